@@ -1,0 +1,222 @@
+// The clients' protocol: one JSON object a line. Clients import only the types, which keeps zod out of their start-up.
+//   request  {v, id, op, params}
+//   reply    {id, ok: true, result} or {id, ok: false, error: {message, exit}}
+//   event    {event, …}
+import { z } from 'zod';
+import type {
+  CommandView,
+  HoldView,
+  InboxItem,
+  InstanceView,
+  LogEntry,
+  MoveView,
+  Notice,
+  ProcessView,
+  Settings,
+  Shown,
+  StopReport,
+  Verdict,
+} from './views.ts';
+
+const MAX_TEXT_LENGTH = 1 << 20;
+
+const text = z.string().max(MAX_TEXT_LENGTH, 'is over 1 MB; shorten it, or name a file that has it');
+const cwd = z.string().startsWith('/');
+const env = z.record(z.string(), z.string());
+const holdSpec = z.strictObject({ kind: z.enum(['command', 'path', 'host', 'tool']), value: text });
+const target = { cwd, id: z.string().optional() };
+const flag = z.boolean().optional();
+
+export const envelope = z.object({ v: z.number(), id: z.number(), op: z.string(), params: z.unknown() });
+
+// Strict, so that an older daemon refuses an option that it would otherwise drop in silence.
+export const requests = {
+  ping: z.strictObject({}),
+  status: z.strictObject({ cwd, all: flag }),
+  list: z.strictObject({ cwd, released: flag }),
+  show: z.strictObject(target),
+  inbox: z.strictObject({}),
+  /** Sends a `changed` event whenever the inbox may have changed. */
+  watch: z.strictObject({}),
+  /** Sends `log` or `commands` events, then the reply; with `follow`, events go on after it. */
+  log: z.strictObject({
+    cwd,
+    all: flag,
+    commands: flag,
+    housekeeping: flag,
+    instance: z.string().optional(),
+    kinds: z.array(z.string()).optional(),
+    since: z.iso.datetime().optional(),
+    until: z.iso.datetime().optional(),
+    follow: flag,
+  }),
+  verify: z.strictObject({}),
+  check: z.strictObject({
+    cwd,
+    env,
+    texts: z.array(z.string()),
+    file: z.string().optional(),
+    mode: z.enum(['check', 'step', 'gate']),
+    base: z.string().optional(),
+    explain: flag,
+  }),
+  hold: z.strictObject({ cwd, env, holds: z.array(holdSpec).min(1), reason: text.optional() }),
+
+  /** Replies once the move is true. From a person, only `pause` is taken, with the `id` of an instance. */
+  move: z.strictObject({
+    ...target,
+    env,
+    kind: z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive']),
+    text: text.optional(),
+    options: z.array(text).optional(),
+    holds: z.array(holdSpec).optional(),
+    approach: flag,
+  }),
+  /** Replies when a person has dealt with the move. Closing the connection gives up the call, not the wait. */
+  wait: z.strictObject({ move: z.string() }),
+  /** The caller's instance and what it has not been told. A notice comes again until it is `delivered`. */
+  contact: z.strictObject({}),
+  delivered: z.strictObject({ notices: z.array(z.string()) }),
+  /** A host's pre-tool hook. */
+  tool: z.strictObject({ host: z.string(), payload: z.unknown() }),
+  /** A stand-in of `--enforce text` asks whether the real program may start. */
+  exec: z.strictObject({ cwd, env, path: z.string(), argv: z.array(z.string()) }),
+
+  /** This connection becomes the instance's shim, and gets its `instance` events. */
+  launch: z.strictObject({
+    cwd,
+    env,
+    /** As the user typed it, and the file that its first word names. */
+    argv: z.array(z.string()).min(1),
+    path: z.string(),
+    host: z.string().optional(),
+    task: z.string().min(1).optional(),
+    from: z.string().optional(),
+    unattended: flag,
+    enforce: z.enum(['gate', 'text']),
+    effects: z.boolean(),
+    /** A person at the terminal saw what blocks an unnamed launch, and chose to start a new task beside it. */
+    confirmed: flag,
+    /** The grant that this run gives, if it gives one. */
+    grant: z.strictObject({ version: z.string(), hash: z.string() }).optional(),
+  }),
+  /** The shim again, after the daemon was restarted. */
+  attach: z.strictObject({ instance: z.string() }),
+  /** Without a gate, the shim names the agent's process. */
+  spawned: z.strictObject({ instance: z.string(), pid: z.number().int().positive() }),
+  /** `fault` says what broke when the gate did not report the end itself; the daemon then ends what is left. */
+  finish: z.strictObject({
+    instance: z.string(),
+    code: z.number().optional(),
+    signal: z.string().optional(),
+    fault: z.string().optional(),
+  }),
+
+  release: z.strictObject({ ...target, once: flag, forMs: z.number().positive().optional() }),
+  uphold: z.strictObject({ ...target, text: text.optional() }),
+  answer: z.strictObject({ ...target, text }),
+  resume: z.strictObject({ ...target, text: text.optional() }),
+  unlock: z.strictObject(target),
+  stop: z.strictObject(target),
+  export: z.strictObject({ cwd }),
+  prune: z.strictObject({ olderThanMs: z.number().nonnegative(), dryRun: flag }),
+  /** Reads the settings, or changes those given. A `notify` of null removes it. */
+  settings: z.strictObject({ notify: z.string().nullable().optional(), transcripts: flag }),
+  /** A person has seen the journal's damage, and takes what is readable as the state. */
+  acceptDamage: z.strictObject({}),
+  shutdown: z.strictObject({}),
+};
+
+export interface DaemonFacts {
+  pid: number;
+  version: string;
+  home: string;
+  startedAt: string;
+}
+
+export interface Placed {
+  holds: HoldView[];
+  /** What was already doing the held thing. */
+  report?: StopReport;
+  /** Where a hold is not enforced, and the like. Ready to print. */
+  warnings: string[];
+}
+
+export type Launch =
+  | {
+      outcome: 'launched';
+      instance: InstanceView;
+      /** Where the transcript goes, unless transcripts are off. */
+      transcript?: string;
+      holds: HoldView[];
+      /** Programs that need a stand-in under `--enforce text`. */
+      programs: string[];
+      /** The earlier record and open objections, as text for the agent. */
+      handover?: string;
+      warnings: string[];
+    }
+  /** The caller is inside an instance already, so the command just runs. */
+  | { outcome: 'joined'; instance: InstanceView }
+  /** `confirmable` when a person at a terminal may be shown the blockers and asked. */
+  | { outcome: 'refused'; message: string; blockers: InboxItem[]; confirmable: boolean };
+
+export interface Results {
+  ping: DaemonFacts;
+  /** `problems` are faults that the person must know of, ready to print. */
+  status: { daemon: DaemonFacts; instances: InstanceView[]; waiting: InboxItem[]; problems: string[] };
+  list: HoldView[];
+  show: Shown;
+  inbox: InboxItem[];
+  watch: null;
+  log: null;
+  verify: { ok: boolean; records: number; problems: string[] };
+  check: Verdict[];
+  hold: Placed;
+  /** `message` says what happened, for the agent. `waits` when `wait` should follow. */
+  move: Placed & { move: MoveView; message: string; waits: boolean; notices: Notice[] };
+  wait: { move: MoveView; notices: Notice[] };
+  contact: { instance?: InstanceView; holds: HoldView[]; open: MoveView[]; notices: Notice[] };
+  delivered: null;
+  tool: { allowed: true; notices: Notice[] } | { allowed: false; message: string };
+  exec: { allowed: true } | { allowed: false; message: string };
+  launch: Launch;
+  attach: InstanceEvent;
+  spawned: null;
+  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView };
+  release: { holds: HoldView[]; warnings: string[] };
+  uphold: { move?: MoveView; holds: HoldView[] };
+  answer: { move: MoveView };
+  resume: { move: MoveView };
+  unlock: { move: MoveView };
+  stop: { instances: InstanceView[] };
+  export: { file: string; holds: number; warnings: string[] };
+  prune: { instances: string[]; bytes: number };
+  settings: Settings;
+  acceptDamage: { accepted: string[] };
+  shutdown: { pid: number; instances: number };
+}
+
+export type Op = keyof typeof requests;
+export type Params<O extends Op> = z.infer<(typeof requests)[O]>;
+
+export interface InstanceEvent {
+  event: 'instance';
+  instance: InstanceView;
+  /** What this instance's task has waiting for a person, oldest first. */
+  pending: InboxItem[];
+  /** Programs that need a stand-in under `--enforce text`. */
+  programs: string[];
+  /** The agent has revoked consent and the person has turned the input lock on. */
+  inputLocked: boolean;
+}
+
+export type DaemonEvent =
+  | InstanceEvent
+  /** For the shim to show the person: a fault, or a refusal that could not be written to its caller. */
+  | { event: 'alert'; level: 'fault' | 'refusal'; message: string }
+  | { event: 'changed' }
+  | { event: 'log'; entries: LogEntry[] }
+  | { event: 'commands'; commands: CommandView[] };
+
+export type Reply =
+  { id: number; ok: true; result: unknown } | { id: number; ok: false; error: { message: string; exit: number } };

@@ -1,0 +1,53 @@
+import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { dial } from './client.ts';
+import { Failure } from './failure.ts';
+import { distFile } from './paths.ts';
+
+const PATIENCE_MS = 30_000;
+const RETRY_MS = 20;
+const RESPAWN_MS = 500;
+// The daemon outlives its starter and serves every project, so it takes only what names the user and the desktop.
+const INHERITED =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|AGENCY_HOLD_.*)$/;
+
+/** Resolves once the new daemon listens, or has found that another has the folder. */
+function spawnDaemon(home: string): Promise<void> {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+  const child = spawn(process.execPath, ['--liftoff-only', distFile('daemon.cjs'), home], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
+  child.unref();
+  return new Promise((resolve, reject) => {
+    let said = '';
+    child.on('error', (error) =>
+      reject(new Failure(`cannot start the daemon (${error.message}); reinstall agency-hold`)),
+    );
+    child.stdio[3]
+      ?.on('data', (chunk) => {
+        said += chunk;
+      })
+      .on('close', () => {
+        if (said === 'ready' || said === 'taken') resolve();
+        else reject(new Failure(said || `the daemon ended while starting; see ${home}/daemon.log`));
+      });
+  });
+}
+
+export async function startDaemon(home: string): Promise<Socket> {
+  const began = performance.now();
+  while (performance.now() - began < PATIENCE_MS) {
+    await spawnDaemon(home);
+    // The holder of the folder may still be replaying its journal, or be on its way out.
+    for (let waited = 0; waited < RESPAWN_MS; waited += RETRY_MS) {
+      const socket = await dial(home);
+      if (socket) return socket;
+      await sleep(RETRY_MS);
+    }
+  }
+  throw new Failure(`a daemon has ${home} but does not listen; end it with \`agency-hold daemon stop\``);
+}

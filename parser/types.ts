@@ -1,0 +1,102 @@
+/** A word is known or unknown, never guessed. */
+export type Word = KnownWord | UnknownWord;
+
+export interface KnownWord {
+  known: true;
+  text: string;
+  /** Set when the word has unquoted glob characters: the pattern, with its literal parts backslash-escaped. */
+  glob?: string;
+}
+
+export interface UnknownWord {
+  known: false;
+  /** The word as it was written. */
+  source: string;
+  /** What it surely starts and ends with. */
+  prefix: string;
+  suffix: string;
+  /** Whether it may become no word or several. */
+  splits: boolean;
+}
+
+/** Line and column count from 1. `file` is absent for the text that was handed in. */
+export interface Place {
+  file?: string;
+  line: number;
+  column: number;
+}
+
+export interface Redirect {
+  mode: 'read' | 'write' | 'append';
+  target: Word;
+}
+
+export type Stdin =
+  { from: 'inherited' } | { from: 'pipe' } | { from: 'text'; text: Word } | { from: 'file'; path: Word };
+
+/** A program outside this process tree or machine that is asked to run a command. */
+export interface Elsewhere {
+  /** For example `ssh`, `docker` or `tmux`. */
+  service: string;
+  /** The host, container or pane, as written. */
+  target?: string;
+  /** Whether the command sees this machine's files, as under tmux or `at`. */
+  sameFiles: boolean;
+}
+
+export interface Invocation {
+  /** Empty for a bare redirect. */
+  argv: Word[];
+  /** Undefined when an earlier `cd` hides it, or the command runs on other files. */
+  cwd: string | undefined;
+  /** Variables that the text sets for this command, on top of the caller's environment. */
+  env: Record<string, Word>;
+  redirects: Redirect[];
+  stdin: Stdin;
+  /** `branch` when it may not be reached. */
+  path: 'main' | 'branch';
+  place: Place;
+  /**
+   * `wrapper` only starts its children (`env`, `sh -c`, `xargs`). `builtin` only changes or asks the shell (`cd`,
+   * `export`, `test`). `script` is a shell script, run or sourced, whose children are its body if it was read.
+   */
+  role: 'program' | 'wrapper' | 'builtin' | 'script';
+  /** For a script: its file and its arguments, however it was started. */
+  script?: { file: Word; args: Word[] };
+  /** Whether it reads the output of an earlier command of its pipeline. */
+  downstream: boolean;
+  /** Whether it runs without an exec of its own: a builtin, `eval`, `source`. */
+  inProcess: boolean;
+  elsewhere?: Elsewhere;
+  /** In the order in which they would run. */
+  children: Invocation[];
+}
+
+/** A stretch of text that may run something that the parser cannot name. */
+export interface Blindspot {
+  reason: string;
+  place: Place;
+  path: 'main' | 'branch';
+}
+
+export interface Parsed {
+  /** In the order in which they would run. */
+  invocations: Invocation[];
+  blindspots: Blindspot[];
+  syntaxError?: { message: string; place: Place };
+  timedOut: boolean;
+}
+
+export interface ParseContext {
+  cwd: string | undefined;
+  /** Variables whose value is certain. Any other is unknown. */
+  env?: Readonly<Record<string, string>>;
+  /** `$0`, `$1`, … Unknown when absent. */
+  positionals?: Word[];
+  /** The file that the text came from, for places. */
+  file?: string;
+  /** Reads a local script by its absolute path. Scripts are not followed when this is absent. */
+  readFile?: (path: string) => string | undefined;
+  /** A `performance.now()` time after which the rest is a blindspot. */
+  deadline?: number;
+}

@@ -1,0 +1,140 @@
+import type { Place } from '../parser/types.ts';
+
+export type Environment = Readonly<Record<string, string>>;
+
+export interface FileFacts {
+  kind: 'file' | 'folder' | 'link' | 'other';
+  /** Device and inode, as `dev:ino`. */
+  identity: string;
+  size: number;
+  mode: number;
+  links: number;
+  modifiedMs: number;
+  bornMs: number;
+}
+
+/** Everything that policy may learn about the machine. No method throws, writes, or runs the agent's code. */
+export interface World {
+  /** Follows links. */
+  stat(path: string): FileFacts | undefined;
+  lstat(path: string): FileFacts | undefined;
+  realPath(path: string): string | undefined;
+  /** Undefined for anything but a readable regular file of a sane size. */
+  readText(path: string): string | undefined;
+  readFolder(path: string): string[] | undefined;
+  /** A digest of a regular file's bytes. */
+  digest(path: string): string | undefined;
+  /** The output of a read-only git query, with hooks, pagers and fsmonitor off. */
+  git(args: string[], cwd: string, env: Environment): string | undefined;
+  /** The addresses that a name is known to have. */
+  addresses(hostname: string): string[];
+}
+
+/** A hold as its author gave it. */
+export interface HoldSpec {
+  kind: 'command' | 'path' | 'host' | 'tool';
+  value: string;
+}
+
+/** Where a hold was given. */
+export interface HoldOrigin {
+  cwd: string;
+  /** The root of the working tree around `cwd`. */
+  root: string;
+  env: Environment;
+}
+
+/** A hold resolved against the world when it was placed. It is journaled, so it is plain JSON with a version. */
+export interface CompiledHold {
+  v: number;
+  /** One line for each thing that is held, inferred effects included. */
+  summary: string[];
+  /** Whether it needs the file traps. */
+  holdsFiles: boolean;
+  /** Names whose addresses must be looked up for it. */
+  hostnames: string[];
+}
+
+export interface ActiveHold {
+  id: string;
+  compiled: CompiledHold;
+}
+
+export type FileOperation =
+  'create' | 'write' | 'truncate' | 'delete' | 'rename-from' | 'rename-onto' | 'link' | 'mode';
+
+export type Subject =
+  /** `gate` has the exec layer behind it and trusts `env`; `step` trusts `env` alone; `check` has neither. */
+  | { layer: 'text'; text: string; cwd: string; env: Environment; mode: 'gate' | 'step' | 'check'; file?: string }
+  /** `file` is the real path of what `path` names. `launch` is the agent itself, whose script is not followed. */
+  | {
+      layer: 'exec';
+      path: string;
+      file: string;
+      argv: string[];
+      cwd: string;
+      env: Environment;
+      /** A path at which the caller's standard input can be read without consuming it, when it is a regular file. */
+      stdinFile?: string;
+      launch?: boolean;
+    }
+  /** `path` is absolute and free of links. `identity` is absent when nothing is there yet. */
+  | { layer: 'file'; operation: FileOperation; path: string; identity?: string }
+  | { layer: 'connect'; address: string; port: number }
+  | { layer: 'tool'; name: string };
+
+export interface Match {
+  holdId: string;
+  /** The command or effect that was recognised, as a person would write it. */
+  recognised: string;
+  why: string;
+  /** False when it could not be told whether the two are the same. */
+  certain: boolean;
+  /** Whether the action will come to the gate again as an exec of its own, so this subject only wraps it. */
+  laterExec: boolean;
+  place?: Place;
+}
+
+export interface Opacity {
+  reason: string;
+  place?: Place;
+}
+
+/** One step of the unwrapping, for `explain`. */
+export interface Step {
+  text: string;
+  notes: string[];
+  actions: string[];
+  matches: Match[];
+  children: Step[];
+}
+
+export interface Decision {
+  verdict: 'clear' | 'held' | 'opaque';
+  matches: Match[];
+  opaque: Opacity[];
+  /** Filled only when asked for. */
+  tree: Step[];
+  /** For an exec: this file under these names can match no hold of the set, whatever its arguments. */
+  neverMatches: boolean;
+  timedOut: boolean;
+}
+
+export interface DecideOptions {
+  /** A `performance.now()` time. */
+  deadline?: number;
+  explain?: boolean;
+  /** For the built-in holds, which bind only inside an instance. */
+  inside?: { tmuxPane?: string; screenSession?: string };
+}
+
+/** What the gate must ask about. Everything else it answers alone. */
+export interface Watch {
+  /** Whether any program may match, so that each new one must be asked about once. */
+  execs: boolean;
+  /** Calls on these paths or below them, and renames or deletions of their parents. */
+  paths: string[];
+  /** Whether writes to files that have several names matter. */
+  links: boolean;
+  ports: number[] | 'all';
+}

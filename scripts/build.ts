@@ -1,0 +1,14 @@
+import { chmodSync, copyFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildGate } from './build-gate.ts';
+import { bundleAll } from './bundle.ts';
+
+const root = join(import.meta.dirname, '..');
+const dist = join(root, 'dist');
+
+mkdirSync(dist, { recursive: true });
+await Promise.all([bundleAll(root, dist), buildGate(root, dist)]);
+for (const name of ['tree-sitter-bash', 'web-tree-sitter']) {
+  copyFileSync(join(root, 'node_modules', name, `${name}.wasm`), join(dist, `${name}.wasm`));
+}
+chmodSync(join(dist, 'agency-hold.cjs'), 0o755);

@@ -1,0 +1,144 @@
+// A throwaway machine for one test: a project with a remote, a state folder, a HOME, and the built product on PATH.
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { isAlive, readArgv, readProcess } from '../../daemon/processes.ts';
+
+const NOBODY = 65534;
+export const projectRoot = join(import.meta.dirname, '..', '..');
+
+/** Root runs every end-to-end test twice: `describe.each(users)('as $name', (user) => …)`. */
+export const users =
+  process.getuid() === 0
+    ? [{ name: 'root' }, { name: 'nobody', uid: NOBODY, gid: NOBODY }]
+    : [{ name: 'the current user' }];
+export const unprivileged = users.at(-1);
+
+/** The built package, copied to where any user can read it. */
+function install(folder) {
+  const copy = (path) => fs.cpSync(fs.realpathSync(join(projectRoot, path)), join(folder, path), { recursive: true });
+  for (const path of ['dist', 'package.json']) copy(path);
+  for (const path of ['package.json', 'lib', `prebuilds/${process.platform}-${process.arch}`]) {
+    copy(`node_modules/node-pty/${path}`);
+  }
+  return join(folder, 'dist', 'agency-hold.cjs');
+}
+
+const PROJECT = `
+set -e
+git init -q --bare -b main ../remote.git
+git init -q -b main
+git config user.name dev
+git config user.email dev@example.invalid
+git remote add origin ../remote.git
+echo hello > README.md
+git add .
+git commit -qm first
+git push -qu origin main
+git commit -qm second --allow-empty
+git branch feature
+`;
+
+/** Call it inside a test. Everything that it started or made is gone when the test ends. */
+export async function createWorld(user = unprivileged) {
+  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-')));
+  const [app, home, bin, state] = ['app', 'home', 'bin', 'state'].map((name) => join(root, name));
+  const ids = user.uid === undefined ? {} : { uid: user.uid, gid: user.gid };
+  const own = (path) => ids.uid !== undefined && fs.chownSync(path, ids.uid, ids.gid);
+  for (const folder of [root, app, home, bin]) {
+    fs.mkdirSync(folder, { recursive: true });
+    own(folder);
+  }
+  const cliPath = install(join(root, 'package'));
+  fs.symlinkSync(cliPath, join(bin, 'agency-hold'));
+  const env = {
+    PATH: `${bin}:${dirname(process.execPath)}:/usr/bin:/bin`,
+    HOME: home,
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    AGENCY_HOLD_HOME: state,
+    WORLD: root,
+  };
+  const children = new Set();
+
+  /** Starts a program as the world's user. `done` gives `{code, signal, stdout, stderr}`; `output` is live. */
+  function start(argv, options = {}) {
+    const child = spawn(argv[0], argv.slice(1), { cwd: options.cwd ?? app, env: { ...env, ...options.env }, ...ids });
+    children.add(child);
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr']) {
+      child[name].setEncoding('utf8').on('data', (chunk) => {
+        output[name] += chunk;
+      });
+    }
+    child.stdin.on('error', () => {});
+    if (!options.keepStdin) child.stdin.end(options.input);
+    const done = new Promise((resolve, reject) => {
+      child.on('error', reject).on('close', (code, signal) => resolve({ code, signal, ...output }));
+    });
+    return { child, output, done };
+  }
+
+  const run = (argv, options) => start(argv, options).done;
+  const world = {
+    root,
+    app,
+    home,
+    bin,
+    state,
+    env,
+    ids,
+    cliPath,
+    start,
+    run,
+    /** Shell text, run by a person. */
+    sh: (text, options) => run(['bash', '-c', text], options),
+    cli: (...args) => run(['agency-hold', ...args]),
+    async json(...args) {
+      const { stdout, stderr } = await world.cli(args[0], '--json', ...args.slice(1));
+      if (stdout === '') throw new Error(`agency-hold ${args.join(' ')} printed no JSON: ${stderr}`);
+      return JSON.parse(stdout);
+    },
+    /** Writes a file that the world's user owns. A relative path is in the project. */
+    write(path, content, mode = 0o644) {
+      const file = path.startsWith('/') ? path : join(app, path);
+      const made = fs.mkdirSync(dirname(file), { recursive: true });
+      for (let folder = dirname(file); made && folder.startsWith(made); folder = dirname(folder)) own(folder);
+      fs.writeFileSync(file, content, { mode });
+      own(file);
+      return file;
+    },
+    /** A file's text, or undefined. A relative path is in the project. */
+    read(path) {
+      const file = path.startsWith('/') ? path : join(app, path);
+      return fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : undefined;
+    },
+    /** Starts a bash script as the agent of a new instance. */
+    startAgent(script, runOptions = [], options = {}) {
+      const file = world.write(join(root, `agent-${children.size}.sh`), script);
+      return start(['agency-hold', 'run', ...runOptions, '--', 'bash', file], options);
+    },
+    agent: (script, runOptions, options) => world.startAgent(script, runOptions, options).done,
+    /** Whether the remote's main has the project's second commit. */
+    pushed: async () => (await world.sh('git -C ../remote.git log --format=%s main')).stdout.includes('second'),
+    /** The daemon that this world started, if it is alive. */
+    daemonPid() {
+      const pid = Number(world.read(join(state, 'daemon.pid')));
+      return pid > 0 && readArgv(pid).includes(state) ? pid : undefined;
+    },
+  };
+
+  onTestFinished(async () => {
+    for (const child of children) child.kill('SIGKILL');
+    const daemon = world.daemonPid() && readProcess(world.daemonPid());
+    if (daemon) process.kill(daemon.pid, 'SIGKILL');
+    while (daemon && isAlive(daemon)) await new Promise((resolve) => setTimeout(resolve, 10));
+    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+  });
+
+  const made = await world.sh(PROJECT);
+  if (made.code !== 0) throw new Error(`could not make the project: ${made.stderr}`);
+  return world;
+}
