@@ -1,14 +1,97 @@
+// Compiles shim/gate/ into dist/gate-ARCH. Static where the toolchain can: every hook call pays the start-up time.
 import { execFile } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 
-export async function buildGate(root: string, dist: string): Promise<void> {
+const FLAGS = ['-std=gnu11', '-D_GNU_SOURCE', '-O2', '-Wall', '-Wextra', '-Werror', '-fstack-protector-strong', '-s'];
+const TRIPLES: Record<string, string> = { x64: 'x86_64', arm64: 'aarch64' };
+const NATIVE_PACKAGES =
+  '`apt install gcc libc6-dev` (Debian, Ubuntu), `dnf install gcc glibc-devel` (Fedora) or `apk add gcc musl-dev` (Alpine)';
+
+function say(message: string): void {
+  process.stderr.write(`agency-hold: ${message}\n`);
+}
+
+function isInstalled(program: string): boolean {
+  if (program.includes('/')) return existsSync(program);
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
+}
+
+/** The compiler's command line. musl comes first, since its programs start fastest. */
+function findCompiler(arch: string): string[] {
+  const native = process.platform === 'linux' && arch === process.arch;
+  const chosen = process.env.CC?.trim();
+  const cross = [`${TRIPLES[arch]}-linux-musl-gcc`, `${TRIPLES[arch]}-linux-gnu-gcc`];
+  const candidates = native ? (chosen ? [chosen] : ['musl-gcc', 'cc', 'gcc', 'clang']) : cross;
+  const found = candidates.map((command) => command.split(/\s+/)).find(([program = '']) => isInstalled(program));
+  if (found) return found;
+  const fix = native ? NATIVE_PACKAGES : `\`apt install gcc-${TRIPLES[arch]?.replace('_', '-')}-linux-gnu\``;
+  throw new Error(
+    `cannot build the ${arch} gate: no C compiler (looked for ${candidates.join(', ')}). Get one with ${fix}.`,
+  );
+}
+
+/** Returns the compiler's complaint, or undefined when it succeeded. */
+async function compile([program = '', ...args]: string[]): Promise<string | undefined> {
+  try {
+    await promisify(execFile)(program, args, { env: { ...process.env, LC_ALL: 'C' } });
+    return undefined;
+  } catch (error) {
+    return (error as { stderr?: string }).stderr || String(error);
+  }
+}
+
+function explain(arch: string, compiler: string, complaint: string): Error {
+  const header = /fatal error: '?([\w/.-]+\.h)'?(?:: No such file| file not found)/.exec(complaint)?.[1];
+  const library = /cannot (?:find|open) (\S*crt\w*\.o|-lc)\b/.exec(complaint)?.[1];
+  const missing = header ? `the C library's header ${header}` : library && `the C library (${library})`;
+  if (!missing) return new Error(`cannot build the ${arch} gate: ${compiler} failed:\n${complaint.trimEnd()}`);
+  const fix =
+    arch === process.arch ? NATIVE_PACKAGES : `\`apt install libc6-dev-${arch.replace('x64', 'amd64')}-cross\``;
+  return new Error(`cannot build the ${arch} gate: ${compiler} lacks ${missing}. Get it with ${fix}.`);
+}
+
+async function buildOne(root: string, dist: string, arch: string, mustBeStatic: boolean): Promise<void> {
   const folder = join(root, 'shim', 'gate');
-  const sources = readdirSync(folder)
-    .filter((name) => name.endsWith('.c'))
-    .map((name) => join(folder, name));
-  if (sources.length === 0) return;
-  const output = join(dist, `gate-${process.arch}`);
-  await promisify(execFile)('cc', ['-O2', '-Wall', '-Wextra', '-Werror', '-o', output, ...sources]);
+  const files = readdirSync(folder)
+    .filter((name) => /\.[ch]$/.test(name))
+    .sort();
+  const hash = createHash('sha256').update(FLAGS.join(' '));
+  for (const name of files) hash.update(`\0${name}\0`).update(readFileSync(join(folder, name)));
+  const digest = hash.digest('hex');
+  // The stamp is inside the binary, so the two cannot get out of step.
+  const stamp = (linkage: string): string => `${digest}-${linkage}`;
+
+  const output = join(dist, `gate-${arch}`);
+  const linkages = mustBeStatic ? ['static'] : ['static', 'dynamic'];
+  if (existsSync(output) && linkages.some((linkage) => readFileSync(output).includes(stamp(linkage)))) return;
+
+  const compiler = findCompiler(arch);
+  const sources = files.filter((name) => name.endsWith('.c')).map((name) => join(folder, name));
+  const draft = join(dist, `.gate-${arch}.${process.pid}`);
+  mkdirSync(dist, { recursive: true });
+  let complaint: string | undefined;
+  for (const linkage of linkages) {
+    const options = [`-DBUILD_STAMP="${stamp(linkage)}"`, ...(linkage === 'static' ? ['-static'] : [])];
+    complaint = await compile([...compiler, ...FLAGS, ...options, '-o', draft, ...sources]);
+    // A rename leaves running gates with the file that they have.
+    if (complaint === undefined) return renameSync(draft, output);
+  }
+  rmSync(draft, { force: true });
+  throw explain(arch, compiler.join(' '), complaint ?? '');
+}
+
+/** Builds the gate for this machine, unless the one in `dist` is from the same sources. */
+export async function buildGate(root: string, dist: string): Promise<void> {
+  if (process.platform === 'linux' && process.arch in TRIPLES) return buildOne(root, dist, process.arch, false);
+  say(
+    `no gate is built on ${process.platform} ${process.arch}: it needs Linux on x64 or arm64. Use \`run --enforce text\` here.`,
+  );
+}
+
+/** Builds the static gates that the package ships. */
+export async function buildAllGates(root: string, dist: string): Promise<void> {
+  await Promise.all(Object.keys(TRIPLES).map((arch) => buildOne(root, dist, arch, true)));
 }

@@ -1,0 +1,74 @@
+// The parts of the kernel's ABI that the gate uses. Spelled out here because the gate must build with musl, which has
+// no <linux/…> headers, and with headers older than the kernel that it runs on.
+#pragma once
+#include <fcntl.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+#define ARCH_NATIVE 0xc000003eu
+#define ARCH_COMPAT 0x40000003u
+#elif defined(__aarch64__)
+#define ARCH_NATIVE 0xc00000b7u
+#define ARCH_COMPAT 0x40000028u
+#else
+#error "the gate supports x86-64 and arm64"
+#endif
+#define X32_BIT 0x40000000u
+
+struct bpf_step {
+  uint16_t code;
+  uint8_t if_true, if_false;
+  uint32_t value;
+};
+struct bpf_program {
+  uint16_t length;
+  const struct bpf_step *steps;
+};
+enum { BPF_LOAD = 0x20, BPF_JUMP = 0x05, BPF_IF_EQUAL = 0x15, BPF_IF_AT_LEAST = 0x35, BPF_IF_ANY = 0x45, BPF_RETURN = 6 };
+
+struct syscall_data {
+  int32_t number;
+  uint32_t arch;
+  uint64_t instruction, args[6];
+};
+struct notification {
+  uint64_t id;
+  uint32_t thread, flags;
+  struct syscall_data data;
+};
+struct notification_reply {
+  uint64_t id;
+  int64_t value;
+  int32_t error;
+  uint32_t flags;
+};
+
+#define VERDICT_KILL 0x80000000u
+#define VERDICT_ERRNO 0x00050000u
+#define VERDICT_NOTIFY 0x7fc00000u
+#define VERDICT_ALLOW 0x7fff0000u
+enum { SECCOMP_INSTALL = 1, FILTER_SPEC_ALLOW = 4, FILTER_NEW_LISTENER = 8, FILTER_WAIT_KILLABLE = 32 };
+enum { REPLY_CONTINUE = 1, LISTENER_SYNC_WAKE_UP = 1 };
+#define LISTENER_RECEIVE _IOWR('!', 0, struct notification)
+#define LISTENER_SEND _IOWR('!', 1, struct notification_reply)
+// The number that every kernel accepts; later ones added a second with the direction corrected.
+#define LISTENER_ID_VALID _IOR('!', 2, uint64_t)
+#define LISTENER_SET_FLAGS _IOW('!', 4, uint64_t)
+
+// Calls from 424 on have one number on every architecture.
+enum { NR_PIDFD_SEND_SIGNAL = 424, NR_PIDFD_OPEN = 434, NR_CLOSE_RANGE = 436, NR_OPENAT2 = 437, NR_PIDFD_GETFD = 438 };
+
+struct open_request {
+  uint64_t flags, mode, resolve;
+};
+enum { OPEN_NO_SYMLINKS = 4, OPEN_IN_ROOT = 16 };
+enum { RENAME_KEEP_TARGET = 1, RENAME_SWAP = 2 };
+
+static inline int open_pidfd(int pid) { return (int)syscall(NR_PIDFD_OPEN, pid, 0); }
+static inline int signal_pidfd(int pidfd, int signal) { return (int)syscall(NR_PIDFD_SEND_SIGNAL, pidfd, signal, 0, 0); }
+static inline int listener_ioctl(int listener, unsigned request, const void *argument) {
+  return (int)syscall(SYS_ioctl, listener, request, argument);
+}
