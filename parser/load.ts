@@ -1,0 +1,35 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Language, Parser } from 'web-tree-sitter';
+
+let loading: Promise<void> | undefined;
+let parser: Parser | undefined;
+
+function readWasm(name: string): Buffer {
+  const root = join(import.meta.dirname, '..');
+  // A checkout reads the package's own file, which a build that is under way cannot have half copied.
+  const original = join(root, 'node_modules', name, `${name}.wasm`);
+  return readFileSync(existsSync(original) ? original : join(root, 'dist', `${name}.wasm`));
+}
+
+async function load(): Promise<void> {
+  // V8's optimising compiler would spend most of a second on the grammar's lexer.
+  setFlagsFromString('--liftoff-only');
+  await Parser.init({ wasmBinary: readWasm('web-tree-sitter'), locateFile: (name: string): string => name });
+  parser = new Parser().setLanguage(await Language.load(readWasm('tree-sitter-bash')));
+}
+
+/** Must have finished before the first parse. Calling it again costs nothing. */
+export function loadParser(): Promise<void> {
+  loading ??= load().catch((error: unknown) => {
+    loading = undefined;
+    throw error;
+  });
+  return loading;
+}
+
+export function loadedParser(): Parser {
+  if (!parser) throw new Error('the shell parser is not loaded: await loadParser() first');
+  return parser;
+}
