@@ -1,10 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { Language, Parser } from 'web-tree-sitter';
+// The package's ES module shadows `require` once it is bundled as CommonJS, and its exports hide this file.
+import treeSitter from '../node_modules/web-tree-sitter/web-tree-sitter.cjs';
+
+const { Language, Parser } = treeSitter;
 
 let loading: Promise<void> | undefined;
-let parser: Parser | undefined;
+let parser: treeSitter.Parser | undefined;
 
 function readWasm(name: string): Buffer {
   const root = join(import.meta.dirname, '..');
@@ -29,7 +32,7 @@ export function loadParser(): Promise<void> {
   return loading;
 }
 
-export function loadedParser(): Parser {
+export function loadedParser(): treeSitter.Parser {
   if (!parser) throw new Error('the shell parser is not loaded: await loadParser() first');
   return parser;
 }

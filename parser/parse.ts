@@ -1,4 +1,4 @@
-import type { Node } from 'web-tree-sitter';
+import type { Node } from '../node_modules/web-tree-sitter/web-tree-sitter.cjs';
 import { loadedParser } from './load.ts';
 import { readShellArgv } from './shells.ts';
 import type { Invocation, ParseContext, Parsed, Stdin, Word } from './types.ts';
