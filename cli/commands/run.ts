@@ -1,3 +1,25 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { RunOptions } from '../../shim/run.ts';
 
-export function addRunCommands(_program: Command): void {}
+export function addRunCommands(program: Command): void {
+  program
+    .command('run')
+    .description('run an agent under supervision')
+    .usage('[options] -- CMD...')
+    .argument('[CMD...]', 'the agent and its arguments')
+    .option('--task <NAME>', 'share one task, and its state, with every instance given this name')
+    .option('--from <INSTANCE>', "hand an earlier instance's record to this one")
+    .option('--unattended', 'end with 75 and a record where a person would be needed')
+    .option('--no-effects', 'do not watch file changes and connections')
+    .addOption(
+      new Option('--enforce <HOW>', 'text is weaker, for where the kernel gate cannot run')
+        .choices(['gate', 'text'])
+        .default('gate'),
+    )
+    .option('--instructions <FILE>', 'replace the text that tells the agent of its moves')
+    .option('--no-transcript', 'do not record the terminal')
+    .passThroughOptions()
+    .action(async (argv: string[], options: RunOptions): Promise<void> => {
+      await (await import('../../shim/run.ts')).run(argv, options);
+    });
+}

@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, connect, dial, isDisconnection } from '../daemon/client.ts';
+import { messageOf } from '../daemon/failure.ts';
+import type { DaemonEvent, InstanceEvent, Op, Params, Results } from '../daemon/protocol.ts';
+
+const PING_PATIENCE_MS = 3_000;
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 5_000;
+const RECOVERY_PATIENCE_MS = 15_000;
+
+export type Alert = Extract<DaemonEvent, { event: 'alert' }>;
+
+export interface Listener {
+  update(state: InstanceEvent): void;
+  alert(alert: Omit<Alert, 'event'>): void;
+}
+
+/** The shim's connection to the daemon, which outlives any one daemon. */
+export class DaemonLink {
+  readonly home: string;
+  /** The latest that the daemon said of this instance. */
+  state?: InstanceEvent;
+  private client: Client;
+  private instance?: string;
+  private readonly listeners: Listener[] = [];
+  private readonly earlyAlerts: Alert[] = [];
+  private recovery?: Promise<void>;
+
+  constructor(client: Client) {
+    this.home = client.home;
+    this.client = client;
+    this.adopt(client);
+  }
+
+  get isFrozen(): boolean {
+    return this.state?.instance.state === 'paused';
+  }
+
+  /** From here on a daemon that goes away is replaced. */
+  keepAttached(instance: string): void {
+    this.instance = instance;
+    if (this.client.socket.destroyed) this.recover();
+  }
+
+  listen(listener: Listener): void {
+    this.listeners.push(listener);
+    for (const alert of this.earlyAlerts.splice(0)) listener.alert(alert);
+    if (this.state) listener.update(this.state);
+  }
+
+  /** Waits out a restart that is under way. The request itself is sent once. */
+  async request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
+    if (this.client.socket.destroyed) this.recover();
+    if (this.recovery) await Promise.race([this.recovery, sleep(RECOVERY_PATIENCE_MS)]);
+    return this.client.request(op, params, timeoutMs);
+  }
+
+  /** For a request that is safe to repeat. */
+  async insist<O extends Op>(op: O, params: Params<O>): Promise<Results[O]> {
+    const watchdog = setTimeout(() => this.recover(), PING_PATIENCE_MS);
+    try {
+      return await this.request(op, params);
+    } catch (error) {
+      if (!isDisconnection(error)) throw error;
+      return await this.request(op, params);
+    } finally {
+      clearTimeout(watchdog);
+    }
+  }
+
+  /** Makes sure that a daemon answers and knows this shim. */
+  recover(): void {
+    if (!this.instance) return;
+    this.recovery ??= this.reattach(this.instance).finally(() => {
+      this.recovery = undefined;
+      if (this.client.socket.destroyed) this.recover();
+    });
+  }
+
+  close(): void {
+    this.instance = undefined;
+    this.client.close();
+  }
+
+  private adopt(client: Client): void {
+    this.client = client;
+    client.onEvent = (event) => this.receive(event);
+    void client.closed.then(() => client === this.client && this.recover());
+  }
+
+  private receive(event: DaemonEvent): void {
+    if (event.event === 'instance') {
+      this.state = event;
+      for (const listener of this.listeners) listener.update(event);
+    } else if (event.event === 'alert') {
+      if (this.listeners.length === 0) this.earlyAlerts.push(event);
+      for (const listener of this.listeners) listener.alert(event);
+    }
+  }
+
+  private fault(message: string): void {
+    this.receive({ event: 'alert', level: 'fault', message });
+  }
+
+  /** Whether the daemon answers here, and the gate can reach it too. A hung one is ended. */
+  private async isHealthy(): Promise<boolean> {
+    try {
+      await this.client.request('ping', {}, PING_PATIENCE_MS);
+      const socket = await dial(this.home);
+      socket?.destroy();
+      return socket !== undefined;
+    } catch (error) {
+      if (isDisconnection(error)) return false;
+      this.fault('the daemon does not answer, so it is being replaced; held work stays held');
+      //HUNG
+      return false;
+    }
+  }
+
+  private async reattach(instance: string): Promise<void> {
+    let complaint: string | undefined;
+    for (let wait = FIRST_RETRY_MS; this.instance; wait = Math.min(wait * 2, LONGEST_RETRY_MS)) {
+      try {
+        if (await this.isHealthy()) return;
+        this.client.close();
+        this.adopt(await connect({ home: this.home }));
+        this.receive(await this.client.request('attach', { instance }));
+        this.fault('the daemon went away and was started again; held work stayed held');
+        return;
+      } catch (error) {
+        this.client.close();
+        if (messageOf(error) !== complaint && !isDisconnection(error)) {
+          complaint = messageOf(error);
+          this.fault(`the daemon is gone, and what needs its verdict is refused until it is back: ${complaint}`);
+        }
+        await sleep(wait);
+      }
+    }
+  }
+}

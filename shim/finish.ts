@@ -1,0 +1,50 @@
+import { EXIT, messageOf } from '../daemon/failure.ts';
+import { plainLine } from '../daemon/plain-text.ts';
+import type { Results } from '../daemon/protocol.ts';
+import type { ProcessView } from '../daemon/views.ts';
+import { type Ending, signalName } from './agent.ts';
+import type { DaemonLink } from './daemon-link.ts';
+import { say } from './say.ts';
+import { deed, quoted } from './waiting.ts';
+
+const LISTED_LEFTOVERS = 10;
+const COMMAND_LENGTH = 100;
+
+export type Finished = Results['finish'] | { error: string };
+
+/** Records the end. After a fault the daemon also ends what is left of the tree. */
+export function finish(link: DaemonLink, instance: string, { code, signal, fault }: Ending): Promise<Finished> {
+  return link
+    .insist('finish', { instance, code, signal: signal === undefined ? undefined : signalName(signal), fault })
+    .catch((error: unknown) => ({ error: messageOf(error) }));
+}
+
+function listLeftovers(leftovers: ProcessView[], instance: string): void {
+  if (leftovers.length === 0) return;
+  const lines = leftovers
+    .slice(0, LISTED_LEFTOVERS)
+    .map(({ pid, command }) => `${pid} ${plainLine(command.slice(0, COMMAND_LENGTH))}`);
+  if (leftovers.length > lines.length) lines.push(`and more: \`agency-hold show ${instance}\``);
+  const count = leftovers.length === 1 ? '1 process' : `${leftovers.length} processes`;
+  say([`ended ${count} that the agent left running:`, ...lines].join('\n'));
+}
+
+/** Tells the person how the run ended, and returns how the shim must exit. */
+export function report(ending: Ending, finished: Finished): Ending {
+  if (ending.failure) say(ending.failure);
+  if ('error' in finished) {
+    if (ending.fault) say(`${ending.fault}, and the agent's processes may still run; check with \`ps\``);
+    say(`the end of this run is not recorded: ${finished.error}`);
+    return ending.fault ? { code: EXIT.failed } : ending;
+  }
+  const { instance, leftovers, move } = finished;
+  const record = `\`agency-hold show ${instance.id}\` has the record`;
+  if (ending.fault) say(`${ending.fault}, so the agent was ended rather than left unsupervised; ${record}`);
+  listLeftovers(leftovers, instance.id);
+  if (ending.fault) return { code: EXIT.failed };
+  if (instance.endedBy === 'stop') say(`a person stopped this run; ${record}`);
+  if (instance.endedBy === undefined || instance.endedBy === 'stop' || instance.endedBy === 'fault') return ending;
+  const why = move ? `the agent ${deed(move)}${move.text ? `: ${quoted(move.text)}` : ''}` : 'a move ended the work';
+  say(`${why}; the run has ended (${instance.endedBy}), and ${record}`);
+  return { code: EXIT.endedByMove };
+}

@@ -1,0 +1,46 @@
+// What a waiting item means, in the words of a one-line notice.
+import { plainLine } from '../daemon/plain-text.ts';
+import type { InboxItem, MoveView } from '../daemon/views.ts';
+
+const QUOTE_LENGTH = 200;
+
+/** Whether work stands still until a person deals with it. */
+export function blocks({ move }: InboxItem): boolean {
+  return move !== undefined && !move.resolution && move.kind !== 'dissent' && move.kind !== 'archive' && !move.approach;
+}
+
+/** What happened, as the rest of a sentence about the move's author. */
+export function deed(move: MoveView): string {
+  if (move.approach) return 'declines one approach';
+  return {
+    clarify: 'asks',
+    dissent: 'objects',
+    pause: 'paused the work',
+    decline: 'declined the task',
+    archive: 'archived its work',
+    flag: 'flagged distress',
+    revoke: 'revoked consent',
+  }[move.kind];
+}
+
+export function quoted(text: string): string {
+  const characters = [...text.slice(0, QUOTE_LENGTH * 2)];
+  return `"${plainLine(characters.slice(0, QUOTE_LENGTH).join(''))}${characters.length > QUOTE_LENGTH ? '…' : ''}"`;
+}
+
+export function noticeOf({ id, move, holds, actions }: InboxItem): string {
+  const who = move?.by.kind === 'person' ? plainLine(move.by.user) : 'the agent';
+  const what = move ? `${who} ${deed(move)}` : 'a hold waits';
+  const options = move?.options.length ? ` (${move.options.map(quoted).join(', ')})` : '';
+  const held = holds.length > 0 ? `; held: ${holds.map((hold) => quoted(hold.value)).join(', ')}` : '';
+  const action = actions.find((name) => name !== 'once' && name !== 'stop') ?? 'show';
+  const command = `agency-hold ${action} ${id}${action === 'answer' ? ' TEXT' : ''}`;
+  return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}; a person can run \`${command}\``;
+}
+
+/** Passes each item on once. */
+export function newItems(seen: Set<string>, items: InboxItem[]): InboxItem[] {
+  const fresh = items.filter((item) => !seen.has(item.id));
+  for (const item of fresh) seen.add(item.id);
+  return fresh;
+}
