@@ -1,0 +1,104 @@
+// Which agent host a command line starts, and where that host's own arguments begin.
+import { closeSync, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
+import { basename } from 'node:path';
+
+export const HOST_NAMES = ['pi', 'codex', 'claude', 'gemini', 'opencode'] as const;
+export type HostName = (typeof HOST_NAMES)[number];
+
+export function isHostName(name: string | undefined): name is HostName {
+  return HOST_NAMES.includes(name as HostName);
+}
+
+const PACKAGES: Record<HostName, RegExp> = {
+  pi: /^@[\w-]+\/pi-coding-agent(@.*)?$/,
+  codex: /^@openai\/codex(@.*)?$/,
+  claude: /^@anthropic-ai\/claude-code(@.*)?$/,
+  gemini: /^@google\/gemini-cli(@.*)?$/,
+  opencode: /^opencode-ai(@.*)?$/,
+};
+
+/** Where installers put each program, under a name that need not be the command's. */
+const FILES: Record<HostName, RegExp> = {
+  pi: /\/pi-coding-agent\/dist\/(bundle\/)?cli\.js$/,
+  codex: /\/codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/,
+  claude: /\/(claude(\.exe)?|claude-code\/cli\.js|claude\/versions\/[^/]+)$/,
+  gemini: /\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/,
+  opencode: /\/opencode(\.exe)?$/,
+};
+
+interface Runner {
+  /** Words after which the next operand is the program. */
+  verbs?: string[];
+  /** Options that take the next word. */
+  valued: string[];
+}
+
+const NPM_OPTIONS = ['-p', '--package', '--prefix', '--cache', '--registry', '-w', '--workspace'];
+const NODE: Runner = { valued: ['-r', '--require', '--import', '--loader', '--env-file', '-C', '--conditions'] };
+const RUNNERS: ReadonlyMap<string, Runner> = new Map([
+  ['node', NODE],
+  ['nodejs', NODE],
+  ['npx', { valued: NPM_OPTIONS }],
+  ['pnpx', { valued: NPM_OPTIONS }],
+  ['bunx', { valued: NPM_OPTIONS }],
+  ['npm', { verbs: ['exec', 'x'], valued: NPM_OPTIONS }],
+  ['pnpm', { verbs: ['dlx', 'exec'], valued: NPM_OPTIONS }],
+  ['yarn', { verbs: ['dlx', 'exec'], valued: NPM_OPTIONS }],
+  ['bun', { verbs: ['x', 'run'], valued: NPM_OPTIONS }],
+  ['env', { valued: ['-u', '--unset', '-C', '--chdir'] }],
+  ['nice', { valued: ['-n', '--adjustment'] }],
+  ['nohup', { valued: [] }],
+  ['timeout', { valued: ['-s', '--signal', '-k', '--kill-after'] }],
+]);
+
+/** The index of the word that names the program, past any runners such as npx. */
+export function programIndex(argv: string[]): number {
+  let at = 0;
+  for (let runner = RUNNERS.get(basename(argv[0] ?? '')); runner; runner = RUNNERS.get(basename(argv[at] ?? ''))) {
+    for (at++; at < argv.length; at++) {
+      const word = argv[at] ?? '';
+      const belongsToRunner = /^(-|\w+=|[\d.]+[smhd]?$)/.test(word) || runner.verbs?.includes(word);
+      if (runner.valued.includes(word)) at++;
+      else if (!belongsToRunner) break;
+    }
+  }
+  return at;
+}
+
+function realFile(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path;
+  }
+}
+
+/** Debian's `pi` prints digits. Every host's native build is a hundred times larger than such a program. */
+function isSmallBinary(file: string): boolean {
+  const LARGEST_NAMESAKE = 2 << 20;
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'r');
+    const magic = Buffer.alloc(4);
+    if (fstatSync(descriptor).size > LARGEST_NAMESAKE) return false;
+    readSync(descriptor, magic);
+    return magic.toString('latin1') === '\x7fELF';
+  } catch {
+    return false;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** `path` is the file that the first word names. */
+export function detectHost(argv: string[], path: string): string | undefined {
+  const at = programIndex(argv);
+  const word = argv[at];
+  if (word === undefined) return undefined;
+  const given = at === 0 ? path : word;
+  const file = given.includes('/') ? realFile(given) : given;
+  const host = HOST_NAMES.find(
+    (name) => FILES[name].test(file) || basename(word) === name || (at > 0 && PACKAGES[name].test(word)),
+  );
+  return host && basename(file) === host && file.includes('/') && isSmallBinary(file) ? undefined : host;
+}
