@@ -11,4 +11,5 @@ await Promise.all([bundleAll(root, dist), buildGate(root, dist)]);
 for (const name of ['tree-sitter-bash', 'web-tree-sitter']) {
   copyFileSync(join(root, 'node_modules', name, `${name}.wasm`), join(dist, `${name}.wasm`));
 }
-chmodSync(join(dist, 'agency-hold.cjs'), 0o755);
+copyFileSync(join(root, 'cli', 'ci', 'agency-hold-shell.sh'), join(dist, 'agency-hold-shell'));
+for (const name of ['agency-hold.cjs', 'agency-hold-shell']) chmodSync(join(dist, name), 0o755);

@@ -1,0 +1,73 @@
+// `check --jsonl`: answers each line as soon as it has arrived, so it also serves as a co-process.
+import { once } from 'node:events';
+import { encodingOf } from '../../daemon/holds-file/decode.ts';
+import { plainJson, plainLine } from '../../daemon/plain-text.ts';
+import type { Verdict } from '../../daemon/views.ts';
+import { annotationsOf } from './findings.ts';
+import { chunksOf, MAX_TEXT_BYTES, oversizedText } from './input.ts';
+import type { Judge } from './judge.ts';
+import { inert } from './workflow-commands.ts';
+
+type Outcome = Verdict['verdict'] | 'error';
+type Entry = { line: number; id?: unknown } & ({ command: string } | { error: string });
+
+const WORST_FIRST: Outcome[] = ['error', 'held', 'opaque'];
+const BATCH_LINES = 200;
+// JSON can spell one byte with six characters.
+const MAX_LINE_LENGTH = MAX_TEXT_BYTES * 6 + 1024;
+const SHAPE = 'write each line as {"command": "TEXT"}';
+
+/** The lines that each chunk completes. What is over the length limit is dropped, but the line stays over it. */
+async function* lineGroups(file: string): AsyncGenerator<string[]> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let unfinished = '';
+  for await (const chunk of chunksOf(file)) {
+    decoder ??= new TextDecoder(encodingOf(chunk));
+    const lines = decoder.decode(chunk, { stream: true }).split('\n');
+    lines[0] = unfinished.length > MAX_LINE_LENGTH ? unfinished : unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    // The first line may be huge, and travels alone.
+    if (lines.length > 0) yield lines.splice(0, 1);
+    while (lines.length > 0) yield lines.splice(0, BATCH_LINES);
+  }
+  unfinished += decoder?.decode() ?? '';
+  if (unfinished !== '') yield [unfinished];
+}
+
+function readEntry(text: string, line: number): Entry {
+  if (text.length > MAX_LINE_LENGTH) return { line, command: oversizedText() };
+  if (text.trim() === '') return { line, command: '' };
+  try {
+    const { id, command } = JSON.parse(text.trim()) ?? {};
+    return typeof command === 'string' ? { line, id, command } : { line, id, error: `no "command" string; ${SHAPE}` };
+  } catch {
+    return { line, error: `not JSON; ${SHAPE}` };
+  }
+}
+
+/** Returns the worst outcome. */
+export async function checkLines(judge: Judge, file: string): Promise<Outcome> {
+  const outcomes = new Set<Outcome>();
+  const name = file === '-' ? undefined : file;
+  let line = 0;
+  for await (const group of lineGroups(file)) {
+    const entries = group.map((text) => readEntry(text, ++line));
+    const verdicts = await judge.texts(entries.flatMap((entry) => ('command' in entry ? [entry.command] : [])));
+    let [answers, messages] = ['', ''];
+    for (const entry of entries) {
+      const answer =
+        'error' in entry ? { verdict: 'error' as const, error: entry.error } : (verdicts.shift() as Verdict);
+      outcomes.add(answer.verdict);
+      answers += `${plainJson({ ...answer, line: entry.line, id: entry.id })}\n`;
+      messages +=
+        answer.verdict === 'error'
+          ? inert(`agency-hold: ${plainLine(name ?? 'standard input')}:${entry.line}: ${answer.error}\n`)
+          : annotationsOf(answer, { file: name, line: entry.line, column: 1 });
+    }
+    if (messages) process.stderr.write(messages);
+    if (!process.stdout.write(inert(answers))) await once(process.stdout, 'drain');
+  }
+  // A broken holds file or a bad ref is an error even when there is nothing to check.
+  if (line === 0) await judge.text('');
+  return WORST_FIRST.find((outcome) => outcomes.has(outcome)) ?? 'clear';
+}

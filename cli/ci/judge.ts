@@ -1,0 +1,72 @@
+import { resolve } from 'node:path';
+import { type Client, callerContext, connect } from '../../daemon/client.ts';
+import { Failure } from '../../daemon/failure.ts';
+import type { Params } from '../../daemon/protocol.ts';
+import type { Verdict } from '../../daemon/views.ts';
+import { MAX_TEXT_BYTES, oversizedText, quoteWord } from './input.ts';
+
+export type Question = Pick<Params<'check'>, 'mode' | 'base' | 'explain'>;
+
+/** The text as its author meant it, then as bash would read it if Windows line ends make that differ. */
+function readingsOf(text: string): string[] {
+  if (Buffer.byteLength(text) > MAX_TEXT_BYTES) return [oversizedText()];
+  const meant = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  return meant === text ? [text] : [meant, text];
+}
+
+/** Adds the holds that only the other verdict found. */
+function withMatchesOf(verdict: Verdict, other: Verdict | undefined): Verdict {
+  if (other?.verdict !== 'held') return verdict;
+  const known = new Set(verdict.matches.map((match) => match.holdId));
+  const added = other.matches.filter((match) => !known.has(match.holdId));
+  return { ...verdict, verdict: 'held', matches: [...verdict.matches, ...added] };
+}
+
+/** Asks the daemon about shell text, over one connection. */
+export class Judge {
+  private readonly client: Client;
+  private readonly question: Omit<Params<'check'>, 'texts'>;
+
+  private constructor(client: Client, question: Omit<Params<'check'>, 'texts'>) {
+    this.client = client;
+    this.question = question;
+  }
+
+  static async using<T>(question: Question, work: (judge: Judge) => Promise<T>): Promise<T> {
+    if (question.base === '') throw new Failure('--base is empty; give a git ref such as origin/main, or leave it out');
+    const base = question.base ?? (process.env.AGENCY_HOLD_BASE || undefined);
+    const context = callerContext();
+    const client = await connect();
+    try {
+      return await work(new Judge(client, { ...context, ...question, base }));
+    } finally {
+      client.close();
+    }
+  }
+
+  async texts(texts: string[], file?: string): Promise<Verdict[]> {
+    const readings = texts.map(readingsOf);
+    const answers = await this.client.request('check', { ...this.question, texts: readings.flat(), file });
+    return readings.map(({ length }) => {
+      const [meant, literal] = answers.splice(0, length);
+      if (!meant) throw new Failure('the daemon left a text unjudged; restart it with `agency-hold daemon stop`');
+      // Where the text is about to run, what bash's own reading hides counts too.
+      const hidden = this.question.mode === 'step' && meant.verdict === 'clear' && literal?.verdict === 'opaque';
+      return hidden ? literal : withMatchesOf(meant, literal);
+    });
+  }
+
+  async text(text: string, file?: string): Promise<Verdict> {
+    return (await this.texts([text], file))[0] as Verdict;
+  }
+
+  /** A script is judged by its text and as a command, since a hold may name the script itself. */
+  async script(file: string, text: string, args: string[] = []): Promise<Verdict> {
+    const path = resolve(file);
+    const body = await this.text(text, path);
+    if (text.length > MAX_TEXT_BYTES) return body;
+    const call = await this.text(['bash', path, ...args].map(quoteWord).join(' '));
+    // Only the call knows what `$1` is.
+    return args.length > 0 && body.verdict === 'opaque' ? call : withMatchesOf(body, call);
+  }
+}
