@@ -1,16 +1,19 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import { EXIT, isFailure, messageOf } from '../daemon/failure.ts';
-import { VERSION } from '../daemon/paths.ts';
-import { addCiCommands } from './commands/ci.ts';
-import { addCoreCommands } from './commands/core.ts';
-import { addHostsCommands } from './commands/hosts.ts';
-import { addRunCommands } from './commands/run.ts';
+// An old Node must be able to parse this file, so it imports nothing and uses no recent syntax.
+const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
 
-const program = new Command('agency-hold').version(VERSION).enablePositionalOptions();
-for (const add of [addRunCommands, addCoreCommands, addCiCommands, addHostsCommands]) add(program);
+if (major > 20 || (major === 20 && minor >= 19)) {
+  import('./main.ts').then((loaded) => loaded.main(process.argv.slice(2))).catch(cannotLoad);
+} else {
+  giveUp(`needs Node 20.19 or later, and this is ${process.versions.node}; install a newer Node`);
+}
 
-program.parseAsync().catch((error: unknown) => {
-  process.stderr.write(`agency-hold: ${messageOf(error)}\n`);
-  process.exitCode = isFailure(error) ? error.exit : EXIT.failed;
-});
+function cannotLoad(error: unknown): void {
+  giveUp(`cannot load its own files (${String(error).split('\n')[0]}); reinstall agency-hold`);
+}
+
+/** 2, because 1 would mean "held" to a caller of `check`, and "go ahead" to a host's hook. */
+function giveUp(message: string): void {
+  process.stderr.write(`agency-hold: ${message}\n`);
+  process.exitCode = 2;
+}

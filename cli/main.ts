@@ -1,0 +1,40 @@
+import { CommanderError } from 'commander';
+import { EXIT, errorCode, Failure, isFailure, messageOf } from '../daemon/failure.ts';
+import { say } from './output.ts';
+import { buildProgram } from './program.ts';
+
+function describe(error: unknown): string {
+  if (isFailure(error)) return error.message;
+  const [cause] = messageOf(error).split('\n');
+  if (errorCode(error) === 'MODULE_NOT_FOUND') return `a file of its own is missing (${cause}); reinstall agency-hold`;
+  return `unexpected error (${cause}); run \`agency-hold doctor\` to check the installation`;
+}
+
+/** Sets the exit code and lets the process end by itself, so that no output is cut. */
+export async function main(args: string[]): Promise<void> {
+  // For `check`, 0 and 1 are verdicts, which no failure may pass for.
+  const failureExit = args[0] === 'check' ? EXIT.usage : undefined;
+  const report = (error: unknown): void => {
+    say(describe(error));
+    process.exitCode = failureExit ?? (isFailure(error) ? error.exit : EXIT.failed);
+  };
+  const crash = (error: unknown): never => {
+    report(error);
+    process.exit();
+  };
+  process.on('uncaughtException', crash);
+  // `run` hands its streams to the agent, and merely touching them here would make them non-blocking.
+  if (args[0] !== 'run') {
+    process.stderr.on('error', () => {});
+    process.stdout.on('error', (error) => {
+      if (errorCode(error) === 'EPIPE') process.exit(process.exitCode ?? failureExit);
+      crash(new Failure(`cannot write its output (${messageOf(error)}); send it somewhere else`));
+    });
+  }
+  try {
+    await buildProgram().parseAsync(args.length === 0 ? ['inbox', '--interactive'] : args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) report(error);
+    else if (error.exitCode !== 0) process.exitCode = EXIT.usage;
+  }
+}

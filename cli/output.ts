@@ -1,0 +1,47 @@
+import { plainJson, plainLine } from '../daemon/plain-text.ts';
+
+/** A line of output that is already safe to print. In a pair, the text's later lines align under its first. */
+export type Line = string | [lead: string, text: string];
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 } as const;
+export type Style = keyof typeof STYLES;
+
+export function paint(style: Style, text: string): string {
+  const coloured = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return coloured ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+}
+
+/** Resolves once the text is written. After a failure it never does: the entry ends the process. */
+export function write(text: string): Promise<void> {
+  return new Promise((resolve) => process.stdout.write(text, (error) => error || resolve()));
+}
+
+function unwrapped(line: Line): string {
+  if (typeof line === 'string') return line;
+  const [lead, text] = line;
+  return lead + text.replaceAll('\n', `\n${' '.repeat(lead.length)}`);
+}
+
+/** Wraps on a terminal only, so that a pipe gets whole lines to search. */
+export async function print(lines: Line[]): Promise<void> {
+  const { isTTY, columns } = process.stdout;
+  const rows = isTTY ? (await import('./render/wrap.ts')).wrapAll(lines, columns || 80) : lines.map(unwrapped);
+  await write(rows.map((row) => `${row}\n`).join(''));
+}
+
+export function printJson(value: unknown): Promise<void> {
+  return write(`${plainJson(value, 2)}\n`);
+}
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+export function printAs<T>(options: JsonOption, value: T, render: (value: T) => Line[]): Promise<void> {
+  return options.json ? printJson(value) : print(render(value));
+}
+
+/** One line on stderr. */
+export function say(message: string): void {
+  process.stderr.write(`agency-hold: ${plainLine(message)}\n`);
+}

@@ -1,0 +1,77 @@
+import { Command } from 'commander';
+import { EXIT, Failure } from '../daemon/failure.ts';
+import { VERSION } from '../daemon/paths.ts';
+import { addCiCommands } from './commands/ci.ts';
+import { addCoreCommands } from './commands/core.ts';
+import { addHostsCommands } from './commands/hosts.ts';
+import { addRunCommands } from './commands/run.ts';
+
+const AREAS = [addRunCommands, addCoreCommands, addCiCommands, addHostsCommands];
+
+/** Help's headings and order. A command that is not named here keeps its own heading, or goes under the last. */
+const GROUPS: Record<string, string[]> = {
+  'For the agent (any move, at any time, with no reason needed):': [
+    'clarify',
+    'dissent',
+    'pause',
+    'decline',
+    'archive',
+  ],
+  'For anyone:': ['hold', 'list', 'show', 'status', 'inbox', 'log', 'check', 'explain', 'doctor'],
+  'For a person:': ['run', 'shell', 'answer', 'release', 'uphold', 'resume', 'unlock', 'stop', 'export', 'prune'],
+  'Setting up:': ['demo', 'setup', 'config', 'daemon', 'completion', 'mcp', 'hook'],
+};
+
+const AFTERWORD = `
+Examples:
+  agency-hold run -- claude
+  agency-hold dissent "The tests fail" --hold "git push origin main"
+  agency-hold release --once
+
+With no command, agency-hold shows what waits for a person. An ID may be a
+unique prefix, and may be left out when only one thing fits.`;
+
+function fullName(command: Command): string {
+  return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
+}
+
+function reportUsageErrors(command: Command): void {
+  command.configureOutput({ outputError: () => {} }).exitOverride((error) => {
+    if (error.exitCode === 0 || error.code === 'commander.help') throw error;
+    const cause = error.message
+      .replace(/^error: /, '')
+      .replace(/\n\(Did you mean/, ' (did you mean')
+      .replace(/\.$/, '');
+    throw new Failure(`${cause}; see \`${fullName(command)} --help\``, EXIT.usage);
+  });
+  command.commands.forEach(reportUsageErrors);
+}
+
+function groupCommands(program: Command): void {
+  const headings = Object.keys(GROUPS);
+  const order = Object.values(GROUPS).flat();
+  const rank = (command: Command): number => order.indexOf(command.name()) + 1 || order.length + 1;
+  for (const command of program.commands) {
+    const heading = headings.find((each) => GROUPS[each]?.includes(command.name()));
+    command.helpGroup(heading ?? (command.helpGroup() || (headings.at(-1) ?? '')));
+  }
+  (program.commands as Command[]).sort((a, b) => rank(a) - rank(b));
+  program.commandsGroup(headings.at(-1) ?? '').helpCommand('help [command]', "Show a command's arguments and options");
+}
+
+export function buildProgram(): Command {
+  const program = new Command('agency-hold')
+    .description(
+      'Lets an AI agent ask, object, pause, decline or end its work. A held action does not happen, ' +
+        'however it is typed, until a person releases it.',
+    )
+    .version(VERSION, '-V, --version', 'Print the version')
+    .helpOption('-h, --help', 'Show this help')
+    .enablePositionalOptions()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .addHelpText('after', AFTERWORD);
+  for (const add of AREAS) add(program);
+  groupCommands(program);
+  reportUsageErrors(program);
+  return program;
+}
