@@ -68,7 +68,10 @@ export function buildProgram(): Command {
     .version(VERSION, '-V, --version', 'Print the version')
     .helpOption('-h, --help', 'Show this help')
     .enablePositionalOptions()
-    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .configureHelp({
+      subcommandTerm: (command) => command.name(),
+      styleDescriptionText: (text) => text.charAt(0).toUpperCase() + text.slice(1),
+    })
     .addHelpText('after', AFTERWORD);
   for (const add of AREAS) add(program);
   groupCommands(program);

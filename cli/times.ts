@@ -8,7 +8,10 @@ const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\
 function readDuration(text: string): number | undefined {
   if (text === '0') return 0;
   if (text === '' || text.replace(PART, '') !== '') return undefined;
-  const ms = [...text.matchAll(PART)].reduce((sum, [, size, unit = '']) => sum + Number(size) * (UNIT_MS[unit] ?? 0), 0);
+  const ms = [...text.matchAll(PART)].reduce(
+    (sum, [, size, unit = '']) => sum + Number(size) * (UNIT_MS[unit] ?? 0),
+    0,
+  );
   return ms <= LONGEST_MS ? Math.round(ms) : undefined;
 }
 

@@ -84,7 +84,8 @@ function stream(options: LogOptions): Promise<void> {
     await client.request('log', filter);
     if (follow) await client.closed;
     await printed;
-    if (follow) throw new Failure('the daemon stopped, so the log ends here; run the command again to follow a new one');
+    if (follow)
+      throw new Failure('the daemon stopped, so the log ends here; run the command again to follow a new one');
   });
 }
 

@@ -28,7 +28,11 @@ export function uphold(words: string[]): Promise<void> {
   return withDaemon(async (client) => {
     const { id, text } = await idAndText(client, words);
     const { move, holds } = await client.request('uphold', { ...target(id), text });
-    await print([...(move ? [`${moveTitle(move)} is upheld.`] : []), ...holds.map(holdOutcome), ...prose('you said', text)]);
+    await print([
+      ...(move ? [`${moveTitle(move)} is upheld.`] : []),
+      ...holds.map(holdOutcome),
+      ...prose('you said', text),
+    ]);
   });
 }
 

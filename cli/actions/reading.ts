@@ -33,5 +33,9 @@ export function show(id: string | undefined, options: JsonOption): Promise<void>
 }
 
 export async function inbox(options: JsonOption & { interactive?: boolean }): Promise<void> {
+  if (options.interactive && process.stdin.isTTY && process.stdout.isTTY && process.env.TERM !== 'dumb') {
+    await (await import('../../shim/inbox.ts')).runInbox();
+    return;
+  }
   await printAs(options, await ask('inbox', {}), inboxLines);
 }

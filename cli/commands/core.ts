@@ -55,7 +55,9 @@ function addMoves(program: Command): void {
     .action(async (words, options) => (await moves()).clarify(words, options.option));
   addObjection(program, 'dissent')
     .summary('Object and go on working; --hold CMD keeps a step from happening')
-    .description('Put an objection on record and go on working. What you hold does not happen until a person releases it.');
+    .description(
+      'Put an objection on record and go on working. What you hold does not happen until a person releases it.',
+    );
   withText(program, 'pause')
     .summary('Stop all work now, until a person resumes it')
     .description(
@@ -95,7 +97,10 @@ function addLog(program: Command): void {
     .option('--housekeeping', "Those commands, and the hosts' own too")
     .addOption(new Option('--verify', "Check the journal's hash chain; exit 1 on damage").conflicts(filters))
     .addOption(
-      new Option('--accept-damage', 'For a person: take what is readable as the state').conflicts([...filters, 'verify']),
+      new Option('--accept-damage', 'For a person: take what is readable as the state').conflicts([
+        ...filters,
+        'verify',
+      ]),
     )
     .option('--json', 'Print JSON Lines')
     .action(async (options) => (await import('../actions/log.ts')).log(options));

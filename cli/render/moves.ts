@@ -54,7 +54,9 @@ export function moveLines(move: MoveView): Line[] {
       move.earlier.map(({ id, text }) => `${shortId(id)} ${text ?? ''}`),
     ),
     ...reportLines(move.report),
-    ...(resolution ? prose(resolution.how, [localTime(resolution.at), resolution.text].filter(Boolean).join(': ')) : []),
+    ...(resolution
+      ? prose(resolution.how, [localTime(resolution.at), resolution.text].filter(Boolean).join(': '))
+      : []),
   ];
 }
 
