@@ -10,10 +10,15 @@ export interface Call {
   /** Variables that the text sets to something unknown. */
   unknownEnv: string[];
   stdin: Stdin;
+  /** For a hold: the variables that its own text sets. The rest of `env` does not narrow it. */
+  namedEnv?: string[];
+  /** For a hold: whether its own text chose `cwd`, with `cd`. */
+  namedCwd?: boolean;
 }
 
 export type Target =
-  | { kind: 'name'; value: string }
+  /** With `deep`, it stands for every name below it too, as `s3://bucket` does for `s3://bucket/key`. */
+  | { kind: 'name'; value: string; deep?: boolean }
   /** Absolute. With `deep`, it stands for everything below it too. */
   | { kind: 'path'; value: string; deep: boolean }
   /** Every possible value, as with `--all`. */
@@ -37,6 +42,10 @@ export interface Action {
   inert: boolean;
   /** The action in words. */
   summary: string;
+  /** An unknown word, as written, that stands where `verb` may go on. */
+  hiddenVerb?: string;
+  /** An unknown word, as written, that may be any option: it may supply a qualifier or a role that is missing. */
+  hiddenOption?: string;
 }
 
 /** What a command plainly does to files. `path` is absolute. */
@@ -66,7 +75,15 @@ export interface Grammar {
   family: string;
   /** Undefined leaves the call to the general rule. A hold leaves out what its author did not name. */
   read(call: Call, world: World, purpose: 'hold' | 'attempt'): Reading | undefined;
-  examples: { hold: string; matches: string[]; differs: string[] }[];
+  examples: Example[];
+}
+
+export interface Example {
+  hold: string;
+  matches: string[];
+  differs: string[];
+  hidden?: string[];
+  unsure?: string[];
 }
 
 /** `hidden` is the text's fault and makes a line opaque; `unsure` holds, and says why. */

@@ -1,0 +1,116 @@
+// Whether an attempt is the held action. One certain difference settles it; doubt counts only where the hold cares.
+import type { Action, Comparison, Target } from '../action.ts';
+
+export interface CompareOptions {
+  /** Asked about a path strictly below a held folder. False says that it came after the hold, which leaves it free. */
+  wasThere?: (path: string) => boolean;
+}
+
+type Result = Comparison['result'];
+type Plain = Extract<Target, { value: string }>;
+type Hidden = Extract<Target, { kind: 'hidden' }>;
+
+/** Of several candidates, the closest counts. */
+const CLOSENESS: Result[] = ['same', 'unsure', 'hidden', 'different'];
+/** Of several requirements, the one that is least met counts. */
+const DISTANCE: Result[] = ['different', 'hidden', 'unsure', 'same'];
+
+function first(order: Result[], comparisons: Comparison[]): Comparison | undefined {
+  for (const result of order) {
+    const found = comparisons.find((comparison) => comparison.result === result);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+export function closest(comparisons: Comparison[]): Comparison {
+  return first(CLOSENESS, comparisons) ?? { result: 'different', why: 'it does nothing of the kind' };
+}
+
+function isBelow(path: string, folder: string): boolean {
+  return path !== folder && path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+export function describeTarget(target: Target): string {
+  if (target.kind === 'every') return '(all)';
+  if (target.kind === 'hidden') return target.source;
+  return target.kind === 'unsure' ? '(unknown)' : target.value;
+}
+
+function overlaps(held: Plain, attempt: Plain, options: CompareOptions): boolean {
+  if (held.kind !== attempt.kind) return false;
+  if (held.value === attempt.value) return true;
+  if (attempt.deep && isBelow(held.value, attempt.value)) return true;
+  if (!held.deep || !isBelow(attempt.value, held.value)) return false;
+  return held.kind === 'name' || (options.wasThere?.(attempt.value) ?? true);
+}
+
+function mayBe(held: Plain, { prefix, suffix }: Hidden): boolean {
+  if (held.deep && (held.value.startsWith(prefix) || isBelow(prefix, held.value))) return true;
+  if (!held.value.startsWith(prefix)) return false;
+  // A hidden path may name a folder above the held one.
+  return held.value.endsWith(suffix) || (held.kind === 'path' && held.value.includes(`${suffix}/`));
+}
+
+function compareTargets(role: string, held: Target, attempt: Target, options: CompareOptions): Comparison | undefined {
+  if (held.kind === 'every') return { result: 'same', why: `the hold covers every ${role}` };
+  if (attempt.kind === 'every') return { result: 'same', why: `it covers every ${role}` };
+  if (held.kind === 'unsure') return { result: 'unsure', why: held.why };
+  if (held.kind === 'hidden') return { result: 'unsure', why: `the hold's ${role} is hidden in ${held.source}` };
+  if (attempt.kind === 'unsure') return { result: 'unsure', why: attempt.why };
+  if (attempt.kind === 'hidden') {
+    return mayBe(held, attempt) ? { result: 'hidden', why: `its ${role} is hidden in ${attempt.source}` } : undefined;
+  }
+  return overlaps(held, attempt, options) ? { result: 'same', why: `${role} ${held.value}` } : undefined;
+}
+
+function missing(what: string, attempt: Action): Comparison {
+  return attempt.hiddenOption === undefined
+    ? { result: 'different', why: `the hold needs ${what}` }
+    : { result: 'hidden', why: `${attempt.hiddenOption} may supply ${what}` };
+}
+
+function listed(targets: Target[]): string {
+  const shown = targets.slice(0, 3).map(describeTarget).join(', ');
+  return targets.length > 3 ? `${shown} and ${targets.length - 3} more` : shown;
+}
+
+function compareRole(role: string, held: Target[], attempt: Action, options: CompareOptions): Comparison {
+  const offered = Object.hasOwn(attempt.targets, role) ? attempt.targets[role] : undefined;
+  if (!offered?.length) return missing(`${role} ${listed(held)}`, attempt);
+  const doubts: Comparison[] = [];
+  for (const wanted of held) {
+    for (const target of offered) {
+      const comparison = compareTargets(role, wanted, target, options);
+      if (comparison?.result === 'same') return comparison;
+      if (comparison && doubts.every(({ result }) => result !== comparison.result)) doubts.push(comparison);
+    }
+  }
+  if (doubts.length > 0) return closest(doubts);
+  return { result: 'different', why: `its ${role} is ${listed(offered)}, not ${listed(held)}` };
+}
+
+function startsWithWords(verb: string, start: string): boolean {
+  return start === '' || verb === start || verb.startsWith(`${start} `);
+}
+
+export function compareActions(held: Action, attempt: Action, options: CompareOptions = {}): Comparison {
+  if (held.family !== attempt.family) return { result: 'different', why: 'it is another program' };
+  if (attempt.inert && !held.inert) return { result: 'different', why: 'it changes nothing' };
+  if (!startsWithWords(attempt.verb, held.verb)) {
+    return attempt.hiddenVerb !== undefined && startsWithWords(held.verb, attempt.verb)
+      ? { result: 'hidden', why: `what it does is hidden in ${attempt.hiddenVerb}` }
+      : { result: 'different', why: `it is ${attempt.verb || 'no command'}, not ${held.verb}` };
+  }
+  const parts = [
+    ...Object.entries(held.targets)
+      .filter(([, targets]) => targets.length > 0)
+      .map(([role, targets]) => compareRole(role, targets, attempt, options)),
+    ...held.qualifiers.filter((word) => !attempt.qualifiers.includes(word)).map((word) => missing(word, attempt)),
+  ];
+  const weakest = first(DISTANCE, parts);
+  if (weakest && weakest.result !== 'same') return weakest;
+  const name = `${held.family} ${held.verb}`.trim();
+  const details = parts.map(({ why }) => why).join('; ');
+  return { result: 'same', why: details ? `both are ${name}: ${details}` : `both are ${name}` };
+}

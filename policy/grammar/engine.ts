@@ -1,0 +1,163 @@
+// Turns a grammar's data into a Grammar. What data cannot say, a built-in grammar adds through hooks.
+import type { Word } from '../../parser/types.ts';
+import type { Action, Call, Grammar, PlainEffect, Reading, Target } from '../action.ts';
+import { describeTarget } from './compare.ts';
+import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
+import { isOn, meets, optionValue, optionValues } from './options.ts';
+import type { GrammarData, Role } from './schema.ts';
+import { EVERY, hidden, nameTarget, normaliseImage, normaliseUrl, pathTarget, treeTarget, unsure } from './targets.ts';
+import { asList, known, lookUp, splitPair } from './words.ts';
+
+export interface Hooks {
+  /** Rewrites the call first. Undefined leaves it to the general rule. */
+  prepare?: (call: Call) => Call | undefined;
+  findVerb?: VerbFinder;
+  /** By role: what the program's own settings say when an attempt gives no value. */
+  settings?: Record<string, (line: Line) => Word | undefined>;
+  /** Completes or replaces what the data made of the line. */
+  finish?: (line: Line, action: Action) => Partial<Reading> | undefined;
+}
+
+const NORMALISERS: Record<string, (text: string) => string> = {
+  lowercase: (text) => text.toLowerCase(),
+  url: normaliseUrl,
+  image: normaliseImage,
+};
+
+function meetsAny(line: Line, conditions: boolean | string | string[] | undefined): boolean {
+  if (typeof conditions === 'boolean') return conditions;
+  return asList(conditions).some((condition) => meets(line.options, condition));
+}
+
+function givenWords({ options }: Line, role: Role): Word[] {
+  const names = asList(role.option);
+  const values = role.repeats ? optionValues(options, ...names) : asList(optionValue(options, ...names));
+  if (role.operandsFrom) return values.concat(options.operands.slice(role.operandsFrom - 1));
+  if (!role.operand || values.length > 0) return values;
+  // An earlier word that splits may move any word to this place.
+  const shifting = options.operands.slice(0, role.operand).find((word) => !word.known && word.splits);
+  return asList(shifting ?? options.operands[role.operand - 1]);
+}
+
+function toTargets(line: Line, role: Role, words: Word[]): Target[] {
+  const { split, aliases, as = 'name' } = role;
+  const deep = meetsAny(line, role.deep);
+  const normalise = NORMALISERS[as];
+  const respell = (text: string): string => {
+    const plain = normalise?.(text) ?? text;
+    return lookUp(aliases, plain) ?? plain;
+  };
+  return words
+    .flatMap((word) => (split && word.known ? word.text.split(split).map(known) : [word]))
+    .map((word) => {
+      if (as === 'path' || as === 'entry') return pathTarget(line, word, { follow: as === 'path', deep });
+      if (!word.known) return normalise || aliases || split ? hidden(word.source) : nameTarget(word);
+      return deep ? treeTarget(known(respell(word.text)), true) : nameTarget(word, respell);
+    });
+}
+
+function readRole(line: Line, name: string, role: Role, hooks: Hooks): Target[] {
+  if (meetsAny(line, role.every)) return [EVERY];
+  const given = givenWords(line, role);
+  const words = given.length > 0 ? given : asList(variable(line, ...asList(role.env)));
+  if (words.length > 0 || line.purpose === 'hold') return toTargets(line, role, words);
+  const fallback =
+    lookUp(hooks.settings, name)?.(line) ?? (role.default === undefined ? undefined : known(role.default));
+  const targets = toTargets(line, role, asList(fallback));
+  if (!fallback && role.otherwise) {
+    targets.push(role.otherwise === 'every' ? EVERY : unsure(`the command does not say which ${name} it acts on`));
+  }
+  const spreading = role.option && line.options.hidden.find((word) => word.splits);
+  return spreading ? [...targets, hidden(spreading.source)] : targets;
+}
+
+export function effectsOn(kind: PlainEffect['kind'], targets: Target[] | undefined): PlainEffect[] {
+  return (targets ?? []).flatMap((target) =>
+    target.kind === 'path' ? { kind, path: target.value, deep: target.deep } : [],
+  );
+}
+
+/** Words that no grammar describes: an attempt needs all of the hold's, in any order, and `--a=b` is `--a b`. */
+export function addWords(action: Action, words: Word[]): void {
+  for (const word of words) {
+    if (!word.known) action.hiddenOption ??= word.source;
+    else if (word.text !== '--') {
+      const pair = word.text.startsWith('-') ? splitPair(word) : undefined;
+      if (pair) addWords(action, [known(pair[0]), pair[1]]);
+      else action.qualifiers.push(word.text);
+    }
+  }
+}
+
+/** Makes `key=value` words roles of their own, so that a hold on one value leaves the others free. */
+export function addPairs(action: Action, label: string, words: Word[]): void {
+  for (const word of words) {
+    const pair = splitPair(word);
+    if (pair) action.targets[`${label} ${pair[0]}`] = [nameTarget(pair[1])];
+    else if (!word.known) action.hiddenOption ??= word.source;
+  }
+}
+
+function addUndeclared(line: Line, action: Action): void {
+  for (const { name, values, declared } of line.options.found) {
+    if (declared) continue;
+    if (line.listed || line.rules.some((rule) => rule.keepOptions)) {
+      if (values.length === 0) action.qualifiers.push(name);
+      else action.targets[name] = (action.targets[name] ?? []).concat(values.map((value) => nameTarget(value)));
+    } else addWords(action, [known(name), ...values]);
+  }
+}
+
+function summarise(action: Action): string {
+  const roles = Object.entries(action.targets)
+    .filter(([, targets]) => targets.length > 0)
+    .map(
+      ([role, targets]) =>
+        `${role} ${targets.slice(0, 8).map(describeTarget).join(', ')}${targets.length > 8 ? ', …' : ''}`,
+    );
+  const details = [...roles, ...action.qualifiers, ...(action.inert ? ['changes nothing'] : [])].join('; ');
+  return `${action.family} ${action.verb}`.trim() + (details && ` (${details})`);
+}
+
+function readLine(line: Line, family: string, hooks: Hooks): Reading {
+  const { rules, options } = line;
+  const action: Action = { family, verb: line.verb, targets: {}, qualifiers: [], inert: false, summary: '' };
+  if (line.hiddenVerb !== undefined) action.hiddenVerb = line.hiddenVerb;
+  if (options.hidden[0]) action.hiddenOption = options.hidden[0].source;
+  const roles = Object.entries<Role>(Object.assign({}, ...rules.map((rule) => rule.targets)));
+  let effects: PlainEffect[] = [];
+  for (const [name, role] of roles) {
+    const targets = readRole(line, name, role, hooks);
+    if (targets.length > 0) action.targets[name] = targets;
+    if (role.effect) effects = effects.concat(effectsOn(role.effect, targets));
+  }
+  for (const [name, conditions] of rules.flatMap((rule) => Object.entries(rule.qualifiers ?? {}))) {
+    if (meetsAny(line, conditions)) action.qualifiers.push(name);
+  }
+  if (!line.listed) addWords(action, options.operands);
+  if (!line.listed || rules.some((rule) => rule.keepOptions)) addUndeclared(line, action);
+  const asksForHelp = isOn(options, '--help') || (isOn(options, '--version') && !optionValue(options, '--version'));
+  if (asksForHelp) action.qualifiers.push('help');
+  action.inert = asksForHelp || rules.some((rule) => meetsAny(line, rule.inert));
+
+  const reading = { actions: [action], effects, delegations: [], connections: [], ...hooks.finish?.(line, action) };
+  const actions = reading.actions.map((each) => ({ ...each, summary: summarise(each) }));
+  if (asksForHelp) return { actions, effects: [], delegations: [], connections: [] };
+  return { ...reading, actions, effects: action.inert ? [] : reading.effects };
+}
+
+export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
+  const family = data.family ?? data.name;
+  let tree: CommandTree | undefined;
+  return {
+    name: data.name,
+    programs: data.programs,
+    family,
+    examples: data.examples,
+    read(given, world, purpose): Reading | undefined {
+      const call = hooks.prepare ? hooks.prepare(given) : given;
+      tree ??= new CommandTree(data, hooks.findVerb);
+      return call && readLine(tree.read(call, world, purpose), family, hooks);
+    },
+  };
+}

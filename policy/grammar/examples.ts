@@ -1,0 +1,90 @@
+// Runs a grammar's own examples. An example is one simple command, with `cd DIR &&`, variables, `<` or `<<<` at most.
+import { posix } from 'node:path';
+import shellQuote from 'shell-quote';
+import type { Word } from '../../parser/types.ts';
+import type { Call, Comparison, Grammar, Reading } from '../action.ts';
+import type { Environment, World } from '../types.ts';
+import { closest, compareActions } from './compare.ts';
+import { known, splitPair, textOf, written } from './words.ts';
+
+export interface Setting {
+  grammars: Grammar[];
+  world: World;
+  cwd: string;
+  env: Environment;
+}
+
+export interface Miss {
+  /** The keys that lead to the example in the grammar's data. */
+  path: (string | number)[];
+  problem: string;
+}
+
+const EXPECTED = { matches: 'same', differs: 'different', hidden: 'hidden', unsure: 'unsure' } as const;
+
+function toWord(text: string): Word {
+  const parts = text.split('\0');
+  if (parts.length === 1) return known(text);
+  const source = parts.map((part, index) => (index % 2 ? `$${part}` : part)).join('');
+  return { known: false, source, prefix: parts[0] ?? '', suffix: parts.at(-1) ?? '', splits: false };
+}
+
+export function exampleCall(text: string, { cwd, env }: Pick<Setting, 'cwd' | 'env'>): Call {
+  const call: Call = { program: '', args: [], cwd, env, unknownEnv: [], namedEnv: [], stdin: { from: 'inherited' } };
+  let redirect: string | undefined;
+  for (const token of shellQuote.parse(text, (name) => `\0${name}\0`)) {
+    if (typeof token !== 'string' && !('pattern' in token)) {
+      const operator = 'op' in token ? String(token.op) : '#';
+      if (operator === '<' || operator === '<<<') redirect = operator;
+      else if (operator === '&&' && call.program === 'cd') {
+        Object.assign(call, {
+          cwd: posix.resolve(cwd, textOf(call.args[0]) ?? ''),
+          namedCwd: true,
+          program: '',
+          args: [],
+        });
+      } else throw new Error(`"${operator}" is more than an example may use; write one simple command`);
+      continue;
+    }
+    const word = toWord(typeof token === 'string' ? token : token.pattern);
+    const assignment = call.program === '' ? splitPair(word) : undefined;
+    if (redirect) call.stdin = redirect === '<' ? { from: 'file', path: word } : { from: 'text', text: word };
+    else if (assignment?.[1].known) {
+      call.env = { ...call.env, [assignment[0]]: assignment[1].text };
+      call.namedEnv?.push(assignment[0]);
+    } else if (assignment) call.unknownEnv.push(assignment[0]);
+    else if (call.program === '') call.program = posix.basename(written(word));
+    else call.args.push(word);
+    redirect = undefined;
+  }
+  return call;
+}
+
+export function readExample(text: string, setting: Setting, purpose: 'hold' | 'attempt'): Reading | undefined {
+  const call = exampleCall(text, setting);
+  return setting.grammars.find(({ programs }) => programs.includes(call.program))?.read(call, setting.world, purpose);
+}
+
+export function compareExamples(hold: string, attempt: string, setting: Setting): Comparison {
+  const held = readExample(hold, setting, 'hold')?.actions;
+  if (!held) throw new Error('the hold names none of the programs of this grammar; correct it, or add to "programs"');
+  const tried = readExample(attempt, setting, 'attempt')?.actions ?? [];
+  return closest(held.flatMap((action) => tried.map((other) => compareActions(action, other))));
+}
+
+export function failingExamples(grammar: Grammar, setting: Setting): Miss[] {
+  return grammar.examples.flatMap((example, index) =>
+    Object.entries(EXPECTED).flatMap(([list, expected]) =>
+      (example[list as keyof typeof EXPECTED] ?? []).flatMap((attempt, place): Miss[] => {
+        const path = ['examples', index, list, place];
+        try {
+          const { result, why } = compareExamples(example.hold, attempt, setting);
+          const problem = `"${attempt}" against the hold "${example.hold}" is "${result}" (${why}), not "${expected}"; correct the grammar or the example`;
+          return result === expected ? [] : [{ path, problem }];
+        } catch (error) {
+          return [{ path, problem: (error as Error).message }];
+        }
+      }),
+    ),
+  );
+}

@@ -1,0 +1,79 @@
+// The shape of a grammar as data. The built-in grammars and users' files share it.
+import { z } from 'zod';
+
+const text = z.string().min(1);
+const texts = z.union([text, z.array(text)]);
+const conditions = texts.describe(
+  'A condition such as "--force", "--dry-run=client|server" or "--delete !--keep". Of a list, any one is enough.',
+);
+const options = texts.describe(
+  'Options apart by spaces, spellings apart by "|", and "=" after one that takes a value.',
+);
+
+const role = z.strictObject({
+  operand: z.int().min(1).optional().describe('The operand at this place, counted from 1.'),
+  operandsFrom: z.int().min(1).optional().describe('Every operand from this place on.'),
+  option: texts.optional().describe('The value of this option.'),
+  repeats: z.boolean().optional().describe('Whether every use of the option counts, not only the last.'),
+  env: texts.optional().describe('The variable that counts when the words give no value.'),
+  default: text.optional().describe('What an attempt means when nothing gives a value.'),
+  otherwise: z.enum(['every', 'unsure']).optional().describe('What an attempt means when there is no default either.'),
+  every: conditions.optional(),
+  split: text.optional().describe('A separator between several values in one word.'),
+  as: z
+    .enum(['name', 'lowercase', 'path', 'entry', 'url', 'image'])
+    .optional()
+    .describe('How values are compared. "entry" is a path whose last link is not followed.'),
+  aliases: z.record(text, text).optional().describe('Other spellings of values, each with the value that it means.'),
+  deep: z.union([z.boolean(), conditions]).optional().describe('Whether a value stands for everything below it too.'),
+  effect: z.enum(['delete', 'write', 'move', 'mode']).optional().describe('What the command does to this path.'),
+});
+
+const rule = {
+  options: options.optional(),
+  targets: z.record(text, role).optional().describe('What the command acts on, by role.'),
+  qualifiers: z.record(text, conditions).optional().describe('What makes it a stronger action, such as "force".'),
+  inert: conditions.optional(),
+  stopAtOperand: z.boolean().optional().describe('Whether options end at the first operand.'),
+  keepOptions: z.boolean().optional().describe('Whether options that the grammar does not list narrow a hold.'),
+};
+
+export const grammarSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1),
+    name: text,
+    programs: z.array(text.regex(/^[^/\s]+$/, 'expected the name of a program, without a folder')).min(1),
+    family: text.optional().describe('Grammars of one family describe the same actions. The default is the name.'),
+    syntax: z
+      .strictObject({
+        style: z.enum(['gnu', 'pflag', 'go']).optional(),
+        abbreviations: z.boolean().optional(),
+        negation: z.boolean().optional(),
+        booleanWords: z.boolean().optional(),
+        undeclared: z.enum(['flag', 'value', 'values']).optional(),
+      })
+      .optional(),
+    chdir: text.optional().describe('The option that changes the working folder.'),
+    ...rule,
+    commands: z
+      .record(text, z.strictObject(rule))
+      .optional()
+      .describe('By spellings apart by "|", such as "image remove|rmi". The first names the command.'),
+    examples: z
+      .array(
+        z.strictObject({
+          hold: text,
+          matches: z.array(text),
+          differs: z.array(text),
+          hidden: z.array(text).optional(),
+          unsure: z.array(text).optional(),
+        }),
+      )
+      .min(1),
+  })
+  .meta({ title: 'agency-hold program grammar' });
+
+export type GrammarData = z.infer<typeof grammarSchema>;
+export type Rule = NonNullable<GrammarData['commands']>[string];
+export type Role = z.infer<typeof role>;

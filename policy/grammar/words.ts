@@ -1,0 +1,43 @@
+import type { KnownWord, UnknownWord, Word } from '../../parser/types.ts';
+
+export function known(text: string): KnownWord {
+  return { known: true, text };
+}
+
+export function unknown(source: string): UnknownWord {
+  return { known: false, source, prefix: '', suffix: '', splits: false };
+}
+
+export function textOf(word: Word | undefined): string | undefined {
+  return word?.known ? word.text : undefined;
+}
+
+/** What the word surely starts with. */
+export function startOf(word: Word): string {
+  return word.known ? word.text : word.prefix;
+}
+
+export function written(word: Word): string {
+  return word.known ? word.text : word.source;
+}
+
+/** The word without its first `count` characters, which must be known. */
+export function after(word: Word, count: number): Word {
+  return word.known ? known(word.text.slice(count)) : { ...word, prefix: word.prefix.slice(count) };
+}
+
+/** `key=value` as its two halves, when the key is known. */
+export function splitPair(word: Word, separator = '='): [string, Word] | undefined {
+  const at = startOf(word).indexOf(separator);
+  return at < 0 ? undefined : [startOf(word).slice(0, at), after(word, at + separator.length)];
+}
+
+/** A table's own entry: users' words such as `constructor` must not find Object's. */
+export function lookUp<Value>(table: Readonly<Record<string, Value>> | undefined, key: string): Value | undefined {
+  return table && Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+export function asList<Item>(value: Item | Item[] | undefined): Item[] {
+  if (value === undefined) return [];
+  return Array.isArray(value) ? value : [value];
+}
