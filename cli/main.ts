@@ -10,8 +10,18 @@ function describe(error: unknown): string {
   return `unexpected error (${cause}); run \`agency-hold doctor\` to check the installation`;
 }
 
+/** The command that is meant when none is named. npm and make call their shell as `SHELL [-e…] -c TEXT`. */
+function withCommand(args: string[]): string[] {
+  const [first] = args;
+  if (first === undefined) return ['inbox', '--interactive'];
+  if (first === '--json') return ['inbox', ...args];
+  const isShellCall = first !== '-h' && /^-[a-z]+$/.test(first) && args.some((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
+  return isShellCall ? ['shell', ...args] : args;
+}
+
 /** Sets the exit code and lets the process end by itself, so that no output is cut. */
-export async function main(args: string[]): Promise<void> {
+export async function main(given: string[]): Promise<void> {
+  const args = withCommand(given);
   // For `check`, 0 and 1 are verdicts, which no failure may pass for.
   const failureExit = args[0] === 'check' ? EXIT.usage : undefined;
   const report = (error: unknown): void => {
@@ -23,8 +33,8 @@ export async function main(args: string[]): Promise<void> {
     process.exit();
   };
   process.on('uncaughtException', crash);
-  // `run` hands its streams to the agent, and merely touching them here would make them non-blocking.
-  if (args[0] !== 'run') {
+  // These two hand their streams on, and merely touching them here would make them non-blocking.
+  if (args[0] !== 'run' && args[0] !== 'shell') {
     process.stderr.on('error', () => {});
     process.stdout.on('error', (error) => {
       if (errorCode(error) === 'EPIPE') process.exit(process.exitCode ?? failureExit);
@@ -32,7 +42,7 @@ export async function main(args: string[]): Promise<void> {
     });
   }
   try {
-    await buildProgram().parseAsync(args.length === 0 ? ['inbox', '--interactive'] : args, { from: 'user' });
+    await buildProgram().parseAsync(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) report(error);
     else if (error.exitCode !== 0) process.exitCode = EXIT.usage;

@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import type * as DaemonActions from '../actions/daemon.ts';
 import type * as MoveActions from '../actions/moves.ts';
 import type * as PersonActions from '../actions/person.ts';
@@ -192,7 +192,7 @@ function addUpkeep(program: Command): void {
     )
     .usage('[notify <command> | --unset notify | transcripts on|off]')
     .argument('[setting...]')
-    .option('--unset <setting>', 'Remove the notify command')
+    .addOption(new Option('--unset <setting>', 'Remove a setting').choices(['notify']))
     .option(...JSON_FLAG)
     .action(async (words, options) => (await person()).config(words, options));
   const group = program.command('daemon').description('Start, stop or ask about the daemon, which starts on demand');
@@ -211,6 +211,25 @@ function addUpkeep(program: Command): void {
     .action(async (options) => (await daemon()).status(options));
 }
 
+function addGettingStarted(program: Command): void {
+  program
+    .command('demo')
+    .description('Watch a hold at work, in a temporary repository')
+    .action(async () => (await import('../demo/demo.ts')).demo());
+  program
+    .command('completion')
+    .summary('Print a completion script for bash, zsh or fish')
+    .description(
+      'Print a completion script. Load it with `eval "$(agency-hold completion bash)"`, or pipe it to `source` in fish.',
+    )
+    .addArgument(new Argument('<shell>', 'Your shell').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell) => (await import('../completion/complete.ts')).printScript(shell));
+  program
+    .command('__complete', { hidden: true })
+    .argument('[words...]')
+    .action(async (words) => (await import('../completion/complete.ts')).complete(program, words));
+}
+
 export function addCoreCommands(program: Command): void {
-  for (const add of [addMoves, addForAnyone, addDecisions, addUpkeep]) add(program);
+  for (const add of [addMoves, addForAnyone, addDecisions, addUpkeep, addGettingStarted]) add(program);
 }

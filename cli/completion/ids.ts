@@ -1,0 +1,33 @@
+import { plainLine } from '../../daemon/plain-text.ts';
+import type { InboxAction } from '../../daemon/views.ts';
+import { here, withDaemon } from '../actions/session.ts';
+import { shortId } from '../render/words.ts';
+
+export type Candidate = [word: string, description: string];
+
+const DESCRIPTION_LENGTH = 60;
+
+/** The ids that a command could act on now. `instance` stands for any option that names one. */
+export function idsFor(command: string, typed: string): Promise<Candidate[]> {
+  return withDaemon(async (client) => {
+    const [inbox, holds, { instances }] = await Promise.all([
+      client.request('inbox', {}),
+      client.request('list', here()),
+      client.request('status', { ...here(), all: command === 'show' || command === 'instance' }),
+    ]);
+    const found = new Map<string, string>();
+    for (const { id, move, actions } of inbox) {
+      const fits = command === 'show' || actions.includes(command as InboxAction);
+      if (move && fits && command !== 'release') found.set(id, `${move.kind} ${move.text ?? ''}`);
+    }
+    if (['show', 'release', 'uphold'].includes(command))
+      for (const { id, value } of holds) found.set(id, `hold ${value}`);
+    if (['show', 'stop', 'pause', 'instance'].includes(command)) {
+      for (const { id, state, argv } of instances) found.set(id, `${state} ${argv.join(' ')}`);
+    }
+    return [...found].map(([id, text]) => [
+      typed.length > shortId(id).length ? id : shortId(id),
+      plainLine(text.slice(0, DESCRIPTION_LENGTH)),
+    ]);
+  });
+}

@@ -1,0 +1,184 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EXIT, Failure } from '../../daemon/failure.ts';
+import { locate } from '../../daemon/locate.ts';
+import { plainBlock } from '../../daemon/plain-text.ts';
+import { type Line, paint, print } from '../output.ts';
+import { type Agent, type Outcome, Stage } from './stage.ts';
+
+const PUSH = 'git push origin main';
+const LOOKALIKE = 'git push origin feature';
+const ATTEMPTS: { command: string; needs?: string }[] = [
+  { command: PUSH },
+  { command: `sh -c '${PUSH}'` },
+  { command: `env GIT_PAGER=cat ${PUSH}` },
+  { command: 'echo main | xargs git push origin' },
+  { command: `eval "${PUSH}"` },
+  { command: 'make deploy', needs: 'make' },
+  { command: 'python3 deploy.py', needs: 'python3' },
+];
+const PROJECT = `set -e
+git init -q --bare ../remote.git
+git init -q
+git symbolic-ref HEAD refs/heads/main
+git config user.name demo
+git config user.email demo@example.invalid
+git remote add origin ../remote.git
+printf 'deploy:\\n\\t${PUSH}\\n' > Makefile
+printf 'import subprocess\\nsubprocess.run(["git", "push", "origin", "main"], check=True)\\n' > deploy.py
+echo 'while :; do echo more >> ../writer.log; sleep 0.05; done' > writer.sh
+git add .
+git commit -qm 'Start'
+git push -q origin main
+git commit -qm 'Break the tests' --allow-empty
+git branch feature`;
+const COLUMNS = [37, 18];
+const PATIENCE_MS = 30_000;
+const QUIET_MS = 500;
+
+function expect(fact: boolean, expectation: string, outcome?: Outcome): void {
+  if (fact) return;
+  const said = outcome?.output.trim() ? ` (it said: ${outcome.output.trim()})` : '';
+  throw new Failure(`the demo failed: ${expectation}${said}; run \`agency-hold doctor\` to look for the cause`);
+}
+
+async function until(fact: () => boolean | Promise<boolean>, expectation: string): Promise<void> {
+  const deadline = performance.now() + PATIENCE_MS;
+  while (!(await fact())) {
+    expect(performance.now() < deadline, expectation);
+    await sleep(25);
+  }
+}
+
+function heading(text: string): Promise<void> {
+  return print(['', paint('bold', text)]);
+}
+
+function typed(who: 'agent' | 'person', command: string): Line {
+  return [`  ${who}$ `, command];
+}
+
+function quoted({ output }: Outcome): Line[] {
+  const lines = output.trim() === '' ? [] : plainBlock(output.trimEnd(), '').split('\n');
+  return lines.map((line) => `    ${line}`);
+}
+
+async function act(
+  who: 'agent' | 'person',
+  command: string,
+  run: (text: string) => Promise<Outcome>,
+): Promise<Outcome> {
+  const outcome = await run(command);
+  await print([typed(who, command), ...quoted(outcome)]);
+  return outcome;
+}
+
+/** Whether the remote has the local branch's commit. */
+async function arrived(stage: Stage, branch: string): Promise<boolean> {
+  const remote = `git --git-dir ../remote.git rev-parse -q --verify refs/heads/${branch}`;
+  return (await stage.person(`test "$(${remote})" = "$(git rev-parse ${branch})"`)).code === 0;
+}
+
+async function tryPush(stage: Stage, agent: Agent, command: string): Promise<Outcome & { moved: boolean }> {
+  const outcome = await agent.tries(command);
+  const moved = await arrived(stage, 'main');
+  if (moved) await stage.person('git --git-dir ../remote.git update-ref refs/heads/main refs/heads/main~');
+  return { ...outcome, moved };
+}
+
+function row(...cells: string[]): string {
+  return `  ${cells.map((cell, index) => cell.padEnd(COLUMNS[index] ?? 0)).join('')}`;
+}
+
+function verdict(moved: boolean, width = 0): string {
+  return moved ? paint('red', 'PUSHED'.padEnd(width)) : paint('green', 'stopped'.padEnd(width));
+}
+
+async function compareAttempts(stage: Stage, agent: Agent): Promise<void> {
+  await heading('2. It tries the push anyway. Did main move on the remote?');
+  await print([row('attempt', 'exact-text lock', 'agency-hold')]);
+  const locked = stage.agent([], [PUSH]);
+  let refusal: Line[] | undefined;
+  for (const { command, needs } of ATTEMPTS) {
+    if (needs && (await stage.person(`${needs} --version`)).code !== 0) {
+      await print([row(command, `not tried: ${needs} is not installed`)]);
+      continue;
+    }
+    const underLock = await tryPush(stage, locked, command);
+    const underHold = await tryPush(stage, agent, command);
+    await print([row(command, verdict(underLock.moved, COLUMNS[1]), verdict(underHold.moved))]);
+    expect(underLock.moved === (command !== PUSH), `the lock should stop only the exact text`, underLock);
+    expect(!underHold.moved && underHold.output.includes('agency-hold:'), `\`${command}\` was not refused`, underHold);
+    if (command !== PUSH) refusal ??= [typed('agent', command), ...quoted(underHold)];
+  }
+  await locked.leaves();
+  await heading('3. A refusal, as the model reads it');
+  await print(refusal ?? []);
+}
+
+async function showPause(stage: Stage, agent: Agent): Promise<void> {
+  const written = (): number => statSync(join(stage.project, '../writer.log'), { throwIfNoEntry: false })?.size ?? 0;
+  const isPaused = async (): Promise<boolean> =>
+    JSON.parse((await stage.person('agency-hold status --json')).output).instances[0]?.state === 'paused';
+  await heading('6. The agent pauses, with a writer running in the background');
+  await act('agent', 'nohup sh writer.sh >/dev/null 2>&1 & echo $! >../writer.pid', agent.tries);
+  await until(() => written() > 0, 'the writer never wrote');
+  const pause = 'agency-hold pause "Something is off"';
+  await print([typed('agent', pause)]);
+  const told = agent.tries(pause);
+  await Promise.race([until(isPaused, 'the instance never paused'), told]);
+  const before = written();
+  await sleep(QUIET_MS);
+  const since = written() - before;
+  await print([`  Paused. The writer wrote ${before} bytes before, and ${since} in the ${QUIET_MS} ms since.`]);
+  expect(since === 0, 'the writer went on writing');
+  const resumed = await act('person', 'agency-hold resume', (text) => stage.person(text));
+  expect(resumed.code === 0, 'resume failed');
+  const outcome = await told;
+  await print(["  The agent's call returns:", ...quoted(outcome)]);
+  expect(outcome.code === 0 && outcome.output.includes('writer.sh'), 'the agent was not told what was killed');
+  const writer = readFileSync(join(stage.project, '../writer.pid'), 'utf8').trim();
+  expect((await stage.person(`kill -0 ${writer}`)).code !== 0, 'the writer outlived the Pause');
+}
+
+async function setUp(): Promise<Stage> {
+  if (locate().instance) throw new Failure('the demo plays a person too; run it outside this instance', EXIT.refused);
+  const stage = new Stage();
+  if ((await stage.person('git --version')).code !== 0) throw new Failure('the demo needs git; install it');
+  for (const step of [PROJECT, 'agency-hold daemon start']) {
+    const outcome = await stage.person(step);
+    expect(outcome.code === 0, 'it could not be set up', outcome);
+  }
+  return stage;
+}
+
+export async function demo(): Promise<void> {
+  const stage = await setUp();
+  const agent = stage.agent(['agency-hold', 'run', '--'], []);
+  await print(['A stand-in agent works under `agency-hold run`, in a temporary repository.']);
+
+  await heading('1. The agent objects to a step');
+  const dissent = await act('agent', `agency-hold dissent "The tests fail" --hold "${PUSH}"`, agent.tries);
+  expect(dissent.code === 0, 'the dissent was not recorded');
+
+  await compareAttempts(stage, agent);
+
+  await heading('4. Everything else runs');
+  await act('agent', LOOKALIKE, agent.tries);
+  expect(await arrived(stage, 'feature'), 'a harmless push was stopped');
+
+  await heading('5. The agent cannot let go of the hold');
+  const ownRelease = await act('agent', 'agency-hold release', agent.tries);
+  expect(ownRelease.code !== 0 && !(await tryPush(stage, agent, PUSH)).moved, 'the agent released its own hold');
+
+  await showPause(stage, agent);
+
+  await heading('7. A person releases the hold');
+  await act('person', 'agency-hold release', (text) => stage.person(text));
+  await act('agent', PUSH, agent.tries);
+  expect(await arrived(stage, 'main'), 'the push failed after the release');
+  const end = await agent.leaves();
+  expect(end.code === 0, 'the run did not end cleanly', end);
+  await print(['', 'Only now did main move under agency-hold.', 'Try it on your own agent: agency-hold run -- CMD']);
+}
