@@ -1,0 +1,53 @@
+// The holds file as it is committed at a git ref.
+import { execFile } from 'node:child_process';
+import { EXIT, errorCode, Failure } from '../failure.ts';
+import { emptyDocument, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
+import { decodeHoldsFile, parseHoldsFile } from './parse.ts';
+
+const PATIENCE_MS = 10_000;
+
+/** Reads only what is already here: a partial clone's fetch would run the programs that its config names. */
+function git(root: string, args: string[]): Promise<{ output?: Buffer; complaint: string }> {
+  const env = { ...process.env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+  const options = { cwd: root, env, encoding: 'buffer', timeout: PATIENCE_MS, maxBuffer: MAX_FILE_BYTES } as const;
+  // In a container job the checkout belongs to another user.
+  const safely = ['--no-replace-objects', '-c', 'core.fsmonitor=false', '-c', `safe.directory=${root}`];
+  return new Promise((resolve) => {
+    execFile('git', [...safely, ...args], options, (error, output, stderr) => {
+      const said = errorCode(error) === 'ENOENT' ? 'git is not installed' : stderr.toString().split('\n')[0];
+      resolve(error ? { complaint: said ?? '' } : { output, complaint: '' });
+    });
+  });
+}
+
+async function commitOf(root: string, ref: string): Promise<string> {
+  const { output, complaint } = await git(root, ['rev-parse', '-q', '--verify', '--end-of-options', `${ref}^{commit}`]);
+  const commit = output?.toString().trim() ?? '';
+  if (/^[0-9a-f]{40,64}$/.test(commit)) return commit;
+  const branch = /^origin\/(.+)/.exec(ref)?.[1];
+  const source = branch ? `${branch}:refs/remotes/${ref}` : /^[0-9a-f]{40,64}$/.test(ref) ? ref : `${ref}:${ref}`;
+  const message = complaint
+    ? `cannot read the base ${ref} in ${root} (${complaint}); correct that, or name no base`
+    : `the base ${ref} is no commit of ${root}; check its spelling, or fetch it with \`git fetch origin ${source}\``;
+  throw new Failure(message, EXIT.usage);
+}
+
+/** Empty only when the commit is here and has no holds file. */
+export async function readHoldsAt(root: string, ref: string): Promise<HoldsDocument> {
+  const commit = await commitOf(root, ref);
+  const name = `${ref}:${HOLDS_FILE}`;
+  const read = async (...args: string[]): Promise<Buffer> => {
+    const { output, complaint } = await git(root, args);
+    if (output) return output;
+    const fix = `in a partial clone, fetch it with \`git show ${name}\``;
+    throw new Failure(`cannot read ${name} (${complaint || 'too large or too slow'}); ${fix}`, EXIT.usage);
+  };
+  const listing = (await read('ls-tree', '-t', '--full-tree', commit, '--', FOLDER, HOLDS_FILE)).toString();
+  const rows = listing.split('\n').map((row) => row.split(/[ \t]/));
+  const [folder, file] = [FOLDER, HOLDS_FILE].map((path) => rows.find((row) => row[3] === path));
+  if ((folder && folder[1] !== 'tree') || (file && !file[0]?.startsWith('100'))) {
+    throw new Failure(`${name} is a link or otherwise not a regular file; commit a real file there`, EXIT.usage);
+  }
+  if (!file?.[2]) return emptyDocument();
+  return parseHoldsFile(decodeHoldsFile(await read('cat-file', 'blob', file[2]), name), name);
+}

@@ -1,0 +1,92 @@
+// The holds file on disk. Whoever can write in the project chooses what is at its path, so no link is ever followed.
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { EXIT, errorCode, Failure, isFailure, messageOf } from '../failure.ts';
+import { FILE_NAME, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
+import { decodeHoldsFile, parseHoldsFile } from './parse.ts';
+
+const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY } = fs.constants;
+const FIXES: Record<string, string> = {
+  EACCES: 'permission denied; correct its owner or mode',
+  EROFS: 'the file system is read-only; use a writable checkout',
+  ENOSPC: 'the disk is full; free some space',
+};
+
+function unusable(path: string, problem: string): Failure {
+  return new Failure(`${path} ${problem}`, EXIT.usage);
+}
+
+/** Hands `work` a path that stays with the folder even if its name is swapped meanwhile. */
+function inFolder<T>(root: string, verb: 'read' | 'write', work: (folder: string, fd: number) => T): T | undefined {
+  const path = join(root, FOLDER);
+  let fd: number | undefined;
+  try {
+    const found = fs.lstatSync(path, { throwIfNoEntry: false });
+    if (found?.isDirectory() === false) throw unusable(path, 'is a link or a file; replace it with a real folder');
+    if (!found && verb === 'read') return undefined;
+    if (!found) fs.mkdirSync(path);
+    fd = fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    return work(process.platform === 'linux' ? `/proc/self/fd/${fd}` : path, fd);
+  } catch (error) {
+    if (isFailure(error)) throw error;
+    if (verb === 'read' && errorCode(error) === 'ENOENT') return undefined;
+    const cause = FIXES[errorCode(error) ?? ''] ?? messageOf(error);
+    throw new Failure(`cannot ${verb} ${join(root, HOLDS_FILE)}: ${cause}`, EXIT.usage);
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}
+
+function regularFile(folder: string, root: string): fs.Stats | undefined {
+  const found = fs.lstatSync(join(folder, FILE_NAME), { throwIfNoEntry: false });
+  if (!found || found.isFile()) return found;
+  throw unusable(join(root, HOLDS_FILE), 'is a link or otherwise not a regular file; replace it with a real file');
+}
+
+/** Undefined only when there is no file. */
+export function readHoldsText(root: string): string | undefined {
+  const name = join(root, HOLDS_FILE);
+  return inFolder(root, 'read', (folder) => {
+    const found = regularFile(folder, root);
+    if (!found) return undefined;
+    if (found.size > MAX_FILE_BYTES) throw unusable(name, 'is over 8 MB; restore it from git');
+    const fd = fs.openSync(join(folder, FILE_NAME), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    try {
+      return decodeHoldsFile(fs.readFileSync(fd), name);
+    } finally {
+      fs.closeSync(fd);
+    }
+  });
+}
+
+export function readHoldsFile(root: string): HoldsDocument | undefined {
+  const text = readHoldsText(root);
+  return text === undefined ? undefined : parseHoldsFile(text, join(root, HOLDS_FILE));
+}
+
+/** Keeps the indentation and line ends that the file has, so that a diff shows only the change. */
+function layOut(document: HoldsDocument, earlier = ''): string {
+  const text = `${JSON.stringify(document, undefined, /^[ \t]+(?=")/m.exec(earlier)?.[0] ?? 2)}\n`;
+  return earlier.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
+}
+
+/** Replaces the file in one step: a reader sees the old one or the new one. */
+export function writeHoldsFile(root: string, document: HoldsDocument): void {
+  const text = layOut(document, readHoldsText(root));
+  if (Buffer.byteLength(text) > MAX_FILE_BYTES) {
+    throw unusable(join(root, HOLDS_FILE), 'would be over 8 MB; release the holds that are no longer needed');
+  }
+  inFolder(root, 'write', (folder, folderFd) => {
+    const mode = regularFile(folder, root)?.mode;
+    const draft = join(folder, `.${FILE_NAME}.${randomBytes(6).toString('hex')}`);
+    try {
+      fs.writeFileSync(draft, text, { flag: 'wx', flush: true });
+      if (mode !== undefined) fs.chmodSync(draft, mode & 0o777);
+      fs.renameSync(draft, join(folder, FILE_NAME));
+      fs.fsyncSync(folderFd);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  });
+}

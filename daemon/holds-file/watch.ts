@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { watch } from 'chokidar';
+import { FOLDER, HOLDS_FILE } from './format.ts';
+
+// Chokidar drops a change that comes within 50 ms of the last one, so the file is looked at again after that.
+const SETTLE_MS = 120;
+const POLL_MS = 1_000;
+
+export interface HoldsWatch {
+  close(): Promise<void>;
+}
+
+/** Calls `changed` whenever the holds file of this working tree may have changed. Neither it nor its folder need exist. */
+export function watchHoldsFile(root: string, changed: () => void): HoldsWatch {
+  const wanted = new Set([root, join(root, FOLDER), join(root, HOLDS_FILE)]);
+  let settling: NodeJS.Timeout | undefined;
+  let polling: NodeJS.Timeout | undefined;
+  const notice = (): void => {
+    changed();
+    clearTimeout(settling);
+    settling = setTimeout(changed, SETTLE_MS).unref();
+  };
+  const watcher = watch(root, { ignored: (path) => !wanted.has(path), followSymlinks: false, ignoreInitial: true })
+    .on('all', notice)
+    .on('ready', notice)
+    // The kernel has run out of watches, as it does beside a few editors and dev servers.
+    .on('error', () => {
+      polling ??= setInterval(changed, POLL_MS).unref();
+    });
+  return {
+    close(): Promise<void> {
+      clearTimeout(settling);
+      clearInterval(polling);
+      return watcher.close();
+    },
+  };
+}
