@@ -1,15 +1,89 @@
-import { chmodSync, copyFileSync, mkdirSync } from 'node:fs';
+// Makes dist/. With --pack it also builds the other architecture's gate if it can; with --release it must.
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { buildGate } from './build-gate.ts';
+import { messageOf } from '../daemon/failure.ts';
+import { buildAllGates, buildGate } from './build-gate.ts';
 import { bundleAll } from './bundle.ts';
+import { licenceNotices } from './notices.ts';
+
+const NOTICES = 'THIRD-PARTY-NOTICES.txt';
+const GATES = ['gate-x64', 'gate-arm64'];
+const WASM_FILES = ['tree-sitter-bash', 'web-tree-sitter'].map((name) => [name, `${name}.wasm`] as const);
 
 const root = join(import.meta.dirname, '..');
 const dist = join(root, 'dist');
+const isRelease = process.argv.includes('--release');
+const isPack = isRelease || process.argv.includes('--pack');
+
+function remove(name: string): void {
+  rmSync(join(dist, name), { recursive: true, force: true });
+}
+
+async function buildGates(): Promise<void> {
+  const own = process.platform === 'linux' ? `gate-${process.arch}` : '';
+  const dropOthers = (): void => GATES.filter((name) => name !== own).forEach(remove);
+  const builtAt = (): number | undefined => statSync(join(dist, own), { throwIfNoEntry: false })?.mtimeMs;
+  const before = builtAt();
+  await buildGate(root, dist);
+  // The sources have changed, so a gate left by an earlier pack is out of date.
+  if (builtAt() !== before) dropOthers();
+  if (!isPack) return;
+  try {
+    await buildAllGates(root, dist);
+  } catch (error) {
+    if (isRelease) throw error;
+    dropOthers();
+    process.stderr.write(`agency-hold: ${messageOf(error)} This package is good only for machines like this one.\n`);
+  }
+}
+
+/** Returns the files that went into what it made. */
+async function buildScripts(folder: string): Promise<string[]> {
+  const inputs = await bundleAll(root, folder);
+  for (const [name, file] of WASM_FILES) {
+    inputs.push(join('node_modules', name, file));
+    copyFileSync(join(root, 'node_modules', name, file), join(folder, file));
+  }
+  copyFileSync(join(root, 'cli', 'ci', 'agency-hold-shell.sh'), join(folder, 'agency-hold-shell'));
+  for (const name of ['agency-hold.cjs', 'agency-hold-shell']) chmodSync(join(folder, name), 0o755);
+  return inputs;
+}
+
+/** Builds aside and moves in, so a running daemon never loads half a file and no earlier build's file stays. */
+async function build(stage: string): Promise<void> {
+  const [inputs] = await Promise.all([buildScripts(stage), buildGates()]);
+  writeFileSync(
+    join(stage, NOTICES),
+    licenceNotices(
+      root,
+      inputs,
+      GATES.map((name) => join(dist, name)),
+    ),
+  );
+  const made = readdirSync(stage);
+  for (const name of made) renameSync(join(stage, name), join(dist, name));
+  // A name with a dot in front is another build's work in progress.
+  const isWanted = (name: string): boolean =>
+    made.includes(name) || GATES.includes(name) || (!isPack && name.startsWith('.'));
+  for (const name of readdirSync(dist)) if (!isWanted(name)) remove(name);
+}
 
 mkdirSync(dist, { recursive: true });
-await Promise.all([bundleAll(root, dist), buildGate(root, dist)]);
-for (const name of ['tree-sitter-bash', 'web-tree-sitter']) {
-  copyFileSync(join(root, 'node_modules', name, `${name}.wasm`), join(dist, `${name}.wasm`));
+const stage = mkdtempSync(join(dist, '.build-'));
+try {
+  await build(stage);
+} catch (error) {
+  process.stderr.write(`agency-hold: ${messageOf(error)}\n`);
+  process.exitCode = 1;
 }
-copyFileSync(join(root, 'cli', 'ci', 'agency-hold-shell.sh'), join(dist, 'agency-hold-shell'));
-for (const name of ['agency-hold.cjs', 'agency-hold-shell']) chmodSync(join(dist, name), 0o755);
+process.once('exit', () => rmSync(stage, { recursive: true, force: true }));

@@ -1,0 +1,53 @@
+name: agency-hold
+description: Honors the repository's holds in a job. Checks commands and scripts, and provides a shell that checks each step.
+
+inputs:
+  command:
+    description: Shell text to check. It is never run.
+    default: ''
+  files:
+    description: Shell scripts to check, one path a line. They are never run.
+    default: ''
+  base:
+    description: A git ref whose holds bind too. The default is the target of the pull request or merge queue.
+    default: ''
+  allow-opaque:
+    description: Whether the check passes when the text does not show what it runs (true or false).
+    default: 'false'
+  working-directory:
+    description: Where the repository is checked out.
+    default: '.'
+
+outputs:
+  verdict:
+    description: The worst verdict of what was checked (clear, opaque or held).
+    value: ${{ steps.check.outputs.verdict }}
+  base:
+    description: The commit whose holds were added, if any.
+    value: ${{ steps.base.outputs.base }}
+
+# Inputs reach the scripts only as variables, so none is ever read as code.
+runs:
+  using: composite
+  steps:
+    - name: Install agency-hold
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/install.sh"
+    - name: Find the base
+      id: base
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        INPUT_BASE: ${{ inputs.base }}
+        EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/base.sh"
+    - name: Check
+      id: check
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_FILES: ${{ inputs.files }}
+        INPUT_ALLOW_OPAQUE: ${{ inputs.allow-opaque }}
+        BASE: ${{ steps.base.outputs.base }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/check.sh"
