@@ -44,7 +44,7 @@ export async function main(given: string[]): Promise<void> {
   try {
     await buildProgram().parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError)) report(error);
-    else if (error.exitCode !== 0) process.exitCode = EXIT.usage;
+    // Commander also throws when it has printed the help or the version.
+    if (!(error instanceof CommanderError && error.exitCode === 0)) report(error);
   }
 }

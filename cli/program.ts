@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, type CommanderError } from 'commander';
 import { EXIT, Failure } from '../daemon/failure.ts';
 import { VERSION } from '../daemon/paths.ts';
 import { addCiCommands } from './commands/ci.ts';
@@ -35,14 +35,29 @@ function fullName(command: Command): string {
   return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 }
 
+function usageFault(command: Command, error: CommanderError): string {
+  if (error.code === 'commander.help') {
+    const names = command
+      .createHelp()
+      .visibleCommands(command)
+      .map((each) => each.name())
+      .filter((name) => name !== 'help');
+    return command.parent ? `${command.name()} needs one of ${names.join(', ')}` : 'no such command';
+  }
+  const cause = error.message
+    .replace(/^error: /, '')
+    .replace(/\n\(Did you mean/, ' (did you mean')
+    .replace(/\.$/, '');
+  const mayBeOperand = error.code === 'commander.unknownOption' && command.registeredArguments.at(-1)?.variadic;
+  return mayBeOperand && !cause.includes('did you mean')
+    ? `${cause} (if it is part of the text, put the text after --)`
+    : cause;
+}
+
 function reportUsageErrors(command: Command): void {
-  command.configureOutput({ outputError: () => {} }).exitOverride((error) => {
-    if (error.exitCode === 0 || error.code === 'commander.help') throw error;
-    const cause = error.message
-      .replace(/^error: /, '')
-      .replace(/\n\(Did you mean/, ' (did you mean')
-      .replace(/\.$/, '');
-    throw new Failure(`${cause}; see \`${fullName(command)} --help\``, EXIT.usage);
+  command.configureOutput({ writeErr: () => {} }).exitOverride((error) => {
+    if (error.exitCode === 0) throw error;
+    throw new Failure(`${usageFault(command, error)}; see \`${fullName(command)} --help\``, EXIT.usage);
   });
   command.commands.forEach(reportUsageErrors);
 }
