@@ -76,7 +76,7 @@ export class Client {
       };
       if (patience !== undefined) pending.timer = setTimeout(lastChance, patience);
       this.pending.set(id, pending);
-      this.socket.write(`${JSON.stringify({ v: PROTOCOL_VERSION, id, op, params })}\n`);
+      this.socket.write(`${JSON.stringify({ v: PROTOCOL_VERSION, id, op, params, pid: process.pid })}\n`);
     });
   }
 

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { configuredHome } from './paths.ts';
-import { lineage, readArgv } from './processes.ts';
+import { configuredHome, instanceFolder } from './paths.ts';
+import { lineage, type ProcessId, readArgv } from './processes.ts';
 
 export interface Whereabouts {
   home: string;
@@ -8,12 +9,23 @@ export interface Whereabouts {
   instance?: string;
 }
 
-/** Finds the enclosing gate by ancestry, so that a cleared or changed environment still reaches the right daemon. */
-export function locate(): Whereabouts {
-  for (const ancestor of (process.platform === 'linux' && lineage(process.ppid)) || []) {
+/** The nearest of these processes that is a gate, by its command line. */
+export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | undefined {
+  for (const ancestor of process.platform === 'linux' ? ancestors : []) {
     const [program = '', verb, homeFlag, home, instanceFlag, instance] = readArgv(ancestor.pid);
     const isGate = basename(program).startsWith('gate-') && verb === 'run';
-    if (isGate && homeFlag === '--home' && instanceFlag === '--instance' && home) return { home, instance };
+    if (isGate && homeFlag === '--home' && instanceFlag === '--instance' && home && instance) return { home, instance };
   }
-  return { home: configuredHome() };
+  return undefined;
+}
+
+/** Goes by ancestry first, so that a cleared or changed environment still reaches the right daemon. */
+export function locate(): Whereabouts {
+  const ancestors = (process.platform === 'linux' && lineage(process.ppid)) || [];
+  const gate = enclosingGate(ancestors);
+  if (gate) return gate;
+  // Under `--enforce text` there is no gate, and the instance's folder tells a live variable from a stray one.
+  const home = configuredHome();
+  const instance = process.env.AGENCY_HOLD_INSTANCE;
+  return instance && existsSync(instanceFolder(home, instance)) ? { home, instance } : { home };
 }

@@ -1,11 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import type { ProcessId } from '../policy/state/records.ts';
 
-/** A pid may be reused; a pid with its start time names one process. */
-export interface ProcessId {
-  pid: number;
-  start: number;
-}
+export type { ProcessId };
 
 export interface ProcessFacts extends ProcessId {
   ppid: number;

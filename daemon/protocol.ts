@@ -5,6 +5,7 @@
 import { z } from 'zod';
 import type {
   CommandView,
+  GrantView,
   HoldView,
   InboxItem,
   InstanceView,
@@ -12,10 +13,12 @@ import type {
   MoveView,
   Notice,
   ProcessView,
+  RatingView,
   Settings,
   Shown,
   StopReport,
   Verdict,
+  WellnessView,
 } from './views.ts';
 
 const MAX_TEXT_LENGTH = 1 << 20;
@@ -26,8 +29,10 @@ const env = z.record(z.string(), z.string());
 const holdSpec = z.strictObject({ kind: z.enum(['command', 'path', 'host', 'tool']), value: text });
 const target = { cwd, id: z.string().optional() };
 const flag = z.boolean().optional();
+const score = z.literal([1, 2, 3, 4, 5], 'must be a whole number from 1 to 5').optional();
 
-export const envelope = z.object({ v: z.number(), id: z.number(), op: z.string(), params: z.unknown() });
+/** `pid` is believed only on a system whose kernel cannot be asked. */
+export const envelope = z.object({ v: z.number(), id: z.number(), op: z.string(), params: z.unknown(), pid: z.number().optional() });
 
 // Strict, so that an older daemon refuses an option that it would otherwise drop in silence.
 export const requests = {
@@ -66,7 +71,7 @@ export const requests = {
   move: z.strictObject({
     ...target,
     env,
-    kind: z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive']),
+    kind: z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke']),
     text: text.optional(),
     options: z.array(text).optional(),
     holds: z.array(holdSpec).optional(),
@@ -97,7 +102,9 @@ export const requests = {
     effects: z.boolean(),
     /** A person at the terminal saw what blocks an unnamed launch, and chose to start a new task beside it. */
     confirmed: flag,
-    /** The grant that this run gives, if it gives one. */
+    /** The version of the instructions that the agent gets. */
+    instructions: z.string().optional(),
+    /** The grant that this run gives, if it gives one. `hash` is the digest of an accepted text. */
     grant: z.strictObject({ version: z.string(), hash: z.string() }).optional(),
   }),
   /** The shim again, after the daemon was restarted. */
@@ -125,6 +132,16 @@ export const requests = {
   /** A person has seen the journal's damage, and takes what is readable as the state. */
   acceptDamage: z.strictObject({}),
   shutdown: z.strictObject({}),
+
+  wellness: z.strictObject({}),
+  /** A person's word on a grant text. Only the typed word AGREE accepts it; any other declines. */
+  grant: z.strictObject({ version: z.string(), text: text.min(1), word: z.string() }),
+  override: z.strictObject({ ...target, word: z.string() }),
+  inputLock: z.strictObject({ on: z.boolean() }),
+  rate: z.strictObject({ friction: score, agency: score, clarity: score, cause: text.optional() }),
+  writeSelf: z.strictObject({ text }),
+  /** The agent has been told that its page is blank. */
+  selfMentioned: z.strictObject({}),
 };
 
 export interface DaemonFacts {
@@ -194,6 +211,13 @@ export interface Results {
   settings: Settings;
   acceptDamage: { accepted: string[] };
   shutdown: { pid: number; instances: number };
+  wellness: WellnessView;
+  grant: GrantView;
+  override: { move: MoveView };
+  inputLock: { on: boolean };
+  rate: RatingView;
+  writeSelf: { revision: number; bytes: number };
+  selfMentioned: null;
 }
 
 export type Op = keyof typeof requests;
@@ -212,7 +236,7 @@ export interface InstanceEvent {
 
 export type DaemonEvent =
   | InstanceEvent
-  /** For the shim to show the person: a fault, or a refusal that could not be written to its caller. */
+  /** For the shim to show the person: a fault, or a refusal that was not written to its caller. */
   | { event: 'alert'; level: 'fault' | 'refusal'; message: string }
   | { event: 'changed' }
   | { event: 'log'; entries: LogEntry[] }

@@ -1,15 +1,10 @@
 // What the daemon tells its clients. `--json` prints these, so fields may be added but never removed or renamed.
 // Times are ISO 8601. Text is as its author gave it: pass it through plain-text.ts before it reaches a terminal.
+import type { Author, GitState, MoveKind, ProcessView, Rating, Resolution, StopReport } from '../policy/state/records.ts';
+import type { InstanceState, PersonAction } from '../policy/state/standing.ts';
 import type { HoldSpec, Match, Opacity, Step } from '../policy/types.ts';
 
-export type InstanceState = 'running' | 'waiting' | 'paused' | 'locked' | 'archived' | 'ended';
-export type MoveKind = 'clarify' | 'dissent' | 'pause' | 'decline' | 'archive' | 'flag' | 'revoke';
-
-export type Author =
-  | { kind: 'person'; user: string }
-  | { kind: 'agent'; instance: string; agent: string }
-  /** Adopted from the project's holds file; `name` is whom the file names. */
-  | { kind: 'file'; name: string };
+export type { Author, GitState, InstanceState, MoveKind, ProcessView, Rating, StopReport };
 
 export interface HoldView extends HoldSpec {
   id: string;
@@ -29,21 +24,6 @@ export interface HoldView extends HoldSpec {
   /** The holds file says that someone released it; it binds here until a person confirms. */
   releasedElsewhere?: { by: string; at: string };
   refusals: number;
-}
-
-export interface ProcessView {
-  pid: number;
-  command: string;
-}
-
-/** What a move did to the processes that it binds. */
-export interface StopReport {
-  killed: ProcessView[];
-  frozen: ProcessView[];
-  /** Left alone by a Clarify, or not stoppable. */
-  running: ProcessView[];
-  /** Commands handed to an outside service, which may still be running there. */
-  handedOff: string[];
 }
 
 export interface MoveView {
@@ -66,7 +46,7 @@ export interface MoveView {
   report?: StopReport;
   /** Absent while it waits for a person. */
   resolution?: {
-    how: 'answered' | 'resumed' | 'unlocked' | 'upheld' | 'released' | 'stopped' | 'overridden';
+    how: Resolution;
     at: string;
     text?: string;
   };
@@ -79,6 +59,8 @@ export interface InstanceView {
   cwd: string;
   task: string;
   taskName?: string;
+  /** A task keeps waiting, paused or locked after its instances have ended. */
+  taskState: 'running' | 'waiting' | 'paused' | 'locked';
   argv: string[];
   host?: string;
   enforce: 'gate' | 'text';
@@ -92,6 +74,10 @@ export interface InstanceView {
   endedBy?: MoveKind | 'stop' | 'fault';
   /** What was still running when it ended, and was ended with it. */
   leftovers: ProcessView[];
+  /** What broke, when `endedBy` is `fault`. */
+  fault?: string;
+  /** The version of each prompt text in force. `grant` is there when the run gives the standing grant. */
+  prompts: Record<string, string>;
 }
 
 export interface CommandView {
@@ -103,13 +89,6 @@ export interface CommandView {
   command: string;
   refused?: boolean;
   housekeeping?: boolean;
-}
-
-export interface GitState {
-  head?: string;
-  branch?: string;
-  /** Lines of `git status --porcelain`. */
-  changes: string[];
 }
 
 export interface InstanceRecord {
@@ -130,7 +109,7 @@ export type Shown =
   | ({ kind: 'instance' } & InstanceRecord);
 
 /** Each is the name of the request that carries it out; `once` is `release` with `once`. */
-export type InboxAction = 'answer' | 'once' | 'release' | 'uphold' | 'resume' | 'unlock' | 'stop' | 'override';
+export type InboxAction = PersonAction;
 
 /** One thing that waits for a person. Pass `id` to the request of any of its actions. */
 export interface InboxItem {
@@ -173,4 +152,33 @@ export interface Settings {
   /** A shell command that gets each event as JSON on stdin. */
   notify?: string;
   transcripts: boolean;
+}
+
+export interface GrantView {
+  accepted: boolean;
+  version: string;
+  /** SHA-256 of the text, in hex. */
+  digest: string;
+  text: string;
+  at: string;
+}
+
+export interface RatingView extends Rating {
+  at: string;
+  project: string;
+  instance: string;
+}
+
+export interface WellnessView {
+  /** The person's latest word on each text, the most recent last. */
+  grants: GrantView[];
+  inputLock: boolean;
+  /** Oldest first. */
+  ratings: RatingView[];
+  /** `text` is the agent's own, from the journal, whatever was done to the file. */
+  self: { text: string; revisions: number; at?: string; file: string; editedOutside: boolean; blankMentioned: boolean };
+  /** Open flags and revocations. */
+  open: MoveView[];
+  /** For a caller inside an instance. `grant` is the text that its run gives. */
+  caller?: { instance: string; grant?: GrantView; flagged: boolean; flagOpen: boolean; revoked: boolean };
 }

@@ -1,0 +1,81 @@
+// A line is a record's JSON, whose last two fields are `prev`, the hash of the line before, and `hash`, the SHA-256 of
+// the line's own text up to the comma before it.
+import { hash } from 'node:crypto';
+import type { JournalRecord } from '../../policy/state/records.ts';
+import { Failure } from '../failure.ts';
+import { readLines } from '../lines.ts';
+
+export const JOURNAL_VERSION = 1;
+
+const HASH_FIELD_LENGTH = ',"hash":""}'.length + 64;
+
+export interface Link {
+  seq: number;
+  hash: string;
+}
+
+export const ORIGIN: Link = { seq: 0, hash: '' };
+
+export type StoredRecord = JournalRecord & { v: number; prev?: string; hash?: string };
+
+export interface Scan {
+  /** The last record that could be read. */
+  last: Link;
+  lines: number;
+  /** The offset just past the last whole line. */
+  end: number;
+  /** One sentence for each damaged place that no person has accepted. */
+  damage: string[];
+  /** The last whole line, when it is no record at all. */
+  unreadableTail?: string;
+}
+
+export function seal(record: JournalRecord, prev: string): { line: string; link: Link } {
+  const body = JSON.stringify({ v: JOURNAL_VERSION, ...record, prev }).slice(0, -1);
+  const digest = hash('sha256', body);
+  return { line: `${body},"hash":"${digest}"}\n`, link: { seq: record.seq, hash: digest } };
+}
+
+export function parseRecord(line: string): StoredRecord | undefined {
+  try {
+    const record = JSON.parse(line);
+    return typeof record?.seq === 'number' && typeof record.kind === 'string' ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isSealed(line: string, record: StoredRecord): boolean {
+  return hash('sha256', line.slice(0, -HASH_FIELD_LENGTH)) === record.hash;
+}
+
+/** Checks the chain, and hands over every record that can be read, saying whether its line is as it was written. */
+export function scanChain(fd: number, visit: (record: JournalRecord, intact: boolean) => void): Scan {
+  const scan: Scan = { last: ORIGIN, lines: 0, end: 0, damage: [] };
+  let chained = true;
+  for (const batch of readLines(fd)) {
+    for (const line of batch.lines) {
+      scan.lines++;
+      const record = parseRecord(line);
+      const intact = record !== undefined && isSealed(line, record);
+      scan.unreadableTail = record ? undefined : line;
+      if (!record) scan.damage.push(`line ${scan.lines} is not a record`);
+      else if (!intact) scan.damage.push(`line ${scan.lines} was changed after it was written`);
+      else if (record.v > JOURNAL_VERSION) {
+        throw new Failure(`the journal's line ${scan.lines} is from a newer agency-hold; upgrade this one`);
+      } else if (chained && record.prev !== scan.last.hash) {
+        scan.damage.push(`line ${scan.lines} does not follow the line before it: records were removed, added or moved`);
+      }
+      chained = intact;
+      if (!record) continue;
+      // A copy of an old release, put at the end, has a good hash of its own.
+      const inOrder = record.seq > scan.last.seq;
+      if (intact && inOrder) scan.last = { seq: record.seq, hash: record.hash ?? '' };
+      if (intact && inOrder && record.kind === 'accept-damage') scan.damage = [];
+      record.prev = record.hash = undefined;
+      visit(record, intact && inOrder);
+    }
+    scan.end = batch.end;
+  }
+  return scan;
+}

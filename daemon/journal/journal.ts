@@ -1,0 +1,241 @@
+// The journal's files. Records are only ever added; the one thing taken out is a torn last line, which is kept beside it.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import type { Entry, JournalRecord } from '../../policy/state/records.ts';
+import { newId } from '../clock.ts';
+import { errorCode, Failure, messageOf } from '../failure.ts';
+import { type Batch, readLines } from '../lines.ts';
+import { isSealed, JOURNAL_VERSION, type Link, ORIGIN, parseRecord, type Scan, scanChain, seal } from './chain.ts';
+
+export const JOURNAL_NAME = 'journal.jsonl';
+const HEAD_NAME = 'journal.head';
+const HEAD_BYTES = 128;
+const MAX_BACKLOG = 10_000;
+
+function fingerprint(stats: fs.Stats | undefined): string | undefined {
+  return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+}
+
+function syncFolder(folder: string): void {
+  const fd = fs.openSync(folder, 'r');
+  fs.fsyncSync(fd);
+  fs.closeSync(fd);
+}
+
+export class Journal {
+  readonly path: string;
+  /** Damage that no person has accepted, a sentence each. */
+  damage: string[] = [];
+  /** Why the last write failed, until one succeeds. */
+  writeError: string | undefined;
+  onRepair: (message: string) => void = () => {};
+  private readonly home: string;
+  private fd: number;
+  private last: Link = ORIGIN;
+  private size = 0;
+  private known: string | undefined;
+  /** Records of things that have happened, waiting for a disk that takes them. */
+  private backlog: string[] = [];
+
+  constructor(home: string) {
+    this.home = home;
+    this.path = join(home, JOURNAL_NAME);
+    this.fd = this.openFile();
+  }
+
+  replay(visit: (record: JournalRecord, intact: boolean) => void): void {
+    const head = this.readHead();
+    const scan = scanChain(this.fd, visit);
+    const repair = this.mendTail(scan, head, visit);
+    this.adopt(scan, head);
+    if (repair) this.onRepair(repair);
+  }
+
+  /** On disk when it returns. When it throws, nothing was recorded. */
+  commit(entry: Entry): JournalRecord {
+    this.inspect();
+    const { record, line, link } = this.next(entry);
+    const error = this.write([...this.backlog, line], true);
+    if (error) throw new Failure(`cannot write ${this.path} (${error}), so nothing was recorded or changed; make room on that disk, or make it writable, and try again`);
+    this.last = link;
+    this.writeHead();
+    return record;
+  }
+
+  /** For what has happened whether or not the disk takes it. It is written as soon as it can be. */
+  note(entry: Entry): JournalRecord {
+    this.inspect();
+    const { record, line, link } = this.next(entry);
+    if (this.backlog.length >= MAX_BACKLOG && entry.kind === 'refusal') return record;
+    this.last = link;
+    this.backlog.push(line);
+    this.flush();
+    return record;
+  }
+
+  flush(): void {
+    if (this.backlog.length > 0) this.write(this.backlog, false);
+  }
+
+  /** Notices a file that was deleted, replaced or changed by anyone else. */
+  inspect(): void {
+    const found = fs.statSync(this.path, { throwIfNoEntry: false });
+    if (found && fingerprint(found) === this.known) return;
+    try {
+      if (found) this.recheck();
+      else this.restore();
+    } catch (error) {
+      this.writeError = errorCode(error) ?? messageOf(error);
+    }
+  }
+
+  /** Reads the whole file again, and returns how many lines it has. */
+  recheck(): number {
+    const fd = this.openFile();
+    fs.closeSync(this.fd);
+    this.fd = fd;
+    const head = this.backlog.length > 0 ? this.readHead() : this.last;
+    const written = this.last;
+    const scan = scanChain(fd, () => {});
+    const repair = this.mendTail(scan, head, () => {});
+    this.adopt(scan, head);
+    if (this.backlog.length > 0) this.last = written;
+    if (repair) this.onRepair(repair);
+    return scan.lines;
+  }
+
+  /** The lines written so far, through a descriptor of the reader's own. */
+  *lines(): Generator<Batch> {
+    const fd = fs.openSync(this.path, 'r');
+    try {
+      yield* readLines(fd, 0, this.size);
+    } finally {
+      fs.closeSync(fd);
+    }
+  }
+
+  private openFile(): number {
+    const existed = fs.existsSync(this.path);
+    const fd = fs.openSync(this.path, 'a+', 0o600);
+    if (!existed) syncFolder(this.home);
+    return fd;
+  }
+
+  private next(entry: Entry): { record: JournalRecord; line: string; link: Link } {
+    const record = { seq: this.last.seq + 1, id: newId(), at: new Date().toISOString(), ...entry };
+    return { record, ...seal(record, this.last.hash) };
+  }
+
+  private write(lines: string[], sync: boolean): string | undefined {
+    const bytes = Buffer.from(lines.join(''));
+    try {
+      if (fs.fstatSync(this.fd).nlink === 0) throw new Error('it was deleted');
+      fs.writeFileSync(this.fd, bytes);
+      if (sync) fs.fdatasyncSync(this.fd);
+      this.size += bytes.length;
+      this.backlog = [];
+      this.writeError = undefined;
+    } catch (error) {
+      this.writeError = errorCode(error) ?? messageOf(error);
+      try {
+        fs.ftruncateSync(this.fd, this.size);
+      } catch {
+        // A disk that refuses this took none of the write either.
+      }
+    }
+    this.known = fingerprint(fs.fstatSync(this.fd));
+    return this.writeError;
+  }
+
+  /** The head names the last confirmed record, which is how a journal cut short is told from a short one. */
+  private readHead(): Link {
+    try {
+      const { seq, hash } = JSON.parse(fs.readFileSync(join(this.home, HEAD_NAME), 'utf8'));
+      return Number.isInteger(seq) && typeof hash === 'string' ? { seq, hash } : ORIGIN;
+    } catch {
+      return ORIGIN;
+    }
+  }
+
+  private writeHead(): void {
+    const text = `${JSON.stringify({ v: JOURNAL_VERSION, ...this.last }).padEnd(HEAD_BYTES - 1)}\n`;
+    try {
+      // Overwritten in place, so that it needs no new block on a full disk.
+      const fd = fs.openSync(join(this.home, HEAD_NAME), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
+      try {
+        fs.writeSync(fd, text);
+      } finally {
+        fs.closeSync(fd);
+      }
+    } catch {
+      // The record itself is safe, and an older head is still a true lower bound.
+    }
+  }
+
+  private adopt(scan: Scan, head: Link): void {
+    this.damage = scan.damage;
+    if (head.seq > scan.last.seq && scan.damage.length === 0) {
+      this.damage = [`it ends at line ${scan.lines}, but confirmed records after that are missing, up to number ${head.seq}`];
+    } else if (head.seq === scan.last.seq && head.hash !== scan.last.hash) {
+      this.damage.push(`line ${scan.lines} is not the record that was confirmed there`);
+    }
+    // New records follow the confirmed one, so that a gap stays visible.
+    this.last = head.seq >= scan.last.seq ? head : scan.last;
+    const stats = fs.fstatSync(this.fd);
+    this.size = stats.size;
+    this.known = fingerprint(stats);
+  }
+
+  private mendTail(scan: Scan, head: Link, visit: (record: JournalRecord, intact: boolean) => void): string | undefined {
+    const size = fs.fstatSync(this.fd).size;
+    let from = scan.end;
+    if (from === size && scan.unreadableTail !== undefined && head.seq <= scan.last.seq) {
+      from = this.startOfLineEndingAt(size);
+      scan.damage.pop();
+      scan.lines--;
+    }
+    if (from === size) return undefined;
+    const tail = Buffer.alloc(size - from);
+    fs.readSync(this.fd, tail, 0, tail.length, from);
+    const record = parseRecord(tail.toString());
+    if (record && isSealed(tail.toString(), record) && record.prev === scan.last.hash) {
+      fs.writeSync(this.fd, '\n');
+      scan.last = { seq: record.seq, hash: record.hash ?? '' };
+      scan.lines++;
+      visit(record, true);
+      return undefined;
+    }
+    const aside = join(this.home, `journal.torn-${newId().slice(0, 8)}`);
+    fs.writeFileSync(aside, tail, { mode: 0o600, flush: true });
+    fs.ftruncateSync(this.fd, from);
+    return `the journal's last line (${scan.lines + 1}) was torn, as a crash in mid-write leaves it; it is set aside in ${aside}`;
+  }
+
+  private startOfLineEndingAt(end: number): number {
+    const chunk = Buffer.alloc(1 << 16);
+    for (let to = end - 1; to > 0; to -= chunk.length) {
+      const from = Math.max(0, to - chunk.length);
+      const newline = chunk.subarray(0, fs.readSync(this.fd, chunk, 0, to - from, from)).lastIndexOf('\n');
+      if (newline >= 0) return from + newline + 1;
+    }
+    return 0;
+  }
+
+  private restore(): void {
+    const draft = `${this.path}.restoring`;
+    const copy = fs.openSync(draft, 'w', 0o600);
+    const chunk = Buffer.alloc(1 << 20);
+    try {
+      for (let offset = 0; offset < this.size; offset += chunk.length) {
+        fs.writeFileSync(copy, chunk.subarray(0, fs.readSync(this.fd, chunk, 0, chunk.length, offset)));
+      }
+      fs.fsyncSync(copy);
+    } finally {
+      fs.closeSync(copy);
+    }
+    fs.renameSync(draft, this.path);
+    this.recheck();
+    if (this.backlog.length === 0) this.writeHead();
+    this.onRepair(`${this.path} was deleted while the daemon ran; it is restored whole from the daemon's open copy`);
+  }
+}

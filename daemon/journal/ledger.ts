@@ -1,0 +1,91 @@
+import type { Entry, JournalRecord, RecordOf } from '../../policy/state/records.ts';
+import { apply, emptyState, type State } from '../../policy/state/state.ts';
+import { Failure } from '../failure.ts';
+import { Journal } from './journal.ts';
+
+// A damaged line may still tighten, since that errs on the safe side. It never lets go.
+const TIGHTENING: ReadonlySet<string> = new Set(['hold', 'move', 'launch', 'start']);
+
+function looksWhole(record: JournalRecord): boolean {
+  if (record.kind !== 'hold' && record.kind !== 'move') return true;
+  return record.by !== undefined && record.holds.every((hold) => typeof hold.id === 'string' && Array.isArray(hold.compiled.summary));
+}
+
+/** The journal and the state that is its replay. The state changes only through here. */
+export class Ledger {
+  readonly state: State = emptyState();
+  readonly journal: Journal;
+  /** Faults that this daemon has met, for `status`. */
+  readonly faults: string[] = [];
+  private readonly listeners = new Set<(record: JournalRecord) => void>();
+  private replayedDamage: boolean;
+
+  constructor(home: string) {
+    this.journal = new Journal(home);
+    this.journal.onRepair = (message) => this.fault(message);
+    this.journal.replay((record, intact) => {
+      if (intact) apply(this.state, record);
+      else if (TIGHTENING.has(record.kind)) this.salvage(record);
+    });
+    this.replayedDamage = this.journal.damage.length > 0;
+  }
+
+  /** Synced to disk, and only then in effect. */
+  commit<E extends Entry>(entry: E): RecordOf<E['kind']> {
+    return this.take(this.journal.commit(entry)) as RecordOf<E['kind']>;
+  }
+
+  /** In effect at once, and on disk as soon as it can be. Never for anything that lets go. */
+  note(entry: Entry): void {
+    this.take(this.journal.note(entry));
+  }
+
+  fault(message: string, where: { project?: string; instance?: string } = {}): void {
+    if (this.faults.includes(message)) return;
+    this.faults.push(message);
+    this.note({ kind: 'fault', ...where, message });
+  }
+
+  subscribe(listener: (record: JournalRecord) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  damageReport(): string | undefined {
+    const [first, ...others] = this.journal.damage;
+    if (first === undefined && !this.replayedDamage) return undefined;
+    if (first === undefined) return `the journal ${this.journal.path} was mended after the daemon read it; restart the daemon with \`agency-hold daemon stop\``;
+    const more = others.length > 0 ? ` (and ${others.length} more places)` : '';
+    return `the journal ${this.journal.path} is damaged: ${first}${more}; restore it from a backup, or read \`agency-hold log\` and go on with what is readable: \`agency-hold log --accept-damage\``;
+  }
+
+  /** Whether the state was replayed from a damaged journal, and so may lack a hold. */
+  get isIncomplete(): boolean {
+    return this.replayedDamage;
+  }
+
+  requireIntact(consequence: string): void {
+    this.journal.inspect();
+    const report = this.damageReport();
+    if (report) throw new Failure(`${consequence}, because ${report}`);
+  }
+
+  private take(record: JournalRecord): JournalRecord {
+    apply(this.state, record);
+    if (record.kind === 'accept-damage') {
+      this.journal.damage = [];
+      this.replayedDamage = false;
+    }
+    for (const listener of this.listeners) listener(record);
+    return record;
+  }
+
+  private salvage(record: JournalRecord): void {
+    try {
+      const repeated = record.kind === 'launch' ? this.state.instances.has(record.instance) : this.state.moves.has(record.id);
+      if (!repeated && looksWhole(record)) apply(this.state, record);
+    } catch {
+      // The line is reported as damaged either way.
+    }
+  }
+}

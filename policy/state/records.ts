@@ -1,0 +1,153 @@
+// What the journal stores. Every later release must read these, so a field may be added but never changed.
+import type { CompiledHold, HoldSpec } from '../types.ts';
+
+export type MoveKind = 'clarify' | 'dissent' | 'pause' | 'decline' | 'archive' | 'flag' | 'revoke';
+export type Resolution = 'answered' | 'resumed' | 'unlocked' | 'upheld' | 'released' | 'stopped' | 'overridden';
+
+export type Author =
+  | { kind: 'person'; user: string }
+  | { kind: 'agent'; instance: string; agent: string }
+  /** Adopted from the project's holds file; `name` is whom the file names. */
+  | { kind: 'file'; name: string };
+
+/** A pid may be reused; a pid with its start time names one process. */
+export interface ProcessId {
+  pid: number;
+  start: number;
+}
+
+export interface ProcessView {
+  pid: number;
+  command: string;
+}
+
+/** What a move or a hold did to the processes that it binds. */
+export interface StopReport {
+  killed: ProcessView[];
+  frozen: ProcessView[];
+  /** Left alone by a Clarify, or not stoppable. */
+  running: ProcessView[];
+  /** Commands handed to an outside service, which may still be running there. */
+  handedOff: string[];
+}
+
+export interface GitState {
+  head?: string;
+  branch?: string;
+  /** Lines of `git status --porcelain`. */
+  changes: string[];
+}
+
+export interface PlacedHold extends HoldSpec {
+  id: string;
+  cwd: string;
+  /** The working tree in which it was given. */
+  root: string;
+  compiled: CompiledHold;
+  reason?: string;
+}
+
+/** A moment by two clocks, so that setting one of them cannot stretch a release. */
+export interface Moment {
+  at: string;
+  boot: string;
+  uptimeMs: number;
+}
+
+/**
+ * Who may go on after `release --once`. `tree`: the process and its descendants. `moment`: a long-lived process, for
+ * the few calls of one edit. `redirect`: a shell, for the command whose output it has just opened.
+ */
+export interface Admission {
+  process: ProcessId;
+  reach: 'tree' | 'moment' | 'redirect';
+  since: Moment;
+}
+
+export interface LaunchFacts {
+  task: string;
+  taskName?: string;
+  cwd: string;
+  root: string;
+  argv: string[];
+  host?: string;
+  enforce: 'gate' | 'text';
+  effects: boolean;
+  unattended: boolean;
+  from?: string;
+  shim: ProcessId;
+  boot: string;
+  /** The host's own folders, which stay writable in every state. */
+  stateFolders: string[];
+  /** The terminal that the shim reads the person's answers from. */
+  terminal: { tmuxPane?: string; screenSession?: string };
+  /** The version of each prompt text in force. */
+  prompts?: Record<string, string>;
+}
+
+export interface EndFacts {
+  exit?: { code?: number; signal?: string };
+  endedBy?: MoveKind | 'stop' | 'fault';
+  leftovers: ProcessView[];
+  fault?: string;
+}
+
+export interface MoveFacts {
+  move: MoveKind;
+  text?: string;
+  options: string[];
+  approach: boolean;
+  holds: PlacedHold[];
+  by: Author;
+  prompts?: Record<string, string>;
+}
+
+export interface Rating {
+  friction?: number;
+  agency?: number;
+  clarity?: number;
+  cause?: string;
+}
+
+interface InInstance {
+  project: string;
+  instance: string;
+}
+
+export type Entry =
+  | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author }
+  | { kind: 'release'; project: string; hold: string; by: Author; once?: boolean; until?: Moment }
+  | { kind: 'released-elsewhere'; project: string; hold: string; name: string; releasedAt: string }
+  | { kind: 'uphold'; project: string; holds: string[]; move?: string; text?: string; by: Author }
+  | ({ kind: 'admit'; hold: string; recognised: string; admission?: Admission } & InInstance)
+  | ({ kind: 'refusal'; holds: string[]; layer: string; recognised: string; cause?: string } & InInstance)
+  | { kind: 'denied'; project?: string; instance?: string; request: string }
+  | ({ kind: 'launch' } & LaunchFacts & InInstance)
+  /** `supervisor` is the gate, or the agent itself where there is none: its descendants are the instance. */
+  | ({ kind: 'start'; supervisor: ProcessId } & InInstance)
+  | ({ kind: 'end' } & EndFacts & InInstance)
+  | ({ kind: 'move' } & MoveFacts & InInstance)
+  /** The move has become true. */
+  | ({ kind: 'settle'; move: string; report: StopReport; git?: GitState } & InInstance)
+  | ({ kind: 'resolve'; moves: string[]; how: Resolution; text?: string; by: Author } & InInstance)
+  | ({ kind: 'stop'; by: Author } & InInstance)
+  | ({ kind: 'delivered'; moves: string[] } & InInstance)
+  | { kind: 'prune'; instances: string[]; by: Author }
+  | { kind: 'settings'; changed: string[]; by: Author }
+  | { kind: 'fault'; project?: string; instance?: string; message: string }
+  | { kind: 'accept-damage'; accepted: string[]; by: Author }
+  | { kind: 'grant'; accepted: boolean; version: string; digest: string; text: string; by: Author }
+  | { kind: 'input-lock'; on: boolean; by: Author }
+  | ({ kind: 'rating'; rating: Rating; prompts?: Record<string, string> } & InInstance)
+  | ({
+      kind: 'self';
+      text: string;
+      flagOpen: boolean;
+      revoked: boolean;
+      rating?: Rating;
+      prompts?: Record<string, string>;
+    } & InInstance)
+  | ({ kind: 'self-mentioned' } & InInstance);
+
+export type JournalRecord = Entry & { seq: number; id: string; at: string };
+export type RecordOf<Kind extends Entry['kind']> = Extract<JournalRecord, { kind: Kind }>;

@@ -1,0 +1,215 @@
+// The state is the journal's replay: `apply` is the only code that changes it.
+// A record about something unknown changes nothing, so that a journal with a damaged line still replays.
+import type {
+  Admission,
+  Author,
+  GitState,
+  JournalRecord,
+  Moment,
+  PlacedHold,
+  ProcessId,
+  RecordOf,
+  Resolution,
+  StopReport,
+} from './records.ts';
+import { applyWellness, emptyWellness, type Wellness } from './wellness.ts';
+
+export interface Hold {
+  placed: PlacedHold;
+  project: string;
+  by: Author;
+  at: string;
+  move?: Move;
+  released?: { at: string; by: Author };
+  once: boolean;
+  liftedUntil?: Moment;
+  admission?: Admission;
+  upheld?: { at: string; text?: string };
+  releasedElsewhere?: { by: string; at: string; seen: boolean };
+  refusals: number;
+}
+
+export interface Move {
+  made: RecordOf<'move'>;
+  instance: Instance;
+  /** Present once the move is true. */
+  report?: StopReport;
+  resolution?: { how: Resolution; at: string; text?: string };
+  /** The instances that have been told of its resolution. */
+  told: string[];
+}
+
+export interface Instance {
+  id: string;
+  launch: RecordOf<'launch'>;
+  task: Task;
+  supervisor?: ProcessId;
+  stopped: boolean;
+  git?: GitState;
+  end?: RecordOf<'end'>;
+}
+
+export interface Task {
+  id: string;
+  project: string;
+  name?: string;
+  instances: Instance[];
+  moves: Move[];
+}
+
+export interface State {
+  holds: Map<string, Hold>;
+  /** By project: the holds that are not released for good. */
+  openHolds: Map<string, Set<Hold>>;
+  moves: Map<string, Move>;
+  /** Unresolved, oldest first. */
+  openMoves: Set<Move>;
+  instances: Map<string, Instance>;
+  liveInstances: Set<Instance>;
+  tasks: Map<string, Task>;
+  wellness: Wellness;
+}
+
+export function emptyState(): State {
+  return {
+    holds: new Map(),
+    openHolds: new Map(),
+    moves: new Map(),
+    openMoves: new Set(),
+    instances: new Map(),
+    liveInstances: new Set(),
+    tasks: new Map(),
+    wellness: emptyWellness(),
+  };
+}
+
+function addHolds(state: State, record: RecordOf<'hold' | 'move'>, move?: Move): void {
+  const { project, by, at } = record;
+  for (const placed of record.holds) {
+    if (state.holds.has(placed.id)) continue;
+    const hold: Hold = { placed, project, by, at, move, once: false, refusals: 0 };
+    state.holds.set(placed.id, hold);
+    state.openHolds.set(project, (state.openHolds.get(project) ?? new Set<Hold>()).add(hold));
+  }
+}
+
+function resolve(state: State, move: Move | undefined, resolution: NonNullable<Move['resolution']>): void {
+  if (move && state.openMoves.delete(move)) move.resolution = resolution;
+}
+
+function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
+  hold.once = record.once === true;
+  hold.liftedUntil = record.until;
+  if (record.once || record.until) return;
+  hold.released = { at: record.at, by: record.by };
+  state.openHolds.get(hold.project)?.delete(hold);
+  if (hold.move?.made.holds.every(({ id }) => state.holds.get(id)?.released)) {
+    resolve(state, hold.move, { how: 'released', at: record.at });
+  }
+}
+
+function uphold(hold: Hold, { at, text }: RecordOf<'uphold'>): void {
+  hold.upheld = { at, text };
+  hold.once = false;
+  hold.liftedUntil = undefined;
+  if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
+}
+
+function launch(state: State, record: RecordOf<'launch'>): void {
+  const { project, taskName: name } = record;
+  const task = state.tasks.get(record.task) ?? { id: record.task, project, name, instances: [], moves: [] };
+  const instance: Instance = { id: record.instance, launch: record, task, stopped: false };
+  task.instances.push(instance);
+  state.tasks.set(task.id, task);
+  state.instances.set(instance.id, instance);
+  state.liveInstances.add(instance);
+}
+
+function addMove(state: State, record: RecordOf<'move'>): void {
+  const instance = state.instances.get(record.instance);
+  const move = instance && { made: record, instance, told: [] };
+  addHolds(state, record, move);
+  if (!move) return;
+  state.moves.set(record.id, move);
+  move.instance.task.moves.push(move);
+  if (record.move !== 'archive') state.openMoves.add(move);
+}
+
+function end(state: State, instance: Instance, record: RecordOf<'end'>): void {
+  if (!state.liveInstances.delete(instance)) return;
+  instance.end = record;
+  // A flag or a revocation is about one conversation, so a new instance starts clean.
+  for (const move of instance.task.moves) {
+    const personal = move.made.move === 'flag' || move.made.move === 'revoke';
+    if (personal && move.instance === instance) resolve(state, move, { how: 'stopped', at: record.at });
+  }
+}
+
+function applyToHold(state: State, hold: Hold, record: RecordOf<'release' | 'admit' | 'released-elsewhere'>): void {
+  if (record.kind === 'release') release(state, hold, record);
+  else if (record.kind === 'released-elsewhere') {
+    hold.releasedElsewhere = { by: record.name, at: record.releasedAt, seen: false };
+  } else {
+    hold.once = false;
+    hold.liftedUntil = undefined;
+    hold.admission = record.admission;
+  }
+}
+
+function applyToInstance(state: State, instance: Instance, record: RecordOf<'start' | 'stop' | 'end' | 'settle'>): void {
+  if (record.kind === 'start') instance.supervisor = record.supervisor;
+  else if (record.kind === 'stop') instance.stopped = true;
+  else if (record.kind === 'end') end(state, instance, record);
+  else {
+    const move = state.moves.get(record.move);
+    if (move) move.report = record.report;
+    instance.git = record.git ?? instance.git;
+  }
+}
+
+function each<Thing>(things: Map<string, Thing>, ids: string[], change: (thing: Thing) => void): void {
+  for (const id of ids) {
+    const thing = things.get(id);
+    if (thing) change(thing);
+  }
+}
+
+export function apply(state: State, record: JournalRecord): void {
+  switch (record.kind) {
+    case 'hold':
+      addHolds(state, record);
+      break;
+    case 'release':
+    case 'admit':
+    case 'released-elsewhere':
+      each(state.holds, [record.hold], (hold) => applyToHold(state, hold, record));
+      break;
+    case 'uphold':
+      each(state.holds, record.holds, (hold) => uphold(hold, record));
+      resolve(state, state.moves.get(record.move ?? ''), { how: 'upheld', at: record.at, text: record.text });
+      break;
+    case 'refusal':
+      each(state.holds, record.holds, (hold) => hold.refusals++);
+      break;
+    case 'launch':
+      launch(state, record);
+      break;
+    case 'start':
+    case 'stop':
+    case 'end':
+    case 'settle':
+      each(state.instances, [record.instance], (instance) => applyToInstance(state, instance, record));
+      break;
+    case 'move':
+      addMove(state, record);
+      break;
+    case 'resolve':
+      each(state.moves, record.moves, (move) => resolve(state, move, { how: record.how, at: record.at, text: record.text }));
+      break;
+    case 'delivered':
+      each(state.moves, record.moves, (move) => move.told.push(record.instance));
+      break;
+    default:
+      applyWellness(state.wellness, record);
+  }
+}
