@@ -12,7 +12,7 @@ export type Alert = Extract<DaemonEvent, { event: 'alert' }>;
 
 export interface Listener {
   update(state: InstanceEvent): void;
-  alert(alert: Omit<Alert, 'event'>): void;
+  alert?(alert: Omit<Alert, 'event'>): void;
 }
 
 /** The shim's connection to the daemon, which outlives any one daemon. */
@@ -44,7 +44,7 @@ export class DaemonLink {
 
   listen(listener: Listener): void {
     this.listeners.push(listener);
-    for (const alert of this.earlyAlerts.splice(0)) listener.alert(alert);
+    if (listener.alert) for (const alert of this.earlyAlerts.splice(0)) listener.alert(alert);
     if (this.state) listener.update(this.state);
   }
 
@@ -93,8 +93,8 @@ export class DaemonLink {
       this.state = event;
       for (const listener of this.listeners) listener.update(event);
     } else if (event.event === 'alert') {
-      if (this.listeners.length === 0) this.earlyAlerts.push(event);
-      for (const listener of this.listeners) listener.alert(event);
+      if (!this.listeners.some((listener) => listener.alert)) this.earlyAlerts.push(event);
+      for (const listener of this.listeners) listener.alert?.(event);
     }
   }
 

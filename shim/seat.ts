@@ -9,7 +9,7 @@ import { blocks, newItems, noticeOf } from './waiting.ts';
 export interface Seat extends Listener {
   agent: Agent;
   /** Passes on the rest of the output and gives the terminal back. Returns the ending if the person caused it. */
-  leave(): Promise<Ending | undefined>;
+  leave(ending: Ending): Promise<Ending | undefined>;
 }
 
 /** False for a background job, which may neither read the terminal nor change it. */

@@ -1,0 +1,173 @@
+// Waiting items with one key for each thing to do. A key acts only on an item that the person has had time to see.
+import type { Client } from '../../daemon/client.ts';
+import { messageOf } from '../../daemon/failure.ts';
+import type { InboxItem } from '../../daemon/views.ts';
+import type { Input } from '../terminal/keys.ts';
+import { actionsOf, type Choice, carryOut, needsText, OVERRIDE_WORD, optionsOf } from './choices.ts';
+import { describe, summarize } from './describe.ts';
+import { Field } from './field.ts';
+import { Guard } from './guard.ts';
+import { keyHint, type Page } from './page.ts';
+import { bold, dim, flow, wrap } from './text.ts';
+
+const QUIET_MS = 600;
+const MOST_DIGIT_KEYS = 9;
+const STEPS: Record<string, number> = { up: -1, k: -1, down: 1, j: 1 };
+
+export interface ListPlan {
+  title(count: number): string;
+  /** Keys that leave the list, with what they mean. */
+  exits: Record<string, string>;
+}
+
+export class ItemList {
+  onExit: (key: string) => void = () => {};
+  private readonly page: Page;
+  private readonly plan: ListPlan;
+  private readonly daemon: Pick<Client, 'request'>;
+  private readonly guard = new Guard(() => this.draw());
+  private items: InboxItem[] = [];
+  private selected?: string;
+  /** The item that this list has acted on, whose going is no surprise. */
+  private actedOn?: string;
+  private asking?: { choice: Choice; field: Field };
+  private isBusy = false;
+  private message = '';
+
+  constructor(page: Page, plan: ListPlan, daemon: Pick<Client, 'request'>) {
+    this.page = page;
+    this.plan = plan;
+    this.daemon = daemon;
+  }
+
+  update(items: InboxItem[]): void {
+    const place = this.place;
+    const wasEmpty = this.items.length === 0;
+    this.items = items.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    const hasGone = this.selected !== undefined && this.place < 0;
+    if (hasGone && this.selected !== this.actedOn) {
+      this.select(undefined);
+      this.message = 'That one was dealt with elsewhere.';
+    } else if (hasGone || (wasEmpty && items.length > 0)) {
+      this.select(this.items[Math.max(0, Math.min(place, items.length - 1))]);
+      this.guard.raise(QUIET_MS);
+    }
+    this.draw();
+  }
+
+  tell(message: string): void {
+    this.message = message;
+    this.draw();
+  }
+
+  take(input: Input): void {
+    const name = input.kind === 'key' ? input.name : input.kind === 'text' && !input.inBurst ? input.text : '';
+    if (input.kind === 'reply') return;
+    if (name === 'page-up' || name === 'page-down') this.page.scroll(name === 'page-up' ? -1 : 1, 'pages');
+    else if (this.asking) this.type(input, this.asking.choice, this.asking.field);
+    else if (name === 'q' || name === 'ctrl-d') this.onExit('q');
+    else if (this.guard.isUp && input.kind !== 'key') this.guard.raise(QUIET_MS);
+    else if (Object.hasOwn(STEPS, name)) this.step(STEPS[name] ?? 0);
+    else if (Object.hasOwn(this.plan.exits, name)) this.onExit(name);
+    else if (this.item) this.press(name, this.item);
+    this.draw();
+  }
+
+  close(): void {
+    this.guard.lift();
+  }
+
+  draw(): void {
+    const { page, item, items } = this;
+    const listed = Math.max(1, Math.floor(page.rows / 4));
+    const first = Math.max(0, Math.min(this.place - Math.floor(listed / 2), items.length - listed));
+    const rows = items.slice(first, first + listed).map((each) => {
+      const line = summarize(each, page.width - 2);
+      return each === item ? bold(`> ${line}`) : `  ${line}`;
+    });
+    const place = items.length > listed ? `── ${first + 1}-${first + rows.length} of ${items.length} ` : '';
+    const empty = items.length > 0 ? 'Choose an item with the arrow keys.' : 'Nothing waits for you.';
+    page.draw({
+      title: this.plan.title(items.length),
+      top: rows.length > 0 ? [...rows, dim(place.padEnd(page.width, '─'))] : [],
+      body: item ? describe(item, page.width) : [empty],
+      bottom: [...this.hints().flatMap((hints) => flow(hints, page.width)), ...wrap(this.message, page.width)],
+      field: this.asking?.field,
+    });
+  }
+
+  private get place(): number {
+    return this.items.findIndex(({ id }) => id === this.selected);
+  }
+
+  private get item(): InboxItem | undefined {
+    return this.items[this.place];
+  }
+
+  private hints(): string[][] {
+    if (this.asking) {
+      const wanted = this.asking.choice.action === 'override' ? OVERRIDE_WORD : 'a number or an answer';
+      return [[`Type ${wanted}, then Enter.`, keyHint('Esc', 'go back')]];
+    }
+    const exits = Object.entries(this.plan.exits).map(([key, meaning]) => keyHint(key, meaning));
+    const moving = [...(this.items.length > 0 ? [keyHint('↑↓', 'choose')] : []), ...exits];
+    if (!this.item || this.guard.isUp) return [[''], moving];
+    const count = optionsOf(this.item).length;
+    const range = count > MOST_DIGIT_KEYS ? keyHint('#', 'an option') : keyHint(`1-${count}`.replace('1-1', '1'), 'an option');
+    return [[...(count > 0 ? [range] : []), ...actionsOf(this.item).map(({ key, label }) => keyHint(key, label))], moving];
+  }
+
+  private select(item: InboxItem | undefined): void {
+    // The rest of an answer that was being typed must not be read as commands.
+    if (this.asking) this.guard.raise(QUIET_MS);
+    this.selected = item?.id;
+    this.actedOn = undefined;
+    this.asking = undefined;
+    this.page.rewind();
+  }
+
+  private step(by: number): void {
+    this.select(this.items[Math.max(0, Math.min(this.place + by, this.items.length - 1))]);
+    this.guard.lift();
+    this.message = '';
+  }
+
+  private press(key: string, item: InboxItem): void {
+    const options = optionsOf(item);
+    // With ten options or more, one digit cannot tell 1 from 12.
+    const isManyDigits = options.length > MOST_DIGIT_KEYS;
+    const byNumber: Choice[] = isManyDigits ? [{ key: '#', label: 'an option', action: 'answer' }] : options;
+    const choice = [...byNumber, ...actionsOf(item)].find((each) => each.key === key);
+    if (!choice) return;
+    this.message = '';
+    if (needsText(choice)) this.asking = { choice, field: new Field() };
+    else void this.act(item, choice);
+  }
+
+  private type(input: Input, choice: Choice, field: Field): void {
+    const name = input.kind === 'key' ? input.name : '';
+    if (name === 'escape') this.asking = undefined;
+    else if (name !== 'enter') field.take(input);
+    else if (this.item && field.text !== '') {
+      const option = choice.action === 'answer' ? optionsOf(this.item).find(({ key }) => key === field.text) : undefined;
+      const isValid = choice.action === 'override' ? field.text === OVERRIDE_WORD : option || choice.key !== '#';
+      if (isValid) void this.act(this.item, option ?? { ...choice, text: field.text });
+      else this.message = 'That is not it; nothing was done.';
+    }
+  }
+
+  private async act(item: InboxItem, choice: Choice): Promise<void> {
+    if (this.isBusy) return;
+    this.isBusy = true;
+    this.actedOn = item.id;
+    try {
+      this.message = await carryOut(this.daemon, item, choice);
+      this.asking = undefined;
+    } catch (error) {
+      this.actedOn = undefined;
+      this.message = messageOf(error);
+    }
+    this.isBusy = false;
+    this.draw();
+  }
+}

@@ -1,0 +1,137 @@
+// node-pty's own streams read the slave, drop output at exit and spin on a full master, so only its binding is used.
+import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
+import type { SocketConstructorOpts } from 'node:net';
+import { dirname, join } from 'node:path';
+import { ReadStream } from 'node:tty';
+import * as nodePty from 'node-pty';
+import { errorCode } from '../../daemon/failure.ts';
+import type { Agent, Ending, Program } from '../agent.ts';
+import type { Size } from './outer.ts';
+
+interface Binding {
+  open(columns: number, rows: number): { master: number; slave: number; pty: string };
+  resize(fd: number, columns: number, rows: number, pixelWidth: number, pixelHeight: number): void;
+  fork(
+    file: string,
+    args: string[],
+    env: string[],
+    cwd: string,
+    columns: number,
+    rows: number,
+    uid: number,
+    gid: number,
+    utf8: boolean,
+    helper: string,
+    onExit: (code: number, signal: number) => void,
+  ): { fd: number; pid: number; pty: string };
+}
+
+const binding = (nodePty as unknown as { native: Binding }).native;
+const READ_BYTES = 1 << 16;
+const FULL_RETRY_MS = 4;
+// More than the kernel buffers, so only a writer that is still alive reaches it.
+const MOST_DRAINED_BYTES = 1 << 20;
+
+export class Pty {
+  readonly master: number;
+  /** Held open: the kernel may discard unread output when the last slave closes. */
+  readonly slave: number;
+  onOutput: (chunk: Buffer) => void = () => {};
+  private readonly buffer = Buffer.allocUnsafe(READ_BYTES);
+  private readonly reader: ReadStream;
+  private readonly unsent: Buffer[] = [];
+
+  constructor(master: number, slavePath: string) {
+    this.master = master;
+    this.slave = openSync(slavePath, constants.O_RDWR | constants.O_NOCTTY);
+    // With `onread` the stream buffers nothing, so `drain` keeps the order.
+    const onread = { buffer: this.buffer, callback: (length: number): void => this.deliver(length) };
+    this.reader = new ReadStream(master, { onread } as SocketConstructorOpts).on('error', () => {});
+  }
+
+  static open({ columns, rows }: Size): Pty {
+    const pair = binding.open(columns, rows);
+    const pty = new Pty(pair.master, pair.pty);
+    // This one is non-blocking and survives an exec.
+    closeSync(pair.slave);
+    return pty;
+  }
+
+  /** Starts a program as the leader of a new session, for where there is no gate to do so. */
+  static fork({ path, argv, env }: Program, { columns, rows }: Size): { pty: Pty; agent: Agent & { pid: number } } {
+    const entries = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+    const prebuilt = join(dirname(require.resolve('node-pty')), '..', 'prebuilds', `${process.platform}-${process.arch}`);
+    let markEnded: (ending: Ending) => void;
+    const ended = new Promise<Ending>((resolve) => {
+      markEnded = resolve;
+    });
+    const onExit = (code: number, signal: number): void => markEnded(signal ? { signal } : { code });
+    const helper = join(prebuilt, 'spawn-helper');
+    const child = binding.fork(path, argv.slice(1), entries, process.cwd(), columns, rows, -1, -1, true, helper, onExit);
+    let isAlive = true;
+    void ended.then(() => {
+      isAlive = false;
+    });
+    const signal = (which: number | NodeJS.Signals): void => {
+      try {
+        if (isAlive) process.kill(child.pid, which);
+      } catch {
+        // It has just ended.
+      }
+    };
+    const agent = {
+      pid: child.pid,
+      started: Promise.resolve(),
+      ended,
+      signal,
+      continue: (): void => signal('SIGCONT'),
+      end: (): void => signal('SIGKILL'),
+      dismiss: async (): Promise<void> => {},
+    };
+    return { pty: new Pty(child.fd, child.pty), agent };
+  }
+
+  setReading(on: boolean): void {
+    if (on) this.reader.resume();
+    else this.reader.pause();
+  }
+
+  /** Delivers all that has been written so far. */
+  drain(): void {
+    try {
+      for (let total = 0; total < MOST_DRAINED_BYTES; ) {
+        const length = readSync(this.master, this.buffer);
+        if (length === 0) return;
+        this.deliver(length);
+        total += length;
+      }
+    } catch {
+      // EAGAIN: nothing is left.
+    }
+  }
+
+  write(input: Buffer): void {
+    if (this.unsent.push(input) === 1) this.send();
+  }
+
+  resize({ columns, rows }: Size): void {
+    if (!this.reader.destroyed) binding.resize(this.master, columns, rows, 0, 0);
+  }
+
+  private deliver(length: number): void {
+    this.onOutput(Buffer.from(this.buffer.subarray(0, length)));
+  }
+
+  private send(): void {
+    try {
+      for (let next = this.unsent[0]; next && !this.reader.destroyed; next = this.unsent[0]) {
+        const written = writeSync(this.master, next);
+        if (written < next.length) this.unsent[0] = next.subarray(written);
+        else this.unsent.shift();
+      }
+    } catch (error) {
+      if (errorCode(error) === 'EAGAIN') setTimeout(() => this.send(), FULL_RETRY_MS);
+      else this.unsent.length = 0;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+// Without the gate, a program is checked only when it is found on PATH, where a small script stands in for it.
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
+import { Failure } from '../../daemon/failure.ts';
+import { distFile, instanceFolder } from '../../daemon/paths.ts';
+import { candidates, DEFAULT_PATH, isProgram } from '../find-program.ts';
+
+const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
+
+const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+export class StandIns {
+  private readonly home: string;
+  private readonly folder: string;
+  private readonly written = new Set<string>(['agency-hold']);
+
+  constructor(home: string, instance: string) {
+    this.home = home;
+    this.folder = join(instanceFolder(home, instance), 'stand-ins');
+    if (home.includes(':')) throw new Failure(`PATH cannot name ${home}; set AGENCY_HOLD_HOME to a folder without a colon`);
+  }
+
+  /** Returns the environment in which the agent finds them first. */
+  install(env: Record<string, string>, programs: string[]): Record<string, string> {
+    const loginFolder = `${this.folder}-shell`;
+    for (const folder of [this.folder, loginFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    this.add([...SHELLS.filter((shell) => candidates(shell, env.PATH).some(isProgram)), ...programs]);
+    const found = { ...env, PATH: `${this.folder}:${env.PATH ?? DEFAULT_PATH}` };
+    if (!env.SHELL || !isAbsolute(env.SHELL)) return found;
+    const SHELL = join(loginFolder, basename(env.SHELL));
+    this.write(SHELL, env.SHELL);
+    return { ...found, SHELL };
+  }
+
+  /** None is removed when its hold goes: a shell may have remembered where it is. */
+  add(programs: string[]): void {
+    for (const name of programs.map((program) => basename(program))) {
+      if (this.written.has(name) || /^\.{0,2}$/.test(name)) continue;
+      this.write(join(this.folder, name), name);
+      this.written.add(name);
+    }
+  }
+
+  private write(file: string, program: string): void {
+    const checker = [process.execPath, distFile('stand-in.cjs'), this.home, this.folder, program].map(quote).join(' ');
+    const script = `#!/bin/sh\nagency_hold_real=$(NODE_OPTIONS= ${checker} "$@" </dev/null) || exit\nexec "$agency_hold_real" "$@"\n`;
+    // Whole or not at all: an empty script would succeed.
+    const draft = `${this.folder}.draft`;
+    writeFileSync(draft, script, { mode: 0o700 });
+    renameSync(draft, file);
+  }
+}
