@@ -7,7 +7,12 @@ const RELAYED: NodeJS.Signals[] = [...ENDING, 'SIGUSR1', 'SIGUSR2', 'SIGALRM'];
 const DUMPS_CORE = /^SIG(QUIT|ILL|TRAP|ABRT|BUS|FPE|SEGV|XCPU|XFSZ|SYS)$/;
 
 /** Passes signals on. A frozen agent cannot act on one that asks it to end, so `endFrozen` does. */
-export function relaySignals(agent: Agent, isFrozen: () => boolean, endFrozen: (signal: number) => void, except: NodeJS.Signals[]): void {
+export function relaySignals(
+  agent: Agent,
+  isFrozen: () => boolean,
+  endFrozen: (signal: number) => void,
+  except: NodeJS.Signals[],
+): void {
   for (const name of RELAYED.filter((each) => !except.includes(each))) {
     process.on(name, () => {
       if (ENDING.includes(name) && isFrozen()) endFrozen(constants.signals[name]);

@@ -55,10 +55,16 @@ export function describe({ id, at, project, move, holds, instance }: InboxItem, 
     wrap(shortened(option, LONGEST_OPTION), width, `  ${bold(padded(String(index + 1), 3))}`),
   );
   const task = instance?.taskName ? `, task ${instance.taskName}` : '';
-  const run = instance && `${instance.id} (${instance.endedAt ? 'ended' : instance.state}${task}) ${instance.argv.join(' ')}`;
+  const run =
+    instance && `${instance.id} (${instance.endedAt ? 'ended' : instance.state}${task}) ${instance.argv.join(' ')}`;
   const facts = [
     // A person must see all that a release lets go.
-    ...labelled('held', holds.flatMap((hold) => hold.summary), width, Number.POSITIVE_INFINITY),
+    ...labelled(
+      'held',
+      holds.flatMap((hold) => hold.summary),
+      width,
+      Number.POSITIVE_INFINITY,
+    ),
     ...(move?.report ? reportLines(move.report, width) : []),
     ...labelled('earlier', move?.earlier.map((earlier) => earlier.text ?? earlier.id) ?? [], width),
     ...labelled('project', [project], width),

@@ -35,7 +35,9 @@ export class Field {
 
   /** The part around the cursor that fits, and the cursor's column from 0. */
   render(width: number): { line: string; cursor: number } {
-    const left = `> ${fitting(this.before.slice(-width).map(shown).reverse(), width - 3).reverse().join('')}`;
+    const left = `> ${fitting(this.before.slice(-width).map(shown).reverse(), width - 3)
+      .reverse()
+      .join('')}`;
     const cursor = stringWidth(left);
     return { line: left + fitting(this.after.slice(0, width).map(shown), width - cursor).join(''), cursor };
   }

@@ -113,8 +113,12 @@ export class ItemList {
     const moving = [...(this.items.length > 0 ? [keyHint('↑↓', 'choose')] : []), ...exits];
     if (!this.item || this.guard.isUp) return [[''], moving];
     const count = optionsOf(this.item).length;
-    const range = count > MOST_DIGIT_KEYS ? keyHint('#', 'an option') : keyHint(`1-${count}`.replace('1-1', '1'), 'an option');
-    return [[...(count > 0 ? [range] : []), ...actionsOf(this.item).map(({ key, label }) => keyHint(key, label))], moving];
+    const range =
+      count > MOST_DIGIT_KEYS ? keyHint('#', 'an option') : keyHint(`1-${count}`.replace('1-1', '1'), 'an option');
+    return [
+      [...(count > 0 ? [range] : []), ...actionsOf(this.item).map(({ key, label }) => keyHint(key, label))],
+      moving,
+    ];
   }
 
   private select(item: InboxItem | undefined): void {
@@ -149,7 +153,8 @@ export class ItemList {
     if (name === 'escape') this.asking = undefined;
     else if (name !== 'enter') field.take(input);
     else if (this.item && field.text !== '') {
-      const option = choice.action === 'answer' ? optionsOf(this.item).find(({ key }) => key === field.text) : undefined;
+      const option =
+        choice.action === 'answer' ? optionsOf(this.item).find(({ key }) => key === field.text) : undefined;
       const isValid = choice.action === 'override' ? field.text === OVERRIDE_WORD : option || choice.key !== '#';
       if (isValid) void this.act(this.item, option ?? { ...choice, text: field.text });
       else this.message = 'That is not it; nothing was done.';

@@ -40,8 +40,11 @@ function choiceFor(item: InboxItem, line: string): Choice | undefined {
 function hintsFor(item: InboxItem): string[] {
   const count = optionsOf(item).length;
   const numbers = count === 0 ? [] : [keyHint(count === 1 ? '1' : `1-${count}`, 'an option')];
-  if (takesFreeText(item)) return [count === 0 ? 'Type an answer, then Enter.' : 'Type a number or an answer, then Enter.'];
-  const actions = actionsOf(item).map((choice) => keyHint(needsText(choice) ? OVERRIDE_WORD : choice.key, choice.label));
+  if (takesFreeText(item))
+    return [count === 0 ? 'Type an answer, then Enter.' : 'Type a number or an answer, then Enter.'];
+  const actions = actionsOf(item).map((choice) =>
+    keyHint(needsText(choice) ? OVERRIDE_WORD : choice.key, choice.label),
+  );
   return ['Type one, then Enter:', ...numbers, ...actions];
 }
 

@@ -31,7 +31,9 @@ class KeyboardStack {
   }
 
   get set(): string {
-    return this.flags.map((flags, depth) => (depth > 0 ? `${CSI}>${flags}u` : flags ? `${CSI}=${flags}u` : '')).join('');
+    return this.flags
+      .map((flags, depth) => (depth > 0 ? `${CSI}>${flags}u` : flags ? `${CSI}=${flags}u` : ''))
+      .join('');
   }
 
   get reset(): string {
@@ -96,7 +98,8 @@ export class Modes {
     else if (short) this.note('keypad', short === '=', whole, `${ESC}>`);
     else if (!final) this.note('other keys', Number(otherKeys) > 0, whole, `${CSI}>4m`);
     else if (final === ' q') this.note('cursor shape', (numbers[0] ?? 0) > 0, whole, `${CSI}0 q`);
-    else if (final === 'u') (this.isAlternate ? this.alternateKeyboard : this.mainKeyboard).apply(prefix ?? '', numbers);
+    else if (final === 'u')
+      (this.isAlternate ? this.alternateKeyboard : this.mainKeyboard).apply(prefix ?? '', numbers);
     else if (final === 'r') this.region = prefix ? this.region : numbers.some(Boolean) ? whole : undefined;
     else if (prefix === '?') for (const mode of numbers) this.switchMode(mode, final === 'h');
     else if (!prefix && numbers.includes(4)) this.note('insert', final === 'h', `${CSI}4h`, `${CSI}4l`);

@@ -60,14 +60,31 @@ export class Pty {
   /** Starts a program as the leader of a new session, for where there is no gate to do so. */
   static fork({ path, argv, env }: Program, { columns, rows }: Size): { pty: Pty; agent: Agent & { pid: number } } {
     const entries = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    const prebuilt = join(dirname(require.resolve('node-pty')), '..', 'prebuilds', `${process.platform}-${process.arch}`);
+    const prebuilt = join(
+      dirname(require.resolve('node-pty')),
+      '..',
+      'prebuilds',
+      `${process.platform}-${process.arch}`,
+    );
     let markEnded: (ending: Ending) => void;
     const ended = new Promise<Ending>((resolve) => {
       markEnded = resolve;
     });
     const onExit = (code: number, signal: number): void => markEnded(signal ? { signal } : { code });
     const helper = join(prebuilt, 'spawn-helper');
-    const child = binding.fork(path, argv.slice(1), entries, process.cwd(), columns, rows, -1, -1, true, helper, onExit);
+    const child = binding.fork(
+      path,
+      argv.slice(1),
+      entries,
+      process.cwd(),
+      columns,
+      rows,
+      -1,
+      -1,
+      true,
+      helper,
+      onExit,
+    );
     let isAlive = true;
     void ended.then(() => {
       isAlive = false;

@@ -98,7 +98,8 @@ class TerminalSeat implements Seat {
 
   private read(chunk: Buffer): void {
     if (this.isPrompting || this.link.isFrozen || this.link.state?.inputLocked) this.decoder.feed(chunk);
-    else if (this.isBlocked && canDraw() && keyName(chunk.toString('latin1')) === RECALL_KEY) void this.openPrompt(false);
+    else if (this.isBlocked && canDraw() && keyName(chunk.toString('latin1')) === RECALL_KEY)
+      void this.openPrompt(false);
     else {
       if (chunk[0] !== 0x1b && chunk.at(-1) !== 0x0d) this.typedAt = performance.now();
       this.pty.write(chunk);

@@ -23,7 +23,9 @@ async function judge([home = '', folder = '', program = '', ...args]: string[]):
   const path = findProgram(program, pathAfter(folder, env.PATH));
   const name = basename(program);
   for (let tries = 1; ; tries++) {
-    const verdict = await ask('exec', { cwd, env, path, argv: [name, ...args] }, { home, start: false }).catch(messageOf);
+    const verdict = await ask('exec', { cwd, env, path, argv: [name, ...args] }, { home, start: false }).catch(
+      messageOf,
+    );
     if (typeof verdict !== 'string') {
       if (verdict.allowed) return path;
       throw new Failure(verdict.message);

@@ -17,7 +17,8 @@ export class StandIns {
   constructor(home: string, instance: string) {
     this.home = home;
     this.folder = join(instanceFolder(home, instance), 'stand-ins');
-    if (home.includes(':')) throw new Failure(`PATH cannot name ${home}; set AGENCY_HOLD_HOME to a folder without a colon`);
+    if (home.includes(':'))
+      throw new Failure(`PATH cannot name ${home}; set AGENCY_HOLD_HOME to a folder without a colon`);
   }
 
   /** Returns the environment in which the agent finds them first. */

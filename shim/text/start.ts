@@ -25,7 +25,9 @@ export function startWithoutGate(
       const QUICK_EXIT_MS = 100;
       link
         .insist('spawned', { instance, pid: agent.pid })
-        .catch((error: unknown) => setTimeout(() => fail('the daemon could not follow the agent', error), QUICK_EXIT_MS));
+        .catch((error: unknown) =>
+          setTimeout(() => fail('the daemon could not follow the agent', error), QUICK_EXIT_MS),
+        );
     }
     link.listen({
       update({ programs }) {

@@ -32,7 +32,13 @@ export function openTerminal(world, argv, options = {}) {
   const emulator = new xterm.Terminal({ cols: columns, rows, scrollback: 10_000, allowProposedApi: true });
   const user = world.ids.uid === undefined ? '' : `${world.ids.uid}:${world.ids.gid}`;
   const env = { ...world.env, ...options.env };
-  const pty = spawn('/usr/bin/python3', ['-ISc', LOGIN, user, ...argv], { cols: columns, rows, cwd, env, encoding: null });
+  const pty = spawn('/usr/bin/python3', ['-ISc', LOGIN, user, ...argv], {
+    cols: columns,
+    rows,
+    cwd,
+    env,
+    encoding: null,
+  });
   // The kernel may drop the last output when nobody has the slave open.
   const slave = openSync(pty.ptsName, constants.O_RDWR | constants.O_NOCTTY);
   const chunks = [];
