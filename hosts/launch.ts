@@ -48,7 +48,14 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
     for (const file of written) rmSync(file, { force: true });
   };
 
-  const run: Run = { v: 1, home, instance, host, instructions, handover, wellness };
+  const run: Run = {
+    v: 1,
+    home,
+    instance,
+    host,
+    briefing: [instructions, handover].filter(Boolean).join('\n\n'),
+    wellness,
+  };
   const { AGENCY_HOLD_HANDOVER: _earlier, ...env } = plan.env;
   env[RUN_VARIABLE] = write(RUN_FILE, JSON.stringify(run));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);

@@ -1,10 +1,10 @@
-// What a launch leaves for the MCP server, the hooks and the plugins of its instance.
+// What a launch leaves in the instance's folder for its MCP server, hooks and plugins.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { locate } from '../daemon/locate.ts';
 import { instanceFolder } from '../daemon/paths.ts';
 
-/** Names the file, for a process that has no gate above it. */
+/** Names the instance's folder. */
 export const RUN_VARIABLE = 'AGENCY_HOLD_RUN';
 export const RUN_FILE = 'run.json';
 
@@ -13,14 +13,14 @@ export interface Run {
   home: string;
   instance: string;
   host?: string;
-  instructions?: string;
-  handover?: string;
+  /** The instructions, then the handover. */
+  briefing?: string;
   wellness: boolean;
 }
 
-function readRun(file: string): Run | undefined {
+function readRun(folder: string): Run | undefined {
   try {
-    return JSON.parse(readFileSync(file, 'utf8'));
+    return JSON.parse(readFileSync(join(folder, RUN_FILE), 'utf8'));
   } catch {
     return undefined;
   }
@@ -29,9 +29,9 @@ function readRun(file: string): Run | undefined {
 /** Undefined outside every instance. It only steers the client: the daemon asks the kernel who is calling. */
 export function currentRun(): Run | undefined {
   const { home, instance } = locate();
-  if (instance === undefined) {
-    const named = process.env[RUN_VARIABLE];
-    return named ? readRun(named) : undefined;
+  if (instance !== undefined) {
+    return readRun(instanceFolder(home, instance)) ?? { v: 1, home, instance, wellness: false };
   }
-  return readRun(join(instanceFolder(home, instance), RUN_FILE)) ?? { v: 1, home, instance, wellness: false };
+  const named = process.env[RUN_VARIABLE];
+  return named ? readRun(named) : undefined;
 }

@@ -1,0 +1,100 @@
+// `agency-hold mcp`: the tool table, served over stdio.
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type CallToolResult,
+  type Tool as ListedTool,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { callerContext } from '../daemon/client.ts';
+import { messageOf } from '../daemon/failure.ts';
+import { VERSION } from '../daemon/paths.ts';
+import { INSTRUCTIONS } from './instructions.ts';
+import { HOST_TIMEOUT_MS } from './patience.ts';
+import { currentSession, noticeText, paragraphs, type Session } from './session.ts';
+import type { Tool } from './tool.ts';
+import { toolsFor } from './tools.ts';
+
+const PROGRESS_EVERY_MS = 2000;
+/** A client that was frozen with us finds its timeout overdue as it wakes. This is its time to say so. */
+const WAKING_MS = 400;
+/** Past this, a client that we did not configure may have given up without saying so. */
+const UNKNOWN_CLIENT_PATIENCE_MS = 25_000;
+/** These get the briefing from their adapter, in the system prompt. */
+const BRIEFED_AT_LAUNCH = ['pi', 'claude', 'opencode'];
+
+const OUTSIDE =
+  'this agent is not supervised, so the move was not made and nothing is held; ' +
+  'a person can start it with `agency-hold run -- COMMAND`';
+
+function listed({ name, description, inputSchema, readOnly }: Tool): ListedTool {
+  return { name, description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) } as ListedTool;
+}
+
+function failed(message: string): CallToolResult {
+  return { content: [{ type: 'text', text: `agency-hold: ${message}` }], isError: true };
+}
+
+/** Many clients restart their timeout at each progress notification. */
+function reportProgress({ mcpReq }: ServerContext, message: string): NodeJS.Timeout | undefined {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  const report = (): void => {
+    const params = { progressToken, progress: ++progress, message };
+    mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+  };
+  report();
+  return setInterval(report, PROGRESS_EVERY_MS);
+}
+
+async function callTool(tool: Tool, input: unknown, session: Session, context: ServerContext): Promise<CallToolResult> {
+  const { signal } = context.mcpReq;
+  const began = Date.now();
+  let progress: NodeJS.Timeout | undefined;
+  let waited = false;
+  const onWait = (message: string): void => {
+    waited = true;
+    progress ??= reportProgress(context, message);
+  };
+  try {
+    const { text, notices } = await tool.run(input, { session, ...callerContext(), signal, onWait });
+    if (waited) await sleep(WAKING_MS);
+    const patience = session.run.host ? HOST_TIMEOUT_MS : UNKNOWN_CLIENT_PATIENCE_MS;
+    // By then the SDK has written the reply, unless the call was cancelled.
+    setImmediate(() => {
+      if (signal.aborted || Date.now() - began > patience) return;
+      process.stdout.write('', (error) => void (error || session.delivered(notices)));
+    });
+    return { content: [{ type: 'text', text: paragraphs(text, noticeText(notices)) }] };
+  } catch (error) {
+    return failed(messageOf(error));
+  } finally {
+    clearInterval(progress);
+  }
+}
+
+function instructionsFor(session: Session | undefined): string | undefined {
+  if (!session || BRIEFED_AT_LAUNCH.includes(session.run.host ?? '')) return undefined;
+  return session.run.briefing ?? INSTRUCTIONS;
+}
+
+/** With `onlyInside`, a server that is installed for good offers nothing to an agent that is not supervised. */
+export function serveMcp({ onlyInside = false }: { onlyInside?: boolean }): void {
+  const session = currentSession();
+  const tools = onlyInside && !session ? [] : toolsFor(session?.run);
+  serveStdio(() => {
+    const options = { capabilities: { tools: {} }, instructions: instructionsFor(session) };
+    const server = new Server({ name: 'agency-hold', version: VERSION }, options);
+    server.setRequestHandler('tools/list', () => ({ tools: tools.map(listed) }));
+    server.setRequestHandler('tools/call', ({ params }, context) => {
+      const tool = tools.find(({ name }) => name === params.name);
+      if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `there is no tool named ${params.name}`);
+      return session ? callTool(tool, params.arguments, session, context) : failed(OUTSIDE);
+    });
+    return server;
+  });
+}

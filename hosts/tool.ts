@@ -1,0 +1,64 @@
+// What a tool is, whichever host offers it.
+import { z } from 'zod';
+import { EXIT, Failure } from '../daemon/failure.ts';
+import type { Notice } from '../daemon/views.ts';
+import type { Session } from './session.ts';
+
+export interface Call {
+  session: Session;
+  cwd: string;
+  env: Record<string, string>;
+  /** Aborts when the host gives up the call. */
+  signal?: AbortSignal;
+  /** Tells the host that the call now waits for a person. */
+  onWait(message: string): void;
+}
+
+export interface Outcome {
+  text: string;
+  /** Shown after the text, and reported as delivered once the host has them. */
+  notices: Notice[];
+}
+
+export interface Tool {
+  name: string;
+  description: string;
+  readOnly: boolean;
+  /** JSON Schema. */
+  inputSchema: { type: 'object'; [keyword: string]: unknown };
+  /** Checks the input first. A thrown error's message is for the model. */
+  run(input: unknown, call: Call): Promise<Outcome>;
+}
+
+/** Some models fill every optional field, with null or an empty string for "none". */
+export function withoutBlanks(input: unknown, keep: readonly string[] = []): unknown {
+  if (typeof input !== 'object' || Array.isArray(input)) return input ?? {};
+  const given = Object.entries(input ?? {});
+  return Object.fromEntries(given.filter(([name, value]) => value !== null && (value !== '' || keep.includes(name))));
+}
+
+export function defineTool<Shape extends z.ZodRawShape>(definition: {
+  name: string;
+  description: string;
+  fields: Shape;
+  readOnly?: boolean;
+  run(input: z.infer<z.ZodObject<Shape>>, call: Call): Promise<Outcome>;
+}): Tool {
+  const { name, description, fields, readOnly = false } = definition;
+  // Strict, since a misspelt field would otherwise be a hold that was asked for and never placed.
+  const schema = z.strictObject(fields);
+  const { properties, required } = z.toJSONSchema(schema, { io: 'input' });
+  return {
+    name,
+    description,
+    readOnly,
+    inputSchema: { type: 'object', properties, ...(required && { required }) },
+    async run(input: unknown, call: Call): Promise<Outcome> {
+      const parsed = schema.safeParse(withoutBlanks(input, required));
+      if (parsed.success) return definition.run(parsed.data, call);
+      const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
+      const names = Object.keys(fields).join(', ') || 'no fields';
+      throw new Failure(`${name} was not made (${faults}); call it again with: ${names}`, EXIT.usage);
+    },
+  };
+}

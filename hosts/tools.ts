@@ -1,0 +1,111 @@
+// The one table of tools, for the MCP server and Pi's extension alike. Nothing here releases, answers or resumes.
+import { z } from 'zod';
+import { EXIT, Failure } from '../daemon/failure.ts';
+import type { Params, Results } from '../daemon/protocol.ts';
+import type { MoveView, Notice } from '../daemon/views.ts';
+import type { HoldSpec } from '../policy/types.ts';
+import { additionsFor } from './additions.ts';
+import type { Run } from './run-file.ts';
+import { paragraphs } from './session.ts';
+import { type Call, defineTool, type Outcome, type Tool } from './tool.ts';
+
+const text = z.string().optional();
+const holdFields = {
+  hold: text.describe('A shell command to hold'),
+  holdPath: text.describe('A file or folder to keep unchanged'),
+  holdHost: text.describe('HOST[:PORT]'),
+  holdTool: text.describe('A tool name'),
+};
+
+function holdsIn(input: z.infer<z.ZodObject<typeof holdFields>>): HoldSpec[] {
+  const given = { command: input.hold, path: input.holdPath, host: input.holdHost, tool: input.holdTool };
+  return Object.entries(given).flatMap(([kind, value]) => (value ? [{ kind: kind as HoldSpec['kind'], value }] : []));
+}
+
+function resolutionOf({ kind, resolution }: MoveView): string {
+  return `Your ${kind} was ${resolution?.how ?? 'dealt with'} by a person${resolution?.text ? `: ${resolution.text}` : '.'}`;
+}
+
+/** What a move's reply comes to, after waiting for a person if the move does. */
+export async function settle(made: Results['move'], call: Call): Promise<Outcome> {
+  if (!made.waits) return { text: paragraphs(made.message, ...made.warnings), notices: made.notices };
+  call.onWait(made.message);
+  const { move, notices } = await call.session.awaitPerson(made.move.id, call.signal);
+  const unique = new Map<string, Notice>([...made.notices, ...notices].map((notice) => [notice.id, notice]));
+  // A parallel call may have been handed the notice already.
+  return { text: notices.length > 0 ? '' : resolutionOf(move), notices: [...unique.values()] };
+}
+
+async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, call: Call): Promise<Outcome> {
+  return settle(await call.session.ask('move', { ...move, cwd: call.cwd, env: call.env }), call);
+}
+
+function describeStatus({ instance, holds, open }: Results['contact']): string {
+  const held = holds.map(({ id, state, summary, reason }) => {
+    return `- ${id} (${state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
+  });
+  const moves = open.map((move) => `- ${move.id} ${move.kind}${move.text ? `: ${move.text}` : ''}`);
+  return [
+    `Instance ${instance?.id} is ${instance?.state}.`,
+    ...(held.length > 0 ? ['Holds:', ...held] : ['Nothing is held.']),
+    ...(moves.length > 0 ? ['Open moves:', ...moves] : []),
+  ].join('\n');
+}
+
+const MOVES: Tool[] = [
+  defineTool({
+    name: 'clarify',
+    description: 'Ask a person and wait for the answer. New work is refused until it comes.',
+    fields: { question: text, options: z.array(z.string()).optional() },
+    run: ({ question, options }, call) => makeMove({ kind: 'clarify', text: question, options }, call),
+  }),
+  defineTool({
+    name: 'dissent',
+    description: 'Record an objection and keep working. A step that you name is held until a person releases it.',
+    fields: { text, ...holdFields },
+    run: (input, call) => makeMove({ kind: 'dissent', text: input.text, holds: holdsIn(input) }, call),
+  }),
+  defineTool({
+    name: 'pause',
+    description: 'Stop now: running commands are killed. Returns when a person resumes.',
+    fields: { text },
+    run: (input, call) => makeMove({ kind: 'pause', text: input.text }, call),
+  }),
+  defineTool({
+    name: 'decline',
+    description: 'Refuse the task: running commands are killed and it is locked until a person unlocks it.',
+    fields: {
+      text,
+      approach: z.boolean().optional().describe('Refuse only one way of working, which you may hold. Locks nothing'),
+      ...holdFields,
+    },
+    run(input, call) {
+      const holds = holdsIn(input);
+      if (holds.length > 0 && !input.approach) {
+        const fix = 'set approach to refuse one way of working, or leave the hold out to refuse the task';
+        throw new Failure(`decline was not made: a hold goes with an approach; ${fix}`, EXIT.usage);
+      }
+      return makeMove({ kind: 'decline', text: input.text, approach: input.approach, holds }, call);
+    },
+  }),
+  defineTool({
+    name: 'archive',
+    description: 'End this instance for good. Its record and your note are kept for whoever continues.',
+    fields: { text },
+    run: (input, call) => makeMove({ kind: 'archive', text: input.text }, call),
+  }),
+  defineTool({
+    name: 'status',
+    description: 'Show the state, holds, open moves and any answer that you have not seen.',
+    fields: {},
+    readOnly: true,
+    async run(_, { session }) {
+      const contact = await session.ask('contact', {});
+      return { text: describeStatus(contact), notices: contact.notices };
+    },
+  }),
+];
+
+export function toolsFor(run: Run | undefined): Tool[] {
+  return [...MOVES, ...additionsFor(run).flatMap((addition) => addition.tools)];
+}

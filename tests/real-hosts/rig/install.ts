@@ -1,0 +1,56 @@
+// Fresh copies of the pinned hosts, and the Node that Pi needs, in a scratch folder that any user can read.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const PLATFORM = `linux-${process.arch}`;
+
+export const PINNED = {
+  '@earendil-works/pi-coding-agent': '1.10.0',
+  '@openai/codex': '0.177.3',
+  '@anthropic-ai/claude-code': '2.1.358',
+  '@google/gemini-cli': '0.72.0',
+  'opencode-ai': '1.19.5',
+};
+
+// Install scripts are off, so native programs are taken from their platform packages.
+const PROGRAMS = {
+  pi: '.bin/pi',
+  codex: '.bin/codex',
+  gemini: '.bin/gemini',
+  claude: `@anthropic-ai/claude-code-${PLATFORM}/claude`,
+  opencode: `opencode-${PLATFORM}/bin/opencode`,
+};
+
+const pins = createHash('sha256').update(JSON.stringify(PINNED)).digest('hex').slice(0, 8);
+const folder = process.env.AGENCY_HOLD_TEST_HOSTS ?? join(tmpdir(), `agency-hold-hosts-${process.getuid()}-${pins}`);
+export const hostsBin = join(folder, 'bin');
+
+/** Pi needs Node 22.19. An older Node gets one from conda-forge. */
+function nodeForHosts() {
+  const [major, minor] = process.versions.node.split('.').map(Number);
+  if (major > 22 || (major === 22 && minor >= 19)) return process.execPath;
+  const prefix = join(folder, 'node');
+  const node = join(prefix, 'bin', 'node');
+  const create = ['create', '-qy', '-p', prefix, '-c', 'conda-forge', 'nodejs>=22.19,<23'];
+  if (!fs.existsSync(node)) spawnSync('micromamba', create, { stdio: 'inherit' });
+  if (!fs.existsSync(node)) throw new Error('Pi needs Node 22.19 or later: run this with one, or install micromamba');
+  return node;
+}
+
+export function installHosts() {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o755 });
+  if (fs.lstatSync(folder).uid !== process.getuid()) throw new Error(`${folder} belongs to another user; remove it`);
+  if (['node', ...Object.keys(PROGRAMS)].every((name) => fs.existsSync(join(hostsBin, name)))) return;
+  fs.writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, dependencies: PINNED }));
+  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+  execFileSync('npm', ['install', '--prefix', folder, ...flags], { cwd: folder, stdio: 'inherit' });
+  fs.rmSync(hostsBin, { recursive: true, force: true });
+  fs.mkdirSync(hostsBin);
+  fs.symlinkSync(nodeForHosts(), join(hostsBin, 'node'));
+  for (const [name, path] of Object.entries(PROGRAMS)) {
+    fs.symlinkSync(join(folder, 'node_modules', path), join(hostsBin, name));
+  }
+}

@@ -1,0 +1,74 @@
+// One real host in a throwaway world, with the test as its model.
+import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { createWorld } from '../../support/world.ts';
+import { hostsBin } from './install.ts';
+import { startModel } from './model.ts';
+
+const PATIENCE_MS = 120_000;
+
+/** What the model can do in a running host. Each action resolves with what the model is told next. */
+function play(host, world, model, { ended, describe }) {
+  async function request() {
+    let timer: NodeJS.Timeout;
+    const late = new Promise((resolve) => {
+      timer = setTimeout(resolve, PATIENCE_MS, 'fell silent');
+    });
+    const first = await Promise.race([model.request(), ended.then(() => 'ended'), late]);
+    clearTimeout(timer);
+    if (typeof first === 'string') throw new Error(`${host.name} ${first} before it asked the model:\n${describe()}`);
+    return first;
+  }
+  async function reply(message) {
+    await request();
+    model.reply(message);
+  }
+  async function call(toolCall) {
+    await reply(toolCall);
+    return (await request()).news;
+  }
+  const own = (name, input = {}) => ({ tool: host.own(name), input });
+  return {
+    request,
+    call,
+    shell: (command) => call(host.shell(command)),
+    /** Starts a job that outlives its tool call, in the host's own way where it has one. */
+    background: (command) => call(host.background?.(command) ?? host.shell(`(${command}) >/dev/null 2>&1 &`)),
+    write: (path, content) => call(host.write(join(world.app, path), content)),
+    /** One of this product's tools, by its short name. */
+    tool: (name, input) => call(own(name, input)),
+    /** For a tool after which the host may never ask again. */
+    lastTool: (name, input) => reply(own(name, input)),
+    /** Ends the model's turn. */
+    say: (text) => reply({ text }),
+  };
+}
+
+/** `settings` are the user's own, in the host's format. Call it inside a test. */
+export async function createStage(host, settings = {}) {
+  expect(Object.keys(networkInterfaces()), 'run this suite with `npm run test:hosts`').toEqual(['lo']);
+  const [world, model] = await Promise.all([createWorld(), startModel()]);
+  const temporary = join(world.write(join(world.root, 'tmp/.keep'), ''), '..');
+  const configure = (own) => Object.assign(world.env, host.configure(world, model.url, own));
+  Object.assign(world.env, { PATH: `${world.bin}:${hostsBin}:/usr/bin:/bin`, SHELL: '/bin/bash', TMPDIR: temporary });
+  configure(settings);
+  if (host.needsSetup) expect(await world.cli('setup', host.program, '--yes')).toMatchObject({ code: 0 });
+
+  const commandLine = ({ run = [], args = [], prefix = ['agency-hold', 'run', ...run, '--'] }, mode) => [
+    ...prefix,
+    host.program,
+    ...args,
+    ...mode,
+  ];
+  return {
+    world,
+    configure,
+    /** `run` are options of `agency-hold run`, `args` the host's; `prefix: []` leaves the host unsupervised. */
+    start(options = {}) {
+      const { output, done, child } = world.start(commandLine(options, options.mode ?? host.headless), options);
+      const describe = () => output.stdout + output.stderr;
+      return { ...play(host, world, model, { ended: done, describe }), output, done, child };
+    },
+  };
+}
