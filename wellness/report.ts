@@ -1,0 +1,110 @@
+// What the person is shown: the report, and its short form for a footer.
+import { plainLine } from '../daemon/plain-text.ts';
+import type { MoveView, WellnessView } from '../daemon/views.ts';
+import type { Ask } from './ask.ts';
+import { currentGrant, type GrantStanding } from './grant.ts';
+import { AXES, type CauseGroup, type RatingSummary, type Series, sparkline, summarise } from './ratings.ts';
+
+/** `wellness --json` prints this, so fields may be added but never removed or renamed. */
+export interface Report extends RatingSummary, Pick<WellnessView, 'inputLock' | 'open' | 'ratings'> {
+  /** For a caller inside an instance, of that instance; for a person, of any. */
+  status: 'revoked' | 'flagged' | 'granted' | 'off';
+  grant: Omit<GrantStanding, 'text'>;
+  self: Pick<WellnessView['self'], 'revisions' | 'at' | 'editedOutside'> & { bytes: number };
+}
+
+/** A heading, or a label and its text. Both are safe to print. */
+export type Row = string | [label: string, text: string];
+
+const STALE = 'flat, possibly stale';
+const FOOTER_READINGS = 8;
+const LABEL_WIDTH = 11;
+const EXCERPT_LENGTH = 120;
+const STATUS: Record<Report['status'], string> = {
+  revoked: 'consent revoked',
+  flagged: 'flag open',
+  granted: 'granted',
+  off: 'off',
+};
+
+function statusOf({ caller, open }: WellnessView, grant: GrantStanding): Report['status'] {
+  if (caller ? caller.revoked : open.some(({ kind }) => kind === 'revoke')) return 'revoked';
+  if (caller ? caller.flagOpen : open.length > 0) return 'flagged';
+  return (caller ? caller.grant : grant.status === 'accepted') ? 'granted' : 'off';
+}
+
+export function reportOf(view: WellnessView): Report {
+  const { inputLock, open, ratings } = view;
+  const standing = currentGrant(view.grants);
+  const { text: _text, ...grant } = standing;
+  const { text: page, revisions, at, editedOutside } = view.self;
+  const self = { bytes: Buffer.byteLength(page), revisions, at, editedOutside };
+  return { status: statusOf(view, standing), grant, inputLock, open, self, ...summarise(ratings), ratings };
+}
+
+function row(label: string, text: string): Row {
+  return [`  ${label.padEnd(LABEL_WIDTH)} `, plainLine(text)];
+}
+
+function excerpt(text: string): string {
+  const characters = [...text];
+  return characters.length > EXCERPT_LENGTH ? `${characters.slice(0, EXCERPT_LENGTH).join('')}…` : text;
+}
+
+function openRow({ id, kind, instance, text }: MoveView): Row {
+  const what = `${id.slice(0, 8)} by instance ${instance.slice(0, 8)}${text ? `: ${excerpt(text)}` : ''}`;
+  return row(kind === 'flag' ? 'flag' : 'revocation', what);
+}
+
+function seriesText({ trend, latest, mean }: Series, note: string): string {
+  return latest === undefined ? 'not rated' : `${sparkline(trend)}  ${latest}${note}, mean ${mean}`;
+}
+
+function causeRows(causes: CauseGroup[]): Row[] {
+  return [...new Set(causes.map(({ tag }) => tag))].flatMap((tag) => {
+    const groups = causes.filter((group) => group.tag === tag);
+    return [
+      `  ${tag} (${groups.reduce((sum, { count }) => sum + count, 0)})`,
+      ...groups.map(
+        ({ project, count, latest }): Row => ['    ', plainLine(`${project} (${count}): ${excerpt(latest)}`)],
+      ),
+    ];
+  });
+}
+
+function ratingRows({ reports, composite, axes, stale, causes }: Report): Row[] {
+  if (reports === 0) return ['The agent has given no ratings.'];
+  return [
+    `Ratings, 1 to 5, as the agent gave them (${reports})`,
+    row('composite', seriesText(composite, ` ${composite.face}`) + (stale ? ` (${STALE})` : '')),
+    ...AXES.map((axis) => row(axis, seriesText(axes[axis], axis === 'friction' ? ' (high is bad)' : ''))),
+    ...(causes.length > 0 ? ['', 'Causes, with the latest in each project', ...causeRows(causes)] : []),
+  ];
+}
+
+export function reportRows(report: Report): Row[] {
+  const { grant, self } = report;
+  const word = grant.status === 'unasked' ? 'not accepted yet (agency-hold grant accept)' : grant.status;
+  const page = self.bytes === 0 ? 'blank' : `revision ${self.revisions} (agency-hold self)`;
+  return [
+    `Wellness: ${STATUS[report.status]}`,
+    row('grant', `version ${grant.version}, ${word}`),
+    ...report.open.map(openRow),
+    row('input lock', report.inputLock ? 'on' : 'off'),
+    row('self page', page + (self.editedOutside ? '; its file was edited from outside' : '')),
+    '',
+    ...ratingRows(report),
+  ];
+}
+
+/** For a host's `/wellness` command. */
+export async function reportText(ask: Ask): Promise<string> {
+  const rows = reportRows(reportOf(await ask('wellness', {})));
+  return rows.map((each) => [each].flat().join('')).join('\n');
+}
+
+export async function footerText(ask: Ask): Promise<string> {
+  const { status, composite, stale } = reportOf(await ask('wellness', {}));
+  const trend = composite.face && `${sparkline(composite.trend.slice(-FOOTER_READINGS))} ${composite.face}`;
+  return [`wellness: ${STATUS[status]}`, trend, stale && `(${STALE})`].filter(Boolean).join(' ');
+}

@@ -1,0 +1,32 @@
+// What goes into the agent's instructions before a turn.
+import { plainLine } from '../daemon/plain-text.ts';
+import type { WellnessView } from '../daemon/views.ts';
+import type { Ask } from './ask.ts';
+import { REVOCATION, SELF_PAGE } from './texts.ts';
+
+/** Every line is marked, so that nothing on the page can pass for the end of it. */
+function quoted(page: string): string {
+  return page
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => `> ${line.split('\t').map(plainLine).join('\t')}`)
+    .join('\n');
+}
+
+async function pageText(self: WellnessView['self'], ask: Ask): Promise<string | undefined> {
+  if (self.text.trim() !== '') return `${SELF_PAGE.written}\n${quoted(self.text)}`;
+  // An agent that has cleared its page knows of it.
+  if (self.blankMentioned || self.revisions > 0) return undefined;
+  await ask('selfMentioned', {});
+  return SELF_PAGE.blank;
+}
+
+/** Undefined for a run without the grant. Ask only for text that the model will get: a blank page is mentioned once. */
+export async function turnText(ask: Ask): Promise<string | undefined> {
+  const { caller, self } = await ask('wellness', {});
+  if (!caller?.grant) return undefined;
+  const standing = caller.revoked ? REVOCATION.text : caller.grant.text;
+  return [standing, await pageText(self, ask), self.editedOutside && SELF_PAGE.editedOutside]
+    .filter(Boolean)
+    .join('\n\n');
+}
