@@ -1,10 +1,24 @@
-import { relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { ask, callerContext } from '../../daemon/client.ts';
 import { plainJson, plainLine } from '../../daemon/plain-text.ts';
 import { inert } from './workflow-commands.ts';
 
-export async function exportHolds({ json }: { json?: boolean }): Promise<void> {
+export interface ExportOptions {
+  resolve?: boolean;
+  json?: boolean;
+}
+
+function workingTreeAround(cwd: string): string {
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+  }
+  return cwd;
+}
+
+export async function exportHolds({ resolve, json }: ExportOptions): Promise<void> {
   const { cwd } = callerContext();
+  if (resolve) (await import('../../daemon/holds-file/resolve.ts')).resolveConflict(workingTreeAround(cwd));
   const result = await ask('export', { cwd });
   for (const warning of result.warnings) process.stderr.write(inert(`agency-hold: ${plainLine(warning)}\n`));
   const count = `${result.holds} open ${result.holds === 1 ? 'hold' : 'holds'}`;

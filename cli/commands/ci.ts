@@ -3,6 +3,7 @@ import { EXIT, messageOf } from '../../daemon/failure.ts';
 import { plainLine } from '../../daemon/plain-text.ts';
 import type { CheckOptions } from '../ci/check.ts';
 import type { ExplainOptions } from '../ci/explain.ts';
+import type { ExportOptions } from '../ci/export.ts';
 import { inert } from '../ci/workflow-commands.ts';
 
 const BASE_HELP = 'also apply the holds committed at this git ref (default: $AGENCY_HOLD_BASE)';
@@ -73,8 +74,9 @@ export function addCiCommands(program: Command): void {
   program
     .command('export')
     .description("write the project's holds to .agency-hold/holds.json, to be committed")
+    .option('--resolve', 'first settle a merge conflict in the file, keeping the holds and releases of both sides')
     .option('--json', 'print the result as JSON')
-    .action(async (options: { json?: boolean }) => (await import('../ci/export.ts')).exportHolds(options));
+    .action(async (options: ExportOptions) => (await import('../ci/export.ts')).exportHolds(options));
 }
 
 /** Keeps every use of an option, so that a second file is never dropped in silence. */

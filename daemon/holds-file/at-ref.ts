@@ -1,8 +1,8 @@
 // The holds file as it is committed at a git ref.
 import { execFile } from 'node:child_process';
 import { EXIT, errorCode, Failure } from '../failure.ts';
-import { emptyDocument, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
-import { decodeHoldsFile, parseHoldsFile } from './parse.ts';
+import { FOLDER, HOLDS_FILE, MAX_FILE_BYTES } from './format.ts';
+import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 
 const PATIENCE_MS = 10_000;
 
@@ -20,7 +20,11 @@ function git(root: string, args: string[]): Promise<{ output?: Buffer; complaint
   });
 }
 
-async function commitOf(root: string, ref: string): Promise<string> {
+export async function isIgnored(root: string): Promise<boolean> {
+  return (await git(root, ['check-ignore', '-q', '--', HOLDS_FILE])).output !== undefined;
+}
+
+export async function commitOf(root: string, ref: string): Promise<string> {
   const { output, complaint } = await git(root, ['rev-parse', '-q', '--verify', '--end-of-options', `${ref}^{commit}`]);
   const commit = output?.toString().trim() ?? '';
   if (/^[0-9a-f]{40,64}$/.test(commit)) return commit;
@@ -32,9 +36,8 @@ async function commitOf(root: string, ref: string): Promise<string> {
   throw new Failure(message, EXIT.usage);
 }
 
-/** Empty only when the commit is here and has no holds file. */
-export async function readHoldsAt(root: string, ref: string): Promise<HoldsDocument> {
-  const commit = await commitOf(root, ref);
+/** Undefined only when the commit has no holds file. `ref` is how messages name the commit. */
+export async function readHoldsAt(root: string, commit: string, ref: string): Promise<HoldsSource | undefined> {
   const name = `${ref}:${HOLDS_FILE}`;
   const read = async (...args: string[]): Promise<Buffer> => {
     const { output, complaint } = await git(root, args);
@@ -48,6 +51,6 @@ export async function readHoldsAt(root: string, ref: string): Promise<HoldsDocum
   if ((folder && folder[1] !== 'tree') || (file && !file[0]?.startsWith('100'))) {
     throw new Failure(`${name} is a link or otherwise not a regular file; commit a real file there`, EXIT.usage);
   }
-  if (!file?.[2]) return emptyDocument();
-  return parseHoldsFile(decodeHoldsFile(await read('cat-file', 'blob', file[2]), name), name);
+  if (!file?.[2]) return undefined;
+  return sourceOf(decodeHoldsFile(await read('cat-file', 'blob', file[2]), name), name);
 }

@@ -1,4 +1,5 @@
 // The format of .agency-hold/holds.json. Objects are loose, so that what a later release adds survives our writes.
+import { posix } from 'node:path';
 import { z } from 'zod';
 
 export const FOLDER = '.agency-hold';
@@ -54,7 +55,8 @@ export function emptyDocument(): HoldsDocument {
 
 /** Equal for two entries that hold the same thing. */
 export function substanceOf({ kind, value, cwd }: Pick<Entry, 'kind' | 'value' | 'cwd'>): string {
-  return JSON.stringify([kind, value, cwd || '.']);
+  const folder = kind === 'host' || kind === 'tool' ? '' : (cwd ?? '');
+  return JSON.stringify([kind, value, posix.normalize(`./${folder}/`)]);
 }
 
 export function jsonSchemaText(): string {

@@ -1,10 +1,17 @@
 import { EXIT, Failure } from '../failure.ts';
 import { encodingOf } from './decode.ts';
-import { FORMAT_VERSION, type HoldsDocument, holdsDocument, substanceOf } from './format.ts';
+import { type Entry, FORMAT_VERSION, type HoldsDocument, holdsDocument, substanceOf } from './format.ts';
 import { scanJson } from './json-places.ts';
 
 const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7})(?: |\r?$)/m;
 const REPAIR = 'correct it, or restore the file from git';
+
+export interface HoldsSource {
+  /** How messages name the file. */
+  name: string;
+  text: string;
+  document: HoldsDocument;
+}
 
 function failureAt(name: string, text: string, offset: number, message: string): Failure {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
@@ -57,4 +64,18 @@ export function parseHoldsFile(text: string, name: string): HoldsDocument {
   }
   // Not zod's copy, which would reorder the keys.
   return document;
+}
+
+export function sourceOf(text: string, name: string): HoldsSource {
+  return { name, text, document: parseHoldsFile(text, name) };
+}
+
+export function failureAtEntry({ name, text, document }: HoldsSource, entry: Entry, problem: string): Failure {
+  const path = ['holds', document.holds.indexOf(entry), 'value'];
+  return failureAt(
+    name,
+    text,
+    scanJson(text).offsets.get(JSON.stringify(path)) ?? 0,
+    `${describePath(path)} ${problem}`,
+  );
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../failure.ts';
 import { FILE_NAME, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
-import { decodeHoldsFile, parseHoldsFile } from './parse.ts';
+import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY } = fs.constants;
 const FIXES: Record<string, string> = {
@@ -60,9 +60,29 @@ export function readHoldsText(root: string): string | undefined {
   });
 }
 
-export function readHoldsFile(root: string): HoldsDocument | undefined {
+export function readHoldsFile(root: string): HoldsSource | undefined {
   const text = readHoldsText(root);
-  return text === undefined ? undefined : parseHoldsFile(text, join(root, HOLDS_FILE));
+  return text === undefined ? undefined : sourceOf(text, join(root, HOLDS_FILE));
+}
+
+/** Changes whenever the file does. Undefined when that cannot be promised. */
+export function fingerprintOf(root: string): string | undefined {
+  try {
+    const folder = fs.lstatSync(join(root, FOLDER), { throwIfNoEntry: false });
+    if (folder?.isDirectory() === false) return undefined;
+    const file = folder && fs.lstatSync(join(root, HOLDS_FILE), { throwIfNoEntry: false });
+    if (!file) return 'absent';
+    // A second write within the same tick of the file system's clock would look the same.
+    const tickMs = file.ctimeMs % 1000 === 0 ? 2000 : 20;
+    return Math.abs(Date.now() - file.ctimeMs) < tickMs ? undefined : `${file.ino} ${file.size} ${file.ctimeMs}`;
+  } catch {
+    return undefined;
+  }
+}
+
+export function folderIdentity(path: string): string | undefined {
+  const found = fs.statSync(path, { throwIfNoEntry: false });
+  return found && `${found.dev} ${found.ino} ${found.birthtimeMs}`;
 }
 
 /** Keeps the indentation and line ends that the file has, so that a diff shows only the change. */

@@ -1,0 +1,79 @@
+// From a holds file into the journal. A file can only add: nothing in it releases a hold that the daemon knows.
+import { resolve } from 'node:path';
+import type { PlacedHold } from '../../policy/state/records.ts';
+import type { CompiledHold, HoldOrigin, HoldSpec } from '../../policy/types.ts';
+import { type Failure, messageOf } from '../failure.ts';
+import type { Ledger } from '../journal/ledger.ts';
+import { type Entry, type HoldsDocument, substanceOf } from './format.ts';
+import { holdFinder, localId } from './identity.ts';
+import { failureAtEntry, type HoldsSource } from './parse.ts';
+
+export interface Adopter {
+  ledger: Ledger;
+  compile(spec: HoldSpec, origin: HoldOrigin): Promise<CompiledHold>;
+  changed(project: string): void;
+}
+
+export interface Arrival extends Omit<HoldOrigin, 'cwd'> {
+  project: string;
+  source: HoldsSource;
+  /** The file on the main line of work, whose releases are newer than an old branch's holds. */
+  mainLine?: () => Promise<HoldsDocument | undefined>;
+}
+
+function keyOf(entry: Entry): string {
+  return entry.id + substanceOf(entry);
+}
+
+async function newEntries({ ledger }: Adopter, { project, source, mainLine }: Arrival): Promise<Entry[]> {
+  const find = holdFinder(ledger.state, project);
+  const { holds } = source.document;
+  const unknown = holds.filter((entry) => !entry.released && !find(entry));
+  if (unknown.length === 0) return [];
+  const released = [...holds, ...((await mainLine?.())?.holds ?? [])].filter((entry) => entry.released);
+  const settled = new Set(released.map(keyOf));
+  return unknown.filter((entry) => !settled.has(keyOf(entry)) && settled.add(keyOf(entry)));
+}
+
+function noteReleases({ ledger }: Adopter, { project, source }: Arrival): void {
+  const find = holdFinder(ledger.state, project);
+  for (const entry of source.document.holds) {
+    const hold = find(entry);
+    if (!entry.released || !hold || hold.released) continue;
+    const { by: name, at: releasedAt } = entry.released;
+    if (hold.releasedElsewhere && Date.parse(hold.releasedElsewhere.at) >= Date.parse(releasedAt)) continue;
+    ledger.note({ kind: 'released-elsewhere', project, hold: hold.placed.id, name, releasedAt });
+  }
+}
+
+/** An entry that cannot be held is an error, raised after the others have taken effect. */
+export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
+  const { ledger } = adopter;
+  const { project, root, env, source } = arrival;
+  const byAuthor = new Map<string, [Entry, Omit<PlacedHold, 'id'>][]>();
+  let failure: Failure | undefined;
+  for (const entry of await newEntries(adopter, arrival)) {
+    const { kind, value, reason, by = 'someone' } = entry;
+    const cwd = resolve(root, entry.cwd ?? '.');
+    try {
+      const compiled = await adopter.compile({ kind, value }, { cwd, root, env });
+      if (!byAuthor.has(by)) byAuthor.set(by, []);
+      byAuthor.get(by)?.push([entry, { kind, value, cwd, root, compiled, reason }]);
+    } catch (error) {
+      failure ??= failureAtEntry(source, entry, `cannot be held: ${messageOf(error)}`);
+    }
+  }
+  for (const [name, found] of byAuthor) {
+    // Ids are chosen only now, as another clone may have taken one while these were compiled.
+    const holds = found.map(([entry, placed]) => ({ id: localId(ledger.state, project, entry), ...placed }));
+    // A full disk must not keep a hold from binding, and the file will bring it again after a restart.
+    try {
+      ledger.commit({ kind: 'hold', project, holds, by: { kind: 'file', name } });
+    } catch {
+      ledger.note({ kind: 'hold', project, holds, by: { kind: 'file', name } });
+    }
+  }
+  noteReleases(adopter, arrival);
+  if (byAuthor.size > 0) adopter.changed(project);
+  if (failure) throw failure;
+}

@@ -1,0 +1,30 @@
+// Which of the daemon's holds an entry stands for. Ids are unique in a daemon, but two clones on one machine share a
+// file's ids, and an edited entry keeps its id. Such an entry gets an alias, and the hold that it was stays as it is.
+import { createHash } from 'node:crypto';
+import type { Hold, State } from '../../policy/state/state.ts';
+import { type Entry, substanceOf } from './format.ts';
+import { portableForm } from './portable.ts';
+
+export function aliasOf(project: string, entry: Pick<Entry, 'id' | 'kind' | 'value' | 'cwd'>): string {
+  return createHash('sha256')
+    .update(JSON.stringify([project, entry.id, substanceOf(entry)]))
+    .digest('hex')
+    .slice(0, 20);
+}
+
+/** A snapshot: take a new one after the state has changed. */
+export function holdFinder(state: State, project: string): (entry: Entry) => Hold | undefined {
+  const known = new Map<string, Hold>();
+  for (const hold of state.holds.values()) {
+    if (hold.project !== project) continue;
+    const form = { id: hold.placed.id, ...portableForm(hold) };
+    for (const id of [form.id, aliasOf(project, form)]) known.set(id + substanceOf(form), hold);
+  }
+  return (entry) => known.get(entry.id + substanceOf(entry)) ?? known.get(aliasOf(project, entry) + substanceOf(entry));
+}
+
+export function localId(state: State, project: string, entry: Entry): string {
+  const { id } = entry;
+  const isTaken = state.holds.has(id) || state.moves.has(id) || state.instances.has(id) || id.startsWith('built-in');
+  return isTaken ? aliasOf(project, entry) : id;
+}

@@ -1,0 +1,66 @@
+// From the journal into a holds file. No entry is ever removed.
+import { maskSecrets } from '../../policy/secrets.ts';
+import type { Author } from '../../policy/state/records.ts';
+import type { Hold, State } from '../../policy/state/state.ts';
+import { newId, shortId } from '../clock.ts';
+import { withEntry, withRelease } from './edit.ts';
+import type { Entry, HoldsDocument } from './format.ts';
+import { aliasOf, holdFinder } from './identity.ts';
+import { portableForm } from './portable.ts';
+
+function nameOf(author: Author): string {
+  if (author.kind === 'agent') return author.agent;
+  return author.kind === 'person' ? author.user : author.name;
+}
+
+/** Returns the same document when it has every release already. */
+export function withReleases(state: State, project: string, document: HoldsDocument): HoldsDocument {
+  const find = holdFinder(state, project);
+  let marked = document;
+  for (const entry of document.holds) {
+    const released = entry.released ? undefined : find(entry)?.released;
+    if (released) marked = withRelease(marked, entry.id, { by: nameOf(released.by), at: released.at });
+  }
+  return marked;
+}
+
+function entryFor(hold: Hold, document: HoldsDocument): Entry {
+  const { id, reason } = hold.placed;
+  const form = portableForm(hold);
+  const isFree = (candidate: string): boolean => document.holds.every((entry) => entry.id !== candidate);
+  return {
+    id: [id, aliasOf(hold.project, { id, ...form })].find(isFree) ?? newId(),
+    ...form,
+    reason: reason && maskSecrets(reason),
+    by: nameOf(hold.by),
+    at: hold.at,
+  };
+}
+
+export function withOpenHolds(
+  state: State,
+  project: string,
+  document: HoldsDocument,
+): { document: HoldsDocument; warnings: string[] } {
+  const find = holdFinder(state, project);
+  const listed = new Set(document.holds.filter((entry) => !entry.released).map(find));
+  const warnings: string[] = [];
+  let result = document;
+  for (const hold of state.openHolds.get(project) ?? []) {
+    if (listed.has(hold)) continue;
+    const { id, value, root } = hold.placed;
+    const warn = (text: string): number => warnings.push(`hold ${shortId(id)} ${text}`);
+    if (hold.releasedElsewhere?.seen === false) {
+      const choice = `confirm that with \`agency-hold release ${shortId(id)}\`, or \`uphold\` it and export again`;
+      warn(`is left out, because ${hold.releasedElsewhere.by} released it; ${choice}`);
+    } else if (hold.by.kind !== 'file' && maskSecrets(value) !== value) {
+      warn('is left out, because it seems to contain a secret; place it again without that, and export again');
+    } else {
+      const entry = entryFor(hold, result);
+      if (entry.value.includes(`${root}/`))
+        warn(`names ${root}, so it may miss in a clone elsewhere; use a relative path`);
+      result = withEntry(result, entry);
+    }
+  }
+  return { document: result, warnings };
+}

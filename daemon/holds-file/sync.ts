@@ -1,0 +1,196 @@
+// Keeps the journal and each working tree's holds file in step.
+import { join } from 'node:path';
+import type { Environment } from '../../policy/types.ts';
+import { messageOf } from '../failure.ts';
+import { type Adopter, adopt } from './adopt.ts';
+import { commitOf, isIgnored, readHoldsAt } from './at-ref.ts';
+import { emptyDocument, HOLDS_FILE, type HoldsDocument } from './format.ts';
+import { holdFinder } from './identity.ts';
+import type { HoldsSource } from './parse.ts';
+import { withOpenHolds, withReleases } from './publish.ts';
+import { fingerprintOf, folderIdentity, readHoldsFile, writeHoldsFile } from './store.ts';
+import type { HoldsWatch } from './watch.ts';
+
+const MAX_IDLE_TREES = 64;
+const DEFAULT_BRANCH = 'refs/remotes/origin/HEAD';
+
+export interface HoldsFilesDeps extends Adopter {
+  problem(project: string, message: string): void;
+}
+
+interface Tree {
+  project: string;
+  root: string;
+  identity: string | undefined;
+  env: Environment;
+  /** Of the file as last taken in whole. */
+  fingerprint?: string;
+  base?: { commit: string; source: HoldsSource | undefined };
+  problem?: string;
+  watch?: Promise<HoldsWatch | undefined>;
+}
+
+export class HoldsFiles {
+  private readonly deps: HoldsFilesDeps;
+  /** By root, the most recently used last. */
+  private readonly trees = new Map<string, Tree>();
+  private readonly turns = new Map<string, Promise<unknown>>();
+  private closed = false;
+
+  constructor(deps: HoldsFilesDeps) {
+    this.deps = deps;
+  }
+
+  async sync(project: string, root: string, { env, base }: { env: Environment; base?: string }): Promise<void> {
+    const tree = this.treeAt(project, root);
+    tree.env = env;
+    if (base === undefined && isCurrent(tree)) return;
+    await this.inTurn(project, async () =>
+      this.takeFile(tree, base === undefined ? base : await this.takeBase(tree, base)),
+    );
+  }
+
+  export(project: string, root: string): Promise<{ file: string; holds: number; warnings: string[] }> {
+    const { state } = this.deps.ledger;
+    return this.inTurn(project, async () => {
+      await this.takeFile(this.treeAt(project, root));
+      const earlier = readHoldsFile(root)?.document;
+      const marked = withReleases(state, project, earlier ?? emptyDocument());
+      const { document, warnings } = withOpenHolds(state, project, marked);
+      if (document !== earlier) writeHoldsFile(root, document);
+      if (await isIgnored(root)) warnings.push(`git ignores ${HOLDS_FILE}; commit it with \`git add -f\``);
+      return {
+        file: join(root, HOLDS_FILE),
+        holds: document.holds.filter((entry) => !entry.released).length,
+        warnings,
+      };
+    });
+  }
+
+  /** Call it once the releases are journaled. They stand whatever happens here, so it never throws. */
+  recordRelease(project: string, root: string, holdIds: string[]): Promise<string[]> {
+    const { state } = this.deps.ledger;
+    return this.inTurn(project, async () => {
+      const released = holdIds.flatMap((id) => state.holds.get(id) ?? []).filter((hold) => hold.released);
+      if (released.length === 0) return [];
+      const earlier = readHoldsFile(root)?.document ?? emptyDocument();
+      const document = withReleases(state, project, earlier);
+      if (document !== earlier) {
+        writeHoldsFile(root, document);
+        return [`the release is recorded in ${HOLDS_FILE}; commit that file, so that other clones learn of it`];
+      }
+      const listed = new Set(earlier.holds.map(holdFinder(state, project)));
+      if (released.every((hold) => hold.by.kind !== 'file' || listed.has(hold))) return [];
+      return [`${HOLDS_FILE} lacks that hold here; to record the release, run \`agency-hold export\` on its branch`];
+    }).catch((error) => [
+      `released here, but not in the holds file: ${messageOf(error)}; then run \`agency-hold export\``,
+    ]);
+  }
+
+  problems(project: string): string[] {
+    return [...this.trees.values()].flatMap((tree) => (tree.project === project && tree.problem) || []);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([...this.trees.values()].map((tree) => this.forget(tree)));
+    await Promise.all(this.turns.values());
+  }
+
+  private treeAt(project: string, root: string): Tree {
+    const identity = folderIdentity(root);
+    const known = this.trees.get(root);
+    // A folder that was deleted and cloned again needs a new watch.
+    const isSame = known?.project === project && known.identity === identity;
+    const tree: Tree = isSame ? known : { project, root, identity, env: process.env as Environment };
+    if (known && !isSame) void this.forget(known);
+    this.trees.delete(root);
+    this.trees.set(root, tree);
+    if (!isSame && !this.closed) {
+      tree.watch = this.watch(tree);
+      const busy = new Set([...this.deps.ledger.state.liveInstances].map(({ launch }) => launch.project));
+      const idle = [...this.trees.values()].filter((other) => !busy.has(other.project));
+      for (const oldest of idle.slice(0, -MAX_IDLE_TREES)) void this.forget(oldest);
+    }
+    return tree;
+  }
+
+  private async watch(tree: Tree): Promise<HoldsWatch | undefined> {
+    // The request that brought us here is answered first.
+    await new Promise((resolve) => setImmediate(resolve));
+    try {
+      return (await import('./watch.ts')).watchHoldsFile(tree.root, () => void this.refresh(tree));
+    } catch (error) {
+      const file = join(tree.root, HOLDS_FILE);
+      this.deps.problem(
+        tree.project,
+        `cannot watch ${file} (${messageOf(error)}); run \`agency-hold list\` after a pull`,
+      );
+      return undefined;
+    }
+  }
+
+  private async forget(tree: Tree): Promise<void> {
+    this.trees.delete(tree.root);
+    await (await tree.watch)?.close();
+  }
+
+  private async refresh(tree: Tree): Promise<void> {
+    if (this.closed || isCurrent(tree)) return;
+    await this.inTurn(tree.project, async () => {
+      const told = tree.problem;
+      await this.takeFile(tree).catch(() => {});
+      if (tree.problem && tree.problem !== told) this.deps.problem(tree.project, tree.problem);
+    });
+  }
+
+  private async takeFile(tree: Tree, base?: HoldsDocument): Promise<void> {
+    if (isCurrent(tree)) return;
+    const { project, root, env } = tree;
+    const fingerprint = fingerprintOf(root);
+    const mainLine = async (): Promise<HoldsDocument | undefined> => base ?? readDefaultBranch(root);
+    try {
+      const source = readHoldsFile(root);
+      if (source) await adopt(this.deps, { project, root, env, source, mainLine });
+      Object.assign(tree, { fingerprint, problem: undefined });
+    } catch (error) {
+      Object.assign(tree, { fingerprint: undefined, problem: messageOf(error) });
+      throw error;
+    }
+  }
+
+  private async takeBase(tree: Tree, ref: string): Promise<HoldsDocument> {
+    const { project, root, env } = tree;
+    const commit = ref === tree.base?.commit ? ref : await commitOf(root, ref);
+    if (commit !== tree.base?.commit) {
+      const source = await readHoldsAt(root, commit, ref);
+      if (source) await adopt(this.deps, { project, root, env, source });
+      tree.base = { commit, source };
+      // The file may mark as released what has only now become known.
+      tree.fingerprint = undefined;
+    }
+    return tree.base.source?.document ?? emptyDocument();
+  }
+
+  private inTurn<T>(project: string, work: () => Promise<T>): Promise<T> {
+    const result = (this.turns.get(project) ?? Promise.resolve()).then(work);
+    const turn: Promise<unknown> = result
+      .catch(() => {})
+      .then(() => this.turns.get(project) === turn && this.turns.delete(project));
+    this.turns.set(project, turn);
+    return result;
+  }
+}
+
+function isCurrent(tree: Tree): boolean {
+  return tree.fingerprint !== undefined && tree.fingerprint === fingerprintOf(tree.root);
+}
+
+/** Without it every open entry binds, which errs on the safe side. */
+async function readDefaultBranch(root: string): Promise<HoldsDocument | undefined> {
+  try {
+    return (await readHoldsAt(root, await commitOf(root, DEFAULT_BRANCH), DEFAULT_BRANCH))?.document;
+  } catch {
+    return undefined;
+  }
+}
