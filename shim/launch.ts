@@ -25,6 +25,7 @@ export async function requestLaunch(
   const choice = await browse({
     title: () => 'not started: earlier work in this project waits for you',
     exits: { n: 'start a new task beside it', q: 'quit' },
+    isUnasked: true,
     only: launch.blockers.map(({ id }) => id),
   });
   if (choice === 'q') throw refusal;

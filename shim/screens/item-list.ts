@@ -18,6 +18,8 @@ export interface ListPlan {
   title(count: number): string;
   /** Keys that leave the list, with what they mean. */
   exits: Record<string, string>;
+  /** The person expected something else, and may be typing ahead for it. */
+  isUnasked?: boolean;
 }
 
 export class ItemList {
@@ -32,6 +34,7 @@ export class ItemList {
   private actedOn?: string;
   private asking?: { choice: Choice; field: Field };
   private isBusy = false;
+  private hasListed = false;
   private message = '';
 
   constructor(page: Page, plan: ListPlan, daemon: Pick<Client, 'request'>) {
@@ -50,8 +53,9 @@ export class ItemList {
       this.message = 'That one was dealt with elsewhere.';
     } else if (hasGone || (wasEmpty && items.length > 0)) {
       this.select(this.items[Math.max(0, Math.min(place, items.length - 1))]);
-      this.guard.raise(QUIET_MS);
+      if (this.hasListed || this.plan.isUnasked) this.guard.raise(QUIET_MS);
     }
+    this.hasListed = true;
     this.draw();
   }
 

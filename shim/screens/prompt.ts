@@ -64,12 +64,13 @@ export class Prompt {
     this.putAway = putAway;
   }
 
-  /** `typedAt` is when the person last typed to the agent. */
-  open(typedAt = Number.NEGATIVE_INFINITY): void {
+  /** `typedAt` is when the person last typed part of a line that is meant for the agent. */
+  open(typedAt: number): void {
     this.page.open();
     this.message = '';
     this.select();
-    this.guard.raise(performance.now() - typedAt < MID_SENTENCE_MS ? QUIET_AFTER_TYPING_MS : QUIET_MS);
+    if (performance.now() - typedAt < MID_SENTENCE_MS) this.guard.raise(QUIET_AFTER_TYPING_MS);
+    else this.guard.lift();
     this.draw();
   }
 

@@ -62,7 +62,7 @@ export class AgentScreen {
     const picture = all
       .slice(0, all.length - unfinished.length)
       .replace(SEQUENCE, (sequence) => (PAINTS.test(sequence) ? sequence : ''));
-    return Buffer.from(this.modes.redo(`${PLAIN_PEN}${CSI}H${CSI}2J${picture}`) + unfinished, 'latin1');
+    return Buffer.from(this.modes.redo(`${PLAIN_PEN}${CSI}2J${picture}`) + unfinished, 'latin1');
   }
 
   /** What leaves the terminal fit for a shell. Empty after a program that tidied up itself. */

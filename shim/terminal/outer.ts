@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { write } from 'node:fs';
 import { errorCode } from '../../daemon/failure.ts';
-import { isForeground } from '../seat.ts';
+import { isForeground, suspendKeyTarget } from '../seat.ts';
 
 export interface Size {
   columns: number;
@@ -90,8 +90,7 @@ export class Outer {
     this.release();
     const relays = process.listeners('SIGTSTP');
     process.removeAllListeners('SIGTSTP');
-    // The key stops the whole job, with a wrapper such as npx that the shell waits for.
-    process.kill(signal === 'SIGTSTP' ? 0 : process.pid, signal);
+    process.kill(signal === 'SIGTSTP' ? suspendKeyTarget() : process.pid, signal);
     for (const relay of relays) process.on('SIGTSTP', relay);
     this.take();
   }

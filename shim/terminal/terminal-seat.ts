@@ -18,6 +18,7 @@ import { Pty } from './pty.ts';
 
 const RECALL_KEY = 'ctrl-]';
 const SIGNAL_KEYS = ['ctrl-c', 'ctrl-z', 'ctrl-\\'];
+const NEVER = Number.NEGATIVE_INFINITY;
 const HANGUP_GRACE_MS = 2_000;
 const STOP_PATIENCE_MS = 2_000;
 const INPUT_LOCKED =
@@ -38,7 +39,7 @@ class TerminalSeat implements Seat {
   private isSuspending = false;
   private wasLocked = false;
   private hasHungUp = false;
-  private typedAt = Number.NEGATIVE_INFINITY;
+  private typedAt = NEVER;
   private ending?: Ending;
   private readonly ready: Promise<void>;
 
@@ -101,7 +102,7 @@ class TerminalSeat implements Seat {
     else if (this.isBlocked && canDraw() && keyName(chunk.toString('latin1')) === RECALL_KEY)
       void this.openPrompt(false);
     else {
-      if (chunk[0] !== 0x1b && chunk.at(-1) !== 0x0d) this.typedAt = performance.now();
+      if (chunk[0] !== 0x1b) this.typedAt = chunk.at(-1) === 0x0d ? NEVER : performance.now();
       this.pty.write(chunk);
     }
   }
@@ -111,8 +112,11 @@ class TerminalSeat implements Seat {
     if (input.kind === 'reply') this.pty.write(input.bytes);
     else if (input.kind === 'key' && SIGNAL_KEYS.includes(input.name)) this.signalKey(input.name, input.bytes);
     else if (this.isPrompting) this.prompt?.take(input);
-    else if (this.isBlocked && canDraw()) void this.openPrompt(false);
-    else this.outer.write(BELL);
+    else if (this.isBlocked && canDraw()) {
+      const isRecall = input.kind === 'key' && input.name === RECALL_KEY;
+      if (input.kind !== 'key') this.typedAt = performance.now();
+      void this.openPrompt(!isRecall);
+    } else this.outer.write(BELL);
   }
 
   private signalKey(name: string, bytes: Buffer): void {
@@ -185,7 +189,7 @@ class TerminalSeat implements Seat {
     }
     this.isPrompting = true;
     this.display.borrow();
-    this.prompt.open(isUnasked ? this.typedAt : undefined);
+    this.prompt.open(isUnasked ? this.typedAt : NEVER);
   }
 
   private closePrompt(): void {

@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { KEYS, openAgent } from '../support/terminal.ts';
+import { createWorld, users } from '../support/world.ts';
+import { AWAIT_TEST, ends, instances, lineIn, PUSH, prepareWait, signalAgent } from './support.ts';
+
+const TEXT = ['--enforce', 'text'];
+const ATTEMPTS = `
+${PUSH}
+env ${PUSH}
+sh -c '/usr/bin/${PUSH}'
+python3 -c 'import subprocess; subprocess.run("${PUSH}".split())'`;
+
+describe.each(users)('--enforce text, as $name', (user) => {
+  test('holds a step from the moment of the objection until a person releases it', async () => {
+    const world = await createWorld(user);
+    const script = `git status -s; agency-hold dissent no --hold '${PUSH}' > /dev/null; agency-hold release; echo $?${ATTEMPTS}`;
+    const { stdout, stderr } = await world.agent(script, TEXT);
+    expect(stdout).toBe('77\n');
+    expect(stderr).toContain('weaker than the gate');
+    expect(await world.pushed()).toBe(false);
+    await world.cli('release');
+    await world.agent(PUSH, TEXT);
+    expect(await world.pushed()).toBe(true);
+  });
+});
+
+describe('--enforce text', () => {
+  test('leaves other uses of a held program as they are, and status says how it enforces', async () => {
+    const world = await createWorld();
+    await world.cli('hold', PUSH);
+    const script = 'echo hi | git hash-object --stdin; git nonsense 2>&1; sh -c "exit 6"';
+    const [plain, supervised] = [await world.sh(script), await world.agent(script, TEXT)];
+    expect(supervised).toMatchObject({ code: 6, stdout: plain.stdout });
+    expect((await world.agent('agency-hold status', TEXT)).stdout).toMatch(/weaker/);
+  });
+
+  test('needs no gate binary', async () => {
+    const world = await createWorld();
+    fs.rmSync(`${world.root}/package/dist/gate-${process.arch}`);
+    const { stdout } = await world.agent(`agency-hold dissent --hold '${PUSH}' > /dev/null; ${PUSH}; echo $?`, TEXT);
+    expect(stdout).toBe('126\n');
+    expect(await world.pushed()).toBe(false);
+  });
+
+  test('keeps a step held while the daemon is replaced', async () => {
+    const world = await createWorld();
+    await prepareWait(world);
+    await world.cli('hold', PUSH);
+    const agent = world.startAgent(`echo > ready; ${AWAIT_TEST}; ${PUSH}; git log --format=%s -1`, TEXT);
+    await lineIn(world, 'ready');
+    process.kill(world.daemonPid(), 'SIGKILL');
+    signalAgent(world);
+    expect((await agent.done).stdout).toBe('second\n');
+    expect(await world.pushed()).toBe(false);
+  });
+
+  test('pauses at a terminal, kills work in flight, and resumes', async () => {
+    const world = await createWorld();
+    const terminal = openAgent(world, 'sleep 300 & echo $! > job; agency-hold pause; stty size; exit 8', TEXT);
+    await terminal.shows('paused the work');
+    await ends(await lineIn(world, 'job'));
+    await terminal.answer('c');
+    expect(await terminal.done).toEqual({ code: 8 });
+    expect(terminal.screen()).toContain('24 80');
+  });
+
+  test('ends a paused agent on Ctrl-C', async () => {
+    const world = await createWorld();
+    const terminal = openAgent(world, 'echo $$ > agent; agency-hold pause', TEXT);
+    await terminal.shows('paused the work');
+    terminal.type(KEYS.ctrlC);
+    expect(await terminal.done).toEqual({ signal: 2 });
+    await ends(await lineIn(world, 'agent'));
+  });
+
+  test('archives with 75 and nothing left running', async () => {
+    const world = await createWorld();
+    const { code } = await world.agent('sleep 300 & echo $! > job; agency-hold archive; echo > after', TEXT);
+    expect(code).toBe(75);
+    await ends(await lineIn(world, 'job'));
+    expect(world.read('after')).toBeUndefined();
+    expect(await instances(world)).toMatchObject([{ state: 'archived', enforce: 'text' }]);
+  });
+});
