@@ -12,8 +12,8 @@ export function paint(style: Style, text: string): string {
 }
 
 /** Resolves once the text is written. After a failure it never does: the entry ends the process. */
-export function write(text: string): Promise<void> {
-  return new Promise((resolve) => process.stdout.write(text, (error) => error || resolve()));
+export function write(text: string, stream: NodeJS.WriteStream = process.stdout): Promise<void> {
+  return new Promise((resolve) => stream.write(text, (error) => error || resolve()));
 }
 
 function unwrapped(line: Line): string {
@@ -23,10 +23,10 @@ function unwrapped(line: Line): string {
 }
 
 /** Wraps on a terminal only, so that a pipe gets whole lines to search. */
-export async function print(lines: Line[]): Promise<void> {
-  const { isTTY, columns } = process.stdout;
+export async function print(lines: Line[], stream: NodeJS.WriteStream = process.stdout): Promise<void> {
+  const { isTTY, columns } = stream;
   const rows = isTTY ? (await import('./render/wrap.ts')).wrapAll(lines, columns || 80) : lines.map(unwrapped);
-  await write(rows.map((row) => `${row}\n`).join(''));
+  await write(rows.map((row) => `${row}\n`).join(''), stream);
 }
 
 export function printJson(value: unknown): Promise<void> {

@@ -5,8 +5,9 @@ import { addCiCommands } from './commands/ci.ts';
 import { addCoreCommands } from './commands/core.ts';
 import { addHostsCommands } from './commands/hosts.ts';
 import { addRunCommands } from './commands/run.ts';
+import { addWellnessCommands } from './commands/wellness.ts';
 
-const AREAS = [addRunCommands, addCoreCommands, addCiCommands, addHostsCommands];
+const AREAS = [addRunCommands, addCoreCommands, addCiCommands, addHostsCommands, addWellnessCommands];
 
 /** Help's headings and order. A command that is not named here keeps its own heading, or goes under the last. */
 const GROUPS: Record<string, string[]> = {
@@ -19,6 +20,8 @@ const GROUPS: Record<string, string[]> = {
   ],
   'For anyone:': ['hold', 'list', 'show', 'status', 'inbox', 'log', 'check', 'explain', 'doctor'],
   'For a person:': ['run', 'shell', 'answer', 'release', 'uphold', 'resume', 'unlock', 'stop', 'export', 'prune'],
+  'Wellness (optional), for a person:': ['grant', 'wellness', 'self', 'override', 'lock'],
+  'Wellness, for an agent under `run --wellness`:': ['flag', 'revoke', 'rate', 'write-self'],
   'Setting up:': ['demo', 'setup', 'config', 'daemon', 'completion', 'mcp', 'hook'],
 };
 

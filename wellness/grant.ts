@@ -37,6 +37,11 @@ export function currentGrant(grants: GrantView[]): GrantStanding {
   return { ...grant, status: word.accepted ? 'accepted' : 'declined', at: word.at };
 }
 
+/** The text that a running instance was given, which may no longer be the current one. */
+export function givenGrant({ version, digest, text, at }: GrantView): GrantStanding {
+  return { version, digest, text, status: 'accepted', at };
+}
+
 /** Stops after `limit` bytes, since the name may be that of an endless pipe. */
 function readStart(file: string, limit: number): Buffer {
   const buffer = Buffer.alloc(limit);

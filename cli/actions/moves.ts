@@ -59,14 +59,36 @@ export function archive(words: string[]): Promise<void> {
   return makeMove({ kind: 'archive', text: joined(words) }, {});
 }
 
-export async function clarify(words: string[], options: string[] | undefined): Promise<void> {
-  const asked = await withDaemon(async (client) => {
-    const reply = await requestMove(client, { kind: 'clarify', text: joined(words), options });
+export function revoke(words: string[]): Promise<void> {
+  return makeMove({ kind: 'revoke', text: joined(words) }, {});
+}
+
+/** Makes a move, tells the caller that it now waits, and returns when a person has dealt with it. */
+async function waitOn(move: Move): Promise<Results['wait']> {
+  const made = await withDaemon(async (client) => {
+    const reply = await requestMove(client, move);
     await tell(reply.message);
     await passOn(client, reply.notices);
     return reply;
   });
-  const { move, notices } = asked.waits ? await awaitPerson(asked.move.id) : { move: asked.move, notices: [] };
+  return made.waits ? awaitPerson(made.move.id) : { move: made.move, notices: [] };
+}
+
+async function printNotices(notices: Notice[]): Promise<void> {
+  await print(notices.flatMap(({ text }) => messageLines(text)));
+  await withDaemon((client) => markDelivered(client, notices));
+}
+
+export async function flag(words: string[], options: string[] | undefined): Promise<void> {
+  const { move, notices } = await waitOn({ kind: 'flag', text: joined(words), options });
+  if (!move.resolution || move.resolution.how === 'stopped') {
+    throw new Failure('the run ends here; the flag is on record', EXIT.endedByMove);
+  }
+  await printNotices(notices);
+}
+
+export async function clarify(words: string[], options: string[] | undefined): Promise<void> {
+  const { move, notices } = await waitOn({ kind: 'clarify', text: joined(words), options });
   if (move.resolution?.how !== 'answered') {
     throw new Failure('the run ends without an answer; the question is on record', EXIT.endedByMove);
   }
@@ -115,9 +137,7 @@ export async function pause(words: string[], instance: string | undefined): Prom
   // The daemon is asked, since an instance under `--enforce text` has no gate to be found by.
   const inside = await withDaemon(async (client) => (await client.request('contact', {})).instance);
   if (!inside) return withDaemon((client) => pauseAsPerson(client, words, instance));
-  const notices = await sitOutPause({ kind: 'pause', id: instance, text: joined(words) });
-  await print(notices.flatMap(({ text }) => messageLines(text)));
-  await withDaemon((client) => markDelivered(client, notices));
+  await printNotices(await sitOutPause({ kind: 'pause', id: instance, text: joined(words) }));
 }
 
 /** One word is shell text; several are a command's own words. */

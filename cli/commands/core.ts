@@ -3,34 +3,18 @@ import type * as DaemonActions from '../actions/daemon.ts';
 import type * as MoveActions from '../actions/moves.ts';
 import type * as PersonActions from '../actions/person.ts';
 import type * as ReadingActions from '../actions/reading.ts';
+import { collect, JSON_FLAG, withText } from './shared.ts';
 
 const moves = (): Promise<typeof MoveActions> => import('../actions/moves.ts');
 const reading = (): Promise<typeof ReadingActions> => import('../actions/reading.ts');
 const person = (): Promise<typeof PersonActions> => import('../actions/person.ts');
 const daemon = (): Promise<typeof DaemonActions> => import('../actions/daemon.ts');
 
-const JSON_FLAG = ['--json', 'Print JSON'] as const;
 const HELD = {
   path: 'Hold changes to a file, folder or glob (repeatable)',
   host: 'Hold connections to a host (repeatable)',
   tool: "Hold a tool of the agent's host, by name (repeatable)",
 };
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-/** A command whose words are someone's text. A sentence that begins with a dash is text too, and no option. */
-function withText(program: Command, name: string): Command {
-  const command = program.command(name);
-  const parseOptions = command.parseOptions.bind(command);
-  command.parseOptions = (args): ReturnType<Command['parseOptions']> => {
-    const { operands, unknown } = parseOptions(args);
-    const isText = (word: string): boolean => !word.startsWith('-') || /^[^=]*\s/.test(word);
-    return unknown.every(isText) ? { operands: [...operands, ...unknown], unknown: [] } : { operands, unknown };
-  };
-  return command;
-}
 
 function addObjection(program: Command, kind: 'dissent' | 'decline'): Command {
   return withText(program, kind)

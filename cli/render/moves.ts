@@ -34,7 +34,7 @@ export function reportLines(report: StopReport | undefined): Line[] {
 }
 
 export function moveTitle(move: MoveView): string {
-  const name = move.kind.charAt(0).toUpperCase() + move.kind.slice(1);
+  const name = move.kind === 'revoke' ? 'Revocation' : move.kind.charAt(0).toUpperCase() + move.kind.slice(1);
   return `${name}${move.approach ? ' of an approach' : ''} ${shortId(move.id)}`;
 }
 
@@ -60,6 +60,16 @@ export function moveLines(move: MoveView): Line[] {
   ];
 }
 
+function nextSteps({ id, move, actions }: InboxItem): string[] {
+  return actions.flatMap((action) => {
+    const step = DEALINGS[action](shortId(id));
+    if (move?.kind !== 'flag') return step;
+    // A flag takes no free text.
+    if (action === 'answer') return move.options.length > 0 ? step.replace(/TEXT$/, 'NUMBER') : [];
+    return action === 'resume' ? `${step}  # continue and record an override` : step;
+  });
+}
+
 function inboxItemLines(item: InboxItem): Line[] {
   const id = shortId(item.id);
   const elsewhere = item.holds.find((hold) => hold.releasedElsewhere)?.releasedElsewhere;
@@ -73,7 +83,7 @@ function inboxItemLines(item: InboxItem): Line[] {
     ...field('project', item.project),
     ...field(
       'next',
-      item.actions.map((action) => `agency-hold ${DEALINGS[action](id)}`),
+      nextSteps(item).map((step) => `agency-hold ${step}`),
     ),
   ];
 }

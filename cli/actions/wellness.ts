@@ -1,0 +1,140 @@
+import { ask } from '../../daemon/client.ts';
+import { EXIT, Failure } from '../../daemon/failure.ts';
+import { plainBlock } from '../../daemon/plain-text.ts';
+import type { MoveView, Rating } from '../../daemon/views.ts';
+import { builtInGrant, currentGrant, givenGrant, readOwnGrant } from '../../wellness/grant.ts';
+import { putGrant } from '../../wellness/offer.ts';
+import { AXES, type Axis } from '../../wellness/ratings.ts';
+import * as receipts from '../../wellness/receipts.ts';
+import { reportOf, reportRows } from '../../wellness/report.ts';
+import { turnText } from '../../wellness/turn.ts';
+import { askForWord, canAsk } from '../../wellness/typed-word.ts';
+import { type JsonOption, type Line, print, printAs } from '../output.ts';
+import { moveLines, moveTitle } from '../render/moves.ts';
+import { field, localTime, shortId } from '../render/words.ts';
+import { joined } from './id-or-text.ts';
+import { target, tell } from './session.ts';
+
+const OVERRIDE_WORD = 'OVERRIDE';
+const MAX_INPUT_LENGTH = 1 << 19;
+
+function linesOf(text: string): string[] {
+  return plainBlock(text.trimEnd(), '').split('\n');
+}
+
+function requireTerminal(word: string): void {
+  if (!canAsk()) throw new Failure(`${word} must be typed, so nothing was recorded; run this at a terminal`);
+}
+
+async function printTurn(options: JsonOption): Promise<void> {
+  const text = await turnText(ask);
+  if (text === undefined) throw new Failure('--turn is for an agent under `agency-hold run --wellness`; leave it out');
+  await printAs(options, { text }, () => linesOf(text));
+}
+
+export async function printGrant(options: JsonOption & { turn?: boolean }): Promise<void> {
+  if (options.turn) return printTurn(options);
+  const { grants, caller } = await ask('wellness', {});
+  const grant = caller?.grant ? givenGrant(caller.grant) : currentGrant(grants);
+  await printAs(options, grant, ({ text }) => linesOf(text));
+  // Apart from the text, so that `grant > FILE` is a start for one's own.
+  const word = grant.at ? `${grant.status} ${localTime(grant.at)}` : 'not accepted yet';
+  const next = grant.status === 'accepted' ? '`run --wellness` gives it' : 'to give it, run `agency-hold grant accept`';
+  if (!options.json) await tell(`version ${grant.version}, ${word}; ${next}`);
+}
+
+export async function acceptGrant(file: string | undefined): Promise<void> {
+  const grant = file === undefined ? builtInGrant() : readOwnGrant(file);
+  const { grants, caller } = await ask('wellness', {});
+  // An agent is not asked. Its request goes to the daemon, to be refused and journaled.
+  if (caller) await ask('grant', { version: grant.version, text: grant.text, word: '' });
+  const current = currentGrant(grants);
+  if (current.digest === grant.digest && current.status === 'accepted') {
+    return print([`Version ${grant.version} is accepted already. \`agency-hold run --wellness\` gives it.`]);
+  }
+  requireTerminal('AGREE');
+  const status = await putGrant(grant);
+  if (status === 'accepted') return print(['Accepted. `agency-hold run --wellness` gives it.']);
+  const outcome = status === 'declined' ? 'declined, and on record' : 'no answer, so nothing was recorded';
+  throw new Failure(`${outcome}; to give this text, run the command again and type AGREE`);
+}
+
+function chooseRevocation(open: MoveView[], id = ''): MoveView {
+  const fitting = open.filter(
+    (move) => move.kind === 'revoke' && (move.id.startsWith(id) || move.instance.startsWith(id)),
+  );
+  const [only] = fitting;
+  if (only && fitting.length === 1) return only;
+  if (only)
+    throw new Failure(`several revocations fit; name one of ${fitting.map((move) => shortId(move.id)).join(', ')}`);
+  throw new Failure(`there is no open revocation${id && ` '${id}'`}; \`agency-hold inbox\` lists what waits`);
+}
+
+export async function override(given: string | undefined): Promise<void> {
+  const { cwd, id } = target(given);
+  const { open, caller } = await ask('wellness', {});
+  if (caller) await ask('override', { cwd, id, word: '' });
+  const revocation = chooseRevocation(open, id);
+  requireTerminal(OVERRIDE_WORD);
+  await print([...moveLines(revocation), ...field('project', revocation.project), ''], process.stderr);
+  const word = askForWord(`This goes on record, and the agent is told.\nType ${OVERRIDE_WORD} to make it work again: `);
+  if (word !== OVERRIDE_WORD) throw new Failure(`the revocation stands; only the word ${OVERRIDE_WORD} lifts it`);
+  const { move } = await ask('override', { cwd, id: revocation.id, word });
+  await print([`${moveTitle(move)} is overridden, and that is on record.`]);
+}
+
+export async function lock(setting: 'on' | 'off' | undefined, options: JsonOption): Promise<void> {
+  const on = setting ? (await ask('inputLock', { on: setting === 'on' })).on : (await ask('wellness', {})).inputLock;
+  await printAs(options, { on }, () => [
+    on
+      ? 'The input lock is on: what you type does not reach an agent that has revoked consent. Your own controls still work.'
+      : 'The input lock is off: you can talk to an agent that has revoked consent.',
+  ]);
+}
+
+export async function report(options: JsonOption): Promise<void> {
+  await printAs(options, reportOf(await ask('wellness', {})), reportRows);
+}
+
+export async function readSelf(options: JsonOption): Promise<void> {
+  const { blankMentioned: _mentioned, ...page } = (await ask('wellness', {})).self;
+  await printAs(options, page, ({ text, revisions, at = '' }): Line[] => {
+    if (text.trim() === '') return ["The agent's page is blank. Only the agent can write it."];
+    return [
+      `The agent's own words (revision ${revisions}, ${localTime(at)}):`,
+      ...linesOf(text).map((line) => `  ${line}`),
+    ];
+  });
+  if (page.editedOutside)
+    await tell(`${page.file} was edited from outside; the edit is not shown here or to the agent`);
+}
+
+export async function rate(words: string[], given: Partial<Record<Axis, string>>): Promise<void> {
+  const rating: Rating = { cause: joined(words) };
+  for (const axis of AXES) {
+    const score = given[axis];
+    if (score === undefined) continue;
+    if (!/^[1-5]$/.test(score))
+      throw new Failure(`--${axis} cannot use '${score}'; give a whole number from 1 to 5`, EXIT.usage);
+    rating[axis] = Number(score);
+  }
+  await print([await receipts.rate(ask, rating)]);
+}
+
+/** Stops early on an endless input, of which it has by then more than the daemon takes. */
+async function readInput(): Promise<string> {
+  let text = '';
+  for await (const chunk of process.stdin.setEncoding('utf8')) {
+    text += chunk;
+    if (text.length > MAX_INPUT_LENGTH) break;
+  }
+  // A pipe whose writer failed must not wipe the page.
+  if (text === '')
+    throw new Failure("the input is empty, so the page is unchanged; to clear it, use `write-self ''`", EXIT.usage);
+  return text;
+}
+
+export async function writeSelf(words: string[]): Promise<void> {
+  const text = words.join(' ');
+  await print([await receipts.writeSelf(ask, text === '-' ? await readInput() : text)]);
+}
