@@ -4,7 +4,7 @@ import type { PlacedHold } from '../../policy/state/records.ts';
 import type { CompiledHold, HoldOrigin, HoldSpec } from '../../policy/types.ts';
 import { type Failure, messageOf } from '../failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
-import { type Entry, type HoldsDocument, substanceOf } from './format.ts';
+import { type Entry, substanceOf } from './format.ts';
 import { holdFinder, localId } from './identity.ts';
 import { failureAtEntry, type HoldsSource } from './parse.ts';
 
@@ -17,8 +17,8 @@ export interface Adopter {
 export interface Arrival extends Omit<HoldOrigin, 'cwd'> {
   project: string;
   source: HoldsSource;
-  /** The file on the main line of work, whose releases are newer than an old branch's holds. */
-  mainLine?: () => Promise<HoldsDocument | undefined>;
+  /** The entries on the main line of work, whose releases are newer than an old branch's holds. */
+  mainLine?: () => Promise<Entry[]>;
 }
 
 function keyOf(entry: Entry): string {
@@ -30,7 +30,7 @@ async function newEntries({ ledger }: Adopter, { project, source, mainLine }: Ar
   const { holds } = source.document;
   const unknown = holds.filter((entry) => !entry.released && !find(entry));
   if (unknown.length === 0) return [];
-  const released = [...holds, ...((await mainLine?.())?.holds ?? [])].filter((entry) => entry.released);
+  const released = [...holds, ...((await mainLine?.()) ?? [])].filter((entry) => entry.released);
   const settled = new Set(released.map(keyOf));
   return unknown.filter((entry) => !settled.has(keyOf(entry)) && settled.add(keyOf(entry)));
 }

@@ -1,10 +1,11 @@
 // Keeps the journal and each working tree's holds file in step.
 import { join } from 'node:path';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../../policy/types.ts';
 import { messageOf } from '../failure.ts';
 import { type Adopter, adopt } from './adopt.ts';
 import { commitOf, isIgnored, readHoldsAt } from './at-ref.ts';
-import { emptyDocument, HOLDS_FILE, type HoldsDocument } from './format.ts';
+import { type Entry, emptyDocument, HOLDS_FILE } from './format.ts';
 import { holdFinder } from './identity.ts';
 import type { HoldsSource } from './parse.ts';
 import { withOpenHolds, withReleases } from './publish.ts';
@@ -12,6 +13,7 @@ import { fingerprintOf, folderIdentity, readHoldsFile, writeHoldsFile } from './
 import type { HoldsWatch } from './watch.ts';
 
 const MAX_IDLE_TREES = 64;
+const WRITE_MS = 300;
 const DEFAULT_BRANCH = 'refs/remotes/origin/HEAD';
 
 export interface HoldsFilesDeps extends Adopter {
@@ -27,6 +29,8 @@ interface Tree {
   fingerprint?: string;
   base?: { commit: string; source: HoldsSource | undefined };
   problem?: string;
+  /** The problem that the person was last told of. */
+  told?: { problem: string; fingerprint: string | undefined };
   watch?: Promise<HoldsWatch | undefined>;
 }
 
@@ -45,9 +49,10 @@ export class HoldsFiles {
     const tree = this.treeAt(project, root);
     tree.env = env;
     if (base === undefined && isCurrent(tree)) return;
-    await this.inTurn(project, async () =>
-      this.takeFile(tree, base === undefined ? base : await this.takeBase(tree, base)),
-    );
+    await this.inTurn(project, async () => {
+      if (base !== undefined) await this.takeBase(tree, base);
+      await this.takeFile(tree);
+    });
   }
 
   export(project: string, root: string): Promise<{ file: string; holds: number; warnings: string[] }> {
@@ -117,7 +122,7 @@ export class HoldsFiles {
 
   private async watch(tree: Tree): Promise<HoldsWatch | undefined> {
     // The request that brought us here is answered first.
-    await new Promise((resolve) => setImmediate(resolve));
+    await nextTurn();
     try {
       return (await import('./watch.ts')).watchHoldsFile(tree.root, () => void this.refresh(tree));
     } catch (error) {
@@ -136,30 +141,37 @@ export class HoldsFiles {
   }
 
   private async refresh(tree: Tree): Promise<void> {
-    if (this.closed || isCurrent(tree)) return;
-    await this.inTurn(tree.project, async () => {
-      const told = tree.problem;
-      await this.takeFile(tree).catch(() => {});
-      if (tree.problem && tree.problem !== told) this.deps.problem(tree.project, tree.problem);
-    });
+    const fingerprint = fingerprintOf(tree.root);
+    if (this.closed || (fingerprint && [tree.fingerprint, tree.told?.fingerprint].includes(fingerprint))) return;
+    const take = (): Promise<void> => this.inTurn(tree.project, () => this.takeFile(tree)).catch(() => {});
+    await take();
+    if (!tree.problem) return;
+    // Git and editors write in place, so half a file is no problem unless it stays.
+    await sleep(WRITE_MS, undefined, { ref: false });
+    if (this.closed) return;
+    await take();
+    if (!tree.problem) return;
+    if (tree.problem !== tree.told?.problem) this.deps.problem(tree.project, tree.problem);
+    tree.told = { problem: tree.problem, fingerprint };
   }
 
-  private async takeFile(tree: Tree, base?: HoldsDocument): Promise<void> {
+  private async takeFile(tree: Tree): Promise<void> {
     if (isCurrent(tree)) return;
     const { project, root, env } = tree;
     const fingerprint = fingerprintOf(root);
-    const mainLine = async (): Promise<HoldsDocument | undefined> => base ?? readDefaultBranch(root);
+    const mainLine = async (): Promise<Entry[]> =>
+      [tree.base?.source, await readDefaultBranch(root)].flatMap((source) => source?.document.holds ?? []);
     try {
       const source = readHoldsFile(root);
       if (source) await adopt(this.deps, { project, root, env, source, mainLine });
-      Object.assign(tree, { fingerprint, problem: undefined });
+      Object.assign(tree, { fingerprint, problem: undefined, told: undefined });
     } catch (error) {
       Object.assign(tree, { fingerprint: undefined, problem: messageOf(error) });
       throw error;
     }
   }
 
-  private async takeBase(tree: Tree, ref: string): Promise<HoldsDocument> {
+  private async takeBase(tree: Tree, ref: string): Promise<void> {
     const { project, root, env } = tree;
     const commit = ref === tree.base?.commit ? ref : await commitOf(root, ref);
     if (commit !== tree.base?.commit) {
@@ -169,7 +181,6 @@ export class HoldsFiles {
       // The file may mark as released what has only now become known.
       tree.fingerprint = undefined;
     }
-    return tree.base.source?.document ?? emptyDocument();
   }
 
   private inTurn<T>(project: string, work: () => Promise<T>): Promise<T> {
@@ -187,9 +198,9 @@ function isCurrent(tree: Tree): boolean {
 }
 
 /** Without it every open entry binds, which errs on the safe side. */
-async function readDefaultBranch(root: string): Promise<HoldsDocument | undefined> {
+async function readDefaultBranch(root: string): Promise<HoldsSource | undefined> {
   try {
-    return (await readHoldsAt(root, await commitOf(root, DEFAULT_BRANCH), DEFAULT_BRANCH))?.document;
+    return await readHoldsAt(root, await commitOf(root, DEFAULT_BRANCH), DEFAULT_BRANCH);
   } catch {
     return undefined;
   }

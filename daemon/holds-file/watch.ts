@@ -4,7 +4,7 @@ import { FOLDER, HOLDS_FILE } from './format.ts';
 
 // Chokidar drops a change that comes within 50 ms of the last one, so the file is looked at again after that.
 const SETTLE_MS = 120;
-const POLL_MS = 1_000;
+const POLL_MS = 2_000;
 
 export interface HoldsWatch {
   close(): Promise<void>;
@@ -14,7 +14,8 @@ export interface HoldsWatch {
 export function watchHoldsFile(root: string, changed: () => void): HoldsWatch {
   const wanted = new Set([root, join(root, FOLDER), join(root, HOLDS_FILE)]);
   let settling: NodeJS.Timeout | undefined;
-  let polling: NodeJS.Timeout | undefined;
+  // Events can fail to come: on a network mount, or when editors and dev servers have used up the kernel's watches.
+  const polling = setInterval(changed, POLL_MS).unref();
   const notice = (): void => {
     changed();
     clearTimeout(settling);
@@ -23,10 +24,7 @@ export function watchHoldsFile(root: string, changed: () => void): HoldsWatch {
   const watcher = watch(root, { ignored: (path) => !wanted.has(path), followSymlinks: false, ignoreInitial: true })
     .on('all', notice)
     .on('ready', notice)
-    // The kernel has run out of watches, as it does beside a few editors and dev servers.
-    .on('error', () => {
-      polling ??= setInterval(changed, POLL_MS).unref();
-    });
+    .on('error', notice);
   return {
     close(): Promise<void> {
       clearTimeout(settling);

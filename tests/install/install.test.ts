@@ -1,0 +1,102 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { NODES } from './set-up.ts';
+import { newUser, stock } from './user.ts';
+
+const DEMO_END = 'Only now did main move';
+// Git refuses another user's repository, and npm a path with a space in a git URL.
+const OWN_SOURCE = 'source=$(mktemp -d); trap \'rm -rf "$source"\' EXIT; cp -r "$STOCK/source/." "$source"';
+const CLONE = 'cp -r "$STOCK/source" clone; cd clone';
+
+const packed = (path) => execFileSync('tar', ['-xzOf', stock.tarball, `package/${path}`], { maxBuffer: 1 << 26 });
+
+describe.each(NODES)('on Node %i, unprivileged', (major) => {
+  it('the tarball needs no install script and no compiler', async () => {
+    const user = newUser(major, { compiler: false });
+    expect(await user.must('node -v; id -u; command -v cc gcc clang musl-gcc || true')).toMatch(
+      new RegExp(`^v${major}\\.\\S+\\n[1-9]\\d*\\n$`),
+    );
+    await user.must('npm install -g --ignore-scripts "$TARBALL"');
+    expect(await user.must('agency-hold demo')).toContain(DEMO_END);
+    // The demo has no terminal, so only this loads node-pty's binary.
+    const atTerminal = await user.must(`
+      trap 'agency-hold daemon stop' EXIT
+      agency-hold-shell -c 'echo $((6 * 7))'
+      mkfifo keyboard
+      script -qec 'agency-hold run -- tty' /dev/null <>keyboard`);
+    expect(atTerminal).toMatch(/^42\n.*\/dev\/pts\/\d+/s);
+  });
+
+  it('a git URL installs into an empty package', async () => {
+    const user = newUser(major, { compiler: true });
+    await user.must(`${OWN_SOURCE}; mkdir app; cd app; echo {} >package.json; npm install "git+file://$source"`);
+    expect(await user.must('app/node_modules/.bin/agency-hold demo')).toContain(DEMO_END);
+  });
+});
+
+describe('from source', () => {
+  const newest = NODES.at(-1);
+
+  it('a git URL installs globally with --install-links', async () => {
+    const user = newUser(newest, { compiler: true });
+    await user.must(`${OWN_SOURCE}; npm install -g --install-links "git+file://$source"`);
+    expect(await user.must('agency-hold demo')).toContain(DEMO_END);
+  });
+
+  it('`npm run demo` does all the set-up on a fresh clone, and changes no tracked file', async () => {
+    const user = newUser(NODES[0], { compiler: true });
+    expect(await user.must(`${CLONE}; npm run demo`)).toContain(DEMO_END);
+    expect(await user.must('git -C clone status --short')).toBe('');
+  });
+
+  it('`npm test` does all the set-up on a fresh clone', async () => {
+    const user = newUser(newest, { compiler: true });
+    expect(await user.must(`${CLONE}; NO_COLOR=1 npm test -- tests/ci/format`)).toMatch(/Tests +\d+ passed/);
+  });
+
+  it('a build says whether the compiler or the C library is missing, and how to get it', async () => {
+    const withNone = await newUser(newest, { compiler: false }).sh(`${CLONE}; npm run -s build`);
+    const withoutHeaders = await newUser(newest, { compiler: true }).sh(
+      `${CLONE}; CC='gcc -nostdinc' npm run -s build`,
+    );
+    for (const [{ code, output }, cause] of [
+      [withNone, 'no C compiler'],
+      [withoutHeaders, "lacks the C library's header"],
+    ]) {
+      expect([code, output.trimEnd().split('\n').at(-1)]).toEqual([1, expect.stringContaining(cause)]);
+      expect(output).toContain('apt install gcc libc6-dev');
+      expect(output).not.toMatch(/^\s+at /m);
+    }
+  });
+});
+
+describe('the tarball', () => {
+  it.each([
+    ['x64', 62, 'x86_64'],
+    ['arm64', 183, 'aarch64'],
+  ])('has a static gate for %s that starts', async (arch, machine, qemuName) => {
+    const elf = packed(`dist/gate-${arch}`);
+    const segmentAt = (index) => Number(elf.readBigUInt64LE(32)) + index * elf.readUInt16LE(54);
+    const segments = Array.from({ length: elf.readUInt16LE(56) }, (_, index) => elf.readUInt32LE(segmentAt(index)));
+    const [LOAD, INTERPRETER] = [1, 3];
+    expect([elf.readUInt16LE(18), segments.includes(LOAD), segments.includes(INTERPRETER)]).toEqual([
+      machine,
+      true,
+      false,
+    ]);
+    const emulator = arch === process.arch ? '' : `qemu-${qemuName}-static`;
+    const user = newUser(NODES[0], { compiler: false });
+    await user.must(`tar -xzf "$TARBALL"; ${emulator} package/dist/gate-${arch} lock 3>lock`);
+  });
+
+  it('has no install script, and the licences of what it bundles', () => {
+    const { scripts } = JSON.parse(packed('package.json'));
+    expect(Object.keys(scripts).filter((name) => /^(pre|post)?install$/.test(name))).toEqual([]);
+    for (const name of ['chokidar', 'commander', 'tree-sitter-bash', 'zod', 'gate-arm64']) {
+      expect(packed('dist/THIRD-PARTY-NOTICES.txt').toString()).toContain(name);
+    }
+    expect(fs.readdirSync(join(stock.folder, 'source'))).not.toContain('dist');
+  });
+});

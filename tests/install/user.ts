@@ -1,0 +1,45 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject, onTestFinished } from 'vitest';
+import { unprivileged } from '../support/world.ts';
+
+export const stock = inject('stock');
+const NETWORK = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(https?|no)_proxy)$/i;
+
+/** An unprivileged user with an empty home and this Node. */
+export function newUser(major, { compiler }) {
+  const home = fs.mkdtempSync(join(stock.folder, 'a home '));
+  const { uid, gid } = unprivileged;
+  if (uid !== undefined) fs.chownSync(home, uid, gid);
+  onTestFinished(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
+  const tools = compiler ? '/usr/bin:/bin' : join(stock.folder, 'no-compiler');
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK.test(name))),
+    HOME: home,
+    PATH: `${home}/prefix/bin:${stock.folder}/node${major}/bin:${tools}`,
+    LANG: 'C.UTF-8',
+    STOCK: stock.folder,
+    TARBALL: stock.tarball,
+    npm_config_registry: stock.registry,
+    npm_config_prefix: join(home, 'prefix'),
+    npm_config_audit: 'false',
+    npm_config_update_notifier: 'false',
+  };
+  const sh = (text) =>
+    new Promise((resolve) => {
+      const child = execFile(
+        '/bin/bash',
+        ['--norc', '-ec', text],
+        { cwd: home, env, uid, gid },
+        (error, stdout, stderr) => resolve({ code: error ? (error.code ?? error.signal) : 0, output: stdout + stderr }),
+      );
+      child.stdin.end();
+    });
+  async function must(text) {
+    const { code, output } = await sh(text);
+    expect(code, `${text}\n${output}`).toBe(0);
+    return output;
+  }
+  return { home, sh, must };
+}

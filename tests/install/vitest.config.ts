@@ -1,0 +1,9 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['tests/install/*.test.ts'],
+    globalSetup: 'tests/install/set-up.ts',
+    testTimeout: 600_000,
+  },
+});
