@@ -1,6 +1,7 @@
 // Turns a grammar's data into a Grammar. What data cannot say, a built-in grammar adds through hooks.
 import type { Word } from '../../parser/types.ts';
 import type { Action, Call, Grammar, PlainEffect, Reading, Target } from '../action.ts';
+import { maskSecrets } from '../secrets.ts';
 import { describeTarget } from './compare.ts';
 import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
 import { isOn, meets, optionValue, optionValues } from './options.ts';
@@ -77,6 +78,13 @@ export function effectsOn(kind: PlainEffect['kind'], targets: Target[] | undefin
   );
 }
 
+/** A copy of the action with these roles replaced. One without a value is left out. */
+export function withTargets(action: Action, roles: Record<string, Target | Target[] | undefined>): Action {
+  const entries = Object.entries({ ...action.targets, ...roles }).map(([role, value]) => [role, asList(value)] as const);
+  const targets = Object.fromEntries(entries.filter(([, values]) => values.length > 0));
+  return { ...action, targets, qualifiers: [...action.qualifiers] };
+}
+
 /** Words that no grammar describes: an attempt needs all of the hold's, in any order, and `--a=b` is `--a b`. */
 export function addWords(action: Action, words: Word[]): void {
   for (const word of words) {
@@ -116,7 +124,7 @@ function summarise(action: Action): string {
         `${role} ${targets.slice(0, 8).map(describeTarget).join(', ')}${targets.length > 8 ? ', …' : ''}`,
     );
   const details = [...roles, ...action.qualifiers, ...(action.inert ? ['changes nothing'] : [])].join('; ');
-  return `${action.family} ${action.verb}`.trim() + (details && ` (${details})`);
+  return maskSecrets(`${action.family} ${action.verb}`.trim() + (details && ` (${details})`));
 }
 
 function readLine(line: Line, family: string, hooks: Hooks): Reading {

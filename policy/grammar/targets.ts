@@ -12,6 +12,8 @@ export interface Where {
 
 export const EVERY: Target = { kind: 'every' };
 const LONGEST_PATH = 4096;
+/** These lead somewhere else for each process, so what they mean to us says nothing. */
+const CALLERS_OWN = /^\/(?:dev\/(?:std(?:in|out|err)$|fd\/)|proc\/(?:thread-)?self\/)/;
 
 export function named(value: string): Target {
   return { kind: 'name', value };
@@ -34,7 +36,7 @@ export function nameTarget(word: Word, normalise?: (text: string) => string): Ta
 
 /** The path that the kernel would reach, whether or not it exists. `..` is taken after links, not before. */
 export function resolvePath(world: World, absolute: string, followLast: boolean): string {
-  if (absolute.length > LONGEST_PATH) return posix.normalize(absolute);
+  if (absolute.length > LONGEST_PATH || CALLERS_OWN.test(absolute)) return posix.normalize(absolute);
   const whole = followLast ? world.realPath(absolute) : undefined;
   if (whole !== undefined) return whole;
   const name = posix.basename(absolute);
@@ -86,7 +88,8 @@ export function findUp(world: World, start: string, ...names: string[]): string 
 
 export function readText(where: Where, word: Word | undefined): string | undefined {
   const path = pathOf(where, word);
-  return path === undefined ? undefined : where.world.readText(path)?.replace(/^\uFEFF/, '');
+  if (path === undefined || CALLERS_OWN.test(path)) return undefined;
+  return where.world.readText(path)?.replace(/^\uFEFF/, '');
 }
 
 export function hostName(host: string): string {

@@ -1,0 +1,80 @@
+// The files and streams that a command reads, and that say more about it than its words do.
+import { loadAll } from 'js-yaml';
+import type { Word } from '../../parser/types.ts';
+import type { Target } from '../action.ts';
+import type { Line } from './line.ts';
+import { hidden, pathTarget, readText, unsure, type Where } from './targets.ts';
+import { known, textOf, written } from './words.ts';
+
+/** Text, or why there is none. `doubt` is absent when nothing suggests that there is any input. */
+export interface Input {
+  text?: string;
+  file?: Target;
+  doubt?: Target;
+}
+
+const LONGEST_YAML = 1 << 20;
+
+function readFileInput(line: Line, word: Word): Input {
+  const text = readText(line, word);
+  const file = pathTarget(line, word);
+  return text === undefined ? { file, doubt: hidden(`the file ${written(word)}`) } : { file, text };
+}
+
+export function standardInput(line: Line): Input {
+  const { stdin } = line.call;
+  if (stdin.from === 'file') return textOf(stdin.path) === '/dev/null' ? {} : readFileInput(line, stdin.path);
+  if (stdin.from === 'text') return wordInput(stdin.text);
+  return stdin.from === 'pipe' ? { doubt: unsure('its input comes from a pipe, which cannot be read first') } : {};
+}
+
+export function wordInput(word: Word): Input {
+  return word.known ? { text: word.text } : { doubt: hidden(word.source) };
+}
+
+export function fileInput(line: Line, word: Word): Input {
+  return ['-', '/dev/stdin'].includes(textOf(word) ?? '') ? standardInput(line) : readFileInput(line, word);
+}
+
+/** Undefined when it is not YAML, or too long to read while a command waits. */
+export function yamlDocuments(text: string | undefined): unknown[] | undefined {
+  if (text === undefined || text.length > LONGEST_YAML) return undefined;
+  try {
+    return loadAll(text, undefined, { json: true });
+  } catch {
+    return undefined;
+  }
+}
+
+export function readYaml(where: Where, path: string): unknown {
+  return yamlDocuments(readText(where, known(path)))?.[0];
+}
+
+export function readJson(where: Where, path: string): unknown {
+  try {
+    return JSON.parse(readText(where, known(path)) ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+export function field(data: unknown, ...keys: string[]): unknown {
+  return keys.reduce<unknown>(
+    (at, key) => (at instanceof Object && Object.hasOwn(at, key) ? (at as Record<string, unknown>)[key] : undefined),
+    data,
+  );
+}
+
+export function textField(data: unknown, ...keys: string[]): string | undefined {
+  const value = field(data, ...keys);
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+export function listField(data: unknown, ...keys: string[]): unknown[] {
+  const value = field(data, ...keys);
+  return Array.isArray(value) ? value : [];
+}
+
+export function settingWord(text: string | undefined): Word | undefined {
+  return text === undefined ? undefined : known(text);
+}
