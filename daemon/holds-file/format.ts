@@ -7,6 +7,8 @@ export const FILE_NAME = 'holds.json';
 export const HOLDS_FILE = `${FOLDER}/${FILE_NAME}`;
 export const FORMAT_VERSION = 1;
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+/** Spaces that come with text from a web page. A shell reads them as part of a word, so the hold would miss. */
+export const FALSE_SPACES = /[\u00a0\u2007\u200b\u202f]/g;
 
 const time = z.iso.datetime({ offset: true, error: 'must be a time such as "2030-01-31T12:00:00Z"' });
 const text = z.string('must be text');
@@ -38,7 +40,7 @@ const entry = z.looseObject(
 export const holdsDocument = z
   .looseObject(
     {
-      version: z.literal(FORMAT_VERSION, `must be ${FORMAT_VERSION}`),
+      version: z.literal(FORMAT_VERSION, `must be the number ${FORMAT_VERSION}`),
       holds: z.array(entry, 'must be a list of holds'),
     },
     'must be an object with "version" and "holds"',
@@ -61,4 +63,8 @@ export function substanceOf({ kind, value, cwd }: Pick<Entry, 'kind' | 'value' |
 
 export function jsonSchemaText(): string {
   return `${JSON.stringify(z.toJSONSchema(holdsDocument, { target: 'draft-7', io: 'input' }), undefined, 2)}\n`;
+}
+
+export function escapeFalseSpaces(json: string): string {
+  return json.replace(FALSE_SPACES, (space) => `\\u${space.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -14,12 +14,20 @@ export interface JsonPlaces {
   fault?: JsonFault;
 }
 
+/** The offset after the closing quote of the string that opens at `start`. */
+export function endOfString(text: string, start: number): number {
+  let at = start + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at + 1;
+}
+
 export function scanJson(text: string): JsonPlaces {
   const offsets = new Map<string, number>();
   let at = 0;
 
   const stop = (problem: string, offset = at): never => {
-    throw { offset, problem: offset < text.length ? problem : 'the file ends too early' } satisfies JsonFault;
+    const found = /^(?:\/[/*]|#)/.test(text.slice(offset, offset + 2)) ? 'comments are not allowed' : problem;
+    throw { offset, problem: offset < text.length ? found : 'the file ends too early' } satisfies JsonFault;
   };
   const skip = (pattern: RegExp): boolean => {
     pattern.lastIndex = at;
@@ -35,9 +43,9 @@ export function scanJson(text: string): JsonPlaces {
   };
   const string = (): string => {
     const start = at - 1;
-    while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+    at = endOfString(text, start);
     try {
-      return JSON.parse(text.slice(start, ++at));
+      return JSON.parse(text.slice(start, at));
     } catch {
       return stop('this text has no closing quote on its line, a raw tab or a bad backslash escape', start);
     }
@@ -53,8 +61,11 @@ export function scanJson(text: string): JsonPlaces {
   const items = (close: string, item: (index: number) => void): void => {
     if (take(close)) return;
     let index = 0;
-    do item(index++);
-    while (take(','));
+    do {
+      const comma = at - 1;
+      if (index > 0 && take(close)) stop('this comma has nothing after it', comma);
+      item(index++);
+    } while (take(','));
     if (!take(close)) stop(`expected a comma or ${close}`);
   };
   const value = (path: (string | number)[]): void => {

@@ -1,7 +1,15 @@
 import { EXIT, Failure } from '../failure.ts';
 import { encodingOf } from './decode.ts';
-import { type Entry, FORMAT_VERSION, type HoldsDocument, holdsDocument, substanceOf } from './format.ts';
-import { scanJson } from './json-places.ts';
+import {
+  type Entry,
+  escapeFalseSpaces,
+  FALSE_SPACES,
+  FORMAT_VERSION,
+  type HoldsDocument,
+  holdsDocument,
+  substanceOf,
+} from './format.ts';
+import { endOfString, scanJson } from './json-places.ts';
 
 const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7})(?: |\r?$)/m;
 const REPAIR = 'correct it, or restore the file from git';
@@ -33,6 +41,14 @@ function describePath(path: PropertyKey[]): string {
   return steps.join('').slice(1) || 'the file';
 }
 
+function refuseFalseSpace(name: string, text: string, valueAt: number): void {
+  const value = text.slice(valueAt, endOfString(text, valueAt));
+  const at = value.search(FALSE_SPACES);
+  if (at < 0) return;
+  const fix = `type a plain space, or write ${escapeFalseSpaces(value.charAt(at))} if it is meant`;
+  throw failureAt(name, text, valueAt + at, `this is a no-break or invisible space; ${fix}`);
+}
+
 /** Throws a Failure that names the place and the fix. `name` is how it names the file. */
 export function parseHoldsFile(text: string, name: string): HoldsDocument {
   const marker = text.search(CONFLICT_MARKER);
@@ -61,6 +77,7 @@ export function parseHoldsFile(text: string, name: string): HoldsDocument {
       throw wrong(['holds', index, 'id'], `two different holds have the id ${entry.id}; give one of them a new id`);
     }
     substances.set(entry.id, substanceOf(entry));
+    refuseFalseSpace(name, text, offsetOf(['holds', index, 'value']));
   }
   // Not zod's copy, which would reorder the keys.
   return document;

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../failure.ts';
-import { FILE_NAME, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
+import { escapeFalseSpaces, FILE_NAME, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
 import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 
 const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, O_DIRECTORY } = fs.constants;
@@ -87,7 +87,8 @@ export function folderIdentity(path: string): string | undefined {
 
 /** Keeps the indentation and line ends that the file has, so that a diff shows only the change. */
 function layOut(document: HoldsDocument, earlier = ''): string {
-  const text = `${JSON.stringify(document, undefined, /^[ \t]+(?=")/m.exec(earlier)?.[0] ?? 2)}\n`;
+  const indent = /^[ \t]+(?=")/m.exec(earlier)?.[0] ?? 2;
+  const text = `${escapeFalseSpaces(JSON.stringify(document, undefined, indent))}\n`;
   return earlier.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text;
 }
 

@@ -151,6 +151,14 @@ it('makes paths relative where that keeps their meaning, and warns where not', a
   expect(app.open()).toHaveLength(4);
 });
 
+it('writes a no-break space in a form that it reads back', async () => {
+  const { app } = setUp();
+  app.hold('a', 'rm "my\u00a0file"');
+  await app.export();
+  await app.sync();
+  expect(app.entries().map(({ value }) => value)).toEqual(app.values());
+});
+
 it('keeps secrets out of the file, and says when git ignores it', async () => {
   const { app } = setUp();
   app.git('init', '-q');
