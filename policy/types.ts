@@ -19,8 +19,12 @@ export interface World {
   stat(path: string): FileFacts | undefined;
   lstat(path: string): FileFacts | undefined;
   realPath(path: string): string | undefined;
+  /** What a symbolic link holds, whether or not that exists. */
+  readLink(path: string): string | undefined;
   /** Undefined for anything but a readable regular file of a sane size. */
   readText(path: string): string | undefined;
+  /** The first 256 bytes of a regular file, as Latin-1. */
+  readStart(path: string): string | undefined;
   readFolder(path: string): string[] | undefined;
   /** A digest of a regular file's bytes. */
   digest(path: string): string | undefined;
@@ -28,6 +32,10 @@ export interface World {
   git(args: string[], cwd: string, env: Environment): string | undefined;
   /** The addresses that a name is known to have. */
   addresses(hostname: string): string[];
+  /** The id of the pane that a target names on the tmux server at `socket`, for a caller in the pane `from`. */
+  tmuxPane(socket: string, target: string, from: string | undefined): string | undefined;
+  /** Milliseconds since the epoch. */
+  now(): number;
 }
 
 /** A hold as its author gave it. */
@@ -120,12 +128,19 @@ export interface Decision {
   timedOut: boolean;
 }
 
+/** Where the shim's own terminal is: its `TMUX_PANE`, the socket's path in its `TMUX`, and its `STY`. */
+export interface Inside {
+  tmuxPane?: string;
+  tmuxSocket?: string;
+  screenSession?: string;
+}
+
 export interface DecideOptions {
   /** A `performance.now()` time. */
   deadline?: number;
   explain?: boolean;
   /** For the built-in holds, which bind only inside an instance. */
-  inside?: { tmuxPane?: string; screenSession?: string };
+  inside?: Inside;
 }
 
 /** What the gate must ask about. Everything else it answers alone. */

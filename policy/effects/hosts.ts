@@ -1,0 +1,71 @@
+import { isIPv6 } from 'node:net';
+import { type HeldHost, HoldError } from '../stored-hold.ts';
+import type { World } from '../types.ts';
+
+const SCHEME_PORTS: Record<string, number> = {
+  http: 80,
+  https: 443,
+  ws: 80,
+  wss: 443,
+  ftp: 21,
+  ssh: 22,
+  git: 9418,
+  mysql: 3306,
+  postgres: 5432,
+  postgresql: 5432,
+  redis: 6379,
+  mongodb: 27017,
+  amqp: 5672,
+};
+/** A connection to an unspecified address arrives at loopback, and one server usually answers on both loopbacks. */
+const THIS_MACHINE = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
+const FORMS = 'give HOST, HOST:PORT, [IPV6]:PORT or a URL';
+
+/** One spelling for each name or address. Undefined when it is neither. */
+function canonicalHost(host: string): string | undefined {
+  const bare = host.replace(/^\[(.*)\]$/, '$1');
+  const unzoned = bare.replace(/%.*/, '');
+  if (isIPv6(unzoned)) {
+    const address = new URL(`http://[${unzoned}]`).hostname.slice(1, -1);
+    const mapped = /^::ffff:(\w{1,4}):(\w{1,4})$/.exec(address);
+    if (!mapped) return address;
+    const halves = mapped.slice(1).map((half) => Number.parseInt(half, 16));
+    return halves.flatMap((half) => [half >> 8, half & 255]).join('.');
+  }
+  if (!/^[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*\.?$/u.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
+  return new URL(`http://${bare}`).hostname.replace(/\.$/, '');
+}
+
+export function parseHeldHost(value: string): HeldHost {
+  const [, scheme, authority = ''] = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:[^/?#]*@)?([^/?#]*)/i.exec(value) ?? [];
+  if (scheme === undefined && /\/./.test(value)) {
+    throw new HoldError(`a host hold has no path or address range; ${FORMS}`);
+  }
+  const [, name = '', portText] = isIPv6(authority) ? ['', authority] : (/^(\[.*\]|[^:]*)(?::(.*))?$/.exec(authority) ?? []);
+  const host = name.startsWith('-') ? undefined : canonicalHost(name);
+  if (host === undefined) throw new HoldError(`${JSON.stringify(name)} is not a host name or address; ${FORMS}`);
+  if (portText === undefined) return { host, port: SCHEME_PORTS[scheme?.toLowerCase() ?? ''] };
+  const port = /^\d+$/.test(portText) ? Number(portText) : 0;
+  if (port < 1 || port > 65535) throw new HoldError(`${JSON.stringify(portText)} is not a port; give one from 1 to 65535`);
+  return { host, port };
+}
+
+export function showHost({ host, port }: HeldHost): string {
+  if (port === undefined) return host;
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
+}
+
+function spellings(host: string, world: World): string[] {
+  const name = canonicalHost(host) ?? host;
+  return [name, ...world.addresses(name)].map((each) => {
+    const spelling = canonicalHost(each) ?? each;
+    return THIS_MACHINE.has(spelling) ? '127.0.0.1' : spelling;
+  });
+}
+
+export function hostsReached<T extends HeldHost>(held: readonly T[], host: string, port: number, world: World): T[] {
+  const onPort = held.filter((each) => (each.port ?? port) === port);
+  if (onPort.length === 0) return [];
+  const wanted = new Set(spellings(host, world));
+  return onPort.filter((each) => spellings(each.host, world).some((spelling) => wanted.has(spelling)));
+}

@@ -1,0 +1,67 @@
+// What a command's words say that it does to held paths and hosts. The kernel's view comes later, where there is a gate.
+import type { Invocation, Word } from '../../parser/types.ts';
+import { known } from '../../parser/words.ts';
+import type { Call, PlainEffect, Reading } from '../action.ts';
+import { expandGlobs } from '../globs.ts';
+import { pathTarget } from '../grammar/targets.ts';
+import type { HoldSet } from '../hold-set.ts';
+import { absolute, destination, entryOf } from '../locations.ts';
+import type { Finding } from '../match-command.ts';
+import type { FileOperation, World } from '../types.ts';
+import { hostsReached, showHost } from './hosts.ts';
+
+const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = { delete: 'delete', write: 'write', move: 'rename-from', mode: 'mode' };
+/** Stands for what the text hides, so that a grammar can tell what would be done to it. No real path has it. */
+const STAND_IN = '\u0001hidden';
+
+export function connectionFindings(host: string, port: number, set: HoldSet, world: World): Finding[] {
+  return hostsReached(set.hosts, host, port, world).map((held) => ({
+    holdId: held.holdId,
+    result: 'same',
+    why: `connections to ${showHost(held)} are held${held.host === host ? '' : `, and ${host} is at the same address`}`,
+  }));
+}
+
+export function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: World): Finding[] {
+  if (set.paths.roots.length === 0) return [];
+  const reached = kind === 'delete' || kind === 'move' ? entryOf(path, world) : destination(path, world);
+  // Without recursion, deleting a folder fails unless it is empty.
+  if (kind === 'delete' && !deep && world.lstat(reached)?.kind === 'folder' && world.readFolder(reached)?.length) return [];
+  return set.paths
+    .hits({ operation: OPERATIONS[kind], path: reached, deep })
+    .map(({ holdId, why, certain }) => ({ holdId, why, result: certain ? 'same' : 'hidden' }));
+}
+
+function hiddenPathFindings(word: Word, kind: PlainEffect['kind'], cwd: string | undefined, set: HoldSet, world: World): Finding[] {
+  const target = pathTarget({ cwd, world }, word);
+  if (target.kind !== 'hidden') return [];
+  const suffix = word.known ? word.text.replace(/(^|\/)\.{0,2}$/, '') : target.suffix;
+  const holdId = set.paths.mayForbid(OPERATIONS[kind], target.prefix, suffix);
+  return holdId === undefined ? [] : [{ holdId, result: 'hidden', why: `${target.source} may be a held path` }];
+}
+
+/** The files that the shell opens for writing before the command starts. */
+export function redirectedTo({ redirects, cwd }: Invocation, world: World): Word[] {
+  return expandGlobs(redirects.flatMap(({ mode, target }) => (mode === 'read' ? [] : [target])), cwd, world);
+}
+
+export function redirectFindings(target: Word, cwd: string | undefined, set: HoldSet, world: World): Finding[] {
+  const [, host, port] = /^\/dev\/(?:tcp|udp)\/([^/]+)\/(\d+)$/.exec(target.known ? target.text : '') ?? [];
+  if (host !== undefined) return connectionFindings(host, Number(port), set, world);
+  const path = target.known ? absolute(target.text, cwd) : undefined;
+  if (path === undefined) return hiddenPathFindings(target, 'write', cwd, set, world);
+  return effectFindings({ kind: 'write', path, deep: false }, set, world);
+}
+
+/** For a call with unknown words or an unknown folder: whether one of them may be a held path that it changes. */
+export function hiddenEffectFindings(call: Call, read: (call: Call) => Reading | undefined, set: HoldSet, world: World): Finding[] {
+  if (set.paths.roots.length === 0 || (call.cwd !== undefined && call.args.every((word) => word.known))) return [];
+  const args = call.args.map((word, index) => (word.known ? word : known(`${word.prefix}${STAND_IN}${index}`)));
+  const effects = read({ ...call, args, cwd: call.cwd ?? `/${STAND_IN}` })?.effects ?? [];
+  return effects.flatMap(({ kind, path }) => {
+    const [, rest] = path.split(STAND_IN).slice(-2);
+    if (rest === undefined) return [];
+    const word = rest.startsWith('/') || rest === '' ? known(`.${rest}`) : call.args[Number.parseInt(rest, 10)];
+    return word ? hiddenPathFindings(word, kind, call.cwd, set, world) : [];
+  });
+}

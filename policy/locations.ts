@@ -1,0 +1,53 @@
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import type { World } from './types.ts';
+
+const MAX_LINK_HOPS = 40;
+
+/** Leaves `..` in place, since only the kernel knows where it leads after a link. */
+export function absolute(path: string, cwd: string | undefined): string | undefined {
+  if (isAbsolute(path)) return path;
+  return cwd === undefined ? undefined : `${cwd}/${path}`;
+}
+
+/** Where the kernel would arrive, whether or not anything is there yet. */
+export function destination(path: string, world: World, hops = 0): string {
+  const real = world.realPath(path);
+  if (real !== undefined || path === '/') return real ?? path;
+  const entry = join(destination(dirname(path), world, hops), basename(path));
+  const target = hops < MAX_LINK_HOPS && world.lstat(entry)?.kind === 'link' ? world.readLink(entry) : undefined;
+  return target === undefined ? entry : destination(resolve(dirname(entry), target), world, hops + 1);
+}
+
+/** The directory entry itself: a link at the end is not followed. */
+export function entryOf(path: string, world: World): string {
+  return join(destination(dirname(path), world), basename(path));
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
+}
+
+/** From the nearest up to the root. */
+export function parentsOf(path: string): string[] {
+  const parents: string[] = [];
+  for (let at = path; dirname(at) !== at; at = dirname(at)) parents.push(dirname(at));
+  return parents;
+}
+
+/** Up to `limit` paths below a folder, shallowest first. Links are not followed. */
+export function listBelow(folder: string, world: World, limit: number): { paths: string[]; complete: boolean } {
+  const paths: string[] = [];
+  for (let at: string | undefined = folder, next = 0; at !== undefined; at = paths[next++]) {
+    if (world.lstat(at)?.kind !== 'folder') continue;
+    for (const name of world.readFolder(at) ?? []) {
+      if (paths.length >= limit) return { paths, complete: false };
+      paths.push(join(at, name));
+    }
+  }
+  return { paths, complete: true };
+}
+
+/** Devices and the kernel's own views, which no hold infers. */
+export function isPseudoFile(path: string): boolean {
+  return /^\/(dev\/(null|zero|full|u?random|tty|std(in|out|err)|(fd|pts|tcp|udp)\/.*)|proc\/.*)$/.test(path);
+}

@@ -1,0 +1,77 @@
+// Compares one run with the held commands that it could be.
+import { basename } from 'node:path';
+import type { Invocation } from '../parser/types.ts';
+import type { Comparison, Reading } from './action.ts';
+import type { Candidate, Held } from './command-index.ts';
+import { placeName } from './compile-command.ts';
+import { compareWords } from './general-rule.ts';
+import { closest, compareActions } from './grammar/compare.ts';
+import type { HoldSet } from './hold-set.ts';
+import { absolute, destination } from './locations.ts';
+import { isOnOtherFiles, type Run } from './runs.ts';
+import type { World } from './types.ts';
+
+export interface Finding extends Comparison {
+  holdId: string;
+}
+
+export interface Attempt {
+  invocation: Invocation;
+  run: Run;
+  /** The held commands whose program it is. */
+  candidates: Candidate[];
+  reading: Reading | undefined;
+}
+
+function byWords(held: Held, { call }: Run, world: World): Comparison {
+  const { wordPaths = {} } = held;
+  return compareWords(held.words, call.args, (heldWord, word) => {
+    if (heldWord === word) return true;
+    const path = Object.hasOwn(wordPaths, heldWord) && word !== '' ? absolute(word, call.cwd) : undefined;
+    return path !== undefined && destination(path, world) === wordPaths[heldWord];
+  });
+}
+
+function byActions(held: Held, { invocation, run, reading, candidates }: Attempt, set: HoldSet, world: World): Comparison {
+  if (!held.actions || !reading) return byWords(held, run, world);
+  const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
+  const found = closest(held.actions.flatMap((action) => reading.actions.map((attempt) => compareActions(action, attempt, options))));
+  if (found.result !== 'hidden' || !isOnOtherFiles(invocation)) return found;
+  const hasItsWords = candidates.some((each) => each.held === held) && byWords(held, run, world).result === 'same';
+  return hasItsWords ? { result: 'unsure', why: 'it has the held words, and it cannot be told what they name where it runs' } : found;
+}
+
+/** Held scripts that a run may be, when the text or another machine hides its file. */
+function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: World): Finding[] {
+  const { word, path, names } = run;
+  if (!word || path !== undefined || (!run.interpreted && word.known && !word.text.includes('/'))) return [];
+  const fits = ({ file }: Held): boolean => !word.known && basename(file?.path ?? '').endsWith(word.suffix);
+  const scripts = names[0] === undefined ? set.commands.scripts.filter(fits) : set.commands.scriptsNamed(names[0]);
+  return scripts.flatMap((held) => {
+    const { result } = byWords(held, run, world);
+    if (result === 'different') return [];
+    const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'hidden';
+    const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
+    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why }];
+  });
+}
+
+export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Finding[] {
+  const { invocation, reading, candidates } = attempt;
+  const relevant = new Map(candidates.map(({ held, how }) => [held, how]));
+  for (const family of new Set(reading?.actions.map((action) => action.family))) {
+    for (const held of set.commands.byFamily.get(family)) relevant.set(held, relevant.get(held));
+  }
+  const findings = unplacedScripts(attempt, set, world);
+  for (const [held, how] of relevant) {
+    const target = invocation.elsewhere?.target;
+    const isPlaceHidden = /[$`]/.test(target ?? '');
+    if (held.on !== undefined && held.on !== placeName(target) && !isPlaceHidden) continue;
+    const { result, why } = byActions(held, attempt, set, world);
+    if (result === 'different') continue;
+    const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
+    const finding = { holdId: held.holdId, result, why: identity + why };
+    findings.push(held.on !== undefined && isPlaceHidden ? { ...finding, result: 'hidden', why: `${target} may be ${held.on}` } : finding);
+  }
+  return findings;
+}

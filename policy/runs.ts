@@ -1,0 +1,89 @@
+// What an invocation starts: its program, and the script that this program is given.
+import { basename } from 'node:path';
+import { readShellArgv } from '../parser/shells.ts';
+import type { Invocation, Word } from '../parser/types.ts';
+import { programName, textOf, textsOf } from '../parser/words.ts';
+import type { Call } from './action.ts';
+import { expandGlobs } from './globs.ts';
+import { isInterpreter, type ScriptRun, scriptRunBy } from './interpreters.ts';
+import { absolute } from './locations.ts';
+import { findProgram, linkNames } from './program-files.ts';
+import type { Environment, World } from './types.ts';
+
+export interface Run {
+  /** The name that it was called by, then those of the links behind it. */
+  names: string[];
+  /** The word that names its file. */
+  word?: Word;
+  /** Absolute. Absent when it is not found, or on another machine. */
+  path?: string;
+  /** A script that comes as text. */
+  text?: string;
+  /** Whether it is a file handed to an interpreter or a shell. */
+  interpreted: boolean;
+  call: Call;
+}
+
+/** The files behind `npm`, `yarn` and their kin, which node may be given directly. */
+const LAUNCHERS = /^(?:(np[mx])-cli|(yarn|pnpm|pnpx))(?:-[\d.]+)?\.[cm]?js$/;
+
+export function isOnOtherFiles({ elsewhere }: Invocation): boolean {
+  return elsewhere !== undefined && !elsewhere.sameFiles;
+}
+
+export function environmentOf(invocation: Invocation, outer: Environment): Pick<Call, 'env' | 'unknownEnv'> {
+  const base = isOnOtherFiles(invocation) ? {} : outer;
+  const assigned = Object.entries(invocation.env);
+  if (assigned.length === 0) return { env: base, unknownEnv: [] };
+  const values = assigned.flatMap(([name, word]) => (word.known ? [[name, word.text]] : []));
+  const unknownEnv = assigned.filter(([, word]) => !word.known).map(([name]) => name);
+  return { env: { ...base, ...Object.fromEntries(values) }, unknownEnv };
+}
+
+function namesOf(name: string | undefined, path: string | undefined, world: World): string[] {
+  const names = [...(name === undefined ? [] : [name]), ...(path === undefined ? [] : linkNames(path, world))];
+  return [...new Set(names.map((each) => each.replace(LAUNCHERS, '$1$2')))];
+}
+
+/** `sh -c "$(cat x.sh)"` and a script on standard input are that script, though no file is named. */
+function shellTextRun({ argv, stdin }: Invocation): ScriptRun | undefined {
+  const texts = textsOf(argv);
+  const shell = texts && readShellArgv(texts);
+  if (!shell) return undefined;
+  if (shell.text !== undefined) return { text: shell.text, args: argv.slice(texts.indexOf(shell.text, 1) + 2) };
+  const text = stdin.from === 'text' && !texts.includes('-n') ? textOf(stdin.text) : undefined;
+  return text === undefined ? undefined : { text, args: argv.slice(1) };
+}
+
+export function runsOf(invocation: Invocation, outer: Environment, world: World): Run[] {
+  const { cwd, stdin } = invocation;
+  const isLocal = !isOnOtherFiles(invocation);
+  const expand = (words: Word[]): Word[] => (isLocal ? expandGlobs(words, cwd, world) : words);
+  const [word, ...args] = expand(invocation.argv);
+  if (!word) return [];
+  const environment = environmentOf(invocation, outer);
+  const hasFile = word.known && isLocal && !invocation.inProcess;
+  const path = hasFile ? findProgram(word.text, cwd, environment.env.PATH, world) : undefined;
+  const names = namesOf(programName(word), path, world);
+  const call: Call = { program: names[0] ?? '', args, cwd, stdin, ...environment };
+  const program: Run = { names, word, path, interpreted: false, call };
+
+  const interpreter = names.find(isInterpreter);
+  let script: ScriptRun | undefined;
+  if (interpreter !== undefined) script = scriptRunBy({ ...call, program: interpreter }, world);
+  else if (!invocation.script) script = shellTextRun(invocation);
+  else if (textOf(invocation.script.file) !== textOf(invocation.argv[0]) || !word.known) {
+    script = { file: expand([invocation.script.file])[0], args: expand(invocation.script.args) };
+  }
+  if (!script) return [program];
+
+  const given = isLocal ? textOf(script.file) : undefined;
+  let file = given === undefined ? undefined : absolute(given, cwd);
+  // A shell looks along PATH for a script that is not in the working folder.
+  if (given !== undefined && interpreter === undefined && !world.stat(file ?? '')) {
+    file = findProgram(given, cwd, call.env.PATH, world) ?? file;
+  }
+  const scriptNames = namesOf(script.file ? programName(script.file) : script.module, file, world);
+  const scriptCall = { ...call, program: scriptNames[0] ?? basename(file ?? ''), args: script.args };
+  return [program, { names: scriptNames, word: script.file, path: file, text: script.text, interpreted: true, call: scriptCall }];
+}
