@@ -99,7 +99,8 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
     readLink: (path) => orUndefined(() => fs.readlinkSync(path)),
     readText: (path) =>
       withRegularFile(path, (fd, { size }) => (size > MAX_TEXT_BYTES ? undefined : readBytes(fd, size).toString())),
-    readStart: (path) => withRegularFile(path, (fd, { size }) => readBytes(fd, Math.min(size, START_BYTES)).toString('latin1')),
+    readStart: (path) =>
+      withRegularFile(path, (fd, { size }) => readBytes(fd, Math.min(size, START_BYTES)).toString('latin1')),
     readFolder: (path) => orUndefined(() => fs.readdirSync(path)),
     digest: createDigester(),
     git: queryGit,

@@ -75,7 +75,10 @@ function tmuxTypesInto({ args, env, cwd }: Call, { tmuxPane, tmuxSocket }: Insid
     if (!TYPES_KEYS.test(verb) && !(verb.startsWith('pipe') && isOn(given, '-I'))) return false;
     const target = textOf(optionValue(given, '-t'));
     if (target === undefined) return !opened && (env.TMUX_PANE ?? tmuxPane) === tmuxPane;
-    return target === tmuxPane || (tmuxSocket !== undefined && world.tmuxPane(tmuxSocket, target, env.TMUX_PANE) === tmuxPane);
+    return (
+      target === tmuxPane ||
+      (tmuxSocket !== undefined && world.tmuxPane(tmuxSocket, target, env.TMUX_PANE) === tmuxPane)
+    );
   });
 }
 

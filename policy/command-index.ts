@@ -81,7 +81,10 @@ export class CommandIndex {
     const real = destination(path, world);
     add(this.#byMark.get(real), basename(real) === basename(path) ? undefined : 'a link to');
     add(this.#byMark.get(entryOf(path, world)));
-    add(this.#byFileName.get(basename(real)).filter((held) => this.#isInOtherWorktree(held, real)), "another worktree's");
+    add(
+      this.#byFileName.get(basename(real)).filter((held) => this.#isInOtherWorktree(held, real)),
+      "another worktree's",
+    );
     const facts = world.stat(real);
     if (facts?.kind !== 'file') return;
     add(this.#byMark.get(lastingIdentity(facts) ?? ''), 'another name for');

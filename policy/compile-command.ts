@@ -23,7 +23,10 @@ const SUPPLIES_OPERANDS = /^(find|xargs|parallel|fd)$/;
 const PROGRAM_FOLDER = /^(\/usr)?(\/local)?\/s?bin$|\/node_modules\/\.bin$|venv\/bin$/;
 
 export function placeName(target: string | undefined): string | undefined {
-  return target?.replace(/^\w+:\/\//, '').replace(/^.*@/, '').toLowerCase();
+  return target
+    ?.replace(/^\w+:\/\//, '')
+    .replace(/^.*@/, '')
+    .toLowerCase();
 }
 
 export class CommandCompiler {
@@ -48,14 +51,18 @@ export class CommandCompiler {
     const { invocations, syntaxError, timedOut, blindspots } = parseText(text, this.#context);
     if (syntaxError) {
       const { message, place } = syntaxError;
-      throw new HoldError(`the hold is not a shell command (${message} at ${place.line}:${place.column}); give it as you would type it, with its quotes closed`);
+      throw new HoldError(
+        `the hold is not a shell command (${message} at ${place.line}:${place.column}); give it as you would type it, with its quotes closed`,
+      );
     }
     if (timedOut) throw new HoldError('the hold is too long to read; give only the command to hold');
     for (const invocation of invocations) this.#visit(invocation, 0);
     if (this.commands.length + this.paths.length > 0) return;
-    if (blindspots[0]) throw new HoldError(`the hold does not show what it runs (${blindspots[0].reason}); write the command out`);
+    if (blindspots[0])
+      throw new HoldError(`the hold does not show what it runs (${blindspots[0].reason}); write the command out`);
     for (const hold of this.#lookers) hold();
-    if (this.commands.length === 0) throw new HoldError('the hold runs no program; give the command that acts, such as `git push origin main`');
+    if (this.commands.length === 0)
+      throw new HoldError('the hold runs no program; give the command that acts, such as `git push origin main`');
   }
 
   #visit(invocation: Invocation, depth: number): void {
@@ -95,7 +102,8 @@ export class CommandCompiler {
   }
 
   #parse(delegation: Delegation): Parsed {
-    if (performance.now() > (this.#context.deadline ?? 0)) throw new HoldError('the hold leads through too many scripts; hold the command that acts');
+    if (performance.now() > (this.#context.deadline ?? 0))
+      throw new HoldError('the hold leads through too many scripts; hold the command that acts');
     const context = { ...this.#context, cwd: delegation.cwd };
     return 'text' in delegation ? parseText(delegation.text, context) : parseArgv(delegation.argv, context);
   }
@@ -122,13 +130,17 @@ export class CommandCompiler {
       if (isRemote) actions = undefined;
       else if (depth > 0) return;
       else if (args.some((word) => !word.known) || cwd === undefined) {
-        throw new HoldError(`the hold does not show what ${hidden} is in \`${text}\`; write the value out, or leave it off to hold more`);
+        throw new HoldError(
+          `the hold does not show what ${hidden} is in \`${text}\`; write the value out, or leave it off to hold more`,
+        );
       }
     }
     const words = args.flatMap((word) => textOf(word) ?? []);
     const wordPaths = words.flatMap((word) => {
       const path = isRemote || word === '' ? undefined : absolute(word.replace(/^-[^=]+=/, ''), cwd);
-      return path !== undefined && this.#world.stat(path) ? [[word.replace(/^-[^=]+=/, ''), destination(path, this.#world)]] : [];
+      return path !== undefined && this.#world.stat(path)
+        ? [[word.replace(/^-[^=]+=/, ''), destination(path, this.#world)]]
+        : [];
     });
     const on = isRemote ? placeName(invocation.elsewhere?.target) : undefined;
     const identity = this.#identify(run, reading !== undefined);
@@ -145,7 +157,8 @@ export class CommandCompiler {
     const isInstalled = PROGRAM_FOLDER.test(folder) || (env.PATH ?? '').split(':').includes(folder);
     const isNamedByPath = interpreted || textOf(word)?.includes('/');
     const isScript = isNamedByPath && !isInstalled && !hasGrammar && (file.size === undefined || isText(path, world));
-    const multiCall = (!isScript || /\$\{?0|argv\[0\]/.test(world.readText(path) ?? '')) && isMultiCall(path, file, world);
+    const multiCall =
+      (!isScript || /\$\{?0|argv\[0\]/.test(world.readText(path) ?? '')) && isMultiCall(path, file, world);
     if (multiCall) return { name: basename(path), file, multiCall };
     if (!isScript) return { name, aliases, file };
     const gitFolder = isWithin(file.path, root) ? sharedGitFolder(root, world) : undefined;

@@ -6,20 +6,38 @@ import { compilePath, describePath } from './effects/held-paths.ts';
 import { parseHeldHost, showHost } from './effects/hosts.ts';
 import { GrammarTable } from './grammar-table.ts';
 import { maskSecrets } from './secrets.ts';
-import { type HeldCommand, type HeldHost, type HeldThings, HoldError, STORED_VERSION, type StoredHold } from './stored-hold.ts';
+import {
+  type HeldCommand,
+  type HeldHost,
+  type HeldThings,
+  HoldError,
+  STORED_VERSION,
+  type StoredHold,
+} from './stored-hold.ts';
 import type { CompiledHold, HoldOrigin, HoldSpec, World } from './types.ts';
 
 export { HoldError };
 
 const MAX_HOLD_LENGTH = 64 << 10;
 const MAX_LISTED_PATHS = 20;
-const EXAMPLES = { command: 'git push origin main', path: 'config/prod.yml', host: 'example.com:443', tool: 'WebFetch' };
+const EXAMPLES = {
+  command: 'git push origin main',
+  path: 'config/prod.yml',
+  host: 'example.com:443',
+  tool: 'WebFetch',
+};
 
-function thingsOf({ kind, value }: HoldSpec, origin: HoldOrigin, world: World, userGrammars: readonly Grammar[]): Partial<HeldThings> {
+function thingsOf(
+  { kind, value }: HoldSpec,
+  origin: HoldOrigin,
+  world: World,
+  userGrammars: readonly Grammar[],
+): Partial<HeldThings> {
   if (kind === 'path') return { paths: compilePath(value, origin, world) };
   if (kind === 'host') return { hosts: [parseHeldHost(value.trim())] };
   if (kind === 'tool') {
-    if (/\s/.test(value.trim())) throw new HoldError(`a tool's name has no spaces; give one name, such as ${EXAMPLES.tool}`);
+    if (/\s/.test(value.trim()))
+      throw new HoldError(`a tool's name has no spaces; give one name, such as ${EXAMPLES.tool}`);
     return { tools: [value.trim()] };
   }
   const compiler = new CommandCompiler(origin, world, new GrammarTable(userGrammars));
@@ -39,11 +57,17 @@ function describeHost(held: HeldHost): string {
   return `connections to ${showHost(held)}${ports}, and so to other names at its addresses; not those made through a proxy`;
 }
 
-export function compileHold(spec: HoldSpec, origin: HoldOrigin, world: World, userGrammars: readonly Grammar[] = []): CompiledHold {
+export function compileHold(
+  spec: HoldSpec,
+  origin: HoldOrigin,
+  world: World,
+  userGrammars: readonly Grammar[] = [],
+): CompiledHold {
   const { kind, value } = spec;
   if (value.trim() === '') throw new HoldError(`the hold is empty; give a ${kind}, such as \`${EXAMPLES[kind]}\``);
   if (value.includes('\0')) throw new HoldError(`the hold has a NUL byte, which no ${kind} can have; remove it`);
-  if (value.length > MAX_HOLD_LENGTH) throw new HoldError(`the hold is longer than 64 KB; give only the ${kind} to hold`);
+  if (value.length > MAX_HOLD_LENGTH)
+    throw new HoldError(`the hold is longer than 64 KB; give only the ${kind} to hold`);
 
   const { commands = [], paths = [], hosts = [], tools = [] } = thingsOf(spec, origin, world, userGrammars);
   const unlisted = paths.length - MAX_LISTED_PATHS;

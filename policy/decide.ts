@@ -22,7 +22,12 @@ type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 const DEFAULT_DEADLINE_MS = 800;
 /** Under the gate a script's commands are seen anyway, so a long one, such as `configure`, is not worth the wait. */
 const MAX_GATED_SCRIPT_BYTES = 64 << 10;
-const OPERATION_WORDS = { 'rename-from': 'move', 'rename-onto': 'replace', link: 'link to', mode: 'change the mode of' };
+const OPERATION_WORDS = {
+  'rename-from': 'move',
+  'rename-onto': 'replace',
+  link: 'link to',
+  mode: 'change the mode of',
+};
 
 function conclude(matches: Match[], rest: Partial<Decision> = {}): Decision {
   const { opaque = [], tree = [], neverMatches = false, timedOut = false } = rest;
@@ -37,7 +42,15 @@ function concludeWalk(walk: Walk, tree: Step[], options: DecideOptions, neverMat
 
 function direct(recognised: string, found: { holdId: string; why: string; certain?: boolean }[]): Decision {
   const byHold = new Map(found.map((each) => [each.holdId, each]));
-  return conclude([...byHold.values()].map(({ holdId, why, certain = true }) => ({ holdId, recognised, why, certain, laterExec: false })));
+  return conclude(
+    [...byHold.values()].map(({ holdId, why, certain = true }) => ({
+      holdId,
+      recognised,
+      why,
+      certain,
+      laterExec: false,
+    })),
+  );
 }
 
 function scriptReader(world: World, gated: boolean): ParseContext['readFile'] {
@@ -48,7 +61,13 @@ function decideText(subject: Layer<'text'>, set: HoldSet, world: World, options:
   const { text, cwd, env, mode, file } = subject;
   const gated = mode === 'gate';
   const home: Environment = env.HOME === undefined ? {} : { HOME: env.HOME };
-  const context = { cwd, env: mode === 'check' ? home : env, file, readFile: scriptReader(world, gated), deadline: options.deadline };
+  const context = {
+    cwd,
+    env: mode === 'check' ? home : env,
+    file,
+    readFile: scriptReader(world, gated),
+    deadline: options.deadline,
+  };
   const walk = new Walk(set, world, { ...options, gated, context });
   const tree = walk.line(parseText(text, context), { env, branch: false, later: false, trail: [] });
   return concludeWalk(walk, tree, options);
@@ -85,7 +104,9 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
     if (walk.matches.length > 0) break;
     const parsed = parseArgv([program, ...argv.slice(1)].map(known), { ...context, stdin });
     const shownAs = basename(program) === calledAs ? argv[0] : undefined;
-    tree.push(...walk.line(parsed, { env, branch: false, later: false, root: parsed.invocations[0], shownAs, trail: [] }));
+    tree.push(
+      ...walk.line(parsed, { env, branch: false, later: false, root: parsed.invocations[0], shownAs, trail: [] }),
+    );
   }
   return concludeWalk(walk, tree, options, neverMatches);
 }
@@ -99,7 +120,8 @@ export function decide(subject: Subject, set: HoldSet, world: World, given: Deci
       return decideExec(subject, set, world, options);
     case 'file': {
       const { operation, path } = subject;
-      const verb = operation in OPERATION_WORDS ? OPERATION_WORDS[operation as keyof typeof OPERATION_WORDS] : operation;
+      const verb =
+        operation in OPERATION_WORDS ? OPERATION_WORDS[operation as keyof typeof OPERATION_WORDS] : operation;
       return direct(`${verb} ${path}`, set.paths.hits({ operation, path, deep: false }));
     }
     case 'connect': {
@@ -107,8 +129,13 @@ export function decide(subject: Subject, set: HoldSet, world: World, given: Deci
       return direct(`connect to ${showHost({ host: address, port })}`, connectionFindings(address, port, set, world));
     }
     case 'tool': {
-      const held = set.tools.filter(({ name }) => picomatch.isMatch(subject.name, name, { nocase: true, nonegate: true, bash: true }));
-      return direct(`the tool ${subject.name}`, held.map(({ holdId, name }) => ({ holdId, why: `calls of ${name} are held` })));
+      const held = set.tools.filter(({ name }) =>
+        picomatch.isMatch(subject.name, name, { nocase: true, nonegate: true, bash: true }),
+      );
+      return direct(
+        `the tool ${subject.name}`,
+        held.map(({ holdId, name }) => ({ holdId, why: `calls of ${name} are held` })),
+      );
     }
   }
 }

@@ -76,7 +76,9 @@ function couldSupply(hidden: UnknownWord[], missing: Token[]): boolean {
     (isBundle(text) && isBundle(prefix));
   if (hidden.some((word) => word.splits)) return true;
   // One word can be an option with its value, or several short options.
-  const words = missing.filter(({ text, isOption }) => !isOption || !(isBundle(text) || missing.some((token) => token.after === text)));
+  const words = missing.filter(
+    ({ text, isOption }) => !isOption || !(isBundle(text) || missing.some((token) => token.after === text)),
+  );
   return words.length <= hidden.length && missing.every((token) => hidden.some((word) => fits(word, token)));
 }
 

@@ -21,7 +21,10 @@ function matchesOf(pattern: string, cwd: string, world: World): string[] | undef
       found = folders.map((folder) => folder + unescaped(part));
       continue;
     }
-    const isMatch = picomatch(part.replace(/\\.|[()|+@]/gs, (text) => text.padStart(2, '\\')), AS_A_SHELL);
+    const isMatch = picomatch(
+      part.replace(/\\.|[()|+@]/gs, (text) => text.padStart(2, '\\')),
+      AS_A_SHELL,
+    );
     found = [];
     for (const folder of folders) {
       const names = world.readFolder(absolute(folder, cwd) ?? folder) ?? [];

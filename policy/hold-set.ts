@@ -32,7 +32,10 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
 
   const held = gather((hold) => hold.commands);
   const commands = new CommandIndex(held, world);
-  const paths = new PathIndex(gather((hold) => hold.paths), world);
+  const paths = new PathIndex(
+    gather((hold) => hold.paths),
+    world,
+  );
   const hosts = gather((hold) => hold.hosts);
   const grammars = new GrammarTable(userGrammars);
   const ports = hosts.map(({ port }) => port);

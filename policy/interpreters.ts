@@ -63,7 +63,18 @@ const TABLES = new Map(
 const PYTHON_RUNNERS = /^(cProfile|profile|pdb|trace|runpy)$/;
 const RUNNER_OPTIONS = optionTable('-o= -s= -c= -m=', { stopAtOperand: true });
 
-export const COMMON_INTERPRETERS = ['python', 'python3', 'node', 'tsx', 'ts-node', 'bun', 'deno', 'ruby', 'perl', 'php'];
+export const COMMON_INTERPRETERS = [
+  'python',
+  'python3',
+  'node',
+  'tsx',
+  'ts-node',
+  'bun',
+  'deno',
+  'ruby',
+  'perl',
+  'php',
+];
 
 export function isInterpreter(name: string): boolean {
   return INTERPRETERS.some(({ names }) => names.test(name));

@@ -32,13 +32,22 @@ function byWords(held: Held, { call }: Run, world: World): Comparison {
   });
 }
 
-function byActions(held: Held, { invocation, run, reading, candidates }: Attempt, set: HoldSet, world: World): Comparison {
+function byActions(
+  held: Held,
+  { invocation, run, reading, candidates }: Attempt,
+  set: HoldSet,
+  world: World,
+): Comparison {
   if (!held.actions || !reading) return byWords(held, run, world);
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
-  const found = closest(held.actions.flatMap((action) => reading.actions.map((attempt) => compareActions(action, attempt, options))));
+  const found = closest(
+    held.actions.flatMap((action) => reading.actions.map((attempt) => compareActions(action, attempt, options))),
+  );
   if (found.result !== 'hidden' || !isOnOtherFiles(invocation)) return found;
   const hasItsWords = candidates.some((each) => each.held === held) && byWords(held, run, world).result === 'same';
-  return hasItsWords ? { result: 'unsure', why: 'it has the held words, and it cannot be told what they name where it runs' } : found;
+  return hasItsWords
+    ? { result: 'unsure', why: 'it has the held words, and it cannot be told what they name where it runs' }
+    : found;
 }
 
 /** Held scripts that a run may be, when the text or another machine hides its file. */
@@ -71,7 +80,11 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
     if (result === 'different') continue;
     const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
     const finding = { holdId: held.holdId, result, why: identity + why };
-    findings.push(held.on !== undefined && isPlaceHidden ? { ...finding, result: 'hidden', why: `${target} may be ${held.on}` } : finding);
+    findings.push(
+      held.on !== undefined && isPlaceHidden
+        ? { ...finding, result: 'hidden', why: `${target} may be ${held.on}` }
+        : finding,
+    );
   }
   return findings;
 }

@@ -35,7 +35,9 @@ function isHarmless(invocation: Invocation): boolean {
 export function isOnlyMoves(line: { text: string } | { path: string; argv: string[] }, cwd: string): boolean {
   const context = { cwd, deadline: performance.now() + PARSE_MS };
   const parsed: Parsed =
-    'text' in line ? parseText(line.text, context) : parseArgv([basename(line.path), ...line.argv.slice(1)].map(known), context);
+    'text' in line
+      ? parseText(line.text, context)
+      : parseArgv([basename(line.path), ...line.argv.slice(1)].map(known), context);
   if (parsed.syntaxError || parsed.timedOut || parsed.blindspots.length > 0) return false;
   const invocations = flatten(parsed.invocations);
   return invocations.some(isMove) && invocations.every(isHarmless);

@@ -10,7 +10,12 @@ const MAX_LINK_HOPS = 40;
 const MAX_SCRIPT_BYTES = 1 << 20;
 const DISPATCHERS = /^(busybox|toybox|coreutils|rustup|mise|snap|volta-shim|ccache|aqua-proxy|proto-shim|tenv)$/;
 
-export function findProgram(name: string, cwd: string | undefined, path: string | undefined, world: World): string | undefined {
+export function findProgram(
+  name: string,
+  cwd: string | undefined,
+  path: string | undefined,
+  world: World,
+): string | undefined {
   if (name.includes('/')) return absolute(name, cwd);
   for (const folder of (path ?? DEFAULT_PATH).split(':')) {
     const candidate = absolute(join(folder, name), cwd);

@@ -85,5 +85,8 @@ export function runsOf(invocation: Invocation, outer: Environment, world: World)
   }
   const scriptNames = namesOf(script.file ? programName(script.file) : script.module, file, world);
   const scriptCall = { ...call, program: scriptNames[0] ?? basename(file ?? ''), args: script.args };
-  return [program, { names: scriptNames, word: script.file, path: file, text: script.text, interpreted: true, call: scriptCall }];
+  return [
+    program,
+    { names: scriptNames, word: script.file, path: file, text: script.text, interpreted: true, call: scriptCall },
+  ];
 }

@@ -3,8 +3,20 @@ import { parseArgv, parseText } from '../parser/parse.ts';
 import type { Invocation, ParseContext, Parsed, Place } from '../parser/types.ts';
 import { known, showWord, showWords, textOf } from '../parser/words.ts';
 import type { Call, Delegation, Reading } from './action.ts';
-import { isPersonCommand, mentionsPersonCommand, OWN_TERMINAL, PERSON_COMMAND, typesIntoOwnPane } from './built-in-holds.ts';
-import { connectionFindings, effectFindings, hiddenEffectFindings, redirectedTo, redirectFindings } from './effects/match-effects.ts';
+import {
+  isPersonCommand,
+  mentionsPersonCommand,
+  OWN_TERMINAL,
+  PERSON_COMMAND,
+  typesIntoOwnPane,
+} from './built-in-holds.ts';
+import {
+  connectionFindings,
+  effectFindings,
+  hiddenEffectFindings,
+  redirectedTo,
+  redirectFindings,
+} from './effects/match-effects.ts';
 import { git, readGit } from './git/grammar.ts';
 import { GitSession } from './git/session.ts';
 import { written } from './grammar/words.ts';
@@ -98,7 +110,13 @@ export class Walk {
     const scope: Scope = { ...outer, elsewhere, branch, later: outer.later || isOwnExec };
     const { argv } = invocation;
     const shown = given === outer.root && outer.shownAs ? [known(outer.shownAs), ...argv.slice(1)] : argv;
-    const step: Step = { text: showWords(shown).slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
+    const step: Step = {
+      text: showWords(shown).slice(0, MAX_SHOWN_LENGTH),
+      notes: [],
+      actions: [],
+      matches: [],
+      children: [],
+    };
     const place = given === outer.root ? undefined : (scope.place ?? invocation.place);
     if (branch) step.notes.push('may not be reached');
     if (elsewhere) step.notes.push(`run by ${elsewhere.service}${elsewhere.target ? ` on ${elsewhere.target}` : ''}`);
@@ -129,9 +147,12 @@ export class Walk {
     const [set, world] = [this.#set, this.#world];
     const candidates = set.commands.find(run);
     const found = set.grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
-    const read = (call: Call): Reading | undefined => found?.grammar.read({ ...call, program: found.program }, world, 'attempt');
+    const read = (call: Call): Reading | undefined =>
+      found?.grammar.read({ ...call, program: found.program }, world, 'attempt');
     const isGit = found?.grammar === git;
-    const reading = isGit ? readGit({ ...run.call, program: found.program }, this.#git, 'attempt', scope.branch) : read(run.call);
+    const reading = isGit
+      ? readGit({ ...run.call, program: found.program }, this.#git, 'attempt', scope.branch)
+      : read(run.call);
     const attempt: Attempt = { invocation, run, candidates, reading };
     const shown = { text: step.text, place, isEffect: false };
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
@@ -167,7 +188,13 @@ export class Walk {
     const parsed = 'text' in delegation ? parseText(delegation.text, context) : parseArgv(delegation.argv, context);
     const branch = outer.branch || delegation.path === 'branch';
     const later = outer.later || !outer.elsewhere;
-    step.children = this.line(parsed, { ...outer, branch, later, stale: outer.stale ?? rewritten, trail: [...outer.trail, key] });
+    step.children = this.line(parsed, {
+      ...outer,
+      branch,
+      later,
+      stale: outer.stale ?? rewritten,
+      trail: [...outer.trail, key],
+    });
     return step;
   }
 
@@ -178,20 +205,28 @@ export class Walk {
       return [{ holdId: OWN_TERMINAL, result: 'same', why: 'it types into the pane that this instance runs in' }];
     }
     const { args, stdin, cwd } = run.call;
-    const mentions = mentionsPersonCommand([...args, ...(stdin.from === 'text' ? [stdin.text] : [])].map(written).join(' '));
+    const mentions = mentionsPersonCommand(
+      [...args, ...(stdin.from === 'text' ? [stdin.text] : [])].map(written).join(' '),
+    );
     this.#mentionedPersonCommand ||= mentions;
     let handsOver = elsewhere !== undefined && isPersonCommand(run);
     if (children.length === 0 && run.names.some(isHandOffProgram)) {
       const takesFiles = /^(at|batch|crontab)$/.test(run.call.program);
       const files = [...(takesFiles ? args : []), ...(stdin.from === 'file' ? [stdin.path] : [])];
       const texts = files.map((word) => this.#world.readText(absolute(textOf(word) ?? '', cwd) ?? '') ?? '');
-      handsOver ||= mentions || texts.some(mentionsPersonCommand) || (stdin.from === 'pipe' && this.#mentionedPersonCommand);
+      handsOver ||=
+        mentions || texts.some(mentionsPersonCommand) || (stdin.from === 'pipe' && this.#mentionedPersonCommand);
     }
     const why = `${elsewhere?.service ?? run.call.program} would run it outside the instance`;
     return handsOver ? [{ holdId: PERSON_COMMAND, result: 'same', why }] : [];
   }
 
-  #report(findings: Finding[], scope: Scope, step: Step, shown: { text: string; place?: Place; isEffect: boolean }): void {
+  #report(
+    findings: Finding[],
+    scope: Scope,
+    step: Step,
+    shown: { text: string; place?: Place; isEffect: boolean },
+  ): void {
     const { text, place, isEffect } = shown;
     const { gated } = this.#settings;
     const seenAgain = gated && (scope.later || (isEffect && !scope.elsewhere));
@@ -205,8 +240,16 @@ export class Walk {
         step.notes.push(`held by ${holdId} if it is reached`);
       } else {
         const certain = result === 'same';
-        const doubt = certain || why.includes('cannot be told') ? '' : '; it cannot be told whether this is the held action';
-        const match = { holdId, recognised: text, why: why + doubt + (certain ? '' : ', so it is held'), certain, laterExec: scope.later, place };
+        const doubt =
+          certain || why.includes('cannot be told') ? '' : '; it cannot be told whether this is the held action';
+        const match = {
+          holdId,
+          recognised: text,
+          why: why + doubt + (certain ? '' : ', so it is held'),
+          certain,
+          laterExec: scope.later,
+          place,
+        };
         step.matches.push(match);
         this.matches.push(match);
       }

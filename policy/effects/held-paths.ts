@@ -11,7 +11,9 @@ const MAX_SNAPSHOT_NAMES = 2000;
 
 /** A link on the way is held too, or replacing it would change what the name means. */
 function namesOf(path: string, world: World): string[] {
-  return [...new Set([destination(path, world), entryOf(path, world), ...(path.includes('..') ? [] : [resolve(path)])])];
+  return [
+    ...new Set([destination(path, world), entryOf(path, world), ...(path.includes('..') ? [] : [resolve(path)])]),
+  ];
 }
 
 export function compilePath(value: string, origin: HoldOrigin, world: World): HeldPath[] {

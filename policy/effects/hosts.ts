@@ -41,12 +41,15 @@ export function parseHeldHost(value: string): HeldHost {
   if (scheme === undefined && /\/./.test(value)) {
     throw new HoldError(`a host hold has no path or address range; ${FORMS}`);
   }
-  const [, name = '', portText] = isIPv6(authority) ? ['', authority] : (/^(\[.*\]|[^:]*)(?::(.*))?$/.exec(authority) ?? []);
+  const [, name = '', portText] = isIPv6(authority)
+    ? ['', authority]
+    : (/^(\[.*\]|[^:]*)(?::(.*))?$/.exec(authority) ?? []);
   const host = name.startsWith('-') ? undefined : canonicalHost(name);
   if (host === undefined) throw new HoldError(`${JSON.stringify(name)} is not a host name or address; ${FORMS}`);
   if (portText === undefined) return { host, port: SCHEME_PORTS[scheme?.toLowerCase() ?? ''] };
   const port = /^\d+$/.test(portText) ? Number(portText) : 0;
-  if (port < 1 || port > 65535) throw new HoldError(`${JSON.stringify(portText)} is not a port; give one from 1 to 65535`);
+  if (port < 1 || port > 65535)
+    throw new HoldError(`${JSON.stringify(portText)} is not a port; give one from 1 to 65535`);
   return { host, port };
 }
 

@@ -10,7 +10,12 @@ import type { Finding } from '../match-command.ts';
 import type { FileOperation, World } from '../types.ts';
 import { hostsReached, showHost } from './hosts.ts';
 
-const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = { delete: 'delete', write: 'write', move: 'rename-from', mode: 'mode' };
+const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
+  delete: 'delete',
+  write: 'write',
+  move: 'rename-from',
+  mode: 'mode',
+};
 /** Stands for what the text hides, so that a grammar can tell what would be done to it. No real path has it. */
 const STAND_IN = '\u0001hidden';
 
@@ -26,13 +31,20 @@ export function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, 
   if (set.paths.roots.length === 0) return [];
   const reached = kind === 'delete' || kind === 'move' ? entryOf(path, world) : destination(path, world);
   // Without recursion, deleting a folder fails unless it is empty.
-  if (kind === 'delete' && !deep && world.lstat(reached)?.kind === 'folder' && world.readFolder(reached)?.length) return [];
+  if (kind === 'delete' && !deep && world.lstat(reached)?.kind === 'folder' && world.readFolder(reached)?.length)
+    return [];
   return set.paths
     .hits({ operation: OPERATIONS[kind], path: reached, deep })
     .map(({ holdId, why, certain }) => ({ holdId, why, result: certain ? 'same' : 'hidden' }));
 }
 
-function hiddenPathFindings(word: Word, kind: PlainEffect['kind'], cwd: string | undefined, set: HoldSet, world: World): Finding[] {
+function hiddenPathFindings(
+  word: Word,
+  kind: PlainEffect['kind'],
+  cwd: string | undefined,
+  set: HoldSet,
+  world: World,
+): Finding[] {
   const target = pathTarget({ cwd, world }, word);
   if (target.kind !== 'hidden') return [];
   const suffix = word.known ? word.text.replace(/(^|\/)\.{0,2}$/, '') : target.suffix;
@@ -42,7 +54,11 @@ function hiddenPathFindings(word: Word, kind: PlainEffect['kind'], cwd: string |
 
 /** The files that the shell opens for writing before the command starts. */
 export function redirectedTo({ redirects, cwd }: Invocation, world: World): Word[] {
-  return expandGlobs(redirects.flatMap(({ mode, target }) => (mode === 'read' ? [] : [target])), cwd, world);
+  return expandGlobs(
+    redirects.flatMap(({ mode, target }) => (mode === 'read' ? [] : [target])),
+    cwd,
+    world,
+  );
 }
 
 export function redirectFindings(target: Word, cwd: string | undefined, set: HoldSet, world: World): Finding[] {
@@ -54,7 +70,12 @@ export function redirectFindings(target: Word, cwd: string | undefined, set: Hol
 }
 
 /** For a call with unknown words or an unknown folder: whether one of them may be a held path that it changes. */
-export function hiddenEffectFindings(call: Call, read: (call: Call) => Reading | undefined, set: HoldSet, world: World): Finding[] {
+export function hiddenEffectFindings(
+  call: Call,
+  read: (call: Call) => Reading | undefined,
+  set: HoldSet,
+  world: World,
+): Finding[] {
   if (set.paths.roots.length === 0 || (call.cwd !== undefined && call.args.every((word) => word.known))) return [];
   const args = call.args.map((word, index) => (word.known ? word : known(`${word.prefix}${STAND_IN}${index}`)));
   const effects = read({ ...call, args, cwd: call.cwd ?? `/${STAND_IN}` })?.effects ?? [];

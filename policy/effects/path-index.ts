@@ -151,7 +151,9 @@ export class PathIndex {
     return this.#entries.filter(({ held, forbids, covers }) => {
       if (!forbids(operation)) return false;
       const names = [held.path, ...listBelow(held.path, this.#world, MAX_SEARCHED_NAMES).paths];
-      return names.some((name) => name !== path && covers(name) && this.#world.lstat(name)?.identity === facts.identity);
+      return names.some(
+        (name) => name !== path && covers(name) && this.#world.lstat(name)?.identity === facts.identity,
+      );
     });
   }
 }

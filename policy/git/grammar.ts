@@ -33,13 +33,17 @@ const OWN_COMMANDS = new Set([
 ]);
 /** Their readers say all that there is to say. The others are also known by their plain words. */
 const FULLY_READ = /^(push|reset|clean|restore|commit|merge|rebase)$/;
-const HAS_SUBCOMMANDS = /^(stash|remote|worktree|submodule|notes|reflog|bisect|lfs|subtree|sparse-checkout|maintenance)$/;
+const HAS_SUBCOMMANDS =
+  /^(stash|remote|worktree|submodule|notes|reflog|bisect|lfs|subtree|sparse-checkout|maintenance)$/;
 const CHOOSES_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG.*)$/;
 const STEERING_SECTIONS = /^(alias|remote|url|push|branch|include|includeif)\b|^[^.]*$/i;
 
 /** `git stash` and `git worktree add` run `git reset --hard` as a step of their own; the command above was judged. */
 export function isGitsOwnStep(argv: readonly string[], env: Environment): boolean {
-  return argv[0] === `${env.GIT_EXEC_PATH}/git` && /^(reset|clean|checkout|checkout-index|read-tree|commit|update-ref)$/.test(argv[1] ?? '');
+  return (
+    argv[0] === `${env.GIT_EXEC_PATH}/git` &&
+    /^(reset|clean|checkout|checkout-index|read-tree|commit|update-ref)$/.test(argv[1] ?? '')
+  );
 }
 
 function viewAfter(options: Options, outer: GitView): GitView {
@@ -50,12 +54,18 @@ function viewAfter(options: Options, outer: GitView): GitView {
     if (textOf(folder) !== '') cwd = pathOf({ cwd, world: session.world }, folder);
   }
   if (isOn(options, '--bare')) env.GIT_DIR = '.';
-  for (const [option, variable] of [['--git-dir', 'GIT_DIR'], ['--work-tree', 'GIT_WORK_TREE']] as const) {
+  for (const [option, variable] of [
+    ['--git-dir', 'GIT_DIR'],
+    ['--work-tree', 'GIT_WORK_TREE'],
+  ] as const) {
     const value = optionValue(options, option);
     if (value?.known) env[variable] = value.text;
     else if (value) cwd = undefined;
   }
-  for (const { name, values: [word] } of options.found) {
+  for (const {
+    name,
+    values: [word],
+  } of options.found) {
     if (!word || (name !== '-c' && name !== '--config-env')) continue;
     const [key, given] = splitPair(word) ?? [startOf(word), word.known ? known('true') : word];
     const value = name === '-c' ? textOf(given) : env[written(given)];
@@ -73,7 +83,10 @@ function plainAction(command: GitCommand): Action {
   const args = hasSubcommand ? rest : command.args;
   const inert = args.some((word) => textOf(word) === '--dry-run');
   const action = gitAction(verb, {}, {}, { inert });
-  const letters = (word: Word): Word[] => (/^-[a-z]{2,}$/i.test(textOf(word) ?? '') ? [...written(word).slice(1)].map((letter) => known(`-${letter}`)) : [word]);
+  const letters = (word: Word): Word[] =>
+    /^-[a-z]{2,}$/i.test(textOf(word) ?? '')
+      ? [...written(word).slice(1)].map((letter) => known(`-${letter}`))
+      : [word];
   addWords(action, args.flatMap(letters));
   if (first && !first.known && HAS_SUBCOMMANDS.test(verb)) action.hiddenVerb = first.source;
   return { ...action, summary: ['git', verb, ...action.qualifiers].join(' ') };
@@ -81,7 +94,10 @@ function plainAction(command: GitCommand): Action {
 
 /** `git subtree push` ends in a push of its own, which the text should not hide. */
 function subtreePush(command: GitCommand): Action[] {
-  const { operands } = readOptions(command.args, optionTable('--prefix|-P= --message|-m= --branch|-b= --onto= --annotate='));
+  const { operands } = readOptions(
+    command.args,
+    optionTable('--prefix|-P= --message|-m= --branch|-b= --onto= --annotate='),
+  );
   const [verb, remote, ref] = operands;
   if (textOf(verb) !== 'push' || !remote || !ref?.known || command.purpose === 'hold') return [];
   return readPush({ ...command, verb: 'push', args: [remote, known(`HEAD:${ref.text.split(':').at(-1)}`)] });
@@ -89,7 +105,10 @@ function subtreePush(command: GitCommand): Action[] {
 
 function actionsOf(command: GitCommand): Action[] {
   const { verb, args, purpose, view } = command;
-  if (/^(-h|--help)$/.test(textOf(args[0]) ?? '') || (textOf(args.at(-1)) === '--help' && !/^-/.test(textOf(args.at(-2)) ?? ''))) {
+  if (
+    /^(-h|--help)$/.test(textOf(args[0]) ?? '') ||
+    (textOf(args.at(-1)) === '--help' && !/^-/.test(textOf(args.at(-2)) ?? ''))
+  ) {
     return [gitAction(verb, {}, { help: true }, { inert: true })];
   }
   if (!view.session.resolves) return [];
@@ -106,7 +125,10 @@ function delegationsOf({ verb, args, view }: GitCommand): Delegation[] {
   const each = { label: `git ${verb}`, path: 'branch' } as const;
   if (verb === 'bisect' && texts[0] === 'run') return [{ ...each, cwd: view.cwd, argv: after('run') }];
   if (verb === 'submodule' && texts.includes('foreach')) {
-    const text = after('foreach').map(written).join(' ').replace(/^(--?\w+ )+/, '');
+    const text = after('foreach')
+      .map(written)
+      .join(' ')
+      .replace(/^(--?\w+ )+/, '');
     return [{ ...each, cwd: undefined, text }];
   }
   if (verb !== 'rebase') return [];
@@ -117,7 +139,10 @@ function delegationsOf({ verb, args, view }: GitCommand): Delegation[] {
 function splitAlias(text: string): Word[] {
   const words = text.match(/(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/gs) ?? [];
   const unquote = (word: string): string =>
-    word.replace(/\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs, (_, one, double, single) => one ?? single ?? double.replace(/\\(.)/gs, '$1'));
+    word.replace(
+      /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs,
+      (_, one, double, single) => one ?? single ?? double.replace(/\\(.)/gs, '$1'),
+    );
   return words.map((word) => known(unquote(word)));
 }
 
@@ -125,12 +150,18 @@ function splitAlias(text: string): Word[] {
 function corrected(verb: string, view: GitView): string {
   if (!view.isEnabled('help.autocorrect')) return verb;
   const lacks = (from: string, other: string): number => [...from].filter((letter) => !other.includes(letter)).length;
-  const isNear = (name: string): boolean => Math.abs(name.length - verb.length) < 2 && lacks(name, verb) < 2 && lacks(verb, name) < 2;
+  const isNear = (name: string): boolean =>
+    Math.abs(name.length - verb.length) < 2 && lacks(name, verb) < 2 && lacks(verb, name) < 2;
   return Object.keys(READERS).find(isNear) ?? verb;
 }
 
 export function readGit(call: Call, session: GitSession, purpose: 'hold' | 'attempt', mayBeSkipped = false): Reading {
-  const reading = (actions: Action[], delegations: Delegation[] = []): Reading => ({ actions, effects: [], delegations, connections: [] });
+  const reading = (actions: Action[], delegations: Delegation[] = []): Reading => ({
+    actions,
+    effects: [],
+    delegations,
+    connections: [],
+  });
   const hiddenIn = (source: string): Reading => reading([gitAction('', {}, {}, { hiddenVerb: source })]);
   const isSteered = call.unknownEnv.some((name) => CHOOSES_REPOSITORY.test(name));
   let view = new GitView(session, isSteered ? undefined : call.cwd, call.env);
@@ -154,7 +185,10 @@ export function readGit(call: Call, session: GitSession, purpose: 'hold' | 'atte
     }
     if (alias.startsWith('!')) {
       const argv = [known('sh'), known('-c'), known(alias.slice(1) + (args.length > 0 ? ' "$@"' : '')), word, ...args];
-      return reading([], [{ label: `the git alias ${word.text}`, cwd: view.repository?.top ?? view.cwd, path: 'main', argv }]);
+      return reading(
+        [],
+        [{ label: `the git alias ${word.text}`, cwd: view.repository?.top ?? view.cwd, path: 'main', argv }],
+      );
     }
     words = [...splitAlias(alias), ...args];
   }

@@ -20,7 +20,9 @@ export const readTagOptions = optionReader(`--delete|-d --list|-l --verify|-v --
 export const readMergeOptions = optionReader(`--abort --quit --continue --skip --edit-todo --show-current-patch
   --message|-m= --file|-F= --strategy|-s= --strategy-option|-X= --into-name= --cleanup= --gpg-sign|-S=? --onto=
   --exec|-x= --empty= --whitespace= -C= --interactive|-i --root --squash --rebase|-r=? --dry-run --depth=`);
-const readResetOptions = optionReader('--hard --soft --mixed --merge --keep --patch|-p --quiet|-q --pathspec-from-file=');
+const readResetOptions = optionReader(
+  '--hard --soft --mixed --merge --keep --patch|-p --quiet|-q --pathspec-from-file=',
+);
 const readCleanOptions = optionReader('--dry-run|-n --force|-f --interactive|-i -d -x -X --exclude|-e= --quiet|-q');
 const readRestoreOptions = optionReader(`--source|-s= --staged|-S --worktree|-W --patch|-p --conflict= --quiet|-q
   --pathspec-from-file= --all|-a --force|-f --prefix= --reset -u`);
@@ -35,8 +37,18 @@ function repositoryOf({ view, purpose }: GitCommand): Target[] {
   return shared === undefined ? (purpose === 'hold' ? [] : [named('(none)')]) : [named(shared.replace(/\/\.git$/, ''))];
 }
 
-function act(command: GitCommand, options: Options, verb: string, roles: Record<string, Target[]>, flags = {}, inert = false): Action {
-  return gitAction(verb, { ...roles, repository: repositoryOf(command) }, flags, { inert, hiddenOption: options.hidden[0]?.source });
+function act(
+  command: GitCommand,
+  options: Options,
+  verb: string,
+  roles: Record<string, Target[]>,
+  flags = {},
+  inert = false,
+): Action {
+  return gitAction(verb, { ...roles, repository: repositoryOf(command) }, flags, {
+    inert,
+    hiddenOption: options.hidden[0]?.source,
+  });
 }
 
 /** A revision is its commit, and also its ref or its spelling, which stay when the commit moves on. */
@@ -81,7 +93,8 @@ export function revisionAndPaths({ operands, dashesAt }: Options, { view }: GitC
   if (dashesAt !== undefined) return [dashesAt > 0 ? first : undefined, operands.slice(dashesAt)];
   if (!first?.known || first.text === '-' || view.fullName(first.text) || view.commit(first.text)) return [first, rest];
   const isRemoteBranch = [...view.refs.keys()].some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === first.text);
-  const looksLikePath = /^[.:]|\*|\.[a-z]+$|\/$/.test(first.text) || view.session.world.lstat(`${view.cwd}/${first.text}`);
+  const looksLikePath =
+    /^[.:]|\*|\.[a-z]+$|\/$/.test(first.text) || view.session.world.lstat(`${view.cwd}/${first.text}`);
   return looksLikePath && !isRemoteBranch ? [undefined, operands] : [first, rest];
 }
 
@@ -99,20 +112,26 @@ const clean: Reader = (command) => {
   const options = readCleanOptions(command);
   const given = options.operands.length > 0 || command.purpose === 'hold' ? options.operands : [known('.')];
   const flags = { folders: isOn(options, '-d') || options.operands.length > 0, ignored: isOn(options, '-x', '-X') };
-  return [act(command, options, 'clean', { path: pathspecs(given, options, command) }, flags, isOn(options, '--dry-run'))];
+  return [
+    act(command, options, 'clean', { path: pathspecs(given, options, command) }, flags, isOn(options, '--dry-run')),
+  ];
 };
 
 const checkout: Reader = (command) => {
   const options = readCheckoutOptions(command);
   const created = optionValue(options, '-b', '-B', '--create', '--force-create', '--orphan');
-  const [target, paths] = command.verb === 'switch' || created ? [options.operands[0], []] : revisionAndPaths(options, command);
+  const [target, paths] =
+    command.verb === 'switch' || created ? [options.operands[0], []] : revisionAndPaths(options, command);
   const restore = (path: Target[]): Action => act(command, options, 'restore', { path });
   if (paths.length > 0 || isOn(options, '--pathspec-from-file')) return [restore(pathspecs(paths, options, command))];
   const force = isOn(options, '--force', '--discard-changes');
   const to = created ?? target;
-  const actions = to ? [act(command, options, 'switch', { branch: [nameTarget(to)] }, { force, create: !!created })] : [];
+  const actions = to
+    ? [act(command, options, 'switch', { branch: [nameTarget(to)] }, { force, create: !!created })]
+    : [];
   if (force || isOn(options, '--patch')) actions.push(restore(wholeTree(command)));
-  else if (target && !target.known && !created && command.verb === 'checkout') actions.push(restore([hidden(target.source)]));
+  else if (target && !target.known && !created && command.verb === 'checkout')
+    actions.push(restore([hidden(target.source)]));
   if (force && (!to || textOf(to) === 'HEAD')) {
     actions.push(act(command, options, 'reset', { commit: revision(known('HEAD'), command) }, { hard: true }));
   }
@@ -130,27 +149,46 @@ const restore: Reader = (command) => {
 
 function deletion(command: GitCommand, options: Options, kind: string, names: Target[], force: boolean): Action[] {
   // A hold that names a branch is about that branch, however it goes.
-  return [act(command, options, `${kind} delete`, { name: names }, { force: force && (command.purpose === 'attempt' || names.length === 0) })];
+  return [
+    act(
+      command,
+      options,
+      `${kind} delete`,
+      { name: names },
+      { force: force && (command.purpose === 'attempt' || names.length === 0) },
+    ),
+  ];
 }
 
 const branch: Reader = (command) => {
   const options = readBranchOptions(command);
   if (!isOn(options, '--delete', '-D') || isOn(options, '--remotes')) return [];
   const nameOf = (text: string): string =>
-    /^-$|@\{/.test(text) ? (command.view.fullName(text.replace(/^-$/, '@{-1}'))?.replace('refs/heads/', '') ?? text) : text;
+    /^-$|@\{/.test(text)
+      ? (command.view.fullName(text.replace(/^-$/, '@{-1}'))?.replace('refs/heads/', '') ?? text)
+      : text;
   const names = options.operands.map((word) => (word.known ? named(nameOf(word.text)) : nameTarget(word)));
   return deletion(command, options, 'branch', names, isOn(options, '-D', '--force'));
 };
 
 const tag: Reader = (command) => {
   const options = readTagOptions(command);
-  return isOn(options, '--delete') ? deletion(command, options, 'tag', options.operands.map((word) => nameTarget(word)), false) : [];
+  return isOn(options, '--delete')
+    ? deletion(
+        command,
+        options,
+        'tag',
+        options.operands.map((word) => nameTarget(word)),
+        false,
+      )
+    : [];
 };
 
 const updateRef: Reader = (command) => {
   const options = readUpdateRefOptions(command);
   const [ref, value] = options.operands;
-  const both = (name: Target): Action[] => ['branch', 'tag'].flatMap((kind) => deletion(command, options, kind, [name], true));
+  const both = (name: Target): Action[] =>
+    ['branch', 'tag'].flatMap((kind) => deletion(command, options, kind, [name], true));
   if (isOn(options, '--stdin')) return command.purpose === 'hold' ? [] : both(hidden('its standard input'));
   if (!ref || !(isOn(options, '-d') || /^0{40,}$/.test(textOf(value) ?? ''))) return [];
   if (!ref.known) return both(hidden(ref.source));
@@ -166,7 +204,9 @@ const commit: Reader = (command) => {
 
 const mergeOrRebase: Reader = (command) => {
   const options = readMergeOptions(command);
-  const control = options.found.find(({ name }) => /^--(abort|quit|edit-todo|show-current-patch|continue|skip)$/.test(name));
+  const control = options.found.find(({ name }) =>
+    /^--(abort|quit|edit-todo|show-current-patch|continue|skip)$/.test(name),
+  );
   if (control) return [act(command, options, command.verb + control.name.slice(1), {})];
   const onto = optionValue(options, '--onto');
   const given = command.verb === 'merge' ? options.operands : onto ? [onto] : options.operands.slice(0, 1);
@@ -180,8 +220,11 @@ const pull: Reader = (command) => {
   if (purpose === 'hold') return [];
   const options = readMergeOptions(command);
   const [remote, ...names] = options.operands;
-  const tracking = (name: Word): Word => (remote?.known && name.known ? known(`${remote.text}/${name.text}`.replace(/^\.\//, '')) : name);
-  const sources = (names.length > 0 ? names.map(tracking) : [known('@{upstream}')]).flatMap((word) => revision(word, command));
+  const tracking = (name: Word): Word =>
+    remote?.known && name.known ? known(`${remote.text}/${name.text}`.replace(/^\.\//, '')) : name;
+  const sources = (names.length > 0 ? names.map(tracking) : [known('@{upstream}')]).flatMap((word) =>
+    revision(word, command),
+  );
   const chosen = options.found.findLast(({ name }) => name === '--rebase');
   const rebases = chosen ? chosen.on && textOf(chosen.values[0]) !== 'false' : view.isEnabled('pull.rebase');
   return [act(command, options, rebases ? 'rebase' : 'merge', { commit: sources }, {}, isOn(options, '--dry-run'))];

@@ -53,13 +53,19 @@ function patternUpdates(from: string, to: string, push: Push): Update[] {
   const unseen: Target = { kind: 'hidden', source: from, prefix: to.split('*')[0] ?? '', suffix: '' };
   if (view.isHidden) return [{ refs: [unseen] }];
   const excluded = options.operands.flatMap((word) => /^\^(.*)/.exec(textOf(word) ?? '')?.[1] ?? []);
-  const here = [...view.refs.keys()].filter((ref) => !excluded.some((each) => mapped(ref, each, each) ?? ref === HEADS + each));
+  const here = [...view.refs.keys()].filter(
+    (ref) => !excluded.some((each) => mapped(ref, each, each) ?? ref === HEADS + each),
+  );
   const refs = here.flatMap((ref) => mapped(ref, from, to) ?? []).map(named);
   const updates: Update[] = [{ refs: view.session.created.has('*') ? [...refs, unseen] : refs }];
   if (isOn(options, '--prune', '--mirror')) {
     // What is there and not here goes. Only the remote knows what that is, but it is none of `refs`.
-    const tracked = [...view.refs.keys()].flatMap((ref) => mapped(ref, `refs/remotes/${push.remote}/*`, `${HEADS}*`) ?? []);
-    const gone = tracked.filter((ref) => mapped(ref, to, to) && !refs.some((each) => each.kind === 'name' && each.value === ref));
+    const tracked = [...view.refs.keys()].flatMap(
+      (ref) => mapped(ref, `refs/remotes/${push.remote}/*`, `${HEADS}*`) ?? [],
+    );
+    const gone = tracked.filter(
+      (ref) => mapped(ref, to, to) && !refs.some((each) => each.kind === 'name' && each.value === ref),
+    );
     updates.push({ refs: gone.map(named), deletes: true });
   }
   return updates;
@@ -102,9 +108,20 @@ function updatesOf(word: Word, push: Push): Update[] {
     const tail = word.splits ? undefined : /:([^:]+)$/.exec(word.suffix)?.[1];
     // Without a colon, a known start such as `release/` would be the start of the destination too.
     const start = word.splits || /[:+]|^(refs|heads|tags)|^.{0,4}$/.test(word.prefix) ? '' : word.prefix;
-    const hiddenIn = (folder: string): Target => ({ kind: 'hidden', source: word.source, prefix: start && folder + start, suffix: '' });
+    const hiddenIn = (folder: string): Target => ({
+      kind: 'hidden',
+      source: word.source,
+      prefix: start && folder + start,
+      suffix: '',
+    });
     const refs = tail === undefined ? [HEADS, 'refs/tags/'].map(hiddenIn) : qualified(tail, undefined, push.view);
-    return [{ refs, force: word.prefix.startsWith('+'), deletes: word.prefix.startsWith(':') || isOn(push.options, '--delete') }];
+    return [
+      {
+        refs,
+        force: word.prefix.startsWith('+'),
+        deletes: word.prefix.startsWith(':') || isOn(push.options, '--delete'),
+      },
+    ];
   }
   if (word.text.startsWith('^')) return [];
   const spec = word.text.replace(/^\+/, '');
@@ -172,7 +189,8 @@ export function readPush(command: GitCommand): Action[] {
   const remote = first ?? optionValue(options, '--repo') ?? (purpose === 'attempt' ? fallback() : undefined);
   const remotes = remote ? remoteTargets(remote, view, purpose) : [];
   const updates = allUpdates(specs, { ...command, options, remote: textOf(remote) });
-  if (first && !first.known && (first.splits || specs.length > 0) && first.prefix === '') updates.push({ refs: [hidden(first.source)] });
+  if (first && !first.known && (first.splits || specs.length > 0) && first.prefix === '')
+    updates.push({ refs: [hidden(first.source)] });
 
   const kinds = new Map<string, Required<Update>>();
   for (const { refs, force, deletes = false } of updates) {

@@ -12,7 +12,8 @@ function rewrite(url: string, kind: 'insteadof' | 'pushinsteadof', view: GitView
   for (const [key, starts] of view.config) {
     if (!key.startsWith('url.') || !key.endsWith(`.${kind}`)) continue;
     for (const start of starts) {
-      if (url.startsWith(start) && start.length > (best?.start.length ?? -1)) best = { start, base: key.slice(4, -kind.length - 1) };
+      if (url.startsWith(start) && start.length > (best?.start.length ?? -1))
+        best = { start, base: key.slice(4, -kind.length - 1) };
     }
   }
   return best && best.base + url.slice(best.start.length);
@@ -38,8 +39,11 @@ function localPlace(given: string, view: GitView): string | undefined {
 function placeOf(url: string, view: GitView): string | undefined {
   const withScheme = /^([a-z][\w+.-]*):\/\/(?:[^/]*@)?(\[.*?\]|[^/:]*)(?::(\d*))?(.*)$/is.exec(url);
   const likeScp = /^(?:[^/@:]*@)?(\[.*?\]|[^/:]+):(.*)$/s.exec(url);
-  const [scheme = '', host = '', port = '', path = ''] = withScheme?.slice(1) ?? (likeScp ? ['ssh', likeScp[1], '', likeScp[2]] : ['', '', '', url]);
-  const decoded = withScheme ? path.replace(/%([0-7][\da-f])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16))) : path;
+  const [scheme = '', host = '', port = '', path = ''] =
+    withScheme?.slice(1) ?? (likeScp ? ['ssh', likeScp[1], '', likeScp[2]] : ['', '', '', url]);
+  const decoded = withScheme
+    ? path.replace(/%([0-7][\da-f])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
+    : path;
   if (scheme === '' || scheme === 'file') return localPlace(decoded, view);
   const server = hostName(scheme.includes('ssh') ? sshHost(host, view) : host);
   const name = decoded.replace(/\/+/g, '/').replace(/^\/|(\/?\.git)?\/?$/g, '');

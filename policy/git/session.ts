@@ -70,7 +70,8 @@ export class GitView {
     const answer = this.#ask('rev-parse', '--absolute-git-dir', '--git-common-dir', '--show-cdup');
     if (answer === undefined) return undefined;
     const [own = '', shared = '', up = ''] = answer.split('\n');
-    const real = (path: string): string => this.session.world.realPath(path.startsWith('/') ? path : `${this.cwd}/${path}`) ?? path;
+    const real = (path: string): string =>
+      this.session.world.realPath(path.startsWith('/') ? path : `${this.cwd}/${path}`) ?? path;
     return { own, shared: real(shared), top: real(up) };
   }
 
@@ -127,7 +128,9 @@ export class GitView {
   fullName(name: string): string | undefined {
     if (name.includes('@{')) return this.#revParse('--symbolic-full-name', name);
     const { refs } = this;
-    const full = ['', 'refs/', 'refs/tags/', 'refs/heads/', 'refs/remotes/'].map((start) => start + name).find((ref) => refs.has(ref));
+    const full = ['', 'refs/', 'refs/tags/', 'refs/heads/', 'refs/remotes/']
+      .map((start) => start + name)
+      .find((ref) => refs.has(ref));
     return full === undefined ? undefined : refs.get(full) || full;
   }
 

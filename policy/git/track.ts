@@ -6,7 +6,8 @@ import type { GitCommand } from './command.ts';
 import { readBranchOptions, readCheckoutOptions, readMergeOptions, readTagOptions, revisionAndPaths } from './local.ts';
 import type { Head } from './session.ts';
 
-const MOVES_REFS = /^(clone|init|worktree|submodule|commit|merge|pull|rebase|reset|cherry-pick|revert|am|checkout|switch|update-ref)$/;
+const MOVES_REFS =
+  /^(clone|init|worktree|submodule|commit|merge|pull|rebase|reset|cherry-pick|revert|am|checkout|switch|update-ref)$/;
 
 function create({ view }: GitCommand, folder: string, name: Word | undefined): void {
   if (name) view.session.created.add(name.known ? folder + name.text : '*');
