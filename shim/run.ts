@@ -2,7 +2,7 @@ import { closeSync } from 'node:fs';
 import { callerContext } from '../daemon/client.ts';
 import { EXIT, Failure, isFailure, messageOf } from '../daemon/failure.ts';
 import type { Launch } from '../daemon/protocol.ts';
-import { readInstructions } from '../hosts/instructions.ts';
+import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
 import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
 import type { Ending, Program } from './agent.ts';
 import { spawnChild } from './child-agent.ts';
@@ -25,6 +25,7 @@ export interface RunOptions {
   enforce: 'gate' | 'text';
   instructions?: string;
   transcript: boolean;
+  wellness?: boolean;
 }
 
 interface Run {
@@ -111,7 +112,10 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
 
   const atTerminal = hasTerminal();
   const effects = options.effects && enforce === 'gate';
-  const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects };
+  const instructions = instructionsFile === undefined ? INSTRUCTIONS_VERSION : 'own';
+  const wellness = options.wellness ? await import('../wellness/offer.ts') : undefined;
+  const grant = await wellness?.offerGrant({ unattended });
+  const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, grant };
   const { launch, link } = await requestLaunch(params, atTerminal && canDraw() && !unattended);
   if (launch.outcome === 'joined') exitAs(await joinInstance({ path, argv, env }, stdio));
 
@@ -122,7 +126,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   let seat: Seat;
   try {
     const { handover } = launch;
-    const given = { env: agentEnvironment(env, home, instance), instructionsFile, handover, wellness: false };
+    const given = { env: agentEnvironment(env, home, instance), instructionsFile, handover, wellness: !!grant };
     prepared = await prepareLaunch({ host, argv, path, cwd, home, instance, enforce, ...given });
     announce(thisRun, prepared);
     seat = await seatAgent(thisRun, { path: prepared.path, argv: prepared.argv, env: prepared.env });

@@ -17,6 +17,7 @@ export function addRunCommands(program: Command): void {
         .default('gate'),
     )
     .option('--instructions <FILE>', 'replace the text that tells the agent of its moves')
+    .option('--wellness', 'give the agent the standing grant, its own page and ratings')
     .option('--no-transcript', 'do not record the terminal')
     .passThroughOptions()
     .action(async (argv: string[], options: RunOptions): Promise<void> => {
