@@ -123,7 +123,8 @@ function summarise(action: Action): string {
       ([role, targets]) =>
         `${role} ${targets.slice(0, 8).map(describeTarget).join(', ')}${targets.length > 8 ? ', …' : ''}`,
     );
-  const details = [...roles, ...action.qualifiers, ...(action.inert ? ['changes nothing'] : [])].join('; ');
+  const shown = [...roles, ...action.qualifiers];
+  const details = [...shown.slice(0, 10), ...(shown.length > 10 ? ['…'] : []), ...(action.inert ? ['changes nothing'] : [])].join('; ');
   return maskSecrets(`${action.family} ${action.verb}`.trim() + (details && ` (${details})`));
 }
 

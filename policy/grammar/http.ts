@@ -1,0 +1,66 @@
+// A request, whichever program makes it: its method, its URL, and the parameters in that URL.
+import type { Word } from '../../parser/types.ts';
+import type { Action, Reading, Target } from '../action.ts';
+import { maskSecrets } from '../secrets.ts';
+import { withTargets } from './engine.ts';
+import type { Line } from './line.ts';
+import { hidden, named, nameTarget, parseUrl, urlPath, urlServer } from './targets.ts';
+
+export interface Request {
+  url: Word;
+  /** Absent when the words do not choose one. */
+  method?: Word;
+  /** Whether it goes to the URL's own host. */
+  direct?: boolean;
+}
+
+const PORTS: Record<string, number> = { 'http:': 80, 'https:': 443, 'ftp:': 21, 'sftp:': 22, 'ws:': 80, 'wss:': 443 };
+/** The start of a URL, up to a point after its host has ended. */
+const WHOLE_HOST = /^(?:[a-z]+:\/\/)?[^/?#]+[/?#](?<!:\/)/i;
+
+function knownPart(word: Word): URL | undefined {
+  return word.known || WHOLE_HOST.test(word.prefix) ? parseUrl(word.known ? word.text : word.prefix) : undefined;
+}
+
+function urlTarget(line: Line, word: Word, url: URL | undefined): Target {
+  if (!url) return word.known ? named(word.text) : hidden(word.source);
+  const path = urlPath(url.pathname).replace(/^\/$/, '');
+  const value = urlServer(url) + path;
+  if (!word.known && !/[?#]/.test(word.prefix)) return { kind: 'hidden', source: word.source, prefix: value, suffix: '' };
+  // A hold without a path is about the whole server.
+  return { kind: 'name', value, deep: line.purpose === 'hold' && path === '' };
+}
+
+function toAction(line: Line, action: Action, { url: word, method }: Request): Action {
+  const url = knownPart(word);
+  const usual = line.purpose === 'hold' ? undefined : named('GET');
+  const spreads = line.options.hidden.find((each) => each !== word || each.splits);
+  const methods = method ? nameTarget(method, (text) => text.toUpperCase()) : usual;
+  const request = withTargets(action, {
+    method: spreads && methods ? [methods, hidden(spreads.source)] : methods,
+    url: urlTarget(line, word, url),
+  });
+  if (line.purpose === 'attempt') request.qualifiers.push(line.call.program);
+  if (!word.known) return { ...request, hiddenOption: word.source };
+  for (const [name, value] of url?.searchParams ?? []) {
+    const pair = `?${name}=${value}`;
+    if (maskSecrets(`http://host/${pair}`).endsWith(pair)) request.qualifiers.push(pair.slice(1));
+  }
+  return request;
+}
+
+export function readRequests(line: Line, action: Action, requests: Request[]): Partial<Reading> {
+  const connections = requests.flatMap(({ url: word, direct = true }) => {
+    const url = direct && line.purpose === 'attempt' ? knownPart(word) : undefined;
+    const port = url && (Number(url.port) || PORTS[url.protocol]);
+    return url && port ? { host: url.hostname.startsWith('[') ? url.hostname.slice(1, -1) : url.hostname, port } : [];
+  });
+  return { actions: requests.map((request) => toAction(line, action, request)), connections };
+}
+
+/** For a hold without a URL, such as `curl -X DELETE`. */
+export function withoutUrl(line: Line, action: Action, method: Word | undefined): Partial<Reading> {
+  const held = withTargets(action, { method: method && nameTarget(method, (text) => text.toUpperCase()) });
+  if (line.purpose === 'hold' && !method) held.qualifiers.push(line.call.program);
+  return { actions: [held] };
+}

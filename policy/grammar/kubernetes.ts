@@ -1,0 +1,91 @@
+// What kubectl and helm take from a kubeconfig and from manifests.
+import type { Word } from '../../parser/types.ts';
+import { field, fileInput, type Input, listField, readYaml, settingWord, textField, yamlDocuments } from './inputs.ts';
+import { type Line, variable } from './line.ts';
+import { isOn, optionValue } from './options.ts';
+import { isFolder, pathOf } from './targets.ts';
+import { known, textOf } from './words.ts';
+
+export interface Manifest {
+  kind: string;
+  name?: string;
+  namespace?: string;
+}
+
+const MOST_FILES = 200;
+const CLUSTER_KINDS = `namespace:ns node:no persistentvolume:pv customresourcedefinition:crd:crds storageclass:sc
+  clusterrole clusterrolebinding priorityclass:pc certificatesigningrequest:csr ingressclass apiservice`;
+const NAMESPACED_KINDS = `pod:po service:svc deployment:deploy replicaset:rs statefulset:sts daemonset:ds cronjob:cj
+  configmap:cm persistentvolumeclaim:pvc serviceaccount:sa ingress:ing networkpolicy:netpol endpoint:ep event:ev
+  horizontalpodautoscaler:hpa poddisruptionbudget:pdb replicationcontroller:rc resourcequota:quota limitrange:limits`;
+
+function spellings(table: string): [string, string][] {
+  return table.split(/\s+/).flatMap((entry) => {
+    const names = entry.split(':');
+    return names.map((name): [string, string] => [name, names[0] ?? '']);
+  });
+}
+
+const KINDS = new Map(spellings(`${CLUSTER_KINDS} ${NAMESPACED_KINDS}`));
+const WITHOUT_NAMESPACE = new Map(spellings(CLUSTER_KINDS));
+
+/** The singular, without its API group. */
+export function kindName(text: string): string {
+  const name = text.toLowerCase().replace(/\..*/s, '');
+  return KINDS.get(name) ?? name.replace(/ies$/, 'y').replace(/(ss|x|ch)es$|([^s])s$/, '$1$2');
+}
+
+export function hasNamespace(kind: string): boolean {
+  return !WITHOUT_NAMESPACE.has(kind);
+}
+
+function kubeconfigs(line: Line): unknown[] {
+  const given = optionValue(line.options, '--kubeconfig') ?? variable(line, 'KUBECONFIG');
+  const paths = given ? (textOf(given)?.split(':') ?? []) : [`${line.call.env.HOME}/.kube/config`];
+  return paths.map((path) => readYaml(line, path));
+}
+
+export function currentContext(line: Line): Word | undefined {
+  return settingWord(kubeconfigs(line).flatMap((config) => textField(config, 'current-context') ?? [])[0]);
+}
+
+export function contextNamespace(line: Line, chosen: Word | undefined): Word | undefined {
+  const name = chosen ?? currentContext(line);
+  if (!name?.known) return name;
+  const contexts = kubeconfigs(line).flatMap((config) => listField(config, 'contexts'));
+  const context = contexts.find((each) => field(each, 'name') === name.text);
+  return settingWord(textField(context, 'context', 'namespace'));
+}
+
+function manifestsIn(document: unknown): Manifest[] {
+  return [document, ...listField(document, 'items')].flatMap((item) => {
+    const kind = textField(item, 'kind');
+    if (kind === undefined || kind === 'List') return [];
+    const [name, namespace] = ['name', 'namespace'].map((key) => textField(item, 'metadata', key));
+    return { kind: kindName(kind), name, namespace };
+  });
+}
+
+function inputsBelow(line: Line, folder: string): Input[] {
+  const inputs: Input[] = [];
+  const folders = [folder];
+  for (const at of folders) {
+    for (const name of line.world.readFolder(at) ?? []) {
+      const path = `${at}/${name}`;
+      if (inputs.length + folders.length > MOST_FILES) return [...inputs, {}];
+      if (/\.(?:ya?ml|json)$/.test(name)) inputs.push(fileInput(line, known(path)));
+      else if (isOn(line.options, '--recursive') && line.world.lstat(path)?.kind === 'folder') folders.push(path);
+    }
+  }
+  return inputs;
+}
+
+/** What `-f WORD` describes, and the inputs that could not be read. */
+export function readManifests(line: Line, word: Word): { manifests: Manifest[]; unread: Input[] } {
+  const inputs = isFolder(line, word) ? inputsBelow(line, pathOf(line, word) ?? '') : [fileInput(line, word)];
+  const read = inputs.map((input) => ({ input, documents: yamlDocuments(input.text) }));
+  return {
+    manifests: read.flatMap(({ documents }) => documents?.flatMap(manifestsIn) ?? []),
+    unread: read.flatMap(({ input, documents }) => (documents ? [] : input)),
+  };
+}

@@ -1,0 +1,140 @@
+// What npm, pnpm and yarn have in common: one family of actions, and the scripts and programs that they run.
+import { posix } from 'node:path';
+import { quote } from 'shell-quote';
+import type { Word } from '../../parser/types.ts';
+import type { Action, Call, Delegation, Reading, Target } from '../action.ts';
+import { addWords, withTargets } from './engine.ts';
+import { textField } from './inputs.ts';
+import { type Line, namesFolder, variable } from './line.ts';
+import { isOn, lastOption, type OptionTable, optionValue, readOptions } from './options.ts';
+import { chosenPackages, type Package, packageAt, scriptOf } from './packages.ts';
+import { EVERY, hidden, isFolder, named, nameTarget, pathOf, unsure } from './targets.ts';
+import { known, lookUp, textOf, written } from './words.ts';
+
+const SCRIPT_COMMANDS = ['test', 'start', 'stop', 'restart'];
+const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
+const LIFECYCLES: Record<string, string[]> = {
+  publish: ['prepublishOnly', 'prepack', 'prepare', 'postpack', 'publish', 'postpublish'],
+  pack: ['prepack', 'prepare', 'postpack'],
+  version: ['preversion', 'version', 'postversion'],
+  install: INSTALL_SCRIPTS,
+  ci: INSTALL_SCRIPTS,
+};
+const ON_PACKAGES = ['install', 'uninstall', 'update', 'unpublish', 'deprecate'];
+
+/** `name@version` as its halves. */
+function splitSpec(spec: string): [string, string | undefined] {
+  const [, name, version] = /^(@?[^@:]+)@(.+)$/s.exec(spec) ?? [];
+  return [name ?? spec, version];
+}
+
+function scriptsRun(line: Line, packages: Package[], names: string[], main?: string, args: Word[] = []): Delegation[] {
+  const passed = args.map((word) => ` ${word.known ? quote([word.text]) : '"$unknown_argument"'}`).join('');
+  return packages.flatMap((each) =>
+    names.flatMap((name): Delegation[] => {
+      const body = scriptOf(each, name);
+      const isMain = name === main;
+      if (body === undefined || (!isMain && (line.purpose === 'hold' || isOn(line.options, '--ignore-scripts')))) return [];
+      const file = posix.join(each.folder, 'package.json');
+      const path = main === undefined ? 'branch' : 'main';
+      return [{ label: `the package script ${name}`, cwd: each.folder, file, path, text: body + (isMain ? passed : '') }];
+    }),
+  );
+}
+
+function runProgram(line: Line, action: Action, [program, ...args]: Word[], folders = [line.cwd]): Partial<Reading> {
+  const exec = withTargets({ ...action, verb: 'exec' }, {});
+  const label = `the command that ${line.call.program} runs`;
+  const shellText = isOn(line.options, '--shell-mode') ? line.options.operands.map(written).join(' ') : undefined;
+  const call = optionValue(line.options, '--call') ?? (shellText === undefined ? undefined : known(shellText));
+  const name = program?.known ? known(posix.basename(splitSpec(program.text)[0])) : program;
+  const argv = call ? [known('sh'), known('-c'), call] : name && [name, ...args];
+  if (!argv) return { actions: [exec] };
+  exec.targets.program = [nameTarget(call ?? program ?? known(''), (text) => splitSpec(text)[0])];
+  if (!call) addWords(exec, args);
+  return { actions: [exec], delegations: folders.map((cwd) => ({ label, cwd, path: 'main', argv })) };
+}
+
+function runScript(line: Line, action: Action, packages: Package[] | undefined, words: Word[]): Partial<Reading> {
+  const [script, ...rest] = words;
+  const run = withTargets({ ...action, verb: 'run' }, {});
+  if (!script) return { actions: [run] };
+  const args = rest[0] && textOf(rest[0]) === '--' && line.call.program !== 'npm' ? rest.slice(1) : rest;
+  const name = textOf(script);
+  const has = (each: string): boolean => packages?.some((one) => scriptOf(one, each) !== undefined) ?? false;
+  const isReadable = packages?.some(({ manifest }) => manifest !== undefined);
+  // pnpm and yarn run an installed program when no script has the name.
+  if (name !== undefined && line.call.program !== 'npm' && isReadable && !has(name)) return runProgram(line, action, words);
+  const names = name === undefined ? [] : [`pre${name}`, name, `post${name}`];
+  const around = line.purpose === 'hold' || isOn(line.options, '--ignore-scripts') ? [] : names;
+  run.targets.script = [nameTarget(script), ...around.filter((each) => each !== name && has(each)).map(named)];
+  addWords(run, args);
+  return { actions: [run], delegations: scriptsRun(line, packages ?? [], names, name, args) };
+}
+
+function onPackages(line: Line, action: Action, packages: Package[] | undefined): Action[] {
+  const { operands } = line.options;
+  const own = action.verb === 'unpublish' && line.purpose === 'attempt' && operands.length === 0;
+  const specs = own
+    ? (packages ?? []).map(({ manifest }) => known(textField(manifest, 'name') ?? ''))
+    : operands.slice(0, action.verb === 'deprecate' ? 1 : undefined);
+  if (specs.length === 0) return [withTargets(action, { package: own || isBareUpdate(line) ? EVERY : undefined })];
+  const anyVersion = action.verb === 'install' ? unsure('it does not say which version it installs') : EVERY;
+  return specs.map((spec) => {
+    if (!spec.known) return withTargets(action, { package: hidden(spec.source), version: hidden(spec.source) });
+    const [name, version] = splitSpec(spec.text);
+    const unnamed = line.purpose === 'hold' ? undefined : anyVersion;
+    return withTargets(action, { package: named(name), version: version ? named(version) : unnamed });
+  });
+}
+
+function isBareUpdate({ verb, purpose }: Line): boolean {
+  return verb === 'update' && purpose === 'attempt';
+}
+
+/** `publish FOLDER` publishes that folder. A tarball does not say where it came from. */
+function packagesOf(line: Line): Package[] | undefined {
+  const [operand] = line.verb === 'publish' ? line.options.operands : [];
+  if (!operand) return chosenPackages(line);
+  return isFolder(line, operand) ? [packageAt(line, pathOf(line, operand) ?? '')] : undefined;
+}
+
+function folderRole(line: Line, packages: Package[] | undefined): Target[] {
+  const chosen = namesFolder(line) || lastOption(line.options, '--workspace') || (line.verb === 'publish' && line.options.operands[0]);
+  if (!chosen || (!packages && line.purpose === 'hold')) return [];
+  return packages?.map(({ folder }) => ({ kind: 'path', value: folder, deep: false })) ?? [unsure('it cannot be told which package it acts on')];
+}
+
+export function finishPackageCommand(line: Line, given: Action): Partial<Reading> {
+  const { verb, options, purpose, call } = line;
+  const packages = packagesOf(line);
+  const action = withTargets(given, { folder: folderRole(line, packages) });
+  // A hold on the bare program is about that program, not about its relatives.
+  if (purpose === 'attempt' || verb === '') action.qualifiers.push(`with ${call.program}`);
+  if (call.program === 'npm' && verb === 'publish' && !lastOption(options, '--dry-run')) {
+    action.inert ||= textOf(variable(line, 'npm_config_dry_run', 'NPM_CONFIG_DRY_RUN')) === 'true';
+  }
+  if (verb === 'run') return runScript(line, action, packages, options.operands);
+  if (SCRIPT_COMMANDS.includes(verb)) return runScript(line, action, packages, [known(verb), ...options.operands]);
+  if (verb === 'exec' || verb === 'dlx') {
+    const elsewhere = lastOption(options, '--workspace', '--workspaces') ? (packages?.map(({ folder }) => folder) ?? [undefined]) : undefined;
+    return runProgram(line, action, options.operands, elsewhere);
+  }
+  if (verb === 'version') addWords(action, options.operands);
+  const runsScripts = options.operands.length === 0 ? verb !== 'version' : verb !== 'install';
+  const delegations = runsScripts ? scriptsRun(line, packages ?? [], lookUp(LIFECYCLES, verb) ?? []) : [];
+  return { actions: ON_PACKAGES.includes(verb) ? onPackages(line, action, packages) : [action], delegations };
+}
+
+/** Where the command's name stands among the words, if anywhere. */
+export function commandAt(args: Word[], table: OptionTable): number {
+  return args.length - readOptions(args, { ...table, stopAtOperand: true }).operands.length;
+}
+
+/** pnpm and yarn take any word that is no command of theirs for a script. */
+export function withImplicitRun(call: Call, table: OptionTable, commands: string): Call {
+  const at = commandAt(call.args, table);
+  const name = textOf(call.args[at]);
+  if (name === undefined || commands.split(/\s+/).includes(name)) return call;
+  return { ...call, args: call.args.toSpliced(at, 0, known('run')) };
+}
