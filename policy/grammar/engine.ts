@@ -7,7 +7,7 @@ import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
 import { isOn, meets, optionValue, optionValues } from './options.ts';
 import type { GrammarData, Role } from './schema.ts';
 import { EVERY, hidden, nameTarget, normaliseImage, normaliseUrl, pathTarget, treeTarget, unsure } from './targets.ts';
-import { asList, known, lookUp, splitPair } from './words.ts';
+import { asList, known, lookUp, splitPair, splitWords } from './words.ts';
 
 export interface Hooks {
   /** Rewrites the call first. Undefined leaves it to the general rule. */
@@ -48,13 +48,11 @@ function toTargets(line: Line, role: Role, words: Word[]): Target[] {
     const plain = normalise?.(text) ?? text;
     return lookUp(aliases, plain) ?? plain;
   };
-  return words
-    .flatMap((word) => (split && word.known ? word.text.split(split).map(known) : [word]))
-    .map((word) => {
-      if (as === 'path' || as === 'entry') return pathTarget(line, word, { follow: as === 'path', deep });
-      if (!word.known) return normalise || aliases || split ? hidden(word.source) : nameTarget(word);
-      return deep ? treeTarget(known(respell(word.text)), true) : nameTarget(word, respell);
-    });
+  return (split ? splitWords(words, split) : words).map((word) => {
+    if (as === 'path' || as === 'entry') return pathTarget(line, word, { follow: as === 'path', deep });
+    if (!word.known) return normalise || aliases || split ? hidden(word.source) : nameTarget(word);
+    return deep ? treeTarget(known(respell(word.text)), true) : nameTarget(word, respell);
+  });
 }
 
 function readRole(line: Line, name: string, role: Role, hooks: Hooks): Target[] {
@@ -80,7 +78,9 @@ export function effectsOn(kind: PlainEffect['kind'], targets: Target[] | undefin
 
 /** A copy of the action with these roles replaced. One without a value is left out. */
 export function withTargets(action: Action, roles: Record<string, Target | Target[] | undefined>): Action {
-  const entries = Object.entries({ ...action.targets, ...roles }).map(([role, value]) => [role, asList(value)] as const);
+  const entries = Object.entries({ ...action.targets, ...roles }).map(
+    ([role, value]) => [role, asList(value)] as const,
+  );
   const targets = Object.fromEntries(entries.filter(([, values]) => values.length > 0));
   return { ...action, targets, qualifiers: [...action.qualifiers] };
 }
@@ -124,7 +124,11 @@ function summarise(action: Action): string {
         `${role} ${targets.slice(0, 8).map(describeTarget).join(', ')}${targets.length > 8 ? ', …' : ''}`,
     );
   const shown = [...roles, ...action.qualifiers];
-  const details = [...shown.slice(0, 10), ...(shown.length > 10 ? ['…'] : []), ...(action.inert ? ['changes nothing'] : [])].join('; ');
+  const details = [
+    ...shown.slice(0, 10),
+    ...(shown.length > 10 ? ['…'] : []),
+    ...(action.inert ? ['changes nothing'] : []),
+  ].join('; ');
   return maskSecrets(`${action.family} ${action.verb}`.trim() + (details && ` (${details})`));
 }
 

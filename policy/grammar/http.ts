@@ -26,7 +26,8 @@ function urlTarget(line: Line, word: Word, url: URL | undefined): Target {
   if (!url) return word.known ? named(word.text) : hidden(word.source);
   const path = urlPath(url.pathname).replace(/^\/$/, '');
   const value = urlServer(url) + path;
-  if (!word.known && !/[?#]/.test(word.prefix)) return { kind: 'hidden', source: word.source, prefix: value, suffix: '' };
+  if (!word.known && !/[?#]/.test(word.prefix))
+    return { kind: 'hidden', source: word.source, prefix: value, suffix: '' };
   // A hold without a path is about the whole server.
   return { kind: 'name', value, deep: line.purpose === 'hold' && path === '' };
 }

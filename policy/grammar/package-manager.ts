@@ -34,10 +34,13 @@ function scriptsRun(line: Line, packages: Package[], names: string[], main?: str
     names.flatMap((name): Delegation[] => {
       const body = scriptOf(each, name);
       const isMain = name === main;
-      if (body === undefined || (!isMain && (line.purpose === 'hold' || isOn(line.options, '--ignore-scripts')))) return [];
+      if (body === undefined || (!isMain && (line.purpose === 'hold' || isOn(line.options, '--ignore-scripts'))))
+        return [];
       const file = posix.join(each.folder, 'package.json');
       const path = main === undefined ? 'branch' : 'main';
-      return [{ label: `the package script ${name}`, cwd: each.folder, file, path, text: body + (isMain ? passed : '') }];
+      return [
+        { label: `the package script ${name}`, cwd: each.folder, file, path, text: body + (isMain ? passed : '') },
+      ];
     }),
   );
 }
@@ -64,7 +67,8 @@ function runScript(line: Line, action: Action, packages: Package[] | undefined, 
   const has = (each: string): boolean => packages?.some((one) => scriptOf(one, each) !== undefined) ?? false;
   const isReadable = packages?.some(({ manifest }) => manifest !== undefined);
   // pnpm and yarn run an installed program when no script has the name.
-  if (name !== undefined && line.call.program !== 'npm' && isReadable && !has(name)) return runProgram(line, action, words);
+  if (name !== undefined && line.call.program !== 'npm' && isReadable && !has(name))
+    return runProgram(line, action, words);
   const names = name === undefined ? [] : [`pre${name}`, name, `post${name}`];
   const around = line.purpose === 'hold' || isOn(line.options, '--ignore-scripts') ? [] : names;
   run.targets.script = [nameTarget(script), ...around.filter((each) => each !== name && has(each)).map(named)];
@@ -100,9 +104,16 @@ function packagesOf(line: Line): Package[] | undefined {
 }
 
 function folderRole(line: Line, packages: Package[] | undefined): Target[] {
-  const chosen = namesFolder(line) || lastOption(line.options, '--workspace') || (line.verb === 'publish' && line.options.operands[0]);
+  const chosen =
+    namesFolder(line) ||
+    lastOption(line.options, '--workspace') ||
+    (line.verb === 'publish' && line.options.operands[0]);
   if (!chosen || (!packages && line.purpose === 'hold')) return [];
-  return packages?.map(({ folder }) => ({ kind: 'path', value: folder, deep: false })) ?? [unsure('it cannot be told which package it acts on')];
+  return (
+    packages?.map(({ folder }) => ({ kind: 'path', value: folder, deep: false })) ?? [
+      unsure('it cannot be told which package it acts on'),
+    ]
+  );
 }
 
 export function finishPackageCommand(line: Line, given: Action): Partial<Reading> {
@@ -117,7 +128,9 @@ export function finishPackageCommand(line: Line, given: Action): Partial<Reading
   if (verb === 'run') return runScript(line, action, packages, options.operands);
   if (SCRIPT_COMMANDS.includes(verb)) return runScript(line, action, packages, [known(verb), ...options.operands]);
   if (verb === 'exec' || verb === 'dlx') {
-    const elsewhere = lastOption(options, '--workspace', '--workspaces') ? (packages?.map(({ folder }) => folder) ?? [undefined]) : undefined;
+    const elsewhere = lastOption(options, '--workspace', '--workspaces')
+      ? (packages?.map(({ folder }) => folder) ?? [undefined])
+      : undefined;
     return runProgram(line, action, options.operands, elsewhere);
   }
   if (verb === 'version') addWords(action, options.operands);

@@ -18,4 +18,24 @@ import { wget } from '../grammars/wget.ts';
 import { yarn } from '../grammars/yarn.ts';
 
 /** Every built-in grammar but git's. */
-export const builtInGrammars: Grammar[] = [chmod, cp, curl, dd, helm, kubectl, make, mv, npm, pnpm, rm, rmdir, shred, rsync, sed, tee, truncate, wget, yarn];
+export const builtInGrammars: Grammar[] = [
+  chmod,
+  cp,
+  curl,
+  dd,
+  helm,
+  kubectl,
+  make,
+  mv,
+  npm,
+  pnpm,
+  rm,
+  rmdir,
+  shred,
+  rsync,
+  sed,
+  tee,
+  truncate,
+  wget,
+  yarn,
+];

@@ -57,8 +57,8 @@ function hiddenPath(where: Where, word: UnknownWord): Target {
   const cut = word.prefix.lastIndexOf('/') + 1;
   const folder =
     word.prefix === '' ? undefined : pathOf(where, { known: true, text: word.prefix.slice(0, cut) || '.' });
-  if (word.splits || folder === undefined) return hidden(word.source);
-  const prefix = `${folder === '/' ? '' : folder}/${word.prefix.slice(cut)}`;
+  if (word.splits) return hidden(word.source);
+  const prefix = folder === undefined ? '' : `${folder === '/' ? '' : folder}/${word.prefix.slice(cut)}`;
   const suffix = /(?:^|\/)\.{0,2}(?:\/|$)/.test(word.suffix.replace(/^\//, '')) ? '' : word.suffix;
   return { kind: 'hidden', source: word.source, prefix, suffix };
 }

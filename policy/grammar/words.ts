@@ -32,6 +32,11 @@ export function splitPair(word: Word, separator = '='): [string, Word] | undefin
   return at < 0 ? undefined : [startOf(word).slice(0, at), after(word, at + separator.length)];
 }
 
+/** Words such as `a,b` as their parts. An unknown word stays whole. */
+export function splitWords(words: Word[], separator: string): Word[] {
+  return words.flatMap((word): Word[] => (word.known ? word.text.split(separator).map(known) : [word]));
+}
+
 /** A table's own entry: users' words such as `constructor` must not find Object's. */
 export function lookUp<Value>(table: Readonly<Record<string, Value>> | undefined, key: string): Value | undefined {
   return table && Object.hasOwn(table, key) ? table[key] : undefined;

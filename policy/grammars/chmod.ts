@@ -85,7 +85,11 @@ export const chmod = defineGrammar(
         hidden: ['chmod "$MODE" config'],
         unsure: ['chmod go=u config'],
       },
-      { hold: 'chmod +x NOTES.md', matches: ['chmod a+x NOTES.md', 'chmod 755 NOTES.md'], differs: ['chmod -x NOTES.md'] },
+      {
+        hold: 'chmod +x NOTES.md',
+        matches: ['chmod a+x NOTES.md', 'chmod 755 NOTES.md'],
+        differs: ['chmod -x NOTES.md'],
+      },
       { hold: 'chmod -r NOTES.md', matches: ['chmod ugo-r NOTES.md'], differs: ['chmod -R +r NOTES.md'] },
       { hold: 'chmod 777', matches: ['chmod -R 777 src'], differs: ['chmod 755 src'] },
     ],

@@ -50,8 +50,10 @@ function expandUrl(word: Word): Word[] {
     }
     const [whole, list, from = '', to] = match;
     const count = Math.min(Number(to) - Number(from) + 1, MOST_URLS);
-    const parts = list?.split(',') ?? Array.from({ length: count }, (_, at) => `${Number(from) + at}`.padStart(from.length, '0'));
-    if (urls.length + parts.length > MOST_URLS) return [{ ...unknown(written(word)), prefix: written(word).split(/[{[]/)[0] ?? '' }];
+    const parts =
+      list?.split(',') ?? Array.from({ length: count }, (_, at) => `${Number(from) + at}`.padStart(from.length, '0'));
+    if (urls.length + parts.length > MOST_URLS)
+      return [{ ...unknown(written(word)), prefix: written(word).split(/[{[]/)[0] ?? '' }];
     urls.push(...parts.map((part) => url.slice(0, match.index) + part + url.slice(match.index + whole.length)));
   }
   return word.known ? done : [word];
@@ -67,7 +69,9 @@ function methodOf(part: Options): Word | undefined {
 }
 
 function requestsOf(part: Options): Request[] {
-  const query = optionValues(part, '--url-query', ...(isOn(part, '--get') ? DATA : [])).map(written).join('&');
+  const query = optionValues(part, '--url-query', ...(isOn(part, '--get') ? DATA : []))
+    .map(written)
+    .join('&');
   const upload = optionValue(part, '--upload-file');
   const direct = !optionValue(part, '--unix-socket', '--abstract-unix-socket', '--connect-to', '--resolve');
   return [...part.operands, ...optionValues(part, '--url')]
@@ -95,10 +99,12 @@ function partsOf({ found, operands }: Options): Options[] {
 
 function finish(given: Line, action: Action): Partial<Reading> {
   const configured = optionValues(given.options, '--config').flatMap((file) => configWords(given, file));
-  const line = configured.length > 0 ? { ...given, options: readOptions([...configured, ...given.call.args], table) } : given;
+  const line =
+    configured.length > 0 ? { ...given, options: readOptions([...configured, ...given.call.args], table) } : given;
   const requests = partsOf(line.options).flatMap(requestsOf);
   if (requests.length === 0) return withoutUrl(line, action, methodOf(line.options));
-  const saved = line.purpose === 'hold' || optionValue(line.options, '--output-dir') ? [] : optionValues(line.options, '--output');
+  const saved =
+    line.purpose === 'hold' || optionValue(line.options, '--output-dir') ? [] : optionValues(line.options, '--output');
   const files = saved.filter((word) => textOf(word) !== '-').map((word) => pathTarget(line, word));
   return { ...readRequests(line, action, requests), effects: effectsOn('write', files) };
 }
@@ -143,7 +149,11 @@ export const curl = defineGrammar(
         matches: ['curl -G -d stage=prod example.com/run', 'curl -X PUT "https://example.com:443/run?a=1&stage=prod"'],
         differs: ['curl "https://example.com/run?stage=test"'],
       },
-      { hold: 'curl -X DELETE example.com', matches: ['curl -X DELETE "example.com/a/[1-3]"'], differs: ['curl -X DELETE example.org/a'] },
+      {
+        hold: 'curl -X DELETE example.com',
+        matches: ['curl -X DELETE "example.com/a/[1-3]"'],
+        differs: ['curl -X DELETE example.org/a'],
+      },
       { hold: 'curl -X DELETE', matches: ['wget --method=delete example.com'], differs: ['curl example.com'] },
       { hold: 'curl', matches: ['curl example.com'], differs: ['wget example.com', 'curl --version'] },
     ],

@@ -3,7 +3,7 @@ import { addPairs, defineGrammar } from '../grammar/engine.ts';
 import { contextNamespace, currentContext } from '../grammar/kubernetes.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { isOn, optionValue, optionValues } from '../grammar/options.ts';
-import { known } from '../grammar/words.ts';
+import { splitWords } from '../grammar/words.ts';
 
 const inert = '--dry-run=true|client|server';
 const release = { operand: 1 };
@@ -18,7 +18,7 @@ const deploying = {
 
 function finish(line: Line, action: Action): Partial<Reading> {
   const settings = optionValues(line.options, '--set');
-  addPairs(action, 'value', settings.flatMap((word) => (word.known ? word.text.split(',').map(known) : word)));
+  addPairs(action, 'value', splitWords(settings, ','));
   const mayInstall = line.verb === 'upgrade' && isOn(line.options, '--install');
   return mayInstall ? { actions: [action, { ...action, verb: 'install' }] } : {};
 }
@@ -46,20 +46,32 @@ export const helm = defineGrammar(
     examples: [
       {
         hold: 'helm uninstall web -n prod',
-        matches: ['helm del api web --namespace=prod', 'HELM_NAMESPACE=prod helm un web', 'helm --kube-context live delete web'],
+        matches: [
+          'helm del api web --namespace=prod',
+          'HELM_NAMESPACE=prod helm un web',
+          'helm --kube-context live delete web',
+        ],
         differs: ['helm uninstall web', 'helm uninstall web -n prod --dry-run', 'helm status web -n prod'],
       },
       {
         hold: 'helm upgrade --install web ./chart --set stage=prod',
-        matches: ['helm install web repo/web --set a=1,stage=prod', 'helm upgrade --version 2 web . --set-string stage=prod --dry-run=none'],
-        differs: ['helm upgrade web . --set stage=test', 'helm upgrade api web --set stage=prod', 'helm template web . --set stage=prod'],
+        matches: [
+          'helm install web repo/web --set a=1,stage=prod',
+          'helm upgrade --version 2 web . --set-string stage=prod --dry-run=none',
+        ],
+        differs: [
+          'helm upgrade web . --set stage=test',
+          'helm upgrade api web --set stage=prod',
+          'helm template web . --set stage=prod',
+        ],
       },
     ],
   },
   {
     settings: {
       context: currentContext,
-      namespace: (line) => contextNamespace(line, optionValue(line.options, '--kube-context') ?? variable(line, 'HELM_KUBECONTEXT')),
+      namespace: (line) =>
+        contextNamespace(line, optionValue(line.options, '--kube-context') ?? variable(line, 'HELM_KUBECONTEXT')),
     },
     finish,
   },

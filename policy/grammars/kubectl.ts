@@ -6,12 +6,14 @@ import { contextNamespace, currentContext, hasNamespace, kindName, readManifests
 import type { Line } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
 import { EVERY, hidden, named, nameTarget, pathTarget, unsure } from '../grammar/targets.ts';
-import { known, splitPair, startOf, textOf } from '../grammar/words.ts';
+import { known, splitPair, splitWords, startOf, textOf } from '../grammar/words.ts';
 
 /** What `all` stands for as a kind. */
 const ALL = 'pod,service,daemonset,deployment,replicaset,statefulset,job,cronjob,replicationcontroller,hpa';
 /** Commands whose operands name objects of one kind. */
-const IMPLIED_KINDS = new Map(Object.entries({ drain: 'node', cordon: 'node', uncordon: 'node', exec: 'pod', run: 'pod' }));
+const IMPLIED_KINDS = new Map(
+  Object.entries({ drain: 'node', cordon: 'node', uncordon: 'node', exec: 'pod', run: 'pod' }),
+);
 
 function onObject(action: Action, kind: Target, name: Target | Target[] | undefined): Action {
   const isClusterWide = kind.kind === 'name' && !hasNamespace(kind.value);
@@ -32,7 +34,8 @@ function fromWords(line: Line, action: Action, words: Word[]): Action[] {
     return [onObject(action, hidden(first.source), name)];
   }
   const selector = optionValue(line.options, '--selector', '--field-selector');
-  const chosen = line.purpose === 'hold' ? [] : [selector ? unsure('only the cluster knows what its selector chooses') : EVERY];
+  const chosen =
+    line.purpose === 'hold' ? [] : [selector ? unsure('only the cluster knows what its selector chooses') : EVERY];
   const name = names.length > 0 ? names.map((word) => nameTarget(word)) : chosen;
   const kinds = first.text.split(',').flatMap((kind) => (kind === 'all' ? ALL.split(',') : kind));
   return kinds.map((kind) => onObject(action, named(kindName(kind)), name));
@@ -42,15 +45,25 @@ function fromFile(line: Line, action: Action, word: Word): Action[] {
   const { manifests, unread } = readManifests(line, word);
   const input = fileInput(line, word);
   const deep = pathTarget(line, word, { deep: true });
-  const file = startOf(word).includes('://') ? nameTarget(word) : textOf(word) === '-' ? (input.file ?? input.doubt) : deep;
+  const file = startOf(word).includes('://')
+    ? nameTarget(word)
+    : textOf(word) === '-'
+      ? (input.file ?? input.doubt)
+      : deep;
   const byFile = file ? [withTargets(action, { file })] : [];
   // Applying another version of an object is another step, whereas deleting it is not.
   if (line.purpose === 'hold' && file && action.verb !== 'delete') return byFile;
   const objects = manifests.map(({ kind, name, namespace }) =>
-    onObject(withTargets(action, { file, ...(namespace && { namespace: named(namespace) }) }), named(kind), name ? named(name) : []),
+    onObject(
+      withTargets(action, { file, ...(namespace && { namespace: named(namespace) }) }),
+      named(kind),
+      name ? named(name) : [],
+    ),
   );
   if (line.purpose === 'hold') return [...byFile, ...objects.map((each) => withTargets(each, { file: [] }))];
-  const doubts = unread.map(({ doubt = unsure('its manifests cannot be read') }) => withTargets(action, { file, kind: doubt, name: doubt }));
+  const doubts = unread.map(({ doubt = unsure('its manifests cannot be read') }) =>
+    withTargets(action, { file, kind: doubt, name: doubt }),
+  );
   return objects.length + doubts.length > 0 ? [...objects, ...doubts] : byFile;
 }
 
@@ -63,7 +76,7 @@ function finish(line: Line, action: Action): Partial<Reading> {
   addWords(action, end ? options.operands.slice(end) : options.operands.filter(isChange));
   // `create secret generic NAME` has a subtype before the name, which then counts as one more name.
   const implied = words[0] && !startOf(words[0]).includes('/') ? IMPLIED_KINDS.get(verb) : undefined;
-  const files = optionValues(options, '--filename').flatMap((word) => (word.known ? word.text.split(',').map(known) : word));
+  const files = splitWords(optionValues(options, '--filename'), ',');
   const built = optionValues(options, '--kustomize').map((word) => {
     const doubt = line.purpose === 'hold' ? undefined : unsure('only kustomize knows which objects it builds');
     return withTargets(action, { file: pathTarget(line, word), kind: doubt, name: doubt });
@@ -149,13 +162,25 @@ export const kubectl = defineGrammar(
       },
       {
         hold: 'kubectl delete deploy web -n prod',
-        matches: ['kubectl -n=prod delete deployments.v1.apps web', 'kubectl delete all --all -A', 'kubectl --context live delete deploy/web'],
+        matches: [
+          'kubectl -n=prod delete deployments.v1.apps web',
+          'kubectl delete all --all -A',
+          'kubectl --context live delete deploy/web',
+        ],
         differs: ['kubectl delete deploy web', 'kubectl delete svc web -nprod'],
       },
       {
         hold: 'kubectl apply -f k8s/prod.yaml',
-        matches: ['kubectl apply --filename=./k8s/prod.yaml', 'kubectl apply -Rf .', 'kubectl apply -f - < k8s/prod.yaml'],
-        differs: ['kubectl apply -f k8s/test.yaml', 'kubectl diff -f k8s/prod.yaml', 'kubectl apply -f k8s --dry-run=server'],
+        matches: [
+          'kubectl apply --filename=./k8s/prod.yaml',
+          'kubectl apply -Rf .',
+          'kubectl apply -f - < k8s/prod.yaml',
+        ],
+        differs: [
+          'kubectl apply -f k8s/test.yaml',
+          'kubectl diff -f k8s/prod.yaml',
+          'kubectl apply -f k8s --dry-run=server',
+        ],
       },
       {
         hold: 'kubectl --context live',
@@ -163,7 +188,11 @@ export const kubectl = defineGrammar(
         differs: ['kubectl drain n1'],
         unsure: ['KUBECONFIG=/dev/null kubectl drain n1'],
       },
-      { hold: 'kubectl scale deploy web --replicas=0', matches: ['kubectl scale --replicas 0 deploy/web'], differs: ['kubectl scale deploy web --replicas=3'] },
+      {
+        hold: 'kubectl scale deploy web --replicas=0',
+        matches: ['kubectl scale --replicas 0 deploy/web'],
+        differs: ['kubectl scale deploy web --replicas=3'],
+      },
       { hold: 'kubectl drain n1', matches: ['kubectl drain node/n1 --force'], differs: ['kubectl drain n2'] },
     ],
   },

@@ -30,7 +30,9 @@ function withPrerequisites(makefile: Makefile, goals: string[]): string[] {
 function recipes(line: Line, makefile: Makefile, goals: string[], file: string | undefined): Delegation[] {
   return goals.flatMap((goal) =>
     (makefile.rules.get(goal)?.recipe ?? []).flatMap((recipe): Delegation[] => {
-      const text = makefile.expand(recipe.replace(/\$\$|\$@/g, (use) => (use === '$@' ? goal : use)))?.replace(/^[\s@+-]+/, '');
+      const text = makefile
+        .expand(recipe.replace(/\$\$|\$@/g, (use) => (use === '$@' ? goal : use)))
+        ?.replace(/^[\s@+-]+/, '');
       return text ? [{ label: `the recipe of ${goal}`, cwd: line.cwd, file, path: 'branch', text }] : [];
     }),
   );
@@ -62,7 +64,11 @@ function finish(line: Line, given: Action): Partial<Reading> {
     const value = isAttempt || line.call.namedEnv?.includes(name) ? makefile.expand(`$(${name})`) : undefined;
     if (value) action.targets[`variable ${name}`] = [named(value)];
   }
-  addPairs(action, 'variable', operands.filter((word) => splitPair(word)));
+  addPairs(
+    action,
+    'variable',
+    operands.filter((word) => splitPair(word)),
+  );
   return { actions: [action], delegations: action.inert ? [] : recipes(line, makefile, goals, pathOf(line, files[0])) };
 }
 

@@ -17,14 +17,17 @@ const options = `--help|--usage|-h|-H|-? --version|-v --dry-run --global|-g --fo
 const dryRun = { inert: '--dry-run' };
 const installing = { ...dryRun, qualifiers: { global: ['--global', '--location=global'] } };
 /** They matter only because an abbreviation that fits one of them too names no command. */
-const OTHER_COMMANDS = `access adduser audit bugs cache completion config dedupe diff docs doctor edit explain explore fund get
+const OTHER_COMMANDS =
+  `access adduser audit bugs cache completion config dedupe diff docs doctor edit explain explore fund get
   help init link login logout ls org outdated owner ping pkg prefix profile prune query rebuild repo root search set star
   stars team token undeprecate unstar view whoami`.split(/\s+/);
 
 const findVerb: VerbFinder = (verb, word, spellings) => {
   if (verb !== '') return undefined;
   const start = word.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-  const fitting = [...spellings.keys(), ...OTHER_COMMANDS].filter((name) => !name.includes(' ') && name.startsWith(start));
+  const fitting = [...spellings.keys(), ...OTHER_COMMANDS].filter(
+    (name) => !name.includes(' ') && name.startsWith(start),
+  );
   const [only] = fitting.includes(start) ? [start] : fitting.length === 1 ? fitting : [];
   return only && (spellings.get(only) ?? only);
 };
@@ -90,13 +93,24 @@ export const npm = defineGrammar(
       { hold: 'npm publish --tag latest', matches: ['npm publish'], differs: ['npm publish --tag=next'] },
       {
         hold: 'npm publish -w @app/ui',
-        matches: ['cd packages/ui && npm publish', 'npm publish ./packages/ui', 'npm publish -ws', 'npm -C packages/ui pub'],
+        matches: [
+          'cd packages/ui && npm publish',
+          'npm publish ./packages/ui',
+          'npm publish -ws',
+          'npm -C packages/ui pub',
+        ],
         differs: ['npm publish', 'npm publish -w packages/api'],
         unsure: ['npm publish ui-1.0.0.tgz'],
       },
       {
         hold: 'npm run ship',
-        matches: ['npm runScript ship', 'npm run -s ship --dry-run', 'npm run ship -- --help', 'yarn ship', 'pnpm ship'],
+        matches: [
+          'npm runScript ship',
+          'npm run -s ship --dry-run',
+          'npm run ship -- --help',
+          'yarn ship',
+          'pnpm ship',
+        ],
         differs: ['npm run', 'npm run shipping', 'npm test ship', 'npm run ship --help'],
         hidden: ['npm run "$SCRIPT"'],
       },
@@ -110,7 +124,12 @@ export const npm = defineGrammar(
       { hold: 'npm unpublish app@1.0.0', matches: ['npm unpublish app -f'], differs: ['npm unpublish app@1.0.1'] },
       {
         hold: 'npx vercel --prod',
-        matches: ['npx -y vercel@latest deploy --prod', 'npm exec -- vercel --prod', 'pnpm dlx vercel --prod', 'yarn vercel --prod'],
+        matches: [
+          'npx -y vercel@latest deploy --prod',
+          'npm exec -- vercel --prod',
+          'pnpm dlx vercel --prod',
+          'yarn vercel --prod',
+        ],
         differs: ['npx vercel', 'npx -p vercel tsc --prod'],
       },
     ],

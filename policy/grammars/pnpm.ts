@@ -52,7 +52,12 @@ export const pnpm = defineGrammar(
     examples: [
       {
         hold: 'pnpm --filter @app/ui publish',
-        matches: ['pnpm -F ui publish', 'pnpm -F "./packages/*" publish', 'pnpm recursive publish', 'pnpm -C packages/ui publish'],
+        matches: [
+          'pnpm -F ui publish',
+          'pnpm -F "./packages/*" publish',
+          'pnpm recursive publish',
+          'pnpm -C packages/ui publish',
+        ],
         differs: ['pnpm publish', 'pnpm -F api publish', 'pnpm -r publish --dry-run', 'pnpm -w publish'],
         unsure: ['pnpm --filter "...[main]" publish'],
       },

@@ -49,8 +49,16 @@ export const wget = defineGrammar(
     examples: [
       {
         hold: 'wget --post-data=go=1 https://example.com/deploy',
-        matches: ['wget -qO- --method POST example.com/deploy', 'wget -nv -e post_data=a example.com/deploy', 'curl -d a example.com/deploy'],
-        differs: ['wget example.com/deploy', 'wget --spider example.com/deploy', 'wget --post-d a --referer example.com/deploy example.com'],
+        matches: [
+          'wget -qO- --method POST example.com/deploy',
+          'wget -nv -e post_data=a example.com/deploy',
+          'curl -d a example.com/deploy',
+        ],
+        differs: [
+          'wget example.com/deploy',
+          'wget --spider example.com/deploy',
+          'wget --post-d a --referer example.com/deploy example.com',
+        ],
         hidden: ['wget --post-file body -i missing.txt'],
       },
     ],

@@ -54,7 +54,12 @@ export const yarn = defineGrammar(
     examples: [
       {
         hold: 'yarn publish',
-        matches: ['yarn npm publish', 'yarn publish --dry-run', 'yarn workspaces foreach -A npm publish', 'npm publish'],
+        matches: [
+          'yarn npm publish',
+          'yarn publish --dry-run',
+          'yarn workspaces foreach -A npm publish',
+          'npm publish',
+        ],
         differs: ['yarn npm publish --dry-run', 'yarn run publish', 'yarn info publish', 'yarn publish --help'],
       },
       {

@@ -32,7 +32,8 @@ const FILES = {
     'deploy:\n\t-@./deploy.sh $(STAGE) \\\n\t  $@',
     'release: test deploy\n',
   ].join('\n'),
-  'k8s/prod.yaml': 'kind: Namespace\nmetadata: {name: prod}\n---\nkind: Deployment\nmetadata: {name: web, namespace: prod}\n',
+  'k8s/prod.yaml':
+    'kind: Namespace\nmetadata: {name: prod}\n---\nkind: Deployment\nmetadata: {name: web, namespace: prod}\n',
   'k8s/test.yaml': 'kind: Namespace\nmetadata:\n  name: test\n',
   'compose.yaml': 'services:\n  db: {image: postgres}\n  web: {image: web}\n',
   'infra/prod/main.tf': '',
