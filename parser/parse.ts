@@ -1,51 +1,53 @@
-import type { Node } from '../node_modules/web-tree-sitter/web-tree-sitter.cjs';
-import { loadedParser } from './load.ts';
-import { readShellArgv } from './shells.ts';
-import type { Invocation, ParseContext, Parsed, Stdin, Word } from './types.ts';
-import { known, textOf, textsOf, unknown } from './words.ts';
+import { Budget, LimitReached } from './limits.ts';
+import { runProcess } from './shell/process.ts';
+import { runProgram } from './shell/programs.ts';
+import { Shell, type Status, type Walk } from './shell/shell.ts';
+import { State } from './shell/state.ts';
+import { execute } from './shell/statements.ts';
+import { readProgram } from './syntax/read.ts';
+import { type Source, sourceOf } from './syntax/source.ts';
+import type { ParseContext, Parsed, Stdin, Word } from './types.ts';
 
-const PREFIXES = new Set(['env', 'nohup', 'exec', 'command', 'nice', 'setsid', 'sudo', 'xargs']);
-const BUILTINS = new Set(['cd', 'export', 'test', 'true', 'false', ':', 'set']);
-
-function wordOf(node: Node): Word {
-  if (node.type === 'raw_string') return known(node.text.slice(1, -1));
-  if (/[$`\\]/.test(node.text)) return unknown(node.text, { splits: node.type !== 'string' });
-  return known(node.type === 'string' ? node.text.slice(1, -1) : node.text.replace(/['"]/g, ''));
-}
-
-export function parseText(text: string, context: ParseContext): Parsed {
-  const tree = loadedParser().parse(text);
+function walk(source: Source, context: ParseContext & { stdin?: Stdin }, work: (shell: Shell) => Status): Parsed {
   const parsed: Parsed = { invocations: [], blindspots: [], timedOut: false };
-  for (const command of tree?.rootNode.descendantsOfType('command') ?? []) {
-    const nodes = [...command.childrenForFieldName('name'), ...command.childrenForFieldName('argument')];
-    const { invocations, blindspots } = parseArgv(nodes.map(wordOf), context);
-    parsed.invocations.push(...invocations);
-    parsed.blindspots.push(...blindspots);
+  const shared: Walk = {
+    parsed,
+    budget: new Budget(context.deadline),
+    readFile: context.readFile,
+    written: new Map(),
+    pipes: new WeakMap(),
+    active: [],
+    span: { source, start: 0, end: 0 },
+    execute,
+  };
+  const state = Object.assign(new State(), { cwd: context.cwd, base: context.env ?? {} });
+  if (context.positionals) state.positionals = context.positionals;
+  if (context.file && context.positionals) state.set('BASH_SOURCE', context.positionals.slice(0, 1));
+  const input = { stdin: context.stdin ?? { from: 'inherited' } };
+  const shell = new Shell(
+    shared,
+    state,
+    { into: parsed.invocations, input, output: [], downstream: false, wrappers: 0 },
+    'main',
+  );
+  try {
+    runProcess(shell, work);
+  } catch (error) {
+    if (!(error instanceof LimitReached || error instanceof RangeError)) throw error;
+    shell.path = 'main';
+    shell.blind(error instanceof LimitReached ? error.message : 'the text is too large to follow');
+    parsed.timedOut = shared.budget.timedOut;
   }
-  if (tree?.rootNode.hasError) parsed.syntaxError = { message: 'syntax error', place: { line: 1, column: 1 } };
-  tree?.delete();
   return parsed;
 }
 
+/** Every command that shell text would start. Decode bytes that are not UTF-8 to U+FFFD, as Node does by default. */
+export function parseText(text: string, context: ParseContext): Parsed {
+  const source = sourceOf(text.replaceAll('\0', ''), context.file);
+  return walk(source, context, (shell) => shell.run(readProgram(source, shell.walk.budget)));
+}
+
+/** The same for an argv that is handed to exec, where no builtin or function applies. */
 export function parseArgv(argv: Word[], context: ParseContext & { stdin?: Stdin }): Parsed {
-  const name = textOf(argv[0]) ?? '';
-  const texts = textsOf(argv) ?? [];
-  const text = name === 'eval' ? texts.slice(1).join(' ') : readShellArgv(texts)?.text;
-  let inner: Parsed | undefined;
-  if (text !== undefined) inner = parseText(text, context);
-  else if (PREFIXES.has(name) && argv.length > 1) inner = parseArgv(argv.slice(1), context);
-  const invocation: Invocation = {
-    argv,
-    cwd: context.cwd,
-    env: {},
-    redirects: [],
-    stdin: context.stdin ?? { from: 'inherited' },
-    path: 'main',
-    place: { line: 1, column: 1 },
-    role: inner ? 'wrapper' : BUILTINS.has(name) ? 'builtin' : 'program',
-    downstream: false,
-    inProcess: BUILTINS.has(name),
-    children: inner?.invocations ?? [],
-  };
-  return { invocations: [invocation], blindspots: inner?.blindspots ?? [], timedOut: false };
+  return walk(sourceOf('', context.file), context, (shell) => (argv.length > 0 ? runProgram(argv, shell) : 'ok'));
 }

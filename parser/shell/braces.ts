@@ -1,0 +1,73 @@
+import { HOLE } from '../holes.ts';
+import type { Budget } from '../limits.ts';
+import type { Part } from '../syntax/nodes.ts';
+
+const MAX_WORDS = 1024;
+const RANGE = /^(?:(-?\d{1,9})\.\.(-?\d{1,9})|([A-Za-z])\.\.([A-Za-z]))(?:\.\.-?(\d{1,9}))?$/;
+
+/** Unquoted text, cut at braces and commas, or any other part. */
+type Atom = string | Part;
+
+function range(atoms: Atom[]): Atom[][] | undefined {
+  const match = atoms.length === 1 && typeof atoms[0] === 'string' ? RANGE.exec(atoms[0]) : null;
+  if (!match) return undefined;
+  const [, from = '', to = '', firstLetter, lastLetter, stride] = match;
+  const [first, last] = [firstLetter?.charCodeAt(0) ?? Number(from), lastLetter?.charCodeAt(0) ?? Number(to)];
+  const step = (Number(stride) || 1) * (last < first ? -1 : 1);
+  const length = Math.floor((last - first) / step) + 1;
+  if (length > MAX_WORDS) return [[HOLE]];
+  const width = /^-?0\d/.test(from) || /^-?0\d/.test(to) ? Math.max(from.length, to.length) : 0;
+  return Array.from({ length }, (_, index) => {
+    const value = first + index * step;
+    if (firstLetter) return [String.fromCharCode(value)];
+    return [value < 0 ? `-${String(-value).padStart(width - 1, '0')}` : String(value).padStart(width, '0')];
+  });
+}
+
+function groupAt(atoms: Atom[], open: number): { choices: Atom[][]; close: number } | undefined {
+  const choices: Atom[][] = [[]];
+  for (let [close, depth] = [open + 1, 0]; close < atoms.length; close++) {
+    const atom = atoms[close] ?? '';
+    if (atom === '}' && depth === 0) {
+      const found = choices.length > 1 ? choices : range(choices[0] ?? []);
+      if (found) return { choices: found, close };
+    } else if (atom === '{' || atom === '}') depth += atom === '{' ? 1 : -1;
+    if (atom === ',' && depth === 0) choices.push([]);
+    else choices.at(-1)?.push(atom);
+  }
+  return undefined;
+}
+
+function expandFirst(atoms: Atom[], budget: Budget): Atom[][] | undefined {
+  for (let open = atoms.indexOf('{'); open >= 0; open = atoms.indexOf('{', open + 1)) {
+    budget.check();
+    const group = open === 0 && atoms[1] === '}' ? undefined : groupAt(atoms, open);
+    if (!group) continue;
+    const [before, after] = [atoms.slice(0, open), atoms.slice(group.close + 1)];
+    return group.choices.slice(0, MAX_WORDS + 1).map((choice) => {
+      budget.check();
+      return [...before, ...choice, ...after];
+    });
+  }
+  return undefined;
+}
+
+function plain(text: string): Part {
+  return { kind: 'text', quoted: false, text };
+}
+
+/** The words that braces make of one. Too many of them end in one that is unknown. */
+export function expandBraces(parts: Part[], budget: Budget): Part[][] {
+  if (!parts.some((part) => part.kind === 'text' && !part.quoted && part.text.includes('{'))) return [parts];
+  const cut = (part: Part): Atom[] =>
+    part.kind === 'text' && !part.quoted ? (part.text.match(/[{},]|[^{},]+/g) ?? []) : [part];
+  const pending = [parts.flatMap(cut)];
+  const words: Part[][] = [];
+  for (let atoms = pending.pop(); atoms; atoms = pending.pop()) {
+    if (words.length >= MAX_WORDS) return [...words, [plain(HOLE)]];
+    const expanded = expandFirst(atoms, budget);
+    if (expanded) pending.push(...expanded.reverse());
+    else words.push(atoms.map((atom) => (typeof atom === 'string' ? plain(atom) : atom)));
+  }
+  return words;
+}

@@ -1,0 +1,182 @@
+import { HOLE, joined, spelling, toWord, valueIn } from '../holes.ts';
+import type { Invocation, Word } from '../types.ts';
+import { textOf } from '../words.ts';
+import { readOptions } from '../wrappers/options.ts';
+import { inside, runCommand } from './commands.ts';
+import { testWords } from './conditions.ts';
+import { echo, located, printf } from './output.ts';
+import { runText } from './process.ts';
+import { runProgram } from './programs.ts';
+import { source } from './scripts.ts';
+import { resolvePath, type Shell, type Status } from './shell.ts';
+import { VARIABLE_BUILTINS } from './variables.ts';
+
+export type Builtin = (args: Word[], shell: Shell, invocation: Invocation) => Status;
+
+function moveTo(folder: string | undefined, { state }: Shell): Status {
+  state.variables.set('OLDPWD', { words: [toWord(state.cwd ?? HOLE)], exported: true, inherited: true });
+  state.variables.delete('PWD');
+  state.cwd = folder;
+  return 'assumed';
+}
+
+function cd(args: Word[], shell: Shell): Status {
+  const { state } = shell;
+  const [operand] = readOptions(args, {}).rest;
+  const written = operand ? valueIn(operand) : (state.value('HOME') ?? HOLE);
+  const folder = written === '-' ? (state.value('OLDPWD') ?? HOLE) : written;
+  const searchPath = state.variables.has('CDPATH') ? state.value('CDPATH') : state.base.CDPATH;
+  const searched = Boolean(searchPath) && !/^(\/|\.\.?(\/|$))/.test(folder);
+  if (written === '-' || searched) shell.print(HOLE);
+  return moveTo(searched ? undefined : resolvePath(state.cwd, folder), shell);
+}
+
+function pushd(args: Word[], shell: Shell): Status {
+  const { state } = shell;
+  const plain = args.length === 1 && !args.some((word) => /^[-+]/.test(spelling(word)));
+  state.folders = plain ? [...state.folders, state.cwd] : [];
+  shell.print(HOLE);
+  return plain ? cd(args, shell) : moveTo(undefined, shell);
+}
+
+function popd(args: Word[], shell: Shell): Status {
+  const folders = args.length === 0 ? shell.state.folders : [];
+  shell.state.folders = folders.slice(0, -1);
+  shell.print(HOLE);
+  return moveTo(folders.at(-1), shell);
+}
+
+function statusFrom([code]: Word[], shell: Shell): Status {
+  if (!code) return shell.status;
+  return code.known ? (Number(code.text) % 256 === 0 ? 'ok' : 'failed') : 'unknown';
+}
+
+function leaving(landing: 'breaks' | 'continues'): Builtin {
+  return ([count], shell) => {
+    const loop = shell.loops.at(-Math.min(Number(textOf(count)) || 1, shell.loops.length));
+    if (loop) shell.jump(loop[landing]);
+    return 'ok';
+  };
+}
+
+function wrapping(invocation: Invocation, shell: Shell, work: () => Status): Status {
+  invocation.role = 'wrapper';
+  return inside(invocation, shell, work);
+}
+
+function command(args: Word[], shell: Shell, invocation: Invocation): Status {
+  const line = readOptions(args, {});
+  if (line.has('-v -V')) return asking(line.has('-v') ? located(line.rest) : HOLE, shell);
+  return line.rest.length === 0 ? 'ok' : wrapping(invocation, shell, () => runCommand(line.rest, shell));
+}
+
+function exec(args: Word[], shell: Shell, invocation: Invocation): Status {
+  const { rest } = readOptions(args, { values: '-a' });
+  if (rest.length === 0) return 'ok';
+  const status = wrapping(invocation, shell, () => runProgram(rest, shell));
+  shell.state.traps.clear();
+  shell.jump(shell.exits);
+  return status;
+}
+
+function withoutDashes(args: Word[]): Word[] {
+  return textOf(args[0]) === '--' ? args.slice(1) : args;
+}
+
+function trap(args: Word[], shell: Shell): Status {
+  const [action, ...signals] = withoutDashes(args).map(spelling);
+  if (action === undefined || /^-[lp]/.test(action)) return asking(HOLE, shell);
+  for (const signal of signals.length > 0 ? signals : [action]) {
+    const name = /^(0|(sig)?exit)$/i.test(signal) ? 'EXIT' : signal;
+    // A signal may have come before its trap was changed.
+    const earlier = name === 'EXIT' ? [] : (shell.state.traps.get(name) ?? []);
+    shell.state.traps.set(name, [
+      ...new Set([...earlier, action === '-' || signals.length === 0 ? undefined : action]),
+    ]);
+  }
+  return 'ok';
+}
+
+function alias(args: Word[], shell: Shell): Status {
+  for (const word of args) {
+    const [, name, text] = /^([^=]+)=(.*)$/s.exec(spelling(word)) ?? [];
+    if (name) shell.state.aliases.set(name, [text]);
+    else shell.print(HOLE);
+  }
+  return 'assumed';
+}
+
+function asking(answer: string, shell: Shell): Status {
+  shell.print(answer);
+  return 'unknown';
+}
+
+function printing(output: string, shell: Shell): Status {
+  shell.print(output);
+  return 'ok';
+}
+
+const TABLE: Record<string, Builtin> = {
+  ...VARIABLE_BUILTINS,
+  cd,
+  pushd,
+  popd,
+  command,
+  builtin: command,
+  exec,
+  trap,
+  alias,
+  source,
+  '.': source,
+  ':': () => 'ok',
+  true: () => 'ok',
+  false: () => 'failed',
+  test: testWords,
+  '[': (args) => testWords(args.slice(0, -1)),
+  break: leaving('breaks'),
+  continue: leaving('continues'),
+  eval: (args, shell, invocation) =>
+    wrapping(invocation, shell, () => runText(joined(withoutDashes(args)), shell, 'eval')),
+  exit: (args, shell) => {
+    shell.jump(shell.exits);
+    return statusFrom(args, shell);
+  },
+  return: (args, shell) => {
+    const call = shell.calls.at(-1);
+    if (call) shell.jump(call.returns);
+    return call ? statusFrom(args, shell) : 'unknown';
+  },
+  pwd: (args, shell) => printing(`${(args.length === 0 && shell.state.cwd) || HOLE}\n`, shell),
+  echo: (args, shell) => printing(echo(args, shell), shell),
+  printf: (args, shell) => {
+    const line = readOptions(args, { values: '-v' });
+    const [variable] = line.values('-v');
+    if (!variable) return printing(printf(line.rest, shell), shell);
+    shell.state.set(spelling(variable), [toWord(printf(line.rest, shell))]);
+    return 'ok';
+  },
+  shopt: (args, shell) => {
+    const line = readOptions(args, {});
+    if (line.has('-s')) for (const word of line.rest) shell.state.options.add(spelling(word));
+    return line.has('-s -u') ? 'assumed' : asking(HOLE, shell);
+  },
+  type: (args, shell) => asking(/^-[pP]$/.test(textOf(args[0]) ?? '') ? located(args.slice(1)) : HOLE, shell),
+  hash: (args, shell) => {
+    const line = readOptions(args, { values: '-p' });
+    const [path] = line.values('-p');
+    if (path) for (const name of line.rest) shell.state.aliases.set(spelling(name), [spelling(path)]);
+    return asking(HOLE, shell);
+  },
+  kill: (_args, shell, invocation) => {
+    invocation.role = 'program';
+    return asking(HOLE, shell);
+  },
+};
+
+const QUERIES =
+  'bg bind caller compgen complete dirs disown enable fg help history jobs setopt times ulimit umask unalias unsetopt wait';
+
+export const BUILTINS = new Map<string, Builtin>([
+  ...Object.entries(TABLE),
+  ...QUERIES.split(' ').map((name): [string, Builtin] => [name, (_args, shell) => asking(HOLE, shell)]),
+]);

@@ -1,0 +1,66 @@
+// Splits the pieces of an expanded word into fields, and marks those that are globs.
+import { HOLE, isKnown, toWord } from '../holes.ts';
+import type { Word } from '../types.ts';
+import { escapePattern, hasWildcards } from './patterns.ts';
+import type { Shell } from './shell.ts';
+
+/** `bare` text may be a glob, and a `loose` value is split as well. A list is `"$@"` or `"${array[@]}"`. */
+export type Piece = { kind: 'quoted' | 'bare' | 'loose'; value: string } | { kind: 'list'; words: Word[] };
+
+export class Fields {
+  readonly words: Word[] = [];
+  private readonly shell: Shell;
+  private readonly source: string;
+  private value = '';
+  private pattern = '';
+  private started = false;
+  private splits = false;
+
+  constructor(shell: Shell, source: string) {
+    this.shell = shell;
+    this.source = source;
+  }
+
+  add(value: string, quoted: boolean, splits: boolean = !quoted && !isKnown(value)): void {
+    this.value += value;
+    this.shell.walk.budget.checkSize(this.value.length);
+    this.pattern += quoted ? escapePattern(value) : value;
+    this.started ||= quoted || value !== '';
+    this.splits ||= splits;
+  }
+
+  addLoose(value: string): void {
+    const separators = this.shell.state.value('IFS') ?? ' \t\n';
+    if (!isKnown(separators)) {
+      this.add(value === '' ? '' : HOLE, false);
+      return;
+    }
+    let from = 0;
+    let afterBlank = false;
+    for (let index = 0; index < value.length; index++) {
+      const character = value.charAt(index);
+      if (!separators.includes(character)) continue;
+      this.add(value.slice(from, index), false);
+      from = index + 1;
+      const blank = ' \t\n'.includes(character);
+      const ended: boolean = this.started;
+      // A separator that is no blank ends a field even when it is empty.
+      if (!blank && !afterBlank) this.started = true;
+      afterBlank = blank && (ended || afterBlank);
+      this.end();
+    }
+    this.add(value.slice(from), false);
+  }
+
+  end(): void {
+    if (this.started) {
+      const glob = !this.shell.state.options.has('noglob') && hasWildcards(this.pattern);
+      const word = toWord(this.value, this.source, this.splits || glob);
+      this.words.push(word.known && glob ? { ...word, glob: this.pattern } : word);
+    }
+    this.value = '';
+    this.pattern = '';
+    this.started = false;
+    this.splits = false;
+  }
+}

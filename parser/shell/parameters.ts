@@ -1,0 +1,106 @@
+import { anyWords, HOLE, isKnown, mayVary, spelling, toWord, valueIn, wordAt } from '../holes.ts';
+import type { Parameter, Part } from '../syntax/nodes.ts';
+import type { Word } from '../types.ts';
+import { calculate } from './arithmetic.ts';
+import { expandPattern, expandValue, piecesOf } from './expand.ts';
+import type { Piece } from './fields.ts';
+import { matches, matchingLengths } from './patterns.ts';
+import type { Shell } from './shell.ts';
+
+/** The words of a parameter, and `@` or `*` when it names them all. */
+function lookUp({ name, index, lead }: Parameter, shell: Shell): { words: Word[]; all?: string } {
+  const { state } = shell;
+  const one = (word: Word | undefined): { words: Word[] } => ({ words: word ? [word] : [] });
+  const subscript = index ? expandValue(index, shell) : '0';
+  const args = state.positionals.slice(1);
+  if (lead === '!') {
+    const target = index ? '' : (state.value(name) ?? '');
+    return /^[A-Za-z_]\w*$/.test(target)
+      ? one(wordAt(state.get(target).words, 0))
+      : { words: [anyWords(name)], all: '@' };
+  }
+  if (name === '@' || name === '*') return { words: args, all: name };
+  if (name === '#') return one(toWord(args.some(mayVary) ? HOLE : String(args.length)));
+  if (name === '?') return one(toWord(shell.status === 'ok' ? '0' : HOLE));
+  if (/^\d/.test(name)) return one(wordAt(state.positionals, Number(name)));
+  const { words } = state.get(name);
+  if (subscript === '@' || subscript === '*') return { words, all: subscript };
+  const position = calculate(subscript, state);
+  return one(/^\d+$/.test(position) ? wordAt(words, Number(position)) : toWord(HOLE));
+}
+
+function trim(value: string, operator: string, pattern: string): string {
+  const lengths = matchingLengths(pattern, value);
+  if (!lengths) return HOLE;
+  if (operator.startsWith('#')) return value.slice(lengths.at(operator === '#' ? 0 : -1) ?? 0);
+  const starts = Array.from({ length: value.length + 1 }, (_, start) => start);
+  const fits = (start: number): boolean => matches(pattern, value.slice(start)) === true;
+  return value.slice(0, operator === '%' ? starts.findLast(fits) : starts.find(fits));
+}
+
+function replace(value: string, operator: string, operand: string): string {
+  const [, from = '', to = ''] = /^([^/\\*?[(]+)(?:\/([^\\&~]*))?$/.exec(operand) ?? [];
+  if (from === '' || !isKnown(operand)) return HOLE;
+  return operator === '/' ? value.replace(from, () => to) : value.replaceAll(from, () => to);
+}
+
+function slice<T>(items: T[], operand: string): T[] | undefined {
+  const [, from, length] = /^ ?(\d+)(?::(\d+))?$/.exec(operand) ?? [];
+  return from === undefined
+    ? undefined
+    : items.slice(Number(from)).slice(0, length === undefined ? undefined : Number(length));
+}
+
+function transform(value: string, operator: string, operand: string): string {
+  if (!isKnown(value) || value.length * operand.length > 20_000 || value.length > 1024) return HOLE;
+  if (/^[#%]/.test(operator)) return trim(value, operator, operand);
+  if (operator === '/' || operator === '//') return replace(value, operator, operand);
+  if (operator === ':') return slice([...value], operand)?.join('') ?? HOLE;
+  if (operator === '^^' && operand === '') return value.toUpperCase();
+  return operator === ',,' && operand === '' ? value.toLowerCase() : HOLE;
+}
+
+/** `${x:-…}` and its kin. Undefined when the result is the parameter's own value. */
+function withDefault(part: Parameter, words: Word[], operand: Part[], shell: Shell): Piece[] | undefined {
+  const { operator = '', quoted, name } = part;
+  const value = words.map(valueIn).join(' ');
+  const present = operator.startsWith(':') ? value !== '' : words.length > 0;
+  const kind = quoted ? 'quoted' : 'loose';
+  if (value === HOLE || (value !== '' && value.replaceAll(HOLE, '') === '')) {
+    shell.maybe(() => expandValue(operand, shell));
+    return [{ kind, value: HOLE }];
+  }
+  if (present !== operator.endsWith('+')) return present ? undefined : [{ kind, value: '' }];
+  if (operator.endsWith('=')) {
+    const assigned = expandValue(operand, shell);
+    shell.state.set(name, [toWord(assigned)]);
+    return [{ kind, value: assigned }];
+  }
+  const pieces = piecesOf(operand, shell).map((piece): Piece => (piece.kind === 'bare' ? { ...piece, kind } : piece));
+  return operator.endsWith('?') ? [{ kind, value: HOLE }] : pieces.length > 0 ? pieces : [{ kind, value: '' }];
+}
+
+export function expandParameter(part: Parameter, shell: Shell): Piece[] {
+  const { operator, operand = [], quoted } = part;
+  const kind = quoted ? 'quoted' : 'loose';
+  let { words, all } = lookUp(part, shell);
+  if (part.lead === '#') {
+    const value = words.map(valueIn).join('');
+    const sure = all ? !words.some(mayVary) : isKnown(value);
+    return [{ kind: 'quoted', value: sure ? String(all ? words.length : [...value].length) : HOLE }];
+  }
+  if (operator && /[-=+?]/.test(operator)) {
+    const pieces = withDefault(part, words, operand, shell);
+    if (pieces) return pieces;
+  } else if (operator) {
+    const pattern = expandPattern(operand, shell);
+    const whole = part.index ? words : shell.state.positionals;
+    if (all && words.some(mayVary)) words = [anyWords(`$${part.name}`)];
+    else if (all && operator === ':') words = slice(whole, pattern) ?? [anyWords(`$${part.name}`)];
+    else words = words.map((word) => toWord(transform(valueIn(word), operator, pattern)));
+  }
+  if (all === '@' && quoted) return [{ kind: 'list', words }];
+  const separator = (shell.state.value('IFS') ?? ' ').charAt(0);
+  if (all && !quoted && separator === '') return [{ kind, value: HOLE }];
+  return [{ kind, value: words.map(quoted ? valueIn : spelling).join(separator) }];
+}

@@ -1,0 +1,72 @@
+// The start and end of shell processes, and text that a shell is given to run.
+import { HOLE, isKnown } from '../holes.ts';
+import type { Statement } from '../syntax/nodes.ts';
+import { readProgram } from '../syntax/read.ts';
+import { sourceWithin } from '../syntax/source.ts';
+import type { Stdin } from '../types.ts';
+import { type Frame, Shell, type Status } from './shell.ts';
+
+/** Walks shell text. What is known of it is read even when the rest is not. */
+export function runText(text: string, shell: Shell, runner: string): Status {
+  const { span, budget } = shell.walk;
+  if (!isKnown(text)) shell.blind(`${runner} runs text that is only known when it runs`);
+  if (text.replaceAll(HOLE, '').trim() === '' && !isKnown(text)) {
+    shell.state.forgetAll();
+    shell.print(HOLE);
+    return 'unknown';
+  }
+  const status = shell.run(readProgram(sourceWithin(text, span), budget));
+  shell.walk.span = span;
+  return status;
+}
+
+function runTraps(shell: Shell): void {
+  for (const [signal, texts] of [...shell.state.traps]) {
+    for (const text of texts) {
+      if (text === undefined) continue;
+      if (signal === 'EXIT' && texts.length === 1) continue;
+      shell.maybe(() => {
+        // A signal may come at any point, so no value can be relied on.
+        if (signal !== 'EXIT') shell.state.forgetAll();
+        runText(text, shell, 'trap');
+      });
+    }
+  }
+  const [onExit, ...others] = shell.state.traps.get('EXIT') ?? [];
+  if (onExit !== undefined && others.length === 0) runText(onExit, shell, 'trap');
+}
+
+/** Walks the whole life of a shell process, to its traps. */
+export function runProcess(shell: Shell, work: (shell: Shell) => Status): Status {
+  const status = shell.rejoining(() => {
+    const last = work(shell);
+    const ways = shell.exits.length + (shell.state.dead ? 0 : 1);
+    shell.land(shell.exits);
+    return ways > 1 ? 'unknown' : last;
+  });
+  runTraps(shell);
+  return status;
+}
+
+export function runSubshell(body: Statement, parent: Shell, change: Partial<Frame> = {}): Status {
+  const state = parent.state.copy();
+  state.traps.clear();
+  const shell = new Shell(parent.walk, state, { ...parent.frame, ...change }, parent.path);
+  // `return` ends a subshell inside a function.
+  if (parent.calls.length > 0) shell.calls.push({ returns: shell.exits, shadowed: new Map() });
+  shell.status = parent.status;
+  return runProcess(shell, () => shell.run(body));
+}
+
+/** Walks a subshell and returns what it prints. */
+export function capture(
+  body: Statement,
+  parent: Shell,
+  change: Partial<Frame> = {},
+): { printed: Stdin; status: Status } {
+  const output: Stdin[] = [];
+  const { span } = parent.walk;
+  const status = runSubshell(body, parent, { ...change, output });
+  parent.walk.span = span;
+  return { printed: parent.gathered(output), status };
+}

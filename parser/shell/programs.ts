@@ -1,0 +1,96 @@
+// Walks a command that is started with an exec: a shell, a script, a wrapper or any other program.
+import { basename } from 'node:path';
+import { HOLE, spelling, toWord, valueIn } from '../holes.ts';
+import { isShellName } from '../shells.ts';
+import type { Invocation, Redirect, Word } from '../types.ts';
+import { programName, showWord } from '../words.ts';
+import { readOptions } from '../wrappers/options.ts';
+import { unwrap } from '../wrappers/unwrap.ts';
+import type { Launch } from '../wrappers/wrapper.ts';
+import { inside, record } from './commands.ts';
+import { outputOf, resolved } from './output.ts';
+import { noteWritten } from './redirects.ts';
+import { runIfScript, runInNewShell, runShell } from './scripts.ts';
+import { resolvePath, Shell, type Status } from './shell.ts';
+import { State } from './state.ts';
+
+const COPYING = /^(cp|mv|ln|install|rsync|scp)$/;
+const FOREIGN_SHELL = /^(fish|t?csh|nu|xonsh|elvish)$/;
+
+/** Notes the files that a program plainly replaces, so that their old text is not taken for a script's. */
+function noteChanges(name: string, args: Word[], shell: Shell): void {
+  let files: Word[] = [];
+  if (COPYING.test(name)) {
+    const { rest } = readOptions(args, { anywhere: true });
+    const target = rest.map(spelling).at(-1) ?? HOLE;
+    files = [target, ...rest.slice(0, -1).map((word) => `${target}/${basename(spelling(word))}`)].map((path) =>
+      toWord(path),
+    );
+  } else if (name === 'curl' || name === 'wget') {
+    const options = name === 'curl' ? '-o --output' : '-O --output-document';
+    files = readOptions(args, { values: options, anywhere: true }).values(options);
+  } else if (name === 'sed' || name === 'perl') {
+    const line = readOptions(args, { anywhere: true });
+    if (line.has('-i --in-place')) files = line.rest;
+  }
+  for (const file of files) noteWritten(file, HOLE, shell);
+}
+
+function stateFor({ elsewhere, fresh, cwd, env = [], unset = [], unsure = [] }: Launch, parent: Shell): State {
+  const state = fresh || elsewhere ? new State() : parent.state.inheritance();
+  state.cwd = elsewhere?.sameFiles === false ? undefined : parent.state.cwd;
+  if (cwd) state.cwd = resolvePath(state.cwd, valueIn(cwd));
+  state.variables.delete('PWD');
+  for (const name of unset) state.variables.set(spelling(name), { words: [], exported: true });
+  for (const name of unsure)
+    state.variables.set(name, { words: [toWord(HOLE, `$${name}`)], exported: true, inherited: true });
+  for (const word of env) {
+    const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(spelling(word)) ?? [];
+    if (name) state.set(name, [toWord(value)], true);
+  }
+  return state;
+}
+
+function start(launch: Launch, name: string, parent: Shell): Status {
+  const { frame } = parent;
+  // What is handed on from another machine stays there.
+  const elsewhere = launch.elsewhere && parent.seesLocalFiles ? launch.elsewhere : frame.elsewhere;
+  const input = launch.stdin ? { stdin: launch.stdin } : frame.input;
+  const path = launch.branch ? 'branch' : parent.path;
+  const shell = new Shell(parent.walk, stateFor(launch, parent), { ...frame, elsewhere, input }, path);
+  if (launch.blind) shell.blind(launch.blind);
+  if (launch.text !== undefined) return runInNewShell(launch.text, launch.argv ?? [], shell, name);
+  return launch.argv?.length ? runProgram(launch.argv, shell) : 'unknown';
+}
+
+function runWrapper(name: string, invocation: Invocation, shell: Shell): boolean {
+  const stdin = resolved(invocation.stdin, shell);
+  const unwrapped = unwrap(name, invocation.argv.slice(1), { stdin, budget: shell.walk.budget, state: shell.state });
+  if (!unwrapped || unwrapped.launches.length === 0) return false;
+  if (!unwrapped.acts) invocation.role = 'wrapper';
+  inside(invocation, shell, () => {
+    const output = unwrapped.transparent ? shell.frame.output : [];
+    for (const launch of unwrapped.launches) shell.within({ output }, () => start(launch, name, shell));
+    if (!unwrapped.transparent) shell.print(HOLE);
+    return 'unknown';
+  });
+  shell.consume();
+  return true;
+}
+
+export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = []): Status {
+  const invocation = record(argv, shell, { redirects });
+  const [program = toWord(HOLE), ...args] = argv;
+  const name = programName(program.known && program.glob ? toWord(valueIn(program)) : program);
+  if (name === undefined) shell.blind(`the program ${showWord(program)} is only known when it runs`);
+  const status = runIfScript(invocation, shell) ?? (isShellName(name ?? '') ? runShell(invocation, shell) : undefined);
+  // Whatever its text says, a program may fail to start.
+  if (status) return 'unknown';
+  if (name !== undefined && runWrapper(name, invocation, shell)) return 'unknown';
+  if (FOREIGN_SHELL.test(name ?? '') && !args.some((word) => /^--(version|help)$/.test(spelling(word)))) {
+    shell.blind(`the language of ${name} is not understood`);
+  }
+  noteChanges(name ?? '', args, shell);
+  shell.frame.output.push(outputOf(name ?? '', args, shell.consume(), shell));
+  return name === 'dirname' || name === 'basename' ? 'assumed' : 'unknown';
+}

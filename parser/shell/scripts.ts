@@ -1,0 +1,115 @@
+// Shells that are started as programs, and the scripts that they read.
+import { HOLE, isKnown, spelling, toWord, valueIn } from '../holes.ts';
+import { isShellName, readShellOptions } from '../shells.ts';
+import { readProgram } from '../syntax/read.ts';
+import { sourceOf } from '../syntax/source.ts';
+import type { Invocation, Stdin, Word } from '../types.ts';
+import { known, showWord, textOf } from '../words.ts';
+import { call, inside } from './commands.ts';
+import { runProcess, runText } from './process.ts';
+import { contentOf, Shell, type Status } from './shell.ts';
+
+const SYSTEM_PROGRAM = /^\/(usr\/)?(s?bin|lib\w*)\//;
+
+/** Holds a hole where the text has changed the file in a way that is not known. */
+function readScript(file: Word, shell: Shell): string | undefined {
+  const path = shell.localPath(file);
+  if (path === '/dev/null') return '';
+  return path === undefined ? undefined : (shell.walk.written.get(path) ?? shell.walk.readFile?.(path));
+}
+
+function runFile(file: Word, text: string | undefined, invocation: Invocation, shell: Shell): Status {
+  if (text === undefined || text === HOLE) {
+    if (text === HOLE) shell.blind(`the script ${showWord(file)} is written by an earlier command`);
+    else if (shell.walk.readFile || !file.known) shell.blind(`the script ${showWord(file)} cannot be read`);
+    shell.state.forgetAll();
+    shell.print(HOLE);
+    return 'unknown';
+  }
+  const path = shell.localPath(file) ?? '';
+  const work = (): Status => {
+    if (shell.walk.written.has(path)) return runText(text, shell, showWord(file));
+    return shell.run(readProgram(sourceOf(text.replaceAll('\0', ''), path), shell.walk.budget));
+  };
+  const before = shell.state.get('BASH_SOURCE');
+  shell.state.set('BASH_SOURCE', [file]);
+  const status = inside(invocation, shell, work, path);
+  shell.state.variables.set('BASH_SOURCE', before);
+  return status;
+}
+
+/** Walks the commands that a shell reads from a file or a stream. */
+function runInput(input: Stdin, args: Word[], invocation: Invocation, shell: Shell): Status {
+  if (input.from === 'file') {
+    Object.assign(invocation, { role: 'script', script: { file: input.path, args } });
+    return runFile(input.path, readScript(input.path, shell), invocation, shell);
+  }
+  const runner = showWord(invocation.argv[0] ?? known('sh'));
+  if (input.from === 'inherited') {
+    shell.blind(`${runner} runs whatever comes on its standard input`);
+    return 'unknown';
+  }
+  invocation.role = 'wrapper';
+  return inside(invocation, shell, () => runText(contentOf(input).replaceAll('\0', ''), shell, runner));
+}
+
+function newShell(program: string, positionals: Word[], parent: Shell): Shell {
+  const state = Object.assign(parent.state.inheritance(), { positionals });
+  state.variables.delete('IFS');
+  if (!/bash[^/]*$/.test(program)) state.options.add('xpg_echo');
+  return new Shell(parent.walk, state, parent.frame, parent.path);
+}
+
+/** Walks text in a shell of its own, as `ssh` or `watch` has it run. */
+export function runInNewShell(text: string, args: Word[], parent: Shell, runner: string): Status {
+  return runProcess(newShell('sh', [toWord(HOLE, '$0'), ...args], parent), (shell) => runText(text, shell, runner));
+}
+
+export function runShell(invocation: Invocation, parent: Shell): Status {
+  const [program = known('sh'), ...args] = invocation.argv;
+  const { on, operands } = readShellOptions(args.map(textOf));
+  const [first, ...rest] = args.slice(operands);
+  if (on.has('noexec') || (on.has('command') && !first)) {
+    parent.print(HOLE);
+    return 'unknown';
+  }
+  const fromStdin = !first || (on.has('stdin') && !on.has('command'));
+  const named = on.has('command') ? (rest.length > 0 ? rest : [program]) : args.slice(operands);
+  const positionals = fromStdin ? [program, ...args.slice(operands)] : named;
+  const child = newShell(spelling(program), positionals, parent);
+  for (const option of on) child.state.options.add(option);
+  return runProcess(child, (shell) => {
+    const startup = shell.state.variables.get('BASH_ENV')?.words[0];
+    if (startup && spelling(startup) !== '') runFile(startup, readScript(startup, shell), invocation, shell);
+    if (fromStdin) return runInput(shell.consume(), positionals.slice(1), invocation, shell);
+    if (!on.has('command')) return runInput(shell.opened(first), rest, invocation, shell);
+    invocation.role = 'wrapper';
+    return inside(invocation, shell, () => runText(valueIn(first), shell, `${showWord(program)} -c`));
+  });
+}
+
+export function source(words: Word[], shell: Shell, invocation: Invocation): Status {
+  const [file, ...args] = textOf(words[0]) === '--' ? words.slice(1) : words;
+  if (!file) return 'failed';
+  return call(args.length > 0 ? args : undefined, shell, () => runInput(shell.opened(file), args, invocation, shell));
+}
+
+/** The shell that runs a file, or undefined when it is no shell script. */
+function interpreterOf(text: string): string | undefined {
+  const start = text.slice(0, 256);
+  if (!start.startsWith('#!')) return /[\0\ufffd]/.test(start) ? undefined : 'sh';
+  const words = (start.slice(2).split('\n', 1)[0] ?? '').trim().split(/\s+/);
+  const program = words.find((word) => !/(^|\/)(env|busybox)$|^-|=/.test(word));
+  return program !== undefined && isShellName(program) ? program : undefined;
+}
+
+/** Follows a program that is given by its path, if it is a shell script. */
+export function runIfScript(invocation: Invocation, parent: Shell): Status | undefined {
+  const [file, ...args] = invocation.argv;
+  if (!file?.known || !file.text.includes('/') || SYSTEM_PROGRAM.test(file.text)) return undefined;
+  const text = readScript(file, parent);
+  const interpreter = text === undefined ? undefined : interpreterOf(text);
+  if (text === undefined || !interpreter) return undefined;
+  if (isKnown(text)) Object.assign(invocation, { role: 'script', script: { file, args } });
+  return runProcess(newShell(interpreter, invocation.argv, parent), (shell) => runFile(file, text, invocation, shell));
+}

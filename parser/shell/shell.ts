@@ -1,0 +1,175 @@
+// One shell process as it is walked. Nothing is ever run: a walk only records what would be.
+import { resolve } from 'node:path';
+import { HOLE, isKnown, spelling, toWord, valueIn } from '../holes.ts';
+import type { Budget } from '../limits.ts';
+import type { Statement } from '../syntax/nodes.ts';
+import { placeOf, type Span } from '../syntax/source.ts';
+import type { Elsewhere, Invocation, Parsed, Stdin, Word } from '../types.ts';
+import type { State, Variable } from './state.ts';
+
+/**
+ * How a command ends. `assumed` is the success of a `cd`, which the walk relies on but cannot know. `undecided` is a
+ * test on words that are unknown, which unlike a program is as likely to fail as not.
+ */
+export type Status = 'ok' | 'failed' | 'unknown' | 'assumed' | 'undecided';
+
+/** What all the shells of one parse share. */
+export interface Walk {
+  parsed: Parsed;
+  budget: Budget;
+  readFile: ((path: string) => string | undefined) | undefined;
+  /** The contents of the files that the text has written so far. */
+  written: Map<string, string>;
+  /** What can be read from each `<(…)`. */
+  pipes: WeakMap<Word, Stdin>;
+  /** The function bodies and script paths that are being walked. */
+  active: (Statement | string)[];
+  /** The command that was reached last. */
+  span: Span;
+  execute(statement: Statement, shell: Shell): Status;
+}
+
+/** Where commands are recorded, and what they read and print. */
+export interface Frame {
+  into: Invocation[];
+  /** Shared by the commands that read the same stream. */
+  input: { stdin: Stdin };
+  output: Stdin[];
+  downstream: boolean;
+  wrappers: number;
+  elsewhere?: Elsewhere;
+}
+
+/** The states in which a jump arrives at its target. */
+export type Landing = State[];
+
+export function textInput(value: string): Stdin {
+  return value === HOLE ? { from: 'pipe' } : { from: 'text', text: toWord(value) };
+}
+
+export function contentOf(stdin: Stdin): string {
+  return stdin.from === 'text' ? spelling(stdin.text) : HOLE;
+}
+
+export function resolvePath(cwd: string | undefined, path: string): string | undefined {
+  if (!isKnown(path)) return undefined;
+  return path.startsWith('/') ? resolve(path) : cwd === undefined ? undefined : resolve(cwd, path);
+}
+
+export class Shell {
+  readonly walk: Walk;
+  state: State;
+  frame: Frame;
+  path: Invocation['path'];
+  /** Jumps that were seen and have not landed. While there is one, what follows may not be reached. */
+  jumps = 0;
+  readonly exits: Landing = [];
+  readonly calls: { returns: Landing; shadowed?: Map<string, Variable | undefined> }[] = [];
+  readonly loops: { breaks: Landing; continues: Landing }[] = [];
+  /** The status of the latest command, for `$?` and a bare `return`. */
+  status: Status = 'unknown';
+
+  constructor(walk: Walk, state: State, frame: Frame, path: Invocation['path']) {
+    this.walk = walk;
+    this.state = state;
+    this.frame = frame;
+    this.path = path;
+  }
+
+  get seesLocalFiles(): boolean {
+    return this.frame.elsewhere?.sameFiles !== false;
+  }
+
+  run(statement: Statement): Status {
+    if (this.state.dead) return this.status;
+    this.status = this.walk.budget.nested(() => this.walk.execute(statement, this));
+    return this.status;
+  }
+
+  within<T>(change: Partial<Frame>, work: () => T): T {
+    const { frame } = this;
+    this.frame = { ...frame, ...change };
+    const result = work();
+    this.frame = frame;
+    return result;
+  }
+
+  /** Walks something after which the path is what it was before, unless a jump may have left it. */
+  rejoining<T>(work: () => T): T {
+    const { path, jumps } = this;
+    const result = work();
+    this.path = this.jumps > jumps ? 'branch' : path;
+    return result;
+  }
+
+  /** Walks ways of which exactly one is taken. */
+  either(ways: (() => unknown)[]): void {
+    this.rejoining(() => {
+      const start = this.state;
+      const ends = ways.map((way) => {
+        this.state = start.copy();
+        this.path = 'branch';
+        this.unsurePrinting(way);
+        return this.state;
+      });
+      for (const end of ends.slice(0, -1)) this.state.merge(end);
+    });
+  }
+
+  maybe(work: () => unknown): void {
+    this.either([work, (): void => {}]);
+  }
+
+  /** Walks something whose output may or may not appear. */
+  unsurePrinting<T>(work: () => T): T {
+    const output: Stdin[] = [];
+    const result = this.within({ output }, work);
+    if (output.length > 0) this.print(HOLE);
+    return result;
+  }
+
+  jump(landing: Landing): void {
+    landing.push(this.state.copy());
+    this.state.dead = true;
+    this.jumps++;
+  }
+
+  land(landing: Landing): void {
+    this.jumps -= landing.length;
+    for (const state of landing.splice(0)) this.state.merge(state);
+  }
+
+  print(value: string): void {
+    this.frame.output.push(textInput(value));
+  }
+
+  /** What was printed into `output`, as the next command reads it. */
+  gathered(output: Stdin[]): Stdin {
+    if (output.length === 1 && output[0]) return output[0];
+    const pieces = output.map(contentOf);
+    this.walk.budget.checkSize(pieces.reduce((size, piece) => size + piece.length, 0));
+    return textInput(pieces.join('').replace(/\uffff+/g, HOLE));
+  }
+
+  /** Takes the standard input. What is left of it for later commands is unknown. */
+  consume(): Stdin {
+    const { input } = this.frame;
+    const { stdin } = input;
+    if (stdin.from === 'text') input.stdin = { from: 'pipe' };
+    return stdin;
+  }
+
+  localPath(file: Word): string | undefined {
+    return this.seesLocalFiles ? resolvePath(this.state.cwd, valueIn(file)) : undefined;
+  }
+
+  /** What reading a file gives, as far as the text itself tells. */
+  opened(file: Word): Stdin {
+    if (/^\/(dev\/stdin|dev\/fd\/0|proc\/self\/fd\/0)$/.test(spelling(file))) return this.frame.input.stdin;
+    return this.walk.pipes.get(file) ?? { from: 'file', path: file };
+  }
+
+  blind(reason: string, span: Span = this.walk.span): void {
+    this.walk.parsed.blindspots.push({ reason, place: placeOf(span), path: this.path });
+  }
+}

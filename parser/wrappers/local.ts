@@ -1,0 +1,158 @@
+// Wrappers whose command runs below them. Each key is one or more program names.
+import { HOLE, spelling, toWord } from '../holes.ts';
+import { known } from '../words.ts';
+import { ENV } from './env.ts';
+import { FD, FIND } from './find.ts';
+import { PARALLEL } from './parallel.ts';
+import type { Wrapper, Wrappers } from './wrapper.ts';
+import { XARGS } from './xargs.ts';
+
+const SU: Wrapper = {
+  anywhere: true,
+  values: '-g --group -G --supp-group -s --shell -w --whitelist-environment -u --user',
+  text: '-c --command --session-command',
+  fresh: true,
+  moves: '-l --login',
+  launches: ({ line }) => {
+    if (line.has('-u --user')) return [{ argv: line.rest }];
+    const login = line.rest[0] !== undefined && spelling(line.rest[0]) === '-';
+    const text = line.value(SU.text);
+    const argv = [known('sh'), ...(text ? [known('-c'), text] : []), ...line.rest.slice(login ? 2 : 1)];
+    return [login ? { argv, cwd: toWord(HOLE) } : { argv }];
+  },
+};
+
+function running(verbs: string, wrapper: Wrapper = {}, values?: string): Wrapper {
+  return { values, subcommands: { [verbs]: wrapper } };
+}
+
+export const LOCAL_WRAPPERS: Wrappers = {
+  'env genv': ENV,
+  'xargs gxargs': XARGS,
+  'find gfind bfs': FIND,
+  'fd fdfind': FD,
+  parallel: PARALLEL,
+
+  'nohup gnohup setsid chronic eatmydata unbuffer nocache catchsegv': { transparent: true },
+  'busybox toybox': { inert: '--list --install', transparent: true },
+  'timeout gtimeout': { values: '-s --signal -k --kill-after', operands: 1, transparent: true },
+  'nice gnice': { values: '-n --adjustment', transparent: true },
+  'stdbuf gstdbuf': { values: '-i --input -o --output -e --error', transparent: true },
+  'time gtime': { values: '-f --format -o --output', transparent: true },
+  ionice: { values: '-c --class -n --classdata', inert: '-p --pid -P --pgid -u --uid' },
+  chrt: { values: '-T --sched-runtime -P --sched-period -D --sched-deadline', inert: '-p --pid -m --max', operands: 1 },
+  taskset: { inert: '-p --pid', operands: 1 },
+  prlimit: { values: '-o --output', attached: '-c -d -e -f -i -l -m -n -q -r -s -t -u -v -x -y', inert: '-p --pid' },
+  choom: { values: '-n --adjust', inert: '-p --pid' },
+  numactl: { values: '-i --interleave -m --membind -N --cpunodebind -C --physcpubind -p --preferred' },
+  cpulimit: { values: '-l --limit -c --cpu -s --signal', inert: '-p --pid -e --exe' },
+  caffeinate: { values: '-t -w' },
+  'linux32 linux64': {},
+  setarch: { operands: 1, optionsAfter: true },
+  faketime: { values: '-p --date-prog', operands: 1 },
+  flock: {
+    values: '-w --wait --timeout -E --conflict-exit-code',
+    text: '-c --command',
+    operands: 1,
+    optionsAfter: true,
+    transparent: true,
+  },
+  watch: { values: '-n --interval -q --equexit', attached: '-d', rest: 'joined', direct: '-x --exec' },
+  entr: { launches: ({ line }) => (line.has('-s') ? [{ argv: [known('sh'), known('-c'), ...line.rest] }] : undefined) },
+  script: {
+    anywhere: true,
+    values: '-I --log-in -O --log-out -B --log-io -T --log-timing -m --logging-format -E --echo -o --output-limit',
+    attached: '-t',
+    text: '-c --command',
+    rest: 'nothing',
+    readsShell: true,
+  },
+  'tini dumb-init': { values: '-p -e -r --rewrite' },
+  rlwrap: { values: '-b -C -D -e -f -g -H -l -M -O -P -q -s -S -t -w -z', attached: '-a -m -p' },
+  'xvfb-run': {
+    values: '-e --error-file -f --auth-file -n --server-num -p --xauth-protocol -s --server-args -w --wait',
+  },
+  'dbus-run-session': { values: '--config-file --dbus-daemon' },
+  'ssh-agent': { values: '-a -E -O -P -t', inert: '-k' },
+  sshpass: { values: '-p -f -d -P' },
+  'proxychains proxychains4 torsocks': { values: '-f -u -p -a -P' },
+  'systemd-inhibit systemd-cat': { values: '--what --who --why --mode -t --identifier -p --priority', inert: '--list' },
+  strace: { values: '-a -b -e -I -o -O -p -P -s -S -u -U -X --output --attach --user', env: '-E --env' },
+  ltrace: { values: '-a -A -D -e -F -l -n -o -p -s -u -w -x --output' },
+  valgrind: {},
+  perf: running('stat record trace', { values: '-e --event -o --output -r --repeat -F --freq -p --pid -C --cpu -x' }),
+
+  sudo: {
+    values:
+      '-u --user -g --group -C --close-from -h --host -p --prompt -R --chroot -r --role -t --type -T --command-timeout -U --other-user',
+    chdir: '-D --chdir',
+    inert: '-e --edit -l --list -v --validate -V -K',
+    assignments: true,
+    moves: '-i --login',
+    readsShell: '-s --shell -i --login',
+    unsure: 'HOME USER LOGNAME',
+  },
+  doas: { values: '-u -a', inert: '-C -L', readsShell: '-s', unsure: 'HOME USER LOGNAME' },
+  pkexec: { values: '-u --user', fresh: true, moves: true, readsShell: true },
+  'su runuser': SU,
+  'gosu su-exec setuidgid envdir': { operands: 1, fresh: true },
+  sg: { operands: 1, optionsAfter: true, text: '-c', rest: 'joined', readsShell: true },
+  setpriv: {
+    values:
+      '--reuid --regid --ruid --rgid --euid --egid --groups --inh-caps --ambient-caps --bounding-set --securebits --pdeathsig',
+    inert: '-d --dump',
+    fresh: '--reset-env',
+  },
+  fakeroot: { values: '-l --lib --faked -s -i -b --fd-base', readsShell: true },
+  chroot: { values: '--userspec --groups', operands: 1, moves: true, readsShell: true },
+  unshare: {
+    values: '-R --root -S --setuid -G --setgid --propagation --setgroups --map-user --map-group',
+    chdir: '-w --wd',
+    flags: '--mount',
+    readsShell: true,
+  },
+  nsenter: {
+    values: '-t --target -S --setuid -G --setgid',
+    attached: '-m -u -i -n -p -C -U -T -r -w',
+    moves: '-m --mount -a --all -r --root -w --wd',
+    readsShell: true,
+  },
+  firejail: {},
+  ip: { subcommands: { netns: running('exec', { operands: 1 }) } },
+
+  'cross-env': { assignments: true },
+  dotenv: {
+    values: '-e -c -f',
+    env: '-v',
+    launches: ({ line }) =>
+      line.rest[0] && spelling(line.rest[0]) === 'run' ? [{ argv: line.rest.slice(1) }] : undefined,
+  },
+  direnv: running('exec', { operands: 1 }),
+  'bundle rbenv pyenv nodenv asdf': running('exec'),
+  'poetry pipenv pdm hatch rye': running('run'),
+  uv: running('run', {
+    values:
+      '-p --python -w --with --with-requirements --with-editable --project --package --extra --group --env-file --index',
+    chdir: '--directory',
+    launches: ({ line }) => {
+      const module = line.has('-m --module') ? [known('-m')] : [];
+      const script = line.rest[0] !== undefined && spelling(line.rest[0]).endsWith('.py');
+      return script || module.length > 0 ? [{ argv: [known('python'), ...module, ...line.rest] }] : undefined;
+    },
+  }),
+  'conda mamba micromamba': running('run', { values: '-n --name -p --prefix', chdir: '--cwd' }),
+  rustup: running('run', { operands: 1 }),
+  'aws-vault': running('exec', { values: '-d --duration --region -t --mfa-token', operands: 1, optionsAfter: true }),
+  'op doppler': running('run', { values: '--env-file -p --project -c --config', text: '--command' }),
+  mise: running('exec x', {
+    anywhere: true,
+    text: '-c --command',
+    chdir: '-C --cd',
+    launches: ({ args }) => {
+      const dashes = args.findIndex((word) => spelling(word) === '--');
+      return dashes < 0 ? undefined : [{ argv: args.slice(dashes + 1) }];
+    },
+    rest: 'nothing',
+  }),
+  'nix-shell': { anywhere: true, text: '--run --command', rest: 'nothing' },
+};

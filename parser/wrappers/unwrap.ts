@@ -1,0 +1,96 @@
+// Applies the table of wrappers to a command line.
+import { HOLE, joined, spelling, toWord, valueIn } from '../holes.ts';
+import type { Word } from '../types.ts';
+import { known, showWord } from '../words.ts';
+import { HAND_OFFS } from './hand-offs.ts';
+import { LOCAL_WRAPPERS } from './local.ts';
+import { type Line, listed, readOptions } from './options.ts';
+import type { Launch, Surroundings, Wrapper, Wrappers } from './wrapper.ts';
+
+export interface Unwrapped {
+  launches: Launch[];
+  acts: boolean;
+  transparent: boolean;
+}
+
+function byName(table: Wrappers): [string, Wrapper][] {
+  return Object.entries(table).flatMap(([names, wrapper]) =>
+    names.split(' ').map((name): [string, Wrapper] => [name, wrapper]),
+  );
+}
+
+export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map([...byName(LOCAL_WRAPPERS), ...byName(HAND_OFFS)]);
+
+function applies(setting: true | string | undefined, line: Line): boolean {
+  return setting === true || line.has(setting);
+}
+
+function readLine(args: Word[], wrapper: Wrapper): { line: Line; own: Word[] } {
+  const { values, text, chdir, env, unset, target, operands = 0 } = wrapper;
+  const rules = { ...wrapper, values: [values, text, chdir, env, unset, target].filter(Boolean).join(' ') };
+  const line = readOptions(args, rules);
+  const own = line.rest.splice(0, operands);
+  if (wrapper.optionsAfter) {
+    const more = readOptions(line.rest, rules);
+    for (const option of more.given) line.given.push(option);
+    line.rest = more.rest;
+  }
+  return { line, own };
+}
+
+function commandsOf(wrapper: Wrapper, line: Line, { stdin }: Surroundings): Launch[] {
+  const { rest } = line;
+  const text = line.value(wrapper.text);
+  const kind = line.has(wrapper.direct) ? undefined : wrapper.rest;
+  if (text) return [{ text: valueIn(text) }];
+  if (rest.length === 0 || kind === 'nothing')
+    return applies(wrapper.readsShell, line) && stdin.from !== 'inherited' ? [{ argv: [known('sh')] }] : [];
+  return [kind === 'joined' || (kind === 'one' && rest.length === 1) ? { text: joined(rest) } : { argv: rest }];
+}
+
+function settingsOf(service: string, wrapper: Wrapper, line: Line, own: Word[]): Launch {
+  const target = line.value(wrapper.target) ?? own[0];
+  const named = target && { target: target.known ? target.text : target.source };
+  return {
+    cwd:
+      line.value(wrapper.chdir) ??
+      (applies(wrapper.moves, line) && !line.has(wrapper.stays) ? toWord(HOLE) : undefined),
+    env: line.values(wrapper.env),
+    unset: line.values(wrapper.unset),
+    unsure: wrapper.unsure?.split(' '),
+    fresh: applies(wrapper.fresh, line),
+    elsewhere: wrapper.handsOff && { service, ...named, sameFiles: wrapper.handsOff === 'local' },
+  };
+}
+
+function apply(service: string, wrapper: Wrapper, args: Word[], around: Surroundings): Unwrapped | undefined {
+  around.budget.check();
+  const { line, own } = readLine(args, wrapper);
+  if (line.has('--help --version') || line.has(wrapper.inert)) return undefined;
+  const [verb, ...afterVerb] = line.rest;
+  const [, subcommand] =
+    Object.entries(wrapper.subcommands ?? {}).find(([names]) => verb?.known && listed(names, verb.text)) ?? [];
+  if (subcommand) return apply(service, subcommand, afterVerb, around);
+  const settings = settingsOf(service, wrapper, line, own);
+  let launches = wrapper.launches?.({ ...around, args, line });
+  if (!launches && wrapper.subcommands) return undefined;
+  if (!launches) {
+    const command = wrapper.assignments ? line.rest.findIndex((word) => !/^[^=\uffff]+=/.test(spelling(word))) : 0;
+    settings.env = settings.env?.concat(line.rest.splice(0, command < 0 ? line.rest.length : command));
+    launches = commandsOf(wrapper, line, around);
+    const loose = own.find((word) => !word.known && word.splits && word.prefix + word.suffix === '');
+    if (loose) launches.push({ blind: `${showWord(loose)} may change what ${service} runs` });
+  }
+  launches = (wrapper.also?.({ ...around, args, line }) ?? []).concat(launches);
+  return {
+    launches: launches.map((launch) => ({ ...settings, ...launch })),
+    acts: typeof wrapper.acts === 'function' ? wrapper.acts(args) : wrapper.acts === true,
+    transparent: wrapper.transparent === true,
+  };
+}
+
+/** What a program starts, or undefined when it is no wrapper or starts nothing this time. */
+export function unwrap(name: string, args: Word[], around: Surroundings): Unwrapped | undefined {
+  const wrapper = WRAPPERS.get(name);
+  return wrapper && apply(name, wrapper, args, around);
+}

@@ -1,0 +1,86 @@
+import type { Budget } from '../limits.ts';
+import type { Elsewhere, Stdin, Word } from '../types.ts';
+import type { Line, OptionRules } from './options.ts';
+
+/** One thing that a wrapper starts. */
+export interface Launch {
+  /** The command, or with `text`, the arguments of that text. */
+  argv?: Word[];
+  /** Shell text, which may have holes. */
+  text?: string;
+  /** Why something may run that cannot be named. */
+  blind?: string;
+  cwd?: Word;
+  /** `NAME=value` words. */
+  env?: Word[];
+  unset?: Word[];
+  /** Variables that get a value of the wrapper's choosing. */
+  unsure?: string[];
+  /** Whether it starts without the caller's variables. */
+  fresh?: boolean;
+  stdin?: Stdin;
+  /** Whether it may not be started at all. */
+  branch?: boolean;
+  elsewhere?: Elsewhere;
+}
+
+export interface Surroundings {
+  stdin: Stdin;
+  budget: Budget;
+  state: { value(name: string): string | undefined };
+}
+
+export interface Call extends Surroundings {
+  args: Word[];
+  line: Line;
+}
+
+/** How a program's arguments name what it starts. Options in `text`, `chdir`, `env` and `unset` take a value. */
+export interface Wrapper extends OptionRules {
+  /** Options with which it starts nothing. `--help` and `--version` always count. */
+  inert?: string;
+  /** How many operands of its own come before the command. */
+  operands?: number;
+  /** Whether more options may follow those operands. */
+  optionsAfter?: boolean;
+  /** Whether `NAME=value` words may come before the command. */
+  assignments?: boolean;
+  /**
+   * What the remaining words are: an argv (the default), shell text once `joined`, text if there is `one` and
+   * otherwise an argv, or `nothing` that runs.
+   */
+  rest?: 'joined' | 'one' | 'nothing';
+  /** Options that make the remaining words an argv after all. */
+  direct?: string;
+  /** Options whose value is shell text. */
+  text?: string;
+  chdir?: string;
+  env?: string;
+  unset?: string;
+  /** Variables that it sets by itself. */
+  unsure?: string;
+  /** Whether, or with which options, it drops the caller's variables. */
+  fresh?: true | string;
+  /** Whether, or with which options, it runs the command in a folder of its own choosing. */
+  moves?: true | string;
+  /** Options that undo `moves`. */
+  stays?: string;
+  /** Whether, or with which options, it runs its standard input as shell text when it is given no command. */
+  readsShell?: true | string;
+  /** Set when a service outside this process tree runs the command, on these files (`local`) or others (`remote`). */
+  handsOff?: 'local' | 'remote';
+  /** Options that name the host or pane. Without them it is the first operand. */
+  target?: string;
+  /** Whether it does something that a hold may name, apart from starting the command. */
+  acts?: true | ((args: Word[]) => boolean);
+  /** Whether it prints just what the command prints. */
+  transparent?: boolean;
+  /** Each key is one or more names, with spaces between them. */
+  subcommands?: Wrappers;
+  /** For what the fields above cannot say. Undefined leaves the call to them. */
+  launches?(call: Call): Launch[] | undefined;
+  /** What it starts besides its command. */
+  also?(call: Call): Launch[];
+}
+
+export type Wrappers = Record<string, Wrapper>;

@@ -1,0 +1,94 @@
+import { anyWords, HOLE, isKnown, mayVary, spelling, toWord } from '../holes.ts';
+import { decodeEscapes } from '../syntax/escapes.ts';
+import type { Stdin, Word } from '../types.ts';
+import { known, showWord } from '../words.ts';
+import type { Call, Launch, Wrapper } from './wrapper.ts';
+
+/** More input than this is not followed item by item. */
+export const MAX_ITEMS = 256;
+export const NO_INPUT: Stdin = { from: 'file', path: known('/dev/null') };
+const ITEM = /(?:'[^'\n]*'|"[^"\n]*"|\\.|[^ \t\n'"\\])+/gs;
+
+export function knownInput(stdin: Stdin): string | undefined {
+  if (stdin.from === 'file' && spelling(stdin.path) === '/dev/null') return '';
+  return stdin.from === 'text' && stdin.text.known && stdin.text.text.length < 65_536 ? stdin.text.text : undefined;
+}
+
+export function splitRecords(text: string, separator: string): string[] {
+  const records = text.split(separator);
+  return records.at(-1) === '' ? records.slice(0, -1) : records;
+}
+
+/** Puts a value wherever a word has the placeholder. */
+export function filledIn(word: Word, placeholder: string | RegExp, value: string): Word {
+  const text = spelling(word).replaceAll(placeholder, () => value);
+  return text === spelling(word) ? word : toWord(text, word.known ? word.text : showWord(word), mayVary(word));
+}
+
+function unquote(item: string): string {
+  return item.replace(/'([^']*)'|"([^"]*)"|\\(.)/gs, '$1$2$3');
+}
+
+/** The items of each line of input, or undefined when they are not known. */
+function readLines({ line, stdin }: Call, whole: boolean): string[][] | undefined {
+  const text = line.has('-a --arg-file -E -e --eof -s --max-chars') ? undefined : knownInput(stdin);
+  const delimiter = line.has('-0 --null') ? known('\0') : line.value('-d --delimiter');
+  if (text === undefined || delimiter?.known === false) return undefined;
+  if (delimiter) return splitRecords(text, decodeEscapes(delimiter.text, 'format')).map((item) => [item]);
+  const continued = /\\\n/.test(text) || (line.has('-L -l --max-lines') && /[ \t]\n/.test(text));
+  if (continued || /['"\\\0]/.test(text.replace(ITEM, '')) || text.includes('\0')) return undefined;
+  const lines = text
+    .split('\n')
+    .map((row) => row.replace(/^[ \t]+/, ''))
+    .filter(Boolean);
+  return lines.map((row) => (whole ? [row] : (row.match(ITEM) ?? [])).map(unquote));
+}
+
+function inGroups<T>(items: T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
+
+function batchesOf(lines: string[][], { line }: Call): string[][] | undefined {
+  const limit = line.given.findLast(({ name }) => /^(-[nLl]|--max-(args|lines))$/.test(name));
+  if (lines.length === 0) return line.has('-r --no-run-if-empty') ? [] : [[]];
+  if (!limit) return [lines.flat()];
+  const size = limit.value ? Number(spelling(limit.value)) : 1;
+  if (!Number.isInteger(size) || size < 1) return undefined;
+  return /^-n|args$/.test(limit.name)
+    ? inGroups(lines.flat(), size)
+    : inGroups(lines, size).map((group) => group.flat());
+}
+
+function commands(call: Call): { argvs: Word[][]; sure: boolean } {
+  const { line } = call;
+  const [program = known('echo'), ...args] = line.rest;
+  const replaces = line.has('-I -i --replace -J');
+  const lines = line.has('-J') ? undefined : readLines(call, replaces);
+  if (replaces) {
+    const placeholder = spelling(line.value('-I -i --replace -J') ?? known('{}'));
+    if (!isKnown(placeholder) || placeholder === '') return { argvs: [[program, anyWords('…')]], sure: false };
+    const items = lines && lines.length <= MAX_ITEMS ? lines.flat() : [HOLE];
+    // GNU leaves the program's name alone, while busybox and BSD fill it in.
+    const argvs = items.map((item) => [
+      filledIn(program, placeholder, HOLE),
+      ...args.map((word) => filledIn(word, placeholder, item)),
+    ]);
+    return { argvs, sure: items[0] !== HOLE };
+  }
+  const batches = lines && batchesOf(lines, call);
+  if (batches && batches.length <= MAX_ITEMS)
+    return { argvs: batches.map((batch) => [program, ...args, ...batch.map(known)]), sure: true };
+  return { argvs: [[program, ...args, anyWords('…')]], sure: !line.has('-r --no-run-if-empty') };
+}
+
+export const XARGS: Wrapper = {
+  values: '-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars --process-slot-var',
+  attached: '-e -i -l',
+  launches: (call): Launch[] => {
+    const { argvs, sure } = commands(call);
+    const stdin = call.line.has('-a --arg-file') ? call.stdin : NO_INPUT;
+    return argvs.map((argv) => ({ argv, stdin, branch: !sure }));
+  },
+};
