@@ -22,7 +22,7 @@ function send(response, events) {
 /** Call it inside a test. */
 export async function startModel() {
   const arrivals = new EventEmitter();
-  let open;
+  let open = null;
   let replies = 0;
 
   const server = createServer(async (request, response) => {
@@ -55,7 +55,7 @@ export async function startModel() {
     /** Answers the waiting request with `{text}` or `{tool, input}`. */
     reply(reply) {
       const { answer } = open;
-      open = undefined;
+      open = null;
       answer(reply);
     },
   };

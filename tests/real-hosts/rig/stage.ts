@@ -6,7 +6,7 @@ import { createWorld } from '../../support/world.ts';
 import { hostsBin } from './install.ts';
 import { startModel } from './model.ts';
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 
 /** What the model can do in a running host. Each action resolves with what the model is told next. */
 function play(host, world, model, { ended, describe }) {
@@ -42,6 +42,14 @@ function play(host, world, model, { ended, describe }) {
     lastTool: (name, input) => reply(own(name, input)),
     /** Ends the model's turn. */
     say: (text) => reply({ text }),
+    /** Ends every turn until the host exits: one that had a background job asks once more. */
+    async finish(text = 'all done') {
+      for (;;) {
+        const asked = await request().catch(() => undefined);
+        if (!asked) return Promise.race([ended, describe()]);
+        model.reply({ text });
+      }
+    },
   };
 }
 
