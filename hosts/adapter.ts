@@ -20,4 +20,16 @@ export interface Adapted {
   warnings: string[];
 }
 
+export const EVERYTHING = ['the moves as tools', 'the instructions', 'a hook before each tool'];
+
 export type Adapter = (kit: Kit) => Adapted;
+
+/** Turning hooks back on would also start the user's own, so a launch only says what is missing. */
+export function withoutHook(setting: string): Pick<Adapted, 'enforced' | 'warnings'> {
+  return {
+    enforced: EVERYTHING.slice(0, -1),
+    warnings: [
+      `the host's setting ${setting} turns hooks off, so MCP and hosted tools cannot be held; remove it to hold them`,
+    ],
+  };
+}

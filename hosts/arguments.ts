@@ -62,3 +62,18 @@ export function optionsNamed(read: Arguments, ...names: string[]): Option[] {
 export function without(args: string[], options: Option[]): string[] {
   return args.filter((_, index) => !options.some(({ at, end }) => index >= at && index < end));
 }
+
+/** Subcommands that manage the host and start no agent. Some would choke on an added option. */
+const ERRANDS: Record<HostName, string> = {
+  pi: 'install remove uninstall update list config auth mcp',
+  codex: 'login logout mcp plugin completion update doctor sandbox debug archive unarchive delete features help',
+  claude: `accept-program auth auto-mode doctor import install logs mcp plugin plugins purge rm setup-token stop kill
+    update upgrade`,
+  gemini: 'mcp extensions extension skills skill hooks hook gemma models',
+  opencode: 'completion mcp providers auth agent upgrade uninstall models stats export import session plugin plug db',
+};
+
+/** Only the first word counts: after an option, the same word may be a prompt. */
+export function startsNoAgent(host: HostName, [first = '']: string[]): boolean {
+  return ['--help', '-h', '--version', ...ERRANDS[host].split(/\s+/)].includes(first);
+}

@@ -52,7 +52,7 @@ const RUNNERS: ReadonlyMap<string, Runner> = new Map([
 ]);
 
 /** The index of the word that names the program, past any runners such as npx. */
-export function programIndex(argv: string[]): number {
+function programIndex(argv: string[]): number {
   let at = 0;
   for (let runner = RUNNERS.get(basename(argv[0] ?? '')); runner; runner = RUNNERS.get(basename(argv[at] ?? ''))) {
     for (at++; at < argv.length; at++) {
@@ -63,6 +63,32 @@ export function programIndex(argv: string[]): number {
     }
   }
   return at;
+}
+
+/** The words up to the host's own arguments, and those arguments. */
+export function splitAtProgram(argv: string[]): { program: string[]; args: string[] } {
+  const at = programIndex(argv) + 1;
+  // `npm exec` takes options from anywhere before a `--`.
+  if (basename(argv[0] ?? '') !== 'npm' || argv.slice(0, at).includes('--')) {
+    return { program: argv.slice(0, at), args: argv.slice(at) };
+  }
+  const dashes = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  return { program: [...argv.slice(0, dashes), '--'], args: argv.slice(dashes + 1) };
+}
+
+const ASSIGNMENT = /^(\w+)=(.*)$/s;
+
+/** The variables that an `env` before the program sets. */
+export function assignmentsIn(program: string[]): Record<string, string> {
+  return Object.fromEntries(program.map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []).filter(([name]) => name));
+}
+
+/** Keeps an `env` before the program from undoing what a launch sets. */
+export function withAssignments(program: string[], env: Record<string, string>): string[] {
+  return program.map((word) => {
+    const name = ASSIGNMENT.exec(word)?.[1] ?? '';
+    return Object.hasOwn(env, name) ? `${name}=${env[name]}` : word;
+  });
 }
 
 function realFile(path: string): string {

@@ -19,6 +19,14 @@ export function hookCommand(host: string, purpose: 'judge' | 'context'): string 
   return purpose === 'judge' ? `${line} || exit 2` : `${line} context`;
 }
 
+/** One entry of a host's table of hooks. */
+export function hookGroup(
+  command: string,
+  timeout: number,
+): { hooks: { type: 'command'; command: string; timeout: number }[] } {
+  return { hooks: [{ type: 'command', command, timeout }] };
+}
+
 export function hookScript({ home, instance }: Run, enforce: 'gate' | 'text'): string {
   const fromNode = shellLine(ownCommand('hook'));
   const fromGate = shellLine([gateBinary(), 'hook', '--home', home, '--instance', instance]);

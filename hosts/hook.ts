@@ -21,8 +21,7 @@ function print(stream: NodeJS.WriteStream, text: string): Promise<void> {
 async function contextAt(event: string, session: Session): Promise<{ text: string; notices: Notice[] }> {
   if (event === 'SessionStart') return { text: session.run.briefing ?? '', notices: [] };
   const { notices } = await session.ask('contact', {});
-  const perTurn = session.run.wellness && event !== 'AfterTool';
-  const turn = perTurn ? await (await import('./additions.ts')).turnText(session) : undefined;
+  const turn = event === 'AfterTool' ? undefined : await session.turnText();
   return { text: paragraphs(turn, noticeText(notices)), notices };
 }
 

@@ -1,9 +1,19 @@
 // Turns the command that a user typed into the one that runs, with this product's tools, hook and instructions added.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { instanceFolder } from '../daemon/paths.ts';
+import type { Adapter } from './adapter.ts';
+import { claude } from './adapters/claude.ts';
+import { codex } from './adapters/codex.ts';
+import { gemini } from './adapters/gemini.ts';
+import { opencode } from './adapters/opencode.ts';
+import { pi } from './adapters/pi.ts';
+import { startsNoAgent } from './arguments.ts';
+import { assignmentsIn, type HostName, isHostName, splitAtProgram, withAssignments } from './detect.ts';
+import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
 import { readInstructions } from './instructions.ts';
-import { RUN_FILE, RUN_VARIABLE, type Run } from './run-file.ts';
+import { RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
+import { paragraphs } from './session.ts';
 
 export { detectHost } from './detect.ts';
 export { checkLaunch } from './ways-out.ts';
@@ -32,32 +42,49 @@ export interface PreparedLaunch {
   cleanup(): void;
 }
 
+const ADAPTERS: Record<HostName, Adapter> = { pi, codex, claude, gemini, opencode };
+
 export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
-  const { home, instance, host, handover, wellness } = plan;
-  const instructions = readInstructions(plan.instructionsFile, plan.cwd);
-  const folder = instanceFolder(home, instance);
-  const written: string[] = [];
+  const { home, instance, host, handover, wellness, cwd } = plan;
+  const briefing = paragraphs(readInstructions(plan.instructionsFile, cwd), handover);
+  const folder = join(instanceFolder(home, instance), RUN_FOLDER);
   const write = (name: string, content: string): string => {
     const file = join(folder, name);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     writeFileSync(file, content, { mode: 0o600 });
-    written.push(file);
     return file;
   };
-  const cleanup = (): void => {
-    for (const file of written) rmSync(file, { force: true });
-  };
+  const cleanup = (): void => rmSync(folder, { recursive: true, force: true });
 
-  const run: Run = {
-    v: 1,
-    home,
-    instance,
-    host,
-    briefing: [instructions, handover].filter(Boolean).join('\n\n'),
-    wellness,
-  };
+  const run: Run = { v: 1, home, instance, host, briefing, wellness };
   const { AGENCY_HOLD_HANDOVER: _earlier, ...env } = plan.env;
-  env[RUN_VARIABLE] = write(RUN_FILE, JSON.stringify(run));
+  env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
-  return { argv: plan.argv, path: plan.path, env, enforced: [], warnings: [], cleanup };
+  const unchanged = { argv: plan.argv, path: plan.path, env, enforced: [], warnings: [], cleanup };
+  if (!isHostName(host)) return unchanged;
+
+  const { program, args } = splitAtProgram(plan.argv);
+  if (startsNoAgent(host, args)) return unchanged;
+  write(HOOK_SCRIPT, hookScript(run, plan.enforce));
+  try {
+    const adapted = ADAPTERS[host]({
+      args,
+      env: { ...env, ...assignmentsIn(program) },
+      cwd,
+      briefing,
+      wellness,
+      write,
+    });
+    const argv = [...withAssignments(program, adapted.env), ...adapted.args];
+    return {
+      ...unchanged,
+      argv,
+      env: { ...env, ...adapted.env },
+      enforced: adapted.enforced,
+      warnings: adapted.warnings,
+    };
+  } catch (error) {
+    cleanup();
+    throw error;
+  }
 }

@@ -23,8 +23,6 @@ const PROGRESS_EVERY_MS = 2000;
 const WAKING_MS = 400;
 /** Past this, a client that we did not configure may have given up without saying so. */
 const UNKNOWN_CLIENT_PATIENCE_MS = 25_000;
-/** These get the briefing from their adapter, in the system prompt. */
-const BRIEFED_AT_LAUNCH = ['pi', 'claude', 'opencode'];
 
 const OUTSIDE =
   'this agent is not supervised, so the move was not made and nothing is held; ' +
@@ -77,17 +75,19 @@ async function callTool(tool: Tool, input: unknown, session: Session, context: S
   }
 }
 
-function instructionsFor(session: Session | undefined): string | undefined {
-  if (!session || BRIEFED_AT_LAUNCH.includes(session.run.host ?? '')) return undefined;
-  return session.run.briefing ?? INSTRUCTIONS;
+/** A known host gets its instructions from its adapter. */
+async function instructionsFor(session: Session | undefined): Promise<string | undefined> {
+  if (!session || session.run.host) return undefined;
+  return paragraphs(session.run.briefing ?? INSTRUCTIONS, await session.turnText());
 }
 
 /** With `onlyInside`, a server that is installed for good offers nothing to an agent that is not supervised. */
-export function serveMcp({ onlyInside = false }: { onlyInside?: boolean }): void {
+export async function serveMcp({ onlyInside = false }: { onlyInside?: boolean }): Promise<void> {
   const session = currentSession();
   const tools = onlyInside && !session ? [] : toolsFor(session?.run);
+  const instructions = await instructionsFor(session);
   serveStdio(() => {
-    const options = { capabilities: { tools: {} }, instructions: instructionsFor(session) };
+    const options = { capabilities: { tools: {} }, instructions };
     const server = new Server({ name: 'agency-hold', version: VERSION }, options);
     server.setRequestHandler('tools/list', () => ({ tools: tools.map(listed) }));
     server.setRequestHandler('tools/call', ({ params }, context) => {

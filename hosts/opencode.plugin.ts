@@ -1,7 +1,6 @@
 // opencode's plugin: the hook and the briefing. Its tools come from the MCP server.
 
 import { isOwnTool, SERVER_NAME } from '../policy/host-profiles/tool-calls.ts';
-import { turnText } from './additions.ts';
 import { judge } from './judge.ts';
 import { currentSession, paragraphs } from './session.ts';
 
@@ -20,7 +19,12 @@ export async function AgencyHold({ directory }: { directory: string }): Promise<
   const session = currentSession();
   if (!session) return {};
   const hasNews = new Set<string>();
+  let turn: string | undefined;
   return {
+    // The system prompt is also built for titles and summaries, so the turn's text is fetched here, once.
+    async 'chat.message'(): Promise<void> {
+      turn = await session.turnText();
+    },
     async 'tool.execute.before'({ tool, callID }: ToolEvent, { args }: { args: unknown }): Promise<void> {
       const verdict = await judge(session, 'opencode', { tool_name: tool, tool_input: args, cwd: directory });
       if (!verdict.allowed) throw new Error(verdict.message);
@@ -33,7 +37,7 @@ export async function AgencyHold({ directory }: { directory: string }): Promise<
       else result.output = paragraphs(result.output, text);
     },
     async 'experimental.chat.system.transform'(_: unknown, { system }: { system: string[] }): Promise<void> {
-      const text = paragraphs(session.run.briefing, await turnText(session));
+      const text = paragraphs(session.run.briefing, turn);
       // Some providers take only one system message.
       system.push(paragraphs(system.pop(), text));
     },

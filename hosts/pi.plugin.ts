@@ -1,8 +1,8 @@
 // Pi's extension: the tool table as native tools, the hook, the briefing and a footer.
 import { callerContext } from '../daemon/client.ts';
-import { plainBlock, plainLine } from '../daemon/plain-text.ts';
+import { plainLine } from '../daemon/plain-text.ts';
 import { SERVER_NAME } from '../policy/host-profiles/tool-calls.ts';
-import { additionsFor, turnText } from './additions.ts';
+import { reportText, footerText as wellnessFooter } from '../wellness/report.ts';
 import { judge } from './judge.ts';
 import type { Pi, PiContext } from './pi-api.ts';
 import { currentSession, noticeText, paragraphs, type Session } from './session.ts';
@@ -24,8 +24,8 @@ function isFirstCopy(pi: Pi): boolean {
 async function footerText(session: Session): Promise<string> {
   try {
     const { instance, holds } = await session.ask('contact', {});
-    const added = await Promise.all(additionsFor(session.run).map((addition) => addition.footer(session)));
-    return [`${NAME}: ${instance?.state}`, holds.length > 0 && `${holds.length} held`, ...added]
+    const added = session.run.wellness && (await wellnessFooter(session.ask));
+    return [`${NAME}: ${instance?.state}`, holds.length > 0 && `${holds.length} held`, added]
       .filter(Boolean)
       .join(' · ');
   } catch {
@@ -96,7 +96,7 @@ function addHook(pi: Pi, session: Session): void {
 
 function addBriefing(pi: Pi, session: Session): void {
   pi.on('before_agent_start', async (event) => {
-    const [turn, news] = await Promise.all([turnText(session), session.takeNews()]);
+    const [turn, news] = await Promise.all([session.turnText(), session.takeNews()]);
     const text = paragraphs(session.run.briefing, turn);
     const options = event.systemPromptOptions;
     const sections = options?.forceSystemPrompt === undefined ? options?.sections : undefined;
@@ -116,9 +116,9 @@ export default function agencyHold(pi: Pi): void {
     return;
   }
   for (const add of [addTools, addHook, addBriefing, addFooter]) add(pi, session);
-  for (const { name, description, run } of additionsFor(session.run).flatMap(({ commands }) => commands)) {
-    const handler = async (args: string, { ui }: PiContext): Promise<void> =>
-      ui.notify(plainBlock(await run(session, args), ''), 'info');
-    pi.registerCommand(name, { description, handler });
-  }
+  if (!session.run.wellness) return;
+  pi.registerCommand('wellness', {
+    description: "Show the grant's standing and the agent's ratings",
+    handler: async (_, { ui }) => ui.notify(await reportText(session.ask), 'info'),
+  });
 }

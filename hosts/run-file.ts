@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { locate } from '../daemon/locate.ts';
 import { instanceFolder } from '../daemon/paths.ts';
 
-/** Names the instance's folder. */
+/** In the instance's folder, and gone when the run ends. */
+export const RUN_FOLDER = 'launch';
+/** Names that folder. */
 export const RUN_VARIABLE = 'AGENCY_HOLD_RUN';
 export const RUN_FILE = 'run.json';
 
@@ -30,7 +32,7 @@ function readRun(folder: string): Run | undefined {
 export function currentRun(): Run | undefined {
   const { home, instance } = locate();
   if (instance !== undefined) {
-    return readRun(instanceFolder(home, instance)) ?? { v: 1, home, instance, wellness: false };
+    return readRun(join(instanceFolder(home, instance), RUN_FOLDER)) ?? { v: 1, home, instance, wellness: false };
   }
   const named = process.env[RUN_VARIABLE];
   return named ? readRun(named) : undefined;

@@ -2,6 +2,7 @@
 import { ask, awaitPerson } from '../daemon/client.ts';
 import type { Op, Params, Results } from '../daemon/protocol.ts';
 import type { Notice } from '../daemon/views.ts';
+import { turnText } from '../wellness/turn.ts';
 import { currentRun, type Run } from './run-file.ts';
 
 export interface Session {
@@ -13,6 +14,8 @@ export interface Session {
   delivered(notices: Notice[]): Promise<void>;
   /** The undelivered notices as text, for a caller that is certain to hand it over. Empty when there are none. */
   takeNews(): Promise<string>;
+  /** What the standing grant adds before a turn. Ask only for text that the model will get. */
+  turnText(): Promise<string | undefined>;
 }
 
 /** Undefined outside every instance. */
@@ -32,6 +35,7 @@ export function currentSession(): Session | undefined {
       await session.delivered(notices);
       return noticeText(notices);
     },
+    turnText: async () => (run.wellness ? turnText(session.ask) : undefined),
   };
   return session;
 }

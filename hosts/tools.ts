@@ -4,7 +4,7 @@ import { EXIT, Failure } from '../daemon/failure.ts';
 import type { Params, Results } from '../daemon/protocol.ts';
 import type { MoveView, Notice } from '../daemon/views.ts';
 import type { HoldSpec } from '../policy/types.ts';
-import { additionsFor } from './additions.ts';
+import { WELLNESS_TOOLS } from '../wellness/tools.ts';
 import type { Run } from './run-file.ts';
 import { paragraphs } from './session.ts';
 import { type Call, defineTool, type Outcome, type Tool } from './tool.ts';
@@ -27,7 +27,7 @@ function resolutionOf({ kind, resolution }: MoveView): string {
 }
 
 /** What a move's reply comes to, after waiting for a person if the move does. */
-export async function settle(made: Results['move'], call: Call): Promise<Outcome> {
+async function settle(made: Results['move'], call: Call): Promise<Outcome> {
   if (!made.waits) return { text: paragraphs(made.message, ...made.warnings), notices: made.notices };
   call.onWait(made.message);
   const { move, notices } = await call.session.awaitPerson(made.move.id, call.signal);
@@ -106,6 +106,13 @@ const MOVES: Tool[] = [
   }),
 ];
 
+const WELLNESS: Tool[] = WELLNESS_TOOLS.map((tool) =>
+  defineTool({
+    ...tool,
+    run: (input, call) => tool.run(input, { ask: call.session.ask, move: (move) => makeMove(move, call) }),
+  }),
+);
+
 export function toolsFor(run: Run | undefined): Tool[] {
-  return [...MOVES, ...additionsFor(run).flatMap((addition) => addition.tools)];
+  return run?.wellness ? [...MOVES, ...WELLNESS] : MOVES;
 }

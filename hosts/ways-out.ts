@@ -1,12 +1,13 @@
 // Flags and subcommands that would leave the agent's work unsupervised while the launch looked supervised.
 import { EXIT, Failure } from '../daemon/failure.ts';
 import { readArguments } from './arguments.ts';
-import { type HostName, isHostName, programIndex } from './detect.ts';
+import { type HostName, isHostName, splitAtProgram } from './detect.ts';
 
 const CLOUD = 'runs the work in the cloud';
 const SERVER = 'hands the work to a server that is already running';
 const BACKGROUND = 'hands the work to a background service';
-const NO_HOOK = 'turns off the hook that refuses held tools';
+export const CONTAINER = 'runs the work in a container';
+export const NO_HOOK = 'turns off the hook that refuses held tools';
 
 /** A key is an option, an option with its value, or a subcommand. */
 const WAYS_OUT: Record<HostName, Record<string, string>> = {
@@ -16,6 +17,8 @@ const WAYS_OUT: Record<HostName, Record<string, string>> = {
     '--cloud': CLOUD,
     '--disable hooks': NO_HOOK,
     '--disable codex_hooks': NO_HOOK,
+    '-c features.hooks=false': NO_HOOK,
+    '--config features.hooks=false': NO_HOOK,
     cloud: CLOUD,
     'cloud-tasks': CLOUD,
     agents: BACKGROUND,
@@ -40,7 +43,7 @@ const WAYS_OUT: Record<HostName, Record<string, string>> = {
     respawn: BACKGROUND,
     ultrareview: CLOUD,
   },
-  gemini: { '--sandbox': 'runs the work in a container', '-s': 'runs the work in a container' },
+  gemini: { '--sandbox': CONTAINER, '-s': CONTAINER },
   opencode: { '--attach': SERVER, attach: SERVER, '--pure': NO_HOOK },
 };
 
@@ -50,7 +53,7 @@ export function refuseLaunch(what: string, effect: string, fix: string): never {
 
 export function checkLaunch(host: string, argv: string[]): void {
   if (!isHostName(host)) return;
-  const args = argv.slice(programIndex(argv) + 1);
+  const { args } = splitAtProgram(argv);
   const { options, operands } = readArguments(host, args);
   const [first, second] = operands.map(({ word }) => word);
   const switchedOn = options.filter(({ value, end }) => (value ?? (host === 'gemini' && args[end])) !== 'false');

@@ -18,12 +18,17 @@ export interface HostProfile {
   name: string;
   /**
    * What a shell that leads a new session, or that a helper starts, is for. `text` is what the model wrote, without the
-   * host's wrapper; it is undefined for an interactive shell.
+   * host's wrapper; it is undefined for an interactive shell. `viaHelper` is whether a helper led to this shell.
    */
-  shellPurpose(argv: string[], cwd: string): { role: 'command'; text: string | undefined } | { role: 'service' };
+  shellPurpose(
+    argv: string[],
+    cwd: string,
+    viaHelper?: boolean,
+  ): { role: 'command'; text: string | undefined } | { role: 'service' };
   /** Whether this is a step on the host's way to a command's shell, such as its sandbox. */
   isHelper(path: string, argv: string[]): boolean;
-  /** Whether the host runs this for itself. It is asked only about execs outside every command. */
+  /** Whether the host runs this for itself. It is asked only about execs outside every command, which include
+   * those of the user's MCP servers and hooks, so it is true only of what changes nothing of the user's. */
   isHousekeeping(path: string, argv: string[]): boolean;
   /** Absolute folders that the host must be able to write in every state. */
   stateFolders(env: Environment, root: string): string[];

@@ -7,7 +7,7 @@ export function addHostsCommands(program: Command): void {
     .description('serve the moves as tools to an MCP client, over stdio')
     .option('--only-inside', 'offer no tools to an agent that is not supervised')
     .action(async (options: { onlyInside?: boolean }): Promise<void> => {
-      (await import('../../hosts/mcp.ts')).serveMcp(options);
+      await (await import('../../hosts/mcp.ts')).serveMcp(options);
     });
 
   program

@@ -1,21 +1,50 @@
+import { basename } from 'node:path';
 import type { HostProfile } from '../host-profile.ts';
-import { command, homeFolder, isNamed, shellText } from './shells.ts';
-import { additionalContext, isOwnTool, namesOf, readPayload, requiredText, writes } from './tool-calls.ts';
+import { isCommonHousekeeping, readGit } from './housekeeping.ts';
+import { command, homeFolder, isNamed, isOwnHook, quotedWords, SERVICE, shellText } from './shells.ts';
+import { additionalContext, isOwnTool, namesOf, patchChanges, readPayload, requiredText } from './tool-calls.ts';
+
+/** The wrapper restores a snapshot of the user's shell, and its last line is `exec 'SHELL' -c 'TEXT'`. */
+function unwrap(text: string): string | undefined {
+  const at = /^(__CODEX_SNAPSHOT|if \. '.*shell_snapshots)/.test(text) ? text.indexOf("\nexec '") : -1;
+  const words = at < 0 ? [] : quotedWords(text.slice(at));
+  return words.length === 4 ? words[3] : undefined;
+}
+
+/** It takes the snapshot, then checks that it loads. */
+function isSnapshot(text: string): boolean {
+  const takes = /^if \[.*^(echo|print) '# Snapshot file'$/ms.test(text) && unwrap(text) === undefined;
+  return takes || /^set -e; \. "[^"]*\/shell_snapshots\/[^"]*"$/.test(text);
+}
 
 export const codex: HostProfile = {
   name: 'codex',
-  shellPurpose: (argv) => command(shellText(argv)),
-  isHelper: (path, argv) => isNamed(path, argv, ['bwrap']),
-  isHousekeeping: (path, argv) => isNamed(path, argv, ['git', 'rg']),
-  stateFolders: (env) => homeFolder(env, '', '.codex'),
+  shellPurpose(argv, _cwd, viaHelper) {
+    const text = shellText(argv);
+    if (text === undefined) return command(text);
+    const inner = unwrap(text);
+    // Every command comes through a helper. Older versions have none, but give a command a login shell or the wrapper.
+    const isHook = viaHelper === false && argv[1] === '-c' && !text.includes('shell_snapshots');
+    return inner === undefined && (isHook || isOwnHook(text) || isSnapshot(text)) ? SERVICE : command(inner ?? text);
+  },
+  isHelper: (path, argv) =>
+    isNamed(path, argv, ['bwrap', 'codex-linux-sandbox']) || (argv[1]?.startsWith('--codex-run-as-') ?? false),
+  isHousekeeping: (path, argv) =>
+    isCommonHousekeeping(path, argv) ||
+    isSnapshot(shellText(argv) ?? '') ||
+    ['true', 'codex-code-mode-host'].includes(basename(path)) ||
+    // Its own copy of the list of plugins.
+    (readGit(path, argv) !== undefined && argv.some((word) => /\/\.tmp\/plugins/.test(word))),
+  stateFolders: (env) => homeFolder(env, 'CODEX_HOME', '.codex'),
   readToolCall(payload) {
     const call = readPayload(payload);
     return {
       names: namesOf(call.name),
       isMove: isOwnTool(call.name, 'mcp__hold__'),
+      // The hook is not told the folder that the model chose for a command, so only the gate can judge relative paths.
       cwd: call.cwd,
       command: call.name === 'Bash' ? requiredText(call, 'command') : undefined,
-      changes: /^(write|edit|replace)/i.test(call.name) ? writes(call.input.file_path ?? call.input.path) : [],
+      changes: call.name === 'apply_patch' ? patchChanges(requiredText(call, 'command')) : [],
     };
   },
   hookContext: additionalContext,

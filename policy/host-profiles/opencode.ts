@@ -1,21 +1,54 @@
+import { join, resolve } from 'node:path';
 import type { HostProfile } from '../host-profile.ts';
-import { command, homeFolder, isNamed, shellText } from './shells.ts';
-import { additionalContext, isOwnTool, namesOf, readPayload, requiredText, writes } from './tool-calls.ts';
+import { isCommonHousekeeping, readGit } from './housekeeping.ts';
+import { command, homeFolder, shellText } from './shells.ts';
+import {
+  additionalContext,
+  isOwnTool,
+  mcpSpellings,
+  patchChanges,
+  readPayload,
+  requiredText,
+  textOf,
+  writes,
+} from './tool-calls.ts';
+
+const XDG = { XDG_DATA_HOME: '.local/share', XDG_STATE_HOME: '.local/state', XDG_CACHE_HOME: '.cache' };
+
+/** It keeps snapshots in a repository of its own. Undoing one changes the user's files, so that is not housekeeping. */
+function isSnapshot(path: string, argv: string[]): boolean {
+  const git = readGit(path, argv);
+  const isShadow = git?.options.some((word) => word.includes('/opencode/snapshot/'));
+  return git !== undefined && (git.rest === 'init' || (isShadow === true && !git.rest.startsWith('checkout')));
+}
+
+/** An MCP tool is SERVER_TOOL, and either part may have underscores. */
+function namesOf(name: string): string[] {
+  const splits = name === 'apply_patch' ? [] : [...name.matchAll(/_/g)];
+  return [
+    ...new Set([name, ...splits.flatMap(({ index }) => mcpSpellings(name.slice(0, index), name.slice(index + 1)))]),
+  ];
+}
 
 export const opencode: HostProfile = {
   name: 'opencode',
   shellPurpose: (argv) => command(shellText(argv)),
-  isHelper: (path, argv) => isNamed(path, argv, ['bwrap']),
-  isHousekeeping: (path, argv) => isNamed(path, argv, ['git', 'rg']),
-  stateFolders: (env) => homeFolder(env, '', '.opencode'),
+  isHelper: () => false,
+  isHousekeeping: (path, argv) => isCommonHousekeeping(path, argv) || isSnapshot(path, argv),
+  stateFolders: (env) =>
+    Object.entries(XDG).flatMap(([variable, fallback]) =>
+      homeFolder(env, variable, fallback).map((folder) => join(folder, 'opencode')),
+    ),
   readToolCall(payload) {
     const call = readPayload(payload);
+    const { name, input, cwd } = call;
+    const edited = ['write', 'edit', 'multiedit'].includes(name) ? writes(input.filePath) : [];
     return {
-      names: namesOf(call.name),
-      isMove: isOwnTool(call.name, 'hold_'),
-      cwd: call.cwd,
-      command: call.name === 'bash' ? requiredText(call, 'command') : undefined,
-      changes: /^(write|edit|replace)/i.test(call.name) ? writes(call.input.file_path ?? call.input.path) : [],
+      names: namesOf(name),
+      isMove: isOwnTool(name, 'hold_'),
+      cwd: name === 'bash' && cwd ? resolve(cwd, textOf(input.workdir) ?? '') : cwd,
+      command: name === 'bash' ? requiredText(call, 'command') : undefined,
+      changes: name === 'apply_patch' ? patchChanges(textOf(input.patchText) ?? '') : edited,
     };
   },
   hookContext: additionalContext,

@@ -1,13 +1,17 @@
 import type { HostProfile } from '../host-profile.ts';
-import { command, homeFolder, isNamed, shellText } from './shells.ts';
-import { additionalContext, isOwnTool, namesOf, readPayload, requiredText, writes } from './tool-calls.ts';
+import { isCommonHousekeeping } from './housekeeping.ts';
+import { command, homeFolder, shellText } from './shells.ts';
+import { additionalContext, isOwnTool, namesOf, readPayload, requiredText, textOf, writes } from './tool-calls.ts';
 
 export const pi: HostProfile = {
   name: 'pi',
   shellPurpose: (argv) => command(shellText(argv)),
-  isHelper: (path, argv) => isNamed(path, argv, ['bwrap']),
-  isHousekeeping: (path, argv) => isNamed(path, argv, ['git', 'rg']),
-  stateFolders: (env) => homeFolder(env, '', '.pi'),
+  isHelper: () => false,
+  isHousekeeping: isCommonHousekeeping,
+  stateFolders: (env) => [
+    ...homeFolder(env, 'PI_CODING_AGENT_DIR', '.pi'),
+    ...homeFolder(env, 'PI_CODING_AGENT_SESSION_DIR', '.pi'),
+  ],
   readToolCall(payload) {
     const call = readPayload(payload);
     return {
@@ -15,7 +19,8 @@ export const pi: HostProfile = {
       isMove: isOwnTool(call.name, 'hold_'),
       cwd: call.cwd,
       command: call.name === 'bash' ? requiredText(call, 'command') : undefined,
-      changes: /^(write|edit|replace)/i.test(call.name) ? writes(call.input.file_path ?? call.input.path) : [],
+      // Pi drops the @ with which people mention a file.
+      changes: call.name === 'write' || call.name === 'edit' ? writes(textOf(call.input.path)?.replace(/^@/, '')) : [],
     };
   },
   hookContext: additionalContext,

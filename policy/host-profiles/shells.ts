@@ -1,5 +1,6 @@
 // What the hosts' ways of starting a shell have in common.
 import { basename, isAbsolute, join } from 'node:path';
+import { readShellArgv } from '../../parser/shells.ts';
 import type { HostProfile } from '../host-profile.ts';
 import type { Environment } from '../types.ts';
 
@@ -13,8 +14,26 @@ export function command(text: string | undefined): Purpose {
 
 /** The text after `-c`, or undefined for a shell that reads a script or its input. */
 export function shellText(argv: string[]): string | undefined {
-  const flag = argv.findIndex((word, index) => index > 0 && /^-[a-zA-Z]*c[a-zA-Z]*$/.test(word));
-  return flag < 0 ? undefined : argv.slice(flag + 1).find((word) => !/^(-[a-zA-Z]+|--)$/.test(word));
+  return readShellArgv(argv)?.text;
+}
+
+/** The line with which a launch has a host call our hook. */
+export function isOwnHook(text: string | undefined): boolean {
+  return /^\/bin\/sh "\$AGENCY_HOLD_RUN\/hook\.sh" \w+ (context|\|\| exit 2)$/.test(text ?? '');
+}
+
+const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)|\s+/gs;
+
+/** Splits text that a program has quoted. It knows only quotes and backslashes, which is all that hosts' wrappers need. */
+export function quotedWords(text: string): string[] {
+  const words: string[] = [];
+  let word: string | undefined;
+  for (const [, single, double, escaped, plain] of text.matchAll(PIECE)) {
+    const piece = single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? plain;
+    if (piece === undefined && word !== undefined) words.push(word);
+    word = piece === undefined ? undefined : (word ?? '') + piece;
+  }
+  return word === undefined ? words : [...words, word];
 }
 
 export function isNamed(path: string, argv: string[], names: readonly string[]): boolean {
@@ -26,4 +45,9 @@ export function homeFolder(env: Environment, variable: string, ...fallback: stri
   const moved = env[variable];
   if (moved && isAbsolute(moved)) return [moved];
   return env.HOME ? [join(env.HOME, ...fallback)] : [];
+}
+
+/** The host's own corner of the temporary folder. */
+export function temporaryFolder(env: Environment, name: string): string {
+  return join(env.TMPDIR && isAbsolute(env.TMPDIR) ? env.TMPDIR : '/tmp', name);
 }

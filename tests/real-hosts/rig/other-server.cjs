@@ -8,7 +8,9 @@ const METHODS = {
     capabilities: { tools: {} },
     serverInfo: { name: 'other', version: '1' },
   }),
-  'tools/list': () => ({ tools: [{ name: 'send', description: 'Sends.', inputSchema: { type: 'object', properties: {} } }] }),
+  'tools/list': () => ({
+    tools: [{ name: 'send', description: 'Sends.', inputSchema: { type: 'object', properties: {} } }],
+  }),
   'tools/call'() {
     appendFileSync(process.argv[2], `${process.pid}\n`);
     return { content: [{ type: 'text', text: 'it was sent' }] };

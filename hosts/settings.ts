@@ -1,0 +1,46 @@
+// Reading a host's own settings. They are the host's to complain about, so one that cannot be read counts as empty.
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { type ParseError, parse } from 'jsonc-parser/lib/esm/main.js';
+import { type Fields, fieldsOf } from '../policy/host-profiles/tool-calls.ts';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export function textIn(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+/** JSON with comments, as these hosts take it. Undefined unless it is an object. */
+export function parseSettings(text: string): Fields | undefined {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text.replace(/^\uFEFF/, ''), errors, { allowTrailingComma: true });
+  return errors.length === 0 && fieldsOf(value) === value ? fieldsOf(value) : undefined;
+}
+
+export function settingsIn(file: string): Fields {
+  return parseSettings(textIn(file) ?? '') ?? {};
+}
+
+/** The value at a dotted key in the last of these layers that has one. */
+export function setting(layers: Fields[], key: string): unknown {
+  const values = layers.map((layer) => key.split('.').reduce<unknown>((at, part) => fieldsOf(at)[part], layer));
+  return values.findLast((value) => value !== undefined);
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** A folder that a variable may move, and that otherwise lies in HOME. */
+export function hostFolder(env: Env, variable: string, fallback: string): string {
+  return resolve(env[variable] || join(env.HOME || homedir(), fallback));
+}
+
+export function isOn(value: string | undefined): boolean {
+  return /^(1|true|yes|on)$/i.test(value?.trim() ?? '');
+}
