@@ -1,13 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
+import type * as TreeSitter from 'web-tree-sitter';
 // The package's ES module shadows `require` once it is bundled as CommonJS, and its exports hide this file.
+// @ts-expect-error Its declarations describe the package by name only.
 import treeSitter from '../node_modules/web-tree-sitter/web-tree-sitter.cjs';
 
-const { Language, Parser } = treeSitter;
+const { Language, Parser } = treeSitter as typeof TreeSitter;
 
 let loading: Promise<void> | undefined;
-let parser: treeSitter.Parser | undefined;
+let parser: TreeSitter.Parser | undefined;
 
 function readWasm(name: string): Buffer {
   const root = join(import.meta.dirname, '..');
@@ -32,7 +34,7 @@ export function loadParser(): Promise<void> {
   return loading;
 }
 
-export function loadedParser(): treeSitter.Parser {
+export function loadedParser(): TreeSitter.Parser {
   if (!parser) throw new Error('the shell parser is not loaded: await loadParser() first');
   return parser;
 }

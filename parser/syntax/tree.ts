@@ -1,5 +1,5 @@
 // Has tree-sitter read an outline, checks its tree against the tokens, and turns it into statements.
-import type { TreeCursor } from '../../node_modules/web-tree-sitter/web-tree-sitter.cjs';
+import type { TreeCursor } from 'web-tree-sitter';
 import type { Budget } from '../limits.ts';
 import { loadedParser } from '../load.ts';
 import { BadSyntax, type CaseItem, NOTHING, type Statement, type Token } from './nodes.ts';
