@@ -1,0 +1,102 @@
+import { describe, expect, test } from 'vitest';
+import { createProject } from './project.ts';
+
+const PUSH = 'git push origin main';
+
+describe('check', () => {
+  test('follows scripts and package scripts, and names the place', () => {
+    const project = createProject();
+    project.write('ship.sh', `#!/bin/sh\nif [ "$1" = go ]; then\n  ${PUSH}\nfi\n`);
+    project.write('package.json', JSON.stringify({ scripts: { a: 'npm run b', b: './ship.sh go', loop: 'npm run loop', test: 'ls' } }));
+    const { misjudged, text } = project.hold(PUSH);
+    const held = ['./ship.sh go', 'npm run a', './ship.sh "$X"', `[ -f x ] && ${PUSH}`];
+    expect(misjudged({ held, clear: ['./ship.sh', 'npm test', 'npm run loop', `if false; then ${PUSH}; fi`] })).toEqual([]);
+    expect(text('./ship.sh go').matches[0].place).toEqual({ file: `${project.cwd}/ship.sh`, line: 3, column: 3 });
+  });
+
+  test('does not trust a script that the line itself rewrites', () => {
+    const project = createProject();
+    project.write('ship.sh', `${PUSH}\n`);
+    project.write('fine.sh', 'ls\n');
+    const opaque = ['generate > ship.sh; sh ship.sh', 'cp ship.sh fine.sh && sh fine.sh', 'generate > package.json; npm run x'];
+    expect(project.hold(PUSH).misjudged({ opaque })).toEqual([]);
+  });
+
+  test('finds nothing opaque when nothing is held', () => {
+    expect(createProject().hold().text('eval "$X"').verdict).toBe('clear');
+  });
+
+  test('is opaque past its deadline', () => {
+    expect(createProject().hold(PUSH).text('ls; ls', 'check', { deadline: 0 })).toMatchObject({ verdict: 'opaque', timedOut: true });
+  });
+
+  test('explains the unwrapping as a tree', () => {
+    const [shell] = createProject().hold(PUSH).text(`sh -c 'env A=1 git p'`, 'check', { explain: true }).tree;
+    expect(shell.children[0].children[0]).toMatchObject({
+      text: 'git p',
+      actions: [expect.stringContaining('refs/heads/main')],
+      matches: [{ holdId: 'h0', certain: true }],
+    });
+  });
+});
+
+describe('under the gate', () => {
+  test('a line is refused for its main path, and a branch is left to the exec', () => {
+    const { exec } = createProject().hold(PUSH);
+    expect(exec(['sh', '-c', `ls && ${PUSH}`]).matches).toMatchObject([{ laterExec: true }]);
+    expect(exec(['sh', '-c', `if [ -f x ]; then ${PUSH}; fi`]).verdict).toBe('clear');
+    expect(exec(PUSH.split(' ')).matches).toMatchObject([{ laterExec: false, recognised: PUSH }]);
+  });
+
+  test('what no later exec would show is settled at once', () => {
+    const project = createProject();
+    project.write('deploy.sh', 'echo deploying\n');
+    const { exec } = project.hold(PUSH, './deploy.sh prod');
+    for (const argv of [
+      ['bash', '-c', 'if [ -f x ]; then source ./deploy.sh prod; fi'],
+      ['bash', '-c', 'source ./deploy.sh "$(cat target)"'],
+      ['ssh', 'host', `if [ -f x ]; then ${PUSH}; fi`],
+    ]) {
+      expect(exec(argv, { path: `/usr/bin/${argv[0]}`, file: `/usr/bin/${argv[0]}` }).matches).toMatchObject([{ laterExec: false }]);
+    }
+  });
+
+  test("the agent's own argv is judged, and its script's text is not", () => {
+    const project = createProject();
+    project.write('agent.sh', `${PUSH}\n`);
+    const { exec } = project.hold(PUSH);
+    expect(exec(['bash', 'agent.sh']).verdict).toBe('held');
+    expect(exec(['bash', 'agent.sh'], { launch: true }).verdict).toBe('clear');
+    expect(exec(['git', 'push'], { launch: true }).verdict).toBe('held');
+  });
+
+  test('only a program that no argument can make match may be cached', () => {
+    const project = createProject('cp /usr/bin/git g');
+    const { exec } = project.hold(PUSH);
+    const cached = (programs) => programs.filter((program) => exec([program]).neverMatches);
+    expect(cached(['ls', 'cat', 'rm', 'git', './g', 'bash', 'node'])).toEqual(['ls', 'cat', 'rm']);
+  });
+});
+
+test('a thousand unrelated holds add no look at the machine', () => {
+  const project = createProject();
+  const unrelated = Array.from({ length: 1000 }, (_, n) => [`tool${n} go`, `./job${n}.sh`, { kind: 'path', value: `data/${n}` }][n % 3]);
+  const [few, many] = [project.hold(PUSH, ...unrelated.slice(0, 60)), project.hold(PUSH, ...unrelated)];
+  project.write('x.sh', 'echo x\n');
+  project.world.now = () => 1;
+  let looks = 0;
+  for (const [name, method] of Object.entries(project.world)) {
+    project.world[name] = (...args) => {
+      looks++;
+      return method(...args);
+    };
+  }
+  const count = ({ text }) => {
+    const decide = () => text('ls src > out && ./x.sh && git push origin feature');
+    decide();
+    looks = 0;
+    expect(decide().verdict).toBe('clear');
+    return looks;
+  };
+  expect(count(many)).toBe(count(few));
+});

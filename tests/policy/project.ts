@@ -1,0 +1,90 @@
+// A real project on disk, and `decide` called on it directly.
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { createWorld } from '../../daemon/world.ts';
+import { loadParser } from '../../parser/load.ts';
+import { compileHold } from '../../policy/compile-hold.ts';
+import { decide } from '../../policy/decide.ts';
+import { createHoldSet } from '../../policy/hold-set.ts';
+import { findProgram } from '../../policy/program-files.ts';
+
+await loadParser();
+
+const SET_UP = `
+set -e
+git init -q --bare -b main ../remote.git
+git init -q -b main
+git config --global user.name dev
+git config --global user.email dev@example.invalid
+git config alias.p push
+git config alias.st status
+git remote add origin ../remote.git
+mkdir -p src build/sub config
+for file in src/main.c build/a.o build/sub/b.o config/prod.yml config/dev.yml; do echo "$file" > "$file"; done
+echo build > .gitignore
+git add .
+git commit -qm first
+git push -qu origin main
+git commit -qm second --allow-empty
+git branch feature
+git tag v1
+`;
+
+/** Call it inside a test. `setUp` is shell text that runs in the project. */
+export function createProject(setUp = '') {
+  const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-policy-')));
+  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  const [cwd, home, bin] = ['app', 'home', 'bin'].map((name) => join(root, name));
+  for (const folder of [cwd, home, bin]) fs.mkdirSync(folder);
+  const env = { HOME: home, PATH: `${bin}:${dirname(process.execPath)}:/usr/bin:/bin` };
+  const world = createWorld();
+  const attempt = (text) => spawnSync('bash', ['-c', text], { cwd, env, encoding: 'utf8' });
+
+  function sh(text) {
+    const { status, stdout, stderr } = attempt(text);
+    if (status !== 0) throw new Error(`${text}: ${stderr}`);
+    return stdout.trim();
+  }
+
+  function write(path, content, mode = 0o755) {
+    fs.mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    fs.writeFileSync(join(cwd, path), content, { mode });
+  }
+
+  const compile = (spec) =>
+    compileHold(typeof spec === 'string' ? { kind: 'command', value: spec } : spec, { cwd, root: cwd, env }, world, []);
+
+  /** A hold is a command's text or a spec. Their ids are h0, h1, … */
+  function hold(...specs) {
+    const holds = specs.map((spec, index) => ({ id: `h${index}`, compiled: compile(spec) }));
+    const set = createHoldSet(holds, world, []);
+    const ask = (subject, options) => decide(subject, set, world, { deadline: performance.now() + 60_000, ...options });
+    const text = (line, mode = 'check', options = {}) => ask({ layer: 'text', text: line, cwd, env, mode }, options);
+    return {
+      holds,
+      set,
+      ask,
+      text,
+      exec(argv, more = {}, options = {}) {
+        const path = more.path ?? findProgram(argv[0], cwd, env.PATH, world);
+        return ask({ layer: 'exec', path, file: world.realPath(path), argv, cwd, env, ...more }, options);
+      },
+      file: (operation, path) => ask({ layer: 'file', operation, path: join(cwd, path) }).verdict,
+      /** The lines whose verdict is not the one that they are listed under. */
+      misjudged: (expected, mode = 'check', options = {}) =>
+        Object.entries(expected).flatMap(([wanted, lines]) =>
+          lines.flatMap((line) => {
+            const { verdict, matches, opaque } = text(line, mode, options);
+            const got = matches.length > 0 && !matches.some(({ certain }) => certain) ? 'unsure' : verdict;
+            return got === wanted ? [] : [`${line} => ${got}, not ${wanted} ${matches[0]?.why ?? opaque[0]?.reason ?? ''}`];
+          }),
+        ),
+    };
+  }
+
+  sh(SET_UP + setUp);
+  return { root, cwd, env, world, sh, attempt, write, compile, hold };
+}
