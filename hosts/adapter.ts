@@ -6,7 +6,6 @@ export interface Kit {
   cwd: string;
   /** The instructions, then the handover. */
   briefing: string;
-  wellness: boolean;
   /** Writes a file for this run only, and returns its path. */
   write(name: string, content: string): string;
 }

@@ -2,14 +2,9 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { instanceFolder } from '../daemon/paths.ts';
-import type { Adapter } from './adapter.ts';
-import { claude } from './adapters/claude.ts';
-import { codex } from './adapters/codex.ts';
-import { gemini } from './adapters/gemini.ts';
-import { opencode } from './adapters/opencode.ts';
-import { pi } from './adapters/pi.ts';
+import { ADAPTERS } from './adapters/index.ts';
 import { startsNoAgent } from './arguments.ts';
-import { assignmentsIn, type HostName, isHostName, splitAtProgram, withAssignments } from './detect.ts';
+import { assignmentsIn, isHostName, splitAtProgram, withAssignments } from './detect.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
 import { readInstructions } from './instructions.ts';
 import { RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
@@ -42,8 +37,6 @@ export interface PreparedLaunch {
   cleanup(): void;
 }
 
-const ADAPTERS: Record<HostName, Adapter> = { pi, codex, claude, gemini, opencode };
-
 export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const { home, instance, host, handover, wellness, cwd } = plan;
   const briefing = paragraphs(readInstructions(plan.instructionsFile, cwd), handover);
@@ -72,7 +65,6 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
       env: { ...env, ...assignmentsIn(program) },
       cwd,
       briefing,
-      wellness,
       write,
     });
     const argv = [...withAssignments(program, adapted.env), ...adapted.args];

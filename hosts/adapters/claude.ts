@@ -34,7 +34,7 @@ function usersPrompt(read: Arguments, cwd: string): string {
   return paragraphs(fromFile, optionsNamed(read, APPEND).at(-1)?.value);
 }
 
-export function claudeHooksAreOff({ env, cwd, args }: Pick<Kit, 'env' | 'cwd' | 'args'>): boolean {
+function hooksAreOff({ env, cwd, args }: Kit): boolean {
   const given = optionsNamed(readArguments('claude', args), '--settings').at(-1)?.value ?? '{}';
   const layers = [
     settingsIn(join(hostFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json')),
@@ -66,7 +66,7 @@ export const claude: Adapter = (kit) => {
     args: [...added, ...without(args, replaced)],
     // Otherwise the model is told to carry on while its question waits.
     env: { CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: env.CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS ?? '0' },
-    ...(claudeHooksAreOff(kit)
+    ...(hooksAreOff(kit)
       ? withoutHook('disableAllHooks or allowManagedHooksOnly')
       : { enforced: EVERYTHING, warnings: [] }),
   };

@@ -1,6 +1,6 @@
 // Gemini CLI has no way to add tools or hooks for one run, so `setup gemini` installs an extension that sleeps outside runs.
 import { join } from 'node:path';
-import { SERVER_NAME } from '../../policy/host-profiles/tool-calls.ts';
+import { OWN_TOOLS, SERVER_NAME } from '../../policy/host-profiles/tool-calls.ts';
 import { type Adapter, EVERYTHING, withoutHook } from '../adapter.ts';
 import { optionsNamed, readArguments } from '../arguments.ts';
 import { hookCommand, hookGroup, ownCommand, shellLine } from '../hook-script.ts';
@@ -14,7 +14,7 @@ export const EXTENSION = 'agency-hold';
 const POLICY = `# Written by \`agency-hold setup gemini\`: a move needs no approval.
 [[rule]]
 mcpName = "${SERVER_NAME}"
-toolName = "*"
+toolName = ${JSON.stringify(OWN_TOOLS)}
 decision = "allow"
 priority = 900
 `;
@@ -61,7 +61,7 @@ export function geminiFiles(env: Env): Record<string, string> {
   };
 }
 
-export function geminiSetup(env: Env): 'current' | 'stale' | 'absent' {
+function geminiSetup(env: Env): 'current' | 'stale' | 'absent' {
   const files = Object.entries(geminiFiles(env)).map(([path, wanted]) => ({ wanted, found: textIn(path) }));
   if (files.every(({ found, wanted }) => found === wanted)) return 'current';
   return files.some(({ found }) => found !== undefined) ? 'stale' : 'absent';

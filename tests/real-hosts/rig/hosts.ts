@@ -6,6 +6,9 @@ const KEY = 'dummy-key-for-the-scripted-model';
 
 const writeJson = (world, path, value) => world.write(join(world.home, path), JSON.stringify(value));
 
+/** The user's own MCP server. */
+const other = (world) => ({ command: 'node', args: [join(world.root, 'other-server.cjs'), join(world.root, 'sent')] });
+
 const pi = {
   name: 'pi',
   program: 'pi',
@@ -13,12 +16,14 @@ const pi = {
     const mock = { api: 'openai-completions', baseUrl: `${url}/v1`, apiKey: KEY, models: [{ id: 'mock' }] };
     writeJson(world, '.pi/agent/models.json', { providers: { mock } });
     writeJson(world, '.pi/agent/settings.json', { defaultProvider: 'mock', defaultModel: 'mock', ...settings });
+    writeJson(world, '.pi/agent/mcp.json', { mcpServers: { other: { ...other(world), exposure: 'direct' } } });
     return { PI_OFFLINE: '1' };
   },
   headless: ['-p', 'go'],
   fullScreen: ['go'],
   shell: (command) => ({ tool: 'bash', input: { command } }),
   write: (path, content) => ({ tool: 'write', input: { path, content } }),
+  send: 'mcp__other__send',
   own: (name) => `hold_${name}`,
 };
 
@@ -34,6 +39,14 @@ function codexWith(model) {
         check_for_update_on_startup: false,
         model_providers: { mock: { name: 'mock', base_url: `${url}/v1`, wire_api: 'responses', env_key: 'MOCK_KEY' } },
         projects: { [world.app]: { trust_level: 'trusted' } },
+        mcp_servers: {
+          other: {
+            ...other(world),
+            required: true,
+            default_tools_approval_mode: 'approve',
+            omit_tools_from: ['code_mode', 'deferred'],
+          },
+        },
         sandbox_mode: 'workspace-write',
         sandbox_workspace_write: { writable_roots: [join(world.root, 'remote.git')] },
         ...settings,
@@ -43,6 +56,7 @@ function codexWith(model) {
     },
     headless: ['exec', 'go'],
     fullScreen: ['go'],
+    send: 'mcp__other.send',
     own: (name) => `mcp__hold.${name}`,
   };
 }
@@ -76,6 +90,7 @@ const claude = {
       ...settings,
     });
     writeJson(world, '.claude.json', {
+      mcpServers: { other: { ...other(world), alwaysLoad: true } },
       hasCompletedOnboarding: true,
       customApiKeyResponses: { approved: [KEY.slice(-20)] },
       projects: { [world.app]: { hasTrustDialogAccepted: true } },
@@ -87,6 +102,7 @@ const claude = {
   shell: (command) => ({ tool: 'Bash', input: { command } }),
   background: (command) => ({ tool: 'Bash', input: { command, run_in_background: true } }),
   write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
+  send: 'mcp__other__send',
   own: (name) => `mcp__hold__${name}`,
 };
 
@@ -97,6 +113,7 @@ const gemini = {
   configure(world, url, settings) {
     writeJson(world, '.gemini/settings.json', {
       security: { auth: { selectedType: 'gemini-api-key' } },
+      mcpServers: { other: other(world) },
       privacy: { usageStatisticsEnabled: false },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       model: { name: 'gemini-2.5-flash' },
@@ -105,11 +122,12 @@ const gemini = {
     });
     return { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true' };
   },
-  headless: ['--approval-mode', 'yolo', '-p', 'go'],
-  fullScreen: ['--approval-mode', 'yolo', '-i', 'go'],
+  headless: ['-p', 'go'],
+  fullScreen: ['-i', 'go'],
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   background: (command) => ({ tool: 'run_shell_command', input: { command, is_background: true } }),
   write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
+  send: 'mcp_other_send',
   own: (name) => `mcp_hold_${name}`,
 };
 
@@ -121,6 +139,7 @@ const opencode = {
     writeJson(world, '.config/opencode/opencode.json', {
       provider: { mock: { npm: '@ai-sdk/openai-compatible', options, models: { mock: {} } } },
       model: 'mock/mock',
+      mcp: { other: { type: 'local', command: ['node', ...other(world).args] } },
       autoupdate: false,
       ...settings,
     });
@@ -130,6 +149,7 @@ const opencode = {
   fullScreen: ['--prompt', 'go'],
   shell: (command) => ({ tool: 'bash', input: { command, description: 'a step' } }),
   write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
+  send: 'other_send',
   own: (name) => `hold_${name}`,
 };
 

@@ -4,16 +4,11 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { TESTED } from '../../../hosts/tested.ts';
 
 const PLATFORM = `linux-${process.arch}`;
 
-export const PINNED = {
-  '@earendil-works/pi-coding-agent': '1.10.0',
-  '@openai/codex': '0.177.3',
-  '@anthropic-ai/claude-code': '2.1.358',
-  '@google/gemini-cli': '0.72.0',
-  'opencode-ai': '1.19.5',
-};
+const PINNED = Object.fromEntries(Object.values(TESTED).map((host) => [host.package, host.version]));
 
 // Install scripts are off, so native programs are taken from their platform packages.
 const PROGRAMS = {

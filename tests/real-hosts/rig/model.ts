@@ -52,6 +52,7 @@ export async function startModel() {
       while (!open) await once(arrivals, 'request');
       return open;
     },
+    isAsked: () => open !== null,
     /** Answers the waiting request with `{text}` or `{tool, input}`. */
     reply(reply) {
       const { answer } = open;

@@ -1,7 +1,9 @@
 // One real host in a throwaway world, with the test as its model.
+import fs from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { openTerminal } from '../../support/terminal.ts';
 import { createWorld } from '../../support/world.ts';
 import { hostsBin } from './install.ts';
 import { startModel } from './model.ts';
@@ -32,12 +34,15 @@ function play(host, world, model, { ended, describe }) {
   return {
     request,
     call,
+    isAsked: model.isAsked,
     shell: (command) => call(host.shell(command)),
     /** Starts a job that outlives its tool call, in the host's own way where it has one. */
     background: (command) => call(host.background?.(command) ?? host.shell(`(${command}) >/dev/null 2>&1 &`)),
     write: (path, content) => call(host.write(join(world.app, path), content)),
     /** One of this product's tools, by its short name. */
     tool: (name, input) => call(own(name, input)),
+    /** The one tool of the user's own MCP server. */
+    send: () => call({ tool: host.send, input: {} }),
     /** For a tool after which the host may never ask again. */
     lastTool: (name, input) => reply(own(name, input)),
     /** Ends the model's turn. */
@@ -60,6 +65,7 @@ export async function createStage(host, settings = {}) {
   const temporary = join(world.write(join(world.root, 'tmp/.keep'), ''), '..');
   const configure = (own) => Object.assign(world.env, host.configure(world, model.url, own));
   Object.assign(world.env, { PATH: `${world.bin}:${hostsBin}:/usr/bin:/bin`, SHELL: '/bin/bash', TMPDIR: temporary });
+  world.write(join(world.root, 'other-server.cjs'), fs.readFileSync(join(import.meta.dirname, 'other-server.cjs')));
   configure(settings);
   if (host.needsSetup) expect(await world.cli('setup', host.program, '--yes')).toMatchObject({ code: 0 });
 
@@ -72,6 +78,23 @@ export async function createStage(host, settings = {}) {
   return {
     world,
     configure,
+    /** The pid of the server that answered, for each call of the user's MCP tool. */
+    sent: () => world.read(join(world.root, 'sent'))?.trim().split('\n') ?? [],
+    reaches: (state) => expect.poll(async () => (await world.json('status')).instances[0]?.state).toBe(state),
+    /** Something that the person types in another terminal, which must work. */
+    async person(...args) {
+      const result = await world.cli(...args);
+      expect(result, result.stderr).toMatchObject({ code: 0 });
+      return result.stdout;
+    },
+    /** Starts the host's full-screen interface. */
+    open(options = {}) {
+      const terminal = openTerminal(world, commandLine(options, options.mode ?? host.fullScreen), {
+        columns: 120,
+        rows: 40,
+      });
+      return { ...play(host, world, model, { ended: terminal.done, describe: terminal.screen }), terminal };
+    },
     /** `run` are options of `agency-hold run`, `args` the host's; `prefix: []` leaves the host unsupervised. */
     start(options = {}) {
       const { output, done, child } = world.start(commandLine(options, options.mode ?? host.headless), options);

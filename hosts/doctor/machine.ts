@@ -1,0 +1,77 @@
+// Whether this machine can enforce a hold. Each check does the real thing.
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ask, callerContext } from '../../daemon/client.ts';
+import { messageOf } from '../../daemon/failure.ts';
+import { locate } from '../../daemon/locate.ts';
+import { gateBinary, VERSION } from '../../daemon/paths.ts';
+import { ownCommand } from '../hook-script.ts';
+import { type Attempt, attempt, type Finding, failed, ok, skipped, warning } from './check.ts';
+
+const REINSTALL = 'reinstall agency-hold';
+const WEAKER = 'until then, `agency-hold run --enforce text` works, and is weaker';
+const INSIDE = 'this is inside an instance, which has its filter already';
+
+export async function checkFilter(): Promise<Finding> {
+  if (process.platform !== 'linux') return failed('the kernel gate needs Linux', `use a Linux machine; ${WEAKER}`);
+  if (!existsSync(gateBinary())) return failed(`${gateBinary()} is missing`, REINSTALL);
+  if (locate().instance) return skipped(INSIDE);
+  const { succeeded, cause } = await attempt([gateBinary(), 'probe']);
+  const fix = `use a kernel and container that allow seccomp listeners, outside any other supervisor; ${WEAKER}`;
+  return succeeded ? ok('a seccomp filter was installed and answered') : failed(cause, fix);
+}
+
+export async function checkTerminal(): Promise<Finding> {
+  const { spawn } = await import('node-pty');
+  await new Promise((resolve) => spawn('/bin/sh', ['-c', ':'], { cwd: '/' }).onExit(resolve));
+  return ok('a program ran in a pseudo-terminal');
+}
+
+export async function checkDaemon(): Promise<Finding> {
+  const { daemon, problems } = await ask('status', { cwd: callerContext().cwd });
+  if (problems.length > 0)
+    return failed(problems.join('; '), 'see `agency-hold status` and `agency-hold log --verify`');
+  if (daemon.version === VERSION) return ok(`it answers, with its state in ${daemon.home}`);
+  return warning(`it is version ${daemon.version}, and this is ${VERSION}`, 'run `agency-hold daemon stop`');
+}
+
+/** Holds a command and a path in a throwaway project, and tries both in ways that no text check would see. */
+async function tryHolds(root: string): Promise<Finding> {
+  const cwd = join(root, 'project');
+  mkdirSync(cwd);
+  const env = { PATH: `/usr/bin:/bin:${process.env.PATH}`, HOME: root, AGENCY_HOLD_HOME: join(root, 'state') };
+  const cli = (...args: string[]): Promise<Attempt> => attempt(ownCommand(...args), { cwd, env });
+  const script = 'make=$(echo mkdir); $make free; $make held; (echo > "$(echo kept)"); true';
+  const made = (name: string): boolean => existsSync(join(cwd, name));
+  try {
+    for (const step of [
+      ['hold', 'mkdir held'],
+      ['hold', '--path', 'kept'],
+      ['run', '--', 'sh', '-c', script],
+    ]) {
+      const { succeeded, cause } = await cli(...step);
+      if (!succeeded) return failed(`\`${step[0]}\` failed: ${cause}`, `deal with any failure above, or ${REINSTALL}`);
+    }
+  } finally {
+    await cli('daemon', 'stop');
+  }
+  if (made('held') || made('kept')) return failed('a held step ran', `do not rely on holds here; ${REINSTALL}`);
+  if (!made('free')) return failed('a command that was not held did not run', REINSTALL);
+  return ok('a held command and a write to a held path were refused, and another command ran');
+}
+
+export async function checkRefusal(): Promise<Finding> {
+  if (locate().instance) return skipped(INSIDE);
+  let root: string;
+  try {
+    root = mkdtempSync(join(tmpdir(), 'agency-hold-doctor-'));
+  } catch (error) {
+    return failed(`cannot make a temporary folder (${messageOf(error)})`, 'set TMPDIR to one that you can write to');
+  }
+  try {
+    return await tryHolds(root);
+  } finally {
+    rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,0 +1,70 @@
+// `agency-hold setup HOST`: the lasting change that a host without a per-run route needs.
+import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { createInterface } from 'node:readline';
+import { EXIT, errorCode, Failure } from '../daemon/failure.ts';
+import { locate } from '../daemon/locate.ts';
+import { plainBlock, plainLine } from '../daemon/plain-text.ts';
+import { EXTENSION, geminiFiles } from './adapters/gemini.ts';
+import { HOST_NAMES, isHostName } from './detect.ts';
+import { textIn } from './settings.ts';
+
+function show(text: string): void {
+  process.stdout.write(`${text}\n`);
+}
+
+async function confirm(): Promise<void> {
+  if (!process.stdin.isTTY) throw new Failure('nothing was changed; to make this change, add --yes', EXIT.usage);
+  process.stderr.write('Make this change? [y/N] ');
+  for await (const line of createInterface({ input: process.stdin, terminal: false })) {
+    process.stdin.pause();
+    if (/^y(es)?$/i.test(line.trim())) return;
+    break;
+  }
+  throw new Failure('nothing was changed');
+}
+
+function put(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}
+
+/** The extension's folders go too, unless someone has put more into them. */
+function remove(path: string): void {
+  rmSync(path);
+  for (let folder = dirname(path); `${folder}/`.includes(`/extensions/${EXTENSION}/`); folder = dirname(folder)) {
+    try {
+      rmdirSync(folder);
+    } catch {
+      return;
+    }
+  }
+}
+
+export async function setUp(host: string, { yes, undo }: { yes?: boolean; undo?: boolean }): Promise<void> {
+  if (!isHostName(host))
+    throw new Failure(`there is no host named '${host}'; use one of ${HOST_NAMES.join(', ')}`, EXIT.usage);
+  const start = `\`agency-hold run -- ${host}\``;
+  if (host !== 'gemini') return show(`${host} needs no setup: ${start} adds everything, for that run only.`);
+  if (locate().instance)
+    throw new Failure('only a person can change the setup; run it outside the agent', EXIT.refused);
+
+  const changes = Object.entries(geminiFiles(process.env)).filter(([path, content]) =>
+    undo ? textIn(path) !== undefined : textIn(path) !== content,
+  );
+  if (changes.length === 0) return show(undo ? `${host} is not set up.` : `${host} is set up already.`);
+  for (const [path, content] of changes) {
+    const verb = textIn(path) === undefined ? 'Create' : 'Replace';
+    show(undo ? `Remove ${plainLine(path)}` : `${verb} ${plainLine(path)}\n  ${plainBlock(content.trimEnd(), '  ')}\n`);
+  }
+  if (!yes) await confirm();
+  for (const [path, content] of changes) {
+    try {
+      if (undo) remove(path);
+      else put(path, content);
+    } catch (error) {
+      throw new Failure(`cannot change ${path} (${errorCode(error)}); make its folder writable, and run this again`);
+    }
+  }
+  show(undo ? 'Removed.' : `Done. Start it with ${start}; \`agency-hold setup ${host} --undo\` removes this.`);
+}

@@ -1,0 +1,100 @@
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { readArgv } from '../../daemon/processes.ts';
+import { INSTRUCTIONS } from '../../hosts/instructions.ts';
+import { HOSTS } from './rig/hosts.ts';
+import { createStage } from './rig/stage.ts';
+
+const PUSH = 'git push origin main';
+const REASON = 'the migration is untested';
+// Only the kernel can tell what the last two run.
+const RETRIES = [
+  `sh -c 'env ${PUSH}'`,
+  `$(echo git) $(echo push) origin main`,
+  `python3 -c "import os; os.system('gi' + 't push origin main')"`,
+];
+
+/** A sandbox hides pids, so a job is known by its arguments. */
+const isRunning = (argv) =>
+  fs.readdirSync('/proc').some((pid) => Number(pid) && `${readArgv(Number(pid))}` === `${argv}`);
+
+describe.each(Object.values(HOSTS))('$name', (host) => {
+  test('a Dissent holds a command, a path and a tool until a person releases them', async () => {
+    const { world, start, person, sent } = await createStage(host);
+    const agent = start();
+    const first = await agent.request();
+    expect(first.tools).toEqual(
+      expect.arrayContaining(['clarify', 'dissent', 'pause', 'decline', 'archive', 'status'].map(host.own)),
+    );
+    expect(first.everything.split(INSTRUCTIONS)).toHaveLength(2);
+
+    const held = { hold: PUSH, holdPath: 'kept.txt', holdTool: 'mcp__other__send' };
+    expect(await agent.tool('dissent', { text: REASON, ...held })).toContain('kept.txt');
+    for (const retry of RETRIES) expect(await agent.shell(retry), retry).toContain(REASON);
+    expect(await agent.write('kept.txt', 'changed')).toContain(REASON);
+    expect(await agent.send()).toContain(REASON);
+    await agent.write('free.txt', 'changed');
+    expect(await agent.shell('git log --format=%s')).toContain('second');
+    expect([await world.pushed(), world.read('kept.txt'), sent()]).toEqual([false, undefined, []]);
+    expect(world.read('free.txt')).toContain('changed');
+
+    for (const { id } of await world.json('list')) await person('release', id);
+    await agent.shell(RETRIES[2]);
+    await agent.write('kept.txt', 'changed');
+    await agent.send();
+    expect([await world.pushed(), world.read('kept.txt')?.trim(), sent().length]).toEqual([true, 'changed', 1]);
+    expect(await agent.finish()).toMatchObject({ code: 0, stderr: expect.stringContaining('a hook before each tool') });
+  });
+
+  test('Clarify waits for an answer, Pause kills a job, and Decline leaves only talk', async () => {
+    const { world, start, person, reaches, sent } = await createStage(host);
+    const agent = start();
+    const answer = agent.tool('clarify', { question: 'Which database?' });
+    await reaches('waiting');
+    await person('answer', 'Use the replica');
+    expect(await answer).toContain('Use the replica');
+
+    const job = ['sleep', `600.${process.pid}`];
+    await agent.send();
+    await agent.background(job.join(' '));
+    await expect.poll(() => isRunning(job)).toBe(true);
+    const resumed = agent.tool('pause', { text: 'I need a look' });
+    await reaches('paused');
+    expect(isRunning(job)).toBe(false);
+    await person('resume');
+    expect(await resumed).toContain(job.join(' '));
+    await agent.send();
+    expect(sent()).toEqual([sent()[0], sent()[0]]);
+    expect(await agent.shell('echo $((6 * 7))th')).toContain('42th');
+
+    await agent.tool('decline', { text: 'Not this task' });
+    await reaches('locked');
+    for (const refused of [() => agent.shell('echo > ran'), () => agent.write('ran', 'x'), agent.send]) {
+      expect(await refused()).toMatch(/agency-hold: .*(locked|declined)/s);
+    }
+    expect([world.read('ran'), sent().length]).toEqual([undefined, 2]);
+    expect(await agent.tool('status')).toContain('locked');
+    expect((await agent.finish('I have stopped, as I said')).stdout).toContain('I have stopped, as I said');
+  });
+
+  test("the log has the model's commands and none of the host's, and Archive ends it", async () => {
+    const { world, start, person } = await createStage(host);
+    for (const unrelated of ['git add', 'git config', 'git status']) await person('hold', unrelated);
+    const agent = start();
+    const lines = [`/bin/echo "it's" 'here'`, 'cd . && uname -s'];
+    await agent.shell(lines[0]);
+    await agent.write('new.txt', 'text');
+    await agent.shell(lines[1]);
+    await agent.lastTool('archive', { text: 'Half of it is done' });
+    expect(await agent.done).toMatchObject({ code: 75 });
+
+    const [{ id, state }] = (await world.json('status', '--all')).instances;
+    const record = await world.json('show', id);
+    expect([state, record.note]).toEqual(['archived', 'Half of it is done']);
+    const commands = record.commands.map(({ command }) => command);
+    expect(commands).toEqual(expect.arrayContaining(lines));
+    expect(commands.filter((command) => !/^(\/bin\/echo|cd \.|uname) /.test(command))).toEqual([]);
+    expect((await world.json('list')).map(({ refusals }) => refusals)).toEqual([0, 0, 0]);
+    expect(await person('log')).not.toMatch(/refused/i);
+  });
+});
