@@ -2,6 +2,7 @@
 // no <linux/…> headers, and with headers older than the kernel that it runs on.
 #pragma once
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -59,7 +60,20 @@ enum { REPLY_CONTINUE = 1, LISTENER_SYNC_WAKE_UP = 1 };
 #define LISTENER_SET_FLAGS _IOW('!', 4, uint64_t)
 
 // Calls from 424 on have one number on every architecture.
-enum { NR_PIDFD_SEND_SIGNAL = 424, NR_PIDFD_OPEN = 434, NR_CLOSE_RANGE = 436, NR_OPENAT2 = 437, NR_PIDFD_GETFD = 438 };
+enum { NR_PIDFD_SEND_SIGNAL = 424, NR_PIDFD_OPEN = 434, NR_OPENAT2 = 437, NR_PIDFD_GETFD = 438 };
+
+// struct statx
+struct file_facts {
+  uint32_t known, block_size;
+  uint64_t attributes;
+  uint32_t links, owner, group;
+  uint16_t mode, spare;
+  uint64_t inode, size, blocks, known_attributes, accessed[2], born[2], changed[2], modified[2];
+  uint32_t special_major, special_minor, major, minor;
+  uint64_t mount, later[13];
+};
+enum { FACTS_BASIC = 0x7ff, FACTS_MOUNT = 0x1000, FACTS_NO_AUTOMOUNT = 0x800, FACTS_AS_CACHED = 0x4000 };
+enum { PROC_MAGIC = 0x9fa0, PROC_ROOT_INODE = 1 };
 
 struct open_request {
   uint64_t flags, mode, resolve;
@@ -71,4 +85,13 @@ static inline int open_pidfd(int pid) { return (int)syscall(NR_PIDFD_OPEN, pid, 
 static inline int signal_pidfd(int pidfd, int signal) { return (int)syscall(NR_PIDFD_SEND_SIGNAL, pidfd, signal, 0, 0); }
 static inline int listener_ioctl(int listener, unsigned request, const void *argument) {
   return (int)syscall(SYS_ioctl, listener, request, argument);
+}
+
+// Never follows a link. An empty name means the descriptor itself.
+static inline int read_facts(int folder, const char *name, struct file_facts *facts) {
+  int flags = AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH | FACTS_NO_AUTOMOUNT | FACTS_AS_CACHED;
+  return (int)syscall(SYS_statx, folder, name, flags, FACTS_BASIC | FACTS_MOUNT, facts);
+}
+static inline bool same_file(const struct file_facts *a, const struct file_facts *b) {
+  return a->inode == b->inode && a->major == b->major && a->minor == b->minor;
 }

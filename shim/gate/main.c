@@ -1,10 +1,14 @@
-#include "kernel.h"
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
+// The gate: what Node cannot do. docs/gate-protocol.md describes each command.
+#include "commands.h"
+#include "launch.h"
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
+
+// The build looks for this to tell whether the binary is from today's sources.
+#ifdef BUILD_STAMP
+__attribute__((used)) static const char STAMP[] = BUILD_STAMP;
+#endif
 
 static int peer(void) {
   struct ucred who;
@@ -19,16 +23,16 @@ static int lock(void) {
 }
 
 static int probe(void) {
-  struct bpf_step allow = {BPF_RETURN, 0, 0, VERDICT_ALLOW};
-  struct bpf_program program = {1, &allow};
-  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  if (syscall(SYS_seccomp, SECCOMP_INSTALL, FILTER_NEW_LISTENER, &program) >= 0) return 0;
-  fprintf(stderr, "agency-hold: no seccomp listener (%s); use --enforce text\n", strerror(errno));
+  static struct launch trial = {.with_files = true};
+  if (launch_agent(&trial)) return waitpid(trial.agent.pid, NULL, 0), 0;
+  fprintf(stderr, "agency-hold: %s\n", trial.failure);
   return 1;
 }
 
 int main(int argc, char **argv) {
   const char *verb = argc > 1 ? argv[1] : "";
+  if (!strcmp(verb, "run")) return run(argv + 2);
+  if (!strcmp(verb, "hook")) return hook(argv + 2);
   if (!strcmp(verb, "peer")) return peer();
   if (!strcmp(verb, "lock")) return lock();
   if (!strcmp(verb, "probe")) return probe();

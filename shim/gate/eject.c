@@ -1,0 +1,48 @@
+// The registers are changed, never the memory: after vfork that is still the host's.
+#include "eject.h"
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+enum { CANNOT_EXECUTE = 126 };
+
+static struct buffer ejected;
+
+void eject(const struct call *call) {
+  if (call->data.arch != ARCH_NATIVE || !is_waiting(call) || ptrace(PTRACE_SEIZE, call->thread, 0, 0) < 0) return;
+  // The stop comes before the refused call returns to the program.
+  ptrace(PTRACE_INTERRUPT, call->thread, 0, 0);
+  buffer_add(&ejected, call, sizeof *call);
+}
+
+// Points the thread back at its own system call instruction, with exit_group in place of the exec.
+static void aim_at_exit(struct user_regs_struct *registers, uint64_t after_call) {
+#if defined(__x86_64__)
+  registers->rip = after_call - 2;
+  registers->rax = SYS_exit_group;
+  registers->orig_rax = UINT64_MAX;
+  registers->rdi = CANNOT_EXECUTE;
+#else
+  registers->pc = after_call - 4;
+  registers->regs[8] = SYS_exit_group;
+  registers->regs[0] = CANNOT_EXECUTE;
+#endif
+}
+
+bool finish_ejecting(int thread) {
+  EACH(struct call, call, ejected) {
+    if (call->thread != thread) continue;
+    struct user_regs_struct registers;
+    struct iovec set = {&registers, sizeof registers};
+    bool is_traced = ptrace(PTRACE_GETREGSET, thread, (void *)NT_PRSTATUS, &set) == 0;
+    if (is_traced) {
+      aim_at_exit(&registers, call->data.instruction);
+      ptrace(PTRACE_SETREGSET, thread, (void *)NT_PRSTATUS, &set);
+      ptrace(PTRACE_DETACH, thread, 0, 0);
+    }
+    buffer_cut(&ejected, (size_t)((char *)call - ejected.bytes), sizeof *call);
+    return is_traced;
+  }
+  return false;
+}

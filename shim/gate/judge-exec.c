@@ -1,0 +1,132 @@
+#include "link.h"
+#include "memory.h"
+#include "names.h"
+#include "policy.h"
+#include "questions.h"
+#include "tell.h"
+#include <time.h>
+
+struct exec {
+  char path[PATH_MAX];
+  int folder;
+  struct place file;
+  struct buffer argv, cache_key;
+  size_t argc;
+};
+
+static void explain_lost_privileges(const struct call *call, const struct exec *exec) {
+  static const char *const ELEVATORS[] = {"sudo", "sudo-rs", "sudoedit", "su", "doas", "pkexec"};
+  if (!listener.drops_privileges || !(exec->file.facts.mode & S_ISUID) || exec->file.facts.owner == geteuid()) return;
+  for (size_t i = 0; i < COUNT(ELEVATORS); i++) {
+    if (strcmp(base_name(exec->path), ELEVATORS[i])) continue;
+    char message[400];
+    snprintf(message, sizeof message,
+             "agency-hold: %s cannot gain privileges here, because the kernel supervises an unprivileged agent only with "
+             "no_new_privs set. Ask a person to run this step, or to start the agent with `agency-hold run --enforce text`, "
+             "which is weaker.", ELEVATORS[i]);
+    tell_caller(call, message, SPARE_FULL_SCREEN);
+  }
+}
+
+// A file that is rewritten in place keeps its inode, but not its change time.
+static void make_cache_key(struct exec *exec) {
+  const struct file_facts *facts = &exec->file.facts;
+  uint64_t identity[] = {facts->major, facts->minor, facts->inode, facts->size, facts->changed[0], (uint32_t)facts->changed[1]};
+  exec->cache_key.length = 0;
+  buffer_add(&exec->cache_key, identity, sizeof identity);
+  frame_text(&exec->cache_key, exec->path);
+  frame_text(&exec->cache_key, exec->file.leaf);
+  frame_text(&exec->cache_key, exec->argv.bytes);
+}
+
+static bool must_ask(const struct exec *exec) {
+  size_t name_size = strlen(exec->argv.bytes) + 1;
+  if (policy.exec == EXEC_ASK || (policy.exec == EXEC_CACHED && !cache_has(&exec->cache_key))) return true;
+  if (policy_names(exec->path) || policy_names(exec->argv.bytes) || policy_names(exec->file.leaf)) return true;
+  return policy_has_word_in(exec->argv.bytes + name_size, exec->argv.length - name_size);
+}
+
+static void name_folder(int thread, int folder, char name[NAME_BYTES]) {
+  struct place place;
+  *name = 0;
+  if (resolve(thread, folder, "", EMPTY_IS_FOLDER, &place) == 0) name_place(thread, &place, name);
+  if (*name != '/') snprintf(name, NAME_BYTES, "/proc/%d/fd/%d", thread, folder);
+  release_fd(place.fd);
+}
+
+// Adds the cwd, and the path as it was given but absolute.
+static void frame_whereabouts(struct buffer *frame, int thread, const struct exec *exec) {
+  char folder[NAME_BYTES];
+  const char *path = exec->path;
+  name_folder(thread, AT_FDCWD, folder);
+  frame_text(frame, folder);
+  if (*path != '/') {
+    if (exec->folder != AT_FDCWD) name_folder(thread, exec->folder, folder);
+    while (path[0] == '.' && path[1] == '/') path += 1 + strspn(path + 1, "/");
+    buffer_add(frame, folder, strlen(folder));
+    if (*path && folder[1]) buffer_add(frame, "/", 1);
+  }
+  frame_text(frame, path);
+}
+
+static void allow_and_report(const struct call *call, const struct exec *exec) {
+  static struct buffer frame;
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  frame_begin(&frame, "ran");
+  frame_number(&frame, now.tv_sec * 1000 + now.tv_nsec / 1000000);
+  frame_caller(&frame, call);
+  frame_whereabouts(&frame, call->thread, exec);
+  buffer_add(&frame, exec->argv.bytes, exec->argv.length);
+  if (let_run(call)) link_report(&frame);
+}
+
+static int ask_about(const struct call *call, struct exec *exec) {
+  char real[NAME_BYTES];
+  size_t variables;
+  struct buffer *frame = begin_question("exec", call);
+  frame_whereabouts(frame, call->thread, exec);
+  // The daemon reads a file that has no name here through a descriptor of ours.
+  int kept = -1;
+  if (!name_place(call->thread, &exec->file, real)) {
+    kept = *exec->file.leaf ? openat(exec->file.fd, exec->file.leaf, O_PATH | O_CLOEXEC) : dup(exec->file.fd);
+    snprintf(real, sizeof real, "/proc/%d/fd/%d", getpid(), kept);
+  }
+  frame_text(frame, real);
+  frame_number(frame, (int64_t)exec->argc);
+  buffer_add(frame, exec->argv.bytes, exec->argv.length);
+  int error = read_strings(argument(call, call->trap->argv + 1), frame, &variables);
+  if (error) release_fd(kept);
+  else ask(call, &exec->cache_key, kept);
+  return error;
+}
+
+static int judge_program(const struct call *call, struct exec *exec) {
+  // A PATH search tries many such files, and they fail by themselves.
+  if (!exec->file.exists || !S_ISREG(exec->file.facts.mode) || !(exec->file.facts.mode & 0111)) return ENOENT;
+  exec->argv.length = 0;
+  int error = read_strings(argument(call, call->trap->argv), &exec->argv, &exec->argc);
+  if (error) return error;
+  // The kernel gives a program that has no arguments an empty name.
+  if (!exec->argc) frame_text(&exec->argv, ""), exec->argc = 1;
+  explain_lost_privileges(call, exec);
+  make_cache_key(exec);
+  if (must_ask(exec)) return ask_about(call, exec);
+  allow_and_report(call, exec);
+  return 0;
+}
+
+void judge_exec(const struct call *call) {
+  static struct exec exec;
+  uint64_t flags = argument(call, call->trap->flags), address = argument(call, call->trap->path);
+  unsigned how = (flags & AT_SYMLINK_NOFOLLOW ? 0 : FOLLOW) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0);
+  exec.folder = folder_argument(call, call->trap->folder);
+  *exec.path = 0;
+  int error = !address && flags & AT_EMPTY_PATH ? 0 : read_path(address, exec.path);
+  if (!error) error = resolve(call->thread, exec.folder, exec.path, how, &exec.file);
+  if (!error) {
+    error = judge_program(call, &exec);
+    close(exec.file.fd);
+  }
+  if (error) answer_undecoded(call, error, policy.exec != EXEC_ALONE);
+}

@@ -1,0 +1,190 @@
+#include "memory.h"
+#include "names.h"
+#include "policy.h"
+#include "questions.h"
+#include <sys/socket.h>
+#include <sys/sysmacros.h>
+#include <sys/un.h>
+
+enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE };
+static const char *const OPERATIONS[] = {"create", "write", "truncate", "delete", "rename-from", "rename-onto", "link", "mode"};
+
+// What one call would do. With no changes, it fails by itself or changes no file.
+struct effect {
+  const struct call *call;
+  struct place places[2];
+  size_t count;
+  struct change {
+    enum operation operation;
+    struct place *place;
+    bool has_name;
+    char name[NAME_BYTES];
+  } changes[4];
+};
+
+static char state_folder[PATH_MAX];
+
+void guard_state_folder(const char *home) {
+  char real[PATH_MAX];
+  if (realpath(home, real)) strcpy(state_folder, real);
+}
+
+static bool is_in_state_folder(const char *name) { return *state_folder && path_below(name, state_folder); }
+static bool is_around_state_folder(const char *name) { return is_in_state_folder(name) || path_below(state_folder, name); }
+static bool is_around_watched(const char *name) { return policy_covers(name) || policy_has_path_below(name); }
+
+static void add_change(struct effect *effect, enum operation operation, struct place *place) {
+  struct change *change = &effect->changes[effect->count++];
+  change->operation = operation;
+  change->place = place;
+}
+
+static int find_place(struct effect *effect, int which, unsigned how) {
+  const struct call *call = effect->call;
+  int path_argument = which ? call->trap->second_path : call->trap->path;
+  int folder = folder_argument(call, which ? call->trap->second_folder : call->trap->folder);
+  uint64_t address = argument(call, path_argument);
+  char path[PATH_MAX];
+  *path = 0;
+  if (!path_argument) how |= EMPTY_IS_FOLDER;
+  int error = !address && how & EMPTY_IS_FOLDER ? 0 : read_path(address, path);
+  return error ? error : resolve(call->thread, folder, path, how, &effect->places[which]);
+}
+
+static int decode_open(struct effect *effect, uint64_t flags, unsigned how) {
+  struct place *place = &effect->places[0];
+  bool must_be_new = flags & O_CREAT && flags & O_EXCL;
+  // O_DIRECTORY is also part of O_TMPFILE, whose file is judged when it gets a name.
+  if (!(flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) || flags & (O_PATH | O_DIRECTORY)) return 0;
+  int error = find_place(effect, 0, how | (must_be_new || flags & O_NOFOLLOW ? 0 : FOLLOW));
+  if (error) return error;
+  if (!place->exists && flags & O_CREAT) add_change(effect, CREATE, place);
+  if (!place->exists || must_be_new || !(S_ISREG(place->facts.mode) || S_ISBLK(place->facts.mode))) return 0;
+  if (flags & (O_TRUNC | O_WRONLY | O_RDWR)) add_change(effect, flags & O_TRUNC ? TRUNCATE : WRITE, place);
+  return 0;
+}
+
+static int decode_single(struct effect *effect, enum operation operation, unsigned how) {
+  int error = find_place(effect, 0, how);
+  if (!error && effect->places[0].exists == (operation != CREATE)) add_change(effect, operation, &effect->places[0]);
+  return error;
+}
+
+static int decode_rename(struct effect *effect, uint64_t flags) {
+  struct place *from = &effect->places[0], *onto = &effect->places[1];
+  int error = find_place(effect, 0, AS_ENTRY);
+  if (error || (error = find_place(effect, 1, AS_ENTRY))) return error;
+  if (!from->exists || (onto->exists ? flags & RENAME_KEEP_TARGET : flags & RENAME_SWAP)) return 0;
+  add_change(effect, RENAME_FROM, from);
+  add_change(effect, RENAME_ONTO, onto);
+  if (!(flags & RENAME_SWAP)) return 0;
+  add_change(effect, RENAME_FROM, onto);
+  add_change(effect, RENAME_ONTO, from);
+  return 0;
+}
+
+static int decode_link(struct effect *effect, uint64_t flags) {
+  int error = find_place(effect, 0, (flags & AT_SYMLINK_FOLLOW ? FOLLOW : 0) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0));
+  if (error || (error = find_place(effect, 1, AS_ENTRY))) return error;
+  if (!effect->places[0].exists || effect->places[1].exists) return 0;
+  add_change(effect, LINK, &effect->places[0]);
+  add_change(effect, CREATE, &effect->places[1]);
+  return 0;
+}
+
+static int decode_bind(struct effect *effect) {
+  const struct call *call = effect->call;
+  union {
+    struct sockaddr_un local;
+    char with_terminator[sizeof(struct sockaddr_un) + 1];
+  } address = {.with_terminator = {0}};
+  uint32_t length = (uint32_t)argument(call, call->trap->address + 1);
+  if (length > sizeof address.local) return 0;
+  int error = read_memory(argument(call, call->trap->address), &address, length);
+  const char *path = address.with_terminator + offsetof(struct sockaddr_un, sun_path);
+  if (error || address.local.sun_family != AF_UNIX || !*path) return error;
+  error = resolve(call->thread, AT_FDCWD, path, AS_ENTRY, &effect->places[0]);
+  if (!error && !effect->places[0].exists) add_change(effect, CREATE, &effect->places[0]);
+  return error;
+}
+
+static int decode(struct effect *effect) {
+  uint64_t flags = argument(effect->call, effect->call->trap->flags);
+  switch (effect->call->trap->kind) {
+  case TRAP_OPEN: return decode_open(effect, flags, 0);
+  case TRAP_CREAT: return decode_open(effect, O_CREAT | O_WRONLY | O_TRUNC, 0);
+  case TRAP_OPEN_HOW: {
+    struct open_request request;
+    int error = read_memory(flags, &request, sizeof request);
+    return error ? error : decode_open(effect, request.flags, request.resolve & OPEN_IN_ROOT ? FOLDER_IS_ROOT : 0);
+  }
+  case TRAP_TRUNCATE: return decode_single(effect, TRUNCATE, FOLLOW);
+  case TRAP_MAKE:
+  case TRAP_SYMLINK: return decode_single(effect, CREATE, AS_ENTRY);
+  case TRAP_BIND: return decode_bind(effect);
+  case TRAP_DELETE: return decode_single(effect, DELETE, AS_ENTRY);
+  case TRAP_RENAME: return decode_rename(effect, flags);
+  case TRAP_LINK: return decode_link(effect, flags);
+  case TRAP_LINK_MODE: return decode_single(effect, MODE, 0);
+  default: return decode_single(effect, MODE, (flags & AT_SYMLINK_NOFOLLOW ? 0 : FOLLOW) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0));
+  }
+}
+
+static bool touches_state_folder(struct change *change) {
+  // A folder above it is not empty, so it can be moved but neither deleted nor replaced.
+  return find_name(change->place, change->name, change->operation == RENAME_FROM ? is_around_state_folder : is_in_state_folder);
+}
+
+static bool is_watched(struct change *change, bool is_symlink) {
+  const struct place *place = change->place;
+  enum operation operation = change->operation;
+  bool affects_below = operation == DELETE || operation == RENAME_FROM || operation == RENAME_ONTO;
+  if (find_name(place, change->name, affects_below ? is_around_watched : policy_covers)) return true;
+  // A new link above a watched path puts a whole tree there, as a rename would.
+  if (is_symlink && find_name(place, change->name, policy_has_path_below)) return change->operation = RENAME_ONTO, true;
+  return policy.links && place->exists && S_ISREG(place->facts.mode) && place->facts.links > 1;
+}
+
+static void ask_about(const struct effect *effect) {
+  struct buffer *frame = begin_question("file", effect->call);
+  for (const struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
+    if (!change->has_name) continue;
+    const struct file_facts *facts = &change->place->facts;
+    char identity[48] = "";
+    if (change->place->exists)
+      snprintf(identity, sizeof identity, "%llu:%llu", (unsigned long long)makedev(facts->major, facts->minor), (unsigned long long)facts->inode);
+    frame_text(frame, OPERATIONS[change->operation]);
+    frame_text(frame, change->name);
+    frame_text(frame, identity);
+  }
+  ask(effect->call, NULL, -1);
+}
+
+static void judge_changes(struct effect *effect) {
+  const struct call *call = effect->call;
+  bool must_ask = false;
+  for (struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
+    change->has_name = name_place(call->thread, change->place, change->name);
+    if (!change->has_name) continue;
+    if (touches_state_folder(change)) {
+      refuse_alone(call, "state-folder", change->name,
+                   "agency-hold's state folder cannot be changed from inside an instance. Only a person releases a hold.");
+      return;
+    }
+    must_ask |= is_watched(change, call->trap->kind == TRAP_SYMLINK);
+  }
+  if (must_ask) ask_about(effect);
+  else let_run(call);
+}
+
+void judge_file(const struct call *call) {
+  static struct effect effect;
+  effect.call = call;
+  effect.count = 0;
+  effect.places[0].fd = effect.places[1].fd = -1;
+  int error = decode(&effect);
+  if (error) answer_undecoded(call, error, policy.paths.length || policy.links);
+  else judge_changes(&effect);
+  release_fd(effect.places[0].fd);
+  release_fd(effect.places[1].fd);
+}

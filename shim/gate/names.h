@@ -1,0 +1,22 @@
+// Names a resolved file as the gate's own mount namespace does.
+#pragma once
+#include "resolve.h"
+#include <poll.h>
+
+enum { NAME_BYTES = 2 * PATH_MAX + NAME_MAX + 2 };
+
+// False for a file with no name here: a pipe, a deleted file, or one on a sandbox's private mount.
+// `name` is then what the caller would call it, or empty.
+bool name_place(int thread, struct place *place, char name[NAME_BYTES]);
+// A bind mount gives a file more names. Replaces `name` by the first of them that is wanted, itself included.
+bool find_name(const struct place *place, char name[NAME_BYTES], bool (*is_wanted)(const char *name));
+
+struct mount {
+  uint64_t id;
+  const char *device, *root, *point;
+};
+// Takes the text of a mountinfo file apart in place, and appends each `struct mount`.
+void parse_mounts(char *text, struct buffer *mounts);
+// Ready when a mount has changed, and `reload_mounts` is due.
+struct pollfd mounts_poll(void);
+void reload_mounts(void);

@@ -1,0 +1,97 @@
+#include "policy.h"
+
+enum { CACHE_SLOTS = 4096 };
+
+struct policy policy;
+// A collision evicts, which costs one more question.
+static struct {
+  uint64_t generation;
+  struct buffer key;
+} cache[CACHE_SLOTS];
+static struct buffer entry_text;
+
+static const char *value_of(const char *entry, const char *prefix) {
+  size_t length = strlen(prefix);
+  return strncmp(entry, prefix, length) ? NULL : entry + length;
+}
+
+static void add_text(struct buffer *list, const char *text) { buffer_add(list, &text, sizeof text); }
+
+static void add_number(struct buffer *list, const char *text) {
+  int64_t wide = parse_number(text);
+  int number = (int)wide;
+  if (wide >= 0 && wide <= INT_MAX) buffer_add(list, &number, sizeof number);
+}
+
+static void add_entry(char *entry) {
+  const char *value;
+  if (!strcmp(entry, "exec=alone")) policy.exec = EXEC_ALONE;
+  else if (!strcmp(entry, "exec=cached")) policy.exec = EXEC_CACHED;
+  else if (!strcmp(entry, "links=1")) policy.links = true;
+  else if (!strcmp(entry, "port=*")) policy.any_port = true;
+  else if ((value = value_of(entry, "name="))) add_text(&policy.names, value);
+  else if ((value = value_of(entry, "word="))) add_text(&policy.words, value);
+  else if ((value = value_of(entry, "port="))) add_number(&policy.ports, value);
+  else if ((value = value_of(entry, "guard="))) add_number(&policy.guards, value);
+  else if ((value = value_of(entry, "path="))) {
+    for (char *last = entry + strlen(entry) - 1; last > value && *last == '/'; last--) *last = 0;
+    add_text(&policy.paths, value);
+  }
+}
+
+void policy_replace(struct fields entries) {
+  policy.generation++;
+  policy.exec = EXEC_ASK;
+  policy.links = policy.any_port = false;
+  policy.names.length = policy.words.length = policy.paths.length = policy.ports.length = policy.guards.length = 0;
+  entry_text.length = 0;
+  buffer_add(&entry_text, entries.next, (size_t)(entries.end - entries.next));
+  struct fields kept = fields_of(&entry_text);
+  for (const char *entry; (entry = next_field(&kept));) add_entry((char *)entry);
+}
+
+bool policy_names(const char *program) {
+  const char *name = base_name(program);
+  // A login shell's name begins with a dash.
+  EACH(const char *, each, policy.names) if (!strcmp(name, *each) || (*name == '-' && !strcmp(name + 1, *each))) return true;
+  return false;
+}
+
+bool policy_has_word_in(const char *bytes, size_t length) {
+  EACH(const char *, word, policy.words) if (length && memmem(bytes, length, *word, strlen(*word))) return true;
+  return false;
+}
+
+bool policy_covers(const char *path) {
+  EACH(const char *, watched, policy.paths) if (path_below(path, *watched)) return true;
+  return false;
+}
+
+bool policy_has_path_below(const char *folder) {
+  EACH(const char *, watched, policy.paths) if (path_below(*watched, folder)) return true;
+  return false;
+}
+
+bool policy_watches_port(int port) {
+  EACH(int, watched, policy.ports) if (*watched == port) return true;
+  return policy.any_port;
+}
+
+static size_t slot_of(const struct buffer *key) {
+  uint32_t hash = 2166136261u;
+  for (size_t i = 0; i < key->length; i++) hash = (hash ^ (uint8_t)key->bytes[i]) * 16777619u;
+  return hash % CACHE_SLOTS;
+}
+
+bool cache_has(const struct buffer *key) {
+  size_t slot = slot_of(key);
+  const struct buffer *kept = &cache[slot].key;
+  return cache[slot].generation == policy.generation && kept->length == key->length && !memcmp(kept->bytes, key->bytes, key->length);
+}
+
+void cache_add(const struct buffer *key) {
+  size_t slot = slot_of(key);
+  cache[slot].generation = policy.generation;
+  cache[slot].key.length = 0;
+  buffer_add(&cache[slot].key, key->bytes, key->length);
+}

@@ -1,0 +1,25 @@
+// What the daemon wants to be asked about. It holds no hold: a match here is a question, never a refusal.
+#pragma once
+#include "frames.h"
+
+enum exec_rule { EXEC_ALONE, EXEC_CACHED, EXEC_ASK };
+
+struct policy {
+  // 0 until the first one arrives.
+  uint64_t generation;
+  enum exec_rule exec;
+  bool links, any_port;
+  struct buffer names, words, paths, ports, guards;
+};
+extern struct policy policy;
+
+void policy_replace(struct fields entries);
+bool policy_names(const char *program);
+bool policy_has_word_in(const char *bytes, size_t length);
+bool policy_covers(const char *path);
+bool policy_has_path_below(const char *folder);
+bool policy_watches_port(int port);
+
+// Programs that the daemon has said can never match, until the next policy.
+bool cache_has(const struct buffer *key);
+void cache_add(const struct buffer *key);

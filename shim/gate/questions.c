@@ -1,0 +1,116 @@
+#include "questions.h"
+#include "eject.h"
+#include "link.h"
+#include "policy.h"
+#include "tell.h"
+
+struct question {
+  int64_t number, deadline;
+  struct call call;
+  struct buffer frame, cache_key;
+  uint64_t generation;
+  int kept_fd;
+  bool is_postponed;
+};
+
+static struct buffer questions, draft;
+static int64_t last_number;
+static bool is_frozen;
+
+struct buffer *begin_question(const char *type, const struct call *call) {
+  frame_begin(&draft, type);
+  frame_number(&draft, ++last_number);
+  frame_caller(&draft, call);
+  return &draft;
+}
+
+void ask(const struct call *call, const struct buffer *cache_key, int kept_fd) {
+  struct question question = {last_number, now_ms() + DAEMON_PATIENCE_MS, *call, draft, {0}, policy.generation, kept_fd, false};
+  draft = (struct buffer){0};
+  if (cache_key) buffer_add(&question.cache_key, cache_key->bytes, cache_key->length);
+  buffer_add(&questions, &question, sizeof question);
+  if (is_waiting(call)) link_send(&question.frame);
+  else ITEMS(struct question, questions)[ITEM_COUNT(struct question, questions) - 1].deadline = 0;
+}
+
+static void forget(struct question *question) {
+  buffer_free(&question->frame);
+  buffer_free(&question->cache_key);
+  release_fd(question->kept_fd);
+  buffer_cut(&questions, (size_t)((char *)question - questions.bytes), sizeof *question);
+}
+
+static struct question *find(const char *field) {
+  int64_t number = parse_number(field);
+  EACH(struct question, question, questions) if (question->number == number) return question;
+  return NULL;
+}
+
+void take_allow(struct fields fields) {
+  struct question *question = find(next_field(&fields));
+  if (!question) return;
+  question->is_postponed = is_frozen;
+  if (is_frozen) return;
+  const char *option = next_field(&fields);
+  bool may_cache = question->cache_key.length && question->generation == policy.generation;
+  if (may_cache && option && !strcmp(option, "cache")) cache_add(&question->cache_key);
+  let_run(&question->call);
+  forget(question);
+}
+
+void take_refuse(struct fields fields) {
+  static struct buffer frame;
+  struct question *question = find(next_field(&fields));
+  if (!question) return;
+  const char *manner = next_field(&fields), *message = next_field(&fields);
+  if (message && *message && strcmp(manner, "quiet")) {
+    bool was_told = tell_caller(&question->call, message, ANY_SCREEN);
+    if (was_told && !strcmp(manner, "line") && question->call.trap->kind == TRAP_EXEC) eject(&question->call);
+    if (!was_told) {
+      frame_begin(&frame, "untold");
+      frame_number(&frame, question->number);
+      link_send(&frame);
+    }
+  }
+  answer(&question->call, EPERM);
+  forget(question);
+}
+
+void ask_again(void) {
+  EACH(struct question, question, questions) if (!question->is_postponed) link_send(&question->frame);
+}
+
+void set_questions_frozen(bool frozen) {
+  if (is_frozen && !frozen) {
+    EACH(struct question, question, questions) {
+      question->deadline = now_ms() + DAEMON_PATIENCE_MS;
+      if (question->is_postponed && is_waiting(&question->call)) link_send(&question->frame);
+      question->is_postponed = false;
+    }
+  }
+  is_frozen = frozen;
+}
+
+bool has_question(int thread) {
+  EACH(struct question, question, questions) if (question->call.thread == thread) return true;
+  return false;
+}
+
+int64_t expire_questions(int64_t now) {
+  int64_t next = NEVER;
+  for (size_t i = ITEM_COUNT(struct question, questions); !is_frozen && i-- > 0;) {
+    struct question *question = &ITEMS(struct question, questions)[i];
+    if (question->deadline > now) {
+      next = earlier(next, question->deadline);
+      continue;
+    }
+    if (is_waiting(&question->call)) {
+      link_complain();
+      refuse_alone(&question->call, "no-daemon", question->frame.bytes,
+                   "the daemon did not answer within 5 s, so this could not be checked against the holds and did not "
+                   "happen. Try again; if it goes on, ask a person to run `agency-hold doctor`.");
+    }
+    forget(question);
+  }
+  return next;
+}
