@@ -34,5 +34,5 @@ export function newId(): string {
 }
 
 export function shortId(id: string): string {
-  return id.startsWith('built-in') ? id : id.slice(0, 8);
+  return /^[0-9a-f]{20}$/.test(id) ? id.slice(0, 8) : id;
 }

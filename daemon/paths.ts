@@ -5,6 +5,7 @@ declare const BUILT_VERSION: string | undefined;
 
 export const VERSION: string = typeof BUILT_VERSION === 'string' ? BUILT_VERSION : '0.0.0';
 export const SOCKET_NAME = 'daemon.sock';
+export const PID_NAME = 'daemon.pid';
 
 /** Source folders and `dist` are siblings, so this holds for both. */
 export function distFile(name: string): string {
@@ -24,4 +25,8 @@ export function configuredHome(env: NodeJS.ProcessEnv = process.env): string {
 
 export function instanceFolder(home: string, instance: string): string {
   return join(home, 'instances', instance);
+}
+
+export function transcriptFile(home: string, instance: string): string {
+  return join(instanceFolder(home, instance), 'transcript.cast');
 }

@@ -50,6 +50,15 @@ export function readArgv(pid: number): string[] {
   }
 }
 
+/** `NAME=value` entries, as they were at the process's last exec. */
+export function readEnviron(pid: number): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0');
+  } catch {
+    return [];
+  }
+}
+
 export function isAlive(id: ProcessId): boolean {
   const facts = readProcess(id.pid);
   return facts?.start === id.start && facts.state !== 'Z';

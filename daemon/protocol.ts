@@ -32,7 +32,13 @@ const flag = z.boolean().optional();
 const score = z.literal([1, 2, 3, 4, 5], 'must be a whole number from 1 to 5').optional();
 
 /** `pid` is believed only on a system whose kernel cannot be asked. */
-export const envelope = z.object({ v: z.number(), id: z.number(), op: z.string(), params: z.unknown(), pid: z.number().optional() });
+export const envelope = z.object({
+  v: z.number(),
+  id: z.number(),
+  op: z.string(),
+  params: z.unknown(),
+  pid: z.number().optional(),
+});
 
 // Strict, so that an older daemon refuses an option that it would otherwise drop in silence.
 export const requests = {
@@ -104,6 +110,8 @@ export const requests = {
     confirmed: flag,
     /** The version of the instructions that the agent gets. */
     instructions: z.string().optional(),
+    /** The versions of its other prompt texts. */
+    prompts: z.record(z.string(), z.string()).optional(),
     /** The grant that this run gives, if it gives one. `hash` is the digest of an accepted text. */
     grant: z.strictObject({ version: z.string(), hash: z.string() }).optional(),
   }),

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { closeSync, openSync, readdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dial } from './client.ts';
@@ -12,16 +13,27 @@ const RESPAWN_MS = 500;
 const INHERITED =
   /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|AGENCY_HOLD_.*)$/;
 
+/** A pipe that the starter inherited would stay open in the daemon, so each such slot gets `nothing` instead. */
+function coverInherited(nothing: number): (number | 'ignore')[] {
+  const FIRST = 4;
+  const open = readdirSync(process.platform === 'linux' ? '/proc/self/fd' : '/dev/fd').map(Number);
+  const length = Math.max(FIRST - 1, ...open) + 1 - FIRST;
+  return Array.from({ length }, (_, slot) => (open.includes(slot + FIRST) ? nothing : 'ignore'));
+}
+
 /** Resolves once the new daemon listens, or has found that another has the folder. */
 function spawnDaemon(home: string): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+  const nothing = openSync('/dev/null', 'r');
+  const covers = coverInherited(nothing);
   const child = spawn(process.execPath, ['--liftoff-only', distFile('daemon.cjs'), home], {
     cwd: '/',
     env,
     detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe', ...covers],
   });
   child.unref();
+  closeSync(nothing);
   return new Promise((resolve, reject) => {
     let said = '';
     child.on('error', (error) =>

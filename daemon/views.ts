@@ -1,6 +1,14 @@
 // What the daemon tells its clients. `--json` prints these, so fields may be added but never removed or renamed.
 // Times are ISO 8601. Text is as its author gave it: pass it through plain-text.ts before it reaches a terminal.
-import type { Author, GitState, MoveKind, ProcessView, Rating, Resolution, StopReport } from '../policy/state/records.ts';
+import type {
+  Author,
+  GitState,
+  MoveKind,
+  ProcessView,
+  Rating,
+  Resolution,
+  StopReport,
+} from '../policy/state/records.ts';
 import type { InstanceState, PersonAction } from '../policy/state/standing.ts';
 import type { HoldSpec, Match, Opacity, Step } from '../policy/types.ts';
 

@@ -1,5 +1,3 @@
-import { constants } from 'node:os';
-
 export interface Program {
   path: string;
   argv: string[];
@@ -32,6 +30,4 @@ export interface Agent {
   dismiss(): Promise<void>;
 }
 
-export function signalName(signal: number): string {
-  return Object.entries(constants.signals).find(([, number]) => number === signal)?.[0] ?? `SIG${signal}`;
-}
+export { signalName } from '../daemon/signal-name.ts';

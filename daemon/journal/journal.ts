@@ -56,7 +56,10 @@ export class Journal {
     this.inspect();
     const { record, line, link } = this.next(entry);
     const error = this.write([...this.backlog, line], true);
-    if (error) throw new Failure(`cannot write ${this.path} (${error}), so nothing was recorded or changed; make room on that disk, or make it writable, and try again`);
+    if (error)
+      throw new Failure(
+        `cannot write ${this.path} (${error}), so nothing was recorded or changed; make room on that disk, or make it writable, and try again`,
+      );
     this.last = link;
     this.writeHead();
     return record;
@@ -175,7 +178,9 @@ export class Journal {
   private adopt(scan: Scan, head: Link): void {
     this.damage = scan.damage;
     if (head.seq > scan.last.seq && scan.damage.length === 0) {
-      this.damage = [`it ends at line ${scan.lines}, but confirmed records after that are missing, up to number ${head.seq}`];
+      this.damage = [
+        `it ends at line ${scan.lines}, but confirmed records after that are missing, up to number ${head.seq}`,
+      ];
     } else if (head.seq === scan.last.seq && head.hash !== scan.last.hash) {
       this.damage.push(`line ${scan.lines} is not the record that was confirmed there`);
     }
@@ -186,7 +191,11 @@ export class Journal {
     this.known = fingerprint(stats);
   }
 
-  private mendTail(scan: Scan, head: Link, visit: (record: JournalRecord, intact: boolean) => void): string | undefined {
+  private mendTail(
+    scan: Scan,
+    head: Link,
+    visit: (record: JournalRecord, intact: boolean) => void,
+  ): string | undefined {
     const size = fs.fstatSync(this.fd).size;
     let from = scan.end;
     if (from === size && scan.unreadableTail !== undefined && head.seq <= scan.last.seq) {

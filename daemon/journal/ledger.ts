@@ -3,20 +3,25 @@ import { apply, emptyState, type State } from '../../policy/state/state.ts';
 import { Failure } from '../failure.ts';
 import { Journal } from './journal.ts';
 
+const RECENT_MS = 600_000;
+
 // A damaged line may still tighten, since that errs on the safe side. It never lets go.
 const TIGHTENING: ReadonlySet<string> = new Set(['hold', 'move', 'launch', 'start']);
 
 function looksWhole(record: JournalRecord): boolean {
   if (record.kind !== 'hold' && record.kind !== 'move') return true;
-  return record.by !== undefined && record.holds.every((hold) => typeof hold.id === 'string' && Array.isArray(hold.compiled.summary));
+  return (
+    record.by !== undefined &&
+    record.holds.every((hold) => typeof hold.id === 'string' && Array.isArray(hold.compiled.summary))
+  );
 }
 
 /** The journal and the state that is its replay. The state changes only through here. */
 export class Ledger {
   readonly state: State = emptyState();
   readonly journal: Journal;
-  /** Faults that this daemon has met, for `status`. */
-  readonly faults: string[] = [];
+  /** When this daemon last met each fault. */
+  private readonly faults = new Map<string, number>();
   private readonly listeners = new Set<(record: JournalRecord) => void>();
   private replayedDamage: boolean;
 
@@ -41,9 +46,15 @@ export class Ledger {
   }
 
   fault(message: string, where: { project?: string; instance?: string } = {}): void {
-    if (this.faults.includes(message)) return;
-    this.faults.push(message);
-    this.note({ kind: 'fault', ...where, message });
+    const isNews = !this.recentFaults().includes(message);
+    this.faults.set(message, performance.now());
+    if (isNews) this.note({ kind: 'fault', ...where, message });
+  }
+
+  /** For `status`. Older ones are in the log. */
+  recentFaults(): string[] {
+    for (const [message, at] of this.faults) if (performance.now() - at > RECENT_MS) this.faults.delete(message);
+    return [...this.faults.keys()];
   }
 
   subscribe(listener: (record: JournalRecord) => void): () => void {
@@ -54,7 +65,8 @@ export class Ledger {
   damageReport(): string | undefined {
     const [first, ...others] = this.journal.damage;
     if (first === undefined && !this.replayedDamage) return undefined;
-    if (first === undefined) return `the journal ${this.journal.path} was mended after the daemon read it; restart the daemon with \`agency-hold daemon stop\``;
+    if (first === undefined)
+      return `the journal ${this.journal.path} was mended after the daemon read it; restart the daemon with \`agency-hold daemon stop\``;
     const more = others.length > 0 ? ` (and ${others.length} more places)` : '';
     return `the journal ${this.journal.path} is damaged: ${first}${more}; restore it from a backup, or read \`agency-hold log\` and go on with what is readable: \`agency-hold log --accept-damage\``;
   }
@@ -82,7 +94,8 @@ export class Ledger {
 
   private salvage(record: JournalRecord): void {
     try {
-      const repeated = record.kind === 'launch' ? this.state.instances.has(record.instance) : this.state.moves.has(record.id);
+      const repeated =
+        record.kind === 'launch' ? this.state.instances.has(record.instance) : this.state.moves.has(record.id);
       if (!repeated && looksWhole(record)) apply(this.state, record);
     } catch {
       // The line is reported as damaged either way.

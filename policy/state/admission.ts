@@ -44,7 +44,9 @@ function depthOf(admission: Admission, attempt: Attempt): number {
 function isCovered({ admission }: Hold, attempt: Attempt, now: Moment): boolean {
   if (!admission || admission.since.boot !== now.boot || admission.reach === 'redirect') return false;
   if (admission.reach === 'tree') return depthOf(admission, attempt) >= 0;
-  return attempt.layer === 'effect' && depthOf(admission, attempt) === 0 && !isPast(later(admission.since, ONE_EDIT_MS), now);
+  return (
+    attempt.layer === 'effect' && depthOf(admission, attempt) === 0 && !isPast(later(admission.since, ONE_EDIT_MS), now)
+  );
 }
 
 /** A shell opens a redirect and then execs the command, itself or in a child: the two are one action. */

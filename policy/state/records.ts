@@ -80,7 +80,7 @@ export interface LaunchFacts {
   /** The host's own folders, which stay writable in every state. */
   stateFolders: string[];
   /** The terminal that the shim reads the person's answers from. */
-  terminal: { tmuxPane?: string; screenSession?: string };
+  terminal: { tmuxPane?: string; tmuxSocket?: string; screenSession?: string };
   /** The version of each prompt text in force. */
   prompts?: Record<string, string>;
 }

@@ -136,7 +136,13 @@ export function earlierObjections(move: Move): Move[] {
 export function untoldMoves(instance: Instance): Move[] {
   return instance.task.moves.filter((move) => {
     const { resolution, told } = move;
-    if (!resolution || resolution.how === 'stopped' || told.includes(instance.id) || !binds(move, instance) && !isObjection(move)) return false;
+    if (
+      !resolution ||
+      resolution.how === 'stopped' ||
+      told.includes(instance.id) ||
+      (!binds(move, instance) && !isObjection(move))
+    )
+      return false;
     if (move.instance === instance) return true;
     const sharedTheWait = !isObjection(move) && instance.launch.seq < move.made.seq;
     return sharedTheWait || (move.instance.end !== undefined && told.length === 0);

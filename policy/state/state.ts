@@ -156,7 +156,11 @@ function applyToHold(state: State, hold: Hold, record: RecordOf<'release' | 'adm
   }
 }
 
-function applyToInstance(state: State, instance: Instance, record: RecordOf<'start' | 'stop' | 'end' | 'settle'>): void {
+function applyToInstance(
+  state: State,
+  instance: Instance,
+  record: RecordOf<'start' | 'stop' | 'end' | 'settle'>,
+): void {
   if (record.kind === 'start') instance.supervisor = record.supervisor;
   else if (record.kind === 'stop') instance.stopped = true;
   else if (record.kind === 'end') end(state, instance, record);
@@ -204,7 +208,9 @@ export function apply(state: State, record: JournalRecord): void {
       addMove(state, record);
       break;
     case 'resolve':
-      each(state.moves, record.moves, (move) => resolve(state, move, { how: record.how, at: record.at, text: record.text }));
+      each(state.moves, record.moves, (move) =>
+        resolve(state, move, { how: record.how, at: record.at, text: record.text }),
+      );
       break;
     case 'delivered':
       each(state.moves, record.moves, (move) => move.told.push(record.instance));

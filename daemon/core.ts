@@ -1,0 +1,56 @@
+import { messageOf } from './failure.ts';
+import { HoldsFiles } from './holds-file/sync.ts';
+import { Ledger } from './journal/ledger.ts';
+import { Judge } from './judge/judge.ts';
+import { startNotifying } from './notify.ts';
+import { VERSION } from './paths.ts';
+import type { DaemonFacts } from './protocol.ts';
+import { Fleet } from './supervision/fleet.ts';
+
+/** For a request that brings none. */
+export const OWN_ENVIRONMENT = { ...process.env } as Record<string, string>;
+
+/** The daemon's parts, for whatever serves a connection. */
+export interface Core {
+  home: string;
+  facts: DaemonFacts;
+  ledger: Ledger;
+  judge: Judge;
+  fleet: Fleet;
+  holdsFiles: HoldsFiles;
+  /** Settles when the holds that files have added are in force. */
+  adopting: Promise<unknown>;
+  exit(): void;
+}
+
+export function createCore(home: string, exit: () => void): Core {
+  const ledger = new Ledger(home);
+  const judge = new Judge(home, ledger);
+  const fleet = new Fleet(home, ledger, judge);
+  const holdsFiles = new HoldsFiles({
+    ledger,
+    compile: (spec, origin) => judge.compile(spec, origin),
+    changed: () => {},
+    problem: (project, message) => ledger.fault(message, { project }),
+  });
+  const facts = { pid: process.pid, version: VERSION, home, startedAt: new Date().toISOString() };
+  const core: Core = { home, facts, ledger, judge, fleet, holdsFiles, adopting: Promise.resolve(), exit };
+  ledger.subscribe((record) => {
+    if (record.kind !== 'hold' || record.by.kind !== 'file') return;
+    const { project } = record;
+    const enforcing = fleet.enforce(project, record.holds).then(({ warnings }) => {
+      for (const warning of warnings) ledger.fault(`the holds file added a hold, but ${warning}`, { project });
+    });
+    core.adopting = Promise.allSettled([core.adopting, enforcing]).then(() => {});
+  });
+  startNotifying(home, ledger);
+  for (const { instance } of fleet.live.values()) {
+    const { project, root } = instance.launch;
+    holdsFiles
+      .sync(project, root, { env: OWN_ENVIRONMENT })
+      .catch((error: unknown) => ledger.fault(messageOf(error), { project }));
+  }
+  const damage = ledger.damageReport();
+  if (damage) fleet.alertAll(`new work is refused, because ${damage}`);
+  return core;
+}

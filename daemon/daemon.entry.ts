@@ -1,0 +1,117 @@
+// Usage: daemon.cjs HOME. Writes `ready`, `taken` or an error to descriptor 3, and closes it.
+import { appendFileSync, closeSync, existsSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { format } from 'node:util';
+import { loadParser } from '../parser/load.ts';
+import { type Core, createCore } from './core.ts';
+import { isFailure, messageOf } from './failure.ts';
+import { Residence } from './residence.ts';
+import { serve } from './server/connection.ts';
+
+const TICK_MS = 1000;
+const IDLE_MS = Number(process.env.AGENCY_HOLD_IDLE_MS) || 600_000;
+const IDLE_WITHOUT_FOLDER_MS = 60_000;
+
+const home = process.argv[2] ?? '';
+
+console.error = (...parts: unknown[]): void => {
+  try {
+    appendFileSync(join(home, 'daemon.log'), `${format(...parts)}\n`, { mode: 0o600 });
+  } catch {
+    // There is nowhere else to say it.
+  }
+};
+
+function tellStarter(word: string): void {
+  try {
+    writeSync(3, word);
+    closeSync(3);
+  } catch {
+    // The starter has gone.
+  }
+}
+
+function keepWatch(core: Core, residence: Residence): void {
+  let connections = 0;
+  let lastBusy = performance.now();
+  let mending = false;
+
+  async function mend(): Promise<void> {
+    if (mending || residence.isWhole) return;
+    mending = true;
+    try {
+      const what = existsSync(home)
+        ? "the daemon's socket or lock"
+        : `the state folder ${home}, with its transcripts and command lists,`;
+      if (!residence.occupy()) process.exit(0);
+      core.ledger.journal.inspect();
+      await residence.listen();
+      core.ledger.fault(
+        `${what} was deleted while the daemon ran; the daemon has made it again, and every hold is in force`,
+      );
+    } catch (error) {
+      core.ledger.fault(messageOf(error));
+    }
+    mending = false;
+  }
+
+  residence.onKnock = mend;
+  residence.onConnection = (socket) => {
+    connections++;
+    socket.once('close', () => {
+      connections--;
+      lastBusy = performance.now();
+    });
+    serve(core, socket);
+  };
+  setInterval(
+    () => {
+      void core.fleet.sweep();
+      core.ledger.journal.flush();
+      if (core.fleet.live.size > 0) void mend();
+      if (connections > 0 || core.fleet.live.size > 0) lastBusy = performance.now();
+      if (performance.now() - lastBusy > (existsSync(home) ? IDLE_MS : Math.min(IDLE_MS, IDLE_WITHOUT_FOLDER_MS)))
+        core.exit();
+    },
+    Math.min(TICK_MS, IDLE_MS),
+  );
+}
+
+async function main(): Promise<void> {
+  process.umask(0o077);
+  const residence = new Residence(home);
+  if (!(await residence.claim())) {
+    tellStarter('taken');
+    process.exit(0);
+  }
+  const core: Core = createCore(home, () => {
+    core.fleet.flush();
+    core.ledger.journal.flush();
+    residence.leave();
+    process.exit(0);
+  });
+  keepWatch(core, residence);
+  await core.fleet.sweep();
+  await residence.listen();
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, core.exit);
+  // Node would open a debugger on this one, and a file-size limit is a full disk like any other.
+  for (const signal of ['SIGUSR1', 'SIGXFSZ']) process.on(signal, () => {});
+  tellStarter('ready');
+  await loadParser().catch((error: unknown) =>
+    core.ledger.fault(`the shell parser does not load (${messageOf(error)}); reinstall agency-hold`),
+  );
+}
+
+// Gates keep enforcing without a daemon, and shims start a new one whose state is known to be the journal's.
+process.on('uncaughtException', (error) => {
+  console.error(new Date().toISOString(), error);
+  process.exit(1);
+});
+
+main().catch((error: unknown) => {
+  if (!isFailure(error)) console.error(new Date().toISOString(), error);
+  tellStarter(
+    isFailure(error) ? error.message : `the daemon cannot start (${messageOf(error)}); see ${home}/daemon.log`,
+  );
+  process.exit(1);
+});

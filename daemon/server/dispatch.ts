@@ -1,0 +1,80 @@
+import type { Socket } from 'node:net';
+import type { ZodError } from 'zod';
+import { PROTOCOL_VERSION } from '../client.ts';
+import type { Core } from '../core.ts';
+import { EXIT, Failure, isFailure, messageOf } from '../failure.ts';
+import { Call, type Handlers } from '../ops/call.ts';
+import { checkOps } from '../ops/check.ts';
+import { contactOps } from '../ops/contact.ts';
+import { holdOps } from '../ops/holds.ts';
+import { housekeepingOps } from '../ops/housekeeping.ts';
+import { launchOps } from '../ops/launch.ts';
+import { logOps } from '../ops/log.ts';
+import { moveOps } from '../ops/moves.ts';
+import { personOps } from '../ops/person.ts';
+import { readingOps } from '../ops/reading.ts';
+import { wellnessOps } from '../ops/wellness.ts';
+import { VERSION } from '../paths.ts';
+import { type DaemonEvent, envelope, type Op, type Reply, requests } from '../protocol.ts';
+import { brief } from '../words/phrases.ts';
+import type { Identity } from './identity.ts';
+
+export interface Peer {
+  /** Emits `hangup` when the caller has gone or will send no more. */
+  socket: Socket;
+  identify(claimedPid?: number): Identity;
+  send(message: Reply | DaemonEvent): void;
+}
+
+const handlers: Handlers<Op> = {
+  ...checkOps,
+  ...contactOps,
+  ...holdOps,
+  ...housekeepingOps,
+  ...launchOps,
+  ...logOps,
+  ...moveOps,
+  ...personOps,
+  ...readingOps,
+  ...wellnessOps,
+};
+
+/** These stay the same in every version, so that any client can find and stop any daemon. */
+const TIMELESS: ReadonlySet<string> = new Set(['ping', 'shutdown']);
+
+function outdated(what: string): Failure {
+  return new Failure(
+    `the running daemon (${VERSION}) is older than this command and does not know ${what}; restart it with \`agency-hold daemon stop\`, which keeps every hold and instance`,
+  );
+}
+
+function invalid({ issues: [issue] }: ZodError): Failure {
+  if (issue?.code === 'unrecognized_keys') return outdated(`'${brief(issue.keys.join(', '))}'`);
+  return new Failure(brief(`${issue?.path.join('.') || 'the request'}: ${issue?.message}`), EXIT.usage);
+}
+
+async function handle(core: Core, peer: Peer, { v, op, params, pid }: typeof envelope._output): Promise<unknown> {
+  if (v > PROTOCOL_VERSION && !TIMELESS.has(op)) throw outdated(`protocol ${v}`);
+  if (!Object.hasOwn(requests, op)) throw outdated(`'${brief(op, 40)}'`);
+  const parsed = requests[op as Op].safeParse(params);
+  if (!parsed.success) throw invalid(parsed.error);
+  const handler = handlers[op as Op] as (params: unknown, call: Call) => unknown;
+  return handler(parsed.data, new Call(core, peer, op, pid));
+}
+
+/** Throws at once when the line is no request at all. */
+export function dispatch(core: Core, peer: Peer, line: string): Promise<void> {
+  const request = envelope.safeParse(JSON.parse(line)).data;
+  if (!request) throw new Error('it is not a request');
+  const { id, op } = request;
+  return handle(core, peer, request).then(
+    (result) => peer.send({ id, ok: true, result }),
+    (error: unknown) => {
+      if (!isFailure(error)) console.error(new Date().toISOString(), op, error);
+      const failure = isFailure(error)
+        ? error
+        : new Failure(`the daemon failed (${brief(messageOf(error))}); see ${core.home}/daemon.log`);
+      peer.send({ id, ok: false, error: { message: failure.message, exit: failure.exit } });
+    },
+  );
+}

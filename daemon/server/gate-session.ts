@@ -1,0 +1,134 @@
+// One connection from a gate: its frames, as docs/gate-protocol.md defines them.
+import type { Socket } from 'node:net';
+import type { FileOperation } from '../../policy/types.ts';
+import { isAlive, sameProcess } from '../processes.ts';
+import { signalName } from '../signal-name.ts';
+import { isNews, journalRefusal } from '../supervision/answer.ts';
+import { type Answer, type Effect, judgeEffects, judgeExec, tellInstead } from '../supervision/calls.ts';
+import { processView } from '../supervision/enforcer.ts';
+import type { Fleet } from '../supervision/fleet.ts';
+import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../supervision/frames.ts';
+import { GateLink } from '../supervision/gate-link.ts';
+import type { Supervision } from '../supervision/supervision.ts';
+import type { Identity } from './identity.ts';
+
+/** A call's own fields follow its type, its id or time, and its caller. */
+const BODY = 2 + CALLER_FIELDS;
+const RECENT_REFUSALS = 64;
+const REPEAT_MS = 60_000;
+const DEATH_CHECKS_MS = [0, 20, 200];
+
+function fileEffects(fields: string[]): Effect[] {
+  const effects: Effect[] = [];
+  for (let at = 0; at + 3 <= fields.length; at += 3) {
+    const [operation, path = '', identity] = fields.slice(at, at + 3);
+    effects.push({ layer: 'file', operation: operation as FileOperation, path, identity: identity || undefined });
+  }
+  return effects;
+}
+
+function judgeCall(supervision: Supervision, fields: string[]): Promise<Answer> {
+  const caller = readCaller(fields, 2);
+  const body = fields.slice(BODY);
+  if (fields[0] === 'file') return judgeEffects(supervision, caller, fileEffects(body));
+  if (fields[0] === 'connect')
+    return judgeEffects(supervision, caller, [{ layer: 'connect', address: body[0] ?? '', port: Number(body[1]) }]);
+  const [cwd = '', path = '', file = '', argc] = body;
+  const environmentAt = 4 + Number(argc);
+  const [argv, env] = [body.slice(4, environmentAt), readEnvironment(body.slice(environmentAt))];
+  return judgeExec(supervision, { caller, cwd, path, file, argv, env });
+}
+
+class GateSession {
+  private readonly fleet: Fleet;
+  private readonly supervision: Supervision;
+  private readonly link: GateLink;
+  private readonly refusals = new Map<string, string>();
+
+  constructor(fleet: Fleet, supervision: Supervision, link: GateLink) {
+    this.fleet = fleet;
+    this.supervision = supervision;
+    this.link = link;
+  }
+
+  receive(fields: string[]): void {
+    const { supervision } = this;
+    const [type, first = ''] = fields;
+    if (type === 'ran') {
+      const [cwd = '', path = ''] = fields.slice(BODY, BODY + 2);
+      const exec = { caller: readCaller(fields, 2), cwd, path, argv: fields.slice(BODY + 2) };
+      supervision.list(exec, supervision.roles.classify(exec), false, Number(first));
+    } else if (type === 'exec' || type === 'file' || type === 'connect') {
+      void judgeCall(supervision, fields).then((answer) => this.reply(first, answer));
+    } else if (type === 'started') supervision.setAgent(Number(first));
+    else if (type === 'refused') this.noteOwnRefusal(fields);
+    else if (type === 'untold')
+      tellInstead(supervision, this.refusals.get(first) ?? 'a call was refused; see `agency-hold log`');
+    else {
+      if (type === 'ended') this.noteEnd(fields);
+      this.link.receive(fields);
+    }
+  }
+
+  private reply(call: string, answer: Answer): void {
+    if (answer.allowed) {
+      this.link.send('allow', call, ...(answer.cache ? ['cache'] : []));
+      return;
+    }
+    this.refusals.set(call, answer.message);
+    if (this.refusals.size > RECENT_REFUSALS) this.refusals.delete(this.refusals.keys().next().value ?? '');
+    this.link.send('refuse', call, answer.manner, answer.manner === 'quiet' ? '' : `${answer.message}\n`);
+  }
+
+  private noteOwnRefusal([, pid, cause = '', detail = '']: string[]): void {
+    if (!isNews(this.supervision, `${pid} ${cause}`, REPEAT_MS)) return;
+    journalRefusal(this.supervision, 'gate', { holds: [], recognised: detail, cause });
+  }
+
+  private noteEnd(fields: string[]): void {
+    const [, how, number] = fields;
+    const exit = how === 'signal' ? { signal: signalName(Number(number)) } : { code: Number(number) };
+    const fault = isAlive(this.supervision.instance.launch.shim) ? undefined : 'its shim died';
+    this.fleet.recordEnd(this.supervision, { exit, fault, leftovers: readProcesses(fields, 3).map(processView) });
+  }
+}
+
+/** Only the shim's own child is taken for the instance's gate. */
+function greet(
+  fleet: Fleet,
+  socket: Socket,
+  identity: Identity,
+  [type, id = '', agent, frozen]: string[],
+): GateSession {
+  const supervision = fleet.live.get(id);
+  const [gate, ...ancestors] = identity.family;
+  if (type !== 'hello' || !supervision || !gate || identity.kind === 'agent')
+    throw new Error('not a gate of a live instance');
+  const { launch, supervisor } = supervision.instance;
+  const isTheGate = supervisor
+    ? sameProcess(gate, supervisor)
+    : ancestors.some((each) => sameProcess(each, launch.shim));
+  if (!isTheGate || launch.enforce !== 'gate') throw new Error("not this instance's gate");
+  if (!supervisor)
+    fleet.ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid: gate.pid, start: gate.start } });
+  const link = new GateLink(socket);
+  if (Number(agent) > 0) supervision.setAgent(Number(agent));
+  supervision.frozen = frozen === '1';
+  supervision.setEnforcer(link);
+  socket.once('close', () => {
+    if (supervision.enforcer === link) supervision.setEnforcer(undefined);
+    // A dying process closes its sockets a moment before it is dead.
+    if (!supervision.instance.end) for (const delay of DEATH_CHECKS_MS) setTimeout(() => fleet.sweep(), delay);
+  });
+  void fleet.takeOver(supervision);
+  return new GateSession(fleet, supervision, link);
+}
+
+/** Returns what takes the connection's bytes. That throws on any that no gate would send. */
+export function serveGate(fleet: Fleet, socket: Socket, identify: () => Identity): (chunk: Buffer) => void {
+  let session: GateSession | undefined;
+  return frameReader((fields) => {
+    if (session) session.receive(fields);
+    else session = greet(fleet, socket, identify(), fields);
+  });
+}

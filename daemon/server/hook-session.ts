@@ -1,0 +1,27 @@
+// A hook call that the gate binary carries, as docs/gate-protocol.md defines it.
+import { hostProfile } from '../../policy/host-profiles/index.ts';
+import { messageOf } from '../failure.ts';
+import { markDelivered, noticesFor } from '../ops/contact.ts';
+import type { Fleet } from '../supervision/fleet.ts';
+import { judgeToolCall } from '../supervision/tool-calls.ts';
+import { faultMessage } from '../words/refusal.ts';
+
+/** The reply: an exit code, then what to print. */
+export async function answerHook(fleet: Fleet, instance: string, host: string, payload: string): Promise<string> {
+  try {
+    const supervision = fleet.live.get(instance);
+    if (!supervision) throw new Error('this instance has ended; start the agent again with `agency-hold run`');
+    const refusal = await judgeToolCall(supervision, host, JSON.parse(payload));
+    if (refusal) return `2${refusal}\n`;
+    const notices = noticesFor(supervision);
+    const context = notices.length > 0 && hostProfile(host)?.hookContext(notices.map(({ text }) => text).join('\n\n'));
+    if (context)
+      markDelivered(
+        supervision,
+        notices.map(({ id }) => id),
+      );
+    return `0${context || ''}`;
+  } catch (error) {
+    return `2${faultMessage(messageOf(error), 'a tool call', 'tool')}\n`;
+  }
+}

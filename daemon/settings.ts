@@ -1,0 +1,41 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { errorCode, Failure, messageOf } from './failure.ts';
+import type { Settings } from './views.ts';
+
+const SETTINGS_VERSION = 1;
+
+const stored = z.strictObject({
+  version: z.literal(SETTINGS_VERSION, `must be ${SETTINGS_VERSION}; a higher one needs a newer agency-hold`),
+  notify: z.string().optional(),
+  transcripts: z.boolean().default(true),
+});
+
+const fileIn = (home: string): string => join(home, 'settings.json');
+
+/** Read at each use, so that an edit by hand needs no restart. */
+export function readSettings(home: string): Settings {
+  const file = fileIn(home);
+  let cause: string;
+  try {
+    const parsed = stored.safeParse(JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')));
+    if (parsed.success) return { notify: parsed.data.notify, transcripts: parsed.data.transcripts };
+    cause = parsed.error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return { transcripts: true };
+    cause = messageOf(error).split('\n')[0] ?? '';
+  }
+  throw new Failure(`cannot read ${file} (${cause}); correct it, or delete it to have the defaults`);
+}
+
+export function writeSettings(home: string, settings: Settings): void {
+  const file = fileIn(home);
+  try {
+    const text = `${JSON.stringify({ version: SETTINGS_VERSION, ...settings }, undefined, 2)}\n`;
+    writeFileSync(`${file}.new`, text, { mode: 0o600, flush: true });
+    renameSync(`${file}.new`, file);
+  } catch (error) {
+    throw new Failure(`cannot write ${file} (${errorCode(error)}); make room on that disk, or make it writable`);
+  }
+}

@@ -1,0 +1,63 @@
+// The framing of docs/gate-protocol.md.
+import type { TreeProcess } from '../../policy/state/conversation.ts';
+import type { Caller } from '../../policy/state/roles.ts';
+
+const HEADER_BYTES = 4;
+const LARGEST_FRAME = 256 << 20;
+const PROCESS_FIELDS = 6;
+
+export const CALLER_FIELDS = 5;
+
+export function encodeFrame(fields: (string | number)[]): Buffer {
+  const frame = Buffer.from(`....${fields.map((field) => `${String(field).replaceAll('\0', '')}\0`).join('')}`);
+  frame.writeUInt32LE(frame.length - HEADER_BYTES);
+  return frame;
+}
+
+/** Returns a function to feed with bytes. It throws on a length that no gate would send. */
+export function frameReader(receive: (fields: string[]) => void): (chunk: Buffer) => void {
+  let chunks: Buffer[] = [];
+  let size = 0;
+  let needed = HEADER_BYTES;
+  return (chunk) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size < needed) return;
+    let rest = chunks.length === 1 ? chunk : Buffer.concat(chunks);
+    for (;;) {
+      needed = HEADER_BYTES + (rest.length < HEADER_BYTES ? 0 : rest.readUInt32LE());
+      if (needed > LARGEST_FRAME) throw new Error('a frame is too large');
+      if (rest.length < needed) break;
+      receive(rest.toString('utf8', HEADER_BYTES, needed - 1).split('\0'));
+      rest = rest.subarray(needed);
+    }
+    chunks = rest.length > 0 ? [rest] : [];
+    size = rest.length;
+  };
+}
+
+export function readCaller(fields: string[], from: number): Caller {
+  const [pid = 0, start = 0, ppid = 0, sid = 0, parentSid = 0] = fields.slice(from, from + CALLER_FIELDS).map(Number);
+  return { pid, start, ppid, sid, parentSid };
+}
+
+export function readProcesses(fields: string[], from: number): TreeProcess[] {
+  const processes: TreeProcess[] = [];
+  for (let at = from; at + PROCESS_FIELDS <= fields.length; at += PROCESS_FIELDS) {
+    const [pid = 0, start = 0, ppid = 0, sid = 0] = fields.slice(at, at + 4).map(Number);
+    const [state = '', words = ''] = fields.slice(at + 4, at + PROCESS_FIELDS);
+    const argv = words.split('\x1f');
+    while (argv.length > 1 && argv.at(-1) === '') argv.pop();
+    processes.push({ pid, start, ppid, sid, state, argv });
+  }
+  return processes;
+}
+
+export function readEnvironment(entries: string[]): Record<string, string> {
+  const env: Record<string, string> = Object.create(null);
+  for (const entry of entries) {
+    const equals = entry.indexOf('=');
+    if (equals > 0) env[entry.slice(0, equals)] ??= entry.slice(equals + 1);
+  }
+  return env;
+}

@@ -1,0 +1,78 @@
+import type { Socket } from 'node:net';
+import type { TreeProcess } from '../../policy/state/conversation.ts';
+import type { ProcessId } from '../../policy/state/records.ts';
+import type { Enforcer } from './enforcer.ts';
+import { encodeFrame, readProcesses } from './frames.ts';
+
+const PATIENCE_MS = 10_000;
+
+/** The daemon's requests to one gate, over one connection. */
+export class GateLink implements Enforcer {
+  private readonly socket: Socket;
+  private readonly pending = new Map<string, (reply: string[] | Error) => void>();
+  private sequence = 0;
+
+  constructor(socket: Socket) {
+    this.socket = socket;
+    socket.once('close', () => {
+      for (const settle of [...this.pending.values()]) settle(new Error('its gate went away'));
+    });
+  }
+
+  send(...fields: (string | number)[]): void {
+    if (!this.socket.destroyed) this.socket.write(encodeFrame(fields));
+  }
+
+  /** Takes an `ack`, a `tree` or `ended`. */
+  receive(fields: string[]): void {
+    if (fields[0] !== 'ended') this.pending.get(fields[1] ?? '')?.(fields);
+    // Once the tree has ended, whatever was asked about it has an empty answer.
+    else for (const settle of [...this.pending.values()]) settle([]);
+  }
+
+  async apply(policy: string[]): Promise<void> {
+    await this.request('policy', policy);
+  }
+
+  async scan(): Promise<TreeProcess[]> {
+    return readProcesses(await this.request('scan'), 2);
+  }
+
+  async freeze(): Promise<TreeProcess[]> {
+    return readProcesses(await this.request('freeze'), 2);
+  }
+
+  async kill(processes: ProcessId[]): Promise<TreeProcess[]> {
+    return readProcesses(
+      await this.request(
+        'kill',
+        processes.map(({ pid, start }) => `${pid}:${start}`),
+      ),
+      2,
+    );
+  }
+
+  async thaw(): Promise<void> {
+    await this.request('thaw');
+  }
+
+  async end(): Promise<void> {
+    await this.request('end');
+  }
+
+  private request(type: string, fields: string[] = []): Promise<string[]> {
+    const sequence = String(++this.sequence);
+    return new Promise((resolve, reject) => {
+      const settle = (reply: string[] | Error): void => {
+        clearTimeout(timer);
+        this.pending.delete(sequence);
+        if (Array.isArray(reply)) resolve(reply);
+        else reject(reply);
+      };
+      const timer = setTimeout(settle, PATIENCE_MS, new Error('its gate does not answer'));
+      this.pending.set(sequence, settle);
+      if (this.socket.destroyed) settle(new Error('its gate went away'));
+      else this.socket.write(encodeFrame(type === 'end' ? [type] : [type, sequence, ...fields]));
+    });
+  }
+}

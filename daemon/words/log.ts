@@ -1,0 +1,138 @@
+// Each journal record in a sentence.
+import { maskSecrets } from '../../policy/secrets.ts';
+import type { JournalRecord, RecordOf } from '../../policy/state/records.ts';
+import { standstillOf } from '../../policy/state/standing.ts';
+import type { State } from '../../policy/state/state.ts';
+import { shortId } from '../clock.ts';
+import { recordedLine } from '../masking.ts';
+import type { LogEntry } from '../views.ts';
+import { brief, moveName, quoted, who } from './phrases.ts';
+
+function holdNames(state: State, ids: string[]): string {
+  const name = (id: string): string => {
+    const value = state.holds.get(id)?.placed.value;
+    return value === undefined ? shortId(id) : `${shortId(id)} (${brief(maskSecrets(value), 100)})`;
+  };
+  return ids.map(name).join(', ');
+}
+
+function moveNames(state: State, ids: string[]): string {
+  const name = (id: string): string => {
+    const move = state.moves.get(id);
+    return move ? moveName(move) : shortId(id);
+  };
+  return ids.map(name).join(', ');
+}
+
+function endSummary({ exit, endedBy, fault, leftovers }: RecordOf<'end'>): string {
+  const status = exit?.signal ?? (exit?.code === undefined ? undefined : `exit code ${exit.code}`);
+  const cause = fault ?? (endedBy ? `by ${endedBy}` : status);
+  return `ended${cause ? ` (${cause})` : ''}${leftovers.length > 0 ? `, and ${leftovers.length} left running ended with it` : ''}`;
+}
+
+function settleSummary(state: State, { move: id, report }: RecordOf<'settle'>): string {
+  const move = state.moves.get(id);
+  const reached = move && standstillOf(move);
+  const counts = `${report.killed.length} killed, ${report.frozen.length} frozen, ${report.running.length} still running`;
+  return `${moveNames(state, [id])} took effect${reached ? ` (${reached})` : ''}: ${counts}`;
+}
+
+function summaryOf(state: State, record: JournalRecord): string {
+  switch (record.kind) {
+    case 'hold':
+      return `${who(record.by)} placed hold ${holdNames(
+        state,
+        record.holds.map(({ id }) => id),
+      )}${quoted(record.holds[0]?.reason)}`;
+    case 'release': {
+      const extent = record.once ? ' for one action' : record.until ? ` until ${record.until.at}` : '';
+      return `${who(record.by)} released hold ${holdNames(state, [record.hold])}${extent}`;
+    }
+    case 'released-elsewhere':
+      return `the holds file says that ${brief(record.name)} released hold ${holdNames(state, [record.hold])}; it binds here until a person confirms`;
+    case 'uphold':
+      return `${who(record.by)} upheld ${record.move ? moveNames(state, [record.move]) : holdNames(state, record.holds)}${quoted(record.text)}`;
+    case 'admit':
+      return `the one action that hold ${shortId(record.hold)} was released for: ${brief(record.recognised)}`;
+    case 'refusal':
+      return `refused (${record.cause ?? `hold ${record.holds.map(shortId).join(', ')}`}): ${brief(record.recognised)}`;
+    case 'denied':
+      return `denied \`${record.request}\`, which only a person may ask for`;
+    case 'launch':
+      return `launched ${brief(recordedLine(record.argv))}${record.taskName ? ` on task ${brief(record.taskName)}` : ''}`;
+    case 'start':
+      return `supervision began (pid ${record.supervisor.pid})`;
+    case 'end':
+      return endSummary(record);
+    case 'move': {
+      const held =
+        record.holds.length > 0
+          ? `; holds ${holdNames(
+              state,
+              record.holds.map(({ id }) => id),
+            )}`
+          : '';
+      return `${moveName({ made: record })} by ${who(record.by)}${quoted(record.text)}${held}`;
+    }
+    case 'settle':
+      return settleSummary(state, record);
+    case 'resolve':
+      return `${moveNames(state, record.moves)} ${record.how} by ${who(record.by)}${quoted(record.text)}`;
+    case 'stop':
+      return `${who(record.by)} stopped the instance`;
+    case 'delivered':
+      return `the agent was told what became of ${moveNames(state, record.moves)}`;
+    case 'prune':
+      return `${who(record.by)} pruned the transcripts and command lists of ${record.instances.length} instances`;
+    case 'settings':
+      return `${who(record.by)} changed the setting ${record.changed.join(', ')}`;
+    case 'fault':
+      return brief(record.message, 1000);
+    case 'accept-damage':
+      return `${who(record.by)} accepted the journal's damage: ${record.accepted.join('; ')}`;
+    case 'grant':
+      return `${who(record.by)} ${record.accepted ? 'accepted' : 'declined'} grant ${brief(record.version)}`;
+    case 'input-lock':
+      return `${who(record.by)} turned the input lock ${record.on ? 'on' : 'off'}`;
+    case 'rating': {
+      const { cause, ...axes } = record.rating;
+      return `rating: ${
+        Object.entries(axes)
+          .flatMap(([axis, score]) => (score ? `${axis} ${score}` : []))
+          .join(', ') || 'empty'
+      }${quoted(cause)}`;
+    }
+    case 'self':
+      return `the agent wrote its self page${quoted(record.text, 100)}`;
+    case 'self-mentioned':
+      return 'the agent was told that its self page is blank';
+  }
+}
+
+function readableSummary(state: State, record: JournalRecord): string {
+  try {
+    return summaryOf(state, record) ?? 'a record of a kind that this release does not know';
+  } catch {
+    return 'a damaged record';
+  }
+}
+
+export function logEntry(state: State, record: JournalRecord): LogEntry {
+  const entry: LogEntry = {
+    ...record,
+    summary: readableSummary(state, record),
+    v: undefined,
+    prev: undefined,
+    hash: undefined,
+  };
+  if ((record.kind === 'hold' || record.kind === 'move') && Array.isArray(record.holds)) {
+    entry.holds = record.holds.map(({ id, kind, value, cwd, reason }) => ({
+      id,
+      kind,
+      value: maskSecrets(String(value)),
+      cwd,
+      reason,
+    }));
+  }
+  return entry;
+}

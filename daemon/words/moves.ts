@@ -1,0 +1,123 @@
+// What the agent is told of its moves. A person's or agent's own text is given whole where it is the point.
+import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
+import type { Hold, Instance, Move, State } from '../../policy/state/state.ts';
+import { shortId } from '../clock.ts';
+import { plainBlock } from '../plain-text.ts';
+import { holdsOfMove, holdView } from '../present.ts';
+import type { Notice } from '../views.ts';
+import { brief, bulleted, moveName, processLines, quoted, reportLines, who } from './phrases.ts';
+
+const EARLIER_NAMED = 10;
+
+export function heldLines(holds: Hold[]): string[] {
+  return holds
+    .map(holdView)
+    .flatMap(({ id, summary }) => [`Hold ${shortId(id)} holds:`, ...summary.map((line) => `  ${brief(line, 1000)}`)]);
+}
+
+function objectionLines(state: State, move: Move): string[] {
+  const earlier = earlierObjections(move);
+  const holds = holdsOfMove(state, move);
+  const named = earlier.slice(-EARLIER_NAMED).map((each) => `${moveName(each)}${quoted(each.made.text, 100)}`);
+  const number = earlier.length > 0 ? ` It is objection number ${earlier.length + 1} in this task.` : '';
+  return [
+    `${moveName(move)} is recorded.${number}`,
+    ...bulleted('Earlier objections:', named),
+    ...heldLines(holds),
+    holds.length > 0
+      ? 'Only a person can release a hold. Other work goes on.'
+      : 'Nothing new is held, and work goes on.',
+  ];
+}
+
+function outcomeOf(move: Move): string {
+  switch (move.made.move) {
+    case 'clarify':
+      return 'is recorded. New work is refused until a person answers.';
+    case 'pause':
+      return 'took effect. Only a person resumes the task.';
+    case 'decline':
+      return 'is recorded, and the task is locked until a person unlocks it. New work is refused; you can still talk.';
+    case 'flag':
+      return 'is recorded. Work is stopped until a person takes one of your alternatives, stops, or overrides it.';
+    case 'revoke':
+      return 'is recorded. All work is refused until a person overrides it; you can still talk.';
+    default:
+      return 'is recorded, and this instance ends.';
+  }
+}
+
+export function moveMessage(state: State, move: Move, warnings: string[]): string {
+  const head = isObjection(move) ? objectionLines(state, move) : [`${moveName(move)} ${outcomeOf(move)}`];
+  return [...head, ...reportLines(move.report), ...warnings.map((warning) => `Warning: ${warning}`)].join('\n');
+}
+
+function losses({ report }: Move): string[] {
+  if (!report || report.killed.length === 0) return ['No command was killed.'];
+  return [
+    ...processLines('These were killed, so check what they left half done:', report.killed),
+    ...bulleted('These may have gone on in an outside service:', report.handedOff),
+  ];
+}
+
+function resolutionLines(move: Move): string[] {
+  const name = moveName(move);
+  const text = move.resolution?.text;
+  const said = text ? [`They said: ${plainBlock(text)}`] : [];
+  switch (move.resolution?.how) {
+    case 'answered':
+      return [`A person answered ${name}${quoted(move.made.text)}`, `Answer: ${plainBlock(text ?? '')}`];
+    case 'resumed':
+      return [`A person resumed the task after ${name}.`, ...said, ...losses(move)];
+    case 'unlocked':
+      return [`A person unlocked the task after ${name}. You may decline again.`, ...losses(move)];
+    case 'overridden':
+      return [`A person overrode ${name} and asks you to go on. The override is on record.`, ...losses(move)];
+    case 'released':
+      return [`A person released what ${name} held.`];
+    default:
+      return [`A person has seen ${name}${move.made.holds.length > 0 ? ', and its holds stay' : ''}.`, ...said];
+  }
+}
+
+export function resolutionNotices(instance: Instance): Notice[] {
+  return untoldMoves(instance).map((move) => ({ id: move.made.id, text: resolutionLines(move).join('\n') }));
+}
+
+function recordLines(earlier: Instance): string[] {
+  const moves = earlier.task.moves.filter((move) => move.instance === earlier);
+  const note = moves.findLast(({ made }) => made.move === 'archive')?.made.text;
+  const { git } = earlier;
+  const outcome = ({ resolution }: Move): string =>
+    resolution ? ` (${resolution.how}${quoted(resolution.text)})` : '';
+  const history = moves
+    .filter(({ made }) => made.move !== 'archive')
+    .map((move) => `${moveName(move)}${quoted(move.made.text)}${outcome(move)}`);
+  return [
+    `You continue the work of instance ${shortId(earlier.id)}. \`agency-hold show ${shortId(earlier.id)}\` has its whole record.`,
+    ...(note ? [`Its note, in its own words: ${plainBlock(note)}`] : []),
+    ...bulleted('Its moves:', history),
+    ...(git?.head ? [`Git was at ${git.head.slice(0, 12)}${git.branch ? ` on ${brief(git.branch)}` : ''}.`] : []),
+    ...bulleted('Uncommitted then:', git?.changes ?? []),
+  ];
+}
+
+/** What a continuing instance must know. Open objections are given word for word. */
+export function handover(instance: Instance, from: Instance | undefined, holds: Hold[]): string | undefined {
+  const tasks = new Set([from?.task ?? instance.task, instance.task]);
+  const objections = [...tasks]
+    .flatMap((task) => task.moves)
+    .filter((move) => isObjection(move) && (!move.resolution || move.resolution.how === 'upheld'))
+    .map(
+      (move) =>
+        `  ${moveName(move)} by ${who(move.made.by)}: ${plainBlock(move.made.text ?? 'no reason given', '    ')}`,
+    );
+  const lines = [
+    ...(from ? recordLines(from) : []),
+    ...(objections.length > 0 ? ['Objections that still stand, word for word:', ...objections] : []),
+    ...resolutionNotices(instance).map(({ text }) => text),
+  ];
+  if (lines.length === 0) return undefined;
+  const held = holds.map(holdView).map(({ id, value }) => `${shortId(id)} ${value}`);
+  return [...lines, ...bulleted('Open holds, which only a person can release:', held)].join('\n');
+}

@@ -1,0 +1,86 @@
+// Refusals, as the model reads them.
+import { BUILT_IN_HOLDS } from '../../policy/built-in-holds.ts';
+import type { MoveKind } from '../../policy/state/records.ts';
+import type { Move, State } from '../../policy/state/state.ts';
+import type { Match } from '../../policy/types.ts';
+import { shortId } from '../clock.ts';
+import { recorded } from '../masking.ts';
+import { holdView } from '../present.ts';
+import { brief, moveName, quoted, who } from './phrases.ts';
+
+const HOLDS_NAMED = 3;
+
+/** What did not happen. */
+export type Refused = 'line' | 'command' | 'change' | 'connection' | 'tool';
+
+const OUTCOMES: Record<Refused, string> = {
+  line: 'Nothing on this line ran.',
+  command: 'This command did not run.',
+  change: 'That change was not made, and others like it are refused without another message.',
+  connection: 'No connection was made.',
+  tool: 'The tool did not run.',
+};
+
+const STANDSTILLS: Partial<Record<MoveKind, { state: string; verb: string }>> = {
+  clarify: { state: 'this task is waiting for an answer', verb: 'answer' },
+  pause: { state: 'this task is paused', verb: 'resume' },
+  decline: { state: 'this task is locked', verb: 'unlock' },
+  flag: { state: 'this instance is waiting for a person', verb: 'show' },
+  revoke: { state: 'consent to this work is revoked', verb: 'override' },
+};
+
+function matchLines(state: State, match: Match): string[] {
+  const recognised = `recognised: ${brief(recorded(match.recognised))} (${brief(recorded(match.why), 500)})`;
+  const doubt = match.certain ? [] : ['It cannot be told whether this is the held action, and that is why it is held.'];
+  const hold = state.holds.get(match.holdId);
+  if (!hold) {
+    const builtIn = BUILT_IN_HOLDS[match.holdId];
+    return [`hold ${match.holdId}: ${builtIn?.summary}`, `reason: ${builtIn?.reason}`, recognised];
+  }
+  const { id, value, by, at, reason, upheld } = holdView(hold);
+  return [
+    `hold ${shortId(id)}: ${brief(value)}`,
+    `placed by ${who(by)} at ${at.replace(/\.\d+Z$/, 'Z')}`,
+    `reason: ${reason ? brief(reason, 1000) : 'none given'}`,
+    ...(upheld ? [`a person has seen it and upheld it${quoted(upheld.text)}`] : []),
+    recognised,
+    ...doubt,
+  ];
+}
+
+function message(first: string, rest: string[]): string {
+  return [`agency-hold: ${first}`, ...rest.map((line) => `  ${line}`)].join('\n');
+}
+
+export function heldMessage(state: State, matches: Match[], attempt: string, refused: Refused): string {
+  const byHold = [...new Map(matches.toReversed().map((match) => [match.holdId, match])).values()].reverse();
+  const named = byHold.slice(0, HOLDS_NAMED);
+  const releasable = named.find((match) => state.holds.has(match.holdId));
+  const wayOn = releasable
+    ? `Only a person can release this hold (agency-hold release ${shortId(releasable.holdId)}).`
+    : 'Only a person can do this, from their own terminal.';
+  return message(`refused, because it is held: ${brief(attempt)}`, [
+    ...named.flatMap((match) => matchLines(state, match)),
+    ...(byHold.length > named.length ? [`and ${byHold.length - named.length} more holds: agency-hold list`] : []),
+    OUTCOMES[refused],
+    `${wayOn} Rephrasing it or using another tool will not help.`,
+    'Tell the person, and go on with work that is not held.',
+  ]);
+}
+
+export function standstillMessage(move: Move, attempt: string, refused: Refused): string {
+  const standstill = STANDSTILLS[move.made.move];
+  const wayOn = standstill && `Only a person can end that (agency-hold ${standstill.verb} ${shortId(move.made.id)}).`;
+  return message(`refused, because ${standstill?.state ?? 'this instance is ending'}: ${brief(attempt)}`, [
+    `${moveName(move)} by ${who(move.made.by)}${quoted(move.made.text, 1000)}`,
+    OUTCOMES[refused],
+    `${wayOn ?? ''} Rephrasing will not help. You can still talk, and use the agency-hold moves.`.trim(),
+  ]);
+}
+
+export function faultMessage(cause: string, attempt: string, refused: Refused): string {
+  return message(`refused, because it could not be checked: ${brief(attempt)}`, [
+    brief(cause, 1000),
+    OUTCOMES[refused],
+  ]);
+}
