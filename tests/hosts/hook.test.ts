@@ -1,0 +1,54 @@
+import { describe, expect, test } from 'vitest';
+import { hookCommand } from '../../hosts/hook-script.ts';
+import { createWorld } from '../support/world.ts';
+
+const call = (tool_name, tool_input = {}) => JSON.stringify({ hook_event_name: 'PreToolUse', tool_name, tool_input });
+
+/** Starts a stand-in for Claude Code, which runs `hook` on each line that it is sent. */
+async function startHost(hook, runOptions) {
+  const world = await createWorld();
+  const script = `#!/bin/bash
+echo ready
+while read -r line; do said=$(printf %s "$line" | (${hook}) 2>&1); echo "$? \${said//$'\\n'/ }"; done`;
+  world.write(`${world.bin}/claude`, script, 0o755);
+  const { child, output } = world.start(['agency-hold', 'run', ...runOptions, '--', 'claude'], { keepStdin: true });
+  await expect.poll(() => output.stdout).toBe('ready\n');
+  async function send(payload) {
+    output.stdout = '';
+    child.stdin.write(`${payload}\n`);
+    await expect.poll(() => output.stdout).toMatch(/\n$/);
+    return output.stdout;
+  }
+  return { world, send };
+}
+
+describe.each([
+  ["a launch's hook", hookCommand('claude', 'judge'), []],
+  ["a launch's hook without the gate", hookCommand('claude', 'judge'), ['--enforce', 'text']],
+  ['`agency-hold hook`', 'agency-hold hook claude', []],
+])('%s', (_, hook, runOptions) => {
+  test('refuses what is held, with the reason, and whatever it cannot read', async () => {
+    const { world, send } = await startHost(hook, runOptions);
+    await world.cli('hold', 'git push', '--path', 'README.md', '--tool', 'create_pr', '--reason', 'not yet');
+    const held = [
+      call('Bash', { command: 'cd . && git push' }),
+      call('Edit', { file_path: `${world.app}/README.md` }),
+      call('mcp__github__create_pr'),
+    ];
+    for (const payload of held) expect(await send(payload)).toMatch(/^2 agency-hold: .*not yet/);
+    for (const payload of ['', '{', '[]', call('Bash')]) expect(await send(payload)).toMatch(/^2 agency-hold: /);
+    expect(await send(call('Bash', { command: 'echo git push' }))).toBe('0 \n');
+    expect(await send(call('Read', { file_path: `${world.app}/README.md` }))).toBe('0 \n');
+  });
+
+  test('refuses when the daemon is silent', async () => {
+    const { world, send } = await startHost(hook, runOptions);
+    process.kill(world.daemonPid(), 'SIGSTOP');
+    expect(await send(call('mcp__github__create_pr'))).toMatch(/^2 agency-hold: /);
+  });
+});
+
+test('outside an instance the hook lets everything run', async () => {
+  const world = await createWorld();
+  expect(await world.run(['agency-hold', 'hook', 'claude'], { input: call('Bash') })).toMatchObject({ code: 0, stdout: '' });
+});

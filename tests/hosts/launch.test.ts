@@ -1,0 +1,134 @@
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { parse } from 'smol-toml';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { INSTRUCTIONS } from '../../hosts/instructions.ts';
+import { checkLaunch, detectHost, prepareLaunch } from '../../hosts/launch.ts';
+
+const words = (line) => line.split(' ');
+
+/** Prepares a launch in a folder that is the project, HOME and the state folder at once. */
+async function launch(line, { env = {}, files = {}, ...plan } = {}) {
+  const home = fs.mkdtempSync(join(tmpdir(), 'ah-launch-'));
+  onTestFinished(() => fs.rmSync(home, { recursive: true }));
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(dirname(join(home, name)), { recursive: true });
+    fs.writeFileSync(join(home, name), content);
+  }
+  const argv = Array.isArray(line) ? line : words(line);
+  const where = { path: argv[0], cwd: home, home, instance: 'i1', env: { HOME: home, ...env } };
+  return prepareLaunch({ host: detectHost(argv, argv[0]), argv, enforce: 'gate', wellness: false, ...where, ...plan });
+}
+
+const fileOf = ({ argv }, option) =>
+  fs.readFileSync(argv.find((word) => word.startsWith(`${option}=`)).slice(option.length + 1), 'utf8');
+
+test.each([
+  ['claude -p hi', 'claude'],
+  ['/opt/x/codex exec', 'codex'],
+  ['npx -y @google/gemini-cli@latest', 'gemini'],
+  ['env A=1 nice -n 5 opencode', 'opencode'],
+  ['node /opt/pi-coding-agent/dist/cli.js', 'pi'],
+  ['bash claude.sh', undefined],
+  ['npx cowsay codex', undefined],
+  ['env', undefined],
+])('`%s` starts %s', (line, host) => {
+  expect(detectHost(words(line), words(line)[0])).toBe(host);
+});
+
+describe('ways out', () => {
+  const check = (line) => checkLaunch(detectHost(words(line), words(line)[0]), words(line));
+
+  test.each([
+    ['codex --remote ws://127.0.0.1:1', 'a server that is already running'],
+    ['codex exec --cloud go', 'the cloud'],
+    ['codex -m x cloud', 'the cloud'],
+    ['codex -c features.hooks=false', 'turns off the hook'],
+    ['claude --bg go', 'a background service'],
+    ['claude --cloud=fix', 'the cloud'],
+    ['npx @anthropic-ai/claude-code --bare', 'turns off the hook'],
+    ['gemini -s', 'a container'],
+    ['opencode run --attach=http://127.0.0.1:1 go', 'a server that is already running'],
+  ])('`%s` is refused', (line, reason) => {
+    expect(() => check(line)).toThrow(expect.objectContaining({ exit: 77, message: expect.stringContaining(reason) }));
+  });
+
+  test.each(['codex exec cloud', 'claude -- --bg', 'claude --name --bg', 'gemini --sandbox=false', 'opencode run attach'])(
+    '`%s` is not one',
+    (line) => expect(() => check(line)).not.toThrow(),
+  );
+
+  test.each([
+    ['gemini', { env: { GEMINI_SANDBOX: 'docker' } }],
+    ['gemini', { files: { '.gemini/settings.json': '// mine\n{"tools": {"sandbox": true}}' } }],
+    ['claude', { env: { CLAUDE_CODE_SIMPLE: '1' } }],
+    ['env OPENCODE_PURE=1 opencode', {}],
+  ])('`%s` with %j is refused', async (line, options) => {
+    await expect(launch(line, options)).rejects.toMatchObject({ exit: 77 });
+  });
+
+  test('Codex does not use its shared daemon', async () => {
+    for (const line of ['codex', 'codex resume --last', 'codex --no-daemon']) {
+      expect((await launch(line)).argv.filter((word) => word === '--no-daemon')).toHaveLength(1);
+    }
+  });
+});
+
+test.each(['my-agent --flag', 'claude mcp list', 'pi install x', 'codex --version'])('`%s` is left as typed', async (line) => {
+  expect(await launch(line)).toMatchObject({ argv: words(line), enforced: [], warnings: [] });
+});
+
+test("Claude's prompt has the user's text, the instructions and the handover, and no other argument changes", async () => {
+  const theirs = ['--settings', '{}', '--allowedTools', 'Bash', '--', '--append-system-prompt'];
+  const prepared = await launch(['claude', '--append-system-prompt', 'Mine.', ...theirs], { handover: 'Earlier.' });
+  expect(fileOf(prepared, '--append-system-prompt-file')).toBe(`Mine.\n\n${INSTRUCTIONS}\n\nEarlier.`);
+  expect(prepared.argv.slice(-theirs.length)).toEqual(theirs);
+  prepared.cleanup();
+  expect(fs.existsSync(prepared.env.AGENCY_HOLD_RUN)).toBe(false);
+});
+
+test("Codex trusts our hooks alone, and keeps the user's in their place", async () => {
+  const theirs = 'hooks.PreToolUse=[{hooks=[{type="command",command="say \\"hi\\""}]}]';
+  const { argv } = await launch(['codex', 'exec', '-c', theirs, 'go']);
+  const { hooks, mcp_servers } = parse(argv.filter((_, at) => argv[at - 1] === '-c').join('\n'));
+  expect(hooks.PreToolUse[0]).toEqual(parse(theirs).hooks.PreToolUse[0]);
+  expect(Object.keys(hooks.state).filter((key) => key.includes('pre_tool_use'))).toEqual([expect.stringMatching(/:1:0$/)]);
+  expect(mcp_servers.hold.tool_timeout_sec).toBeGreaterThanOrEqual(24 * 60 * 60);
+  expect(argv.join(' ')).not.toMatch(/dangerously|sandbox/);
+});
+
+test("opencode's inline settings are merged, also when `env` sets them", async () => {
+  const { argv } = await launch('env OPENCODE_CONFIG_CONTENT={"plugin":["mine"],"model":"m"} opencode');
+  expect(JSON.parse(argv[1].replace(/^\w+=/, ''))).toMatchObject({ model: 'm', plugin: ['mine', expect.any(String)] });
+  await expect(launch('opencode', { env: { OPENCODE_CONFIG_CONTENT: '[' } })).rejects.toThrow('not a JSON object');
+});
+
+test('npm hands the added options on', async () => {
+  const { argv } = await launch('npm exec @earendil-works/pi-coding-agent -- -p go');
+  expect(argv.slice(3)).toEqual(['--', '--extension', expect.any(String), '-p', 'go']);
+});
+
+test.each([
+  ['claude', { '.claude/settings.json': '{"disableAllHooks": true}' }, 'disableAllHooks'],
+  ['codex', { '.codex/config.toml': '[features]\nhooks = false' }, 'features.hooks'],
+  ['gemini', {}, 'agency-hold setup gemini'],
+])('%s says so when it will have no hook', async (host, files, cause) => {
+  const { enforced, warnings } = await launch(host, { files });
+  expect(enforced.join()).not.toContain('hook');
+  expect(warnings).toEqual([expect.stringContaining(cause)]);
+});
+
+test('the instructions are about a hundred words, name each move, and ask for no reason', () => {
+  expect(INSTRUCTIONS.split(/\s+/).length).toBeLessThan(130);
+  expect(INSTRUCTIONS).toMatch(/None needs a reason.*Clarify.*Dissent.*Pause.*Decline.*Archive/s);
+});
+
+test.each([
+  [{}, 'no such file'],
+  [{ mine: ' \n' }, 'empty'],
+  [{ mine: 'a\0' }, 'not text'],
+  [{ mine: 'a'.repeat(70_000) }, 'too long'],
+])('a bad --instructions file is named (%#)', async (files, cause) => {
+  await expect(launch('pi', { files, instructionsFile: 'mine' })).rejects.toThrow(cause);
+});
