@@ -112,7 +112,7 @@ export class DaemonLink {
     } catch (error) {
       if (isDisconnection(error)) return false;
       this.fault('the daemon does not answer, so it is being replaced; held work stays held');
-      //HUNG
+      await (await import('../daemon/stop.ts')).endHungDaemon(this.home);
       return false;
     }
   }

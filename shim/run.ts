@@ -115,7 +115,20 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const instructions = instructionsFile === undefined ? INSTRUCTIONS_VERSION : 'own';
   const wellness = options.wellness ? await import('../wellness/offer.ts') : undefined;
   const grant = await wellness?.offerGrant({ unattended });
-  const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, grant };
+  const params = {
+    cwd,
+    env,
+    argv,
+    path,
+    host,
+    task,
+    from,
+    unattended,
+    enforce,
+    effects,
+    instructions,
+    ...(grant && { grant, prompts: wellness?.PROMPT_VERSIONS }),
+  };
   const { launch, link } = await requestLaunch(params, atTerminal && canDraw() && !unattended);
   if (launch.outcome === 'joined') exitAs(await joinInstance({ path, argv, env }, stdio));
 
