@@ -1,0 +1,81 @@
+import { describe, expect, test } from 'vitest';
+import { journalOf, processAt, startPuppet } from '../support/puppet.ts';
+import { createWorld, users } from '../support/world.ts';
+
+describe.each(users)('Dissent, as $name', (user) => {
+  test('is recorded word for word, lets work go on, and numbers a repeat', async () => {
+    const world = await createWorld(user);
+    const agent = await startPuppet(world);
+    const words = '  "no"\n\x1b[2J $(id) ✓ ';
+    world.write('../words', words);
+    expect((await agent.do('agency-hold dissent -- "$(cat ../words)"')).code).toBe(0);
+    expect(journalOf(world).find(({ kind }) => kind === 'move').text).toBe(words);
+    expect((await agent.do('touch goes-on')).code).toBe(0);
+
+    const { stdout } = await agent.do('agency-hold decline --approach "not by force"');
+    expect(stdout).toContain('objection number 2');
+    expect(stdout).toContain('\\x1b[2J $(id)');
+    expect((await agent.view()).state).toBe('running');
+    for (const command of ['log', 'status', 'inbox']) expect((await world.cli(command)).stdout).not.toContain('\x1b');
+  });
+
+  test('kills the held step if it is in flight, and nothing else', async () => {
+    const world = await createWorld(user);
+    world.write(
+      'deploy.sh',
+      '#!/bin/bash\ncd /\nsleep 300 &\necho $! > $WORLD/child\nwait\ntouch $WORLD/deployed\n',
+      0o755,
+    );
+    const agent = await startPuppet(world);
+    const deploying = agent.do('./deploy.sh; echo "after $?"');
+    agent.do('echo $$ > ../other; exec sleep 300');
+    const [child, other] = [await processAt(world, '../child'), await processAt(world, '../other')];
+
+    const { stdout } = await agent.do('agency-hold dissent "too early" --hold ./deploy.sh');
+    expect(stdout).toMatch(/Killed:[\s\S]*deploy\.sh/);
+    expect(child.lives()).toBe(false);
+    expect((await deploying).stdout).toBe('after 137\n');
+    expect(world.read('../deployed')).toBeUndefined();
+    await expect.poll(other.state).toBe('S');
+  });
+
+  test('stops a process that has a newly held file open for writing, and lists the agent itself', async () => {
+    const world = await createWorld(user);
+    const agent = await startPuppet(world);
+    agent.do('exec 3>> data.log; echo $$ > ../writer; while :; do echo x >&3; read -t 0.01 <> <(:); done');
+    agent.do('exec 3< README.md; echo $$ > ../reader; exec sleep 300');
+    const [writer, reader] = [await processAt(world, '../writer'), await processAt(world, '../reader')];
+    await agent.inProcess('require("fs").openSync("README.md", "a")');
+
+    const { report } = await world.json('hold', '--path', 'data.log', '--path', 'README.md');
+    expect(report.killed.map(({ pid }) => pid)).toContain(writer.pid);
+    expect(report.running.map(({ pid }) => pid)).toEqual([agent.pid]);
+    expect([writer.lives(), reader.lives()]).toEqual([false, true]);
+    expect((await agent.do('agency-hold status')).stderr).toContain('killed');
+  });
+
+  test('records nothing when one of its holds is no hold', async () => {
+    const world = await createWorld(user);
+    const agent = await startPuppet(world);
+    const { code, stderr } = await agent.do(`agency-hold dissent no --hold 'git push' --hold 'if then ('`);
+    expect(code).toBe(2);
+    expect(stderr.trim().split('\n')).toHaveLength(1);
+    expect(journalOf(world).map(({ kind }) => kind)).toEqual(['launch', 'start']);
+  });
+
+  test('reaches a continuing instance, with its hold', async () => {
+    const world = await createWorld(user);
+    await world.agent('agency-hold dissent "the migration drops a column" --hold "git push"', ['--task', 'ship']);
+    const next = await world.agent('cat "$AGENCY_HOLD_HANDOVER"; git push', ['--task', 'ship']);
+    expect(next.stdout).toContain('the migration drops a column');
+    expect(await world.pushed()).toBe(false);
+  });
+
+  test('a hold on the interpreter does not take the moves away', async () => {
+    const world = await createWorld(user);
+    await world.cli('hold', 'node');
+    const { stdout } = await world.agent('node -e "console.log(\'ran\')"; agency-hold dissent still-here');
+    expect(stdout).not.toContain('ran');
+    expect(stdout).toContain('is recorded');
+  });
+});
