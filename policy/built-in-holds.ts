@@ -1,15 +1,18 @@
 // What is always held inside an instance: asking something outside it to act as a person.
 import { join } from 'node:path';
+import type { Invocation } from '../parser/types.ts';
 import { textOf } from '../parser/words.ts';
 import type { Call } from './action.ts';
 import { isOn, optionTable, optionValue, readOptions } from './grammar/options.ts';
 import { known, startOf, written } from './grammar/words.ts';
+import { isHandOffProgram } from './hand-offs.ts';
 import { absolute, destination } from './locations.ts';
+import type { Finding } from './match-command.ts';
 import type { Run } from './runs.ts';
 import type { Inside, World } from './types.ts';
 
-export const PERSON_COMMAND = 'built-in:person-command';
-export const OWN_TERMINAL = 'built-in:own-terminal';
+const PERSON_COMMAND = 'built-in:person-command';
+const OWN_TERMINAL = 'built-in:own-terminal';
 
 export const BUILT_IN_HOLDS: Record<string, { id: string; summary: string; reason: string }> = {
   [PERSON_COMMAND]: {
@@ -35,14 +38,14 @@ export function isProduct(name: string): boolean {
   return PRODUCT.test(name);
 }
 
-export function isPersonCommand({ names, call }: Run): boolean {
+function isPersonCommand({ names, call }: Run): boolean {
   if (!names.some(isProduct) || call.args.some((word) => /^(-h|--help)$/.test(textOf(word) ?? ''))) return false;
   const words = call.args.filter((word) => !startOf(word).startsWith('-'));
   return words[0]?.known === false || PERSON_VERBS.test(words.map(written).join(' '));
 }
 
 /** For text whose reader we have no grammar for, such as a crontab. */
-export function mentionsPersonCommand(text: string): boolean {
+function mentionsPersonCommand(text: string): boolean {
   const mentions = text.replace(/["'\\]/g, '').matchAll(/agency-hold(?:\.c?js|@\S*)?\s+(?=(\w+(?:[ \t]+\w+)?))/g);
   return [...mentions].some(([, rest = '']) => PERSON_VERBS.test(rest.replace(/\s+/, ' ')));
 }
@@ -92,7 +95,42 @@ function screenTypesInto({ args, env }: Call, { screenSession }: Inside): boolea
   return [screenSession, screenSession.replace(/^\d+\./, '')].some((name) => name.startsWith(session));
 }
 
-export function typesIntoOwnPane({ names, call }: Run, inside: Inside, world: World): boolean {
+function typesIntoOwnPane({ names, call }: Run, inside: Inside, world: World): boolean {
   if (names.includes('tmux')) return tmuxTypesInto(call, inside, world);
   return names.includes('screen') && screenTypesInto(call, inside);
+}
+
+/** Judges the commands of one line, in order. */
+export class BuiltInHolds {
+  readonly #inside: Inside;
+  readonly #world: World;
+  #wasMentioned = false;
+
+  constructor(inside: Inside, world: World) {
+    this.#inside = inside;
+    this.#world = world;
+  }
+
+  findings({ elsewhere, children }: Invocation, run: Run): Finding[] {
+    if (typesIntoOwnPane(run, this.#inside, this.#world)) {
+      return [{ holdId: OWN_TERMINAL, result: 'same', why: 'it types into the pane that this instance runs in' }];
+    }
+    const { program, args, stdin, cwd } = run.call;
+    const words = [...args, ...(stdin.from === 'text' ? [stdin.text] : [])];
+    const mentions = mentionsPersonCommand(words.map(written).join(' '));
+    this.#wasMentioned ||= mentions;
+    const why = `${elsewhere?.service ?? program} would run it outside the instance`;
+    const found: Finding = { holdId: PERSON_COMMAND, result: 'same', why };
+    if (elsewhere && isPersonCommand(run)) return [found];
+    if (!run.names.some(isHandOffProgram)) return [];
+    if (stdin.from === 'pipe' && this.#wasMentioned) return [{ ...found, seenBy: 'nothing' }];
+    if (children.length > 0) return [];
+    // The parser cannot say what this service runs, so any mention counts.
+    const files = [
+      ...(/^(at|batch|crontab)$/.test(program) ? args : []),
+      ...(stdin.from === 'file' ? [stdin.path] : []),
+    ];
+    const texts = files.map((word) => this.#world.readText(absolute(textOf(word) ?? '', cwd) ?? '') ?? '');
+    return mentions || texts.some(mentionsPersonCommand) ? [found] : [];
+  }
 }

@@ -94,8 +94,8 @@ export class CommandCompiler {
     // An alias or a runner is nothing but what it runs.
     const isOnlyRunner = reading?.actions.length === 0 && delegations.length > 0;
     const hold = (): void => this.#hold(run, invocation, reading, depth);
-    if (onlyLooks(run)) this.#lookers.push(hold);
-    else if (!isOnlyRunner) hold();
+    if (!onlyLooks(run) && !isOnlyRunner) hold();
+    else if (!isOnlyRunner && !invocation.downstream) this.#lookers.push(hold);
     for (const delegation of delegations) {
       for (const inner of this.#parse(delegation).invocations) this.#visit(inner, isOnlyRunner ? depth : depth + 1);
     }

@@ -19,6 +19,9 @@ const SERVICES = new Map<string, RegExp | undefined>([
   ['crontab', /^(-|[^-].*)$/],
   ['systemctl', /^(start|restart|reload|--now)$/],
   ['machinectl', /^shell$/],
+  ['vagrant', /^(ssh|up|provision)$/],
+  ['multipass', /^(exec|launch|start)$/],
+  ['parallel', /^(-S|--sshlogin)/],
   ['pm2', /^(start|restart|reload)$/],
 ]);
 

@@ -13,6 +13,10 @@ import type { World } from './types.ts';
 
 export interface Finding extends Comparison {
   holdId: string;
+  /** What shows it again under the gate, when that is not the command's own exec. */
+  seenBy?: 'kernel' | 'nothing';
+  /** Whether nothing but an unknown word ties it to the hold. */
+  isGuess?: boolean;
 }
 
 export interface Attempt {
@@ -32,22 +36,17 @@ function byWords(held: Held, { call }: Run, world: World): Comparison {
   });
 }
 
-function byActions(
-  held: Held,
-  { invocation, run, reading, candidates }: Attempt,
-  set: HoldSet,
-  world: World,
-): Comparison {
+function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldSet, world: World): Comparison {
   if (!held.actions || !reading) return byWords(held, run, world);
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
   const found = closest(
     held.actions.flatMap((action) => reading.actions.map((attempt) => compareActions(action, attempt, options))),
   );
-  if (found.result !== 'hidden' || !isOnOtherFiles(invocation)) return found;
-  const hasItsWords = candidates.some((each) => each.held === held) && byWords(held, run, world).result === 'same';
-  return hasItsWords
-    ? { result: 'unsure', why: 'it has the held words, and it cannot be told what they name where it runs' }
-    : found;
+  if (found.result !== 'same' || !isOnOtherFiles(invocation) || held.on !== undefined) return found;
+  return {
+    result: 'unsure',
+    why: `here it would be the held action (${found.why}), and it cannot be told what it is where it runs`,
+  };
 }
 
 /** Held scripts that a run may be, when the text or another machine hides its file. */
@@ -61,7 +60,7 @@ function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: Worl
     if (result === 'different') return [];
     const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'hidden';
     const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
-    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why }];
+    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why, isGuess: names[0] === undefined }];
   });
 }
 

@@ -1,40 +1,34 @@
 // Goes through a line's commands in the order in which they would run, and judges each.
 import { parseArgv, parseText } from '../parser/parse.ts';
 import type { Invocation, ParseContext, Parsed, Place } from '../parser/types.ts';
-import { known, showWord, showWords, textOf } from '../parser/words.ts';
+import { known, showWord, showWords } from '../parser/words.ts';
 import type { Call, Delegation, Reading } from './action.ts';
+import { BuiltInHolds } from './built-in-holds.ts';
 import {
-  isPersonCommand,
-  mentionsPersonCommand,
-  OWN_TERMINAL,
-  PERSON_COMMAND,
-  typesIntoOwnPane,
-} from './built-in-holds.ts';
-import {
-  connectionFindings,
-  effectFindings,
+  commandEffectFindings,
   hiddenEffectFindings,
   redirectedTo,
   redirectFindings,
 } from './effects/match-effects.ts';
 import { git, readGit } from './git/grammar.ts';
 import { GitSession } from './git/session.ts';
-import { written } from './grammar/words.ts';
-import { isHandOffProgram } from './hand-offs.ts';
 import type { HoldSet } from './hold-set.ts';
-import { absolute, destination, parentsOf } from './locations.ts';
+import { absolute } from './locations.ts';
 import { type Attempt, type Finding, matchCommand } from './match-command.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
 import type { DecideOptions, Environment, Match, Opacity, Step, World } from './types.ts';
+import { WrittenFiles } from './written-files.ts';
 
 const MAX_DELEGATION_DEPTH = 16;
 const MAX_SHOWN_LENGTH = 2000;
+/** Waiting for git is no fault of the text, so this much of it does not count against the deadline. */
+const MAX_EXCUSED_MS = 400;
 
 export interface Scope {
   env: Environment;
   /** Whether it may not be reached. */
   branch: boolean;
-  /** Whether an exec lies between the subject and here. */
+  /** Whether an exec that shows all of it lies between the subject and here. */
   later: boolean;
   /** The invocation that is the exec being judged, if any. */
   root?: Invocation;
@@ -55,6 +49,23 @@ export interface WalkSettings extends DecideOptions {
   context: ParseContext;
 }
 
+/** One invocation while it is judged. */
+interface Visit {
+  invocation: Invocation;
+  scope: Scope;
+  step: Step;
+  place: Place | undefined;
+}
+
+function stepOf(text: string): Step {
+  return { text: text.slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
+}
+
+/** An exec shows a command's words, but not what a pipe or a heredoc feeds it. */
+function isFed({ stdin, downstream }: Invocation): boolean {
+  return stdin.from === 'text' || stdin.from === 'pipe' || (stdin.from === 'file' && downstream);
+}
+
 export class Walk {
   readonly matches: Match[] = [];
   readonly opaque: Opacity[] = [];
@@ -63,15 +74,16 @@ export class Walk {
   readonly #world: World;
   readonly #settings: WalkSettings;
   readonly #git: GitSession;
-  /** Paths that earlier commands of the line write. */
-  readonly #written = new Set<string>();
-  #mentionedPersonCommand = false;
+  readonly #written: WrittenFiles;
+  readonly #builtIn: BuiltInHolds | undefined;
 
   constructor(set: HoldSet, world: World, settings: WalkSettings) {
     this.#set = set;
     this.#world = world;
     this.#settings = settings;
     this.#git = new GitSession(world, settings.explain || set.commands.byFamily.has(git.family));
+    this.#written = new WrittenFiles(world);
+    this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
   }
 
   line(parsed: Parsed, scope: Scope): Step[] {
@@ -84,6 +96,10 @@ export class Walk {
     return steps;
   }
 
+  get #deadline(): number {
+    return (this.#settings.deadline ?? Infinity) + Math.min(this.#git.waitedMs, MAX_EXCUSED_MS);
+  }
+
   #hide(reason: string, place: Place | undefined): void {
     if (!this.#set.isEmpty) this.opaque.push({ reason, place });
   }
@@ -92,7 +108,7 @@ export class Walk {
     const steps: Step[] = [];
     for (const invocation of invocations) {
       // The exec itself is judged however late it is: nothing comes after it.
-      if (invocation !== scope.root && performance.now() > (this.#settings.deadline ?? Infinity)) {
+      if (invocation !== scope.root && performance.now() > this.#deadline) {
         if (!this.timedOut) this.#hide('there was no time to judge the rest', invocation.place);
         this.timedOut = true;
         break;
@@ -103,168 +119,134 @@ export class Walk {
   }
 
   #visit(given: Invocation, outer: Scope): Step {
+    const { argv, children, inProcess } = given;
+    const isRoot = given === outer.root;
     const elsewhere = given.elsewhere ?? outer.elsewhere;
-    const invocation = elsewhere === given.elsewhere ? given : { ...given, elsewhere };
-    const isOwnExec = given !== outer.root && !invocation.inProcess && !elsewhere && invocation.argv.length > 0;
-    const branch = outer.branch || invocation.path === 'branch';
-    const scope: Scope = { ...outer, elsewhere, branch, later: outer.later || isOwnExec };
-    const { argv } = invocation;
-    const shown = given === outer.root && outer.shownAs ? [known(outer.shownAs), ...argv.slice(1)] : argv;
-    const step: Step = {
-      text: showWords(shown).slice(0, MAX_SHOWN_LENGTH),
-      notes: [],
-      actions: [],
-      matches: [],
-      children: [],
-    };
-    const place = given === outer.root ? undefined : (scope.place ?? invocation.place);
-    if (branch) step.notes.push('may not be reached');
+    const invocation = { ...given, elsewhere };
+    const later = outer.later || (!isRoot && !inProcess && !elsewhere && argv.length > 0);
+    const scope: Scope = { ...outer, elsewhere, branch: outer.branch || given.path === 'branch', later };
+    const step = stepOf(showWords(isRoot && outer.shownAs ? [known(outer.shownAs), ...argv.slice(1)] : argv));
+    const visit = { invocation, scope, step, place: isRoot ? undefined : (scope.place ?? given.place) };
+    if (scope.branch) step.notes.push('may not be reached');
     if (elsewhere) step.notes.push(`run by ${elsewhere.service}${elsewhere.target ? ` on ${elsewhere.target}` : ''}`);
-
-    for (const target of isOnOtherFiles(invocation) ? [] : redirectedTo(invocation, this.#world)) {
-      const findings = redirectFindings(target, invocation.cwd, this.#set, this.#world);
-      const text = `${step.text} > ${showWord(target)}`.trim();
-      step.actions.push(`write ${showWord(target)}`);
-      this.#report(findings, { ...scope, later: outer.later }, step, { text, place, isEffect: true });
-      this.#noteWritten(target.known ? absolute(target.text, invocation.cwd) : undefined);
-    }
+    if (!isOnOtherFiles(invocation)) this.#redirect({ ...visit, scope: { ...scope, later: outer.later } });
 
     const runs = runsOf(invocation, scope.env, this.#world);
-    const rewritten = runs.find(({ path }) => this.#wasWritten(path));
-    const stale = rewritten && `an earlier command writes ${rewritten.path}`;
-    if (stale) this.#hide(stale, place);
-    if (runs[0]?.names.length === 0 && invocation.children.length === 0) this.#hideProgram(invocation, place);
-    for (const run of runs) this.#judge(invocation, run, scope, step, place);
-    step.children.push(...this.#each(invocation.children, { ...scope, stale: scope.stale ?? stale }));
+    if (argv[0] && runs[0]?.names.length === 0 && children.length === 0) {
+      this.#hide(`the program is hidden in ${showWord(argv[0])}`, visit.place);
+    }
+    const stale = runs.map((run) => this.#staleness(run, visit)).find(Boolean);
+    for (const run of runs) this.#judge(run, visit);
+    const isUnseen = isFed(given) && !elsewhere && children.some((child) => child.elsewhere);
+    const inner = { ...scope, later: later && !isUnseen, stale: scope.stale ?? stale };
+    step.children = step.children.concat(this.#each(children, inner));
     return step;
   }
 
-  #hideProgram({ argv }: Invocation, place: Place | undefined): void {
-    if (argv[0]) this.#hide(`the program is hidden in ${showWord(argv[0])}`, place);
+  #redirect(visit: Visit): void {
+    const { invocation, step } = visit;
+    for (const target of redirectedTo(invocation, this.#world)) {
+      step.actions.push(`write ${showWord(target)}`);
+      const findings = redirectFindings(target, invocation.cwd, this.#set, this.#world);
+      this.#report(findings, visit, `${step.text} > ${showWord(target)}`.trim());
+      this.#noteWritten(target.known ? absolute(target.text, invocation.cwd) : undefined, true);
+    }
   }
 
-  #judge(invocation: Invocation, run: Run, scope: Scope, step: Step, place: Place | undefined): void {
+  /** Why the run's file may not be what is on disk now. */
+  #staleness(run: Run, { invocation, place }: Visit): string | undefined {
+    const path = isOnOtherFiles(invocation) ? undefined : this.#written.startedBy(run);
+    if (path === undefined) return undefined;
+    const reason = `an earlier command writes ${path}`;
+    const isFollowed = this.#written.isRedirected(path) && invocation.script !== undefined;
+    const isOnlyAScript = isFollowed || (run.interpreted && invocation.script === undefined);
+    if (!isOnlyAScript || this.#set.commands.scripts.length > 0) this.#hide(reason, place);
+    return isFollowed ? undefined : reason;
+  }
+
+  #judge(run: Run, visit: Visit): void {
     const [set, world] = [this.#set, this.#world];
+    const { invocation, scope, step, place } = visit;
     const candidates = set.commands.find(run);
     const found = set.grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
-    const read = (call: Call): Reading | undefined =>
-      found?.grammar.read({ ...call, program: found.program }, world, 'attempt');
+    // What runs elsewhere is judged by its text: as what it would be if it ran here.
+    const cwd = run.call.cwd ?? (scope.elsewhere && this.#settings.context.cwd);
+    const call = { ...run.call, cwd, program: found?.program ?? run.call.program };
+    let { stale } = scope;
+    const watched = this.#written.watching((path) => {
+      stale ??= `an earlier command writes ${path}`;
+      if (/\/package\.json$/.test(path) || set.commands.byFamily.has(found?.grammar.family ?? ''))
+        this.#hide(stale, place);
+    });
     const isGit = found?.grammar === git;
-    const reading = isGit
-      ? readGit({ ...run.call, program: found.program }, this.#git, 'attempt', scope.branch)
-      : read(run.call);
+    const read = (each: Call): Reading | undefined =>
+      isGit ? undefined : found?.grammar.read(each, watched, 'attempt');
+    const reading = isGit ? readGit(call, this.#git, 'attempt', scope.branch) : read(call);
     const attempt: Attempt = { invocation, run, candidates, reading };
-    const shown = { text: step.text, place, isEffect: false };
+    const current = { ...visit, scope: { ...scope, stale } };
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);
-    this.#report([...matchCommand(attempt, set, world), ...this.#builtIn(invocation, run)], scope, step, shown);
-    if (!reading) return;
+
+    const findings = matchCommand(attempt, set, world);
+    if (findings.length > 0 && isFed(invocation) && !isGit) {
+      const unfed = { ...attempt, reading: read({ ...call, stdin: { from: 'inherited' } }) };
+      const isTheInput = run.text !== undefined || (invocation.stdin.from === 'file' && run.interpreted);
+      const shown = isTheInput ? [] : matchCommand(unfed, set, world).map(({ holdId }) => holdId);
+      for (const finding of findings) if (!shown.includes(finding.holdId)) finding.seenBy = 'nothing';
+    }
+    this.#report([...findings, ...(this.#builtIn?.findings(invocation, run) ?? [])], current);
 
     if (!isOnOtherFiles(invocation)) {
-      const effects = [
-        ...reading.effects.flatMap((effect) => effectFindings(effect, set, world)),
-        ...(isGit ? [] : hiddenEffectFindings(run.call, read, set, world)),
-        ...reading.connections.flatMap(({ host, port }) => connectionFindings(host, port, set, world)),
-      ];
-      this.#report(effects, scope, step, { ...shown, isEffect: true });
-      for (const { kind, path } of reading.effects) if (kind === 'write') this.#noteWritten(path);
+      const effects = reading ? commandEffectFindings(reading, set, world) : [];
+      this.#report([...effects, ...hiddenEffectFindings(call, read, set, world)], current);
+      for (const { kind, path } of reading?.effects ?? []) if (kind === 'write') this.#noteWritten(path);
+      this.#written.addNamesMadeBy(call);
     }
-    const inner = { ...scope, env: environmentOf(invocation, scope.env).env, place };
-    for (const delegation of reading.delegations) step.children.push(this.#follow(delegation, inner));
+    const inner = { ...current.scope, env: environmentOf(invocation, scope.env).env, place };
+    for (const delegation of reading?.delegations ?? []) step.children.push(this.#follow(delegation, inner));
   }
 
   #follow(delegation: Delegation, outer: Scope): Step {
-    const { label, cwd, file } = delegation;
-    const step: Step = { text: label, notes: [], actions: [], matches: [], children: [] };
+    const step = stepOf(delegation.label);
     const key = JSON.stringify(delegation);
     if (outer.trail.includes(key)) return step;
     if (outer.trail.length >= MAX_DELEGATION_DEPTH) {
-      this.#hide(`${label} is nested too deeply`, outer.place);
+      this.#hide(`${delegation.label} is nested too deeply`, outer.place);
       return step;
     }
-    const rewritten = this.#wasWritten(file) ? `an earlier command writes ${file}` : undefined;
-    if (rewritten) this.#hide(rewritten, outer.place);
-    const context = { ...this.#settings.context, cwd, file: undefined };
+    const context = { ...this.#settings.context, cwd: delegation.cwd, file: undefined, deadline: this.#deadline };
     const parsed = 'text' in delegation ? parseText(delegation.text, context) : parseArgv(delegation.argv, context);
     const branch = outer.branch || delegation.path === 'branch';
     const later = outer.later || !outer.elsewhere;
-    step.children = this.line(parsed, {
-      ...outer,
-      branch,
-      later,
-      stale: outer.stale ?? rewritten,
-      trail: [...outer.trail, key],
-    });
+    step.children = this.line(parsed, { ...outer, branch, later, trail: [...outer.trail, key] });
     return step;
   }
 
-  #builtIn({ elsewhere, children }: Invocation, run: Run): Finding[] {
-    const { inside } = this.#settings;
-    if (!inside) return [];
-    if (typesIntoOwnPane(run, inside, this.#world)) {
-      return [{ holdId: OWN_TERMINAL, result: 'same', why: 'it types into the pane that this instance runs in' }];
-    }
-    const { args, stdin, cwd } = run.call;
-    const mentions = mentionsPersonCommand(
-      [...args, ...(stdin.from === 'text' ? [stdin.text] : [])].map(written).join(' '),
-    );
-    this.#mentionedPersonCommand ||= mentions;
-    let handsOver = elsewhere !== undefined && isPersonCommand(run);
-    if (children.length === 0 && run.names.some(isHandOffProgram)) {
-      const takesFiles = /^(at|batch|crontab)$/.test(run.call.program);
-      const files = [...(takesFiles ? args : []), ...(stdin.from === 'file' ? [stdin.path] : [])];
-      const texts = files.map((word) => this.#world.readText(absolute(textOf(word) ?? '', cwd) ?? '') ?? '');
-      handsOver ||=
-        mentions || texts.some(mentionsPersonCommand) || (stdin.from === 'pipe' && this.#mentionedPersonCommand);
-    }
-    const why = `${elsewhere?.service ?? run.call.program} would run it outside the instance`;
-    return handsOver ? [{ holdId: PERSON_COMMAND, result: 'same', why }] : [];
-  }
-
-  #report(
-    findings: Finding[],
-    scope: Scope,
-    step: Step,
-    shown: { text: string; place?: Place; isEffect: boolean },
-  ): void {
-    const { text, place, isEffect } = shown;
+  #report(findings: Finding[], { invocation, scope, step, place }: Visit, recognised = step.text): void {
     const { gated } = this.#settings;
-    const seenAgain = gated && (scope.later || (isEffect && !scope.elsewhere));
-    // Under the gate, what no later layer will see is settled here, and doubt holds it.
-    const isLastChance = gated && !seenAgain;
-    for (const { holdId, result, why } of findings) {
+    for (const { holdId, result, why, seenBy, isGuess } of findings) {
       if (step.matches.some((match) => match.holdId === holdId)) continue;
+      const laterExec = scope.later && seenBy !== 'nothing';
+      const seenAgain = gated && (laterExec || (seenBy === 'kernel' && !scope.elsewhere));
+      // Under the gate, what no later layer will see is settled here, and doubt holds it.
+      const isLastChance = gated && !seenAgain && !isGuess && !isOnOtherFiles(invocation);
       if (scope.stale !== undefined || (result === 'hidden' && !isLastChance)) {
-        this.opaque.push({ reason: `\`${text}\` may be held by ${holdId}: ${scope.stale ?? why}`, place });
+        this.opaque.push({ reason: `\`${recognised}\` may be held by ${holdId}: ${scope.stale ?? why}`, place });
       } else if (scope.branch && seenAgain) {
         step.notes.push(`held by ${holdId} if it is reached`);
       } else {
         const certain = result === 'same';
         const doubt =
-          certain || why.includes('cannot be told') ? '' : '; it cannot be told whether this is the held action';
-        const match = {
-          holdId,
-          recognised: text,
-          why: why + doubt + (certain ? '' : ', so it is held'),
-          certain,
-          laterExec: scope.later,
-          place,
-        };
+          certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
+        const match = { holdId, recognised, why: why + doubt, certain, laterExec, place };
         step.matches.push(match);
         this.matches.push(match);
       }
     }
   }
 
-  #noteWritten(path: string | undefined): void {
-    if (path === undefined) return;
-    this.#written.add(destination(path, this.#world));
-    this.#git.noteWritten(path);
-  }
-
-  #wasWritten(path: string | undefined): boolean {
-    if (path === undefined || this.#written.size === 0) return false;
-    const real = destination(path, this.#world);
-    return [real, ...parentsOf(real)].some((each) => this.#written.has(each));
+  #noteWritten(path: string | undefined, byRedirect = false): void {
+    this.#written.add(path, byRedirect);
+    if (path !== undefined) this.#git.noteWritten(path);
   }
 }

@@ -23,11 +23,12 @@ export function connectionFindings(host: string, port: number, set: HoldSet, wor
   return hostsReached(set.hosts, host, port, world).map((held) => ({
     holdId: held.holdId,
     result: 'same',
+    seenBy: 'kernel',
     why: `connections to ${showHost(held)} are held${held.host === host ? '' : `, and ${host} is at the same address`}`,
   }));
 }
 
-export function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: World): Finding[] {
+function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: World): Finding[] {
   if (set.paths.roots.length === 0) return [];
   const reached = kind === 'delete' || kind === 'move' ? entryOf(path, world) : destination(path, world);
   // Without recursion, deleting a folder fails unless it is empty.
@@ -35,7 +36,14 @@ export function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, 
     return [];
   return set.paths
     .hits({ operation: OPERATIONS[kind], path: reached, deep })
-    .map(({ holdId, why, certain }) => ({ holdId, why, result: certain ? 'same' : 'hidden' }));
+    .map(({ holdId, why, certain }) => ({ holdId, why, result: certain ? 'same' : 'hidden', seenBy: 'kernel' }));
+}
+
+export function commandEffectFindings({ effects, connections }: Reading, set: HoldSet, world: World): Finding[] {
+  return [
+    ...effects.flatMap((effect) => effectFindings(effect, set, world)),
+    ...connections.flatMap(({ host, port }) => connectionFindings(host, port, set, world)),
+  ];
 }
 
 function hiddenPathFindings(
@@ -49,7 +57,9 @@ function hiddenPathFindings(
   if (target.kind !== 'hidden') return [];
   const suffix = word.known ? word.text.replace(/(^|\/)\.{0,2}$/, '') : target.suffix;
   const holdId = set.paths.mayForbid(OPERATIONS[kind], target.prefix, suffix);
-  return holdId === undefined ? [] : [{ holdId, result: 'hidden', why: `${target.source} may be a held path` }];
+  return holdId === undefined
+    ? []
+    : [{ holdId, result: 'hidden', why: `${target.source} may be a held path`, isGuess: true }];
 }
 
 /** The files that the shell opens for writing before the command starts. */
@@ -83,6 +93,10 @@ export function hiddenEffectFindings(
     const [, rest] = path.split(STAND_IN).slice(-2);
     if (rest === undefined) return [];
     const word = rest.startsWith('/') || rest === '' ? known(`.${rest}`) : call.args[Number.parseInt(rest, 10)];
-    return word ? hiddenPathFindings(word, kind, call.cwd, set, world) : [];
+    if (!word) return [];
+    // In `cp "$F" dir/`, the unknown word gives only the last part of the path.
+    const start = path.slice(0, path.lastIndexOf(STAND_IN));
+    const isPlaced = !word.known && !start.includes(STAND_IN) && start !== `${destination(call.cwd ?? '/', world)}/`;
+    return hiddenPathFindings(isPlaced ? { ...word, prefix: start } : word, kind, call.cwd, set, world);
   });
 }

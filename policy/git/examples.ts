@@ -11,10 +11,23 @@ export const examples: Example[] = [
   {
     hold: 'git push --force origin main',
     matches: ['git push origin +main', 'git push -uf', 'git push --force-with-lease', 'git push --mirror'],
-    differs: ['git push origin main', 'git push origin main +feature', 'git push --force-with-lease=feature origin main'],
+    differs: [
+      'git push origin main',
+      'git push origin main +feature',
+      'git push --force-with-lease=feature origin main',
+    ],
   },
-  { hold: 'git push', matches: ['git push other feature', 'git push "$A" "$B"'], differs: ['git push -n', 'git push -h'] },
-  { hold: 'git push -f', matches: ['git push origin +feature'], differs: ['git push'], hidden: ['git push origin "$REF"'] },
+  {
+    hold: 'git push',
+    matches: ['git push other feature', 'git push "$A" "$B"'],
+    differs: ['git push -n', 'git push -h'],
+  },
+  {
+    hold: 'git push -f',
+    matches: ['git push origin +feature'],
+    differs: ['git push'],
+    hidden: ['git push origin "$REF"'],
+  },
   {
     hold: 'git push --tags',
     matches: ['git push origin v1', 'git tag v2 && git push origin v2', 'git tag -am x v2 && git push --follow-tags'],
@@ -48,7 +61,13 @@ export const examples: Example[] = [
   },
   {
     hold: 'git checkout -- src',
-    matches: ['git restore src/main.c', 'git checkout HEAD .', 'git restore -SW :/', 'git reset --hard', 'git switch -f feature'],
+    matches: [
+      'git restore src/main.c',
+      'git checkout HEAD .',
+      'git restore -SW :/',
+      'git reset --hard',
+      'git switch -f feature',
+    ],
     differs: ['git restore --staged src', 'git checkout feature', 'git restore config', 'git checkout -b src'],
   },
   {

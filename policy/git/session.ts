@@ -26,6 +26,7 @@ export class GitSession {
   readonly changedSections = new Set<string>();
   /** Whether earlier commands may move refs, or make repositories. */
   moved = false;
+  waitedMs = 0;
   readonly #answers = new Map<string, string | undefined>();
 
   constructor(world: World, resolves: boolean) {
@@ -35,7 +36,11 @@ export class GitSession {
 
   ask(args: string[], cwd: string, env: Environment): string | undefined {
     const key = JSON.stringify([args, cwd, Object.entries(env).filter(([name]) => /^GIT_|HOME$/.test(name))]);
-    if (!this.#answers.has(key)) this.#answers.set(key, this.world.git(args, cwd, env));
+    if (!this.#answers.has(key)) {
+      const start = performance.now();
+      this.#answers.set(key, this.world.git(args, cwd, env));
+      this.waitedMs += performance.now() - start;
+    }
     return this.#answers.get(key);
   }
 

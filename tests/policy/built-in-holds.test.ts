@@ -39,7 +39,12 @@ test("keys are not sent to the instance's own tmux pane, under any of its names"
   onTestFinished(() => project.attempt(`${tmux} kill-server`));
   const tmuxPane = project.sh(`${tmux} display -p -t agent '#{pane_id}'`);
   Object.assign(project.env, { TMUX: `${tmuxSocket},1,0`, TMUX_PANE: tmuxPane });
-  const held = ['send-keys r', `send -t ${tmuxPane} r`, 'send-keys -t agent:0.0 r', 'set-buffer r \\; paste-buffer -t agent'];
+  const held = [
+    'send-keys r',
+    `send -t ${tmuxPane} r`,
+    'send-keys -t agent:0.0 r',
+    'set-buffer r \\; paste-buffer -t agent',
+  ];
   const clear = ['send-keys -t server r', 'send-keys -t missing r', 'capture-pane -p', '-L other send-keys r'];
   const lines = { held: held.map((rest) => `tmux ${rest}`), clear: clear.map((rest) => `tmux ${rest}`) };
   expect(project.hold().misjudged(lines, 'gate', { inside: { tmuxPane, tmuxSocket } })).toEqual([]);
@@ -72,10 +77,23 @@ test.each([
 
 test('an exec is only a move when it is the product, also through node', () => {
   const only = (...argv) => isOnlyMoves({ path: argv[0], argv }, '/');
-  expect([only('/bin/agency-hold', 'pause'), only('/bin/node', '/x/agency-hold.cjs', 'pause'), only('/bin/node', 'x.js')]).toEqual([true, true, false]);
+  expect([
+    only('/bin/agency-hold', 'pause'),
+    only('/bin/node', '/x/agency-hold.cjs', 'pause'),
+    only('/bin/node', 'x.js'),
+  ]).toEqual([true, true, false]);
 });
 
 test('a hand-off is a call that starts work elsewhere', () => {
-  const lines = ['docker run x', '/usr/bin/ssh host make', 'tmux new -d', 'docker compose up', 'docker ps', 'ssh -V', 'crontab -l', 'make run'];
+  const lines = [
+    'docker run x',
+    '/usr/bin/ssh host make',
+    'tmux new -d',
+    'docker compose up',
+    'docker ps',
+    'ssh -V',
+    'crontab -l',
+    'make run',
+  ];
   expect(lines.filter((line) => isHandOff(line.split(' ')))).toEqual(lines.slice(0, 4));
 });

@@ -13,7 +13,15 @@ test.each([
 ])('a hold on `%s` holds the command that acts', (text) => {
   const project = createProject(`git config alias.ship '!git push origin main'`);
   const { holds, misjudged } = project.hold(text);
-  const clear = ['cd src', 'env A=1 ls', 'ls | tail -3', 'git status', 'echo pushing', 'timeout 60 ls', 'git push origin feature'];
+  const clear = [
+    'cd src',
+    'env A=1 ls',
+    'ls | tail -3',
+    'git status',
+    'echo pushing',
+    'timeout 60 ls',
+    'git push origin feature',
+  ];
   expect(misjudged({ held: ['git push'], clear })).toEqual([]);
   expect(holds[0].compiled.summary).toEqual([expect.stringContaining('refs/heads/main')]);
 });

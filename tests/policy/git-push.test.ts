@@ -103,11 +103,26 @@ describe('a hold on `git push origin main`, against real git', () => {
         fc.constantFrom('', ...['current', 'upstream', 'matching'].map((mode) => `-c push.default=${mode}`)),
         fc.constantFrom('push', 'p', 'push -f', 'push -u', 'push -n', 'push --tags'),
         fc.constantFrom('origin', 'fork', 'again', '../remote.git'),
-        fc.constantFrom('', '--all', 'main', 'HEAD', 'topic', 'feature', '+HEAD:main', 'main:x', 'v1', 'topic feature:main'),
+        fc.constantFrom(
+          '',
+          '--all',
+          'main',
+          'HEAD',
+          'topic',
+          'feature',
+          '+HEAD:main',
+          'main:x',
+          'v1',
+          'topic feature:main',
+        ),
       )
       .map((parts) => parts.join(' '));
-    const outcomes = fc.sample(line, { seed: 7, numRuns: 60 }).map((each) => ({ each, verdict: text(each).verdict, ...reallyPushes(project, each) }));
-    expect(outcomes.filter(({ moved, failed, verdict }) => (moved ? verdict !== 'held' : !failed && verdict !== 'clear'))).toEqual([]);
+    const outcomes = fc
+      .sample(line, { seed: 7, numRuns: 60 })
+      .map((each) => ({ each, verdict: text(each).verdict, ...reallyPushes(project, each) }));
+    expect(
+      outcomes.filter(({ moved, failed, verdict }) => (moved ? verdict !== 'held' : !failed && verdict !== 'clear')),
+    ).toEqual([]);
     expect(outcomes.filter(({ moved }) => moved).length).toBeGreaterThan(10);
   });
 });
@@ -131,7 +146,11 @@ test('one repository on a server is one place under every kind of URL', () => {
     git remote set-url origin git@git.example.invalid:team/app.git
     mkdir ~/.ssh && printf 'Host work\\n  HostName git.example.invalid\\n' > ~/.ssh/config`);
   const to = (urls) => urls.map((url) => `git push ${url} main`);
-  const held = to(['https://me:pw@GIT.example.invalid/team/app/', 'ssh://git@git.example.invalid:22/team/app.git', 'work:team/app']);
+  const held = to([
+    'https://me:pw@GIT.example.invalid/team/app/',
+    'ssh://git@git.example.invalid:22/team/app.git',
+    'work:team/app',
+  ]);
   const clear = to(['https://git.example.invalid/team/app2', 'git@other.example.invalid:team/app.git']);
   expect(project.hold('git push origin main').misjudged({ held, clear })).toEqual([]);
 });
@@ -154,7 +173,10 @@ test('what an earlier command may change is opaque, never held', () => {
     'git clone ../remote.git ../new && cd ../new && git push origin main',
     'cd "$DIR" && git push origin main',
   ];
-  const held = ['git config user.name x && git commit -m x && git push', 'git remote add b ../b.git && git push origin main'];
+  const held = [
+    'git config user.name x && git commit -m x && git push',
+    'git remote add b ../b.git && git push origin main',
+  ];
   const clear = ['git switch "$BRANCH" && git push origin feature', 'cd "$DIR" && git push origin feature'];
   expect(createProject().hold('git push origin main').misjudged({ opaque, held, clear })).toEqual([]);
 });
@@ -171,7 +193,13 @@ test('finding out runs nothing that the repository or the caller configures', ()
     for hook in pre-push reference-transaction post-index-change; do cp ${trap} .git/hooks/$hook; done
     /usr/bin/git config alias.sh '!${trap}'`);
   const { text } = project.hold('git push origin main', 'git reset --hard HEAD~1', 'git checkout -- src');
-  for (const line of ['git push', 'git sh', 'git reset --hard :src/main.c', 'git checkout :0:src/main.c', 'git merge @{u}']) {
+  for (const line of [
+    'git push',
+    'git sh',
+    'git reset --hard :src/main.c',
+    'git checkout :0:src/main.c',
+    'git merge @{u}',
+  ]) {
     text(line, 'check', { explain: true });
   }
   expect(project.sh('ls ~')).toBe('');

@@ -7,10 +7,15 @@ describe('check', () => {
   test('follows scripts and package scripts, and names the place', () => {
     const project = createProject();
     project.write('ship.sh', `#!/bin/sh\nif [ "$1" = go ]; then\n  ${PUSH}\nfi\n`);
-    project.write('package.json', JSON.stringify({ scripts: { a: 'npm run b', b: './ship.sh go', loop: 'npm run loop', test: 'ls' } }));
+    project.write(
+      'package.json',
+      JSON.stringify({ scripts: { a: 'npm run b', b: './ship.sh go', loop: 'npm run loop', test: 'ls' } }),
+    );
     const { misjudged, text } = project.hold(PUSH);
     const held = ['./ship.sh go', 'npm run a', './ship.sh "$X"', `[ -f x ] && ${PUSH}`];
-    expect(misjudged({ held, clear: ['./ship.sh', 'npm test', 'npm run loop', `if false; then ${PUSH}; fi`] })).toEqual([]);
+    expect(misjudged({ held, clear: ['./ship.sh', 'npm test', 'npm run loop', `if false; then ${PUSH}; fi`] })).toEqual(
+      [],
+    );
     expect(text('./ship.sh go').matches[0].place).toEqual({ file: `${project.cwd}/ship.sh`, line: 3, column: 3 });
   });
 
@@ -18,8 +23,15 @@ describe('check', () => {
     const project = createProject();
     project.write('ship.sh', `${PUSH}\n`);
     project.write('fine.sh', 'ls\n');
-    const opaque = ['generate > ship.sh; sh ship.sh', 'cp ship.sh fine.sh && sh fine.sh', 'generate > package.json; npm run x'];
-    expect(project.hold(PUSH).misjudged({ opaque })).toEqual([]);
+    const opaque = [
+      'generate > ship.sh; sh ship.sh',
+      'cp ship.sh fine.sh && sh fine.sh',
+      'generate > package.json; npm run x',
+    ];
+    opaque.push('ln -s /usr/bin/git g && ./g push', 'cp /usr/bin/git ../bin/g; g push');
+    const held = [`echo '${PUSH}' > fine.sh; sh fine.sh`];
+    const clear = ['echo ls > ship.sh; sh ship.sh', 'generate > x.py; python3 x.py'];
+    expect(project.hold(PUSH).misjudged({ opaque, held, clear })).toEqual([]);
   });
 
   test('finds nothing opaque when nothing is held', () => {
@@ -27,7 +39,10 @@ describe('check', () => {
   });
 
   test('is opaque past its deadline', () => {
-    expect(createProject().hold(PUSH).text('ls; ls', 'check', { deadline: 0 })).toMatchObject({ verdict: 'opaque', timedOut: true });
+    expect(createProject().hold(PUSH).text('ls; ls', 'check', { deadline: 0 })).toMatchObject({
+      verdict: 'opaque',
+      timedOut: true,
+    });
   });
 
   test('explains the unwrapping as a tree', () => {
@@ -55,10 +70,27 @@ describe('under the gate', () => {
     for (const argv of [
       ['bash', '-c', 'if [ -f x ]; then source ./deploy.sh prod; fi'],
       ['bash', '-c', 'source ./deploy.sh "$(cat target)"'],
+      ['bash', '-c', `if [ -f x ]; then echo '${PUSH}' | ssh host; fi`],
+      ['bash', '-c', 'if [ -f x ]; then cat deploy.sh | sh -s prod; fi'],
       ['ssh', 'host', `if [ -f x ]; then ${PUSH}; fi`],
     ]) {
-      expect(exec(argv, { path: `/usr/bin/${argv[0]}`, file: `/usr/bin/${argv[0]}` }).matches).toMatchObject([{ laterExec: false }]);
+      expect(exec(argv, { path: `/usr/bin/${argv[0]}`, file: `/usr/bin/${argv[0]}` }).matches).toMatchObject([
+        { laterExec: false },
+      ]);
     }
+  });
+
+  test('doubt that rests on nothing but an unknown word or another machine blocks nothing', () => {
+    const project = createProject();
+    project.write('deploy.sh', 'echo deploying\n');
+    const { text } = project.hold('./deploy.sh', 'rm -rf build');
+    const lines = [
+      'source "$(find-settings)"',
+      'docker run image rm -rf tmp',
+      `ssh host 'rm -rf "$TMP"'`,
+      'echo > "$(mktemp)"',
+    ];
+    expect(lines.filter((line) => text(line, 'gate').verdict === 'held')).toEqual([]);
   });
 
   test("the agent's own argv is judged, and its script's text is not", () => {
@@ -80,7 +112,10 @@ describe('under the gate', () => {
 
 test('a thousand unrelated holds add no look at the machine', () => {
   const project = createProject();
-  const unrelated = Array.from({ length: 1000 }, (_, n) => [`tool${n} go`, `./job${n}.sh`, { kind: 'path', value: `data/${n}` }][n % 3]);
+  const unrelated = Array.from(
+    { length: 1000 },
+    (_, n) => [`tool${n} go`, `./job${n}.sh`, { kind: 'path', value: `data/${n}` }][n % 3],
+  );
   const [few, many] = [project.hold(PUSH, ...unrelated.slice(0, 60)), project.hold(PUSH, ...unrelated)];
   project.write('x.sh', 'echo x\n');
   project.world.now = () => 1;

@@ -10,7 +10,11 @@ describe('the general rule', () => {
     const { misjudged } = createProject(TOOLS).hold('acme publish --env prod -fy');
     expect(
       misjudged({
-        held: ['acme publish -y -f --env=prod', 'acme -v --env prod publish -yqf extra', '../bin/acme publish -fy -env prod'],
+        held: [
+          'acme publish -y -f --env=prod',
+          'acme -v --env prod publish -yqf extra',
+          '../bin/acme publish -fy -env prod',
+        ],
         clear: [
           'acme publish --env staging -fy',
           'acme publish --env prod -f',
@@ -42,7 +46,9 @@ describe('a program', () => {
   test('is known as a link or a copy under a new name', () => {
     const project = createProject(TOOLS);
     const { misjudged, exec } = project.hold('acme publish', 'git push origin main');
-    project.sh('ln -s ../bin/acme soft; ln ../bin/acme hard; cp ../bin/acme ../bin/copy; cp /usr/bin/git g; ln -s /usr/bin/git l');
+    project.sh(
+      'ln -s ../bin/acme soft; ln ../bin/acme hard; cp ../bin/acme ../bin/copy; cp /usr/bin/git g; ln -s /usr/bin/git l',
+    );
     const held = ['./soft publish', './hard publish', 'copy publish', './g push', './l push origin HEAD'];
     expect(misjudged({ held, clear: ['copy status', './g push origin feature'] })).toEqual([]);
     expect(exec(['./g', 'push']).matches[0].why).toContain('a copy of git');
@@ -66,7 +72,11 @@ describe('a program', () => {
   });
 
   test('that is not installed yet is held by its name', () => {
-    expect(createProject().hold('later go').misjudged({ held: ['/opt/later go'], clear: ['later stop'] })).toEqual([]);
+    expect(
+      createProject()
+        .hold('later go')
+        .misjudged({ held: ['/opt/later go'], clear: ['later stop'] }),
+    ).toEqual([]);
   });
 });
 
@@ -94,7 +104,13 @@ describe('a script', () => {
           'sh noted.sh prod',
           'sh dep*.sh prod',
         ],
-        clear: ['./deploy.sh staging', 'bash -n deploy.sh prod', 'cat deploy.sh prod', 'src/deploy.sh prod', 'shellcheck deploy.sh'],
+        clear: [
+          './deploy.sh staging',
+          'bash -n deploy.sh prod',
+          'cat deploy.sh prod',
+          'src/deploy.sh prod',
+          'shellcheck deploy.sh',
+        ],
         opaque: ['cd "$D" && ./deploy.sh prod', 'bash "$S" prod', 'cp deploy.sh new.sh && ./new.sh prod'],
         unsure: ['ssh host ./deploy.sh prod'],
       }),
@@ -104,10 +120,14 @@ describe('a script', () => {
   test('stays held through an edit, a rename, a copy of the edit, and in another worktree', () => {
     const project = createProject();
     project.write('deploy.sh', DEPLOY);
-    project.sh('git add deploy.sh; git commit -qm script; git worktree add -q ../tree; echo "echo x" >> ../tree/deploy.sh');
+    project.sh(
+      'git add deploy.sh; git commit -qm script; git worktree add -q ../tree; echo "echo x" >> ../tree/deploy.sh',
+    );
     const { misjudged } = project.hold('./deploy.sh prod');
     project.sh('mv deploy.sh old.sh; echo "echo more" >> old.sh; echo "echo new" > deploy.sh; cp deploy.sh copy.sh');
-    expect(misjudged({ held: ['deploy.sh', 'old.sh', 'copy.sh', '../tree/deploy.sh'].map((file) => `sh ${file} prod`) })).toEqual([]);
+    expect(
+      misjudged({ held: ['deploy.sh', 'old.sh', 'copy.sh', '../tree/deploy.sh'].map((file) => `sh ${file} prod`) }),
+    ).toEqual([]);
   });
 
   test('is known by its text when a shell is given that', () => {
@@ -131,14 +151,26 @@ describe('a script', () => {
       'python3 - --apply < tools/migrate.py',
       'tools/migrate.py --apply',
     ];
-    const clear = ['python3 -m py_compile tools/migrate.py --apply', 'python3 other.py tools/migrate.py --apply', 'python3 -c "print(1)" --apply'];
+    const clear = [
+      'python3 -m py_compile tools/migrate.py --apply',
+      'python3 other.py tools/migrate.py --apply',
+      'python3 -c "print(1)" --apply',
+    ];
     expect(project.hold('python3 -m tools.migrate --apply').misjudged({ held, clear })).toEqual([]);
   });
 
   test('for node is one under node and tsx', () => {
     const project = createProject();
     project.write('seed.js', 'console.log("seeding")\n');
-    const held = ['node seed', 'node -r dotenv/config --no-warnings ./seed.js', 'tsx seed.js', 'npx tsx seed.js', 'bun run seed.js'];
-    expect(project.hold('node seed.js').misjudged({ held, clear: ['node --check seed.js', 'node lint.js seed.js'] })).toEqual([]);
+    const held = [
+      'node seed',
+      'node -r dotenv/config --no-warnings ./seed.js',
+      'tsx seed.js',
+      'npx tsx seed.js',
+      'bun run seed.js',
+    ];
+    expect(
+      project.hold('node seed.js').misjudged({ held, clear: ['node --check seed.js', 'node lint.js seed.js'] }),
+    ).toEqual([]);
   });
 });

@@ -79,7 +79,9 @@ export function createProject(setUp = '') {
           lines.flatMap((line) => {
             const { verdict, matches, opaque } = text(line, mode, options);
             const got = matches.length > 0 && !matches.some(({ certain }) => certain) ? 'unsure' : verdict;
-            return got === wanted ? [] : [`${line} => ${got}, not ${wanted} ${matches[0]?.why ?? opaque[0]?.reason ?? ''}`];
+            return got === wanted
+              ? []
+              : [`${line} => ${got}, not ${wanted} ${matches[0]?.why ?? opaque[0]?.reason ?? ''}`];
           }),
         ),
     };
