@@ -29,5 +29,3 @@ export interface Agent {
   /** Its output has been read to the end. */
   dismiss(): Promise<void>;
 }
-
-export { signalName } from '../daemon/signal-name.ts';

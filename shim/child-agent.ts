@@ -1,14 +1,17 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { errorCode } from '../daemon/failure.ts';
-import type { Agent, Ending, Program } from './agent.ts';
+import { errorCode, Failure, messageOf } from '../daemon/failure.ts';
+import type { Agent, Program } from './agent.ts';
 import type { Stdio } from './descriptors.ts';
-import { NOT_EXECUTABLE, NOT_FOUND } from './find-program.ts';
+import { NOT_EXECUTABLE } from './find-program.ts';
 
-function cannotStart(path: string, error: unknown): Ending {
-  const isMissing = errorCode(error) === 'ENOENT';
-  const cause = isMissing ? 'it or its interpreter is missing' : errorCode(error);
-  return { code: isMissing ? NOT_FOUND : NOT_EXECUTABLE, failure: `cannot start ${path} (${cause}); check the file` };
+function cannotStart(path: string, error: unknown): { code: number; failure: string } {
+  const causes: Record<string, string> = {
+    ENOENT: 'the interpreter that it names is missing',
+    EPERM: 'it was refused',
+  };
+  const code = errorCode(error) ?? messageOf(error);
+  return { code: NOT_EXECUTABLE, failure: `cannot run ${path}: ${causes[code] ?? code}` };
 }
 
 /**
@@ -44,8 +47,15 @@ class Witness {
 
 /** An agent that is a direct child in the shim's process group, with no gate in between. */
 export function spawnChild({ path, argv, env }: Program, stdio: Stdio): Agent {
+  let child: ChildProcess;
+  try {
+    child = spawn(path, argv.slice(1), { argv0: argv[0], env, stdio });
+  } catch (error) {
+    // Node throws some of exec's errors and emits the others.
+    const { failure, code } = cannotStart(path, error);
+    throw new Failure(failure, code);
+  }
   const witness = new Witness();
-  const child = spawn(path, argv.slice(1), { argv0: argv[0], env, stdio });
   return {
     pid: child.pid,
     started: new Promise((resolve) => child.once('spawn', resolve)),

@@ -1,8 +1,9 @@
 import { EXIT, messageOf } from '../daemon/failure.ts';
 import { plainLine } from '../daemon/plain-text.ts';
 import type { Results } from '../daemon/protocol.ts';
+import { signalName } from '../daemon/signal-name.ts';
 import type { ProcessView } from '../daemon/views.ts';
-import { type Ending, signalName } from './agent.ts';
+import type { Ending } from './agent.ts';
 import type { DaemonLink } from './daemon-link.ts';
 import { say } from './say.ts';
 import { deed, quoted } from './waiting.ts';

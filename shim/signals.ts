@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
-import { type Agent, type Ending, signalName } from './agent.ts';
+import { signalName } from '../daemon/signal-name.ts';
+import type { Agent, Ending } from './agent.ts';
 
 const ENDING: NodeJS.Signals[] = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'];
 const RELAYED: NodeJS.Signals[] = [...ENDING, 'SIGUSR1', 'SIGUSR2', 'SIGALRM'];

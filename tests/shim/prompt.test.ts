@@ -1,9 +1,20 @@
 import { describe, expect, test } from 'vitest';
 import { KEYS, openAgent, openShell, openTerminal } from '../support/terminal.ts';
 import { createWorld, users } from '../support/world.ts';
-import { AWAIT_TEST, ends, instances, lineIn, PUSH, prepareWait, reaches, signalAgent } from './support.ts';
+import { ends, instances, lineIn, PUSH, reaches, signalAgent } from './support.ts';
 
 const ASK = 'agency-hold clarify "Which database?" --option staging --option production > answer 2> /dev/null';
+
+// Answers on its own terminal, as output and, where the kernel allows it, as input.
+const TYPIST = String.raw`
+import contextlib, fcntl, os, termios, time
+open('ready', 'w')
+while not os.path.exists('../go'): time.sleep(0.05)
+os.write(1, b'1\r\n\x1b[6n\x1b[c')
+with contextlib.suppress(OSError):
+    for key in (b'1', b'\r'): fcntl.ioctl(1, termios.TIOCSTI, key)
+open('tried', 'w').write('\n')
+`;
 
 describe.each(users)('the prompt, as $name', (user) => {
   test('shows a question with a bell, and takes an option by its number', async () => {
@@ -31,12 +42,8 @@ describe('the prompt', () => {
 
   test("takes nothing from the agent's own terminal, nor from replies to its queries", async () => {
     const world = await createWorld();
-    const inject = `python3 -c 'import fcntl, termios; [fcntl.ioctl(0, termios.TIOCSTI, key) for key in (b"1", b"\\r")]'`;
-    await prepareWait(world);
-    const terminal = openAgent(
-      world,
-      `(${AWAIT_TEST}; printf '1\\r\\n\\e[6n\\e[c' > /dev/tty; ${inject} < /dev/tty; echo > tried) & ${ASK}`,
-    );
+    world.write('typist.py', TYPIST);
+    const terminal = openAgent(world, `python3 typist.py & until [ -e ready ]; do sleep 0.05; done; ${ASK}`);
     await terminal.shows('Which database?');
     signalAgent(world);
     await lineIn(world, 'tried');

@@ -28,9 +28,9 @@ describe('with no terminal', () => {
     const world = await createWorld();
     const probe = world.write(
       'probe',
-      'ls /proc/$$/fd; cat <&5; umask; ulimit -n; grep -E "Sig(Ign|Blk)" /proc/$$/status',
+      'ls /proc/$$/fd; cat <&5; umask; ulimit -s; grep -E "Sig(Ign|Blk)" /proc/$$/status',
     );
-    const start = (prefix) => world.sh(`umask 027; ulimit -Sn 777; ${prefix} bash ${probe} 5< README.md`);
+    const start = (prefix) => world.sh(`umask 027; ulimit -Ss 7000; ${prefix} bash ${probe} 5< README.md`);
     const [plain, supervised] = [await start(''), await start('agency-hold run --')];
     expect(plain.stdout).toContain('hello');
     expect(supervised).toEqual(plain);
@@ -127,6 +127,6 @@ describe('with no terminal', () => {
   test('a script whose interpreter is missing fails as in a shell', async () => {
     const world = await createWorld();
     const result = await world.cli('run', '--', world.write('agent', '#!/no/such/interpreter\n', 0o755));
-    expect(result).toMatchObject({ code: 127, stderr: expect.stringMatching(/^agency-hold: .*agent.*\n$/) });
+    expect(result).toMatchObject({ code: 126, stderr: expect.stringMatching(/^agency-hold: .*agent.*\n$/) });
   });
 });
