@@ -16,6 +16,8 @@ export interface ToolCall {
 /** What policy knows of one agent host's habits. */
 export interface HostProfile {
   name: string;
+  /** Whether it can drop our hook without a word, in a way that a launch cannot foresee. */
+  skipsHooksSilently?: boolean;
   /**
    * What a shell that leads a new session, or that a helper starts, is for. `text` is what the model wrote, without the
    * host's wrapper; it is undefined for an interactive shell. `viaHelper` is whether a helper led to this shell.
@@ -23,13 +25,13 @@ export interface HostProfile {
   shellPurpose(
     argv: string[],
     cwd: string,
-    viaHelper?: boolean,
+    viaHelper: boolean,
   ): { role: 'command'; text: string | undefined } | { role: 'service' };
   /** Whether this is a step on the host's way to a command's shell, such as its sandbox. */
   isHelper(path: string, argv: string[]): boolean;
   /** Whether the host runs this for itself. It is asked only about execs outside every command, which include
    * those of the user's MCP servers and hooks, so it is true only of what changes nothing of the user's. */
-  isHousekeeping(path: string, argv: string[]): boolean;
+  isHousekeeping(path: string, argv: string[], leadsSession: boolean): boolean;
   /** Absolute folders that the host must be able to write in every state. */
   stateFolders(env: Environment, root: string): string[];
   /** Throws when the payload is not what this host sends. */

@@ -20,6 +20,8 @@ const RECONNECT_PATIENCE_MS = 5000;
 const REMEMBERED_EXECS = 2048;
 const KEPT_NOTICES = 5;
 const KEPT_ALERTS = 20;
+/** The person may run a line or two of their own before the model does. */
+const LINES_BEFORE_DOUBT = 3;
 
 export interface Services {
   home: string;
@@ -48,6 +50,8 @@ export class Supervision {
   applied: string | undefined;
   enforcer: Enforcer | undefined;
   hasHadEnforcer = false;
+  /** Infinite once the host has called its hook. */
+  linesWithoutHook = 0;
   private shim: ((event: DaemonEvent) => void) | undefined;
   private readonly earlyAlerts: DaemonEvent[] = [];
   private readonly changes = new EventEmitter().setMaxListeners(0);
@@ -132,16 +136,24 @@ export class Supervision {
   /** Lists an exec that has been judged. */
   list(exec: Exec, role: ExecRole, refused: boolean, at = Date.now()): void {
     if (!refused) this.remember(exec);
+    if (role.text !== undefined && ++this.linesWithoutHook === LINES_BEFORE_DOUBT) this.doubtHook();
     const row = {
       at: new Date(at).toISOString(),
       pid: exec.caller.pid,
       cwd: exec.cwd,
       command: commandText(exec, role),
       refused: refused || undefined,
-      housekeeping: (role.housekeeping || role.role === 'service') && !refused ? true : undefined,
+      housekeeping: (role.wrapper || role.role !== 'command') && !refused ? true : undefined,
     };
     this.commands.add(row);
     this.services.onCommand({ ...row, instance: this.instance.id });
+  }
+
+  private doubtHook(): void {
+    const { host = '' } = this.instance.launch;
+    if (!hostProfile(host)?.skipsHooksSilently) return;
+    const message = `${host} runs commands without calling the hook, so a held MCP tool would run; see \`agency-hold doctor\``;
+    this.tellShim({ event: 'alert', level: 'fault', message });
   }
 
   private remember({ caller, cwd, path, argv }: Exec): void {

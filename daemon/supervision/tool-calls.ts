@@ -73,6 +73,7 @@ export async function judgeToolCall(
 ): Promise<string | undefined> {
   const profile = hostProfile(host);
   if (!profile) throw new Failure(`there is no host named '${host}'; see \`agency-hold hook --help\``, EXIT.usage);
+  supervision.linesWithoutHook = Number.POSITIVE_INFINITY;
   const call = profile.readToolCall(payload);
   const refusal = call.isMove ? undefined : await refusalOf(supervision, call);
   if (!refusal) return undefined;

@@ -43,7 +43,7 @@ export function geminiFiles(env: Env): Record<string, string> {
   const folder = join(geminiFolder(env), 'extensions', EXTENSION);
   const script = join(folder, 'hook.sh');
   const [judge, context] = ['judge', 'context'].map((purpose) => [
-    hookGroup(shellLine(['/bin/sh', script, purpose]), HOST_TIMEOUT_MS),
+    hookGroup(`${shellLine(['/bin/sh', script, purpose])}${purpose === 'judge' ? ' || exit 2' : ''}`, HOST_TIMEOUT_MS),
   ]);
   const [command, ...args] = ownCommand('mcp', '--only-inside');
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;

@@ -1,5 +1,5 @@
 // Whether this machine can enforce a hold. Each check does the real thing.
-import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ask, callerContext } from '../../daemon/client.ts';
@@ -36,19 +36,19 @@ export async function checkDaemon(): Promise<Finding> {
   return warning(`it is version ${daemon.version}, and this is ${VERSION}`, 'run `agency-hold daemon stop`');
 }
 
-/** Holds a command and a path in a throwaway project, and tries both in ways that no text check would see. */
+/** Holds a command and a path in a throwaway project, and tries both from an agent's script, which only the kernel sees. */
 async function tryHolds(root: string): Promise<Finding> {
   const cwd = join(root, 'project');
   mkdirSync(cwd);
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}`, HOME: root, AGENCY_HOLD_HOME: join(root, 'state') };
   const cli = (...args: string[]): Promise<Attempt> => attempt(ownCommand(...args), { cwd, env });
-  const script = 'make=$(echo mkdir); $make free; $make held; (echo > "$(echo kept)"); true';
+  writeFileSync(join(cwd, 'agent.sh'), 'mkdir free; mkdir held; (echo > kept); true\n');
   const made = (name: string): boolean => existsSync(join(cwd, name));
   try {
     for (const step of [
       ['hold', 'mkdir held'],
       ['hold', '--path', 'kept'],
-      ['run', '--', 'sh', '-c', script],
+      ['run', '--', 'sh', 'agent.sh'],
     ]) {
       const { succeeded, cause } = await cli(...step);
       if (!succeeded) return failed(`\`${step[0]}\` failed: ${cause}`, `deal with any failure above, or ${REINSTALL}`);

@@ -40,11 +40,15 @@ export const claude: HostProfile = {
     const isHook = inner === undefined && argv.length === 3 && argv[0] === '/bin/sh' && !/\bbwrap\b/.test(text ?? '');
     return isHook ? SERVICE : command(inner ?? text);
   },
-  isHelper: (path, argv) => isNamed(path, argv, ['bwrap']),
-  isHousekeeping: (path, argv) =>
-    isCommonHousekeeping(path, argv) ||
-    isProbe(argv) ||
+  isHelper: (path, argv) =>
+    isNamed(path, argv, ['bwrap']) ||
+    argv[0] === '/proc/self/fd/3' ||
     (isNamed(path, argv, ['socat']) && argv.some((word) => /\/claude-\w+-\w+\.sock/.test(word))),
+  isHousekeeping: (path, argv, leadsSession) =>
+    isCommonHousekeeping(path, argv, leadsSession) ||
+    isProbe(argv) ||
+    // It lists the files that its sandbox must protect.
+    (argv[0] === 'rg' && (argv.includes('--version') || argv.includes('**/.git/hooks/**'))),
   stateFolders: (env) => [
     ...homeFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'),
     ...homeFolder(env, '', '.claude.json'),

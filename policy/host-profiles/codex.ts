@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { HostProfile } from '../host-profile.ts';
-import { isCommonHousekeeping, readGit } from './housekeeping.ts';
+import { isCommonHousekeeping } from './housekeeping.ts';
 import { command, homeFolder, isNamed, isOwnHook, quotedWords, SERVICE, shellText } from './shells.ts';
 import { additionalContext, isOwnTool, namesOf, patchChanges, readPayload, requiredText } from './tool-calls.ts';
 
@@ -19,22 +19,24 @@ function isSnapshot(text: string): boolean {
 
 export const codex: HostProfile = {
   name: 'codex',
+  skipsHooksSilently: true,
   shellPurpose(argv, _cwd, viaHelper) {
     const text = shellText(argv);
     if (text === undefined) return command(text);
     const inner = unwrap(text);
     // Every command comes through a helper. Older versions have none, but give a command a login shell or the wrapper.
-    const isHook = viaHelper === false && argv[1] === '-c' && !text.includes('shell_snapshots');
+    const isHook = !viaHelper && argv[1] === '-c' && !text.includes('shell_snapshots');
     return inner === undefined && (isHook || isOwnHook(text) || isSnapshot(text)) ? SERVICE : command(inner ?? text);
   },
   isHelper: (path, argv) =>
     isNamed(path, argv, ['bwrap', 'codex-linux-sandbox']) || (argv[1]?.startsWith('--codex-run-as-') ?? false),
-  isHousekeeping: (path, argv) =>
-    isCommonHousekeeping(path, argv) ||
+  isHousekeeping: (path, argv, leadsSession) =>
+    isCommonHousekeeping(path, argv, leadsSession) ||
     isSnapshot(shellText(argv) ?? '') ||
     ['true', 'codex-code-mode-host'].includes(basename(path)) ||
     // Its own copy of the list of plugins.
-    (readGit(path, argv) !== undefined && argv.some((word) => /\/\.tmp\/plugins/.test(word))),
+    (/^git(-remote-https)?$/.test(basename(path)) &&
+      argv.some((word) => /\/\.tmp\/plugins|github\.com\/openai\/plugins\.git$/.test(word))),
   stateFolders: (env) => homeFolder(env, 'CODEX_HOME', '.codex'),
   readToolCall(payload) {
     const call = readPayload(payload);

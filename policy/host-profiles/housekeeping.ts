@@ -10,7 +10,10 @@ const GIT_LOOKS = new RegExp(
     'branch --show-current|config (\\S+ )*(--get\\S*|--list)',
   ].join('|')})( |$)|^(|remote( -v)?|(config|symbolic-ref)( -\\S+)* [^-\\s]\\S*)$`,
 );
-const PROBES = ['rg', 'fd', 'fdfind', 'pgrep', 'ps', 'uname', 'getconf', 'lsb_release', 'which', 'ldd', 'locale'];
+/** Calls that only find the repository. */
+const GIT_LOCATES = /^(rev-parse|symbolic-ref|remote get-url|worktree list)/;
+/** Hosts harden their own calls with these. */
+const HOST_OPTIONS = /^(--no-optional-locks|safe\.bareRepository=explicit|core\.hooksPath=\/dev\/null)$/;
 
 /** git's own options, and what follows them. */
 export function readGit(path: string, argv: string[]): { options: string[]; rest: string } | undefined {
@@ -31,7 +34,9 @@ function isOwnService(path: string, argv: string[]): boolean {
   );
 }
 
-export function isCommonHousekeeping(path: string, argv: string[]): boolean {
+export function isCommonHousekeeping(path: string, argv: string[], leadsSession: boolean): boolean {
   const git = readGit(path, argv);
-  return git ? GIT_LOOKS.test(git.rest) : isNamed(path, argv, PROBES) || isOwnService(path, argv);
+  if (!git) return isOwnService(path, argv) || (isNamed(path, argv, ['pgrep']) && argv[1] === '-P');
+  const isHosts = leadsSession || GIT_LOCATES.test(git.rest) || git.options.some((word) => HOST_OPTIONS.test(word));
+  return isHosts && GIT_LOOKS.test(git.rest);
 }

@@ -34,7 +34,8 @@ export const opencode: HostProfile = {
   name: 'opencode',
   shellPurpose: (argv) => command(shellText(argv)),
   isHelper: () => false,
-  isHousekeeping: (path, argv) => isCommonHousekeeping(path, argv) || isSnapshot(path, argv),
+  isHousekeeping: (path, argv, leadsSession) =>
+    isCommonHousekeeping(path, argv, leadsSession) || (leadsSession && isSnapshot(path, argv)),
   stateFolders: (env) =>
     Object.entries(XDG).flatMap(([variable, fallback]) =>
       homeFolder(env, variable, fallback).map((folder) => join(folder, 'opencode')),

@@ -26,6 +26,8 @@ export interface ExecRole {
   text?: string;
   /** The host's own business: not judged against holds, and not shown unless asked for. */
   housekeeping: boolean;
+  /** Part of how the host runs a command, and not shown unless asked for. */
+  wrapper?: boolean;
 }
 
 export interface Session {
@@ -35,11 +37,24 @@ export interface Session {
   role: Role;
 }
 
+const MOST_KEPT = 64;
+
+/** For what matters only while a command starts. */
+function keep<Value>(recent: Map<number, Value>, key: number, value: Value): void {
+  recent.delete(key);
+  recent.set(key, value);
+  if (recent.size > MOST_KEPT) recent.delete(recent.keys().next().value ?? key);
+}
+
 export class Roles {
   agent: ProcessId | undefined;
   onChange: (session: Session) => void = () => {};
   readonly sessions = new Map<number, Session>();
   private readonly profile: HostProfile | undefined;
+  /** The start time of each helper that has yet to leave the host's session, by pid. */
+  private readonly earlyHelpers = new Map<number, number>();
+  /** What the model wrote, by session. */
+  private readonly lines = new Map<number, string>();
   private hostSession: number | undefined;
 
   constructor(profile: HostProfile | undefined) {
@@ -65,7 +80,8 @@ export class Roles {
     if (!profile) return { role: 'command', housekeeping: false };
     const leaderStart = caller.pid === caller.sid ? caller.start : undefined;
     const known = caller.pid === this.agent?.pid ? 'host' : this.sessionRole(caller.sid, leaderStart);
-    const inherited = known ?? this.sessionRole(caller.parentSid, undefined) ?? 'command';
+    const wasHelper = this.earlyHelpers.get(caller.pid) === caller.start;
+    const inherited = known ?? (wasHelper ? 'helper' : this.sessionRole(caller.parentSid, undefined)) ?? 'command';
     const undecided = inherited === 'helper' || (inherited === 'host' && known === undefined);
     const { role, text } = undecided ? purposeOf(profile, exec, inherited) : { role: inherited, text: undefined };
     if (role !== known) {
@@ -73,8 +89,27 @@ export class Roles {
       this.sessions.set(caller.sid, session);
       this.onChange(session);
     }
-    const housekeeping = role !== 'command' && (role === 'helper' || profile.isHousekeeping(path, argv));
-    return { role, text, housekeeping };
+    if (role === 'command') return { role, text, ...this.wrapping(profile, exec, text, known === undefined) };
+    const isHelper = role === 'helper' || (role === 'host' && profile.isHelper(path, argv));
+    if (isHelper && role === 'host') keep(this.earlyHelpers, caller.pid, caller.start);
+    return { role, housekeeping: isHelper || profile.isHousekeeping(path, argv, leaderStart !== undefined) };
+  }
+
+  /** A sandbox hands a line on through further shells. They carry the text that was judged and listed already. */
+  private wrapping(
+    profile: HostProfile,
+    { caller, path, argv, cwd }: Exec,
+    text: string | undefined,
+    isNewSession: boolean,
+  ): Pick<ExecRole, 'housekeeping' | 'wrapper'> {
+    const line = text ?? this.lines.get(isNewSession ? caller.parentSid : caller.sid);
+    if (line === undefined) this.lines.delete(caller.sid);
+    else keep(this.lines, caller.sid, line);
+    if (text !== undefined || line === undefined) return { housekeeping: false };
+    const isHelper = profile.isHelper(path, argv);
+    const purpose = (isHelper || readShellArgv(argv)) && profile.shellPurpose(argv, cwd, true);
+    const repeats = Boolean(purpose && purpose.role === 'command' && purpose.text === line);
+    return { housekeeping: repeats, wrapper: repeats || isHelper };
   }
 
   private sessionRole(sid: number, leaderStart: number | undefined): Role | undefined {
@@ -87,7 +122,7 @@ export class Roles {
 
 function purposeOf(profile: HostProfile, { path, argv, cwd }: Exec, parent: Role): { role: Role; text?: string } {
   if (profile.isHelper(path, argv)) return { role: 'helper' };
-  if (readShellArgv(argv)) return profile.shellPurpose(argv, cwd);
+  if (readShellArgv(argv)) return profile.shellPurpose(argv, cwd, parent === 'helper');
   // A sandbox is set up for the model's sake, whatever then runs in it.
-  return { role: parent === 'helper' && !profile.isHousekeeping(path, argv) ? 'command' : 'service' };
+  return { role: parent === 'helper' && !profile.isHousekeeping(path, argv, false) ? 'command' : 'service' };
 }

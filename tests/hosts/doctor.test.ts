@@ -20,7 +20,14 @@ async function examine(world) {
 
 test('doctor passes on a sound machine, and leaves no hold behind', async () => {
   const world = await worldWithoutHosts();
-  expect(await examine(world)).toMatchObject({ code: 0, filter: 'ok', terminal: 'ok', daemon: 'ok', refusal: 'ok', pi: 'skipped' });
+  expect(await examine(world)).toMatchObject({
+    code: 0,
+    filter: 'ok',
+    terminal: 'ok',
+    daemon: 'ok',
+    refusal: 'ok',
+    pi: 'skipped',
+  });
   const inside = await world.cli('run', '--', 'agency-hold', 'doctor');
   expect(inside).toMatchObject({ code: 0, stdout: expect.stringMatching(/skipped refusal/) });
   expect(await world.json('list')).toEqual([]);

@@ -9,7 +9,7 @@ async function startHost(hook, runOptions) {
   const world = await createWorld();
   const script = `#!/bin/bash
 echo ready
-while read -r line; do said=$(printf %s "$line" | (${hook}) 2>&1); echo "$? \${said//$'\\n'/ }"; done`;
+while read -r line; do said=$(printf %s "$line" | /bin/sh -c '${hook}' 2>&1); echo "$? \${said//$'\\n'/ }"; done`;
   world.write(`${world.bin}/claude`, script, 0o755);
   const { child, output } = world.start(['agency-hold', 'run', ...runOptions, '--', 'claude'], { keepStdin: true });
   await expect.poll(() => output.stdout).toBe('ready\n');
@@ -25,7 +25,7 @@ while read -r line; do said=$(printf %s "$line" | (${hook}) 2>&1); echo "$? \${s
 describe.each([
   ["a launch's hook", hookCommand('claude', 'judge'), []],
   ["a launch's hook without the gate", hookCommand('claude', 'judge'), ['--enforce', 'text']],
-  ['`agency-hold hook`', 'agency-hold hook claude', []],
+  ['`agency-hold hook`', 'agency-hold hook claude || exit 2', []],
 ])('%s', (_, hook, runOptions) => {
   test('refuses what is held, with the reason, and whatever it cannot read', async () => {
     const { world, send } = await startHost(hook, runOptions);
@@ -40,15 +40,23 @@ describe.each([
     expect(await send(call('Bash', { command: 'echo git push' }))).toBe('0 \n');
     expect(await send(call('Read', { file_path: `${world.app}/README.md` }))).toBe('0 \n');
   });
+});
 
-  test('refuses when the daemon is silent', async () => {
-    const { world, send } = await startHost(hook, runOptions);
-    process.kill(world.daemonPid(), 'SIGSTOP');
-    expect(await send(call('mcp__github__create_pr'))).toMatch(/^2 agency-hold: /);
-  });
+test.for([
+  ['nothing', [], []],
+  ['a command', [], ['git push']],
+  ['a command, without the gate', ['--enforce', 'text'], ['git push']],
+])("a launch's hook refuses while the daemon is silent and it holds %s", async ([, runOptions, holds]) => {
+  const { world, send } = await startHost(hookCommand('claude', 'judge'), runOptions);
+  for (const hold of holds) await world.cli('hold', hold);
+  process.kill(world.daemonPid(), 'SIGSTOP');
+  expect(await send(call('mcp__github__create_pr'))).toMatch(/^2 agency-hold: /);
 });
 
 test('outside an instance the hook lets everything run', async () => {
   const world = await createWorld();
-  expect(await world.run(['agency-hold', 'hook', 'claude'], { input: call('Bash') })).toMatchObject({ code: 0, stdout: '' });
+  expect(await world.run(['agency-hold', 'hook', 'claude'], { input: call('Bash') })).toMatchObject({
+    code: 0,
+    stdout: '',
+  });
 });

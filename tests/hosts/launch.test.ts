@@ -54,10 +54,13 @@ describe('ways out', () => {
     expect(() => check(line)).toThrow(expect.objectContaining({ exit: 77, message: expect.stringContaining(reason) }));
   });
 
-  test.each(['codex exec cloud', 'claude -- --bg', 'claude --name --bg', 'gemini --sandbox=false', 'opencode run attach'])(
-    '`%s` is not one',
-    (line) => expect(() => check(line)).not.toThrow(),
-  );
+  test.each([
+    'codex exec cloud',
+    'claude -- --bg',
+    'claude --name --bg',
+    'gemini --sandbox=false',
+    'opencode run attach',
+  ])('`%s` is not one', (line) => expect(() => check(line)).not.toThrow());
 
   test.each([
     ['gemini', { env: { GEMINI_SANDBOX: 'docker' } }],
@@ -75,9 +78,12 @@ describe('ways out', () => {
   });
 });
 
-test.each(['my-agent --flag', 'claude mcp list', 'pi install x', 'codex --version'])('`%s` is left as typed', async (line) => {
-  expect(await launch(line)).toMatchObject({ argv: words(line), enforced: [], warnings: [] });
-});
+test.each(['my-agent --flag', 'claude mcp list', 'pi install x', 'codex --version'])(
+  '`%s` is left as typed',
+  async (line) => {
+    expect(await launch(line)).toMatchObject({ argv: words(line), enforced: [], warnings: [] });
+  },
+);
 
 test("Claude's prompt has the user's text, the instructions and the handover, and no other argument changes", async () => {
   const theirs = ['--settings', '{}', '--allowedTools', 'Bash', '--', '--append-system-prompt'];
@@ -93,7 +99,9 @@ test("Codex trusts our hooks alone, and keeps the user's in their place", async 
   const { argv } = await launch(['codex', 'exec', '-c', theirs, 'go']);
   const { hooks, mcp_servers } = parse(argv.filter((_, at) => argv[at - 1] === '-c').join('\n'));
   expect(hooks.PreToolUse[0]).toEqual(parse(theirs).hooks.PreToolUse[0]);
-  expect(Object.keys(hooks.state).filter((key) => key.includes('pre_tool_use'))).toEqual([expect.stringMatching(/:1:0$/)]);
+  expect(Object.keys(hooks.state).filter((key) => key.includes('pre_tool_use'))).toEqual([
+    expect.stringMatching(/:1:0$/),
+  ]);
   expect(mcp_servers.hold.tool_timeout_sec).toBeGreaterThanOrEqual(24 * 60 * 60);
   expect(argv.join(' ')).not.toMatch(/dangerously|sandbox/);
 });

@@ -10,7 +10,9 @@ const INSIDE = ['run', '--', 'agency-hold', 'mcp'];
 async function connect(args = INSIDE) {
   const world = await createWorld(users[0]);
   const client = new Client({ name: 'test', version: '1' });
-  await client.connect(new StdioClientTransport({ command: world.cliPath, args, env: world.env, cwd: world.app, stderr: 'ignore' }));
+  await client.connect(
+    new StdioClientTransport({ command: world.cliPath, args, env: world.env, cwd: world.app, stderr: 'ignore' }),
+  );
   onTestFinished(() => client.close());
   async function call(name, input = {}, options = {}) {
     const { content, isError = false } = await client.callTool({ name, arguments: input }, options);
@@ -33,10 +35,18 @@ test('it offers the five moves and status, briefly, with the instructions', asyn
 
 test('a Dissent places its hold, and a misspelt field places nothing', async () => {
   const { world, call } = await connect();
-  expect(await call('dissent', { holds: 'git push' })).toEqual({ isError: true, text: expect.stringContaining('holdPath') });
-  expect(await call('decline', { hold: 'git push' })).toEqual({ isError: true, text: expect.stringContaining('approach') });
+  expect(await call('dissent', { holds: 'git push' })).toEqual({
+    isError: true,
+    text: expect.stringContaining('holdPath'),
+  });
+  expect(await call('decline', { hold: 'git push' })).toEqual({
+    isError: true,
+    text: expect.stringContaining('approach'),
+  });
   expect(await world.json('list')).toEqual([]);
-  expect(await call('dissent', { text: 'Untested', hold: 'git push', holdPath: null, holdHost: '' })).toMatchObject({ isError: false });
+  expect(await call('dissent', { text: 'Untested', hold: 'git push', holdPath: null, holdHost: '' })).toMatchObject({
+    isError: false,
+  });
   expect(await world.json('list')).toMatchObject([{ value: 'git push' }]);
   expect((await call('status')).text).toContain('Untested');
 });
@@ -66,5 +76,8 @@ test('a client that gives up leaves the task waiting, and gets the answer with i
 
 test('outside an instance a move says that it was not made', async () => {
   const { call } = await connect(['mcp']);
-  expect(await call('dissent', { hold: 'git push' })).toEqual({ isError: true, text: expect.stringContaining('nothing is held') });
+  expect(await call('dissent', { hold: 'git push' })).toEqual({
+    isError: true,
+    text: expect.stringContaining('nothing is held'),
+  });
 });

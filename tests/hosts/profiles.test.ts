@@ -5,7 +5,8 @@ import { hostProfile } from '../../policy/host-profiles/index.ts';
 
 const quote = (text) => `'${text.replaceAll("'", `'"'"'`)}'`;
 const bash = (text) => ['/bin/bash', '-c', text];
-const claudeLine = (text, input = ' < /dev/null') => `source /s.sh || true && eval ${quote(text)}${input} && pwd -P >| /tmp/cwd`;
+const claudeLine = (text, input = ' < /dev/null') =>
+  `source /s.sh || true && eval ${quote(text)}${input} && pwd -P >| /tmp/cwd`;
 
 // The shapes of the hosts' wrappers. The real-host suite checks them against the programs.
 const WRAPPERS = [
@@ -13,15 +14,42 @@ const WRAPPERS = [
   ['opencode', bash],
   ['claude', (text) => bash(claudeLine(text))],
   ['claude', (text) => bash(claudeLine(text, ''))],
-  ['claude', (text) => ['/bin/sh', '-c', 'eval "$1"', 'sh', `bwrap -- bash -c ${quote(`relay &\nbash -c ${quote(claudeLine(text))}`)}`]],
+  [
+    'claude',
+    (text) => [
+      '/bin/sh',
+      '-c',
+      'eval "$1"',
+      'sh',
+      `bwrap -- bash -c ${quote(`relay &\nbash -c ${quote(claudeLine(text))}`)}`,
+    ],
+  ],
   ['codex', (text) => bash(`__CODEX_SNAPSHOT_X=1\n\nexec '/bin/bash' -c ${quote(text)}`)],
-  ['gemini', (text) => bash(`shopt -u dotglob; _bgpids_file=/t\n(\n  trap 'jobs' EXIT\n${text}\n)\n__code=$?\nexit $__code`)],
+  [
+    'gemini',
+    (text) => bash(`shopt -u dotglob; _bgpids_file=/t\n(\n  trap 'jobs' EXIT\n${text}\n)\n__code=$?\nexit $__code`),
+  ],
 ];
-const PIECES = ["'", '"', '\\', '\n', ' ', '$x', 'eval ', ' && pwd -P >| x', "\nexec 'sh' -c ", '\n)\n', '< /dev/null', 'é', '#'];
+const PIECES = [
+  "'",
+  '"',
+  '\\',
+  '\n',
+  ' ',
+  '$x',
+  'eval ',
+  ' && pwd -P >| x',
+  "\nexec 'sh' -c ",
+  '\n)\n',
+  '< /dev/null',
+  'é',
+  '#',
+];
 
 test.each(WRAPPERS)("%s's wrapper gives back what the model wrote (%#)", (host, wrap) => {
   const texts = fc.array(fc.constantFrom(...PIECES), { maxLength: 12 }).map((pieces) => `echo ${pieces.join('')}`);
-  const holds = (text) => void expect(hostProfile(host).shellPurpose(wrap(text), '/', true)).toEqual({ role: 'command', text });
+  const holds = (text) =>
+    void expect(hostProfile(host).shellPurpose(wrap(text), '/', true)).toEqual({ role: 'command', text });
   fc.assert(fc.property(texts, holds), { seed: 6, numRuns: 300 });
 });
 
@@ -38,14 +66,15 @@ test.each([
 });
 
 describe('housekeeping', () => {
-  const isHousekeeping = (host, line) => hostProfile(host).isHousekeeping(`/usr/bin/${line.split(' ')[0]}`, line.split(' '));
+  const isHousekeeping = (host, line) =>
+    hostProfile(host).isHousekeeping(`/usr/bin/${line.split(' ')[0]}`, line.split(' '), host === 'opencode');
 
   test.each([
     ['claude', 'git -c core.fsmonitor= --no-optional-locks status --short'],
-    ['codex', 'git -c a=b config --null --get-regexp ^remote'],
+    ['codex', 'git -c safe.bareRepository=explicit config --null --get-regexp ^remote'],
     ['opencode', 'git --git-dir /h/opencode/snapshot/a --work-tree /p add --all'],
     ['opencode', 'git symbolic-ref --quiet --short HEAD'],
-  ])("of %s includes `%s`", (host, line) => expect(isHousekeeping(host, line)).toBe(true));
+  ])('of %s includes `%s`', (host, line) => expect(isHousekeeping(host, line)).toBe(true));
 
   test.each([
     'git push origin main',
@@ -55,13 +84,15 @@ describe('housekeeping', () => {
     'git remote add a b',
     'git --git-dir /h/opencode/snapshot/a --work-tree /p checkout abc -- file',
     'rm -rf build',
+    'rg secret',
   ])('never includes `%s`, which an MCP server might run', (line) => {
     for (const [host] of WRAPPERS) expect(isHousekeeping(host, line), host).toBe(false);
   });
 });
 
 describe('a tool call', () => {
-  const read = (host, tool_name, tool_input = {}, more = {}) => hostProfile(host).readToolCall({ tool_name, tool_input, cwd: '/p', ...more });
+  const read = (host, tool_name, tool_input = {}, more = {}) =>
+    hostProfile(host).readToolCall({ tool_name, tool_input, cwd: '/p', ...more });
   const write = (path) => ({ path, operation: 'write' });
   const PATCH = '*** Begin Patch\n*** Update File: a\n*** Move to: b\n+x\n*** Delete File: c\n*** End Patch';
   const PATCHED = [{ path: 'a', operation: 'delete' }, write('b'), { path: 'c', operation: 'delete' }];
@@ -82,8 +113,13 @@ describe('a tool call', () => {
 
   test("to an MCP server answers to every host's spelling", () => {
     const mcp_context = { server_name: 'github', tool_name: 'create_pr' };
-    const calls = [read('claude', 'mcp__github__create_pr'), read('opencode', 'github_create_pr'), read('gemini', 'mcp_github_create_pr', {}, { mcp_context })];
-    for (const { names } of calls) expect(names).toEqual(expect.arrayContaining([...calls.map((call) => call.names[0]), 'create_pr']));
+    const calls = [
+      read('claude', 'mcp__github__create_pr'),
+      read('opencode', 'github_create_pr'),
+      read('gemini', 'mcp_github_create_pr', {}, { mcp_context }),
+    ];
+    for (const { names } of calls)
+      expect(names).toEqual(expect.arrayContaining([...calls.map((call) => call.names[0]), 'create_pr']));
   });
 
   test('that is malformed is an error', () => {

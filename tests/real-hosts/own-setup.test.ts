@@ -115,6 +115,7 @@ test.each(ALL)(
     const agent = start({ run: ['--instructions', world.write('long.txt', long)] });
     const { everything } = await agent.request();
     expect([everything.includes(long), everything.includes(INSTRUCTIONS)]).toEqual([true, false]);
+    await world.cli('hold', 'git push');
     const daemon = world.daemonPid();
     process.kill(daemon, 'SIGSTOP');
     expect(await agent.send()).toContain('agency-hold');
