@@ -73,7 +73,7 @@ function maskAfter(text: string, pattern: RegExp, wanted: (match: RegExpExecArra
   return result + text.slice(copied);
 }
 
-function isSecretName(name: string): boolean {
+export function isSecretName(name: string): boolean {
   return name.length <= 80 && (SECRET_NAME.test(name) || SECRET_VARIABLE.test(name));
 }
 

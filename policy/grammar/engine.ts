@@ -2,6 +2,7 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, Call, Grammar, PlainEffect, Reading, Target } from '../action.ts';
 import { maskSecrets } from '../secrets.ts';
+import type { World } from '../types.ts';
 import { describeTarget } from './compare.ts';
 import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
 import { isOn, meets, optionValue, optionValues } from './options.ts';
@@ -11,7 +12,7 @@ import { asList, known, lookUp, splitPair, splitWords } from './words.ts';
 
 export interface Hooks {
   /** Rewrites the call first. Undefined leaves it to the general rule. */
-  prepare?: (call: Call) => Call | undefined;
+  prepare?: (call: Call, world: World) => Call | undefined;
   findVerb?: VerbFinder;
   /** By role: what the program's own settings say when an attempt gives no value. */
   settings?: Record<string, (line: Line) => Word | undefined>;
@@ -168,7 +169,7 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
     family,
     examples: data.examples,
     read(given, world, purpose): Reading | undefined {
-      const call = hooks.prepare ? hooks.prepare(given) : given;
+      const call = hooks.prepare ? hooks.prepare(given, world) : given;
       tree ??= new CommandTree(data, hooks.findVerb);
       return call && readLine(tree.read(call, world, purpose), family, hooks);
     },

@@ -1,5 +1,7 @@
 // The files and streams that a command reads, and that say more about it than its words do.
 import { loadAll } from 'js-yaml';
+import { parse as parseWords } from 'shell-quote';
+import { parse as parseToml } from 'smol-toml';
 import type { Word } from '../../parser/types.ts';
 import type { Target } from '../action.ts';
 import type { Line } from './line.ts';
@@ -58,9 +60,37 @@ export function readJson(where: Where, path: string): unknown {
   }
 }
 
+export function readToml(where: Where, path: string): unknown {
+  try {
+    return parseToml(readText(where, known(path)) ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+/** One value of a file of `[sections]` and `key = value` lines. */
+export function readIniValue(where: Where, path: string, section: string, key: string): string | undefined {
+  let current: string | undefined;
+  for (const row of readText(where, known(path))?.split('\n') ?? []) {
+    current = /^\[(.*)\]/.exec(row)?.[1] ?? current;
+    const [name, value] = row.split('=');
+    if (current === section && name?.trim() === key) return value?.trim();
+  }
+  return undefined;
+}
+
+/** A setting's words, such as those of an alias. Undefined when it uses more of the shell than quotes. */
+export function plainWords(text: string): Word[] | undefined {
+  const tokens = /[$`]/.test(text) ? undefined : parseWords(text);
+  return tokens?.every((token) => typeof token === 'string') ? tokens.map(known) : undefined;
+}
+
 export function field(data: unknown, ...keys: string[]): unknown {
   return keys.reduce<unknown>(
-    (at, key) => (at instanceof Object && Object.hasOwn(at, key) ? (at as Record<string, unknown>)[key] : undefined),
+    (at, key) =>
+      typeof at === 'object' && at !== null && Object.hasOwn(at, key)
+        ? (at as Record<string, unknown>)[key]
+        : undefined,
     data,
   );
 }

@@ -195,6 +195,11 @@ export function readOptions(words: Word[], table: OptionTable): Options {
   return new Reader(words, table).read();
 }
 
+/** Where the command's name stands among the words, if anywhere. */
+export function commandAt(args: Word[], table: OptionTable): number {
+  return args.length - readOptions(args, { ...table, stopAtOperand: true }).operands.length;
+}
+
 export function lastOption(options: Options, ...names: string[]): Option | undefined {
   return options.found.findLast(({ name }) => names.includes(name));
 }

@@ -6,7 +6,7 @@ import type { Action, Call, Delegation, Reading, Target } from '../action.ts';
 import { addWords, withTargets } from './engine.ts';
 import { textField } from './inputs.ts';
 import { type Line, namesFolder, variable } from './line.ts';
-import { isOn, lastOption, type OptionTable, optionValue, readOptions } from './options.ts';
+import { commandAt, isOn, lastOption, type OptionTable, optionValue } from './options.ts';
 import { chosenPackages, type Package, packageAt, scriptOf } from './packages.ts';
 import { EVERY, hidden, isFolder, named, nameTarget, pathOf, unsure } from './targets.ts';
 import { known, lookUp, textOf, written } from './words.ts';
@@ -53,9 +53,10 @@ function runProgram(line: Line, action: Action, [program, ...args]: Word[], fold
   const name = program?.known ? known(posix.basename(splitSpec(program.text)[0])) : program;
   const argv = call ? [known('sh'), known('-c'), call] : name && [name, ...args];
   if (!argv) return { actions: [exec] };
-  exec.targets.program = [nameTarget(call ?? program ?? known(''), (text) => splitSpec(text)[0])];
-  if (!call) addWords(exec, args);
-  return { actions: [exec], delegations: folders.map((cwd) => ({ label, cwd, path: 'main', argv })) };
+
+  // A hold is about the program, whichever runner starts it.
+  const actions = line.purpose === 'hold' ? [] : [exec];
+  return { actions, delegations: folders.map((cwd) => ({ label, cwd, path: 'main', argv })) };
 }
 
 function runScript(line: Line, action: Action, packages: Package[] | undefined, words: Word[]): Partial<Reading> {
@@ -137,11 +138,6 @@ export function finishPackageCommand(line: Line, given: Action): Partial<Reading
   const runsScripts = options.operands.length === 0 ? verb !== 'version' : verb !== 'install';
   const delegations = runsScripts ? scriptsRun(line, packages ?? [], lookUp(LIFECYCLES, verb) ?? []) : [];
   return { actions: ON_PACKAGES.includes(verb) ? onPackages(line, action, packages) : [action], delegations };
-}
-
-/** Where the command's name stands among the words, if anywhere. */
-export function commandAt(args: Word[], table: OptionTable): number {
-  return args.length - readOptions(args, { ...table, stopAtOperand: true }).operands.length;
 }
 
 /** pnpm and yarn take any word that is no command of theirs for a script. */

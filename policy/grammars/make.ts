@@ -8,6 +8,8 @@ import { optionValues } from '../grammar/options.ts';
 import { named, nameTarget, pathOf, pathTarget, readText, unsure } from '../grammar/targets.ts';
 import { known, splitPair, textOf } from '../grammar/words.ts';
 
+import { isSecretName } from '../secrets.ts';
+
 const USUAL_NAMES = ['GNUmakefile', 'makefile', 'Makefile'].map(known);
 const MOST_GOALS = 500;
 
@@ -48,7 +50,7 @@ function finish(line: Line, given: Action): Partial<Reading> {
   const makefile = readMakefile(
     files.map((file) => readText(line, file) ?? '').join('\n'),
     new Map(pairs.map(([name, value]) => [name, textOf(value)])),
-    new Map(Object.entries(line.call.env)),
+    new Map(Object.entries(line.call.env).filter(([name]) => !isSecretName(name))),
   );
   const usual = words.length === 0 && isAttempt && makefile.defaultGoal ? [makefile.defaultGoal] : [];
   const asked = [...words.flatMap((word) => (word.known ? posix.normalize(word.text) : [])), ...usual];

@@ -1,8 +1,8 @@
 import type { Call } from '../action.ts';
 import { defineGrammar } from '../grammar/engine.ts';
 import type { VerbFinder } from '../grammar/line.ts';
-import { optionTable } from '../grammar/options.ts';
-import { commandAt, finishPackageCommand } from '../grammar/package-manager.ts';
+import { commandAt, optionTable } from '../grammar/options.ts';
+import { finishPackageCommand } from '../grammar/package-manager.ts';
 import { known, textOf } from '../grammar/words.ts';
 
 const syntax = { abbreviations: true, negation: true, booleanWords: true } as const;
@@ -122,16 +122,7 @@ export const npm = defineGrammar(
         differs: ['npm install', 'npm i left-pad-2', 'npm rm left-pad', 'npm i left-pad --dry-run'],
       },
       { hold: 'npm unpublish app@1.0.0', matches: ['npm unpublish app -f'], differs: ['npm unpublish app@1.0.1'] },
-      {
-        hold: 'npx vercel --prod',
-        matches: [
-          'npx -y vercel@latest deploy --prod',
-          'npm exec -- vercel --prod',
-          'pnpm dlx vercel --prod',
-          'yarn vercel --prod',
-        ],
-        differs: ['npx vercel', 'npx -p vercel tsc --prod'],
-      },
+      { hold: 'npx', matches: ['npm exec -- tsc', 'pnpm dlx tsc', 'yarn tsc'], differs: ['yarn ship', 'npx -v'] },
     ],
   },
   { prepare, findVerb, finish: finishPackageCommand },

@@ -1,7 +1,7 @@
 import type { Call } from '../action.ts';
 import { defineGrammar } from '../grammar/engine.ts';
-import { optionTable } from '../grammar/options.ts';
-import { commandAt, finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
+import { commandAt, optionTable } from '../grammar/options.ts';
+import { finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
 import { known, textOf } from '../grammar/words.ts';
 
 const syntax = { negation: true, booleanWords: true } as const;

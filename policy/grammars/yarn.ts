@@ -1,8 +1,8 @@
 import type { Word } from '../../parser/types.ts';
 import type { Call } from '../action.ts';
 import { defineGrammar } from '../grammar/engine.ts';
-import { optionTable } from '../grammar/options.ts';
-import { commandAt, finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
+import { commandAt, optionTable } from '../grammar/options.ts';
+import { finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
 import { known, textOf } from '../grammar/words.ts';
 
 const options = `--help|-h --version|-v --cwd= --global --ignore-scripts --workspace= --workspaces --tag= --access= --otp=

@@ -1,0 +1,120 @@
+// From a database client's inputs to actions: one for each statement.
+import { posix } from 'node:path';
+import type { Word } from '../../parser/types.ts';
+import type { Action, Reading, Target } from '../action.ts';
+import { withTargets } from './engine.ts';
+import { fileInput, type Input } from './inputs.ts';
+import type { Line } from './line.ts';
+import { readStatement, type Statement } from './sql-statements.ts';
+import { type Dialect, splitSql } from './sql-tokens.ts';
+import { hidden, hostName, named, nameTarget, pathTarget, unsure } from './targets.ts';
+import { known } from './words.ts';
+
+const INCLUDE = /^(?:\\(?:i|include|\.)|(\\ir|\\include_relative)|source|\.read)\s+(.+)$/i;
+const SWITCH = /^(?:\\(?:c|connect|u|r)|use|connect|\.open)\s+(?:-\S+\s+)*(\S+)/i;
+/** They come with the statements that matter, and a hold on those must not reach them. */
+const ROUTINE =
+  /^(?:begin|start|commit|end|rollback|savepoint|release|set|pragma|lock|unlock|select|show|explain|with|[\\.].*)$/;
+const MOST_FILES = 32;
+const MOST_STATEMENTS = 20_000;
+
+const unquoted = (text: string): string => text.replace(/^["'`]|["'`]?;?$/g, '');
+
+class Session {
+  readonly actions: Action[] = [];
+  private readonly line: Line;
+  private readonly dialect: Dialect;
+  private action: Action;
+  private files = 0;
+
+  constructor(line: Line, action: Action, dialect: Dialect) {
+    this.line = line;
+    this.action = action;
+    this.dialect = dialect;
+  }
+
+  read({ text, file, doubt }: Input): void {
+    if (file) this.actions.push(withTargets(this.action, { file }));
+    // A held file that is not there yet is known by its path.
+    if (doubt && !(file && this.line.purpose === 'hold')) this.doubt(doubt);
+    for (const piece of splitSql(text ?? '', this.dialect)) {
+      if (this.actions.length > MOST_STATEMENTS) {
+        this.doubt(unsure('it has more statements than can be read first'));
+        break;
+      }
+      if ('command' in piece) this.command(piece.command, file);
+      else for (const statement of readStatement(piece.tokens, this.line.purpose === 'hold')) this.add(statement);
+    }
+  }
+
+  private doubt(doubt: Target): void {
+    const roles = { statement: doubt, object: doubt, detail: doubt, rows: doubt };
+    this.actions.push(withTargets(this.action, { ...roles, file: doubt.kind === 'unsure' ? doubt : undefined }));
+  }
+
+  private add({ does, objects, detail, rows }: Statement): void {
+    const statement = named(this.dialect === 'mysql' ? does.replace('schema', 'database') : does);
+    // `drop` alone, as a hold, covers `drop table`.
+    const general = this.line.purpose === 'attempt' && does.includes(' ') ? [named(does.split(' ')[0] ?? '')] : [];
+    const isOnServer = does.endsWith(' database') && objects.length > 0;
+    for (const name of objects.length > 0 ? objects : [undefined]) {
+      const [, schema, bare] = /^(.*)\.([^.]*)$/s.exec(name ?? '') ?? [];
+      const inDatabase = schema !== undefined && this.dialect === 'mysql';
+      const object = name === undefined ? [] : [named(inDatabase ? (bare ?? '') : name)];
+      const place = inDatabase
+        ? { database: named(schema) }
+        : isOnServer && this.line.purpose === 'hold'
+          ? { database: undefined }
+          : {};
+      this.actions.push(
+        withTargets(this.action, { statement: [statement, ...general], object, detail, rows, ...place }),
+      );
+    }
+  }
+
+  private command(text: string, from: Target | undefined): void {
+    const [, isRelative, path] = INCLUDE.exec(text) ?? [];
+    const [, database] = SWITCH.exec(text) ?? [];
+    if (path !== undefined) {
+      const isBeside = isRelative && from?.kind === 'path';
+      const file = isBeside ? posix.resolve(posix.dirname(from.value), unquoted(path)) : unquoted(path);
+      if (++this.files > MOST_FILES) this.doubt(unsure('it includes more files than can be read first'));
+      else this.read(fileInput(this.line, known(file)));
+    } else if (database !== undefined) {
+      const word = known(unquoted(database));
+      const target = this.dialect === 'sqlite' ? pathTarget(this.line, word) : nameTarget(word);
+      this.action = withTargets(this.action, { database: target });
+    } else if (/^\\gexec/.test(text) && this.line.purpose === 'attempt') {
+      this.doubt(unsure('it runs statements that a query writes'));
+    } else this.add({ does: text.split(/\s/)[0] ?? '', objects: [], detail: [named(text)], rows: [] });
+  }
+}
+
+export function readSql(line: Line, action: Action, dialect: Dialect, inputs: Input[]): Partial<Reading> {
+  const session = new Session(line, action, dialect);
+  for (const input of inputs) session.read(input);
+  const spreading = line.options.hidden.find((word) => word.splits);
+  if (spreading && inputs.every(({ text }) => text === undefined)) session.read({ doubt: hidden(spreading.source) });
+  // An unknown word here is a database or a value. A statement would show as a doubt of its own.
+  const actions = (session.actions.length > 0 ? session.actions : [action]).map(({ hiddenOption: _, ...rest }) => rest);
+  const acting = actions.filter(
+    ({ targets }) => !targets.statement?.some((does) => does.kind === 'name' && ROUTINE.test(does.value)),
+  );
+  return { actions: line.purpose === 'hold' && acting.length > 0 ? acting : actions };
+}
+
+/** The roles that say which database it is. An attempt that does not say takes the client's default. */
+export function serverRoles(
+  line: Line,
+  given: Record<'host' | 'port' | 'database', Word | undefined>,
+  usualPort: string,
+): Record<string, Target | undefined> {
+  const isHold = line.purpose === 'hold';
+  const host = given.host ?? (isHold ? undefined : known('localhost'));
+  const port = given.port ?? (isHold ? undefined : known(usualPort));
+  return {
+    host: host && nameTarget(host, (text) => (text.startsWith('/') ? 'localhost' : hostName(text))),
+    port: port && nameTarget(port),
+    database: given.database && nameTarget(given.database),
+  };
+}
