@@ -49,9 +49,9 @@ export function createRig(user) {
     bare: (text) => spawnSync('/bin/bash', ['-c', text], { cwd: app, env, ...ids, encoding: 'utf8' }),
     prepare: (text) => expect(rig.bare(`set -e; ${text}`)).toMatchObject({ status: 0 }),
     /** Builds programs/NAME.c onto the PATH. */
-    compile(name, ...flags) {
+    compile(name, { compiler = 'cc', flags = [] } = {}) {
       const source = join(import.meta.dirname, 'programs', `${name}.c`);
-      execFileSync('cc', ['-D_GNU_SOURCE', '-pthread', '-o', join(bin, name), source, ...flags]);
+      execFileSync(compiler, ['-D_GNU_SOURCE', '-pthread', '-o', join(bin, name), source, ...flags]);
       return join(bin, name);
     },
     has: (path) => fs.existsSync(join(app, path)),

@@ -1,0 +1,100 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { changesOf, createRig, execOf, REFUSE, users } from './rig.ts';
+
+const RESET = 'rm -rf target away outside; mkdir -p target/empty; : >target/old; : >outside; syscalls setxattr >&2';
+const SNAPSHOT = 'find target -printf "%p %i %s %m %n %C@\\n"';
+const COMPAT_COMPILER = process.arch === 'x64' ? 'i686-linux-gnu-gcc' : 'arm-linux-gnueabihf-gcc';
+const canBuildCompat = !spawnSync(COMPAT_COMPILER, ['--version']).error;
+
+function build(rig, compiler) {
+  const program = rig.compile('syscalls', { compiler, flags: compiler === 'cc' ? [] : ['-static'] });
+  const listed = execFileSync(program, { encoding: 'utf8' }).trim().split('\n');
+  return listed.map((line) => ({ family: line.split(' ')[0], name: line.split(' ')[1] }));
+}
+
+const refusing = (type) => (frame) => (frame[0] === type ? REFUSE : ['allow']);
+
+describe.each(users)('every trapped call, as $name', (user) => {
+  describe.each([
+    { bits: 64, compiler: 'cc' },
+    { bits: 32, compiler: COMPAT_COMPILER },
+  ])('from a $bits-bit program', ({ bits, compiler }) => {
+    const each = test.skipIf(bits === 32 && !canBuildCompat);
+    const casesOf = (rig, isWanted) => {
+      const cases = build(rig, compiler).filter(({ family }) => isWanted(family));
+      expect(cases.length).toBeGreaterThan(1);
+      return cases;
+    };
+
+    each('a file call changes nothing when refused, and runs as usual when allowed', async () => {
+      const rig = createRig(user);
+      const policy = ['exec=alone', `path=${join(rig.app, 'target')}`];
+      for (const { family, name } of casesOf(rig, (family) => !/exec|connect|signal|filter/.test(family))) {
+        const [usual, ...listing] = rig.bare(`${RESET}; syscalls ${name}; ${RESET}; ${SNAPSHOT}`).stdout.split('\n');
+        const gate = rig.start(`syscalls ${name}`, { policy, judge: refusing('file') });
+        expect((await gate.done).stdout, name).toBe('EPERM\n');
+        expect(rig.bare(SNAPSHOT).stdout, name).toBe(listing.join('\n'));
+        const inTarget = changesOf(gate.framesOf('file')[0]).filter(([, path]) => path.includes('/target/'));
+        expect(
+          inTarget.map(([operation]) => operation),
+          name,
+        ).toContain(family);
+
+        expect((await rig.run(`syscalls ${name}`, { policy })).stdout, name).toBe(`${usual}\n`);
+        // An older kernel or a plainer file system lacks some of them.
+        expect(usual, name).toMatch(/^(ok|ENOSYS|ENOTSUP)$/);
+      }
+    });
+
+    each('an exec is read whole and refused', async () => {
+      const rig = createRig(user);
+      for (const { name } of casesOf(rig, (family) => family === 'exec')) {
+        const gate = rig.start([join(rig.bin, 'syscalls'), name], { policy: ['exec=ask'], judge: refusing('exec') });
+        expect((await gate.done).stdout, name).toBe('EPERM\n');
+        expect(execOf(gate.framesOf('exec')[0])).toMatchObject({ argv: ['true', 'marker'], environment: [] });
+      }
+    });
+
+    each('a connection is asked about by address and port', async () => {
+      const rig = createRig(user);
+      const server = createServer((socket) => socket.destroy());
+      await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+      onTestFinished(() => server.close());
+      const { port } = server.address();
+      for (const { name } of casesOf(rig, (family) => family === 'connect')) {
+        const line = `syscalls ${name} ${port}`;
+        const gate = rig.start(line, { policy: ['exec=alone', `port=${port}`], judge: refusing('connect') });
+        expect((await gate.done).stdout, name).toBe('EPERM\n');
+        expect(gate.framesOf('connect')[0].slice(7)).toEqual(['127.0.0.1', String(port)]);
+        const elsewhere = await rig.run(line, { policy: ['exec=alone', 'port=1'], judge: refusing('connect') });
+        expect(elsewhere.stdout, name).toMatch(/^(ok|ENOTSUP)\n/);
+      }
+    });
+
+    each('a signal reaches a child, but not the gate', async () => {
+      const rig = createRig(user);
+      for (const { name } of casesOf(rig, (family) => family === 'signal')) {
+        const gate = rig.start(`syscalls ${name} $PPID; sleep 30 & exec syscalls ${name} $!`);
+        expect((await gate.done).stdout, name).toBe('EPERM\nok\n');
+        expect(gate.framesOf('refused').map((frame) => frame.slice(2))).toEqual([['signal', String(gate.child.pid)]]);
+      }
+    });
+
+    each('io_uring is absent, and a process stays readable', async () => {
+      const rig = createRig(user);
+      build(rig, compiler);
+      expect((await rig.run('syscalls io_uring_setup; syscalls prctl')).stdout).toBe('ENOSYS\nok\n');
+    });
+  });
+});
+
+test('the probe program names every call in the table', () => {
+  const read = (path) => fs.readFileSync(join(import.meta.dirname, path), 'utf8');
+  const trapped = [...read('../../shim/gate/traps.c').matchAll(/TRAP_.*\}, +\/\/ (\w+)$/gm)].map(([, name]) => name);
+  const probed = [...read('programs/syscalls.c').matchAll(/(?:CALL|CASE)\("[\w-]+", "?(\w+)/g)].map(([, name]) => name);
+  expect(new Set(probed)).toEqual(new Set(trapped));
+});
