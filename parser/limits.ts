@@ -2,8 +2,10 @@ export const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 /** Wrappers, functions and scripts inside one another. */
 export const MAX_WRAPPERS = 64;
 /** Blocks and substitutions inside one another. It keeps every recursion far from the end of the stack. */
-export const MAX_NESTING = 200;
+export const MAX_NESTING = 400;
 export const TOO_NESTED = `the text is nested over ${MAX_NESTING} deep`;
+/** Work that cannot stop at the deadline is not done on a longer word, which is then unknown. */
+export const MAX_WORD_LENGTH = 128 * 1024;
 const DEFAULT_TIME_MS = 750;
 
 /** Ends a parse. What was found until then stands, and the rest is a blindspot. */

@@ -16,6 +16,8 @@ function walk(source: Source, context: ParseContext & { stdin?: Stdin }, work: (
     readFile: context.readFile,
     written: new Map(),
     pipes: new WeakMap(),
+    opened: new WeakMap(),
+    contents: new WeakMap(),
     active: [],
     span: { source, start: 0, end: 0 },
     execute,

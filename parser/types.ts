@@ -61,6 +61,8 @@ export interface Invocation {
    * `export`, `test`). `script` is a shell script, run or sourced, whose children are its body if it was read.
    */
   role: 'program' | 'wrapper' | 'builtin' | 'script';
+  /** Set for a call of a function or an alias, whose name is no program's: only its children run. */
+  defined?: true;
   /** For a script: its file and its arguments, however it was started. */
   script?: { file: Word; args: Word[] };
   /** Whether it reads the output of an earlier command of its pipeline. */

@@ -60,7 +60,7 @@ export function runsOf(invocation: Invocation, outer: Environment, world: World)
   const isLocal = !isOnOtherFiles(invocation);
   const expand = (words: Word[]): Word[] => (isLocal ? expandGlobs(words, cwd, world) : words);
   const [word, ...args] = expand(invocation.argv);
-  if (!word) return [];
+  if (!word || invocation.defined) return [];
   const environment = environmentOf(invocation, outer);
   const hasFile = word.known && isLocal && !invocation.inProcess;
   const path = hasFile ? findProgram(word.text, cwd, environment.env.PATH, world) : undefined;

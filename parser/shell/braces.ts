@@ -1,5 +1,5 @@
 import { HOLE } from '../holes.ts';
-import type { Budget } from '../limits.ts';
+import { type Budget, MAX_WORD_LENGTH } from '../limits.ts';
 import type { Part } from '../syntax/nodes.ts';
 
 const MAX_WORDS = 1024;
@@ -56,9 +56,32 @@ function plain(text: string): Part {
   return { kind: 'text', quoted: false, text };
 }
 
+/** Braces come first, so `$x{a,b}` names the variables xa and xb. */
+function rejoin(atoms: Atom[]): Part[] {
+  const parts: Part[] = [];
+  for (const atom of atoms) {
+    const last = parts.at(-1);
+    if (typeof atom !== 'string') parts.push(atom);
+    else if (last?.kind === 'text' && !last.quoted) parts.splice(-1, 1, plain(last.text + atom));
+    else if (last?.kind === 'parameter' && last.bare) {
+      const [more = ''] = /^\w*/.exec(atom) ?? [];
+      parts.splice(
+        -1,
+        1,
+        { ...last, name: last.name + more },
+        ...(more === atom ? [] : [plain(atom.slice(more.length))]),
+      );
+    } else parts.push(plain(atom));
+  }
+  return parts;
+}
+
 /** The words that braces make of one. Too many of them end in one that is unknown. */
 export function expandBraces(parts: Part[], budget: Budget): Part[][] {
   if (!parts.some((part) => part.kind === 'text' && !part.quoted && part.text.includes('{'))) return [parts];
+  if (parts.reduce((length, part) => length + (part.kind === 'text' ? part.text.length : 1), 0) > MAX_WORD_LENGTH) {
+    return [parts.map((part) => (part.kind === 'text' ? plain(HOLE) : part))];
+  }
   const cut = (part: Part): Atom[] =>
     part.kind === 'text' && !part.quoted ? (part.text.match(/[{},]|[^{},]+/g) ?? []) : [part];
   const pending = [parts.flatMap(cut)];
@@ -67,7 +90,7 @@ export function expandBraces(parts: Part[], budget: Budget): Part[][] {
     if (words.length >= MAX_WORDS) return [...words, [plain(HOLE)]];
     const expanded = expandFirst(atoms, budget);
     if (expanded) pending.push(...expanded.reverse());
-    else words.push(atoms.map((atom) => (typeof atom === 'string' ? plain(atom) : atom)));
+    else words.push(rejoin(atoms));
   }
   return words;
 }

@@ -7,7 +7,7 @@ import { testWords } from './conditions.ts';
 import { echo, located, printf } from './output.ts';
 import { runText } from './process.ts';
 import { runProgram } from './programs.ts';
-import { source } from './scripts.ts';
+import { runInput, source } from './scripts.ts';
 import { resolvePath, type Shell, type Status } from './shell.ts';
 import { VARIABLE_BUILTINS } from './variables.ts';
 
@@ -135,8 +135,11 @@ const TABLE: Record<string, Builtin> = {
   '[': (args) => testWords(args.slice(0, -1)),
   break: leaving('breaks'),
   continue: leaving('continues'),
-  eval: (args, shell, invocation) =>
-    wrapping(invocation, shell, () => runText(joined(withoutDashes(args)), shell, 'eval')),
+  eval: (args, shell, invocation) => {
+    const file = args.length === 1 && args[0] ? shell.walk.contents.get(args[0]) : undefined;
+    if (file) return runInput(file, shell.state.positionals.slice(1), invocation, shell);
+    return wrapping(invocation, shell, () => runText(joined(withoutDashes(args)), shell, 'eval'));
+  },
   exit: (args, shell) => {
     shell.jump(shell.exits);
     return statusFrom(args, shell);

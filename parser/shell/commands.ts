@@ -24,7 +24,7 @@ export function record(argv: Word[], shell: Shell, details: Partial<Invocation> 
     cwd: shell.seesLocalFiles ? state.cwd : undefined,
     env: state.environment(),
     redirects: [],
-    stdin: frame.input.stdin,
+    stdin: shell.stdin,
     path: shell.path,
     place: placeOf(walk.span),
     role: 'program',
@@ -76,7 +76,10 @@ export function call(
   if (args) shell.state.positionals = [...positionals.slice(0, 1), ...args];
   return shell.rejoining(() => {
     shell.calls.push(frame);
+    // A function cannot break its caller's loop.
+    const loops = shadowed ? shell.loops.splice(0) : [];
     const status = work();
+    shell.loops.push(...loops);
     shell.calls.pop();
     const ways = frame.returns.length + (shell.state.dead ? 0 : 1);
     shell.land(frame.returns);
@@ -102,7 +105,7 @@ function oneOf<T>(choices: T[], shell: Shell, run: (choice: T | undefined) => St
 function runNamed(argv: Word[], shell: Shell, redirects: Redirect[]): Status {
   return oneOf(shell.state.functions.get(textOf(argv[0]) ?? '') ?? [], shell, (body) => {
     if (!body) return runCommand(argv, shell, redirects);
-    const invocation = record(argv, shell, { redirects, role: 'wrapper', inProcess: true });
+    const invocation = record(argv, shell, { redirects, role: 'wrapper', defined: true, inProcess: true });
     return inside(invocation, shell, () => call(argv.slice(1), shell, () => shell.run(body), new Map()), body);
   });
 }
@@ -112,7 +115,7 @@ function runAliased(name: string, argv: Word[], shell: Shell, redirects: Redirec
   const texts = shell.walk.active.includes(`alias ${name}`) ? [] : (shell.state.aliases.get(name) ?? []);
   return oneOf([...new Set([...texts, undefined])], shell, (text) => {
     if (text === undefined) return runNamed(argv, shell, redirects);
-    const invocation = record(argv, shell, { redirects, role: 'wrapper', inProcess: true });
+    const invocation = record(argv, shell, { redirects, role: 'wrapper', defined: true, inProcess: true });
     return inside(
       invocation,
       shell,
@@ -145,7 +148,8 @@ export function runSimple({ words, assignments, redirects, span }: Simple, shell
     if (argv.length > 0) return runAliased(words[0]?.source ?? '', argv, shell, streams.redirects);
     if (streams.redirects.length > 0)
       record([], shell, { redirects: streams.redirects, role: 'builtin', inProcess: true });
-    if (streams.stdin) shell.print(HOLE);
+    // `$(<file)` is the file's text.
+    if (streams.stdin) shell.frame.output.push(streams.stdin.from === 'file' ? streams.stdin : { from: 'pipe' });
     return [...assignments, ...words].some(({ source }) => /\$\(|`/.test(source)) ? 'unknown' : 'ok';
   });
   if (streams.stdin && argv.length === 1 && textOf(argv[0]) === 'exec') shell.frame.input.stdin = streams.stdin;

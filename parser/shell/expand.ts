@@ -2,6 +2,7 @@
 import { HOLE, isKnown, joined, mayVary, spelling, toWord } from '../holes.ts';
 import type { Part, WordSyntax } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
+import { showWord } from '../words.ts';
 import { calculate } from './arithmetic.ts';
 import { expandBraces } from './braces.ts';
 import { Fields, type Piece } from './fields.ts';
@@ -32,6 +33,11 @@ function piecesOfPart(part: Part, shell: Shell): Piece[] {
     case 'command': {
       const { printed, status } = capture(part.body, shell, { downstream: false });
       shell.status = status;
+      if (printed.from === 'file' && part.quoted) {
+        const word = toWord(HOLE, `"$(cat ${showWord(printed.path)})"`);
+        shell.walk.contents.set(word, printed);
+        return [{ kind: 'list', words: [word] }];
+      }
       const value = withoutFinalNewlines(contentOf(printed).replaceAll('\0', ''));
       return [{ kind: part.quoted ? 'quoted' : 'loose', value }];
     }

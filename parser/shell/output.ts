@@ -1,6 +1,7 @@
 // What a few plain commands print, so that text which is piped or substituted stays known.
 import { basename, dirname } from 'node:path';
 import { HOLE, isKnown, joined, mayVary, spelling, valueIn } from '../holes.ts';
+import { MAX_WORD_LENGTH } from '../limits.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Stdin, Word } from '../types.ts';
 import { textOf } from '../words.ts';
@@ -27,7 +28,13 @@ function convert(directive: string, value: string): string {
 }
 
 export function printf([format, ...args]: Word[], shell: Shell): string {
-  if (!format?.known || args.some(mayVary) || /%[^a-zA-Z%]{0,9}[*(]/.test(format.text)) return HOLE;
+  if (
+    !format?.known ||
+    format.text.length > MAX_WORD_LENGTH ||
+    args.some(mayVary) ||
+    /%[^a-zA-Z%]{0,9}[*(]/.test(format.text)
+  )
+    return HOLE;
   const pieces = format.text.split(/(%[-+ #\d.]{0,20}[a-zA-Z%])/);
   let [output, used] = ['', 0];
   do {

@@ -1,5 +1,6 @@
 // Shell patterns, with their literal characters backslash-escaped.
-import { isKnown } from '../holes.ts';
+import { HOLE, isKnown } from '../holes.ts';
+import { MAX_WORD_LENGTH } from '../limits.ts';
 
 const MAX_LENGTH = 1024;
 const PIECE = /\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
@@ -16,10 +17,11 @@ const CLASSES: Record<string, string> = {
 type Piece = '*' | ((character: string) => boolean);
 
 export function escapePattern(text: string): string {
-  return text.replace(/[\\*?[\]()]/g, '\\$&');
+  return text.length > MAX_WORD_LENGTH ? HOLE : text.replace(/[\\*?[\]()]/g, '\\$&');
 }
 
 export function hasWildcards(pattern: string): boolean {
+  if (pattern.length > MAX_WORD_LENGTH) return false;
   const active = pattern.replace(/\\./gs, '_');
   const bracket = active.indexOf('[');
   return /[*?]|[+@!]\(/.test(active) || (bracket >= 0 && active.includes(']', bracket + 2));

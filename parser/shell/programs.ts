@@ -64,7 +64,7 @@ function start(launch: Launch, name: string, parent: Shell): Status {
 }
 
 function runWrapper(name: string, invocation: Invocation, shell: Shell): boolean {
-  const stdin = resolved(invocation.stdin, shell);
+  const stdin = resolved(shell.frame.input.stdin, shell);
   const unwrapped = unwrap(name, invocation.argv.slice(1), { stdin, budget: shell.walk.budget, state: shell.state });
   if (!unwrapped || unwrapped.launches.length === 0) return false;
   if (!unwrapped.acts) invocation.role = 'wrapper';

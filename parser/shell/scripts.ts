@@ -39,9 +39,10 @@ function runFile(file: Word, text: string | undefined, invocation: Invocation, s
 }
 
 /** Walks the commands that a shell reads from a file or a stream. */
-function runInput(input: Stdin, args: Word[], invocation: Invocation, shell: Shell): Status {
+export function runInput(input: Stdin, args: Word[], invocation: Invocation, shell: Shell): Status {
   if (input.from === 'file') {
-    Object.assign(invocation, { role: 'script', script: { file: input.path, args } });
+    const file = shell.fromHere(input.path);
+    Object.assign(invocation, { role: 'script', script: { file, args } });
     return runFile(input.path, readScript(input.path, shell), invocation, shell);
   }
   const runner = showWord(invocation.argv[0] ?? known('sh'));
@@ -83,6 +84,8 @@ export function runShell(invocation: Invocation, parent: Shell): Status {
     if (startup && spelling(startup) !== '') runFile(startup, readScript(startup, shell), invocation, shell);
     if (fromStdin) return runInput(shell.consume(), positionals.slice(1), invocation, shell);
     if (!on.has('command')) return runInput(shell.opened(first), rest, invocation, shell);
+    const file = shell.walk.contents.get(first);
+    if (file) return runInput(file, rest.slice(1), invocation, shell);
     invocation.role = 'wrapper';
     return inside(invocation, shell, () => runText(valueIn(first), shell, `${showWord(program)} -c`));
   });

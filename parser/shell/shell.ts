@@ -22,6 +22,10 @@ export interface Walk {
   written: Map<string, string>;
   /** What can be read from each `<(…)`. */
   pipes: WeakMap<Word, Stdin>;
+  /** The file behind each word that is just `"$(cat file)"`. */
+  contents: WeakMap<Word, Stdin>;
+  /** Where each file that is being read was when it was opened. */
+  opened: WeakMap<Word, string | undefined>;
   /** The function bodies and script paths that are being walked. */
   active: (Statement | string)[];
   /** The command that was reached last. */
@@ -159,14 +163,28 @@ export class Shell {
     return stdin;
   }
 
+  get stdin(): Stdin {
+    const { stdin } = this.frame.input;
+    return stdin.from === 'file' ? { from: 'file', path: this.fromHere(stdin.path) } : stdin;
+  }
+
+  /** Names a file so that it is found from here, though it was opened before a `cd`. */
+  fromHere(file: Word): Word {
+    const path = this.localPath(file);
+    return path === this.localPath({ ...file }) ? file : toWord(path ?? HOLE);
+  }
+
   localPath(file: Word): string | undefined {
+    if (this.walk.opened.has(file)) return this.walk.opened.get(file);
     return this.seesLocalFiles ? resolvePath(this.state.cwd, valueIn(file)) : undefined;
   }
 
   /** What reading a file gives, as far as the text itself tells. */
   opened(file: Word): Stdin {
     if (/^\/(dev\/stdin|dev\/fd\/0|proc\/self\/fd\/0)$/.test(spelling(file))) return this.frame.input.stdin;
-    return this.walk.pipes.get(file) ?? { from: 'file', path: file };
+    const path = file.known ? { ...file } : file;
+    this.walk.opened.set(path, this.localPath(file));
+    return this.walk.pipes.get(file) ?? { from: 'file', path };
   }
 
   blind(reason: string, span: Span = this.walk.span): void {

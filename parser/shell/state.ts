@@ -9,7 +9,7 @@ export interface Variable {
   exported: boolean;
   /** Its value is the caller's, so the text has not set it. */
   inherited?: boolean;
-  /** Set when an attribute (`declare -i`, `-n`, `-u`) changes what is assigned. */
+  /** Set when an attribute (`declare -i`, `-n`, `-r`, `-u`) changes what a later assignment does. */
   untracked?: boolean;
 }
 

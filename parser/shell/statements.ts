@@ -26,6 +26,7 @@ const OPPOSITE: Record<Status, Status> = {
 
 /** `a && b` keeps to the main path, unless `a` is a test that cannot be decided. `a || b` leaves it. */
 function runChain({ first, rest }: Of<'chain'>, shell: Shell): Status {
+  const { cwd } = shell.state;
   let status = shell.run(first);
   const start = shell.path;
   /** The state if a command failed and what follows it was skipped. */
@@ -56,7 +57,7 @@ function runChain({ first, rest }: Of<'chain'>, shell: Shell): Status {
     rejoin();
     if (status === 'failed') status = shell.run(statement);
     else if (status !== 'ok') {
-      status = runFallback(statement, status, shell);
+      status = runFallback(() => afterFailure(statement, cwd, shell), status, shell);
       if (status !== 'undecided') jumps = shell.jumps;
     }
   }
@@ -64,18 +65,24 @@ function runChain({ first, rest }: Of<'chain'>, shell: Shell): Status {
   return status;
 }
 
-function runFallback(statement: Statement, before: Status, shell: Shell): Status {
+/** Walks what runs only when something failed, which may have been a `cd` away from `cwd`. */
+function afterFailure(statement: Statement, cwd: string | undefined, shell: Shell): Status {
+  if (shell.state.cwd !== cwd) shell.state.cwd = undefined;
+  return shell.run(statement);
+}
+
+function runFallback(fallback: () => Status, before: Status, shell: Shell): Status {
   const { path } = shell;
-  const state = shell.state;
+
   let after = 'unknown' as Status;
   shell.maybe(() => {
-    after = shell.run(statement);
+    after = fallback();
     if (shell.state.dead && before !== 'undecided') after = 'ok';
   });
   if (before === 'undecided') return after === 'ok' && shell.path === path ? 'ok' : 'undecided';
   // `step || exit` says the same as `step && the rest`.
   shell.path = path;
-  if (before === 'assumed' && after === 'ok') shell.state.cwd = state.cwd;
+
   return after === 'ok' ? 'assumed' : 'unknown';
 }
 
@@ -85,17 +92,22 @@ function runPipeline(items: Statement[], shell: Shell): Status {
     const stdin: Stdin = capture(item, shell, change).printed;
     change = { input: { stdin }, downstream: true };
   }
-  const status = runSubshell(items.at(-1) ?? NOTHING, shell, change);
-  return status === 'ok' ? 'assumed' : status;
+  const last = items.at(-1) ?? NOTHING;
+  if (shell.state.options.has('lastpipe')) shell.maybe(() => shell.within(change, () => shell.run(last)));
+  else if (runSubshell(last, shell, change) === 'undecided') return 'undecided';
+  return 'unknown';
 }
 
 function runIf({ clauses, otherwise }: Of<'if'>, shell: Shell): Status {
   for (const [index, { condition, body }] of clauses.entries()) {
+    const { cwd } = shell.state;
     const status = shell.run(condition);
     if (status === 'ok') return shell.run(body);
     if (status === 'failed') continue;
     const others: Statement = { kind: 'if', clauses: clauses.slice(index + 1), otherwise };
-    shell.either([(): Status => shell.run(body), (): Status => shell.run(others)]);
+    const [onSuccess, onFailure] = condition.kind === 'not' ? [others, body] : [body, others];
+    const ways = [(): Status => shell.run(onSuccess), (): Status => afterFailure(onFailure, cwd, shell)];
+    shell.either(condition.kind === 'not' ? ways.reverse() : ways);
     return 'undecided';
   }
   return shell.run(otherwise);

@@ -31,10 +31,11 @@ function declareOne(word: Word, flags: string, shell: Shell): void {
     flags.includes('L') && !flags.includes('g') ? shell.calls.findLast((call) => call.shadowed)?.shadowed : undefined;
   if (shadowed && !shadowed.has(name)) {
     shadowed.set(name, state.variables.get(name));
-    state.set(name, []);
+    state.variables.set(name, { words: [], exported: state.get(name).exported });
   }
   if (value !== undefined) state.set(name, DECLARED.get(word) ?? [toWord(value)]);
   if (flags.includes('x')) state.variables.set(name, { ...state.get(name), exported: !flags.includes('n') });
+  if (flags.includes('r')) state.variables.set(name, { ...state.get(name), untracked: true });
   if (flags.includes('L') && /[Ailnu]/.test(flags)) {
     // A reference lets later assignments change the variable that it names.
     for (const target of flags.includes('n') && value ? [name, value] : [name]) {
@@ -119,10 +120,11 @@ function filling(...always: string[]): Builtin {
 
 export const VARIABLE_BUILTINS: Record<string, Builtin> = {
   export: declaring('x'),
-  readonly: declaring(''),
+  readonly: declaring('r'),
   declare: declaring('L'),
   typeset: declaring('L'),
-  local: declaring('L'),
+  local: (args, shell, invocation) =>
+    shell.calls.some((call) => call.shadowed) ? declaring('L')(args, shell, invocation) : 'failed',
   unset,
   set,
   shift,

@@ -6,6 +6,8 @@ export interface Parameter {
   name: string;
   /** `#` for the length, `!` for indirection. */
   lead?: string;
+  /** Written without braces, so that brace expansion can add to its name. */
+  bare?: boolean;
   index?: Part[];
   operator?: string;
   operand?: Part[];
@@ -75,8 +77,10 @@ export interface Token {
   header?: LoopHeader;
   /** A case's subject, or an item's patterns. */
   words?: WordSyntax[];
-  /** A function's name, or a case item's terminator. */
+  /** A case item's terminator. */
   text?: string;
+  /** The function whose body this starts. */
+  defines?: string;
   /** Those after the end of a block. */
   redirects?: RedirectSyntax[];
   negated?: boolean;

@@ -12,7 +12,7 @@ function keyword(alternatives: string): RegExp {
 const RESERVED = keyword(
   String.raw`if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|coproc|[{}!]|\[\[`,
 );
-const [IN, ESAC, TEST_END] = [keyword('in'), keyword('esac'), keyword(String.raw`\]\]`)];
+const [BRACE, IN, ESAC, TEST_END] = [keyword('[{]'), keyword('in'), keyword('esac'), keyword(String.raw`\]\]`)];
 /** With any other option it is the program of that name, as it is in dash. */
 const TIME = /time([ \t]+-p)?([ \t]+--)?(?=[ \t]+[^-\s;&|]|\()/y;
 const OPERATOR = /;;&|;;|;&|&&|\|\||\|&|[;|]|&(?!>)/y;
@@ -26,9 +26,9 @@ export class Outline {
   readonly lineEnds: number[] = [];
   private readonly scanner: Scanner;
   private readonly inSubstitution: boolean;
-  private readonly open: { closer: string; start: number }[] = [];
+  private readonly open: { outline: string; closer: string; start: number }[] = [];
   private heredocs: Heredoc[] = [];
-  private marks: Pick<Token, 'negated' | 'coprocess'> = {};
+  private marks: Pick<Token, 'negated' | 'coprocess' | 'defines'> = {};
   private afterCommand = false;
   private start = 0;
 
@@ -50,6 +50,7 @@ export class Outline {
     }
     const unclosed = this.open.at(-1) ?? (this.inSubstitution ? { closer: ')', start: first } : undefined);
     if (unclosed) scanner.fail(`a closing ${unclosed.closer} is missing`, unclosed.start);
+    if (this.marks.defines !== undefined) scanner.unexpected();
     this.readHeredocs();
   }
 
@@ -111,15 +112,16 @@ export class Outline {
   }
 
   private begin(outline: string, closer: string, meaning?: Partial<Token>): void {
-    if (this.open.push({ closer, start: this.start }) > MAX_NESTING) throw new LimitReached(TOO_NESTED);
+    if (this.open.push({ outline, closer, start: this.start }) > MAX_NESTING) throw new LimitReached(TOO_NESTED);
     this.add(outline, meaning);
   }
 
   private close(word: string): void {
-    if (this.open.pop()?.closer !== word) this.misplaced();
+    const block = this.open.pop();
+    if (block?.closer !== word) this.misplaced();
     if (word !== 'esac') this.endCommand();
     else if (!/^(;;|case w in)$/.test(this.tokens.at(-1)?.outline ?? '')) this.add(';;', { text: ';;' });
-    this.finish(this.add(word));
+    this.finish(this.add(block.outline.startsWith('for') ? 'done' : word));
   }
 
   private finish(token: Token): void {
@@ -139,12 +141,12 @@ export class Outline {
     scanner.skipBlanks();
     if (word === '!') this.marks.negated = !this.marks.negated;
     else if (word === '[[') this.finish(this.add('c', { statement: this.test() }));
-    else if (word === 'for' || word === 'select') this.begin('for v in w ;', 'done', { header: this.header(word) });
+    else if (word === 'for' || word === 'select') this.loop(this.header(word));
     else if (word === 'coproc') {
       scanner.take(/\w+[ \t]+(?=[{(])/y);
       this.marks.coprocess = true;
     } else if (word === 'function') {
-      this.add('f ()', { text: scanner.take(FUNCTION_NAME) ?? scanner.unexpected() });
+      this.marks.defines = scanner.take(FUNCTION_NAME) ?? scanner.unexpected();
       scanner.take(PARENTHESES);
     } else if (word === 'case') {
       this.begin('case w in', 'esac', { words: [scanner.word() ?? scanner.unexpected()] });
@@ -159,12 +161,21 @@ export class Outline {
     const parts = scanner.arithmetic();
     const name = parts ? undefined : scanner.take(FUNCTION_NAME);
     if (parts) this.finish(this.add('c', { statement: { kind: 'arithmetic', parts } }));
-    else if (name && scanner.take(PARENTHESES)) this.add('f ()', { text: name });
+    else if (name && scanner.take(PARENTHESES)) this.marks.defines = name;
     else if (!name && scanner.skip('(')) this.begin('(', ')');
     else {
       scanner.at = this.start;
+      // Only a block is a function's body in every shell.
+      if (this.marks.defines !== undefined) this.misplaced();
       this.finish(this.add('c', { statement: readSimple(scanner, this.heredocs) }));
     }
+  }
+
+  private loop(header: LoopHeader): void {
+    this.skipLines();
+    const braced = this.scanner.take(BRACE) !== undefined;
+    this.begin('for v in w ;', braced ? '}' : 'done', { header });
+    if (braced) this.add('do');
   }
 
   private header(word: string): LoopHeader {

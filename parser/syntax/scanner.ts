@@ -203,7 +203,7 @@ export class Scanner {
     let name = this.take(NAME);
     if (name === undefined) return undefined;
     while (/^[A-Za-z_]/.test(name) && this.skip('\\\n')) name += this.take(/\w*/y);
-    return { kind: 'parameter', quoted, name };
+    return { kind: 'parameter', quoted, name, bare: !quoted && /^[A-Za-z_]/.test(name) };
   }
 
   private braced(quoted: boolean): Part {

@@ -22,7 +22,7 @@ const BLOCKS = new Set([
 ]);
 
 function isStatement({ type }: Branch): boolean {
-  return type === 'command' || type === 'function_definition' || JOINING.has(type) || BLOCKS.has(type);
+  return type === 'command' || JOINING.has(type) || BLOCKS.has(type);
 }
 
 /** Walks with a cursor and makes lists and pipelines flat, since a long one is as deep as it is long. */
@@ -70,7 +70,10 @@ class Builder {
   }
 
   private pipeline(stages: Branch[]): Statement {
-    const items = stages.map((stage) => this.redirected(stage));
+    const items = stages.map((stage): Statement => {
+      const [name, body] = [stage.token?.defines, this.redirected(stage)];
+      return name === undefined ? body : { kind: 'function', name, body };
+    });
     const body: Statement = items.length === 1 && items[0] ? items[0] : { kind: 'pipeline', items };
     const { negated, coprocess } = stages[0]?.token ?? {};
     if (coprocess) return { kind: 'background', body: { kind: 'pipeline', items: [NOTHING, body] } };
@@ -81,7 +84,7 @@ class Builder {
     const body = this.single(branch);
     let last = branch;
     for (let child = last.children.at(-1); child; child = last.children.at(-1)) last = child;
-    if (body.kind === 'function' || !last.token?.redirects) return body;
+    if (!last.token?.redirects) return body;
     return { kind: 'redirected', body, redirects: last.token.redirects, span: last.token.span };
   }
 
@@ -90,8 +93,7 @@ class Builder {
     if (type === 'compound_statement') return this.sequence(children);
     if (type === 'subshell') return { kind: 'subshell', body: this.sequence(children) };
     if (type === 'if_statement') return this.conditional(children);
-    if (type === 'function_definition')
-      return { kind: 'function', name: token?.text ?? '', body: this.sequence(children) };
+
     if (token?.words?.[0]) return { kind: 'case', subject: token.words[0], items: this.items(children) };
     const body = this.sequence(children.at(-1)?.children ?? []);
     if (token?.header) return { kind: 'loop', header: token.header, body };

@@ -37,8 +37,15 @@ function splitString(text: string, { state, budget }: Call): Word[] {
 function launches(call: Call): Launch[] | undefined {
   const { args, line } = call;
   const split = line.given.find(({ name }) => name === '-S' || name === '--split-string');
-  if (split?.value)
-    return [{ argv: [known('env'), ...splitString(spelling(split.value), call), ...args.slice(split.end)] }];
+  if (split?.value) {
+    // The words take the option's place, and may be options themselves.
+    const before = line.given.slice(0, line.given.indexOf(split)).flatMap(({ name, value }) => {
+      if (!value) return [known(name)];
+      return name.startsWith('--') ? [toWord(`${name}=${spelling(value)}`)] : [known(name), value];
+    });
+    const argv = [known('env'), ...before, ...splitString(spelling(split.value), call), ...args.slice(split.end)];
+    return [{ argv, cwd: undefined, unset: [], fresh: false }];
+  }
   const [first, ...rest] = line.rest;
   return first && spelling(first) === '-' ? [{ argv: [known('env'), ...rest], fresh: true }] : undefined;
 }

@@ -36,7 +36,7 @@ function findLaunches({ args, budget }: Call): Launch[] {
     const end = endOfCommand(texts, index + 1);
     const command = args.slice(index + 1, end);
     const moves = action.endsWith('dir');
-    const found = onlyRoots && !moves ? roots : undefined;
+    const found = onlyRoots && !moves && roots.length * command.length <= 10_000 ? roots : undefined;
     const argvs =
       texts[end] === '+'
         ? [[...command.slice(0, -1), ...(found ?? [toWord(moves ? HOLE : below, '{}', true)])]]

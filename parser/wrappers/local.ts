@@ -47,7 +47,7 @@ export const LOCAL_WRAPPERS: Wrappers = {
   numactl: { values: '-i --interleave -m --membind -N --cpunodebind -C --physcpubind -p --preferred' },
   cpulimit: { values: '-l --limit -c --cpu -s --signal', inert: '-p --pid -e --exe' },
   caffeinate: { values: '-t -w' },
-  'linux32 linux64': {},
+  'linux32 linux64 noglob nocorrect': {},
   setarch: { operands: 1, optionsAfter: true },
   faketime: { values: '-p --date-prog', operands: 1 },
   flock: {

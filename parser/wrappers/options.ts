@@ -22,6 +22,10 @@ export class Line {
     return this.given.some(({ name }) => listed(options, name));
   }
 
+  last(options: string): Line['given'][number] | undefined {
+    return this.given.findLast(({ name }) => listed(options, name));
+  }
+
   values(options: string | undefined): Word[] {
     return this.given.flatMap(({ name, value }) => (value && listed(options, name) ? [value] : []));
   }

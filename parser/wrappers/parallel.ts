@@ -6,7 +6,7 @@ import type { Call, Launch, Wrapper } from './wrapper.ts';
 import { knownInput, MAX_ITEMS, NO_INPUT, splitRecords } from './xargs.ts';
 
 const SEPARATOR = /^::::?\+?$/;
-const PLACEHOLDER = /\{(\d*)(\/\/?|\/?\.|[#%]|=[^}]*=)?\}/g;
+const PLACEHOLDER = /\{(\d*)(\/\/?|\/?\.|[#%]|=[^{}]*=)?\}/g;
 /** These change how the input is cut into jobs. */
 const REGROUPING =
   '-a --arg-file -n --max-args -N --max-replace-args -L -l -m -X --xargs -C --colsep -d --delimiter -0 --null --link --xapply --header';
@@ -41,6 +41,7 @@ function launches(call: Call): Launch[] {
   };
   if (line.has('--pipe --pipepart')) return [{ ...shared, text: template, stdin: { from: 'pipe' } }];
   return (jobs ?? [undefined]).map((job) => {
+    call.budget.check();
     if (command.length === 0) return { ...shared, text: job?.join(' ') ?? HOLE, stdin: NO_INPUT };
     const fill = (_whole?: string, position?: string, change?: string): string => {
       const items = position ? job?.slice(Number(position) - 1, Number(position)) : job;

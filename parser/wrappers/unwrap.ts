@@ -1,5 +1,6 @@
 // Applies the table of wrappers to a command line.
 import { HOLE, joined, spelling, toWord, valueIn } from '../holes.ts';
+import { MAX_WORD_LENGTH } from '../limits.ts';
 import type { Word } from '../types.ts';
 import { known, showWord } from '../words.ts';
 import { HAND_OFFS } from './hand-offs.ts';
@@ -92,5 +93,8 @@ function apply(service: string, wrapper: Wrapper, args: Word[], around: Surround
 /** What a program starts, or undefined when it is no wrapper or starts nothing this time. */
 export function unwrap(name: string, args: Word[], around: Surroundings): Unwrapped | undefined {
   const wrapper = WRAPPERS.get(name);
-  return wrapper && apply(name, wrapper, args, around);
+  if (!wrapper) return undefined;
+  // Linux passes no longer argument to a program.
+  const passable = args.map((word) => (spelling(word).length > MAX_WORD_LENGTH ? toWord(HOLE) : word));
+  return apply(name, wrapper, passable, around);
 }

@@ -1,12 +1,15 @@
 import { anyWords, HOLE, isKnown, mayVary, spelling, toWord } from '../holes.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Stdin, Word } from '../types.ts';
-import { known, showWord } from '../words.ts';
+import { known, showWord, textOf } from '../words.ts';
+import { listed } from './options.ts';
 import type { Call, Launch, Wrapper } from './wrapper.ts';
 
 /** More input than this is not followed item by item. */
 export const MAX_ITEMS = 256;
 export const NO_INPUT: Stdin = { from: 'file', path: known('/dev/null') };
+const GROUPING = '-n --max-args -L -l --max-lines';
+const REPLACING = '-I -i --replace -J';
 const ITEM = /(?:'[^'\n]*'|"[^"\n]*"|\\.|[^ \t\n'"\\])+/gs;
 
 export function knownInput(stdin: Stdin): string | undefined {
@@ -31,12 +34,16 @@ function unquote(item: string): string {
 
 /** The items of each line of input, or undefined when they are not known. */
 function readLines({ line, stdin }: Call, whole: boolean): string[][] | undefined {
-  const text = line.has('-a --arg-file -E -e --eof -s --max-chars') ? undefined : knownInput(stdin);
-  const delimiter = line.has('-0 --null') ? known('\0') : line.value('-d --delimiter');
+  const path = line.value('-a --arg-file');
+  const text = line.has('-E -e --eof -s --max-chars') ? undefined : knownInput(path ? { from: 'file', path } : stdin);
+  const cut = line.last('-0 --null -d --delimiter');
+  const delimiter = cut && (cut.value ?? known('\0'));
   if (text === undefined || delimiter?.known === false) return undefined;
   if (delimiter) return splitRecords(text, decodeEscapes(delimiter.text, 'format')).map((item) => [item]);
   const continued = /\\\n/.test(text) || (line.has('-L -l --max-lines') && /[ \t]\n/.test(text));
-  if (continued || /['"\\\0]/.test(text.replace(ITEM, '')) || text.includes('\0')) return undefined;
+  // GNU drops an empty last item that no newline follows.
+  if (continued || /(''|"")$/.test(text) || /['"\\\0]/.test(text.replace(ITEM, '')) || text.includes('\0'))
+    return undefined;
   const lines = text
     .split('\n')
     .map((row) => row.replace(/^[ \t]+/, ''))
@@ -51,7 +58,7 @@ function inGroups<T>(items: T[], size: number): T[][] {
 }
 
 function batchesOf(lines: string[][], { line }: Call): string[][] | undefined {
-  const limit = line.given.findLast(({ name }) => /^(-[nLl]|--max-(args|lines))$/.test(name));
+  const limit = line.last(GROUPING);
   if (lines.length === 0) return line.has('-r --no-run-if-empty') ? [] : [[]];
   if (!limit) return [lines.flat()];
   const size = limit.value ? Number(spelling(limit.value)) : 1;
@@ -64,12 +71,17 @@ function batchesOf(lines: string[][], { line }: Call): string[][] | undefined {
 function commands(call: Call): { argvs: Word[][]; sure: boolean } {
   const { line } = call;
   const [program = known('echo'), ...args] = line.rest;
-  const replaces = line.has('-I -i --replace -J');
+  // Of these two kinds the later wins, except that `-n 1` is what replacing does anyway.
+  const mode = line.given.findLast(
+    ({ name, value }) =>
+      listed(REPLACING, name) || (listed(GROUPING, name) && !(/^-n|args$/.test(name) && textOf(value) === '1')),
+  );
+  const replaces = mode !== undefined && listed(REPLACING, mode.name);
   const lines = line.has('-J') ? undefined : readLines(call, replaces);
   if (replaces) {
-    const placeholder = spelling(line.value('-I -i --replace -J') ?? known('{}'));
+    const placeholder = spelling(mode.value ?? known('{}'));
     if (!isKnown(placeholder) || placeholder === '') return { argvs: [[program, anyWords('…')]], sure: false };
-    const items = lines && lines.length <= MAX_ITEMS ? lines.flat() : [HOLE];
+    const items = lines && lines.length <= MAX_ITEMS && args.length <= MAX_ITEMS ? lines.flat() : [HOLE];
     // GNU leaves the program's name alone, while busybox and BSD fill it in.
     const argvs = items.map((item) => [
       filledIn(program, placeholder, HOLE),
@@ -78,7 +90,7 @@ function commands(call: Call): { argvs: Word[][]; sure: boolean } {
     return { argvs, sure: items[0] !== HOLE };
   }
   const batches = lines && batchesOf(lines, call);
-  if (batches && batches.length <= MAX_ITEMS)
+  if (batches && batches.length <= MAX_ITEMS && args.length <= MAX_ITEMS)
     return { argvs: batches.map((batch) => [program, ...args, ...batch.map(known)]), sure: true };
   return { argvs: [[program, ...args, anyWords('…')]], sure: !line.has('-r --no-run-if-empty') };
 }
