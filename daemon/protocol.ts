@@ -69,6 +69,8 @@ export const requests = {
     file: z.string().optional(),
     mode: z.enum(['check', 'step', 'gate']),
     base: z.string().optional(),
+    /** The texts are readings of one step, which runs if all are clear, as the last one reads. */
+    willRun: flag,
     explain: flag,
   }),
   hold: z.strictObject({ cwd, env, holds: z.array(holdSpec).min(1), reason: text.optional() }),

@@ -66,6 +66,10 @@ function isFed({ stdin, downstream }: Invocation): boolean {
   return stdin.from === 'text' || stdin.from === 'pipe' || (stdin.from === 'file' && downstream);
 }
 
+/** A script that such text calls has places of its own again. */
+const placeIn = (scope: Scope, place: Place | undefined): Place | undefined =>
+  place?.file ? place : (scope.place ?? place);
+
 export class Walk {
   readonly matches: Match[] = [];
   readonly opaque: Opacity[] = [];
@@ -89,9 +93,9 @@ export class Walk {
   line(parsed: Parsed, scope: Scope): Step[] {
     const steps = this.#each(parsed.invocations, scope);
     this.timedOut ||= parsed.timedOut;
-    for (const { reason, place } of parsed.blindspots) this.#hide(reason, scope.place ?? place);
+    for (const { reason, place } of parsed.blindspots) this.#hide(reason, placeIn(scope, place));
     if (parsed.syntaxError && parsed.blindspots.length === 0) {
-      this.#hide(`it is not valid shell: ${parsed.syntaxError.message}`, scope.place ?? parsed.syntaxError.place);
+      this.#hide(`it is not valid shell: ${parsed.syntaxError.message}`, placeIn(scope, parsed.syntaxError.place));
     }
     return steps;
   }
@@ -126,7 +130,7 @@ export class Walk {
     const later = outer.later || (!isRoot && !inProcess && !elsewhere && argv.length > 0);
     const scope: Scope = { ...outer, elsewhere, branch: outer.branch || given.path === 'branch', later };
     const step = stepOf(showWords(isRoot && outer.shownAs ? [known(outer.shownAs), ...argv.slice(1)] : argv));
-    const visit = { invocation, scope, step, place: isRoot ? undefined : (scope.place ?? given.place) };
+    const visit = { invocation, scope, step, place: isRoot ? undefined : placeIn(scope, given.place) };
     if (scope.branch) step.notes.push('may not be reached');
     if (elsewhere) step.notes.push(`run by ${elsewhere.service}${elsewhere.target ? ` on ${elsewhere.target}` : ''}`);
     if (!isOnOtherFiles(invocation)) this.#redirect({ ...visit, scope: { ...scope, later: outer.later } });

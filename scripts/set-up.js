@@ -17,6 +17,7 @@ const INSTALL = [
   '--global=false',
   '--location=project',
   '--dry-run=false',
+  '--json=false',
   '--package-lock=true',
   '--loglevel=error',
   '--no-audit',

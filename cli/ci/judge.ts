@@ -6,6 +6,7 @@ import type { Verdict } from '../../daemon/views.ts';
 import { MAX_TEXT_BYTES, oversizedText, quoteWord } from './input.ts';
 
 export type Question = Pick<Params<'check'>, 'mode' | 'base' | 'explain'>;
+type About = Pick<Params<'check'>, 'file' | 'willRun'>;
 
 /** The text as its author meant it, then as bash would read it if Windows line ends make that differ. */
 function readingsOf(text: string): string[] {
@@ -44,9 +45,9 @@ export class Judge {
     }
   }
 
-  async texts(texts: string[], file?: string): Promise<Verdict[]> {
+  async texts(texts: string[], about: About = {}): Promise<Verdict[]> {
     const readings = texts.map(readingsOf);
-    const answers = await this.client.request('check', { ...this.question, texts: readings.flat(), file });
+    const answers = await this.client.request('check', { ...this.question, ...about, texts: readings.flat() });
     return readings.map(({ length }) => {
       const [meant, literal] = answers.splice(0, length);
       if (!meant) throw new Failure('the daemon left a text unjudged; restart it with `agency-hold daemon stop`');
@@ -56,17 +57,20 @@ export class Judge {
     });
   }
 
-  async text(text: string, file?: string): Promise<Verdict> {
-    return (await this.texts([text], file))[0] as Verdict;
+  /** A step that is clear uses up a release for one action, so only the last question about it may say that it will run. */
+  async text(text: string, about: About = { willRun: this.question.mode === 'step' }): Promise<Verdict> {
+    return (await this.texts([text], about))[0] as Verdict;
   }
 
   /** A script is judged by its text and as a command, since a hold may name the script itself. */
   async script(file: string, text: string, args: string[] = []): Promise<Verdict> {
     const path = resolve(file);
-    const body = await this.text(text, path);
+    const body = await this.text(text, { file: path });
     if (text.length > MAX_TEXT_BYTES) return body;
-    const call = await this.text(['bash', path, ...args].map(quoteWord).join(' '));
+    const line = ['bash', path, ...args].map(quoteWord).join(' ');
     // Only the call knows what `$1` is.
-    return args.length > 0 && body.verdict === 'opaque' ? call : withMatchesOf(body, call);
+    const callDecides =
+      (body.verdict === 'clear' && this.question.mode === 'step') || (body.verdict === 'opaque' && args.length > 0);
+    return callDecides ? this.text(line) : withMatchesOf(body, await this.text(line, {}));
   }
 }

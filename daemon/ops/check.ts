@@ -35,7 +35,7 @@ function spendReleases({ core: { ledger }, state }: Call, project: string, { mat
 }
 
 export const checkOps: Handlers<'check'> = {
-  async check({ cwd, env, texts, file, mode, base, explain }, call) {
+  async check({ cwd, env, texts, file, mode, base, explain, willRun }, call) {
     const { judge, ledger } = call.core;
     const place = call.readingPlace(cwd);
     await call.refresh(place, { env, base });
@@ -46,8 +46,8 @@ export const checkOps: Handlers<'check'> = {
       const decision = await judge.decide(place.project, { layer: 'text', text, cwd, env, mode, file }, { explain });
       const verdict = verdictOf(call.state, decision, explain);
       verdicts.push(verdict);
-      if (mode === 'step' && verdict.verdict === 'clear' && decision.matches.length > 0 && !call.inside)
-        spendReleases(call, place.project, decision);
+      const runs = willRun && verdicts.length === texts.length && verdicts.every((each) => each.verdict === 'clear');
+      if (runs && !call.inside) spendReleases(call, place.project, decision);
       if (performance.now() - turnBegan < TURN_MS) continue;
       await yieldTurn();
       turnBegan = performance.now();

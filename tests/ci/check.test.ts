@@ -142,7 +142,7 @@ describe('check', () => {
       ['git status', 0],
     ]) {
       for (const bytes of [
-        Buffer.from(`\uFEFF${command}\r\nls\r\n`),
+        Buffer.from(`\uFEFF${command}\r\nif ls; then\r\n  ls\r\nfi\r\n`),
         Buffer.from(`\uFEFF${command}\r\n`, 'utf16le'),
         Buffer.from(`# caf\xe9\necho '\xff\xc3'; ${command}\n`, 'latin1'),
       ]) {

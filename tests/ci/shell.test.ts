@@ -28,10 +28,10 @@ describe.each(users)('the checking shell, as $name', (user) => {
 
   it('refuses opaque text, which --gate runs while it still stops the held action', async () => {
     const world = await worldHolding(user, PUSH);
-    const step = (command) => world.write('step.sh', `echo '${command}' >plan\n$(cat plan)\n`);
+    const step = (command) => world.write('step.sh', `touch began\n$(awk 'BEGIN { print "${command}" }')\n`);
     step('touch ran');
     expect(await world.cli('shell', 'step.sh')).toMatchObject({ code: 77, stderr: expect.stringContaining('--gate') });
-    expect(world.read('plan')).toBeUndefined();
+    expect(world.read('began')).toBeUndefined();
     await must(world, 'agency-hold shell --gate step.sh; test -e ran');
     step(PUSH);
     const { code, stderr } = await world.sh('agency-hold-shell --gate step.sh');
@@ -52,6 +52,19 @@ describe.each(users)('the checking shell, as $name', (user) => {
     await expect.poll(() => world.read('pong')).toBe('');
   });
 });
+
+it.each(['step.sh', 'step.sh argument', '-c "$(cat step.sh)"'])(
+  'shell %s uses up a release for one action, and check does not',
+  async (args) => {
+    const world = await worldHolding(unprivileged, 'touch deployed');
+    world.write('step.sh', '# from Windows\r\ntouch deployed\n');
+    await must(
+      world,
+      `agency-hold release --once; agency-hold check --file step.sh; agency-hold shell ${args}; rm deployed`,
+    );
+    expect([(await world.sh(`agency-hold shell ${args}`)).code, world.read('deployed')]).toEqual([77, undefined]);
+  },
+);
 
 describe.each(SHELLS)('%s', (shell) => {
   it('passes on streams, descriptors, arguments, variables and the exit code as bash does', async () => {
