@@ -68,7 +68,9 @@ void release_fd(int fd) {
 }
 
 // The raw call, because musl follows every O_CLOEXEC with an fcntl.
-static int open_at(int folder, const char *name, int flags) { return (int)syscall(SYS_openat, folder, name, flags | O_CLOEXEC); }
+static int open_at(int folder, const char *name, int flags) {
+  return (int)syscall(SYS_openat, folder, name, flags | O_CLOEXEC);
+}
 
 int proc_folder(void) {
   static int folder = -1;

@@ -25,7 +25,8 @@ bool receive_call(struct call *call) {
 bool is_waiting(const struct call *call) { return listener_ioctl(listener.fd, LISTENER_ID_VALID, &call->id) == 0; }
 
 bool let_run(const struct call *call) {
-  return listener_ioctl(listener.fd, LISTENER_SEND, &(struct notification_reply){.id = call->id, .flags = REPLY_CONTINUE}) == 0;
+  return listener_ioctl(listener.fd, LISTENER_SEND,
+                        &(struct notification_reply){.id = call->id, .flags = REPLY_CONTINUE}) == 0;
 }
 
 void answer(const struct call *call, int error) {
@@ -56,7 +57,8 @@ static bool is_news(const struct process *caller, const char *cause) {
   } recent[REMEMBERED_REFUSALS];
   static size_t count;
   for (size_t i = 0; i < count && i < COUNT(recent); i++)
-    if (recent[i].pid == caller->pid && recent[i].start == caller->start && !strcmp(recent[i].cause, cause)) return false;
+    if (recent[i].pid == caller->pid && recent[i].start == caller->start && !strcmp(recent[i].cause, cause))
+      return false;
   recent[count++ % COUNT(recent)] = (struct refusal){caller->pid, caller->start, cause};
   return true;
 }
@@ -78,7 +80,8 @@ void refuse_alone(const struct call *call, const char *cause, const char *detail
 }
 
 void answer_undecoded(const struct call *call, int error, bool is_anything_held) {
-  bool fails_by_itself = error == ENOENT || error == ENOTDIR || error == ELOOP || error == EBADF || error == EINVAL || error == ENAMETOOLONG;
+  bool fails_by_itself = error == ENOENT || error == ENOTDIR || error == ELOOP || error == EBADF || error == EINVAL ||
+                         error == ENAMETOOLONG;
   if (fails_by_itself || !is_anything_held) let_run(call);
   // The kernel would say the same, unless the caller can reach what the gate cannot.
   else if (error == EFAULT || error == EACCES || error == E2BIG) answer(call, error);

@@ -34,7 +34,8 @@ void take_census(struct census *census) {
     if (pid <= 0) continue;
     const struct resident *known = find_resident(census, pid);
     struct resident resident = {.proc_inode = entry->d_ino, .depth = UNKNOWN};
-    if (known && known->proc_inode == entry->d_ino && (known->depth == STRANGER || known->is_settled)) resident = *known;
+    if (known && known->proc_inode == entry->d_ino && (known->depth == STRANGER || known->is_settled))
+      resident = *known;
     else if (!read_process(pid, &resident.process)) continue;
     resident.is_new = !known || known->depth == UNTRACED || known->process.start != resident.process.start;
     buffer_add(&next.residents, &resident, sizeof resident);

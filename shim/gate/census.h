@@ -25,4 +25,6 @@ struct census {
 // Replaces the census. Repeating it is cheap, since strangers and settled processes are not read again.
 void take_census(struct census *census);
 struct resident *find_resident(const struct census *census, int pid);
-static inline bool is_live_member(const struct resident *resident) { return resident->depth > 0 && !is_dead(&resident->process); }
+static inline bool is_live_member(const struct resident *resident) {
+  return resident->depth > 0 && !is_dead(&resident->process);
+}

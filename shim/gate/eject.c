@@ -5,43 +5,47 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
-enum { CANNOT_EXECUTE = 126 };
-
+struct ejection {
+  int thread, code;
+  uint64_t after_call;
+};
 static struct buffer ejected;
 
-void eject(const struct call *call) {
-  if (call->data.arch != ARCH_NATIVE || !is_waiting(call) || ptrace(PTRACE_SEIZE, call->thread, 0, 0) < 0) return;
+bool eject(const struct call *call, int code) {
+  if (call->data.arch != ARCH_NATIVE || !is_waiting(call) || ptrace(PTRACE_SEIZE, call->thread, 0, 0) < 0) return false;
   // The stop comes before the refused call returns to the program.
   ptrace(PTRACE_INTERRUPT, call->thread, 0, 0);
-  buffer_add(&ejected, call, sizeof *call);
+  struct ejection ejection = {call->thread, code, call->data.instruction};
+  buffer_add(&ejected, &ejection, sizeof ejection);
+  return true;
 }
 
 // Points the thread back at its own system call instruction, with exit_group in place of the exec.
-static void aim_at_exit(struct user_regs_struct *registers, uint64_t after_call) {
+static void aim_at_exit(struct user_regs_struct *registers, const struct ejection *ejection) {
 #if defined(__x86_64__)
-  registers->rip = after_call - 2;
+  registers->rip = ejection->after_call - 2;
   registers->rax = SYS_exit_group;
   registers->orig_rax = UINT64_MAX;
-  registers->rdi = CANNOT_EXECUTE;
+  registers->rdi = (uint64_t)ejection->code;
 #else
-  registers->pc = after_call - 4;
+  registers->pc = ejection->after_call - 4;
   registers->regs[8] = SYS_exit_group;
-  registers->regs[0] = CANNOT_EXECUTE;
+  registers->regs[0] = (uint64_t)ejection->code;
 #endif
 }
 
 bool finish_ejecting(int thread) {
-  EACH(struct call, call, ejected) {
-    if (call->thread != thread) continue;
+  EACH(struct ejection, ejection, ejected) {
+    if (ejection->thread != thread) continue;
     struct user_regs_struct registers;
     struct iovec set = {&registers, sizeof registers};
     bool is_traced = ptrace(PTRACE_GETREGSET, thread, (void *)NT_PRSTATUS, &set) == 0;
     if (is_traced) {
-      aim_at_exit(&registers, call->data.instruction);
+      aim_at_exit(&registers, ejection);
       ptrace(PTRACE_SETREGSET, thread, (void *)NT_PRSTATUS, &set);
       ptrace(PTRACE_DETACH, thread, 0, 0);
     }
-    buffer_cut(&ejected, (size_t)((char *)call - ejected.bytes), sizeof *call);
+    buffer_cut(&ejected, (size_t)((char *)ejection - ejected.bytes), sizeof *ejection);
     return is_traced;
   }
   return false;

@@ -1,9 +1,11 @@
-// Carries a host's hook call to the daemon. Hosts run the tool when a hook crashes or hangs, so every failure is exit 2.
+// Carries a host's hook call to the daemon. Hosts run the tool when a hook crashes or hangs, so every failure is
+// exit 2.
 #include "commands.h"
+#include "eject.h"
 #include "link.h"
 #include <sys/socket.h>
 
-enum { BLOCK = 2, RETRY_US = 20000 };
+enum { RETRY_US = 20000 };
 
 static bool write_all(int fd, const char *bytes, size_t length) {
   for (ssize_t written; length; bytes += written, length -= (size_t)written)
@@ -17,7 +19,7 @@ static _Noreturn void block(const char *cause) {
   say("agency-hold: refused: this call could not be checked against the holds, because ");
   say(cause);
   say(". Try again; if it goes on, ask a person to run `agency-hold doctor`.\n");
-  _exit(BLOCK);
+  _exit(EXIT_HOOK_BLOCKS);
 }
 
 static const char *volatile awaited;
@@ -32,7 +34,9 @@ static void await(const char *complaint) {
 static bool read_all(int fd, struct buffer *into) {
   ssize_t got;
   // A host may leave its end non-blocking.
-  while ((got = buffer_read(into, fd)) > 0 || (got < 0 && errno == EAGAIN && poll(&(struct pollfd){fd, POLLIN, 0}, 1, -1) > 0)) continue;
+  while ((got = buffer_read(into, fd)) > 0 ||
+         (got < 0 && errno == EAGAIN && poll(&(struct pollfd){fd, POLLIN, 0}, 1, -1) > 0))
+    continue;
   return got == 0;
 }
 
@@ -45,7 +49,8 @@ int hook(char **arguments) {
   sigprocmask(SIG_SETMASK, &none, NULL);
   size_t count = 0;
   while (arguments[count]) count++;
-  if (count != 5 || strcmp(arguments[0], "--home") || strcmp(arguments[2], "--instance")) block("the hook's command line is wrong");
+  if (count != 5 || strcmp(arguments[0], "--home") || strcmp(arguments[2], "--instance"))
+    block("the hook's command line is wrong");
 
   static struct buffer request, reply;
   const char *const greeting[] = {"hook 1 ", arguments[3], " ", arguments[4], "\n"};
@@ -66,5 +71,5 @@ int hook(char **arguments) {
   bool is_whole = read_all(daemon, &reply), is_allowed = is_whole && *reply.bytes == '0';
   if (!is_allowed && *reply.bytes != '2') block("the daemon gave no verdict");
   bool was_passed_on = write_all(is_allowed ? STDOUT_FILENO : STDERR_FILENO, reply.bytes + 1, reply.length - 1);
-  return is_allowed && was_passed_on ? 0 : BLOCK;
+  return is_allowed && was_passed_on ? 0 : EXIT_HOOK_BLOCKS;
 }

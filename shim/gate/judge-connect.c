@@ -42,6 +42,6 @@ void judge_connect(const struct call *call) {
     struct buffer *frame = begin_question("connect", call);
     frame_text(frame, text);
     frame_number(frame, port);
-    ask(call, NULL, -1);
+    ask(call, NULL);
   }
 }

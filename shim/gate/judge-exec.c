@@ -1,3 +1,4 @@
+#include "eject.h"
 #include "link.h"
 #include "memory.h"
 #include "names.h"
@@ -20,10 +21,12 @@ static void explain_lost_privileges(const struct call *call, const struct exec *
   for (size_t i = 0; i < COUNT(ELEVATORS); i++) {
     if (strcmp(base_name(exec->path), ELEVATORS[i])) continue;
     char message[400];
-    snprintf(message, sizeof message,
-             "agency-hold: %s cannot gain privileges here, because the kernel supervises an unprivileged agent only with "
-             "no_new_privs set. Ask a person to run this step, or to start the agent with `agency-hold run --enforce text`, "
-             "which is weaker.", ELEVATORS[i]);
+    snprintf(
+        message, sizeof message,
+        "agency-hold: %s cannot gain privileges here, because the kernel supervises an unprivileged agent only with "
+        "no_new_privs set. Ask a person to run this step, or to start the agent with `agency-hold run --enforce text`, "
+        "which is weaker.",
+        ELEVATORS[i]);
     tell_caller(call, message, SPARE_FULL_SCREEN);
   }
 }
@@ -31,7 +34,8 @@ static void explain_lost_privileges(const struct call *call, const struct exec *
 // A file that is rewritten in place keeps its inode, but not its change time.
 static void make_cache_key(struct exec *exec) {
   const struct file_facts *facts = &exec->file.facts;
-  uint64_t identity[] = {facts->major, facts->minor, facts->inode, facts->size, facts->changed[0], (uint32_t)facts->changed[1]};
+  uint64_t identity[] = {facts->major, facts->minor,      facts->inode,
+                         facts->size,  facts->changed[0], (uint32_t)facts->changed[1]};
   exec->cache_key.length = 0;
   buffer_add(&exec->cache_key, identity, sizeof identity);
   frame_text(&exec->cache_key, exec->path);
@@ -81,6 +85,17 @@ static void allow_and_report(const struct call *call, const struct exec *exec) {
   if (let_run(call)) link_report(&frame);
 }
 
+// A host shows the reason only if its shell exits, and heeds its hook (hosts/hook-script.ts) only if that exits 2.
+static int unanswered_code(const struct exec *exec) {
+  struct fields argv = fields_of(&exec->argv);
+  const char *name = next_field(&argv), *option = next_field(&argv), *line = next_field(&argv);
+  size_t length = strlen(name);
+  if (!line || length < 2 || strcmp(name + length - 2, "sh") || (strcmp(option, "-c") && strcmp(option, "-lc")))
+    return 0;
+  const char *script = strstr(line, "/hook.sh\" "), *ending = script ? strstr(script, " || ") : NULL;
+  return ending && !strcmp(ending, " || exit 2") ? EXIT_HOOK_BLOCKS : EXIT_CANNOT_EXECUTE;
+}
+
 static int ask_about(const struct call *call, struct exec *exec) {
   char real[NAME_BYTES];
   size_t variables;
@@ -97,7 +112,7 @@ static int ask_about(const struct call *call, struct exec *exec) {
   buffer_add(frame, exec->argv.bytes, exec->argv.length);
   int error = read_strings(argument(call, call->trap->argv + 1), frame, &variables);
   if (error) release_fd(kept);
-  else ask(call, &exec->cache_key, kept);
+  else ask(call, &(struct exec_details){&exec->cache_key, kept, unanswered_code(exec)});
   return error;
 }
 

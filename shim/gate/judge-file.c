@@ -7,7 +7,8 @@
 #include <sys/un.h>
 
 enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE };
-static const char *const OPERATIONS[] = {"create", "write", "truncate", "delete", "rename-from", "rename-onto", "link", "mode"};
+static const char *const OPERATIONS[] = {"create",      "write",       "truncate", "delete",
+                                         "rename-from", "rename-onto", "link",     "mode"};
 
 // What one call would do. With no changes, it fails by itself or changes no file.
 struct effect {
@@ -30,7 +31,9 @@ void guard_state_folder(const char *home) {
 }
 
 static bool is_in_state_folder(const char *name) { return *state_folder && path_below(name, state_folder); }
-static bool is_around_state_folder(const char *name) { return is_in_state_folder(name) || path_below(state_folder, name); }
+static bool is_around_state_folder(const char *name) {
+  return is_in_state_folder(name) || path_below(state_folder, name);
+}
 static bool is_around_watched(const char *name) { return policy_covers(name) || policy_has_path_below(name); }
 
 static void add_change(struct effect *effect, enum operation operation, struct place *place) {
@@ -84,7 +87,8 @@ static int decode_rename(struct effect *effect, uint64_t flags) {
 }
 
 static int decode_link(struct effect *effect, uint64_t flags) {
-  int error = find_place(effect, 0, (flags & AT_SYMLINK_FOLLOW ? FOLLOW : 0) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0));
+  int error =
+      find_place(effect, 0, (flags & AT_SYMLINK_FOLLOW ? FOLLOW : 0) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0));
   if (error || (error = find_place(effect, 1, AS_ENTRY))) return error;
   if (!effect->places[0].exists || effect->places[1].exists) return 0;
   add_change(effect, LINK, &effect->places[0]);
@@ -126,13 +130,16 @@ static int decode(struct effect *effect) {
   case TRAP_RENAME: return decode_rename(effect, flags);
   case TRAP_LINK: return decode_link(effect, flags);
   case TRAP_LINK_MODE: return decode_single(effect, MODE, 0);
-  default: return decode_single(effect, MODE, (flags & AT_SYMLINK_NOFOLLOW ? 0 : FOLLOW) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0));
+  default:
+    return decode_single(effect, MODE,
+                         (flags & AT_SYMLINK_NOFOLLOW ? 0 : FOLLOW) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0));
   }
 }
 
 static bool touches_state_folder(struct change *change) {
   // A folder above it is not empty, so it can be moved but neither deleted nor replaced.
-  return find_name(change->place, change->name, change->operation == RENAME_FROM ? is_around_state_folder : is_in_state_folder);
+  return find_name(change->place, change->name,
+                   change->operation == RENAME_FROM ? is_around_state_folder : is_in_state_folder);
 }
 
 static bool is_watched(struct change *change, bool is_symlink) {
@@ -152,12 +159,13 @@ static void ask_about(const struct effect *effect) {
     const struct file_facts *facts = &change->place->facts;
     char identity[48] = "";
     if (change->place->exists)
-      snprintf(identity, sizeof identity, "%llu:%llu", (unsigned long long)makedev(facts->major, facts->minor), (unsigned long long)facts->inode);
+      snprintf(identity, sizeof identity, "%llu:%llu", (unsigned long long)makedev(facts->major, facts->minor),
+               (unsigned long long)facts->inode);
     frame_text(frame, OPERATIONS[change->operation]);
     frame_text(frame, change->name);
     frame_text(frame, identity);
   }
-  ask(effect->call, NULL, -1);
+  ask(effect->call, NULL);
 }
 
 static void judge_changes(struct effect *effect) {
@@ -167,8 +175,9 @@ static void judge_changes(struct effect *effect) {
     change->has_name = name_place(call->thread, change->place, change->name);
     if (!change->has_name) continue;
     if (touches_state_folder(change)) {
-      refuse_alone(call, "state-folder", change->name,
-                   "agency-hold's state folder cannot be changed from inside an instance. Only a person releases a hold.");
+      refuse_alone(
+          call, "state-folder", change->name,
+          "agency-hold's state folder cannot be changed from inside an instance. Only a person releases a hold.");
       return;
     }
     must_ask |= is_watched(change, call->trap->kind == TRAP_SYMLINK);

@@ -14,7 +14,8 @@ static bool any_guarded(bool (*matches)(int target, int guarded), int target) {
   int always[] = {getpid(), shim, link_daemon_pid()};
   for (size_t i = 0; i < COUNT(always); i++)
     if (always[i] > 0 && matches(target, always[i])) return true;
-  EACH(int, guarded, policy.guards) if (*guarded > 0 && matches(target, *guarded)) return true;
+  EACH(int, guarded, policy.guards)
+    if (*guarded > 0 && matches(target, *guarded)) return true;
   return false;
 }
 
@@ -70,10 +71,14 @@ void judge_signal(const struct call *call) {
   bool is_by_number = kind != TRAP_SIGNAL_PIDFD && target != 0;
   if (kind == TRAP_SIGNAL_PIDFD) target = pid_behind(call->thread, target);
   if (kind == TRAP_SIGNAL_PIDFD && argument(call, 4) & PIDFD_TO_GROUP) group = target;
-  if (kind == TRAP_KILL && target <= 0 && target != -1 && target != INT_MIN) group = target ? -target : getpgid(call->thread);
+  if (kind == TRAP_KILL && target <= 0 && target != -1 && target != INT_MIN)
+    group = target ? -target : getpgid(call->thread);
 
-  bool reaches_guarded = group > 0 ? any_guarded(is_group_of, group) : target > 0 ? any_guarded(is_thread_of, target) : kind == TRAP_KILL && target == -1;
+  bool reaches_guarded = group > 0    ? any_guarded(is_group_of, group)
+                         : target > 0 ? any_guarded(is_thread_of, target)
+                                      : kind == TRAP_KILL && target == -1;
   if (!reaches_guarded || (is_by_number && !shares_our_pids(call->thread))) let_run(call);
-  else if (group > 0 && group == getpgid(call->thread) && signal > 0 && signal < _NSIG) signal_rest_of_group(call, group, signal);
+  else if (group > 0 && group == getpgid(call->thread) && signal > 0 && signal < _NSIG)
+    signal_rest_of_group(call, group, signal);
   else refuse(call, target);
 }

@@ -28,7 +28,14 @@ struct bpf_program {
   uint16_t length;
   const struct bpf_step *steps;
 };
-enum { BPF_LOAD = 0x20, BPF_JUMP = 0x05, BPF_IF_EQUAL = 0x15, BPF_IF_AT_LEAST = 0x35, BPF_IF_ANY = 0x45, BPF_RETURN = 6 };
+enum {
+  BPF_LOAD = 0x20,
+  BPF_JUMP = 0x05,
+  BPF_IF_EQUAL = 0x15,
+  BPF_IF_AT_LEAST = 0x35,
+  BPF_IF_ANY = 0x45,
+  BPF_RETURN = 6
+};
 
 struct syscall_data {
   int32_t number;
@@ -82,7 +89,9 @@ enum { OPEN_NO_SYMLINKS = 4, OPEN_IN_ROOT = 16 };
 enum { RENAME_KEEP_TARGET = 1, RENAME_SWAP = 2 };
 
 static inline int open_pidfd(int pid) { return (int)syscall(NR_PIDFD_OPEN, pid, 0); }
-static inline int signal_pidfd(int pidfd, int signal) { return (int)syscall(NR_PIDFD_SEND_SIGNAL, pidfd, signal, 0, 0); }
+static inline int signal_pidfd(int pidfd, int signal) {
+  return (int)syscall(NR_PIDFD_SEND_SIGNAL, pidfd, signal, 0, 0);
+}
 static inline int listener_ioctl(int listener, unsigned request, const void *argument) {
   return (int)syscall(SYS_ioctl, listener, request, argument);
 }

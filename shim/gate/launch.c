@@ -34,7 +34,10 @@ static void send_news(int channel, struct news news) {
 
 static bool receive_news(int channel, struct news *news) {
   union attachment attachment;
-  struct msghdr message = {.msg_iov = &(struct iovec){news, sizeof *news}, .msg_iovlen = 1, .msg_control = &attachment, .msg_controllen = sizeof attachment};
+  struct msghdr message = {.msg_iov = &(struct iovec){news, sizeof *news},
+                           .msg_iovlen = 1,
+                           .msg_control = &attachment,
+                           .msg_controllen = sizeof attachment};
   if (recvmsg(channel, &message, MSG_CMSG_CLOEXEC) != sizeof *news) return false;
   news->listener.fd = -1;
   if (message.msg_controllen) memcpy(&news->listener.fd, attachment.bytes + CMSG_LEN(0), sizeof(int));
@@ -65,7 +68,8 @@ static _Noreturn void become_agent(const struct launch *launch, int channel) {
 static bool cannot_supervise(struct launch *launch, const char *reason, int error) {
   launch->failure_code = EXIT_REFUSED;
   snprintf(launch->failure, sizeof launch->failure,
-           "the kernel gate cannot run here: %s (%s); `agency-hold run --enforce text` works without it, and is weaker", reason, strerror(error));
+           "the kernel gate cannot run here: %s (%s); `agency-hold run --enforce text` works without it, and is weaker",
+           reason, strerror(error));
   return false;
 }
 
@@ -83,7 +87,9 @@ static bool pass_own_exec(struct launch *launch) {
   char path[PATH_MAX];
   if (!receive_call(&call)) return true;
   int error = read_path(argument(&call, 1), path);
-  if (error == EPERM) return cannot_supervise(launch, "it may not read its own children, as with kernel.yama.ptrace_scope above 1", error);
+  if (error == EPERM)
+    return cannot_supervise(launch, "it may not read its own children, as with kernel.yama.ptrace_scope above 1",
+                            error);
   return let_run(&call) || errno != EINVAL || cannot_supervise(launch, "it needs Linux 5.8 or later", errno);
 }
 
@@ -91,7 +97,10 @@ static bool await_exec(struct launch *launch, int channel) {
   struct news news = {.error = ECHILD};
   if (!receive_news(channel, &news) || news.listener.fd < 0) {
     bool is_taken = news.error == EBUSY;
-    return cannot_supervise(launch, is_taken ? "another seccomp listener already watches this process, as under WSL2" : "there is no seccomp user notification", news.error);
+    return cannot_supervise(launch,
+                            is_taken ? "another seccomp listener already watches this process, as under WSL2"
+                                     : "there is no seccomp user notification",
+                            news.error);
   }
   listener = news.listener;
   // Lets the kernel switch straight between a caller and the gate (Linux 6.6), which halves the cost of a trap.
@@ -109,8 +118,10 @@ bool launch_agent(struct launch *launch) {
   struct file_facts facts;
   char self[PATH_MAX];
   int channel[2];
-  if (!proc_link(self, "self") || parse_number(self) != getpid()) return cannot_supervise(launch, "/proc does not show its processes", ENOENT);
-  if (read_facts(AT_FDCWD, "/", &facts) < 0 || !(facts.known & FACTS_MOUNT)) return cannot_supervise(launch, "it needs Linux 5.8 or later", ENOSYS);
+  if (!proc_link(self, "self") || parse_number(self) != getpid())
+    return cannot_supervise(launch, "/proc does not show its processes", ENOENT);
+  if (read_facts(AT_FDCWD, "/", &facts) < 0 || !(facts.known & FACTS_MOUNT))
+    return cannot_supervise(launch, "it needs Linux 5.8 or later", ENOSYS);
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0) return cannot_supervise(launch, "it cannot adopt orphans", errno);
   int pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0 ? -1 : fork();
   if (pid < 0) return cannot_supervise(launch, "it cannot start a process", errno);

@@ -3,7 +3,13 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-enum { REPORT_DELAY_MS = 15, RECONNECT_MS = 20, COMPLAINT_GAP_MS = 2000, BATCH_BYTES = 1 << 16, MOST_KEPT_BYTES = 32 << 20 };
+enum {
+  REPORT_DELAY_MS = 15,
+  RECONNECT_MS = 20,
+  COMPLAINT_GAP_MS = 2000,
+  BATCH_BYTES = 1 << 16,
+  MOST_KEPT_BYTES = 32 << 20
+};
 
 static const char *daemon_home;
 static struct link_events on;
@@ -110,7 +116,9 @@ void link_greet(const struct buffer *hello) {
   write_some();
 }
 
-struct pollfd link_poll(void) { return (struct pollfd){fd, outgoing.length ? POLLIN | POLLOUT : POLLIN, 0}; }
+struct pollfd link_poll(void) {
+  return (struct pollfd){fd, outgoing.length ? POLLIN | POLLOUT : POLLIN, 0};
+}
 
 void link_serve(short events) {
   if (events & POLLOUT) write_some();
@@ -118,7 +126,8 @@ void link_serve(short events) {
   ssize_t got = buffer_read(&incoming, fd), size;
   if (got < 0 && errno == EAGAIN) return;
   size_t used = 0;
-  for (struct fields fields; (size = frame_decode(incoming.bytes + used, incoming.length - used, &fields)) > 0; used += (size_t)size) {
+  for (struct fields fields; (size = frame_decode(incoming.bytes + used, incoming.length - used, &fields)) > 0;
+       used += (size_t)size) {
     const char *type = next_field(&fields);
     next_complaint = 0;
     on.received(type, fields);

@@ -39,10 +39,13 @@ void reload_mounts(void) {
   load_table(&own, own_fd);
 }
 
-struct pollfd mounts_poll(void) { return (struct pollfd){own_fd, POLLPRI, 0}; }
+struct pollfd mounts_poll(void) {
+  return (struct pollfd){own_fd, POLLPRI, 0};
+}
 
 static const struct mount *find_mount(const struct mount_table *table, uint64_t id) {
-  EACH(struct mount, mount, table->mounts) if (mount->id == id) return mount;
+  EACH(struct mount, mount, table->mounts)
+    if (mount->id == id) return mount;
   return NULL;
 }
 
@@ -62,8 +65,8 @@ static bool leads_to(const struct place *place, char *name, uint64_t *mount) {
 }
 
 // Looks through our mounts of the file system that `through` shows, for one that also shows `seen`.
-static bool translate(const struct place *place, const struct mount *through, const char *seen, bool (*is_wanted)(const char *),
-                      char name[NAME_BYTES], uint64_t *found) {
+static bool translate(const struct place *place, const struct mount *through, const char *seen,
+                      bool (*is_wanted)(const char *), char name[NAME_BYTES], uint64_t *found) {
   char inside[NAME_BYTES], candidate[NAME_BYTES];
   const char *below = through ? path_below(seen, through->point) : NULL;
   if (!below) return false;
@@ -84,7 +87,8 @@ static bool translate_foreign(int thread, struct place *place, char name[NAME_BY
   release_fd(fd);
   // A process's table is relative to its root.
   const char *seen = proc_link(root, "%d/root", thread) ? path_below(name, root) : NULL;
-  return seen && translate(place, find_mount(&theirs, place->facts.mount), *seen ? seen : "/", NULL, name, &place->facts.mount);
+  return seen &&
+         translate(place, find_mount(&theirs, place->facts.mount), *seen ? seen : "/", NULL, name, &place->facts.mount);
 }
 
 // The kernel names nothing deeper than PATH_MAX, so such a folder is named by the nearest one above it that has a name.

@@ -53,27 +53,32 @@ void policy_replace(struct fields entries) {
 bool policy_names(const char *program) {
   const char *name = base_name(program);
   // A login shell's name begins with a dash.
-  EACH(const char *, each, policy.names) if (!strcmp(name, *each) || (*name == '-' && !strcmp(name + 1, *each))) return true;
+  EACH(const char *, each, policy.names)
+    if (!strcmp(name, *each) || (*name == '-' && !strcmp(name + 1, *each))) return true;
   return false;
 }
 
 bool policy_has_word_in(const char *bytes, size_t length) {
-  EACH(const char *, word, policy.words) if (length && memmem(bytes, length, *word, strlen(*word))) return true;
+  EACH(const char *, word, policy.words)
+    if (length && memmem(bytes, length, *word, strlen(*word))) return true;
   return false;
 }
 
 bool policy_covers(const char *path) {
-  EACH(const char *, watched, policy.paths) if (path_below(path, *watched)) return true;
+  EACH(const char *, watched, policy.paths)
+    if (path_below(path, *watched)) return true;
   return false;
 }
 
 bool policy_has_path_below(const char *folder) {
-  EACH(const char *, watched, policy.paths) if (path_below(*watched, folder)) return true;
+  EACH(const char *, watched, policy.paths)
+    if (path_below(*watched, folder)) return true;
   return false;
 }
 
 bool policy_watches_port(int port) {
-  EACH(int, watched, policy.ports) if (*watched == port) return true;
+  EACH(int, watched, policy.ports)
+    if (*watched == port) return true;
   return policy.any_port;
 }
 
@@ -86,7 +91,8 @@ static size_t slot_of(const struct buffer *key) {
 bool cache_has(const struct buffer *key) {
   size_t slot = slot_of(key);
   const struct buffer *kept = &cache[slot].key;
-  return cache[slot].generation == policy.generation && kept->length == key->length && !memcmp(kept->bytes, key->bytes, key->length);
+  return cache[slot].generation == policy.generation && kept->length == key->length &&
+         !memcmp(kept->bytes, key->bytes, key->length);
 }
 
 void cache_add(const struct buffer *key) {

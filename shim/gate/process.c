@@ -1,6 +1,15 @@
 #include "process.h"
 
-enum { PARENT = 4, GROUP = 5, SESSION = 6, FLAGS = 9, THREADS = 20, START = 22, FORKED_WITHOUT_EXEC = 0x40, ARGUMENT_BYTES = 4096 };
+enum {
+  PARENT = 4,
+  GROUP = 5,
+  SESSION = 6,
+  FLAGS = 9,
+  THREADS = 20,
+  START = 22,
+  FORKED_WITHOUT_EXEC = 0x40,
+  ARGUMENT_BYTES = 4096
+};
 
 bool parse_stat(const char *line, struct process *process) {
   // The name may contain anything, brackets too.
@@ -14,9 +23,14 @@ bool parse_stat(const char *line, struct process *process) {
     if (end == next) return false;
     next = end;
   }
-  *process = (struct process){.pid = (int)strtol(line, NULL, 10), .parent = (int)field[PARENT], .group = (int)field[GROUP],
-                              .session = (int)field[SESSION], .threads = (int)field[THREADS], .state = name_end[2],
-                              .is_fresh_fork = field[FLAGS] & FORKED_WITHOUT_EXEC, .start = field[START]};
+  *process = (struct process){.pid = (int)strtol(line, NULL, 10),
+                              .parent = (int)field[PARENT],
+                              .group = (int)field[GROUP],
+                              .session = (int)field[SESSION],
+                              .threads = (int)field[THREADS],
+                              .state = name_end[2],
+                              .is_fresh_fork = field[FLAGS] & FORKED_WITHOUT_EXEC,
+                              .start = field[START]};
   return true;
 }
 

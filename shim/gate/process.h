@@ -18,7 +18,9 @@ int process_of_thread(int thread);
 // The first number after a label such as "\nTgid:" in the thread's status, or -1.
 int64_t status_number(int thread, const char *label);
 // A zombie leader may still have threads that run.
-static inline bool is_dead(const struct process *process) { return strchr("ZX", process->state) && process->threads <= 1; }
+static inline bool is_dead(const struct process *process) {
+  return strchr("ZX", process->state) && process->threads <= 1;
+}
 // Never reaches another process that has taken the pid.
 bool signal_process(const struct process *process, int signal);
 // Adds the six fields of PROCESS.

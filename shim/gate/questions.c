@@ -9,7 +9,7 @@ struct question {
   struct call call;
   struct buffer frame, cache_key;
   uint64_t generation;
-  int kept_fd;
+  int kept_fd, unanswered_code;
   bool is_postponed;
 };
 
@@ -24,13 +24,21 @@ struct buffer *begin_question(const char *type, const struct call *call) {
   return &draft;
 }
 
-void ask(const struct call *call, const struct buffer *cache_key, int kept_fd) {
-  struct question question = {last_number, now_ms() + DAEMON_PATIENCE_MS, *call, draft, {0}, policy.generation, kept_fd, false};
+void ask(const struct call *call, const struct exec_details *details) {
+  struct question question = {
+      .number = last_number, .call = *call, .frame = draft, .generation = policy.generation, .kept_fd = -1};
   draft = (struct buffer){0};
-  if (cache_key) buffer_add(&question.cache_key, cache_key->bytes, cache_key->length);
+  if (details) {
+    buffer_add(&question.cache_key, details->cache_key->bytes, details->cache_key->length);
+    question.kept_fd = details->kept_fd;
+    question.unanswered_code = details->unanswered_code;
+  }
+  // What was read from a caller that has gone may be another process's. Such a question expires unsent.
+  if (is_waiting(call)) {
+    question.deadline = now_ms() + DAEMON_PATIENCE_MS;
+    link_send(&question.frame);
+  }
   buffer_add(&questions, &question, sizeof question);
-  if (is_waiting(call)) link_send(&question.frame);
-  else ITEMS(struct question, questions)[ITEM_COUNT(struct question, questions) - 1].deadline = 0;
 }
 
 static void forget(struct question *question) {
@@ -42,7 +50,8 @@ static void forget(struct question *question) {
 
 static struct question *find(const char *field) {
   int64_t number = parse_number(field);
-  EACH(struct question, question, questions) if (question->number == number) return question;
+  EACH(struct question, question, questions)
+    if (question->number == number) return question;
   return NULL;
 }
 
@@ -65,7 +74,8 @@ void take_refuse(struct fields fields) {
   const char *manner = next_field(&fields), *message = next_field(&fields);
   if (message && *message && strcmp(manner, "quiet")) {
     bool was_told = tell_caller(&question->call, message, ANY_SCREEN);
-    if (was_told && !strcmp(manner, "line") && question->call.trap->kind == TRAP_EXEC) eject(&question->call);
+    if (was_told && !strcmp(manner, "line") && question->call.trap->kind == TRAP_EXEC)
+      eject(&question->call, EXIT_CANNOT_EXECUTE);
     if (!was_told) {
       frame_begin(&frame, "untold");
       frame_number(&frame, question->number);
@@ -77,7 +87,8 @@ void take_refuse(struct fields fields) {
 }
 
 void ask_again(void) {
-  EACH(struct question, question, questions) if (!question->is_postponed) link_send(&question->frame);
+  EACH(struct question, question, questions)
+    if (!question->is_postponed) link_send(&question->frame);
 }
 
 void set_questions_frozen(bool frozen) {
@@ -92,8 +103,20 @@ void set_questions_frozen(bool frozen) {
 }
 
 bool has_question(int thread) {
-  EACH(struct question, question, questions) if (question->call.thread == thread) return true;
+  EACH(struct question, question, questions)
+    if (question->call.thread == thread) return true;
   return false;
+}
+
+static void give_up(const struct question *question) {
+  link_complain();
+  bool will_exit = question->unanswered_code && eject(&question->call, question->unanswered_code);
+  // A host runs the tool when its hook cannot be spawned. This shell's own exec is refused in turn, and it exits 2.
+  if (!will_exit && question->unanswered_code == EXIT_HOOK_BLOCKS) let_run(&question->call);
+  else
+    refuse_alone(&question->call, "no-daemon", question->frame.bytes,
+                 "the daemon did not answer within 5 s, so this could not be checked against the holds and did not "
+                 "happen. Try again; if it goes on, ask a person to run `agency-hold doctor`.");
 }
 
 int64_t expire_questions(int64_t now) {
@@ -104,12 +127,7 @@ int64_t expire_questions(int64_t now) {
       next = earlier(next, question->deadline);
       continue;
     }
-    if (is_waiting(&question->call)) {
-      link_complain();
-      refuse_alone(&question->call, "no-daemon", question->frame.bytes,
-                   "the daemon did not answer within 5 s, so this could not be checked against the holds and did not "
-                   "happen. Try again; if it goes on, ask a person to run `agency-hold doctor`.");
-    }
+    if (is_waiting(&question->call)) give_up(question);
     forget(question);
   }
   return next;

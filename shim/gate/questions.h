@@ -4,8 +4,16 @@
 
 // Begins a frame with its type, the call's id and CALLER.
 struct buffer *begin_question(const char *type, const struct call *call);
-// Sends what was begun. The key, if any, may be cached; the descriptor, if any, stays open until the verdict.
-void ask(const struct call *call, const struct buffer *cache_key, int kept_fd);
+
+struct exec_details {
+  const struct buffer *cache_key;
+  // Stays open until the verdict, or -1.
+  int kept_fd;
+  // What a shell exits with when no verdict comes, or 0 for another program.
+  int unanswered_code;
+};
+// Sends what was begun. Only an exec has details.
+void ask(const struct call *call, const struct exec_details *details);
 
 void take_allow(struct fields fields);
 void take_refuse(struct fields fields);

@@ -11,7 +11,9 @@ struct walk {
 };
 static char text[(MOST_LINKS + 2) * PATH_MAX];
 
-static int open_path(int folder, const char *name, int flags) { return (int)syscall(SYS_openat, folder, name, O_PATH | O_CLOEXEC | flags); }
+static int open_path(int folder, const char *name, int flags) {
+  return (int)syscall(SYS_openat, folder, name, O_PATH | O_CLOEXEC | flags);
+}
 
 static int move_to(struct walk *walk, int fd) {
   if (fd < 0) return errno;
@@ -98,7 +100,8 @@ static int walk_to_place(struct walk *walk, unsigned how, struct place *place) {
     else if (read_facts(walk->here, name, &place->facts) < 0) {
       if (errno != ENOENT || !is_last) return errno;
       return read_facts(walk->here, "", &place->facts) < 0 ? errno : place->facts.links ? 0 : ENOENT;
-    } else if (length && S_ISLNK(place->facts.mode) && (!is_last || how & FOLLOW || (wants_folder && !(how & AS_ENTRY))))
+    } else if (length && S_ISLNK(place->facts.mode) &&
+               (!is_last || how & FOLLOW || (wants_folder && !(how & AS_ENTRY))))
       error = follow_link(walk, name);
     else if (!is_last) error = move_to(walk, open_path(walk->here, name, O_NOFOLLOW | O_DIRECTORY));
     else {
@@ -115,7 +118,8 @@ int resolve(int thread, int folder, const char *path, unsigned how, struct place
   if (!*path && !(how & EMPTY_IS_FOLDER)) return ENOENT;
   struct walk walk = {thread, -1, -1, 0, memcpy(text + sizeof text - size, path, size)};
   if (*path != '/' || how & FOLDER_IS_ROOT) {
-    walk.here = folder == AT_FDCWD ? proc_open(O_PATH, "%d/cwd", thread) : proc_open(O_PATH, "%d/fd/%d", thread, folder);
+    walk.here =
+        folder == AT_FDCWD ? proc_open(O_PATH, "%d/cwd", thread) : proc_open(O_PATH, "%d/fd/%d", thread, folder);
     if (walk.here < 0) return entry_error();
     if (how & FOLDER_IS_ROOT) walk.root = walk.here;
   }

@@ -169,7 +169,8 @@ static void take_signal(int signals) {
 
 static void end_phase(void) {
   if (phase == AWAITING_POLICY && policy.generation) phase_ends = NEVER;
-  else if (phase == AWAITING_POLICY) fail(EXIT_REFUSED, "the daemon did not answer, so the agent was not started; run `agency-hold doctor`");
+  else if (phase == AWAITING_POLICY)
+    fail(EXIT_REFUSED, "the daemon did not answer, so the agent was not started; run `agency-hold doctor`");
   else if (phase == TERMINATING) end_tree();
   else frame_tree(&leftovers, SIGTERM), enter(TERMINATING, TERMINATE_MS);
 }
@@ -192,7 +193,11 @@ static _Noreturn void serve(int signals) {
     int64_t due = expire_questions(now);
     due = earlier(earlier(due, phase_ends), link_tick(now));
     bool takes_calls = has_callers && !tree_is_frozen();
-    struct pollfd ready[] = {{takes_calls ? listener.fd : -1, POLLIN, 0}, mounts_poll(), link_poll(), {control_fd, POLLIN, 0}, {signals, POLLIN, 0}};
+    struct pollfd ready[] = {{takes_calls ? listener.fd : -1, POLLIN, 0},
+                             mounts_poll(),
+                             link_poll(),
+                             {control_fd, POLLIN, 0},
+                             {signals, POLLIN, 0}};
     if (poll(ready, COUNT(ready), due == NEVER ? -1 : due > now ? (int)(due - now) : 0) <= 0) continue;
     if (ready[MOUNTS].revents) reload_mounts();
     if (ready[CALLS].revents & POLLIN) serve_call();
@@ -217,7 +222,8 @@ static bool read_options(char **each, int *terminal_fd) {
   if (!each[0] || !each[1] || !each[2]) return false;
   launch.file = each[1];
   launch.argv = each + 2;
-  return home && instance && fcntl(control_fd, F_SETFD, FD_CLOEXEC) == 0 && (!launch.at_terminal || fcntl(*terminal_fd, F_SETFD, FD_CLOEXEC) == 0);
+  return home && instance && fcntl(control_fd, F_SETFD, FD_CLOEXEC) == 0 &&
+         (!launch.at_terminal || fcntl(*terminal_fd, F_SETFD, FD_CLOEXEC) == 0);
 }
 
 int run(char **arguments) {
@@ -237,6 +243,7 @@ int run(char **arguments) {
   reload_mounts();
   link_start(home, (struct link_events){greet_daemon, obey_daemon});
   enter(AWAITING_POLICY, FIRST_POLICY_PATIENCE_MS);
-  if (launch.at_terminal && !adopt_terminal(terminal_fd)) fail(EXIT_REFUSED, "the gate could not take the agent's terminal");
+  if (launch.at_terminal && !adopt_terminal(terminal_fd))
+    fail(EXIT_REFUSED, "the gate could not take the agent's terminal");
   serve(signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK));
 }

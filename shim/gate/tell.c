@@ -55,7 +55,8 @@ bool tell_caller(const struct call *call, const char *message, enum screen_rule 
     line.length = 0;
     buffer_add(&line, message, strlen(message));
     if (!line.length || line.bytes[line.length - 1] != '\n') buffer_add(&line, "\n", 1);
-    if (!is_null && !(is_full_screen && rule == SPARE_FULL_SCREEN)) was_told = write_briefly(fd, line.bytes, line.length);
+    if (!is_null && !(is_full_screen && rule == SPARE_FULL_SCREEN))
+      was_told = write_briefly(fd, line.bytes, line.length);
     // The caller's own offset has not moved, so its next words may overwrite these.
     if (shared < 0 && S_ISREG(file.st_mode)) was_told = false;
   }

@@ -10,69 +10,69 @@
 #define WHEN(condition, argument) .test = condition, .tested = argument
 
 static const struct trap TRAPS[] = {
-    {59, 11, 221, 11, TRAP_EXEC, .path = 1, .argv = 2},                              // execve
-    {322, 358, 281, 387, TRAP_EXEC, AT, .argv = 3, .flags = 5},                      // execveat
-    {257, 295, 56, 322, TRAP_OPEN, AT, .flags = 3, WHEN(IF_WRITING, 3)},             // openat
-    {2, 5, NONE, 5, TRAP_OPEN, .path = 1, .flags = 2, WHEN(IF_WRITING, 2)},          // open
-    {EVERYWHERE(437), TRAP_OPEN_HOW, AT, .flags = 3},                                // openat2
-    {85, 8, NONE, 8, TRAP_CREAT, .path = 1},                                         // creat
-    {76, 92, 45, 92, TRAP_TRUNCATE, .path = 1},                                      // truncate
-    {NONE, 193, NONE, 193, TRAP_TRUNCATE, .path = 1},                                // truncate64
-    {83, 39, NONE, 39, TRAP_MAKE, .path = 1},                                        // mkdir
-    {258, 296, 34, 323, TRAP_MAKE, AT},                                              // mkdirat
-    {133, 14, NONE, 14, TRAP_MAKE, .path = 1},                                       // mknod
-    {259, 297, 33, 324, TRAP_MAKE, AT},                                              // mknodat
-    {88, 83, NONE, 83, TRAP_SYMLINK, .path = 2},                                     // symlink
-    {266, 304, 36, 331, TRAP_SYMLINK, .folder = 2, .path = 3},                       // symlinkat
-    {49, 361, 200, 282, TRAP_BIND, .address = 2},                                    // bind
-    {87, 10, NONE, 10, TRAP_DELETE, .path = 1},                                      // unlink
-    {84, 40, NONE, 40, TRAP_DELETE, .path = 1},                                      // rmdir
-    {263, 301, 35, 328, TRAP_DELETE, AT},                                            // unlinkat
-    {82, 38, NONE, 38, TRAP_RENAME, .path = 1, .second_path = 2},                    // rename
-    {264, 302, 38, 329, TRAP_RENAME, TWO_AT},                                        // renameat
-    {316, 353, 276, 382, TRAP_RENAME, TWO_AT, .flags = 5},                           // renameat2
-    {86, 9, NONE, 9, TRAP_LINK, .path = 1, .second_path = 2},                        // link
-    {265, 303, 37, 330, TRAP_LINK, TWO_AT, .flags = 5},                              // linkat
-    {90, 15, NONE, 15, TRAP_MODE, .path = 1},                                        // chmod
-    {91, 94, 52, 94, TRAP_MODE, .folder = 1},                                        // fchmod
-    {268, 306, 53, 333, TRAP_MODE, AT},                                              // fchmodat
-    {EVERYWHERE(452), TRAP_MODE, AT, .flags = 4},                                    // fchmodat2
-    {92, 182, NONE, 182, TRAP_MODE, .path = 1},                                      // chown
-    {NONE, 212, NONE, 212, TRAP_MODE, .path = 1},                                    // chown32
-    {94, 16, NONE, 16, TRAP_LINK_MODE, .path = 1},                                   // lchown
-    {NONE, 198, NONE, 198, TRAP_LINK_MODE, .path = 1},                               // lchown32
-    {93, 95, 55, 95, TRAP_MODE, .folder = 1},                                        // fchown
-    {NONE, 207, NONE, 207, TRAP_MODE, .folder = 1},                                  // fchown32
-    {260, 298, 54, 325, TRAP_MODE, AT, .flags = 5},                                  // fchownat
-    {188, 226, 5, 226, TRAP_MODE, .path = 1},                                        // setxattr
-    {189, 227, 6, 227, TRAP_LINK_MODE, .path = 1},                                   // lsetxattr
-    {190, 228, 7, 228, TRAP_MODE, .folder = 1},                                      // fsetxattr
-    {EVERYWHERE(463), TRAP_MODE, AT, .flags = 3},                                    // setxattrat
-    {197, 235, 14, 235, TRAP_MODE, .path = 1},                                       // removexattr
-    {198, 236, 15, 236, TRAP_LINK_MODE, .path = 1},                                  // lremovexattr
-    {199, 237, 16, 237, TRAP_MODE, .folder = 1},                                     // fremovexattr
-    {EVERYWHERE(466), TRAP_MODE, AT, .flags = 3},                                    // removexattrat
-    {132, 30, NONE, NONE, TRAP_MODE, .path = 1},                                     // utime
-    {235, 271, NONE, 269, TRAP_MODE, .path = 1},                                     // utimes
-    {261, 299, NONE, 326, TRAP_MODE, AT, WHEN(IF_NOT_NULL, 2)},                      // futimesat
-    {280, 320, 88, 348, TRAP_MODE, AT, .flags = 4, WHEN(IF_NOT_NULL, 2)},            // utimensat
-    {NONE, 412, NONE, 412, TRAP_MODE, AT, .flags = 4, WHEN(IF_NOT_NULL, 2)},         // utimensat_time64
-    {42, 362, 203, 283, TRAP_CONNECT, .address = 2},                                 // connect
-    {44, 369, 206, 290, TRAP_CONNECT, .address = 5, WHEN(IF_NOT_NULL, 5)},           // sendto
-    {46, 370, 211, 296, TRAP_SEND_MESSAGE, .address = 2, WHEN(IF_FAST_OPEN, 3)},     // sendmsg
-    {307, 345, 269, 374, TRAP_SEND_MESSAGE, .address = 2, WHEN(IF_FAST_OPEN, 4)},    // sendmmsg
-    {NONE, 102, NONE, NONE, TRAP_SOCKETCALL, .address = 2, WHEN(IF_CONNECTING, 1)},  // socketcall
-    {62, 37, 129, 37, TRAP_KILL, .target = 1, WHEN(IF_HARMFUL, 2)},                  // kill
-    {200, 238, 130, 238, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 2)},             // tkill
-    {234, 270, 131, 268, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 3)},             // tgkill
-    {129, 178, 138, 178, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 2)},             // rt_sigqueueinfo
-    {297, 335, 240, 363, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 3)},             // rt_tgsigqueueinfo
-    {EVERYWHERE(424), TRAP_SIGNAL_PIDFD, .target = 1, WHEN(IF_HARMFUL, 2)},          // pidfd_send_signal
-    {101, 26, 117, 26, TRAP_PTRACE, .target = 2, WHEN(IF_ATTACHING, 1)},             // ptrace
+    {59, 11, 221, 11, TRAP_EXEC, .path = 1, .argv = 2},                             // execve
+    {322, 358, 281, 387, TRAP_EXEC, AT, .argv = 3, .flags = 5},                     // execveat
+    {257, 295, 56, 322, TRAP_OPEN, AT, .flags = 3, WHEN(IF_WRITING, 3)},            // openat
+    {2, 5, NONE, 5, TRAP_OPEN, .path = 1, .flags = 2, WHEN(IF_WRITING, 2)},         // open
+    {EVERYWHERE(437), TRAP_OPEN_HOW, AT, .flags = 3},                               // openat2
+    {85, 8, NONE, 8, TRAP_CREAT, .path = 1},                                        // creat
+    {76, 92, 45, 92, TRAP_TRUNCATE, .path = 1},                                     // truncate
+    {NONE, 193, NONE, 193, TRAP_TRUNCATE, .path = 1},                               // truncate64
+    {83, 39, NONE, 39, TRAP_MAKE, .path = 1},                                       // mkdir
+    {258, 296, 34, 323, TRAP_MAKE, AT},                                             // mkdirat
+    {133, 14, NONE, 14, TRAP_MAKE, .path = 1},                                      // mknod
+    {259, 297, 33, 324, TRAP_MAKE, AT},                                             // mknodat
+    {88, 83, NONE, 83, TRAP_SYMLINK, .path = 2},                                    // symlink
+    {266, 304, 36, 331, TRAP_SYMLINK, .folder = 2, .path = 3},                      // symlinkat
+    {49, 361, 200, 282, TRAP_BIND, .address = 2},                                   // bind
+    {87, 10, NONE, 10, TRAP_DELETE, .path = 1},                                     // unlink
+    {84, 40, NONE, 40, TRAP_DELETE, .path = 1},                                     // rmdir
+    {263, 301, 35, 328, TRAP_DELETE, AT},                                           // unlinkat
+    {82, 38, NONE, 38, TRAP_RENAME, .path = 1, .second_path = 2},                   // rename
+    {264, 302, 38, 329, TRAP_RENAME, TWO_AT},                                       // renameat
+    {316, 353, 276, 382, TRAP_RENAME, TWO_AT, .flags = 5},                          // renameat2
+    {86, 9, NONE, 9, TRAP_LINK, .path = 1, .second_path = 2},                       // link
+    {265, 303, 37, 330, TRAP_LINK, TWO_AT, .flags = 5},                             // linkat
+    {90, 15, NONE, 15, TRAP_MODE, .path = 1},                                       // chmod
+    {91, 94, 52, 94, TRAP_MODE, .folder = 1},                                       // fchmod
+    {268, 306, 53, 333, TRAP_MODE, AT},                                             // fchmodat
+    {EVERYWHERE(452), TRAP_MODE, AT, .flags = 4},                                   // fchmodat2
+    {92, 182, NONE, 182, TRAP_MODE, .path = 1},                                     // chown
+    {NONE, 212, NONE, 212, TRAP_MODE, .path = 1},                                   // chown32
+    {94, 16, NONE, 16, TRAP_LINK_MODE, .path = 1},                                  // lchown
+    {NONE, 198, NONE, 198, TRAP_LINK_MODE, .path = 1},                              // lchown32
+    {93, 95, 55, 95, TRAP_MODE, .folder = 1},                                       // fchown
+    {NONE, 207, NONE, 207, TRAP_MODE, .folder = 1},                                 // fchown32
+    {260, 298, 54, 325, TRAP_MODE, AT, .flags = 5},                                 // fchownat
+    {188, 226, 5, 226, TRAP_MODE, .path = 1},                                       // setxattr
+    {189, 227, 6, 227, TRAP_LINK_MODE, .path = 1},                                  // lsetxattr
+    {190, 228, 7, 228, TRAP_MODE, .folder = 1},                                     // fsetxattr
+    {EVERYWHERE(463), TRAP_MODE, AT, .flags = 3},                                   // setxattrat
+    {197, 235, 14, 235, TRAP_MODE, .path = 1},                                      // removexattr
+    {198, 236, 15, 236, TRAP_LINK_MODE, .path = 1},                                 // lremovexattr
+    {199, 237, 16, 237, TRAP_MODE, .folder = 1},                                    // fremovexattr
+    {EVERYWHERE(466), TRAP_MODE, AT, .flags = 3},                                   // removexattrat
+    {132, 30, NONE, NONE, TRAP_MODE, .path = 1},                                    // utime
+    {235, 271, NONE, 269, TRAP_MODE, .path = 1},                                    // utimes
+    {261, 299, NONE, 326, TRAP_MODE, AT, WHEN(IF_NOT_NULL, 2)},                     // futimesat
+    {280, 320, 88, 348, TRAP_MODE, AT, .flags = 4, WHEN(IF_NOT_NULL, 2)},           // utimensat
+    {NONE, 412, NONE, 412, TRAP_MODE, AT, .flags = 4, WHEN(IF_NOT_NULL, 2)},        // utimensat_time64
+    {42, 362, 203, 283, TRAP_CONNECT, .address = 2},                                // connect
+    {44, 369, 206, 290, TRAP_CONNECT, .address = 5, WHEN(IF_NOT_NULL, 5)},          // sendto
+    {46, 370, 211, 296, TRAP_SEND_MESSAGE, .address = 2, WHEN(IF_FAST_OPEN, 3)},    // sendmsg
+    {307, 345, 269, 374, TRAP_SEND_MESSAGE, .address = 2, WHEN(IF_FAST_OPEN, 4)},   // sendmmsg
+    {NONE, 102, NONE, NONE, TRAP_SOCKETCALL, .address = 2, WHEN(IF_CONNECTING, 1)}, // socketcall
+    {62, 37, 129, 37, TRAP_KILL, .target = 1, WHEN(IF_HARMFUL, 2)},                 // kill
+    {200, 238, 130, 238, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 2)},            // tkill
+    {234, 270, 131, 268, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 3)},            // tgkill
+    {129, 178, 138, 178, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 2)},            // rt_sigqueueinfo
+    {297, 335, 240, 363, TRAP_SIGNAL, .target = 1, WHEN(IF_HARMFUL, 3)},            // rt_tgsigqueueinfo
+    {EVERYWHERE(424), TRAP_SIGNAL_PIDFD, .target = 1, WHEN(IF_HARMFUL, 2)},         // pidfd_send_signal
+    {101, 26, 117, 26, TRAP_PTRACE, .target = 2, WHEN(IF_ATTACHING, 1)},            // ptrace
     // An unprivileged gate could not read an undumpable process.
-    {157, 172, 167, 172, TRAP_PRETEND, WHEN(IF_UNDUMPABLE, 1)},                      // prctl
+    {157, 172, 167, 172, TRAP_PRETEND, WHEN(IF_UNDUMPABLE, 1)}, // prctl
     // A ring makes file and socket calls that no filter sees.
-    {EVERYWHERE(425), TRAP_ABSENT, .test = ALWAYS},                                  // io_uring_setup
+    {EVERYWHERE(425), TRAP_ABSENT, .test = ALWAYS}, // io_uring_setup
 };
 
 static int number_of(const struct trap *trap, uint32_t arch) {
@@ -135,7 +135,9 @@ static void add_trap(const struct trap *trap, int number) {
   uint16_t start = length;
   step(BPF_IF_EQUAL, (uint32_t)number, 0, 0);
   add_test(trap);
-  uint32_t verdict = trap->kind == TRAP_PRETEND ? VERDICT_ERRNO : trap->kind == TRAP_ABSENT ? VERDICT_ERRNO | ENOSYS : VERDICT_NOTIFY;
+  uint32_t verdict = trap->kind == TRAP_PRETEND  ? VERDICT_ERRNO
+                     : trap->kind == TRAP_ABSENT ? VERDICT_ERRNO | ENOSYS
+                                                 : VERDICT_NOTIFY;
   step(BPF_RETURN, verdict, 0, 0);
   if (trap->test != ALWAYS) step(BPF_RETURN, VERDICT_ALLOW, 0, 0);
   steps[start].if_false = (uint8_t)(length - start - 1);
@@ -170,7 +172,8 @@ struct listener install_filter(bool with_files) {
     listener.fd = (int)syscall(SYS_seccomp, SECCOMP_INSTALL, flags, &(struct bpf_program){length, steps});
     if (listener.fd >= 0) return listener;
     if (errno == EINVAL && listener.is_patient) listener.is_patient = false;
-    else if (errno == EACCES && !listener.drops_privileges && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)) listener.drops_privileges = true;
+    else if (errno == EACCES && !listener.drops_privileges && !prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+      listener.drops_privileges = true;
     else return listener;
   }
 }

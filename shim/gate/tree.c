@@ -12,18 +12,21 @@ static struct buffer stopped;
 bool tree_is_frozen(void) { return is_frozen; }
 
 static bool contains(const struct buffer *processes, const struct process *process) {
-  EACH(struct process, each, *processes) if (each->pid == process->pid && each->start == process->start) return true;
+  EACH(struct process, each, *processes)
+    if (each->pid == process->pid && each->start == process->start) return true;
   return false;
 }
 
 static bool may_wait_for_vfork(const struct census *census, int pid) {
-  EACH(struct resident, each, census->residents) if (each->process.parent == pid && each->process.is_fresh_fork) return true;
+  EACH(struct resident, each, census->residents)
+    if (each->process.parent == pid && each->process.is_fresh_fork) return true;
   return false;
 }
 
 // A thread that waits for the gate's answer or for its vfork child shows D, and stops before it runs again.
 static bool is_thread_still(const struct census *census, int pid, const struct process *thread) {
-  return strchr("TtZX", thread->state) || (thread->state == 'D' && (has_question(thread->pid) || may_wait_for_vfork(census, pid)));
+  return strchr("TtZX", thread->state) ||
+         (thread->state == 'D' && (has_question(thread->pid) || may_wait_for_vfork(census, pid)));
 }
 
 // With `nudge`, each running thread gets its own SIGSTOP: the process's may have gone to one that cannot act on it.
@@ -82,14 +85,16 @@ void freeze_tree(void) {
     }
     quiet = is_growing || is_moving ? 0 : quiet + 1;
     // The last round reads everything again: a process may have continued another before it stopped.
-    if (quiet == QUIET_ROUNDS - 1) EACH(struct resident, resident, census.residents) resident->is_settled = false;
+    if (quiet == QUIET_ROUNDS - 1)
+      EACH(struct resident, resident, census.residents) resident->is_settled = false;
     if (is_moving && !is_growing) nap(NAP_US);
   }
   buffer_free(&census.residents);
 }
 
 void thaw_tree(void) {
-  for (size_t i = ITEM_COUNT(struct process, stopped); i-- > 0;) signal_process(&ITEMS(struct process, stopped)[i], SIGCONT);
+  for (size_t i = ITEM_COUNT(struct process, stopped); i-- > 0;)
+    signal_process(&ITEMS(struct process, stopped)[i], SIGCONT);
   stopped.length = 0;
   is_frozen = false;
   set_questions_frozen(false);
@@ -107,12 +112,14 @@ void kill_listed(struct fields fields) {
   for (const char *field; (field = next_field(&fields));) {
     char *colon;
     long pid = strtol(field, &colon, 10);
-    const struct resident *resident = *colon == ':' && pid > 0 && pid <= INT_MAX ? find_resident(&census, (int)pid) : NULL;
+    const struct resident *resident =
+        *colon == ':' && pid > 0 && pid <= INT_MAX ? find_resident(&census, (int)pid) : NULL;
     if (!resident || resident->depth <= 0 || resident->process.start != parse_number(colon + 1)) continue;
     if (signal_process(&resident->process, SIGKILL)) buffer_add(&killed, &resident->process, sizeof resident->process);
   }
   int64_t deadline = now_ms() + SETTLE_PATIENCE_MS;
-  EACH(struct process, process, killed) while (!is_gone(process) && now_ms() < deadline) nap(NAP_US);
+  EACH(struct process, process, killed)
+    while (!is_gone(process) && now_ms() < deadline) nap(NAP_US);
   buffer_free(&killed);
   buffer_free(&census.residents);
   // A death can wake others: a vfork parent, or a stopped group that it orphans.
@@ -131,7 +138,9 @@ void frame_tree(struct buffer *frame, int signal) {
     else if (shown.state == 'Z') shown.state = 'S';
     frame_process(frame, &shown);
   }
-  if (signal) EACH(struct resident, resident, census.residents) if (is_live_member(resident)) signal_process(&resident->process, signal);
+  if (signal)
+    EACH(struct resident, resident, census.residents)
+      if (is_live_member(resident)) signal_process(&resident->process, signal);
   buffer_free(&census.residents);
 }
 

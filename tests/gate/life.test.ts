@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { hookCommand } from '../../hosts/hook-script.ts';
 import { createRig, isInstalled, printed, processesIn, stateOf, unprivileged, users } from './rig.ts';
 import { encode } from './scripted-gate.ts';
 
@@ -124,6 +125,17 @@ describe('without the daemon', () => {
     const gate = rig.start('touch made', { policy: ['exec=ask'], judge: () => undefined });
     expect((await gate.done).stderr).toContain('the daemon did not answer');
     expect([rig.has('made'), gate.lines[1], gate.framesOf('refused')[0][2]]).toEqual([false, 'lost', 'no-daemon']);
+  });
+
+  test("a host's shell exits 126 and its hook exits 2, with the reason and with nothing run", async () => {
+    const rig = createRig(unprivileged);
+    const lines = [': >made', `: >made; ${hookCommand('claude', 'judge')}`];
+    const program = `import subprocess, sys
+for each in [subprocess.Popen(["setsid", "sh", "-c", line], stderr=-1) for line in sys.argv[1:]]:
+    print(each.wait(), b"did not answer" in each.stderr.read())`;
+    const script = { policy: ['exec=alone', 'name=sh'], judge: () => undefined };
+    const { stdout } = await rig.run(['/usr/bin/python3', '-c', program, ...lines], script);
+    expect([stdout, rig.has('made')]).toEqual(['126 True\n2 True\n', false]);
   });
 
   test('a daemon that reads nothing does not slow what the gate allows alone', async () => {

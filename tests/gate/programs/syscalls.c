@@ -19,7 +19,11 @@
 static const char *wanted;
 
 static void report(long result) {
-  puts(result >= 0 ? "ok" : errno == EPERM ? "EPERM" : errno == ENOSYS ? "ENOSYS" : errno == ENOTSUP ? "ENOTSUP" : strerror(errno));
+  puts(result >= 0        ? "ok"
+       : errno == EPERM   ? "EPERM"
+       : errno == ENOSYS  ? "ENOSYS"
+       : errno == ENOTSUP ? "ENOTSUP"
+                          : strerror(errno));
   exit(0);
 }
 
@@ -117,7 +121,8 @@ static void signals(int pid) {
   CALL("signal", rt_sigqueueinfo, pid, SIGUSR1, &queued);
   CALL("signal", rt_tgsigqueueinfo, pid, pid, SIGUSR1, &queued);
   CALL("signal", pidfd_send_signal, syscall(SYS_pidfd_open, pid, 0), SIGUSR1, NULL, 0);
-  CASE("signal", "pidfd_send_signal-by-folder", syscall(SYS_pidfd_send_signal, open(folder, O_RDONLY), SIGUSR1, NULL, 0));
+  CASE("signal", "pidfd_send_signal-by-folder",
+       syscall(SYS_pidfd_send_signal, open(folder, O_RDONLY), SIGUSR1, NULL, 0));
   CALL("signal", ptrace, PTRACE_SEIZE, pid, 0, 0);
 }
 
