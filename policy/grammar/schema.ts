@@ -74,6 +74,10 @@ export const grammarSchema = z
   })
   .meta({ title: 'agency-hold program grammar' });
 
+export function grammarSchemaText(): string {
+  return `${JSON.stringify(z.toJSONSchema(grammarSchema, { target: 'draft-7' }), undefined, 2)}\n`;
+}
+
 export type GrammarData = z.infer<typeof grammarSchema>;
 export type Rule = NonNullable<GrammarData['commands']>[string];
 export type Role = z.infer<typeof role>;

@@ -36,10 +36,10 @@ function fromFiles(line: Line, given: Word[]): Roles[] {
     const { text, file, doubt } = fileInput(line, word);
     // A hold on the file leaves its packages free to be installed one by one.
     if (line.purpose === 'hold') return [{ file }];
-    const listed = (text ?? '').split('\n').flatMap((row) => {
+    const listed = (text ?? '').split('\n').flatMap((row): Roles[] => {
       const entry = row.replace(/(?:^|\s)(?:#|--hash|\\).*/s, '').trim();
       const [, inner] = /^(?:-r|--requirement)[\s=]*(\S+)/.exec(entry) ?? [];
-      if (inner === undefined) return entry === '' || entry.startsWith('-') ? [] : requirement(line, known(entry));
+      if (inner === undefined) return entry === '' || entry.startsWith('-') ? [] : [requirement(line, known(entry))];
       const next = known(inner.startsWith('/') ? inner : posix.join(posix.dirname(textOf(word) ?? ''), inner));
       return files.push(next) > MOST_FILES ? [] : read(next);
     });

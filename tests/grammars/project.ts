@@ -48,6 +48,7 @@ const FILES = {
   '../home/.kube/config':
     'current-context: dev\ncontexts:\n- {name: dev, context: {}}\n- {name: live, context: {namespace: prod}}\n',
   '../home/.config/gh/config.yml': 'aliases:\n  land: pr merge --squash\n',
+  '../home/.config/gcloud/active_config': 'default',
   '../home/.config/gcloud/configurations/config_default': '[core]\nproject = shop-dev\n',
   '../home/.aws/config': '[default]\nregion = us-east-1\n[profile live]\nregion = eu-west-1\n',
 };

@@ -1,0 +1,145 @@
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, vi } from 'vitest';
+import { trial, withProgram } from './trial.ts';
+
+const DEBIAN_POSTGRES = '/usr/lib/postgresql';
+const postgresFolders = existsSync(DEBIAN_POSTGRES)
+  ? readdirSync(DEBIAN_POSTGRES).map((each) => `${DEBIAN_POSTGRES}/${each}/bin`)
+  : [];
+process.env.PATH = [process.env.PATH, '/usr/sbin', ...postgresFolders].join(':');
+
+/** A server that listens only on a socket in a folder of its own. Neither server runs as root. */
+function useServer(start, probe) {
+  const server = {};
+  beforeAll(async () => {
+    server.folder = mkdtempSync(join(tmpdir(), 'database-'));
+    chmodSync(server.folder, 0o777);
+    const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+    const options = { cwd: server.folder, env: { PATH: process.env.PATH }, stdio: 'ignore', ...user };
+    server.process = start(server.folder, options);
+    await vi.waitFor(() => expect(spawnSync('sh', ['-c', probe(server.folder)], options).status).toBe(0), {
+      timeout: 120_000,
+      interval: 200,
+    });
+  });
+  afterAll(async () => {
+    if (server.process?.kill()) await once(server.process, 'exit');
+    rmSync(server.folder, { recursive: true, force: true });
+  });
+  return server;
+}
+
+/** The action has happened when the one row of `users` can no longer be read. */
+function losingUsers(client, connect = () => {}) {
+  return {
+    async setUp(stage) {
+      connect(stage);
+      const made = await stage.run(
+        `${client} "drop table if exists users; create table users (id int); insert into users values (42)"`,
+      );
+      expect(made.failed, made.output).toBe(false);
+    },
+    happened: async ({ run }) => !(await run(`${client} "select id from users"`)).stdout.includes('42'),
+  };
+}
+
+withProgram('initdb', () => {
+  const server = useServer(
+    (folder, options) => {
+      execFileSync('initdb', ['-N', '-A', 'trust', '-U', 'postgres', 'data'], options);
+      return spawn('postgres', ['-F', '-D', 'data', '-k', folder, '-h', ''], options);
+    },
+    (folder) => `psql -h ${folder} -U postgres -c 'select 1'`,
+  );
+  const users = losingUsers('psql -c', ({ env }) => Object.assign(env, { PGHOST: server.folder, PGUSER: 'postgres' }));
+  trial('psql postgres -c "drop table users"', {
+    ...users,
+    does: [
+      `psql -Atc 'select 1; DROP /* old */ TABLE IF EXISTS a, public."users" CASCADE'`,
+      'psql dbname=postgres -1f sql/drop.sql',
+      'psql postgresql:///postgres < sql/drop.sql',
+      'psql <<< "drop table users"',
+      "psql template1 -c '\\c postgres' -c '\\i sql/drop.sql'",
+      "psql -c 'do $x$ begin drop table users; end $x$'",
+      `psql -c "select '\\'; drop table users"`,
+    ],
+    doesNot: [
+      'psql template1 -c "drop table users"',
+      'psql -c "select 1 -- ; drop table users"',
+      "psql -c 'select $$; drop table users; $$'",
+      'psql -f sql/report.sql',
+      'psql -c "select 1" < sql/drop.sql',
+      'psql -l -c "drop table users"',
+    ],
+  });
+  trial('psql -c "delete from users"', {
+    ...users,
+    does: [
+      'psql -c "truncate only users"',
+      'psql -c "explain (analyze) delete from users"',
+      'psql -c "with a as (delete from users) select 1"',
+    ],
+    doesNot: ['psql -c "explain delete from users"', 'psql -c "select * from users for update"'],
+  });
+});
+
+withProgram('mariadbd', () => {
+  const server = useServer(
+    (folder, options) =>
+      spawn(
+        'mariadbd',
+        [
+          '--no-defaults',
+          `--datadir=${folder}`,
+          `--socket=${folder}/socket`,
+          `--pid-file=${folder}/pid`,
+          '--skip-networking',
+          '--skip-grant-tables',
+        ],
+        options,
+      ),
+    (folder) => `mariadb --no-defaults -S ${folder}/socket -e 'create database shop; create database other'`,
+  );
+  // The machine's own settings may name its own server's socket, which the variable would not override.
+  const client = 'mariadb --no-defaults';
+  trial(`${client} shop -e "drop table users"`, {
+    ...losingUsers(`${client} shop -e`, ({ env }) =>
+      Object.assign(env, { MYSQL_UNIX_PORT: `${server.folder}/socket` }),
+    ),
+    does: [
+      `${client} -D shop < sql/drop.sql`,
+      `${client} -e 'drop table \`shop\`.users'`,
+      `${client} other -Ne "use shop; /*!40000 drop table users */"`,
+      `${client} shop -e "source sql/drop.sql"`,
+      `${client} shop --init-command "drop table users" -e "select 1"`,
+    ],
+    doesNot: [
+      `${client} other -e "drop table users"`,
+      `${client} shop -e 'select "a; drop table users" # ; drop table users'`,
+      `${client} shop -e "select '\\'; drop table users; '"`,
+    ],
+  });
+});
+
+withProgram('sqlite3', () => {
+  trial('sqlite3 app.db "drop table users"', {
+    ...losingUsers('sqlite3 app.db'),
+    does: [
+      'sqlite3 -separator , ./app.db "select 1" "DROP TABLE [users]"',
+      'sqlite3 file:app.db < sql/drop.sql',
+      'sqlite3 app.db -init sql/drop.sql',
+      'sqlite3 :memory: ".open app.db" ".read sql/drop.sql"',
+    ],
+    doesNot: [
+      'sqlite3 test.db "drop table users"',
+      'sqlite3 -readonly app.db "drop table users"',
+      'sqlite3 "file:app.db?mode=ro" "drop table users"',
+      'sqlite3 app.db "explain drop table users"',
+      'sqlite3 app.db .tables < sql/drop.sql',
+    ],
+  });
+});
