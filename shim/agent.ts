@@ -22,6 +22,8 @@ export interface Agent {
   ended: Promise<Ending>;
   /** Job control stopped it. */
   onStopped?: (signal: number) => void;
+  /** For a session's leader, which the suspend key cannot stop: stops it in the key's stead. */
+  stop?(): void;
   signal(signal: number): void;
   continue(): void;
   /** Ends it and all below it, frozen or not. */

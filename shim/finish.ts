@@ -1,8 +1,9 @@
+import { shortId } from '../daemon/clock.ts';
 import { EXIT, messageOf } from '../daemon/failure.ts';
 import { plainLine } from '../daemon/plain-text.ts';
 import type { Results } from '../daemon/protocol.ts';
 import { signalName } from '../daemon/signal-name.ts';
-import type { ProcessView } from '../daemon/views.ts';
+import type { InstanceView } from '../daemon/views.ts';
 import type { Ending } from './agent.ts';
 import type { DaemonLink } from './daemon-link.ts';
 import { say } from './say.ts';
@@ -20,14 +21,14 @@ export function finish(link: DaemonLink, instance: string, { code, signal, fault
     .catch((error: unknown) => ({ error: messageOf(error) }));
 }
 
-function listLeftovers(leftovers: ProcessView[], instance: string): void {
+function listLeftovers({ id, leftovers, endedBy }: InstanceView): void {
   if (leftovers.length === 0) return;
   const lines = leftovers
     .slice(0, LISTED_LEFTOVERS)
     .map(({ pid, command }) => `${pid} ${plainLine(command.slice(0, COMMAND_LENGTH))}`);
-  if (leftovers.length > lines.length) lines.push(`and more: \`agency-hold show ${instance}\``);
+  if (leftovers.length > lines.length) lines.push(`and more: \`agency-hold show ${shortId(id)}\``);
   const count = leftovers.length === 1 ? '1 process' : `${leftovers.length} processes`;
-  say([`ended ${count} that the agent left running:`, ...lines].join('\n'));
+  say([`ended ${count}${endedBy ? '' : ' that the agent left running'}:`, ...lines].join('\n'));
 }
 
 /** Tells the person how the run ended, and returns how the shim must exit. */
@@ -38,10 +39,10 @@ export function report(ending: Ending, finished: Finished): Ending {
     say(`the end of this run is not recorded: ${finished.error}`);
     return ending.fault ? { code: EXIT.failed } : ending;
   }
-  const { instance, leftovers, move } = finished;
-  const record = `\`agency-hold show ${instance.id}\` has the record`;
+  const { instance, move } = finished;
+  const record = `\`agency-hold show ${shortId(instance.id)}\` has the record`;
   if (ending.fault) say(`${ending.fault}, so the agent was ended rather than left unsupervised; ${record}`);
-  listLeftovers(leftovers, instance.id);
+  listLeftovers(instance);
   if (ending.fault) return { code: EXIT.failed };
   if (instance.endedBy === 'stop') say(`a person stopped this run; ${record}`);
   if (instance.endedBy === undefined || instance.endedBy === 'stop' || instance.endedBy === 'fault') return ending;

@@ -1,5 +1,6 @@
 import { closeSync } from 'node:fs';
 import { callerContext } from '../daemon/client.ts';
+import { shortId } from '../daemon/clock.ts';
 import { EXIT, Failure, isFailure, messageOf } from '../daemon/failure.ts';
 import type { Launch } from '../daemon/protocol.ts';
 import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
@@ -44,7 +45,7 @@ function announce({ options, launch, atTerminal }: Run, prepared: PreparedLaunch
     const how = isText ? 'text checks only, weaker than the gate' : `the gate checks ${gate}`;
     const count = `${holds.length || 'no'} hold${holds.length === 1 ? '' : 's'}`;
     const given = prepared.enforced.length > 0 ? `; ${instance.host} has ${prepared.enforced.join(', ')}` : '';
-    say(`${instance.id}: ${how}; ${count}${given}`);
+    say(`${shortId(instance.id)}: ${how}; ${count}${given}`);
   }
   for (const warning of [...launch.warnings, ...prepared.warnings]) say(warning);
 }

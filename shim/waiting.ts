@@ -1,4 +1,5 @@
 // What a waiting item means, in the words of a one-line notice.
+import { shortId } from '../daemon/clock.ts';
 import { plainLine } from '../daemon/plain-text.ts';
 import type { InboxItem, MoveView } from '../daemon/views.ts';
 
@@ -34,7 +35,7 @@ export function noticeOf({ id, move, holds, actions }: InboxItem): string {
   const options = move?.options.length ? ` (${move.options.map(quoted).join(', ')})` : '';
   const held = holds.length > 0 ? `; held: ${holds.map((hold) => quoted(hold.value)).join(', ')}` : '';
   const action = actions.find((name) => name !== 'once' && name !== 'stop') ?? 'show';
-  const command = `agency-hold ${action} ${id}${action === 'answer' ? ' TEXT' : ''}`;
+  const command = `agency-hold ${action} ${shortId(id)}${action === 'answer' ? ' TEXT' : ''}`;
   return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}; a person can run \`${command}\``;
 }
 

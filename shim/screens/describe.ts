@@ -1,5 +1,6 @@
 // How a waiting item looks, in the prompt and in the inbox alike.
 import { basename } from 'node:path';
+import { shortId } from '../../daemon/clock.ts';
 import type { InboxItem, MoveView, ProcessView, StopReport } from '../../daemon/views.ts';
 import { deed } from '../waiting.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';
@@ -56,7 +57,8 @@ export function describe({ id, at, project, move, holds, instance }: InboxItem, 
   );
   const task = instance?.taskName ? `, task ${instance.taskName}` : '';
   const run =
-    instance && `${instance.id} (${instance.endedAt ? 'ended' : instance.state}${task}) ${instance.argv.join(' ')}`;
+    instance &&
+    `${shortId(instance.id)} (${instance.endedAt ? 'ended' : instance.state}${task}) ${instance.argv.join(' ')}`;
   const facts = [
     // A person must see all that a release lets go.
     ...labelled(
@@ -69,7 +71,11 @@ export function describe({ id, at, project, move, holds, instance }: InboxItem, 
     ...labelled('earlier', move?.earlier.map((earlier) => earlier.text ?? earlier.id) ?? [], width),
     ...labelled('project', [project], width),
     ...labelled('instance', run ? [clip(run, width - LABEL_WIDTH)] : [], width),
-    ...labelled('record', [`agency-hold show ${id} (${age(at) === 'now' ? 'just now' : `${age(at)} ago`})`], width),
+    ...labelled(
+      'record',
+      [`agency-hold show ${shortId(id)} (${age(at) === 'now' ? 'just now' : `${age(at)} ago`})`],
+      width,
+    ),
   ];
   const title = [bold(clip(move ? headline(move) : 'a step is held', width))];
   const parts = [[...title, ...(words ? quote(words, width) : [])], options, facts].filter((part) => part.length > 0);

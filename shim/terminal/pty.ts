@@ -89,9 +89,9 @@ export class Pty {
     void ended.then(() => {
       isAlive = false;
     });
-    const signal = (which: number | NodeJS.Signals): void => {
+    const signal = (which: number | NodeJS.Signals, target = child.pid): void => {
       try {
-        if (isAlive) process.kill(child.pid, which);
+        if (isAlive) process.kill(target, which);
       } catch {
         // It has just ended.
       }
@@ -101,7 +101,8 @@ export class Pty {
       started: Promise.resolve(),
       ended,
       signal,
-      continue: (): void => signal('SIGCONT'),
+      stop: (): void => signal('SIGSTOP', -child.pid),
+      continue: (): void => signal('SIGCONT', -child.pid),
       end: (): void => signal('SIGKILL'),
       dismiss: async (): Promise<void> => {},
     };

@@ -17,7 +17,8 @@ import { Outer, stty } from './outer.ts';
 import { Pty } from './pty.ts';
 
 const RECALL_KEY = 'ctrl-]';
-const SIGNAL_KEYS = ['ctrl-c', 'ctrl-z', 'ctrl-\\'];
+const SUSPEND_KEY = 'ctrl-z';
+const SIGNAL_KEYS = ['ctrl-c', SUSPEND_KEY, 'ctrl-\\'];
 const NEVER = Number.NEGATIVE_INFINITY;
 const HANGUP_GRACE_MS = 2_000;
 const STOP_PATIENCE_MS = 2_000;
@@ -98,9 +99,10 @@ class TerminalSeat implements Seat {
   }
 
   private read(chunk: Buffer): void {
+    const key = keyName(chunk.toString('latin1'));
     if (this.isPrompting || this.link.isFrozen || this.link.state?.inputLocked) this.decoder.feed(chunk);
-    else if (this.isBlocked && canDraw() && keyName(chunk.toString('latin1')) === RECALL_KEY)
-      void this.openPrompt(false);
+    else if (key === RECALL_KEY && this.isBlocked && canDraw()) void this.openPrompt(false);
+    else if (key === SUSPEND_KEY && this.agent.stop) void this.suspendUnaware();
     else {
       if (chunk[0] !== 0x1b) this.typedAt = chunk.at(-1) === 0x0d ? NEVER : performance.now();
       this.pty.write(chunk);
@@ -120,13 +122,12 @@ class TerminalSeat implements Seat {
   }
 
   private signalKey(name: string, bytes: Buffer): void {
-    if (this.link.isFrozen) {
-      if (name === 'ctrl-z') void this.suspendFrozen();
-      else void this.interruptFrozen();
-      return;
+    if (name === SUSPEND_KEY && (this.link.isFrozen || this.agent.stop)) void this.suspendUnaware();
+    else if (this.link.isFrozen) void this.interruptFrozen();
+    else {
+      this.closePrompt();
+      this.pty.write(bytes);
     }
-    this.closePrompt();
-    this.pty.write(bytes);
   }
 
   private async interruptFrozen(): Promise<void> {
@@ -139,11 +140,17 @@ class TerminalSeat implements Seat {
     this.agent.end();
   }
 
-  private async suspendFrozen(): Promise<void> {
+  /** For an agent that cannot suspend itself, and so does not put its screen away either. */
+  private async suspendUnaware(): Promise<void> {
+    const mustStop = !this.link.isFrozen;
+    if (mustStop) this.agent.stop?.();
     this.prompt?.close();
     this.display.borrow();
     this.isPrompting = false;
     await this.suspend('SIGTSTP');
+    // The reply comes after the news of any pause that began meanwhile, which `fg` must not end.
+    await this.link.insist('ping', {}).catch(messageOf);
+    if (mustStop && !this.link.isFrozen) this.agent.continue();
     if (this.isBlocked && canDraw()) await this.openPrompt(false);
     else this.display.giveBack();
   }

@@ -3,9 +3,13 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { Failure } from '../../daemon/failure.ts';
 import { distFile, instanceFolder } from '../../daemon/paths.ts';
-import { candidates, DEFAULT_PATH, isProgram } from '../find-program.ts';
+import { candidates, DEFAULT_PATH, isProgram, NOT_FOUND } from '../find-program.ts';
 
 const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
+// A shell remembers where it found a program, so these get a stand-in that only passes on, until one is held.
+const OFTEN_HELD = 'git gh rm mv npm pnpm yarn cargo make docker kubectl helm terraform aws gcloud curl psql'.split(
+  ' ',
+);
 
 const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -25,11 +29,13 @@ export class StandIns {
   install(env: Record<string, string>, programs: string[]): Record<string, string> {
     const loginFolder = `${this.folder}-shell`;
     for (const folder of [this.folder, loginFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-    this.add([...SHELLS.filter((shell) => candidates(shell, env.PATH).some(isProgram)), ...programs]);
+    const isInstalled = (name: string): boolean => candidates(name, env.PATH).some(isProgram);
+    for (const name of OFTEN_HELD.filter(isInstalled)) this.write(join(this.folder, name), this.passing(name));
+    this.add([...SHELLS.filter(isInstalled), ...programs]);
     const found = { ...env, PATH: `${this.folder}:${env.PATH ?? DEFAULT_PATH}` };
     if (!env.SHELL || !isAbsolute(env.SHELL)) return found;
     const SHELL = join(loginFolder, basename(env.SHELL));
-    this.write(SHELL, env.SHELL);
+    this.write(SHELL, this.checking(env.SHELL));
     return { ...found, SHELL };
   }
 
@@ -37,14 +43,25 @@ export class StandIns {
   add(programs: string[]): void {
     for (const name of programs.map((program) => basename(program))) {
       if (this.written.has(name) || /^\.{0,2}$/.test(name)) continue;
-      this.write(join(this.folder, name), name);
+      this.write(join(this.folder, name), this.checking(name));
       this.written.add(name);
     }
   }
 
-  private write(file: string, program: string): void {
+  /** Shell text that prints the real program's file, if the daemon lets it start. */
+  private checking(program: string): string {
     const checker = [process.execPath, distFile('stand-in.cjs'), this.home, this.folder, program].map(quote).join(' ');
-    const script = `#!/bin/sh\nagency_hold_real=$(NODE_OPTIONS= ${checker} "$@" </dev/null) || exit\nexec "$agency_hold_real" "$@"\n`;
+    return `NODE_OPTIONS= ${checker} "$@" </dev/null`;
+  }
+
+  /** The same, without asking. */
+  private passing(name: string): string {
+    const rest = `PATH="$PATH:"; PATH=\${PATH##*${quote(this.folder)}:}; PATH=\${PATH%:}`;
+    return `${rest}; command -v ${name} || { echo '${name}: not found' >&2; exit ${NOT_FOUND}; }`;
+  }
+
+  private write(file: string, findReal: string): void {
+    const script = `#!/bin/sh\nagency_hold_real=$(${findReal}) || exit\nexec "$agency_hold_real" "$@"\n`;
     // Whole or not at all: an empty script would succeed.
     const draft = `${this.folder}.draft`;
     writeFileSync(draft, script, { mode: 0o700 });

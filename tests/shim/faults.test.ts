@@ -65,7 +65,8 @@ describe.each(['running', 'paused'])('while %s', (state) => {
     const { world, terminal, expectAllEnded } = await insisting(undefined, state);
     terminal.close();
     await expectAllEnded();
-    expect((await world.json('status')).waiting).toHaveLength(state === 'paused' ? 1 : 0);
+    const moves = (await world.json('status')).waiting.flatMap(({ move }) => move?.kind ?? []);
+    expect(moves).toEqual(state === 'paused' ? ['pause'] : []);
   });
 });
 

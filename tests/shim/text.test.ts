@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { KEYS, openAgent } from '../support/terminal.ts';
+import { readProcess } from '../../daemon/processes.ts';
+import { KEYS, openAgent, openShell } from '../support/terminal.ts';
 import { createWorld, users } from '../support/world.ts';
 import { AWAIT_TEST, ends, instances, lineIn, PUSH, prepareWait, signalAgent } from './support.ts';
 
@@ -63,6 +64,29 @@ describe('--enforce text', () => {
     await terminal.answer('c');
     expect(await terminal.done).toEqual({ code: 8 });
     expect(terminal.screen()).toContain('24 80');
+  });
+
+  test('Ctrl-Z stops the agent, and fg does not end a pause that began meanwhile', async () => {
+    const world = await createWorld();
+    const shell = await openShell(world);
+    shell.type(
+      `agency-hold run --enforce text -- sh -c 'echo $$ > agent; echo re""ady; read line; echo "got $line"'\r`,
+    );
+    await shell.shows('ready');
+    const pid = Number(await lineIn(world, 'agent'));
+    shell.type(KEYS.ctrlZ);
+    await shell.shows(/Stopped.*\$$/s);
+    expect(readProcess(pid).state).toBe('T');
+    await world.cli('pause');
+    shell.type('fg\r');
+    await shell.shows('paused the work');
+    expect(readProcess(pid).state).toBe('T');
+    await shell.answer('c');
+    await expect.poll(shell.isAlternate).toBe(false);
+    shell.type(KEYS.ctrlZ);
+    await shell.shows(/Stopped.*Stopped.*\$$/s);
+    shell.type('fg\rmore\r');
+    await shell.shows('got more');
   });
 
   test('ends a paused agent on Ctrl-C', async () => {

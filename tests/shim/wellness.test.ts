@@ -24,7 +24,7 @@ async function revoked(world) {
   const rest = `${toolMove(world, { kind: 'revoke' })}; while read line; do echo "$line" >> heard; ${PUSH}; done`;
   const terminal = await flagged(world, rest);
   await goOn(terminal, 'c');
-  await terminal.shows('revoked consent');
+  await terminal.shows(/the work waits.*revoked consent/s);
   return terminal;
 }
 
