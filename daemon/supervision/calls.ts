@@ -126,7 +126,9 @@ export async function judgeExec(supervision: Supervision, call: ExecCall): Promi
     refusal = faultRefusal(messageOf(error), tried());
   }
   supervision.list(call, role, refusal !== undefined);
-  if (refusal) return refuse(supervision, call.caller, 'exec', refusal, role.text !== undefined);
+  // An unknown host's shell is a line too: a spawn that fails would lose the reason, and may crash the host.
+  if (refusal)
+    return refuse(supervision, call.caller, 'exec', refusal, role.role === 'command' && tried().what === 'line');
   return { allowed: true, cache: decision?.neverMatches && role.text === undefined && !isClosed(supervision) };
 }
 
