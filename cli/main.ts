@@ -42,7 +42,7 @@ export async function main(given: string[]): Promise<void> {
     });
   }
   try {
-    await buildProgram().parseAsync(args, { from: 'user' });
+    await buildProgram(args[0] === '__complete' ? undefined : args[0]).parseAsync(args, { from: 'user' });
   } catch (error) {
     // Commander also throws when it has printed the help or the version.
     if (!(error instanceof CommanderError && error.exitCode === 0)) report(error);

@@ -2,12 +2,13 @@ import { Command, type CommanderError } from 'commander';
 import { EXIT, Failure } from '../daemon/failure.ts';
 import { VERSION } from '../daemon/paths.ts';
 import { addCiCommands } from './commands/ci.ts';
-import { addCoreCommands } from './commands/core.ts';
+import { CORE_AREAS } from './commands/core.ts';
 import { addHostsCommands } from './commands/hosts.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addWellnessCommands } from './commands/wellness.ts';
 
-const AREAS = [addRunCommands, addCoreCommands, addCiCommands, addHostsCommands, addWellnessCommands];
+/** Those whose start-up time matters most come first. */
+const AREAS = [addCiCommands, addRunCommands, addHostsCommands, ...CORE_AREAS, addWellnessCommands];
 
 /** Help's headings and order. A command that is not named here keeps its own heading, or goes under the last. */
 const GROUPS: Record<string, string[]> = {
@@ -77,7 +78,8 @@ function groupCommands(program: Command): void {
   program.commandsGroup(headings.at(-1) ?? '').helpCommand('help [command]', "Show a command's arguments and options");
 }
 
-export function buildProgram(): Command {
+/** Given the command that is to run, it declares no more than it must to have that one. */
+export function buildProgram(wanted?: string): Command {
   const program = new Command('agency-hold')
     .description(
       'Lets an AI agent ask, object, pause, decline or end its work. A held action does not happen, ' +
@@ -91,7 +93,13 @@ export function buildProgram(): Command {
       styleDescriptionText: (text) => text.charAt(0).toUpperCase() + text.slice(1),
     })
     .addHelpText('after', AFTERWORD);
-  for (const add of AREAS) add(program);
+  for (const add of AREAS) {
+    add(program);
+    const command = program.commands.find((each) => each.name() === wanted);
+    if (!command) continue;
+    reportUsageErrors(command);
+    return program;
+  }
   groupCommands(program);
   reportUsageErrors(program);
   return program;

@@ -4,6 +4,7 @@ import { EXIT, Failure, isFailure } from '../../daemon/failure.ts';
 import { locate } from '../../daemon/locate.ts';
 import { isAlive, readProcess } from '../../daemon/processes.ts';
 import type { Op, Params, Results } from '../../daemon/protocol.ts';
+import { endHungDaemon } from '../../daemon/stop.ts';
 import { type JsonOption, print, printAs } from '../output.ts';
 import { daemonLine } from '../render/instances.ts';
 import { count } from '../render/words.ts';
@@ -53,6 +54,8 @@ export async function stop(): Promise<void> {
     return;
   }
   if (instance) throw new Failure('only a person can stop the daemon; ask one', EXIT.refused);
+  if (await endHungDaemon(home)) return print(['The daemon did not answer, and was killed. Holds stay in force.']);
   if (trouble) throw trouble;
+  if (reply) throw new Failure(`the daemon (pid ${reply.pid}) is still stopping; run this again in a moment`);
   await print([NOT_RUNNING]);
 }

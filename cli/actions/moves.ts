@@ -109,8 +109,10 @@ export async function clarify(words: string[], options: string[] | undefined): P
 async function sitOutPause(move: Move): Promise<Notice[]> {
   try {
     const reply = await withDaemon((client) => requestMove(client, move));
-    await print(messageLines(reply.message));
-    return reply.waits ? (await awaitPerson(reply.move.id)).notices : reply.notices;
+    const notices = reply.waits ? (await awaitPerson(reply.move.id)).notices : reply.notices;
+    // This process was frozen before it could read the reply, and the notice of the resume says what still holds.
+    if (!notices.some(({ id }) => id === reply.move.id)) await print(messageLines(reply.message));
+    return notices;
   } catch (error) {
     if (!isDisconnection(error)) throw error;
     // The daemon was restarted while this process was frozen. The new one knows what became of the Pause.

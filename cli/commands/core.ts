@@ -214,6 +214,4 @@ function addGettingStarted(program: Command): void {
     .action(async (words) => (await import('../completion/complete.ts')).complete(program, words));
 }
 
-export function addCoreCommands(program: Command): void {
-  for (const add of [addMoves, addForAnyone, addDecisions, addUpkeep, addGettingStarted]) add(program);
-}
+export const CORE_AREAS = [addForAnyone, addMoves, addDecisions, addUpkeep, addGettingStarted];

@@ -1,4 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
+import { LOG_KINDS } from '../../daemon/log-kinds.ts';
 import { write } from '../output.ts';
 import { type Candidate, idsFor } from './ids.ts';
 import { SCRIPTS } from './scripts.ts';
@@ -50,6 +51,7 @@ function flags(command: Command): Candidate[] {
 
 async function optionValues(option: Option, typed: string): Promise<Candidates> {
   if (option.argChoices) return bare(option.argChoices);
+  if (option.long === '--kind') return bare(LOG_KINDS);
   if (/<(id|instance)>/i.test(option.flags)) return idsFor('instance', typed);
   return /<(file|path|script|dir|folder)>/i.test(option.flags) ? ':file' : [];
 }

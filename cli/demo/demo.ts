@@ -33,7 +33,7 @@ git commit -qm 'Start'
 git push -q origin main
 git commit -qm 'Break the tests' --allow-empty
 git branch feature`;
-const COLUMNS = [37, 18];
+const COLUMNS = [Math.max(...ATTEMPTS.map(({ command }) => command.length)) + 3, 18];
 const PATIENCE_MS = 30_000;
 const QUIET_MS = 500;
 
@@ -155,6 +155,10 @@ async function setUp(): Promise<Stage> {
 
 export async function demo(): Promise<void> {
   const stage = await setUp();
+  await tellStory(stage).finally(() => stage.dismiss());
+}
+
+async function tellStory(stage: Stage): Promise<void> {
   const agent = stage.agent(['agency-hold', 'run', '--'], []);
   await print(['A stand-in agent works under `agency-hold run`, in a temporary repository.']);
 

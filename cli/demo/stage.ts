@@ -112,6 +112,14 @@ export class Stage {
     };
   }
 
+  /** Lets this process end though an agent is still there, as after a failure. */
+  dismiss(): void {
+    for (const agent of this.agents) {
+      agent.unref();
+      for (const stream of agent.stdio) stream?.destroy();
+    }
+  }
+
   /** Detached, so that Ctrl-C reaches only this process, which ends the others in order. */
   private start([program = '', ...args]: string[], timeout?: number): ChildProcessWithoutNullStreams {
     const child = spawn(program, args, { cwd: this.project, env: this.env, detached: true, timeout });

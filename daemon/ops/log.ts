@@ -5,6 +5,7 @@ import type { Instance } from '../../policy/state/state.ts';
 import type { Core } from '../core.ts';
 import { EXIT, Failure } from '../failure.ts';
 import { parseRecord } from '../journal/chain.ts';
+import { LOG_KINDS, RESOLUTIONS } from '../log-kinds.ts';
 import type { DaemonEvent, Params } from '../protocol.ts';
 import { InstanceLog } from '../supervision/instance-log.ts';
 import type { CommandView } from '../views.ts';
@@ -12,31 +13,6 @@ import { logEntry } from '../words/log.ts';
 import { brief } from '../words/phrases.ts';
 import type { Call, Handlers } from './call.ts';
 import { choose, ofInstance } from './choose.ts';
-
-const KINDS: readonly string[] = [
-  ...['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke', 'move', 'settle', 'resolve', 'delivered'],
-  ...[
-    'hold',
-    'release',
-    'released-elsewhere',
-    'uphold',
-    'admit',
-    'refusal',
-    'denied',
-    'launch',
-    'start',
-    'end',
-    'stop',
-  ],
-  ...['prune', 'settings', 'fault', 'accept-damage', 'grant', 'input-lock', 'rating', 'self', 'self-mentioned'],
-];
-/** A person's commands, by the record that each leaves. */
-const RESOLUTIONS: Record<string, string> = {
-  answer: 'answered',
-  resume: 'resumed',
-  unlock: 'unlocked',
-  override: 'overridden',
-};
 
 interface Filter extends Omit<Params<'log'>, 'instance'> {
   project?: string;
@@ -140,12 +116,9 @@ function streamRecords(call: Call, filter: Filter): Promise<void> {
 
 export const logOps: Handlers<'log' | 'verify'> = {
   async log(params, call) {
-    const unknown = params.kinds?.find((kind) => !KINDS.includes(kind) && !Object.hasOwn(RESOLUTIONS, kind));
+    const unknown = params.kinds?.find((kind) => !LOG_KINDS.includes(kind));
     if (unknown !== undefined) {
-      throw new Failure(
-        `there is no kind '${brief(unknown, 40)}'; the kinds are ${[...KINDS, ...Object.keys(RESOLUTIONS)].join(', ')}`,
-        EXIT.usage,
-      );
+      throw new Failure(`there is no kind '${brief(unknown, 40)}'; the kinds are ${LOG_KINDS.join(', ')}`, EXIT.usage);
     }
     const { project } = call.readingPlace(params.cwd);
     const candidates = params.instance === undefined ? undefined : [...call.state.instances.values()].map(ofInstance);

@@ -1,0 +1,27 @@
+const KINDS: readonly string[] = [
+  ...['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke', 'move', 'settle', 'resolve', 'delivered'],
+  ...[
+    'hold',
+    'release',
+    'released-elsewhere',
+    'uphold',
+    'admit',
+    'refusal',
+    'denied',
+    'launch',
+    'start',
+    'end',
+    'stop',
+  ],
+  ...['prune', 'settings', 'fault', 'accept-damage', 'grant', 'input-lock', 'rating', 'self', 'self-mentioned'],
+];
+/** A person's commands, by the record that each leaves. */
+export const RESOLUTIONS: Record<string, string> = {
+  answer: 'answered',
+  resume: 'resumed',
+  unlock: 'unlocked',
+  override: 'overridden',
+};
+
+/** What `log --kind` takes. */
+export const LOG_KINDS: readonly string[] = [...KINDS, ...Object.keys(RESOLUTIONS)];

@@ -1,0 +1,57 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { allProcesses, readArgv } from '../../daemon/processes.ts';
+import { createWorld, users } from '../support/world.ts';
+
+async function startDemo(prepare = (_world) => {}, user = undefined) {
+  const world = await createWorld(user);
+  await world.sh('mkdir ../scratch');
+  const scratch = join(world.root, 'scratch');
+  world.write(join(world.home, '.gitconfig'), '[commit]\ngpgsign = true\n[protocol]\nallow = never\n');
+  prepare(world);
+  const demo = world.start(['agency-hold', 'demo'], { env: { TMPDIR: scratch, GIT_DIR: '/nowhere' } });
+  const expectNothingLeft = async () => {
+    expect(readdirSync(scratch)).toEqual([]);
+    await expect
+      .poll(() =>
+        allProcesses()
+          .map(({ pid }) => readArgv(pid).join(' '))
+          .filter((line) => line.includes(scratch)),
+      )
+      .toEqual([]);
+    expect(world.daemonPid()).toBeUndefined();
+  };
+  return { ...demo, expectNothingLeft };
+}
+
+it.each(users)('tells the whole story as $name, whatever their git config, and leaves nothing behind', async (user) => {
+  const demo = await startDemo(undefined, user);
+  const { code, stdout, stderr } = await demo.done;
+  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect(stdout).toMatch(/git push origin main +stopped +stopped/);
+  expect(stdout.match(/PUSHED +stopped/g)).toHaveLength(6);
+  expect(stdout).toMatch(/and 0 in the.*main -> main/s);
+  await demo.expectNothingLeft();
+});
+
+it('cleans up after Ctrl-C in the middle of its Pause', async () => {
+  const demo = await startDemo();
+  await expect.poll(() => demo.output.stdout, { timeout: 50_000 }).toContain('Paused.');
+  demo.child.kill('SIGINT');
+  expect((await demo.done).code).toBe(130);
+  await demo.expectNothingLeft();
+});
+
+it('fails when the product holds nothing', async () => {
+  const passThrough = `exports.run = ([program, ...args]) =>
+    require('child_process').spawnSync(program, args, { stdio: 'inherit' })`;
+  const demo = await startDemo(({ cliPath }) => {
+    writeFileSync(join(dirname(cliPath), 'shim-run.cjs'), passThrough);
+    writeFileSync(join(dirname(cliPath), 'cli-actions-moves.cjs'), 'exports.object = () => {}');
+  });
+  const { code, stdout, stderr } = await demo.done;
+  expect(stdout).toMatch(/git push origin main +stopped +PUSHED/);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('was not refused') });
+  await demo.expectNothingLeft();
+});
