@@ -39,3 +39,15 @@ export function isHandOff(argv: readonly string[]): boolean {
   const needed = SERVICES.get(name);
   return needed === undefined || args.some((arg) => needed.test(arg));
 }
+
+const ALWAYS_DETACHED = /^(at|batch|systemd-run|sbatch|qsub|tmux|screen|crontab|systemctl|pm2|kubectl|oc)$/;
+const DETACHING = /^(-[it]*d[it]*|--detach(=true)?|start|restart)$|\b(nohup|setsid|tmux|screen)\b|&\s*$/;
+
+/** Whether what this command began may go on after the command has ended by itself. */
+export function isDetachedHandOff(argv: readonly string[]): boolean {
+  if (!isHandOff(argv)) return false;
+  const name = basename(argv[0] ?? '');
+  return (
+    ALWAYS_DETACHED.test(name) || argv.some((arg) => DETACHING.test(arg) || (name === 'ssh' && /^-\w*f\w*$/.test(arg)))
+  );
+}

@@ -7,6 +7,7 @@ import type { StopReport } from '../../policy/state/records.ts';
 import { blockingMoves, type Demand, mustStayFrozen } from '../../policy/state/standing.ts';
 import type { Subject } from '../../policy/types.ts';
 import type { Book } from '../judge/judge.ts';
+import { recordedLine } from '../masking.ts';
 import { readEnviron, sameProcess } from '../processes.ts';
 import { isClosed } from './answer.ts';
 import { type Enforcer, merged, processView } from './enforcer.ts';
@@ -67,13 +68,25 @@ function conversation({ roles }: Supervision, tree: TreeProcess[], callers: numb
 }
 
 function killReport(killed: TreeProcess[], running: TreeProcess[], frozen: TreeProcess[] = []): StopReport {
-  const handedOff = killed.filter(({ argv }) => isHandOff(argv)).map((each) => processView(each).command);
   return {
     killed: killed.map(processView),
     frozen: frozen.map(processView),
     running: running.map(processView),
-    handedOff,
+    handedOff: [],
   };
+}
+
+/** A script's process shows its interpreter, so its exec is what says which program it is. */
+function handOffsIn({ execs }: Supervision, processes: TreeProcess[]): string[] {
+  return processes.flatMap((each) => {
+    const known = execs.get(each.pid);
+    const { argv } = known && sameProcess(known.caller, each) ? known : each;
+    return isHandOff(argv) ? recordedLine(argv) : [];
+  });
+}
+
+function withHandOffs(supervision: Supervision, report: StopReport, killed: TreeProcess[]): StopReport {
+  return { ...report, handedOff: [...new Set([...supervision.detached, ...handOffsIn(supervision, killed)])] };
 }
 
 /** Kills what `choose` picks from a frozen tree, and looks again until it picks nothing. */
@@ -121,22 +134,13 @@ export async function meetDemand(
   supervision.newWork.letFinish([]);
   const tree = await freeze(supervision, enforcer);
   // The end itself comes once the record is on disk.
-  if (demand === 'end') return killReport(tree, []);
+  if (demand === 'end') return withHandOffs(supervision, killReport(tree, []), tree);
   const talking = conversation(supervision, tree, callers);
   const { killed, left } = await killChosen(enforcer, tree, (each) => each.filter(({ pid }) => !talking.has(pid)));
-  if (demand === 'freeze') {
-    const isFrozen = ({ pid, state }: TreeProcess): boolean => talking.has(pid) && STOPPED.test(state);
-    return killReport(
-      killed,
-      left.filter((each) => !isFrozen(each)),
-      left.filter(isFrozen),
-    );
-  }
+  const isFrozen = ({ pid, state }: TreeProcess): boolean => demand === 'freeze' && talking.has(pid) && STOPPED.test(state);
+  const running = left.filter((each) => (demand === 'freeze' ? !isFrozen(each) : !talking.has(each.pid)));
   await thawIfDue(supervision, enforcer);
-  return killReport(
-    killed,
-    left.filter(({ pid }) => !talking.has(pid)),
-  );
+  return withHandOffs(supervision, killReport(killed, running, left.filter(isFrozen)), killed);
 }
 
 function execOf({ execs }: Supervision, each: TreeProcess): Subject {
@@ -191,7 +195,7 @@ export async function stopHeldWork(
     const { killed, left } = await killChosen(enforcer, tree, () => doomed);
     const stillThere = (each: TreeProcess): boolean =>
       !callers.includes(each.pid) && [...offenders, ...doomed].some((other) => sameProcess(other, each));
-    return killReport(killed, left.filter(stillThere));
+    return { ...killReport(killed, left.filter(stillThere)), handedOff: handOffsIn(supervision, killed) };
   } finally {
     await thawIfDue(supervision, enforcer);
   }

@@ -1,5 +1,6 @@
 // One live instance: what the daemon knows of it beyond the journal, and its lines to the gate and the shim.
 import { EventEmitter, once } from 'node:events';
+import { isDetachedHandOff } from '../../policy/hand-offs.ts';
 import { hostProfile } from '../../policy/host-profiles/index.ts';
 import { NewWork } from '../../policy/state/new-work.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
@@ -22,6 +23,7 @@ const KEPT_NOTICES = 5;
 const KEPT_ALERTS = 20;
 /** The person may run a line or two of their own before the model does. */
 const LINES_BEFORE_DOUBT = 3;
+const KEPT_HAND_OFFS = 20;
 
 export interface Services {
   home: string;
@@ -43,6 +45,8 @@ export class Supervision {
   readonly execs = new Map<number, Exec>();
   /** When each kind of refusal was last explained, by process. */
   readonly explained = new Map<string, number>();
+  /** The latest commands that left work with an outside service. */
+  detached: string[] = [];
   /** What the agent could not be told when it happened. */
   notices: Notice[] = [];
   frozen = false;
@@ -145,6 +149,8 @@ export class Supervision {
       refused: refused || undefined,
       housekeeping: (role.wrapper || role.role !== 'command') && !refused ? true : undefined,
     };
+    if (!refused && isDetachedHandOff(exec.argv))
+      this.detached = [...this.detached, row.command].slice(-KEPT_HAND_OFFS);
     this.commands.add(row);
     this.services.onCommand({ ...row, instance: this.instance.id });
   }

@@ -56,9 +56,13 @@ describe.each(users)('Pause, as $name', (user) => {
     const world = await createWorld(user);
     world.write(`${world.bin}/ssh`, '#!/bin/bash\necho $$ > ../ssh\nsleep 300\n', 0o755);
     const agent = await startPuppet(world);
+    world.write(`${world.bin}/docker`, '#!/bin/sh\n', 0o755);
+    await agent.do('docker run -d server; docker run finished; docker ps');
     agent.do('ssh builder make all');
     await processAt(world, '../ssh');
-    expect((await world.cli('pause')).stdout).toMatch(/still running[\s\S]*ssh builder make all/i);
+    await world.cli('pause');
+    const [{ move }] = (await world.json('status')).waiting;
+    expect(move.report.handedOff).toEqual(['docker run -d server', 'ssh builder make all']);
   });
 
   test('by a person: the agent hears what was killed at its next contact', async () => {
