@@ -137,7 +137,8 @@ export async function meetDemand(
   if (demand === 'end') return withHandOffs(supervision, killReport(tree, []), tree);
   const talking = conversation(supervision, tree, callers);
   const { killed, left } = await killChosen(enforcer, tree, (each) => each.filter(({ pid }) => !talking.has(pid)));
-  const isFrozen = ({ pid, state }: TreeProcess): boolean => demand === 'freeze' && talking.has(pid) && STOPPED.test(state);
+  const isFrozen = ({ pid, state }: TreeProcess): boolean =>
+    demand === 'freeze' && talking.has(pid) && STOPPED.test(state);
   const running = left.filter((each) => (demand === 'freeze' ? !isFrozen(each) : !talking.has(each.pid)));
   await thawIfDue(supervision, enforcer);
   return withHandOffs(supervision, killReport(killed, running, left.filter(isFrozen)), killed);
