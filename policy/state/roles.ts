@@ -53,7 +53,7 @@ export class Roles {
   private readonly profile: HostProfile | undefined;
   /** The start time of each helper that has yet to leave the host's session, by pid. */
   private readonly earlyHelpers = new Map<number, number>();
-  /** What the model wrote, by session. */
+  /** What the model wrote, by the pid of its shell. */
   private readonly lines = new Map<number, string>();
   private hostSession: number | undefined;
 
@@ -89,27 +89,24 @@ export class Roles {
       this.sessions.set(caller.sid, session);
       this.onChange(session);
     }
-    if (role === 'command') return { role, text, ...this.wrapping(profile, exec, text, known === undefined) };
+    if (text !== undefined) keep(this.lines, caller.pid, text);
+    if (role === 'command') return text === undefined ? { role, ...this.wrapping(profile, exec) } : { role, text, housekeeping: false };
     const isHelper = role === 'helper' || (role === 'host' && profile.isHelper(path, argv));
     if (isHelper && role === 'host') keep(this.earlyHelpers, caller.pid, caller.start);
     return { role, housekeeping: isHelper || profile.isHousekeeping(path, argv, leaderStart !== undefined) };
   }
 
   /** A sandbox hands a line on through further shells. They carry the text that was judged and listed already. */
-  private wrapping(
-    profile: HostProfile,
-    { caller, path, argv, cwd }: Exec,
-    text: string | undefined,
-    isNewSession: boolean,
-  ): Pick<ExecRole, 'housekeeping' | 'wrapper'> {
-    const line = text ?? this.lines.get(isNewSession ? caller.parentSid : caller.sid);
-    if (line === undefined) this.lines.delete(caller.sid);
-    else keep(this.lines, caller.sid, line);
-    if (text !== undefined || line === undefined) return { housekeeping: false };
+  private wrapping(profile: HostProfile, { caller, path, argv, cwd }: Exec): Pick<ExecRole, 'housekeeping' | 'wrapper'> {
     const isHelper = profile.isHelper(path, argv);
-    const purpose = (isHelper || readShellArgv(argv)) && profile.shellPurpose(argv, cwd, true);
-    const repeats = Boolean(purpose && purpose.role === 'command' && purpose.text === line);
-    return { housekeeping: repeats, wrapper: repeats || isHelper };
+    const shell = readShellArgv(argv);
+    if (!isHelper && !shell) return { housekeeping: false };
+    const purpose = profile.shellPurpose(argv, cwd, true);
+    const text = purpose.role === 'command' ? purpose.text : undefined;
+    // The sandbox's first process leads a session and never execs, so its layers cannot be found by session.
+    const candidates = text === shell?.text ? [this.lines.get(caller.pid)] : [...this.lines.values()];
+    const repeats = text !== undefined && candidates.includes(text);
+    return { housekeeping: repeats, wrapper: repeats || isHelper || profile.isHousekeeping(path, argv, false) };
   }
 
   private sessionRole(sid: number, leaderStart: number | undefined): Role | undefined {

@@ -63,10 +63,10 @@ test("Codex keeps the user's instructions and -c, runs only the hooks that they 
   expect(await stage.person('log', '--commands')).not.toContain('trusted');
 });
 
-test("Gemini CLI keeps the user's hooks and context, also when they list the extensions to use", async () => {
+test("Gemini CLI keeps the user's hooks and context, and needs no approval for our tools", async () => {
   const stage = await createStage(gemini, { hooks: { BeforeTool: marking('hook') } });
   stage.world.write('GEMINI.md', THEIRS);
-  const agent = stage.start({ args: ['-e', 'theirs', '--allowed-mcp-server-names', 'other'] });
+  const agent = stage.start({ args: ['-e', 'theirs', '--allowed-mcp-server-names', 'other'], mode: ['-p', 'go'] });
   await expectBoth(stage, agent);
   await agent.finish();
   expect(marked(stage.world, 'hook')).toBe(true);

@@ -122,8 +122,8 @@ const gemini = {
     });
     return { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true' };
   },
-  headless: ['-p', 'go'],
-  fullScreen: ['-i', 'go'],
+  headless: ['--approval-mode', 'yolo', '-p', 'go'],
+  fullScreen: ['--approval-mode', 'yolo', '-i', 'go'],
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   background: (command) => ({ tool: 'run_shell_command', input: { command, is_background: true } }),
   write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),

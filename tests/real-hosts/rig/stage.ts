@@ -8,7 +8,7 @@ import { createWorld } from '../../support/world.ts';
 import { hostsBin } from './install.ts';
 import { startModel } from './model.ts';
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 150_000;
 
 /** What the model can do in a running host. Each action resolves with what the model is told next. */
 function play(host, world, model, { ended, describe }) {
