@@ -90,14 +90,18 @@ export class Roles {
       this.onChange(session);
     }
     if (text !== undefined) keep(this.lines, caller.pid, text);
-    if (role === 'command') return text === undefined ? { role, ...this.wrapping(profile, exec) } : { role, text, housekeeping: false };
+    if (role === 'command')
+      return text === undefined ? { role, ...this.wrapping(profile, exec) } : { role, text, housekeeping: false };
     const isHelper = role === 'helper' || (role === 'host' && profile.isHelper(path, argv));
     if (isHelper && role === 'host') keep(this.earlyHelpers, caller.pid, caller.start);
     return { role, housekeeping: isHelper || profile.isHousekeeping(path, argv, leaderStart !== undefined) };
   }
 
   /** A sandbox hands a line on through further shells. They carry the text that was judged and listed already. */
-  private wrapping(profile: HostProfile, { caller, path, argv, cwd }: Exec): Pick<ExecRole, 'housekeeping' | 'wrapper'> {
+  private wrapping(
+    profile: HostProfile,
+    { caller, path, argv, cwd }: Exec,
+  ): Pick<ExecRole, 'housekeeping' | 'wrapper'> {
     const isHelper = profile.isHelper(path, argv);
     const shell = readShellArgv(argv);
     if (!isHelper && !shell) return { housekeeping: false };
