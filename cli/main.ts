@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../daemon/failure.ts';
-import { say } from './output.ts';
+import { notice, say } from './output.ts';
 import { buildProgram } from './program.ts';
 
 function describe(error: unknown): string {
@@ -25,7 +25,8 @@ export async function main(given: string[]): Promise<void> {
   // For `check`, 0 and 1 are verdicts, which no failure may pass for.
   const failureExit = args[0] === 'check' ? EXIT.usage : undefined;
   const report = (error: unknown): void => {
-    say(describe(error));
+    if (isFailure(error) && error.exit === EXIT.refused) process.stderr.write(notice(error.message));
+    else say(describe(error));
     process.exitCode = failureExit ?? (isFailure(error) ? error.exit : EXIT.failed);
   };
   const crash = (error: unknown): never => {

@@ -1,4 +1,4 @@
-import { plainJson, plainLine } from '../daemon/plain-text.ts';
+import { plainBlock, plainJson, plainLine } from '../daemon/plain-text.ts';
 
 /** A line of output that is already safe to print. In a pair, the text's later lines align under its first. */
 export type Line = string | [lead: string, text: string];
@@ -39,6 +39,16 @@ export interface JsonOption {
 
 export function printAs<T>(options: JsonOption, value: T, render: (value: T) => Line[]): Promise<void> {
   return options.json ? printJson(value) : print(render(value));
+}
+
+/** The daemon's own words, for stderr. They may run to several lines, and every later one is indented. */
+export function notice(text: string): string {
+  return `agency-hold: ${plainBlock(
+    text
+      .replace(/^agency-hold: /, '')
+      .replaceAll('\n  ', '\n')
+      .trimEnd(),
+  )}\n`;
 }
 
 /** One line on stderr. */

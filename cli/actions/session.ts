@@ -1,7 +1,7 @@
 import { type Client, callerContext, connect } from '../../daemon/client.ts';
 import { EXIT, Failure } from '../../daemon/failure.ts';
-import { plainBlock } from '../../daemon/plain-text.ts';
 import type { Notice } from '../../daemon/views.ts';
+import { notice } from '../output.ts';
 
 /** The longest that a timer can be set for. */
 export const NO_TIMEOUT = 2 ** 31 - 1;
@@ -27,8 +27,7 @@ export function target(id: string | undefined): { cwd: string; id?: string } {
 
 /** The daemon's own words on stderr. Resolves to whether they were written. */
 export function tell(text: string): Promise<boolean> {
-  const message = `agency-hold: ${plainBlock(text.replace(/^agency-hold: /, '').trimEnd())}\n`;
-  return new Promise((resolve) => process.stderr.write(message, (error) => resolve(!error)));
+  return new Promise((resolve) => process.stderr.write(notice(text), (error) => resolve(!error)));
 }
 
 export async function markDelivered(client: Client, notices: Notice[]): Promise<void> {
@@ -38,6 +37,6 @@ export async function markDelivered(client: Client, notices: Notice[]): Promise<
 
 export async function passOn(client: Client, notices: Notice[]): Promise<void> {
   const written: Notice[] = [];
-  for (const notice of notices) if (await tell(notice.text)) written.push(notice);
+  for (const each of notices) if (await tell(each.text)) written.push(each);
   await markDelivered(client, written);
 }

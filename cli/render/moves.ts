@@ -1,6 +1,6 @@
 import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../../daemon/views.ts';
 import { type Line, paint } from '../output.ts';
-import { ago, author, field, localTime, prose, shortId, spaced } from './words.ts';
+import { ago, author, count, field, localTime, prose, shortId, spaced } from './words.ts';
 
 const DEALINGS: Record<InboxAction, (id: string) => string> = {
   answer: (id) => `answer ${id} TEXT`,
@@ -72,6 +72,7 @@ function nextSteps({ id, move, actions }: InboxItem): string[] {
 
 function inboxItemLines(item: InboxItem): Line[] {
   const id = shortId(item.id);
+  const refusals = item.holds.reduce((sum, hold) => sum + hold.refusals, 0);
   const elsewhere = item.holds.find((hold) => hold.releasedElsewhere)?.releasedElsewhere;
   return [
     ...(item.move ? moveLines(item.move) : [`${paint('bold', `Hold ${id}`)}  ${ago(item.at)}`]),
@@ -79,6 +80,7 @@ function inboxItemLines(item: InboxItem): Line[] {
       'holds',
       item.holds.flatMap((hold) => hold.summary),
     ),
+    ...field('refused', refusals > 0 ? count(refusals, 'attempt') : undefined),
     ...field('note', elsewhere && `the holds file says that ${elsewhere.by} released it`),
     ...field('project', item.project),
     ...field(

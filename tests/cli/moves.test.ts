@@ -98,7 +98,8 @@ it('locks only on a final decline, until a person unlocks', async () => {
   await world.agent(`agency-hold decline --approach --hold 'rm -rf docs'; touch ../went-on; agency-hold decline no`);
   expect(world.read('../went-on')).toBe('');
   expect(await world.json('list')).toMatchObject([{ value: 'rm -rf docs' }]);
-  expect((await world.agent('true')).code).toBe(77);
+  const retry = await world.agent('true');
+  expect(retry).toMatchObject({ code: 77, stderr: expect.stringMatching(/^agency-hold: .*(\n {2}\S.*)+\n$/) });
   expect((await world.cli('unlock')).stdout).toContain('unlocked');
   expect((await world.agent('true')).code).toBe(0);
 });
