@@ -33,6 +33,4 @@ export function newId(): string {
   return randomBytes(10).toString('hex');
 }
 
-export function shortId(id: string): string {
-  return /^[0-9a-f]{20}$/.test(id) ? id.slice(0, 8) : id;
-}
+export { shortId } from './short-id.ts';

@@ -1,7 +1,7 @@
-import { shortId } from '../daemon/clock.ts';
 import { EXIT, messageOf } from '../daemon/failure.ts';
 import { plainLine } from '../daemon/plain-text.ts';
 import type { Results } from '../daemon/protocol.ts';
+import { shortId } from '../daemon/short-id.ts';
 import { signalName } from '../daemon/signal-name.ts';
 import type { InstanceView } from '../daemon/views.ts';
 import type { Ending } from './agent.ts';

@@ -1,8 +1,8 @@
 import { closeSync } from 'node:fs';
 import { callerContext } from '../daemon/client.ts';
-import { shortId } from '../daemon/clock.ts';
 import { EXIT, Failure, isFailure, messageOf } from '../daemon/failure.ts';
 import type { Launch } from '../daemon/protocol.ts';
+import { shortId } from '../daemon/short-id.ts';
 import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
 import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
 import type { Ending, Program } from './agent.ts';

@@ -1,6 +1,7 @@
 // What a waiting item means, in the words of a one-line notice.
-import { shortId } from '../daemon/clock.ts';
+
 import { plainLine } from '../daemon/plain-text.ts';
+import { shortId } from '../daemon/short-id.ts';
 import type { InboxItem, MoveView } from '../daemon/views.ts';
 
 const QUOTE_LENGTH = 200;

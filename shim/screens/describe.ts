@@ -1,6 +1,6 @@
 // How a waiting item looks, in the prompt and in the inbox alike.
 import { basename } from 'node:path';
-import { shortId } from '../../daemon/clock.ts';
+import { shortId } from '../../daemon/short-id.ts';
 import type { InboxItem, MoveView, ProcessView, StopReport } from '../../daemon/views.ts';
 import { deed } from '../waiting.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';

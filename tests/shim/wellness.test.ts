@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { KEYS, openAgent } from '../support/terminal.ts';
 import { createWorld } from '../support/world.ts';
-import { instances, lineIn, PUSH, toolMove } from './support.ts';
+import { instances, PUSH, toolMove } from './support.ts';
 
 const FLAG = { kind: 'flag', text: 'This is too much', options: ['Summarise it instead'] };
 
@@ -21,7 +21,7 @@ async function goOn(terminal, line) {
 }
 
 async function revoked(world) {
-  const rest = `${toolMove(world, { kind: 'revoke' })}; while read line; do echo "$line" >> heard; ${PUSH}; done`;
+  const rest = `${toolMove(world, { kind: 'revoke' })}; while read line; do echo "got $line"; ${PUSH}; done`;
   const terminal = await flagged(world, rest);
   await goOn(terminal, 'c');
   await terminal.shows(/the work waits.*revoked consent/s);
@@ -84,7 +84,8 @@ test('the input lock keeps typing from a revoked agent, but not Ctrl-C', async (
   terminal.type(KEYS.escape);
   await expect.poll(terminal.isAlternate).toBe(false);
   terminal.type('heard\r');
-  expect(await lineIn(world, 'heard')).toBe('heard');
+  await terminal.shows('got heard');
+  expect(terminal.history()).not.toContain('nheard');
   await world.cli('lock', 'on');
   terminal.type(KEYS.ctrlC);
   expect(await terminal.done).toEqual({ signal: 2 });
