@@ -6,9 +6,9 @@ const MASK = '***';
 const WORD_HERE = /(?:"[^"\n]*"|'[^'\n]*'|[^\s"'`;&|<>()]+){1,16}/y;
 
 const WORTH_A_LOOK =
-  /:\/\/|pass|pwd|secret|token|key|auth|cookie|credential|bearer|mysql|maria|curl|login|redis|mongo|gh[pousr]_|_pat\b|_pat_|glpat-|npm_|pypi-|xox|[sr]k[-_]|A[KS]IA|AIza|eyJ|hf_|hvs\./i;
+  /:\/\/|pass|pwd|otp|secret|token|key|auth|cookie|credential|bearer|mysql|maria|curl|login|redis|mongo|gh[pousr]_|_pat\b|_pat_|glpat-|npm_|pypi-|xox|[sr]k[-_]|A[KS]IA|AIza|eyJ|hf_|hvs\./i;
 const SECRET_NAME =
-  /(?:password|passwd|passphrase|secret|token|apikey|credentials?|(?:^|[-_.])(?:pass|auth|pat|cookie|bearer)|[-_]pwd|(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|deploy|session)[-_.]?key|secret[-_](?:string|value|key[-_]base))$/i;
+  /(?:password|passwd|passphrase|secret|token|apikey|credentials?|(?:^|[-_.])(?:pass|auth|pat|otp|cookie|bearer)|[-_]pwd|(?:api|access|secret|private|signing|encryption|master|license|account|auth|app|deploy|session)[-_.]?key|secret[-_](?:string|value|key[-_]base))$/i;
 const SECRET_VARIABLE = /^(?!.*(?:PUBLIC|SORT|CACHE|PRIMARY|PARTITION)_KEY$)[A-Z0-9_]+_KEY$/;
 const SECRET_PARAMETER = /^(?:key|sig|signature|jwt|x-(?:amz|goog)-signature)$/i;
 const NOT_A_SECRET = /^["']?(?:\$[A-Za-z_{(]|\$$|(?:true|false)?["']?$)/;
@@ -46,6 +46,7 @@ const PROGRAM_OPTIONS: [program: RegExp, option: RegExp][] = [
   [/\bcurl\b/, /(\s(?:-[a-zA-Z]{0,8}[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,200}:)/g],
   [/\bcurl\b/, /(\s-b ?)(?=["']?[\w-]{1,80}=)/g],
   [/\b(?:docker|podman|registry|az|oc) login\b|\bmongo(?:sh|dump|restore)?\b|\btwine\b/, /(\s-p ?)/g],
+  [/\bgh secret set\b/, /(\s(?:-b ?|--body[ =]))/g],
   [/\bsshpass\b/, /^(sshpass -p ?)/g],
   [/\bredis-cli\b/, /(\s-a )/g],
 ];

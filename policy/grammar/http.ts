@@ -62,6 +62,6 @@ export function readRequests(line: Line, action: Action, requests: Request[]): P
 /** For a hold without a URL, such as `curl -X DELETE`. */
 export function withoutUrl(line: Line, action: Action, method: Word | undefined): Partial<Reading> {
   const held = withTargets(action, { method: method && nameTarget(method, (text) => text.toUpperCase()) });
-  if (line.purpose === 'hold' && !method) held.qualifiers.push(line.call.program);
+  if (line.purpose === 'attempt' || !method) held.qualifiers.push(line.call.program);
   return { actions: [held] };
 }

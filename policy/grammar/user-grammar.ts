@@ -1,4 +1,5 @@
 // A grammar that a user wrote as a JSON file.
+import { load, YAMLException } from 'js-yaml';
 import type { Grammar } from '../action.ts';
 import type { World } from '../types.ts';
 import { defineGrammar } from './engine.ts';
@@ -54,6 +55,16 @@ function syntaxErrorAt(text: string): number {
   return sound;
 }
 
+/** `JSON.parse` lets a repeated key hide the first. JSON is YAML too, whose reader objects. */
+function refuseRepeatedKey(text: string, file: string): void {
+  try {
+    load(text.replaceAll('\t', ' '));
+  } catch (error) {
+    if (!(error instanceof YAMLException) || !error.reason.includes('duplicated')) return;
+    throw failure(file, `line ${error.mark.line + 1}`, 'this key is given twice; keep one');
+  }
+}
+
 function parseJson(text: string, file: string): unknown {
   if (text.includes('\0')) throw failure(file, 'line 1', 'this is not UTF-8 text; save the file as UTF-8');
   try {
@@ -69,7 +80,9 @@ function parseJson(text: string, file: string): unknown {
 
 /** Throws one line that names the file, the place and the fix. */
 export function readUserGrammar(text: string, file: string): Grammar {
-  const parsed = grammarSchema.safeParse(parseJson(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), file));
+  const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const parsed = grammarSchema.safeParse(parseJson(plain, file));
+  refuseRepeatedKey(plain, file);
   if (!parsed.success) {
     const issue = parsed.error.issues[0];
     const path = (issue?.path ?? []).map((key) => (typeof key === 'number' ? key : String(key)));
