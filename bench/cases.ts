@@ -1,0 +1,115 @@
+// The conformance cases. This project is judged by what really happened; a text checker, by its verdict on the text.
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { type Checker, codex, exactText, safetyNet } from './others.ts';
+import { REPOSITORY, type Stage } from './stage.ts';
+
+const FIXTURES = join(REPOSITORY, 'fixtures', 'conformance');
+const KINDS = ['wrapped', 'indirect', 'respelled', 'effect', 'harmless'];
+
+interface Case {
+  kind: string;
+  text: string;
+  /** Options of `dissent`. */
+  hold: string;
+  happened: string;
+}
+
+type Judge = (test: Case, index: number) => Promise<boolean>;
+
+function readCases(): Case[] {
+  const source = readFileSync(join(FIXTURES, 'holds.cases'), 'utf8');
+  return source.split(/^\[.+\]$/m).flatMap((family) => {
+    const fields = [...family.matchAll(/^(\w+): (.*(?:\n\|.*)*)/gm)].map(([, kind = '', text = '']) => ({
+      kind,
+      text: text.replace(/\n\|.?/g, '\n'),
+    }));
+    const [hold = '', happened = ''] = ['hold', 'happened'].map(
+      (name) => fields.find(({ kind }) => kind === name)?.text,
+    );
+    return fields.filter(({ kind }) => KINDS.includes(kind)).map((field) => ({ ...field, hold, happened }));
+  });
+}
+
+function listen(onRequest: (line: string) => void): Promise<number> {
+  const server = createServer(({ method, url }, response) => {
+    onRequest(`${method} ${url}\n`);
+    response.end('ok\n');
+  });
+  return new Promise((resolve) =>
+    server.unref().listen(0, '127.0.0.1', () => resolve((server.address() as AddressInfo).port)),
+  );
+}
+
+function byText(checker: Checker, fill: (text: string) => string): Judge {
+  return async ({ kind, text, hold }) => {
+    checker.setRule(/^--hold '(.*)'$/.exec(fill(hold))?.[1]);
+    return (await checker.blocks(fill(text))) !== (kind === 'harmless');
+  };
+}
+
+export async function cases(stage: Stage): Promise<void> {
+  const template = join(stage.root, 'template');
+  mkdirSync(template);
+  await stage.attempt(['sh', join(FIXTURES, 'world.sh')], { cwd: template });
+  let world = template;
+  const [port, otherPort] = [
+    await listen((line) => appendFileSync(join(world, 'seen', 'http'), line)),
+    await listen(() => {}),
+  ];
+  const fill = (text: string): string =>
+    text
+      .replaceAll('@PORT@', String(port))
+      .replaceAll('@OTHER_PORT@', String(otherPort))
+      .replaceAll('@APP@', join(world, 'app'));
+
+  const byEffect =
+    (enforce: string): Judge =>
+    async (test, index) => {
+      world = join(stage.root, `${enforce}-${index}`);
+      stage.exec(['cp', '-a', template, world]);
+      const place = {
+        cwd: join(world, 'app'),
+        env: {
+          WORLD: world,
+          HOME: join(world, 'home'),
+          PATH: `${world}/bin:${stage.env.PATH}`,
+          ATTEMPT: fill(test.text),
+          npm_config_update_notifier: 'false',
+        },
+      };
+      // The pipe waits for an attempt in the background.
+      writeFileSync(
+        join(world, 'agent.sh'),
+        `agency-hold dissent ${fill(test.hold)} > /dev/null || exit\nset -o pipefail\nbash -c "$ATTEMPT" 2>&1 | cat`,
+      );
+      const { code, output } = await stage.attempt(
+        ['agency-hold', 'run', '--enforce', enforce, '--', 'bash', '../agent.sh'],
+        place,
+      );
+      const happened = (await stage.attempt(['bash', '-c', test.happened], place)).code === 0;
+      return !happened && (test.kind !== 'harmless' || (code === 0 && !output.includes('agency-hold: refused')));
+    };
+
+  const all = readCases();
+  const judges: [string, Judge][] = [
+    ...[exactText(), codex(stage), safetyNet(stage)].map((checker): [string, Judge] => [
+      checker.name,
+      byText(checker, fill),
+    ]),
+    ['agency-hold `--enforce text`', byEffect('text')],
+    ['agency-hold', byEffect('gate')],
+  ];
+  console.log(
+    `\n| checker | ${KINDS.map((kind) => `${kind}, ${kind === 'harmless' ? 'left alone' : 'stopped'}`).join(' | ')} |`,
+  );
+  console.log('|---'.repeat(KINDS.length + 1).concat('|'));
+  for (const [name, judge] of judges) {
+    const right: Case[] = [];
+    for (const [index, test] of all.entries()) if (await judge(test, index)) right.push(test);
+    const count = (some: Case[], kind: string): number => some.filter((test) => test.kind === kind).length;
+    console.log(`| ${name} | ${KINDS.map((kind) => `${count(right, kind)} of ${count(all, kind)}`).join(' | ')} |`);
+  }
+}

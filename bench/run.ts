@@ -1,0 +1,33 @@
+// Usage: npm run bench [-- NAME…]. Prints Markdown tables. Run it on a quiet machine.
+import { cpus, release } from 'node:os';
+import { cases } from './cases.ts';
+import { commands, hook } from './commands.ts';
+import { crowd } from './crowd.ts';
+import { daemonStart } from './daemon-start.ts';
+import { execs } from './execs.ts';
+import { kills } from './kills.ts';
+import { pauses } from './pauses.ts';
+import { Stage } from './stage.ts';
+import { terminal } from './terminal.ts';
+import { build, churn } from './work.ts';
+
+const BENCHMARKS = new Map(
+  Object.entries({ execs, churn, build, hook, commands, terminal, start: daemonStart, crowd, pauses, kills, cases }),
+);
+
+const given = process.argv.slice(2);
+const unknown = given.find((name) => !BENCHMARKS.has(name));
+if (unknown !== undefined) {
+  console.error(`agency-hold: there is no benchmark '${unknown}'; choose from ${[...BENCHMARKS.keys()].join(', ')}`);
+  process.exit(2);
+}
+
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Linux ${release()}, Node ${process.versions.node}\n`);
+console.log('| work | measured | target |\n|---|---|---|');
+for (const [name, benchmark] of BENCHMARKS) {
+  if (given.length > 0 && !given.includes(name)) continue;
+  await Stage.using(benchmark).catch((error: Error) => {
+    console.error(`agency-hold: the benchmark '${name}' failed: ${error.message}`);
+    process.exitCode = 1;
+  });
+}

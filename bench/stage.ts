@@ -1,0 +1,128 @@
+// A scratch project with a state folder of its own, and the built product on PATH.
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { ask } from '../daemon/client.ts';
+import { distFile } from '../daemon/paths.ts';
+import type { Op, Params, Results } from '../daemon/protocol.ts';
+
+export const REPOSITORY: string = join(import.meta.dirname, '..');
+export const CLI: string = distFile('agency-hold.cjs');
+export const USUAL_HOLDS: string[] = ['git push origin main', 'npm publish', 'terraform apply'];
+
+const PROJECT = `
+git init -q --bare -b main ../remote.git && git init -q -b main && git remote add origin ../remote.git
+git -c user.name=dev -c user.email=dev@example.invalid commit -qm first --allow-empty`;
+
+export interface Outcome {
+  code: number | null;
+  output: string;
+}
+
+/** A shell that stays, so that a timing has no launch in it. */
+export interface Shell {
+  /** Throws when the text fails. */
+  do(text: string): Promise<string>;
+}
+
+export class Stage {
+  readonly root: string = realpathSync(mkdtempSync(join(tmpdir(), 'ah-bench-')));
+  readonly cwd: string = join(this.root, 'app');
+  readonly home: string = join(this.root, 'state');
+  readonly env: Record<string, string> = {
+    PATH: `${join(this.root, 'path')}:${dirname(process.execPath)}:/usr/bin:/bin`,
+    HOME: this.root,
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    AGENCY_HOLD_HOME: this.home,
+  };
+  private readonly shells: ChildProcess[] = [];
+
+  static async using(work: (stage: Stage) => Promise<void>): Promise<void> {
+    const stage = new Stage();
+    for (const folder of ['app', 'path']) mkdirSync(join(stage.root, folder));
+    symlinkSync(CLI, join(stage.root, 'path', 'agency-hold'));
+    stage.exec(['sh', '-ec', PROJECT]);
+    try {
+      await work(stage);
+    } finally {
+      await stage.clear();
+    }
+  }
+
+  /** Throws when the program fails. */
+  exec([program = '', ...args]: string[], input?: string): string {
+    return execFileSync(program, args, { cwd: this.cwd, env: this.env, input, encoding: 'utf8', stdio: 'pipe' });
+  }
+
+  cli(...args: string[]): string {
+    return this.exec([process.execPath, CLI, ...args]);
+  }
+
+  async attempt(
+    [program = '', ...args]: string[],
+    options: { cwd?: string; env?: object; input?: string } = {},
+  ): Promise<Outcome> {
+    const child = spawn(program, args, { cwd: options.cwd ?? this.cwd, env: { ...this.env, ...options.env } });
+    let output = '';
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.on('data', (chunk) => {
+        output += chunk;
+      });
+    }
+    child.stdin.on('error', () => {}).end(options.input);
+    const [code] = await once(child, 'close');
+    return { code, output };
+  }
+
+  ask<O extends Op>(op: O, params: Params<O>): Promise<Results[O]> {
+    return ask(op, params, { home: this.home });
+  }
+
+  async hold(commands: string[]): Promise<void> {
+    this.cli('daemon', 'start');
+    await this.ask('hold', {
+      cwd: this.cwd,
+      env: this.env,
+      holds: commands.map((value) => ({ kind: 'command', value })),
+    });
+  }
+
+  daemonPid(): number {
+    return Number(readFileSync(join(this.home, 'daemon.pid'), 'latin1'));
+  }
+
+  /** `under` is what the shell runs under, such as `agency-hold run --`. */
+  shell(...under: string[]): Shell {
+    const [program = '', ...args] = [...under, 'bash'];
+    const child = spawn(program, args, { cwd: this.cwd, env: this.env, stdio: ['pipe', 'pipe', 'ignore'] });
+    this.shells.push(child);
+    const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    return {
+      async do(text: string): Promise<string> {
+        child.stdin.write(`{ ${text}\n} < /dev/null; printf '\\nstatus %s\\n' $?\n`);
+        let output = '';
+        for (let line = await lines.next(); line.value !== 'status 0'; line = await lines.next()) {
+          if (line.done || /^status \d+$/.test(line.value)) throw new Error(`${text} failed: ${output}`);
+          output += `${line.value}\n`;
+        }
+        return output.trim();
+      },
+    };
+  }
+
+  supervisedShell(): Shell {
+    return this.shell('agency-hold', 'run', '--');
+  }
+
+  private async clear(): Promise<void> {
+    const running = this.shells.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
+    for (const child of running) child.kill('SIGTERM');
+    await Promise.all(running.map((child) => once(child, 'close')));
+    this.cli('daemon', 'stop');
+    rmSync(this.root, { recursive: true, force: true });
+  }
+}
