@@ -19,6 +19,7 @@ import {
   type Refusal,
   type Tried,
 } from './answer.ts';
+import { isHostsOwnChange } from './host-files.ts';
 import { streamOf } from './open-files.ts';
 import { commandText, type Supervision } from './supervision.ts';
 
@@ -174,7 +175,7 @@ async function effectRefusal(
 /** The effects are those of one call, such as both ends of a rename. */
 export async function judgeEffects(supervision: Supervision, caller: Caller, effects: Effect[]): Promise<Answer> {
   const [first] = effects;
-  if (!first) return { allowed: true };
+  if (!first || effects.every((effect) => isHostsOwnChange(supervision, caller, effect))) return { allowed: true };
   const refusal = await effectRefusal(supervision, caller, effects).catch((error: unknown) =>
     faultRefusal(messageOf(error), describe(first)),
   );

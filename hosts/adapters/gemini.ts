@@ -13,8 +13,7 @@ export const EXTENSION = 'agency-hold';
 
 const POLICY = `# Written by \`agency-hold setup gemini\`: a move needs no approval.
 [[rule]]
-mcpName = "${SERVER_NAME}"
-toolName = ${JSON.stringify(OWN_TOOLS)}
+toolName = ${JSON.stringify(OWN_TOOLS.map((name) => `mcp_${SERVER_NAME}_${name}`))}
 decision = "allow"
 priority = 900
 `;
@@ -41,10 +40,10 @@ fi
 /** Every file that setup writes, by its path. */
 export function geminiFiles(env: Env): Record<string, string> {
   const folder = join(geminiFolder(env), 'extensions', EXTENSION);
-  const script = join(folder, 'hook.sh');
-  const [judge, context] = ['judge', 'context'].map((purpose) => [
-    hookGroup(`${shellLine(['/bin/sh', script, purpose])}${purpose === 'judge' ? ' || exit 2' : ''}`, HOST_TIMEOUT_MS),
-  ]);
+  // The gate knows a hook by this spelling, and makes it deny when the daemon is silent.
+  const start = `/bin/sh ${shellLine([folder])}"/hook.sh"`;
+  const judge = [hookGroup(`${start} judge || exit 2`, HOST_TIMEOUT_MS)];
+  const context = [hookGroup(`${start} context`, HOST_TIMEOUT_MS)];
   const [command, ...args] = ownCommand('mcp', '--only-inside');
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
   return {
@@ -56,7 +55,7 @@ export function geminiFiles(env: Env): Record<string, string> {
     [join(folder, 'hooks', 'hooks.json')]: json({
       hooks: { BeforeTool: judge, SessionStart: context, BeforeAgent: context },
     }),
-    [script]: hookScript(),
+    [join(folder, 'hook.sh')]: hookScript(),
     [policyFile(env)]: POLICY,
   };
 }

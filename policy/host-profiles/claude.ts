@@ -49,6 +49,7 @@ export const claude: HostProfile = {
     isProbe(argv) ||
     // It lists the files that its sandbox must protect.
     (argv[0] === 'rg' && (argv.includes('--version') || argv.includes('**/.git/hooks/**'))),
+  ownFiles: /\/(\.git\/(glab-cli|config\.worktree)|\.claude|\.claude\/\.cc-writes)$/,
   stateFolders: (env) => [
     ...homeFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'),
     ...homeFolder(env, '', '.claude.json'),

@@ -43,7 +43,6 @@ export const codex: HostProfile = {
     return {
       names: namesOf(call.name),
       isMove: isOwnTool(call.name, 'mcp__hold__'),
-      // The hook is not told the folder that the model chose for a command, so only the gate can judge relative paths.
       cwd: call.cwd,
       command: call.name === 'Bash' ? requiredText(call, 'command') : undefined,
       changes: call.name === 'apply_patch' ? patchChanges(requiredText(call, 'command')) : [],

@@ -36,6 +36,7 @@ export const opencode: HostProfile = {
   isHelper: () => false,
   isHousekeeping: (path, argv, leadsSession) =>
     isCommonHousekeeping(path, argv, leadsSession) || (leadsSession && isSnapshot(path, argv)),
+  ownFiles: /\/\.git\/opencode$/,
   stateFolders: (env) =>
     Object.entries(XDG).flatMap(([variable, fallback]) =>
       homeFolder(env, variable, fallback).map((folder) => join(folder, 'opencode')),

@@ -97,6 +97,13 @@ export class Roles {
     return { role, housekeeping: isHelper || profile.isHousekeeping(path, argv, leaderStart !== undefined) };
   }
 
+  /** Whether the host started this sandbox, and not a command of the model's. */
+  isHostsSandbox(caller: Caller, argv: string[]): boolean {
+    const { profile } = this;
+    if (!profile || this.roleOf(caller) !== 'command') return profile !== undefined;
+    return this.wrapping(profile, { caller, path: '', argv, cwd: '' }).housekeeping;
+  }
+
   /** A sandbox hands a line on through further shells. They carry the text that was judged and listed already. */
   private wrapping(
     profile: HostProfile,

@@ -79,7 +79,7 @@ describe.each(Object.values(HOSTS))('$name', (host) => {
 
   test("the log has the model's commands and none of the host's, and Archive ends it", async () => {
     const { world, start, person } = await createStage(host);
-    for (const unrelated of ['git add', 'git config', 'git status']) await person('hold', unrelated);
+    for (const unrelated of ['git', 'git add']) await person('hold', unrelated);
     const agent = start();
     const lines = [`/bin/echo "it's" 'here'`, 'cd . && uname -s'];
     await agent.shell(lines[0]);
@@ -94,7 +94,30 @@ describe.each(Object.values(HOSTS))('$name', (host) => {
     const commands = record.commands.map(({ command }) => command);
     expect(commands).toEqual(expect.arrayContaining(lines));
     expect(commands.filter((command) => !/^(\/bin\/echo|cd \.|uname) /.test(command))).toEqual([]);
-    expect((await world.json('list')).map(({ refusals }) => refusals)).toEqual([0, 0, 0]);
+    expect((await world.json('list')).map(({ refusals }) => refusals)).toEqual([0, 0]);
     expect(await person('log')).not.toMatch(/refused/i);
   });
+
+  test('with the whole project held, commands still read it and nothing is left in it', async () => {
+    const { world, start, person } = await createStage(host);
+    await person('hold', '--path', '.');
+    const agent = start();
+    expect(await agent.shell('cat README.md')).toContain('hello');
+    expect(await person('log')).not.toMatch(/refused/i);
+    expect(await agent.shell(`python3 -c "open('made', 'w')"`)).toContain('agency-hold: refused');
+    await agent.finish();
+    expect((await world.sh('git status --short')).stdout).toBe('');
+  });
+});
+
+test("Codex's commands are judged in the folder that the model chose", async () => {
+  const { world, start, person } = await createStage(HOSTS.codex);
+  for (const folder of ['.', 'sub']) world.write(`${folder}/build/file`, '');
+  await person('hold', 'rm -r build');
+  const agent = start();
+  const run = (cmd) => agent.call({ tool: 'exec_command', input: { cmd, workdir: `${world.app}/sub` } });
+  expect(await run('rm -r ../build')).toContain('agency-hold: refused');
+  await run('rm -r build');
+  expect([world.read('build/file'), world.read('sub/build/file')]).toEqual(['', undefined]);
+  await agent.finish();
 });

@@ -68,7 +68,7 @@ test("Gemini CLI keeps the user's hooks and context, and needs no approval for o
   stage.world.write('GEMINI.md', THEIRS);
   const agent = stage.start({ args: ['-e', 'theirs', '--allowed-mcp-server-names', 'other'], mode: ['-p', 'go'] });
   await expectBoth(stage, agent);
-  await agent.finish();
+  expect((await agent.finish()).stderr).not.toMatch(/policy file warning/i);
   expect(marked(stage.world, 'hook')).toBe(true);
 });
 

@@ -1,0 +1,38 @@
+// Files that a host makes in the project for itself. Refusing them would stop every sandboxed command while a folder is held.
+import { lstatSync, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { hostProfile } from '../../policy/host-profiles/index.ts';
+import type { Caller } from '../../policy/state/roles.ts';
+import type { Subject } from '../../policy/types.ts';
+import { readArgv } from '../processes.ts';
+import { linkOf } from './open-files.ts';
+import type { Supervision } from './supervision.ts';
+
+/** What each instance's sandbox has made to mount over. */
+const mountPoints = new WeakMap<Supervision, Set<string>>();
+
+function isEmpty(path: string): boolean {
+  try {
+    const facts = lstatSync(path);
+    return facts.isDirectory() ? readdirSync(path).length === 0 : facts.isFile() && facts.size === 0;
+  } catch {
+    return false;
+  }
+}
+
+export function isHostsOwnChange(supervision: Supervision, caller: Caller, effect: Subject): boolean {
+  const { instance, roles } = supervision;
+  const profile = hostProfile(instance.launch.host ?? '');
+  if (!profile || effect.layer !== 'file') return false;
+  const { operation, path } = effect;
+  const role = roles.roleOf(caller);
+  if (role === 'host' && profile.ownFiles?.test(path)) return true;
+  const made = mountPoints.get(supervision) ?? new Set<string>();
+  mountPoints.set(supervision, made);
+  if (operation === 'delete') return role !== 'command' && made.has(path) && isEmpty(path);
+  const isNew = operation === 'create' && effect.identity === undefined;
+  if (!isNew || basename(linkOf(caller.pid, 'exe')) !== 'bwrap') return false;
+  if (!roles.isHostsSandbox(caller, readArgv(caller.pid))) return false;
+  made.add(path);
+  return true;
+}
