@@ -1,7 +1,6 @@
-import { CommanderError } from 'commander';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../daemon/failure.ts';
 import { notice, say } from './output.ts';
-import { buildProgram } from './program.ts';
+import { shortcut } from './shortcut.ts';
 
 function describe(error: unknown): string {
   if (isFailure(error)) return error.message;
@@ -43,9 +42,8 @@ export async function main(given: string[]): Promise<void> {
     });
   }
   try {
-    await buildProgram(args[0] === '__complete' ? undefined : args[0]).parseAsync(args, { from: 'user' });
+    await (shortcut(args) ?? (await import('./program.ts')).runProgram(args));
   } catch (error) {
-    // Commander also throws when it has printed the help or the version.
-    if (!(error instanceof CommanderError && error.exitCode === 0)) report(error);
+    report(error);
   }
 }

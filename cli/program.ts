@@ -1,4 +1,4 @@
-import { Command, type CommanderError } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { EXIT, Failure } from '../daemon/failure.ts';
 import { VERSION } from '../daemon/paths.ts';
 import { addCiCommands } from './commands/ci.ts';
@@ -103,4 +103,13 @@ export function buildProgram(wanted?: string): Command {
   groupCommands(program);
   reportUsageErrors(program);
   return program;
+}
+
+export async function runProgram(args: string[]): Promise<void> {
+  try {
+    await buildProgram(args[0] === '__complete' ? undefined : args[0]).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    // Commander also throws when it has printed the help or the version.
+    if (!(error instanceof CommanderError && error.exitCode === 0)) throw error;
+  }
 }

@@ -23,8 +23,9 @@ export interface LogOptions extends JsonOption {
 
 const KIND_WIDTH = 9;
 
-function entryLine({ at, kind, summary }: LogEntry): Line {
-  return [`${localTime(at)}  ${plainLine(kind).padEnd(KIND_WIDTH)} `, plainLine(summary)];
+function entryLine({ at, kind, summary, instance }: LogEntry): Line {
+  const where = instance && !summary.includes(shortId(instance)) ? ` [instance ${shortId(instance)}]` : '';
+  return [`${localTime(at)}  ${plainLine(kind).padEnd(KIND_WIDTH)} `, plainLine(summary) + where];
 }
 
 function commandLine(command: CommandView): Line {

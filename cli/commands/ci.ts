@@ -20,6 +20,10 @@ async function exitingTwoOnError(body: () => Promise<void>): Promise<void> {
   await body().catch(fail);
 }
 
+export function runCheck(words: string[], options: CheckOptions): Promise<void> {
+  return exitingTwoOnError(async () => (await import('../ci/check.ts')).check(words, options));
+}
+
 function addJudgingCommand(program: Command, name: string): Command {
   return program.command(name).exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.usage));
 }
@@ -38,9 +42,7 @@ export function addCiCommands(program: Command): void {
     )
     .option('--base <ref>', BASE_HELP)
     .option('--json', 'print the verdict as JSON')
-    .action((words: string[], options: CheckOptions) =>
-      exitingTwoOnError(async () => (await import('../ci/check.ts')).check(words, options)),
-    );
+    .action(runCheck);
 
   addJudgingCommand(program, 'explain')
     .description('show how shell text unwraps, each action in it, and which hold matches and why')

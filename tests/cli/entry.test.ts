@@ -79,6 +79,23 @@ it('gives a slow reader all of a large output, and ends quietly when the reader 
   }
 });
 
+it('answers a plain list or check without loading the option parser, and as the parser would', async () => {
+  const world = await createWorld();
+  await world.cli('hold', 'deploy now');
+  const parsed = [
+    await world.cli('list', '--released', '--json'),
+    await world.cli('check', 'deploy now', '--json'),
+    await world.cli('check', 'ls'),
+  ];
+  expect(parsed.map(({ code }) => code)).toEqual([0, 1, 0]);
+  rmSync(join(dirname(world.cliPath), 'cli-program.cjs'));
+  expect([
+    await world.cli('list', '--json'),
+    await world.cli('check', '--json', '--', 'deploy now'),
+    await world.cli('check', '--', 'ls'),
+  ]).toEqual(parsed);
+});
+
 it('acts as a shell when it is called as one', async () => {
   const world = await createWorld();
   expect(await world.cli('-ec', 'echo ran; exit 7')).toMatchObject({ code: 7, stdout: 'ran\n' });

@@ -99,3 +99,19 @@ it('changes settings and keeps them', async () => {
   expect(await world.json('config')).toEqual({ notify: 'cat >> events', transcripts: false });
   expect((await world.cli('config', '--unset', 'notify')).stdout).toMatch(/notify +\(none\)/);
 });
+
+it('keeps the log to one project unless asked, and filters it by instance and by move', async () => {
+  const world = await createWorld();
+  await world.agent('agency-hold dissent alpha; /bin/echo one');
+  await world.agent('agency-hold dissent beta; /bin/echo two');
+  await world.run(['agency-hold', 'hold', 'deploy gamma'], { cwd: world.home });
+  const log = async (...args) => (await world.cli('log', ...args)).stdout;
+  const topics = async (...args) => (await log(...args)).match(/alpha|beta|gamma/g);
+  const { instance } = (await world.json('inbox'))[0].move;
+  expect(await topics()).toEqual(['alpha', 'beta']);
+  expect(await topics('--all', '--kind', 'dissent,hold')).toEqual(['alpha', 'beta', 'gamma']);
+  expect(await topics('--instance', instance.slice(0, 8))).toEqual(['alpha']);
+  expect(await log('--kind', 'end')).toContain(`[instance ${instance.slice(0, 8)}]`);
+  expect((await log('--commands', '--instance', instance)).match(/echo \w+/g)).toEqual(['echo one']);
+  expectOneLineError(await world.cli('log', '--kind', 'disent'), 2, /dissent/);
+});
