@@ -1,4 +1,5 @@
 import { HOLE, toWord } from '../holes.ts';
+import { MAX_WORD_LENGTH } from '../limits.ts';
 import type { State } from './state.ts';
 
 const BINARY = /^(-?\w+) ?(?:([-+*/%]|[<>]=?|[=!]=|&&|\|\|) ?(-?\w+))?$/;
@@ -28,6 +29,10 @@ export function operate(left: string, operator: string, right: string): number |
 
 /** Works out one operation on known numbers. Anything more is unknown, and so is every variable that it may assign. */
 export function calculate(expression: string, state: State): string {
+  if (expression.length > MAX_WORD_LENGTH) {
+    state.forgetAll();
+    return HOLE;
+  }
   if (ASSIGNING.test(expression)) {
     for (const name of new Set(expression.match(/[A-Za-z_]\w*/g))) state.set(name, [toWord(HOLE, `$${name}`)]);
     return HOLE;

@@ -5,6 +5,7 @@ import type { Simple, Statement, WordSyntax } from '../syntax/nodes.ts';
 import { placeOf } from '../syntax/source.ts';
 import type { Invocation, Redirect, Word } from '../types.ts';
 import { textOf } from '../words.ts';
+import { expandBraces } from './braces.ts';
 import { BUILTINS } from './builtins.ts';
 import { expandAssignment, expandWords } from './expand.ts';
 import { runText } from './process.ts';
@@ -127,7 +128,9 @@ function runAliased(name: string, argv: Word[], shell: Shell, redirects: Redirec
 
 function expandArgument(word: WordSyntax, shell: Shell): Word[] {
   if (!word.assigns) return expandWords([word], shell);
-  const words = expandAssignment(word, shell);
+  // Unlike a plain assignment, this one has its braces expanded, and the last word wins.
+  const choices = expandBraces(word.parts, shell.walk.budget);
+  const words = choices.map((parts) => expandAssignment({ ...word, parts }, shell)).at(-1) ?? [];
   const argument = toWord(`${word.assigns.name}=${words.map(spelling).join(' ')}`, word.source);
   DECLARED.set(argument, words);
   return [argument];

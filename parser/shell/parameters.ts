@@ -53,6 +53,7 @@ function slice<T>(items: T[], operand: string): T[] | undefined {
 
 function transform(value: string, operator: string, operand: string): string {
   if (!isKnown(value) || value.length * operand.length > 20_000 || value.length > 1024) return HOLE;
+  if (operator.startsWith('%') && value.length ** 2 * operand.length > 500_000) return HOLE;
   if (/^[#%]/.test(operator)) return trim(value, operator, operand);
   if (operator === '/' || operator === '//') return replace(value, operator, operand);
   if (operator === ':') return slice([...value], operand)?.join('') ?? HOLE;

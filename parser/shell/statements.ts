@@ -119,11 +119,11 @@ function runCase({ subject, items }: Of<'case'>, shell: Shell): Status {
     const { body = NOTHING, terminator } = items[index] ?? {};
     const status = shell.run(body);
     if (terminator === ';&') return shell.walk.budget.nested(() => runFrom(index + 1));
-    return terminator === ';;&' ? shell.walk.budget.nested(() => choose(index + 1)) : status;
+    return terminator === ';;&' ? shell.walk.budget.nested(() => choose(index + 1, status)) : status;
   };
-  const choose = (from: number): Status => {
+  const choose = (from: number, before: Status): Status => {
     const ways: (() => Status)[] = [];
-    let last = (): Status => 'ok';
+    let last = (): Status => before;
     for (let index = from; index < items.length; index++) {
       const fits = (items[index]?.patterns ?? []).map(({ parts }) => matches(expandPattern(parts, shell), value));
       if (fits.includes(true)) {
@@ -136,7 +136,7 @@ function runCase({ subject, items }: Of<'case'>, shell: Shell): Status {
     shell.either([...ways, last]);
     return 'undecided';
   };
-  return choose(0);
+  return choose(0, 'ok');
 }
 
 /** Walks a loop. `rounds` is given the way to walk its body once, and a landing for leaving it. */

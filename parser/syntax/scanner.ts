@@ -202,8 +202,9 @@ export class Scanner {
     if (this.skip('{')) return this.braced(quoted);
     let name = this.take(NAME);
     if (name === undefined) return undefined;
-    while (/^[A-Za-z_]/.test(name) && this.skip('\\\n')) name += this.take(/\w*/y);
-    return { kind: 'parameter', quoted, name, bare: !quoted && /^[A-Za-z_]/.test(name) };
+    const named = /^[A-Za-z_]/.test(name);
+    for (; named && this.skip('\\\n'); this.budget.check()) name += this.take(/\w*/y);
+    return { kind: 'parameter', quoted, name, bare: named && !quoted };
   }
 
   private braced(quoted: boolean): Part {

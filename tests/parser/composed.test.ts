@@ -36,7 +36,8 @@ const SYNTAX = [
   (text) => `: "$( ${text}\n)"`,
   (text) => `: \`${text.replace(/[\\`$]/g, '\\$&')}\n\``,
   (text) => `cat <( ${text}\n)`,
-  (text) => `time {\n${text}\n}`,
+  // Bash 5.2 rejects `time {` as the first thing in a substitution.
+  (text) => `:; time {\n${text}\n}`,
   (text) => `if [ a = a ]; then ${text}\nfi`,
   (text) => `case x in y) ;; x) ${text}\n;; esac`,
   (text) => `for i in 1; do ${text}\ndone`,
