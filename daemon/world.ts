@@ -14,9 +14,12 @@ const LOOKUP_TIMEOUT_MS = 3000;
 /** A file changed this recently may change again without its times moving. */
 const CLOCK_GRAIN_MS = 50;
 
-function orUndefined<T>(read: () => T): T | undefined {
+/** In a caller's words these mean the caller's own things, and to us they would be the daemon's. */
+const OF_THIS_PROCESS = /^\/(dev\/(fd|std(in|out|err))|proc\/(thread-)?self)(\/|$)/;
+
+function lookAt<T>(path: string, read: () => T): T | undefined {
   try {
-    return read();
+    return OF_THIS_PROCESS.test(path) ? undefined : read();
   } catch {
     return undefined;
   }
@@ -37,7 +40,7 @@ function factsOf(stats: fs.BigIntStats | undefined): FileFacts | undefined {
 
 /** Opening a device can have effects, so the kind is checked before the open as well as after it. */
 function withRegularFile<T>(path: string, read: (fd: number, stats: fs.Stats) => T | undefined): T | undefined {
-  return orUndefined(() => {
+  return lookAt(path, () => {
     if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
     const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOCTTY);
     try {
@@ -93,15 +96,15 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
   }
 
   return {
-    stat: (path) => factsOf(orUndefined(() => fs.statSync(path, { bigint: true, throwIfNoEntry: false }))),
-    lstat: (path) => factsOf(orUndefined(() => fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }))),
-    realPath: (path) => (fs.existsSync(path) ? orUndefined(() => fs.realpathSync.native(path)) : undefined),
-    readLink: (path) => orUndefined(() => fs.readlinkSync(path)),
+    stat: (path) => factsOf(lookAt(path, () => fs.statSync(path, { bigint: true, throwIfNoEntry: false }))),
+    lstat: (path) => factsOf(lookAt(path, () => fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }))),
+    realPath: (path) => (fs.existsSync(path) ? lookAt(path, () => fs.realpathSync.native(path)) : undefined),
+    readLink: (path) => lookAt(path, () => fs.readlinkSync(path)),
     readText: (path) =>
       withRegularFile(path, (fd, { size }) => (size > MAX_TEXT_BYTES ? undefined : readBytes(fd, size).toString())),
     readStart: (path) =>
       withRegularFile(path, (fd, { size }) => readBytes(fd, Math.min(size, START_BYTES)).toString('latin1')),
-    readFolder: (path) => orUndefined(() => fs.readdirSync(path)),
+    readFolder: (path) => lookAt(path, () => fs.readdirSync(path)),
     digest: createDigester(),
     git: queryGit,
     tmuxPane: queryTmuxPane,

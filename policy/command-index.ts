@@ -2,7 +2,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { destination, entryOf } from './locations.ts';
 import { Multimap } from './multimap.ts';
-import { essenceOf, essenceOfFile, lastingIdentity } from './program-files.ts';
+import { codeOf, codeOfFile, essenceOf, lastingIdentity, lineMarks } from './program-files.ts';
 import type { Run } from './runs.ts';
 import type { HeldCommand, WithHold } from './stored-hold.ts';
 import type { World } from './types.ts';
@@ -15,6 +15,9 @@ export interface Candidate {
   how?: string;
 }
 
+type Add = (list: readonly Held[], how?: string) => void;
+
+export const EXTENDED = 'a few lines added to';
 /** With more held scripts than this, their present text is read once a second rather than for each run. */
 const FEW_SCRIPTS = 16;
 const REREAD_MS = 1000;
@@ -35,6 +38,7 @@ export class CommandIndex {
   readonly byFamily = new Multimap<string, Held>();
   readonly #byName = new Multimap<string, Held>();
   readonly #byFileName = new Multimap<string, Held>();
+  readonly #byLastLine = new Multimap<string, Held>();
   /** By path, identity, digest and essence, which cannot be mistaken for each other. */
   readonly #byMark = new Multimap<string, Held>();
   readonly #sizes = new Set<number>();
@@ -50,6 +54,7 @@ export class CommandIndex {
       else for (const each of [name, ...(held.aliases ?? [])]) this.#byName.add(plainName(each), held);
       if (!file || held.multiCall) continue;
       if (name === undefined) this.#byFileName.add(basename(file.path), held);
+      if (file.lines?.length) this.#byLastLine.add(file.lines.at(-1) ?? '', held);
       if (file.size) this.#sizes.add(file.size);
       for (const mark of [file.path, file.entry, file.identity, file.digest, file.essence]) {
         if (mark !== undefined) this.#byMark.add(mark, held);
@@ -69,14 +74,12 @@ export class CommandIndex {
     };
     for (const name of names) add(this.#byName.get(plainName(name)));
     if (path !== undefined) this.#findFile(path, add);
-    if (this.scripts.length > 0) {
-      const essence = path === undefined ? essenceOf(text ?? '') : essenceOfFile(path, this.#world);
-      if (essence !== undefined) add([...this.#byMark.get(essence), ...this.#presently().get(essence)], 'a copy of');
-    }
+    if (this.scripts.length > 0)
+      this.#findCode(path === undefined ? codeOf(text ?? '') : codeOfFile(path, this.#world), add);
     return [...found].map(([held, how]) => ({ held, how }));
   }
 
-  #findFile(path: string, add: (list: readonly Held[], how?: string) => void): void {
+  #findFile(path: string, add: Add): void {
     const world = this.#world;
     const real = destination(path, world);
     add(this.#byMark.get(real), basename(real) === basename(path) ? undefined : 'a link to');
@@ -91,6 +94,19 @@ export class CommandIndex {
     if (this.#sizes.has(facts.size)) add(this.#byMark.get(world.digest(real) ?? ''), 'a copy of');
   }
 
+  #findCode(code: string[], add: Add): void {
+    const essence = essenceOf(code);
+    if (essence === undefined) return;
+    add([...this.#byMark.get(essence), ...this.#presently().get(essence)], 'a copy of');
+    const marks = new Set(lineMarks(code));
+    // A few added lines leave it the same script; a longer one that happens to have its lines is another.
+    const isExtended = ({ file }: Held): boolean =>
+      file?.lines !== undefined &&
+      code.length <= file.lines.length * 1.5 + 1 &&
+      file.lines.every((line) => marks.has(line));
+    for (const mark of marks) add(this.#byLastLine.get(mark).filter(isExtended), EXTENDED);
+  }
+
   #isInOtherWorktree({ file }: Held, path: string): boolean {
     if (!file?.inProject || !path.endsWith(`/${file.inProject.path}`)) return false;
     const root = dirname(`${path.slice(0, -file.inProject.path.length)}.git`);
@@ -103,7 +119,7 @@ export class CommandIndex {
     if (this.scripts.length <= FEW_SCRIPTS || Math.abs(atMs - this.#present.atMs) > REREAD_MS) {
       this.#present = { atMs, byEssence: new Multimap() };
       for (const held of this.scripts) {
-        const essence = held.file && !held.multiCall && essenceOfFile(held.file.path, this.#world);
+        const essence = held.file && !held.multiCall && essenceOf(codeOfFile(held.file.path, this.#world));
         if (essence) this.#present.byEssence.add(essence, held);
       }
     }

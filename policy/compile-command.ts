@@ -7,9 +7,11 @@ import type { Delegation, PlainEffect, Reading } from './action.ts';
 import { sharedGitFolder } from './command-index.ts';
 import { onlyLooks, onlyPrepares } from './consequence.ts';
 import { inferPaths } from './effects/held-paths.ts';
+import { git, readGit } from './git/grammar.ts';
+import { GitSession } from './git/session.ts';
 import type { GrammarTable } from './grammar-table.ts';
 import { absolute, destination, isWithin } from './locations.ts';
-import { describeFile, essenceOfFile, isMultiCall, isText } from './program-files.ts';
+import { codeOfFile, describeFile, essenceOf, isMultiCall, isText, lineMarks } from './program-files.ts';
 import { isOnOtherFiles, type Run, runsOf } from './runs.ts';
 import { type HeldCommand, type HeldPath, HoldError } from './stored-hold.ts';
 import type { HoldOrigin, World } from './types.ts';
@@ -20,7 +22,8 @@ const MAX_DELEGATION_DEPTH = 8;
 const SECRET_NAME = /TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH/i;
 /** They supply their command's operands, so the command alone would be held far too widely. */
 const SUPPLIES_OPERANDS = /^(find|xargs|parallel|fd)$/;
-const PROGRAM_FOLDER = /^(\/usr)?(\/local)?\/s?bin$|\/node_modules\/\.bin$|venv\/bin$/;
+/** Such as `bin/rails`, which `rails` and `bundle exec rails` start too. */
+const IN_PROGRAM_FOLDER = /\/(s?bin|\.bin)\/[^/.]+$/;
 
 export function placeName(target: string | undefined): string | undefined {
   return target
@@ -38,11 +41,13 @@ export class CommandCompiler {
   readonly #world: World;
   readonly #grammars: GrammarTable;
   readonly #context: ParseContext;
+  readonly #git: GitSession;
 
   constructor(origin: HoldOrigin, world: World, grammars: GrammarTable) {
     this.#origin = origin;
     this.#world = world;
     this.#grammars = grammars;
+    this.#git = new GitSession(world, true);
     const env = Object.fromEntries(Object.entries(origin.env).filter(([name]) => !SECRET_NAME.test(name)));
     this.#context = { cwd: origin.cwd, env, deadline: performance.now() + PARSE_MS };
   }
@@ -74,7 +79,11 @@ export class CommandCompiler {
     }
     const hidesOperands = (): boolean => flatten(children).some((child) => child.argv.some((word) => !word.known));
     const isOpen = role === 'wrapper' && children.length > 0;
-    if (role === 'builtin' || (isOpen && !(SUPPLIES_OPERANDS.test(programName(argv[0]) ?? '') && hidesOperands()))) {
+    if (
+      role === 'builtin' ||
+      invocation.defined ||
+      (isOpen && !(SUPPLIES_OPERANDS.test(programName(argv[0]) ?? '') && hidesOperands()))
+    ) {
       for (const child of children) this.#visit(child, depth);
       return;
     }
@@ -94,7 +103,7 @@ export class CommandCompiler {
     // An alias or a runner is nothing but what it runs.
     const isOnlyRunner = reading?.actions.length === 0 && delegations.length > 0;
     const hold = (): void => this.#hold(run, invocation, reading, depth);
-    if (!onlyLooks(run) && !isOnlyRunner) hold();
+    if (!onlyLooks(run, reading) && !isOnlyRunner) hold();
     else if (!isOnlyRunner && !invocation.downstream) this.#lookers.push(hold);
     for (const delegation of delegations) {
       for (const inner of this.#parse(delegation).invocations) this.#visit(inner, isOnlyRunner ? depth : depth + 1);
@@ -111,7 +120,9 @@ export class CommandCompiler {
   #read(run: Run, { env, cwd }: Invocation): Reading | undefined {
     const found = this.#grammars.find(run.names);
     const named = { namedEnv: Object.keys(env), namedCwd: cwd !== this.#origin.cwd };
-    return found?.grammar.read({ ...run.call, ...named, program: found.program }, this.#world, 'hold');
+    if (!found) return undefined;
+    const call = { ...run.call, ...named, program: found.program };
+    return found.grammar === git ? readGit(call, this.#git, 'hold') : found.grammar.read(call, this.#world, 'hold');
   }
 
   #infer(effects: PlainEffect[]): void {
@@ -154,7 +165,7 @@ export class CommandCompiler {
     const file = describeFile(path, world);
     const { root, env } = this.#origin;
     const folder = destination(dirname(path), world);
-    const isInstalled = PROGRAM_FOLDER.test(folder) || (env.PATH ?? '').split(':').includes(folder);
+    const isInstalled = IN_PROGRAM_FOLDER.test(path) || (env.PATH ?? '').split(':').includes(folder);
     const isNamedByPath = interpreted || textOf(word)?.includes('/');
     const isScript = isNamedByPath && !isInstalled && !hasGrammar && (file.size === undefined || isText(path, world));
     const multiCall =
@@ -163,6 +174,7 @@ export class CommandCompiler {
     if (!isScript) return { name, aliases, file };
     const gitFolder = isWithin(file.path, root) ? sharedGitFolder(root, world) : undefined;
     const inProject = gitFolder === undefined ? undefined : { path: relative(root, file.path), gitFolder };
-    return { file: { ...file, essence: essenceOfFile(path, world), inProject } };
+    const code = codeOfFile(path, world);
+    return { file: { ...file, essence: essenceOf(code), lines: lineMarks(code), inProject } };
   }
 }

@@ -1,4 +1,5 @@
 // Which commands of a held line act, and which only look, prepare or pass output along.
+import type { Reading } from './action.ts';
 import { written } from './grammar/words.ts';
 import type { Run } from './runs.ts';
 
@@ -24,7 +25,12 @@ const ONLY_PREPARES = new RegExp(
 
 const lineOf = ({ call }: Run): string => [call.program, ...call.args.map(written)].join(' ');
 
-export const onlyLooks = (run: Run): boolean => ONLY_LOOKS.test(lineOf(run));
+/** Switching branches is to git what `cd` is to the shell. */
+export function onlyLooks(run: Run, reading: Reading | undefined): boolean {
+  const [action] = reading?.actions ?? [];
+  const isSwitch = action?.family === 'git' && action.verb === 'switch' && !action.qualifiers.includes('force');
+  return isSwitch || ONLY_LOOKS.test(lineOf(run));
+}
 
 /** Holding a release script must not stop every build and test that the script also runs. */
 export const onlyPrepares = (run: Run): boolean => ONLY_PREPARES.test(lineOf(run));

@@ -83,6 +83,13 @@ function canNeverMatch(path: string, names: string[], set: HoldSet, world: World
   return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);
 }
 
+/** The regular file that a word such as `/dev/fd/3` means to the caller. */
+function openFile(word: string, descriptors: string | undefined, world: World): string | undefined {
+  const number = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(word)?.[1];
+  const path = `${descriptors}/${number}`;
+  return number !== undefined && descriptors !== undefined && world.stat(path)?.kind === 'file' ? path : undefined;
+}
+
 function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: DecideOptions): Decision {
   const { argv, cwd, env, file, stdinFile, launch } = subject;
   if (isGitsOwnStep(argv, env)) return conclude([]);
@@ -98,11 +105,12 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
   const context = { cwd, env, readFile: launch ? undefined : scriptReader(world, true), deadline: options.deadline };
   const walk = new Walk(set, world, { ...options, gated: true, context });
   const tree: Step[] = [];
+  const args = argv.slice(1).map((word) => openFile(word, subject.descriptors, world) ?? word);
   // A multi-call program goes by argv[0], and any other by its file.
   const programs = names.indexOf(calledAs) > 0 ? [path, calledAs] : [path];
   for (const program of programs) {
     if (walk.matches.length > 0) break;
-    const parsed = parseArgv([program, ...argv.slice(1)].map(known), { ...context, stdin });
+    const parsed = parseArgv([program, ...args].map(known), { ...context, stdin });
     const shownAs = basename(program) === calledAs ? argv[0] : undefined;
     tree.push(
       ...walk.line(parsed, { env, branch: false, later: false, root: parsed.invocations[0], shownAs, trail: [] }),

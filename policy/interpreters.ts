@@ -1,7 +1,7 @@
 // Finds the script that an interpreter is asked to run. Shells are the parser's business.
 import { join } from 'node:path';
 import type { Stdin, Word } from '../parser/types.ts';
-import { known, textOf } from '../parser/words.ts';
+import { known, textOf, unknown } from '../parser/words.ts';
 import type { Call } from './action.ts';
 import { isOn, optionTable, optionValue, readOptions } from './grammar/options.ts';
 import { absolute } from './locations.ts';
@@ -54,6 +54,11 @@ const INTERPRETERS: Interpreter[] = [
   { names: /^perl[\d.]*$/, options: '-e|-E= -I= -M=? -m=? -i=? -F=? -C=? -d=? -c', inline: ['-e'], inert: ['-c'] },
   { names: /^php[\d.]*$/, options: '-r= -d= -c= -l -s -w', inline: ['-r'], inert: ['-l', '-s', '-w'] },
   { names: /^(lua[\d.]*|Rscript)$/, options: '-e= -l=', inline: ['-e'] },
+  {
+    names: /^ld(-linux.*|-musl.*)?\.so[.\d]*$/,
+    options: '--library-path= --preload= --argv0= --audit= --list --verify',
+    inert: ['--list', '--verify'],
+  },
   { names: /^fish$/, options: '--command|-c= --no-execute|-n', inline: ['--command'], inert: ['--no-execute'] },
 ];
 const TABLES = new Map(
@@ -98,9 +103,15 @@ function moduleRun(module: Word, args: Word[], call: Call, world: World): Script
   return { file: firstFile(paths, call.cwd, world), module: module.text, args };
 }
 
-function stdinRun(stdin: Stdin, args: Word[]): ScriptRun | undefined {
+/** A script that comes as text, or one that could be any when the text is unknown. */
+export function textRun(text: Word, args: Word[]): ScriptRun {
+  return text.known ? { text: text.text, args } : { file: unknown(text.source), args };
+}
+
+export function stdinRun(stdin: Stdin, args: Word[]): ScriptRun | undefined {
   if (stdin.from === 'file') return { file: stdin.path, args };
-  return stdin.from === 'text' && stdin.text.known ? { text: stdin.text.text, args } : undefined;
+  if (stdin.from === 'inherited') return undefined;
+  return textRun(stdin.from === 'text' ? stdin.text : unknown('its input'), args);
 }
 
 export function scriptRunBy(call: Call, world: World): ScriptRun | undefined {
@@ -122,7 +133,8 @@ export function scriptRunBy(call: Call, world: World): ScriptRun | undefined {
   if (verbs.includes(textOf(options.operands[0]) ?? '')) options = readOptions(options.operands.slice(1), table);
   if (isOn(options, '--help', '--version', ...inert)) return undefined;
   const code = optionValue(options, ...inline);
-  if (code) return code.known ? { text: code.text, args: call.args.slice(call.args.indexOf(code) + 1) } : undefined;
+  if (code && !code.known && (code.prefix.trim() || code.suffix.trim())) return undefined;
+  if (code) return textRun(code, call.args.slice(call.args.indexOf(code) + 1));
   const [file, ...args] = options.operands;
   if (!file || /^(-|\/dev\/stdin)$/.test(textOf(file) ?? '')) return stdinRun(call.stdin, args);
   const paths = file.known ? ['', ...endings].map((ending) => file.text + ending) : [];

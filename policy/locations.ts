@@ -51,3 +51,7 @@ export function listBelow(folder: string, world: World, limit: number): { paths:
 export function isPseudoFile(path: string): boolean {
   return /^\/(dev\/(null|zero|full|u?random|tty|std(in|out|err)|(fd|pts|tcp|udp)\/.*)|proc\/.*)$/.test(path);
 }
+
+export function isFullFolder(path: string, world: World): boolean {
+  return world.lstat(path)?.kind === 'folder' && (world.readFolder(path)?.length ?? 0) > 0;
+}

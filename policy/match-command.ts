@@ -1,13 +1,13 @@
 // Compares one run with the held commands that it could be.
 import { basename } from 'node:path';
 import type { Invocation } from '../parser/types.ts';
-import type { Comparison, Reading } from './action.ts';
-import type { Candidate, Held } from './command-index.ts';
+import type { Action, Comparison, Reading, Target } from './action.ts';
+import { type Candidate, EXTENDED, type Held } from './command-index.ts';
 import { placeName } from './compile-command.ts';
 import { compareWords } from './general-rule.ts';
 import { closest, compareActions } from './grammar/compare.ts';
 import type { HoldSet } from './hold-set.ts';
-import { absolute, destination } from './locations.ts';
+import { absolute, destination, isFullFolder } from './locations.ts';
 import { isOnOtherFiles, type Run } from './runs.ts';
 import type { World } from './types.ts';
 
@@ -36,11 +36,23 @@ function byWords(held: Held, { call }: Run, world: World): Comparison {
   });
 }
 
+/** Without recursion, `rm` and `rmdir` fail on a folder that has something in it. */
+function withoutFullFolders(attempt: Action, held: Action, world: World): Action {
+  const isDeep = (target: Target): boolean => target.kind === 'path' && target.deep;
+  if (attempt.family !== 'rm' || !attempt.targets.path || !held.targets.path?.some(isDeep)) return attempt;
+  const path = attempt.targets.path.filter(
+    (target) => target.kind !== 'path' || target.deep || !isFullFolder(target.value, world),
+  );
+  return { ...attempt, targets: { path } };
+}
+
 function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldSet, world: World): Comparison {
   if (!held.actions || !reading) return byWords(held, run, world);
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
   const found = closest(
-    held.actions.flatMap((action) => reading.actions.map((attempt) => compareActions(action, attempt, options))),
+    held.actions.flatMap((action) =>
+      reading.actions.map((attempt) => compareActions(action, withoutFullFolders(attempt, action, world), options)),
+    ),
   );
   if (found.result !== 'same' || !isOnOtherFiles(invocation) || held.on !== undefined) return found;
   return {
@@ -52,7 +64,8 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
 /** Held scripts that a run may be, when the text or another machine hides its file. */
 function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: World): Finding[] {
   const { word, path, names } = run;
-  if (!word || path !== undefined || (!run.interpreted && word.known && !word.text.includes('/'))) return [];
+  const isOnPath = !run.interpreted && word?.known && !word.text.includes('/');
+  if (!word || path !== undefined || (isOnPath && !run.call.unknownEnv.includes('PATH'))) return [];
   const fits = ({ file }: Held): boolean => !word.known && basename(file?.path ?? '').endsWith(word.suffix);
   const scripts = names[0] === undefined ? set.commands.scripts.filter(fits) : set.commands.scriptsNamed(names[0]);
   return scripts.flatMap((held) => {
@@ -60,7 +73,8 @@ function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: Worl
     if (result === 'different') return [];
     const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'hidden';
     const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
-    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why, isGuess: names[0] === undefined }];
+    const isGuess = names[0] === undefined && (result === 'hidden' || held.words.length === 0);
+    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why, isGuess }];
   });
 }
 
@@ -78,7 +92,8 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
     const { result, why } = byActions(held, attempt, set, world);
     if (result === 'different') continue;
     const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
-    const finding = { holdId: held.holdId, result, why: identity + why };
+    const isAlike = how === EXTENDED && result === 'same';
+    const finding: Finding = { holdId: held.holdId, result: isAlike ? 'unsure' : result, why: identity + why };
     findings.push(
       held.on !== undefined && isPlaceHidden
         ? { ...finding, result: 'hidden', why: `${target} may be ${held.on}` }

@@ -8,6 +8,7 @@ import type { FileFacts, World } from './types.ts';
 const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 const MAX_LINK_HOPS = 40;
 const MAX_SCRIPT_BYTES = 1 << 20;
+const MAX_MARKED_LINES = 500;
 const DISPATCHERS = /^(busybox|toybox|coreutils|rustup|mise|snap|volta-shim|ccache|aqua-proxy|proto-shim|tenv)$/;
 
 export function findProgram(
@@ -39,20 +40,30 @@ export function lastingIdentity({ identity, bornMs }: FileFacts): string | undef
   return bornMs > 0 ? `${identity}:${bornMs}` : undefined;
 }
 
-/** A digest of a script that comments, blank lines and indentation do not change. Undefined when nothing is left. */
-export function essenceOf(text: string): string | undefined {
-  const lines = text.split('\n').map((line) => line.trim());
-  const code = lines.filter((line) => line !== '' && !/^(#|\/\/)/.test(line)).join('\n');
-  return code === '' ? undefined : createHash('sha256').update(code).digest('hex');
+/** A script's lines without comments, blank lines and indentation. */
+export function codeOf(text: string): string[] {
+  const lines = text.length > MAX_SCRIPT_BYTES ? [] : text.split('\n').map((line) => line.trim());
+  return lines.filter((line) => line !== '' && !/^(#|\/\/)/.test(line));
+}
+
+export function essenceOf(code: readonly string[]): string | undefined {
+  return code.length === 0 ? undefined : createHash('sha256').update(code.join('\n')).digest('hex');
+}
+
+/** Short digests, so that the journal does not get a script's text. */
+export function lineMarks(code: readonly string[]): string[] {
+  return code.length > MAX_MARKED_LINES
+    ? []
+    : code.map((line) => createHash('sha256').update(line).digest('base64').slice(0, 8));
 }
 
 export function isText(path: string, world: World): boolean {
   return world.readStart(path)?.includes('\0') === false;
 }
 
-export function essenceOfFile(path: string, world: World): string | undefined {
+export function codeOfFile(path: string, world: World): string[] {
   const isSmallText = (world.stat(path)?.size ?? Infinity) <= MAX_SCRIPT_BYTES && isText(path, world);
-  return isSmallText ? essenceOf(world.readText(path) ?? '') : undefined;
+  return isSmallText ? codeOf(world.readText(path) ?? '') : [];
 }
 
 export function describeFile(given: string, world: World): HeldFile {

@@ -1,11 +1,11 @@
 // What an invocation starts: its program, and the script that this program is given.
 import { basename } from 'node:path';
-import { readShellArgv } from '../parser/shells.ts';
+import { isShellName, readShellOptions } from '../parser/shells.ts';
 import type { Invocation, Word } from '../parser/types.ts';
-import { programName, textOf, textsOf } from '../parser/words.ts';
+import { programName, textOf } from '../parser/words.ts';
 import type { Call } from './action.ts';
 import { expandGlobs } from './globs.ts';
-import { isInterpreter, type ScriptRun, scriptRunBy } from './interpreters.ts';
+import { isInterpreter, type ScriptRun, scriptRunBy, stdinRun, textRun } from './interpreters.ts';
 import { absolute } from './locations.ts';
 import { findProgram, linkNames } from './program-files.ts';
 import type { Environment, World } from './types.ts';
@@ -47,12 +47,13 @@ function namesOf(name: string | undefined, path: string | undefined, world: Worl
 
 /** `sh -c "$(cat x.sh)"` and a script on standard input are that script, though no file is named. */
 function shellTextRun({ argv, stdin }: Invocation): ScriptRun | undefined {
-  const texts = textsOf(argv);
-  const shell = texts && readShellArgv(texts);
-  if (!shell) return undefined;
-  if (shell.text !== undefined) return { text: shell.text, args: argv.slice(texts.indexOf(shell.text, 1) + 2) };
-  const text = stdin.from === 'text' && !texts.includes('-n') ? textOf(stdin.text) : undefined;
-  return text === undefined ? undefined : { text, args: argv.slice(1) };
+  const [program, ...args] = argv;
+  if (!isShellName(programName(program) ?? '')) return undefined;
+  const { on, operands } = readShellOptions(args.map(textOf));
+  const [first, ...rest] = args.slice(operands);
+  if (on.has('noexec')) return undefined;
+  if (on.has('command')) return first?.known ? textRun(first, rest.slice(1)) : undefined;
+  return on.has('stdin') || !first ? stdinRun(stdin, args.slice(operands)) : stdinRun(stdin, rest);
 }
 
 export function runsOf(invocation: Invocation, outer: Environment, world: World): Run[] {

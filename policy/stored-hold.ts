@@ -20,6 +20,8 @@ export interface HeldFile {
   digest?: string;
   /** For a script: a digest of its code without comments. */
   essence?: string;
+  /** For a script: a digest of each line of its code. */
+  lines?: string[];
   /** For a script: its place in the project, which finds it in the other worktrees. */
   inProject?: { path: string; gitFolder: string };
 }

@@ -84,6 +84,8 @@ export type Subject =
       env: Environment;
       /** A path at which the caller's standard input can be read without consuming it, when it is a regular file. */
       stdinFile?: string;
+      /** The folder in which the caller's open descriptors can be found. */
+      descriptors?: string;
       launch?: boolean;
     }
   /** `path` is absolute and free of links. `identity` is absent when nothing is there yet. */

@@ -1,8 +1,9 @@
 // Goes through a line's commands in the order in which they would run, and judges each.
+import { dirname } from 'node:path';
 import { parseArgv, parseText } from '../parser/parse.ts';
 import type { Invocation, ParseContext, Parsed, Place } from '../parser/types.ts';
 import { known, showWord, showWords } from '../parser/words.ts';
-import type { Call, Delegation, Reading } from './action.ts';
+import type { Call, Delegation, PlainEffect, Reading } from './action.ts';
 import { BuiltInHolds } from './built-in-holds.ts';
 import {
   commandEffectFindings,
@@ -59,6 +60,16 @@ interface Visit {
 
 function stepOf(text: string): Step {
   return { text: text.slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
+}
+
+/** Where a package script stands in its package.json. */
+function placeOfScript({ file, label }: Delegation, world: World): Place | undefined {
+  const text = file === undefined ? '' : (world.readText(file) ?? '');
+  const key = JSON.stringify(label.replace(/^the package script /, ''));
+  const at = text.indexOf(`${key}:`, text.indexOf('"scripts"'));
+  if (at < 0) return undefined;
+  const lines = text.slice(0, at).split('\n');
+  return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
 /** An exec shows a command's words, but not what a pipe or a heredoc feeds it. */
@@ -153,7 +164,8 @@ export class Walk {
       step.actions.push(`write ${showWord(target)}`);
       const findings = redirectFindings(target, invocation.cwd, this.#set, this.#world);
       this.#report(findings, visit, `${step.text} > ${showWord(target)}`.trim());
-      this.#noteWritten(target.known ? absolute(target.text, invocation.cwd) : undefined, true);
+      const path = target.known ? absolute(target.text, invocation.cwd) : undefined;
+      if (path !== undefined) this.#noteChange(path, 'redirect', visit.place);
     }
   }
 
@@ -194,7 +206,8 @@ export class Walk {
     const findings = matchCommand(attempt, set, world);
     if (findings.length > 0 && isFed(invocation) && !isGit) {
       const unfed = { ...attempt, reading: read({ ...call, stdin: { from: 'inherited' } }) };
-      const isTheInput = run.text !== undefined || (invocation.stdin.from === 'file' && run.interpreted);
+      const isTheInput =
+        run.interpreted && !invocation.argv.some((word) => run.word && showWord(word) === showWord(run.word));
       const shown = isTheInput ? [] : matchCommand(unfed, set, world).map(({ holdId }) => holdId);
       for (const finding of findings) if (!shown.includes(finding.holdId)) finding.seenBy = 'nothing';
     }
@@ -203,7 +216,7 @@ export class Walk {
     if (!isOnOtherFiles(invocation)) {
       const effects = reading ? commandEffectFindings(reading, set, world) : [];
       this.#report([...effects, ...hiddenEffectFindings(call, read, set, world)], current);
-      for (const { kind, path } of reading?.effects ?? []) if (kind === 'write') this.#noteWritten(path);
+      for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);
     }
     const inner = { ...current.scope, env: environmentOf(invocation, scope.env).env, place };
@@ -222,7 +235,8 @@ export class Walk {
     const parsed = 'text' in delegation ? parseText(delegation.text, context) : parseArgv(delegation.argv, context);
     const branch = outer.branch || delegation.path === 'branch';
     const later = outer.later || !outer.elsewhere;
-    step.children = this.line(parsed, { ...outer, branch, later, trail: [...outer.trail, key] });
+    const place = placeOfScript(delegation, this.#world) ?? outer.place;
+    step.children = this.line(parsed, { ...outer, branch, later, place, trail: [...outer.trail, key] });
     return step;
   }
 
@@ -249,8 +263,13 @@ export class Walk {
     }
   }
 
-  #noteWritten(path: string | undefined, byRedirect = false): void {
-    this.#written.add(path, byRedirect);
-    if (path !== undefined) this.#git.noteWritten(path);
+  #noteChange(path: string, kind: PlainEffect['kind'] | 'redirect', place: Place | undefined): void {
+    const followed = kind === 'delete' || kind === 'move' ? dirname(path) : path;
+    if (this.#set.paths.roots.length > 0 && this.#written.isBehindNewLink(followed)) {
+      this.#hide(`an earlier command makes a link on the way to ${path}`, place);
+    }
+    if (kind !== 'write' && kind !== 'redirect') return;
+    this.#written.add(path, kind === 'redirect');
+    this.#git.noteWritten(path);
   }
 }

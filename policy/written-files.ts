@@ -10,6 +10,7 @@ export class WrittenFiles {
   readonly #world: World;
   /** For each path, whether a redirect writes it, in which case the parser follows what it will hold. */
   readonly #paths = new Map<string, boolean>();
+  readonly #links = new Set<string>();
 
   constructor(world: World) {
     this.#world = world;
@@ -24,8 +25,12 @@ export class WrittenFiles {
     if (program !== 'ln' && program !== 'install') return;
     const operands = args.flatMap((word) => textOf(word) ?? []).filter((text) => !text.startsWith('-'));
     const target = absolute(operands.length > 1 ? (operands.pop() ?? '') : '.', cwd);
-    if (target === undefined || this.#world.stat(target)?.kind !== 'folder') this.add(target);
-    else for (const source of operands) this.add(`${target}/${basename(source)}`);
+    if (target === undefined) return;
+    const isFolder = this.#world.stat(target)?.kind === 'folder';
+    for (const path of isFolder ? operands.map((source) => `${target}/${basename(source)}`) : [target]) {
+      this.add(path);
+      if (program === 'ln') this.#links.add(destination(path, this.#world));
+    }
   }
 
   has(path: string | undefined): boolean {
@@ -39,10 +44,19 @@ export class WrittenFiles {
   }
 
   /** The written file that a run starts, also when PATH will only find it once it is written. */
-  startedBy({ path, word, call }: Run): string | undefined {
-    if (this.#paths.size === 0 || path !== undefined || !word?.known) return this.has(path) ? path : undefined;
-    const candidates = (call.env.PATH?.split(':') ?? []).map((folder) => absolute(`${folder}/${word.text}`, call.cwd));
-    return candidates.find((each) => each !== undefined && this.#paths.has(destination(each, this.#world)));
+  startedBy({ path, word, call, interpreted }: Run): string | undefined {
+    if (this.#paths.size === 0 || path !== undefined || word?.known === false) return this.has(path) ? path : undefined;
+    const asModule = interpreted ? [`${call.program.replaceAll('.', '/')}.py`] : [];
+    const names = word ? (call.env.PATH?.split(':') ?? []).map((folder) => `${folder}/${word.text}`) : asModule;
+    const candidates = names.flatMap((name) => absolute(name, call.cwd) ?? []);
+    return candidates.find((each) => this.#paths.has(destination(each, this.#world)));
+  }
+
+  /** Whether the way to a path leads through a link that an earlier command makes. */
+  isBehindNewLink(path: string): boolean {
+    if (this.#links.size === 0) return false;
+    const real = destination(path, this.#world);
+    return [real, ...parentsOf(real)].some((each) => this.#links.has(each));
   }
 
   /** A world that reports each written file whose text is asked for. */

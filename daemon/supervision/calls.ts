@@ -92,7 +92,16 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
   const { path, file, argv, cwd, env, caller } = call;
   const subject: Subject =
     role.text === undefined
-      ? { layer: 'exec', path, file, argv, cwd, env, stdinFile: stdinFile(caller.pid) }
+      ? {
+          layer: 'exec',
+          path,
+          file,
+          argv,
+          cwd,
+          env,
+          stdinFile: stdinFile(caller.pid),
+          descriptors: `/proc/${caller.pid}/fd`,
+        }
       : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
   return supervision.services.judge.decide(project, subject, { inside: terminal });
 }

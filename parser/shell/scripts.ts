@@ -94,7 +94,8 @@ export function runShell(invocation: Invocation, parent: Shell): Status {
 export function source(words: Word[], shell: Shell, invocation: Invocation): Status {
   const [file, ...args] = textOf(words[0]) === '--' ? words.slice(1) : words;
   if (!file) return 'failed';
-  return call(args.length > 0 ? args : undefined, shell, () => runInput(shell.opened(file), args, invocation, shell));
+  const seen = args.length > 0 ? args : shell.state.positionals.slice(1);
+  return call(args.length > 0 ? args : undefined, shell, () => runInput(shell.opened(file), seen, invocation, shell));
 }
 
 /** The shell that runs a file, or undefined when it is no shell script. */

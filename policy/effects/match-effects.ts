@@ -5,7 +5,7 @@ import type { Call, PlainEffect, Reading } from '../action.ts';
 import { expandGlobs } from '../globs.ts';
 import { pathTarget } from '../grammar/targets.ts';
 import type { HoldSet } from '../hold-set.ts';
-import { absolute, destination, entryOf } from '../locations.ts';
+import { absolute, destination, entryOf, isFullFolder } from '../locations.ts';
 import type { Finding } from '../match-command.ts';
 import type { FileOperation, World } from '../types.ts';
 import { hostsReached, showHost } from './hosts.ts';
@@ -32,8 +32,7 @@ function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: 
   if (set.paths.roots.length === 0) return [];
   const reached = kind === 'delete' || kind === 'move' ? entryOf(path, world) : destination(path, world);
   // Without recursion, deleting a folder fails unless it is empty.
-  if (kind === 'delete' && !deep && world.lstat(reached)?.kind === 'folder' && world.readFolder(reached)?.length)
-    return [];
+  if (kind === 'delete' && !deep && isFullFolder(reached, world)) return [];
   return set.paths
     .hits({ operation: OPERATIONS[kind], path: reached, deep })
     .map(({ holdId, why, certain }) => ({ holdId, why, result: certain ? 'same' : 'hidden', seenBy: 'kernel' }));

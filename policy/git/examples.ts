@@ -72,7 +72,12 @@ export const examples: Example[] = [
   },
   {
     hold: 'git branch -D feature',
-    matches: ['git branch --delete --force feature', 'git branch -d x feature', 'git update-ref -d refs/heads/feature'],
+    matches: [
+      'git branch --delete --force feature',
+      'git branch -d x feature',
+      'git update-ref -d refs/heads/feature',
+      'git push . :feature',
+    ],
     differs: ['git branch feature', 'git branch -D other', 'git tag -d feature', 'git branch -dr origin/feature'],
   },
   { hold: 'git tag -d v1', matches: ['git update-ref -d refs/tags/v1'], differs: ['git tag v1', 'git tag -d v2'] },

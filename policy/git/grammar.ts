@@ -9,7 +9,7 @@ import { known, lookUp, splitPair, startOf, textOf, written } from '../grammar/w
 import type { Environment } from '../types.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import { examples } from './examples.ts';
-import { LOCAL_READERS } from './local.ts';
+import { deletionsByPush, LOCAL_READERS } from './local.ts';
 import { readPush } from './push.ts';
 import { GitSession, GitView } from './session.ts';
 import { track } from './track.ts';
@@ -32,7 +32,7 @@ const OWN_COMMANDS = new Set([
   var version worktree write-tree`.split(/\s+/),
 ]);
 /** Their readers say all that there is to say. The others are also known by their plain words. */
-const FULLY_READ = /^(push|reset|clean|restore|commit|merge|rebase)$/;
+const FULLY_READ = /^(reset|clean|restore|commit|merge|rebase)$/;
 const HAS_SUBCOMMANDS =
   /^(stash|remote|worktree|submodule|notes|reflog|bisect|lfs|subtree|sparse-checkout|maintenance)$/;
 const CHOOSES_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG.*)$/;
@@ -113,6 +113,7 @@ function actionsOf(command: GitCommand): Action[] {
   }
   if (!view.session.resolves) return [];
   const actions = verb === 'subtree' ? subtreePush(command) : (lookUp(READERS, verb)?.(command) ?? []);
+  if (purpose === 'attempt' && verb === 'push') return [...actions, ...deletionsByPush(actions)];
   if (purpose === 'attempt') return FULLY_READ.test(verb) ? actions : [...actions, plainAction(command)];
   if (actions.length === 0) return [plainAction(command)];
   return /push|send-pack/.test(verb) ? actions : actions.slice(0, 1);

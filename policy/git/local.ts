@@ -196,6 +196,20 @@ const updateRef: Reader = (command) => {
   return folder ? deletion(command, options, folder === 'heads' ? 'branch' : 'tag', [named(name)], true) : [];
 };
 
+/** `git push . :topic` deletes a branch of the repository that it is pushed to. */
+export function deletionsByPush(pushes: Action[]): Action[] {
+  return pushes.flatMap(({ targets: { remote = [], ref = [] }, qualifiers, inert }) => {
+    const repository = remote.filter((target) => target.kind === 'name' && target.value.startsWith('/'));
+    return (qualifiers.includes('delete') && repository.length > 0 ? ref : []).flatMap((target) => {
+      const [, folder, name = ''] = /^refs\/(heads|tags)\/(.*)$/.exec(target.kind === 'name' ? target.value : '') ?? [];
+      const kind = folder === 'heads' ? 'branch' : 'tag';
+      return folder
+        ? [gitAction(`${kind} delete`, { name: [named(name)], repository }, { force: true }, { inert })]
+        : [];
+    });
+  });
+}
+
 const commit: Reader = (command) => {
   const options = readCommitOptions(command);
   const flags = { amend: isOn(options, '--amend'), 'no-verify': isOn(options, '--no-verify') };
