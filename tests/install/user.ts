@@ -29,8 +29,8 @@ export function newUser(major, { compiler }) {
   const sh = (text) =>
     new Promise((resolve) => {
       const child = execFile(
-        '/bin/bash',
-        ['--norc', '-ec', text],
+        'timeout',
+        ['300', 'bash', '--norc', '-ec', text],
         { cwd: home, env, uid, gid },
         (error, stdout, stderr) => resolve({ code: error ? (error.code ?? error.signal) : 0, output: stdout + stderr }),
       );
