@@ -3,7 +3,7 @@
 #include "resolve.h"
 #include <poll.h>
 
-enum { NAME_BYTES = 2 * PATH_MAX + NAME_MAX + 2 };
+enum { NAME_BYTES = 2 * PATH_MAX + 8 };
 
 // False for a file with no name here: a pipe, a deleted file, or one on a sandbox's private mount.
 // `name` is then what the caller would call it, or empty.

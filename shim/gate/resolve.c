@@ -88,7 +88,7 @@ static int walk_to_place(struct walk *walk, unsigned how, struct place *place) {
     bool had_slash = *walk->rest == '/';
     walk->rest += strspn(walk->rest, "/");
     size_t length = strcspn(walk->rest, "/");
-    if (length > NAME_MAX) return ENAMETOOLONG;
+    if (length >= sizeof place->leaf) return ENAMETOOLONG;
     memcpy(name, walk->rest, length);
     name[length] = 0;
     walk->rest += length;

@@ -16,7 +16,8 @@ enum {
 struct place {
   // The folder that has `leaf`, or the file itself when `leaf` is empty.
   int fd;
-  char leaf[NAME_MAX + 1];
+  // Some file systems take names beyond NAME_MAX.
+  char leaf[PATH_MAX];
   bool exists;
   // The file's, or its folder's when it does not exist.
   struct file_facts facts;
