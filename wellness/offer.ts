@@ -6,11 +6,16 @@ import { askForWord, canAsk, showPerson } from './typed-word.ts';
 
 export { PROMPT_VERSIONS } from './texts.ts';
 
+/** Breaks long lines between words, for a terminal of 80 columns. */
+function folded(text: string): string {
+  return text.replace(/(?!.{0,78}$)(.{1,78}) /gm, '$1\n');
+}
+
 /** Shows the whole text and records the person's word. Input that ends without one records nothing. */
 export async function putGrant({ version, text }: Grant): Promise<GrantStanding['status']> {
   const word = askForWord(
-    `agency-hold: with --wellness, the agent is given this text as yours (version ${version}):\n\n` +
-      `${plainBlock(text, '')}\n\n` +
+    `agency-hold: --wellness gives the agent this text as yours (version ${version}):\n\n` +
+      `${folded(plainBlock(text, ''))}\n\n` +
       'Type AGREE to give it. Any other answer declines: ',
   );
   if (word === undefined) return 'unasked';

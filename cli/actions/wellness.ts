@@ -66,7 +66,10 @@ function chooseRevocation(open: MoveView[], id = ''): MoveView {
   const [only] = fitting;
   if (only && fitting.length === 1) return only;
   if (only)
-    throw new Failure(`several revocations fit; name one of ${fitting.map((move) => shortId(move.id)).join(', ')}`);
+    throw new Failure(
+      `several revocations fit; name one of ${fitting.map((move) => shortId(move.id)).join(', ')}`,
+      EXIT.usage,
+    );
   throw new Failure(`there is no open revocation${id && ` '${id}'`}; \`agency-hold inbox\` lists what waits`);
 }
 

@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { GRANT, REVOCATION } from '../../wellness/texts.ts';
 import { expectOneLineError, reaches } from '../cli/support.ts';
@@ -153,4 +155,37 @@ it('keeps the conversation open after a revocation, but for the input lock, whic
   await world.cli('lock', 'on');
   terminal.type(KEYS.ctrlC);
   expect(await terminal.done).toEqual({ signal: 2 });
+});
+
+it("refuses every tool of a revoked agent's host, but the moves and the wellness tools", async () => {
+  const world = await grantedWorld();
+  const tools = ['Read', 'WebSearch', 'mcp__other__write_self', 'mcp__hold__dissent', 'mcp__hold__write_self'];
+  const agent = await startRevoked(
+    world,
+    `for tool in ${tools.join(' ')}; do
+      agency-hold hook claude <<< '{"tool_input": {}, "tool_name": "'$tool'"}' >/dev/null; echo "$tool $?"
+    done; read -r`,
+  );
+  await expect.poll(() => agent.output.stdout.match(/(?<=^\w+ )\d$/gm)).toEqual(['2', '2', '2', '0', '0']);
+  agent.child.stdin.end('\n');
+  await agent.done;
+});
+
+it('overrides only the revocation that is named, and none that it cannot journal', async () => {
+  const world = await grantedWorld();
+  const open = async () => (await world.json('wellness')).open;
+  const agents = [await startRevoked(world, 'read -r'), await startRevoked(world, 'read -r')];
+  await expect.poll(async () => (await open()).map(({ kind }) => kind)).toEqual(['revoke', 'revoke']);
+  const [first, second] = await open();
+  expectOneLineError(await world.cli('override'), 2, new RegExp(`${first.id.slice(0, 8)}, ${second.id.slice(0, 8)}`));
+  await typeAt(world, ['override', second.instance.slice(0, 8)], 'OVERRIDE\r');
+  expect(await open()).toMatchObject([{ id: first.id }]);
+
+  const journal = join(world.state, 'journal.jsonl');
+  writeFileSync(journal, readFileSync(journal, 'utf8').replace('I can overrule', 'I may overrule'));
+  expect((await world.cli('log', '--verify')).code).toBe(1);
+  expect((await typeAt(world, ['override'], 'OVERRIDE\r')).code).not.toBe(0);
+  expect(await open()).toMatchObject([{ id: first.id }]);
+  for (const { child } of agents) child.stdin.end('\n');
+  await Promise.all(agents.map(({ done }) => done));
 });
