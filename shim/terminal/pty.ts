@@ -28,6 +28,8 @@ interface Binding {
 
 const binding = (nodePty as unknown as { native: Binding }).native;
 const READ_BYTES = 1 << 16;
+// The kernel gives 4 KB a read. After one this long more is waiting, and costs less as one piece.
+const FLOOD_BYTES = 1 << 10;
 const FULL_RETRY_MS = 4;
 // More than the kernel buffers, so only a writer that is still alive reaches it.
 const MOST_DRAINED_BYTES = 1 << 20;
@@ -45,7 +47,8 @@ export class Pty {
     this.master = master;
     this.slave = openSync(slavePath, constants.O_RDWR | constants.O_NOCTTY);
     // With `onread` the stream buffers nothing, so `drain` keeps the order.
-    const onread = { buffer: this.buffer, callback: (length: number): void => this.deliver(length) };
+    const callback = (length: number): void => this.deliver(length < FLOOD_BYTES ? length : this.fill(length));
+    const onread = { buffer: this.buffer, callback };
     this.reader = new ReadStream(master, { onread } as SocketConstructorOpts).on('error', () => {});
   }
 
@@ -116,15 +119,10 @@ export class Pty {
 
   /** Delivers all that has been written so far. */
   drain(): void {
-    try {
-      for (let total = 0; total < MOST_DRAINED_BYTES; ) {
-        const length = readSync(this.master, this.buffer);
-        if (length === 0) return;
-        this.deliver(length);
-        total += length;
-      }
-    } catch {
-      // EAGAIN: nothing is left.
+    for (let total = 0; total < MOST_DRAINED_BYTES; total += READ_BYTES) {
+      const length = this.fill(0);
+      if (length > 0) this.deliver(length);
+      if (length < READ_BYTES) return;
     }
   }
 
@@ -134,6 +132,19 @@ export class Pty {
 
   resize({ columns, rows }: Size): void {
     if (!this.reader.destroyed) binding.resize(this.master, columns, rows, 0, 0);
+  }
+
+  /** Reads on from `length` until the buffer is full or nothing is left, and returns the new length. */
+  private fill(length: number): number {
+    let filled = length;
+    try {
+      for (let read = 1; read > 0 && filled < READ_BYTES; filled += read) {
+        read = readSync(this.master, this.buffer, filled, READ_BYTES - filled, null);
+      }
+    } catch {
+      // EAGAIN: nothing is left.
+    }
+    return filled;
   }
 
   private deliver(length: number): void {
