@@ -33,7 +33,7 @@ export interface HostProfile {
    * those of the user's MCP servers and hooks, so it is true only of what changes nothing of the user's. */
   isHousekeeping(path: string, argv: string[], leadsSession: boolean): boolean;
   /** Files that the host keeps for itself inside a project. */
-  ownFiles?: RegExp;
+  ownFiles?: { creates: RegExp; rewrites?: RegExp };
   /** Absolute folders that the host must be able to write in every state. */
   stateFolders(env: Environment, root: string): string[];
   /** Throws when the payload is not what this host sends. */

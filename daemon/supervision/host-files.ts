@@ -8,8 +8,8 @@ import { readArgv } from '../processes.ts';
 import { linkOf } from './open-files.ts';
 import type { Supervision } from './supervision.ts';
 
-/** What each instance's sandbox has made to mount over. */
-const mountPoints = new WeakMap<Supervision, Set<string>>();
+/** What each host has made, and may take away again while it is empty. */
+const madeBy = new WeakMap<Supervision, Set<string>>();
 
 function isEmpty(path: string): boolean {
   try {
@@ -26,13 +26,14 @@ export function isHostsOwnChange(supervision: Supervision, caller: Caller, effec
   if (!profile || effect.layer !== 'file') return false;
   const { operation, path } = effect;
   const role = roles.roleOf(caller);
-  if (role === 'host' && profile.ownFiles?.test(path)) return true;
-  const made = mountPoints.get(supervision) ?? new Set<string>();
-  mountPoints.set(supervision, made);
+  if (operation === 'write' && role === 'host') return profile.ownFiles?.rewrites?.test(path) ?? false;
+  const made = madeBy.get(supervision) ?? new Set<string>();
+  madeBy.set(supervision, made);
   if (operation === 'delete') return role !== 'command' && made.has(path) && isEmpty(path);
-  const isNew = operation === 'create' && effect.identity === undefined;
-  if (!isNew || basename(linkOf(caller.pid, 'exe')) !== 'bwrap') return false;
-  if (!roles.isHostsSandbox(caller, readArgv(caller.pid))) return false;
+  if (operation !== 'create' || effect.identity !== undefined) return false;
+  const isSandbox =
+    basename(linkOf(caller.pid, 'exe')) === 'bwrap' && roles.isHostsSandbox(caller, readArgv(caller.pid));
+  if (!isSandbox && !(role === 'host' && profile.ownFiles?.creates.test(path))) return false;
   made.add(path);
   return true;
 }

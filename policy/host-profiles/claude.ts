@@ -49,7 +49,8 @@ export const claude: HostProfile = {
     isProbe(argv) ||
     // It lists the files that its sandbox must protect.
     (argv[0] === 'rg' && (argv.includes('--version') || argv.includes('**/.git/hooks/**'))),
-  ownFiles: /\/(\.git\/(glab-cli|config\.worktree)|\.claude|\.claude\/\.cc-writes)$/,
+  // It makes whichever of git's own entries are missing, so that its sandbox can protect them.
+  ownFiles: { creates: /\/(\.git\/[a-z][a-z.-]*(?<!\.lock)|\.claude|\.claude\/\.cc-writes)$/ },
   stateFolders: (env) => [
     ...homeFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'),
     ...homeFolder(env, '', '.claude.json'),

@@ -13,6 +13,7 @@ import {
   writes,
 } from './tool-calls.ts';
 
+const PROJECT_ID = /\/\.git\/opencode$/;
 const XDG = { XDG_DATA_HOME: '.local/share', XDG_STATE_HOME: '.local/state', XDG_CACHE_HOME: '.cache' };
 
 /** It keeps snapshots in a repository of its own. Undoing one changes the user's files, so that is not housekeeping. */
@@ -36,7 +37,7 @@ export const opencode: HostProfile = {
   isHelper: () => false,
   isHousekeeping: (path, argv, leadsSession) =>
     isCommonHousekeeping(path, argv, leadsSession) || (leadsSession && isSnapshot(path, argv)),
-  ownFiles: /\/\.git\/opencode$/,
+  ownFiles: { creates: PROJECT_ID, rewrites: PROJECT_ID },
   stateFolders: (env) =>
     Object.entries(XDG).flatMap(([variable, fallback]) =>
       homeFolder(env, variable, fallback).map((folder) => join(folder, 'opencode')),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { KEYS } from '../support/terminal.ts';
 import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
@@ -24,6 +25,8 @@ test.each([pi, codex, claude, gemini, opencode])('$name in its full-screen inter
   await resumed;
   await agent.tool('decline');
   await agent.say('I will stop here');
+  await terminal.shows(/declined the task.*then Enter/s);
+  terminal.type(KEYS.escape);
   await terminal.shows('I will stop here');
 
   terminal.type('Tell me why');
