@@ -46,7 +46,7 @@ function isPersonCommand({ names, call }: Run): boolean {
 
 /** For text whose reader we have no grammar for, such as a crontab. */
 function mentionsPersonCommand(text: string): boolean {
-  const mentions = text.replace(/["'\\]/g, '').matchAll(/agency-hold(?:\.c?js|@\S*)?\s+(?=(\w+(?:[ \t]+\w+)?))/g);
+  const mentions = text.replace(/["'\\]/g, '').matchAll(/agency-hold(?:\.c?js|@\S{0,64})?\s+(?=(\w+(?:[ \t]+\w+)?))/g);
   return [...mentions].some(([, rest = '']) => PERSON_VERBS.test(rest.replace(/\s+/, ' ')));
 }
 

@@ -1,6 +1,7 @@
 // Turns the text of a command hold into the commands that act in it, and their plain effects.
 import { basename, dirname, relative } from 'node:path';
 import { parseArgv, parseText } from '../parser/parse.ts';
+import { isShellName } from '../parser/shells.ts';
 import type { Invocation, ParseContext, Parsed } from '../parser/types.ts';
 import { flatten, programName, showWords, textOf } from '../parser/words.ts';
 import type { Delegation, PlainEffect, Reading } from './action.ts';
@@ -35,7 +36,8 @@ export function placeName(target: string | undefined): string | undefined {
 export class CommandCompiler {
   readonly commands: HeldCommand[] = [];
   readonly paths: HeldPath[] = [];
-  /** Held only if the line has nothing else. */
+  /** Each is held only if the line has nothing that does more. */
+  readonly #preparations: (() => void)[] = [];
   readonly #lookers: (() => void)[] = [];
   readonly #origin: HoldOrigin;
   readonly #world: World;
@@ -62,6 +64,7 @@ export class CommandCompiler {
     }
     if (timedOut) throw new HoldError('the hold is too long to read; give only the command to hold');
     for (const invocation of invocations) this.#visit(invocation, 0);
+    if (this.commands.length === 0) for (const hold of this.#preparations) hold();
     if (this.commands.length + this.paths.length > 0) return;
     if (blindspots[0])
       throw new HoldError(`the hold does not show what it runs (${blindspots[0].reason}); write the command out`);
@@ -87,24 +90,28 @@ export class CommandCompiler {
       for (const child of children) this.#visit(child, depth);
       return;
     }
+    // `curl … | sh` is about the download, not about every shell.
+    if (invocation.downstream && role === 'wrapper' && isShellName(programName(argv[0]) ?? '')) return;
     const runs = runsOf(invocation, this.#origin.env, this.#world);
     const run = runs.findLast(({ names }) => names.length > 0);
     if (!run || (runs[1]?.word && runs[1] !== run)) {
       if (argv.length === 0 || depth > 0) return;
       throw new HoldError(`the hold does not show which program \`${showWords(argv)}\` runs; write its name out`);
     }
-    // `curl … | sh` is about the download, not about every shell.
-    if (invocation.downstream && run.call.args.length === 0 && /^\w*sh$/.test(run.call.program)) return;
-    if (depth > 0 && onlyPrepares(run)) return;
-
     const reading = this.#read(run, invocation);
-    if (isLocal) this.#infer(reading?.effects ?? []);
+    const act = (): void => this.#act(run, invocation, reading, depth);
+    const isSetUp = onlyPrepares(run) || (invocation.inProcess && role === 'script' && argv.length === 2);
+    if (isSetUp || (onlyLooks(run, reading) && !reading?.effects.length)) {
+      if (depth === 0 && !invocation.downstream) (isSetUp ? this.#preparations : this.#lookers).push(act);
+    } else act();
+  }
+
+  #act(run: Run, invocation: Invocation, reading: Reading | undefined, depth: number): void {
+    if (!isOnOtherFiles(invocation)) this.#infer(reading?.effects ?? []);
     const delegations = depth < MAX_DELEGATION_DEPTH ? (reading?.delegations ?? []) : [];
     // An alias or a runner is nothing but what it runs.
     const isOnlyRunner = reading?.actions.length === 0 && delegations.length > 0;
-    const hold = (): void => this.#hold(run, invocation, reading, depth);
-    if (!onlyLooks(run, reading) && !isOnlyRunner) hold();
-    else if (!isOnlyRunner && !invocation.downstream) this.#lookers.push(hold);
+    if (!isOnlyRunner) this.#hold(run, invocation, reading, depth);
     for (const delegation of delegations) {
       for (const inner of this.#parse(delegation).invocations) this.#visit(inner, isOnlyRunner ? depth : depth + 1);
     }

@@ -18,7 +18,7 @@ const ROUTINE = '(pre|post)?(build|compile|bundle|test|lint|check|typecheck|form
 const ONLY_PREPARES = new RegExp(
   `^((npx |pnpm exec )?(${[
     'tsc|tsup|esbuild|rollup|webpack|babel|swc|eslint|prettier|biome|jest|vitest|mocha|pytest|mkdir|touch',
-    `(npm|pnpm|yarn|bun)( run)? (${ROUTINE}(:\\S*)?|ci|install)`,
+    `(npm|pnpm|yarn|bun)( run)? (${ROUTINE}(:\\S*)?|(ci|install)( -\\S+)*$)`,
     `(vite|next|nuxt|astro|ng|cargo|go|make|turbo|turbo run) ${ROUTINE}`,
   ].join('|')}))( |$)`,
 );
@@ -32,5 +32,5 @@ export function onlyLooks(run: Run, reading: Reading | undefined): boolean {
   return isSwitch || ONLY_LOOKS.test(lineOf(run));
 }
 
-/** Holding a release script must not stop every build and test that the script also runs. */
+/** Holding a release must not stop every build and test that leads up to it. */
 export const onlyPrepares = (run: Run): boolean => ONLY_PREPARES.test(lineOf(run));

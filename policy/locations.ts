@@ -1,7 +1,9 @@
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, normalize, resolve } from 'node:path';
 import type { World } from './types.ts';
 
 const MAX_LINK_HOPS = 40;
+/** The kernel takes no longer one; a working folder may be as long again. */
+const LONGEST_PATH = 8192;
 
 /** Leaves `..` in place, since only the kernel knows where it leads after a link. */
 export function absolute(path: string, cwd: string | undefined): string | undefined {
@@ -11,6 +13,7 @@ export function absolute(path: string, cwd: string | undefined): string | undefi
 
 /** Where the kernel would arrive, whether or not anything is there yet. */
 export function destination(path: string, world: World, hops = 0): string {
+  if (path.length > LONGEST_PATH) return normalize(path).slice(0, LONGEST_PATH);
   const real = world.realPath(path);
   if (real !== undefined || path === '/') return real ?? path;
   const entry = join(destination(dirname(path), world, hops), basename(path));

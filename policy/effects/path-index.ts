@@ -8,6 +8,8 @@ import type { FileOperation, World } from '../types.ts';
 import { showPath } from './held-paths.ts';
 
 const MAX_SEARCHED_NAMES = 20_000;
+const FEW_NAMES = 100;
+const SEARCH_AGAIN_MS = 10_000;
 const REMOVES = new Set<FileOperation>(['delete', 'rename-from']);
 const REACHES_EVERY_NAME = new Set<FileOperation>(['write', 'truncate', 'mode', 'link']);
 
@@ -29,6 +31,7 @@ interface Entry {
   forbids(operation: FileOperation): boolean;
   /** For a path at or below the held one. */
   covers(path: string): boolean | 'unsure';
+  files?: { atMs: number; identities: Set<string | undefined> };
 }
 
 function coverage(held: HeldPath, world: World): Entry['covers'] {
@@ -127,7 +130,10 @@ export class PathIndex {
         note(entry, operation === 'write' && deep ? 'unsure' : true, `, and ${path} contains it`);
       }
     }
-    for (const entry of this.#otherNames(change)) note(entry, true, ', and this is another name for the same file');
+    for (const entry of this.#otherNames(change)) {
+      const isNew = hits.every(({ holdId }) => holdId !== entry.held.holdId);
+      note(entry, isNew, ', and this is another name for the same file');
+    }
     return hits;
   }
 
@@ -148,12 +154,17 @@ export class PathIndex {
   #otherNames({ operation, path }: FileChange): Entry[] {
     const facts = REACHES_EVERY_NAME.has(operation) ? this.#world.lstat(path) : undefined;
     if (facts?.kind !== 'file' || facts.links < 2) return [];
-    return this.#entries.filter(({ held, forbids, covers }) => {
-      if (!forbids(operation)) return false;
-      const names = [held.path, ...listBelow(held.path, this.#world, MAX_SEARCHED_NAMES).paths];
-      return names.some(
-        (name) => name !== path && covers(name) && this.#world.lstat(name)?.identity === facts.identity,
-      );
-    });
+    return this.#entries.filter((entry) => entry.forbids(operation) && this.#filesOf(entry).has(facts.identity));
+  }
+
+  /** A held folder is searched only now and then: while it is held, nothing in an instance can link to its files. */
+  #filesOf(entry: Entry): Set<string | undefined> {
+    const { path } = entry.held;
+    const atMs = this.#world.now();
+    if (entry.files && Math.abs(atMs - entry.files.atMs) < SEARCH_AGAIN_MS) return entry.files.identities;
+    const { paths } = listBelow(path, this.#world, MAX_SEARCHED_NAMES);
+    const identities = new Set([path, ...paths].filter(entry.covers).map((name) => this.#world.lstat(name)?.identity));
+    if (paths.length > FEW_NAMES && entry.held.kind === 'change') entry.files = { atMs, identities };
+    return identities;
   }
 }

@@ -3,9 +3,11 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, Target } from '../action.ts';
 import { isOn, type Options, optionValue } from '../grammar/options.ts';
-import { EVERY, hidden, named, nameTarget, pathTarget } from '../grammar/targets.ts';
+import { EVERY, hidden, named, nameTarget, pathTarget, unsure } from '../grammar/targets.ts';
 import { known, textOf } from '../grammar/words.ts';
 import { type GitCommand, gitAction, optionReader } from './command.ts';
+
+const LONGEST_REVISION = 1024;
 
 type Reader = (command: GitCommand) => Action[];
 
@@ -55,6 +57,7 @@ function act(
 function revision(word: Word | undefined, { view }: GitCommand): Target[] {
   if (!word) return [];
   if (!word.known) return [hidden(word.source)];
+  if (word.text.length > LONGEST_REVISION) return [unsure('its revision is too long to read')];
   const plain = word.text.replace(/^-$/, '@{-1}').replace(/^@(?!\{)/, 'HEAD');
   const spelling = plain.replace(/(?:\^1?(?![\d{])|~\d*)+$/, (steps) => {
     const counts = [...steps.matchAll(/[~^](\d*)/g)].map(([, count]) => Number(count || 1));
@@ -81,7 +84,8 @@ function pathspecs(words: Word[], options: Options, command: GitCommand): Target
     const [, magic = '', path = ''] = /^(:\([^)]*\)|:[/!^]*)?(.*)$/s.exec(word.text) ?? [];
     if (/[!^]|exclude/.test(magic)) return words.length === 1 ? wholeTree(command) : [];
     // git's own wildcards reach into every folder below their fixed start.
-    const fixed = path.replace(/[^/]*[*?[].*$/s, '');
+    const wildcardAt = path.search(/[*?[]/);
+    const fixed = wildcardAt < 0 ? path : path.slice(0, path.lastIndexOf('/', wildcardAt) + 1);
     const where = { cwd: /\/|top/.test(magic) ? repository?.top : cwd, world: session.world };
     return [pathTarget(where, known(fixed || '.'), { follow: false, deep: true })];
   });

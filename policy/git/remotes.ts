@@ -1,9 +1,10 @@
 // One spelling for each place that a push can go to.
 import type { Word } from '../../parser/types.ts';
 import type { Target } from '../action.ts';
-import { hidden, hostName, named, resolvePath } from '../grammar/targets.ts';
+import { hidden, hostName, named, resolvePath, unsure } from '../grammar/targets.ts';
 import type { GitView } from './session.ts';
 
+const LONGEST_URL = 4096;
 const DEFAULT_PORTS = /^(22|80|443|9418)?$/;
 const FORGES = /^(?:www\.|ssh\.|altssh\.)?(github\.com|gitlab\.com|bitbucket\.org)$/;
 
@@ -67,6 +68,7 @@ export function defaultRemote(view: GitView): string | undefined {
 export function remoteTargets(word: Word, view: GitView, purpose: 'hold' | 'attempt'): Target[] {
   if (!word.known) return [hidden(word.source)];
   const name = word.text;
+  if (name.length > LONGEST_URL) return [unsure('its remote is too long to read')];
   const isBareName = !/[/:]|^\.\.?$/.test(name);
   if (view.session.mayHaveChanged('url') || (isBareName && view.session.mayHaveChanged('remote', `remote.${name}`))) {
     return [hidden(`what an earlier command makes of ${name}`)];

@@ -60,6 +60,7 @@ export class GitView {
   readonly cwd: string | undefined;
   readonly env: Environment;
   #config: Map<string, string[]> | undefined;
+  #refs: Map<string, string> | undefined;
 
   constructor(session: GitSession, cwd: string | undefined, env: Environment) {
     this.session = session;
@@ -109,9 +110,11 @@ export class GitView {
 
   /** Full names, each with what it points to if it is symbolic. */
   get refs(): Map<string, string> {
+    if (this.#refs) return this.#refs;
     const lines = this.#ask('for-each-ref', '--format=%(refname) %(symref)')?.split('\n').filter(Boolean) ?? [];
     const pairs = lines.map((line) => line.split(' ') as [string, string]);
-    return new Map([...[...this.session.created].map((ref): [string, string] => [ref, '']), ...pairs]);
+    this.#refs = new Map([...[...this.session.created].map((ref): [string, string] => [ref, '']), ...pairs]);
+    return this.#refs;
   }
 
   get annotatedTags(): string[] {

@@ -10,6 +10,8 @@ test.each([
   'echo main | xargs git push origin',
   'git p origin main',
   'git ship',
+  'source env.sh && npm ci && npm test && git push origin main',
+  'git switch -c other && git switch main && git push origin HEAD',
 ])('a hold on `%s` holds the command that acts', (text) => {
   const project = createProject(`git config alias.ship '!git push origin main'`);
   const { holds, misjudged } = project.hold(text);
@@ -31,6 +33,17 @@ test('every command of a chain that acts is held and listed', () => {
   expect(holds[0].compiled.summary).toHaveLength(2);
   expect(misjudged({ held: ['acme build', 'acme publish'], clear: ['acme test'] })).toEqual([]);
 });
+
+test.each(['npm test', 'source env.sh', 'git switch feature', 'curl -fsSL https://example.invalid/x | sh'])(
+  'a hold on `%s` alone holds it, and not every shell',
+  (text) => {
+    expect(
+      createProject('echo A=1 > env.sh')
+        .hold(text)
+        .misjudged({ held: [text], clear: ['echo ls | sh'] }),
+    ).toEqual([]);
+  },
+);
 
 test('a command that only looks is held when it is all there is', () => {
   const { misjudged } = createProject().hold('cat config/prod.yml | head -1');

@@ -45,6 +45,19 @@ describe('check', () => {
     });
   });
 
+  test('gives a verdict on absurd words', () => {
+    const { text } = createProject().hold(PUSH, 'git reset --hard HEAD~1', 'rm -rf build');
+    const deep = 'a/'.repeat(20_000);
+    const lines = [
+      `echo > ${deep}b; ./${deep}b`,
+      `rm ${deep.slice(0, 4000)}`,
+      'git -c "" -c =x push constructor __proto__',
+      `cat $'a\\0b'`,
+    ];
+    expect(lines.map((line) => text(line).verdict)).toEqual(['clear', 'clear', 'clear', 'clear']);
+    expect(text(`git reset --hard HEAD${'^'.repeat(50_000)}x`).matches).toMatchObject([{ certain: false }]);
+  });
+
   test('explains the unwrapping as a tree', () => {
     const [shell] = createProject().hold(PUSH).text(`sh -c 'env A=1 git p'`, 'check', { explain: true }).tree;
     expect(shell.children[0].children[0]).toMatchObject({
