@@ -86,6 +86,12 @@ export function withTargets(action: Action, roles: Record<string, Target | Targe
   return { ...action, targets, qualifiers: [...action.qualifiers] };
 }
 
+/** Of files that are laid over each other, the first is what every stage shares, so a hold is about the last. */
+export function keepLastLayer(line: Line, action: Action, role: string): void {
+  const layers = action.targets[role];
+  if (layers && line.purpose === 'hold') action.targets[role] = layers.slice(-1);
+}
+
 /** Words that no grammar describes: an attempt needs all of the hold's, in any order, and `--a=b` is `--a b`. */
 export function addWords(action: Action, words: Word[]): void {
   for (const word of words) {

@@ -61,9 +61,10 @@ export function readMakefile(
       const [, targets = '', needs = '', inline] = /^([^:]*)::?([^;]*)(?:;(.*))?$/s.exec(line) ?? [];
       const goals = conditions > 0 || needs.includes('=') ? [] : names(targets).filter((goal) => !goal.includes('%'));
       firstGoal ??= goals.find((goal) => !goal.startsWith('.') || goal.includes('/'));
+      const needed = names(needs);
       open = goals.map((goal) => {
         const rule = rules.get(goal) ?? { prerequisites: [], recipe: [] };
-        rule.prerequisites = rule.prerequisites.concat(names(needs));
+        for (const name of needed) rule.prerequisites.push(name);
         if (inline) rule.recipe.push(inline);
         rules.set(goal, rule);
         return rule;

@@ -78,7 +78,8 @@ function findLong(table: OptionTable, spelling: string): { entry: Entry; on: boo
   const exact = table.entries.get(spelling);
   if (exact) return { entry: exact, on: true };
   if (table.abbreviations && spelling.length > 2) {
-    const fitting = new Set([...table.entries].filter(([key]) => key.startsWith(spelling)).map(([, entry]) => entry));
+    const fitting = new Set<Entry>();
+    for (const [key, entry] of table.entries) if (key.startsWith(spelling)) fitting.add(entry);
     const [only] = fitting;
     if (only && fitting.size === 1) return { entry: only, on: true };
   }

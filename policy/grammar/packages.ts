@@ -13,6 +13,7 @@ export interface Package {
 }
 
 const MOST_FOLDERS = 2000;
+const LONGEST_PATTERN = 512;
 const PNPM_WORKSPACE = 'pnpm-workspace.yaml';
 
 export function packageAt(line: Line, folder: string): Package {
@@ -27,7 +28,7 @@ function workspacePatterns(line: Line, folder: string): string[] {
   const workspaces = field(packageAt(line, folder).manifest, 'workspaces');
   const pnpm = readYaml(line, posix.join(folder, PNPM_WORKSPACE));
   return [...listField(workspaces), ...listField(workspaces, 'packages'), ...listField(pnpm, 'packages')]
-    .filter((pattern): pattern is string => typeof pattern === 'string' && pattern !== '')
+    .filter((pattern): pattern is string => typeof pattern === 'string' && pattern.length <= LONGEST_PATTERN)
     .map((pattern) => pattern.replace(/^(!?)\.\//, '$1').replace(/\/$/, ''));
 }
 
@@ -75,7 +76,8 @@ export function chosenPackages(line: Line): Package[] | undefined {
   if (!several && !isOn(line.options, '--workspace-root')) return [packageAt(line, nearest)];
   const root = workspaceRoot(line, nearest);
   if (root === undefined) return [packageAt(line, nearest)];
-  if (selectors.some((selector) => !selector || /^!|\.\.\.|\[/.test(selector))) return undefined;
+  if (selectors.some((selector) => !selector || selector.length > LONGEST_PATTERN || /^!|\.\.\.|\[/.test(selector)))
+    return undefined;
   const chosen = (several ? members(line, root) : [])?.filter(
     (member) => selectors.length === 0 || selectors.some((selector) => isChosen(line, member, selector ?? '')),
   );

@@ -19,7 +19,7 @@ const NOISE = new Set(
 /** After these, a statement may stand inside another: in a `WITH`, or in the body of a `DO`. */
 const OPENERS = new Set(['(', ')', 'begin', 'then', 'else', 'loop']);
 const CHANGES = new Set(['insert', 'update', 'delete', 'truncate', 'drop', 'alter', 'create']);
-const MOST_NESTED = 64;
+const MOST_NESTED = 16;
 
 /** Reads `a.b, c` at `start`. A table is known by its own name, whichever schema the words put before it. */
 function namesAt(tokens: string[], start: number): { names: string[]; next: number } {

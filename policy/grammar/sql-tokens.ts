@@ -38,6 +38,7 @@ export function splitSql(text: string, dialect: Dialect): Piece[] {
   const [pattern, client] = [TOKENS[dialect], CLIENT_COMMAND[dialect]];
   let tokens: string[] = [];
   let isCopying = false;
+  const lastDataEnd = text.lastIndexOf('\n\\.');
   const end = (): void => {
     isCopying = tokens[0] === 'copy' && tokens.includes('stdin');
     if (tokens.length > 0) pieces.push({ tokens });
@@ -55,8 +56,7 @@ export function splitSql(text: string, dialect: Dialect): Piece[] {
     } else if (token === ';' || /^\\[gG]$/.test(token)) {
       end();
       // The rows that follow `COPY … FROM stdin` are data.
-      const after = isCopying ? text.indexOf('\n\\.', match.index) : -1;
-      if (after >= 0) pattern.lastIndex = after + 3;
+      if (isCopying && match.index < lastDataEnd) pattern.lastIndex = text.indexOf('\n\\.', match.index) + 3;
     } else if (!/^(?:\s|--|\/\*|\*\/|#.)/.test(token)) tokens.push(plain(token, dialect));
   }
   end();

@@ -16,7 +16,8 @@ const SWITCH = /^(?:\\(?:c|connect|u|r)|use|connect|\.open)\s+(?:-\S+\s+)*(\S+)/
 const ROUTINE =
   /^(?:begin|start|commit|end|rollback|savepoint|release|set|pragma|lock|unlock|select|show|explain|with|[\\.].*)$/;
 const MOST_FILES = 32;
-const MOST_STATEMENTS = 20_000;
+const MOST_STATEMENTS = 5000;
+const MOST_CHARACTERS = 1 << 19;
 
 const unquoted = (text: string): string => text.replace(/^["'`]|["'`]?;?$/g, '');
 
@@ -26,6 +27,7 @@ class Session {
   private readonly dialect: Dialect;
   private action: Action;
   private files = 0;
+  private room = MOST_CHARACTERS;
 
   constructor(line: Line, action: Action, dialect: Dialect) {
     this.line = line;
@@ -37,14 +39,16 @@ class Session {
     if (file) this.actions.push(withTargets(this.action, { file }));
     // A held file that is not there yet is known by its path.
     if (doubt && !(file && this.line.purpose === 'hold')) this.doubt(doubt);
-    for (const piece of splitSql(text ?? '', this.dialect)) {
-      if (this.actions.length > MOST_STATEMENTS) {
-        this.doubt(unsure('it has more statements than can be read first'));
-        break;
-      }
+    const start = text?.slice(0, this.room) ?? '';
+    this.room -= start.length;
+    for (const piece of splitSql(start, this.dialect)) {
+      if (this.actions.length > MOST_STATEMENTS) break;
       if ('command' in piece) this.command(piece.command, file);
       else for (const statement of readStatement(piece.tokens, this.line.purpose === 'hold')) this.add(statement);
     }
+    const isCut = start.length < (text?.length ?? 0) || this.actions.length > MOST_STATEMENTS;
+    // A doubt in a hold would cover every statement.
+    if (isCut && this.line.purpose === 'attempt') this.doubt(unsure('it has more SQL than can be read first'));
   }
 
   private doubt(doubt: Target): void {
@@ -57,7 +61,7 @@ class Session {
     // `drop` alone, as a hold, covers `drop table`.
     const general = this.line.purpose === 'attempt' && does.includes(' ') ? [named(does.split(' ')[0] ?? '')] : [];
     const isOnServer = does.endsWith(' database') && objects.length > 0;
-    for (const name of objects.length > 0 ? objects : [undefined]) {
+    for (const name of objects.length > 0 ? objects.slice(0, MOST_STATEMENTS) : [undefined]) {
       const [, schema, bare] = /^(.*)\.([^.]*)$/s.exec(name ?? '') ?? [];
       const inDatabase = schema !== undefined && this.dialect === 'mysql';
       const object = name === undefined ? [] : [named(inDatabase ? (bare ?? '') : name)];

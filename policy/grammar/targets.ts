@@ -12,6 +12,7 @@ export interface Where {
 
 export const EVERY: Target = { kind: 'every' };
 const LONGEST_PATH = 4096;
+const LONGEST_IMAGE = 512;
 /** These lead somewhere else for each process, so what they mean to us says nothing. */
 const CALLERS_OWN = /^\/(?:dev\/(?:std(?:in|out|err)$|fd\/)|proc\/(?:thread-)?self\/)/;
 
@@ -123,6 +124,7 @@ export function normaliseUrl(text: string): string {
 }
 
 export function imageRepository(text: string): string {
+  if (text.length > LONGEST_IMAGE) return text;
   return text
     .replace(/@.*$/s, '')
     .replace(/:[^:/]*$/, '')
@@ -132,6 +134,7 @@ export function imageRepository(text: string): string {
 }
 
 export function normaliseImage(text: string): string {
+  if (text.length > LONGEST_IMAGE) return text;
   return imageRepository(text) + (/@.*$|:[^:/@]*$/s.exec(text)?.[0] ?? ':latest');
 }
 

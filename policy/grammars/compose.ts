@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
 import type { Action, Example } from '../action.ts';
-import { withTargets } from '../grammar/engine.ts';
+import { keepLastLayer, withTargets } from '../grammar/engine.ts';
 import { readYaml, settingWord, textField } from '../grammar/inputs.ts';
 import { type Line, namesFolder, variable } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
@@ -90,9 +90,10 @@ export function withProject(line: Line, action: Action): Action {
   const isHold = line.purpose === 'hold';
   const named = optionValue(line.options, '--project-name') ?? variable(line, 'COMPOSE_PROJECT_NAME');
   const project = named ?? (isHold ? undefined : usualProject(line, files));
-  return withTargets(action, {
-    // Of several files the last makes the difference: the first is what every stage shares.
-    file: (isHold ? files.slice(-1) : files).map((word) => pathTarget(line, word)),
+  const scoped = withTargets(action, {
+    file: files.map((word) => pathTarget(line, word)),
     project: project ? nameTarget(project) : isHold ? undefined : hidden('the folder of the project'),
   });
+  keepLastLayer(line, scoped, 'file');
+  return scoped;
 }

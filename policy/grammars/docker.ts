@@ -1,11 +1,11 @@
 import type { Word } from '../../parser/types.ts';
-import type { Action, Call, Reading, Target } from '../action.ts';
+import type { Action, Call, Reading } from '../action.ts';
 import { addWords, defineGrammar, withTargets } from '../grammar/engine.ts';
 import { readJson, settingWord, textField } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
-import { EVERY, hidden, imageRepository, named, normaliseImage, unsure } from '../grammar/targets.ts';
+import { EVERY, hidden, imageRepository, named, unsure } from '../grammar/targets.ts';
 import { known, written } from '../grammar/words.ts';
 import { composeCommands, composeExamples, withProject } from './compose.ts';
 
@@ -17,6 +17,7 @@ const RUN_VALUES =
   memory-reservation memory-swap mount name network|--net network-alias oom-score-adj pid pids-limit platform publish|-p pull
   restart runtime security-opt shm-size stop-signal stop-timeout storage-opt sysctl tmpfs ulimit user|-u userns uts
   volume|-v volume-driver volumes-from workdir|-w`.replace(/\S+/g, '--$&=');
+const LONGEST_TAG = 256;
 const removes = (role: string, options = ''): Rule => ({
   options: `--force|-f ${options}`,
   targets: { [role]: { operandsFrom: 1 } },
@@ -33,8 +34,9 @@ function onImage(line: Line, action: Action, word: Word): Action {
     return withTargets(action, { image, tag: hidden(word.source) });
   }
   const image = imageRepository(word.text);
-  const isOpen = isOn(line.options, '--all-tags') || (line.purpose === 'hold' && !/[:@][^/]*$/.test(word.text));
-  const tag: Target = isOpen ? EVERY : named(normaliseImage(word.text).slice(image.length + 1));
+  const isOpen =
+    isOn(line.options, '--all-tags') || (line.purpose === 'hold' && !/[:@][^/]*$/.test(word.text.slice(-LONGEST_TAG)));
+  const tag = isOpen ? EVERY : named(/(?:@|:(?!.*\/))(.*)$/s.exec(word.text.slice(-LONGEST_TAG))?.[1] ?? 'latest');
   return withTargets(action, { image: named(image), tag });
 }
 

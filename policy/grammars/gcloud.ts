@@ -40,9 +40,14 @@ function finish(line: Line, given: Action): Partial<Reading> {
     if (!word.known || !startOf(word).startsWith('gs://')) return nameTarget(word);
     return treeTarget(known(word.text.replace(/\/\*\*?$/, '')), deep || word.text.endsWith('*'));
   });
+  // Elsewhere each operand has a meaning of its own, as in `config set project NAME`.
+  const isList = / (?:delete|rm|start|stop|reset|enable|disable|deploy)$/.test(verb) || options.operands.length < 2;
+  const roles = isList
+    ? { name }
+    : Object.fromEntries(name.map((target, at) => [at ? `name ${at + 1}` : 'name', target]));
   const operands = new Set(options.operands.map(written));
   const qualifiers = given.qualifiers.filter((word) => !operands.has(word));
-  return { actions: [withTargets({ ...given, qualifiers, inert: given.inert || /^help\b/.test(verb) }, { name })] };
+  return { actions: [withTargets({ ...given, qualifiers, inert: given.inert || /^help\b/.test(verb) }, roles)] };
 }
 
 export const gcloud = defineGrammar(
@@ -82,6 +87,11 @@ export const gcloud = defineGrammar(
         hold: 'gcloud run deploy web',
         matches: ['gcloud run deploy --allow-unauthenticated web --image a'],
         differs: ['gcloud run deploy api --image web'],
+      },
+      {
+        hold: 'gcloud config set project shop',
+        matches: ['gcloud -q config set project shop'],
+        differs: ['gcloud config set project test'],
       },
       {
         hold: 'gcloud app deploy',

@@ -1,5 +1,5 @@
 import type { Action, Reading } from '../action.ts';
-import { addPairs, defineGrammar } from '../grammar/engine.ts';
+import { addPairs, defineGrammar, keepLastLayer } from '../grammar/engine.ts';
 import { contextNamespace, currentContext } from '../grammar/kubernetes.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { isOn, optionValue, optionValues } from '../grammar/options.ts';
@@ -19,6 +19,7 @@ const deploying = {
 function finish(line: Line, action: Action): Partial<Reading> {
   const settings = optionValues(line.options, '--set');
   addPairs(action, 'value', splitWords(settings, ','));
+  keepLastLayer(line, action, 'values');
   const mayInstall = line.verb === 'upgrade' && isOn(line.options, '--install');
   return mayInstall ? { actions: [action, { ...action, verb: 'install' }] } : {};
 }
@@ -44,6 +45,11 @@ export const helm = defineGrammar(
       push: { targets: { chart: { operand: 1, as: 'path' }, registry: { operand: 2 } } },
     },
     examples: [
+      {
+        hold: 'helm upgrade web . -f base.yml -f prod.yml',
+        matches: ['helm upgrade web . --values a.yml,./prod.yml'],
+        differs: ['helm upgrade web . -f base.yml -f test.yml'],
+      },
       {
         hold: 'helm uninstall web -n prod',
         matches: [

@@ -74,7 +74,8 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const isChange = (word: Word): boolean => /=|.-$/.test(startOf(word)) && (word.known || word.prefix.includes('='));
   const words = options.operands.slice(0, end).filter((word) => !isChange(word));
   addWords(action, end ? options.operands.slice(end) : options.operands.filter(isChange));
-  // `create secret generic NAME` has a subtype before the name, which then counts as one more name.
+  // `create secret generic NAME` has a type before the name.
+  if (verb === 'create' && /^(?:secret|service|svc)$/.test(textOf(words[0]) ?? '')) words.splice(1, 1);
   const implied = words[0] && !startOf(words[0]).includes('/') ? IMPLIED_KINDS.get(verb) : undefined;
   const files = splitWords(optionValues(options, '--filename'), ',');
   const built = optionValues(options, '--kustomize').map((word) => {
@@ -192,6 +193,11 @@ export const kubectl = defineGrammar(
         hold: 'kubectl scale deploy web --replicas=0',
         matches: ['kubectl scale --replicas 0 deploy/web'],
         differs: ['kubectl scale deploy web --replicas=3'],
+      },
+      {
+        hold: 'kubectl create secret generic db',
+        matches: ['kubectl create secret tls db'],
+        differs: ['kubectl create secret generic api'],
       },
       { hold: 'kubectl drain n1', matches: ['kubectl drain node/n1 --force'], differs: ['kubectl drain n2'] },
     ],

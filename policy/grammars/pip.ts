@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { Action, Reading, Target } from '../action.ts';
+import type { Action, Call, Reading, Target } from '../action.ts';
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { fileInput } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { hidden, named, pathTarget, unsure } from '../grammar/targets.ts';
-import { known, textOf } from '../grammar/words.ts';
+import { known, startOf, textOf } from '../grammar/words.ts';
 
 type Roles = Record<string, Target | undefined>;
 const MOST_FILES = 32;
@@ -58,11 +58,18 @@ function finish(line: Line, action: Action): Partial<Reading> {
   return wanted.length > 0 ? { actions: wanted.map((roles) => withTargets(action, roles)) } : {};
 }
 
+/** Of uv's commands only `uv pip` is read here. */
+function prepare(call: Call): Call | undefined {
+  if (call.program !== 'uv') return call;
+  const at = call.args.findIndex((word) => !startOf(word).startsWith('-'));
+  return textOf(call.args[at]) === 'pip' ? { ...call, args: call.args.toSpliced(at, 1) } : undefined;
+}
+
 export const pip = defineGrammar(
   {
     version: 1,
     name: 'pip',
-    programs: ['pip', 'pip3'],
+    programs: ['pip', 'pip3', 'uv'],
     syntax: { abbreviations: true },
     // After a command, --version is accepted and changes nothing about it.
     options: `--help|-h -V|--version --python= --log= --keyring-provider= --proxy= --retries= --timeout= --exists-action=
@@ -108,8 +115,12 @@ export const pip = defineGrammar(
         matches: ['pip install --requirement=./requirements.txt'],
         differs: ['pip install flask'],
       },
-      { hold: 'pip uninstall -y flask', matches: ['pip uninstall flask'], differs: ['pip install flask'] },
+      {
+        hold: 'pip uninstall -y flask',
+        matches: ['pip uninstall flask', 'uv pip uninstall flask'],
+        differs: ['pip install flask', 'uv tool uninstall flask'],
+      },
     ],
   },
-  { finish },
+  { prepare, finish },
 );

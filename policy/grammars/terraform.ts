@@ -1,6 +1,6 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, Call, Reading, Target } from '../action.ts';
-import { addPairs, defineGrammar, withTargets } from '../grammar/engine.ts';
+import { addPairs, defineGrammar, keepLastLayer, withTargets } from '../grammar/engine.ts';
 import { plainWords } from '../grammar/inputs.ts';
 import { type Line, namesFolder, variable } from '../grammar/line.ts';
 import { isOn, optionValues } from '../grammar/options.ts';
@@ -42,6 +42,7 @@ function readApply(line: Line, action: Action): Action {
       addPairs(apply, 'variable', [known(`${name.slice(7)}=${value}`)]);
   }
   addPairs(apply, 'variable', optionValues(options, '-var'));
+  keepLastLayer(line, apply, 'variable file');
   return { ...apply, verb: isOn(options, '-refresh-only') ? 'refresh' : 'apply' };
 }
 
@@ -72,6 +73,11 @@ export const terraform = defineGrammar(
       'workspace delete': { options: '-force', targets: { name: { operand: 1 } }, qualifiers: { force: '-force' } },
     },
     examples: [
+      {
+        hold: 'terraform apply -var-file=base.tfvars -var-file=prod.tfvars',
+        matches: ['tofu apply -var-file ./prod.tfvars'],
+        differs: ['terraform apply -var-file=base.tfvars'],
+      },
       {
         hold: 'terraform apply -auto-approve',
         matches: ['terraform apply', 'tofu -chdir=infra/prod apply saved.plan', 'terraform destroy'],

@@ -94,6 +94,14 @@ test('a statement is read from a heredoc, and one from a pipe is held for doubt'
   expect(createProject().hold('psql -c "drop table users"').misjudged(lines)).toEqual([]);
 });
 
+test('SQL that is too long to read is held for doubt, and a file that includes itself ends', () => {
+  const { hold, write } = createProject();
+  write('dump.sql', 'insert into a values (1);\n'.repeat(30_000));
+  write('loop.sql', '\\i loop.sql\n');
+  const lines = { unsure: ['psql -f dump.sql', 'psql -f loop.sql'] };
+  expect(hold('psql -c "drop table users"').misjudged(lines)).toEqual([]);
+});
+
 test("gh's repository is the one of the only remote", () => {
   const { hold, sh } = createProject('git remote set-url origin git@github.com:acme/app.git');
   expect(
@@ -140,7 +148,9 @@ test.each(builtInGrammars)('$name reads any mix of words into plain JSON, and a 
     fc.property(fc.constantFrom(...calls), changes, fc.boolean(), (base, edits, isLost) => {
       const args = edits.reduce((words, [at, drop, added]) => words.toSpliced(at, drop, added), base.args);
       const call = { ...base, args, cwd: isLost ? undefined : base.cwd };
-      const [held, tried] = ['hold', 'attempt'].map((purpose) => grammar.read(call, project.world, purpose).actions);
+      const [held, tried] = ['hold', 'attempt'].map(
+        (purpose) => grammar.read(call, project.world, purpose)?.actions ?? [],
+      );
       expect(JSON.parse(JSON.stringify(held))).toEqual(held);
       // A runner's hold has no action of its own, and these three drop a transfer that would do nothing.
       if (held.length === 0 || ['cp', 'mv', 'rsync'].includes(grammar.name)) return;
