@@ -43,7 +43,7 @@ export const grammarSchema = z
     $schema: z.string().optional(),
     version: z.literal(1),
     name: text,
-    programs: z.array(text.regex(/^[^/\s]+$/, 'expected the name of a program, without a folder')).min(1),
+    programs: z.array(text.regex(/^[^/\s]+$/, 'expected the name of a program, without a folder or spaces')).min(1),
     family: text.optional().describe('Grammars of one family describe the same actions. The default is the name.'),
     syntax: z
       .strictObject({
