@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import type { ProcessId } from '../policy/state/records.ts';
 
@@ -12,10 +11,13 @@ export interface ProcessFacts extends ProcessId {
 
 const HAS_PROC = process.platform === 'linux';
 
+/** Loads child_process only here, which saves every command on Linux a few milliseconds. */
+function ps(args: string[], env?: NodeJS.ProcessEnv): string {
+  return process.getBuiltinModule('node:child_process').execFileSync('/bin/ps', args, { encoding: 'utf8', env }).trim();
+}
+
 function fromPs(selection: string[]): ProcessFacts[] {
-  const options = { encoding: 'utf8', env: { LC_ALL: 'C' } } as const;
-  return execFileSync('/bin/ps', [...selection, '-o', 'pid=,ppid=,pgid=,state=,lstart='], options)
-    .trim()
+  return ps([...selection, '-o', 'pid=,ppid=,pgid=,state=,lstart='], { LC_ALL: 'C' })
     .split('\n')
     .map((line) => {
       const [pid, ppid, group, state = '', ...started] = line.trim().split(/\s+/);
@@ -43,7 +45,7 @@ export function allProcesses(): ProcessFacts[] {
 
 export function readArgv(pid: number): string[] {
   try {
-    if (!HAS_PROC) return [execFileSync('/bin/ps', ['-p', String(pid), '-o', 'command='], { encoding: 'utf8' }).trim()];
+    if (!HAS_PROC) return [ps(['-p', String(pid), '-o', 'command='])];
     return readFileSync(`/proc/${pid}/cmdline`, 'utf8').replace(/\0+$/, '').split('\0');
   } catch {
     return [];

@@ -86,13 +86,15 @@ it('answers a plain list or check without loading the option parser, and as the 
     await world.cli('list', '--released', '--json'),
     await world.cli('check', 'deploy now', '--json'),
     await world.cli('check', 'ls'),
+    await world.cli('check', `--file=${world.write('step.sh', 'deploy now')}`),
   ];
-  expect(parsed.map(({ code }) => code)).toEqual([0, 1, 0]);
+  expect(parsed.map(({ code }) => code)).toEqual([0, 1, 0, 1]);
   rmSync(join(dirname(world.cliPath), 'cli-program.cjs'));
   expect([
     await world.cli('list', '--json'),
     await world.cli('check', '--json', '--', 'deploy now'),
     await world.cli('check', '--', 'ls'),
+    await world.cli('check', '--file', join(world.app, 'step.sh')),
   ]).toEqual(parsed);
 });
 
