@@ -66,7 +66,7 @@ function keepWatch(core: Core, residence: Residence): void {
   };
   setInterval(
     () => {
-      void core.fleet.sweep();
+      void core.fleet.sweep().then(() => core.fleet.refreezeWoken());
       core.ledger.journal.flush();
       if (core.fleet.live.size > 0) void mend();
       if (connections > 0 || core.fleet.live.size > 0) lastBusy = performance.now();

@@ -2,7 +2,7 @@
 //   request  {v, id, op, params}
 //   reply    {id, ok: true, result} or {id, ok: false, error: {message, exit}}
 //   event    {event, …}
-import { z } from 'zod';
+import * as z from 'zod';
 import type {
   CommandView,
   GrantView,

@@ -1,5 +1,5 @@
 // What a tool is, whichever host offers it.
-import { z } from 'zod';
+import * as z from 'zod';
 import { EXIT, Failure } from '../daemon/failure.ts';
 import type { Notice } from '../daemon/views.ts';
 import type { Session } from './session.ts';

@@ -1,5 +1,5 @@
 // The one table of tools, for the MCP server and Pi's extension alike. Nothing here releases, answers or resumes.
-import { z } from 'zod';
+import * as z from 'zod';
 import { EXIT, Failure } from '../daemon/failure.ts';
 import type { Params, Results } from '../daemon/protocol.ts';
 import type { MoveView, Notice } from '../daemon/views.ts';

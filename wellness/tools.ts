@@ -1,5 +1,5 @@
 // The four tools, for any host. The daemon decides what each may do.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Notice } from '../daemon/views.ts';
 import type { Ask } from './ask.ts';
 import { rate, writeSelf } from './receipts.ts';

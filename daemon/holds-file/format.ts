@@ -1,6 +1,6 @@
 // The format of .agency-hold/holds.json. Objects are loose, so that what a later release adds survives our writes.
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const FOLDER = '.agency-hold';
 export const FILE_NAME = 'holds.json';

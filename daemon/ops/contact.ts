@@ -12,7 +12,7 @@ import { resolutionNotices } from '../words/moves.ts';
 import type { Handlers } from './call.ts';
 
 export function noticesFor(supervision: Supervision): Notice[] {
-  return [...resolutionNotices(supervision.instance), ...supervision.notices];
+  return [...resolutionNotices(supervision.instance), ...supervision.notices.map(({ id, text }) => ({ id, text }))];
 }
 
 export function markDelivered(supervision: Supervision, ids: string[]): void {

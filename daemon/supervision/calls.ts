@@ -61,7 +61,7 @@ function isShell(pid: number): boolean {
 /** A refusal that its caller does not get to read goes to the person now, and to the agent at its next contact. */
 export function tellInstead(supervision: Supervision, message: string): void {
   supervision.tellShim({ event: 'alert', level: 'refusal', message: message.replace(/^agency-hold: /, '') });
-  supervision.tellAgentLater(message);
+  supervision.tellAgentLater(message, true);
 }
 
 /** Whether writing to this process's stderr could land in the middle of a host's own screen. */

@@ -8,6 +8,7 @@ import {
   endingOf,
   isObjection,
   isOpenFor,
+  stateOf,
 } from '../../policy/state/standing.ts';
 import type { Instance, Move } from '../../policy/state/state.ts';
 import { BOOT, shortId } from '../clock.ts';
@@ -215,6 +216,22 @@ export class Fleet implements Services {
     await Promise.all([...this.live.values()].map(check));
   }
 
+  /** Anyone outside can continue a frozen process, as a shell's `fg` does, and `paused` must stay true. */
+  refreezeWoken(): Promise<unknown> {
+    const isAwake = ({ instance, roles }: Supervision): boolean =>
+      stateOf(instance) === 'paused' && /[RS]/.test(readProcess(roles.agent?.pid ?? 0)?.state ?? '');
+    return this.confirm([...this.live.values()].filter(isAwake), (each) =>
+      each.exclusively(async (enforcer) => {
+        if (!isAwake(each)) return;
+        await meetDemand(each, enforcer, 'freeze', []);
+        this.ledger.fault(
+          'something outside the instance woke the paused agent; it did no new work, and is frozen again',
+          each.where,
+        );
+      }),
+    );
+  }
+
   flush(): void {
     for (const each of this.live.values()) each.commands.flush();
   }
@@ -256,6 +273,11 @@ export class Fleet implements Services {
           ? this.inProject(record.project)
           : this.live.values();
       for (const each of concerned) each.tellShim({ event: 'alert', level: 'fault', message: record.message });
+    }
+    if (record.kind === 'resolve' || record.kind === 'release') {
+      // Told now, an old refusal would claim a state that has ended.
+      for (const each of this.inProject(record.project))
+        each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
     }
     if (!UNSEEN_BY_SHIMS.has(record.kind)) {
       const concerned = 'project' in record && record.project ? this.inProject(record.project) : this.live.values();

@@ -48,7 +48,7 @@ export class Supervision {
   /** The latest commands that left work with an outside service. */
   detached: string[] = [];
   /** What the agent could not be told when it happened. */
-  notices: Notice[] = [];
+  notices: (Notice & { isRefusal: boolean })[] = [];
   frozen = false;
   /** The policy that the present enforcer has acknowledged. */
   applied: string | undefined;
@@ -133,8 +133,8 @@ export class Supervision {
     else if (event.event === 'alert' && this.earlyAlerts.length < KEPT_ALERTS) this.earlyAlerts.push(event);
   }
 
-  tellAgentLater(text: string): void {
-    this.notices = [...this.notices, { id: newId(), text }].slice(-KEPT_NOTICES);
+  tellAgentLater(text: string, isRefusal = false): void {
+    this.notices = [...this.notices, { id: newId(), text, isRefusal }].slice(-KEPT_NOTICES);
   }
 
   /** Lists an exec that has been judged. */

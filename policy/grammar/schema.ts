@@ -1,5 +1,5 @@
 // The shape of a grammar as data. The built-in grammars and users' files share it.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const text = z.string().min(1);
 const texts = z.union([text, z.array(text)]);

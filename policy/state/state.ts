@@ -102,6 +102,9 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
   hold.liftedUntil = record.until;
   if (record.once || record.until) return;
   hold.released = { at: record.at, by: record.by };
+  // What it matched is most of a long history's memory, and is never needed again.
+  const { v, summary, holdsFiles, hostnames } = hold.placed.compiled;
+  hold.placed.compiled = { v, summary, holdsFiles, hostnames };
   state.openHolds.get(hold.project)?.delete(hold);
   if (hold.move?.made.holds.every(({ id }) => state.holds.get(id)?.released)) {
     resolve(state, hold.move, { how: 'released', at: record.at });

@@ -77,6 +77,26 @@ describe.each(users)('Pause, as $name', (user) => {
     expect((await agent.do('agency-hold status')).stderr).toContain('sleep 300');
   });
 
+  test('is frozen again when something outside wakes it', async () => {
+    const world = await createWorld(user);
+    const agent = await startPuppet(world);
+    await world.cli('pause');
+    process.kill(agent.pid, 'SIGCONT');
+    const trying = agent.do('touch woken');
+    await expect.poll(() => agent.output.stderr).toContain('frozen again');
+    expect([readProcess(agent.pid).state, world.read('woken')]).toEqual(['T', undefined]);
+    await world.cli('resume');
+    await trying;
+  });
+
+  test('once it is over, the agent is not told that it is refused', async () => {
+    const world = await createWorld(user);
+    const agent = await startPuppet(world);
+    await agent.do('agency-hold decline; agency-hold status; sleep 0 2>&-');
+    await world.cli('unlock');
+    expect((await agent.do('agency-hold status')).stderr).toMatch(/^(?![\s\S]*refused)[\s\S]*unlocked/);
+  });
+
   test('stays frozen through a restart of the daemon, and then resumes', async () => {
     const world = await createWorld(user);
     const agent = await startPuppet(world);
