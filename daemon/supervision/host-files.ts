@@ -31,9 +31,11 @@ export function isHostsOwnChange(supervision: Supervision, caller: Caller, effec
   madeBy.set(supervision, made);
   if (operation === 'delete') return role !== 'command' && made.has(path) && isEmpty(path);
   if (operation !== 'create' || effect.identity !== undefined) return false;
-  const isSandbox =
-    basename(linkOf(caller.pid, 'exe')) === 'bwrap' && roles.isHostsSandbox(caller, readArgv(caller.pid));
-  if (!isSandbox && !(role === 'host' && profile.ownFiles?.creates.test(path))) return false;
+  const program = basename(linkOf(caller.pid, 'exe'));
+  const isSandbox = program === 'bwrap' && roles.isHostsSandbox(caller, readArgv(caller.pid));
+  // An MCP server's git shares the host's session.
+  const isHost = role === 'host' && program !== 'git';
+  if (!isSandbox && !(isHost && profile.ownFiles?.creates.test(path))) return false;
   made.add(path);
   return true;
 }

@@ -3,9 +3,9 @@ import { KEYS } from '../support/terminal.ts';
 import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
-const { pi, codex, claude, gemini, opencode } = HOSTS;
+const { pi, codexCodeMode, claude, gemini, opencode } = HOSTS;
 
-test.each([pi, codex, claude, gemini, opencode])('$name in its full-screen interface', async (host) => {
+test.each([pi, codexCodeMode, claude, gemini, opencode])('$name in its full-screen interface', async (host) => {
   const { world, open, person, reaches } = await createStage(host);
   await person('hold', 'git push', '--reason', 'wait for review');
   const agent = open();

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFailed } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { openTerminal } from '../../support/terminal.ts';
 import { createWorld } from '../../support/world.ts';
 import { hostsBin } from './install.ts';
@@ -93,7 +93,7 @@ export async function createStage(host, settings = {}) {
         columns: 120,
         rows: 40,
       });
-      onTestFailed(() => console.log(terminal.screen()));
+      onTestFinished(({ task }) => void (task.result.state === 'fail' && console.log(terminal.screen())));
       return { ...play(host, world, model, { ended: terminal.done, describe: terminal.screen }), terminal };
     },
     /** `run` are options of `agency-hold run`, `args` the host's; `prefix: []` leaves the host unsupervised. */
