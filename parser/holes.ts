@@ -20,7 +20,8 @@ export function toWord(value: string, source?: string, splits = false): Word {
     suffix: value.slice(value.lastIndexOf(HOLE) + 1),
     splits,
   });
-  values.set(word, value);
+  // With one hole, its two ends say it all.
+  if (word.prefix.length + word.suffix.length + 1 < value.length) values.set(word, value);
   return word;
 }
 

@@ -26,9 +26,16 @@ function sameWords(left: Word[], right: Word[]): boolean {
   return left === right || (left.length === right.length && left.every((word, index) => same(word, right[index])));
 }
 
+function differingKeys<T>(left: Map<string, T>, right: Map<string, T>): string[] {
+  const keys: string[] = [];
+  for (const [key, value] of left) if (right.get(key) !== value) keys.push(key);
+  for (const key of right.keys()) if (!left.has(key)) keys.push(key);
+  return keys;
+}
+
 function mergeChoices<T>(into: Choices<T>, other: Choices<T>): boolean {
   let changed = false;
-  for (const name of new Set([...into.keys(), ...other.keys()])) {
+  for (const name of differingKeys(into, other)) {
     const own = into.get(name) ?? [undefined];
     const all = new Set([...own, ...(other.get(name) ?? [undefined])]);
     changed ||= all.size > own.length;
@@ -142,8 +149,7 @@ export class State {
 
   private mergeVariables(other: State): boolean {
     let changed = false;
-    for (const name of new Set([...this.variables.keys(), ...other.variables.keys()])) {
-      if (this.variables.get(name) === other.variables.get(name)) continue;
+    for (const name of differingKeys(this.variables, other.variables)) {
       const [own, theirs] = [this.get(name), other.get(name)];
       const agreed = sameWords(own.words, theirs.words) && own.exported === theirs.exported;
       const words = agreed ? own.words : [anyWords(`$${name}`)];

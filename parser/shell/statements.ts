@@ -93,9 +93,13 @@ function runPipeline(items: Statement[], shell: Shell): Status {
     change = { input: { stdin }, downstream: true };
   }
   const last = items.at(-1) ?? NOTHING;
-  if (shell.state.options.has('lastpipe')) shell.maybe(() => shell.within(change, () => shell.run(last)));
-  else if (runSubshell(last, shell, change) === 'undecided') return 'undecided';
-  return 'unknown';
+  if (shell.state.options.has('lastpipe')) {
+    shell.maybe(() => shell.within(change, () => shell.run(last)));
+    return 'unknown';
+  }
+  const status = runSubshell(last, shell, change);
+  // With pipefail, an earlier command can still fail it.
+  return status === 'ok' || status === 'assumed' ? 'unknown' : status;
 }
 
 function runIf({ clauses, otherwise }: Of<'if'>, shell: Shell): Status {

@@ -66,6 +66,7 @@ const EXACT = {
     'if (( 1 > 2 )); then rec no; else (rec a) fi',
     'case ab in x|y) rec no;; a?) rec a;& z) rec b;;& (*) rec c; esac',
     'case a in a) false;;& b) true;; esac || rec a',
+    'echo | false && rec no; rec a',
     'echo $(case a in a) rec a;; esac)',
     'case a in esac; case a in a) ;; esac; case a in\n a)\n rec a\n ;;\n b) esac',
     'for x in a b c; do [ $x = c ] && break; rec $x; done',
