@@ -1,6 +1,6 @@
 import { HOLE, joined, spelling, toWord, valueIn } from '../holes.ts';
 import type { Invocation, Word } from '../types.ts';
-import { textOf } from '../words.ts';
+import { programName, textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { inside, runCommand } from './commands.ts';
 import { testWords } from './conditions.ts';
@@ -71,8 +71,12 @@ function command(args: Word[], shell: Shell, invocation: Invocation): Status {
 }
 
 function exec(args: Word[], shell: Shell, invocation: Invocation): Status {
-  const { rest } = readOptions(args, { values: '-a' });
-  if (rest.length === 0) return 'ok';
+  const line = readOptions(args, { values: '-a' });
+  if (line.rest.length === 0) return 'ok';
+  const [name, program] = [line.value('-a'), programName(line.rest[0])];
+  // These programs choose what to be by the name that they are given.
+  const renamed = name && (/^(busy|toy)box$/.test(program ?? '') || programName(name)?.startsWith(`${program}-`));
+  const rest = renamed ? [name, ...line.rest.slice(1)] : line.rest;
   const status = wrapping(invocation, shell, () => runProgram(rest, shell));
   shell.state.traps.clear();
   shell.jump(shell.exits);

@@ -42,10 +42,11 @@ export function runProcess(shell: Shell, work: (shell: Shell) => Status): Status
     const last = work(shell);
     const ways = shell.exits.length + (shell.state.dead ? 0 : 1);
     shell.land(shell.exits);
-    return ways > 1 ? 'unknown' : last;
+    return ways > 1 && last !== 'undecided' ? 'unknown' : last;
   });
   runTraps(shell);
-  return status;
+  // A trap may end the shell with a status of its own.
+  return shell.state.traps.size > 0 ? 'unknown' : status;
 }
 
 export function runSubshell(body: Statement, parent: Shell, change: Partial<Frame> = {}): Status {

@@ -85,7 +85,8 @@ export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = [
   if (name === undefined) shell.blind(`the program ${showWord(program)} is only known when it runs`);
   const status = runIfScript(invocation, shell) ?? (isShellName(name ?? '') ? runShell(invocation, shell) : undefined);
   // Whatever its text says, a program may fail to start.
-  if (status) return 'unknown';
+  if (status)
+    return invocation.role === 'wrapper' && (status === 'failed' || status === 'undecided') ? status : 'unknown';
   if (name !== undefined && runWrapper(name, invocation, shell)) return 'unknown';
   if (FOREIGN_SHELL.test(name ?? '') && !args.some((word) => /^--(version|help)$/.test(spelling(word)))) {
     shell.blind(`the language of ${name} is not understood`);

@@ -146,9 +146,11 @@ function runCase({ subject, items }: Of<'case'>, shell: Shell): Status {
 /** Walks a loop. `rounds` is given the way to walk its body once, and a landing for leaving it. */
 function looping(body: Statement, shell: Shell, rounds: (round: () => void, breaks: Landing) => void): Status {
   const loop = { breaks: [], continues: [] };
+  let status: Status = 'unknown';
   const round = (): void =>
     shell.rejoining(() => {
-      shell.run(body);
+      const last = shell.run(body);
+      if (last === 'failed' || last === 'undecided') status = 'undecided';
       shell.land(loop.continues);
     });
   shell.rejoining(() => {
@@ -157,7 +159,7 @@ function looping(body: Statement, shell: Shell, rounds: (round: () => void, brea
     shell.loops.pop();
     shell.land(loop.breaks);
   });
-  return 'unknown';
+  return status;
 }
 
 /**

@@ -19,6 +19,8 @@ describe('the main path and branches', () => {
     ['(if make; then exit; fi); rec a', 'a'],
     ['f() { [ -f x ] && return; rec a; }; f; rec b', '?a; b'],
     ['f() { rec a; }', ''],
+    ['for f in *; do [ -s $f ]; done && rec a', '?a'],
+    ['sh -c false && rec a', ''],
     ['if make; then rec() { :; }; fi; rec a', '?a'],
     ["trap 'rec a' INT; trap 'rec b' EXIT", '?a; b'],
     ['echo ${x:-$(rec a)}', '?a'],

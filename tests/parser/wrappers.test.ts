@@ -130,6 +130,7 @@ const SEEN_THROUGH = [
   "ssh -o 'RemoteCommand=rec a' box",
   "ssh -o 'ProxyCommand rec a' box",
   'docker run --entrypoint rec image a',
+  'exec -a rec busybox a',
   'tmux send -t x rec Space a C-m',
   "tmux new -d \\; send-keys 'rec a' Enter",
   "screen -X stuff 'rec a\\n'",
