@@ -4,19 +4,19 @@ description: Honors the repository's holds in a job. Checks commands and scripts
 inputs:
   command:
     description: Shell text to check. It is never run.
-    default: ''
+    default: ""
   files:
     description: Shell scripts to check, one path a line. They are never run.
-    default: ''
+    default: ""
   base:
     description: A git ref whose holds bind too. The default is the target of the pull request or merge queue.
-    default: ''
+    default: ""
   allow-opaque:
     description: Whether the check passes when the text does not show what it runs (true or false).
-    default: 'false'
+    default: "false"
   working-directory:
     description: Where the repository is checked out.
-    default: '.'
+    default: "."
 
 outputs:
   verdict:
