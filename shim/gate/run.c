@@ -33,9 +33,11 @@ static void enter(int next, int64_t duration) {
 // Returns whether any child is left.
 static bool reap(void) {
   for (;;) {
-    int status, pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WALL);
+    int status, pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL);
     if (pid <= 0) return pid == 0;
-    if (finish_ejecting(pid) || pid != launch.agent.pid || !is_agent_alive) continue;
+    // A shell's `fg` continues the agent's whole group, paused or not.
+    if (WIFCONTINUED(status) && tree_is_frozen()) freeze_tree();
+    if (WIFCONTINUED(status) || finish_ejecting(pid) || pid != launch.agent.pid || !is_agent_alive) continue;
     if (!WIFSTOPPED(status)) is_agent_alive = false, agent_status = status;
     else if (!tree_is_frozen()) tell_shim("stopped %d", WSTOPSIG(status));
   }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { readProcess } from '../../daemon/processes.ts';
 import { KEYS, openAgent, openShell, openTerminal } from '../support/terminal.ts';
 import { createWorld, users } from '../support/world.ts';
 import { ends, instances, lineIn, PUSH, reaches, signalAgent } from './support.ts';
@@ -143,6 +144,21 @@ describe('the keys that a person always has', () => {
     await ends(await lineIn(world, 'pid'));
     expect(world.read('after')).toBeUndefined();
     expect(await instances(world)).toMatchObject([{ state: 'ended' }]);
+  });
+
+  test('fg does not end the pause of an agent whose output is piped', async () => {
+    const world = await createWorld();
+    const shell = await openShell(world);
+    shell.type(`agency-hold run -- sh -c 'echo $$ > pid; agency-hold pause; echo > after' | cat\r`);
+    await shell.shows('paused the work');
+    shell.type(KEYS.ctrlZ);
+    await shell.shows(/Stopped.*\$$/s);
+    shell.type('bg; echo con""tinued; fg\r');
+    await shell.shows('continued');
+    const pid = Number(await lineIn(world, 'pid'));
+    await expect.poll(() => readProcess(pid).state).toBe('T');
+    await world.cli('resume');
+    await lineIn(world, 'after');
   });
 
   test('Ctrl-Z leaves a paused agent paused, and fg shows the prompt again', async () => {
