@@ -1,3 +1,4 @@
+import { writeSync } from 'node:fs';
 import { ourLine } from '../say.ts';
 import { AgentScreen } from './agent-screen.ts';
 import { BELL, CSI, ESC } from './escapes.ts';
@@ -40,6 +41,8 @@ export class Display {
     if (transcriptFile) this.transcript = new Transcript(transcriptFile, outer.drawableSize, onFailure);
     pty.onOutput = (chunk) => this.receive(chunk);
     outer.onWritten = () => this.regulate();
+    // Ahead of the crash's message, which would be lost with an alternate screen.
+    process.prependOnceListener('uncaughtException', () => this.tidyAfterCrash());
   }
 
   start(): void {
@@ -94,6 +97,15 @@ export class Display {
     this.outer.write(this.screen.tidy(wasCutOff));
     if (this.hasTitle) this.outer.write(`${CSI}23;0t`);
     this.printNotes(wasAlternate || this.screen.isAtLineStart);
+  }
+
+  /** Node puts the line settings back at exit, but not the modes. */
+  private tidyAfterCrash(): void {
+    try {
+      if (this.isStarted) writeSync(1, this.screen.tidy(true));
+    } catch {
+      // The terminal has gone too.
+    }
   }
 
   private receive(chunk: Buffer): void {

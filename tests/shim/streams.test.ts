@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { RUN_VARIABLE } from '../../hosts/run-file.ts';
 import { createWorld, users } from '../support/world.ts';
 import { ends, instances, isRunning, lineIn, PUSH, reaches } from './support.ts';
 
@@ -100,6 +101,28 @@ describe('with no terminal', () => {
     const [{ id }] = await instances(world);
     const { stdout } = await world.agent('cat "$AGENCY_HOLD_HANDOVER"', ['--from', id]);
     expect(stdout).toContain('tests are half done');
+  });
+
+  test('--no-effects says what it leaves out, and still holds commands', async () => {
+    const world = await createWorld();
+    await world.cli('hold', PUSH);
+    await world.cli('hold', '--path', 'README.md');
+    const script = `${PUSH}; echo changed > README.md`;
+    await world.agent(script);
+    expect(world.read('README.md')).toBe('hello\n');
+    expect((await world.agent(script, ['--no-effects'])).stderr).toContain('commands only, not files or connections');
+    expect(world.read('README.md')).toBe('changed\n');
+    expect(await world.pushed()).toBe(false);
+  });
+
+  test('--instructions replaces our text, also from a pipe', async () => {
+    const world = await createWorld();
+    const { stdout } = await world.sh(
+      `agency-hold run --instructions <(echo My own words) -- sh -c 'cat "$${RUN_VARIABLE}"'`,
+    );
+    expect(stdout).toContain('My own words');
+    expect(stdout).not.toContain('five moves');
+    expect(await instances(world)).toMatchObject([{ prompts: { instructions: 'own' } }]);
   });
 
   test('bad input gets one line, and nothing is started or recorded', async () => {

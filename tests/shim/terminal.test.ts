@@ -120,6 +120,19 @@ describe('at a terminal', () => {
     expect(terminal.bytes().includes('\x1b[?25h')).toBe(true);
   });
 
+  test('modes are restored when the shim itself crashes', async () => {
+    const world = await createWorld();
+    const bug = world.write('bug.cjs', "process.on('SIGURG', () => { throw new Error('a bug'); });");
+    const agent = ['bash', '-c', `printf '${EVERY_MODE}ready'; read`];
+    const terminal = openTerminal(world, ['node', '--require', bug, world.cliPath, 'run', '--', ...agent]);
+    const modes = { ...terminal.emulator.modes };
+    await terminal.shows('ready');
+    process.kill(terminal.pid, 'SIGURG');
+    expect(await terminal.done).toEqual({ code: 1 });
+    expect(terminal.emulator.modes).toEqual(modes);
+    expect(terminal.screen()).toContain('a bug');
+  });
+
   test('a redirected stream stays redirected', async () => {
     const world = await createWorld();
     const script = `agency-hold run -- sh -c 'echo out; echo err >&2' 2> err; agency-hold run -- echo piped | cat > out`;
