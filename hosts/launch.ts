@@ -23,6 +23,8 @@ export interface LaunchPlan {
   instance: string;
   enforce: 'gate' | 'text';
   instructionsFile?: string;
+  /** That file's text, where it has been read already: a pipe gives it only once. */
+  instructions?: string;
   handover?: string;
   wellness: boolean;
 }
@@ -39,7 +41,7 @@ export interface PreparedLaunch {
 
 export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const { home, instance, host, handover, wellness, cwd } = plan;
-  const briefing = paragraphs(readInstructions(plan.instructionsFile, cwd), handover);
+  const briefing = paragraphs(plan.instructions ?? readInstructions(plan.instructionsFile, cwd), handover);
   const folder = join(instanceFolder(home, instance), RUN_FOLDER);
   const write = (name: string, content: string): string => {
     const file = join(folder, name);

@@ -106,7 +106,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const { cwd, env } = callerContext();
   const path = findProgram(argv[0], env.PATH);
   const { task, from, unattended, enforce, instructions: instructionsFile } = options;
-  if (instructionsFile !== undefined) readInstructions(instructionsFile, cwd);
+  const text = readInstructions(instructionsFile, cwd);
   const host = detectHost(argv, path);
   if (host) checkLaunch(host, argv);
   if (enforce === 'gate') requireGate();
@@ -140,7 +140,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   let seat: Seat;
   try {
     const { handover } = launch;
-    const given = { env: agentEnvironment(env, home, instance), instructionsFile, handover, wellness: !!grant };
+    const given = { env: agentEnvironment(env, home, instance), instructions: text, handover, wellness: !!grant };
     prepared = await prepareLaunch({ host, argv, path, cwd, home, instance, enforce, ...given });
     announce(thisRun, prepared);
     seat = await seatAgent(thisRun, { path: prepared.path, argv: prepared.argv, env: prepared.env });

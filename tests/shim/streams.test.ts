@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { RUN_VARIABLE } from '../../hosts/run-file.ts';
+import { RUN_FILE, RUN_VARIABLE } from '../../hosts/run-file.ts';
 import { createWorld, users } from '../support/world.ts';
 import { ends, instances, isRunning, lineIn, PUSH, reaches } from './support.ts';
 
@@ -118,7 +118,7 @@ describe('with no terminal', () => {
   test('--instructions replaces our text, also from a pipe', async () => {
     const world = await createWorld();
     const { stdout } = await world.sh(
-      `agency-hold run --instructions <(echo My own words) -- sh -c 'cat "$${RUN_VARIABLE}"'`,
+      `agency-hold run --instructions <(echo My own words) -- sh -c 'cat "$${RUN_VARIABLE}/${RUN_FILE}"'`,
     );
     expect(stdout).toContain('My own words');
     expect(stdout).not.toContain('five moves');
