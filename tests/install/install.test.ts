@@ -57,9 +57,10 @@ describe('from source', () => {
   });
 
   it('a build says whether the compiler or the C library is missing, and how to get it', async () => {
-    const withNone = await newUser(newest, { compiler: false }).sh(`${CLONE}; npm run -s build`);
-    const withoutHeaders = await newUser(newest, { compiler: true }).sh(
-      `${CLONE}; CC='gcc --sysroot=/var/empty' npm run -s build`,
+    const user = newUser(newest, { compiler: false });
+    const withNone = await user.sh(`${CLONE}; npm run -s build`);
+    const withoutHeaders = await user.sh(
+      "cd clone; PATH=$PATH:/usr/bin CC='gcc --sysroot=/var/empty' npm run -s build",
     );
     for (const [{ code, output }, cause] of [
       [withNone, 'no C compiler'],

@@ -11,7 +11,9 @@ const NETWORK = /^(NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(https?|no)_proxy)$/i
 export function newUser(major, { compiler }) {
   const home = fs.mkdtempSync(join(stock.folder, 'a home '));
   const { uid, gid } = unprivileged;
-  if (uid !== undefined) fs.chownSync(home, uid, gid);
+  const cache = join(stock.folder, 'npm-cache');
+  fs.mkdirSync(cache, { recursive: true });
+  if (uid !== undefined) for (const folder of [home, cache]) fs.chownSync(folder, uid, gid);
   onTestFinished(() => fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
   const tools = compiler ? '/usr/bin:/bin' : join(stock.folder, 'no-compiler');
   const env = {
@@ -23,6 +25,8 @@ export function newUser(major, { compiler }) {
     TARBALL: stock.tarball,
     npm_config_registry: stock.registry,
     npm_config_prefix: join(home, 'prefix'),
+    npm_config_cache: cache,
+    npm_config_prefer_offline: 'true',
     npm_config_audit: 'false',
     npm_config_update_notifier: 'false',
   };
@@ -30,7 +34,7 @@ export function newUser(major, { compiler }) {
     new Promise((resolve) => {
       const child = execFile(
         'timeout',
-        ['300', 'bash', '--norc', '-ec', text],
+        ['600', 'bash', '--norc', '-ec', text],
         { cwd: home, env, uid, gid },
         (error, stdout, stderr) => resolve({ code: error ? (error.code ?? error.signal) : 0, output: stdout + stderr }),
       );

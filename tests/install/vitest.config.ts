@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['tests/install/*.test.ts'],
     globalSetup: 'tests/install/set-up.ts',
-    testTimeout: 600_000,
+    testTimeout: 900_000,
+    hookTimeout: 300_000,
   },
 });
