@@ -1,11 +1,11 @@
-import { later } from '../../policy/state/admission.ts';
+import { holdStanding, later } from '../../policy/state/admission.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import { isObjection } from '../../policy/state/standing.ts';
 import type { Hold, Move } from '../../policy/state/state.ts';
 import type { HoldSpec } from '../../policy/types.ts';
 import { newId, now, shortId } from '../clock.ts';
 import { EXIT, Failure, messageOf } from '../failure.ts';
-import { holdsOfMove, holdView, moveView } from '../present.ts';
+import { holdsOfMove, holdView, moveView, openHolds } from '../present.ts';
 import type { Place } from '../project.ts';
 import type { Placed } from '../protocol.ts';
 import type { Call, Handlers } from './call.ts';
@@ -81,6 +81,15 @@ function chooseHolds(
     : { move: chosen, holds: holdsOfMove(state, chosen).filter((hold) => !hold.released) };
 }
 
+/** Each objection has a hold of its own, so one thing may be held twice. */
+function twinWarnings({ state }: Call, project: string, released: Hold[]): string[] {
+  const meaning = ({ placed }: Hold): string => placed.compiled.summary.join('\n');
+  const meanings = new Set(released.map(meaning));
+  return openHolds(state, project)
+    .filter((hold) => meanings.has(meaning(hold)) && holdStanding(hold, now()) === 'held')
+    .map(({ placed }) => `hold ${shortId(placed.id)} still holds the same thing; release it too`);
+}
+
 export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
   async hold({ cwd, env, holds: specs, reason }, call) {
     const by = call.author();
@@ -122,7 +131,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
         ...(await recording.catch((error: unknown) => [`the holds file does not record it: ${messageOf(error)}`])),
       );
     }
-    return { holds: holds.map(holdView), warnings };
+    return { holds: holds.map(holdView), warnings: [...warnings, ...twinWarnings(call, project, holds)] };
   },
 
   async uphold({ cwd, id, text }, call) {

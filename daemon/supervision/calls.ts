@@ -135,7 +135,8 @@ export async function judgeExec(supervision: Supervision, call: ExecCall): Promi
   } catch (error) {
     refusal = faultRefusal(messageOf(error), tried());
   }
-  supervision.list(call, role, refusal !== undefined);
+  const isRepeat = refusal && !isNews(supervision, `listed ${call.caller.pid} ${tried().text}`, ONE_SEARCH_MS);
+  if (!isRepeat) supervision.list(call, role, refusal !== undefined);
   // An unknown host's shell is a line too: a spawn that fails would lose the reason, and may crash the host.
   if (refusal)
     return refuse(supervision, call.caller, 'exec', refusal, role.role === 'command' && tried().what === 'line');

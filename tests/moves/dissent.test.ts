@@ -54,6 +54,14 @@ describe.each(users)('Dissent, as $name', (user) => {
     expect((await agent.do('agency-hold status')).stderr).toContain('killed');
   });
 
+  test('a repeated hold is one of its own, and releasing one names the other', async () => {
+    const world = await createWorld(user);
+    await world.agent('for time in 1 2; do agency-hold dissent --hold "git push"; done');
+    const [first, second] = await world.json('list');
+    expect((await world.cli('release', first.id)).stderr).toContain(`${second.id.slice(0, 8)} still holds`);
+    expect((await world.cli('release')).stderr).toBe('');
+  });
+
   test('records nothing when one of its holds is no hold', async () => {
     const world = await createWorld(user);
     const agent = await startPuppet(world);
