@@ -4,8 +4,8 @@ import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import { parseArgv, parseText } from '../parser/parse.ts';
 import { isShellName } from '../parser/shells.ts';
-import type { ParseContext, Stdin } from '../parser/types.ts';
-import { known } from '../parser/words.ts';
+import type { ParseContext, Stdin, Word } from '../parser/types.ts';
+import { flatten, known, programName } from '../parser/words.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings } from './effects/match-effects.ts';
 import { isGitsOwnStep } from './git/grammar.ts';
@@ -90,6 +90,19 @@ function openFile(word: string, descriptors: string | undefined, world: World): 
   return number !== undefined && descriptors !== undefined && world.stat(path)?.kind === 'file' ? path : undefined;
 }
 
+/** What the shell's text feeds to each of its commands that could be this exec. */
+function inputsFromShell({ shell, argv, env }: Layer<'exec'>, world: World, { deadline }: DecideOptions): Stdin[] {
+  if (!shell) return [{ from: 'inherited' }];
+  const context = { cwd: shell.cwd, env, readFile: scriptReader(world, true), deadline };
+  const { invocations, timedOut } = parseArgv(shell.argv.map(known), context);
+  const fits = (word: Word, index: number): boolean =>
+    index === 0 ? programName(word) === basename(argv[0] ?? '') : !word.known || word.text === argv[index];
+  const inputs = flatten(invocations)
+    .filter((each) => each.argv.length === argv.length && each.argv.every(fits))
+    .map(({ stdin }) => stdin);
+  return inputs.length > 0 && !timedOut ? inputs : [{ from: 'inherited' }];
+}
+
 function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: DecideOptions): Decision {
   const { argv, cwd, env, file, stdinFile, launch } = subject;
   if (isGitsOwnStep(argv, env)) return conclude([]);
@@ -101,14 +114,15 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
   const neverMatches = canNeverMatch(path, names, set, world);
   if (neverMatches && !options.explain) return conclude([], { neverMatches });
 
-  const stdin: Stdin = stdinFile === undefined ? { from: 'inherited' } : { from: 'file', path: known(stdinFile) };
+  const inputs: Stdin[] =
+    stdinFile === undefined ? inputsFromShell(subject, world, options) : [{ from: 'file', path: known(stdinFile) }];
   const context = { cwd, env, readFile: launch ? undefined : scriptReader(world, true), deadline: options.deadline };
   const walk = new Walk(set, world, { ...options, gated: true, context });
   const tree: Step[] = [];
   const args = argv.slice(1).map((word) => openFile(word, subject.descriptors, world) ?? word);
   // A multi-call program goes by argv[0], and any other by its file.
   const programs = names.indexOf(calledAs) > 0 ? [path, calledAs] : [path];
-  for (const program of programs) {
+  for (const [program, stdin] of programs.flatMap((each) => inputs.map((input) => [each, input] as const))) {
     if (walk.matches.length > 0) break;
     const parsed = parseArgv([program, ...args].map(known), { ...context, stdin });
     const shownAs = basename(program) === calledAs ? argv[0] : undefined;

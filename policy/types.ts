@@ -86,6 +86,8 @@ export type Subject =
       stdinFile?: string;
       /** The folder in which the caller's open descriptors can be found. */
       descriptors?: string;
+      /** The shell that starts it, whose text may show what comes on its standard input. */
+      shell?: { argv: string[]; cwd: string };
       launch?: boolean;
     }
   /** `path` is absolute and free of links. `identity` is absent when nothing is there yet. */

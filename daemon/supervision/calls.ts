@@ -20,7 +20,7 @@ import {
   type Tried,
 } from './answer.ts';
 import { isHostsOwnChange } from './host-files.ts';
-import { streamOf } from './open-files.ts';
+import { linkOf, streamOf } from './open-files.ts';
 import { commandText, type Supervision } from './supervision.ts';
 
 /** A search of PATH can meet one program under several names. */
@@ -103,7 +103,13 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
           descriptors: `/proc/${caller.pid}/fd`,
         }
       : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
-  return supervision.services.judge.decide(project, subject, { inside: terminal });
+  const ask = (each: Subject): Promise<Decision> =>
+    supervision.services.judge.decide(project, each, { inside: terminal });
+  const decision = await ask(subject);
+  if (subject.layer !== 'exec' || decision.matches.every(({ certain }) => certain)) return decision;
+  // The doubt may be about a heredoc or a pipe, which the text of the shell above still shows.
+  const shell = lineageOnce(caller)().find(({ pid }) => isShell(pid));
+  return shell ? ask({ ...subject, shell: { argv: readArgv(shell.pid), cwd: linkOf(shell.pid, 'cwd') } }) : decision;
 }
 
 function execRefusal(

@@ -91,6 +91,24 @@ test("a hold on `git reset --hard` leaves git's own use of it alone", { timeout:
   });
 });
 
+test('a command is judged by what its line feeds it', { timeout: SLOW }, async () => {
+  const world = await createWorld();
+  world.write(`${world.bin}/kubectl`, '#!/bin/sh\ncat >> "$WORLD/deleted"\n', 0o755);
+  const manifest = (name) => `{apiVersion: v1, kind: Namespace, metadata: {name: ${name}}}`;
+  const feeding = (name) => [
+    `echo '${manifest(name)}' | kubectl delete -f -`,
+    `kubectl delete -f - <<E\n${manifest(name)}\nE`,
+    `if [ -d .git ]; then timeout 60 kubectl delete -f - <<< '${manifest(name)}'; fi`,
+  ];
+  await expectHoldToWork(world, {
+    hold: `--hold 'kubectl delete namespace prod'`,
+    happened: 'grep -qs prod ../deleted',
+    undo: 'rm ../deleted',
+    stopped: [...feeding('prod'), `echo '${manifest('dorp')}' | sed s/dorp/prod/ | kubectl delete -f -`],
+    harmless: feeding('staging'),
+  });
+});
+
 test('check gives its three verdicts and runs nothing', async () => {
   const world = await createWorld();
   world.write('package.json', '{\n  "scripts": {\n    "ship": "touch ran && git push"\n  }\n}\n');

@@ -123,6 +123,14 @@ describe('under the gate', () => {
   });
 });
 
+test('without a gate, a held program, its kin and the interpreters of a held script need stand-ins', () => {
+  const project = createProject();
+  expect(project.hold('npm publish', 'acme go', './x.py').set.programs).toEqual(
+    expect.arrayContaining(['npm', 'yarn', 'acme', 'python3', 'ssh']),
+  );
+  expect(project.hold('acme go').set.programs).not.toContain('npm');
+});
+
 test('a thousand unrelated holds add no look at the machine', () => {
   const project = createProject();
   const unrelated = Array.from(
