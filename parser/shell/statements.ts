@@ -199,20 +199,22 @@ function runLoop({ header, body }: Of<'loop'>, shell: Shell): Status {
       return 'undecided';
     });
   }
-  return looping(body, shell, (round) => {
+  let repeated: Status | undefined;
+  const status = looping(body, shell, (round) => {
     for (const word of words) {
       if (shell.state.dead) return;
       const enter = (): Status => {
         shell.state.set(header.name, [mayVary(word) ? toWord(valueIn(word), `$${header.name}`) : word]);
         return 'undecided';
       };
-      if (mayVary(word)) repeat(body, shell, enter);
+      if (mayVary(word)) repeated = repeat(body, shell, enter);
       else {
         enter();
         round();
       }
     }
   });
+  return repeated === 'undecided' ? repeated : status;
 }
 
 export function execute(statement: Statement, shell: Shell): Status {
