@@ -121,6 +121,8 @@ export const requests = {
   attach: z.strictObject({ instance: z.string() }),
   /** Without a gate, the shim names the agent's process. */
   spawned: z.strictObject({ instance: z.string(), pid: z.number().int().positive() }),
+  /** Without a gate, the shim says which programs have a stand-in now. */
+  covered: z.strictObject({ instance: z.string(), programs: z.array(z.string()) }),
   /** `fault` says what broke when the gate did not report the end itself; the daemon then ends what is left. */
   finish: z.strictObject({
     instance: z.string(),
@@ -209,6 +211,7 @@ export interface Results {
   launch: Launch;
   attach: InstanceEvent;
   spawned: null;
+  covered: null;
   finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView };
   release: { holds: HoldView[]; warnings: string[] };
   uphold: { move?: MoveView; holds: HoldView[] };

@@ -190,7 +190,7 @@ function ownInstance(call: Call, id: string): Instance {
   return instance;
 }
 
-export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'finish'> = {
+export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | 'finish'> = {
   async launch(params, call) {
     const { core, state, inside, identity } = call;
     if (inside) return join(inside, params);
@@ -286,6 +286,13 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'finish'> = {
     if (!supervision || supervisor || launch.enforce !== 'text' || agent?.ppid !== launch.shim.pid) return null;
     ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid, start: agent.start } });
     fleet.superviseLoosely(supervision);
+    return null;
+  },
+
+  covered({ instance: id, programs }, call) {
+    const [supervision] = call.core.fleet.of([ownInstance(call, id)]);
+    for (const program of programs) supervision?.standIns.add(program);
+    supervision?.changed();
     return null;
   },
 

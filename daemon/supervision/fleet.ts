@@ -22,7 +22,7 @@ import type { CommandView } from '../views.ts';
 import { moveName, processLines } from '../words/phrases.ts';
 import { merged, processView } from './enforcer.ts';
 import { readGitState } from './git-state.ts';
-import { applyPolicy, listWork, meetDemand, stopHeldWork, thawIfDue } from './stopping.ts';
+import { applyPolicy, awaitStandIns, listWork, meetDemand, stopHeldWork, thawIfDue } from './stopping.ts';
 import { type Services, Supervision } from './supervision.ts';
 
 const END_PATIENCE_MS = 10_000;
@@ -125,6 +125,7 @@ export class Fleet implements Services {
     const warnings = await this.confirm(started, (each) =>
       each.exclusively(async (enforcer) => {
         await applyPolicy(each, enforcer, true);
+        if (each.instance.launch.enforce === 'text') await awaitStandIns(each, book.set.programs);
         const report = await stopHeldWork(each, enforcer, book, callers);
         reports.push(report);
         if (report.killed.length === 0 || callers.length > 0) return;

@@ -16,6 +16,7 @@ import { linkOf, openConnections, openWrites, withReaders } from './open-files.t
 import type { Supervision } from './supervision.ts';
 
 const KILL_ROUNDS = 5;
+const STAND_IN_PATIENCE_MS = 5000;
 /** `D` is a process inside a trapped call, or its `vfork` parent: it stops before it runs again. */
 const STOPPED = /[TtD]/;
 
@@ -42,6 +43,13 @@ export async function applyPolicy(supervision: Supervision, enforcer: Enforcer, 
   if (!afresh && text === supervision.applied) return;
   await enforcer.apply(policy);
   if (supervision.enforcer === enforcer) supervision.applied = text;
+}
+
+/** With no gate, a hold is in force once the shim has written its stand-ins. */
+export async function awaitStandIns(supervision: Supervision, programs: string[]): Promise<void> {
+  const isDone = (): boolean =>
+    supervision.instance.end !== undefined || programs.every((name) => supervision.standIns.has(name));
+  if (!(await supervision.until(isDone, STAND_IN_PATIENCE_MS))) throw new Error('its shim does not answer');
 }
 
 async function freeze(supervision: Supervision, enforcer: Enforcer): Promise<TreeProcess[]> {

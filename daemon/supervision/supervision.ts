@@ -45,6 +45,8 @@ export class Supervision {
   readonly execs = new Map<number, Exec>();
   /** When each kind of refusal was last explained, by process. */
   readonly explained = new Map<string, number>();
+  /** Without a gate: the programs that the shim has a stand-in for. */
+  readonly standIns = new Set<string>();
   /** The latest commands that left work with an outside service. */
   detached: string[] = [];
   /** What the agent could not be told when it happened. */

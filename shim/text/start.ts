@@ -33,6 +33,8 @@ export function startWithoutGate(
       update({ programs }) {
         try {
           standIns.add(programs);
+          // A daemon that misses this sends the programs again when the shim attaches to it.
+          link.request('covered', { instance, programs }).catch(() => {});
         } catch (error) {
           fail('a stand-in for a held program could not be written', error);
         }
