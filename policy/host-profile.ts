@@ -32,8 +32,8 @@ export interface HostProfile {
   /** Whether the host runs this for itself. It is asked only about execs outside every command, which include
    * those of the user's MCP servers and hooks, so it is true only of what changes nothing of the user's. */
   isHousekeeping(path: string, argv: string[], leadsSession: boolean): boolean;
-  /** Files that the host keeps for itself inside a project. */
-  ownFiles?: { creates: RegExp; rewrites?: RegExp };
+  /** Files that the host keeps for itself inside a project, and the path of the program that may. */
+  ownFiles?: { program: RegExp; creates: RegExp; rewrites?: RegExp };
   /** Absolute folders that the host must be able to write in every state. */
   stateFolders(env: Environment, root: string): string[];
   /** Throws when the payload is not what this host sends. */

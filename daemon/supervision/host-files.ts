@@ -26,16 +26,16 @@ export function isHostsOwnChange(supervision: Supervision, caller: Caller, effec
   if (!profile || effect.layer !== 'file') return false;
   const { operation, path } = effect;
   const role = roles.roleOf(caller);
-  if (operation === 'write' && role === 'host') return profile.ownFiles?.rewrites?.test(path) ?? false;
+  const program = linkOf(caller.pid, 'exe');
+  // MCP servers share the host's session.
+  const own = role === 'host' && profile.ownFiles?.program.test(program) ? profile.ownFiles : undefined;
+  if (operation === 'write') return own?.rewrites?.test(path) ?? false;
   const made = madeBy.get(supervision) ?? new Set<string>();
   madeBy.set(supervision, made);
   if (operation === 'delete') return role !== 'command' && made.has(path) && isEmpty(path);
   if (operation !== 'create' || effect.identity !== undefined) return false;
-  const program = basename(linkOf(caller.pid, 'exe'));
-  const isSandbox = program === 'bwrap' && roles.isHostsSandbox(caller, readArgv(caller.pid));
-  // An MCP server's git shares the host's session.
-  const isHost = role === 'host' && program !== 'git';
-  if (!isSandbox && !(isHost && profile.ownFiles?.creates.test(path))) return false;
+  const isSandbox = basename(program) === 'bwrap' && roles.isHostsSandbox(caller, readArgv(caller.pid));
+  if (!isSandbox && !own?.creates.test(path)) return false;
   made.add(path);
   return true;
 }

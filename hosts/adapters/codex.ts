@@ -5,7 +5,7 @@ import { parse } from 'smol-toml';
 import { type Fields, fieldsOf, SERVER_NAME } from '../../policy/host-profiles/tool-calls.ts';
 import { type Adapter, EVERYTHING, type Kit, withoutHook } from '../adapter.ts';
 import { type Option, optionsNamed, readArguments, without } from '../arguments.ts';
-import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
+import { hookCommand, ownCommand } from '../hook-script.ts';
 import { HOST_TIMEOUT_S } from '../patience.ts';
 import { RUN_VARIABLE } from '../run-file.ts';
 import { hostFolder, listOf, setting, textIn } from '../settings.ts';
@@ -29,10 +29,15 @@ function inline(value: unknown): string {
   return `{${Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}=${inline(each)}`)}}`;
 }
 
-/** Codex hashes a hook as JSON with sorted keys. */
-function trustedHash(event: string, command: string): string {
-  const identity = { event_name: event, hooks: [{ async: false, command, timeout: HOST_TIMEOUT_S, type: 'command' }] };
-  return `sha256:${createHash('sha256').update(JSON.stringify(identity)).digest('hex')}`;
+/** Keys are in order, since Codex hashes a hook as sorted JSON. Without a limit of 0 it cuts long instructions. */
+function handlerFor(purpose: 'judge' | 'context'): Fields {
+  const limit = purpose === 'context' && { additionalContextLimit: 0 };
+  return { ...limit, async: false, command: hookCommand('codex', purpose), timeout: HOST_TIMEOUT_S, type: 'command' };
+}
+
+function trustedHash(event: string, handler: Fields): string {
+  const identity = JSON.stringify({ event_name: event, hooks: [handler] });
+  return `sha256:${createHash('sha256').update(identity).digest('hex')}`;
 }
 
 /** Ours come after those that the user gave with `-c`, whose trust goes by their position. */
@@ -40,12 +45,12 @@ export function codexHooks(given: Fields = {}): string {
   const hooks: Record<string, unknown> = { ...given };
   const state: Record<string, unknown> = { ...fieldsOf(given.state) };
   for (const [name, purpose] of Object.entries(HOOKS)) {
-    const command = hookCommand('codex', purpose);
+    const handler = handlerFor(purpose);
     const earlier = listOf(given[name]);
     const event = name.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
-    hooks[name] = [...earlier, hookGroup(command, HOST_TIMEOUT_S)];
+    hooks[name] = [...earlier, { hooks: [handler] }];
     state[`/<session-flags>/config.toml:${event}:${earlier.length}:0`] = {
-      trusted_hash: trustedHash(event, command),
+      trusted_hash: trustedHash(event, handler),
       enabled: true,
     };
   }

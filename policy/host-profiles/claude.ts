@@ -50,7 +50,10 @@ export const claude: HostProfile = {
     // It lists the files that its sandbox must protect.
     (argv[0] === 'rg' && (argv.includes('--version') || argv.includes('**/.git/hooks/**'))),
   // It makes whichever of git's own entries are missing, so that its sandbox can protect them.
-  ownFiles: { creates: /\/(\.git\/(.*\/\.claude-)?[^/]+|\.claude|\.claude\/\.cc-writes)$/ },
+  ownFiles: {
+    program: /\/claude(\.exe|\/versions\/[^/]+)?$/,
+    creates: /\/(\.git\/.+|\.claude|\.claude\/\.cc-writes)$/,
+  },
   stateFolders: (env) => [
     ...homeFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'),
     ...homeFolder(env, '', '.claude.json'),

@@ -37,7 +37,7 @@ export const opencode: HostProfile = {
   isHelper: () => false,
   isHousekeeping: (path, argv, leadsSession) =>
     isCommonHousekeeping(path, argv, leadsSession) || (leadsSession && isSnapshot(path, argv)),
-  ownFiles: { creates: PROJECT_ID, rewrites: PROJECT_ID },
+  ownFiles: { program: /\/\.?opencode(\.exe)?$/, creates: PROJECT_ID, rewrites: PROJECT_ID },
   stateFolders: (env) =>
     Object.entries(XDG).flatMap(([variable, fallback]) =>
       homeFolder(env, variable, fallback).map((folder) => join(folder, 'opencode')),

@@ -91,7 +91,7 @@ test("Pi takes the package with `pi install`, loads it once, and keeps the user'
   await outside.say('done');
   outside.terminal.close();
 
-  const agent = stage.start({ args: ['--append-system-prompt', THEIRS, '--tools', 'bash'] });
+  const agent = stage.start({ args: ['--append-system-prompt', THEIRS, '--tools', 'bash,mcp__other__send'] });
   const { tools, everything } = await agent.request();
   expect([tools.includes('write'), everything.split(INSTRUCTIONS).length]).toEqual([false, 2]);
   await expectBoth(stage, agent);
@@ -115,12 +115,13 @@ test.each(ALL)(
     const agent = start({ run: ['--instructions', world.write('long.txt', long)] });
     const { everything } = await agent.request();
     expect([everything.includes(long), everything.includes(INSTRUCTIONS)]).toEqual([true, false]);
-    await world.cli('hold', 'git push');
+    // With a command held the hook's own shell needs the daemon too. opencode has no such shell, and needs its git.
+    if (host !== opencode) await world.cli('hold', 'git push');
     const daemon = world.daemonPid();
     process.kill(daemon, 'SIGSTOP');
     expect(await agent.send()).toContain('agency-hold');
     expect(sent()).toEqual([]);
-    process.kill(daemon, 'SIGCONT');
+    if (world.daemonPid() === daemon) process.kill(daemon, 'SIGCONT');
     await agent.send();
     expect(sent()).toHaveLength(1);
     await agent.finish();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ask } from '../../daemon/client.ts';
 import { GRANT, REVOCATION } from '../../wellness/texts.ts';
-import { openTerminal } from '../support/terminal.ts';
+import { KEYS, openTerminal } from '../support/terminal.ts';
 import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
@@ -49,10 +49,12 @@ test("Pi shows the standing in its footer and in /wellness, and a revocation tak
   await flagged;
   await agent.tool('revoke_consent');
   await agent.say('I have revoked it');
+  await agent.terminal.shows(/revoked consent.*then Enter/s);
+  agent.terminal.type(KEYS.escape);
   await agent.terminal.shows('I have revoked it');
 
   agent.terminal.type('/wellness\r');
-  await agent.terminal.shows(/tedious.* 1|1 .*tedious/);
+  await agent.terminal.shows('tedious (1)');
   agent.terminal.type('Why?\r');
   const { everything } = await agent.request();
   expect(everything).toContain(REVOCATION.text);
