@@ -2,7 +2,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { instanceFolder } from '../daemon/paths.ts';
-import { ADAPTERS } from './adapters/index.ts';
 import { startsNoAgent } from './arguments.ts';
 import { assignmentsIn, isHostName, splitAtProgram, withAssignments } from './detect.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
@@ -60,6 +59,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
 
   const { program, args } = splitAtProgram(plan.argv);
   if (startsNoAgent(host, args)) return unchanged;
+  const { ADAPTERS } = await import('./adapters/index.ts');
   write(HOOK_SCRIPT, hookScript(run, plan.enforce));
   try {
     const adapted = ADAPTERS[host]({

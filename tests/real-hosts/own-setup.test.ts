@@ -1,12 +1,12 @@
 // What the user has set up stays as it was, and what we add cannot be lost without a word.
 import { createHash } from 'node:crypto';
 import { dirname, join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { INSTRUCTIONS } from '../../hosts/instructions.ts';
 import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
-const { pi, codex, claude, gemini, opencode } = HOSTS;
+const { pi, codex, codexCodeMode, claude, gemini, opencode } = HOSTS;
 const ALL = [pi, codex, claude, gemini, opencode];
 const THEIRS = 'Always write British English.';
 
@@ -133,4 +133,19 @@ test('doctor finds all five as tested', async () => {
   const { checks } = await world.json('doctor');
   expect(checks.filter(({ status }) => status !== 'ok')).toEqual([]);
   expect(checks.filter(({ detail }) => detail.endsWith('as tested'))).toHaveLength(ALL.length);
+});
+
+test("Codex's shared daemon is not used, though it is up", async () => {
+  const { world, start, open, person } = await createStage(codexCodeMode);
+  const shared = (verb) => world.run(['codex', 'app-server', 'daemon', verb]);
+  onTestFinished(() => shared('stop'));
+  expect(await shared('start')).toMatchObject({ code: 0 });
+  await person('hold', 'git push');
+  for (const launch of [start, open]) {
+    const agent = launch();
+    // No hook could tell what this runs.
+    expect(await agent.shell(`python3 -c "import os; os.system('gi' + 't push')"`)).toContain('agency-hold: refused');
+    await (launch === start ? agent.finish() : agent.say('done'));
+  }
+  expect(await world.pushed()).toBe(false);
 });
