@@ -1,5 +1,6 @@
 #include "base.h"
 #include <stdarg.h>
+#include <sys/time.h>
 #include <time.h>
 
 enum { READ_BYTES = 1 << 16, PROC_NAME_BYTES = 64 };
@@ -44,6 +45,40 @@ int64_t now_ms(void) {
 }
 
 void nap(long microseconds) { nanosleep(&(struct timespec){0, microseconds * 1000}, NULL); }
+
+static volatile sig_atomic_t rings;
+
+static void ring(int signal) { rings = signal; }
+
+static void set_timer(long microseconds) {
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, microseconds}, {0, microseconds}}, NULL);
+}
+
+void heed_timer(bool is_heeded) {
+  sigset_t alarm;
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  sigprocmask(is_heeded ? SIG_UNBLOCK : SIG_BLOCK, &alarm, NULL);
+}
+
+// A timer that is started inside another shares it.
+static int timers;
+
+void start_timer(long microseconds) {
+  if (timers++) return;
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = ring}, NULL);
+  rings = 0;
+  set_timer(microseconds);
+}
+
+bool has_timer_rung(void) { return rings; }
+
+void stop_timer(void) {
+  if (--timers) return;
+  set_timer(0);
+  // Ignoring it drops a ring that was not heeded.
+  signal(SIGALRM, SIG_IGN);
+}
 
 int64_t parse_number(const char *text) {
   size_t digits = text ? strspn(text, "0123456789") : 0;

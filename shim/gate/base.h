@@ -33,6 +33,12 @@ ssize_t buffer_read(struct buffer *buffer, int fd);
 int64_t now_ms(void);
 static inline int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }
 void nap(long microseconds);
+// Rings after this long, and again as often, in case the first time came just before a blocking call.
+void start_timer(long microseconds);
+// It interrupts only while it is heeded, since on a network file system it would interrupt a lookup too.
+void heed_timer(bool is_heeded);
+bool has_timer_rung(void);
+void stop_timer(void);
 // A whole string of decimal digits, or -1.
 int64_t parse_number(const char *text);
 const char *base_name(const char *path);

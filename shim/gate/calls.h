@@ -36,4 +36,6 @@ void judge_connect(const struct call *call);
 void judge_signal(const struct call *call);
 
 void guard_state_folder(const char *home);
+// Whether a watched path or the state folder is at, above or below this one.
+bool is_around_anything_watched(const char *name);
 void guard_shim(int pid);

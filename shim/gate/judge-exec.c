@@ -59,10 +59,11 @@ static void name_folder(int thread, int folder, char name[NAME_BYTES]) {
 }
 
 // Adds the cwd, and the path as it was given but absolute.
-static void frame_whereabouts(struct buffer *frame, int thread, const struct exec *exec) {
+static void frame_whereabouts(struct buffer *frame, int thread, const struct exec *exec, bool is_asking) {
   char folder[NAME_BYTES];
   const char *path = exec->path;
-  name_folder(thread, AT_FDCWD, folder);
+  // For the list of commands, a sandbox's own name for its cwd will do.
+  if (is_asking || !proc_link(folder, "%d/cwd", thread)) name_folder(thread, AT_FDCWD, folder);
   frame_text(frame, folder);
   if (*path != '/') {
     if (exec->folder != AT_FDCWD) name_folder(thread, exec->folder, folder);
@@ -80,7 +81,7 @@ static void allow_and_report(const struct call *call, const struct exec *exec) {
   frame_begin(&frame, "ran");
   frame_number(&frame, now.tv_sec * 1000 + now.tv_nsec / 1000000);
   frame_caller(&frame, call);
-  frame_whereabouts(&frame, call->thread, exec);
+  frame_whereabouts(&frame, call->thread, exec, false);
   buffer_add(&frame, exec->argv.bytes, exec->argv.length);
   if (let_run(call)) link_report(&frame);
 }
@@ -100,7 +101,7 @@ static int ask_about(const struct call *call, struct exec *exec) {
   char real[NAME_BYTES];
   size_t variables;
   struct buffer *frame = begin_question("exec", call);
-  frame_whereabouts(frame, call->thread, exec);
+  frame_whereabouts(frame, call->thread, exec, true);
   // The daemon reads a file that has no name here through a descriptor of ours.
   int kept = -1;
   if (!name_place(call->thread, &exec->file, real)) {

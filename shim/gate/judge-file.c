@@ -1,3 +1,4 @@
+#include "burst.h"
 #include "memory.h"
 #include "names.h"
 #include "policy.h"
@@ -35,6 +36,8 @@ static bool is_around_state_folder(const char *name) {
   return is_in_state_folder(name) || path_below(state_folder, name);
 }
 static bool is_around_watched(const char *name) { return policy_covers(name) || policy_has_path_below(name); }
+
+bool is_around_anything_watched(const char *name) { return is_around_state_folder(name) || is_around_watched(name); }
 
 static void add_change(struct effect *effect, enum operation operation, struct place *place) {
   struct change *change = &effect->changes[effect->count++];
@@ -172,7 +175,6 @@ static void judge_changes(struct effect *effect) {
   const struct call *call = effect->call;
   bool must_ask = false;
   for (struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
-    change->has_name = name_place(call->thread, change->place, change->name);
     if (!change->has_name) continue;
     if (touches_state_folder(change)) {
       refuse_alone(
@@ -188,12 +190,19 @@ static void judge_changes(struct effect *effect) {
 
 void judge_file(const struct call *call) {
   static struct effect effect;
+  if (is_in_clear_folder(call)) {
+    let_run(call);
+    return;
+  }
   effect.call = call;
   effect.count = 0;
   effect.places[0].fd = effect.places[1].fd = -1;
   int error = decode(&effect);
-  if (error) answer_undecoded(call, error, policy.paths.length || policy.links);
-  else judge_changes(&effect);
+  for (struct change *change = effect.changes; change < effect.changes + effect.count; change++)
+    change->has_name = name_place(call->thread, change->place, change->name);
+  // Before the answer, or the caller might find a mount busy.
   release_fd(effect.places[0].fd);
   release_fd(effect.places[1].fd);
+  if (error) answer_undecoded(call, error, policy.paths.length || policy.links);
+  else judge_changes(&effect);
 }

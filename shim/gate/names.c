@@ -4,7 +4,7 @@ struct mount_table {
   struct buffer text, mounts;
 };
 static struct mount_table own;
-static int own_fd = -1;
+static int own_fd = -1, descriptors = -1;
 
 static const char *unescape(char *text) {
   char *to = text;
@@ -34,7 +34,7 @@ static void load_table(struct mount_table *table, int fd) {
 }
 
 void reload_mounts(void) {
-  if (own_fd < 0) own_fd = proc_open(O_RDONLY, "self/mountinfo");
+  if (own_fd < 0) own_fd = proc_open(O_RDONLY, "self/mountinfo"), descriptors = proc_open(O_PATH, "self/fd");
   lseek(own_fd, 0, SEEK_SET);
   load_table(&own, own_fd);
 }
@@ -91,10 +91,18 @@ static bool translate_foreign(int thread, struct place *place, char name[NAME_BY
          translate(place, find_mount(&theirs, place->facts.mount), *seen ? seen : "/", NULL, name, &place->facts.mount);
 }
 
+static bool name_fd(int fd, char name[NAME_BYTES]) {
+  char number[16];
+  snprintf(number, sizeof number, "%d", fd);
+  ssize_t length = readlinkat(descriptors, number, name, PATH_MAX - 1);
+  name[length < 0 ? 0 : length] = 0;
+  return length > 0;
+}
+
 // The kernel names nothing deeper than PATH_MAX, so such a folder is named by the nearest one above it that has a name.
 static bool name_from_above(int fd, char name[NAME_BYTES]) {
   int here = dup(fd);
-  while (here >= 0 && !proc_link(name, "self/fd/%d", here) && errno == ENAMETOOLONG) {
+  while (here >= 0 && !name_fd(here, name) && errno == ENAMETOOLONG) {
     int above = openat(here, "..", O_PATH | O_CLOEXEC);
     close(here);
     here = above;
@@ -104,7 +112,7 @@ static bool name_from_above(int fd, char name[NAME_BYTES]) {
 }
 
 bool name_place(int thread, struct place *place, char name[NAME_BYTES]) {
-  bool is_exact = proc_link(name, "self/fd/%d", place->fd);
+  bool is_exact = name_fd(place->fd, name);
   if ((!is_exact && !name_from_above(place->fd, name)) || *name != '/') return false;
   if (*place->leaf) strcat(strcat(name, name[1] ? "/" : ""), place->leaf);
   if (!place->facts.links) return false;
@@ -115,4 +123,16 @@ bool name_place(int thread, struct place *place, char name[NAME_BYTES]) {
 bool find_name(const struct place *place, char name[NAME_BYTES], bool (*is_wanted)(const char *name)) {
   uint64_t mount;
   return is_wanted(name) || translate(place, find_mount(&own, place->facts.mount), name, is_wanted, name, &mount);
+}
+
+bool has_part_mounted_elsewhere(const struct place *folder, const char *name) {
+  char inside[NAME_BYTES];
+  const struct mount *through = find_mount(&own, folder->facts.mount);
+  const char *below = through ? path_below(name, through->point) : NULL;
+  if (!below || !join(inside, through->root, below)) return true;
+  EACH(struct mount, mount, own.mounts) {
+    const char *rest = strcmp(mount->device, through->device) ? NULL : path_below(mount->root, inside);
+    if (rest && *rest) return true;
+  }
+  return false;
 }

@@ -11,12 +11,15 @@ bool name_place(int thread, struct place *place, char name[NAME_BYTES]);
 // A bind mount gives a file more names. Replaces `name` by the first of them that is wanted, itself included.
 bool find_name(const struct place *place, char name[NAME_BYTES], bool (*is_wanted)(const char *name));
 
+// Whether something below this folder is the source of a bind mount.
+bool has_part_mounted_elsewhere(const struct place *folder, const char *name);
+
 struct mount {
   uint64_t id;
   const char *device, *root, *point;
 };
 // Takes the text of a mountinfo file apart in place, and appends each `struct mount`.
 void parse_mounts(char *text, struct buffer *mounts);
-// Ready when a mount has changed, and `reload_mounts` is due.
+// `reload_mounts` is due before anything is named, and whenever this is ready.
 struct pollfd mounts_poll(void);
 void reload_mounts(void);

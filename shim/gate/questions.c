@@ -108,6 +108,8 @@ bool has_question(int thread) {
   return false;
 }
 
+bool has_questions(void) { return questions.length; }
+
 static void give_up(const struct question *question) {
   link_complain();
   bool will_exit = question->unanswered_code && eject(&question->call, question->unanswered_code);

@@ -21,5 +21,6 @@ void ask_again(void);
 // While frozen no call may run. One that is allowed meanwhile is asked about again afterwards.
 void set_questions_frozen(bool frozen);
 bool has_question(int thread);
+bool has_questions(void);
 // Refuses what has waited too long, and returns when the next will have.
 int64_t expire_questions(int64_t now);

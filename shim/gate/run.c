@@ -1,4 +1,5 @@
 // The supervisor's loop. It has one thread, so a policy that has been acknowledged binds every later call.
+#include "burst.h"
 #include "commands.h"
 #include "control.h"
 #include "eject.h"
@@ -177,14 +178,19 @@ static void end_phase(void) {
   else frame_tree(&leftovers, SIGTERM), enter(TERMINATING, TERMINATE_MS);
 }
 
+static void judge(const struct call *call) {
+  if (!call->trap) answer(call, ENOSYS);
+  else if (call->trap->kind == TRAP_EXEC) judge_exec(call);
+  else if (is_file_trap(call->trap->kind)) judge_file(call);
+  else if (call->trap->address) judge_connect(call);
+  else judge_signal(call);
+}
+
 static void serve_call(void) {
   struct call call;
   if (!receive_call(&call)) return;
-  if (!call.trap) answer(&call, ENOSYS);
-  else if (call.trap->kind == TRAP_EXEC) judge_exec(&call);
-  else if (is_file_trap(call.trap->kind)) judge_file(&call);
-  else if (call.trap->address) judge_connect(&call);
-  else judge_signal(&call);
+  judge(&call);
+  if (call.trap && is_file_trap(call.trap->kind)) serve_burst(judge);
 }
 
 static _Noreturn void serve(int signals) {

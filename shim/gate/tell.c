@@ -2,12 +2,9 @@
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/sysmacros.h>
-#include <sys/time.h>
 #include <termios.h>
 
 enum { LONGEST_WRITE_US = 10000 };
-
-static void interrupt(int signal) { (void)signal; }
 
 // O_NONBLOCK would change the descriptor for its owner too, so a timer cuts the write short instead.
 bool write_briefly(int fd, const char *bytes, size_t length) {
@@ -15,15 +12,11 @@ bool write_briefly(int fd, const char *bytes, size_t length) {
   if (written >= 0 || errno != ENOTSOCK) return written == (ssize_t)length;
   struct pollfd room = {fd, POLLOUT, 0};
   if (poll(&room, 1, 0) != 1 || room.revents != POLLOUT) return false;
-  sigset_t alarm, before;
-  sigemptyset(&alarm);
-  sigaddset(&alarm, SIGALRM);
-  sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
-  sigprocmask(SIG_UNBLOCK, &alarm, &before);
-  setitimer(ITIMER_REAL, &(struct itimerval){{0, LONGEST_WRITE_US}, {0, LONGEST_WRITE_US}}, NULL);
+  start_timer(LONGEST_WRITE_US);
+  heed_timer(true);
   written = write(fd, bytes, length);
-  setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
-  sigprocmask(SIG_SETMASK, &before, NULL);
+  heed_timer(false);
+  stop_timer();
   return written == (ssize_t)length;
 }
 

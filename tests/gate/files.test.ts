@@ -103,6 +103,37 @@ describe.each(users)('files, as $name', (user) => {
     expect(await rig.run('echo x >second', script)).toMatchObject({ ending: 'exited 0' });
   });
 
+  test.each([
+    ['through a link', '', 'write("other/link")'],
+    ['through a second name', '', 'write("other/second")'],
+    ['after a change of folder', 'os.chdir("other")', 'os.chdir(held); write("file")'],
+    ['after a descriptor is replaced', '', 'os.dup2(os.open(held, 0), 9); os.unlink("file", dir_fd=9)'],
+    ['after a folder becomes a link', '', 'os.rename("other", "was"); os.symlink(held, "other"); write("other/file")'],
+    ['that is a child of the busy folder', 'os.chdir("top")', 'os.chmod("held", 0o700)'],
+  ])('stops a change %s amid a burst of harmless ones', async (_, before, attempt) => {
+    const { rig, script, snapshot } = holding(user);
+    rig.prepare('ln -s ../top/held/file other/link; echo >top/held/twice; ln top/held/twice other/second');
+    const program = `
+import os
+app, held, refused = os.getcwd(), os.path.abspath("top/held"), 0
+def write(path, at=None): os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, dir_fd=at))
+for _ in range(40):
+    os.dup2(os.open("other", 0), 9)
+    ${before}
+    for _ in range(30): write(*${JSON.stringify(attempt.includes('dir_fd') ? ['file', 9] : [before ? 'file' : 'other/file'])})
+    try: ${attempt}
+    except PermissionError: refused += 1
+    os.chdir(app)
+    if os.path.islink("other"): os.unlink("other"); os.rename("was", "other")
+print(refused)`;
+    const unchanged = snapshot();
+    const { stdout } = await rig.run(['/usr/bin/python3', '-c', program], {
+      ...script,
+      policy: [...script.policy, 'links=1'],
+    });
+    expect([stdout, snapshot()]).toEqual(['40\n', unchanged]);
+  });
+
   test('guards a path that does not exist yet, also from a link or a folder put above it', async () => {
     const { rig } = holding(user);
     const script = { policy: ['exec=alone', `path=${join(rig.app, 'a/file')}`], judge: () => REFUSE };

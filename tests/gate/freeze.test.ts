@@ -27,6 +27,7 @@ describe.each(users)('freezing, as $name', (user) => {
     ['threads beside one that waits for its vfork child', 'restless vfork &'],
     ['threads whose leader has exited', 'restless headless &'],
     ['threads beside one that waits for a verdict', 'restless exec &'],
+    ['an unbroken burst of file calls', 'for ((i = 0; i < 5000000; i++)); do echo >>log; done &'],
     ['a loop of execs', 'for ((i = 0; i < 50000; i++)); do /bin/echo >>log; done &'],
   ])('stops, continues and ends %s', async (_, line) => {
     const rig = createRig(user);

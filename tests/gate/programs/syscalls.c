@@ -84,9 +84,11 @@ static void files(void) {
   CALL("mode", chmod, old, 0600);
   CALL("mode", chown, old, -1, -1);
   CALL("mode", lchown, old, -1, -1);
-  CALL("mode", utime, old, NULL);
   CALL("mode", utimes, old, NULL);
   CALL("mode", futimesat, at, "old", NULL);
+#endif
+#ifdef SYS_utime
+  CALL("mode", utime, old, NULL);
 #endif
 #ifdef SYS_truncate64
   CALL("truncate", truncate64, old, 0, 0);

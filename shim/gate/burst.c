@@ -1,0 +1,92 @@
+// What is remembered lasts for one burst. No policy arrives during one, and a question to the daemon ends it.
+#include "burst.h"
+#include "memory.h"
+#include "names.h"
+#include "policy.h"
+#include "questions.h"
+
+enum { BURST_US = 2000, CALLS_PER_MS = 3, REMEMBERED_FOLDERS = 8 };
+
+static bool is_in_burst;
+static struct folder {
+  int thread;
+  bool is_clear;
+  struct file_facts facts;
+  char path[PATH_MAX];
+} folders[REMEMBERED_FOLDERS];
+
+static bool await_call(struct call *call) {
+  heed_timer(true);
+  bool has_come = !has_timer_rung() && receive_call(call);
+  heed_timer(false);
+  return has_come;
+}
+
+void serve_burst(void (*serve)(const struct call *call)) {
+  static int64_t millisecond;
+  static int calls;
+  int64_t now = now_ms();
+  if (now != millisecond) millisecond = now, calls = 0;
+  if (++calls < CALLS_PER_MS || has_questions()) return;
+  for (size_t i = 0; i < COUNT(folders); i++) folders[i].thread = 0;
+  is_in_burst = true;
+  start_timer(BURST_US);
+  for (struct call call; !has_questions() && await_call(&call);) {
+    serve(&call);
+    if (!call.trap || !is_file_trap(call.trap->kind)) break;
+  }
+  stop_timer();
+  is_in_burst = false;
+}
+
+// `facts` came by a quicker way than `resolve`, and must be of the same folder.
+static bool is_clear(int thread, int base, const char *path, const struct file_facts *facts) {
+  struct place place;
+  char name[NAME_BYTES];
+  if (resolve(thread, base, path, FOLLOW | EMPTY_IS_FOLDER, &place)) return false;
+  bool is_same = place.exists && same_file(&place.facts, facts) && place.facts.mount == facts->mount;
+  bool has_name = is_same && name_place(thread, &place, name);
+  close(place.fd);
+  return has_name && !find_name(&place, name, is_around_anything_watched) && !has_part_mounted_elsewhere(&place, name);
+}
+
+// Whether it matters what the last part of the path is: a link, a mount, or a file with several names.
+static bool depends_on_leaf(const struct call *call) {
+  uint64_t flags = argument(call, call->trap->flags);
+  switch (call->trap->kind) {
+  case TRAP_OPEN: return !(flags & O_CREAT && flags & O_EXCL);
+  case TRAP_DELETE: return policy.links;
+  case TRAP_MAKE:
+  case TRAP_SYMLINK: return false;
+  default: return true;
+  }
+}
+
+bool is_in_clear_folder(const struct call *call) {
+  const struct trap *trap = call->trap;
+  char path[PATH_MAX], seen[PATH_MAX + 64];
+  if (!is_in_burst || !trap->path || trap->second_path || trap->kind == TRAP_OPEN_HOW) return false;
+  if (read_path(argument(call, trap->path), path)) return false;
+  char *leaf = (char *)base_name(path);
+  if (!*leaf || !strcmp(leaf, ".") || !strcmp(leaf, "..")) return false;
+
+  int base = folder_argument(call, trap->folder);
+  int length = *path == '/'       ? sprintf(seen, "%d/root/", call->thread)
+               : base == AT_FDCWD ? sprintf(seen, "%d/cwd/", call->thread)
+                                  : sprintf(seen, "%d/fd/%d/", call->thread, base);
+  strcpy(seen + length, path);
+  struct file_facts file = {0}, facts;
+  if (depends_on_leaf(call) && read_facts(proc_folder(), seen, &file) < 0 && errno != ENOENT) return false;
+  seen[length + (leaf - path)] = *leaf = 0;
+  if (read_facts(proc_folder(), seen, &facts) < 0) return false;
+  if (file.mode && (!S_ISREG(file.mode) || file.mount != facts.mount || (policy.links && file.links > 1))) return false;
+
+  struct folder *known = &folders[call->thread % REMEMBERED_FOLDERS];
+  bool is_same = same_file(&known->facts, &facts) && known->facts.mount == facts.mount;
+  if (known->thread != call->thread || !is_same || strcmp(known->path, path)) {
+    known->thread = call->thread;
+    known->facts = facts;
+    known->is_clear = is_clear(call->thread, base, strcpy(known->path, path), &facts);
+  }
+  return known->is_clear;
+}
