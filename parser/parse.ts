@@ -16,6 +16,7 @@ function walk(source: Source, context: ParseContext & { stdin?: Stdin }, work: (
     readFile: context.readFile,
     written: new Map(),
     pipes: new WeakMap(),
+    programs: new Map(),
     opened: new WeakMap(),
     contents: new WeakMap(),
     active: [],

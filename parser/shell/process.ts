@@ -2,20 +2,30 @@
 import { HOLE, isKnown } from '../holes.ts';
 import type { Statement } from '../syntax/nodes.ts';
 import { readProgram } from '../syntax/read.ts';
-import { sourceWithin } from '../syntax/source.ts';
+import { type Span, sourceOf, sourceWithin } from '../syntax/source.ts';
 import type { Stdin } from '../types.ts';
-import { type Frame, Shell, type Status } from './shell.ts';
+import { type Frame, Shell, type Status, type Walk } from './shell.ts';
+
+/** Reads a text only once, so that a function which it defines in a loop is the same in every round. */
+export function readOnce(text: string, origin: Span | string, { programs, budget }: Walk): Statement {
+  const texts = programs.get(origin) ?? new Map<string, Statement>();
+  const program =
+    texts.get(text) ??
+    readProgram(typeof origin === 'string' ? sourceOf(text, origin) : sourceWithin(text, origin), budget);
+  programs.set(origin, texts.set(text, program));
+  return program;
+}
 
 /** Walks shell text. What is known of it is read even when the rest is not. */
 export function runText(text: string, shell: Shell, runner: string): Status {
-  const { span, budget } = shell.walk;
+  const { span } = shell.walk;
   if (!isKnown(text)) shell.blind(`${runner} runs text that is only known when it runs`);
   if (text.replaceAll(HOLE, '').trim() === '' && !isKnown(text)) {
     shell.state.forgetAll();
     shell.print(HOLE);
     return 'unknown';
   }
-  const status = shell.run(readProgram(sourceWithin(text, span), budget));
+  const status = shell.run(readOnce(text, span, shell.walk));
   shell.walk.span = span;
   return status;
 }

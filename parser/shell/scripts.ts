@@ -1,12 +1,11 @@
 // Shells that are started as programs, and the scripts that they read.
 import { HOLE, isKnown, spelling, toWord, valueIn } from '../holes.ts';
 import { isShellName, readShellOptions } from '../shells.ts';
-import { readProgram } from '../syntax/read.ts';
-import { sourceOf } from '../syntax/source.ts';
+
 import type { Invocation, Stdin, Word } from '../types.ts';
 import { known, showWord, textOf } from '../words.ts';
 import { call, inside } from './commands.ts';
-import { runProcess, runText } from './process.ts';
+import { readOnce, runProcess, runText } from './process.ts';
 import { contentOf, Shell, type Status } from './shell.ts';
 
 const SYSTEM_PROGRAM = /^\/(usr\/)?(s?bin|lib\w*)\//;
@@ -29,7 +28,7 @@ function runFile(file: Word, text: string | undefined, invocation: Invocation, s
   const path = shell.localPath(file) ?? '';
   const work = (): Status => {
     if (shell.walk.written.has(path)) return runText(text, shell, showWord(file));
-    return shell.run(readProgram(sourceOf(text.replaceAll('\0', ''), path), shell.walk.budget));
+    return shell.run(readOnce(text.replaceAll('\0', ''), path, shell.walk));
   };
   const before = shell.state.get('BASH_SOURCE');
   shell.state.set('BASH_SOURCE', [file]);

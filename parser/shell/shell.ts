@@ -26,6 +26,8 @@ export interface Walk {
   contents: WeakMap<Word, Stdin>;
   /** Where each file that is being read was when it was opened. */
   opened: WeakMap<Word, string | undefined>;
+  /** The texts that each command or script path has given. */
+  programs: Map<Span | string, Map<string, Statement>>;
   /** The function bodies and script paths that are being walked. */
   active: (Statement | string)[];
   /** The command that was reached last. */

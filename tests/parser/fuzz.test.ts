@@ -12,6 +12,7 @@ const filled = (strings, ...holes) => fc.tuple(...holes).map((values) => String.
 
 function agreesWithBash(text) {
   const result = run(text);
+  expect(result.parsed.timedOut, text).toBe(false);
   expect({ missed: missed(result), invented: invented(result) }, text).toEqual({ missed: [], invented: [] });
 }
 

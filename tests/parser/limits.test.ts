@@ -45,6 +45,10 @@ test('a function that calls itself ends', () => {
   expect(summary('f() { f | f & }; f; rec a')).toBe('a; opaque');
 });
 
+test.each(["eval 'f() { rec a; }'", '. ./f.sh'])('a loop that defines a function with %j settles', (define) => {
+  expect(summary(`while make; do ${define}; f; done`, { readFile: () => 'f() { rec a; }' })).toBe('?a');
+});
+
 test('a one-line heredoc of 80 KB of variables is read', () => {
   expect(summary(`cat <<E\n${'$a '.repeat(27_000)}\nE\nrec a`)).toBe('a');
 });

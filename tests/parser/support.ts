@@ -24,7 +24,7 @@ export function fuzzing(runs) {
 }
 
 export function parse(text, context = {}) {
-  return parseText(text, { cwd: '/app', deadline: Infinity, ...context });
+  return parseText(text, { cwd: '/app', deadline: performance.now() + 30_000, ...context });
 }
 
 export function callsOf(parsed, name = 'rec') {
