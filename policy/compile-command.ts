@@ -12,12 +12,12 @@ import { git, readGit } from './git/grammar.ts';
 import { GitSession } from './git/session.ts';
 import type { GrammarTable } from './grammar-table.ts';
 import { absolute, destination, isWithin } from './locations.ts';
+import { deadlineFor } from './patience.ts';
 import { codeOfFile, describeFile, essenceOf, isMultiCall, isText, lineMarks } from './program-files.ts';
 import { isOnOtherFiles, type Run, runsOf } from './runs.ts';
 import { type HeldCommand, type HeldPath, HoldError } from './stored-hold.ts';
 import type { HoldOrigin, World } from './types.ts';
 
-const PARSE_MS = 2000;
 const MAX_DELEGATION_DEPTH = 8;
 /** Their values would end up in the journal. */
 const SECRET_NAME = /TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH/i;
@@ -51,10 +51,11 @@ export class CommandCompiler {
     this.#grammars = grammars;
     this.#git = new GitSession(world, true);
     const env = Object.fromEntries(Object.entries(origin.env).filter(([name]) => !SECRET_NAME.test(name)));
-    this.#context = { cwd: origin.cwd, env, deadline: performance.now() + PARSE_MS };
+    this.#context = { cwd: origin.cwd, env };
   }
 
   compile(text: string): void {
+    this.#context.deadline = deadlineFor(text);
     const { invocations, syntaxError, timedOut, blindspots } = parseText(text, this.#context);
     if (syntaxError) {
       const { message, place } = syntaxError;

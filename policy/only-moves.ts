@@ -5,8 +5,8 @@ import type { Invocation, Parsed } from '../parser/types.ts';
 import { flatten, known, programName, textOf } from '../parser/words.ts';
 import { isProduct } from './built-in-holds.ts';
 import { isPseudoFile } from './locations.ts';
+import { deadlineFor } from './patience.ts';
 
-const PARSE_MS = 500;
 /** Its own commands that start other work. */
 const STARTS_WORK = /^(run|shell|demo)$/;
 const PLAIN_WRAPPERS = /^((ba|da|z|k|a)?sh|env|exec|command|eval|timeout|nice|nohup|stdbuf|setsid|time)$/;
@@ -33,7 +33,7 @@ function isHarmless(invocation: Invocation): boolean {
 }
 
 export function isOnlyMoves(line: { text: string } | { path: string; argv: string[] }, cwd: string): boolean {
-  const context = { cwd, deadline: performance.now() + PARSE_MS };
+  const context = { cwd, deadline: deadlineFor('text' in line ? line.text : line.argv.join(' ')) };
   const parsed: Parsed =
     'text' in line
       ? parseText(line.text, context)
