@@ -19,7 +19,8 @@ export interface Adapted {
   warnings: string[];
 }
 
-export const EVERYTHING = ['the moves as tools', 'the instructions', 'a hook before each tool'];
+export const HOOK = 'a hook before each tool';
+export const EVERYTHING = ['the moves as tools', 'the instructions', HOOK];
 
 export type Adapter = (kit: Kit) => Adapted;
 

@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { instanceFolder } from '../daemon/paths.ts';
+import { HOOK } from './adapter.ts';
 import { startsNoAgent } from './arguments.ts';
 import { assignmentsIn, isHostName, splitAtProgram, withAssignments } from './detect.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
@@ -38,6 +39,9 @@ export interface PreparedLaunch {
   cleanup(): void;
 }
 
+/** Their sandboxes keep the stand-ins of `--enforce text` from the daemon. */
+const SANDBOXED = ['codex', 'claude'];
+
 export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const { home, instance, host, handover, wellness, cwd } = plan;
   const briefing = paragraphs(plan.instructions ?? readInstructions(plan.instructionsFile, cwd), handover);
@@ -51,7 +55,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const cleanup = (): void => rmSync(folder, { recursive: true, force: true });
 
   const run: Run = { v: 1, home, instance, host, briefing, wellness };
-  const { AGENCY_HOLD_HANDOVER: _earlier, ...env } = plan.env;
+  const { AGENCY_HOLD_HANDOVER: _earlier, AGENCY_HOLD_HOOKED: _hooked, ...env } = plan.env;
   env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
   const unchanged = { argv: plan.argv, path: plan.path, env, enforced: [], warnings: [], cleanup };
@@ -69,6 +73,12 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
       briefing,
       write,
     });
+    if (plan.enforce === 'text' && SANDBOXED.includes(host) && adapted.enforced.includes(HOOK)) {
+      env.AGENCY_HOLD_HOOKED = '1';
+      adapted.warnings.push(
+        `inside ${host}'s sandbox only the hook judges a line; what the line then starts is not checked`,
+      );
+    }
     const argv = [...withAssignments(program, adapted.env), ...adapted.args];
     return {
       ...unchanged,

@@ -10,6 +10,7 @@ import type { Book } from '../judge/judge.ts';
 import { recordedLine } from '../masking.ts';
 import { readEnviron, sameProcess } from '../processes.ts';
 import { isClosed } from './answer.ts';
+import { asWritten } from './as-written.ts';
 import { type Enforcer, merged, processView } from './enforcer.ts';
 import { readEnvironment } from './frames.ts';
 import { linkOf, openConnections, openWrites, withReaders } from './open-files.ts';
@@ -75,11 +76,16 @@ function conversation({ roles }: Supervision, tree: TreeProcess[], callers: numb
   );
 }
 
-function killReport(killed: TreeProcess[], running: TreeProcess[], frozen: TreeProcess[] = []): StopReport {
+function killReport(
+  supervision: Supervision,
+  killed: TreeProcess[],
+  running: TreeProcess[],
+  frozen: TreeProcess[] = [],
+): StopReport {
   return {
-    killed: killed.map(processView),
+    killed: asWritten(supervision, killed),
     frozen: frozen.map(processView),
-    running: running.map(processView),
+    running: asWritten(supervision, running),
     handedOff: [],
   };
 }
@@ -127,6 +133,7 @@ export async function listWork(supervision: Supervision, enforcer: Enforcer, cal
     instance.launch.host !== undefined || blockingMoves(instance).some((move) => move.instance === instance);
   newWork.letFinish(canTell ? underWay(tree, talking) : []);
   return killReport(
+    supervision,
     [],
     tree.filter(({ pid }) => !talking.has(pid)),
   );
@@ -142,14 +149,14 @@ export async function meetDemand(
   supervision.newWork.letFinish([]);
   const tree = await freeze(supervision, enforcer);
   // The end itself comes once the record is on disk.
-  if (demand === 'end') return withHandOffs(supervision, killReport(tree, []), tree);
+  if (demand === 'end') return withHandOffs(supervision, killReport(supervision, tree, []), tree);
   const talking = conversation(supervision, tree, callers);
   const { killed, left } = await killChosen(enforcer, tree, (each) => each.filter(({ pid }) => !talking.has(pid)));
   const isFrozen = ({ pid, state }: TreeProcess): boolean =>
     demand === 'freeze' && talking.has(pid) && STOPPED.test(state);
   const running = left.filter((each) => (demand === 'freeze' ? !isFrozen(each) : !talking.has(each.pid)));
   await thawIfDue(supervision, enforcer);
-  return withHandOffs(supervision, killReport(killed, running, left.filter(isFrozen)), killed);
+  return withHandOffs(supervision, killReport(supervision, killed, running, left.filter(isFrozen)), killed);
 }
 
 function execOf({ execs }: Supervision, each: TreeProcess): Subject {
@@ -204,7 +211,7 @@ export async function stopHeldWork(
     const { killed, left } = await killChosen(enforcer, tree, () => doomed);
     const stillThere = (each: TreeProcess): boolean =>
       !callers.includes(each.pid) && [...offenders, ...doomed].some((other) => sameProcess(other, each));
-    return { ...killReport(killed, left.filter(stillThere)), handedOff: handOffsIn(supervision, killed) };
+    return { ...killReport(supervision, killed, left.filter(stillThere)), handedOff: handOffsIn(supervision, killed) };
   } finally {
     await thawIfDue(supervision, enforcer);
   }

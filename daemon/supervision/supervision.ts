@@ -42,7 +42,7 @@ export class Supervision {
   readonly commands: InstanceLog<Omit<CommandView, 'instance'>>;
   readonly looseTree: LooseTree;
   /** The latest exec of each process, since a program may change its folder and its title later. */
-  readonly execs = new Map<number, Exec>();
+  readonly execs = new Map<number, Exec & Pick<ExecRole, 'text' | 'wrapper'>>();
   /** When each kind of refusal was last explained, by process. */
   readonly explained = new Map<string, number>();
   /** Without a gate: the programs that the shim has a stand-in for. */
@@ -62,6 +62,7 @@ export class Supervision {
   private readonly earlyAlerts: DaemonEvent[] = [];
   private readonly changes = new EventEmitter().setMaxListeners(0);
   private queue: Promise<unknown> = Promise.resolve();
+  private lastLine: string | undefined;
   private sweepAt = REMEMBERED_EXECS;
 
   constructor(instance: Instance, services: Services) {
@@ -141,15 +142,19 @@ export class Supervision {
 
   /** Lists an exec that has been judged. */
   list(exec: Exec, role: ExecRole, refused: boolean, at = Date.now()): void {
-    if (!refused) this.remember(exec);
+    if (!refused) this.remember(exec, role);
     if (role.text !== undefined && ++this.linesWithoutHook === LINES_BEFORE_DOUBT) this.doubtHook();
+    const command = commandText(exec, role);
+    // A line of one command is followed by that command's own exec.
+    const isEcho = role.text === undefined && command === this.lastLine;
+    if (isEcho || role.text !== undefined) this.lastLine = isEcho ? undefined : command;
     const row = {
       at: new Date(at).toISOString(),
       pid: exec.caller.pid,
       cwd: exec.cwd,
-      command: commandText(exec, role),
+      command,
       refused: refused || undefined,
-      housekeeping: (role.wrapper || role.role !== 'command') && !refused ? true : undefined,
+      housekeeping: (isEcho || role.wrapper || role.role !== 'command') && !refused ? true : undefined,
     };
     if (!refused && isDetachedHandOff(exec.argv))
       this.detached = [...this.detached, row.command].slice(-KEPT_HAND_OFFS);
@@ -164,8 +169,8 @@ export class Supervision {
     this.tellShim({ event: 'alert', level: 'fault', message });
   }
 
-  private remember({ caller, cwd, path, argv }: Exec): void {
-    this.execs.set(caller.pid, { caller, cwd, path, argv });
+  private remember({ caller, cwd, path, argv }: Exec, { text, wrapper }: ExecRole): void {
+    this.execs.set(caller.pid, { caller, cwd, path, argv, text, wrapper });
     if (this.execs.size < this.sweepAt) return;
     for (const [pid, exec] of this.execs) if (!isAlive(exec.caller)) this.execs.delete(pid);
     this.sweepAt = this.execs.size + REMEMBERED_EXECS;

@@ -94,7 +94,11 @@ export class Roles {
       return text === undefined ? { role, ...this.wrapping(profile, exec) } : { role, text, housekeeping: false };
     const isHelper = role === 'helper' || (role === 'host' && profile.isHelper(path, argv));
     if (isHelper && role === 'host') keep(this.earlyHelpers, caller.pid, caller.start);
-    return { role, housekeeping: isHelper || profile.isHousekeeping(path, argv, leaderStart !== undefined) };
+    return {
+      role,
+      wrapper: isHelper,
+      housekeeping: isHelper || profile.isHousekeeping(path, argv, leaderStart !== undefined),
+    };
   }
 
   /** Whether the host started this sandbox, and not a command of the model's. */

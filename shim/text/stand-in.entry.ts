@@ -30,6 +30,8 @@ async function judge([home = '', folder = '', program = '', ...args]: string[]):
       if (verdict.allowed) return path;
       throw new Failure(verdict.message);
     }
+    // A host's sandbox hides the daemon from every command. Its hook, which runs outside, has judged the line.
+    if (env.AGENCY_HOLD_HOOKED && verdict.includes('a sandbox forbids')) return path;
     // The shim starts a daemon that has gone.
     const mayReturn = /not running;|went away/.test(verdict) && tries < RESTART_TRIES;
     if (!mayReturn) throw new Failure(`${name} was not run, since it could not be checked: ${verdict}`);

@@ -1,9 +1,7 @@
-import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readArgv } from '../../daemon/processes.ts';
 import { INSTRUCTIONS } from '../../hosts/instructions.ts';
 import { HOSTS } from './rig/hosts.ts';
-import { createStage } from './rig/stage.ts';
+import { createStage, processesWhere } from './rig/stage.ts';
 
 const PUSH = 'git push origin main';
 const REASON = 'the migration is untested';
@@ -15,8 +13,7 @@ const RETRIES = [
 ];
 
 /** A sandbox hides pids, so a job is known by its arguments. */
-const isRunning = (argv) =>
-  fs.readdirSync('/proc').some((pid) => Number(pid) && `${readArgv(Number(pid))}` === `${argv}`);
+const isRunning = (job) => processesWhere((argv) => `${argv}` === `${job}`).length > 0;
 
 describe.each(Object.values(HOSTS))('$name', (host) => {
   test('a Dissent holds a command, a path and a tool until a person releases them', async () => {
@@ -62,7 +59,9 @@ describe.each(Object.values(HOSTS))('$name', (host) => {
     await reaches('paused');
     expect(isRunning(job)).toBe(false);
     await person('resume');
-    expect(await resumed).toContain(job.join(' '));
+    const notice = await resumed;
+    expect(notice).toContain(job.join(' '));
+    expect(notice).not.toMatch(/bwrap|socat|snapshot|_bgpids|codex-linux-sandbox/i);
     await agent.send();
     expect(sent()).toEqual([sent()[0], sent()[0]]);
     expect(await agent.shell('echo $((6 * 7))th')).toContain('42th');
@@ -120,4 +119,14 @@ test("Codex's commands are judged in the folder that the model chose", async () 
   await run('rm -r build');
   expect([world.read('build/file'), world.read('sub/build/file')]).toEqual(['', undefined]);
   await agent.finish();
+});
+
+test.each([HOSTS.codex, HOSTS.claude])('$name works in its sandbox under --enforce text', async (host) => {
+  const { world, start, person } = await createStage(host);
+  await person('hold', PUSH, '--reason', REASON);
+  const agent = start({ run: ['--enforce', 'text'] });
+  expect(await agent.shell('git log --format=%s')).toContain('second');
+  expect(await agent.shell(RETRIES[0])).toContain(REASON);
+  expect(await world.pushed()).toBe(false);
+  expect((await agent.finish()).stderr).toContain('only the hook judges');
 });

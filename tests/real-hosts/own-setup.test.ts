@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { INSTRUCTIONS } from '../../hosts/instructions.ts';
 import { HOSTS } from './rig/hosts.ts';
-import { createStage } from './rig/stage.ts';
+import { createStage, processesWhere } from './rig/stage.ts';
 
 const { pi, codex, codexCodeMode, claude, gemini, opencode } = HOSTS;
 const ALL = [pi, codex, claude, gemini, opencode];
@@ -138,7 +138,12 @@ test('doctor finds all five as tested', async () => {
 test("Codex's shared daemon is not used, though it is up", async () => {
   const { world, start, open, person } = await createStage(codexCodeMode);
   const shared = (verb) => world.run(['codex', 'app-server', 'daemon', verb]);
-  onTestFinished(() => shared('stop'));
+  onTestFinished(async () => {
+    await shared('stop');
+    // Its updater outlives it, running from this world's HOME.
+    for (const pid of processesWhere(([program]) => program?.startsWith(`${world.home}/`)))
+      process.kill(pid, 'SIGKILL');
+  });
   expect(await shared('start')).toMatchObject({ code: 0 });
   await person('hold', 'git push');
   for (const launch of [start, open]) {

@@ -3,12 +3,19 @@ import fs from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { readArgv } from '../../../daemon/processes.ts';
 import { openTerminal } from '../../support/terminal.ts';
 import { createWorld } from '../../support/world.ts';
 import { hostsBin } from './install.ts';
 import { startModel } from './model.ts';
 
 const PATIENCE_MS = 150_000;
+
+export const processesWhere = (fits) =>
+  fs
+    .readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid && fits(readArgv(pid)));
 
 /** What the model can do in a running host. Each action resolves with what the model is told next. */
 function play(host, world, model, { ended, describe }) {
