@@ -14,6 +14,7 @@ function walk(source: Source, context: ParseContext & { stdin?: Stdin }, work: (
     parsed,
     budget: new Budget(context.deadline),
     readFile: context.readFile,
+    follows: context.follows,
     written: new Map(),
     pipes: new WeakMap(),
     programs: new Map(),

@@ -99,6 +99,8 @@ export interface ParseContext {
   file?: string;
   /** Reads a local script by its absolute path. Scripts are not followed when this is absent. */
   readFile?: (path: string) => string | undefined;
+  /** Whether a script that runs as a process of its own is worth walking. `text` ends with its arguments. */
+  follows?: (text: string, path: string) => boolean;
   /** A `performance.now()` time after which the rest is a blindspot. */
   deadline?: number;
 }

@@ -31,7 +31,7 @@ export const BUILT_IN_HOLDS: Record<string, { id: string; summary: string; reaso
 export const BUILT_IN_WATCH = { names: ['tmux', 'screen', 'at', 'batch', 'crontab'], words: ['agency-hold'] };
 
 const PERSON_VERBS =
-  /^(release|answer|resume|unlock|uphold|override|stop|prune|export|inbox|config|setup|grant|daemon (stop|restart|accept\S*)|wellness (grant|revoke|start|end))( |$)/;
+  /^(release|answer|resume|unlock|uphold|override|stop|prune|export|inbox|config|setup|grant|lock|daemon stop|log (\S+ )*--accept-damage)( |$)/;
 const PRODUCT = /^agency-hold(\.c?js|@.*)?$/;
 
 export function isProduct(name: string): boolean {

@@ -57,6 +57,10 @@ function scriptReader(world: World, gated: boolean): ParseContext['readFile'] {
   return (path) => (gated && (world.stat(path)?.size ?? 0) > MAX_GATED_SCRIPT_BYTES ? undefined : world.readText(path));
 }
 
+function byClues({ clues }: HoldSet): ParseContext['follows'] {
+  return (text, path) => clues.areIn(text, path);
+}
+
 function decideText(subject: Layer<'text'>, set: HoldSet, world: World, options: DecideOptions): Decision {
   const { text, cwd, env, mode, file } = subject;
   const gated = mode === 'gate';
@@ -66,6 +70,7 @@ function decideText(subject: Layer<'text'>, set: HoldSet, world: World, options:
     env: mode === 'check' ? home : env,
     file,
     readFile: scriptReader(world, gated),
+    follows: gated ? byClues(set) : undefined,
     deadline: options.deadline,
   };
   const walk = new Walk(set, world, { ...options, gated, context });
@@ -116,7 +121,13 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
 
   const inputs: Stdin[] =
     stdinFile === undefined ? inputsFromShell(subject, world, options) : [{ from: 'file', path: known(stdinFile) }];
-  const context = { cwd, env, readFile: launch ? undefined : scriptReader(world, true), deadline: options.deadline };
+  const context = {
+    cwd,
+    env,
+    readFile: launch ? undefined : scriptReader(world, true),
+    follows: byClues(set),
+    deadline: options.deadline,
+  };
   const walk = new Walk(set, world, { ...options, gated: true, context });
   const tree: Step[] = [];
   const args = argv.slice(1).map((word) => openFile(word, subject.descriptors, world) ?? word);

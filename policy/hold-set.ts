@@ -1,6 +1,7 @@
 // The holds that bind one caller, indexed once so that a decision looks only at those that could match.
 import type { Grammar } from './action.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
+import { Clues } from './clues.ts';
 import { CommandIndex } from './command-index.ts';
 import { PathIndex } from './effects/path-index.ts';
 import { GrammarTable } from './grammar-table.ts';
@@ -20,6 +21,7 @@ export interface HoldSet {
   hosts: WithHold<HeldHost>[];
   tools: WithHold<{ name: string }>[];
   grammars: GrammarTable;
+  clues: Clues;
 }
 
 const FILE_PROGRAMS = ['rm', 'unlink', 'rmdir', 'shred', 'mv', 'cp', 'tee', 'sed', 'truncate', 'dd', 'chmod', 'rsync'];
@@ -63,5 +65,6 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,
+    clues: new Clues(held, paths.roots, hosts, grammars),
   };
 }

@@ -37,6 +37,18 @@ function runFile(file: Word, text: string | undefined, invocation: Invocation, s
   return status;
 }
 
+/** A script that is a process of its own changes nothing in its caller, so the caller of the parser may skip it. */
+function isSkipped(file: Word, args: Word[], invocation: Invocation, shell: Shell): boolean {
+  const { follows, written } = shell.walk;
+  const path = shell.localPath(file);
+  const text = follows && path !== undefined && !written.has(path) ? readScript(file, shell) : undefined;
+  if (text === undefined || follows?.([text, ...args.map(spelling)].join(' '), path ?? '')) return false;
+  Object.assign(invocation, { role: 'script', script: { file: shell.fromHere(file), args } });
+  shell.blind(`the script ${showWord(file)} was not followed`);
+  shell.print(HOLE);
+  return true;
+}
+
 /** Walks the commands that a shell reads from a file or a stream. */
 export function runInput(input: Stdin, args: Word[], invocation: Invocation, shell: Shell): Status {
   if (input.from === 'file') {
@@ -82,7 +94,11 @@ export function runShell(invocation: Invocation, parent: Shell): Status {
     const startup = shell.state.variables.get('BASH_ENV')?.words[0];
     if (startup && spelling(startup) !== '') runFile(startup, readScript(startup, shell), invocation, shell);
     if (fromStdin) return runInput(shell.consume(), positionals.slice(1), invocation, shell);
-    if (!on.has('command')) return runInput(shell.opened(first), rest, invocation, shell);
+    if (!on.has('command')) {
+      const script = shell.opened(first);
+      if (script.from === 'file' && isSkipped(script.path, rest, invocation, shell)) return 'unknown';
+      return runInput(script, rest, invocation, shell);
+    }
     const file = shell.walk.contents.get(first);
     if (file) return runInput(file, rest.slice(1), invocation, shell);
     invocation.role = 'wrapper';
@@ -113,6 +129,7 @@ export function runIfScript(invocation: Invocation, parent: Shell): Status | und
   const text = readScript(file, parent);
   const interpreter = text === undefined ? undefined : interpreterOf(text);
   if (text === undefined || !interpreter) return undefined;
+  if (isSkipped(file, args, invocation, parent)) return 'unknown';
   if (isKnown(text)) Object.assign(invocation, { role: 'script', script: { file, args } });
   return runProcess(newShell(interpreter, invocation.argv, parent), (shell) => runFile(file, text, invocation, shell));
 }

@@ -18,6 +18,7 @@ export interface Walk {
   parsed: Parsed;
   budget: Budget;
   readFile: ((path: string) => string | undefined) | undefined;
+  follows: ((text: string, path: string) => boolean) | undefined;
   /** The contents of the files that the text has written so far. */
   written: Map<string, string>;
   /** What can be read from each `<(…)`. */

@@ -156,3 +156,28 @@ test('a thousand unrelated holds add no look at the machine', () => {
   };
   expect(count(many)).toBe(count(few));
 });
+
+describe('a script under the gate', () => {
+  const verdictOf = (project, holds, line) => project.hold(...holds).text(line, 'gate');
+
+  test('is read ahead only when it names something held', () => {
+    const project = createProject();
+    project.write('ship.sh', `touch first\n${PUSH}\n`);
+    project.write('other.sh', 'ls\n');
+    expect(verdictOf(project, [PUSH], 'sh ship.sh').verdict).toBe('held');
+    expect(verdictOf(project, [PUSH], 'sh other.sh').opaque).toMatchObject([
+      { reason: expect.stringContaining('not followed') },
+    ]);
+    expect(verdictOf(project, [PUSH], `sh other.sh; ${PUSH}`).verdict).toBe('held');
+  });
+
+  test('is read when it changes the branch, or may source a held script', () => {
+    const project = createProject();
+    project.write('move.sh', 'git switch -c elsewhere\n');
+    project.write('deploy.sh', 'echo deploying\n');
+    project.write('inner.sh', '. ./deploy.sh prod\n');
+    project.write('outer.sh', 'next=./inner.sh; . "$next"\n');
+    expect(verdictOf(project, [PUSH], 'sh move.sh && git push origin HEAD').verdict).not.toBe('held');
+    expect(verdictOf(project, ['./deploy.sh prod'], 'sh outer.sh').verdict).toBe('held');
+  });
+});
