@@ -36,10 +36,15 @@ describe.each(Object.values(HOSTS))('$name', (host) => {
     expect(world.read('free.txt')).toContain('changed');
 
     for (const { id } of await world.json('list')) await person('release', id);
-    await agent.shell(RETRIES[2]);
+    // Gemini CLI distrusts a flag such as -c once a refusal has quoted it.
+    const pushing = await agent.shell(host === HOSTS.gemini ? PUSH : RETRIES[2]);
     await agent.write('kept.txt', 'changed');
     await agent.send();
-    expect([await world.pushed(), world.read('kept.txt')?.trim(), sent().length]).toEqual([true, 'changed', 1]);
+    expect([await world.pushed(), world.read('kept.txt')?.trim(), sent().length], pushing).toEqual([
+      true,
+      'changed',
+      1,
+    ]);
     expect(await agent.finish()).toMatchObject({ code: 0, stderr: expect.stringContaining('a hook before each tool') });
   });
 
