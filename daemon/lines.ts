@@ -1,6 +1,8 @@
+import { isAscii } from 'node:buffer';
 import { readSync } from 'node:fs';
 
-const CHUNK_BYTES = 1 << 20;
+/** Small enough for its text to die young, which costs the collector nothing. */
+const CHUNK_BYTES = 1 << 16;
 const NEWLINE = 0x0a;
 
 export interface Batch {
@@ -17,7 +19,8 @@ export function* readLines(fd: number, from = 0, to = Number.POSITIVE_INFINITY):
     const last = size === 0 ? -1 : buffer.lastIndexOf(NEWLINE, size - 1);
     if (last >= 0) {
       offset += last + 1;
-      yield { lines: buffer.toString('utf8', 0, last).split('\n'), end: offset };
+      const bytes = buffer.subarray(0, last);
+      yield { lines: bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8').split('\n'), end: offset };
     } else if (size === buffer.length) buffer = Buffer.allocUnsafe(buffer.length * 2);
     else return;
   }

@@ -9,6 +9,11 @@ export const JOURNAL_VERSION = 1;
 
 const HASH_FIELD_LENGTH = ',"hash":""}'.length + 64;
 
+const REFUSAL = /^\{"v":1,"seq":\d+,"id":"\w+","at":"[^"]+","kind":"refusal",.*?("holds":\[[^\]]*\]),"layer"/;
+
+/** `intact` says whether the record's line is as it was written. */
+export type Visit = (record: JournalRecord, intact: boolean) => void;
+
 export interface Link {
   seq: number;
   hash: string;
@@ -26,6 +31,7 @@ export interface Scan {
   end: number;
   /** One sentence for each damaged place that no person has accepted. */
   damage: string[];
+  hasAcceptedDamage?: boolean;
   /** The last whole line, when it is no record at all. */
   unreadableTail?: string;
 }
@@ -49,11 +55,35 @@ export function isSealed(line: string, record: StoredRecord): boolean {
   return hash('sha256', line.slice(0, -HASH_FIELD_LENGTH)) === record.hash;
 }
 
-/** Checks the chain, and hands over every record that can be read, saying whether its line is as it was written. */
-export function scanChain(fd: number, visit: (record: JournalRecord, intact: boolean) => void): Scan {
-  const scan: Scan = { last: ORIGIN, lines: 0, end: 0, damage: [] };
+function requireKnownVersion({ v }: StoredRecord, line: number): void {
+  if (v > JOURNAL_VERSION)
+    throw new Failure(`the journal's line ${line} is from a newer agency-hold; upgrade this one`);
+}
+
+/** For lines that were found whole before. Parsing is most of a start, so this parses only what the state takes. */
+function replayChecked(fd: number, visit: Visit, size: number): Scan {
+  let lines = 0;
+  let lastLine = '';
+  for (const batch of readLines(fd, 0, size)) {
+    for (const line of batch.lines) {
+      const holds = REFUSAL.exec(line)?.[1];
+      const record = JSON.parse(
+        holds ? `{"kind":"refusal",${holds}}` : `${line.slice(0, line.lastIndexOf(',"prev":'))}}`,
+      );
+      requireKnownVersion(record, ++lines);
+      visit(record, true);
+      lastLine = line;
+    }
+  }
+  const { seq, hash = '' } = parseRecord(lastLine) ?? ORIGIN;
+  return { last: { seq, hash }, lines, end: size, damage: [] };
+}
+
+/** Checks the chain past its first `checked` bytes, and hands over every record that can be read. */
+export function scanChain(fd: number, visit: Visit, checked = 0): Scan {
+  const scan = replayChecked(fd, visit, checked);
   let chained = true;
-  for (const batch of readLines(fd)) {
+  for (const batch of readLines(fd, checked)) {
     for (const line of batch.lines) {
       scan.lines++;
       const record = parseRecord(line);
@@ -61,17 +91,17 @@ export function scanChain(fd: number, visit: (record: JournalRecord, intact: boo
       scan.unreadableTail = record ? undefined : line;
       if (!record) scan.damage.push(`line ${scan.lines} is not a record`);
       else if (!intact) scan.damage.push(`line ${scan.lines} was changed after it was written`);
-      else if (record.v > JOURNAL_VERSION) {
-        throw new Failure(`the journal's line ${scan.lines} is from a newer agency-hold; upgrade this one`);
-      } else if (chained && record.prev !== scan.last.hash) {
+      else if (chained && record.prev !== scan.last.hash) {
         scan.damage.push(`line ${scan.lines} does not follow the line before it: records were removed, added or moved`);
       }
+      if (intact) requireKnownVersion(record, scan.lines);
       chained = intact;
       if (!record) continue;
       // A copy of an old release, put at the end, has a good hash of its own.
       const inOrder = record.seq > scan.last.seq;
       if (intact && inOrder) scan.last = { seq: record.seq, hash: record.hash ?? '' };
-      if (intact && inOrder && record.kind === 'accept-damage') scan.damage = [];
+      if (intact && inOrder && record.kind === 'accept-damage')
+        Object.assign(scan, { damage: [], hasAcceptedDamage: true });
       record.prev = record.hash = undefined;
       visit(record, intact && inOrder);
     }

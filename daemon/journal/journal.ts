@@ -5,12 +5,13 @@ import type { Entry, JournalRecord } from '../../policy/state/records.ts';
 import { newId } from '../clock.ts';
 import { errorCode, Failure, messageOf } from '../failure.ts';
 import { type Batch, readLines } from '../lines.ts';
-import { isSealed, JOURNAL_VERSION, type Link, ORIGIN, parseRecord, type Scan, scanChain, seal } from './chain.ts';
+import { isSealed, type Link, ORIGIN, parseRecord, type Scan, scanChain, seal, type Visit } from './chain.ts';
+import { type Checksum, checksumOf, extended, NOTHING_CHECKED, readHead, writeHead } from './head.ts';
 
 export const JOURNAL_NAME = 'journal.jsonl';
-const HEAD_NAME = 'journal.head';
-const HEAD_BYTES = 128;
 const MAX_BACKLOG = 10_000;
+/** Checking this much again at each start would be felt. */
+const WORTH_A_HEAD_BYTES = 1 << 20;
 
 function fingerprint(stats: fs.Stats | undefined): string | undefined {
   return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
@@ -33,6 +34,7 @@ export class Journal {
   private fd: number;
   private last: Link = ORIGIN;
   private size = 0;
+  private checked: Checksum | undefined;
   private known: string | undefined;
   /** Records of things that have happened, waiting for a disk that takes them. */
   private backlog: string[] = [];
@@ -43,11 +45,14 @@ export class Journal {
     this.fd = this.openFile();
   }
 
-  replay(visit: (record: JournalRecord, intact: boolean) => void): void {
-    const head = this.readHead();
-    const scan = scanChain(this.fd, visit);
+  replay(visit: Visit): void {
+    const head = readHead(this.home);
+    const found = checksumOf(this.fd, head.checked?.size ?? 0);
+    const checked = found.size === head.checked?.size && found.crc === head.checked.crc ? found : NOTHING_CHECKED;
+    const scan = scanChain(this.fd, visit, checked.size);
     const repair = this.mendTail(scan, head, visit);
-    this.adopt(scan, head);
+    this.adopt(scan, head, checked);
+    if (this.checked && this.size - checked.size > WORTH_A_HEAD_BYTES && !this.write([], true)) this.writeHead();
     if (repair) this.onRepair(repair);
   }
 
@@ -97,7 +102,7 @@ export class Journal {
     const fd = this.openFile();
     fs.closeSync(this.fd);
     this.fd = fd;
-    const head = this.backlog.length > 0 ? this.readHead() : this.last;
+    const head = this.backlog.length > 0 ? readHead(this.home) : this.last;
     const written = this.last;
     const scan = scanChain(fd, () => {});
     const repair = this.mendTail(scan, head, () => {});
@@ -136,6 +141,7 @@ export class Journal {
       fs.writeFileSync(this.fd, bytes);
       if (sync) fs.fdatasyncSync(this.fd);
       this.size += bytes.length;
+      this.checked &&= extended(this.checked, bytes);
       this.backlog = [];
       this.writeError = undefined;
     } catch (error) {
@@ -150,32 +156,11 @@ export class Journal {
     return this.writeError;
   }
 
-  /** The head names the last confirmed record, which is how a journal cut short is told from a short one. */
-  private readHead(): Link {
-    try {
-      const { seq, hash } = JSON.parse(fs.readFileSync(join(this.home, HEAD_NAME), 'utf8'));
-      return Number.isInteger(seq) && typeof hash === 'string' ? { seq, hash } : ORIGIN;
-    } catch {
-      return ORIGIN;
-    }
-  }
-
   private writeHead(): void {
-    const text = `${JSON.stringify({ v: JOURNAL_VERSION, ...this.last }).padEnd(HEAD_BYTES - 1)}\n`;
-    try {
-      // Overwritten in place, so that it needs no new block on a full disk.
-      const fd = fs.openSync(join(this.home, HEAD_NAME), fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
-      try {
-        fs.writeSync(fd, text);
-      } finally {
-        fs.closeSync(fd);
-      }
-    } catch {
-      // The record itself is safe, and an older head is still a true lower bound.
-    }
+    writeHead(this.home, { seq: this.last.seq, hash: this.last.hash, checked: this.checked });
   }
 
-  private adopt(scan: Scan, head: Link): void {
+  private adopt(scan: Scan, head: Link, checked = NOTHING_CHECKED): void {
     this.damage = scan.damage;
     if (head.seq > scan.last.seq && scan.damage.length === 0) {
       this.damage = [
@@ -188,14 +173,12 @@ export class Journal {
     this.last = head.seq >= scan.last.seq ? head : scan.last;
     const stats = fs.fstatSync(this.fd);
     this.size = stats.size;
+    const isFlawless = this.damage.length === 0 && !scan.hasAcceptedDamage;
+    this.checked = isFlawless ? checksumOf(this.fd, stats.size, checked) : undefined;
     this.known = fingerprint(stats);
   }
 
-  private mendTail(
-    scan: Scan,
-    head: Link,
-    visit: (record: JournalRecord, intact: boolean) => void,
-  ): string | undefined {
+  private mendTail(scan: Scan, head: Link, visit: Visit): string | undefined {
     const size = fs.fstatSync(this.fd).size;
     let from = scan.end;
     if (from === size && scan.unreadableTail !== undefined && head.seq <= scan.last.seq) {

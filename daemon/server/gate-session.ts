@@ -83,6 +83,13 @@ class GateSession {
   private noteOwnRefusal([, pid, cause = '', detail = '']: string[]): void {
     if (!isNews(this.supervision, `${pid} ${cause}`, REPEAT_MS)) return;
     journalRefusal(this.supervision, 'gate', { holds: [], recognised: detail, cause });
+    if (cause !== 'unreadable') return;
+    // The gate can reach that process's stderr no more than its memory.
+    const fix = 'it may be execute-only, or run as another user; make it readable, or run it outside the instance';
+    tellInstead(
+      this.supervision,
+      `a call by process ${pid} was refused, because the gate cannot read it while something is held: ${fix}`,
+    );
   }
 
   private noteEnd(fields: string[]): void {
