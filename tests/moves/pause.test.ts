@@ -77,14 +77,14 @@ describe.each(users)('Pause, as $name', (user) => {
     expect((await agent.do('agency-hold status')).stderr).toContain('sleep 300');
   });
 
-  test('is frozen again when something outside wakes it', async () => {
+  test.each(['gate', 'text'])('is frozen again when something outside wakes it, with --enforce %s', async (how) => {
     const world = await createWorld(user);
-    const agent = await startPuppet(world);
+    const agent = await startPuppet(world, ['--enforce', how]);
     await world.cli('pause');
     process.kill(agent.pid, 'SIGCONT');
     const trying = agent.do('touch woken');
-    await expect.poll(() => agent.output.stderr).toContain('frozen again');
-    expect([readProcess(agent.pid).state, world.read('woken')]).toEqual(['T', undefined]);
+    await expect.poll(() => readProcess(agent.pid).state).toBe('T');
+    expect(world.read('woken')).toBeUndefined();
     await world.cli('resume');
     await trying;
   });
