@@ -120,7 +120,7 @@ export class Stage {
 
   private async clear(): Promise<void> {
     const running = this.shells.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
-    for (const child of running) child.kill('SIGTERM');
+    for (const child of running) child.stdin?.end();
     await Promise.all(running.map((child) => once(child, 'close')));
     this.cli('daemon', 'stop');
     rmSync(this.root, { recursive: true, force: true });

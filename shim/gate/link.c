@@ -4,7 +4,7 @@
 #include <sys/un.h>
 
 enum {
-  REPORT_DELAY_MS = 15,
+  REPORT_DELAY_MS = 100,
   RECONNECT_MS = 20,
   COMPLAINT_GAP_MS = 2000,
   BATCH_BYTES = 1 << 16,
