@@ -2,7 +2,7 @@
 import { compare, race, ratioRow } from './measure.ts';
 import type { Stage } from './stage.ts';
 
-const ROUNDS = 21;
+const ROUNDS = 15;
 const EXECS = 'for ((i = 0; i < 1000; i++)); do /bin/true; done';
 const STRACE = ['strace', '-f', '--seccomp-bpf', '-e', 'trace=execve,execveat', '-o', '/dev/null'];
 

@@ -1,6 +1,7 @@
 // Usage: daemon.cjs HOME. Writes `ready`, `taken` or an error to descriptor 3, and closes it.
 import { appendFileSync, closeSync, existsSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
 import { loadParser } from '../parser/load.ts';
 import { type Core, createCore } from './core.ts';
@@ -9,6 +10,7 @@ import { Residence } from './residence.ts';
 import { serve } from './server/connection.ts';
 
 const TICK_MS = 1000;
+const PRELOAD_DELAY_MS = 200;
 const IDLE_MS = Number(process.env.AGENCY_HOLD_IDLE_MS) || 600_000;
 const IDLE_WITHOUT_FOLDER_MS = 60_000;
 
@@ -97,6 +99,8 @@ async function main(): Promise<void> {
   // Node would open a debugger on this one, and a file-size limit is a full disk like any other.
   for (const signal of ['SIGUSR1', 'SIGXFSZ']) process.on(signal, () => {});
   tellStarter('ready');
+  // Whatever needs the parser loads it. This is for the next request, so it must not delay the starter's own.
+  await sleep(PRELOAD_DELAY_MS);
   await loadParser().catch((error: unknown) =>
     core.ledger.fault(`the shell parser does not load (${messageOf(error)}); reinstall agency-hold`),
   );

@@ -9,6 +9,8 @@ import { distFile } from './paths.ts';
 const PATIENCE_MS = 30_000;
 const RETRY_MS = 20;
 const RESPAWN_MS = 500;
+/** The parser starts sooner unoptimised, and a small nursery saves the daemon 20 MB. */
+const V8_FLAGS = ['--liftoff-only', '--max-semi-space-size=4'];
 // The daemon outlives its starter and serves every project, so it takes only what names the user and the desktop.
 const INHERITED =
   /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|AGENCY_HOLD_.*)$/;
@@ -26,7 +28,7 @@ function spawnDaemon(home: string): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
   const nothing = openSync('/dev/null', 'r');
   const covers = coverInherited(nothing);
-  const child = spawn(process.execPath, ['--liftoff-only', distFile('daemon.cjs'), home], {
+  const child = spawn(process.execPath, [...V8_FLAGS, distFile('daemon.cjs'), home], {
     cwd: '/',
     env,
     detached: true,
