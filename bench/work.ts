@@ -5,9 +5,10 @@ import { compare, race, ratioRow } from './measure.ts';
 import { REPOSITORY, type Stage, USUAL_HOLDS } from './stage.ts';
 
 const CHURN_ROUNDS = 21;
-const BUILD_ROUNDS = 9;
+const BUILD_ROUNDS = 7;
 const CHURN = 'cp -r tree copy && rm -rf copy';
-const BUILD = '(cd ~/app/source && rm -rf dist && npm run -s build && npx vitest run tests/grammars) 2>&1';
+const BUILD =
+  '(cd ~/app/source && rm -rf dist && npm run -s build && npx vitest run tests/grammars/examples.test.ts) 2>&1';
 
 export async function churn(stage: Stage): Promise<void> {
   for (let file = 0; file < 2000; file++) {
