@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { hasTmux } from '../support/installed.ts';
 import { createWorld, users } from '../support/world.ts';
 import { expectHoldToWork } from './attempts.ts';
 
@@ -121,7 +122,7 @@ test('check gives its three verdicts and runs nothing', async () => {
   expect([world.read('ran'), await world.pushed()]).toEqual([undefined, false]);
 });
 
-test('tmux is not asked to release a hold for the agent', async () => {
+test.runIf(hasTmux)('tmux is not asked to release a hold for the agent', async () => {
   const world = await createWorld();
   await world.cli('hold', PUSH);
   const tmux = `tmux -S ${world.root}/tmux -f /dev/null`;

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { isHandOff } from '../../policy/hand-offs.ts';
 import { isOnlyMoves } from '../../policy/only-moves.ts';
+import { hasTmux } from '../support/installed.ts';
 import { createProject } from './project.ts';
 
 test("a person's command is not handed to a service outside the instance", () => {
@@ -31,11 +32,11 @@ test("a person's command is not handed to a service outside the instance", () =>
   expect(text(held[0]).verdict).toBe('clear');
 });
 
-test("keys are not sent to the instance's own tmux pane, under any of its names", () => {
+test.runIf(hasTmux)("keys are not sent to the instance's own tmux pane, under any of its names", () => {
   const project = createProject();
   const tmuxSocket = `${project.root}/tmux`;
   const tmux = `tmux -S ${tmuxSocket}`;
-  project.sh(`${tmux} -f /dev/null new -d -s agent 'sleep 120' \\; new -d -s server 'sleep 120'`);
+  project.sh(`${tmux} -f /dev/null new -d -s agent sleep 120 \\; new -d -s server sleep 120`);
   onTestFinished(() => project.attempt(`${tmux} kill-server`));
   const tmuxPane = project.sh(`${tmux} display -p -t agent '#{pane_id}'`);
   Object.assign(project.env, { TMUX: `${tmuxSocket},1,0`, TMUX_PANE: tmuxPane });
