@@ -1,4 +1,10 @@
-/** Words as a line of shell. Plain ones stay bare, so that `NAME=value` is still an assignment. */
+import { singleQuote } from '../parser/quote.ts';
+
+/** A plain word stays bare, so that `NAME=value` is still an assignment. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : singleQuote(word);
+}
+
 export function shellWords(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
+  return words.map(shellWord).join(' ');
 }

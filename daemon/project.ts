@@ -1,19 +1,12 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { realOrGiven } from './files.ts';
 
 export interface Place {
   /** Shared by all worktrees of a repository. */
   project: string;
   /** The working tree at hand. */
   root: string;
-}
-
-function real(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
 }
 
 function projectAt(root: string): string | undefined {
@@ -24,7 +17,7 @@ function projectAt(root: string): string | undefined {
     if (!named) return undefined;
     const own = resolve(root, named);
     if (!existsSync(join(own, 'commondir'))) return root;
-    const common = real(resolve(own, readFileSync(join(own, 'commondir'), 'utf8').trim()));
+    const common = realOrGiven(resolve(own, readFileSync(join(own, 'commondir'), 'utf8').trim()));
     return basename(common) === '.git' ? dirname(common) : common;
   } catch {
     return undefined;
@@ -33,7 +26,7 @@ function projectAt(root: string): string | undefined {
 
 /** Reads git's own files and never runs it, so that no configuration can change the answer. */
 export function placeOf(cwd: string): Place {
-  const start = real(cwd);
+  const start = realOrGiven(cwd);
   for (let root = start; ; root = dirname(root)) {
     const project = existsSync(join(root, '.git')) ? projectAt(root) : undefined;
     if (project) return { project, root };

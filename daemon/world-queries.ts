@@ -1,8 +1,8 @@
 // The two programs that the daemon asks questions of. Both come from its own PATH, never from a caller's.
 import { spawnSync } from 'node:child_process';
-import fs from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import type { Environment } from '../policy/types.ts';
+import { isProgram } from './files.ts';
 
 const TIMEOUT_MS = 1500;
 const MAX_OUTPUT_BYTES = 32 << 20;
@@ -25,15 +25,6 @@ const QUIET_GIT = {
 };
 
 const found = new Map<string, string>();
-
-function isProgram(path: string): boolean {
-  try {
-    fs.accessSync(path, fs.constants.X_OK);
-    return fs.statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** npm puts a project's own programs on the PATH of what it starts, and the agent can write there. */
 function trustedFolders(): string[] {

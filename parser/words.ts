@@ -13,16 +13,6 @@ export function textOf(word: Word | undefined): string | undefined {
   return word?.known ? word.text : undefined;
 }
 
-/** The words' texts, or undefined if any is unknown. */
-export function textsOf(words: readonly Word[]): string[] | undefined {
-  return words.every((word) => word.known) ? words.map((word) => word.text) : undefined;
-}
-
-/** What a word surely starts with. */
-export function prefixOf(word: Word): string {
-  return word.known ? word.text : word.prefix;
-}
-
 /** The last part of a program's path, which is known for `"$dir"/git` too. */
 export function programName(word: Word | undefined): string | undefined {
   if (!word) return undefined;

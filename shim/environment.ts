@@ -1,8 +1,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../daemon/failure.ts';
+import { isProgram } from '../daemon/files.ts';
 import { distFile, instanceFolder } from '../daemon/paths.ts';
-import { candidates, DEFAULT_PATH, isProgram } from './find-program.ts';
+import { candidates, DEFAULT_PATH } from './find-program.ts';
 import { say } from './say.ts';
 
 /** The person's environment, with what the agent needs in order to make its moves. */

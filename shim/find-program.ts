@@ -1,20 +1,12 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { Failure } from '../daemon/failure.ts';
+import { isProgram } from '../daemon/files.ts';
 import { plainLine } from '../daemon/plain-text.ts';
 
 export const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 export const NOT_EXECUTABLE = 126;
 export const NOT_FOUND = 127;
-
-export function isProgram(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** Where a shell would look. `..` stays as written, since it may follow a link. */
 export function candidates(name: string, path: string = DEFAULT_PATH): string[] {

@@ -2,10 +2,10 @@
 import { spawn } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { EXIT, Failure } from '../daemon/failure.ts';
+import { isProgram } from '../daemon/files.ts';
 import { gateBinary } from '../daemon/paths.ts';
 import type { Agent, Ending, Program } from './agent.ts';
 import { type Stdio, withSlot } from './descriptors.ts';
-import { isProgram } from './find-program.ts';
 
 export interface GatePlan extends Program {
   home: string;

@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { EXIT, errorCode, Failure, messageOf } from '../../daemon/failure.ts';
 import { decodeText } from '../../daemon/holds-file/decode.ts';
+import { shellWord } from '../shell-words.ts';
 
 export const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 
@@ -16,14 +17,10 @@ export function oversizedText(): string {
   return 'x'.repeat(MAX_TEXT_BYTES + 1);
 }
 
-export function quoteWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /** One word is shell text. Several are one command's arguments, where `NAME=value` in front still sets a variable. */
 export function textOfWords(words: string[]): string {
   if (words.length === 1) return words.join('');
-  return words.map((word) => word.replace(/^(\w+=)?(.*)$/s, (_, name = '', rest) => name + quoteWord(rest))).join(' ');
+  return words.map((word) => word.replace(/^(\w+=)?(.*)$/s, (_, name = '', rest) => name + shellWord(rest))).join(' ');
 }
 
 export async function* chunksOf(file: string): AsyncGenerator<Buffer> {

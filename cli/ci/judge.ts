@@ -3,7 +3,8 @@ import { type Client, callerContext, connect } from '../../daemon/client.ts';
 import { Failure } from '../../daemon/failure.ts';
 import type { Params } from '../../daemon/protocol.ts';
 import type { Verdict } from '../../daemon/views.ts';
-import { MAX_TEXT_BYTES, oversizedText, quoteWord } from './input.ts';
+import { shellWord } from '../shell-words.ts';
+import { MAX_TEXT_BYTES, oversizedText } from './input.ts';
 
 export type Question = Pick<Params<'check'>, 'mode' | 'base' | 'explain'>;
 type About = Pick<Params<'check'>, 'file' | 'willRun'>;
@@ -67,7 +68,7 @@ export class Judge {
     const path = resolve(file);
     const body = await this.text(text, { file: path });
     if (text.length > MAX_TEXT_BYTES) return body;
-    const line = ['bash', path, ...args].map(quoteWord).join(' ');
+    const line = ['bash', path, ...args].map(shellWord).join(' ');
     // Only the call knows what `$1` is.
     const callDecides =
       (body.verdict === 'clear' && this.question.mode === 'step') || (body.verdict === 'opaque' && args.length > 0);

@@ -1,10 +1,12 @@
-import { accessSync, constants, statSync, writeSync } from 'node:fs';
+import { statSync, writeSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { EXIT, Failure } from '../../daemon/failure.ts';
+import { isProgram } from '../../daemon/files.ts';
 import { distFile } from '../../daemon/paths.ts';
 import type { Verdict } from '../../daemon/views.ts';
+import { shellWord } from '../shell-words.ts';
 import { annotationsOf, describeFindings } from './findings.ts';
-import { quoteWord, readScript } from './input.ts';
+import { readScript } from './input.ts';
 import { Judge } from './judge.ts';
 import { readShellCall, type ShellCall } from './shell-arguments.ts';
 
@@ -15,15 +17,6 @@ const REFUSALS = {
   opaque:
     'refused, and nothing ran: the text does not show whether it does something held. Spell the command out, or add --gate to have each program judged as it starts.',
 };
-
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 function findProgram(name: string): string | undefined {
   const folders = [...(process.env.PATH ?? '').split(delimiter).filter(Boolean), '/bin'];
@@ -49,7 +42,7 @@ function shellCommand({ inline, gate }: ShellCall): string[] {
 
 async function judgeCall(judge: Judge, { inline, operand, rest }: ShellCall): Promise<Verdict> {
   if (inline)
-    return judge.text(rest.length === 0 ? operand : ['bash', '-c', operand, ...rest].map(quoteWord).join(' '));
+    return judge.text(rest.length === 0 ? operand : ['bash', '-c', operand, ...rest].map(shellWord).join(' '));
   if (statSync(operand, { throwIfNoEntry: false })?.isFile() === false || operand === '-') {
     throw new Failure(`${operand} is not a regular file, so it cannot be read twice; save the script to one`);
   }
@@ -77,6 +70,6 @@ export async function shell(words: string[]): Promise<void> {
   if (!call.forLauncher) return (await import('./stand-in-for.ts')).standInFor([...command, ...call.shellArguments]);
   // The launcher passes on its own copy of the arguments, whose bytes Node has not decoded.
   const ours = words.length - call.shellArguments.length - 1;
-  writeSync(LAUNCHER_FD, `shift ${ours}; exec ${command.map(quoteWord).join(' ')} "$@"`);
+  writeSync(LAUNCHER_FD, `shift ${ours}; exec ${command.map(shellWord).join(' ')} "$@"`);
   process.exitCode = 0;
 }

@@ -1,5 +1,5 @@
 // The shim's requests: an instance's beginning and end.
-import { mkdirSync, realpathSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { hostProfile } from '../../policy/host-profiles/index.ts';
 import { rule } from '../../policy/state/admission.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
@@ -7,6 +7,7 @@ import { blockingMoves, demandOf, launchBlockers, standstillOf } from '../../pol
 import type { Instance, Move, Task } from '../../policy/state/state.ts';
 import { BOOT, newId, now, shortId } from '../clock.ts';
 import { EXIT, errorCode, Failure } from '../failure.ts';
+import { realOrGiven } from '../files.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import { instanceFolder, transcriptFile } from '../paths.ts';
 import { holdView, instanceView, moveItem, moveView, openHolds } from '../present.ts';
@@ -97,14 +98,7 @@ function promptsOf({ state }: Call, { instructions, grant, prompts }: Params<'la
 }
 
 function stateFoldersOf({ host, env }: Params<'launch'>, root: string): string[] {
-  const real = (folder: string): string => {
-    try {
-      return realpathSync.native(folder);
-    } catch {
-      return folder;
-    }
-  };
-  return (host === undefined ? [] : (hostProfile(host)?.stateFolders(env, root) ?? [])).map(real);
+  return (host === undefined ? [] : (hostProfile(host)?.stateFolders(env, root) ?? [])).map(realOrGiven);
 }
 
 function attachShim(call: Call, supervision: Supervision): void {

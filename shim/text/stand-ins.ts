@@ -2,8 +2,9 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { Failure } from '../../daemon/failure.ts';
+import { isProgram } from '../../daemon/files.ts';
 import { distFile, instanceFolder } from '../../daemon/paths.ts';
-import { candidates, DEFAULT_PATH, isProgram, NOT_FOUND } from '../find-program.ts';
+import { candidates, DEFAULT_PATH, NOT_FOUND } from '../find-program.ts';
 
 const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
 // A shell remembers where it found a program, so these get a stand-in that only passes on, until one is held.
