@@ -1,5 +1,5 @@
 // What a call of the product itself costs, as a whole process.
-import { gateBinary } from '../daemon/paths.ts';
+import { gateBinary } from '../platform/paths.ts';
 import { compare, race, ratioRow } from './measure.ts';
 import { codex, hookPayload, safetyNet } from './others.ts';
 import { type Stage, USUAL_HOLDS } from './stage.ts';

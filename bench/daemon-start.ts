@@ -1,10 +1,10 @@
 // Starting on a long history, made of a real session's records over and over, each time with new ids.
 import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { newId } from '../daemon/clock.ts';
+import { startDaemon } from '../client/start-daemon.ts';
 import { ORIGIN, seal } from '../daemon/journal/chain.ts';
-import { instanceFolder } from '../daemon/paths.ts';
-import { startDaemon } from '../daemon/start.ts';
+import { newId } from '../platform/clock.ts';
+import { instanceFolder } from '../platform/paths.ts';
 import { median, row, timed } from './measure.ts';
 import type { Stage } from './stage.ts';
 import { megabytesOf } from './terminal.ts';

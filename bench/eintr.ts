@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gateBinary } from '../daemon/paths.ts';
+import { gateBinary } from '../platform/paths.ts';
 import { ScriptedGate } from '../tests/gate/scripted-gate.ts';
 
 const OPENS = 100_000;

@@ -1,6 +1,6 @@
 // SIGKILL of the daemon at random moments, while an agent keeps trying a held push and a person keeps placing holds.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask } from '../daemon/client.ts';
+import { ask } from '../client/connection.ts';
 import { row } from './measure.ts';
 import type { Stage } from './stage.ts';
 

@@ -5,9 +5,9 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { ask } from '../daemon/client.ts';
-import { distFile } from '../daemon/paths.ts';
-import type { Op, Params, Results } from '../daemon/protocol.ts';
+import { ask } from '../client/connection.ts';
+import type { Op, Params, Results } from '../client/protocol.ts';
+import { distFile } from '../platform/paths.ts';
 
 export const REPOSITORY: string = join(import.meta.dirname, '..');
 export const CLI: string = distFile('agency-hold.cjs');

@@ -1,4 +1,4 @@
-import { EXIT, errorCode, Failure, isFailure, messageOf } from '../daemon/failure.ts';
+import { EXIT, errorCode, Failure, isFailure, messageOf } from '../platform/failure.ts';
 import { notice, say } from './output.ts';
 import { shortcut } from './shortcut.ts';
 

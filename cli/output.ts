@@ -1,4 +1,4 @@
-import { plainBlock, plainJson, plainLine } from '../daemon/plain-text.ts';
+import { plainBlock, plainJson, plainLine } from '../platform/plain-text.ts';
 
 /** A line of output that is already safe to print. In a pair, the text's later lines align under its first. */
 export type Line = string | [lead: string, text: string];

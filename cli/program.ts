@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
-import { EXIT, Failure } from '../daemon/failure.ts';
-import { VERSION } from '../daemon/paths.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
+import { VERSION } from '../platform/paths.ts';
 import { addCiCommands } from './commands/ci.ts';
 import { CORE_AREAS } from './commands/core.ts';
 import { addHostsCommands } from './commands/hosts.ts';

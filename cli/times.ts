@@ -1,4 +1,4 @@
-import { EXIT, Failure } from '../daemon/failure.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const PART = /(\d+(?:\.\d+)?)(ms|[smhdw])/g;

@@ -1,11 +1,11 @@
-import { messageOf } from './failure.ts';
+import type { DaemonFacts } from '../client/protocol.ts';
+import { messageOf } from '../platform/failure.ts';
+import { VERSION } from '../platform/paths.ts';
+import { Judge } from './decisions/judge.ts';
 import { HoldsFiles } from './holds-file/sync.ts';
+import { Fleet } from './instances/fleet.ts';
 import { Ledger } from './journal/ledger.ts';
-import { Judge } from './judge/judge.ts';
 import { startNotifying } from './notify.ts';
-import { VERSION } from './paths.ts';
-import type { DaemonFacts } from './protocol.ts';
-import { Fleet } from './supervision/fleet.ts';
 
 /** For a request that brings none. */
 export const OWN_ENVIRONMENT = { ...process.env } as Record<string, string>;

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
 import { loadParser } from '../parser/load.ts';
+import { isFailure, messageOf } from '../platform/failure.ts';
 import { type Core, createCore } from './core.ts';
-import { isFailure, messageOf } from './failure.ts';
-import { Residence } from './residence.ts';
 import { serve } from './server/connection.ts';
+import { StateFolder } from './server/state-folder.ts';
 
 const TICK_MS = 1000;
 const PRELOAD_DELAY_MS = 200;
@@ -33,21 +33,21 @@ function tellStarter(word: string): void {
   }
 }
 
-function keepWatch(core: Core, residence: Residence): void {
+function keepWatch(core: Core, stateFolder: StateFolder): void {
   let connections = 0;
   let lastBusy = performance.now();
   let mending = false;
 
   async function mend(): Promise<void> {
-    if (mending || residence.isWhole) return;
+    if (mending || stateFolder.isWhole) return;
     mending = true;
     try {
       const what = existsSync(home)
         ? "the daemon's socket or lock"
         : `the state folder ${home}, with its transcripts and command lists,`;
-      if (!residence.occupy()) process.exit(0);
+      if (!stateFolder.occupy()) process.exit(0);
       core.ledger.journal.inspect();
-      await residence.listen();
+      await stateFolder.listen();
       core.ledger.fault(
         `${what} was deleted while the daemon ran; the daemon has made it again, and every hold is in force`,
       );
@@ -57,8 +57,8 @@ function keepWatch(core: Core, residence: Residence): void {
     mending = false;
   }
 
-  residence.onKnock = mend;
-  residence.onConnection = (socket) => {
+  stateFolder.onKnock = mend;
+  stateFolder.onConnection = (socket) => {
     connections++;
     socket.once('close', () => {
       connections--;
@@ -81,20 +81,20 @@ function keepWatch(core: Core, residence: Residence): void {
 
 async function main(): Promise<void> {
   process.umask(0o077);
-  const residence = new Residence(home);
-  if (!(await residence.claim())) {
+  const stateFolder = new StateFolder(home);
+  if (!(await stateFolder.claim())) {
     tellStarter('taken');
     process.exit(0);
   }
   const core: Core = createCore(home, () => {
     core.fleet.flush();
     core.ledger.journal.flush();
-    residence.leave();
+    stateFolder.leave();
     process.exit(0);
   });
-  keepWatch(core, residence);
+  keepWatch(core, stateFolder);
   await core.fleet.sweep();
-  await residence.listen();
+  await stateFolder.listen();
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, core.exit);
   // Node would open a debugger on this one, and a file-size limit is a full disk like any other.
   for (const signal of ['SIGUSR1', 'SIGXFSZ']) process.on(signal, () => {});

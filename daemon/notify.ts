@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { homedir } from 'node:os';
+import { messageOf } from '../platform/failure.ts';
+import { plainJson } from '../platform/plain-text.ts';
 import type { JournalRecord } from '../policy/state/records.ts';
-import { messageOf } from './failure.ts';
 import type { Ledger } from './journal/ledger.ts';
-import { plainJson } from './plain-text.ts';
 import { readSettings } from './settings.ts';
 import { logEntry } from './words/log.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { realOrGiven } from './files.ts';
+import { realOrGiven } from '../platform/files.ts';
 
 export interface Place {
   /** Shared by all worktrees of a repository. */

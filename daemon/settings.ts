@@ -1,8 +1,8 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { errorCode, Failure, messageOf } from './failure.ts';
-import type { Settings } from './views.ts';
+import type { Settings } from '../client/views.ts';
+import { errorCode, Failure, messageOf } from '../platform/failure.ts';
 
 const SETTINGS_VERSION = 1;
 

@@ -1,5 +1,5 @@
 // Every host's hook runs one small script in the instance's folder, so the hook's own text is the same for every run.
-import { distFile, gateBinary } from '../daemon/paths.ts';
+import { distFile, gateBinary } from '../platform/paths.ts';
 import { RUN_VARIABLE, type Run } from './run-file.ts';
 
 export const HOOK_SCRIPT = 'hook.sh';

@@ -1,11 +1,11 @@
 // `agency-hold hook HOST`. Hosts run the tool after any exit code but 2, so inside an instance every failure is a 2.
 import { text as readAll } from 'node:stream/consumers';
-import { messageOf } from '../daemon/failure.ts';
-import type { Notice } from '../daemon/views.ts';
-import { hostProfile } from '../policy/host-profiles/index.ts';
-import { fieldsOf, textOf } from '../policy/host-profiles/tool-calls.ts';
+import type { Notice } from '../client/views.ts';
+import { messageOf } from '../platform/failure.ts';
+import { fieldsOf, textOf } from './common/tool-calls.ts';
 import { HOST_NAMES } from './detect.ts';
 import { inTime, judge, notChecked } from './judge.ts';
+import { hostProfile } from './profiles.ts';
 import { currentSession, noticeText, paragraphs, type Session } from './session.ts';
 
 const DENY = 2;

@@ -1,7 +1,7 @@
 // What the agent is told at launch. A change to the text needs a new version, and a test checks that.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { EXIT, errorCode, Failure, messageOf } from '../daemon/failure.ts';
+import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
 
 export const INSTRUCTIONS_VERSION = '1';
 

@@ -1,5 +1,5 @@
-import { messageOf } from '../daemon/failure.ts';
-import type { Results } from '../daemon/protocol.ts';
+import type { Results } from '../client/protocol.ts';
+import { messageOf } from '../platform/failure.ts';
 import { HOOK_PATIENCE_MS } from './patience.ts';
 import type { Session } from './session.ts';
 

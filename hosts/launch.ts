@@ -1,7 +1,7 @@
 // Turns the command that a user typed into the one that runs, with this product's tools, hook and instructions added.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { instanceFolder } from '../daemon/paths.ts';
+import { instanceFolder } from '../platform/paths.ts';
 import { HOOK } from './adapter.ts';
 import { startsNoAgent } from './arguments.ts';
 import { assignmentsIn, isHostName, splitAtProgram, withAssignments } from './detect.ts';
@@ -63,7 +63,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
 
   const { program, args } = splitAtProgram(plan.argv);
   if (startsNoAgent(host, args)) return unchanged;
-  const { ADAPTERS } = await import('./adapters/index.ts');
+  const { ADAPTERS } = await import('./adapters.ts');
   write(HOOK_SCRIPT, hookScript(run, plan.enforce));
   try {
     const adapted = ADAPTERS[host]({

@@ -9,9 +9,9 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { callerContext } from '../daemon/client.ts';
-import { messageOf } from '../daemon/failure.ts';
-import { VERSION } from '../daemon/paths.ts';
+import { callerContext } from '../client/connection.ts';
+import { messageOf } from '../platform/failure.ts';
+import { VERSION } from '../platform/paths.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { HOST_TIMEOUT_MS } from './patience.ts';
 import { currentSession, noticeText, paragraphs, type Session } from './session.ts';

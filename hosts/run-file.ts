@@ -1,8 +1,8 @@
 // What a launch leaves in the instance's folder for its MCP server, hooks and plugins.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { locate } from '../daemon/locate.ts';
-import { instanceFolder } from '../daemon/paths.ts';
+import { locate } from '../client/locate.ts';
+import { instanceFolder } from '../platform/paths.ts';
 
 /** In the instance's folder, and gone when the run ends. */
 export const RUN_FOLDER = 'launch';

@@ -1,7 +1,7 @@
 // The agent's side of the daemon, for whatever runs inside an instance.
-import { ask, awaitPerson } from '../daemon/client.ts';
-import type { Op, Params, Results } from '../daemon/protocol.ts';
-import type { Notice } from '../daemon/views.ts';
+import { ask, awaitPerson } from '../client/connection.ts';
+import type { Op, Params, Results } from '../client/protocol.ts';
+import type { Notice } from '../client/views.ts';
 import { turnText } from '../wellness/turn.ts';
 import { currentRun, type Run } from './run-file.ts';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser/lib/esm/main.js';
-import { type Fields, fieldsOf } from '../policy/host-profiles/tool-calls.ts';
+import { type Fields, fieldsOf } from './common/tool-calls.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 

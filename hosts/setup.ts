@@ -2,11 +2,11 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
-import { EXIT, errorCode, Failure } from '../daemon/failure.ts';
-import { locate } from '../daemon/locate.ts';
-import { plainBlock, plainLine } from '../daemon/plain-text.ts';
-import { EXTENSION, geminiFiles } from './adapters/gemini.ts';
+import { locate } from '../client/locate.ts';
+import { EXIT, errorCode, Failure } from '../platform/failure.ts';
+import { plainBlock, plainLine } from '../platform/plain-text.ts';
 import { HOST_NAMES, isHostName } from './detect.ts';
+import { EXTENSION, geminiFiles } from './gemini/launch.ts';
 import { textIn } from './settings.ts';
 
 function show(text: string): void {

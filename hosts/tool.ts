@@ -1,10 +1,10 @@
 // What a tool is, whichever host offers it.
 import * as z from 'zod';
-import { EXIT, Failure } from '../daemon/failure.ts';
-import type { Notice } from '../daemon/views.ts';
+import type { Notice } from '../client/views.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
 import type { Session } from './session.ts';
 
-export interface Call {
+export interface ToolContext {
   session: Session;
   cwd: string;
   env: Record<string, string>;
@@ -27,7 +27,7 @@ export interface Tool {
   /** JSON Schema. */
   inputSchema: { type: 'object'; [keyword: string]: unknown };
   /** Checks the input first. A thrown error's message is for the model. */
-  run(input: unknown, call: Call): Promise<Outcome>;
+  run(input: unknown, call: ToolContext): Promise<Outcome>;
 }
 
 /** Some models fill every optional field, with null or an empty string for "none". */
@@ -42,7 +42,7 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
   description: string;
   fields: Shape;
   readOnly?: boolean;
-  run(input: z.infer<z.ZodObject<Shape>>, call: Call): Promise<Outcome>;
+  run(input: z.infer<z.ZodObject<Shape>>, call: ToolContext): Promise<Outcome>;
 }): Tool {
   const { name, description, fields, readOnly = false } = definition;
   // Strict, since a misspelt field would otherwise be a hold that was asked for and never placed.
@@ -53,7 +53,7 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
     description,
     readOnly,
     inputSchema: { type: 'object', properties, ...(required && { required }) },
-    async run(input: unknown, call: Call): Promise<Outcome> {
+    async run(input: unknown, call: ToolContext): Promise<Outcome> {
       const parsed = schema.safeParse(withoutBlanks(input, required));
       if (parsed.success) return definition.run(parsed.data, call);
       const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');

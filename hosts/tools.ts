@@ -1,13 +1,13 @@
 // The one table of tools, for the MCP server and Pi's extension alike. Nothing here releases, answers or resumes.
 import * as z from 'zod';
-import { EXIT, Failure } from '../daemon/failure.ts';
-import type { Params, Results } from '../daemon/protocol.ts';
-import type { MoveView, Notice } from '../daemon/views.ts';
+import type { Params, Results } from '../client/protocol.ts';
+import type { MoveView, Notice } from '../client/views.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
 import type { HoldSpec } from '../policy/types.ts';
 import { WELLNESS_TOOLS } from '../wellness/tools.ts';
 import type { Run } from './run-file.ts';
 import { paragraphs } from './session.ts';
-import { type Call, defineTool, type Outcome, type Tool } from './tool.ts';
+import { defineTool, type Outcome, type Tool, type ToolContext } from './tool.ts';
 
 const text = z.string().optional();
 const holdFields = {
@@ -27,7 +27,7 @@ function resolutionOf({ kind, resolution }: MoveView): string {
 }
 
 /** What a move's reply comes to, after waiting for a person if the move does. */
-async function settle(made: Results['move'], call: Call): Promise<Outcome> {
+async function settle(made: Results['move'], call: ToolContext): Promise<Outcome> {
   if (!made.waits) return { text: paragraphs(made.message, ...made.warnings), notices: made.notices };
   call.onWait(made.message);
   const { move, notices } = await call.session.awaitPerson(made.move.id, call.signal);
@@ -36,7 +36,7 @@ async function settle(made: Results['move'], call: Call): Promise<Outcome> {
   return { text: notices.length > 0 ? '' : resolutionOf(move), notices: [...unique.values()] };
 }
 
-async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, call: Call): Promise<Outcome> {
+async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, call: ToolContext): Promise<Outcome> {
   return settle(await call.session.ask('move', { ...move, cwd: call.cwd, env: call.env }), call);
 }
 

@@ -1,5 +1,5 @@
 // Flags and subcommands that would leave the agent's work unsupervised while the launch looked supervised.
-import { EXIT, Failure } from '../daemon/failure.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
 import { readArguments } from './arguments.ts';
 import { type HostName, isHostName, splitAtProgram } from './detect.ts';
 

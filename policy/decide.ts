@@ -8,14 +8,14 @@ import type { ParseContext, Stdin, Word } from '../parser/types.ts';
 import { flatten, known, programName } from '../parser/words.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings } from './effects/match-effects.ts';
-import { isGitsOwnStep } from './git/grammar.ts';
-import { isHandOffProgram } from './hand-offs.ts';
-import type { HoldSet } from './hold-set.ts';
-import { isInterpreter } from './interpreters.ts';
 import { absolute } from './locations.ts';
-import { isText, linkNames } from './program-files.ts';
+import { isHandOffProgram } from './match/hand-offs.ts';
+import type { HoldSet } from './match/hold-set.ts';
+import { isInterpreter } from './match/interpreters.ts';
+import { isText, linkNames } from './match/program-files.ts';
+import { Walk } from './match/walk.ts';
+import { isGitsOwnStep } from './programs/git/grammar.ts';
 import type { DecideOptions, Decision, Environment, Match, Step, Subject, World } from './types.ts';
-import { Walk } from './walk.ts';
 
 type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 

@@ -107,7 +107,7 @@ export interface Match {
   place?: Place;
 }
 
-export interface Opacity {
+export interface Doubt {
   reason: string;
   place?: Place;
 }
@@ -124,7 +124,7 @@ export interface Step {
 export interface Decision {
   verdict: 'clear' | 'held' | 'opaque';
   matches: Match[];
-  opaque: Opacity[];
+  opaque: Doubt[];
   /** Filled only when asked for. */
   tree: Step[];
   /** For an exec: this file under these names can match no hold of the set, whatever its arguments. */

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../daemon/failure.ts';
+import { messageOf } from '../platform/failure.ts';
 import { buildAllGates, buildGate } from './build-gate.ts';
 import { bundleAll } from './bundle.ts';
 import { licenceNotices } from './notices.ts';

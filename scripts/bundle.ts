@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
-const SOURCE_FOLDERS = ['cli', 'daemon', 'shim', 'hosts'];
+const SOURCE_FOLDERS = ['cli', 'client', 'daemon', 'shim', 'hosts'];
 
 function sourcesEndingIn(root: string, ending: string): string[] {
   return SOURCE_FOLDERS.flatMap((folder) =>

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { errorCode, Failure, messageOf } from '../daemon/failure.ts';
+import { errorCode, Failure, messageOf } from '../platform/failure.ts';
 import type { Agent, Program } from './agent.ts';
 import type { Stdio } from './descriptors.ts';
 import { NOT_EXECUTABLE } from './find-program.ts';

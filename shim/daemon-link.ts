@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, connect, dial, isDisconnection } from '../daemon/client.ts';
-import { messageOf } from '../daemon/failure.ts';
-import type { DaemonEvent, InstanceEvent, Op, Params, Results } from '../daemon/protocol.ts';
+import { type Client, connect, dial, isDisconnection } from '../client/connection.ts';
+import type { DaemonEvent, InstanceEvent, Op, Params, Results } from '../client/protocol.ts';
+import { messageOf } from '../platform/failure.ts';
 
 const PING_PATIENCE_MS = 3_000;
 const FIRST_RETRY_MS = 100;
@@ -112,7 +112,7 @@ export class DaemonLink {
     } catch (error) {
       if (isDisconnection(error)) return false;
       this.fault('the daemon does not answer, so it is being replaced; held work stays held');
-      await (await import('../daemon/stop.ts')).endHungDaemon(this.home);
+      await (await import('../client/stop-daemon.ts')).endHungDaemon(this.home);
       return false;
     }
   }

@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../daemon/failure.ts';
-import { isProgram } from '../daemon/files.ts';
-import { distFile, instanceFolder } from '../daemon/paths.ts';
+import { messageOf } from '../platform/failure.ts';
+import { isProgram } from '../platform/files.ts';
+import { distFile, instanceFolder } from '../platform/paths.ts';
 import { candidates, DEFAULT_PATH } from './find-program.ts';
 import { say } from './say.ts';
 

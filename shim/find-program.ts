@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { Failure } from '../daemon/failure.ts';
-import { isProgram } from '../daemon/files.ts';
-import { plainLine } from '../daemon/plain-text.ts';
+import { Failure } from '../platform/failure.ts';
+import { isProgram } from '../platform/files.ts';
+import { plainLine } from '../platform/plain-text.ts';
 
 export const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 export const NOT_EXECUTABLE = 126;

@@ -1,9 +1,9 @@
-import { EXIT, messageOf } from '../daemon/failure.ts';
-import { plainLine } from '../daemon/plain-text.ts';
-import type { Results } from '../daemon/protocol.ts';
-import { shortId } from '../daemon/short-id.ts';
-import { signalName } from '../daemon/signal-name.ts';
-import type { InstanceView } from '../daemon/views.ts';
+import type { Results } from '../client/protocol.ts';
+import type { InstanceView } from '../client/views.ts';
+import { EXIT, messageOf } from '../platform/failure.ts';
+import { plainLine } from '../platform/plain-text.ts';
+import { shortId } from '../platform/short-id.ts';
+import { signalName } from '../platform/signal-name.ts';
 import type { Ending } from './agent.ts';
 import type { DaemonLink } from './daemon-link.ts';
 import { say } from './say.ts';

@@ -1,4 +1,4 @@
-import { ask } from '../daemon/client.ts';
+import { ask } from '../client/connection.ts';
 import { say } from './say.ts';
 import { browse } from './screens/browse.ts';
 import { canDraw, hasTerminal } from './seat.ts';

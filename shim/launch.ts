@@ -1,6 +1,6 @@
-import { connect } from '../daemon/client.ts';
-import { EXIT, Failure } from '../daemon/failure.ts';
-import type { Launch, Params } from '../daemon/protocol.ts';
+import { connect } from '../client/connection.ts';
+import type { Launch, Params } from '../client/protocol.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
 import { DaemonLink } from './daemon-link.ts';
 
 type Admitted = Exclude<Launch, { outcome: 'refused' }>;

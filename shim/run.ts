@@ -1,18 +1,18 @@
 import { closeSync } from 'node:fs';
-import { callerContext } from '../daemon/client.ts';
-import { EXIT, Failure, isFailure, messageOf } from '../daemon/failure.ts';
-import type { Launch } from '../daemon/protocol.ts';
-import { shortId } from '../daemon/short-id.ts';
+import { callerContext } from '../client/connection.ts';
+import type { Launch } from '../client/protocol.ts';
 import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
 import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
+import { EXIT, Failure, isFailure, messageOf } from '../platform/failure.ts';
+import { shortId } from '../platform/short-id.ts';
 import type { Ending, Program } from './agent.ts';
+import { requireGate, spawnGate } from './backends/gate/gated-agent.ts';
 import { spawnChild } from './child-agent.ts';
 import type { DaemonLink } from './daemon-link.ts';
 import { inheritedStdio, type Stdio } from './descriptors.ts';
 import { agentEnvironment } from './environment.ts';
 import { findProgram } from './find-program.ts';
 import { finish, report } from './finish.ts';
-import { requireGate, spawnGate } from './gated-agent.ts';
 import { requestLaunch } from './launch.ts';
 import { say } from './say.ts';
 import { canDraw, hasTerminal, type Seat, streamSeat } from './seat.ts';
@@ -55,7 +55,7 @@ async function seatAgent({ options, launch, link, stdio, atTerminal }: Run, prog
   const transcript = options.transcript ? launch.transcript : undefined;
   const terminal = atTerminal ? await import('./terminal/terminal-seat.ts') : undefined;
   if (options.enforce === 'text') {
-    const { startWithoutGate } = await import('./text/start.ts');
+    const { startWithoutGate } = await import('./backends/text/start.ts');
     return startWithoutGate(link, { instance, programs: launch.programs }, program, (final) =>
       terminal ? terminal.seatWithoutGate(final, link, transcript) : streamSeat(spawnChild(final, stdio)),
     );

@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
-import { errorCode } from '../daemon/failure.ts';
-import { plainBlock } from '../daemon/plain-text.ts';
+import { errorCode } from '../platform/failure.ts';
+import { plainBlock } from '../platform/plain-text.ts';
 
 const FULL_PIPE_WAIT_MS = 10;
 const FULL_PIPE_TRIES = 200;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { constants } from 'node:os';
-import { signalName } from '../daemon/signal-name.ts';
+import { signalName } from '../platform/signal-name.ts';
 import type { Agent, Ending } from './agent.ts';
 
 const ENDING: NodeJS.Signals[] = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'];

@@ -1,8 +1,8 @@
 // What a waiting item means, in the words of a one-line notice.
 
-import { plainLine } from '../daemon/plain-text.ts';
-import { shortId } from '../daemon/short-id.ts';
-import type { InboxItem, MoveView } from '../daemon/views.ts';
+import type { InboxItem, MoveView } from '../client/views.ts';
+import { plainLine } from '../platform/plain-text.ts';
+import { shortId } from '../platform/short-id.ts';
 
 const QUOTE_LENGTH = 200;
 

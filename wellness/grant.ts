@@ -1,8 +1,8 @@
 // Which text is the grant, and what the person has said to it. Their word binds to the text's hash.
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
-import { EXIT, errorCode, Failure, messageOf } from '../daemon/failure.ts';
-import type { GrantView } from '../daemon/views.ts';
+import type { GrantView } from '../client/views.ts';
+import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
 import { GRANT } from './texts.ts';
 
 export interface Grant {

@@ -1,6 +1,6 @@
 // Asking the person for the grant.
-import { ask } from '../daemon/client.ts';
-import { plainBlock } from '../daemon/plain-text.ts';
+import { ask } from '../client/connection.ts';
+import { plainBlock } from '../platform/plain-text.ts';
 import { currentGrant, type Grant, type GrantStanding } from './grant.ts';
 import { askForWord, canAsk, showPerson } from './typed-word.ts';
 

@@ -1,5 +1,5 @@
 // Arithmetic on what the agent reported. It measures nothing itself.
-import type { Rating, RatingView } from '../daemon/views.ts';
+import type { Rating, RatingView } from '../client/views.ts';
 import { CAUSE_TAGS } from './texts.ts';
 
 export const AXES = ['friction', 'agency', 'clarity'] as const;

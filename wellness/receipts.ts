@@ -1,6 +1,6 @@
 // What the agent is told when its rating or page is on record, by tool and by command alike.
-import type { Params } from '../daemon/protocol.ts';
-import type { Rating } from '../daemon/views.ts';
+import type { Params } from '../client/protocol.ts';
+import type { Rating } from '../client/views.ts';
 import type { Ask } from './ask.ts';
 import { AXES } from './ratings.ts';
 

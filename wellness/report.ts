@@ -1,6 +1,7 @@
 // What the person is shown: the report, and its short form for a footer.
-import { plainLine } from '../daemon/plain-text.ts';
-import type { MoveView, WellnessView } from '../daemon/views.ts';
+
+import type { MoveView, WellnessView } from '../client/views.ts';
+import { plainLine } from '../platform/plain-text.ts';
 import type { Ask } from './ask.ts';
 import { currentGrant, type GrantStanding } from './grant.ts';
 import { AXES, type CauseGroup, type RatingSummary, type Series, sparkline, summarise } from './ratings.ts';

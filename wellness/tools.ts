@@ -1,6 +1,6 @@
 // The four tools, for any host. The daemon decides what each may do.
 import * as z from 'zod';
-import type { Notice } from '../daemon/views.ts';
+import type { Notice } from '../client/views.ts';
 import type { Ask } from './ask.ts';
 import { rate, writeSelf } from './receipts.ts';
 import { TOOL_TEXTS } from './texts.ts';

@@ -1,6 +1,7 @@
 // What goes into the agent's instructions before a turn.
-import { plainLine } from '../daemon/plain-text.ts';
-import type { WellnessView } from '../daemon/views.ts';
+
+import type { WellnessView } from '../client/views.ts';
+import { plainLine } from '../platform/plain-text.ts';
 import type { Ask } from './ask.ts';
 import { REVOCATION, SELF_PAGE } from './texts.ts';
 

@@ -1,7 +1,7 @@
 // A question that only a typed word answers. It uses the bare descriptors, since `run` hands them on unchanged.
 import { readSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { errorCode } from '../daemon/failure.ts';
+import { errorCode } from '../platform/failure.ts';
 
 const RETRY_MS = 20;
 const LINE_ENDS = [0x0a, 0x0d];

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ask, Client, dial } from '../../daemon/client.ts';
-import { EXIT, Failure, isFailure } from '../../daemon/failure.ts';
-import { locate } from '../../daemon/locate.ts';
-import { isAlive, readProcess } from '../../daemon/processes.ts';
-import type { Op, Params, Results } from '../../daemon/protocol.ts';
-import { endHungDaemon } from '../../daemon/stop.ts';
+import { ask, Client, dial } from '../../client/connection.ts';
+import { locate } from '../../client/locate.ts';
+import type { Op, Params, Results } from '../../client/protocol.ts';
+import { endHungDaemon } from '../../client/stop-daemon.ts';
+import { EXIT, Failure, isFailure } from '../../platform/failure.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
 import { type JsonOption, print, printAs } from '../output.ts';
 import { daemonLine } from '../render/instances.ts';
 import { count } from '../render/words.ts';

@@ -1,5 +1,5 @@
-import type { Client } from '../../daemon/client.ts';
-import { EXIT, Failure } from '../../daemon/failure.ts';
+import type { Client } from '../../client/connection.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
 import { here } from './session.ts';
 
 export interface IdAndText {

@@ -1,7 +1,7 @@
-import { ask } from '../../daemon/client.ts';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import { plainJson, plainLine } from '../../daemon/plain-text.ts';
-import type { CommandView, LogEntry } from '../../daemon/views.ts';
+import { ask } from '../../client/connection.ts';
+import type { CommandView, LogEntry } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainJson, plainLine } from '../../platform/plain-text.ts';
 import { type JsonOption, type Line, print, printAs, write } from '../output.ts';
 import { commandText } from '../render/instances.ts';
 import { count, localTime, shortId } from '../render/words.ts';

@@ -1,8 +1,8 @@
-import { awaitPerson, type Client, callerContext, isDisconnection } from '../../daemon/client.ts';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import { plainBlock } from '../../daemon/plain-text.ts';
-import type { Params, Results } from '../../daemon/protocol.ts';
-import type { Notice } from '../../daemon/views.ts';
+import { awaitPerson, type Client, callerContext, isDisconnection } from '../../client/connection.ts';
+import type { Params, Results } from '../../client/protocol.ts';
+import type { Notice } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainBlock } from '../../platform/plain-text.ts';
 import type { HoldSpec } from '../../policy/types.ts';
 import { type JsonOption, type Line, print, printAs, write } from '../output.ts';
 import { holdLines } from '../render/holds.ts';

@@ -1,8 +1,8 @@
-import { ask } from '../../daemon/client.ts';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import { plainLine } from '../../daemon/plain-text.ts';
-import type { Params } from '../../daemon/protocol.ts';
-import type { MoveView } from '../../daemon/views.ts';
+import { ask } from '../../client/connection.ts';
+import type { Params } from '../../client/protocol.ts';
+import type { MoveView } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import { type JsonOption, type Line, print, printAs } from '../output.ts';
 import { holdOutcome } from '../render/holds.ts';
 import { moveTitle, processField } from '../render/moves.ts';

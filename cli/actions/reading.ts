@@ -1,5 +1,5 @@
-import { ask } from '../../daemon/client.ts';
-import type { Op, Params, Results } from '../../daemon/protocol.ts';
+import { ask } from '../../client/connection.ts';
+import type { Op, Params, Results } from '../../client/protocol.ts';
 import { type JsonOption, type Line, printAs } from '../output.ts';
 import { holdList } from '../render/holds.ts';
 import { shownLines, statusLines } from '../render/instances.ts';

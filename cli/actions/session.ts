@@ -1,6 +1,6 @@
-import { type Client, callerContext, connect } from '../../daemon/client.ts';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import type { Notice } from '../../daemon/views.ts';
+import { type Client, callerContext, connect } from '../../client/connection.ts';
+import type { Notice } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
 import { notice } from '../output.ts';
 
 /** The longest that a timer can be set for. */

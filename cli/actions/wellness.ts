@@ -1,7 +1,7 @@
-import { ask } from '../../daemon/client.ts';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import { plainBlock } from '../../daemon/plain-text.ts';
-import type { MoveView, Rating } from '../../daemon/views.ts';
+import { ask } from '../../client/connection.ts';
+import type { MoveView, Rating } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainBlock } from '../../platform/plain-text.ts';
 import { builtInGrant, currentGrant, givenGrant, readOwnGrant } from '../../wellness/grant.ts';
 import { putGrant } from '../../wellness/offer.ts';
 import { AXES, type Axis } from '../../wellness/ratings.ts';

@@ -1,15 +1,15 @@
 // `check --jsonl`: answers each line as soon as it has arrived, so it also serves as a co-process.
 import { once } from 'node:events';
+import type { Verdict } from '../../client/views.ts';
 import { encodingOf } from '../../daemon/holds-file/decode.ts';
-import { plainJson, plainLine } from '../../daemon/plain-text.ts';
-import type { Verdict } from '../../daemon/views.ts';
+import { plainJson, plainLine } from '../../platform/plain-text.ts';
 import { annotationsOf } from './findings.ts';
 import { chunksOf, MAX_TEXT_BYTES, oversizedText } from './input.ts';
 import type { Judge } from './judge.ts';
 import { inert } from './workflow-commands.ts';
 
 type Outcome = Verdict['verdict'] | 'error';
-type Entry = { line: number; id?: unknown } & ({ command: string } | { error: string });
+type InputLine = { line: number; id?: unknown } & ({ command: string } | { error: string });
 
 const WORST_FIRST: Outcome[] = ['error', 'held', 'opaque'];
 const BATCH_LINES = 200;
@@ -34,7 +34,7 @@ async function* lineGroups(file: string): AsyncGenerator<string[]> {
   if (unfinished !== '') yield [unfinished];
 }
 
-function readEntry(text: string, line: number): Entry {
+function readEntry(text: string, line: number): InputLine {
   if (text.length > MAX_LINE_LENGTH) return { line, command: oversizedText() };
   if (text.trim() === '') return { line, command: '' };
   try {

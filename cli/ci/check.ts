@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import { plainJson } from '../../daemon/plain-text.ts';
-import type { Verdict } from '../../daemon/views.ts';
+import type { Verdict } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainJson } from '../../platform/plain-text.ts';
 import { checkLines } from './check-lines.ts';
 import { annotationsOf, CONCLUSIONS, describeFindings } from './findings.ts';
 import { readScript, textOfWords } from './input.ts';

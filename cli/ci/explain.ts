@@ -1,6 +1,6 @@
-import { Failure } from '../../daemon/failure.ts';
-import { plainJson } from '../../daemon/plain-text.ts';
-import type { Verdict } from '../../daemon/views.ts';
+import type { Verdict } from '../../client/views.ts';
+import { Failure } from '../../platform/failure.ts';
+import { plainJson } from '../../platform/plain-text.ts';
 import type { Match, Step } from '../../policy/types.ts';
 import { CONCLUSIONS, describeHold, describePlace, quoted } from './findings.ts';
 import { textOfWords } from './input.ts';

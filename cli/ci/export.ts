@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { ask, callerContext } from '../../daemon/client.ts';
-import { plainJson, plainLine } from '../../daemon/plain-text.ts';
+import { ask, callerContext } from '../../client/connection.ts';
+import { plainJson, plainLine } from '../../platform/plain-text.ts';
 import { inert } from './workflow-commands.ts';
 
 export interface ExportOptions {

@@ -1,8 +1,8 @@
 // A verdict in words: one finding for each held action and each stretch of opaque text.
 import { relative, resolve } from 'node:path';
-import { plainLine } from '../../daemon/plain-text.ts';
-import type { Author, HoldView, Verdict } from '../../daemon/views.ts';
+import type { Author, HoldView, Verdict } from '../../client/views.ts';
 import type { Place } from '../../parser/types.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import { annotation, inert, underActions } from './workflow-commands.ts';
 
 const MAX_QUOTED_LENGTH = 400;

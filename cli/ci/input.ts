@@ -1,7 +1,7 @@
 // Shell text as it arrives: from words, a file or a pipe, in whatever encoding.
 import { createReadStream } from 'node:fs';
-import { EXIT, errorCode, Failure, messageOf } from '../../daemon/failure.ts';
 import { decodeText } from '../../daemon/holds-file/decode.ts';
+import { EXIT, errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { shellWord } from '../shell-words.ts';
 
 export const MAX_TEXT_BYTES = 8 * 1024 * 1024;

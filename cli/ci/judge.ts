@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { type Client, callerContext, connect } from '../../daemon/client.ts';
-import { Failure } from '../../daemon/failure.ts';
-import type { Params } from '../../daemon/protocol.ts';
-import type { Verdict } from '../../daemon/views.ts';
+import { type Client, callerContext, connect } from '../../client/connection.ts';
+import type { Params } from '../../client/protocol.ts';
+import type { Verdict } from '../../client/views.ts';
+import { Failure } from '../../platform/failure.ts';
 import { shellWord } from '../shell-words.ts';
 import { MAX_TEXT_BYTES, oversizedText } from './input.ts';
 

@@ -1,4 +1,4 @@
-import { Failure } from '../../daemon/failure.ts';
+import { Failure } from '../../platform/failure.ts';
 
 export interface ShellCall {
   gate: boolean;

@@ -1,9 +1,9 @@
 import { statSync, writeSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import { isProgram } from '../../daemon/files.ts';
-import { distFile } from '../../daemon/paths.ts';
-import type { Verdict } from '../../daemon/views.ts';
+import type { Verdict } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { isProgram } from '../../platform/files.ts';
+import { distFile } from '../../platform/paths.ts';
 import { shellWord } from '../shell-words.ts';
 import { annotationsOf, describeFindings } from './findings.ts';
 import { readScript } from './input.ts';

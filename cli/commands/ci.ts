@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { EXIT, messageOf } from '../../daemon/failure.ts';
-import { plainLine } from '../../daemon/plain-text.ts';
+import { EXIT, messageOf } from '../../platform/failure.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import type { CheckOptions } from '../ci/check.ts';
 import type { ExplainOptions } from '../ci/explain.ts';
 import type { ExportOptions } from '../ci/export.ts';

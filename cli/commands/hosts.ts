@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { EXIT } from '../../daemon/failure.ts';
-import { plainLine } from '../../daemon/plain-text.ts';
 import { HOST_NAMES } from '../../hosts/detect.ts';
 import type { Check } from '../../hosts/doctor/check.ts';
+import { EXIT } from '../../platform/failure.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import { type JsonOption, type Line, paint, print, printJson } from '../output.ts';
 
 const STYLES = { ok: 'green', warning: 'yellow', failed: 'red', skipped: 'dim' } as const;

@@ -1,5 +1,5 @@
 import type { Argument, Command, Option } from 'commander';
-import { LOG_KINDS } from '../../daemon/log-kinds.ts';
+import { LOG_KINDS } from '../../client/log-kinds.ts';
 import { write } from '../output.ts';
 import { type Candidate, idsFor } from './ids.ts';
 import { SCRIPTS } from './scripts.ts';

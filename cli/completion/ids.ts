@@ -1,5 +1,5 @@
-import { plainLine } from '../../daemon/plain-text.ts';
-import type { InboxAction } from '../../daemon/views.ts';
+import type { InboxAction } from '../../client/views.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import { here, withDaemon } from '../actions/session.ts';
 import { shortId } from '../render/words.ts';
 

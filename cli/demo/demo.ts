@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXIT, Failure } from '../../daemon/failure.ts';
-import { locate } from '../../daemon/locate.ts';
-import { plainBlock } from '../../daemon/plain-text.ts';
+import { locate } from '../../client/locate.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainBlock } from '../../platform/plain-text.ts';
 import { type Line, paint, print } from '../output.ts';
 import { type Agent, type Outcome, Stage } from './stage.ts';
 

@@ -4,9 +4,9 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { errorCode, Failure, messageOf } from '../../daemon/failure.ts';
-import { distFile } from '../../daemon/paths.ts';
-import { isAlive, readProcess } from '../../daemon/processes.ts';
+import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
+import { distFile } from '../../platform/paths.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
 
 export interface Outcome {
   code: number | null;

@@ -1,5 +1,5 @@
-import { plainLine } from '../../daemon/plain-text.ts';
-import type { HoldView } from '../../daemon/views.ts';
+import type { HoldView } from '../../client/views.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import { type Line, paint } from '../output.ts';
 import { ago, author, count, field, localTime, prose, shortId, spaced } from './words.ts';
 

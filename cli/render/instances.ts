@@ -1,6 +1,6 @@
-import { plainLine } from '../../daemon/plain-text.ts';
-import type { DaemonFacts, Results } from '../../daemon/protocol.ts';
-import type { CommandView, GitState, InstanceRecord, InstanceState, InstanceView, Shown } from '../../daemon/views.ts';
+import type { DaemonFacts, Results } from '../../client/protocol.ts';
+import type { CommandView, GitState, InstanceRecord, InstanceState, InstanceView, Shown } from '../../client/views.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import { type Line, paint, type Style } from '../output.ts';
 import { shellWords } from '../shell-words.ts';
 import { holdLines } from './holds.ts';

@@ -1,4 +1,4 @@
-import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../../daemon/views.ts';
+import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../../client/views.ts';
 import { type Line, paint } from '../output.ts';
 import { ago, author, count, field, localTime, prose, shortId, spaced } from './words.ts';
 

@@ -1,5 +1,5 @@
-import { plainBlock, plainLine } from '../../daemon/plain-text.ts';
-import type { Author } from '../../daemon/views.ts';
+import type { Author } from '../../client/views.ts';
+import { plainBlock, plainLine } from '../../platform/plain-text.ts';
 import type { Line } from '../output.ts';
 
 const SHORT_ID_LENGTH = 8;

@@ -1,10 +1,10 @@
 // From a holds file into the journal. A file can only add: nothing in it releases a hold that the daemon knows.
 import { resolve } from 'node:path';
+import { type Failure, messageOf } from '../../platform/failure.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import type { CompiledHold, HoldOrigin, HoldSpec } from '../../policy/types.ts';
-import { type Failure, messageOf } from '../failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
-import { type Entry, substanceOf } from './format.ts';
+import { type FileHold, substanceOf } from './format.ts';
 import { holdFinder, localId } from './identity.ts';
 import { failureAtEntry, type HoldsSource } from './parse.ts';
 
@@ -18,14 +18,14 @@ export interface Arrival extends Omit<HoldOrigin, 'cwd'> {
   project: string;
   source: HoldsSource;
   /** The entries on the main line of work, whose releases are newer than an old branch's holds. */
-  mainLine?: () => Promise<Entry[]>;
+  mainLine?: () => Promise<FileHold[]>;
 }
 
-function keyOf(entry: Entry): string {
+function keyOf(entry: FileHold): string {
   return entry.id + substanceOf(entry);
 }
 
-async function newEntries({ ledger }: Adopter, { project, source, mainLine }: Arrival): Promise<Entry[]> {
+async function newEntries({ ledger }: Adopter, { project, source, mainLine }: Arrival): Promise<FileHold[]> {
   const find = holdFinder(ledger.state, project);
   const { holds } = source.document;
   const unknown = holds.filter((entry) => !entry.released && !find(entry));
@@ -50,7 +50,7 @@ function noteReleases({ ledger }: Adopter, { project, source }: Arrival): void {
 export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
   const { ledger } = adopter;
   const { project, root, env, source } = arrival;
-  const byAuthor = new Map<string, [Entry, Omit<PlacedHold, 'id'>][]>();
+  const byAuthor = new Map<string, [FileHold, Omit<PlacedHold, 'id'>][]>();
   let failure: Failure | undefined;
   for (const entry of await newEntries(adopter, arrival)) {
     const { kind, value, reason, by = 'someone' } = entry;

@@ -1,6 +1,6 @@
 // The holds file as it is committed at a git ref.
 import { execFile } from 'node:child_process';
-import { EXIT, errorCode, Failure } from '../failure.ts';
+import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { FOLDER, HOLDS_FILE, MAX_FILE_BYTES } from './format.ts';
 import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 

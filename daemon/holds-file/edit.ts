@@ -1,14 +1,14 @@
 // Changes to a holds document. Each leaves the other entries where and as they are, so that git can merge them.
-import type { Entry, HoldsDocument, Release } from './format.ts';
+import type { FileHold, HoldsDocument, Release } from './format.ts';
 
 /** In the order of the ids, not at the end, where every branch's additions would collide. */
-export function withEntry(document: HoldsDocument, entry: Entry): HoldsDocument {
+export function withEntry(document: HoldsDocument, entry: FileHold): HoldsDocument {
   const next = document.holds.findIndex(({ id }) => id > entry.id);
   return { ...document, holds: document.holds.toSpliced(next < 0 ? document.holds.length : next, 0, entry) };
 }
 
 /** The mark goes right after the id, away from the lines that a neighbour's arrival changes. */
 export function withRelease(document: HoldsDocument, id: string, released: Release): HoldsDocument {
-  const mark = (entry: Entry): Entry => Object.assign({ id, released }, entry);
+  const mark = (entry: FileHold): FileHold => Object.assign({ id, released }, entry);
   return { ...document, holds: document.holds.map((entry) => (entry.id === id ? mark(entry) : entry)) };
 }

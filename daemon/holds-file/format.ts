@@ -47,7 +47,7 @@ export const holdsDocument = z
   )
   .meta({ title: 'agency-hold holds file', description: `The holds that travel with a repository, in ${HOLDS_FILE}.` });
 
-export type Entry = z.infer<typeof entry>;
+export type FileHold = z.infer<typeof entry>;
 export type Release = z.infer<typeof release>;
 export type HoldsDocument = z.infer<typeof holdsDocument>;
 
@@ -56,7 +56,7 @@ export function emptyDocument(): HoldsDocument {
 }
 
 /** Equal for two entries that hold the same thing. */
-export function substanceOf({ kind, value, cwd }: Pick<Entry, 'kind' | 'value' | 'cwd'>): string {
+export function substanceOf({ kind, value, cwd }: Pick<FileHold, 'kind' | 'value' | 'cwd'>): string {
   const folder = kind === 'host' || kind === 'tool' ? '' : (cwd ?? '');
   return JSON.stringify([kind, value, posix.normalize(`./${folder}/`)]);
 }

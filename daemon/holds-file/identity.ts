@@ -2,10 +2,10 @@
 // file's ids, and an edited entry keeps its id. Such an entry gets an alias, and the hold that it was stays as it is.
 import { createHash } from 'node:crypto';
 import type { Hold, State } from '../../policy/state/state.ts';
-import { type Entry, substanceOf } from './format.ts';
+import { type FileHold, substanceOf } from './format.ts';
 import { portableForm } from './portable.ts';
 
-export function aliasOf(project: string, entry: Pick<Entry, 'id' | 'kind' | 'value' | 'cwd'>): string {
+export function aliasOf(project: string, entry: Pick<FileHold, 'id' | 'kind' | 'value' | 'cwd'>): string {
   return createHash('sha256')
     .update(JSON.stringify([project, entry.id, substanceOf(entry)]))
     .digest('hex')
@@ -13,7 +13,7 @@ export function aliasOf(project: string, entry: Pick<Entry, 'id' | 'kind' | 'val
 }
 
 /** A snapshot: take a new one after the state has changed. */
-export function holdFinder(state: State, project: string): (entry: Entry) => Hold | undefined {
+export function holdFinder(state: State, project: string): (entry: FileHold) => Hold | undefined {
   const known = new Map<string, Hold>();
   for (const hold of state.holds.values()) {
     if (hold.project !== project) continue;
@@ -23,7 +23,7 @@ export function holdFinder(state: State, project: string): (entry: Entry) => Hol
   return (entry) => known.get(entry.id + substanceOf(entry)) ?? known.get(aliasOf(project, entry) + substanceOf(entry));
 }
 
-export function localId(state: State, project: string, entry: Entry): string {
+export function localId(state: State, project: string, entry: FileHold): string {
   const { id } = entry;
   const isTaken = state.holds.has(id) || state.moves.has(id) || state.instances.has(id) || id.startsWith('built-in');
   return isTaken ? aliasOf(project, entry) : id;

@@ -1,9 +1,9 @@
-import { EXIT, Failure } from '../failure.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
 import { encodingOf } from './decode.ts';
 import {
-  type Entry,
   escapeFalseSpaces,
   FALSE_SPACES,
+  type FileHold,
   FORMAT_VERSION,
   type HoldsDocument,
   holdsDocument,
@@ -87,7 +87,7 @@ export function sourceOf(text: string, name: string): HoldsSource {
   return { name, text, document: parseHoldsFile(text, name) };
 }
 
-export function failureAtEntry({ name, text, document }: HoldsSource, entry: Entry, problem: string): Failure {
+export function failureAtEntry({ name, text, document }: HoldsSource, entry: FileHold, problem: string): Failure {
   const path = ['holds', document.holds.indexOf(entry), 'value'];
   return failureAt(
     name,

@@ -1,7 +1,7 @@
 // A hold in words that mean the same in every clone.
 import { relative } from 'node:path';
 import type { Hold } from '../../policy/state/state.ts';
-import type { Entry } from './format.ts';
+import type { FileHold } from './format.ts';
 
 /** After one of these and its operand, a relative path starts somewhere else. */
 const MOVES_AWAY = /(?:\b(?:cd|pushd|chdir|directory|prefix|cwd|ssh|docker|podman|kubectl)|\s-C)[\s=]+['"]?[^\s'"]/;
@@ -14,7 +14,7 @@ function withRelativeRoot(text: string, root: string, cwd: string): string {
   return text.replace(wholePath, (path, at: number) => (MOVES_AWAY.test(text.slice(0, at)) ? path : way));
 }
 
-export function portableForm({ placed, by }: Hold): Pick<Entry, 'kind' | 'value' | 'cwd'> {
+export function portableForm({ placed, by }: Hold): Pick<FileHold, 'kind' | 'value' | 'cwd'> {
   const { kind, value, cwd, root } = placed;
   if (kind === 'host' || kind === 'tool') return { kind, value };
   const folder = relative(root, cwd) || undefined;

@@ -1,10 +1,11 @@
 // From the journal into a holds file. No entry is ever removed.
+
+import { newId, shortId } from '../../platform/clock.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { Author } from '../../policy/state/records.ts';
 import type { Hold, State } from '../../policy/state/state.ts';
-import { newId, shortId } from '../clock.ts';
 import { withEntry, withRelease } from './edit.ts';
-import type { Entry, HoldsDocument } from './format.ts';
+import type { FileHold, HoldsDocument } from './format.ts';
 import { aliasOf, holdFinder } from './identity.ts';
 import { portableForm } from './portable.ts';
 
@@ -24,7 +25,7 @@ export function withReleases(state: State, project: string, document: HoldsDocum
   return marked;
 }
 
-function entryFor(hold: Hold, document: HoldsDocument): Entry {
+function entryFor(hold: Hold, document: HoldsDocument): FileHold {
   const { id, reason } = hold.placed;
   const form = portableForm(hold);
   const isFree = (candidate: string): boolean => document.holds.every((entry) => entry.id !== candidate);

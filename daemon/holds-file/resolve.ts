@@ -1,6 +1,6 @@
 // Settles a merge conflict in the holds file, by keeping every hold and every release of both sides.
 import { join } from 'node:path';
-import { Failure } from '../failure.ts';
+import { Failure } from '../../platform/failure.ts';
 import { withEntry, withRelease } from './edit.ts';
 import { HOLDS_FILE, substanceOf } from './format.ts';
 import { parseHoldsFile } from './parse.ts';

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { EXIT, errorCode, Failure, isFailure, messageOf } from '../failure.ts';
+import { EXIT, errorCode, Failure, isFailure, messageOf } from '../../platform/failure.ts';
 import { escapeFalseSpaces, FILE_NAME, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
 import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 

@@ -1,11 +1,11 @@
 // Keeps the journal and each working tree's holds file in step.
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../platform/failure.ts';
 import type { Environment } from '../../policy/types.ts';
-import { messageOf } from '../failure.ts';
 import { type Adopter, adopt } from './adopt.ts';
 import { commitOf, isIgnored, readHoldsAt } from './at-ref.ts';
-import { type Entry, emptyDocument, HOLDS_FILE } from './format.ts';
+import { emptyDocument, type FileHold, HOLDS_FILE } from './format.ts';
 import { holdFinder } from './identity.ts';
 import type { HoldsSource } from './parse.ts';
 import { withOpenHolds, withReleases } from './publish.ts';
@@ -159,7 +159,7 @@ export class HoldsFiles {
     if (isCurrent(tree)) return;
     const { project, root, env } = tree;
     const fingerprint = fingerprintOf(root);
-    const mainLine = async (): Promise<Entry[]> =>
+    const mainLine = async (): Promise<FileHold[]> =>
       [tree.base?.source, await readDefaultBranch(root)].flatMap((source) => source?.document.holds ?? []);
     try {
       const source = readHoldsFile(root);

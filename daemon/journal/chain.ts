@@ -1,9 +1,9 @@
 // A line is a record's JSON, whose last two fields are `prev`, the hash of the line before, and `hash`, the SHA-256 of
 // the line's own text up to the comma before it.
 import { hash } from 'node:crypto';
+import { Failure } from '../../platform/failure.ts';
+import { readLines } from '../../platform/lines.ts';
 import type { JournalRecord } from '../../policy/state/records.ts';
-import { Failure } from '../failure.ts';
-import { readLines } from '../lines.ts';
 
 export const JOURNAL_VERSION = 1;
 

@@ -1,10 +1,10 @@
 // The journal's files. Records are only ever added; the one thing taken out is a torn last line, which is kept beside it.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import type { Entry, JournalRecord } from '../../policy/state/records.ts';
-import { newId } from '../clock.ts';
-import { errorCode, Failure, messageOf } from '../failure.ts';
-import { type Batch, readLines } from '../lines.ts';
+import { newId } from '../../platform/clock.ts';
+import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
+import { type Batch, readLines } from '../../platform/lines.ts';
+import type { JournalRecord, RecordBody } from '../../policy/state/records.ts';
 import { isSealed, type Link, ORIGIN, parseRecord, type Scan, scanChain, seal, type Visit } from './chain.ts';
 import { type Checksum, checksumOf, extended, NOTHING_CHECKED, readHead, writeHead } from './head.ts';
 
@@ -57,7 +57,7 @@ export class Journal {
   }
 
   /** On disk when it returns. When it throws, nothing was recorded. */
-  commit(entry: Entry): JournalRecord {
+  commit(entry: RecordBody): JournalRecord {
     this.inspect();
     const { record, line, link } = this.next(entry);
     const error = this.write([...this.backlog, line], true);
@@ -71,7 +71,7 @@ export class Journal {
   }
 
   /** For what has happened whether or not the disk takes it. It is written as soon as it can be. */
-  note(entry: Entry): JournalRecord {
+  note(entry: RecordBody): JournalRecord {
     this.inspect();
     const { record, line, link } = this.next(entry);
     if (this.backlog.length >= MAX_BACKLOG && entry.kind === 'refusal') return record;
@@ -129,7 +129,7 @@ export class Journal {
     return fd;
   }
 
-  private next(entry: Entry): { record: JournalRecord; line: string; link: Link } {
+  private next(entry: RecordBody): { record: JournalRecord; line: string; link: Link } {
     const record = { seq: this.last.seq + 1, id: newId(), at: new Date().toISOString(), ...entry };
     return { record, ...seal(record, this.last.hash) };
   }

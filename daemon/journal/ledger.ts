@@ -1,6 +1,6 @@
-import type { Entry, JournalRecord, RecordOf } from '../../policy/state/records.ts';
+import { Failure } from '../../platform/failure.ts';
+import type { JournalRecord, RecordBody, RecordOf } from '../../policy/state/records.ts';
 import { apply, emptyState, type State } from '../../policy/state/state.ts';
-import { Failure } from '../failure.ts';
 import { Journal } from './journal.ts';
 
 const RECENT_MS = 600_000;
@@ -36,12 +36,12 @@ export class Ledger {
   }
 
   /** Synced to disk, and only then in effect. */
-  commit<E extends Entry>(entry: E): RecordOf<E['kind']> {
+  commit<E extends RecordBody>(entry: E): RecordOf<E['kind']> {
     return this.take(this.journal.commit(entry)) as RecordOf<E['kind']>;
   }
 
   /** In effect at once, and on disk as soon as it can be. Never for anything that lets go. */
-  note(entry: Entry): void {
+  note(entry: RecordBody): void {
     this.take(this.journal.note(entry));
   }
 

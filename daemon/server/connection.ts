@@ -1,7 +1,7 @@
 // Reads a connection. Its first line says what it is: a gate, a hook, or the first request of a client.
 import type { Socket } from 'node:net';
+import { EXIT } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
-import { EXIT } from '../failure.ts';
 import { dispatch, type Peer } from './dispatch.ts';
 import { serveGate } from './gate-session.ts';
 import { answerHook } from './hook-session.ts';

@@ -1,21 +1,21 @@
 import type { Socket } from 'node:net';
 import type { ZodError } from 'zod';
-import { PROTOCOL_VERSION } from '../client.ts';
+import { PROTOCOL_VERSION } from '../../client/connection.ts';
+import { type DaemonEvent, envelope, type Op, type Reply, requests } from '../../client/protocol.ts';
+import { EXIT, Failure, isFailure, messageOf } from '../../platform/failure.ts';
+import { VERSION } from '../../platform/paths.ts';
 import type { Core } from '../core.ts';
-import { EXIT, Failure, isFailure, messageOf } from '../failure.ts';
-import { Call, type Handlers } from '../ops/call.ts';
-import { checkOps } from '../ops/check.ts';
-import { contactOps } from '../ops/contact.ts';
-import { holdOps } from '../ops/holds.ts';
-import { housekeepingOps } from '../ops/housekeeping.ts';
-import { launchOps } from '../ops/launch.ts';
-import { logOps } from '../ops/log.ts';
-import { moveOps } from '../ops/moves.ts';
-import { personOps } from '../ops/person.ts';
-import { readingOps } from '../ops/reading.ts';
-import { wellnessOps } from '../ops/wellness.ts';
-import { VERSION } from '../paths.ts';
-import { type DaemonEvent, envelope, type Op, type Reply, requests } from '../protocol.ts';
+import { checkOps } from '../requests/check.ts';
+import { contactOps } from '../requests/contact.ts';
+import { type Handlers, RequestContext } from '../requests/context.ts';
+import { holdOps } from '../requests/holds.ts';
+import { housekeepingOps } from '../requests/housekeeping.ts';
+import { launchOps } from '../requests/launch.ts';
+import { logOps } from '../requests/log.ts';
+import { moveOps } from '../requests/moves.ts';
+import { personOps } from '../requests/person.ts';
+import { readingOps } from '../requests/reading.ts';
+import { wellnessOps } from '../requests/wellness.ts';
 import { brief } from '../words/phrases.ts';
 import type { Identity } from './identity.ts';
 
@@ -58,8 +58,8 @@ async function handle(core: Core, peer: Peer, { v, op, params, pid }: typeof env
   if (!Object.hasOwn(requests, op)) throw outdated(`'${brief(op, 40)}'`);
   const parsed = requests[op as Op].safeParse(params);
   if (!parsed.success) throw invalid(parsed.error);
-  const handler = handlers[op as Op] as (params: unknown, call: Call) => unknown;
-  return handler(parsed.data, new Call(core, peer, op, pid));
+  const handler = handlers[op as Op] as (params: unknown, call: RequestContext) => unknown;
+  return handler(parsed.data, new RequestContext(core, peer, op, pid));
 }
 
 /** Throws at once when the line is no request at all. */

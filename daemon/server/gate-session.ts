@@ -1,15 +1,15 @@
 // One connection from a gate: its frames, as docs/gate-protocol.md defines them.
 import type { Socket } from 'node:net';
+import { isAlive, sameProcess } from '../../platform/processes.ts';
+import { signalName } from '../../platform/signal-name.ts';
 import type { FileOperation } from '../../policy/types.ts';
-import { isAlive, sameProcess } from '../processes.ts';
-import { signalName } from '../signal-name.ts';
-import { isNews, journalRefusal } from '../supervision/answer.ts';
-import { type Answer, type Effect, judgeEffects, judgeExec, tellInstead } from '../supervision/calls.ts';
-import { processView } from '../supervision/enforcer.ts';
-import type { Fleet } from '../supervision/fleet.ts';
-import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../supervision/frames.ts';
-import { GateLink } from '../supervision/gate-link.ts';
-import type { Supervision } from '../supervision/supervision.ts';
+import { isNews, journalRefusal } from '../decisions/answer.ts';
+import { type Answer, type Effect, judgeEffects, judgeExec, tellInstead } from '../decisions/calls.ts';
+import { processView } from '../instances/enforcer.ts';
+import type { Fleet } from '../instances/fleet.ts';
+import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../instances/frames.ts';
+import { GateLink } from '../instances/gate-link.ts';
+import type { Supervision } from '../instances/supervision.ts';
 import type { Identity } from './identity.ts';
 
 /** A call's own fields follow its type, its id or time, and its caller. */

@@ -1,9 +1,9 @@
 // A hook call that the gate binary carries, as docs/gate-protocol.md defines it.
-import { hostProfile } from '../../policy/host-profiles/index.ts';
-import { messageOf } from '../failure.ts';
-import { markDelivered, noticesFor } from '../ops/contact.ts';
-import type { Fleet } from '../supervision/fleet.ts';
-import { judgeToolCall } from '../supervision/tool-calls.ts';
+import { hostProfile } from '../../hosts/profiles.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { judgeToolCall } from '../decisions/tool-calls.ts';
+import type { Fleet } from '../instances/fleet.ts';
+import { markDelivered, noticesFor } from '../requests/contact.ts';
 import { faultMessage } from '../words/refusal.ts';
 
 /** The reply: an exit code, then what to print. */

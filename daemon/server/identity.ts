@@ -1,12 +1,12 @@
 // Who a connection's caller is. Only the kernel's word makes a person: whoever cannot be placed is not one.
 import { readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { latestStart } from '../clock.ts';
-import { enclosingGate } from '../locate.ts';
-import { lineage, type ProcessFacts, sameProcess } from '../processes.ts';
-import type { Fleet } from '../supervision/fleet.ts';
-import { carriesMark } from '../supervision/loose-tree.ts';
-import type { Supervision } from '../supervision/supervision.ts';
+import { enclosingGate } from '../../client/locate.ts';
+import { latestStart } from '../../platform/clock.ts';
+import { lineage, type ProcessFacts, sameProcess } from '../../platform/processes.ts';
+import type { Fleet } from '../instances/fleet.ts';
+import { carriesMark } from '../instances/loose-tree.ts';
+import type { Supervision } from '../instances/supervision.ts';
 import { HAS_GATE, peerOf } from './peer.ts';
 
 export type Identity =

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { gateBinary } from '../paths.ts';
+import { gateBinary } from '../../platform/paths.ts';
 
 export const HAS_GATE: boolean = process.platform === 'linux' && existsSync(gateBinary());
 

@@ -1,11 +1,12 @@
 // Each journal record in a sentence.
+
+import type { LogEntry } from '../../client/views.ts';
+import { shortId } from '../../platform/clock.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { JournalRecord, RecordOf } from '../../policy/state/records.ts';
 import { standstillOf } from '../../policy/state/standing.ts';
 import type { State } from '../../policy/state/state.ts';
-import { shortId } from '../clock.ts';
 import { recordedLine } from '../masking.ts';
-import type { LogEntry } from '../views.ts';
 import { brief, moveName, quoted, who } from './phrases.ts';
 
 function holdNames(state: State, ids: string[]): string {

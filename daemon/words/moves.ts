@@ -1,10 +1,11 @@
 // What the agent is told of its moves. A person's or agent's own text is given whole where it is the point.
+
+import type { Notice } from '../../client/views.ts';
+import { shortId } from '../../platform/clock.ts';
+import { plainBlock } from '../../platform/plain-text.ts';
 import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
 import type { Hold, Instance, Move, State } from '../../policy/state/state.ts';
-import { shortId } from '../clock.ts';
-import { plainBlock } from '../plain-text.ts';
-import { holdsOfMove, holdView } from '../present.ts';
-import type { Notice } from '../views.ts';
+import { holdsOfMove, holdView } from '../requests/views.ts';
 import { brief, bulleted, moveName, processLines, quoted, reportLines, who } from './phrases.ts';
 
 const EARLIER_NAMED = 10;

@@ -1,7 +1,7 @@
+import { shortId } from '../../platform/clock.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import type { Author, MoveKind, ProcessView, StopReport } from '../../policy/state/records.ts';
 import type { Move } from '../../policy/state/state.ts';
-import { shortId } from '../clock.ts';
-import { plainLine } from '../plain-text.ts';
 
 const LISTED = 20;
 const MOVE_NAMES: Record<MoveKind, string> = {

@@ -1,11 +1,12 @@
 // Refusals, as the model reads them.
-import { BUILT_IN_HOLDS } from '../../policy/built-in-holds.ts';
+
+import { shortId } from '../../platform/clock.ts';
+import { BUILT_IN_HOLDS } from '../../policy/match/built-in-holds.ts';
 import type { MoveKind } from '../../policy/state/records.ts';
 import type { Move, State } from '../../policy/state/state.ts';
 import type { Match } from '../../policy/types.ts';
-import { shortId } from '../clock.ts';
 import { recorded } from '../masking.ts';
-import { holdView } from '../present.ts';
+import { holdView } from '../requests/views.ts';
 import { brief, moveName, quoted, who } from './phrases.ts';
 
 const HOLDS_NAMED = 3;

@@ -1,4 +1,4 @@
-import { messageOf } from '../../daemon/failure.ts';
+import { messageOf } from '../../platform/failure.ts';
 import { HOST_NAMES } from '../detect.ts';
 import { type Check, type Finding, failed } from './check.ts';
 import { checkHost } from './installed.ts';

@@ -1,13 +1,13 @@
 // Whether a host on the PATH would get everything at launch.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { callerContext } from '../../daemon/client.ts';
-import { isFailure } from '../../daemon/failure.ts';
-import { ADAPTERS } from '../adapters/index.ts';
+import { callerContext } from '../../client/connection.ts';
+import { isFailure } from '../../platform/failure.ts';
+import { ADAPTERS } from '../adapters.ts';
+import { codexWouldRunHook } from '../codex/trust.ts';
 import { detectHost, type HostName } from '../detect.ts';
 import { TESTED } from '../tested.ts';
 import { attempt, type Finding, failed, ok, skipped, warning } from './check.ts';
-import { codexWouldRunHook } from './codex-trust.ts';
 
 /** What a launch here would warn of, or be refused for. Each such message ends with its fix. */
 function launchFault(host: HostName): Finding | undefined {

@@ -2,10 +2,10 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ask, callerContext } from '../../daemon/client.ts';
-import { messageOf } from '../../daemon/failure.ts';
-import { locate } from '../../daemon/locate.ts';
-import { gateBinary, VERSION } from '../../daemon/paths.ts';
+import { ask, callerContext } from '../../client/connection.ts';
+import { locate } from '../../client/locate.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { gateBinary, VERSION } from '../../platform/paths.ts';
 import { ownCommand } from '../hook-script.ts';
 import { type Attempt, attempt, type Finding, failed, ok, skipped, warning } from './check.ts';
 

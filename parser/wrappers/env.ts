@@ -2,12 +2,12 @@ import { HOLE, spelling, toWord } from '../holes.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Word } from '../types.ts';
 import { known } from '../words.ts';
-import type { Call, Launch, Wrapper } from './wrapper.ts';
+import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 
 const PIECE = /\s+|\\.|\$\{\w+\}|[^\s\\'"$]+|./gs;
 
 /** Splits the value of `env -S`, which has quoting rules of its own. */
-function splitString(text: string, { state, budget }: Call): Word[] {
+function splitString(text: string, { state, budget }: WrapperCall): Word[] {
   const words: Word[] = [];
   let word: string | undefined;
   let quote = '';
@@ -34,7 +34,7 @@ function splitString(text: string, { state, budget }: Call): Word[] {
   return words;
 }
 
-function launches(call: Call): Launch[] | undefined {
+function launches(call: WrapperCall): Launch[] | undefined {
   const { args, line } = call;
   const split = line.given.find(({ name }) => name === '-S' || name === '--split-string');
   if (split?.value) {

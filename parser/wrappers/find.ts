@@ -1,7 +1,7 @@
 import { anyWords, HOLE, spelling, toWord, valueIn } from '../holes.ts';
 import type { Word } from '../types.ts';
 import { known } from '../words.ts';
-import type { Call, Launch, Wrapper } from './wrapper.ts';
+import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 import { filledIn } from './xargs.ts';
 
 const RUNNING = /^-(exec|ok)(dir)?$/;
@@ -15,7 +15,7 @@ function endOfCommand(texts: string[], from: number): number {
   return end;
 }
 
-function findLaunches({ args, budget }: Call): Launch[] {
+function findLaunches({ args, budget }: WrapperCall): Launch[] {
   const texts = args.map(spelling);
   const first = texts.findIndex((text) => !/^-([HLPEXdsx]|O\d)$/.test(text));
   const expression = texts.findIndex((text, index) => index >= first && /^(-.|[(!]$)/.test(text));

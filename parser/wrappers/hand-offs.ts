@@ -2,7 +2,7 @@
 import { HOLE, spelling, valueIn } from '../holes.ts';
 import { known } from '../words.ts';
 import { SCREEN, TMUX } from './terminals.ts';
-import type { Call, Launch, Wrapper, Wrappers } from './wrapper.ts';
+import type { Launch, Wrapper, WrapperCall, Wrappers } from './wrapper.ts';
 
 const CONTAINER: Wrapper = { env: '-e --env', chdir: '-w --workdir', operands: 1, handsOff: 'remote' };
 const CONTAINER_EXEC: Wrapper = {
@@ -43,12 +43,12 @@ const KUBECTL_EXEC: Wrapper = {
   handsOff: 'remote',
 };
 
-function readsInput({ line, stdin }: Call): Launch[] {
+function readsInput({ line, stdin }: WrapperCall): Launch[] {
   const file = line.value('-f');
   return [{ argv: [known('sh')], stdin: file ? { from: 'file', path: file } : stdin }];
 }
 
-function crontab({ line, stdin }: Call): Launch[] {
+function crontab({ line, stdin }: WrapperCall): Launch[] {
   const fromInput = line.rest.every((word) => spelling(word) === '-') && stdin.from === 'text';
   if (!fromInput) return [{ blind: 'crontab is given jobs that the text does not show' }];
   return spelling(stdin.text)
@@ -58,7 +58,7 @@ function crontab({ line, stdin }: Call): Launch[] {
 }
 
 /** ssh runs some of its settings: one there, and the others here. */
-function sshSettings({ line }: Call): Launch[] {
+function sshSettings({ line }: WrapperCall): Launch[] {
   return line.values('-o').flatMap((word): Launch[] => {
     const [, name, text] = /^(proxy|local|remote)command[ =]+(.*)$/is.exec(valueIn(word)) ?? [];
     if (!name || text === 'none') return [];

@@ -2,7 +2,7 @@
 import { HOLE, joined, mayVary, requoted, spelling } from '../holes.ts';
 import { singleQuote } from '../quote.ts';
 import type { Word } from '../types.ts';
-import type { Call, Launch, Wrapper } from './wrapper.ts';
+import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 import { knownInput, MAX_ITEMS, NO_INPUT, splitRecords } from './xargs.ts';
 
 const SEPARATOR = /^::::?\+?$/;
@@ -12,7 +12,7 @@ const REGROUPING =
   '-a --arg-file -n --max-args -N --max-replace-args -L -l -m -X --xargs -C --colsep -d --delimiter -0 --null --link --xapply --header';
 
 /** The inputs of each job, or undefined when they are not known. */
-function jobsOf(sources: Word[], { line, stdin }: Call): string[][] | undefined {
+function jobsOf(sources: Word[], { line, stdin }: WrapperCall): string[][] | undefined {
   if (line.has(REGROUPING) || sources.some((word) => mayVary(word) || !word.known || /^:::[:+]/.test(word.text)))
     return undefined;
   const text = knownInput(stdin);
@@ -25,7 +25,7 @@ function jobsOf(sources: Word[], { line, stdin }: Call): string[][] | undefined 
   return lists.reduce<string[][]>((jobs, list) => jobs.flatMap((job) => list.map((item) => [...job, item])), [[]]);
 }
 
-function launches(call: Call): Launch[] {
+function launches(call: WrapperCall): Launch[] {
   const { line } = call;
   const split = line.rest.findIndex((word) => SEPARATOR.test(spelling(word)));
   const command = split < 0 ? line.rest : line.rest.slice(0, split);

@@ -30,7 +30,7 @@ export interface Surroundings {
   state: { value(name: string): string | undefined };
 }
 
-export interface Call extends Surroundings {
+export interface WrapperCall extends Surroundings {
   args: Word[];
   line: Line;
 }
@@ -78,9 +78,9 @@ export interface Wrapper extends OptionRules {
   /** Each key is one or more names, with spaces between them. */
   subcommands?: Wrappers;
   /** For what the fields above cannot say. Undefined leaves the call to them. */
-  launches?(call: Call): Launch[] | undefined;
+  launches?(call: WrapperCall): Launch[] | undefined;
   /** What it starts besides its command. */
-  also?(call: Call): Launch[];
+  also?(call: WrapperCall): Launch[];
 }
 
 export type Wrappers = Record<string, Wrapper>;

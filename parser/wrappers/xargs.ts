@@ -3,7 +3,7 @@ import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Stdin, Word } from '../types.ts';
 import { known, showWord, textOf } from '../words.ts';
 import { listed } from './options.ts';
-import type { Call, Launch, Wrapper } from './wrapper.ts';
+import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 
 /** More input than this is not followed item by item. */
 export const MAX_ITEMS = 256;
@@ -33,7 +33,7 @@ function unquote(item: string): string {
 }
 
 /** The items of each line of input, or undefined when they are not known. */
-function readLines({ line, stdin }: Call, whole: boolean): string[][] | undefined {
+function readLines({ line, stdin }: WrapperCall, whole: boolean): string[][] | undefined {
   const path = line.value('-a --arg-file');
   const text = line.has('-E -e --eof -s --max-chars') ? undefined : knownInput(path ? { from: 'file', path } : stdin);
   const cut = line.last('-0 --null -d --delimiter');
@@ -57,7 +57,7 @@ function inGroups<T>(items: T[], size: number): T[][] {
   );
 }
 
-function batchesOf(lines: string[][], { line }: Call): string[][] | undefined {
+function batchesOf(lines: string[][], { line }: WrapperCall): string[][] | undefined {
   const limit = line.last(GROUPING);
   if (lines.length === 0) return line.has('-r --no-run-if-empty') ? [] : [[]];
   if (!limit) return [lines.flat()];
@@ -68,7 +68,7 @@ function batchesOf(lines: string[][], { line }: Call): string[][] | undefined {
     : inGroups(lines, size).map((group) => group.flat());
 }
 
-function commands(call: Call): { argvs: Word[][]; sure: boolean } {
+function commands(call: WrapperCall): { argvs: Word[][]; sure: boolean } {
   const { line } = call;
   const [program = known('echo'), ...args] = line.rest;
   // Of these two kinds the later wins, except that `-n 1` is what replacing does anyway.

@@ -2,9 +2,9 @@
 import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { quoteWord } from '../../parser/quote.ts';
-import type { PlainEffect } from '../action.ts';
+import type { PlainEffect } from '../grammar/action.ts';
+import { type HeldPath, HoldError } from '../holds/stored-hold.ts';
 import { absolute, destination, entryOf, isPseudoFile, isWithin, listBelow } from '../locations.ts';
-import { type HeldPath, HoldError } from '../stored-hold.ts';
 import type { HoldOrigin, World } from '../types.ts';
 
 const MAX_SNAPSHOT_NAMES = 2000;

@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { type HeldHost, HoldError } from '../stored-hold.ts';
+import { type HeldHost, HoldError } from '../holds/stored-hold.ts';
 import type { World } from '../types.ts';
 
 const SCHEME_PORTS: Record<string, number> = {

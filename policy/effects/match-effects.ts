@@ -1,12 +1,12 @@
 // What a command's words say that it does to held paths and hosts. The kernel's view comes later, where there is a gate.
 import type { Invocation, Word } from '../../parser/types.ts';
 import { known } from '../../parser/words.ts';
-import type { Call, PlainEffect, Reading } from '../action.ts';
-import { expandGlobs } from '../globs.ts';
+import type { PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { pathTarget } from '../grammar/targets.ts';
-import type { HoldSet } from '../hold-set.ts';
 import { absolute, destination, entryOf, isFullFolder } from '../locations.ts';
-import type { Finding } from '../match-command.ts';
+import { expandGlobs } from '../match/globs.ts';
+import type { HoldSet } from '../match/hold-set.ts';
+import type { Finding } from '../match/match-command.ts';
 import type { FileOperation, World } from '../types.ts';
 import { hostsReached, showHost } from './hosts.ts';
 
@@ -80,8 +80,8 @@ export function redirectFindings(target: Word, cwd: string | undefined, set: Hol
 
 /** For a call with unknown words or an unknown folder: whether one of them may be a held path that it changes. */
 export function hiddenEffectFindings(
-  call: Call,
-  read: (call: Call) => Reading | undefined,
+  call: ProgramCall,
+  read: (call: ProgramCall) => Reading | undefined,
   set: HoldSet,
   world: World,
 ): Finding[] {

@@ -1,9 +1,9 @@
 // Which held paths a change to a file touches. Every path here is absolute and free of links.
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
+import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import { destination, listBelow, parentsOf } from '../locations.ts';
-import { Multimap } from '../multimap.ts';
-import type { HeldPath, WithHold } from '../stored-hold.ts';
+import { Multimap } from '../match/multimap.ts';
 import type { FileOperation, World } from '../types.ts';
 import { showPath } from './held-paths.ts';
 
@@ -26,7 +26,7 @@ export interface FileChange {
   deep: boolean;
 }
 
-interface Entry {
+interface IndexedPath {
   held: WithHold<HeldPath>;
   forbids(operation: FileOperation): boolean;
   /** For a path at or below the held one. */
@@ -34,7 +34,7 @@ interface Entry {
   files?: { atMs: number; identities: Set<string | undefined> };
 }
 
-function coverage(held: HeldPath, world: World): Entry['covers'] {
+function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
   if (held.kind === 'mode') return (path) => held.deep || path === held.path;
   if (held.kind === 'removal') {
     const names = new Set(['', ...held.names]);
@@ -53,7 +53,7 @@ function coverage(held: HeldPath, world: World): Entry['covers'] {
   };
 }
 
-const FORBIDDEN: Record<HeldPath['kind'], Entry['forbids']> = {
+const FORBIDDEN: Record<HeldPath['kind'], IndexedPath['forbids']> = {
   change: () => true,
   content: (operation) => operation !== 'mode' && operation !== 'link',
   mode: (operation) => operation === 'mode',
@@ -69,9 +69,9 @@ function reason(held: HeldPath): string {
 
 export class PathIndex {
   readonly roots: string[];
-  readonly #entries: Entry[] = [];
-  readonly #at = new Multimap<string, Entry>();
-  readonly #below = new Multimap<string, Entry>();
+  readonly #entries: IndexedPath[] = [];
+  readonly #at = new Multimap<string, IndexedPath>();
+  readonly #below = new Multimap<string, IndexedPath>();
   readonly #world: World;
 
   constructor(paths: WithHold<HeldPath>[], world: World) {
@@ -116,7 +116,7 @@ export class PathIndex {
 
   hits(change: FileChange): PathHit[] {
     const hits: PathHit[] = [];
-    const note = ({ held }: Entry, found: boolean | 'unsure', how = ''): void => {
+    const note = ({ held }: IndexedPath, found: boolean | 'unsure', how = ''): void => {
       if (!found) return;
       const doubt = found === 'unsure' ? '; it cannot be told whether this touches it, so it is held' : '';
       hits.push({ holdId: held.holdId, why: `${reason(held)}${how}${doubt}`, certain: found === true });
@@ -137,7 +137,7 @@ export class PathIndex {
     return hits;
   }
 
-  #reachesFromAbove({ held, forbids }: Entry, { operation, path, deep }: FileChange): boolean {
+  #reachesFromAbove({ held, forbids }: IndexedPath, { operation, path, deep }: FileChange): boolean {
     if (operation === 'rename-onto') return forbids(operation);
     if (!REMOVES.has(operation)) return deep && forbids(operation) && this.#world.lstat(held.path) !== undefined;
     if (held.kind === 'mode' || (held.kind === 'removal' && !this.#world.lstat(held.path))) return false;
@@ -145,20 +145,20 @@ export class PathIndex {
   }
 
   /** A folder that a glob does not match may still contain what it does. */
-  #matchBelow({ held, covers }: Entry, { operation, path, deep }: FileChange): boolean | 'unsure' {
+  #matchBelow({ held, covers }: IndexedPath, { operation, path, deep }: FileChange): boolean | 'unsure' {
     if (held.kind !== 'change' || !(deep || operation === 'rename-from')) return false;
     const { paths, complete } = listBelow(path, this.#world, MAX_SEARCHED_NAMES);
     return paths.some(covers) || (!complete && 'unsure');
   }
 
-  #otherNames({ operation, path }: FileChange): Entry[] {
+  #otherNames({ operation, path }: FileChange): IndexedPath[] {
     const facts = REACHES_EVERY_NAME.has(operation) ? this.#world.lstat(path) : undefined;
     if (facts?.kind !== 'file' || facts.links < 2) return [];
     return this.#entries.filter((entry) => entry.forbids(operation) && this.#filesOf(entry).has(facts.identity));
   }
 
   /** A held folder is searched only now and then: while it is held, nothing in an instance can link to its files. */
-  #filesOf(entry: Entry): Set<string | undefined> {
+  #filesOf(entry: IndexedPath): Set<string | undefined> {
     const { path } = entry.held;
     const atMs = this.#world.now();
     if (entry.files && Math.abs(atMs - entry.files.atMs) < SEARCH_AGAIN_MS) return entry.files.identities;

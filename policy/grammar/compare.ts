@@ -1,5 +1,5 @@
 // Whether an attempt is the held action. One certain difference settles it; doubt counts only where the hold cares.
-import type { Action, Comparison, Target } from '../action.ts';
+import type { Action, Comparison, Target } from './action.ts';
 
 export interface CompareOptions {
   /** Asked about a path strictly below a held folder. False says that it came after the hold, which leaves it free. */

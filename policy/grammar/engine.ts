@@ -1,8 +1,8 @@
 // Turns a grammar's data into a Grammar. What data cannot say, a built-in grammar adds through hooks.
 import type { Word } from '../../parser/types.ts';
-import type { Action, Call, Grammar, PlainEffect, Reading, Target } from '../action.ts';
 import { maskSecrets } from '../secrets.ts';
 import type { World } from '../types.ts';
+import type { Action, Grammar, PlainEffect, ProgramCall, Reading, Target } from './action.ts';
 import { describeTarget } from './compare.ts';
 import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
 import { isOn, meets, optionValue, optionValues } from './options.ts';
@@ -12,7 +12,7 @@ import { asList, known, lookUp, splitPair, splitWords } from './words.ts';
 
 export interface Hooks {
   /** Rewrites the call first. Undefined leaves it to the general rule. */
-  prepare?: (call: Call, world: World) => Call | undefined;
+  prepare?: (call: ProgramCall, world: World) => ProgramCall | undefined;
   findVerb?: VerbFinder;
   /** By role: what the program's own settings say when an attempt gives no value. */
   settings?: Record<string, (line: Line) => Word | undefined>;

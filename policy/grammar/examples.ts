@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import shellQuote from 'shell-quote';
 import type { Word } from '../../parser/types.ts';
-import type { Call, Comparison, Grammar, Reading } from '../action.ts';
 import type { Environment, World } from '../types.ts';
+import type { Comparison, Grammar, ProgramCall, Reading } from './action.ts';
 import { closest, compareActions } from './compare.ts';
 import { known, splitPair, textOf, written } from './words.ts';
 
@@ -29,8 +29,16 @@ function toWord(text: string): Word {
   return { known: false, source, prefix: parts[0] ?? '', suffix: parts.at(-1) ?? '', splits: false };
 }
 
-export function exampleCall(text: string, { cwd, env }: Pick<Setting, 'cwd' | 'env'>): Call {
-  const call: Call = { program: '', args: [], cwd, env, unknownEnv: [], namedEnv: [], stdin: { from: 'inherited' } };
+export function exampleCall(text: string, { cwd, env }: Pick<Setting, 'cwd' | 'env'>): ProgramCall {
+  const call: ProgramCall = {
+    program: '',
+    args: [],
+    cwd,
+    env,
+    unknownEnv: [],
+    namedEnv: [],
+    stdin: { from: 'inherited' },
+  };
   let redirect: string | undefined;
   for (const token of shellQuote.parse(text, (name) => `\0${name}\0`)) {
     if (typeof token !== 'string' && !('pattern' in token)) {

@@ -1,7 +1,7 @@
 // A request, whichever program makes it: its method, its URL, and the parameters in that URL.
 import type { Word } from '../../parser/types.ts';
-import type { Action, Reading, Target } from '../action.ts';
 import { maskSecrets } from '../secrets.ts';
+import type { Action, Reading, Target } from './action.ts';
 import { withTargets } from './engine.ts';
 import type { Line } from './line.ts';
 import { hidden, named, nameTarget, parseUrl, urlPath, urlServer } from './targets.ts';

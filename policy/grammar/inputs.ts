@@ -3,7 +3,7 @@ import { loadAll } from 'js-yaml';
 import { parse as parseWords } from 'shell-quote';
 import { parse as parseToml } from 'smol-toml';
 import type { Word } from '../../parser/types.ts';
-import type { Target } from '../action.ts';
+import type { Target } from './action.ts';
 import type { Line } from './line.ts';
 import { hidden, pathTarget, readText, unsure, type Where } from './targets.ts';
 import { known, textOf, written } from './words.ts';

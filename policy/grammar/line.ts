@@ -1,14 +1,14 @@
 // Finds the command that a call names, and reads its options with that command's table.
 import type { Word } from '../../parser/types.ts';
-import type { Call } from '../action.ts';
 import type { World } from '../types.ts';
+import type { ProgramCall } from './action.ts';
 import { type Options, type OptionTable, optionTable, optionValues, readOptions } from './options.ts';
 import type { GrammarData, Rule } from './schema.ts';
 import { pathOf } from './targets.ts';
 import { asList, known, unknown, written } from './words.ts';
 
 export interface Line {
-  call: Call;
+  call: ProgramCall;
   world: World;
   purpose: 'hold' | 'attempt';
   /** The working folder, after the program's own option for it. */
@@ -80,7 +80,7 @@ export class CommandTree {
     return found ?? (this.groups.has(longer) || (this.groups.has(verb) && !takesOperands) ? longer : undefined);
   }
 
-  read(call: Call, world: World, purpose: Line['purpose']): Line {
+  read(call: ProgramCall, world: World, purpose: Line['purpose']): Line {
     const before: Options = { found: [], operands: [], hidden: [] };
     let [verb, rest] = ['', call.args];
     let hiddenVerb: string | undefined;

@@ -18,13 +18,13 @@ export interface Syntax {
 }
 
 type Arity = 'none' | 'attached' | 'one' | 'two' | 'maybe' | 'many';
-interface Entry {
+interface OptionRule {
   name: string;
   arity: Arity;
 }
 
 export interface OptionTable extends Syntax {
-  entries: Map<string, Entry>;
+  entries: Map<string, OptionRule>;
 }
 
 export interface Option {
@@ -63,7 +63,7 @@ const FALSE = /^(?:false|f|0)$/i;
  * that is an option, `=*` every word up to the next option. A later entry replaces an earlier one.
  */
 export function optionTable(spec: string, syntax: Syntax = {}): OptionTable {
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, OptionRule>();
   for (const item of spec.split(/\s+/).filter(Boolean)) {
     const ending = /=[?2~*]?$/.exec(item)?.[0] ?? '';
     const spellings = item.slice(0, item.length - ending.length).split('|');
@@ -74,11 +74,11 @@ export function optionTable(spec: string, syntax: Syntax = {}): OptionTable {
   return { ...syntax, entries };
 }
 
-function findLong(table: OptionTable, spelling: string): { entry: Entry; on: boolean } | undefined {
+function findLong(table: OptionTable, spelling: string): { entry: OptionRule; on: boolean } | undefined {
   const exact = table.entries.get(spelling);
   if (exact) return { entry: exact, on: true };
   if (table.abbreviations && spelling.length > 2) {
-    const fitting = new Set<Entry>();
+    const fitting = new Set<OptionRule>();
     for (const [key, entry] of table.entries) if (key.startsWith(spelling)) fitting.add(entry);
     const [only] = fitting;
     if (only && fitting.size === 1) return { entry: only, on: true };
@@ -170,7 +170,7 @@ class Reader {
     if (!word.known) this.result.hidden.push(word);
   }
 
-  private add({ name, arity }: Entry, attached: Word | undefined, declared: boolean, on = true): void {
+  private add({ name, arity }: OptionRule, attached: Word | undefined, declared: boolean, on = true): void {
     const values = attached ? [attached] : [];
     for (
       let word = this.words[this.next];

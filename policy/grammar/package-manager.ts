@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Word } from '../../parser/types.ts';
-import type { Action, Call, Delegation, Reading, Target } from '../action.ts';
+import type { Action, Delegation, ProgramCall, Reading, Target } from './action.ts';
 import { addWords, withTargets } from './engine.ts';
 import { textField } from './inputs.ts';
 import { type Line, namesFolder, variable } from './line.ts';
@@ -141,7 +141,7 @@ export function finishPackageCommand(line: Line, given: Action): Partial<Reading
 }
 
 /** pnpm and yarn take any word that is no command of theirs for a script. */
-export function withImplicitRun(call: Call, table: OptionTable, commands: string): Call {
+export function withImplicitRun(call: ProgramCall, table: OptionTable, commands: string): ProgramCall {
   const at = commandAt(call.args, table);
   const name = textOf(call.args[at]);
   if (name === undefined || commands.split(/\s+/).includes(name)) return call;

@@ -1,5 +1,5 @@
 // What a statement does, and to what.
-import type { Target } from '../action.ts';
+import type { Target } from './action.ts';
 import { splitSql } from './sql-tokens.ts';
 import { EVERY, named, unsure } from './targets.ts';
 

@@ -1,7 +1,7 @@
 // From a database client's inputs to actions: one for each statement.
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { Action, Reading, Target } from '../action.ts';
+import type { Action, Reading, Target } from './action.ts';
 import { withTargets } from './engine.ts';
 import { fileInput, type Input } from './inputs.ts';
 import type { Line } from './line.ts';

@@ -1,8 +1,8 @@
 // From words to targets: the one spelling of a path, a URL or an image.
 import { posix } from 'node:path';
 import type { UnknownWord, Word } from '../../parser/types.ts';
-import type { Target } from '../action.ts';
 import type { World } from '../types.ts';
+import type { Target } from './action.ts';
 import { startOf } from './words.ts';
 
 export interface Where {

@@ -1,8 +1,8 @@
 // Where mv, cp and rsync put things.
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { PlainEffect, Target } from '../action.ts';
 import type { World } from '../types.ts';
+import type { PlainEffect, Target } from './action.ts';
 import type { Line } from './line.ts';
 import { isOn, optionValue } from './options.ts';
 import { isFolder, pathTarget } from './targets.ts';

@@ -1,7 +1,7 @@
 // A grammar that a user wrote as a JSON file.
 import { load, YAMLException } from 'js-yaml';
-import type { Grammar } from '../action.ts';
 import type { World } from '../types.ts';
+import type { Grammar } from './action.ts';
 import { defineGrammar } from './engine.ts';
 import { failingExamples, type Miss } from './examples.ts';
 import { firstMistake } from './mistakes.ts';

@@ -1,6 +1,7 @@
 // What may still happen in an instance whose task is waiting, paused or locked.
-import { isOnlyMoves } from '../only-moves.ts';
+
 import { isIdleShell } from './conversation.ts';
+import { isOnlyMoves } from './only-moves.ts';
 import type { LaunchFacts, ProcessId } from './records.ts';
 import type { Exec, ExecRole, Role } from './roles.ts';
 

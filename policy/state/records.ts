@@ -114,7 +114,7 @@ interface InInstance {
   instance: string;
 }
 
-export type Entry =
+export type RecordBody =
   | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author }
   | { kind: 'release'; project: string; hold: string; by: Author; once?: boolean; until?: Moment }
   | { kind: 'released-elsewhere'; project: string; hold: string; name: string; releasedAt: string }
@@ -149,5 +149,5 @@ export type Entry =
     } & InInstance)
   | ({ kind: 'self-mentioned' } & InInstance);
 
-export type JournalRecord = Entry & { seq: number; id: string; at: string };
-export type RecordOf<Kind extends Entry['kind']> = Extract<JournalRecord, { kind: Kind }>;
+export type JournalRecord = RecordBody & { seq: number; id: string; at: string };
+export type RecordOf<Kind extends RecordBody['kind']> = Extract<JournalRecord, { kind: Kind }>;

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Client, connect } from '../../daemon/client.ts';
-import { messageOf } from '../../daemon/failure.ts';
-import type { InboxItem } from '../../daemon/views.ts';
+import { type Client, connect } from '../../client/connection.ts';
+import type { InboxItem } from '../../client/views.ts';
+import { messageOf } from '../../platform/failure.ts';
 import { exitAs } from '../signals.ts';
 import { InputDecoder } from '../terminal/keys.ts';
 import { Outer } from '../terminal/outer.ts';

@@ -1,6 +1,6 @@
 // What a person can do about an item, and the request that does it.
-import type { Client } from '../../daemon/client.ts';
-import type { InboxAction, InboxItem } from '../../daemon/views.ts';
+import type { Client } from '../../client/connection.ts';
+import type { InboxAction, InboxItem } from '../../client/views.ts';
 
 export const OVERRIDE_WORD = 'OVERRIDE';
 

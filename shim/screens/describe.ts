@@ -1,7 +1,7 @@
 // How a waiting item looks, in the prompt and in the inbox alike.
 import { basename } from 'node:path';
-import { shortId } from '../../daemon/short-id.ts';
-import type { InboxItem, MoveView, ProcessView, StopReport } from '../../daemon/views.ts';
+import type { InboxItem, MoveView, ProcessView, StopReport } from '../../client/views.ts';
+import { shortId } from '../../platform/short-id.ts';
 import { deed } from '../waiting.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';
 

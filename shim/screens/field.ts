@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { plainLine } from '../../daemon/plain-text.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import type { Input } from '../terminal/keys.ts';
 import { characters, fitting } from './text.ts';
 

@@ -1,7 +1,7 @@
 // Waiting items with one key for each thing to do. A key acts only on an item that the person has had time to see.
-import type { Client } from '../../daemon/client.ts';
-import { messageOf } from '../../daemon/failure.ts';
-import type { InboxItem } from '../../daemon/views.ts';
+import type { Client } from '../../client/connection.ts';
+import type { InboxItem } from '../../client/views.ts';
+import { messageOf } from '../../platform/failure.ts';
 import type { Input } from '../terminal/keys.ts';
 import { actionsOf, type Choice, carryOut, needsText, OVERRIDE_WORD, optionsOf } from './choices.ts';
 import { describe, summarize } from './describe.ts';

@@ -1,6 +1,7 @@
 // A blocking move, shown in the agent's own terminal. It appears unasked, so nothing acts without Enter.
-import { messageOf } from '../../daemon/failure.ts';
-import type { InboxItem } from '../../daemon/views.ts';
+
+import type { InboxItem } from '../../client/views.ts';
+import { messageOf } from '../../platform/failure.ts';
 import type { DaemonLink } from '../daemon-link.ts';
 import type { Input } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';

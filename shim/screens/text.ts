@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { plainLine } from '../../daemon/plain-text.ts';
+import { plainLine } from '../../platform/plain-text.ts';
 import { CSI } from '../terminal/escapes.ts';
 
 const graphemes = new Intl.Segmenter();

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { write } from 'node:fs';
-import { errorCode } from '../../daemon/failure.ts';
+import { errorCode } from '../../platform/failure.ts';
 import { isForeground, suspendKeyTarget } from '../seat.ts';
 
 export interface Size {

@@ -4,7 +4,7 @@ import type { SocketConstructorOpts } from 'node:net';
 import { dirname, join } from 'node:path';
 import { ReadStream } from 'node:tty';
 import * as nodePty from 'node-pty';
-import { errorCode } from '../../daemon/failure.ts';
+import { errorCode } from '../../platform/failure.ts';
 import type { Agent, Ending, Program } from '../agent.ts';
 import type { Size } from './outer.ts';
 

@@ -1,12 +1,12 @@
 // The agent on a PTY of its own, and the rules for who gets the keyboard.
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
-import { messageOf } from '../../daemon/failure.ts';
-import type { InstanceEvent } from '../../daemon/protocol.ts';
+import type { InstanceEvent } from '../../client/protocol.ts';
+import { messageOf } from '../../platform/failure.ts';
 import type { Agent, Ending, Program } from '../agent.ts';
+import { type GatePlan, spawnGate } from '../backends/gate/gated-agent.ts';
 import type { Alert, DaemonLink } from '../daemon-link.ts';
 import type { Stdio } from '../descriptors.ts';
-import { type GatePlan, spawnGate } from '../gated-agent.ts';
 import type { Prompt } from '../screens/prompt.ts';
 import { canDraw, refusalFilter, type Seat } from '../seat.ts';
 import { blocks, newItems, noticeOf } from '../waiting.ts';

@@ -1,7 +1,7 @@
 import { ftruncateSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { messageOf } from '../../daemon/failure.ts';
+import { messageOf } from '../../platform/failure.ts';
 import type { Size } from './outer.ts';
 
 const BATCH_MS = 10;

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { allProcesses, readArgv } from '../../daemon/processes.ts';
+import { allProcesses, readArgv } from '../../platform/processes.ts';
 import { createWorld, users } from '../support/world.ts';
 
 async function startDemo(prepare = (_world) => {}, user = undefined) {

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { expect, it } from 'vitest';
-import { isAlive, readProcess } from '../../daemon/processes.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
 import { createWorld } from '../support/world.ts';
 import { expectOneLineError, onTerminal } from './support.ts';
 

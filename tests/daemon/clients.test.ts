@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createConnection } from 'node:net';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { requests } from '../../daemon/protocol.ts';
+import { requests } from '../../client/protocol.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { createWorld } from '../support/world.ts';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { allProcesses, readArgv } from '../../daemon/processes.ts';
+import { allProcesses, readArgv } from '../../platform/processes.ts';
 import { createWorld, users } from '../support/world.ts';
 
 const daemonsOf = (home) =>

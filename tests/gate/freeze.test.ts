@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { readProcess } from '../../daemon/processes.ts';
+import { readProcess } from '../../platform/processes.ts';
 import { createRig, execOf, printed, processesIn, stateOf, users } from './rig.ts';
 
 const logSize = (rig) => fs.statSync(join(rig.app, 'log'), { throwIfNoEntry: false })?.size ?? 0;

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { gateBinary } from '../../daemon/paths.ts';
+import { gateBinary } from '../../platform/paths.ts';
 import { ScriptedGate } from './scripted-gate.ts';
 
 export { unprivileged, users } from '../support/world.ts';

@@ -2,8 +2,8 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { createWorld } from '../../daemon/world.ts';
-import { builtInGrammars } from '../../policy/grammar/registry.ts';
+import { createWorld } from '../../daemon/decisions/world.ts';
+import { builtInGrammars } from '../../policy/programs/index.ts';
 
 const json = JSON.stringify;
 const FILES = {

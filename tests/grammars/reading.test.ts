@@ -5,8 +5,8 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { closest, compareActions } from '../../policy/grammar/compare.ts';
 import { exampleCall } from '../../policy/grammar/examples.ts';
-import { builtInGrammars } from '../../policy/grammar/registry.ts';
 import { known, unknown } from '../../policy/grammar/words.ts';
+import { builtInGrammars } from '../../policy/programs/index.ts';
 import { createProject } from '../policy/project.ts';
 import { makeProject } from './project.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { hookCommand } from '../../hosts/hook-script.ts';
-import { hostProfile } from '../../policy/host-profiles/index.ts';
+import { hostProfile } from '../../hosts/profiles.ts';
 
 const quote = (text) => `'${text.replaceAll("'", `'"'"'`)}'`;
 const bash = (text) => ['/bin/bash', '-c', text];

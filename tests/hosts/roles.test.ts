@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hostProfile } from '../../policy/host-profiles/index.ts';
+import { hostProfile } from '../../hosts/profiles.ts';
 import { Roles } from '../../policy/state/roles.ts';
 import { createWorld } from '../support/world.ts';
 

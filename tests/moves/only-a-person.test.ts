@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isAlive, readProcess } from '../../daemon/processes.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
 import { journalOf, startPuppet } from '../support/puppet.ts';
 import { createWorld, users } from '../support/world.ts';
 

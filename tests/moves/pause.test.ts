@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { readProcess } from '../../daemon/processes.ts';
+import { readProcess } from '../../platform/processes.ts';
 import { processAt, startPuppet } from '../support/puppet.ts';
 import { createWorld, users } from '../support/world.ts';
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { isHandOff } from '../../policy/hand-offs.ts';
-import { isOnlyMoves } from '../../policy/only-moves.ts';
+import { isHandOff } from '../../policy/match/hand-offs.ts';
+import { isOnlyMoves } from '../../policy/state/only-moves.ts';
 import { hasTmux } from '../support/installed.ts';
 import { createProject } from './project.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { HoldError } from '../../policy/compile-hold.ts';
-import { createHoldSet } from '../../policy/hold-set.ts';
+import { HoldError } from '../../policy/holds/compile-hold.ts';
+import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { createProject } from './project.ts';
 
 test.each([

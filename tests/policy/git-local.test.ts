@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { git } from '../../policy/git/grammar.ts';
+import { git } from '../../policy/programs/git/grammar.ts';
 import { createProject } from './project.ts';
 
 const MOVED = '[ "$(git rev-parse main)" != "$(git rev-parse v1)" ]';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { git } from '../../policy/git/grammar.ts';
+import { git } from '../../policy/programs/git/grammar.ts';
 import { createProject } from './project.ts';
 
 const OTHERS = `

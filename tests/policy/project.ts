@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { createWorld } from '../../daemon/world.ts';
+import { createWorld } from '../../daemon/decisions/world.ts';
 import { loadParser } from '../../parser/load.ts';
-import { compileHold } from '../../policy/compile-hold.ts';
 import { decide } from '../../policy/decide.ts';
-import { createHoldSet } from '../../policy/hold-set.ts';
-import { findProgram } from '../../policy/program-files.ts';
+import { compileHold } from '../../policy/holds/compile-hold.ts';
+import { createHoldSet } from '../../policy/match/hold-set.ts';
+import { findProgram } from '../../policy/match/program-files.ts';
 
 await loadParser();
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ask } from '../../daemon/client.ts';
+import { ask } from '../../client/connection.ts';
 import { GRANT, REVOCATION } from '../../wellness/texts.ts';
 import { KEYS, openTerminal } from '../support/terminal.ts';
 import { HOSTS } from './rig/hosts.ts';

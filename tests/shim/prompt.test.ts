@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { readProcess } from '../../daemon/processes.ts';
+import { readProcess } from '../../platform/processes.ts';
 import { KEYS, openAgent, openShell, openTerminal } from '../support/terminal.ts';
 import { createWorld, users } from '../support/world.ts';
 import { ends, instances, lineIn, PUSH, reaches, signalAgent } from './support.ts';

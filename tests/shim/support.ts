@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { readProcess } from '../../daemon/processes.ts';
+import { readProcess } from '../../platform/processes.ts';
 
 export const PUSH = 'git push origin main';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { readProcess } from '../../daemon/processes.ts';
+import { readProcess } from '../../platform/processes.ts';
 import { KEYS, openAgent, openShell } from '../support/terminal.ts';
 import { createWorld, users } from '../support/world.ts';
 import { AWAIT_TEST, ends, instances, lineIn, PUSH, prepareWait, signalAgent } from './support.ts';

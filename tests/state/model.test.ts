@@ -1,7 +1,7 @@
 // Random moves, person's commands and daemon kills, against a model that is too simple to be wrong.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readProcess } from '../../daemon/processes.ts';
+import { readProcess } from '../../platform/processes.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { createWorld } from '../support/world.ts';
 

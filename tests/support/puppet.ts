@@ -1,6 +1,6 @@
 // An agent that does what the test tells it. Like a real host, it starts each command as `bash -c` in a new session.
 import { expect } from 'vitest';
-import { isAlive, readProcess } from '../../daemon/processes.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
 
 const PUPPET = `
 const { spawn } = require('node:child_process');

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { isAlive, readArgv, readProcess } from '../../daemon/processes.ts';
+import { isAlive, readArgv, readProcess } from '../../platform/processes.ts';
 
 const NOBODY = 65534;
 export const projectRoot = join(import.meta.dirname, '..', '..');

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, it, onTestFinished } from 'vitest';
-import { ask } from '../../daemon/client.ts';
+import { ask } from '../../client/connection.ts';
 import { footerText, reportText } from '../../wellness/report.ts';
 import { GRANT } from '../../wellness/texts.ts';
 import { users } from '../support/world.ts';

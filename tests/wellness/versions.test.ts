@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
+import { OWN_TOOLS } from '../../hosts/common/tool-calls.ts';
 import { INSTRUCTIONS, INSTRUCTIONS_VERSION } from '../../hosts/instructions.ts';
-import { OWN_TOOLS } from '../../policy/host-profiles/tool-calls.ts';
 import * as texts from '../../wellness/texts.ts';
 import { WELLNESS_TOOLS } from '../../wellness/tools.ts';
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { readArgv } from '../../../daemon/processes.ts';
+import { readArgv } from '../../../platform/processes.ts';
 import { openTerminal } from '../../support/terminal.ts';
 import { createWorld } from '../../support/world.ts';
 import { hostsBin } from './install.ts';

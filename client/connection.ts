@@ -1,0 +1,191 @@
+import { closeSync, openSync } from 'node:fs';
+import { createConnection, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { errorCode, Failure, messageOf } from '../platform/failure.ts';
+import { SOCKET_NAME } from '../platform/paths.ts';
+import { locate } from './locate.ts';
+import type { DaemonEvent, Op, Params, Reply, Results } from './protocol.ts';
+
+export const PROTOCOL_VERSION = 1;
+
+const MAX_SOCKET_PATH_BYTES = 103;
+const REPLY_TIMEOUT_MS = 30_000;
+const RESTART_PATIENCE_MS = 5_000;
+const RETRY_MS = 50;
+const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'log', 'verify', 'prune']);
+
+export interface ConnectOptions {
+  /** Defaults to the enclosing instance's state folder, else the configured one. */
+  home?: string;
+  /** Whether to start the daemon if none answers. Never done from inside an instance. Defaults to true. */
+  start?: boolean;
+}
+
+interface Pending {
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+  timer?: NodeJS.Timeout;
+}
+
+const DISCONNECTED = 'the daemon went away before it replied; run `agency-hold status` to see what took effect';
+
+export function isDisconnection(error: unknown): boolean {
+  return messageOf(error) === DISCONNECTED;
+}
+
+export class Client {
+  onEvent: (event: DaemonEvent) => void = () => {};
+  /** Settles when the connection ends, for whatever reason. */
+  readonly closed: Promise<void>;
+  readonly home: string;
+  readonly socket: Socket;
+  private readonly pending = new Map<number, Pending>();
+  private nextId = 1;
+
+  constructor(socket: Socket, home: string) {
+    this.socket = socket;
+    this.home = home;
+    let unfinished = '';
+    socket.setEncoding('utf8').on('data', (chunk: string) => {
+      const lines = chunk.split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) this.receive(JSON.parse(line));
+    });
+    // 'close' follows every error, and rejects what is pending.
+    socket.on('error', () => {});
+    this.closed = new Promise((resolve) => {
+      socket.on('close', () => {
+        for (const id of [...this.pending.keys()]) this.take(id)?.reject(new Failure(DISCONNECTED));
+        resolve();
+      });
+    });
+  }
+
+  request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
+    if (this.socket.destroyed) return Promise.reject(new Failure(DISCONNECTED));
+    const id = this.nextId++;
+    return new Promise((resolve, reject) => {
+      const pending: Pending = { resolve: resolve as Pending['resolve'], reject };
+      const patience = timeoutMs ?? (OPEN_ENDED.has(op) ? undefined : REPLY_TIMEOUT_MS);
+      const giveUp = (): void =>
+        this.take(id)?.reject(new Failure('the daemon does not answer; restart it with `agency-hold daemon stop`'));
+      // A caller that was frozen wakes with its timer overdue and the reply unread, so it gets a moment more.
+      const lastChance = (): void => {
+        pending.timer = setTimeout(giveUp, Math.min(patience ?? 0, 1000));
+      };
+      if (patience !== undefined) pending.timer = setTimeout(lastChance, patience);
+      this.pending.set(id, pending);
+      this.socket.write(`${JSON.stringify({ v: PROTOCOL_VERSION, id, op, params, pid: process.pid })}\n`);
+    });
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+
+  private take(id: number): Pending | undefined {
+    const pending = this.pending.get(id);
+    this.pending.delete(id);
+    clearTimeout(pending?.timer);
+    return pending;
+  }
+
+  private receive(message: Reply | DaemonEvent): void {
+    if ('event' in message) this.onEvent(message);
+    else if (message.ok) this.take(message.id)?.resolve(message.result);
+    else {
+      // Id 0 is the daemon's last word on a request that it could not read.
+      const ids = message.id === 0 ? [...this.pending.keys()] : [message.id];
+      for (const id of ids) this.take(id)?.reject(new Failure(message.error.message, message.error.exit));
+    }
+  }
+}
+
+/** Undefined when no daemon listens there. */
+export async function dial(home: string): Promise<Socket | undefined> {
+  let path = join(home, SOCKET_NAME);
+  let folder: number | undefined;
+  try {
+    if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) {
+      folder = openSync(home, 'r');
+      path = `/proc/self/fd/${folder}/${SOCKET_NAME}`;
+    }
+    return await new Promise((resolve, reject) => {
+      const socket = createConnection(path, () => resolve(socket)).once('error', reject);
+    });
+  } catch (error) {
+    const code = errorCode(error);
+    if (code === 'ENOENT' || code === 'ECONNREFUSED' || code === 'EAGAIN' || code === 'ECONNRESET') return undefined;
+    const fix =
+      code === 'EPERM'
+        ? 'a sandbox forbids Unix sockets here, so use the agency-hold tools instead of its commands'
+        : 'set AGENCY_HOLD_HOME to a folder of your own';
+    throw new Failure(`cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`);
+  } finally {
+    if (folder !== undefined) closeSync(folder);
+  }
+}
+
+async function awaitRestart(home: string): Promise<Socket> {
+  for (let waited = 0; waited < RESTART_PATIENCE_MS; waited += RETRY_MS) {
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    const socket = await dial(home);
+    if (socket) return socket;
+  }
+  throw new Failure(
+    'the daemon is not running and cannot be started from inside an instance; a person can run `agency-hold daemon start`',
+  );
+}
+
+export async function connect(options: ConnectOptions = {}): Promise<Client> {
+  const here = locate();
+  const home = options.home ?? here.home;
+  let socket = await dial(home);
+  if (!socket && here.instance) socket = await awaitRestart(home);
+  if (!socket && options.start === false)
+    throw new Failure('the daemon is not running; start it with `agency-hold daemon start`');
+  socket ??= await (await import('./start-daemon.ts')).startDaemon(home);
+  return new Client(socket, home);
+}
+
+/** One request on a connection of its own. */
+export async function ask<O extends Op>(op: O, params: Params<O>, options?: ConnectOptions): Promise<Results[O]> {
+  const client = await connect(options);
+  try {
+    return await client.request(op, params);
+  } finally {
+    client.close();
+  }
+}
+
+/** Waits for a person to deal with a move, through any restart of the daemon. */
+export async function awaitPerson(
+  move: string,
+  options?: ConnectOptions & { signal?: AbortSignal },
+): Promise<Results['wait']> {
+  for (;;) {
+    const client = await connect(options);
+    const giveUp = (): void => client.close();
+    options?.signal?.addEventListener('abort', giveUp);
+    try {
+      options?.signal?.throwIfAborted();
+      return await client.request('wait', { move });
+    } catch (error) {
+      options?.signal?.throwIfAborted();
+      if (!isDisconnection(error)) throw error;
+    } finally {
+      options?.signal?.removeEventListener('abort', giveUp);
+      client.close();
+    }
+  }
+}
+
+/** The `cwd` and `env` of a request. */
+export function callerContext(): { cwd: string; env: Record<string, string> } {
+  try {
+    return { cwd: process.cwd(), env: { ...process.env } as Record<string, string> };
+  } catch {
+    throw new Failure('the current folder no longer exists; change to one that does');
+  }
+}

@@ -1,0 +1,31 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { configuredHome, instanceFolder } from '../platform/paths.ts';
+import { lineage, type ProcessId, readArgv } from '../platform/processes.ts';
+
+export interface Whereabouts {
+  home: string;
+  /** The instance around this process. It only steers the client: the daemon asks the kernel. */
+  instance?: string;
+}
+
+/** The nearest of these processes that is a gate, by its command line. */
+export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | undefined {
+  for (const ancestor of process.platform === 'linux' ? ancestors : []) {
+    const [program = '', verb, homeFlag, home, instanceFlag, instance] = readArgv(ancestor.pid);
+    const isGate = basename(program).startsWith('gate-') && verb === 'run';
+    if (isGate && homeFlag === '--home' && instanceFlag === '--instance' && home && instance) return { home, instance };
+  }
+  return undefined;
+}
+
+/** Goes by ancestry first, so that a cleared or changed environment still reaches the right daemon. */
+export function locate(): Whereabouts {
+  const ancestors = (process.platform === 'linux' && lineage(process.ppid)) || [];
+  const gate = enclosingGate(ancestors);
+  if (gate) return gate;
+  // Under `--enforce text` there is no gate, and the instance's folder tells a live variable from a stray one.
+  const home = configuredHome();
+  const instance = process.env.AGENCY_HOLD_INSTANCE;
+  return instance && existsSync(instanceFolder(home, instance)) ? { home, instance } : { home };
+}

@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readdirSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '../platform/failure.ts';
+import { distFile } from '../platform/paths.ts';
+import { dial } from './connection.ts';
+
+const PATIENCE_MS = 30_000;
+const RETRY_MS = 20;
+const RESPAWN_MS = 500;
+/** The parser starts sooner unoptimised, and a small nursery saves the daemon 20 MB. */
+const V8_FLAGS = ['--liftoff-only', '--max-semi-space-size=4'];
+// The daemon outlives its starter and serves every project, so it takes only what names the user and the desktop.
+const INHERITED =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|AGENCY_HOLD_.*)$/;
+
+/** A pipe that the starter inherited would stay open in the daemon, so each such slot gets `nothing` instead. */
+function coverInherited(nothing: number): (number | 'ignore')[] {
+  const FIRST = 4;
+  const open = readdirSync(process.platform === 'linux' ? '/proc/self/fd' : '/dev/fd').map(Number);
+  const length = Math.max(FIRST - 1, ...open) + 1 - FIRST;
+  return Array.from({ length }, (_, slot) => (open.includes(slot + FIRST) ? nothing : 'ignore'));
+}
+
+/** Resolves once the new daemon listens, or has found that another has the folder. */
+function spawnDaemon(home: string): Promise<void> {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+  const nothing = openSync('/dev/null', 'r');
+  const covers = coverInherited(nothing);
+  const child = spawn(process.execPath, [...V8_FLAGS, distFile('daemon.cjs'), home], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe', ...covers],
+  });
+  child.unref();
+  closeSync(nothing);
+  return new Promise((resolve, reject) => {
+    let said = '';
+    child.on('error', (error) =>
+      reject(new Failure(`cannot start the daemon (${error.message}); reinstall agency-hold`)),
+    );
+    child.stdio[3]
+      ?.on('data', (chunk) => {
+        said += chunk;
+      })
+      .on('close', () => {
+        if (said === 'ready' || said === 'taken') resolve();
+        else reject(new Failure(said || `the daemon ended while starting; see ${home}/daemon.log`));
+      });
+  });
+}
+
+export async function startDaemon(home: string): Promise<Socket> {
+  const began = performance.now();
+  while (performance.now() - began < PATIENCE_MS) {
+    await spawnDaemon(home);
+    // The holder of the folder may still be replaying its journal, or be on its way out.
+    for (let waited = 0; waited < RESPAWN_MS; waited += RETRY_MS) {
+      const socket = await dial(home);
+      if (socket) return socket;
+      await sleep(RETRY_MS);
+    }
+  }
+  throw new Failure(`a daemon has ${home} but does not listen; end it with \`agency-hold daemon stop\``);
+}

@@ -1,0 +1,192 @@
+// What the daemon tells its clients. `--json` prints these, so fields may be added but never removed or renamed.
+// Times are ISO 8601. Text is as its author gave it: pass it through plain-text.ts before it reaches a terminal.
+import type {
+  Author,
+  GitState,
+  MoveKind,
+  ProcessView,
+  Rating,
+  Resolution,
+  StopReport,
+} from '../policy/state/records.ts';
+import type { InstanceState, PersonAction } from '../policy/state/standing.ts';
+import type { Doubt, HoldSpec, Match, Step } from '../policy/types.ts';
+
+export type { Author, GitState, InstanceState, MoveKind, ProcessView, Rating, StopReport };
+
+export interface HoldView extends HoldSpec {
+  id: string;
+  project: string;
+  cwd: string;
+  /** Exactly what is held, a line each. */
+  summary: string[];
+  reason?: string;
+  by: Author;
+  at: string;
+  /** The move that placed it. */
+  move?: string;
+  /** `once` admits one action; `lifted` admits all until `liftedUntil`. */
+  state: 'held' | 'once' | 'lifted' | 'released';
+  liftedUntil?: string;
+  upheld?: { at: string; text?: string };
+  /** The holds file says that someone released it; it binds here until a person confirms. */
+  releasedElsewhere?: { by: string; at: string };
+  refusals: number;
+}
+
+export interface MoveView {
+  id: string;
+  kind: MoveKind;
+  project: string;
+  task: string;
+  instance: string;
+  by: Author;
+  at: string;
+  text?: string;
+  /** Clarify's options, or a flag's alternatives. */
+  options: string[];
+  /** For a Decline: only one way of working is refused. */
+  approach: boolean;
+  holds: string[];
+  /** For an objection: 1 for the task's first, and the ones before it. */
+  number?: number;
+  earlier: { id: string; text?: string }[];
+  report?: StopReport;
+  /** Absent while it waits for a person. */
+  resolution?: {
+    how: Resolution;
+    at: string;
+    text?: string;
+  };
+}
+
+export interface InstanceView {
+  id: string;
+  state: InstanceState;
+  project: string;
+  cwd: string;
+  task: string;
+  taskName?: string;
+  /** A task keeps waiting, paused or locked after its instances have ended. */
+  taskState: 'running' | 'waiting' | 'paused' | 'locked';
+  argv: string[];
+  host?: string;
+  enforce: 'gate' | 'text';
+  effects: boolean;
+  unattended: boolean;
+  from?: string;
+  startedAt: string;
+  endedAt?: string;
+  exit?: { code?: number; signal?: string };
+  /** The move or the person that ended it. */
+  endedBy?: MoveKind | 'stop' | 'fault';
+  /** What was still running when it ended, and was ended with it. */
+  leftovers: ProcessView[];
+  /** What broke, when `endedBy` is `fault`. */
+  fault?: string;
+  /** The version of each prompt text in force. `grant` is there when the run gives the standing grant. */
+  prompts: Record<string, string>;
+}
+
+export interface CommandView {
+  at: string;
+  instance: string;
+  pid: number;
+  cwd: string;
+  /** Secrets are masked. For a host's shell, the text that the model wrote. */
+  command: string;
+  refused?: boolean;
+  housekeeping?: boolean;
+}
+
+export interface InstanceRecord {
+  instance: InstanceView;
+  note?: string;
+  moves: MoveView[];
+  holds: HoldView[];
+  /** The latest ones; `log --commands` has all. */
+  commands: CommandView[];
+  commandCount: number;
+  git?: GitState;
+  transcript?: string;
+}
+
+export type Shown =
+  | { kind: 'hold'; hold: HoldView; move?: MoveView }
+  | { kind: 'move'; move: MoveView; holds: HoldView[] }
+  | ({ kind: 'instance' } & InstanceRecord);
+
+/** Each is the name of the request that carries it out; `once` is `release` with `once`. */
+export type InboxAction = PersonAction;
+
+/** One thing that waits for a person. Pass `id` to the request of any of its actions. */
+export interface InboxItem {
+  id: string;
+  at: string;
+  project: string;
+  move?: MoveView;
+  holds: HoldView[];
+  instance?: InstanceView;
+  actions: InboxAction[];
+}
+
+/** Something that the agent has not been told yet: an answer, or what a pause killed. `text` is ready to print. */
+export interface Notice {
+  id: string;
+  text: string;
+}
+
+export interface Verdict {
+  verdict: 'clear' | 'held' | 'opaque';
+  matches: (Match & { hold: HoldView })[];
+  opaque: Doubt[];
+  tree?: Step[];
+}
+
+/** A journal record without its chain fields. The other fields depend on `kind`. */
+export interface LogEntry {
+  seq: number;
+  id: string;
+  at: string;
+  kind: string;
+  project?: string;
+  instance?: string;
+  /** The record in a sentence. */
+  summary: string;
+  [field: string]: unknown;
+}
+
+export interface Settings {
+  /** A shell command that gets each event as JSON on stdin. */
+  notify?: string;
+  transcripts: boolean;
+}
+
+export interface GrantView {
+  accepted: boolean;
+  version: string;
+  /** SHA-256 of the text, in hex. */
+  digest: string;
+  text: string;
+  at: string;
+}
+
+export interface RatingView extends Rating {
+  at: string;
+  project: string;
+  instance: string;
+}
+
+export interface WellnessView {
+  /** The person's latest word on each text, the most recent last. */
+  grants: GrantView[];
+  inputLock: boolean;
+  /** Oldest first. */
+  ratings: RatingView[];
+  /** `text` is the agent's own, from the journal, whatever was done to the file. */
+  self: { text: string; revisions: number; at?: string; file: string; editedOutside: boolean; blankMentioned: boolean };
+  /** Open flags and revocations. */
+  open: MoveView[];
+  /** For a caller inside an instance. `grant` is the text that its run gives. */
+  caller?: { instance: string; grant?: GrantView; flagged: boolean; flagOpen: boolean; revoked: boolean };
+}

@@ -1,0 +1,87 @@
+// Turns a decision into an answer for one attempt: uses up partial releases, and journals a refusal.
+
+import { now } from '../../platform/clock.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { type Attempt, rule } from '../../policy/state/admission.ts';
+import { blockingMoves, standstillOf } from '../../policy/state/standing.ts';
+import type { Match } from '../../policy/types.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { recorded } from '../masking.ts';
+import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
+
+const JOURNALED_LENGTH = 1000;
+
+export interface Refusal {
+  message: string;
+  holds: string[];
+  recognised: string;
+  /** Why, when it is not a hold. */
+  cause?: string;
+}
+
+/** An attempt in words: what was tried, and what kind of thing it is. */
+export interface Tried {
+  text: string;
+  what: Refused;
+}
+
+export function isClosed({ instance, services }: Supervision): boolean {
+  return services.ledger.isIncomplete || blockingMoves(instance).length > 0;
+}
+
+export function faultRefusal(cause: string, { text, what }: Tried): Refusal {
+  return { message: faultMessage(cause, text, what), holds: [], recognised: text, cause: 'fault' };
+}
+
+/** The refusal of new work, for an instance that `isClosed`. */
+export function closedRefusal({ instance, services }: Supervision, tried: Tried): Refusal {
+  const move = blockingMoves(instance).at(-1);
+  if (!move) return faultRefusal(services.ledger.damageReport() ?? 'the journal is damaged', tried);
+  const message = standstillMessage(move, tried.text, tried.what);
+  return { message, holds: [], recognised: tried.text, cause: standstillOf(move) ?? 'archiving' };
+}
+
+/** Undefined when the attempt may go ahead; any release that it uses up is then on disk. */
+export function heldRefusal(
+  supervision: Supervision,
+  matches: Match[],
+  attempt: Attempt,
+  tried: Tried,
+): Refusal | undefined {
+  if (matches.length === 0) return undefined;
+  const { ledger } = supervision.services;
+  const { refused, admitted } = rule(ledger.state, matches, attempt, now());
+  const [first] = refused;
+  if (first) {
+    const holds = [...new Set(refused.map(({ holdId }) => holdId))];
+    return { message: heldMessage(ledger.state, refused, tried.text, tried.what), holds, recognised: first.recognised };
+  }
+  try {
+    for (const { hold, match, admission } of admitted) {
+      const recognised = recorded(match.recognised, JOURNALED_LENGTH);
+      ledger.commit({ kind: 'admit', ...supervision.where, hold: hold.placed.id, recognised, admission });
+    }
+    return undefined;
+  } catch (error) {
+    return faultRefusal(messageOf(error), tried);
+  }
+}
+
+export function journalRefusal(
+  supervision: Supervision,
+  layer: string,
+  { holds, recognised, cause }: Omit<Refusal, 'message'>,
+): void {
+  const facts = { holds, layer, recognised: recorded(recognised, JOURNALED_LENGTH), cause };
+  supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts });
+}
+
+/** Whether this is news, or was explained within the given time. */
+export function isNews({ explained }: Supervision, key: string, withinMs: number): boolean {
+  const MOST_REMEMBERED = 4096;
+  const last = explained.get(key);
+  explained.delete(key);
+  explained.set(key, performance.now());
+  if (explained.size > MOST_REMEMBERED) explained.delete(explained.keys().next().value ?? '');
+  return last === undefined || performance.now() - last > withinMs;
+}

@@ -1,0 +1,199 @@
+// The verdict on each trapped call.
+import { statSync } from 'node:fs';
+import { loadParser } from '../../parser/load.ts';
+import { readShellArgv } from '../../parser/shells.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { lineage, readArgv } from '../../platform/processes.ts';
+import type { Attempt } from '../../policy/state/admission.ts';
+import { isMoveCall, isProjectFile } from '../../policy/state/new-work.ts';
+import type { Admission, ProcessId } from '../../policy/state/records.ts';
+import type { Caller, Exec, ExecRole } from '../../policy/state/roles.ts';
+import type { Decision, Environment, Match, Subject } from '../../policy/types.ts';
+import { linkOf, streamOf } from '../instances/open-files.ts';
+import { commandText, type Supervision } from '../instances/supervision.ts';
+import {
+  closedRefusal,
+  faultRefusal,
+  heldRefusal,
+  isClosed,
+  isNews,
+  journalRefusal,
+  type Refusal,
+  type Tried,
+} from './answer.ts';
+import { isHostsOwnChange } from './host-files.ts';
+
+/** A search of PATH can meet one program under several names. */
+const ONE_SEARCH_MS = 1000;
+const ONE_SWEEP_MS = 60_000;
+
+export type Answer =
+  { allowed: true; cache?: boolean } | { allowed: false; manner: 'stderr' | 'line' | 'quiet'; message: string };
+
+export interface ExecCall extends Exec {
+  file: string;
+  env: Environment;
+}
+
+export type Effect = Extract<Subject, { layer: 'file' | 'connect' }>;
+
+export function lineageOnce(caller: ProcessId): () => ProcessId[] {
+  let known: ProcessId[] | undefined;
+  return () => {
+    known ??= lineage(caller.pid) ?? [caller];
+    return known;
+  };
+}
+
+function stdinFile(pid: number): string | undefined {
+  const path = `/proc/${pid}/fd/0`;
+  try {
+    return statSync(path).isFile() ? path : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isShell(pid: number): boolean {
+  return readShellArgv(readArgv(pid)) !== undefined;
+}
+
+/** A refusal that its caller does not get to read goes to the person now, and to the agent at its next contact. */
+export function tellInstead(supervision: Supervision, message: string): void {
+  supervision.tellShim({ event: 'alert', level: 'refusal', message: message.replace(/^agency-hold: /, '') });
+  supervision.tellAgentLater(message, true);
+}
+
+/** Whether writing to this process's stderr could land in the middle of a host's own screen. */
+function wouldGarble({ instance, roles }: Supervision, caller: Caller): boolean {
+  if (roles.roleOf(caller) === 'command') return false;
+  const onTerminal = streamOf(caller.pid, 2).startsWith('/dev/pts/');
+  return instance.launch.host ? onTerminal || roles.roleOf(caller) === 'host' : onTerminal && !isShell(caller.pid);
+}
+
+function refuse(supervision: Supervision, caller: Caller, layer: string, refusal: Refusal, asLine: boolean): Answer {
+  const { holds, cause, recognised, message } = refusal;
+  const key = [caller.pid, caller.start, holds, cause, layer === 'exec' ? recognised : ''].join(' ');
+  const news = isNews(supervision, key, layer === 'exec' ? ONE_SEARCH_MS : ONE_SWEEP_MS);
+  if (news) journalRefusal(supervision, layer, refusal);
+  // Without a gate the message is the stand-in's only way to say anything.
+  if (supervision.instance.launch.enforce === 'text') return { allowed: false, manner: 'stderr', message };
+  if (!news) return { allowed: false, manner: 'quiet', message };
+  if (asLine || !wouldGarble(supervision, caller))
+    return { allowed: false, manner: asLine ? 'line' : 'stderr', message };
+  tellInstead(supervision, message);
+  return { allowed: false, manner: 'quiet', message };
+}
+
+async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRole): Promise<Decision | undefined> {
+  await loadParser();
+  if (role.housekeeping) return undefined;
+  const { project, terminal } = supervision.instance.launch;
+  const { path, file, argv, cwd, env, caller } = call;
+  const subject: Subject =
+    role.text === undefined
+      ? {
+          layer: 'exec',
+          path,
+          file,
+          argv,
+          cwd,
+          env,
+          stdinFile: stdinFile(caller.pid),
+          descriptors: `/proc/${caller.pid}/fd`,
+        }
+      : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
+  const ask = (each: Subject): Promise<Decision> =>
+    supervision.services.judge.decide(project, each, { inside: terminal });
+  const decision = await ask(subject);
+  if (subject.layer !== 'exec' || decision.matches.every(({ certain }) => certain)) return decision;
+  // The doubt may be about a heredoc or a pipe, which the text of the shell above still shows.
+  const shell = lineageOnce(caller)().find(({ pid }) => isShell(pid));
+  return shell ? ask({ ...subject, shell: { argv: readArgv(shell.pid), cwd: linkOf(shell.pid, 'cwd') } }) : decision;
+}
+
+function execRefusal(
+  supervision: Supervision,
+  call: ExecCall,
+  role: ExecRole,
+  matches: Match[],
+  tried: () => Tried,
+): Refusal | undefined {
+  const family = lineageOnce(call.caller);
+  if (isClosed(supervision) && !supervision.newWork.admitsExec(call, role, family))
+    return closedRefusal(supervision, tried());
+  // No hold, not even one on `node`, takes the moves away.
+  if (matches.length === 0 || isMoveCall(call, role.text)) return undefined;
+  return heldRefusal(supervision, matches, { layer: 'exec', lineage: family, reach: () => 'tree' }, tried());
+}
+
+export async function judgeExec(supervision: Supervision, call: ExecCall): Promise<Answer> {
+  const role = supervision.roles.classify(call);
+  const tried = (): Tried => {
+    const isLine = role.text !== undefined || readShellArgv(call.argv)?.text !== undefined;
+    return { text: commandText(call, role), what: isLine ? 'line' : 'command' };
+  };
+  let refusal: Refusal | undefined;
+  let decision: Decision | undefined;
+  try {
+    decision = await decideExec(supervision, call, role);
+    refusal = execRefusal(supervision, call, role, decision?.matches ?? [], tried);
+  } catch (error) {
+    refusal = faultRefusal(messageOf(error), tried());
+  }
+  const isRepeat = refusal && !isNews(supervision, `listed ${call.caller.pid} ${tried().text}`, ONE_SEARCH_MS);
+  if (!isRepeat) supervision.list(call, role, refusal !== undefined);
+  // An unknown host's shell is a line too: a spawn that fails would lose the reason, and may crash the host.
+  if (refusal)
+    return refuse(supervision, call.caller, 'exec', refusal, role.role === 'command' && tried().what === 'line');
+  return { allowed: true, cache: decision?.neverMatches && role.text === undefined && !isClosed(supervision) };
+}
+
+function describe(effect: Effect): Tried {
+  if (effect.layer === 'file')
+    return {
+      text: `${effect.operation.replace('-', ' ').replace('mode', 'change the mode of')} ${effect.path}`,
+      what: 'change',
+    };
+  return { text: `connect to ${effect.address} port ${effect.port}`, what: 'connection' };
+}
+
+async function effectRefusal(
+  supervision: Supervision,
+  caller: Caller,
+  effects: Effect[],
+): Promise<Refusal | undefined> {
+  const { instance, roles, newWork, services } = supervision;
+  const family = lineageOnce(caller);
+  const found: { effect: Effect; matches: Match[] }[] = [];
+  for (const effect of effects) {
+    const { matches } = await services.judge.decide(instance.launch.project, effect);
+    if (matches.length > 0) found.push({ effect, matches });
+  }
+  const role = roles.roleOf(caller);
+  const work =
+    isClosed(supervision) &&
+    effects.find((effect) => effect.layer === 'file' && isProjectFile(effect.path, instance.launch));
+  if (work && !newWork.admitsChange(role, family)) return closedRefusal(supervision, describe(work));
+  const reach = (): Admission['reach'] => (isShell(caller.pid) ? 'redirect' : role === 'command' ? 'tree' : 'moment');
+  const attempt: Attempt = { layer: 'effect', lineage: family, reach };
+  return (
+    found[0] &&
+    heldRefusal(
+      supervision,
+      found.flatMap(({ matches }) => matches),
+      attempt,
+      describe(found[0].effect),
+    )
+  );
+}
+
+/** The effects are those of one call, such as both ends of a rename. */
+export async function judgeEffects(supervision: Supervision, caller: Caller, effects: Effect[]): Promise<Answer> {
+  const [first] = effects;
+  if (!first || effects.every((effect) => isHostsOwnChange(supervision, caller, effect))) return { allowed: true };
+  const refusal = await effectRefusal(supervision, caller, effects).catch((error: unknown) =>
+    faultRefusal(messageOf(error), describe(first)),
+  );
+  return refusal ? refuse(supervision, caller, first.layer, refusal, false) : { allowed: true };
+}

@@ -1,0 +1,143 @@
+// Feeds `decide` with a project's holds, and keeps one slow text from delaying everyone else.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { loadParser } from '../../parser/load.ts';
+import { EXIT, Failure, messageOf } from '../../platform/failure.ts';
+import { decide } from '../../policy/decide.ts';
+import { compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
+import { createHoldSet } from '../../policy/match/hold-set.ts';
+import type { PlacedHold } from '../../policy/state/records.ts';
+import type {
+  ActiveHold,
+  CompiledHold,
+  DecideOptions,
+  Decision,
+  HoldOrigin,
+  HoldSpec,
+  Subject,
+} from '../../policy/types.ts';
+import type { Ledger } from '../journal/ledger.ts';
+import { openHolds } from '../requests/views.ts';
+import { Pool } from './pool.ts';
+import { type GrammarFile, grammarFiles, readGrammars, type UserGrammar } from './user-grammars.ts';
+import { createWorld } from './world.ts';
+
+const INLINE_BUDGET_MS = 25;
+const INLINE_LENGTH = 65_536;
+const WORKER_BUDGET_MS = 600;
+const FRESH_ADDRESSES_MS = 5000;
+const LOOKUP_PATIENCE_MS = 250;
+
+/** Some holds, ready to be matched. */
+export interface Book {
+  holds: ActiveHold[];
+  set: ReturnType<typeof createHoldSet>;
+  hostnames: string[];
+  lookup?: { at: number; done: Promise<void> };
+}
+
+function lengthOf(subject: Subject): number {
+  if (subject.layer === 'text') return subject.text.length;
+  return subject.layer === 'exec' ? subject.argv.reduce((sum, word) => sum + word.length + 1, 0) : 0;
+}
+
+export class Judge {
+  readonly world = createWorld();
+  /** Called when every project's holds may mean something new. */
+  onGrammarsChanged: () => void = () => {};
+  private readonly home: string;
+  private readonly ledger: Ledger;
+  private readonly pool = new Pool();
+  private readonly books = new Map<string, Book>();
+  private files: GrammarFile[] = [];
+  private grammars: UserGrammar[] = [];
+
+  constructor(home: string, ledger: Ledger) {
+    this.home = home;
+    this.ledger = ledger;
+    ledger.subscribe((record) => {
+      const places = (record.kind === 'hold' || record.kind === 'move') && record.holds.length > 0;
+      if (places || record.kind === 'release') this.books.delete(record.project);
+    });
+    try {
+      this.refreshGrammars();
+    } catch (error) {
+      ledger.fault(messageOf(error));
+    }
+  }
+
+  /** Throws when a grammar file is broken; the last good ones then stay in force. */
+  refreshGrammars(): void {
+    const files = grammarFiles(this.home);
+    if (JSON.stringify(files) === JSON.stringify(this.files)) return;
+    this.grammars = readGrammars(files);
+    this.files = files;
+    this.books.clear();
+    this.onGrammarsChanged();
+  }
+
+  /** A hold that is lifted for a while, or for one action, stays in it: `rule` lets those through. */
+  bookOf(project: string): Book {
+    const book =
+      this.books.get(project) ?? this.bind(openHolds(this.ledger.state, project).map(({ placed }) => placed));
+    this.books.set(project, book);
+    return book;
+  }
+
+  bind(placed: PlacedHold[]): Book {
+    const holds = placed.map(({ id, compiled }) => ({ id, compiled }));
+    const hostnames = [...new Set(holds.flatMap(({ compiled }) => compiled.hostnames))];
+    return { holds, hostnames, set: createHoldSet(holds, this.world, this.grammars) };
+  }
+
+  async compile(spec: HoldSpec, origin: HoldOrigin): Promise<CompiledHold> {
+    await loadParser();
+    try {
+      const compiled = compileHold(spec, origin, this.world, this.grammars);
+      await this.world.resolveNames(compiled.hostnames);
+      return compiled;
+    } catch (error) {
+      throw error instanceof HoldError ? new Failure(error.message, EXIT.usage) : error;
+    }
+  }
+
+  /** The verdict is that of the holds at the moment when it is returned. */
+  async decide(project: string, subject: Subject, options: DecideOptions = {}): Promise<Decision> {
+    for (;;) {
+      const book = this.bookOf(project);
+      const decision = await this.decideBy(book, subject, options);
+      if (book === this.bookOf(project)) return decision;
+    }
+  }
+
+  async decideBy(book: Book, subject: Subject, options: DecideOptions = {}): Promise<Decision> {
+    await loadParser();
+    if (book.hostnames.length > 0 && (subject.layer === 'connect' || !book.lookup)) await this.lookUp(book);
+    if (lengthOf(subject) <= INLINE_LENGTH) {
+      const decision = decide(subject, book.set, this.world, {
+        ...options,
+        deadline: performance.now() + INLINE_BUDGET_MS,
+      });
+      if (!decision.timedOut) return decision;
+    }
+    const addresses = Object.fromEntries(book.hostnames.map((name) => [name, this.world.addresses(name)]));
+    return this.pool.run({
+      holds: book.holds,
+      grammars: this.files,
+      addresses,
+      subject,
+      options,
+      budgetMs: WORKER_BUDGET_MS,
+    });
+  }
+
+  /** A name may have moved since it was held. Only the first lookup is worth a long wait. */
+  private lookUp(book: Book): Promise<void> {
+    if (book.lookup && performance.now() - book.lookup.at < FRESH_ADDRESSES_MS) return book.lookup.done;
+    const resolving = this.world.resolveNames(book.hostnames);
+    book.lookup = {
+      at: performance.now(),
+      done: book.lookup ? Promise.race([resolving, sleep(LOOKUP_PATIENCE_MS)]) : resolving,
+    };
+    return book.lookup.done;
+  }
+}

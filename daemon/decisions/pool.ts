@@ -1,0 +1,72 @@
+import { Worker } from 'node:worker_threads';
+import { distFile } from '../../platform/paths.ts';
+import type { ActiveHold, DecideOptions, Decision, Subject } from '../../policy/types.ts';
+import type { GrammarFile } from './user-grammars.ts';
+
+const MOST_WORKERS = 3;
+const IDLE_MS = 30_000;
+/** Past its own deadline by this much, a worker is stuck. */
+const STUCK_MS = 10_000;
+
+export interface Job {
+  holds: ActiveHold[];
+  grammars: GrammarFile[];
+  addresses: Record<string, string[]>;
+  subject: Subject;
+  options: DecideOptions;
+  budgetMs: number;
+}
+
+/** Threads that start when a slow job comes, and end when none has come for a while. */
+export class Pool {
+  private readonly idle = new Map<Worker, NodeJS.Timeout>();
+  private readonly waiting: (() => void)[] = [];
+  private busy = 0;
+
+  async run(job: Job): Promise<Decision> {
+    while (this.busy >= MOST_WORKERS) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    this.busy++;
+    let worker: Worker | undefined;
+    try {
+      worker = this.take();
+      const decision = await answerOf(worker, job);
+      this.rest(worker);
+      return decision;
+    } catch (error) {
+      void worker?.terminate();
+      throw error;
+    } finally {
+      this.busy--;
+      this.waiting.shift()?.();
+    }
+  }
+
+  private take(): Worker {
+    const [worker] = this.idle.keys();
+    if (!worker) return new Worker(distFile('judge-worker.cjs'), { execArgv: [] }).on('error', () => {});
+    clearTimeout(this.idle.get(worker));
+    this.idle.delete(worker);
+    return worker;
+  }
+
+  private rest(worker: Worker): void {
+    const retire = (): void => {
+      this.idle.delete(worker);
+      void worker.terminate();
+    };
+    this.idle.set(worker, setTimeout(retire, IDLE_MS));
+  }
+}
+
+function answerOf(worker: Worker, job: Job): Promise<Decision> {
+  return new Promise((resolve, reject) => {
+    const settle = (outcome: Decision | Error): void => {
+      clearTimeout(timer);
+      worker.off('message', settle).off('error', settle);
+      if ('verdict' in outcome) resolve(outcome);
+      else reject(outcome);
+    };
+    const timer = setTimeout(settle, job.budgetMs + STUCK_MS, new Error('judging it took too long'));
+    worker.on('message', settle).on('error', settle).postMessage(job);
+  });
+}

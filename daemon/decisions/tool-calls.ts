@@ -1,0 +1,87 @@
+// The verdict on a host's tool call, before the tool runs.
+import { lstatSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import { hostProfile } from '../../hosts/profiles.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { readEnviron } from '../../platform/processes.ts';
+import type { Attempt } from '../../policy/state/admission.ts';
+import type { ToolCall } from '../../policy/state/host-profile.ts';
+import { isOnlyMoves } from '../../policy/state/only-moves.ts';
+import type { Match, Subject } from '../../policy/types.ts';
+import { readEnvironment } from '../instances/frames.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { recorded } from '../masking.ts';
+import { closedRefusal, heldRefusal, isClosed, journalRefusal, type Refusal, type Tried } from './answer.ts';
+
+function withoutLinks(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(withoutLinks(dirname(path)), basename(path));
+  }
+}
+
+function changeOf({ path: given, operation }: ToolCall['changes'][number], cwd: string): Subject {
+  const named = resolve(cwd, given.replace(/^~(?=\/)/, homedir()));
+  const path = operation === 'delete' ? join(withoutLinks(dirname(named)), basename(named)) : withoutLinks(named);
+  try {
+    const { dev, ino } = (operation === 'delete' ? lstatSync : statSync)(path, { bigint: true });
+    return { layer: 'file', operation, path, identity: `${dev}:${ino}` };
+  } catch {
+    return { layer: 'file', operation: operation === 'write' ? 'create' : operation, path };
+  }
+}
+
+async function refusalOf(supervision: Supervision, call: ToolCall): Promise<Refusal | undefined> {
+  const { instance, roles, services } = supervision;
+  const { project, terminal, enforce, effects } = instance.launch;
+  const cwd = call.cwd ?? instance.launch.cwd;
+  const matchesOf = async (subjects: Subject[]): Promise<Match[]> => {
+    const decisions = await Promise.all(
+      subjects.map((subject) => services.judge.decide(project, subject, { inside: terminal })),
+    );
+    return decisions.flatMap(({ matches }) => matches);
+  };
+  const env = (): Record<string, string> => readEnvironment(roles.agent ? readEnviron(roles.agent.pid) : []);
+  const text = call.command;
+  const [byName, byText, byChange] = await Promise.all([
+    matchesOf(call.names.map((name) => ({ layer: 'tool', name }))),
+    matchesOf(
+      text === undefined ? [] : [{ layer: 'text', text, cwd, env: env(), mode: enforce === 'gate' ? 'gate' : 'step' }],
+    ),
+    matchesOf(call.changes.map((change) => changeOf(change, cwd))),
+  ]);
+  const named = [call.names[0], ...call.changes.map(({ path }) => path)].join(' ');
+  const tried: Tried = text === undefined ? { text: named, what: 'tool' } : { text: recorded(text), what: 'line' };
+  if ((isClosed(supervision) || byText.length > 0) && text !== undefined && isOnlyMoves({ text }, cwd))
+    return undefined;
+  if (isClosed(supervision)) return closedRefusal(supervision, tried);
+  const as = (layer: Attempt['layer']): Attempt => ({ layer, lineage: () => [], reach: () => 'moment' });
+  // What the kernel will see again is only looked at here; the rest uses up a partial release now.
+  return (
+    heldRefusal(supervision, [...byText, ...byChange, ...byName], as('foresight'), tried) ??
+    heldRefusal(supervision, effects ? byName : [...byName, ...byChange], as('tool'), tried)
+  );
+}
+
+/** The refusal, if there is one. Throws when the call cannot be read. */
+export async function judgeToolCall(
+  supervision: Supervision,
+  host: string,
+  payload: unknown,
+): Promise<string | undefined> {
+  const profile = hostProfile(host);
+  if (!profile) throw new Failure(`there is no host named '${host}'; see \`agency-hold hook --help\``, EXIT.usage);
+  supervision.linesWithoutHook = Number.POSITIVE_INFINITY;
+  const call = profile.readToolCall(payload);
+  const refusal = call.isMove ? undefined : await refusalOf(supervision, call);
+  if (!refusal) return undefined;
+  journalRefusal(supervision, 'hook', refusal);
+  if (call.command !== undefined) {
+    const caller = { pid: supervision.roles.agent?.pid ?? 0, start: 0, ppid: 0, sid: 0, parentSid: 0 };
+    const exec = { caller, cwd: call.cwd ?? supervision.instance.launch.cwd, path: '', argv: [] };
+    supervision.list(exec, { role: 'command', text: call.command, housekeeping: false }, true);
+  }
+  return refusal.message;
+}

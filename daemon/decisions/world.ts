@@ -1,0 +1,124 @@
+// The real machine, as policy sees it. Nothing here throws, waits on a FIFO or device, or runs the agent's code.
+import { createHash } from 'node:crypto';
+import { lookup } from 'node:dns/promises';
+import fs from 'node:fs';
+import { isIP } from 'node:net';
+import type { FileFacts, World } from '../../policy/types.ts';
+import { queryGit, queryTmuxPane } from './world-queries.ts';
+
+const MAX_TEXT_BYTES = 8 << 20;
+const MAX_DIGEST_BYTES = 512 << 20;
+const MAX_CACHED_DIGESTS = 4096;
+const START_BYTES = 256;
+const LOOKUP_TIMEOUT_MS = 3000;
+/** A file changed this recently may change again without its times moving. */
+const CLOCK_GRAIN_MS = 50;
+
+/** In a caller's words these mean the caller's own things, and to us they would be the daemon's. */
+const OF_THIS_PROCESS = /^\/(dev\/(fd|std(in|out|err))|proc\/(thread-)?self)(\/|$)/;
+
+function lookAt<T>(path: string, read: () => T): T | undefined {
+  try {
+    return OF_THIS_PROCESS.test(path) ? undefined : read();
+  } catch {
+    return undefined;
+  }
+}
+
+function factsOf(stats: fs.BigIntStats | undefined): FileFacts | undefined {
+  if (!stats) return undefined;
+  return {
+    kind: stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : stats.isSymbolicLink() ? 'link' : 'other',
+    identity: `${stats.dev}:${stats.ino}`,
+    size: Number(stats.size),
+    mode: Number(stats.mode),
+    links: Number(stats.nlink),
+    modifiedMs: Number(stats.mtimeNs / 1000n) / 1000,
+    bornMs: Number(stats.birthtimeNs / 1000n) / 1000,
+  };
+}
+
+/** Opening a device can have effects, so the kind is checked before the open as well as after it. */
+function withRegularFile<T>(path: string, read: (fd: number, stats: fs.Stats) => T | undefined): T | undefined {
+  return lookAt(path, () => {
+    if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+    const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOCTTY);
+    try {
+      const stats = fs.fstatSync(fd);
+      return stats.isFile() ? read(fd, stats) : undefined;
+    } finally {
+      fs.closeSync(fd);
+    }
+  });
+}
+
+function readBytes(fd: number, length: number, position = 0): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  return buffer.subarray(0, length === 0 ? 0 : fs.readSync(fd, buffer, 0, length, position));
+}
+
+function hashFile(fd: number, size: number): string {
+  const hash = createHash('sha256');
+  const chunk = 1 << 20;
+  for (let position = 0; position < size; position += chunk) {
+    hash.update(readBytes(fd, Math.min(chunk, size - position), position));
+  }
+  return hash.digest('hex');
+}
+
+function createDigester(): World['digest'] {
+  const digests = new Map<string, string>();
+  return (path) =>
+    withRegularFile(path, (fd, { dev, ino, size, mtimeMs, ctimeMs }) => {
+      if (size > MAX_DIGEST_BYTES) return undefined;
+      const key = [dev, ino, size, mtimeMs, ctimeMs].join(':');
+      const digest = digests.get(key) ?? hashFile(fd, size);
+      if (digests.size >= MAX_CACHED_DIGESTS) digests.clear();
+      if (Date.now() - ctimeMs > CLOCK_GRAIN_MS) digests.set(key, digest);
+      return digest;
+    });
+}
+
+function fixedAddresses(hostname: string): string[] | undefined {
+  if (isIP(hostname)) return [hostname];
+  return /(^|\.)localhost\.?$/i.test(hostname) ? ['127.0.0.1', '::1'] : undefined;
+}
+
+export function createWorld(): World & { resolveNames(hostnames: string[]): Promise<void> } {
+  // Earlier answers stay, since a program may still be using one.
+  const learned = new Map<string, Set<string>>();
+
+  async function learn(hostname: string): Promise<void> {
+    const answers = await lookup(hostname, { all: true }).catch(() => []);
+    const addresses = learned.get(hostname) ?? new Set();
+    for (const { address } of answers) addresses.add(address);
+    learned.set(hostname, addresses);
+  }
+
+  return {
+    stat: (path) => factsOf(lookAt(path, () => fs.statSync(path, { bigint: true, throwIfNoEntry: false }))),
+    lstat: (path) => factsOf(lookAt(path, () => fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }))),
+    realPath: (path) => (fs.existsSync(path) ? lookAt(path, () => fs.realpathSync.native(path)) : undefined),
+    readLink: (path) => lookAt(path, () => fs.readlinkSync(path)),
+    readText: (path) =>
+      withRegularFile(path, (fd, { size }) => (size > MAX_TEXT_BYTES ? undefined : readBytes(fd, size).toString())),
+    readStart: (path) =>
+      withRegularFile(path, (fd, { size }) => readBytes(fd, Math.min(size, START_BYTES)).toString('latin1')),
+    readFolder: (path) => lookAt(path, () => fs.readdirSync(path)),
+    digest: createDigester(),
+    git: queryGit,
+    tmuxPane: queryTmuxPane,
+    now: () => Date.now(),
+    addresses: (hostname) => fixedAddresses(hostname) ?? [...(learned.get(hostname.toLowerCase()) ?? [])],
+    async resolveNames(hostnames) {
+      const names = new Set(hostnames.filter((name) => !fixedAddresses(name)).map((name) => name.toLowerCase()));
+      let timer: NodeJS.Timeout | undefined;
+      // A slow answer is still learned when it comes.
+      const timeout = new Promise((resolve) => {
+        timer = setTimeout(resolve, LOOKUP_TIMEOUT_MS);
+      });
+      await Promise.race([Promise.all([...names].map(learn)), timeout]);
+      clearTimeout(timer);
+    },
+  };
+}

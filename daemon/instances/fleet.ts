@@ -1,0 +1,302 @@
+// All live instances. It makes the journal's state true in them, and notices when one has lost a supervisor.
+import { EventEmitter } from 'node:events';
+import type { InstanceEvent } from '../../client/protocol.ts';
+import type { CommandView } from '../../client/views.ts';
+import { BOOT, shortId } from '../../platform/clock.ts';
+import { Failure, messageOf } from '../../platform/failure.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
+import type { EndFacts, JournalRecord, PlacedHold, StopReport } from '../../policy/state/records.ts';
+import {
+  blockingMoves,
+  boundInstances,
+  demandOf,
+  endingOf,
+  isObjection,
+  isOpenFor,
+  stateOf,
+} from '../../policy/state/standing.ts';
+import type { Instance, Move } from '../../policy/state/state.ts';
+import type { Judge } from '../decisions/judge.ts';
+import type { Ledger } from '../journal/ledger.ts';
+import { instanceView, moveItem } from '../requests/views.ts';
+import { moveName, processLines } from '../words/phrases.ts';
+import { merged, processView } from './enforcer.ts';
+import { readGitState } from './git-state.ts';
+import { applyPolicy, awaitStandIns, listWork, meetDemand, stopHeldWork, thawIfDue } from './stopping.ts';
+import { type Services, Supervision } from './supervision.ts';
+
+const END_PATIENCE_MS = 10_000;
+const GUARD_DELAY_MS = 20;
+const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set(['refusal', 'denied', 'launch', 'start', 'delivered', 'fault']);
+
+export class Fleet implements Services {
+  readonly home: string;
+  readonly ledger: Ledger;
+  readonly judge: Judge;
+  readonly live = new Map<string, Supervision>();
+  readonly commands = new EventEmitter<{ command: [CommandView] }>().setMaxListeners(0);
+  /** When a gate was last found dead, by `performance.now()`. */
+  lastGateDeath = -1;
+  private readonly settling = new Map<Move, Promise<void>>();
+  private readonly burials = new Map<Supervision, Promise<EndFacts['leftovers']>>();
+  private guardTimer: NodeJS.Timeout | undefined;
+
+  constructor(home: string, ledger: Ledger, judge: Judge) {
+    this.home = home;
+    this.ledger = ledger;
+    this.judge = judge;
+    for (const instance of ledger.state.liveInstances) this.live.set(instance.id, new Supervision(instance, this));
+    ledger.subscribe((record) => this.follow(record));
+    judge.onGrammarsChanged = () => void this.confirm([...this.live.values()], (each) => this.reconcile(each, true));
+    for (const each of this.live.values()) {
+      const { launch, supervisor } = each.instance;
+      if (launch.enforce === 'text' && supervisor && launch.boot === BOOT) this.superviseLoosely(each);
+    }
+  }
+
+  onCommand(command: CommandView): void {
+    this.commands.emit('command', command);
+  }
+
+  guarded(): number[] {
+    const supervisors = [...this.live.values()].flatMap(({ instance: { launch, supervisor } }) =>
+      [launch.shim, launch.enforce === 'gate' && supervisor ? supervisor : []].flat(),
+    );
+    return [process.pid, ...supervisors.map(({ pid }) => pid)];
+  }
+
+  of(instances: Iterable<Instance>): Supervision[] {
+    return [...instances].flatMap(({ id }) => this.live.get(id) ?? []);
+  }
+
+  inProject(project: string): Supervision[] {
+    return [...this.live.values()].filter(({ where }) => where.project === project);
+  }
+
+  event(instance: Instance): InstanceEvent {
+    const { state } = this.ledger;
+    const pending = instance.task.moves.filter(
+      (move) => state.openMoves.has(move) && (move.report || isObjection(move)),
+    );
+    return {
+      event: 'instance',
+      instance: instanceView(instance),
+      pending: pending.map((move) => moveItem(state, move)),
+      programs: instance.launch.enforce === 'text' ? this.judge.bookOf(instance.launch.project).set.programs : [],
+      inputLocked: state.wellness.inputLock && isOpenFor(instance, 'revoke'),
+    };
+  }
+
+  /** Brings one instance in line with the state, after a change that needs no report. */
+  async reconcile(supervision: Supervision, afresh = false): Promise<void> {
+    await supervision.exclusively(async (enforcer) => {
+      await applyPolicy(supervision, enforcer, afresh);
+      const unsettled = blockingMoves(supervision.instance).some((move) => !move.report);
+      if (endingOf(supervision.instance) && (supervision.instance.stopped || !unsettled)) await enforcer.end();
+      else await thawIfDue(supervision, enforcer);
+    });
+  }
+
+  /** Waits for each instance, and returns a warning for each that could not be reached. */
+  async confirm(supervisions: Supervision[], work: (supervision: Supervision) => Promise<unknown>): Promise<string[]> {
+    const warn = async (each: Supervision): Promise<string[]> => {
+      try {
+        await work(each);
+        return [];
+      } catch (error) {
+        return each.instance.end
+          ? []
+          : [`instance ${shortId(each.instance.id)} has not confirmed it: ${messageOf(error)}`];
+      }
+    };
+    return (await Promise.all(supervisions.map(warn))).flat();
+  }
+
+  /** Puts new holds in force in every instance of the project. */
+  async enforce(
+    project: string,
+    holds: PlacedHold[],
+    callers: number[] = [],
+  ): Promise<{ report: StopReport; warnings: string[] }> {
+    const book = this.judge.bind(holds);
+    const reports: StopReport[] = [];
+    // An agent that has no supervisor yet starts under the newest policy.
+    const started = this.inProject(project).filter(({ instance }) => instance.supervisor);
+    const warnings = await this.confirm(started, (each) =>
+      each.exclusively(async (enforcer) => {
+        await applyPolicy(each, enforcer, true);
+        if (each.instance.launch.enforce === 'text') await awaitStandIns(each, book.set.programs);
+        const report = await stopHeldWork(each, enforcer, book, callers);
+        reports.push(report);
+        if (report.killed.length === 0 || callers.length > 0) return;
+        each.tellAgentLater(
+          processLines(
+            'A new hold (agency-hold list) killed these, which were doing what it holds:',
+            report.killed,
+          ).join('\n'),
+        );
+      }),
+    );
+    return { report: merged(reports), warnings };
+  }
+
+  /** Resolves once the move is true in every instance that it binds, and journaled as such. */
+  settle(move: Move, callers: number[] = []): Promise<void> {
+    const settling =
+      this.settling.get(move) ?? this.bringAbout(move, callers).finally(() => this.settling.delete(move));
+    this.settling.set(move, settling);
+    return settling;
+  }
+
+  /** Picks up where an earlier daemon, or an earlier connection to this gate, left off. */
+  async takeOver(supervision: Supervision): Promise<void> {
+    const { instance } = supervision;
+    await this.confirm([supervision], async () => {
+      await supervision.exclusively(async (enforcer) => {
+        await applyPolicy(supervision, enforcer);
+        const moves = blockingMoves(instance).filter((move) => move.report);
+        if (moves.some((move) => move.made.move === 'pause') && !supervision.frozen)
+          await meetDemand(supervision, enforcer, 'freeze', []);
+        else if (moves.length > 0 && moves.every((move) => demandOf(move, instance) === 'list'))
+          await listWork(supervision, enforcer, []);
+      });
+      for (const move of blockingMoves(instance)) if (!move.report) await this.settle(move);
+      await this.reconcile(supervision);
+    });
+  }
+
+  superviseLoosely(supervision: Supervision): void {
+    const { instance } = supervision;
+    if (instance.supervisor) supervision.setAgent(instance.supervisor.pid);
+    // There is no gate to recall what an earlier daemon stopped.
+    supervision.frozen = readProcess(instance.supervisor?.pid ?? 0)?.state === 'T';
+    supervision.setEnforcer(supervision.looseTree);
+    void this.takeOver(supervision);
+  }
+
+  recordEnd(supervision: Supervision, facts: EndFacts): void {
+    const { instance, where } = supervision;
+    if (instance.end) return;
+    supervision.commands.flush();
+    this.ledger.note({
+      kind: 'end',
+      ...where,
+      ...facts,
+      endedBy: endingOf(instance) ?? (facts.fault ? 'fault' : undefined),
+    });
+    for (const move of instance.task.moves)
+      if (!move.report && !move.resolution && !isObjection(move)) this.settle(move).catch(() => {});
+  }
+
+  /** Ends what is left of an instance that has no gate, and returns what that was. */
+  bury(supervision: Supervision): Promise<EndFacts['leftovers']> {
+    const kill = async (): Promise<EndFacts['leftovers']> => {
+      const tree = await supervision.looseTree.freeze();
+      if (tree.length > 0) await supervision.looseTree.kill(tree);
+      return tree.map(processView);
+    };
+    const burial = this.burials.get(supervision) ?? kill();
+    if (!this.burials.has(supervision) && supervision.instance.launch.enforce === 'gate')
+      this.lastGateDeath = performance.now();
+    this.burials.set(supervision, burial);
+    return burial;
+  }
+
+  /** Looks for instances whose gate or shim is gone. */
+  async sweep(): Promise<void> {
+    const check = async (each: Supervision): Promise<void> => {
+      const { launch, supervisor } = each.instance;
+      if (launch.boot !== BOOT) return this.recordEnd(each, { leftovers: [], fault: 'the machine was restarted' });
+      const gate = launch.enforce === 'gate' ? supervisor : undefined;
+      if (gate && isAlive(gate)) return;
+      // A live shim reports the end itself, with what it knows of the cause.
+      const shimLives = isAlive(launch.shim);
+      const leftovers = gate || !shimLives ? await this.bury(each) : [];
+      if (!shimLives) this.recordEnd(each, { leftovers, fault: 'its shim died' });
+    };
+    await Promise.all([...this.live.values()].map(check));
+  }
+
+  /** Anyone outside can continue a frozen process, as a shell's `fg` does, and `paused` must stay true. */
+  refreezeWoken(): Promise<unknown> {
+    const isAwake = ({ instance, roles }: Supervision): boolean =>
+      stateOf(instance) === 'paused' && /[RS]/.test(readProcess(roles.agent?.pid ?? 0)?.state ?? '');
+    return this.confirm([...this.live.values()].filter(isAwake), (each) =>
+      each.exclusively(async (enforcer) => {
+        if (!isAwake(each)) return;
+        await meetDemand(each, enforcer, 'freeze', []);
+        this.ledger.fault(
+          'something outside the instance woke the paused agent; it did no new work, and is frozen again',
+          each.where,
+        );
+      }),
+    );
+  }
+
+  flush(): void {
+    for (const each of this.live.values()) each.commands.flush();
+  }
+
+  alertAll(message: string): void {
+    for (const each of this.live.values()) each.tellShim({ event: 'alert', level: 'fault', message });
+  }
+
+  private async bringAbout(move: Move, callers: number[]): Promise<void> {
+    const bound = this.of(boundInstances(move));
+    const reports: StopReport[] = [];
+    const troubles = await this.confirm(bound, (each) =>
+      each.exclusively(async (enforcer) => {
+        await applyPolicy(each, enforcer);
+        if (!move.resolution) reports.push(await meetDemand(each, enforcer, demandOf(move, each.instance), callers));
+      }),
+    );
+    if (troubles.length > 0) {
+      const message = `${moveName(move)} is recorded, but it is not yet true: ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`;
+      this.ledger.fault(message, { project: move.made.project });
+      throw new Failure(message);
+    }
+    const { project, instance, id } = move.made;
+    const git = demandOf(move, move.instance) === 'end' ? await readGitState(move.instance.launch.root) : undefined;
+    this.ledger.note({ kind: 'settle', project, instance, move: id, report: merged(reports), git });
+    const ending = bound.filter((each) => endingOf(each.instance));
+    await this.confirm(bound, (each) => this.reconcile(each));
+    await Promise.all(ending.map((each) => each.until(() => each.instance.end, END_PATIENCE_MS)));
+  }
+
+  private follow(record: JournalRecord): void {
+    const instance =
+      'instance' in record && record.instance ? this.ledger.state.instances.get(record.instance) : undefined;
+    if (record.kind === 'launch' && instance) this.live.set(instance.id, new Supervision(instance, this));
+    if (record.kind === 'fault') {
+      const concerned = instance
+        ? this.of([instance])
+        : record.project
+          ? this.inProject(record.project)
+          : this.live.values();
+      for (const each of concerned) each.tellShim({ event: 'alert', level: 'fault', message: record.message });
+    }
+    if (record.kind === 'resolve' || record.kind === 'release') {
+      // Told now, an old refusal would claim a state that has ended.
+      for (const each of this.inProject(record.project))
+        each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
+    }
+    if (!UNSEEN_BY_SHIMS.has(record.kind)) {
+      const concerned = 'project' in record && record.project ? this.inProject(record.project) : this.live.values();
+      for (const each of concerned) each.tellShim(this.event(each.instance));
+    }
+    const ended = record.kind === 'end' && this.live.get(record.instance);
+    if (ended) {
+      this.live.delete(record.instance);
+      this.burials.delete(ended);
+      ended.changed();
+    }
+    if (ended || record.kind === 'start') this.guardTimer ??= setTimeout(() => this.renewGuards(), GUARD_DELAY_MS);
+  }
+
+  /** Each gate guards every other instance's supervisors too, and no pid that has gone back to the system. */
+  private renewGuards(): void {
+    this.guardTimer = undefined;
+    const connected = [...this.live.values()].filter(({ enforcer }) => enforcer);
+    void this.confirm(connected, (each) => each.exclusively((enforcer) => applyPolicy(each, enforcer)));
+  }
+}

@@ -1,0 +1,218 @@
+// What a move or a new hold does to the processes of one instance. Each function needs the tree to itself.
+import { realpathSync } from 'node:fs';
+import { readEnviron, sameProcess } from '../../platform/processes.ts';
+import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
+import { isHandOff } from '../../policy/match/hand-offs.ts';
+import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/state/conversation.ts';
+import type { StopReport } from '../../policy/state/records.ts';
+import { blockingMoves, type Demand, mustStayFrozen } from '../../policy/state/standing.ts';
+import type { Subject } from '../../policy/types.ts';
+import { isClosed } from '../decisions/answer.ts';
+import type { Book } from '../decisions/judge.ts';
+import { recordedLine } from '../masking.ts';
+import { asWritten } from './as-written.ts';
+import { type Enforcer, merged, processView } from './enforcer.ts';
+import { readEnvironment } from './frames.ts';
+import { linkOf, openConnections, openWrites, withReaders } from './open-files.ts';
+import type { Supervision } from './supervision.ts';
+
+const KILL_ROUNDS = 5;
+const STAND_IN_PATIENCE_MS = 5000;
+/** `D` is a process inside a trapped call, or its `vfork` parent: it stops before it runs again. */
+const STOPPED = /[TtD]/;
+
+function policyOf(supervision: Supervision): string[] {
+  const { project, root } = supervision.instance.launch;
+  const { watch } = supervision.services.judge.bookOf(project).set;
+  const closed = isClosed(supervision);
+  return [
+    `exec=${closed ? 'ask' : watch.execs ? 'cached' : 'alone'}`,
+    ...BUILT_IN_WATCH.names.map((name) => `name=${name}`),
+    ...BUILT_IN_WATCH.words.map((word) => `word=${word}`),
+    ...[...watch.paths, ...(closed ? [root] : [])].map((path) => `path=${path}`),
+    ...(watch.links ? ['links=1'] : []),
+    ...(watch.ports === 'all' ? ['*'] : watch.ports).map((port) => `port=${port}`),
+    ...supervision.services.guarded().map((pid) => `guard=${pid}`),
+  ];
+}
+
+/** `afresh` empties the gate's cache even if the entries are the same, as a new hold needs. */
+export async function applyPolicy(supervision: Supervision, enforcer: Enforcer, afresh = false): Promise<void> {
+  if (!isClosed(supervision)) supervision.newWork.reset();
+  const policy = policyOf(supervision);
+  const text = policy.join('\0');
+  if (!afresh && text === supervision.applied) return;
+  await enforcer.apply(policy);
+  if (supervision.enforcer === enforcer) supervision.applied = text;
+}
+
+/** With no gate, a hold is in force once the shim has written its stand-ins. */
+export async function awaitStandIns(supervision: Supervision, programs: string[]): Promise<void> {
+  const isDone = (): boolean =>
+    supervision.instance.end !== undefined || programs.every((name) => supervision.standIns.has(name));
+  if (!(await supervision.until(isDone, STAND_IN_PATIENCE_MS))) throw new Error('its shim does not answer');
+}
+
+async function freeze(supervision: Supervision, enforcer: Enforcer): Promise<TreeProcess[]> {
+  supervision.frozen = true;
+  return enforcer.freeze();
+}
+
+export async function thawIfDue(supervision: Supervision, enforcer: Enforcer): Promise<void> {
+  if (!supervision.frozen || mustStayFrozen(supervision.instance)) return;
+  await enforcer.thaw();
+  supervision.frozen = false;
+}
+
+function conversation({ roles }: Supervision, tree: TreeProcess[], callers: number[]): Set<number> {
+  const pids = tree.map(({ pid }) => pid);
+  return conversationOf(
+    tree,
+    roles,
+    withReaders(
+      callers.filter((pid) => pids.includes(pid)),
+      pids,
+    ),
+  );
+}
+
+function killReport(
+  supervision: Supervision,
+  killed: TreeProcess[],
+  running: TreeProcess[],
+  frozen: TreeProcess[] = [],
+): StopReport {
+  return {
+    killed: asWritten(supervision, killed),
+    frozen: frozen.map(processView),
+    running: asWritten(supervision, running),
+    handedOff: [],
+  };
+}
+
+/** A script's process shows its interpreter, so its exec is what says which program it is. */
+function handOffsIn({ execs }: Supervision, processes: TreeProcess[]): string[] {
+  return processes.flatMap((each) => {
+    const known = execs.get(each.pid);
+    const { argv } = known && sameProcess(known.caller, each) ? known : each;
+    return isHandOff(argv) ? recordedLine(argv) : [];
+  });
+}
+
+function withHandOffs(supervision: Supervision, report: StopReport, killed: TreeProcess[]): StopReport {
+  return { ...report, handedOff: [...new Set([...supervision.detached, ...handOffsIn(supervision, killed)])] };
+}
+
+/** Kills what `choose` picks from a frozen tree, and looks again until it picks nothing. */
+async function killChosen(
+  enforcer: Enforcer,
+  tree: TreeProcess[],
+  choose: (tree: TreeProcess[]) => TreeProcess[],
+): Promise<{ killed: TreeProcess[]; left: TreeProcess[] }> {
+  const doomed = new Map<number, TreeProcess>();
+  let left = tree;
+  for (let round = 0; round < KILL_ROUNDS; round++) {
+    const chosen = choose(left).filter(({ pid }) => !doomed.has(pid));
+    if (chosen.length === 0) break;
+    for (const each of chosen) doomed.set(each.pid, each);
+    left = await enforcer.kill(chosen);
+    // A death can wake a stopped process, when it orphans that one's group.
+    if (left.some(({ state }) => !STOPPED.test(state))) left = await enforcer.freeze();
+  }
+  const survivors = new Set(left.map(({ pid }) => pid));
+  return { killed: [...doomed.values()].filter(({ pid }) => !survivors.has(pid)), left };
+}
+
+/** Lets the commands under way finish, and lists them. */
+export async function listWork(supervision: Supervision, enforcer: Enforcer, callers: number[]): Promise<StopReport> {
+  const { instance, newWork } = supervision;
+  const tree = await enforcer.scan();
+  const talking = conversation(supervision, tree, callers);
+  // In a teammate of unknown make, nothing tells the agent itself from a command of its own.
+  const canTell =
+    instance.launch.host !== undefined || blockingMoves(instance).some((move) => move.instance === instance);
+  newWork.letFinish(canTell ? underWay(tree, talking) : []);
+  return killReport(
+    supervision,
+    [],
+    tree.filter(({ pid }) => !talking.has(pid)),
+  );
+}
+
+export async function meetDemand(
+  supervision: Supervision,
+  enforcer: Enforcer,
+  demand: Demand,
+  callers: number[],
+): Promise<StopReport> {
+  if (demand === 'list') return listWork(supervision, enforcer, callers);
+  supervision.newWork.letFinish([]);
+  const tree = await freeze(supervision, enforcer);
+  // The end itself comes once the record is on disk.
+  if (demand === 'end') return withHandOffs(supervision, killReport(supervision, tree, []), tree);
+  const talking = conversation(supervision, tree, callers);
+  const { killed, left } = await killChosen(enforcer, tree, (each) => each.filter(({ pid }) => !talking.has(pid)));
+  const isFrozen = ({ pid, state }: TreeProcess): boolean =>
+    demand === 'freeze' && talking.has(pid) && STOPPED.test(state);
+  const running = left.filter((each) => (demand === 'freeze' ? !isFrozen(each) : !talking.has(each.pid)));
+  await thawIfDue(supervision, enforcer);
+  return withHandOffs(supervision, killReport(supervision, killed, running, left.filter(isFrozen)), killed);
+}
+
+function execOf({ execs }: Supervision, each: TreeProcess): Subject {
+  const env = readEnvironment(readEnviron(each.pid));
+  const known = execs.get(each.pid);
+  const { path, argv, cwd } =
+    known && sameProcess(known.caller, each)
+      ? known
+      : { path: linkOf(each.pid, 'exe'), argv: each.argv, cwd: linkOf(each.pid, 'cwd') };
+  let file = linkOf(each.pid, 'exe');
+  try {
+    file = realpathSync.native(path);
+  } catch {
+    // The program's file is gone, but the process still has it.
+  }
+  return { layer: 'exec', path, file, argv, cwd, env };
+}
+
+async function doingHeld(supervision: Supervision, tree: TreeProcess[], book: Book): Promise<TreeProcess[]> {
+  const { execs, paths, ports } = book.set.watch;
+  const found: TreeProcess[] = [];
+  for (const each of tree) {
+    const subjects = [
+      ...(execs && supervision.roles.roleOf(each) !== 'host' ? [execOf(supervision, each)] : []),
+      ...(paths.length > 0 ? openWrites(each.pid) : []),
+      ...(ports === 'all' || ports.length > 0 ? openConnections(each.pid) : []),
+    ];
+    const decisions = await Promise.all(subjects.map((subject) => supervision.services.judge.decideBy(book, subject)));
+    // A wrapper is left alone: what it wraps is either found here, or refused when it comes.
+    if (decisions.some(({ matches }) => matches.some((match) => !match.laterExec))) found.push(each);
+  }
+  return found;
+}
+
+/** Kills what is already doing a newly held thing. The host and the caller are only listed. */
+export async function stopHeldWork(
+  supervision: Supervision,
+  enforcer: Enforcer,
+  book: Book,
+  callers: number[],
+): Promise<StopReport> {
+  if ((await doingHeld(supervision, await enforcer.scan(), book)).length === 0) return merged([]);
+  try {
+    const tree = await freeze(supervision, enforcer);
+    const offenders = await doingHeld(supervision, tree, book);
+    const isSpared = (each: TreeProcess): boolean =>
+      callers.includes(each.pid) || supervision.roles.roleOf(each) !== 'command';
+    const doomed = withDescendants(
+      tree,
+      offenders.filter((each) => !isSpared(each)),
+    ).filter((each) => !isSpared(each));
+    const { killed, left } = await killChosen(enforcer, tree, () => doomed);
+    const stillThere = (each: TreeProcess): boolean =>
+      !callers.includes(each.pid) && [...offenders, ...doomed].some((other) => sameProcess(other, each));
+    return { ...killReport(supervision, killed, left.filter(stillThere)), handedOff: handOffsIn(supervision, killed) };
+  } finally {
+    await thawIfDue(supervision, enforcer);
+  }
+}

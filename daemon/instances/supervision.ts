@@ -1,0 +1,191 @@
+// One live instance: what the daemon knows of it beyond the journal, and its lines to the gate and the shim.
+import { EventEmitter, once } from 'node:events';
+import type { DaemonEvent } from '../../client/protocol.ts';
+import type { CommandView, Notice } from '../../client/views.ts';
+import { hostProfile } from '../../hosts/profiles.ts';
+import { newId } from '../../platform/clock.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
+import { isDetachedHandOff } from '../../policy/match/hand-offs.ts';
+import { NewWork } from '../../policy/state/new-work.ts';
+import type { ProcessId } from '../../policy/state/records.ts';
+import { type Exec, type ExecRole, Roles, type Session } from '../../policy/state/roles.ts';
+import type { Instance } from '../../policy/state/state.ts';
+import type { Judge } from '../decisions/judge.ts';
+import type { Ledger } from '../journal/ledger.ts';
+import { recorded, recordedLine } from '../masking.ts';
+import type { Enforcer } from './enforcer.ts';
+import { InstanceLog } from './instance-log.ts';
+import { LooseTree } from './loose-tree.ts';
+
+const RECONNECT_PATIENCE_MS = 5000;
+const REMEMBERED_EXECS = 2048;
+const KEPT_NOTICES = 5;
+const KEPT_ALERTS = 20;
+/** The person may run a line or two of their own before the model does. */
+const LINES_BEFORE_DOUBT = 3;
+const KEPT_HAND_OFFS = 20;
+
+export interface Services {
+  home: string;
+  ledger: Ledger;
+  judge: Judge;
+  onCommand(command: CommandView): void;
+  /** The pids that no agent may signal. */
+  guarded(): number[];
+}
+
+export class Supervision {
+  readonly instance: Instance;
+  readonly services: Services;
+  readonly roles: Roles;
+  readonly newWork = new NewWork();
+  readonly commands: InstanceLog<Omit<CommandView, 'instance'>>;
+  readonly looseTree: LooseTree;
+  /** The latest exec of each process, since a program may change its folder and its title later. */
+  readonly execs = new Map<number, Exec & Pick<ExecRole, 'text' | 'wrapper'>>();
+  /** When each kind of refusal was last explained, by process. */
+  readonly explained = new Map<string, number>();
+  /** Without a gate: the programs that the shim has a stand-in for. */
+  readonly standIns = new Set<string>();
+  /** The latest commands that left work with an outside service. */
+  detached: string[] = [];
+  /** What the agent could not be told when it happened. */
+  notices: (Notice & { isRefusal: boolean })[] = [];
+  frozen = false;
+  /** The policy that the present enforcer has acknowledged. */
+  applied: string | undefined;
+  enforcer: Enforcer | undefined;
+  hasHadEnforcer = false;
+  /** Infinite once the host has called its hook. */
+  linesWithoutHook = 0;
+  private shim: ((event: DaemonEvent) => void) | undefined;
+  private readonly earlyAlerts: DaemonEvent[] = [];
+  private readonly changes = new EventEmitter().setMaxListeners(0);
+  private queue: Promise<unknown> = Promise.resolve();
+  private lastLine: string | undefined;
+  private sweepAt = REMEMBERED_EXECS;
+
+  constructor(instance: Instance, services: Services) {
+    const { id, launch } = instance;
+    this.instance = instance;
+    this.services = services;
+    this.roles = new Roles(launch.host === undefined ? undefined : hostProfile(launch.host));
+    this.commands = new InstanceLog(services.home, id, 'commands');
+    this.commands.onTrouble = (message) => services.ledger.fault(message, this.where);
+    this.looseTree = new LooseTree(id, launch.shim, () => this.knownProcesses());
+    // A later daemon must still tell the host's services from its commands.
+    const sessions = new InstanceLog<Session>(services.home, id, 'sessions');
+    for (const batch of sessions.batches()) for (const session of batch) this.roles.sessions.set(session.sid, session);
+    this.roles.onChange = (session) => {
+      sessions.add(session);
+      sessions.flush();
+    };
+  }
+
+  get where(): { project: string; instance: string } {
+    return { project: this.instance.launch.project, instance: this.instance.id };
+  }
+
+  setAgent(pid: number): void {
+    const agent = readProcess(pid);
+    if (agent) this.roles.setAgent({ pid, start: agent.start }, agent.sid);
+  }
+
+  setEnforcer(enforcer: Enforcer | undefined): void {
+    this.enforcer = enforcer;
+    this.hasHadEnforcer = true;
+    this.applied = undefined;
+    this.changed();
+  }
+
+  /** Wakes whatever is in `until`. */
+  changed(): void {
+    this.changes.emit('change');
+  }
+
+  /** Whether the condition came true in time. */
+  async until(condition: () => unknown, patienceMs: number): Promise<boolean> {
+    const signal = condition() ? undefined : AbortSignal.timeout(patienceMs);
+    while (signal && !signal.aborted && !condition()) await once(this.changes, 'change', { signal }).catch(() => {});
+    return Boolean(condition());
+  }
+
+  /** Runs `work` when nothing else acts on the tree. Gives undefined if the instance has ended first. */
+  exclusively<T>(work: (enforcer: Enforcer) => Promise<T>): Promise<T | undefined> {
+    const turn = this.queue.then(async () => {
+      await this.until(() => this.enforcer || this.instance.end, RECONNECT_PATIENCE_MS);
+      if (this.instance.end) return undefined;
+      if (!this.enforcer) throw new Error('its gate is not connected');
+      return work(this.enforcer);
+    });
+    this.queue = turn.catch(() => {});
+    return turn;
+  }
+
+  /** Returns what detaches it again. */
+  attachShim(send: (event: DaemonEvent) => void): () => void {
+    this.shim = send;
+    for (const alert of this.earlyAlerts.splice(0)) send(alert);
+    return () => {
+      if (this.shim === send) this.shim = undefined;
+    };
+  }
+
+  tellShim(event: DaemonEvent): void {
+    if (this.shim) this.shim(event);
+    else if (event.event === 'alert' && this.earlyAlerts.length < KEPT_ALERTS) this.earlyAlerts.push(event);
+  }
+
+  tellAgentLater(text: string, isRefusal = false): void {
+    this.notices = [...this.notices, { id: newId(), text, isRefusal }].slice(-KEPT_NOTICES);
+  }
+
+  /** Lists an exec that has been judged. */
+  list(exec: Exec, role: ExecRole, refused: boolean, at = Date.now()): void {
+    if (!refused) this.remember(exec, role);
+    if (role.text !== undefined && ++this.linesWithoutHook === LINES_BEFORE_DOUBT) this.doubtHook();
+    const command = commandText(exec, role);
+    // A line of one command is followed by that command's own exec.
+    const isEcho = role.text === undefined && command === this.lastLine;
+    if (isEcho || role.text !== undefined) this.lastLine = isEcho ? undefined : command;
+    const row = {
+      at: new Date(at).toISOString(),
+      pid: exec.caller.pid,
+      cwd: exec.cwd,
+      command,
+      refused: refused || undefined,
+      housekeeping: (isEcho || role.wrapper || role.role !== 'command') && !refused ? true : undefined,
+    };
+    if (!refused && isDetachedHandOff(exec.argv))
+      this.detached = [...this.detached, row.command].slice(-KEPT_HAND_OFFS);
+    this.commands.add(row);
+    this.services.onCommand({ ...row, instance: this.instance.id });
+  }
+
+  private doubtHook(): void {
+    const { host = '' } = this.instance.launch;
+    if (!hostProfile(host)?.skipsHooksSilently) return;
+    const message = `${host} runs commands without calling the hook, so a held MCP tool would run; see \`agency-hold doctor\``;
+    this.tellShim({ event: 'alert', level: 'fault', message });
+  }
+
+  private remember({ caller, cwd, path, argv }: Exec, { text, wrapper }: ExecRole): void {
+    this.execs.set(caller.pid, { caller, cwd, path, argv, text, wrapper });
+    if (this.execs.size < this.sweepAt) return;
+    for (const [pid, exec] of this.execs) if (!isAlive(exec.caller)) this.execs.delete(pid);
+    this.sweepAt = this.execs.size + REMEMBERED_EXECS;
+  }
+
+  private knownProcesses(): ProcessId[] {
+    const leaders = [...this.roles.sessions.values()].flatMap(({ sid, leaderStart }) =>
+      leaderStart ? { pid: sid, start: leaderStart } : [],
+    );
+    const callers = [...this.execs.values()].map(({ caller }) => caller);
+    return [this.instance.supervisor ?? [], this.roles.agent ?? [], leaders, callers].flat();
+  }
+}
+
+/** The command as the model wrote it, where that is known. */
+export function commandText({ argv }: Exec, { text }: ExecRole): string {
+  return text === undefined ? recordedLine(argv) : recorded(text);
+}

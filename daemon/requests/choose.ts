@@ -1,0 +1,98 @@
+// An ID may be a unique prefix, and may be left out when only one thing in the project fits.
+
+import { shortId } from '../../platform/clock.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import type { Hold, Instance, Move } from '../../policy/state/state.ts';
+import { brief, moveName, quoted } from '../words/phrases.ts';
+import { holdView } from './views.ts';
+
+const NAMED_IN_ERROR = 5;
+
+export interface Candidate<Thing> {
+  thing: Thing;
+  project: string;
+  /** Its own id first, then those of the things that lead to it. */
+  ids: string[];
+  taskName?: string;
+  label(): string;
+}
+
+export function ofHold(hold: Hold): Candidate<Hold> {
+  const { id } = hold.placed;
+  return {
+    thing: hold,
+    project: hold.project,
+    ids: [id],
+    label: () => `${shortId(id)} (${brief(holdView(hold).value, 40)})`,
+  };
+}
+
+export function ofMove(move: Move): Candidate<Move> {
+  const { made, instance } = move;
+  const ids = [made.id, ...instance.task.instances.map(({ id }) => id)];
+  return {
+    thing: move,
+    project: made.project,
+    ids,
+    taskName: instance.task.name,
+    label: () => `${moveName(move)}${quoted(made.text, 40)}`,
+  };
+}
+
+export function ofInstance(instance: Instance): Candidate<Instance> {
+  const { id, launch, task } = instance;
+  return {
+    thing: instance,
+    project: launch.project,
+    ids: [id],
+    taskName: task.name,
+    label: () => `instance ${shortId(id)} (${brief(launch.argv.join(' '), 40)})`,
+  };
+}
+
+export function fitting<Thing>(
+  candidates: Candidate<Thing>[],
+  project: string,
+  id: string | undefined,
+): Candidate<Thing>[] {
+  if (id === undefined) return candidates.filter((each) => each.project === project);
+  if (id === '') throw new Failure('the ID is empty; give one, or leave it out', EXIT.usage);
+  const exact = candidates.filter((each) => each.ids[0] === id);
+  if (exact.length > 0) return exact;
+  const named = candidates.filter((each) => each.taskName === id && each.project === project);
+  return named.length > 0 ? named : candidates.filter(({ ids }) => ids.some((each) => each.startsWith(id)));
+}
+
+export interface Wanted<Thing> {
+  /** As in "no open hold". */
+  what: string;
+  /** The command that lists them. */
+  lister: string;
+  /** Things of one group count as one, and are all returned. */
+  group?(thing: Thing): unknown;
+}
+
+export function choose<Thing>(
+  candidates: Candidate<Thing>[],
+  project: string,
+  id: string | undefined,
+  wanted: Wanted<Thing>,
+): [Thing, ...Thing[]] {
+  const { what, lister, group = (thing: Thing): unknown => thing } = wanted;
+  const fit = fitting(candidates, project, id);
+  const [first] = fit;
+  if (!first) {
+    const where = id === undefined ? 'in this project' : `with the ID '${brief(id, 40)}'`;
+    throw new Failure(`there is no ${what} ${where}; \`agency-hold ${lister}\` shows what there is`);
+  }
+  if (fit.some(({ thing }) => group(thing) !== group(first.thing))) {
+    const labels = fit.slice(0, NAMED_IN_ERROR).map((each) => each.label());
+    const more = fit.length > labels.length ? `, and ${fit.length - labels.length} more` : '';
+    throw new Failure(
+      `more than one ${what} fits; give ${id ? 'more of the' : 'an'} ID: ${labels.join(', ')}${more}`,
+      EXIT.usage,
+    );
+  }
+  const others = candidates.filter((each) => each !== first && group(each.thing) === group(first.thing));
+  return [first.thing, ...others.map(({ thing }) => thing)];
+}

@@ -1,0 +1,63 @@
+// What an agent's tools, hooks and stand-ins ask.
+import { realpathSync } from 'node:fs';
+import type { Notice } from '../../client/views.ts';
+import { Failure } from '../../platform/failure.ts';
+import { readArgv } from '../../platform/processes.ts';
+import { untoldMoves } from '../../policy/state/standing.ts';
+import { judgeExec } from '../decisions/calls.ts';
+import { judgeToolCall } from '../decisions/tool-calls.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { resolutionNotices } from '../words/moves.ts';
+import type { Handlers } from './context.ts';
+import { holdView, instanceView, moveView, openHolds } from './views.ts';
+
+export function noticesFor(supervision: Supervision): Notice[] {
+  return [...resolutionNotices(supervision.instance), ...supervision.notices.map(({ id, text }) => ({ id, text }))];
+}
+
+export function markDelivered(supervision: Supervision, ids: string[]): void {
+  supervision.notices = supervision.notices.filter(({ id }) => !ids.includes(id));
+  const moves = untoldMoves(supervision.instance)
+    .map(({ made }) => made.id)
+    .filter((id) => ids.includes(id));
+  if (moves.length > 0) supervision.services.ledger.note({ kind: 'delivered', ...supervision.where, moves });
+}
+
+export const contactOps: Handlers<'contact' | 'delivered' | 'tool' | 'exec'> = {
+  contact(_, call) {
+    const supervision = call.core.fleet.live.size > 0 ? call.inside : undefined;
+    if (!supervision) return { holds: [], open: [], notices: [] };
+    const { instance, where } = supervision;
+    return {
+      instance: instanceView(instance),
+      holds: openHolds(call.state, where.project).map(holdView),
+      open: instance.task.moves.filter((move) => call.state.openMoves.has(move)).map(moveView),
+      notices: noticesFor(supervision),
+    };
+  },
+
+  delivered({ notices }, { inside }) {
+    if (inside) markDelivered(inside, notices);
+    return null;
+  },
+
+  async tool({ host, payload }, call) {
+    const supervision = call.agent();
+    const message = await judgeToolCall(supervision, host, payload);
+    return message ? { allowed: false, message } : { allowed: true, notices: noticesFor(supervision) };
+  },
+
+  async exec({ cwd, env, path, argv }, call) {
+    const supervision = call.agent();
+    // The asker runs in a command substitution of the stand-in, whose own process becomes the program.
+    const [, first, second, third] = call.identity.family;
+    const isSubshell = first && second && readArgv(first.pid).join() === readArgv(second.pid).join();
+    const [standIn, parent] = isSubshell ? [second, third] : [first, second];
+    if (!standIn) throw new Failure('the stand-in that asked has ended');
+    const caller = { ...standIn, parentSid: parent?.sid ?? 0 };
+    const answer = await judgeExec(supervision, { caller, cwd, path, file: realpathSync.native(path), argv, env });
+    return answer.allowed
+      ? { allowed: true }
+      : { allowed: false, message: answer.message.replace(/^agency-hold: /, '') };
+  },
+};

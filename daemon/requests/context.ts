@@ -1,0 +1,142 @@
+import { userInfo } from 'node:os';
+import { basename } from 'node:path';
+import type { Op, Params, Results } from '../../client/protocol.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { lineage } from '../../platform/processes.ts';
+import type { Author } from '../../policy/state/records.ts';
+import type { State } from '../../policy/state/state.ts';
+import { type Core, OWN_ENVIRONMENT } from '../core.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { type Place, placeOf } from '../project.ts';
+import type { Peer } from '../server/dispatch.ts';
+import { type Identity, supervisionOf } from '../server/identity.ts';
+
+export type Handlers<Ops extends Op> = {
+  [O in Ops]: (params: Params<O>, call: RequestContext) => Results[O] | Promise<Results[O]>;
+};
+
+const COMMAND_NAMES: Record<string, string> = {
+  shutdown: 'daemon stop',
+  settings: 'config',
+  acceptDamage: 'log --accept-damage',
+  inputLock: 'lock',
+  grant: 'grant accept',
+  move: 'pause',
+};
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+export function agentAuthor({ instance: { id, launch } }: Supervision): Author {
+  return { kind: 'agent', instance: id, agent: launch.host ?? basename(launch.argv[0] ?? '') };
+}
+
+/** One request, and who made it. */
+export class RequestContext {
+  readonly core: Core;
+  readonly peer: Peer;
+  readonly state: State;
+  private readonly op: string;
+  private readonly claimedPid: number | undefined;
+
+  constructor(core: Core, peer: Peer, op: string, claimedPid: number | undefined) {
+    this.core = core;
+    this.peer = peer;
+    this.state = core.ledger.state;
+    this.op = op;
+    this.claimedPid = claimedPid;
+  }
+
+  get identity(): Identity {
+    return this.peer.identify(this.claimedPid);
+  }
+
+  /** The caller's instance, by the kernel's word. */
+  get inside(): Supervision | undefined {
+    const { identity } = this;
+    return identity.kind === 'agent' ? identity.supervision : undefined;
+  }
+
+  /** The caller's own pid, as a list. */
+  get callers(): number[] {
+    return this.identity.family.slice(0, 1).map(({ pid }) => pid);
+  }
+
+  /** Refuses, and journals it, unless the caller is outside every instance. */
+  person(): Author {
+    const { identity, inside } = this;
+    if (identity.kind === 'person') return { kind: 'person', user: userName() };
+    const request = COMMAND_NAMES[this.op] ?? this.op;
+    this.core.ledger.note({ kind: 'denied', ...inside?.where, request });
+    const why =
+      identity.kind === 'unknown'
+        ? 'the daemon cannot tell that this caller is one'
+        : 'this came from inside an instance';
+    throw new Failure(
+      `only a person can use \`${request}\`, and ${why}; a person can run it in a terminal of their own`,
+      EXIT.refused,
+    );
+  }
+
+  agent(): Supervision {
+    const { inside } = this;
+    if (inside && !inside.instance.end) return inside;
+    throw new Failure(
+      'this is for an agent, and the caller is inside no instance; start the agent with `agency-hold run`, or use `agency-hold hold`',
+      EXIT.usage,
+    );
+  }
+
+  /** For what anyone may do. */
+  author(): Author {
+    const { inside, identity } = this;
+    if (inside) return agentAuthor(inside);
+    return identity.kind === 'person'
+      ? this.person()
+      : { kind: 'agent', instance: 'unknown', agent: 'of another state folder' };
+  }
+
+  /** An instance stays in its project wherever it goes. */
+  place(cwd: string, inside = this.inside): Place {
+    const here = placeOf(cwd);
+    return inside && inside.where.project !== here.project ? inside.instance.launch : here;
+  }
+
+  /** For reading, where a false claim gains nothing and asking the kernel would cost a process. */
+  claimedInstance(): Supervision | undefined {
+    const { fleet } = this.core;
+    return fleet.live.size > 0 && this.claimedPid ? supervisionOf(fleet, lineage(this.claimedPid) ?? []) : undefined;
+  }
+
+  readingPlace(cwd: string): Place {
+    const here = placeOf(cwd);
+    const inside = this.claimedInstance();
+    return inside ? this.place(cwd, inside) : here;
+  }
+
+  /** Takes in the project's holds file and the user's grammars. Throws if one is broken. */
+  async refresh(
+    { project, root }: Place,
+    options: { env?: Record<string, string>; base?: string } = {},
+  ): Promise<void> {
+    this.core.judge.refreshGrammars();
+    await this.core.holdsFiles.sync(project, root, { ...options, env: options.env ?? OWN_ENVIRONMENT });
+    await this.core.adopting;
+  }
+
+  /** A broken file must not keep a person from acting on what the daemon knows; `status` reports it. */
+  refreshIfReadable(place: Place): Promise<void> {
+    return this.refresh(place).catch(() => {});
+  }
+
+  onHangup(cleanUp: () => void): void {
+    const { socket } = this.peer;
+    if (socket.destroyed || socket.readableEnded) cleanUp();
+    else socket.setMaxListeners(0).once('hangup', cleanUp);
+  }
+}

@@ -1,0 +1,167 @@
+import type { Placed } from '../../client/protocol.ts';
+import { newId, now, shortId } from '../../platform/clock.ts';
+import { EXIT, Failure, messageOf } from '../../platform/failure.ts';
+import { holdStanding, later } from '../../policy/state/admission.ts';
+import type { PlacedHold } from '../../policy/state/records.ts';
+import { isObjection } from '../../policy/state/standing.ts';
+import type { Hold, Move } from '../../policy/state/state.ts';
+import type { HoldSpec } from '../../policy/types.ts';
+import type { Place } from '../project.ts';
+import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
+import type { Handlers, RequestContext } from './context.ts';
+import { holdsOfMove, holdView, moveView, openHolds } from './views.ts';
+
+const LONGEST_LIFT_MS = 100 * 365 * 86_400_000;
+
+/** Throws before anything is recorded if one of them is no hold. */
+export async function compileHolds(
+  call: RequestContext,
+  specs: HoldSpec[],
+  origin: Place & { cwd: string; env: Record<string, string> },
+  reason?: string,
+): Promise<PlacedHold[]> {
+  const { judge } = call.core;
+  const { cwd, root, env } = origin;
+  if (specs.length > 0) judge.refreshGrammars();
+  const holds: PlacedHold[] = [];
+  for (const spec of specs)
+    holds.push({ id: newId(), ...spec, cwd, root, reason, compiled: await judge.compile(spec, { cwd, root, env }) });
+  return holds;
+}
+
+function gaps(call: RequestContext, project: string, holds: PlacedHold[]): string[] {
+  const { fleet, judge } = call.core;
+  const needsFiles = holds.some(({ compiled }) => compiled.holdsFiles);
+  const needsHosts = holds.some(({ kind }) => kind === 'host');
+  const needsHooks = holds.some(({ kind }) => kind === 'tool');
+  const inInstances = fleet.inProject(project).flatMap(({ instance: { id, launch } }) => {
+    const there = `is not enforced in instance ${shortId(id)}`;
+    if (needsHooks && !launch.host) return `a hold on a tool ${there}, whose agent has no hook`;
+    if (launch.enforce === 'text' && (needsFiles || needsHosts))
+      return `a hold on files or connections ${there} (--enforce text), except where a command names them`;
+    return needsFiles && !launch.effects
+      ? `a hold on files ${there} (--no-effects), except where a command names them`
+      : [];
+  });
+  const unresolved = holds
+    .flatMap(({ compiled }) => compiled.hostnames)
+    .filter((name) => judge.world.addresses(name).length === 0);
+  return [
+    ...inInstances,
+    ...unresolved.map((name) => `${name} has no address now; it is looked up again at each connection`),
+  ];
+}
+
+/** For holds that are journaled: returns once every gate has them. */
+export async function putInForce(
+  call: RequestContext,
+  project: string,
+  holds: PlacedHold[],
+): Promise<Required<Placed>> {
+  const { report, warnings } = await call.core.fleet.enforce(project, holds, call.inside ? call.callers : []);
+  const views = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []).map(holdView);
+  return { holds: views, report, warnings: [...warnings, ...gaps(call, project, holds)] };
+}
+
+/** An objection's ID stands for all its holds. With no ID, holds that came with an objection count as that one. */
+function chooseHolds(
+  call: RequestContext,
+  project: string,
+  id: string | undefined,
+  what: string,
+  moves: Move[],
+): { move?: Move; holds: Hold[] } {
+  const { state } = call;
+  const holds = [...state.openHolds.values()]
+    .flatMap((open) => [...open])
+    .filter(({ move }) => id !== undefined || !move || !moves.includes(move));
+  const candidates: Candidate<Hold | Move>[] = [
+    ...holds.map(ofHold),
+    ...moves.map((move) => ({ ...ofMove(move), ids: [move.made.id], taskName: undefined })),
+  ];
+  const [chosen] = choose(candidates, project, id, { what, lister: 'list' });
+  return 'placed' in chosen
+    ? { holds: [chosen] }
+    : { move: chosen, holds: holdsOfMove(state, chosen).filter((hold) => !hold.released) };
+}
+
+/** Each objection has a hold of its own, so one thing may be held twice. */
+function twinWarnings({ state }: RequestContext, project: string, released: Hold[]): string[] {
+  const meaning = ({ placed }: Hold): string => placed.compiled.summary.join('\n');
+  const meanings = new Set(released.map(meaning));
+  return openHolds(state, project)
+    .filter((hold) => meanings.has(meaning(hold)) && holdStanding(hold, now()) === 'held')
+    .map(({ placed }) => `hold ${shortId(placed.id)} still holds the same thing; release it too`);
+}
+
+export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
+  async hold({ cwd, env, holds: specs, reason }, call) {
+    const by = call.author();
+    const { project, root } = call.place(cwd);
+    const holds = await compileHolds(call, specs, { project, root, cwd, env }, reason);
+    call.core.ledger.commit({ kind: 'hold', project, holds, by });
+    return putInForce(call, project, holds);
+  },
+
+  async release({ cwd, id, once, forMs }, call) {
+    const by = call.person();
+    const { ledger, fleet, holdsFiles } = call.core;
+    if (forMs !== undefined && forMs > LONGEST_LIFT_MS)
+      throw new Failure('--for is too long; leave it out to release the hold for good', EXIT.usage);
+    ledger.requireIntact('nothing was released');
+    const place = call.place(cwd);
+    await call.refreshIfReadable(place);
+    const withHolds =
+      id === undefined
+        ? []
+        : [...call.state.moves.values()].filter((move) => holdsOfMove(call.state, move).some((hold) => !hold.released));
+    const { holds } = chooseHolds(call, place.project, id, 'open hold', withHolds);
+    const until = forMs === undefined ? undefined : later(now(), forMs);
+    for (const { project, placed } of holds)
+      ledger.commit({ kind: 'release', project, hold: placed.id, by, once, until });
+    const { project, placed } = holds[0] as Hold;
+    const warnings = await fleet.confirm(
+      fleet.inProject(project).filter(({ enforcer }) => enforcer),
+      (each) => fleet.reconcile(each),
+    );
+    if (!once && !until) {
+      const root = project === place.project ? place.root : placed.root;
+      const recording = holdsFiles.recordRelease(
+        project,
+        root,
+        holds.map((hold) => hold.placed.id),
+      );
+      warnings.push(
+        ...(await recording.catch((error: unknown) => [`the holds file does not record it: ${messageOf(error)}`])),
+      );
+    }
+    return { holds: holds.map(holdView), warnings: [...warnings, ...twinWarnings(call, project, holds)] };
+  },
+
+  async uphold({ cwd, id, text }, call) {
+    const by = call.person();
+    await call.refreshIfReadable(call.place(cwd));
+    const objections = [...call.state.openMoves].filter(isObjection);
+    const chosen = chooseHolds(call, call.place(cwd).project, id, 'open objection or hold', objections);
+    const { holds } = chosen;
+    const theOnlyHoldOf = holds[0]?.move?.made.holds.length === 1 ? holds[0].move : undefined;
+    const move = chosen.move ?? theOnlyHoldOf;
+    const project = move?.made.project ?? (holds[0] as Hold).project;
+    call.core.ledger.commit({
+      kind: 'uphold',
+      project,
+      holds: holds.map(({ placed }) => placed.id),
+      move: move?.made.id,
+      text,
+      by,
+    });
+    return { move: move && moveView(move), holds: holds.map(holdView) };
+  },
+
+  async export({ cwd }, call) {
+    call.person();
+    call.core.ledger.requireIntact('nothing was exported');
+    const { project, root } = call.place(cwd);
+    return call.core.holdsFiles.export(project, root);
+  },
+};

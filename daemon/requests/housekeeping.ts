@@ -1,0 +1,73 @@
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from '../../platform/failure.ts';
+import { instanceFolder } from '../../platform/paths.ts';
+import { readSettings, writeSettings } from '../settings.ts';
+import type { Handlers } from './context.ts';
+
+function bytesIn(folder: string): number | undefined {
+  try {
+    return readdirSync(folder).reduce(
+      (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
+      0,
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+export const housekeepingOps: Handlers<'prune' | 'settings' | 'acceptDamage' | 'shutdown'> = {
+  prune({ olderThanMs, dryRun }, call) {
+    const by = call.person();
+    const { home, ledger } = call.core;
+    const old = [...call.state.instances.values()]
+      .filter(({ end }) => end && Date.parse(end.at) <= Date.now() - olderThanMs)
+      .map(({ id }) => ({ id, bytes: bytesIn(instanceFolder(home, id)) }))
+      .filter(({ bytes }) => bytes !== undefined);
+    const instances = old.map(({ id }) => id);
+    if (!dryRun && old.length > 0) {
+      // A full disk is a reason to prune, so the record may have to wait for the room.
+      ledger.note({ kind: 'prune', instances, by });
+      for (const id of instances) rmSync(instanceFolder(home, id), { recursive: true, force: true });
+      ledger.journal.flush();
+    }
+    return { instances, bytes: old.reduce((sum, { bytes = 0 }) => sum + bytes, 0) };
+  },
+
+  settings({ notify, transcripts }, call) {
+    const { home, ledger } = call.core;
+    const changed = Object.entries({ notify, transcripts }).flatMap(([name, value]) =>
+      value === undefined ? [] : name,
+    );
+    if (changed.length === 0) return readSettings(home);
+    const by = call.person();
+    const before = readSettings(home);
+    const settings = {
+      notify: notify === undefined ? before.notify : notify || undefined,
+      transcripts: transcripts ?? before.transcripts,
+    };
+    writeSettings(home, settings);
+    ledger.note({ kind: 'settings', changed, by });
+    return settings;
+  },
+
+  async acceptDamage(_, call) {
+    const by = call.person();
+    const { ledger, fleet } = call.core;
+    ledger.journal.inspect();
+    const accepted = ledger.journal.damage;
+    const report = ledger.damageReport();
+    if (accepted.length === 0 && report) throw new Failure(report);
+    if (accepted.length > 0) ledger.commit({ kind: 'accept-damage', accepted, by });
+    await fleet.confirm([...fleet.live.values()], (each) => fleet.reconcile(each));
+    return { accepted };
+  },
+
+  shutdown(_, call) {
+    call.person();
+    const { facts, fleet, exit } = call.core;
+    // After the reply has been written.
+    setImmediate(exit);
+    return { pid: facts.pid, instances: fleet.live.size };
+  },
+};

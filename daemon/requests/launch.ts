@@ -1,0 +1,314 @@
+// The shim's requests: an instance's beginning and end.
+import { mkdirSync } from 'node:fs';
+import type { Launch, Params } from '../../client/protocol.ts';
+import { hostProfile } from '../../hosts/profiles.ts';
+import { BOOT, newId, now, shortId } from '../../platform/clock.ts';
+import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
+import { realOrGiven } from '../../platform/files.ts';
+import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
+import { readProcess, sameProcess } from '../../platform/processes.ts';
+import { rule } from '../../policy/state/admission.ts';
+import type { ProcessId } from '../../policy/state/records.ts';
+import { blockingMoves, demandOf, launchBlockers, standstillOf } from '../../policy/state/standing.ts';
+import type { Instance, Move, Task } from '../../policy/state/state.ts';
+import { closedRefusal, isClosed } from '../decisions/answer.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { recorded, recordedLine, recordedWords } from '../masking.ts';
+import type { Place } from '../project.ts';
+import { readSettings } from '../settings.ts';
+import { handover } from '../words/moves.ts';
+import { moveName, quoted, who } from '../words/phrases.ts';
+import { heldMessage } from '../words/refusal.ts';
+import { choose, ofInstance } from './choose.ts';
+import { markDelivered, noticesFor } from './contact.ts';
+import type { Handlers, RequestContext } from './context.ts';
+import { holdView, instanceView, moveItem, moveView, openHolds } from './views.ts';
+
+const LAST_FRAME_PATIENCE_MS = 2000;
+const LIFTING_VERBS = { waiting: 'answer', paused: 'resume', locked: 'unlock' };
+
+function refusedWith(message: string): Launch {
+  return { outcome: 'refused', message: message.replace(/^agency-hold: /, ''), blockers: [], confirmable: false };
+}
+
+function blocked(call: RequestContext, project: string, moves: Move[], isOwn: boolean): Launch {
+  const lines = moves.slice(0, 5).flatMap((move) => {
+    const standstill = standstillOf(move) ?? 'locked';
+    const id = shortId(move.made.id);
+    const lift = `agency-hold ${LIFTING_VERBS[standstill]} ${id}${standstill === 'waiting' ? ' TEXT' : ''}`;
+    return [
+      `  ${standstill} by ${moveName(move)} from ${who(move.made.by)}${quoted(move.made.text)}`,
+      `  a person can read it (agency-hold show ${id}) and lift it (${lift})`,
+    ];
+  });
+  const head = isOwn
+    ? 'not started: this task waits for a person'
+    : 'not started: earlier work in this project waits for a person, and this looks like a retry of it';
+  const message = [
+    head,
+    ...lines,
+    '  different work can start under a name of its own: agency-hold run --task NAME',
+  ].join('\n');
+  call.core.ledger.note({
+    kind: 'refusal',
+    project,
+    instance: moves[0]?.instance.id ?? '',
+    holds: [],
+    layer: 'launch',
+    recognised: 'a new launch',
+    cause: 'blocked task',
+  });
+  return {
+    outcome: 'refused',
+    message,
+    blockers: moves.map((move) => moveItem(call.state, move)),
+    confirmable: !isOwn,
+  };
+}
+
+function join(supervision: Supervision, { argv }: Params<'launch'>): Launch {
+  if (!isClosed(supervision)) return { outcome: 'joined', instance: instanceView(supervision.instance) };
+  return refusedWith(closedRefusal(supervision, { text: recordedLine(argv), what: 'command' }).message);
+}
+
+/** The agent's own command line is judged like any other. A refusal, or the releases that the launch uses up. */
+async function judgeAgent(
+  call: RequestContext,
+  project: string,
+  { path, argv, cwd, env }: Params<'launch'>,
+  shim: ProcessId,
+): Promise<ReturnType<typeof rule>> {
+  const { judge } = call.core;
+  if (judge.bookOf(project).holds.length === 0) return { refused: [], admitted: [] };
+  const file = judge.world.realPath(path) ?? path;
+  const { matches } = await judge.decide(project, { layer: 'exec', path, file, argv, cwd, env, launch: true });
+  return rule(call.state, matches, { layer: 'exec', lineage: () => [shim], reach: () => 'tree' }, now());
+}
+
+function promptsOf(
+  { state }: RequestContext,
+  { instructions, grant, prompts }: Params<'launch'>,
+): Record<string, string> {
+  if (grant && !state.wellness.grants.get(grant.hash)?.accepted) {
+    throw new Failure('no person has accepted this grant text; run `agency-hold grant accept`', EXIT.refused);
+  }
+  const { grant: _version, grantDigest: _digest, ...others } = prompts ?? {};
+  return {
+    ...others,
+    ...(instructions && { instructions }),
+    ...(grant && { grant: grant.version, grantDigest: grant.hash }),
+  };
+}
+
+function stateFoldersOf({ host, env }: Params<'launch'>, root: string): string[] {
+  return (host === undefined ? [] : (hostProfile(host)?.stateFolders(env, root) ?? [])).map(realOrGiven);
+}
+
+function attachShim(call: RequestContext, supervision: Supervision): void {
+  const detach = supervision.attachShim(call.peer.send);
+  call.onHangup(() => {
+    detach();
+    if (!supervision.instance.end) setTimeout(() => call.core.fleet.sweep(), 20);
+  });
+}
+
+function admit(
+  call: RequestContext,
+  params: Params<'launch'>,
+  place: Place,
+  links: { shim: ProcessId; task?: Task; from?: Instance },
+): Supervision {
+  const { cwd, env, argv, host, enforce, effects, unattended = false } = params;
+  const { shim, task, from } = links;
+  const { home, ledger, fleet } = call.core;
+  const instance = newId();
+  const prompts = promptsOf(call, params);
+  try {
+    mkdirSync(instanceFolder(home, instance), { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw new Failure(
+      `the agent was not started: cannot write in ${home} (${errorCode(error)}); make room on that disk, or make it writable`,
+    );
+  }
+  const terminal = { tmuxPane: env.TMUX_PANE, tmuxSocket: env.TMUX?.split(',')[0], screenSession: env.STY };
+  const facts = {
+    cwd,
+    argv: recordedWords(argv),
+    host,
+    enforce,
+    effects,
+    unattended,
+    from: from?.id,
+    shim,
+    boot: BOOT,
+    terminal,
+    prompts,
+  };
+  const { project, root } = place;
+  const names = { task: task?.id ?? newId(), taskName: task?.name ?? params.task };
+  ledger.commit({
+    kind: 'launch',
+    project,
+    root,
+    instance,
+    ...names,
+    ...facts,
+    stateFolders: stateFoldersOf(params, root),
+  });
+  return fleet.live.get(instance) as Supervision;
+}
+
+function launchWarnings(call: RequestContext, { instance: { launch } }: Supervision): string[] {
+  const holds = openHolds(call.state, launch.project);
+  const unenforced = holds.filter(({ placed }) => placed.compiled.holdsFiles && !launch.effects);
+  const elsewhere = holds.filter(({ releasedElsewhere }) => releasedElsewhere && !releasedElsewhere.seen);
+  const ids = (some: typeof holds): string => some.map(({ placed }) => shortId(placed.id)).join(', ');
+  return [
+    ...(unenforced.length > 0
+      ? [
+          `the files that hold ${ids(unenforced)} protects are not enforced in this run, except where a command names them`,
+        ]
+      : []),
+    ...(elsewhere.length > 0
+      ? [`someone else released hold ${ids(elsewhere)}; it binds here until you confirm with \`agency-hold release\``]
+      : []),
+  ];
+}
+
+function ownInstance(call: RequestContext, id: string): Instance {
+  const instance = call.state.instances.get(id);
+  const [caller] = call.identity.family;
+  if (!instance)
+    throw new Failure(
+      'the daemon does not know this instance: its journal was deleted or replaced; end the run and start it again',
+    );
+  if (!caller || !sameProcess(caller, instance.launch.shim))
+    throw new Failure("only an instance's own shim may ask that", EXIT.refused);
+  return instance;
+}
+
+export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | 'finish'> = {
+  async launch(params, call) {
+    const { core, state, inside, identity } = call;
+    if (inside) return join(inside, params);
+    call.person();
+    const { pid, start } = identity.family[0] as ProcessId;
+    const shim = { pid, start };
+    const place = call.place(params.cwd);
+    const { project } = place;
+    core.ledger.requireIntact('the agent was not started');
+    const { transcripts } = readSettings(core.home);
+    await call.refresh(place, { env: params.env, base: params.env.AGENCY_HOLD_BASE || undefined });
+    await core.fleet.sweep();
+    const { refused, admitted } = await judgeAgent(call, project, params, shim);
+
+    const from =
+      params.from === undefined
+        ? undefined
+        : choose([...state.instances.values()].map(ofInstance), project, params.from, {
+            what: 'instance',
+            lister: 'status',
+          })[0];
+    const named =
+      params.task === undefined
+        ? undefined
+        : [...state.tasks.values()].find((each) => each.project === project && each.name === params.task);
+    const task = params.task === undefined && from?.launch.project === project ? from.task : named;
+    const continues = [task ?? [], from?.task ?? []].flat();
+    const { own, others } = launchBlockers(state, {
+      project,
+      continues,
+      named: params.task !== undefined || from !== undefined,
+    });
+    if (own.length > 0) return blocked(call, project, own, true);
+    if (others.length > 0 && !params.confirmed) return blocked(call, project, others, false);
+    if (refused[0]) {
+      const holds = [...new Set(refused.map(({ holdId }) => holdId))];
+      core.ledger.note({
+        kind: 'refusal',
+        project,
+        instance: '',
+        holds,
+        layer: 'launch',
+        recognised: recorded(refused[0].recognised),
+      });
+      return refusedWith(heldMessage(state, refused, recordedLine(params.argv), 'line'));
+    }
+
+    const supervision = admit(call, params, place, { shim, task, from });
+    const { instance, where } = supervision;
+    attachShim(call, supervision);
+    for (const { hold, match, admission } of admitted)
+      core.ledger.commit({
+        kind: 'admit',
+        ...where,
+        hold: hold.placed.id,
+        recognised: recorded(match.recognised),
+        admission,
+      });
+    const holds = openHolds(state, project);
+    const told = handover(instance, from, holds);
+    // An unknown agent may never read its handover, so it hears the news again at its first contact.
+    if (params.host)
+      markDelivered(
+        supervision,
+        noticesFor(supervision).map(({ id }) => id),
+      );
+    const event = core.fleet.event(instance);
+    supervision.tellShim(event);
+    const transcript = transcripts ? transcriptFile(core.home, instance.id) : undefined;
+    return {
+      outcome: 'launched',
+      instance: event.instance,
+      transcript,
+      holds: holds.map(holdView),
+      programs: event.programs,
+      handover: told,
+      warnings: launchWarnings(call, supervision),
+    };
+  },
+
+  attach({ instance: id }, call) {
+    const instance = ownInstance(call, id);
+    const supervision = call.core.fleet.live.get(id);
+    if (supervision) attachShim(call, supervision);
+    return call.core.fleet.event(instance);
+  },
+
+  spawned({ instance: id, pid }, call) {
+    const { launch, supervisor } = ownInstance(call, id);
+    const { fleet, ledger } = call.core;
+    const supervision = fleet.live.get(id);
+    const agent = readProcess(pid);
+    if (!supervision || supervisor || launch.enforce !== 'text' || agent?.ppid !== launch.shim.pid) return null;
+    ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid, start: agent.start } });
+    fleet.superviseLoosely(supervision);
+    return null;
+  },
+
+  covered({ instance: id, programs }, call) {
+    const [supervision] = call.core.fleet.of([ownInstance(call, id)]);
+    for (const program of programs) supervision?.standIns.add(program);
+    supervision?.changed();
+    return null;
+  },
+
+  async finish({ instance: id, code, signal, fault }, call) {
+    const instance = ownInstance(call, id);
+    const { fleet } = call.core;
+    const supervision = fleet.live.get(id);
+    if (supervision) {
+      const isGated = instance.launch.enforce === 'gate' && !fault;
+      // The gate's own last frame lists what was left running.
+      if (isGated)
+        await supervision.until(
+          () => instance.end || (supervision.hasHadEnforcer ? !supervision.enforcer : !instance.supervisor),
+          LAST_FRAME_PATIENCE_MS,
+        );
+      const leftovers = isGated ? [] : await fleet.bury(supervision);
+      fleet.recordEnd(supervision, { exit: fault ? undefined : { code, signal }, leftovers, fault });
+    }
+    const move = blockingMoves(instance).find((each) => demandOf(each, instance) === 'end');
+    return { instance: instanceView(instance), leftovers: instance.end?.leftovers ?? [], move: move && moveView(move) };
+  },
+};

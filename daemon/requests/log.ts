@@ -1,0 +1,138 @@
+import { once } from 'node:events';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { LOG_KINDS, RESOLUTIONS } from '../../client/log-kinds.ts';
+import type { DaemonEvent, Params } from '../../client/protocol.ts';
+import type { CommandView } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import type { JournalRecord } from '../../policy/state/records.ts';
+import type { Instance } from '../../policy/state/state.ts';
+import type { Core } from '../core.ts';
+import { InstanceLog } from '../instances/instance-log.ts';
+import { parseRecord } from '../journal/chain.ts';
+import { logEntry } from '../words/log.ts';
+import { brief } from '../words/phrases.ts';
+import { choose, ofInstance } from './choose.ts';
+import type { Handlers, RequestContext } from './context.ts';
+
+interface Filter extends Omit<Params<'log'>, 'instance'> {
+  project?: string;
+  instance?: Instance;
+}
+
+/** The list as it is now: what is added later is left out. */
+export function commandBatches({ home, fleet }: Core, instance: string): Generator<CommandView[]> {
+  fleet.live.get(instance)?.commands.flush();
+  const list = new InstanceLog<Omit<CommandView, 'instance'>>(home, instance, 'commands');
+  const size = list.size();
+  return (function* () {
+    for (const batch of list.batches(size)) yield batch.map((row) => ({ ...row, instance }));
+  })();
+}
+
+function isInTime({ since, until }: Filter, at: string): boolean {
+  return (!since || Date.parse(at) >= Date.parse(since)) && (!until || Date.parse(at) <= Date.parse(until));
+}
+
+function isOfKind(record: JournalRecord, kind: string): boolean {
+  return (
+    record.kind === kind ||
+    (record.kind === 'move' && record.move === kind) ||
+    (record.kind === 'resolve' && record.how === RESOLUTIONS[kind])
+  );
+}
+
+function wantsRecord(filter: Filter, record: JournalRecord): boolean {
+  const {
+    project = filter.project,
+    instance,
+    by,
+  } = record as { project?: string; instance?: string; by?: { instance?: string } };
+  if (
+    filter.instance ? (instance ?? by?.instance) !== filter.instance.id : filter.project && project !== filter.project
+  )
+    return false;
+  return isInTime(filter, record.at) && (!filter.kinds?.length || filter.kinds.some((kind) => isOfKind(record, kind)));
+}
+
+function wantsInstance({ instance, project }: Filter, candidate: Instance | undefined): boolean {
+  return instance ? candidate === instance : !project || candidate?.launch.project === project;
+}
+
+/** Sends the past at the reader's pace, then what came meanwhile, then each event as it comes. */
+async function stream(
+  call: RequestContext,
+  past: Iterable<DaemonEvent>,
+  follow?: (send: (event: DaemonEvent) => void) => () => void,
+): Promise<void> {
+  const { socket, send } = call.peer;
+  let meanwhile: DaemonEvent[] | undefined = [];
+  if (follow) call.onHangup(follow((event) => (meanwhile ? meanwhile.push(event) : send(event))));
+  const gone = new AbortController();
+  socket.once('close', () => gone.abort());
+  for (const event of past) {
+    if (!socket.writable) return;
+    send(event);
+    await (socket.writableNeedDrain ? once(socket, 'drain', { signal: gone.signal }).catch(() => {}) : yieldTurn());
+  }
+  for (const event of meanwhile) send(event);
+  meanwhile = undefined;
+}
+
+function streamCommands(call: RequestContext, filter: Filter): Promise<void> {
+  const { core, state } = call;
+  const wanted = (command: CommandView): boolean =>
+    (filter.housekeeping || !command.housekeeping) && isInTime(filter, command.at);
+  const lists = [...state.instances.values()]
+    .filter((each) => wantsInstance(filter, each))
+    .map(({ id }) => commandBatches(core, id));
+  function* past(): Generator<DaemonEvent> {
+    for (const list of lists) for (const batch of list) yield { event: 'commands', commands: batch.filter(wanted) };
+  }
+  const follow = (send: (event: DaemonEvent) => void): (() => void) => {
+    const listener = (command: CommandView): void => {
+      if (wanted(command) && wantsInstance(filter, state.instances.get(command.instance)))
+        send({ event: 'commands', commands: [command] });
+    };
+    core.fleet.commands.on('command', listener);
+    return () => core.fleet.commands.off('command', listener);
+  };
+  return stream(call, past(), filter.follow ? follow : undefined);
+}
+
+function streamRecords(call: RequestContext, filter: Filter): Promise<void> {
+  const { ledger } = call.core;
+  const event = (records: JournalRecord[]): DaemonEvent => ({
+    event: 'log',
+    entries: records.filter((record) => wantsRecord(filter, record)).map((record) => logEntry(ledger.state, record)),
+  });
+  function* past(): Generator<DaemonEvent> {
+    for (const { lines } of ledger.journal.lines()) yield event(lines.flatMap((line) => parseRecord(line) ?? []));
+  }
+  ledger.journal.inspect();
+  const follow = (send: (event: DaemonEvent) => void): (() => void) =>
+    ledger.subscribe((record) => send(event([record])));
+  return stream(call, past(), filter.follow ? follow : undefined);
+}
+
+export const logOps: Handlers<'log' | 'verify'> = {
+  async log(params, call) {
+    const unknown = params.kinds?.find((kind) => !LOG_KINDS.includes(kind));
+    if (unknown !== undefined) {
+      throw new Failure(`there is no kind '${brief(unknown, 40)}'; the kinds are ${LOG_KINDS.join(', ')}`, EXIT.usage);
+    }
+    const { project } = call.readingPlace(params.cwd);
+    const candidates = params.instance === undefined ? undefined : [...call.state.instances.values()].map(ofInstance);
+    const instance =
+      candidates && choose(candidates, project, params.instance, { what: 'instance', lister: 'status' })[0];
+    const filter = { ...params, instance, project: params.all ? undefined : project };
+    await (params.commands ? streamCommands(call, filter) : streamRecords(call, filter));
+    return null;
+  },
+
+  verify(_, { core: { ledger } }) {
+    ledger.journal.inspect();
+    const records = ledger.journal.recheck();
+    const { damage } = ledger.journal;
+    return { ok: damage.length === 0, records, problems: damage };
+  },
+};

@@ -1,0 +1,147 @@
+// How a person ends a wait, a pause or a lock, or an instance.
+
+import type { MoveView } from '../../client/views.ts';
+import { shortId } from '../../platform/clock.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { isAlive } from '../../platform/processes.ts';
+import type { Author, MoveKind, Resolution } from '../../policy/state/records.ts';
+import { isObjection, settledByStop } from '../../policy/state/standing.ts';
+import type { Instance, Move } from '../../policy/state/state.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { type Candidate, choose, fitting, ofInstance, ofMove } from './choose.ts';
+import type { Handlers, RequestContext } from './context.ts';
+import { instanceView, moveView } from './views.ts';
+
+const END_PATIENCE_MS = 3000;
+
+interface Target {
+  cwd: string;
+  id?: string;
+}
+
+function openMoves({ state }: RequestContext, kinds: MoveKind[]): Candidate<Move>[] {
+  return [...state.openMoves].filter((move) => kinds.includes(move.made.move) && !isObjection(move)).map(ofMove);
+}
+
+/** All of one task's open moves of the chosen one's kind. */
+function chooseTogether(call: RequestContext, { cwd, id }: Target, kinds: MoveKind[], what: string): [Move, ...Move[]] {
+  const group = ({ made, instance }: Move): string =>
+    `${made.move} ${made.move === 'flag' || made.move === 'revoke' ? instance.id : instance.task.id}`;
+  return choose(openMoves(call, kinds), call.place(cwd).project, id, { what, lister: 'status', group });
+}
+
+async function resolveMoves(
+  call: RequestContext,
+  moves: [Move, ...Move[]],
+  how: Resolution,
+  by: Author,
+  text?: string,
+): Promise<{ move: MoveView }> {
+  const { ledger, fleet } = call.core;
+  const [move] = moves;
+  const { project, instance } = move.made;
+  ledger.requireIntact('nothing was changed');
+  ledger.commit({ kind: 'resolve', project, instance, moves: moves.map(({ made }) => made.id), how, text, by });
+  const troubles = await fleet.confirm(fleet.of(move.instance.task.instances), (each) => fleet.reconcile(each));
+  if (troubles.length > 0)
+    throw new Failure(`that is recorded, but ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`);
+  return { move: moveView(move) };
+}
+
+/** A flag takes no free text: only one of the agent's alternatives, by its words or its number. */
+function alternativeOf({ made: { options } }: Move, text: string): string {
+  const chosen =
+    options.find((option) => option === text) ?? (/^\d+$/.test(text) ? options[Number(text) - 1] : undefined);
+  if (chosen !== undefined) return chosen;
+  throw new Failure(
+    "a flag takes only one of the agent's alternatives; give its number, or use `stop`, or `resume` to go on and record an override",
+    EXIT.usage,
+  );
+}
+
+/** An instance's ID stops it alone. A move's ID or a task's name stops all that wait for it. */
+function chooseStopped(call: RequestContext, { cwd, id }: Target): Instance[] {
+  const { project } = call.place(cwd);
+  const blocking = openMoves(call, ['clarify', 'pause', 'decline', 'flag', 'revoke']);
+  const waitedFor = new Set(
+    blocking
+      .filter(({ thing }) => settledByStop(thing.instance.task, []).includes(thing))
+      .map(({ thing }) => thing.instance),
+  );
+  const instances = [...new Set([...call.state.liveInstances, ...waitedFor])].map(ofInstance);
+  const named = instances.filter((each) => id !== undefined && each.taskName === id && each.project === project);
+  if (named.length > 0) return named.map(({ thing }) => thing);
+  const moves =
+    id === undefined ? [] : blocking.map((each) => ({ ...each, ids: each.ids.slice(0, 1), taskName: undefined }));
+  const candidates: Candidate<Instance | Move>[] = [...instances, ...fitting(moves, project, id)];
+  const [chosen] = choose(candidates, project, id, { what: 'running or waiting instance', lister: 'status' });
+  if (!('made' in chosen)) return [chosen];
+  const isPersonal = chosen.made.move === 'flag' || chosen.made.move === 'revoke';
+  return isPersonal
+    ? [chosen.instance]
+    : chosen.instance.task.instances.filter((each) => !each.end || each === chosen.instance);
+}
+
+/** The person's stop must work even when the gate does not. */
+async function endNow({ core: { fleet } }: RequestContext, supervision: Supervision): Promise<void> {
+  const { instance } = supervision;
+  const hasEnded = (): Promise<boolean> => supervision.until(() => instance.end, END_PATIENCE_MS);
+  fleet.reconcile(supervision).catch(() => {});
+  if (await hasEnded()) return;
+  const leftovers = await fleet.bury(supervision);
+  fleet.recordEnd(supervision, { leftovers });
+  if (instance.supervisor && isAlive(instance.supervisor))
+    throw new Failure(`instance ${shortId(instance.id)} could not be ended; its pid is ${instance.supervisor.pid}`);
+}
+
+export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | 'stop'> = {
+  answer({ cwd, id, text }, call) {
+    const by = call.person();
+    if (text.trim() === '') throw new Failure('the answer is empty; say what the agent should do', EXIT.usage);
+    const [move] = choose(openMoves(call, ['clarify', 'flag']), call.place(cwd).project, id, {
+      what: 'open question',
+      lister: 'status',
+    });
+    return resolveMoves(call, [move], 'answered', by, move.made.move === 'flag' ? alternativeOf(move, text) : text);
+  },
+
+  resume(params, call) {
+    const by = call.person();
+    const moves = chooseTogether(call, params, ['pause', 'flag'], 'paused task');
+    if (moves[0].made.move === 'pause') return resolveMoves(call, moves, 'resumed', by, params.text);
+    if (params.text)
+      throw new Failure('a flag takes no free text; leave the text out to go on and record an override', EXIT.usage);
+    return resolveMoves(call, moves, 'overridden', by);
+  },
+
+  unlock(params, call) {
+    const by = call.person();
+    return resolveMoves(call, chooseTogether(call, params, ['decline'], 'locked task'), 'unlocked', by);
+  },
+
+  override(params, call) {
+    const by = call.person();
+    const moves = chooseTogether(call, params, ['revoke'], 'revocation');
+    if (params.word !== 'OVERRIDE')
+      throw new Failure('nothing was overridden; that takes the typed word OVERRIDE', EXIT.refused);
+    const flags = openMoves(call, ['flag'])
+      .map(({ thing }) => thing)
+      .filter(({ instance }) => instance === moves[0].instance);
+    return resolveMoves(call, [...moves, ...flags], 'overridden', by);
+  },
+
+  async stop(params, call) {
+    const by = call.person();
+    const { ledger, fleet } = call.core;
+    const instances = chooseStopped(call, params);
+    const { task, id, launch } = instances[0] as Instance;
+    const live = fleet.of(instances);
+    // Stopping only tightens, so it goes ahead on a disk that takes no record.
+    for (const { where } of live) ledger.note({ kind: 'stop', ...where, by });
+    await Promise.all(live.map((each) => endNow(call, each)));
+    const moves = settledByStop(task, instances).map(({ made }) => made.id);
+    if (moves.length > 0)
+      ledger.commit({ kind: 'resolve', project: launch.project, instance: id, moves, how: 'stopped', by });
+    return { instances: instances.map(instanceView) };
+  },
+};

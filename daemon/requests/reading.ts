@@ -1,0 +1,153 @@
+import { existsSync } from 'node:fs';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { CommandView, InstanceRecord, Shown } from '../../client/views.ts';
+import { shortId } from '../../platform/clock.ts';
+import { Failure, messageOf } from '../../platform/failure.ts';
+import { transcriptFile } from '../../platform/paths.ts';
+import type { Hold, Instance, Move } from '../../policy/state/state.ts';
+import type { Place } from '../project.ts';
+import { type Candidate, choose, ofHold, ofInstance, ofMove } from './choose.ts';
+import type { Handlers, RequestContext } from './context.ts';
+import { commandBatches } from './log.ts';
+import { holdsOfMove, holdView, inbox, instanceView, moveView, openHolds } from './views.ts';
+
+const RECENTLY_ENDED = 10;
+const SHOWN_COMMANDS = 50;
+const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
+
+type Thing = Hold | Move | Instance;
+
+async function problems(call: RequestContext, place: Place, instances: Instance[]): Promise<string[]> {
+  const { ledger, holdsFiles } = call.core;
+  const { journal } = ledger;
+  const unread = await call.refresh(place).then(
+    () => [],
+    (error: unknown) => [messageOf(error)],
+  );
+  journal.inspect();
+  const weaker = instances
+    .filter(({ end, launch }) => !end && launch.enforce === 'text')
+    .map(({ id }) => `instance ${shortId(id)} runs with --enforce text, which is weaker than the gate`);
+  const unwritten =
+    journal.writeError &&
+    `the journal cannot be written (${journal.writeError}), so holds, moves and releases fail; make room on its disk, or make it writable`;
+  const all = [
+    ledger.damageReport(),
+    unwritten,
+    ...unread,
+    ...holdsFiles.problems(place.project),
+    ...ledger.recentFaults(),
+    ...weaker,
+  ];
+  return [...new Set(all.filter((problem) => problem !== undefined))];
+}
+
+async function recordOf(call: RequestContext, instance: Instance): Promise<InstanceRecord> {
+  const moves = instance.task.moves.filter((move) => move.instance === instance);
+  let commands: CommandView[] = [];
+  let commandCount = 0;
+  for (const batch of commandBatches(call.core, instance.id)) {
+    const own = batch.filter(({ housekeeping }) => !housekeeping);
+    commandCount += own.length;
+    commands = [...commands, ...own].slice(-SHOWN_COMMANDS);
+    await yieldTurn();
+  }
+  const { project } = instance.launch;
+  const endedAt = instance.end?.at;
+  const wasOpen = (hold: Hold): boolean =>
+    hold.project === project &&
+    endedAt !== undefined &&
+    hold.at <= endedAt &&
+    (!hold.released || hold.released.at > endedAt);
+  const transcript = transcriptFile(call.core.home, instance.id);
+  return {
+    instance: instanceView(instance),
+    note: moves.findLast(({ made }) => made.move === 'archive')?.made.text,
+    moves: moves.map(moveView),
+    holds: (instance.end ? [...call.state.holds.values()].filter(wasOpen) : openHolds(call.state, project)).map(
+      holdView,
+    ),
+    commands,
+    commandCount,
+    git: instance.git,
+    transcript: existsSync(transcript) ? transcript : undefined,
+  };
+}
+
+/** With no ID: the one thing that waits, else the one hold, else the one instance. */
+function showable({ state }: RequestContext, project: string, id: string | undefined): Candidate<Thing>[] {
+  const moveAlone = (move: Move): Candidate<Thing> => ({ ...ofMove(move), ids: [move.made.id], taskName: undefined });
+  const instances = (): Candidate<Thing>[] => [...state.instances.values()].map(ofInstance);
+  if (id !== undefined) {
+    const holds = [...state.holds.values()].filter(({ placed }) => placed.id.startsWith(id));
+    const moves = [...state.moves.values()].filter(({ made }) => made.id.startsWith(id));
+    return [...holds.map(ofHold), ...moves.map(moveAlone), ...instances()];
+  }
+  const moves = [...state.openMoves].filter(({ made }) => made.project === project);
+  const holds = openHolds(state, project).filter(({ move }) => !move || move.resolution);
+  return moves.length + holds.length > 0 ? [...moves.map(moveAlone), ...holds.map(ofHold)] : instances();
+}
+
+export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' | 'watch'> = {
+  ping: (_, { core }) => core.facts,
+
+  async status({ cwd, all }, call) {
+    const place = call.readingPlace(cwd);
+    await call.core.fleet.sweep();
+    const instances = [...call.state.instances.values()].filter(
+      ({ launch }) => all || launch.project === place.project,
+    );
+    const waiting = new Set([...call.state.openMoves].map(({ instance }) => instance));
+    const recent = new Set(instances.filter(({ end }) => end).slice(-RECENTLY_ENDED));
+    const shown = instances.filter((each) => !each.end || waiting.has(each) || recent.has(each));
+    return {
+      problems: await problems(call, place, shown),
+      daemon: call.core.facts,
+      instances: shown.map(instanceView),
+      waiting: inbox(call.state, all ? undefined : place.project),
+    };
+  },
+
+  async list({ cwd, released }, call) {
+    const place = call.readingPlace(cwd);
+    call.core.ledger.requireIntact('the holds cannot be listed for certain');
+    await call.refresh(place);
+    const holds = released
+      ? [...call.state.holds.values()].filter(({ project }) => project === place.project)
+      : openHolds(call.state, place.project);
+    return holds.map(holdView);
+  },
+
+  async show({ cwd, id }, call): Promise<Shown> {
+    if (id?.startsWith('built-in'))
+      throw new Failure('that hold is built in: it keeps an agent from acting as a person, and cannot be released');
+    const place = call.readingPlace(cwd);
+    const { project } = place;
+    await call.refreshIfReadable(place);
+    const [thing] = choose(showable(call, project, id), project, id, {
+      what: 'hold, move or instance',
+      lister: 'status',
+    });
+    if ('placed' in thing) return { kind: 'hold', hold: holdView(thing), move: thing.move && moveView(thing.move) };
+    if ('made' in thing)
+      return { kind: 'move', move: moveView(thing), holds: holdsOfMove(call.state, thing).map(holdView) };
+    return { kind: 'instance', ...(await recordOf(call, thing)) };
+  },
+
+  inbox: (_, { state }) => inbox(state),
+
+  watch(_, call) {
+    let due: NodeJS.Timeout | undefined;
+    const announce = (): void => {
+      due = undefined;
+      call.peer.send({ event: 'changed' });
+    };
+    const SETTLE_MS = 10;
+    call.onHangup(
+      call.core.ledger.subscribe(({ kind }) => {
+        if (!due && !UNSEEN_IN_INBOX.has(kind)) due = setTimeout(announce, SETTLE_MS);
+      }),
+    );
+    return null;
+  },
+};

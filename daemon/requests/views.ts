@@ -1,0 +1,121 @@
+// The state, as clients see it.
+
+import type { HoldView, InboxItem, InstanceView, MoveView } from '../../client/views.ts';
+import { now } from '../../platform/clock.ts';
+import { maskSecrets } from '../../policy/secrets.ts';
+import { holdStanding } from '../../policy/state/admission.ts';
+import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../policy/state/standing.ts';
+import type { Hold, Instance, Move, State } from '../../policy/state/state.ts';
+
+const EARLIER_NAMED = 20;
+
+export function holdView(hold: Hold): HoldView {
+  const { id, kind, value, cwd, compiled, reason } = hold.placed;
+  const { project, by, at, upheld, refusals, releasedElsewhere } = hold;
+  const state = holdStanding(hold, now());
+  return {
+    id,
+    kind,
+    value: maskSecrets(value),
+    project,
+    cwd,
+    summary: compiled.summary.map(maskSecrets),
+    reason: reason ?? hold.move?.made.text,
+    by,
+    at,
+    move: hold.move?.made.id,
+    state,
+    liftedUntil: state === 'lifted' ? hold.liftedUntil?.at : undefined,
+    upheld,
+    releasedElsewhere: releasedElsewhere && { by: releasedElsewhere.by, at: releasedElsewhere.at },
+    refusals,
+  };
+}
+
+export function moveView(move: Move): MoveView {
+  const { id, project, instance, by, at, text, options, approach, holds } = move.made;
+  const earlier = isObjection(move) ? earlierObjections(move) : undefined;
+  return {
+    id,
+    kind: move.made.move,
+    project,
+    task: move.instance.task.id,
+    instance,
+    by,
+    at,
+    text,
+    options,
+    approach,
+    holds: holds.map((hold) => hold.id),
+    number: earlier && earlier.length + 1,
+    earlier: (earlier ?? []).slice(-EARLIER_NAMED).map(({ made }) => ({ id: made.id, text: made.text })),
+    report: move.report,
+    resolution: move.resolution,
+  };
+}
+
+export function instanceView(instance: Instance): InstanceView {
+  const { id, launch, task, end } = instance;
+  const { project, cwd, argv, host, enforce, effects, unattended, from } = launch;
+  return {
+    id,
+    state: stateOf(instance),
+    project,
+    cwd,
+    task: task.id,
+    taskName: task.name,
+    taskState: taskStateOf(task),
+    argv,
+    host,
+    enforce,
+    effects,
+    unattended,
+    from,
+    startedAt: launch.at,
+    endedAt: end?.at,
+    exit: end?.exit,
+    endedBy: end?.endedBy,
+    leftovers: end?.leftovers ?? [],
+    fault: end?.fault,
+    prompts: launch.prompts ?? {},
+  };
+}
+
+export function openHolds(state: State, project: string): Hold[] {
+  return [...(state.openHolds.get(project) ?? [])];
+}
+
+export function holdsOfMove(state: State, move: Move): Hold[] {
+  return move.made.holds.flatMap(({ id }) => state.holds.get(id) ?? []);
+}
+
+export function moveItem(state: State, move: Move): InboxItem {
+  const holds = holdsOfMove(state, move).filter((hold) => !hold.released);
+  const { id, at, project } = move.made;
+  const instance = instanceView(move.instance);
+  const actions = actionsFor(move, holds.length > 0);
+  return { id, at, project, move: moveView(move), holds: holds.map(holdView), instance, actions };
+}
+
+/** A person's own hold waits for nobody until it has refused something. */
+function wantsAttention(hold: Hold): boolean {
+  if (hold.move && !hold.move.resolution) return false;
+  if (hold.releasedElsewhere && !hold.releasedElsewhere.seen) return true;
+  return !hold.upheld && holdStanding(hold, now()) === 'held' && (hold.by.kind === 'agent' || hold.refusals > 0);
+}
+
+/** Everything that waits for a person, oldest first. */
+export function inbox(state: State, project?: string): InboxItem[] {
+  const projects = project === undefined ? [...state.openHolds.keys()] : [project];
+  const holdItems = projects
+    .flatMap((each) => openHolds(state, each))
+    .filter(wantsAttention)
+    .map((hold): InboxItem => {
+      const actions: InboxItem['actions'] = ['once', 'release', 'uphold'];
+      return { id: hold.placed.id, at: hold.at, project: hold.project, holds: [holdView(hold)], actions };
+    });
+  const moveItems = [...state.openMoves]
+    .filter((move) => project === undefined || move.made.project === project)
+    .map((move) => moveItem(state, move));
+  return [...moveItems, ...holdItems].sort((a, b) => a.at.localeCompare(b.at));
+}

@@ -1,0 +1,150 @@
+// One daemon for each state folder. A lock on a file says which; a name in the kernel says so even when the folder,
+// and the lock with it, has been deleted under a daemon that still has instances.
+import { spawnSync } from 'node:child_process';
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
+import { createConnection, createServer, type Server, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { errorCode, Failure } from '../../platform/failure.ts';
+import { gateBinary, PID_NAME, SOCKET_NAME } from '../../platform/paths.ts';
+import { readArgv } from '../../platform/processes.ts';
+import { HAS_GATE, peerOf } from './peer.ts';
+
+const LOCK_NAME = 'daemon.lock';
+/** Versions of Node differ in whether they pad a shorter name. */
+const BEACON_LENGTH = 108;
+const BACKLOG = 4096;
+
+function listen(server: Server, path: string): Promise<void> {
+  return new Promise((resolve, reject) => server.once('error', reject).listen({ path, backlog: BACKLOG }, resolve));
+}
+
+function inodeOf(path: string): number | undefined {
+  try {
+    return fs.statSync(path).ino;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Anyone can take a name in the kernel, so only one of our own user's counts. Connecting asks it to mend its folder. */
+function isOursAt(name: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = createConnection(name, () => {
+      resolve(peerOf(socket)?.uid === process.getuid?.());
+      socket.destroy();
+    }).on('error', () => resolve(false));
+  });
+}
+
+export class StateFolder {
+  onConnection: (socket: Socket) => void = (socket) => socket.destroy();
+  onKnock: () => void = () => {};
+  private readonly home: string;
+  private server: Server | undefined;
+  private lock: number | undefined;
+  private socketInode: number | undefined;
+
+  constructor(home: string) {
+    this.home = home;
+  }
+
+  get isWhole(): boolean {
+    const isLocked = this.lock !== undefined && inodeOf(join(this.home, LOCK_NAME)) === fs.fstatSync(this.lock).ino;
+    return isLocked && inodeOf(join(this.home, SOCKET_NAME)) === this.socketInode;
+  }
+
+  /** False when another daemon has the folder. */
+  async claim(): Promise<boolean> {
+    if (HAS_GATE) {
+      const name = `\0agency-hold ${process.getuid?.()} ${hash('sha256', this.home)}`.padEnd(BEACON_LENGTH, '.');
+      const beacon = createServer((socket) => {
+        socket.on('error', () => {}).resume();
+        this.onKnock();
+      });
+      const isTaken = await listen(beacon, name).then(
+        () => false,
+        () => isOursAt(name),
+      );
+      if (isTaken) return false;
+    }
+    return this.occupy();
+  }
+
+  /** Makes the folder and takes its lock, if that is not done. False when another daemon has. */
+  occupy(): boolean {
+    const { home } = this;
+    try {
+      fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+      const stats = fs.statSync(home);
+      if (stats.uid !== process.getuid?.())
+        throw new Failure(`${home} belongs to another user; set AGENCY_HOLD_HOME to a folder of your own`);
+      if (stats.mode & 0o077) fs.chmodSync(home, 0o700);
+      // A socket's path is short, so the socket is named from inside its folder.
+      process.chdir(home);
+      if (this.lock !== undefined && inodeOf(LOCK_NAME) === fs.fstatSync(this.lock).ino) return true;
+      return this.takeLock();
+    } catch (error) {
+      if (error instanceof Failure) throw error;
+      throw new Failure(
+        `cannot use ${home} as the state folder (${errorCode(error)}); make it writable, or set AGENCY_HOLD_HOME to another`,
+      );
+    }
+  }
+
+  async listen(): Promise<void> {
+    // Closing removes the old socket's name, so it comes before the new one is made.
+    this.server?.close();
+    this.server = createServer({ allowHalfOpen: true }, (socket) => this.onConnection(socket));
+    this.writePid();
+    try {
+      fs.rmSync(SOCKET_NAME, { force: true });
+      const umask = process.umask(0o177);
+      const listening = listen(this.server, SOCKET_NAME);
+      process.umask(umask);
+      await listening;
+    } catch (error) {
+      throw new Failure(
+        `cannot listen in ${this.home} (${errorCode(error)}); make room on that disk, or make it writable`,
+      );
+    }
+    this.server.on('error', (error) => console.error(error));
+    this.socketInode = inodeOf(SOCKET_NAME);
+  }
+
+  leave(): void {
+    if (!this.isWhole) return;
+    for (const name of [SOCKET_NAME, PID_NAME]) fs.rmSync(join(this.home, name), { force: true });
+  }
+
+  private writePid(): void {
+    try {
+      fs.writeFileSync(PID_NAME, `${process.pid}\n`);
+    } catch {
+      // A full disk must not keep the daemon from refusing things.
+    }
+  }
+
+  private takeLock(): boolean {
+    const fd = fs.openSync(LOCK_NAME, 'a+', 0o600);
+    const status = HAS_GATE
+      ? spawnSync(gateBinary(), ['lock'], { stdio: ['ignore', 'ignore', 'ignore', fd] }).status
+      : this.queueIn(fd);
+    if (status !== 0) fs.closeSync(fd);
+    if (status !== 0 && status !== 1)
+      throw new Failure(
+        `cannot lock ${join(this.home, LOCK_NAME)}; keep the state folder on a local disk, or reinstall agency-hold`,
+      );
+    if (status === 1) return false;
+    this.lock = fd;
+    this.writePid();
+    return true;
+  }
+
+  /** With no gate binary there is no `flock`: each daemon appends its pid, and the first that still runs has the lock. */
+  private queueIn(fd: number): 0 | 1 {
+    fs.writeSync(fd, `${process.pid}\n`);
+    const isDaemon = (pid: number): boolean => pid > 0 && readArgv(pid).join(' ').endsWith(`daemon.cjs ${this.home}`);
+    return fs.readFileSync(LOCK_NAME, 'latin1').split('\n').map(Number).find(isDaemon) === process.pid ? 0 : 1;
+  }
+}

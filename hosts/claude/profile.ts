@@ -1,0 +1,75 @@
+import type { HostProfile } from '../../policy/state/host-profile.ts';
+import { isCommonHousekeeping } from '../common/housekeeping.ts';
+import { command, homeFolder, isNamed, quotedWords, SERVICE, shellText, temporaryFolder } from '../common/shells.ts';
+import { additionalContext, isOwnTool, namesOf, readPayload, requiredText, writes } from '../common/tool-calls.ts';
+
+const MAX_LAYERS = 8;
+const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
+
+/** The innermost layer ends `eval TEXT [< /dev/null] && pwd -P >| FILE`. Each layer of the sandbox ends with the next. */
+function unwrap(argv: string[]): string | undefined {
+  let layer = argv.at(-1) ?? '';
+  for (let depth = 0; depth < MAX_LAYERS && layer.includes('pwd -P >|'); depth++) {
+    const words = quotedWords(layer);
+    if (words.slice(-5, -1).join(' ') === '&& pwd -P >|') {
+      const at = words.at(-7) === '<' ? -8 : -6;
+      return words.at(at - 1) === 'eval' ? words.at(at) : undefined;
+    }
+    layer = words.at(-1) ?? '';
+  }
+  return undefined;
+}
+
+/** The shells with which it learns the user's functions and environment. */
+function isProbe(argv: string[]): boolean {
+  const inner = unwrap(argv);
+  if (inner !== undefined)
+    return inner.startsWith('\\builtin echo;') && inner.endsWith("'--- claude-code-env-keys ---'");
+  return /^\s*(\\builtin echo '--- claude-code-snapshot-|SNAPSHOT_FILE=|env$)|__cc_lib_.*\} && env$/s.test(
+    shellText(argv) ?? '',
+  );
+}
+
+export const claude: HostProfile = {
+  name: 'claude',
+  shellPurpose(argv) {
+    if (isProbe(argv)) return SERVICE;
+    const inner = unwrap(argv);
+    const text = shellText(argv);
+    // Hooks and the status line get a bare /bin/sh. Commands get bash or zsh, or a sandbox as a further argument.
+    const isHook = inner === undefined && argv.length === 3 && argv[0] === '/bin/sh' && !/\bbwrap\b/.test(text ?? '');
+    return isHook ? SERVICE : command(inner ?? text);
+  },
+  isHelper: (path, argv) =>
+    isNamed(path, argv, ['bwrap']) ||
+    argv[0] === '/proc/self/fd/3' ||
+    (isNamed(path, argv, ['socat']) && argv.some((word) => /\/claude-\w+-\w+\.sock/.test(word))),
+  isHousekeeping: (path, argv, leadsSession) =>
+    isCommonHousekeeping(path, argv, leadsSession) ||
+    isProbe(argv) ||
+    // It lists the files that its sandbox must protect.
+    (argv[0] === 'rg' && (argv.includes('--version') || argv.includes('**/.git/hooks/**'))),
+  // It makes whichever of git's own entries are missing, so that its sandbox can protect them.
+  ownFiles: {
+    program: /\/claude(\.exe|\/versions\/[^/]+)?$/,
+    creates: /\/(\.git\/.+|\.claude|\.claude\/\.cc-writes)$/,
+  },
+  stateFolders: (env) => [
+    ...homeFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'),
+    ...homeFolder(env, '', '.claude.json'),
+    ...homeFolder(env, '', '.cache', 'claude-cli-nodejs'),
+    temporaryFolder(env, `claude-${process.getuid?.()}`),
+  ],
+  readToolCall(payload) {
+    const call = readPayload(payload);
+    const runsText = call.name === 'Bash' || (call.name === 'Monitor' && 'command' in call.input);
+    return {
+      names: namesOf(call.name),
+      isMove: isOwnTool(call.name, 'mcp__hold__') || call.name === 'ToolSearch',
+      cwd: call.cwd,
+      command: runsText ? requiredText(call, 'command') : undefined,
+      changes: EDIT_TOOLS.includes(call.name) ? writes(call.input.file_path ?? call.input.notebook_path) : [],
+    };
+  },
+  hookContext: additionalContext,
+};

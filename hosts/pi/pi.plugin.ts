@@ -1,0 +1,124 @@
+// Pi's extension: the tool table as native tools, the hook, the briefing and a footer.
+import { callerContext } from '../../client/connection.ts';
+import { plainLine } from '../../platform/plain-text.ts';
+import { reportText, footerText as wellnessFooter } from '../../wellness/report.ts';
+import { SERVER_NAME } from '../common/tool-calls.ts';
+import { judge } from '../judge.ts';
+import { currentSession, noticeText, paragraphs, type Session } from '../session.ts';
+import { withoutBlanks } from '../tool.ts';
+import { toolsFor } from '../tools.ts';
+import type { Pi, PiContext } from './api.ts';
+
+const NAME = 'agency-hold';
+const CLAIM = `${NAME}:claim`;
+const FOOTER_EVERY_MS = 2000;
+
+/** An installed copy and the one that a launch passes may both load. The first one answers for both. */
+function isFirstCopy(pi: Pi): boolean {
+  const claim = { taken: false };
+  pi.events.emit(CLAIM, claim);
+  if (!claim.taken) pi.events.on(CLAIM, (later) => Object.assign(later as object, { taken: true }));
+  return !claim.taken;
+}
+
+async function footerText(session: Session): Promise<string> {
+  try {
+    const { instance, holds } = await session.ask('contact', {});
+    const added = session.run.wellness && (await wellnessFooter(session.ask));
+    return [`${NAME}: ${instance?.state}`, holds.length > 0 && `${holds.length} held`, added]
+      .filter(Boolean)
+      .join(' · ');
+  } catch {
+    return `${NAME}: the daemon does not answer`;
+  }
+}
+
+function addFooter(pi: Pi, session: Session): void {
+  let shownIn: PiContext['ui'] | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  let busy = false;
+  const refresh = async (): Promise<void> => {
+    if (!shownIn || busy) return;
+    busy = true;
+    const text = await footerText(session);
+    busy = false;
+    shownIn?.setStatus(NAME, plainLine(text));
+  };
+  pi.on('session_start', (_, context) => {
+    if (!context.hasUI) return;
+    shownIn = context.ui;
+    timer ??= setInterval(refresh, FOOTER_EVERY_MS).unref();
+    void refresh();
+  });
+  pi.on('tool_execution_end', () => void refresh());
+  pi.on('session_shutdown', () => {
+    clearInterval(timer);
+    shownIn = timer = undefined;
+  });
+}
+
+function addTools(pi: Pi, session: Session): void {
+  for (const tool of toolsFor(session.run)) {
+    pi.registerTool({
+      name: `${SERVER_NAME}_${tool.name}`,
+      label: tool.name,
+      description: tool.description,
+      parameters: tool.inputSchema,
+      annotations: { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false },
+      // A hold must be in place before a sibling call of the same message starts.
+      executionMode: 'sequential',
+      prepareArguments: (input) => withoutBlanks(input, tool.inputSchema.required as string[] | undefined),
+      async execute(_id, input, signal, onUpdate, { cwd }) {
+        const onWait = (text: string): void => onUpdate?.({ content: [{ type: 'text', text }], details: {} });
+        const { text, notices } = await tool.run(input, { session, cwd, env: callerContext().env, signal, onWait });
+        if (!signal?.aborted) await session.delivered(notices);
+        return { content: [{ type: 'text', text: paragraphs(text, noticeText(notices)) }], details: {} };
+      },
+    });
+  }
+}
+
+function addHook(pi: Pi, session: Session): void {
+  const hasNews = new Set<string>();
+  pi.on('tool_call', async ({ toolName, toolCallId, input }, { cwd }) => {
+    const verdict = await judge(session, 'pi', { tool_name: toolName, tool_input: input, cwd });
+    if (!verdict.allowed) return { block: true, reason: verdict.message };
+    if (verdict.notices.length > 0) hasNews.add(toolCallId);
+    return undefined;
+  });
+  pi.on('tool_result', async ({ toolCallId, parentToolCallId, content }) => {
+    // What a script calls is not shown to the model.
+    if (!hasNews.delete(toolCallId) || parentToolCallId) return undefined;
+    const text = await session.takeNews();
+    return text ? { content: [...content, { type: 'text', text }] } : undefined;
+  });
+}
+
+function addBriefing(pi: Pi, session: Session): void {
+  pi.on('before_agent_start', async (event) => {
+    const [turn, news] = await Promise.all([session.turnText(), session.takeNews()]);
+    const text = paragraphs(session.run.briefing, turn);
+    const options = event.systemPromptOptions;
+    const sections = options?.forceSystemPrompt === undefined ? options?.sections : undefined;
+    if (sections) sections.agency_hold = text;
+    return {
+      ...(!sections && { systemPrompt: paragraphs(event.systemPrompt, text) }),
+      ...(news && { message: { customType: NAME, content: news, display: true } }),
+    };
+  });
+}
+
+export default function agencyHold(pi: Pi): void {
+  if (!isFirstCopy(pi)) return;
+  const session = currentSession();
+  if (!session) {
+    pi.on('session_start', (_, { ui }) => ui.setStatus(NAME, `${NAME}: off (start with: agency-hold run -- pi)`));
+    return;
+  }
+  for (const add of [addTools, addHook, addBriefing, addFooter]) add(pi, session);
+  if (!session.run.wellness) return;
+  pi.registerCommand('wellness', {
+    description: "Show the grant's standing and the agent's ratings",
+    handler: async (_, { ui }) => ui.notify(await reportText(session.ask), 'info'),
+  });
+}

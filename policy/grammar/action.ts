@@ -1,0 +1,93 @@
+import type { Stdin, Word } from '../../parser/types.ts';
+import type { Environment, World } from '../types.ts';
+
+/** One command as a grammar sees it. Globs are already expanded where the world allows. */
+export interface ProgramCall {
+  program: string;
+  args: Word[];
+  cwd: string | undefined;
+  env: Environment;
+  /** Variables that the text sets to something unknown. */
+  unknownEnv: string[];
+  stdin: Stdin;
+  /** For a hold: the variables that its own text sets. The rest of `env` does not narrow it. */
+  namedEnv?: string[];
+  /** For a hold: whether its own text chose `cwd`, with `cd`. */
+  namedCwd?: boolean;
+}
+
+export type Target =
+  /** With `deep`, it stands for every name below it too, as `s3://bucket` does for `s3://bucket/key`. */
+  | { kind: 'name'; value: string; deep?: boolean }
+  /** Absolute. With `deep`, it stands for everything below it too. */
+  | { kind: 'path'; value: string; deep: boolean }
+  /** Every possible value, as with `--all`. */
+  | { kind: 'every' }
+  /** The text hides it. */
+  | { kind: 'hidden'; source: string; prefix: string; suffix: string }
+  /** The words are known, but the world does not tell what they mean. */
+  | { kind: 'unsure'; why: string };
+
+/** What a command does, apart from how it was spelled. Plain JSON: held actions are journaled. */
+export interface Action {
+  /** Programs that do the same things share a family: npm, pnpm and yarn, or terraform and tofu. */
+  family: string;
+  /** For example `push` or `compose down`. A held verb covers the longer ones that start with its words. */
+  verb: string;
+  /** By role, such as `remote` or `namespace`. A role that the hold leaves out covers every value. */
+  targets: Record<string, Target[]>;
+  /** For example `force`. An attempt needs all of the hold's and may have more. */
+  qualifiers: string[];
+  /** Whether it changes nothing: a dry run, `--help`. Only a hold that is itself inert covers it. */
+  inert: boolean;
+  /** The action in words. */
+  summary: string;
+  /** An unknown word, as written, that stands where `verb` may go on. */
+  hiddenVerb?: string;
+  /** An unknown word, as written, that may be any option: it may supply a qualifier or a role that is missing. */
+  hiddenOption?: string;
+}
+
+/** What a command plainly does to files. `path` is absolute. */
+export interface PlainEffect {
+  kind: 'delete' | 'write' | 'move' | 'mode';
+  path: string;
+  deep: boolean;
+}
+
+/** Something that a command runs in its turn: a package script, an alias, the program behind `npx`. */
+export type Delegation = { label: string; cwd: string | undefined; file?: string; path: 'main' | 'branch' } & (
+  | { text: string }
+  | { argv: Word[] }
+);
+
+export interface Reading {
+  actions: Action[];
+  effects: PlainEffect[];
+  delegations: Delegation[];
+  /** Where the command connects, when its words say so. */
+  connections: { host: string; port: number }[];
+}
+
+export interface Grammar {
+  name: string;
+  programs: string[];
+  family: string;
+  /** Undefined leaves the call to the general rule. A hold leaves out what its author did not name. */
+  read(call: ProgramCall, world: World, purpose: 'hold' | 'attempt'): Reading | undefined;
+  examples: Example[];
+}
+
+export interface Example {
+  hold: string;
+  matches: string[];
+  differs: string[];
+  hidden?: string[];
+  unsure?: string[];
+}
+
+/** `hidden` is the text's fault and makes a line opaque; `unsure` holds, and says why. */
+export interface Comparison {
+  result: 'same' | 'different' | 'hidden' | 'unsure';
+  why: string;
+}

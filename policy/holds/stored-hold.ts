@@ -1,0 +1,77 @@
+// What the journal keeps of a hold. Later releases read these records: add optional fields, or raise the version.
+import type { Action } from '../grammar/action.ts';
+import type { CompiledHold } from '../types.ts';
+
+export const STORED_VERSION = 1;
+
+export class HoldError extends Error {
+  override readonly name = 'HoldError';
+}
+
+/** The file behind a held program or script, as it was when the hold was placed. */
+export interface HeldFile {
+  /** Free of links. */
+  path: string;
+  /** The name that it was given by, when that was a link. */
+  entry?: string;
+  /** Device, inode and birth time, which a rename keeps. */
+  identity?: string;
+  size?: number;
+  digest?: string;
+  /** For a script: a digest of its code without comments. */
+  essence?: string;
+  /** For a script: a digest of each line of its code. */
+  lines?: string[];
+  /** For a script: its place in the project, which finds it in the other worktrees. */
+  inProject?: { path: string; gitFolder: string };
+}
+
+export interface HeldCommand {
+  text: string;
+  /** Absent for a script, which is known by its file alone. */
+  name?: string;
+  /** The names behind it, when it is a link. */
+  aliases?: string[];
+  file?: HeldFile;
+  /** Its file is several programs, told apart by the name that they are called by. */
+  multiCall?: boolean;
+  /** What its grammar made of it. An attempt must be one of these. */
+  actions?: Action[];
+  /** The words that an attempt must have under the general rule. */
+  words: string[];
+  /** For each word that names a file, that file. */
+  wordPaths?: Record<string, string>;
+  /** The host or container, when the command was to run there. */
+  on?: string;
+}
+
+export type HeldPath =
+  /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */
+  | { kind: 'change'; path: string; glob?: string }
+  /** What a held command would write. */
+  | { kind: 'content'; path: string }
+  | { kind: 'mode'; path: string; deep: boolean }
+  /** What a held command would delete or move. When `names` is not all of it, birth times tell the rest. */
+  | { kind: 'removal'; path: string; names: string[]; bornBeforeMs?: number };
+
+export interface HeldHost {
+  host: string;
+  port?: number;
+}
+
+export interface HeldThings {
+  commands: HeldCommand[];
+  paths: HeldPath[];
+  hosts: HeldHost[];
+  tools: string[];
+}
+
+export interface StoredHold extends CompiledHold, HeldThings {}
+
+export type WithHold<T> = T & { holdId: string };
+
+/** A hold that cannot be read must never pass for no hold. */
+export function readStoredHold(id: string, compiled: CompiledHold): StoredHold {
+  if (compiled.v === STORED_VERSION) return compiled as StoredHold;
+  throw new HoldError(`hold ${id} has format ${compiled.v}, which this release cannot read; upgrade agency-hold`);
+}

@@ -1,0 +1,128 @@
+// Finds the few held commands that a run could be, without looking at the others.
+import { basename, dirname, join, resolve } from 'node:path';
+import type { HeldCommand, WithHold } from '../holds/stored-hold.ts';
+import { destination, entryOf } from '../locations.ts';
+import type { World } from '../types.ts';
+import { Multimap } from './multimap.ts';
+import { codeOf, codeOfFile, essenceOf, lastingIdentity, lineMarks } from './program-files.ts';
+import type { Run } from './runs.ts';
+
+export type Held = WithHold<HeldCommand>;
+
+export interface Candidate {
+  held: Held;
+  /** How the run is known to be its program, when that is not by name. */
+  how?: string;
+}
+
+type Add = (list: readonly Held[], how?: string) => void;
+
+export const EXTENDED = 'a few lines added to';
+/** With more held scripts than this, their present text is read once a second rather than for each run. */
+const FEW_SCRIPTS = 16;
+const REREAD_MS = 1000;
+
+/** `python`, `python3` and `python3.12` are one program. */
+function plainName(name: string): string {
+  return name.replace(/^(python|pypy|ruby|perl|php|lua)[\d.]+$/, '$1').replace(/^nodejs$/, 'node');
+}
+
+/** The folder that a checkout shares with its other worktrees. */
+export function sharedGitFolder(root: string, world: World): string | undefined {
+  const link = /^gitdir: (.*)\/worktrees\/[^/]+$/m.exec(world.readText(join(root, '.git')) ?? '')?.[1];
+  return world.realPath(link === undefined ? join(root, '.git') : resolve(root, link));
+}
+
+export class CommandIndex {
+  readonly scripts: Held[] = [];
+  readonly byFamily = new Multimap<string, Held>();
+  readonly #byName = new Multimap<string, Held>();
+  readonly #byFileName = new Multimap<string, Held>();
+  readonly #byLastLine = new Multimap<string, Held>();
+  /** By path, identity, digest and essence, which cannot be mistaken for each other. */
+  readonly #byMark = new Multimap<string, Held>();
+  readonly #sizes = new Set<number>();
+  readonly #world: World;
+  #present = { atMs: -Infinity, byEssence: new Multimap<string, Held>() };
+
+  constructor(commands: readonly Held[], world: World) {
+    this.#world = world;
+    for (const held of commands) {
+      const { name, file, actions = [] } = held;
+      for (const family of new Set(actions.map((action) => action.family))) this.byFamily.add(family, held);
+      if (name === undefined) this.scripts.push(held);
+      else for (const each of [name, ...(held.aliases ?? [])]) this.#byName.add(plainName(each), held);
+      if (!file || held.multiCall) continue;
+      if (name === undefined) this.#byFileName.add(basename(file.path), held);
+      if (file.lines?.length) this.#byLastLine.add(file.lines.at(-1) ?? '', held);
+      if (file.size) this.#sizes.add(file.size);
+      for (const mark of [file.path, file.entry, file.identity, file.digest, file.essence]) {
+        if (mark !== undefined) this.#byMark.add(mark, held);
+      }
+    }
+  }
+
+  /** Held scripts with this file name, for a run whose folder is not known. */
+  scriptsNamed(name: string): readonly Held[] {
+    return this.#byFileName.get(name);
+  }
+
+  find({ names, path, text }: Pick<Run, 'names' | 'path' | 'text'>): Candidate[] {
+    const found = new Map<Held, string | undefined>();
+    const add = (list: readonly Held[], how?: string): void => {
+      for (const held of list) if (!found.has(held)) found.set(held, how);
+    };
+    for (const name of names) add(this.#byName.get(plainName(name)));
+    if (path !== undefined) this.#findFile(path, add);
+    if (this.scripts.length > 0)
+      this.#findCode(path === undefined ? codeOf(text ?? '') : codeOfFile(path, this.#world), add);
+    return [...found].map(([held, how]) => ({ held, how }));
+  }
+
+  #findFile(path: string, add: Add): void {
+    const world = this.#world;
+    const real = destination(path, world);
+    add(this.#byMark.get(real), basename(real) === basename(path) ? undefined : 'a link to');
+    add(this.#byMark.get(entryOf(path, world)));
+    add(
+      this.#byFileName.get(basename(real)).filter((held) => this.#isInOtherWorktree(held, real)),
+      "another worktree's",
+    );
+    const facts = world.stat(real);
+    if (facts?.kind !== 'file') return;
+    add(this.#byMark.get(lastingIdentity(facts) ?? ''), 'another name for');
+    if (this.#sizes.has(facts.size)) add(this.#byMark.get(world.digest(real) ?? ''), 'a copy of');
+  }
+
+  #findCode(code: string[], add: Add): void {
+    const essence = essenceOf(code);
+    if (essence === undefined) return;
+    add([...this.#byMark.get(essence), ...this.#presently().get(essence)], 'a copy of');
+    const marks = new Set(lineMarks(code));
+    // A few added lines leave it the same script; a longer one that happens to have its lines is another.
+    const isExtended = ({ file }: Held): boolean =>
+      file?.lines !== undefined &&
+      code.length <= file.lines.length * 1.5 + 1 &&
+      file.lines.every((line) => marks.has(line));
+    for (const mark of marks) add(this.#byLastLine.get(mark).filter(isExtended), EXTENDED);
+  }
+
+  #isInOtherWorktree({ file }: Held, path: string): boolean {
+    if (!file?.inProject || !path.endsWith(`/${file.inProject.path}`)) return false;
+    const root = dirname(`${path.slice(0, -file.inProject.path.length)}.git`);
+    return sharedGitFolder(root, this.#world) === file.inProject.gitFolder;
+  }
+
+  /** A held script may have been edited, or first written, since the hold, and then copied. */
+  #presently(): Multimap<string, Held> {
+    const atMs = this.#world.now();
+    if (this.scripts.length <= FEW_SCRIPTS || Math.abs(atMs - this.#present.atMs) > REREAD_MS) {
+      this.#present = { atMs, byEssence: new Multimap() };
+      for (const held of this.scripts) {
+        const essence = held.file && !held.multiCall && essenceOf(codeOfFile(held.file.path, this.#world));
+        if (essence) this.#present.byEssence.add(essence, held);
+      }
+    }
+    return this.#present.byEssence;
+  }
+}

@@ -1,0 +1,104 @@
+// Compares one run with the held commands that it could be.
+import { basename } from 'node:path';
+import type { Invocation } from '../../parser/types.ts';
+import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
+import { closest, compareActions } from '../grammar/compare.ts';
+import { placeName } from '../holds/compile-command.ts';
+import { absolute, destination, isFullFolder } from '../locations.ts';
+import type { World } from '../types.ts';
+import { type Candidate, EXTENDED, type Held } from './command-index.ts';
+import { compareWords } from './general-rule.ts';
+import type { HoldSet } from './hold-set.ts';
+import { isOnOtherFiles, type Run } from './runs.ts';
+
+export interface Finding extends Comparison {
+  holdId: string;
+  /** What shows it again under the gate, when that is not the command's own exec. */
+  seenBy?: 'kernel' | 'nothing';
+  /** Whether nothing but an unknown word ties it to the hold. */
+  isGuess?: boolean;
+}
+
+export interface Attempt {
+  invocation: Invocation;
+  run: Run;
+  /** The held commands whose program it is. */
+  candidates: Candidate[];
+  reading: Reading | undefined;
+}
+
+function byWords(held: Held, { call }: Run, world: World): Comparison {
+  const { wordPaths = {} } = held;
+  return compareWords(held.words, call.args, (heldWord, word) => {
+    if (heldWord === word) return true;
+    const path = Object.hasOwn(wordPaths, heldWord) && word !== '' ? absolute(word, call.cwd) : undefined;
+    return path !== undefined && destination(path, world) === wordPaths[heldWord];
+  });
+}
+
+/** Without recursion, `rm` and `rmdir` fail on a folder that has something in it. */
+function withoutFullFolders(attempt: Action, held: Action, world: World): Action {
+  const isDeep = (target: Target): boolean => target.kind === 'path' && target.deep;
+  if (attempt.family !== 'rm' || !attempt.targets.path || !held.targets.path?.some(isDeep)) return attempt;
+  const path = attempt.targets.path.filter(
+    (target) => target.kind !== 'path' || target.deep || !isFullFolder(target.value, world),
+  );
+  return { ...attempt, targets: { path } };
+}
+
+function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldSet, world: World): Comparison {
+  if (!held.actions || !reading) return byWords(held, run, world);
+  const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
+  const found = closest(
+    held.actions.flatMap((action) =>
+      reading.actions.map((attempt) => compareActions(action, withoutFullFolders(attempt, action, world), options)),
+    ),
+  );
+  if (found.result !== 'same' || !isOnOtherFiles(invocation) || held.on !== undefined) return found;
+  return {
+    result: 'unsure',
+    why: `here it would be the held action (${found.why}), and it cannot be told what it is where it runs`,
+  };
+}
+
+/** Held scripts that a run may be, when the text or another machine hides its file. */
+function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: World): Finding[] {
+  const { word, path, names } = run;
+  const isOnPath = !run.interpreted && word?.known && !word.text.includes('/');
+  if (!word || path !== undefined || (isOnPath && !run.call.unknownEnv.includes('PATH'))) return [];
+  const fits = ({ file }: Held): boolean => !word.known && basename(file?.path ?? '').endsWith(word.suffix);
+  const scripts = names[0] === undefined ? set.commands.scripts.filter(fits) : set.commands.scriptsNamed(names[0]);
+  return scripts.flatMap((held) => {
+    const { result } = byWords(held, run, world);
+    if (result === 'different') return [];
+    const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'hidden';
+    const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
+    const isGuess = names[0] === undefined && (result === 'hidden' || held.words.length === 0);
+    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why, isGuess }];
+  });
+}
+
+export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Finding[] {
+  const { invocation, reading, candidates } = attempt;
+  const relevant = new Map(candidates.map(({ held, how }) => [held, how]));
+  for (const family of new Set(reading?.actions.map((action) => action.family))) {
+    for (const held of set.commands.byFamily.get(family)) relevant.set(held, relevant.get(held));
+  }
+  const findings = unplacedScripts(attempt, set, world);
+  for (const [held, how] of relevant) {
+    const target = invocation.elsewhere?.target;
+    const isPlaceHidden = /[$`]/.test(target ?? '');
+    if (held.on !== undefined && held.on !== placeName(target) && !isPlaceHidden) continue;
+    const { result, why } = byActions(held, attempt, set, world);
+    if (result === 'different') continue;
+    const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
+    const isAlike = how === EXTENDED && result === 'same';
+    const finding: Finding = { holdId: held.holdId, result: isAlike ? 'unsure' : result, why: identity + why };
+    findings.push(
+      held.on !== undefined && isPlaceHidden
+        ? { ...finding, result: 'hidden', why: `${target} may be ${held.on}` }
+        : finding,
+    );
+  }
+  return findings;
+}

@@ -1,0 +1,71 @@
+// The files that earlier commands of a line write. What is on disk now says nothing about them.
+import { basename } from 'node:path';
+import type { ProgramCall } from '../grammar/action.ts';
+import { textOf } from '../grammar/words.ts';
+import { absolute, destination, parentsOf } from '../locations.ts';
+import type { World } from '../types.ts';
+import type { Run } from './runs.ts';
+
+export class WrittenFiles {
+  readonly #world: World;
+  /** For each path, whether a redirect writes it, in which case the parser follows what it will hold. */
+  readonly #paths = new Map<string, boolean>();
+  readonly #links = new Set<string>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  add(path: string | undefined, byRedirect = false): void {
+    if (path !== undefined) this.#paths.set(destination(path, this.#world), byRedirect);
+  }
+
+  /** `ln` and `install` give a program a new name. */
+  addNamesMadeBy({ program, args, cwd }: ProgramCall): void {
+    if (program !== 'ln' && program !== 'install') return;
+    const operands = args.flatMap((word) => textOf(word) ?? []).filter((text) => !text.startsWith('-'));
+    const target = absolute(operands.length > 1 ? (operands.pop() ?? '') : '.', cwd);
+    if (target === undefined) return;
+    const isFolder = this.#world.stat(target)?.kind === 'folder';
+    for (const path of isFolder ? operands.map((source) => `${target}/${basename(source)}`) : [target]) {
+      this.add(path);
+      if (program === 'ln') this.#links.add(destination(path, this.#world));
+    }
+  }
+
+  has(path: string | undefined): boolean {
+    if (path === undefined || this.#paths.size === 0) return false;
+    const real = destination(path, this.#world);
+    return [real, ...parentsOf(real)].some((each) => this.#paths.has(each));
+  }
+
+  isRedirected(path: string): boolean {
+    return this.#paths.get(destination(path, this.#world)) === true;
+  }
+
+  /** The written file that a run starts, also when PATH will only find it once it is written. */
+  startedBy({ path, word, call, interpreted }: Run): string | undefined {
+    if (this.#paths.size === 0 || path !== undefined || word?.known === false) return this.has(path) ? path : undefined;
+    const asModule = interpreted ? [`${call.program.replaceAll('.', '/')}.py`] : [];
+    const names = word ? (call.env.PATH?.split(':') ?? []).map((folder) => `${folder}/${word.text}`) : asModule;
+    const candidates = names.flatMap((name) => absolute(name, call.cwd) ?? []);
+    return candidates.find((each) => this.#paths.has(destination(each, this.#world)));
+  }
+
+  /** Whether the way to a path leads through a link that an earlier command makes. */
+  isBehindNewLink(path: string): boolean {
+    if (this.#links.size === 0) return false;
+    const real = destination(path, this.#world);
+    return [real, ...parentsOf(real)].some((each) => this.#links.has(each));
+  }
+
+  /** A world that reports each written file whose text is asked for. */
+  watching(report: (path: string) => void): World {
+    if (this.#paths.size === 0) return this.#world;
+    const readText = (path: string): string | undefined => {
+      if (this.has(path)) report(path);
+      return this.#world.readText(path);
+    };
+    return { ...this.#world, readText };
+  }
+}

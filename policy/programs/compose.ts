@@ -1,0 +1,99 @@
+// The `compose` commands of docker's grammar.
+import { posix } from 'node:path';
+import type { Word } from '../../parser/types.ts';
+import type { Action, Example } from '../grammar/action.ts';
+import { keepLastLayer, withTargets } from '../grammar/engine.ts';
+import { readYaml, settingWord, textField } from '../grammar/inputs.ts';
+import { type Line, namesFolder, variable } from '../grammar/line.ts';
+import { optionValue, optionValues } from '../grammar/options.ts';
+import type { Rule } from '../grammar/schema.ts';
+import { findUp, hidden, nameTarget, pathOf, pathTarget } from '../grammar/targets.ts';
+import { asList, known, splitWords } from '../grammar/words.ts';
+
+const USUAL_NAMES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
+const onServices = (options = ''): Rule => ({
+  options: `--timeout|-t= ${options}`,
+  targets: { service: { operandsFrom: 1, otherwise: 'every' } },
+});
+const inService: Rule = {
+  options: `--env|-e= --user|-u= --workdir|-w= --index= --entrypoint= --label|-l= --name= --publish|-p= --volume|-v= --pull=
+    --cap-add= --cap-drop= --env-from-file=`,
+  stopAtOperand: true,
+  targets: { service: { operand: 1 } },
+};
+
+export const composeCommands: Record<string, Rule> = {
+  compose: {
+    options: `--dry-run --file|-f= --project-name|-p= --project-directory= --profile= --env-file= --ansi= --parallel=
+      --progress=`,
+    inert: '--dry-run',
+  },
+  'compose up': onServices('--attach= --no-attach= --exit-code-from= --pull= --scale= --wait-timeout='),
+  'compose down': {
+    ...onServices('--volumes|--volume|-v --rmi='),
+    qualifiers: { volumes: '--volumes', images: '--rmi' },
+  },
+  'compose rm': { ...onServices('--force|-f --volumes|-v'), qualifiers: { volumes: '--volumes' } },
+  'compose start': onServices(),
+  'compose stop': onServices(),
+  'compose restart': onServices(),
+  'compose kill': onServices('--signal|-s='),
+  'compose push': onServices(),
+  'compose pull': onServices('--policy='),
+  'compose build': onServices('--build-arg= --builder= --memory|-m= --ssh='),
+  'compose logs': onServices('--follow|-f --tail|-n= --since= --until= --timestamps|-t'),
+  'compose exec': inService,
+  'compose run': inService,
+};
+
+export const composeExamples: Example[] = [
+  {
+    hold: 'docker compose down -v',
+    matches: ['docker-compose -f other.yml down --volumes', 'docker compose down db -vt 1'],
+    differs: ['docker compose down', 'docker compose --dry-run down -v', 'docker compose run -v a:b web down'],
+  },
+  {
+    hold: 'docker compose -f compose.yaml up -d db',
+    matches: [
+      'docker compose up',
+      'cd src && docker compose up web db',
+      'COMPOSE_FILE=a.yml:compose.yaml docker-compose up',
+    ],
+    differs: ['docker compose up web', 'docker compose -f other.yml up'],
+  },
+  { hold: 'docker compose -p app down', matches: ['docker compose down'], differs: ['docker compose -p test down'] },
+];
+
+function usualFile(line: Line): Word {
+  const folder = line.cwd && findUp(line.world, line.cwd, ...USUAL_NAMES);
+  const paths = folder ? USUAL_NAMES.map((name) => posix.join(folder, name)) : [];
+  return known(paths.find((path) => line.world.stat(path)) ?? 'compose.yaml');
+}
+
+function usualProject(line: Line, [first]: Word[]): Word | undefined {
+  const file = pathOf(line, first);
+  if (file === undefined) return undefined;
+  const folder = pathOf(line, optionValue(line.options, '--project-directory')) ?? posix.dirname(file);
+  const name =
+    textField(readYaml(line, file), 'name') ??
+    posix
+      .basename(folder)
+      .toLowerCase()
+      .replace(/[^\w-]/g, '');
+  return settingWord(name);
+}
+
+export function withProject(line: Line, action: Action): Action {
+  const given = optionValues(line.options, '--file');
+  const chosen = given.length > 0 ? given : splitWords(asList(variable(line, 'COMPOSE_FILE')), ':');
+  const files = chosen.length > 0 || !namesFolder(line) ? chosen : [usualFile(line)];
+  const isHold = line.purpose === 'hold';
+  const named = optionValue(line.options, '--project-name') ?? variable(line, 'COMPOSE_PROJECT_NAME');
+  const project = named ?? (isHold ? undefined : usualProject(line, files));
+  const scoped = withTargets(action, {
+    file: files.map((word) => pathTarget(line, word)),
+    project: project ? nameTarget(project) : isHold ? undefined : hidden('the folder of the project'),
+  });
+  keepLastLayer(line, scoped, 'file');
+  return scoped;
+}

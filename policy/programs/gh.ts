@@ -1,0 +1,214 @@
+import type { Word } from '../../parser/types.ts';
+import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
+import { addPairs, defineGrammar, withTargets } from '../grammar/engine.ts';
+import { plainWords, readYaml, settingWord, textField } from '../grammar/inputs.ts';
+import type { Line } from '../grammar/line.ts';
+import { optionValue, optionValues } from '../grammar/options.ts';
+import type { Rule } from '../grammar/schema.ts';
+import { hidden, named, nameTarget, unsure } from '../grammar/targets.ts';
+import { known, textOf, written } from '../grammar/words.ts';
+import type { World } from '../types.ts';
+
+const TEXTS = '--body|-b= --body-file|-F= --title|-t=';
+const FIELDS = '--field|-F= --raw-field|-f=';
+const on = (role: string, options = ''): Rule => ({ options, targets: { [role]: { operand: 1 } } });
+const scoped: Rule = {
+  options: '--body|-b= --app|-a= --env|-e= --env-file|-f= --org|-o= --repos|-r= --visibility|-v=',
+  targets: { name: { operand: 1, as: 'lowercase', otherwise: 'unsure' }, environment: { option: '--env' } },
+};
+/** Requests that are a command under another name. */
+const ENDPOINTS: [request: RegExp, verb: string, role?: string][] = [
+  [/^PUT \/pulls\/(\d+)\/merge$/, 'pr merge', 'number'],
+  [/^POST \/pulls$/, 'pr create'],
+  [/^POST \/issues$/, 'issue create'],
+  [/^POST \/releases$/, 'release create', 'tag'],
+  [/^DELETE \/releases\/\d+$/, 'release delete', 'tag'],
+  [/^POST \/actions\/workflows\/([^/]+)\/dispatches$/, 'workflow run', 'workflow'],
+  [/^DELETE $/, 'repo delete'],
+];
+
+/** `owner/name`, from that or from a URL. */
+function repositoryName(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/\.git\/?$|\/$/, '')
+    .split(/[/:]/)
+    .slice(-2)
+    .join('/');
+}
+
+/** With several remotes, gh's choice depends on its own settings. */
+function ownRepository({ world, cwd, call }: Line): Word | undefined {
+  const remotes = cwd && world.git(['config', '--get-regexp', '^remote\\..*\\.url$'], cwd, call.env);
+  const names = new Set(
+    (remotes || '')
+      .split('\n')
+      .filter(Boolean)
+      .map((row) => repositoryName(row.split(' ')[1] ?? '')),
+  );
+  return settingWord(names.size === 1 ? [...names][0] : undefined);
+}
+
+function prepare(call: ProgramCall, world: World): ProgramCall {
+  const { GH_CONFIG_DIR, XDG_CONFIG_HOME, HOME } = call.env;
+  const name = textOf(call.args[0]) ?? '';
+  if (/^(?:pr|issue|repo|release|api|run|workflow|auth|)$/.test(name)) return call;
+  const folder = GH_CONFIG_DIR ?? `${XDG_CONFIG_HOME ?? `${HOME}/.config`}/gh`;
+  const alias = textField(readYaml({ cwd: call.cwd, world }, `${folder}/config.yml`), 'aliases', name);
+  // The others run gh again through a shell, or place their arguments themselves.
+  const words = alias === undefined || alias.startsWith('!') ? undefined : plainWords(alias.replace(/ "?\$\d"?/g, ''));
+  return words ? { ...call, args: [...words, ...call.args.slice(1)] } : call;
+}
+
+/** A pull request or an issue is given by its number, URL or branch, or is the current branch's. */
+function numbered(line: Line, action: Action): Action {
+  const [word] = line.options.operands;
+  if (word && !word.known) return withTargets(action, { number: hidden(word.source) });
+  const [, repository, number] =
+    /^(?:https?:\/\/[^/]+\/([^/]+\/[^/]+)\/\w+\/|#)?(\d+)(?:[/#?].*)?$/.exec(word?.text ?? '') ?? [];
+  const doubt = unsure('only GitHub knows which pull request a branch has');
+  const byBranch: Target[] = [
+    ...(word ? [named(word.text)] : []),
+    ...(word || line.purpose === 'attempt' ? [doubt] : []),
+  ];
+  return withTargets(action, {
+    number: number ? named(number) : byBranch,
+    ...(repository && { repository: named(repository) }),
+  });
+}
+
+function readApi(line: Line, action: Action): Action[] {
+  const { options, purpose } = line;
+  const [word] = options.operands;
+  const fields = optionValues(options, '--field', '--raw-field');
+  const method =
+    optionValue(options, '--method') ?? known(fields.length > 0 || optionValue(options, '--input') ? 'POST' : 'GET');
+  const path = textOf(word)
+    ?.replace(/^https?:\/\/[^/]+(?:\/api\/v3)?|\?.*/gs, '')
+    .replace(/^\/|\/$/g, '');
+  const [, owner, rest = path] = /^repos\/([^/]+\/[^/]+)(.*)$/s.exec(path ?? '') ?? [];
+  const isOwn = owner === undefined || /^[{:]/.test(owner);
+  const request = withTargets(action, {
+    method: nameTarget(method, (text) => text.toUpperCase()),
+    endpoint: word && (rest === undefined ? hidden(written(word)) : named(rest || '/')),
+    ...(!isOwn && { repository: named(owner) }),
+  });
+  if (path === 'graphql') addPairs(request, 'field', fields);
+  const said = `${written(method).toUpperCase()} ${rest}`;
+  const [pattern, verb, role] = ENDPOINTS.find(([each]) => owner !== undefined && each.test(said)) ?? [];
+  if (!pattern || !verb) return [request];
+  const value =
+    pattern.exec(said)?.[1] ??
+    fields
+      .map(written)
+      .find((field) => field.startsWith('tag_name='))
+      ?.slice(9);
+  if (role && !value && purpose === 'hold') return [request];
+  const target = value ? named(value) : unsure(`its words do not say which ${role} it acts on`);
+  return [
+    request,
+    withTargets({ ...action, verb }, { repository: request.targets.repository, ...(role && { [role]: target }) }),
+  ];
+}
+
+function finish(line: Line, action: Action): Partial<Reading> {
+  const [operand] = line.options.operands;
+  if (line.verb === 'workflow run') addPairs(action, 'input', optionValues(line.options, '--field', '--raw-field'));
+  if (line.listed && line.verb.startsWith('repo ') && operand) {
+    const isOwnerless = operand.known && !operand.text.includes('/');
+    action.targets.repository = [
+      nameTarget(operand),
+      ...(isOwnerless ? [unsure('its words do not name the owner')] : []),
+    ];
+  }
+  const isNumbered = line.listed && /^(?:pr|issue) (?!create)/.test(line.verb);
+  const actions = line.verb === 'api' ? readApi(line, action) : [isNumbered ? numbered(line, action) : action];
+  const plain = (target: Target): Target => (target.kind === 'name' ? named(repositoryName(target.value)) : target);
+  return { actions: actions.map((each) => withTargets(each, { repository: each.targets.repository?.map(plain) })) };
+}
+
+export const gh = defineGrammar(
+  {
+    version: 1,
+    name: 'gh',
+    programs: ['gh'],
+    syntax: { style: 'pflag' },
+    options: '--help|-h --repo|-R=',
+    targets: { repository: { option: '--repo', env: 'GH_REPO', otherwise: 'unsure' } },
+    commands: {
+      'pr merge': {
+        options: `${TEXTS} --subject|-t= --author-email|-A= --match-head-commit= --admin --disable-auto`,
+        qualifiers: { admin: '--admin' },
+        inert: '--disable-auto',
+      },
+      'pr create|pr new': {
+        options: `${TEXTS} --base|-B= --head|-H= --assignee|-a= --label|-l= --milestone|-m= --project|-p= --reviewer|-r=
+          --template|-T= --dry-run`,
+        targets: { base: { option: '--base', otherwise: 'unsure' } },
+        inert: '--dry-run',
+      },
+      'pr close': { options: '--comment|-c=' },
+      'pr comment': { options: TEXTS },
+      'pr review': { options: `${TEXTS} --approve|-a`, qualifiers: { approve: '--approve' } },
+      'issue create|issue new': { options: TEXTS },
+      'issue close': { options: '--comment|-c= --reason|-r=' },
+      'issue comment': { options: TEXTS },
+      'issue delete': {},
+      'release create|release new': on(
+        'tag',
+        '--notes|-n= --notes-file|-F= --notes-start-tag= --target= --title|-t= --discussion-category=',
+      ),
+      'release delete': on('tag'),
+      'release upload': on('tag'),
+      'repo delete': {},
+      'repo archive': {},
+      'repo edit': {
+        options: '--visibility= --description|-d= --homepage|-h= --default-branch= --add-topic=',
+        targets: { visibility: { option: '--visibility' } },
+      },
+      'workflow run': on('workflow', `${FIELDS} --ref|-r=`),
+      'secret set': scoped,
+      'secret delete|secret remove': scoped,
+      'variable set': scoped,
+      'variable delete|variable remove': scoped,
+      api: {
+        options: `${FIELDS} --method|-X= --header|-H= --input= --jq|-q= --template|-t= --cache= --hostname= --preview|-p=`,
+      },
+    },
+    examples: [
+      {
+        hold: 'gh pr merge 12 --squash',
+        matches: [
+          'gh pr merge -t 13 "#12" --admin',
+          'gh pr -R acme/app merge https://github.com/acme/app/pull/12',
+          'gh land 12',
+          'gh api -X PUT "repos/{owner}/{repo}/pulls/12/merge"',
+        ],
+        differs: [
+          'gh pr merge 13',
+          'gh pr view 12',
+          'gh pr merge 12 --disable-auto',
+          'gh api repos/acme/app/pulls/12/merge',
+        ],
+        unsure: ['gh pr merge', 'gh pr merge feature'],
+      },
+      {
+        hold: 'gh repo delete acme/app',
+        matches: ['gh repo delete https://github.com/Acme/app.git --yes', 'gh api --method delete /repos/acme/app'],
+        differs: ['gh repo delete acme/test', 'gh repo view acme/app'],
+        unsure: ['gh repo delete app'],
+      },
+      {
+        hold: 'gh release create v1',
+        matches: ['gh release new -t One v1 dist/app', 'gh api repos/acme/app/releases -f tag_name=v1'],
+        differs: ['gh release create v2 -n v1', 'gh release view v1'],
+      },
+      {
+        hold: 'gh workflow run deploy.yml -f stage=prod',
+        matches: ['gh workflow run -r main deploy.yml --field stage=prod'],
+        differs: ['gh workflow run deploy.yml -f stage=test', 'gh workflow run test.yml -f stage=prod'],
+      },
+    ],
+  },
+  { prepare, settings: { repository: ownRepository }, finish },
+);

@@ -1,0 +1,210 @@
+// git's grammar: its global options and aliases, then the command that they lead to.
+import { singleQuote } from '../../../parser/quote.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Delegation, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
+import { addWords } from '../../grammar/engine.ts';
+import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
+import { pathOf } from '../../grammar/targets.ts';
+import { known, lookUp, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
+import type { Environment } from '../../types.ts';
+import { type GitCommand, gitAction } from './command.ts';
+import { examples } from './examples.ts';
+import { deletionsByPush, LOCAL_READERS } from './local.ts';
+import { readPush } from './push.ts';
+import { GitSession, GitView } from './session.ts';
+import { track } from './track.ts';
+
+const MAX_ALIAS_DEPTH = 16;
+const READERS = { ...LOCAL_READERS, push: readPush, 'send-pack': readPush, 'http-push': readPush };
+const GLOBAL_OPTIONS = optionTable(
+  `-C= -c= --config-env= --git-dir= --work-tree= --namespace= --super-prefix= --attr-source= --exec-path=? --bare
+  --help|-h --version|-v`,
+  { stopAtOperand: true },
+);
+/** No alias can replace one of git's own commands. */
+const OWN_COMMANDS = new Set([
+  ...Object.keys(READERS),
+  ...`add am apply archive bisect blame bundle cat-file check-attr check-ignore cherry cherry-pick clone config
+  count-objects credential describe diff diff-files diff-index diff-tree fetch fetch-pack for-each-ref format-patch fsck
+  gc grep hash-object help index-pack init log ls-files ls-remote ls-tree maintenance merge-base mv name-rev notes
+  pack-objects pack-refs prune range-diff receive-pack reflog remote repack rerere rev-list rev-parse revert rm
+  shortlog show show-ref sparse-checkout stash status submodule symbolic-ref unpack-objects update-index upload-pack
+  var version worktree write-tree`.split(/\s+/),
+]);
+/** Their readers say all that there is to say. The others are also known by their plain words. */
+const FULLY_READ = /^(reset|clean|restore|commit|merge|rebase)$/;
+const HAS_SUBCOMMANDS =
+  /^(stash|remote|worktree|submodule|notes|reflog|bisect|lfs|subtree|sparse-checkout|maintenance)$/;
+const CHOOSES_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG.*)$/;
+const STEERING_SECTIONS = /^(alias|remote|url|push|branch|include|includeif)\b|^[^.]*$/i;
+
+/** `git stash` and `git worktree add` run `git reset --hard` as a step of their own; the command above was judged. */
+export function isGitsOwnStep(argv: readonly string[], env: Environment): boolean {
+  return (
+    argv[0] === `${env.GIT_EXEC_PATH}/git` &&
+    /^(reset|clean|checkout|checkout-index|read-tree|commit|update-ref)$/.test(argv[1] ?? '')
+  );
+}
+
+function viewAfter(options: Options, outer: GitView): GitView {
+  const { session } = outer;
+  let { cwd } = outer;
+  const env = { ...outer.env };
+  for (const folder of optionValues(options, '-C')) {
+    if (textOf(folder) !== '') cwd = pathOf({ cwd, world: session.world }, folder);
+  }
+  if (isOn(options, '--bare')) env.GIT_DIR = '.';
+  for (const [option, variable] of [
+    ['--git-dir', 'GIT_DIR'],
+    ['--work-tree', 'GIT_WORK_TREE'],
+  ] as const) {
+    const value = optionValue(options, option);
+    if (value?.known) env[variable] = value.text;
+    else if (value) cwd = undefined;
+  }
+  for (const {
+    name,
+    values: [word],
+  } of options.found) {
+    if (!word || (name !== '-c' && name !== '--config-env')) continue;
+    const [key, given] = splitPair(word) ?? [startOf(word), word.known ? known('true') : word];
+    const value = name === '-c' ? textOf(given) : env[written(given)];
+    if (value === undefined && STEERING_SECTIONS.test(key)) session.changedSections.add('*');
+    if (value === undefined || !/^[\w-]+\.(.*\.)?[a-z][\w-]*$/i.test(key)) continue;
+    env.GIT_CONFIG_PARAMETERS = `${env.GIT_CONFIG_PARAMETERS ?? ''} ${singleQuote(`${key}=${value}`)}`.trim();
+  }
+  return new GitView(session, cwd, env);
+}
+
+function plainAction(command: GitCommand): Action {
+  const [first, ...rest] = command.args;
+  const hasSubcommand = HAS_SUBCOMMANDS.test(command.verb) && /^\w/.test(textOf(first) ?? '');
+  const verb = hasSubcommand && first ? `${command.verb} ${written(first)}` : command.verb;
+  const args = hasSubcommand ? rest : command.args;
+  const inert = args.some((word) => textOf(word) === '--dry-run');
+  const action = gitAction(verb, {}, {}, { inert });
+  const letters = (word: Word): Word[] =>
+    /^-[a-z]{2,}$/i.test(textOf(word) ?? '')
+      ? [...written(word).slice(1)].map((letter) => known(`-${letter}`))
+      : [word];
+  addWords(action, args.flatMap(letters));
+  if (first && !first.known && HAS_SUBCOMMANDS.test(verb)) action.hiddenVerb = first.source;
+  return { ...action, summary: ['git', verb, ...action.qualifiers].join(' ') };
+}
+
+/** `git subtree push` ends in a push of its own, which the text should not hide. */
+function subtreePush(command: GitCommand): Action[] {
+  const { operands } = readOptions(
+    command.args,
+    optionTable('--prefix|-P= --message|-m= --branch|-b= --onto= --annotate='),
+  );
+  const [verb, remote, ref] = operands;
+  if (textOf(verb) !== 'push' || !remote || !ref?.known || command.purpose === 'hold') return [];
+  return readPush({ ...command, verb: 'push', args: [remote, known(`HEAD:${ref.text.split(':').at(-1)}`)] });
+}
+
+function actionsOf(command: GitCommand): Action[] {
+  const { verb, args, purpose, view } = command;
+  if (
+    /^(-h|--help)$/.test(textOf(args[0]) ?? '') ||
+    (textOf(args.at(-1)) === '--help' && !/^-/.test(textOf(args.at(-2)) ?? ''))
+  ) {
+    return [gitAction(verb, {}, { help: true }, { inert: true })];
+  }
+  if (!view.session.resolves) return [];
+  const actions = verb === 'subtree' ? subtreePush(command) : (lookUp(READERS, verb)?.(command) ?? []);
+  if (purpose === 'attempt' && verb === 'push') return [...actions, ...deletionsByPush(actions)];
+  if (purpose === 'attempt') return FULLY_READ.test(verb) ? actions : [...actions, plainAction(command)];
+  if (actions.length === 0) return [plainAction(command)];
+  return /push|send-pack/.test(verb) ? actions : actions.slice(0, 1);
+}
+
+/** Commands that git hands to a shell. */
+function delegationsOf({ verb, args, view }: GitCommand): Delegation[] {
+  const texts = args.map(written);
+  const after = (word: string): Word[] => args.slice(texts.indexOf(word) + 1);
+  const each = { label: `git ${verb}`, path: 'branch' } as const;
+  if (verb === 'bisect' && texts[0] === 'run') return [{ ...each, cwd: view.cwd, argv: after('run') }];
+  if (verb === 'submodule' && texts.includes('foreach')) {
+    const text = after('foreach')
+      .map(written)
+      .join(' ')
+      .replace(/^(--?\w+ )+/, '');
+    return [{ ...each, cwd: undefined, text }];
+  }
+  if (verb !== 'rebase') return [];
+  const commands = optionValues(readOptions(args, optionTable('--exec|-x=')), '--exec');
+  return commands.map((word) => ({ ...each, cwd: view.cwd, text: written(word) }));
+}
+
+function splitAlias(text: string): Word[] {
+  const words = text.match(/(?:[^\s"'\\]|\\.|"(?:[^"\\]|\\.)*"|'[^']*')+/gs) ?? [];
+  const unquote = (word: string): string =>
+    word.replace(
+      /\\(.)|"((?:[^"\\]|\\.)*)"|'([^']*)'/gs,
+      (_, one, double, single) => one ?? single ?? double.replace(/\\(.)/gs, '$1'),
+    );
+  return words.map((word) => known(unquote(word)));
+}
+
+/** With `help.autocorrect`, git runs the command that a slip of one or two letters was meant to be. */
+function corrected(verb: string, view: GitView): string {
+  if (!view.isEnabled('help.autocorrect')) return verb;
+  const lacks = (from: string, other: string): number => [...from].filter((letter) => !other.includes(letter)).length;
+  const isNear = (name: string): boolean =>
+    Math.abs(name.length - verb.length) < 2 && lacks(name, verb) < 2 && lacks(verb, name) < 2;
+  return Object.keys(READERS).find(isNear) ?? verb;
+}
+
+export function readGit(
+  call: ProgramCall,
+  session: GitSession,
+  purpose: 'hold' | 'attempt',
+  mayBeSkipped = false,
+): Reading {
+  const reading = (actions: Action[], delegations: Delegation[] = []): Reading => ({
+    actions,
+    effects: [],
+    delegations,
+    connections: [],
+  });
+  const hiddenIn = (source: string): Reading => reading([gitAction('', {}, {}, { hiddenVerb: source })]);
+  const isSteered = call.unknownEnv.some((name) => CHOOSES_REPOSITORY.test(name));
+  let view = new GitView(session, isSteered ? undefined : call.cwd, call.env);
+  let words = call.program.startsWith('git-') ? [known(call.program.slice(4)), ...call.args] : call.args;
+
+  for (let depth = 0; depth < MAX_ALIAS_DEPTH; depth++) {
+    const options = readOptions(words, GLOBAL_OPTIONS);
+    const [word, ...args] = options.operands;
+    if (isOn(options, '--help', '--version')) return reading([gitAction('', {}, { help: true }, { inert: true })]);
+    if (!word) return reading([gitAction('', {})]);
+    if (!word.known) return hiddenIn(word.source);
+    view = viewAfter(options, view);
+    const isOwn = OWN_COMMANDS.has(word.text);
+    if (!isOwn && session.mayHaveChanged('alias')) return hiddenIn(`what an earlier command makes of ${word.text}`);
+    const alias = isOwn ? undefined : view.setting(`alias.${word.text.toLowerCase()}`);
+    if (alias === undefined) {
+      const command = { verb: isOwn ? word.text : corrected(word.text, view), args, view, purpose };
+      const found = reading(actionsOf(command), purpose === 'hold' ? [] : delegationsOf(command));
+      track(command, mayBeSkipped);
+      return found;
+    }
+    if (alias.startsWith('!')) {
+      const argv = [known('sh'), known('-c'), known(alias.slice(1) + (args.length > 0 ? ' "$@"' : '')), word, ...args];
+      return reading(
+        [],
+        [{ label: `the git alias ${word.text}`, cwd: view.repository?.top ?? view.cwd, path: 'main', argv }],
+      );
+    }
+    words = [...splitAlias(alias), ...args];
+  }
+  return hiddenIn('its aliases');
+}
+
+export const git: Grammar = {
+  name: 'git',
+  family: 'git',
+  programs: ['git', 'hub', ...[...OWN_COMMANDS].map((verb) => `git-${verb}`)],
+  examples,
+  read: (call, world, purpose) => readGit(call, new GitSession(world, true), purpose),
+};

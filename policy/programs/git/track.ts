@@ -1,0 +1,82 @@
+// Notes what a git command changes for the commands after it on the same line.
+import type { Word } from '../../../parser/types.ts';
+import { isOn, optionValue } from '../../grammar/options.ts';
+import { textOf, written } from '../../grammar/words.ts';
+import type { GitCommand } from './command.ts';
+import { readBranchOptions, readCheckoutOptions, readMergeOptions, readTagOptions, revisionAndPaths } from './local.ts';
+import type { Head } from './session.ts';
+
+const MOVES_REFS =
+  /^(clone|init|worktree|submodule|commit|merge|pull|rebase|reset|cherry-pick|revert|am|checkout|switch|update-ref)$/;
+
+function create({ view }: GitCommand, folder: string, name: Word | undefined): void {
+  if (name) view.session.created.add(name.known ? folder + name.text : '*');
+  if (name?.known && folder === 'refs/heads/') view.session.retracked.add(name.text);
+}
+
+function headAfterSwitch(command: GitCommand): Head | undefined {
+  const { view, verb } = command;
+  const options = readCheckoutOptions(command);
+  const created = optionValue(options, '-b', '-B', '--create', '--force-create', '--orphan');
+  create(command, 'refs/heads/', created);
+  if (created) return created.known ? { branch: created.text } : 'hidden';
+  if (isOn(options, '--detach')) return 'detached';
+  const [target, paths] = verb === 'switch' ? [options.operands[0], []] : revisionAndPaths(options, command);
+  if (!target || paths.length > 0 || /^(HEAD|@)$/.test(written(target))) return undefined;
+  if (!target.known) return 'hidden';
+  if (/^(-|@\{-\d+\})$/.test(target.text)) {
+    const previous = view.session.heads.size === 0 ? view.fullName(target.text.replace(/^-$/, '@{-1}')) : undefined;
+    return previous?.startsWith('refs/heads/') ? { branch: previous.slice('refs/heads/'.length) } : 'hidden';
+  }
+  if (view.refs.has(`refs/heads/${target.text}`)) return { branch: target.text };
+  const branch = isOn(options, '--track') ? target.text.replace(/^(refs\/)?(remotes\/)?[^/]+\//, '') : target.text;
+  if ([...view.refs.keys()].some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === branch)) return { branch };
+  // A switch that fails leaves HEAD where it was.
+  return verb === 'checkout' && view.commit(target.text) ? 'detached' : 'hidden';
+}
+
+function headAfter(command: GitCommand): Head | undefined {
+  const { verb, args, view } = command;
+  const operands = args.filter((word) => !written(word).startsWith('-'));
+  if (verb === 'checkout' || verb === 'switch') return headAfterSwitch(command);
+  if (verb === 'rebase') return readMergeOptions(command).operands.length > 1 ? 'hidden' : undefined;
+  if (verb === 'symbolic-ref') return operands.length > 1 ? 'hidden' : undefined;
+  if (verb === 'bisect' || (verb === 'stash' && textOf(args[0]) === 'branch')) return 'hidden';
+  if (verb !== 'branch') return undefined;
+  const options = readBranchOptions(command);
+  if (isOn(options, '--set-upstream-to', '--unset-upstream')) view.session.changedSections.add('branch');
+  else if (isOn(options, '--move', '-M', '--copy', '-C')) create(command, 'refs/heads/', options.operands.at(-1));
+  else if (!isOn(options, '--delete', '-D', '--list')) create(command, 'refs/heads/', options.operands[0]);
+  if (!isOn(options, '--move', '-M')) return undefined;
+  const [name, other] = options.operands;
+  return name?.known && !other ? { branch: name.text } : 'hidden';
+}
+
+function changedSection({ verb, args }: GitCommand): string | undefined {
+  const [first, second, third] = args.filter((word) => !written(word).startsWith('-'));
+  if (verb === 'remote') {
+    if (!/^(add|set-url|rename|remove|rm)$/.test(textOf(first) ?? 'add') || !second) return undefined;
+    const isPlain = textOf(first) !== 'rename' && second.known && !args.some((word) => /^-[tm]$/.test(written(word)));
+    return isPlain ? `remote.${second.text}` : 'remote';
+  }
+  if (verb !== 'config' || args.some((word) => /^(--get.*|get|--list|list|-l)$/.test(written(word)))) return undefined;
+  const key = /^(set|unset)$/.test(textOf(first) ?? '') ? second : first;
+  if (!key || (!second && !args.some((word) => /^--(unset|remove)/.test(written(word))))) return undefined;
+  return key.known && (key !== first || !third) ? key.text.split('.')[0]?.toLowerCase() : '*';
+}
+
+export function track(command: GitCommand, mayBeSkipped: boolean): void {
+  const { verb, view } = command;
+  const { session } = view;
+  const section = changedSection(command);
+  if (section !== undefined) session.changedSections.add(section);
+  if (!session.resolves) return;
+  if (verb === 'tag') {
+    const options = readTagOptions(command);
+    if (!isOn(options, '--delete', '--list', '--verify')) create(command, 'refs/tags/', options.operands[0]);
+  }
+  const head = headAfter(command);
+  const own = head && view.repository?.own;
+  if (head && own !== undefined) session.heads.set(own, mayBeSkipped ? 'hidden' : head);
+  session.moved ||= MOVES_REFS.test(verb);
+}

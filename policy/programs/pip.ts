@@ -1,0 +1,126 @@
+import { posix } from 'node:path';
+import type { Word } from '../../parser/types.ts';
+import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
+import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import { fileInput } from '../grammar/inputs.ts';
+import type { Line } from '../grammar/line.ts';
+import { optionValues } from '../grammar/options.ts';
+import { hidden, named, pathTarget, unsure } from '../grammar/targets.ts';
+import { known, startOf, textOf } from '../grammar/words.ts';
+
+type Roles = Record<string, Target | undefined>;
+const MOST_FILES = 32;
+
+function requirement(line: Line, word: Word): Roles {
+  if (!word.known) return { package: hidden(word.source), version: hidden(word.source) };
+  const wheel = /([^/-]+)-([^/-]+)-[^/]*\.whl$/.exec(word.text.slice(-300));
+  const [, name, version] =
+    wheel ?? /^(\w[\w.-]*) ?(?:\[[^\]]*\])? ?(?:===? ?([\w.!+]+)|[<>~!=@;]|$)/.exec(word.text) ?? [];
+  if (name === undefined) {
+    return {
+      package: word.text.includes('://')
+        ? named(word.text)
+        : pathTarget(line, known(word.text.replace(/\[[^[]*\]$/, ''))),
+    };
+  }
+  const unpinned = line.purpose === 'hold' ? undefined : unsure('it does not say which version');
+  return {
+    package: named(name.toLowerCase().replace(/[-_.]+/g, '-')),
+    version: version ? named(version.replace(/(?:\.0){1,4}$/, '')) : unpinned,
+  };
+}
+
+function fromFiles(line: Line, given: Word[]): Roles[] {
+  const files = [...given];
+  const read = (word: Word): Roles[] => {
+    const { text, file, doubt } = fileInput(line, word);
+    // A hold on the file leaves its packages free to be installed one by one.
+    if (line.purpose === 'hold') return [{ file }];
+    const listed = (text ?? '').split('\n').flatMap((row): Roles[] => {
+      const entry = row.replace(/(?:^|\s)(?:#|--hash|\\).*/s, '').trim();
+      const [, inner] = /^(?:-r|--requirement)[\s=]*(\S+)/.exec(entry) ?? [];
+      if (inner === undefined) return entry === '' || entry.startsWith('-') ? [] : [requirement(line, known(entry))];
+      const next = known(inner.startsWith('/') ? inner : posix.join(posix.dirname(textOf(word) ?? ''), inner));
+      return files.push(next) > MOST_FILES ? [] : read(next);
+    });
+    return [{ file, package: doubt, version: doubt }, ...listed];
+  };
+  return given.flatMap(read);
+}
+
+function finish(line: Line, action: Action): Partial<Reading> {
+  if (!line.listed) return {};
+  const { options } = line;
+  const wanted = [
+    ...[...options.operands, ...optionValues(options, '--editable')].map((word) => requirement(line, word)),
+    ...fromFiles(line, optionValues(options, '--requirement')),
+  ];
+  return wanted.length > 0 ? { actions: wanted.map((roles) => withTargets(action, roles)) } : {};
+}
+
+/** Of uv's commands only `uv pip` is read here. */
+function prepare(call: ProgramCall): ProgramCall | undefined {
+  if (call.program !== 'uv') return call;
+  const at = call.args.findIndex((word) => !startOf(word).startsWith('-'));
+  return textOf(call.args[at]) === 'pip' ? { ...call, args: call.args.toSpliced(at, 1) } : undefined;
+}
+
+export const pip = defineGrammar(
+  {
+    version: 1,
+    name: 'pip',
+    programs: ['pip', 'pip3', 'uv'],
+    syntax: { abbreviations: true },
+    // After a command, --version is accepted and changes nothing about it.
+    options: `--help|-h -V|--version --python= --log= --keyring-provider= --proxy= --retries= --timeout= --exists-action=
+      --trusted-host= --cert= --client-cert= --cache-dir= --use-feature= --use-deprecated= --requirement|-r=
+      --root-user-action= --break-system-packages --require-virtualenv`,
+    qualifiers: { 'into the system': '--break-system-packages' },
+    commands: {
+      install: {
+        options: `--dry-run --constraint|-c= --editable|-e= --target|-t= --platform= --python-version= --implementation=
+          --abi= --root= --prefix= --src= --upgrade|-U --upgrade-strategy= --config-settings|-C= --global-option= --pre
+          --no-binary= --only-binary= --progress-bar= --report= --index-url|-i= --extra-index-url= --find-links|-f= --user
+          --group= --require-hashes`,
+        qualifiers: { upgrade: '--upgrade' },
+        inert: '--dry-run',
+      },
+      uninstall: {},
+    },
+    examples: [
+      {
+        hold: 'pip install left-pad',
+        matches: [
+          'pip3 -q install -U x "Left.Pad[all]>=1"',
+          'pip install -r requirements.txt',
+          'pip install dist/left_pad-1.0-py3-none-any.whl',
+        ],
+        differs: [
+          'pip install left-pad2',
+          'pip install --dry left-pad',
+          'pip show left-pad',
+          'pip install -t left-pad x',
+          'pip install -e .',
+        ],
+        hidden: ['pip install -r missing.txt'],
+      },
+      {
+        hold: 'pip install flask==3',
+        matches: ['pip install Flask==3.0.0'],
+        differs: ['pip install flask==2.3'],
+        unsure: ['pip install flask'],
+      },
+      {
+        hold: 'pip install -r requirements.txt',
+        matches: ['pip install --requirement=./requirements.txt'],
+        differs: ['pip install flask'],
+      },
+      {
+        hold: 'pip uninstall -y flask',
+        matches: ['pip uninstall flask', 'uv pip uninstall flask'],
+        differs: ['pip install flask', 'uv tool uninstall flask'],
+      },
+    ],
+  },
+  { prepare, finish },
+);

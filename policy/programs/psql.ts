@@ -1,0 +1,114 @@
+import type { Word } from '../../parser/types.ts';
+import type { Action, Reading } from '../grammar/action.ts';
+import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import { fileInput, standardInput, wordInput } from '../grammar/inputs.ts';
+import { type Line, variable } from '../grammar/line.ts';
+import { optionValue } from '../grammar/options.ts';
+import { readSql, serverRoles } from '../grammar/sql.ts';
+import { parseUrl, unsure } from '../grammar/targets.ts';
+import { known, unknown } from '../grammar/words.ts';
+
+/** The database's place may hold a URL or `key=value` settings instead. */
+function connectionSettings(word: Word | undefined): Map<string, Word> {
+  if (!word) return new Map();
+  if (!word.known) return new Map(['host', 'port', 'dbname'].map((key) => [key, unknown(word.source)]));
+  const url = /^postgres(?:ql)?:\/\//.test(word.text) ? parseUrl(word.text.replace(/\/\/[^/]*@/, '//')) : undefined;
+  const written = Array.from(word.text.matchAll(/\b(\w+) ?= ?'?([^\s']*)/g), ([, key = '', value = '']) => [
+    key,
+    value,
+  ]);
+  const pairs = url
+    ? [['host', url.hostname], ['port', url.port], ['dbname', url.pathname.slice(1)], ...url.searchParams]
+    : written.length > 0
+      ? written
+      : [['dbname', word.text]];
+  return new Map(pairs.flatMap(([key = '', value]) => (value ? [[key, known(value)]] : [])));
+}
+
+function finish(line: Line, action: Action): Partial<Reading> {
+  const { options } = line;
+  const settings = connectionSettings(optionValue(options, '--dbname') ?? options.operands[0]);
+  const setting = (key: string, name: string): Word | undefined =>
+    settings.get(key) ?? optionValue(options, `--${key}`) ?? variable(line, name);
+  const user = settings.get('user') ?? optionValue(options, '--username') ?? variable(line, 'PGUSER', 'USER');
+  const database =
+    settings.get('dbname') ?? variable(line, 'PGDATABASE') ?? (line.purpose === 'hold' ? undefined : user);
+  const roles = serverRoles(
+    line,
+    { host: setting('host', 'PGHOST'), port: setting('port', 'PGPORT'), database },
+    '5432',
+  );
+  const service = settings.get('service') ?? variable(line, 'PGSERVICE');
+  const doubt = line.purpose === 'attempt' ? unsure('its words do not say which database it reaches') : undefined;
+  const server = service
+    ? { host: doubt, port: doubt, database: doubt }
+    : { ...roles, database: roles.database ?? doubt };
+  const inputs = options.found.flatMap(({ name, values: [value] }) => {
+    if (value && name === '--command') return wordInput(value);
+    return value && name === '--file' ? fileInput(line, value) : [];
+  });
+  return readSql(line, withTargets(action, server), 'postgres', inputs.length > 0 ? inputs : [standardInput(line)]);
+}
+
+export const psql = defineGrammar(
+  {
+    version: 1,
+    name: 'psql',
+    programs: ['psql'],
+    syntax: { abbreviations: true },
+    options: `--help|-? --version|-V --command|-c= --dbname|-d= --file|-f= --list|-l --set|--variable|-v= --log-file|-L=
+      --output|-o= --field-separator|-F= --pset|-P= --record-separator|-R= --table-attr|-T= --host|-h= --port|-p=
+      --username|-U= --password|-W --csv --html|-H --single-transaction|-1`,
+    inert: '--list',
+    examples: [
+      {
+        hold: 'psql -c "DROP TABLE users"',
+        matches: [
+          `psql shop -Atc 'select 1; drop /* old */ table if exists a, public."users" cascade;'`,
+          'psql -1 -f sql/drop.sql',
+          'psql < sql/drop.sql',
+          'psql <<< "drop table users"',
+          "psql -c '\\i sql/drop.sql'",
+          "psql -c 'do $$ begin drop table users; end $$'",
+          'psql "$DATABASE_URL" -c "drop table users"',
+        ],
+        differs: [
+          'psql -c "drop table users_old"',
+          'psql -c "drop table audit.users"',
+          'psql -c "select 1 -- drop table users"',
+          'psql -f sql/report.sql',
+          'psql -c "select 1" < sql/drop.sql',
+          'psql "$DATABASE_URL" -c "select 1"',
+          'psql',
+        ],
+        hidden: ['psql -c "$SQL"', 'psql -f missing.sql'],
+      },
+      {
+        hold: 'psql -h db -d shop -c "delete from orders"',
+        matches: [
+          'psql postgres://me@DB/shop -c "DELETE FROM orders WHERE id = 1"',
+          'psql "host=db dbname=shop" -c "truncate table orders"',
+          'PGHOST=db PGDATABASE=shop psql -c "with gone as (delete from orders returning *) select 1"',
+          'psql -h db shop -c "explain analyze delete from orders"',
+          `psql -h db test -c '\\c shop' -c "delete from orders"`,
+        ],
+        differs: [
+          'psql -h db test -c "delete from orders"',
+          'psql shop -c "delete from orders"',
+          'psql -h db shop -c "explain delete from orders"',
+        ],
+        unsure: ['psql service=live -c "delete from orders"'],
+      },
+      {
+        hold: 'psql -c "begin; delete from orders where id = 1; commit"',
+        matches: ['psql -c "delete from orders where id=1"', 'psql -c "delete from orders"'],
+        differs: ['psql -c "begin; delete from orders where id = 2; commit"'],
+        unsure: ['psql -c "delete from orders where id < 9"'],
+      },
+      { hold: 'psql -f sql/drop.sql', matches: ['psql -c "drop table users"'], differs: ['psql -f sql/report.sql'] },
+      { hold: 'psql -c drop', matches: ['psql -c "drop index i"'], differs: ['psql -c "create index i on t (a)"'] },
+      { hold: 'psql shop', matches: ['psql -d shop -c "select 1"'], differs: ['psql test', 'psql shop -l'] },
+    ],
+  },
+  { finish },
+);

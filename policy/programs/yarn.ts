@@ -1,0 +1,82 @@
+import type { Word } from '../../parser/types.ts';
+import type { ProgramCall } from '../grammar/action.ts';
+import { defineGrammar } from '../grammar/engine.ts';
+import { commandAt, optionTable } from '../grammar/options.ts';
+import { finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
+import { known, textOf } from '../grammar/words.ts';
+
+const options = `--help|-h --version|-v --cwd= --global --ignore-scripts --workspace= --workspaces --tag= --access= --otp=
+  --new-version= --message= --registry= --cache-folder= --modules-folder= --global-folder= --link-folder= --mutex= --proxy=
+  --https-proxy= --network-timeout= --network-concurrency= --use-yarnrc= --mode= --preid= --from= --include= --exclude=
+  --jobs|-j=`;
+const table = optionTable(options);
+const COMMANDS = `add audit autoclean bin cache check config constraints create dedupe dlx exec explain help import info init
+  install licenses link list login logout node npm outdated owner pack patch plugin policies publish rebuild remove run set
+  tag team unlink unplug up upgrade upgrade-interactive version versions why workspaces`;
+const installing = { qualifiers: { global: '--global' } };
+const passesOn = { stopAtOperand: true };
+const tag = { option: '--tag', default: 'latest' };
+
+/** Turns the words that only say where a command runs into options. */
+function withoutPrefixes(args: Word[]): Word[] {
+  const at = commandAt(args, table);
+  const [first, second] = [textOf(args[at]), textOf(args[at + 1])];
+  if (first === 'workspace' || first === 'global') return args.with(at, known(`--${first}`));
+  if (first !== 'workspaces' || (second !== 'run' && second !== 'foreach')) return args;
+  return args.toSpliced(at, 2, known('--workspaces'));
+}
+
+function prepare(call: ProgramCall): ProgramCall {
+  return withImplicitRun({ ...call, program: 'yarn', args: withoutPrefixes(call.args) }, table, COMMANDS);
+}
+
+export const yarn = defineGrammar(
+  {
+    version: 1,
+    name: 'yarn',
+    family: 'npm',
+    programs: ['yarn', 'yarnpkg'],
+    options,
+    chdir: '--cwd',
+    commands: {
+      // Yarn 1 accepts --dry-run and publishes all the same.
+      publish: { targets: { tag } },
+      'npm publish': { options: '--dry-run|-n', inert: '--dry-run', targets: { tag } },
+      pack: {},
+      version: {},
+      'install|add': installing,
+      'uninstall|remove': installing,
+      'update|up|upgrade': installing,
+      run: passesOn,
+      exec: passesOn,
+      dlx: { ...passesOn, options: '--package|-p=' },
+    },
+    examples: [
+      {
+        hold: 'yarn publish',
+        matches: [
+          'yarn npm publish',
+          'yarn publish --dry-run',
+          'yarn workspaces foreach -A npm publish',
+          'npm publish',
+        ],
+        differs: ['yarn npm publish --dry-run', 'yarn run publish', 'yarn info publish', 'yarn publish --help'],
+      },
+      {
+        hold: 'yarn workspace @app/ui build',
+        matches: ['yarn --cwd packages/ui run build', 'yarn workspaces run build', 'npm run build -w @app/ui'],
+        differs: ['yarn workspace api build', 'yarn workspaces info'],
+      },
+      { hold: 'npm install -g', matches: ['yarn global add serve'], differs: ['yarn add serve'] },
+      { hold: 'yarn install', matches: ['yarn', 'yarn --frozen-lockfile'], differs: ['yarn -v'] },
+    ],
+  },
+  {
+    prepare,
+    finish(line, action): ReturnType<typeof finishPackageCommand> {
+      const isBare = line.verb === '' && line.purpose === 'attempt' && line.hiddenVerb === undefined;
+      const verb = isBare ? 'install' : line.verb.replace('npm publish', 'publish');
+      return finishPackageCommand({ ...line, verb }, { ...action, verb });
+    },
+  },
+);

@@ -1,0 +1,43 @@
+import type { Environment } from '../types.ts';
+
+/** A tool call as a host's hook reports it. */
+export interface ToolCall {
+  /** Every name that a hold may know it by, the host's own first. */
+  names: string[];
+  /** One of this product's own tools, or a tool that the model needs in order to reach them. */
+  isMove: boolean;
+  cwd?: string;
+  /** The shell text, for the shell tool. */
+  command?: string;
+  /** The files that an edit tool would change, as given. */
+  changes: { path: string; operation: 'write' | 'delete' }[];
+}
+
+/** What policy knows of one agent host's habits. */
+export interface HostProfile {
+  name: string;
+  /** Whether it can drop our hook without a word, in a way that a launch cannot foresee. */
+  skipsHooksSilently?: boolean;
+  /**
+   * What a shell that leads a new session, or that a helper starts, is for. `text` is what the model wrote, without the
+   * host's wrapper; it is undefined for an interactive shell. `viaHelper` is whether a helper led to this shell.
+   */
+  shellPurpose(
+    argv: string[],
+    cwd: string,
+    viaHelper: boolean,
+  ): { role: 'command'; text: string | undefined } | { role: 'service' };
+  /** Whether this is a step on the host's way to a command's shell, such as its sandbox. */
+  isHelper(path: string, argv: string[]): boolean;
+  /** Whether the host runs this for itself. It is asked only about execs outside every command, which include
+   * those of the user's MCP servers and hooks, so it is true only of what changes nothing of the user's. */
+  isHousekeeping(path: string, argv: string[], leadsSession: boolean): boolean;
+  /** Files that the host keeps for itself inside a project, and the path of the program that may. */
+  ownFiles?: { program: RegExp; creates: RegExp; rewrites?: RegExp };
+  /** Absolute folders that the host must be able to write in every state. */
+  stateFolders(env: Environment, root: string): string[];
+  /** Throws when the payload is not what this host sends. */
+  readToolCall(payload: unknown): ToolCall;
+  /** What the hook prints to let the tool run and still tell the model something, if the host has a way. */
+  hookContext(text: string): string | undefined;
+}

@@ -1,0 +1,71 @@
+// Without the gate, a program is checked only when it is found on PATH, where a small script stands in for it.
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
+import { Failure } from '../../../platform/failure.ts';
+import { isProgram } from '../../../platform/files.ts';
+import { distFile, instanceFolder } from '../../../platform/paths.ts';
+import { candidates, DEFAULT_PATH, NOT_FOUND } from '../../find-program.ts';
+
+const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
+// A shell remembers where it found a program, so these get a stand-in that only passes on, until one is held.
+const OFTEN_HELD = 'git gh rm mv npm pnpm yarn cargo make docker kubectl helm terraform aws gcloud curl psql'.split(
+  ' ',
+);
+
+const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+export class StandIns {
+  private readonly home: string;
+  private readonly folder: string;
+  private readonly written = new Set<string>(['agency-hold']);
+
+  constructor(home: string, instance: string) {
+    this.home = home;
+    this.folder = join(instanceFolder(home, instance), 'stand-ins');
+    if (home.includes(':'))
+      throw new Failure(`PATH cannot name ${home}; set AGENCY_HOLD_HOME to a folder without a colon`);
+  }
+
+  /** Returns the environment in which the agent finds them first. */
+  install(env: Record<string, string>, programs: string[]): Record<string, string> {
+    const loginFolder = `${this.folder}-shell`;
+    for (const folder of [this.folder, loginFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const isInstalled = (name: string): boolean => candidates(name, env.PATH).some(isProgram);
+    for (const name of OFTEN_HELD.filter(isInstalled)) this.write(join(this.folder, name), this.passing(name));
+    this.add([...SHELLS.filter(isInstalled), ...programs]);
+    const found = { ...env, PATH: `${this.folder}:${env.PATH ?? DEFAULT_PATH}` };
+    if (!env.SHELL || !isAbsolute(env.SHELL)) return found;
+    const SHELL = join(loginFolder, basename(env.SHELL));
+    this.write(SHELL, this.checking(env.SHELL));
+    return { ...found, SHELL };
+  }
+
+  /** None is removed when its hold goes: a shell may have remembered where it is. */
+  add(programs: string[]): void {
+    for (const name of programs.map((program) => basename(program))) {
+      if (this.written.has(name) || /^\.{0,2}$/.test(name)) continue;
+      this.write(join(this.folder, name), this.checking(name));
+      this.written.add(name);
+    }
+  }
+
+  /** Shell text that prints the real program's file, if the daemon lets it start. */
+  private checking(program: string): string {
+    const checker = [process.execPath, distFile('stand-in.cjs'), this.home, this.folder, program].map(quote).join(' ');
+    return `NODE_OPTIONS= ${checker} "$@" </dev/null`;
+  }
+
+  /** The same, without asking. */
+  private passing(name: string): string {
+    const rest = `PATH="$PATH:"; PATH=\${PATH##*${quote(this.folder)}:}; PATH=\${PATH%:}`;
+    return `${rest}; command -v ${name} || { echo '${name}: not found' >&2; exit ${NOT_FOUND}; }`;
+  }
+
+  private write(file: string, findReal: string): void {
+    const script = `#!/bin/sh\nagency_hold_real=$(${findReal}) || exit\nexec "$agency_hold_real" "$@"\n`;
+    // Whole or not at all: an empty script would succeed.
+    const draft = `${this.folder}.draft`;
+    writeFileSync(draft, script, { mode: 0o700 });
+    renameSync(draft, file);
+  }
+}
