@@ -9,9 +9,17 @@ function spelledOut(character: string): string {
   return code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
 }
 
+/**
+ * A CI runner obeys output that contains `##[` or `##vso[`, or a line that starts with `::name`. No variable says
+ * reliably that one is reading, so these are always broken up, with an escape that JSON reads back.
+ */
+function withoutRunnerCommands(text: string): string {
+  return text.replace(/##(?=(vso)?\[)/gi, '#\\u0023').replace(/^(\s*)::(?=[a-z])/i, '$1\\u003a:');
+}
+
 /** Someone's text as one harmless line. */
 export function plainLine(text: string): string {
-  return text.replace(UNPRINTABLE, spelledOut);
+  return withoutRunnerCommands(text.replace(UNPRINTABLE, spelledOut));
 }
 
 /** Someone's text with its line breaks kept. Later lines are indented, so none can pass for one of ours. */
@@ -24,7 +32,7 @@ export function plainBlock(text: string, indent = '  '): string {
 
 /** JSON that is safe on a terminal too: `JSON.stringify` leaves C1 controls and direction overrides raw. */
 export function plainJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, undefined, indent).replace(
+  return withoutRunnerCommands(JSON.stringify(value, undefined, indent)).replace(
     /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
