@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ['tests/**/*.test.ts'],
     exclude: ['tests/grammars/programs/**', 'tests/install/**', 'tests/real-hosts/**', 'tests/transparency/**'],
+    globalSetup: 'tests/support/install.ts',
     // End-to-end tests mostly wait, so even two cores can run several files.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 60_000,

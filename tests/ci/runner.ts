@@ -18,7 +18,7 @@ const expand = (text, context) =>
   );
 
 export function createJob(world, { event = {}, baseRef = '' } = {}) {
-  const actionPath = join(world.root, 'package');
+  const actionPath = join(world.ownPackage(), '..');
   fs.cpSync(join(projectRoot, 'scripts/action'), join(actionPath, 'scripts/action'), { recursive: true });
   // The action must put the program on PATH by itself.
   for (const name of fs.readdirSync(world.bin)) fs.unlinkSync(join(world.bin, name));

@@ -20,7 +20,7 @@ export async function must(world, text, options) {
 /** A world in which a person has held these commands. */
 export async function worldHolding(user, ...commands) {
   const world = await createWorld(user);
-  fs.symlinkSync(join(world.root, 'package/dist/agency-hold-shell'), join(world.bin, 'agency-hold-shell'));
+  fs.symlinkSync(join(world.cliPath, '../agency-hold-shell'), join(world.bin, 'agency-hold-shell'));
   for (const command of commands) {
     expect(await world.cli('hold', command, '--reason', 'the tests fail')).toMatchObject({ code: 0 });
   }

@@ -1,5 +1,5 @@
 import { readdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { allProcesses, readArgv } from '../../platform/processes.ts';
 import { createWorld, users } from '../support/world.ts';
@@ -46,9 +46,9 @@ it('cleans up after Ctrl-C in the middle of its Pause', async () => {
 it('fails when the product holds nothing', async () => {
   const passThrough = `exports.run = ([program, ...args]) =>
     require('child_process').spawnSync(program, args, { stdio: 'inherit' })`;
-  const demo = await startDemo(({ cliPath }) => {
-    writeFileSync(join(dirname(cliPath), 'shim-run.cjs'), passThrough);
-    writeFileSync(join(dirname(cliPath), 'cli-actions-moves.cjs'), 'exports.object = () => {}');
+  const demo = await startDemo((world) => {
+    writeFileSync(join(world.ownPackage(), 'shim-run.cjs'), passThrough);
+    writeFileSync(join(world.ownPackage(), 'cli-actions-moves.cjs'), 'exports.object = () => {}');
   });
   const { code, stdout, stderr } = await demo.done;
   expect(stdout).toMatch(/git push origin main +stopped +PUSHED/);

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { buildProgram } from '../../cli/program.ts';
 import { createWorld } from '../support/world.ts';
@@ -63,7 +63,7 @@ it('says in one line what is wrong around it', async () => {
 
   expectOneLineError(await world.sh('agency-hold completion bash >/dev/full'), 1, /cannot write its output.*ENOSPC/);
   expectOneLineError(await world.sh('AGENCY_HOLD_HOME=$PWD/README.md agency-hold list'), 1, /AGENCY_HOLD_HOME/);
-  rmSync(join(dirname(world.cliPath), 'cli-actions-reading.cjs'));
+  rmSync(join(world.ownPackage(), 'cli-actions-reading.cjs'));
   expectOneLineError(await world.cli('list'), 1, /reinstall/);
 });
 
@@ -89,7 +89,7 @@ it('answers a plain list or check without loading the option parser, and as the 
     await world.cli('check', `--file=${world.write('step.sh', 'deploy now')}`),
   ];
   expect(parsed.map(({ code }) => code)).toEqual([0, 1, 0, 1]);
-  rmSync(join(dirname(world.cliPath), 'cli-program.cjs'));
+  rmSync(join(world.ownPackage(), 'cli-program.cjs'));
   expect([
     await world.cli('list', '--json'),
     await world.cli('check', '--json', '--', 'deploy now'),

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.ts';
 
@@ -35,7 +34,7 @@ test('doctor passes on a sound machine, and leaves no hold behind', async () => 
 
 test('doctor fails for a missing gate and a broken host, and warns of an old one', async () => {
   const world = await worldWithoutHosts();
-  fs.rmSync(`${dirname(world.cliPath)}/gate-${process.arch}`);
+  fs.rmSync(`${world.ownPackage()}/gate-${process.arch}`);
   world.write(`${world.bin}/pi`, '#!/bin/sh\necho "SyntaxError: too new" >&2; exit 1', 0o755);
   world.write(`${world.bin}/claude`, '#!/bin/sh\necho 1.0.9', 0o755);
   world.write(`${world.bin}/codex`, '#!/bin/sh\necho codex-cli 9.0.0', 0o755);

@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['tests/real-hosts/**/*.test.ts'],
+    globalSetup: 'tests/support/install.ts',
     testTimeout: 600_000,
     hookTimeout: 60_000,
     maxWorkers: 1,

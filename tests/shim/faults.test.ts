@@ -132,7 +132,7 @@ test('Ctrl-C ends a paused agent while the daemon hangs', async () => {
 
 test('without its gate, run starts nothing and names the weaker way', async () => {
   const world = await createWorld();
-  fs.rmSync(`${world.root}/package/dist/gate-${process.arch}`);
+  fs.rmSync(`${world.ownPackage()}/gate-${process.arch}`);
   const { code, stderr } = await world.agent('echo > started');
   expect({ code, stderr }).toEqual({ code: 77, stderr: expect.stringMatching(/^agency-hold: .*--enforce text.*\n$/) });
   expect(world.read('started')).toBeUndefined();

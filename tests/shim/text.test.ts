@@ -38,7 +38,7 @@ describe('--enforce text', () => {
 
   test('needs no gate binary', async () => {
     const world = await createWorld();
-    fs.rmSync(`${world.root}/package/dist/gate-${process.arch}`);
+    fs.rmSync(`${world.ownPackage()}/gate-${process.arch}`);
     const { stdout } = await world.agent(`agency-hold dissent --hold '${PUSH}' > /dev/null; ${PUSH}; echo $?`, TEXT);
     expect(stdout).toBe('126\n');
     expect(await world.pushed()).toBe(false);

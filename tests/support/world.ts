@@ -3,28 +3,20 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { isAlive, readArgv, readProcess } from '../../platform/processes.ts';
+import { copyPackage, projectRoot } from './install.ts';
 
 const NOBODY = 65534;
-export const projectRoot = join(import.meta.dirname, '..', '..');
 
-/** Root runs every end-to-end test twice: `describe.each(users)('as $name', (user) => …)`. */
+export { projectRoot };
+
+/** Where identity or the gate matters, root runs a test as both users: `describe.each(users)('as $name', (user) => …)`. */
 export const users =
   process.getuid() === 0
     ? [{ name: 'root' }, { name: 'nobody', uid: NOBODY, gid: NOBODY }]
     : [{ name: 'the current user' }];
 export const unprivileged = users.at(-1);
-
-/** The built package, copied to where any user can read it. */
-function install(folder) {
-  const copy = (path) => fs.cpSync(fs.realpathSync(join(projectRoot, path)), join(folder, path), { recursive: true });
-  for (const path of ['dist', 'package.json']) copy(path);
-  for (const path of ['package.json', 'lib', `prebuilds/${process.platform}-${process.arch}`]) {
-    copy(`node_modules/node-pty/${path}`);
-  }
-  return join(folder, 'dist', 'agency-hold.cjs');
-}
 
 const PROJECT = `
 set -e
@@ -51,7 +43,7 @@ export async function createWorld(user = unprivileged) {
     fs.mkdirSync(folder, { recursive: true });
     own(folder);
   }
-  const cliPath = install(join(root, 'package'));
+  const cliPath = join(inject('packageFolder'), 'dist', 'agency-hold.cjs');
   fs.symlinkSync(cliPath, join(bin, 'agency-hold'));
   const env = {
     PATH: `${bin}:${dirname(process.execPath)}:/usr/bin:/bin`,
@@ -91,6 +83,16 @@ export async function createWorld(user = unprivileged) {
     env,
     ids,
     cliPath,
+    /** All worlds share one installed package. This gives the test a copy that it may change, and returns its `dist`. */
+    ownPackage() {
+      const dist = join(root, 'package', 'dist');
+      if (fs.existsSync(dist)) return dist;
+      copyPackage(inject('packageFolder'), dirname(dist));
+      world.cliPath = join(dist, 'agency-hold.cjs');
+      fs.rmSync(join(bin, 'agency-hold'), { force: true });
+      fs.symlinkSync(world.cliPath, join(bin, 'agency-hold'));
+      return dist;
+    },
     start,
     run,
     /** Shell text, run by a person. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { GRANT } from '../../wellness/texts.ts';
 import { expectOneLineError } from '../cli/support.ts';
@@ -21,7 +21,7 @@ async function unasked(world, args = RUN) {
 
 /** As an upgrade would. */
 function rewordGrant(world) {
-  const dist = dirname(world.cliPath);
+  const dist = world.ownPackage();
   for (const file of readdirSync(dist).filter((name) => name.endsWith('.cjs'))) {
     writeFileSync(join(dist, file), readFileSync(join(dist, file), 'utf8').replace('I can overrule', 'I may overrule'));
   }

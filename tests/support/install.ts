@@ -1,0 +1,22 @@
+// Vitest's global set-up: one copy of the built package for the whole run, where any user can read it.
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+export const projectRoot = join(import.meta.dirname, '..', '..');
+
+const PTY_PARTS = ['package.json', 'lib', `prebuilds/${process.platform}-${process.arch}`];
+
+export function copyPackage(from, to) {
+  for (const path of ['dist', 'package.json', ...PTY_PARTS.map((part) => `node_modules/node-pty/${part}`)]) {
+    fs.cpSync(fs.realpathSync(join(from, path)), join(to, path), { recursive: true });
+  }
+}
+
+export function setup({ provide }) {
+  const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-package-')));
+  fs.chmodSync(folder, 0o755);
+  copyPackage(projectRoot, folder);
+  provide('packageFolder', folder);
+  return () => fs.rmSync(folder, { recursive: true, force: true });
+}
