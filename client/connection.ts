@@ -1,7 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { errorCode, Failure, messageOf } from '../platform/failure.ts';
+import { errorCode, Failure, failureFrom, messageOf } from '../platform/failure.ts';
 import { SOCKET_NAME } from '../platform/paths.ts';
 import { locate } from './locate.ts';
 import type { DaemonEvent, Op, Params, Reply, Results } from './protocol.ts';
@@ -27,10 +27,15 @@ interface Pending {
   timer?: NodeJS.Timeout;
 }
 
-const DISCONNECTED = 'the daemon went away before it replied; run `agency-hold status` to see what took effect';
+function disconnection(): Failure {
+  return new Failure(
+    'the daemon went away before it replied; run `agency-hold status` to see what took effect',
+    'disconnected',
+  );
+}
 
 export function isDisconnection(error: unknown): boolean {
-  return messageOf(error) === DISCONNECTED;
+  return errorCode(error) === 'disconnected';
 }
 
 export class Client {
@@ -56,20 +61,22 @@ export class Client {
     socket.on('error', () => {});
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
-        for (const id of [...this.pending.keys()]) this.take(id)?.reject(new Failure(DISCONNECTED));
+        for (const id of [...this.pending.keys()]) this.take(id)?.reject(disconnection());
         resolve();
       });
     });
   }
 
   request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
-    if (this.socket.destroyed) return Promise.reject(new Failure(DISCONNECTED));
+    if (this.socket.destroyed) return Promise.reject(disconnection());
     const id = this.nextId++;
     return new Promise((resolve, reject) => {
       const pending: Pending = { resolve: resolve as Pending['resolve'], reject };
       const patience = timeoutMs ?? (OPEN_ENDED.has(op) ? undefined : REPLY_TIMEOUT_MS);
       const giveUp = (): void =>
-        this.take(id)?.reject(new Failure('the daemon does not answer; restart it with `agency-hold daemon stop`'));
+        this.take(id)?.reject(
+          new Failure('the daemon does not answer; restart it with `agency-hold daemon stop`', 'timeout'),
+        );
       // A caller that was frozen wakes with its timer overdue and the reply unread, so it gets a moment more.
       const lastChance = (): void => {
         pending.timer = setTimeout(giveUp, Math.min(patience ?? 0, 1000));
@@ -97,7 +104,7 @@ export class Client {
     else {
       // Id 0 is the daemon's last word on a request that it could not read.
       const ids = message.id === 0 ? [...this.pending.keys()] : [message.id];
-      for (const id of ids) this.take(id)?.reject(new Failure(message.error.message, message.error.exit));
+      for (const id of ids) this.take(id)?.reject(failureFrom(message.error));
     }
   }
 }
@@ -121,7 +128,7 @@ export async function dial(home: string): Promise<Socket | undefined> {
       code === 'EPERM'
         ? 'a sandbox forbids Unix sockets here, so use the agency-hold tools instead of its commands'
         : 'set AGENCY_HOLD_HOME to a folder of your own';
-    throw new Failure(`cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`);
+    throw new Failure(`cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`, 'no-daemon');
   } finally {
     if (folder !== undefined) closeSync(folder);
   }
@@ -135,6 +142,7 @@ async function awaitRestart(home: string): Promise<Socket> {
   }
   throw new Failure(
     'the daemon is not running and cannot be started from inside an instance; a person can run `agency-hold daemon start`',
+    'no-daemon',
   );
 }
 
@@ -144,7 +152,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   let socket = await dial(home);
   if (!socket && here.instance) socket = await awaitRestart(home);
   if (!socket && options.start === false)
-    throw new Failure('the daemon is not running; start it with `agency-hold daemon start`');
+    throw new Failure('the daemon is not running; start it with `agency-hold daemon start`', 'no-daemon');
   socket ??= await (await import('./start-daemon.ts')).startDaemon(home);
   return new Client(socket, home);
 }

@@ -39,7 +39,7 @@ function spawnDaemon(home: string): Promise<void> {
   return new Promise((resolve, reject) => {
     let said = '';
     child.on('error', (error) =>
-      reject(new Failure(`cannot start the daemon (${error.message}); reinstall agency-hold`)),
+      reject(new Failure(`cannot start the daemon (${error.message}); reinstall agency-hold`, 'no-daemon')),
     );
     child.stdio[3]
       ?.on('data', (chunk) => {
@@ -47,7 +47,7 @@ function spawnDaemon(home: string): Promise<void> {
       })
       .on('close', () => {
         if (said === 'ready' || said === 'taken') resolve();
-        else reject(new Failure(said || `the daemon ended while starting; see ${home}/daemon.log`));
+        else reject(new Failure(said || `the daemon ended while starting; see ${home}/daemon.log`, 'no-daemon'));
       });
   });
 }
@@ -63,5 +63,5 @@ export async function startDaemon(home: string): Promise<Socket> {
       await sleep(RETRY_MS);
     }
   }
-  throw new Failure(`a daemon has ${home} but does not listen; end it with \`agency-hold daemon stop\``);
+  throw new Failure(`a daemon has ${home} but does not listen; end it with \`agency-hold daemon stop\``, 'no-daemon');
 }

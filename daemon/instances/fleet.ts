@@ -253,7 +253,7 @@ export class Fleet implements Services {
     if (troubles.length > 0) {
       const message = `${moveName(move)} is recorded, but it is not yet true: ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`;
       this.ledger.fault(message, { project: move.made.project });
-      throw new Failure(message);
+      throw new Failure(message, 'unconfirmed');
     }
     const { project, instance, id } = move.made;
     const git = demandOf(move, move.instance) === 'end' ? await readGitState(move.instance.launch.root) : undefined;

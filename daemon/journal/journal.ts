@@ -64,6 +64,7 @@ export class Journal {
     if (error)
       throw new Failure(
         `cannot write ${this.path} (${error}), so nothing was recorded or changed; make room on that disk, or make it writable, and try again`,
+        'journal-unwritable',
       );
     this.last = link;
     this.writeHead();

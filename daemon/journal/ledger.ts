@@ -79,7 +79,7 @@ export class Ledger {
   requireIntact(consequence: string): void {
     this.journal.inspect();
     const report = this.damageReport();
-    if (report) throw new Failure(`${consequence}, because ${report}`);
+    if (report) throw new Failure(`${consequence}, because ${report}`, 'journal-damaged');
   }
 
   private take(record: JournalRecord): JournalRecord {

@@ -83,14 +83,14 @@ export function choose<Thing>(
   const [first] = fit;
   if (!first) {
     const where = id === undefined ? 'in this project' : `with the ID '${brief(id, 40)}'`;
-    throw new Failure(`there is no ${what} ${where}; \`agency-hold ${lister}\` shows what there is`);
+    throw new Failure(`there is no ${what} ${where}; \`agency-hold ${lister}\` shows what there is`, 'not-found');
   }
   if (fit.some(({ thing }) => group(thing) !== group(first.thing))) {
     const labels = fit.slice(0, NAMED_IN_ERROR).map((each) => each.label());
     const more = fit.length > labels.length ? `, and ${fit.length - labels.length} more` : '';
     throw new Failure(
       `more than one ${what} fits; give ${id ? 'more of the' : 'an'} ID: ${labels.join(', ')}${more}`,
-      EXIT.usage,
+      'ambiguous',
     );
   }
   const others = candidates.filter((each) => each !== first && group(each.thing) === group(first.thing));

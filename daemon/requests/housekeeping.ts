@@ -57,7 +57,7 @@ export const housekeepingOps: Handlers<'prune' | 'settings' | 'acceptDamage' | '
     ledger.journal.inspect();
     const accepted = ledger.journal.damage;
     const report = ledger.damageReport();
-    if (accepted.length === 0 && report) throw new Failure(report);
+    if (accepted.length === 0 && report) throw new Failure(report, 'journal-damaged');
     if (accepted.length > 0) ledger.commit({ kind: 'accept-damage', accepted, by });
     await fleet.confirm([...fleet.live.values()], (each) => fleet.reconcile(each));
     return { accepted };

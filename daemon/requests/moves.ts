@@ -93,7 +93,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
 
   async wait({ move: id }, call) {
     const move = call.state.moves.get(id);
-    if (!move) throw new Failure('there is no such move; `agency-hold status` shows what waits');
+    if (!move) throw new Failure('there is no such move; `agency-hold status` shows what waits', 'not-found');
     const { inside } = call;
     await new Promise<void>((resolve, reject) => {
       const unsubscribe = call.core.ledger.subscribe(() => move.resolution && resolve());

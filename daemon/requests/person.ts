@@ -44,7 +44,10 @@ async function resolveMoves(
   ledger.commit({ kind: 'resolve', project, instance, moves: moves.map(({ made }) => made.id), how, text, by });
   const troubles = await fleet.confirm(fleet.of(move.instance.task.instances), (each) => fleet.reconcile(each));
   if (troubles.length > 0)
-    throw new Failure(`that is recorded, but ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`);
+    throw new Failure(
+      `that is recorded, but ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`,
+      'unconfirmed',
+    );
   return { move: moveView(move) };
 }
 
@@ -91,7 +94,10 @@ async function endNow({ core: { fleet } }: RequestContext, supervision: Supervis
   const leftovers = await fleet.bury(supervision);
   fleet.recordEnd(supervision, { leftovers });
   if (instance.supervisor && isAlive(instance.supervisor))
-    throw new Failure(`instance ${shortId(instance.id)} could not be ended; its pid is ${instance.supervisor.pid}`);
+    throw new Failure(
+      `instance ${shortId(instance.id)} could not be ended; its pid is ${instance.supervisor.pid}`,
+      'unconfirmed',
+    );
 }
 
 export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | 'stop'> = {

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import type { ZodError } from 'zod';
 import { PROTOCOL_VERSION } from '../../client/connection.ts';
 import { type DaemonEvent, envelope, type Op, type Reply, requests } from '../../client/protocol.ts';
-import { EXIT, Failure, isFailure, messageOf } from '../../platform/failure.ts';
+import { EXIT, Failure, factsOf, isFailure, messageOf } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
 import type { Core } from '../core.ts';
 import { checkOps } from '../requests/check.ts';
@@ -45,6 +45,7 @@ const TIMELESS: ReadonlySet<string> = new Set(['ping', 'shutdown']);
 function outdated(what: string): Failure {
   return new Failure(
     `the running daemon (${VERSION}) is older than this command and does not know ${what}; restart it with \`agency-hold daemon stop\`, which keeps every hold and instance`,
+    'outdated-daemon',
   );
 }
 
@@ -73,8 +74,8 @@ export function dispatch(core: Core, peer: Peer, line: string): Promise<void> {
       if (!isFailure(error)) console.error(new Date().toISOString(), op, error);
       const failure = isFailure(error)
         ? error
-        : new Failure(`the daemon failed (${brief(messageOf(error))}); see ${core.home}/daemon.log`);
-      peer.send({ id, ok: false, error: { message: failure.message, exit: failure.exit } });
+        : new Failure(`the daemon failed (${brief(messageOf(error))}); see ${core.home}/daemon.log`, 'internal');
+      peer.send({ id, ok: false, error: factsOf(failure) });
     },
   );
 }
