@@ -2,6 +2,7 @@ const KINDS: readonly string[] = [
   ...['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke', 'move', 'settle', 'resolve', 'delivered'],
   ...[
     'hold',
+    'wake',
     'release',
     'released-elsewhere',
     'uphold',

@@ -73,7 +73,14 @@ export const requests = {
     willRun: flag,
     explain: flag,
   }),
-  hold: z.strictObject({ cwd, env, holds: z.array(holdSpec).min(1), reason: text.optional() }),
+  /** With `replace`, a person puts these in the place of that hold. They keep its reason and its move. */
+  hold: z.strictObject({
+    cwd,
+    env,
+    holds: z.array(holdSpec).min(1),
+    reason: text.optional(),
+    replace: z.string().optional(),
+  }),
 
   /** Replies once the move is true. From a person, only `pause` is taken, with the `id` of an instance. */
   move: z.strictObject({
@@ -200,7 +207,7 @@ export interface Results {
   log: null;
   verify: { ok: boolean; records: number; problems: string[] };
   check: Verdict[];
-  hold: Placed;
+  hold: Placed & { replaced?: HoldView };
   /** `message` says what happened, for the agent. `waits` when `wait` should follow. */
   move: Placed & { move: MoveView; message: string; waits: boolean; notices: Notice[] };
   wait: { move: MoveView; notices: Notice[] };

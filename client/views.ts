@@ -20,6 +20,20 @@ export interface HoldView extends HoldSpec {
   cwd: string;
   /** Exactly what is held, a line each. */
   summary: string[];
+  /** What the name was read as, when that is not how it was given. */
+  readAs?: HoldSpec[];
+  /** A command that it was seen to stop when it was placed. */
+  stops?: string;
+  /** A near one that it was seen to leave free. */
+  allows?: string;
+  /** Nothing here could match it yet. It is kept, and wakes when its subject appears. */
+  dormant: boolean;
+  /** For a dormant hold: what is missing. */
+  whyDormant?: string;
+  /** For a dormant hold: names from the project that its author may have meant. */
+  suggestions?: HoldSpec[];
+  /** The holds that a person put in its place. */
+  replacedBy?: string[];
   reason?: string;
   by: Author;
   at: string;

@@ -61,6 +61,21 @@ export interface CompiledHold {
   holdsFiles: boolean;
   /** Names whose addresses must be looked up for it. */
   hostnames: string[];
+  /** What the name was read as, when that is not how it was given. */
+  readAs?: HoldSpec[];
+  /** A command that it was seen to stop, and a near one that it was seen to leave free. */
+  examples?: { stops?: string; allows?: string };
+  /** Present when nothing here could match it as it was placed. */
+  dormancy?: Dormancy;
+}
+
+export interface Dormancy {
+  /** What is missing, in words. */
+  why: string;
+  /** Names from the project that its author may have meant. */
+  suggestions: HoldSpec[];
+  /** It wakes when one of these paths exists. */
+  awaits: string[];
 }
 
 export interface ActiveHold {

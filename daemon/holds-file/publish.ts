@@ -26,7 +26,7 @@ export function withReleases(state: State, project: string, document: HoldsDocum
 }
 
 function entryFor(hold: Hold, document: HoldsDocument): FileHold {
-  const { id, reason } = hold.placed;
+  const { id, reason = hold.move?.made.text } = hold.placed;
   const form = portableForm(hold);
   const isFree = (candidate: string): boolean => document.holds.every((entry) => entry.id !== candidate);
   return {

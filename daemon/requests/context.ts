@@ -10,6 +10,7 @@ import type { Supervision } from '../instances/supervision.ts';
 import { type Place, placeOf } from '../project.ts';
 import type { Peer } from '../server/dispatch.ts';
 import { type Identity, supervisionOf } from '../server/identity.ts';
+import { wakeHolds } from './dormant.ts';
 
 export type Handlers<Ops extends Op> = {
   [O in Ops]: (params: Params<O>, call: RequestContext) => Results[O] | Promise<Results[O]>;
@@ -125,6 +126,7 @@ export class RequestContext {
     options: { env?: Record<string, string>; base?: string } = {},
   ): Promise<void> {
     this.core.judge.refreshGrammars();
+    wakeHolds(this.core, project);
     await this.core.holdsFiles.sync(project, root, { ...options, env: options.env ?? OWN_ENVIRONMENT });
     await this.core.adopting;
   }

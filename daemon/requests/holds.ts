@@ -1,6 +1,6 @@
-import type { Placed } from '../../client/protocol.ts';
+import type { Params, Placed, Results } from '../../client/protocol.ts';
 import { newId, now, shortId } from '../../platform/clock.ts';
-import { EXIT, Failure, messageOf } from '../../platform/failure.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
 import { holdStanding, later } from '../../policy/state/admission.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import { isObjection } from '../../policy/state/standing.ts';
@@ -9,7 +9,7 @@ import type { HoldSpec } from '../../policy/types.ts';
 import type { Place } from '../project.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
-import { holdsOfMove, holdView, moveView, openHolds } from './views.ts';
+import { dormancyOf, holdsOfMove, holdView, moveView, openHolds } from './views.ts';
 
 const LONGEST_LIFT_MS = 100 * 365 * 86_400_000;
 
@@ -85,6 +85,10 @@ function chooseHolds(
     : { move: chosen, holds: holdsOfMove(state, chosen).filter((hold) => !hold.released) };
 }
 
+function movesWithHolds({ state }: RequestContext): Move[] {
+  return [...state.moves.values()].filter((move) => holdsOfMove(state, move).some((hold) => !hold.released));
+}
+
 /** Each objection has a hold of its own, so one thing may be held twice. */
 function twinWarnings({ state }: RequestContext, project: string, released: Hold[]): string[] {
   const meaning = ({ placed }: Hold): string => placed.compiled.summary.join('\n');
@@ -94,8 +98,54 @@ function twinWarnings({ state }: RequestContext, project: string, released: Hold
     .map(({ placed }) => `hold ${shortId(placed.id)} still holds the same thing; release it too`);
 }
 
+/** For releases that are journaled: tells the gates, and the holds file of those that are for good. Gives warnings. */
+async function letGo(call: RequestContext, place: Place, holds: Hold[]): Promise<string[]> {
+  const { fleet, holdsFiles } = call.core;
+  const { project, placed } = holds[0] as Hold;
+  const warnings = await fleet.confirm(
+    fleet.inProject(project).filter(({ enforcer }) => enforcer),
+    (each) => fleet.reconcile(each),
+  );
+  const root = project === place.project ? place.root : placed.root;
+  const ids = holds.map((hold) => hold.placed.id);
+  return [...warnings, ...(await holdsFiles.recordRelease(project, root, ids))];
+}
+
+/** The new holds are journaled before the old one is released, so no moment and no crash leaves neither. */
+async function replace(params: Params<'hold'>, call: RequestContext): Promise<Results['hold']> {
+  const { cwd, env, holds: specs, replace: id } = params;
+  const { ledger } = call.core;
+  const by = call.person();
+  ledger.requireIntact('nothing was replaced');
+  const place = call.place(cwd);
+  await call.refreshIfReadable(place);
+  const chosen = chooseHolds(call, place.project, id, 'open hold', movesWithHolds(call)).holds;
+  const [old, other] = chosen.length > 1 ? chosen.filter(dormancyOf) : chosen;
+  if (!old || other) {
+    const ids = chosen.map(({ placed }) => shortId(placed.id)).join(', ');
+    throw new Failure(`${id} has several holds; name the one to replace: ${ids}`, EXIT.usage);
+  }
+  const { project, placed } = old;
+  // The inbox shows every project's holds, and a name means something only in its own.
+  const origin = project === place.project ? { ...place, cwd } : { project, root: placed.root, cwd: placed.cwd };
+  const holds = await compileHolds(call, specs, { ...origin, env }, params.reason ?? placed.reason);
+  if (old.released) throw new Failure(`hold ${shortId(placed.id)} was released meanwhile; place a new hold`);
+  const dormancy = holds.find(({ compiled }) => compiled.dormancy)?.compiled.dormancy;
+  if (dormancy && !dormancyOf(old)) {
+    const problem = `the new hold would stop nothing yet (${dormancy.why}), so hold ${shortId(placed.id)} stays`;
+    throw new Failure(`${problem}; name it again`, EXIT.usage);
+  }
+  ledger.commit({ kind: 'hold', project, holds, by, replaces: placed.id });
+  ledger.commit({ kind: 'release', project, hold: placed.id, by });
+  const inForce = await putInForce(call, project, holds);
+  const warnings = [...inForce.warnings, ...(await letGo(call, place, [old]))];
+  return { ...inForce, warnings, replaced: holdView(old) };
+}
+
 export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
-  async hold({ cwd, env, holds: specs, reason }, call) {
+  async hold(params, call) {
+    if (params.replace !== undefined) return replace(params, call);
+    const { cwd, env, holds: specs, reason } = params;
     const by = call.author();
     const { project, root } = call.place(cwd);
     const holds = await compileHolds(call, specs, { project, root, cwd, env }, reason);
@@ -105,36 +155,18 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
 
   async release({ cwd, id, once, forMs }, call) {
     const by = call.person();
-    const { ledger, fleet, holdsFiles } = call.core;
+    const { ledger } = call.core;
     if (forMs !== undefined && forMs > LONGEST_LIFT_MS)
       throw new Failure('--for is too long; leave it out to release the hold for good', EXIT.usage);
     ledger.requireIntact('nothing was released');
     const place = call.place(cwd);
     await call.refreshIfReadable(place);
-    const withHolds =
-      id === undefined
-        ? []
-        : [...call.state.moves.values()].filter((move) => holdsOfMove(call.state, move).some((hold) => !hold.released));
-    const { holds } = chooseHolds(call, place.project, id, 'open hold', withHolds);
+    const { holds } = chooseHolds(call, place.project, id, 'open hold', id === undefined ? [] : movesWithHolds(call));
     const until = forMs === undefined ? undefined : later(now(), forMs);
     for (const { project, placed } of holds)
       ledger.commit({ kind: 'release', project, hold: placed.id, by, once, until });
-    const { project, placed } = holds[0] as Hold;
-    const warnings = await fleet.confirm(
-      fleet.inProject(project).filter(({ enforcer }) => enforcer),
-      (each) => fleet.reconcile(each),
-    );
-    if (!once && !until) {
-      const root = project === place.project ? place.root : placed.root;
-      const recording = holdsFiles.recordRelease(
-        project,
-        root,
-        holds.map((hold) => hold.placed.id),
-      );
-      warnings.push(
-        ...(await recording.catch((error: unknown) => [`the holds file does not record it: ${messageOf(error)}`])),
-      );
-    }
+    const warnings = await letGo(call, place, holds);
+    const { project } = holds[0] as Hold;
     return { holds: holds.map(holdView), warnings: [...warnings, ...twinWarnings(call, project, holds)] };
   },
 

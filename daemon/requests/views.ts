@@ -5,14 +5,23 @@ import { now } from '../../platform/clock.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import { holdStanding } from '../../policy/state/admission.ts';
 import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../policy/state/standing.ts';
-import type { Hold, Instance, Move, State } from '../../policy/state/state.ts';
+import { type Hold, holdsOfMove, type Instance, type Move, type State } from '../../policy/state/state.ts';
+import type { Dormancy } from '../../policy/types.ts';
+
+export { holdsOfMove };
 
 const EARLIER_NAMED = 20;
+
+/** A hold that has refused something is awake, whatever was thought of it. */
+export function dormancyOf({ placed, woke, refusals }: Hold): Dormancy | undefined {
+  return woke || refusals > 0 ? undefined : placed.compiled.dormancy;
+}
 
 export function holdView(hold: Hold): HoldView {
   const { id, kind, value, cwd, compiled, reason } = hold.placed;
   const { project, by, at, upheld, refusals, releasedElsewhere } = hold;
   const state = holdStanding(hold, now());
+  const dormancy = dormancyOf(hold);
   return {
     id,
     kind,
@@ -20,6 +29,12 @@ export function holdView(hold: Hold): HoldView {
     project,
     cwd,
     summary: compiled.summary.map(maskSecrets),
+    readAs: compiled.readAs,
+    ...compiled.examples,
+    dormant: dormancy !== undefined,
+    whyDormant: dormancy?.why,
+    suggestions: dormancy?.suggestions,
+    replacedBy: hold.replacedBy,
     reason: reason ?? hold.move?.made.text,
     by,
     at,
@@ -85,10 +100,6 @@ export function openHolds(state: State, project: string): Hold[] {
   return [...(state.openHolds.get(project) ?? [])];
 }
 
-export function holdsOfMove(state: State, move: Move): Hold[] {
-  return move.made.holds.flatMap(({ id }) => state.holds.get(id) ?? []);
-}
-
 export function moveItem(state: State, move: Move): InboxItem {
   const holds = holdsOfMove(state, move).filter((hold) => !hold.released);
   const { id, at, project } = move.made;
@@ -97,11 +108,12 @@ export function moveItem(state: State, move: Move): InboxItem {
   return { id, at, project, move: moveView(move), holds: holds.map(holdView), instance, actions };
 }
 
-/** A person's own hold waits for nobody until it has refused something. */
+/** A person's own hold waits for nobody until it has refused something, or if it stops nothing. */
 function wantsAttention(hold: Hold): boolean {
   if (hold.move && !hold.move.resolution) return false;
   if (hold.releasedElsewhere && !hold.releasedElsewhere.seen) return true;
-  return !hold.upheld && holdStanding(hold, now()) === 'held' && (hold.by.kind === 'agent' || hold.refusals > 0);
+  const isNotable = hold.by.kind === 'agent' || hold.refusals > 0 || dormancyOf(hold) !== undefined;
+  return isNotable && !hold.upheld && holdStanding(hold, now()) === 'held';
 }
 
 /** Everything that waits for a person, oldest first. */

@@ -44,7 +44,9 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `${who(record.by)} placed hold ${holdNames(
         state,
         record.holds.map(({ id }) => id),
-      )}${quoted(record.holds[0]?.reason)}`;
+      )}${record.replaces ? ` in place of ${holdNames(state, [record.replaces])}` : ''}${quoted(record.holds[0]?.reason)}`;
+    case 'wake':
+      return `hold ${holdNames(state, [record.hold])} is no longer dormant: what it names has appeared`;
     case 'release': {
       const extent = record.once ? ' for one action' : record.until ? ` until ${record.until.at}` : '';
       return `${who(record.by)} released hold ${holdNames(state, [record.hold])}${extent}`;

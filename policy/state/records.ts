@@ -115,7 +115,10 @@ interface InInstance {
 }
 
 export type RecordBody =
-  | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author }
+  /** `replaces` only links them to that hold and its move. A release of its own follows. */
+  | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author; replaces?: string }
+  /** The subject of a dormant hold has appeared. */
+  | { kind: 'wake'; project: string; hold: string }
   | { kind: 'release'; project: string; hold: string; by: Author; once?: boolean; until?: Moment }
   | { kind: 'released-elsewhere'; project: string; hold: string; name: string; releasedAt: string }
   | { kind: 'uphold'; project: string; holds: string[]; move?: string; text?: string; by: Author }

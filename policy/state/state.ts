@@ -27,6 +27,9 @@ export interface Hold {
   upheld?: { at: string; text?: string };
   releasedElsewhere?: { by: string; at: string; seen: boolean };
   refusals: number;
+  /** Whether it was dormant, and its subject has appeared since. */
+  woke?: boolean;
+  replacedBy?: string[];
 }
 
 export interface Move {
@@ -93,6 +96,21 @@ function addHolds(state: State, record: RecordOf<'hold' | 'move'>, move?: Move):
   }
 }
 
+function addReplacements(state: State, record: RecordOf<'hold'>): void {
+  const replaced = state.holds.get(record.replaces ?? '');
+  if (replaced) replaced.replacedBy = record.holds.map(({ id }) => id);
+  addHolds(state, record, replaced?.move);
+}
+
+/** The holds that it placed, each followed by those that a person put in its place. */
+export function holdsOfMove(state: State, move: Move): Hold[] {
+  const withReplacements = (id: string): Hold[] => {
+    const hold = state.holds.get(id);
+    return hold ? [hold, ...(hold.replacedBy ?? []).flatMap(withReplacements)] : [];
+  };
+  return move.made.holds.flatMap(({ id }) => withReplacements(id));
+}
+
 function resolve(state: State, move: Move | undefined, resolution: NonNullable<Move['resolution']>): void {
   if (move && state.openMoves.delete(move)) move.resolution = resolution;
 }
@@ -106,7 +124,7 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
   const { v, summary, holdsFiles, hostnames } = hold.placed.compiled;
   hold.placed.compiled = { v, summary, holdsFiles, hostnames };
   state.openHolds.get(hold.project)?.delete(hold);
-  if (hold.move?.made.holds.every(({ id }) => state.holds.get(id)?.released)) {
+  if (hold.move && holdsOfMove(state, hold.move).every(({ released }) => released)) {
     resolve(state, hold.move, { how: 'released', at: record.at });
   }
 }
@@ -184,7 +202,10 @@ function each<Thing>(things: Map<string, Thing>, ids: string[], change: (thing: 
 export function apply(state: State, record: JournalRecord): void {
   switch (record.kind) {
     case 'hold':
-      addHolds(state, record);
+      addReplacements(state, record);
+      break;
+    case 'wake':
+      each(state.holds, [record.hold], (hold) => (hold.woke = true));
       break;
     case 'release':
     case 'admit':

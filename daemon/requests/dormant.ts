@@ -1,0 +1,10 @@
+import type { Core } from '../core.ts';
+import { dormancyOf, openHolds } from './views.ts';
+
+/** A dormant hold is matched like any other, so this changes only what is said of it. */
+export function wakeHolds({ ledger, judge }: Core, project: string): void {
+  for (const hold of openHolds(ledger.state, project)) {
+    if (dormancyOf(hold)?.awaits.some((path) => judge.world.lstat(path)))
+      ledger.note({ kind: 'wake', project, hold: hold.placed.id });
+  }
+}
