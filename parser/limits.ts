@@ -8,7 +8,7 @@ export const TOO_NESTED = `the text is nested over ${MAX_NESTING} deep`;
 export const MAX_WORD_LENGTH = 128 * 1024;
 const DEFAULT_TIME_MS = 750;
 
-/** Ends a parse. What was found until then stands, and the rest is a blindspot. */
+/** Ends a parse. What was found until then stands, and the rest is unknown. */
 export class LimitReached extends Error {}
 
 export class Budget {

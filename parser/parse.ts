@@ -9,7 +9,7 @@ import { type Source, sourceOf } from './syntax/source.ts';
 import type { ParseContext, Parsed, Stdin, Word } from './types.ts';
 
 function walk(source: Source, context: ParseContext & { stdin?: Stdin }, work: (shell: Shell) => Status): Parsed {
-  const parsed: Parsed = { invocations: [], blindspots: [], timedOut: false };
+  const parsed: Parsed = { invocations: [], unknown: [], timedOut: false };
   const shared: Walk = {
     parsed,
     budget: new Budget(context.deadline),
@@ -39,7 +39,7 @@ function walk(source: Source, context: ParseContext & { stdin?: Stdin }, work: (
   } catch (error) {
     if (!(error instanceof LimitReached || error instanceof RangeError)) throw error;
     shell.path = 'main';
-    shell.blind(error instanceof LimitReached ? error.message : 'the text is too large to follow');
+    shell.unknown('unread', error instanceof LimitReached ? error.message : 'the text is too large to follow');
     parsed.timedOut = shared.budget.timedOut;
   }
   return parsed;

@@ -47,7 +47,7 @@ export interface Elsewhere {
 export interface Invocation {
   /** Empty for a bare redirect. */
   argv: Word[];
-  /** Undefined when an earlier `cd` hides it, or the command runs on other files. */
+  /** Undefined when an earlier `cd` makes it unknown, or the command runs on other files. */
   cwd: string | undefined;
   /** Variables that the text sets for this command, on top of the caller's environment. */
   env: Record<string, Word>;
@@ -75,7 +75,21 @@ export interface Invocation {
 }
 
 /** A stretch of text that may run something that the parser cannot name. */
-export interface Blindspot {
+export interface UnknownText {
+  /**
+   * - `expansion`: a variable or substitution gives the program, or the text that a shell runs.
+   * - `input`: it comes on a pipe or the caller's standard input, or is pasted into a pane.
+   * - `script`: a script that is a process of its own was not read.
+   * - `sourced`: a file that a shell reads into itself was not read. No exec names that file.
+   * - `unread`: the text is there, but it has a syntax error, is in another language, or is past a limit.
+   */
+  kind: 'expansion' | 'input' | 'script' | 'sourced' | 'unread';
+  /** Set when a service runs it, so that no exec of its commands is seen. Otherwise each one is. */
+  elsewhere?: Elsewhere;
+  /** For `script` and `sourced`: the file, absolute where that is known. */
+  file?: Word;
+  /** The innermost command that runs it. Absent at the top of the text. */
+  within?: Invocation;
   reason: string;
   place: Place;
   path: 'main' | 'branch';
@@ -84,7 +98,7 @@ export interface Blindspot {
 export interface Parsed {
   /** In the order in which they would run. */
   invocations: Invocation[];
-  blindspots: Blindspot[];
+  unknown: UnknownText[];
   syntaxError?: { message: string; place: Place };
   timedOut: boolean;
 }
@@ -101,6 +115,6 @@ export interface ParseContext {
   readFile?: (path: string) => string | undefined;
   /** Whether a script that runs as a process of its own is worth walking. `text` ends with its arguments. */
   follows?: (text: string, path: string) => boolean;
-  /** A `performance.now()` time after which the rest is a blindspot. */
+  /** A `performance.now()` time after which the rest is unknown. */
   deadline?: number;
 }

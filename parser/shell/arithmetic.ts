@@ -1,5 +1,5 @@
-import { HOLE, toWord } from '../holes.ts';
 import { MAX_WORD_LENGTH } from '../limits.ts';
+import { toWord, UNKNOWN } from '../values.ts';
 import type { State } from './state.ts';
 
 const BINARY = /^(-?\w+) ?(?:([-+*/%]|[<>]=?|[=!]=|&&|\|\|) ?(-?\w+))?$/;
@@ -31,13 +31,13 @@ export function operate(left: string, operator: string, right: string): number |
 export function calculate(expression: string, state: State): string {
   if (expression.length > MAX_WORD_LENGTH) {
     state.forgetAll();
-    return HOLE;
+    return UNKNOWN;
   }
   if (ASSIGNING.test(expression)) {
-    for (const name of new Set(expression.match(/[A-Za-z_]\w*/g))) state.set(name, [toWord(HOLE, `$${name}`)]);
-    return HOLE;
+    for (const name of new Set(expression.match(/[A-Za-z_]\w*/g))) state.set(name, [toWord(UNKNOWN, `$${name}`)]);
+    return UNKNOWN;
   }
   const [, left = '', operator = '+', right = '0'] = BINARY.exec(expression.trim()) ?? [];
   const read = (operand: string): string => (/^[A-Za-z_]/.test(operand) ? state.value(operand) || '0' : operand);
-  return String(operate(read(left), operator, read(right)) ?? HOLE);
+  return String(operate(read(left), operator, read(right)) ?? UNKNOWN);
 }

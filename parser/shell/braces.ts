@@ -1,6 +1,6 @@
-import { HOLE } from '../holes.ts';
 import { type Budget, MAX_WORD_LENGTH } from '../limits.ts';
 import type { Part } from '../syntax/nodes.ts';
+import { UNKNOWN } from '../values.ts';
 
 const MAX_WORDS = 1024;
 const RANGE = /^(?:(-?\d{1,9})\.\.(-?\d{1,9})|([A-Za-z])\.\.([A-Za-z]))(?:\.\.-?(\d{1,9}))?$/;
@@ -15,7 +15,7 @@ function range(atoms: Atom[]): Atom[][] | undefined {
   const [first, last] = [firstLetter?.charCodeAt(0) ?? Number(from), lastLetter?.charCodeAt(0) ?? Number(to)];
   const step = (Number(stride) || 1) * (last < first ? -1 : 1);
   const length = Math.floor((last - first) / step) + 1;
-  if (length > MAX_WORDS) return [[HOLE]];
+  if (length > MAX_WORDS) return [[UNKNOWN]];
   const width = /^-?0\d/.test(from) || /^-?0\d/.test(to) ? Math.max(from.length, to.length) : 0;
   return Array.from({ length }, (_, index) => {
     const value = first + index * step;
@@ -80,14 +80,14 @@ function rejoin(atoms: Atom[]): Part[] {
 export function expandBraces(parts: Part[], budget: Budget): Part[][] {
   if (!parts.some((part) => part.kind === 'text' && !part.quoted && part.text.includes('{'))) return [parts];
   if (parts.reduce((length, part) => length + (part.kind === 'text' ? part.text.length : 1), 0) > MAX_WORD_LENGTH) {
-    return [parts.map((part) => (part.kind === 'text' ? plain(HOLE) : part))];
+    return [parts.map((part) => (part.kind === 'text' ? plain(UNKNOWN) : part))];
   }
   const cut = (part: Part): Atom[] =>
     part.kind === 'text' && !part.quoted ? (part.text.match(/[{},]|[^{},]+/g) ?? []) : [part];
   const pending = [parts.flatMap(cut)];
   const words: Part[][] = [];
   for (let atoms = pending.pop(); atoms; atoms = pending.pop()) {
-    if (words.length >= MAX_WORDS) return [...words, [plain(HOLE)]];
+    if (words.length >= MAX_WORDS) return [...words, [plain(UNKNOWN)]];
     const expanded = expandFirst(atoms, budget);
     if (expanded) pending.push(...expanded.reverse());
     else words.push(rejoin(atoms));

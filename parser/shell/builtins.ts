@@ -1,5 +1,5 @@
-import { HOLE, joined, spelling, toWord, valueIn } from '../holes.ts';
 import type { Invocation, Word } from '../types.ts';
+import { joined, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { programName, textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { inside, runCommand } from './commands.ts';
@@ -14,7 +14,7 @@ import { VARIABLE_BUILTINS } from './variables.ts';
 export type Builtin = (args: Word[], shell: Shell, invocation: Invocation) => Status;
 
 function moveTo(folder: string | undefined, { state }: Shell): Status {
-  state.variables.set('OLDPWD', { words: [toWord(state.cwd ?? HOLE)], exported: true, inherited: true });
+  state.variables.set('OLDPWD', { words: [toWord(state.cwd ?? UNKNOWN)], exported: true, inherited: true });
   state.variables.delete('PWD');
   state.cwd = folder;
   return 'assumed';
@@ -23,11 +23,11 @@ function moveTo(folder: string | undefined, { state }: Shell): Status {
 function cd(args: Word[], shell: Shell): Status {
   const { state } = shell;
   const [operand] = readOptions(args, {}).rest;
-  const written = operand ? valueIn(operand) : (state.value('HOME') ?? HOLE);
-  const folder = written === '-' ? (state.value('OLDPWD') ?? HOLE) : written;
+  const written = operand ? valueIn(operand) : (state.value('HOME') ?? UNKNOWN);
+  const folder = written === '-' ? (state.value('OLDPWD') ?? UNKNOWN) : written;
   const searchPath = state.variables.has('CDPATH') ? state.value('CDPATH') : state.base.CDPATH;
   const searched = Boolean(searchPath) && !/^(\/|\.\.?(\/|$))/.test(folder);
-  if (written === '-' || searched) shell.print(HOLE);
+  if (written === '-' || searched) shell.print(UNKNOWN);
   return moveTo(searched ? undefined : resolvePath(state.cwd, folder), shell);
 }
 
@@ -35,14 +35,14 @@ function pushd(args: Word[], shell: Shell): Status {
   const { state } = shell;
   const plain = args.length === 1 && !args.some((word) => /^[-+]/.test(spelling(word)));
   state.folders = plain ? [...state.folders, state.cwd] : [];
-  shell.print(HOLE);
+  shell.print(UNKNOWN);
   return plain ? cd(args, shell) : moveTo(undefined, shell);
 }
 
 function popd(args: Word[], shell: Shell): Status {
   const folders = args.length === 0 ? shell.state.folders : [];
   shell.state.folders = folders.slice(0, -1);
-  shell.print(HOLE);
+  shell.print(UNKNOWN);
   return moveTo(folders.at(-1), shell);
 }
 
@@ -66,7 +66,7 @@ function wrapping(invocation: Invocation, shell: Shell, work: () => Status): Sta
 
 function command(args: Word[], shell: Shell, invocation: Invocation): Status {
   const line = readOptions(args, {});
-  if (line.has('-v -V')) return asking(line.has('-v') ? located(line.rest) : HOLE, shell);
+  if (line.has('-v -V')) return asking(line.has('-v') ? located(line.rest) : UNKNOWN, shell);
   return line.rest.length === 0 ? 'ok' : wrapping(invocation, shell, () => runCommand(line.rest, shell));
 }
 
@@ -89,7 +89,7 @@ function withoutDashes(args: Word[]): Word[] {
 
 function trap(args: Word[], shell: Shell): Status {
   const [action, ...signals] = withoutDashes(args).map(spelling);
-  if (action === undefined || /^-[lp]/.test(action)) return asking(HOLE, shell);
+  if (action === undefined || /^-[lp]/.test(action)) return asking(UNKNOWN, shell);
   for (const signal of signals.length > 0 ? signals : [action]) {
     const name = /^(0|(sig)?exit)$/i.test(signal) ? 'EXIT' : signal;
     // A signal may have come before its trap was changed.
@@ -105,7 +105,7 @@ function alias(args: Word[], shell: Shell): Status {
   for (const word of args) {
     const [, name, text] = /^([^=]+)=(.*)$/s.exec(spelling(word)) ?? [];
     if (name) shell.state.aliases.set(name, [text]);
-    else shell.print(HOLE);
+    else shell.print(UNKNOWN);
   }
   return 'assumed';
 }
@@ -153,7 +153,7 @@ const TABLE: Record<string, Builtin> = {
     if (call) shell.jump(call.returns);
     return call ? statusFrom(args, shell) : 'unknown';
   },
-  pwd: (args, shell) => printing(`${(args.length === 0 && shell.state.cwd) || HOLE}\n`, shell),
+  pwd: (args, shell) => printing(`${(args.length === 0 && shell.state.cwd) || UNKNOWN}\n`, shell),
   echo: (args, shell) => printing(echo(args, shell), shell),
   printf: (args, shell) => {
     const line = readOptions(args, { values: '-v' });
@@ -165,18 +165,18 @@ const TABLE: Record<string, Builtin> = {
   shopt: (args, shell) => {
     const line = readOptions(args, {});
     if (line.has('-s')) for (const word of line.rest) shell.state.options.add(spelling(word));
-    return line.has('-s -u') ? 'assumed' : asking(HOLE, shell);
+    return line.has('-s -u') ? 'assumed' : asking(UNKNOWN, shell);
   },
-  type: (args, shell) => asking(/^-[pP]$/.test(textOf(args[0]) ?? '') ? located(args.slice(1)) : HOLE, shell),
+  type: (args, shell) => asking(/^-[pP]$/.test(textOf(args[0]) ?? '') ? located(args.slice(1)) : UNKNOWN, shell),
   hash: (args, shell) => {
     const line = readOptions(args, { values: '-p' });
     const [path] = line.values('-p');
     if (path) for (const name of line.rest) shell.state.aliases.set(spelling(name), [spelling(path)]);
-    return asking(HOLE, shell);
+    return asking(UNKNOWN, shell);
   },
   kill: (_args, shell, invocation) => {
     invocation.role = 'program';
-    return asking(HOLE, shell);
+    return asking(UNKNOWN, shell);
   },
 };
 
@@ -185,5 +185,5 @@ const QUERIES =
 
 export const BUILTINS = new Map<string, Builtin>([
   ...Object.entries(TABLE),
-  ...QUERIES.split(' ').map((name): [string, Builtin] => [name, (_args, shell) => asking(HOLE, shell)]),
+  ...QUERIES.split(' ').map((name): [string, Builtin] => [name, (_args, shell) => asking(UNKNOWN, shell)]),
 ]);

@@ -1,9 +1,10 @@
 // Finds what a simple command is: an alias, a function, a builtin or a program.
-import { HOLE, requoted, spelling, toWord } from '../holes.ts';
+
 import { MAX_WRAPPERS } from '../limits.ts';
 import type { Simple, Statement, WordSyntax } from '../syntax/nodes.ts';
 import { placeOf } from '../syntax/source.ts';
 import type { Invocation, Redirect, Word } from '../types.ts';
+import { requoted, spelling, toWord, UNKNOWN } from '../values.ts';
 import { textOf } from '../words.ts';
 import { expandBraces } from './braces.ts';
 import { BUILTINS } from './builtins.ts';
@@ -45,14 +46,15 @@ export function inside(invocation: Invocation, shell: Shell, work: () => Status,
   const wrappers = shell.frame.wrappers + 1;
   const recursive = body !== undefined && active.filter((other) => other === body).length >= MAX_RECURSION;
   if (wrappers > MAX_WRAPPERS || recursive) {
-    shell.blind(
+    shell.unknown(
+      'unread',
       recursive ? 'a function or script keeps calling itself' : `wrappers are nested over ${MAX_WRAPPERS} deep`,
     );
-    shell.print(HOLE);
+    shell.print(UNKNOWN);
     return 'unknown';
   }
   active.push(body ?? '');
-  const status = shell.within({ into: invocation.children, wrappers }, work);
+  const status = shell.within({ into: invocation.children, within: invocation, wrappers }, work);
   active.pop();
   shell.walk.span = span;
   return status;

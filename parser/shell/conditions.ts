@@ -1,7 +1,8 @@
 // Decides `test`, `[` and `[[` on known words. Nothing is asked of files, which an earlier command may change.
-import { HOLE, isKnown, mayVary, spelling } from '../holes.ts';
+
 import type { WordSyntax } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
+import { isKnown, mayVary, spelling, UNKNOWN } from '../values.ts';
 import { operate } from './arithmetic.ts';
 import { expandPattern, expandValue } from './expand.ts';
 import { matches } from './patterns.ts';
@@ -22,7 +23,7 @@ function not(truth: Truth): Truth {
 }
 
 function filled(value: string): Truth {
-  return value.replaceAll(HOLE, '') !== '' || (isKnown(value) ? false : undefined);
+  return value.replaceAll(UNKNOWN, '') !== '' || (isKnown(value) ? false : undefined);
 }
 
 function compare(left: string, operator: string, right: string, patterns: boolean): Truth {

@@ -1,7 +1,8 @@
 // Expands words as far as the text tells, and walks the commands inside them.
-import { HOLE, isKnown, joined, mayVary, spelling, toWord } from '../holes.ts';
+
 import type { Part, WordSyntax } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
+import { isKnown, joined, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
 import { showWord } from '../words.ts';
 import { calculate } from './arithmetic.ts';
 import { expandBraces } from './braces.ts';
@@ -13,7 +14,7 @@ import { contentOf, type Shell } from './shell.ts';
 
 function home(user: string, { state }: Shell): string {
   const name = { '': 'HOME', '+': 'PWD', '-': 'OLDPWD' }[user];
-  return typeof name === 'string' ? (state.value(name) ?? HOLE) : HOLE;
+  return typeof name === 'string' ? (state.value(name) ?? UNKNOWN) : UNKNOWN;
 }
 
 function withoutFinalNewlines(value: string): string {
@@ -34,7 +35,7 @@ function piecesOfPart(part: Part, shell: Shell): Piece[] {
       const { printed, status } = capture(part.body, shell, { downstream: false });
       shell.status = status;
       if (printed.from === 'file' && part.quoted) {
-        const word = toWord(HOLE, `"$(cat ${showWord(printed.path)})"`);
+        const word = toWord(UNKNOWN, `"$(cat ${showWord(printed.path)})"`);
         shell.walk.contents.set(word, printed);
         return [{ kind: 'list', words: [word] }];
       }
@@ -42,7 +43,7 @@ function piecesOfPart(part: Part, shell: Shell): Piece[] {
       return [{ kind: part.quoted ? 'quoted' : 'loose', value }];
     }
     case 'process': {
-      const word = toWord(`/dev/fd/${HOLE}`, part.writes ? '>(…)' : '<(…)');
+      const word = toWord(`/dev/fd/${UNKNOWN}`, part.writes ? '>(…)' : '<(…)');
       if (part.writes) runSubshell(part.body, shell, { input: { stdin: { from: 'pipe' } }, downstream: true });
       else shell.walk.pipes.set(word, capture(part.body, shell).printed);
       return [{ kind: 'list', words: [word] }];
@@ -84,7 +85,7 @@ export function expandPattern(parts: Part[], shell: Shell): string {
 function addList(words: Word[], fields: Fields): void {
   words.forEach((word, index) => {
     if (index > 0) fields.end();
-    if (word.known && word.glob !== undefined) fields.add(HOLE, true, true);
+    if (word.known && word.glob !== undefined) fields.add(UNKNOWN, true, true);
     else fields.add(spelling(word), true, mayVary(word));
   });
 }
@@ -120,7 +121,7 @@ export function expandWords(words: WordSyntax[], shell: Shell): Word[] {
 /** The words that an assignment leaves in its variable. */
 export function expandAssignment({ assigns, parts, source }: WordSyntax, shell: Shell): Word[] {
   const before = assigns?.append ? shell.state.get(assigns.name).words : [];
-  const unknown = [toWord(HOLE, source, true)];
+  const unknown = [toWord(UNKNOWN, source, true)];
   if (assigns?.elements) {
     const words = [...before, ...expandWords(assigns.elements, shell)];
     return assigns.elements.some((element) => element.source.startsWith('[')) ? unknown : words;

@@ -1,6 +1,7 @@
 // Splits the pieces of an expanded word into fields, and marks those that are globs.
-import { HOLE, isKnown, toWord } from '../holes.ts';
+
 import type { Word } from '../types.ts';
+import { isKnown, toWord, UNKNOWN } from '../values.ts';
 import { escapePattern, hasWildcards } from './patterns.ts';
 import type { Shell } from './shell.ts';
 
@@ -32,7 +33,7 @@ export class Fields {
   addLoose(value: string): void {
     const separators = this.shell.state.value('IFS') ?? ' \t\n';
     if (!isKnown(separators)) {
-      this.add(value === '' ? '' : HOLE, false);
+      this.add(value === '' ? '' : UNKNOWN, false);
       return;
     }
     let from = 0;

@@ -1,9 +1,9 @@
 // What a few plain commands print, so that text which is piped or substituted stays known.
 import { basename, dirname } from 'node:path';
-import { HOLE, isKnown, joined, mayVary, spelling, valueIn } from '../holes.ts';
 import { MAX_WORD_LENGTH } from '../limits.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Stdin, Word } from '../types.ts';
+import { isKnown, joined, mayVary, spelling, UNKNOWN, valueIn } from '../values.ts';
 import { textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { noteWritten } from './redirects.ts';
@@ -17,14 +17,14 @@ export function echo(args: Word[], shell: Shell): string {
   const decoded = decodeEscapes(text, 'echo');
   // Shells other than bash decode escapes unasked, and dash prints `-e`.
   const differs = shell.state.options.has('xpg_echo') && (/[eE]/.test(flags) || decoded !== text);
-  if (differs || (decodes && text.includes('\\c'))) return HOLE;
+  if (differs || (decodes && text.includes('\\c'))) return UNKNOWN;
   return (decodes ? decoded : text) + (flags.includes('n') ? '' : '\n');
 }
 
 function convert(directive: string, value: string): string {
   if (directive === '%s' || (directive === '%d' && /^(0|[1-9]\d{0,14})$/.test(value))) return value;
   if (directive === '%b' && !/\\[c1-7]/.test(value)) return decodeEscapes(value, 'echo');
-  return directive === '%q' && /^[\w./-]+$/.test(value) ? value : HOLE;
+  return directive === '%q' && /^[\w./-]+$/.test(value) ? value : UNKNOWN;
 }
 
 export function printf([format, ...args]: Word[], shell: Shell): string {
@@ -34,7 +34,7 @@ export function printf([format, ...args]: Word[], shell: Shell): string {
     args.some(mayVary) ||
     /%[^a-zA-Z%]{0,9}[*(]/.test(format.text)
   )
-    return HOLE;
+    return UNKNOWN;
   const pieces = format.text.split(/(%[-+ #\d.]{0,20}[a-zA-Z%])/);
   let [output, used] = ['', 0];
   do {
@@ -51,7 +51,7 @@ export function printf([format, ...args]: Word[], shell: Shell): string {
 /** What `which` prints: a path that ends in the name. */
 export function located(names: Word[]): string {
   const name = textOf(names[0]);
-  return names.length === 1 && name && /^\w[\w.+-]*$/.test(name) ? `${HOLE}/${name}\n` : HOLE;
+  return names.length === 1 && name && /^\w[\w.+-]*$/.test(name) ? `${UNKNOWN}/${name}\n` : UNKNOWN;
 }
 
 /** A file's content when the text itself wrote it. */
@@ -64,9 +64,9 @@ type Printer = (args: Word[], stdin: Stdin, shell: Shell) => Stdin | string;
 
 function ofPath(change: (path: string) => string): Printer {
   return (args) => {
-    const [path = HOLE, ...others] = readOptions(args, {}).rest.map(valueIn);
+    const [path = UNKNOWN, ...others] = readOptions(args, {}).rest.map(valueIn);
     const plain = args.every((word) => !/^-(?!-$)/.test(spelling(word)));
-    return plain && isKnown(path) && others.length === 0 ? `${change(path)}\n` : HOLE;
+    return plain && isKnown(path) && others.length === 0 ? `${change(path)}\n` : UNKNOWN;
   };
 }
 
@@ -77,25 +77,25 @@ const PRINTERS: Record<string, Printer> = {
   dirname: ofPath(dirname),
   basename: ofPath((path) => basename(path) || path),
   cat: (args, stdin, shell) => {
-    if (args.some((word) => mayVary(word) || /^-./.test(spelling(word)))) return HOLE;
+    if (args.some((word) => mayVary(word) || /^-./.test(spelling(word)))) return UNKNOWN;
     const inputs = args.map((word) => (spelling(word) === '-' ? stdin : shell.opened(word)));
     const all = shell.gathered((args.length > 0 ? inputs : [stdin]).map((input) => resolved(input, shell)));
-    return all.from === 'inherited' ? HOLE : all;
+    return all.from === 'inherited' ? UNKNOWN : all;
   },
   tee: (args, stdin, shell) => {
     const line = readOptions(args, { anywhere: true });
-    for (const file of line.rest) noteWritten(file, line.given.length > 0 ? HOLE : contentOf(stdin), shell);
+    for (const file of line.rest) noteWritten(file, line.given.length > 0 ? UNKNOWN : contentOf(stdin), shell);
     return contentOf(stdin);
   },
   base64: (args, stdin) => {
     const text = contentOf(stdin).replaceAll('\n', '');
     const decodes = /^(-d|-D|--decode)$/.test(joined(args)) && /^[A-Za-z\d+/]*={0,2}$/.test(text);
-    return decodes ? Buffer.from(text, 'base64').toString() : HOLE;
+    return decodes ? Buffer.from(text, 'base64').toString() : UNKNOWN;
   },
 };
 
 export function outputOf(name: string, args: Word[], stdin: Stdin, shell: Shell): Stdin {
   const printer = Object.hasOwn(PRINTERS, name) ? PRINTERS[name] : undefined;
-  const output = printer?.(args, stdin, shell) ?? HOLE;
+  const output = printer?.(args, stdin, shell) ?? UNKNOWN;
   return typeof output === 'string' ? textInput(output) : output;
 }

@@ -1,6 +1,6 @@
-import { anyWords, HOLE, isKnown, mayVary, spelling, toWord, valueIn, wordAt } from '../holes.ts';
 import type { Parameter, Part } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
+import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN, valueIn, wordAt } from '../values.ts';
 import { calculate } from './arithmetic.ts';
 import { expandPattern, expandValue, piecesOf } from './expand.ts';
 import type { Piece } from './fields.ts';
@@ -20,18 +20,18 @@ function lookUp({ name, index, lead }: Parameter, shell: Shell): { words: Word[]
       : { words: [anyWords(name)], all: '@' };
   }
   if (name === '@' || name === '*') return { words: args, all: name };
-  if (name === '#') return one(toWord(args.some(mayVary) ? HOLE : String(args.length)));
-  if (name === '?') return one(toWord(shell.status === 'ok' ? '0' : HOLE));
+  if (name === '#') return one(toWord(args.some(mayVary) ? UNKNOWN : String(args.length)));
+  if (name === '?') return one(toWord(shell.status === 'ok' ? '0' : UNKNOWN));
   if (/^\d/.test(name)) return one(wordAt(state.positionals, Number(name)));
   const { words } = state.get(name);
   if (subscript === '@' || subscript === '*') return { words, all: subscript };
   const position = calculate(subscript, state);
-  return one(/^\d+$/.test(position) ? wordAt(words, Number(position)) : toWord(HOLE));
+  return one(/^\d+$/.test(position) ? wordAt(words, Number(position)) : toWord(UNKNOWN));
 }
 
 function trim(value: string, operator: string, pattern: string): string {
   const lengths = matchingLengths(pattern, value);
-  if (!lengths) return HOLE;
+  if (!lengths) return UNKNOWN;
   if (operator.startsWith('#')) return value.slice(lengths.at(operator === '#' ? 0 : -1) ?? 0);
   const starts = Array.from({ length: value.length + 1 }, (_, start) => start);
   const fits = (start: number): boolean => matches(pattern, value.slice(start)) === true;
@@ -40,7 +40,7 @@ function trim(value: string, operator: string, pattern: string): string {
 
 function replace(value: string, operator: string, operand: string): string {
   const [, from = '', to = ''] = /^([^/\\*?[(]+)(?:\/([^\\&~]*))?$/.exec(operand) ?? [];
-  if (from === '' || !isKnown(operand)) return HOLE;
+  if (from === '' || !isKnown(operand)) return UNKNOWN;
   return operator === '/' ? value.replace(from, () => to) : value.replaceAll(from, () => to);
 }
 
@@ -52,13 +52,13 @@ function slice<T>(items: T[], operand: string): T[] | undefined {
 }
 
 function transform(value: string, operator: string, operand: string): string {
-  if (!isKnown(value) || value.length * operand.length > 20_000 || value.length > 1024) return HOLE;
-  if (operator.startsWith('%') && value.length ** 2 * operand.length > 500_000) return HOLE;
+  if (!isKnown(value) || value.length * operand.length > 20_000 || value.length > 1024) return UNKNOWN;
+  if (operator.startsWith('%') && value.length ** 2 * operand.length > 500_000) return UNKNOWN;
   if (/^[#%]/.test(operator)) return trim(value, operator, operand);
   if (operator === '/' || operator === '//') return replace(value, operator, operand);
-  if (operator === ':') return slice([...value], operand)?.join('') ?? HOLE;
+  if (operator === ':') return slice([...value], operand)?.join('') ?? UNKNOWN;
   if (operator === '^^' && operand === '') return value.toUpperCase();
-  return operator === ',,' && operand === '' ? value.toLowerCase() : HOLE;
+  return operator === ',,' && operand === '' ? value.toLowerCase() : UNKNOWN;
 }
 
 /** `${x:-…}` and its kin. Undefined when the result is the parameter's own value. */
@@ -67,9 +67,9 @@ function withDefault(part: Parameter, words: Word[], operand: Part[], shell: She
   const value = words.map(valueIn).join(' ');
   const present = operator.startsWith(':') ? value !== '' : words.length > 0;
   const kind = quoted ? 'quoted' : 'loose';
-  if (value === HOLE || (value !== '' && value.replaceAll(HOLE, '') === '')) {
+  if (value === UNKNOWN || (value !== '' && value.replaceAll(UNKNOWN, '') === '')) {
     shell.maybe(() => expandValue(operand, shell));
-    return [{ kind, value: HOLE }];
+    return [{ kind, value: UNKNOWN }];
   }
   if (present !== operator.endsWith('+')) return present ? undefined : [{ kind, value: '' }];
   if (operator.endsWith('=')) {
@@ -78,7 +78,7 @@ function withDefault(part: Parameter, words: Word[], operand: Part[], shell: She
     return [{ kind, value: assigned }];
   }
   const pieces = piecesOf(operand, shell).map((piece): Piece => (piece.kind === 'bare' ? { ...piece, kind } : piece));
-  return operator.endsWith('?') ? [{ kind, value: HOLE }] : pieces.length > 0 ? pieces : [{ kind, value: '' }];
+  return operator.endsWith('?') ? [{ kind, value: UNKNOWN }] : pieces.length > 0 ? pieces : [{ kind, value: '' }];
 }
 
 export function expandParameter(part: Parameter, shell: Shell): Piece[] {
@@ -88,7 +88,7 @@ export function expandParameter(part: Parameter, shell: Shell): Piece[] {
   if (part.lead === '#') {
     const value = words.map(valueIn).join('');
     const sure = all ? !words.some(mayVary) : isKnown(value);
-    return [{ kind: 'quoted', value: sure ? String(all ? words.length : [...value].length) : HOLE }];
+    return [{ kind: 'quoted', value: sure ? String(all ? words.length : [...value].length) : UNKNOWN }];
   }
   if (operator && /[-=+?]/.test(operator)) {
     const pieces = withDefault(part, words, operand, shell);
@@ -102,6 +102,6 @@ export function expandParameter(part: Parameter, shell: Shell): Piece[] {
   }
   if (all === '@' && quoted) return [{ kind: 'list', words }];
   const separator = (shell.state.value('IFS') ?? ' ').charAt(0);
-  if (all && !quoted && separator === '') return [{ kind, value: HOLE }];
+  if (all && !quoted && separator === '') return [{ kind, value: UNKNOWN }];
   return [{ kind, value: words.map(quoted ? valueIn : spelling).join(separator) }];
 }

@@ -1,6 +1,7 @@
 // Shell patterns, with their literal characters backslash-escaped.
-import { HOLE, isKnown } from '../holes.ts';
+
 import { MAX_WORD_LENGTH } from '../limits.ts';
+import { isKnown, UNKNOWN } from '../values.ts';
 
 const MAX_LENGTH = 1024;
 const PIECE = /\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
@@ -17,7 +18,7 @@ const CLASSES: Record<string, string> = {
 type Piece = '*' | ((character: string) => boolean);
 
 export function escapePattern(text: string): string {
-  return text.length > MAX_WORD_LENGTH ? HOLE : text.replace(/[\\*?[\]()]/g, '\\$&');
+  return text.length > MAX_WORD_LENGTH ? UNKNOWN : text.replace(/[\\*?[\]()]/g, '\\$&');
 }
 
 export function hasWildcards(pattern: string): boolean {

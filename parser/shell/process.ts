@@ -1,9 +1,10 @@
 // The start and end of shell processes, and text that a shell is given to run.
-import { HOLE, isKnown } from '../holes.ts';
+
 import type { Statement } from '../syntax/nodes.ts';
 import { readProgram } from '../syntax/read.ts';
 import { type Span, sourceOf, sourceWithin } from '../syntax/source.ts';
-import type { Stdin } from '../types.ts';
+import type { Stdin, UnknownText } from '../types.ts';
+import { isKnown, UNKNOWN } from '../values.ts';
 import { type Frame, Shell, type Status, type Walk } from './shell.ts';
 
 /** Reads a text only once, so that a function which it defines in a loop is the same in every round. */
@@ -17,12 +18,12 @@ export function readOnce(text: string, origin: Span | string, { programs, budget
 }
 
 /** Walks shell text. What is known of it is read even when the rest is not. */
-export function runText(text: string, shell: Shell, runner: string): Status {
+export function runText(text: string, shell: Shell, runner: string, kind: UnknownText['kind'] = 'expansion'): Status {
   const { span } = shell.walk;
-  if (!isKnown(text)) shell.blind(`${runner} runs text that is only known when it runs`);
-  if (text.replaceAll(HOLE, '').trim() === '' && !isKnown(text)) {
+  if (!isKnown(text)) shell.unknown(kind, `${runner} runs text that is only known when it runs`);
+  if (text.replaceAll(UNKNOWN, '').trim() === '' && !isKnown(text)) {
     shell.state.forgetAll();
-    shell.print(HOLE);
+    shell.print(UNKNOWN);
     return 'unknown';
   }
   const status = shell.run(readOnce(text, span, shell.walk));

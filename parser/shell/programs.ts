@@ -1,8 +1,8 @@
 // Walks a command that is started with an exec: a shell, a script, a wrapper or any other program.
 import { basename } from 'node:path';
-import { HOLE, spelling, toWord, valueIn } from '../holes.ts';
 import { isShellName } from '../shells.ts';
 import type { Invocation, Redirect, Word } from '../types.ts';
+import { spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { programName, showWord } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { unwrap } from '../wrappers/unwrap.ts';
@@ -22,7 +22,7 @@ function noteChanges(name: string, args: Word[], shell: Shell): void {
   let files: Word[] = [];
   if (COPYING.test(name)) {
     const { rest } = readOptions(args, { anywhere: true });
-    const target = rest.map(spelling).at(-1) ?? HOLE;
+    const target = rest.map(spelling).at(-1) ?? UNKNOWN;
     files = [target, ...rest.slice(0, -1).map((word) => `${target}/${basename(spelling(word))}`)].map((path) =>
       toWord(path),
     );
@@ -33,17 +33,17 @@ function noteChanges(name: string, args: Word[], shell: Shell): void {
     const line = readOptions(args, { anywhere: true });
     if (line.has('-i --in-place')) files = line.rest;
   }
-  for (const file of files) noteWritten(file, HOLE, shell);
+  for (const file of files) noteWritten(file, UNKNOWN, shell);
 }
 
-function stateFor({ elsewhere, fresh, cwd, env = [], unset = [], unsure = [] }: Launch, parent: Shell): State {
+function stateFor({ elsewhere, fresh, cwd, env = [], unset = [], sets = [] }: Launch, parent: Shell): State {
   const state = fresh || elsewhere ? new State() : parent.state.inheritance();
   state.cwd = elsewhere?.sameFiles === false ? undefined : parent.state.cwd;
   if (cwd) state.cwd = resolvePath(state.cwd, valueIn(cwd));
   state.variables.delete('PWD');
   for (const name of unset) state.variables.set(spelling(name), { words: [], exported: true });
-  for (const name of unsure)
-    state.variables.set(name, { words: [toWord(HOLE, `$${name}`)], exported: true, inherited: true });
+  for (const name of sets)
+    state.variables.set(name, { words: [toWord(UNKNOWN, `$${name}`)], exported: true, inherited: true });
   for (const word of env) {
     const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(spelling(word)) ?? [];
     if (name) state.set(name, [toWord(value)], true);
@@ -58,7 +58,7 @@ function start(launch: Launch, name: string, parent: Shell): Status {
   const input = launch.stdin ? { stdin: launch.stdin } : frame.input;
   const path = launch.branch ? 'branch' : parent.path;
   const shell = new Shell(parent.walk, stateFor(launch, parent), { ...frame, elsewhere, input }, path);
-  if (launch.blind) shell.blind(launch.blind);
+  if (launch.unknown) shell.unknown(launch.unknown.kind, launch.unknown.reason);
   if (launch.text !== undefined) return runInNewShell(launch.text, launch.argv ?? [], shell, name);
   return launch.argv?.length ? runProgram(launch.argv, shell) : 'unknown';
 }
@@ -71,7 +71,7 @@ function runWrapper(name: string, invocation: Invocation, shell: Shell): boolean
   inside(invocation, shell, () => {
     const output = unwrapped.transparent ? shell.frame.output : [];
     for (const launch of unwrapped.launches) shell.within({ output }, () => start(launch, name, shell));
-    if (!unwrapped.transparent) shell.print(HOLE);
+    if (!unwrapped.transparent) shell.print(UNKNOWN);
     return 'unknown';
   });
   shell.consume();
@@ -80,16 +80,16 @@ function runWrapper(name: string, invocation: Invocation, shell: Shell): boolean
 
 export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = []): Status {
   const invocation = record(argv, shell, { redirects });
-  const [program = toWord(HOLE), ...args] = argv;
+  const [program = toWord(UNKNOWN), ...args] = argv;
   const name = programName(program.known && program.glob ? toWord(valueIn(program)) : program);
-  if (name === undefined) shell.blind(`the program ${showWord(program)} is only known when it runs`);
+  if (name === undefined) shell.unknown('expansion', `the program ${showWord(program)} is only known when it runs`);
   const status = runIfScript(invocation, shell) ?? (isShellName(name ?? '') ? runShell(invocation, shell) : undefined);
   // Whatever its text says, a program may fail to start.
   if (status)
     return invocation.role === 'wrapper' && (status === 'failed' || status === 'undecided') ? status : 'unknown';
   if (name !== undefined && runWrapper(name, invocation, shell)) return 'unknown';
   if (FOREIGN_SHELL.test(name ?? '') && !args.some((word) => /^--(version|help)$/.test(spelling(word)))) {
-    shell.blind(`the language of ${name} is not understood`);
+    shell.unknown('unread', `the language of ${name} is not understood`);
   }
   noteChanges(name ?? '', args, shell);
   shell.frame.output.push(outputOf(name ?? '', args, shell.consume(), shell));

@@ -1,6 +1,6 @@
-import { HOLE, spelling, toWord } from '../holes.ts';
 import type { RedirectSyntax, Statement } from '../syntax/nodes.ts';
 import type { Redirect, Stdin, Word } from '../types.ts';
+import { spelling, toWord, UNKNOWN } from '../values.ts';
 import { record } from './commands.ts';
 import { expandValue, expandWords } from './expand.ts';
 import { contentOf, type Frame, type Shell, type Status } from './shell.ts';
@@ -14,7 +14,7 @@ export interface Streams {
 
 function targetOf({ target }: RedirectSyntax, shell: Shell): Word {
   const [word, ...others] = expandWords([target], shell);
-  if (!word || others.length > 0) return toWord(HOLE, target.source);
+  if (!word || others.length > 0) return toWord(UNKNOWN, target.source);
   return word.known || !word.splits ? word : toWord(spelling(word), word.source);
 }
 
@@ -44,7 +44,7 @@ export function openStreams(syntax: RedirectSyntax[], shell: Shell): Streams {
 export function noteWritten(file: Word, content: string, shell: Shell): void {
   const path = shell.localPath(file);
   if (path !== undefined && !path.startsWith('/dev/'))
-    shell.walk.written.set(path, shell.path === 'main' ? content : HOLE);
+    shell.walk.written.set(path, shell.path === 'main' ? content : UNKNOWN);
 }
 
 /** Walks a command with its streams in place, and remembers what it leaves in files. */
@@ -53,13 +53,13 @@ export function withStreams({ redirects, stdin, stdout }: Streams, shell: Shell,
   const output: Stdin[] = [];
   const change: Partial<Frame> = { ...(stdin && { input: { stdin } }), ...(stdout !== undefined && { output }) };
   const path = stdout ? shell.localPath(stdout.target) : undefined;
-  const before = stdout?.mode === 'append' ? (shell.walk.written.get(path ?? '') ?? HOLE) : '';
-  for (const { mode, target } of redirects) if (mode !== 'read') noteWritten(target, HOLE, shell);
+  const before = stdout?.mode === 'append' ? (shell.walk.written.get(path ?? '') ?? UNKNOWN) : '';
+  for (const { mode, target } of redirects) if (mode !== 'read') noteWritten(target, UNKNOWN, shell);
   const status = shell.within(change, work);
   if (path !== undefined) noteWritten(toWord(path), before + contentOf(shell.gathered(output)), shell);
   // Another descriptor may lead back to the same stream.
   if (stdout !== undefined && output.length > 0 && (path === undefined || /^\/(dev\/(?!null)|proc\/)/.test(path)))
-    shell.print(HOLE);
+    shell.print(UNKNOWN);
   const mayFail = redirects.some(({ target }) => spelling(target) !== '/dev/null');
   return status === 'ok' && mayFail ? 'assumed' : status;
 }

@@ -1,8 +1,8 @@
 // Shells that are started as programs, and the scripts that they read.
-import { HOLE, isKnown, spelling, toWord, valueIn } from '../holes.ts';
-import { isShellName, readShellOptions } from '../shells.ts';
 
+import { isShellName, readShellOptions } from '../shells.ts';
 import type { Invocation, Stdin, Word } from '../types.ts';
+import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';
 import { call, inside } from './commands.ts';
 import { readOnce, runProcess, runText } from './process.ts';
@@ -10,19 +10,26 @@ import { contentOf, Shell, type Status } from './shell.ts';
 
 const SYSTEM_PROGRAM = /^\/(usr\/)?(s?bin|lib\w*)\//;
 
-/** Holds a hole where the text has changed the file in a way that is not known. */
+/** The text has UNKNOWN where an earlier command has changed the file in a way that is not known. */
 function readScript(file: Word, shell: Shell): string | undefined {
   const path = shell.localPath(file);
   if (path === '/dev/null') return '';
   return path === undefined ? undefined : (shell.walk.written.get(path) ?? shell.walk.readFile?.(path));
 }
 
+function unreadScript(file: Word, why: string, invocation: Invocation, shell: Shell): void {
+  const kind = invocation.inProcess || invocation.script === undefined ? 'sourced' : 'script';
+  const path = shell.localPath(file);
+  const more = { file: path === undefined ? file : known(path), within: invocation };
+  shell.unknown(kind, `the script ${showWord(file)} ${why}`, more);
+}
+
 function runFile(file: Word, text: string | undefined, invocation: Invocation, shell: Shell): Status {
-  if (text === undefined || text === HOLE) {
-    if (text === HOLE) shell.blind(`the script ${showWord(file)} is written by an earlier command`);
-    else if (shell.walk.readFile || !file.known) shell.blind(`the script ${showWord(file)} cannot be read`);
+  if (text === undefined || text === UNKNOWN) {
+    const why = text === UNKNOWN ? 'is written by an earlier command' : 'cannot be read';
+    if (text === UNKNOWN || shell.walk.readFile || !file.known) unreadScript(file, why, invocation, shell);
     shell.state.forgetAll();
-    shell.print(HOLE);
+    shell.print(UNKNOWN);
     return 'unknown';
   }
   const path = shell.localPath(file) ?? '';
@@ -44,8 +51,8 @@ function isSkipped(file: Word, args: Word[], invocation: Invocation, shell: Shel
   const text = follows && path !== undefined && !written.has(path) ? readScript(file, shell) : undefined;
   if (text === undefined || follows?.([text, ...args.map(spelling)].join(' '), path ?? '')) return false;
   Object.assign(invocation, { role: 'script', script: { file: shell.fromHere(file), args } });
-  shell.blind(`the script ${showWord(file)} was not followed`);
-  shell.print(HOLE);
+  unreadScript(file, 'was not followed', invocation, shell);
+  shell.print(UNKNOWN);
   return true;
 }
 
@@ -58,11 +65,11 @@ export function runInput(input: Stdin, args: Word[], invocation: Invocation, she
   }
   const runner = showWord(invocation.argv[0] ?? known('sh'));
   if (input.from === 'inherited') {
-    shell.blind(`${runner} runs whatever comes on its standard input`);
+    shell.unknown('input', `${runner} runs whatever comes on its standard input`, { within: invocation });
     return 'unknown';
   }
   invocation.role = 'wrapper';
-  return inside(invocation, shell, () => runText(contentOf(input).replaceAll('\0', ''), shell, runner));
+  return inside(invocation, shell, () => runText(contentOf(input).replaceAll('\0', ''), shell, runner, 'input'));
 }
 
 function newShell(program: string, positionals: Word[], parent: Shell): Shell {
@@ -74,7 +81,7 @@ function newShell(program: string, positionals: Word[], parent: Shell): Shell {
 
 /** Walks text in a shell of its own, as `ssh` or `watch` has it run. */
 export function runInNewShell(text: string, args: Word[], parent: Shell, runner: string): Status {
-  return runProcess(newShell('sh', [toWord(HOLE, '$0'), ...args], parent), (shell) => runText(text, shell, runner));
+  return runProcess(newShell('sh', [toWord(UNKNOWN, '$0'), ...args], parent), (shell) => runText(text, shell, runner));
 }
 
 export function runShell(invocation: Invocation, parent: Shell): Status {
@@ -82,7 +89,7 @@ export function runShell(invocation: Invocation, parent: Shell): Status {
   const { on, operands } = readShellOptions(args.map(textOf));
   const [first, ...rest] = args.slice(operands);
   if (on.has('noexec') || (on.has('command') && !first)) {
-    parent.print(HOLE);
+    parent.print(UNKNOWN);
     return 'unknown';
   }
   const fromStdin = !first || (on.has('stdin') && !on.has('command'));

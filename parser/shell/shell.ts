@@ -1,10 +1,10 @@
 // One shell process as it is walked. Nothing is ever run: a walk only records what would be.
 import { resolve } from 'node:path';
-import { HOLE, isKnown, spelling, toWord, valueIn } from '../holes.ts';
 import type { Budget } from '../limits.ts';
 import type { Statement } from '../syntax/nodes.ts';
 import { placeOf, type Span } from '../syntax/source.ts';
-import type { Elsewhere, Invocation, Parsed, Stdin, Word } from '../types.ts';
+import type { Elsewhere, Invocation, Parsed, Stdin, UnknownText, Word } from '../types.ts';
+import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import type { State, Variable } from './state.ts';
 
 /**
@@ -39,6 +39,8 @@ export interface Walk {
 /** Where commands are recorded, and what they read and print. */
 export interface Frame {
   into: Invocation[];
+  /** The command whose children are being recorded. */
+  within?: Invocation;
   /** Shared by the commands that read the same stream. */
   input: { stdin: Stdin };
   output: Stdin[];
@@ -51,11 +53,11 @@ export interface Frame {
 export type Landing = State[];
 
 export function textInput(value: string): Stdin {
-  return value === HOLE ? { from: 'pipe' } : { from: 'text', text: toWord(value) };
+  return value === UNKNOWN ? { from: 'pipe' } : { from: 'text', text: toWord(value) };
 }
 
 export function contentOf(stdin: Stdin): string {
-  return stdin.from === 'text' ? spelling(stdin.text) : HOLE;
+  return stdin.from === 'text' ? spelling(stdin.text) : UNKNOWN;
 }
 
 export function resolvePath(cwd: string | undefined, path: string): string | undefined {
@@ -116,7 +118,7 @@ export class Shell {
       const ends = ways.map((way) => {
         this.state = start.copy();
         this.path = 'branch';
-        this.unsurePrinting(way);
+        this.mayPrint(way);
         return this.state;
       });
       for (const end of ends.slice(0, -1)) this.state.merge(end);
@@ -128,10 +130,10 @@ export class Shell {
   }
 
   /** Walks something whose output may or may not appear. */
-  unsurePrinting<T>(work: () => T): T {
+  mayPrint<T>(work: () => T): T {
     const output: Stdin[] = [];
     const result = this.within({ output }, work);
-    if (output.length > 0) this.print(HOLE);
+    if (output.length > 0) this.print(UNKNOWN);
     return result;
   }
 
@@ -155,7 +157,7 @@ export class Shell {
     if (output.length === 1 && output[0]) return output[0];
     const pieces = output.map(contentOf);
     this.walk.budget.checkSize(pieces.reduce((size, piece) => size + piece.length, 0));
-    return textInput(pieces.join('').replace(/\uffff+/g, HOLE));
+    return textInput(pieces.join('').replace(/\uffff+/g, UNKNOWN));
   }
 
   /** Takes the standard input. What is left of it for later commands is unknown. */
@@ -174,7 +176,7 @@ export class Shell {
   /** Names a file so that it is found from here, though it was opened before a `cd`. */
   fromHere(file: Word): Word {
     const path = this.localPath(file);
-    return path === this.localPath({ ...file }) ? file : toWord(path ?? HOLE);
+    return path === this.localPath({ ...file }) ? file : toWord(path ?? UNKNOWN);
   }
 
   localPath(file: Word): string | undefined {
@@ -190,7 +192,10 @@ export class Shell {
     return this.walk.pipes.get(file) ?? { from: 'file', path };
   }
 
-  blind(reason: string, span: Span = this.walk.span): void {
-    this.walk.parsed.blindspots.push({ reason, place: placeOf(span), path: this.path });
+  /** Reports text that may run something which cannot be named. */
+  unknown(kind: UnknownText['kind'], reason: string, more: Partial<UnknownText> = {}): void {
+    const { elsewhere, within } = this.frame;
+    const place = placeOf(this.walk.span);
+    this.walk.parsed.unknown.push({ kind, reason, place, path: this.path, elsewhere, within, ...more });
   }
 }

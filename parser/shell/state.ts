@@ -1,7 +1,8 @@
 // What is known about a shell at one point of its text. Where two ways meet, only what both agree on stays known.
-import { anyWords, HOLE, mayVary, spelling, toWord, wordAt } from '../holes.ts';
+
 import type { Statement } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
+import { anyWords, mayVary, spelling, toWord, UNKNOWN, wordAt } from '../values.ts';
 
 export interface Variable {
   /** One word for a plain variable, none when it is unset. */
@@ -54,7 +55,7 @@ export class State {
   /** The text to run for each signal. */
   traps: Choices<string> = new Map();
   /** `$0` and on. */
-  positionals: Word[] = [toWord(HOLE, '$0'), anyWords('$@')];
+  positionals: Word[] = [toWord(UNKNOWN, '$0'), anyWords('$@')];
   /** What `popd` returns to. */
   folders: (string | undefined)[] = [];
   options = new Set<string>();
@@ -119,7 +120,7 @@ export class State {
     const entries: [string, Word][] = [];
     for (const [name, { words, exported, inherited }] of this.variables) {
       const [word] = words;
-      if (word && exported && !inherited) entries.push([name, mayVary(word) ? toWord(HOLE, `$${name}`) : word]);
+      if (word && exported && !inherited) entries.push([name, mayVary(word) ? toWord(UNKNOWN, `$${name}`) : word]);
     }
     return Object.fromEntries(entries);
   }

@@ -1,8 +1,9 @@
 // Walks statements, and tells the main path from the branches.
-import { HOLE, isKnown, mayVary, toWord, valueIn } from '../holes.ts';
+
 import { NOTHING, type Statement } from '../syntax/nodes.ts';
 import { placeOf } from '../syntax/source.ts';
 import type { Stdin } from '../types.ts';
+import { isKnown, mayVary, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { calculate } from './arithmetic.ts';
 import { runSimple } from './commands.ts';
 import { statusOf, testDoubleBrackets } from './conditions.ts';
@@ -50,7 +51,7 @@ function runChain({ first, rest }: Of<'chain'>, shell: Shell): Status {
       tested ||= status === 'undecided';
       if (tested) shell.path = 'branch';
       const assumed: boolean = status === 'assumed';
-      status = skipping ? shell.unsurePrinting(() => shell.run(statement)) : shell.run(statement);
+      status = skipping ? shell.mayPrint(() => shell.run(statement)) : shell.run(statement);
       if (assumed && status === 'ok') status = 'assumed';
       continue;
     }
@@ -168,13 +169,13 @@ function looping(body: Statement, shell: Shell, rounds: (round: () => void, brea
  */
 function repeat(body: Statement, shell: Shell, enter: () => Status): Status {
   const { into } = shell.frame;
-  const { blindspots } = shell.walk.parsed;
-  const [recorded, blind, path] = [into.length, blindspots.length, shell.path];
+  const { unknown } = shell.walk.parsed;
+  const [recorded, reported, path] = [into.length, unknown.length, shell.path];
   shell.consume();
   return looping(body, shell, (round, breaks) => {
     for (const entry = shell.state.copy(); ; shell.state = entry.copy()) {
-      [into.length, blindspots.length, shell.path] = [recorded, blind, path];
-      shell.unsurePrinting(() => {
+      [into.length, unknown.length, shell.path] = [recorded, reported, path];
+      shell.mayPrint(() => {
         const status = enter();
         if (status === 'failed') shell.jump(breaks);
         else if (status !== 'ok') shell.maybe(() => shell.jump(breaks));
@@ -230,7 +231,7 @@ export function execute(statement: Statement, shell: Shell): Status {
     case 'subshell':
       return runSubshell(statement.body, shell);
     case 'background':
-      shell.unsurePrinting(() => runSubshell(statement.body, shell));
+      shell.mayPrint(() => runSubshell(statement.body, shell));
       return 'ok';
     case 'not':
       return OPPOSITE[shell.run(statement.body)];
@@ -260,8 +261,10 @@ export function execute(statement: Statement, shell: Shell): Status {
       if (shell.frame.wrappers === 0) {
         shell.walk.parsed.syntaxError ??= { message: statement.message, place: placeOf(statement.span) };
       }
-      shell.blind(`the shell syntax is not understood: ${statement.message}`, statement.span);
-      shell.print(HOLE);
+      shell.unknown('unread', `the shell syntax is not understood: ${statement.message}`, {
+        place: placeOf(statement.span),
+      });
+      shell.print(UNKNOWN);
       return 'unknown';
   }
 }

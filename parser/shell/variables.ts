@@ -1,7 +1,8 @@
 // The builtins that set variables.
-import { anyWords, HOLE, isKnown, mayVary, spelling, toWord } from '../holes.ts';
+
 import { readShellOptions } from '../shells.ts';
 import type { Word } from '../types.ts';
+import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
 import { textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { calculate } from './arithmetic.ts';
@@ -54,7 +55,7 @@ function declaring(implied: string): Builtin {
     const isFlag = (word: Word): boolean => /^[-+]/.test(spelling(word));
     const flags = implied + args.filter(isFlag).map(spelling).join('');
     const prints = /[pF]/.test(flags) || (flags.includes('f') && !flags.includes('x')) || args.length === 0;
-    if (prints) shell.print(HOLE);
+    if (prints) shell.print(UNKNOWN);
     else for (const word of args) if (!isFlag(word)) declareOne(word, flags, shell);
     return prints ? 'undecided' : 'ok';
   };
@@ -78,7 +79,7 @@ function unset(args: Word[], shell: Shell): Status {
 function set(args: Word[], shell: Shell): Status {
   const { state } = shell;
   const { operands } = readShellOptions(args.map(textOf), state.options);
-  if (args.length === 0) shell.print(HOLE);
+  if (args.length === 0) shell.print(UNKNOWN);
   if (operands < args.length || textOf(args[operands - 1]) === '--') {
     state.positionals = [...state.positionals.slice(0, 1), ...args.slice(operands)];
   }
@@ -86,12 +87,12 @@ function set(args: Word[], shell: Shell): Status {
 }
 
 function shift([count]: Word[], { state }: Shell): Status {
-  const [name = toWord(HOLE), ...args] = state.positionals;
+  const [name = toWord(UNKNOWN), ...args] = state.positionals;
   const by = count ? Number(spelling(count)) : 1;
-  const unsure = Number.isNaN(by) || args.slice(0, by).some(mayVary);
-  if (!unsure && by > args.length) return 'failed';
-  state.positionals = [name, ...(unsure ? [anyWords('$@')] : args.slice(by))];
-  return unsure ? 'assumed' : 'ok';
+  const isUnknown = Number.isNaN(by) || args.slice(0, by).some(mayVary);
+  if (!isUnknown && by > args.length) return 'failed';
+  state.positionals = [name, ...(isUnknown ? [anyWords('$@')] : args.slice(by))];
+  return isUnknown ? 'assumed' : 'ok';
 }
 
 function read(args: Word[], shell: Shell): Status {

@@ -1,5 +1,5 @@
-import { HOLE } from '../holes.ts';
 import { MAX_WORD_LENGTH } from '../limits.ts';
+import { UNKNOWN } from '../values.ts';
 
 const LETTERS: Record<string, string> = {
   a: '\x07',
@@ -36,6 +36,6 @@ function decodeOne(_whole: string, body: string): string {
 /** Decodes backslash escapes as `$'…'`, printf's format or `echo -e` does. They name bytes, not characters. */
 export function decodeEscapes(text: string, style: keyof typeof ESCAPES): string {
   if (!text.includes('\\')) return text;
-  if (text.length > MAX_WORD_LENGTH) return HOLE;
+  if (text.length > MAX_WORD_LENGTH) return UNKNOWN;
   return Buffer.from(asBytes(text).replace(ESCAPES[style], decodeOne), 'latin1').toString();
 }

@@ -1,6 +1,6 @@
-import { HOLE, spelling, toWord } from '../holes.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Word } from '../types.ts';
+import { spelling, toWord, UNKNOWN } from '../values.ts';
 import { known } from '../words.ts';
 import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 
@@ -12,7 +12,7 @@ function splitString(text: string, { state, budget }: WrapperCall): Word[] {
   let word: string | undefined;
   let quote = '';
   const end = (): void => {
-    if (word !== undefined) words.push(toWord(word, undefined, word.includes(HOLE)));
+    if (word !== undefined) words.push(toWord(word, undefined, word.includes(UNKNOWN)));
     word = undefined;
   };
   for (const [piece] of text.matchAll(PIECE)) {

@@ -1,5 +1,5 @@
-import { anyWords, HOLE, spelling, toWord, valueIn } from '../holes.ts';
 import type { Word } from '../types.ts';
+import { anyWords, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known } from '../words.ts';
 import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 import { filledIn } from './xargs.ts';
@@ -22,7 +22,7 @@ function findLaunches({ args, budget }: WrapperCall): Launch[] {
   if (expression < 0) return [];
   const roots = expression > first ? args.slice(first, expression) : [known('.')];
   const onlyRoots = texts.some((text, index) => text === '-maxdepth' && texts[index + 1] === '0');
-  const below = roots.length === 1 && roots[0] ? valueIn(roots[0]) + HOLE : HOLE;
+  const below = roots.length === 1 && roots[0] ? valueIn(roots[0]) + UNKNOWN : UNKNOWN;
   const launches: Launch[] = [];
   let branch = false;
   for (let index = expression; index < texts.length; index++) {
@@ -39,12 +39,12 @@ function findLaunches({ args, budget }: WrapperCall): Launch[] {
     const found = onlyRoots && !moves && roots.length * command.length <= 10_000 ? roots : undefined;
     const argvs =
       texts[end] === '+'
-        ? [[...command.slice(0, -1), ...(found ?? [toWord(moves ? HOLE : below, '{}', true)])]]
-        : (found?.map(valueIn) ?? [moves ? `./${HOLE}` : below]).map((path) =>
+        ? [[...command.slice(0, -1), ...(found ?? [toWord(moves ? UNKNOWN : below, '{}', true)])]]
+        : (found?.map(valueIn) ?? [moves ? `./${UNKNOWN}` : below]).map((path) =>
             command.map((word) => filledIn(word, '{}', path)),
           );
     for (const argv of argvs)
-      launches.push({ argv, branch: branch || action.startsWith('-ok'), cwd: moves ? toWord(HOLE) : undefined });
+      launches.push({ argv, branch: branch || action.startsWith('-ok'), cwd: moves ? toWord(UNKNOWN) : undefined });
     branch = true;
     index = end;
   }
@@ -62,7 +62,7 @@ export const FD: Wrapper = {
     const start = texts.findIndex((text) => /^(-[xX]|--exec(-batch)?)$/.test(text)) + 1;
     if (start === 0) return [];
     const command: Word[] = args.slice(start, texts.includes(';', start) ? texts.indexOf(';', start) : undefined);
-    const argv = command.map((word) => filledIn(word, /\{(\/\/?|\/?\.)?\}/g, HOLE));
+    const argv = command.map((word) => filledIn(word, /\{(\/\/?|\/?\.)?\}/g, UNKNOWN));
     const filled = argv.some((word, index) => word !== command[index]);
     return [{ argv: filled ? argv : [...argv, anyWords('{}')], branch: true }];
   },

@@ -1,5 +1,5 @@
 // Wrappers that ask a service or another machine to run their command, where only its text can be judged.
-import { HOLE, spelling, valueIn } from '../holes.ts';
+import { spelling, UNKNOWN, valueIn } from '../values.ts';
 import { known } from '../words.ts';
 import { SCREEN, TMUX } from './terminals.ts';
 import type { Launch, Wrapper, WrapperCall, Wrappers } from './wrapper.ts';
@@ -50,11 +50,11 @@ function readsInput({ line, stdin }: WrapperCall): Launch[] {
 
 function crontab({ line, stdin }: WrapperCall): Launch[] {
   const fromInput = line.rest.every((word) => spelling(word) === '-') && stdin.from === 'text';
-  if (!fromInput) return [{ blind: 'crontab is given jobs that the text does not show' }];
+  if (!fromInput) return [{ unknown: { kind: 'input', reason: 'crontab is given jobs that the text does not show' } }];
   return spelling(stdin.text)
     .split('\n')
     .filter((row) => !/^\s*(#|$|\w+\s*=)/.test(row))
-    .map((row) => ({ text: /^\s*(?:@\w+|(?:\S+\s+){4}\S+)\s+(.*)$/.exec(row)?.[1] ?? HOLE }));
+    .map((row) => ({ text: /^\s*(?:@\w+|(?:\S+\s+){4}\S+)\s+(.*)$/.exec(row)?.[1] ?? UNKNOWN }));
 }
 
 /** ssh runs some of its settings: one there, and the others here. */

@@ -1,5 +1,5 @@
 // Wrappers whose command runs below them. Each key is one or more program names.
-import { HOLE, spelling, toWord } from '../holes.ts';
+import { spelling, toWord, UNKNOWN } from '../values.ts';
 import { known } from '../words.ts';
 import { ENV } from './env.ts';
 import { FD, FIND } from './find.ts';
@@ -18,7 +18,7 @@ const SU: Wrapper = {
     const login = line.rest[0] !== undefined && spelling(line.rest[0]) === '-';
     const text = line.value(SU.text);
     const argv = [known('sh'), ...(text ? [known('-c'), text] : []), ...line.rest.slice(login ? 2 : 1)];
-    return [login ? { argv, cwd: toWord(HOLE) } : { argv }];
+    return [login ? { argv, cwd: toWord(UNKNOWN) } : { argv }];
   },
 };
 
@@ -90,9 +90,9 @@ export const LOCAL_WRAPPERS: Wrappers = {
     assignments: true,
     moves: '-i --login',
     readsShell: '-s --shell -i --login',
-    unsure: 'HOME USER LOGNAME',
+    sets: 'HOME USER LOGNAME',
   },
-  doas: { values: '-u -a', inert: '-C -L', readsShell: '-s', unsure: 'HOME USER LOGNAME' },
+  doas: { values: '-u -a', inert: '-C -L', readsShell: '-s', sets: 'HOME USER LOGNAME' },
   pkexec: { values: '-u --user', fresh: true, moves: true, readsShell: true },
   'su runuser': SU,
   'gosu su-exec setuidgid envdir': { operands: 1, fresh: true },

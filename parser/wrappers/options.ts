@@ -1,6 +1,7 @@
 // Reads a wrapper's own options as getopt does. A list of options is one string, with spaces between them.
-import { spelling, toWord } from '../holes.ts';
+
 import type { Word } from '../types.ts';
+import { spelling, toWord } from '../values.ts';
 
 export interface OptionRules {
   /** Options that take a value. Any other is a flag. */

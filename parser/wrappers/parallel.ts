@@ -1,7 +1,8 @@
 // GNU parallel joins its command into shell text, and puts each input into it quoted.
-import { HOLE, joined, mayVary, requoted, spelling } from '../holes.ts';
+
 import { singleQuote } from '../quote.ts';
 import type { Word } from '../types.ts';
+import { joined, mayVary, requoted, spelling, UNKNOWN } from '../values.ts';
 import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 import { knownInput, MAX_ITEMS, NO_INPUT, splitRecords } from './xargs.ts';
 
@@ -42,10 +43,10 @@ function launches(call: WrapperCall): Launch[] {
   if (line.has('--pipe --pipepart')) return [{ ...shared, text: template, stdin: { from: 'pipe' } }];
   return (jobs ?? [undefined]).map((job) => {
     call.budget.check();
-    if (command.length === 0) return { ...shared, text: job?.join(' ') ?? HOLE, stdin: NO_INPUT };
+    if (command.length === 0) return { ...shared, text: job?.join(' ') ?? UNKNOWN, stdin: NO_INPUT };
     const fill = (_whole?: string, position?: string, change?: string): string => {
       const items = position ? job?.slice(Number(position) - 1, Number(position)) : job;
-      // An input that is not known is still quoted, so it stands as a variable and not as a hole in the text.
+      // An input that is not known is still quoted, so it stands as a variable and not as unknown text.
       return items && !change ? items.map(singleQuote).join(' ') : '${PARALLEL_INPUT}';
     };
     const filled = template.replace(PLACEHOLDER, (whole: string, position?: string, change?: string) =>

@@ -1,7 +1,8 @@
 // tmux and screen, which start commands and type into panes.
-import { HOLE, joined, spelling, toWord, valueIn } from '../holes.ts';
+
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Word } from '../types.ts';
+import { joined, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known } from '../words.ts';
 import { listed, readOptions } from './options.ts';
 import type { Launch, Wrapper } from './wrapper.ts';
@@ -42,7 +43,7 @@ function handed(service: string, target: Word | undefined): Launch {
 
 /** A pane's folder is not known, nor whether a shell reads the keys. */
 function typed(text: string, service: string, target: Word | undefined): Launch {
-  return { ...handed(service, target), text: text.replaceAll('\r', '\n'), cwd: toWord(HOLE) };
+  return { ...handed(service, target), text: text.replaceAll('\r', '\n'), cwd: toWord(UNKNOWN) };
 }
 
 /** tmux takes any unambiguous start of a command's name. */
@@ -52,15 +53,16 @@ function isCommand(names: string, verb: string): boolean {
 
 function tmuxCommand([first, ...args]: Word[]): Launch[] {
   if (!first) return [];
-  if (!first.known) return [{ blind: `the tmux command ${first.source} is only known when it runs` }];
+  if (!first.known)
+    return [{ unknown: { kind: 'expansion', reason: `the tmux command ${first.source} is only known when it runs` } }];
   if (isCommand('send-keys send', first.text)) {
     const line = readOptions(args, { values: '-c -N -t' });
     const key = (text: string): string =>
-      line.has('-l') ? text : (KEYS.get(text) ?? (EDITING.test(text) || line.has('-H') ? HOLE : text));
+      line.has('-l') ? text : (KEYS.get(text) ?? (EDITING.test(text) || line.has('-H') ? UNKNOWN : text));
     return [typed(line.has('-X') ? '' : line.rest.map(valueIn).map(key).join(''), 'tmux', line.value('-t'))];
   }
   if (isCommand('paste-buffer pasteb', first.text))
-    return [typed(HOLE, 'tmux', readOptions(args, { values: '-b -s -t' }).value('-t'))];
+    return [typed(UNKNOWN, 'tmux', readOptions(args, { values: '-b -s -t' }).value('-t'))];
   const [names, values] = Object.entries(STARTING).find(([names]) => isCommand(names, first.text)) ?? [];
   const line = readOptions(args, { values });
   if (!names || line.rest.length === 0) return [];
@@ -70,7 +72,7 @@ function tmuxCommand([first, ...args]: Word[]): Launch[] {
     env: line.values('-e'),
   };
   const conditional = names.startsWith('if');
-  if (conditional && line.rest.length > 1) launch.cwd = toWord(HOLE);
+  if (conditional && line.rest.length > 1) launch.cwd = toWord(UNKNOWN);
   const inner = conditional
     ? line.rest.slice(1).map((word) => ({ ...launch, text: `tmux ${valueIn(word)}`, branch: true }))
     : [];
@@ -128,7 +130,7 @@ export const SCREEN: Wrapper = {
     if (verb === 'stuff')
       return [typed(decodeEscapes(operands.join(' '), 'format').replace(/\^[MJ]/g, '\n'), 'screen', session)];
     if (verb === 'screen' || verb === 'exec')
-      return [{ ...launch, argv: readScreen(rest.slice(1)).rest, cwd: toWord(HOLE) }];
-    return /^(eval|at|paste|process|source|\uffff)$/.test(verb) ? [typed(HOLE, 'screen', session)] : [];
+      return [{ ...launch, argv: readScreen(rest.slice(1)).rest, cwd: toWord(UNKNOWN) }];
+    return /^(eval|at|paste|process|source|\uffff)$/.test(verb) ? [typed(UNKNOWN, 'screen', session)] : [];
   },
 };

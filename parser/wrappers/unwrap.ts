@@ -1,7 +1,8 @@
 // Applies the table of wrappers to a command line.
-import { HOLE, joined, spelling, toWord, valueIn } from '../holes.ts';
+
 import { MAX_WORD_LENGTH } from '../limits.ts';
 import type { Word } from '../types.ts';
+import { joined, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord } from '../words.ts';
 import { HAND_OFFS } from './hand-offs.ts';
 import { LOCAL_WRAPPERS } from './local.ts';
@@ -55,10 +56,10 @@ function settingsOf(service: string, wrapper: Wrapper, line: Line, own: Word[]):
   return {
     cwd:
       line.value(wrapper.chdir) ??
-      (applies(wrapper.moves, line) && !line.has(wrapper.stays) ? toWord(HOLE) : undefined),
+      (applies(wrapper.moves, line) && !line.has(wrapper.stays) ? toWord(UNKNOWN) : undefined),
     env: line.values(wrapper.env),
     unset: line.values(wrapper.unset),
-    unsure: wrapper.unsure?.split(' '),
+    sets: wrapper.sets?.split(' '),
     fresh: applies(wrapper.fresh, line),
     elsewhere: wrapper.handsOff && { service, ...named, sameFiles: wrapper.handsOff === 'local' },
   };
@@ -80,7 +81,8 @@ function apply(service: string, wrapper: Wrapper, args: Word[], around: Surround
     settings.env = settings.env?.concat(line.rest.splice(0, command < 0 ? line.rest.length : command));
     launches = commandsOf(wrapper, line, around);
     const loose = own.find((word) => !word.known && word.splits && word.prefix + word.suffix === '');
-    if (loose) launches.push({ blind: `${showWord(loose)} may change what ${service} runs` });
+    if (loose)
+      launches.push({ unknown: { kind: 'expansion', reason: `${showWord(loose)} may change what ${service} runs` } });
   }
   launches = (wrapper.also?.({ ...around, args, line }) ?? []).concat(launches);
   return {
@@ -95,6 +97,6 @@ export function unwrap(name: string, args: Word[], around: Surroundings): Unwrap
   const wrapper = WRAPPERS.get(name);
   if (!wrapper) return undefined;
   // Linux passes no longer argument to a program.
-  const passable = args.map((word) => (spelling(word).length > MAX_WORD_LENGTH ? toWord(HOLE) : word));
+  const passable = args.map((word) => (spelling(word).length > MAX_WORD_LENGTH ? toWord(UNKNOWN) : word));
   return apply(name, wrapper, passable, around);
 }

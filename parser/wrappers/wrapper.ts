@@ -1,21 +1,21 @@
 import type { Budget } from '../limits.ts';
-import type { Elsewhere, Stdin, Word } from '../types.ts';
+import type { Elsewhere, Stdin, UnknownText, Word } from '../types.ts';
 import type { Line, OptionRules } from './options.ts';
 
 /** One thing that a wrapper starts. */
 export interface Launch {
   /** The command, or with `text`, the arguments of that text. */
   argv?: Word[];
-  /** Shell text, which may have holes. */
+  /** Shell text, of which parts may be unknown. */
   text?: string;
   /** Why something may run that cannot be named. */
-  blind?: string;
+  unknown?: Pick<UnknownText, 'kind' | 'reason'>;
   cwd?: Word;
   /** `NAME=value` words. */
   env?: Word[];
   unset?: Word[];
   /** Variables that get a value of the wrapper's choosing. */
-  unsure?: string[];
+  sets?: string[];
   /** Whether it starts without the caller's variables. */
   fresh?: boolean;
   stdin?: Stdin;
@@ -58,7 +58,7 @@ export interface Wrapper extends OptionRules {
   env?: string;
   unset?: string;
   /** Variables that it sets by itself. */
-  unsure?: string;
+  sets?: string;
   /** Whether, or with which options, it drops the caller's variables. */
   fresh?: true | string;
   /** Whether, or with which options, it runs the command in a folder of its own choosing. */

@@ -1,6 +1,6 @@
-import { anyWords, HOLE, isKnown, mayVary, spelling, toWord } from '../holes.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Stdin, Word } from '../types.ts';
+import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';
 import { listed } from './options.ts';
 import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
@@ -81,13 +81,13 @@ function commands(call: WrapperCall): { argvs: Word[][]; sure: boolean } {
   if (replaces) {
     const placeholder = spelling(mode.value ?? known('{}'));
     if (!isKnown(placeholder) || placeholder === '') return { argvs: [[program, anyWords('…')]], sure: false };
-    const items = lines && lines.length <= MAX_ITEMS && args.length <= MAX_ITEMS ? lines.flat() : [HOLE];
+    const items = lines && lines.length <= MAX_ITEMS && args.length <= MAX_ITEMS ? lines.flat() : [UNKNOWN];
     // GNU leaves the program's name alone, while busybox and BSD fill it in.
     const argvs = items.map((item) => [
-      filledIn(program, placeholder, HOLE),
+      filledIn(program, placeholder, UNKNOWN),
       ...args.map((word) => filledIn(word, placeholder, item)),
     ]);
-    return { argvs, sure: items[0] !== HOLE };
+    return { argvs, sure: items[0] !== UNKNOWN };
   }
   const batches = lines && batchesOf(lines, call);
   if (batches && batches.length <= MAX_ITEMS && args.length <= MAX_ITEMS)

@@ -56,7 +56,7 @@ export class CommandCompiler {
 
   compile(text: string): void {
     this.#context.deadline = deadlineFor(text);
-    const { invocations, syntaxError, timedOut, blindspots } = parseText(text, this.#context);
+    const { invocations, syntaxError, timedOut, unknown } = parseText(text, this.#context);
     if (syntaxError) {
       const { message, place } = syntaxError;
       throw new HoldError(
@@ -67,8 +67,8 @@ export class CommandCompiler {
     for (const invocation of invocations) this.#visit(invocation, 0);
     if (this.commands.length === 0) for (const hold of this.#preparations) hold();
     if (this.commands.length + this.paths.length > 0) return;
-    if (blindspots[0])
-      throw new HoldError(`the hold does not show what it runs (${blindspots[0].reason}); write the command out`);
+    if (unknown[0])
+      throw new HoldError(`the hold does not show what it runs (${unknown[0].reason}); write the command out`);
     for (const hold of this.#lookers) hold();
     if (this.commands.length === 0)
       throw new HoldError('the hold runs no program; give the command that acts, such as `git push origin main`');

@@ -104,8 +104,8 @@ export class Walk {
   line(parsed: Parsed, scope: Scope): Step[] {
     const steps = this.#each(parsed.invocations, scope);
     this.timedOut ||= parsed.timedOut;
-    for (const { reason, place } of parsed.blindspots) this.#hide(reason, placeIn(scope, place));
-    if (parsed.syntaxError && parsed.blindspots.length === 0) {
+    for (const { reason, place } of parsed.unknown) this.#hide(reason, placeIn(scope, place));
+    if (parsed.syntaxError && parsed.unknown.length === 0) {
       this.#hide(`it is not valid shell: ${parsed.syntaxError.message}`, placeIn(scope, parsed.syntaxError.place));
     }
     return steps;

@@ -38,7 +38,7 @@ export function isOnlyMoves(line: { text: string } | { path: string; argv: strin
     'text' in line
       ? parseText(line.text, context)
       : parseArgv([basename(line.path), ...line.argv.slice(1)].map(known), context);
-  if (parsed.syntaxError || parsed.timedOut || parsed.blindspots.length > 0) return false;
+  if (parsed.syntaxError || parsed.timedOut || parsed.unknown.length > 0) return false;
   const invocations = flatten(parsed.invocations);
   return invocations.some(isMove) && invocations.every(isHarmless);
 }

@@ -64,7 +64,7 @@ const scraps = fc.array(oneOf(SCRAPS), { minLength: 2, maxLength: 12, size: 'max
 test('scraps of syntax hide nothing that bash runs', () => {
   // Without `()` no function is defined, so none can call itself.
   const readable = scraps.filter(
-    (text) => text.includes('rec') && !/\([\s\\]*\)/.test(text) && parse(text).blindspots.length === 0,
+    (text) => text.includes('rec') && !/\([\s\\]*\)/.test(text) && parse(text).unknown.length === 0,
   );
   const property = fc.property(readable, (text) => {
     expect(missed(run(text)), text).toEqual([]);
@@ -74,8 +74,8 @@ test('scraps of syntax hide nothing that bash runs', () => {
 
 test('no text makes the parser throw', () => {
   const property = fc.property(fc.oneof(scraps, fc.string({ unit: 'binary' })), (text) => {
-    const { syntaxError, blindspots } = parse(text);
-    if (syntaxError) expect(blindspots).not.toEqual([]);
+    const { syntaxError, unknown } = parse(text);
+    if (syntaxError) expect(unknown).not.toEqual([]);
   });
   fc.assert(property, fuzzing(2000));
 });

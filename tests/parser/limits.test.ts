@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { callsOf, parse, summary } from './support.ts';
 
-const reasons = (text, context = {}) => parse(text, context).blindspots.map(({ reason }) => reason);
+const reasons = (text, context = {}) => parse(text, context).unknown.map(({ reason }) => reason);
 const nest = (open, close, depth) => `${open.repeat(depth)}rec a${close.repeat(depth)}`;
 
 test('the size limit is 8 MB of bytes', () => {
@@ -26,7 +26,7 @@ test('64 shells with lists in them are followed', () => {
 
 test.each([' && ', ' || ', ' | ', '; ', '\n', ' & '])('10,000 commands joined by %j are all found', (joint) => {
   const parsed = parse(Array(10_000).fill('rec a').join(joint));
-  expect([callsOf(parsed).length, parsed.blindspots]).toEqual([10_000, []]);
+  expect([callsOf(parsed).length, parsed.unknown]).toEqual([10_000, []]);
 });
 
 test.each([
@@ -56,7 +56,7 @@ test('a one-line heredoc of 80 KB of variables is read', () => {
 test('work that would never end stops at the deadline, and the next parse is unharmed', () => {
   const endless = `rec a; ${nest('for x in {1..60}; do ', '; done', 8).replace('rec a', 'x=1')}`;
   const parsed = parse(endless, { deadline: undefined });
-  expect(parsed).toMatchObject({ timedOut: true, blindspots: [{ reason: 'reading the text ran past its deadline' }] });
+  expect(parsed).toMatchObject({ timedOut: true, unknown: [{ reason: 'reading the text ran past its deadline' }] });
   for (const time of [0, 5, 20, 50]) parse('a | b && c\n'.repeat(5000), { deadline: performance.now() + time });
   expect(summary('rec a')).toBe('a');
 });

@@ -31,14 +31,14 @@ export function callsOf(parsed, name = 'rec') {
   return flatten(parsed.invocations).filter(({ argv, defined }) => !defined && programName(argv[0]) === name);
 }
 
-/** The arguments of each `rec`, with `?` before a branch and `…` for what is unknown, then `opaque` for a blindspot. */
+/** The arguments of each `rec`, with `?` before a branch and `…` for what is unknown, then `opaque` for unknown text. */
 export function summary(text, context = {}) {
   const parsed = parse(text, context);
   const show = (word) => (word.known ? showWords([word]) : `${word.prefix}…${word.suffix}`);
   const calls = callsOf(parsed).map(
     ({ argv, path }) => (path === 'branch' ? '?' : '') + argv.slice(1).map(show).join(' '),
   );
-  return [...calls, ...(parsed.blindspots.length > 0 ? ['opaque'] : [])].join('; ');
+  return [...calls, ...(parsed.unknown.length > 0 ? ['opaque'] : [])].join('; ');
 }
 
 const PROGRAMS = '/usr/local/bin:/usr/bin:/bin';
@@ -82,14 +82,14 @@ function describes(call, run) {
   return fits(call.argv.slice(1), run.args) && (call.cwd === undefined || call.cwd === run.cwd);
 }
 
-/** What really ran and was neither reported nor covered by a blindspot. */
+/** What really ran and was neither reported nor covered by unknown text. */
 export function missed({ ran, parsed }) {
-  return parsed.blindspots.length > 0 ? [] : ran.filter((run) => !callsOf(parsed).some((call) => describes(call, run)));
+  return parsed.unknown.length > 0 ? [] : ran.filter((run) => !callsOf(parsed).some((call) => describes(call, run)));
 }
 
 /** What was reported on the main path and did not run, though nothing failed. */
 export function invented({ ran, parsed, complained }) {
-  if (complained || parsed.blindspots.length > 0) return [];
+  if (complained || parsed.unknown.length > 0) return [];
   const calls = callsOf(parsed).filter((call) => call.path === 'main' && !ran.some((run) => describes(call, run)));
   return calls.map(({ argv }) => showWords(argv));
 }
@@ -98,7 +98,7 @@ export function invented({ ran, parsed, complained }) {
 export function sides({ ran, parsed }) {
   const reported = callsOf(parsed).map(({ argv }) => JSON.stringify(argv.slice(1).map((word) => word.text)));
   return {
-    reported: [...reported.sort(), ...parsed.blindspots.map(({ reason }) => reason)],
+    reported: [...reported.sort(), ...parsed.unknown.map(({ reason }) => reason)],
     real: ran.map(({ args }) => JSON.stringify(args)).sort(),
   };
 }
