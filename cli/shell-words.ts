@@ -1,4 +1,4 @@
-import { singleQuote } from '../parser/quote.ts';
+import { singleQuote } from '../platform/pure/quote.ts';
 
 /** A plain word stays bare, so that `NAME=value` is still an assignment. */
 export function shellWord(word: string): string {

@@ -1,4 +1,4 @@
-import { quoteArgv, quoteWord } from '../parser/quote.ts';
+import { quoteArgv, quoteWord } from '../platform/pure/quote.ts';
 import { maskSecrets } from '../policy/secrets.ts';
 
 const LONGEST_RECORDED = 16_384;

@@ -1,5 +1,6 @@
 // Every host's hook runs one small script in the instance's folder, so the hook's own text is the same for every run.
 import { distFile, gateBinary } from '../platform/paths.ts';
+import { shellLine } from '../platform/pure/quote.ts';
 import { RUN_VARIABLE, type Run } from './run-file.ts';
 
 export const HOOK_SCRIPT = 'hook.sh';
@@ -7,10 +8,6 @@ export const HOOK_SCRIPT = 'hook.sh';
 /** How to start this installation, whatever is on the host's PATH. */
 export function ownCommand(...args: string[]): [string, ...string[]] {
   return [process.execPath, distFile('agency-hold.cjs'), ...args];
-}
-
-export function shellLine(words: string[]): string {
-  return words.map((word) => (/^[\w/.:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
 /** Hosts hand this to the user's shell, so it is written for fish as well as sh. */

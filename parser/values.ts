@@ -1,6 +1,6 @@
 // Inside the parser a value is a string in which UNKNOWN stands for each stretch that is unknown, so that what is known
 // around it survives joining, piping and being read again as shell text. It never leaves the parser.
-import { singleQuote } from './quote.ts';
+import { singleQuote } from '../platform/pure/quote.ts';
 import type { UnknownWord, Word } from './types.ts';
 import { known, unknown } from './words.ts';
 

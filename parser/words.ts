@@ -1,4 +1,4 @@
-import { quoteWord } from './quote.ts';
+import { quoteWord } from '../platform/pure/quote.ts';
 import type { Invocation, KnownWord, UnknownWord, Word } from './types.ts';
 
 export function known(text: string): KnownWord {

@@ -1,9 +1,10 @@
 // Gemini CLI has no way to add tools or hooks for one run, so `setup gemini` installs an extension that sleeps outside runs.
 import { join } from 'node:path';
+import { shellLine } from '../../platform/pure/quote.ts';
 import { type Adapter, EVERYTHING, withoutHook } from '../adapter.ts';
 import { optionsNamed, readArguments } from '../arguments.ts';
 import { OWN_TOOLS, SERVER_NAME } from '../common/tool-calls.ts';
-import { hookCommand, hookGroup, ownCommand, shellLine } from '../hook-script.ts';
+import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
 import { HOST_TIMEOUT_MS } from '../patience.ts';
 import { RUN_VARIABLE } from '../run-file.ts';
 import { type Env, hostFolder, setting, settingsIn, textIn } from '../settings.ts';

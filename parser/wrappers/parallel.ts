@@ -1,6 +1,6 @@
 // GNU parallel joins its command into shell text, and puts each input into it quoted.
 
-import { singleQuote } from '../quote.ts';
+import { singleQuote } from '../../platform/pure/quote.ts';
 import type { Word } from '../types.ts';
 import { joined, mayVary, requoted, spelling, UNKNOWN } from '../values.ts';
 import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';

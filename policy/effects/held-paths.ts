@@ -1,7 +1,7 @@
 // Turns a path that was given, or a held command's plain effect, into what is protected.
 import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { quoteWord } from '../../parser/quote.ts';
+import { quoteWord } from '../../platform/pure/quote.ts';
 import type { PlainEffect } from '../grammar/action.ts';
 import { type HeldPath, HoldError } from '../holds/stored-hold.ts';
 import { absolute, destination, entryOf, isPseudoFile, isWithin, listBelow } from '../locations.ts';

@@ -1,7 +1,7 @@
 // What npm, pnpm and yarn have in common: one family of actions, and the scripts and programs that they run.
 import { posix } from 'node:path';
-import { quote } from 'shell-quote';
 import type { Word } from '../../parser/types.ts';
+import { shellWord } from '../../platform/pure/quote.ts';
 import type { Action, Delegation, ProgramCall, Reading, Target } from './action.ts';
 import { addWords, withTargets } from './engine.ts';
 import { textField } from './inputs.ts';
@@ -29,7 +29,7 @@ function splitSpec(spec: string): [string, string | undefined] {
 }
 
 function scriptsRun(line: Line, packages: Package[], names: string[], main?: string, args: Word[] = []): Delegation[] {
-  const passed = args.map((word) => ` ${word.known ? quote([word.text]) : '"$unknown_argument"'}`).join('');
+  const passed = args.map((word) => ` ${word.known ? shellWord(word.text) : '"$unknown_argument"'}`).join('');
   return packages.flatMap((each) =>
     names.flatMap((name): Delegation[] => {
       const body = scriptOf(each, name);

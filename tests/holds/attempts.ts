@@ -1,6 +1,6 @@
 // Tries many spellings of one held action under the real gate, and judges each by what happened.
 import { expect } from 'vitest';
-import { singleQuote } from '../../parser/quote.ts';
+import { singleQuote } from '../../platform/pure/quote.ts';
 
 /** Like a real agent, it gives each line a shell of its own. */
 function script(lines, { happened, undo = ':' }) {

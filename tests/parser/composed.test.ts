@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { quoteArgv, singleQuote } from '../../parser/quote.ts';
+import { quoteArgv, singleQuote } from '../../platform/pure/quote.ts';
 import { fuzzing, installed, sides, stage } from './support.ts';
 
 const run = stage();

@@ -1,7 +1,7 @@
 // Random text is really run, so no piece here can name a path outside the stage, loop for ever or send a signal.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { singleQuote } from '../../parser/quote.ts';
+import { singleQuote } from '../../platform/pure/quote.ts';
 import { fuzzing, installed, invented, missed, parse, stage } from './support.ts';
 
 const run = stage();

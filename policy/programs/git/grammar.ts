@@ -1,6 +1,7 @@
 // git's grammar: its global options and aliases, then the command that they lead to.
-import { singleQuote } from '../../../parser/quote.ts';
+
 import type { Word } from '../../../parser/types.ts';
+import { singleQuote } from '../../../platform/pure/quote.ts';
 import type { Action, Delegation, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
 import { addWords } from '../../grammar/engine.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';

@@ -1,9 +1,11 @@
 // Without the gate, a program is checked only when it is found on PATH, where a small script stands in for it.
+
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { Failure } from '../../../platform/failure.ts';
 import { isProgram } from '../../../platform/files.ts';
 import { distFile, instanceFolder } from '../../../platform/paths.ts';
+import { singleQuote } from '../../../platform/pure/quote.ts';
 import { candidates, DEFAULT_PATH, NOT_FOUND } from '../../find-program.ts';
 
 const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
@@ -11,8 +13,6 @@ const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
 const OFTEN_HELD = 'git gh rm mv npm pnpm yarn cargo make docker kubectl helm terraform aws gcloud curl psql'.split(
   ' ',
 );
-
-const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
 export class StandIns {
   private readonly home: string;
@@ -51,13 +51,15 @@ export class StandIns {
 
   /** Shell text that prints the real program's file, if the daemon lets it start. */
   private checking(program: string): string {
-    const checker = [process.execPath, distFile('stand-in.cjs'), this.home, this.folder, program].map(quote).join(' ');
+    const checker = [process.execPath, distFile('stand-in.cjs'), this.home, this.folder, program]
+      .map(singleQuote)
+      .join(' ');
     return `NODE_OPTIONS= ${checker} "$@" </dev/null`;
   }
 
   /** The same, without asking. */
   private passing(name: string): string {
-    const rest = `PATH="$PATH:"; PATH=\${PATH##*${quote(this.folder)}:}; PATH=\${PATH%:}`;
+    const rest = `PATH="$PATH:"; PATH=\${PATH##*${singleQuote(this.folder)}:}; PATH=\${PATH%:}`;
     return `${rest}; command -v ${name} || { echo '${name}: not found' >&2; exit ${NOT_FOUND}; }`;
   }
 

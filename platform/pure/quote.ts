@@ -1,3 +1,4 @@
+// Quoting for shells: `shellLine` for a shell to run, `quoteArgv` for people to read.
 const PLAIN = /^[\p{L}\p{N}_@%+=:,./-]+$/u;
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
 const SPECIAL_AS_PROGRAM =
@@ -14,6 +15,15 @@ function escapeCharacter(character: string): string {
 /** Quotes in the one way that every POSIX shell reads. */
 export function singleQuote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** A word for any POSIX shell. A plain one stays bare, so `NAME=value` is still an assignment. */
+export function shellWord(text: string): string {
+  return PLAIN.test(text) ? text : singleQuote(text);
+}
+
+export function shellLine(words: readonly string[]): string {
+  return words.map(shellWord).join(' ');
 }
 
 /** One shell word on one line. Characters that a terminal would hide or obey are spelled out. */
