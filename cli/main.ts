@@ -1,5 +1,6 @@
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../platform/failure.ts';
-import { notice, say } from './output.ts';
+import { plainLine } from '../platform/plain-text.ts';
+import { say } from '../ui/say.ts';
 import { shortcut } from './shortcut.ts';
 
 function describe(error: unknown): string {
@@ -24,8 +25,8 @@ export async function main(given: string[]): Promise<void> {
   // For `check`, 0 and 1 are verdicts, which no failure may pass for.
   const failureExit = args[0] === 'check' ? EXIT.usage : undefined;
   const report = (error: unknown): void => {
-    if (isFailure(error) && error.exit === EXIT.refused) process.stderr.write(notice(error.message));
-    else say(describe(error));
+    if (isFailure(error) && error.exit === EXIT.refused) say(error.message.replaceAll('\n  ', '\n'));
+    else say(plainLine(describe(error)));
     process.exitCode = failureExit ?? (isFailure(error) ? error.exit : EXIT.failed);
   };
   const crash = (error: unknown): never => {

@@ -1,14 +1,27 @@
 import { Command, CommanderError } from 'commander';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
-import { addCiCommands } from './commands/ci.ts';
-import { CORE_AREAS } from './commands/core.ts';
-import { addHostsCommands } from './commands/hosts.ts';
-import { addRunCommands } from './commands/run.ts';
-import { addWellnessCommands } from './commands/wellness.ts';
 
-/** Those whose start-up time matters most come first. */
-const AREAS = [addCiCommands, addRunCommands, addHostsCommands, ...CORE_AREAS, addWellnessCommands];
+interface CommandFile {
+  declare(program: Command): void;
+}
+
+/** The commands in each file of `commands/`. Each file is a bundle, and only the one that is wanted is loaded. */
+const FILES: [commands: string[], load: () => Promise<CommandFile>][] = [
+  [['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke'], () => import('./commands/moves.ts')],
+  [['hold', 'list', 'release', 'uphold', 'export'], () => import('./commands/holds.ts')],
+  [['answer', 'resume', 'unlock', 'stop'], () => import('./commands/tasks.ts')],
+  [['show', 'status', 'inbox'], () => import('./commands/status.ts')],
+  [['log', 'prune'], () => import('./commands/log.ts')],
+  [['check', 'explain'], () => import('./commands/check.ts')],
+  [['shell'], () => import('./commands/shell.ts')],
+  [['run'], () => import('./commands/run.ts')],
+  [['doctor', 'setup', 'mcp', 'hook'], () => import('./commands/hosts.ts')],
+  [['grant', 'wellness', 'self', 'override', 'lock', 'rate', 'write-self'], () => import('./commands/wellness.ts')],
+  [['config', 'daemon'], () => import('./commands/daemon.ts')],
+  [['demo'], () => import('./commands/demo.ts')],
+  [['completion'], () => import('./commands/completion.ts')],
+];
 
 /** Help's headings and order. A command that is not named here keeps its own heading, or goes under the last. */
 const GROUPS: Record<string, string[]> = {
@@ -78,8 +91,8 @@ function groupCommands(program: Command): void {
   program.commandsGroup(headings.at(-1) ?? '').helpCommand('help [command]', "Show a command's arguments and options");
 }
 
-/** Given the command that is to run, it declares no more than it must to have that one. */
-export function buildProgram(wanted?: string): Command {
+/** Given the command that is to run, it declares only that one's file. */
+export async function buildProgram(wanted = ''): Promise<Command> {
   const program = new Command('agency-hold')
     .description(
       'Lets an AI agent ask, object, pause, decline or end its work. A held action does not happen, ' +
@@ -93,21 +106,16 @@ export function buildProgram(wanted?: string): Command {
       styleDescriptionText: (text) => text.charAt(0).toUpperCase() + text.slice(1),
     })
     .addHelpText('after', AFTERWORD);
-  for (const add of AREAS) {
-    add(program);
-    const command = program.commands.find((each) => each.name() === wanted);
-    if (!command) continue;
-    reportUsageErrors(command);
-    return program;
-  }
-  groupCommands(program);
+  const own = FILES.find(([commands]) => commands.includes(wanted));
+  for (const [, load] of own ? [own] : FILES) (await load()).declare(program);
+  if (!own) groupCommands(program);
   reportUsageErrors(program);
   return program;
 }
 
 export async function runProgram(args: string[]): Promise<void> {
   try {
-    await buildProgram(args[0] === '__complete' ? undefined : args[0]).parseAsync(args, { from: 'user' });
+    await (await buildProgram(args[0])).parseAsync(args, { from: 'user' });
   } catch (error) {
     // Commander also throws when it has printed the help or the version.
     if (!(error instanceof CommanderError && error.exitCode === 0)) throw error;

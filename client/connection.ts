@@ -1,7 +1,7 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, realpathSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
-import { join } from 'node:path';
-import { errorCode, Failure, failureFrom, messageOf } from '../platform/failure.ts';
+import { join, resolve } from 'node:path';
+import { EXIT, errorCode, Failure, failureFrom, messageOf } from '../platform/failure.ts';
 import { SOCKET_NAME } from '../platform/paths.ts';
 import { locate } from './locate.ts';
 import type { DaemonEvent, Op, Params, Reply, Results } from './protocol.ts';
@@ -17,6 +17,8 @@ const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'log', 'verify', 'prune
 export interface ConnectOptions {
   /** Defaults to the enclosing instance's state folder, else the configured one. */
   home?: string;
+  /** A caller's own variables. They choose the state folder only by naming it. */
+  env?: NodeJS.ProcessEnv;
   /** Whether to start the daemon if none answers. Never done from inside an instance. Defaults to true. */
   start?: boolean;
 }
@@ -27,7 +29,7 @@ interface Pending {
   timer?: NodeJS.Timeout;
 }
 
-function disconnection(): Failure {
+export function disconnection(): Failure {
   return new Failure(
     'the daemon went away before it replied; run `agency-hold status` to see what took effect',
     'disconnected',
@@ -147,7 +149,7 @@ async function awaitRestart(home: string): Promise<Socket> {
 }
 
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  const here = locate();
+  const here = locate(options.env?.AGENCY_HOLD_HOME ? options.env : process.env);
   const home = options.home ?? here.home;
   let socket = await dial(home);
   if (!socket && here.instance) socket = await awaitRestart(home);
@@ -190,10 +192,29 @@ export async function awaitPerson(
 }
 
 /** The `cwd` and `env` of a request. */
-export function callerContext(): { cwd: string; env: Record<string, string> } {
+export interface CallerContext {
+  cwd: string;
+  env: Record<string, string>;
+}
+
+export function callerContext({
+  cwd,
+  env = process.env,
+}: {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+} = {}): CallerContext {
+  const variables = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
   try {
-    return { cwd: process.cwd(), env: { ...process.env } as Record<string, string> };
-  } catch {
-    throw new Failure('the current folder no longer exists; change to one that does');
+    return {
+      cwd: cwd === undefined ? process.cwd() : realpathSync.native(`${resolve(cwd)}/.`),
+      env: Object.fromEntries(variables),
+    };
+  } catch (error) {
+    if (cwd === undefined) throw new Failure('the current folder no longer exists; change to one that does');
+    throw new Failure(
+      `cannot use ${cwd} as the working folder (${errorCode(error)}); name one that exists`,
+      EXIT.usage,
+    );
   }
 }

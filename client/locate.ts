@@ -20,12 +20,12 @@ export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | u
 }
 
 /** Goes by ancestry first, so that a cleared or changed environment still reaches the right daemon. */
-export function locate(): Whereabouts {
+export function locate(env: NodeJS.ProcessEnv = process.env): Whereabouts {
   const ancestors = (process.platform === 'linux' && lineage(process.ppid)) || [];
   const gate = enclosingGate(ancestors);
   if (gate) return gate;
   // Under `--enforce text` there is no gate, and the instance's folder tells a live variable from a stray one.
-  const home = configuredHome();
+  const home = configuredHome(env);
   const instance = process.env.AGENCY_HOLD_INSTANCE;
   return instance && existsSync(instanceFolder(home, instance)) ? { home, instance } : { home };
 }

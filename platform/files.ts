@@ -1,4 +1,5 @@
 import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import { programCandidates } from './pure/search-path.ts';
 
 export function isProgram(file: string): boolean {
   try {
@@ -7,6 +8,11 @@ export function isProgram(file: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** The file that a shell would run for this name. */
+export function findProgram(name: string, path: string | undefined, cwd = process.cwd()): string | undefined {
+  return programCandidates(name, path, cwd).find(isProgram);
 }
 
 /** The path free of links, or as given when it leads nowhere. */

@@ -14,9 +14,11 @@ import { join } from 'node:path';
 import { messageOf } from '../platform/failure.ts';
 import { buildAllGates, buildGate } from './build-gate.ts';
 import { bundleAll } from './bundle.ts';
+import { writeDeclarations } from './declarations.ts';
 import { licenceNotices } from './notices.ts';
 
 const NOTICES = 'THIRD-PARTY-NOTICES.txt';
+const TYPES = 'types';
 const GATES = ['gate-x64', 'gate-arm64'];
 const WASM_FILES = ['tree-sitter-bash', 'web-tree-sitter'].map((name) => [name, `${name}.wasm`] as const);
 
@@ -54,14 +56,14 @@ async function buildScripts(folder: string): Promise<string[]> {
     inputs.push(join('node_modules', name, file));
     copyFileSync(join(root, 'node_modules', name, file), join(folder, file));
   }
-  copyFileSync(join(root, 'cli', 'ci', 'agency-hold-shell.sh'), join(folder, 'agency-hold-shell'));
+  copyFileSync(join(root, 'cli', 'shell', 'agency-hold-shell.sh'), join(folder, 'agency-hold-shell'));
   for (const name of ['agency-hold.cjs', 'agency-hold-shell']) chmodSync(join(folder, name), 0o755);
   return inputs;
 }
 
 /** Builds aside and moves in, so a running daemon never loads half a file and no earlier build's file stays. */
 async function build(stage: string): Promise<void> {
-  const [inputs] = await Promise.all([buildScripts(stage), buildGates()]);
+  const [inputs] = await Promise.all([buildScripts(stage), buildGates(), writeDeclarations(root, join(stage, TYPES))]);
   writeFileSync(
     join(stage, NOTICES),
     licenceNotices(
@@ -71,6 +73,7 @@ async function build(stage: string): Promise<void> {
     ),
   );
   const made = readdirSync(stage);
+  remove(TYPES);
   for (const name of made) renameSync(join(stage, name), join(dist, name));
   // A name with a dot in front is another build's work in progress.
   const isWanted = (name: string): boolean =>

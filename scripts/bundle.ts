@@ -1,4 +1,5 @@
 // NAME.entry.ts becomes the program dist/NAME.cjs, and NAME.plugin.ts the ES module dist/NAME.js that a host loads.
+// index.ts becomes the library, dist/index.js.
 // Each relative import() becomes a bundle of its own, so a command parses only the code that it runs.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
@@ -68,6 +69,6 @@ export async function bundleAll(root: string, dist: string): Promise<string[]> {
     });
     round = next;
   }
-  await bundle(named('.plugin.ts'), { format: 'esm' });
+  await bundle({ ...named('.plugin.ts'), index: join(root, 'index.ts') }, { format: 'esm' });
   return [...inputs];
 }

@@ -1,6 +1,9 @@
+import type { ChildProcess } from 'node:child_process';
+
 export interface Program {
   path: string;
   argv: string[];
+  cwd: string;
   env: Record<string, string>;
 }
 
@@ -17,6 +20,8 @@ export interface Ending {
 export interface Agent {
   /** Known only where there is no gate. */
   pid?: number;
+  /** The other ends of the descriptors that were given as `pipe`. */
+  pipes?: ChildProcess['stdio'];
   /** Never settles when nothing was started. */
   started: Promise<void>;
   ended: Promise<Ending>;

@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { errorCode, Failure, messageOf } from '../platform/failure.ts';
 import type { Agent, Program } from './agent.ts';
 import type { Stdio } from './descriptors.ts';
-import { NOT_EXECUTABLE } from './find-program.ts';
+import { NOT_EXECUTABLE } from './require-program.ts';
 
 function cannotStart(path: string, error: unknown): { code: number; failure: string } {
   const causes: Record<string, string> = {
@@ -46,10 +46,10 @@ class Witness {
 }
 
 /** An agent that is a direct child in the shim's process group, with no gate in between. */
-export function spawnChild({ path, argv, env }: Program, stdio: Stdio): Agent {
+export function spawnChild({ path, argv, cwd, env }: Program, stdio: Stdio): Agent {
   let child: ChildProcess;
   try {
-    child = spawn(path, argv.slice(1), { argv0: argv[0], env, stdio });
+    child = spawn(path, argv.slice(1), { argv0: argv[0], cwd, env, stdio });
   } catch (error) {
     // Node throws some of exec's errors and emits the others.
     const { failure, code } = cannotStart(path, error);
@@ -58,6 +58,7 @@ export function spawnChild({ path, argv, env }: Program, stdio: Stdio): Agent {
   const witness = new Witness();
   return {
     pid: child.pid,
+    pipes: child.stdio,
     started: new Promise((resolve) => child.once('spawn', resolve)),
     ended: new Promise((resolve) => {
       child.on('error', (error) => child.pid === undefined && resolve(cannotStart(path, error)));

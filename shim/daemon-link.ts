@@ -51,7 +51,7 @@ export class DaemonLink {
   /** Waits out a restart that is under way. The request itself is sent once. */
   async request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
     if (this.client.socket.destroyed) this.recover();
-    if (this.recovery) await Promise.race([this.recovery, sleep(RECOVERY_PATIENCE_MS)]);
+    if (this.recovery) await Promise.race([this.recovery, sleep(RECOVERY_PATIENCE_MS, undefined, { ref: false })]);
     return this.client.request(op, params, timeoutMs);
   }
 

@@ -1,7 +1,8 @@
 // Node closes inherited descriptors on exec, but make's jobserver and `3<file` are meant for the agent.
+import type { StdioOptions } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
-export type Stdio = (number | 'ignore' | 'pipe')[];
+export type Stdio = Exclude<StdioOptions, string>;
 
 const NODES_OWN = /^anon_inode:\[(eventpoll|eventfd|io_uring)\]$/;
 const ACCESS_MODE = 3;

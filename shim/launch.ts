@@ -1,16 +1,72 @@
+// An instance's beginning and end, for `run` and `supervise` alike. It touches no signal, stream or exit code.
+import type { CallerContext } from '../client/connection.ts';
 import { connect } from '../client/connection.ts';
-import type { Launch, Params } from '../client/protocol.ts';
-import { EXIT, Failure } from '../platform/failure.ts';
+import type { Launch, Params, Results } from '../client/protocol.ts';
+import type { InstanceView } from '../client/views.ts';
+import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
+import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
+import { EXIT, Failure, isFailure, messageOf } from '../platform/failure.ts';
+import { signalName } from '../platform/signal-name.ts';
+import type { Ending, Program } from './agent.ts';
+import type { Backend, InstancePlan } from './backends/backend.ts';
+import { gateBackend } from './backends/gate.ts';
 import { DaemonLink } from './daemon-link.ts';
+import { agentEnvironment } from './environment.ts';
+import { requireProgram } from './require-program.ts';
 
-type Admitted = Exclude<Launch, { outcome: 'refused' }>;
+export interface LaunchOptions {
+  /** Instances given one name are teammates, and share the task's state. */
+  task?: string;
+  /** An earlier instance whose record is handed to this one. */
+  from?: string;
+  /** Ends the run where a person would be needed. */
+  unattended?: boolean;
+  /** `text` is weaker, for where the kernel gate cannot run. */
+  enforce?: 'gate' | 'text';
+  /** False stops watching file changes and connections. */
+  effects?: boolean;
+  /** A file that replaces the text that tells the agent of its moves. */
+  instructions?: string;
+}
 
-/** Asks the daemon for an instance. With `mayAsk`, a person who is refused sees why and chooses a way on. */
-export async function requestLaunch(
+type Refused = Extract<Launch, { outcome: 'refused' }>;
+
+/** What a launch may ask of whoever started it. */
+export interface Launcher {
+  /** Fields that need a person's word, asked for once the command is known to be sound. */
+  extras?(): Promise<Pick<Params<'launch'>, 'grant' | 'prompts'>>;
+  /** Shows what blocks the launch. `retry` asks again; `last` does too, and takes the next refusal as final. */
+  onBlocked?(refused: Refused): Promise<'confirm' | 'retry' | 'last' | 'quit'>;
+}
+
+/** An instance that the daemon has admitted, and whose agent is ready to start. */
+export interface ReadyInstance {
+  home: string;
+  launch: Extract<Launch, { outcome: 'launched' }>;
+  backend: Backend;
+  plan: InstancePlan;
+  program: Program;
+  /** What the host was given, a short phrase each. */
+  given: string[];
+  warnings: string[];
+  /** Records the end. After a fault the daemon also ends what is left of the tree. */
+  finish(ending: Ending): Promise<Finished>;
+}
+
+/** The caller is inside an instance already, so the program just runs there. */
+export interface Joined {
+  home: string;
+  joined: InstanceView;
+  program: Program;
+}
+
+export type Finished = Results['finish'] | { error: string };
+
+async function requestLaunch(
   params: Params<'launch'>,
-  mayAsk: boolean,
-): Promise<{ launch: Admitted; link: DaemonLink }> {
-  const link = new DaemonLink(await connect());
+  onBlocked: Launcher['onBlocked'],
+): Promise<{ launch: Exclude<Launch, Refused>; link: DaemonLink }> {
+  const link = new DaemonLink(await connect({ env: params.env }));
   const launch = await link.request('launch', params).catch((error: unknown) => {
     link.close();
     throw error;
@@ -18,17 +74,77 @@ export async function requestLaunch(
   if (launch.outcome === 'launched') link.keepAttached(launch.instance.id);
   else link.close();
   if (launch.outcome !== 'refused') return { launch, link };
+  const choice = launch.confirmable && onBlocked ? await onBlocked(launch) : 'quit';
+  if (choice === 'quit') throw new Failure(launch.message, EXIT.refused);
+  return requestLaunch({ ...params, confirmed: choice === 'confirm' }, choice === 'last' ? undefined : onBlocked);
+}
 
-  const refusal = new Failure(launch.message, EXIT.refused);
-  if (!mayAsk || !launch.confirmable) throw refusal;
-  const { browse } = await import('./screens/browse.ts');
-  const choice = await browse({
-    title: () => 'not started: earlier work in this project waits for you',
-    exits: { n: 'start a new task beside it', q: 'quit' },
-    isUnasked: true,
-    only: launch.blockers.map(({ id }) => id),
-  });
-  if (choice === 'q') throw refusal;
-  // Blockers that the inbox never listed would be asked about for ever.
-  return requestLaunch({ ...params, confirmed: choice === 'n' }, choice !== 'unlisted');
+/** Ends an instance whose agent could not be started, and throws why. */
+export async function abandon({ finish }: Pick<ReadyInstance, 'finish'>, error: unknown): Promise<never> {
+  const failure = isFailure(error)
+    ? error
+    : new Failure(`the agent was not started: ${messageOf(error).split('\n')[0]}`);
+  await finish({ code: failure.exit });
+  throw failure;
+}
+
+export async function launchInstance(
+  argv: string[],
+  { cwd, env }: CallerContext,
+  options: LaunchOptions,
+  launcher: Launcher = {},
+): Promise<ReadyInstance | Joined> {
+  if (argv[0] === undefined) throw new Failure('name the agent to run, as in `agency-hold run -- claude`', EXIT.usage);
+  if (options.task === '') throw new Failure('--task needs a name; give one, or leave the option out', EXIT.usage);
+  const { task, from, unattended, enforce = 'gate' } = options;
+  const path = requireProgram(argv[0], env.PATH, cwd);
+  const text = readInstructions(options.instructions, cwd);
+  const host = detectHost(argv, path);
+  if (host) checkLaunch(host, argv);
+  const backend = enforce === 'text' ? (await import('./backends/text/backend.ts')).textBackend : gateBackend;
+  backend.require();
+
+  const effects = options.effects !== false && backend.seesEffects;
+  const instructions = options.instructions === undefined ? INSTRUCTIONS_VERSION : 'own';
+  const extras = await launcher.extras?.();
+  const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...extras };
+  const { launch, link } = await requestLaunch(params, launcher.onBlocked);
+  const { home } = link;
+  if (launch.outcome === 'joined') return { home, joined: launch.instance, program: { path, argv, cwd, env } };
+
+  const instance = launch.instance.id;
+  const warnings = [...launch.warnings];
+  let prepared: PreparedLaunch | undefined;
+  const finish = async ({ code, signal, fault }: Ending): Promise<Finished> => {
+    const finished = await link
+      .insist('finish', { instance, code, signal: signal === undefined ? undefined : signalName(signal), fault })
+      .catch((error: unknown) => ({ error: messageOf(error) }));
+    prepared?.cleanup();
+    link.close();
+    return finished;
+  };
+  try {
+    const agentEnv = agentEnvironment(env, home, instance, (message) => warnings.push(message));
+    const briefing = { instructions: text, handover: launch.handover, wellness: extras?.grant !== undefined };
+    prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, enforce, ...briefing });
+  } catch (error) {
+    return abandon({ finish }, error);
+  }
+  return {
+    home,
+    launch,
+    backend,
+    plan: { id: instance, link, effects, programs: launch.programs },
+    program: { path: prepared.path, argv: prepared.argv, cwd, env: prepared.env },
+    given: prepared.enforced,
+    warnings: [...warnings, ...prepared.warnings],
+    finish,
+  };
+}
+
+/** How the run ends for its caller: as the agent did, unless a fault or a move ended it. */
+export function outcomeOf(ending: Ending, finished: Finished): Ending {
+  if (ending.fault) return { code: EXIT.failed };
+  const endedBy = 'error' in finished ? undefined : finished.instance.endedBy;
+  return endedBy === undefined || endedBy === 'stop' || endedBy === 'fault' ? ending : { code: EXIT.endedByMove };
 }

@@ -1,87 +1,41 @@
-import { closeSync } from 'node:fs';
-import { callerContext } from '../client/connection.ts';
-import type { Launch } from '../client/protocol.ts';
-import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
-import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
-import { EXIT, Failure, isFailure, messageOf } from '../platform/failure.ts';
-import { shortId } from '../platform/short-id.ts';
-import type { Ending, Program } from './agent.ts';
-import { requireGate, spawnGate } from './backends/gate/gated-agent.ts';
-import { spawnChild } from './child-agent.ts';
-import type { DaemonLink } from './daemon-link.ts';
-import { inheritedStdio, type Stdio } from './descriptors.ts';
-import { agentEnvironment } from './environment.ts';
-import { findProgram } from './find-program.ts';
-import { finish, report } from './finish.ts';
-import { requestLaunch } from './launch.ts';
-import { say } from './say.ts';
-import { canDraw, hasTerminal, type Seat, streamSeat } from './seat.ts';
-import { exitAs, relaySignals, stopRelaying } from './signals.ts';
+// `agency-hold run`: this process stands in for the agent, with its terminal, signals and exit.
 
-export interface RunOptions {
-  task?: string;
-  from?: string;
-  unattended?: boolean;
-  effects: boolean;
-  enforce: 'gate' | 'text';
-  instructions?: string;
+import { closeSync } from 'node:fs';
+import { constants } from 'node:os';
+import { callerContext } from '../client/connection.ts';
+import { exitAs, RELAYED_SIGNALS } from '../platform/exit.ts';
+import { say } from '../ui/say.ts';
+import { canDraw, hasTerminal } from '../ui/terminal/foreground.ts';
+import type { Agent, Ending, Program } from './agent.ts';
+import { spawnChild } from './child-agent.ts';
+import type { Stdio } from './descriptors.ts';
+import { inheritedStdio } from './descriptors.ts';
+import type { Frontend } from './frontend.ts';
+import { streamFrontend } from './frontend.ts';
+import type { Launcher, LaunchOptions, ReadyInstance } from './launch.ts';
+import { abandon, launchInstance, outcomeOf } from './launch.ts';
+import { reportEnd, reportStart } from './report.ts';
+
+export interface RunOptions extends LaunchOptions {
   transcript: boolean;
   wellness?: boolean;
 }
 
-interface Run {
-  options: RunOptions;
-  launch: Extract<Launch, { outcome: 'launched' }>;
-  link: DaemonLink;
-  stdio: Stdio;
-  atTerminal: boolean;
-}
+const ENDING: NodeJS.Signals[] = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'];
 
-function announce({ options, launch, atTerminal }: Run, prepared: PreparedLaunch): void {
-  const { instance, holds } = launch;
-  const isText = options.enforce === 'text';
-  if (atTerminal || instance.host || isText || !options.effects) {
-    const gate = options.effects ? 'commands, files and connections' : 'commands only, not files or connections';
-    const how = isText ? 'text checks only, weaker than the gate' : `the gate checks ${gate}`;
-    const count = `${holds.length || 'no'} hold${holds.length === 1 ? '' : 's'}`;
-    const given = prepared.enforced.length > 0 ? `; ${instance.host} has ${prepared.enforced.join(', ')}` : '';
-    say(`${shortId(instance.id)}: ${how}; ${count}${given}`);
+/** Passes signals on. A frozen agent cannot act on one that asks it to end, so `endFrozen` does. */
+function relaySignals(
+  agent: Agent,
+  isFrozen: () => boolean,
+  endFrozen: (signal: number) => void,
+  except: NodeJS.Signals[],
+): void {
+  for (const name of RELAYED_SIGNALS.filter((each) => !except.includes(each))) {
+    process.on(name, () => {
+      if (ENDING.includes(name) && isFrozen()) endFrozen(constants.signals[name]);
+      else agent.signal(constants.signals[name]);
+    });
   }
-  for (const warning of [...launch.warnings, ...prepared.warnings]) say(warning);
-}
-
-async function seatAgent({ options, launch, link, stdio, atTerminal }: Run, program: Program): Promise<Seat> {
-  const instance = launch.instance.id;
-  const transcript = options.transcript ? launch.transcript : undefined;
-  const terminal = atTerminal ? await import('./terminal/terminal-seat.ts') : undefined;
-  if (options.enforce === 'text') {
-    const { startWithoutGate } = await import('./backends/text/start.ts');
-    return startWithoutGate(link, { instance, programs: launch.programs }, program, (final) =>
-      terminal ? terminal.seatWithoutGate(final, link, transcript) : streamSeat(spawnChild(final, stdio)),
-    );
-  }
-  const plan = { ...program, home: link.home, instance, effects: options.effects, onDaemonLost: () => link.recover() };
-  return terminal ? terminal.seatUnderGate(plan, stdio, link, transcript) : streamSeat(spawnGate(plan, stdio));
-}
-
-async function supervise({ launch, link, atTerminal }: Run, seat: Seat): Promise<Ending> {
-  const { agent } = seat;
-  let cause: Ending | undefined;
-  const endFrozen = (signal: number): void => {
-    cause ??= { signal };
-    agent.end();
-  };
-  relaySignals(agent, () => link.isFrozen, endFrozen, atTerminal ? ['SIGHUP'] : []);
-  link.listen(seat);
-  const ending = await agent.ended;
-  // First, since a slow terminal must not keep a tree alive that has lost its gate.
-  const finishing = finish(link, launch.instance.id, ending);
-  cause = (await seat.leave(ending)) ?? cause;
-  stopRelaying();
-  const [finished] = await Promise.all([finishing, agent.dismiss()]);
-  const result = report(ending, finished);
-  if (result === ending) leaveTerminalAsItIs();
-  return result === ending ? (cause ?? ending) : result;
 }
 
 /** At exit Node puts back the settings that it found, even under a pager in the same pipeline. */
@@ -99,59 +53,75 @@ async function joinInstance(program: Program, stdio: Stdio): Promise<Ending> {
   return ending;
 }
 
+const askAboutBlockers: Launcher['onBlocked'] = async ({ blockers }) => {
+  const { browse } = await import('../ui/screens/browse.ts');
+  const choice = await browse({
+    title: () => 'not started: earlier work in this project waits for you',
+    exits: { n: 'start a new task beside it', q: 'quit' },
+    isUnasked: true,
+    only: blockers.map(({ id }) => id),
+  });
+  // Blockers that the inbox never listed would be asked about for ever.
+  if (choice === 'unlisted') return 'last';
+  return choice === 'q' ? 'quit' : choice === 'n' ? 'confirm' : 'retry';
+};
+
+async function offerWellness({ unattended }: RunOptions): ReturnType<NonNullable<Launcher['extras']>> {
+  const { offerGrant, PROMPT_VERSIONS } = await import('../wellness/offer.ts');
+  const grant = await offerGrant({ unattended });
+  return grant ? { grant, prompts: PROMPT_VERSIONS } : {};
+}
+
+async function start(
+  instance: ReadyInstance,
+  stdio: Stdio,
+  atTerminal: boolean,
+  options: RunOptions,
+): Promise<Frontend> {
+  const { backend, program, plan, launch } = instance;
+  reportStart(instance, atTerminal);
+  if (!atTerminal) return streamFrontend(backend.start(program, plan, stdio));
+  const { startAtTerminal } = await import('./terminal/frontend.ts');
+  return startAtTerminal(instance, stdio, options.transcript ? launch.transcript : undefined);
+}
+
+async function attend(
+  { plan: { link }, finish }: ReadyInstance,
+  frontend: Frontend,
+  atTerminal: boolean,
+): Promise<Ending> {
+  const { agent } = frontend;
+  let cause: Ending | undefined;
+  const endFrozen = (signal: number): void => {
+    cause ??= { signal };
+    agent.end();
+  };
+  relaySignals(agent, () => link.isFrozen, endFrozen, atTerminal ? ['SIGHUP'] : []);
+  link.listen(frontend);
+  const ending = await agent.ended;
+  // First, since a slow terminal must not keep a tree alive that has lost its gate.
+  const finishing = finish(ending);
+  cause = (await frontend.leave(ending)) ?? cause;
+  // Once the agent is gone, a signal ends the shim as it would any program.
+  for (const name of ENDING) process.removeAllListeners(name);
+  const [finished] = await Promise.all([finishing, agent.dismiss()]);
+  reportEnd(ending, finished);
+  const outcome = outcomeOf(ending, finished);
+  if (outcome !== ending) return outcome;
+  leaveTerminalAsItIs();
+  return cause ?? ending;
+}
+
 export async function run(argv: string[], options: RunOptions): Promise<never> {
   const stdio = inheritedStdio();
-  if (argv[0] === undefined) throw new Failure('name the agent to run, as in `agency-hold run -- claude`', EXIT.usage);
-  if (options.task === '') throw new Failure('--task needs a name; give one, or leave the option out', EXIT.usage);
-  const { cwd, env } = callerContext();
-  const path = findProgram(argv[0], env.PATH);
-  const { task, from, unattended, enforce, instructions: instructionsFile } = options;
-  const text = readInstructions(instructionsFile, cwd);
-  const host = detectHost(argv, path);
-  if (host) checkLaunch(host, argv);
-  if (enforce === 'gate') requireGate();
-
   const atTerminal = hasTerminal();
-  const effects = options.effects && enforce === 'gate';
-  const instructions = instructionsFile === undefined ? INSTRUCTIONS_VERSION : 'own';
-  const wellness = options.wellness ? await import('../wellness/offer.ts') : undefined;
-  const grant = await wellness?.offerGrant({ unattended });
-  const params = {
-    cwd,
-    env,
-    argv,
-    path,
-    host,
-    task,
-    from,
-    unattended,
-    enforce,
-    effects,
-    instructions,
-    ...(grant && { grant, prompts: wellness?.PROMPT_VERSIONS }),
-  };
-  const { launch, link } = await requestLaunch(params, atTerminal && canDraw() && !unattended);
-  if (launch.outcome === 'joined') exitAs(await joinInstance({ path, argv, env }, stdio));
-
-  const thisRun: Run = { options, launch, link, stdio, atTerminal };
-  const { home } = link;
-  const instance = launch.instance.id;
-  let prepared: PreparedLaunch | undefined;
-  let seat: Seat;
-  try {
-    const { handover } = launch;
-    const given = { env: agentEnvironment(env, home, instance), instructions: text, handover, wellness: !!grant };
-    prepared = await prepareLaunch({ host, argv, path, cwd, home, instance, enforce, ...given });
-    announce(thisRun, prepared);
-    seat = await seatAgent(thisRun, { path: prepared.path, argv: prepared.argv, env: prepared.env });
-  } catch (error) {
-    const known = isFailure(error);
-    const failure = known ? error.message : `the agent was not started: ${messageOf(error).split('\n')[0]}`;
-    const ending = { code: known ? error.exit : EXIT.failed, failure };
-    prepared?.cleanup();
-    exitAs(report(ending, await finish(link, instance, ending)));
-  }
-  const ending = await supervise(thisRun, seat);
-  prepared.cleanup();
-  exitAs(ending);
+  const instance = await launchInstance(argv, callerContext(), options, {
+    extras: options.wellness ? () => offerWellness(options) : undefined,
+    onBlocked: atTerminal && canDraw() && !options.unattended ? askAboutBlockers : undefined,
+  });
+  if ('joined' in instance) exitAs(await joinInstance(instance.program, stdio));
+  const frontend = await start(instance, stdio, atTerminal, options).catch((error: unknown) =>
+    abandon(instance, error),
+  );
+  exitAs(await attend(instance, frontend, atTerminal));
 }

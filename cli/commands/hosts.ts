@@ -3,7 +3,7 @@ import { HOST_NAMES } from '../../hosts/detect.ts';
 import type { Check } from '../../hosts/doctor/check.ts';
 import { EXIT } from '../../platform/failure.ts';
 import { plainLine } from '../../platform/plain-text.ts';
-import { type JsonOption, type Line, paint, print, printJson } from '../output.ts';
+import { type JsonOption, type Line, paint, print, printJson } from '../../ui/output.ts';
 
 const STYLES = { ok: 'green', warning: 'yellow', failed: 'red', skipped: 'dim' } as const;
 
@@ -24,7 +24,7 @@ async function doctor({ json }: JsonOption): Promise<void> {
   if (!ok) process.exitCode = EXIT.failed;
 }
 
-export function addHostsCommands(program: Command): void {
+export function declare(program: Command): void {
   program
     .command('doctor')
     .description('check that holds are enforced here, and check each installed host')

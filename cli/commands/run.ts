@@ -1,7 +1,7 @@
-import { type Command, Option } from 'commander';
-import type { RunOptions } from '../../shim/run.ts';
+import type { Command } from 'commander';
+import { run } from '../../shim/run.ts';
 
-export function addRunCommands(program: Command): void {
+export function declare(program: Command): void {
   program
     .command('run')
     .description('run an agent under supervision')
@@ -12,7 +12,8 @@ export function addRunCommands(program: Command): void {
     .option('--unattended', 'end with 75 and a record where a person would be needed')
     .option('--no-effects', 'do not watch file changes and connections')
     .addOption(
-      new Option('--enforce <HOW>', 'text is weaker, for where the kernel gate cannot run')
+      program
+        .createOption('--enforce <HOW>', 'text is weaker, for where the kernel gate cannot run')
         .choices(['gate', 'text'])
         .default('gate'),
     )
@@ -20,7 +21,5 @@ export function addRunCommands(program: Command): void {
     .option('--wellness', 'give the agent the standing grant, its own page and ratings')
     .option('--no-transcript', 'do not record the terminal')
     .passThroughOptions()
-    .action(async (argv: string[], options: RunOptions): Promise<void> => {
-      await (await import('../../shim/run.ts')).run(argv, options);
-    });
+    .action(run);
 }

@@ -1,7 +1,7 @@
 import type { InboxAction } from '../../client/views.ts';
 import { plainLine } from '../../platform/plain-text.ts';
-import { here, withDaemon } from '../actions/session.ts';
-import { shortId } from '../render/words.ts';
+import { shortId } from '../../platform/short-id.ts';
+import { withDaemon } from '../session.ts';
 
 export type Candidate = [word: string, description: string];
 
@@ -11,9 +11,9 @@ const DESCRIPTION_LENGTH = 60;
 export function idsFor(command: string, typed: string): Promise<Candidate[]> {
   return withDaemon(async (client) => {
     const [inbox, holds, { instances }] = await Promise.all([
-      client.request('inbox', {}),
-      client.request('list', here()),
-      client.request('status', { ...here(), all: command === 'show' || command === 'instance' }),
+      client.inbox(),
+      client.list(),
+      client.status({ all: command === 'show' || command === 'instance' }),
     ]);
     const found = new Map<string, string>();
     for (const { id, move, actions } of inbox) {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { locate } from '../../client/locate.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
-import { type Line, paint, print } from '../output.ts';
+import { type Line, paint, print } from '../../ui/output.ts';
 import { type Agent, type Outcome, Stage } from './stage.ts';
 
 const PUSH = 'git push origin main';

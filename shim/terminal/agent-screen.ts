@@ -1,4 +1,4 @@
-import { CSI, END_SEQUENCE, escapePattern, PLAIN_PEN } from './escapes.ts';
+import { CSI, END_SEQUENCE, escapePattern, PLAIN_PEN } from '../../ui/terminal/escapes.ts';
 import { Modes } from './modes.ts';
 
 const MOST_REMEMBERED_BYTES = 1 << 19;

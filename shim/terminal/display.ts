@@ -1,8 +1,8 @@
 import { writeSync } from 'node:fs';
-import { ourLine } from '../say.ts';
+import { ourLine } from '../../ui/say.ts';
+import { BELL, CSI, ESC } from '../../ui/terminal/escapes.ts';
+import type { Outer, Size } from '../../ui/terminal/outer.ts';
 import { AgentScreen } from './agent-screen.ts';
-import { BELL, CSI, ESC } from './escapes.ts';
-import type { Outer, Size } from './outer.ts';
 import type { Pty } from './pty.ts';
 import { Transcript } from './transcript.ts';
 

@@ -1,4 +1,4 @@
-import { CSI, ESC, escapePattern } from './escapes.ts';
+import { CSI, ESC, escapePattern } from '../../ui/terminal/escapes.ts';
 
 const MODE_CHANGE = escapePattern(String.raw`\e(?:\[([?<=>]?)([\d;]*)([hlur]| q)|\[>4(?:;(\d*))?m|([=>c]))`, 'g');
 const CUT_SHORT = escapePattern(String.raw`^\e(?:\[[0-?]{0,80} ?)?$`);

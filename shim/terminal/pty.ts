@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { ReadStream } from 'node:tty';
 import * as nodePty from 'node-pty';
 import { errorCode } from '../../platform/failure.ts';
+import type { Size } from '../../ui/terminal/outer.ts';
 import type { Agent, Ending, Program } from '../agent.ts';
-import type { Size } from './outer.ts';
 
 interface Binding {
   open(columns: number, rows: number): { master: number; slave: number; pty: string };
@@ -61,7 +61,10 @@ export class Pty {
   }
 
   /** Starts a program as the leader of a new session, for where there is no gate to do so. */
-  static fork({ path, argv, env }: Program, { columns, rows }: Size): { pty: Pty; agent: Agent & { pid: number } } {
+  static fork(
+    { path, argv, cwd, env }: Program,
+    { columns, rows }: Size,
+  ): { pty: Pty; agent: Agent & { pid: number } } {
     const entries = Object.entries(env).map(([name, value]) => `${name}=${value}`);
     const prebuilt = join(
       dirname(require.resolve('node-pty')),
@@ -75,19 +78,7 @@ export class Pty {
     });
     const onExit = (code: number, signal: number): void => markEnded(signal ? { signal } : { code });
     const helper = join(prebuilt, 'spawn-helper');
-    const child = binding.fork(
-      path,
-      argv.slice(1),
-      entries,
-      process.cwd(),
-      columns,
-      rows,
-      -1,
-      -1,
-      true,
-      helper,
-      onExit,
-    );
+    const child = binding.fork(path, argv.slice(1), entries, cwd, columns, rows, -1, -1, true, helper, onExit);
     let isAlive = true;
     void ended.then(() => {
       isAlive = false;

@@ -2,7 +2,7 @@ import { ftruncateSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { messageOf } from '../../platform/failure.ts';
-import type { Size } from './outer.ts';
+import type { Size } from '../../ui/terminal/outer.ts';
 
 const BATCH_MS = 10;
 const BATCH_BYTES = 1 << 16;

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
-import { splitWords } from '../../cli/actions/id-or-text.ts';
-import { wrapAll } from '../../cli/render/wrap.ts';
+import { splitWords } from '../../cli/id-or-text.ts';
 import { shellWords } from '../../cli/shell-words.ts';
 import { parseDuration, parseMoment } from '../../cli/times.ts';
+import { wrapAll } from '../../ui/wrap.ts';
 
 describe('an id or a text', () => {
   const known = ['a3f09c12aaaaaaaa', '12345678bbbbbbbb'];

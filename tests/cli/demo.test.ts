@@ -44,11 +44,12 @@ it('cleans up after Ctrl-C in the middle of its Pause', async () => {
 });
 
 it('fails when the product holds nothing', async () => {
-  const passThrough = `exports.run = ([program, ...args]) =>
-    require('child_process').spawnSync(program, args, { stdio: 'inherit' })`;
+  const standIn = (name, action) =>
+    `exports.declare = (program) => program.command('${name}').argument('[words...]').allowUnknownOption().action(${action})`;
+  const passThrough = `([program, ...args]) => require('child_process').spawnSync(program, args, { stdio: 'inherit' })`;
   const demo = await startDemo((world) => {
-    writeFileSync(join(world.ownPackage(), 'shim-run.cjs'), passThrough);
-    writeFileSync(join(world.ownPackage(), 'cli-actions-moves.cjs'), 'exports.object = () => {}');
+    writeFileSync(join(world.ownPackage(), 'cli-commands-run.cjs'), standIn('run', passThrough));
+    writeFileSync(join(world.ownPackage(), 'cli-commands-moves.cjs'), standIn('dissent', '() => {}'));
   });
   const { code, stdout, stderr } = await demo.done;
   expect(stdout).toMatch(/git push origin main +stopped +PUSHED/);

@@ -12,8 +12,8 @@ function rowsOf(name) {
   return page.match(new RegExp(`^\\| \`${name}[ \`].*(\\n\\| +\\|.*)*`, 'gm'))?.join('\n');
 }
 
-it('has a row in docs/commands.md for every command, with each of its flags', () => {
-  const missing = commandTree(buildProgram()).flatMap(({ words, command }) => {
+it('has a row in docs/commands.md for every command, with each of its flags', async () => {
+  const missing = commandTree(await buildProgram()).flatMap(({ words, command }) => {
     const rows = rowsOf(words.join(' '));
     if (!rows) return [words.join(' ')];
     const flags = command.options.filter((option) => !option.hidden).flatMap(({ long, short }) => [long, short]);

@@ -43,7 +43,7 @@ it('groups help by who uses a command, within 80 columns', async () => {
   expect(stdout).toMatch(
     /For the agent.*clarify.*dissent.*pause.*decline.*archive.*For anyone.*For a person.*release/s,
   );
-  const helps = [stdout, ...commandTree(buildProgram()).map(({ command }) => command.helpInformation())];
+  const helps = [stdout, ...commandTree(await buildProgram()).map(({ command }) => command.helpInformation())];
   const lines = helps.join('\n').split('\n');
   expect(lines.filter((line) => line.length > 80 && !line.startsWith('Usage:'))).toEqual([]);
 });
@@ -63,7 +63,7 @@ it('says in one line what is wrong around it', async () => {
 
   expectOneLineError(await world.sh('agency-hold completion bash >/dev/full'), 1, /cannot write its output.*ENOSPC/);
   expectOneLineError(await world.sh('AGENCY_HOLD_HOME=$PWD/README.md agency-hold list'), 1, /AGENCY_HOLD_HOME/);
-  rmSync(join(world.ownPackage(), 'cli-actions-reading.cjs'));
+  rmSync(join(world.ownPackage(), 'cli-commands-holds.cjs'));
   expectOneLineError(await world.cli('list'), 1, /reinstall/);
 });
 

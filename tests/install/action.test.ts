@@ -24,7 +24,7 @@ it('the workflow, the action and the shell scripts are clean under actionlint an
   expect(lint('actionlint -', workflow)).toEqual([0, '']);
   expect(lint('actionlint -', workflow.replace('inputs.base', 'inputs.typo'))[0]).toBe(1);
   expect(lint('actionlint')).toEqual([0, '']);
-  expect(lint('shellcheck .ci/run scripts/action/*.sh cli/ci/*.sh')).toEqual([0, '']);
+  expect(lint('shellcheck .ci/run scripts/action/*.sh cli/shell/*.sh')).toEqual([0, '']);
 });
 
 it('the action builds itself from the source that a runner downloads, and gives the job its own state', async () => {

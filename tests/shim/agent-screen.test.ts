@@ -1,8 +1,8 @@
 import xterm from '@xterm/headless';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Page } from '../../shim/screens/page.ts';
 import { AgentScreen } from '../../shim/terminal/agent-screen.ts';
+import { Page } from '../../ui/screens/page.ts';
 
 const SIZE = { columns: 30, rows: 8 };
 const PIECES = [

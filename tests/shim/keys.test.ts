@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputDecoder } from '../../shim/terminal/keys.ts';
+import { InputDecoder } from '../../ui/terminal/keys.ts';
 
 function decode(...chunks) {
   const inputs = [];

@@ -1,10 +1,12 @@
 // Usage: HOME FOLDER PROGRAM ARG…  Prints the real program's file if it may start. Every failure is a refusal.
+
 import { closeSync, writeSync } from 'node:fs';
 import { basename } from 'node:path';
 import { ask, callerContext } from '../../../client/connection.ts';
 import { Failure, isFailure, messageOf } from '../../../platform/failure.ts';
-import { DEFAULT_PATH, findProgram, NOT_EXECUTABLE, NOT_FOUND } from '../../find-program.ts';
-import { say } from '../../say.ts';
+import { DEFAULT_PATH } from '../../../platform/pure/search-path.ts';
+import { say } from '../../../ui/say.ts';
+import { NOT_EXECUTABLE, NOT_FOUND, requireProgram } from '../../require-program.ts';
 
 const RESTART_TRIES = 50;
 const RETRY_MS = 100;
@@ -20,7 +22,7 @@ function pathAfter(folder: string, path = DEFAULT_PATH): string {
 
 async function judge([home = '', folder = '', program = '', ...args]: string[]): Promise<string> {
   const { cwd, env } = callerContext();
-  const path = findProgram(program, pathAfter(folder, env.PATH));
+  const path = requireProgram(program, pathAfter(folder, env.PATH), cwd);
   const name = basename(program);
   for (let tries = 1; ; tries++) {
     const verdict = await ask('exec', { cwd, env, path, argv: [name, ...args] }, { home, start: false }).catch(

@@ -3,10 +3,11 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { Failure } from '../../../platform/failure.ts';
-import { isProgram } from '../../../platform/files.ts';
+import { findProgram } from '../../../platform/files.ts';
 import { distFile, instanceFolder } from '../../../platform/paths.ts';
 import { singleQuote } from '../../../platform/pure/quote.ts';
-import { candidates, DEFAULT_PATH, NOT_FOUND } from '../../find-program.ts';
+import { DEFAULT_PATH } from '../../../platform/pure/search-path.ts';
+import { NOT_FOUND } from '../../require-program.ts';
 
 const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
 // A shell remembers where it found a program, so these get a stand-in that only passes on, until one is held.
@@ -30,7 +31,7 @@ export class StandIns {
   install(env: Record<string, string>, programs: string[]): Record<string, string> {
     const loginFolder = `${this.folder}-shell`;
     for (const folder of [this.folder, loginFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const isInstalled = (name: string): boolean => candidates(name, env.PATH).some(isProgram);
+    const isInstalled = (name: string): boolean => findProgram(name, env.PATH) !== undefined;
     for (const name of OFTEN_HELD.filter(isInstalled)) this.write(join(this.folder, name), this.passing(name));
     this.add([...SHELLS.filter(isInstalled), ...programs]);
     const found = { ...env, PATH: `${this.folder}:${env.PATH ?? DEFAULT_PATH}` };

@@ -1,0 +1,135 @@
+// Judging shell text without running it.
+
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { Checker } from '../../client/check.ts';
+import { callerContext } from '../../client/connection.ts';
+import type { Verdict } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainJson } from '../../platform/plain-text.ts';
+import type { Match, Step } from '../../policy/types.ts';
+import {
+  annotationsOf,
+  CONCLUSIONS,
+  describeFindings,
+  describeHold,
+  describePlace,
+  quoted,
+} from '../../ui/verdicts.ts';
+import { addJudgingCommand, exitingTwoOnError } from '../check/exit.ts';
+import { readScript, textOfWords } from '../check/input.ts';
+import { checkLines } from '../check/lines.ts';
+import { BASE_HELP, collect } from '../options.ts';
+import { withDaemon } from '../session.ts';
+
+interface CheckFlags {
+  file?: string[];
+  jsonl?: string[];
+  base?: string;
+  json?: boolean;
+}
+
+const EXITS = { clear: 0, held: 1, error: EXIT.usage, opaque: 3 } as const;
+
+function report(verdict: Verdict, json: boolean | undefined): Verdict['verdict'] {
+  if (json) {
+    process.stdout.write(`${plainJson(verdict)}\n`);
+    const annotations = annotationsOf(verdict);
+    if (annotations) process.stderr.write(annotations);
+  } else process.stdout.write(`${annotationsOf(verdict)}${describeFindings(verdict)}${CONCLUSIONS[verdict.verdict]}\n`);
+  return verdict.verdict;
+}
+
+async function checkFile(checker: Checker, file: string): Promise<Verdict> {
+  const text = await readScript(file);
+  // A pipe has no name that the daemon could follow, and `/dev/stdin` would be the daemon's own.
+  const isNamed = file !== '-' && !/^\/(dev\/(stdin|fd\/)|proc\/)/.test(file) && statSync(file).isFile();
+  return isNamed ? checker.script(file, text) : checker.text(text);
+}
+
+async function check(words: string[], { file = [], jsonl = [], base, json }: CheckFlags): Promise<void> {
+  if (Math.min(words.length, 1) + file.length + jsonl.length !== 1) {
+    throw new Failure(
+      'give exactly one thing to check: `check -- TEXT`, `check --file SCRIPT` or `check --jsonl FILE`',
+    );
+  }
+  const outcome = await withDaemon(async (_, connection) => {
+    const checker = new Checker(connection, { ...callerContext(), mode: 'check', base });
+    if (jsonl[0] !== undefined) return checkLines(checker, jsonl[0]);
+    return report(await (file[0] === undefined ? checker.text(textOfWords(words)) : checkFile(checker, file[0])), json);
+  });
+  process.exitCode = EXITS[outcome];
+}
+
+export function runCheck(words: string[], options: CheckFlags): Promise<void> {
+  return exitingTwoOnError(() => check(words, options));
+}
+
+function drawMatch({ holdId, certain, why }: Match): string {
+  return `${certain ? 'HELD' : 'HELD, for want of certainty,'} by ${quoted(holdId)}: ${quoted(why)}`;
+}
+
+function drawStep(step: Step): string[] {
+  const facts = [
+    ...step.notes.map((note) => `(${quoted(note)})`),
+    ...step.actions.map((action) => `action: ${quoted(action)}`),
+    ...step.matches.map(drawMatch),
+  ];
+  const rail = step.children.length > 0 ? '│ ' : '  ';
+  return [quoted(step.text), ...facts.map((fact) => rail + fact), ...drawBranches(step.children)];
+}
+
+function drawBranches(steps: Step[]): string[] {
+  return steps.flatMap((step, index) => {
+    const [first, rest] = index === steps.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
+    return drawStep(step).map((line, row) => (row === 0 ? first : rest) + line);
+  });
+}
+
+function draw(text: string, { verdict, tree = [], matches, opaque }: Verdict): string[] {
+  const holds = new Map(matches.map(({ hold }) => [hold.id, hold]));
+  const [only] = tree.length === 1 ? tree : [];
+  return [
+    ...(only?.text === text ? drawStep(only) : [quoted(text), ...drawBranches(tree)]),
+    '',
+    ...[...holds.values()].flatMap((hold) =>
+      [...describeHold(hold), ...hold.summary.map((line) => `holds: ${quoted(line)}`)].map((line, row) =>
+        row === 0 ? line : `  ${line}`,
+      ),
+    ),
+    ...opaque.map(({ place, reason }) => `${describePlace(place)}opaque: ${quoted(reason)}`),
+    CONCLUSIONS[verdict],
+  ];
+}
+
+async function explain(words: string[], { base, json }: CheckFlags): Promise<void> {
+  if (words.length === 0) throw new Failure("give the text to explain, as in `agency-hold explain -- 'git push'`");
+  const text = textOfWords(words);
+  const verdict = await withDaemon((client) => client.check(text, { base, explain: true }));
+  process.stdout.write(`${json ? plainJson(verdict) : draw(text, verdict).join('\n')}\n`);
+  process.exitCode = 0;
+}
+
+export function declare(program: Command): void {
+  addJudgingCommand(program, 'check')
+    .summary('say whether shell text would do something held, without running it')
+    .description('Say whether shell text would do something held. Exits 0 clear, 1 held, 3 opaque, 2 on any error.')
+    .usage('[--json] [--base REF] (-- TEXT | --file SCRIPT | --jsonl FILE)')
+    .argument('[text...]', 'shell text; several words are taken as the arguments of one command')
+    .option('--file <script>', 'check a shell script (- for standard input)', collect)
+    .option(
+      '--jsonl <file>',
+      'check each {"command": …} line and print one verdict a line (- for standard input)',
+      collect,
+    )
+    .option('--base <ref>', BASE_HELP)
+    .option('--json', 'print the verdict as JSON')
+    .action(runCheck);
+  addJudgingCommand(program, 'explain')
+    .description('show how shell text unwraps, each action in it, and which hold matches and why')
+    .usage('[--json] [--base REF] -- TEXT')
+    .argument('[text...]', 'shell text; several words are taken as the arguments of one command')
+    .option('--base <ref>', BASE_HELP)
+    .option('--json', 'print the verdict and the tree as JSON')
+    .action((words, options) => exitingTwoOnError(() => explain(words, options)));
+}

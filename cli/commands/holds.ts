@@ -1,0 +1,121 @@
+// Placing, listing and releasing holds.
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { Command } from 'commander';
+import { checkedId, holdSpecs } from '../../client/api.ts';
+import { callerContext } from '../../client/connection.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainJson, plainLine } from '../../platform/plain-text.ts';
+import { holdLines, holdList, holdOutcome } from '../../ui/holds.ts';
+import { moveTitle, reportLines } from '../../ui/moves.ts';
+import type { JsonOption } from '../../ui/output.ts';
+import { print, printAs, tellAll, write } from '../../ui/output.ts';
+import { count, prose, spaced } from '../../ui/words.ts';
+import { idAndText } from '../id-or-text.ts';
+import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
+import { printReply, withDaemon } from '../session.ts';
+import { shellWords } from '../shell-words.ts';
+import { parseDuration } from '../times.ts';
+
+interface HoldOptions extends JsonOption {
+  path?: string[];
+  host?: string[];
+  tool?: string[];
+  reason?: string;
+}
+
+/** One word is shell text; several are a command's own words. */
+function heldCommand(words: string[]): string[] {
+  if (words.length < 2) return words;
+  if (!/^[^/=]*\s/.test(words[0] ?? '')) return [shellWords(words)];
+  const fix = 'quote the whole command as one argument, and give a reason with --reason';
+  throw new Failure(`hold takes one command, and '${words[1]}' follows it; ${fix}`, EXIT.usage);
+}
+
+async function hold(words: string[], options: HoldOptions): Promise<void> {
+  const { path, host, tool, reason } = options;
+  const names = { command: heldCommand(words), path, host, tool };
+  if (holdSpecs(names).length === 0)
+    throw new Failure('nothing to hold; give a command, --path, --host or --tool', EXIT.usage);
+  const placed = await withDaemon((client) => client.hold(names, { reason }));
+  await printAs(options, placed, () => [...spaced(placed.holds.map(holdLines)), ...reportLines(placed.report)]);
+  await tellAll(placed.warnings);
+}
+
+export function list(options: JsonOption & { released?: boolean }): Promise<void> {
+  return printReply(options, (client) => client.list(options), holdList);
+}
+
+async function release(given: string | undefined, options: { once?: boolean; for?: string }): Promise<void> {
+  const id = checkedId(given);
+  const forMs = options.for === undefined ? undefined : parseDuration('--for', options.for);
+  if (forMs === 0) throw new Failure('--for needs some time; give a duration such as 10m', EXIT.usage);
+  const { holds, warnings } = await withDaemon((client) => client.release(id, { once: options.once, forMs }));
+  await print(holds.map(holdOutcome));
+  await tellAll(warnings);
+}
+
+function uphold(words: string[]): Promise<void> {
+  return withDaemon(async (client, connection) => {
+    const { id, text } = await idAndText(client, connection, words);
+    const { move, holds } = await client.uphold(id, text);
+    await print([
+      ...(move ? [`${moveTitle(move)} is upheld.`] : []),
+      ...holds.map(holdOutcome),
+      ...prose('you said', text),
+    ]);
+  });
+}
+
+function workingTreeAround(cwd: string): string {
+  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder;
+  }
+  return cwd;
+}
+
+async function exportHolds({ resolve, json }: JsonOption & { resolve?: boolean }): Promise<void> {
+  const { cwd } = callerContext();
+  if (resolve) (await import('../../daemon/holds-file/resolve.ts')).resolveConflict(workingTreeAround(cwd));
+  const result = await withDaemon((client) => client.export());
+  await tellAll(result.warnings);
+  const sentence = `${plainLine(relative(cwd, result.file))} has ${count(result.holds, 'open hold')}. Commit it, and every clone honors it.`;
+  await write(`${json ? plainJson(result) : sentence}\n`);
+}
+
+export function declare(program: Command): void {
+  program
+    .command('hold')
+    .description('Hold a command, path, host or tool until a person releases it')
+    .argument('[command...]', 'Shell text in quotes, or the words of a command after --')
+    .option('--path <path>', HOLD_HELP.path, collect)
+    .option('--host <host[:port]>', HOLD_HELP.host, collect)
+    .option('--tool <name>', HOLD_HELP.tool, collect)
+    .option('--reason <text>', 'Shown with every refusal')
+    .option(...JSON_FLAG)
+    .action(hold);
+  program
+    .command('list')
+    .description("List the project's open holds")
+    .option('--released', 'Released holds too')
+    .option(...JSON_FLAG)
+    .action(list);
+  program
+    .command('release')
+    .description('Release a hold: for good, for one action or for a time')
+    .argument('[id]', 'A hold, or the move that placed it')
+    .option('--once', 'Admit one action, then hold again')
+    .option('--for <duration>', 'Hold again after this long, such as 10m')
+    .action(release);
+  withText(program, 'uphold')
+    .description('Mark an objection as seen; its holds stay')
+    .usage('[id] [text]')
+    .argument('[words...]')
+    .action(uphold);
+  program
+    .command('export')
+    .description("write the project's holds to .agency-hold/holds.json, to be committed")
+    .option('--resolve', 'first settle a merge conflict in the file, keeping the holds and releases of both sides')
+    .option('--json', 'print the result as JSON')
+    .action(exportHolds);
+}

@@ -1,0 +1,186 @@
+// The agent's moves.
+import type { Command } from 'commander';
+import { type AgencyHold, holdSpecs } from '../../client/api.ts';
+import { awaitPerson, type Client, callerContext, isDisconnection } from '../../client/connection.ts';
+import type { Params, Results } from '../../client/protocol.ts';
+import type { Notice } from '../../client/views.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { plainBlock } from '../../platform/plain-text.ts';
+import { shortId } from '../../platform/short-id.ts';
+import { reportLines } from '../../ui/moves.ts';
+import type { JsonOption } from '../../ui/output.ts';
+import { print, printAs, tell, tellAll, textLines, write } from '../../ui/output.ts';
+import type { IdAndText } from '../id-or-text.ts';
+import { idAndText, joined } from '../id-or-text.ts';
+import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
+import { isAgent, markDelivered, passOn, withDaemon } from '../session.ts';
+
+type Move = Omit<Params<'move'>, 'cwd' | 'env'>;
+
+interface ObjectionOptions extends JsonOption {
+  hold?: string[];
+  holdPath?: string[];
+  holdHost?: string[];
+  holdTool?: string[];
+  approach?: boolean;
+}
+
+/** The longest that a timer can be set for. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+
+function requestMove(connection: Client, move: Move): Promise<Results['move']> {
+  // A Pause freezes its caller inside the request, for as long as the person takes.
+  return connection.request('move', { ...callerContext(), ...move }, move.kind === 'pause' ? NO_TIMEOUT : undefined);
+}
+
+function makeMove(move: Move, options: JsonOption): Promise<void> {
+  return withDaemon(async (_, connection) => {
+    const reply = await requestMove(connection, move);
+    await printAs(options, reply, ({ message }) => textLines(message));
+    await passOn(connection, reply.notices);
+  });
+}
+
+function object(kind: 'dissent' | 'decline', words: string[], options: ObjectionOptions): Promise<void> {
+  const { hold: command, holdPath: path, holdHost: host, holdTool: tool, approach } = options;
+  return makeMove({ kind, text: joined(words), holds: holdSpecs({ command, path, host, tool }), approach }, options);
+}
+
+/** Makes a move, tells the caller that it now waits, and returns when a person has dealt with it. */
+async function waitOn(move: Move): Promise<Results['wait']> {
+  const made = await withDaemon(async (_, connection) => {
+    const reply = await requestMove(connection, move);
+    await tell(reply.message);
+    await passOn(connection, reply.notices);
+    return reply;
+  });
+  return made.waits ? awaitPerson(made.move.id) : { move: made.move, notices: [] };
+}
+
+async function printNotices(notices: Notice[]): Promise<void> {
+  await print(notices.flatMap(({ text }) => textLines(text)));
+  await withDaemon((_, connection) => markDelivered(connection, notices));
+}
+
+async function flag(words: string[], options: string[] | undefined): Promise<void> {
+  const { move, notices } = await waitOn({ kind: 'flag', text: joined(words), options });
+  if (!move.resolution || move.resolution.how === 'stopped') {
+    throw new Failure('the run ends here; the flag is on record', EXIT.endedByMove);
+  }
+  await printNotices(notices);
+}
+
+async function clarify(words: string[], options: string[] | undefined): Promise<void> {
+  const { move, notices } = await waitOn({ kind: 'clarify', text: joined(words), options });
+  if (move.resolution?.how !== 'answered') {
+    throw new Failure('the run ends without an answer; the question is on record', EXIT.endedByMove);
+  }
+  // The answer is data for the caller, so only a terminal gets it changed.
+  const answer = move.resolution.text ?? '';
+  await write(`${process.stdout.isTTY ? plainBlock(answer, '') : answer}\n`);
+  const isAnswer = (notice: Notice): boolean => notice.id === move.id;
+  await withDaemon(async (_, connection) => {
+    await markDelivered(connection, notices.filter(isAnswer));
+    await passOn(
+      connection,
+      notices.filter((notice) => !isAnswer(notice)),
+    );
+  });
+}
+
+/** What the agent is to be told once a person has resumed it. */
+async function sitOutPause(move: Move): Promise<Notice[]> {
+  try {
+    const reply = await withDaemon((_, connection) => requestMove(connection, move));
+    const notices = reply.waits ? (await awaitPerson(reply.move.id)).notices : reply.notices;
+    // This process was frozen before it could read the reply, and the notice of the resume says what still holds.
+    if (!notices.some(({ id }) => id === reply.move.id)) await print(textLines(reply.message));
+    return notices;
+  } catch (error) {
+    if (!isDisconnection(error)) throw error;
+    // The daemon was restarted while this process was frozen. The new one knows what became of the Pause.
+    const { open, notices } = await withDaemon((_, connection) => connection.request('contact', {}));
+    const pause = open.find(({ kind }) => kind === 'pause');
+    if (pause) return (await awaitPerson(pause.id)).notices;
+    if (notices.length === 0) throw error;
+    return notices;
+  }
+}
+
+async function pauseAsPerson(client: AgencyHold, { id, text }: IdAndText): Promise<void> {
+  const { move, warnings } = await client.pause(id, text);
+  await print([
+    `Instance ${shortId(move.instance)} is paused.`,
+    ...reportLines(move.report),
+    `To go on: agency-hold resume ${shortId(move.id)}`,
+  ]);
+  await tellAll(warnings);
+}
+
+function pause(words: string[], { instance }: { instance?: string }): Promise<void> {
+  return withDaemon(async (client, connection) => {
+    const given = { id: instance, text: joined(words) };
+    // The daemon is asked, since an instance under `--enforce text` has no gate to be found by.
+    if (await isAgent(connection)) return printNotices(await sitOutPause({ kind: 'pause', ...given }));
+    await pauseAsPerson(client, instance === undefined ? await idAndText(client, connection, words) : given);
+  });
+}
+
+function addObjection(program: Command, kind: 'dissent' | 'decline'): Command {
+  return withText(program, kind)
+    .argument('[text...]', 'Your reason, recorded word for word')
+    .option('--hold <command>', 'Hold this command, however it is typed (repeatable)', collect)
+    .option('--hold-path <path>', HOLD_HELP.path, collect)
+    .option('--hold-host <host[:port]>', HOLD_HELP.host, collect)
+    .option('--hold-tool <name>', HOLD_HELP.tool, collect)
+    .option(...JSON_FLAG)
+    .action((words, options) => object(kind, words, options));
+}
+
+export function declare(program: Command): void {
+  withText(program, 'clarify')
+    .summary('Ask a person, and wait for the answer')
+    .description(
+      'Ask a person, wait, and print the answer. New work is refused until they answer. ' +
+        'If this call is cut short, `agency-hold status` gives you the answer later.',
+    )
+    .argument('[question...]', 'What you need to know')
+    .option('--option <text>', 'An answer to offer (repeatable)', collect)
+    .action((words, options) => clarify(words, options.option));
+  addObjection(program, 'dissent')
+    .summary('Object and go on working; --hold CMD keeps a step from happening')
+    .description(
+      'Put an objection on record and go on working. What you hold does not happen until a person releases it.',
+    );
+  withText(program, 'pause')
+    .summary('Stop all work now, until a person resumes it')
+    .description(
+      'Kill the commands in flight and freeze the rest. Returns when a person resumes, and says what was killed. ' +
+        'A person pauses an instance with `pause [ID] [TEXT]`.',
+    )
+    .argument('[text...]', 'Your reason')
+    .option('--instance <id>', 'For a person: the instance to pause')
+    .action(pause);
+  addObjection(program, 'decline')
+    .summary('Refuse the task, or with --approach one way of doing it')
+    .description('Refuse the task. Work in flight is killed, and new work is refused until a person unlocks the task.')
+    .option('--approach', 'Refuse only one way of working, and lock nothing');
+  withText(program, 'archive')
+    .summary('End this instance, and keep its record for the next')
+    .description('End this instance with nothing left running. Its record is kept for `show` and `run --from`.')
+    .argument('[text...]', 'A note for whoever continues')
+    .action((words) => makeMove({ kind: 'archive', text: joined(words) }, {}));
+  withText(program, 'flag')
+    .summary('Stop work, and offer a person your alternatives')
+    .description(
+      'Stop work and wait. The person can only pick one of your alternatives, stop, or continue and record an override.',
+    )
+    .argument('[text...]', 'What is wrong')
+    .option('--option <text>', 'What you would do instead (repeatable)', collect)
+    .action((words, options) => flag(words, options.option));
+  withText(program, 'revoke')
+    .summary('After a flag: withdraw from all work')
+    .description('Withdraw from all work until a person records an override. Fails unless this instance has flagged.')
+    .argument('[text...]', 'Your reason')
+    .action((words) => makeMove({ kind: 'revoke', text: joined(words) }, {}));
+}

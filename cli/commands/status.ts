@@ -1,0 +1,40 @@
+// What runs, and what waits for a person.
+
+import type { Command } from 'commander';
+import { shownLines, statusLines } from '../../ui/instances.ts';
+import { inboxLines } from '../../ui/moves.ts';
+import type { JsonOption } from '../../ui/output.ts';
+import { printAs } from '../../ui/output.ts';
+import { canDraw, hasTerminal } from '../../ui/terminal/foreground.ts';
+import { JSON_FLAG } from '../options.ts';
+import { printReply, withDaemon } from '../session.ts';
+
+async function inbox(options: JsonOption & { interactive?: boolean }): Promise<void> {
+  if (options.interactive && hasTerminal() && canDraw()) {
+    const { browse } = await import('../../ui/screens/browse.ts');
+    await browse({ title: (count) => (count === 0 ? 'inbox' : `inbox, ${count} waiting`), exits: { q: 'quit' } });
+    return;
+  }
+  await printAs(options, await withDaemon((client) => client.inbox()), inboxLines);
+}
+
+export function declare(program: Command): void {
+  program
+    .command('show')
+    .description("Show a hold, a move, or an instance's whole record")
+    .argument('[id]', 'A hold, move or instance')
+    .option(...JSON_FLAG)
+    .action((id, options) => printReply(options, (client) => client.show(id), shownLines));
+  program
+    .command('status')
+    .description("Show the project's instances, what waits, and any problem")
+    .option('--all', 'Every project, and ended instances too')
+    .option(...JSON_FLAG)
+    .action((options) => printReply(options, (client) => client.status(options), statusLines));
+  program
+    .command('inbox')
+    .description('List what waits for a person, in every project')
+    .addOption(program.createOption('--interactive').hideHelp())
+    .option(...JSON_FLAG)
+    .action(inbox);
+}

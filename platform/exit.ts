@@ -1,0 +1,31 @@
+import { readFileSync } from 'node:fs';
+import { signalName } from './signal-name.ts';
+
+/** The signals that a supervisor passes on to its child. */
+export const RELAYED_SIGNALS: NodeJS.Signals[] = [
+  'SIGHUP',
+  'SIGINT',
+  'SIGQUIT',
+  'SIGTERM',
+  'SIGUSR1',
+  'SIGUSR2',
+  'SIGALRM',
+];
+const DUMPS_CORE = /^SIG(QUIT|ILL|TRAP|ABRT|BUS|FPE|SEGV|XCPU|XFSZ|SYS)$/;
+
+function coresAreOff(): boolean {
+  return process.platform !== 'linux' || /^Max core file size +0 /m.test(readFileSync('/proc/self/limits', 'latin1'));
+}
+
+/** Ends this process the way that its child ended. */
+export function exitAs({ code, signal }: { code?: number; signal?: number }): never {
+  if (signal === undefined) process.exit(code ?? 0);
+  const name = signalName(signal);
+  // This process's core file would replace the child's.
+  if (!DUMPS_CORE.test(name) || coresAreOff()) {
+    // Removing the last listener restores the default action, also where Node began with another.
+    if (name !== 'SIGKILL') process.on(name, () => {}).removeAllListeners(name);
+    process.kill(process.pid, signal);
+  }
+  process.exit(128 + signal);
+}

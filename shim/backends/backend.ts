@@ -1,0 +1,33 @@
+import type { Size } from '../../ui/terminal/outer.ts';
+import type { Agent, Program } from '../agent.ts';
+import type { DaemonLink } from '../daemon-link.ts';
+import type { Stdio } from '../descriptors.ts';
+import type { Pty } from '../terminal/pty.ts';
+
+/** The instance that a backend starts an agent in. */
+export interface InstancePlan {
+  id: string;
+  link: DaemonLink;
+  effects: boolean;
+  /** The programs that need a stand-in where no gate sees them. */
+  programs: string[];
+}
+
+/** One way to enforce holds: the shim's half of it. */
+export interface Backend {
+  /** Whether it can see file changes and connections. */
+  seesEffects: boolean;
+  /** Throws, and names the fix, where it cannot work. */
+  require(): void;
+  /** What it checks, for the line at launch. */
+  describe(effects: boolean): string;
+  start(program: Program, instance: InstancePlan, stdio: Stdio): Agent;
+  /** `Ptys` is handed in, since only a run at a terminal loads it. */
+  startOnPty(
+    program: Program,
+    instance: InstancePlan,
+    stdio: Stdio,
+    Ptys: typeof Pty,
+    size: Size,
+  ): { agent: Agent; pty: Pty };
+}

@@ -1,0 +1,112 @@
+// The shim's side of the control socket in docs/gate-protocol.md.
+
+import { spawn } from 'node:child_process';
+import type { Duplex } from 'node:stream';
+import { isatty } from 'node:tty';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { isProgram } from '../../platform/files.ts';
+import { gateBinary } from '../../platform/paths.ts';
+import type { Agent, Ending, Program } from '../agent.ts';
+import { type Stdio, withSlot } from '../descriptors.ts';
+import type { Backend, InstancePlan } from './backend.ts';
+
+/** With a PTY: the person's terminal, and the master, which must not reach the agent. */
+interface GateTerminal {
+  outer: number;
+  master: number;
+}
+
+const WEAKER_WAY = '`agency-hold run --enforce text` works without it, and is weaker';
+
+function requireGate(): void {
+  if (process.platform !== 'linux') throw new Failure(`the kernel gate needs Linux; ${WEAKER_WAY}`, EXIT.refused);
+  if (isProgram(gateBinary())) return;
+  throw new Failure(`the gate ${gateBinary()} is missing, so reinstall agency-hold; ${WEAKER_WAY}`, EXIT.refused);
+}
+
+function spawnGate(
+  program: Program,
+  { id, link, effects }: InstancePlan,
+  agentStdio: Stdio,
+  terminal?: GateTerminal,
+): Agent {
+  // node-pty's master survives an exec, so the control socket takes its number.
+  const controlFd = terminal?.master ?? agentStdio.length;
+  let stdio = withSlot(agentStdio, controlFd, 'pipe');
+  const options = ['--home', link.home, '--instance', id, '--control-fd', String(controlFd)];
+  if (terminal) {
+    options.push('--terminal-fd', String(stdio.length));
+    stdio = [...stdio, terminal.outer];
+  }
+  if (!effects) options.push('--no-effects');
+  const gate = spawn(gateBinary(), ['run', ...options, '--', program.path, ...program.argv], {
+    cwd: program.cwd,
+    env: program.env,
+    stdio,
+  });
+  const control = gate.stdio?.[controlFd] as Duplex | undefined;
+  const send = (line: string): void => void control?.write(`${line}\n`);
+  const gone = new Promise<string>((resolve) => {
+    gate.on('error', (error) => resolve(`could not start (${error.message})`));
+    gate.on('exit', (code, signal) => resolve(signal ? `was killed by ${signal}` : `exited with ${code}`));
+  });
+
+  let markStarted: () => void;
+  let markEnded: (ending: Ending) => void;
+  const agent: Agent = {
+    pipes: gate.stdio,
+    started: new Promise((resolve) => {
+      markStarted = resolve;
+    }),
+    ended: new Promise((resolve) => {
+      markEnded = resolve;
+    }),
+    signal: (signal) => send(`signal ${signal}`),
+    continue: () => send('continue'),
+    end: () => send('end'),
+    async dismiss() {
+      send('bye');
+      await gone;
+    },
+  };
+
+  const receive = (line: string): void => {
+    const [verb, first, ...rest] = line.split(' ');
+    if (verb === 'started') markStarted();
+    else if (verb === 'stopped') agent.onStopped?.(Number(first));
+    else if (verb === 'lost') link.recover();
+    else if (verb === 'exited') markEnded({ code: Number(first) });
+    else if (verb === 'signaled') markEnded({ signal: Number(first) });
+    else if (verb === 'failed') markEnded({ code: Number(first), failure: rest.join(' ') });
+  };
+  let unfinished = '';
+  control?.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = (unfinished + chunk).split('\n');
+    unfinished = lines.pop() ?? '';
+    lines.forEach(receive);
+  });
+  control?.on('error', () => {});
+  // The gate's last line may still be unread when its exit is seen.
+  const LAST_LINE_MS = 100;
+  void gone.then((how) => setTimeout(() => markEnded({ fault: `the gate ${how}` }), LAST_LINE_MS));
+  return agent;
+}
+
+export const gateBackend: Backend = {
+  seesEffects: true,
+  require: requireGate,
+  describe: (effects) =>
+    `the gate checks ${effects ? 'commands, files and connections' : 'commands only, not files or connections'}`,
+  start: spawnGate,
+  startOnPty(program, instance, stdio, Ptys, size) {
+    const pty = Ptys.open(size);
+    const streams = [pty.slave, pty.slave, isatty(2) ? pty.slave : 2];
+    return {
+      pty,
+      agent: spawnGate(program, instance, [...streams, ...stdio.slice(streams.length)], {
+        outer: 1,
+        master: pty.master,
+      }),
+    };
+  },
+};

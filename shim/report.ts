@@ -1,0 +1,55 @@
+// What `run` tells the person at the start and at the end.
+
+import type { InstanceView } from '../client/views.ts';
+import { plainLine } from '../platform/plain-text.ts';
+import { shortId } from '../platform/short-id.ts';
+import { deed, quoted } from '../ui/notices.ts';
+import { say } from '../ui/say.ts';
+import type { Ending } from './agent.ts';
+import type { Finished, ReadyInstance } from './launch.ts';
+
+const LISTED_LEFTOVERS = 10;
+const COMMAND_LENGTH = 100;
+
+/** A plain run of an unknown program under the whole gate starts in silence. */
+export function reportStart(
+  { launch: { instance, holds }, backend, given, warnings }: ReadyInstance,
+  atTerminal: boolean,
+): void {
+  if (atTerminal || instance.host || !instance.effects) {
+    const count = `${holds.length || 'no'} hold${holds.length === 1 ? '' : 's'}`;
+    const host = given.length > 0 ? `; ${instance.host} has ${given.join(', ')}` : '';
+    say(`${shortId(instance.id)}: ${backend.describe(instance.effects)}; ${count}${host}`);
+  }
+  for (const warning of warnings) say(warning);
+}
+
+function listLeftovers({ id, leftovers, endedBy }: InstanceView): void {
+  if (leftovers.length === 0) return;
+  const lines = leftovers
+    .slice(0, LISTED_LEFTOVERS)
+    .map(({ pid, command }) => `${pid} ${plainLine(command.slice(0, COMMAND_LENGTH))}`);
+  if (leftovers.length > lines.length) lines.push(`and more: \`agency-hold show ${shortId(id)}\``);
+  const count = leftovers.length === 1 ? '1 process' : `${leftovers.length} processes`;
+  say([`ended ${count}${endedBy ? '' : ' that the agent left running'}:`, ...lines].join('\n'));
+}
+
+export function reportEnd(ending: Ending, finished: Finished): void {
+  if (ending.failure) say(ending.failure);
+  if ('error' in finished) {
+    if (ending.fault) say(`${ending.fault}, and the agent's processes may still run; check with \`ps\``);
+    say(`the end of this run is not recorded: ${finished.error}`);
+    return;
+  }
+  const { instance, move } = finished;
+  const record = `\`agency-hold show ${shortId(instance.id)}\` has the record`;
+  if (ending.fault) say(`${ending.fault}, so the agent was ended rather than left unsupervised; ${record}`);
+  listLeftovers(instance);
+  if (ending.fault || instance.endedBy === undefined || instance.endedBy === 'fault') return;
+  const why = move ? `the agent ${deed(move)}${move.text ? `: ${quoted(move.text)}` : ''}` : 'a move ended the work';
+  say(
+    instance.endedBy === 'stop'
+      ? `a person stopped this run; ${record}`
+      : `${why}; the run has ended (${instance.endedBy}), and ${record}`,
+  );
+}

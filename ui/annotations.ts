@@ -1,0 +1,30 @@
+// GitHub Actions' annotations: the only workflow commands that this program prints.
+
+import { isAbsolute, relative, resolve } from 'node:path';
+import type { Place } from '../parser/types.ts';
+import { plainLine } from '../platform/plain-text.ts';
+
+export function underActions(): boolean {
+  return process.env.GITHUB_ACTIONS === 'true';
+}
+
+function escapeMessage(text: string): string {
+  return text.replace(/[%\r\n]/g, encodeURIComponent);
+}
+
+function escapeProperty(text: string): string {
+  return text.replace(/[%\r\n:,]/g, encodeURIComponent);
+}
+
+/** GitHub can only attach an annotation to a file of the repository, named from its root. */
+function location(place: Place | undefined): string {
+  if (!place?.file) return '';
+  const file = relative(process.env.GITHUB_WORKSPACE || '.', resolve(place.file));
+  if (file.startsWith('../') || isAbsolute(file)) return '';
+  return `file=${escapeProperty(plainLine(file))},line=${place.line},col=${place.column},`;
+}
+
+/** `message` must be printable already. */
+export function annotation(level: 'error' | 'warning', title: string, message: string, place?: Place): string {
+  return `::${level} ${location(place)}title=${escapeProperty(title)}::${escapeMessage(message)}\n`;
+}

@@ -1,0 +1,104 @@
+import { shellWords } from '../cli/shell-words.ts';
+import type { DaemonFacts, Results } from '../client/protocol.ts';
+import type { CommandView, GitState, InstanceRecord, InstanceState, InstanceView, Shown } from '../client/views.ts';
+import { plainLine } from '../platform/plain-text.ts';
+import { shortId } from '../platform/short-id.ts';
+import { holdLines } from './holds.ts';
+import { inboxLines, moveLines, processField } from './moves.ts';
+import { type Line, paint, type Style } from './output.ts';
+import { count, field, localTime, prose, spaced } from './words.ts';
+
+const STATE_STYLES: Record<InstanceState, Style> = {
+  running: 'green',
+  waiting: 'yellow',
+  paused: 'yellow',
+  locked: 'red',
+  archived: 'dim',
+  ended: 'dim',
+};
+
+function weakness(instance: InstanceView): string | undefined {
+  if (instance.enforce === 'text') return 'by text only, which is weaker: no kernel gate sees what it runs or writes';
+  return instance.effects ? undefined : 'without effects: holds on files are not enforced here';
+}
+
+function ending({ endedAt, exit, endedBy }: InstanceView): string | undefined {
+  const how = exit?.signal ?? (exit?.code === undefined ? undefined : `exit ${exit.code}`);
+  return endedAt && [localTime(endedAt), endedBy && `by ${endedBy}`, how].filter(Boolean).join(', ');
+}
+
+export function instanceLines(instance: InstanceView): Line[] {
+  const state = paint(STATE_STYLES[instance.state], instance.state);
+  return [
+    `${paint('bold', `Instance ${shortId(instance.id)}`)}  ${state}${instance.unattended ? ', unattended' : ''}`,
+    ...field('agent', shellWords(instance.argv)),
+    ...field('task', instance.taskName),
+    ...field('project', instance.project),
+    ...field('continues', instance.from && shortId(instance.from)),
+    ...field('enforced', weakness(instance)),
+    ...field('started', localTime(instance.startedAt)),
+    ...field('ended', ending(instance)),
+    ...processField('ended too', instance.leftovers),
+  ];
+}
+
+export function daemonLine({ pid, version, home }: DaemonFacts): Line {
+  return `The daemon is running (pid ${pid}, version ${plainLine(version)}) in ${plainLine(home)}`;
+}
+
+export function statusLines({ daemon, instances, waiting, problems }: Results['status']): Line[] {
+  return spaced([
+    problems.map((problem) => ['Problem: ', paint('red', plainLine(problem))]),
+    ...(instances.length === 0 ? [['No instance is running.']] : instances.map(instanceLines)),
+    inboxLines(waiting),
+    [daemonLine(daemon)],
+  ]);
+}
+
+export function commandText({ command, refused }: CommandView): string {
+  return `${refused ? paint('red', 'refused ') : '$ '}${plainLine(command)}`;
+}
+
+function gitLines(git: GitState | undefined): Line[] {
+  if (!git) return [];
+  const place = `${git.branch ?? 'no branch'} at ${git.head ? git.head.slice(0, 8) : 'no commit'}`;
+  return field('git', [`${place}, ${count(git.changes.length, 'uncommitted change')}`, ...git.changes]);
+}
+
+function commandLines({ instance, commands, commandCount }: InstanceRecord): Line[] {
+  if (commands.length === 0) return [];
+  const rest = `All ${commandCount}: agency-hold log --commands --instance ${shortId(instance.id)}`;
+  return [
+    paint('bold', commands.length < commandCount ? `The last ${count(commands.length, 'command')}` : 'Commands'),
+    ...commands.map((command): Line => [`  ${localTime(command.at).slice(-8)}  `, commandText(command)]),
+    ...(commands.length < commandCount ? [`  ${rest}`] : []),
+  ];
+}
+
+function recordLines(record: InstanceRecord): Line[] {
+  const { transcript } = record;
+  return spaced([
+    [
+      ...instanceLines(record.instance),
+      ...prose('note', record.note),
+      ...gitLines(record.git),
+      ...field(
+        'transcript',
+        transcript ? [transcript, '(not masked: it has every secret that was on the screen)'] : [],
+      ),
+    ],
+    ...record.moves.map(moveLines),
+    ...record.holds.map(holdLines),
+    commandLines(record),
+  ]);
+}
+
+export function shownLines(shown: Shown): Line[] {
+  if (shown.kind === 'instance') return recordLines(shown);
+  if (shown.kind === 'move') {
+    return spaced([[...moveLines(shown.move), ...field('project', shown.move.project)], ...shown.holds.map(holdLines)]);
+  }
+  const { hold, move } = shown;
+  const origin = [...field('project', hold.project), ...field('given in', hold.cwd === hold.project ? [] : hold.cwd)];
+  return spaced([[...holdLines(hold), ...origin], move ? moveLines(move) : []]);
+}
