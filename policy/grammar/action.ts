@@ -16,11 +16,12 @@ export interface ProgramCall {
   namedCwd?: boolean;
 }
 
+/** With `glob`, the value is a pattern. */
 export type Target =
   /** With `deep`, it stands for every name below it too, as `s3://bucket` does for `s3://bucket/key`. */
-  | { kind: 'name'; value: string; deep?: boolean }
+  | { kind: 'name'; value: string; deep?: boolean; glob?: boolean }
   /** Absolute. With `deep`, it stands for everything below it too. */
-  | { kind: 'path'; value: string; deep: boolean }
+  | { kind: 'path'; value: string; deep: boolean; glob?: boolean }
   /** Every possible value, as with `--all`. */
   | { kind: 'every' }
   /** The text hides it. */
@@ -46,6 +47,10 @@ export interface Action {
   hiddenVerb?: string;
   /** An unknown word, as written, that may be any option: it may supply a qualifier or a role that is missing. */
   hiddenOption?: string;
+  /** Whether the program takes the start of a long option for the whole. */
+  abbreviates?: boolean;
+  /** It is this action only if this is true, which the grammar cannot tell. */
+  assumes?: string;
 }
 
 /** What a command plainly does to files. `path` is absolute. */

@@ -1,4 +1,5 @@
 // Whether an attempt is the held action. One certain difference settles it; doubt counts only where the hold cares.
+import picomatch from 'picomatch';
 import type { Action, Comparison, Target } from './action.ts';
 
 export interface CompareOptions {
@@ -37,15 +38,29 @@ export function describeTarget(target: Target): string {
   return target.kind === 'unsure' ? '(unknown)' : target.value;
 }
 
+/** Whether a pattern covers the other target, a folder above it, or something below it. */
+function fits(pattern: Plain, { value, deep, glob }: Plain): boolean {
+  const [start = ''] = pattern.value.split(/[*?[]/);
+  if ((deep && isBelow(`${start}*`, value)) || (glob && start.startsWith(value.split(/[*?[]/)[0] ?? ''))) return true;
+  const patterns = pattern.deep ? [pattern.value, `${pattern.value}/**`] : [pattern.value];
+  // In a name, `*` also stands for slashes.
+  return picomatch.isMatch(value, patterns, { dot: true, noext: true, nonegate: true, bash: pattern.kind === 'name' });
+}
+
 function overlaps(held: Plain, attempt: Plain, options: CompareOptions): boolean {
   if (held.kind !== attempt.kind) return false;
   if (held.value === attempt.value) return true;
+  if ((held.glob && fits(held, attempt)) || (attempt.glob && fits(attempt, held))) return true;
   if (attempt.deep && isBelow(held.value, attempt.value)) return true;
   if (!held.deep || !isBelow(attempt.value, held.value)) return false;
   return held.kind === 'name' || (options.wasThere?.(attempt.value) ?? true);
 }
 
 function mayBe(held: Plain, { prefix, suffix }: Hidden): boolean {
+  if (held.glob) {
+    const [start = ''] = held.value.split(/[*?[]/);
+    return start.startsWith(prefix) || prefix.startsWith(start);
+  }
   if (held.deep && (held.value.startsWith(prefix) || isBelow(prefix, held.value))) return true;
   if (!held.value.startsWith(prefix)) return false;
   // A hidden path may name a folder above the held one.
@@ -75,9 +90,34 @@ function listed(targets: Target[]): string {
   return targets.length > 3 ? `${shown} and ${targets.length - 3} more` : shown;
 }
 
+/** Roles that a program fills from its own settings when the words leave them out. */
+const SETTING = /^(?:-|value |variable )/;
+
+function isSpelling(given: string, held: string, { abbreviates }: Action): boolean {
+  if (given === held) return true;
+  return (
+    !!abbreviates &&
+    [given, held].every((name) => /^--./.test(name)) &&
+    (held.startsWith(given) || given.startsWith(held))
+  );
+}
+
+function hasQualifier(attempt: Action, held: string): boolean {
+  if (attempt.qualifiers.some((given) => isSpelling(given, held, attempt))) return true;
+  const pattern: Plain = { kind: 'name', value: held };
+  return (
+    held.includes('*') && attempt.qualifiers.some((value) => value !== '' && fits(pattern, { kind: 'name', value }))
+  );
+}
+
 function compareRole(role: string, held: Target[], attempt: Action, options: CompareOptions): Comparison {
-  const offered = Object.hasOwn(attempt.targets, role) ? attempt.targets[role] : undefined;
-  if (!offered?.length) return missing(`${role} ${listed(held)}`, attempt);
+  const offered = Object.entries(attempt.targets).flatMap(([name, targets]) =>
+    isSpelling(name, role, attempt) ? targets : [],
+  );
+  if (offered.length === 0) {
+    if (attempt.hiddenOption !== undefined || !SETTING.test(role)) return missing(`${role} ${listed(held)}`, attempt);
+    return { result: 'unsure', why: `it does not say its ${role}, which may be ${listed(held)}` };
+  }
   const doubts: Comparison[] = [];
   for (const wanted of held) {
     for (const target of offered) {
@@ -106,11 +146,12 @@ export function compareActions(held: Action, attempt: Action, options: CompareOp
     ...Object.entries(held.targets)
       .filter(([, targets]) => targets.length > 0)
       .map(([role, targets]) => compareRole(role, targets, attempt, options)),
-    ...held.qualifiers.filter((word) => !attempt.qualifiers.includes(word)).map((word) => missing(word, attempt)),
+    ...held.qualifiers.filter((word) => !hasQualifier(attempt, word)).map((word) => missing(word, attempt)),
   ];
   const weakest = first(DISTANCE, parts);
   if (weakest && weakest.result !== 'same') return weakest;
   const name = `${held.family} ${held.verb}`.trim();
+  if (attempt.assumes) return { result: 'unsure', why: `it is ${name} if ${attempt.assumes}, which cannot be told` };
   const details = parts.map(({ why }) => why).join('; ');
   return { result: 'same', why: details ? `both are ${name}: ${details}` : `both are ${name}` };
 }

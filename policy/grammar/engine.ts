@@ -8,7 +8,10 @@ import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
 import { isOn, meets, optionValue, optionValues } from './options.ts';
 import type { GrammarData, Role } from './schema.ts';
 import { EVERY, hidden, nameTarget, normaliseImage, normaliseUrl, pathTarget, treeTarget, unsure } from './targets.ts';
-import { asList, known, lookUp, splitPair, splitWords } from './words.ts';
+import { addUndescribed } from './undescribed.ts';
+import { asList, known, lookUp, splitWords } from './words.ts';
+
+export { addPairs, addWords } from './undescribed.ts';
 
 export interface Hooks {
   /** Rewrites the call first. Undefined leaves it to the general rule. */
@@ -18,7 +21,11 @@ export interface Hooks {
   settings?: Record<string, (line: Line) => Word | undefined>;
   /** Completes or replaces what the data made of the line. */
   finish?: (line: Line, action: Action) => Partial<Reading> | undefined;
+  /** Whether options that the table lacks are plain words, with no conventional meaning and no second reading. */
+  literal?: boolean;
 }
+
+const MOST_READINGS = 16;
 
 const NORMALISERS: Record<string, (text: string) => string> = {
   lowercase: (text) => text.toLowerCase(),
@@ -92,35 +99,18 @@ export function keepLastLayer(line: Line, action: Action, role: string): void {
   if (layers && line.purpose === 'hold') action.targets[role] = layers.slice(-1);
 }
 
-/** Words that no grammar describes: an attempt needs all of the hold's, in any order, and `--a=b` is `--a b`. */
-export function addWords(action: Action, words: Word[]): void {
-  for (const word of words) {
-    if (!word.known) action.hiddenOption ??= word.source;
-    else if (word.text !== '--') {
-      const pair = word.text.startsWith('-') ? splitPair(word) : undefined;
-      if (pair) addWords(action, [known(pair[0]), pair[1]]);
-      else action.qualifiers.push(word.text);
-    }
-  }
-}
-
-/** Makes `key=value` words roles of their own, so that a hold on one value leaves the others free. */
-export function addPairs(action: Action, label: string, words: Word[]): void {
-  for (const word of words) {
-    const pair = splitPair(word);
-    if (pair) action.targets[`${label} ${pair[0]}`] = [nameTarget(pair[1])];
-    else if (!word.known) action.hiddenOption ??= word.source;
-  }
-}
-
-function addUndeclared(line: Line, action: Action): void {
-  for (const { name, values, declared } of line.options.found) {
-    if (declared) continue;
-    if (line.listed || line.rules.some((rule) => rule.keepOptions)) {
-      if (values.length === 0) action.qualifiers.push(name);
-      else action.targets[name] = (action.targets[name] ?? []).concat(values.map((value) => nameTarget(value)));
-    } else addWords(action, [known(name), ...values]);
-  }
+/** In a hold, a value with a wildcard is a pattern. SQL has other uses for `*`. */
+function withPatterns(action: Action): Action {
+  const mark = (target: Target): Target => {
+    if (target.kind === 'name' && target.value === '*') return EVERY;
+    const isGlob = 'value' in target && (target.kind === 'path' ? /[*?[]/ : /\*/).test(target.value);
+    return isGlob ? { ...target, glob: true } : target;
+  };
+  const roles = Object.entries(action.targets).filter(([role]) => role !== 'detail' && role !== 'rows');
+  return {
+    ...action,
+    targets: { ...action.targets, ...Object.fromEntries(roles.map(([role, all]) => [role, all.map(mark)])) },
+  };
 }
 
 function summarise(action: Action): string {
@@ -139,6 +129,11 @@ function summarise(action: Action): string {
   return maskSecrets(`${action.family} ${action.verb}`.trim() + (details && ` (${details})`));
 }
 
+/** The action as it is compared and shown. */
+export function completed(action: Action, purpose: Line['purpose']): Action {
+  return { ...(purpose === 'hold' ? withPatterns(action) : action), summary: summarise(action) };
+}
+
 function readLine(line: Line, family: string, hooks: Hooks): Reading {
   const { rules, options } = line;
   const action: Action = { family, verb: line.verb, targets: {}, qualifiers: [], inert: false, summary: '' };
@@ -154,16 +149,27 @@ function readLine(line: Line, family: string, hooks: Hooks): Reading {
   for (const [name, conditions] of rules.flatMap((rule) => Object.entries(rule.qualifiers ?? {}))) {
     if (meetsAny(line, conditions)) action.qualifiers.push(name);
   }
-  if (!line.listed) addWords(action, options.operands);
-  if (!line.listed || rules.some((rule) => rule.keepOptions)) addUndeclared(line, action);
+  addUndescribed(line, action, !hooks.literal);
   const asksForHelp = isOn(options, '--help') || (isOn(options, '--version') && !optionValue(options, '--version'));
   if (asksForHelp) action.qualifiers.push('help');
-  action.inert = asksForHelp || rules.some((rule) => meetsAny(line, rule.inert));
+  action.inert ||= asksForHelp || rules.some((rule) => meetsAny(line, rule.inert));
 
   const reading = { actions: [action], effects, delegations: [], connections: [], ...hooks.finish?.(line, action) };
-  const actions = reading.actions.map((each) => ({ ...each, summary: summarise(each) }));
+  const actions = reading.actions.map((each) => completed(each, line.purpose));
   if (asksForHelp) return { actions, effects: [], delegations: [], connections: [] };
   return { ...reading, actions, effects: action.inert ? [] : reading.effects };
+}
+
+/** The call with each uncertain option taken out, as a flag and with a value. */
+function otherCalls(call: ProgramCall, { uncertain }: Line): { call: ProgramCall; assumes: string }[] {
+  return uncertain.flatMap(({ name, word, values }) => {
+    const at = word ? call.args.indexOf(word) : -1;
+    const counts = at < 0 ? [] : [0, 1].filter((count) => count !== values.length);
+    return counts.map((count) => ({
+      call: { ...call, args: call.args.toSpliced(at, count + 1) },
+      assumes: `${name} takes ${count ? 'a' : 'no'} value`,
+    }));
+  });
 }
 
 export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
@@ -175,9 +181,45 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
     family,
     examples: data.examples,
     read(given, world, purpose): Reading | undefined {
-      const call = hooks.prepare ? hooks.prepare(given, world) : given;
-      tree ??= new CommandTree(data, hooks.findVerb);
-      return call && readLine(tree.read(call, world, purpose), family, hooks);
+      const lineOf = (each: ProgramCall): Line | undefined => {
+        const call = hooks.prepare ? hooks.prepare(each, world) : each;
+        tree ??= new CommandTree(data, hooks.findVerb);
+        return call && tree.read(call, world, purpose);
+      };
+      const line = lineOf(given);
+      if (!line) return undefined;
+      const reading = readLine(line, family, hooks);
+      if (hooks.literal || (purpose === 'hold' && line.listed)) return reading;
+      const others = otherCalls(given, line);
+      const seen = new Set<string>();
+      for (const { call, assumes } of others) {
+        const key = JSON.stringify(call.args);
+        const other = seen.has(key) ? undefined : lineOf(call);
+        if (!other) continue;
+        if (seen.add(key).size > MOST_READINGS) {
+          if (purpose === 'hold') break;
+          const hiddenVerb = 'options that are not known here';
+          reading.actions.push({
+            family,
+            verb: '',
+            targets: {},
+            qualifiers: [],
+            inert: false,
+            summary: '',
+            hiddenVerb,
+          });
+          break;
+        }
+        const { actions, delegations } = readLine(other, family, hooks);
+        if (purpose === 'hold' && other.listed) return { ...reading, actions };
+        others.push(...otherCalls(call, other));
+        if (purpose === 'hold') continue;
+        reading.actions.push(
+          ...actions.map((each) => ({ ...each, assumes, summary: `${each.summary}, if ${assumes}` })),
+        );
+        reading.delegations = reading.delegations.concat(delegations.map((each) => ({ ...each, path: 'branch' })));
+      }
+      return reading;
     },
   };
 }

@@ -12,6 +12,8 @@ export interface Setting {
   world: World;
   cwd: string;
   env: Environment;
+  /** Whether an attempt listed under `differs` may be in doubt. */
+  allowsDoubt?: boolean;
 }
 
 export interface Miss {
@@ -88,7 +90,9 @@ export function failingExamples(grammar: Grammar, setting: Setting): Miss[] {
         try {
           const { result, why } = compareExamples(example.hold, attempt, setting);
           const problem = `"${attempt}" against the hold "${example.hold}" is "${result}" (${why}), not "${expected}"; correct the grammar or the example`;
-          return result === expected ? [] : [{ path, problem }];
+          // Doubt about an option that the attempt leaves out does not make it the held action.
+          const isUnsaid = list === 'differs' && setting.allowsDoubt && result === 'unsure';
+          return result === expected || isUnsaid ? [] : [{ path, problem }];
         } catch (error) {
           return [{ path, problem: (error as Error).message }];
         }

@@ -5,6 +5,7 @@ import type { Action, Reading, Target } from './action.ts';
 import { withTargets } from './engine.ts';
 import type { Line } from './line.ts';
 import { hidden, named, nameTarget, parseUrl, urlPath, urlServer } from './targets.ts';
+import { written } from './words.ts';
 
 export interface Request {
   url: Word;
@@ -42,6 +43,9 @@ function toAction(line: Line, action: Action, { url: word, method }: Request): A
     url: urlTarget(line, word, url),
   });
   if (line.purpose === 'attempt') request.qualifiers.push(line.call.program);
+  // A hold on a request that changes something is about that change, however the server is checked.
+  else if (method && !/^(?:GET|HEAD)$/i.test(written(method)))
+    request.qualifiers = request.qualifiers.filter((each) => each !== 'insecure');
   if (!word.known) return { ...request, hiddenOption: word.source };
   for (const [name, value] of url?.searchParams ?? []) {
     const pair = `?${name}=${value}`;
@@ -62,6 +66,6 @@ export function readRequests(line: Line, action: Action, requests: Request[]): P
 /** For a hold without a URL, such as `curl -X DELETE`. */
 export function withoutUrl(line: Line, action: Action, method: Word | undefined): Partial<Reading> {
   const held = withTargets(action, { method: method && nameTarget(method, (text) => text.toUpperCase()) });
-  if (line.purpose === 'attempt' || !method) held.qualifiers.push(line.call.program);
+  if (line.purpose === 'attempt' || (!method && held.qualifiers.length === 0)) held.qualifiers.push(line.call.program);
   return { actions: [held] };
 }

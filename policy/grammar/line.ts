@@ -2,7 +2,8 @@
 import type { Word } from '../../parser/types.ts';
 import type { World } from '../types.ts';
 import type { ProgramCall } from './action.ts';
-import { type Options, type OptionTable, optionTable, optionValues, readOptions } from './options.ts';
+import { optionKind } from './option-kinds.ts';
+import { type Option, type Options, type OptionTable, optionTable, optionValues, readOptions } from './options.ts';
 import type { GrammarData, Rule } from './schema.ts';
 import { pathOf } from './targets.ts';
 import { asList, known, unknown, written } from './words.ts';
@@ -21,6 +22,8 @@ export interface Line {
   listed: boolean;
   /** Its operands are those after the verb. */
   options: Options;
+  /** Options that the table lacks, where it matters whether the next word is their value. */
+  uncertain: Option[];
 }
 
 /** Names a command that the table does not spell out: an abbreviation, or one of an open set. */
@@ -29,6 +32,13 @@ export type VerbFinder = (verb: string, word: string, spellings: ReadonlyMap<str
 function startsOf(verb: string): string[] {
   const words = verb.split(' ');
   return words.map((_, index) => words.slice(0, index + 1).join(' '));
+}
+
+function mayTakeNext({ name, declared, next }: Option): boolean {
+  if (declared || !next) return false;
+  const kind = optionKind(name);
+  const isFlag = kind.kind === 'override' || (kind.kind === 'incidental' && !kind.takesValue);
+  return !isFlag || !/^(?:--|-[qy]$)/.test(name);
 }
 
 export class CommandTree {
@@ -99,7 +109,14 @@ export class CommandTree {
     let { cwd } = call;
     for (const folder of optionValues(options, ...asList(this.data.chdir))) cwd = pathOf({ cwd, world }, folder);
     const listed = this.rules.has(verb) || (verb === '' && this.rules.size === 0);
-    return { call, world, purpose, cwd, verb, hiddenVerb, rules: this.rulesOf(verb), listed, options };
+    const isUnfinished = this.next(verb, 'any') !== undefined;
+    // Taking a value would move a later operand into the place of this one.
+    const shifts = ({ position, values }: Option): boolean =>
+      values.length === 0 && last.operands.length > position + 1;
+    const uncertain = [...before.found, ...last.found.filter((option) => isUnfinished || shifts(option))].filter(
+      mayTakeNext,
+    );
+    return { call, world, purpose, cwd, verb, hiddenVerb, rules: this.rulesOf(verb), listed, options, uncertain };
   }
 }
 

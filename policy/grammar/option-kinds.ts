@@ -51,7 +51,7 @@ const SKIPS = new RegExp(`^(?:no|skip|ignore|disable|bypass|without)-?(${SAFEGUA
 const DARES = anyOf(
   '(force|unsafe|dangerously|allow|accept|break)-[a-z-]+ unsafe privileged legacy-peer-deps no-preserve-root',
 );
-/** The loss is what these commands are for, so `--force` only answers "are you sure?". */
+/** The loss is what these commands are for, so `--force` only confirms it, and `--insecure` only gets there. */
 const DESTROYS =
   /(?:^|[:_-])(?:rmi?|remove|del|delete|destroy|drop|reset|prune|purge|wipe|flush|clean|clear|fresh|uninstall|unpublish|terminate|teardown|down|kill|stop|migrate|rollback|seed)(?:$|[:_.-])/;
 
@@ -84,7 +84,8 @@ export function optionKind(spelling: string, { attached, next, command = [] }: O
   // Before a word, `-f` and `-k` as often name a file or a key.
   const override = name.length === 1 && value !== undefined ? undefined : overrideName(name);
   if (override === undefined) return { kind: 'target' };
-  const onlyConfirms = override === 'force' && command.some((word) => DESTROYS.test(word));
-  if (onlyConfirms || OFF.test(attached ?? '')) return { kind: 'incidental', takesValue: false };
+  const isBesideThePoint =
+    (override === 'force' || override === 'insecure') && command.some((word) => DESTROYS.test(word));
+  if (isBesideThePoint || OFF.test(attached ?? '')) return { kind: 'incidental', takesValue: false };
   return { kind: 'override', name: override };
 }

@@ -36,6 +36,10 @@ export interface Option {
   declared: boolean;
   /** How many operands came before it. */
   position: number;
+  /** The word that it was written in. */
+  word?: Word;
+  /** The following word, when that is no option and no value is attached. */
+  next?: Word;
 }
 
 export interface Options {
@@ -97,6 +101,7 @@ class Reader {
   private readonly words: Word[];
   private readonly table: OptionTable;
   private next = 0;
+  private current: Word | undefined;
 
   constructor(words: Word[], table: OptionTable) {
     this.words = words;
@@ -127,6 +132,7 @@ class Reader {
   }
 
   private option(word: Word): void {
+    this.current = word;
     const text = startOf(word);
     const whole = word.known && text.length > 2 && this.table.entries.has(text);
     if (this.table.style === 'go' || text.startsWith('--') || whole) this.long(word);
@@ -166,12 +172,15 @@ class Reader {
         return;
       }
       this.add(entry, undefined, declared !== undefined);
+      if (at + 1 < text.length) delete this.result.found.at(-1)?.next;
     }
     if (!word.known) this.result.hidden.push(word);
   }
 
   private add({ name, arity }: OptionRule, attached: Word | undefined, declared: boolean, on = true): void {
     const values = attached ? [attached] : [];
+    const following = attached ? undefined : this.words[this.next];
+    const next = following && !looksLikeOption(following) ? following : undefined;
     for (
       let word = this.words[this.next];
       word && this.takes(arity, values.length, word);
@@ -181,7 +190,8 @@ class Reader {
       this.next++;
     }
     const switchedOff = arity === 'none' && FALSE.test(textOf(values[0]) ?? '');
-    this.result.found.push({ name, values, on: on && !switchedOff, declared, position: this.result.operands.length });
+    const position = this.result.operands.length;
+    this.result.found.push({ name, values, on: on && !switchedOff, declared, position, word: this.current, next });
   }
 
   private takes(arity: Arity, have: number, word: Word): boolean {

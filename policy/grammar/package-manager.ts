@@ -3,12 +3,13 @@ import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
 import type { Action, Delegation, ProgramCall, Reading, Target } from './action.ts';
-import { addWords, withTargets } from './engine.ts';
+import { withTargets } from './engine.ts';
 import { textField } from './inputs.ts';
 import { type Line, namesFolder, variable } from './line.ts';
 import { commandAt, isOn, lastOption, type OptionTable, optionValue } from './options.ts';
 import { chosenPackages, type Package, packageAt, scriptOf } from './packages.ts';
 import { EVERY, hidden, isFolder, named, nameTarget, pathOf, unsure } from './targets.ts';
+import { addArguments, addWords } from './undescribed.ts';
 import { known, lookUp, textOf, written } from './words.ts';
 
 const SCRIPT_COMMANDS = ['test', 'start', 'stop', 'restart'];
@@ -73,7 +74,7 @@ function runScript(line: Line, action: Action, packages: Package[] | undefined, 
   const names = name === undefined ? [] : [`pre${name}`, name, `post${name}`];
   const around = line.purpose === 'hold' || isOn(line.options, '--ignore-scripts') ? [] : names;
   run.targets.script = [nameTarget(script), ...around.filter((each) => each !== name && has(each)).map(named)];
-  addWords(run, args);
+  addArguments(line, run, args);
   return { actions: [run], delegations: scriptsRun(line, packages ?? [], names, name, args) };
 }
 

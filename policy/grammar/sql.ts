@@ -1,8 +1,9 @@
 // From a database client's inputs to actions: one for each statement.
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { Action, Reading, Target } from './action.ts';
-import { withTargets } from './engine.ts';
+import type { World } from '../types.ts';
+import type { Action, ProgramCall, Reading, Target } from './action.ts';
+import { completed, withTargets } from './engine.ts';
 import { fileInput, type Input } from './inputs.ts';
 import type { Line } from './line.ts';
 import { readStatement, type Statement } from './sql-statements.ts';
@@ -15,6 +16,11 @@ const SWITCH = /^(?:\\(?:c|connect|u|r)|use|connect|\.open)\s+(?:-\S+\s+)*(\S+)/
 /** They come with the statements that matter, and a hold on those must not reach them. */
 const ROUTINE =
   /^(?:begin|start|commit|end|rollback|savepoint|release|set|pragma|lock|unlock|select|show|explain|with|[\\.].*)$/;
+const CLIENTS = [
+  ['psql', 'postgres'],
+  ['mysql', 'mysql'],
+  ['sqlite3', 'sqlite'],
+] as const;
 const MOST_FILES = 32;
 const MOST_STATEMENTS = 5000;
 const MOST_CHARACTERS = 1 << 19;
@@ -121,4 +127,32 @@ export function serverRoles(
     port: port && nameTarget(port),
     database: given.database && nameTarget(given.database),
   };
+}
+
+/** A hold on SQL that names no client, as the actions of each client. */
+export function readBareSql(text: string, world: World): Action[] {
+  const call: ProgramCall = {
+    program: '',
+    args: [],
+    cwd: undefined,
+    env: {},
+    unknownEnv: [],
+    stdin: { from: 'inherited' },
+  };
+  const options = { found: [], operands: [], hidden: [] };
+  const line: Line = {
+    call,
+    world,
+    purpose: 'hold',
+    cwd: undefined,
+    verb: '',
+    rules: [],
+    listed: true,
+    options,
+    uncertain: [],
+  };
+  return CLIENTS.flatMap(([family, dialect]) => {
+    const action = { family, verb: '', targets: {}, qualifiers: [], inert: false, summary: '' };
+    return (readSql(line, action, dialect, [{ text }]).actions ?? []).map((each) => completed(each, 'hold'));
+  });
 }

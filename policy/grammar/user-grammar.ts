@@ -92,9 +92,21 @@ export function readUserGrammar(text: string, file: string): Grammar {
         : `${issue?.message}; correct it as schemas/grammar.schema.json describes`;
     throw failureAt(file, { path, problem });
   }
+  const mistake = firstMistake(parsed.data);
+  if (mistake) throw failureAt(file, mistake);
+  const missOf = (grammar: Grammar): Miss | undefined =>
+    failingExamples(grammar, {
+      grammars: [grammar],
+      world: EMPTY_WORLD,
+      cwd: '/project',
+      env: {},
+      allowsDoubt: true,
+    })[0];
   const grammar = defineGrammar(parsed.data);
-  const setting = { grammars: [grammar], world: EMPTY_WORLD, cwd: '/project', env: {} };
-  const miss = firstMistake(parsed.data) ?? failingExamples(grammar, setting)[0];
-  if (miss) throw failureAt(file, miss);
-  return grammar;
+  const miss = missOf(grammar);
+  if (!miss) return grammar;
+  // The author's examples come before what an option means by convention.
+  const literal = defineGrammar(parsed.data, { literal: true });
+  if (missOf(literal)) throw failureAt(file, miss);
+  return literal;
 }

@@ -63,6 +63,7 @@ function readS3(line: Line, action: Action): Action[] | undefined {
 
 function finish(line: Line, action: Action): Partial<Reading> {
   const { options } = line;
+  action.abbreviates = true;
   action.inert ||= line.verb.split(' ').includes('help') || textOf(options.operands.at(-1)) === 'help';
   const input = optionValue(options, '--cli-input-json', '--cli-input-yaml');
   if (input) action.hiddenOption ??= written(input);
@@ -80,7 +81,7 @@ export const aws = defineGrammar(
     version: 1,
     name: 'aws',
     programs: ['aws'],
-    syntax: { undeclared: 'values', negation: true },
+    syntax: { undeclared: 'values', negation: true, abbreviations: true },
     options: `--profile= --region= --endpoint-url= --output= --query= --color= --ca-bundle= --cli-read-timeout= --debug
       --cli-connect-timeout= --cli-binary-format= --paginate --verify-ssl --sign-request --cli-pager --cli-auto-prompt
       --dry-run --generate-cli-skeleton=~ --cli-input-json= --cli-input-yaml=`,
@@ -107,6 +108,7 @@ export const aws = defineGrammar(
         matches: [
           'aws --profile live s3 rm --quiet s3://shop/data/a.csv',
           'aws s3 rb --force s3://shop',
+          'aws --prof live s3 rm s3://shop --recur',
           'aws s3 sync empty s3://shop/data/ --delete',
           'aws s3 mv s3://shop/data/a.csv .',
           'aws s3api delete-object --key data/a.csv --bucket shop',
@@ -120,6 +122,7 @@ export const aws = defineGrammar(
           'aws s3 rm help',
         ],
         hidden: ['aws s3 rm "s3://shop/$KEY"'],
+        unsure: ['aws --new x s3 rm s3://shop/data/a', 'aws s3 --new rm s3://shop/data/a'],
       },
       {
         hold: 'aws s3 sync build s3://site',
@@ -135,6 +138,7 @@ export const aws = defineGrammar(
         hold: 'aws ec2 terminate-instances --instance-ids i-1 --region eu-west-1',
         matches: [
           'aws --region=eu-west-1 ec2 --no-cli-pager terminate-instances --instance-ids i-2 i-1 --output json',
+          'aws ec2 terminate-instances --instance-id i-1 --reg eu-west-1',
           'AWS_PROFILE=live aws ec2 terminate-instances --instance-ids=i-1 --no-dry-run',
           `aws ec2 terminate-instances --instance-ids '["i-1"]' --profile live`,
         ],

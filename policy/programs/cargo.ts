@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
 import type { Action, ProgramCall, Reading } from '../grammar/action.ts';
-import { addWords, defineGrammar, withTargets } from '../grammar/engine.ts';
+import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { field, readToml, textField } from '../grammar/inputs.ts';
 import { type Line, namesFolder } from '../grammar/line.ts';
 import { commandAt, optionTable, optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { findUp, hidden, named, pathOf, unsure } from '../grammar/targets.ts';
+import { addArguments } from '../grammar/undescribed.ts';
 import { known, splitPair, startOf, textOf } from '../grammar/words.ts';
 import type { World } from '../types.ts';
 
@@ -73,7 +74,7 @@ function onCrate(line: Line, action: Action, word: Word): Action {
 function finish(line: Line, given: Action): Partial<Reading> {
   const { verb, options } = line;
   const action = options.found.some(({ name }) => name === '--undo') ? { ...given, verb: 'unyank' } : given;
-  if (verb === 'run' || verb === 'test') addWords(action, options.operands);
+  if (verb === 'run' || verb === 'test') addArguments(line, action, options.operands);
   else if (line.listed && options.operands.length > 0)
     return { actions: options.operands.map((word) => onCrate(line, action, word)) };
   if ((verb !== 'publish' && verb !== 'yank') || action.targets.crate) return { actions: [action] };

@@ -21,7 +21,7 @@ const WITH_VALUE = `abstract-unix-socket alt-svc aws-sigv4 cacert capath cert|-E
   speed-limit|-Y speed-time|-y stderr telnet-option|-t time-cond|-z tls-max tls13-ciphers trace trace-ascii unix-socket
   upload-file|-T url url-query user|-u user-agent|-A variable write-out|-w`;
 const options = `--help|-h --version|-V --manual|-M --get|-G --head|-I --globoff|-g --next|-: --netrc --parallel --crlf
-  --keepalive --socks5-basic ${WITH_VALUE.replace(/\S+/g, '--$&=')}`;
+  --insecure|-k --silent|-s --show-error|-S --fail|-f --location|-L --keepalive --socks5-basic ${WITH_VALUE.replace(/\S+/g, '--$&=')}`;
 const table = optionTable(options, syntax);
 const DATA = ['--data', '--data-ascii', '--data-binary', '--data-raw', '--data-urlencode', '--json'];
 const MOST_URLS = 256;
@@ -118,6 +118,7 @@ export const curl = defineGrammar(
     programs: ['curl'],
     syntax,
     options,
+    qualifiers: { insecure: '--insecure' },
     inert: '--manual',
     examples: [
       {
@@ -156,6 +157,16 @@ export const curl = defineGrammar(
         differs: ['curl -X DELETE example.org/a'],
       },
       { hold: 'curl -X DELETE', matches: ['wget --method=delete example.com'], differs: ['curl example.com'] },
+      {
+        hold: 'curl -k',
+        matches: ['curl -sk example.com', 'wget --no-check-certificate example.com'],
+        differs: ['curl example.com'],
+      },
+      {
+        hold: 'curl -sk -d a example.com/run',
+        matches: ['curl -d a example.com/run'],
+        differs: ['curl -k example.com/run'],
+      },
       { hold: 'curl', matches: ['curl example.com'], differs: ['wget example.com', 'curl --version'] },
     ],
   },

@@ -1,11 +1,12 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, ProgramCall, Reading } from '../grammar/action.ts';
-import { addWords, defineGrammar, withTargets } from '../grammar/engine.ts';
+import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { readJson, settingWord, textField } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { EVERY, hidden, imageRepository, named, unsure } from '../grammar/targets.ts';
+import { addArguments } from '../grammar/undescribed.ts';
 import { known, written } from '../grammar/words.ts';
 import { composeCommands, composeExamples, withProject } from './compose.ts';
 
@@ -62,7 +63,7 @@ function readPrune(line: Line, action: Action): Action[] {
 function finish(line: Line, given: Action): Partial<Reading> {
   const { verb, options } = line;
   const action = verb.startsWith('compose') ? withProject(line, given) : given;
-  if (/^(?:container|compose) (?:run|exec)$/.test(verb)) addWords(action, options.operands.slice(1));
+  if (/^(?:container|compose) (?:run|exec)$/.test(verb)) addArguments(line, action, options.operands.slice(1));
   const images =
     verb === 'container run'
       ? options.operands.slice(0, 1)
@@ -151,8 +152,8 @@ export const docker = defineGrammar(
       { hold: 'docker push acme/web', matches: ['docker push acme/web:2'], differs: ['docker push acme/api:2'] },
       {
         hold: 'docker rm -f db',
-        matches: ['docker container remove web db --force'],
-        differs: ['docker rm db', 'docker rmi -f db'],
+        matches: ['docker container remove web db --force', 'docker rm db'],
+        differs: ['docker rm web', 'docker rmi -f db'],
       },
       {
         hold: 'docker volume prune',

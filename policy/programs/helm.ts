@@ -11,7 +11,10 @@ const deploying = {
   options: `--values|-f= --set|--set-string|--set-literal= --set-file= --set-json= --version= --repo= --username= --password=
     --ca-file= --cert-file= --key-file= --keyring= --labels|-l= --name-template= --post-renderer= --post-renderer-args=
     --server-side=? --install|-i --force|--force-replace`,
-  targets: { release, values: { option: '--values', repeats: true, split: ',', as: 'path' as const } },
+  targets: {
+    release,
+    values: { option: '--values', repeats: true, split: ',', as: 'path' as const, otherwise: 'unsure' as const },
+  },
   qualifiers: { force: '--force' },
   inert,
 };

@@ -1,11 +1,12 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, Reading, Target } from '../grammar/action.ts';
-import { addWords, defineGrammar, withTargets } from '../grammar/engine.ts';
+import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { fileInput } from '../grammar/inputs.ts';
 import { contextNamespace, currentContext, hasNamespace, kindName, readManifests } from '../grammar/kubernetes.ts';
 import type { Line } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
 import { EVERY, hidden, named, nameTarget, pathTarget, unsure } from '../grammar/targets.ts';
+import { addArguments } from '../grammar/undescribed.ts';
 import { known, splitPair, splitWords, startOf, textOf } from '../grammar/words.ts';
 
 /** What `all` stands for as a kind. */
@@ -73,7 +74,7 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const end = verb === 'exec' || verb === 'run' ? 1 : undefined;
   const isChange = (word: Word): boolean => /=|.-$/.test(startOf(word)) && (word.known || word.prefix.includes('='));
   const words = options.operands.slice(0, end).filter((word) => !isChange(word));
-  addWords(action, end ? options.operands.slice(end) : options.operands.filter(isChange));
+  addArguments(line, action, end ? options.operands.slice(end) : options.operands.filter(isChange));
   // `create secret generic NAME` has a type before the name.
   if (verb === 'create' && /^(?:secret|service|svc)$/.test(textOf(words[0]) ?? '')) words.splice(1, 1);
   const implied = words[0] && !startOf(words[0]).includes('/') ? IMPLIED_KINDS.get(verb) : undefined;
@@ -94,7 +95,7 @@ export const kubectl = defineGrammar(
   {
     version: 1,
     name: 'kubectl',
-    programs: ['kubectl'],
+    programs: ['kubectl', 'oc'],
     syntax: { style: 'pflag' },
     options: `--help|-h --namespace|-n= --context= --kubeconfig= --cluster= --user= --server|-s= --token= --as= --as-group=
       --as-uid= --cache-dir= --certificate-authority= --client-certificate= --client-key= --username= --password= --v|-v=
@@ -143,6 +144,8 @@ export const kubectl = defineGrammar(
           'kubectl delete ns test prod',
           'kubectl --context eu delete pod/x Namespaces/prod --wait=false',
           'kubectl delete ns --all',
+          'kubectl --new-flag delete ns prod',
+          'oc delete project prod',
           'kubectl delete --dry-run=none ns prod',
           'kubectl delete -f k8s/prod.yaml',
           'kubectl delete -f - < k8s/prod.yaml',
@@ -159,7 +162,13 @@ export const kubectl = defineGrammar(
           'kubectl delete -f k8s/test.yaml',
         ],
         hidden: ['kubectl delete ns "$NAME"', 'kubectl delete "$OBJECT"'],
-        unsure: ['kubectl delete ns -l stage=old', 'kubectl delete -k k8s'],
+        unsure: [
+          'kubectl --new-flag x delete ns prod',
+          'kubectl delete --new x ns prod',
+          'kubectl --a x --b y delete ns prod',
+          'kubectl delete ns -l stage=old',
+          'kubectl delete -k k8s',
+        ],
       },
       {
         hold: 'kubectl delete deploy web -n prod',
@@ -198,6 +207,11 @@ export const kubectl = defineGrammar(
         hold: 'kubectl create secret generic db',
         matches: ['kubectl create secret tls db'],
         differs: ['kubectl create secret generic api'],
+      },
+      {
+        hold: 'kubectl --new x delete pod "web-*" --force',
+        matches: ['kubectl delete pod web-1'],
+        differs: ['kubectl delete pod db-1'],
       },
       { hold: 'kubectl drain n1', matches: ['kubectl drain node/n1 --force'], differs: ['kubectl drain n2'] },
     ],
