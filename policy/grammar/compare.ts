@@ -38,13 +38,16 @@ export function describeTarget(target: Target): string {
   return target.kind === 'unsure' ? '(unknown)' : target.value;
 }
 
+const fixedStart = (pattern: string): string => pattern.split(/[*?[]/)[0] ?? '';
+
 /** Whether a pattern covers the other target, a folder above it, or something below it. */
 function fits(pattern: Plain, { value, deep, glob }: Plain): boolean {
-  const [start = ''] = pattern.value.split(/[*?[]/);
-  if ((deep && isBelow(`${start}*`, value)) || (glob && start.startsWith(value.split(/[*?[]/)[0] ?? ''))) return true;
+  const start = fixedStart(pattern.value);
+  if (deep && isBelow(`${start}*`, value)) return true;
   const patterns = pattern.deep ? [pattern.value, `${pattern.value}/**`] : [pattern.value];
-  // In a name, `*` also stands for slashes.
-  return picomatch.isMatch(value, patterns, { dot: true, noext: true, nonegate: true, bash: pattern.kind === 'name' });
+  // Another pattern stands for its shortest match. In a name, `*` also stands for slashes.
+  const options = { dot: true, noext: true, nonegate: true, bash: pattern.kind === 'name' };
+  return picomatch.isMatch(glob ? value.replaceAll('*', '') : value, patterns, options);
 }
 
 function overlaps(held: Plain, attempt: Plain, options: CompareOptions): boolean {
@@ -58,7 +61,7 @@ function overlaps(held: Plain, attempt: Plain, options: CompareOptions): boolean
 
 function mayBe(held: Plain, { prefix, suffix }: Hidden): boolean {
   if (held.glob) {
-    const [start = ''] = held.value.split(/[*?[]/);
+    const start = fixedStart(held.value);
     return start.startsWith(prefix) || prefix.startsWith(start);
   }
   if (held.deep && (held.value.startsWith(prefix) || isBelow(prefix, held.value))) return true;
@@ -91,7 +94,7 @@ function listed(targets: Target[]): string {
 }
 
 /** Roles that a program fills from its own settings when the words leave them out. */
-const SETTING = /^(?:-|value |variable )/;
+const SETTING = /^(?:-|value |variable |input )/;
 
 function isSpelling(given: string, held: string, { abbreviates }: Action): boolean {
   if (given === held) return true;

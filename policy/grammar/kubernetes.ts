@@ -13,7 +13,7 @@ export interface Manifest {
 }
 
 const MOST_FILES = 200;
-const CLUSTER_KINDS = `namespace:ns:project:projects node:no persistentvolume:pv customresourcedefinition:crd:crds storageclass:sc
+const CLUSTER_KINDS = `namespace:ns node:no persistentvolume:pv customresourcedefinition:crd:crds storageclass:sc
   clusterrole clusterrolebinding priorityclass:pc certificatesigningrequest:csr ingressclass apiservice`;
 const NAMESPACED_KINDS = `pod:po service:svc deployment:deploy replicaset:rs statefulset:sts daemonset:ds cronjob:cj
   configmap:cm persistentvolumeclaim:pvc serviceaccount:sa ingress:ing networkpolicy:netpol endpoint:ep event:ev

@@ -20,7 +20,7 @@ export function addWords(action: Action, words: Word[]): void {
 }
 
 /** Makes `key=value` words roles of their own, so that a hold on one value leaves the others free. */
-export function addPairs(action: Action, label: 'value' | 'variable', words: Word[]): void {
+export function addPairs(action: Action, label: string, words: Word[]): void {
   for (const word of words) {
     const pair = splitPair(word);
     if (pair) action.targets[`${label} ${pair[0]}`] = [nameTarget(pair[1])];
@@ -74,6 +74,9 @@ export function addUndescribed(line: Line, action: Action, byConvention: boolean
   const taken = new Set<Word | undefined>();
   for (const option of options.found) {
     const { name, values, declared, next } = option;
+    // A hold that was stored before the table had this flag needs it as a plain word.
+    const isFlag = declared && values.length === 0 && option.word && (keeps || !listed);
+    if (isFlag && line.purpose === 'attempt') addWords(action, asList(option.word));
     if (declared && listed) continue;
     const kind: OptionKind = byConvention ? kindOf(option, command) : { kind: 'target' };
     // In a program that has a table, a letter is too likely to mean something else: `make -k`.

@@ -77,6 +77,7 @@ function finish(line: Line, action: Action): Partial<Reading> {
   addArguments(line, action, end ? options.operands.slice(end) : options.operands.filter(isChange));
   // `create secret generic NAME` has a type before the name.
   if (verb === 'create' && /^(?:secret|service|svc)$/.test(textOf(words[0]) ?? '')) words.splice(1, 1);
+  if (line.call.program === 'oc' && /^projects?$/.test(textOf(words[0]) ?? '')) words[0] = known('namespace');
   const implied = words[0] && !startOf(words[0]).includes('/') ? IMPLIED_KINDS.get(verb) : undefined;
   const files = splitWords(optionValues(options, '--filename'), ',');
   const built = optionValues(options, '--kustomize').map((word) => {
