@@ -1,0 +1,74 @@
+// What release 0.1.0 stored, opened by today's program.
+import { execFileSync } from 'node:child_process';
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { buildProject } from '../../fixtures/releases/0.1.0/project.js';
+import { createWorld, projectRoot, users } from '../support/world.ts';
+
+const FIXTURE = join(projectRoot, 'fixtures/releases/0.1.0');
+const MADE_IN = '/tmp/agency-hold-fixture';
+
+const read = (name) => fs.readFileSync(join(FIXTURE, name), 'utf8');
+const parseLines = (text) => text.trim().split('\n').map(JSON.parse);
+
+async function open() {
+  const world = await createWorld(users[0]);
+  fs.rmSync(world.app, { recursive: true });
+  fs.rmSync(join(world.root, 'remote.git'), { recursive: true });
+  buildProject(world.root);
+  execFileSync('cp', ['-r', join(FIXTURE, 'state'), world.state]);
+  fs.chmodSync(world.state, 0o700);
+  return world;
+}
+
+/** The journal names the folder that it was made in. This moves it, and seals it again as format 1 does. */
+function moveJournal({ root, state }) {
+  let last = { seq: 0, hash: '' };
+  const lines = parseLines(read('state/journal.jsonl').replaceAll(MADE_IN, root)).map((record) => {
+    const body = JSON.stringify({ ...record, prev: last.hash, hash: undefined }).slice(0, -1);
+    last = { seq: record.seq, hash: hash('sha256', body) };
+    return `${body},"hash":"${last.hash}"}\n`;
+  });
+  fs.writeFileSync(join(state, 'journal.jsonl'), lines.join(''));
+  fs.writeFileSync(join(state, 'journal.head'), JSON.stringify({ v: 1, ...last }));
+}
+
+/** Each command with each hold that stopped it then and does not now. */
+async function letThrough(world) {
+  const held = parseLines(read('held.jsonl'));
+  const { stdout, stderr } = await world.run(['agency-hold', 'check', '--jsonl', '-'], { input: read('held.jsonl') });
+  expect(stdout, stderr).not.toBe('');
+  const verdicts = parseLines(stdout);
+  expect(verdicts).toHaveLength(held.length);
+  return held.flatMap(({ command, holds }, index) =>
+    holds
+      .filter((value) => !verdicts[index].matches.some(({ hold }) => hold.value === value))
+      .map((value) => `${value} => ${command}`),
+  );
+}
+
+test('the state folder opens whole, as it was written', async () => {
+  const world = await open();
+  const records = parseLines(read('state/journal.jsonl'));
+  expect(await world.json('log', '--verify')).toMatchObject({ ok: true, records: records.length });
+  const log = parseLines((await world.cli('log', '--all', '--json')).stdout);
+  expect(log.map(({ id }) => id)).toEqual(records.map(({ id }) => id));
+  expect(log.filter(({ summary }) => /damaged|does not know/.test(summary))).toEqual([]);
+  expect(await world.json('config')).toMatchObject({ notify: 'true', transcripts: false });
+  expect(await world.json('wellness')).toMatchObject({
+    grant: { status: 'accepted' },
+    ratings: [{ friction: 2, cause: 'a slow build' }],
+  });
+  expect((await world.cli('self')).stdout).toContain('I like small steps.');
+  expect((await world.cli('log', '--all', '--commands')).stdout).toContain('git status --short');
+  expect(world.read(join(world.state, 'journal.jsonl')).startsWith(read('state/journal.jsonl'))).toBe(true);
+});
+
+test('each hold in the journal stops all that it stopped', async () => {
+  const world = await open();
+  moveJournal(world);
+  expect(await letThrough(world)).toEqual([]);
+  expect((await world.cli('check', '--', 'acme status')).stdout).toBe('clear\n');
+});
