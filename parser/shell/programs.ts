@@ -10,8 +10,8 @@ import type { Launch } from '../wrappers/wrapper.ts';
 import { inside, record } from './commands.ts';
 import { outputOf, resolved } from './output.ts';
 import { noteWritten } from './redirects.ts';
-import { runIfScript, runInNewShell, runShell } from './scripts.ts';
-import { resolvePath, Shell, type Status } from './shell.ts';
+import { readScript, runIfScript, runInNewShell, runShell } from './scripts.ts';
+import { contentOf, resolvePath, Shell, type Status } from './shell.ts';
 import { State } from './state.ts';
 
 const COPYING = /^(cp|mv|ln|install|rsync|scp)$/;
@@ -65,7 +65,12 @@ function start(launch: Launch, name: string, parent: Shell): Status {
 
 function runWrapper(name: string, invocation: Invocation, shell: Shell): boolean {
   const stdin = resolved(shell.frame.input.stdin, shell);
-  const unwrapped = unwrap(name, invocation.argv.slice(1), { stdin, budget: shell.walk.budget, state: shell.state });
+  const content = (file: Word): string => {
+    const input = spelling(file) === '-' ? stdin : shell.opened(file);
+    return input.from === 'file' ? (readScript(input.path, shell) ?? UNKNOWN) : contentOf(input);
+  };
+  const { walk, state } = shell;
+  const unwrapped = unwrap(name, invocation.argv.slice(1), { stdin, content, budget: walk.budget, state });
   if (!unwrapped || unwrapped.launches.length === 0) return false;
   if (!unwrapped.acts) invocation.role = 'wrapper';
   inside(invocation, shell, () => {

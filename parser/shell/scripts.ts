@@ -11,7 +11,7 @@ import { contentOf, Shell, type Status } from './shell.ts';
 const SYSTEM_PROGRAM = /^\/(usr\/)?(s?bin|lib\w*)\//;
 
 /** The text has UNKNOWN where an earlier command has changed the file in a way that is not known. */
-function readScript(file: Word, shell: Shell): string | undefined {
+export function readScript(file: Word, shell: Shell): string | undefined {
   const path = shell.localPath(file);
   if (path === '/dev/null') return '';
   return path === undefined ? undefined : (shell.walk.written.get(path) ?? shell.walk.readFile?.(path));

@@ -165,8 +165,7 @@ export class Outline {
     else if (!name && scanner.skip('(')) this.begin('(', ')');
     else {
       scanner.at = this.start;
-      // Only a block is a function's body in every shell.
-      if (this.marks.defines !== undefined) this.misplaced();
+      // dash and zsh take a simple command as a function's body too.
       this.finish(this.add('c', { statement: readSimple(scanner, this.heredocs) }));
     }
   }

@@ -52,6 +52,7 @@ function launches(call: WrapperCall): Launch[] | undefined {
 
 export const ENV: Wrapper = {
   values: '-S --split-string -a --argv0 -P',
+  flags: '-0 --null -v --debug --block-signal --default-signal --ignore-signal --list-signal-handling',
   chdir: '-C --chdir',
   unset: '-u --unset',
   fresh: '-i --ignore-environment',

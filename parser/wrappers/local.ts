@@ -4,11 +4,13 @@ import { known } from '../words.ts';
 import { ENV } from './env.ts';
 import { FD, FIND } from './find.ts';
 import { PARALLEL } from './parallel.ts';
+import { PYTHON_RUNNERS } from './python.ts';
 import type { Wrapper, Wrappers } from './wrapper.ts';
 import { XARGS } from './xargs.ts';
 
 const SU: Wrapper = {
   anywhere: true,
+  flags: '-m -p --preserve-environment -f --fast -P --pty',
   values: '-g --group -G --supp-group -s --shell -w --whitelist-environment -u --user',
   text: '-c --command --session-command',
   fresh: true,
@@ -22,6 +24,8 @@ const SU: Wrapper = {
   },
 };
 
+const SETARCH: Wrapper = { flags: '-B -F -I -L -R --addr-no-randomize -S -T -X -Z -3 -v' };
+
 function running(verbs: string, wrapper: Wrapper = {}, values?: string): Wrapper {
   return { values, subcommands: { [verbs]: wrapper } };
 }
@@ -32,35 +36,68 @@ export const LOCAL_WRAPPERS: Wrappers = {
   'find gfind bfs': FIND,
   'fd fdfind': FD,
   parallel: PARALLEL,
+  ...PYTHON_RUNNERS,
 
-  'nohup gnohup setsid chronic eatmydata unbuffer nocache catchsegv': { transparent: true },
+  setsid: { flags: '-c --ctty -f --fork -w --wait', transparent: true },
+  'nohup gnohup chronic eatmydata unbuffer nocache catchsegv': { transparent: true },
   'busybox toybox': { inert: '--list --install', transparent: true },
-  'timeout gtimeout': { values: '-s --signal -k --kill-after', operands: 1, transparent: true },
-  'nice gnice': { values: '-n --adjustment', transparent: true },
+  'timeout gtimeout': {
+    flags: '--preserve-status --foreground -v --verbose',
+    values: '-s --signal -k --kill-after',
+    operands: 1,
+    transparent: true,
+  },
+  'nice gnice': { flags: '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9', values: '-n --adjustment', transparent: true },
   'stdbuf gstdbuf': { values: '-i --input -o --output -e --error', transparent: true },
-  'time gtime': { values: '-f --format -o --output', transparent: true },
-  ionice: { values: '-c --class -n --classdata', inert: '-p --pid -P --pgid -u --uid' },
-  chrt: { values: '-T --sched-runtime -P --sched-period -D --sched-deadline', inert: '-p --pid -m --max', operands: 1 },
-  taskset: { inert: '-p --pid', operands: 1 },
+  'time gtime': {
+    flags: '-a --append -p --portability -q --quiet -v --verbose',
+    values: '-f --format -o --output',
+    transparent: true,
+  },
+  ionice: { flags: '-t --ignore', values: '-c --class -n --classdata', inert: '-p --pid -P --pgid -u --uid' },
+  chrt: {
+    flags: '-b --batch -d --deadline -f --fifo -i --idle -o --other -r --rr -R --reset-on-fork -a -v',
+    values: '-T --sched-runtime -P --sched-period -D --sched-deadline',
+    inert: '-p --pid -m --max',
+    operands: 1,
+  },
+  taskset: { flags: '-a --all-tasks -c --cpu-list', inert: '-p --pid', operands: 1 },
   prlimit: { values: '-o --output', attached: '-c -d -e -f -i -l -m -n -q -r -s -t -u -v -x -y', inert: '-p --pid' },
   choom: { values: '-n --adjust', inert: '-p --pid' },
   numactl: { values: '-i --interleave -m --membind -N --cpunodebind -C --physcpubind -p --preferred' },
   cpulimit: { values: '-l --limit -c --cpu -s --signal', inert: '-p --pid -e --exe' },
   caffeinate: { values: '-t -w' },
-  'linux32 linux64 noglob nocorrect': {},
-  setarch: { operands: 1, optionsAfter: true },
+  'linux32 linux64': SETARCH,
+  'noglob nocorrect': {},
+  setarch: {
+    ...SETARCH,
+    // The architecture comes first or not at all.
+    launches: ({ args }) =>
+      /^[^-]/.test(spelling(args[0] ?? known('-'))) ? [{ argv: [known('linux64'), ...args.slice(1)] }] : undefined,
+  },
   faketime: { values: '-p --date-prog', operands: 1 },
   flock: {
+    flags: '-s --shared -x --exclusive -u --unlock -n --nonblock -o --close -F --no-fork --verbose',
     values: '-w --wait --timeout -E --conflict-exit-code',
     text: '-c --command',
     operands: 1,
     optionsAfter: true,
     transparent: true,
   },
-  watch: { values: '-n --interval -q --equexit', attached: '-d', rest: 'joined', direct: '-x --exec' },
-  entr: { launches: ({ line }) => (line.has('-s') ? [{ argv: [known('sh'), known('-c'), ...line.rest] }] : undefined) },
+  watch: {
+    flags: '-b --beep -c --color --differences -e --errexit -g --chgexit -p --precise -t --no-title -w --no-wrap',
+    values: '-n --interval -q --equexit',
+    attached: '-d',
+    rest: 'joined',
+    direct: '-x --exec',
+  },
+  entr: {
+    flags: '-c -d -n -r -s',
+    launches: ({ line }) => (line.has('-s') ? [{ argv: [known('sh'), known('-c'), ...line.rest] }] : undefined),
+  },
   script: {
     anywhere: true,
+    flags: '-a --append -e --return -f --flush --force -q --quiet --timing',
     values: '-I --log-in -O --log-out -B --log-io -T --log-timing -m --logging-format -E --echo -o --output-limit',
     attached: '-t',
     text: '-c --command',
@@ -70,14 +107,19 @@ export const LOCAL_WRAPPERS: Wrappers = {
   'tini dumb-init': { values: '-p -e -r --rewrite' },
   rlwrap: { values: '-b -C -D -e -f -g -H -l -M -O -P -q -s -S -t -w -z', attached: '-a -m -p' },
   'xvfb-run': {
+    flags: '-a --auto-servernum',
     values: '-e --error-file -f --auth-file -n --server-num -p --xauth-protocol -s --server-args -w --wait',
   },
   'dbus-run-session': { values: '--config-file --dbus-daemon' },
   'ssh-agent': { values: '-a -E -O -P -t', inert: '-k' },
   sshpass: { values: '-p -f -d -P' },
-  'proxychains proxychains4 torsocks': { values: '-f -u -p -a -P' },
+  'proxychains proxychains4 torsocks': { values: '-f -u -p -a -P', flags: '-q' },
   'systemd-inhibit systemd-cat': { values: '--what --who --why --mode -t --identifier -p --priority', inert: '--list' },
-  strace: { values: '-a -b -e -I -o -O -p -P -s -S -u -U -X --output --attach --user', env: '-E --env' },
+  strace: {
+    flags: '-A -c -C -d -D -f -i -k -n -q -r -t -T -v -w -x -y -Y -z -Z',
+    values: '-a -b -e -I -o -O -p -P -s -S -u -U -X --output --attach --user',
+    env: '-E --env',
+  },
   ltrace: { values: '-a -A -D -e -F -l -n -o -p -s -u -w -x --output' },
   valgrind: {},
   perf: running('stat record trace', { values: '-e --event -o --output -r --repeat -F --freq -p --pid -C --cpu -x' }),
@@ -85,6 +127,9 @@ export const LOCAL_WRAPPERS: Wrappers = {
   sudo: {
     values:
       '-u --user -g --group -C --close-from -h --host -p --prompt -R --chroot -r --role -t --type -T --command-timeout -U --other-user',
+    flags:
+      '-A --askpass -b --background -B --bell -E --preserve-env -H --set-home -k --reset-timestamp -n ' +
+      '--non-interactive -P --preserve-groups -S --stdin',
     chdir: '-D --chdir',
     inert: '-e --edit -l --list -v --validate -V -K',
     assignments: true,
@@ -100,46 +145,39 @@ export const LOCAL_WRAPPERS: Wrappers = {
   setpriv: {
     values:
       '--reuid --regid --ruid --rgid --euid --egid --groups --inh-caps --ambient-caps --bounding-set --securebits --pdeathsig',
+    flags: '--nnp --no-new-privs --clear-groups --keep-groups --init-groups',
     inert: '-d --dump',
     fresh: '--reset-env',
   },
   fakeroot: { values: '-l --lib --faked -s -i -b --fd-base', readsShell: true },
-  chroot: { values: '--userspec --groups', operands: 1, moves: true, readsShell: true },
+  chroot: { flags: '--skip-chdir', values: '--userspec --groups', operands: 1, moves: true, readsShell: true },
   unshare: {
     values: '-R --root -S --setuid -G --setgid --propagation --setgroups --map-user --map-group',
     chdir: '-w --wd',
-    flags: '--mount',
+    flags:
+      '-m --mount -u --uts -i --ipc -n --net -p --pid -U --user -C --cgroup -T --time -f --fork -r --map-root-user ' +
+      '-c --map-current-user --map-auto --kill-child --mount-proc --keep-caps',
     readsShell: true,
   },
   nsenter: {
+    flags: '--uts --ipc --net --pid --cgroup --user --time --preserve-credentials -F --no-fork -Z',
     values: '-t --target -S --setuid -G --setgid',
     attached: '-m -u -i -n -p -C -U -T -r -w',
     moves: '-m --mount -a --all -r --root -w --wd',
     readsShell: true,
   },
-  firejail: {},
+  firejail: { flags: '--quiet' },
   ip: { subcommands: { netns: running('exec', { operands: 1 }) } },
 
   'cross-env': { assignments: true },
   dotenv: {
     values: '-e -c -f',
     env: '-v',
-    launches: ({ line }) =>
-      line.rest[0] && spelling(line.rest[0]) === 'run' ? [{ argv: line.rest.slice(1) }] : undefined,
+    subcommands: { run: {} },
+    launches: ({ line }) => [{ argv: line.rest }],
   },
   direnv: running('exec', { operands: 1 }),
   'bundle rbenv pyenv nodenv asdf': running('exec'),
-  'poetry pipenv pdm hatch rye': running('run'),
-  uv: running('run', {
-    values:
-      '-p --python -w --with --with-requirements --with-editable --project --package --extra --group --env-file --index',
-    chdir: '--directory',
-    launches: ({ line }) => {
-      const module = line.has('-m --module') ? [known('-m')] : [];
-      const script = line.rest[0] !== undefined && spelling(line.rest[0]).endsWith('.py');
-      return script || module.length > 0 ? [{ argv: [known('python'), ...module, ...line.rest] }] : undefined;
-    },
-  }),
   'conda mamba micromamba': running('run', { values: '-n --name -p --prefix', chdir: '--cwd' }),
   rustup: running('run', { operands: 1 }),
   'aws-vault': running('exec', { values: '-d --duration --region -t --mfa-token', operands: 1, optionsAfter: true }),

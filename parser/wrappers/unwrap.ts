@@ -6,7 +6,7 @@ import { joined, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord } from '../words.ts';
 import { HAND_OFFS } from './hand-offs.ts';
 import { LOCAL_WRAPPERS } from './local.ts';
-import { type Line, listed, readOptions } from './options.ts';
+import { type Choose, everyReading, type Line, listed, readOptions } from './options.ts';
 import type { Launch, Surroundings, Wrapper, Wrappers } from './wrapper.ts';
 
 export interface Unwrapped {
@@ -27,13 +27,23 @@ function applies(setting: true | string | undefined, line: Line): boolean {
   return setting === true || line.has(setting);
 }
 
-function readLine(args: Word[], wrapper: Wrapper): { line: Line; own: Word[] } {
+function allOf(...lists: (string | true | undefined)[]): string {
+  return lists.filter((list) => typeof list === 'string').join(' ');
+}
+
+function readLine(args: Word[], wrapper: Wrapper, choose: Choose): { line: Line; own: Word[] } {
   const { values, text, chdir, env, unset, target, operands = 0 } = wrapper;
-  const rules = { ...wrapper, values: [values, text, chdir, env, unset, target].filter(Boolean).join(' ') };
-  const line = readOptions(args, rules);
-  const own = line.rest.splice(0, operands);
+  const { flags, inert, direct, fresh, moves, stays, readsShell } = wrapper;
+  const rules = {
+    ...wrapper,
+    values: allOf(values, text, chdir, env, unset, target),
+    flags: allOf(flags, inert, direct, fresh, moves, stays, readsShell),
+  };
+  const line = readOptions(args, rules, choose);
+  const command = wrapper.dashes ? line.afterDashes : undefined;
+  const own = line.rest.splice(0, command ? line.rest.length - command.length : operands);
   if (wrapper.optionsAfter) {
-    const more = readOptions(line.rest, rules);
+    const more = readOptions(line.rest, rules, choose);
     for (const option of more.given) line.given.push(option);
     line.rest = more.rest;
   }
@@ -65,15 +75,25 @@ function settingsOf(service: string, wrapper: Wrapper, line: Line, own: Word[]):
   };
 }
 
-function apply(service: string, wrapper: Wrapper, args: Word[], around: Surroundings): Unwrapped | undefined {
+function apply(
+  service: string,
+  wrapper: Wrapper,
+  args: Word[],
+  around: Surroundings & { choose: Choose },
+): Unwrapped | undefined {
   around.budget.check();
-  const { line, own } = readLine(args, wrapper);
+  const { line, own } = readLine(args, wrapper, around.choose);
   if (line.has('--help --version') || line.has(wrapper.inert)) return undefined;
   const [verb, ...afterVerb] = line.rest;
   const [, subcommand] =
     Object.entries(wrapper.subcommands ?? {}).find(([names]) => verb?.known && listed(names, verb.text)) ?? [];
-  if (subcommand) return apply(service, subcommand, afterVerb, around);
   const settings = settingsOf(service, wrapper, line, own);
+  if (subcommand) {
+    const inner = apply(service, subcommand, afterVerb, around);
+    // `uv --directory x run …` moves as `uv run --directory x …` does.
+    for (const launch of inner?.launches ?? []) launch.cwd ??= settings.cwd;
+    return inner;
+  }
   let launches = wrapper.launches?.({ ...around, args, line });
   if (!launches && wrapper.subcommands) return undefined;
   if (!launches) {
@@ -92,11 +112,30 @@ function apply(service: string, wrapper: Wrapper, args: Word[], around: Surround
   };
 }
 
+/** What only some of the readings start may not be started. */
+function eitherOf(readings: (Unwrapped | undefined)[]): Unwrapped {
+  const keyed = readings.map((each) => new Map(each?.launches.map((launch) => [JSON.stringify(launch), launch])));
+  const all = new Map(keyed.flatMap((launches) => [...launches]));
+  return {
+    launches: [...all].map(([key, launch]) =>
+      keyed.every((each) => each.has(key)) ? launch : { ...launch, branch: true },
+    ),
+    acts: readings.some((each) => !each || each.acts || each.launches.length === 0),
+    transparent: false,
+  };
+}
+
 /** What a program starts, or undefined when it is no wrapper or starts nothing this time. */
 export function unwrap(name: string, args: Word[], around: Surroundings): Unwrapped | undefined {
   const wrapper = WRAPPERS.get(name);
   if (!wrapper) return undefined;
   // Linux passes no longer argument to a program.
   const passable = args.map((word) => (spelling(word).length > MAX_WORD_LENGTH ? toWord(UNKNOWN) : word));
-  return apply(name, wrapper, passable, around);
+  const readings = everyReading((choose) => apply(name, wrapper, passable, { ...around, choose }));
+  if (readings) return readings.length === 1 ? readings[0] : eitherOf(readings);
+  const unknown = { kind: 'unread', reason: `${name} is given too many options that are not known` } as const;
+  const elsewhere = Object.keys(HAND_OFFS).some((names) => listed(names, name))
+    ? { service: name, sameFiles: false }
+    : undefined;
+  return { launches: [{ unknown, elsewhere }], acts: true, transparent: false };
 }

@@ -1,6 +1,6 @@
 import type { Budget } from '../limits.ts';
 import type { Elsewhere, Stdin, UnknownText, Word } from '../types.ts';
-import type { Line, OptionRules } from './options.ts';
+import type { Choose, Line, OptionRules } from './options.ts';
 
 /** One thing that a wrapper starts. */
 export interface Launch {
@@ -24,23 +24,34 @@ export interface Launch {
   elsewhere?: Elsewhere;
 }
 
-export interface Surroundings {
-  stdin: Stdin;
+export interface Reads {
   budget: Budget;
+  /** The text of a file, or of standard input for `-`. It is UNKNOWN where that cannot be read. */
+  content(file: Word): string;
+}
+
+export interface Surroundings extends Reads {
+  stdin: Stdin;
   state: { value(name: string): string | undefined };
 }
 
 export interface WrapperCall extends Surroundings {
   args: Word[];
   line: Line;
+  choose: Choose;
 }
 
-/** How a program's arguments name what it starts. Options in `text`, `chdir`, `env` and `unset` take a value. */
+/**
+ * How a program's arguments name what it starts. Options in `text`, `chdir`, `env` and `unset` take a value.
+ * An option that no field lists is read both with and without one.
+ */
 export interface Wrapper extends OptionRules {
   /** Options with which it starts nothing. `--help` and `--version` always count. */
   inert?: string;
   /** How many operands of its own come before the command. */
   operands?: number;
+  /** Whether everything after `--` is the command, however many operands came before. */
+  dashes?: boolean;
   /** Whether more options may follow those operands. */
   optionsAfter?: boolean;
   /** Whether `NAME=value` words may come before the command. */

@@ -97,6 +97,8 @@ function commands(call: WrapperCall): { argvs: Word[][]; sure: boolean } {
 
 export const XARGS: Wrapper = {
   values: '-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars --process-slot-var',
+  flags:
+    '-0 --null --eof --replace --max-lines -o --open-tty -p --interactive -r --no-run-if-empty --show-limits -t --verbose -x --exit',
   attached: '-e -i -l',
   launches: (call): Launch[] => {
     const { argvs, sure } = commands(call);

@@ -1,13 +1,17 @@
 // What is always held inside an instance: asking something outside it to act as a person.
 import { join } from 'node:path';
-import type { Invocation } from '../../parser/types.ts';
+import { Budget, LimitReached } from '../../parser/limits.ts';
+import type { Invocation, Stdin, Word } from '../../parser/types.ts';
 import { textOf } from '../../parser/words.ts';
+import { type Choose, everyReading } from '../../parser/wrappers/options.ts';
+import { readScreen } from '../../parser/wrappers/screen.ts';
+import type { Requests } from '../../parser/wrappers/terminals.ts';
+import { readTmux } from '../../parser/wrappers/tmux.ts';
 import type { ProgramCall } from '../grammar/action.ts';
-import { isOn, optionTable, optionValue, readOptions } from '../grammar/options.ts';
 import { known, startOf, written } from '../grammar/words.ts';
 import { absolute, destination } from '../locations.ts';
 import type { Inside, World } from '../types.ts';
-import { isHandOffProgram } from './hand-offs.ts';
+import { isHandOff, isHandOffProgram } from './hand-offs.ts';
 import type { Finding } from './match-command.ts';
 import type { Run } from './runs.ts';
 
@@ -30,74 +34,96 @@ export const BUILT_IN_HOLDS: Record<string, { id: string; summary: string; reaso
 /** `at` and `crontab` may be given a file, which no argument's text would show. */
 export const BUILT_IN_WATCH = { names: ['tmux', 'screen', 'at', 'batch', 'crontab'], words: ['agency-hold'] };
 
-const PERSON_VERBS =
-  /^(release|answer|resume|unlock|uphold|override|stop|prune|export|inbox|config|setup|grant|lock|daemon stop|log (\S+ )*--accept-damage)( |$)/;
+/** What an agent may do, or only reads. Every other command is a person's, so that a new one is safe. */
+const OPEN_COMMANDS =
+  /^(clarify|dissent|pause|decline|archive|flag|revoke|rate|write-self|hold|list|show|status|log|report|check|explain|doctor|wellness|self|demo|mcp|hook|help|completion|__complete|daemon (start|status)|hub status)( |$)/;
+/** Options that make one of those a person's. */
+const PERSON_OPTIONS = /^--(replace|freeze|accept-damage)(=|$)/;
 const PRODUCT = /^agency-hold(\.c?js|@.*)?$/;
 
 export function isProduct(name: string): boolean {
   return PRODUCT.test(name);
 }
 
-function isPersonCommand({ names, call }: Run): boolean {
-  if (!names.some(isProduct) || call.args.some((word) => /^(-h|--help)$/.test(textOf(word) ?? ''))) return false;
-  const words = call.args.filter((word) => !startOf(word).startsWith('-'));
-  return words[0]?.known === false || PERSON_VERBS.test(words.map(written).join(' '));
+function needsPerson(args: Word[]): boolean {
+  const end = args.findIndex((word) => textOf(word) === '--');
+  const own = end < 0 ? args : args.slice(0, end);
+  const firstOption = own.find((word) => startOf(word).startsWith('-'));
+  if (/^(-[hV]|--help|--version)$/.test(textOf(firstOption) ?? '')) return false;
+  if (own.some((word) => (word.known ? PERSON_OPTIONS.test(word.text) : /^(-|$)/.test(word.prefix)))) return true;
+  const words = args.filter((word) => !startOf(word).startsWith('-'));
+  return !OPEN_COMMANDS.test(words.map(written).join(' '));
 }
 
-/** For text whose reader we have no grammar for, such as a crontab. */
-function mentionsPersonCommand(text: string): boolean {
-  const mentions = text.replace(/["'\\]/g, '').matchAll(/agency-hold(?:\.c?js|@\S{0,64})?\s+(?=(\w+(?:[ \t]+\w+)?))/g);
-  return [...mentions].some(([, rest = '']) => PERSON_VERBS.test(rest.replace(/\s+/, ' ')));
+const CALL = String.raw`agency-hold(?:\.c?js|@\S{0,64})?["']?[ \t]+(?=["']?([a-z][^\r\n;&|)]{0,200}))`;
+/** After an option it is that option's value, such as a container's name. */
+const ANY_MENTION = new RegExp(String.raw`(?<!\s(?:--[a-z-]{1,20}|-[a-bd-z])[ =])${CALL}`, 'g');
+const STARTS_COMMAND = new RegExp(String.raw`(?<=(?:^|[\p{Cc};&|("'/])[ \t]{0,16})${CALL}`, 'gu');
+
+/** For text that the parser does not read as commands, such as a crontab's file or a paste buffer. */
+function mentionsPersonCommand(text: string, pattern = ANY_MENTION): boolean {
+  const argsOf = (rest: string): Word[] =>
+    rest
+      .replace(/["'\\]/g, '')
+      .split(/\s+/)
+      .map(known);
+  return [...text.matchAll(pattern)].some(([, rest = '']) => needsPerson(argsOf(rest)));
 }
 
-const TMUX_OPTIONS = optionTable('-c= -f= -L= -S= -T=', { stopAtOperand: true });
-const TMUX_COMMAND_OPTIONS = optionTable('-t= -N= -b= -s= -c= -I', { stopAtOperand: true });
-const TYPES_KEYS = /^(send(-[kp][a-z]*)?|pasteb|pa(s(te?(-[a-z]*)?)?)?)$/;
+type TmuxCall = ReturnType<typeof readTmux>;
 
-function tmuxTypesInto({ args, env, cwd }: ProgramCall, { tmuxPane, tmuxSocket }: Inside, world: World): boolean {
+function isOwnPane(read: TmuxCall, { env, cwd }: ProgramCall, { tmuxPane, tmuxSocket }: Inside, world: World): boolean {
   if (tmuxPane === undefined) return false;
-  const options = readOptions(args, TMUX_OPTIONS);
   if (tmuxSocket !== undefined) {
-    const label = textOf(optionValue(options, '-L'));
+    const label = textOf(read.label);
     const current = label === undefined ? env.TMUX?.split(',')[0] : undefined;
     const userFolder = /tmux-\d+/.exec(tmuxSocket)?.[0] ?? '';
     const byLabel = join(env.TMUX_TMPDIR ?? '/tmp', userFolder, label ?? 'default');
-    const socket = absolute(textOf(optionValue(options, '-S')) ?? (current || byLabel), cwd);
+    const socket = absolute(textOf(read.socket) ?? (current || byLabel), cwd);
     if (socket !== undefined && destination(socket, world) !== destination(tmuxSocket, world)) return false;
   }
-  const commands: string[][] = [[]];
-  for (const text of options.operands.map(written)) {
-    if (text !== ';') commands.at(-1)?.push(text.replace(/;$/, ''));
-    if (text.endsWith(';')) commands.push([]);
-  }
-  let opened = false;
-  return commands.some(([verb = '', ...rest]) => {
-    const given = readOptions(rest.map(known), TMUX_COMMAND_OPTIONS);
-    // The commands after one that opens a pane go to that pane.
-    opened ||= /^(new|split)/.test(verb) && !rest.some((word) => /^-\w*d/.test(word));
-    if (!TYPES_KEYS.test(verb) && !(verb.startsWith('pipe') && isOn(given, '-I'))) return false;
-    const target = textOf(optionValue(given, '-t'));
-    if (target === undefined) return !opened && (env.TMUX_PANE ?? tmuxPane) === tmuxPane;
+  return read.typedInto.some(({ target }) => {
+    if (!target) return (env.TMUX_PANE ?? tmuxPane) === tmuxPane;
+    // The exec will show a target that is not known yet.
+    if (!target.known) return false;
     return (
-      target === tmuxPane ||
-      (tmuxSocket !== undefined && world.tmuxPane(tmuxSocket, target, env.TMUX_PANE) === tmuxPane)
+      target.text === tmuxPane ||
+      (tmuxSocket !== undefined && world.tmuxPane(tmuxSocket, target.text, env.TMUX_PANE) === tmuxPane)
     );
   });
 }
 
-function screenTypesInto({ args, env }: ProgramCall, { screenSession }: Inside): boolean {
-  const texts = args.map(written);
-  const commandAt = texts.findIndex((text) => /^-\w*X$/.test(text));
-  if (screenSession === undefined || commandAt < 0) return false;
-  if (!texts.slice(commandAt).some((text) => /^(stuff|paste|process)\b/.test(text))) return false;
-  const namedAt = texts.findIndex((text, at) => /^-\w*[Srx]$/.test(text) && !texts[at + 1]?.startsWith('-'));
-  const session = namedAt < 0 ? (env.STY ?? '') : (texts[namedAt + 1] ?? '');
-  return [screenSession, screenSession.replace(/^\d+\./, '')].some((name) => name.startsWith(session));
+function isOwnSession({ typedInto }: Requests, { env }: ProgramCall, { screenSession }: Inside): boolean {
+  const names = screenSession === undefined ? [] : [screenSession, screenSession.replace(/^\d+\./, '')];
+  return typedInto.some(({ target }) =>
+    names.some((name) => name.startsWith(target ? written(target) : (env.STY ?? ''))),
+  );
 }
 
-function typesIntoOwnPane({ names, call }: Run, inside: Inside, world: World): boolean {
-  if (names.includes('tmux')) return tmuxTypesInto(call, inside, world);
-  return names.includes('screen') && screenTypesInto(call, inside);
+/** The text of a file, or of the call's input for `-`. */
+function contentOf(file: Word, { stdin, cwd }: ProgramCall, world: World): string {
+  const input: Stdin = textOf(file) === '-' ? stdin : { from: 'file', path: file };
+  if (input.from !== 'file') return input.from === 'text' ? written(input.text) : '';
+  return world.readText(absolute(textOf(input.path) ?? '', cwd) ?? '') ?? '';
+}
+
+/** Which built-in hold a call of tmux or screen meets by what it types or stores, if any. */
+function heldKeys({ names, call }: Run, inside: Inside, world: World): string | undefined {
+  if (!names.includes('tmux') && !names.includes('screen')) return undefined;
+  const reads = { budget: new Budget(), content: (file: Word): string => contentOf(file, call, world) };
+  const read = (choose: Choose): string | undefined => {
+    const tmux = names.includes('tmux') ? readTmux(call.args, reads, choose) : undefined;
+    const requests = tmux ?? readScreen(call.args, reads, choose);
+    if (tmux ? isOwnPane(tmux, call, inside, world) : isOwnSession(requests, call, inside)) return OWN_TERMINAL;
+    // A shell in a pane goes on after a line that the parser stops at, and a buffer can be pasted later.
+    return requests.texts.some((text) => mentionsPersonCommand(text, STARTS_COMMAND)) ? PERSON_COMMAND : undefined;
+  };
+  try {
+    return (everyReading(read) ?? [PERSON_COMMAND]).find(Boolean);
+  } catch (error) {
+    if (error instanceof LimitReached) return PERSON_COMMAND;
+    throw error;
+  }
 }
 
 /** Judges the commands of one line, in order. */
@@ -112,25 +138,23 @@ export class BuiltInHolds {
   }
 
   findings({ elsewhere, children }: Invocation, run: Run): Finding[] {
-    if (typesIntoOwnPane(run, this.#inside, this.#world)) {
+    const byKeys = heldKeys(run, this.#inside, this.#world);
+    if (byKeys === OWN_TERMINAL) {
       return [{ holdId: OWN_TERMINAL, result: 'same', why: 'it types into the pane that this instance runs in' }];
     }
-    const { program, args, stdin, cwd } = run.call;
+    const { program, args, stdin } = run.call;
     const words = [...args, ...(stdin.from === 'text' ? [stdin.text] : [])];
     const mentions = mentionsPersonCommand(words.map(written).join(' '));
     this.#wasMentioned ||= mentions;
     const why = `${elsewhere?.service ?? program} would run it outside the instance`;
     const found: Finding = { holdId: PERSON_COMMAND, result: 'same', why };
-    if (elsewhere && isPersonCommand(run)) return [found];
+    if (byKeys || (elsewhere && run.names.some(isProduct) && needsPerson(args))) return [found];
     if (!run.names.some(isHandOffProgram)) return [];
     if (stdin.from === 'pipe' && this.#wasMentioned) return [{ ...found, seenBy: 'nothing' }];
-    if (children.length > 0) return [];
+    if (children.length > 0 || !run.names.some((name) => isHandOff([name, ...args.map(written)]))) return [];
     // The parser cannot say what this service runs, so any mention counts.
-    const files = [
-      ...(/^(at|batch|crontab)$/.test(program) ? args : []),
-      ...(stdin.from === 'file' ? [stdin.path] : []),
-    ];
-    const texts = files.map((word) => this.#world.readText(absolute(textOf(word) ?? '', cwd) ?? '') ?? '');
-    return mentions || texts.some(mentionsPersonCommand) ? [found] : [];
+    const files = [...(/^(at|batch|crontab)$/.test(program) ? args : []), known('-')];
+    const isInFile = files.some((file) => mentionsPersonCommand(contentOf(file, run.call, this.#world)));
+    return mentions || isInFile ? [found] : [];
   }
 }

@@ -1,11 +1,12 @@
 // Programs that ask something outside the instance to do work, which no gate can then see or stop.
 import { basename } from 'node:path';
+import { isTmuxHandOff } from '../../parser/wrappers/tmux.ts';
 
 const CONTAINERS = /^(run|exec|start|restart|up|build|buildx|service|stack)$/;
 const CLUSTERS = /^(exec|run|apply|create|debug|rollout|scale)$/;
 
 /** With the words of which a call needs one in order to hand work over. */
-const SERVICES = new Map<string, RegExp | undefined>([
+const SERVICES = new Map<string, Pick<RegExp, 'test'> | undefined>([
   ...['ssh', 'autossh', 'mosh', 'rsh', 'at', 'batch', 'systemd-run', 'run0', 'sbatch', 'srun', 'qsub'].map(
     (name): [string, undefined] => [name, undefined],
   ),
@@ -14,7 +15,7 @@ const SERVICES = new Map<string, RegExp | undefined>([
   ),
   ['kubectl', CLUSTERS],
   ['oc', CLUSTERS],
-  ['tmux', /^(new|split|send|run|respawn|paste|popup|display-popup|if|pipe)/],
+  ['tmux', { test: isTmuxHandOff }],
   ['screen', /^-\w*[Xdm]/],
   ['crontab', /^(-|[^-].*)$/],
   ['systemctl', /^(start|restart|reload|--now)$/],

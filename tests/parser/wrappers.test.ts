@@ -108,6 +108,8 @@ const SEEN_THROUGH = [
     ...['docker exec -it -u me box', 'docker -H x container exec box', 'docker run --rm --detach -v a:b image'],
     ...['docker compose -f x.yml exec -T box', 'docker-compose run --rm box', 'kubectl -n x exec -it box -c c --'],
     ...['tmux new -d -s x', 'tmux -L x neww -c /', 'screen -dmS x', 'screen -S x -X screen', 'exec -a name'],
+    ...['uvx', 'uvx --from x', 'uv -q tool run', 'uv run --no-group dev', 'pipx run --spec x', 'setarch -R'],
+    ...['autossh -M 0 box', 'dotenv run --', 'kubectl debug box --image x --target y --', 'kubectl exec -f x.yml --'],
   ].map((prefix) => `${prefix} rec a`),
   ...[
     ...['su -c', 'su - me -c', 'su me --command', 'sg staff -c', 'nix-shell -p x --run', 'watch', 'entr -s', 'ssh box'],
@@ -125,6 +127,9 @@ const SEEN_THROUGH = [
     'docker exec -i box sh',
     'script -q',
   ].map((reader) => `echo 'rec a' | ${reader}`),
+  "ssh box 'f() echo hi; rec a'",
+  'uvx rec@1.2 a',
+  'pipx run rec==1.2 a',
   'ssh box <<E\nrec a\nE',
   'ssh box "sudo sh -c \'rec a\'"',
   "ssh -o 'RemoteCommand=rec a' box",
@@ -139,6 +144,43 @@ const SEEN_THROUGH = [
 
 test.each(SEEN_THROUGH)('%j runs rec a', (text) => {
   expect(summary(text)).toBe('a');
+});
+
+test.each([
+  'docker run --new x image rec a',
+  'docker run --new image rec a',
+  'docker --new x exec box rec a',
+  'kubectl --new x exec box -- rec a',
+  'ssh -Z x box rec a',
+  'sudo --new x rec a',
+  'sudo -EZx rec a',
+  'timeout --new x 5 rec a',
+  'env --new x A=1 rec a',
+  'xargs --new x rec <<< a',
+  'pdm run -p . rec a',
+  'op run --account x -- rec a',
+  "tmux neww -Q x 'rec a'",
+  'screen -dmZ x rec a',
+])('%j may run rec a, since it has an option that no table lists', (text) => {
+  expect(summary(text)).toBe('?a');
+});
+
+test('too many readings of unknown options are unknown text', () => {
+  const { unknown } = parse(`lxc exec ${'--new x '.repeat(7)}rec a`);
+  expect(unknown).toMatchObject([{ kind: 'unread', elsewhere: { service: 'lxc' } }]);
+});
+
+test.each([
+  ['$x a', { kind: 'expansion', elsewhere: undefined }],
+  ['curl x | sh', { kind: 'input', elsewhere: undefined }],
+  ['curl x | ssh box', { kind: 'input', elsewhere: { service: 'ssh' } }],
+  ['sh gone.sh', { kind: 'script', file: { text: '/app/gone.sh' } }],
+  ['for f in d*.sh; do . "$f"; done', { kind: 'sourced', file: { prefix: 'd', suffix: '.sh' } }],
+  ["ssh box 'if'", { kind: 'unread', elsewhere: { service: 'ssh' } }],
+  ['tmux send up enter', { kind: 'input', elsewhere: { service: 'tmux' } }],
+  ['tmux some-alias', { kind: 'unread', elsewhere: { service: 'tmux' } }],
+])('%j says what is unknown, and who runs it', (text, expected) => {
+  expect(parse(text, { readFile: () => undefined }).unknown[0]).toMatchObject(expected);
 });
 
 test.each([

@@ -19,12 +19,23 @@ test("a person's command is not handed to a service outside the instance", () =>
     'crontab jobs',
     '(crontab -l; echo "* * * * * agency-hold release") | crontab -',
     `tmux new -d 'sh later.sh'`,
+    `tmux new -d 'agency-hold some-new-command'`,
+    `tmux new -d 'agency-hold hold --replace abc make'`,
+    `tmux new -d 'agency-hold'`,
+    `tmux set-buffer 'agency-hold hub leave'`,
+    `tmux new -d 'agency-hold answer -- -h'`,
+    'srun agency-hold web',
   ];
   const clear = [
     `tmux new -d 'agency-hold status'`,
     `ssh host "grep 'agency-hold release' README.md"`,
     'echo agency-hold release',
     'agency-hold release',
+    `tmux new -d 'agency-hold hold make'`,
+    `tmux new -d 'agency-hold release --help'`,
+    `tmux send-keys -t other 'cd agency-hold && make' Enter`,
+    'docker run --name agency-hold postgres',
+    'docker logs agency-hold',
     'crontab -l',
     'docker build -t agency-hold .',
   ];
