@@ -3,6 +3,7 @@ import { createConnection, type Socket } from 'node:net';
 import { join, resolve } from 'node:path';
 import { EXIT, errorCode, Failure, failureFrom, messageOf } from '../platform/failure.ts';
 import { SOCKET_NAME } from '../platform/paths.ts';
+import { system } from '../platform/system.ts';
 import { locate } from './locate.ts';
 import type { DaemonEvent, Op, Params, Reply, Results } from './protocol.ts';
 
@@ -118,7 +119,7 @@ export async function dial(home: string): Promise<Socket | undefined> {
   try {
     if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) {
       folder = openSync(home, 'r');
-      path = `/proc/self/fd/${folder}/${SOCKET_NAME}`;
+      path = join(system.pathOfDescriptor(folder) ?? home, SOCKET_NAME);
     }
     return await new Promise((resolve, reject) => {
       const socket = createConnection(path, () => resolve(socket)).once('error', reject);

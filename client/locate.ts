@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { configuredHome, instanceFolder } from '../platform/paths.ts';
 import { lineage, type ProcessId, readArgv } from '../platform/processes.ts';
+import { system } from '../platform/system.ts';
 
 export interface Whereabouts {
   home: string;
@@ -11,7 +12,7 @@ export interface Whereabouts {
 
 /** The nearest of these processes that is a gate, by its command line. */
 export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | undefined {
-  for (const ancestor of process.platform === 'linux' ? ancestors : []) {
+  for (const ancestor of system.supportsGate ? ancestors : []) {
     const [program = '', verb, homeFlag, home, instanceFlag, instance] = readArgv(ancestor.pid);
     const isGate = basename(program).startsWith('gate-') && verb === 'run';
     if (isGate && homeFlag === '--home' && instanceFlag === '--instance' && home && instance) return { home, instance };
@@ -21,7 +22,7 @@ export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | u
 
 /** Goes by ancestry first, so that a cleared or changed environment still reaches the right daemon. */
 export function locate(env: NodeJS.ProcessEnv = process.env): Whereabouts {
-  const ancestors = (process.platform === 'linux' && lineage(process.ppid)) || [];
+  const ancestors = (system.supportsGate && lineage(process.ppid)) || [];
   const gate = enclosingGate(ancestors);
   if (gate) return gate;
   // Under `--enforce text` there is no gate, and the instance's folder tells a live variable from a stray one.

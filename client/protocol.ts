@@ -1,8 +1,9 @@
 // The clients' protocol: one JSON object a line. Clients import only the types, which keeps zod out of their start-up.
-//   request  {v, id, op, params}
-//   reply    {id, ok: true, result} or {id, ok: false, error: {message, exit}}
+//   request  {v, id, op, params, pid, expires}
+//   reply    {id, ok: true, result} or {id, ok: false, error: {message, exit, code}}
 //   event    {event, …}
 import * as z from 'zod';
+import type { FailureFacts } from '../platform/failure.ts';
 import type {
   CommandView,
   GrantView,
@@ -31,13 +32,15 @@ const target = { cwd, id: z.string().optional() };
 const flag = z.boolean().optional();
 const score = z.literal([1, 2, 3, 4, 5], 'must be a whole number from 1 to 5').optional();
 
-/** `pid` is believed only on a system whose kernel cannot be asked. */
 export const envelope = z.object({
   v: z.number(),
   id: z.number(),
   op: z.string(),
   params: z.unknown(),
+  /** Believed only on a system whose kernel cannot be asked. */
   pid: z.number().optional(),
+  /** When the caller gives up, in milliseconds since the epoch. */
+  expires: z.number().optional(),
 });
 
 // Strict, so that an older daemon refuses an option that it would otherwise drop in silence.
@@ -168,6 +171,8 @@ export interface DaemonFacts {
   version: string;
   home: string;
   startedAt: string;
+  /** The daemon's program, and when it was installed. Absent once it is removed or replaced, and in the first release. */
+  install?: { file: string; changedAt: number };
 }
 
 export interface Placed {
@@ -262,5 +267,4 @@ export type DaemonEvent =
   | { event: 'log'; entries: LogEntry[] }
   | { event: 'commands'; commands: CommandView[] };
 
-export type Reply =
-  { id: number; ok: true; result: unknown } | { id: number; ok: false; error: { message: string; exit: number } };
+export type Reply = { id: number; ok: true; result: unknown } | { id: number; ok: false; error: FailureFacts };

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, readdirSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../platform/failure.ts';
 import { distFile } from '../platform/paths.ts';
+import { system } from '../platform/system.ts';
 import { dial } from './connection.ts';
 
 const PATIENCE_MS = 30_000;
@@ -18,7 +19,7 @@ const INHERITED =
 /** A pipe that the starter inherited would stay open in the daemon, so each such slot gets `nothing` instead. */
 function coverInherited(nothing: number): (number | 'ignore')[] {
   const FIRST = 4;
-  const open = readdirSync(process.platform === 'linux' ? '/proc/self/fd' : '/dev/fd').map(Number);
+  const open = system.ownDescriptors();
   const length = Math.max(FIRST - 1, ...open) + 1 - FIRST;
   return Array.from({ length }, (_, slot) => (open.includes(slot + FIRST) ? nothing : 'ignore'));
 }

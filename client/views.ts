@@ -48,6 +48,12 @@ export interface HoldView extends HoldSpec {
   refusals: number;
 }
 
+/** A hold that a move named, and that holds nothing. */
+export interface UnplacedHold extends HoldSpec {
+  /** The cause and the fix. */
+  why: string;
+}
+
 export interface MoveView {
   id: string;
   kind: MoveKind;
@@ -62,6 +68,8 @@ export interface MoveView {
   /** For a Decline: only one way of working is refused. */
   approach: boolean;
   holds: string[];
+  /** Absent when every hold that it named was placed. */
+  unplaced?: UnplacedHold[];
   /** For an objection: 1 for the task's first, and the ones before it. */
   number?: number;
   earlier: { id: string; text?: string }[];

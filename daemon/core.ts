@@ -23,10 +23,10 @@ export interface Core {
   exit(): void;
 }
 
-export function createCore(home: string, exit: () => void): Core {
+export function createCore(home: string, hostProfile: Fleet['hostProfile'], exit: () => void): Core {
   const ledger = new Ledger(home);
   const judge = new Judge(home, ledger);
-  const fleet = new Fleet(home, ledger, judge);
+  const fleet = new Fleet(home, ledger, judge, hostProfile);
   const holdsFiles = new HoldsFiles({
     ledger,
     compile: (spec, origin) => judge.compile(spec, origin),

@@ -3,6 +3,7 @@ import { appendFileSync, closeSync, existsSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
+import { hostProfile } from '../hosts/profiles.ts';
 import { loadParser } from '../parser/load.ts';
 import { isFailure, messageOf } from '../platform/failure.ts';
 import { type Core, createCore } from './core.ts';
@@ -86,7 +87,7 @@ async function main(): Promise<void> {
     tellStarter('taken');
     process.exit(0);
   }
-  const core: Core = createCore(home, () => {
+  const core: Core = createCore(home, hostProfile, () => {
     core.fleet.flush();
     core.ledger.journal.flush();
     stateFolder.leave();

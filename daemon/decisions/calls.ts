@@ -4,12 +4,12 @@ import { loadParser } from '../../parser/load.ts';
 import { readShellArgv } from '../../parser/shells.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { lineage, readArgv } from '../../platform/processes.ts';
+import { system } from '../../platform/system.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
 import { isMoveCall, isProjectFile } from '../../policy/state/new-work.ts';
 import type { Admission, ProcessId } from '../../policy/state/records.ts';
 import type { Caller, Exec, ExecRole } from '../../policy/state/roles.ts';
 import type { Decision, Environment, Match, Subject } from '../../policy/types.ts';
-import { linkOf, streamOf } from '../instances/open-files.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';
 import {
   closedRefusal,
@@ -46,7 +46,9 @@ export function lineageOnce(caller: ProcessId): () => ProcessId[] {
 }
 
 function stdinFile(pid: number): string | undefined {
-  const path = `/proc/${pid}/fd/0`;
+  const folder = system.descriptorFolder(pid);
+  if (folder === undefined) return undefined;
+  const path = `${folder}/0`;
   try {
     return statSync(path).isFile() ? path : undefined;
   } catch {
@@ -67,7 +69,7 @@ export function tellInstead(supervision: Supervision, message: string): void {
 /** Whether writing to this process's stderr could land in the middle of a host's own screen. */
 function wouldGarble({ instance, roles }: Supervision, caller: Caller): boolean {
   if (roles.roleOf(caller) === 'command') return false;
-  const onTerminal = streamOf(caller.pid, 2).startsWith('/dev/pts/');
+  const onTerminal = system.streamOf(caller.pid, 2).startsWith('/dev/pts/');
   return instance.launch.host ? onTerminal || roles.roleOf(caller) === 'host' : onTerminal && !isShell(caller.pid);
 }
 
@@ -77,7 +79,7 @@ function refuse(supervision: Supervision, caller: Caller, layer: string, refusal
   const news = isNews(supervision, key, layer === 'exec' ? ONE_SEARCH_MS : ONE_SWEEP_MS);
   if (news) journalRefusal(supervision, layer, refusal);
   // Without a gate the message is the stand-in's only way to say anything.
-  if (supervision.instance.launch.enforce === 'text') return { allowed: false, manner: 'stderr', message };
+  if (!supervision.backend.hasGate) return { allowed: false, manner: 'stderr', message };
   if (!news) return { allowed: false, manner: 'quiet', message };
   if (asLine || !wouldGarble(supervision, caller))
     return { allowed: false, manner: asLine ? 'line' : 'stderr', message };
@@ -100,7 +102,7 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
           cwd,
           env,
           stdinFile: stdinFile(caller.pid),
-          descriptors: `/proc/${caller.pid}/fd`,
+          descriptors: system.descriptorFolder(caller.pid),
         }
       : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
   const ask = (each: Subject): Promise<Decision> =>
@@ -109,7 +111,9 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
   if (subject.layer !== 'exec' || decision.matches.every(({ certain }) => certain)) return decision;
   // The doubt may be about a heredoc or a pipe, which the text of the shell above still shows.
   const shell = lineageOnce(caller)().find(({ pid }) => isShell(pid));
-  return shell ? ask({ ...subject, shell: { argv: readArgv(shell.pid), cwd: linkOf(shell.pid, 'cwd') } }) : decision;
+  return shell
+    ? ask({ ...subject, shell: { argv: readArgv(shell.pid), cwd: system.linkOf(shell.pid, 'cwd') } })
+    : decision;
 }
 
 function execRefusal(

@@ -1,11 +1,10 @@
 // Files that a host makes in the project for itself. Refusing them would stop every sandboxed command while a folder is held.
 import { lstatSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { hostProfile } from '../../hosts/profiles.ts';
 import { readArgv } from '../../platform/processes.ts';
+import { system } from '../../platform/system.ts';
 import type { Caller } from '../../policy/state/roles.ts';
 import type { Subject } from '../../policy/types.ts';
-import { linkOf } from '../instances/open-files.ts';
 import type { Supervision } from '../instances/supervision.ts';
 
 /** What each host has made, and may take away again while it is empty. */
@@ -21,12 +20,11 @@ function isEmpty(path: string): boolean {
 }
 
 export function isHostsOwnChange(supervision: Supervision, caller: Caller, effect: Subject): boolean {
-  const { instance, roles } = supervision;
-  const profile = hostProfile(instance.launch.host ?? '');
+  const { roles, profile } = supervision;
   if (!profile || effect.layer !== 'file') return false;
   const { operation, path } = effect;
   const role = roles.roleOf(caller);
-  const program = linkOf(caller.pid, 'exe');
+  const program = system.linkOf(caller.pid, 'exe');
   // MCP servers share the host's session.
   const own = role === 'host' && profile.ownFiles?.program.test(program) ? profile.ownFiles : undefined;
   if (operation === 'write') return own?.rewrites?.test(path) ?? false;

@@ -2,7 +2,6 @@
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { hostProfile } from '../../hosts/profiles.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readEnviron } from '../../platform/processes.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
@@ -35,7 +34,7 @@ function changeOf({ path: given, operation }: ToolCall['changes'][number], cwd: 
 
 async function refusalOf(supervision: Supervision, call: ToolCall): Promise<Refusal | undefined> {
   const { instance, roles, services } = supervision;
-  const { project, terminal, enforce, effects } = instance.launch;
+  const { project, terminal, effects } = instance.launch;
   const cwd = call.cwd ?? instance.launch.cwd;
   const matchesOf = async (subjects: Subject[]): Promise<Match[]> => {
     const decisions = await Promise.all(
@@ -48,7 +47,9 @@ async function refusalOf(supervision: Supervision, call: ToolCall): Promise<Refu
   const [byName, byText, byChange] = await Promise.all([
     matchesOf(call.names.map((name) => ({ layer: 'tool', name }))),
     matchesOf(
-      text === undefined ? [] : [{ layer: 'text', text, cwd, env: env(), mode: enforce === 'gate' ? 'gate' : 'step' }],
+      text === undefined
+        ? []
+        : [{ layer: 'text', text, cwd, env: env(), mode: supervision.backend.seesEveryExec ? 'gate' : 'step' }],
     ),
     matchesOf(call.changes.map((change) => changeOf(change, cwd))),
   ]);
@@ -71,7 +72,7 @@ export async function judgeToolCall(
   host: string,
   payload: unknown,
 ): Promise<string | undefined> {
-  const profile = hostProfile(host);
+  const profile = supervision.services.hostProfile(host);
   if (!profile) throw new Failure(`there is no host named '${host}'; see \`agency-hold hook --help\``, EXIT.usage);
   supervision.linesWithoutHook = Number.POSITIVE_INFINITY;
   const call = profile.readToolCall(payload);

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../../platform/failure.ts';
+import { system } from '../../platform/system.ts';
 import { escapeFalseSpaces, FILE_NAME, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
 import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 
@@ -27,7 +28,7 @@ function inFolder<T>(root: string, verb: 'read' | 'write', work: (folder: string
     if (!found && verb === 'read') return undefined;
     if (!found) fs.mkdirSync(path);
     fd = fs.openSync(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-    return work(process.platform === 'linux' ? `/proc/self/fd/${fd}` : path, fd);
+    return work(system.pathOfDescriptor(fd) ?? path, fd);
   } catch (error) {
     if (isFailure(error)) throw error;
     if (verb === 'read' && errorCode(error) === 'ENOENT') return undefined;

@@ -20,6 +20,7 @@ import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { instanceView, moveItem } from '../requests/views.ts';
 import { moveName, processLines } from '../words/phrases.ts';
+import { backendOf } from './backend.ts';
 import { merged, processView } from './enforcer.ts';
 import { readGitState } from './git-state.ts';
 import { applyPolicy, awaitStandIns, listWork, meetDemand, stopHeldWork, thawIfDue } from './stopping.ts';
@@ -33,6 +34,7 @@ export class Fleet implements Services {
   readonly home: string;
   readonly ledger: Ledger;
   readonly judge: Judge;
+  readonly hostProfile: Services['hostProfile'];
   readonly live = new Map<string, Supervision>();
   readonly commands = new EventEmitter<{ command: [CommandView] }>().setMaxListeners(0);
   /** When a gate was last found dead, by `performance.now()`. */
@@ -41,7 +43,8 @@ export class Fleet implements Services {
   private readonly burials = new Map<Supervision, Promise<EndFacts['leftovers']>>();
   private guardTimer: NodeJS.Timeout | undefined;
 
-  constructor(home: string, ledger: Ledger, judge: Judge) {
+  constructor(home: string, ledger: Ledger, judge: Judge, hostProfile: Services['hostProfile']) {
+    this.hostProfile = hostProfile;
     this.home = home;
     this.ledger = ledger;
     this.judge = judge;
@@ -50,7 +53,7 @@ export class Fleet implements Services {
     judge.onGrammarsChanged = () => void this.confirm([...this.live.values()], (each) => this.reconcile(each, true));
     for (const each of this.live.values()) {
       const { launch, supervisor } = each.instance;
-      if (launch.enforce === 'text' && supervisor && launch.boot === BOOT) this.superviseLoosely(each);
+      if (!each.backend.hasGate && supervisor && launch.boot === BOOT) this.superviseLoosely(each);
     }
   }
 
@@ -59,8 +62,8 @@ export class Fleet implements Services {
   }
 
   guarded(): number[] {
-    const supervisors = [...this.live.values()].flatMap(({ instance: { launch, supervisor } }) =>
-      [launch.shim, launch.enforce === 'gate' && supervisor ? supervisor : []].flat(),
+    const supervisors = [...this.live.values()].flatMap(({ instance, gate }) =>
+      [instance.launch.shim, gate ?? []].flat(),
     );
     return [process.pid, ...supervisors.map(({ pid }) => pid)];
   }
@@ -82,7 +85,7 @@ export class Fleet implements Services {
       event: 'instance',
       instance: instanceView(instance),
       pending: pending.map((move) => moveItem(state, move)),
-      programs: instance.launch.enforce === 'text' ? this.judge.bookOf(instance.launch.project).set.programs : [],
+      programs: backendOf(instance).seesEveryExec ? [] : this.judge.bookOf(instance.launch.project).set.programs,
       inputLocked: state.wellness.inputLock && isOpenFor(instance, 'revoke'),
     };
   }
@@ -125,7 +128,7 @@ export class Fleet implements Services {
     const warnings = await this.confirm(started, (each) =>
       each.exclusively(async (enforcer) => {
         await applyPolicy(each, enforcer, true);
-        if (each.instance.launch.enforce === 'text') await awaitStandIns(each, book.set.programs);
+        if (!each.backend.seesEveryExec) await awaitStandIns(each, book.set.programs);
         const report = await stopHeldWork(each, enforcer, book, callers);
         reports.push(report);
         if (report.killed.length === 0 || callers.length > 0) return;
@@ -196,8 +199,7 @@ export class Fleet implements Services {
       return tree.map(processView);
     };
     const burial = this.burials.get(supervision) ?? kill();
-    if (!this.burials.has(supervision) && supervision.instance.launch.enforce === 'gate')
-      this.lastGateDeath = performance.now();
+    if (!this.burials.has(supervision) && supervision.backend.hasGate) this.lastGateDeath = performance.now();
     this.burials.set(supervision, burial);
     return burial;
   }
@@ -205,9 +207,9 @@ export class Fleet implements Services {
   /** Looks for instances whose gate or shim is gone. */
   async sweep(): Promise<void> {
     const check = async (each: Supervision): Promise<void> => {
-      const { launch, supervisor } = each.instance;
+      const { gate } = each;
+      const { launch } = each.instance;
       if (launch.boot !== BOOT) return this.recordEnd(each, { leftovers: [], fault: 'the machine was restarted' });
-      const gate = launch.enforce === 'gate' ? supervisor : undefined;
       if (gate && isAlive(gate)) return;
       // A live shim reports the end itself, with what it knows of the cause.
       const shimLives = isAlive(launch.shim);

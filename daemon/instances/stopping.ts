@@ -1,6 +1,7 @@
 // What a move or a new hold does to the processes of one instance. Each function needs the tree to itself.
 import { realpathSync } from 'node:fs';
 import { readEnviron, sameProcess } from '../../platform/processes.ts';
+import { system } from '../../platform/system.ts';
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
 import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/state/conversation.ts';
@@ -13,7 +14,6 @@ import { recordedLine } from '../masking.ts';
 import { asWritten } from './as-written.ts';
 import { type Enforcer, merged, processView } from './enforcer.ts';
 import { readEnvironment } from './frames.ts';
-import { linkOf, openConnections, openWrites, withReaders } from './open-files.ts';
 import type { Supervision } from './supervision.ts';
 
 const KILL_ROUNDS = 5;
@@ -62,6 +62,19 @@ export async function thawIfDue(supervision: Supervision, enforcer: Enforcer): P
   if (!supervision.frozen || mustStayFrozen(supervision.instance)) return;
   await enforcer.thaw();
   supervision.frozen = false;
+}
+
+/** These writers, and those of the candidates that are further down their pipelines. */
+function withReaders(writers: number[], candidates: number[]): number[] {
+  const pipeline = new Set(writers);
+  let inputs: [number, string][] | undefined;
+  for (const writer of pipeline) {
+    const pipes = [1, 2].map((fd) => system.streamOf(writer, fd)).filter((target) => target.startsWith('pipe:'));
+    if (pipes.length === 0) continue;
+    inputs ??= candidates.map((pid) => [pid, system.streamOf(pid, 0)]);
+    for (const [pid, input] of inputs) if (pipes.includes(input)) pipeline.add(pid);
+  }
+  return [...pipeline];
 }
 
 function conversation({ roles }: Supervision, tree: TreeProcess[], callers: number[]): Set<number> {
@@ -159,55 +172,72 @@ export async function meetDemand(
   return withHandOffs(supervision, killReport(supervision, killed, running, left.filter(isFrozen)), killed);
 }
 
-function execOf({ execs }: Supervision, each: TreeProcess): Subject {
+function execOf({ execs, roles }: Supervision, each: TreeProcess): Subject {
   const env = readEnvironment(readEnviron(each.pid));
   const known = execs.get(each.pid);
   const { path, argv, cwd } =
     known && sameProcess(known.caller, each)
       ? known
-      : { path: linkOf(each.pid, 'exe'), argv: each.argv, cwd: linkOf(each.pid, 'cwd') };
-  let file = linkOf(each.pid, 'exe');
+      : { path: system.linkOf(each.pid, 'exe'), argv: each.argv, cwd: system.linkOf(each.pid, 'cwd') };
+  let file = system.linkOf(each.pid, 'exe');
   try {
     file = realpathSync.native(path);
   } catch {
     // The program's file is gone, but the process still has it.
   }
-  return { layer: 'exec', path, file, argv, cwd, env };
+  return { layer: 'exec', path, file, argv, cwd, env, launch: each.pid === roles.agent?.pid };
 }
 
-async function doingHeld(supervision: Supervision, tree: TreeProcess[], book: Book): Promise<TreeProcess[]> {
+function subjectsOf(supervision: Supervision, each: TreeProcess, book: Book): Subject[] {
   const { execs, paths, ports } = book.set.watch;
-  const found: TreeProcess[] = [];
+  const writes = paths.length > 0 ? system.openWrites(each.pid) : [];
+  const connections = ports === 'all' || ports.length > 0 ? system.openConnections(each.pid) : [];
+  return [
+    ...(execs ? [execOf(supervision, each)] : []),
+    ...writes.map((file): Subject => ({ layer: 'file', operation: 'write', ...file })),
+    ...connections.map((connection): Subject => ({ layer: 'connect', ...connection })),
+  ];
+}
+
+interface Offender extends TreeProcess {
+  /** Its own command line is surely the held one. */
+  isHeldCommand: boolean;
+}
+
+async function doingHeld(supervision: Supervision, tree: TreeProcess[], book: Book): Promise<Offender[]> {
+  const found: Offender[] = [];
   for (const each of tree) {
-    const subjects = [
-      ...(execs && supervision.roles.roleOf(each) !== 'host' ? [execOf(supervision, each)] : []),
-      ...(paths.length > 0 ? openWrites(each.pid) : []),
-      ...(ports === 'all' || ports.length > 0 ? openConnections(each.pid) : []),
-    ];
+    const subjects = subjectsOf(supervision, each, book);
     const decisions = await Promise.all(subjects.map((subject) => supervision.services.judge.decideBy(book, subject)));
     // A wrapper is left alone: what it wraps is either found here, or refused when it comes.
-    if (decisions.some(({ matches }) => matches.some((match) => !match.laterExec))) found.push(each);
+    const direct = decisions.map(({ matches }) => matches.filter((match) => !match.laterExec));
+    const isHeldCommand = subjects[0]?.layer === 'exec' && direct[0]?.some(({ certain }) => certain) === true;
+    if (direct.flat().length > 0) found.push({ ...each, isHeldCommand });
   }
   return found;
 }
 
-/** Kills what is already doing a newly held thing. The host and the caller are only listed. */
+/**
+ * Kills what is already doing a newly held thing. The caller, a host and its services are only listed. So is any other
+ * launched process, unless it is the held command itself and the caller is not below it.
+ */
 export async function stopHeldWork(
   supervision: Supervision,
   enforcer: Enforcer,
   book: Book,
   callers: number[],
 ): Promise<StopReport> {
+  const { roles, profile } = supervision;
   if ((await doingHeld(supervision, await enforcer.scan(), book)).length === 0) return merged([]);
   try {
     const tree = await freeze(supervision, enforcer);
     const offenders = await doingHeld(supervision, tree, book);
-    const isSpared = (each: TreeProcess): boolean =>
-      callers.includes(each.pid) || supervision.roles.roleOf(each) !== 'command';
-    const doomed = withDescendants(
-      tree,
-      offenders.filter((each) => !isSpared(each)),
-    ).filter((each) => !isSpared(each));
+    const mayEndRun = !profile && !tree.some(({ pid }) => callers.includes(pid));
+    const commands = new Set(offenders.filter(({ isHeldCommand }) => mayEndRun && isHeldCommand).map(({ pid }) => pid));
+    const isDoomed = (each: TreeProcess): boolean =>
+      commands.has(each.pid) || (!callers.includes(each.pid) && roles.roleOf(each) === 'command');
+    const roots = tree.filter((each) => isDoomed(each) && offenders.some(({ pid }) => pid === each.pid));
+    const doomed = withDescendants(tree, roots).filter(isDoomed);
     const { killed, left } = await killChosen(enforcer, tree, () => doomed);
     const stillThere = (each: TreeProcess): boolean =>
       !callers.includes(each.pid) && [...offenders, ...doomed].some((other) => sameProcess(other, each));

@@ -2,10 +2,10 @@
 import { EventEmitter, once } from 'node:events';
 import type { DaemonEvent } from '../../client/protocol.ts';
 import type { CommandView, Notice } from '../../client/views.ts';
-import { hostProfile } from '../../hosts/profiles.ts';
 import { newId } from '../../platform/clock.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
 import { isDetachedHandOff } from '../../policy/match/hand-offs.ts';
+import type { HostProfile } from '../../policy/state/host-profile.ts';
 import { NewWork } from '../../policy/state/new-work.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
 import { type Exec, type ExecRole, Roles, type Session } from '../../policy/state/roles.ts';
@@ -13,6 +13,7 @@ import type { Instance } from '../../policy/state/state.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded, recordedLine } from '../masking.ts';
+import { type Backend, backendOf } from './backend.ts';
 import type { Enforcer } from './enforcer.ts';
 import { InstanceLog } from './instance-log.ts';
 import { LooseTree } from './loose-tree.ts';
@@ -29,6 +30,7 @@ export interface Services {
   home: string;
   ledger: Ledger;
   judge: Judge;
+  hostProfile(name: string): HostProfile | undefined;
   onCommand(command: CommandView): void;
   /** The pids that no agent may signal. */
   guarded(): number[];
@@ -37,6 +39,9 @@ export interface Services {
 export class Supervision {
   readonly instance: Instance;
   readonly services: Services;
+  readonly backend: Backend;
+  /** Undefined for an agent that is no known host. */
+  readonly profile: HostProfile | undefined;
   readonly roles: Roles;
   readonly newWork = new NewWork();
   readonly commands: InstanceLog<Omit<CommandView, 'instance'>>;
@@ -69,7 +74,9 @@ export class Supervision {
     const { id, launch } = instance;
     this.instance = instance;
     this.services = services;
-    this.roles = new Roles(launch.host === undefined ? undefined : hostProfile(launch.host));
+    this.backend = backendOf(instance);
+    this.profile = launch.host === undefined ? undefined : services.hostProfile(launch.host);
+    this.roles = new Roles(this.profile);
     this.commands = new InstanceLog(services.home, id, 'commands');
     this.commands.onTrouble = (message) => services.ledger.fault(message, this.where);
     this.looseTree = new LooseTree(id, launch.shim, () => this.knownProcesses());
@@ -84,6 +91,11 @@ export class Supervision {
 
   get where(): { project: string; instance: string } {
     return { project: this.instance.launch.project, instance: this.instance.id };
+  }
+
+  /** The gate's process, once it has connected. */
+  get gate(): ProcessId | undefined {
+    return this.backend.hasGate ? this.instance.supervisor : undefined;
   }
 
   setAgent(pid: number): void {
@@ -164,7 +176,7 @@ export class Supervision {
 
   private doubtHook(): void {
     const { host = '' } = this.instance.launch;
-    if (!hostProfile(host)?.skipsHooksSilently) return;
+    if (!this.profile?.skipsHooksSilently) return;
     const message = `${host} runs commands without calling the hook, so a held MCP tool would run; see \`agency-hold doctor\``;
     this.tellShim({ event: 'alert', level: 'fault', message });
   }

@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import type { Op, Params, Results } from '../../client/protocol.ts';
-import { EXIT, Failure } from '../../platform/failure.ts';
+import { Failure } from '../../platform/failure.ts';
 import { lineage } from '../../platform/processes.ts';
 import type { Author } from '../../policy/state/records.ts';
 import type { State } from '../../policy/state/state.ts';
@@ -80,7 +80,7 @@ export class RequestContext {
         : 'this came from inside an instance';
     throw new Failure(
       `only a person can use \`${request}\`, and ${why}; a person can run it in a terminal of their own`,
-      EXIT.refused,
+      'not-a-person',
     );
   }
 
@@ -89,7 +89,7 @@ export class RequestContext {
     if (inside && !inside.instance.end) return inside;
     throw new Failure(
       'this is for an agent, and the caller is inside no instance; start the agent with `agency-hold run`, or use `agency-hold hold`',
-      EXIT.usage,
+      'not-an-agent',
     );
   }
 

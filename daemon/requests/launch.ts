@@ -1,7 +1,6 @@
 // The shim's requests: an instance's beginning and end.
 import { mkdirSync } from 'node:fs';
 import type { Launch, Params } from '../../client/protocol.ts';
-import { hostProfile } from '../../hosts/profiles.ts';
 import { BOOT, newId, now, shortId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
@@ -100,8 +99,8 @@ function promptsOf(
   };
 }
 
-function stateFoldersOf({ host, env }: Params<'launch'>, root: string): string[] {
-  return (host === undefined ? [] : (hostProfile(host)?.stateFolders(env, root) ?? [])).map(realOrGiven);
+function stateFoldersOf({ core }: RequestContext, { host, env }: Params<'launch'>, root: string): string[] {
+  return (host === undefined ? [] : (core.fleet.hostProfile(host)?.stateFolders(env, root) ?? [])).map(realOrGiven);
 }
 
 function attachShim(call: RequestContext, supervision: Supervision): void {
@@ -153,7 +152,7 @@ function admit(
     instance,
     ...names,
     ...facts,
-    stateFolders: stateFoldersOf(params, root),
+    stateFolders: stateFoldersOf(call, params, root),
   });
   return fleet.live.get(instance) as Supervision;
 }
@@ -280,7 +279,7 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
     const { fleet, ledger } = call.core;
     const supervision = fleet.live.get(id);
     const agent = readProcess(pid);
-    if (!supervision || supervisor || launch.enforce !== 'text' || agent?.ppid !== launch.shim.pid) return null;
+    if (!supervision || supervisor || supervision.backend.hasGate || agent?.ppid !== launch.shim.pid) return null;
     ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid, start: agent.start } });
     fleet.superviseLoosely(supervision);
     return null;
@@ -298,7 +297,7 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
     const { fleet } = call.core;
     const supervision = fleet.live.get(id);
     if (supervision) {
-      const isGated = instance.launch.enforce === 'gate' && !fault;
+      const isGated = supervision.backend.hasGate && !fault;
       // The gate's own last frame lists what was left running.
       if (isGated)
         await supervision.until(

@@ -18,16 +18,16 @@ const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start
 type Thing = Hold | Move | Instance;
 
 async function problems(call: RequestContext, place: Place, instances: Instance[]): Promise<string[]> {
-  const { ledger, holdsFiles } = call.core;
+  const { ledger, fleet, holdsFiles } = call.core;
   const { journal } = ledger;
   const unread = await call.refresh(place).then(
     () => [],
     (error: unknown) => [messageOf(error)],
   );
   journal.inspect();
-  const weaker = instances
-    .filter(({ end, launch }) => !end && launch.enforce === 'text')
-    .map(({ id }) => `instance ${shortId(id)} runs with --enforce text, which is weaker than the gate`);
+  const weaker = fleet
+    .of(instances)
+    .map(({ instance, backend: { weakness } }) => weakness && `instance ${shortId(instance.id)} ${weakness}`);
   const unwritten =
     journal.writeError &&
     `the journal cannot be written (${journal.writeError}), so holds, moves and releases fail; make room on its disk, or make it writable`;

@@ -100,7 +100,7 @@ export function serve(core: Core, socket: Socket): void {
       take(chunk);
     } catch (error) {
       const message = `the daemon cannot read this connection: ${(error as Error).message.split('\n')[0]}`;
-      if (take === takeLines) peer.send({ id: 0, ok: false, error: { message, exit: EXIT.usage } });
+      if (take === takeLines) peer.send({ id: 0, ok: false, error: { message, exit: EXIT.usage, code: 'usage' } });
       take = () => {};
       unfinished.drop();
       socket.destroySoon();

@@ -1,5 +1,4 @@
 // A hook call that the gate binary carries, as docs/gate-protocol.md defines it.
-import { hostProfile } from '../../hosts/profiles.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Fleet } from '../instances/fleet.ts';
@@ -14,7 +13,8 @@ export async function answerHook(fleet: Fleet, instance: string, host: string, p
     const refusal = await judgeToolCall(supervision, host, JSON.parse(payload));
     if (refusal) return `2${refusal}\n`;
     const notices = noticesFor(supervision);
-    const context = notices.length > 0 && hostProfile(host)?.hookContext(notices.map(({ text }) => text).join('\n\n'));
+    const context =
+      notices.length > 0 && fleet.hostProfile(host)?.hookContext(notices.map(({ text }) => text).join('\n\n'));
     if (context)
       markDelivered(
         supervision,

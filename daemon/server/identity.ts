@@ -1,13 +1,11 @@
 // Who a connection's caller is. Only the kernel's word makes a person: whoever cannot be placed is not one.
-import { readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { enclosingGate } from '../../client/locate.ts';
-import { latestStart } from '../../platform/clock.ts';
-import { lineage, type ProcessFacts, sameProcess } from '../../platform/processes.ts';
+import { lineage, type ProcessFacts } from '../../platform/processes.ts';
+import { system } from '../../platform/system.ts';
 import type { Fleet } from '../instances/fleet.ts';
-import { carriesMark } from '../instances/loose-tree.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { HAS_GATE, peerOf } from './peer.ts';
+import { kernel } from './kernel-calls.ts';
 
 export type Identity =
   | { kind: 'person'; family: ProcessFacts[] }
@@ -16,43 +14,35 @@ export type Identity =
   | { kind: 'foreign'; family: ProcessFacts[] }
   | { kind: 'unknown'; family: ProcessFacts[] };
 
-/** How many seccomp filters a process has. It is NaN, which equals nothing, where the kernel does not say. */
-function filterCount(pid: number): number {
-  try {
-    return Number(/^Seccomp_filters:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1]);
-  } catch {
-    return Number.NaN;
-  }
+/** A process that was ever below a gate has one filter more than the daemon. */
+function isSurelyUngated(pid: number): boolean {
+  const count = system.filterCount(pid);
+  return count !== undefined && count === system.filterCount(process.pid);
 }
 
 /** The live instance that has this process, given with its ancestors. */
 export function supervisionOf(fleet: Fleet, family: ProcessFacts[]): Supervision | undefined {
-  const ancestors = family.slice(1);
-  return [...fleet.live.values()].find(({ instance: { id, launch, supervisor } }) => {
-    if (launch.enforce === 'gate') return ancestors.some((each) => sameProcess(each, supervisor));
-    return ancestors.some((each) => sameProcess(each, launch.shim)) || family.some(({ pid }) => carriesMark(pid, id));
-  });
+  return [...fleet.live.values()].find(({ backend, instance }) => backend.contains(instance, family));
 }
 
 /** Call it at accept. The kernel is asked at most once, and only if someone wants to know. */
 export function identifier(fleet: Fleet, socket: Socket): (claimedPid?: number) => Identity {
   const acceptedAt = performance.now();
-  const youngest = latestStart();
+  const youngest = system.latestStart();
   let known: Identity | undefined;
 
   function identify(claimedPid: number | undefined): Identity {
-    const pid = HAS_GATE ? peerOf(socket)?.pid : claimedPid;
+    const pid = kernel ? kernel.peerOf(socket)?.pid : claimedPid;
     const family = (pid && lineage(pid)) || [];
     const [caller] = family;
     // A process that started after the accept has only inherited the caller's pid.
-    if (!caller || caller.state === 'Z' || (HAS_GATE && caller.start > youngest))
-      return { kind: 'unknown', family: [] };
+    if (!caller || caller.state === 'Z' || (kernel && caller.start > youngest)) return { kind: 'unknown', family: [] };
     const supervision = supervisionOf(fleet, family);
     if (supervision) return { kind: 'agent', family, supervision };
     if (enclosingGate(family.slice(1))) return { kind: 'foreign', family };
     // A dead gate's orphans look like a person. They can make no new connection, but may have had this one.
     void fleet.sweep();
-    const mayBeOrphan = fleet.lastGateDeath >= acceptedAt && filterCount(caller.pid) !== filterCount(process.pid);
+    const mayBeOrphan = fleet.lastGateDeath >= acceptedAt && !isSurelyUngated(caller.pid);
     return { kind: mayBeOrphan ? 'unknown' : 'person', family };
   }
 

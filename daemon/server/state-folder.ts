@@ -1,14 +1,13 @@
-// One daemon for each state folder. A lock on a file says which; a name in the kernel says so even when the folder,
-// and the lock with it, has been deleted under a daemon that still has instances.
-import { spawnSync } from 'node:child_process';
+// Each state folder has one daemon, which holds a lock on a file in it. The folder can be deleted, lock and all, under
+// a daemon that still has instances, so on Linux the daemon also listens on an abstract socket named after the folder.
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { createConnection, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { errorCode, Failure } from '../../platform/failure.ts';
-import { gateBinary, PID_NAME, SOCKET_NAME } from '../../platform/paths.ts';
+import { PID_NAME, SOCKET_NAME } from '../../platform/paths.ts';
 import { readArgv } from '../../platform/processes.ts';
-import { HAS_GATE, peerOf } from './peer.ts';
+import { kernel } from './kernel-calls.ts';
 
 const LOCK_NAME = 'daemon.lock';
 /** Versions of Node differ in whether they pad a shorter name. */
@@ -27,11 +26,11 @@ function inodeOf(path: string): number | undefined {
   }
 }
 
-/** Anyone can take a name in the kernel, so only one of our own user's counts. Connecting asks it to mend its folder. */
+/** Any user can take an abstract name, so only this user's listener counts. Connecting makes it restore its folder. */
 function isOursAt(name: string): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = createConnection(name, () => {
-      resolve(peerOf(socket)?.uid === process.getuid?.());
+      resolve(kernel?.peerOf(socket)?.uid === process.getuid?.());
       socket.destroy();
     }).on('error', () => resolve(false));
   });
@@ -56,7 +55,7 @@ export class StateFolder {
 
   /** False when another daemon has the folder. */
   async claim(): Promise<boolean> {
-    if (HAS_GATE) {
+    if (kernel) {
       const name = `\0agency-hold ${process.getuid?.()} ${hash('sha256', this.home)}`.padEnd(BEACON_LENGTH, '.');
       const beacon = createServer((socket) => {
         socket.on('error', () => {}).resume();
@@ -127,24 +126,24 @@ export class StateFolder {
 
   private takeLock(): boolean {
     const fd = fs.openSync(LOCK_NAME, 'a+', 0o600);
-    const status = HAS_GATE
-      ? spawnSync(gateBinary(), ['lock'], { stdio: ['ignore', 'ignore', 'ignore', fd] }).status
-      : this.queueIn(fd);
-    if (status !== 0) fs.closeSync(fd);
-    if (status !== 0 && status !== 1)
+    const status = kernel ? kernel.lock(fd) : this.queueIn(fd);
+    if (status !== 'locked') fs.closeSync(fd);
+    if (status === 'failed')
       throw new Failure(
         `cannot lock ${join(this.home, LOCK_NAME)}; keep the state folder on a local disk, or reinstall agency-hold`,
       );
-    if (status === 1) return false;
+    if (status === 'taken') return false;
     this.lock = fd;
     this.writePid();
     return true;
   }
 
   /** With no gate binary there is no `flock`: each daemon appends its pid, and the first that still runs has the lock. */
-  private queueIn(fd: number): 0 | 1 {
+  private queueIn(fd: number): 'locked' | 'taken' {
     fs.writeSync(fd, `${process.pid}\n`);
     const isDaemon = (pid: number): boolean => pid > 0 && readArgv(pid).join(' ').endsWith(`daemon.cjs ${this.home}`);
-    return fs.readFileSync(LOCK_NAME, 'latin1').split('\n').map(Number).find(isDaemon) === process.pid ? 0 : 1;
+    return fs.readFileSync(LOCK_NAME, 'latin1').split('\n').map(Number).find(isDaemon) === process.pid
+      ? 'locked'
+      : 'taken';
   }
 }

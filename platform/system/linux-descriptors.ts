@@ -1,16 +1,8 @@
-// What a process already has open, which no trap will see again.
+// What a Linux process has open.
 import { constants, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
-import type { Subject } from '../../policy/types.ts';
+import { type Connection, type OpenFile, orElse } from './facts.ts';
 
 const WRITABLE = constants.O_WRONLY | constants.O_RDWR;
-
-function orElse<T>(fallback: T, read: () => T): T {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}
 
 function descriptors(pid: number): { fd: string; target: string }[] {
   const folder = `/proc/${pid}/fd`;
@@ -25,14 +17,12 @@ function isWritable(pid: number, fd: string): boolean {
   return (Number.parseInt(flags ?? '0', 8) & WRITABLE) !== 0;
 }
 
-function writeTo(path: string, through: string): Subject[] {
+function writeTo(path: string, through: string): OpenFile[] {
   const stats = orElse(undefined, () => statSync(through, { bigint: true }));
-  return stats?.isFile() && stats.nlink > 0
-    ? [{ layer: 'file', operation: 'write', path, identity: `${stats.dev}:${stats.ino}` }]
-    : [];
+  return stats?.isFile() && stats.nlink > 0 ? [{ path, identity: `${stats.dev}:${stats.ino}` }] : [];
 }
 
-export function openWrites(pid: number): Subject[] {
+export function openWrites(pid: number): OpenFile[] {
   const maps = orElse('', () => readFileSync(`/proc/${pid}/maps`, 'utf8'));
   const mapped = [...maps.matchAll(/^\S+ .w.s \S+ \S+ \S+ +(\/.*)$/gm)].flatMap(([, path = '']) => writeTo(path, path));
   const opened = descriptors(pid).filter(({ fd, target }) => target.startsWith('/') && isWritable(pid, fd));
@@ -48,7 +38,7 @@ function addressOf(hex: string): string {
   return new URL(`http://[${full}]`).hostname.slice(1, -1);
 }
 
-export function openConnections(pid: number): Subject[] {
+export function openConnections(pid: number): Connection[] {
   const inodes = new Set(descriptors(pid).flatMap(({ target }) => /^socket:\[(\d+)]$/.exec(target)?.[1] ?? []));
   if (inodes.size === 0) return [];
   return ['tcp', 'tcp6', 'udp', 'udp6']
@@ -57,27 +47,10 @@ export function openConnections(pid: number): Subject[] {
     .filter((columns) => inodes.has(columns[9] ?? '') && !columns[2]?.endsWith(':0000'))
     .map(([, , remote = '']) => {
       const [address = '', port = ''] = remote.split(':');
-      return { layer: 'connect', address: addressOf(address), port: Number.parseInt(port, 16) };
+      return { address: addressOf(address), port: Number.parseInt(port, 16) };
     });
 }
 
 export function streamOf(pid: number, fd: number): string {
   return orElse('', () => readlinkSync(`/proc/${pid}/fd/${fd}`));
-}
-
-export function linkOf(pid: number, name: 'cwd' | 'exe'): string {
-  return orElse('/', () => readlinkSync(`/proc/${pid}/${name}`));
-}
-
-/** These writers, and those of the candidates that are further down their pipelines. */
-export function withReaders(writers: number[], candidates: number[]): number[] {
-  const pipeline = new Set(writers);
-  let inputs: [number, string][] | undefined;
-  for (const writer of pipeline) {
-    const pipes = [1, 2].map((fd) => streamOf(writer, fd)).filter((target) => target.startsWith('pipe:'));
-    if (pipes.length === 0) continue;
-    inputs ??= candidates.map((pid) => [pid, streamOf(pid, 0)]);
-    for (const [pid, input] of inputs) if (pipes.includes(input)) pipeline.add(pid);
-  }
-  return [...pipeline];
 }

@@ -1,0 +1,75 @@
+// What the product asks of an operating system. A fact about one process that cannot be read is absent or empty.
+import type { Socket } from 'node:net';
+
+/** A pid may be reused; a pid with its start time names one process. */
+export interface ProcessId {
+  pid: number;
+  start: number;
+}
+
+export interface ProcessFacts extends ProcessId {
+  ppid: number;
+  sid: number;
+  /** The letter that `ps` prints. */
+  state: string;
+}
+
+export interface OpenFile {
+  path: string;
+  /** Device and inode. */
+  identity: string;
+}
+
+export interface Connection {
+  address: string;
+  port: number;
+}
+
+/** The calls that Node lacks, which the gate's binary makes for it. */
+export interface KernelCalls {
+  /** Who is at the other end, as the kernel recorded it at connect. */
+  peerOf(socket: Socket): { pid: number; uid: number } | undefined;
+  /** Takes an exclusive lock, which lasts while the descriptor is open. */
+  lock(fd: number): 'locked' | 'taken' | 'failed';
+}
+
+export interface System {
+  /** Whether the kernel can run the gate. */
+  supportsGate: boolean;
+  /** Undefined where there is no gate binary. Once made, they work even if the install is removed. */
+  kernelCalls(): KernelCalls | undefined;
+
+  readProcess(pid: number): ProcessFacts | undefined;
+  allProcesses(): ProcessFacts[];
+  readArgv(pid: number): string[];
+  /** `NAME=value` entries, as they were at the process's last exec. */
+  readEnviron(pid: number): string[];
+  /** A process's folder or program. It is `/` when that cannot be read. */
+  linkOf(pid: number, name: 'cwd' | 'exe'): string;
+  /** How many seccomp filters a process has. */
+  filterCount(pid: number): number | undefined;
+
+  /** Differs after each restart of the machine. */
+  bootId(): string;
+  /** A start time that no process alive now has reached. */
+  latestStart(): number;
+
+  /** A folder in which each of a process's descriptors can be opened by its number. */
+  descriptorFolder(pid: number): string | undefined;
+  /** What a descriptor is open on: a path, or a name such as `pipe:[123]`. */
+  streamOf(pid: number, fd: number): string;
+  /** The files that a process can write with no further call that the gate would see. */
+  openWrites(pid: number): OpenFile[];
+  openConnections(pid: number): Connection[];
+  ownDescriptors(): number[];
+  /** A short name for a folder that this process has open, which stays true if the folder is moved. */
+  pathOfDescriptor(fd: number): string | undefined;
+}
+
+export function orElse<T>(fallback: T, read: () => T): T {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}

@@ -1,0 +1,74 @@
+import { openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { uptime } from 'node:os';
+import { gateBinary } from '../paths.ts';
+import { type KernelCalls, orElse, type ProcessFacts, type System } from './facts.ts';
+import { openConnections, openWrites, streamOf } from './linux-descriptors.ts';
+
+const TICKS_PER_SECOND = 100;
+
+let ticksAtZeroUptime: number | undefined;
+
+function readProcess(pid: number): ProcessFacts | undefined {
+  return orElse(undefined, () => {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    // The name before the last parenthesis is the process's own choice.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return { pid, state: fields[0] ?? '', ppid: Number(fields[1]), sid: Number(fields[3]), start: Number(fields[19]) };
+  });
+}
+
+function kernelCalls(): KernelCalls | undefined {
+  const binary = orElse(undefined, () => openSync(gateBinary(), 'r'));
+  if (binary === undefined) return undefined;
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  // The binary is run through its descriptor, which outlives its name.
+  const call = (verb: string, fd: number): { status: number | null; stdout: string | null } =>
+    spawnSync('/proc/self/fd/4', [verb], {
+      stdio: ['ignore', 'pipe', 'ignore', fd, binary],
+      env: {},
+      encoding: 'latin1',
+    });
+  return {
+    peerOf(socket: Socket) {
+      const fd = (socket as unknown as { _handle?: { fd: number } })._handle?.fd;
+      if (fd === undefined || fd < 0) return undefined;
+      const [, pid, uid] = /^(\d+) (\d+)/.exec(call('peer', fd).stdout ?? '') ?? [];
+      return pid === undefined ? undefined : { pid: Number(pid), uid: Number(uid) };
+    },
+    lock: (fd) => (['locked', 'taken'] as const)[call('lock', fd).status ?? -1] ?? 'failed',
+  };
+}
+
+export const linux: System = {
+  supportsGate: true,
+  kernelCalls,
+
+  readProcess,
+  allProcesses: () =>
+    readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (readProcess(Number(name)) ?? []) : [])),
+  readArgv: (pid) => orElse([], () => readFileSync(`/proc/${pid}/cmdline`, 'utf8').replace(/\0+$/, '').split('\0')),
+  readEnviron: (pid) => orElse([], () => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0')),
+  linkOf: (pid, name) => orElse('/', () => readlinkSync(`/proc/${pid}/${name}`)),
+  filterCount(pid) {
+    const status = orElse('', () => readFileSync(`/proc/${pid}/status`, 'latin1'));
+    const count = /^Seccomp_filters:\s*(\d+)/m.exec(status)?.[1];
+    return count === undefined ? undefined : Number(count);
+  },
+
+  bootId: () =>
+    orElse(undefined, () => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()) ??
+    String(readProcess(1)?.start),
+  latestStart() {
+    // Some containers show an uptime of their own, so start times are measured from this process's.
+    ticksAtZeroUptime ??= (readProcess(process.pid)?.start ?? 0) - (uptime() - process.uptime()) * TICKS_PER_SECOND;
+    return ticksAtZeroUptime + (uptime() + 1) * TICKS_PER_SECOND;
+  },
+
+  descriptorFolder: (pid) => `/proc/${pid}/fd`,
+  streamOf,
+  openWrites,
+  openConnections,
+  ownDescriptors: () => readdirSync('/proc/self/fd').map(Number),
+  pathOfDescriptor: (fd) => `/proc/self/fd/${fd}`,
+};
