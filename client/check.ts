@@ -1,8 +1,8 @@
 // Asks the daemon what shell text would do.
 
 import { resolve } from 'node:path';
-import { shellWord } from '../cli/shell-words.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
+import { shellWord } from '../platform/pure/quote.ts';
 import type { Client } from './connection.ts';
 import type { Params } from './protocol.ts';
 import type { Verdict } from './views.ts';

@@ -1,8 +1,10 @@
 // GitHub Actions' annotations: the only workflow commands that this program prints.
 
 import { isAbsolute, relative, resolve } from 'node:path';
-import type { Place } from '../parser/types.ts';
+import type { Verdict } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
+
+export type Place = NonNullable<Verdict['opaque'][number]['place']>;
 
 export function underActions(): boolean {
   return process.env.GITHUB_ACTIONS === 'true';

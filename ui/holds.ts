@@ -1,13 +1,33 @@
 import type { HoldView } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
+import { quoteWord } from '../platform/pure/quote.ts';
 import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
 import { ago, author, count, field, localTime, prose, spaced } from './words.ts';
 
 function standing(hold: HoldView): string {
+  if (hold.dormant && hold.state === 'held') return 'dormant';
+  if (hold.replacedBy?.length) return `replaced by ${hold.replacedBy.map(shortId).join(', ')}`;
   if (hold.state === 'once') return 'released for one action';
   if (hold.state === 'lifted' && hold.liftedUntil) return `released until ${localTime(hold.liftedUntil)}`;
   return hold.state;
+}
+
+/** A name as the arguments of `agency-hold hold`. */
+function holdArguments({ kind, value }: Pick<HoldView, 'kind' | 'value'>): string {
+  return `${kind === 'command' ? '' : `--${kind} `}${quoteWord(value)}`;
+}
+
+/** What it stops, a line each. */
+export function heldThings({ dormant, value, whyDormant, summary }: HoldView): string[] {
+  return dormant ? [`nothing yet, as \`${value}\` is dormant${whyDormant ? `: ${whyDormant}` : ''}`] : summary;
+}
+
+/** How a person repairs it, if it is dormant. */
+export function repairCommands({ id, dormant, state, suggestions = [] }: HoldView): string[] {
+  if (!dormant || state === 'released') return [];
+  const names = suggestions.length > 0 ? suggestions.map(holdArguments) : ['COMMAND'];
+  return names.map((name) => `agency-hold hold --replace ${shortId(id)} ${name}`);
 }
 
 export function holdLines(hold: HoldView): Line[] {
@@ -16,7 +36,15 @@ export function holdLines(hold: HoldView): Line[] {
   return [
     `${paint('bold', `Hold ${shortId(hold.id)}`)}  ${state}`,
     ...prose(hold.kind, hold.value),
-    ...field('holds', hold.summary.length === 1 && hold.summary[0] === hold.value ? [] : hold.summary),
+    ...field(
+      'read as',
+      hold.readAs?.map(({ kind, value }) => (kind === 'command' ? value : `the ${kind} ${value}`)),
+    ),
+    ...field(
+      'holds',
+      heldThings(hold).filter((thing) => thing !== hold.value),
+    ),
+    ...field('repair', repairCommands(hold)),
     ...prose('reason', hold.reason),
     ...field('placed by', `${author(hold.by)}, ${ago(hold.at)}`),
     ...field('refused', hold.refusals > 0 ? count(hold.refusals, 'attempt') : undefined),
@@ -26,6 +54,12 @@ export function holdLines(hold: HoldView): Line[] {
       elsewhere && `the holds file says that ${elsewhere.by} released it; it binds here until a person releases it`,
     ),
   ];
+}
+
+/** The reply to `hold`: how the name was read, and what it was seen to stop and to leave free. */
+export function placedLines(hold: HoldView): Line[] {
+  if (hold.dormant) return [paint('yellow', 'This stops nothing yet.'), ...holdLines(hold)];
+  return [...holdLines(hold), ...field('stops', hold.stops), ...field('allows', hold.allows)];
 }
 
 export function holdList(holds: HoldView[]): Line[] {

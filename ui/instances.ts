@@ -1,7 +1,7 @@
-import { shellWords } from '../cli/shell-words.ts';
 import type { DaemonFacts, Results } from '../client/protocol.ts';
 import type { CommandView, GitState, InstanceRecord, InstanceState, InstanceView, Shown } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
+import { shellLine } from '../platform/pure/quote.ts';
 import { shortId } from '../platform/short-id.ts';
 import { holdLines } from './holds.ts';
 import { inboxLines, moveLines, processField } from './moves.ts';
@@ -27,11 +27,11 @@ function ending({ endedAt, exit, endedBy }: InstanceView): string | undefined {
   return endedAt && [localTime(endedAt), endedBy && `by ${endedBy}`, how].filter(Boolean).join(', ');
 }
 
-export function instanceLines(instance: InstanceView): Line[] {
+function instanceLines(instance: InstanceView): Line[] {
   const state = paint(STATE_STYLES[instance.state], instance.state);
   return [
     `${paint('bold', `Instance ${shortId(instance.id)}`)}  ${state}${instance.unattended ? ', unattended' : ''}`,
-    ...field('agent', shellWords(instance.argv)),
+    ...field('agent', shellLine(instance.argv)),
     ...field('task', instance.taskName),
     ...field('project', instance.project),
     ...field('continues', instance.from && shortId(instance.from)),

@@ -1,5 +1,6 @@
 import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../client/views.ts';
 import { shortId } from '../platform/short-id.ts';
+import { heldThings, repairCommands } from './holds.ts';
 import { type Line, paint } from './output.ts';
 import { ago, author, count, field, localTime, prose, spaced } from './words.ts';
 
@@ -77,10 +78,8 @@ function inboxItemLines(item: InboxItem): Line[] {
   const elsewhere = item.holds.find((hold) => hold.releasedElsewhere)?.releasedElsewhere;
   return [
     ...(item.move ? moveLines(item.move) : [`${paint('bold', `Hold ${id}`)}  ${ago(item.at)}`]),
-    ...field(
-      'holds',
-      item.holds.flatMap((hold) => hold.summary),
-    ),
+    ...field('holds', item.holds.flatMap(heldThings)),
+    ...field('repair', item.holds.flatMap(repairCommands)),
     ...field('refused', refusals > 0 ? count(refusals, 'attempt') : undefined),
     ...field('note', elsewhere && `the holds file says that ${elsewhere.by} released it`),
     ...field('project', item.project),

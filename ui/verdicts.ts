@@ -2,9 +2,8 @@
 
 import { relative, resolve } from 'node:path';
 import type { Author, HoldView, Verdict } from '../client/views.ts';
-import type { Place } from '../parser/types.ts';
 import { plainLine } from '../platform/plain-text.ts';
-import { annotation, underActions } from './annotations.ts';
+import { annotation, type Place, underActions } from './annotations.ts';
 
 const MAX_QUOTED_LENGTH = 400;
 const MAX_FINDINGS = 100;

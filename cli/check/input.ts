@@ -2,9 +2,9 @@
 
 import { createReadStream } from 'node:fs';
 import { MAX_TEXT_BYTES, oversizedText } from '../../client/check.ts';
-import { decodeText } from '../../daemon/holds-file/decode.ts';
+import { decodeText } from '../../platform/decode.ts';
 import { EXIT, errorCode, Failure, messageOf } from '../../platform/failure.ts';
-import { shellWord } from '../shell-words.ts';
+import { shellWord } from '../../platform/pure/quote.ts';
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: 'there is no such file; check the path',

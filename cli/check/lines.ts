@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { Checker } from '../../client/check.ts';
 import { MAX_TEXT_BYTES, oversizedText } from '../../client/check.ts';
 import type { Verdict } from '../../client/views.ts';
-import { encodingOf } from '../../daemon/holds-file/decode.ts';
+import { encodingOf } from '../../platform/decode.ts';
 import { plainJson, plainLine } from '../../platform/plain-text.ts';
 import { annotationsOf } from '../../ui/verdicts.ts';
 import { chunksOf } from './input.ts';

@@ -7,7 +7,10 @@ import { callerContext } from '../../client/connection.ts';
 import type { Verdict } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainJson } from '../../platform/plain-text.ts';
-import type { Match, Step } from '../../policy/types.ts';
+
+type Step = NonNullable<Verdict['tree']>[number];
+type Match = Step['matches'][number];
+
 import {
   annotationsOf,
   CONCLUSIONS,

@@ -53,6 +53,7 @@ function flags(command: Command): Candidate[] {
 async function optionValues(option: Option, typed: string): Promise<Candidates> {
   if (option.argChoices) return bare(option.argChoices);
   if (option.long === '--kind') return bare(LOG_KINDS);
+  if (option.long === '--replace') return idsFor('replace', typed);
   if (/<(id|instance)>/i.test(option.flags)) return idsFor('instance', typed);
   return /<(file|path|script|dir|folder)>/i.test(option.flags) ? ':file' : [];
 }

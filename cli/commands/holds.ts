@@ -1,4 +1,5 @@
 // Placing, listing and releasing holds.
+
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { Command } from 'commander';
@@ -6,7 +7,8 @@ import { checkedId, holdSpecs } from '../../client/api.ts';
 import { callerContext } from '../../client/connection.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainJson, plainLine } from '../../platform/plain-text.ts';
-import { holdLines, holdList, holdOutcome } from '../../ui/holds.ts';
+import { shellLine } from '../../platform/pure/quote.ts';
+import { holdList, holdOutcome, placedLines } from '../../ui/holds.ts';
 import { moveTitle, reportLines } from '../../ui/moves.ts';
 import type { JsonOption } from '../../ui/output.ts';
 import { print, printAs, tellAll, write } from '../../ui/output.ts';
@@ -14,7 +16,6 @@ import { count, prose, spaced } from '../../ui/words.ts';
 import { idAndText } from '../id-or-text.ts';
 import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
 import { printReply, withDaemon } from '../session.ts';
-import { shellWords } from '../shell-words.ts';
 import { parseDuration } from '../times.ts';
 
 interface HoldOptions extends JsonOption {
@@ -22,12 +23,13 @@ interface HoldOptions extends JsonOption {
   host?: string[];
   tool?: string[];
   reason?: string;
+  replace?: string;
 }
 
 /** One word is shell text; several are a command's own words. */
 function heldCommand(words: string[]): string[] {
   if (words.length < 2) return words;
-  if (!/^[^/=]*\s/.test(words[0] ?? '')) return [shellWords(words)];
+  if (!/^[^/=]*\s/.test(words[0] ?? '')) return [shellLine(words)];
   const fix = 'quote the whole command as one argument, and give a reason with --reason';
   throw new Failure(`hold takes one command, and '${words[1]}' follows it; ${fix}`, EXIT.usage);
 }
@@ -37,8 +39,12 @@ async function hold(words: string[], options: HoldOptions): Promise<void> {
   const names = { command: heldCommand(words), path, host, tool };
   if (holdSpecs(names).length === 0)
     throw new Failure('nothing to hold; give a command, --path, --host or --tool', EXIT.usage);
-  const placed = await withDaemon((client) => client.hold(names, { reason }));
-  await printAs(options, placed, () => [...spaced(placed.holds.map(holdLines)), ...reportLines(placed.report)]);
+  const placed = await withDaemon((client) => client.hold(names, { reason, replace: checkedId(options.replace) }));
+  await printAs(options, placed, () => [
+    ...spaced(placed.holds.map(placedLines)),
+    ...reportLines(placed.report),
+    ...(placed.replaced ? [holdOutcome(placed.replaced)] : []),
+  ]);
   await tellAll(placed.warnings);
 }
 
@@ -91,6 +97,7 @@ export function declare(program: Command): void {
     .option('--path <path>', HOLD_HELP.path, collect)
     .option('--host <host[:port]>', HOLD_HELP.host, collect)
     .option('--tool <name>', HOLD_HELP.tool, collect)
+    .option('--replace <id>', 'For a person: put this in the place of that hold')
     .option('--reason <text>', 'Shown with every refusal')
     .option(...JSON_FLAG)
     .action(hold);
@@ -104,7 +111,7 @@ export function declare(program: Command): void {
     .command('release')
     .description('Release a hold: for good, for one action or for a time')
     .argument('[id]', 'A hold, or the move that placed it')
-    .option('--once', 'Admit one action, then hold again')
+    .option('--once', 'Admit each step once, then hold again')
     .option('--for <duration>', 'Hold again after this long, such as 10m')
     .action(release);
   withText(program, 'uphold')

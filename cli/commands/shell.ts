@@ -9,6 +9,7 @@ import type { Verdict } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { findProgram } from '../../platform/files.ts';
 import { distFile } from '../../platform/paths.ts';
+import { shellWord } from '../../platform/pure/quote.ts';
 import { annotationsOf, describeFindings } from '../../ui/verdicts.ts';
 import { addJudgingCommand, exitingTwoOnError } from '../check/exit.ts';
 import { readScript } from '../check/input.ts';
@@ -16,7 +17,6 @@ import { BASE_HELP } from '../options.ts';
 import { withDaemon } from '../session.ts';
 import type { ShellCall } from '../shell/arguments.ts';
 import { readShellCall } from '../shell/arguments.ts';
-import { shellWord } from '../shell-words.ts';
 
 const LAUNCHER_FD = 3;
 const SHELLS = ['bash', 'sh', 'dash', 'ash'];

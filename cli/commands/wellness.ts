@@ -2,10 +2,9 @@
 import type { Command } from 'commander';
 import { checkedId } from '../../client/api.ts';
 import { ask, callerContext } from '../../client/connection.ts';
-import type { MoveView } from '../../client/views.ts';
+import type { MoveView, Rating } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { Rating } from '../../policy/state/records.ts';
 import { moveLines, moveTitle } from '../../ui/moves.ts';
 import type { JsonOption } from '../../ui/output.ts';
 import { print, printAs, tell, textLines } from '../../ui/output.ts';

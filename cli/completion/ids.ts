@@ -20,7 +20,7 @@ export function idsFor(command: string, typed: string): Promise<Candidate[]> {
       const fits = command === 'show' || actions.includes(command as InboxAction);
       if (move && fits && command !== 'release') found.set(id, `${move.kind} ${move.text ?? ''}`);
     }
-    if (['show', 'release', 'uphold'].includes(command))
+    if (['show', 'release', 'uphold', 'replace'].includes(command))
       for (const { id, value } of holds) found.set(id, `hold ${value}`);
     if (['show', 'stop', 'pause', 'instance'].includes(command)) {
       for (const { id, state, argv } of instances) found.set(id, `${state} ${argv.join(' ')}`);

@@ -1,5 +1,5 @@
+import { encodingOf } from '../../platform/decode.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
-import { encodingOf } from './decode.ts';
 import {
   escapeFalseSpaces,
   FALSE_SPACES,

@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
 import { splitWords } from '../../cli/id-or-text.ts';
-import { shellWords } from '../../cli/shell-words.ts';
 import { parseDuration, parseMoment } from '../../cli/times.ts';
+import { shellLine } from '../../platform/pure/quote.ts';
 import { wrapAll } from '../../ui/wrap.ts';
 
 describe('an id or a text', () => {
@@ -65,7 +65,7 @@ describe('times', () => {
 
 it('quotes words so that a real shell reads the same ones', () => {
   const words = ['', 'a b', "it's", '$HOME', '*', '~', '#', 'x\ny', '`id`', '\\', 'k=v', '{a,b}', '!'];
-  expect(execFileSync('bash', ['-c', shellWords(['printf', '%s|', ...words])], { encoding: 'utf8' })).toBe(
+  expect(execFileSync('bash', ['-c', shellLine(['printf', '%s|', ...words])], { encoding: 'utf8' })).toBe(
     `${words.join('|')}|`,
   );
 });

@@ -1,7 +1,9 @@
 // How a waiting item looks, in the prompt and in the inbox alike.
+
 import { basename } from 'node:path';
 import type { InboxItem, MoveView, ProcessView, StopReport } from '../../client/views.ts';
 import { shortId } from '../../platform/short-id.ts';
+import { heldThings, repairCommands } from '../holds.ts';
 import { deed } from '../notices.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';
 
@@ -12,7 +14,7 @@ const LABEL_WIDTH = 11;
 // Every line of the agent's own words starts with this, so none can pass for one of ours.
 const QUOTE_BAR = '  │ ';
 
-export function age(at: string): string {
+function age(at: string): string {
   const minutes = Math.max(0, Math.floor((Date.now() - Date.parse(at)) / 60_000));
   if (minutes < 60) return minutes === 0 ? 'now' : `${minutes}m`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
@@ -61,12 +63,8 @@ export function describe({ id, at, project, move, holds, instance }: InboxItem, 
     `${shortId(instance.id)} (${instance.endedAt ? 'ended' : instance.state}${task}) ${instance.argv.join(' ')}`;
   const facts = [
     // A person must see all that a release lets go.
-    ...labelled(
-      'held',
-      holds.flatMap((hold) => hold.summary),
-      width,
-      Number.POSITIVE_INFINITY,
-    ),
+    ...labelled('held', holds.flatMap(heldThings), width, Number.POSITIVE_INFINITY),
+    ...labelled('repair', holds.flatMap(repairCommands), width),
     ...(move?.report ? reportLines(move.report, width) : []),
     ...labelled('earlier', move?.earlier.map((earlier) => earlier.text ?? earlier.id) ?? [], width),
     ...labelled('project', [project], width),

@@ -1,0 +1,43 @@
+// Who may import whom. docs/architecture.md says what each folder is for.
+const POLICY_TYPES = ['policy/types.ts', 'policy/state/(records|standing|host-profile).ts'];
+const MAY_IMPORT = {
+  platform: [],
+  parser: ['platform/pure'],
+  policy: ['parser', 'platform/pure'],
+  client: ['platform', ...POLICY_TYPES],
+  daemon: ['platform', 'parser', 'policy', 'client'],
+  wellness: ['client', 'platform'],
+  hosts: ['client', 'platform', 'wellness', ...POLICY_TYPES],
+  ui: ['client', 'platform'],
+  shim: ['client', 'platform', 'hosts', 'ui', 'wellness'],
+  cli: ['client', 'platform', 'hosts', 'ui', 'wellness', 'shim'],
+};
+
+const SOURCE = `^(${Object.keys(MAY_IMPORT).join('|')}|tests|bench|scripts)/`;
+const within = (places) => `^(${places.join('|')})(/|$)`;
+
+module.exports = {
+  forbidden: [
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
+    { name: 'no-missing-files', severity: 'error', from: {}, to: { couldNotResolve: true, path: '^\\.' } },
+    ...Object.entries(MAY_IMPORT).map(([folder, others]) => ({
+      name: `${folder}-imports`,
+      severity: 'error',
+      from: { path: within([folder]) },
+      to: { path: SOURCE, pathNot: within([folder, ...others]) },
+    })),
+    {
+      name: 'index-imports',
+      severity: 'error',
+      from: { path: '^index\\.ts$' },
+      to: { path: SOURCE, pathNot: within(['client', 'shim', 'platform']) },
+    },
+    {
+      name: 'policy-reads-only-through-the-world',
+      severity: 'error',
+      from: { path: within(['policy', 'platform/pure']) },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(path|crypto|net|url|util)$' },
+    },
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true, parser: 'swc' },
+};
