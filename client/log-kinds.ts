@@ -14,6 +14,7 @@ const KINDS: readonly string[] = [
     'end',
     'stop',
   ],
+  ...['project', 'moved'],
   ...['prune', 'settings', 'fault', 'accept-damage', 'grant', 'input-lock', 'rating', 'self', 'self-mentioned'],
 ];
 /** A person's commands, by the record that each leaves. */

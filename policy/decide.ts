@@ -37,7 +37,8 @@ function conclude(matches: Match[], rest: Partial<Decision> = {}): Decision {
 
 function concludeWalk(walk: Walk, tree: Step[], options: DecideOptions, neverMatches = false): Decision {
   const opaque = [...new Map(walk.opaque.map((each) => [JSON.stringify(each.place) ?? each.reason, each])).values()];
-  return conclude(walk.matches, { opaque, tree: options.explain ? tree : [], timedOut: walk.timedOut, neverMatches });
+  const rest = { opaque, tree: options.explain ? tree : [], timedOut: walk.timedOut, neverMatches };
+  return { ...conclude(walk.matches, rest), reached: walk.reach.reached };
 }
 
 function direct(recognised: string, found: { holdId: string; why: string; certain?: boolean }[]): Decision {

@@ -1,6 +1,8 @@
 import { basename, dirname, isAbsolute, join, normalize, resolve } from 'node:path';
 import type { World } from './types.ts';
 
+export { isWithin, parentsOf } from '../platform/pure/paths.ts';
+
 const MAX_LINK_HOPS = 40;
 /** The kernel takes no longer one; a working folder may be as long again. */
 const LONGEST_PATH = 8192;
@@ -24,17 +26,6 @@ export function destination(path: string, world: World, hops = 0): string {
 /** The directory entry itself: a link at the end is not followed. */
 export function entryOf(path: string, world: World): string {
   return join(destination(dirname(path), world), basename(path));
-}
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === '/' ? '/' : `${folder}/`);
-}
-
-/** From the nearest up to the root. */
-export function parentsOf(path: string): string[] {
-  const parents: string[] = [];
-  for (let at = path; dirname(at) !== at; at = dirname(at)) parents.push(dirname(at));
-  return parents;
 }
 
 /** Up to `limit` paths below a folder, shallowest first. Links are not followed. */

@@ -136,6 +136,28 @@ export interface Step {
   children: Step[];
 }
 
+/** Where a line's commands act. The paths are absolute, and may have links and `..` in them. */
+export interface Reached {
+  /** Their working folders. */
+  folders: string[];
+  /** Their words, read as paths. */
+  named: string[];
+  /** Folders that they change with all below. */
+  swept: string[];
+  /** Whether a working folder or a word is unknown. */
+  isUnknown: boolean;
+}
+
+/** Where another project's holds bind. */
+export interface Territory {
+  /** Its working trees. */
+  roots: string[];
+  /** Whether a path is in it. The nearest entry at or above a path counts. */
+  places: Map<string, boolean>;
+  /** Whether a command with an unknown folder or word counts as acting in it. */
+  takesUnknown: boolean;
+}
+
 export interface Decision {
   verdict: 'clear' | 'held' | 'opaque';
   matches: Match[];
@@ -145,6 +167,8 @@ export interface Decision {
   /** For an exec: this file under these names can match no hold of the set, whatever its arguments. */
   neverMatches: boolean;
   timedOut: boolean;
+  /** Absent when no command was read. */
+  reached?: Reached;
 }
 
 /** Where the shim's own terminal is: its `TMUX_PANE`, the socket's path in its `TMUX`, and its `STY`. */
@@ -160,6 +184,8 @@ export interface DecideOptions {
   explain?: boolean;
   /** For the built-in holds, which bind only inside an instance. */
   inside?: Inside;
+  /** For another project's holds, which bind only the commands that act there. */
+  within?: Territory;
 }
 
 /** What the gate must ask about. Everything else it answers alone. */

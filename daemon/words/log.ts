@@ -85,6 +85,10 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `${who(record.by)} stopped the instance`;
     case 'delivered':
       return `the agent was told what became of ${moveNames(state, record.moves)}`;
+    case 'project':
+      return "the project's folder was noted, so that it is known after a move";
+    case 'moved':
+      return `${brief(record.from)} is now ${brief(record.to)}; its holds and locks went with it`;
     case 'prune':
       return `${who(record.by)} pruned the transcripts and command lists of ${record.instances.length} instances`;
     case 'settings':

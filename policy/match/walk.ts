@@ -17,6 +17,7 @@ import type { DecideOptions, Doubt, Environment, Match, Step, World } from '../t
 import { BuiltInHolds } from './built-in-holds.ts';
 import type { HoldSet } from './hold-set.ts';
 import { type Attempt, type Finding, matchCommand } from './match-command.ts';
+import { Reach } from './reach.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
 import { WrittenFiles } from './written-files.ts';
 
@@ -84,6 +85,7 @@ const placeIn = (scope: Scope, place: Place | undefined): Place | undefined =>
 export class Walk {
   readonly matches: Match[] = [];
   readonly opaque: Doubt[] = [];
+  readonly reach: Reach;
   timedOut = false;
   readonly #set: HoldSet;
   readonly #world: World;
@@ -96,6 +98,7 @@ export class Walk {
     this.#set = set;
     this.#world = world;
     this.#settings = settings;
+    this.reach = new Reach(settings.within);
     this.#git = new GitSession(world, settings.explain || set.commands.byFamily.has(git.family));
     this.#written = new WrittenFiles(world);
     this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
@@ -116,7 +119,7 @@ export class Walk {
   }
 
   #hide(reason: string, place: Place | undefined): void {
-    if (!this.#set.isEmpty) this.opaque.push({ reason, place });
+    if (!this.#set.isEmpty && this.reach.binds) this.opaque.push({ reason, place });
   }
 
   #each(invocations: Invocation[], scope: Scope): Step[] {
@@ -128,7 +131,7 @@ export class Walk {
         this.timedOut = true;
         break;
       }
-      steps.push(this.#visit(invocation, scope));
+      steps.push(this.reach.at(invocation, scope.env, () => this.#visit(invocation, scope)));
     }
     return steps;
   }
@@ -198,6 +201,7 @@ export class Walk {
     const read = (each: ProgramCall): Reading | undefined =>
       isGit ? undefined : found?.grammar.read(each, watched, 'attempt');
     const reading = isGit ? readGit(call, this.#git, 'attempt', scope.branch) : read(call);
+    if (!isOnOtherFiles(invocation)) this.reach.noteEffects(reading?.effects ?? []);
     const attempt: Attempt = { invocation, run, candidates, reading };
     const current = { ...visit, scope: { ...scope, stale } };
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
@@ -241,6 +245,7 @@ export class Walk {
   }
 
   #report(findings: Finding[], { invocation, scope, step, place }: Visit, recognised = step.text): void {
+    if (!this.reach.binds) return;
     const { gated } = this.#settings;
     for (const { holdId, result, why, seenBy, isGuess } of findings) {
       if (step.matches.some((match) => match.holdId === holdId)) continue;

@@ -1,5 +1,6 @@
 // What may still happen in an instance whose task is waiting, paused or locked.
 
+import { isWithin } from '../../platform/pure/paths.ts';
 import { isIdleShell } from './conversation.ts';
 import { isOnlyMoves } from './only-moves.ts';
 import type { LaunchFacts, ProcessId } from './records.ts';
@@ -8,7 +9,6 @@ import type { Exec, ExecRole, Role } from './roles.ts';
 type Lineage = () => ProcessId[];
 
 const keyOf = ({ pid, start }: ProcessId): string => `${pid}:${start}`;
-const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/?$/, '/'));
 
 export function isMoveCall(exec: Exec, text: string | undefined): boolean {
   return isOnlyMoves(text === undefined ? { path: exec.path, argv: exec.argv } : { text }, exec.cwd);

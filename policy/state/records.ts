@@ -45,6 +45,19 @@ export interface PlacedHold extends HoldSpec {
   root: string;
   compiled: CompiledHold;
   reason?: string;
+  /** The projects that it binds, its own first, when that is not just the record's. */
+  projects?: string[];
+  everywhere?: boolean;
+}
+
+/** What tells a project's folder from another, wherever it is. */
+export interface ProjectMark {
+  /** Of the git folder, else of the folder itself. A rename keeps it. */
+  inode: string;
+  /** Kept in the git folder, so a move to another file system keeps it too. */
+  token?: string;
+  /** A digest of its origin's URL. */
+  origin?: string;
 }
 
 /** A moment by two clocks, so that setting one of them cannot stretch a release. */
@@ -135,6 +148,9 @@ export type RecordBody =
   | ({ kind: 'resolve'; moves: string[]; how: Resolution; text?: string; by: Author } & InInstance)
   | ({ kind: 'stop'; by: Author } & InInstance)
   | ({ kind: 'delivered'; moves: string[] } & InInstance)
+  | { kind: 'project'; project: string; mark: ProjectMark }
+  /** The folder `from`, which is the project's or one above it, is now `to`. `project` is the new path. */
+  | { kind: 'moved'; project: string; from: string; to: string }
   | { kind: 'prune'; instances: string[]; by: Author }
   | { kind: 'settings'; changed: string[]; by: Author }
   | { kind: 'fault'; project?: string; instance?: string; message: string }

@@ -1,5 +1,6 @@
 // The state is the journal's replay: `apply` is the only code that changes it.
 // A record about something unknown changes nothing, so that a journal with a damaged line still replays.
+import { applyToProjects, type KnownProject, listedIn } from './projects.ts';
 import type {
   Admission,
   Author,
@@ -62,7 +63,7 @@ export interface Task {
 
 export interface State {
   holds: Map<string, Hold>;
-  /** By project: the holds that are not released for good. */
+  /** The holds that are not released for good, by each project that lists them. */
   openHolds: Map<string, Set<Hold>>;
   moves: Map<string, Move>;
   /** Unresolved, oldest first. */
@@ -70,6 +71,8 @@ export interface State {
   instances: Map<string, Instance>;
   liveInstances: Set<Instance>;
   tasks: Map<string, Task>;
+  /** By path: those that have had a hold or a move. */
+  projects: Map<string, KnownProject>;
   wellness: Wellness;
 }
 
@@ -82,6 +85,7 @@ export function emptyState(): State {
     instances: new Map(),
     liveInstances: new Set(),
     tasks: new Map(),
+    projects: new Map(),
     wellness: emptyWellness(),
   };
 }
@@ -90,9 +94,10 @@ function addHolds(state: State, record: RecordOf<'hold' | 'move'>, move?: Move):
   const { project, by, at } = record;
   for (const placed of record.holds) {
     if (state.holds.has(placed.id)) continue;
-    const hold: Hold = { placed, project, by, at, move, once: false, refusals: 0 };
+    const hold: Hold = { placed, project: placed.projects?.[0] ?? project, by, at, move, once: false, refusals: 0 };
     state.holds.set(placed.id, hold);
-    state.openHolds.set(project, (state.openHolds.get(project) ?? new Set<Hold>()).add(hold));
+    for (const key of listedIn(placed, project))
+      state.openHolds.set(key, (state.openHolds.get(key) ?? new Set<Hold>()).add(hold));
   }
 }
 
@@ -123,7 +128,7 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
   // What it matched is most of a long history's memory, and is never needed again.
   const { v, summary, holdsFiles, hostnames } = hold.placed.compiled;
   hold.placed.compiled = { v, summary, holdsFiles, hostnames };
-  state.openHolds.get(hold.project)?.delete(hold);
+  for (const open of state.openHolds.values()) open.delete(hold);
   if (hold.move && holdsOfMove(state, hold.move).every(({ released }) => released)) {
     resolve(state, hold.move, { how: 'released', at: record.at });
   }
@@ -235,6 +240,10 @@ export function apply(state: State, record: JournalRecord): void {
       each(state.moves, record.moves, (move) =>
         resolve(state, move, { how: record.how, at: record.at, text: record.text }),
       );
+      break;
+    case 'project':
+    case 'moved':
+      applyToProjects(state, record);
       break;
     case 'delivered':
       each(state.moves, record.moves, (move) => move.told.push(record.instance));
