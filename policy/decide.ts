@@ -16,6 +16,7 @@ import { isText, linkNames } from './match/program-files.ts';
 import { Walk } from './match/walk.ts';
 import { isGitsOwnStep } from './programs/git/grammar.ts';
 import type { DecideOptions, Decision, Environment, Match, Step, Subject, World } from './types.ts';
+import { WorldFailure } from './world-failure.ts';
 
 type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 
@@ -55,7 +56,10 @@ function direct(recognised: string, found: { holdId: string; why: string; certai
 }
 
 function scriptReader(world: World, gated: boolean): ParseContext['readFile'] {
-  return (path) => (gated && (world.stat(path)?.size ?? 0) > MAX_GATED_SCRIPT_BYTES ? undefined : world.readText(path));
+  return (path) =>
+    !isText(path, world) || (gated && (world.stat(path)?.size ?? 0) > MAX_GATED_SCRIPT_BYTES)
+      ? undefined
+      : world.readText(path);
 }
 
 function byClues({ clues }: HoldSet): ParseContext['follows'] {
@@ -147,6 +151,15 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
 
 export function decide(subject: Subject, set: HoldSet, world: World, given: DecideOptions = {}): Decision {
   const options = { ...given, deadline: given.deadline ?? performance.now() + DEFAULT_DEADLINE_MS };
+  try {
+    return decideLayer(subject, set, world, options);
+  } catch (error) {
+    if (!(error instanceof WorldFailure) || subject.layer !== 'text' || subject.mode === 'gate') throw error;
+    return conclude([], { opaque: [{ reason: error.message }] });
+  }
+}
+
+function decideLayer(subject: Subject, set: HoldSet, world: World, options: DecideOptions): Decision {
   switch (subject.layer) {
     case 'text':
       return decideText(subject, set, world, options);

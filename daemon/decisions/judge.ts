@@ -14,16 +14,22 @@ import type {
   HoldOrigin,
   HoldSpec,
   Subject,
+  World,
 } from '../../policy/types.ts';
+import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { openHolds } from '../requests/views.ts';
 import { Pool } from './pool.ts';
 import { type GrammarFile, grammarFiles, readGrammars, type UserGrammar } from './user-grammars.ts';
 import { createWorld } from './world.ts';
+import { withoutBlocking } from './world-queries.ts';
 
 const INLINE_BUDGET_MS = 25;
 const INLINE_LENGTH = 65_536;
 const WORKER_BUDGET_MS = 600;
+/** The gate gives up on an answer after 5 s. */
+const QUERY_PATIENCE_MS = 3500;
+const COMPILE_PATIENCE_MS = 15_000;
 const FRESH_ADDRESSES_MS = 5000;
 const LOOKUP_PATIENCE_MS = 250;
 
@@ -89,13 +95,20 @@ export class Judge {
     return { holds, hostnames, set: createHoldSet(holds, this.world, this.grammars) };
   }
 
+  /** For work that may ask git, which `world` itself would keep the daemon's thread waiting for. */
+  ask<T>(work: (world: World) => T, patienceMs = COMPILE_PATIENCE_MS): Promise<T> {
+    return withoutBlocking(this.world, patienceMs, work);
+  }
+
   async compile(spec: HoldSpec, origin: HoldOrigin): Promise<CompiledHold> {
     await loadParser();
     try {
-      const compiled = compileHold(spec, origin, this.world, this.grammars);
+      const compiled = await this.ask((world) => compileHold(spec, origin, world, this.grammars));
       await this.world.resolveNames(compiled.hostnames);
       return compiled;
     } catch (error) {
+      if (error instanceof WorldFailure)
+        throw new Failure(`the hold was not placed, because ${error.message}; place it again once that works`);
       throw error instanceof HoldError ? new Failure(error.message, EXIT.usage) : error;
     }
   }
@@ -113,10 +126,10 @@ export class Judge {
     await loadParser();
     if (book.hostnames.length > 0 && (subject.layer === 'connect' || !book.lookup)) await this.lookUp(book);
     if (lengthOf(subject) <= INLINE_LENGTH) {
-      const decision = decide(subject, book.set, this.world, {
-        ...options,
-        deadline: performance.now() + INLINE_BUDGET_MS,
-      });
+      const decision = await this.ask(
+        (world) => decide(subject, book.set, world, { ...options, deadline: performance.now() + INLINE_BUDGET_MS }),
+        QUERY_PATIENCE_MS,
+      );
       if (!decision.timedOut) return decision;
     }
     const addresses = Object.fromEntries(book.hostnames.map((name) => [name, this.world.addresses(name)]));

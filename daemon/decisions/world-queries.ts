@@ -1,10 +1,13 @@
 // The two programs that the daemon asks questions of. Both come from its own PATH, never from a caller's.
-import { spawnSync } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { isProgram } from '../../platform/files.ts';
-import type { Environment } from '../../policy/types.ts';
+import type { Environment, World } from '../../policy/types.ts';
+import { WorldFailure } from '../../policy/world-failure.ts';
 
-const TIMEOUT_MS = 1500;
+const BLOCKING_TIMEOUT_MS = 3000;
+const MOST_AT_ONCE = 8;
 const MAX_OUTPUT_BYTES = 32 << 20;
 
 /** These read only config and refs: they touch no index, work tree or network, and so start no helper. */
@@ -32,40 +35,111 @@ function trustedFolders(): string[] {
   return folders.filter((folder) => isAbsolute(folder) && !folder.includes('/node_modules/'));
 }
 
-function ask(name: string, args: string[], cwd: string, env: Environment): string | undefined {
+interface Query {
+  name: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+}
+
+/** `status` is null when the program did not exit by itself, and `code` then says why. */
+interface Outcome {
+  status: number | null;
+  stdout: string;
+  code?: string;
+}
+
+type Runner = (query: Query) => Outcome;
+
+function commandOf({ name, cwd, env }: Query, timeout: number) {
   const folders = trustedFolders();
   const program = found.get(name) ?? folders.map((folder) => join(folder, name)).find(isProgram);
-  if (program === undefined) return undefined;
+  if (program === undefined) throw new WorldFailure(`${name} is not on the daemon's PATH`);
   found.set(name, program);
-  try {
-    const { status, stdout } = spawnSync(program, args, {
-      cwd,
-      env: { ...env, PATH: folders.join(':') },
-      stdio: ['ignore', 'pipe', 'ignore'],
-      encoding: 'utf8',
-      timeout: TIMEOUT_MS,
-      killSignal: 'SIGKILL',
-      maxBuffer: MAX_OUTPUT_BYTES,
-    });
-    return status === 0 ? stdout : undefined;
-  } catch {
-    // An argument or variable with a NUL in it.
-    return undefined;
+  const limits = { timeout, killSignal: 'SIGKILL', maxBuffer: MAX_OUTPUT_BYTES } as const;
+  return { program, options: { cwd, env: { ...env, PATH: folders.join(':') }, encoding: 'utf8', ...limits } as const };
+}
+
+function runBlocking(query: Query): Outcome {
+  const { program, options } = commandOf(query, BLOCKING_TIMEOUT_MS);
+  const { status, stdout, error, signal } = spawnSync(program, query.args, options);
+  return { status: error ? null : status, stdout, code: (error as NodeJS.ErrnoException)?.code ?? signal };
+}
+
+function runInBackground(query: Query, timeout: number): Promise<Outcome> {
+  return new Promise<Outcome>((resolve) => {
+    const { program, options } = commandOf(query, timeout);
+    execFile(program, query.args, options, (error, stdout) => {
+      if (error?.killed) resolve({ status: null, stdout, code: 'ETIMEDOUT' });
+      else if (!error || typeof error.code === 'number') resolve({ status: Number(error?.code ?? 0), stdout });
+      else resolve({ status: null, stdout, code: error.code ?? error.signal });
+    }).stdin?.end();
+  }).catch((error: NodeJS.ErrnoException) => ({ status: null, stdout: '', code: error.code ?? error.message }));
+}
+
+/** Undefined when the program exits with one of the codes that mean "no". */
+function answerOf(query: Query, run: Runner, noes: number[]): string | undefined {
+  const { name, args, cwd, env } = query;
+  if ([cwd, ...args, ...Object.values(env)].some((text) => text.includes('\0')) || !existsSync(cwd)) return undefined;
+  const { status, stdout, code } = run(query);
+  if (status === 0) return stdout;
+  if (status !== null && noes.includes(status)) return undefined;
+  if (code === 'ETIMEDOUT') throw new WorldFailure(`${name} did not answer in time`);
+  found.delete(name);
+  throw new WorldFailure(`${name} failed in ${cwd} (${code ?? `exit code ${status}`})`);
+}
+
+export function createQueries(run: Runner = runBlocking): Pick<World, 'git' | 'tmuxPane'> {
+  return {
+    git(args, cwd, callers) {
+      if (!GIT_QUERIES.has(args[0] ?? '')) throw new WorldFailure(`\`git ${args[0]}\` is not a read-only query`);
+      const selecting = Object.entries(callers).filter(([name]) => SELECTS_CONFIG_OR_REPOSITORY.test(name));
+      const env = { ...Object.fromEntries(selecting), ...QUIET_GIT };
+      const options = ['--no-pager', ...NOTHING_RUNS.flatMap((setting) => ['-c', setting])];
+      const ask = (words: string[], noes: number[]): string | undefined =>
+        answerOf({ name: 'git', args: [...options, ...words], cwd, env }, run, noes);
+      const answer = ask(args, [1, 128]);
+      // A broken git exits with the same codes, so "no" counts only from one that can list its settings.
+      if (answer === undefined) ask(['config', '--list', '-z'], []);
+      return answer;
+    },
+
+    tmuxPane(socket, target, from) {
+      // A trailing semicolon would end the command.
+      if (target.endsWith(';')) return undefined;
+      // `display-message` falls back to another pane when the target is missing; `show-options` fails first.
+      const words = ['show-options', '-p', '-t', target, ';', 'display-message', '-p', '-t', target, '#{pane_id}'];
+      const env: Environment = from === undefined ? {} : { TMUX_PANE: from };
+      const output = answerOf({ name: 'tmux', args: ['-S', socket, ...words], cwd: '/', env }, run, [1]);
+      return output?.trimEnd().split('\n').at(-1);
+    },
+  };
+}
+
+/**
+ * Does `work`, which must change nothing, without this thread ever waiting for a program. A query that has no answer
+ * yet fails, and is run in the background; `work` is then done again, until it asks nothing new or time is up.
+ */
+export async function withoutBlocking<T>(world: World, patienceMs: number, work: (world: World) => T): Promise<T> {
+  const deadline = performance.now() + patienceMs;
+  const outcomes = new Map<string, Outcome>();
+  const wanted = new Map<string, Query>();
+  const queries = createQueries((query) => {
+    const key = JSON.stringify(query);
+    if (!outcomes.has(key)) wanted.set(key, query);
+    return outcomes.get(key) ?? { status: null, stdout: '', code: 'ETIMEDOUT' };
+  });
+  for (;;) {
+    const isLast = (): boolean => wanted.size === 0 || performance.now() >= deadline;
+    try {
+      const result = work({ ...world, ...queries });
+      if (isLast()) return result;
+    } catch (error) {
+      if (isLast()) throw error;
+    }
+    const timeout = Math.max(1, Math.ceil(deadline - performance.now()));
+    const batch = [...wanted].slice(0, MOST_AT_ONCE);
+    await Promise.all(batch.map(async ([key, query]) => outcomes.set(key, await runInBackground(query, timeout))));
+    wanted.clear();
   }
-}
-
-export function queryGit(args: string[], cwd: string, env: Environment): string | undefined {
-  if (!GIT_QUERIES.has(args[0] ?? '')) return undefined;
-  const selecting = Object.entries(env).filter(([name]) => SELECTS_CONFIG_OR_REPOSITORY.test(name));
-  const options = ['--no-pager', ...NOTHING_RUNS.flatMap((setting) => ['-c', setting])];
-  return ask('git', [...options, ...args], cwd, { ...Object.fromEntries(selecting), ...QUIET_GIT });
-}
-
-export function queryTmuxPane(socket: string, target: string, from: string | undefined): string | undefined {
-  // A trailing semicolon would end the command.
-  if (target.endsWith(';')) return undefined;
-  // `display-message` falls back to another pane when the target is missing; `show-options` fails first.
-  const query = ['show-options', '-p', '-t', target, ';', 'display-message', '-p', '-t', target, '#{pane_id}'];
-  const output = ask('tmux', ['-S', socket, ...query], '/', from === undefined ? {} : { TMUX_PANE: from });
-  return output?.trimEnd().split('\n').at(-1);
 }

@@ -1,12 +1,14 @@
-// The real machine, as policy sees it. Nothing here throws, waits on a FIFO or device, or runs the agent's code.
+// The real machine, as policy sees it. Nothing here waits on a FIFO or device, or runs the agent's code.
 import { createHash } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import fs from 'node:fs';
 import { isIP } from 'node:net';
 import type { FileFacts, World } from '../../policy/types.ts';
-import { queryGit, queryTmuxPane } from './world-queries.ts';
+import { WorldFailure } from '../../policy/world-failure.ts';
+import { createQueries } from './world-queries.ts';
 
 const MAX_TEXT_BYTES = 8 << 20;
+/** Longer files that agree this far count as copies. */
 const MAX_DIGEST_BYTES = 512 << 20;
 const MAX_CACHED_DIGESTS = 4096;
 const START_BYTES = 256;
@@ -17,11 +19,17 @@ const CLOCK_GRAIN_MS = 50;
 /** In a caller's words these mean the caller's own things, and to us they would be the daemon's. */
 const OF_THIS_PROCESS = /^\/(dev\/(fd|std(in|out|err))|proc\/(thread-)?self)(\/|$)/;
 
-function lookAt<T>(path: string, read: () => T): T | undefined {
+const NOTHING_THERE = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE'];
+/** The daemon is the agent's user, so what it may not reach is not there for the agent either. */
+const OUT_OF_REACH = [...NOTHING_THERE, 'EACCES', 'EPERM'];
+
+function lookAt<T>(path: string, read: () => T, absent = OUT_OF_REACH): T | undefined {
   try {
     return OF_THIS_PROCESS.test(path) ? undefined : read();
-  } catch {
-    return undefined;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (absent.includes(code ?? '')) return undefined;
+    throw new WorldFailure(`${path} cannot be read (${code ?? message})`);
   }
 }
 
@@ -39,9 +47,9 @@ function factsOf(stats: fs.BigIntStats | undefined): FileFacts | undefined {
 }
 
 /** Opening a device can have effects, so the kind is checked before the open as well as after it. */
-function withRegularFile<T>(path: string, read: (fd: number, stats: fs.Stats) => T | undefined): T | undefined {
-  return lookAt(path, () => {
-    if (!fs.statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
+function withRegularFile<T>(path: string, read: (fd: number, stats: fs.Stats) => T, absent?: string[]): T | undefined {
+  if (!lookAt(path, () => fs.statSync(path, { throwIfNoEntry: false }))?.isFile()) return undefined;
+  const open = (): T | undefined => {
     const fd = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOCTTY);
     try {
       const stats = fs.fstatSync(fd);
@@ -49,12 +57,18 @@ function withRegularFile<T>(path: string, read: (fd: number, stats: fs.Stats) =>
     } finally {
       fs.closeSync(fd);
     }
-  });
+  };
+  return lookAt(path, open, absent);
 }
 
 function readBytes(fd: number, length: number, position = 0): Buffer {
   const buffer = Buffer.allocUnsafe(length);
   return buffer.subarray(0, length === 0 ? 0 : fs.readSync(fd, buffer, 0, length, position));
+}
+
+function readWhole(fd: number, { size }: fs.Stats): string {
+  if (size > MAX_TEXT_BYTES) throw new Error('it is over 8 MB');
+  return readBytes(fd, size).toString();
 }
 
 function hashFile(fd: number, size: number): string {
@@ -70,9 +84,8 @@ function createDigester(): World['digest'] {
   const digests = new Map<string, string>();
   return (path) =>
     withRegularFile(path, (fd, { dev, ino, size, mtimeMs, ctimeMs }) => {
-      if (size > MAX_DIGEST_BYTES) return undefined;
       const key = [dev, ino, size, mtimeMs, ctimeMs].join(':');
-      const digest = digests.get(key) ?? hashFile(fd, size);
+      const digest = digests.get(key) ?? hashFile(fd, Math.min(size, MAX_DIGEST_BYTES));
       if (digests.size >= MAX_CACHED_DIGESTS) digests.clear();
       if (Date.now() - ctimeMs > CLOCK_GRAIN_MS) digests.set(key, digest);
       return digest;
@@ -98,16 +111,16 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
   return {
     stat: (path) => factsOf(lookAt(path, () => fs.statSync(path, { bigint: true, throwIfNoEntry: false }))),
     lstat: (path) => factsOf(lookAt(path, () => fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }))),
-    realPath: (path) => (fs.existsSync(path) ? lookAt(path, () => fs.realpathSync.native(path)) : undefined),
+    // An error is slow to make, and most paths that are asked about do not exist.
+    realPath: (path) =>
+      lookAt(path, () => fs.statSync(path, { throwIfNoEntry: false }) && fs.realpathSync.native(path)),
     readLink: (path) => lookAt(path, () => fs.readlinkSync(path)),
-    readText: (path) =>
-      withRegularFile(path, (fd, { size }) => (size > MAX_TEXT_BYTES ? undefined : readBytes(fd, size).toString())),
+    readText: (path) => withRegularFile(path, readWhole, NOTHING_THERE),
     readStart: (path) =>
       withRegularFile(path, (fd, { size }) => readBytes(fd, Math.min(size, START_BYTES)).toString('latin1')),
     readFolder: (path) => lookAt(path, () => fs.readdirSync(path)),
     digest: createDigester(),
-    git: queryGit,
-    tmuxPane: queryTmuxPane,
+    ...createQueries(),
     now: () => Date.now(),
     addresses: (hostname) => fixedAddresses(hostname) ?? [...(learned.get(hostname.toLowerCase()) ?? [])],
     async resolveNames(hostnames) {
