@@ -46,7 +46,7 @@ interface Query {
 interface Outcome {
   status: number | null;
   stdout: string;
-  code?: string;
+  code?: string | null;
 }
 
 type Runner = (query: Query) => Outcome;
