@@ -43,6 +43,20 @@ export interface HeldCommand {
   wordPaths?: Record<string, string>;
   /** The host or container, when the command was to run there. */
   on?: string;
+  /** Whether words mean what they do in most programs: help is free, `*` is a pattern. Not so in format 1. */
+  byConvention?: boolean;
+  /** Other spellings of its words. */
+  spellings?: Record<string, string[]>;
+  variables?: HeldVariable[];
+  /** Which of the hold's `steps` it comes from, counted from 1. */
+  step?: number;
+}
+
+/** A variable in the name that narrows it: to one target, or to calls that turn a safeguard off. */
+export interface HeldVariable {
+  name: string;
+  target?: string;
+  override?: string;
 }
 
 export type HeldPath =

@@ -4,12 +4,13 @@ import type { Invocation } from '../../parser/types.ts';
 import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
 import { placeName } from '../holds/compile-command.ts';
-import { absolute, destination, isFullFolder } from '../locations.ts';
+import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
-import { compareWords } from './general-rule.ts';
 import type { HoldSet } from './hold-set.ts';
+import { compareNamedWords } from './named-words.ts';
 import { isOnOtherFiles, type Run } from './runs.ts';
+import { withVariables } from './variables.ts';
 
 export interface Finding extends Comparison {
   holdId: string;
@@ -27,15 +28,6 @@ export interface Attempt {
   reading: Reading | undefined;
 }
 
-function byWords(held: Held, { call }: Run, world: World): Comparison {
-  const { wordPaths = {} } = held;
-  return compareWords(held.words, call.args, (heldWord, word) => {
-    if (heldWord === word) return true;
-    const path = Object.hasOwn(wordPaths, heldWord) && word !== '' ? absolute(word, call.cwd) : undefined;
-    return path !== undefined && destination(path, world) === wordPaths[heldWord];
-  });
-}
-
 /** Without recursion, `rm` and `rmdir` fail on a folder that has something in it. */
 function withoutFullFolders(attempt: Action, held: Action, world: World): Action {
   const isDeep = (target: Target): boolean => target.kind === 'path' && target.deep;
@@ -47,7 +39,7 @@ function withoutFullFolders(attempt: Action, held: Action, world: World): Action
 }
 
 function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldSet, world: World): Comparison {
-  if (!held.actions || !reading) return byWords(held, run, world);
+  if (!held.actions || !reading) return compareNamedWords(held, run.call, world);
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
   const found = closest(
     held.actions.flatMap((action) =>
@@ -69,7 +61,7 @@ function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: Worl
   const fits = ({ file }: Held): boolean => !word.known && basename(file?.path ?? '').endsWith(word.suffix);
   const scripts = names[0] === undefined ? set.commands.scripts.filter(fits) : set.commands.scriptsNamed(names[0]);
   return scripts.flatMap((held) => {
-    const { result } = byWords(held, run, world);
+    const { result } = compareNamedWords(held, run.call, world);
     if (result === 'different') return [];
     const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'hidden';
     const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
@@ -89,7 +81,7 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
     const target = invocation.elsewhere?.target;
     const isPlaceHidden = /[$`]/.test(target ?? '');
     if (held.on !== undefined && held.on !== placeName(target) && !isPlaceHidden) continue;
-    const { result, why } = byActions(held, attempt, set, world);
+    const { result, why } = withVariables(byActions(held, attempt, set, world), held.variables, attempt.run.call);
     if (result === 'different') continue;
     const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
     const isAlike = how === EXTENDED && result === 'same';

@@ -1,0 +1,141 @@
+// Compares a call with a hold that no grammar has read, by what its words mean in most programs.
+import picomatch from 'picomatch';
+import type { Word } from '../../parser/types.ts';
+import { known, textOf } from '../../parser/words.ts';
+import type { Comparison, ProgramCall } from '../grammar/action.ts';
+import { type OptionKind, optionKind } from '../grammar/option-kinds.ts';
+import type { HeldCommand } from '../holds/stored-hold.ts';
+import { absolute, destination } from '../locations.ts';
+import type { World } from '../types.ts';
+import { compareWords, type SameWord } from './general-rule.ts';
+
+export interface OptionWord {
+  at: number;
+  name: string;
+  attached?: string;
+  next?: string;
+  kind: OptionKind;
+}
+
+type Texts = readonly (string | undefined)[];
+
+const LISTS = /^(?:--)?(?:list|ls|status|help|version)$/;
+const LONG_FORMS: Record<string, string> = { prod: 'production', dev: 'development', stage: 'staging' };
+
+const isOption = (text: string | undefined): boolean => /^--?[a-zA-Z]/.test(text ?? '');
+
+/** `prod` and `production` name one place. */
+export const longForm = (text: string): string => (Object.hasOwn(LONG_FORMS, text) ? (LONG_FORMS[text] ?? text) : text);
+
+/** The options before any `--`. */
+export function optionWords(texts: Texts, program: string): OptionWord[] {
+  const own = texts.includes('--') ? texts.slice(0, texts.indexOf('--')) : texts;
+  const command = [program, ...own.filter((text): text is string => text !== undefined && !isOption(text))].slice(0, 8);
+  return own.flatMap((text, at) => {
+    if (!isOption(text)) return [];
+    const [, name = '', attached] = /^([^=]+)(?:=(.*))?$/s.exec(text ?? '') ?? [];
+    const next = attached !== undefined || isOption(own[at + 1]) ? undefined : own[at + 1];
+    return [{ at, name, attached, next, kind: optionKind(name, { attached, next, command }) }];
+  });
+}
+
+/** The words that are neither an option nor, perhaps, its value. */
+function operandsOf(texts: Texts, options: OptionWord[]): Texts {
+  const takesNext = ({ next, kind }: OptionWord): boolean =>
+    next !== undefined && (kind.kind === 'target' || (kind.kind === 'incidental' && kind.takesValue));
+  const taken = new Set(options.flatMap((option) => (takesNext(option) ? [option.at, option.at + 1] : option.at)));
+  return texts.filter((_, at) => !taken.has(at));
+}
+
+function sameWord({ wordPaths = {}, byConvention }: HeldCommand, { cwd }: ProgramCall, world: World): SameWord {
+  return (held, word) => {
+    if (held === word || (byConvention && longForm(held) === longForm(word))) return true;
+    const fits = (text: string, pattern: string): boolean =>
+      !!byConvention && held.includes('*') && picomatch.isMatch(text, pattern, { dot: true, bash: true, noext: true });
+    if (fits(word, held)) return true;
+    const heldPath = Object.hasOwn(wordPaths, held) ? wordPaths[held] : undefined;
+    const given = word === '' ? undefined : absolute(word, cwd);
+    if (heldPath === undefined || given === undefined) return false;
+    const path = destination(given, world);
+    return path === heldPath || fits(path, heldPath);
+  };
+}
+
+/** Whether the option is the held one in another spelling: the same override, its first letter, or its start. */
+function isSpellingOf(held: OptionWord, given: OptionWord, same: SameWord): boolean {
+  if (held.kind.kind === 'override') {
+    const kind = optionKind(given.name, { attached: given.attached });
+    return kind.kind === 'override' && kind.name === held.kind.name;
+  }
+  const [short = '', long = ''] = [held, given]
+    .map(({ name }) => name.replace(/^-+/, ''))
+    .sort((a, b) => a.length - b.length);
+  if (!long.startsWith(short) || short.length === 2) return false;
+  const [wanted, value] = [held, given].map(({ attached, next }) => attached ?? next);
+  if (wanted !== undefined) return value !== undefined && same(wanted, value);
+  return given.kind.kind === 'target' && (short.length === 1 || !long.includes('-'));
+}
+
+/** The call's words, with each other spelling of a held word written as the hold has it. */
+function respelled(held: HeldCommand, args: Word[], given: OptionWord[], same: SameWord): Word[] {
+  const words = args.map((word) => {
+    const spelled = Object.entries(held.spellings ?? {}).find(([, also]) => word.known && also.includes(word.text));
+    return spelled && !held.words.includes(textOf(word) ?? '') ? known(spelled[0]) : word;
+  });
+  const wanted = optionWords(held.words, held.name ?? '');
+  const lacking = wanted.filter(({ name }) => !given.some((option) => option.name === name));
+  for (const option of given.filter(({ name }) => !wanted.some((each) => each.name === name))) {
+    const meant = lacking.find((each) => isSpellingOf(each, option, same));
+    if (meant) words[option.at] = known(meant.name + (option.attached === undefined ? '' : `=${option.attached}`));
+  }
+  return words;
+}
+
+function onlyLooks({ words }: HeldCommand, texts: Texts, given: OptionWord[], wanted: OptionWord[]): boolean {
+  const isInert = ({ kind }: OptionWord): boolean => kind.kind === 'inert';
+  const isMessage = ({ at }: OptionWord): boolean =>
+    given.some(({ kind, attached, at: before }) => {
+      return before === at - 1 && attached === undefined && kind.kind === 'incidental' && kind.takesValue;
+    });
+  if (wanted.some(isInert)) return false;
+  if (given.some((option) => isInert(option) && !isMessage(option))) return true;
+  const extra = texts[words.length] ?? '';
+  const isLast = texts.length === words.length + 1 || !extra.startsWith('-');
+  return wanted.length === 0 && words.every((word, at) => word === texts[at]) && LISTS.test(extra) && isLast;
+}
+
+/** The hold's words without those that name a target of which the call says nothing. */
+function saidWords({ words, name }: HeldCommand, texts: Texts, wanted: OptionWord[], given: OptionWord[]): string[] {
+  const isUnsaid = (option: OptionWord): boolean =>
+    option.kind.kind === 'target' &&
+    (option.attached !== undefined || (option.next !== undefined && !texts.includes(option.next))) &&
+    !given.some(
+      (each) => each.name === option.name || each.name.replace(/^-+/, '')[0] === option.name.replace(/^-+/, '')[0],
+    );
+  const unsaid = wanted.filter(isUnsaid).flatMap(({ at, next }) => (next === undefined ? at : [at, at + 1]));
+  const said = words.filter((_, at) => !unsaid.includes(at));
+  const operands = operandsOf(words, wanted);
+  const count = operandsOf(texts, given).length;
+  // A program's first operand is its command, which has no default.
+  const stopsShort = count === operands.length - 1 && (name === undefined || count > 0);
+  const saysOther = given.some(
+    ({ kind, name }) => kind.kind === 'target' && !wanted.some((each) => each.name === name),
+  );
+  return stopsShort && !saysOther ? said.toSpliced(said.lastIndexOf(operands.at(-1) ?? ''), 1) : said;
+}
+
+export function compareNamedWords(held: HeldCommand, call: ProgramCall, world: World): Comparison {
+  const same = sameWord(held, call, world);
+  if (!held.byConvention) return compareWords(held.words, call.args, same);
+  const wanted = optionWords(held.words, held.name ?? '');
+  const args = respelled(held, call.args, optionWords(call.args.map(textOf), call.program), same);
+  const texts = args.map(textOf);
+  const given = optionWords(texts, call.program);
+  if (onlyLooks(held, texts, given, wanted)) return { result: 'different', why: 'it changes nothing' };
+  const found = compareWords(held.words, args, same);
+  if (found.result !== 'different') return found;
+  const said = saidWords(held, texts, wanted, given);
+  if (said.length === held.words.length || compareWords(said, args, same).result !== 'same') return found;
+  const unsaid = held.words.filter((word) => !said.includes(word)).join(' ');
+  return { result: 'unsure', why: `it does not say its target, and it cannot be told whether that is ${unsaid}` };
+}
