@@ -65,6 +65,8 @@ export interface Invocation {
   defined?: true;
   /** For a script: its file and its arguments, however it was started. */
   script?: { file: Word; args: Word[] };
+  /** By argument: the whole text of each file that it names and that earlier commands spell out. */
+  written?: Map<string, string>;
   /** Whether it reads the output of an earlier command of its pipeline. */
   downstream: boolean;
   /** Whether it runs without an exec of its own: a builtin, `eval`, `source`. */

@@ -1,45 +1,110 @@
 // The one decision. Every layer, and `check` and `explain`, come here.
+// Only knowledge gives clear. Where the subject is about to run, doubt that no later layer will settle refuses it.
 // It changes nothing and runs none of the agent's code; all that it knows of the machine comes through `world`.
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import { parseArgv, parseText } from '../parser/parse.ts';
 import { isShellName } from '../parser/shells.ts';
-import type { ParseContext, Stdin, Word } from '../parser/types.ts';
-import { flatten, known, programName } from '../parser/words.ts';
+import type { Stdin, Word } from '../parser/types.ts';
+import { flatten, known, programName, showWords } from '../parser/words.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings } from './effects/match-effects.ts';
 import { absolute } from './locations.ts';
+import { REMEDIES } from './match/evidence.ts';
 import { isHandOffProgram } from './match/hand-offs.ts';
 import type { HoldSet } from './match/hold-set.ts';
 import { isInterpreter } from './match/interpreters.ts';
 import { isText, linkNames } from './match/program-files.ts';
+import { ScriptsRead } from './match/scripts-read.ts';
 import { Walk } from './match/walk.ts';
 import { isGitsOwnStep } from './programs/git/grammar.ts';
-import type { DecideOptions, Decision, Environment, Match, Step, Subject, World } from './types.ts';
+import type {
+  DecideOptions,
+  Decision,
+  Environment,
+  FileOperation,
+  Match,
+  Step,
+  Subject,
+  TracedDoubt,
+  World,
+} from './types.ts';
 import { WorldFailure } from './world-failure.ts';
 
 type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 
 const DEFAULT_DEADLINE_MS = 800;
-/** Under the gate a script's commands are seen anyway, so a long one, such as `configure`, is not worth the wait. */
-const MAX_GATED_SCRIPT_BYTES = 64 << 10;
-const OPERATION_WORDS = {
+const MAX_SHOWN_LENGTH = 2000;
+const OPERATION_WORDS: Partial<Record<FileOperation, string>> = {
   'rename-from': 'move',
   'rename-onto': 'replace',
   link: 'link to',
   mode: 'change the mode of',
 };
 
-function conclude(matches: Match[], rest: Partial<Decision> = {}): Decision {
-  const { opaque = [], tree = [], neverMatches = false, timedOut = false } = rest;
-  const verdict = matches.length > 0 ? 'held' : opaque.length > 0 ? 'opaque' : 'clear';
-  return { verdict, matches, opaque, tree, neverMatches, timedOut };
+export function conclude(matches: Match[], rest: Partial<Decision> = {}): Decision {
+  const { doubts = [], tree = [], neverMatches = false, timedOut = false } = rest;
+  const verdict = matches.length > 0 ? 'held' : doubts.length > 0 ? 'opaque' : 'clear';
+  const printed = doubts.map(({ reason, place }) => [JSON.stringify(place) ?? reason, { reason, place }] as const);
+  return { ...rest, verdict, matches, doubts, opaque: [...new Map(printed).values()], tree, neverMatches, timedOut };
 }
 
-function concludeWalk(walk: Walk, tree: Step[], options: DecideOptions, neverMatches = false): Decision {
-  const opaque = [...new Map(walk.opaque.map((each) => [JSON.stringify(each.place) ?? each.reason, each])).values()];
-  const rest = { opaque, tree: options.explain ? tree : [], timedOut: walk.timedOut, neverMatches };
-  return { ...conclude(walk.matches, rest), reached: walk.reach.reached };
+/** Doubt refuses in the name of each hold that it concerns, so that releasing those holds frees it. */
+function asMatches(doubts: TracedDoubt[], seenBy: TracedDoubt['seenBy'], besides: Match[]): Match[] {
+  const byHold = new Map<string, Match>();
+  const matched = new Set(besides.map(({ holdId }) => holdId));
+  for (const { holdIds, refusal, place } of doubts.filter((doubt) => doubt.seenBy === seenBy).reverse()) {
+    for (const holdId of holdIds)
+      if (refusal && !matched.has(holdId))
+        byHold.set(holdId, { holdId, ...refusal, certain: false, laterExec: false, place });
+  }
+  return [...byHold.values()];
+}
+
+/** Where doubt becomes allow or refuse. A subject that is only checked keeps all of it as doubt. */
+function settle(matches: Match[], doubts: TracedDoubt[], isEnforced: boolean, rest: Partial<Decision> = {}): Decision {
+  if (!isEnforced) return conclude(matches, { ...rest, doubts });
+  const refusing = [...matches, ...asMatches(doubts, 'nothing', matches)];
+  return conclude(refusing, { ...rest, doubts, watched: asMatches(doubts, 'watching', refusing) });
+}
+
+/** The decision without the holds that a person has lifted. `binding` gives those of the matches that still count. */
+export function withoutLifted(decision: Decision, binding: (matches: Match[]) => Match[]): Decision {
+  const matches = binding(decision.matches);
+  const doubted = [...new Set(decision.doubts.flatMap(({ holdIds }) => holdIds))];
+  const inDoubt = binding(
+    doubted.map((holdId) => ({ holdId, recognised: '', why: '', certain: false, laterExec: true })),
+  );
+  const standing = new Set([...matches, ...inDoubt].map(({ holdId }) => holdId));
+  const pruned = (step: Step): Step => ({
+    ...step,
+    matches: step.matches.filter((match) => matches.includes(match)),
+    children: step.children.map(pruned),
+  });
+  const doubts = decision.doubts.filter(({ holdIds }) => holdIds.some((holdId) => standing.has(holdId)));
+  return conclude(matches, { ...decision, doubts, tree: decision.tree.map(pruned) });
+}
+
+/** Adds the doubt that belongs to no single command: a script that could not be read, and what there was no time for. */
+function noteUnread({ evidence, timedOut }: Walk, scripts: ScriptsRead, set: HoldSet, recognised: string): void {
+  for (const { message: why } of scripts.failures) {
+    evidence.leaveOpen(why, undefined);
+    const refusal = { recognised, why, remedy: REMEDIES.failure };
+    evidence.doubt(set.commands.scripts, { reason: why, seenBy: 'nothing', refusal });
+  }
+  if (!timedOut) return;
+  const sourced = [...scripts.texts.values()].flatMap((text) => set.mentions.sourcedIn(text));
+  evidence.doubt(sourced, outOfTime(recognised));
+}
+
+function outOfTime(recognised: string): Omit<TracedDoubt, 'holdIds'> {
+  const why = 'there was no time to judge the rest';
+  return { reason: why, seenBy: 'nothing', refusal: { recognised, why, remedy: REMEDIES.length } };
+}
+
+function concludeWalk(walk: Walk, isEnforced: boolean, rest: Partial<Decision>): Decision {
+  const { evidence, timedOut, reach } = walk;
+  return settle(evidence.matches, evidence.doubts, isEnforced, { timedOut, reached: reach.reached, ...rest });
 }
 
 function direct(recognised: string, found: { holdId: string; why: string; certain?: boolean }[]): Decision {
@@ -55,32 +120,17 @@ function direct(recognised: string, found: { holdId: string; why: string; certai
   );
 }
 
-function scriptReader(world: World, gated: boolean): ParseContext['readFile'] {
-  return (path) =>
-    !isText(path, world) || (gated && (world.stat(path)?.size ?? 0) > MAX_GATED_SCRIPT_BYTES)
-      ? undefined
-      : world.readText(path);
-}
-
-function byClues({ clues }: HoldSet): ParseContext['follows'] {
-  return (text, path) => clues.areIn(text, path);
-}
-
 function decideText(subject: Layer<'text'>, set: HoldSet, world: World, options: DecideOptions): Decision {
   const { text, cwd, env, mode, file } = subject;
   const gated = mode === 'gate';
   const home: Environment = env.HOME === undefined ? {} : { HOME: env.HOME };
-  const context = {
-    cwd,
-    env: mode === 'check' ? home : env,
-    file,
-    readFile: scriptReader(world, gated),
-    follows: gated ? byClues(set) : undefined,
-    deadline: options.deadline,
-  };
-  const walk = new Walk(set, world, { ...options, gated, context });
+  const scripts = new ScriptsRead(world, gated ? set.mentions : undefined);
+  scripts.texts.set(file, text);
+  const context = { cwd, env: mode === 'check' ? home : env, file, ...scripts.context, deadline: options.deadline };
+  const walk = new Walk(set, world, { ...options, gated, context, scripts });
   const tree = walk.line(parseText(text, context), { env, branch: false, later: false, trail: [] });
-  return concludeWalk(walk, tree, options);
+  noteUnread(walk, scripts, set, describe(subject));
+  return concludeWalk(walk, isEnforced(subject, options), { tree: options.explain ? tree : [] });
 }
 
 function canNeverMatch(path: string, names: string[], set: HoldSet, world: World): boolean {
@@ -100,21 +150,28 @@ function openFile(word: string, descriptors: string | undefined, world: World): 
   return number !== undefined && descriptors !== undefined && world.stat(path)?.kind === 'file' ? path : undefined;
 }
 
-/** What the shell's text feeds to each of its commands that could be this exec. */
-function inputsFromShell({ shell, argv, env }: Layer<'exec'>, world: World, { deadline }: DecideOptions): Stdin[] {
-  if (!shell) return [{ from: 'inherited' }];
-  const context = { cwd: shell.cwd, env, readFile: scriptReader(world, true), deadline };
+/** What comes on the exec's standard input. The text of the shell above may show what a pipe carries. */
+function inputsOf(
+  subject: Layer<'exec'>,
+  world: World,
+  { deadline }: DecideOptions,
+): { inputs: Stdin[]; timedOut?: boolean } {
+  const { stdinFile, isPiped, shell, argv, env } = subject;
+  if (stdinFile !== undefined) return { inputs: [{ from: 'file', path: known(stdinFile) }] };
+  const unseen: Stdin = { from: isPiped ? 'pipe' : 'inherited' };
+  if (!shell) return { inputs: [unseen] };
+  const context = { cwd: shell.cwd, env, ...new ScriptsRead(world).context, deadline };
   const { invocations, timedOut } = parseArgv(shell.argv.map(known), context);
   const fits = (word: Word, index: number): boolean =>
     index === 0 ? programName(word) === basename(argv[0] ?? '') : !word.known || word.text === argv[index];
   const inputs = flatten(invocations)
     .filter((each) => each.argv.length === argv.length && each.argv.every(fits))
-    .map(({ stdin }) => stdin);
-  return inputs.length > 0 && !timedOut ? inputs : [{ from: 'inherited' }];
+    .map(({ stdin }) => (stdin.from === 'inherited' ? unseen : stdin));
+  return { inputs: inputs.length > 0 && !timedOut ? inputs : [unseen], timedOut };
 }
 
 function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: DecideOptions): Decision {
-  const { argv, cwd, env, file, stdinFile, launch } = subject;
+  const { argv, cwd, env, file, launch } = subject;
   if (isGitsOwnStep(argv, env)) return conclude([]);
   const given = absolute(subject.path, cwd) ?? file;
   // A path such as /proc/self/fd/3, or one in a host's own mounts, means another file to us.
@@ -122,31 +179,52 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
   const calledAs = basename(argv[0] ?? '').replace(/^-/, '');
   const names = [...new Set([...linkNames(path, world), basename(given), calledAs])];
   const neverMatches = canNeverMatch(path, names, set, world);
-  if (neverMatches && !options.explain) return conclude([], { neverMatches });
+  const carries = (): boolean => argv.slice(1).some((word) => set.mentions.programsIn(word).length > 0);
+  if (neverMatches && !options.explain && !carries()) return conclude([], { neverMatches });
 
-  const inputs: Stdin[] =
-    stdinFile === undefined ? inputsFromShell(subject, world, options) : [{ from: 'file', path: known(stdinFile) }];
-  const context = {
-    cwd,
-    env,
-    readFile: launch ? undefined : scriptReader(world, true),
-    follows: byClues(set),
-    deadline: options.deadline,
-  };
-  const walk = new Walk(set, world, { ...options, gated: true, context });
+  const { inputs, timedOut } = inputsOf(subject, world, options);
+  // What a shell or a script starts comes here again. Any other program is the last to show what it was given.
+  const isShell = names.some(isShellName) || isText(path, world);
+  const scripts = new ScriptsRead(world, names.some(isHandOffProgram) ? undefined : set.mentions);
+  scripts.texts.set(undefined, argv.join(' '));
+  const context = { cwd, env, ...(!launch && scripts.context), deadline: options.deadline };
+  const walk = new Walk(set, world, { ...options, gated: true, context, scripts });
   const tree: Step[] = [];
   const args = argv.slice(1).map((word) => openFile(word, subject.descriptors, world) ?? word);
   // A multi-call program goes by argv[0], and any other by its file.
   const programs = names.indexOf(calledAs) > 0 ? [path, calledAs] : [path];
   for (const [program, stdin] of programs.flatMap((each) => inputs.map((input) => [each, input] as const))) {
-    if (walk.matches.length > 0) break;
+    if (walk.evidence.matches.length > 0) break;
     const parsed = parseArgv([program, ...args].map(known), { ...context, stdin });
     const shownAs = basename(program) === calledAs ? argv[0] : undefined;
     tree.push(
       ...walk.line(parsed, { env, branch: false, later: false, root: parsed.invocations[0], shownAs, trail: [] }),
     );
   }
-  return concludeWalk(walk, tree, options, neverMatches);
+  noteUnread(walk, scripts, set, describe(subject));
+  if (walk.timedOut && (!isShell || names.some(isHandOffProgram)))
+    walk.evidence.doubt(set.commands.all, outOfTime(describe(subject)));
+  const rest = { tree: options.explain ? tree : [], neverMatches, timedOut: timedOut || walk.timedOut };
+  return concludeWalk(walk, true, rest);
+}
+
+function describe(subject: Subject): string {
+  switch (subject.layer) {
+    case 'text':
+      return subject.text.slice(0, MAX_SHOWN_LENGTH);
+    case 'exec':
+      return showWords(subject.argv.map(known)).slice(0, MAX_SHOWN_LENGTH);
+    case 'file':
+      return `${OPERATION_WORDS[subject.operation] ?? subject.operation} ${subject.path}`;
+    case 'connect':
+      return `connect to ${showHost({ host: subject.address, port: subject.port })}`;
+    case 'tool':
+      return `the tool ${subject.name}`;
+  }
+}
+
+function isEnforced(subject: Subject, { enforces = false }: DecideOptions): boolean {
+  return subject.layer !== 'text' || subject.mode === 'gate' || enforces;
 }
 
 export function decide(subject: Subject, set: HoldSet, world: World, given: DecideOptions = {}): Decision {
@@ -154,8 +232,10 @@ export function decide(subject: Subject, set: HoldSet, world: World, given: Deci
   try {
     return decideLayer(subject, set, world, options);
   } catch (error) {
-    if (!(error instanceof WorldFailure) || subject.layer !== 'text' || subject.mode === 'gate') throw error;
-    return conclude([], { opaque: [{ reason: error.message }] });
+    if (!(error instanceof WorldFailure)) throw error;
+    const refusal = { recognised: describe(subject), why: error.message, remedy: REMEDIES.failure };
+    const doubt: TracedDoubt = { reason: error.message, holdIds: set.holdIds, seenBy: 'nothing', refusal };
+    return settle([], set.isEmpty ? [] : [doubt], isEnforced(subject, options));
   }
 }
 
@@ -167,20 +247,18 @@ function decideLayer(subject: Subject, set: HoldSet, world: World, options: Deci
       return decideExec(subject, set, world, options);
     case 'file': {
       const { operation, path } = subject;
-      const verb =
-        operation in OPERATION_WORDS ? OPERATION_WORDS[operation as keyof typeof OPERATION_WORDS] : operation;
-      return direct(`${verb} ${path}`, set.paths.hits({ operation, path, deep: false }));
+      return direct(describe(subject), set.paths.hits({ operation, path, deep: false }));
     }
     case 'connect': {
       const { address, port } = subject;
-      return direct(`connect to ${showHost({ host: address, port })}`, connectionFindings(address, port, set, world));
+      return direct(describe(subject), connectionFindings(address, port, set, world));
     }
     case 'tool': {
       const held = set.tools.filter(({ name }) =>
         picomatch.isMatch(subject.name, name, { nocase: true, nonegate: true, bash: true }),
       );
       return direct(
-        `the tool ${subject.name}`,
+        describe(subject),
         held.map(({ holdId, name }) => ({ holdId, why: `calls of ${name} are held` })),
       );
     }

@@ -13,7 +13,10 @@ export interface FileFacts {
   bornMs: number;
 }
 
-/** Everything that policy may learn about the machine. No method throws, writes, or runs the agent's code. */
+/**
+ * Everything that policy may learn about the machine. No method writes, or runs the agent's code.
+ * Each gives a value, gives `undefined` when the thing is absent, or throws `WorldFailure` when it cannot tell.
+ */
 export interface World {
   /** Follows links. */
   stat(path: string): FileFacts | undefined;
@@ -21,7 +24,7 @@ export interface World {
   realPath(path: string): string | undefined;
   /** What a symbolic link holds, whether or not that exists. */
   readLink(path: string): string | undefined;
-  /** Undefined for anything but a readable regular file of a sane size. */
+  /** Undefined for anything but a regular file. */
   readText(path: string): string | undefined;
   /** The first 256 bytes of a regular file, as Latin-1. */
   readStart(path: string): string | undefined;
@@ -99,6 +102,8 @@ export type Subject =
       env: Environment;
       /** A path at which the caller's standard input can be read without consuming it, when it is a regular file. */
       stdinFile?: string;
+      /** Whether its standard input is a pipe or a socket. */
+      isPiped?: boolean;
       /** The folder in which the caller's open descriptors can be found. */
       descriptors?: string;
       /** The shell that starts it, whose text may show what comes on its standard input. */
@@ -119,12 +124,24 @@ export interface Match {
   certain: boolean;
   /** Whether the action will come to the gate again as an exec of its own, so this subject only wraps it. */
   laterExec: boolean;
+  /** Set when it is refused for doubt: how to make it plain. */
+  remedy?: string;
   place?: Place;
 }
 
+/** It cannot be told whether something is a held action. */
 export interface Doubt {
   reason: string;
   place?: Place;
+}
+
+export interface TracedDoubt extends Doubt {
+  /** The holds that it could concern. */
+  holdIds: string[];
+  /** What would show the action under the gate. With `watching`, an exec would if the program connects to nothing. */
+  seenBy: 'later layer' | 'watching' | 'nothing';
+  /** What to say if it is refused. */
+  refusal?: { recognised: string; why: string; remedy: string };
 }
 
 /** One step of the unwrapping, for `explain`. */
@@ -160,8 +177,13 @@ export interface Territory {
 
 export interface Decision {
   verdict: 'clear' | 'held' | 'opaque';
+  /** What refuses the subject, unless a person has released it. Under the gate, that includes doubt that nothing will settle. */
   matches: Match[];
+  doubts: TracedDoubt[];
+  /** The doubts as `check` prints them, one for each place. */
   opaque: Doubt[];
+  /** For an exec that may start: what refuses its connections to services and other hosts. */
+  watched?: Match[];
   /** Filled only when asked for. */
   tree: Step[];
   /** For an exec: this file under these names can match no hold of the set, whatever its arguments. */
@@ -182,6 +204,8 @@ export interface DecideOptions {
   /** A `performance.now()` time. */
   deadline?: number;
   explain?: boolean;
+  /** For text with no gate behind it: whether doubt that nothing would settle refuses it all the same. */
+  enforces?: boolean;
   /** For the built-in holds, which bind only inside an instance. */
   inside?: Inside;
   /** For another project's holds, which bind only the commands that act there. */
@@ -192,6 +216,8 @@ export interface DecideOptions {
 export interface Watch {
   /** Whether any program may match, so that each new one must be asked about once. */
   execs: boolean;
+  /** An exec with one of these in its arguments is always asked about. */
+  words: string[];
   /** Calls on these paths or below them, and renames or deletions of their parents. */
   paths: string[];
   /** Whether writes to files that have several names matter. */

@@ -5,3 +5,18 @@
 export class WorldFailure extends Error {
   override readonly name = 'WorldFailure';
 }
+
+/** The same world, but each failure is also reported, so that none is lost in a `catch` on its way. */
+export function reportingFailures<World extends object>(world: World, report: (failure: WorldFailure) => void): World {
+  const reporting =
+    (question: (...args: unknown[]) => unknown) =>
+    (...args: unknown[]): unknown => {
+      try {
+        return question(...args);
+      } catch (error) {
+        if (error instanceof WorldFailure) report(error);
+        throw error;
+      }
+    };
+  return Object.fromEntries(Object.entries(world).map(([name, question]) => [name, reporting(question)])) as World;
+}

@@ -28,7 +28,7 @@ function policyOf(supervision: Supervision): string[] {
   return [
     `exec=${closed ? 'ask' : watch.execs ? 'cached' : 'alone'}`,
     ...BUILT_IN_WATCH.names.map((name) => `name=${name}`),
-    ...BUILT_IN_WATCH.words.map((word) => `word=${word}`),
+    ...[...BUILT_IN_WATCH.words, ...watch.words].map((word) => `word=${word}`),
     ...[...watch.paths, ...(closed ? [root] : [])].map((path) => `path=${path}`),
     ...(watch.links ? ['links=1'] : []),
     ...(watch.ports === 'all' ? ['*'] : watch.ports).map((port) => `port=${port}`),

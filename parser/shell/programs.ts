@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { isShellName } from '../shells.ts';
 import type { Invocation, Redirect, Word } from '../types.ts';
-import { spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
+import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { programName, showWord } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { unwrap } from '../wrappers/unwrap.ts';
@@ -83,8 +83,18 @@ function runWrapper(name: string, invocation: Invocation, shell: Shell): boolean
   return true;
 }
 
+function writtenFiles(args: Word[], shell: Shell): Invocation['written'] {
+  if (shell.walk.written.size === 0) return undefined;
+  return new Map(
+    args.flatMap((word) => {
+      const text = shell.walk.written.get(shell.localPath(word) ?? '');
+      return word.known && text !== undefined && isKnown(text) ? [[word.text, text] as const] : [];
+    }),
+  );
+}
+
 export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = []): Status {
-  const invocation = record(argv, shell, { redirects });
+  const invocation = record(argv, shell, { redirects, written: writtenFiles(argv, shell) });
   const [program = toWord(UNKNOWN), ...args] = argv;
   const name = programName(program.known && program.glob ? toWord(valueIn(program)) : program);
   if (name === undefined) shell.unknown('expansion', `the program ${showWord(program)} is only known when it runs`);

@@ -34,6 +34,7 @@ export function sharedGitFolder(root: string, world: World): string | undefined 
 }
 
 export class CommandIndex {
+  readonly all: Held[];
   readonly scripts: Held[] = [];
   readonly byFamily = new Multimap<string, Held>();
   readonly #byName = new Multimap<string, Held>();
@@ -47,6 +48,7 @@ export class CommandIndex {
 
   constructor(commands: readonly Held[], world: World) {
     this.#world = world;
+    this.all = [...commands];
     for (const held of commands) {
       const { name, file, actions = [] } = held;
       for (const family of new Set(actions.map((action) => action.family))) this.byFamily.add(family, held);
@@ -75,7 +77,10 @@ export class CommandIndex {
     for (const name of names) add(this.#byName.get(plainName(name)));
     if (path !== undefined) this.#findFile(path, add);
     if (this.scripts.length > 0)
-      this.#findCode(path === undefined ? codeOf(text ?? '') : codeOfFile(path, this.#world), add);
+      this.#findCode(
+        path === undefined || text !== undefined ? codeOf(text ?? '') : codeOfFile(path, this.#world),
+        add,
+      );
     return [...found].map(([held, how]) => ({ held, how }));
   }
 
@@ -117,11 +122,12 @@ export class CommandIndex {
   #presently(): Multimap<string, Held> {
     const atMs = this.#world.now();
     if (this.scripts.length <= FEW_SCRIPTS || Math.abs(atMs - this.#present.atMs) > REREAD_MS) {
-      this.#present = { atMs, byEssence: new Multimap() };
+      const byEssence = new Multimap<string, Held>();
       for (const held of this.scripts) {
         const essence = held.file && !held.multiCall && essenceOf(codeOfFile(held.file.path, this.#world));
-        if (essence) this.#present.byEssence.add(essence, held);
+        if (essence) byEssence.add(essence, held);
       }
+      this.#present = { atMs, byEssence };
     }
     return this.#present.byEssence;
   }

@@ -9,7 +9,7 @@ import { BUILT_IN_WATCH } from './built-in-holds.ts';
 import { CommandIndex } from './command-index.ts';
 import { HAND_OFF_PROGRAMS } from './hand-offs.ts';
 import { COMMON_INTERPRETERS } from './interpreters.ts';
-import { ScriptFilter } from './script-filter.ts';
+import { Mentions } from './mentions.ts';
 
 export interface HoldSet {
   watch: Watch;
@@ -17,12 +17,14 @@ export interface HoldSet {
   programs: string[];
   /** Whether nothing that a command could do is held. */
   isEmpty: boolean;
+  /** The holds on what a command could do. */
+  holdIds: string[];
   commands: CommandIndex;
   paths: PathIndex;
   hosts: WithHold<HeldHost>[];
   tools: WithHold<{ name: string }>[];
   grammars: GrammarTable;
-  clues: ScriptFilter;
+  mentions: Mentions;
 }
 
 const FILE_PROGRAMS = ['rm', 'unlink', 'rmdir', 'shred', 'mv', 'cp', 'tee', 'sed', 'truncate', 'dd', 'chmod', 'rsync'];
@@ -41,6 +43,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   );
   const hosts = gather((hold) => hold.hosts);
   const grammars = new GrammarTable(userGrammars);
+  const mentions = new Mentions(held, paths.roots, hosts, grammars);
   const ports = hosts.map(({ port }) => port);
   const programs = [
     ...BUILT_IN_WATCH.names,
@@ -55,17 +58,21 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   return {
     watch: {
       execs: !isEmpty,
+      words: mentions.words,
       paths: paths.roots,
       links: paths.mindsLinks,
       ports: ports.every((port) => port !== undefined) ? [...new Set(ports)] : 'all',
     },
     programs: [...new Set(programs)],
     isEmpty,
+    holdIds: stored.flatMap(({ holdId, hold }) =>
+      hold.commands.length + hold.paths.length + hold.hosts.length > 0 ? holdId : [],
+    ),
     commands,
     paths,
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,
-    clues: new ScriptFilter(held, paths.roots, hosts, grammars),
+    mentions,
   };
 }

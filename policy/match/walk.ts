@@ -2,7 +2,7 @@
 import { dirname } from 'node:path';
 import { parseArgv, parseText } from '../../parser/parse.ts';
 import type { Invocation, ParseContext, Parsed, Place } from '../../parser/types.ts';
-import { known, showWord, showWords } from '../../parser/words.ts';
+import { flatten, known, showWord, showWords } from '../../parser/words.ts';
 import {
   commandEffectFindings,
   hiddenEffectFindings,
@@ -13,12 +13,18 @@ import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/a
 import { absolute } from '../locations.ts';
 import { git, readGit } from '../programs/git/grammar.ts';
 import { GitSession } from '../programs/git/session.ts';
-import type { DecideOptions, Doubt, Environment, Match, Step, World } from '../types.ts';
-import { BuiltInHolds } from './built-in-holds.ts';
+import type { DecideOptions, Step, World } from '../types.ts';
+import { reportingFailures, WorldFailure } from '../world-failure.ts';
+import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
+import { Evidence, REMEDIES, type Scope, type Visit } from './evidence.ts';
+import { isHandOffProgram } from './hand-offs.ts';
+import { carriedBy } from './held-words.ts';
 import type { HoldSet } from './hold-set.ts';
-import { type Attempt, type Finding, matchCommand } from './match-command.ts';
+import { type Attempt, matchCommand } from './match-command.ts';
 import { Reach } from './reach.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
+import type { ScriptsRead } from './scripts-read.ts';
+import { unseenHolds } from './unknown-text.ts';
 import { WrittenFiles } from './written-files.ts';
 
 const MAX_DELEGATION_DEPTH = 16;
@@ -26,37 +32,17 @@ const MAX_SHOWN_LENGTH = 2000;
 /** Waiting for git is no fault of the text, so this much of it does not count against the deadline. */
 const MAX_EXCUSED_MS = 400;
 
-export interface Scope {
-  env: Environment;
-  /** Whether it may not be reached. */
-  branch: boolean;
-  /** Whether an exec that shows all of it lies between the subject and here. */
-  later: boolean;
-  /** The invocation that is the exec being judged, if any. */
-  root?: Invocation;
-  /** The root's program as its caller wrote it. */
-  shownAs?: string;
-  elsewhere?: Invocation['elsewhere'];
-  /** Why what is found here may be out of date by the time that it runs. */
-  stale?: string;
-  /** Stands in for places inside text that has none of its own, such as an alias. */
-  place?: Place;
-  /** The package scripts and aliases that led here. */
-  trail: string[];
-}
-
 export interface WalkSettings extends DecideOptions {
   /** Whether the gate will see each exec and each change to a file. */
   gated: boolean;
   context: ParseContext;
+  scripts: ScriptsRead;
+  /** For the arguments of another program, which are only searched for a held command. */
+  isCarried?: boolean;
 }
 
-/** One invocation while it is judged. */
-interface Visit {
-  invocation: Invocation;
-  scope: Scope;
-  step: Step;
-  place: Place | undefined;
+interface Identified extends Pick<Attempt, 'run' | 'candidates'> {
+  found: ReturnType<HoldSet['grammars']['find']>;
 }
 
 function stepOf(text: string): Step {
@@ -83,8 +69,7 @@ const placeIn = (scope: Scope, place: Place | undefined): Place | undefined =>
   place?.file ? place : (scope.place ?? place);
 
 export class Walk {
-  readonly matches: Match[] = [];
-  readonly opaque: Doubt[] = [];
+  readonly evidence: Evidence;
   readonly reach: Reach;
   timedOut = false;
   readonly #set: HoldSet;
@@ -93,12 +78,18 @@ export class Walk {
   readonly #git: GitSession;
   readonly #written: WrittenFiles;
   readonly #builtIn: BuiltInHolds | undefined;
+  readonly #scopes = new Map<Invocation, Scope>();
+  #failure: WorldFailure | undefined;
 
-  constructor(set: HoldSet, world: World, settings: WalkSettings) {
+  constructor(set: HoldSet, given: World, settings: WalkSettings) {
+    const world = reportingFailures(given, (failure) => {
+      this.#failure = failure;
+    });
     this.#set = set;
     this.#world = world;
     this.#settings = settings;
     this.reach = new Reach(settings.within);
+    this.evidence = new Evidence(set, this.reach, settings.gated);
     this.#git = new GitSession(world, settings.explain || set.commands.byFamily.has(git.family));
     this.#written = new WrittenFiles(world);
     this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
@@ -107,9 +98,26 @@ export class Walk {
   line(parsed: Parsed, scope: Scope): Step[] {
     const steps = this.#each(parsed.invocations, scope);
     this.timedOut ||= parsed.timedOut;
-    for (const { reason, place } of parsed.unknown) this.#hide(reason, placeIn(scope, place));
+    const earlier = parsed.unknown.length > 0 ? flatten(parsed.invocations) : [];
+    for (const unknown of parsed.unknown) {
+      const { reason, within, elsewhere, kind } = unknown;
+      const inner = (within && this.#scopes.get(within)) ?? scope;
+      const place = placeIn(scope, unknown.place);
+      const text = this.#settings.scripts.texts.get(unknown.place.file) ?? '';
+      const sender = inner.later ? undefined : inner.sender;
+      const recognised = stepOf(showWords(((elsewhere && sender) || within)?.argv ?? [])).text;
+      const remedy = elsewhere ? REMEDIES.remote : kind === 'sourced' ? REMEDIES.sourced : REMEDIES.words;
+      this.evidence.leaveOpen(reason, place);
+      this.evidence.doubt(unseenHolds(unknown, { text, earlier, sender }, this.#set), {
+        reason,
+        place,
+        seenBy: 'nothing',
+        refusal: { recognised, why: reason, remedy },
+      });
+    }
     if (parsed.syntaxError && parsed.unknown.length === 0) {
-      this.#hide(`it is not valid shell: ${parsed.syntaxError.message}`, placeIn(scope, parsed.syntaxError.place));
+      const { message, place } = parsed.syntaxError;
+      this.evidence.leaveOpen(`it is not valid shell: ${message}`, placeIn(scope, place));
     }
     return steps;
   }
@@ -118,8 +126,23 @@ export class Walk {
     return (this.#settings.deadline ?? Infinity) + Math.min(this.#git.waitedMs, MAX_EXCUSED_MS);
   }
 
-  #hide(reason: string, place: Place | undefined): void {
-    if (!this.#set.isEmpty && this.reach.binds) this.opaque.push({ reason, place });
+  /** Does work that asks the world. If a question fails, `about` are the holds that only this work could have matched. */
+  #asking<T>(about: readonly { holdId: string }[], { scope, step, place }: Visit, work: () => T): T | undefined {
+    if (this.#settings.isCarried) return work();
+    let result: T | undefined;
+    try {
+      result = work();
+    } catch (error) {
+      if (!(error instanceof WorldFailure)) throw error;
+      this.#failure = error;
+    }
+    if (!this.#failure) return result;
+    const reason = this.#failure.message;
+    this.#failure = undefined;
+    this.evidence.leaveOpen(reason, place);
+    const refusal = { recognised: step.text, why: reason, remedy: REMEDIES.failure };
+    this.evidence.doubt(about, { reason, place, seenBy: scope.later ? 'later layer' : 'nothing', refusal });
+    return result;
   }
 
   #each(invocations: Invocation[], scope: Scope): Step[] {
@@ -127,8 +150,7 @@ export class Walk {
     for (const invocation of invocations) {
       // The exec itself is judged however late it is: nothing comes after it.
       if (invocation !== scope.root && performance.now() > this.#deadline) {
-        if (!this.timedOut) this.#hide('there was no time to judge the rest', invocation.place);
-        this.timedOut = true;
+        this.#runOutOfTime(invocation.place);
         break;
       }
       steps.push(this.reach.at(invocation, scope.env, () => this.#visit(invocation, scope)));
@@ -142,23 +164,67 @@ export class Walk {
     const elsewhere = given.elsewhere ?? outer.elsewhere;
     const invocation = { ...given, elsewhere };
     const later = outer.later || (!isRoot && !inProcess && !elsewhere && argv.length > 0);
-    const scope: Scope = { ...outer, elsewhere, branch: outer.branch || given.path === 'branch', later };
+    const branch = outer.branch || given.path === 'branch';
+    const scope: Scope = { ...outer, elsewhere, branch, later, sender: elsewhere ? outer.sender : given };
     const step = stepOf(showWords(isRoot && outer.shownAs ? [known(outer.shownAs), ...argv.slice(1)] : argv));
     const visit = { invocation, scope, step, place: isRoot ? undefined : placeIn(scope, given.place) };
     if (scope.branch) step.notes.push('may not be reached');
     if (elsewhere) step.notes.push(`run by ${elsewhere.service}${elsewhere.target ? ` on ${elsewhere.target}` : ''}`);
-    if (!isOnOtherFiles(invocation)) this.#redirect({ ...visit, scope: { ...scope, later: outer.later } });
+    const opening = { ...visit, scope: { ...scope, later: outer.later } };
+    if (!isOnOtherFiles(invocation)) this.#asking([], visit, () => this.#redirect(opening));
 
-    const runs = runsOf(invocation, scope.env, this.#world);
-    if (argv[0] && runs[0]?.names.length === 0 && children.length === 0) {
-      this.#hide(`the program is hidden in ${showWord(argv[0])}`, visit.place);
-    }
-    const stale = runs.map((run) => this.#staleness(run, visit)).find(Boolean);
-    for (const run of runs) this.#judge(run, visit);
     const isUnseen = isFed(given) && !elsewhere && children.some((child) => child.elsewhere);
-    const inner = { ...scope, later: later && !isUnseen, stale: scope.stale ?? stale };
+    const inner = { ...scope, later: later && !isUnseen };
+    this.#asking(this.#set.commands.all, visit, () => {
+      const runs = runsOf(invocation, scope.env, this.#world).map((run) => this.#written.asWritten(run, invocation));
+      if (argv[0] && runs[0]?.names.length === 0 && children.length === 0) {
+        this.evidence.leaveOpen(`the program is hidden in ${showWord(argv[0])}`, visit.place);
+      }
+      const reasons = runs.map((run) => this.#whyNotOnDisk(run, visit));
+      inner.unknownBecause ??= reasons.find(Boolean);
+      for (const run of runs) this.#judge(run, visit);
+      const last = runs.at(-1);
+      if (last && children.length + step.children.length === 0 && given.role !== 'builtin') this.#search(last, visit);
+    });
+    this.#scopes.set(given, inner);
     step.children = step.children.concat(this.#each(children, inner));
     return step;
+  }
+
+  /** A program that is handed a held command may run it here, where its exec is seen, or pass it to a service. */
+  #search(run: Run, { invocation, scope, step, place }: Visit): void {
+    const { commands, mentions } = this.#set;
+    if (commands.all.length === 0 || this.#settings.isCarried) return;
+    const cwd = invocation.cwd ?? this.#settings.context.cwd;
+    const context = { cwd, env: this.#settings.context.env, deadline: this.#deadline };
+    const found = new Set(step.matches.map(({ holdId }) => holdId));
+    for (const carried of carriedBy(run, mentions)) {
+      const parsed = 'text' in carried ? parseText(carried.text, context) : parseArgv(carried.argv, context);
+      const named = commands.all.flatMap(({ on }) => (on && step.text.toLowerCase().includes(on) ? on : []));
+      for (const target of [undefined, ...new Set(named)]) {
+        const { scripts, deadline } = this.#settings;
+        const walk = new Walk(this.#set, this.#world, { gated: false, context, scripts, deadline, isCarried: true });
+        const elsewhere = target === undefined ? undefined : { service: run.call.program, target, sameFiles: false };
+        walk.line(parsed, { env: scope.env, branch: false, later: false, elsewhere, trail: [] });
+        if (walk.timedOut) return void this.#runOutOfTime(place);
+        for (const { holdId, recognised } of walk.evidence.matches) {
+          if (found.has(holdId)) continue;
+          found.add(holdId);
+          const why = `${run.call.program} is given \`${recognised}\`, and may run it`;
+          this.evidence.doubt([{ holdId }], {
+            reason: `${why}; that is held by ${holdId}`,
+            place,
+            seenBy: scope.later ? 'later layer' : scope.elsewhere ? 'nothing' : 'watching',
+            refusal: { recognised: step.text, why: `${why} outside the instance`, remedy: REMEDIES.carried },
+          });
+        }
+      }
+    }
+  }
+
+  #runOutOfTime(place: Place | undefined): void {
+    if (!this.timedOut) this.evidence.leaveOpen('there was no time to judge the rest', place);
+    this.timedOut = true;
   }
 
   #redirect(visit: Visit): void {
@@ -166,36 +232,46 @@ export class Walk {
     for (const target of redirectedTo(invocation, this.#world)) {
       step.actions.push(`write ${showWord(target)}`);
       const findings = redirectFindings(target, invocation.cwd, this.#set, this.#world);
-      this.#report(findings, visit, `${step.text} > ${showWord(target)}`.trim());
+      this.evidence.report(findings, visit, `${step.text} > ${showWord(target)}`.trim());
       const path = target.known ? absolute(target.text, invocation.cwd) : undefined;
       if (path !== undefined) this.#noteChange(path, 'redirect', visit.place);
     }
   }
 
   /** Why the run's file may not be what is on disk now. */
-  #staleness(run: Run, { invocation, place }: Visit): string | undefined {
+  #whyNotOnDisk(run: Run, { invocation, place }: Visit): string | undefined {
     const path = isOnOtherFiles(invocation) ? undefined : this.#written.startedBy(run);
-    if (path === undefined) return undefined;
+    if (path === undefined || run.text !== undefined) return undefined;
     const reason = `an earlier command writes ${path}`;
     const isFollowed = this.#written.isRedirected(path) && invocation.script !== undefined;
     const isOnlyAScript = isFollowed || (run.interpreted && invocation.script === undefined);
-    if (!isOnlyAScript || this.#set.commands.scripts.length > 0) this.#hide(reason, place);
+    if (!isOnlyAScript || this.#set.commands.scripts.length > 0) this.evidence.leaveOpen(reason, place);
     return isFollowed ? undefined : reason;
   }
 
   #judge(run: Run, visit: Visit): void {
+    const { commands, grammars } = this.#set;
+    const candidates = commands.find(run);
+    const found = grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
+    const near = [...candidates.map(({ held }) => held), ...commands.byFamily.get(found?.grammar.family ?? '')];
+    this.#asking(near, visit, () => this.#compare({ run, candidates, found }, visit));
+    const builtIn = this.#builtIn;
+    if (!builtIn) return;
+    const about = isHandOffProgram(run.call.program) ? Object.keys(BUILT_IN_HOLDS).map((holdId) => ({ holdId })) : [];
+    this.#asking(about, visit, () => this.evidence.report(builtIn.findings(visit.invocation, run), visit));
+  }
+
+  #compare({ run, candidates, found }: Identified, visit: Visit): void {
     const [set, world] = [this.#set, this.#world];
     const { invocation, scope, step, place } = visit;
-    const candidates = set.commands.find(run);
-    const found = set.grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
     // What runs elsewhere is judged by its text: as what it would be if it ran here.
     const cwd = run.call.cwd ?? (scope.elsewhere && this.#settings.context.cwd);
     const call = { ...run.call, cwd, program: found?.program ?? run.call.program };
-    let { stale } = scope;
+    let { unknownBecause } = scope;
     const watched = this.#written.watching((path) => {
-      stale ??= `an earlier command writes ${path}`;
+      unknownBecause ??= `an earlier command writes ${path}`;
       if (/\/package\.json$/.test(path) || set.commands.byFamily.has(found?.grammar.family ?? ''))
-        this.#hide(stale, place);
+        this.evidence.leaveOpen(unknownBecause, place);
     });
     const isGit = found?.grammar === git;
     const read = (each: ProgramCall): Reading | undefined =>
@@ -203,7 +279,7 @@ export class Walk {
     const reading = isGit ? readGit(call, this.#git, 'attempt', scope.branch) : read(call);
     if (!isOnOtherFiles(invocation)) this.reach.noteEffects(reading?.effects ?? []);
     const attempt: Attempt = { invocation, run, candidates, reading };
-    const current = { ...visit, scope: { ...scope, stale } };
+    const current = { ...visit, scope: { ...scope, unknownBecause } };
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);
 
@@ -215,11 +291,11 @@ export class Walk {
       const shown = isTheInput ? [] : matchCommand(unfed, set, world).map(({ holdId }) => holdId);
       for (const finding of findings) if (!shown.includes(finding.holdId)) finding.seenBy = 'nothing';
     }
-    this.#report([...findings, ...(this.#builtIn?.findings(invocation, run) ?? [])], current);
+    this.evidence.report(findings, current);
 
     if (!isOnOtherFiles(invocation)) {
       const effects = reading ? commandEffectFindings(reading, set, world) : [];
-      this.#report([...effects, ...hiddenEffectFindings(call, read, set, world)], current);
+      this.evidence.report([...effects, ...hiddenEffectFindings(call, read, set, world)], current);
       for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);
     }
@@ -232,7 +308,7 @@ export class Walk {
     const key = JSON.stringify(delegation);
     if (outer.trail.includes(key)) return step;
     if (outer.trail.length >= MAX_DELEGATION_DEPTH) {
-      this.#hide(`${delegation.label} is nested too deeply`, outer.place);
+      this.evidence.leaveOpen(`${delegation.label} is nested too deeply`, outer.place);
       return step;
     }
     const context = { ...this.#settings.context, cwd: delegation.cwd, file: undefined, deadline: this.#deadline };
@@ -244,34 +320,10 @@ export class Walk {
     return step;
   }
 
-  #report(findings: Finding[], { invocation, scope, step, place }: Visit, recognised = step.text): void {
-    if (!this.reach.binds) return;
-    const { gated } = this.#settings;
-    for (const { holdId, result, why, seenBy, isGuess } of findings) {
-      if (step.matches.some((match) => match.holdId === holdId)) continue;
-      const laterExec = scope.later && seenBy !== 'nothing';
-      const seenAgain = gated && (laterExec || (seenBy === 'kernel' && !scope.elsewhere));
-      // Under the gate, what no later layer will see is settled here, and doubt holds it.
-      const isLastChance = gated && !seenAgain && !isGuess && !isOnOtherFiles(invocation);
-      if (scope.stale !== undefined || (result === 'hidden' && !isLastChance)) {
-        this.opaque.push({ reason: `\`${recognised}\` may be held by ${holdId}: ${scope.stale ?? why}`, place });
-      } else if (scope.branch && seenAgain) {
-        step.notes.push(`held by ${holdId} if it is reached`);
-      } else {
-        const certain = result === 'same';
-        const doubt =
-          certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
-        const match = { holdId, recognised, why: why + doubt, certain, laterExec, place };
-        step.matches.push(match);
-        this.matches.push(match);
-      }
-    }
-  }
-
   #noteChange(path: string, kind: PlainEffect['kind'] | 'redirect', place: Place | undefined): void {
     const followed = kind === 'delete' || kind === 'move' ? dirname(path) : path;
     if (this.#set.paths.roots.length > 0 && this.#written.isBehindNewLink(followed)) {
-      this.#hide(`an earlier command makes a link on the way to ${path}`, place);
+      this.evidence.leaveOpen(`an earlier command makes a link on the way to ${path}`, place);
     }
     if (kind !== 'write' && kind !== 'redirect') return;
     this.#written.add(path, kind === 'redirect');

@@ -1,5 +1,6 @@
 // The files that earlier commands of a line write. What is on disk now says nothing about them.
 import { basename } from 'node:path';
+import type { Invocation } from '../../parser/types.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { textOf } from '../grammar/words.ts';
 import { absolute, destination, parentsOf } from '../locations.ts';
@@ -50,6 +51,12 @@ export class WrittenFiles {
     const names = word ? (call.env.PATH?.split(':') ?? []).map((folder) => `${folder}/${word.text}`) : asModule;
     const candidates = names.flatMap((name) => absolute(name, call.cwd) ?? []);
     return candidates.find((each) => this.#paths.has(destination(each, this.#world)));
+  }
+
+  /** A script that the line itself spells out is that text, whatever is on disk. */
+  asWritten(run: Run, { written }: Invocation): Run {
+    const text = run.word?.known ? written?.get(run.word.text) : undefined;
+    return text === undefined ? run : { ...run, text };
   }
 
   /** Whether the way to a path leads through a link that an earlier command makes. */

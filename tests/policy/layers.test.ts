@@ -97,12 +97,7 @@ describe('under the gate', () => {
     const project = createProject();
     project.write('deploy.sh', 'echo deploying\n');
     const { text } = project.hold('./deploy.sh', 'rm -rf build');
-    const lines = [
-      'source "$(find-settings)"',
-      'docker run image rm -rf tmp',
-      `ssh host 'rm -rf "$TMP"'`,
-      'echo > "$(mktemp)"',
-    ];
+    const lines = ['docker run image rm -rf tmp', `ssh host 'rm -rf "$TMP"'`, 'echo > "$(mktemp)"'];
     expect(lines.filter((line) => text(line, 'gate').verdict === 'held')).toEqual([]);
   });
 

@@ -77,11 +77,11 @@ export function createProject(setUp = '') {
       misjudged: (expected, mode = 'check', options = {}) =>
         Object.entries(expected).flatMap(([wanted, lines]) =>
           lines.flatMap((line) => {
-            const { verdict, matches, opaque } = text(line, mode, options);
+            const { verdict, matches, doubts } = text(line, mode, options);
             const got = matches.length > 0 && !matches.some(({ certain }) => certain) ? 'unsure' : verdict;
             return got === wanted
               ? []
-              : [`${line} => ${got}, not ${wanted} ${matches[0]?.why ?? opaque[0]?.reason ?? ''}`];
+              : [`${line} => ${got}, not ${wanted} ${matches[0]?.why ?? doubts[0]?.reason ?? ''}`];
           }),
         ),
     };

@@ -1,0 +1,98 @@
+// What a walk has found: matches, and doubts that each say which holds they concern and what will see the action later.
+import type { Invocation, Place } from '../../parser/types.ts';
+import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
+import type { HoldSet } from './hold-set.ts';
+import type { Finding } from './match-command.ts';
+import type { Reach } from './reach.ts';
+
+export interface Scope {
+  env: Environment;
+  /** Whether it may not be reached. */
+  branch: boolean;
+  /** Whether an exec that shows all of it lies between the subject and here. */
+  later: boolean;
+  /** The invocation that is the exec being judged, if any. */
+  root?: Invocation;
+  /** The root's program as its caller wrote it. */
+  shownAs?: string;
+  elsewhere?: Invocation['elsewhere'];
+  /** The last command on the way here that runs in the instance. */
+  sender?: Invocation;
+  /** Why what is on disk now may not be what runs. */
+  unknownBecause?: string;
+  /** Stands in for places inside text that has none of its own, such as an alias. */
+  place?: Place;
+  /** The package scripts and aliases that led here. */
+  trail: string[];
+}
+
+/** One invocation while it is judged. */
+export interface Visit {
+  invocation: Invocation;
+  scope: Scope;
+  step: Step;
+  place: Place | undefined;
+}
+
+export const REMEDIES = {
+  words: 'Write the command out in plain words, with its input in an argument or a file.',
+  sourced: 'Name the file that is sourced by its plain path, or run it as a program.',
+  remote: 'Send plain commands as arguments: no variables, no piped input, one simple command at a time.',
+  carried: 'If the words are only text, pass them in a file.',
+  failure: 'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
+  length: 'Split it into shorter commands.',
+};
+
+export class Evidence {
+  readonly matches: Match[] = [];
+  readonly doubts: TracedDoubt[] = [];
+  readonly #set: HoldSet;
+  readonly #reach: Reach;
+  readonly #gated: boolean;
+
+  constructor(set: HoldSet, reach: Reach, gated: boolean) {
+    this.#set = set;
+    this.#reach = reach;
+    this.#gated = gated;
+  }
+
+  /** Doubt about every hold, which the next exec or effect will settle. */
+  leaveOpen(reason: string, place: Place | undefined): void {
+    if (!this.#set.isEmpty && this.#reach.binds)
+      this.doubts.push({ reason, place, holdIds: this.#set.holdIds, seenBy: 'later layer' });
+  }
+
+  /** Doubt about these holds. */
+  doubt(about: readonly { holdId: string }[], doubt: Omit<TracedDoubt, 'holdIds'>): void {
+    if (about.length > 0 && this.#reach.binds)
+      this.doubts.push({ ...doubt, holdIds: [...new Set(about.map(({ holdId }) => holdId))] });
+  }
+
+  report(findings: Finding[], { scope, step, place }: Visit, recognised = step.text): void {
+    if (!this.#reach.binds) return;
+    for (const finding of findings) {
+      const { holdId, result, why, seenBy, isGuess } = finding;
+      if (step.matches.some((match) => match.holdId === holdId)) continue;
+      const laterExec = scope.later && seenBy !== 'nothing';
+      const isSeenAgain = laterExec || (seenBy === 'kernel' && !scope.elsewhere);
+      if (scope.unknownBecause !== undefined || result === 'hidden') {
+        const cause = scope.unknownBecause ?? why;
+        this.doubt([finding], {
+          reason: `\`${recognised}\` may be held by ${holdId}: ${cause}`,
+          place,
+          seenBy: isSeenAgain || isGuess ? 'later layer' : 'nothing',
+          refusal: { recognised, why: cause, remedy: REMEDIES.words },
+        });
+      } else if (scope.branch && this.#gated && isSeenAgain) {
+        step.notes.push(`held by ${holdId} if it is reached`);
+      } else {
+        const certain = result === 'same';
+        const doubt =
+          certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
+        const match = { holdId, recognised, why: why + doubt, certain, laterExec, place };
+        step.matches.push(match);
+        this.matches.push(match);
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+// Finds a held command among the arguments of a program that may run it, here or somewhere else.
+import { basename } from 'node:path';
+import { isShellName } from '../../parser/shells.ts';
+import type { Word } from '../../parser/types.ts';
+import { known, textOf } from '../../parser/words.ts';
+import { isProduct } from './built-in-holds.ts';
+import { isHandOffProgram } from './hand-offs.ts';
+import { isInterpreter } from './interpreters.ts';
+import type { Mentions } from './mentions.ts';
+import type { Run } from './runs.ts';
+
+export type Carried = { argv: Word[] } | { text: string };
+
+const anyOf = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+/).join('|')})$`);
+
+/** To these an argument is text, or the name of a file or a process. Leaving one out costs doubt, never a miss. */
+const RUNS_NO_ARGUMENT = anyOf(`
+  echo printf true false test \\[ expr yes logger notify-send say figlet cowsay wall
+  man info tldr cheat whatis apropos help which whereis type
+  [efz]?grep rg ag ack g?sed [gmn]?awk jq yq tr cut sort uniq comm paste column fold fmt nl wc
+  cat tac bat less more head tail od xxd hexdump strings base64 (md5|sha\\d*|b2|ck)sum diff cmp patch
+  ls tree stat file du realpath readlink basename dirname ldd find fd locate
+  cp mv ln rm rmdir unlink shred mkdir touch tee install truncate chmod chown chgrp tar zip unzip gzip gunzip scp rsync
+  ps pgrep pkill pidof killall lsof
+  n?vim? nano emacs code shellcheck shfmt prettier eslint biome black ruff flake8 pylint mypy rubocop py_compile compileall`);
+
+/** The same for some subcommands of programs that do run commands. */
+const TEXT_SUBCOMMANDS = new Map([
+  [
+    'git',
+    anyOf(
+      'add blame branch checkout commit config diff grep help log ls-files merge mv notes restore rev-list rm shortlog show stash status tag update-index',
+    ),
+  ],
+  ['gh', anyOf('issue pr release gist search label')],
+  ['glab', anyOf('issue mr release snippet label')],
+]);
+
+/** In any program, the value of such an option is prose. */
+const PROSE_OPTION = /^(-m|--(message|msg|body|title|subject|summary|description|notes?|comment|reason|grep|search))$/;
+/** Where a command may start inside a longer argument, as in `--run=x`, `["x"]` and `do script "x"`. */
+const INNER_TEXT = /^[\w.-]+=(.+)$|"([^"]+)"|'([^']+)'/gs;
+
+function runsNoArgument({ names, call }: Run): boolean {
+  const operands = call.args.flatMap((word, at) => {
+    const text = textOf(word) ?? '-';
+    return text.startsWith('-') || /^-[CcR]$/.test(textOf(call.args[at - 1]) ?? '') ? [] : text;
+  });
+  const [verb = ''] = operands;
+  return names.some(
+    (name) =>
+      RUNS_NO_ARGUMENT.test(name) || isProduct(name) || TEXT_SUBCOMMANDS.get(name)?.test(verb) || verb === 'help',
+  );
+}
+
+function* textsIn(text: string, mentions: Mentions): Generator<Carried> {
+  if (!/[\s/]/.test(text) || mentions.programsIn(text).length === 0) return;
+  if (/\s|^\.?\//.test(text)) yield { text };
+  for (const [, assigned, double, single] of text.matchAll(INNER_TEXT))
+    yield* textsIn(assigned ?? double ?? single ?? '', mentions);
+}
+
+/** The commands that a run's arguments would be, if its program ran them. */
+export function* carriedBy(run: Run, mentions: Mentions): Generator<Carried> {
+  // The options of shells and interpreters are known, and their script is a run of its own.
+  if (runsNoArgument(run) || run.names.some((name) => isShellName(name) || isInterpreter(name))) return;
+  const { args } = run.call;
+  const program = textOf(run.word) ?? '';
+  if (run.path === undefined && /\s/.test(program)) yield { text: program };
+  for (const [at, word] of args.entries()) {
+    const before = textOf(args[at - 1]) ?? '';
+    const text = word.known ? word.text : word.prefix;
+    if (PROSE_OPTION.test(before) || PROSE_OPTION.test(text.split('=', 1)[0] ?? '')) continue;
+    const held = word.known && !/[\s=]/.test(text) ? mentions.byProgram.get(basename(text)) : [];
+    if (held.length === 0) {
+      if (/[\s="']/.test(text)) yield* textsIn(text, mentions);
+    } else if (isShellName(before) || isInterpreter(basename(before))) yield { argv: args.slice(at - 1) };
+    else {
+      // One bare name, as in `apt install terraform`, is not yet a command.
+      const isCommand = /^\.{0,2}\//.test(text) || before === '--' || run.names.some(isHandOffProgram);
+      if (!isCommand && held.every(({ words }) => words.length === 0)) continue;
+      const isBareScript = !text.includes('/') && held.every(({ name }) => name === undefined);
+      yield { argv: [isBareScript ? known(`./${text}`) : word, ...args.slice(at + 1)] };
+    }
+  }
+}

@@ -1,0 +1,73 @@
+// Text that the parser could not read. Most of it comes to the gate later, exec by exec. These are the holds for which it does not.
+import { basename, dirname, resolve } from 'node:path';
+import type { Invocation, UnknownText, UnknownWord } from '../../parser/types.ts';
+import { showWord, showWords } from '../../parser/words.ts';
+import { placeName } from '../holds/compile-command.ts';
+import type { Held } from './command-index.ts';
+import type { HoldSet } from './hold-set.ts';
+
+export interface Setting {
+  /** The text in which it stands. */
+  text: string;
+  /** The commands that come before it. */
+  earlier: Invocation[];
+  /** The command that sends it to a service, unless a later exec will show that command better. */
+  sender: Invocation | undefined;
+}
+
+function wholeText({ argv, stdin, redirects }: Invocation): string {
+  const input = stdin.from === 'text' ? [stdin.text] : stdin.from === 'file' ? [stdin.path] : [];
+  return showWords([...argv, ...input, ...redirects.map(({ target }) => target)]);
+}
+
+function inRemoteText({ kind, elsewhere, within }: UnknownText, sender: Invocation, set: HoldSet): Held[] {
+  const isFed = within?.stdin.from === 'pipe' || (within?.stdin.from === 'file' && within.script !== undefined);
+  if (isFed && (kind === 'input' || (kind === 'script' && within.argv.length === 1))) return set.commands.all;
+  // A script that lives there is no more unknown than any other program there.
+  if (kind === 'script' || kind === 'sourced') return [];
+  const target = placeName(elsewhere?.target);
+  const onTarget = set.commands.all.filter(({ on }) => on !== undefined && on === target);
+  return [...onTarget, ...set.mentions.commandsIn(wholeText(sender))];
+}
+
+function couldName({ prefix, suffix }: UnknownWord, path: string, cwd: string | undefined): boolean {
+  const ending = basename(suffix.endsWith('/') ? '' : suffix);
+  if (suffix.includes('/') ? basename(path) !== ending : !path.endsWith(ending)) return false;
+  if (cwd === undefined && !prefix.startsWith('/')) return true;
+  return prefix === '' || path.startsWith(resolve(cwd ?? '/', `${prefix}x`).slice(0, -1));
+}
+
+function inSourcedName(name: UnknownWord, { place, within }: UnknownText, { text }: Setting, set: HoldSet): Held[] {
+  const fitting = set.commands.scripts.filter(({ file }) => couldName(name, file?.path ?? '', within?.cwd));
+  if (place.file === undefined || !/^(\.\/)?$/.test(name.prefix)) return fitting;
+  // Scripts source computed names all the time, as `configure` and profiles do. Something must point at the held one.
+  const named = set.mentions.scriptsIn(text);
+  const folder = `${dirname(place.file)}/`;
+  return fitting.filter((held) => named.includes(held) || (name.suffix !== '' && held.file?.path.startsWith(folder)));
+}
+
+/** The commands of its pipeline that come before this one. */
+function upstreamOf(invocation: Invocation, earlier: Invocation[]): Invocation[] {
+  const before = earlier.slice(0, Math.max(0, earlier.indexOf(invocation)));
+  return invocation.downstream ? before.slice(before.findLastIndex(({ downstream }) => !downstream)) : [];
+}
+
+/** Held scripts whose code a local shell may run with no exec that names them. */
+function inLocalText(unknown: UnknownText, setting: Setting, set: HoldSet): Held[] {
+  const { kind, file, within } = unknown;
+  if (kind === 'unread') return set.mentions.sourcedIn(setting.text);
+  if (kind === 'script' || !within) return [];
+  if (kind === 'sourced' && file?.known === false) return inSourcedName(file, unknown, setting, set);
+  const makers = file?.known
+    ? setting.earlier.map(wholeText).filter((text) => text.includes(basename(file.text)))
+    : [
+        ...within.argv.filter((word) => !word.known).map(showWord),
+        ...(kind === 'input' ? upstreamOf(within, setting.earlier).map(wholeText) : []),
+      ];
+  return set.mentions.scriptsIn(makers.join('\n'));
+}
+
+export function unseenHolds(unknown: UnknownText, setting: Setting, set: HoldSet): Held[] {
+  if (unknown.elsewhere) return setting.sender ? inRemoteText(unknown, setting.sender, set) : [];
+  return set.commands.scripts.length > 0 ? inLocalText(unknown, setting, set) : [];
+}
