@@ -10,7 +10,7 @@ import type { Line } from '../ui/wrap.ts';
 /** `connection` is for the requests that only the command line makes. */
 export async function withDaemon<T>(work: (client: AgencyHold, connection: Client) => Promise<T>): Promise<T> {
   const context = callerContext();
-  const connection = await connect();
+  const connection = await connect({ onOutdated: tell });
   const client = new AgencyHold(connection, context);
   try {
     return await work(client, connection);

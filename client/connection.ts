@@ -1,19 +1,19 @@
-import { closeSync, openSync, realpathSync } from 'node:fs';
-import { createConnection, type Socket } from 'node:net';
-import { join, resolve } from 'node:path';
-import { EXIT, errorCode, Failure, failureFrom, messageOf } from '../platform/failure.ts';
-import { SOCKET_NAME } from '../platform/paths.ts';
-import { system } from '../platform/system.ts';
+// Reaching the daemon: finding it, starting it, and replacing one that is out of date.
+import { realpathSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { resolve } from 'node:path';
+import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
+import { isOutdated } from './install.ts';
 import { locate } from './locate.ts';
-import type { DaemonEvent, Op, Params, Reply, Results } from './protocol.ts';
+import type { Op, Params, Results } from './protocol.ts';
+import { Client, dial, isDisconnection } from './wire.ts';
 
-export const PROTOCOL_VERSION = 1;
+export { Client, dial, disconnection, isDisconnection } from './wire.ts';
 
-const MAX_SOCKET_PATH_BYTES = 103;
-const REPLY_TIMEOUT_MS = 30_000;
 const RESTART_PATIENCE_MS = 5_000;
 const RETRY_MS = 50;
-const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'log', 'verify', 'prune']);
+/** A running instance may start its own install's daemon first. */
+const MOST_REPLACEMENTS = 3;
 
 export interface ConnectOptions {
   /** Defaults to the enclosing instance's state folder, else the configured one. */
@@ -22,119 +22,8 @@ export interface ConnectOptions {
   env?: NodeJS.ProcessEnv;
   /** Whether to start the daemon if none answers. Never done from inside an instance. Defaults to true. */
   start?: boolean;
-}
-
-interface Pending {
-  resolve(result: unknown): void;
-  reject(error: Error): void;
-  timer?: NodeJS.Timeout;
-}
-
-export function disconnection(): Failure {
-  return new Failure(
-    'the daemon went away before it replied; run `agency-hold status` to see what took effect',
-    'disconnected',
-  );
-}
-
-export function isDisconnection(error: unknown): boolean {
-  return errorCode(error) === 'disconnected';
-}
-
-export class Client {
-  onEvent: (event: DaemonEvent) => void = () => {};
-  /** Settles when the connection ends, for whatever reason. */
-  readonly closed: Promise<void>;
-  readonly home: string;
-  readonly socket: Socket;
-  private readonly pending = new Map<number, Pending>();
-  private nextId = 1;
-
-  constructor(socket: Socket, home: string) {
-    this.socket = socket;
-    this.home = home;
-    let unfinished = '';
-    socket.setEncoding('utf8').on('data', (chunk: string) => {
-      const lines = chunk.split('\n');
-      lines[0] = unfinished + lines[0];
-      unfinished = lines.pop() ?? '';
-      for (const line of lines) this.receive(JSON.parse(line));
-    });
-    // 'close' follows every error, and rejects what is pending.
-    socket.on('error', () => {});
-    this.closed = new Promise((resolve) => {
-      socket.on('close', () => {
-        for (const id of [...this.pending.keys()]) this.take(id)?.reject(disconnection());
-        resolve();
-      });
-    });
-  }
-
-  request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
-    if (this.socket.destroyed) return Promise.reject(disconnection());
-    const id = this.nextId++;
-    return new Promise((resolve, reject) => {
-      const pending: Pending = { resolve: resolve as Pending['resolve'], reject };
-      const patience = timeoutMs ?? (OPEN_ENDED.has(op) ? undefined : REPLY_TIMEOUT_MS);
-      const giveUp = (): void =>
-        this.take(id)?.reject(
-          new Failure('the daemon does not answer; restart it with `agency-hold daemon stop`', 'timeout'),
-        );
-      // A caller that was frozen wakes with its timer overdue and the reply unread, so it gets a moment more.
-      const lastChance = (): void => {
-        pending.timer = setTimeout(giveUp, Math.min(patience ?? 0, 1000));
-      };
-      if (patience !== undefined) pending.timer = setTimeout(lastChance, patience);
-      this.pending.set(id, pending);
-      this.socket.write(`${JSON.stringify({ v: PROTOCOL_VERSION, id, op, params, pid: process.pid })}\n`);
-    });
-  }
-
-  close(): void {
-    this.socket.destroy();
-  }
-
-  private take(id: number): Pending | undefined {
-    const pending = this.pending.get(id);
-    this.pending.delete(id);
-    clearTimeout(pending?.timer);
-    return pending;
-  }
-
-  private receive(message: Reply | DaemonEvent): void {
-    if ('event' in message) this.onEvent(message);
-    else if (message.ok) this.take(message.id)?.resolve(message.result);
-    else {
-      // Id 0 is the daemon's last word on a request that it could not read.
-      const ids = message.id === 0 ? [...this.pending.keys()] : [message.id];
-      for (const id of ids) this.take(id)?.reject(failureFrom(message.error));
-    }
-  }
-}
-
-/** Undefined when no daemon listens there. */
-export async function dial(home: string): Promise<Socket | undefined> {
-  let path = join(home, SOCKET_NAME);
-  let folder: number | undefined;
-  try {
-    if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) {
-      folder = openSync(home, 'r');
-      path = join(system.pathOfDescriptor(folder) ?? home, SOCKET_NAME);
-    }
-    return await new Promise((resolve, reject) => {
-      const socket = createConnection(path, () => resolve(socket)).once('error', reject);
-    });
-  } catch (error) {
-    const code = errorCode(error);
-    if (code === 'ENOENT' || code === 'ECONNREFUSED' || code === 'EAGAIN' || code === 'ECONNRESET') return undefined;
-    const fix =
-      code === 'EPERM'
-        ? 'a sandbox forbids Unix sockets here, so use the agency-hold tools instead of its commands'
-        : 'set AGENCY_HOLD_HOME to a folder of your own';
-    throw new Failure(`cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`, 'no-daemon');
-  } finally {
-    if (folder !== undefined) closeSync(folder);
-  }
+  /** Told when the daemon is older than this install and this caller cannot replace it. The connection is still made. */
+  onOutdated?(warning: string): unknown;
 }
 
 async function awaitRestart(home: string): Promise<Socket> {
@@ -149,15 +38,50 @@ async function awaitRestart(home: string): Promise<Socket> {
   );
 }
 
+/** `replacing` is the pid of a daemon that the new one is to take over from. */
+async function start(home: string, replacing?: number): Promise<Client> {
+  return new Client(await (await import('./start-daemon.ts')).startDaemon(home, replacing), home);
+}
+
+async function reach(home: string, isInside: boolean, mayStart: boolean): Promise<Client> {
+  const socket = (await dial(home)) ?? (isInside ? await awaitRestart(home) : undefined);
+  if (socket) return new Client(socket, home);
+  if (mayStart) return start(home);
+  throw new Failure('the daemon is not running; start it with `agency-hold daemon start`', 'no-daemon');
+}
+
+/** A caller that may start a daemon also replaces an older one. Running instances stay enforced meanwhile. */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
   const here = locate(options.env?.AGENCY_HOLD_HOME ? options.env : process.env);
-  const home = options.home ?? here.home;
-  let socket = await dial(home);
-  if (!socket && here.instance) socket = await awaitRestart(home);
-  if (!socket && options.start === false)
-    throw new Failure('the daemon is not running; start it with `agency-hold daemon start`', 'no-daemon');
-  socket ??= await (await import('./start-daemon.ts')).startDaemon(home);
-  return new Client(socket, home);
+  const { home = here.home, onOutdated } = options;
+  const isInside = here.instance !== undefined;
+  const mayStart = !isInside && options.start !== false;
+  let cause = mayStart ? 'it keeps coming back' : 'only a person can replace it';
+  let client = await reach(home, isInside, mayStart);
+  if (!mayStart && !onOutdated) return client;
+  for (let round = 0; ; round++) {
+    const facts = await client.request('ping', {}).catch((error: unknown) => {
+      client.close();
+      // Another caller may be replacing it just now.
+      if (!isDisconnection(error) || round >= MOST_REPLACEMENTS) throw error;
+    });
+    if (facts && !isOutdated(facts)) return client;
+    if (facts && (!mayStart || round >= MOST_REPLACEMENTS)) break;
+    client.close();
+    const next =
+      facts &&
+      start(home, facts.pid).catch((error: unknown) => {
+        cause = messageOf(error);
+      });
+    client = (await next) ?? (await reach(home, isInside, mayStart));
+  }
+  const warning = `the running daemon is from an older install (${cause}); a person can renew it with \`agency-hold daemon start\`, which keeps every hold and instance`;
+  if (onOutdated) {
+    await onOutdated(warning);
+    return client;
+  }
+  client.close();
+  throw new Failure(warning, 'outdated-daemon');
 }
 
 /** One request on a connection of its own. */

@@ -5,7 +5,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../platform/failure.ts';
 import { distFile } from '../platform/paths.ts';
 import { system } from '../platform/system.ts';
-import { dial } from './connection.ts';
+import { dial } from './wire.ts';
+
+/** The variable that gives a new daemon the pid of the one that it takes over from. */
+export const REPLACING = 'AGENCY_HOLD_REPLACING';
 
 const PATIENCE_MS = 30_000;
 const RETRY_MS = 20;
@@ -25,13 +28,13 @@ function coverInherited(nothing: number): (number | 'ignore')[] {
 }
 
 /** Resolves once the new daemon listens, or has found that another has the folder. */
-function spawnDaemon(home: string): Promise<void> {
+function spawnDaemon(home: string, replacing: number | undefined): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
   const nothing = openSync('/dev/null', 'r');
   const covers = coverInherited(nothing);
   const child = spawn(process.execPath, [...V8_FLAGS, distFile('daemon.cjs'), home], {
     cwd: '/',
-    env,
+    env: { ...env, [REPLACING]: replacing?.toString() },
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'pipe', ...covers],
   });
@@ -53,10 +56,10 @@ function spawnDaemon(home: string): Promise<void> {
   });
 }
 
-export async function startDaemon(home: string): Promise<Socket> {
+export async function startDaemon(home: string, replacing?: number): Promise<Socket> {
   const began = performance.now();
   while (performance.now() - began < PATIENCE_MS) {
-    await spawnDaemon(home);
+    await spawnDaemon(home, replacing);
     // The holder of the folder may still be replaying its journal, or be on its way out.
     for (let waited = 0; waited < RESPAWN_MS; waited += RETRY_MS) {
       const socket = await dial(home);

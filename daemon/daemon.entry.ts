@@ -3,6 +3,8 @@ import { appendFileSync, closeSync, existsSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
+import { REPLACING } from '../client/start-daemon.ts';
+import { retireDaemon } from '../client/stop-daemon.ts';
 import { hostProfile } from '../hosts/profiles.ts';
 import { loadParser } from '../parser/load.ts';
 import { isFailure, messageOf } from '../platform/failure.ts';
@@ -82,6 +84,9 @@ function keepWatch(core: Core, stateFolder: StateFolder): void {
 
 async function main(): Promise<void> {
   process.umask(0o077);
+  // The old daemon is stopped only now, so that this one has the folder before an older install's shim starts another.
+  const replacing = Number(process.env[REPLACING]);
+  if (replacing > 0) await retireDaemon(home, replacing);
   const stateFolder = new StateFolder(home);
   if (!(await stateFolder.claim())) {
     tellStarter('taken');

@@ -1,13 +1,11 @@
 // The daemon and its settings.
 
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { ask, Client, dial } from '../../client/connection.ts';
+import { ask } from '../../client/connection.ts';
 import { locate } from '../../client/locate.ts';
-import type { Op, Params, Results } from '../../client/protocol.ts';
-import { endHungDaemon } from '../../client/stop-daemon.ts';
+import type { Params } from '../../client/protocol.ts';
+import { askIfRunning, endHungDaemon, endsInTime, requestShutdown } from '../../client/stop-daemon.ts';
 import { EXIT, Failure, isFailure } from '../../platform/failure.ts';
-import { isAlive, readProcess } from '../../platform/processes.ts';
 import { daemonLine } from '../../ui/instances.ts';
 import type { JsonOption } from '../../ui/output.ts';
 import { print, printAs, tell } from '../../ui/output.ts';
@@ -15,25 +13,7 @@ import { count, field } from '../../ui/words.ts';
 import { joined } from '../id-or-text.ts';
 import { JSON_FLAG } from '../options.ts';
 
-const PATIENCE_MS = 3_000;
-const POLL_MS = 10;
 const NOT_RUNNING = 'The daemon is not running.';
-
-/** Undefined when no daemon listens. Never starts one. */
-async function askIfRunning<O extends Op>(home: string, op: O, params: Params<O>): Promise<Results[O] | undefined> {
-  const socket = await dial(home);
-  if (!socket) return undefined;
-  return new Client(socket, home).request(op, params, PATIENCE_MS).finally(() => socket.destroy());
-}
-
-async function endsInTime(pid: number): Promise<boolean> {
-  const daemon = readProcess(pid);
-  for (let waited = 0; daemon && isAlive(daemon); waited += POLL_MS) {
-    if (waited >= PATIENCE_MS) return false;
-    await sleep(POLL_MS);
-  }
-  return true;
-}
 
 async function start(): Promise<void> {
   await print([daemonLine(await ask('ping', {}))]);
@@ -48,7 +28,7 @@ async function status(options: JsonOption): Promise<void> {
 async function stop(): Promise<void> {
   const { home, instance } = locate();
   let trouble: unknown;
-  const reply = await askIfRunning(home, 'shutdown', {}).catch((error: unknown) => {
+  const reply = await requestShutdown(home).catch((error: unknown) => {
     if (instance || (isFailure(error) && error.exit === EXIT.refused)) throw error;
     trouble = error;
   });

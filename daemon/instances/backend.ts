@@ -32,8 +32,8 @@ const BACKENDS: Record<LaunchFacts['enforce'], Backend> = {
     seesEveryExec: false,
     seesEffects: false,
     weakness: 'runs with --enforce text, which is weaker than the gate',
-    contains: ({ id, launch }, family) =>
-      family.slice(1).some((each) => sameProcess(each, launch.shim)) || family.some(({ pid }) => carriesMark(pid, id)),
+    contains: ({ id, supervisor }, family) =>
+      family.some((each) => sameProcess(each, supervisor) || carriesMark(each.pid, id)),
   },
 };
 

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { ownInstall } from '../../client/install.ts';
 import type { CommandView, InstanceRecord, Shown } from '../../client/views.ts';
 import { shortId } from '../../platform/clock.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
@@ -11,6 +12,7 @@ import type { Handlers, RequestContext } from './context.ts';
 import { commandBatches } from './log.ts';
 import { holdsOfMove, holdView, inbox, instanceView, moveView, openHolds } from './views.ts';
 
+const INSTALL = ownInstall();
 const RECENTLY_ENDED = 10;
 const SHOWN_COMMANDS = 50;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
@@ -89,7 +91,10 @@ function showable({ state }: RequestContext, project: string, id: string | undef
 }
 
 export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' | 'watch'> = {
-  ping: (_, { core }) => core.facts,
+  ping: (_, { core }) => ({
+    ...core.facts,
+    install: ownInstall()?.changedAt === INSTALL?.changedAt ? INSTALL : undefined,
+  }),
 
   async status({ cwd, all }, call) {
     const place = call.readingPlace(cwd);

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { ZodError } from 'zod';
-import { PROTOCOL_VERSION } from '../../client/connection.ts';
 import { type DaemonEvent, envelope, type Op, type Reply, requests } from '../../client/protocol.ts';
+import { PROTOCOL_VERSION } from '../../client/wire.ts';
 import { EXIT, Failure, factsOf, isFailure, messageOf } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
 import type { Core } from '../core.ts';
@@ -42,6 +42,9 @@ const handlers: Handlers<Op> = {
 /** These stay the same in every version, so that any client can find and stop any daemon. */
 const TIMELESS: ReadonlySet<string> = new Set(['ping', 'shutdown']);
 
+/** These report what an instance has said or done, which is worth recording however late it is read. */
+const REPORTS: ReadonlySet<string> = new Set<Op>(['move', 'spawned', 'covered', 'finish', 'delivered']);
+
 function outdated(what: string): Failure {
   return new Failure(
     `the running daemon (${VERSION}) is older than this command and does not know ${what}; restart it with \`agency-hold daemon stop\`, which keeps every hold and instance`,
@@ -54,9 +57,15 @@ function invalid({ issues: [issue] }: ZodError): Failure {
   return new Failure(brief(`${issue?.path.join('.') || 'the request'}: ${issue?.message}`), EXIT.usage);
 }
 
-async function handle(core: Core, peer: Peer, { v, op, params, pid }: typeof envelope._output): Promise<unknown> {
+async function handle(
+  core: Core,
+  peer: Peer,
+  { v, op, params, pid, expires }: typeof envelope._output,
+): Promise<unknown> {
   if (v > PROTOCOL_VERSION && !TIMELESS.has(op)) throw outdated(`protocol ${v}`);
   if (!Object.hasOwn(requests, op)) throw outdated(`'${brief(op, 40)}'`);
+  if (expires !== undefined && Date.now() > expires && op !== 'ping' && !REPORTS.has(op))
+    throw new Failure('the daemon was too slow to read this request, so nothing was done; try again');
   const parsed = requests[op as Op].safeParse(params);
   if (!parsed.success) throw invalid(parsed.error);
   const handler = handlers[op as Op] as (params: unknown, call: RequestContext) => unknown;
@@ -74,7 +83,10 @@ export function dispatch(core: Core, peer: Peer, line: string): Promise<void> {
       if (!isFailure(error)) console.error(new Date().toISOString(), op, error);
       const failure = isFailure(error)
         ? error
-        : new Failure(`the daemon failed (${brief(messageOf(error))}); see ${core.home}/daemon.log`, 'internal');
+        : new Failure(
+            `the daemon failed (${brief(messageOf(error))}), so it is unknown whether this took effect; see ${core.home}/daemon.log`,
+            'internal',
+          );
       peer.send({ id, ok: false, error: factsOf(failure) });
     },
   );

@@ -1,7 +1,7 @@
 // Who a connection's caller is. Only the kernel's word makes a person: whoever cannot be placed is not one.
 import type { Socket } from 'node:net';
 import { enclosingGate } from '../../client/locate.ts';
-import { lineage, type ProcessFacts } from '../../platform/processes.ts';
+import { lineage, type ProcessFacts, sameProcess } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -22,7 +22,11 @@ function isSurelyUngated(pid: number): boolean {
 
 /** The live instance that has this process, given with its ancestors. */
 export function supervisionOf(fleet: Fleet, family: ProcessFacts[]): Supervision | undefined {
-  return [...fleet.live.values()].find(({ backend, instance }) => backend.contains(instance, family));
+  const live = [...fleet.live.values()];
+  // Until a shim without a gate has named its agent, any child of that shim may be it.
+  const mayBeAgent = ({ backend, instance: { launch, supervisor } }: Supervision): boolean =>
+    !backend.hasGate && !supervisor && family.slice(1).some((each) => sameProcess(each, launch.shim));
+  return live.find(({ backend, instance }) => backend.contains(instance, family)) ?? live.find(mayBeAgent);
 }
 
 /** Call it at accept. The kernel is asked at most once, and only if someone wants to know. */

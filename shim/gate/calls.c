@@ -25,6 +25,7 @@ bool receive_call(struct call *call) {
 bool is_waiting(const struct call *call) { return listener_ioctl(listener.fd, LISTENER_ID_VALID, &call->id) == 0; }
 
 bool let_run(const struct call *call) {
+  if (call->trap && call->trap->kind == TRAP_EXEC) note_stderr(call);
   return listener_ioctl(listener.fd, LISTENER_SEND,
                         &(struct notification_reply){.id = call->id, .flags = REPLY_CONTINUE}) == 0;
 }

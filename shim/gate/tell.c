@@ -4,7 +4,14 @@
 #include <sys/sysmacros.h>
 #include <termios.h>
 
-enum { LONGEST_WRITE_US = 10000 };
+enum { LONGEST_WRITE_US = 10000, MOST_ANCESTORS = 64 };
+
+// The regular file that each process had as its stderr at its last exec, by pid. A lost entry costs only a message.
+static struct stderr_file {
+  int pid;
+  uint32_t major, minor;
+  uint64_t inode;
+} given[1 << 14];
 
 // O_NONBLOCK would change the descriptor for its owner too, so a timer cuts the write short instead.
 bool write_briefly(int fd, const char *bytes, size_t length) {
@@ -36,6 +43,50 @@ static int reopen_stderr(int thread) {
   return is_for_writing ? proc_open(O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY, "%s", name) : -1;
 }
 
+static struct stderr_file stderr_of(int pid) {
+  char name[32];
+  struct file_facts facts;
+  snprintf(name, sizeof name, "%d/fd/2", pid);
+  if (syscall(SYS_statx, proc_folder(), name, FACTS_AS_CACHED, FACTS_BASIC, &facts) < 0 || !S_ISREG(facts.mode))
+    return (struct stderr_file){0};
+  return (struct stderr_file){pid, facts.major, facts.minor, facts.inode};
+}
+
+static bool is_same_file(struct stderr_file a, struct stderr_file b) {
+  return a.pid && b.pid && a.major == b.major && a.minor == b.minor && a.inode == b.inode;
+}
+
+void note_stderr(const struct call *call) { given[call->thread % COUNT(given)] = stderr_of(call->thread); }
+
+static bool is_shell(int pid) {
+  static const char *const SHELLS[] = {"sh", "bash", "dash", "zsh", "ksh", "ksh93", "mksh", "ash", "fish", "busybox"};
+  char program[PATH_MAX];
+  if (!proc_link(program, "%d/exe", pid)) return false;
+  for (size_t i = 0; i < COUNT(SHELLS); i++)
+    if (!strcmp(base_name(program), SHELLS[i])) return true;
+  return false;
+}
+
+// A program that has closed its stderr gets that number for the next file that it opens. So a file at descriptor 2 is
+// a stderr only if it was given to a program at its exec, set by a shell, or set in a child for the exec at hand.
+static bool is_meant_for_errors(const struct call *call) {
+  struct process process = {.parent = process_of_thread(call->thread)};
+  struct stderr_file file = stderr_of(process.parent);
+  for (int depth = 0; depth < MOST_ANCESTORS && read_process(process.parent, &process); depth++) {
+    struct stderr_file at_exec = given[process.pid % COUNT(given)];
+    if (process.pid == getpid() || (at_exec.pid == process.pid && is_same_file(at_exec, file))) return true;
+    if (is_shell(process.pid)) return true;
+    if (!is_same_file(stderr_of(process.parent), file))
+      return depth == 0 && process.is_fresh_fork && call->trap->kind == TRAP_EXEC;
+  }
+  return false;
+}
+
+static bool is_network_connection(int fd) {
+  int domain;
+  return getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain}) == 0 && domain != AF_UNIX;
+}
+
 bool tell_caller(const struct call *call, const char *message, enum screen_rule rule) {
   static struct buffer line;
   int shared = share_stderr(call->thread), fd = shared >= 0 ? shared : reopen_stderr(call->thread);
@@ -45,10 +96,12 @@ bool tell_caller(const struct call *call, const char *message, enum screen_rule 
   if (fd >= 0 && is_waiting(call) && fstat(fd, &file) == 0) {
     bool is_null = S_ISCHR(file.st_mode) && file.st_rdev == makedev(1, 3);
     bool is_full_screen = S_ISCHR(file.st_mode) && tcgetattr(fd, &modes) == 0 && !(modes.c_lflag & ICANON);
+    bool is_data =
+        S_ISREG(file.st_mode) ? !is_meant_for_errors(call) : S_ISBLK(file.st_mode) || is_network_connection(fd);
     line.length = 0;
     buffer_add(&line, message, strlen(message));
     if (!line.length || line.bytes[line.length - 1] != '\n') buffer_add(&line, "\n", 1);
-    if (!is_null && !(is_full_screen && rule == SPARE_FULL_SCREEN))
+    if (!is_null && !is_data && !(is_full_screen && rule == SPARE_FULL_SCREEN))
       was_told = write_briefly(fd, line.bytes, line.length);
     // The caller's own offset has not moved, so its next words may overwrite these.
     if (shared < 0 && S_ISREG(file.st_mode)) was_told = false;

@@ -4,7 +4,9 @@
 
 enum screen_rule { ANY_SCREEN, SPARE_FULL_SCREEN };
 
-// Writes a line to the caller's stderr. False when it did not arrive whole.
+// Call it for each exec that is let run, so that the new program's stderr can later be told from a file that took its number.
+void note_stderr(const struct call *call);
+// Writes a line to the caller's stderr. False when it did not arrive whole, or descriptor 2 is the caller's own data.
 bool tell_caller(const struct call *call, const char *message, enum screen_rule rule);
 // Gives up at once when there is no room, and within a moment when the room runs out.
 bool write_briefly(int fd, const char *bytes, size_t length);

@@ -3,6 +3,7 @@ import { createConnection } from 'node:net';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { requests } from '../../client/protocol.ts';
+import { Client } from '../../client/wire.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -83,6 +84,31 @@ test.each([
   expect(JSON.parse(await exchange(world, request({ v: 2, op: 'shutdown' }))).ok).toBe(true);
   await expect.poll(world.daemonPid).toBeUndefined();
   expect(await world.json('list')).toHaveLength(1);
+});
+
+test('a request that is read after its caller gave up does nothing', async () => {
+  const world = await createWorld();
+  await world.cli('daemon', 'start');
+  const params = { cwd: world.app, env: {}, holds: [{ kind: 'command', value: 'git push' }] };
+  const ask = async (expires) => JSON.parse(await exchange(world, request({ op: 'hold', params, expires })));
+  expect((await ask(Date.now() - 1)).ok).toBe(false);
+  expect(await world.json('list')).toHaveLength(0);
+  expect((await ask(Date.now() + 600_000)).ok).toBe(true);
+});
+
+test('a timeout says that the outcome is unknown, and failures keep their codes across the protocol', async () => {
+  const world = await createWorld();
+  await world.cli('daemon', 'start');
+  const client = new Client(open(world), world.state);
+  await expect(client.request('show', { cwd: world.app, id: 'none' })).rejects.toMatchObject({ code: 'not-found' });
+  await expect(client.request('rate', {})).rejects.toMatchObject({ code: 'not-an-agent', exit: 2 });
+  process.kill(world.daemonPid(), 'SIGSTOP');
+  await expect(client.request('inputLock', { on: true }, 10)).rejects.toMatchObject({
+    code: 'timeout',
+    message: expect.stringContaining('unknown whether this took effect'),
+  });
+  process.kill(world.daemonPid(), 'SIGCONT');
+  expect((await client.request('wellness', {})).inputLock).toBe(false);
 });
 
 test('fifty instances at once get the right verdicts', async () => {

@@ -1,0 +1,134 @@
+// One connection to a daemon that is already running.
+import { closeSync, openSync } from 'node:fs';
+import { createConnection, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { errorCode, Failure, failureFrom, messageOf } from '../platform/failure.ts';
+import { SOCKET_NAME } from '../platform/paths.ts';
+import { system } from '../platform/system.ts';
+import type { DaemonEvent, Op, Params, Reply, Results } from './protocol.ts';
+
+export const PROTOCOL_VERSION = 1;
+
+const MAX_SOCKET_PATH_BYTES = 103;
+const REPLY_TIMEOUT_MS = 30_000;
+const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'log', 'verify', 'prune']);
+
+interface Pending {
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+  timer?: NodeJS.Timeout;
+}
+
+export function disconnection(): Failure {
+  return new Failure(
+    'the daemon went away before it replied; run `agency-hold status` to see what took effect',
+    'disconnected',
+  );
+}
+
+function timeout(op: Op): Failure {
+  const fix = 'restart it with `agency-hold daemon stop`';
+  if (op === 'ping') return new Failure(`the daemon does not answer; ${fix}`, 'no-daemon');
+  return new Failure(
+    `the daemon does not answer, so it is unknown whether this took effect; ${fix}, and see \`agency-hold status\``,
+    'timeout',
+  );
+}
+
+export function isDisconnection(error: unknown): boolean {
+  return errorCode(error) === 'disconnected';
+}
+
+export class Client {
+  onEvent: (event: DaemonEvent) => void = () => {};
+  /** Settles when the connection ends, for whatever reason. */
+  readonly closed: Promise<void>;
+  readonly home: string;
+  readonly socket: Socket;
+  private readonly pending = new Map<number, Pending>();
+  private nextId = 1;
+
+  constructor(socket: Socket, home: string) {
+    this.socket = socket;
+    this.home = home;
+    let unfinished = '';
+    socket.setEncoding('utf8').on('data', (chunk: string) => {
+      const lines = chunk.split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) this.receive(JSON.parse(line));
+    });
+    // 'close' follows every error, and rejects what is pending.
+    socket.on('error', () => {});
+    this.closed = new Promise((resolve) => {
+      socket.on('close', () => {
+        for (const id of [...this.pending.keys()]) this.take(id)?.reject(disconnection());
+        resolve();
+      });
+    });
+  }
+
+  request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
+    if (this.socket.destroyed) return Promise.reject(disconnection());
+    const id = this.nextId++;
+    return new Promise((resolve, reject) => {
+      const pending: Pending = { resolve: resolve as Pending['resolve'], reject };
+      const patience = timeoutMs ?? (OPEN_ENDED.has(op) ? undefined : REPLY_TIMEOUT_MS);
+      const giveUp = (): void => this.take(id)?.reject(timeout(op));
+      // A caller that was frozen wakes with its timer overdue and the reply unread, so it gets a moment more.
+      const lastChance = (): void => {
+        pending.timer = setTimeout(giveUp, Math.min(patience ?? 0, 1000));
+      };
+      if (patience !== undefined) pending.timer = setTimeout(lastChance, patience);
+      this.pending.set(id, pending);
+      const expires = patience === undefined ? undefined : Date.now() + patience;
+      this.socket.write(`${JSON.stringify({ v: PROTOCOL_VERSION, id, op, params, pid: process.pid, expires })}\n`);
+    });
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+
+  private take(id: number): Pending | undefined {
+    const pending = this.pending.get(id);
+    this.pending.delete(id);
+    clearTimeout(pending?.timer);
+    return pending;
+  }
+
+  private receive(message: Reply | DaemonEvent): void {
+    if ('event' in message) this.onEvent(message);
+    else if (message.ok) this.take(message.id)?.resolve(message.result);
+    else {
+      // Id 0 is the daemon's last word on a request that it could not read.
+      const ids = message.id === 0 ? [...this.pending.keys()] : [message.id];
+      for (const id of ids) this.take(id)?.reject(failureFrom(message.error));
+    }
+  }
+}
+
+/** Undefined when no daemon listens there. */
+export async function dial(home: string): Promise<Socket | undefined> {
+  let path = join(home, SOCKET_NAME);
+  let folder: number | undefined;
+  try {
+    if (Buffer.byteLength(path) > MAX_SOCKET_PATH_BYTES) {
+      folder = openSync(home, 'r');
+      path = join(system.pathOfDescriptor(folder) ?? home, SOCKET_NAME);
+    }
+    return await new Promise((resolve, reject) => {
+      const socket = createConnection(path, () => resolve(socket)).once('error', reject);
+    });
+  } catch (error) {
+    const code = errorCode(error);
+    if (code === 'ENOENT' || code === 'ECONNREFUSED' || code === 'EAGAIN' || code === 'ECONNRESET') return undefined;
+    const fix =
+      code === 'EPERM'
+        ? 'a sandbox forbids Unix sockets here, so use the agency-hold tools instead of its commands'
+        : 'set AGENCY_HOLD_HOME to a folder of your own';
+    throw new Failure(`cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`, 'no-daemon');
+  } finally {
+    if (folder !== undefined) closeSync(folder);
+  }
+}
