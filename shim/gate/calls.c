@@ -24,10 +24,14 @@ bool receive_call(struct call *call) {
 
 bool is_waiting(const struct call *call) { return listener_ioctl(listener.fd, LISTENER_ID_VALID, &call->id) == 0; }
 
-bool let_run(const struct call *call) {
-  if (call->trap && call->trap->kind == TRAP_EXEC) note_stderr(call);
+static bool pass_to_kernel(const struct call *call) {
   return listener_ioctl(listener.fd, LISTENER_SEND,
                         &(struct notification_reply){.id = call->id, .flags = REPLY_CONTINUE}) == 0;
+}
+
+bool let_run(const struct call *call) {
+  if (call->trap && call->trap->kind == TRAP_EXEC) note_stderr(call);
+  return pass_to_kernel(call);
 }
 
 void answer(const struct call *call, int error) {
@@ -83,7 +87,7 @@ void refuse_alone(const struct call *call, const char *cause, const char *detail
 void answer_undecoded(const struct call *call, int error, bool is_anything_held) {
   bool fails_by_itself = error == ENOENT || error == ENOTDIR || error == ELOOP || error == EBADF || error == EINVAL ||
                          error == ENAMETOOLONG;
-  if (fails_by_itself || !is_anything_held) let_run(call);
+  if (fails_by_itself || !is_anything_held) pass_to_kernel(call);
   // The kernel would say the same, unless the caller can reach what the gate cannot.
   else if (error == EFAULT || error == EACCES || error == E2BIG) answer(call, error);
   else {
