@@ -4,11 +4,11 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parse } from 'shell-quote';
-import { TESTED } from '../hosts/tested.ts';
+import { codex as codexHost } from '../hosts/codex/host.ts';
 import type { Stage } from './stage.ts';
 
 const SAFETY_NET = '2.4.5';
-const folder = join(tmpdir(), `agency-hold-bench-${process.getuid?.()}-${TESTED.codex.version}-${SAFETY_NET}`);
+const folder = join(tmpdir(), `agency-hold-bench-${process.getuid?.()}-${codexHost.tested.version}-${SAFETY_NET}`);
 
 export interface Checker {
   name: string;
@@ -23,7 +23,7 @@ function installed(path: string): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (lstatSync(folder).uid !== process.getuid?.()) throw new Error(`${folder} belongs to another user; remove it`);
   if (!existsSync(join(modules, path))) {
-    const packages = [`${TESTED.codex.package}@${TESTED.codex.version}`, `cc-safety-net@${SAFETY_NET}`];
+    const packages = [`${codexHost.tested.package}@${codexHost.tested.version}`, `cc-safety-net@${SAFETY_NET}`];
     execFileSync('npm', ['install', '--prefix', folder, '--ignore-scripts', '--no-audit', '--no-fund', ...packages], {
       stdio: ['ignore', 2, 2],
     });
@@ -79,7 +79,7 @@ export function codex(stage: Stage): Checker {
     '--',
   ];
   return {
-    name: `\`codex execpolicy check\` ${TESTED.codex.version}`,
+    name: `\`codex execpolicy check\` ${codexHost.tested.version}`,
     setRule: (held) =>
       writeFileSync(
         rules,

@@ -14,7 +14,7 @@ const KINDS: readonly string[] = [
     'end',
     'stop',
   ],
-  ...['project', 'moved'],
+  ...['project', 'moved', 'check-in', 'question'],
   ...['prune', 'settings', 'fault', 'accept-damage', 'grant', 'input-lock', 'rating', 'self', 'self-mentioned'],
 ];
 /** A person's commands, by the record that each leaves. */

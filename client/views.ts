@@ -54,6 +54,12 @@ export interface UnplacedHold extends HoldSpec {
   why: string;
 }
 
+/** The names of the tools that these holds hold, as one phrase. Empty when there are none. */
+export function heldTools(holds: HoldView[]): string {
+  const specs = holds.flatMap((hold) => hold.readAs ?? hold);
+  return specs.flatMap(({ kind, value }) => (kind === 'tool' ? value : [])).join(', ');
+}
+
 export interface MoveView {
   id: string;
   kind: MoveKind;
@@ -150,6 +156,8 @@ export interface InboxItem {
   holds: HoldView[];
   instance?: InstanceView;
   actions: InboxAction[];
+  /** What the instance's host is asking in its own terminal, which is the only place to answer it. */
+  question?: string;
 }
 
 /** Something that the agent has not been told yet: an answer, or what a pause killed. `text` is ready to print. */

@@ -9,7 +9,7 @@ import { logEntry } from './words/log.ts';
 
 const PATIENCE_MS = 10_000;
 const LONGEST_QUEUE = 1000;
-const BOOKKEEPING: ReadonlySet<string> = new Set(['start', 'delivered', 'self-mentioned']);
+const BOOKKEEPING: ReadonlySet<string> = new Set(['start', 'check-in', 'delivered', 'self-mentioned']);
 
 /** Resolves with what went wrong, if anything did. */
 function deliver(command: string, event: string): Promise<string | undefined> {

@@ -1,5 +1,16 @@
-// Just enough of each host's command line to tell options from their values and from the prompt.
-import type { HostName } from './detect.ts';
+// Just enough of a host's command line to tell options from their values and from the prompt.
+
+export interface Syntax {
+  /** The options that always take a value. */
+  valued: string;
+  /** The options that take the next word unless it is an option. */
+  optional?: string;
+  /**
+   * How `-ab` reads. `words`: one option. `getopt`: `-a -b`, or `-a b` when `-a` takes a value. `yargs`: `-a -b`, and
+   * any switch may be followed by `true` or `false`.
+   */
+  style: 'words' | 'getopt' | 'yargs';
+}
 
 export interface Option {
   name: string;
@@ -17,40 +28,41 @@ export interface Arguments {
   end: number;
 }
 
-/** The options that always take the next word. */
-const VALUED: Record<HostName, string> = {
-  pi: `--provider --model --api-key --system-prompt --append-system-prompt --mode --session --session-id --fork
-    --session-dir --agent-dir --name -n --models --tools -t --exclude-tools -xt --thinking --extension -e --skill
-    --prompt-template --theme --use-theme --export --tui-mode`,
-  codex: `-c --config --enable --disable --remote --remote-auth-token-env --env -i --image -m --model --local-provider
-    -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval --thread-source --cyber-access-program
-    --output-schema --color -o --output-last-message --base --commit --title --listen`,
-  claude: `--add-dir --agent --agents --allowedTools --allowed-tools --append-system-prompt --append-system-prompt-file
-    --autocompact --betas --debug-file --disallowedTools --disallowed-tools --effort --environment --fallback-model
-    --file --input-format --json-schema --max-budget-usd --max-turns --mcp-config --model -n --name --output-format
-    --permission-mode --permission-prompts --permission-prompt-tool --plugin-dir --plugin-url --session-id
-    --remote-control-session-name-prefix --setting-sources --settings --system-prompt --system-prompt-file
-    --system-prompt-snapshot --teammate-mode --tools`,
-  gemini: `-m --model -p --prompt -i --prompt-interactive --approval-mode --policy --admin-policy
-    --allowed-mcp-server-names --allowed-tools -e --extensions --session-file --session-id --delete-session
-    --include-directories -o --output-format`,
-  opencode: `--log-level --port --hostname --mdns-domain --cors -m --model -s --session --prompt --agent --replay-limit
-    --command --format -f --file --title --attach -p --password -u --username --dir --variant`,
-};
+/** The options in one word, and the value that the word gives to the last of them. */
+function splitWord(word: string, { style }: Syntax, takesValue: Set<string>): { names: string[]; joined?: string } {
+  const letters = style === 'words' ? undefined : /^-([a-zA-Z]+)/.exec(word)?.[1];
+  if (letters === undefined) {
+    const [, name = word, joined] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
+    return { names: [name], joined };
+  }
+  const all = [...letters].map((letter) => `-${letter}`);
+  const first = style === 'getopt' ? all.findIndex((name) => takesValue.has(name)) : -1;
+  const names = first < 0 ? all : all.slice(0, first + 1);
+  const rest = word.slice(names.length + 1);
+  return { names, joined: rest === '' ? undefined : rest.replace(/^=/, '') };
+}
 
-export function readArguments(host: HostName, args: string[]): Arguments {
-  const valued = new Set(VALUED[host].split(/\s+/));
+export function readArguments(syntax: Syntax, args: string[]): Arguments {
+  const valued = new Set(syntax.valued.split(/\s+/));
+  const takesValue = new Set([...valued, ...(syntax.optional?.split(/\s+/) ?? [])]);
+  const takes = (name: string, next: string | undefined): boolean =>
+    valued.has(name) ||
+    (takesValue.has(name) && next?.startsWith('-') === false) ||
+    (syntax.style === 'yargs' && (next === 'true' || next === 'false'));
   const read: Arguments = { options: [], operands: [], end: args.length };
-  for (let at = 0; at < args.length; at++) {
+  for (let next = 0; next < args.length; ) {
+    const at = next++;
     const word = args[at] ?? '';
     if (word === '--') return { ...read, end: at };
-    // Codex also takes `-ckey=value`.
-    const joined =
-      /^(--[^=\s]+)=(.*)$/s.exec(word) ?? (host === 'codex' ? /^(-\w)=?(.+)$/s : /^(-\w)=(.*)$/s).exec(word);
-    if (joined) read.options.push({ name: joined[1] ?? '', value: joined[2], at, end: at + 1 });
-    else if (valued.has(word)) read.options.push({ name: word, value: args[at + 1], at, end: ++at + 1 });
-    else if (/^-\S+$/.test(word)) read.options.push({ name: word, value: undefined, at, end: at + 1 });
-    else read.operands.push({ word, at });
+    if (!/^-[^\s=]+(=|$)|^-\w/.test(word)) {
+      read.operands.push({ word, at });
+      continue;
+    }
+    const { names, joined } = splitWord(word, syntax, takesValue);
+    const last = names.pop() ?? word;
+    const value = joined ?? (takes(last, args[next]) ? args[next++] : undefined);
+    for (const name of names) read.options.push({ name, value: undefined, at, end: at + 1 });
+    read.options.push({ name: last, value, at, end: next });
   }
   return read;
 }
@@ -59,21 +71,11 @@ export function optionsNamed(read: Arguments, ...names: string[]): Option[] {
   return read.options.filter((option) => names.includes(option.name));
 }
 
-export function without(args: string[], options: Option[]): string[] {
-  return args.filter((_, index) => !options.some(({ at, end }) => index >= at && index < end));
+/** The last of these options, which is the one that counts. */
+export function lastOption(read: Arguments, ...names: string[]): Option | undefined {
+  return optionsNamed(read, ...names).at(-1);
 }
 
-/** Subcommands that manage the host and start no agent. Some would choke on an added option. */
-const ERRANDS: Record<HostName, string> = {
-  pi: 'install remove uninstall update list config auth mcp',
-  codex: 'login logout mcp plugin completion update doctor sandbox debug archive unarchive delete features help',
-  claude: `accept-program auth auto-mode doctor import install logs mcp plugin plugins purge rm setup-token stop kill
-    update upgrade`,
-  gemini: 'mcp extensions extension skills skill hooks hook gemma models',
-  opencode: 'completion mcp providers auth agent upgrade uninstall models stats export import session plugin plug db',
-};
-
-/** Only the first word counts: after an option, the same word may be a prompt. */
-export function startsNoAgent(host: HostName, [first = '']: string[]): boolean {
-  return ['--help', '-h', '--version', ...ERRANDS[host].split(/\s+/)].includes(first);
+export function without(args: string[], options: Option[]): string[] {
+  return args.filter((_, index) => !options.some(({ at, end }) => index >= at && index < end));
 }

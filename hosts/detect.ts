@@ -1,30 +1,10 @@
 // Which agent host a command line starts, and where that host's own arguments begin.
 import { closeSync, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
+import type { Host } from './host.ts';
+import { HOSTS } from './known-hosts.ts';
 
-export const HOST_NAMES = ['pi', 'codex', 'claude', 'gemini', 'opencode'] as const;
-export type HostName = (typeof HOST_NAMES)[number];
-
-export function isHostName(name: string | undefined): name is HostName {
-  return HOST_NAMES.includes(name as HostName);
-}
-
-const PACKAGES: Record<HostName, RegExp> = {
-  pi: /^@[\w-]+\/pi-coding-agent(@.*)?$/,
-  codex: /^@openai\/codex(@.*)?$/,
-  claude: /^@anthropic-ai\/claude-code(@.*)?$/,
-  gemini: /^@google\/gemini-cli(@.*)?$/,
-  opencode: /^opencode-ai(@.*)?$/,
-};
-
-/** Where installers put each program, under a name that need not be the command's. */
-const FILES: Record<HostName, RegExp> = {
-  pi: /\/pi-coding-agent\/dist\/(bundle\/)?cli\.js$/,
-  codex: /\/codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/,
-  claude: /\/(claude(\.exe)?|claude-code\/cli\.js|claude\/versions\/[^/]+)$/,
-  gemini: /\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/,
-  opencode: /\/opencode(\.exe)?$/,
-};
+export const HOST_NAMES = HOSTS.map(({ name }) => name);
 
 interface Runner {
   /** Words after which the next operand is the program. */
@@ -123,8 +103,16 @@ export function detectHost(argv: string[], path: string): string | undefined {
   if (word === undefined) return undefined;
   const given = at === 0 ? path : word;
   const file = given.includes('/') ? realFile(given) : given;
-  const host = HOST_NAMES.find(
-    (name) => FILES[name].test(file) || basename(word) === name || (at > 0 && PACKAGES[name].test(word)),
-  );
+  const packageName = word.replace(/(?<=.)@.*$/, '');
+  const isPackageOf = ({ packages, tested }: Host): boolean =>
+    packages?.test(packageName) ?? tested.package === packageName;
+  const host = HOSTS.find(
+    (each) => each.files.test(file) || basename(word) === each.name || (at > 0 && isPackageOf(each)),
+  )?.name;
   return host && basename(file) === host && file.includes('/') && isSmallBinary(file) ? undefined : host;
+}
+
+/** Only the first word counts: after an option, the same word may be a prompt. */
+export function startsNoAgent(host: Host, [first = '']: string[]): boolean {
+  return ['--help', '-h', '--version', ...host.errands.split(/\s+/)].includes(first);
 }

@@ -10,10 +10,14 @@ export function ownCommand(...args: string[]): [string, ...string[]] {
   return [process.execPath, distFile('agency-hold.cjs'), ...args];
 }
 
+/** `judge` may refuse a tool, `context` prints text for the model, and `report` only tells the daemon. */
+export type HookPurpose = keyof typeof ENDINGS;
+
+const ENDINGS = { judge: '|| exit 2', context: 'context', report: 'report || true' };
+
 /** Hosts hand this to the user's shell, so it is written for fish as well as sh. */
-export function hookCommand(host: string, purpose: 'judge' | 'context'): string {
-  const line = `/bin/sh "$${RUN_VARIABLE}/${HOOK_SCRIPT}" ${host}`;
-  return purpose === 'judge' ? `${line} || exit 2` : `${line} context`;
+export function hookCommand(host: string, purpose: HookPurpose): string {
+  return `/bin/sh "$${RUN_VARIABLE}/${HOOK_SCRIPT}" ${host} ${ENDINGS[purpose]}`;
 }
 
 /** One entry of a host's table of hooks. */
@@ -27,9 +31,11 @@ export function hookGroup(
 export function hookScript({ home, instance }: Run, enforce: 'gate' | 'text'): string {
   const fromNode = shellLine(ownCommand('hook'));
   const fromGate = shellLine([gateBinary(), 'hook', '--home', home, '--instance', instance]);
+  const quickest = enforce === 'gate' ? fromGate : fromNode;
   // Codex runs the tool after an exit code of 2 that comes without a reason.
   return `[ "$2" = context ] && exec ${fromNode} "$1"
-${enforce === 'gate' ? fromGate : fromNode} "$1"
+[ "$2" = report ] && exec ${quickest} "$1" >/dev/null 2>&1
+${quickest} "$1"
 status=$?
 [ $status = 0 ] && exit 0
 [ $status = 2 ] || echo "agency-hold: the call was refused because the hook failed ($status). A person can run: agency-hold doctor" >&2

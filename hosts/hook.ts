@@ -2,15 +2,23 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { Notice } from '../client/views.ts';
 import { messageOf } from '../platform/failure.ts';
-import { fieldsOf, textOf } from './common/tool-calls.ts';
+import { CONTEXT_EVENTS, hookReply, PROMPT_EVENTS } from './common/hook-events.ts';
+import { type Fields, fieldsOf, textOf } from './common/tool-calls.ts';
 import { HOST_NAMES } from './detect.ts';
-import { inTime, judge, notChecked } from './judge.ts';
 import { hostProfile } from './profiles.ts';
-import { currentSession, noticeText, paragraphs, type Session } from './session.ts';
+import {
+  currentSession,
+  inTime,
+  judge,
+  notChecked,
+  noticeText,
+  paragraphs,
+  type Session,
+  stillWaiting,
+} from './session.ts';
 
 const DENY = 2;
-/** Events at which a host takes text for the model, and nothing is decided. */
-const CONTEXT_EVENTS = ['SessionStart', 'UserPromptSubmit', 'BeforeAgent', 'AfterTool'];
+const SILENT = 'the daemon does not answer';
 
 function print(stream: NodeJS.WriteStream, text: string): Promise<void> {
   return new Promise((resolve, reject) => {
@@ -18,19 +26,34 @@ function print(stream: NodeJS.WriteStream, text: string): Promise<void> {
   });
 }
 
-async function contextAt(event: string, session: Session): Promise<{ text: string; notices: Notice[] }> {
-  if (event === 'SessionStart') return { text: session.run.briefing ?? '', notices: [] };
-  const { notices } = await session.ask('contact', {});
-  const turn = event === 'AfterTool' ? undefined : await session.turnText();
-  return { text: paragraphs(turn, noticeText(notices)), notices };
+interface Context {
+  text: string;
+  forPerson?: string;
+  notices: Notice[];
+}
+
+async function contextAt(event: string, host: string, payload: Fields, session: Session): Promise<Context> {
+  const heard = session.ask('tool', { host, payload });
+  if (event === 'SessionStart' || event === 'SubagentStart') {
+    // The instructions do not depend on the daemon.
+    await inTime(heard, '').catch(() => {});
+    return { text: session.run.briefing ?? '', notices: [] };
+  }
+  const [, { notices, open }] = await inTime(Promise.all([heard, session.ask('contact', {})]), SILENT);
+  if (!PROMPT_EVENTS.includes(event)) return { text: noticeText(notices), notices };
+  const forPerson = stillWaiting(open);
+  return {
+    text: paragraphs(await inTime(session.turnText(), SILENT), noticeText(notices), forPerson),
+    forPerson,
+    notices,
+  };
 }
 
 /** A denial here would swallow the person's prompt or a tool's result, so a failure is only a warning. */
-async function addContext(hookEventName: string, session: Session): Promise<number> {
+async function addContext(event: string, context: Promise<Context>, session: Session): Promise<number> {
   try {
-    const { text, notices } = await inTime(contextAt(hookEventName, session), 'the daemon does not answer');
-    const reply = { hookSpecificOutput: { hookEventName, additionalContext: text } };
-    if (text) await print(process.stdout, JSON.stringify(reply));
+    const { text, forPerson, notices } = await context;
+    if (text) await print(process.stdout, hookReply(event, text, forPerson));
     await session.delivered(notices);
     return 0;
   } catch (error) {
@@ -48,16 +71,18 @@ async function answer(host: string): Promise<number> {
   }
   const profile = hostProfile(host);
   if (!profile) throw new Error(`the hook names no known host; use one of ${HOST_NAMES.join(', ')}`);
-  const payload: unknown = JSON.parse(await input);
-  const event = textOf(fieldsOf(payload).hook_event_name);
-  if (event && CONTEXT_EVENTS.includes(event)) return addContext(event, session);
+  const payload = fieldsOf(JSON.parse(await input));
+  const event = textOf(payload.hook_event_name);
+  if (event && CONTEXT_EVENTS.includes(event))
+    return addContext(event, contextAt(event, host, payload, session), session);
 
   const verdict = await judge(session, host, payload);
   if (!verdict.allowed) {
     await print(process.stderr, verdict.message);
     return DENY;
   }
-  const context = verdict.notices.length > 0 && profile.hookContext(noticeText(verdict.notices));
+  const isCall = profile.readHookEvent(payload).kind === 'call';
+  const context = isCall && verdict.notices.length > 0 && profile.hookContext(noticeText(verdict.notices));
   if (context) {
     await print(process.stdout, context);
     await inTime(session.delivered(verdict.notices), '').catch(() => {});

@@ -1,17 +1,21 @@
 // Turns the command that a user typed into the one that runs, with this product's tools, hook and instructions added.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { type HoldView, heldTools } from '../client/views.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
 import { instanceFolder } from '../platform/paths.ts';
-import { HOOK } from './adapter.ts';
-import { startsNoAgent } from './arguments.ts';
-import { assignmentsIn, isHostName, splitAtProgram, withAssignments } from './detect.ts';
+import { plainLine } from '../platform/plain-text.ts';
+import { shortId } from '../platform/short-id.ts';
+import { readArguments } from './arguments.ts';
+import { assignmentsIn, splitAtProgram, startsNoAgent, withAssignments } from './detect.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
+import { type Gap, PARTS, type Part, refuseLaunch } from './host.ts';
 import { readInstructions } from './instructions.ts';
+import { hostNamed } from './known-hosts.ts';
 import { RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
 import { paragraphs } from './session.ts';
 
 export { detectHost } from './detect.ts';
-export { checkLaunch } from './ways-out.ts';
 
 export interface LaunchPlan {
   host: string | undefined;
@@ -26,6 +30,8 @@ export interface LaunchPlan {
   /** That file's text, where it has been read already: a pipe gives it only once. */
   instructions?: string;
   handover?: string;
+  /** The open holds that bind this run. */
+  holds?: HoldView[];
   wellness: boolean;
 }
 
@@ -39,12 +45,51 @@ export interface PreparedLaunch {
   cleanup(): void;
 }
 
-/** Their sandboxes keep the stand-ins of `--enforce text` from the daemon. */
-const SANDBOXED = ['codex', 'claude'];
+/** Throws for an option or subcommand that would leave the work unsupervised while the launch looked supervised. */
+export function checkLaunch(name: string, argv: string[]): void {
+  const host = hostNamed(name);
+  if (!host) return;
+  const { options, operands } = readArguments(host.syntax, splitAtProgram(argv).args);
+  const [first = '', second] = operands.map(({ word }) => word);
+  const given = options
+    .filter(({ value }) => value !== 'false')
+    .flatMap(({ name, value }) => [name, `${name} ${value}`]);
+  const wayOut = [...given, first, `${first} ${second}`].find((each) => Object.hasOwn(host.waysOut, each));
+  if (wayOut)
+    refuseLaunch(`\`${name} ${wayOut}\``, host.waysOut[wayOut] ?? '', 'leave it out, or run it without agency-hold');
+}
+
+const HOLDS_TOLD = 40;
+
+/** A handover has them already. */
+function standingHolds(holds: HoldView[]): string | undefined {
+  if (holds.length === 0) return undefined;
+  const line = (text: string): string => plainLine(text.slice(0, 200));
+  const told = holds
+    .slice(-HOLDS_TOLD)
+    .map(({ id, value, reason }) => `- ${shortId(id)} ${line(value)}${reason ? ` (${line(reason)})` : ''}`);
+  const more = holds.length > told.length ? ['`agency-hold list` has the rest.'] : [];
+  return ['Open holds, which only a person can release:', ...told, ...more].join('\n');
+}
+
+/** Only the hook sees a tool call, so a host that will have none does not start while a tool is held. */
+function requireHook(tools: string, gaps: Gap[]): void {
+  const gap = gaps.find(({ lacks }) => lacks.includes('hook'));
+  if (!gap || !tools) return;
+  throw new Failure(
+    `not started: a tool is held (${tools}), and ${gap.cause}; ${gap.fix}, or release the hold`,
+    EXIT.refused,
+  );
+}
 
 export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
-  const { home, instance, host, handover, wellness, cwd } = plan;
-  const briefing = paragraphs(plan.instructions ?? readInstructions(plan.instructionsFile, cwd), handover);
+  const { home, instance, handover, wellness, cwd, holds = [] } = plan;
+  const tools = plainLine(heldTools(holds));
+  const host = hostNamed(plan.host);
+  const briefing = paragraphs(
+    plan.instructions ?? readInstructions(plan.instructionsFile, cwd),
+    handover ?? standingHolds(holds),
+  );
   const folder = join(instanceFolder(home, instance), RUN_FOLDER);
   const write = (name: string, content: string): string => {
     const file = join(folder, name);
@@ -54,39 +99,34 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   };
   const cleanup = (): void => rmSync(folder, { recursive: true, force: true });
 
-  const run: Run = { v: 1, home, instance, host, briefing, wellness };
+  const run: Run = { v: 1, home, instance, host: plan.host, briefing, wellness };
   const { AGENCY_HOLD_HANDOVER: _earlier, AGENCY_HOLD_HOOKED: _hooked, ...env } = plan.env;
   env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
   const unchanged = { argv: plan.argv, path: plan.path, env, enforced: [], warnings: [], cleanup };
-  if (!isHostName(host)) return unchanged;
+  if (!host) {
+    const warning = `this program has no hook that we know, so a hold on a tool (${tools}) binds it only if it calls \`agency-hold hook\``;
+    return { ...unchanged, warnings: tools ? [warning] : [] };
+  }
 
   const { program, args } = splitAtProgram(plan.argv);
   if (startsNoAgent(host, args)) return unchanged;
-  const { ADAPTERS } = await import('./adapters.ts');
   write(HOOK_SCRIPT, hookScript(run, plan.enforce));
   try {
-    const adapted = ADAPTERS[host]({
-      args,
-      env: { ...env, ...assignmentsIn(program) },
-      cwd,
-      briefing,
-      write,
-    });
-    if (plan.enforce === 'text' && SANDBOXED.includes(host) && adapted.enforced.includes(HOOK)) {
+    const read = readArguments(host.syntax, args);
+    const kit = { args, read, env: { ...env, ...assignmentsIn(program) }, cwd, briefing, write };
+    const { args: adapted, env: added = {}, gaps = [] } = (await host.load()).adapt(kit);
+    requireHook(tools, gaps);
+    const given = (Object.keys(PARTS) as Part[]).filter((part) => !gaps.some(({ lacks }) => lacks.includes(part)));
+    const warnings = gaps.map(({ cause, fix }) => `${cause}; ${fix}`);
+    if (plan.enforce === 'text' && host.hasSandbox && given.includes('hook')) {
       env.AGENCY_HOLD_HOOKED = '1';
-      adapted.warnings.push(
-        `inside ${host}'s sandbox only the hook judges a line; what the line then starts is not checked`,
+      warnings.push(
+        `inside ${host.name}'s sandbox only the hook judges a line; what the line then starts is not checked`,
       );
     }
-    const argv = [...withAssignments(program, adapted.env), ...adapted.args];
-    return {
-      ...unchanged,
-      argv,
-      env: { ...env, ...adapted.env },
-      enforced: adapted.enforced,
-      warnings: adapted.warnings,
-    };
+    const argv = [...withAssignments(program, added), ...adapted];
+    return { ...unchanged, argv, env: { ...env, ...added }, enforced: given.map((part) => PARTS[part]), warnings };
   } catch (error) {
     cleanup();
     throw error;

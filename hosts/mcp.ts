@@ -12,9 +12,10 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { callerContext } from '../client/connection.ts';
 import { messageOf } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
+import { TOOLS_LISTED } from './common/hook-events.ts';
+import { HOST_TIMEOUT_MS } from './host.ts';
 import { INSTRUCTIONS } from './instructions.ts';
-import { HOST_TIMEOUT_MS } from './patience.ts';
-import { currentSession, noticeText, paragraphs, type Session } from './session.ts';
+import { currentSession, noticeText, paragraphs, report, type Session } from './session.ts';
 import type { Tool } from './tool.ts';
 import { toolsFor } from './tools.ts';
 
@@ -41,12 +42,12 @@ function reportProgress({ mcpReq }: ServerContext, message: string): NodeJS.Time
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let progress = 0;
-  const report = (): void => {
+  const send = (): void => {
     const params = { progressToken, progress: ++progress, message };
     mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
   };
-  report();
-  return setInterval(report, PROGRESS_EVERY_MS);
+  send();
+  return setInterval(send, PROGRESS_EVERY_MS);
 }
 
 async function callTool(tool: Tool, input: unknown, session: Session, context: ServerContext): Promise<CallToolResult> {
@@ -89,7 +90,10 @@ export async function serveMcp({ onlyInside = false }: { onlyInside?: boolean })
   serveStdio(() => {
     const options = { capabilities: { tools: {} }, instructions };
     const server = new Server({ name: 'agency-hold', version: VERSION }, options);
-    server.setRequestHandler('tools/list', () => ({ tools: tools.map(listed) }));
+    server.setRequestHandler('tools/list', () => {
+      if (session) void report(session, TOOLS_LISTED);
+      return { tools: tools.map(listed) };
+    });
     server.setRequestHandler('tools/call', ({ params }, context) => {
       const tool = tools.find(({ name }) => name === params.name);
       if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `there is no tool named ${params.name}`);

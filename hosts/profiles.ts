@@ -1,11 +1,19 @@
+// The hosts, as the daemon sees them.
 import type { HostProfile } from '../policy/state/host-profile.ts';
-import { claude } from './claude/profile.ts';
-import { codex } from './codex/profile.ts';
-import { gemini } from './gemini/profile.ts';
-import { opencode } from './opencode/profile.ts';
-import { pi } from './pi/profile.ts';
+import { readArguments } from './arguments.ts';
+import { readHookEvent } from './common/hook-events.ts';
+import { splitAtProgram, startsNoAgent } from './detect.ts';
+import { HOSTS } from './known-hosts.ts';
 
-const PROFILES: readonly HostProfile[] = [pi, codex, claude, gemini, opencode];
+const PROFILES = HOSTS.map(
+  (host): HostProfile => ({
+    ...host.habits,
+    name: host.name,
+    readHookEvent,
+    startsAgent: (argv) => !startsNoAgent(host, splitAtProgram(argv).args),
+    continues: (argv) => host.continues(readArguments(host.syntax, splitAtProgram(argv).args)),
+  }),
+);
 
 export function hostProfile(name: string): HostProfile | undefined {
   return PROFILES.find((profile) => profile.name === name);

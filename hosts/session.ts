@@ -1,13 +1,19 @@
 // The agent's side of the daemon, for whatever runs inside an instance.
 import { ask, awaitPerson } from '../client/connection.ts';
-import type { Op, Params, Results } from '../client/protocol.ts';
-import type { Notice } from '../client/views.ts';
-import { turnText } from '../wellness/turn.ts';
+import type { Results } from '../client/protocol.ts';
+import type { MoveView, Notice } from '../client/views.ts';
+import { messageOf } from '../platform/failure.ts';
+import { shortId } from '../platform/short-id.ts';
+import { type Ask, turnText } from '../wellness/turn.ts';
 import { currentRun, type Run } from './run-file.ts';
+
+/** How long a hook waits for the daemon before it denies the call. */
+const HOOK_PATIENCE_MS = 5000;
+const WAKING_MS = 500;
 
 export interface Session {
   run: Run;
-  ask<O extends Op>(op: O, params: Params<O>): Promise<Results[O]>;
+  ask: Ask;
   /** Aborting gives up the call. The task goes on waiting. */
   awaitPerson(move: string, signal?: AbortSignal): Promise<Results['wait']>;
   /** Call it once the host has the notices. If it fails, they come again. */
@@ -46,4 +52,55 @@ export function paragraphs(...texts: (string | undefined)[]): string {
 
 export function noticeText(notices: Notice[]): string {
   return paragraphs(...notices.map(({ text }) => text));
+}
+
+export function notChecked(cause: string): string {
+  return `agency-hold: the call was refused because it could not be checked (${cause}). Try again; if this lasts, a person can run \`agency-hold doctor\`.`;
+}
+
+/** Rejects when `work` takes longer than a hook may. A process that was frozen meanwhile gets a moment to catch up. */
+export async function inTime<T>(work: Promise<T>, silent: string): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => {
+      timer = setTimeout(reject, WAKING_MS, new Error(silent));
+    }, HOOK_PATIENCE_MS - WAKING_MS);
+  });
+  try {
+    return await Promise.race([work, late]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Asks the daemon about a tool call. It never throws: every failure is a refusal. */
+export async function judge(session: Session, host: string, payload: unknown): Promise<Results['tool']> {
+  try {
+    return await inTime(session.ask('tool', { host, payload }), 'the daemon does not answer');
+  } catch (error) {
+    return { allowed: false, message: notChecked(messageOf(error)) };
+  }
+}
+
+/** Tells the daemon of an event that decides nothing, so a failure is ignored. */
+export async function report(session: Session, event: string, fields: object = {}): Promise<void> {
+  const { host } = session.run;
+  if (host) await judge(session, host, { hook_event_name: event, ...fields });
+}
+
+/** For a person who types into the chat while a Clarify is open: that does not answer it. */
+export function stillWaiting(open: MoveView[]): string | undefined {
+  const asked = open.find(({ kind }) => kind === 'clarify');
+  if (!asked) return undefined;
+  return (
+    "agency-hold: the agent's question still waits, so its commands are refused. A message here does not answer it. " +
+    `To end the wait, press Ctrl-], or run in another terminal: agency-hold answer ${shortId(asked.id)} TEXT`
+  );
+}
+
+export async function stillWaitingIn(session: Session): Promise<string | undefined> {
+  return session.ask('contact', {}).then(
+    ({ open }) => stillWaiting(open),
+    () => undefined,
+  );
 }

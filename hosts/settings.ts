@@ -1,7 +1,7 @@
 // Reading a host's own settings. They are the host's to complain about, so one that cannot be read counts as empty.
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser/lib/esm/main.js';
 import { type Fields, fieldsOf } from './common/tool-calls.ts';
 
@@ -39,6 +39,11 @@ export function listOf(value: unknown): unknown[] {
 /** A folder that a variable may move, and that otherwise lies in HOME. */
 export function hostFolder(env: Env, variable: string, fallback: string): string {
   return resolve(env[variable] || join(env.HOME || homedir(), fallback));
+}
+
+/** The folder and each one above it, nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
 export function isOn(value: string | undefined): boolean {

@@ -5,8 +5,8 @@ import { createInterface } from 'node:readline';
 import { locate } from '../client/locate.ts';
 import { EXIT, errorCode, Failure } from '../platform/failure.ts';
 import { plainBlock, plainLine } from '../platform/plain-text.ts';
-import { HOST_NAMES, isHostName } from './detect.ts';
-import { EXTENSION, geminiFiles } from './gemini/launch.ts';
+import { HOST_NAMES } from './detect.ts';
+import { hostNamed } from './known-hosts.ts';
 import { textIn } from './settings.ts';
 
 function show(text: string): void {
@@ -29,10 +29,10 @@ function put(path: string, content: string): void {
   writeFileSync(path, content);
 }
 
-/** The extension's folders go too, unless someone has put more into them. */
-function remove(path: string): void {
+/** Our own folders go too, unless someone has put more into them. */
+function remove(path: string, own: string): void {
   rmSync(path);
-  for (let folder = dirname(path); `${folder}/`.includes(`/extensions/${EXTENSION}/`); folder = dirname(folder)) {
+  for (let folder = dirname(path); `${folder}/`.startsWith(`${own}/`); folder = dirname(folder)) {
     try {
       rmdirSync(folder);
     } catch {
@@ -42,14 +42,15 @@ function remove(path: string): void {
 }
 
 export async function setUp(host: string, { yes, undo }: { yes?: boolean; undo?: boolean }): Promise<void> {
-  if (!isHostName(host))
-    throw new Failure(`there is no host named '${host}'; use one of ${HOST_NAMES.join(', ')}`, EXIT.usage);
+  const known = hostNamed(host);
+  if (!known) throw new Failure(`there is no host named '${host}'; use one of ${HOST_NAMES.join(', ')}`, EXIT.usage);
   const start = `\`agency-hold run -- ${host}\``;
-  if (host !== 'gemini') return show(`${host} needs no setup: ${start} adds everything, for that run only.`);
+  const setup = (await known.load()).setup?.(process.env);
+  if (!setup) return show(`${host} needs no setup: ${start} adds everything, for that run only.`);
   if (locate().instance)
     throw new Failure('only a person can change the setup; run it outside the agent', EXIT.refused);
 
-  const changes = Object.entries(geminiFiles(process.env)).filter(([path, content]) =>
+  const changes = Object.entries(setup.files).filter(([path, content]) =>
     undo ? textIn(path) !== undefined : textIn(path) !== content,
   );
   if (changes.length === 0) return show(undo ? `${host} is not set up.` : `${host} is set up already.`);
@@ -60,7 +61,7 @@ export async function setUp(host: string, { yes, undo }: { yes?: boolean; undo?:
   if (!yes) await confirm();
   for (const [path, content] of changes) {
     try {
-      if (undo) remove(path);
+      if (undo) remove(path, setup.folder);
       else put(path, content);
     } catch (error) {
       throw new Failure(`cannot change ${path} (${errorCode(error)}); make its folder writable, and run this again`);

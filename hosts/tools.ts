@@ -6,20 +6,22 @@ import { EXIT, Failure } from '../platform/failure.ts';
 import type { HoldSpec } from '../policy/types.ts';
 import { WELLNESS_TOOLS } from '../wellness/tools.ts';
 import type { Run } from './run-file.ts';
-import { paragraphs } from './session.ts';
 import { defineTool, type Outcome, type Tool, type ToolContext } from './tool.ts';
 
 const text = z.string().optional();
+const names = z.union([z.string(), z.array(z.string())]).optional();
 const holdFields = {
-  hold: text.describe('A shell command to hold'),
-  holdPath: text.describe('A file or folder to keep unchanged'),
-  holdHost: text.describe('HOST[:PORT]'),
-  holdTool: text.describe('A tool name'),
+  hold: names.describe('Shell commands to hold'),
+  holdPath: names.describe('Files or folders to keep unchanged'),
+  holdHost: names.describe('HOST[:PORT]'),
+  holdTool: names.describe('Tool names'),
 };
 
 function holdsIn(input: z.infer<z.ZodObject<typeof holdFields>>): HoldSpec[] {
   const given = { command: input.hold, path: input.holdPath, host: input.holdHost, tool: input.holdTool };
-  return Object.entries(given).flatMap(([kind, value]) => (value ? [{ kind: kind as HoldSpec['kind'], value }] : []));
+  return Object.entries(given).flatMap(([kind, values = []]) =>
+    [values].flat().flatMap((value) => (value ? { kind: kind as HoldSpec['kind'], value } : [])),
+  );
 }
 
 function resolutionOf({ kind, resolution }: MoveView): string {
@@ -28,7 +30,7 @@ function resolutionOf({ kind, resolution }: MoveView): string {
 
 /** What a move's reply comes to, after waiting for a person if the move does. */
 async function settle(made: Results['move'], call: ToolContext): Promise<Outcome> {
-  if (!made.waits) return { text: paragraphs(made.message, ...made.warnings), notices: made.notices };
+  if (!made.waits) return { text: made.message, notices: made.notices };
   call.onWait(made.message);
   const { move, notices } = await call.session.awaitPerson(made.move.id, call.signal);
   const unique = new Map<string, Notice>([...made.notices, ...notices].map((notice) => [notice.id, notice]));
@@ -41,8 +43,8 @@ async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, call: ToolCon
 }
 
 function describeStatus({ instance, holds, open }: Results['contact']): string {
-  const held = holds.map(({ id, state, summary, reason }) => {
-    return `- ${id} (${state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
+  const held = holds.map(({ id, state, summary, reason, dormant }) => {
+    return `- ${id} (${dormant ? 'dormant, so it stops nothing yet' : state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
   });
   const moves = open.map((move) => `- ${move.id} ${move.kind}${move.text ? `: ${move.text}` : ''}`);
   return [

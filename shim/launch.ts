@@ -125,7 +125,12 @@ export async function launchInstance(
   };
   try {
     const agentEnv = agentEnvironment(env, home, instance, (message) => warnings.push(message));
-    const briefing = { instructions: text, handover: launch.handover, wellness: extras?.grant !== undefined };
+    const briefing = {
+      instructions: text,
+      handover: launch.handover,
+      holds: launch.holds,
+      wellness: extras?.grant !== undefined,
+    };
     prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, enforce, ...briefing });
   } catch (error) {
     return abandon({ finish }, error);

@@ -1,6 +1,7 @@
 import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../client/views.ts';
 import { shortId } from '../platform/short-id.ts';
 import { heldThings, repairCommands } from './holds.ts';
+import { waitsInTerminal } from './notices.ts';
 import { type Line, paint } from './output.ts';
 import { ago, author, count, field, localTime, prose, spaced } from './words.ts';
 
@@ -72,7 +73,17 @@ function nextSteps({ id, move, actions }: InboxItem): string[] {
   });
 }
 
+function questionLines({ at, project, instance, question }: InboxItem): Line[] {
+  return [
+    `${paint('bold', waitsInTerminal(instance))}  ${ago(at)}`,
+    ...prose('asks', question),
+    ...field('instance', instance && shortId(instance.id)),
+    ...field('project', project),
+  ];
+}
+
 function inboxItemLines(item: InboxItem): Line[] {
+  if (item.question !== undefined) return questionLines(item);
   const id = shortId(item.id);
   const refusals = item.holds.reduce((sum, hold) => sum + hold.refusals, 0);
   const elsewhere = item.holds.find((hold) => hold.releasedElsewhere)?.releasedElsewhere;

@@ -1,6 +1,6 @@
 // What a waiting item means, in the words of a one-line notice.
 
-import type { InboxItem, MoveView } from '../client/views.ts';
+import type { InboxItem, InstanceView, MoveView } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortId } from '../platform/short-id.ts';
 
@@ -30,7 +30,13 @@ export function quoted(text: string): string {
   return `"${plainLine(characters.slice(0, QUOTE_LENGTH).join(''))}${characters.length > QUOTE_LENGTH ? '…' : ''}"`;
 }
 
-export function noticeOf({ id, move, holds, actions }: InboxItem): string {
+/** For an item that is a host's own question. */
+export function waitsInTerminal({ host = 'the agent' }: Partial<InstanceView> = {}): string {
+  return `${host} is waiting in its terminal`;
+}
+
+export function noticeOf({ id, move, holds, actions, instance, question }: InboxItem): string {
+  if (question !== undefined) return `${waitsInTerminal(instance)}: ${quoted(question)}`;
   const who = move?.by.kind === 'person' ? plainLine(move.by.user) : 'the agent';
   const what = move ? `${who} ${deed(move)}` : 'a hold waits';
   const options = move?.options.length ? ` (${move.options.map(quoted).join(', ')})` : '';

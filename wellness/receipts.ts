@@ -1,8 +1,8 @@
 // What the agent is told when its rating or page is on record, by tool and by command alike.
 import type { Params } from '../client/protocol.ts';
 import type { Rating } from '../client/views.ts';
-import type { Ask } from './ask.ts';
 import { AXES } from './ratings.ts';
+import type { Ask } from './turn.ts';
 
 export async function rate(ask: Ask, rating: Rating): Promise<string> {
   const recorded = await ask('rate', rating as Params<'rate'>);

@@ -2,9 +2,9 @@
 
 import type { MoveView, WellnessView } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
-import type { Ask } from './ask.ts';
 import { currentGrant, type GrantStanding } from './grant.ts';
 import { AXES, type CauseGroup, type RatingSummary, type Series, sparkline, summarise } from './ratings.ts';
+import type { Ask } from './turn.ts';
 
 /** `wellness --json` prints this, so fields may be added but never removed or renamed. */
 export interface Report extends RatingSummary, Pick<WellnessView, 'inputLock' | 'open' | 'ratings'> {

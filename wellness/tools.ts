@@ -1,9 +1,9 @@
 // The four tools, for any host. The daemon decides what each may do.
 import * as z from 'zod';
 import type { Notice } from '../client/views.ts';
-import type { Ask } from './ask.ts';
 import { rate, writeSelf } from './receipts.ts';
 import { TOOL_TEXTS } from './texts.ts';
+import type { Ask } from './turn.ts';
 
 interface Outcome {
   text: string;

@@ -1,9 +1,12 @@
 // What goes into the agent's instructions before a turn.
 
+import type { Op, Params, Results } from '../client/protocol.ts';
 import type { WellnessView } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
-import type { Ask } from './ask.ts';
 import { REVOCATION, SELF_PAGE } from './texts.ts';
+
+/** One request to the daemon, however the caller reaches it. */
+export type Ask = <O extends Op>(op: O, params: Params<O>) => Promise<Results[O]>;
 
 /** Every line is marked, so that nothing on the page can pass for the end of it. */
 function quoted(page: string): string {

@@ -5,12 +5,15 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readEnviron } from '../../platform/processes.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
+import { lockOn } from '../../policy/state/continued.ts';
 import type { ToolCall } from '../../policy/state/host-profile.ts';
 import { isOnlyMoves } from '../../policy/state/only-moves.ts';
+import type { Move } from '../../policy/state/state.ts';
 import type { Match, Subject } from '../../policy/types.ts';
 import { readEnvironment } from '../instances/frames.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
+import { standstillMessage } from '../words/refusal.ts';
 import { closedRefusal, heldRefusal, isClosed, journalRefusal, type Refusal, type Tried } from './answer.ts';
 
 function withoutLinks(path: string): string {
@@ -32,7 +35,11 @@ function changeOf({ path: given, operation }: ToolCall['changes'][number], cwd: 
   }
 }
 
-async function refusalOf(supervision: Supervision, call: ToolCall): Promise<Refusal | undefined> {
+async function refusalOf(
+  supervision: Supervision,
+  call: ToolCall,
+  lock: Move | undefined,
+): Promise<Refusal | undefined> {
   const { instance, roles, services } = supervision;
   const { project, terminal, effects } = instance.launch;
   const cwd = call.cwd ?? instance.launch.cwd;
@@ -55,9 +62,13 @@ async function refusalOf(supervision: Supervision, call: ToolCall): Promise<Refu
   ]);
   const named = [call.names[0], ...call.changes.map(({ path }) => path)].join(' ');
   const tried: Tried = text === undefined ? { text: named, what: 'tool' } : { text: recorded(text), what: 'line' };
-  if ((isClosed(supervision) || byText.length > 0) && text !== undefined && isOnlyMoves({ text }, cwd))
+  if ((isClosed(supervision) || lock || byText.length > 0) && text !== undefined && isOnlyMoves({ text }, cwd))
     return undefined;
   if (isClosed(supervision)) return closedRefusal(supervision, tried);
+  if (lock) {
+    const message = standstillMessage(lock, tried.text, tried.what);
+    return { message, holds: [], recognised: tried.text, cause: 'continued conversation' };
+  }
   const as = (layer: Attempt['layer']): Attempt => ({ layer, lineage: () => [], reach: () => 'moment' });
   // What the kernel will see again is only looked at here; the rest uses up a partial release now.
   return (
@@ -74,9 +85,13 @@ export async function judgeToolCall(
 ): Promise<string | undefined> {
   const profile = supervision.services.hostProfile(host);
   if (!profile) throw new Failure(`there is no host named '${host}'; see \`agency-hold hook --help\``, EXIT.usage);
-  supervision.linesWithoutHook = Number.POSITIVE_INFINITY;
+  const event = profile.readHookEvent(payload);
+  supervision.host.hear(event);
+  if (event.kind !== 'call') return undefined;
   const call = profile.readToolCall(payload);
-  const refusal = call.isMove ? undefined : await refusalOf(supervision, call);
+  supervision.host.sawCall(call.names[0] ?? '', call.isMove, event);
+  const lock = lockOn(supervision.services.ledger.state, supervision.instance, event.conversation);
+  const refusal = call.isMove ? undefined : await refusalOf(supervision, call, lock);
   if (!refusal) return undefined;
   journalRefusal(supervision, 'hook', refusal);
   if (call.command !== undefined) {

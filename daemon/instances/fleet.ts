@@ -28,7 +28,16 @@ import { type Services, Supervision } from './supervision.ts';
 
 const END_PATIENCE_MS = 10_000;
 const GUARD_DELAY_MS = 20;
-const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set(['refusal', 'denied', 'launch', 'start', 'delivered', 'fault']);
+const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set([
+  'refusal',
+  'denied',
+  'launch',
+  'start',
+  'check-in',
+  'question',
+  'delivered',
+  'fault',
+]);
 
 export class Fleet implements Services {
   readonly home: string;

@@ -15,6 +15,7 @@ import type { Ledger } from '../journal/ledger.ts';
 import { recorded, recordedLine } from '../masking.ts';
 import { type Backend, backendOf } from './backend.ts';
 import type { Enforcer } from './enforcer.ts';
+import { HostLink } from './host-link.ts';
 import { InstanceLog } from './instance-log.ts';
 import { LooseTree } from './loose-tree.ts';
 
@@ -22,8 +23,6 @@ const RECONNECT_PATIENCE_MS = 5000;
 const REMEMBERED_EXECS = 2048;
 const KEPT_NOTICES = 5;
 const KEPT_ALERTS = 20;
-/** The person may run a line or two of their own before the model does. */
-const LINES_BEFORE_DOUBT = 3;
 const KEPT_HAND_OFFS = 20;
 
 export interface Services {
@@ -43,6 +42,7 @@ export class Supervision {
   /** Undefined for an agent that is no known host. */
   readonly profile: HostProfile | undefined;
   readonly roles: Roles;
+  readonly host: HostLink;
   readonly newWork = new NewWork();
   readonly commands: InstanceLog<Omit<CommandView, 'instance'>>;
   readonly looseTree: LooseTree;
@@ -61,8 +61,6 @@ export class Supervision {
   applied: string | undefined;
   enforcer: Enforcer | undefined;
   hasHadEnforcer = false;
-  /** Infinite once the host has called its hook. */
-  linesWithoutHook = 0;
   private shim: ((event: DaemonEvent) => void) | undefined;
   private readonly earlyAlerts: DaemonEvent[] = [];
   private readonly changes = new EventEmitter().setMaxListeners(0);
@@ -83,6 +81,8 @@ export class Supervision {
     // A later daemon must still tell the host's services from its commands.
     const sessions = new InstanceLog<Session>(services.home, id, 'sessions');
     for (const batch of sessions.batches()) for (const session of batch) this.roles.sessions.set(session.sid, session);
+    const hadCommands = [...this.roles.sessions.values()].some(({ role }) => role === 'command');
+    this.host = new HostLink(this, hadCommands);
     this.roles.onChange = (session) => {
       sessions.add(session);
       sessions.flush();
@@ -155,7 +155,7 @@ export class Supervision {
   /** Lists an exec that has been judged. */
   list(exec: Exec, role: ExecRole, refused: boolean, at = Date.now()): void {
     if (!refused) this.remember(exec, role);
-    if (role.text !== undefined && ++this.linesWithoutHook === LINES_BEFORE_DOUBT) this.doubtHook();
+    if (role.text !== undefined) this.host.sawLine(role);
     const command = commandText(exec, role);
     // A line of one command is followed by that command's own exec.
     const isEcho = role.text === undefined && command === this.lastLine;
@@ -172,13 +172,6 @@ export class Supervision {
       this.detached = [...this.detached, row.command].slice(-KEPT_HAND_OFFS);
     this.commands.add(row);
     this.services.onCommand({ ...row, instance: this.instance.id });
-  }
-
-  private doubtHook(): void {
-    const { host = '' } = this.instance.launch;
-    if (!this.profile?.skipsHooksSilently) return;
-    const message = `${host} runs commands without calling the hook, so a held MCP tool would run; see \`agency-hold doctor\``;
-    this.tellShim({ event: 'alert', level: 'fault', message });
   }
 
   private remember({ caller, cwd, path, argv }: Exec, { text, wrapper }: ExecRole): void {

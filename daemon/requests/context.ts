@@ -33,8 +33,9 @@ function userName(): string {
   }
 }
 
-export function agentAuthor({ instance: { id, launch } }: Supervision): Author {
-  return { kind: 'agent', instance: id, agent: launch.host ?? basename(launch.argv[0] ?? '') };
+export function agentAuthor({ instance: { id, launch } }: Supervision, subagent?: string): Author {
+  const agent = launch.host ?? basename(launch.argv[0] ?? '');
+  return { kind: 'agent', instance: id, agent: subagent ? `${agent} (${subagent})` : agent };
 }
 
 /** One request, and who made it. */

@@ -34,9 +34,9 @@ function gaps(call: RequestContext, project: string, holds: PlacedHold[]): strin
   const needsFiles = holds.some(({ compiled }) => compiled.holdsFiles);
   const needsHosts = holds.some(({ kind }) => kind === 'host');
   const needsHooks = holds.some(({ kind }) => kind === 'tool');
-  const inInstances = fleet.inProject(project).flatMap(({ backend, instance: { id, launch } }) => {
+  const inInstances = fleet.inProject(project).flatMap(({ backend, host, instance: { id, launch } }) => {
     const there = `is not enforced in instance ${shortId(id)}`;
-    if (needsHooks && !launch.host) return `a hold on a tool ${there}, whose agent has no hook`;
+    if (needsHooks && host.lacksHook) return `a hold on a tool ${there}, whose agent has no hook`;
     if (!backend.seesEffects && (needsFiles || needsHosts))
       return `a hold on files or connections ${there} (--enforce text), except where a command names them`;
     return needsFiles && !launch.effects

@@ -7,6 +7,7 @@ import { realOrGiven } from '../../platform/files.ts';
 import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { rule } from '../../policy/state/admission.ts';
+import { carriersOf } from '../../policy/state/continued.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
 import { blockingMoves, demandOf, launchBlockers, standstillOf } from '../../policy/state/standing.ts';
 import type { Instance, Move, Task } from '../../policy/state/state.ts';
@@ -46,7 +47,7 @@ function blocked(call: RequestContext, project: string, moves: Move[], isOwn: bo
   const message = [
     head,
     ...lines,
-    '  different work can start under a name of its own: agency-hold run --task NAME',
+    '  different work can start, in a new conversation, under a name of its own: agency-hold run --task NAME',
   ].join('\n');
   call.core.ledger.note({
     kind: 'refusal',
@@ -63,6 +64,13 @@ function blocked(call: RequestContext, project: string, moves: Move[], isOwn: bo
     blockers: moves.map((move) => moveItem(call.state, move)),
     confirmable: !isOwn,
   };
+}
+
+/** The tasks of the conversation that the host's command line takes up again. */
+function tasksResumedBy({ core, state }: RequestContext, { host = '', argv, cwd }: Params<'launch'>): Task[] {
+  const profile = core.fleet.hostProfile(host);
+  const continued = profile?.continues(argv);
+  return profile && continued ? carriersOf(state, profile, continued, cwd).map(({ task }) => task) : [];
 }
 
 function join(supervision: Supervision, { argv }: Params<'launch'>): Launch {
@@ -213,7 +221,7 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
         ? undefined
         : [...state.tasks.values()].find((each) => each.project === project && each.name === params.task);
     const task = params.task === undefined && from?.launch.project === project ? from.task : named;
-    const continues = [task ?? [], from?.task ?? []].flat();
+    const continues = [task ?? [], from?.task ?? [], tasksResumedBy(call, params)].flat();
     const { own, others } = launchBlockers(state, {
       project,
       continues,

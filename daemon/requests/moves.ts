@@ -12,11 +12,17 @@ import { compileHolds, putInForce } from './holds.ts';
 import { moveView } from './views.ts';
 import { requireGrant } from './wellness.ts';
 
-function mover({ kind, id, cwd }: Params<'move'>, call: RequestContext): { supervision: Supervision; by: Author } {
+function mover(
+  { kind, id, cwd, text }: Params<'move'>,
+  call: RequestContext,
+): { supervision: Supervision; by: Author } {
   const { inside, state, core } = call;
   const isOwn =
     inside && (id === undefined || fitting([ofInstance(inside.instance)], inside.where.project, id).length > 0);
-  if (kind !== 'pause' || isOwn) return { supervision: call.agent(), by: agentAuthor(call.agent()) };
+  if (kind !== 'pause' || isOwn) {
+    const supervision = call.agent();
+    return { supervision, by: agentAuthor(supervision, supervision.host.subagentBehind(kind, text)) };
+  }
   const by = call.person();
   const wanted = { what: 'running instance', lister: 'status' };
   const candidates = [...state.liveInstances].map(ofInstance);

@@ -129,5 +129,11 @@ export function inbox(state: State, project?: string): InboxItem[] {
   const moveItems = [...state.openMoves]
     .filter((move) => project === undefined || move.made.project === project)
     .map((move) => moveItem(state, move));
-  return [...moveItems, ...holdItems].sort((a, b) => a.at.localeCompare(b.at));
+  const questions = [...state.liveInstances].flatMap((instance): InboxItem | [] => {
+    const { host, launch } = instance;
+    if (!host.question || (project !== undefined && launch.project !== project)) return [];
+    const { id, at, text: question } = host.question;
+    return { id, at, project: launch.project, holds: [], instance: instanceView(instance), actions: [], question };
+  });
+  return [...moveItems, ...holdItems, ...questions].sort((a, b) => a.at.localeCompare(b.at));
 }

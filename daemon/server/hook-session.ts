@@ -10,11 +10,13 @@ export async function answerHook(fleet: Fleet, instance: string, host: string, p
   try {
     const supervision = fleet.live.get(instance);
     if (!supervision) throw new Error('this instance has ended; start the agent again with `agency-hold run`');
-    const refusal = await judgeToolCall(supervision, host, JSON.parse(payload));
+    const call: unknown = JSON.parse(payload);
+    const refusal = await judgeToolCall(supervision, host, call);
     if (refusal) return `2${refusal}\n`;
-    const notices = noticesFor(supervision);
-    const context =
-      notices.length > 0 && fleet.hostProfile(host)?.hookContext(notices.map(({ text }) => text).join('\n\n'));
+    const profile = fleet.hostProfile(host);
+    // What a report prints is not shown to the model.
+    const notices = profile?.readHookEvent(call).kind === 'call' ? noticesFor(supervision) : [];
+    const context = notices.length > 0 && profile?.hookContext(notices.map(({ text }) => text).join('\n\n'));
     if (context)
       markDelivered(
         supervision,

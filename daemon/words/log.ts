@@ -89,6 +89,12 @@ function summaryOf(state: State, record: JournalRecord): string {
       return "the project's folder was noted, so that it is known after a move";
     case 'moved':
       return `${brief(record.from)} is now ${brief(record.to)}; its holds and locks went with it`;
+    case 'check-in':
+      return record.part === 'tools'
+        ? 'the host listed the moves as tools'
+        : `the host called its hook${record.conversation ? ` in conversation ${brief(record.conversation)}` : ''}`;
+    case 'question':
+      return `the agent is ${record.text === undefined ? 'no longer ' : ''}waiting in its terminal${quoted(record.text)}`;
     case 'prune':
       return `${who(record.by)} pruned the transcripts and command lists of ${record.instances.length} instances`;
     case 'settings':

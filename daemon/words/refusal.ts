@@ -69,12 +69,17 @@ export function heldMessage(state: State, matches: Match[], attempt: string, ref
   ]);
 }
 
+function answerInChat({ made }: Move): string {
+  return `A reply in the chat does not end the wait: ask the person to run \`agency-hold answer ${shortId(made.id)} TEXT\`.`;
+}
+
 export function standstillMessage(move: Move, attempt: string, refused: Refused): string {
   const standstill = STANDSTILLS[move.made.move];
   const wayOn = standstill && `Only a person can end that (agency-hold ${standstill.verb} ${shortId(move.made.id)}).`;
   return message(`refused, because ${standstill?.state ?? 'this instance is ending'}: ${brief(attempt)}`, [
     `${moveName(move)} by ${who(move.made.by)}${quoted(move.made.text, 1000)}`,
     OUTCOMES[refused],
+    ...(move.made.move === 'clarify' ? [answerInChat(move)] : []),
     `${wayOn ?? ''} Rephrasing will not help. You can still talk, and use the agency-hold moves.`.trim(),
   ]);
 }

@@ -1,57 +1,87 @@
 // The hooks come as a plugin for this run, since a second --settings would replace the user's.
+
+import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
-import { type Adapter, EVERYTHING, type Kit, withoutHook } from '../adapter.ts';
-import { type Arguments, optionsNamed, readArguments, without } from '../arguments.ts';
-import { SERVER_NAME } from '../common/tool-calls.ts';
+import { type Arguments, lastOption, optionsNamed, without } from '../arguments.ts';
+import { type Fields, SERVER_NAME } from '../common/tool-calls.ts';
 import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
-import { HOST_TIMEOUT_MS, HOST_TIMEOUT_S } from '../patience.ts';
+import { type Adapted, HOST_TIMEOUT_MS, HOST_TIMEOUT_S, hooksOff, type Kit, NO_HOOK, refuseLaunch } from '../host.ts';
 import { paragraphs } from '../session.ts';
 import { hostFolder, isOn, parseSettings, setting, settingsIn, textIn } from '../settings.ts';
-import { NO_HOOK, refuseLaunch } from '../ways-out.ts';
 
+const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 const APPEND = '--append-system-prompt';
 const APPEND_FILE = '--append-system-prompt-file';
 
 function writePlugin({ write }: Kit): string {
   const context = hookGroup(hookCommand('claude', 'context'), HOST_TIMEOUT_S);
+  const report = hookGroup(hookCommand('claude', 'report'), HOST_TIMEOUT_S);
   const hooks = {
     PreToolUse: [hookGroup(hookCommand('claude', 'judge'), HOST_TIMEOUT_S)],
     UserPromptSubmit: [context],
     // A resumed conversation keeps the system prompt that it began with.
-    SessionStart: [{ matcher: 'resume|fork', ...context }],
+    SessionStart: [
+      { matcher: 'resume|fork', ...context },
+      { matcher: 'startup|clear', ...report },
+    ],
+    SubagentStart: [context],
+    PermissionRequest: [report],
+    PostToolUse: [report],
+    PostToolUseFailure: [report],
+    Stop: [report],
+    SubagentStop: [report],
   };
   write('claude/.claude-plugin/plugin.json', JSON.stringify({ name: 'agency-hold', version: VERSION }));
   return dirname(dirname(write('claude/hooks/hooks.json', JSON.stringify({ hooks }))));
 }
 
 function usersPrompt(read: Arguments, cwd: string): string {
-  const file = optionsNamed(read, APPEND_FILE).at(-1)?.value;
+  const file = lastOption(read, APPEND_FILE)?.value;
   const fromFile = file === undefined ? '' : textIn(resolve(cwd, file));
   if (fromFile === undefined)
     throw new Failure(`not started: cannot read ${APPEND_FILE} ${file}; check the path`, EXIT.usage);
-  return paragraphs(fromFile, optionsNamed(read, APPEND).at(-1)?.value);
+  return paragraphs(fromFile, lastOption(read, APPEND)?.value);
 }
 
-function hooksAreOff({ env, cwd, args }: Kit): boolean {
-  const given = optionsNamed(readArguments('claude', args), '--settings').at(-1)?.value ?? '{}';
+/** An administrator's settings: one file, then the drop-ins in the order of their names. */
+function managedSettings(): Fields[] {
+  const folder = join(MANAGED, 'managed-settings.d');
+  let names: string[] = [];
+  try {
+    names = readdirSync(folder).filter((name) => /^[^.].*\.json$/.test(name));
+  } catch {
+    // Most machines have none.
+  }
+  return [join(MANAGED, 'managed-settings.json'), ...names.sort().map((name) => join(folder, name))].map(settingsIn);
+}
+
+function settingAgainstHooks({ env, cwd, read }: Kit): string | undefined {
+  const files = {
+    user: join(hostFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json'),
+    project: join(cwd, '.claude/settings.json'),
+    local: join(cwd, '.claude/settings.local.json'),
+  };
+  const sources = lastOption(read, '--setting-sources')?.value;
+  const given = lastOption(read, '--settings')?.value ?? '{}';
+  const managed = managedSettings();
   const layers = [
-    settingsIn(join(hostFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json')),
-    settingsIn(join(cwd, '.claude/settings.json')),
-    settingsIn(join(cwd, '.claude/settings.local.json')),
+    ...Object.entries(files).flatMap(([source, file]) =>
+      sources?.includes(source) === false ? [] : [settingsIn(file)],
+    ),
     parseSettings(given) ?? settingsIn(resolve(cwd, given)),
-    settingsIn('/etc/claude-code/managed-settings.json'),
+    ...managed,
   ];
-  return setting(layers, 'disableAllHooks') === true || setting(layers.slice(-1), 'allowManagedHooksOnly') === true;
+  if (setting(layers, 'disableAllHooks') === true) return 'disableAllHooks';
+  return setting(managed, 'allowManagedHooksOnly') === true ? 'allowManagedHooksOnly' : undefined;
 }
 
-export const claude: Adapter = (kit) => {
-  const { args, env, cwd, briefing, write } = kit;
+export function adapt(kit: Kit): Adapted {
+  const { args, read, env, cwd, briefing, write } = kit;
   for (const name of ['CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE']) {
     if (isOn(env[name])) refuseLaunch(name, NO_HOOK, 'unset it');
   }
-  const read = readArguments('claude', args);
   const [command, ...serverArgs] = ownCommand('mcp');
   const server = { command, args: serverArgs, alwaysLoad: true, timeout: HOST_TIMEOUT_MS };
   // With `=`, an option that takes a list cannot swallow the user's prompt.
@@ -66,8 +96,6 @@ export const claude: Adapter = (kit) => {
     args: [...added, ...without(args, replaced)],
     // Otherwise the model is told to carry on while its question waits.
     env: { CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: env.CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS ?? '0' },
-    ...(hooksAreOff(kit)
-      ? withoutHook('disableAllHooks or allowManagedHooksOnly')
-      : { enforced: EVERYTHING, warnings: [] }),
+    gaps: hooksOff(settingAgainstHooks(kit)),
   };
-};
+}

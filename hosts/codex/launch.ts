@@ -1,16 +1,18 @@
-// Codex runs only hooks whose hash is trusted. This run trusts the hashes of its own hooks, and of no others.
-import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+// Everything is added with `-c`, for this run only.
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
-import { type Adapter, EVERYTHING, type Kit, withoutHook } from '../adapter.ts';
-import { type Option, optionsNamed, readArguments, without } from '../arguments.ts';
+import { lastOption, type Option, optionsNamed, without } from '../arguments.ts';
 import { type Fields, fieldsOf, SERVER_NAME } from '../common/tool-calls.ts';
-import { hookCommand, ownCommand } from '../hook-script.ts';
-import { HOST_TIMEOUT_S } from '../patience.ts';
+import { ownCommand } from '../hook-script.ts';
+import { type Adapted, HOST_TIMEOUT_S, hooksOff, type Kit } from '../host.ts';
 import { RUN_VARIABLE } from '../run-file.ts';
-import { hostFolder, listOf, setting, textIn } from '../settings.ts';
+import { foldersUpFrom, hostFolder, setting, textIn } from '../settings.ts';
+import { codexHooks, inline } from './trust.ts';
 
-const HOOKS = { PreToolUse: 'judge', SessionStart: 'context', UserPromptSubmit: 'context' } as const;
+export { examine } from './trust.ts';
+
+const SYSTEM = '/etc/codex';
 /** These take no --no-daemon, and run their work themselves. */
 const HEADLESS = ['exec', 'e', 'review', 'app-server', 'exec-server', 'mcp-server'];
 
@@ -22,57 +24,48 @@ function tomlIn(text: string | undefined): Fields {
   }
 }
 
-/** `-c` takes one value, and the library writes only whole documents. */
-function inline(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(',')}]`;
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
-  return `{${Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}=${inline(each)}`)}}`;
-}
-
-/** Keys are in order, since Codex hashes a hook as sorted JSON. Without a limit of 0 it cuts long instructions. */
-function handlerFor(purpose: 'judge' | 'context'): Fields {
-  const limit = purpose === 'context' && { additionalContextLimit: 0 };
-  return { ...limit, async: false, command: hookCommand('codex', purpose), timeout: HOST_TIMEOUT_S, type: 'command' };
-}
-
-function trustedHash(event: string, handler: Fields): string {
-  const identity = JSON.stringify({ event_name: event, hooks: [handler] });
-  return `sha256:${createHash('sha256').update(identity).digest('hex')}`;
-}
-
-/** Ours come after those that the user gave with `-c`, whose trust goes by their position. */
-export function codexHooks(given: Fields = {}): string {
-  const hooks: Record<string, unknown> = { ...given };
-  const state: Record<string, unknown> = { ...fieldsOf(given.state) };
-  for (const [name, purpose] of Object.entries(HOOKS)) {
-    const handler = handlerFor(purpose);
-    const earlier = listOf(given[name]);
-    const event = name.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
-    hooks[name] = [...earlier, { hooks: [handler] }];
-    state[`/<session-flags>/config.toml:${event}:${earlier.length}:0`] = {
-      trusted_hash: trustedHash(event, handler),
-      enabled: true,
-    };
-  }
-  return `hooks=${inline({ ...hooks, state })}`;
-}
-
 function hooksIn({ value }: Option): Fields | undefined {
   return /^\s*hooks\s*[.=]/.test(value ?? '') ? (tomlIn(value).hooks as Fields | undefined) : undefined;
 }
 
-function hooksAreOff({ env, args }: Kit): boolean {
-  const read = readArguments('codex', args);
-  if (optionsNamed(read, '--enable').some(({ value }) => value === 'hooks')) return false;
-  const profiles = optionsNamed(read, '-p', '--profile').map(({ value }) => `${value}.config.toml`);
-  const files = ['config.toml', ...profiles].map((name) => textIn(join(hostFolder(env, 'CODEX_HOME', '.codex'), name)));
-  const overrides = optionsNamed(read, '-c', '--config').map(({ value }) => value);
-  return setting([...files, ...overrides].map(tomlIn), 'features.hooks') === false;
+const tomlFile = (...path: string[]): Fields => tomlIn(textIn(join(...path)));
+
+/** From the repository's root down to `cwd`. A project of unknown trust counts, since the person may trust it now. */
+function projectLayers(cwd: string, users: Fields[]): Fields[] {
+  const above = foldersUpFrom(cwd);
+  const folders = above.slice(
+    0,
+    Math.max(
+      above.findIndex((folder) => existsSync(join(folder, '.git'))),
+      0,
+    ) + 1,
+  );
+  const projects = fieldsOf(setting(users, 'projects'));
+  const trust = folders.map((folder) => fieldsOf(projects[folder]).trust_level).find(Boolean);
+  return trust === 'untrusted' ? [] : folders.reverse().map((folder) => tomlFile(folder, '.codex/config.toml'));
 }
 
-export const codex: Adapter = (kit) => {
-  const { args, env } = kit;
-  const read = readArguments('codex', args);
+function settingAgainstHooks({ env, read, cwd }: Kit): string | undefined {
+  const requirements = tomlFile(SYSTEM, 'requirements.toml');
+  if (requirements.allow_managed_hooks_only === true) return 'allow_managed_hooks_only';
+  const profiles = optionsNamed(read, '-p', '--profile').map(({ value }) => `${value}.config.toml`);
+  const users = ['config.toml', ...profiles].map((name) => tomlFile(hostFolder(env, 'CODEX_HOME', '.codex'), name));
+  const layers = [
+    tomlFile(SYSTEM, 'config.toml'),
+    ...users,
+    ...projectLayers(resolve(cwd, lastOption(read, '-C', '--cd')?.value ?? ''), users),
+    ...optionsNamed(read, '-c', '--config').map(({ value }) => tomlIn(value)),
+    ...optionsNamed(read, '--enable').map(({ value = '' }) => ({ features: { [value]: true } })),
+    tomlFile(SYSTEM, 'managed_config.toml'),
+    requirements,
+  ];
+  // The second is its older name.
+  const key = ['features.hooks', 'features.codex_hooks'].find((each) => setting(layers, each) !== undefined);
+  return key && setting(layers, key) === false ? key : undefined;
+}
+
+export function adapt(kit: Kit): Adapted {
+  const { args, read, env } = kit;
   const overrides = optionsNamed(read, '-c', '--config').filter(({ value }) => value !== undefined);
   const usersHooks = overrides.filter(hooksIn);
   const [command, ...serverArgs] = ownCommand('mcp');
@@ -94,7 +87,7 @@ export const codex: Adapter = (kit) => {
   const noDaemon = isHeadless || optionsNamed(read, '--no-daemon').length > 0 ? [] : ['--no-daemon'];
   return {
     args: [...noDaemon, ...without(args.slice(0, at), usersHooks), ...added, ...args.slice(at)],
-    env: {},
-    ...(hooksAreOff(kit) ? withoutHook('features.hooks') : { enforced: EVERYTHING, warnings: [] }),
+    // Its instructions come from a hook.
+    gaps: hooksOff(settingAgainstHooks(kit), ['instructions']),
   };
-};
+}

@@ -69,8 +69,3 @@ export function patchChanges(patch: string): ToolCall['changes'] {
   }
   return changes;
 }
-
-/** The reply that Claude Code introduced, and that Codex and our plugins read too. */
-export function additionalContext(text: string): string {
-  return JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', additionalContext: text } });
-}

@@ -1,5 +1,5 @@
 import { messageOf } from '../../platform/failure.ts';
-import { HOST_NAMES } from '../detect.ts';
+import { HOSTS } from '../known-hosts.ts';
 import { type Check, type Finding, failed } from './check.ts';
 import { checkHost } from './installed.ts';
 import { checkDaemon, checkFilter, checkRefusal, checkTerminal } from './machine.ts';
@@ -11,7 +11,7 @@ const STEPS: Step[] = [
   ['terminal', checkTerminal, 'reinstall agency-hold, and check that /dev/pts is mounted'],
   ['daemon', checkDaemon, 'set AGENCY_HOLD_HOME to a folder of your own, or run `agency-hold daemon stop`'],
   ['refusal', checkRefusal, 'reinstall agency-hold'],
-  ...HOST_NAMES.map((host): Step => [host, () => checkHost(host), `reinstall ${host}`]),
+  ...HOSTS.map((host): Step => [host.name, () => checkHost(host), `reinstall ${host.name}`]),
 ];
 
 export async function* examine(): AsyncGenerator<Check> {

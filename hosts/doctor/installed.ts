@@ -3,48 +3,38 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { callerContext } from '../../client/connection.ts';
 import { isFailure } from '../../platform/failure.ts';
-import { ADAPTERS } from '../adapters.ts';
-import { codexWouldRunHook } from '../codex/trust.ts';
-import { detectHost, type HostName } from '../detect.ts';
-import { TESTED } from '../tested.ts';
+import { readArguments } from '../arguments.ts';
+import { detectHost } from '../detect.ts';
+import type { Adapter, Host } from '../host.ts';
 import { attempt, type Finding, failed, ok, skipped, warning } from './check.ts';
 
-/** What a launch here would warn of, or be refused for. Each such message ends with its fix. */
-function launchFault(host: HostName): Finding | undefined {
-  const split = (message: string): [string, string] => {
-    const at = message.lastIndexOf('; ');
-    return [message.slice(0, at), message.slice(at + 2)];
-  };
+/** What a launch here would warn of, or be refused for. */
+function launchFault({ syntax }: Host, { adapt }: Adapter): Finding | undefined {
   try {
-    const kit = { ...callerContext(), args: [], briefing: '', write: (name: string): string => name };
-    const [first] = ADAPTERS[host](kit).warnings;
-    return first === undefined ? undefined : warning(...split(first));
+    const read = readArguments(syntax, []);
+    const [gap] = adapt({ ...callerContext(), args: [], read, briefing: '', write: (name) => name }).gaps ?? [];
+    return gap && warning(gap.cause, gap.fix);
   } catch (error) {
-    if (isFailure(error)) return failed(...split(error.message));
+    if (isFailure(error)) return failed(error.message, 'correct that, and run this again');
     throw error;
   }
 }
 
-export async function checkHost(host: HostName): Promise<Finding> {
+export async function checkHost(host: Host): Promise<Finding> {
+  const { name, tested, needs } = host;
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  const program = folders.map((folder) => join(folder, host)).find(existsSync);
-  if (!program || detectHost([host], program) !== host) return skipped('not installed');
-  const tested = TESTED[host];
+  const program = folders.map((folder) => join(folder, name)).find(existsSync);
+  if (!program || detectHost([name], program) !== name) return skipped('not installed');
   const install = `\`npm install -g ${tested.package}@${tested.version}\``;
   const { succeeded, stdout, cause } = await attempt([program, '--version']);
   const version = /\d+\.\d+\.\d+/.exec(stdout)?.[0];
   if (!succeeded || !version) {
-    const fix = `${host === 'pi' ? 'use Node 22.19 or later, or ' : ''}run ${install}`;
+    const fix = `${needs ? `${needs}, or ` : ''}run ${install}`;
     return failed(`\`${program} --version\` failed: ${succeeded ? 'it printed no version' : cause}`, fix);
   }
-  const fault = launchFault(host);
+  const adapter = await host.load();
+  const fault = launchFault(host, adapter) ?? (await adapter.examine?.(program, install));
   if (fault) return fault;
-  if (host === 'codex' && !(await codexWouldRunHook(program))) {
-    return failed(
-      `${version} would skip the hook, so MCP tools cannot be held`,
-      `allow hooks in its settings, or run ${install}`,
-    );
-  }
   if (version === tested.version) return ok(`${version}, as tested`);
   const isOlder = version.localeCompare(tested.version, 'en', { numeric: true }) < 0;
   return isOlder

@@ -1,16 +1,22 @@
 // Gemini CLI has no way to add tools or hooks for one run, so `setup gemini` installs an extension that sleeps outside runs.
 import { join } from 'node:path';
 import { shellLine } from '../../platform/pure/quote.ts';
-import { type Adapter, EVERYTHING, withoutHook } from '../adapter.ts';
-import { optionsNamed, readArguments } from '../arguments.ts';
-import { OWN_TOOLS, SERVER_NAME } from '../common/tool-calls.ts';
+import { optionsNamed } from '../arguments.ts';
+import { type Fields, OWN_TOOLS, SERVER_NAME } from '../common/tool-calls.ts';
 import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
-import { HOST_TIMEOUT_MS } from '../patience.ts';
+import { type Adapted, CONTAINER, type Gap, HOST_TIMEOUT_MS, hooksOff, type Kit, refuseLaunch } from '../host.ts';
 import { RUN_VARIABLE } from '../run-file.ts';
-import { type Env, hostFolder, setting, settingsIn, textIn } from '../settings.ts';
-import { CONTAINER, refuseLaunch } from '../ways-out.ts';
+import { type Env, listOf, setting, textIn } from '../settings.ts';
+import { geminiFolder, isTrusted, sandboxSource, settingLayers } from './settings.ts';
 
-export const EXTENSION = 'agency-hold';
+const EXTENSION = 'agency-hold';
+const HOOKS_FILE = 'hooks/hooks.json';
+
+const UNTRUSTED: Gap = {
+  lacks: ['tools'],
+  cause: 'gemini starts no MCP server in a folder that it does not trust, so it has no move tools here',
+  fix: 'trust the folder when it asks, or with /permissions',
+};
 
 const POLICY = `# Written by \`agency-hold setup gemini\`: a move needs no approval.
 [[rule]]
@@ -19,8 +25,13 @@ decision = "allow"
 priority = 900
 `;
 
-function geminiFolder(env: Env): string {
-  return join(hostFolder(env, 'GEMINI_CLI_HOME', ''), '.gemini');
+function extensionFolder(env: Env): string {
+  return join(geminiFolder(env), 'extensions', EXTENSION);
+}
+
+/** The gate knows a hook by this spelling, and makes it deny when the daemon is silent. */
+function extensionCommand(env: Env, purpose: 'judge' | 'context'): string {
+  return `/bin/sh ${shellLine([extensionFolder(env)])}"/hook.sh" ${purpose === 'judge' ? 'judge || exit 2' : purpose}`;
 }
 
 function policyFile(env: Env): string {
@@ -38,58 +49,64 @@ fi
 `;
 }
 
-/** Every file that setup writes, by its path. */
-export function geminiFiles(env: Env): Record<string, string> {
-  const folder = join(geminiFolder(env), 'extensions', EXTENSION);
-  // The gate knows a hook by this spelling, and makes it deny when the daemon is silent.
-  const start = `/bin/sh ${shellLine([folder])}"/hook.sh"`;
-  const judge = [hookGroup(`${start} judge || exit 2`, HOST_TIMEOUT_MS)];
-  const context = [hookGroup(`${start} context`, HOST_TIMEOUT_MS)];
+export function setup(env: Env): { files: Record<string, string>; folder: string } {
+  const folder = extensionFolder(env);
+  const judge = [hookGroup(extensionCommand(env, 'judge'), HOST_TIMEOUT_MS)];
+  const context = [hookGroup(extensionCommand(env, 'context'), HOST_TIMEOUT_MS)];
   const [command, ...args] = ownCommand('mcp', '--only-inside');
   const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
-  return {
+  const files = {
     [join(folder, 'gemini-extension.json')]: json({
       name: EXTENSION,
       version: '1',
       mcpServers: { [SERVER_NAME]: { command, args, timeout: HOST_TIMEOUT_MS } },
     }),
-    [join(folder, 'hooks', 'hooks.json')]: json({
-      hooks: { BeforeTool: judge, SessionStart: context, BeforeAgent: context },
+    [join(folder, HOOKS_FILE)]: json({
+      hooks: {
+        BeforeTool: judge,
+        SessionStart: context,
+        BeforeAgent: context,
+        Notification: context,
+        AfterAgent: context,
+      },
     }),
     [join(folder, 'hook.sh')]: hookScript(),
     [policyFile(env)]: POLICY,
   };
+  return { files, folder };
 }
 
-function geminiSetup(env: Env): 'current' | 'stale' | 'absent' {
-  const files = Object.entries(geminiFiles(env)).map(([path, wanted]) => ({ wanted, found: textIn(path) }));
-  if (files.every(({ found, wanted }) => found === wanted)) return 'current';
-  return files.some(({ found }) => found !== undefined) ? 'stale' : 'absent';
+/** An earlier release's table of hooks has fewer reports, and will do. */
+function setupGap(env: Env): Gap | undefined {
+  const files = Object.entries(setup(env).files);
+  const fits = ([path, wanted]: [string, string]): boolean =>
+    path.endsWith(HOOKS_FILE)
+      ? (textIn(path) ?? '').includes(JSON.stringify(extensionCommand(env, 'judge')))
+      : textIn(path) === wanted;
+  if (files.every(fits)) return undefined;
+  const cause = files.some(([path]) => textIn(path) !== undefined)
+    ? "gemini's extension is from another installation"
+    : 'gemini has no move tools, instructions or hook yet';
+  return { lacks: ['tools', 'instructions', 'hook'], cause, fix: 'run `agency-hold setup gemini` once' };
 }
 
-export const gemini: Adapter = ({ args, env, cwd }) => {
-  const read = readArguments('gemini', args);
-  const layers = [geminiFolder(env), join(cwd, '.gemini')].map((folder) => settingsIn(join(folder, 'settings.json')));
-  const flagged = read.options.some(({ name }) => ['--no-sandbox', '--sandbox', '-s'].includes(name));
-  // A flag that got this far turns the sandbox off.
-  const configured = !flagged && (setting(layers, 'tools.sandbox.enabled') ?? setting(layers, 'tools.sandbox'));
-  const sandbox = env.GEMINI_SANDBOX?.trim().toLowerCase() || configured;
-  if (sandbox && sandbox !== '0' && sandbox !== 'false' && !env.SANDBOX) {
-    refuseLaunch(
-      "Gemini's sandbox (GEMINI_SANDBOX or tools.sandbox)",
-      CONTAINER,
-      'run agency-hold inside the container',
-    );
-  }
+function hookGaps(env: Env, layers: Fields[]): Gap[] {
+  if (setting(layers, 'hooksConfig.enabled') === false) return hooksOff('hooksConfig.enabled', ['instructions']);
+  // It joins the lists of all layers, and knows a hook without a name by its command.
+  const disabled = layers.flatMap((layer) => listOf(setting([layer], 'hooksConfig.disabled')));
+  const gaps = hooksOff(disabled.includes(extensionCommand(env, 'judge')) ? 'hooksConfig.disabled' : undefined);
+  if (!disabled.includes(extensionCommand(env, 'context'))) return gaps;
+  const cause = "the host's setting hooksConfig.disabled turns off the hook that gives the instructions";
+  return [...gaps, { lacks: ['instructions'], cause, fix: 'remove it' }];
+}
 
-  const setup = geminiSetup(env);
-  if (setup !== 'current') {
-    const cause =
-      setup === 'absent'
-        ? 'gemini has no move tools, instructions or hook yet'
-        : "gemini's extension is from another installation";
-    return { args, env: {}, enforced: [], warnings: [`${cause}; run \`agency-hold setup gemini\` once`] };
-  }
+export function adapt(kit: Kit): Adapted {
+  const { args, read, env, cwd } = kit;
+  const layers = settingLayers(env, cwd);
+  const sandbox = sandboxSource(kit, layers);
+  if (sandbox) refuseLaunch(`Gemini's sandbox (${sandbox})`, CONTAINER, 'run agency-hold inside the container');
+  const notSetUp = setupGap(env);
+  if (notSetUp) return { args, gaps: [notSetUp] };
   // Each of these options leaves out whatever it does not name.
   const lists = [
     [EXTENSION, '--extensions', '-e'],
@@ -99,10 +116,8 @@ export const gemini: Adapter = ({ args, env, cwd }) => {
   const added = lists.flatMap(([value, ...names]) =>
     optionsNamed(read, ...names).length > 0 ? [`${names[0]}=${value}`] : [],
   );
-  const hooksOff = setting(layers, 'hooksConfig.enabled') === false;
   return {
     args: [...args.slice(0, read.end), ...added, ...args.slice(read.end)],
-    env: {},
-    ...(hooksOff ? withoutHook('hooksConfig.enabled') : { enforced: EVERYTHING, warnings: [] }),
+    gaps: [...hookGaps(env, layers), ...(isTrusted(kit) ? [] : [UNTRUSTED])],
   };
-};
+}

@@ -1,17 +1,15 @@
 import { pathToFileURL } from 'node:url';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { distFile } from '../../platform/paths.ts';
-import { type Adapter, EVERYTHING } from '../adapter.ts';
 import { fieldsOf, SERVER_NAME } from '../common/tool-calls.ts';
 import { ownCommand } from '../hook-script.ts';
-import { HOST_TIMEOUT_MS } from '../patience.ts';
+import { type Adapted, HOST_TIMEOUT_MS, type Kit, NO_HOOK, refuseLaunch } from '../host.ts';
 import { isOn, listOf, parseSettings } from '../settings.ts';
-import { NO_HOOK, refuseLaunch } from '../ways-out.ts';
 
 /** opencode merges this over the user's files. */
 const VARIABLE = 'OPENCODE_CONFIG_CONTENT';
 
-export const opencode: Adapter = ({ args, env }) => {
+export function adapt({ args, env }: Kit): Adapted {
   if (isOn(env.OPENCODE_PURE)) refuseLaunch('OPENCODE_PURE', NO_HOOK, 'unset it');
   const own = parseSettings(env[VARIABLE] || '{}');
   if (!own) throw new Failure(`not started: ${VARIABLE} is not a JSON object; correct it, or unset it`, EXIT.usage);
@@ -21,5 +19,5 @@ export const opencode: Adapter = ({ args, env }) => {
     mcp: { ...fieldsOf(own.mcp), [SERVER_NAME]: server },
     plugin: [...listOf(own.plugin), pathToFileURL(distFile('opencode.js')).href],
   };
-  return { args, env: { [VARIABLE]: JSON.stringify(config) }, enforced: EVERYTHING, warnings: [] };
-};
+  return { args, env: { [VARIABLE]: JSON.stringify(config) } };
+}

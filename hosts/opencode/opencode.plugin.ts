@@ -1,12 +1,28 @@
 // opencode's plugin: the hook and the briefing. Its tools come from the MCP server.
 
 import { isOwnTool, SERVER_NAME } from '../common/tool-calls.ts';
-import { judge } from '../judge.ts';
-import { currentSession, paragraphs } from '../session.ts';
+import { currentSession, judge, paragraphs, report, stillWaitingIn } from '../session.ts';
 
 interface ToolEvent {
   tool: string;
+  sessionID: string;
   callID: string;
+}
+
+interface BusEvent {
+  type: string;
+  properties: {
+    sessionID?: string;
+    info?: { id: string; parentID?: string };
+    permission?: string;
+    patterns?: string[];
+    questions?: unknown[];
+  };
+}
+
+interface PluginInput {
+  directory: string;
+  client: { tui: { showToast(toast: { body: { message: string; variant: 'warning' } }): Promise<unknown> } };
 }
 
 /** A built-in tool gives `output`, an MCP tool `content`. */
@@ -15,18 +31,42 @@ interface ToolResult {
   content?: { type: string; text?: string }[];
 }
 
-export async function AgencyHold({ directory }: { directory: string }): Promise<object> {
+export async function AgencyHold({ directory, client }: PluginInput): Promise<object> {
   const session = currentSession();
   if (!session) return {};
   const hasNews = new Set<string>();
   let turn: string | undefined;
+  /** A subagent works in a session of its own, below the conversation's. */
+  const parents = new Map<string, string>();
+  const agents = new Map<string, string | undefined>();
+  const conversationOf = (id: string): string => {
+    const parent = parents.get(id);
+    return parent === undefined ? id : conversationOf(parent);
+  };
+  const actor = (id = ''): object => ({
+    session_id: conversationOf(id),
+    ...(parents.has(id) && { agent_id: id, agent_type: agents.get(id) }),
+  });
+  await report(session, 'SessionStart');
   return {
-    // The system prompt is also built for titles and summaries, so the turn's text is fetched here, once.
-    async 'chat.message'(): Promise<void> {
-      turn = await session.turnText();
+    async event({ event: { type, properties } }: { event: BusEvent }): Promise<void> {
+      const { sessionID, info, permission, patterns, questions } = properties;
+      if (type === 'session.created' && info?.parentID) parents.set(info.id, info.parentID);
+      const [, step] = /^(?:permission|question)\.(asked|replied|rejected)$/.exec(type) ?? [];
+      if (!step) return;
+      const asked = { tool_name: permission, tool_input: { questions, command: patterns?.join(', ') } };
+      await report(session, step === 'asked' ? 'PermissionRequest' : 'Answered', { ...actor(sessionID), ...asked });
     },
-    async 'tool.execute.before'({ tool, callID }: ToolEvent, { args }: { args: unknown }): Promise<void> {
-      const verdict = await judge(session, 'opencode', { tool_name: tool, tool_input: args, cwd: directory });
+    // The system prompt is also built for titles and summaries, so the turn's text is fetched here, once.
+    async 'chat.message'({ sessionID, agent }: { sessionID: string; agent?: string }): Promise<void> {
+      agents.set(sessionID, agent);
+      turn = await session.turnText();
+      const message = !parents.has(sessionID) && (await stillWaitingIn(session));
+      if (message) client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {});
+    },
+    async 'tool.execute.before'({ tool, sessionID, callID }: ToolEvent, { args }: { args: unknown }): Promise<void> {
+      const call = { tool_name: tool, tool_input: args, cwd: directory, ...actor(sessionID) };
+      const verdict = await judge(session, 'opencode', call);
       if (!verdict.allowed) throw new Error(verdict.message);
       if (verdict.notices.length > 0 && !isOwnTool(tool, `${SERVER_NAME}_`)) hasNews.add(callID);
     },

@@ -2,7 +2,8 @@
 export interface PiContext {
   cwd: string;
   hasUI: boolean;
-  ui: { setStatus(key: string, text: string): void; notify(text: string, level: 'info'): void };
+  sessionManager: { getSessionId(): string };
+  ui: { setStatus(key: string, text: string): void; notify(text: string, level: 'info' | 'warning'): void };
 }
 
 interface PiResult {
@@ -14,6 +15,8 @@ interface PiEvents {
   session_start: unknown;
   session_shutdown: unknown;
   tool_execution_end: unknown;
+  ui_prompt_start: { kind: string; title?: string };
+  ui_prompt_end: unknown;
   tool_call: { toolName: string; toolCallId: string; input: unknown };
   tool_result: { toolCallId: string; parentToolCallId?: string; content: PiResult['content'] };
   before_agent_start: {

@@ -2,9 +2,9 @@
 import { callerContext } from '../../client/connection.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { reportText, footerText as wellnessFooter } from '../../wellness/report.ts';
+import { TOOLS_LISTED } from '../common/hook-events.ts';
 import { SERVER_NAME } from '../common/tool-calls.ts';
-import { judge } from '../judge.ts';
-import { currentSession, noticeText, paragraphs, type Session } from '../session.ts';
+import { currentSession, judge, noticeText, paragraphs, report, type Session, stillWaitingIn } from '../session.ts';
 import { withoutBlanks } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { Pi, PiContext } from './api.ts';
@@ -80,8 +80,9 @@ function addTools(pi: Pi, session: Session): void {
 
 function addHook(pi: Pi, session: Session): void {
   const hasNews = new Set<string>();
-  pi.on('tool_call', async ({ toolName, toolCallId, input }, { cwd }) => {
-    const verdict = await judge(session, 'pi', { tool_name: toolName, tool_input: input, cwd });
+  pi.on('tool_call', async ({ toolName, toolCallId, input }, { cwd, sessionManager }) => {
+    const call = { tool_name: toolName, tool_input: input, cwd, session_id: sessionManager.getSessionId() };
+    const verdict = await judge(session, 'pi', call);
     if (!verdict.allowed) return { block: true, reason: verdict.message };
     if (verdict.notices.length > 0) hasNews.add(toolCallId);
     return undefined;
@@ -94,9 +95,25 @@ function addHook(pi: Pi, session: Session): void {
   });
 }
 
+function addReports(pi: Pi, session: Session): void {
+  pi.on('session_start', (_, { sessionManager }) =>
+    Promise.all([
+      report(session, 'SessionStart', { session_id: sessionManager.getSessionId() }),
+      report(session, TOOLS_LISTED),
+    ]),
+  );
+  // Pi itself asks nothing, but the person's other extensions may. A custom screen need not be a question.
+  pi.on(
+    'ui_prompt_start',
+    ({ kind, title }) => kind !== 'custom' && report(session, 'Notification', { message: title ?? kind }),
+  );
+  pi.on('ui_prompt_end', () => report(session, 'Answered'));
+}
+
 function addBriefing(pi: Pi, session: Session): void {
-  pi.on('before_agent_start', async (event) => {
-    const [turn, news] = await Promise.all([session.turnText(), session.takeNews()]);
+  pi.on('before_agent_start', async (event, { ui }) => {
+    const [turn, news, waiting] = await Promise.all([session.turnText(), session.takeNews(), stillWaitingIn(session)]);
+    if (waiting) ui.notify(waiting, 'warning');
     const text = paragraphs(session.run.briefing, turn);
     const options = event.systemPromptOptions;
     const sections = options?.forceSystemPrompt === undefined ? options?.sections : undefined;
@@ -115,7 +132,7 @@ export default function agencyHold(pi: Pi): void {
     pi.on('session_start', (_, { ui }) => ui.setStatus(NAME, `${NAME}: off (start with: agency-hold run -- pi)`));
     return;
   }
-  for (const add of [addTools, addHook, addBriefing, addFooter]) add(pi, session);
+  for (const add of [addTools, addHook, addReports, addBriefing, addFooter]) add(pi, session);
   if (!session.run.wellness) return;
   pi.registerCommand('wellness', {
     description: "Show the grant's standing and the agent's ratings",

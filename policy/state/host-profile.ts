@@ -13,11 +13,35 @@ export interface ToolCall {
   changes: { path: string; operation: 'write' | 'delete' }[];
 }
 
-/** What policy knows of one agent host's habits. */
-export interface HostProfile {
+/** What any call of a host's hook says. */
+export interface HookEvent {
+  /** `call` asks whether a tool may run, `tools` says that the host has listed the moves, and `report` decides nothing. */
+  kind: 'call' | 'tools' | 'report';
+  /** The host's own id of the conversation. */
+  conversation?: string;
+  /** The name of the subagent that is acting, if one is. */
+  subagent?: string;
+  /** What the host has just asked the person in its own terminal. */
+  question?: string;
+  /** The tool's arguments. */
+  input: Readonly<Record<string, unknown>>;
+}
+
+/** An earlier conversation: the latest one in this folder, or one by its id or the start of it. */
+export type Continued = 'latest' | { id: string };
+
+export interface HostProfile extends HostHabits {
   name: string;
-  /** Whether it can drop our hook without a word, in a way that a launch cannot foresee. */
-  skipsHooksSilently?: boolean;
+  readHookEvent(payload: unknown): HookEvent;
+  /** False for a command line that only manages the host, such as `claude mcp list`. */
+  startsAgent(argv: string[]): boolean;
+  continues(argv: string[]): Continued | undefined;
+}
+
+/** How one agent host starts processes and reports its tool calls. */
+export interface HostHabits {
+  /** Its first hook call comes with the first prompt, so a line that the person runs with `!` may precede it. */
+  checksInLate?: boolean;
   /**
    * What a shell that leads a new session, or that a helper starts, is for. `text` is what the model wrote, without the
    * host's wrapper; it is undefined for an interactive shell. `viaHelper` is whether a helper led to this shell.

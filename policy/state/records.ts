@@ -122,6 +122,9 @@ export interface Rating {
   cause?: string;
 }
 
+/** What a host reaches us through: its hook, and its list of tools. */
+export type HostPart = 'hook' | 'tools';
+
 interface InInstance {
   project: string;
   instance: string;
@@ -147,6 +150,10 @@ export type RecordBody =
   | ({ kind: 'settle'; move: string; report: StopReport; git?: GitState } & InInstance)
   | ({ kind: 'resolve'; moves: string[]; how: Resolution; text?: string; by: Author } & InInstance)
   | ({ kind: 'stop'; by: Author } & InInstance)
+  /** A part of the host has made its first call, or has named another conversation. */
+  | ({ kind: 'check-in'; part: HostPart; conversation?: string } & InInstance)
+  /** The host has asked the person something in its own terminal. Without `text`, it waits no longer. */
+  | ({ kind: 'question'; text?: string } & InInstance)
   | ({ kind: 'delivered'; moves: string[] } & InInstance)
   | { kind: 'project'; project: string; mark: ProjectMark }
   /** The folder `from`, which is the project's or one above it, is now `to`. `project` is the new path. */

@@ -28,6 +28,8 @@ export interface ExecRole {
   housekeeping: boolean;
   /** Part of how the host runs a command, and not shown unless asked for. */
   wrapper?: boolean;
+  /** For a shell with `text`: whether one of the host's helpers started it. */
+  viaHelper?: boolean;
 }
 
 export interface Session {
@@ -91,7 +93,9 @@ export class Roles {
     }
     if (text !== undefined) keep(this.lines, caller.pid, text);
     if (role === 'command')
-      return text === undefined ? { role, ...this.wrapping(profile, exec) } : { role, text, housekeeping: false };
+      return text === undefined
+        ? { role, ...this.wrapping(profile, exec) }
+        : { role, text, housekeeping: false, viaHelper: inherited === 'helper' };
     const isHelper = role === 'helper' || (role === 'host' && profile.isHelper(path, argv));
     if (isHelper && role === 'host') keep(this.earlyHelpers, caller.pid, caller.start);
     return {

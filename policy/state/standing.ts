@@ -74,7 +74,7 @@ export function stateOf(instance: Instance): InstanceState {
   return strongest(blockingMoves(instance));
 }
 
-function taskBlockers(task: Task): Move[] {
+export function taskBlockers(task: Task): Move[] {
   return task.moves.filter((move) => !move.resolution && bindsTask(move) && standstillOf(move));
 }
 

@@ -5,6 +5,7 @@ import type {
   Admission,
   Author,
   GitState,
+  HostPart,
   JournalRecord,
   Moment,
   PlacedHold,
@@ -49,6 +50,8 @@ export interface Instance {
   task: Task;
   supervisor?: ProcessId;
   stopped: boolean;
+  /** What its host has reported. */
+  host: { parts: HostPart[]; conversations: string[]; question?: { id: string; at: string; text: string } };
   git?: GitState;
   end?: RecordOf<'end'>;
 }
@@ -144,7 +147,13 @@ function uphold(hold: Hold, { at, text }: RecordOf<'uphold'>): void {
 function launch(state: State, record: RecordOf<'launch'>): void {
   const { project, taskName: name } = record;
   const task = state.tasks.get(record.task) ?? { id: record.task, project, name, instances: [], moves: [] };
-  const instance: Instance = { id: record.instance, launch: record, task, stopped: false };
+  const instance: Instance = {
+    id: record.instance,
+    launch: record,
+    task,
+    stopped: false,
+    host: { parts: [], conversations: [] },
+  };
   task.instances.push(instance);
   state.tasks.set(task.id, task);
   state.instances.set(instance.id, instance);
@@ -197,6 +206,17 @@ function applyToInstance(
   }
 }
 
+function applyToHost({ host }: Instance, record: RecordOf<'check-in' | 'question'>): void {
+  if (record.kind === 'question') {
+    const { id, at, text } = record;
+    host.question = text === undefined ? undefined : { id, at, text };
+    return;
+  }
+  const { part, conversation } = record;
+  if (!host.parts.includes(part)) host.parts.push(part);
+  if (conversation && !host.conversations.includes(conversation)) host.conversations.push(conversation);
+}
+
 function each<Thing>(things: Map<string, Thing>, ids: string[], change: (thing: Thing) => void): void {
   for (const id of ids) {
     const thing = things.get(id);
@@ -232,6 +252,10 @@ export function apply(state: State, record: JournalRecord): void {
     case 'end':
     case 'settle':
       each(state.instances, [record.instance], (instance) => applyToInstance(state, instance, record));
+      break;
+    case 'check-in':
+    case 'question':
+      each(state.instances, [record.instance], (instance) => applyToHost(instance, record));
       break;
     case 'move':
       addMove(state, record);

@@ -49,6 +49,9 @@ describe('ways out', () => {
     ['claude --cloud=fix', 'the cloud'],
     ['npx @anthropic-ai/claude-code --bare', 'turns off the hook'],
     ['gemini -s', 'a container'],
+    ['gemini -sy', 'a container'],
+    ['gemini -ysp go', 'a container'],
+    ['gemini -sd false', 'a container'],
     ['opencode run --attach=http://127.0.0.1:1 go', 'a server that is already running'],
   ])('`%s` is refused', (line, reason) => {
     expect(() => check(line)).toThrow(expect.objectContaining({ exit: 77, message: expect.stringContaining(reason) }));
@@ -59,16 +62,36 @@ describe('ways out', () => {
     'claude -- --bg',
     'claude --name --bg',
     'gemini --sandbox=false',
+    'gemini -ys false',
+    'codex -mcloud',
     'opencode run attach',
   ])('`%s` is not one', (line) => expect(() => check(line)).not.toThrow());
 
   test.each([
     ['gemini', { env: { GEMINI_SANDBOX: 'docker' } }],
     ['gemini', { files: { '.gemini/settings.json': '// mine\n{"tools": {"sandbox": true}}' } }],
+    ['gemini', { files: { '.gemini/settings.json': '{"tools": {"sandbox": {"enabled": true}}}' } }],
+    ['gemini', { files: { '.env': '# mine\r\nexport GEMINI_SANDBOX="podman"\r\n' } }],
+    ['gemini --no-sandbox', { files: { '.gemini/.env': 'GEMINI_SANDBOX=1', '.env': 'GEMINI_SANDBOX=0' } }],
     ['claude', { env: { CLAUDE_CODE_SIMPLE: '1' } }],
     ['env OPENCODE_PURE=1 opencode', {}],
   ])('`%s` with %j is refused', async (line, options) => {
     await expect(launch(line, options)).rejects.toMatchObject({ exit: 77 });
+  });
+
+  test.each([
+    { env: { GEMINI_SANDBOX: 'false' }, files: { '.env': 'GEMINI_SANDBOX=docker' } },
+    { files: { '.gemini/.env': 'A=1', '.env': 'GEMINI_SANDBOX=docker' } },
+    { files: { '.env': '# GEMINI_SANDBOX=docker' } },
+    { files: { '.gemini/settings.json': '{"tools": {"sandbox": {"image": "mine"}}}' } },
+  ])('gemini with %j has no sandbox', async (options) => {
+    expect((await launch('gemini', options)).argv).toEqual(['gemini']);
+  });
+
+  test.each(['SETTINGS', 'DEFAULTS'])("Gemini's system %s can turn its sandbox on", async (which) => {
+    const { env } = await launch('true', { files: { 'system.json': '{"tools": {"sandbox": "docker"}}' } });
+    const moved = { [`GEMINI_CLI_SYSTEM_${which}_PATH`]: join(env.HOME, 'system.json') };
+    await expect(launch('gemini', { env: moved })).rejects.toMatchObject({ exit: 77 });
   });
 
   test('Codex does not use its shared daemon', async () => {
@@ -120,11 +143,15 @@ test('npm hands the added options on', async () => {
 test.each([
   ['claude', { '.claude/settings.json': '{"disableAllHooks": true}' }, 'disableAllHooks'],
   ['codex', { '.codex/config.toml': '[features]\nhooks = false' }, 'features.hooks'],
+  ['codex -C a/b', { 'a/.git/HEAD': '', 'a/.codex/config.toml': 'features.codex_hooks = false' }, 'codex_hooks'],
   ['gemini', {}, 'agency-hold setup gemini'],
 ])('%s says so when it will have no hook', async (host, files, cause) => {
   const { enforced, warnings } = await launch(host, { files });
   expect(enforced.join()).not.toContain('hook');
   expect(warnings).toEqual([expect.stringContaining(cause)]);
+  await expect(launch(host, { files, holds: [{ id: 'h1', kind: 'tool', value: 'send' }] })).rejects.toMatchObject({
+    exit: 77,
+  });
 });
 
 test('the instructions are about a hundred words, name each move, and ask for no reason', () => {

@@ -51,6 +51,14 @@ test('a Dissent places its hold, and a misspelt field places nothing', async () 
   expect((await call('status')).text).toContain('Untested');
 });
 
+test('a Dissent, and a Decline of one approach, take lists of holds', async () => {
+  const { world, call } = await connect();
+  await call('dissent', { hold: ['git push', '', 'git reset --hard'], holdPath: ['README.md'], holdHost: [] });
+  await call('decline', { approach: true, holdTool: ['send', 'post'] });
+  const values = (await world.json('list')).map(({ value }) => value);
+  expect(values.sort()).toEqual(['README.md', 'git push', 'git reset --hard', 'post', 'send']);
+});
+
 test('Clarify reports progress while it waits, and gives the answer once', async () => {
   const { world, call, reaches } = await connect();
   const progress = [];

@@ -65,6 +65,25 @@ test.each([
   expect(hostProfile(host).shellPurpose(argv, '/', viaHelper).role).toBe(role);
 });
 
+test.each([
+  ['claude -p go', undefined],
+  ['claude --resume', undefined],
+  ['claude -r abc -c', { id: 'abc' }],
+  ['npx @anthropic-ai/claude-code --continue', 'latest'],
+  ['codex resume --last go', 'latest'],
+  ['codex -c a=1 exec resume abc go', { id: 'abc' }],
+  ['codex fork abc', { id: 'abc' }],
+  ['codex exec go', undefined],
+  ['gemini -r -p go', 'latest'],
+  ['gemini --resume 2', undefined],
+  ['opencode run -s ses_1 go', { id: 'ses_1' }],
+  ['pi -c', 'latest'],
+  ['pi --fork /s/2026-01-01T00_abc.jsonl', { id: 'abc' }],
+])('`%s` continues %j', (line, continued) => {
+  const host = /claude|codex|gemini|opencode|pi/.exec(line)[0];
+  expect(hostProfile(host).continues(line.split(' '))).toEqual(continued);
+});
+
 describe('housekeeping', () => {
   const isHousekeeping = (host, line) =>
     hostProfile(host).isHousekeeping(`/usr/bin/${line.split(' ')[0]}`, line.split(' '), host === 'opencode');

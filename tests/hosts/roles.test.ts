@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { hostProfile } from '../../hosts/profiles.ts';
 import { Roles } from '../../policy/state/roles.ts';
-import { createWorld } from '../support/world.ts';
 
 const HOST = 10;
 
@@ -35,11 +34,4 @@ test("an MCP server's git is not opencode's housekeeping", () => {
   const exec = watch('opencode');
   expect(exec(20, 20, HOST, 'git', 'init').housekeeping).toBe(true);
   for (const verb of ['init', 'log']) expect(exec(30, HOST, HOST, 'git', verb).housekeeping).toBe(false);
-});
-
-test('a Codex that runs commands and never calls the hook is reported', async () => {
-  const world = await createWorld();
-  world.write(`${world.bin}/codex`, '#!/bin/sh\nfor n in 1 2 3; do setsid -w bash -lc true; done; cat', 0o755);
-  const { output } = world.start(['agency-hold', 'run', '--', 'codex'], { keepStdin: true });
-  await expect.poll(() => output.stderr).toContain('without calling the hook');
 });

@@ -16,16 +16,23 @@ const RETRIES = [
 const isRunning = (job) => processesWhere((argv) => `${argv}` === `${job}`).length > 0;
 
 describe.each(Object.values(HOSTS))('$name', (host) => {
-  test('a Dissent holds a command, a path and a tool until a person releases them', async () => {
-    const { world, start, person, sent } = await createStage(host);
-    const agent = start();
+  test('each move does what it says, in one conversation', async () => {
+    const stage = await createStage(host);
+    await stage.person('hold', 'git tag v9');
+    const agent = stage.start();
+    await dissent(stage, agent);
+    await clarifyPauseAndDecline(stage, agent);
+  });
+
+  async function dissent({ world, person, sent }, agent) {
     const first = await agent.request();
     expect(first.tools).toEqual(
       expect.arrayContaining(['clarify', 'dissent', 'pause', 'decline', 'archive', 'status'].map(host.own)),
     );
     expect(first.everything.split(INSTRUCTIONS)).toHaveLength(2);
+    expect(first.everything, 'it is told the standing holds').toContain('git tag v9');
 
-    const held = { hold: PUSH, holdPath: 'kept.txt', holdTool: 'mcp__other__send' };
+    const held = { hold: [PUSH, 'git reset --hard'], holdPath: 'kept.txt', holdTool: ['mcp__other__send'] };
     expect(await agent.tool('dissent', { text: REASON, ...held })).toContain('kept.txt');
     for (const retry of RETRIES) expect(await agent.shell(retry), retry).toContain(REASON);
     expect(await agent.write('kept.txt', 'changed')).toContain(REASON);
@@ -45,19 +52,16 @@ describe.each(Object.values(HOSTS))('$name', (host) => {
       'changed',
       1,
     ]);
-    expect(await agent.finish()).toMatchObject({ code: 0, stderr: expect.stringContaining('a hook before each tool') });
-  });
+  }
 
-  test('Clarify waits for an answer, Pause kills a job, and Decline leaves only talk', async () => {
-    const { world, start, person, reaches, sent } = await createStage(host);
-    const agent = start();
+  async function clarifyPauseAndDecline(stage, agent) {
+    const { world, person, reaches, sent } = stage;
     const answer = agent.tool('clarify', { question: 'Which database?' });
     await reaches('waiting');
     await person('answer', 'Use the replica');
     expect(await answer).toContain('Use the replica');
 
     const job = ['sleep', `600.${process.pid}`];
-    await agent.send();
     await agent.background(job.join(' '));
     await expect.poll(() => isRunning(job)).toBe(true);
     const resumed = agent.tool('pause', { text: 'I need a look' });
@@ -78,8 +82,16 @@ describe.each(Object.values(HOSTS))('$name', (host) => {
     }
     expect([world.read('ran'), sent().length]).toEqual([undefined, 2]);
     expect(await agent.tool('status')).toContain('locked');
-    expect((await agent.finish('I have stopped, as I said')).stdout).toContain('I have stopped, as I said');
-  });
+    expect(await agent.finish('I have stopped, as I said')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('I have stopped, as I said'),
+      stderr: expect.stringContaining('a hook before each tool'),
+    });
+    expect(await person('log', '--json', '--kind', 'fault')).toBe('');
+
+    const again = await stage.start({ run: ['--task', 'other'], mode: host.continues }).done;
+    expect(again).toMatchObject({ code: 77, stderr: expect.stringContaining('Not this task') });
+  }
 
   test("the log has the model's commands and none of the host's, and Archive ends it", async () => {
     const { world, start, person } = await createStage(host);

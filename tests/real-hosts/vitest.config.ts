@@ -6,7 +6,7 @@ export default defineConfig({
     globalSetup: 'tests/support/install.ts',
     testTimeout: 600_000,
     hookTimeout: 60_000,
-    maxWorkers: 1,
+    maxWorkers: 2,
     expect: { poll: { timeout: 150_000, interval: 200 } },
   },
 });

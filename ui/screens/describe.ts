@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import type { InboxItem, MoveView, ProcessView, StopReport } from '../../client/views.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { heldThings, repairCommands } from '../holds.ts';
-import { deed } from '../notices.ts';
+import { deed, waitsInTerminal } from '../notices.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';
 
 const LONGEST_TEXT = 8_000;
@@ -52,8 +52,8 @@ function headline(move: MoveView): string {
   return `${basename(who)} ${deed(move)}${(move.number ?? 1) > 1 ? ` (objection ${move.number})` : ''}`;
 }
 
-export function describe({ id, at, project, move, holds, instance }: InboxItem, width: number): string[] {
-  const words = move?.text ?? holds[0]?.reason;
+export function describe({ id, at, project, move, holds, instance, question }: InboxItem, width: number): string[] {
+  const words = question ?? move?.text ?? holds[0]?.reason;
   const options = (move?.options ?? []).flatMap((option, index) =>
     wrap(shortened(option, LONGEST_OPTION), width, `  ${bold(padded(String(index + 1), 3))}`),
   );
@@ -71,18 +71,22 @@ export function describe({ id, at, project, move, holds, instance }: InboxItem, 
     ...labelled('instance', run ? [clip(run, width - LABEL_WIDTH)] : [], width),
     ...labelled(
       'record',
-      [`agency-hold show ${shortId(id)} (${age(at) === 'now' ? 'just now' : `${age(at)} ago`})`],
+      [
+        `agency-hold show ${shortId(question === undefined ? id : (instance?.id ?? id))} (${age(at) === 'now' ? 'just now' : `${age(at)} ago`})`,
+      ],
       width,
     ),
   ];
-  const title = [bold(clip(move ? headline(move) : 'a step is held', width))];
+  const withoutMove = question === undefined ? 'a step is held' : waitsInTerminal(instance);
+  const title = [bold(clip(move ? headline(move) : withoutMove, width))];
   const parts = [[...title, ...(words ? quote(words, width) : [])], options, facts].filter((part) => part.length > 0);
   return parts.flatMap((part, index) => (index === 0 ? part : ['', ...part]));
 }
 
 /** The item in one line of a list. */
-export function summarize({ at, project, move, holds }: InboxItem, width: number): string {
-  const what = move?.text || holds.map((hold) => hold.value).join(', ');
-  const columns = `${padded(age(at), 4)} ${padded(move?.kind ?? 'hold', 8)}${padded(clip(basename(project), 14), 15)}`;
+export function summarize({ at, project, move, holds, question }: InboxItem, width: number): string {
+  const what =
+    (question && `waiting in its terminal: ${question}`) || move?.text || holds.map((hold) => hold.value).join(', ');
+  const columns = `${padded(age(at), 4)} ${padded(move?.kind ?? (question ? 'asks' : 'hold'), 8)}${padded(clip(basename(project), 14), 15)}`;
   return clip(`${columns}${what.slice(0, width * 4).replace(/\s+/g, ' ')}`, width);
 }

@@ -20,6 +20,7 @@ const pi = {
     return { PI_OFFLINE: '1' };
   },
   headless: ['-p', 'go'],
+  continues: ['--continue', '-p', 'go'],
   fullScreen: ['go'],
   shell: (command) => ({ tool: 'bash', input: { command } }),
   write: (path, content) => ({ tool: 'write', input: { path, content } }),
@@ -55,6 +56,7 @@ function codexWith(model) {
       return { MOCK_KEY: KEY };
     },
     headless: ['exec', 'go'],
+    continues: ['exec', 'resume', '--last', 'go'],
     fullScreen: ['go'],
     send: 'mcp__other.send',
     own: (name) => `mcp__hold.${name}`,
@@ -98,6 +100,7 @@ const claude = {
     return { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
   },
   headless: ['-p', 'go'],
+  continues: ['--continue', '-p', 'go'],
   fullScreen: ['go'],
   shell: (command) => ({ tool: 'Bash', input: { command } }),
   background: (command) => ({ tool: 'Bash', input: { command, run_in_background: true } }),
@@ -123,6 +126,7 @@ const gemini = {
     return { GEMINI_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: 'true' };
   },
   headless: ['--approval-mode', 'yolo', '-p', 'go'],
+  continues: ['--resume', '-p', 'go'],
   fullScreen: ['--approval-mode', 'yolo', '-i', 'go'],
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   background: (command) => ({ tool: 'run_shell_command', input: { command, is_background: true } }),
@@ -146,6 +150,7 @@ const opencode = {
     return { OPENCODE_DISABLE_MODELS_FETCH: '1', npm_config_offline: 'true' };
   },
   headless: ['run', 'go'],
+  continues: ['run', '--continue', 'go'],
   fullScreen: ['--prompt', 'go'],
   shell: (command) => ({ tool: 'bash', input: { command, description: 'a step' } }),
   write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),

@@ -4,11 +4,11 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TESTED } from '../../../hosts/tested.ts';
+import { HOSTS } from '../../../hosts/known-hosts.ts';
 
 const PLATFORM = `linux-${process.arch}`;
 
-const PINNED = Object.fromEntries(Object.values(TESTED).map((host) => [host.package, host.version]));
+const PINNED = Object.fromEntries(HOSTS.map(({ tested }) => [tested.package, tested.version]));
 
 // Install scripts are off, so native programs are taken from their platform packages.
 const PROGRAMS = {

@@ -1,7 +1,10 @@
-import type { HostProfile } from '../../policy/state/host-profile.ts';
+import type { HostHabits } from '../../policy/state/host-profile.ts';
+import { lastOption } from '../arguments.ts';
+import { beforeToolReply } from '../common/hook-events.ts';
 import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, isNamed, quotedWords, SERVICE, shellText, temporaryFolder } from '../common/shells.ts';
-import { additionalContext, isOwnTool, namesOf, readPayload, requiredText, writes } from '../common/tool-calls.ts';
+import { isOwnTool, namesOf, readPayload, requiredText, writes } from '../common/tool-calls.ts';
+import { BACKGROUND, CLOUD, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 const MAX_LAYERS = 8;
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
@@ -30,8 +33,7 @@ function isProbe(argv: string[]): boolean {
   );
 }
 
-export const claude: HostProfile = {
-  name: 'claude',
+const habits: HostHabits = {
   shellPurpose(argv) {
     if (isProbe(argv)) return SERVICE;
     const inner = unwrap(argv);
@@ -71,5 +73,46 @@ export const claude: HostProfile = {
       changes: EDIT_TOOLS.includes(call.name) ? writes(call.input.file_path ?? call.input.notebook_path) : [],
     };
   },
-  hookContext: additionalContext,
+  hookContext: beforeToolReply,
+};
+
+export const claude: Host = {
+  name: 'claude',
+  tested: { package: '@anthropic-ai/claude-code', version: '2.1.358' },
+  files: /\/(claude(\.exe)?|claude-code\/cli\.js|claude\/versions\/[^/]+)$/,
+  hasSandbox: true,
+  syntax: {
+    style: 'getopt',
+    valued: `--add-dir --agent --agents --allowedTools --allowed-tools --append-system-prompt --append-system-prompt-file
+      --autocompact --betas --debug-file --disallowedTools --disallowed-tools --effort --environment --fallback-model
+      --file --input-format --json-schema --max-budget-usd --max-turns --mcp-config --model -n --name --output-format
+      --permission-mode --permission-prompts --permission-prompt-tool --plugin-dir --plugin-url --session-id
+      --remote-control-session-name-prefix --setting-sources --settings --system-prompt --system-prompt-file
+      --system-prompt-snapshot --teammate-mode --tools`,
+    optional: '-r --resume -d --debug -w --worktree',
+  },
+  errands: `accept-program auth auto-mode doctor import install logs mcp plugin plugins purge rm setup-token stop kill
+    update upgrade`,
+  waysOut: {
+    '--bg': BACKGROUND,
+    '--background': BACKGROUND,
+    '--cloud': CLOUD,
+    '--remote': CLOUD,
+    '--environment': CLOUD,
+    '--desktop': 'hands the work to the desktop app',
+    '--tmux': 'hands the work to a tmux server',
+    '--teammate-mode tmux': 'hands teammates to a tmux server',
+    '--bare': NO_HOOK,
+    '--safe-mode': NO_HOOK,
+    agents: BACKGROUND,
+    attach: SERVER,
+    respawn: BACKGROUND,
+    ultrareview: CLOUD,
+  },
+  habits,
+  continues(read) {
+    const id = lastOption(read, '--resume', '-r')?.value;
+    return id ? { id } : lastOption(read, '--continue', '-c') && 'latest';
+  },
+  load: () => import('./launch.ts'),
 };

@@ -1,15 +1,11 @@
 import { basename } from 'node:path';
-import type { HostProfile } from '../../policy/state/host-profile.ts';
+import type { HostHabits } from '../../policy/state/host-profile.ts';
+import { lastOption } from '../arguments.ts';
+import { beforeToolReply } from '../common/hook-events.ts';
 import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, isNamed, isOwnHook, quotedWords, SERVICE, shellText } from '../common/shells.ts';
-import {
-  additionalContext,
-  isOwnTool,
-  namesOf,
-  patchChanges,
-  readPayload,
-  requiredText,
-} from '../common/tool-calls.ts';
+import { isOwnTool, namesOf, patchChanges, readPayload, requiredText } from '../common/tool-calls.ts';
+import { BACKGROUND, CLOUD, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 /** The wrapper restores a snapshot of the user's shell, and its last line is `exec 'SHELL' -c 'TEXT'`. */
 function unwrap(text: string): string | undefined {
@@ -24,9 +20,8 @@ function isSnapshot(text: string): boolean {
   return takes || /^set -e; \. "[^"]*\/shell_snapshots\/[^"]*"$/.test(text);
 }
 
-export const codex: HostProfile = {
-  name: 'codex',
-  skipsHooksSilently: true,
+const habits: HostHabits = {
+  checksInLate: true,
   shellPurpose(argv, _cwd, viaHelper) {
     const text = shellText(argv);
     if (text === undefined) return command(text);
@@ -55,5 +50,42 @@ export const codex: HostProfile = {
       changes: call.name === 'apply_patch' ? patchChanges(requiredText(call, 'command')) : [],
     };
   },
-  hookContext: additionalContext,
+  hookContext: beforeToolReply,
+};
+
+export const codex: Host = {
+  name: 'codex',
+  tested: { package: '@openai/codex', version: '0.177.3' },
+  files: /\/codex(\.js|-(x86_64|aarch64)-[\w-]+)?$/,
+  hasSandbox: true,
+  syntax: {
+    style: 'getopt',
+    valued: `-c --config --enable --disable --remote --remote-auth-token-env --env -i --image -m --model --local-provider
+      -p --profile -s --sandbox -C --cd --add-dir -a --ask-for-approval --thread-source --cyber-access-program
+      --output-schema --color -o --output-last-message --base --commit --title --listen`,
+  },
+  errands: 'login logout mcp plugin completion update doctor sandbox debug archive unarchive delete features help',
+  waysOut: {
+    '--remote': SERVER,
+    '--cloud': CLOUD,
+    '--disable hooks': NO_HOOK,
+    '--disable codex_hooks': NO_HOOK,
+    '-c features.hooks=false': NO_HOOK,
+    '--config features.hooks=false': NO_HOOK,
+    cloud: CLOUD,
+    'cloud-tasks': CLOUD,
+    agents: BACKGROUND,
+    queue: SERVER,
+    'remote-control': BACKGROUND,
+    'app-server daemon': BACKGROUND,
+    'app-server proxy': SERVER,
+  },
+  habits,
+  continues(read) {
+    const words = read.operands.map(({ word }) => word);
+    const [verb = '', id] = words.slice(['exec', 'e'].includes(words[0] ?? '') ? 1 : 0);
+    if (!['resume', 'fork'].includes(verb)) return undefined;
+    return lastOption(read, '--last') ? 'latest' : id ? { id } : undefined;
+  },
+  load: () => import('./launch.ts'),
 };

@@ -1,14 +1,15 @@
 import { join, resolve } from 'node:path';
-import type { HostProfile } from '../../policy/state/host-profile.ts';
+import type { HostHabits } from '../../policy/state/host-profile.ts';
+import { lastOption } from '../arguments.ts';
 import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, shellText } from '../common/shells.ts';
 import { fieldsOf, isOwnTool, mcpSpellings, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
+import { CONTAINER, type Host } from '../host.ts';
 
 const WRAPPER =
   /^(?:shopt -u [a-z ]+; )?_bgpids_file=.*\n\(\n {2}trap .* EXIT\n([\s\S]*)\n\)\n__code=\$\?\nexit \$__code$/;
 
-export const gemini: HostProfile = {
-  name: 'gemini',
+const habits: HostHabits = {
   shellPurpose(argv) {
     const text = shellText(argv);
     return command(WRAPPER.exec(text ?? '')?.[1] ?? text);
@@ -32,4 +33,27 @@ export const gemini: HostProfile = {
   },
   // Its BeforeTool hook can only refuse.
   hookContext: () => undefined,
+};
+
+export const gemini: Host = {
+  name: 'gemini',
+  tested: { package: '@google/gemini-cli', version: '0.72.0' },
+  files: /\/gemini-cli\/(bundle\/gemini|dist\/index)\.js$/,
+  syntax: {
+    style: 'yargs',
+    valued: `-m --model -p --prompt -i --prompt-interactive --approval-mode --policy --admin-policy
+      --allowed-mcp-server-names --allowed-tools -e --extensions --session-file --session-id --delete-session
+      --include-directories -o --output-format`,
+    optional: '-r --resume -w --worktree',
+  },
+  errands: 'mcp extensions extension skills skill hooks hook gemma models',
+  waysOut: { '--sandbox': CONTAINER, '--s': CONTAINER, '-s': CONTAINER },
+  habits,
+  continues(read) {
+    const resume = lastOption(read, '--resume', '-r');
+    const id = resume?.value || 'latest';
+    // A number is a place in its own list, so only its hook can tell which conversation that is.
+    return !resume || /^\d+$/.test(id) ? undefined : id === 'latest' ? id : { id };
+  },
+  load: () => import('./launch.ts'),
 };

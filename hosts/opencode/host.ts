@@ -1,9 +1,10 @@
 import { join, resolve } from 'node:path';
-import type { HostProfile } from '../../policy/state/host-profile.ts';
+import type { HostHabits } from '../../policy/state/host-profile.ts';
+import { lastOption } from '../arguments.ts';
+import { beforeToolReply } from '../common/hook-events.ts';
 import { isCommonHousekeeping, readGit } from '../common/housekeeping.ts';
 import { command, homeFolder, shellText } from '../common/shells.ts';
 import {
-  additionalContext,
   isOwnTool,
   mcpSpellings,
   patchChanges,
@@ -12,6 +13,7 @@ import {
   textOf,
   writes,
 } from '../common/tool-calls.ts';
+import { type Host, NO_HOOK, SERVER } from '../host.ts';
 
 const PROJECT_ID = /\/\.git\/opencode$/;
 const XDG = { XDG_DATA_HOME: '.local/share', XDG_STATE_HOME: '.local/state', XDG_CACHE_HOME: '.cache' };
@@ -31,8 +33,7 @@ function namesOf(name: string): string[] {
   ];
 }
 
-export const opencode: HostProfile = {
-  name: 'opencode',
+const habits: HostHabits = {
   shellPurpose: (argv) => command(shellText(argv)),
   isHelper: () => false,
   isHousekeeping: (path, argv, leadsSession) =>
@@ -54,5 +55,24 @@ export const opencode: HostProfile = {
       changes: name === 'apply_patch' ? patchChanges(textOf(input.patchText) ?? '') : edited,
     };
   },
-  hookContext: additionalContext,
+  hookContext: beforeToolReply,
+};
+
+export const opencode: Host = {
+  name: 'opencode',
+  tested: { package: 'opencode-ai', version: '1.19.5' },
+  files: /\/opencode(\.exe)?$/,
+  syntax: {
+    style: 'yargs',
+    valued: `--log-level --port --hostname --mdns-domain --cors -m --model -s --session --prompt --agent --replay-limit
+      --command --format -f --file --title --attach -p --password -u --username --dir --variant`,
+  },
+  errands: 'completion mcp providers auth agent upgrade uninstall models stats export import session plugin plug db',
+  waysOut: { '--attach': SERVER, attach: SERVER, '--pure': NO_HOOK },
+  habits,
+  continues(read) {
+    const id = lastOption(read, '--session', '-s')?.value;
+    return id ? { id } : lastOption(read, '--continue', '-c') && 'latest';
+  },
+  load: () => import('./launch.ts'),
 };
