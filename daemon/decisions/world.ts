@@ -116,8 +116,7 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
       lookAt(path, () => fs.statSync(path, { throwIfNoEntry: false }) && fs.realpathSync.native(path)),
     readLink: (path) => lookAt(path, () => fs.readlinkSync(path)),
     readText: (path) => withRegularFile(path, readWhole, NOTHING_THERE),
-    readStart: (path) =>
-      withRegularFile(path, (fd, { size }) => readBytes(fd, Math.min(size, START_BYTES)).toString('latin1')),
+    readStart: (path) => withRegularFile(path, (fd) => readBytes(fd, START_BYTES).toString('latin1')),
     readFolder: (path) => lookAt(path, () => fs.readdirSync(path)),
     digest: createDigester(),
     ...createQueries(),

@@ -10,6 +10,7 @@ export interface Statement {
   /** What the rest of it says. */
   detail: Target[];
   rows: Target[];
+  cascades?: boolean;
 }
 
 const NOISE = new Set(
@@ -63,7 +64,8 @@ function changesSchema(tokens: string[]): Statement {
   const { names: objects, next } = namesAt(tokens, at + 1);
   const rest = tokens.slice(next).filter((token) => !['column', 'if', 'not', 'exists', 'cascade'].includes(token));
   const does = `${tokens[0]} ${tokens[at] ?? ''}`.trim();
-  return { does, objects: at < 0 ? [] : objects, rows: [], detail: tokens[0] === 'alter' ? said(rest) : [] };
+  const detail = tokens[0] === 'alter' ? said(rest) : [];
+  return { does, objects: at < 0 ? [] : objects, rows: [], detail, cascades: tokens.includes('cascade') };
 }
 
 /** The tokens from `start` to the bracket that closes around them. */

@@ -8,7 +8,7 @@ import { fileInput, type Input } from './inputs.ts';
 import type { Line } from './line.ts';
 import { readStatement, type Statement } from './sql-statements.ts';
 import { type Dialect, splitSql } from './sql-tokens.ts';
-import { hidden, hostName, named, nameTarget, pathTarget, unsure } from './targets.ts';
+import { EVERY, hidden, hostName, named, nameTarget, pathTarget, unsure } from './targets.ts';
 import { known } from './words.ts';
 
 const INCLUDE = /^(?:\\(?:i|include|\.)|(\\ir|\\include_relative)|source|\.read)\s+(.+)$/i;
@@ -21,6 +21,8 @@ const CLIENTS = [
   ['mysql', 'mysql'],
   ['sqlite3', 'sqlite'],
 ] as const;
+const EMPTIES = ['delete', 'truncate'];
+const CONTENTS = [...EMPTIES, 'drop table', 'drop view', 'drop index', 'drop sequence', 'drop function'];
 const MOST_FILES = 32;
 const MOST_STATEMENTS = 5000;
 const MOST_CHARACTERS = 1 << 19;
@@ -62,7 +64,7 @@ class Session {
     this.actions.push(withTargets(this.action, { ...roles, file: doubt.kind === 'unsure' ? doubt : undefined }));
   }
 
-  private add({ does, objects, detail, rows }: Statement): void {
+  private add({ does, objects, detail, rows, cascades }: Statement): void {
     const statement = named(this.dialect === 'mysql' ? does.replace('schema', 'database') : does);
     // `drop` alone, as a hold, covers `drop table`.
     const general = this.line.purpose === 'attempt' && does.includes(' ') ? [named(does.split(' ')[0] ?? '')] : [];
@@ -79,6 +81,27 @@ class Session {
       this.actions.push(
         withTargets(this.action, { statement: [statement, ...general], object, detail, rows, ...place }),
       );
+      if (name !== undefined) this.addLoss(this.actions.at(-1) ?? this.action, does, name, cascades);
+    }
+  }
+
+  /** The other statements that lose the same data as a `DROP`. */
+  private addLoss(drop: Action, does: string, name: string, cascades?: boolean): void {
+    const add = (statements: string[], roles: Record<string, Target>): void => {
+      this.actions.push(withTargets(drop, { statement: statements.map(named), ...roles }));
+    };
+    const isDatabase = does === 'drop database' || (does === 'drop schema' && this.dialect === 'mysql');
+    if (this.line.purpose === 'hold') {
+      if (does === 'drop table') add(['truncate'], {});
+      else if (isDatabase) add(['drop schema'], { database: named(name), object: named('public') });
+    } else if (does === 'drop table') add(EMPTIES, { rows: EVERY });
+    else if (isDatabase) add([...CONTENTS, 'drop schema'], { database: named(name), object: EVERY, rows: EVERY });
+    else if (does === 'drop schema' && cascades) {
+      // A table of the default schema is known without it.
+      add(CONTENTS, {
+        object: name === 'public' ? EVERY : { kind: 'name', value: `${name}.*`, glob: true },
+        rows: EVERY,
+      });
     }
   }
 
@@ -127,6 +150,12 @@ export function serverRoles(
     port: port && nameTarget(port),
     database: given.database && nameTarget(given.database),
   };
+}
+
+/** For a program that only runs a statement on a database of this name, such as `dropdb`. */
+export function statementOn(statement: string, name: Word | undefined, quote: '"' | '`'): Input {
+  if (name && !name.known) return { doubt: hidden(name.source) };
+  return { text: `${statement} ${name ? quote + name.text + quote : ''}` };
 }
 
 /** A hold on SQL that names no client, as the actions of each client. */

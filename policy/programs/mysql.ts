@@ -1,23 +1,31 @@
+import type { Word } from '../../parser/types.ts';
 import type { Action, Reading } from '../grammar/action.ts';
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { standardInput, wordInput } from '../grammar/inputs.ts';
+import { type Input, standardInput, wordInput } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
-import { readSql, serverRoles } from '../grammar/sql.ts';
+import { readSql, serverRoles, statementOn } from '../grammar/sql.ts';
+import { textOf } from '../grammar/words.ts';
 
-function finish(line: Line, action: Action): Partial<Reading> {
+function onServer(line: Line, action: Action, database: Word | undefined): Action {
   const { options } = line;
   const server = {
     host: optionValue(options, '--host') ?? variable(line, 'MYSQL_HOST'),
     port: optionValue(options, '--port') ?? variable(line, 'MYSQL_TCP_PORT'),
-    database: options.operands[0] ?? optionValue(options, '--database'),
+    database,
   };
+  return withTargets(action, serverRoles(line, server, '3306'));
+}
+
+function finish(line: Line, action: Action): Partial<Reading> {
+  const { options } = line;
+  const database = options.operands[0] ?? optionValue(options, '--database');
   const given = optionValues(options, '--execute').map(wordInput);
   const inputs = [
     ...optionValues(options, '--init-command').map(wordInput),
     ...(given.length > 0 ? given : [standardInput(line)]),
   ];
-  return readSql(line, withTargets(action, serverRoles(line, server, '3306')), 'mysql', inputs);
+  return readSql(line, onServer(line, action, database), 'mysql', inputs);
 }
 
 export const mysql = defineGrammar(
@@ -54,4 +62,56 @@ export const mysql = defineGrammar(
     ],
   },
   { finish },
+);
+
+/** Its operands are a row of commands, each of which may be cut short. */
+function adminStatements(words: Word[]): Input[] {
+  const inputs: Input[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] as Word;
+    const typed = textOf(word)?.toLowerCase();
+    const command = typed && ['drop', 'create', 'shutdown', 'kill', 'password'].find((name) => name.startsWith(typed));
+    if (command === 'drop' || command === 'create') inputs.push(statementOn(`${command} database`, words[++at], '`'));
+    else inputs.push(typed === undefined ? wordInput(word) : { text: command ?? typed });
+    if (command === 'kill' || command === 'password') at++;
+  }
+  return inputs;
+}
+
+export const mysqladmin = defineGrammar(
+  {
+    version: 1,
+    name: 'mysqladmin',
+    family: 'mysql',
+    programs: ['mysqladmin', 'mariadb-admin'],
+    syntax: { abbreviations: true },
+    options: `--help|-? --version|-V --print-defaults --count|-c= --force|-f --host|-h= --password|-p=? --port|-P= --protocol=
+      --silent|-s --socket|-S= --sleep|-i= --ssl --ssl-ca= --ssl-cert= --ssl-key= --user|-u= --wait|-w=? --connect-timeout=
+      --shutdown-timeout= --default-character-set= --plugin-dir= --default-auth=`,
+    inert: '--print-defaults',
+    examples: [
+      {
+        hold: 'mysql -e "drop database shop"',
+        matches: ['mysqladmin -u root -p -f drop shop', 'mariadb-admin ping DR shop'],
+        differs: ['mysqladmin create shop', 'mysqladmin drop test', 'mysqladmin create drop status'],
+        hidden: ['mysqladmin drop "$NAME"'],
+      },
+      { hold: 'mysqladmin shutdown', matches: ['mysql -e shutdown'], differs: ['mysqladmin status'] },
+    ],
+  },
+  {
+    finish(line, action): Partial<Reading> {
+      const { operands } = line.options;
+      return readSql(
+        line,
+        onServer(
+          line,
+          action,
+          operands.find((word) => !word.known),
+        ),
+        'mysql',
+        adminStatements(operands),
+      );
+    },
+  },
 );

@@ -1,9 +1,10 @@
-import type { ProgramCall } from '../grammar/action.ts';
-import { defineGrammar } from '../grammar/engine.ts';
-import type { VerbFinder } from '../grammar/line.ts';
-import { commandAt, optionTable } from '../grammar/options.ts';
+import type { Action, ProgramCall, Reading } from '../grammar/action.ts';
+import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import { type Line, type VerbFinder, variable } from '../grammar/line.ts';
+import { commandAt, isOn, optionTable } from '../grammar/options.ts';
 import { finishPackageCommand } from '../grammar/package-manager.ts';
-import { known, textOf } from '../grammar/words.ts';
+import { named } from '../grammar/targets.ts';
+import { known, lookUp, textOf } from '../grammar/words.ts';
 
 const syntax = { abbreviations: true, negation: true, booleanWords: true } as const;
 const options = `--help|--usage|-h|-H|-? --version|-v --dry-run --global|-g --force|-f --yes|-y --ignore-scripts --if-present
@@ -13,14 +14,63 @@ const options = `--help|--usage|-h|-H|-? --version|-v --dry-run --global|-g --fo
   --diff= --editor= --fetch-retries= --fetch-timeout= --git= --https-proxy= --include= --install-strategy= --key= --libc=
   --lockfile-version= --logs-dir= --logs-max= --maxsockets= --min-release-age= --node-options= --noproxy= --omit= --only=
   --os= --pack-destination= --preid= --provenance --provenance-file= --proxy= --save|-S --save-prefix= --script-shell=
-  --shell= --tag-version-prefix= --umask= --user-agent= --package-lock --allow-scripts= --allow-git= --color --json --fund`;
+  --shell= --tag-version-prefix= --umask= --user-agent= --package-lock --allow-scripts= --allow-git= --color --json --fund
+  --silent|-s --save-dev|-D --save-exact|-E --save-optional|-O --save-prod|-P --save-peer --all|-a --long|-l`;
 const dryRun = { inert: '--dry-run' };
-const installing = { ...dryRun, qualifiers: { global: ['--global', '--location=global'] } };
+const installing = { ...dryRun, qualifiers: { global: ['--global', '--location=global'], force: '--force' } };
 /** They matter only because an abbreviation that fits one of them too names no command. */
 const OTHER_COMMANDS =
   `access adduser audit bugs cache completion config dedupe diff docs doctor edit explain explore fund get
   help init link login logout ls org outdated owner ping pkg prefix profile prune query rebuild repo root search set star
   stars team token undeprecate unstar view whoami`.split(/\s+/);
+
+/** Other names of the commands that have no rule here, and of their subcommands. */
+const ALIASES: Record<string, string | undefined> = Object.fromEntries(
+  `owner:author docs:home bugs:issues view:info:show:v search:find:s:se rebuild:rb ls:list link:ln init:create:innit config:c
+  dedupe:ddp explain:why help:hlep org:ogr adduser:add-user ci:sit:clean-install-test dist-tag:dist-tags:dist:dist-:dist-t:dist-ta`
+    .split(/\s+/)
+    .flatMap((group) => group.split(':').map((alias) => [alias, group.split(':')[0]])),
+);
+const SUBCOMMANDS: Record<string, Record<string, string>> = {
+  'dist-tag': {
+    a: 'add',
+    set: 'add',
+    s: 'add',
+    r: 'rm',
+    del: 'rm',
+    d: 'rm',
+    remove: 'rm',
+    l: 'ls',
+    sl: 'ls',
+    list: 'ls',
+  },
+  owner: { remove: 'rm', list: 'ls' },
+  cache: { rm: 'clean', clear: 'clean', check: 'verify' },
+  token: { rm: 'revoke', delete: 'revoke', remove: 'revoke', ls: 'list' },
+  config: { rm: 'delete', del: 'delete', ls: 'list' },
+  org: { add: 'set' },
+};
+
+function finish(line: Line, given: Action): Partial<Reading> {
+  const isForced = textOf(variable(line, 'npm_config_force', 'NPM_CONFIG_FORCE')) === 'true';
+  const typed = isForced ? { ...given, qualifiers: [...given.qualifiers, 'force'] } : given;
+  const reading = finishPackageCommand(line, typed);
+  if (line.listed) return reading;
+  const verb = lookUp(ALIASES, line.verb) ?? line.verb;
+  const first = textOf(line.options.operands[0]) ?? '';
+  const subcommand = lookUp(lookUp(SUBCOMMANDS, verb), first) ?? first;
+  // A role and not `inert`, so that a stored hold without it still covers the dry run.
+  const mode = /^(?:audit|dedupe|prune)$/.test(verb)
+    ? named(isOn(line.options, '--dry-run') ? 'dry run' : 'real')
+    : undefined;
+  const actions = (reading.actions ?? []).flatMap((action) => {
+    const qualifiers = action.qualifiers.map((word) => (word === first ? subcommand : word));
+    const plain = withTargets({ ...action, verb, qualifiers }, { mode });
+    // A stored hold may have the spelling that was typed.
+    return line.purpose === 'attempt' && (verb !== line.verb || subcommand !== first) ? [plain, action] : plain;
+  });
+  return { ...reading, actions };
+}
 
 const findVerb: VerbFinder = (verb, word, spellings) => {
   if (verb !== '') return undefined;
@@ -55,7 +105,10 @@ export const npm = defineGrammar(
       deprecate: dryRun,
       pack: dryRun,
       'install|add|i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|install-test|it': installing,
-      'ci|clean-install|ic|install-clean|isntall-clean|install-ci-test|cit': dryRun,
+      'ci|clean-install|ic|install-clean|isntall-clean|install-ci-test|cit': {
+        ...dryRun,
+        qualifiers: { force: '--force' },
+      },
       'uninstall|unlink|remove|rm|r|un': installing,
       'update|u|up|upgrade|udpate': installing,
       'run|run-script|rum|urn': {},
@@ -115,6 +168,28 @@ export const npm = defineGrammar(
         hidden: ['npm run "$SCRIPT"'],
       },
       { hold: 'npm run preship', matches: ['npm run ship'], differs: ['npm run ship --ignore-scripts'] },
+      {
+        hold: 'npm install --force',
+        matches: ['npm i -f a', 'npm_config_force=true npm i', 'pnpm i --force'],
+        differs: ['npm install'],
+      },
+      {
+        hold: 'npm audit fix --force',
+        matches: ['npm aud -f fix'],
+        differs: ['npm audit fix', 'npm audit fix -f --dry-run'],
+      },
+      { hold: 'npm cache clean --force', matches: ['npm cache clear'], differs: ['npm cache verify'] },
+      {
+        hold: 'npm dist-tag rm app latest',
+        matches: ['npm dist-tags remove app latest'],
+        differs: ['npm dist-tag ls app latest'],
+      },
+      {
+        hold: 'npm run ship -- --env prod --yes -m first',
+        matches: ['npm run ship -- --env=prod'],
+        differs: ['npm run ship -- --env test --yes'],
+        unsure: ['npm run ship'],
+      },
       { hold: 'npm test', matches: ['npm t', 'npm run test', 'pnpm t'], differs: ['npm start'] },
       {
         hold: 'npm install left-pad',
@@ -125,5 +200,5 @@ export const npm = defineGrammar(
       { hold: 'npx', matches: ['npm exec -- tsc', 'pnpm dlx tsc', 'yarn tsc'], differs: ['yarn ship', 'npx -v'] },
     ],
   },
-  { prepare, findVerb, finish: finishPackageCommand },
+  { prepare, findVerb, finish },
 );

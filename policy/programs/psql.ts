@@ -4,8 +4,8 @@ import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { fileInput, standardInput, wordInput } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { optionValue } from '../grammar/options.ts';
-import { readSql, serverRoles } from '../grammar/sql.ts';
-import { parseUrl, unsure } from '../grammar/targets.ts';
+import { readSql, serverRoles, statementOn } from '../grammar/sql.ts';
+import { hidden, parseUrl, unsure } from '../grammar/targets.ts';
 import { known, unknown } from '../grammar/words.ts';
 
 /** The database's place may hold a URL or `key=value` settings instead. */
@@ -25,9 +25,9 @@ function connectionSettings(word: Word | undefined): Map<string, Word> {
   return new Map(pairs.flatMap(([key = '', value]) => (value ? [[key, known(value)]] : [])));
 }
 
-function finish(line: Line, action: Action): Partial<Reading> {
+function onServer(line: Line, action: Action, connection: Word | undefined): Action {
   const { options } = line;
-  const settings = connectionSettings(optionValue(options, '--dbname') ?? options.operands[0]);
+  const settings = connectionSettings(connection);
   const setting = (key: string, name: string): Word | undefined =>
     settings.get(key) ?? optionValue(options, `--${key}`) ?? variable(line, name);
   const user = settings.get('user') ?? optionValue(options, '--username') ?? variable(line, 'PGUSER', 'USER');
@@ -43,11 +43,17 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const server = service
     ? { host: doubt, port: doubt, database: doubt }
     : { ...roles, database: roles.database ?? doubt };
+  return withTargets(action, server);
+}
+
+function finish(line: Line, given: Action): Partial<Reading> {
+  const { options } = line;
+  const action = onServer(line, given, optionValue(options, '--dbname') ?? options.operands[0]);
   const inputs = options.found.flatMap(({ name, values: [value] }) => {
     if (value && name === '--command') return wordInput(value);
     return value && name === '--file' ? fileInput(line, value) : [];
   });
-  return readSql(line, withTargets(action, server), 'postgres', inputs.length > 0 ? inputs : [standardInput(line)]);
+  return readSql(line, action, 'postgres', inputs.length > 0 ? inputs : [standardInput(line)]);
 }
 
 export const psql = defineGrammar(
@@ -58,7 +64,8 @@ export const psql = defineGrammar(
     syntax: { abbreviations: true },
     options: `--help|-? --version|-V --command|-c= --dbname|-d= --file|-f= --list|-l --set|--variable|-v= --log-file|-L=
       --output|-o= --field-separator|-F= --pset|-P= --record-separator|-R= --table-attr|-T= --host|-h= --port|-p=
-      --username|-U= --password|-W --csv --html|-H --single-transaction|-1`,
+      --username|-U= --password|-W --csv --html|-H --single-transaction|-1 --no-align|-A --tuples-only|-t --quiet|-q
+      --no-psqlrc|-X --no-password|-w --expanded|-x`,
     inert: '--list',
     examples: [
       {
@@ -106,9 +113,60 @@ export const psql = defineGrammar(
         unsure: ['psql -c "delete from orders where id < 9"'],
       },
       { hold: 'psql -f sql/drop.sql', matches: ['psql -c "drop table users"'], differs: ['psql -f sql/report.sql'] },
+      {
+        hold: 'psql shop -c "drop table users"',
+        matches: [
+          'psql shop -c "drop schema public cascade"',
+          'psql -c "drop database shop"',
+          'psql shop -c "truncate users"',
+        ],
+        differs: [
+          'psql shop -c "drop schema public"',
+          'psql shop -c "drop schema audit cascade"',
+          'psql shop -c "delete from users where id = 1"',
+        ],
+      },
+      {
+        hold: 'psql -c "truncate audit.log"',
+        matches: ['psql -c "drop schema audit cascade"', 'psql -c "drop table audit.log"'],
+        differs: ['psql -c "drop table log"'],
+      },
       { hold: 'psql -c drop', matches: ['psql -c "drop index i"'], differs: ['psql -c "create index i on t (a)"'] },
       { hold: 'psql shop', matches: ['psql -d shop -c "select 1"'], differs: ['psql test', 'psql shop -l'] },
     ],
   },
   { finish },
+);
+
+export const dropdb = defineGrammar(
+  {
+    version: 1,
+    name: 'dropdb',
+    family: 'psql',
+    programs: ['dropdb'],
+    syntax: { abbreviations: true },
+    options: `--help|-? --version|-V --echo|-e --force|-f --interactive|-i --if-exists --host|-h= --port|-p= --username|-U=
+      --no-password|-w --password|-W --maintenance-db=`,
+    examples: [
+      {
+        hold: 'dropdb -f -h db shop',
+        matches: [
+          'PGHOST=db dropdb --if-exists shop',
+          'psql -h db -c "drop database shop"',
+          'psql -h db shop -c "drop schema public cascade"',
+        ],
+        differs: ['dropdb shop', 'dropdb -h db -U shop test', 'dropdb --help'],
+        hidden: ['dropdb -h db "$NAME"'],
+      },
+      { hold: 'psql shop -c "drop table users"', matches: ['dropdb shop'], differs: ['dropdb test'] },
+    ],
+  },
+  {
+    finish(line, given): Partial<Reading> {
+      const [name] = line.options.operands;
+      const action = onServer(line, given, optionValue(line.options, '--maintenance-db'));
+      const database = name?.known === false ? hidden(name.source) : action.targets.database;
+      return readSql(line, withTargets(action, { database }), 'postgres', [statementOn('drop database', name, '"')]);
+    },
+  },
 );

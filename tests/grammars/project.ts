@@ -35,7 +35,8 @@ const FILES = {
   'k8s/prod.yaml':
     'kind: Namespace\nmetadata: {name: prod}\n---\nkind: Deployment\nmetadata: {name: web, namespace: prod}\n',
   'k8s/test.yaml': 'kind: Namespace\nmetadata:\n  name: test\n',
-  'compose.yaml': 'services:\n  db: {image: postgres}\n  web: {image: web}\n',
+  'compose.yaml':
+    'services:\n  db: {image: postgres}\n  web: {image: web}\nvolumes:\n  data:\n  shared: {external: true}\n',
   'infra/prod/main.tf': '',
   'infra/test/main.tf': '',
   'sql/drop.sql': '-- tidy up\nBEGIN;\nDROP TABLE users;\nCOMMIT;\n',

@@ -1,15 +1,17 @@
-import type { Word } from '../../parser/types.ts';
-import type { Action, ProgramCall, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { readJson, settingWord, textField } from '../grammar/inputs.ts';
-import type { Line } from '../grammar/line.ts';
-import { isOn, optionValues } from '../grammar/options.ts';
-import type { Rule } from '../grammar/schema.ts';
-import { EVERY, hidden, imageRepository, named, unsure } from '../grammar/targets.ts';
-import { addArguments } from '../grammar/undescribed.ts';
-import { known, written } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, ProgramCall, Reading } from '../../grammar/action.ts';
+import { defineGrammar, withTargets } from '../../grammar/engine.ts';
+import { readJson, settingWord, textField } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
+import { isOn, optionValues } from '../../grammar/options.ts';
+import type { Rule } from '../../grammar/schema.ts';
+import { EVERY, hidden, imageRepository, named } from '../../grammar/targets.ts';
+import { addArguments } from '../../grammar/undescribed.ts';
+import { known, written } from '../../grammar/words.ts';
 import { composeCommands, composeExamples, withProject } from './compose.ts';
+import { lossExamples, withLosses } from './losses.ts';
 
+const RUN_FLAGS = '--detach|-d --interactive|-i --tty|-t --rm --init --publish-all|-P --read-only --quiet|-q';
 const RUN_VALUES =
   `add-host annotation attach|-a blkio-weight cap-add cap-drop cgroup-parent cgroupns cidfile cpu-period cpu-quota
   cpu-shares|-c cpus cpuset-cpus cpuset-mems detach-keys device device-cgroup-rule dns dns-option dns-search domainname
@@ -20,8 +22,8 @@ const RUN_VALUES =
   volume|-v volume-driver volumes-from workdir|-w`.replace(/\S+/g, '--$&=');
 const LONGEST_TAG = 256;
 const removes = (role: string, options = ''): Rule => ({
-  options: `--force|-f ${options}`,
-  targets: { [role]: { operandsFrom: 1 } },
+  options: `--force|-f --all|-a ${options}`,
+  targets: { [role]: { operandsFrom: 1, every: '--all' } },
 });
 const signals = removes('container', '--signal|-s= --timeout|--time|-t=');
 const prunes: Rule = { options: '--all|-a --volumes --filter=', qualifiers: { all: '--all', volumes: '--volumes' } };
@@ -34,7 +36,7 @@ function onImage(line: Line, action: Action, word: Word): Action {
     const image = isRepositoryKnown ? named(imageRepository(word.prefix)) : hidden(word.source);
     return withTargets(action, { image, tag: hidden(word.source) });
   }
-  const image = imageRepository(word.text);
+  const image = imageRepository(word.text.replace(/^docker:\/\//, ''));
   const isOpen =
     isOn(line.options, '--all-tags') || (line.purpose === 'hold' && !/[:@][^/]*$/.test(word.text.slice(-LONGEST_TAG)));
   const tag = isOpen ? EVERY : named(/(?:@|:(?!.*\/))(.*)$/s.exec(word.text.slice(-LONGEST_TAG))?.[1] ?? 'latest');
@@ -55,9 +57,9 @@ function readBuild(line: Line, action: Action): Action[] {
 }
 
 /** A wider prune does the narrower ones too. */
-function readPrune(line: Line, action: Action): Action[] {
+function narrowerPrunes(line: Line, action: Action): Action[] {
   const parts = ['container', 'network', 'image', 'builder', ...(isOn(line.options, '--volumes') ? ['volume'] : [])];
-  return [action, ...(line.purpose === 'hold' ? [] : parts.map((part) => ({ ...action, verb: `${part} prune` })))];
+  return line.purpose === 'hold' ? [] : parts.map((part) => ({ ...action, verb: `${part} prune` }));
 }
 
 function finish(line: Line, given: Action): Partial<Reading> {
@@ -72,15 +74,19 @@ function finish(line: Line, given: Action): Partial<Reading> {
         : [];
   if (images.length > 0) return { actions: images.map((word) => onImage(line, action, word)) };
   if (verb === 'image build') return { actions: readBuild(line, action) };
-  if (verb === 'compose push' && line.purpose === 'attempt') {
-    const doubt = unsure('its words do not say which images it pushes');
-    return { actions: [action, withTargets({ ...action, verb: 'image push' }, { image: doubt, tag: doubt })] };
-  }
-  return { actions: verb === 'system prune' ? readPrune(line, action) : [action] };
+  const isCopy = verb === 'buildx imagetools' && written(options.operands[0] ?? known('')) === 'create';
+  const isList = verb === 'manifest' && written(options.operands[0] ?? known('')) === 'push';
+  const tags = options.found.flatMap(({ name, values, next }) =>
+    /^(?:-t|--tag)$/.test(name) ? (values[0] ?? next ?? []) : [],
+  );
+  const pushed = line.purpose === 'hold' ? [] : isCopy ? tags : isList ? options.operands.slice(1) : [];
+  const parts = verb === 'system prune' ? narrowerPrunes(line, action) : [];
+  const pushes = pushed.map((word) => onImage(line, { ...action, verb: 'image push' }, word));
+  return { actions: [...withLosses(line, action), ...parts, ...pushes] };
 }
 
 function prepare(call: ProgramCall): ProgramCall {
-  const isCompose = call.program === 'docker-compose' && written(call.args[0] ?? known('')) !== 'compose';
+  const isCompose = call.program.endsWith('-compose') && written(call.args[0] ?? known('')) !== 'compose';
   return isCompose ? { ...call, args: [known('compose'), ...call.args] } : call;
 }
 
@@ -88,9 +94,10 @@ export const docker = defineGrammar(
   {
     version: 1,
     name: 'docker',
-    programs: ['docker', 'docker-compose'],
+    programs: ['docker', 'docker-compose', 'podman', 'podman-compose', 'nerdctl'],
     syntax: { style: 'pflag' },
-    options: '--help|-h --config= --context|-c= --host|-H= --log-level|-l= --tlscacert= --tlscert= --tlskey=',
+    options:
+      '--help|-h --config= --context|-c= --host|-H= --log-level|-l= --tlscacert= --tlscert= --tlskey= --debug|-D --tls --tlsverify',
     targets: {
       engine: { option: ['--context', '--host'], env: ['DOCKER_HOST', 'DOCKER_CONTEXT'], default: 'default' },
     },
@@ -104,11 +111,15 @@ export const docker = defineGrammar(
         inert: '--check',
       },
       'container run|run': {
-        options: `--privileged ${RUN_VALUES}`,
+        options: `--privileged ${RUN_FLAGS} ${RUN_VALUES}`,
         stopAtOperand: true,
         qualifiers: { privileged: '--privileged' },
       },
-      'container exec|exec': { options: RUN_VALUES, stopAtOperand: true, targets: { container: { operand: 1 } } },
+      'container exec|exec': {
+        options: `${RUN_FLAGS} ${RUN_VALUES}`,
+        stopAtOperand: true,
+        targets: { container: { operand: 1 } },
+      },
       'container rm|rm|container remove': {
         ...removes('container', '--volumes|-v --link|-l'),
         qualifiers: { force: '--force', volumes: '--volumes' },
@@ -167,6 +178,7 @@ export const docker = defineGrammar(
       },
       { hold: 'docker --context live', matches: ['DOCKER_CONTEXT=live docker ps'], differs: ['docker ps'] },
       ...composeExamples,
+      ...lossExamples,
     ],
   },
   {

@@ -1,14 +1,14 @@
 // The `compose` commands of docker's grammar.
 import { posix } from 'node:path';
-import type { Word } from '../../parser/types.ts';
-import type { Action, Example } from '../grammar/action.ts';
-import { keepLastLayer, withTargets } from '../grammar/engine.ts';
-import { readYaml, settingWord, textField } from '../grammar/inputs.ts';
-import { type Line, namesFolder, variable } from '../grammar/line.ts';
-import { optionValue, optionValues } from '../grammar/options.ts';
-import type { Rule } from '../grammar/schema.ts';
-import { findUp, hidden, nameTarget, pathOf, pathTarget } from '../grammar/targets.ts';
-import { asList, known, splitWords } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Example, Target } from '../../grammar/action.ts';
+import { keepLastLayer, withTargets } from '../../grammar/engine.ts';
+import { field, readYaml, settingWord, textField } from '../../grammar/inputs.ts';
+import { type Line, namesFolder, variable } from '../../grammar/line.ts';
+import { optionValue, optionValues } from '../../grammar/options.ts';
+import type { Rule } from '../../grammar/schema.ts';
+import { findUp, hidden, nameTarget, pathOf, pathTarget } from '../../grammar/targets.ts';
+import { asList, known, splitWords, textOf } from '../../grammar/words.ts';
 
 const USUAL_NAMES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
 const onServices = (options = ''): Rule => ({
@@ -17,7 +17,7 @@ const onServices = (options = ''): Rule => ({
 });
 const inService: Rule = {
   options: `--env|-e= --user|-u= --workdir|-w= --index= --entrypoint= --label|-l= --name= --publish|-p= --volume|-v= --pull=
-    --cap-add= --cap-drop= --env-from-file=`,
+    --cap-add= --cap-drop= --env-from-file= --detach|-d --interactive|-i --no-TTY|-T --tty|-t --rm --no-deps --service-ports`,
   stopAtOperand: true,
   targets: { service: { operand: 1 } },
 };
@@ -28,9 +28,11 @@ export const composeCommands: Record<string, Rule> = {
       --progress=`,
     inert: '--dry-run',
   },
-  'compose up': onServices('--attach= --no-attach= --exit-code-from= --pull= --scale= --wait-timeout='),
+  'compose up':
+    onServices(`--detach|-d --build --remove-orphans --force-recreate --no-deps --no-build --abort-on-container-exit
+    --attach= --no-attach= --exit-code-from= --pull= --scale= --wait-timeout=`),
   'compose down': {
-    ...onServices('--volumes|--volume|-v --rmi='),
+    ...onServices('--volumes|--volume|-v --rmi= --remove-orphans'),
     qualifiers: { volumes: '--volumes', images: '--rmi' },
   },
   'compose rm': { ...onServices('--force|-f --volumes|-v'), qualifiers: { volumes: '--volumes' } },
@@ -40,7 +42,7 @@ export const composeCommands: Record<string, Rule> = {
   'compose kill': onServices('--signal|-s='),
   'compose push': onServices(),
   'compose pull': onServices('--policy='),
-  'compose build': onServices('--build-arg= --builder= --memory|-m= --ssh='),
+  'compose build': onServices('--pull --build-arg= --builder= --memory|-m= --ssh='),
   'compose logs': onServices('--follow|-f --tail|-n= --since= --until= --timestamps|-t'),
   'compose exec': inService,
   'compose run': inService,
@@ -83,13 +85,37 @@ function usualProject(line: Line, [first]: Word[]): Word | undefined {
   return settingWord(name);
 }
 
-export function withProject(line: Line, action: Action): Action {
+function chosenFiles(line: Line): Word[] {
   const given = optionValues(line.options, '--file');
-  const chosen = given.length > 0 ? given : splitWords(asList(variable(line, 'COMPOSE_FILE')), ':');
+  return given.length > 0 ? given : splitWords(asList(variable(line, 'COMPOSE_FILE')), ':');
+}
+
+function chosenProject(line: Line): Word | undefined {
+  return optionValue(line.options, '--project-name') ?? variable(line, 'COMPOSE_PROJECT_NAME');
+}
+
+/** The volumes that `down --volumes` removes, by the engine's names. Undefined when a file cannot be read. */
+export function projectVolumes(line: Line): Target[] | undefined {
+  const chosen = chosenFiles(line);
+  const files = chosen.length > 0 ? chosen : [usualFile(line)];
+  const project = textOf(chosenProject(line) ?? usualProject(line, files));
+  const documents = files.map((word) => readYaml(line, pathOf(line, word) ?? ''));
+  if (project === undefined || documents.includes(undefined)) return undefined;
+  const ownNames = documents
+    .flatMap((document) => Object.values(field(document, 'volumes') ?? {}))
+    .flatMap((volume) => (field(volume, 'external') ? [] : (textField(volume, 'name') ?? [])));
+  // The pattern also covers volumes from an override file or an included one.
+  return [`${project}_*`, ...ownNames].map((name) => {
+    const value = name.replace(/\$(?:\{[^}]*\}|\w+)/g, '*');
+    return { kind: 'name', value, glob: value.includes('*') };
+  });
+}
+
+export function withProject(line: Line, action: Action): Action {
+  const chosen = chosenFiles(line);
   const files = chosen.length > 0 || !namesFolder(line) ? chosen : [usualFile(line)];
   const isHold = line.purpose === 'hold';
-  const named = optionValue(line.options, '--project-name') ?? variable(line, 'COMPOSE_PROJECT_NAME');
-  const project = named ?? (isHold ? undefined : usualProject(line, files));
+  const project = chosenProject(line) ?? (isHold ? undefined : usualProject(line, files));
   const scoped = withTargets(action, {
     file: files.map((word) => pathTarget(line, word)),
     project: project ? nameTarget(project) : isHold ? undefined : hidden('the folder of the project'),

@@ -1,0 +1,92 @@
+// HTTPie and xh: `http [METHOD] URL [ITEM…]`.
+import type { Word } from '../../parser/types.ts';
+import type { Action, Reading } from '../grammar/action.ts';
+import { defineGrammar, effectsOn } from '../grammar/engine.ts';
+import { readRequests, withoutUrl } from '../grammar/http.ts';
+import type { Line } from '../grammar/line.ts';
+import { isOn, optionValue } from '../grammar/options.ts';
+import { pathTarget } from '../grammar/targets.ts';
+import { known, startOf, textOf, unknown } from '../grammar/words.ts';
+
+const METHOD = /^(?:get|head|post|put|patch|delete|options)$/i;
+
+/** `==` makes a parameter, `:` and `;` a header, and the rest a part of the body. */
+const separatorOf = (item: Word): string | undefined => /==|:=|[=@:;]/.exec(startOf(item).replace(/\\./g, ''))?.[0];
+
+function impliedMethod({ options, call }: Line, items: Word[]): Word | undefined {
+  const hasInput = call.stdin.from !== 'inherited' && !isOn(options, '--ignore-stdin');
+  const hasBody = items.some((item) => /^(?::?=|@)$/.test(separatorOf(item) ?? ''));
+  if (hasInput || hasBody || optionValue(options, '--raw')) return known('POST');
+  const unread = items.find((item) => !item.known && separatorOf(item) === undefined);
+  return unread && !unread.known ? unknown(unread.source) : undefined;
+}
+
+function fullUrl({ call, options }: Line, url: Word, items: Word[]): Word {
+  const isSecure = call.program.endsWith('s') || isOn(options, '--https');
+  const start = startOf(url)
+    .replace(/^:\/\//, '')
+    .replace(/^:(?!:)(\d*)/, (_, port) => `localhost${port && `:${port}`}`);
+  const full = isSecure && start !== '' && !start.includes('://') ? `https://${start}` : start;
+  if (!url.known) return { ...url, prefix: full };
+  const query = items.flatMap((item) => (separatorOf(item) === '==' ? (textOf(item)?.replace('==', '=') ?? []) : []));
+  return known(query.length > 0 ? `${full}${full.includes('?') ? '&' : '?'}${query.join('&')}` : full);
+}
+
+function finish(line: Line, action: Action): Partial<Reading> {
+  const { operands } = line.options;
+  const [first, second] = operands;
+  const isWord = first && (first.known ? /^[a-z]+$/i.test(first.text) : first.prefix === '');
+  const isItem = second && first?.known === false && !/^:|^[\w.-]+(?::\d+)?(?:\/|$)|^\w+:\/\/|^$/.test(startOf(second));
+  const hasMethod = isWord && !isItem && (second !== undefined || METHOD.test(textOf(first) ?? ''));
+  const [url, ...items] = operands.slice(hasMethod ? 1 : 0);
+  const method = hasMethod ? first : impliedMethod(line, items);
+  if (!url) return withoutUrl(line, action, method);
+  const saved = line.purpose === 'hold' ? undefined : optionValue(line.options, '--output');
+  const direct = !optionValue(line.options, '--unix-socket', '--resolve');
+  const reading = readRequests(line, action, [{ url: fullUrl(line, url, items), method, direct }]);
+  const effects = effectsOn('write', saved && [pathTarget(line, saved)]);
+  return { ...reading, effects, ...(action.inert && { connections: [] }) };
+}
+
+export const httpie = defineGrammar(
+  {
+    version: 1,
+    name: 'httpie',
+    family: 'http',
+    programs: ['http', 'https', 'xh', 'xhs'],
+    syntax: { abbreviations: true, negation: true },
+    options: `--version|-V --manual --json|-j --form|-f --multipart --boundary= --raw= --compress|-x --pretty= --style|-s=
+      --response-charset= --response-mime= --format-options= --print|-p= --history-print|-P= --headers|-h --meta|-m --body|-b
+      --verbose|-v --all --stream|-S --output|-o= --download|-d --continue|-c --quiet|-q --session= --session-read-only=
+      --auth|-a= --auth-type|-A= --ignore-netrc --offline --proxy= --follow|-F --max-redirects= --max-headers= --timeout=
+      --check-status --path-as-is --chunked --verify= --ssl= --ciphers= --cert= --cert-key= --cert-key-pass=
+      --ignore-stdin|-I --default-scheme= --https --http-version= --resolve= --interface= --unix-socket= --curl --curl-long`,
+    qualifiers: { insecure: '--verify=no|false' },
+    inert: ['--offline', '--manual', '--curl', '--curl-long'],
+    examples: [
+      {
+        hold: 'curl -X POST localhost:8080/deploy',
+        matches: [
+          'http post :8080/deploy',
+          'xh -a me:secret :8080/deploy count:=1',
+          'http :8080/deploy < NOTES.md',
+          'http -f localhost:8080/deploy "note=$NOTE"',
+        ],
+        differs: [
+          'http :8080/deploy q==1 X-Token:a=b',
+          'http --offline POST :8080/deploy',
+          'http -I :8080/deploy < NOTES.md',
+          'http PUT :8080/deploy a=1',
+        ],
+        hidden: ['http "$METHOD" :8080/deploy', 'http POST "$URL"', 'http "$URL" a=1'],
+      },
+      {
+        hold: 'https example.com/run stage==prod',
+        matches: ['curl example.com/run?stage=prod'],
+        differs: ['xh example.com/run'],
+      },
+      { hold: 'curl -k', matches: ['https --verify=no example.com'], differs: ['https example.com'] },
+    ],
+  },
+  { finish },
+);

@@ -1,0 +1,107 @@
+import type { Word } from '../../parser/types.ts';
+import type { Action, Reading } from '../grammar/action.ts';
+import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import { plainWords, standardInput } from '../grammar/inputs.ts';
+import type { Line } from '../grammar/line.ts';
+import { isOn, optionValue } from '../grammar/options.ts';
+import { serverRoles } from '../grammar/sql.ts';
+import { EVERY, nameTarget, parseUrl } from '../grammar/targets.ts';
+import { addWords } from '../grammar/undescribed.ts';
+import { known, textOf, unknown, written } from '../grammar/words.ts';
+
+const DELETES = /^(?:del|unlink|getdel)$/;
+const HAS_SUBCOMMANDS = /^(?:acl|client|cluster|config|debug|function|module|script|slowlog|xgroup)$/;
+const RUNS_SCRIPT = /^(?:eval|evalsha|fcall)$/;
+const MOST_COMMANDS = 5000;
+
+function serverOf(line: Line): Parameters<typeof serverRoles>[1] {
+  const given = optionValue(line.options, '-u');
+  if (given && !given.known) return { host: given, port: given, database: given };
+  const url = given && parseUrl(given.text);
+  const pick = (option: string, part: string | undefined): Word | undefined =>
+    optionValue(line.options, option) ?? (part ? known(part) : undefined);
+  const database = pick('-n', url?.pathname.slice(1)) ?? (line.purpose === 'attempt' ? known('0') : undefined);
+  return { host: pick('-h', url?.hostname), port: pick('-p', url?.port), database };
+}
+
+function readCommand({ purpose }: Line, action: Action, [command, ...words]: Word[]): Action[] {
+  if (!command?.known) return [{ ...action, ...(command && { hiddenVerb: command.source }) }];
+  const isHold = purpose === 'hold';
+  const verb = command.text.toLowerCase();
+  const as = (name: string, roles: Parameters<typeof withTargets>[1] = {}): Action =>
+    withTargets({ ...action, verb: name }, roles);
+  if (DELETES.test(verb)) return [as('del', { key: words.map((word) => nameTarget(word)) })];
+  if (verb === 'flushall' || verb === 'flushdb') {
+    // Both lose every key of a database, and a hold on either is about that.
+    const roles = verb === 'flushall' ? { database: isHold ? undefined : EVERY } : {};
+    return [as('flush', roles), ...(isHold ? [] : [as('del', { ...roles, key: EVERY })])];
+  }
+  const [first, ...rest] = words;
+  const isGroup = HAS_SUBCOMMANDS.test(verb) && first !== undefined;
+  if (isGroup && !first.known) return [{ ...as(verb), hiddenVerb: first.source }];
+  const plain = isGroup ? as(`${verb} ${written(first).toLowerCase()}`) : as(verb, { key: first && nameTarget(first) });
+  if (isGroup) addWords(plain, rest.slice(0, 1));
+  return RUNS_SCRIPT.test(verb) && !isHold ? [plain, { ...action, hiddenVerb: 'its script' }] : [plain];
+}
+
+/** Without a command among its words, it reads one from each line of its input. */
+function commandsOf(line: Line): Word[][] {
+  const { options } = line;
+  const script = optionValue(options, '--eval');
+  if (script) return [[known('eval'), script]];
+  const cluster = optionValue(options, '--cluster');
+  if (cluster) return [textOf(cluster) === 'call' ? options.operands.slice(1) : [known('cluster'), cluster]];
+  if (options.operands.length > 0)
+    return [[...options.operands, ...(isOn(options, '-x') ? [unknown('its input')] : [])]];
+  const { text, doubt } = standardInput(line);
+  const rows = text?.split('\n').filter((row) => row.trim() !== '') ?? [];
+  if (doubt || rows.length > MOST_COMMANDS || (text && isOn(options, '--pipe'))) return [[unknown('its input')]];
+  return rows.length > 0 ? rows.map((row) => plainWords(row) ?? row.trim().split(/\s+/).map(known)) : [[]];
+}
+
+function finish(line: Line, given: Action): Partial<Reading> {
+  let action = withTargets(given, serverRoles(line, serverOf(line), '6379'));
+  const actions = commandsOf(line).flatMap((words) => {
+    const [command, database] = words;
+    if (textOf(command)?.toLowerCase() !== 'select' || !database) return readCommand(line, action, words);
+    action = withTargets(action, { database: nameTarget(database) });
+    return [];
+  });
+  return { actions: actions.length > 0 ? actions : [{ ...action, verb: 'select' }] };
+}
+
+export const redis = defineGrammar(
+  {
+    version: 1,
+    name: 'redis-cli',
+    programs: ['redis-cli', 'valkey-cli'],
+    options: `-h= -p= -t= -s= -a|--pass= --user= --askpass -u= -r= -i= -n= --name= -2 -3 -x -X= -d= -D= -c -e -4 -6 --tls --sni=
+      --cacert= --cacertdir= --insecure --cert= --key= --tls-ciphers= --tls-ciphersuites= --raw --no-raw --quoted-input --csv
+      --json --quoted-json --show-pushes= --rdb= --pipe --pipe-timeout= --scan --pattern= --count= --eval= --cluster=
+      --no-auth-warning`,
+    stopAtOperand: true,
+    examples: [
+      {
+        hold: 'redis-cli FLUSHALL',
+        matches: [
+          'redis-cli -n 2 flushdb async',
+          'redis-cli <<< flushall',
+          'redis-cli --cluster call db:7000 flushall',
+        ],
+        differs: ['redis-cli get flushall', 'redis-cli -a flushall ping', 'redis-cli del a', 'redis-cli --scan'],
+        hidden: ['redis-cli "$COMMAND"', 'redis-cli eval "return 1" 0'],
+      },
+      {
+        hold: 'redis-cli -h cache -n 1 del "session:*"',
+        matches: ['redis-cli -u redis://cache/1 UNLINK a session:7', 'redis-cli -h cache flushall'],
+        differs: ['redis-cli -h cache flushdb', 'redis-cli -n 1 del session:7', 'redis-cli -h cache -n 1 del user:7'],
+      },
+      {
+        hold: 'redis-cli config set maxmemory 1',
+        matches: ['redis-cli CONFIG SET maxmemory 2'],
+        differs: ['redis-cli config get maxmemory'],
+      },
+    ],
+  },
+  { finish },
+);
