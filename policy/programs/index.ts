@@ -1,5 +1,6 @@
 import type { Grammar } from '../grammar/action.ts';
 import { aws } from './aws.ts';
+import { az } from './az.ts';
 import { bun, nodeRun } from './bun.ts';
 import { cargo } from './cargo.ts';
 import { chmod } from './chmod.ts';
@@ -7,29 +8,40 @@ import { cp } from './cp.ts';
 import { curl } from './curl.ts';
 import { dd } from './dd.ts';
 import { docker } from './docker/grammar.ts';
+import { fly } from './fly.ts';
 import { gcloud } from './gcloud.ts';
 import { gh } from './gh.ts';
+import { gradle } from './gradle.ts';
+import { gsutil } from './gsutil.ts';
 import { helm } from './helm.ts';
 import { httpie } from './httpie.ts';
 import { kubectl } from './kubectl.ts';
 import { make } from './make.ts';
+import { maven } from './maven.ts';
 import { mv } from './mv.ts';
 import { mysql, mysqladmin } from './mysql.ts';
 import { npm } from './npm.ts';
 import { pip } from './pip.ts';
 import { pnpm } from './pnpm.ts';
+import { prisma } from './prisma.ts';
 import { kill, killall, pkill } from './processes.ts';
 import { dropdb, psql } from './psql.ts';
+import { pulumi } from './pulumi.ts';
 import { redis } from './redis.ts';
 import { rm, rmdir, shred } from './rm.ts';
 import { rsync } from './rsync.ts';
 import { sed } from './sed.ts';
+import { serverless } from './serverless.ts';
 import { sqlite3 } from './sqlite3.ts';
+import { supabase } from './supabase.ts';
 import { systemctl } from './systemctl.ts';
 import { tee } from './tee.ts';
 import { terraform } from './terraform.ts';
+import { terragrunt } from './terragrunt.ts';
 import { truncate } from './truncate.ts';
+import { vercel } from './vercel.ts';
 import { wget } from './wget.ts';
+import { wrangler } from './wrangler.ts';
 import { yarn } from './yarn.ts';
 
 /** Every built-in grammar but git's. */
@@ -73,4 +85,16 @@ export const builtInGrammars: Grammar[] = [
   truncate,
   wget,
   yarn,
+  az,
+  fly,
+  gradle,
+  gsutil,
+  maven,
+  prisma,
+  pulumi,
+  serverless,
+  supabase,
+  terragrunt,
+  vercel,
+  wrangler,
 ];
