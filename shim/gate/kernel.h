@@ -69,6 +69,15 @@ enum { REPLY_CONTINUE = 1, LISTENER_SYNC_WAKE_UP = 1 };
 // Calls from 424 on have one number on every architecture.
 enum { NR_PIDFD_SEND_SIGNAL = 424, NR_PIDFD_OPEN = 434, NR_OPENAT2 = 437, NR_PIDFD_GETFD = 438 };
 
+// struct pidfd_info, as first published
+struct pidfd_facts {
+  uint64_t known, cgroup;
+  uint32_t ids[11];
+  int32_t status;
+};
+enum { PIDFD_KNOWS_EXIT = 8 };
+#define PIDFD_READ_FACTS _IOWR(0xff, 11, struct pidfd_facts)
+
 // struct statx
 struct file_facts {
   uint32_t known, block_size;

@@ -1,6 +1,7 @@
 #include "questions.h"
 #include "eject.h"
 #include "link.h"
+#include "outcomes.h"
 #include "policy.h"
 #include "tell.h"
 
@@ -18,6 +19,8 @@ static int64_t last_number;
 static bool is_frozen;
 
 struct buffer *begin_question(const char *type, const struct call *call) {
+  // The daemon must hear of a failed attempt before it is asked about the next.
+  report_outcomes();
   frame_begin(&draft, type);
   frame_number(&draft, ++last_number);
   frame_caller(&draft, call);
@@ -58,9 +61,10 @@ static struct question *find(const char *field) {
 void take_allow(struct fields fields) {
   struct question *question = find(next_field(&fields));
   if (!question) return;
+  const char *option = next_field(&fields);
+  if (option && !strcmp(option, "watch")) watch_outcome(&question->call);
   question->is_postponed = is_frozen;
   if (is_frozen) return;
-  const char *option = next_field(&fields);
   bool may_cache = question->cache_key.length && question->generation == policy.generation;
   if (may_cache && option && !strcmp(option, "cache")) cache_add(&question->cache_key);
   let_run(&question->call);

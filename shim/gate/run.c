@@ -6,6 +6,7 @@
 #include "launch.h"
 #include "link.h"
 #include "names.h"
+#include "outcomes.h"
 #include "policy.h"
 #include "questions.h"
 #include "terminal.h"
@@ -47,6 +48,7 @@ static bool reap(void) {
 static int agent_result(void) { return WIFEXITED(agent_status) ? WEXITSTATUS(agent_status) : WTERMSIG(agent_status); }
 
 static void send_ended(void) {
+  report_outcomes();
   frame_begin(&frame, "ended");
   frame_text(&frame, WIFEXITED(agent_status) ? "exit" : "signal");
   frame_number(&frame, agent_result());
@@ -194,7 +196,7 @@ static void serve_call(void) {
 }
 
 static _Noreturn void serve(int signals) {
-  enum { CALLS, MOUNTS, DAEMON, SHIM, SIGNALS };
+  enum { CALLS, MOUNTS, DAEMON, SHIM, SIGNALS, OUTCOMES };
   for (bool has_callers = true;;) {
     int64_t now = now_ms();
     if (now >= phase_ends) end_phase();
@@ -205,9 +207,11 @@ static _Noreturn void serve(int signals) {
                              mounts_poll(),
                              link_poll(),
                              {control_fd, POLLIN, 0},
-                             {signals, POLLIN, 0}};
+                             {signals, POLLIN, 0},
+                             outcomes_poll()};
     if (poll(ready, COUNT(ready), due == NEVER ? -1 : due > now ? (int)(due - now) : 0) <= 0) continue;
     if (ready[MOUNTS].revents) reload_mounts();
+    if (ready[OUTCOMES].revents) report_outcomes();
     if (ready[CALLS].revents & POLLIN) serve_call();
     else if (ready[CALLS].revents & POLLHUP) has_callers = false;
     if (ready[DAEMON].revents) link_serve(ready[DAEMON].revents);
