@@ -3,6 +3,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { isProgram } from '../../platform/files.ts';
+import { singleQuote } from '../../platform/pure/quote.ts';
 import type { Environment, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 
@@ -10,10 +11,17 @@ const BLOCKING_TIMEOUT_MS = 3000;
 const MOST_AT_ONCE = 8;
 const MAX_OUTPUT_BYTES = 32 << 20;
 
-/** These read only config and refs: they touch no index, work tree or network, and so start no helper. */
-const GIT_QUERIES = new Set(['config', 'for-each-ref', 'rev-parse', 'symbolic-ref']);
+/** These read only config, refs and commits: they touch no index, work tree or network, and so start no helper. */
+const GIT_QUERIES = new Set(['config', 'for-each-ref', 'merge-base', 'rev-parse', 'symbolic-ref']);
+/** These list paths, each with the options that keep it from starting a program. Filters are turned off by name. */
+const PATH_QUERIES: Record<string, string[]> = {
+  'diff-index': ['--no-ext-diff', '--no-textconv', '--ignore-submodules'],
+  'diff-tree': ['--no-ext-diff', '--no-textconv', '--ignore-submodules'],
+  log: ['--no-ext-diff', '--no-textconv', '--ignore-submodules', '--no-show-signature', '--no-follow'],
+  'ls-files': [],
+};
 const SELECTS_CONFIG_OR_REPOSITORY =
-  /^(HOME|XDG_CONFIG_HOME|GIT_(DIR|COMMON_DIR|WORK_TREE|CEILING_DIRECTORIES|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|PARAMETERS|COUNT|KEY_\d+|VALUE_\d+)))$/;
+  /^(HOME|XDG_CONFIG_HOME|GIT_(DIR|COMMON_DIR|INDEX_FILE|WORK_TREE|CEILING_DIRECTORIES|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|PARAMETERS|COUNT|KEY_\d+|VALUE_\d+)))$/;
 const NOTHING_RUNS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'credential.helper='];
 const QUIET_GIT = {
   // A partial clone would otherwise fetch a missing object, through a transport that its config names.
@@ -89,16 +97,29 @@ function answerOf(query: Query, run: Runner, noes: number[]): string | undefined
   throw new WorldFailure(`${name} failed in ${cwd} (${code ?? `exit code ${status}`})`);
 }
 
+/** To tell whether a file has changed, git would run the filters that these settings name. */
+function withoutFilters(settings: string, env: Environment): Environment {
+  const keys = settings
+    .split('\0')
+    .flatMap((entry) => /^filter\..*\.(?:clean|process|required)$/.exec(entry.split('\n')[0] ?? '') ?? []);
+  const blanks = keys.map((key) => `${singleQuote(key)}=''`);
+  return { GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS ?? '', ...blanks].join(' ').trim() };
+}
+
 export function createQueries(run: Runner = runBlocking): Pick<World, 'git' | 'tmuxPane'> {
   return {
     git(args, cwd, callers) {
-      if (!GIT_QUERIES.has(args[0] ?? '')) throw new WorldFailure(`\`git ${args[0]}\` is not a read-only query`);
+      const [query = '', ...rest] = args;
+      const guards = Object.hasOwn(PATH_QUERIES, query) ? PATH_QUERIES[query] : undefined;
+      if (!guards && !GIT_QUERIES.has(query)) throw new WorldFailure(`\`git ${query}\` is not a read-only query`);
       const selecting = Object.entries(callers).filter(([name]) => SELECTS_CONFIG_OR_REPOSITORY.test(name));
-      const env = { ...Object.fromEntries(selecting), ...QUIET_GIT };
+      const env: Environment = { ...Object.fromEntries(selecting), ...QUIET_GIT };
       const options = ['--no-pager', ...NOTHING_RUNS.flatMap((setting) => ['-c', setting])];
-      const ask = (words: string[], noes: number[]): string | undefined =>
-        answerOf({ name: 'git', args: [...options, ...words], cwd, env }, run, noes);
-      const answer = ask(args, [1, 128]);
+      const ask = (words: string[], noes: number[], more: Environment = {}): string | undefined =>
+        answerOf({ name: 'git', args: [...options, ...words], cwd, env: { ...env, ...more } }, run, noes);
+      const readsFiles = query === 'ls-files' && rest.includes('--modified');
+      const settings = readsFiles ? withoutFilters(ask(['config', '--list', '-z'], []) ?? '', env) : {};
+      const answer = ask([query, ...(guards ?? []), ...rest], [1, 128], settings);
       // A broken git exits with the same codes, so "no" counts only from one that can list its settings.
       if (answer === undefined) ask(['config', '--list', '-z'], []);
       return answer;

@@ -38,8 +38,15 @@ function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: 
     .map(({ holdId, why, certain }) => ({ holdId, why, result: certain ? 'same' : 'hidden', seenBy: 'kernel' }));
 }
 
-export function commandEffectFindings({ effects, connections }: Reading, set: HoldSet, world: World): Finding[] {
+function unknownEffectFindings({ below, why }: NonNullable<Reading['unknownEffects']>, set: HoldSet): Finding[] {
+  const holdId = set.paths.mayForbid('write', below, '') ?? set.paths.mayForbid('delete', below, '');
+  return holdId === undefined ? [] : [{ holdId, result: 'hidden', why }];
+}
+
+export function commandEffectFindings(reading: Reading, set: HoldSet, world: World): Finding[] {
+  const { effects, connections, unknownEffects } = reading;
   return [
+    ...(unknownEffects ? unknownEffectFindings(unknownEffects, set) : []),
     ...effects.flatMap((effect) => effectFindings(effect, set, world)),
     ...connections.flatMap(({ host, port }) => connectionFindings(host, port, set, world)),
   ];

@@ -72,6 +72,10 @@ export interface Reading {
   delegations: Delegation[];
   /** Where the command connects, when its words say so. */
   connections: { host: string; port: number }[];
+  /** For a command that must not be stopped halfway: how the paths start that it may change, and why no more is known. */
+  unknownEffects?: { below: string; why: string };
+  /** Whether it can fail after a part of it has happened for good. */
+  mayPartlyFail?: boolean;
 }
 
 export interface Grammar {

@@ -1,5 +1,6 @@
 // A request, whichever program makes it: its method, its URL, and the parameters in that URL.
 import type { Word } from '../../parser/types.ts';
+import { forgeActionsAt } from '../programs/forge.ts';
 import { maskSecrets } from '../secrets.ts';
 import type { Action, Reading, Target } from './action.ts';
 import { withTargets } from './engine.ts';
@@ -11,6 +12,8 @@ export interface Request {
   url: Word;
   /** Absent when the words do not choose one. */
   method?: Word;
+  /** Absent when the words do not show all of it. */
+  body?: Word;
   /** Whether it goes to the URL's own host. */
   direct?: boolean;
 }
@@ -60,7 +63,11 @@ export function readRequests(line: Line, action: Action, requests: Request[]): P
     const port = url && (Number(url.port) || PORTS[url.protocol]);
     return url && port ? { host: url.hostname.startsWith('[') ? url.hostname.slice(1, -1) : url.hostname, port } : [];
   });
-  return { actions: requests.map((request) => toAction(line, action, request)), connections };
+  const others = requests.flatMap(({ url: word, method, body }) => {
+    const url = word.known ? parseUrl(word.text) : undefined;
+    return url && method && !action.inert ? forgeActionsAt(url, written(method).toUpperCase(), body, line.purpose) : [];
+  });
+  return { actions: [...requests.map((request) => toAction(line, action, request)), ...others], connections };
 }
 
 /** For a hold without a URL, such as `curl -X DELETE`. */

@@ -73,13 +73,14 @@ function requestsOf(part: Options): Request[] {
     .map(written)
     .join('&');
   const upload = optionValue(part, '--upload-file');
+  const [body, more] = optionValues(part, ...DATA);
   const [method, globs] = [methodOf(part), !isOn(part, '--globoff')];
   const direct = !optionValue(part, '--unix-socket', '--abstract-unix-socket', '--connect-to', '--resolve');
   return [...part.operands, ...optionValues(part, '--url')]
     .flatMap((word) => (globs ? expandUrl(word) : word))
     .map((url) => (upload && textOf(url)?.endsWith('/') ? inside(url, upload) : url))
     .map((url) => (query && url.known ? known(`${url.text}${url.text.includes('?') ? '&' : '?'}${query}`) : url))
-    .map((url) => ({ url, method, direct }));
+    .map((url) => ({ url, method, direct, body: more ? undefined : body }));
 }
 
 /** `--next` starts a request with options of its own. */

@@ -6,8 +6,9 @@ import type { Line } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { hidden, named, nameTarget, unsure } from '../grammar/targets.ts';
-import { known, textOf, written } from '../grammar/words.ts';
+import { known, splitPair, textOf, written } from '../grammar/words.ts';
 import type { World } from '../types.ts';
+import { forgeActions } from './forge.ts';
 
 const TEXTS = '--body|-b= --body-file|-F= --title|-t=';
 const FIELDS = '--field|-F= --raw-field|-f=';
@@ -16,16 +17,6 @@ const scoped: Rule = {
   options: '--body|-b= --app|-a= --env|-e= --env-file|-f= --org|-o= --repos|-r= --visibility|-v=',
   targets: { name: { operand: 1, as: 'lowercase', otherwise: 'unsure' }, environment: { option: '--env' } },
 };
-/** Requests that are a command under another name. */
-const ENDPOINTS: [request: RegExp, verb: string, role?: string][] = [
-  [/^PUT \/pulls\/(\d+)\/merge$/, 'pr merge', 'number'],
-  [/^POST \/pulls$/, 'pr create'],
-  [/^POST \/issues$/, 'issue create'],
-  [/^POST \/releases$/, 'release create', 'tag'],
-  [/^DELETE \/releases\/\d+$/, 'release delete', 'tag'],
-  [/^POST \/actions\/workflows\/([^/]+)\/dispatches$/, 'workflow run', 'workflow'],
-  [/^DELETE $/, 'repo delete'],
-];
 
 /** `owner/name`, from that or from a URL. */
 function repositoryName(text: string): string {
@@ -36,6 +27,9 @@ function repositoryName(text: string): string {
     .slice(-2)
     .join('/');
 }
+
+const plainRepository = (target: Target): Target =>
+  target.kind === 'name' ? named(repositoryName(target.value)) : target;
 
 /** With several remotes, gh's choice depends on its own settings. */
 function ownRepository({ world, cwd, call }: Line): Word | undefined {
@@ -94,21 +88,15 @@ function readApi(line: Line, action: Action): Action[] {
     ...(!isOwn && { repository: named(owner) }),
   });
   if (path === 'graphql') addPairs(request, 'field', fields);
-  const said = `${written(method).toUpperCase()} ${rest}`;
-  const [pattern, verb, role] = ENDPOINTS.find(([each]) => owner !== undefined && each.test(said)) ?? [];
-  if (!pattern || !verb) return [request];
-  const value =
-    pattern.exec(said)?.[1] ??
-    fields
-      .map(written)
-      .find((field) => field.startsWith('tag_name='))
-      ?.slice(9);
-  if (role && !value && purpose === 'hold') return [request];
-  const target = value ? named(value) : unsure(`its words do not say which ${role} it acts on`);
-  return [
-    request,
-    withTargets({ ...action, verb }, { repository: request.targets.repository, ...(role && { [role]: target }) }),
-  ];
+  if (owner === undefined || rest === undefined) return [request];
+  const server = textOf(optionValue(options, '--hostname')) ?? line.call.env.GH_HOST ?? 'github.com';
+  const repository = (request.targets.repository ?? []).map(plainRepository);
+  const given = new Map(fields.map((field) => splitPair(field) ?? ['', field]));
+  const body = optionValue(options, '--input') || given.has('') ? undefined : given;
+  const said = { method: written(method).toUpperCase(), server, repository, endpoint: rest, fields: body };
+  const others = forgeActions(said, purpose).map((each) => ({ ...each, inert: action.inert }));
+  // A hold that names no repository is about that request alone, not about pushing anywhere.
+  return [request, ...others.filter(({ family }) => family === 'gh' || repository.length > 0)];
 }
 
 function finish(line: Line, action: Action): Partial<Reading> {
@@ -123,8 +111,9 @@ function finish(line: Line, action: Action): Partial<Reading> {
   }
   const isNumbered = line.listed && /^(?:pr|issue) (?!create)/.test(line.verb);
   const actions = line.verb === 'api' ? readApi(line, action) : [isNumbered ? numbered(line, action) : action];
-  const plain = (target: Target): Target => (target.kind === 'name' ? named(repositoryName(target.value)) : target);
-  return { actions: actions.map((each) => withTargets(each, { repository: each.targets.repository?.map(plain) })) };
+  return {
+    actions: actions.map((each) => withTargets(each, { repository: each.targets.repository?.map(plainRepository) })),
+  };
 }
 
 export const gh = defineGrammar(

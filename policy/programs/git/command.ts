@@ -1,8 +1,7 @@
 // What the readers of git's commands share.
 import type { Word } from '../../../parser/types.ts';
-import type { Action, Target } from '../../grammar/action.ts';
+import type { Action, ProgramCall, Target } from '../../grammar/action.ts';
 import { describeTarget } from '../../grammar/compare.ts';
-import { type Options, optionTable, readOptions } from '../../grammar/options.ts';
 import type { GitView } from './session.ts';
 
 export interface GitCommand {
@@ -10,12 +9,11 @@ export interface GitCommand {
   args: Word[];
   view: GitView;
   purpose: 'hold' | 'attempt';
+  call: ProgramCall;
 }
 
-export function optionReader(spec: string): (command: GitCommand) => Options {
-  const table = optionTable(spec, { abbreviations: true, negation: true });
-  return ({ args }) => readOptions(args, table);
-}
+/** The first action is what a hold on the command means; the others are what it does as well. */
+export type Reader = (command: GitCommand) => Action[];
 
 export function gitAction(
   verb: string,

@@ -10,18 +10,24 @@ import { known, lookUp, splitPair, startOf, textOf, written } from '../../gramma
 import type { Environment } from '../../types.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import { examples } from './examples.ts';
-import { deletionsByPush, LOCAL_READERS } from './local.ts';
-import { readPush } from './push.ts';
+import { LOCAL_READERS } from './local.ts';
+import { GLOBAL_OPTIONS, optionsOf, withoutUnknownValues } from './option-tables.ts';
+import { mayPartlyFail, readPush } from './push.ts';
+import { deletionsByPush, REF_READERS } from './refs.ts';
 import { GitSession, GitView } from './session.ts';
 import { track } from './track.ts';
+import { UPKEEP_READERS } from './upkeep.ts';
+import { workTreeEffects } from './work-tree.ts';
 
 const MAX_ALIAS_DEPTH = 16;
-const READERS = { ...LOCAL_READERS, push: readPush, 'send-pack': readPush, 'http-push': readPush };
-const GLOBAL_OPTIONS = optionTable(
-  `-C= -c= --config-env= --git-dir= --work-tree= --namespace= --super-prefix= --attr-source= --exec-path=? --bare
-  --help|-h --version|-v`,
-  { stopAtOperand: true },
-);
+const READERS = {
+  push: readPush,
+  'send-pack': readPush,
+  'http-push': readPush,
+  ...LOCAL_READERS,
+  ...REF_READERS,
+  ...UPKEEP_READERS,
+};
 /** No alias can replace one of git's own commands. */
 const OWN_COMMANDS = new Set([
   ...Object.keys(READERS),
@@ -43,7 +49,7 @@ const STEERING_SECTIONS = /^(alias|remote|url|push|branch|include|includeif)\b|^
 export function isGitsOwnStep(argv: readonly string[], env: Environment): boolean {
   return (
     argv[0] === `${env.GIT_EXEC_PATH}/git` &&
-    /^(reset|clean|checkout|checkout-index|read-tree|commit|update-ref)$/.test(argv[1] ?? '')
+    /^(reset|clean|checkout|checkout-index|read-tree|commit|update-ref|send-pack)$/.test(argv[1] ?? '')
   );
 }
 
@@ -104,16 +110,26 @@ function subtreePush(command: GitCommand): Action[] {
   return readPush({ ...command, verb: 'push', args: [remote, known(`HEAD:${ref.text.split(':').at(-1)}`)] });
 }
 
+/** An option that the table lacks may take the next word, so the words are read with and without that. */
+function readEachWay(command: GitCommand): Action[] {
+  const read = lookUp(READERS, command.verb);
+  if (!read) return [];
+  const args = command.purpose === 'hold' ? command.args : withoutUnknownValues(command.args, optionsOf(command));
+  return [...read(command), ...(args.length < command.args.length ? read({ ...command, args }) : [])];
+}
+
+function asksForHelp({ verb, args }: GitCommand): boolean {
+  const isFirst = (at: number): boolean => /^(-h|--help)$/.test(textOf(args[at]) ?? '');
+  const afterSubcommand = HAS_SUBCOMMANDS.test(verb) && /^\w/.test(textOf(args[0]) ?? '') && args.length === 2;
+  const isLast = textOf(args.at(-1)) === '--help' && !/^-/.test(textOf(args.at(-2)) ?? '');
+  return isFirst(0) || (afterSubcommand && isFirst(1)) || isLast;
+}
+
 function actionsOf(command: GitCommand): Action[] {
-  const { verb, args, purpose, view } = command;
-  if (
-    /^(-h|--help)$/.test(textOf(args[0]) ?? '') ||
-    (textOf(args.at(-1)) === '--help' && !/^-/.test(textOf(args.at(-2)) ?? ''))
-  ) {
-    return [gitAction(verb, {}, { help: true }, { inert: true })];
-  }
+  const { verb, purpose, view } = command;
+  if (asksForHelp(command)) return [gitAction(verb, {}, { help: true }, { inert: true })];
   if (!view.session.resolves) return [];
-  const actions = verb === 'subtree' ? subtreePush(command) : (lookUp(READERS, verb)?.(command) ?? []);
+  const actions = verb === 'subtree' ? subtreePush(command) : readEachWay(command);
   if (purpose === 'attempt' && verb === 'push') return [...actions, ...deletionsByPush(actions)];
   if (purpose === 'attempt') return FULLY_READ.test(verb) ? actions : [...actions, plainAction(command)];
   if (actions.length === 0) return [plainAction(command)];
@@ -133,6 +149,10 @@ function delegationsOf({ verb, args, view }: GitCommand): Delegation[] {
       .replace(/^(--?\w+ )+/, '');
     return [{ ...each, cwd: undefined, text }];
   }
+  // A program such as git-foo may run the words after it as a git command.
+  const own =
+    OWN_COMMANDS.has(verb) || HAS_SUBCOMMANDS.test(verb) ? -1 : texts.findIndex((text) => Object.hasOwn(READERS, text));
+  if (own >= 0) return [{ ...each, cwd: view.cwd, argv: [known('git'), ...args.slice(own)] }];
   if (verb !== 'rebase') return [];
   const commands = optionValues(readOptions(args, optionTable('--exec|-x=')), '--exec');
   return commands.map((word) => ({ ...each, cwd: view.cwd, text: written(word) }));
@@ -157,18 +177,35 @@ function corrected(verb: string, view: GitView): string {
   return Object.keys(READERS).find(isNear) ?? verb;
 }
 
+function unknownEffects({ verb, view }: GitCommand): Reading['unknownEffects'] {
+  const advice = verb === 'apply' || verb === 'am' ? '; save the patch to a file first' : '';
+  const why = `it cannot be told beforehand which files \`git ${verb}\` changes${advice}`;
+  return { below: `${view.repository?.top ?? ''}/`, why };
+}
+
+function readCommand(command: GitCommand): Reading {
+  const actions = actionsOf(command);
+  if (command.purpose === 'hold' || asksForHelp(command)) return reading(actions);
+  const effects = workTreeEffects(command);
+  const isPush = actions.some(({ verb }) => verb === 'push');
+  return {
+    ...reading(actions, delegationsOf(command)),
+    effects: effects ?? [],
+    unknownEffects: effects ? undefined : unknownEffects(command),
+    mayPartlyFail: isPush && mayPartlyFail(command, actions),
+  };
+}
+
+function reading(actions: Action[], delegations: Delegation[] = []): Reading {
+  return { actions, effects: [], delegations, connections: [] };
+}
+
 export function readGit(
   call: ProgramCall,
   session: GitSession,
   purpose: 'hold' | 'attempt',
   mayBeSkipped = false,
 ): Reading {
-  const reading = (actions: Action[], delegations: Delegation[] = []): Reading => ({
-    actions,
-    effects: [],
-    delegations,
-    connections: [],
-  });
   const hiddenIn = (source: string): Reading => reading([gitAction('', {}, {}, { hiddenVerb: source })]);
   const isSteered = call.unknownEnv.some((name) => CHOOSES_REPOSITORY.test(name));
   let view = new GitView(session, isSteered ? undefined : call.cwd, call.env);
@@ -178,6 +215,10 @@ export function readGit(
     const options = readOptions(words, GLOBAL_OPTIONS);
     const [word, ...args] = options.operands;
     if (isOn(options, '--help', '--version')) return reading([gitAction('', {}, { help: true }, { inert: true })]);
+    const unknown = options.found.find(({ declared, values }) => !declared && values.length === 0);
+    // It may take a value, and then the command is a later word.
+    const [isCommand, next] = [word, args[0]].map((each) => each && OWN_COMMANDS.has(written(each)));
+    if (unknown && next !== undefined && (!isCommand || next)) return hiddenIn(`what follows ${unknown.name}`);
     if (!word) return reading([gitAction('', {})]);
     if (!word.known) return hiddenIn(word.source);
     view = viewAfter(options, view);
@@ -185,8 +226,8 @@ export function readGit(
     if (!isOwn && session.mayHaveChanged('alias')) return hiddenIn(`what an earlier command makes of ${word.text}`);
     const alias = isOwn ? undefined : view.setting(`alias.${word.text.toLowerCase()}`);
     if (alias === undefined) {
-      const command = { verb: isOwn ? word.text : corrected(word.text, view), args, view, purpose };
-      const found = reading(actionsOf(command), purpose === 'hold' ? [] : delegationsOf(command));
+      const command = { verb: isOwn ? word.text : corrected(word.text, view), args, view, purpose, call };
+      const found = readCommand(command);
       track(command, mayBeSkipped);
       return found;
     }

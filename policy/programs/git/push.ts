@@ -4,7 +4,9 @@ import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options, optionValue } from '../../grammar/options.ts';
 import { EVERY, hidden, named, unsure } from '../../grammar/targets.ts';
 import { known, textOf, unknown } from '../../grammar/words.ts';
-import { type GitCommand, gitAction, optionReader } from './command.ts';
+import { type GitCommand, gitAction } from './command.ts';
+import { optionsOf } from './option-tables.ts';
+import { overridesOf } from './overrides.ts';
 import { defaultRemote, remoteTargets } from './remotes.ts';
 import type { GitView } from './session.ts';
 
@@ -21,10 +23,6 @@ interface Push extends GitCommand {
 }
 
 const HEADS = 'refs/heads/';
-const readPushOptions = optionReader(`--verbose|-v --quiet|-q --repo= --all|--branches --mirror --delete|-d --tags
-  --dry-run|-n --porcelain --force|-f --force-with-lease=? --force-if-includes --recurse-submodules= --thin
-  --receive-pack|--exec= --set-upstream|-u --progress --prune --verify --follow-tags --signed=? --atomic
-  --push-option|-o= --ipv4|-4 --ipv6|-6 --stdin --stateless-rpc --helper-status --remote=`);
 
 const below = (folder: string): Target => ({ kind: 'name', value: folder, deep: true });
 
@@ -178,9 +176,7 @@ function isLeased(ref: Target, options: Options): boolean {
 
 export function readPush(command: GitCommand): Action[] {
   const { view, purpose } = command;
-  const options = readPushOptions(command);
-  // git's own transport, below a push that has been judged.
-  if (isOn(options, '--helper-status')) return [];
+  const options = optionsOf(command);
   const [first, ...specs] = options.operands;
   const fallback = (): Word => {
     const name = defaultRemote(view);
@@ -205,6 +201,21 @@ export function readPush(command: GitCommand): Action[] {
   const rest = { inert: isOn(options, '--dry-run'), hiddenOption: options.hidden[0]?.source };
   const mirror = isOn(options, '--mirror');
   return (kinds.size > 0 ? [...kinds.values()] : [bare]).map(({ refs, force, deletes }) =>
-    gitAction('push', { remote: remotes, ref: refs }, { force, delete: deletes, mirror }, rest),
+    gitAction(
+      'push',
+      { remote: remotes, ref: refs },
+      { force, delete: deletes, mirror, ...overridesOf(command, options) },
+      rest,
+    ),
   );
+}
+
+/** Without `--atomic`, a push of several refs or to several places can fail after some have landed. */
+export function mayPartlyFail(command: GitCommand, actions: Action[]): boolean {
+  const pushes = actions.filter(({ verb, targets }) => verb === 'push' && targets.remote);
+  const refs = pushes.flatMap(({ targets }) => targets.ref ?? []);
+  const name = textOf(optionsOf(command).operands[0]) ?? defaultRemote(command.view);
+  const urls = command.view.config.get(`remote.${name}.pushurl`) ?? command.view.config.get(`remote.${name}.url`) ?? [];
+  const isOne = refs.length === 1 && refs[0]?.kind === 'name';
+  return urls.length > 1 || !(isOne || isOn(optionsOf(command), '--atomic'));
 }

@@ -12,6 +12,12 @@ export interface Repository {
 
 export type Head = { branch: string } | 'detached' | 'hidden';
 
+export interface HeldFiles {
+  roots: string[];
+  /** False when only deleting them is held. */
+  mindsWrites: boolean;
+}
+
 export class GitSession {
   readonly world: World;
   /** False when no hold is about git, so that only its aliases matter. */
@@ -26,6 +32,12 @@ export class GitSession {
   readonly changedSections = new Set<string>();
   /** Whether earlier commands may move refs, or make repositories. */
   moved = false;
+  /** Whether earlier commands may change the stashes, any file, or where the hooks are. */
+  stashed = false;
+  edited = false;
+  hooksMoved = false;
+  /** Where files are held. Without any, nothing is asked about the work tree. */
+  heldFiles: HeldFiles = { roots: [], mindsWrites: false };
   waitedMs = 0;
   readonly #answers = new Map<string, string | undefined>();
 
@@ -49,6 +61,7 @@ export class GitSession {
   }
 
   noteWritten(path: string): void {
+    this.edited = true;
     if (/(\.git\/(config|HEAD)|\.gitconfig|git\/config)$/.test(path)) this.changedSections.add('*');
   }
 }
@@ -144,6 +157,32 @@ export class GitView {
 
   commit(revision: string): string | undefined {
     return this.#revParse('--verify', `${revision}^{commit}`);
+  }
+
+  mergeBase(one: string, other: string): string | undefined {
+    return this.#ask('merge-base', one, other)?.trim();
+  }
+
+  /** The paths that a query lists, from the top of the work tree. Undefined when git cannot say. */
+  paths([query = '', ...args]: string[], pathspecs: string[]): string[] | undefined {
+    const names = query === 'ls-files' ? ['--full-name'] : ['--name-only', '--no-renames', '--no-relative'];
+    const listed = this.#ask(query, '-z', ...names, ...args, '--', ...(pathspecs.length > 0 ? pathspecs : [':/']));
+    return listed?.split('\0').filter(Boolean);
+  }
+
+  /** The same, for a query about changes, which an earlier command of the line may make or undo. */
+  changes(query: string[], pathspecs: string[]): string[] | undefined {
+    return this.session.moved || this.session.stashed ? undefined : this.paths(query, pathspecs);
+  }
+
+  staged(pathspecs: string[]): string[] | undefined {
+    const head = this.commit('HEAD');
+    return this.changes(head === undefined ? ['ls-files'] : ['diff-index', '--cached', head], pathspecs);
+  }
+
+  uncommitted(pathspecs: string[]): string[] | undefined {
+    const [staged, modified] = [this.staged(pathspecs), this.changes(['ls-files', '--modified'], pathspecs)];
+    return staged && modified && [...staged, ...modified];
   }
 
   #revParse(option: string, revision: string): string | undefined {

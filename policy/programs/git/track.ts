@@ -3,8 +3,10 @@ import type { Word } from '../../../parser/types.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
 import { textOf, written } from '../../grammar/words.ts';
 import type { GitCommand } from './command.ts';
-import { readBranchOptions, readCheckoutOptions, readMergeOptions, readTagOptions, revisionAndPaths } from './local.ts';
+import { optionsOf } from './option-tables.ts';
 import type { Head } from './session.ts';
+import { revisionAndPaths } from './targets.ts';
+import { changedSetting } from './upkeep.ts';
 
 const MOVES_REFS =
   /^(clone|init|worktree|submodule|commit|merge|pull|rebase|reset|cherry-pick|revert|am|checkout|switch|update-ref)$/;
@@ -16,7 +18,7 @@ function create({ view }: GitCommand, folder: string, name: Word | undefined): v
 
 function headAfterSwitch(command: GitCommand): Head | undefined {
   const { view, verb } = command;
-  const options = readCheckoutOptions(command);
+  const options = optionsOf(command);
   const created = optionValue(options, '-b', '-B', '--create', '--force-create', '--orphan');
   create(command, 'refs/heads/', created);
   if (created) return created.known ? { branch: created.text } : 'hidden';
@@ -39,11 +41,11 @@ function headAfter(command: GitCommand): Head | undefined {
   const { verb, args, view } = command;
   const operands = args.filter((word) => !written(word).startsWith('-'));
   if (verb === 'checkout' || verb === 'switch') return headAfterSwitch(command);
-  if (verb === 'rebase') return readMergeOptions(command).operands.length > 1 ? 'hidden' : undefined;
+  if (verb === 'rebase') return optionsOf(command).operands.length > 1 ? 'hidden' : undefined;
   if (verb === 'symbolic-ref') return operands.length > 1 ? 'hidden' : undefined;
   if (verb === 'bisect' || (verb === 'stash' && textOf(args[0]) === 'branch')) return 'hidden';
   if (verb !== 'branch') return undefined;
-  const options = readBranchOptions(command);
+  const options = optionsOf(command);
   if (isOn(options, '--set-upstream-to', '--unset-upstream')) view.session.changedSections.add('branch');
   else if (isOn(options, '--move', '-M', '--copy', '-C')) create(command, 'refs/heads/', options.operands.at(-1));
   else if (!isOn(options, '--delete', '-D', '--list')) create(command, 'refs/heads/', options.operands[0]);
@@ -52,17 +54,18 @@ function headAfter(command: GitCommand): Head | undefined {
   return name?.known && !other ? { branch: name.text } : 'hidden';
 }
 
-function changedSection({ verb, args }: GitCommand): string | undefined {
-  const [first, second, third] = args.filter((word) => !written(word).startsWith('-'));
+function changedSection(command: GitCommand): string | undefined {
+  const { verb, args } = command;
   if (verb === 'remote') {
+    const [first, second] = args.filter((word) => !written(word).startsWith('-'));
     if (!/^(add|set-url|rename|remove|rm)$/.test(textOf(first) ?? 'add') || !second) return undefined;
     const isPlain = textOf(first) !== 'rename' && second.known && !args.some((word) => /^-[tm]$/.test(written(word)));
     return isPlain ? `remote.${second.text}` : 'remote';
   }
-  if (verb !== 'config' || args.some((word) => /^(--get.*|get|--list|list|-l)$/.test(written(word)))) return undefined;
-  const key = /^(set|unset)$/.test(textOf(first) ?? '') ? second : first;
-  if (!key || (!second && !args.some((word) => /^--(unset|remove)/.test(written(word))))) return undefined;
-  return key.known && (key !== first || !third) ? key.text.split('.')[0]?.toLowerCase() : '*';
+  const changed = verb === 'config' ? changedSetting(command) : undefined;
+  const key = textOf(changed?.key)?.toLowerCase();
+  command.view.session.hooksMoved ||= key === 'core.hookspath';
+  return changed && (key?.split('.')[0] ?? '*');
 }
 
 export function track(command: GitCommand, mayBeSkipped: boolean): void {
@@ -70,13 +73,14 @@ export function track(command: GitCommand, mayBeSkipped: boolean): void {
   const { session } = view;
   const section = changedSection(command);
   if (section !== undefined) session.changedSections.add(section);
-  if (!session.resolves) return;
-  if (verb === 'tag') {
-    const options = readTagOptions(command);
+  if (session.resolves && verb === 'tag') {
+    const options = optionsOf(command);
     if (!isOn(options, '--delete', '--list', '--verify')) create(command, 'refs/tags/', options.operands[0]);
   }
-  const head = headAfter(command);
+  const head = session.resolves ? headAfter(command) : undefined;
   const own = head && view.repository?.own;
   if (head && own !== undefined) session.heads.set(own, mayBeSkipped ? 'hidden' : head);
   session.moved ||= MOVES_REFS.test(verb);
+  session.stashed ||= verb === 'stash' && !/^(list|show)$/.test(textOf(command.args[0]) ?? '');
+  session.edited ||= verb === 'apply' || verb === 'mv';
 }

@@ -1,0 +1,79 @@
+// What a git command's words name: its repository, revisions and paths.
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Target } from '../../grammar/action.ts';
+import { isOn, type Options } from '../../grammar/options.ts';
+import { EVERY, hidden, named, pathTarget, unsure } from '../../grammar/targets.ts';
+import { known } from '../../grammar/words.ts';
+import { type GitCommand, gitAction } from './command.ts';
+
+const LONGEST_REVISION = 1024;
+
+function repositoryOf({ view, purpose }: GitCommand): Target[] {
+  if (view.isHidden) return [hidden('the repository that it runs in')];
+  const shared = view.repository?.shared;
+  return shared === undefined ? (purpose === 'hold' ? [] : [named('(none)')]) : [named(shared.replace(/\/\.git$/, ''))];
+}
+
+/** An action in the repository that the command runs in. */
+export function act(
+  command: GitCommand,
+  options: Options,
+  verb: string,
+  roles: Record<string, Target[]>,
+  flags = {},
+  inert = false,
+): Action {
+  return gitAction(verb, { ...roles, repository: repositoryOf(command) }, flags, {
+    inert,
+    hiddenOption: options.hidden[0]?.source,
+  });
+}
+
+/** A revision is its commit, and also its ref or its spelling, which stay when the commit moves on. */
+export function revision(word: Word | undefined, { view }: GitCommand): Target[] {
+  if (!word) return [];
+  if (!word.known) return [hidden(word.source)];
+  if (word.text.length > LONGEST_REVISION) return [unsure('its revision is too long to read')];
+  const plain = word.text.replace(/^-$/, '@{-1}').replace(/^@(?!\{)/, 'HEAD');
+  const spelling = plain.replace(/(?:\^1?(?![\d{])|~\d*)+$/, (steps) => {
+    const counts = [...steps.matchAll(/[~^](\d*)/g)].map(([, count]) => Number(count || 1));
+    return `~${counts.reduce((sum, count) => sum + count)}`;
+  });
+  const name = named(view.fullName(plain) ?? spelling);
+  if (view.isHidden) return [name, hidden(`the commit that ${plain} names`)];
+  const commit = view.commit(plain);
+  const isRelative = /^HEAD|^\w+_HEAD|@\{/.test(plain);
+  if (view.session.moved && isRelative) return [name, hidden(`the commit that ${plain} names by then`)];
+  return commit === undefined ? [name] : [name, named(commit)];
+}
+
+export function wholeTree({ view }: GitCommand): Target[] {
+  const top = view.repository?.top;
+  return [top === undefined ? EVERY : { kind: 'path', value: top, deep: true }];
+}
+
+export function pathspecs(words: Word[], options: Options, command: GitCommand): Target[] {
+  if (isOn(options, '--pathspec-from-file')) return wholeTree(command);
+  const { cwd, session, repository } = command.view;
+  return words.flatMap((word) => {
+    if (!word.known) return [pathTarget({ cwd, world: session.world }, word)];
+    const [, magic = '', path = ''] = /^(:\([^)]*\)|:[/!^]*)?(.*)$/s.exec(word.text) ?? [];
+    if (/[!^]|exclude/.test(magic)) return words.length === 1 ? wholeTree(command) : [];
+    // git's own wildcards reach into every folder below their fixed start.
+    const wildcardAt = path.search(/[*?[]/);
+    const fixed = wildcardAt < 0 ? path : path.slice(0, path.lastIndexOf('/', wildcardAt) + 1);
+    const where = { cwd: /\/|top/.test(magic) ? repository?.top : cwd, world: session.world };
+    return [pathTarget(where, known(fixed || '.'), { follow: false, deep: true })];
+  });
+}
+
+/** Splits `[REVISION] [--] PATH…`. */
+export function revisionAndPaths({ operands, dashesAt }: Options, { view }: GitCommand): [Word | undefined, Word[]] {
+  const [first, ...rest] = operands;
+  if (dashesAt !== undefined) return [dashesAt > 0 ? first : undefined, operands.slice(dashesAt)];
+  if (!first?.known || first.text === '-' || view.fullName(first.text) || view.commit(first.text)) return [first, rest];
+  const isRemoteBranch = [...view.refs.keys()].some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === first.text);
+  const looksLikePath =
+    /^[.:]|\*|\.[a-z]+$|\/$/.test(first.text) || view.session.world.lstat(`${view.cwd}/${first.text}`);
+  return looksLikePath && !isRemoteBranch ? [undefined, operands] : [first, rest];
+}
