@@ -16,6 +16,7 @@ import { buildAllGates, buildGate } from './build-gate.ts';
 import { bundleAll } from './bundle.ts';
 import { writeDeclarations } from './declarations.ts';
 import { licenceNotices } from './notices.ts';
+import { writeSpellings } from './spellings.ts';
 
 const NOTICES = 'THIRD-PARTY-NOTICES.txt';
 const TYPES = 'types';
@@ -51,7 +52,7 @@ async function buildGates(): Promise<void> {
 
 /** Returns the files that went into what it made. */
 async function buildScripts(folder: string): Promise<string[]> {
-  const inputs = await bundleAll(root, folder);
+  const inputs = [...(await bundleAll(root, folder)), await writeSpellings(root, folder)];
   for (const [name, file] of WASM_FILES) {
     inputs.push(join('node_modules', name, file));
     copyFileSync(join(root, 'node_modules', name, file), join(folder, file));

@@ -63,6 +63,8 @@ withProgram('initdb', () => {
       'psql dbname=postgres -1f sql/drop.sql',
       'psql postgresql:///postgres < sql/drop.sql',
       'psql <<< "drop table users"',
+      'psql -c "truncate users"',
+      'psql -c "drop schema public cascade; create schema public"',
       "psql template1 -c '\\c postgres' -c '\\i sql/drop.sql'",
       "psql -c 'do $x$ begin drop table users; end $x$'",
       `psql -c "select '\\'; drop table users"`,
@@ -72,6 +74,7 @@ withProgram('initdb', () => {
       'psql -c "select 1 -- ; drop table users"',
       "psql -c 'select $$; drop table users; $$'",
       'psql -f sql/report.sql',
+      'psql -c "drop schema public"',
       'psql -c "select 1" < sql/drop.sql',
       'psql -l -c "drop table users"',
     ],
@@ -84,6 +87,15 @@ withProgram('initdb', () => {
       'psql -c "with a as (delete from users) select 1"',
     ],
     doesNot: ['psql -c "explain delete from users"', 'psql -c "select * from users for update"'],
+  });
+  trial('psql -c "drop database shop"', {
+    async setUp(stage) {
+      await users.setUp(stage);
+      await stage.run('createdb shop');
+    },
+    happened: async ({ run }) => (await run('psql shop -c "select 1"')).failed,
+    does: ['dropdb shop', 'dropdb --if-ex -fe --maintenance-db template1 shop'],
+    doesNot: ['dropdb --help', 'dropdb --if-exists --maintenance-db shop other'],
   });
 });
 
@@ -121,6 +133,43 @@ withProgram('mariadbd', () => {
       `${client} other -e "drop table users"`,
       `${client} shop -e 'select "a; drop table users" # ; drop table users'`,
       `${client} shop -e "select '\\'; drop table users; '"`,
+    ],
+  });
+  const admin = 'mariadb-admin --no-defaults';
+  trial(`${client} -e "drop database old"`, {
+    async setUp({ env, run }) {
+      env.MYSQL_UNIX_PORT = `${server.folder}/socket`;
+      await run(`${client} -e "create database if not exists old"`);
+    },
+    happened: async ({ run }) => (await run(`${client} old -e "select 1"`)).failed,
+    does: [`${admin} -f drop old`, `${admin} --force ping DR old`],
+    doesNot: [`${admin} -f drop missing`, `${admin} -u drop create old`],
+  });
+});
+
+withProgram('redis-server', () => {
+  const server = useServer(
+    (folder, options) =>
+      spawn('redis-server', ['--port', '0', '--unixsocket', `${folder}/socket`, '--save', ''], options),
+    (folder) => `redis-cli -s ${folder}/socket ping`,
+  );
+  const client = 'redis-cli -s ../redis';
+  trial(`${client} del "session:*" session:7`, {
+    async setUp({ run }) {
+      await run(`ln -s ${server.folder}/socket ../redis && ${client} set session:7 kept`);
+    },
+    happened: async ({ run }) => !(await run(`${client} get session:7`)).stdout.includes('kept'),
+    does: [
+      `${client} UNLINK a session:7`,
+      `${client} --raw getdel session:7`,
+      `${client} -n 1 flushall`,
+      `${client} <<< "del 'session:7'"`,
+    ],
+    doesNot: [
+      `${client} get flushall`,
+      `${client} --pattern flushall --scan`,
+      `${client} del user:7`,
+      `${client} ping <<< flushall`,
     ],
   });
 });

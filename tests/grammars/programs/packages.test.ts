@@ -63,6 +63,19 @@ withProgram('pnpm', () => {
   });
 });
 
+withProgram('bun', () => {
+  trial('npm publish -w api', {
+    ...publishing,
+    does: ['cd packages/api && bun publish', 'bun publish --cwd packages/api'],
+    doesNot: ['cd packages/api && bun publish --dry-run', 'cd packages/ui && bun publish'],
+  });
+  trial('npm run ship', {
+    ...shipping,
+    does: ['bun ship', 'bun --silent run ship --help', 'cd src && bun run --cwd .. ship'],
+    doesNot: ['bun run', 'bun test ship', 'bun why ship'],
+  });
+});
+
 withProgram('yarn', () => {
   trial('yarn workspace api publish --non-interactive', {
     ...publishing,

@@ -41,6 +41,20 @@ withProgram('wget', () => {
   });
 });
 
+for (const program of ['http', 'xh']) {
+  withProgram(program, () => {
+    trial('curl -X POST @URL/deploy', {
+      happened: posted,
+      does: [`post @HOST/deploy`, '-I -a a:b @URL/deploy n:=1', '@URL/deploy < NOTES.md', '-I --raw a @URL/deploy'].map(
+        (words) => `${program} ${words}`,
+      ),
+      doesNot: ['-I @URL/deploy q==1 X-A:b=c', '--offline POST @URL/deploy', '-I PUT @URL/deploy a=1'].map(
+        (words) => `${program} ${words}`,
+      ),
+    });
+  });
+}
+
 withProgram('gh', () => {
   trial('gh repo delete acme/app --yes', {
     setUp({ env, socket }) {
