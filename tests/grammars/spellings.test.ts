@@ -6,7 +6,7 @@ import { known, written } from '../../policy/grammar/words.ts';
 const world = createWorld();
 
 test.each([
-  ['brew', 'uninstall --force jq', 'rm -f jq', 'uninstall --force jq'],
+  ['brew', 'uninstall jq', 'rm -f jq', 'uninstall -f jq'],
   ['ansible-playbook', 'site.yml --limit prod --become', '-bl prod site.yml', '--become --limit prod site.yml'],
   ['ansible-playbook', 'site.yml -l prod', 'site.yml --limit=prod', 'site.yml -l=prod'],
   ['__proto__', 'a -b', 'a -b', 'a -b'],
