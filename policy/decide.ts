@@ -10,7 +10,7 @@ import { flatten, known, programName, showWords } from '../parser/words.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings } from './effects/match-effects.ts';
 import { absolute } from './locations.ts';
-import { REMEDIES } from './match/evidence.ts';
+import { REMEDIES, stepOf } from './match/evidence.ts';
 import { isHandOffProgram } from './match/hand-offs.ts';
 import type { HoldSet } from './match/hold-set.ts';
 import { isInterpreter } from './match/interpreters.ts';
@@ -34,7 +34,6 @@ import { WorldFailure } from './world-failure.ts';
 type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 
 const DEFAULT_DEADLINE_MS = 800;
-const MAX_SHOWN_LENGTH = 2000;
 const OPERATION_WORDS: Partial<Record<FileOperation, string>> = {
   'rename-from': 'move',
   'rename-onto': 'replace',
@@ -211,9 +210,9 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
 function describe(subject: Subject): string {
   switch (subject.layer) {
     case 'text':
-      return subject.text.slice(0, MAX_SHOWN_LENGTH);
+      return stepOf(subject.text).text;
     case 'exec':
-      return showWords(subject.argv.map(known)).slice(0, MAX_SHOWN_LENGTH);
+      return stepOf(showWords(subject.argv.map(known))).text;
     case 'file':
       return `${OPERATION_WORDS[subject.operation] ?? subject.operation} ${subject.path}`;
     case 'connect':

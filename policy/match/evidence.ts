@@ -1,9 +1,13 @@
 // What a walk has found: matches, and doubts that each say which holds they concern and what will see the action later.
-import type { Invocation, Place } from '../../parser/types.ts';
+import type { Invocation, Place, UnknownText } from '../../parser/types.ts';
+import { showWords } from '../../parser/words.ts';
 import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
 import type { HoldSet } from './hold-set.ts';
 import type { Finding } from './match-command.ts';
 import type { Reach } from './reach.ts';
+import { type Setting, unseenHolds } from './unknown-text.ts';
+
+const MAX_SHOWN_LENGTH = 2000;
 
 export interface Scope {
   env: Environment;
@@ -32,6 +36,10 @@ export interface Visit {
   scope: Scope;
   step: Step;
   place: Place | undefined;
+}
+
+export function stepOf(text: string): Step {
+  return { text: text.slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
 }
 
 export const REMEDIES = {
@@ -66,6 +74,40 @@ export class Evidence {
   doubt(about: readonly { holdId: string }[], doubt: Omit<TracedDoubt, 'holdIds'>): void {
     if (about.length > 0 && this.#reach.binds)
       this.doubts.push({ ...doubt, holdIds: [...new Set(about.map(({ holdId }) => holdId))] });
+  }
+
+  /** A question to the world has failed. `about` are the holds that only its answer could have matched. */
+  reportFailure(reason: string, about: readonly { holdId: string }[], { scope, step, place }: Visit): void {
+    this.leaveOpen(reason, place);
+    const refusal = { recognised: step.text, why: reason, remedy: REMEDIES.failure };
+    this.doubt(about, { reason, place, seenBy: scope.later ? 'later layer' : 'nothing', refusal });
+  }
+
+  reportUnknown(unknown: UnknownText, setting: Setting, place: Place | undefined): void {
+    const { reason, within, elsewhere, kind } = unknown;
+    this.leaveOpen(reason, place);
+    const unseen = unseenHolds(unknown, setting, this.#set);
+    if (unseen.length === 0) return;
+    const recognised = stepOf(showWords(((elsewhere && setting.sender) || within)?.argv ?? [])).text || 'this line';
+    const remedy = elsewhere ? REMEDIES.remote : kind === 'sourced' ? REMEDIES.sourced : REMEDIES.words;
+    this.doubt(unseen, { reason, place, seenBy: 'nothing', refusal: { recognised, why: reason, remedy } });
+  }
+
+  /** A program that is handed a held command may run it here, where its exec is seen, or pass it to a service. */
+  reportCarried({ matches, doubts }: Evidence, program: string, { scope, step, place }: Visit): void {
+    const named = doubts.flatMap(({ holdIds, refusal }) => {
+      const mentioned = this.#set.mentions.commandsIn(refusal?.recognised ?? '');
+      return mentioned.flatMap(({ holdId }) => (refusal && holdIds.includes(holdId) ? { ...refusal, holdId } : []));
+    });
+    for (const { holdId, recognised } of [...matches, ...named]) {
+      const why = `${program} is given \`${recognised}\`, and may run it`;
+      this.doubt([{ holdId }], {
+        reason: `${why}; that may be held by ${holdId}`,
+        place,
+        seenBy: scope.later ? 'later layer' : scope.elsewhere ? 'nothing' : 'watching',
+        refusal: { recognised: step.text, why: `${why} outside the instance`, remedy: REMEDIES.carried },
+      });
+    }
   }
 
   report(findings: Finding[], { scope, step, place }: Visit, recognised = step.text): void {

@@ -1,15 +1,16 @@
 // Finds a held command among the arguments of a program that may run it, here or somewhere else.
 import { basename } from 'node:path';
 import { isShellName } from '../../parser/shells.ts';
-import type { Word } from '../../parser/types.ts';
+import type { Elsewhere, Word } from '../../parser/types.ts';
 import { known, textOf } from '../../parser/words.ts';
 import { isProduct } from './built-in-holds.ts';
 import { isHandOffProgram } from './hand-offs.ts';
+import type { HoldSet } from './hold-set.ts';
 import { isInterpreter } from './interpreters.ts';
 import type { Mentions } from './mentions.ts';
 import type { Run } from './runs.ts';
 
-export type Carried = { argv: Word[] } | { text: string };
+type Carried = { argv: Word[] } | { text: string };
 
 const anyOf = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+/).join('|')})$`);
 
@@ -36,6 +37,7 @@ const TEXT_SUBCOMMANDS = new Map([
   ['glab', anyOf('issue mr release snippet label')],
 ]);
 
+const OF_PACKAGES = anyOf('(un|re)?install add remove purge upgrade update info show search list');
 /** In any program, the value of such an option is prose. */
 const PROSE_OPTION = /^(-m|--(message|msg|body|title|subject|summary|description|notes?|comment|reason|grep|search))$/;
 /** Where a command may start inside a longer argument, as in `--run=x`, `["x"]` and `do script "x"`. */
@@ -60,8 +62,7 @@ function* textsIn(text: string, mentions: Mentions): Generator<Carried> {
     yield* textsIn(assigned ?? double ?? single ?? '', mentions);
 }
 
-/** The commands that a run's arguments would be, if its program ran them. */
-export function* carriedBy(run: Run, mentions: Mentions): Generator<Carried> {
+function* commandsAmong(run: Run, mentions: Mentions): Generator<Carried> {
   // The options of shells and interpreters are known, and their script is a run of its own.
   if (runsNoArgument(run) || run.names.some((name) => isShellName(name) || isInterpreter(name))) return;
   const { args } = run.call;
@@ -78,9 +79,23 @@ export function* carriedBy(run: Run, mentions: Mentions): Generator<Carried> {
     else {
       // One bare name, as in `apt install terraform`, is not yet a command.
       const isCommand = /^\.{0,2}\//.test(text) || before === '--' || run.names.some(isHandOffProgram);
-      if (!isCommand && held.every(({ words }) => words.length === 0)) continue;
+      const hasOperand =
+        /^\w/.test(textOf(args[at + 1]) ?? '') && !args.some((arg) => OF_PACKAGES.test(textOf(arg) ?? ''));
+      if (!isCommand && !hasOperand && held.every(({ words }) => words.length === 0)) continue;
       const isBareScript = !text.includes('/') && held.every(({ name }) => name === undefined);
       yield { argv: [isBareScript ? known(`./${text}`) : word, ...args.slice(at + 1)] };
+    }
+  }
+}
+
+/** The commands that a run's arguments would be if its program ran them: here, and on each held host that they name. */
+export function* carriedBy(run: Run, set: HoldSet): Generator<{ carried: Carried; elsewhere?: Elsewhere }> {
+  for (const carried of commandsAmong(run, set.mentions)) {
+    yield { carried };
+    const words = run.call.args.map(textOf).join(' ').toLowerCase();
+    for (const target of new Set(set.commands.all.map(({ on }) => on))) {
+      if (target && words.includes(target))
+        yield { carried, elsewhere: { service: run.call.program, target, sameFiles: false } };
     }
   }
 }

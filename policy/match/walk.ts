@@ -16,19 +16,18 @@ import { GitSession } from '../programs/git/session.ts';
 import type { DecideOptions, Step, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
-import { Evidence, REMEDIES, type Scope, type Visit } from './evidence.ts';
+import { Evidence, type Scope, stepOf, type Visit } from './evidence.ts';
 import { isHandOffProgram } from './hand-offs.ts';
 import { carriedBy } from './held-words.ts';
 import type { HoldSet } from './hold-set.ts';
+import { likelyEffectFindings } from './likely-effects.ts';
 import { type Attempt, matchCommand } from './match-command.ts';
 import { Reach } from './reach.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
 import type { ScriptsRead } from './scripts-read.ts';
-import { unseenHolds } from './unknown-text.ts';
 import { WrittenFiles } from './written-files.ts';
 
 const MAX_DELEGATION_DEPTH = 16;
-const MAX_SHOWN_LENGTH = 2000;
 /** Waiting for git is no fault of the text, so this much of it does not count against the deadline. */
 const MAX_EXCUSED_MS = 400;
 
@@ -43,10 +42,6 @@ export interface WalkSettings extends DecideOptions {
 
 interface Identified extends Pick<Attempt, 'run' | 'candidates'> {
   found: ReturnType<HoldSet['grammars']['find']>;
-}
-
-function stepOf(text: string): Step {
-  return { text: text.slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
 }
 
 /** Where a package script stands in its package.json. */
@@ -100,20 +95,10 @@ export class Walk {
     this.timedOut ||= parsed.timedOut;
     const earlier = parsed.unknown.length > 0 ? flatten(parsed.invocations) : [];
     for (const unknown of parsed.unknown) {
-      const { reason, within, elsewhere, kind } = unknown;
-      const inner = (within && this.#scopes.get(within)) ?? scope;
-      const place = placeIn(scope, unknown.place);
+      const inner = (unknown.within && this.#scopes.get(unknown.within)) ?? scope;
       const text = this.#settings.scripts.texts.get(unknown.place.file) ?? '';
-      const sender = inner.later ? undefined : inner.sender;
-      const recognised = stepOf(showWords(((elsewhere && sender) || within)?.argv ?? [])).text;
-      const remedy = elsewhere ? REMEDIES.remote : kind === 'sourced' ? REMEDIES.sourced : REMEDIES.words;
-      this.evidence.leaveOpen(reason, place);
-      this.evidence.doubt(unseenHolds(unknown, { text, earlier, sender }, this.#set), {
-        reason,
-        place,
-        seenBy: 'nothing',
-        refusal: { recognised, why: reason, remedy },
-      });
+      const setting = { text, earlier, sender: inner.later ? undefined : inner.sender };
+      this.evidence.reportUnknown(unknown, setting, placeIn(scope, unknown.place));
     }
     if (parsed.syntaxError && parsed.unknown.length === 0) {
       const { message, place } = parsed.syntaxError;
@@ -127,22 +112,15 @@ export class Walk {
   }
 
   /** Does work that asks the world. If a question fails, `about` are the holds that only this work could have matched. */
-  #asking<T>(about: readonly { holdId: string }[], { scope, step, place }: Visit, work: () => T): T | undefined {
-    if (this.#settings.isCarried) return work();
-    let result: T | undefined;
+  #asking(about: readonly { holdId: string }[], visit: Visit, work: () => void): void {
     try {
-      result = work();
+      work();
     } catch (error) {
-      if (!(error instanceof WorldFailure)) throw error;
+      if (!(error instanceof WorldFailure) || this.#settings.isCarried) throw error;
       this.#failure = error;
     }
-    if (!this.#failure) return result;
-    const reason = this.#failure.message;
+    if (this.#failure) this.evidence.reportFailure(this.#failure.message, about, visit);
     this.#failure = undefined;
-    this.evidence.leaveOpen(reason, place);
-    const refusal = { recognised: step.text, why: reason, remedy: REMEDIES.failure };
-    this.evidence.doubt(about, { reason, place, seenBy: scope.later ? 'later layer' : 'nothing', refusal });
-    return result;
   }
 
   #each(invocations: Invocation[], scope: Scope): Step[] {
@@ -184,41 +162,24 @@ export class Walk {
       inner.unknownBecause ??= reasons.find(Boolean);
       for (const run of runs) this.#judge(run, visit);
       const last = runs.at(-1);
-      if (last && children.length + step.children.length === 0 && given.role !== 'builtin') this.#search(last, visit);
+      const isAccountedFor = inProcess || (given.role !== 'script' && children.length + step.children.length > 0);
+      if (last && !isAccountedFor) this.#search(last, visit);
     });
     this.#scopes.set(given, inner);
     step.children = step.children.concat(this.#each(children, inner));
     return step;
   }
 
-  /** A program that is handed a held command may run it here, where its exec is seen, or pass it to a service. */
-  #search(run: Run, { invocation, scope, step, place }: Visit): void {
-    const { commands, mentions } = this.#set;
-    if (commands.all.length === 0 || this.#settings.isCarried) return;
-    const cwd = invocation.cwd ?? this.#settings.context.cwd;
-    const context = { cwd, env: this.#settings.context.env, deadline: this.#deadline };
-    const found = new Set(step.matches.map(({ holdId }) => holdId));
-    for (const carried of carriedBy(run, mentions)) {
+  #search(run: Run, visit: Visit): void {
+    if (this.#set.commands.all.length === 0 || this.#settings.isCarried) return;
+    const { scripts, deadline, context: outer } = this.#settings;
+    const context = { cwd: visit.invocation.cwd ?? outer.cwd, env: outer.env, deadline };
+    for (const { carried, elsewhere } of carriedBy(run, this.#set)) {
       const parsed = 'text' in carried ? parseText(carried.text, context) : parseArgv(carried.argv, context);
-      const named = commands.all.flatMap(({ on }) => (on && step.text.toLowerCase().includes(on) ? on : []));
-      for (const target of [undefined, ...new Set(named)]) {
-        const { scripts, deadline } = this.#settings;
-        const walk = new Walk(this.#set, this.#world, { gated: false, context, scripts, deadline, isCarried: true });
-        const elsewhere = target === undefined ? undefined : { service: run.call.program, target, sameFiles: false };
-        walk.line(parsed, { env: scope.env, branch: false, later: false, elsewhere, trail: [] });
-        if (walk.timedOut) return void this.#runOutOfTime(place);
-        for (const { holdId, recognised } of walk.evidence.matches) {
-          if (found.has(holdId)) continue;
-          found.add(holdId);
-          const why = `${run.call.program} is given \`${recognised}\`, and may run it`;
-          this.evidence.doubt([{ holdId }], {
-            reason: `${why}; that is held by ${holdId}`,
-            place,
-            seenBy: scope.later ? 'later layer' : scope.elsewhere ? 'nothing' : 'watching',
-            refusal: { recognised: step.text, why: `${why} outside the instance`, remedy: REMEDIES.carried },
-          });
-        }
-      }
+      const walk = new Walk(this.#set, this.#world, { gated: false, context, scripts, deadline, isCarried: true });
+      walk.line(parsed, { env: visit.scope.env, branch: false, later: false, elsewhere, trail: [] });
+      this.evidence.reportCarried(walk.evidence, run.call.program, visit);
+      if (walk.timedOut) return void this.#runOutOfTime(visit.place);
     }
   }
 
@@ -295,6 +256,7 @@ export class Walk {
 
     if (!isOnOtherFiles(invocation)) {
       const effects = reading ? commandEffectFindings(reading, set, world) : [];
+      if (!found && invocation.role === 'program') effects.push(...likelyEffectFindings(call, set, world));
       this.evidence.report([...effects, ...hiddenEffectFindings(call, read, set, world)], current);
       for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);

@@ -1,0 +1,83 @@
+// What the words of a program with no grammar say that it does to files. That is doubt at most: the gate sees the truth.
+import { basename } from 'node:path';
+import picomatch from 'picomatch';
+import { textOf } from '../../parser/words.ts';
+import type { PlainEffect, ProgramCall } from '../grammar/action.ts';
+import { absolute, destination, isWithin, listBelow } from '../locations.ts';
+import type { World } from '../types.ts';
+import type { HoldSet } from './hold-set.ts';
+import type { Finding } from './match-command.ts';
+
+const MAX_SEARCHED_NAMES = 20_000;
+/** As a program's name, a subcommand or an option. */
+const REMOVING =
+  /^-{0,2}(s?rm|rimraf|del|delete|remove|trash|erase|wipe|purge|unlink|mv|move|rename)(-(files?|put|cli|source-files))?$/;
+const REWRITING = /^(--(in-?place|write|fix)(=.*)?|sponge|patch|touch|ed|ex|dos2unix|unix2dos|chown|chgrp)$/;
+const COMPRESSORS = /^(g(un)?zip|pigz|b(un)?zip2|(un)?xz|(un)?lzma|(un)?compress)$/;
+/** For each of these, the short option with which it removes or rewrites its operands. */
+const LETTERS = new Map<string, [RegExp, PlainEffect['kind']]>([
+  ['zip', [/^-[a-zA-Z]*m[a-zA-Z]*$/, 'delete']],
+  ['perl', [/^-[pnla0]*i/, 'write']],
+  ['ruby', [/^-[pnla0]*i/, 'write']],
+  ['yq', [/^-i$/, 'write']],
+  ['gofmt', [/^-w$/, 'write']],
+  ['clang-format', [/^-i$/, 'write']],
+]);
+
+function kindOf(program: string, words: string[]): PlainEffect['kind'] | undefined {
+  const options = words.filter((word) => word.startsWith('-'));
+  const telling = [program, words[0] ?? '', ...options];
+  if (COMPRESSORS.test(program))
+    return options.some((word) => /^(-\w*[cklt]\w*|--(keep|stdout|list|test))$/.test(word)) ? undefined : 'delete';
+  const [letter, kind] = LETTERS.get(program) ?? [];
+  if (options.some((word) => letter?.test(word))) return kind;
+  if (telling.some((word) => REMOVING.test(word))) return 'delete';
+  return telling.some((word) => REWRITING.test(word)) ? 'write' : undefined;
+}
+
+/** What `find … -delete` may remove among the held paths. Of its tests, only a plain `-name` narrows that. */
+function foundByFind(words: string[], cwd: string | undefined, set: HoldSet, world: World): string[] {
+  const rest = words.slice(words.findIndex((word) => !/^-([HLP]|O\d)$/.test(word)));
+  const given = rest.slice(
+    0,
+    rest.findIndex((word) => /^(-.|[(!]$)/.test(word)),
+  );
+  const roots = (given.length > 0 ? given : ['.']).flatMap((word) => absolute(word, cwd) ?? []);
+  const real = roots.map((root) => destination(root, world));
+  const at = words.findIndex((word) => /^-i?name$/.test(word));
+  const isNarrowed =
+    at >= 0 && at < words.indexOf('-delete') && !words.some((word) => /^(-o|-or|-not|[!,])$/.test(word));
+  const pattern = isNarrowed ? words[at + 1] : undefined;
+  if (!pattern) return real;
+  const isMatch = picomatch(pattern, { dot: true, nocase: true, nobrace: true, noextglob: true, nonegate: true });
+  const overlaps = real.flatMap((root) =>
+    set.paths.roots.flatMap((held) => (isWithin(held, root) ? held : isWithin(root, held) ? root : [])),
+  );
+  return overlaps.flatMap((folder) => {
+    const { paths, complete } = listBelow(folder, world, MAX_SEARCHED_NAMES);
+    return complete ? [folder, ...paths].filter((path) => isMatch(basename(path))) : [folder];
+  });
+}
+
+export function likelyEffectFindings({ program, args, cwd }: ProgramCall, set: HoldSet, world: World): Finding[] {
+  if (set.paths.roots.length === 0) return [];
+  const words = args.map((word) => textOf(word) ?? '');
+  const kind = program === 'find' ? words.includes('-delete') && 'delete' : kindOf(program, words);
+  if (!kind) return [];
+  const operands = words.flatMap((word) => (word === '' || word.startsWith('-') ? [] : (absolute(word, cwd) ?? [])));
+  const paths =
+    program === 'find'
+      ? foundByFind(words, cwd, set, world)
+      : operands.filter((path) => world.lstat(path)).map((path) => destination(path, world));
+  return paths.flatMap((path) =>
+    set.paths.hits({ operation: kind === 'delete' ? 'delete' : 'write', path, deep: true }).map(
+      ({ holdId }): Finding => ({
+        holdId,
+        result: 'hidden',
+        why: `${program} may ${kind === 'delete' ? 'remove' : 'rewrite'} ${path}`,
+        seenBy: 'kernel',
+        isGuess: true,
+      }),
+    ),
+  );
+}
