@@ -17,7 +17,7 @@ import { isInterpreter } from './match/interpreters.ts';
 import { isText, linkNames } from './match/program-files.ts';
 import { ScriptsRead } from './match/scripts-read.ts';
 import { Walk } from './match/walk.ts';
-import { isGitsOwnStep } from './programs/git/grammar.ts';
+import { isGitsOwnStep, isMovingTree } from './programs/git/own-steps.ts';
 import type {
   DecideOptions,
   Decision,
@@ -106,11 +106,15 @@ function concludeWalk(walk: Walk, isEnforced: boolean, rest: Partial<Decision>):
   return settle(evidence.matches, evidence.doubts, isEnforced, { timedOut, reached: reach.reached, ...rest });
 }
 
-function direct(recognised: string, found: { holdId: string; why: string; certain?: boolean }[]): Decision {
-  const byHold = new Map(found.map((each) => [each.holdId, each]));
+function direct(
+  recognised: string,
+  found: { holdId: string; why: string; certain?: boolean; step?: number }[],
+): Decision {
+  const byHold = new Map(found.map((each) => [`${each.holdId} ${each.step}`, each]));
   return conclude(
-    [...byHold.values()].map(({ holdId, why, certain = true }) => ({
+    [...byHold.values()].map(({ holdId, why, certain = true, step }) => ({
       holdId,
+      step,
       recognised,
       why,
       certain,
@@ -171,7 +175,7 @@ function inputsOf(
 
 function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: DecideOptions): Decision {
   const { argv, cwd, env, file, launch } = subject;
-  if (isGitsOwnStep(argv, env)) return conclude([]);
+  if (isGitsOwnStep({ file, argv }, subject.callers)) return conclude([]);
   const given = absolute(subject.path, cwd) ?? file;
   // A path such as /proc/self/fd/3, or one in a host's own mounts, means another file to us.
   const path = world.realPath(given) === file || !world.stat(file) ? given : file;
@@ -245,7 +249,9 @@ function decideLayer(subject: Subject, set: HoldSet, world: World, options: Deci
     case 'exec':
       return decideExec(subject, set, world, options);
     case 'file': {
-      const { operation, path } = subject;
+      const { path, callers } = subject;
+      // git can bring back what it takes away here, so it only changes the file.
+      const operation = subject.operation === 'delete' && isMovingTree(callers) ? 'write' : subject.operation;
       return direct(describe(subject), set.paths.hits({ operation, path, deep: false }));
     }
     case 'connect': {

@@ -1,4 +1,5 @@
 import type { Place } from '../parser/types.ts';
+import type { RunningProgram } from './programs/git/own-steps.ts';
 
 export type Environment = Readonly<Record<string, string>>;
 
@@ -109,9 +110,11 @@ export type Subject =
       /** The shell that starts it, whose text may show what comes on its standard input. */
       shell?: { argv: string[]; cwd: string };
       launch?: boolean;
+      /** The process that asks, as it is before the exec, and its ancestors, while they are git. */
+      callers?: RunningProgram[];
     }
   /** `path` is absolute and free of links. `identity` is absent when nothing is there yet. */
-  | { layer: 'file'; operation: FileOperation; path: string; identity?: string }
+  | { layer: 'file'; operation: FileOperation; path: string; identity?: string; callers?: RunningProgram[] }
   | { layer: 'connect'; address: string; port: number }
   | { layer: 'tool'; name: string };
 
@@ -124,6 +127,10 @@ export interface Match {
   certain: boolean;
   /** Whether the action will come to the gate again as an exec of its own, so this subject only wraps it. */
   laterExec: boolean;
+  /** Which step of the hold it is, counted from 1. Absent when it may be any. */
+  step?: number;
+  /** Whether it is the exec itself, and has not happened if that process fails. */
+  retriable?: boolean;
   /** Set when it is refused for doubt: how to make it plain. */
   remedy?: string;
   place?: Place;

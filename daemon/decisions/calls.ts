@@ -5,6 +5,7 @@ import { readShellArgv } from '../../parser/shells.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { lineage, readArgv } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
+import { isGitProgram } from '../../policy/programs/git/own-steps.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
 import { isMoveCall, isProjectFile } from '../../policy/state/new-work.ts';
 import type { Admission, ProcessId } from '../../policy/state/records.ts';
@@ -21,6 +22,7 @@ import {
   type Refusal,
   type Tried,
 } from './answer.ts';
+import { gitCallers } from './git-callers.ts';
 import { isHostsOwnChange } from './host-files.ts';
 
 /** A search of PATH can meet one program under several names. */
@@ -103,6 +105,7 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
           env,
           stdinFile: stdinFile(caller.pid),
           descriptors: system.descriptorFolder(caller.pid),
+          callers: isGitProgram(file) ? gitCallers(caller.pid) : undefined,
         }
       : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
   const ask = (each: Subject): Promise<Decision> =>
@@ -171,7 +174,9 @@ async function effectRefusal(
   const family = lineageOnce(caller);
   const found: { effect: Effect; matches: Match[] }[] = [];
   for (const effect of effects) {
-    const { matches } = await services.judge.decide(instance.launch.project, effect);
+    const isDelete = effect.layer === 'file' && effect.operation === 'delete';
+    const subject = isDelete ? { ...effect, callers: gitCallers(caller.pid) } : effect;
+    const { matches } = await services.judge.decide(instance.launch.project, subject);
     if (matches.length > 0) found.push({ effect, matches });
   }
   const role = roles.roleOf(caller);

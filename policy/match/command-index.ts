@@ -2,6 +2,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { HeldCommand, WithHold } from '../holds/stored-hold.ts';
 import { destination, entryOf } from '../locations.ts';
+import { alsoDoneBy } from '../programs/forge.ts';
 import type { World } from '../types.ts';
 import { Multimap } from './multimap.ts';
 import { codeOf, codeOfFile, essenceOf, lastingIdentity, lineMarks } from './program-files.ts';
@@ -51,7 +52,8 @@ export class CommandIndex {
     this.all = [...commands];
     for (const held of commands) {
       const { name, file, actions = [] } = held;
-      for (const family of new Set(actions.map((action) => action.family))) this.byFamily.add(family, held);
+      for (const family of new Set(actions.flatMap((action) => [action.family, ...alsoDoneBy(action)])))
+        this.byFamily.add(family, held);
       if (name === undefined) this.scripts.push(held);
       else for (const each of [name, ...(held.aliases ?? [])]) this.#byName.add(plainName(each), held);
       if (!file || held.multiCall) continue;

@@ -110,11 +110,12 @@ export class Evidence {
     }
   }
 
-  report(findings: Finding[], { scope, step, place }: Visit, recognised = step.text): void {
+  report(findings: Finding[], { invocation, scope, step, place }: Visit, recognised = step.text): void {
     if (!this.#reach.binds) return;
     for (const finding of findings) {
       const { holdId, result, why, seenBy, isGuess } = finding;
-      if (step.matches.some((match) => match.holdId === holdId)) continue;
+      const isKnown = (match: Match): boolean => match.holdId === holdId && (finding.step ?? match.step) === match.step;
+      if (step.matches.some(isKnown)) continue;
       const laterExec = scope.later && seenBy !== 'nothing';
       const isSeenAgain = laterExec || (seenBy === 'kernel' && !scope.elsewhere);
       if (scope.unknownBecause !== undefined || result === 'hidden') {
@@ -131,7 +132,17 @@ export class Evidence {
         const certain = result === 'same';
         const doubt =
           certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
-        const match = { holdId, recognised, why: why + doubt, certain, laterExec, place };
+        const retriable = (invocation === scope.root && !finding.mayPartlyFail) || undefined;
+        const match = {
+          holdId,
+          recognised,
+          why: why + doubt,
+          certain,
+          laterExec,
+          place,
+          step: finding.step,
+          retriable,
+        };
         step.matches.push(match);
         this.matches.push(match);
       }

@@ -4,6 +4,7 @@ import { PathIndex } from '../effects/path-index.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { type HeldHost, readStoredHold, type StoredHold, type WithHold } from '../holds/stored-hold.ts';
+import type { HeldFiles } from '../programs/git/session.ts';
 import type { ActiveHold, Watch, World } from '../types.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
 import { CommandIndex } from './command-index.ts';
@@ -21,6 +22,7 @@ export interface HoldSet {
   holdIds: string[];
   commands: CommandIndex;
   paths: PathIndex;
+  heldFiles: HeldFiles;
   hosts: WithHold<HeldHost>[];
   tools: WithHold<{ name: string }>[];
   grammars: GrammarTable;
@@ -51,7 +53,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ...commands.byFamily.keys().flatMap((family) => grammars.programsOf(family)),
     ...(held.length > 0 ? HAND_OFF_PROGRAMS : []),
     ...(commands.scripts.length > 0 ? COMMON_INTERPRETERS : []),
-    ...(paths.roots.length > 0 ? FILE_PROGRAMS : []),
+    ...(paths.roots.length > 0 ? [...FILE_PROGRAMS, 'git'] : []),
     ...(hosts.length > 0 ? NETWORK_PROGRAMS : []),
   ];
   const isEmpty = held.length + paths.roots.length + hosts.length === 0;
@@ -70,6 +72,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ),
     commands,
     paths,
+    heldFiles: { roots: paths.roots, mindsWrites: paths.mayForbid('write', '/', '') !== undefined },
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,

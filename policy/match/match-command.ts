@@ -18,6 +18,8 @@ export interface Finding extends Comparison {
   seenBy?: 'kernel' | 'nothing';
   /** Whether nothing but an unknown word ties it to the hold. */
   isGuess?: boolean;
+  step?: number;
+  mayPartlyFail?: boolean;
 }
 
 export interface Attempt {
@@ -85,7 +87,13 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
     if (result === 'different') continue;
     const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
     const isAlike = how === EXTENDED && result === 'same';
-    const finding: Finding = { holdId: held.holdId, result: isAlike ? 'unsure' : result, why: identity + why };
+    const finding: Finding = {
+      holdId: held.holdId,
+      step: held.step,
+      mayPartlyFail: reading?.mayPartlyFail,
+      result: isAlike ? 'unsure' : result,
+      why: identity + why,
+    };
     findings.push(
       held.on !== undefined && isPlaceHidden
         ? { ...finding, result: 'hidden', why: `${target} may be ${held.on}` }

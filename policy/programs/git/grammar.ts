@@ -7,7 +7,6 @@ import { addWords } from '../../grammar/engine.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
 import { pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
-import type { Environment } from '../../types.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import { examples } from './examples.ts';
 import { LOCAL_READERS } from './local.ts';
@@ -44,14 +43,6 @@ const HAS_SUBCOMMANDS =
   /^(stash|remote|worktree|submodule|notes|reflog|bisect|lfs|subtree|sparse-checkout|maintenance)$/;
 const CHOOSES_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG.*)$/;
 const STEERING_SECTIONS = /^(alias|remote|url|push|branch|include|includeif)\b|^[^.]*$/i;
-
-/** `git stash` and `git worktree add` run `git reset --hard` as a step of their own; the command above was judged. */
-export function isGitsOwnStep(argv: readonly string[], env: Environment): boolean {
-  return (
-    argv[0] === `${env.GIT_EXEC_PATH}/git` &&
-    /^(reset|clean|checkout|checkout-index|read-tree|commit|update-ref|send-pack)$/.test(argv[1] ?? '')
-  );
-}
 
 function viewAfter(options: Options, outer: GitView): GitView {
   const { session } = outer;
