@@ -86,6 +86,7 @@ export class Walk {
     this.reach = new Reach(settings.within);
     this.evidence = new Evidence(set, this.reach, settings.gated);
     this.#git = new GitSession(world, settings.explain || set.commands.byFamily.has(git.family));
+    this.#git.heldFiles = set.heldFiles;
     this.#written = new WrittenFiles(world);
     this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
   }
