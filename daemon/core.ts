@@ -1,11 +1,16 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { DaemonFacts } from '../client/protocol.ts';
 import { messageOf } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
 import { Judge } from './decisions/judge.ts';
+import { HOLDS_FILE } from './holds-file/format.ts';
 import { HoldsFiles } from './holds-file/sync.ts';
 import { Fleet } from './instances/fleet.ts';
 import { Ledger } from './journal/ledger.ts';
 import { startNotifying } from './notify.ts';
+import { Binding } from './projects/binding.ts';
+import { watchProjects } from './projects/watch.ts';
 
 /** For a request that brings none. */
 export const OWN_ENVIRONMENT = { ...process.env } as Record<string, string>;
@@ -16,6 +21,7 @@ export interface Core {
   facts: DaemonFacts;
   ledger: Ledger;
   judge: Judge;
+  binding: Binding;
   fleet: Fleet;
   holdsFiles: HoldsFiles;
   /** Settles when the holds that files have added are in force. */
@@ -26,7 +32,8 @@ export interface Core {
 export function createCore(home: string, hostProfile: Fleet['hostProfile'], exit: () => void): Core {
   const ledger = new Ledger(home);
   const judge = new Judge(home, ledger);
-  const fleet = new Fleet(home, ledger, judge, hostProfile);
+  const binding = new Binding(ledger, judge);
+  const fleet = new Fleet(home, ledger, judge, binding, hostProfile);
   const holdsFiles = new HoldsFiles({
     ledger,
     compile: (spec, origin) => judge.compile(spec, origin),
@@ -34,15 +41,22 @@ export function createCore(home: string, hostProfile: Fleet['hostProfile'], exit
     problem: (project, message) => ledger.fault(message, { project }),
   });
   const facts = { pid: process.pid, version: VERSION, home, startedAt: new Date().toISOString() };
-  const core: Core = { home, facts, ledger, judge, fleet, holdsFiles, adopting: Promise.resolve(), exit };
+  const core: Core = { home, facts, ledger, judge, binding, fleet, holdsFiles, adopting: Promise.resolve(), exit };
   ledger.subscribe((record) => {
     if (record.kind !== 'hold' || record.by.kind !== 'file') return;
     const { project } = record;
-    const enforcing = fleet.enforce(project, record.holds).then(({ warnings }) => {
+    const enforcing = fleet.enforce(record.holds).then(({ warnings }) => {
       for (const warning of warnings) ledger.fault(`the holds file added a hold, but ${warning}`, { project });
     });
     core.adopting = Promise.allSettled([core.adopting, enforcing]).then(() => {});
   });
+  binding.onVisit = async ({ project, root }) => {
+    if (!existsSync(join(root, HOLDS_FILE))) return;
+    const reading = holdsFiles.sync(project, root, { env: OWN_ENVIRONMENT });
+    await reading.catch((error: unknown) => ledger.fault(messageOf(error)));
+    await core.adopting;
+  };
+  watchProjects(ledger, binding);
   startNotifying(home, ledger);
   for (const { instance } of fleet.live.values()) {
     const { project, root } = instance.launch;

@@ -1,6 +1,13 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+// What the disk says about a project. It reads git's own files and never runs it, so no configuration changes an answer.
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { realOrGiven } from '../platform/files.ts';
+import { parentsOf } from '../platform/pure/paths.ts';
+import { orElse } from '../platform/system/facts.ts';
+import type { ProjectMark } from '../policy/state/records.ts';
+
+const MAX_GIT_FILE_BYTES = 1 << 20;
 
 export interface Place {
   /** Shared by all worktrees of a repository. */
@@ -9,27 +16,89 @@ export interface Place {
   root: string;
 }
 
-function projectAt(root: string): string | undefined {
-  const marker = join(root, '.git');
-  try {
-    if (statSync(marker).isDirectory()) return existsSync(join(marker, 'HEAD')) ? root : undefined;
-    const named = /^gitdir: (.+)/.exec(readFileSync(marker, 'utf8'))?.[1];
-    if (!named) return undefined;
-    const own = resolve(root, named);
-    if (!existsSync(join(own, 'commondir'))) return root;
-    const common = realOrGiven(resolve(own, readFileSync(join(own, 'commondir'), 'utf8').trim()));
-    return basename(common) === '.git' ? dirname(common) : common;
-  } catch {
-    return undefined;
-  }
+/** A FIFO in the place of one of git's files must not stall the daemon. */
+function textOf(file: string): string | undefined {
+  return orElse(undefined, () => {
+    const facts = statSync(file, { throwIfNoEntry: false });
+    return facts?.isFile() && facts.size < MAX_GIT_FILE_BYTES ? readFileSync(file, 'utf8').trim() : undefined;
+  });
 }
 
-/** Reads git's own files and never runs it, so that no configuration can change the answer. */
-export function placeOf(cwd: string): Place {
-  const start = realOrGiven(cwd);
-  for (let root = start; ; root = dirname(root)) {
-    const project = existsSync(join(root, '.git')) ? projectAt(root) : undefined;
+/** The git folder of the working tree at `root`. */
+function ownGitFolder(root: string): string | undefined {
+  const marker = join(root, '.git');
+  if (!existsSync(marker)) return undefined;
+  if (existsSync(join(marker, 'HEAD'))) return marker;
+  const named = /^gitdir: (.+)/.exec(textOf(marker) ?? '')?.[1];
+  return named === undefined ? undefined : resolve(root, named);
+}
+
+function projectAt(root: string): string | undefined {
+  const own = ownGitFolder(root);
+  const named = own && textOf(join(own, 'commondir'));
+  if (!own || named === undefined) return own && root;
+  const common = realOrGiven(resolve(own, named));
+  return basename(common) === '.git' ? dirname(common) : common;
+}
+
+/** The repository around a folder that is free of links. */
+export function repositoryAt(folder: string): Place | undefined {
+  for (const root of [folder, ...parentsOf(folder)]) {
+    const project = projectAt(root);
     if (project) return { project, root };
-    if (root === dirname(root)) return { project: start, root: start };
   }
+  return undefined;
+}
+
+/** Undefined for a project without git. A bare repository with worktrees is its own git folder. */
+export function gitFolderOf(project: string): string | undefined {
+  const isBare = (): boolean => ['HEAD', 'worktrees'].every((name) => existsSync(join(project, name)));
+  return ownGitFolder(project) ?? (isBare() ? project : undefined);
+}
+
+export function worktreesFolderOf(project: string): string | undefined {
+  const git = gitFolderOf(project);
+  return git && join(git, 'worktrees');
+}
+
+export function linkedWorktrees(project: string): string[] {
+  const folder = worktreesFolderOf(project);
+  if (!folder || !existsSync(folder)) return [];
+  return (orElse(undefined, () => readdirSync(folder)) ?? []).flatMap((name) => {
+    const marker = textOf(join(folder, name, 'gitdir'));
+    return marker ? realOrGiven(dirname(resolve(folder, name, marker))) : [];
+  });
+}
+
+/** `git worktree add` locks the worktree until it has checked it out, and writes the index last. */
+export function isBeingMade(worktree: string): boolean {
+  const own = ownGitFolder(worktree);
+  return own === undefined || (existsSync(join(own, 'locked')) && !existsSync(join(own, 'index')));
+}
+
+export function tokenFileOf(project: string): string | undefined {
+  const git = gitFolderOf(project);
+  return git && join(git, 'agency-hold-id');
+}
+
+/** Empty where the file system keeps no birth times, since an inode's number alone is soon another folder's. */
+export function inodeOf(project: string): string | undefined {
+  const facts = orElse(undefined, () =>
+    statSync(gitFolderOf(project) ?? project, { bigint: true, throwIfNoEntry: false }),
+  );
+  if (!facts?.isDirectory()) return undefined;
+  return facts.birthtimeNs === 0n ? '' : `${facts.ino}:${facts.birthtimeNs}`;
+}
+
+export function tokenOf(project: string): ProjectMark['token'] {
+  const file = tokenFileOf(project);
+  return file && textOf(file);
+}
+
+export function originOf(project: string): ProjectMark['origin'] {
+  const git = gitFolderOf(project);
+  const url = git && /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*)/m.exec(textOf(join(git, 'config')) ?? '')?.[1];
+  // A runner's URL has a new password for each job.
+  const plain = url?.trim().replace(/\/\/[^/]*@/, '//');
+  return plain && createHash('sha256').update(plain).digest('hex').slice(0, 16);
 }

@@ -41,11 +41,11 @@ async function refusalOf(
   lock: Move | undefined,
 ): Promise<Refusal | undefined> {
   const { instance, roles, services } = supervision;
-  const { project, terminal, effects } = instance.launch;
+  const { terminal, effects } = instance.launch;
   const cwd = call.cwd ?? instance.launch.cwd;
   const matchesOf = async (subjects: Subject[]): Promise<Match[]> => {
     const decisions = await Promise.all(
-      subjects.map((subject) => services.judge.decide(project, subject, { inside: terminal })),
+      subjects.map((subject) => services.binding.decide(supervision.where, subject, { inside: terminal })),
     );
     return decisions.flatMap(({ matches }) => matches);
   };

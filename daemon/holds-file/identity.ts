@@ -1,6 +1,8 @@
 // Which of the daemon's holds an entry stands for. Ids are unique in a daemon, but two clones on one machine share a
 // file's ids, and an edited entry keeps its id. Such an entry gets an alias, and the hold that it was stays as it is.
+
 import { createHash } from 'node:crypto';
+import { pathsOf } from '../../policy/state/projects.ts';
 import type { Hold, State } from '../../policy/state/state.ts';
 import { type FileHold, substanceOf } from './format.ts';
 import { portableForm } from './portable.ts';
@@ -15,12 +17,15 @@ export function aliasOf(project: string, entry: Pick<FileHold, 'id' | 'kind' | '
 /** A snapshot: take a new one after the state has changed. */
 export function holdFinder(state: State, project: string): (entry: FileHold) => Hold | undefined {
   const known = new Map<string, Hold>();
+  // An alias was made from the path that the project had then.
+  const aliases = (entry: Parameters<typeof aliasOf>[1]): string[] =>
+    pathsOf(state, project).map((path) => aliasOf(path, entry));
   for (const hold of state.holds.values()) {
-    if (hold.project !== project) continue;
+    if (hold.project !== project && !hold.placed.projects?.includes(project)) continue;
     const form = { id: hold.placed.id, ...portableForm(hold) };
-    for (const id of [form.id, aliasOf(project, form)]) known.set(id + substanceOf(form), hold);
+    for (const id of [form.id, ...aliases(form)]) known.set(id + substanceOf(form), hold);
   }
-  return (entry) => known.get(entry.id + substanceOf(entry)) ?? known.get(aliasOf(project, entry) + substanceOf(entry));
+  return (entry) => [entry.id, ...aliases(entry)].map((id) => known.get(id + substanceOf(entry))).find(Boolean);
 }
 
 export function localId(state: State, project: string, entry: FileHold): string {

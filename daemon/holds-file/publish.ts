@@ -4,6 +4,7 @@ import { newId, shortId } from '../../platform/clock.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { Author } from '../../policy/state/records.ts';
 import type { Hold, State } from '../../policy/state/state.ts';
+import { repositoryAt } from '../project.ts';
 import { withEntry, withRelease } from './edit.ts';
 import type { FileHold, HoldsDocument } from './format.ts';
 import { aliasOf, holdFinder } from './identity.ts';
@@ -49,9 +50,13 @@ export function withOpenHolds(
   let result = document;
   for (const hold of state.openHolds.get(project) ?? []) {
     if (listed.has(hold)) continue;
-    const { id, value, root } = hold.placed;
+    const { id, value, root, projects } = hold.placed;
     const warn = (text: string): number => warnings.push(`hold ${shortId(id)} ${text}`);
-    if (hold.releasedElsewhere?.seen === false) {
+    if (projects && (!projects.includes(project) || (repositoryAt(root)?.project ?? root) !== project)) {
+      warn(
+        `is left out, because it was given in ${root} for ${projects.join(' and ')}; place it in its own project to export it`,
+      );
+    } else if (hold.releasedElsewhere?.seen === false) {
       const choice = `confirm that with \`agency-hold release ${shortId(id)}\`, or \`uphold\` it and export again`;
       warn(`is left out, because ${hold.releasedElsewhere.by} released it; ${choice}`);
     } else if (hold.by.kind !== 'file' && maskSecrets(value) !== value) {

@@ -1,4 +1,5 @@
 // All live instances. It makes the journal's state true in them, and notices when one has lost a supervisor.
+
 import { EventEmitter } from 'node:events';
 import type { InstanceEvent } from '../../client/protocol.ts';
 import type { CommandView } from '../../client/views.ts';
@@ -18,6 +19,7 @@ import {
 import type { Instance, Move } from '../../policy/state/state.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
+import type { Binding } from '../projects/binding.ts';
 import { instanceView, moveItem } from '../requests/views.ts';
 import { moveName, processLines } from '../words/phrases.ts';
 import { backendOf } from './backend.ts';
@@ -43,6 +45,7 @@ export class Fleet implements Services {
   readonly home: string;
   readonly ledger: Ledger;
   readonly judge: Judge;
+  readonly binding: Binding;
   readonly hostProfile: Services['hostProfile'];
   readonly live = new Map<string, Supervision>();
   readonly commands = new EventEmitter<{ command: [CommandView] }>().setMaxListeners(0);
@@ -52,14 +55,19 @@ export class Fleet implements Services {
   private readonly burials = new Map<Supervision, Promise<EndFacts['leftovers']>>();
   private guardTimer: NodeJS.Timeout | undefined;
 
-  constructor(home: string, ledger: Ledger, judge: Judge, hostProfile: Services['hostProfile']) {
+  constructor(home: string, ledger: Ledger, judge: Judge, binding: Binding, hostProfile: Services['hostProfile']) {
     this.hostProfile = hostProfile;
     this.home = home;
     this.ledger = ledger;
     this.judge = judge;
+    this.binding = binding;
     for (const instance of ledger.state.liveInstances) this.live.set(instance.id, new Supervision(instance, this));
     ledger.subscribe((record) => this.follow(record));
-    judge.onGrammarsChanged = () => void this.confirm([...this.live.values()], (each) => this.reconcile(each, true));
+    judge.onGrammarsChanged = () => {
+      binding.books.clear();
+      void this.confirm([...this.live.values()], (each) => this.reconcile(each, true));
+    };
+    binding.onRearranged = () => this.renewPolicies(true);
     for (const each of this.live.values()) {
       const { launch, supervisor } = each.instance;
       if (!each.backend.hasGate && supervisor && launch.boot === BOOT) this.superviseLoosely(each);
@@ -94,7 +102,7 @@ export class Fleet implements Services {
       event: 'instance',
       instance: instanceView(instance),
       pending: pending.map((move) => moveItem(state, move)),
-      programs: backendOf(instance).seesEveryExec ? [] : this.judge.bookOf(instance.launch.project).set.programs,
+      programs: backendOf(instance).seesEveryExec ? [] : this.binding.books.programsOf(instance.launch),
       inputLocked: state.wellness.inputLock && isOpenFor(instance, 'revoke'),
     };
   }
@@ -124,16 +132,12 @@ export class Fleet implements Services {
     return (await Promise.all(supervisions.map(warn))).flat();
   }
 
-  /** Puts new holds in force in every instance of the project. */
-  async enforce(
-    project: string,
-    holds: PlacedHold[],
-    callers: number[] = [],
-  ): Promise<{ report: StopReport; warnings: string[] }> {
+  /** Puts new holds in force in every instance, since any may come to act in their project. */
+  async enforce(holds: PlacedHold[], callers: number[] = []): Promise<{ report: StopReport; warnings: string[] }> {
     const book = this.judge.bind(holds);
     const reports: StopReport[] = [];
     // An agent that has no supervisor yet starts under the newest policy.
-    const started = this.inProject(project).filter(({ instance }) => instance.supervisor);
+    const started = [...this.live.values()].filter(({ instance }) => instance.supervisor);
     const warnings = await this.confirm(started, (each) =>
       each.exclusively(async (enforcer) => {
         await applyPolicy(each, enforcer, true);
@@ -292,8 +296,11 @@ export class Fleet implements Services {
         each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
     }
     if (!UNSEEN_BY_SHIMS.has(record.kind)) {
-      const concerned = 'project' in record && record.project ? this.inProject(record.project) : this.live.values();
-      for (const each of concerned) each.tellShim(this.event(each.instance));
+      const project = 'project' in record ? record.project : undefined;
+      const places = 'holds' in record && record.holds.length > 0;
+      for (const each of this.live.values())
+        if (!project || each.where.project === project || places || record.kind === 'release')
+          each.tellShim(this.event(each.instance));
     }
     const ended = record.kind === 'end' && this.live.get(record.instance);
     if (ended) {
@@ -307,7 +314,11 @@ export class Fleet implements Services {
   /** Each gate guards every other instance's supervisors too, and no pid that has gone back to the system. */
   private renewGuards(): void {
     this.guardTimer = undefined;
+    void this.renewPolicies();
+  }
+
+  renewPolicies(afresh = false): Promise<string[]> {
     const connected = [...this.live.values()].filter(({ enforcer }) => enforcer);
-    void this.confirm(connected, (each) => each.exclusively((enforcer) => applyPolicy(each, enforcer)));
+    return this.confirm(connected, (each) => each.exclusively((enforcer) => applyPolicy(each, enforcer, afresh)));
   }
 }

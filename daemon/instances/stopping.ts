@@ -7,7 +7,7 @@ import { isHandOff } from '../../policy/match/hand-offs.ts';
 import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/state/conversation.ts';
 import type { StopReport } from '../../policy/state/records.ts';
 import { blockingMoves, type Demand, mustStayFrozen } from '../../policy/state/standing.ts';
-import type { Subject } from '../../policy/types.ts';
+import type { Match, Subject } from '../../policy/types.ts';
 import { isClosed } from '../decisions/answer.ts';
 import type { Book } from '../decisions/judge.ts';
 import { recordedLine } from '../masking.ts';
@@ -22,8 +22,8 @@ const STAND_IN_PATIENCE_MS = 5000;
 const STOPPED = /[TtD]/;
 
 function policyOf(supervision: Supervision): string[] {
-  const { project, root } = supervision.instance.launch;
-  const { watch } = supervision.services.judge.bookOf(project).set;
+  const { root } = supervision.instance.launch;
+  const watch = supervision.services.binding.books.watchOf(supervision.where);
   const closed = isClosed(supervision);
   return [
     `exec=${closed ? 'ask' : watch.execs ? 'cached' : 'alone'}`,
@@ -205,12 +205,17 @@ interface Offender extends TreeProcess {
 }
 
 async function doingHeld(supervision: Supervision, tree: TreeProcess[], book: Book): Promise<Offender[]> {
+  const { binding } = supervision.services;
+  const shelf = binding.books.shelfOf(supervision.where);
+  const isNew = ({ holdId }: Match): boolean => book.holds.some(({ id }) => id === holdId);
   const found: Offender[] = [];
   for (const each of tree) {
     const subjects = subjectsOf(supervision, each, book);
-    const decisions = await Promise.all(subjects.map((subject) => supervision.services.judge.decideBy(book, subject)));
+    const decisions = await Promise.all(subjects.map((subject) => binding.decideOn(shelf, subject, { pid: each.pid })));
     // A wrapper is left alone: what it wraps is either found here, or refused when it comes.
-    const direct = decisions.map(({ matches }) => matches.filter((match) => !match.laterExec));
+    const direct = decisions.map(({ decision }) =>
+      decision.matches.filter((match) => isNew(match) && !match.laterExec),
+    );
     const isHeldCommand = subjects[0]?.layer === 'exec' && direct[0]?.some(({ certain }) => certain) === true;
     if (direct.flat().length > 0) found.push({ ...each, isHeldCommand });
   }

@@ -1,4 +1,5 @@
 // One live instance: what the daemon knows of it beyond the journal, and its lines to the gate and the shim.
+
 import { EventEmitter, once } from 'node:events';
 import type { DaemonEvent } from '../../client/protocol.ts';
 import type { CommandView, Notice } from '../../client/views.ts';
@@ -13,6 +14,7 @@ import type { Instance } from '../../policy/state/state.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded, recordedLine } from '../masking.ts';
+import type { Binding } from '../projects/binding.ts';
 import { type Backend, backendOf } from './backend.ts';
 import type { Enforcer } from './enforcer.ts';
 import { HostLink } from './host-link.ts';
@@ -29,6 +31,7 @@ export interface Services {
   home: string;
   ledger: Ledger;
   judge: Judge;
+  binding: Binding;
   hostProfile(name: string): HostProfile | undefined;
   onCommand(command: CommandView): void;
   /** The pids that no agent may signal. */

@@ -7,7 +7,8 @@ import type { Author } from '../../policy/state/records.ts';
 import type { State } from '../../policy/state/state.ts';
 import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { type Place, placeOf } from '../project.ts';
+import { gitFolderOf, type Place } from '../project.ts';
+import { holdsFilesBelow } from '../projects/visits.ts';
 import type { Peer } from '../server/dispatch.ts';
 import { type Identity, supervisionOf } from '../server/identity.ts';
 import { wakeHolds } from './dormant.ts';
@@ -105,7 +106,7 @@ export class RequestContext {
 
   /** An instance stays in its project wherever it goes. */
   place(cwd: string, inside = this.inside): Place {
-    const here = placeOf(cwd);
+    const here = this.core.binding.projects.placeOf(cwd);
     return inside && inside.where.project !== here.project ? inside.instance.launch : here;
   }
 
@@ -116,7 +117,7 @@ export class RequestContext {
   }
 
   readingPlace(cwd: string): Place {
-    const here = placeOf(cwd);
+    const here = this.core.binding.projects.placeOf(cwd);
     const inside = this.claimedInstance();
     return inside ? this.place(cwd, inside) : here;
   }
@@ -129,7 +130,12 @@ export class RequestContext {
     this.core.judge.refreshGrammars();
     wakeHolds(this.core, project);
     await this.core.holdsFiles.sync(project, root, { ...options, env: options.env ?? OWN_ENVIRONMENT });
-    await this.core.adopting;
+    const { binding } = this.core;
+    // Only a launch or a check brings an environment, and may go on to act in the projects below.
+    const below = options.env && !gitFolderOf(project) ? holdsFilesBelow(root) : [];
+    for (const folder of below) await binding.onVisit(binding.projects.placeOf(folder));
+    if (options.env) binding.lookAround();
+    await Promise.all([this.core.adopting, binding.rearranging]);
   }
 
   /** A broken file must not keep a person from acting on what the daemon knows; `status` reports it. */

@@ -6,7 +6,9 @@ import type { PlacedHold } from '../../policy/state/records.ts';
 import { isObjection } from '../../policy/state/standing.ts';
 import type { Hold, Move } from '../../policy/state/state.ts';
 import type { HoldSpec } from '../../policy/types.ts';
-import type { Place } from '../project.ts';
+import { type Place, repositoryAt } from '../project.ts';
+import { landed } from '../projects/landing.ts';
+import { allOpenHolds } from '../projects/listed.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { dormancyOf, holdsOfMove, holdView, moveView, openHolds } from './views.ts';
@@ -20,13 +22,15 @@ export async function compileHolds(
   origin: Place & { cwd: string; env: Record<string, string> },
   reason?: string,
 ): Promise<PlacedHold[]> {
-  const { judge } = call.core;
-  const { cwd, root, env } = origin;
+  const { judge, binding } = call.core;
+  const { cwd, env } = origin;
+  // An agent may have gone into another repository.
+  const { root } = repositoryAt(cwd) ?? origin;
   if (specs.length > 0) judge.refreshGrammars();
   const holds: PlacedHold[] = [];
   for (const spec of specs)
     holds.push({ id: newId(), ...spec, cwd, root, reason, compiled: await judge.compile(spec, { cwd, root, env }) });
-  return holds;
+  return holds.map((hold) => landed(hold, env, origin.project, binding.projects));
 }
 
 function gaps(call: RequestContext, project: string, holds: PlacedHold[]): string[] {
@@ -34,7 +38,12 @@ function gaps(call: RequestContext, project: string, holds: PlacedHold[]): strin
   const needsFiles = holds.some(({ compiled }) => compiled.holdsFiles);
   const needsHosts = holds.some(({ kind }) => kind === 'host');
   const needsHooks = holds.some(({ kind }) => kind === 'tool');
-  const inInstances = fleet.inProject(project).flatMap(({ backend, host, instance: { id, launch } }) => {
+  const bound = holds.some(({ everywhere }) => everywhere)
+    ? [...fleet.live.values()]
+    : [...new Set([project, ...holds.flatMap(({ projects }) => projects ?? [])])].flatMap((each) =>
+        fleet.inProject(each),
+      );
+  const inInstances = bound.flatMap(({ backend, host, instance: { id, launch } }) => {
     const there = `is not enforced in instance ${shortId(id)}`;
     if (needsHooks && host.lacksHook) return `a hold on a tool ${there}, whose agent has no hook`;
     if (!backend.seesEffects && (needsFiles || needsHosts))
@@ -58,7 +67,7 @@ export async function putInForce(
   project: string,
   holds: PlacedHold[],
 ): Promise<Required<Placed>> {
-  const { report, warnings } = await call.core.fleet.enforce(project, holds, call.inside ? call.callers : []);
+  const { report, warnings } = await call.core.fleet.enforce(holds, call.inside ? call.callers : []);
   const views = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []).map(holdView);
   return { holds: views, report, warnings: [...warnings, ...gaps(call, project, holds)] };
 }
@@ -72,12 +81,14 @@ function chooseHolds(
   moves: Move[],
 ): { move?: Move; holds: Hold[] } {
   const { state } = call;
-  const holds = [...state.openHolds.values()]
-    .flatMap((open) => [...open])
-    .filter(({ move }) => id !== undefined || !move || !moves.includes(move));
+  const listed = openHolds(state, project);
+  // A hold that is listed here counts as this project's, wherever it was placed.
+  const here = (thing: Hold | Move): { project?: string } =>
+    listed.some((hold) => hold === thing || hold.move === thing) ? { project } : {};
+  const holds = allOpenHolds(state).filter(({ move }) => id !== undefined || !move || !moves.includes(move));
   const candidates: Candidate<Hold | Move>[] = [
-    ...holds.map(ofHold),
-    ...moves.map((move) => ({ ...ofMove(move), ids: [move.made.id], taskName: undefined })),
+    ...holds.map((hold) => ({ ...ofHold(hold), ...here(hold) })),
+    ...moves.map((move) => ({ ...ofMove(move), ...here(move), ids: [move.made.id], taskName: undefined })),
   ];
   const [chosen] = choose(candidates, project, id, { what, lister: 'list' });
   return 'placed' in chosen
@@ -103,10 +114,11 @@ async function letGo(call: RequestContext, place: Place, holds: Hold[]): Promise
   const { fleet, holdsFiles } = call.core;
   const { project, placed } = holds[0] as Hold;
   const warnings = await fleet.confirm(
-    fleet.inProject(project).filter(({ enforcer }) => enforcer),
+    [...fleet.live.values()].filter(({ enforcer }) => enforcer),
     (each) => fleet.reconcile(each),
   );
-  const root = project === place.project ? place.root : placed.root;
+  const root =
+    project === place.project ? place.root : repositoryAt(placed.root)?.project === project ? placed.root : project;
   const ids = holds.map((hold) => hold.placed.id);
   return [...warnings, ...(await holdsFiles.recordRelease(project, root, ids))];
 }
@@ -149,7 +161,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const by = call.author();
     const { project, root } = call.place(cwd);
     const holds = await compileHolds(call, specs, { project, root, cwd, env }, reason);
-    call.core.ledger.commit({ kind: 'hold', project, holds, by });
+    call.core.ledger.commit({ kind: 'hold', project, holds, by, mark: call.core.binding.projects.newMark(project) });
     return putInForce(call, project, holds);
   },
 

@@ -85,10 +85,11 @@ async function judgeAgent(
   { path, argv, cwd, env }: Params<'launch'>,
   shim: ProcessId,
 ): Promise<ReturnType<typeof rule>> {
-  const { judge } = call.core;
-  if (judge.bookOf(project).holds.length === 0) return { refused: [], admitted: [] };
+  const { judge, binding } = call.core;
+  const { own, others } = binding.books.shelfOf({ project });
+  if (own.holds.length + others.size === 0) return { refused: [], admitted: [] };
   const file = judge.world.realPath(path) ?? path;
-  const { matches } = await judge.decide(project, { layer: 'exec', path, file, argv, cwd, env, launch: true });
+  const { matches } = await binding.decide({ project }, { layer: 'exec', path, file, argv, cwd, env, launch: true });
   return rule(call.state, matches, { layer: 'exec', lineage: () => [shim], reach: () => 'tree' }, now());
 }
 
@@ -156,6 +157,7 @@ function admit(
   ledger.commit({
     kind: 'launch',
     project,
+    mark: call.core.binding.projects.newMark(project),
     root,
     instance,
     ...names,

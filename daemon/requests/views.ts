@@ -7,8 +7,9 @@ import { holdStanding } from '../../policy/state/admission.ts';
 import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../policy/state/standing.ts';
 import { type Hold, holdsOfMove, type Instance, type Move, type State } from '../../policy/state/state.ts';
 import type { Dormancy } from '../../policy/types.ts';
+import { allOpenHolds, openHolds } from '../projects/listed.ts';
 
-export { holdsOfMove };
+export { holdsOfMove, openHolds };
 
 const EARLIER_NAMED = 20;
 
@@ -96,10 +97,6 @@ export function instanceView(instance: Instance): InstanceView {
   };
 }
 
-export function openHolds(state: State, project: string): Hold[] {
-  return [...(state.openHolds.get(project) ?? [])];
-}
-
 export function moveItem(state: State, move: Move): InboxItem {
   const holds = holdsOfMove(state, move).filter((hold) => !hold.released);
   const { id, at, project } = move.made;
@@ -118,16 +115,15 @@ function wantsAttention(hold: Hold): boolean {
 
 /** Everything that waits for a person, oldest first. */
 export function inbox(state: State, project?: string): InboxItem[] {
-  const projects = project === undefined ? [...state.openHolds.keys()] : [project];
-  const holdItems = projects
-    .flatMap((each) => openHolds(state, each))
-    .filter(wantsAttention)
-    .map((hold): InboxItem => {
-      const actions: InboxItem['actions'] = ['once', 'release', 'uphold'];
-      return { id: hold.placed.id, at: hold.at, project: hold.project, holds: [holdView(hold)], actions };
-    });
+  const listed = project === undefined ? allOpenHolds(state) : openHolds(state, project);
+  const holdItems = listed.filter(wantsAttention).map((hold): InboxItem => {
+    const actions: InboxItem['actions'] = ['once', 'release', 'uphold'];
+    return { id: hold.placed.id, at: hold.at, project: hold.project, holds: [holdView(hold)], actions };
+  });
   const moveItems = [...state.openMoves]
-    .filter((move) => project === undefined || move.made.project === project)
+    .filter(
+      (move) => project === undefined || move.made.project === project || listed.some((hold) => hold.move === move),
+    )
     .map((move) => moveItem(state, move));
   const questions = [...state.liveInstances].flatMap((instance): InboxItem | [] => {
     const { host, launch } = instance;

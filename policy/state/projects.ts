@@ -1,7 +1,7 @@
 // A project is known by its present path. When its folder moves, the state follows; the records keep what they said.
 import { isWithin, withFolderMoved } from '../../platform/pure/paths.ts';
 import type { CompiledHold } from '../types.ts';
-import type { PlacedHold, ProjectMark, RecordOf } from './records.ts';
+import type { JournalRecord, PlacedHold, ProjectMark, RecordOf } from './records.ts';
 import type { State } from './state.ts';
 
 /** The key in `openHolds` of the holds that bind every project. No path is like it. */
@@ -58,9 +58,9 @@ function moveFolder(state: State, { from, to }: RecordOf<'moved'>): void {
   }
 }
 
-export function applyToProjects(state: State, record: RecordOf<'project' | 'moved'>): void {
+export function applyToProjects(state: State, record: JournalRecord): void {
   if (record.kind === 'moved') moveFolder(state, record);
-  else {
+  else if ('mark' in record && record.mark) {
     const formerly = state.projects.get(record.project)?.formerly ?? [];
     state.projects.set(record.project, { mark: record.mark, formerly });
   }

@@ -78,6 +78,8 @@ export interface Admission {
 }
 
 export interface LaunchFacts {
+  /** Present when the project's folder is new to the journal. */
+  mark?: ProjectMark;
   task: string;
   taskName?: string;
   cwd: string;
@@ -132,7 +134,7 @@ interface InInstance {
 
 export type RecordBody =
   /** `replaces` only links them to that hold and its move. A release of its own follows. */
-  | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author; replaces?: string }
+  | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author; replaces?: string; mark?: ProjectMark }
   /** The subject of a dormant hold has appeared. */
   | { kind: 'wake'; project: string; hold: string }
   | { kind: 'release'; project: string; hold: string; by: Author; once?: boolean; until?: Moment }

@@ -225,6 +225,7 @@ function each<Thing>(things: Map<string, Thing>, ids: string[], change: (thing: 
 }
 
 export function apply(state: State, record: JournalRecord): void {
+  applyToProjects(state, record);
   switch (record.kind) {
     case 'hold':
       addReplacements(state, record);
@@ -264,10 +265,6 @@ export function apply(state: State, record: JournalRecord): void {
       each(state.moves, record.moves, (move) =>
         resolve(state, move, { how: record.how, at: record.at, text: record.text }),
       );
-      break;
-    case 'project':
-    case 'moved':
-      applyToProjects(state, record);
       break;
     case 'delivered':
       each(state.moves, record.moves, (move) => move.told.push(record.instance));

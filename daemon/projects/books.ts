@@ -1,0 +1,143 @@
+// Which holds bind whom. A project's holds bind its own instances anywhere, and any other where it acts in the project.
+import { isWithin } from '../../platform/pure/paths.ts';
+import { inEveryTree } from '../../policy/effects/worktrees.ts';
+import type { Hold } from '../../policy/state/state.ts';
+import type { Watch } from '../../policy/types.ts';
+import type { Book, Judge } from '../decisions/judge.ts';
+import type { Ledger } from '../journal/ledger.ts';
+import { worktreesFolderOf } from '../project.ts';
+import { allOpenHolds, projectsBoundBy, withEnclosing } from './listed.ts';
+import type { Projects } from './projects.ts';
+
+/** Who acts: an instance, or a person's `check` in a project. */
+export interface Actor {
+  project: string;
+  instance?: string;
+}
+
+export interface Shelf {
+  /** What binds the actor wherever it acts. */
+  own: Book;
+  /** By project: what binds it only there. */
+  others: Map<string, Book>;
+}
+
+export class Books {
+  private readonly ledger: Ledger;
+  private readonly judge: Judge;
+  private readonly projects: Projects;
+  private readonly shelves = new Map<string, Shelf>();
+  private readonly trees = new Map<string, string[]>();
+  /** By their holds and trees, so that a change in one project compiles no other's holds again. */
+  private readonly books = new Map<string, { book: Book; holds: Hold[] }>();
+
+  constructor(ledger: Ledger, judge: Judge, projects: Projects) {
+    this.ledger = ledger;
+    this.judge = judge;
+    this.projects = projects;
+    ledger.subscribe((record) => {
+      const places = (record.kind === 'hold' || record.kind === 'move') && record.holds.length > 0;
+      if (record.kind === 'moved') this.clear();
+      if (record.kind === 'end') this.shelves.delete(record.instance);
+      if (!places && record.kind !== 'release') return;
+      this.shelves.clear();
+      for (const [key, { holds }] of this.books)
+        if (holds.some((hold) => hold.released) || holds[0]?.project === record.project) this.books.delete(key);
+    });
+  }
+
+  clear(): void {
+    for (const cache of [this.shelves, this.trees, this.books]) cache.clear();
+  }
+
+  treesOf(project: string): string[] {
+    const trees = this.trees.get(project) ?? this.projects.treesOf(project);
+    this.trees.set(project, trees);
+    return trees;
+  }
+
+  /** Looks at the project's working trees again. True if they have changed. */
+  renewTrees(project: string): boolean {
+    const known = this.trees.get(project);
+    if (!known || known.join('\0') === this.projects.treesOf(project).join('\0')) return false;
+    this.trees.delete(project);
+    this.shelves.clear();
+    return true;
+  }
+
+  /** A hold that is lifted for a while, or for one action, stays on it: `rule` lets those through. */
+  shelfOf(actor: Actor): Shelf {
+    const key = actor.instance ?? actor.project;
+    const shelf = this.shelves.get(key) ?? this.arrange(actor);
+    this.shelves.set(key, shelf);
+    return shelf;
+  }
+
+  /** What the actor's gate must ask about. */
+  watchOf(actor: Actor): Watch {
+    const { own, others } = this.shelfOf(actor);
+    const watches = [own, ...others.values()].map(({ set }) => set.watch);
+    // Another project's hold on HOME would have every write asked about.
+    const isNear = (path: string, project: string): boolean =>
+      isWithin(path, project) || !isWithin(actor.project, path);
+    const foreign = [...others].flatMap(([project, { set }]) =>
+      set.watch.paths.filter((path) => isNear(path, project)),
+    );
+    // A new worktree begins there, and must be watched before anything is written in it.
+    const registers = allOpenHolds(this.ledger.state)
+      .filter(({ placed }) => placed.kind === 'path' || placed.compiled.readAs?.some(({ kind }) => kind === 'path'))
+      .flatMap(projectsBoundBy);
+    const ports = watches.flatMap((watch): (number | 'all')[] => (watch.ports === 'all' ? ['all'] : watch.ports));
+    return {
+      execs: watches.some(({ execs }) => execs),
+      words: [...new Set(watches.flatMap(({ words }) => words))],
+      paths: [
+        ...new Set([
+          ...own.set.watch.paths,
+          ...foreign,
+          ...[...new Set(registers)].flatMap((project) => worktreesFolderOf(project) ?? []),
+        ]),
+      ],
+      links: own.set.watch.links || [...others].some(([at, { set }]) => set.watch.links && isWithin(at, actor.project)),
+      ports: ports.every((port) => port !== 'all') ? [...new Set(ports)] : 'all',
+    };
+  }
+
+  /** The names that need a stand-in on PATH where there is no gate. */
+  programsOf(actor: Actor): string[] {
+    const { own, others } = this.shelfOf(actor);
+    return [...new Set([own, ...others.values()].flatMap(({ set }) => set.programs))];
+  }
+
+  private arrange({ instance, ...actor }: Actor): Shelf {
+    const { state } = this.ledger;
+    // The folder may have moved since the actor was named.
+    const { project } = state.instances.get(instance ?? '')?.launch ?? actor;
+    const taskOf = (id: string | undefined): string | undefined => state.instances.get(id ?? '')?.launch.task;
+    const [home, task] = [withEnclosing(state, project), taskOf(instance)];
+    const own: Hold[] = [];
+    const others = new Map<string, Hold[]>();
+    for (const hold of allOpenHolds(state)) {
+      const bound = projectsBoundBy(hold);
+      const isMaker = task !== undefined && hold.by.kind === 'agent' && taskOf(hold.by.instance) === task;
+      if (hold.placed.everywhere || isMaker || bound.some((each) => home.includes(each))) own.push(hold);
+      else for (const each of bound) others.set(each, others.get(each)?.concat(hold) ?? [hold]);
+    }
+    return { own: this.bookOf(own), others: new Map([...others].map(([at, holds]) => [at, this.bookOf(holds)])) };
+  }
+
+  private bookOf(holds: Hold[]): Book {
+    const trees = [...new Set(holds.map(({ project }) => project))].map((project) => this.treesOf(project));
+    const key = JSON.stringify([holds.map(({ placed }) => placed.id), trees]);
+    const book =
+      this.books.get(key)?.book ??
+      this.judge.bind(
+        holds.map(({ placed, project }) => ({
+          ...placed,
+          compiled: inEveryTree(placed.compiled, this.treesOf(project)),
+        })),
+      );
+    this.books.set(key, { book, holds });
+    return book;
+  }
+}

@@ -1,0 +1,20 @@
+import { isWithin } from '../../platform/pure/paths.ts';
+import type { HeldPath, StoredHold } from '../holds/stored-hold.ts';
+import type { CompiledHold } from '../types.ts';
+
+/** The nearest, since a worktree may lie inside another. */
+export function treeAround(path: string, trees: readonly string[]): string | undefined {
+  return trees.filter((tree) => isWithin(path, tree)).sort((a, b) => b.length - a.length)[0];
+}
+
+/** A held path in one of a project's working trees is held in each of them. Git's own folder is in only one. */
+export function inEveryTree(compiled: CompiledHold, trees: readonly string[]): CompiledHold {
+  const { paths } = compiled as Partial<StoredHold>;
+  if (trees.length < 2 || !paths) return compiled;
+  const spread = (held: HeldPath): HeldPath[] => {
+    const own = held.kind === 'change' ? treeAround(held.path, trees) : undefined;
+    if (own === undefined || isWithin(held.path, `${own}/.git`)) return [held];
+    return trees.map((tree) => ({ ...held, path: tree + held.path.slice(own.length) }));
+  };
+  return { ...compiled, paths: paths.flatMap(spread) } as StoredHold;
+}
