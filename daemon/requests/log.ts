@@ -4,6 +4,7 @@ import { LOG_KINDS, RESOLUTIONS } from '../../client/log-kinds.ts';
 import type { DaemonEvent, Params } from '../../client/protocol.ts';
 import type { CommandView } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { pathsOf } from '../../policy/state/projects.ts';
 import type { JournalRecord } from '../../policy/state/records.ts';
 import type { Instance } from '../../policy/state/state.ts';
 import type { Core } from '../core.ts';
@@ -16,6 +17,8 @@ import type { Handlers, RequestContext } from './context.ts';
 
 interface Filter extends Omit<Params<'log'>, 'instance'> {
   project?: string;
+  /** Records from before a move have the project's earlier path. */
+  paths: string[];
   instance?: Instance;
 }
 
@@ -48,7 +51,9 @@ function wantsRecord(filter: Filter, record: JournalRecord): boolean {
     by,
   } = record as { project?: string; instance?: string; by?: { instance?: string } };
   if (
-    filter.instance ? (instance ?? by?.instance) !== filter.instance.id : filter.project && project !== filter.project
+    filter.instance
+      ? (instance ?? by?.instance) !== filter.instance.id
+      : filter.project && !filter.paths.includes(project ?? '')
   )
     return false;
   return isInTime(filter, record.at) && (!filter.kinds?.length || filter.kinds.some((kind) => isOfKind(record, kind)));
@@ -124,7 +129,12 @@ export const logOps: Handlers<'log' | 'verify'> = {
     const candidates = params.instance === undefined ? undefined : [...call.state.instances.values()].map(ofInstance);
     const instance =
       candidates && choose(candidates, project, params.instance, { what: 'instance', lister: 'status' })[0];
-    const filter = { ...params, instance, project: params.all ? undefined : project };
+    const filter = {
+      ...params,
+      instance,
+      project: params.all ? undefined : project,
+      paths: pathsOf(call.state, project),
+    };
     await (params.commands ? streamCommands(call, filter) : streamRecords(call, filter));
     return null;
   },
