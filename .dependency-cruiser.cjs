@@ -13,6 +13,7 @@ const MAY_IMPORT = {
   cli: ['client', 'platform', 'hosts', 'ui', 'wellness', 'shim'],
 };
 
+const DAEMON_ENTRY = '^daemon/daemon\\.entry\\.ts$';
 const SOURCE = `^(${Object.keys(MAY_IMPORT).join('|')}|tests|bench|scripts)/`;
 const within = (places) => `^(${places.join('|')})(/|$)`;
 
@@ -23,9 +24,16 @@ module.exports = {
     ...Object.entries(MAY_IMPORT).map(([folder, others]) => ({
       name: `${folder}-imports`,
       severity: 'error',
-      from: { path: within([folder]) },
+      // The daemon's entry file hands it the hosts' profiles.
+      from: { path: within([folder]), pathNot: DAEMON_ENTRY },
       to: { path: SOURCE, pathNot: within([folder, ...others]) },
     })),
+    {
+      name: 'daemon-entry-imports',
+      severity: 'error',
+      from: { path: DAEMON_ENTRY },
+      to: { path: SOURCE, pathNot: within(['daemon', 'hosts/profiles.ts', ...MAY_IMPORT.daemon]) },
+    },
     {
       name: 'index-imports',
       severity: 'error',

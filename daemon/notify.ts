@@ -1,35 +1,45 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { messageOf } from '../platform/failure.ts';
 import { plainJson } from '../platform/plain-text.ts';
+import { orElse } from '../platform/system/facts.ts';
 import type { JournalRecord } from '../policy/state/records.ts';
 import type { Ledger } from './journal/ledger.ts';
 import { readSettings } from './settings.ts';
 import { logEntry } from './words/log.ts';
 
-const PATIENCE_MS = 10_000;
+const PATIENCE_S = 10;
 const LONGEST_QUEUE = 1000;
 const BOOKKEEPING: ReadonlySet<string> = new Set(['start', 'check-in', 'delivered', 'self-mentioned']);
 
-/** Resolves with what went wrong, if anything did. */
+/** The command starts at the first line of its input, which is sent once its watchdog runs. */
+const RUN_WHEN_TOLD = 'read -r _ && exec /bin/sh -c "$1"';
+const WATCHDOG = `PATH=$PATH:/bin:/usr/bin; sleep ${PATIENCE_S} && kill -s KILL -- "-$1"`;
+
+/** Whether the process group has a member. */
+function signalGroup(leader: number | undefined, signal: NodeJS.Signals | 0): boolean {
+  return leader !== undefined && orElse(false, () => process.kill(-leader, signal));
+}
+
+/** Resolves with what went wrong, if anything did. The time limit is kept by a process that can outlive the daemon. */
 function deliver(command: string, event: string): Promise<string | undefined> {
   return new Promise((resolve) => {
-    const child = spawn('/bin/sh', ['-c', command], {
-      cwd: homedir(),
-      stdio: ['pipe', 'ignore', 'ignore'],
-      detached: true,
-    });
-    const timer = setTimeout(() => child.pid && process.kill(-child.pid, 'SIGKILL'), PATIENCE_MS);
-    const done = (trouble: string | undefined): void => {
-      clearTimeout(timer);
-      resolve(trouble);
-    };
-    child.on('error', (error) => done(error.message));
+    const start = (script: string, argument: string, stdin: 'pipe' | 'ignore'): ChildProcess =>
+      spawn('/bin/sh', ['-c', script, 'sh', argument], {
+        cwd: homedir(),
+        stdio: [stdin, 'ignore', 'ignore'],
+        detached: true,
+      }).on('error', (error) => resolve(error.message));
+    const child = start(RUN_WHEN_TOLD, command, 'pipe');
+    if (child.pid === undefined) return;
+    const watchdog = start(WATCHDOG, String(child.pid), 'ignore');
     child.on('exit', (code, signal) => {
-      if (signal) done(signal === 'SIGKILL' ? `it took over ${PATIENCE_MS / 1000} s` : `it died of ${signal}`);
-      else done(code === 0 ? undefined : `it exited with ${code}`);
+      // What the command left in the background has the same time limit.
+      if (!signalGroup(child.pid, 0) && watchdog.exitCode === null) signalGroup(watchdog.pid, 'SIGKILL');
+      if (signal) resolve(signal === 'SIGKILL' ? `it took over ${PATIENCE_S} s` : `it died of ${signal}`);
+      else resolve(code === 0 ? undefined : `it exited with ${code}`);
     });
-    child.stdin?.on('error', () => {}).end(`${event}\n`);
+    child.stdin?.on('error', () => {}).end(watchdog.pid === undefined ? '' : `\n${event}\n`);
   });
 }
 

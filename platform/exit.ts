@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { signalName } from './signal-name.ts';
+import { system } from './system.ts';
 
 /** The signals that a supervisor passes on to its child. */
 export const RELAYED_SIGNALS: NodeJS.Signals[] = [
@@ -13,16 +13,11 @@ export const RELAYED_SIGNALS: NodeJS.Signals[] = [
 ];
 const DUMPS_CORE = /^SIG(QUIT|ILL|TRAP|ABRT|BUS|FPE|SEGV|XCPU|XFSZ|SYS)$/;
 
-function coresAreOff(): boolean {
-  return process.platform !== 'linux' || /^Max core file size +0 /m.test(readFileSync('/proc/self/limits', 'latin1'));
-}
-
 /** Ends this process the way that its child ended. */
 export function exitAs({ code, signal }: { code?: number; signal?: number }): never {
   if (signal === undefined) process.exit(code ?? 0);
   const name = signalName(signal);
-  // This process's core file would replace the child's.
-  if (!DUMPS_CORE.test(name) || coresAreOff()) {
+  if (!DUMPS_CORE.test(name) || !system.coreCouldReplaceChilds()) {
     // Removing the last listener restores the default action, also where Node began with another.
     if (name !== 'SIGKILL') process.on(name, () => {}).removeAllListeners(name);
     process.kill(process.pid, signal);

@@ -115,7 +115,7 @@ function greet(
   const isTheGate = supervisor
     ? sameProcess(gate, supervisor)
     : ancestors.some((each) => sameProcess(each, launch.shim));
-  if (!isTheGate || launch.enforce !== 'gate') throw new Error("not this instance's gate");
+  if (!isTheGate || !supervision.backend.hasGate) throw new Error("not this instance's gate");
   if (!supervisor)
     fleet.ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid: gate.pid, start: gate.start } });
   const link = new GateLink(socket);

@@ -33,6 +33,10 @@ export const darwin: System = {
   linkOf: () => '/',
   filterCount: () => undefined,
 
+  processGroups: () => undefined,
+  // Each core file is named by its pid.
+  coreCouldReplaceChilds: () => false,
+
   bootId: () => String(readProcess(1)?.start),
   latestStart: () => Date.now() / 1000 + 1,
 
@@ -41,5 +45,7 @@ export const darwin: System = {
   openWrites: () => [],
   openConnections: () => [],
   ownDescriptors: () => readdirSync('/dev/fd').map(Number),
+  descriptorsOf: () => [],
+  accessMode: () => 0,
   pathOfDescriptor: () => undefined,
 };

@@ -49,6 +49,11 @@ export interface System {
   /** How many seccomp filters a process has. */
   filterCount(pid: number): number | undefined;
 
+  /** This process's group, and the one that has its terminal, which is -1 when it has no terminal. */
+  processGroups(): { own: number; foreground: number } | undefined;
+  /** Whether a core dump of this process could replace its child's. */
+  coreCouldReplaceChilds(): boolean;
+
   /** Differs after each restart of the machine. */
   bootId(): string;
   /** A start time that no process alive now has reached. */
@@ -62,6 +67,10 @@ export interface System {
   openWrites(pid: number): OpenFile[];
   openConnections(pid: number): Connection[];
   ownDescriptors(): number[];
+  /** A process's descriptors, each with what `streamOf` gives. */
+  descriptorsOf(pid: number): { fd: number; target: string }[];
+  /** `O_RDONLY`, `O_WRONLY` or `O_RDWR`. */
+  accessMode(pid: number, fd: number): number;
   /** A short name for a folder that this process has open, which stays true if the folder is moved. */
   pathOfDescriptor(fd: number): string | undefined;
 }

@@ -2,19 +2,19 @@
 import { constants, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { type Connection, type OpenFile, orElse } from './facts.ts';
 
-const WRITABLE = constants.O_WRONLY | constants.O_RDWR;
+const ACCESS_MODES = constants.O_WRONLY | constants.O_RDWR;
 
-function descriptors(pid: number): { fd: string; target: string }[] {
+export function descriptorsOf(pid: number): { fd: number; target: string }[] {
   const folder = `/proc/${pid}/fd`;
   return orElse([], () => readdirSync(folder)).map((fd) => ({
-    fd,
+    fd: Number(fd),
     target: orElse('', () => readlinkSync(`${folder}/${fd}`)),
   }));
 }
 
-function isWritable(pid: number, fd: string): boolean {
+export function accessMode(pid: number, fd: number): number {
   const flags = /^flags:\s*(\d+)/m.exec(orElse('', () => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'latin1')))?.[1];
-  return (Number.parseInt(flags ?? '0', 8) & WRITABLE) !== 0;
+  return Number.parseInt(flags ?? '0', 8) & ACCESS_MODES;
 }
 
 function writeTo(path: string, through: string): OpenFile[] {
@@ -25,7 +25,9 @@ function writeTo(path: string, through: string): OpenFile[] {
 export function openWrites(pid: number): OpenFile[] {
   const maps = orElse('', () => readFileSync(`/proc/${pid}/maps`, 'utf8'));
   const mapped = [...maps.matchAll(/^\S+ .w.s \S+ \S+ \S+ +(\/.*)$/gm)].flatMap(([, path = '']) => writeTo(path, path));
-  const opened = descriptors(pid).filter(({ fd, target }) => target.startsWith('/') && isWritable(pid, fd));
+  const opened = descriptorsOf(pid).filter(
+    ({ fd, target }) => target.startsWith('/') && accessMode(pid, fd) !== constants.O_RDONLY,
+  );
   return [...opened.flatMap(({ fd, target }) => writeTo(target, `/proc/${pid}/fd/${fd}`)), ...mapped];
 }
 
@@ -39,7 +41,7 @@ function addressOf(hex: string): string {
 }
 
 export function openConnections(pid: number): Connection[] {
-  const inodes = new Set(descriptors(pid).flatMap(({ target }) => /^socket:\[(\d+)]$/.exec(target)?.[1] ?? []));
+  const inodes = new Set(descriptorsOf(pid).flatMap(({ target }) => /^socket:\[(\d+)]$/.exec(target)?.[1] ?? []));
   if (inodes.size === 0) return [];
   return ['tcp', 'tcp6', 'udp', 'udp6']
     .flatMap((table) => orElse('', () => readFileSync(`/proc/${pid}/net/${table}`, 'latin1')).split('\n'))

@@ -3,17 +3,21 @@ import type { Socket } from 'node:net';
 import { uptime } from 'node:os';
 import { gateBinary } from '../paths.ts';
 import { type KernelCalls, orElse, type ProcessFacts, type System } from './facts.ts';
-import { openConnections, openWrites, streamOf } from './linux-descriptors.ts';
+import { accessMode, descriptorsOf, openConnections, openWrites, streamOf } from './linux-descriptors.ts';
 
 const TICKS_PER_SECOND = 100;
 
 let ticksAtZeroUptime: number | undefined;
 
+/** The fields that follow the process's name, which is its own choice and may have parentheses. */
+function statFields(pid: number | 'self'): string[] {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
 function readProcess(pid: number): ProcessFacts | undefined {
   return orElse(undefined, () => {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    // The name before the last parenthesis is the process's own choice.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = statFields(pid);
     return { pid, state: fields[0] ?? '', ppid: Number(fields[1]), sid: Number(fields[3]), start: Number(fields[19]) };
   });
 }
@@ -56,6 +60,12 @@ export const linux: System = {
     return count === undefined ? undefined : Number(count);
   },
 
+  processGroups() {
+    const [, , own, , , foreground] = statFields('self');
+    return { own: Number(own), foreground: Number(foreground) };
+  },
+  coreCouldReplaceChilds: () => !/^Max core file size +0 /m.test(readFileSync('/proc/self/limits', 'latin1')),
+
   bootId: () =>
     orElse(undefined, () => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()) ??
     String(readProcess(1)?.start),
@@ -70,5 +80,7 @@ export const linux: System = {
   openWrites,
   openConnections,
   ownDescriptors: () => readdirSync('/proc/self/fd').map(Number),
+  descriptorsOf,
+  accessMode,
   pathOfDescriptor: (fd) => `/proc/self/fd/${fd}`,
 };

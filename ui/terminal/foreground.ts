@@ -1,14 +1,11 @@
 // Whether this process may use the person's terminal.
 
-import { readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import { system } from '../../platform/system.ts';
 
 /** This process's group, and the one that has its terminal: -1 where there is none, or it cannot be known. */
 function processGroups(): { own: number; foreground: number } {
-  if (process.platform !== 'linux') return { own: process.pid, foreground: -1 };
-  const stat = readFileSync('/proc/self/stat', 'latin1');
-  const [, , own, , , foreground] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return { own: Number(own), foreground: Number(foreground) };
+  return system.processGroups() ?? { own: process.pid, foreground: -1 };
 }
 
 /** False for a background job, which may neither read the terminal nor change it. */
@@ -19,8 +16,8 @@ export function isForeground(): boolean {
 
 /** Whether the terminal's keys signal this process's group. */
 export function ownsTerminal(): boolean {
-  const { own, foreground } = processGroups();
-  return process.platform === 'linux' ? own === foreground : isatty(0);
+  const groups = system.processGroups();
+  return groups ? groups.own === groups.foreground : isatty(0);
 }
 
 /** Whom the terminal's suspend key would stop: the whole job, with a wrapper such as npx that the shell waits for. */
