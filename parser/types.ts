@@ -80,12 +80,13 @@ export interface Invocation {
 export interface UnknownText {
   /**
    * - `expansion`: a variable or substitution gives the program, or the text that a shell runs.
-   * - `input`: it comes on a pipe or the caller's standard input, or is pasted into a pane.
+   * - `input`: it comes on a pipe or the caller's standard input.
+   * - `pasted`: a server takes it from a buffer, a file or a shell's history, so it could be any command.
    * - `script`: a script that is a process of its own was not read.
    * - `sourced`: a file that a shell reads into itself was not read. No exec names that file.
    * - `unread`: the text is there, but it has a syntax error, is in another language, or is past a limit.
    */
-  kind: 'expansion' | 'input' | 'script' | 'sourced' | 'unread';
+  kind: 'expansion' | 'input' | 'pasted' | 'script' | 'sourced' | 'unread';
   /** Set when a service runs it, so that no exec of its commands is seen. Otherwise each one is. */
   elsewhere?: Elsewhere;
   /** For `script` and `sourced`: the file, absolute where that is known. */

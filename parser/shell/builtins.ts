@@ -1,17 +1,15 @@
-import type { Invocation, Word } from '../types.ts';
+import type { Invocation, Redirect, Word } from '../types.ts';
 import { joined, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { programName, textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
-import { inside, runCommand } from './commands.ts';
 import { testWords } from './conditions.ts';
+import { inside, record } from './invocations.ts';
 import { echo, located, printf } from './output.ts';
 import { runText } from './process.ts';
 import { runProgram } from './programs.ts';
 import { runInput, source } from './scripts.ts';
-import { resolvePath, type Shell, type Status } from './shell.ts';
+import { type Builtin, resolvePath, type Shell, type Status } from './shell.ts';
 import { VARIABLE_BUILTINS } from './variables.ts';
-
-export type Builtin = (args: Word[], shell: Shell, invocation: Invocation) => Status;
 
 function moveTo(folder: string | undefined, { state }: Shell): Status {
   state.variables.set('OLDPWD', { words: [toWord(state.cwd ?? UNKNOWN)], exported: true, inherited: true });
@@ -183,7 +181,14 @@ const TABLE: Record<string, Builtin> = {
 const QUERIES =
   'bg bind caller compgen complete dirs disown enable fg help history jobs setopt times ulimit umask unalias unsetopt wait';
 
-export const BUILTINS = new Map<string, Builtin>([
+const BUILTINS = new Map<string, Builtin>([
   ...Object.entries(TABLE),
   ...QUERIES.split(' ').map((name): [string, Builtin] => [name, (_args, shell) => asking(UNKNOWN, shell)]),
 ]);
+
+/** Runs a builtin or a program, as `command` does. */
+export function runCommand(argv: Word[], shell: Shell, redirects: Redirect[] = []): Status {
+  const builtin = BUILTINS.get(textOf(argv[0]) ?? '');
+  if (!builtin) return runProgram(argv, shell, redirects);
+  return builtin(argv.slice(1), shell, record(argv, shell, { redirects, role: 'builtin', inProcess: true }));
+}

@@ -28,7 +28,9 @@ function piecesOfPart(part: Part, shell: Shell): Piece[] {
     case 'text':
       return [{ kind: part.quoted ? 'quoted' : 'bare', value: part.text }];
     case 'parameter':
-      return shell.walk.budget.nested(() => expandParameter(part, shell));
+      return shell.walk.budget.nested(() =>
+        expandParameter(part, shell, { pieces: piecesOf, value: expandValue, pattern: expandPattern }),
+      );
     case 'arithmetic':
       return [{ kind: 'quoted', value: calculate(expandValue(part.parts, shell), shell.state) }];
     case 'command': {
@@ -51,7 +53,7 @@ function piecesOfPart(part: Part, shell: Shell): Piece[] {
   }
 }
 
-export function piecesOf(parts: Part[], shell: Shell): Piece[] {
+function piecesOf(parts: Part[], shell: Shell): Piece[] {
   const pieces = parts.flatMap((part) => piecesOfPart(part, shell));
   const [first] = parts;
   const tilde = first?.kind === 'text' && !first.quoted ? /^~([\w.+-]*)(\/.*)?$/s.exec(first.text) : null;

@@ -2,16 +2,22 @@ import type { Parameter, Part } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
 import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN, valueIn, wordAt } from '../values.ts';
 import { calculate } from './arithmetic.ts';
-import { expandPattern, expandValue, piecesOf } from './expand.ts';
 import type { Piece } from './fields.ts';
 import { matches, matchingLengths } from './patterns.ts';
 import type { Shell } from './shell.ts';
 
+/** How to expand the words inside a parameter's braces. */
+interface Inner {
+  pieces(parts: Part[], shell: Shell): Piece[];
+  value(parts: Part[], shell: Shell): string;
+  pattern(parts: Part[], shell: Shell): string;
+}
+
 /** The words of a parameter, and `@` or `*` when it names them all. */
-function lookUp({ name, index, lead }: Parameter, shell: Shell): { words: Word[]; all?: string } {
+function lookUp({ name, index, lead }: Parameter, shell: Shell, inner: Inner): { words: Word[]; all?: string } {
   const { state } = shell;
   const one = (word: Word | undefined): { words: Word[] } => ({ words: word ? [word] : [] });
-  const subscript = index ? expandValue(index, shell) : '0';
+  const subscript = index ? inner.value(index, shell) : '0';
   const args = state.positionals.slice(1);
   if (lead === '!') {
     const target = index ? '' : (state.value(name) ?? '');
@@ -62,39 +68,41 @@ function transform(value: string, operator: string, operand: string): string {
 }
 
 /** `${x:-…}` and its kin. Undefined when the result is the parameter's own value. */
-function withDefault(part: Parameter, words: Word[], operand: Part[], shell: Shell): Piece[] | undefined {
+function withDefault(part: Parameter, words: Word[], operand: Part[], shell: Shell, inner: Inner): Piece[] | undefined {
   const { operator = '', quoted, name } = part;
   const value = words.map(valueIn).join(' ');
   const present = operator.startsWith(':') ? value !== '' : words.length > 0;
   const kind = quoted ? 'quoted' : 'loose';
   if (value === UNKNOWN || (value !== '' && value.replaceAll(UNKNOWN, '') === '')) {
-    shell.maybe(() => expandValue(operand, shell));
+    shell.maybe(() => inner.value(operand, shell));
     return [{ kind, value: UNKNOWN }];
   }
   if (present !== operator.endsWith('+')) return present ? undefined : [{ kind, value: '' }];
   if (operator.endsWith('=')) {
-    const assigned = expandValue(operand, shell);
+    const assigned = inner.value(operand, shell);
     shell.state.set(name, [toWord(assigned)]);
     return [{ kind, value: assigned }];
   }
-  const pieces = piecesOf(operand, shell).map((piece): Piece => (piece.kind === 'bare' ? { ...piece, kind } : piece));
+  const pieces = inner
+    .pieces(operand, shell)
+    .map((piece): Piece => (piece.kind === 'bare' ? { ...piece, kind } : piece));
   return operator.endsWith('?') ? [{ kind, value: UNKNOWN }] : pieces.length > 0 ? pieces : [{ kind, value: '' }];
 }
 
-export function expandParameter(part: Parameter, shell: Shell): Piece[] {
+export function expandParameter(part: Parameter, shell: Shell, inner: Inner): Piece[] {
   const { operator, operand = [], quoted } = part;
   const kind = quoted ? 'quoted' : 'loose';
-  let { words, all } = lookUp(part, shell);
+  let { words, all } = lookUp(part, shell, inner);
   if (part.lead === '#') {
     const value = words.map(valueIn).join('');
     const sure = all ? !words.some(mayVary) : isKnown(value);
     return [{ kind: 'quoted', value: sure ? String(all ? words.length : [...value].length) : UNKNOWN }];
   }
   if (operator && /[-=+?]/.test(operator)) {
-    const pieces = withDefault(part, words, operand, shell);
+    const pieces = withDefault(part, words, operand, shell, inner);
     if (pieces) return pieces;
   } else if (operator) {
-    const pattern = expandPattern(operand, shell);
+    const pattern = inner.pattern(operand, shell);
     const whole = part.index ? words : shell.state.positionals;
     if (all && words.some(mayVary)) words = [anyWords(`$${part.name}`)];
     else if (all && operator === ':') words = slice(whole, pattern) ?? [anyWords(`$${part.name}`)];

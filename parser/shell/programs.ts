@@ -7,7 +7,7 @@ import { programName, showWord } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { unwrap } from '../wrappers/unwrap.ts';
 import type { Launch } from '../wrappers/wrapper.ts';
-import { inside, record } from './commands.ts';
+import { inside, record } from './invocations.ts';
 import { outputOf, resolved } from './output.ts';
 import { noteWritten } from './redirects.ts';
 import { readScript, runIfScript, runInNewShell, runShell } from './scripts.ts';

@@ -1,8 +1,8 @@
 import type { RedirectSyntax, Statement } from '../syntax/nodes.ts';
 import type { Redirect, Stdin, Word } from '../types.ts';
 import { spelling, toWord, UNKNOWN } from '../values.ts';
-import { record } from './commands.ts';
 import { expandValue, expandWords } from './expand.ts';
+import { record } from './invocations.ts';
 import { contentOf, type Frame, type Shell, type Status } from './shell.ts';
 
 export interface Streams {

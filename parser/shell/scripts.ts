@@ -4,7 +4,7 @@ import { isShellName, readShellOptions } from '../shells.ts';
 import type { Invocation, Stdin, Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';
-import { call, inside } from './commands.ts';
+import { call, inside } from './invocations.ts';
 import { readOnce, runProcess, runText } from './process.ts';
 import { contentOf, Shell, type Status } from './shell.ts';
 

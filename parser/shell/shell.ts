@@ -13,6 +13,8 @@ import type { State, Variable } from './state.ts';
  */
 export type Status = 'ok' | 'failed' | 'unknown' | 'assumed' | 'undecided';
 
+export type Builtin = (args: Word[], shell: Shell, invocation: Invocation) => Status;
+
 /** What all the shells of one parse share. */
 export interface Walk {
   parsed: Parsed;

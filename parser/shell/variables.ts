@@ -6,7 +6,7 @@ import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN } from '../values
 import { textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { calculate } from './arithmetic.ts';
-import type { Builtin } from './builtins.ts';
+import type { Builtin } from './shell.ts';
 import { contentOf, type Shell, type Status } from './shell.ts';
 
 /** The value behind each `name=value` argument that was written as an assignment, which may be an array. */

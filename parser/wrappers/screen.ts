@@ -7,6 +7,7 @@ import {
   decodeServerText,
   handed,
   MAX_DEPTH,
+  pasted,
   type Requests,
   splitCommands,
   typed,
@@ -70,6 +71,10 @@ export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests
     requests.typedInto.push({ target: session });
     keys += text;
   };
+  const shown = (text: string): string => {
+    if (!isKnown(text)) requests.launches.push(pasted('screen', session));
+    return text;
+  };
   const store = (name: string, text: string): void => {
     registers.set(name, text);
     requests.texts.push(text);
@@ -86,10 +91,10 @@ export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests
       type('');
       requests.launches.push(unread('screen', 'it is not known which command screen is given'));
     } else if (name === 'stuff') type(operand === '-k' ? UNKNOWN : texts.join(' '));
-    else if (listed('paste process', name)) type(registers.get(operand) ?? UNKNOWN);
+    else if (listed('paste process', name)) type(shown(registers.get(operand) ?? UNKNOWN));
     else if (name === 'register') store(texts.at(-2) ?? '', texts.at(-1) ?? '');
     else if (listed('readbuf readreg', name) && last) store(name === 'readbuf' ? '.' : operand, reads.content(last));
-    else if (name === 'source' && last) script(reads.content(last), depth);
+    else if (name === 'source' && last) script(shown(reads.content(last)), depth);
     else if (listed('eval colon', name)) for (const text of texts) script(text, depth);
     else if (name === 'screen')
       start(readLine(words, choose).rest.filter((word, at) => at > 0 || !/^\d+$/.test(spelling(word))));
@@ -105,7 +110,7 @@ export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests
     }
   };
 
-  if (settings) script(reads.content(settings), 0);
+  if (settings) script(shown(reads.content(settings)), 0);
   // The session reads each word as if it stood in double quotes.
   if (/[XQ]/.test(letters))
     command(

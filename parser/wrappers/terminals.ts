@@ -1,6 +1,6 @@
 // What tmux and screen have in common: commands in a language of their own, and keys that are typed into a pane.
 import type { Word } from '../types.ts';
-import { isKnown, toWord, UNKNOWN } from '../values.ts';
+import { toWord, UNKNOWN } from '../values.ts';
 import { known } from '../words.ts';
 import type { Launch } from './wrapper.ts';
 import { NO_INPUT } from './xargs.ts';
@@ -26,6 +26,11 @@ export function unread(service: string, reason: string): Launch {
   return { ...handed(service, undefined), unknown: { kind: 'unread', reason } };
 }
 
+export function pasted(service: string, target: Word | undefined): Launch {
+  const reason = `${service} is told to paste or run something that the command does not show`;
+  return { ...handed(service, target), unknown: { kind: 'pasted', reason } };
+}
+
 /** The character that Ctrl and this key send. */
 export function control(key: string): string {
   return String.fromCharCode(key === '?' ? 0x7f : key.charCodeAt(0) & 0x1f);
@@ -37,6 +42,15 @@ const CONTROLS = new Map([
   ...[...'DLSQ['].map((key) => [control(key), ''] as const),
 ]);
 
+const HISTORY = /!!|^![\w?-]+/gm;
+
+/** Whether the keys start a line by bringing back an earlier one, and then run it. */
+function runsHistory(keys: string): boolean {
+  const starts = [control('P'), control('R'), `${control('[')}[A`];
+  const lines = keys.split(/[\r\n]/).slice(0, -1);
+  return lines.some((line) => starts.some((start) => line.startsWith(start)) || /^(sudo )?![!\w?-]/.test(line));
+}
+
 /**
  * Keys as the text that a shell in the pane would get. Any other control key, and `!`, may edit the line or bring back
  * an earlier one. The pane's folder is not known, nor whether a shell reads the keys.
@@ -46,13 +60,12 @@ export function typed(keys: string, service: string, target: Word | undefined): 
     .replace(/\p{Cc}/gu, (key, at: number) =>
       key === control('[') && /[[O.]/.test(keys[at + 1] ?? '') ? UNKNOWN : (CONTROLS.get(key) ?? UNKNOWN),
     )
-    .replace(/!!|^![\w?-]+/gm, UNKNOWN);
-  const reason = `${service} types or pastes something that the text does not show`;
+    .replace(HISTORY, UNKNOWN);
   return {
     ...handed(service, target),
+    ...(runsHistory(keys) && pasted(service, target)),
     text,
     cwd: toWord(UNKNOWN),
-    ...(!isKnown(text) && { unknown: { kind: 'input', reason } }),
   };
 }
 

@@ -33,16 +33,19 @@ export function commandNamed(word: string): string | undefined {
   return exact?.[0] ?? (fitting.size === 1 ? [...fitting][0] : undefined);
 }
 
-const PRINTING = new Map(Object.entries({ enter: '\r', kpenter: '\r', space: ' ', escape: control('[') }));
+/** Up does in a shell what Ctrl-P does. */
+const SENDING = new Map(
+  Object.entries({ up: control('P'), enter: '\r', kpenter: '\r', space: ' ', escape: control('[') }),
+);
 const EDITING =
-  /^(f[1-9]|f1[0-2]|ic|insert|dc|delete|home|end|[np]page|page(down|up)|pg(dn|up)|b?tab|bspace|up|down|left|right|any|user\d+)$/;
+  /^(f[1-9]|f1[0-2]|ic|insert|dc|delete|home|end|[np]page|page(down|up)|pg(dn|up)|b?tab|bspace|down|left|right|any|user\d+)$/;
 
 /** What `send-keys` types for one word. Names are read in any case, and a word that is no name is typed as it is. */
 export function keyNamed(word: string): string {
   if (/^0x[\da-f]{1,5}$/i.test(word)) return String.fromCodePoint(Number(word));
   const [, modifiers = '', key = ''] = /^(\^?(?:[cms]-)*)(.+)$/is.exec(word) ?? [];
   const name = key.toLowerCase();
-  const plain = key.length === 1 ? key : (PRINTING.get(name) ?? /^kp([\d/*+.-])$/.exec(name)?.[1]);
+  const plain = key.length === 1 ? key : (SENDING.get(name) ?? /^kp([\d/*+.-])$/.exec(name)?.[1]);
   if (plain === undefined) return EDITING.test(name) ? UNKNOWN : word;
   if (modifiers === '') return plain;
   return /^(\^|c-)$/i.test(modifiers) && /^[a-z[\\]$/.test(name) ? control(key) : UNKNOWN;

@@ -1,9 +1,18 @@
 // Reads what a call of tmux asks its server to run or type, now or later.
 import type { Word } from '../types.ts';
-import { spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
+import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';
 import { type Choose, getopt, type Line, readOptions } from './options.ts';
-import { decodeServerText, handed, MAX_DEPTH, type Requests, splitCommands, typed, unread } from './terminals.ts';
+import {
+  decodeServerText,
+  handed,
+  MAX_DEPTH,
+  pasted,
+  type Requests,
+  splitCommands,
+  typed,
+  unread,
+} from './terminals.ts';
 import { commandNamed, keyNamed } from './tmux-names.ts';
 import type { Launch, Reads, Wrapper } from './wrapper.ts';
 
@@ -81,6 +90,12 @@ class Reader implements Requests {
   text(text: string, mayBeOther = false): void {
     this.reads.budget.checkSize(text.length);
     this.later(splitCommands(text, decodeServerText), mayBeOther);
+  }
+
+  file(file: Word): void {
+    const text = this.reads.content(file);
+    if (!isKnown(text)) this.launches.push(pasted('tmux', undefined));
+    this.text(text);
   }
 
   run(line: Line | undefined, launch: Launch): void {
@@ -179,7 +194,8 @@ const COMMANDS: Record<string, [string, Act]> = {
     (line, reader) => {
       reader.run(line, { text: formatted(line.rest[0]) });
       if (!line.has('-I')) return;
-      reader.type(line, UNKNOWN);
+      reader.launches.push(pasted('tmux', line.value('-t')));
+      reader.type(line, '');
       reader.texts.push(formatted(line.rest[0]));
     },
   ],
@@ -191,13 +207,14 @@ const COMMANDS: Record<string, [string, Act]> = {
     'dprs:b:t:',
     (line, reader) => {
       const text = reader.buffers.get(spelling(line.value('-b') ?? known(''))) ?? UNKNOWN;
+      if (!isKnown(text)) reader.launches.push(pasted('tmux', line.value('-t')));
       reader.type(line, text.replaceAll('\n', valueIn(line.value('-s') ?? known('\n'))));
     },
   ],
   'source-file': [
     'Fnqv',
     (line, reader) => {
-      for (const file of line.has('-n') ? [] : line.rest) reader.text(reader.reads.content(file));
+      for (const file of line.has('-n') ? [] : line.rest) reader.file(file);
     },
   ],
   'bind-key': ['nrN:T:', (line, reader) => keep(line.rest.slice(1), reader)],
@@ -222,10 +239,10 @@ export function isTmuxHandOff(word: string): boolean {
 export function readTmux(args: Word[], reads: Reads, choose: Choose): Requests & { socket?: Word; label?: Word } {
   const line = readOptions(args, OPTIONS, choose);
   const reader = new Reader(reads, choose);
-  for (const file of line.values('-f')) reader.text(reads.content(file));
+  for (const file of line.values('-f')) reader.file(file);
   for (const command of splitArgv(line.rest)) reader.command(command);
   // In control mode, commands come on standard input too.
-  if (line.has('-C')) reader.text(reads.content(known('-')));
+  if (line.has('-C')) reader.file(known('-'));
   const { launches, typedInto, texts } = reader;
   for (const { target, text } of reader.keys.values()) {
     launches.push(typed(text, 'tmux', target));

@@ -22,6 +22,7 @@ function wholeText({ argv, stdin, redirects }: Invocation): string {
 
 function inRemoteText({ kind, elsewhere, within }: UnknownText, sender: Invocation, set: HoldSet): Held[] {
   const isFed = within?.stdin.from === 'pipe' || (within?.stdin.from === 'file' && within.script !== undefined);
+  if (kind === 'pasted') return set.commands.all;
   if (isFed && (kind === 'input' || (kind === 'script' && within.argv.length === 1))) return set.commands.all;
   // A script that lives there is no more unknown than any other program there.
   if (kind === 'script' || kind === 'sourced') return [];

@@ -177,7 +177,9 @@ test.each([
   ['sh gone.sh', { kind: 'script', file: { text: '/app/gone.sh' } }],
   ['for f in d*.sh; do . "$f"; done', { kind: 'sourced', file: { prefix: 'd', suffix: '.sh' } }],
   ["ssh box 'if'", { kind: 'unread', elsewhere: { service: 'ssh' } }],
-  ['tmux send up enter', { kind: 'input', elsewhere: { service: 'tmux' } }],
+  ['tmux send down enter', { kind: 'expansion' }],
+  ['tmux paste-buffer', { kind: 'pasted' }],
+  ['tmux send up enter', { kind: 'pasted', elsewhere: { service: 'tmux' } }],
   ['tmux some-alias', { kind: 'unread', elsewhere: { service: 'tmux' } }],
 ])('%j says what is unknown, and who runs it', (text, expected) => {
   expect(parse(text, { readFile: () => undefined }).unknown[0]).toMatchObject(expected);
