@@ -1,6 +1,6 @@
 // Reads a makefile's plain rules as text. make itself is never asked, since reading a makefile runs its `$(shell)`.
 
-export interface MakeRule {
+interface MakeRule {
   prerequisites: string[];
   recipe: string[];
 }

@@ -79,8 +79,8 @@ export function addUndescribed(line: Line, action: Action, byConvention: boolean
     if (isFlag && line.purpose === 'attempt') addWords(action, asList(option.word));
     if (declared && listed) continue;
     const kind: OptionKind = byConvention ? kindOf(option, command) : { kind: 'target' };
-    // In a program that has a table, a letter is too likely to mean something else: `make -k`.
-    const isOverride = kind.kind === 'override' && (name.length > 2 || !isHold);
+    // A letter is too likely to mean something else, as in `make -k`. A kept option narrows by its own name.
+    const isOverride = kind.kind === 'override' && (name.length > 2 || !isHold) && (declared || !keeps);
     if (isOverride) action.qualifiers.push(kind.name);
     if (declared || (listed && !keeps) || (isHold && isOverride)) continue;
     if (kind.kind === 'inert' && !listed && name.length > 2) action.inert = true;

@@ -1,5 +1,5 @@
 // A grammar that a user wrote as a JSON file.
-import { load, YAMLException } from 'js-yaml';
+import { type JSONVisitor, visit } from 'jsonc-parser/lib/esm/main.js';
 import type { World } from '../types.ts';
 import type { Grammar } from './action.ts';
 import { defineGrammar } from './engine.ts';
@@ -35,54 +35,31 @@ function failureAt(file: string, { path, problem }: Miss): Error {
   return failure(file, keys.join('').replace(/^\./, '') || 'top level', problem);
 }
 
-/** Where the text stops being JSON. Not every message of `JSON.parse` has a position, but that of a cut-off text does. */
-function syntaxErrorAt(text: string): number {
-  const isSoundStart = (length: number): boolean => {
-    try {
-      JSON.parse(text.slice(0, length));
-      return true;
-    } catch (error) {
-      const { message } = error as Error;
-      return message.includes('end of JSON') || Number(/position (\d+)/.exec(message)?.[1]) >= length;
-    }
-  };
-  let [sound, broken] = [0, text.length + 1];
-  while (broken - sound > 1) {
-    const middle = (sound + broken) >> 1;
-    if (isSoundStart(middle)) sound = middle;
-    else broken = middle;
-  }
-  return sound;
-}
-
-/** `JSON.parse` lets a repeated key hide the first. JSON is YAML too, whose reader objects. */
-function refuseRepeatedKey(text: string, file: string): void {
-  try {
-    load(text.replaceAll('\t', ' '));
-  } catch (error) {
-    if (!(error instanceof YAMLException) || !error.reason.includes('duplicated')) return;
-    throw failure(file, `line ${error.mark.line + 1}`, 'this key is given twice; keep one');
-  }
-}
-
 function parseJson(text: string, file: string): unknown {
   if (text.includes('\0')) throw failure(file, 'line 1', 'this is not UTF-8 text; save the file as UTF-8');
-  try {
-    return JSON.parse(text);
-  } catch {
-    const at = syntaxErrorAt(text);
-    const lines = text.slice(0, at).split('\n');
-    const found = at < text.length ? `unexpected ${JSON.stringify(text[at])}` : 'the file ends too early';
-    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw failure(file, place, `${found}; write plain JSON, with double quotes and no comments or trailing commas`);
-  }
+  const keys: Set<string>[] = [];
+  const visitor: JSONVisitor = {
+    onObjectBegin: () => void keys.push(new Set()),
+    onObjectEnd: () => void keys.pop(),
+    // `JSON.parse` would let a repeated key hide the first.
+    onObjectProperty(key, _offset, _length, line) {
+      if (keys.at(-1)?.has(key)) throw failure(file, `line ${line + 1}`, 'this key is given twice; keep one');
+      keys.at(-1)?.add(key);
+    },
+    onError(_code, offset, _length, line, column) {
+      const found = offset < text.length ? `unexpected ${JSON.stringify(text[offset])}` : 'the file ends too early';
+      const fix = 'write plain JSON, with double quotes and no comments or trailing commas';
+      throw failure(file, `line ${line + 1}, column ${column + 1}`, `${found}; ${fix}`);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+  return JSON.parse(text);
 }
 
 /** Throws one line that names the file, the place and the fix. */
 export function readUserGrammar(text: string, file: string): Grammar {
   const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   const parsed = grammarSchema.safeParse(parseJson(plain, file));
-  refuseRepeatedKey(plain, file);
   if (!parsed.success) {
     const issue = parsed.error.issues[0];
     const path = (issue?.path ?? []).map((key) => (typeof key === 'number' ? key : String(key)));

@@ -151,6 +151,11 @@ export const aws = defineGrammar(
         hidden: ['aws ec2 terminate-instances --cli-input-json file://ids.json --profile live'],
       },
       {
+        hold: 'aws rds delete-db-instance --skip-final-snapshot',
+        matches: ['aws rds delete-db-instance --skip-final'],
+        differs: ['aws rds delete-db-instance'],
+      },
+      {
         hold: 'aws rds delete-db-instance',
         matches: ['aws rds delete-db-instance --db-instance-identifier a'],
         differs: ['aws rds delete-db-instance help'],

@@ -3,7 +3,7 @@ import type { Word } from '../../parser/types.ts';
 import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { fileInput } from '../grammar/inputs.ts';
-import type { Line } from '../grammar/line.ts';
+import { type Line, variable } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { hidden, named, pathTarget, unsure } from '../grammar/targets.ts';
 import { known, startOf, textOf } from '../grammar/words.ts';
@@ -51,6 +51,8 @@ function fromFiles(line: Line, given: Word[]): Roles[] {
 function finish(line: Line, action: Action): Partial<Reading> {
   if (!line.listed) return {};
   const { options } = line;
+  const isBreaking = /^(?:1|true|yes|on)$/i.test(textOf(variable(line, 'PIP_BREAK_SYSTEM_PACKAGES')) ?? '');
+  if (isBreaking) action.qualifiers.push('into the system');
   const wanted = [
     ...[...options.operands, ...optionValues(options, '--editable')].map((word) => requirement(line, word)),
     ...fromFiles(line, optionValues(options, '--requirement')),
@@ -114,6 +116,11 @@ export const pip = defineGrammar(
         hold: 'pip install -r requirements.txt',
         matches: ['pip install --requirement=./requirements.txt'],
         differs: ['pip install flask'],
+      },
+      {
+        hold: 'pip install --break-system-packages',
+        matches: ['PIP_BREAK_SYSTEM_PACKAGES=1 pip install a'],
+        differs: ['pip install a'],
       },
       {
         hold: 'pip uninstall -y flask',

@@ -1,4 +1,4 @@
-// systemctl, and `service`, which calls it.
+// systemctl, and `service` and `invoke-rc.d`, which call it.
 import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
@@ -25,7 +25,7 @@ const WITH_NOW: Record<string, string[]> = { enable: ['start'], disable: ['stop'
 
 /** `service NAME COMMAND` is `systemctl COMMAND NAME`. */
 function prepare(call: ProgramCall): ProgramCall | undefined {
-  if (call.program !== 'service') return call;
+  if (call.program === 'systemctl') return call;
   const [unit, command] = call.args;
   if (!unit || !command || startOf(unit).startsWith('-')) return undefined;
   return { ...call, args: [textOf(command) === '--full-restart' ? known('restart') : command, unit] };
@@ -50,7 +50,7 @@ export const systemctl = defineGrammar(
   {
     version: 1,
     name: 'systemctl',
-    programs: ['systemctl', 'service'],
+    programs: ['systemctl', 'service', 'invoke-rc.d'],
     syntax: { abbreviations: true },
     options: `--help|-h --system --user --host|-H= --machine|-M= --type|-t= --state= --failed --property|-p= -P= --all|-a
       --full|-l --recursive|-r --reverse --with-dependencies --job-mode= --show-transaction|-T --show-types --value
