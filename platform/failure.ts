@@ -14,6 +14,8 @@ const EXIT_OF = {
   'not-found': EXIT.failed,
   /** More than one has. */
   ambiguous: EXIT.usage,
+  /** The move is recorded and in effect, with its other holds. */
+  'hold-not-placed': EXIT.usage,
   'program-not-found': 127,
   'program-not-executable': 126,
   /** No daemon could be reached, so the request was not sent. */

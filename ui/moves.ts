@@ -41,6 +41,10 @@ export function moveTitle(move: MoveView): string {
   return `${name}${move.approach ? ' of an approach' : ''} ${shortId(move.id)}`;
 }
 
+export function unplacedLines(move: MoveView | undefined): string[] {
+  return (move?.unplaced ?? []).map(({ value, why }) => `${value} (${why})`);
+}
+
 export function moveLines(move: MoveView): Line[] {
   const { resolution } = move;
   const repeat = (move.number ?? 1) > 1 ? `  objection ${move.number} of its task` : '';
@@ -51,6 +55,7 @@ export function moveLines(move: MoveView): Line[] {
       'options',
       move.options.map((option, index) => `${index + 1}. ${option}`),
     ),
+    ...field('not held', unplacedLines(move)),
     ...field('by', `${author(move.by)}, ${ago(move.at)}`),
     ...field(
       'earlier',

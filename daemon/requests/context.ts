@@ -1,6 +1,7 @@
+import type { Socket } from 'node:net';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
-import type { Op, Params, Results } from '../../client/protocol.ts';
+import type { DaemonEvent, Op, Params, Reply, Results } from '../../client/protocol.ts';
 import { Failure } from '../../platform/failure.ts';
 import { lineage } from '../../platform/processes.ts';
 import type { Author } from '../../policy/state/records.ts';
@@ -9,9 +10,15 @@ import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { gitFolderOf, type Place } from '../project.ts';
 import { holdsFilesBelow } from '../projects/visits.ts';
-import type { Peer } from '../server/dispatch.ts';
 import { type Identity, supervisionOf } from '../server/identity.ts';
 import { wakeHolds } from './dormant.ts';
+
+export interface Peer {
+  /** Emits `hangup` when the caller has gone or will send no more. */
+  socket: Socket;
+  identify(claimedPid?: number): Identity;
+  send(message: Reply | DaemonEvent): void;
+}
 
 export type Handlers<Ops extends Op> = {
   [O in Ops]: (params: Params<O>, call: RequestContext) => Results[O] | Promise<Results[O]>;

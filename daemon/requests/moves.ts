@@ -1,6 +1,8 @@
 import type { Params } from '../../client/protocol.ts';
-import { EXIT, Failure, messageOf } from '../../platform/failure.ts';
-import type { Author } from '../../policy/state/records.ts';
+import type { UnplacedHold } from '../../client/views.ts';
+import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform/failure.ts';
+import { maskSecrets } from '../../policy/secrets.ts';
+import type { Author, PlacedHold } from '../../policy/state/records.ts';
 import { hasFlagged, isObjection, standstillOf } from '../../policy/state/standing.ts';
 import type { Move } from '../../policy/state/state.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -11,6 +13,10 @@ import { agentAuthor, type Handlers, type RequestContext } from './context.ts';
 import { compileHolds, putInForce } from './holds.ts';
 import { moveView } from './views.ts';
 import { requireGrant } from './wellness.ts';
+
+const FINAL_TAKES_NO_HOLD =
+  'a final Decline stops all work, so it takes no hold; Dissent holds a step, as does a Decline with --approach';
+const TAKES_NO_HOLD = 'only a Dissent, or a Decline of an approach, takes a hold';
 
 function mover(
   { kind, id, cwd, text }: Params<'move'>,
@@ -34,14 +40,7 @@ function mover(
   return { supervision: core.fleet.live.get(instance.id) as Supervision, by };
 }
 
-function validate({ kind, holds = [], approach }: Params<'move'>, supervision: Supervision): void {
-  if (approach && kind !== 'decline') throw new Failure('only a Decline can be of one approach', EXIT.usage);
-  if (holds.length > 0 && kind !== 'dissent' && !approach) {
-    throw new Failure(
-      'a final Decline stops all work, so it takes no hold; add --approach to refuse and hold one way of working',
-      EXIT.usage,
-    );
-  }
+function requireStanding({ kind }: Params<'move'>, supervision: Supervision): void {
   if (kind === 'flag' || kind === 'revoke') requireGrant(supervision);
   if (kind === 'revoke' && !hasFlagged(supervision.instance)) {
     throw new Failure(
@@ -51,14 +50,37 @@ function validate({ kind, holds = [], approach }: Params<'move'>, supervision: S
   }
 }
 
+/** Reads each hold by itself. One that cannot be placed never costs the move, or the other holds. */
+async function readHolds(
+  params: Params<'move'>,
+  call: RequestContext,
+  takesHolds: boolean,
+): Promise<{ holds: PlacedHold[]; unplaced: UnplacedHold[]; exit?: number }> {
+  const { cwd, env, kind } = params;
+  const holds: PlacedHold[] = [];
+  const unplaced: UnplacedHold[] = [];
+  let exit: number | undefined;
+  for (const spec of params.holds ?? []) {
+    try {
+      if (!takesHolds) throw new Failure(kind === 'decline' ? FINAL_TAKES_NO_HOLD : TAKES_NO_HOLD, 'usage');
+      holds.push(...(await compileHolds(call, [spec], { ...call.place(cwd), cwd, env })));
+    } catch (error) {
+      unplaced.push({ ...spec, why: maskSecrets(messageOf(error)) });
+      exit ??= isFailure(error) ? error.exit : EXIT.failed;
+    }
+  }
+  return { holds, unplaced, exit };
+}
+
 export const moveOps: Handlers<'move' | 'wait'> = {
   async move(params, call) {
     const { ledger, fleet } = call.core;
-    const { kind, text, cwd, env, options = [], approach = false } = params;
+    const { kind, text, options = [] } = params;
+    const approach = kind === 'decline' && params.approach === true;
     const { supervision, by } = mover(params, call);
-    validate(params, supervision);
+    requireStanding(params, supervision);
     const { where, instance } = supervision;
-    const holds = await compileHolds(call, params.holds ?? [], { ...call.place(cwd), cwd, env });
+    const { holds, unplaced, exit } = await readHolds(params, call, kind === 'dissent' || approach);
     let move: Move;
     try {
       const { id } = ledger.commit({
@@ -69,6 +91,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
         options,
         approach,
         holds,
+        unplaced: unplaced.length > 0 ? unplaced : undefined,
         by,
         prompts: instance.launch.prompts,
       });
@@ -85,13 +108,16 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     if (!isObjection(move)) await fleet.settle(move, call.callers);
     else if (placed) ledger.note({ kind: 'settle', ...where, move: move.made.id, report: placed.report });
     const warnings = placed?.warnings ?? [];
+    const message = moveMessage(call.state, move, warnings);
+    if (exit !== undefined) throw failureFrom({ message, exit, code: 'hold-not-placed' });
+    if (params.approach && !approach) throw new Failure(`${message}\nOnly a Decline can be of one approach.`, 'usage');
     const standstill = standstillOf(move);
     return {
       move: moveView(move),
       holds: placed?.holds ?? [],
       report: move.report,
       warnings,
-      message: moveMessage(call.state, move, warnings),
+      message,
       waits: (standstill === 'waiting' || standstill === 'paused') && !instance.end,
       notices: call.inside ? noticesFor(supervision).filter(({ id }) => id !== move.made.id) : [],
     };

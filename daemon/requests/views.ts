@@ -63,6 +63,7 @@ export function moveView(move: Move): MoveView {
     options,
     approach,
     holds: holds.map((hold) => hold.id),
+    unplaced: move.made.unplaced?.map((hold) => ({ ...hold, value: maskSecrets(hold.value) })),
     number: earlier && earlier.length + 1,
     earlier: (earlier ?? []).slice(-EARLIER_NAMED).map(({ made }) => ({ id: made.id, text: made.text })),
     report: move.report,

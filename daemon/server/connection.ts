@@ -2,7 +2,8 @@
 import type { Socket } from 'node:net';
 import { EXIT } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
-import { dispatch, type Peer } from './dispatch.ts';
+import type { Peer } from '../requests/context.ts';
+import { dispatch } from './dispatch.ts';
 import { serveGate } from './gate-session.ts';
 import { answerHook } from './hook-session.ts';
 import { identifier } from './identity.ts';

@@ -1,13 +1,12 @@
-import type { Socket } from 'node:net';
 import type { ZodError } from 'zod';
-import { type DaemonEvent, envelope, type Op, type Reply, requests } from '../../client/protocol.ts';
+import { envelope, type Op, requests } from '../../client/protocol.ts';
 import { PROTOCOL_VERSION } from '../../client/wire.ts';
 import { EXIT, Failure, factsOf, isFailure, messageOf } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
 import type { Core } from '../core.ts';
 import { checkOps } from '../requests/check.ts';
 import { contactOps } from '../requests/contact.ts';
-import { type Handlers, RequestContext } from '../requests/context.ts';
+import { type Handlers, type Peer, RequestContext } from '../requests/context.ts';
 import { holdOps } from '../requests/holds.ts';
 import { housekeepingOps } from '../requests/housekeeping.ts';
 import { launchOps } from '../requests/launch.ts';
@@ -17,14 +16,6 @@ import { personOps } from '../requests/person.ts';
 import { readingOps } from '../requests/reading.ts';
 import { wellnessOps } from '../requests/wellness.ts';
 import { brief } from '../words/phrases.ts';
-import type { Identity } from './identity.ts';
-
-export interface Peer {
-  /** Emits `hangup` when the caller has gone or will send no more. */
-  socket: Socket;
-  identify(claimedPid?: number): Identity;
-  send(message: Reply | DaemonEvent): void;
-}
 
 const handlers: Handlers<Op> = {
   ...checkOps,

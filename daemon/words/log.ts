@@ -147,5 +147,7 @@ export function logEntry(state: State, record: JournalRecord): LogEntry {
       reason,
     }));
   }
+  if (record.kind === 'move' && Array.isArray(record.unplaced))
+    entry.unplaced = record.unplaced.map((hold) => ({ ...hold, value: maskSecrets(String(hold.value)) }));
   return entry;
 }

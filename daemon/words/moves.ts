@@ -3,6 +3,7 @@
 import type { Notice } from '../../client/views.ts';
 import { shortId } from '../../platform/clock.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
+import { maskSecrets } from '../../policy/secrets.ts';
 import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
 import type { Hold, Instance, Move, State } from '../../policy/state/state.ts';
 import { holdsOfMove, holdView } from '../requests/views.ts';
@@ -50,7 +51,13 @@ function outcomeOf(move: Move): string {
 
 export function moveMessage(state: State, move: Move, warnings: string[]): string {
   const head = isObjection(move) ? objectionLines(state, move) : [`${moveName(move)} ${outcomeOf(move)}`];
-  return [...head, ...reportLines(move.report), ...warnings.map((warning) => `Warning: ${warning}`)].join('\n');
+  const unplaced = (move.made.unplaced ?? []).flatMap(({ value, why }) => [
+    `Not held: ${brief(maskSecrets(value))}`,
+    `  ${brief(why, 1000)}`,
+  ]);
+  return [...head, ...unplaced, ...reportLines(move.report), ...warnings.map((warning) => `Warning: ${warning}`)].join(
+    '\n',
+  );
 }
 
 function losses({ report }: Move): string[] {

@@ -113,6 +113,8 @@ export interface MoveFacts {
   options: string[];
   approach: boolean;
   holds: PlacedHold[];
+  /** The holds that it named and that hold nothing, each with the cause. */
+  unplaced?: (HoldSpec & { why: string })[];
   by: Author;
   prompts?: Record<string, string>;
 }

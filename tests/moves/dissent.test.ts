@@ -62,13 +62,25 @@ describe.each(users)('Dissent, as $name', (user) => {
     expect((await world.cli('release')).stderr).toBe('');
   });
 
-  test('records nothing when one of its holds is no hold', async () => {
+  test('is recorded, with its other holds, when one of its holds is no hold', async () => {
     const world = await createWorld(user);
     const agent = await startPuppet(world);
-    const { code, stderr } = await agent.do(`agency-hold dissent no --hold 'git push' --hold 'if then ('`);
+    const { code, stderr } = await agent.do(`agency-hold dissent 'not yet' --hold 'if then (' --hold 'git push'`);
     expect(code).toBe(2);
-    expect(stderr.trim().split('\n')).toHaveLength(1);
-    expect(journalOf(world).map(({ kind }) => kind)).toEqual(['launch', 'start']);
+    expect(stderr).toMatch(/is recorded.*Not held: if then \(/s);
+    const unplaced = [{ kind: 'command', value: 'if then (', why: expect.any(String) }];
+    expect(journalOf(world).find(({ kind }) => kind === 'move')).toMatchObject({ text: 'not yet', unplaced });
+    expect(await world.json('inbox')).toMatchObject([{ move: { unplaced }, holds: [{ value: 'git push' }] }]);
+    expect((await world.cli('inbox')).stdout).toMatch(/not held +if then \(/);
+    await agent.do('git push');
+    expect(await world.pushed()).toBe(false);
+
+    expect((await agent.do(`agency-hold decline 'never' --hold 'npm publish'`)).code).toBe(2);
+    expect((await agent.view()).state).toBe('locked');
+    expect((await world.json('inbox')).at(-1).move).toMatchObject({
+      text: 'never',
+      unplaced: [{ value: 'npm publish' }],
+    });
   });
 
   test('reaches a continuing instance, with its hold', async () => {

@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import type { InboxItem, MoveView, ProcessView, StopReport } from '../../client/views.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { heldThings, repairCommands } from '../holds.ts';
+import { unplacedLines } from '../moves.ts';
 import { deed, waitsInTerminal } from '../notices.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';
 
@@ -64,6 +65,7 @@ export function describe({ id, at, project, move, holds, instance, question }: I
   const facts = [
     // A person must see all that a release lets go.
     ...labelled('held', holds.flatMap(heldThings), width, Number.POSITIVE_INFINITY),
+    ...labelled('not held', unplacedLines(move), width),
     ...labelled('repair', holds.flatMap(repairCommands), width),
     ...(move?.report ? reportLines(move.report, width) : []),
     ...labelled('earlier', move?.earlier.map((earlier) => earlier.text ?? earlier.id) ?? [], width),
