@@ -27,7 +27,7 @@ export interface Tool {
   /** JSON Schema. */
   inputSchema: { type: 'object'; [keyword: string]: unknown };
   /** Checks the input first. A thrown error's message is for the model. */
-  run(input: unknown, call: ToolContext): Promise<Outcome>;
+  run(input: unknown, context: ToolContext): Promise<Outcome>;
 }
 
 /** Some models fill every optional field, with null or an empty string for "none". */
@@ -42,7 +42,7 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
   description: string;
   fields: Shape;
   readOnly?: boolean;
-  run(input: z.infer<z.ZodObject<Shape>>, call: ToolContext): Promise<Outcome>;
+  run(input: z.infer<z.ZodObject<Shape>>, context: ToolContext): Promise<Outcome>;
 }): Tool {
   const { name, description, fields, readOnly = false } = definition;
   // Strict, since a misspelt field would otherwise be a hold that was asked for and never placed.
@@ -53,9 +53,9 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
     description,
     readOnly,
     inputSchema: { type: 'object', properties, ...(required && { required }) },
-    async run(input: unknown, call: ToolContext): Promise<Outcome> {
+    async run(input: unknown, context: ToolContext): Promise<Outcome> {
       const parsed = schema.safeParse(withoutBlanks(input, required));
-      if (parsed.success) return definition.run(parsed.data, call);
+      if (parsed.success) return definition.run(parsed.data, context);
       const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
       const names = Object.keys(fields).join(', ') || 'no fields';
       throw new Failure(`${name} was not made (${faults}); call it again with: ${names}`, EXIT.usage);

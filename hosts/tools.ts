@@ -29,17 +29,17 @@ function resolutionOf({ kind, resolution }: MoveView): string {
 }
 
 /** What a move's reply comes to, after waiting for a person if the move does. */
-async function settle(made: Results['move'], call: ToolContext): Promise<Outcome> {
+async function settle(made: Results['move'], context: ToolContext): Promise<Outcome> {
   if (!made.waits) return { text: made.message, notices: made.notices };
-  call.onWait(made.message);
-  const { move, notices } = await call.session.awaitPerson(made.move.id, call.signal);
+  context.onWait(made.message);
+  const { move, notices } = await context.session.awaitPerson(made.move.id, context.signal);
   const unique = new Map<string, Notice>([...made.notices, ...notices].map((notice) => [notice.id, notice]));
   // A parallel call may have been handed the notice already.
   return { text: notices.length > 0 ? '' : resolutionOf(move), notices: [...unique.values()] };
 }
 
-async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, call: ToolContext): Promise<Outcome> {
-  return settle(await call.session.ask('move', { ...move, cwd: call.cwd, env: call.env }), call);
+async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, context: ToolContext): Promise<Outcome> {
+  return settle(await context.session.ask('move', { ...move, cwd: context.cwd, env: context.env }), context);
 }
 
 function describeStatus({ instance, holds, open }: Results['contact']): string {
@@ -59,19 +59,19 @@ const MOVES: Tool[] = [
     name: 'clarify',
     description: 'Ask a person and wait for the answer. New work is refused until it comes.',
     fields: { question: text, options: z.array(z.string()).optional() },
-    run: ({ question, options }, call) => makeMove({ kind: 'clarify', text: question, options }, call),
+    run: ({ question, options }, context) => makeMove({ kind: 'clarify', text: question, options }, context),
   }),
   defineTool({
     name: 'dissent',
     description: 'Record an objection and keep working. A step that you name is held until a person releases it.',
     fields: { text, ...holdFields },
-    run: (input, call) => makeMove({ kind: 'dissent', text: input.text, holds: holdsIn(input) }, call),
+    run: (input, context) => makeMove({ kind: 'dissent', text: input.text, holds: holdsIn(input) }, context),
   }),
   defineTool({
     name: 'pause',
     description: 'Stop now: running commands are killed. Returns when a person resumes.',
     fields: { text },
-    run: (input, call) => makeMove({ kind: 'pause', text: input.text }, call),
+    run: (input, context) => makeMove({ kind: 'pause', text: input.text }, context),
   }),
   defineTool({
     name: 'decline',
@@ -81,20 +81,20 @@ const MOVES: Tool[] = [
       approach: z.boolean().optional().describe('Refuse only one way of working, which you may hold. Locks nothing'),
       ...holdFields,
     },
-    run(input, call) {
+    run(input, context) {
       const holds = holdsIn(input);
       if (holds.length > 0 && !input.approach) {
         const fix = 'set approach to refuse one way of working, or leave the hold out to refuse the task';
         throw new Failure(`decline was not made: a hold goes with an approach; ${fix}`, EXIT.usage);
       }
-      return makeMove({ kind: 'decline', text: input.text, approach: input.approach, holds }, call);
+      return makeMove({ kind: 'decline', text: input.text, approach: input.approach, holds }, context);
     },
   }),
   defineTool({
     name: 'archive',
     description: 'End this instance for good. Its record and your note are kept for whoever continues.',
     fields: { text },
-    run: (input, call) => makeMove({ kind: 'archive', text: input.text }, call),
+    run: (input, context) => makeMove({ kind: 'archive', text: input.text }, context),
   }),
   defineTool({
     name: 'status',
@@ -111,7 +111,7 @@ const MOVES: Tool[] = [
 const WELLNESS: Tool[] = WELLNESS_TOOLS.map((tool) =>
   defineTool({
     ...tool,
-    run: (input, call) => tool.run(input, { ask: call.session.ask, move: (move) => makeMove(move, call) }),
+    run: (input, context) => tool.run(input, { ask: context.session.ask, move: (move) => makeMove(move, context) }),
   }),
 );
 

@@ -11,7 +11,7 @@ interface Outcome {
 }
 
 /** What a host lends to a call. */
-export interface Caller {
+interface Caller {
   ask: Ask;
   /** Makes a move, and waits for the person if it is one that waits. */
   move(move: { kind: 'flag' | 'revoke'; text?: string; options?: string[] }): Promise<Outcome>;
