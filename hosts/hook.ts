@@ -77,12 +77,13 @@ async function answer(host: string): Promise<number> {
     return addContext(event, contextAt(event, host, payload, session), session);
 
   const verdict = await judge(session, host, payload);
+  // A denial of anything but a tool means something else to a host, such as to go on with its turn.
+  if (profile.readHookEvent(payload).kind !== 'call') return 0;
   if (!verdict.allowed) {
     await print(process.stderr, verdict.message);
     return DENY;
   }
-  const isCall = profile.readHookEvent(payload).kind === 'call';
-  const context = isCall && verdict.notices.length > 0 && profile.hookContext(noticeText(verdict.notices));
+  const context = verdict.notices.length > 0 && profile.hookContext(noticeText(verdict.notices));
   if (context) {
     await print(process.stdout, context);
     await inTime(session.delivered(verdict.notices), '').catch(() => {});

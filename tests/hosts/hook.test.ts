@@ -53,6 +53,12 @@ test.for([
   expect(await send(call('mcp__github__create_pr'))).toMatch(/^2 agency-hold: /);
 });
 
+test('an event that decides nothing is never denied, even while the daemon is silent', async () => {
+  const { world, send } = await startHost('agency-hold hook claude', ['--enforce', 'text']);
+  process.kill(world.daemonPid(), 'SIGSTOP');
+  expect(await send('{"hook_event_name":"AfterAgent"}')).toBe('0 \n');
+});
+
 test('outside an instance the hook lets everything run', async () => {
   const world = await createWorld();
   expect(await world.run(['agency-hold', 'hook', 'claude'], { input: call('Bash') })).toMatchObject({
