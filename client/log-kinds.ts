@@ -7,6 +7,7 @@ const KINDS: readonly string[] = [
     'released-elsewhere',
     'uphold',
     'admit',
+    'refund',
     'refusal',
     'denied',
     'launch',

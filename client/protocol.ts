@@ -141,7 +141,12 @@ export const requests = {
     fault: z.string().optional(),
   }),
 
-  release: z.strictObject({ ...target, once: flag, forMs: z.number().positive().optional() }),
+  release: z.strictObject({
+    ...target,
+    once: flag,
+    step: z.int().positive().optional(),
+    forMs: z.number().positive().optional(),
+  }),
   uphold: z.strictObject({ ...target, text: text.optional() }),
   answer: z.strictObject({ ...target, text }),
   resume: z.strictObject({ ...target, text: text.optional() }),

@@ -1,7 +1,9 @@
 import type { Params, Placed, Results } from '../../client/protocol.ts';
 import { newId, now, shortId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { maskSecrets } from '../../policy/secrets.ts';
 import { holdStanding, later } from '../../policy/state/admission.ts';
+import { stepTexts } from '../../policy/state/pass.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import { isObjection } from '../../policy/state/standing.ts';
 import type { Hold, Move } from '../../policy/state/state.ts';
@@ -154,6 +156,13 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   return { ...inForce, warnings, replaced: holdView(old) };
 }
 
+function requireStep([hold, other]: Hold[], step: number): void {
+  if (!hold || other) throw new Failure("that objection has several holds; give one hold's ID with --step", 'usage');
+  const steps = stepTexts(hold).map((text, index) => `${index + 1} (${maskSecrets(text)})`);
+  if (step > steps.length)
+    throw new Failure(`hold ${shortId(hold.placed.id)} has no step ${step}; give ${steps.join(' or ')}`, 'usage');
+}
+
 export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
   async hold(params, call) {
     if (params.replace !== undefined) return replace(params, call);
@@ -165,7 +174,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     return putInForce(call, project, holds);
   },
 
-  async release({ cwd, id, once, forMs }, call) {
+  async release({ cwd, id, once: isOnce, step, forMs }, call) {
     const by = call.person();
     const { ledger } = call.core;
     if (forMs !== undefined && forMs > LONGEST_LIFT_MS)
@@ -174,9 +183,11 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const place = call.place(cwd);
     await call.refreshIfReadable(place);
     const { holds } = chooseHolds(call, place.project, id, 'open hold', id === undefined ? [] : movesWithHolds(call));
+    if (step !== undefined) requireStep(holds, step);
+    const once = isOnce || step !== undefined || undefined;
     const until = forMs === undefined ? undefined : later(now(), forMs);
     for (const { project, placed } of holds)
-      ledger.commit({ kind: 'release', project, hold: placed.id, by, once, until });
+      ledger.commit({ kind: 'release', project, hold: placed.id, by, once, step, until });
     const warnings = await letGo(call, place, holds);
     const { project } = holds[0] as Hold;
     return { holds: holds.map(holdView), warnings: [...warnings, ...twinWarnings(call, project, holds)] };

@@ -12,6 +12,7 @@ import type { ProcessId } from '../../policy/state/records.ts';
 import { blockingMoves, demandOf, launchBlockers, standstillOf } from '../../policy/state/standing.ts';
 import type { Instance, Move, Task } from '../../policy/state/state.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
+import { noteExit, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
@@ -247,14 +248,7 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
     const supervision = admit(call, params, place, { shim, task, from });
     const { instance, where } = supervision;
     attachShim(call, supervision);
-    for (const { hold, match, admission } of admitted)
-      core.ledger.commit({
-        kind: 'admit',
-        ...where,
-        hold: hold.placed.id,
-        recognised: recorded(match.recognised),
-        admission,
-      });
+    usePasses(core.ledger, where, admitted);
     const holds = openHolds(state, project);
     const told = handover(instance, from, holds);
     // An unknown agent may never read its handover, so it hears the news again at its first contact.
@@ -317,6 +311,9 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
       const leftovers = isGated ? [] : await fleet.bury(supervision);
       fleet.recordEnd(supervision, { exit: fault ? undefined : { code, signal }, leftovers, fault });
     }
+    const { end, launch } = instance;
+    if (!end?.endedBy)
+      noteExit(call.core.ledger, { project: launch.project, instance: id }, launch.shim, end?.exit?.code);
     const move = blockingMoves(instance).find((each) => demandOf(each, instance) === 'end');
     return { instance: instanceView(instance), leftovers: instance.end?.leftovers ?? [], move: move && moveView(move) };
   },

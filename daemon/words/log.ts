@@ -48,7 +48,13 @@ function summaryOf(state: State, record: JournalRecord): string {
     case 'wake':
       return `hold ${holdNames(state, [record.hold])} is no longer dormant: what it names has appeared`;
     case 'release': {
-      const extent = record.once ? ' for one action' : record.until ? ` until ${record.until.at}` : '';
+      const extent = record.step
+        ? ` for step ${record.step}, one time`
+        : record.once
+          ? ' for one action'
+          : record.until
+            ? ` until ${record.until.at}`
+            : '';
       return `${who(record.by)} released hold ${holdNames(state, [record.hold])}${extent}`;
     }
     case 'released-elsewhere':
@@ -57,6 +63,8 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `${who(record.by)} upheld ${record.move ? moveNames(state, [record.move]) : holdNames(state, record.holds)}${quoted(record.text)}`;
     case 'admit':
       return `the one action that hold ${shortId(record.hold)} was released for: ${brief(record.recognised)}`;
+    case 'refund':
+      return `the attempt failed (exit code ${record.code}), so it has not used up the release of hold ${shortId(record.hold)}`;
     case 'refusal':
       return `refused (${record.cause ?? `hold ${record.holds.map(shortId).join(', ')}`}): ${brief(record.recognised)}`;
     case 'denied':

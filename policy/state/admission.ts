@@ -1,13 +1,17 @@
 // Whether a person's partial release (`--once`, `--for`) lets a matched action through.
 import type { Match } from '../types.ts';
+import { type Admitted, allSteps, type Releasable, stepTexts, unusedSteps } from './pass.ts';
 import type { Admission, Moment, ProcessId } from './records.ts';
 import type { Hold, State } from './state.ts';
 
 const ONE_EDIT_MS = 1000;
+/** Above this, a shell or a wrapper reports that a signal ended its child, and ssh that it lost the connection. */
+const HIGHEST_FAILURE = 128;
 
 export interface Attempt {
   /** `foresight` is a look ahead, by `check` or a hook: the action will be judged again, so it uses nothing up. */
   layer: 'exec' | 'effect' | 'tool' | 'foresight';
+  instance?: string;
   /** The caller and its ancestors, nearest first. */
   lineage(): ProcessId[];
   /** How far an admission by this caller's effect may reach. */
@@ -16,8 +20,14 @@ export interface Attempt {
 
 export interface Ruling {
   refused: Match[];
-  /** The releases that the attempt uses up if it goes ahead. They must be on disk first. */
-  admitted: { hold: Hold; match: Match; admission?: Admission }[];
+  /** What the attempt uses up if it goes ahead. That must be on disk first. */
+  admitted: { hold: Hold; match: Match; steps: number[]; admission?: Admission }[];
+}
+
+/** One command or effect, with each step of one hold that it may be. */
+interface Deed {
+  matches: [Match, ...Match[]];
+  steps: number[];
 }
 
 function isPast(deadline: Moment, now: Moment): boolean {
@@ -32,17 +42,21 @@ export function later(now: Moment, ms: number): Moment {
 export function holdStanding(hold: Hold, now: Moment): 'held' | 'once' | 'lifted' | 'released' {
   if (hold.released) return 'released';
   if (hold.liftedUntil && isPast(hold.liftedUntil, now)) return 'held';
-  if (hold.once) return 'once';
+  if (hold.pass) return hold.once ? 'once' : 'held';
   return hold.liftedUntil ? 'lifted' : 'held';
 }
 
-function depthOf(admission: Admission, attempt: Attempt): number {
-  const { pid, start } = admission.process;
+/** The steps that may each happen one time now. */
+export function openSteps(hold: Hold, now: Moment): number[] {
+  return holdStanding(hold, now) === 'once' ? unusedSteps(hold.pass) : [];
+}
+
+function depthOf({ process: { pid, start } }: Admission, attempt: Attempt): number {
   return attempt.lineage().findIndex((process) => process.pid === pid && process.start === start);
 }
 
-function isCovered({ admission }: Hold, attempt: Attempt, now: Moment): boolean {
-  if (!admission || admission.since.boot !== now.boot || admission.reach === 'redirect') return false;
+function covers(admission: Admission, attempt: Attempt, now: Moment): boolean {
+  if (admission.since.boot !== now.boot || admission.reach === 'redirect') return false;
   if (admission.reach === 'tree') return depthOf(admission, attempt) >= 0;
   return (
     attempt.layer === 'effect' && depthOf(admission, attempt) === 0 && !isPast(later(admission.since, ONE_EDIT_MS), now)
@@ -50,34 +64,90 @@ function isCovered({ admission }: Hold, attempt: Attempt, now: Moment): boolean 
 }
 
 /** A shell opens a redirect and then execs the command, itself or in a child: the two are one action. */
-function completesRedirect({ admission }: Hold, attempt: Attempt, now: Moment): boolean {
-  if (admission?.reach !== 'redirect' || attempt.layer !== 'exec') return false;
+function completesRedirect(admission: Admission, attempt: Attempt, now: Moment): boolean {
+  if (admission.reach !== 'redirect' || attempt.layer !== 'exec') return false;
   return [0, 1].includes(depthOf(admission, attempt)) && !isPast(later(admission.since, ONE_EDIT_MS), now);
 }
 
-export function rule(state: State, matches: Match[], attempt: Attempt, now: Moment): Ruling {
+/** A command that is written just as one of the steps is that step, though a wider one covers it too. */
+function deedsOf(hold: Hold, matches: Match[], open: number[]): Deed[] {
+  const groups = new Map<string, Deed['matches']>();
+  for (const match of matches) {
+    const key = JSON.stringify([match.recognised, match.place, match.laterExec]);
+    const group = groups.get(key);
+    if (group) group.push(match);
+    else groups.set(key, [match]);
+  }
+  return [...groups.values()].map((group) => {
+    const steps = [...new Set(group.flatMap(({ step }) => step ?? allSteps(hold)))];
+    const exact = steps.find((step) => open.includes(step) && stepTexts(hold)[step - 1] === group[0].recognised);
+    return { matches: group, steps: exact === undefined ? steps : [exact] };
+  });
+}
+
+function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment): Ruling {
   const ruling: Ruling = { refused: [], admitted: [] };
-  for (const holdId of new Set(matches.map((match) => match.holdId))) {
+  // One process may launch several instances.
+  const admitted = (hold.admitted ?? []).filter(({ instance }) => instance === (attempt.instance ?? instance));
+  const around = admitted.filter((each) => covers(each, attempt, now));
+  const redirected = admitted.filter((each) => completesRedirect(each, attempt, now));
+  const open = [...openSteps(hold, now), ...redirected.flatMap(({ steps }) => steps)];
+  const done = new Set<string>();
+  const used = new Set<number>();
+  const direct: Match[] = [];
+  const deeds = deedsOf(hold, matches, open);
+  // A later step may repeat an earlier one, as `git push --tags` is also a `git push`.
+  const isOpen = (steps: number[]): boolean =>
+    open.includes(Math.max(...steps)) && steps.every((step) => open.includes(step) || hold.pass?.steps.includes(step));
+  const opening = deeds.flatMap(({ steps }) => (isOpen(steps) ? steps : []));
+  for (const { matches: own, steps } of deeds) {
+    const [match] = own;
+    if (around.some((each) => steps.some((step) => each.steps.includes(step)))) continue;
+    if (match.laterExec || attempt.layer === 'foresight') {
+      // What an open step runs in its turn goes with it.
+      if (steps.some((step) => opening.includes(step))) continue;
+    } else if (isOpen(steps)) {
+      // No later exec would count these, so a line that does the held thing twice is more than was released.
+      const isRepeat = done.has(match.recognised) || own.filter(({ step }) => step === match.step).length > 1;
+      if (attempt.layer === 'exec' && isRepeat) ruling.refused.push(...own);
+      done.add(match.recognised);
+      direct.push(...own);
+      for (const step of steps) if (open.includes(step)) used.add(step);
+      continue;
+    }
+    if (!around.some(({ released }) => steps.every((step) => released.includes(step)))) ruling.refused.push(...own);
+  }
+  if (!direct[0]) return ruling;
+  const process = attempt.layer === 'tool' ? undefined : attempt.lineage()[0];
+  const admission = process && {
+    process: { pid: process.pid, start: process.start },
+    reach: attempt.layer === 'exec' ? 'tree' : attempt.reach(),
+    since: now,
+    retriable: (attempt.layer === 'exec' && direct.every(({ retriable }) => retriable)) || undefined,
+  };
+  ruling.admitted.push({ hold, match: direct[0], steps: [...used], admission });
+  return ruling;
+}
+
+export function rule(state: State, matches: Match[], attempt: Attempt, now: Moment): Ruling {
+  const rulings = [...new Set(matches.map(({ holdId }) => holdId))].flatMap((holdId): Ruling[] => {
     const own = matches.filter((match) => match.holdId === holdId);
     const hold = state.holds.get(holdId);
-    const standing = hold ? holdStanding(hold, now) : 'held';
-    if (standing === 'released' || standing === 'lifted' || (hold && isCovered(hold, attempt, now))) continue;
-    if (!hold || (standing !== 'once' && !completesRedirect(hold, attempt, now))) {
-      ruling.refused.push(...own);
-      continue;
-    }
-    const direct = own.filter((match) => !match.laterExec);
-    const [match] = direct;
-    if (!match || attempt.layer === 'foresight') continue;
-    // No later exec would count these, so a line that does the held thing twice is more than was released.
-    if (attempt.layer === 'exec' && direct.filter((other) => other.recognised === match.recognised).length > 1) {
-      ruling.refused.push(...direct);
-      continue;
-    }
-    const process = attempt.layer === 'tool' ? undefined : attempt.lineage()[0];
-    const reach = attempt.layer === 'exec' ? 'tree' : attempt.reach();
-    const admission = process && { process: { pid: process.pid, start: process.start }, reach, since: now };
-    ruling.admitted.push({ hold, match, admission });
-  }
-  return ruling;
+    if (!hold) return [{ refused: own, admitted: [] }];
+    const standing = holdStanding(hold, now);
+    return standing === 'released' || standing === 'lifted' ? [] : [ruleOnHold(hold, own, attempt, now)];
+  });
+  return { refused: rulings.flatMap(({ refused }) => refused), admitted: rulings.flatMap(({ admitted }) => admitted) };
+}
+
+/** The admissions that wait to hear how this process ends. */
+export function retriableBy({ admitted = [] }: Releasable, instance: string, { pid, start }: ProcessId): Admitted[] {
+  return admitted.filter(
+    (each) => each.retriable && each.instance === instance && each.process.pid === pid && each.process.start === start,
+  );
+}
+
+/** Whether an exit code says that the attempt failed, rather than that it worked or was cut short. */
+export function isFailedAttempt(code: number): boolean {
+  return code > 0 && code <= HIGHEST_FAILURE;
 }

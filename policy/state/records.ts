@@ -75,6 +75,8 @@ export interface Admission {
   process: ProcessId;
   reach: 'tree' | 'moment' | 'redirect';
   since: Moment;
+  /** Whether a failure of the process means that the action did not happen. */
+  retriable?: boolean;
 }
 
 export interface LaunchFacts {
@@ -139,10 +141,14 @@ export type RecordBody =
   | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author; replaces?: string; mark?: ProjectMark }
   /** The subject of a dormant hold has appeared. */
   | { kind: 'wake'; project: string; hold: string }
-  | { kind: 'release'; project: string; hold: string; by: Author; once?: boolean; until?: Moment }
+  /** With `step`, `once` is for that step alone. */
+  | { kind: 'release'; project: string; hold: string; by: Author; once?: boolean; step?: number; until?: Moment }
   | { kind: 'released-elsewhere'; project: string; hold: string; name: string; releasedAt: string }
   | { kind: 'uphold'; project: string; holds: string[]; move?: string; text?: string; by: Author }
-  | ({ kind: 'admit'; hold: string; recognised: string; admission?: Admission } & InInstance)
+  /** Without `steps`, it uses up all of them. */
+  | ({ kind: 'admit'; hold: string; recognised: string; steps?: number[]; admission?: Admission } & InInstance)
+  /** The attempt of that `admit` record failed with this exit code, and has used nothing up. */
+  | ({ kind: 'refund'; hold: string; admit: string; code: number } & InInstance)
   | ({ kind: 'refusal'; holds: string[]; layer: string; recognised: string; cause?: string } & InInstance)
   | { kind: 'denied'; project?: string; instance?: string; request: string }
   | ({ kind: 'launch' } & LaunchFacts & InInstance)

@@ -1,13 +1,13 @@
 // The state is the journal's replay: `apply` is the only code that changes it.
 // A record about something unknown changes nothing, so that a journal with a damaged line still replays.
+
+import { grantPass, type Releasable, refundPass, setPass, usePass } from './pass.ts';
 import { applyToProjects, type KnownProject, listedIn } from './projects.ts';
 import type {
-  Admission,
   Author,
   GitState,
   HostPart,
   JournalRecord,
-  Moment,
   PlacedHold,
   ProcessId,
   RecordOf,
@@ -16,16 +16,13 @@ import type {
 } from './records.ts';
 import { applyWellness, emptyWellness, type Wellness } from './wellness.ts';
 
-export interface Hold {
+export interface Hold extends Releasable {
   placed: PlacedHold;
   project: string;
   by: Author;
   at: string;
   move?: Move;
   released?: { at: string; by: Author };
-  once: boolean;
-  liftedUntil?: Moment;
-  admission?: Admission;
   upheld?: { at: string; text?: string };
   releasedElsewhere?: { by: string; at: string; seen: boolean };
   refusals: number;
@@ -124,8 +121,7 @@ function resolve(state: State, move: Move | undefined, resolution: NonNullable<M
 }
 
 function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
-  hold.once = record.once === true;
-  hold.liftedUntil = record.until;
+  grantPass(hold, record);
   if (record.once || record.until) return;
   hold.released = { at: record.at, by: record.by };
   // What it matched is most of a long history's memory, and is never needed again.
@@ -139,7 +135,7 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
 
 function uphold(hold: Hold, { at, text }: RecordOf<'uphold'>): void {
   hold.upheld = { at, text };
-  hold.once = false;
+  setPass(hold, undefined);
   hold.liftedUntil = undefined;
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }
@@ -180,15 +176,16 @@ function end(state: State, instance: Instance, record: RecordOf<'end'>): void {
   }
 }
 
-function applyToHold(state: State, hold: Hold, record: RecordOf<'release' | 'admit' | 'released-elsewhere'>): void {
+function applyToHold(
+  state: State,
+  hold: Hold,
+  record: RecordOf<'release' | 'admit' | 'refund' | 'released-elsewhere'>,
+): void {
   if (record.kind === 'release') release(state, hold, record);
   else if (record.kind === 'released-elsewhere') {
     hold.releasedElsewhere = { by: record.name, at: record.releasedAt, seen: false };
-  } else {
-    hold.once = false;
-    hold.liftedUntil = undefined;
-    hold.admission = record.admission;
-  }
+  } else if (record.kind === 'admit') usePass(hold, record);
+  else refundPass(hold, record);
 }
 
 function applyToInstance(
@@ -235,6 +232,7 @@ export function apply(state: State, record: JournalRecord): void {
       break;
     case 'release':
     case 'admit':
+    case 'refund':
     case 'released-elsewhere':
       each(state.holds, [record.hold], (hold) => applyToHold(state, hold, record));
       break;

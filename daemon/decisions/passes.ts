@@ -1,0 +1,33 @@
+// Journals the use of a release for one action, and gives it back when the attempt is known to have failed.
+import { messageOf } from '../../platform/failure.ts';
+import { isFailedAttempt, type Ruling, retriableBy } from '../../policy/state/admission.ts';
+import type { ProcessId } from '../../policy/state/records.ts';
+import type { Ledger } from '../journal/ledger.ts';
+import { recorded } from '../masking.ts';
+
+const JOURNALED_LENGTH = 1000;
+
+interface Where {
+  project: string;
+  instance: string;
+}
+
+/** Throws when the journal takes no record, and the attempt must then not go ahead. */
+export function usePasses(ledger: Ledger, where: Where, admitted: Ruling['admitted']): void {
+  for (const { hold, match, steps, admission } of admitted) {
+    const recognised = recorded(match.recognised, JOURNALED_LENGTH);
+    ledger.commit({ kind: 'admit', ...where, hold: hold.placed.id, recognised, steps, admission });
+  }
+}
+
+export function noteExit(ledger: Ledger, where: Where, process: ProcessId, code: number | undefined): void {
+  if (code === undefined || !isFailedAttempt(code)) return;
+  try {
+    for (const hold of ledger.state.holds.values()) {
+      for (const { id } of retriableBy(hold, where.instance, process))
+        ledger.commit({ kind: 'refund', ...where, hold: hold.placed.id, admit: id, code });
+    }
+  } catch (error) {
+    ledger.fault(`an attempt failed, and its release could not be given back: ${messageOf(error)}`, where);
+  }
+}
