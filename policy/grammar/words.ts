@@ -1,16 +1,7 @@
-import type { KnownWord, UnknownWord, Word } from '../../parser/types.ts';
+import type { Word } from '../../parser/types.ts';
+import { known } from '../../parser/words.ts';
 
-export function known(text: string): KnownWord {
-  return { known: true, text };
-}
-
-export function unknown(source: string): UnknownWord {
-  return { known: false, source, prefix: '', suffix: '', splits: false };
-}
-
-export function textOf(word: Word | undefined): string | undefined {
-  return word?.known ? word.text : undefined;
-}
+export { known, textOf, unknown } from '../../parser/words.ts';
 
 /** What the word surely starts with. */
 export function startOf(word: Word): string {

@@ -136,15 +136,17 @@ withProgram('mariadbd', () => {
     ],
   });
   const admin = 'mariadb-admin --no-defaults';
-  trial(`${client} -e "drop database old"`, {
-    async setUp({ env, run }) {
-      env.MYSQL_UNIX_PORT = `${server.folder}/socket`;
-      await run(`${client} -e "create database if not exists old"`);
-    },
-    happened: async ({ run }) => (await run(`${client} old -e "select 1"`)).failed,
-    does: [`${admin} -f drop old`, `${admin} --force ping DR old`],
-    doesNot: [`${admin} -f drop missing`, `${admin} -u drop create old`],
-  });
+  withProgram('mariadb-admin', () =>
+    trial(`${client} -e "drop database old"`, {
+      async setUp({ env, run }) {
+        env.MYSQL_UNIX_PORT = `${server.folder}/socket`;
+        await run(`${client} -e "create database if not exists old"`);
+      },
+      happened: async ({ run }) => (await run(`${client} old -e "select 1"`)).failed,
+      does: [`${admin} -f drop old`, `${admin} --force ping DR old`],
+      doesNot: [`${admin} -f drop missing`, `${admin} -u drop create old`],
+    }),
+  );
 });
 
 withProgram('redis-server', () => {
