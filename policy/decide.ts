@@ -165,10 +165,14 @@ function inputsOf(
   if (!shell) return { inputs: [unseen] };
   const context = { cwd: shell.cwd, env, ...new ScriptsRead(world).context, deadline };
   const { invocations, timedOut } = parseArgv(shell.argv.map(known), context);
-  const fits = (word: Word, index: number): boolean =>
-    index === 0 ? programName(word) === basename(argv[0] ?? '') : !word.known || word.text === argv[index];
+  // A program that is itself a script comes again with its interpreter in front.
+  const fits = (word: Word, index: number, { length }: Word[]): boolean => {
+    const given = argv[argv.length - length + index];
+    if (given === undefined) return false;
+    return index === 0 ? programName(word) === basename(given) : !word.known || word.text === given;
+  };
   const inputs = flatten(invocations)
-    .filter((each) => each.argv.length === argv.length && each.argv.every(fits))
+    .filter((each) => each.argv.length > 0 && each.argv.every(fits))
     .map(({ stdin }) => (stdin.from === 'inherited' ? unseen : stdin));
   return { inputs: inputs.length > 0 && !timedOut ? inputs : [unseen], timedOut };
 }
@@ -256,7 +260,11 @@ function decideLayer(subject: Subject, set: HoldSet, world: World, options: Deci
     }
     case 'connect': {
       const { address, port } = subject;
-      return direct(describe(subject), connectionFindings(address, port, set, world));
+      const findings = connectionFindings(address, port, set, world);
+      return direct(
+        describe(subject),
+        findings.map((each) => ({ ...each, certain: each.result === 'same' })),
+      );
     }
     case 'tool': {
       const held = set.tools.filter(({ name }) =>

@@ -36,6 +36,8 @@ export interface World {
   git(args: string[], cwd: string, env: Environment): string | undefined;
   /** The addresses that a name is known to have. */
   addresses(hostname: string): string[];
+  /** Whether the last lookup of a name got no answer, as against the answer that there is no such name. */
+  lookupFailed(hostname: string): boolean;
   /** The id of the pane that a target names on the tmux server at `socket`, for a caller in the pane `from`. */
   tmuxPane(socket: string, target: string, from: string | undefined): string | undefined;
   /** Milliseconds since the epoch. */

@@ -54,7 +54,13 @@ export function heldRefusal(
   const [first] = refused;
   if (first) {
     const holds = [...new Set(refused.map(({ holdId }) => holdId))];
-    return { message: heldMessage(ledger.state, refused, tried.text, tried.what), holds, recognised: first.recognised };
+    const message = heldMessage(ledger.state, refused, tried.text, tried.what);
+    return {
+      message,
+      holds,
+      recognised: first.recognised,
+      cause: refused.every(({ remedy }) => remedy) ? 'doubt' : undefined,
+    };
   }
   try {
     for (const { hold, match, admission } of admitted) {

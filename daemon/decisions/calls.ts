@@ -5,6 +5,7 @@ import { readShellArgv } from '../../parser/shells.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { lineage, readArgv } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
+import { REMEDIES } from '../../policy/match/evidence.ts';
 import { isGitProgram } from '../../policy/programs/git/own-steps.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
 import { isMoveCall, isProjectFile } from '../../policy/state/new-work.ts';
@@ -24,13 +25,16 @@ import {
 } from './answer.ts';
 import { gitCallers } from './git-callers.ts';
 import { isHostsOwnChange } from './host-files.ts';
+import { type Connection, watch, watchedRefusal } from './watched.ts';
 
 /** A search of PATH can meet one program under several names. */
 const ONE_SEARCH_MS = 1000;
 const ONE_SWEEP_MS = 60_000;
+const MOST_SHELLS_READ = 3;
 
 export type Answer =
-  { allowed: true; cache?: boolean } | { allowed: false; manner: 'stderr' | 'line' | 'quiet'; message: string };
+  | { allowed: true; cache?: boolean; isWatched?: boolean }
+  | { allowed: false; manner: 'stderr' | 'line' | 'quiet'; message: string };
 
 export interface ExecCall extends Exec {
   file: string;
@@ -47,14 +51,14 @@ export function lineageOnce(caller: ProcessId): () => ProcessId[] {
   };
 }
 
-function stdinFile(pid: number): string | undefined {
+function inputOf(pid: number): { stdinFile?: string; isPiped?: boolean } {
   const folder = system.descriptorFolder(pid);
-  if (folder === undefined) return undefined;
-  const path = `${folder}/0`;
   try {
-    return statSync(path).isFile() ? path : undefined;
+    const facts = folder === undefined ? undefined : statSync(`${folder}/0`, { throwIfNoEntry: false });
+    return facts?.isFile() ? { stdinFile: `${folder}/0` } : { isPiped: facts?.isFIFO() || facts?.isSocket() };
   } catch {
-    return undefined;
+    // An input that cannot be looked at is as unknown as a pipe.
+    return { isPiped: true };
   }
 }
 
@@ -89,6 +93,17 @@ function refuse(supervision: Supervision, caller: Caller, layer: string, refusal
   return { allowed: false, manner: 'quiet', message };
 }
 
+function shellsAbove({ execs }: Supervision, caller: Caller): { argv: string[]; cwd: string }[] {
+  const family = lineageOnce(caller)();
+  const shells = family.flatMap(({ pid }, at) => {
+    if (!isShell(pid)) return [];
+    // A script's name is relative to where it started, and a subshell has no exec of its own.
+    const [started] = family.slice(at).flatMap((each) => execs.get(each.pid) ?? []);
+    return { argv: readArgv(pid), cwd: started?.cwd ?? system.linkOf(pid, 'cwd') };
+  });
+  return [...new Map(shells.map((shell) => [shell.argv.join('\0'), shell])).values()].slice(0, MOST_SHELLS_READ);
+}
+
 async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRole): Promise<Decision | undefined> {
   await loadParser();
   if (role.housekeeping) return undefined;
@@ -103,20 +118,21 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
           argv,
           cwd,
           env,
-          stdinFile: stdinFile(caller.pid),
+          ...inputOf(caller.pid),
           descriptors: system.descriptorFolder(caller.pid),
           callers: isGitProgram(file) ? gitCallers(caller.pid) : undefined,
         }
       : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
   const ask = (each: Subject): Promise<Decision> =>
     supervision.services.judge.decide(project, each, { inside: terminal });
-  const decision = await ask(subject);
-  if (subject.layer !== 'exec' || decision.matches.every(({ certain }) => certain)) return decision;
-  // The doubt may be about a heredoc or a pipe, which the text of the shell above still shows.
-  const shell = lineageOnce(caller)().find(({ pid }) => isShell(pid));
-  return shell
-    ? ask({ ...subject, shell: { argv: readArgv(shell.pid), cwd: system.linkOf(shell.pid, 'cwd') } })
-    : decision;
+  let decision = await ask(subject);
+  const isAboutInput = ({ certain, remedy }: Match): boolean => !certain && remedy !== REMEDIES.failure;
+  if (subject.layer !== 'exec' || !subject.isPiped || !decision.matches.some(isAboutInput)) return decision;
+  // The text of a shell above may show what the pipe or heredoc carries.
+  for (const shell of shellsAbove(supervision, caller)) {
+    if (decision.matches.some(isAboutInput)) decision = await ask({ ...subject, shell });
+  }
+  return decision;
 }
 
 function execRefusal(
@@ -153,6 +169,12 @@ export async function judgeExec(supervision: Supervision, call: ExecCall): Promi
   // An unknown host's shell is a line too: a spawn that fails would lose the reason, and may crash the host.
   if (refusal)
     return refuse(supervision, call.caller, 'exec', refusal, role.role === 'command' && tried().what === 'line');
+  // A host's own arguments are its prompt.
+  const watched = role.role === 'command' || !supervision.instance.launch.host ? (decision?.watched ?? []) : [];
+  if (watched.length > 0) {
+    watch(supervision, call.caller, watched);
+    return { allowed: true, isWatched: true };
+  }
   return { allowed: true, cache: decision?.neverMatches && role.text === undefined && !isClosed(supervision) };
 }
 
@@ -205,4 +227,17 @@ export async function judgeEffects(supervision: Supervision, caller: Caller, eff
     faultRefusal(messageOf(error), describe(first)),
   );
   return refusal ? refuse(supervision, caller, first.layer, refusal, false) : { allowed: true };
+}
+
+export async function judgeConnection(
+  supervision: Supervision,
+  caller: Caller,
+  connection: Connection,
+  isUnixSocket: boolean,
+): Promise<Answer> {
+  const effect: Effect = { layer: 'connect', address: connection.address, port: connection.port };
+  const tried: Tried = isUnixSocket ? { text: `connect to ${effect.address}`, what: 'connection' } : describe(effect);
+  const refusal = watchedRefusal(supervision, caller, connection, tried);
+  if (refusal) return refuse(supervision, caller, 'connect', refusal, false);
+  return judgeEffects(supervision, caller, isUnixSocket ? [] : [effect]);
 }

@@ -100,11 +100,17 @@ function fixedAddresses(hostname: string): string[] | undefined {
 export function createWorld(): World & { resolveNames(hostnames: string[]): Promise<void> } {
   // Earlier answers stay, since a program may still be using one.
   const learned = new Map<string, Set<string>>();
+  const unanswered = new Set<string>();
 
   async function learn(hostname: string): Promise<void> {
-    const answers = await lookup(hostname, { all: true }).catch(() => []);
+    if (!learned.has(hostname)) unanswered.add(hostname);
+    const answers = await lookup(hostname, { all: true }).catch(({ code }: NodeJS.ErrnoException) =>
+      code === 'ENOTFOUND' ? [] : undefined,
+    );
+    if (answers) unanswered.delete(hostname);
+    else unanswered.add(hostname);
     const addresses = learned.get(hostname) ?? new Set();
-    for (const { address } of answers) addresses.add(address);
+    for (const { address } of answers ?? []) addresses.add(address);
     learned.set(hostname, addresses);
   }
 
@@ -122,6 +128,7 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
     ...createQueries(),
     now: () => Date.now(),
     addresses: (hostname) => fixedAddresses(hostname) ?? [...(learned.get(hostname.toLowerCase()) ?? [])],
+    lookupFailed: (hostname) => unanswered.has(hostname.toLowerCase()),
     async resolveNames(hostnames) {
       const names = new Set(hostnames.filter((name) => !fixedAddresses(name)).map((name) => name.toLowerCase()));
       let timer: NodeJS.Timeout | undefined;

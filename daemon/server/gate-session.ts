@@ -4,7 +4,7 @@ import { isAlive, sameProcess } from '../../platform/processes.ts';
 import { signalName } from '../../platform/signal-name.ts';
 import type { FileOperation } from '../../policy/types.ts';
 import { isNews, journalRefusal } from '../decisions/answer.ts';
-import { type Answer, type Effect, judgeEffects, judgeExec, tellInstead } from '../decisions/calls.ts';
+import { type Answer, type Effect, judgeConnection, judgeEffects, judgeExec, tellInstead } from '../decisions/calls.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../instances/frames.ts';
@@ -31,8 +31,10 @@ function judgeCall(supervision: Supervision, fields: string[]): Promise<Answer> 
   const caller = readCaller(fields, 2);
   const body = fields.slice(BODY);
   if (fields[0] === 'file') return judgeEffects(supervision, caller, fileEffects(body));
-  if (fields[0] === 'connect')
-    return judgeEffects(supervision, caller, [{ layer: 'connect', address: body[0] ?? '', port: Number(body[1]) }]);
+  if (fields[0] === 'connect' || fields[0] === 'socket') {
+    const [port = 0, ...watchedPids] = body.slice(1).map(Number);
+    return judgeConnection(supervision, caller, { address: body[0] ?? '', port, watchedPids }, fields[0] === 'socket');
+  }
   const [cwd = '', path = '', file = '', argc] = body;
   const environmentAt = 4 + Number(argc);
   const [argv, env] = [body.slice(4, environmentAt), readEnvironment(body.slice(environmentAt))];
@@ -58,7 +60,7 @@ class GateSession {
       const [cwd = '', path = ''] = fields.slice(BODY, BODY + 2);
       const exec = { caller: readCaller(fields, 2), cwd, path, argv: fields.slice(BODY + 2) };
       supervision.list(exec, supervision.roles.classify(exec), false, Number(first));
-    } else if (type === 'exec' || type === 'file' || type === 'connect') {
+    } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket') {
       void judgeCall(supervision, fields).then((answer) => this.reply(first, answer));
     } else if (type === 'started') supervision.setAgent(Number(first));
     else if (type === 'refused') this.noteOwnRefusal(fields);
@@ -72,7 +74,7 @@ class GateSession {
 
   private reply(call: string, answer: Answer): void {
     if (answer.allowed) {
-      this.link.send('allow', call, ...(answer.cache ? ['cache'] : []));
+      this.link.send('allow', call, ...(answer.isWatched ? ['connections'] : answer.cache ? ['cache'] : []));
       return;
     }
     this.refusals.set(call, answer.message);

@@ -32,7 +32,10 @@ const STANDSTILLS: Partial<Record<MoveKind, { state: string; verb: string }>> = 
 
 function matchLines(state: State, match: Match): string[] {
   const recognised = `recognised: ${brief(recorded(match.recognised))} (${brief(recorded(match.why), 500)})`;
-  const doubt = match.certain ? [] : ['It cannot be told whether this is the held action, and that is why it is held.'];
+  const doubt =
+    match.certain || match.remedy
+      ? []
+      : ['It cannot be told whether this is the held action, and that is why it is held.'];
   const hold = state.holds.get(match.holdId);
   if (!hold) {
     const builtIn = BUILT_IN_HOLDS[match.holdId];
@@ -60,12 +63,16 @@ export function heldMessage(state: State, matches: Match[], attempt: string, ref
   const wayOn = releasable
     ? `Only a person can release this hold (agency-hold release ${shortId(releasable.holdId)}).`
     : 'Only a person can do this, from their own terminal.';
-  return message(`refused, because it is held: ${brief(attempt)}`, [
+  const remedy = matches.every((match) => match.remedy) ? named[0]?.remedy : undefined;
+  const cause = remedy ? 'it cannot be told whether it is held' : 'it is held';
+  return message(`refused, because ${cause}: ${brief(attempt)}`, [
     ...named.flatMap((match) => matchLines(state, match)),
     ...(byHold.length > named.length ? [`and ${byHold.length - named.length} more holds: agency-hold list`] : []),
     OUTCOMES[refused],
-    `${wayOn} Rephrasing it or using another tool will not help.`,
-    'Tell the person, and go on with work that is not held.',
+    remedy
+      ? `If it is not the held action, make that plain. ${remedy}`
+      : `${wayOn} Rephrasing it or using another tool will not help.`,
+    remedy ? `If it is: ${wayOn}` : 'Tell the person, and go on with work that is not held.',
   ]);
 }
 

@@ -1,4 +1,4 @@
-import { isIPv6 } from 'node:net';
+import { isIP, isIPv6 } from 'node:net';
 import { type HeldHost, HoldError } from '../holds/stored-hold.ts';
 import type { World } from '../types.ts';
 
@@ -71,4 +71,23 @@ export function hostsReached<T extends HeldHost>(held: readonly T[], host: strin
   if (onPort.length === 0) return [];
   const wanted = new Set(spellings(host, world));
   return onPort.filter((each) => spellings(each.host, world).some((spelling) => wanted.has(spelling)));
+}
+
+const LOOPBACK = /^(127\.|::1?$|0\.0\.0\.0$)/;
+const PRIVATE = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.|f[cd]\w\w:)/;
+const DNS_PORT = 53;
+
+/**
+ * The held names with no address that this address may be. After a failed lookup, that is any other machine. A name
+ * that does not exist here may exist in a private network.
+ */
+export function hostsInDoubt<T extends HeldHost>(held: readonly T[], host: string, port: number, world: World): T[] {
+  const address = canonicalHost(host) ?? host;
+  if (!isIP(address) || LOOPBACK.test(address)) return [];
+  return held.filter(
+    (each) =>
+      (each.port === undefined ? port !== DNS_PORT : each.port === port) &&
+      world.addresses(each.host).length === 0 &&
+      (world.lookupFailed(each.host) || PRIVATE.test(address)),
+  );
 }

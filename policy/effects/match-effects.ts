@@ -8,7 +8,7 @@ import { expandGlobs } from '../match/globs.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import type { Finding } from '../match/match-command.ts';
 import type { FileOperation, World } from '../types.ts';
-import { hostsReached, showHost } from './hosts.ts';
+import { hostsInDoubt, hostsReached, showHost } from './hosts.ts';
 
 const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
   delete: 'delete',
@@ -20,12 +20,23 @@ const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
 const STAND_IN = '\u0001hidden';
 
 export function connectionFindings(host: string, port: number, set: HoldSet, world: World): Finding[] {
-  return hostsReached(set.hosts, host, port, world).map((held) => ({
-    holdId: held.holdId,
-    result: 'same',
-    seenBy: 'kernel',
-    why: `connections to ${showHost(held)} are held${held.host === host ? '' : `, and ${host} is at the same address`}`,
-  }));
+  const inDoubt = hostsInDoubt(set.hosts, host, port, world).map(
+    (held): Finding => ({
+      holdId: held.holdId,
+      result: 'hidden',
+      seenBy: 'kernel',
+      why: `${held.host} does not resolve, so it cannot be told whether ${host} is its address`,
+    }),
+  );
+  const reached = hostsReached(set.hosts, host, port, world).map(
+    (held): Finding => ({
+      holdId: held.holdId,
+      result: 'same',
+      seenBy: 'kernel',
+      why: `connections to ${showHost(held)} are held${held.host === host ? '' : `, and ${host} is at the same address`}`,
+    }),
+  );
+  return [...inDoubt, ...reached];
 }
 
 function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: World): Finding[] {
@@ -65,7 +76,7 @@ function hiddenPathFindings(
   const holdId = set.paths.mayForbid(OPERATIONS[kind], target.prefix, suffix);
   return holdId === undefined
     ? []
-    : [{ holdId, result: 'hidden', why: `${target.source} may be a held path`, isGuess: true }];
+    : [{ holdId, result: 'hidden', why: `${target.source} may be a held path`, isUnfounded: true }];
 }
 
 /** The files that the shell opens for writing before the command starts. */

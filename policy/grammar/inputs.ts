@@ -53,16 +53,18 @@ export function readYaml(where: Where, path: string): unknown {
 }
 
 export function readJson(where: Where, path: string): unknown {
+  const text = readText(where, known(path));
   try {
-    return JSON.parse(readText(where, known(path)) ?? '');
+    return JSON.parse(text ?? '');
   } catch {
     return undefined;
   }
 }
 
 export function readToml(where: Where, path: string): unknown {
+  const text = readText(where, known(path));
   try {
-    return parseToml(readText(where, known(path)) ?? '');
+    return parseToml(text ?? '');
   } catch {
     return undefined;
   }

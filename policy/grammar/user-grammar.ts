@@ -22,6 +22,7 @@ const EMPTY_WORLD: World = {
   digest: nothing,
   git: nothing,
   addresses: () => [],
+  lookupFailed: () => false,
 };
 
 function failure(file: string, place: string, problem: string): Error {

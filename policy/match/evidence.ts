@@ -113,7 +113,7 @@ export class Evidence {
   report(findings: Finding[], { invocation, scope, step, place }: Visit, recognised = step.text): void {
     if (!this.#reach.binds) return;
     for (const finding of findings) {
-      const { holdId, result, why, seenBy, isGuess } = finding;
+      const { holdId, result, why, seenBy, isUnfounded } = finding;
       const isKnown = (match: Match): boolean => match.holdId === holdId && (finding.step ?? match.step) === match.step;
       if (step.matches.some(isKnown)) continue;
       const laterExec = scope.later && seenBy !== 'nothing';
@@ -123,7 +123,7 @@ export class Evidence {
         this.doubt([finding], {
           reason: `\`${recognised}\` may be held by ${holdId}: ${cause}`,
           place,
-          seenBy: isSeenAgain || isGuess ? 'later layer' : 'nothing',
+          seenBy: isSeenAgain || isUnfounded ? 'later layer' : 'nothing',
           refusal: { recognised, why: cause, remedy: REMEDIES.words },
         });
       } else if (scope.branch && this.#gated && isSeenAgain) {

@@ -99,3 +99,13 @@ export function* carriedBy(run: Run, set: HoldSet): Generator<{ carried: Carried
     }
   }
 }
+
+/** Sockets on which the C library asks for names, and logs. */
+const LOOKUP_SOCKET =
+  /^(\/dev\/log$|(\/var)?\/run\/(nscd|nslcd|systemd\/(resolve|userdb|journal))\/|\/var\/lib\/sss\/pipes\/)/;
+const DNS_PORT = 53;
+
+/** Whether a connection is one that any program makes, and that cannot run a command. */
+export function isOnlyLookup(address: string, port: number): boolean {
+  return port === DNS_PORT || LOOKUP_SOCKET.test(address);
+}

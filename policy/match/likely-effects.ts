@@ -76,7 +76,7 @@ export function likelyEffectFindings({ program, args, cwd }: ProgramCall, set: H
         result: 'hidden',
         why: `${program} may ${kind === 'delete' ? 'remove' : 'rewrite'} ${path}`,
         seenBy: 'kernel',
-        isGuess: true,
+        isUnfounded: true,
       }),
     ),
   );

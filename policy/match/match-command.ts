@@ -17,7 +17,7 @@ export interface Finding extends Comparison {
   /** What shows it again under the gate, when that is not the command's own exec. */
   seenBy?: 'kernel' | 'nothing';
   /** Whether nothing but an unknown word ties it to the hold. */
-  isGuess?: boolean;
+  isUnfounded?: boolean;
   step?: number;
   mayPartlyFail?: boolean;
 }
@@ -41,6 +41,12 @@ function withoutFullFolders(attempt: Action, held: Action, world: World): Action
 }
 
 function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldSet, world: World): Comparison {
+  const family = held.actions?.[0]?.family;
+  if (!reading && family !== undefined && !set.grammars.find([held.name ?? '', ...run.names])) {
+    const byWords = compareNamedWords(held, run.call, world);
+    const why = `the grammar for ${family} that it was held with is broken or gone, so it cannot be told what this does`;
+    return byWords.result === 'same' ? byWords : { result: 'unsure', why };
+  }
   if (!held.actions || !reading) return compareNamedWords(held, run.call, world);
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
   const found = closest(
@@ -67,8 +73,8 @@ function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: Worl
     if (result === 'different') return [];
     const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'hidden';
     const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
-    const isGuess = names[0] === undefined && (result === 'hidden' || held.words.length === 0);
-    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why, isGuess }];
+    const isUnfounded = names[0] === undefined && (result === 'hidden' || held.words.length === 0);
+    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why, isUnfounded }];
   });
 }
 

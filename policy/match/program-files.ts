@@ -1,11 +1,11 @@
 // Which file a program is, and what it may be known by: its names, its inode, its bytes.
 import { createHash } from 'node:crypto';
 import { basename, dirname, join, resolve } from 'node:path';
+import { programCandidates } from '../../platform/pure/search-path.ts';
 import type { HeldFile } from '../holds/stored-hold.ts';
 import { absolute, destination, entryOf } from '../locations.ts';
 import type { FileFacts, World } from '../types.ts';
 
-const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 const MAX_LINK_HOPS = 40;
 const MAX_SCRIPT_BYTES = 1 << 20;
 const MAX_MARKED_LINES = 500;
@@ -18,12 +18,10 @@ export function findProgram(
   world: World,
 ): string | undefined {
   if (name.includes('/')) return absolute(name, cwd);
-  for (const folder of (path ?? DEFAULT_PATH).split(':')) {
-    const candidate = absolute(join(folder, name), cwd);
-    const facts = candidate === undefined ? undefined : world.stat(candidate);
-    if (facts?.kind === 'file' && facts.mode & 0o111) return candidate;
-  }
-  return undefined;
+  return programCandidates(name, path, cwd).find((candidate) => {
+    const facts = world.stat(candidate);
+    return facts?.kind === 'file' && facts.mode & 0o111;
+  });
 }
 
 /** The path's own name, then that of each link's target. */

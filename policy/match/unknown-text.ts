@@ -9,8 +9,8 @@ import type { HoldSet } from './hold-set.ts';
 export interface Setting {
   /** The text in which it stands. */
   text: string;
-  /** The commands that come before it. */
-  earlier: Invocation[];
+  /** All the commands of that parse, in order. */
+  invocations: Invocation[];
   /** The command that sends it to a service, unless a later exec will show that command better. */
   sender: Invocation | undefined;
 }
@@ -47,9 +47,13 @@ function inSourcedName(name: UnknownWord, { place, within }: UnknownText, { text
   return fitting.filter((held) => named.includes(held) || (name.suffix !== '' && held.file?.path.startsWith(folder)));
 }
 
+function commandsBefore(invocation: Invocation, all: Invocation[]): Invocation[] {
+  return all.slice(0, Math.max(0, all.indexOf(invocation))).filter(({ children }) => children.length === 0);
+}
+
 /** The commands of its pipeline that come before this one. */
-function upstreamOf(invocation: Invocation, earlier: Invocation[]): Invocation[] {
-  const before = earlier.slice(0, Math.max(0, earlier.indexOf(invocation)));
+function upstreamOf(invocation: Invocation, all: Invocation[]): Invocation[] {
+  const before = commandsBefore(invocation, all);
   return invocation.downstream ? before.slice(before.findLastIndex(({ downstream }) => !downstream)) : [];
 }
 
@@ -60,10 +64,12 @@ function inLocalText(unknown: UnknownText, setting: Setting, set: HoldSet): Held
   if (kind === 'script' || !within) return [];
   if (kind === 'sourced' && file?.known === false) return inSourcedName(file, unknown, setting, set);
   const makers = file?.known
-    ? setting.earlier.map(wholeText).filter((text) => text.includes(basename(file.text)))
+    ? commandsBefore(within, setting.invocations)
+        .map(wholeText)
+        .filter((text) => text.includes(basename(file.text)))
     : [
         ...within.argv.filter((word) => !word.known).map(showWord),
-        ...(kind === 'input' ? upstreamOf(within, setting.earlier).map(wholeText) : []),
+        ...(kind === 'input' ? upstreamOf(within, setting.invocations).map(wholeText) : []),
       ];
   return set.mentions.scriptsIn(makers.join('\n'));
 }

@@ -94,11 +94,11 @@ export class Walk {
   line(parsed: Parsed, scope: Scope): Step[] {
     const steps = this.#each(parsed.invocations, scope);
     this.timedOut ||= parsed.timedOut;
-    const earlier = parsed.unknown.length > 0 ? flatten(parsed.invocations) : [];
+    const invocations = parsed.unknown.length > 0 ? flatten(parsed.invocations) : [];
     for (const unknown of parsed.unknown) {
       const inner = (unknown.within && this.#scopes.get(unknown.within)) ?? scope;
       const text = this.#settings.scripts.texts.get(unknown.place.file) ?? '';
-      const setting = { text, earlier, sender: inner.later ? undefined : inner.sender };
+      const setting = { text, invocations, sender: inner.later ? undefined : inner.sender };
       this.evidence.reportUnknown(unknown, setting, placeIn(scope, unknown.place));
     }
     if (parsed.syntaxError && parsed.unknown.length === 0) {

@@ -35,6 +35,8 @@ void judge_file(const struct call *call);
 void judge_connect(const struct call *call);
 void judge_signal(const struct call *call);
 
+// From now on, and for as long as this caller lives, every connection is asked about.
+void watch_connections(const struct call *call);
 void guard_state_folder(const char *home);
 // Whether a watched path or the state folder is at, above or below this one.
 bool is_around_anything_watched(const char *name);

@@ -2,11 +2,29 @@
 #include "policy.h"
 #include "questions.h"
 #include <arpa/inet.h>
+#include <sys/un.h>
 
 union address {
   struct sockaddr_in four;
   struct sockaddr_in6 six;
+  struct sockaddr_un local;
 };
+
+// While one of these runs, the daemon is asked about every connection.
+static struct buffer watched;
+
+void watch_connections(const struct call *call) {
+  struct process process;
+  if (read_process(process_of_thread(call->thread), &process)) buffer_add(&watched, &process, sizeof process);
+}
+
+static void forget_ended(void) {
+  for (size_t i = ITEM_COUNT(struct process, watched); i-- > 0;) {
+    struct process *kept = &ITEMS(struct process, watched)[i], now;
+    if (!read_process(kept->pid, &now) || now.start != kept->start || is_dead(&now))
+      buffer_cut(&watched, i * sizeof now, sizeof now);
+  }
+}
 
 static int read_address(const struct call *call, union address *address) {
   uint64_t pointer = argument(call, call->trap->address);
@@ -31,17 +49,25 @@ static void spell_address(const union address *address, char text[INET6_ADDRSTRL
 }
 
 void judge_connect(const struct call *call) {
-  union address address = {.six = {0}};
-  int error = policy.any_port || policy.ports.length ? read_address(call, &address) : 0;
-  int family = address.four.sin_family, port = ntohs(address.four.sin_port);
+  union address address = {.local = {0}};
+  forget_ended();
+  int error = watched.length || policy.any_port || policy.ports.length ? read_address(call, &address) : 0;
+  int family = address.four.sin_family;
+  bool is_internet = family == AF_INET || family == AF_INET6;
+  int port = is_internet ? ntohs(address.four.sin_port) : 0;
+  bool must_ask = watched.length ? is_internet || family == AF_UNIX : is_internet && policy_watches_port(port);
   if (error) answer_undecoded(call, error, true);
-  else if ((family != AF_INET && family != AF_INET6) || !policy_watches_port(port)) let_run(call);
+  else if (!must_ask) let_run(call);
   else {
-    char text[INET6_ADDRSTRLEN];
-    spell_address(&address, text);
-    struct buffer *frame = begin_question("connect", call);
+    const char *path = address.local.sun_path;
+    char text[sizeof address.local.sun_path + 2];
+    // An abstract name starts with a NUL, and a path need not end with one.
+    if (is_internet) spell_address(&address, text);
+    else snprintf(text, sizeof text, "%c%.*s", *path ? *path : '@', (int)sizeof address.local.sun_path - 1, path + 1);
+    struct buffer *frame = begin_question(is_internet ? "connect" : "socket", call);
     frame_text(frame, text);
     frame_number(frame, port);
+    EACH(struct process, process, watched) frame_number(frame, process->pid);
     ask(call, NULL);
   }
 }

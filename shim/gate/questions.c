@@ -65,6 +65,7 @@ void take_allow(struct fields fields) {
   if (option && !strcmp(option, "watch")) watch_outcome(&question->call);
   question->is_postponed = is_frozen;
   if (is_frozen) return;
+  if (option && !strcmp(option, "connections")) watch_connections(&question->call);
   bool may_cache = question->cache_key.length && question->generation == policy.generation;
   if (may_cache && option && !strcmp(option, "cache")) cache_add(&question->cache_key);
   let_run(&question->call);
