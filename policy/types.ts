@@ -67,6 +67,8 @@ export interface CompiledHold {
   holdsFiles: boolean;
   /** Names whose addresses must be looked up for it. */
   hostnames: string[];
+  /** The text of each held step of a line that has several. */
+  steps?: string[];
   /** What the name was read as, when that is not how it was given. */
   readAs?: HoldSpec[];
   /** A command that it was seen to stop, and a near one that it was seen to leave free. */
@@ -80,8 +82,8 @@ export interface Dormancy {
   why: string;
   /** Names from the project that its author may have meant. */
   suggestions: HoldSpec[];
-  /** It wakes when one of these paths exists. */
-  awaits: string[];
+  /** It wakes when one of these paths exists, and has that text. */
+  awaits: { path: string; has?: string }[];
 }
 
 export interface ActiveHold {

@@ -1,60 +1,79 @@
 // Turns the text of a command hold into the commands that act in it, and their plain effects.
-import { basename, dirname, relative } from 'node:path';
 import { parseArgv, parseText } from '../../parser/parse.ts';
 import { isShellName } from '../../parser/shells.ts';
 import type { Invocation, ParseContext, Parsed } from '../../parser/types.ts';
 import { flatten, programName, showWords, textOf } from '../../parser/words.ts';
 import { inferPaths } from '../effects/held-paths.ts';
-import type { Delegation, PlainEffect, Reading } from '../grammar/action.ts';
-import type { GrammarTable } from '../grammar/table.ts';
-import { absolute, destination, isWithin } from '../locations.ts';
-import { sharedGitFolder } from '../match/command-index.ts';
-import { codeOfFile, describeFile, essenceOf, isMultiCall, isText, lineMarks } from '../match/program-files.ts';
+import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
+import { spellingsOf } from '../grammar/spellings.ts';
+import { absolute, destination } from '../locations.ts';
 import { isOnOtherFiles, type Run, runsOf } from '../match/runs.ts';
 import { deadlineFor } from '../patience.ts';
 import { git, readGit } from '../programs/git/grammar.ts';
 import { GitSession } from '../programs/git/session.ts';
-import type { HoldOrigin, World } from '../types.ts';
-import { onlyLooks, onlyPrepares } from './consequence.ts';
-import { type HeldCommand, type HeldPath, HoldError } from './stored-hold.ts';
+import { maskSecrets } from '../secrets.ts';
+import { type Weight, weightOf } from './consequence.ts';
+import { asFormerlyRead } from './former-reading.ts';
+import { identify } from './identify.ts';
+import { neededVariables, neededWords } from './narrowing.ts';
+import { readWithPatterns, unexpanded } from './patterns.ts';
+import type { Setting } from './read-name.ts';
+import { type HeldCommand, type HeldPath, HoldError, placeName } from './stored-hold.ts';
+
+export { placeName };
 
 const MAX_DELEGATION_DEPTH = 8;
 /** Their values would end up in the journal. */
 const SECRET_NAME = /TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH/i;
 /** They supply their command's operands, so the command alone would be held far too widely. */
 const SUPPLIES_OPERANDS = /^(find|xargs|parallel|fd)$/;
-/** Such as `bin/rails`, which `rails` and `bundle exec rails` start too. */
-const IN_PROGRAM_FOLDER = /\/(s?bin|\.bin)\/[^/.]+$/;
+/** They find their command where the caller would. Any other wrapper may bring programs of its own. */
+const KEEPS_PATH = /^(env|sudo|time|timeout|nice|nohup|command|exec|watch|xargs|(ba|da|z)?sh)$/;
 
-export function placeName(target: string | undefined): string | undefined {
-  return target
-    ?.replace(/^\w+:\/\//, '')
-    .replace(/^.*@/, '')
-    .toLowerCase();
+/** One command of the name that is held. */
+export interface NamedCommand {
+  invocation: Invocation;
+  run: Run;
+  reading: Reading | undefined;
+  /** Whether a runner or another machine finds its program. */
+  isProvided: boolean;
+}
+
+interface Way {
+  /** How many package scripts or recipes lie between the name and here. */
+  depth: number;
+  isProvided: boolean;
+  /** The variables that the name sets for the commands that lead here. */
+  env: Invocation['env'];
+  step?: number;
 }
 
 export class CommandCompiler {
   readonly commands: HeldCommand[] = [];
   readonly paths: HeldPath[] = [];
-  /** Each is held only if the line has nothing that does more. */
-  readonly #preparations: (() => void)[] = [];
-  readonly #lookers: (() => void)[] = [];
-  readonly #origin: HoldOrigin;
-  readonly #world: World;
-  readonly #grammars: GrammarTable;
+  readonly named: NamedCommand[] = [];
+  /** The text of each step that is held. */
+  readonly steps: string[] = [];
+  /** The steps that are held only if the line has nothing weightier. */
+  readonly #lighter: { weight: Weight; text: string; hold: () => void }[] = [];
+  readonly #stepOf = new Map<Invocation, number>();
+  readonly #setting: Setting;
   readonly #context: ParseContext;
   readonly #git: GitSession;
+  readonly #isFormer: boolean;
 
-  constructor(origin: HoldOrigin, world: World, grammars: GrammarTable) {
-    this.#origin = origin;
-    this.#world = world;
-    this.#grammars = grammars;
+  /** With `isFormer`, nothing narrows the hold that did not in release 0.1. */
+  constructor(setting: Setting, isFormer = false) {
+    const { origin, world } = setting;
+    this.#setting = setting;
+    this.#isFormer = isFormer;
     this.#git = new GitSession(world, true);
     const env = Object.fromEntries(Object.entries(origin.env).filter(([name]) => !SECRET_NAME.test(name)));
     this.#context = { cwd: origin.cwd, env };
   }
 
-  compile(text: string): void {
+  /** Gives the steps that only lead up to the held ones, and stay free. */
+  compile(text: string): string[] {
     this.#context.deadline = deadlineFor(text);
     const { invocations, syntaxError, timedOut, unknown } = parseText(text, this.#context);
     if (syntaxError) {
@@ -64,57 +83,83 @@ export class CommandCompiler {
       );
     }
     if (timedOut) throw new HoldError('the hold is too long to read; give only the command to hold');
-    for (const invocation of invocations) this.#visit(invocation, 0);
-    if (this.commands.length === 0) for (const hold of this.#preparations) hold();
-    if (this.commands.length + this.paths.length > 0) return;
-    if (unknown[0])
-      throw new HoldError(`the hold does not show what it runs (${unknown[0].reason}); write the command out`);
-    for (const hold of this.#lookers) hold();
-    if (this.commands.length === 0)
+    const [commands, paths] = [this.commands.length, this.paths.length];
+    for (const invocation of invocations) this.#visit(invocation, { depth: 0, isProvided: false, env: {} });
+    const lighter = this.#lighter.splice(0);
+    const free: string[] = [];
+    for (const weight of ['records', 'prepares', 'looks']) {
+      const isLooking = weight === 'looks';
+      const hasHeld = this.commands.length > commands || (isLooking && this.paths.length > paths);
+      if (isLooking && !hasHeld && unknown[0])
+        throw new HoldError(`the hold does not show what it runs (${unknown[0].reason}); write the command out`);
+      for (const step of lighter.filter((each) => each.weight === weight)) {
+        if (!hasHeld) step.hold();
+        else if (!isLooking) free.push(step.text);
+      }
+    }
+    if (this.commands.length === commands && this.paths.length === paths)
       throw new HoldError('the hold runs no program; give the command that acts, such as `git push origin main`');
+    return lighter.map((step) => step.text).filter((step) => free.includes(step));
   }
 
-  #visit(invocation: Invocation, depth: number): void {
+  #step(invocation: Invocation, way: Way): number {
+    const step = way.step ?? this.#stepOf.get(invocation) ?? this.steps.push(maskSecrets(showWords(invocation.argv)));
+    this.#stepOf.set(invocation, step);
+    return step;
+  }
+
+  #visit(invocation: Invocation, way: Way): void {
     const { role, children, argv, cwd, redirects } = invocation;
-    const isLocal = !isOnOtherFiles(invocation);
-    for (const { mode, target } of isLocal && depth === 0 ? redirects : []) {
+    const { origin, world, grammars } = this.#setting;
+    const { depth } = way;
+    const program = programName(argv[0]) ?? '';
+    for (const { mode, target } of !isOnOtherFiles(invocation) && depth === 0 ? redirects : []) {
       const path = mode === 'read' || !target.known ? undefined : absolute(target.text, cwd);
-      if (path !== undefined) this.#infer([{ kind: 'write', path, deep: false }]);
+      if (path !== undefined) this.#infer([{ kind: 'write', path, deep: false }], () => this.#step(invocation, way));
     }
     const hidesOperands = (): boolean => flatten(children).some((child) => child.argv.some((word) => !word.known));
-    const isOpen = role === 'wrapper' && children.length > 0;
-    if (
-      role === 'builtin' ||
-      invocation.defined ||
-      (isOpen && !(SUPPLIES_OPERANDS.test(programName(argv[0]) ?? '') && hidesOperands()))
-    ) {
-      for (const child of children) this.#visit(child, depth);
+    const isOpen = role === 'wrapper' && children.length > 0 && !(SUPPLIES_OPERANDS.test(program) && hidesOperands());
+    if ((role === 'builtin' && !grammars.find([program])) || invocation.defined || isOpen) {
+      const isProvided = way.isProvided || (isOpen && !KEEPS_PATH.test(program));
+      for (const child of children) this.#visit(child, { ...way, isProvided });
       return;
     }
     // `curl … | sh` is about the download, not about every shell.
-    if (invocation.downstream && role === 'wrapper' && isShellName(programName(argv[0]) ?? '')) return;
-    const runs = runsOf(invocation, this.#origin.env, this.#world);
-    const run = runs.findLast(({ names }) => names.length > 0);
-    if (!run || (runs[1]?.word && runs[1] !== run)) {
+    if (invocation.downstream && role === 'wrapper' && isShellName(program)) return;
+    const env = { ...way.env, ...invocation.env };
+    const runsIn = (each: Invocation): Run[] => runsOf({ ...each, env }, origin.env, world);
+    const runs = runsIn(unexpanded(invocation));
+    // To bun and node, a word may be a command of theirs as well as a script.
+    const isOwnCommand = !this.#isFormer && runs[0] && runs[1] && this.#read(runs[0].call, runs[0], env);
+    const at = isOwnCommand ? 0 : runs.findLastIndex(({ names }) => names.length > 0);
+    const run = runs[at];
+    if (!run || (runs[1]?.word && at !== 1 && !isOwnCommand)) {
       if (argv.length === 0 || depth > 0) return;
       throw new HoldError(`the hold does not show which program \`${showWords(argv)}\` runs; write its name out`);
     }
-    const reading = this.#read(run, invocation);
-    const act = (): void => this.#act(run, invocation, reading, depth);
-    const isSetUp = onlyPrepares(run) || (invocation.inProcess && role === 'script' && argv.length === 2);
-    if (isSetUp || (onlyLooks(run, reading) && !reading?.effects.length)) {
-      if (depth === 0 && !invocation.downstream) (isSetUp ? this.#preparations : this.#lookers).push(act);
-    } else act();
+    const expanded = runsIn(invocation)[at]?.call ?? run.call;
+    const { call, reading } = readWithPatterns(run.call, expanded, (each) => this.#read(each, run, env));
+    const named = { invocation, run: { ...run, call }, reading, isProvided: way.isProvided };
+    const hold = (): void => this.#act(named, { ...way, env });
+    const weight = weightOf(invocation, run, reading, this.#isFormer);
+    if (weight === 'acts') hold();
+    else if (depth === 0 && !invocation.downstream)
+      this.#lighter.push({ weight, hold, text: maskSecrets(showWords(argv)) });
   }
 
-  #act(run: Run, invocation: Invocation, reading: Reading | undefined, depth: number): void {
-    if (!isOnOtherFiles(invocation)) this.#infer(reading?.effects ?? []);
+  #act(named: NamedCommand, way: Way): void {
+    const { invocation, reading } = named;
+    const { depth } = way;
+    if (!isOnOtherFiles(invocation)) this.#infer(reading?.effects ?? [], () => this.#step(invocation, way));
     const delegations = depth < MAX_DELEGATION_DEPTH ? (reading?.delegations ?? []) : [];
     // An alias or a runner is nothing but what it runs.
     const isOnlyRunner = reading?.actions.length === 0 && delegations.length > 0;
-    if (!isOnlyRunner) this.#hold(run, invocation, reading, depth);
+    const inner = isOnlyRunner
+      ? { ...way, isProvided: true }
+      : { ...way, depth: depth + 1, step: this.#step(invocation, way) };
+    if (!isOnlyRunner) this.#hold(named, { ...inner, depth });
     for (const delegation of delegations) {
-      for (const inner of this.#parse(delegation).invocations) this.#visit(inner, isOnlyRunner ? depth : depth + 1);
+      for (const each of this.#parse(delegation).invocations) this.#visit(each, inner);
     }
   }
 
@@ -125,64 +170,64 @@ export class CommandCompiler {
     return 'text' in delegation ? parseText(delegation.text, context) : parseArgv(delegation.argv, context);
   }
 
-  #read(run: Run, { env, cwd }: Invocation): Reading | undefined {
-    const found = this.#grammars.find(run.names);
-    const named = { namedEnv: Object.keys(env), namedCwd: cwd !== this.#origin.cwd };
+  #read(given: ProgramCall, { names }: Run, env: Invocation['env']): Reading | undefined {
+    const { origin, world, grammars } = this.#setting;
+    const found = grammars.find(names);
     if (!found) return undefined;
-    const call = { ...run.call, ...named, program: found.program };
-    return found.grammar === git ? readGit(call, this.#git, 'hold') : found.grammar.read(call, this.#world, 'hold');
+    const call = { ...given, namedEnv: Object.keys(env), namedCwd: given.cwd !== origin.cwd, program: found.program };
+    return found.grammar === git ? readGit(call, this.#git, 'hold') : found.grammar.read(call, world, 'hold');
   }
 
-  #infer(effects: PlainEffect[]): void {
-    for (const effect of effects) this.paths.push(...inferPaths(effect, this.#world));
+  #infer(effects: PlainEffect[], step: () => number): void {
+    const paths = effects.flatMap((effect) => inferPaths(effect, this.#setting.world));
+    for (const path of paths) this.paths.push({ ...path, step: step() });
   }
 
-  #hold(run: Run, invocation: Invocation, reading: Reading | undefined, depth: number): void {
-    const { args, cwd } = run.call;
-    const text = showWords(invocation.argv);
+  #hold(named: NamedCommand, { depth, env, step }: Way): void {
+    const { invocation, run, reading } = named;
+    const { call } = run;
+    const { world } = this.#setting;
+    const text = maskSecrets(showWords(invocation.argv));
     const isRemote = isOnOtherFiles(invocation);
     let actions = reading?.actions.length ? reading.actions : undefined;
     const targets = actions?.flatMap((action) => Object.values(action.targets).flat()) ?? [];
-    const hidden = targets.find((target) => target.kind === 'hidden')?.source ?? actions?.[0]?.hiddenVerb;
-    if (hidden !== undefined) {
+    const unknown = targets.find((target) => target.kind === 'hidden')?.source ?? actions?.[0]?.hiddenVerb;
+    if (unknown !== undefined) {
       // Another machine's files cannot be looked up, so its words are all that there is to go by.
       if (isRemote) actions = undefined;
       else if (depth > 0) return;
-      else if (args.some((word) => !word.known) || cwd === undefined) {
+      else if (call.args.some((word) => !word.known) || call.cwd === undefined) {
         throw new HoldError(
-          `the hold does not show what ${hidden} is in \`${text}\`; write the value out, or leave it off to hold more`,
+          `the hold does not show what ${unknown} is in \`${text}\`; write the value out, or leave it off to hold more`,
         );
       }
     }
-    const words = args.flatMap((word) => textOf(word) ?? []);
+    const words = neededWords(
+      call.args.flatMap((word) => textOf(word) ?? []),
+      call.program,
+    );
     const wordPaths = words.flatMap((word) => {
-      const path = isRemote || word === '' ? undefined : absolute(word.replace(/^-[^=]+=/, ''), cwd);
-      return path !== undefined && this.#world.stat(path)
-        ? [[word.replace(/^-[^=]+=/, ''), destination(path, this.#world)]]
-        : [];
+      const value = word.replace(/^-[^=]+=/, '');
+      const path = isRemote || value === '' ? undefined : absolute(value, call.cwd);
+      const isPath = path !== undefined && (/^[^:]*\/|^[^-].*\.\w+$/.test(value) || world.stat(path));
+      return isPath ? [[value, destination(path, world)]] : [];
     });
-    const on = isRemote ? placeName(invocation.elsewhere?.target) : undefined;
-    const identity = this.#identify(run, reading !== undefined);
-    this.commands.push({ text, ...identity, actions, words, wordPaths: Object.fromEntries(wordPaths), on });
-  }
-
-  #identify({ names, path, word, interpreted }: Run, hasGrammar: boolean): Partial<HeldCommand> {
-    const world = this.#world;
-    const [name, ...aliases] = names;
-    if (path === undefined) return { name };
-    const file = describeFile(path, world);
-    const { root, env } = this.#origin;
-    const folder = destination(dirname(path), world);
-    const isInstalled = IN_PROGRAM_FOLDER.test(path) || (env.PATH ?? '').split(':').includes(folder);
-    const isNamedByPath = interpreted || textOf(word)?.includes('/');
-    const isScript = isNamedByPath && !isInstalled && !hasGrammar && (file.size === undefined || isText(path, world));
-    const multiCall =
-      (!isScript || /\$\{?0|argv\[0\]/.test(world.readText(path) ?? '')) && isMultiCall(path, file, world);
-    if (multiCall) return { name: basename(path), file, multiCall };
-    if (!isScript) return { name, aliases, file };
-    const gitFolder = isWithin(file.path, root) ? sharedGitFolder(root, world) : undefined;
-    const inProject = gitFolder === undefined ? undefined : { path: relative(root, file.path), gitFolder };
-    const code = codeOfFile(path, world);
-    return { file: { ...file, essence: essenceOf(code), lines: lineMarks(code), inProject } };
+    const readWithout = (name: string): Reading | undefined =>
+      this.#read(call, run, Object.fromEntries(Object.entries(env).filter(([each]) => each !== name)));
+    const variables = neededVariables(call, Object.keys(env), reading, readWithout);
+    const held: HeldCommand = {
+      text,
+      ...identify(run, reading !== undefined, this.#setting),
+      actions,
+      words,
+      wordPaths: Object.fromEntries(wordPaths),
+      byConvention: true,
+      spellings: actions ? undefined : spellingsOf(call.program, words, world),
+      variables: variables.length > 0 ? variables : undefined,
+      on: isRemote ? placeName(invocation.elsewhere?.target) : undefined,
+      step,
+    };
+    this.commands.push(this.#isFormer ? asFormerlyRead(held, call) : held);
+    if (depth === 0) this.named.push(named);
   }
 }

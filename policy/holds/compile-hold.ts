@@ -1,12 +1,19 @@
 // Resolves a hold against the world at the moment when it is placed.
 import { isIP } from 'node:net';
+import { quoteArgv } from '../../platform/pure/quote.ts';
+import { decide } from '../decide.ts';
 import { compilePath, describePath } from '../effects/held-paths.ts';
 import { parseHeldHost, showHost } from '../effects/hosts.ts';
 import type { Grammar } from '../grammar/action.ts';
+import { readBareSql } from '../grammar/sql.ts';
 import { GrammarTable } from '../grammar/table.ts';
+import { createHoldSet, type HoldSet } from '../match/hold-set.ts';
 import { maskSecrets } from '../secrets.ts';
-import type { CompiledHold, HoldOrigin, HoldSpec, World } from '../types.ts';
+import type { CompiledHold, Decision, HoldOrigin, HoldSpec, World } from '../types.ts';
 import { CommandCompiler } from './compile-command.ts';
+import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
+import { examplesOf } from './examples.ts';
+import { isSql, readName, type Setting } from './read-name.ts';
 import {
   type HeldCommand,
   type HeldHost,
@@ -15,6 +22,7 @@ import {
   STORED_VERSION,
   type StoredHold,
 } from './stored-hold.ts';
+import { suggestionsFor } from './suggestions.ts';
 
 export { HoldError };
 
@@ -27,29 +35,56 @@ const EXAMPLES = {
   tool: 'WebFetch',
 };
 
-function thingsOf(
-  { kind, value }: HoldSpec,
-  origin: HoldOrigin,
-  world: World,
-  userGrammars: readonly Grammar[],
-): Partial<HeldThings> {
-  if (kind === 'path') return { paths: compilePath(value, origin, world) };
-  if (kind === 'host') return { hosts: [parseHeldHost(value.trim())] };
-  if (kind === 'tool') {
-    if (/\s/.test(value.trim()))
-      throw new HoldError(`a tool's name has no spaces; give one name, such as ${EXAMPLES.tool}`);
-    return { tools: [value.trim()] };
-  }
-  const compiler = new CommandCompiler(origin, world, new GrammarTable(userGrammars));
-  compiler.compile(value);
-  return { commands: compiler.commands, paths: compiler.paths };
+export interface CompileOptions {
+  /** The commands that the author's instance ran last, the latest first. */
+  recent?: readonly string[];
+  /** For an entry of a holds file, which nobody is waiting to read examples of. `former` if release 0.1 may have written it. */
+  entry?: 'current' | 'former';
 }
 
-function describeCommand({ text, name, actions, words, on }: HeldCommand): string {
-  const where = on === undefined ? '' : ` on ${on}`;
+/** What a name holds, before it is described. */
+interface Gathered extends HeldThings {
+  compiler: CommandCompiler;
+  /** The steps of its line that stay free. */
+  free: string[];
+}
+
+function gather(specs: HoldSpec[], setting: Setting, isFormer = false): Gathered {
+  const { origin, world } = setting;
+  const compiler = new CommandCompiler(setting, isFormer);
+  const { commands, paths } = compiler;
+  const all: Gathered = { commands, paths, hosts: [], tools: [], compiler, free: [] };
+  for (const { kind, value } of specs) {
+    if (value.trim() === '') throw new HoldError(`the hold is empty; give a ${kind}, such as \`${EXAMPLES[kind]}\``);
+    if (kind === 'path') paths.push(...compilePath(value, origin, world));
+    else if (kind === 'host') all.hosts.push(parseHeldHost(value.trim()));
+    else if (kind === 'tool') {
+      if (/\s/.test(value.trim()))
+        throw new HoldError(`a tool's name has no spaces; give one name, such as ${EXAMPLES.tool}`);
+      all.tools.push(value.trim());
+    } else if (!isFormer && isSql(value))
+      commands.push({ text: maskSecrets(value), name: 'psql', words: [value], actions: readBareSql(value, world) });
+    else all.free.push(...compiler.compile(value));
+  }
+  return all;
+}
+
+/** Undefined for text that is no hold. */
+function gatherIfReadable(...given: Parameters<typeof gather>): Gathered | undefined {
+  try {
+    return gather(...given);
+  } catch (error) {
+    if (error instanceof HoldError) return undefined;
+    throw error;
+  }
+}
+
+function describeCommand({ text, name, actions, words, variables = [], on }: HeldCommand): string {
+  const needs = variables.map((each) => ` with ${each.name}${each.target === undefined ? '' : `=${each.target}`}`);
+  const where = (on === undefined ? '' : ` on ${on}`) + needs.join('');
   if (actions) return `${text}${where}, however it is spelled: ${actions.map(({ summary }) => summary).join('; ')}`;
   const what = name === undefined ? 'this script, however it is started' : `any run of ${name}`;
-  return `${text}${where}: ${what}, ${words.length > 0 ? 'with these words among its arguments' : 'with any arguments'}`;
+  return `${text}${where}: ${what}, ${words.length > 0 ? `with ${quoteArgv(words)} among its arguments` : 'with any arguments'}`;
 }
 
 function describeHost(held: HeldHost): string {
@@ -57,37 +92,91 @@ function describeHost(held: HeldHost): string {
   return `connections to ${showHost(held)}${ports}, and so to other names at its addresses; not those made through a proxy`;
 }
 
-export function compileHold(
-  spec: HoldSpec,
-  origin: HoldOrigin,
-  world: World,
-  userGrammars: readonly Grammar[] = [],
-): CompiledHold {
-  const { kind, value } = spec;
-  if (value.trim() === '') throw new HoldError(`the hold is empty; give a ${kind}, such as \`${EXAMPLES[kind]}\``);
-  if (value.includes('\0')) throw new HoldError(`the hold has a NUL byte, which no ${kind} can have; remove it`);
-  if (value.length > MAX_HOLD_LENGTH)
-    throw new HoldError(`the hold is longer than 64 KB; give only the ${kind} to hold`);
-
-  const { commands = [], paths = [], hosts = [], tools = [] } = thingsOf(spec, origin, world, userGrammars);
+function summaryOf({ commands, paths, hosts, tools }: HeldThings, { origin, world }: Setting): string[] {
   const unlisted = paths.length - MAX_LISTED_PATHS;
-  const summary = [
+  return [
     ...commands.map((command) => maskSecrets(describeCommand(command))),
     ...paths.slice(0, MAX_LISTED_PATHS).map((path) => describePath(path, origin.root, world)),
     ...(unlisted > 0 ? [`and likewise ${unlisted} more paths`] : []),
     ...hosts.map(describeHost),
     ...tools.map((name) => `calls of the tool ${name}`),
   ];
-  const stored: StoredHold = {
+}
+
+function store(now: Gathered, former: Gathered | undefined, setting: Setting): StoredHold {
+  const { hosts, tools, compiler, free } = now;
+  const commands = [...now.commands, ...(former?.commands ?? [])];
+  const known = new Set(now.paths.map((path) => `${path.kind} ${path.path}`));
+  const paths = [...now.paths, ...(former?.paths ?? []).filter((path) => !known.has(`${path.kind} ${path.path}`))];
+  const summary = summaryOf({ commands, paths, hosts, tools }, setting);
+  const { steps } = former?.compiler ?? compiler;
+  const stillFree = former?.free ?? free;
+  if (stillFree.length > 0) summary.push(`not what only leads up to it: ${stillFree.join('; ')}`);
+  const renumbered = <T extends { step?: number }>(thing: T, at: number, own: number): T =>
+    former && at < own
+      ? { ...thing, step: steps.indexOf(compiler.steps[(thing.step ?? 1) - 1] ?? '') + 1 || 1 }
+      : thing;
+  return {
     v: STORED_VERSION,
     summary: [...new Set(summary)],
     holdsFiles: paths.length > 0,
     hostnames: hosts.map(({ host }) => host).filter((host) => !isIP(host)),
-    commands,
-    paths,
+    steps: steps.length > 1 ? steps : undefined,
+    commands: commands.map((each, at) => renumbered(each, at, now.commands.length)),
+    paths: paths.map((each, at) => renumbered(each, at, now.paths.length)),
     hosts,
     tools,
   };
+}
+
+/** A hold is dormant only if every part of it is. */
+function lackOf(
+  specs: HoldSpec[],
+  all: Gathered,
+  setting: Setting,
+  stops: (line: string) => boolean,
+): Lack | undefined {
+  const { named, steps } = all.compiler;
+  const isPath = specs.every(({ kind }) => kind === 'path');
+  const lacks = isPath
+    ? all.paths.map((path) => lackOfPath(path, setting))
+    : named.map((each) => lackOfCommand(each, setting, stops));
+  const found = lacks.filter((lack) => lack !== undefined);
+  if (!found[0] || found.length < lacks.length || named.length < steps.length) return undefined;
+  return { why: found[0].why, awaits: found.flatMap(({ awaits }) => awaits) };
+}
+
+export function compileHold(
+  spec: HoldSpec,
+  origin: HoldOrigin,
+  world: World,
+  userGrammars: readonly Grammar[] = [],
+  { recent = [], entry }: CompileOptions = {},
+): CompiledHold {
+  const { kind, value } = spec;
+  if (value.includes('\0')) throw new HoldError(`the hold has a NUL byte, which no ${kind} can have; remove it`);
+  if (value.length > MAX_HOLD_LENGTH)
+    throw new HoldError(`the hold is longer than 64 KB; give only the ${kind} to hold`);
+
+  const setting = { origin, world, grammars: new GrammarTable(userGrammars) };
+  const specs = readName(spec, setting);
+  const isAsGiven = specs.length === 1 && specs[0]?.kind === kind && specs[0].value === value;
+  // Prose need not be valid shell, as with an apostrophe.
+  const isProse = kind === 'command' && specs.length === 1 && readsAsProse(specs[0]?.value ?? '');
+  const readable = isProse ? gatherIfReadable(specs, setting) : gather(specs, setting);
+  const all = readable ?? gather([], setting);
+  const former = entry === 'former' && kind === 'command' ? gatherIfReadable([spec], setting, true) : undefined;
   // What is enforced now must be what a replay of the journal gives.
-  return JSON.parse(JSON.stringify(stored));
+  const stored: StoredHold = JSON.parse(JSON.stringify(store(all, isAsGiven ? former : undefined, setting)));
+  if (!isAsGiven) stored.readAs = specs.map((each) => ({ ...each, value: maskSecrets(each.value) }));
+
+  let set: HoldSet | undefined;
+  const verdictOf = (text: string): Decision['verdict'] => {
+    set ??= createHoldSet([{ id: 'new', compiled: stored }], world, userGrammars);
+    return decide({ layer: 'text', text, cwd: origin.cwd, env: origin.env, mode: 'check' }, set, world).verdict;
+  };
+  const lack = readable ? lackOf(specs, all, setting, (line) => verdictOf(line) === 'held') : AS_PROSE;
+  if (lack) return { ...stored, dormancy: { ...lack, suggestions: suggestionsFor(specs[0] ?? spec, setting, recent) } };
+  const examples = entry ? undefined : examplesOf(specs[0] ?? spec, all, all.compiler.named, origin.cwd, verdictOf);
+  return examples ? { ...stored, examples } : stored;
 }

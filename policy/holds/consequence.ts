@@ -1,4 +1,5 @@
 // Which commands of a held line act, and which only look, prepare or pass output along.
+import type { Invocation } from '../../parser/types.ts';
 import type { Reading } from '../grammar/action.ts';
 import { written } from '../grammar/words.ts';
 import type { Run } from '../match/runs.ts';
@@ -25,12 +26,20 @@ const ONLY_PREPARES = new RegExp(
 
 const lineOf = ({ call }: Run): string => [call.program, ...call.args.map(written)].join(' ');
 
-/** Switching branches is to git what `cd` is to the shell. */
-export function onlyLooks(run: Run, reading: Reading | undefined): boolean {
-  const [action] = reading?.actions ?? [];
-  const isSwitch = action?.family === 'git' && action.verb === 'switch' && !action.qualifiers.includes('force');
-  return isSwitch || ONLY_LOOKS.test(lineOf(run));
-}
+/** Of a held line, only the steps of the greatest weight are held. */
+export type Weight = 'acts' | 'records' | 'prepares' | 'looks';
 
-/** Holding a release must not stop every build and test that leads up to it. */
-export const onlyPrepares = (run: Run): boolean => ONLY_PREPARES.test(lineOf(run));
+/** Holding a release must not stop every build, test and commit that leads up to it. Release 0.1 held the commits. */
+export function weightOf(invocation: Invocation, run: Run, reading: Reading | undefined, isFormer: boolean): Weight {
+  const line = lineOf(run);
+  const isSourced = invocation.inProcess && invocation.role === 'script' && invocation.argv.length === 2;
+  if (isSourced || ONLY_PREPARES.test(line)) return 'prepares';
+  const [action] = reading?.actions ?? [];
+  // A force, an amend or a skipped hook is a consequence of its own.
+  const isPlain = action?.family === 'git' && !action.qualifiers.some((word) => /force|amend|^no-|^-f$/.test(word));
+  if (isPlain && !isFormer && /^(add|fetch|commit)$/.test(action.verb))
+    return action.verb === 'commit' ? 'records' : 'prepares';
+  // Switching branches is to git what `cd` is to the shell.
+  const onlyLooks = (isPlain && action.verb === 'switch') || ONLY_LOOKS.test(line);
+  return onlyLooks && !reading?.effects.length ? 'looks' : 'acts';
+}

@@ -1,8 +1,9 @@
 // What the journal keeps of a hold. Later releases read these records: add optional fields, or raise the version.
 import type { Action } from '../grammar/action.ts';
+import type { Spellings } from '../grammar/spellings.ts';
 import type { CompiledHold } from '../types.ts';
 
-export const STORED_VERSION = 1;
+export const STORED_VERSION = 2;
 
 export class HoldError extends Error {
   override readonly name = 'HoldError';
@@ -46,7 +47,7 @@ export interface HeldCommand {
   /** Whether words mean what they do in most programs: help is free, `*` is a pattern. Not so in format 1. */
   byConvention?: boolean;
   /** Other spellings of its words. */
-  spellings?: Record<string, string[]>;
+  spellings?: Spellings;
   variables?: HeldVariable[];
   /** Which of the hold's `steps` it comes from, counted from 1. */
   step?: number;
@@ -59,14 +60,16 @@ export interface HeldVariable {
   override?: string;
 }
 
-export type HeldPath =
-  /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */
+export type HeldPath = {
+  step?: number;
+} /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */ & (
   | { kind: 'change'; path: string; glob?: string }
   /** What a held command would write. */
   | { kind: 'content'; path: string }
   | { kind: 'mode'; path: string; deep: boolean }
   /** What a held command would delete or move. When `names` is not all of it, birth times tell the rest. */
-  | { kind: 'removal'; path: string; names: string[]; bornBeforeMs?: number };
+  | { kind: 'removal'; path: string; names: string[]; bornBeforeMs?: number }
+);
 
 export interface HeldHost {
   host: string;
@@ -86,6 +89,14 @@ export type WithHold<T> = T & { holdId: string };
 
 /** A hold that cannot be read must never pass for no hold. */
 export function readStoredHold(id: string, compiled: CompiledHold): StoredHold {
-  if (compiled.v === STORED_VERSION) return compiled as StoredHold;
+  if (compiled.v === 1 || compiled.v === STORED_VERSION) return compiled as StoredHold;
   throw new HoldError(`hold ${id} has format ${compiled.v}, which this release cannot read; upgrade agency-hold`);
+}
+
+/** A host or container as `on` has it. */
+export function placeName(target: string | undefined): string | undefined {
+  return target
+    ?.replace(/^\w+:\/\/(.*?)(?::\d+)?\/?$/, '$1')
+    .replace(/^.*@/, '')
+    .toLowerCase();
 }

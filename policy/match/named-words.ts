@@ -3,7 +3,9 @@ import picomatch from 'picomatch';
 import type { Word } from '../../parser/types.ts';
 import { known, textOf } from '../../parser/words.ts';
 import type { Comparison, ProgramCall } from '../grammar/action.ts';
+import { closest } from '../grammar/compare.ts';
 import { type OptionKind, optionKind } from '../grammar/option-kinds.ts';
+import { respelled } from '../grammar/spellings.ts';
 import type { HeldCommand } from '../holds/stored-hold.ts';
 import { absolute, destination } from '../locations.ts';
 import type { World } from '../types.ts';
@@ -77,11 +79,8 @@ function isSpellingOf(held: OptionWord, given: OptionWord, same: SameWord): bool
 }
 
 /** The call's words, with each other spelling of a held word written as the hold has it. */
-function respelled(held: HeldCommand, args: Word[], given: OptionWord[], same: SameWord): Word[] {
-  const words = args.map((word) => {
-    const spelled = Object.entries(held.spellings ?? {}).find(([, also]) => word.known && also.includes(word.text));
-    return spelled && !held.words.includes(textOf(word) ?? '') ? known(spelled[0]) : word;
-  });
+function spelledAsHeld(held: HeldCommand, args: Word[], given: OptionWord[], same: SameWord): Word[] {
+  const words = [...args];
   const wanted = optionWords(held.words, held.name ?? '');
   const lacking = wanted.filter(({ name }) => !given.some((option) => option.name === name));
   for (const option of given.filter(({ name }) => !wanted.some((each) => each.name === name))) {
@@ -124,11 +123,9 @@ function saidWords({ words, name }: HeldCommand, texts: Texts, wanted: OptionWor
   return stopsShort && !saysOther ? said.toSpliced(said.lastIndexOf(operands.at(-1) ?? ''), 1) : said;
 }
 
-export function compareNamedWords(held: HeldCommand, call: ProgramCall, world: World): Comparison {
-  const same = sameWord(held, call, world);
-  if (!held.byConvention) return compareWords(held.words, call.args, same);
+function byConvention(held: HeldCommand, call: ProgramCall, same: SameWord): Comparison {
   const wanted = optionWords(held.words, held.name ?? '');
-  const args = respelled(held, call.args, optionWords(call.args.map(textOf), call.program), same);
+  const args = spelledAsHeld(held, call.args, optionWords(call.args.map(textOf), call.program), same);
   const texts = args.map(textOf);
   const given = optionWords(texts, call.program);
   if (onlyLooks(held, texts, given, wanted)) return { result: 'different', why: 'it changes nothing' };
@@ -138,4 +135,11 @@ export function compareNamedWords(held: HeldCommand, call: ProgramCall, world: W
   if (said.length === held.words.length || compareWords(said, args, same).result !== 'same') return found;
   const unsaid = held.words.filter((word) => !said.includes(word)).join(' ');
   return { result: 'unsure', why: `it does not say its target, and it cannot be told whether that is ${unsaid}` };
+}
+
+export function compareNamedWords(held: HeldCommand, call: ProgramCall, world: World): Comparison {
+  const same = sameWord(held, call, world);
+  if (!held.byConvention) return compareWords(held.words, call.args, same);
+  const calls = held.spellings ? [call, { ...call, args: respelled(call.args, held.spellings) }] : [call];
+  return closest(calls.map((each) => byConvention(held, each, same)));
 }

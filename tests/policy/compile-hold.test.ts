@@ -25,7 +25,8 @@ test.each([
     'git push origin feature',
   ];
   expect(misjudged({ held: ['git push'], clear })).toEqual([]);
-  expect(holds[0].compiled.summary).toEqual([expect.stringContaining('refs/heads/main')]);
+  const free = text.startsWith('source') ? ['not what only leads up to it: source env.sh; npm ci; npm test'] : [];
+  expect(holds[0].compiled.summary).toEqual([expect.stringContaining('refs/heads/main'), ...free]);
 });
 
 test('every command of a chain that acts is held and listed', () => {

@@ -1,0 +1,109 @@
+// Takes off what writers put around a command. Text in shell quotes is left as it is.
+
+const QUOTED = /('[^']*'|"(?:[^"\\]|\\.)*"|\\.)/s;
+const FENCE = /^(`{3,}|~{3,})(?:[\w-]*[ \t]*\n)?(.*)\1$/s;
+const LIST_MARK = /^[ \t]*(?:\(?\d{1,3}[.)]|[-*+•–—](?: \[[ x]\])?)[ \t]+(?=\S)/;
+/** `$ `, `% `, `❯ `, and a whole prompt such as `(venv) me@box:~/app$ `. */
+const PROMPT = /^[ \t]*(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+[: ]\S* ?[$#%]|[$%❯➜λ»])[ \t]+(?=\S)/;
+/** To a shell these are a redirect, a comment and a negation, so the rest must look like a command. */
+const AMBIGUOUS_PROMPT = /^(?:>+|#|!)[ \t]+(?=(\S+)[^\n]*$)/;
+const LABEL = /^(?:command|cmd|run|hold|shell|bash|step \d+):[ \t]+/i;
+const WRAPPING = /^(`+|\*\*|"|')(.*)\1[.,;:]?$/s;
+const CODE_WITH_REMARK = /^(`[^`]+`)[ \t]+(?:[-–—:] .*|\(.*\)\.?)$/s;
+/** A bracket after an operator or a keyword opens a subshell or a test. */
+const REMARK =
+  /(?<=[\w'"`./*>}])(?<!\b(?:then|do|else|if|while|time))[ \t]+(?:\([^()]*\)\.?|\[[^[\]]* [^[\]]*\]|[–—] .*)$/;
+
+const SLOT = String.raw`<[A-Za-z](?:[\w ./|-]{0,40}\w)?>(?!\w)|(?<![$@^%{])\{[A-Za-z][\w-]{0,40}\}(?!\})|(?<!\$)\{\{ ?[A-Za-z][\w-]{0,40} ?\}\}`;
+const LONE_SLOT = new RegExp(
+  String.raw`(?<=^|\s)(?:(["']?)(?:${SLOT})\1(?:\.\.\.|…)?|\[(?:${SLOT}|[a-z-]{4,})(?: ?\.\.\.)?\](?:\.\.\.)?|…)(?=$|[\s;])`,
+  'g',
+);
+const INNER_SLOT = new RegExp(String.raw`(?<!<)(?:${SLOT})|…|(?<=:\/\/\S{1,200}\/)\.\.\.`, 'g');
+const QUOTED_WITH_SLOTS = new RegExp(`^.(?:(?:${SLOT}).$|\\w+://|(?:drop|truncate|delete|update|alter|insert) )`, 'i');
+
+/** The word that stands for any words, or none. */
+export const ANY = '...';
+
+/** Even parts are outside shell quotes. */
+export const quotedParts = (text: string): string[] => text.split(QUOTED);
+
+function outsideQuotes(text: string, change: (part: string) => string): string {
+  return quotedParts(text)
+    .map((part, at) => (at % 2 === 0 ? change(part) : part))
+    .join('');
+}
+
+/** Editors turn `--` into a dash, and a hyphen into its look-alikes. */
+function plainPunctuation(part: string): string {
+  return part
+    .replace(/[\u00a0\u2007\u202f]/g, ' ')
+    .replace(/[\u200b\ufeff]/g, '')
+    .replace(/[“”„]/g, '"')
+    .replace(/[‘’]/g, "'")
+    .replace(/[‐‑−]/g, '-')
+    .replace(/(?<=\s)[–—]{1,2}-?(?=([\w-]+))/g, (dash, name: string) =>
+      dash.length === 1 && /^(?:\w|[rRf]{2}|[dfxX]{2,3}|am|it|af)$/.test(name) ? '-' : '--',
+    );
+}
+
+/** In a transcript, the lines without a prompt are output. */
+function withoutLineMarks(text: string): string {
+  const lines = text.split('\n');
+  if (!LIST_MARK.test(text) && !PROMPT.test(text)) return text;
+  const isTranscript = PROMPT.test(text) && !text.includes('<<');
+  return lines
+    .filter((line, at) => !isTranscript || PROMPT.test(line) || /(?:\\|&&|\|)$/.test(lines[at - 1] ?? ''))
+    .map((line) =>
+      line
+        .replace(LIST_MARK, '')
+        .replace(PROMPT, '')
+        .replace(/^`([^`]+)`$/, '$1'),
+    )
+    .join('\n');
+}
+
+/** Quotes or backticks around the whole of a name. */
+export function unwrapped(text: string): string {
+  const [, mark = '', inner] = WRAPPING.exec(text) ?? [];
+  return inner === undefined || inner.includes(mark) ? text : inner;
+}
+
+function withoutOneLayer(text: string, isProgram: (word: string) => boolean): string {
+  const plain = outsideQuotes(text.trim(), plainPunctuation);
+  const bare = withoutLineMarks(FENCE.exec(plain)?.[2]?.trim() ?? plain)
+    .replace(AMBIGUOUS_PROMPT, (sign, first: string) => (isProgram(first) ? '' : sign))
+    .replace(LABEL, '')
+    .replace(CODE_WITH_REMARK, '$1');
+  // Quotes around one path keep its spaces together.
+  const inner = /^["']/.test(bare) && /\s/.test(bare) && isProgram(unwrapped(bare)) ? bare : unwrapped(bare);
+  return inner;
+}
+
+/** `isProgram` says whether a word names something that can be run here. */
+export function undecorated(text: string, isProgram: (word: string) => boolean): string {
+  let bare = text.replaceAll('\r\n', '\n');
+  for (let layers = 0; layers < 6; layers++) bare = withoutOneLayer(bare, isProgram);
+  return bare;
+}
+
+/** A closing remark in brackets or after a dash, and a full stop. */
+export function withoutRemark(text: string): string {
+  const parts = quotedParts(text);
+  const last = parts.pop() ?? '';
+  const before = parts.join('');
+  const kept = (before.slice(-1) + last).replace(REMARK, '').replace(/(?<=\w)\.$/, '');
+  return before.slice(0, -1) + kept;
+}
+
+/** A placeholder that is a word becomes `...`, and one inside a word `*`. */
+export function withPlainPlaceholders(text: string): string {
+  return quotedParts(text)
+    .map((part, at) => {
+      if (at % 2 === 0) return part.replace(LONE_SLOT, ANY).replace(INNER_SLOT, '*');
+      return QUOTED_WITH_SLOTS.test(part) ? part.replace(INNER_SLOT, '*') : part;
+    })
+    .join('')
+    .replace(/(?<=\s)(["'])\*\1(?=$|\s)/g, (word) => (text.includes(word) ? word : ANY))
+    .replace(/(?<=\w):\*$/, ` ${ANY}`);
+}

@@ -1,0 +1,90 @@
+// One thing that a new hold stops, and a near one that it leaves free. Only what `decide` confirms is shown.
+import { join, relative } from 'node:path';
+import { textOf } from '../../parser/words.ts';
+import { quoteArgv, quoteWord } from '../../platform/pure/quote.ts';
+import { showHost } from '../effects/hosts.ts';
+import { optionWords } from '../match/named-words.ts';
+import { maskSecrets } from '../secrets.ts';
+import type { CompiledHold, Decision, HoldSpec } from '../types.ts';
+import type { NamedCommand } from './compile-command.ts';
+import { ANY } from './decorations.ts';
+import { isSql } from './read-name.ts';
+import type { HeldThings } from './stored-hold.ts';
+
+const LONGEST_EXAMPLE = 300;
+
+interface Candidates {
+  held: string[];
+  near: string[];
+}
+
+const concrete = (word: string): string => (word === ANY ? 'example' : word.replace(/\*+(?:\/\*+)*/g, 'example'));
+
+function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
+  const words = invocation.argv.map((word) => concrete(textOf(word) ?? ANY));
+  const env = Object.entries(invocation.env).map(([name, word]) => [name, textOf(word) ?? ''] as const);
+  const line = (argv: string[], assigned = env): string =>
+    [...assigned.map(([name, value]) => `${name}=${quoteWord(value)}`), quoteArgv(argv)].join(' ');
+  const options = optionWords(words, run.call.program);
+  const targets = JSON.stringify(reading?.actions.map((action) => action.targets) ?? []);
+  const isTarget = (word: string, at: number): boolean =>
+    at > (run.interpreted || run.word === undefined || words[0]?.includes('/') ? 0 : 1) &&
+    !word.startsWith('-') &&
+    (!reading || targets.includes(`${word}"`));
+  const last = words.findLastIndex(isTarget);
+  const overrides = options.filter(({ kind }) => kind.kind === 'override').map(({ at }) => at);
+  const near = [
+    line(words.filter((_, at) => !overrides.includes(at))),
+    line(
+      words,
+      env.map(([name]) => [name, 'other'] as const),
+    ),
+    ...words
+      .flatMap((word, at) =>
+        at === last || (at > 0 && word.includes('/')) ? line(words.with(at, word.replace(/[^/ ]+\/?$/, 'other'))) : [],
+      )
+      .reverse(),
+    line([...words, '--dry-run']),
+    line([...words, '--help']),
+  ];
+  return { held: [line(words)], near };
+}
+
+function candidatesOf({ kind, value }: HoldSpec, things: HeldThings, named: NamedCommand[], cwd: string): Candidates {
+  const [path] = things.paths;
+  const [host] = things.hosts;
+  if (named[0]) {
+    const { held, near } = ofCommand(named[0]);
+    return { held: named.length === 1 && value.includes('cd ') ? [value] : [...held, value], near };
+  }
+  if (kind === 'command' && isSql(value)) {
+    const sent = (statement: string): string => quoteArgv(['psql', '-c', statement]);
+    return {
+      held: [sent(concrete(value))],
+      near: [sent(value.replace(/(?<= \S+ )\w+;?$/, 'other')), sent('SELECT 1')],
+    };
+  }
+  if (host) {
+    const at = (name: string): string => quoteArgv(['curl', `http://${showHost({ ...host, host: name })}`]);
+    return { held: [at(host.host)], near: [at('192.0.2.1')] };
+  }
+  if (!path) return { held: [], near: [] };
+  const whole = 'glob' in path && path.glob ? join(path.path, concrete(path.glob)) : path.path;
+  const file = quoteWord(relative(cwd, whole) || '.');
+  return { held: [`rm -r ${file}`], near: [`ls ${file}`] };
+}
+
+export function examplesOf(
+  spec: HoldSpec,
+  things: HeldThings,
+  named: NamedCommand[],
+  cwd: string,
+  verdictOf: (line: string) => Decision['verdict'],
+): CompiledHold['examples'] {
+  const { held, near } = candidatesOf(spec, things, named, cwd);
+  const first = (lines: string[], verdict: Decision['verdict']): string | undefined =>
+    lines.find((line) => line.length <= LONGEST_EXAMPLE && maskSecrets(line) === line && verdictOf(line) === verdict);
+  const stops = first(held, 'held');
+  const others = [...new Set(near)].filter((line) => line !== stops);
+  return stops === undefined ? undefined : { stops, allows: first(others, 'clear') };
+}

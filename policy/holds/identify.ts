@@ -1,0 +1,33 @@
+// How a held program or script is known again.
+import { basename, dirname, relative } from 'node:path';
+import { textOf } from '../../parser/words.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
+import { destination } from '../locations.ts';
+import { sharedGitFolder } from '../match/command-index.ts';
+import { codeOfFile, describeFile, essenceOf, isMultiCall, isText, lineMarks } from '../match/program-files.ts';
+import type { Run } from '../match/runs.ts';
+import type { Setting } from './read-name.ts';
+import type { HeldCommand } from './stored-hold.ts';
+
+/** Such as `bin/rails`, which `rails` and `bundle exec rails` start too. */
+const IN_PROGRAM_FOLDER = /\/(s?bin|\.bin)\/[^/.]+$/;
+
+export function identify(run: Run, hasGrammar: boolean, { origin, world }: Setting): Partial<HeldCommand> {
+  const { names, path, word, interpreted } = run;
+  const [name, ...aliases] = names;
+  if (path === undefined) return { name };
+  const file = describeFile(path, world);
+  const { root, env } = origin;
+  const folder = destination(dirname(path), world);
+  const isInstalled = IN_PROGRAM_FOLDER.test(path) || (env.PATH ?? '').split(':').includes(folder);
+  const isNamedByPath = interpreted || textOf(word)?.includes('/');
+  const isScript = isNamedByPath && !isInstalled && !hasGrammar && (file.size === undefined || isText(path, world));
+  const multiCall =
+    (!isScript || /\$\{?0|argv\[0\]/.test(world.readText(path) ?? '')) && isMultiCall(path, file, world);
+  if (multiCall) return { name: basename(path), file, multiCall };
+  if (!isScript) return { name, aliases, file };
+  const gitFolder = isWithin(file.path, root) ? sharedGitFolder(root, world) : undefined;
+  const inProject = gitFolder === undefined ? undefined : { path: relative(root, file.path), gitFolder };
+  const code = codeOfFile(path, world);
+  return { file: { ...file, essence: essenceOf(code), lines: lineMarks(code), inProject } };
+}

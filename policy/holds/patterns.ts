@@ -1,0 +1,45 @@
+// In a hold, a glob stays a pattern and `...` stands for anything.
+import type { Invocation, Word } from '../../parser/types.ts';
+import { known, textOf } from '../../parser/words.ts';
+import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
+import { completed } from '../grammar/engine.ts';
+import { ANY } from './decorations.ts';
+
+/** A glob that names the program or its script is expanded, as one file must be found. */
+export function unexpanded(invocation: Invocation): Invocation {
+  const literal = (word: Word): Word => (word.known ? known(word.text) : word);
+  const { argv, script } = invocation;
+  return {
+    ...invocation,
+    argv: argv.map((word, at) => (at === 0 ? word : literal(word))),
+    script: script && { ...script, args: script.args.map(literal) },
+  };
+}
+
+function withAnyPath(action: Action, cwd: string | undefined): Action {
+  const widen = (target: Target): Target =>
+    target.kind === 'path' && target.value === `${cwd}/*` ? { kind: 'every' } : target;
+  const targets = Object.entries(action.targets).map(([role, all]) => [role, all.map(widen)]);
+  return { ...action, targets: Object.fromEntries(targets) };
+}
+
+/** `expanded` has the globs as the shell would expand them now, which gives the effects on today's files. */
+export function readWithPatterns(
+  given: ProgramCall,
+  expanded: ProgramCall,
+  read: (call: ProgramCall) => Reading | undefined,
+): { call: ProgramCall; reading: Reading | undefined } {
+  const texts = given.args.map(textOf);
+  if (!texts.some((text) => text === ANY || /[*?[]/.test(text ?? ''))) return { call: given, reading: read(given) };
+  const hasAny = texts.includes(ANY);
+  const effects = (read(expanded)?.effects ?? []).filter(({ path }) => !path.endsWith(`/${ANY}`));
+  // A last `*` means the files here to a program that changes files, and anything to any other.
+  const end = texts.findLastIndex((text) => text !== ANY && (text !== '*' || effects.length > 0)) + 1;
+  const call = { ...given, args: given.args.slice(0, end) };
+  const reading = read({ ...call, args: call.args.map((word) => (textOf(word) === ANY ? known('*') : word)) });
+  if (!reading) return { call, reading };
+  const actions = reading.actions
+    .map((action) => ({ ...completed(action, 'hold'), summary: action.summary }))
+    .map((action) => (hasAny ? withAnyPath(action, call.cwd) : action));
+  return { call, reading: { ...reading, actions, effects } };
+}

@@ -1,0 +1,163 @@
+// Reads a hold's name as its author meant it. The command line, the tools and the holds file all come here.
+import { join, relative } from 'node:path';
+import { shellWord } from '../../platform/pure/quote.ts';
+import type { GrammarTable } from '../grammar/table.ts';
+import { findProgram } from '../match/program-files.ts';
+import type { HoldOrigin, HoldSpec, World } from '../types.ts';
+import { ANY, quotedParts, undecorated, unwrapped, withoutRemark, withPlainPlaceholders } from './decorations.ts';
+import { HoldError } from './stored-hold.ts';
+
+/** Where a name is read. */
+export interface Setting {
+  origin: HoldOrigin;
+  world: World;
+  grammars: GrammarTable;
+}
+
+/** Claude Code's and Gemini CLI's `Tool(specifier)`, and Codex's `prefix_rule(pattern=[…])`. */
+const RULE = /^([A-Za-z_]\w*)\((.+)\)$/s;
+const SHELL_TOOL = /^(?:bash|shell|ShellTool|run_shell_command)$/i;
+const EDIT_TOOL = /^(?:(?:Multi|Notebook)?Edit|Write|write_file|replace)$/i;
+const TOOL_NAME = /^(?:mcp__[\w*-]+|WebFetch|WebSearch)$/;
+
+const SQL_OBJECT =
+  '(?:table|database|schema|index|(?:materialized )?view|sequence|function|trigger|type|role|user|extension)';
+const SQL_NAME = String.raw`(?!(?:the|an?|any|my|our|this|that)\b)[\w."\`*]+`;
+const SQL = new RegExp(
+  `^(?:${[
+    `(?:drop|alter|create(?: or replace| unique)?) ${SQL_OBJECT}(?:;?$| )`,
+    `truncate (?:table\\b|${SQL_NAME}(?:, ?${SQL_NAME})*(?: cascade| restart identity)*;?$)`,
+    `delete from(?:$| ${SQL_NAME}(?:;|$| (?:where|using) ))`,
+    `insert into ${SQL_NAME}`,
+    `update ${SQL_NAME} set\\b`,
+    String.raw`(?:grant|revoke) [\w, ]+ on .* (?:to|from) `,
+    'begin;',
+  ].join('|')})`,
+  'i',
+);
+const REQUEST =
+  /^(?:(GET|HEAD|POST|PUT|PATCH|DELETE)\s+)?(https?:\/\/\S+|(?<=\s)[\w-]+(?:[.:][\w-]+)+\/\S*)(?: HTTP\/[\d.]+)?$/i;
+const SCRIPT_ENDING = /\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl|php|lua)$/;
+
+const command = (value: string): HoldSpec[] => [{ kind: 'command', value }];
+
+/** A statement, and not a command line. In capitals one keyword is enough, as no program is named so. */
+export function isSql(text: string): boolean {
+  return SQL.test(text.replace(/\s+/g, ' ')) || /^(?:DROP|TRUNCATE|DELETE|ALTER|UPDATE)(?: [a-z_]+)?;?$/.test(text);
+}
+
+export function isProgram(name: string, { origin, world, grammars }: Setting): boolean {
+  if (name.includes('/')) return world.stat(name.startsWith('/') ? name : join(origin.cwd, name))?.kind === 'file';
+  const path = `${origin.env.PATH ?? ''}:${origin.root}/node_modules/.bin:${origin.root}/.venv/bin`;
+  const found = findProgram(name, origin.cwd, origin.env.PATH, world) ?? findProgram(name, origin.cwd, path, world);
+  return found !== undefined || grammars.find([name]) !== undefined;
+}
+
+export function isScript(path: string, world: World): boolean {
+  const facts = world.stat(path);
+  if (facts?.kind !== 'file') return false;
+  return SCRIPT_ENDING.test(path) || (facts.mode & 0o111) !== 0 || !!world.readStart(path)?.startsWith('#!');
+}
+
+/** Claude Code's paths: `//` is the file system's root, `/` the project's, and a bare name is at any depth. */
+function rulePath(pattern: string, { origin }: Setting): string {
+  if (pattern.startsWith('//')) return pattern.slice(1);
+  if (pattern.startsWith('/') && !pattern.startsWith(`${origin.root}/`))
+    return join(relative(origin.cwd, origin.root), pattern.slice(1));
+  return pattern.includes('/') ? pattern : `**/${pattern}`;
+}
+
+/** Each element of Codex's pattern is a word, or a list of words to choose from. */
+function prefixRule(body: string): string[] {
+  const pattern = /pattern\s*=\s*\[((?:[^[\]]|\[[^[\]]*\])*)\]/.exec(body)?.[1] ?? '';
+  let lines = [''];
+  for (const [element] of pattern.matchAll(/\[[^\]]*\]|"[^"]*"|'[^']*'/g)) {
+    const words = [...element.matchAll(/"([^"]*)"|'([^']*)'/g)].map(([word]) => shellWord(word.slice(1, -1)));
+    lines = lines.flatMap((line) => words.map((word) => `${line} ${word}`.trim()));
+    if (lines.length > 64) throw new HoldError('the rule has over 64 alternatives; give it as several holds');
+  }
+  return lines.filter(Boolean);
+}
+
+function readRule(text: string, setting: Setting): HoldSpec[] | undefined {
+  const [, tool = '', given = ''] = RULE.exec(text) ?? [];
+  const body = unwrapped(given.trim());
+  if (tool === 'prefix_rule' && prefixRule(body).length > 0) return prefixRule(body).flatMap(command);
+  if (body === '*' && !EDIT_TOOL.test(tool)) return [{ kind: 'tool', value: tool }];
+  if (SHELL_TOOL.test(tool))
+    return readCommand(
+      body.replace(/(?<=\S) \*$|:\*$/, (end) => (/\/:\*$/.test(body) ? end.slice(1) : ` ${ANY}`)),
+      setting,
+    );
+  if (EDIT_TOOL.test(tool)) return [{ kind: 'path', value: rulePath(body, setting) }];
+  if (tool === 'WebFetch' && body.startsWith('domain:')) return [{ kind: 'host', value: body.slice(7) }];
+  if (tool === 'Read') throw new HoldError(`no hold stops reading; to hold changes, give \`Edit(${body})\``);
+  return undefined;
+}
+
+/** `a, b` is two holds when each is plainly a command. */
+function listed(text: string, setting: Setting): string[] {
+  const marked = quotedParts(text).map((part, at) =>
+    at % 2 === 0 ? part.replace(/, (?:and |or |then )?/g, '\0') : part,
+  );
+  const parts = marked.join('').split('\0').map(unwrapped);
+  const isCommand = (part: string): boolean => /[ /]/.test(part) && isProgram(part.split(' ')[0] ?? '', setting);
+  return parts.length > 1 && parts.every(isCommand) ? parts : [text];
+}
+
+/** A file of the project that is named without `./`: a script to run, or a path to hold. */
+function readFileName(text: string, setting: Setting): HoldSpec[] | undefined {
+  const { origin, world } = setting;
+  const [first = ''] = /^[\w.][\w./-]*(?= |$)/.exec(text) ?? [];
+  const path = join(origin.cwd, first);
+  if (first === '' || first === '.' || !world.lstat(path)) return undefined;
+  if (!first.includes('/') && isProgram(first, setting)) return undefined;
+  if (isScript(path, world)) return first.includes('/') ? undefined : command(`./${text}`);
+  return first === text && /[./]/.test(first) ? [{ kind: 'path', value: text }] : undefined;
+}
+
+function readCommand(given: string, setting: Setting): HoldSpec[] {
+  const bare = undecorated(given, (word) => isProgram(word, setting));
+  const rule = readRule(bare, setting);
+  if (rule) return rule;
+  if (TOOL_NAME.test(bare)) return [{ kind: 'tool', value: bare }];
+  const text = withPlainPlaceholders(unwrapped(withoutRemark(bare)));
+  const statement = text.replace(/(?: where)? (?:\.\.\.|\*);?$/i, '');
+  if (isSql(statement))
+    return command(/^(?:insert|create|alter)|\bin \(/i.test(bare) && bare.endsWith(')') ? bare : statement);
+  const [, method, url] = REQUEST.exec(text) ?? [];
+  if (url)
+    return command(
+      `curl ${method ? `-X ${method.toUpperCase()} ` : ''}${shellWord(url.replace(/\/:[a-z]\w*/gi, '/*'))}`,
+    );
+  return listed(text, setting).flatMap((part) => readFileName(part, setting) ?? command(part));
+}
+
+/** A path that exists as it is written is never read as another. */
+function readPath(given: string, setting: Setting): HoldSpec[] {
+  const { origin, world } = setting;
+  const exists = (path: string): boolean => !!world.lstat(path.startsWith('/') ? path : join(origin.cwd, path));
+  if (exists(given)) return [{ kind: 'path', value: given }];
+  const bare = undecorated(given, () => false).replace(/^@(?=.*[./])/, (at) =>
+    exists(given.split('/')[0] ?? '') ? at : '',
+  );
+  const rule = readRule(bare, setting);
+  if (rule) return rule;
+  const path = withPlainPlaceholders(bare.replace(/ \([^()]*\)$/, '')).replace(/\\(?=[\w.]|\*\*|\*\.)/g, '/');
+  const [, top = ''] = /^\/([^/]+)/.exec(path) ?? [];
+  // As in .gitignore, when the file system's root has no such name and the project's has.
+  const isFromRoot = top !== '' && !exists(path) && exists(join(origin.root, exists(`/${top}`) ? path : top));
+  return [
+    {
+      kind: 'path',
+      value: isFromRoot && !top.includes('*') ? join(relative(origin.cwd, origin.root), path.slice(1)) : path,
+    },
+  ];
+}
+
+export function readName({ kind, value }: HoldSpec, setting: Setting): HoldSpec[] {
+  if (kind === 'command') return readCommand(value, setting);
+  if (kind === 'path') return readPath(value, setting);
+  const bare = undecorated(value, () => false);
+  return readRule(bare, setting) ?? [{ kind, value: bare }];
+}

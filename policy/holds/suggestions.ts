@@ -1,0 +1,116 @@
+// Names from the project itself, for the author of a dormant hold to choose from. None of them is ever placed unasked.
+import { basename, join, relative } from 'node:path';
+import { shellLine, shellWord } from '../../platform/pure/quote.ts';
+import { readMakefile } from '../grammar/makefile.ts';
+import { sharedGitFolder } from '../match/command-index.ts';
+import { maskSecrets } from '../secrets.ts';
+import type { HoldSpec, World } from '../types.ts';
+import { isProgram, isScript, type Setting } from './read-name.ts';
+
+const MOST_FILES = 5000;
+const MOST_BRANCHES = 50;
+const MOST_SUGGESTIONS = 5;
+const LONGEST_SUGGESTION = 200;
+const NOT_THE_PROJECTS = /^(?:\.git|node_modules|\.?venv|vendor|target|__pycache__)$/;
+const SAYS_NOTHING = /^(?:the|an?|to|of|on|in|any|and|not|never|run|sh|py|js|ts)$/;
+const INTERPRETERS: Record<string, string> = {
+  py: 'python3',
+  js: 'node',
+  mjs: 'node',
+  cjs: 'node',
+  rb: 'ruby',
+  sh: 'sh',
+};
+
+/** From the root, shallowest first. */
+function projectPaths({ origin: { root }, world }: Setting): string[] {
+  const paths = [''];
+  for (const folder of paths) {
+    if (paths.length > MOST_FILES) break;
+    if (world.lstat(join(root, folder))?.kind !== 'folder') continue;
+    for (const name of world.readFolder(join(root, folder)) ?? [])
+      if (!NOT_THE_PROJECTS.test(name)) paths.push(join(folder, name));
+  }
+  return paths.slice(1, MOST_FILES);
+}
+
+/** The project's paths that end as this one does, whatever the case. */
+export function namesakes(name: string, setting: Setting): string[] {
+  const wanted = `/${name.toLowerCase()}`;
+  return projectPaths(setting).filter((path) => `/${path.toLowerCase()}`.endsWith(wanted));
+}
+
+/** `isOpenEnded` when the makefile may have targets that its text does not spell out. */
+export function makeTargets(cwd: string, world: World): { path: string; names: string[]; isOpenEnded: boolean } {
+  const paths = ['GNUmakefile', 'makefile', 'Makefile'].map((name) => join(cwd, name));
+  const path = paths.find((each) => world.stat(each)) ?? join(cwd, 'Makefile');
+  const text = world.readText(path) ?? '';
+  const names = [...readMakefile(text, new Map(), new Map()).rules.keys()].filter((name) => !name.startsWith('.'));
+  return { path, names, isOpenEnded: /^(?:-?include|if|define|[^\t#=\n]*[%$][^=\n]*:)/m.test(text) };
+}
+
+function packageScripts(root: string, world: World): string[] {
+  const text = world.readText(join(root, 'package.json')) ?? '{}';
+  try {
+    return Object.keys(JSON.parse(text)?.scripts ?? {});
+  } catch {
+    return [];
+  }
+}
+
+function pushes({ origin: { root, env }, world }: Setting): string[] {
+  const config = world.readText(join(sharedGitFolder(root, world) ?? root, 'config')) ?? '';
+  const remotes = [...config.matchAll(/^\[remote "(.+)"\]/gm)].map(([, name = '']) => name);
+  if (remotes.length === 0) return [];
+  const query = ['for-each-ref', '--sort=-committerdate', `--count=${MOST_BRANCHES}`, '--format=%(refname:short)'];
+  const branches = world.git([...query, 'refs/heads'], root, env)?.match(/.+/g) ?? [];
+  return remotes.flatMap((remote) => branches.map((branch) => shellLine(['git', 'push', remote, branch])));
+}
+
+function scriptCommand(path: string, { origin, world }: Setting): string {
+  const given = relative(origin.cwd, path);
+  const interpreter = INTERPRETERS[path.split('.').at(-1) ?? ''];
+  const isExecutable = ((world.stat(path)?.mode ?? 0) & 0o111) !== 0;
+  return interpreter && !isExecutable ? shellLine([interpreter, given]) : shellWord(`./${given}`);
+}
+
+/** Five letters make `migration` and `migrate` one word. */
+function stemsOf(text: string): Set<string> {
+  const words = text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+  return new Set(
+    words.filter((word) => !SAYS_NOTHING.test(word)).map((word) => word.replace(/(?:ing|e?s)$/, '').slice(0, 5)),
+  );
+}
+
+/** `recent` are the commands that the instance ran last, the latest first. */
+export function suggestionsFor({ kind, value }: HoldSpec, setting: Setting, recent: readonly string[]): HoldSpec[] {
+  const { origin, world } = setting;
+  const wanted = stemsOf(value);
+  const shared = (text: string): number => [...stemsOf(text)].filter((stem) => wanted.has(stem)).length;
+  const paths = projectPaths(setting).map((path) => join(origin.root, path));
+  const isNear = (path: string): boolean => shared(basename(path).replace(/(?<=.)\.\w+$/, '')) > 0;
+  const isTopLevel = (path: string): boolean => /^(?:(?:scripts?|bin)\/)?[^/]+$/.test(relative(origin.root, path));
+  const scripts = paths.filter((path) => (isNear(path) || isTopLevel(path)) && isScript(path, world));
+  const commands = (): string[] => [
+    ...recent.filter((line) => isProgram(line.split(' ')[0] ?? '', setting)),
+    ...scripts.map((path) => scriptCommand(path, setting)),
+    ...packageScripts(origin.root, world).map((name) => shellLine(['npm', 'run', name])),
+    ...makeTargets(origin.cwd, world).names.map((name) => shellLine(['make', name])),
+    ...pushes(setting),
+  ];
+  const nearPaths = paths.filter((path) => isNear(path) && (kind === 'path' || !scripts.includes(path)));
+  const candidates = [
+    ...(kind === 'path' ? [] : commands()).map((each): HoldSpec => ({ kind: 'command', value: each })),
+    ...nearPaths.map((path): HoldSpec => ({ kind: 'path', value: relative(origin.cwd, path) })),
+  ].filter(
+    (each) => each.value !== value && each.value.length <= LONGEST_SUGGESTION && maskSecrets(each.value) === each.value,
+  );
+  const ranked = [...new Map(candidates.map((each) => [each.value, each])).values()]
+    .map((each) => ({ each, score: shared(each.value) }))
+    .sort((a, b) => b.score - a.score);
+  const best = ranked[0]?.score ?? 0;
+  return ranked
+    .filter(({ score }) => score === best)
+    .slice(0, MOST_SUGGESTIONS)
+    .map(({ each }) => each);
+}
