@@ -1,4 +1,5 @@
 // Just enough of a host's command line to tell options from their values and from the prompt.
+import { scanOptions } from '../platform/pure/options.ts';
 
 export interface Syntax {
   /** The options that always take a value. */
@@ -28,20 +29,6 @@ export interface Arguments {
   end: number;
 }
 
-/** The options in one word, and the value that the word gives to the last of them. */
-function splitWord(word: string, { style }: Syntax, takesValue: Set<string>): { names: string[]; joined?: string } {
-  const letters = style === 'words' ? undefined : /^-([a-zA-Z]+)/.exec(word)?.[1];
-  if (letters === undefined) {
-    const [, name = word, joined] = /^([^=]+)=(.*)$/s.exec(word) ?? [];
-    return { names: [name], joined };
-  }
-  const all = [...letters].map((letter) => `-${letter}`);
-  const first = style === 'getopt' ? all.findIndex((name) => takesValue.has(name)) : -1;
-  const names = first < 0 ? all : all.slice(0, first + 1);
-  const rest = word.slice(names.length + 1);
-  return { names, joined: rest === '' ? undefined : rest.replace(/^=/, '') };
-}
-
 export function readArguments(syntax: Syntax, args: string[]): Arguments {
   const valued = new Set(syntax.valued.split(/\s+/));
   const takesValue = new Set([...valued, ...(syntax.optional?.split(/\s+/) ?? [])]);
@@ -49,22 +36,20 @@ export function readArguments(syntax: Syntax, args: string[]): Arguments {
     valued.has(name) ||
     (takesValue.has(name) && next?.startsWith('-') === false) ||
     (syntax.style === 'yargs' && (next === 'true' || next === 'false'));
-  const read: Arguments = { options: [], operands: [], end: args.length };
-  for (let next = 0; next < args.length; ) {
-    const at = next++;
-    const word = args[at] ?? '';
-    if (word === '--') return { ...read, end: at };
-    if (!/^-[^\s=]+(=|$)|^-\w/.test(word)) {
-      read.operands.push({ word, at });
-      continue;
-    }
-    const { names, joined } = splitWord(word, syntax, takesValue);
-    const last = names.pop() ?? word;
-    const value = joined ?? (takes(last, args[next]) ? args[next++] : undefined);
-    for (const name of names) read.options.push({ name, value: undefined, at, end: at + 1 });
-    read.options.push({ name: last, value, at, end: next });
-  }
-  return read;
+  const options: Option[] = [];
+  const { operands, dashes: end = args.length } = scanOptions(args, {
+    shortEquals: true,
+    isOption: (word) => /^-[^\s=]+(=|$)|^-\w/.test(word),
+    isWhole: (word) => syntax.style === 'words' || !/^-[a-z]/i.test(word),
+    takesRest: (name, rest) => !/^[a-z]/i.test(rest) || (syntax.style === 'getopt' && takesValue.has(name)),
+    found({ name, at, valueAt, endsWord }): number {
+      const taken = endsWord && takes(name, args[at + 1]) ? 1 : 0;
+      const attached = valueAt === undefined ? undefined : args[at]?.slice(valueAt);
+      options.push({ name, value: taken ? args[at + 1] : attached, at, end: at + 1 + taken });
+      return taken;
+    },
+  });
+  return { options, end, operands: operands.filter((at) => at < end).map((at) => ({ word: args[at] ?? '', at })) };
 }
 
 export function optionsNamed(read: Arguments, ...names: string[]): Option[] {

@@ -1,4 +1,5 @@
 // Reads a wrapper's own options as getopt does. A list of options is one string, with spaces between them.
+import { scanOptions } from '../../platform/pure/options.ts';
 import type { Word } from '../types.ts';
 import { spelling, toWord } from '../values.ts';
 
@@ -69,42 +70,23 @@ function unabbreviated(name: string, { values = '', flags }: OptionRules): strin
 /** Without `choose`, an option that the lists lack is a flag: leave it out only where no command follows. */
 export function readOptions(args: Word[], rules: OptionRules, choose: Choose = () => false): Line {
   const line = new Line();
-  let index = 0;
-  const takes = (name: string, hasMore: boolean): boolean => {
-    if (listed(rules.values, name)) return true;
-    if (listed(rules.flags, name)) return false;
-    const next = args[index];
-    return (hasMore || (next !== undefined && !/^-./.test(spelling(next)))) && choose();
-  };
-  const add = (name: string, value?: Word): void => {
-    line.given.push({ name, value, end: index });
-  };
-  for (let word = args[0]; word; word = args[index]) {
-    const text = spelling(word);
-    const isOption = text.length > 1 && text.startsWith('-');
-    if (!isOption && !rules.anywhere) break;
-    index++;
-    if (text === '--') {
-      line.afterDashes = args.slice(index);
-      break;
-    }
-    if (!isOption) line.rest.push(word);
-    else if (text.startsWith('--')) {
-      const equals = text.indexOf('=');
-      if (equals >= 0) add(unabbreviated(text.slice(0, equals), rules), toWord(text.slice(equals + 1)));
-      else if (takes(text, false)) add(unabbreviated(text, rules), args[index++]);
-      else add(text);
-    } else {
-      for (let at = 1; at < Math.min(text.length, 64); at++) {
-        const [name, more] = [`-${text[at]}`, text.slice(at + 1)];
-        const isAttached = listed(rules.attached, name);
-        const ends = isAttached || takes(name, more !== '');
-        add(name, !ends ? undefined : more ? toWord(more) : isAttached ? undefined : args[index++]);
-        if (ends) break;
-      }
-    }
-  }
-  line.rest = line.rest.concat(args.slice(index));
+  const texts = args.map(spelling);
+  const takes = (name: string, isThereMore: boolean): boolean =>
+    listed(rules.values, name) || (!listed(rules.flags, name) && isThereMore && choose());
+  const { operands, dashes } = scanOptions(texts, {
+    stopAtOperand: !rules.anywhere,
+    takesRest: (name) => listed(rules.attached, name) || takes(name, true),
+    found({ name, at, valueAt, endsWord }): number {
+      const taken =
+        endsWord && !listed(rules.attached, name) && takes(name, !/^-./.test(texts[at + 1] ?? '--')) ? 1 : 0;
+      const value = valueAt === undefined ? args[taken ? at + 1 : -1] : toWord(texts[at]?.slice(valueAt) ?? '');
+      const isLong = value !== undefined && name.startsWith('--');
+      line.given.push({ name: isLong ? unabbreviated(name, rules) : name, value, end: at + 1 + taken });
+      return taken;
+    },
+  });
+  line.rest = operands.flatMap((at) => args[at] ?? []);
+  line.afterDashes = dashes === undefined ? undefined : args.slice(dashes + 1);
   return line;
 }
 

@@ -1,5 +1,7 @@
 // Reads a command's words as options and operands, the way its own option parser does.
 import type { UnknownWord, Word } from '../../parser/types.ts';
+import { UNKNOWN } from '../../parser/values.ts';
+import { type FoundOption, scanOptions } from '../../platform/pure/options.ts';
 import { after, known, startOf, textOf } from './words.ts';
 
 export interface Syntax {
@@ -96,114 +98,70 @@ function looksLikeOption(word: Word): boolean {
   return startOf(word).startsWith('-') && textOf(word) !== '-';
 }
 
-class Reader {
-  readonly result: Options = { found: [], operands: [], hidden: [] };
-  private readonly words: Word[];
-  private readonly table: OptionTable;
-  private next = 0;
-  private current: Word | undefined;
+function takes(arity: Arity, have: number, word: Word, table: OptionTable): boolean {
+  if (arity === 'one') return have < 1;
+  if (arity === 'two') return have < 2;
+  if (arity === 'many' || (arity === 'maybe' && have < 1)) return !looksLikeOption(word);
+  return arity === 'none' && have < 1 && !!table.booleanWords && /^(?:true|false)$/.test(textOf(word) ?? '');
+}
 
-  constructor(words: Word[], table: OptionTable) {
-    this.words = words;
-    this.table = table;
-  }
-
-  read(): Options {
-    const { result } = this;
-    for (let word = this.take(); word; word = this.take()) {
-      if (textOf(word) === '--') {
-        result.dashesAt = result.operands.length;
-        break;
-      }
-      if (looksLikeOption(word)) {
-        this.option(word);
-        continue;
-      }
-      if (!word.known && (word.prefix === '' || word.splits)) result.hidden.push(word);
-      result.operands.push(word);
-      if (this.table.stopAtOperand) break;
-    }
-    result.operands = result.operands.concat(this.words.slice(this.next));
-    return result;
-  }
-
-  private take(): Word | undefined {
-    return this.next < this.words.length ? this.words[this.next++] : undefined;
-  }
-
-  private option(word: Word): void {
-    this.current = word;
-    const text = startOf(word);
-    const whole = word.known && text.length > 2 && this.table.entries.has(text);
-    if (this.table.style === 'go' || text.startsWith('--') || whole) this.long(word);
-    else this.bundle(word);
-  }
-
-  private long(word: Word): void {
-    const text = startOf(word);
-    const equals = text.indexOf('=');
-    if (equals < 0 && !word.known) {
-      this.result.hidden.push(word);
-      return;
-    }
-    const typed = equals < 0 ? text : text.slice(0, equals);
-    const spelling = this.table.style === 'go' ? typed.replace(/^-+/, '--') : typed;
-    const attached = equals < 0 ? undefined : after(word, equals + 1);
-    const match = findLong(this.table, spelling);
-    if (match) this.add(match.entry, attached, true, match.on);
-    else this.add({ name: spelling, arity: this.undeclaredArity(spelling, attached) }, attached, false);
-  }
-
-  private undeclaredArity(spelling: string, attached: Word | undefined): Arity {
-    if (attached) return 'attached';
-    if (spelling.startsWith('--no-')) return 'none';
-    return ({ flag: 'none', value: 'maybe', values: 'many' } as const)[this.table.undeclared ?? 'flag'];
-  }
-
-  private bundle(word: Word): void {
-    const text = startOf(word);
-    for (let at = 1; at < text.length; at++) {
-      const declared = this.table.entries.get(`-${text[at]}`);
-      const entry = declared ?? { name: `-${text[at]}`, arity: 'none' };
-      const equals = this.table.style === 'pflag' && text[at + 1] === '=';
-      if (entry.arity !== 'none' || equals) {
-        const more = at + 1 < text.length || !word.known;
-        this.add(entry, more ? after(word, at + (equals ? 2 : 1)) : undefined, declared !== undefined);
-        return;
-      }
-      this.add(entry, undefined, declared !== undefined);
-      if (at + 1 < text.length) delete this.result.found.at(-1)?.next;
-    }
-    if (!word.known) this.result.hidden.push(word);
-  }
-
-  private add({ name, arity }: OptionRule, attached: Word | undefined, declared: boolean, on = true): void {
-    const values = attached ? [attached] : [];
-    const following = attached ? undefined : this.words[this.next];
-    const next = following && !looksLikeOption(following) ? following : undefined;
-    for (
-      let word = this.words[this.next];
-      word && this.takes(arity, values.length, word);
-      word = this.words[this.next]
-    ) {
-      values.push(word);
-      this.next++;
-    }
-    const switchedOff = arity === 'none' && FALSE.test(textOf(values[0]) ?? '');
-    const position = this.result.operands.length;
-    this.result.found.push({ name, values, on: on && !switchedOff, declared, position, word: this.current, next });
-  }
-
-  private takes(arity: Arity, have: number, word: Word): boolean {
-    if (arity === 'one') return have < 1;
-    if (arity === 'two') return have < 2;
-    if (arity === 'many' || (arity === 'maybe' && have < 1)) return !looksLikeOption(word);
-    return arity === 'none' && have < 1 && !!this.table.booleanWords && /^(?:true|false)$/.test(textOf(word) ?? '');
-  }
+function ruleFor(typed: string, isAttached: boolean, table: OptionTable): OptionRule & Pick<Option, 'on' | 'declared'> {
+  const name = table.style === 'go' ? typed.replace(/^-+/, '--') : typed;
+  const match = findLong(table, name);
+  if (match) return { ...match.entry, on: match.on, declared: true };
+  const isFlag = !name.startsWith('--') || name.startsWith('--no-');
+  const arity = ({ flag: 'none', value: 'maybe', values: 'many' } as const)[table.undeclared ?? 'flag'];
+  return {
+    name,
+    arity: isAttached && name.length > 2 ? 'attached' : isFlag ? 'none' : arity,
+    on: true,
+    declared: false,
+  };
 }
 
 export function readOptions(words: Word[], table: OptionTable): Options {
-  return new Reader(words, table).read();
+  const found: Option[] = [];
+  const places: number[] = [];
+  const unknownOptions = new Set<number>();
+  const add = ({ name: typed, at, valueAt, endsWord }: FoundOption): number => {
+    const word = words[at];
+    if (!word || typed.includes(UNKNOWN)) {
+      unknownOptions.add(at);
+      return 0;
+    }
+    const { name, arity, on, declared } = ruleFor(typed, valueAt !== undefined, table);
+    const values = valueAt === undefined ? [] : [after(word, valueAt)];
+    const following = endsWord ? words[at + 1] : undefined;
+    let taken = 0;
+    for (
+      let next = values.length > 0 ? words[at + 1] : following;
+      next && takes(arity, values.length, next, table);
+      next = words[at + 1 + ++taken]
+    ) {
+      values.push(next);
+    }
+    const switchedOff = arity === 'none' && FALSE.test(textOf(values[0]) ?? '');
+    const next = following && !looksLikeOption(following) ? following : undefined;
+    found.push({ name, values, on: on && !switchedOff, declared, position: places.length, word, next });
+    return taken;
+  };
+  const { dashes } = scanOptions(
+    words.map((word) => (word.known ? word.text : word.prefix + UNKNOWN)),
+    {
+      stopAtOperand: table.stopAtOperand,
+      shortEquals: table.style === 'pflag',
+      isWhole: (text) => table.style === 'go' || table.entries.has(text),
+      takesRest: (name) => (table.entries.get(name)?.arity ?? 'none') !== 'none',
+      found: add,
+    },
+    places,
+  );
+  const open = places.filter((at) => at < (dashes ?? Infinity));
+  const mayBeOptions = new Set(table.stopAtOperand ? open.slice(0, 1) : open);
+  const isHidden = (word: Word, at: number): word is UnknownWord =>
+    !word.known && (unknownOptions.has(at) || (mayBeOptions.has(at) && (word.prefix === '' || word.splits)));
+  const options: Options = { found, operands: places.flatMap((at) => words[at] ?? []), hidden: words.filter(isHidden) };
+  return dashes === undefined ? options : { ...options, dashesAt: open.length };
 }
 
 /** Where the command's name stands among the words, if anywhere. */
