@@ -65,7 +65,7 @@ export const bun = defineGrammar(
   { prepare, finish: finishPackageCommand },
 );
 
-const NODE_OPTIONS = optionTable('--help|-h --run=', { stopAtOperand: true });
+const NODE_OPTIONS = optionTable('--help|-h --run=', { stopAtOperand: true, undeclared: 'value' });
 
 /** Node runs the one script, without those before and after it. */
 function prepareNode(call: ProgramCall): ProgramCall | undefined {
@@ -84,7 +84,7 @@ export const nodeRun = defineGrammar(
     examples: [
       {
         hold: 'npm run ship',
-        matches: ['node --run ship', 'node --run=ship -- -v'],
+        matches: ['node --run ship', 'node --env-file .env --run=ship -- -v'],
         differs: ['node x.js --run ship'],
       },
       { hold: 'npm run preship', matches: ['node --run preship'], differs: ['node --run ship'] },

@@ -100,7 +100,7 @@ export const kubectl = defineGrammar(
     syntax: { style: 'pflag' },
     options: `--help|-h --namespace|-n= --context= --kubeconfig= --cluster= --user= --server|-s= --token= --as= --as-group=
       --as-uid= --cache-dir= --certificate-authority= --client-certificate= --client-key= --username= --password= --v|-v=
-      --vmodule= --request-timeout= --tls-server-name= --profile= --profile-output= --log-flush-frequency= --kuberc=
+      --vmodule= --loglevel= --request-timeout= --tls-server-name= --profile= --profile-output= --log-flush-frequency= --kuberc=
       --all-namespaces|-A --all --dry-run=? --local --force --now --prune --filename|-f= --kustomize|-k= --recursive|-R
       --selector|-l= --field-selector= --output|-o= --template= --timeout= --grace-period= --field-manager= --subresource=
       --container|-c= --resource-version= --raw= --chunk-size= --sort-by= --prune-allowlist=`,

@@ -41,7 +41,8 @@ function stopsToo({ verb, options }: Line): string[] {
 /** Whether it pushes images that its words do not name. */
 function pushesUnnamed({ verb, call }: Line): boolean {
   const saysPush = call.args.some((word) => /^--push(?:=true)?$|type=registry|push=true/.test(written(word)));
-  if (/^(?:buildx )?bake$/.test(verb)) return saysPush && !call.args.some((word) => written(word) === '--print');
+  if (/^(?:bake|buildx (?:bake|f))$/.test(verb))
+    return saysPush && !call.args.some((word) => written(word) === '--print');
   return verb === 'compose push' || (verb === 'compose build' && saysPush);
 }
 
