@@ -3,7 +3,7 @@ import { defineGrammar } from '../grammar/engine.ts';
 import { fileInput, standardInput } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
-import { readSql } from '../grammar/sql.ts';
+import { readSql } from './sql/session.ts';
 
 function finish(line: Line, action: Action): Partial<Reading> {
   const { verb, options, purpose } = line;

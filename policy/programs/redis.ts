@@ -4,10 +4,10 @@ import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { plainWords, standardInput } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
-import { serverRoles } from '../grammar/sql.ts';
 import { EVERY, nameTarget, parseUrl } from '../grammar/targets.ts';
 import { addWords } from '../grammar/undescribed.ts';
 import { known, textOf, unknown, written } from '../grammar/words.ts';
+import { serverRoles } from './sql/session.ts';
 
 const DELETES = /^(?:del|unlink|getdel)$/;
 const HAS_SUBCOMMANDS = /^(?:acl|client|cluster|config|debug|function|module|script|slowlog|xgroup)$/;

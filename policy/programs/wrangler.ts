@@ -3,7 +3,7 @@ import { defineGrammar } from '../grammar/engine.ts';
 import { fileInput, wordInput } from '../grammar/inputs.ts';
 import type { Line, VerbFinder } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
-import { readSql } from '../grammar/sql.ts';
+import { readSql } from './sql/session.ts';
 
 /** Older versions write `kv:key` for `kv key`. */
 const findVerb: VerbFinder = (verb, word) =>

@@ -1,7 +1,7 @@
 // What a statement does, and to what.
-import type { Target } from './action.ts';
-import { splitSql } from './sql-tokens.ts';
-import { EVERY, named, unsure } from './targets.ts';
+import type { Target } from '../../grammar/action.ts';
+import { EVERY, named, unsure } from '../../grammar/targets.ts';
+import { splitSql } from './tokens.ts';
 
 export interface Statement {
   /** For example `drop table` or `delete`. */

@@ -1,11 +1,11 @@
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { fileInput, standardInput, wordInput } from '../grammar/inputs.ts';
-import type { Line } from '../grammar/line.ts';
-import { isOn, optionValues } from '../grammar/options.ts';
-import { readSql } from '../grammar/sql.ts';
-import { pathTarget } from '../grammar/targets.ts';
-import { known, textOf } from '../grammar/words.ts';
+import type { Action, Reading } from '../../grammar/action.ts';
+import { defineGrammar, withTargets } from '../../grammar/engine.ts';
+import { fileInput, standardInput, wordInput } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
+import { isOn, optionValues } from '../../grammar/options.ts';
+import { pathTarget } from '../../grammar/targets.ts';
+import { known, textOf } from '../../grammar/words.ts';
+import { readSql } from './session.ts';
 
 function finish(line: Line, action: Action): Partial<Reading> {
   const [file, ...given] = line.options.operands;

@@ -1,11 +1,11 @@
-import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { type Input, standardInput, wordInput } from '../grammar/inputs.ts';
-import { type Line, variable } from '../grammar/line.ts';
-import { optionValue, optionValues } from '../grammar/options.ts';
-import { readSql, serverRoles, statementOn } from '../grammar/sql.ts';
-import { textOf } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Reading } from '../../grammar/action.ts';
+import { defineGrammar, withTargets } from '../../grammar/engine.ts';
+import { type Input, standardInput, wordInput } from '../../grammar/inputs.ts';
+import { type Line, variable } from '../../grammar/line.ts';
+import { optionValue, optionValues } from '../../grammar/options.ts';
+import { textOf } from '../../grammar/words.ts';
+import { readSql, serverRoles, statementOn } from './session.ts';
 
 function onServer(line: Line, action: Action, database: Word | undefined): Action {
   const { options } = line;

@@ -1,12 +1,12 @@
-import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { fileInput, standardInput, wordInput } from '../grammar/inputs.ts';
-import { type Line, variable } from '../grammar/line.ts';
-import { optionValue } from '../grammar/options.ts';
-import { readSql, serverRoles, statementOn } from '../grammar/sql.ts';
-import { hidden, parseUrl, unsure } from '../grammar/targets.ts';
-import { known, unknown } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Reading } from '../../grammar/action.ts';
+import { defineGrammar, withTargets } from '../../grammar/engine.ts';
+import { fileInput, standardInput, wordInput } from '../../grammar/inputs.ts';
+import { type Line, variable } from '../../grammar/line.ts';
+import { optionValue } from '../../grammar/options.ts';
+import { hidden, parseUrl, unsure } from '../../grammar/targets.ts';
+import { known, unknown } from '../../grammar/words.ts';
+import { readSql, serverRoles, statementOn } from './session.ts';
 
 /** The database's place may hold a URL or `key=value` settings instead. */
 function connectionSettings(word: Word | undefined): Map<string, Word> {

@@ -1,10 +1,10 @@
-import type { Action, ProgramCall, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { type Line, type VerbFinder, variable } from '../grammar/line.ts';
-import { commandAt, isOn, optionTable } from '../grammar/options.ts';
-import { finishPackageCommand } from '../grammar/package-manager.ts';
-import { named } from '../grammar/targets.ts';
-import { known, lookUp, textOf } from '../grammar/words.ts';
+import type { Action, ProgramCall, Reading } from '../../grammar/action.ts';
+import { defineGrammar, withTargets } from '../../grammar/engine.ts';
+import { type Line, type VerbFinder, variable } from '../../grammar/line.ts';
+import { commandAt, isOn, optionTable } from '../../grammar/options.ts';
+import { named } from '../../grammar/targets.ts';
+import { known, lookUp, textOf } from '../../grammar/words.ts';
+import { finishPackageCommand } from './commands.ts';
 
 const syntax = { abbreviations: true, negation: true, booleanWords: true } as const;
 const options = `--help|--usage|-h|-H|-? --version|-v --dry-run --global|-g --force|-f --yes|-y --ignore-scripts --if-present

@@ -1,9 +1,9 @@
 // bun and bunx as a package manager, and `node --run`. Running a file is an interpreter's business.
-import type { ProgramCall } from '../grammar/action.ts';
-import { defineGrammar } from '../grammar/engine.ts';
-import { commandAt, isOn, optionTable, optionValue, readOptions } from '../grammar/options.ts';
-import { finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
-import { known, startOf, textOf } from '../grammar/words.ts';
+import type { ProgramCall } from '../../grammar/action.ts';
+import { defineGrammar } from '../../grammar/engine.ts';
+import { commandAt, isOn, optionTable, optionValue, readOptions } from '../../grammar/options.ts';
+import { known, startOf, textOf } from '../../grammar/words.ts';
+import { finishPackageCommand, withImplicitRun } from './commands.ts';
 
 // The first spellings are npm's, so that one reading serves both.
 const options = `--help|-h --version|-v --cwd= --workspace|--filter|-F= --workspaces --bun|-b --silent --if-present --watch --hot

@@ -1,10 +1,19 @@
 // What kubectl and helm take from a kubeconfig and from manifests.
-import type { Word } from '../../parser/types.ts';
-import { field, fileInput, type Input, listField, readYaml, settingWord, textField, yamlDocuments } from './inputs.ts';
-import { type Line, variable } from './line.ts';
-import { isOn, optionValue } from './options.ts';
-import { isFolder, pathOf } from './targets.ts';
-import { known, textOf } from './words.ts';
+import type { Word } from '../../../parser/types.ts';
+import {
+  field,
+  fileInput,
+  type Input,
+  listField,
+  readYaml,
+  settingWord,
+  textField,
+  yamlDocuments,
+} from '../../grammar/inputs.ts';
+import { type Line, variable } from '../../grammar/line.ts';
+import { isOn, optionValue } from '../../grammar/options.ts';
+import { isFolder, pathOf } from '../../grammar/targets.ts';
+import { known, textOf } from '../../grammar/words.ts';
 
 export interface Manifest {
   kind: string;

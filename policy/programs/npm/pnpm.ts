@@ -1,8 +1,8 @@
-import type { ProgramCall } from '../grammar/action.ts';
-import { defineGrammar } from '../grammar/engine.ts';
-import { commandAt, optionTable } from '../grammar/options.ts';
-import { finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
-import { known, textOf } from '../grammar/words.ts';
+import type { ProgramCall } from '../../grammar/action.ts';
+import { defineGrammar } from '../../grammar/engine.ts';
+import { commandAt, optionTable } from '../../grammar/options.ts';
+import { known, textOf } from '../../grammar/words.ts';
+import { finishPackageCommand, withImplicitRun } from './commands.ts';
 
 const syntax = { negation: true, booleanWords: true } as const;
 // The first spellings are npm's, so that one reading serves both. pnpm's own `--workspace` is a flag.

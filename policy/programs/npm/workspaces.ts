@@ -1,11 +1,11 @@
 // Which packages of a JavaScript project a command acts on, and their scripts.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { field, listField, readJson, readYaml, textField } from './inputs.ts';
-import type { Line } from './line.ts';
-import { isOn, optionValues } from './options.ts';
-import { findUp, pathOf } from './targets.ts';
-import { known, textOf } from './words.ts';
+import { field, listField, readJson, readYaml, textField } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
+import { isOn, optionValues } from '../../grammar/options.ts';
+import { findUp, pathOf } from '../../grammar/targets.ts';
+import { known, textOf } from '../../grammar/words.ts';
 
 export interface Package {
   folder: string;

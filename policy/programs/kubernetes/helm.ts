@@ -1,9 +1,9 @@
-import type { Action, Reading } from '../grammar/action.ts';
-import { addPairs, defineGrammar, keepLastLayer } from '../grammar/engine.ts';
-import { contextNamespace, currentContext } from '../grammar/kubernetes.ts';
-import { type Line, variable } from '../grammar/line.ts';
-import { isOn, optionValue, optionValues } from '../grammar/options.ts';
-import { splitWords } from '../grammar/words.ts';
+import type { Action, Reading } from '../../grammar/action.ts';
+import { addPairs, defineGrammar, keepLastLayer } from '../../grammar/engine.ts';
+import { type Line, variable } from '../../grammar/line.ts';
+import { isOn, optionValue, optionValues } from '../../grammar/options.ts';
+import { splitWords } from '../../grammar/words.ts';
+import { contextNamespace, currentContext } from './files.ts';
 
 const inert = '--dry-run=true|client|server';
 const release = { operand: 1 };

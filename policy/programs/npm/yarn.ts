@@ -1,9 +1,9 @@
-import type { Word } from '../../parser/types.ts';
-import type { ProgramCall } from '../grammar/action.ts';
-import { defineGrammar } from '../grammar/engine.ts';
-import { commandAt, optionTable } from '../grammar/options.ts';
-import { finishPackageCommand, withImplicitRun } from '../grammar/package-manager.ts';
-import { known, textOf } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { ProgramCall } from '../../grammar/action.ts';
+import { defineGrammar } from '../../grammar/engine.ts';
+import { commandAt, optionTable } from '../../grammar/options.ts';
+import { known, textOf } from '../../grammar/words.ts';
+import { finishPackageCommand, withImplicitRun } from './commands.ts';
 
 const options = `--help|-h --version|-v --cwd= --global --ignore-scripts --workspace= --workspaces --tag= --access= --otp=
   --new-version= --message= --registry= --cache-folder= --modules-folder= --global-folder= --link-folder= --mutex= --proxy=

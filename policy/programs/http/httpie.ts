@@ -1,12 +1,12 @@
 // HTTPie and xh: `http [METHOD] URL [ITEM…]`.
-import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, effectsOn } from '../grammar/engine.ts';
-import { readRequests, withoutUrl } from '../grammar/http.ts';
-import type { Line } from '../grammar/line.ts';
-import { isOn, optionValue } from '../grammar/options.ts';
-import { pathTarget } from '../grammar/targets.ts';
-import { known, startOf, textOf, unknown } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Reading } from '../../grammar/action.ts';
+import { defineGrammar, effectsOn } from '../../grammar/engine.ts';
+import type { Line } from '../../grammar/line.ts';
+import { isOn, optionValue } from '../../grammar/options.ts';
+import { pathTarget } from '../../grammar/targets.ts';
+import { known, startOf, textOf, unknown } from '../../grammar/words.ts';
+import { readRequests, withoutUrl } from './request.ts';
 
 const METHOD = /^(?:get|head|post|put|patch|delete|options)$/i;
 

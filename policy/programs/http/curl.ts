@@ -1,13 +1,13 @@
-import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, effectsOn } from '../grammar/engine.ts';
-import { type Request, readRequests, withoutUrl } from '../grammar/http.ts';
-import { fileInput } from '../grammar/inputs.ts';
-import type { Line } from '../grammar/line.ts';
-import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../grammar/options.ts';
-import { pathTarget } from '../grammar/targets.ts';
-import { inside } from '../grammar/transfer.ts';
-import { known, textOf, unknown, written } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Reading } from '../../grammar/action.ts';
+import { defineGrammar, effectsOn } from '../../grammar/engine.ts';
+import { fileInput } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
+import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
+import { pathTarget } from '../../grammar/targets.ts';
+import { inside } from '../../grammar/transfer.ts';
+import { known, textOf, unknown, written } from '../../grammar/words.ts';
+import { type Request, readRequests, withoutUrl } from './request.ts';
 
 const syntax = { abbreviations: true, negation: true };
 const WITH_VALUE = `abstract-unix-socket alt-svc aws-sigv4 cacert capath cert|-E cert-type ciphers config|-K connect-timeout

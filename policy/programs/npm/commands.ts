@@ -1,16 +1,16 @@
 // What npm, pnpm and yarn have in common: one family of actions, and the scripts and programs that they run.
 import { posix } from 'node:path';
-import type { Word } from '../../parser/types.ts';
-import { shellWord } from '../../platform/pure/quote.ts';
-import type { Action, Delegation, ProgramCall, Reading, Target } from './action.ts';
-import { withTargets } from './engine.ts';
-import { textField } from './inputs.ts';
-import { type Line, namesFolder, variable } from './line.ts';
-import { commandAt, isOn, lastOption, type OptionTable, optionValue } from './options.ts';
-import { chosenPackages, type Package, packageAt, scriptOf } from './packages.ts';
-import { EVERY, hidden, isFolder, named, nameTarget, pathOf, unsure } from './targets.ts';
-import { addArguments, addWords } from './undescribed.ts';
-import { known, lookUp, textOf, written } from './words.ts';
+import type { Word } from '../../../parser/types.ts';
+import { shellWord } from '../../../platform/pure/quote.ts';
+import type { Action, Delegation, ProgramCall, Reading, Target } from '../../grammar/action.ts';
+import { withTargets } from '../../grammar/engine.ts';
+import { textField } from '../../grammar/inputs.ts';
+import { type Line, namesFolder, variable } from '../../grammar/line.ts';
+import { commandAt, isOn, lastOption, type OptionTable, optionValue } from '../../grammar/options.ts';
+import { EVERY, hidden, isFolder, named, nameTarget, pathOf, unsure } from '../../grammar/targets.ts';
+import { addArguments, addWords } from '../../grammar/undescribed.ts';
+import { known, lookUp, textOf, written } from '../../grammar/words.ts';
+import { chosenPackages, type Package, packageAt, scriptOf } from './workspaces.ts';
 
 const SCRIPT_COMMANDS = ['test', 'start', 'stop', 'restart'];
 const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];

@@ -1,15 +1,15 @@
 // From a database client's inputs to actions: one for each statement.
 import { posix } from 'node:path';
-import type { Word } from '../../parser/types.ts';
-import type { World } from '../types.ts';
-import type { Action, ProgramCall, Reading, Target } from './action.ts';
-import { completed, withTargets } from './engine.ts';
-import { fileInput, type Input } from './inputs.ts';
-import type { Line } from './line.ts';
-import { readStatement, type Statement } from './sql-statements.ts';
-import { type Dialect, splitSql } from './sql-tokens.ts';
-import { EVERY, hidden, hostName, named, nameTarget, pathTarget, unsure } from './targets.ts';
-import { known } from './words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, ProgramCall, Reading, Target } from '../../grammar/action.ts';
+import { completed, withTargets } from '../../grammar/engine.ts';
+import { fileInput, type Input } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
+import { EVERY, hidden, hostName, named, nameTarget, pathTarget, unsure } from '../../grammar/targets.ts';
+import { known } from '../../grammar/words.ts';
+import type { World } from '../../types.ts';
+import { readStatement, type Statement } from './statements.ts';
+import { type Dialect, splitSql } from './tokens.ts';
 
 const INCLUDE = /^(?:\\(?:i|include|\.)|(\\ir|\\include_relative)|source|\.read)\s+(.+)$/i;
 const SWITCH = /^(?:\\(?:c|connect|u|r)|use|connect|\.open)\s+(?:-\S+\s+)*(\S+)/i;

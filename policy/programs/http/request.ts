@@ -1,12 +1,12 @@
 // A request, whichever program makes it: its method, its URL, and the parameters in that URL.
-import type { Word } from '../../parser/types.ts';
-import { forgeActionsAt } from '../programs/forge.ts';
-import { maskSecrets } from '../secrets.ts';
-import type { Action, Reading, Target } from './action.ts';
-import { withTargets } from './engine.ts';
-import type { Line } from './line.ts';
-import { hidden, named, nameTarget, parseUrl, urlPath, urlServer } from './targets.ts';
-import { written } from './words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Reading, Target } from '../../grammar/action.ts';
+import { withTargets } from '../../grammar/engine.ts';
+import type { Line } from '../../grammar/line.ts';
+import { hidden, named, nameTarget, parseUrl, urlPath, urlServer } from '../../grammar/targets.ts';
+import { written } from '../../grammar/words.ts';
+import { maskSecrets } from '../../secrets.ts';
+import { forgeActionsAt } from '../forge.ts';
 
 export interface Request {
   url: Word;

@@ -1,13 +1,13 @@
-import type { Word } from '../../parser/types.ts';
-import type { Action, Reading, Target } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { fileInput } from '../grammar/inputs.ts';
-import { contextNamespace, currentContext, hasNamespace, kindName, readManifests } from '../grammar/kubernetes.ts';
-import type { Line } from '../grammar/line.ts';
-import { optionValue, optionValues } from '../grammar/options.ts';
-import { EVERY, hidden, named, nameTarget, pathTarget, unsure } from '../grammar/targets.ts';
-import { addArguments } from '../grammar/undescribed.ts';
-import { known, splitPair, splitWords, startOf, textOf } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Reading, Target } from '../../grammar/action.ts';
+import { defineGrammar, withTargets } from '../../grammar/engine.ts';
+import { fileInput } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
+import { optionValue, optionValues } from '../../grammar/options.ts';
+import { EVERY, hidden, named, nameTarget, pathTarget, unsure } from '../../grammar/targets.ts';
+import { addArguments } from '../../grammar/undescribed.ts';
+import { known, splitPair, splitWords, startOf, textOf } from '../../grammar/words.ts';
+import { contextNamespace, currentContext, hasNamespace, kindName, readManifests } from './files.ts';
 
 /** What `all` stands for as a kind. */
 const ALL = 'pod,service,daemonset,deployment,replicaset,statefulset,job,cronjob,replicationcontroller,hpa';

@@ -1,14 +1,13 @@
 import { posix } from 'node:path';
-import type { Word } from '../../parser/types.ts';
-import type { Action, Delegation, Reading } from '../grammar/action.ts';
-import { addPairs, defineGrammar, withTargets } from '../grammar/engine.ts';
-import { type Line, namesFolder } from '../grammar/line.ts';
-import { type Makefile, readMakefile } from '../grammar/makefile.ts';
-import { optionValues } from '../grammar/options.ts';
-import { named, nameTarget, pathOf, pathTarget, readText, unsure } from '../grammar/targets.ts';
-import { known, splitPair, textOf } from '../grammar/words.ts';
-
-import { isSecretName } from '../secrets.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Delegation, Reading } from '../../grammar/action.ts';
+import { addPairs, defineGrammar, withTargets } from '../../grammar/engine.ts';
+import { type Line, namesFolder } from '../../grammar/line.ts';
+import { optionValues } from '../../grammar/options.ts';
+import { named, nameTarget, pathOf, pathTarget, readText, unsure } from '../../grammar/targets.ts';
+import { known, splitPair, textOf } from '../../grammar/words.ts';
+import { isSecretName } from '../../secrets.ts';
+import { type Makefile, readMakefile } from './makefile.ts';
 
 const USUAL_NAMES = ['GNUmakefile', 'makefile', 'Makefile'].map(known);
 const MOST_GOALS = 500;

@@ -1,12 +1,12 @@
-import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, effectsOn } from '../grammar/engine.ts';
-import { readRequests, withoutUrl } from '../grammar/http.ts';
-import { fileInput } from '../grammar/inputs.ts';
-import type { Line } from '../grammar/line.ts';
-import { isOn, optionValue, optionValues } from '../grammar/options.ts';
-import { pathTarget } from '../grammar/targets.ts';
-import { known, textOf, unknown, written } from '../grammar/words.ts';
+import type { Word } from '../../../parser/types.ts';
+import type { Action, Reading } from '../../grammar/action.ts';
+import { defineGrammar, effectsOn } from '../../grammar/engine.ts';
+import { fileInput } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
+import { isOn, optionValue, optionValues } from '../../grammar/options.ts';
+import { pathTarget } from '../../grammar/targets.ts';
+import { known, textOf, unknown, written } from '../../grammar/words.ts';
+import { readRequests, withoutUrl } from './request.ts';
 
 const WITH_VALUE = `execute|-e output-file|-o append-output|-a report-speed input-file|-i base|-B config rejected-log tries|-t
   retry-on-http-error output-document|-O start-pos progress timeout|-T dns-timeout connect-timeout read-timeout wait|-w
