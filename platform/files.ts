@@ -1,4 +1,6 @@
-import { accessSync, constants, realpathSync, statSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { accessSync, constants, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { programCandidates } from './pure/search-path.ts';
 
 export function isProgram(file: string): boolean {
@@ -22,4 +24,22 @@ export function realOrGiven(path: string): string {
   } catch {
     return path;
   }
+}
+
+const MOST_REMEMBERED_NAMES = 100_000;
+const namesOnDisk = new Map<string, Buffer>();
+
+/** The bytes of an absolute path in which a name that is not UTF-8 was read with U+FFFD. */
+export function onDisk(path: string): string | Buffer {
+  if (!path.includes('\ufffd')) return path;
+  const remembered = namesOnDisk.get(path);
+  if (remembered && lstatSync(remembered, { throwIfNoEntry: false })) return remembered;
+  if (namesOnDisk.size > MOST_REMEMBERED_NAMES) namesOnDisk.clear();
+  const folder = Buffer.concat([Buffer.from(onDisk(dirname(path))), Buffer.from('/')]);
+  const below = (name: Buffer): Buffer => Buffer.concat([folder, name]);
+  if (!basename(path).includes('\ufffd')) return below(Buffer.from(basename(path)));
+  for (const name of readdirSync(folder, 'buffer')) {
+    if (!isUtf8(name)) namesOnDisk.set(join(dirname(path), name.toString()), below(name));
+  }
+  return namesOnDisk.get(path) ?? below(Buffer.from(basename(path)));
 }

@@ -1,15 +1,17 @@
 // Asks `decide` about an action once for the actor's own holds, and once for each other project that it acts in or on.
 
 import { basename, dirname } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { system } from '../../platform/system.ts';
 import { conclude } from '../../policy/decide.ts';
 import { treeAround } from '../../policy/effects/worktrees.ts';
+import type { StoredHold } from '../../policy/holds/stored-hold.ts';
 import { namedPaths } from '../../policy/match/reach.ts';
 import type { DecideOptions, Decision, Match, Reached, Subject, Territory } from '../../policy/types.ts';
 import type { Book, Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
-import { isBeingMade, type Place } from '../project.ts';
+import { isBeingMade, type Place, repositoryAt } from '../project.ts';
 import { type Actor, Books, type Shelf } from './books.ts';
 import { withEnclosing } from './listed.ts';
 import { Projects } from './projects.ts';
@@ -22,6 +24,8 @@ export interface BindingOptions extends DecideOptions {
   pid?: number;
 }
 
+/** The gate gives up on an answer after 5 s. */
+const SEARCH_PATIENCE_MS = 3500;
 const NOWHERE: Territory = { roots: [], places: new Map(), takesUnknown: false };
 
 function joined(first: Decision, second: Decision): Decision {
@@ -110,7 +114,7 @@ export class Binding {
     subject: Subject,
     { pid, ...options }: BindingOptions,
   ): Promise<{ decision: Decision; places: Map<string, Place> }> {
-    let decision = await this.judge.decideBy(own, subject, options);
+    let decision = await this.decideBy(own, subject, options);
     const reached = reachedBy(subject, decision, others.size > 0 ? pid : undefined);
     const places = placesReached(reached, this.projects);
     // The built-in holds have had their say.
@@ -123,7 +127,7 @@ export class Binding {
       if (isThere || isSwept || isOnIt) {
         // A path in a tree is the project's even where no command has named it.
         for (const root of within.roots) if (!within.places.has(root)) within.places.set(root, true);
-        decision = joined(decision, await this.judge.decideBy(book, subject, { ...plain, within }));
+        decision = joined(decision, await this.decideBy(book, subject, { ...plain, within }));
       } else if (decision.neverMatches && subject.layer === 'exec') {
         decision = { ...decision, neverMatches: await this.canNeverMatch(book, subject) };
       }
@@ -131,6 +135,18 @@ export class Binding {
     }
     if (subject.layer === 'file') decision = this.withoutWorktreeUpkeep(decision, subject, pid);
     return { decision, places };
+  }
+
+  /** A big folder is searched in slices, between which other instances are answered. */
+  private async decideBy(book: Book, subject: Subject, options: DecideOptions): Promise<Decision> {
+    const deadline = performance.now() + SEARCH_PATIENCE_MS;
+    for (;;) {
+      const decision = await this.judge.decideBy(book, subject, options);
+      const isUnsure = decision.doubts.length > 0 || decision.matches.some(({ certain }) => !certain);
+      if (!isUnsure || performance.now() > deadline || !book.set.paths.searchOn()) return decision;
+      do await nextTurn();
+      while (performance.now() < deadline && book.set.paths.searchOn());
+    }
   }
 
   private rearrange(): void {
@@ -154,11 +170,16 @@ export class Binding {
   }
 
   /** A path that is held outside its project binds only those who act from within the project. */
-  private isOnHeldPath({ path }: Layer<'file'>, { set }: Book, trees: string[]): boolean {
+  private isOnHeldPath({ path }: Layer<'file'>, { set, holds }: Book, trees: string[]): boolean {
     const isLinked = set.watch.links && (this.judge.world.lstat(path)?.links ?? 0) > 1;
-    return set.watch.paths.some(
-      (held) => treeAround(held, trees) !== undefined && (isLinked || isWithin(path, held) || isWithin(held, path)),
-    );
+    const paths = holds.flatMap(({ compiled }) => (compiled as Partial<StoredHold>).paths ?? []);
+    return paths.some(({ kind, path: held }) => {
+      if (treeAround(held, trees) === undefined) return false;
+      if (!isWithin(path, held)) return isLinked || isWithin(held, path);
+      // A held delete of a folder leaves the work inside the repositories below it free.
+      const root = kind === 'removal' ? repositoryAt(dirname(path))?.root : undefined;
+      return root === undefined || isWithin(held, root);
+    });
   }
 
   /** The gate may stop asking about a program only if no project's holds could match it. */
@@ -168,7 +189,7 @@ export class Binding {
     const key = [subject.file, subject.path, subject.argv[0]].join('\0');
     // Only "it may match" is kept: the gate keeps the other answer, with the file's identity.
     if (known.has(key)) return false;
-    const { neverMatches } = await this.judge.decideBy(book, subject, { within: NOWHERE });
+    const { neverMatches } = await this.decideBy(book, subject, { within: NOWHERE });
     if (!neverMatches) known.add(key);
     return neverMatches;
   }
@@ -183,7 +204,7 @@ export class Binding {
     if (subject.layer !== 'text' || subject.mode === 'gate' || decision.verdict === 'held') return decision;
     const below = within.roots.find((root) => isWithin(dirname(root), subject.cwd));
     if (below === undefined) return decision;
-    const found = await this.judge.decideBy(book, subject, { within: { ...within, takesUnknown: true } });
+    const found = await this.decideBy(book, subject, { within: { ...within, takesUnknown: true } });
     const doubts = found.matches.map(({ holdId, recognised, place }) => ({
       reason: `\`${recognised}\` is held by ${holdId} if it acts in ${below}, and where it acts is unknown`,
       place,

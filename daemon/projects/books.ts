@@ -9,6 +9,8 @@ import { worktreesFolderOf } from '../project.ts';
 import { allOpenHolds, projectsBoundBy, withEnclosing } from './listed.ts';
 import type { Projects } from './projects.ts';
 
+const SEARCH_SLICE_MS = 5;
+
 /** Who acts: an instance, or a person's `check` in a project. */
 export interface Actor {
   project: string;
@@ -137,6 +139,7 @@ export class Books {
           compiled: inEveryTree(placed.compiled, this.treesOf(project)),
         })),
       );
+    book.set.paths.sliceMs = SEARCH_SLICE_MS;
     this.books.set(key, { book, holds });
     return book;
   }

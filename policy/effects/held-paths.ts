@@ -16,7 +16,21 @@ function namesOf(path: string, world: World): string[] {
   ];
 }
 
+/** Bytes that are not UTF-8 reach the daemon as U+FFFD, so the gate could not be told which name is meant. */
+export function requireUtf8(name: string): void {
+  if (!name.includes('\ufffd')) return;
+  throw new HoldError(
+    `${quoteWord(name)} has a name that is not UTF-8, which a hold cannot keep; rename it, or hold a folder above it from there`,
+  );
+}
+
 export function compilePath(value: string, origin: HoldOrigin, world: World): HeldPath[] {
+  const paths = pathsOf(value, origin, world);
+  for (const { path, glob = '' } of paths) requireUtf8(join(path, glob));
+  return paths;
+}
+
+function pathsOf(value: string, origin: HoldOrigin, world: World): HeldPath[] {
   const given = origin.env.HOME === undefined ? value : value.replace(/^~(?=\/|$)/, () => origin.env.HOME ?? '');
   const path = absolute(given, origin.cwd) ?? given;
   const { isGlob, base, glob, negated } = picomatch.scan(given, { unescape: true });
@@ -30,20 +44,33 @@ export function compilePath(value: string, origin: HoldOrigin, world: World): He
   return [{ kind: 'change', path: folder, glob: glob.replace(/\/+$/, '') }];
 }
 
-function snapshot(path: string, world: World): HeldPath {
+function snapshot(path: string, world: World, root: string | undefined): HeldPath {
   const bornBeforeMs = world.now() + 1;
   const { paths, complete } = listBelow(path, world, MAX_SNAPSHOT_NAMES);
   const names = paths.map((each) => relative(path, each));
-  return { kind: 'removal', path, names, ...(complete ? {} : { bornBeforeMs }) };
+  const spares = root !== undefined && root !== path && isWithin(root, path) ? root : undefined;
+  return { kind: 'removal', path, names, spares, ...(complete ? {} : { bornBeforeMs }) };
 }
 
-export function inferPaths({ kind, path, deep }: PlainEffect, world: World): HeldPath[] {
+/** For an effect on the files that a shell's `pattern` matches, now or later. */
+export function inferGlobPaths({ kind, deep }: Omit<PlainEffect, 'path'>, pattern: string, world: World): HeldPath[] {
+  const { base, glob } = picomatch.scan(pattern, { unescape: true });
+  const at = { path: destination(base, world), glob: glob.replace(/\/+$/, '').replace(/\*{2,}/g, '*') };
+  requireUtf8(join(at.path, at.glob));
+  if (kind === 'delete' || kind === 'move')
+    return [{ kind: 'removal', ...at, names: [], deep: deep || kind === 'move' }];
+  return [kind === 'mode' ? { kind, ...at, deep } : { kind: 'content', ...at }];
+}
+
+/** `root` is the project's: a held delete of a folder above it leaves the work inside it free. */
+export function inferPaths({ kind, path, deep }: PlainEffect, world: World, root?: string): HeldPath[] {
+  requireUtf8(path);
   if (isPseudoFile(resolve(path))) return [];
   if (kind === 'delete' || kind === 'move') {
     const entry = entryOf(path, world);
     const facts = world.lstat(entry);
     const removable = facts && (facts.kind !== 'folder' || deep || kind === 'move');
-    return removable ? [snapshot(entry, world)] : [];
+    return removable ? [snapshot(entry, world, root)] : [];
   }
   const target = destination(path, world);
   if (isPseudoFile(target) || world.stat(target)?.kind === 'other') return [];
@@ -51,14 +78,14 @@ export function inferPaths({ kind, path, deep }: PlainEffect, world: World): Hel
 }
 
 export function showPath(held: HeldPath, root?: string): string {
-  const path = held.kind === 'change' && held.glob !== undefined ? join(held.path, held.glob) : held.path;
+  const path = held.glob !== undefined ? join(held.path, held.glob) : held.path;
   const short = root !== undefined && path !== root && isWithin(path, root) ? relative(root, path) : path;
   return /\p{C}/u.test(short) ? quoteWord(short) : short;
 }
 
 export function describePath(held: HeldPath, root: string, world: World): string {
   const shown = showPath(held, root);
-  const isFolder = world.lstat(held.path)?.kind === 'folder';
+  const isFolder = held.glob === undefined && world.lstat(held.path)?.kind === 'folder';
   switch (held.kind) {
     case 'change':
       if (held.glob !== undefined) return `any change to a path that matches ${shown}`;
@@ -68,6 +95,6 @@ export function describePath(held: HeldPath, root: string, world: World): string
     case 'mode':
       return `changing the mode of ${shown}${isFolder && held.deep ? ' or anything in it' : ''}, with any tool`;
     case 'removal':
-      return `deleting or moving ${shown}${isFolder ? ' or what is in it now' : ''}, with any tool`;
+      return `deleting or moving ${shown}${isFolder ? ' or what is in it now' : ''}, with any tool${held.spares ? '; work inside this project stays free' : ''}`;
   }
 }

@@ -1,15 +1,18 @@
 // Which held paths a change to a file touches. Every path here is absolute and free of links.
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
+import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
-import { destination, listBelow, parentsOf } from '../locations.ts';
+import { destination } from '../locations.ts';
 import { Multimap } from '../match/multimap.ts';
-import type { FileOperation, World } from '../types.ts';
+import type { FileFacts, FileOperation, World } from '../types.ts';
 import { showPath } from './held-paths.ts';
+import { FolderSearch } from './search.ts';
 
-const MAX_SEARCHED_NAMES = 20_000;
-const FEW_NAMES = 100;
+const FEW_NAMES = 1000;
+/** A big folder is searched only now and then: while it is held, nothing in an instance can change what is found. */
 const SEARCH_AGAIN_MS = 10_000;
+const AS_A_SHELL = { nobrace: true, noextglob: true, nonegate: true, posix: true };
 const REMOVES = new Set<FileOperation>(['delete', 'rename-from']);
 const REACHES_EVERY_NAME = new Set<FileOperation>(['write', 'truncate', 'mode', 'link']);
 
@@ -31,27 +34,36 @@ interface IndexedPath {
   forbids(operation: FileOperation): boolean;
   /** For a path at or below the held one. */
   covers(path: string): boolean | 'unsure';
-  files?: { atMs: number; identities: Set<string | undefined> };
+  /** By what is looked for and where. */
+  searches: Map<string, FolderSearch>;
 }
 
 function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
-  if (held.kind === 'mode') return (path) => held.deep || path === held.path;
-  if (held.kind === 'removal') {
-    const names = new Set(['', ...held.names]);
+  if (held.glob !== undefined) {
+    const isMatch = picomatch(held.glob, matching(held));
+    const isDeep = held.kind === 'change' || ('deep' in held && held.deep);
     return (path) => {
-      if (names.has(relative(held.path, path))) return true;
-      const facts = held.bornBeforeMs === undefined ? undefined : world.lstat(path);
-      if (!facts) return false;
-      return facts.bornMs === 0 ? 'unsure' : facts.bornMs <= (held.bornBeforeMs ?? 0);
+      const rest = relative(held.path, path);
+      return rest !== '' && [rest, ...(isDeep ? parentsOf(rest).slice(0, -1) : [])].some((each) => isMatch(each));
     };
   }
-  if (held.kind === 'content' || held.glob === undefined) return () => true;
-  const isMatch = picomatch(held.glob, { dot: true });
+  if (held.kind === 'mode') return (path) => held.deep || path === held.path;
+  if (held.kind !== 'removal') return () => true;
+  const names = new Set(['', ...held.names]);
   return (path) => {
-    const rest = relative(held.path, path);
-    return rest !== '' && [rest, ...parentsOf(rest).slice(0, -1)].some((each) => isMatch(each));
+    if (held.spares !== undefined && path !== held.spares && isWithin(path, held.spares)) return false;
+    if (names.has(relative(held.path, path))) return true;
+    const facts = held.bornBeforeMs === undefined ? undefined : world.lstat(path);
+    if (!facts) return false;
+    return facts.bornMs === 0 ? 'unsure' : facts.bornMs <= (held.bornBeforeMs ?? 0);
   };
 }
+
+/** A held command's glob means what it does to a shell. */
+const matching = ({ kind }: HeldPath): picomatch.PicomatchOptions => (kind === 'change' ? { dot: true } : AS_A_SHELL);
+
+/** How many levels below its folder a glob can match. */
+const depthOf = (glob: string): number => (/\*\*|\(/.test(glob) ? Infinity : glob.split('/').length);
 
 const FORBIDDEN: Record<HeldPath['kind'], IndexedPath['forbids']> = {
   change: () => true,
@@ -69,6 +81,9 @@ function reason(held: HeldPath): string {
 
 export class PathIndex {
   readonly roots: string[];
+  /** With a limit, a search that needs longer gives doubt for now, and `searchOn` finishes it. */
+  sliceMs = Infinity;
+  readonly #unfinished = new Set<FolderSearch>();
   readonly #entries: IndexedPath[] = [];
   readonly #at = new Multimap<string, IndexedPath>();
   readonly #below = new Multimap<string, IndexedPath>();
@@ -86,7 +101,7 @@ export class PathIndex {
   }
 
   #add(held: WithHold<HeldPath>): void {
-    const entry = { held, forbids: FORBIDDEN[held.kind], covers: coverage(held, this.#world) };
+    const entry = { held, forbids: FORBIDDEN[held.kind], covers: coverage(held, this.#world), searches: new Map() };
     this.#entries.push(entry);
     this.#at.add(held.path, entry);
     for (const parent of parentsOf(held.path)) this.#below.add(parent, entry);
@@ -110,7 +125,7 @@ export class PathIndex {
   /** False for a path that came into a folder after this hold was placed on the folder's removal. */
   wasThere(holdId: string, path: string): boolean {
     const around = parentsOf(path).flatMap((parent) => this.#at.get(parent));
-    const snapshots = around.filter(({ held }) => held.holdId === holdId && held.kind === 'removal');
+    const snapshots = around.filter(({ held }) => held.holdId === holdId && held.kind === 'removal' && !held.glob);
     return snapshots.length === 0 || snapshots.some(({ covers }) => covers(path));
   }
 
@@ -130,11 +145,20 @@ export class PathIndex {
         note(entry, operation === 'write' && deep ? 'unsure' : true, `, and ${path} contains it`);
       }
     }
-    for (const entry of this.#otherNames(change)) {
-      const isNew = hits.every(({ holdId }) => holdId !== entry.held.holdId);
-      note(entry, isNew, ', and this is another name for the same file');
+    const facts = REACHES_EVERY_NAME.has(operation) && this.mindsLinks ? this.#world.lstat(path) : undefined;
+    for (const entry of facts?.kind === 'file' && facts.links > 1 ? this.#entries : []) {
+      if (!entry.forbids(operation) || hits.some(({ holdId }) => holdId === entry.held.holdId)) continue;
+      const found = this.#hasFile(entry, facts?.identity ?? '');
+      note(entry, found, found === true ? ', and this is another name for the same file' : '');
     }
     return hits;
+  }
+
+  /** Gives one more slice to each search that was cut short. False if there was none. */
+  searchOn(): boolean {
+    const searches = [...this.#unfinished];
+    for (const search of searches) this.#advance(search);
+    return searches.length > 0;
   }
 
   #reachesFromAbove({ held, forbids }: IndexedPath, { operation, path, deep }: FileChange): boolean {
@@ -145,26 +169,41 @@ export class PathIndex {
   }
 
   /** A folder that a glob does not match may still contain what it does. */
-  #matchBelow({ held, covers }: IndexedPath, { operation, path, deep }: FileChange): boolean | 'unsure' {
-    if (held.kind !== 'change' || !(deep || operation === 'rename-from')) return false;
-    const { paths, complete } = listBelow(path, this.#world, MAX_SEARCHED_NAMES);
-    return paths.some(covers) || (!complete && 'unsure');
+  #matchBelow(entry: IndexedPath, { operation, path, deep }: FileChange): boolean | 'unsure' {
+    const { held } = entry;
+    const { glob } = held;
+    if (glob === undefined || !(deep || operation === 'rename-from')) return false;
+    const search = this.#search(entry, `below ${path}`, () => {
+      const isMatch = picomatch(glob, matching(held));
+      const depth = depthOf(glob) - (path === held.path ? 0 : relative(held.path, path).split('/').length);
+      const start = held.path === '/' ? 1 : held.path.length + 1;
+      return new FolderSearch(path, depth, this.#world, (each) => (isMatch(each.slice(start)) ? 'match' : undefined));
+    });
+    return search.found.size > 0 || (!search.isComplete && 'unsure');
   }
 
-  #otherNames({ operation, path }: FileChange): IndexedPath[] {
-    const facts = REACHES_EVERY_NAME.has(operation) ? this.#world.lstat(path) : undefined;
-    if (facts?.kind !== 'file' || facts.links < 2) return [];
-    return this.#entries.filter((entry) => entry.forbids(operation) && this.#filesOf(entry).has(facts.identity));
+  #hasFile(entry: IndexedPath, identity: string): boolean | 'unsure' {
+    const pick = (path: string, facts: FileFacts): string | undefined =>
+      facts.kind === 'file' && entry.covers(path) ? facts.identity : undefined;
+    const search = this.#search(entry, 'files', () => new FolderSearch(entry.held.path, Infinity, this.#world, pick));
+    return search.found.has(identity) || (!search.isComplete && 'unsure');
   }
 
-  /** A held folder is searched only now and then: while it is held, nothing in an instance can link to its files. */
-  #filesOf(entry: IndexedPath): Set<string | undefined> {
-    const { path } = entry.held;
-    const atMs = this.#world.now();
-    if (entry.files && Math.abs(atMs - entry.files.atMs) < SEARCH_AGAIN_MS) return entry.files.identities;
-    const { paths } = listBelow(path, this.#world, MAX_SEARCHED_NAMES);
-    const identities = new Set([path, ...paths].filter(entry.covers).map((name) => this.#world.lstat(name)?.identity));
-    if (paths.length > FEW_NAMES && entry.held.kind === 'change') entry.files = { atMs, identities };
-    return identities;
+  #search({ searches }: IndexedPath, key: string, begin: () => FolderSearch): FolderSearch {
+    const now = this.#world.now();
+    for (const [each, { endedAtMs = now }] of searches)
+      if (Math.abs(now - endedAtMs) > SEARCH_AGAIN_MS) searches.delete(each);
+    const search = searches.get(key) ?? begin();
+    this.#advance(search);
+    if (search.names > FEW_NAMES || !search.isComplete) searches.set(key, search);
+    else searches.delete(key);
+    return search;
+  }
+
+  #advance(search: FolderSearch): void {
+    // One that fails must not be tried for ever.
+    this.#unfinished.delete(search);
+    search.advance(performance.now() + this.sliceMs);
+    if (search.endedAtMs === undefined) this.#unfinished.add(search);
   }
 }

@@ -171,10 +171,22 @@ static void ask_about(const struct effect *effect) {
   ask(effect->call, NULL);
 }
 
+// A file that is deleted, a pipe, or a file system that only a sandbox has mounted cannot be a held one.
+static bool may_be_held_unnamed(const struct place *place) {
+  bool is_stored = place->facts.links && (S_ISREG(place->facts.mode) || S_ISDIR(place->facts.mode) || S_ISLNK(place->facts.mode));
+  return policy.paths.length && is_stored && is_on_own_mount(place);
+}
+
 static void judge_changes(struct effect *effect) {
   const struct call *call = effect->call;
   bool must_ask = false;
   for (struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
+    if (!change->has_name && may_be_held_unnamed(change->place)) {
+      refuse_alone(call, "unnamed", change->place->leaf,
+                   "a path is held, and this file has no name that can be compared with it (it lies under another "
+                   "mount, or too deep). Reach it by its ordinary path.");
+      return;
+    }
     if (!change->has_name) continue;
     if (touches_state_folder(change)) {
       refuse_alone(

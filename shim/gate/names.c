@@ -120,6 +120,14 @@ bool name_place(int thread, struct place *place, char name[NAME_BYTES]) {
   return translate_foreign(thread, place, name);
 }
 
+bool is_on_own_mount(const struct place *place) {
+  char device[32];
+  snprintf(device, sizeof device, "%u:%u", place->facts.major, place->facts.minor);
+  EACH(struct mount, mount, own.mounts)
+    if (!strcmp(mount->device, device)) return true;
+  return false;
+}
+
 bool find_name(const struct place *place, char name[NAME_BYTES], bool (*is_wanted)(const char *name)) {
   uint64_t mount;
   return is_wanted(name) || translate(place, find_mount(&own, place->facts.mount), name, is_wanted, name, &mount);

@@ -8,6 +8,8 @@ enum { NAME_BYTES = 2 * PATH_MAX + 8 };
 // False for a file with no name here: a pipe, a deleted file, or one on a sandbox's private mount.
 // `name` is then what the caller would call it, or empty.
 bool name_place(int thread, struct place *place, char name[NAME_BYTES]);
+// Whether its file system is mounted here too, so that it may have a name here.
+bool is_on_own_mount(const struct place *place);
 // A bind mount gives a file more names. Replaces `name` by the first of them that is wanted, itself included.
 bool find_name(const struct place *place, char name[NAME_BYTES], bool (*is_wanted)(const char *name));
 
