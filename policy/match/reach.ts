@@ -1,5 +1,5 @@
 // Where a line's commands act. Another project's holds bind a command only if it acts in or on that project.
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { Invocation } from '../../parser/types.ts';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import type { PlainEffect } from '../grammar/action.ts';
@@ -17,8 +17,10 @@ export function namedPaths(words: readonly string[], cwd: string | undefined, en
     if (!word.startsWith('-')) return [word.replace(/^file:\/\//, ''), assigned ?? ''];
     return assigned ?? (word.startsWith('--') ? [] : word.slice(2));
   });
+  // Running an installed program is no work on the project that its file lies in.
+  const installed = (env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/'));
   return [...values, ...CHOOSES_REPOSITORY.map((name) => env[name] ?? '')].flatMap((value) =>
-    value === '' ? [] : (absolute(value, cwd) ?? []),
+    value === '' || installed.includes(dirname(value)) ? [] : (absolute(value, cwd) ?? []),
   );
 }
 
