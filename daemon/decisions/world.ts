@@ -1,8 +1,10 @@
 // The real machine, as policy sees it. Nothing here waits on a FIFO or device, or runs the agent's code.
+
 import { createHash } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import fs from 'node:fs';
 import { isIP } from 'node:net';
+import { onDisk } from '../../platform/files.ts';
 import type { FileFacts, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import { createQueries } from './world-queries.ts';
@@ -116,14 +118,14 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
 
   return {
     stat: (path) => factsOf(lookAt(path, () => fs.statSync(path, { bigint: true, throwIfNoEntry: false }))),
-    lstat: (path) => factsOf(lookAt(path, () => fs.lstatSync(path, { bigint: true, throwIfNoEntry: false }))),
+    lstat: (path) => factsOf(lookAt(path, () => fs.lstatSync(onDisk(path), { bigint: true, throwIfNoEntry: false }))),
     // An error is slow to make, and most paths that are asked about do not exist.
     realPath: (path) =>
       lookAt(path, () => fs.statSync(path, { throwIfNoEntry: false }) && fs.realpathSync.native(path)),
     readLink: (path) => lookAt(path, () => fs.readlinkSync(path)),
     readText: (path) => withRegularFile(path, readWhole, NOTHING_THERE),
     readStart: (path) => withRegularFile(path, (fd) => readBytes(fd, START_BYTES).toString('latin1')),
-    readFolder: (path) => lookAt(path, () => fs.readdirSync(path)),
+    readFolder: (path) => lookAt(path, () => fs.readdirSync(onDisk(path))),
     digest: createDigester(),
     ...createQueries(),
     now: () => Date.now(),

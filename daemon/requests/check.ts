@@ -33,14 +33,15 @@ function spendReleases({ core: { ledger }, state }: RequestContext, project: str
 
 export const checkOps: Handlers<'check'> = {
   async check({ cwd, env, texts, file, mode, base, explain, willRun }, call) {
-    const { judge, ledger } = call.core;
+    const { binding, ledger } = call.core;
     const place = call.readingPlace(cwd);
     await call.refresh(place, { env, base });
+    const actor = call.claimedInstance()?.where ?? { project: place.project };
     const verdicts: Verdict[] = [];
     let turnBegan = performance.now();
     for (const text of texts) {
       if (call.peer.socket.destroyed) break;
-      const decision = await judge.decide(place.project, { layer: 'text', text, cwd, env, mode, file }, { explain });
+      const decision = await binding.decide(actor, { layer: 'text', text, cwd, env, mode, file }, { explain });
       const verdict = viewOf(call.state, decision, explain);
       verdicts.push(verdict);
       const runs = willRun && verdicts.length === texts.length && verdicts.every((each) => each.verdict === 'clear');
