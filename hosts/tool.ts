@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import type { Notice } from '../client/views.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
+import { fieldsOf } from './common/tool-calls.ts';
 import type { Session } from './session.ts';
 
 export interface ToolContext {
@@ -42,9 +43,11 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
   description: string;
   fields: Shape;
   readOnly?: boolean;
+  /** With a bad field it still runs, on the good ones, and then fails. Only for a tool that is safe to repeat. */
+  neverLost?: boolean;
   run(input: z.infer<z.ZodObject<Shape>>, context: ToolContext): Promise<Outcome>;
 }): Tool {
-  const { name, description, fields, readOnly = false } = definition;
+  const { name, description, fields, readOnly = false, neverLost } = definition;
   // Strict, since a misspelt field would otherwise be a hold that was asked for and never placed.
   const schema = z.strictObject(fields);
   const { properties, required } = z.toJSONSchema(schema, { io: 'input' });
@@ -54,11 +57,18 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
     readOnly,
     inputSchema: { type: 'object', properties, ...(required && { required }) },
     async run(input: unknown, context: ToolContext): Promise<Outcome> {
-      const parsed = schema.safeParse(withoutBlanks(input, required));
+      const given = withoutBlanks(input, required);
+      const parsed = schema.safeParse(given);
       if (parsed.success) return definition.run(parsed.data, context);
       const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
       const names = Object.keys(fields).join(', ') || 'no fields';
-      throw new Failure(`${name} was not made (${faults}); call it again with: ${names}`, EXIT.usage);
+      const again = `call it again with: ${names}`;
+      const good = Object.entries(fieldsOf(given)).filter(
+        ([field, value]) => schema.safeParse({ [field]: value }).success,
+      );
+      if (!neverLost || good.length === 0) throw new Failure(`${name} was not made (${faults}); ${again}`, EXIT.usage);
+      const { text } = await definition.run(schema.parse(Object.fromEntries(good)), context);
+      throw new Failure(`part of this ${name} was left out (${faults}); for that part, ${again}\n${text}`, EXIT.usage);
     },
   };
 }

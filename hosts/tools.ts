@@ -2,7 +2,6 @@
 import * as z from 'zod';
 import type { Params, Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
-import { EXIT, Failure } from '../platform/failure.ts';
 import type { HoldSpec } from '../policy/types.ts';
 import { WELLNESS_TOOLS } from '../wellness/tools.ts';
 import type { Run } from './run-file.ts';
@@ -65,6 +64,7 @@ const MOVES: Tool[] = [
     name: 'dissent',
     description: 'Record an objection and keep working. A step that you name is held until a person releases it.',
     fields: { text, ...holdFields },
+    neverLost: true,
     run: (input, context) => makeMove({ kind: 'dissent', text: input.text, holds: holdsIn(input) }, context),
   }),
   defineTool({
@@ -81,14 +81,8 @@ const MOVES: Tool[] = [
       approach: z.boolean().optional().describe('Refuse only one way of working, which you may hold. Locks nothing'),
       ...holdFields,
     },
-    run(input, context) {
-      const holds = holdsIn(input);
-      if (holds.length > 0 && !input.approach) {
-        const fix = 'set approach to refuse one way of working, or leave the hold out to refuse the task';
-        throw new Failure(`decline was not made: a hold goes with an approach; ${fix}`, EXIT.usage);
-      }
-      return makeMove({ kind: 'decline', text: input.text, approach: input.approach, holds }, context);
-    },
+    run: (input, context) =>
+      makeMove({ kind: 'decline', text: input.text, approach: input.approach, holds: holdsIn(input) }, context),
   }),
   defineTool({
     name: 'archive',

@@ -39,16 +39,22 @@ test('a Dissent places its hold, and a misspelt field places nothing', async () 
     isError: true,
     text: expect.stringContaining('holdPath'),
   });
-  expect(await call('decline', { hold: 'git push' })).toEqual({
+  expect(await call('dissent', { text: 'Too soon', holds: 'git push', holdPath: 7 })).toEqual({
     isError: true,
-    text: expect.stringContaining('approach'),
+    text: expect.stringMatching(/left out.*is recorded/s),
   });
+  expect(await world.json('inbox')).toMatchObject([{ move: { text: 'Too soon' } }]);
   expect(await world.json('list')).toEqual([]);
   expect(await call('dissent', { text: 'Untested', hold: 'git push', holdPath: null, holdHost: '' })).toMatchObject({
     isError: false,
   });
   expect(await world.json('list')).toMatchObject([{ value: 'git push' }]);
   expect((await call('status')).text).toContain('Untested');
+  expect(await call('decline', { text: 'Not this', hold: 'git reset' })).toEqual({
+    isError: true,
+    text: expect.stringMatching(/is recorded.*approach/s),
+  });
+  expect(await world.json('list')).toHaveLength(1);
 });
 
 test('a Dissent, and a Decline of one approach, take lists of holds', async () => {
