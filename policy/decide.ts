@@ -4,9 +4,9 @@
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import { parseArgv, parseText } from '../parser/parse.ts';
-import { isShellName } from '../parser/shells.ts';
 import type { Stdin, Word } from '../parser/types.ts';
 import { flatten, known, programName, showWords } from '../parser/words.ts';
+import { isShellName } from '../platform/pure/shell-argv.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings } from './effects/match-effects.ts';
 import { absolute } from './locations.ts';

@@ -1,9 +1,9 @@
 // The verdict on each trapped call.
 import { statSync } from 'node:fs';
 import { loadParser } from '../../parser/load.ts';
-import { readShellArgv } from '../../parser/shells.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { lineage, readArgv } from '../../platform/processes.ts';
+import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import { system } from '../../platform/system.ts';
 import { REMEDIES } from '../../policy/match/evidence.ts';
 import { isGitProgram } from '../../policy/programs/git/own-steps.ts';

@@ -1,6 +1,6 @@
 // What the hosts' ways of starting a shell have in common.
 import { basename, isAbsolute, join } from 'node:path';
-import { readShellArgv } from '../../parser/shells.ts';
+import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import type { HostProfile } from '../../policy/state/host-profile.ts';
 import type { Environment } from '../../policy/types.ts';
 

@@ -1,6 +1,6 @@
 // Walks a command that is started with an exec: a shell, a script, a wrapper or any other program.
 import { basename } from 'node:path';
-import { isShellName } from '../shells.ts';
+import { isShellName } from '../../platform/pure/shell-argv.ts';
 import type { Invocation, Redirect, Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { programName, showWord } from '../words.ts';

@@ -1,6 +1,6 @@
 // Shells that are started as programs, and the scripts that they read.
 
-import { isShellName, readShellOptions } from '../shells.ts';
+import { isShellName, readShellOptions } from '../../platform/pure/shell-argv.ts';
 import type { Invocation, Stdin, Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';

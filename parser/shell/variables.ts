@@ -1,6 +1,6 @@
 // The builtins that set variables.
 
-import { readShellOptions } from '../shells.ts';
+import { readShellOptions } from '../../platform/pure/shell-argv.ts';
 import type { Word } from '../types.ts';
 import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
 import { textOf } from '../words.ts';

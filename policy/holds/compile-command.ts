@@ -1,8 +1,8 @@
 // Turns the text of a command hold into the commands that act in it, and their plain effects.
 import { parseArgv, parseText } from '../../parser/parse.ts';
-import { isShellName } from '../../parser/shells.ts';
 import type { Invocation, ParseContext, Parsed } from '../../parser/types.ts';
 import { flatten, programName, showWords, textOf } from '../../parser/words.ts';
+import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { inferPaths } from '../effects/held-paths.ts';
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { spellingsOf } from '../grammar/spellings.ts';

@@ -1,8 +1,8 @@
 // Finds a held command among the arguments of a program that may run it, here or somewhere else.
 import { basename } from 'node:path';
-import { isShellName } from '../../parser/shells.ts';
 import type { Elsewhere, Word } from '../../parser/types.ts';
 import { known, textOf } from '../../parser/words.ts';
+import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { isProduct } from './built-in-holds.ts';
 import { isHandOffProgram } from './hand-offs.ts';
 import type { HoldSet } from './hold-set.ts';

@@ -1,8 +1,8 @@
 // What an invocation starts: its program, and the script that this program is given.
 import { basename } from 'node:path';
-import { isShellName, readShellOptions } from '../../parser/shells.ts';
 import type { Invocation, Word } from '../../parser/types.ts';
 import { programName, textOf } from '../../parser/words.ts';
+import { isShellName, readShellOptions } from '../../platform/pure/shell-argv.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { absolute } from '../locations.ts';
 import type { Environment, World } from '../types.ts';

@@ -1,5 +1,5 @@
 // Which processes of an instance carry its conversation, and which are its work in flight.
-import { readShellArgv, readShellOptions } from '../../parser/shells.ts';
+import { readShellArgv, readShellOptions } from '../../platform/pure/shell-argv.ts';
 import type { ProcessId } from './records.ts';
 import type { Roles } from './roles.ts';
 

@@ -1,4 +1,4 @@
-// Reads a shell's own command line. Nothing here needs tree-sitter.
+// Reads a shell's own command line.
 
 const SHELL_NAME = /^-?(sh|r?bash|dash|ash|hush|zsh|[mol]?ksh(93)?|pdksh|posh|yash)(-?\d[\d.]*|-static)?$/;
 const LONG_WITH_VALUE = new Set(['--rcfile', '--init-file', '--emulate']);
