@@ -8,6 +8,7 @@ import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
 import type { HoldSet } from './hold-set.ts';
+import { compareCode, pathsLoadedBy } from './inline-code.ts';
 import { compareNamedWords } from './named-words.ts';
 import { isOnOtherFiles, type Run } from './runs.ts';
 import { withVariables } from './variables.ts';
@@ -47,7 +48,8 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
     const why = `the grammar for ${family} that it was held with is broken or gone, so it cannot be told what this does`;
     return byWords.result === 'same' ? byWords : { result: 'unsure', why };
   }
-  if (!held.actions || !reading) return compareNamedWords(held, run.call, world);
+  if (!held.actions || !reading)
+    return compareCode(held.words, run.call, world) ?? compareNamedWords(held, run.call, world);
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
   const found = closest(
     held.actions.flatMap((action) =>
@@ -78,17 +80,32 @@ function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: Worl
   });
 }
 
+/** Held scripts that an interpreter loads. Whether loading one does its work cannot be told. */
+function loadedScripts({ invocation, run }: Attempt, set: HoldSet, world: World): Finding[] {
+  if (set.commands.scripts.length === 0 || run.interpreted || isOnOtherFiles(invocation)) return [];
+  const { paths, args } = pathsLoadedBy(run.call, world);
+  return paths.flatMap((path) =>
+    set.commands.find({ names: [], path }).flatMap(({ held }): Finding[] => {
+      if (held.name !== undefined || compareNamedWords(held, { ...run.call, args }, world).result === 'different')
+        return [];
+      return [{ holdId: held.holdId, step: held.step, result: 'unsure', why: `it loads the held script ${path}` }];
+    }),
+  );
+}
+
 export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Finding[] {
   const { invocation, reading, candidates } = attempt;
   const relevant = new Map(candidates.map(({ held, how }) => [held, how]));
   for (const family of new Set(reading?.actions.map((action) => action.family))) {
     for (const held of set.commands.byFamily.get(family)) relevant.set(held, relevant.get(held));
   }
-  const findings = unplacedScripts(attempt, set, world);
+  const findings = [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
   for (const [held, how] of relevant) {
     const target = invocation.elsewhere?.target;
     const isPlaceHidden = /[$`]/.test(target ?? '');
-    if (held.on !== undefined && held.on !== placeName(target) && !isPlaceHidden) continue;
+    // A hold that was stored for `ssh://prod:22` has the port in its place.
+    const isThere = [held.on, held.on?.replace(/:\d+\/?$/, '')].includes(placeName(target));
+    if (held.on !== undefined && !isThere && !isPlaceHidden) continue;
     const { result, why } = withVariables(byActions(held, attempt, set, world), held.variables, attempt.run.call);
     if (result === 'different') continue;
     const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
