@@ -26,7 +26,7 @@ export interface Tried {
 }
 
 export function isClosed({ instance, services }: Supervision): boolean {
-  return services.ledger.isIncomplete || blockingMoves(instance).length > 0;
+  return services.ledger.isIncomplete || blockingMoves(services.ledger.state, instance).length > 0;
 }
 
 export function faultRefusal(cause: string, { text, what }: Tried): Refusal {
@@ -35,7 +35,7 @@ export function faultRefusal(cause: string, { text, what }: Tried): Refusal {
 
 /** The refusal of new work, for an instance that `isClosed`. */
 export function closedRefusal({ instance, services }: Supervision, tried: Tried): Refusal {
-  const move = blockingMoves(instance).at(-1);
+  const move = blockingMoves(services.ledger.state, instance).at(-1);
   if (!move) return faultRefusal(services.ledger.damageReport() ?? 'the journal is damaged', tried);
   const message = standstillMessage(move, tried.text, tried.what);
   return { message, holds: [], recognised: tried.text, cause: standstillOf(move) ?? 'archiving' };

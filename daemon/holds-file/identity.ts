@@ -30,6 +30,8 @@ export function holdFinder(state: State, project: string): (entry: FileHold) => 
 
 export function localId(state: State, project: string, entry: FileHold): string {
   const { id } = entry;
-  const isTaken = state.holds.has(id) || state.moves.has(id) || state.instances.has(id) || id.startsWith('built-in');
+  const isTaken =
+    [state.holds, state.moves, state.instances, state.past].some((things) => things.has(id)) ||
+    id.startsWith('built-in');
   return isTaken ? aliasOf(project, entry) : id;
 }

@@ -3,7 +3,7 @@
 import { newId, shortId } from '../../platform/clock.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { Author } from '../../policy/state/records.ts';
-import type { Hold, State } from '../../policy/state/state.ts';
+import { type Hold, lookUp, type State } from '../../policy/state/state.ts';
 import { repositoryAt } from '../project.ts';
 import { withEntry, withRelease } from './edit.ts';
 import type { FileHold, HoldsDocument } from './format.ts';
@@ -27,7 +27,10 @@ export function withReleases(state: State, project: string, document: HoldsDocum
 }
 
 function entryFor(hold: Hold, document: HoldsDocument): FileHold {
-  const { id, reason = hold.move?.made.text } = hold.placed;
+  const {
+    reason,
+    placed: { id },
+  } = hold;
   const form = portableForm(hold);
   const isFree = (candidate: string): boolean => document.holds.every((entry) => entry.id !== candidate);
   return {
@@ -48,7 +51,7 @@ export function withOpenHolds(
   const listed = new Set(document.holds.filter((entry) => !entry.released).map(find));
   const warnings: string[] = [];
   let result = document;
-  for (const hold of state.openHolds.get(project) ?? []) {
+  for (const hold of lookUp(state.holds, state.openHolds.get(project) ?? [])) {
     if (listed.has(hold)) continue;
     const { id, value, root, projects } = hold.placed;
     const warn = (text: string): number => warnings.push(`hold ${shortId(id)} ${text}`);

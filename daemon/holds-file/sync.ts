@@ -1,7 +1,9 @@
 // Keeps the journal and each working tree's holds file in step.
+
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../platform/failure.ts';
+import { liveInstances } from '../../policy/state/state.ts';
 import type { Environment } from '../../policy/types.ts';
 import { type Adopter, adopt } from './adopt.ts';
 import { commitOf, isIgnored, readHoldsAt } from './at-ref.ts';
@@ -113,7 +115,7 @@ export class HoldsFiles {
     this.trees.set(root, tree);
     if (!isSame && !this.closed) {
       tree.watch = this.watch(tree);
-      const busy = new Set([...this.deps.ledger.state.liveInstances].map(({ launch }) => launch.project));
+      const busy = new Set(liveInstances(this.deps.ledger.state).map(({ launch }) => launch.project));
       const idle = [...this.trees.values()].filter((other) => !busy.has(other.project));
       for (const oldest of idle.slice(0, -MAX_IDLE_TREES)) void this.forget(oldest);
     }

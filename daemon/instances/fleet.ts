@@ -16,7 +16,7 @@ import {
   isOpenFor,
   stateOf,
 } from '../../policy/state/standing.ts';
-import type { Instance, Move } from '../../policy/state/state.ts';
+import { type Instance, liveInstances, type Move, movesOf, type State } from '../../policy/state/state.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { Binding } from '../projects/binding.ts';
@@ -44,6 +44,7 @@ const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set([
 export class Fleet implements Services {
   readonly home: string;
   readonly ledger: Ledger;
+  private readonly state: State;
   readonly judge: Judge;
   readonly binding: Binding;
   readonly hostProfile: Services['hostProfile'];
@@ -59,9 +60,10 @@ export class Fleet implements Services {
     this.hostProfile = hostProfile;
     this.home = home;
     this.ledger = ledger;
+    this.state = ledger.state;
     this.judge = judge;
     this.binding = binding;
-    for (const instance of ledger.state.liveInstances) this.live.set(instance.id, new Supervision(instance, this));
+    for (const instance of liveInstances(ledger.state)) this.live.set(instance.id, new Supervision(instance, this));
     ledger.subscribe((record) => this.follow(record));
     judge.onGrammarsChanged = () => {
       binding.books.clear();
@@ -94,16 +96,16 @@ export class Fleet implements Services {
   }
 
   event(instance: Instance): InstanceEvent {
-    const { state } = this.ledger;
-    const pending = instance.task.moves.filter(
-      (move) => state.openMoves.has(move) && (move.report || isObjection(move)),
+    const { state } = this;
+    const pending = movesOf(state, instance.launch.task).filter(
+      (move) => state.openMoves.has(move.made.id) && (move.report || isObjection(move)),
     );
     return {
       event: 'instance',
-      instance: instanceView(instance),
+      instance: instanceView(this.state, instance),
       pending: pending.map((move) => moveItem(state, move)),
       programs: backendOf(instance).seesEveryExec ? [] : this.binding.books.programsOf(instance.launch),
-      inputLocked: state.wellness.inputLock && isOpenFor(instance, 'revoke'),
+      inputLocked: state.wellness.inputLock && isOpenFor(this.state, instance, 'revoke'),
     };
   }
 
@@ -111,8 +113,9 @@ export class Fleet implements Services {
   async reconcile(supervision: Supervision, afresh = false): Promise<void> {
     await supervision.exclusively(async (enforcer) => {
       await applyPolicy(supervision, enforcer, afresh);
-      const unsettled = blockingMoves(supervision.instance).some((move) => !move.report);
-      if (endingOf(supervision.instance) && (supervision.instance.stopped || !unsettled)) await enforcer.end();
+      const unsettled = blockingMoves(this.state, supervision.instance).some((move) => !move.report);
+      if (endingOf(this.state, supervision.instance) && (supervision.instance.stopped || !unsettled))
+        await enforcer.end();
       else await thawIfDue(supervision, enforcer);
     });
   }
@@ -170,13 +173,13 @@ export class Fleet implements Services {
     await this.confirm([supervision], async () => {
       await supervision.exclusively(async (enforcer) => {
         await applyPolicy(supervision, enforcer);
-        const moves = blockingMoves(instance).filter((move) => move.report);
+        const moves = blockingMoves(this.state, instance).filter((move) => move.report);
         if (moves.some((move) => move.made.move === 'pause') && !supervision.frozen)
           await meetDemand(supervision, enforcer, 'freeze', []);
         else if (moves.length > 0 && moves.every((move) => demandOf(move, instance) === 'list'))
           await listWork(supervision, enforcer, []);
       });
-      for (const move of blockingMoves(instance)) if (!move.report) await this.settle(move);
+      for (const move of blockingMoves(this.state, instance)) if (!move.report) await this.settle(move);
       await this.reconcile(supervision);
     });
   }
@@ -198,9 +201,9 @@ export class Fleet implements Services {
       kind: 'end',
       ...where,
       ...facts,
-      endedBy: endingOf(instance) ?? (facts.fault ? 'fault' : undefined),
+      endedBy: endingOf(this.state, instance) ?? (facts.fault ? 'fault' : undefined),
     });
-    for (const move of instance.task.moves)
+    for (const move of movesOf(this.state, instance.launch.task))
       if (!move.report && !move.resolution && !isObjection(move)) this.settle(move).catch(() => {});
   }
 
@@ -235,7 +238,7 @@ export class Fleet implements Services {
   /** Anyone outside can continue a frozen process, as a shell's `fg` does, and `paused` must stay true. */
   refreezeWoken(): Promise<unknown> {
     const isAwake = ({ instance, roles }: Supervision): boolean =>
-      stateOf(instance) === 'paused' && /[RS]/.test(readProcess(roles.agent?.pid ?? 0)?.state ?? '');
+      stateOf(this.state, instance) === 'paused' && /[RS]/.test(readProcess(roles.agent?.pid ?? 0)?.state ?? '');
     return this.confirm([...this.live.values()].filter(isAwake), (each) =>
       each.exclusively(async (enforcer) => {
         if (!isAwake(each)) return;
@@ -257,7 +260,7 @@ export class Fleet implements Services {
   }
 
   private async bringAbout(move: Move, callers: number[]): Promise<void> {
-    const bound = this.of(boundInstances(move));
+    const bound = this.of(boundInstances(this.state, move));
     const reports: StopReport[] = [];
     const troubles = await this.confirm(bound, (each) =>
       each.exclusively(async (enforcer) => {
@@ -271,16 +274,16 @@ export class Fleet implements Services {
       throw new Failure(message, 'unconfirmed');
     }
     const { project, instance, id } = move.made;
-    const git = demandOf(move, move.instance) === 'end' ? await readGitState(move.instance.launch.root) : undefined;
+    const mover = this.state.instances.get(instance);
+    const git = mover && demandOf(move, mover) === 'end' ? await readGitState(mover.launch.root) : undefined;
     this.ledger.note({ kind: 'settle', project, instance, move: id, report: merged(reports), git });
-    const ending = bound.filter((each) => endingOf(each.instance));
+    const ending = bound.filter((each) => endingOf(this.state, each.instance));
     await this.confirm(bound, (each) => this.reconcile(each));
     await Promise.all(ending.map((each) => each.until(() => each.instance.end, END_PATIENCE_MS)));
   }
 
   private follow(record: JournalRecord): void {
-    const instance =
-      'instance' in record && record.instance ? this.ledger.state.instances.get(record.instance) : undefined;
+    const instance = 'instance' in record && record.instance ? this.state.instances.get(record.instance) : undefined;
     if (record.kind === 'launch' && instance) this.live.set(instance.id, new Supervision(instance, this));
     if (record.kind === 'fault') {
       const concerned = instance

@@ -59,7 +59,7 @@ async function freeze(supervision: Supervision, enforcer: Enforcer): Promise<Tre
 }
 
 export async function thawIfDue(supervision: Supervision, enforcer: Enforcer): Promise<void> {
-  if (!supervision.frozen || mustStayFrozen(supervision.instance)) return;
+  if (!supervision.frozen || mustStayFrozen(supervision.state, supervision.instance)) return;
   await enforcer.thaw();
   supervision.frozen = false;
 }
@@ -143,7 +143,8 @@ export async function listWork(supervision: Supervision, enforcer: Enforcer, cal
   const talking = conversation(supervision, tree, callers);
   // In a teammate of unknown make, nothing tells the agent itself from a command of its own.
   const canTell =
-    instance.launch.host !== undefined || blockingMoves(instance).some((move) => move.instance === instance);
+    instance.launch.host !== undefined ||
+    blockingMoves(supervision.state, instance).some((move) => move.made.instance === instance.id);
   newWork.letFinish(canTell ? underWay(tree, talking) : []);
   return killReport(
     supervision,

@@ -10,7 +10,7 @@ import type { HostProfile } from '../../policy/state/host-profile.ts';
 import { NewWork } from '../../policy/state/new-work.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
 import { type Exec, type ExecRole, Roles, type Session } from '../../policy/state/roles.ts';
-import type { Instance } from '../../policy/state/state.ts';
+import type { Instance, State } from '../../policy/state/state.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded, recordedLine } from '../masking.ts';
@@ -90,6 +90,10 @@ export class Supervision {
       sessions.add(session);
       sessions.flush();
     };
+  }
+
+  get state(): State {
+    return this.services.ledger.state;
   }
 
   get where(): { project: string; instance: string } {

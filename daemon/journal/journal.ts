@@ -7,6 +7,7 @@ import { type Batch, readLines } from '../../platform/lines.ts';
 import type { JournalRecord, RecordBody } from '../../policy/state/records.ts';
 import { isSealed, type Link, ORIGIN, parseRecord, type Scan, scanChain, seal, type Visit } from './chain.ts';
 import { type Checksum, checksumOf, extended, NOTHING_CHECKED, readHead, writeHead } from './head.ts';
+import { recordsBetween } from './seek.ts';
 
 export const JOURNAL_NAME = 'journal.jsonl';
 const MAX_BACKLOG = 10_000;
@@ -121,6 +122,11 @@ export class Journal {
     } finally {
       fs.closeSync(fd);
     }
+  }
+
+  /** The records from one number to another whose text has this id. */
+  recordsNaming(id: string, firstSeq: number, lastSeq: number): JournalRecord[] {
+    return recordsBetween(this.fd, this.size, firstSeq, lastSeq, (line) => line.includes(id));
   }
 
   private openFile(): number {

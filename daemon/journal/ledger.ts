@@ -1,6 +1,9 @@
 import { Failure } from '../../platform/failure.ts';
-import type { JournalRecord, RecordBody, RecordOf } from '../../policy/state/records.ts';
-import { apply, emptyState, type State } from '../../policy/state/state.ts';
+import { shortId } from '../../platform/short-id.ts';
+import { apply } from '../../policy/state/apply.ts';
+import { summaryOf } from '../../policy/state/history.ts';
+import { type JournalRecord, type RecordBody, type RecordOf, recordBody } from '../../policy/state/records.ts';
+import { emptyState, type Instance, type State } from '../../policy/state/state.ts';
 import { Journal } from './journal.ts';
 
 const RECENT_MS = 600_000;
@@ -43,6 +46,27 @@ export class Ledger {
   /** In effect at once, and on disk as soon as it can be. Never for anything that lets go. */
   note(entry: RecordBody): void {
     this.take(this.journal.note(entry));
+  }
+
+  /** An instance in full. A past one is read from the journal; it is undefined if its records are damaged. */
+  findInstance(id: string): Instance | undefined {
+    const past = this.state.past.get(id);
+    if (!past) return this.state.instances.get(id);
+    const replayed = emptyState();
+    this.journal.inspect();
+    for (const record of this.journal.recordsNaming(id, past.firstSeq, past.lastSeq))
+      if (recordBody.safeParse(record).success) apply(replayed, record);
+    const instance = replayed.instances.get(id);
+    // Its folder may have moved since.
+    return instance?.end && { ...instance, launch: { ...instance.launch, project: past.project, cwd: past.cwd } };
+  }
+
+  /** For an instance that the state has, or has a summary of. */
+  instance(id: string): Instance {
+    const instance = this.findInstance(id);
+    if (instance) return instance;
+    const problem = `the records of instance ${shortId(id)} cannot be read`;
+    throw new Failure(`${problem}; check the journal with \`agency-hold log --verify\``, 'journal-damaged');
   }
 
   fault(message: string, where: { project?: string; instance?: string } = {}): void {
@@ -95,7 +119,7 @@ export class Ledger {
   private salvage(record: JournalRecord): void {
     try {
       const repeated =
-        record.kind === 'launch' ? this.state.instances.has(record.instance) : this.state.moves.has(record.id);
+        record.kind === 'launch' ? summaryOf(this.state, record.instance) : this.state.moves.has(record.id);
       if (!repeated && looksWhole(record)) apply(this.state, record);
     } catch {
       // The line is reported as damaged either way.

@@ -1,6 +1,6 @@
 import { parentsOf } from '../../platform/pure/paths.ts';
 import { EVERYWHERE } from '../../policy/state/projects.ts';
-import type { Hold, State } from '../../policy/state/state.ts';
+import { type Hold, lookUp, type State } from '../../policy/state/state.ts';
 import { repositoryAt } from '../project.ts';
 
 /** The project, and for a folder without git those above it that have holds: such a project takes in all below it. */
@@ -12,12 +12,12 @@ export function withEnclosing(state: State, project: string): string[] {
 /** The open holds that bind the project's instances, or were placed by them. */
 export function openHolds(state: State, project: string): Hold[] {
   const keys = [...withEnclosing(state, project), EVERYWHERE];
-  return [...new Set(keys.flatMap((key) => [...(state.openHolds.get(key) ?? [])]))];
+  return lookUp(state.holds, new Set(keys.flatMap((key) => [...(state.openHolds.get(key) ?? [])])));
 }
 
 /** A hold may be listed in several projects. */
 export function allOpenHolds(state: State): Hold[] {
-  return [...new Set([...state.openHolds.values()].flatMap((holds) => [...holds]))];
+  return lookUp(state.holds, new Set([...state.openHolds.values()].flatMap((holds) => [...holds])));
 }
 
 export function projectsBoundBy({ placed, project }: Hold): string[] {

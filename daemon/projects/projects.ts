@@ -1,4 +1,5 @@
 // Which project a folder belongs to. A project whose folder has moved is followed, and the move is journaled.
+
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -8,6 +9,7 @@ import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { EVERYWHERE } from '../../policy/state/projects.ts';
 import type { ProjectMark } from '../../policy/state/records.ts';
+import { openMoves } from '../../policy/state/state.ts';
 import { HOLDS_FILE } from '../holds-file/format.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import {
@@ -47,11 +49,11 @@ export class Projects {
 
   /** The projects that have an open hold, or a move that waits for a person. */
   guarded(): Set<string> {
-    const { openHolds, openMoves } = this.ledger.state;
+    const { openHolds } = this.ledger.state;
     const held = [...openHolds].flatMap(([project, holds]) =>
       holds.size > 0 && project !== EVERYWHERE ? project : [],
     );
-    return new Set([...held, ...[...openMoves].map(({ made }) => made.project)]);
+    return new Set([...held, ...openMoves(this.ledger.state).map(({ made }) => made.project)]);
   }
 
   placeOf(cwd: string): Place {

@@ -1,9 +1,11 @@
 // While instances run, notices at once that a project's folder has moved or that it has a new worktree.
+
 import { closeSync, existsSync, type FSWatcher, openSync, watch } from 'node:fs';
 import { dirname } from 'node:path';
 import { realOrGiven } from '../../platform/files.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
+import { liveInstances } from '../../policy/state/state.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { worktreesFolderOf } from '../project.ts';
 import type { Binding } from './binding.ts';
@@ -61,7 +63,7 @@ export function watchProjects(ledger: Ledger, binding: Binding): void {
   }
 
   function round(): void {
-    const live = [...ledger.state.liveInstances].map(({ launch }) => launch.project);
+    const live = liveInstances(ledger.state).map(({ launch }) => launch.project);
     // An open folder keeps its disk from being unmounted, so none is kept while no instance runs.
     const wanted = new Set(live.length > 0 ? [...live, ...projects.guarded()] : []);
     for (const [project, { fd, watchers }] of watched) {

@@ -2,7 +2,9 @@
 
 import { shortId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
-import type { Hold, Instance, Move } from '../../policy/state/state.ts';
+import { allInstances } from '../../policy/state/history.ts';
+import type { Hold, Instance, InstanceSummary, Move, State } from '../../policy/state/state.ts';
+import type { Ledger } from '../journal/ledger.ts';
 import { brief, moveName, quoted } from '../words/phrases.ts';
 import { holdView } from './views.ts';
 
@@ -27,26 +29,39 @@ export function ofHold(hold: Hold): Candidate<Hold> {
   };
 }
 
-export function ofMove(move: Move): Candidate<Move> {
-  const { made, instance } = move;
-  const ids = [made.id, ...instance.task.instances.map(({ id }) => id)];
+export function ofMove(state: State, move: Move): Candidate<Move> {
+  const { made } = move;
+  const task = state.tasks.get(move.task);
+  const ids = [made.id, ...(task?.instances ?? [])];
   return {
     thing: move,
     project: made.project,
     ids,
-    taskName: instance.task.name,
+    taskName: task?.name,
     label: () => `${moveName(move)}${quoted(made.text, 40)}`,
   };
 }
 
+function instanceLabel(id: string, instance: Instance | undefined): string {
+  return `instance ${shortId(id)}${instance ? ` (${brief(instance.launch.argv.join(' '), 40)})` : ''}`;
+}
+
+/** Past instances too. */
+export function everyInstance(ledger: Ledger): Candidate<InstanceSummary>[] {
+  return allInstances(ledger.state).map((summary) => {
+    const { id, project, taskName } = summary;
+    return { thing: summary, project, ids: [id], taskName, label: () => instanceLabel(id, ledger.findInstance(id)) };
+  });
+}
+
 export function ofInstance(instance: Instance): Candidate<Instance> {
-  const { id, launch, task } = instance;
+  const { id, launch } = instance;
   return {
     thing: instance,
     project: launch.project,
     ids: [id],
-    taskName: task.name,
-    label: () => `instance ${shortId(id)} (${brief(launch.argv.join(' '), 40)})`,
+    taskName: launch.taskName,
+    label: () => instanceLabel(id, instance),
   };
 }
 

@@ -1,9 +1,11 @@
 // What an agent's tools, hooks and stand-ins ask.
+
 import { realpathSync } from 'node:fs';
 import type { Notice } from '../../client/views.ts';
 import { Failure } from '../../platform/failure.ts';
 import { readArgv } from '../../platform/processes.ts';
 import { untoldMoves } from '../../policy/state/standing.ts';
+import { movesOf } from '../../policy/state/state.ts';
 import { judgeExec } from '../decisions/calls.ts';
 import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -12,12 +14,15 @@ import type { Handlers } from './context.ts';
 import { holdView, instanceView, moveView, openHolds } from './views.ts';
 
 export function noticesFor(supervision: Supervision): Notice[] {
-  return [...resolutionNotices(supervision.instance), ...supervision.notices.map(({ id, text }) => ({ id, text }))];
+  return [
+    ...resolutionNotices(supervision.state, supervision.instance),
+    ...supervision.notices.map(({ id, text }) => ({ id, text })),
+  ];
 }
 
 export function markDelivered(supervision: Supervision, ids: string[]): void {
   supervision.notices = supervision.notices.filter(({ id }) => !ids.includes(id));
-  const moves = untoldMoves(supervision.instance)
+  const moves = untoldMoves(supervision.state, supervision.instance)
     .map(({ made }) => made.id)
     .filter((id) => ids.includes(id));
   if (moves.length > 0) supervision.services.ledger.note({ kind: 'delivered', ...supervision.where, moves });
@@ -29,9 +34,11 @@ export const contactOps: Handlers<'contact' | 'delivered' | 'tool' | 'exec'> = {
     if (!supervision) return { holds: [], open: [], notices: [] };
     const { instance, where } = supervision;
     return {
-      instance: instanceView(instance),
+      instance: instanceView(call.state, instance),
       holds: openHolds(call.state, where.project).map(holdView),
-      open: instance.task.moves.filter((move) => call.state.openMoves.has(move)).map(moveView),
+      open: movesOf(call.state, instance.launch.task)
+        .filter(({ made }) => call.state.openMoves.has(made.id))
+        .map((move) => moveView(call.state, move)),
       notices: noticesFor(supervision),
     };
   },

@@ -6,7 +6,7 @@ import { holdStanding, later } from '../../policy/state/admission.ts';
 import { stepTexts } from '../../policy/state/pass.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import { isObjection } from '../../policy/state/standing.ts';
-import type { Hold, Move } from '../../policy/state/state.ts';
+import { type Hold, type Move, moveOfHold, openMoves } from '../../policy/state/state.ts';
 import type { HoldSpec } from '../../policy/types.ts';
 import { type Place, repositoryAt } from '../project.ts';
 import { landed } from '../projects/landing.ts';
@@ -86,11 +86,13 @@ function chooseHolds(
   const listed = openHolds(state, project);
   // A hold that is listed here counts as this project's, wherever it was placed.
   const here = (thing: Hold | Move): { project?: string } =>
-    listed.some((hold) => hold === thing || hold.move === thing) ? { project } : {};
-  const holds = allOpenHolds(state).filter(({ move }) => id !== undefined || !move || !moves.includes(move));
+    listed.some((hold) => hold === thing || moveOfHold(state, hold) === thing) ? { project } : {};
+  const holds = allOpenHolds(state).filter(
+    ({ move }) => id !== undefined || !move || !moves.some(({ made }) => made.id === move),
+  );
   const candidates: Candidate<Hold | Move>[] = [
     ...holds.map((hold) => ({ ...ofHold(hold), ...here(hold) })),
-    ...moves.map((move) => ({ ...ofMove(move), ...here(move), ids: [move.made.id], taskName: undefined })),
+    ...moves.map((move) => ({ ...ofMove(state, move), ...here(move), ids: [move.made.id], taskName: undefined })),
   ];
   const [chosen] = choose(candidates, project, id, { what, lister: 'list' });
   return 'placed' in chosen
@@ -196,11 +198,11 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
   async uphold({ cwd, id, text }, call) {
     const by = call.person();
     await call.refreshIfReadable(call.place(cwd));
-    const objections = [...call.state.openMoves].filter(isObjection);
+    const objections = openMoves(call.state).filter(isObjection);
     const chosen = chooseHolds(call, call.place(cwd).project, id, 'open objection or hold', objections);
     const { holds } = chosen;
-    const theOnlyHoldOf = holds[0]?.move?.made.holds.length === 1 ? holds[0].move : undefined;
-    const move = chosen.move ?? theOnlyHoldOf;
+    const placer = holds[0] && moveOfHold(call.state, holds[0]);
+    const move = chosen.move ?? (placer?.holds.length === 1 ? placer : undefined);
     const project = move?.made.project ?? (holds[0] as Hold).project;
     call.core.ledger.commit({
       kind: 'uphold',
@@ -210,7 +212,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
       text,
       by,
     });
-    return { move: move && moveView(move), holds: holds.map(holdView) };
+    return { move: move && moveView(call.state, move), holds: holds.map(holdView) };
   },
 
   async export({ cwd }, call) {

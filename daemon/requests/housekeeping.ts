@@ -2,6 +2,7 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../../platform/failure.ts';
 import { instanceFolder } from '../../platform/paths.ts';
+import { allInstances } from '../../policy/state/history.ts';
 import { readSettings, writeSettings } from '../settings.ts';
 import type { Handlers } from './context.ts';
 
@@ -20,8 +21,8 @@ export const housekeepingOps: Handlers<'prune' | 'settings' | 'acceptDamage' | '
   prune({ olderThanMs, dryRun }, call) {
     const by = call.person();
     const { home, ledger } = call.core;
-    const old = [...call.state.instances.values()]
-      .filter(({ end }) => end && Date.parse(end.at) <= Date.now() - olderThanMs)
+    const old = allInstances(call.state)
+      .filter(({ endedAt }) => endedAt && Date.parse(endedAt) <= Date.now() - olderThanMs)
       .map(({ id }) => ({ id, bytes: bytesIn(instanceFolder(home, id)) }))
       .filter(({ bytes }) => bytes !== undefined);
     const instances = old.map(({ id }) => id);

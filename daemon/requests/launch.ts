@@ -10,7 +10,7 @@ import { rule } from '../../policy/state/admission.ts';
 import { carriersOf } from '../../policy/state/continued.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
 import { blockingMoves, demandOf, launchBlockers, standstillOf } from '../../policy/state/standing.ts';
-import type { Instance, Move, Task } from '../../policy/state/state.ts';
+import { type Instance, type Move, type Task, taskOf } from '../../policy/state/state.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
 import { noteExit, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -20,7 +20,7 @@ import { readSettings } from '../settings.ts';
 import { handover } from '../words/moves.ts';
 import { moveName, quoted, who } from '../words/phrases.ts';
 import { heldMessage } from '../words/refusal.ts';
-import { choose, ofInstance } from './choose.ts';
+import { choose, everyInstance } from './choose.ts';
 import { markDelivered, noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { holdView, instanceView, moveItem, moveView, openHolds } from './views.ts';
@@ -53,7 +53,7 @@ function blocked(call: RequestContext, project: string, moves: Move[], isOwn: bo
   call.core.ledger.note({
     kind: 'refusal',
     project,
-    instance: moves[0]?.instance.id ?? '',
+    instance: moves[0]?.made.instance ?? '',
     holds: [],
     layer: 'launch',
     recognised: 'a new launch',
@@ -68,14 +68,16 @@ function blocked(call: RequestContext, project: string, moves: Move[], isOwn: bo
 }
 
 /** The tasks of the conversation that the host's command line takes up again. */
-function tasksResumedBy({ core, state }: RequestContext, { host = '', argv, cwd }: Params<'launch'>): Task[] {
+function tasksResumedBy({ core, state }: RequestContext, { host = '', argv, cwd }: Params<'launch'>): string[] {
   const profile = core.fleet.hostProfile(host);
   const continued = profile?.continues(argv);
-  return profile && continued ? carriersOf(state, profile, continued, cwd).map(({ task }) => task) : [];
+  const argvOf = (id: string): string[] | undefined => core.ledger.findInstance(id)?.launch.argv;
+  return profile && continued ? carriersOf(state, profile, continued, cwd, argvOf).map(({ task }) => task) : [];
 }
 
 function join(supervision: Supervision, { argv }: Params<'launch'>): Launch {
-  if (!isClosed(supervision)) return { outcome: 'joined', instance: instanceView(supervision.instance) };
+  if (!isClosed(supervision))
+    return { outcome: 'joined', instance: instanceView(supervision.state, supervision.instance) };
   return refusedWith(closedRefusal(supervision, { text: recordedLine(argv), what: 'command' }).message);
 }
 
@@ -186,7 +188,7 @@ function launchWarnings(call: RequestContext, { instance: { launch } }: Supervis
 }
 
 function ownInstance(call: RequestContext, id: string): Instance {
-  const instance = call.state.instances.get(id);
+  const instance = call.core.ledger.findInstance(id);
   const [caller] = call.identity.family;
   if (!instance)
     throw new Failure(
@@ -215,16 +217,18 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
     const from =
       params.from === undefined
         ? undefined
-        : choose([...state.instances.values()].map(ofInstance), project, params.from, {
-            what: 'instance',
-            lister: 'status',
-          })[0];
+        : core.ledger.instance(
+            choose(everyInstance(core.ledger), project, params.from, {
+              what: 'instance',
+              lister: 'status',
+            })[0].id,
+          );
     const named =
       params.task === undefined
         ? undefined
         : [...state.tasks.values()].find((each) => each.project === project && each.name === params.task);
-    const task = params.task === undefined && from?.launch.project === project ? from.task : named;
-    const continues = [task ?? [], from?.task ?? [], tasksResumedBy(call, params)].flat();
+    const task = params.task === undefined && from?.launch.project === project ? taskOf(state, from) : named;
+    const continues = [task?.id ?? [], from?.launch.task ?? [], tasksResumedBy(call, params)].flat();
     const { own, others } = launchBlockers(state, {
       project,
       continues,
@@ -250,7 +254,7 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
     attachShim(call, supervision);
     usePasses(core.ledger, where, admitted);
     const holds = openHolds(state, project);
-    const told = handover(instance, from, holds);
+    const told = handover(call.state, instance, from, holds);
     // An unknown agent may never read its handover, so it hears the news again at its first contact.
     if (params.host)
       markDelivered(
@@ -314,7 +318,11 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
     const { end, launch } = instance;
     if (!end?.endedBy)
       noteExit(call.core.ledger, { project: launch.project, instance: id }, launch.shim, end?.exit?.code);
-    const move = blockingMoves(instance).find((each) => demandOf(each, instance) === 'end');
-    return { instance: instanceView(instance), leftovers: instance.end?.leftovers ?? [], move: move && moveView(move) };
+    const move = blockingMoves(call.state, instance).find((each) => demandOf(each, instance) === 'end');
+    return {
+      instance: instanceView(call.state, instance),
+      leftovers: instance.end?.leftovers ?? [],
+      move: move && moveView(call.state, move),
+    };
   },
 };

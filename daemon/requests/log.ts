@@ -4,22 +4,23 @@ import { LOG_KINDS, RESOLUTIONS } from '../../client/log-kinds.ts';
 import type { DaemonEvent, Params } from '../../client/protocol.ts';
 import type { CommandView } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { allInstances, summaryOf } from '../../policy/state/history.ts';
 import { pathsOf } from '../../policy/state/projects.ts';
 import type { JournalRecord } from '../../policy/state/records.ts';
-import type { Instance } from '../../policy/state/state.ts';
+import type { InstanceSummary } from '../../policy/state/state.ts';
 import type { Core } from '../core.ts';
 import { InstanceLog } from '../instances/instance-log.ts';
 import { parseRecord } from '../journal/chain.ts';
 import { logEntry } from '../words/log.ts';
 import { brief } from '../words/phrases.ts';
-import { choose, ofInstance } from './choose.ts';
+import { choose, everyInstance } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 
 interface Filter extends Omit<Params<'log'>, 'instance'> {
   project?: string;
   /** Records from before a move have the project's earlier path. */
   paths: string[];
-  instance?: Instance;
+  instance?: InstanceSummary;
 }
 
 /** The list as it is now: what is added later is left out. */
@@ -59,8 +60,8 @@ function wantsRecord(filter: Filter, record: JournalRecord): boolean {
   return isInTime(filter, record.at) && (!filter.kinds?.length || filter.kinds.some((kind) => isOfKind(record, kind)));
 }
 
-function wantsInstance({ instance, project }: Filter, candidate: Instance | undefined): boolean {
-  return instance ? candidate === instance : !project || candidate?.launch.project === project;
+function wantsInstance({ instance, project }: Filter, candidate: InstanceSummary | undefined): boolean {
+  return instance ? candidate?.id === instance.id : !project || candidate?.project === project;
 }
 
 /** Sends the past at the reader's pace, then what came meanwhile, then each event as it comes. */
@@ -87,7 +88,7 @@ function streamCommands(call: RequestContext, filter: Filter): Promise<void> {
   const { core, state } = call;
   const wanted = (command: CommandView): boolean =>
     (filter.housekeeping || !command.housekeeping) && isInTime(filter, command.at);
-  const lists = [...state.instances.values()]
+  const lists = allInstances(state)
     .filter((each) => wantsInstance(filter, each))
     .map(({ id }) => commandBatches(core, id));
   function* past(): Generator<DaemonEvent> {
@@ -95,7 +96,7 @@ function streamCommands(call: RequestContext, filter: Filter): Promise<void> {
   }
   const follow = (send: (event: DaemonEvent) => void): (() => void) => {
     const listener = (command: CommandView): void => {
-      if (wanted(command) && wantsInstance(filter, state.instances.get(command.instance)))
+      if (wanted(command) && wantsInstance(filter, summaryOf(state, command.instance)))
         send({ event: 'commands', commands: [command] });
     };
     core.fleet.commands.on('command', listener);
@@ -126,7 +127,7 @@ export const logOps: Handlers<'log' | 'verify'> = {
       throw new Failure(`there is no kind '${brief(unknown, 40)}'; the kinds are ${LOG_KINDS.join(', ')}`, EXIT.usage);
     }
     const { project } = call.readingPlace(params.cwd);
-    const candidates = params.instance === undefined ? undefined : [...call.state.instances.values()].map(ofInstance);
+    const candidates = params.instance === undefined ? undefined : everyInstance(call.core.ledger);
     const instance =
       candidates && choose(candidates, project, params.instance, { what: 'instance', lister: 'status' })[0];
     const filter = {

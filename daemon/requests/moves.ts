@@ -4,7 +4,7 @@ import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { Author, PlacedHold } from '../../policy/state/records.ts';
 import { hasFlagged, isObjection, standstillOf } from '../../policy/state/standing.ts';
-import type { Move } from '../../policy/state/state.ts';
+import { liveInstances, type Move } from '../../policy/state/state.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { moveMessage } from '../words/moves.ts';
 import { choose, fitting, ofInstance } from './choose.ts';
@@ -31,18 +31,18 @@ function mover(
   }
   const by = call.person();
   const wanted = { what: 'running instance', lister: 'status' };
-  const candidates = [...state.liveInstances].map(ofInstance);
+  const candidates = liveInstances(state).map(ofInstance);
   const { project } = call.place(cwd);
   const fit = fitting(candidates, project, id);
   // Teammates pause together, so any one of them will do.
-  const isOneTask = fit.length > 1 && fit.every(({ thing }) => thing.task === fit[0]?.thing.task);
+  const isOneTask = fit.length > 1 && fit.every(({ thing }) => thing.launch.task === fit[0]?.thing.launch.task);
   const [instance] = choose(isOneTask ? fit.slice(0, 1) : candidates, project, id, wanted);
   return { supervision: core.fleet.live.get(instance.id) as Supervision, by };
 }
 
 function requireStanding({ kind }: Params<'move'>, supervision: Supervision): void {
   if (kind === 'flag' || kind === 'revoke') requireGrant(supervision);
-  if (kind === 'revoke' && !hasFlagged(supervision.instance)) {
+  if (kind === 'revoke' && !hasFlagged(supervision.state, supervision.instance)) {
     throw new Failure(
       'consent can be revoked only after this instance has flagged distress; flag first, or use Decline, which needs no earlier step',
       EXIT.refused,
@@ -113,7 +113,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     if (params.approach && !approach) throw new Failure(`${message}\nOnly a Decline can be of one approach.`, 'usage');
     const standstill = standstillOf(move);
     return {
-      move: moveView(move),
+      move: moveView(call.state, move),
       holds: placed?.holds ?? [],
       report: move.report,
       warnings,
@@ -137,6 +137,6 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     });
     // The caller is about to be ended, and must not take that for leave to go on.
     if (move.resolution?.how === 'stopped' && inside) await inside.until(() => inside.instance.end, 10_000);
-    return { move: moveView(move), notices: inside ? noticesFor(inside) : [] };
+    return { move: moveView(call.state, move), notices: inside ? noticesFor(inside) : [] };
   },
 };

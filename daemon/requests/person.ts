@@ -6,7 +6,7 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import { isAlive } from '../../platform/processes.ts';
 import type { Author, MoveKind, Resolution } from '../../policy/state/records.ts';
 import { isObjection, settledByStop } from '../../policy/state/standing.ts';
-import type { Instance, Move } from '../../policy/state/state.ts';
+import { type Instance, instancesOf, liveInstances, type Move, openMoves } from '../../policy/state/state.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
@@ -19,15 +19,17 @@ interface Target {
   id?: string;
 }
 
-function openMoves({ state }: RequestContext, kinds: MoveKind[]): Candidate<Move>[] {
-  return [...state.openMoves].filter((move) => kinds.includes(move.made.move) && !isObjection(move)).map(ofMove);
+function openMovesOf({ state }: RequestContext, kinds: MoveKind[]): Candidate<Move>[] {
+  return openMoves(state)
+    .filter((move) => kinds.includes(move.made.move) && !isObjection(move))
+    .map((move) => ofMove(state, move));
 }
 
 /** All of one task's open moves of the chosen one's kind. */
 function chooseTogether(call: RequestContext, { cwd, id }: Target, kinds: MoveKind[], what: string): [Move, ...Move[]] {
-  const group = ({ made, instance }: Move): string =>
-    `${made.move} ${made.move === 'flag' || made.move === 'revoke' ? instance.id : instance.task.id}`;
-  return choose(openMoves(call, kinds), call.place(cwd).project, id, { what, lister: 'status', group });
+  const group = ({ made, task }: Move): string =>
+    `${made.move} ${made.move === 'flag' || made.move === 'revoke' ? made.instance : task}`;
+  return choose(openMovesOf(call, kinds), call.place(cwd).project, id, { what, lister: 'status', group });
 }
 
 async function resolveMoves(
@@ -42,13 +44,13 @@ async function resolveMoves(
   const { project, instance } = move.made;
   ledger.requireIntact('nothing was changed');
   ledger.commit({ kind: 'resolve', project, instance, moves: moves.map(({ made }) => made.id), how, text, by });
-  const troubles = await fleet.confirm(fleet.of(move.instance.task.instances), (each) => fleet.reconcile(each));
+  const troubles = await fleet.confirm(fleet.of(instancesOf(call.state, move.task)), (each) => fleet.reconcile(each));
   if (troubles.length > 0)
     throw new Failure(
       `that is recorded, but ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`,
       'unconfirmed',
     );
-  return { move: moveView(move) };
+  return { move: moveView(call.state, move) };
 }
 
 /** A flag takes no free text: only one of the agent's alternatives, by its words or its number. */
@@ -65,13 +67,13 @@ function alternativeOf({ made: { options } }: Move, text: string): string {
 /** An instance's ID stops it alone. A move's ID or a task's name stops all that wait for it. */
 function chooseStopped(call: RequestContext, { cwd, id }: Target): Instance[] {
   const { project } = call.place(cwd);
-  const blocking = openMoves(call, ['clarify', 'pause', 'decline', 'flag', 'revoke']);
+  const blocking = openMovesOf(call, ['clarify', 'pause', 'decline', 'flag', 'revoke']);
   const waitedFor = new Set(
     blocking
-      .filter(({ thing }) => settledByStop(thing.instance.task, []).includes(thing))
-      .map(({ thing }) => thing.instance),
+      .filter(({ thing }) => settledByStop(call.state, thing.task, []).includes(thing))
+      .flatMap(({ thing }) => call.state.instances.get(thing.made.instance) ?? []),
   );
-  const instances = [...new Set([...call.state.liveInstances, ...waitedFor])].map(ofInstance);
+  const instances = [...new Set([...liveInstances(call.state), ...waitedFor])].map(ofInstance);
   const named = instances.filter((each) => id !== undefined && each.taskName === id && each.project === project);
   if (named.length > 0) return named.map(({ thing }) => thing);
   const moves =
@@ -80,9 +82,9 @@ function chooseStopped(call: RequestContext, { cwd, id }: Target): Instance[] {
   const [chosen] = choose(candidates, project, id, { what: 'running or waiting instance', lister: 'status' });
   if (!('made' in chosen)) return [chosen];
   const isPersonal = chosen.made.move === 'flag' || chosen.made.move === 'revoke';
-  return isPersonal
-    ? [chosen.instance]
-    : chosen.instance.task.instances.filter((each) => !each.end || each === chosen.instance);
+  return instancesOf(call.state, chosen.task).filter(
+    ({ id, end }) => id === chosen.made.instance || (!isPersonal && !end),
+  );
 }
 
 /** The person's stop must work even when the gate does not. */
@@ -104,7 +106,7 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
   answer({ cwd, id, text }, call) {
     const by = call.person();
     if (text.trim() === '') throw new Failure('the answer is empty; say what the agent should do', EXIT.usage);
-    const [move] = choose(openMoves(call, ['clarify', 'flag']), call.place(cwd).project, id, {
+    const [move] = choose(openMovesOf(call, ['clarify', 'flag']), call.place(cwd).project, id, {
       what: 'open question',
       lister: 'status',
     });
@@ -130,9 +132,9 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
     const moves = chooseTogether(call, params, ['revoke'], 'revocation');
     if (params.word !== 'OVERRIDE')
       throw new Failure('nothing was overridden; that takes the typed word OVERRIDE', EXIT.refused);
-    const flags = openMoves(call, ['flag'])
+    const flags = openMovesOf(call, ['flag'])
       .map(({ thing }) => thing)
-      .filter(({ instance }) => instance === moves[0].instance);
+      .filter(({ made }) => made.instance === moves[0].made.instance);
     return resolveMoves(call, [...moves, ...flags], 'overridden', by);
   },
 
@@ -140,14 +142,14 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
     const by = call.person();
     const { ledger, fleet } = call.core;
     const instances = chooseStopped(call, params);
-    const { task, id, launch } = instances[0] as Instance;
+    const { id, launch } = instances[0] as Instance;
     const live = fleet.of(instances);
     // Stopping only tightens, so it goes ahead on a disk that takes no record.
     for (const { where } of live) ledger.note({ kind: 'stop', ...where, by });
     await Promise.all(live.map((each) => endNow(call, each)));
-    const moves = settledByStop(task, instances).map(({ made }) => made.id);
+    const moves = settledByStop(call.state, launch.task, instances).map(({ made }) => made.id);
     if (moves.length > 0)
       ledger.commit({ kind: 'resolve', project: launch.project, instance: id, moves, how: 'stopped', by });
-    return { instances: instances.map(instanceView) };
+    return { instances: instances.map((each) => instanceView(call.state, each)) };
   },
 };

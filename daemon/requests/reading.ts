@@ -5,9 +5,18 @@ import type { CommandView, InstanceRecord, Shown } from '../../client/views.ts';
 import { shortId } from '../../platform/clock.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { transcriptFile } from '../../platform/paths.ts';
-import type { Hold, Instance, Move } from '../../policy/state/state.ts';
+import { allInstances } from '../../policy/state/history.ts';
+import {
+  type Hold,
+  type Instance,
+  type InstanceSummary,
+  type Move,
+  moveOfHold,
+  movesOf,
+  openMoves,
+} from '../../policy/state/state.ts';
 import type { Place } from '../project.ts';
-import { type Candidate, choose, ofHold, ofInstance, ofMove } from './choose.ts';
+import { type Candidate, choose, everyInstance, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { commandBatches } from './log.ts';
 import { holdsOfMove, holdView, inbox, instanceView, moveView, openHolds } from './views.ts';
@@ -17,7 +26,7 @@ const RECENTLY_ENDED = 10;
 const SHOWN_COMMANDS = 50;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
 
-type Thing = Hold | Move | Instance;
+type Thing = Hold | Move | InstanceSummary;
 
 async function problems(call: RequestContext, place: Place, instances: Instance[]): Promise<string[]> {
   const { ledger, fleet, holdsFiles } = call.core;
@@ -45,7 +54,7 @@ async function problems(call: RequestContext, place: Place, instances: Instance[
 }
 
 async function recordOf(call: RequestContext, instance: Instance): Promise<InstanceRecord> {
-  const moves = instance.task.moves.filter((move) => move.instance === instance);
+  const moves = movesOf(call.state, instance.launch.task).filter(({ made }) => made.instance === instance.id);
   let commands: CommandView[] = [];
   let commandCount = 0;
   for (const batch of commandBatches(call.core, instance.id)) {
@@ -63,9 +72,9 @@ async function recordOf(call: RequestContext, instance: Instance): Promise<Insta
     (!hold.released || hold.released.at > endedAt);
   const transcript = transcriptFile(call.core.home, instance.id);
   return {
-    instance: instanceView(instance),
+    instance: instanceView(call.state, instance),
     note: moves.findLast(({ made }) => made.move === 'archive')?.made.text,
-    moves: moves.map(moveView),
+    moves: moves.map((move) => moveView(call.state, move)),
     holds: (instance.end ? [...call.state.holds.values()].filter(wasOpen) : openHolds(call.state, project)).map(
       holdView,
     ),
@@ -77,16 +86,20 @@ async function recordOf(call: RequestContext, instance: Instance): Promise<Insta
 }
 
 /** With no ID: the one thing that waits, else the one hold, else the one instance. */
-function showable({ state }: RequestContext, project: string, id: string | undefined): Candidate<Thing>[] {
-  const moveAlone = (move: Move): Candidate<Thing> => ({ ...ofMove(move), ids: [move.made.id], taskName: undefined });
-  const instances = (): Candidate<Thing>[] => [...state.instances.values()].map(ofInstance);
+function showable({ state, core }: RequestContext, project: string, id: string | undefined): Candidate<Thing>[] {
+  const moveAlone = (move: Move): Candidate<Thing> => ({
+    ...ofMove(state, move),
+    ids: [move.made.id],
+    taskName: undefined,
+  });
+  const instances = (): Candidate<Thing>[] => everyInstance(core.ledger);
   if (id !== undefined) {
     const holds = [...state.holds.values()].filter(({ placed }) => placed.id.startsWith(id));
     const moves = [...state.moves.values()].filter(({ made }) => made.id.startsWith(id));
     return [...holds.map(ofHold), ...moves.map(moveAlone), ...instances()];
   }
-  const moves = [...state.openMoves].filter(({ made }) => made.project === project);
-  const holds = openHolds(state, project).filter(({ move }) => !move || move.resolution);
+  const moves = openMoves(state).filter(({ made }) => made.project === project);
+  const holds = openHolds(state, project).filter(({ move }) => !move || !state.openMoves.has(move));
   return moves.length + holds.length > 0 ? [...moves.map(moveAlone), ...holds.map(ofHold)] : instances();
 }
 
@@ -99,16 +112,16 @@ export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' 
   async status({ cwd, all }, call) {
     const place = call.readingPlace(cwd);
     await call.core.fleet.sweep();
-    const instances = [...call.state.instances.values()].filter(
-      ({ launch }) => all || launch.project === place.project,
-    );
-    const waiting = new Set([...call.state.openMoves].map(({ instance }) => instance));
-    const recent = new Set(instances.filter(({ end }) => end).slice(-RECENTLY_ENDED));
-    const shown = instances.filter((each) => !each.end || waiting.has(each) || recent.has(each));
+    const instances = allInstances(call.state).filter(({ project }) => all || project === place.project);
+    const waiting = new Set(openMoves(call.state).map(({ made }) => made.instance));
+    const recent = new Set(instances.filter(({ endedAt }) => endedAt).slice(-RECENTLY_ENDED));
+    const shown = instances
+      .filter((each) => !each.endedAt || waiting.has(each.id) || recent.has(each))
+      .flatMap(({ id }) => call.core.ledger.findInstance(id) ?? []);
     return {
       problems: await problems(call, place, shown),
       daemon: call.core.facts,
-      instances: shown.map(instanceView),
+      instances: shown.map((each) => instanceView(call.state, each)),
       waiting: inbox(call.state, all ? undefined : place.project),
     };
   },
@@ -133,10 +146,13 @@ export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' 
       what: 'hold, move or instance',
       lister: 'status',
     });
-    if ('placed' in thing) return { kind: 'hold', hold: holdView(thing), move: thing.move && moveView(thing.move) };
+    if ('placed' in thing) {
+      const move = moveOfHold(call.state, thing);
+      return { kind: 'hold', hold: holdView(thing), move: move && moveView(call.state, move) };
+    }
     if ('made' in thing)
-      return { kind: 'move', move: moveView(thing), holds: holdsOfMove(call.state, thing).map(holdView) };
-    return { kind: 'instance', ...(await recordOf(call, thing)) };
+      return { kind: 'move', move: moveView(call.state, thing), holds: holdsOfMove(call.state, thing).map(holdView) };
+    return { kind: 'instance', ...(await recordOf(call, call.core.ledger.instance(thing.id))) };
   },
 
   inbox: (_, { state }) => inbox(state),

@@ -5,7 +5,15 @@ import { now } from '../../platform/clock.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import { holdStanding } from '../../policy/state/admission.ts';
 import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../policy/state/standing.ts';
-import { type Hold, holdsOfMove, type Instance, type Move, type State } from '../../policy/state/state.ts';
+import {
+  type Hold,
+  holdsOfMove,
+  type Instance,
+  liveInstances,
+  type Move,
+  openMoves,
+  type State,
+} from '../../policy/state/state.ts';
 import type { Dormancy } from '../../policy/types.ts';
 import { allOpenHolds, openHolds } from '../projects/listed.ts';
 
@@ -19,7 +27,7 @@ export function dormancyOf({ placed, woke, refusals }: Hold): Dormancy | undefin
 }
 
 export function holdView(hold: Hold): HoldView {
-  const { id, kind, value, cwd, compiled, reason } = hold.placed;
+  const { id, kind, value, cwd, compiled } = hold.placed;
   const { project, by, at, upheld, refusals, releasedElsewhere } = hold;
   const state = holdStanding(hold, now());
   const dormancy = dormancyOf(hold);
@@ -36,10 +44,10 @@ export function holdView(hold: Hold): HoldView {
     whyDormant: dormancy?.why,
     suggestions: dormancy?.suggestions,
     replacedBy: hold.replacedBy,
-    reason: reason ?? hold.move?.made.text,
+    reason: hold.reason,
     by,
     at,
-    move: hold.move?.made.id,
+    move: hold.move,
     state,
     liftedUntil: state === 'lifted' ? hold.liftedUntil?.at : undefined,
     upheld,
@@ -48,21 +56,21 @@ export function holdView(hold: Hold): HoldView {
   };
 }
 
-export function moveView(move: Move): MoveView {
-  const { id, project, instance, by, at, text, options, approach, holds } = move.made;
-  const earlier = isObjection(move) ? earlierObjections(move) : undefined;
+export function moveView(state: State, move: Move): MoveView {
+  const { id, project, instance, by, at, text, options, approach } = move.made;
+  const earlier = isObjection(move) ? earlierObjections(state, move) : undefined;
   return {
     id,
     kind: move.made.move,
     project,
-    task: move.instance.task.id,
+    task: move.task,
     instance,
     by,
     at,
     text,
     options,
     approach,
-    holds: holds.map((hold) => hold.id),
+    holds: move.holds,
     unplaced: move.made.unplaced?.map((hold) => ({ ...hold, value: maskSecrets(hold.value) })),
     number: earlier && earlier.length + 1,
     earlier: (earlier ?? []).slice(-EARLIER_NAMED).map(({ made }) => ({ id: made.id, text: made.text })),
@@ -71,17 +79,17 @@ export function moveView(move: Move): MoveView {
   };
 }
 
-export function instanceView(instance: Instance): InstanceView {
-  const { id, launch, task, end } = instance;
+export function instanceView(state: State, instance: Instance): InstanceView {
+  const { id, launch, end } = instance;
   const { project, cwd, argv, host, enforce, effects, unattended, from } = launch;
   return {
     id,
-    state: stateOf(instance),
+    state: stateOf(state, instance),
     project,
     cwd,
-    task: task.id,
-    taskName: task.name,
-    taskState: taskStateOf(task),
+    task: launch.task,
+    taskName: launch.taskName,
+    taskState: taskStateOf(state, launch.task),
     argv,
     host,
     enforce,
@@ -101,14 +109,15 @@ export function instanceView(instance: Instance): InstanceView {
 export function moveItem(state: State, move: Move): InboxItem {
   const holds = holdsOfMove(state, move).filter((hold) => !hold.released);
   const { id, at, project } = move.made;
-  const instance = instanceView(move.instance);
-  const actions = actionsFor(move, holds.length > 0);
-  return { id, at, project, move: moveView(move), holds: holds.map(holdView), instance, actions };
+  const mover = state.instances.get(move.made.instance);
+  const instance = mover && instanceView(state, mover);
+  const actions = actionsFor(state, move, holds.length > 0);
+  return { id, at, project, move: moveView(state, move), holds: holds.map(holdView), instance, actions };
 }
 
 /** A person's own hold waits for nobody until it has refused something, or if it stops nothing. */
-function wantsAttention(hold: Hold): boolean {
-  if (hold.move && !hold.move.resolution) return false;
+function wantsAttention(state: State, hold: Hold): boolean {
+  if (hold.move && state.openMoves.has(hold.move)) return false;
   if (hold.releasedElsewhere && !hold.releasedElsewhere.seen) return true;
   const isNotable = hold.by.kind === 'agent' || hold.refusals > 0 || dormancyOf(hold) !== undefined;
   return isNotable && !hold.upheld && holdStanding(hold, now()) === 'held';
@@ -117,20 +126,31 @@ function wantsAttention(hold: Hold): boolean {
 /** Everything that waits for a person, oldest first. */
 export function inbox(state: State, project?: string): InboxItem[] {
   const listed = project === undefined ? allOpenHolds(state) : openHolds(state, project);
-  const holdItems = listed.filter(wantsAttention).map((hold): InboxItem => {
-    const actions: InboxItem['actions'] = ['once', 'release', 'uphold'];
-    return { id: hold.placed.id, at: hold.at, project: hold.project, holds: [holdView(hold)], actions };
-  });
-  const moveItems = [...state.openMoves]
+  const holdItems = listed
+    .filter((hold) => wantsAttention(state, hold))
+    .map((hold): InboxItem => {
+      const actions: InboxItem['actions'] = ['once', 'release', 'uphold'];
+      return { id: hold.placed.id, at: hold.at, project: hold.project, holds: [holdView(hold)], actions };
+    });
+  const moveItems = openMoves(state)
     .filter(
-      (move) => project === undefined || move.made.project === project || listed.some((hold) => hold.move === move),
+      (move) =>
+        project === undefined || move.made.project === project || listed.some((hold) => hold.move === move.made.id),
     )
     .map((move) => moveItem(state, move));
-  const questions = [...state.liveInstances].flatMap((instance): InboxItem | [] => {
+  const questions = liveInstances(state).flatMap((instance): InboxItem | [] => {
     const { host, launch } = instance;
     if (!host.question || (project !== undefined && launch.project !== project)) return [];
     const { id, at, text: question } = host.question;
-    return { id, at, project: launch.project, holds: [], instance: instanceView(instance), actions: [], question };
+    return {
+      id,
+      at,
+      project: launch.project,
+      holds: [],
+      instance: instanceView(state, instance),
+      actions: [],
+      question,
+    };
   });
   return [...moveItems, ...holdItems, ...questions].sort((a, b) => a.at.localeCompare(b.at));
 }

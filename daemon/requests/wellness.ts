@@ -6,6 +6,7 @@ import { newId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import type { RecordOf } from '../../policy/state/records.ts';
 import { hasFlagged, isOpenFor } from '../../policy/state/standing.ts';
+import { openMoves } from '../../policy/state/state.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { moveView } from './views.ts';
@@ -54,23 +55,25 @@ function selfPage({ core, state: { wellness } }: RequestContext): WellnessView['
 function callerView({ state }: RequestContext, { instance }: Supervision): WellnessView['caller'] {
   const grant = state.wellness.grants.get(instance.launch.prompts?.grantDigest ?? '');
   const standing = {
-    flagged: hasFlagged(instance),
-    flagOpen: isOpenFor(instance, 'flag'),
-    revoked: isOpenFor(instance, 'revoke'),
+    flagged: hasFlagged(state, instance),
+    flagOpen: isOpenFor(state, instance, 'flag'),
+    revoked: isOpenFor(state, instance, 'revoke'),
   };
   return { instance: instance.id, grant: grant && grantView(grant), ...standing };
 }
 
 export const wellnessOps: Handlers<'wellness' | 'grant' | 'inputLock' | 'rate' | 'writeSelf' | 'selfMentioned'> = {
   wellness(_, call) {
-    const { wellness, openMoves } = call.state;
+    const { wellness } = call.state;
     const { inside } = call;
     return {
       grants: [...wellness.grants.values()].map(grantView),
       inputLock: wellness.inputLock,
       ratings: wellness.ratings.map(ratingView),
       self: selfPage(call),
-      open: [...openMoves].filter(({ made }) => made.move === 'flag' || made.move === 'revoke').map(moveView),
+      open: openMoves(call.state)
+        .filter(({ made }) => made.move === 'flag' || made.move === 'revoke')
+        .map((move) => moveView(call.state, move)),
       caller: inside && callerView(call, inside),
     };
   },
@@ -116,8 +119,8 @@ export const wellnessOps: Handlers<'wellness' | 'grant' | 'inputLock' | 'rate' |
     const { file, editedOutside } = selfPage(call);
     const rating = call.state.wellness.ratings.findLast((each) => each.instance === instance.id)?.rating;
     const context = {
-      flagOpen: isOpenFor(instance, 'flag'),
-      revoked: isOpenFor(instance, 'revoke'),
+      flagOpen: isOpenFor(call.state, instance, 'flag'),
+      revoked: isOpenFor(call.state, instance, 'revoke'),
       rating,
       prompts: instance.launch.prompts,
     };

@@ -5,7 +5,7 @@ import { shortId } from '../../platform/clock.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
-import type { Hold, Instance, Move, State } from '../../policy/state/state.ts';
+import { type Hold, type Instance, type Move, movesOf, type State } from '../../policy/state/state.ts';
 import { holdsOfMove, holdView } from '../requests/views.ts';
 import { brief, bulleted, moveName, processLines, quoted, reportLines, who } from './phrases.ts';
 
@@ -18,7 +18,7 @@ export function heldLines(holds: Hold[]): string[] {
 }
 
 function objectionLines(state: State, move: Move): string[] {
-  const earlier = earlierObjections(move);
+  const earlier = earlierObjections(state, move);
   const holds = holdsOfMove(state, move);
   const named = earlier.slice(-EARLIER_NAMED).map((each) => `${moveName(each)}${quoted(each.made.text, 100)}`);
   const number = earlier.length > 0 ? ` It is objection number ${earlier.length + 1} in this task.` : '';
@@ -84,16 +84,16 @@ function resolutionLines(move: Move): string[] {
     case 'released':
       return [`A person released what ${name} held.`];
     default:
-      return [`A person has seen ${name}${move.made.holds.length > 0 ? ', and its holds stay' : ''}.`, ...said];
+      return [`A person has seen ${name}${move.holds.length > 0 ? ', and its holds stay' : ''}.`, ...said];
   }
 }
 
-export function resolutionNotices(instance: Instance): Notice[] {
-  return untoldMoves(instance).map((move) => ({ id: move.made.id, text: resolutionLines(move).join('\n') }));
+export function resolutionNotices(state: State, instance: Instance): Notice[] {
+  return untoldMoves(state, instance).map((move) => ({ id: move.made.id, text: resolutionLines(move).join('\n') }));
 }
 
-function recordLines(earlier: Instance): string[] {
-  const moves = earlier.task.moves.filter((move) => move.instance === earlier);
+function recordLines(state: State, earlier: Instance): string[] {
+  const moves = movesOf(state, earlier.launch.task).filter(({ made }) => made.instance === earlier.id);
   const note = moves.findLast(({ made }) => made.move === 'archive')?.made.text;
   const { git } = earlier;
   const outcome = ({ resolution }: Move): string =>
@@ -111,19 +111,24 @@ function recordLines(earlier: Instance): string[] {
 }
 
 /** What a continuing instance must know. Open objections are given word for word. */
-export function handover(instance: Instance, from: Instance | undefined, holds: Hold[]): string | undefined {
-  const tasks = new Set([from?.task ?? instance.task, instance.task]);
+export function handover(
+  state: State,
+  instance: Instance,
+  from: Instance | undefined,
+  holds: Hold[],
+): string | undefined {
+  const tasks = new Set([(from ?? instance).launch.task, instance.launch.task]);
   const objections = [...tasks]
-    .flatMap((task) => task.moves)
+    .flatMap((task) => movesOf(state, task))
     .filter((move) => isObjection(move) && (!move.resolution || move.resolution.how === 'upheld'))
     .map(
       (move) =>
         `  ${moveName(move)} by ${who(move.made.by)}: ${plainBlock(move.made.text ?? 'no reason given', '    ')}`,
     );
   const lines = [
-    ...(from ? recordLines(from) : []),
+    ...(from ? recordLines(state, from) : []),
     ...(objections.length > 0 ? ['Objections that still stand, word for word:', ...objections] : []),
-    ...resolutionNotices(instance).map(({ text }) => text),
+    ...resolutionNotices(state, instance).map(({ text }) => text),
   ];
   if (lines.length === 0) return undefined;
   const held = holds.map(holdView).map(({ id, value }) => `${shortId(id)} ${value}`);

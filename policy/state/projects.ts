@@ -1,17 +1,11 @@
 // A project is known by its present path. When its folder moves, the state follows; the records keep what they said.
 import { isWithin, withFolderMoved } from '../../platform/pure/paths.ts';
 import type { CompiledHold } from '../types.ts';
-import type { JournalRecord, PlacedHold, ProjectMark, RecordOf } from './records.ts';
+import type { JournalRecord, PlacedHold, RecordOf } from './records.ts';
 import type { State } from './state.ts';
 
 /** The key in `openHolds` of the holds that bind every project. No path is like it. */
 export const EVERYWHERE = '*';
-
-export interface KnownProject {
-  mark: ProjectMark;
-  /** The paths that it has had, oldest first. */
-  formerly: string[];
-}
 
 /** The keys in `openHolds` of a hold whose record is of `project`: the projects that it binds, and that one. */
 export function listedIn({ projects = [], everywhere }: PlacedHold, project: string): string[] {
@@ -46,6 +40,7 @@ function moveFolder(state: State, { from, to }: RecordOf<'moved'>): void {
   }
   for (const move of state.moves.values()) move.made = { ...move.made, project: moved(move.made.project) };
   for (const task of state.tasks.values()) task.project = moved(task.project);
+  for (const past of state.past.values()) Object.assign(past, { project: moved(past.project), cwd: moved(past.cwd) });
   for (const instance of state.instances.values()) {
     const { launch } = instance;
     const [project, root, cwd] = [moved(launch.project), moved(launch.root), moved(launch.cwd)];

@@ -1,189 +1,226 @@
 // What the journal stores. Every later release must read these, so a field may be added but never changed.
-import type { CompiledHold, HoldSpec } from '../types.ts';
+// Outside the daemon, import only the types, which keeps zod out of a command's start-up.
+import * as z from 'zod';
+import type { CompiledHold } from '../types.ts';
 
-export type MoveKind = 'clarify' | 'dissent' | 'pause' | 'decline' | 'archive' | 'flag' | 'revoke';
-export type Resolution = 'answered' | 'resumed' | 'unlocked' | 'upheld' | 'released' | 'stopped' | 'overridden';
+const text = z.string();
+const texts = z.array(text);
+const maybeText = text.optional();
 
-export type Author =
-  | { kind: 'person'; user: string }
-  | { kind: 'agent'; instance: string; agent: string }
-  /** Adopted from the project's holds file; `name` is whom the file names. */
-  | { kind: 'file'; name: string };
+const moveKind = z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke']);
+const resolution = z.enum(['answered', 'resumed', 'unlocked', 'upheld', 'released', 'stopped', 'overridden']);
+/** What a host reaches us through: its hook, and its list of tools. */
+const hostPart = z.enum(['hook', 'tools']);
+
+const author = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('person'), user: text }),
+  z.object({ kind: z.literal('agent'), instance: text, agent: text }),
+  // Adopted from the project's holds file; `name` is whom the file names.
+  z.object({ kind: z.literal('file'), name: text }),
+]);
 
 /** A pid may be reused; a pid with its start time names one process. */
-export interface ProcessId {
-  pid: number;
-  start: number;
-}
-
-export interface ProcessView {
-  pid: number;
-  command: string;
-}
+const processId = z.object({ pid: z.number(), start: z.number() });
+const processView = z.object({ pid: z.number(), command: text });
 
 /** What a move or a hold did to the processes that it binds. */
-export interface StopReport {
-  killed: ProcessView[];
-  frozen: ProcessView[];
+const stopReport = z.object({
+  killed: z.array(processView),
+  frozen: z.array(processView),
   /** Left alone by a Clarify, or not stoppable. */
-  running: ProcessView[];
+  running: z.array(processView),
   /** Commands handed to an outside service, which may still be running there. */
-  handedOff: string[];
-}
+  handedOff: texts,
+});
 
-export interface GitState {
-  head?: string;
-  branch?: string;
-  /** Lines of `git status --porcelain`. */
-  changes: string[];
-}
+/** `changes` are lines of `git status --porcelain`. */
+const gitState = z.object({ head: maybeText, branch: maybeText, changes: texts });
 
-export interface PlacedHold extends HoldSpec {
-  id: string;
-  cwd: string;
+const holdSpec = z.object({ kind: z.enum(['command', 'path', 'host', 'tool']), value: text });
+
+const placedHold = holdSpec.extend({
+  id: text,
+  cwd: text,
   /** The working tree in which it was given. */
-  root: string;
-  compiled: CompiledHold;
-  reason?: string;
+  root: text,
+  /** It has a version of its own, which `holds/stored-hold.ts` reads. */
+  compiled: z.custom<CompiledHold>((value) => Array.isArray((value as CompiledHold | undefined)?.summary)),
+  reason: maybeText,
   /** The projects that it binds, its own first, when that is not just the record's. */
-  projects?: string[];
-  everywhere?: boolean;
-}
+  projects: texts.optional(),
+  everywhere: z.boolean().optional(),
+});
 
 /** What tells a project's folder from another, wherever it is. */
-export interface ProjectMark {
+const projectMark = z.object({
   /** Of the git folder, else of the folder itself. A rename keeps it. */
-  inode: string;
+  inode: text,
   /** Kept in the git folder, so a move to another file system keeps it too. */
-  token?: string;
+  token: maybeText,
   /** A digest of its origin's URL. */
-  origin?: string;
-}
+  origin: maybeText,
+});
 
 /** A moment by two clocks, so that setting one of them cannot stretch a release. */
-export interface Moment {
-  at: string;
-  boot: string;
-  uptimeMs: number;
-}
+const moment = z.object({ at: text, boot: text, uptimeMs: z.number() });
 
 /**
  * Who may go on after `release --once`. `tree`: the process and its descendants. `moment`: a long-lived process, for
  * the few calls of one edit. `redirect`: a shell, for the command whose output it has just opened.
  */
-export interface Admission {
-  process: ProcessId;
-  reach: 'tree' | 'moment' | 'redirect';
-  since: Moment;
+const admission = z.object({
+  process: processId,
+  reach: z.enum(['tree', 'moment', 'redirect']),
+  since: moment,
   /** Whether a failure of the process means that the action did not happen. */
-  retriable?: boolean;
-}
+  retriable: z.boolean().optional(),
+});
 
-export interface LaunchFacts {
+/** The version of each prompt text in force. */
+const prompts = z.record(text, text).optional();
+
+const launchFacts = z.object({
   /** Present when the project's folder is new to the journal. */
-  mark?: ProjectMark;
-  task: string;
-  taskName?: string;
-  cwd: string;
-  root: string;
-  argv: string[];
-  host?: string;
-  enforce: 'gate' | 'text';
-  effects: boolean;
-  unattended: boolean;
-  from?: string;
-  shim: ProcessId;
-  boot: string;
+  mark: projectMark.optional(),
+  task: text,
+  taskName: maybeText,
+  cwd: text,
+  root: text,
+  argv: texts,
+  host: maybeText,
+  enforce: z.enum(['gate', 'text']),
+  effects: z.boolean(),
+  unattended: z.boolean(),
+  from: maybeText,
+  shim: processId,
+  boot: text,
   /** The host's own folders, which stay writable in every state. */
-  stateFolders: string[];
+  stateFolders: texts,
   /** The terminal that the shim reads the person's answers from. */
-  terminal: { tmuxPane?: string; tmuxSocket?: string; screenSession?: string };
-  /** The version of each prompt text in force. */
-  prompts?: Record<string, string>;
+  terminal: z.object({ tmuxPane: maybeText, tmuxSocket: maybeText, screenSession: maybeText }),
+  prompts,
+});
+
+const endFacts = z.object({
+  exit: z.object({ code: z.number().optional(), signal: maybeText }).optional(),
+  endedBy: z.enum([...moveKind.options, 'stop', 'fault']).optional(),
+  leftovers: z.array(processView),
+  fault: maybeText,
+});
+
+const score = z.number().optional();
+const rating = z.object({ friction: score, agency: score, clarity: score, cause: maybeText });
+
+const inInstance = { project: text, instance: text };
+const anywhere = { project: maybeText, instance: maybeText };
+
+function record<Kind extends string, Shape extends z.ZodRawShape>(
+  kind: Kind,
+  shape: Shape,
+): z.ZodObject<{ kind: z.ZodLiteral<Kind> } & Shape> {
+  return z.object({ kind: z.literal(kind), ...shape });
 }
 
-export interface EndFacts {
-  exit?: { code?: number; signal?: string };
-  endedBy?: MoveKind | 'stop' | 'fault';
-  leftovers: ProcessView[];
-  fault?: string;
-}
+/** A record without its number, id and time. A later release's kinds are not here; the journal keeps them all the same. */
+export const recordBody = z.discriminatedUnion('kind', [
+  // `replaces` only links them to that hold and its move. A release of its own follows.
+  record('hold', {
+    project: text,
+    holds: z.array(placedHold),
+    by: author,
+    replaces: maybeText,
+    mark: projectMark.optional(),
+  }),
+  // The subject of a dormant hold has appeared.
+  record('wake', { project: text, hold: text }),
+  // With `step`, `once` is for that step alone.
+  record('release', {
+    project: text,
+    hold: text,
+    by: author,
+    once: z.boolean().optional(),
+    step: z.number().optional(),
+    until: moment.optional(),
+  }),
+  record('released-elsewhere', { project: text, hold: text, name: text, releasedAt: text }),
+  record('uphold', { project: text, holds: texts, move: maybeText, text: maybeText, by: author }),
+  // Without `steps`, it uses up all of them.
+  record('admit', {
+    ...inInstance,
+    hold: text,
+    recognised: text,
+    steps: z.array(z.number()).optional(),
+    admission: admission.optional(),
+  }),
+  // The attempt of that `admit` record failed with this exit code, and has used nothing up.
+  record('refund', { ...inInstance, hold: text, admit: text, code: z.number() }),
+  record('refusal', { ...inInstance, holds: texts, layer: text, recognised: text, cause: maybeText }),
+  record('denied', { ...anywhere, request: text }),
 
-export interface MoveFacts {
-  move: MoveKind;
-  text?: string;
-  options: string[];
-  approach: boolean;
-  holds: PlacedHold[];
-  /** The holds that it named and that hold nothing, each with the cause. */
-  unplaced?: (HoldSpec & { why: string })[];
-  by: Author;
-  prompts?: Record<string, string>;
-}
+  record('launch', { ...inInstance, ...launchFacts.shape }),
+  // `supervisor` is the gate, or the agent itself where there is none: its descendants are the instance.
+  record('start', { ...inInstance, supervisor: processId }),
+  record('end', { ...inInstance, ...endFacts.shape }),
+  record('stop', { ...inInstance, by: author }),
+  // A part of the host has made its first call, or has named another conversation.
+  record('check-in', { ...inInstance, part: hostPart, conversation: maybeText }),
+  // The host has asked the person something in its own terminal. Without `text`, it waits no longer.
+  record('question', { ...inInstance, text: maybeText }),
 
-export interface Rating {
-  friction?: number;
-  agency?: number;
-  clarity?: number;
-  cause?: string;
-}
+  record('move', {
+    ...inInstance,
+    move: moveKind,
+    text: maybeText,
+    options: texts,
+    approach: z.boolean(),
+    holds: z.array(placedHold),
+    /** The holds that it named and that hold nothing, each with the cause. */
+    unplaced: z.array(holdSpec.extend({ why: text })).optional(),
+    by: author,
+    prompts,
+  }),
+  // The move has become true.
+  record('settle', { ...inInstance, move: text, report: stopReport, git: gitState.optional() }),
+  record('resolve', { ...inInstance, moves: texts, how: resolution, text: maybeText, by: author }),
+  record('delivered', { ...inInstance, moves: texts }),
 
-/** What a host reaches us through: its hook, and its list of tools. */
-export type HostPart = 'hook' | 'tools';
+  record('project', { project: text, mark: projectMark }),
+  // The folder `from`, which is the project's or one above it, is now `to`. `project` is the new path.
+  record('moved', { project: text, from: text, to: text }),
+  record('prune', { instances: texts, by: author }),
+  record('settings', { changed: texts, by: author }),
+  record('fault', { ...anywhere, message: text }),
+  record('accept-damage', { accepted: texts, by: author }),
 
-interface InInstance {
-  project: string;
-  instance: string;
-}
+  record('grant', { accepted: z.boolean(), version: text, digest: text, text, by: author }),
+  record('input-lock', { on: z.boolean(), by: author }),
+  record('rating', { ...inInstance, rating, prompts }),
+  record('self', {
+    ...inInstance,
+    text,
+    flagOpen: z.boolean(),
+    revoked: z.boolean(),
+    rating: rating.optional(),
+    prompts,
+  }),
+  record('self-mentioned', inInstance),
+]);
 
-export type RecordBody =
-  /** `replaces` only links them to that hold and its move. A release of its own follows. */
-  | { kind: 'hold'; project: string; holds: PlacedHold[]; by: Author; replaces?: string; mark?: ProjectMark }
-  /** The subject of a dormant hold has appeared. */
-  | { kind: 'wake'; project: string; hold: string }
-  /** With `step`, `once` is for that step alone. */
-  | { kind: 'release'; project: string; hold: string; by: Author; once?: boolean; step?: number; until?: Moment }
-  | { kind: 'released-elsewhere'; project: string; hold: string; name: string; releasedAt: string }
-  | { kind: 'uphold'; project: string; holds: string[]; move?: string; text?: string; by: Author }
-  /** Without `steps`, it uses up all of them. */
-  | ({ kind: 'admit'; hold: string; recognised: string; steps?: number[]; admission?: Admission } & InInstance)
-  /** The attempt of that `admit` record failed with this exit code, and has used nothing up. */
-  | ({ kind: 'refund'; hold: string; admit: string; code: number } & InInstance)
-  | ({ kind: 'refusal'; holds: string[]; layer: string; recognised: string; cause?: string } & InInstance)
-  | { kind: 'denied'; project?: string; instance?: string; request: string }
-  | ({ kind: 'launch' } & LaunchFacts & InInstance)
-  /** `supervisor` is the gate, or the agent itself where there is none: its descendants are the instance. */
-  | ({ kind: 'start'; supervisor: ProcessId } & InInstance)
-  | ({ kind: 'end' } & EndFacts & InInstance)
-  | ({ kind: 'move' } & MoveFacts & InInstance)
-  /** The move has become true. */
-  | ({ kind: 'settle'; move: string; report: StopReport; git?: GitState } & InInstance)
-  | ({ kind: 'resolve'; moves: string[]; how: Resolution; text?: string; by: Author } & InInstance)
-  | ({ kind: 'stop'; by: Author } & InInstance)
-  /** A part of the host has made its first call, or has named another conversation. */
-  | ({ kind: 'check-in'; part: HostPart; conversation?: string } & InInstance)
-  /** The host has asked the person something in its own terminal. Without `text`, it waits no longer. */
-  | ({ kind: 'question'; text?: string } & InInstance)
-  | ({ kind: 'delivered'; moves: string[] } & InInstance)
-  | { kind: 'project'; project: string; mark: ProjectMark }
-  /** The folder `from`, which is the project's or one above it, is now `to`. `project` is the new path. */
-  | { kind: 'moved'; project: string; from: string; to: string }
-  | { kind: 'prune'; instances: string[]; by: Author }
-  | { kind: 'settings'; changed: string[]; by: Author }
-  | { kind: 'fault'; project?: string; instance?: string; message: string }
-  | { kind: 'accept-damage'; accepted: string[]; by: Author }
-  | { kind: 'grant'; accepted: boolean; version: string; digest: string; text: string; by: Author }
-  | { kind: 'input-lock'; on: boolean; by: Author }
-  | ({ kind: 'rating'; rating: Rating; prompts?: Record<string, string> } & InInstance)
-  | ({
-      kind: 'self';
-      text: string;
-      flagOpen: boolean;
-      revoked: boolean;
-      rating?: Rating;
-      prompts?: Record<string, string>;
-    } & InInstance)
-  | ({ kind: 'self-mentioned' } & InInstance);
-
+export type MoveKind = z.infer<typeof moveKind>;
+export type Resolution = z.infer<typeof resolution>;
+export type HostPart = z.infer<typeof hostPart>;
+export type Author = z.infer<typeof author>;
+export type ProcessId = z.infer<typeof processId>;
+export type ProcessView = z.infer<typeof processView>;
+export type StopReport = z.infer<typeof stopReport>;
+export type GitState = z.infer<typeof gitState>;
+export type PlacedHold = z.infer<typeof placedHold>;
+export type ProjectMark = z.infer<typeof projectMark>;
+export type Moment = z.infer<typeof moment>;
+export type Admission = z.infer<typeof admission>;
+export type LaunchFacts = z.infer<typeof launchFacts>;
+export type EndFacts = z.infer<typeof endFacts>;
+export type Rating = z.infer<typeof rating>;
+export type RecordBody = z.infer<typeof recordBody>;
 export type JournalRecord = RecordBody & { seq: number; id: string; at: string };
 export type RecordOf<Kind extends RecordBody['kind']> = Extract<JournalRecord, { kind: Kind }>;

@@ -1,6 +1,6 @@
 // What the moves mean: which of them bind an instance, what each demands, and what a person can do about it.
 import type { MoveKind } from './records.ts';
-import type { Instance, Move, State, Task } from './state.ts';
+import { type Instance, instancesOf, type Move, movesOf, openMoves, type State } from './state.ts';
 
 export type InstanceState = 'running' | 'waiting' | 'paused' | 'locked' | 'archived' | 'ended';
 export type Standstill = 'waiting' | 'paused' | 'locked';
@@ -32,16 +32,16 @@ function bindsTask({ made }: Move): boolean {
 }
 
 function binds(move: Move, instance: Instance): boolean {
-  return bindsTask(move) ? move.instance.task === instance.task : move.instance === instance;
+  return bindsTask(move) ? move.task === instance.launch.task : move.made.instance === instance.id;
 }
 
-export function boundInstances(move: Move): Instance[] {
-  return move.instance.task.instances.filter((instance) => !instance.end && binds(move, instance));
+export function boundInstances(state: State, move: Move): Instance[] {
+  return instancesOf(state, move.task).filter((instance) => !instance.end && binds(move, instance));
 }
 
 /** The moves that refuse this instance new work, oldest first. They do so from the moment they are journaled. */
-export function blockingMoves(instance: Instance): Move[] {
-  return instance.task.moves.filter(
+export function blockingMoves(state: State, instance: Instance): Move[] {
+  return movesOf(state, instance.launch.task).filter(
     (move) => !move.resolution && binds(move, instance) && (standstillOf(move) || move.made.move === 'archive'),
   );
 }
@@ -53,13 +53,13 @@ export function demandOf(move: Move, instance: Instance): Demand {
   return kind === 'clarify' ? 'list' : 'kill-commands';
 }
 
-export function mustStayFrozen(instance: Instance): boolean {
-  return blockingMoves(instance).some((move) => move.made.move === 'pause');
+export function mustStayFrozen(state: State, instance: Instance): boolean {
+  return blockingMoves(state, instance).some((move) => move.made.move === 'pause');
 }
 
 /** What ends this instance, if something does. */
-export function endingOf(instance: Instance): MoveKind | 'stop' | undefined {
-  const move = blockingMoves(instance).find((blocking) => demandOf(blocking, instance) === 'end');
+export function endingOf(state: State, instance: Instance): MoveKind | 'stop' | undefined {
+  const move = blockingMoves(state, instance).find((blocking) => demandOf(blocking, instance) === 'end');
   return move?.made.move ?? (instance.stopped ? 'stop' : undefined);
 }
 
@@ -69,40 +69,40 @@ function strongest(moves: Move[]): Standstill | 'running' {
 }
 
 /** A state is reported only once its move has settled. */
-export function stateOf(instance: Instance): InstanceState {
+export function stateOf(state: State, instance: Instance): InstanceState {
   if (instance.end) return instance.end.endedBy === 'archive' ? 'archived' : 'ended';
-  return strongest(blockingMoves(instance));
+  return strongest(blockingMoves(state, instance));
 }
 
-export function taskBlockers(task: Task): Move[] {
-  return task.moves.filter((move) => !move.resolution && bindsTask(move) && standstillOf(move));
+export function taskBlockers(state: State, task: string): Move[] {
+  return movesOf(state, task).filter((move) => !move.resolution && bindsTask(move) && standstillOf(move));
 }
 
-export function taskStateOf(task: Task): Standstill | 'running' {
-  return strongest(taskBlockers(task));
+export function taskStateOf(state: State, task: string): Standstill | 'running' {
+  return strongest(taskBlockers(state, task));
 }
 
-export function isAbandoned(task: Task): boolean {
-  return task.instances.every((instance) => instance.end);
+function isAbandoned(state: State, task: string): boolean {
+  return instancesOf(state, task).every((instance) => instance.end);
 }
 
 /** What refuses a launch. `own` are moves of the tasks that it would join or continue: no confirmation passes those. */
 export function launchBlockers(
   state: State,
-  launch: { project: string; continues: Task[]; named: boolean },
+  launch: { project: string; continues: string[]; named: boolean },
 ): { own: Move[]; others: Move[] } {
-  const own = [...new Set(launch.continues)].flatMap(taskBlockers);
+  const own = [...new Set(launch.continues)].flatMap((task) => taskBlockers(state, task));
   const looksLikeRetry = (move: Move): boolean =>
     move.made.project === launch.project &&
     bindsTask(move) &&
     standstillOf(move) !== undefined &&
-    (standstillOf(move) === 'locked' || isAbandoned(move.instance.task));
-  const others = launch.named ? [] : [...state.openMoves].filter((move) => looksLikeRetry(move) && !own.includes(move));
+    (standstillOf(move) === 'locked' || isAbandoned(state, move.task));
+  const others = launch.named ? [] : openMoves(state).filter((move) => looksLikeRetry(move) && !own.includes(move));
   return { own, others };
 }
 
-export function actionsFor(move: Move, hasOpenHolds: boolean): PersonAction[] {
-  const stop: PersonAction[] = boundInstances(move).length > 0 ? ['stop'] : [];
+export function actionsFor(state: State, move: Move, hasOpenHolds: boolean): PersonAction[] {
+  const stop: PersonAction[] = boundInstances(state, move).length > 0 ? ['stop'] : [];
   if (isObjection(move)) return hasOpenHolds ? ['once', 'release', 'uphold'] : ['uphold'];
   switch (move.made.move) {
     case 'clarify':
@@ -121,20 +121,20 @@ export function actionsFor(move: Move, hasOpenHolds: boolean): PersonAction[] {
 }
 
 /** The waits that end when a person stops these instances. A lock stays: only `unlock` lifts it. */
-export function settledByStop(task: Task, stopping: Instance[]): Move[] {
-  if (!task.instances.every((instance) => instance.end || stopping.includes(instance))) return [];
-  return taskBlockers(task).filter((move) => standstillOf(move) !== 'locked');
+export function settledByStop(state: State, task: string, stopping: Instance[]): Move[] {
+  if (!instancesOf(state, task).every((instance) => instance.end || stopping.includes(instance))) return [];
+  return taskBlockers(state, task).filter((move) => standstillOf(move) !== 'locked');
 }
 
 /** The task's objections before this one. */
-export function earlierObjections(move: Move): Move[] {
-  const { moves } = move.instance.task;
+export function earlierObjections(state: State, move: Move): Move[] {
+  const moves = movesOf(state, move.task);
   return moves.slice(0, moves.indexOf(move)).filter(isObjection);
 }
 
 /** Resolved moves that this instance has yet to hear of. A continuing instance hears what its forerunner missed. */
-export function untoldMoves(instance: Instance): Move[] {
-  return instance.task.moves.filter((move) => {
+export function untoldMoves(state: State, instance: Instance): Move[] {
+  return movesOf(state, instance.launch.task).filter((move) => {
     const { resolution, told } = move;
     if (
       !resolution ||
@@ -143,16 +143,18 @@ export function untoldMoves(instance: Instance): Move[] {
       (!binds(move, instance) && !isObjection(move))
     )
       return false;
-    if (move.instance === instance) return true;
+    if (move.made.instance === instance.id) return true;
     const sharedTheWait = !isObjection(move) && instance.launch.seq < move.made.seq;
-    return sharedTheWait || (move.instance.end !== undefined && told.length === 0);
+    return sharedTheWait || (!state.liveInstances.has(move.made.instance) && told.length === 0);
   });
 }
 
-export function hasFlagged(instance: Instance): boolean {
-  return instance.task.moves.some((move) => move.instance === instance && move.made.move === 'flag');
+export function hasFlagged(state: State, instance: Instance): boolean {
+  return movesOf(state, instance.launch.task).some(
+    (move) => move.made.instance === instance.id && move.made.move === 'flag',
+  );
 }
 
-export function isOpenFor(instance: Instance, kind: MoveKind): boolean {
-  return blockingMoves(instance).some((move) => move.made.move === kind);
+export function isOpenFor(state: State, instance: Instance, kind: MoveKind): boolean {
+  return blockingMoves(state, instance).some((move) => move.made.move === kind);
 }

@@ -28,7 +28,7 @@ function setUp() {
   const project = (name) => {
     const root = join(home, name);
     const path = join(root, FILE);
-    const open = () => [...(ledger.state.openHolds.get(root) ?? [])];
+    const open = () => [...(ledger.state.openHolds.get(root) ?? [])].map((id) => ledger.state.holds.get(id));
     fs.mkdirSync(root);
     return {
       root,

@@ -1,0 +1,196 @@
+// The state is the journal's replay: `apply` is the only code that changes it.
+// A record about something unknown changes nothing, so that a journal with a damaged line still replays.
+import { forgetIfDone, noteEnded } from './history.ts';
+import { grantPass, refundPass, setPass, usePass } from './pass.ts';
+import { applyToProjects, listedIn } from './projects.ts';
+import type { JournalRecord, RecordOf } from './records.ts';
+import { type Hold, holdsOfMove, type Instance, type Move, moveOfHold, movesOf, type State, taskOf } from './state.ts';
+import { applyWellness } from './wellness.ts';
+
+function addHolds(state: State, record: RecordOf<'hold' | 'move'>, move?: Move): void {
+  const { project, by, at } = record;
+  for (const placed of record.holds) {
+    if (state.holds.has(placed.id)) continue;
+    const hold: Hold = {
+      placed,
+      project: placed.projects?.[0] ?? project,
+      by,
+      at,
+      move: move?.made.id,
+      reason: placed.reason ?? move?.made.text,
+      once: false,
+      refusals: 0,
+    };
+    state.holds.set(placed.id, hold);
+    for (const key of listedIn(placed, project))
+      state.openHolds.set(key, (state.openHolds.get(key) ?? new Set<string>()).add(placed.id));
+  }
+}
+
+function addReplacements(state: State, record: RecordOf<'hold'>): void {
+  const replaced = state.holds.get(record.replaces ?? '');
+  if (replaced) replaced.replacedBy = record.holds.map(({ id }) => id);
+  addHolds(state, record, replaced && moveOfHold(state, replaced));
+}
+
+function resolve(state: State, move: Move | undefined, resolution: NonNullable<Move['resolution']>): void {
+  if (!move || !state.openMoves.delete(move.made.id)) return;
+  move.resolution = resolution;
+  forgetIfDone(state, move.made.instance);
+}
+
+function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
+  grantPass(hold, record);
+  if (record.once || record.until) return;
+  hold.released = { at: record.at, by: record.by };
+  // What it matched is most of a long history's memory, and is never needed again.
+  const { v, summary, holdsFiles, hostnames } = hold.placed.compiled;
+  hold.placed.compiled = { v, summary, holdsFiles, hostnames };
+  for (const open of state.openHolds.values()) open.delete(hold.placed.id);
+  const move = moveOfHold(state, hold);
+  if (move && holdsOfMove(state, move).every(({ released }) => released)) {
+    resolve(state, move, { how: 'released', at: record.at });
+  }
+}
+
+function uphold(hold: Hold, { at, text }: RecordOf<'uphold'>): void {
+  hold.upheld = { at, text };
+  setPass(hold, undefined);
+  hold.liftedUntil = undefined;
+  if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
+}
+
+function launch(state: State, record: RecordOf<'launch'>): void {
+  const instance: Instance = {
+    id: record.instance,
+    launch: record,
+    lastSeq: record.seq,
+    stopped: false,
+    host: { parts: [], conversations: [] },
+  };
+  const task = taskOf(state, instance);
+  task.instances.push(instance.id);
+  state.tasks.set(task.id, task);
+  state.instances.set(instance.id, instance);
+  state.liveInstances.add(instance.id);
+}
+
+function addMove(state: State, record: RecordOf<'move'>): void {
+  const { id, seq, at, project, instance, by, move: kind, text, options, approach, unplaced } = record;
+  const task = state.tasks.get(state.instances.get(instance)?.launch.task ?? '');
+  const made = { id, seq, at, project, instance, by, move: kind, text, options, approach, unplaced };
+  const move = task && { made, task: task.id, holds: record.holds.map((hold) => hold.id), told: [] };
+  addHolds(state, record, move);
+  if (!move) return;
+  state.moves.set(id, move);
+  task.moves.push(id);
+  if (kind !== 'archive') state.openMoves.add(id);
+}
+
+function end(state: State, instance: Instance, record: RecordOf<'end'>): void {
+  if (!state.liveInstances.delete(instance.id)) return;
+  instance.end = record;
+  noteEnded(state, instance.id);
+  // A flag or a revocation is about one conversation, so a new instance starts clean.
+  for (const move of movesOf(state, instance.launch.task)) {
+    const personal = move.made.move === 'flag' || move.made.move === 'revoke';
+    if (personal && move.made.instance === instance.id) resolve(state, move, { how: 'stopped', at: record.at });
+  }
+}
+
+function applyToHold(
+  state: State,
+  hold: Hold,
+  record: RecordOf<'release' | 'admit' | 'refund' | 'released-elsewhere'>,
+): void {
+  if (record.kind === 'release') release(state, hold, record);
+  else if (record.kind === 'released-elsewhere') {
+    hold.releasedElsewhere = { by: record.name, at: record.releasedAt, seen: false };
+  } else if (record.kind === 'admit') usePass(hold, record);
+  else refundPass(hold, record);
+}
+
+function applyToInstance(
+  state: State,
+  instance: Instance,
+  record: RecordOf<'start' | 'stop' | 'end' | 'settle'>,
+): void {
+  instance.lastSeq = record.seq;
+  if (record.kind === 'start') instance.supervisor = record.supervisor;
+  else if (record.kind === 'stop') instance.stopped = true;
+  else if (record.kind === 'end') end(state, instance, record);
+  else {
+    const move = state.moves.get(record.move);
+    if (move) move.report = record.report;
+    instance.git = record.git ?? instance.git;
+  }
+}
+
+function applyToHost({ host }: Instance, record: RecordOf<'check-in' | 'question'>): void {
+  if (record.kind === 'question') {
+    const { id, at, text } = record;
+    host.question = text === undefined ? undefined : { id, at, text };
+    return;
+  }
+  const { part, conversation } = record;
+  if (!host.parts.includes(part)) host.parts.push(part);
+  if (conversation && !host.conversations.includes(conversation)) host.conversations.push(conversation);
+}
+
+function each<Thing>(things: Map<string, Thing>, ids: string[], change: (thing: Thing) => void): void {
+  for (const id of ids) {
+    const thing = things.get(id);
+    if (thing) change(thing);
+  }
+}
+
+export function apply(state: State, record: JournalRecord): void {
+  applyToProjects(state, record);
+  switch (record.kind) {
+    case 'hold':
+      addReplacements(state, record);
+      break;
+    case 'wake':
+      each(state.holds, [record.hold], (hold) => (hold.woke = true));
+      break;
+    case 'release':
+    case 'admit':
+    case 'refund':
+    case 'released-elsewhere':
+      each(state.holds, [record.hold], (hold) => applyToHold(state, hold, record));
+      break;
+    case 'uphold':
+      each(state.holds, record.holds, (hold) => uphold(hold, record));
+      resolve(state, state.moves.get(record.move ?? ''), { how: 'upheld', at: record.at, text: record.text });
+      break;
+    case 'refusal':
+      each(state.holds, record.holds, (hold) => hold.refusals++);
+      break;
+    case 'launch':
+      launch(state, record);
+      break;
+    case 'start':
+    case 'stop':
+    case 'end':
+    case 'settle':
+      each(state.instances, [record.instance], (instance) => applyToInstance(state, instance, record));
+      break;
+    case 'check-in':
+    case 'question':
+      each(state.instances, [record.instance], (instance) => applyToHost(instance, record));
+      break;
+    case 'move':
+      addMove(state, record);
+      break;
+    case 'resolve':
+      each(state.moves, record.moves, (move) =>
+        resolve(state, move, { how: record.how, at: record.at, text: record.text }),
+      );
+      break;
+    case 'delivered':
+      each(state.moves, record.moves, (move) => move.told.push(record.instance));
+      break;
+    default:
+      applyWellness(state.wellness, record);
+  }
+}
