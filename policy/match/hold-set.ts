@@ -56,6 +56,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ...(paths.roots.length > 0 ? [...FILE_PROGRAMS, 'git'] : []),
     ...(hosts.length > 0 ? NETWORK_PROGRAMS : []),
   ];
+  const inGit = held.flatMap(({ actions = [] }) => actions.filter(({ family }) => family === 'git'));
   const isEmpty = held.length + paths.roots.length + hosts.length === 0;
   return {
     watch: {
@@ -72,7 +73,12 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ),
     commands,
     paths,
-    heldFiles: { roots: paths.roots, mindsWrites: paths.mayForbid('write', '/', '') !== undefined },
+    heldFiles: {
+      roots: paths.roots,
+      mindsWrites: paths.mayForbid('write', '/', '') !== undefined,
+      mindsUncommitted: inGit.some(({ verb }) => verb === 'reset'),
+      mindsAdded: inGit.some(({ verb, targets }) => verb === 'add' && targets.path),
+    },
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,

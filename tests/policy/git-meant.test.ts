@@ -11,8 +11,8 @@ const STASHES = 'echo one > src/main.c; git stash -qm one; echo two > src/main.c
 /** Holds that mean the same, how to prepare, a shell test for whether that happened, and the lines to try. */
 const CASES = [
   [
-    ['git reset --hard'],
-    `${EDITED}; git worktree add -q ../tree feature`,
+    ['git reset --hard', 'git checkout -f main'],
+    EDITED,
     '! grep -qs unsaved src/main.c',
     `restore . ;; checkout -- . ;; checkout HEAD src ;; restore src/main.c ;; restore config ;; restore --staged . ;;
     switch -fc x feature ;; checkout -f main ;; switch --discard-changes feature ;; rm -qf src/main.c ;; rm -f config/dev.yml ;;
@@ -48,6 +48,24 @@ const CASES = [
     '',
     'git ls-files --error-unmatch build/a.o',
     'add --force build ;; add -vf build/a.o ;; add . ;; add -nf build',
+  ],
+  [
+    ['git add .env', "git add '*.env'"],
+    'touch .env a; echo .env >> .git/info/exclude',
+    'git ls-files --error-unmatch .env',
+    'add -f .env ;; add -f . ;; add -A ;; add . ;; add a ;; add -u',
+  ],
+  [
+    ['git branch -M feature x'],
+    '',
+    'git rev-parse -q --verify x',
+    'branch --force --move feature x ;; branch -M feature y',
+  ],
+  [
+    ['git revert --no-edit HEAD~', 'git revert --signoff HEAD~'],
+    'git config core.editor true',
+    '[ ! -e src/main.c ]',
+    'revert HEAD~ ;; revert -n HEAD~ ;; revert HEAD',
   ],
   [
     ['git rm -rf config', 'git rm -r config'],
@@ -141,6 +159,20 @@ test('an unknown option or command does not hide what follows it', () => {
   expect(lines.filter((line) => text(line).verdict === 'clear')).toEqual([]);
   const free = ['git --new-flag status -s', 'git push --new-flag origin feature', 'git lfs push origin main'];
   expect(free.filter((line) => text(line).verdict !== 'clear')).toEqual([]);
+});
+
+test.each([
+  ['git gc --prune=now --quiet', 'git gc --prune now', 'git gc'],
+  ['git filter-branch --force', 'git filter-branch -f', 'git filter-branch'],
+  ['git submodule', 'git submodule update --init', 'git submodule status'],
+  ["git push origin 'release/*'", 'git push origin HEAD:release/2', 'git push origin main'],
+  ["git branch -D 'release/*'", 'git branch -d release/2', 'git branch -D feature'],
+])('`%s` holds `%s` and not `%s`', (hold, held, clear) => {
+  expect(
+    createProject()
+      .hold(hold)
+      .misjudged({ held: [held], clear: [clear] }),
+  ).toEqual([]);
 });
 
 test('a ref on the remote is held against the REST API too', () => {

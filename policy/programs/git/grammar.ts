@@ -3,7 +3,6 @@
 import type { Word } from '../../../parser/types.ts';
 import { singleQuote } from '../../../platform/pure/quote.ts';
 import type { Action, Delegation, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
-import { addWords } from '../../grammar/engine.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
 import { pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
@@ -11,6 +10,7 @@ import { type GitCommand, gitAction } from './command.ts';
 import { examples } from './examples.ts';
 import { LOCAL_READERS } from './local.ts';
 import { GLOBAL_OPTIONS, optionsOf, withoutUnknownValues } from './option-tables.ts';
+import { HAS_SUBCOMMANDS, plainAction } from './plain.ts';
 import { mayPartlyFail, readPush } from './push.ts';
 import { deletionsByPush, REF_READERS } from './refs.ts';
 import { GitSession, GitView } from './session.ts';
@@ -39,8 +39,6 @@ const OWN_COMMANDS = new Set([
 ]);
 /** Their readers say all that there is to say. The others are also known by their plain words. */
 const FULLY_READ = /^(reset|clean|restore|commit|merge|rebase)$/;
-const HAS_SUBCOMMANDS =
-  /^(stash|remote|worktree|submodule|notes|reflog|bisect|lfs|subtree|sparse-checkout|maintenance)$/;
 const CHOOSES_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG.*)$/;
 const STEERING_SECTIONS = /^(alias|remote|url|push|branch|include|includeif)\b|^[^.]*$/i;
 
@@ -74,22 +72,6 @@ function viewAfter(options: Options, outer: GitView): GitView {
   return new GitView(session, cwd, env);
 }
 
-function plainAction(command: GitCommand): Action {
-  const [first, ...rest] = command.args;
-  const hasSubcommand = HAS_SUBCOMMANDS.test(command.verb) && /^\w/.test(textOf(first) ?? '');
-  const verb = hasSubcommand && first ? `${command.verb} ${written(first)}` : command.verb;
-  const args = hasSubcommand ? rest : command.args;
-  const inert = args.some((word) => textOf(word) === '--dry-run');
-  const action = gitAction(verb, {}, {}, { inert });
-  const letters = (word: Word): Word[] =>
-    /^-[a-z]{2,}$/i.test(textOf(word) ?? '')
-      ? [...written(word).slice(1)].map((letter) => known(`-${letter}`))
-      : [word];
-  addWords(action, args.flatMap(letters));
-  if (first && !first.known && HAS_SUBCOMMANDS.test(verb)) action.hiddenVerb = first.source;
-  return { ...action, summary: ['git', verb, ...action.qualifiers].join(' ') };
-}
-
 /** `git subtree push` ends in a push of its own, which the text should not hide. */
 function subtreePush(command: GitCommand): Action[] {
   const { operands } = readOptions(
@@ -106,7 +88,8 @@ function readEachWay(command: GitCommand): Action[] {
   const read = lookUp(READERS, command.verb);
   if (!read) return [];
   const args = command.purpose === 'hold' ? command.args : withoutUnknownValues(command.args, optionsOf(command));
-  return [...read(command), ...(args.length < command.args.length ? read({ ...command, args }) : [])];
+  const others = args.length < command.args.length ? read({ ...command, args }) : [];
+  return [...read(command), ...others.map((each) => ({ ...each, assumes: 'an unknown option takes a value' }))];
 }
 
 function asksForHelp({ verb, args }: GitCommand): boolean {
@@ -124,7 +107,7 @@ function actionsOf(command: GitCommand): Action[] {
   if (purpose === 'attempt' && verb === 'push') return [...actions, ...deletionsByPush(actions)];
   if (purpose === 'attempt') return FULLY_READ.test(verb) ? actions : [...actions, plainAction(command)];
   if (actions.length === 0) return [plainAction(command)];
-  return /push|send-pack/.test(verb) ? actions : actions.slice(0, 1);
+  return /push|send-pack|^(checkout|switch)$/.test(verb) ? actions : actions.slice(0, 1);
 }
 
 /** Commands that git hands to a shell. */

@@ -11,14 +11,20 @@ import { act, pathspecs, revision, revisionAndPaths, wholeTree } from './targets
 
 /** Losing uncommitted work is what `git reset --hard` is held for, whichever command does it. */
 export function losesWork(command: GitCommand, options: Options): Action {
-  return act(command, options, 'reset', { commit: revision(known('HEAD'), command) }, { hard: true });
+  const commit = command.purpose === 'hold' ? [] : revision(known('HEAD'), command);
+  return act(command, options, 'reset', { commit }, { hard: true });
 }
 
 /** The loss, if there may be uncommitted work at these paths when the command runs. */
 function lossAt(words: Word[], path: Target[], command: GitCommand, options: Options): Action[] {
   const { view, purpose } = command;
   // Taking one side of a conflict is how it is resolved.
-  if (purpose === 'hold' || isOn(options, '--ours', '--theirs', '--merge', '--conflict')) return [];
+  if (
+    purpose === 'hold' ||
+    !view.session.heldFiles.mindsUncommitted ||
+    isOn(options, '--ours', '--theirs', '--merge', '--conflict')
+  )
+    return [];
   const specs = words.flatMap((word) => textOf(word) ?? []);
   const isWhole = path.some((each) => each.kind !== 'path' || each.value === view.repository?.top);
   const isLost = isWhole || view.session.edited || view.uncommitted(specs)?.length !== 0;
@@ -59,6 +65,7 @@ const checkout: Reader = (command) => {
   const actions = to
     ? [act(command, options, 'switch', { branch: [nameTarget(to)] }, { force, create: !!created })]
     : [];
+  if (command.purpose === 'hold' && to) return force ? [...actions, losesWork(command, options)] : actions;
   if (force || isOn(options, '--patch')) actions.push(restore(wholeTree(command)));
   else if (target && !target.known && !created && command.verb === 'checkout')
     actions.push(restore([hidden(target.source)]));
@@ -134,6 +141,21 @@ const replay: Reader = (command) => {
   return Object.values(flags).includes(true) ? [act(command, options, command.verb, {}, flags)] : [];
 };
 
+/** Adding a folder adds only what has changed in it, and is not ignored. */
+function added(path: Target[], { view }: GitCommand, options: Options): Target[] {
+  const top = view.repository?.top;
+  const folders = path.flatMap((each) => (each.kind === 'path' && each.deep ? each.value : []));
+  if (!view.session.heldFiles.mindsAdded || top === undefined || folders.length === 0) return path;
+  const others = isOn(options, '--update')
+    ? []
+    : ['--others', ...(isOn(options, '--force') ? [] : ['--exclude-standard'])];
+  const specs = folders.map((folder) => `:(literal)${folder}`);
+  const files = view.session.edited ? undefined : view.changes(['ls-files', '--modified', ...others], specs);
+  const found = files?.map((file): Target => ({ kind: 'path', value: `${top}/${file}`, deep: false }));
+  const given = path.map((each) => (each.kind === 'path' ? { ...each, deep: false } : each));
+  return [...given, ...(found ?? [hidden('what has changed by then')])];
+}
+
 const add: Reader = (command) => {
   const options = optionsOf(command);
   const path = pathspecs(options.operands, options, command);
@@ -151,7 +173,7 @@ const add: Reader = (command) => {
     force: isOn(options, '--force'),
     tracked: tracked || (all && !isHold),
   };
-  const reached = isHold ? (all ? [] : path) : path.length > 0 ? path : wholeTree(command);
+  const reached = isHold ? (all ? [] : path) : added(path.length > 0 ? path : wholeTree(command), command, options);
   return [act(command, options, 'add', { path: reached }, flags, isOn(options, '--dry-run'))];
 };
 

@@ -47,7 +47,8 @@ function qualified(name: string, source: string | undefined, view: GitView): Tar
 function patternUpdates(from: string, to: string, push: Push): Update[] {
   const { view, purpose, options } = push;
   const folder = to.endsWith('/*') ? to.slice(0, -2) : undefined;
-  if (purpose === 'hold' && folder !== undefined) return [{ refs: [below(folder)] }];
+  if (purpose === 'hold')
+    return [{ refs: folder?.startsWith('refs') ? [below(folder)] : qualified(to, undefined, view) }];
   const unseen: Target = { kind: 'hidden', source: from, prefix: to.split('*')[0] ?? '', suffix: '' };
   if (view.isHidden) return [{ refs: [unseen] }];
   const excluded = options.operands.flatMap((word) => /^\^(.*)/.exec(textOf(word) ?? '')?.[1] ?? []);

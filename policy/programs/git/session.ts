@@ -16,6 +16,9 @@ export interface HeldFiles {
   roots: string[];
   /** False when only deleting them is held. */
   mindsWrites: boolean;
+  /** Whether losing uncommitted work is held, and whether adding certain files is. */
+  mindsUncommitted?: boolean;
+  mindsAdded?: boolean;
 }
 
 export class GitSession {

@@ -63,7 +63,9 @@ export function pathspecs(words: Word[], options: Options, command: GitCommand):
     const wildcardAt = path.search(/[*?[]/);
     const fixed = wildcardAt < 0 ? path : path.slice(0, path.lastIndexOf('/', wildcardAt) + 1);
     const where = { cwd: /\/|top/.test(magic) ? repository?.top : cwd, world: session.world };
-    return [pathTarget(where, known(fixed || '.'), { follow: false, deep: true })];
+    const target = pathTarget(where, known(fixed || '.'), { follow: false, deep: true });
+    const isPattern = wildcardAt >= 0 && command.purpose === 'hold' && target.kind === 'path';
+    return [isPattern ? { ...target, value: `${target.value}/**/${path.slice(fixed.length)}`, glob: true } : target];
   });
 }
 

@@ -48,6 +48,7 @@ const worktree: Reader = (command) => {
     purpose === 'attempt' &&
     does.text === 'remove' &&
     force &&
+    view.session.heldFiles.mindsUncommitted &&
     (view.session.edited || new GitView(view.session, place, view.env).uncommitted([])?.length !== 0);
   return isLost ? [action, losesWork(command, options)] : [action];
 };
