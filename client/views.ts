@@ -42,6 +42,8 @@ export interface HoldView extends HoldSpec {
   /** `once` admits one action; `lifted` admits all until `liftedUntil`. */
   state: 'held' | 'once' | 'lifted' | 'released';
   liftedUntil?: string;
+  /** One for each held command of its line. `once` and `used` are about the latest release for one action. */
+  steps: { number: number; text: string; state: 'held' | 'once' | 'used' }[];
   upheld?: { at: string; text?: string };
   /** The holds file says that someone released it; it binds here until a person confirms. */
   releasedElsewhere?: { by: string; at: string };

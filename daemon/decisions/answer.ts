@@ -8,6 +8,7 @@ import type { Match } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
+import { usePasses } from './passes.ts';
 
 const JOURNALED_LENGTH = 1000;
 
@@ -50,7 +51,7 @@ export function heldRefusal(
 ): Refusal | undefined {
   if (matches.length === 0) return undefined;
   const { ledger } = supervision.services;
-  const { refused, admitted } = rule(ledger.state, matches, attempt, now());
+  const { refused, admitted } = rule(ledger.state, matches, { ...attempt, instance: supervision.instance.id }, now());
   const [first] = refused;
   if (first) {
     const holds = [...new Set(refused.map(({ holdId }) => holdId))];
@@ -63,10 +64,7 @@ export function heldRefusal(
     };
   }
   try {
-    for (const { hold, match, admission } of admitted) {
-      const recognised = recorded(match.recognised, JOURNALED_LENGTH);
-      ledger.commit({ kind: 'admit', ...supervision.where, hold: hold.placed.id, recognised, admission });
-    }
+    usePasses(ledger, supervision.where, admitted);
     return undefined;
   } catch (error) {
     return faultRefusal(messageOf(error), tried);

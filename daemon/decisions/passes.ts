@@ -4,6 +4,7 @@ import { isFailedAttempt, type Ruling, retriableBy } from '../../policy/state/ad
 import type { ProcessId } from '../../policy/state/records.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded } from '../masking.ts';
+import { allOpenHolds } from '../projects/listed.ts';
 
 const JOURNALED_LENGTH = 1000;
 
@@ -20,10 +21,15 @@ export function usePasses(ledger: Ledger, where: Where, admitted: Ruling['admitt
   }
 }
 
+/** Whether the process has used a release that its failure would give back. */
+export function awaitsExit({ state }: Ledger, { instance }: Where, process: ProcessId): boolean {
+  return allOpenHolds(state).some((hold) => retriableBy(hold, instance, process).length > 0);
+}
+
 export function noteExit(ledger: Ledger, where: Where, process: ProcessId, code: number | undefined): void {
   if (code === undefined || !isFailedAttempt(code)) return;
   try {
-    for (const hold of ledger.state.holds.values()) {
+    for (const hold of allOpenHolds(ledger.state)) {
       for (const { id } of retriableBy(hold, where.instance, process))
         ledger.commit({ kind: 'refund', ...where, hold: hold.placed.id, admit: id, code });
     }

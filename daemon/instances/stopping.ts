@@ -1,4 +1,5 @@
 // What a move or a new hold does to the processes of one instance. Each function needs the tree to itself.
+
 import { realpathSync } from 'node:fs';
 import { readEnviron, sameProcess } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
@@ -9,6 +10,7 @@ import type { StopReport } from '../../policy/state/records.ts';
 import { blockingMoves, type Demand, mustStayFrozen } from '../../policy/state/standing.ts';
 import type { Match, Subject } from '../../policy/types.ts';
 import { isClosed } from '../decisions/answer.ts';
+import { gitCallers } from '../decisions/git-callers.ts';
 import type { Book } from '../decisions/judge.ts';
 import { recordedLine } from '../masking.ts';
 import { asWritten } from './as-written.ts';
@@ -186,7 +188,16 @@ function execOf({ execs, roles }: Supervision, each: TreeProcess): Subject {
   } catch {
     // The program's file is gone, but the process still has it.
   }
-  return { layer: 'exec', path, file, argv, cwd, env, launch: each.pid === roles.agent?.pid };
+  return {
+    layer: 'exec',
+    path,
+    file,
+    argv,
+    cwd,
+    env,
+    callers: gitCallers(each.ppid),
+    launch: each.pid === roles.agent?.pid,
+  };
 }
 
 function subjectsOf(supervision: Supervision, each: TreeProcess, book: Book): Subject[] {

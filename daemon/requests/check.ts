@@ -5,7 +5,7 @@ import { withoutLifted } from '../../policy/decide.ts';
 import { rule } from '../../policy/state/admission.ts';
 import type { State } from '../../policy/state/state.ts';
 import type { Decision } from '../../policy/types.ts';
-import { recorded } from '../masking.ts';
+import { usePasses } from '../decisions/passes.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { holdView } from './views.ts';
 
@@ -25,10 +25,9 @@ function viewOf(state: State, decision: Decision, explain: boolean | undefined):
 
 /** Outside a gate, the check is the last to see a step, so the step uses up a release for one action. */
 function spendReleases({ core: { ledger }, state }: RequestContext, project: string, { matches }: Decision): void {
-  for (const { holdId, recognised } of matches) {
-    if (state.holds.get(holdId)?.once)
-      ledger.commit({ kind: 'admit', project, instance: '', hold: holdId, recognised: recorded(recognised) });
-  }
+  const done = matches.map((match) => ({ ...match, laterExec: false }));
+  const { admitted } = rule(state, done, { layer: 'tool', lineage: () => [], reach: () => 'tree' }, now());
+  usePasses(ledger, { project, instance: '' }, admitted);
 }
 
 export const checkOps: Handlers<'check'> = {

@@ -3,7 +3,8 @@
 import type { HoldView, InboxItem, InstanceView, MoveView } from '../../client/views.ts';
 import { now } from '../../platform/clock.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
-import { holdStanding } from '../../policy/state/admission.ts';
+import { holdStanding, openSteps } from '../../policy/state/admission.ts';
+import { stepTexts } from '../../policy/state/pass.ts';
 import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../policy/state/standing.ts';
 import {
   type Hold,
@@ -24,6 +25,19 @@ const EARLIER_NAMED = 20;
 /** A hold that has refused something is awake, whatever was thought of it. */
 export function dormancyOf({ placed, woke, refusals }: Hold): Dormancy | undefined {
   return woke || refusals > 0 ? undefined : placed.compiled.dormancy;
+}
+
+function stepViews(hold: Hold): HoldView['steps'] {
+  const open = openSteps(hold, now());
+  const used = hold.pass?.uses.flatMap(({ steps }) => steps) ?? [];
+  return stepTexts(hold).map((text, index) => {
+    const number = index + 1;
+    return {
+      number,
+      text: maskSecrets(text),
+      state: open.includes(number) ? 'once' : used.includes(number) ? 'used' : 'held',
+    };
+  });
 }
 
 export function holdView(hold: Hold): HoldView {
@@ -50,6 +64,7 @@ export function holdView(hold: Hold): HoldView {
     move: hold.move,
     state,
     liftedUntil: state === 'lifted' ? hold.liftedUntil?.at : undefined,
+    steps: stepViews(hold),
     upheld,
     releasedElsewhere: releasedElsewhere && { by: releasedElsewhere.by, at: releasedElsewhere.at },
     refusals,

@@ -5,6 +5,7 @@ import { signalName } from '../../platform/signal-name.ts';
 import type { FileOperation } from '../../policy/types.ts';
 import { isNews, journalRefusal } from '../decisions/answer.ts';
 import { type Answer, type Effect, judgeConnection, judgeEffects, judgeExec, tellInstead } from '../decisions/calls.ts';
+import { awaitsExit, noteExit } from '../decisions/passes.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../instances/frames.ts';
@@ -61,8 +62,15 @@ class GateSession {
       const exec = { caller: readCaller(fields, 2), cwd, path, argv: fields.slice(BODY + 2) };
       supervision.list(exec, supervision.roles.classify(exec), false, Number(first));
     } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket') {
-      void judgeCall(supervision, fields).then((answer) => this.reply(first, answer));
+      void judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
     } else if (type === 'started') supervision.setAgent(Number(first));
+    else if (type === 'exited')
+      noteExit(
+        this.fleet.ledger,
+        supervision.where,
+        { pid: Number(first), start: Number(fields[2]) },
+        Number(fields[3]),
+      );
     else if (type === 'refused') this.noteOwnRefusal(fields);
     else if (type === 'untold')
       tellInstead(supervision, this.refusals.get(first) ?? 'a call was refused; see `agency-hold log`');
@@ -72,9 +80,16 @@ class GateSession {
     }
   }
 
-  private reply(call: string, answer: Answer): void {
+  private reply(fields: string[], answer: Answer): void {
+    const [type, call = ''] = fields;
     if (answer.allowed) {
-      this.link.send('allow', call, ...(answer.isWatched ? ['connections'] : answer.cache ? ['cache'] : []));
+      const isAwaited = (): boolean =>
+        type === 'exec' && awaitsExit(this.fleet.ledger, this.supervision.where, readCaller(fields, 2));
+      this.link.send(
+        'allow',
+        call,
+        ...(answer.isWatched ? ['connections'] : answer.cache ? ['cache'] : isAwaited() ? ['outcome'] : []),
+      );
       return;
     }
     this.refusals.set(call, answer.message);

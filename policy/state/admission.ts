@@ -42,7 +42,7 @@ export function later(now: Moment, ms: number): Moment {
 export function holdStanding(hold: Hold, now: Moment): 'held' | 'once' | 'lifted' | 'released' {
   if (hold.released) return 'released';
   if (hold.liftedUntil && isPast(hold.liftedUntil, now)) return 'held';
-  if (hold.pass) return hold.once ? 'once' : 'held';
+  if (hold.pass) return unusedSteps(hold.pass).length > 0 ? 'once' : 'held';
   return hold.liftedUntil ? 'lifted' : 'held';
 }
 

@@ -1,7 +1,7 @@
 // The state is the journal's replay: `apply` is the only code that changes it.
 // A record about something unknown changes nothing, so that a journal with a damaged line still replays.
 import { forgetIfDone, noteEnded } from './history.ts';
-import { grantPass, refundPass, setPass, usePass } from './pass.ts';
+import { grantPass, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
 import type { JournalRecord, RecordOf } from './records.ts';
 import { type Hold, holdsOfMove, type Instance, type Move, moveOfHold, movesOf, type State, taskOf } from './state.ts';
@@ -18,7 +18,6 @@ function addHolds(state: State, record: RecordOf<'hold' | 'move'>, move?: Move):
       at,
       move: move?.made.id,
       reason: placed.reason ?? move?.made.text,
-      once: false,
       refusals: 0,
     };
     state.holds.set(placed.id, hold);
@@ -55,7 +54,7 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
 
 function uphold(hold: Hold, { at, text }: RecordOf<'uphold'>): void {
   hold.upheld = { at, text };
-  setPass(hold, undefined);
+  hold.pass = undefined;
   hold.liftedUntil = undefined;
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }

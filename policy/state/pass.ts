@@ -1,5 +1,5 @@
 // A pass is what `release --once` gives: each released step of a hold may happen one time.
-import type { Admission, Moment, RecordOf } from './records.ts';
+import type { Admission, Moment, PlacedHold, RecordOf } from './records.ts';
 
 export interface Pass {
   /** The steps that were released, counted from 1. */
@@ -19,9 +19,7 @@ export interface Admitted extends Admission {
 
 /** The part of a hold's state that partial releases change. */
 export interface Releasable {
-  placed: { value: string; compiled: { v: number; steps?: string[] } };
-  /** Whether its pass has a step left. */
-  once: boolean;
+  placed: Pick<PlacedHold, 'value' | 'compiled'>;
   pass?: Pass;
   liftedUntil?: Moment;
   admitted?: Admitted[];
@@ -40,17 +38,12 @@ export function unusedSteps(pass: Pass | undefined): number[] {
   return pass?.steps.filter((step) => !pass.uses.some(({ steps }) => steps.includes(step))) ?? [];
 }
 
-export function setPass(hold: Releasable, pass: Pass | undefined): void {
-  hold.pass = pass;
-  hold.once = unusedSteps(pass).length > 0;
-}
-
 /** Steps that are released one by one add up, unless a time limit would then cover more than it was given for. */
 export function grantPass(hold: Releasable, { once, step, until }: RecordOf<'release'>): void {
   const earlier = step !== undefined && !until && !hold.liftedUntil ? hold.pass : undefined;
   const steps = step === undefined ? allSteps(hold) : [...new Set([...(earlier?.steps ?? []), step])];
   const uses = (earlier?.uses ?? []).map((use) => ({ ...use, steps: use.steps.filter((each) => each !== step) }));
-  setPass(hold, once ? { steps, uses } : undefined);
+  hold.pass = once ? { steps, uses } : undefined;
   hold.liftedUntil = until;
 }
 
@@ -58,7 +51,7 @@ export function usePass(
   hold: Releasable,
   { id, instance, steps = allSteps(hold), admission }: RecordOf<'admit'>,
 ): void {
-  setPass(hold, hold.pass && { ...hold.pass, uses: [...hold.pass.uses, { id, steps }] });
+  hold.pass?.uses.push({ id, steps });
   const others = (hold.admitted ?? []).filter((each) => !each.steps.every((step) => steps.includes(step)));
   const released = hold.pass?.steps ?? steps;
   hold.admitted = admission ? [...others, { ...admission, id, instance, steps, released }] : others;
@@ -66,6 +59,6 @@ export function usePass(
 
 /** A pass that a person has since replaced or withdrawn gets nothing back. */
 export function refundPass(hold: Releasable, { admit }: RecordOf<'refund'>): void {
-  setPass(hold, hold.pass && { ...hold.pass, uses: hold.pass.uses.filter(({ id }) => id !== admit) });
+  if (hold.pass) hold.pass.uses = hold.pass.uses.filter(({ id }) => id !== admit);
   hold.admitted = hold.admitted?.filter(({ id }) => id !== admit);
 }

@@ -62,7 +62,7 @@ void take_allow(struct fields fields) {
   struct question *question = find(next_field(&fields));
   if (!question) return;
   const char *option = next_field(&fields);
-  if (option && !strcmp(option, "watch")) watch_outcome(&question->call);
+  if (option && !strcmp(option, "outcome")) watch_outcome(&question->call);
   question->is_postponed = is_frozen;
   if (is_frozen) return;
   if (option && !strcmp(option, "connections")) watch_connections(&question->call);

@@ -123,7 +123,7 @@ test('a read-only state folder starts no agent, and says why', async () => {
 
 test('no jump of the clock stretches a timed release', () => {
   const began = { at: '2030-01-01T12:00:00.000Z', boot: 'a', uptimeMs: 0 };
-  const hold = { once: false, liftedUntil: later(began, 600_000) };
+  const hold = { liftedUntil: later(began, 600_000) };
   expect(holdStanding(hold, later(began, 1000))).toBe('lifted');
   expect(holdStanding(hold, { ...began, at: '2020-01-01T00:00:00.000Z', uptimeMs: 600_001 })).toBe('held');
   expect(holdStanding(hold, { ...began, at: '2040-01-01T00:00:00.000Z' })).toBe('held');
