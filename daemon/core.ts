@@ -36,8 +36,7 @@ export function createCore(home: string, hostProfile: Fleet['hostProfile'], exit
   const fleet = new Fleet(home, ledger, judge, binding, hostProfile);
   const holdsFiles = new HoldsFiles({
     ledger,
-    compile: (spec, origin) => judge.compile(spec, origin),
-    changed: () => {},
+    compile: (spec, origin, options) => judge.compile(spec, origin, options),
     problem: (project, message) => ledger.fault(message, { project }),
   });
   const facts = { pid: process.pid, version: VERSION, home, startedAt: new Date().toISOString() };

@@ -2,7 +2,9 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { Settings } from '../client/views.ts';
+import { decodeText } from '../platform/decode.ts';
 import { errorCode, Failure, messageOf } from '../platform/failure.ts';
+import { parseJson, placeAt } from '../platform/pure/json.ts';
 
 const SETTINGS_VERSION = 1;
 
@@ -19,7 +21,10 @@ export function readSettings(home: string): Settings {
   const file = fileIn(home);
   let cause: string;
   try {
-    const parsed = stored.safeParse(JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')));
+    const text = decodeText(readFileSync(file));
+    const parsed = stored.safeParse(
+      parseJson(text, (problem, offset) => new Error(`line ${placeAt(text, offset).line}: ${problem}`)),
+    );
     if (parsed.success) return { notify: parsed.data.notify, transcripts: parsed.data.transcripts };
     cause = parsed.error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
   } catch (error) {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loadParser } from '../../parser/load.ts';
 import { EXIT, Failure, messageOf } from '../../platform/failure.ts';
 import { decide } from '../../policy/decide.ts';
-import { compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
+import { type CompileOptions, compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import type {
@@ -100,10 +100,10 @@ export class Judge {
     return withoutBlocking(this.world, patienceMs, work);
   }
 
-  async compile(spec: HoldSpec, origin: HoldOrigin): Promise<CompiledHold> {
+  async compile(spec: HoldSpec, origin: HoldOrigin, options?: CompileOptions): Promise<CompiledHold> {
     await loadParser();
     try {
-      const compiled = await this.ask((world) => compileHold(spec, origin, world, this.grammars));
+      const compiled = await this.ask((world) => compileHold(spec, origin, world, this.grammars, options));
       await this.world.resolveNames(compiled.hostnames);
       return compiled;
     } catch (error) {

@@ -1,17 +1,18 @@
 // From a holds file into the journal. A file can only add: nothing in it releases a hold that the daemon knows.
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Failure, messageOf } from '../../platform/failure.ts';
+import { messageOf } from '../../platform/failure.ts';
+import type { CompileOptions } from '../../policy/holds/compile-hold.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import type { CompiledHold, HoldOrigin, HoldSpec } from '../../policy/types.ts';
 import type { Ledger } from '../journal/ledger.ts';
-import { type FileHold, substanceOf } from './format.ts';
+import { type FileHold, folderOf, READING, substanceOf } from './format.ts';
 import { holdFinder, localId } from './identity.ts';
-import { failureAtEntry, type HoldsSource } from './parse.ts';
+import { failureAtEntry, type HoldsSource, misspelledKey } from './parse.ts';
 
 export interface Adopter {
   ledger: Ledger;
-  compile(spec: HoldSpec, origin: HoldOrigin): Promise<CompiledHold>;
-  changed(project: string): void;
+  compile(spec: HoldSpec, origin: HoldOrigin, options: CompileOptions): Promise<CompiledHold>;
 }
 
 export interface Arrival extends Omit<HoldOrigin, 'cwd'> {
@@ -51,12 +52,16 @@ export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
   const { ledger } = adopter;
   const { project, root, env, source } = arrival;
   const byAuthor = new Map<string, [FileHold, Omit<PlacedHold, 'id'>][]>();
-  let failure: Failure | undefined;
+  let failure = misspelledKey(source);
   for (const entry of await newEntries(adopter, arrival)) {
     const { kind, value, reason, by = 'someone' } = entry;
-    const cwd = resolve(root, entry.cwd ?? '.');
+    const cwd = resolve(
+      root,
+      [entry.cwd ?? '.'].find((given) => existsSync(resolve(root, given))) ?? folderOf(entry.cwd),
+    );
+    const options = { entry: entry.reading === READING ? 'current' : 'former' } as const;
     try {
-      const compiled = await adopter.compile({ kind, value }, { cwd, root, env });
+      const compiled = await adopter.compile({ kind, value }, { cwd, root, env }, options);
       if (!byAuthor.has(by)) byAuthor.set(by, []);
       byAuthor.get(by)?.push([entry, { kind, value, cwd, root, compiled, reason }]);
     } catch (error) {
@@ -74,6 +79,5 @@ export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
     }
   }
   noteReleases(adopter, arrival);
-  if (byAuthor.size > 0) adopter.changed(project);
   if (failure) throw failure;
 }

@@ -5,7 +5,10 @@ import * as z from 'zod';
 export const FOLDER = '.agency-hold';
 export const FILE_NAME = 'holds.json';
 export const HOLDS_FILE = `${FOLDER}/${FILE_NAME}`;
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
+/** The same format, with a name that release 0.1 would misread. That release refuses this number, and says to upgrade. */
+export const NEWEST_VERSION = 1.1;
+export const READING = 2;
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 /** Spaces that come with text from a web page. A shell reads them as part of a word, so the hold would miss. */
 export const FALSE_SPACES = /[\u00a0\u2007\u200b\u202f]/g;
@@ -30,6 +33,12 @@ const entry = z.looseObject(
       .regex(/^(?:[^/]|$)/, "must be relative to the project's root")
       .optional()
       .describe("The folder in which `value` is meant, from the project's root. The default is the root."),
+    reading: z
+      .unknown()
+      .optional()
+      .describe(
+        `With ${READING}, a command holds only what it means today. Without, also all that release 0.1 read it as.`,
+      ),
     reason: text.optional(),
     by: text.optional().describe('Who placed it.'),
     at: time.optional().describe('When it was placed.'),
@@ -40,7 +49,7 @@ const entry = z.looseObject(
 export const holdsDocument = z
   .looseObject(
     {
-      version: z.literal(FORMAT_VERSION, `must be the number ${FORMAT_VERSION}`),
+      version: z.literal([FORMAT_VERSION, NEWEST_VERSION], `must be the number ${FORMAT_VERSION}`),
       holds: z.array(entry, 'must be a list of holds'),
     },
     'must be an object with "version" and "holds"',
@@ -55,9 +64,12 @@ export function emptyDocument(): HoldsDocument {
   return { version: FORMAT_VERSION, holds: [] };
 }
 
+/** An entry's folder, also as it is typed on Windows or with a stray space. */
+export const folderOf = (cwd = ''): string => cwd.trim().replaceAll('\\', '/');
+
 /** Equal for two entries that hold the same thing. */
 export function substanceOf({ kind, value, cwd }: Pick<FileHold, 'kind' | 'value' | 'cwd'>): string {
-  const folder = kind === 'host' || kind === 'tool' ? '' : (cwd ?? '');
+  const folder = kind === 'host' || kind === 'tool' ? '' : folderOf(cwd);
   return JSON.stringify([kind, value, posix.normalize(`./${folder}/`)]);
 }
 

@@ -1,18 +1,23 @@
 import { encodingOf } from '../../platform/decode.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { jsonLocator, parseJson, placeAt } from '../../platform/pure/json.ts';
 import {
   escapeFalseSpaces,
   FALSE_SPACES,
   type FileHold,
-  FORMAT_VERSION,
   type HoldsDocument,
   holdsDocument,
+  NEWEST_VERSION,
   substanceOf,
 } from './format.ts';
-import { endOfString, scanJson } from './json-places.ts';
 
 const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7})(?: |\r?$)/m;
 const REPAIR = 'correct it, or restore the file from git';
+const MEANT_KEYS: [string, RegExp][] = [
+  ['holds', /^holds?$/i],
+  ['value', /^values?$/i],
+  ['cwd', /^(?:[cp]wd|cdw|(?:work(?:ing)?[-_ ]?)?(?:dir(?:ectory)?|folder))$/i],
+];
 
 export interface HoldsSource {
   /** How messages name the file. */
@@ -22,8 +27,8 @@ export interface HoldsSource {
 }
 
 function failureAt(name: string, text: string, offset: number, message: string): Failure {
-  const lines = text.slice(0, offset).split(/\r\n?|\n/);
-  return new Failure(`${name}:${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}: ${message}`, EXIT.usage);
+  const { line, column } = placeAt(text, offset);
+  return new Failure(`${name}:${line}:${column}: ${message}`, EXIT.usage);
 }
 
 /** Strict, because a hold whose text was guessed at would hold something else. */
@@ -41,12 +46,12 @@ function describePath(path: PropertyKey[]): string {
   return steps.join('').slice(1) || 'the file';
 }
 
-function refuseFalseSpace(name: string, text: string, valueAt: number): void {
-  const value = text.slice(valueAt, endOfString(text, valueAt));
+function refuseFalseSpace(name: string, text: string, { offset, length } = { offset: 0, length: 0 }): void {
+  const value = text.slice(offset, offset + length);
   const at = value.search(FALSE_SPACES);
   if (at < 0) return;
   const fix = `type a plain space, or write ${escapeFalseSpaces(value.charAt(at))} if it is meant`;
-  throw failureAt(name, text, valueAt + at, `this is a no-break or invisible space; ${fix}`);
+  throw failureAt(name, text, offset + at, `this is a no-break or invisible space; ${fix}`);
 }
 
 /** Throws a Failure that names the place and the fix. `name` is how it names the file. */
@@ -56,19 +61,20 @@ export function parseHoldsFile(text: string, name: string): HoldsDocument {
     const fix = 'keep the holds of both sides, by hand or with `agency-hold export --resolve`';
     throw failureAt(name, text, marker, `a merge conflict is unresolved; ${fix}`);
   }
-  const { offsets, fault } = scanJson(text);
-  if (fault) throw failureAt(name, text, fault.offset, `not valid JSON: ${fault.problem}; ${REPAIR}`);
-  const offsetOf = (path: PropertyKey[]): number => offsets.get(JSON.stringify(path)) ?? offsetOf(path.slice(0, -1));
+  const document = parseJson(text, (problem, offset) =>
+    failureAt(name, text, offset, `not valid JSON: ${problem}; ${REPAIR}`),
+  ) as HoldsDocument;
+  const locate = jsonLocator(text);
+  const offsetOf = (path: PropertyKey[]): number => locate(path)?.offset ?? offsetOf(path.slice(0, -1));
   const wrong = (path: PropertyKey[], message: string): Failure => failureAt(name, text, offsetOf(path), message);
 
-  const document = JSON.parse(text) as HoldsDocument;
-  if (typeof document?.version === 'number' && document.version > FORMAT_VERSION) {
-    const problem = `the format is version ${document.version}, and this agency-hold reads up to ${FORMAT_VERSION}`;
+  if (typeof document?.version === 'number' && document.version > NEWEST_VERSION) {
+    const problem = `the format is version ${document.version}, and this agency-hold reads up to ${NEWEST_VERSION}`;
     throw wrong(['version'], `${problem}; upgrade agency-hold`);
   }
   const issue = holdsDocument.safeParse(document).error?.issues[0];
   if (issue) {
-    const problem = offsets.has(JSON.stringify(issue.path)) ? issue.message : 'is missing';
+    const problem = locate(issue.path) ? issue.message : 'is missing';
     throw wrong(issue.path, `${describePath(issue.path)} ${problem}; ${REPAIR}`);
   }
   const substances = new Map<string, string>();
@@ -77,7 +83,7 @@ export function parseHoldsFile(text: string, name: string): HoldsDocument {
       throw wrong(['holds', index, 'id'], `two different holds have the id ${entry.id}; give one of them a new id`);
     }
     substances.set(entry.id, substanceOf(entry));
-    refuseFalseSpace(name, text, offsetOf(['holds', index, 'value']));
+    if (entry.value.search(FALSE_SPACES) >= 0) refuseFalseSpace(name, text, locate(['holds', index, 'value']));
   }
   // Not zod's copy, which would reorder the keys.
   return document;
@@ -87,12 +93,25 @@ export function sourceOf(text: string, name: string): HoldsSource {
   return { name, text, document: parseHoldsFile(text, name) };
 }
 
-export function failureAtEntry({ name, text, document }: HoldsSource, entry: FileHold, problem: string): Failure {
-  const path = ['holds', document.holds.indexOf(entry), 'value'];
-  return failureAt(
-    name,
-    text,
-    scanJson(text).offsets.get(JSON.stringify(path)) ?? 0,
-    `${describePath(path)} ${problem}`,
-  );
+function failureAtPath({ name, text }: HoldsSource, path: PropertyKey[], problem: string): Failure {
+  return failureAt(name, text, jsonLocator(text)(path)?.offset ?? 0, `${describePath(path)} ${problem}`);
+}
+
+export function failureAtEntry(source: HoldsSource, entry: FileHold, problem: string): Failure {
+  return failureAtPath(source, ['holds', source.document.holds.indexOf(entry), 'value'], problem);
+}
+
+/** Unknown keys are kept for later releases, but not one that was meant to say what is held, or where. */
+export function misspelledKey(source: HoldsSource): Failure | undefined {
+  const { document } = source;
+  const open = [...document.holds.entries()].filter(([, entry]) => !entry.released);
+  const objects = [[[], document] as const, ...open.map(([at, entry]) => [['holds', at], entry] as const)];
+  for (const [path, object] of objects) {
+    for (const key of Object.keys(object)) {
+      const [meant] = MEANT_KEYS.find(([name, spellings]) => key !== name && spellings.test(key.trim())) ?? [];
+      if (meant && (meant === 'holds') === (path.length === 0))
+        return failureAtPath(source, [...path, key], `would be ignored; write it as "${meant}"`);
+    }
+  }
+  return undefined;
 }

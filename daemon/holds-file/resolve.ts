@@ -15,6 +15,7 @@ export function resolveConflict(root: string): void {
   const ours = parseHoldsFile(text.replace(CONFLICT, '$1'), `${name} (our side)`);
   const theirs = parseHoldsFile(text.replace(CONFLICT, '$2'), `${name} (their side)`);
   let merged = { ...theirs, ...ours };
+  if (theirs.version > ours.version) merged.version = theirs.version;
   for (const entry of theirs.holds) {
     const own = merged.holds.find(({ id }) => id === entry.id);
     if (!own) merged = withEntry(merged, entry);

@@ -13,6 +13,9 @@ const FIXES: Record<string, string> = {
   EROFS: 'the file system is read-only; use a writable checkout',
   ENOSPC: 'the disk is full; free some space',
 };
+const LIKE_THE_FOLDER = /^[._]?agency[-_ .]?holds?\s*$/i;
+const LIKE_THE_FILE = /^\s*\.?holds?(?: ?\(\d\)| copy)?(?:\.(?:json[c5l]?|jsn|ya?ml|toml|txt))*[\s.]*$/i;
+const LIKE_THE_FILE_AT_THE_ROOT = /^\.agency[-_]?hold[-_.\\]holds\.json$/i;
 
 function unusable(path: string, problem: string): Failure {
   return new Failure(`${path} ${problem}`, EXIT.usage);
@@ -61,9 +64,29 @@ export function readHoldsText(root: string): string | undefined {
   });
 }
 
+/** A file that was meant to be the holds file, as `holds.json.txt` or `.agency_hold/holds.json` is. */
+function misnamedFile(root: string): string | undefined {
+  const namesIn = (folder: string): string[] => {
+    try {
+      return fs.readdirSync(folder);
+    } catch (error) {
+      if (['ENOENT', 'ENOTDIR', 'EACCES'].includes(errorCode(error) ?? '')) return [];
+      throw error;
+    }
+  };
+  return namesIn(root).flatMap((name) => {
+    if (LIKE_THE_FILE_AT_THE_ROOT.test(name)) return name;
+    const inside = LIKE_THE_FOLDER.test(name) ? namesIn(join(root, name)) : [];
+    return inside.filter((each) => LIKE_THE_FILE.test(each)).map((each) => `${name}/${each}`);
+  })[0];
+}
+
 export function readHoldsFile(root: string): HoldsSource | undefined {
   const text = readHoldsText(root);
-  return text === undefined ? undefined : sourceOf(text, join(root, HOLDS_FILE));
+  if (text !== undefined) return sourceOf(text, join(root, HOLDS_FILE));
+  const misnamed = misnamedFile(root);
+  if (misnamed === undefined || misnamed === HOLDS_FILE) return undefined;
+  throw unusable(join(root, misnamed), `holds nothing under that name; rename it to ${HOLDS_FILE}, or remove it`);
 }
 
 /** Changes whenever the file does. Undefined when that cannot be promised. */
@@ -72,7 +95,7 @@ export function fingerprintOf(root: string): string | undefined {
     const folder = fs.lstatSync(join(root, FOLDER), { throwIfNoEntry: false });
     if (folder?.isDirectory() === false) return undefined;
     const file = folder && fs.lstatSync(join(root, HOLDS_FILE), { throwIfNoEntry: false });
-    if (!file) return 'absent';
+    if (!file) return misnamedFile(root) === undefined ? 'absent' : undefined;
     // A second write within the same tick of the file system's clock would look the same.
     const tickMs = file.ctimeMs % 1000 === 0 ? 2000 : 20;
     return Math.abs(Date.now() - file.ctimeMs) < tickMs ? undefined : `${file.ino} ${file.size} ${file.ctimeMs}`;

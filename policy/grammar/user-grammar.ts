@@ -1,5 +1,5 @@
 // A grammar that a user wrote as a JSON file.
-import { type JSONVisitor, visit } from 'jsonc-parser/lib/esm/main.js';
+import { parseJson, placeAt } from '../../platform/pure/json.ts';
 import type { World } from '../types.ts';
 import type { Grammar } from './action.ts';
 import { defineGrammar } from './engine.ts';
@@ -36,31 +36,19 @@ function failureAt(file: string, { path, problem }: Miss): Error {
   return failure(file, keys.join('').replace(/^\./, '') || 'top level', problem);
 }
 
-function parseJson(text: string, file: string): unknown {
+function readJson(text: string, file: string): unknown {
   if (text.includes('\0')) throw failure(file, 'line 1', 'this is not UTF-8 text; save the file as UTF-8');
-  const keys: Set<string>[] = [];
-  const visitor: JSONVisitor = {
-    onObjectBegin: () => void keys.push(new Set()),
-    onObjectEnd: () => void keys.pop(),
-    // `JSON.parse` would let a repeated key hide the first.
-    onObjectProperty(key, _offset, _length, line) {
-      if (keys.at(-1)?.has(key)) throw failure(file, `line ${line + 1}`, 'this key is given twice; keep one');
-      keys.at(-1)?.add(key);
-    },
-    onError(_code, offset, _length, line, column) {
-      const found = offset < text.length ? `unexpected ${JSON.stringify(text[offset])}` : 'the file ends too early';
-      const fix = 'write plain JSON, with double quotes and no comments or trailing commas';
-      throw failure(file, `line ${line + 1}, column ${column + 1}`, `${found}; ${fix}`);
-    },
-  };
-  visit(text, visitor, { disallowComments: true });
-  return JSON.parse(text);
+  return parseJson(text, (problem, offset) => {
+    const { line, column } = placeAt(text, offset);
+    const fix = 'write plain JSON, with double quotes, each key once, and no comments or trailing commas';
+    return failure(file, `line ${line}, column ${column}`, `${problem}; ${fix}`);
+  });
 }
 
 /** Throws one line that names the file, the place and the fix. */
 export function readUserGrammar(text: string, file: string): Grammar {
   const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-  const parsed = grammarSchema.safeParse(parseJson(plain, file));
+  const parsed = grammarSchema.safeParse(readJson(plain, file));
   if (!parsed.success) {
     const issue = parsed.error.issues[0];
     const path = (issue?.path ?? []).map((key) => (typeof key === 'number' ? key : String(key)));

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { jsonSchemaText } from '../../daemon/holds-file/format.ts';
-import { scanJson } from '../../daemon/holds-file/json-places.ts';
 import { decodeHoldsFile, parseHoldsFile } from '../../daemon/holds-file/parse.ts';
+import { parseJson } from '../../platform/pure/json.ts';
 import { projectRoot } from '../support/world.ts';
 import { entry, fileOf } from './support.ts';
 
@@ -54,8 +54,12 @@ it('finds a fault in all text that JSON.parse rejects, and in no other but a rep
   const edits = [fc.json({ maxDepth: 3 }), fc.nat(), fc.constantFrom(...'"\\,:{}[]0-e. \n', '')];
   const agrees = (json, place, character) => {
     const text = json.slice(0, place % json.length) + character + json.slice((place % json.length) + 1);
-    const { fault } = scanJson(text);
-    return parses(text) ? !fault || fault.problem.endsWith('twice') : fault !== undefined;
+    try {
+      parseJson(text, (problem) => new RangeError(problem));
+      return parses(text);
+    } catch (error) {
+      return error instanceof RangeError && (!parses(text) || error.message.endsWith('twice'));
+    }
   };
   fc.assert(fc.property(...edits, agrees), { seed: 3, numRuns: 2000 });
 });

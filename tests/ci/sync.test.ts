@@ -14,11 +14,10 @@ const compiled = { v: 1, summary: [], holdsFiles: false, hostnames: [] };
 function setUp() {
   const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-')));
   const ledger = new Ledger(home);
-  const seen = { changes: 0, problems: [] };
+  const seen = { problems: [] };
   const files = new HoldsFiles({
     ledger,
     compile: async ({ value }) => (value === '(' ? Promise.reject(new Error('it does not parse')) : compiled),
-    changed: () => seen.changes++,
     problem: (_, message) => seen.problems.push(message),
   });
   onTestFinished(async () => {
@@ -61,10 +60,10 @@ function setUp() {
 }
 
 it('journals a hold once, however many ask at the same time', async () => {
-  const { app, seen } = setUp();
+  const { app } = setUp();
   app.write(fileOf(entry('a'), entry('a'), entry('b', 'ls', RELEASED)));
   await Promise.all(Array.from({ length: 20 }, () => app.sync()));
-  expect([app.values(), seen.changes]).toEqual([[PUSH], 1]);
+  expect(app.values()).toEqual([PUSH]);
 });
 
 it('keeps two clones on one machine apart', async () => {

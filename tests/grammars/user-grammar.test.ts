@@ -43,12 +43,16 @@ test('a path in a grammar of a user has its effect', () => {
 });
 
 test.each([
-  ['a trailing comma', ['"--force" }', '"--force", }'], /line 12, column 43: unexpected "}".*trailing commas/],
+  [
+    'a trailing comma',
+    ['"--force" }', '"--force", }'],
+    /line 12, column 41: this comma has nothing after it.*trailing commas/,
+  ],
   ['a cut-off file', [/"examples".*/s, ''], /the file ends too early/],
   ['UTF-16', [/./gs, '$&\0'], /save the file as UTF-8/],
   ['a later version', ['"version": 1', '"version": 2'], /version: .*update agency-hold/],
   ['a misspelled key', ['"inert"', '"inret"'], /top level: .*"inret"/],
-  ['a key given twice', ['"inert"', '"options": "--a",\n"inert"'], /line 7: this key is given twice/],
+  ['a key given twice', ['"inert"', '"options": "--a",\n"inert"'], /line 7, column 3: "options" is given twice/],
   ['a program with a folder', ['["acme"]', '["bin/acme"]'], /programs\[0\]: .*without a folder/],
   ['an option without dashes', ['--force|-f', 'force'], /commands\["deploy\|ship"\]\.options: "force" is no option/],
   ['an option that is not listed', ['"inert": "--dry-run"', '"inert": "-n"'], /inert: -n is not the first spelling/],

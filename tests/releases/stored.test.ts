@@ -72,3 +72,11 @@ test('each hold in the journal stops all that it stopped', async () => {
   expect(await letThrough(world)).toEqual([]);
   expect((await world.cli('check', '--', 'acme status')).stdout).toBe('clear\n');
 });
+
+test('each hold in the holds file stops all that it stopped', async () => {
+  const world = await open();
+  for (const name of ['journal.jsonl', 'journal.head']) fs.rmSync(join(world.state, name));
+  world.write('.agency-hold/holds.json', read('holds.json'));
+  // A hold with a secret was left out of the file.
+  expect((await letThrough(world)).filter((pair) => !pair.includes('=***'))).toEqual([]);
+});
