@@ -54,19 +54,29 @@ function snapshot(path: string, world: World, root: string | undefined): HeldPat
   return { kind: 'removal', path, names, spares, ...(complete ? {} : { bornBeforeMs }) };
 }
 
-/** For an effect on the files that a shell's `pattern` matches, now or later. */
-export function inferGlobPaths({ kind, deep }: Omit<PlainEffect, 'path'>, pattern: string, world: World): HeldPath[] {
-  const { base, glob } = picomatch.scan(pattern, { unescape: true });
-  const at = { path: destination(base, world), glob: glob.replace(/\/+$/, '').replace(/\*{2,}/g, '*') };
-  requireUtf8(join(at.path, at.glob));
-  if (kind === 'delete' || kind === 'move')
-    return [{ kind: 'removal', ...at, names: [], deep: deep || kind === 'move' }];
+/** Undefined for a plain path. A name that exists, such as `app/[id]`, is meant as it is written. */
+function patternIn(path: string, world: World): { path: string; glob: string } | undefined {
+  const parts = path.split('/');
+  const upTo = (count: number): string => parts.slice(0, count).join('/') || '/';
+  const first = parts.findIndex((part, at) => /[*?]|\[.+\]/.test(part) && !world.lstat(upTo(at + 1)));
+  if (first < 0) return undefined;
+  return { path: destination(upTo(first), world), glob: parts.slice(first).join('/').replace(/\*{2,}/g, '*') };
+}
+
+/** For an effect on the files that a shell's pattern matches, now or later. */
+function inferPattern({ kind, deep }: PlainEffect, at: { path: string; glob: string }, root?: string): HeldPath[] {
+  // Everything in the project, now and later, would be every temporary file too. What is there now is held by name.
+  if (at.glob.replace(/^\./, '') === '*' && root !== undefined && isWithin(root, at.path)) return [];
+  if (kind === 'delete' || kind === 'move') return [{ kind: 'removal', ...at, names: [], deep: deep || kind === 'move' }];
   return [kind === 'mode' ? { kind, ...at, deep } : { kind: 'content', ...at }];
 }
 
 /** `root` is the project's: a held delete of a folder above it leaves the work inside it free. */
-export function inferPaths({ kind, path, deep }: PlainEffect, world: World, root?: string): HeldPath[] {
+export function inferPaths(effect: PlainEffect, world: World, root?: string): HeldPath[] {
+  const { kind, path, deep } = effect;
   requireUtf8(path);
+  const pattern = patternIn(path, world);
+  if (pattern) return inferPattern(effect, pattern, root);
   if (isPseudoFile(resolve(path))) return [];
   if (kind === 'delete' || kind === 'move') {
     const entry = entryOf(path, world);

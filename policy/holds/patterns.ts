@@ -41,5 +41,6 @@ export function readWithPatterns(
   const actions = reading.actions
     .map((action) => ({ ...completed(action, 'hold'), summary: action.summary }))
     .map((action) => (hasAny ? withAnyPath(action, call.cwd) : action));
-  return { call, reading: { ...reading, actions, effects } };
+  const later = hasAny ? [] : reading.effects.filter(({ path }) => effects.every((effect) => effect.path !== path));
+  return { call, reading: { ...reading, actions, effects: [...effects, ...later] } };
 }
