@@ -51,11 +51,9 @@ function reachedBy(subject: Subject, decision: Decision, pid: number | undefined
   return decision.reached ?? { ...none, folders: [cwd], named: namedPaths([path, ...argv.slice(1)], cwd, env) };
 }
 
-/** Git keeps what it takes away here, or refuses by itself. */
-function isWorktreeCommand(pid: number | undefined): boolean {
-  if (pid === undefined || basename(system.linkOf(pid, 'exe')) !== 'git') return false;
-  const argv = system.readArgv(pid);
-  return argv.some((word, index) => word === 'worktree' && /^(remove|move)$/.test(argv[index + 1] ?? ''));
+function movesWorktree([program = '', ...args]: string[]): boolean {
+  const verb = args[args.indexOf('worktree') + 1];
+  return basename(program) === 'git' && args.includes('worktree') && (verb === 'remove' || verb === 'move');
 }
 
 export class Binding {
@@ -133,8 +131,8 @@ export class Binding {
       }
       if (reached.isUnknown) decision = await this.withUnknownPlaces(decision, book, subject, within);
     }
-    if (subject.layer === 'file') decision = this.withoutWorktreeUpkeep(decision, subject, pid);
-    return { decision, places };
+    const matches = decision.matches.filter((match) => !this.isWorktreeUpkeep(match, subject, reached, pid));
+    return { decision: matches.length < decision.matches.length ? conclude(matches, decision) : decision, places };
   }
 
   /** A big folder is searched in slices, between which other instances are answered. */
@@ -215,18 +213,17 @@ export class Binding {
   }
 
   /** Making, moving or removing another worktree is not the change to its copy of a path that was held. */
-  private withoutWorktreeUpkeep(decision: Decision, { path }: Layer<'file'>, pid: number | undefined): Decision {
-    const isUpkeep = ({ holdId }: Match): boolean => {
-      const hold = this.ledger.state.holds.get(holdId);
-      const tree = hold && treeAround(path, this.books.treesOf(hold.project).slice(1));
-      if (!hold || tree === undefined || tree === hold.placed.root) return false;
-      return isBeingMade(tree) || isWorktreeCommand(pid);
-    };
-    return decision.matches.some(isUpkeep)
-      ? conclude(
-          decision.matches.filter((match) => !isUpkeep(match)),
-          decision,
-        )
-      : decision;
+  private isWorktreeUpkeep({ holdId, recognised }: Match, subject: Subject, { swept }: Reached, pid?: number): boolean {
+    const hold = this.ledger.state.holds.get(holdId);
+    if (hold?.placed.kind !== 'path') return false;
+    const others = this.books
+      .treesOf(hold.project)
+      .filter((tree) => tree !== hold.project && tree !== hold.placed.root);
+    if (subject.layer !== 'file')
+      return (
+        movesWorktree(recognised.split(' ')) && swept.length > 0 && swept.every((folder) => others.includes(folder))
+      );
+    const tree = treeAround(subject.path, others);
+    return tree !== undefined && (isBeingMade(tree) || (pid !== undefined && movesWorktree(system.readArgv(pid))));
   }
 }

@@ -1,7 +1,6 @@
 // Which projects a new hold belongs to: those that its steps act in or on.
 import { parseText } from '../../parser/parse.ts';
 import { flatten } from '../../parser/words.ts';
-import { EXIT, Failure } from '../../platform/failure.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { HeldCommand, StoredHold } from '../../policy/holds/stored-hold.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
@@ -39,18 +38,4 @@ export function landed(placed: PlacedHold, env: Environment, home: string, proje
   const staysToo = running.length === 0 || running.includes(given);
   const bound = [...new Set([...elsewhere, ...(staysToo ? [given] : [])])];
   return bound.length === 1 && bound[0] === home ? placed : { ...placed, projects: bound };
-}
-
-/** A name that means something in only one project would be confirmed for all of them, and hold in one. */
-export function heldEverywhere(placed: PlacedHold): PlacedHold {
-  const { commands = [], paths = [] } = placed.compiled as Partial<StoredHold>;
-  const isSpelledOut = (path: string): boolean =>
-    !isWithin(path, placed.root) || /(^|[\s'"=])(~|\/|\$HOME)/.test(placed.value);
-  const scripts = commands.flatMap(({ name, file }) => (name === undefined && file ? file.path : []));
-  const local = [...paths.map(({ path }) => path), ...scripts].find((path) => !isSpelledOut(path));
-  if (local === undefined) return { ...placed, everywhere: true };
-  throw new Failure(
-    `a relative path means another file in each project, so it cannot be held everywhere; write it out (${local}) to hold that one, or leave out --everywhere`,
-    EXIT.usage,
-  );
 }

@@ -22,7 +22,7 @@ function namesOf(path: string, world: World): string[] {
 export function requireUtf8(name: string): void {
   if (!name.includes('\ufffd')) return;
   throw new HoldError(
-    `${quoteWord(name)} has a name that is not UTF-8, which a hold cannot keep; rename it, or hold a folder above it from there`,
+    `${quoteWord(name)} has a name that is not UTF-8, which a hold cannot keep; rename it, or go to a folder above it and hold that`,
   );
 }
 
@@ -60,14 +60,21 @@ function patternIn(path: string, world: World): { path: string; glob: string } |
   const upTo = (count: number): string => parts.slice(0, count).join('/') || '/';
   const first = parts.findIndex((part, at) => /[*?]|\[.+\]/.test(part) && !world.lstat(upTo(at + 1)));
   if (first < 0) return undefined;
-  return { path: destination(upTo(first), world), glob: parts.slice(first).join('/').replace(/\*{2,}/g, '*') };
+  return {
+    path: destination(upTo(first), world),
+    glob: parts
+      .slice(first)
+      .join('/')
+      .replace(/\*{2,}/g, '*'),
+  };
 }
 
 /** For an effect on the files that a shell's pattern matches, now or later. */
 function inferPattern({ kind, deep }: PlainEffect, at: { path: string; glob: string }, root?: string): HeldPath[] {
   // Everything in the project, now and later, would be every temporary file too. What is there now is held by name.
   if (at.glob.replace(/^\./, '') === '*' && root !== undefined && isWithin(root, at.path)) return [];
-  if (kind === 'delete' || kind === 'move') return [{ kind: 'removal', ...at, names: [], deep: deep || kind === 'move' }];
+  if (kind === 'delete' || kind === 'move')
+    return [{ kind: 'removal', ...at, names: [], deep: deep || kind === 'move' }];
   return [kind === 'mode' ? { kind, ...at, deep } : { kind: 'content', ...at }];
 }
 

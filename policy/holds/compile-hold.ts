@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { decide } from '../decide.ts';
-import { compilePath, describePath } from '../effects/held-paths.ts';
+import { compilePath, describePath, requireUtf8 } from '../effects/held-paths.ts';
 import { parseHeldHost, showHost } from '../effects/hosts.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
@@ -157,6 +157,8 @@ export function compileHold(
   if (value.includes('\0')) throw new HoldError(`the hold has a NUL byte, which no ${kind} can have; remove it`);
   if (value.length > MAX_HOLD_LENGTH)
     throw new HoldError(`the hold is longer than 64 KB; give only the ${kind} to hold`);
+
+  if (kind === 'command' || kind === 'path') requireUtf8(`${origin.cwd}: ${value}`);
 
   const setting = { origin, world, grammars: new GrammarTable(userGrammars) };
   const specs = readName(spec, setting);
