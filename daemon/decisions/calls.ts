@@ -107,7 +107,7 @@ function shellsAbove({ execs }: Supervision, caller: Caller): { argv: string[]; 
 async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRole): Promise<Decision | undefined> {
   await loadParser();
   if (role.housekeeping) return undefined;
-  const { project, terminal } = supervision.instance.launch;
+  const { terminal } = supervision.instance.launch;
   const { path, file, argv, cwd, env, caller } = call;
   const subject: Subject =
     role.text === undefined
@@ -124,7 +124,7 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
         }
       : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
   const ask = (each: Subject): Promise<Decision> =>
-    supervision.services.judge.decide(project, each, { inside: terminal });
+    supervision.services.binding.decide(supervision.where, each, { inside: terminal });
   let decision = await ask(subject);
   const isAboutInput = ({ certain, remedy }: Match): boolean => !certain && remedy !== REMEDIES.failure;
   if (subject.layer !== 'exec' || !subject.isPiped || !decision.matches.some(isAboutInput)) return decision;
@@ -198,7 +198,7 @@ async function effectRefusal(
   for (const effect of effects) {
     const isDelete = effect.layer === 'file' && effect.operation === 'delete';
     const subject = isDelete ? { ...effect, callers: gitCallers(caller.pid) } : effect;
-    const { matches } = await services.judge.decide(instance.launch.project, subject);
+    const { matches } = await services.binding.decide(supervision.where, subject, { pid: caller.pid });
     if (matches.length > 0) found.push({ effect, matches });
   }
   const role = roles.roleOf(caller);

@@ -7,8 +7,6 @@ import { HoldError, type HeldPath as StoredPath } from '../holds/stored-hold.ts'
 import { absolute, destination, entryOf, isPseudoFile, isWithin, listBelow } from '../locations.ts';
 import type { HoldOrigin, World } from '../types.ts';
 
-export type HeldPath = StoredPath & { glob?: string; spares?: string; deep?: boolean };
-
 const MAX_SNAPSHOT_NAMES = 2000;
 
 /** A link on the way is held too, or replacing it would change what the name means. */

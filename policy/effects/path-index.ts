@@ -2,11 +2,11 @@
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
-import type { WithHold } from '../holds/stored-hold.ts';
+import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import { destination } from '../locations.ts';
 import { Multimap } from '../match/multimap.ts';
 import type { FileFacts, FileOperation, World } from '../types.ts';
-import { type HeldPath, showPath } from './held-paths.ts';
+import { showPath } from './held-paths.ts';
 import { FolderSearch } from './search.ts';
 
 const FEW_NAMES = 1000;
@@ -41,7 +41,7 @@ interface IndexedPath {
 function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
   if (held.glob !== undefined) {
     const isMatch = picomatch(held.glob, matching(held));
-    const isDeep = held.kind === 'change' || held.deep;
+    const isDeep = held.kind === 'change' || ('deep' in held && held.deep);
     return (path) => {
       const rest = relative(held.path, path);
       return rest !== '' && [rest, ...(isDeep ? parentsOf(rest).slice(0, -1) : [])].some((each) => isMatch(each));

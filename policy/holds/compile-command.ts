@@ -179,7 +179,8 @@ export class CommandCompiler {
   }
 
   #infer(effects: PlainEffect[], step: () => number): void {
-    const paths = effects.flatMap((effect) => inferPaths(effect, this.#setting.world));
+    const { world, origin } = this.#setting;
+    const paths = effects.flatMap((effect) => inferPaths(effect, world, this.#isFormer ? undefined : origin.root));
     for (const path of paths) this.paths.push({ ...path, step: step() });
   }
 

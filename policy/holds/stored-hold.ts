@@ -65,10 +65,20 @@ export type HeldPath = {
 } /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */ & (
   | { kind: 'change'; path: string; glob?: string }
   /** What a held command would write. */
-  | { kind: 'content'; path: string }
-  | { kind: 'mode'; path: string; deep: boolean }
+  | { kind: 'content'; path: string; glob?: string }
+  | { kind: 'mode'; path: string; glob?: string; deep: boolean }
   /** What a held command would delete or move. When `names` is not all of it, birth times tell the rest. */
-  | { kind: 'removal'; path: string; names: string[]; bornBeforeMs?: number }
+  | {
+      kind: 'removal';
+      path: string;
+      names: string[];
+      bornBeforeMs?: number;
+      /** A folder in it whose contents are left free. */
+      spares?: string;
+      /** In the place of `names`. With `deep`, what is below a match counts too. */
+      glob?: string;
+      deep?: boolean;
+    }
 );
 
 export interface HeldHost {
