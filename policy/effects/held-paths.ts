@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { quoteWord } from '../../platform/pure/quote.ts';
 import type { PlainEffect } from '../grammar/action.ts';
-import { HoldError, type HeldPath as StoredPath } from '../holds/stored-hold.ts';
+import { type HeldPath, HoldError } from '../holds/stored-hold.ts';
 import { absolute, destination, entryOf, isPseudoFile, isWithin, listBelow } from '../locations.ts';
 import type { HoldOrigin, World } from '../types.ts';
 
