@@ -68,7 +68,7 @@ export class HostLink {
     if (question !== undefined && this.hasTerminal()) {
       this.asker = subagent;
       services.ledger.note({ kind: 'question', ...where, text: recorded(question, LONGEST_QUESTION) });
-    } else if (kind !== 'tools' && subagent === this.asker) this.closeQuestion();
+    } else if (kind === 'prompt' || (kind !== 'tools' && subagent === this.asker)) this.closeQuestion();
   }
 
   /** Only the hook knows who is acting, so a move is matched with the call that announced it. */

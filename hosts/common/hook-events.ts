@@ -23,12 +23,17 @@ function questionIn(payload: Fields): string {
 }
 
 /** An event that is not known here counts as a tool call, which is refused unless it can be read. */
+function kindOf(name: string): HookEvent['kind'] {
+  if (name === TOOLS_LISTED) return 'tools';
+  if (PROMPT_EVENTS.includes(name)) return 'prompt';
+  return [CONTEXT_EVENTS, ASKING_EVENTS, REPORT_EVENTS].some((names) => names.includes(name)) ? 'report' : 'call';
+}
+
 export function readHookEvent(given: unknown): HookEvent {
   const payload = fieldsOf(given);
   const name = textOf(payload.hook_event_name) ?? '';
-  const isReport = [...CONTEXT_EVENTS, ...ASKING_EVENTS, ...REPORT_EVENTS].includes(name);
   return {
-    kind: name === TOOLS_LISTED ? 'tools' : isReport ? 'report' : 'call',
+    kind: kindOf(name),
     conversation: textOf(payload.session_id) || undefined,
     // A main conversation that was started as a named agent has the type and no id.
     subagent: payload.agent_id ? textOf(payload.agent_type) || textOf(payload.agent_id) : undefined,

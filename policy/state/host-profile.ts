@@ -15,8 +15,8 @@ export interface ToolCall {
 
 /** What any call of a host's hook says. */
 export interface HookEvent {
-  /** `call` asks whether a tool may run, `tools` says that the host has listed the moves, and `report` decides nothing. */
-  kind: 'call' | 'tools' | 'report';
+  /** `call` asks whether a tool may run, `tools` says that the host has listed the moves, and the rest decide nothing. */
+  kind: 'call' | 'tools' | 'prompt' | 'report';
   /** The host's own id of the conversation. */
   conversation?: string;
   /** The name of the subagent that is acting, if one is. */

@@ -66,14 +66,15 @@ test('a locked conversation stays locked under another task, however it is named
   expect(await resume('abc-123', '--resume', 'abc-123')).toMatchObject({ code: 0 });
 });
 
-test("a host's question is in the inbox and the notices, and only its asker's next step takes it away", async () => {
+test("a host's question is in the inbox and the notices, and only its asker's next step or a prompt takes it away", async () => {
   const world = await createWorld();
   await world.cli('config', 'notify', `cat >> ${world.root}/notices`);
   const asks = `hook PermissionRequest '"tool_name":"Bash","tool_input":{"command":"make \\u001b[2J"}'`;
   writeHost(
     world,
     'claude',
-    `${asks}; hook PostToolUse '"agent_id":"a1"'; echo asked; read; hook PostToolUse; echo answered; read`,
+    `${asks}; hook PostToolUse '"agent_id":"a1"'; echo asked; read; hook PostToolUse; echo answered; read
+${asks.replace('"tool_name', '"agent_id":"a1","tool_name')}; echo again; read; hook UserPromptSubmit; echo prompted; read`,
   );
   const terminal = openTerminal(world, ['agency-hold', 'run', '--', 'claude']);
   await terminal.shows('asked');
@@ -82,6 +83,13 @@ test("a host's question is in the inbox and the notices, and only its asker's ne
   expect(stdout).not.toContain('\x1b[2J');
   await expect.poll(() => world.read(`${world.root}/notices`)).toContain('waiting in its terminal');
   terminal.type('\r');
-  await terminal.shows('answered');
-  expect(await world.json('inbox')).toEqual([]);
+  for (const [shown, waiting] of [
+    ['answered', 0],
+    ['again', 1],
+    ['prompted', 0],
+  ]) {
+    await terminal.shows(shown);
+    expect(await world.json('inbox'), shown).toHaveLength(waiting);
+    terminal.type('\r');
+  }
 });
