@@ -49,9 +49,9 @@ async function send(terminal, text, arrived) {
 
 test.each([
   { ...codexCodeMode, ready: /gpt-6.*\/app|\/app.*gpt-6/is },
-  { ...claude, ready: /accept edits on/ },
+  { ...claude, ready: /for shortcuts|mode on/, settings: { permissions: {} } },
 ])('$name: a line that the person runs before any prompt raises no alarm', async (host) => {
-  const { world, open, person } = await createStage(host);
+  const { world, open, person } = await createStage(host, host.settings);
   await person('hold', '--tool', 'mcp__other__send');
   const agent = open({ mode: [] });
   await agent.terminal.shows(host.ready);

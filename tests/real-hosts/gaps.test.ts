@@ -87,7 +87,8 @@ test('Gemini CLI has no move tools in a folder that it does not trust, and that 
   expect((await agent.request()).tools).not.toContain(gemini.own('dissent'));
   await agent.shell('true');
   await expect.poll(() => person('log', '--kind', 'fault')).toContain('has not listed our tools');
-  expect(await person('doctor')).toContain('does not trust');
+  expect(await person('log', '--kind', 'fault')).not.toContain('hook');
+  expect((await world.cli('doctor')).stdout).toContain('does not trust');
 });
 
 test('Gemini CLI does take its sandbox from each place for which a launch is refused', async () => {
