@@ -45,7 +45,9 @@ async function refusalOf(
   const cwd = call.cwd ?? instance.launch.cwd;
   const matchesOf = async (subjects: Subject[]): Promise<Match[]> => {
     const decisions = await Promise.all(
-      subjects.map((subject) => services.binding.decide(supervision.where, subject, { inside: terminal })),
+      subjects.map((subject) =>
+        services.binding.decide(supervision.where, subject, { inside: terminal, enforces: true }),
+      ),
     );
     return decisions.flatMap(({ matches }) => matches);
   };

@@ -4,9 +4,9 @@ import { known } from '../../parser/words.ts';
 import type { PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { pathTarget } from '../grammar/targets.ts';
 import { absolute, destination, entryOf, isFullFolder } from '../locations.ts';
+import type { Finding } from '../match/finding.ts';
 import { expandGlobs } from '../match/globs.ts';
 import type { HoldSet } from '../match/hold-set.ts';
-import type { Finding } from '../match/match-command.ts';
 import type { FileOperation, World } from '../types.ts';
 import { hostsInDoubt, hostsReached, showHost } from './hosts.ts';
 

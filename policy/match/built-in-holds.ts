@@ -11,8 +11,8 @@ import type { ProgramCall } from '../grammar/action.ts';
 import { known, startOf, written } from '../grammar/words.ts';
 import { absolute, destination } from '../locations.ts';
 import type { Inside, World } from '../types.ts';
+import type { Finding } from './finding.ts';
 import { isHandOff, isHandOffProgram } from './hand-offs.ts';
-import type { Finding } from './match-command.ts';
 import type { Run } from './runs.ts';
 
 const PERSON_COMMAND = 'built-in:person-command';

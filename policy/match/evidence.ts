@@ -2,8 +2,8 @@
 import type { Invocation, Place, UnknownText } from '../../parser/types.ts';
 import { showWords } from '../../parser/words.ts';
 import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
+import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
-import type { Finding } from './match-command.ts';
 import type { Reach } from './reach.ts';
 import { type Setting, unseenHolds } from './unknown-text.ts';
 

@@ -6,6 +6,7 @@ import { absolute } from '../locations.ts';
 import type { World } from '../types.ts';
 
 const MAX_NAMES_READ = 50_000;
+const MAX_PATTERN_LENGTH = 4096;
 const AS_A_SHELL = { nobrace: true, noextglob: true, nonegate: true, noglobstar: true, posix: true };
 
 const unescaped = (pattern: string): string => pattern.replace(/\\(.)/gs, '$1');
@@ -38,9 +39,9 @@ function matchesOf(pattern: string, cwd: string, world: World): string[] | undef
 
 export function expandGlobs(words: readonly Word[], cwd: string | undefined, world: World): Word[] {
   return words.flatMap((word) => {
-    if (!word.known || word.glob === undefined || word.glob.length > 4096) return [word];
+    if (!word.known || word.glob === undefined) return [word];
     if (cwd === undefined && !word.text.startsWith('/')) return [word];
-    const paths = matchesOf(word.glob, cwd ?? '/', world);
+    const paths = word.glob.length > MAX_PATTERN_LENGTH ? undefined : matchesOf(word.glob, cwd ?? '/', world);
     if (!paths) return [unknown(word.text, { splits: true })];
     return paths.length > 0 ? paths.map(known) : [word];
   });

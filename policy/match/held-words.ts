@@ -71,6 +71,7 @@ function* commandsAmong(run: Run, mentions: Mentions): Generator<Carried> {
   for (const [at, word] of args.entries()) {
     const before = textOf(args[at - 1]) ?? '';
     const text = word.known ? word.text : word.prefix;
+    if (text === '--help') return;
     if (PROSE_OPTION.test(before) || PROSE_OPTION.test(text.split('=', 1)[0] ?? '')) continue;
     const held = word.known && !/[\s=]/.test(text) ? mentions.byProgram.get(basename(text)) : [];
     if (held.length === 0) {

@@ -5,8 +5,8 @@ import { textOf } from '../../parser/words.ts';
 import type { PlainEffect, ProgramCall } from '../grammar/action.ts';
 import { absolute, destination, isWithin, listBelow } from '../locations.ts';
 import type { World } from '../types.ts';
+import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
-import type { Finding } from './match-command.ts';
 
 const MAX_SEARCHED_NAMES = 20_000;
 /** As a program's name, a subcommand or an option. */

@@ -1,27 +1,19 @@
 // Compares one run with the held commands that it could be.
 import { basename } from 'node:path';
 import type { Invocation } from '../../parser/types.ts';
+import { showWords } from '../../parser/words.ts';
 import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
 import { placeName } from '../holds/compile-command.ts';
 import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
+import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
 import { compareCode, pathsLoadedBy } from './inline-code.ts';
 import { compareNamedWords } from './named-words.ts';
 import { isOnOtherFiles, type Run } from './runs.ts';
 import { withVariables } from './variables.ts';
-
-export interface Finding extends Comparison {
-  holdId: string;
-  /** What shows it again under the gate, when that is not the command's own exec. */
-  seenBy?: 'kernel' | 'nothing';
-  /** Whether nothing but an unknown word ties it to the hold. */
-  isUnfounded?: boolean;
-  step?: number;
-  mayPartlyFail?: boolean;
-}
 
 export interface Attempt {
   invocation: Invocation;
@@ -48,8 +40,11 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
     const why = `the grammar for ${family} that it was held with is broken or gone, so it cannot be told what this does`;
     return byWords.result === 'same' ? byWords : { result: 'unsure', why };
   }
-  if (!held.actions || !reading)
-    return compareCode(held.words, run.call, world) ?? compareNamedWords(held, run.call, world);
+  if (!held.actions || !reading) {
+    // A call that the hold's own grammar does not read is another use of the program, unless it has the very words.
+    const worded = held.actions ? { ...held, byConvention: undefined } : held;
+    return compareCode(held.words, run.call, world) ?? compareNamedWords(worded, run.call, world);
+  }
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
   const found = closest(
     held.actions.flatMap((action) =>
@@ -99,6 +94,7 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
   for (const family of new Set(reading?.actions.map((action) => action.family))) {
     for (const held of set.commands.byFamily.get(family)) relevant.set(held, relevant.get(held));
   }
+  const isNamed = (held: Held): boolean => set.mentions.commandsIn(showWords(invocation.argv)).includes(held);
   const findings = [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
   for (const [held, how] of relevant) {
     const target = invocation.elsewhere?.target;
@@ -114,6 +110,8 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
       holdId: held.holdId,
       step: held.step,
       mayPartlyFail: reading?.mayPartlyFail,
+      // On other files, `rm "$f"` is no sign of a hold that was placed on these.
+      isUnfounded: isOnOtherFiles(invocation) && held.on === undefined && !isNamed(held),
       result: isAlike ? 'unsure' : result,
       why: identity + why,
     };

@@ -38,6 +38,7 @@ test("a held command among any program's arguments is doubt, unless that program
     clear: [
       'srun git push origin feature',
       'srun git status',
+      'srun --help git push origin main',
       "gh pr create -t Release -b 'git push origin main'",
       "hg commit -m 'git push origin main'",
       "rg 'git push origin main' docs",

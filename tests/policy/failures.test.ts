@@ -153,13 +153,19 @@ test('a held name with no address holds the addresses that it could have', () =>
 
 test('text for another machine that cannot be read is refused where it could be the held action', () => {
   const project = createProject(SET_UP);
-  const { exec } = project.hold("ssh prod 'systemctl restart app'", 'git push origin main');
+  const { exec } = project.hold("ssh prod 'systemctl restart app'", 'git push origin main', 'rm -rf src');
   const refusing = (args, more) => exec(['ssh', ...args], more).matches.map(({ holdId }) => holdId);
   expect(refusing(['prod', 'f() echo hi; systemctl restart app'])).toEqual(['h0']);
   expect(refusing(['box', 'f() echo hi; git push origin main'])).toEqual(['h1']);
   expect(refusing(['box', 'git push $REMOTE main'])).toEqual(['h1']);
   expect(refusing(['box', 'queue git push origin main'])).toEqual(['h1']);
   expect(refusing(['box', 'bash'], { isPiped: true })).toContain('h1');
-  for (const text of ['eval "$(rbenv init -)"; uptime', '. ~/.profile; git status', 'sh /opt/report.sh', 'bash'])
+  for (const text of [
+    'rm -rf $TMPDIR/cache',
+    'eval "$(rbenv init -)"; uptime',
+    '. ~/.profile; git status',
+    'sh /opt/report.sh',
+    'bash',
+  ])
     expect(refusing(['box', text]), text).toEqual([]);
 });
