@@ -37,12 +37,11 @@ import { dropdb, psql } from './sql/psql.ts';
 import { sqlite3 } from './sql/sqlite3.ts';
 import { supabase } from './supabase.ts';
 import { systemctl } from './systemctl.ts';
-import { tee } from './tee.ts';
 import { terraform } from './terraform.ts';
 import { terragrunt } from './terragrunt.ts';
-import { truncate } from './truncate.ts';
 import { vercel } from './vercel.ts';
 import { wrangler } from './wrangler.ts';
+import { install, ln, mkdir, tee, touch, truncate } from './writers.ts';
 
 /** Every built-in grammar but git's. */
 export const builtInGrammars: Grammar[] = [
@@ -59,10 +58,13 @@ export const builtInGrammars: Grammar[] = [
   gh,
   helm,
   httpie,
+  install,
   kill,
   killall,
   kubectl,
+  ln,
   make,
+  mkdir,
   mv,
   mysql,
   mysqladmin,
@@ -82,6 +84,7 @@ export const builtInGrammars: Grammar[] = [
   systemctl,
   tee,
   terraform,
+  touch,
   truncate,
   wget,
   yarn,
