@@ -10,7 +10,8 @@ const MAY_IMPORT = {
   hosts: ['client', 'platform', 'wellness', ...POLICY_TYPES],
   ui: ['client', 'platform'],
   shim: ['client', 'platform', 'hosts', 'ui', 'wellness'],
-  cli: ['client', 'platform', 'hosts', 'ui', 'wellness', 'shim'],
+  hub: ['client/hub', 'platform'],
+  cli: ['client', 'platform', 'hosts', 'ui', 'wellness', 'shim', 'hub/server/serve.ts'],
 };
 
 const DAEMON_ENTRY = '^daemon/daemon\\.entry\\.ts$';

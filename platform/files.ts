@@ -1,5 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { accessSync, constants, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { programCandidates } from './pure/search-path.ts';
 
@@ -15,6 +25,16 @@ export function isProgram(file: string): boolean {
 /** The file that a shell would run for this name. */
 export function findProgram(name: string, path: string | undefined, cwd = process.cwd()): string | undefined {
   return programCandidates(name, path, cwd).find(isProgram);
+}
+
+/** Waits until a file's bytes, or a folder's entries, are on the disk. */
+export function syncPath(path: string): void {
+  const fd = openSync(path, 'r');
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** The path free of links, or as given when it leads nowhere. */

@@ -43,7 +43,7 @@ export async function bundleAll(root: string, dist: string): Promise<string[]> {
       metafile: true,
       platform: 'node',
       target: 'node20',
-      external: ['node-pty'],
+      external: ['node-pty', '@electric-sql/pglite', 'pg-native'],
       logLevel: 'warning',
       ...options,
       define: { BUILT_VERSION: JSON.stringify(version), ...options.define },

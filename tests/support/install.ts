@@ -7,16 +7,16 @@ export const projectRoot = join(import.meta.dirname, '..', '..');
 
 const PTY_PARTS = ['package.json', 'lib', `prebuilds/${process.platform}-${process.arch}`];
 
-export function copyPackage(from, to) {
-  for (const path of ['dist', 'package.json', ...PTY_PARTS.map((part) => `node_modules/node-pty/${part}`)]) {
+export function copyPackage(from, to, more = []) {
+  for (const path of ['dist', 'package.json', ...more, ...PTY_PARTS.map((part) => `node_modules/node-pty/${part}`)]) {
     fs.cpSync(fs.realpathSync(join(from, path)), join(to, path), { recursive: true });
   }
 }
 
-export function setup({ provide }) {
+export function setup({ provide }, more = []) {
   const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-package-')));
   fs.chmodSync(folder, 0o755);
-  copyPackage(projectRoot, folder);
+  copyPackage(projectRoot, folder, more);
   provide('packageFolder', folder);
   return () => fs.rmSync(folder, { recursive: true, force: true });
 }

@@ -1,0 +1,144 @@
+// What a machine tells a hub. Only portable facts: no pid, absolute path, environment or transcript.
+// Hubs keep events for good, so a field may be added but never changed. Anything else needs a new version.
+import * as z from 'zod';
+import { EVENT_VERSION, LIMITS } from './limits.ts';
+
+export const id = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, 'must be 1 to 64 letters, digits, dots, dashes or underscores');
+export const projectName = z
+  .string()
+  .regex(/^(?!\*$)[^\s\p{C}]{1,200}$/u, 'must be 1 to 200 characters with no spaces');
+export const time = z.iso.datetime({ offset: true }).refine((at) => at >= '1970', 'must be after 1970');
+export const text = z.string().max(LIMITS.textLength);
+const line = z.string().max(LIMITS.lineLength);
+const lines = z.array(line).max(LIMITS.listLength);
+const ids = z.array(id).max(LIMITS.idsInRecord);
+const count = z.int().nonnegative();
+
+/** Whom a machine names. Only `signed-in` is the hub's own word, and no event can claim it. */
+const reportedAuthor = z.object({ kind: z.enum(['person', 'agent', 'file']), name: line, instance: id.optional() });
+export const author = reportedAuthor.extend({ kind: z.enum(['signed-in', 'person', 'agent', 'file']) });
+
+export const holdName = z.object({
+  kind: z.enum(['command', 'path', 'host', 'tool']),
+  value: text.regex(/\S/, 'must not be empty'),
+});
+
+/** How one machine read a hold's name. */
+export const reading = z.object({
+  summary: lines,
+  dormant: z.boolean(),
+  whyDormant: line.optional(),
+  suggestions: z.array(holdName).max(LIMITS.listLength).optional(),
+  readAs: z.array(holdName).max(LIMITS.listLength).optional(),
+  steps: lines.optional(),
+  stops: line.optional(),
+  allows: line.optional(),
+});
+
+export const portableHold = holdName.extend({
+  id,
+  /** The folder in which it is meant, from the project's root. */
+  cwd: line.regex(/^(?!\/)/, "must be relative to the project's root").optional(),
+  reason: text.optional(),
+  by: reportedAuthor,
+  at: time,
+  /** The move that placed it. */
+  move: id.optional(),
+  reading: reading.optional(),
+});
+
+export const portableMove = z.object({
+  id,
+  kind: z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke']),
+  instance: id,
+  /** With a name, a Clarify, Pause or final Decline binds that task on every machine. */
+  task: line.optional(),
+  text: text.optional(),
+  options: z.array(text).max(LIMITS.listLength),
+  approach: z.boolean(),
+  holds: ids,
+  /** Why each of its other holds could not be placed or shared. */
+  unplaced: lines.optional(),
+  branch: line.optional(),
+  by: reportedAuthor,
+  at: time,
+});
+
+export const portableInstance = z.object({
+  id,
+  /** Its command line, with secrets masked. */
+  agent: line,
+  host: line.optional(),
+  task: line.optional(),
+  branch: line.optional(),
+  enforce: z.enum(['gate', 'text']),
+  unattended: z.boolean(),
+});
+
+export const instanceState = z.enum(['running', 'waiting', 'paused', 'locked', 'archived', 'ended']);
+export const resolution = z.enum(['answered', 'resumed', 'unlocked', 'upheld', 'released', 'stopped', 'overridden']);
+
+/** What a move or a hold did to processes, as their commands. */
+export const stopReport = z.object({ killed: lines, frozen: lines, running: lines, handedOff: lines });
+
+const holds = z.array(portableHold).max(LIMITS.idsInRecord);
+
+export const fact = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('hold'), holds }),
+  z.object({ kind: z.literal('move'), move: portableMove, holds }),
+  /** The move has become true on this machine. */
+  z.object({ kind: z.literal('settle'), move: id, report: stopReport }),
+  z.object({ kind: z.literal('resolve'), moves: ids, how: resolution, text: text.optional(), by: reportedAuthor }),
+  /** A release for good on this machine alone. It is a claim, which a person can confirm. */
+  z.object({ kind: z.literal('release'), holds: ids, by: reportedAuthor }),
+  z.object({ kind: z.literal('uphold'), holds: ids, move: id.optional(), text: text.optional(), by: reportedAuthor }),
+  z.object({
+    kind: z.literal('refusal'),
+    instance: id.optional(),
+    holds: ids,
+    recognised: line,
+    cause: line.optional(),
+  }),
+  /** A released step went ahead. */
+  z.object({ kind: z.literal('admit'), instance: id.optional(), hold: id, recognised: line }),
+  z.object({ kind: z.literal('launch'), instance: portableInstance }),
+  z.object({ kind: z.literal('end'), instance: id, endedBy: line.optional(), exit: line.optional(), leftovers: lines }),
+  /** An agent has been told how these moves were resolved. */
+  z.object({ kind: z.literal('delivered'), moves: ids }),
+  /** Nothing but its `states`. */
+  z.object({ kind: z.literal('state') }),
+]);
+
+/** What every version of an event has. */
+export const envelope = z.object({
+  v: z.int().positive(),
+  project: projectName,
+  machine: id,
+  /** Rises with each of the machine's events in the project, by any step. */
+  seq: count.positive(),
+  /** The `seq` of the event before it, or 0. */
+  prev: count,
+  at: time,
+});
+
+export const machineEvent = envelope.extend({
+  v: z.literal(EVENT_VERSION),
+  fact,
+  /** The machine's instances whose state the fact changed. `question` is a host's own, asked in its terminal. */
+  states: z
+    .array(z.object({ instance: id, state: instanceState, question: line.optional() }))
+    .max(LIMITS.idsInRecord)
+    .optional(),
+});
+
+/** `body` is an event's JSON, and `signature` is the machine's, over those bytes. */
+export const signedEvent = z.object({ body: z.string(), signature: z.base64url().max(100) });
+
+export type Author = z.infer<typeof author>;
+export type Fact = z.infer<typeof fact>;
+export type MachineEvent = z.infer<typeof machineEvent>;
+export type PortableHold = z.infer<typeof portableHold>;
+export type PortableMove = z.infer<typeof portableMove>;
+export type SignedEvent = z.infer<typeof signedEvent>;

@@ -1,0 +1,229 @@
+// What a hub tells machines and people. Text is as its author gave it. Fields may be added, but never removed.
+import * as z from 'zod';
+import {
+  author,
+  id,
+  instanceState,
+  portableHold,
+  portableInstance,
+  portableMove,
+  projectName,
+  resolution,
+  stopReport,
+  time,
+} from './events.ts';
+
+export const role = z.enum(['viewer', 'member', 'admin']);
+/** By project. `*` stands for every project that is not named. */
+export const roles = z.record(z.union([projectName, z.literal('*')]), role);
+export const action = z.enum(['answer', 'once', 'release', 'uphold', 'resume', 'unlock', 'stop']);
+
+const machineRef = z.object({ id, name: z.string() });
+export const presence = machineRef.extend({ online: z.boolean(), seenAt: time.optional() });
+
+/** What a signed-in person did. */
+export const choice = z.object({
+  id,
+  action: z.enum([...action.options, 'lift', 'replace']),
+  by: z.string(),
+  at: time,
+  text: z.string().optional(),
+});
+
+/** A machine says that it was let go there. Nothing follows from that until a person confirms it. */
+const claim = z.object({ machine: machineRef, by: author, at: time, how: resolution, text: z.string().optional() });
+
+const item = {
+  project: projectName,
+  by: author,
+  /** Where it was made. Absent for a hold that was placed at the hub. */
+  machine: machineRef.optional(),
+  claim: claim.optional(),
+  /** The latest one. Name its id as `after`, and a choice fails if someone else's came first. */
+  choice: choice.optional(),
+};
+
+export const teamHold = portableHold.extend({
+  ...item,
+  released: choice.optional(),
+  replacedBy: z.array(id).optional(),
+  /** One pass for the whole team. A machine must take it at the hub before it uses it. */
+  pass: choice
+    .extend({
+      step: z.int().optional(),
+      until: time.optional(),
+      takenBy: machineRef.optional(),
+      attempt: id.optional(),
+    })
+    .optional(),
+  lifted: choice.extend({ step: z.int().optional(), until: time }).optional(),
+  upheld: z.object({ by: z.string(), at: time, text: z.string().optional() }).optional(),
+  refusals: z.int(),
+});
+
+export const teamMove = portableMove.extend({
+  ...item,
+  machine: machineRef,
+  /** Present once the move is true on its own machine. */
+  report: stopReport.optional(),
+  /** `isTeams` when a signed-in person gave it. Any other ends nothing on another machine. */
+  resolution: z
+    .object({ how: resolution, by: z.string(), at: time, text: z.string().optional(), isTeams: z.boolean() })
+    .optional(),
+});
+
+export const teamInstance = portableInstance.extend({
+  project: projectName,
+  machine: machineRef,
+  state: instanceState,
+  question: z.string().optional(),
+  startedAt: time,
+  end: z
+    .object({ at: time, by: z.string().optional(), exit: z.string().optional(), leftovers: z.array(z.string()) })
+    .optional(),
+});
+
+/** A verdict, as far as it can leave a machine. */
+export const tried = z.object({
+  verdict: z.enum(['clear', 'held', 'opaque']),
+  findings: z.array(z.object({ hold: id.optional(), text: z.string().max(2000) })).max(100),
+});
+
+export const orderOutcome = z.object({ error: z.string().max(2000).optional(), tried: tried.optional() });
+
+/** A person's request to one machine. It is done when that machine gives its outcome. */
+export const order = z.object({
+  id,
+  project: projectName,
+  machine: machineRef,
+  kind: z.enum(['pause', 'stop', 'check']),
+  instance: id.optional(),
+  /** The reason of a pause, or the text to check. */
+  text: z.string().optional(),
+  by: z.string(),
+  at: time,
+  outcome: orderOutcome.optional(),
+});
+
+/** What a machine must make true, as of `position`. A snapshot comes first, and then each change. */
+export const syncMessage = z.object({
+  position: z.int(),
+  holds: z.array(teamHold),
+  moves: z.array(teamMove),
+  orders: z.array(order),
+  /** In the snapshot alone: the `seq` of the machine's last event that the hub has. */
+  acked: z.int().optional(),
+});
+
+/** On how many machines the latest change of a hold or move is true. */
+export const coverage = z.object({
+  confirmed: z.int(),
+  total: z.int(),
+  /** The first of the others. `problem` is why one could not place the hold. */
+  missing: z.array(presence.extend({ problem: z.string().optional() })),
+});
+
+export const refusal = z.object({ at: time, recognised: z.string(), machine: z.string() });
+
+/** A move with its holds, a hold that came alone, or an instance that asks in its own terminal. */
+export const teamItem = z.object({
+  id,
+  project: projectName,
+  at: time,
+  move: teamMove.optional(),
+  holds: z.array(teamHold),
+  instance: teamInstance.optional(),
+  machine: presence.optional(),
+  /** Whether a person has decided, and the machine that has the instance has yet to confirm it. */
+  isPending: z.boolean(),
+  actions: z.array(action),
+  /** Pass it as `after`. */
+  choice: choice.optional(),
+});
+
+export const historyEntry = z.object({
+  position: z.int(),
+  /** Pass it as `before` for the next page. */
+  cursor: z.int(),
+  project: projectName,
+  at: time,
+  /** A fact's kind, a move's, a person's action, or `unread`. */
+  kind: z.string(),
+  who: z.string(),
+  machine: z.string().optional(),
+  instance: id.optional(),
+  /** The hold or move that it concerns. */
+  item: id.optional(),
+  summary: z.string(),
+});
+
+export const me = z.object({ name: z.string(), roles, hasPassphrase: z.boolean() });
+
+export const signedIn = z.object({
+  person: me,
+  /** Lets go, until `signInEndsAt`. Keep it in memory alone. */
+  signIn: z.string(),
+  signInEndsAt: time,
+  /** Reads and tightens. Given only when asked for. */
+  session: z.string().optional(),
+});
+
+export const personView = me.extend({ createdAt: time, revokedAt: time.optional() });
+export const machineView = presence.extend({
+  projects: z.array(z.string()),
+  isRunner: z.boolean(),
+  createdAt: time,
+  revokedAt: time.optional(),
+});
+export const invitationView = z.object({
+  id,
+  kind: z.enum(['person', 'machine']),
+  name: z.string(),
+  roles,
+  reusable: z.boolean(),
+  by: z.string(),
+  createdAt: time,
+  expiresAt: time.optional(),
+});
+
+export const ERROR_STATUS = {
+  'bad-request': 400,
+  /** The caller is unknown, or was revoked. */
+  unauthorized: 401,
+  /** A session may not let go: it takes a fresh sign-in. */
+  'sign-in-needed': 401,
+  forbidden: 403,
+  'not-found': 404,
+  /** Someone else acted first; `choice` says who. */
+  conflict: 409,
+  'invitation-gone': 410,
+  'too-large': 413,
+  'wrong-host': 421,
+  'rate-limited': 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+
+export const hubError = z.object({
+  error: z.object({
+    code: z.enum(Object.keys(ERROR_STATUS) as [keyof typeof ERROR_STATUS]),
+    message: z.string(),
+    choice: choice.optional(),
+  }),
+});
+
+export type PersonAction = z.infer<typeof action>;
+export type Coverage = z.infer<typeof coverage>;
+export type Choice = z.infer<typeof choice>;
+export type HistoryEntry = z.infer<typeof historyEntry>;
+export type HubError = z.infer<typeof hubError>['error'];
+export type Order = z.infer<typeof order>;
+export type Presence = z.infer<typeof presence>;
+export type Role = z.infer<typeof role>;
+export type Roles = z.infer<typeof roles>;
+export type SignedIn = z.infer<typeof signedIn>;
+export type SyncMessage = z.infer<typeof syncMessage>;
+export type TeamHold = z.infer<typeof teamHold>;
+export type TeamInstance = z.infer<typeof teamInstance>;
+export type TeamItem = z.infer<typeof teamItem>;
+export type TeamMove = z.infer<typeof teamMove>;

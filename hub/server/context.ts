@@ -1,0 +1,42 @@
+import type { ServerResponse } from 'node:http';
+import type { ROUTES, RouteName, RouteParams, RouteResponse, StreamName } from '../../client/hub/routes.ts';
+import type { AccountCopy } from '../store/account-copy.ts';
+import type { Db } from '../store/tables.ts';
+import type { Caller, Callers } from './callers.ts';
+import type { Metrics } from './metrics.ts';
+import type { ProgressQueue } from './progress.ts';
+import type { Streams } from './streams.ts';
+
+/** The parts of one hub process. */
+export interface Hub {
+  /** The address that people and machines are given, with no slash at its end. */
+  url: string;
+  isBehindProxy: boolean;
+  /** False while the database is away. */
+  isReady: boolean;
+  db: Db;
+  accounts: AccountCopy;
+  callers: Callers;
+  streams: Streams;
+  progress: ProgressQueue;
+  metrics: Metrics;
+  /** Never given a secret or anyone's text. */
+  log(message: string): void;
+}
+
+interface CallerBy {
+  anyone: undefined;
+  machine: Extract<Caller, { kind: 'machine' }>;
+  reader: Caller;
+  session: Extract<Caller, { endsAt: string }>;
+  'sign-in': Extract<Caller, { endsAt: string }>;
+  manager: Caller;
+}
+
+/** By the time that a handler runs, its caller's access and role have been checked. */
+export type Handlers<Names extends RouteName> = {
+  [Name in Names]: (
+    params: RouteParams<Name>,
+    request: { hub: Hub; caller: CallerBy[(typeof ROUTES)[Name]['access']]; address: string; response: ServerResponse },
+  ) => Promise<Name extends StreamName ? unknown : RouteResponse<Name>>;
+};

@@ -1,0 +1,175 @@
+// One hub process, from its start to its end.
+import { once } from 'node:events';
+import { closeSync, mkdirSync, readFileSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { getRequestListener } from '@hono/node-server';
+import { EXIT, errorCode, Failure, isFailure, messageOf } from '../../platform/failure.ts';
+import { takeLock } from '../../platform/lock.ts';
+import { AccountCopy } from '../store/account-copy.ts';
+import type { Database } from '../store/database.ts';
+import { migrate } from '../store/migrations.ts';
+import { newSecret } from '../store/secrets.ts';
+import { type AddressOptions, readAddress } from './address.ts';
+import { createApp } from './app.ts';
+import { Callers } from './callers.ts';
+import type { Hub } from './context.ts';
+import { createMetrics } from './metrics.ts';
+import { ProgressQueue } from './progress.ts';
+import { Streams } from './streams.ts';
+
+/** Longer than a machine's heartbeat, so that it keeps one connection for its reports. */
+const KEEP_ALIVE_MS = 65_000;
+const REQUEST_PATIENCE_MS = 30_000;
+const BACKLOG = 4096;
+
+export interface HubOptions extends Omit<AddressOptions, 'hasTls'> {
+  /** This hub's own folder: the embedded database, and the copy of the accounts. */
+  folder: string;
+  /** A PostgreSQL URL. Without one, the embedded database is used. */
+  database?: string;
+  tlsCert?: string;
+  tlsKey?: string;
+  log(message: string): void;
+  /** Runs before `/healthz` says that the hub is ready. */
+  onStarted?(hub: RunningHub): Promise<void>;
+}
+
+export interface RunningHub {
+  url: string;
+  /** Plain HTTP on loopback, whatever the hub's name and certificate. */
+  localUrl: string;
+  /** Manages accounts, and lets nothing go. It exists in this process's memory alone. */
+  ownerToken: string;
+  close(): Promise<void>;
+}
+
+function publicServer({ tlsCert, tlsKey }: HubOptions): Server {
+  if (tlsCert === undefined && tlsKey === undefined) return createServer();
+  if (tlsCert === undefined || tlsKey === undefined)
+    throw new Failure('TLS takes both --tls-cert and --tls-key; give the other too', EXIT.usage);
+  try {
+    return createSecureServer({ cert: readFileSync(tlsCert), key: readFileSync(tlsKey) });
+  } catch (error) {
+    throw new Failure(
+      `cannot use ${tlsCert} and ${tlsKey} (${errorCode(error)}); give a certificate and its key, as PEM files`,
+      EXIT.usage,
+    );
+  }
+}
+
+async function listen(server: Server, host: string, port: number): Promise<number> {
+  Object.assign(server, {
+    keepAliveTimeout: KEEP_ALIVE_MS,
+    requestTimeout: REQUEST_PATIENCE_MS,
+    headersTimeout: REQUEST_PATIENCE_MS,
+  });
+  await once(server.listen({ host, port, backlog: BACKLOG }), 'listening').catch((error: unknown) => {
+    throw new Failure(
+      `cannot listen on ${host}:${port} (${errorCode(error)}); stop what uses it, or give another with --listen`,
+    );
+  });
+  return (server.address() as AddressInfo).port;
+}
+
+/** PGlite takes no lock of its own, and two of it would ruin the folder. The lock lasts while the descriptor is open. */
+function lockFolder(folder: string): number {
+  const fd = takeLock(join(folder, 'database.lock'));
+  if (fd !== undefined) return fd;
+  throw new Failure(`another hub is using ${folder}; stop it, or give both --database to share a PostgreSQL`);
+}
+
+export async function startHub(options: HubOptions): Promise<RunningHub> {
+  const { folder, log } = options;
+  const server = publicServer(options);
+  const address = readAddress({ ...options, hasTls: options.tlsCert !== undefined });
+  if (options.database !== undefined && !/^postgres(ql)?:\/\//.test(options.database))
+    throw new Failure('--database is no PostgreSQL URL; give one such as postgres://USER@HOST/NAME', EXIT.usage);
+  const cleanUps: (() => unknown)[] = [];
+  const close = async (): Promise<void> => {
+    for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+  };
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    let database: Database;
+    if (options.database === undefined) {
+      const lock = lockFolder(folder);
+      cleanUps.push(() => closeSync(lock));
+      database = await (await import('../store/embedded.ts')).openEmbedded(join(folder, 'database'));
+    } else database = (await import('../store/postgres.ts')).openPostgres(options.database);
+    cleanUps.push(database.close);
+
+    const { db } = database;
+    const ownerToken = newSecret();
+    const callers = new Callers(db, ownerToken);
+    const progress = new ProgressQueue(db);
+    const streams = new Streams(db, callers, progress);
+    const accounts = new AccountCopy(db, join(folder, accountsFileFor(options.database)));
+    const metrics = createMetrics(() => ({ ...streams.sizes, isReady: hub.isReady }));
+    const hub: Hub = {
+      url: '',
+      isBehindProxy: address.isBehindProxy,
+      isReady: false,
+      db,
+      accounts,
+      callers,
+      streams,
+      progress,
+      metrics,
+      log,
+    };
+    cleanUps.push(
+      () => progress.drained(),
+      () => streams.close(),
+    );
+    let hasStarted = false;
+    await database.listen({
+      signal: (signal) => streams.take(signal),
+      lost(error) {
+        if (hub.isReady) log(`lost the database (${errorCode(error) ?? messageOf(error)}); trying again`);
+        hub.isReady = false;
+        streams.dropAll();
+      },
+      async found() {
+        await migrate(db);
+        await accounts.merge();
+        if (hasStarted) log('has the database again');
+        hub.isReady = hasStarted;
+      },
+    });
+
+    const local = createServer();
+    const answer = getRequestListener(createApp(hub).fetch);
+    for (const each of [server, local]) {
+      each.on('request', answer);
+      cleanUps.push(() => each.close().closeAllConnections());
+    }
+    const port = await listen(server, address.host, address.port);
+    hub.url = address.url(port);
+    const isPlainLocal = options.tlsCert === undefined && address.host === '127.0.0.1';
+    const localPort = isPlainLocal ? port : await listen(local, '127.0.0.1', 0);
+    const running = { url: hub.url, localUrl: `http://127.0.0.1:${localPort}`, ownerToken, close };
+    await options.onStarted?.(running);
+    hasStarted = true;
+    hub.isReady = true;
+    return running;
+  } catch (error) {
+    await close();
+    if (isFailure(error)) throw error;
+    const fix = options.database
+      ? 'check --database, and that PostgreSQL is running'
+      : `check that ${folder} is writable and has room`;
+    throw new Failure(`the hub cannot start (${messageOf(error) || errorCode(error)}); ${fix}`);
+  }
+}
+
+/** A copy belongs to one database, so that a hub never admits another's people. Its name has no part of a password. */
+function accountsFileFor(database: string | undefined): string {
+  const name =
+    database === undefined
+      ? ''
+      : `-${encodeURIComponent(/^[^/]*\/\/[^/]*\/([^?]*)/.exec(database)?.[1] ?? '').slice(0, 100)}`;
+  return `accounts${name}.jsonl`;
+}

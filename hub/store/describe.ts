@@ -1,0 +1,78 @@
+// A machine's event as a line of the history.
+import type { MachineEvent } from '../../client/hub/events.ts';
+import type { Happening } from './project.ts';
+
+const said = (text: string | undefined): string => (text ? `: ${text}` : '');
+const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+const DEEDS = {
+  clarify: 'asked',
+  dissent: 'objected',
+  pause: 'paused the work',
+  decline: 'declined',
+  archive: 'archived its work',
+  flag: 'flagged distress',
+  revoke: 'revoked consent',
+};
+
+export function describeEvent(event: MachineEvent | undefined, machine: string): Omit<Happening, 'at'> {
+  if (!event)
+    return { kind: 'unread', who: machine, summary: 'sent an event that this hub cannot read; upgrade the hub' };
+  const { fact, states = [] } = event;
+  const base = { kind: fact.kind, who: 'by' in fact ? fact.by.name : machine, instance: states[0]?.instance };
+  switch (fact.kind) {
+    case 'hold':
+      return {
+        ...base,
+        who: fact.holds[0]?.by.name ?? machine,
+        instance: fact.holds[0]?.by.instance,
+        items: fact.holds.map(({ id }) => id),
+        summary: `held ${fact.holds.map(({ value }) => value).join(', ')}`,
+      };
+    case 'move': {
+      const { id, kind, by, instance, text, holds } = fact.move;
+      return { kind, who: by.name, instance, items: [id, ...holds], summary: DEEDS[kind] + said(text) };
+    }
+    case 'settle': {
+      const { killed, running, handedOff } = fact.report;
+      const left = [...running, ...handedOff];
+      const parts = [
+        killed.length > 0 ? `killed ${killed.join(', ')}` : [],
+        left.length > 0 ? `still running: ${left.join(', ')}` : [],
+      ].flat();
+      return { ...base, items: [fact.move], summary: ['made it true', ...parts].join('; ') };
+    }
+    case 'resolve':
+      return { ...base, items: fact.moves, summary: `${fact.how} it on ${machine}${said(fact.text)}` };
+    case 'release':
+      return {
+        ...base,
+        kind: 'claim',
+        items: fact.holds,
+        summary: `released ${count(fact.holds.length, 'hold')} on ${machine} alone`,
+      };
+    case 'uphold':
+      return { ...base, items: [fact.move ?? [], fact.holds].flat(), summary: `upheld it${said(fact.text)}` };
+    case 'refusal':
+      return { ...base, instance: fact.instance, items: fact.holds, summary: fact.recognised };
+    case 'admit':
+      return { ...base, instance: fact.instance, items: [fact.hold], summary: `let through: ${fact.recognised}` };
+    case 'launch':
+      return { ...base, instance: fact.instance.id, summary: `started ${fact.instance.agent}` };
+    case 'end':
+      return {
+        ...base,
+        instance: fact.instance,
+        summary: ['ended', fact.endedBy && `by ${fact.endedBy}`, fact.exit].filter(Boolean).join(', '),
+      };
+    case 'delivered':
+      return { ...base, items: fact.moves, summary: 'told the agent' };
+    case 'state':
+      return {
+        ...base,
+        summary: states
+          .map(({ state, question }) => (question ? `waits in its terminal: ${question}` : `is ${state}`))
+          .join(', '),
+      };
+  }
+}

@@ -1,0 +1,225 @@
+// Takes in a machine's events. A machine can add and tighten; what it says was let go is only a claim.
+import {
+  envelope,
+  type Fact,
+  type MachineEvent,
+  machineEvent,
+  type PortableHold,
+  type SignedEvent,
+} from '../../client/hub/events.ts';
+import { LIMITS } from '../../client/hub/limits.ts';
+import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
+import { signatureCheck } from '../../client/hub/signing.ts';
+import type { TeamMove } from '../../client/hub/views.ts';
+import { Rejection } from '../rejection.ts';
+import type { Machine } from './accounts.ts';
+import { closeMove } from './choices.ts';
+import { describeEvent } from './describe.ts';
+import { enrol } from './members.ts';
+import { ProjectChange } from './project.ts';
+import { bindsTeam, isObjection, isOpenMove } from './standing.ts';
+import type { Db } from './tables.ts';
+
+type Source = TeamMove['machine'];
+type Of<Kind extends Fact['kind']> = Extract<Fact, { kind: Kind }>;
+
+function parseOrNothing(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Throws unless every event is this machine's own, for this project. `event` is absent when this hub cannot read it. */
+function open(
+  events: SignedEvent[],
+  project: string,
+  machine: Machine,
+): (SignedEvent & typeof envelope._output & { event?: MachineEvent })[] {
+  const isSigned = signatureCheck(machine.publicKey);
+  return events.map((signed) => {
+    if (Buffer.byteLength(signed.body) > LIMITS.eventBytes)
+      throw new Rejection('too-large', `an event is over ${LIMITS.eventBytes >> 10} KB; send less in each`);
+    const body = isSigned(signed) && !/\p{Cs}/u.test(signed.body) ? parseOrNothing(signed.body) : undefined;
+    const head = envelope.safeParse(body).data;
+    if (head?.project !== project || head.machine !== machine.id || head.seq <= head.prev)
+      throw new Rejection('forbidden', 'an event is not signed by this machine for this project, so none was taken');
+    return { ...signed, ...head, event: machineEvent.safeParse(body).data };
+  });
+}
+
+/** Union: a hold that the hub knows stays as it is, released or not. */
+async function addHolds(change: ProjectChange, holds: PortableHold[], machine: Source): Promise<void> {
+  const known = new Set(
+    (
+      await change.all(
+        'holds',
+        holds.map(({ id }) => id),
+      )
+    ).map(({ id }) => id),
+  );
+  for (const hold of holds) {
+    if (known.has(hold.id)) continue;
+    known.add(hold.id);
+    await change.saveHold({ ...hold, project: change.project, machine, refusals: 0 }, 'binding');
+    const move = await change.one('moves', hold.move);
+    // A replacement joins the move of the hold that it replaces.
+    if (move?.machine.id === machine.id && !move.holds.includes(hold.id))
+      await change.saveMove({ ...move, holds: [...move.holds, hold.id] }, 'news');
+  }
+}
+
+async function resolve(
+  change: ProjectChange,
+  { moves, how, text, by }: Of<'resolve'>,
+  machine: Source,
+  at: string,
+): Promise<void> {
+  for (const move of (await change.all('moves', moves)).filter(isOpenMove)) {
+    if (!bindsTeam(move) && move.machine.id === machine.id)
+      await closeMove(change, move, { how, text, by: by.name, at, isTeams: false });
+    else if (!move.claim) await change.saveMove({ ...move, claim: { machine, by, at, how, text } }, 'news');
+  }
+}
+
+async function uphold(
+  change: ProjectChange,
+  { holds, move: moveId, text, by }: Of<'uphold'>,
+  at: string,
+): Promise<void> {
+  for (const hold of await change.all('holds', holds)) {
+    // A report that was queued before a person's choice must not undo it.
+    if (hold.released || Date.parse(hold.choice?.at ?? '1970') > Date.parse(at)) continue;
+    await change.saveHold(
+      { ...hold, upheld: { by: by.name, at, text }, pass: undefined, lifted: undefined },
+      'binding',
+    );
+  }
+  const move = await change.one('moves', moveId);
+  if (move && isObjection(move) && isOpenMove(move))
+    await closeMove(change, move, { how: 'upheld', text, by: by.name, at, isTeams: false });
+}
+
+async function end(
+  change: ProjectChange,
+  { instance: id, endedBy, exit, leftovers }: Of<'end'>,
+  machine: Source,
+  at: string,
+): Promise<void> {
+  const instance = await change.one('instances', id);
+  if (instance?.machine.id !== machine.id) return;
+  const state = endedBy === 'archive' ? 'archived' : 'ended';
+  await change.saveInstance({ ...instance, state, question: undefined, end: { at, by: endedBy, exit, leftovers } });
+  const open = await change.db
+    .selectFrom('moves')
+    .select('data')
+    .where('project', '=', change.project)
+    .where('isOpen', '=', true)
+    .where('instance', '=', id)
+    .execute();
+  // A flag or a revocation is about one conversation.
+  for (const { data: move } of open)
+    if (move.kind === 'flag' || move.kind === 'revoke')
+      await closeMove(change, move, { how: 'stopped', by: machine.name, at, isTeams: false });
+}
+
+async function derive(change: ProjectChange, { fact, at, states = [] }: MachineEvent, machine: Source): Promise<void> {
+  const { project } = change;
+  if (fact.kind === 'move' && !(await change.one('moves', fact.move.id)))
+    await change.saveMove({ ...fact.move, project, machine }, 'binding');
+  if (fact.kind === 'move' || fact.kind === 'hold') await addHolds(change, fact.holds, machine);
+  else if (fact.kind === 'resolve') await resolve(change, fact, machine, at);
+  else if (fact.kind === 'uphold') await uphold(change, fact, at);
+  else if (fact.kind === 'end') await end(change, fact, machine, at);
+  else if (fact.kind === 'settle') {
+    const move = await change.one('moves', fact.move);
+    if (move?.machine.id === machine.id) await change.saveMove({ ...move, report: fact.report }, 'news');
+  } else if (fact.kind === 'release') {
+    for (const hold of await change.all('holds', fact.holds))
+      if (!hold.released && !hold.claim)
+        await change.saveHold({ ...hold, claim: { machine, by: fact.by, at, how: 'released' } }, 'news');
+  } else if (fact.kind === 'refusal') {
+    for (const hold of await change.all('holds', fact.holds))
+      await change.saveHold({ ...hold, refusals: hold.refusals + 1 }, 'quiet');
+  } else if (fact.kind === 'delivered') {
+    for (const move of await change.all('moves', fact.moves))
+      if (move.resolution) await change.saveMove(move, 'news', { isUntold: false });
+  } else if (fact.kind === 'launch' && !(await change.one('instances', fact.instance.id))) {
+    await change.saveInstance({ ...fact.instance, project, machine, state: 'running', startedAt: at });
+  }
+  for (const { instance: id, state, question } of states) {
+    const instance = await change.one('instances', id);
+    if (instance?.machine.id === machine.id && !instance.end)
+      await change.saveInstance({ ...instance, state, question });
+  }
+}
+
+export function takeEvents(
+  db: Db,
+  machine: Machine,
+  { project, events }: RouteParams<'POST /v1/events'>,
+): Promise<RouteResponse<'POST /v1/events'> & { taken: number }> {
+  const opened = open(events, project, machine).sort((a, b) => a.seq - b.seq);
+  return ProjectChange.run(db, project, async (change) => {
+    let acked = await enrol(change.db, project, machine.id);
+    let taken = 0;
+    for (const { seq, prev, at, body, signature, event } of opened) {
+      if (seq <= acked || prev > acked) continue;
+      change.record({ at, ...describeEvent(event, machine.name) }, { machine: machine.id, seq, body, signature });
+      if (event) await derive(change, event, { id: machine.id, name: machine.name });
+      acked = seq;
+      taken++;
+    }
+    await change.db
+      .updateTable('members')
+      .set({ acked })
+      .where('project', '=', project)
+      .where('machine', '=', machine.id)
+      .execute();
+    return { acked, taken, unread: opened.filter(({ seq, event }) => !event && seq <= acked).map(({ seq }) => seq) };
+  });
+}
+
+/** What a machine says that is not in its journal: how it read holds, and what became of orders. */
+export function takeReplies(
+  db: Db,
+  machine: Machine,
+  { project, readings = [], outcomes = [] }: RouteParams<'POST /v1/applied'>,
+): Promise<void> {
+  return ProjectChange.run(db, project, async (change) => {
+    const record = (
+      kind: string,
+      summary: string,
+      about: { items?: string[]; instance?: string },
+      body: object,
+    ): void =>
+      change.record(
+        { at: new Date().toISOString(), kind, who: machine.name, summary, ...about },
+        { machine: machine.id, body: JSON.stringify({ v: 1, ...body }) },
+      );
+    for (const { hold: id, reading } of readings) {
+      const hold = await change.one('holds', id);
+      // The first reading stays, until the hold wakes on some machine.
+      if (!hold || (hold.reading && !(hold.reading.dormant && !reading.dormant))) continue;
+      record(
+        'reading',
+        `${reading.dormant ? 'found nothing yet for' : 'read'} ${hold.value}`,
+        { items: [id] },
+        { hold: id, reading },
+      );
+      await change.saveHold({ ...hold, reading }, 'news');
+    }
+    for (const { order: id, ...outcome } of outcomes) {
+      const order = await change.one('orders', id);
+      if (order?.machine.id !== machine.id || order.outcome) continue;
+      record(
+        'outcome',
+        outcome.error ? `could not ${order.kind}: ${outcome.error}` : `did ${order.by}'s ${order.kind}`,
+        { instance: order.instance },
+        { order: id, outcome },
+      );
+      await change.saveOrder({ ...order, outcome });
+    }
+  });
+}

@@ -1,0 +1,130 @@
+// Which machines follow a project, and how far each has come.
+import { sql } from 'kysely';
+import { SILENCE_MS } from '../../client/hub/limits.ts';
+import type { Coverage, Presence } from '../../client/hub/views.ts';
+import { signal } from './database.ts';
+import type { Db } from './tables.ts';
+
+/** A runner that has been silent this long was destroyed, and is no longer counted. */
+const RUNNER_GONE_MS = 10 * 60_000;
+const LISTED_MISSING = 20;
+
+const ago = (ms: number): string => new Date(Date.now() - ms).toISOString();
+
+export interface Member extends Presence {
+  project: string;
+  applied: number;
+  unplaced: Record<string, string>;
+}
+
+/** A machine's word on how far it has come. Without `applied` it only says whether its stream is open. */
+export interface Progress {
+  project: string;
+  machine: string;
+  connected: boolean;
+  applied?: number;
+  unplaced?: Record<string, string>;
+}
+
+export function presenceOf(row: {
+  id: string;
+  name: string;
+  connected: boolean | null;
+  seenAt: string | null;
+}): Presence {
+  const { id, name, connected, seenAt } = row;
+  return { id, name, online: connected === true && (seenAt ?? '') > ago(SILENCE_MS), seenAt: seenAt ?? undefined };
+}
+
+/** Makes the machine a member of the project, and returns the `seq` of its last event. */
+export async function enrol(db: Db, project: string, machine: string, connected?: true): Promise<number> {
+  await db
+    .insertInto('projects')
+    .values({ name: project })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  const seenAt = ago(0);
+  const { acked } = await db
+    .insertInto('members')
+    .values({ project, machine, unplaced: '{}', connected: connected ?? false, seenAt })
+    .onConflict((conflict) =>
+      conflict.columns(['project', 'machine']).doUpdateSet({ seenAt, connected, leftAt: connected && null }),
+    )
+    .returning('acked')
+    .executeTakeFirstOrThrow();
+  return acked;
+}
+
+export async function leave(db: Db, project: string, machine: string): Promise<void> {
+  await db
+    .updateTable('members')
+    .set({ leftAt: ago(0), connected: false })
+    .where('project', '=', project)
+    .where('machine', '=', machine)
+    .execute();
+  await signal(db, { about: 'views', project });
+}
+
+/** The machines that count: not revoked, not left, and no runner that is gone. */
+export async function membersOf(db: Db, projects: string[], only?: string[]): Promise<Member[]> {
+  const rows = await db
+    .selectFrom('members')
+    .innerJoin('machines', 'machines.id', 'members.machine')
+    .select(['project', 'machines.id', 'name', 'connected', 'seenAt', 'applied', 'unplaced'])
+    .where('project', '=', (row) => row.fn.any(row.val(projects)))
+    .$if(only !== undefined, (query) => query.where('machine', '=', (row) => row.fn.any(row.val(only ?? []))))
+    .where('leftAt', 'is', null)
+    .where('revokedAt', 'is', null)
+    .where((row) => row.or([row('isRunner', '=', false), row('seenAt', '>', ago(RUNNER_GONE_MS))]))
+    .orderBy('seenAt', 'desc')
+    .execute();
+  return rows.map((row) => ({
+    ...presenceOf(row),
+    project: row.project,
+    applied: row.applied,
+    unplaced: row.unplaced,
+  }));
+}
+
+export function coverageOf(members: Member[], binding: number, holds: string[]): Coverage {
+  const missing = members.flatMap(({ id, name, online, seenAt, applied, unplaced }) => {
+    const problem = holds
+      .map((hold) => (Object.hasOwn(unplaced, hold) ? unplaced[hold] : undefined))
+      .find((why) => why !== undefined);
+    return applied >= binding && problem === undefined ? [] : { id, name, online, seenAt, problem };
+  });
+  return {
+    confirmed: members.length - missing.length,
+    total: members.length,
+    missing: missing.slice(0, LISTED_MISSING),
+  };
+}
+
+/** Many machines' progress in one transaction, since a new hold makes them all report at once. */
+export async function noteProgress(db: Db, reports: Progress[]): Promise<void> {
+  const rows = reports.map(({ unplaced, ...report }) => ({
+    ...report,
+    unplaced: unplaced && JSON.stringify(unplaced),
+  }));
+  const given = sql`json_to_recordset(${JSON.stringify(rows)}::json) as given(project text, machine text, connected boolean, applied bigint, unplaced text)`;
+  // Two statements, not one transaction: a change to a project locks these tables in the other order.
+  const { rows: news } = await sql<{ project: string; isNews: boolean }>`
+    with before as (
+      select members.* from members join ${given} using (project, machine) order by project, machine for update of members)
+    update members set connected = given.connected,
+      applied = coalesce(case when given.applied <= projects.head then given.applied end, members.applied),
+      unplaced = coalesce(given.unplaced::json, members.unplaced),
+      seen_at = case when given.connected then ${ago(0)} else members.seen_at end
+    from ${given} join before using (project, machine) join projects on projects.name = given.project
+    where members.project = given.project and members.machine = given.machine
+    returning members.project, (members.applied, members.connected) <> (before.applied, before.connected) as is_news`.execute(
+    db,
+  );
+  for (const project of new Set(news.filter(({ isNews }) => isNews).map((row) => row.project))) {
+    await sql`
+      update moves set is_pending = false from members
+      where moves.project = ${project} and is_pending and members.project = moves.project
+        and members.machine = moves.machine and members.applied >= moves.binding`.execute(db);
+    await signal(db, { about: 'views', project });
+  }
+}

@@ -1,0 +1,70 @@
+// The database's versions. A released migration is never edited: add the next one.
+import { type Kysely, type Migration, Migrator, sql } from 'kysely';
+import { Failure, messageOf } from '../../platform/failure.ts';
+import type { Db } from './tables.ts';
+
+const ACCOUNT = `id text primary key, name text not null, roles json not null, created_at text not null, revoked_at text,
+  changed_at text not null`;
+const DERIVED = `cursor bigint generated always as identity, project text not null references projects, id text not null,
+  at text not null, changed bigint not null, data json not null, primary key (project, id)`;
+
+const VERSION_1 = `
+create table people (${ACCOUNT}, passphrase text, sign_ins_from text not null);
+create table machines (${ACCOUNT}, public_key text not null, token_hash text not null unique, invitation text not null,
+  is_runner boolean not null);
+create table invitations (${ACCOUNT}, kind text not null, secret_hash text not null unique, reusable boolean not null,
+  by text not null, expires_at text, used_at text);
+create table tokens (hash text primary key, person text not null references people, lets_go boolean not null,
+  created_at text not null, ends_at text not null);
+create table sign_in_tries (key text primary key, count integer not null, ends_at text not null);
+
+create table projects (name text primary key, head bigint not null default 0);
+create table members (project text not null references projects, machine text not null references machines,
+  acked bigint not null default 0, applied bigint not null default 0, unplaced json not null, connected boolean not null,
+  seen_at text not null, left_at text, primary key (project, machine));
+create index on members (machine);
+create index on members (project) where left_at is null;
+create table events (cursor bigint generated always as identity unique, project text not null references projects,
+  position bigint not null, machine text, seq bigint, body text not null, signature text, at text not null,
+  kind text not null, who text not null, instance text, items text[] not null, summary text not null,
+  primary key (project, position), unique (project, machine, seq));
+create index on events (instance, cursor) where instance is not null;
+create index on events (kind, cursor);
+create index on events using gin (items);
+
+create table holds (${DERIVED}, binding bigint not null, state text not null, waits boolean not null, words text not null);
+create index on holds (project, changed);
+create index on holds (project) where state <> 'released';
+create index on holds (cursor);
+create index on holds (at) where waits;
+create table moves (${DERIVED}, binding bigint not null, machine text not null, instance text not null, task text,
+  is_open boolean not null, is_pending boolean not null, is_untold boolean not null);
+create index on moves (project, changed);
+create index on moves (project) where is_open or is_pending or is_untold;
+create table instances (${DERIVED}, is_live boolean not null, waits boolean not null);
+create index on instances (cursor);
+create index on instances (project) where is_live;
+create table orders (${DERIVED}, machine text not null, is_open boolean not null);
+create index on orders (project, changed) where is_open
+`;
+
+function statements(text: string): Migration {
+  return {
+    async up(db: Kysely<unknown>): Promise<void> {
+      for (const statement of text.split(';')) await sql.raw(statement).execute(db);
+    },
+  };
+}
+
+const MIGRATIONS: Record<string, Migration> = { '001': statements(VERSION_1) };
+
+/** Safe for several hub processes at once: the migrator takes a lock in the database. */
+export async function migrate(db: Db): Promise<void> {
+  const migrator = new Migrator({ db: db.withoutPlugins(), provider: { getMigrations: async () => MIGRATIONS } });
+  const { error } = await migrator.migrateToLatest();
+  if (error) {
+    throw new Failure(
+      `cannot bring the hub's database up to date (${messageOf(error)}); if a newer agency-hold has used it, upgrade this one`,
+    );
+  }
+}

@@ -1,0 +1,285 @@
+// What people read. Each function is given the projects that its caller may see.
+import { type Expression, type SqlBool, sql } from 'kysely';
+import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
+import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
+import { Rejection } from '../rejection.ts';
+import { latestChoice } from './choices.ts';
+import { coverageOf, membersOf, presenceOf } from './members.ts';
+import { rowsOf, storable } from './project.ts';
+import { roleIn } from './roles.ts';
+import { actionsFor, bindsTeam } from './standing.ts';
+import type { Db } from './tables.ts';
+
+const INBOX_LENGTH = 500;
+const LISTED_REFUSALS = 20;
+
+/** A row that may be an item of the inbox. */
+interface Root {
+  project: string;
+  id: string;
+  at: string;
+  move?: TeamMove;
+  hold?: TeamHold;
+  instance?: TeamInstance;
+  isPending?: boolean;
+}
+
+const among = (column: string, values: string[]): Expression<SqlBool> => sql`${sql.ref(column)} = any(${values})`;
+
+/** Text is searched for as it is, so `%` and `_` are no patterns. */
+const containing = (column: Expression<string>, text: string): Expression<SqlBool> =>
+  sql`strpos(lower(${column}), lower(${storable(text)})) > 0`;
+
+function paged<Row extends { cursor: number }>(rows: Row[], limit: number): { rows: Row[]; next?: number } {
+  return { rows: rows.slice(0, limit), next: rows.length > limit ? rows[limit - 1]?.cursor : undefined };
+}
+
+export async function visibleProjects(db: Db, roles: Roles, only?: string): Promise<string[]> {
+  const names =
+    only === undefined
+      ? (await db.selectFrom('projects').select('name').orderBy('name').execute()).map(({ name }) => name)
+      : [only];
+  return names.filter((name) => roleIn(roles, name));
+}
+
+/** Also of machines that have left or were revoked. */
+async function presences(
+  db: Db,
+  machines: string[],
+): Promise<(project: string, machine: TeamMove['machine']) => Presence> {
+  const rows = await db
+    .selectFrom('members')
+    .select(['project', 'machine', 'connected', 'seenAt'])
+    .where(among('machine', machines))
+    .execute();
+  const found = new Map(rows.map((row) => [`${row.project} ${row.machine}`, row]));
+  return (project, machine) =>
+    presenceOf({ connected: false, seenAt: null, ...found.get(`${project} ${machine.id}`), ...machine });
+}
+
+async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
+  const holds = new Map<string, TeamHold>();
+  const instances = new Map<string, TeamInstance>();
+  for (const project of new Set(roots.map((root) => root.project))) {
+    const moves = roots.flatMap((root) => (root.project === project && root.move) || []);
+    for (const hold of await rowsOf(
+      db,
+      'holds',
+      project,
+      moves.flatMap((move) => move.holds),
+    ))
+      holds.set(`${project} ${hold.id}`, hold);
+    for (const each of await rowsOf(
+      db,
+      'instances',
+      project,
+      moves.map((move) => move.instance),
+    ))
+      instances.set(`${project} ${each.id}`, each);
+  }
+  const machineOf = ({ move, hold, instance }: Root): TeamMove['machine'] | undefined =>
+    (move ?? hold ?? instance)?.machine;
+  const presence = await presences(
+    db,
+    roots.flatMap((root) => machineOf(root)?.id ?? []),
+  );
+  return roots.map((root) => {
+    const { project, id, at, move, hold, isPending = false } = root;
+    const own = hold ? [hold] : (move?.holds ?? []).flatMap((each) => holds.get(`${project} ${each}`) ?? []);
+    const machine = machineOf(root);
+    return {
+      id,
+      project,
+      at,
+      move,
+      holds: own,
+      isPending,
+      instance: root.instance ?? instances.get(`${project} ${move?.instance}`),
+      machine: machine && presence(project, machine),
+      actions: actionsFor(move, own),
+      choice: latestChoice({ move, holds: own }),
+    };
+  });
+}
+
+export async function inboxOf(db: Db, projects: string[]): Promise<RouteResponse<'GET /v1/inbox'>> {
+  const columns = ['project', 'id', 'at', sql<number>`count(*) over ()`.as('total')] as const;
+  const seen = among('project', projects);
+  const lists = [
+    await db
+      .selectFrom('moves')
+      .select([...columns, 'data as move', 'isPending'])
+      .where(seen)
+      .where((row) => row.or([row.ref('isOpen'), row.ref('isPending')]))
+      .orderBy('at')
+      .limit(INBOX_LENGTH)
+      .execute(),
+    await db
+      .selectFrom('holds')
+      .select([...columns, 'data as hold'])
+      .where(seen)
+      .where('waits', '=', true)
+      .orderBy('at')
+      .limit(INBOX_LENGTH)
+      .execute(),
+    await db
+      .selectFrom('instances')
+      .select([...columns, 'data as instance'])
+      .where(seen)
+      .where('isLive', '=', true)
+      .where('waits', '=', true)
+      .orderBy('at')
+      .limit(INBOX_LENGTH)
+      .execute(),
+  ];
+  const roots = lists
+    .flat()
+    .sort((a, b) => a.at.localeCompare(b.at))
+    .slice(0, INBOX_LENGTH);
+  return {
+    items: await itemsOf(db, roots),
+    more: lists.reduce((sum, [first]) => sum + (first?.total ?? 0), 0) - roots.length,
+  };
+}
+
+async function rootOf(db: Db, project: string, id: string): Promise<Root & { binding?: number }> {
+  const columns = ['project', 'id', 'at'] as const;
+  const isIt = sql<SqlBool>`project = ${project} and id = ${id}`;
+  const root =
+    (await db
+      .selectFrom('moves')
+      .select([...columns, 'binding', 'isPending', 'data as move'])
+      .where(isIt)
+      .executeTakeFirst()) ??
+    (await db
+      .selectFrom('holds')
+      .select([...columns, 'binding', 'data as hold'])
+      .where(isIt)
+      .executeTakeFirst()) ??
+    (await db
+      .selectFrom('instances')
+      .select([...columns, 'data as instance'])
+      .where(isIt)
+      .executeTakeFirst());
+  if (root) return root;
+  throw new Rejection('not-found', `${project} has nothing with the id ${id} at this hub; check the id`);
+}
+
+export async function itemOf(db: Db, project: string, id: string): Promise<TeamItem> {
+  return (await itemsOf(db, [await rootOf(db, project, id)]))[0] as TeamItem;
+}
+
+/** A move that binds no other machine is covered by its own alone. */
+export async function coverageFor(db: Db, project: string, id: string): Promise<Coverage> {
+  const { move, hold, instance, binding = 0 } = await rootOf(db, project, id);
+  const holds = hold ? [id] : (move?.holds ?? []);
+  const rows = await db
+    .selectFrom('holds')
+    .select(['id', 'binding', 'state'])
+    .where('project', '=', project)
+    .where(among('id', holds))
+    .execute();
+  const only = holds.length > 0 || (move && bindsTeam(move)) ? undefined : [(move ?? instance)?.machine.id ?? ''];
+  const open = rows.filter(({ state }) => state !== 'released').map((row) => row.id);
+  return coverageOf(await membersOf(db, [project], only), Math.max(binding, ...rows.map((row) => row.binding)), open);
+}
+
+export async function detailOf(db: Db, project: string, id: string): Promise<RouteResponse<'GET /v1/item'>> {
+  const item = await itemOf(db, project, id);
+  const refusals = await db
+    .selectFrom('events')
+    .select(['at', 'summary as recognised', 'who as machine'])
+    .where('project', '=', project)
+    .where('kind', '=', 'refusal')
+    .where(
+      item.holds.length > 0
+        ? sql<SqlBool>`items && ${item.holds.map((hold) => hold.id)}`
+        : sql<SqlBool>`instance = ${item.move?.instance ?? id} and at >= ${item.at}`,
+    )
+    .orderBy('cursor', 'desc')
+    .limit(LISTED_REFUSALS)
+    .execute();
+  return { ...item, refusals, coverage: await coverageFor(db, project, id) };
+}
+
+export async function holdsOf(
+  db: Db,
+  projects: string[],
+  { state, search, before, limit }: RouteParams<'GET /v1/holds'>,
+): Promise<RouteResponse<'GET /v1/holds'>> {
+  let query = db.selectFrom('holds').select(['cursor', 'data']).where(among('project', projects));
+  if (state) query = query.where('state', '=', state);
+  if (search) query = query.where(containing(sql`words`, search));
+  if (before !== undefined) query = query.where('cursor', '<', before);
+  const { rows, next } = paged(
+    await query
+      .orderBy('cursor', 'desc')
+      .limit(limit + 1)
+      .execute(),
+    limit,
+  );
+  return { holds: rows.map(({ data }) => data), next };
+}
+
+export async function instancesOf(
+  db: Db,
+  projects: string[],
+  { state, before, limit }: RouteParams<'GET /v1/instances'>,
+): Promise<RouteResponse<'GET /v1/instances'>> {
+  let query = db.selectFrom('instances').select(['cursor', 'data']).where(among('project', projects));
+  if (state) query = query.where('isLive', '=', state === 'live');
+  if (before !== undefined) query = query.where('cursor', '<', before);
+  const { rows, next } = paged(
+    await query
+      .orderBy('cursor', 'desc')
+      .limit(limit + 1)
+      .execute(),
+    limit,
+  );
+  const presence = await presences(
+    db,
+    rows.map(({ data }) => data.machine.id),
+  );
+  return { instances: rows.map(({ data }) => ({ ...data, machine: presence(data.project, data.machine) })), next };
+}
+
+export async function historyOf(
+  db: Db,
+  projects: string[],
+  asked: RouteParams<'GET /v1/history'>,
+): Promise<RouteResponse<'GET /v1/history'>> {
+  const { instance, item, kind, search, before, after, limit } = asked;
+  if (after !== undefined && asked.project === undefined)
+    throw new Rejection('bad-request', 'a position belongs to one project; name it with `after`');
+  let query = db
+    .selectFrom('events')
+    .leftJoin('machines', 'machines.id', 'events.machine')
+    .select([
+      'cursor',
+      'position',
+      'project',
+      'at',
+      'kind',
+      'who',
+      'instance',
+      'items',
+      'summary',
+      'machines.name as machine',
+    ])
+    .where(among('project', projects));
+  if (instance) query = query.where('instance', '=', instance);
+  if (item) query = query.where(sql<SqlBool>`items && ${[item]}`);
+  if (kind) query = query.where('kind', '=', kind);
+  if (search) query = query.where(containing(sql`who || ' ' || summary`, search));
+  if (before !== undefined) query = query.where('cursor', '<', before);
+  query =
+    after === undefined ? query.orderBy('cursor', 'desc') : query.where('position', '>', after).orderBy('position');
+  const { rows, next } = paged(await query.limit(limit + 1).execute(), limit);
+  const entries = rows.map(({ items, ...row }) => ({
+    ...row,
+    item: items[0],
+    machine: row.machine ?? undefined,
+    instance: row.instance ?? undefined,
+  }));
+  return { entries, next: after === undefined ? next : next && entries.at(-1)?.position };
+}

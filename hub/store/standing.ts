@@ -1,0 +1,37 @@
+// What a team's holds and moves mean: which wait for a person, and what a person can do about each.
+import type { PersonAction, TeamHold, TeamMove } from '../../client/hub/views.ts';
+
+const LIFTED_BY: Partial<Record<TeamMove['kind'], PersonAction[]>> = {
+  clarify: ['answer', 'stop'],
+  pause: ['resume', 'stop'],
+  flag: ['answer', 'resume'],
+  decline: ['unlock'],
+};
+
+export function isObjection({ kind, approach }: TeamMove): boolean {
+  return kind === 'dissent' || approach;
+}
+
+/** Whether it stops a named task on every machine, so that only a signed-in person ends it. */
+export function bindsTeam(move: TeamMove): boolean {
+  return move.task !== undefined && !isObjection(move) && ['clarify', 'pause', 'decline'].includes(move.kind);
+}
+
+export function isOpenMove(move: TeamMove): boolean {
+  return move.resolution === undefined && move.kind !== 'archive';
+}
+
+/** A hold whose move is open waits as part of that move. A person's own waits for nobody until it has refused something. */
+export function holdWaits(hold: TeamHold, move: TeamMove | undefined): boolean {
+  if (hold.released || (move && isOpenMove(move))) return false;
+  if (hold.claim) return true;
+  if (hold.upheld || (hold.pass && !hold.pass.takenBy)) return false;
+  return hold.by.kind === 'agent' || hold.refusals > 0 || hold.reading?.dormant === true;
+}
+
+/** A revocation is overruled only at its own machine, by a typed word. */
+export function actionsFor(move: TeamMove | undefined, holds: TeamHold[]): PersonAction[] {
+  if (holds.some((hold) => !hold.released)) return ['once', 'release', 'uphold'];
+  if (!move || !isOpenMove(move)) return [];
+  return isObjection(move) ? ['uphold'] : (LIFTED_BY[move.kind] ?? []);
+}

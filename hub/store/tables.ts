@@ -1,0 +1,85 @@
+// The database's tables. A `data` column is `json`, which unlike `jsonb` takes any text, and SQL never looks into it.
+import type { ColumnType, Generated, Kysely } from 'kysely';
+import type { Order, Roles, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
+
+type Json<T> = ColumnType<T, string, string>;
+
+/** Times in accounts are ISO 8601 text, so that a row survives JSON. */
+interface Account {
+  id: string;
+  name: string;
+  roles: Json<Roles>;
+  createdAt: string;
+  revokedAt: string | null;
+  /** Of two copies of a row, the later one wins. */
+  changedAt: string;
+}
+
+export interface Tables {
+  people: Account & { passphrase: string | null; signInsFrom: string };
+  machines: Account & { publicKey: string; tokenHash: string; invitation: string; isRunner: boolean };
+  invitations: Account & {
+    kind: 'person' | 'machine';
+    secretHash: string;
+    reusable: boolean;
+    by: string;
+    expiresAt: string | null;
+    usedAt: string | null;
+  };
+  tokens: { hash: string; person: string; letsGo: boolean; createdAt: string; endsAt: string };
+  signInTries: { key: string; count: number; endsAt: string };
+
+  /** `head` is the position of its last event. Every change to a project locks this row, so positions commit in order. */
+  projects: { name: string; head: Generated<number> };
+  members: {
+    project: string;
+    machine: string;
+    acked: Generated<number>;
+    applied: Generated<number>;
+    unplaced: Json<Record<string, string>>;
+    connected: boolean;
+    seenAt: string;
+    leftAt: string | null;
+  };
+  /** Append-only. `body` is as it was signed. A person's choice has no machine. */
+  events: {
+    cursor: Generated<number>;
+    project: string;
+    position: number;
+    machine: string | null;
+    seq: number | null;
+    body: string;
+    signature: string | null;
+    at: string;
+    kind: string;
+    who: string;
+    instance: string | null;
+    items: string[];
+    summary: string;
+  };
+
+  /** `changed` is the position of a row's last change, and `binding` that of the last one that machines must confirm. */
+  holds: Derived<TeamHold> & { binding: number; state: 'open' | 'dormant' | 'released'; waits: boolean; words: string };
+  moves: Derived<TeamMove> & {
+    binding: number;
+    machine: string;
+    instance: string;
+    task: string | null;
+    isOpen: boolean;
+    isPending: boolean;
+    isUntold: boolean;
+  };
+  instances: Derived<TeamInstance> & { isLive: boolean; waits: boolean };
+  orders: Derived<Order> & { machine: string; isOpen: boolean };
+}
+
+interface Derived<Data> {
+  cursor: Generated<number>;
+  project: string;
+  id: string;
+  at: string;
+  changed: number;
+  data: Json<Data>;
+}
+
+export type Db = Kysely<Tables>;
