@@ -162,7 +162,7 @@ function readLine(line: Line, family: string, hooks: Hooks): Reading {
 
 /** The call with each uncertain option taken out, as a flag and with a value. */
 function otherCalls(call: ProgramCall, { uncertain }: Line): { call: ProgramCall; assumes: string }[] {
-  return uncertain.flatMap(({ name, word, values }) => {
+  return uncertain.slice(0, MOST_READINGS + 1).flatMap(({ name, word, values }) => {
     const at = word ? call.args.indexOf(word) : -1;
     const counts = at < 0 ? [] : [0, 1].filter((count) => count !== values.length);
     return counts.map((count) => ({
@@ -170,6 +170,13 @@ function otherCalls(call: ProgramCall, { uncertain }: Line): { call: ProgramCall
       assumes: `${name} takes ${count ? 'a' : 'no'} value`,
     }));
   });
+}
+
+/** Stands for the readings that there was no room to make. */
+function anyAction(family: string, verb: string): Action {
+  const source = 'options that are not known here';
+  const summary = `${family} ${verb}`.trim();
+  return { family, verb, targets: {}, qualifiers: [], inert: false, summary, hiddenVerb: source, hiddenOption: source };
 }
 
 export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
@@ -198,16 +205,7 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
         if (!other) continue;
         if (seen.add(key).size > MOST_READINGS) {
           if (purpose === 'hold') break;
-          const hiddenVerb = 'options that are not known here';
-          reading.actions.push({
-            family,
-            verb: '',
-            targets: {},
-            qualifiers: [],
-            inert: false,
-            summary: '',
-            hiddenVerb,
-          });
+          reading.actions.push(anyAction(family, line.certainVerb ?? line.verb));
           break;
         }
         const { actions, delegations } = readLine(other, family, hooks);

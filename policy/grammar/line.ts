@@ -24,6 +24,8 @@ export interface Line {
   options: Options;
   /** Options that the table lacks, where it matters whether the next word is their value. */
   uncertain: Option[];
+  /** As much of the verb as stands before the first of those. */
+  certainVerb?: string;
 }
 
 /** Names a command that the table does not spell out: an abbreviation, or one of an open set. */
@@ -94,12 +96,14 @@ export class CommandTree {
     const before: Options = { found: [], operands: [], hidden: [] };
     let [verb, rest] = ['', call.args];
     let hiddenVerb: string | undefined;
+    let certainVerb: string | undefined;
     while (this.groups.has(verb) || this.findVerb) {
       const step = readOptions(rest, { ...this.tableOf(verb), stopAtOperand: true });
       const [word, ...more] = step.operands;
       if (word && !word.known && this.next(verb, 'any') !== undefined) hiddenVerb = written(word);
       const longer = word?.known && word.text !== '' ? this.next(verb, word.text) : undefined;
       if (longer === undefined) break;
+      if (step.found.some(mayTakeNext)) certainVerb ??= verb;
       before.found = before.found.concat(step.found);
       before.hidden = before.hidden.concat(step.hidden);
       [verb, rest] = [longer, step.dashesAt === undefined ? more : [known('--'), ...more]];
@@ -116,7 +120,19 @@ export class CommandTree {
     const uncertain = [...before.found, ...last.found.filter((option) => isUnfinished || shifts(option))].filter(
       mayTakeNext,
     );
-    return { call, world, purpose, cwd, verb, hiddenVerb, rules: this.rulesOf(verb), listed, options, uncertain };
+    return {
+      call,
+      world,
+      purpose,
+      cwd,
+      verb,
+      hiddenVerb,
+      rules: this.rulesOf(verb),
+      listed,
+      options,
+      uncertain,
+      certainVerb,
+    };
   }
 }
 

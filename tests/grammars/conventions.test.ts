@@ -13,7 +13,12 @@ test('an unknown option is doubt about the word after it, and costs other comman
     unsure: ['helm --new x uninstall web', 'helm -Z x --new y uninstall web'],
     held: ['helm --new uninstall web', 'helm --new=x uninstall web'],
     opaque: [`helm ${nineOptions} uninstall web`],
-    clear: ['helm --new x status web', 'helm --debug status uninstall web', 'helm uninstall --new api'],
+    clear: [
+      'helm --new x status web',
+      'helm --debug status uninstall web',
+      'helm uninstall --new api',
+      `helm status ${nineOptions} web`,
+    ],
   };
   expect(hold('helm uninstall web').misjudged(lines)).toEqual([]);
 });
