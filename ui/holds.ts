@@ -30,6 +30,14 @@ export function repairCommands({ id, dormant, state, suggestions = [] }: HoldVie
   return names.map((name) => `agency-hold hold --replace ${shortId(id)} ${name}`);
 }
 
+function stepLines({ steps }: HoldView): Line[] {
+  const notes = { held: '', once: '  (released for one action)', used: '  (its release is used)' };
+  return field(
+    'steps',
+    steps.length < 2 ? [] : steps.map(({ number, text, state }) => `${number}. ${text}${notes[state]}`),
+  );
+}
+
 export function holdLines(hold: HoldView): Line[] {
   const { upheld, releasedElsewhere: elsewhere } = hold;
   const state = paint(hold.state === 'held' ? 'yellow' : 'green', standing(hold));
@@ -44,6 +52,7 @@ export function holdLines(hold: HoldView): Line[] {
       'holds',
       heldThings(hold).filter((thing) => thing !== hold.value),
     ),
+    ...stepLines(hold),
     ...field('repair', repairCommands(hold)),
     ...prose('reason', hold.reason),
     ...field('placed by', `${author(hold.by)}, ${ago(hold.at)}`),

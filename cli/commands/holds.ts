@@ -52,11 +52,17 @@ export function list(options: JsonOption & { released?: boolean }): Promise<void
   return printReply(options, (client) => client.list(options), holdList);
 }
 
-async function release(given: string | undefined, options: { once?: boolean; for?: string }): Promise<void> {
+async function release(
+  given: string | undefined,
+  options: { once?: boolean; for?: string; step?: string },
+): Promise<void> {
   const id = checkedId(given);
   const forMs = options.for === undefined ? undefined : parseDuration('--for', options.for);
   if (forMs === 0) throw new Failure('--for needs some time; give a duration such as 10m', EXIT.usage);
-  const { holds, warnings } = await withDaemon((client) => client.release(id, { once: options.once, forMs }));
+  if (options.step !== undefined && !/^[1-9]\d*$/.test(options.step))
+    throw new Failure(`--step cannot use '${options.step}'; give a step's number, as \`list\` shows it`, EXIT.usage);
+  const step = options.step === undefined ? undefined : Number(options.step);
+  const { holds, warnings } = await withDaemon((client) => client.release(id, { once: options.once, forMs, step }));
   await print(holds.map(holdOutcome));
   await tellAll(warnings);
 }
@@ -112,6 +118,7 @@ export function declare(program: Command): void {
     .description('Release a hold: for good, for one action or for a time')
     .argument('[id]', 'A hold, or the move that placed it')
     .option('--once', 'Admit each step once, then hold again')
+    .option('--step <number>', 'Admit only this step of the hold, once')
     .option('--for <duration>', 'Hold again after this long, such as 10m')
     .action(release);
   withText(program, 'uphold')
