@@ -92,6 +92,24 @@ describe('the tarball', () => {
     await user.must(`tar -xzf "$TARBALL"; ${emulator} package/dist/gate-${arch} lock 3>lock`);
   });
 
+  it('gives a TypeScript program the library, with types that catch a mistake', async () => {
+    const user = newUser(NODES[0], { compiler: false });
+    const output = await user.must(`
+      export GIT_AUTHOR_NAME=a GIT_AUTHOR_EMAIL=a@b GIT_COMMITTER_NAME=a GIT_COMMITTER_EMAIL=a@b
+      git init -q --bare -b main remote.git; git init -q -b main app; cd app
+      git commit -qm first --allow-empty; git remote add origin ../remote.git
+      echo '{"type": "module"}' >package.json; npm install --ignore-scripts "$TARBALL" typescript@5 @types/node@20
+      cp node_modules/agency-hold/docs/examples/library.ts .
+      tsc='npx tsc --strict --module nodenext --target es2023'
+      sed 's/holds.0.?.id/holds[0]?.by.kind.toFixed()/' library.ts >wrong.ts; ! $tsc --noEmit wrong.ts
+      trap 'npx agency-hold daemon stop' EXIT
+      $tsc library.ts; node library.js; git -C ../remote.git log --format=%s main`);
+    expect(output).toContain("Property 'toFixed' does not exist");
+    expect(output).toContain(
+      'refused: git push -q origin main\nthe script exited with 0, and 0 holds are open\nfirst\n',
+    );
+  });
+
   it('has no install script, and the licences of what it bundles', () => {
     const { scripts } = JSON.parse(packed('package.json'));
     expect(Object.keys(scripts).filter((name) => /^(pre|post)?install$/.test(name))).toEqual([]);
