@@ -104,8 +104,8 @@ export class AgencyHold {
     return this.#ask('stop', () => this.#target(id));
   }
 
-  export(): Promise<Results['export']> {
-    return this.#ask('export', () => ({ cwd: this.#context.cwd }));
+  export({ resolve }: { resolve?: boolean } = {}): Promise<Results['export']> {
+    return this.#ask('export', () => ({ cwd: this.#context.cwd, resolve }));
   }
 
   prune(options: Params<'prune'>): Promise<Results['prune']> {

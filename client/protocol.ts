@@ -152,7 +152,8 @@ export const requests = {
   resume: z.strictObject({ ...target, text: text.optional() }),
   unlock: z.strictObject(target),
   stop: z.strictObject(target),
-  export: z.strictObject({ cwd }),
+  /** `resolve` first settles a merge conflict in the file. */
+  export: z.strictObject({ cwd, resolve: flag }),
   prune: z.strictObject({ olderThanMs: z.number().nonnegative(), dryRun: flag }),
   /** Reads the settings, or changes those given. A `notify` of null removes it. */
   settings: z.strictObject({ notify: z.string().nullable().optional(), transcripts: flag }),

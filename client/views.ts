@@ -172,6 +172,8 @@ export interface Verdict {
   verdict: 'clear' | 'held' | 'opaque';
   matches: (Match & { hold: HoldView })[];
   opaque: Doubt[];
+  /** Entries of the holds file that stop nothing yet. Ready to print. */
+  warnings?: string[];
   tree?: Step[];
 }
 

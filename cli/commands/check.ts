@@ -11,6 +11,7 @@ import { plainJson } from '../../platform/plain-text.ts';
 type Step = NonNullable<Verdict['tree']>[number];
 type Match = Step['matches'][number];
 
+import { tellAll } from '../../ui/output.ts';
 import {
   annotationsOf,
   CONCLUSIONS,
@@ -59,7 +60,9 @@ async function check(words: string[], { file = [], jsonl = [], base, json }: Che
   const outcome = await withDaemon(async (_, connection) => {
     const checker = new Checker(connection, { ...callerContext(), mode: 'check', base });
     if (jsonl[0] !== undefined) return checkLines(checker, jsonl[0]);
-    return report(await (file[0] === undefined ? checker.text(textOfWords(words)) : checkFile(checker, file[0])), json);
+    const verdict = await (file[0] === undefined ? checker.text(textOfWords(words)) : checkFile(checker, file[0]));
+    await tellAll(verdict.warnings ?? []);
+    return report(verdict, json);
   });
   process.exitCode = EXITS[outcome];
 }

@@ -1,7 +1,6 @@
 // Placing, listing and releasing holds.
 
-import { existsSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { checkedId, holdSpecs } from '../../client/api.ts';
 import { callerContext } from '../../client/connection.ts';
@@ -79,17 +78,9 @@ function uphold(words: string[]): Promise<void> {
   });
 }
 
-function workingTreeAround(cwd: string): string {
-  for (let folder = cwd; folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-  }
-  return cwd;
-}
-
 async function exportHolds({ resolve, json }: JsonOption & { resolve?: boolean }): Promise<void> {
   const { cwd } = callerContext();
-  if (resolve) (await import('../../daemon/holds-file/resolve.ts')).resolveConflict(workingTreeAround(cwd));
-  const result = await withDaemon((client) => client.export());
+  const result = await withDaemon((client) => client.export({ resolve }));
   await tellAll(result.warnings);
   const sentence = `${plainLine(relative(cwd, result.file))} has ${count(result.holds, 'open hold')}. Commit it, and every clone honors it.`;
   await write(`${json ? plainJson(result) : sentence}\n`);

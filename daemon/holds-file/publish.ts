@@ -1,12 +1,14 @@
 // From the journal into a holds file. No entry is ever removed.
 
 import { newId, shortId } from '../../platform/clock.ts';
+import { isSql } from '../../policy/holds/read-name.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { Author } from '../../policy/state/records.ts';
 import { type Hold, lookUp, type State } from '../../policy/state/state.ts';
 import { repositoryAt } from '../project.ts';
+import { dormancyOf } from '../requests/views.ts';
 import { withEntry, withRelease } from './edit.ts';
-import type { FileHold, HoldsDocument } from './format.ts';
+import { type FileHold, type HoldsDocument, NEWEST_VERSION, READING } from './format.ts';
 import { aliasOf, holdFinder } from './identity.ts';
 import { portableForm } from './portable.ts';
 
@@ -26,6 +28,15 @@ export function withReleases(state: State, project: string, document: HoldsDocum
   return marked;
 }
 
+/** A hold from a file may have come with the wider reading of release 0.1, as one from that release did. */
+const mayBeFormer = ({ placed, by }: Hold): boolean => placed.compiled.v === 1 || by.kind === 'file';
+
+/** Whether release 0.1 would accept the name, and hold less than it means. */
+function needsNewReader({ placed: { kind, value, compiled } }: Hold): boolean {
+  const isNew = kind === 'command' && (isSql(value) || /\*|(?:^|\s)\.\.\.(?:$|\s)/.test(value));
+  return compiled.v > 1 && (isNew || compiled.readAs !== undefined);
+}
+
 function entryFor(hold: Hold, document: HoldsDocument): FileHold {
   const {
     reason,
@@ -36,6 +47,7 @@ function entryFor(hold: Hold, document: HoldsDocument): FileHold {
   return {
     id: [id, aliasOf(hold.project, { id, ...form })].find(isFree) ?? newId(),
     ...form,
+    reading: form.kind === 'command' && !mayBeFormer(hold) ? READING : undefined,
     reason: reason && maskSecrets(reason),
     by: nameOf(hold.by),
     at: hold.at,
@@ -62,12 +74,17 @@ export function withOpenHolds(
     } else if (hold.releasedElsewhere?.seen === false) {
       const choice = `confirm that with \`agency-hold release ${shortId(id)}\`, or \`uphold\` it and export again`;
       warn(`is left out, because ${hold.releasedElsewhere.by} released it; ${choice}`);
-    } else if (hold.by.kind !== 'file' && maskSecrets(value) !== value) {
+    } else if (hold.by.kind !== 'file' && maskSecrets(value).includes('***')) {
       warn('is left out, because it seems to contain a secret; place it again without that, and export again');
     } else {
       const entry = entryFor(hold, result);
       if (entry.value.includes(`${root}/`))
         warn(`names ${root}, so it may miss in a clone elsewhere; use a relative path`);
+      if (dormancyOf(hold)) warn(`stops nothing yet; repair it with \`agency-hold hold --replace ${shortId(id)}\``);
+      if (needsNewReader(hold) && result.version < NEWEST_VERSION) {
+        warn('has a name that agency-hold 0.1 would misread, so that release now refuses the file and says to upgrade');
+        result = { ...result, version: NEWEST_VERSION };
+      }
       result = withEntry(result, entry);
     }
   }

@@ -56,11 +56,12 @@ export class InstanceLog<Row extends object> {
     return statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
   }
 
-  *batches(to = this.size()): Generator<Row[]> {
+  /** A line that `from` cuts is left out. */
+  *batches(to = this.size(), from = 0): Generator<Row[]> {
     if (to === 0) return;
     const fd = openSync(this.path, 'r');
     try {
-      for (const { lines } of readLines(fd, 0, to)) yield lines.flatMap(parseLine<Row>);
+      for (const { lines } of readLines(fd, from, to)) yield lines.flatMap(parseLine<Row>);
     } finally {
       closeSync(fd);
     }

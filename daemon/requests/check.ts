@@ -7,6 +7,7 @@ import type { State } from '../../policy/state/state.ts';
 import type { Decision } from '../../policy/types.ts';
 import { usePasses } from '../decisions/passes.ts';
 import type { Handlers, RequestContext } from './context.ts';
+import { dormantEntries } from './dormant.ts';
 import { holdView } from './views.ts';
 
 const TURN_MS = 5;
@@ -50,6 +51,7 @@ export const checkOps: Handlers<'check'> = {
       turnBegan = performance.now();
     }
     if (verdicts.some(({ verdict }) => verdict !== 'held')) ledger.requireIntact('nothing can be called clear');
-    return verdicts;
+    const warnings = dormantEntries(call.state, place.project);
+    return warnings.length > 0 ? verdicts.map((verdict) => ({ ...verdict, warnings })) : verdicts;
   },
 };

@@ -1,12 +1,41 @@
+import { shortId } from '../../platform/short-id.ts';
+import type { State } from '../../policy/state/state.ts';
+import type { Dormancy } from '../../policy/types.ts';
+import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Core } from '../core.ts';
+import type { Supervision } from '../instances/supervision.ts';
 import { dormancyOf, openHolds } from './views.ts';
 
+const RECENT_BYTES = 64 << 10;
+
 /** A dormant hold is matched like any other, so this changes only what is said of it. */
-export function wakeHolds({ ledger, judge }: Core, project: string): void {
-  const { world } = judge;
-  const hasCome = ({ path, has }: { path: string; has?: string }): unknown =>
-    has === undefined ? world.lstat(path) : world.readText(path)?.includes(has);
+export function wakeHolds({ ledger, judge: { world } }: Core, project: string): void {
+  const hasCome = ({ path, has }: Dormancy['awaits'][number]): unknown => {
+    try {
+      return has === undefined ? world.lstat(path) : world.readText(path)?.includes(has);
+    } catch (error) {
+      if (error instanceof WorldFailure) return false;
+      throw error;
+    }
+  };
   for (const hold of openHolds(ledger.state, project)) {
-    if (dormancyOf(hold)?.awaits.some(hasCome)) ledger.note({ kind: 'wake', project, hold: hold.placed.id });
+    if (dormancyOf(hold)?.awaits.some(hasCome))
+      ledger.note({ kind: 'wake', project: hold.project, hold: hold.placed.id });
   }
+}
+
+/** The instance's own work, the latest first. */
+export function recentCommands({ commands }: Supervision): string[] {
+  commands.flush();
+  const size = commands.size();
+  const rows = [...commands.batches(size, Math.max(0, size - RECENT_BYTES))].flat().reverse();
+  return rows.filter((row) => !row.housekeeping && !row.command.includes('agency-hold')).map((row) => row.command);
+}
+
+/** Nobody saw a reply when these were placed, so `check` says it. */
+export function dormantEntries(state: State, project: string): string[] {
+  return openHolds(state, project).flatMap((hold) => {
+    const why = hold.by.kind === 'file' && !hold.upheld && dormancyOf(hold)?.why;
+    return why ? `hold ${shortId(hold.placed.id)} of the holds file stops nothing yet, because ${why}` : [];
+  });
 }

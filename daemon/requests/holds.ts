@@ -8,11 +8,13 @@ import type { PlacedHold } from '../../policy/state/records.ts';
 import { isObjection } from '../../policy/state/standing.ts';
 import { type Hold, type Move, moveOfHold, openMoves } from '../../policy/state/state.ts';
 import type { HoldSpec } from '../../policy/types.ts';
+import { resolveConflict } from '../holds-file/resolve.ts';
 import { type Place, repositoryAt } from '../project.ts';
 import { landed } from '../projects/landing.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
+import { recentCommands } from './dormant.ts';
 import { dormancyOf, holdsOfMove, holdView, moveView, openHolds } from './views.ts';
 
 const LONGEST_LIFT_MS = 100 * 365 * 86_400_000;
@@ -30,16 +32,21 @@ export async function compileHolds(
   const { root } = repositoryAt(cwd) ?? origin;
   if (specs.length > 0) judge.refreshGrammars();
   const holds: PlacedHold[] = [];
-  for (const spec of specs)
-    holds.push({ id: newId(), ...spec, cwd, root, reason, compiled: await judge.compile(spec, { cwd, root, env }) });
-  return holds.map((hold) => landed(hold, env, origin.project, binding.projects));
+  const recent = call.inside && recentCommands(call.inside);
+  for (const spec of specs) {
+    const compiled = await judge.compile(spec, { cwd, root, env }, { recent });
+    const hold = landed({ id: newId(), ...spec, cwd, root, reason, compiled }, env, origin.project, binding.projects);
+    holds.push({ ...hold, value: maskSecrets(hold.value) });
+  }
+  return holds;
 }
 
 function gaps(call: RequestContext, project: string, holds: PlacedHold[]): string[] {
   const { fleet, judge } = call.core;
+  const kinds = holds.flatMap((hold) => hold.compiled.readAs ?? hold).map(({ kind }) => kind);
   const needsFiles = holds.some(({ compiled }) => compiled.holdsFiles);
-  const needsHosts = holds.some(({ kind }) => kind === 'host');
-  const needsHooks = holds.some(({ kind }) => kind === 'tool');
+  const needsHosts = kinds.includes('host');
+  const needsHooks = kinds.includes('tool');
   const bound = holds.some(({ everywhere }) => everywhere)
     ? [...fleet.live.values()]
     : [...new Set([project, ...holds.flatMap(({ projects }) => projects ?? [])])].flatMap((each) =>
@@ -215,10 +222,11 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     return { move: move && moveView(call.state, move), holds: holds.map(holdView) };
   },
 
-  async export({ cwd }, call) {
+  async export({ cwd, resolve }, call) {
     call.person();
     call.core.ledger.requireIntact('nothing was exported');
     const { project, root } = call.place(cwd);
+    if (resolve) resolveConflict(root);
     return call.core.holdsFiles.export(project, root);
   },
 };

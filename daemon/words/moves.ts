@@ -1,31 +1,48 @@
 // What the agent is told of its moves. A person's or agent's own text is given whole where it is the point.
 
-import type { Notice } from '../../client/views.ts';
+import type { HoldView, Notice } from '../../client/views.ts';
 import { shortId } from '../../platform/clock.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
 import { type Hold, type Instance, type Move, movesOf, type State } from '../../policy/state/state.ts';
+import type { HoldSpec } from '../../policy/types.ts';
 import { holdsOfMove, holdView } from '../requests/views.ts';
 import { brief, bulleted, moveName, processLines, quoted, reportLines, who } from './phrases.ts';
 
 const EARLIER_NAMED = 10;
 
-export function heldLines(holds: Hold[]): string[] {
-  return holds
-    .map(holdView)
-    .flatMap(({ id, summary }) => [`Hold ${shortId(id)} holds:`, ...summary.map((line) => `  ${brief(line, 1000)}`)]);
+const named = ({ kind, value }: HoldSpec): string => (kind === 'command' ? value : `the ${kind} ${value}`);
+
+function dormantLines({ id, value, whyDormant, suggestions = [] }: HoldView): string[] {
+  return [
+    `This stops nothing yet: hold ${shortId(id)}${quoted(value)} is dormant, because ${brief(whyDormant ?? '')}.`,
+    'Name it again in another Dissent, as the exact command that you would type, or as a path.',
+    ...bulleted('Names from this project:', suggestions.map(named)),
+  ];
+}
+
+function heldLines({ id, summary, readAs, stops, allows }: HoldView): string[] {
+  const lines = [
+    ...summary,
+    ...(readAs ? [`It was read as: ${readAs.map(named).join('; ')}`] : []),
+    ...(stops ? [`It stops, for example: ${stops}`] : []),
+    ...(allows ? [`It does not stop: ${allows}`] : []),
+  ];
+  return [`Hold ${shortId(id)} holds:`, ...lines.map((line) => `  ${brief(line, 1000)}`)];
 }
 
 function objectionLines(state: State, move: Move): string[] {
   const earlier = earlierObjections(state, move);
-  const holds = holdsOfMove(state, move);
-  const named = earlier.slice(-EARLIER_NAMED).map((each) => `${moveName(each)}${quoted(each.made.text, 100)}`);
+  const all = holdsOfMove(state, move).map(holdView);
+  const holds = all.filter(({ dormant }) => !dormant);
+  const before = earlier.slice(-EARLIER_NAMED).map((each) => `${moveName(each)}${quoted(each.made.text, 100)}`);
   const number = earlier.length > 0 ? ` It is objection number ${earlier.length + 1} in this task.` : '';
   return [
+    ...all.filter(({ dormant }) => dormant).flatMap(dormantLines),
     `${moveName(move)} is recorded.${number}`,
-    ...bulleted('Earlier objections:', named),
-    ...heldLines(holds),
+    ...bulleted('Earlier objections:', before),
+    ...holds.flatMap(heldLines),
     holds.length > 0
       ? 'Only a person can release a hold. Other work goes on.'
       : 'Nothing new is held, and work goes on.',
@@ -131,6 +148,8 @@ export function handover(
     ...resolutionNotices(state, instance).map(({ text }) => text),
   ];
   if (lines.length === 0) return undefined;
-  const held = holds.map(holdView).map(({ id, value }) => `${shortId(id)} ${value}`);
+  const held = holds
+    .map(holdView)
+    .map(({ id, value, dormant }) => `${shortId(id)} ${dormant ? '(dormant: it stops nothing yet) ' : ''}${value}`);
   return [...lines, ...bulleted('Open holds, which only a person can release:', held)].join('\n');
 }

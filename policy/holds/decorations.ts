@@ -101,7 +101,7 @@ export function withPlainPlaceholders(text: string): string {
   return quotedParts(text)
     .map((part, at) => {
       if (at % 2 === 0) return part.replace(LONE_SLOT, ANY).replace(INNER_SLOT, '*');
-      return QUOTED_WITH_SLOTS.test(part) ? part.replace(INNER_SLOT, '*') : part;
+      return QUOTED_WITH_SLOTS.test(part) && !/^'\{/.test(part) ? part.replace(INNER_SLOT, '*') : part;
     })
     .join('')
     .replace(/(?<=\s)(["'])\*\1(?=$|\s)/g, (word) => (text.includes(word) ? word : ANY))

@@ -4,10 +4,11 @@ import { textOf } from '../../parser/words.ts';
 import { quoteArgv, quoteWord } from '../../platform/pure/quote.ts';
 import { showHost } from '../effects/hosts.ts';
 import { optionWords } from '../match/named-words.ts';
-import { maskSecrets } from '../secrets.ts';
+import { isSecretName, maskSecrets } from '../secrets.ts';
 import type { CompiledHold, Decision, HoldSpec } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
 import { ANY } from './decorations.ts';
+import { neededWords } from './narrowing.ts';
 import { isSql } from './read-name.ts';
 import type { HeldThings } from './stored-hold.ts';
 
@@ -21,8 +22,11 @@ interface Candidates {
 const concrete = (word: string): string => (word === ANY ? 'example' : word.replace(/\*+(?:\/\*+)*/g, 'example'));
 
 function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
-  const words = invocation.argv.map((word) => concrete(textOf(word) ?? ANY));
-  const env = Object.entries(invocation.env).map(([name, word]) => [name, textOf(word) ?? ''] as const);
+  const given = invocation.argv.map((word) => concrete(textOf(word) ?? ANY));
+  const words = maskSecrets(quoteArgv(given)) === quoteArgv(given) ? given : neededWords(given, run.call.program);
+  const env = Object.entries(invocation.env)
+    .filter(([name]) => !isSecretName(name))
+    .map(([name, word]) => [name, textOf(word)?.replace(/(?<=:\/\/)[^/]*@/, '') ?? ''] as const);
   const line = (argv: string[], assigned = env): string =>
     [...assigned.map(([name, value]) => `${name}=${quoteWord(value)}`), quoteArgv(argv)].join(' ');
   const options = optionWords(words, run.call.program);

@@ -1,5 +1,5 @@
 // Reads a hold's name as its author meant it. The command line, the tools and the holds file all come here.
-import { join, relative } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { shellWord } from '../../platform/pure/quote.ts';
 import type { GrammarTable } from '../grammar/table.ts';
 import { findProgram } from '../match/program-files.ts';
@@ -117,7 +117,9 @@ function readFileName(text: string, setting: Setting): HoldSpec[] | undefined {
 }
 
 function readCommand(given: string, setting: Setting): HoldSpec[] {
-  const bare = undecorated(given, (word) => isProgram(word, setting));
+  const bare = undecorated(given, (word) =>
+    word.includes('/') ? isScript(resolve(setting.origin.cwd, word), setting.world) : isProgram(word, setting),
+  );
   const rule = readRule(bare, setting);
   if (rule) return rule;
   if (TOOL_NAME.test(bare)) return [{ kind: 'tool', value: bare }];
