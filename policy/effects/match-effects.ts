@@ -46,7 +46,7 @@ function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: 
   if (kind === 'delete' && !deep && isFullFolder(reached, world)) return [];
   return set.paths
     .hits({ operation: OPERATIONS[kind], path: reached, deep })
-    .map(({ holdId, why, certain }) => ({ holdId, why, result: certain ? 'same' : 'hidden', seenBy: 'kernel' }));
+    .map(({ certain, ...hit }) => ({ ...hit, result: certain ? 'same' : 'hidden', seenBy: 'kernel' }));
 }
 
 function unknownEffectFindings({ below, why }: NonNullable<Reading['unknownEffects']>, set: HoldSet): Finding[] {

@@ -20,6 +20,7 @@ export interface PathHit {
   holdId: string;
   why: string;
   certain: boolean;
+  step?: number;
 }
 
 export interface FileChange {
@@ -134,7 +135,12 @@ export class PathIndex {
     const note = ({ held }: IndexedPath, found: boolean | 'unsure', how = ''): void => {
       if (!found) return;
       const doubt = found === 'unsure' ? '; it cannot be told whether this touches it, so it is held' : '';
-      hits.push({ holdId: held.holdId, why: `${reason(held)}${how}${doubt}`, certain: found === true });
+      hits.push({
+        holdId: held.holdId,
+        step: held.step,
+        why: `${reason(held)}${how}${doubt}`,
+        certain: found === true,
+      });
     };
     const { operation, path, deep } = change;
     for (const entry of [path, ...parentsOf(path)].flatMap((each) => this.#at.get(each))) {

@@ -132,7 +132,7 @@ export class Evidence {
         const certain = result === 'same';
         const doubt =
           certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
-        const retriable = (invocation === scope.root && !finding.mayPartlyFail) || undefined;
+        const retriable = (invocation.argv === scope.root?.argv && !finding.mayPartlyFail) || undefined;
         const match = {
           holdId,
           recognised,

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { createWorld } from '../support/world.ts';
 
 async function worldAfter(setUp, ...hold) {
@@ -25,6 +28,31 @@ test("only git's own process can take a step of git's own", async () => {
   await world.cli('hold', 'git push origin main');
   await world.agent('pack=send-pack; git $pack --helper-status ../remote.git main');
   expect(await world.pushed()).toBe(false);
+});
+
+/** Serves the world's remote for pushing, over git's smart HTTP protocol. */
+async function serveRemote({ root, env, ids }) {
+  const server = createServer((request, response) => {
+    const isGreeting = request.method === 'GET';
+    response.setHeader('content-type', `application/x-git-receive-pack-${isGreeting ? 'advertisement' : 'result'}`);
+    if (isGreeting) response.write('001f# service=git-receive-pack\n0000');
+    const args = ['receive-pack', '--stateless-rpc', ...(isGreeting ? ['--advertise-refs'] : []), `${root}/remote.git`];
+    const git = spawn('git', args, { env, cwd: root, ...ids });
+    request.pipe(git.stdin);
+    git.stdout.pipe(response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${server.address().port}/remote.git`;
+}
+
+test('the transport below a push that was judged is not held in its turn', async () => {
+  const world = await createWorld();
+  await world.sh(`git remote set-url origin ${await serveRemote(world)}`);
+  await world.cli('hold', 'git push origin main');
+  const { stdout } = await world.agent('git push -q origin feature; echo $?; git push -q origin main; echo $?');
+  const refs = await world.sh('git -C ../remote.git branch --format="%(refname:short)" --contains feature');
+  expect([stdout, refs.stdout]).toEqual(['0\n126\n', 'feature\n']);
 });
 
 test('with a delete held, git moves the tree whole, and is refused whole when it is that delete', async () => {

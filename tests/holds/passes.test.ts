@@ -48,6 +48,12 @@ test('a step that another one covers is still its own', async () => {
   expect(await world.agent('git push -q && git push origin feature 2>/dev/null')).toMatchObject({ code: 0 });
 });
 
+test("a step's effect uses up that step alone", async () => {
+  const world = await worldReleasing('date > stamp && git push origin main');
+  expect(await world.agent('date > stamp; git push -q origin main')).toMatchObject({ code: 0, stderr: '' });
+  expect([await world.pushed(), await stepsOf(world)]).toEqual([true, ['used', 'used']]);
+});
+
 test('a step is released alone, and does not take another with it', async () => {
   const world = await worldReleasing(LINE);
   await world.cli('uphold');
