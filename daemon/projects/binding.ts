@@ -114,7 +114,7 @@ export class Binding {
   ): Promise<{ decision: Decision; places: Map<string, Place> }> {
     let decision = await this.decideBy(own, subject, options);
     const reached = reachedBy(subject, decision, others.size > 0 ? pid : undefined);
-    const places = placesReached(reached, this.projects);
+    const places = placesReached(reached, this.projects, others.size > 0);
     // The built-in holds have had their say.
     const { inside: _inside, ...plain } = options;
     for (const [project, book] of others) {

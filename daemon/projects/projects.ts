@@ -29,6 +29,11 @@ const COMMON_FOLDERS = [homedir(), tmpdir()].map(realOrGiven);
 
 const isFolderItself = (path: string): boolean => existsSync(path) && realOrGiven(path) === path;
 
+function foldersByInode(parent: string): Map<string | undefined, string> {
+  const folders = orElse([], () => readdirSync(parent, { withFileTypes: true })).filter((entry) => entry.isDirectory());
+  return new Map(folders.slice(0, MOST_SIBLINGS).map(({ name }) => [inodeOf(join(parent, name)), join(parent, name)]));
+}
+
 /** The highest folder that moved: renaming a parent moves a local remote beside the project too. */
 function movedFolder(from: string, to: string): { from: string; to: string } {
   const isAbove = basename(from) === basename(to) && dirname(to) !== '/' && !isFolderItself(dirname(from));
@@ -39,6 +44,8 @@ export class Projects {
   /** Where else a project's folder may be now. */
   leads: (project: string) => string[] = () => [];
   private readonly ledger: Ledger;
+  /** Marks that were looked for beside their old path in vain. Such a project is found when something goes there. */
+  private readonly lost = new WeakSet<ProjectMark>();
 
   constructor(ledger: Ledger) {
     this.ledger = ledger;
@@ -84,8 +91,9 @@ export class Projects {
 
   /** Follows each of these that is no longer where it was, as far as it can be found. */
   follow(projects: Iterable<string>): void {
+    const listings = new Map<string, Map<string | undefined, string>>();
     for (const project of projects) {
-      const found = this.isAt(project, project) ? undefined : this.search(project);
+      const found = this.isAt(project, project) ? undefined : this.search(project, listings);
       if (found) this.move(project, found);
       this.remember(found ?? project);
     }
@@ -98,13 +106,20 @@ export class Projects {
     return mark.inode !== '' || path === project;
   }
 
-  private search(project: string): string | undefined {
+  private search(project: string, listings = new Map<string, Map<string | undefined, string>>()): string | undefined {
     const real = realOrGiven(project);
+    const mark = this.ledger.state.projects.get(project)?.mark;
     // A link at the old path is all that there is to go by for a project from before marks.
-    if (!this.ledger.state.projects.has(project)) return real === project ? undefined : real;
-    const siblings = (orElse(undefined, () => readdirSync(dirname(project))) ?? []).slice(0, MOST_SIBLINGS);
-    const leads = [real, ...this.leads(project), ...siblings.map((name) => join(dirname(project), name))];
-    return leads.find((path) => path !== project && this.isAt(project, path));
+    if (!mark) return real === project ? undefined : real;
+    const isThere = (path: string | undefined): boolean =>
+      path !== undefined && path !== project && this.isAt(project, path);
+    const lead = [real, ...this.leads(project)].find(isThere);
+    if (lead !== undefined || this.lost.has(mark)) return lead;
+    const listing = listings.get(dirname(project)) ?? foldersByInode(dirname(project));
+    listings.set(dirname(project), listing);
+    if (isThere(listing.get(mark.inode))) return listing.get(mark.inode);
+    this.lost.add(mark);
+    return undefined;
   }
 
   private succeeds(path: string, project: string): boolean {

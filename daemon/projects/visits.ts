@@ -14,8 +14,8 @@ const SEARCH_DEPTH = 2;
 const factsOf = (path: string): ReturnType<typeof lstatSync> =>
   orElse(undefined, () => lstatSync(path, { throwIfNoEntry: false }));
 
-/** The place of each path that is reached. A path that tells nothing is left out. */
-export function placesReached({ folders, named }: Reached, projects: Projects): Map<string, Place> {
+/** The place of each path that is reached. A path that tells nothing is left out, and so are files unless `withFiles`. */
+export function placesReached({ folders, named }: Reached, projects: Projects, withFiles: boolean): Map<string, Place> {
   const byFolder = new Map<string, Place>();
   const placeOf = (folder: string): Place => {
     const place = byFolder.get(folder) ?? projects.placeOf(folder);
@@ -25,7 +25,9 @@ export function placesReached({ folders, named }: Reached, projects: Projects): 
   const places = new Map(folders.map((folder) => [folder, placeOf(folder)]));
   for (const path of named) {
     const real = factsOf(path) && realOrGiven(path);
-    let folder = real && factsOf(real)?.isDirectory() ? real : dirname(real ?? path);
+    const isFolder = real !== undefined && factsOf(real)?.isDirectory();
+    if (!isFolder && !withFiles) continue;
+    let folder = real && isFolder ? real : dirname(real ?? path);
     // A word such as a URL or `origin/main` is below no folder but the one at hand.
     while (!real && !byFolder.has(folder) && !factsOf(folder)) folder = dirname(folder);
     const place = placeOf(folder);

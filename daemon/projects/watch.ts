@@ -18,6 +18,8 @@ const ROUND_MS = 1000;
 interface Watched {
   /** Open on the folder, so that it is found wherever it goes. */
   fd: number | undefined;
+  /** Another one means a new folder at the same path. */
+  inode: string | undefined;
   watchers: Map<string, FSWatcher | undefined>;
 }
 
@@ -66,14 +68,15 @@ export function watchProjects(ledger: Ledger, binding: Binding): void {
     const live = liveInstances(ledger.state).map(({ launch }) => launch.project);
     // An open folder keeps its disk from being unmounted, so none is kept while no instance runs.
     const wanted = new Set(live.length > 0 ? [...live, ...projects.guarded()] : []);
-    for (const [project, { fd, watchers }] of watched) {
-      if (wanted.has(project)) continue;
+    const markedInode = (project: string): string | undefined => ledger.state.projects.get(project)?.mark.inode;
+    for (const [project, { fd, inode, watchers }] of watched) {
+      if (wanted.has(project) && inode === markedInode(project)) continue;
       watched.delete(project);
       if (fd !== undefined) closeSync(fd);
       for (const watcher of watchers.values()) watcher?.close();
     }
     for (const project of wanted) {
-      const entry = watched.get(project) ?? { fd: undefined, watchers: new Map() };
+      const entry = watched.get(project) ?? { fd: undefined, inode: markedInode(project), watchers: new Map() };
       entry.fd ??= orElse(undefined, () => openSync(`${project}/.`, 'r'));
       watched.set(project, entry);
       look(project);

@@ -41,10 +41,10 @@ function matchLines(state: State, match: Match): string[] {
     const builtIn = BUILT_IN_HOLDS[match.holdId];
     return [`hold ${match.holdId}: ${builtIn?.summary}`, `reason: ${builtIn?.reason}`, recognised];
   }
-  const { id, value, by, at, reason, upheld } = holdView(hold);
+  const { id, value, by, at, reason, upheld, project } = holdView(hold);
   return [
     `hold ${shortId(id)}: ${brief(value)}`,
-    `placed by ${who(by)} at ${at.replace(/\.\d+Z$/, 'Z')}`,
+    `placed by ${who(by)} at ${at.replace(/\.\d+Z$/, 'Z')}, for ${hold.placed.everywhere ? 'every project' : brief(project)}`,
     `reason: ${reason ? brief(reason, 1000) : 'none given'}`,
     ...(upheld ? [`a person has seen it and upheld it${quoted(upheld.text)}`] : []),
     recognised,
