@@ -1,4 +1,4 @@
-export const MAX_TEXT_BYTES = 8 * 1024 * 1024;
+const MAX_TEXT_BYTES = 8 * 1024 * 1024;
 /** Wrappers, functions and scripts inside one another. */
 export const MAX_WRAPPERS = 64;
 /** Blocks and substitutions inside one another. It keeps every recursion far from the end of the stack. */

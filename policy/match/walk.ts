@@ -263,10 +263,11 @@ export class Walk {
       this.#written.addNamesMadeBy(call);
     }
     const inner = { ...current.scope, env: environmentOf(invocation, scope.env).env, place };
-    for (const delegation of reading?.delegations ?? []) step.children.push(this.#follow(delegation, inner));
+    for (const delegation of reading?.delegations ?? [])
+      step.children.push(this.#follow(delegation, inner, call.stdin));
   }
 
-  #follow(delegation: Delegation, outer: Scope): Step {
+  #follow(delegation: Delegation, outer: Scope, stdin: Invocation['stdin']): Step {
     const step = stepOf(delegation.label);
     const key = JSON.stringify(delegation);
     if (outer.trail.includes(key)) return step;
@@ -275,7 +276,8 @@ export class Walk {
       return step;
     }
     const context = { ...this.#settings.context, cwd: delegation.cwd, file: undefined, deadline: this.#deadline };
-    const parsed = 'text' in delegation ? parseText(delegation.text, context) : parseArgv(delegation.argv, context);
+    const parsed =
+      'text' in delegation ? parseText(delegation.text, context) : parseArgv(delegation.argv, { ...context, stdin });
     const branch = outer.branch || delegation.path === 'branch';
     const later = outer.later || !outer.elsewhere;
     const place = placeOfScript(delegation, this.#world) ?? outer.place;

@@ -47,7 +47,10 @@ function finish(line: Line, given: Action): Partial<Reading> {
     : Object.fromEntries(name.map((target, at) => [at ? `name ${at + 1}` : 'name', target]));
   const operands = new Set(options.operands.map(written));
   const qualifiers = given.qualifiers.filter((word) => !operands.has(word));
-  return { actions: [withTargets({ ...given, qualifiers, inert: given.inert || /^help\b/.test(verb) }, roles)] };
+  const action = withTargets({ ...given, qualifiers, inert: given.inert || /^help\b/.test(verb) }, roles);
+  // Removing all of a bucket removes the bucket too.
+  const mayRemoveBucket = verb === 'storage rm' && deep && line.purpose === 'attempt';
+  return { actions: mayRemoveBucket ? [action, { ...action, verb: 'storage buckets delete' }] : [action] };
 }
 
 export const gcloud = defineGrammar(

@@ -63,8 +63,8 @@ export const gsutil: Grammar = {
     },
     {
       hold: 'gsutil rb gs://shop',
-      matches: ['gcloud storage buckets delete gs://shop'],
-      differs: ['gsutil rb gs://a'],
+      matches: ['gcloud storage buckets delete gs://shop', 'gsutil rm -r gs://shop'],
+      differs: ['gsutil rb gs://a', 'gsutil rm -r gs://shop/data'],
     },
   ],
 };

@@ -20,6 +20,8 @@ const CLIENTS = [
   ['psql', 'postgres'],
   ['mysql', 'mysql'],
   ['sqlite3', 'sqlite'],
+  ['prisma', 'postgres'],
+  ['wrangler', 'sqlite'],
 ] as const;
 const EMPTIES = ['delete', 'truncate'];
 const CONTENTS = [...EMPTIES, 'drop table', 'drop view', 'drop index', 'drop sequence', 'drop function'];
