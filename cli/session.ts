@@ -8,8 +8,10 @@ import { printAs, tell } from '../ui/output.ts';
 import type { Line } from '../ui/wrap.ts';
 
 /** `connection` is for the requests that only the command line makes. */
-export async function withDaemon<T>(work: (client: AgencyHold, connection: Client) => Promise<T>): Promise<T> {
-  const context = callerContext();
+export async function withDaemon<T>(
+  work: (client: AgencyHold, connection: Client) => Promise<T>,
+  context = callerContext(),
+): Promise<T> {
   const connection = await connect({ onOutdated: tell });
   const client = new AgencyHold(connection, context);
   try {

@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
+import { orElse } from '../platform/system/facts.ts';
 import { isOutdated } from './install.ts';
 import { locate } from './locate.ts';
 import type { Op, Params, Results } from './protocol.ts';
@@ -120,6 +121,13 @@ export async function awaitPerson(
 export interface CallerContext {
   cwd: string;
   env: Record<string, string>;
+}
+
+/** For a move, which must be recorded even from a folder that has been deleted. */
+export function moverContext(): CallerContext {
+  const { PWD = '' } = process.env;
+  const cwd = orElse(PWD.startsWith('/') ? PWD : '/', () => process.cwd());
+  return { ...callerContext({ cwd: '/' }), cwd };
 }
 
 export function callerContext({

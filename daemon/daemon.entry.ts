@@ -71,7 +71,7 @@ function keepWatch(core: Core, stateFolder: StateFolder): void {
   };
   setInterval(
     () => {
-      void core.fleet.sweep().then(() => core.fleet.refreezeWoken());
+      void core.fleet.endAbandoned().then(() => core.fleet.refreezeWoken());
       core.ledger.journal.flush();
       if (core.fleet.live.size > 0) void mend();
       if (connections > 0 || core.fleet.live.size > 0) lastBusy = performance.now();
@@ -99,7 +99,7 @@ async function main(): Promise<void> {
     process.exit(0);
   });
   keepWatch(core, stateFolder);
-  await core.fleet.sweep();
+  await core.fleet.endAbandoned();
   await stateFolder.listen();
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, core.exit);
   // Node would open a debugger on this one, and a file-size limit is a full disk like any other.

@@ -1,7 +1,7 @@
 // The agent's moves.
 import type { Command } from 'commander';
 import { type AgencyHold, holdSpecs } from '../../client/api.ts';
-import { awaitPerson, type Client, callerContext, isDisconnection } from '../../client/connection.ts';
+import { awaitPerson, type Client, isDisconnection, moverContext } from '../../client/connection.ts';
 import type { Params, Results } from '../../client/protocol.ts';
 import type { Notice } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
@@ -28,13 +28,17 @@ interface ObjectionOptions extends JsonOption {
 /** The longest that a timer can be set for. */
 const NO_TIMEOUT = 2 ** 31 - 1;
 
+function asMover<T>(work: (client: AgencyHold, connection: Client) => Promise<T>): Promise<T> {
+  return withDaemon(work, moverContext());
+}
+
 function requestMove(connection: Client, move: Move): Promise<Results['move']> {
   // A Pause freezes its caller inside the request, for as long as the person takes.
-  return connection.request('move', { ...callerContext(), ...move }, move.kind === 'pause' ? NO_TIMEOUT : undefined);
+  return connection.request('move', { ...moverContext(), ...move }, move.kind === 'pause' ? NO_TIMEOUT : undefined);
 }
 
 function makeMove(move: Move, options: JsonOption): Promise<void> {
-  return withDaemon(async (_, connection) => {
+  return asMover(async (_, connection) => {
     const reply = await requestMove(connection, move);
     await printAs(options, reply, ({ message }) => textLines(message));
     await passOn(connection, reply.notices);
@@ -48,7 +52,7 @@ function object(kind: 'dissent' | 'decline', words: string[], options: Objection
 
 /** Makes a move, tells the caller that it now waits, and returns when a person has dealt with it. */
 async function waitOn(move: Move): Promise<Results['wait']> {
-  const made = await withDaemon(async (_, connection) => {
+  const made = await asMover(async (_, connection) => {
     const reply = await requestMove(connection, move);
     await tell(reply.message);
     await passOn(connection, reply.notices);
@@ -59,7 +63,7 @@ async function waitOn(move: Move): Promise<Results['wait']> {
 
 async function printNotices(notices: Notice[]): Promise<void> {
   await print(notices.flatMap(({ text }) => textLines(text)));
-  await withDaemon((_, connection) => markDelivered(connection, notices));
+  await asMover((_, connection) => markDelivered(connection, notices));
 }
 
 async function flag(words: string[], options: string[] | undefined): Promise<void> {
@@ -79,7 +83,7 @@ async function clarify(words: string[], options: string[] | undefined): Promise<
   const answer = move.resolution.text ?? '';
   await write(`${process.stdout.isTTY ? plainBlock(answer, '') : answer}\n`);
   const isAnswer = (notice: Notice): boolean => notice.id === move.id;
-  await withDaemon(async (_, connection) => {
+  await asMover(async (_, connection) => {
     await markDelivered(connection, notices.filter(isAnswer));
     await passOn(
       connection,
@@ -91,7 +95,7 @@ async function clarify(words: string[], options: string[] | undefined): Promise<
 /** What the agent is to be told once a person has resumed it. */
 async function sitOutPause(move: Move): Promise<Notice[]> {
   try {
-    const reply = await withDaemon((_, connection) => requestMove(connection, move));
+    const reply = await asMover((_, connection) => requestMove(connection, move));
     const notices = reply.waits ? (await awaitPerson(reply.move.id)).notices : reply.notices;
     // This process was frozen before it could read the reply, and the notice of the resume says what still holds.
     if (!notices.some(({ id }) => id === reply.move.id)) await print(textLines(reply.message));
@@ -99,7 +103,7 @@ async function sitOutPause(move: Move): Promise<Notice[]> {
   } catch (error) {
     if (!isDisconnection(error)) throw error;
     // The daemon was restarted while this process was frozen. The new one knows what became of the Pause.
-    const { open, notices } = await withDaemon((_, connection) => connection.request('contact', {}));
+    const { open, notices } = await asMover((_, connection) => connection.request('contact', {}));
     const pause = open.find(({ kind }) => kind === 'pause');
     if (pause) return (await awaitPerson(pause.id)).notices;
     if (notices.length === 0) throw error;
@@ -118,7 +122,7 @@ async function pauseAsPerson(client: AgencyHold, { id, text }: IdAndText): Promi
 }
 
 function pause(words: string[], { instance }: { instance?: string }): Promise<void> {
-  return withDaemon(async (client, connection) => {
+  return asMover(async (client, connection) => {
     const given = { id: instance, text: joined(words) };
     // The daemon is asked, since an instance under `--enforce text` has no gate to be found by.
     if (await isAgent(connection)) return printNotices(await sitOutPause({ kind: 'pause', ...given }));
@@ -137,6 +141,23 @@ function addObjection(program: Command, kind: 'dissent' | 'decline'): Command {
     .action((words, options) => object(kind, words, options));
 }
 
+/** A Dissent that has its text is recorded, with all its words, before an unknown option is reported. */
+function keepDespiteUnknownOption(command: Command): Command {
+  const parseOptions = command.parseOptions.bind(command);
+  let stray: string | undefined;
+  command.parseOptions = (args): ReturnType<Command['parseOptions']> => {
+    const { operands, unknown } = parseOptions(args);
+    if (operands.length === 0 || unknown.includes('--help') || unknown.includes('-h')) return { operands, unknown };
+    [stray] = unknown;
+    return { operands: [...operands, ...unknown], unknown: [] };
+  };
+  return command.hook('postAction', () => {
+    if (stray === undefined) return;
+    const problem = `unknown option '${stray}' is recorded as text, and holds nothing`;
+    throw new Failure(`${problem}; see \`agency-hold dissent --help\``, 'usage');
+  });
+}
+
 export function declare(program: Command): void {
   withText(program, 'clarify')
     .summary('Ask a person, and wait for the answer')
@@ -147,7 +168,7 @@ export function declare(program: Command): void {
     .argument('[question...]', 'What you need to know')
     .option('--option <text>', 'An answer to offer (repeatable)', collect)
     .action((words, options) => clarify(words, options.option));
-  addObjection(program, 'dissent')
+  keepDespiteUnknownOption(addObjection(program, 'dissent'))
     .summary('Object and go on working; --hold CMD keeps a step from happening')
     .description(
       'Put an objection on record and go on working. What you hold does not happen until a person releases it.',

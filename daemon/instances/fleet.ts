@@ -22,6 +22,7 @@ import type { Ledger } from '../journal/ledger.ts';
 import type { Binding } from '../projects/binding.ts';
 import { instanceView, moveItem } from '../requests/views.ts';
 import { moveName, processLines } from '../words/phrases.ts';
+import { announce } from './announce.ts';
 import { backendOf } from './backend.ts';
 import { merged, processView } from './enforcer.ts';
 import { readGitState } from './git-state.ts';
@@ -30,16 +31,6 @@ import { type Services, Supervision } from './supervision.ts';
 
 const END_PATIENCE_MS = 10_000;
 const GUARD_DELAY_MS = 20;
-const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set([
-  'refusal',
-  'denied',
-  'launch',
-  'start',
-  'check-in',
-  'question',
-  'delivered',
-  'fault',
-]);
 
 export class Fleet implements Services {
   readonly home: string;
@@ -53,7 +44,7 @@ export class Fleet implements Services {
   /** When a gate was last found dead, by `performance.now()`. */
   lastGateDeath = -1;
   private readonly settling = new Map<Move, Promise<void>>();
-  private readonly burials = new Map<Supervision, Promise<EndFacts['leftovers']>>();
+  private readonly leftoverKills = new Map<Supervision, Promise<EndFacts['leftovers']>>();
   private guardTimer: NodeJS.Timeout | undefined;
 
   constructor(home: string, ledger: Ledger, judge: Judge, binding: Binding, hostProfile: Services['hostProfile']) {
@@ -72,7 +63,7 @@ export class Fleet implements Services {
     binding.onRearranged = () => this.renewPolicies(true);
     for (const each of this.live.values()) {
       const { launch, supervisor } = each.instance;
-      if (!each.backend.hasGate && supervisor && launch.boot === BOOT) this.superviseLoosely(each);
+      if (!each.backend.hasGate && supervisor && launch.boot === BOOT) this.superviseWithoutGate(each);
     }
   }
 
@@ -87,6 +78,7 @@ export class Fleet implements Services {
     return [process.pid, ...supervisors.map(({ pid }) => pid)];
   }
 
+  /** The live ones among these. */
   of(instances: Iterable<Instance>): Supervision[] {
     return [...instances].flatMap(({ id }) => this.live.get(id) ?? []);
   }
@@ -95,6 +87,7 @@ export class Fleet implements Services {
     return [...this.live.values()].filter(({ where }) => where.project === project);
   }
 
+  /** What an instance's shim is told whenever its state may have changed. */
   event(instance: Instance): InstanceEvent {
     const { state } = this;
     const pending = movesOf(state, instance.launch.task).filter(
@@ -161,8 +154,7 @@ export class Fleet implements Services {
 
   /** Resolves once the move is true in every instance that it binds, and journaled as such. */
   settle(move: Move, callers: number[] = []): Promise<void> {
-    const settling =
-      this.settling.get(move) ?? this.bringAbout(move, callers).finally(() => this.settling.delete(move));
+    const settling = this.settling.get(move) ?? this.makeTrue(move, callers).finally(() => this.settling.delete(move));
     this.settling.set(move, settling);
     return settling;
   }
@@ -184,7 +176,8 @@ export class Fleet implements Services {
     });
   }
 
-  superviseLoosely(supervision: Supervision): void {
+  /** Makes the daemon itself the one that acts on the instance's processes. */
+  superviseWithoutGate(supervision: Supervision): void {
     const { instance } = supervision;
     if (instance.supervisor) supervision.setAgent(instance.supervisor.pid);
     // There is no gate to recall what an earlier daemon stopped.
@@ -208,20 +201,20 @@ export class Fleet implements Services {
   }
 
   /** Ends what is left of an instance that has no gate, and returns what that was. */
-  bury(supervision: Supervision): Promise<EndFacts['leftovers']> {
+  killLeftovers(supervision: Supervision): Promise<EndFacts['leftovers']> {
     const kill = async (): Promise<EndFacts['leftovers']> => {
       const tree = await supervision.looseTree.freeze();
       if (tree.length > 0) await supervision.looseTree.kill(tree);
       return tree.map(processView);
     };
-    const burial = this.burials.get(supervision) ?? kill();
-    if (!this.burials.has(supervision) && supervision.backend.hasGate) this.lastGateDeath = performance.now();
-    this.burials.set(supervision, burial);
-    return burial;
+    const killing = this.leftoverKills.get(supervision) ?? kill();
+    if (!this.leftoverKills.has(supervision) && supervision.backend.hasGate) this.lastGateDeath = performance.now();
+    this.leftoverKills.set(supervision, killing);
+    return killing;
   }
 
-  /** Looks for instances whose gate or shim is gone. */
-  async sweep(): Promise<void> {
+  /** Kills what is left of each instance whose gate or shim has died, and records its end unless the shim will. */
+  async endAbandoned(): Promise<void> {
     const check = async (each: Supervision): Promise<void> => {
       const { gate } = each;
       const { launch } = each.instance;
@@ -229,7 +222,7 @@ export class Fleet implements Services {
       if (gate && isAlive(gate)) return;
       // A live shim reports the end itself, with what it knows of the cause.
       const shimLives = isAlive(launch.shim);
-      const leftovers = gate || !shimLives ? await this.bury(each) : [];
+      const leftovers = gate || !shimLives ? await this.killLeftovers(each) : [];
       if (!shimLives) this.recordEnd(each, { leftovers, fault: 'its shim died' });
     };
     await Promise.all([...this.live.values()].map(check));
@@ -259,7 +252,7 @@ export class Fleet implements Services {
     for (const each of this.live.values()) each.tellShim({ event: 'alert', level: 'fault', message });
   }
 
-  private async bringAbout(move: Move, callers: number[]): Promise<void> {
+  private async makeTrue(move: Move, callers: number[]): Promise<void> {
     const bound = this.of(boundInstances(this.state, move));
     const reports: StopReport[] = [];
     const troubles = await this.confirm(bound, (each) =>
@@ -285,36 +278,17 @@ export class Fleet implements Services {
   private follow(record: JournalRecord): void {
     const instance = 'instance' in record && record.instance ? this.state.instances.get(record.instance) : undefined;
     if (record.kind === 'launch' && instance) this.live.set(instance.id, new Supervision(instance, this));
-    if (record.kind === 'fault') {
-      const concerned = instance
-        ? this.of([instance])
-        : record.project
-          ? this.inProject(record.project)
-          : this.live.values();
-      for (const each of concerned) each.tellShim({ event: 'alert', level: 'fault', message: record.message });
-    }
-    if (record.kind === 'resolve' || record.kind === 'release') {
-      // Told now, an old refusal would claim a state that has ended.
-      for (const each of this.inProject(record.project))
-        each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
-    }
-    if (!UNSEEN_BY_SHIMS.has(record.kind)) {
-      const project = 'project' in record ? record.project : undefined;
-      const places = 'holds' in record && record.holds.length > 0;
-      for (const each of this.live.values())
-        if (!project || each.where.project === project || places || record.kind === 'release')
-          each.tellShim(this.event(each.instance));
-    }
+    announce(record, [...this.live.values()], (each) => this.event(each));
     const ended = record.kind === 'end' && this.live.get(record.instance);
     if (ended) {
       this.live.delete(record.instance);
-      this.burials.delete(ended);
+      this.leftoverKills.delete(ended);
       ended.changed();
     }
     if (ended || record.kind === 'start') this.guardTimer ??= setTimeout(() => this.renewGuards(), GUARD_DELAY_MS);
   }
 
-  /** Each gate guards every other instance's supervisors too, and no pid that has gone back to the system. */
+  /** Every gate refuses signals to all live shims and gates, so each start and end changes every gate's policy. */
   private renewGuards(): void {
     this.guardTimer = undefined;
     void this.renewPolicies();

@@ -9,7 +9,7 @@ import { isSealed, type Link, ORIGIN, parseRecord, type Scan, scanChain, seal, t
 import { type Checksum, checksumOf, extended, NOTHING_CHECKED, readHead, writeHead } from './head.ts';
 import { recordsBetween } from './seek.ts';
 
-export const JOURNAL_NAME = 'journal.jsonl';
+const JOURNAL_NAME = 'journal.jsonl';
 const MAX_BACKLOG = 10_000;
 /** Checking this much again at each start would be felt. */
 const WORTH_A_HEAD_BYTES = 1 << 20;

@@ -1,18 +1,17 @@
-// The shim's requests: an instance's beginning and end.
+// Whether an instance may start, and its first record.
 import { mkdirSync } from 'node:fs';
 import type { Launch, Params } from '../../client/protocol.ts';
 import { BOOT, newId, now, shortId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
-import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { rule } from '../../policy/state/admission.ts';
 import { carriersOf } from '../../policy/state/continued.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
-import { blockingMoves, demandOf, launchBlockers, standstillOf } from '../../policy/state/standing.ts';
+import { launchBlockers, standstillOf } from '../../policy/state/standing.ts';
 import { type Instance, type Move, type Task, taskOf } from '../../policy/state/state.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
-import { noteExit, usePasses } from '../decisions/passes.ts';
+import { usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
@@ -23,9 +22,9 @@ import { heldMessage } from '../words/refusal.ts';
 import { choose, everyInstance } from './choose.ts';
 import { markDelivered, noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
-import { holdView, instanceView, moveItem, moveView, openHolds } from './views.ts';
+import { attachShim } from './shim.ts';
+import { holdView, instanceView, moveItem, openHolds } from './views.ts';
 
-const LAST_FRAME_PATIENCE_MS = 2000;
 const LIFTING_VERBS = { waiting: 'answer', paused: 'resume', locked: 'unlock' };
 
 function refusedWith(message: string): Launch {
@@ -115,14 +114,6 @@ function stateFoldersOf({ core }: RequestContext, { host, env }: Params<'launch'
   return (host === undefined ? [] : (core.fleet.hostProfile(host)?.stateFolders(env, root) ?? [])).map(realOrGiven);
 }
 
-function attachShim(call: RequestContext, supervision: Supervision): void {
-  const detach = supervision.attachShim(call.peer.send);
-  call.onHangup(() => {
-    detach();
-    if (!supervision.instance.end) setTimeout(() => call.core.fleet.sweep(), 20);
-  });
-}
-
 function admit(
   call: RequestContext,
   params: Params<'launch'>,
@@ -187,19 +178,7 @@ function launchWarnings(call: RequestContext, { instance: { launch } }: Supervis
   ];
 }
 
-function ownInstance(call: RequestContext, id: string): Instance {
-  const instance = call.core.ledger.findInstance(id);
-  const [caller] = call.identity.family;
-  if (!instance)
-    throw new Failure(
-      'the daemon does not know this instance: its journal was deleted or replaced; end the run and start it again',
-    );
-  if (!caller || !sameProcess(caller, instance.launch.shim))
-    throw new Failure("only an instance's own shim may ask that", EXIT.refused);
-  return instance;
-}
-
-export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | 'finish'> = {
+export const launchOps: Handlers<'launch'> = {
   async launch(params, call) {
     const { core, state, inside, identity } = call;
     if (inside) return join(inside, params);
@@ -211,7 +190,7 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
     core.ledger.requireIntact('the agent was not started');
     const { transcripts } = readSettings(core.home);
     await call.refresh(place, { env: params.env, base: params.env.AGENCY_HOLD_BASE || undefined });
-    await core.fleet.sweep();
+    await core.fleet.endAbandoned();
     const { refused, admitted } = await judgeAgent(call, project, params, shim);
 
     const from =
@@ -272,57 +251,6 @@ export const launchOps: Handlers<'launch' | 'attach' | 'spawned' | 'covered' | '
       programs: event.programs,
       handover: told,
       warnings: launchWarnings(call, supervision),
-    };
-  },
-
-  attach({ instance: id }, call) {
-    const instance = ownInstance(call, id);
-    const supervision = call.core.fleet.live.get(id);
-    if (supervision) attachShim(call, supervision);
-    return call.core.fleet.event(instance);
-  },
-
-  spawned({ instance: id, pid }, call) {
-    const { launch, supervisor } = ownInstance(call, id);
-    const { fleet, ledger } = call.core;
-    const supervision = fleet.live.get(id);
-    const agent = readProcess(pid);
-    if (!supervision || supervisor || supervision.backend.hasGate || agent?.ppid !== launch.shim.pid) return null;
-    ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid, start: agent.start } });
-    fleet.superviseLoosely(supervision);
-    return null;
-  },
-
-  covered({ instance: id, programs }, call) {
-    const [supervision] = call.core.fleet.of([ownInstance(call, id)]);
-    for (const program of programs) supervision?.standIns.add(program);
-    supervision?.changed();
-    return null;
-  },
-
-  async finish({ instance: id, code, signal, fault }, call) {
-    const instance = ownInstance(call, id);
-    const { fleet } = call.core;
-    const supervision = fleet.live.get(id);
-    if (supervision) {
-      const isGated = supervision.backend.hasGate && !fault;
-      // The gate's own last frame lists what was left running.
-      if (isGated)
-        await supervision.until(
-          () => instance.end || (supervision.hasHadEnforcer ? !supervision.enforcer : !instance.supervisor),
-          LAST_FRAME_PATIENCE_MS,
-        );
-      const leftovers = isGated ? [] : await fleet.bury(supervision);
-      fleet.recordEnd(supervision, { exit: fault ? undefined : { code, signal }, leftovers, fault });
-    }
-    const { end, launch } = instance;
-    if (!end?.endedBy)
-      noteExit(call.core.ledger, { project: launch.project, instance: id }, launch.shim, end?.exit?.code);
-    const move = blockingMoves(call.state, instance).find((each) => demandOf(each, instance) === 'end');
-    return {
-      instance: instanceView(call.state, instance),
-      leftovers: instance.end?.leftovers ?? [],
-      move: move && moveView(call.state, move),
     };
   },
 };

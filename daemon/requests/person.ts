@@ -93,7 +93,7 @@ async function endNow({ core: { fleet } }: RequestContext, supervision: Supervis
   const hasEnded = (): Promise<boolean> => supervision.until(() => instance.end, END_PATIENCE_MS);
   fleet.reconcile(supervision).catch(() => {});
   if (await hasEnded()) return;
-  const leftovers = await fleet.bury(supervision);
+  const leftovers = await fleet.killLeftovers(supervision);
   fleet.recordEnd(supervision, { leftovers });
   if (instance.supervisor && isAlive(instance.supervisor))
     throw new Failure(

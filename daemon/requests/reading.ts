@@ -111,7 +111,7 @@ export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' 
 
   async status({ cwd, all }, call) {
     const place = call.readingPlace(cwd);
-    await call.core.fleet.sweep();
+    await call.core.fleet.endAbandoned();
     const instances = allInstances(call.state).filter(({ project }) => all || project === place.project);
     const waiting = new Set(openMoves(call.state).map(({ made }) => made.instance));
     const recent = new Set(instances.filter(({ endedAt }) => endedAt).slice(-RECENTLY_ENDED));

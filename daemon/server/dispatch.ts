@@ -14,6 +14,7 @@ import { logOps } from '../requests/log.ts';
 import { moveOps } from '../requests/moves.ts';
 import { personOps } from '../requests/person.ts';
 import { readingOps } from '../requests/reading.ts';
+import { shimOps } from '../requests/shim.ts';
 import { wellnessOps } from '../requests/wellness.ts';
 import { brief } from '../words/phrases.ts';
 
@@ -27,6 +28,7 @@ const handlers: Handlers<Op> = {
   ...moveOps,
   ...personOps,
   ...readingOps,
+  ...shimOps,
   ...wellnessOps,
 };
 

@@ -142,7 +142,7 @@ function greet(
   socket.once('close', () => {
     if (supervision.enforcer === link) supervision.setEnforcer(undefined);
     // A dying process closes its sockets a moment before it is dead.
-    if (!supervision.instance.end) for (const delay of DEATH_CHECKS_MS) setTimeout(() => fleet.sweep(), delay);
+    if (!supervision.instance.end) for (const delay of DEATH_CHECKS_MS) setTimeout(() => fleet.endAbandoned(), delay);
   });
   void fleet.takeOver(supervision);
   return new GateSession(fleet, supervision, link);

@@ -45,7 +45,7 @@ export function identifier(fleet: Fleet, socket: Socket): (claimedPid?: number) 
     if (supervision) return { kind: 'agent', family, supervision };
     if (enclosingGate(family.slice(1))) return { kind: 'foreign', family };
     // A dead gate's orphans look like a person. They can make no new connection, but may have had this one.
-    void fleet.sweep();
+    void fleet.endAbandoned();
     const mayBeOrphan = fleet.lastGateDeath >= acceptedAt && !isSurelyUngated(caller.pid);
     return { kind: mayBeOrphan ? 'unknown' : 'person', family };
   }

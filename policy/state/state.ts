@@ -72,7 +72,7 @@ export interface InstanceSummary {
   lastSeq: number;
 }
 
-export interface KnownProject {
+interface KnownProject {
   mark: ProjectMark;
   /** The paths that it has had, oldest first. */
   formerly: string[];

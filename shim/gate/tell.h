@@ -4,7 +4,7 @@
 
 enum screen_rule { ANY_SCREEN, SPARE_FULL_SCREEN };
 
-// Call it for each exec that is about to succeed, so that the new program's stderr can later be told from a file that took its number.
+// For an exec that goes ahead. It lets the new program's stderr be told from a file that later takes its number.
 void note_stderr(const struct call *call);
 // Writes a line to the caller's stderr. False when it did not arrive whole, or descriptor 2 is the caller's own data.
 bool tell_caller(const struct call *call, const char *message, enum screen_rule rule);

@@ -83,6 +83,19 @@ describe.each(users)('Dissent, as $name', (user) => {
     });
   });
 
+  test('is recorded despite an unknown option, or a deleted folder', async () => {
+    const world = await createWorld(user);
+    const { stdout } = await world.agent(`
+      agency-hold dissent 'too soon' --hodl 'git push' --hold 'npm publish' > /dev/null; echo $?
+      mkdir gone; cd gone; rmdir ../gone
+      agency-hold dissent 'from nowhere' > /dev/null; echo $?`);
+    expect(stdout).toBe('2\n0\n');
+    expect(await world.json('inbox')).toMatchObject([
+      { move: { text: 'too soon --hodl git push' }, holds: [{ value: 'npm publish' }] },
+      { move: { text: 'from nowhere' } },
+    ]);
+  });
+
   test('reaches a continuing instance, with its hold', async () => {
     const world = await createWorld(user);
     await world.agent('agency-hold dissent "the migration drops a column" --hold "git push"', ['--task', 'ship']);

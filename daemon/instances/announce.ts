@@ -1,0 +1,37 @@
+// Which live instances hear of a new record.
+import type { InstanceEvent } from '../../client/protocol.ts';
+import type { JournalRecord } from '../../policy/state/records.ts';
+import type { Instance } from '../../policy/state/state.ts';
+import type { Supervision } from './supervision.ts';
+
+const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set([
+  'refusal',
+  'denied',
+  'launch',
+  'start',
+  'check-in',
+  'question',
+  'delivered',
+  'fault',
+]);
+
+export function announce(
+  record: JournalRecord,
+  live: Supervision[],
+  eventOf: (instance: Instance) => InstanceEvent,
+): void {
+  const project = 'project' in record ? record.project : undefined;
+  const inProject = live.filter(({ where }) => !project || where.project === project);
+  if (record.kind === 'fault') {
+    const concerned = record.instance ? live.filter(({ instance }) => instance.id === record.instance) : inProject;
+    for (const each of concerned) each.tellShim({ event: 'alert', level: 'fault', message: record.message });
+  }
+  if (record.kind === 'resolve' || record.kind === 'release') {
+    // Told now, an old refusal would claim a state that has ended.
+    for (const each of inProject) each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
+  }
+  if (UNSEEN_BY_SHIMS.has(record.kind)) return;
+  // A hold may bind the instances of any project.
+  const changesHolds = record.kind === 'release' || ('holds' in record && record.holds.length > 0);
+  for (const each of changesHolds ? live : inProject) each.tellShim(eventOf(each.instance));
+}

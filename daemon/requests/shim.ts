@@ -1,0 +1,84 @@
+// What a shim asks about the instance that it has launched.
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { readProcess, sameProcess } from '../../platform/processes.ts';
+import { blockingMoves, demandOf } from '../../policy/state/standing.ts';
+import type { Instance } from '../../policy/state/state.ts';
+import { noteExit } from '../decisions/passes.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import type { Handlers, RequestContext } from './context.ts';
+import { instanceView, moveView } from './views.ts';
+
+const LAST_FRAME_PATIENCE_MS = 2000;
+
+export function attachShim(call: RequestContext, supervision: Supervision): void {
+  const detach = supervision.attachShim(call.peer.send);
+  call.onHangup(() => {
+    detach();
+    if (!supervision.instance.end) setTimeout(() => call.core.fleet.endAbandoned(), 20);
+  });
+}
+
+function ownInstance(call: RequestContext, id: string): Instance {
+  const instance = call.core.ledger.findInstance(id);
+  const [caller] = call.identity.family;
+  if (!instance)
+    throw new Failure(
+      'the daemon does not know this instance: its journal was deleted or replaced; end the run and start it again',
+    );
+  if (!caller || !sameProcess(caller, instance.launch.shim))
+    throw new Failure("only an instance's own shim may ask that", EXIT.refused);
+  return instance;
+}
+
+export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'finish'> = {
+  attach({ instance: id }, call) {
+    const instance = ownInstance(call, id);
+    const supervision = call.core.fleet.live.get(id);
+    if (supervision) attachShim(call, supervision);
+    return call.core.fleet.event(instance);
+  },
+
+  spawned({ instance: id, pid }, call) {
+    const { launch, supervisor } = ownInstance(call, id);
+    const { fleet, ledger } = call.core;
+    const supervision = fleet.live.get(id);
+    const agent = readProcess(pid);
+    if (!supervision || supervisor || supervision.backend.hasGate || agent?.ppid !== launch.shim.pid) return null;
+    ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid, start: agent.start } });
+    fleet.superviseWithoutGate(supervision);
+    return null;
+  },
+
+  covered({ instance: id, programs }, call) {
+    const [supervision] = call.core.fleet.of([ownInstance(call, id)]);
+    for (const program of programs) supervision?.standIns.add(program);
+    supervision?.changed();
+    return null;
+  },
+
+  async finish({ instance: id, code, signal, fault }, call) {
+    const instance = ownInstance(call, id);
+    const { fleet } = call.core;
+    const supervision = fleet.live.get(id);
+    if (supervision) {
+      const isGated = supervision.backend.hasGate && !fault;
+      // The gate's own last frame lists what was left running.
+      if (isGated)
+        await supervision.until(
+          () => instance.end || (supervision.hasHadEnforcer ? !supervision.enforcer : !instance.supervisor),
+          LAST_FRAME_PATIENCE_MS,
+        );
+      const leftovers = isGated ? [] : await fleet.killLeftovers(supervision);
+      fleet.recordEnd(supervision, { exit: fault ? undefined : { code, signal }, leftovers, fault });
+    }
+    const { end, launch } = instance;
+    if (!end?.endedBy)
+      noteExit(call.core.ledger, { project: launch.project, instance: id }, launch.shim, end?.exit?.code);
+    const move = blockingMoves(call.state, instance).find((each) => demandOf(each, instance) === 'end');
+    return {
+      instance: instanceView(call.state, instance),
+      leftovers: instance.end?.leftovers ?? [],
+      move: move && moveView(call.state, move),
+    };
+  },
+};
