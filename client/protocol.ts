@@ -39,8 +39,8 @@ export const envelope = z.object({
   params: z.unknown(),
   /** Believed only on a system whose kernel cannot be asked. */
   pid: z.number().optional(),
-  /** When the caller gives up, in milliseconds since the epoch. */
-  expires: z.number().optional(),
+  /** When the caller gives up, by each of `clocks`. */
+  expires: z.tuple([z.number(), z.number()]).optional(),
 });
 
 // Strict, so that an older daemon refuses an option that it would otherwise drop in silence.

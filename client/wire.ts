@@ -13,6 +13,11 @@ const MAX_SOCKET_PATH_BYTES = 103;
 const REPLY_TIMEOUT_MS = 30_000;
 const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'log', 'verify', 'prune']);
 
+/** The wall clock and the machine's monotonic one, in milliseconds. Either alone may differ between two processes. */
+export function clocks(): [number, number] {
+  return [Date.now(), Number(process.hrtime.bigint() / 1_000_000n)];
+}
+
 interface Pending {
   resolve(result: unknown): void;
   reject(error: Error): void;
@@ -81,7 +86,7 @@ export class Client {
       };
       if (patience !== undefined) pending.timer = setTimeout(lastChance, patience);
       this.pending.set(id, pending);
-      const expires = patience === undefined ? undefined : Date.now() + patience;
+      const expires = patience === undefined ? undefined : clocks().map((ms) => ms + patience);
       this.socket.write(`${JSON.stringify({ v: PROTOCOL_VERSION, id, op, params, pid: process.pid, expires })}\n`);
     });
   }

@@ -1,6 +1,6 @@
 import type { ZodError } from 'zod';
 import { envelope, type Op, requests } from '../../client/protocol.ts';
-import { PROTOCOL_VERSION } from '../../client/wire.ts';
+import { clocks, PROTOCOL_VERSION } from '../../client/wire.ts';
 import { EXIT, Failure, factsOf, isFailure, messageOf } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
 import type { Core } from '../core.ts';
@@ -57,7 +57,8 @@ async function handle(
 ): Promise<unknown> {
   if (v > PROTOCOL_VERSION && !TIMELESS.has(op)) throw outdated(`protocol ${v}`);
   if (!Object.hasOwn(requests, op)) throw outdated(`'${brief(op, 40)}'`);
-  if (expires !== undefined && Date.now() > expires && op !== 'ping' && !REPORTS.has(op))
+  const isExpired = clocks().every((ms, clock) => ms > (expires?.[clock] ?? ms));
+  if (isExpired && op !== 'ping' && !REPORTS.has(op))
     throw new Failure('the daemon was too slow to read this request, so nothing was done; try again');
   const parsed = requests[op as Op].safeParse(params);
   if (!parsed.success) throw invalid(parsed.error);

@@ -3,7 +3,7 @@ import { createConnection } from 'node:net';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { requests } from '../../client/protocol.ts';
-import { Client } from '../../client/wire.ts';
+import { Client, clocks } from '../../client/wire.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -91,9 +91,9 @@ test('a request that is read after its caller gave up does nothing', async () =>
   await world.cli('daemon', 'start');
   const params = { cwd: world.app, env: {}, holds: [{ kind: 'command', value: 'git push' }] };
   const ask = async (expires) => JSON.parse(await exchange(world, request({ op: 'hold', params, expires })));
-  expect((await ask(Date.now() - 1)).ok).toBe(false);
+  expect((await ask(clocks().map((ms) => ms - 1))).ok).toBe(false);
   expect(await world.json('list')).toHaveLength(0);
-  expect((await ask(Date.now() + 600_000)).ok).toBe(true);
+  expect((await ask(clocks().map((ms) => ms + 600_000))).ok).toBe(true);
 });
 
 test('a timeout says that the outcome is unknown, and failures keep their codes across the protocol', async () => {

@@ -65,13 +65,13 @@ describe.each(users)('Dissent, as $name', (user) => {
   test('is recorded, with its other holds, when one of its holds is no hold', async () => {
     const world = await createWorld(user);
     const agent = await startPuppet(world);
-    const { code, stderr } = await agent.do(`agency-hold dissent 'not yet' --hold 'if then (' --hold 'git push'`);
+    const { code, stderr } = await agent.do(`agency-hold dissent 'not yet' --hold 'cd docs' --hold 'git push'`);
     expect(code).toBe(2);
-    expect(stderr).toMatch(/is recorded.*Not held: if then \(/s);
-    const unplaced = [{ kind: 'command', value: 'if then (', why: expect.any(String) }];
+    expect(stderr).toMatch(/is recorded.*Not held: cd docs/s);
+    const unplaced = [{ kind: 'command', value: 'cd docs', why: expect.any(String) }];
     expect(journalOf(world).find(({ kind }) => kind === 'move')).toMatchObject({ text: 'not yet', unplaced });
     expect(await world.json('inbox')).toMatchObject([{ move: { unplaced }, holds: [{ value: 'git push' }] }]);
-    expect((await world.cli('inbox')).stdout).toMatch(/not held +if then \(/);
+    expect((await world.cli('inbox')).stdout).toMatch(/not held +cd docs/);
     await agent.do('git push');
     expect(await world.pushed()).toBe(false);
 
