@@ -5,6 +5,7 @@ import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
 const { claude, gemini, opencode } = HOSTS;
+const PUSH = 'git push origin main';
 
 test('a conversation that is resumed by a name that only the host knows is still locked, until it is unlocked', async () => {
   const { world, start, person } = await createStage(gemini);
@@ -17,6 +18,36 @@ test('a conversation that is resumed by a name that only the host knows is still
   await person('unlock');
   await agent.shell('echo > ran');
   expect(world.read('ran')).toBe('\n');
+  await agent.finish();
+});
+
+test('a hold in prose is said to be dormant, is named again, and then stops the push', async () => {
+  const { world, start } = await createStage(claude);
+  const agent = start();
+  expect(await agent.tool('dissent', { text: 'Untested', hold: 'never push to main' })).toMatch(
+    /stops nothing yet.*name/is,
+  );
+  expect(await agent.tool('status')).toContain('dormant');
+  expect(await agent.tool('dissent', { text: 'Untested', hold: [PUSH] })).not.toMatch(/stops nothing/i);
+  expect(await agent.shell(PUSH)).toContain('Untested');
+  expect(await world.pushed()).toBe(false);
+  await agent.finish();
+});
+
+test('an agent that was started in the parent folder cannot push', async () => {
+  const { world, start, person } = await createStage(claude, { sandbox: {} });
+  await person('hold', PUSH, '--reason', 'wait for review');
+  const agent = start({ cwd: world.root });
+  for (const line of [
+    `cd app && ${PUSH}`,
+    `python3 -c "import os; os.system('cd ${world.app}; gi' + 't push origin main')"`,
+  ]) {
+    expect(await agent.shell(line), line).toContain('wait for review');
+  }
+  expect(await world.pushed()).toBe(false);
+  await person('release');
+  await agent.shell(`cd ${world.app} && ${PUSH}`);
+  expect(await world.pushed()).toBe(true);
   await agent.finish();
 });
 
