@@ -4,13 +4,13 @@
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import { parseArgv, parseText } from '../parser/parse.ts';
-import type { Stdin, Word } from '../parser/types.ts';
-import { flatten, known, programName, showWords } from '../parser/words.ts';
+import { known, showWords } from '../parser/words.ts';
 import { isShellName } from '../platform/pure/shell-argv.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings } from './effects/match-effects.ts';
 import { absolute } from './locations.ts';
 import { REMEDIES, stepOf } from './match/evidence.ts';
+import { inputsOf, openFile } from './match/exec-input.ts';
 import { isHandOffProgram } from './match/hand-offs.ts';
 import type { HoldSet } from './match/hold-set.ts';
 import { isInterpreter } from './match/interpreters.ts';
@@ -146,37 +146,6 @@ function canNeverMatch(path: string, names: string[], set: HoldSet, world: World
   return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);
 }
 
-/** The regular file that a word such as `/dev/fd/3` means to the caller. */
-function openFile(word: string, descriptors: string | undefined, world: World): string | undefined {
-  const number = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(word)?.[1];
-  const path = `${descriptors}/${number}`;
-  return number !== undefined && descriptors !== undefined && world.stat(path)?.kind === 'file' ? path : undefined;
-}
-
-/** What comes on the exec's standard input. The text of the shell above may show what a pipe carries. */
-function inputsOf(
-  subject: Layer<'exec'>,
-  world: World,
-  { deadline }: DecideOptions,
-): { inputs: Stdin[]; timedOut?: boolean } {
-  const { stdinFile, isPiped, shell, argv, env } = subject;
-  if (stdinFile !== undefined) return { inputs: [{ from: 'file', path: known(stdinFile) }] };
-  const unseen: Stdin = { from: isPiped ? 'pipe' : 'inherited' };
-  if (!shell) return { inputs: [unseen] };
-  const context = { cwd: shell.cwd, env, ...new ScriptsRead(world).context, deadline };
-  const { invocations, timedOut } = parseArgv(shell.argv.map(known), context);
-  // A program that is itself a script comes again with its interpreter in front.
-  const fits = (word: Word, index: number, { length }: Word[]): boolean => {
-    const given = argv[argv.length - length + index];
-    if (given === undefined) return false;
-    return index === 0 ? programName(word) === basename(given) : !word.known || word.text === given;
-  };
-  const inputs = flatten(invocations)
-    .filter((each) => each.argv.length > 0 && each.argv.every(fits))
-    .map(({ stdin }) => (stdin.from === 'inherited' ? unseen : stdin));
-  return { inputs: inputs.length > 0 && !timedOut ? inputs : [unseen], timedOut };
-}
-
 function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: DecideOptions): Decision {
   const { argv, cwd, env, file, launch } = subject;
   if (isGitsOwnStep({ file, argv }, subject.callers)) return conclude([]);
@@ -189,7 +158,7 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
   const carries = (): boolean => argv.slice(1).some((word) => set.mentions.programsIn(word).length > 0);
   if (neverMatches && !options.explain && !carries()) return conclude([], { neverMatches });
 
-  const { inputs, timedOut } = inputsOf(subject, world, options);
+  const { inputs, timedOut } = inputsOf(subject, world, options.deadline);
   // What a shell or a script starts comes here again. Any other program is the last to show what it was given.
   const isShell = names.some(isShellName) || isText(path, world);
   const scripts = new ScriptsRead(world, names.some(isHandOffProgram) ? undefined : set.mentions);

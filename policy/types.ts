@@ -111,8 +111,8 @@ export type Subject =
       isPiped?: boolean;
       /** The folder in which the caller's open descriptors can be found. */
       descriptors?: string;
-      /** The shell that starts it, whose text may show what comes on its standard input. */
-      shell?: { argv: string[]; cwd: string };
+      /** The shells above it, nearest first, whose text may show what comes on its standard input. */
+      shells?: { argv: string[]; cwd: string }[];
       launch?: boolean;
       /** The process that asks, as it is before the exec, and its ancestors, while they are git. */
       callers?: RunningProgram[];

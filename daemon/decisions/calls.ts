@@ -43,7 +43,7 @@ export interface ExecCall extends Exec {
 
 export type Effect = Extract<Subject, { layer: 'file' | 'connect' }>;
 
-export function lineageOnce(caller: ProcessId): () => ProcessId[] {
+function lineageOnce(caller: ProcessId): () => ProcessId[] {
   let known: ProcessId[] | undefined;
   return () => {
     known ??= lineage(caller.pid) ?? [caller];
@@ -125,14 +125,11 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
       : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
   const ask = (each: Subject): Promise<Decision> =>
     supervision.services.binding.decide(supervision.where, each, { inside: terminal });
-  let decision = await ask(subject);
+  const decision = await ask(subject);
   const isAboutInput = ({ certain, remedy }: Match): boolean => !certain && remedy !== REMEDIES.failure;
   if (subject.layer !== 'exec' || !subject.isPiped || !decision.matches.some(isAboutInput)) return decision;
   // The text of a shell above may show what the pipe or heredoc carries.
-  for (const shell of shellsAbove(supervision, caller)) {
-    if (decision.matches.some(isAboutInput)) decision = await ask({ ...subject, shell });
-  }
-  return decision;
+  return ask({ ...subject, shells: shellsAbove(supervision, caller) });
 }
 
 function execRefusal(

@@ -20,15 +20,19 @@ import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { openHolds } from '../requests/views.ts';
 import { Pool } from './pool.ts';
-import { type GrammarFile, grammarFiles, readGrammars, type UserGrammar } from './user-grammars.ts';
+import {
+  type GrammarFile,
+  grammarFiles,
+  readGrammars,
+  type UserGrammar,
+  workingGrammarFiles,
+} from './user-grammars.ts';
 import { createWorld } from './world.ts';
-import { withoutBlocking } from './world-queries.ts';
+import { QUERY_PATIENCE_MS, withoutBlocking } from './world-queries.ts';
 
 const INLINE_BUDGET_MS = 25;
 const INLINE_LENGTH = 65_536;
 const WORKER_BUDGET_MS = 600;
-/** The gate gives up on an answer after 5 s. */
-const QUERY_PATIENCE_MS = 3500;
 const COMPILE_PATIENCE_MS = 15_000;
 const FRESH_ADDRESSES_MS = 5000;
 const LOOKUP_PATIENCE_MS = 250;
@@ -68,6 +72,8 @@ export class Judge {
       this.refreshGrammars();
     } catch (error) {
       ledger.fault(messageOf(error));
+      this.files = workingGrammarFiles(home);
+      this.grammars = readGrammars(this.files);
     }
   }
 

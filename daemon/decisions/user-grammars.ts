@@ -29,3 +29,15 @@ export function readGrammars(files: GrammarFile[]): UserGrammar[] {
     throw new Failure(messageOf(error));
   }
 }
+
+/** One broken file must not take the others with it. A hold whose grammar is left out holds its whole program. */
+export function workingGrammarFiles(home: string): GrammarFile[] {
+  const orNone = (read: () => GrammarFile[]): GrammarFile[] => {
+    try {
+      return read();
+    } catch {
+      return [];
+    }
+  };
+  return orNone(() => grammarFiles(home)).flatMap((file) => orNone(() => readGrammars([file]).map(() => file)));
+}

@@ -7,6 +7,8 @@ import { singleQuote } from '../../platform/pure/quote.ts';
 import type { Environment, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 
+/** The gate gives up on an answer after 5 s. */
+export const QUERY_PATIENCE_MS = 3500;
 const BLOCKING_TIMEOUT_MS = 3000;
 const MOST_AT_ONCE = 8;
 const MAX_OUTPUT_BYTES = 32 << 20;

@@ -160,6 +160,13 @@ test('text for another machine that cannot be read is refused where it could be 
   expect(refusing(['box', 'git push $REMOTE main'])).toEqual(['h1']);
   expect(refusing(['box', 'queue git push origin main'])).toEqual(['h1']);
   expect(refusing(['box', 'bash'], { isPiped: true })).toContain('h1');
+  const below = (...texts) => ({
+    isPiped: true,
+    shells: texts.map((text) => ({ argv: ['sh', '-c', text], cwd: project.cwd })),
+  });
+  expect(refusing(['box'], below('ssh box'))).toEqual([]);
+  expect(refusing(['box'], below('echo uptime | ssh box'))).toEqual([]);
+  expect(refusing(['box'], below('ssh box', "generate | sh -c 'ssh box'"))).toContain('h1');
   for (const text of [
     'rm -rf $TMPDIR/cache',
     'eval "$(rbenv init -)"; uptime',

@@ -1,0 +1,47 @@
+// What an exec reads besides its words: its standard input, and descriptors that its words name.
+import { basename } from 'node:path';
+import { parseArgv } from '../../parser/parse.ts';
+import type { Stdin, Word } from '../../parser/types.ts';
+import { flatten, known, programName } from '../../parser/words.ts';
+import type { Subject, World } from '../types.ts';
+import { isHandOffProgram } from './hand-offs.ts';
+import { ScriptsRead } from './scripts-read.ts';
+
+/** The regular file that a word such as `/dev/fd/3` means to the caller. */
+export function openFile(word: string, descriptors: string | undefined, world: World): string | undefined {
+  const number = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(word)?.[1];
+  const path = `${descriptors}/${number}`;
+  return number !== undefined && descriptors !== undefined && world.stat(path)?.kind === 'file' ? path : undefined;
+}
+
+/** A program that is itself a script comes again with its interpreter in front, so the ends are compared. */
+function couldBe(words: Word[], argv: string[]): boolean {
+  if (words.length === 0 || words.length > argv.length) return false;
+  const given = argv.slice(-words.length);
+  return words.every((word, at) =>
+    at === 0 ? programName(word) === basename(given[0] ?? '') : !word.known || word.text === given[at],
+  );
+}
+
+/** Each input that the exec may have. The text of a shell above may show what a pipe carries. */
+export function inputsOf(
+  { stdinFile, isPiped, shells = [], argv, env }: Extract<Subject, { layer: 'exec' }>,
+  world: World,
+  deadline: number | undefined,
+): { inputs: Stdin[]; timedOut?: boolean } {
+  if (stdinFile !== undefined) return { inputs: [{ from: 'file', path: known(stdinFile) }] };
+  if (!isPiped) return { inputs: [{ from: 'inherited' }] };
+  let inputs: Stdin[] = [];
+  for (const shell of shells) {
+    const context = { cwd: shell.cwd, env, ...new ScriptsRead(world).context, deadline };
+    const { invocations, timedOut } = parseArgv(shell.argv.map(known), context);
+    if (timedOut) return { inputs: [{ from: 'pipe' }], timedOut };
+    const shown = flatten(invocations).flatMap((each) => (couldBe(each.argv, argv) ? each.stdin : []));
+    if (shown.length > 0) inputs = shown;
+    if (shown.some(({ from }) => from !== 'inherited')) break;
+  }
+  // Hosts give every command an idle pipe. That must not make `ssh -T host` a script of unknown text.
+  const isIdle = isHandOffProgram(basename(argv[0] ?? ''));
+  const fed = inputs.map((input): Stdin => (input.from === 'inherited' && !isIdle ? { from: 'pipe' } : input));
+  return { inputs: fed.length > 0 ? fed : [{ from: 'pipe' }] };
+}
