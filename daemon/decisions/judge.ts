@@ -18,7 +18,6 @@ import type {
 } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
-import { openHolds } from '../requests/views.ts';
 import { Pool } from './pool.ts';
 import {
   type GrammarFile,
@@ -55,19 +54,12 @@ export class Judge {
   /** Called when every project's holds may mean something new. */
   onGrammarsChanged: () => void = () => {};
   private readonly home: string;
-  private readonly ledger: Ledger;
   private readonly pool = new Pool();
-  private readonly books = new Map<string, Book>();
   private files: GrammarFile[] = [];
   private grammars: UserGrammar[] = [];
 
   constructor(home: string, ledger: Ledger) {
     this.home = home;
-    this.ledger = ledger;
-    ledger.subscribe((record) => {
-      const places = (record.kind === 'hold' || record.kind === 'move') && record.holds.length > 0;
-      if (places || record.kind === 'release') this.books.delete(record.project);
-    });
     try {
       this.refreshGrammars();
     } catch (error) {
@@ -83,16 +75,7 @@ export class Judge {
     if (JSON.stringify(files) === JSON.stringify(this.files)) return;
     this.grammars = readGrammars(files);
     this.files = files;
-    this.books.clear();
     this.onGrammarsChanged();
-  }
-
-  /** A hold that is lifted for a while, or for one action, stays in it: `rule` lets those through. */
-  bookOf(project: string): Book {
-    const book =
-      this.books.get(project) ?? this.bind(openHolds(this.ledger.state, project).map(({ placed }) => placed));
-    this.books.set(project, book);
-    return book;
   }
 
   bind(placed: PlacedHold[]): Book {
@@ -116,15 +99,6 @@ export class Judge {
       if (error instanceof WorldFailure)
         throw new Failure(`the hold was not placed, because ${error.message}; place it again once that works`);
       throw error instanceof HoldError ? new Failure(error.message, EXIT.usage) : error;
-    }
-  }
-
-  /** The verdict is that of the holds at the moment when it is returned. */
-  async decide(project: string, subject: Subject, options: DecideOptions = {}): Promise<Decision> {
-    for (;;) {
-      const book = this.bookOf(project);
-      const decision = await this.decideBy(book, subject, options);
-      if (book === this.bookOf(project)) return decision;
     }
   }
 
