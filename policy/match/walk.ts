@@ -216,7 +216,11 @@ export class Walk {
     const candidates = commands.find(run);
     const found = grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
     const near = [...candidates.map(({ held }) => held), ...commands.byFamily.get(found?.grammar.family ?? '')];
-    this.#asking(near, visit, () => this.#compare({ run, candidates, found }, visit));
+    // Stopped only at a held file, git would leave its work half done.
+    const onFiles = found?.grammar === git ? this.#set.paths.mayForbid('delete', '/', '') : undefined;
+    this.#asking(onFiles ? [...near, { holdId: onFiles }] : near, visit, () =>
+      this.#compare({ run, candidates, found }, visit),
+    );
     const builtIn = this.#builtIn;
     if (!builtIn) return;
     const about = isHandOffProgram(run.call.program) ? Object.keys(BUILT_IN_HOLDS).map((holdId) => ({ holdId })) : [];

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { WorldFailure } from '../../policy/world-failure.ts';
 import { createProject } from './project.ts';
 
 /** `topic` changes the held file, `other` changes another, and `gone` has no src. */
@@ -79,6 +80,17 @@ test('what cannot be worked out first is doubt', () => {
   const { misjudged } = createProject(BRANCHES).hold(PROD);
   const opaque = ['git switch "$B"', 'git diff main other | git apply', 'git switch other && git merge main'];
   expect(misjudged({ opaque, clear: ['git add . && git commit -m x && git switch -c new'] })).toEqual([]);
+});
+
+test('a question that fails refuses the command, which would otherwise stop halfway', () => {
+  const project = createProject(BRANCHES);
+  const { git } = project.world;
+  project.world.git = (args, ...rest) => {
+    if (args[0] === 'diff-tree') throw new WorldFailure('git did not answer in time');
+    return git(args, ...rest);
+  };
+  const { exec } = project.hold(PROD);
+  expect([exec(['git', 'switch', 'topic']).verdict, exec(['git', 'status']).verdict]).toEqual(['held', 'clear']);
 });
 
 test("the questions run none of the repository's programs, and none is asked when no file is held", () => {
