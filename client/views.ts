@@ -34,6 +34,8 @@ export interface HoldView extends HoldSpec {
   suggestions?: HoldSpec[];
   /** The holds that a person put in its place. */
   replacedBy?: string[];
+  /** It binds every project; `project` is then where it was placed. */
+  everywhere?: boolean;
   reason?: string;
   by: Author;
   at: string;

@@ -44,6 +44,7 @@ export function holdLines(hold: HoldView): Line[] {
   return [
     `${paint('bold', `Hold ${shortId(hold.id)}`)}  ${state}`,
     ...prose(hold.kind, hold.value),
+    ...field('binds', hold.everywhere ? 'every project' : undefined),
     ...field(
       'read as',
       hold.readAs?.map(({ kind, value }) => (kind === 'command' ? value : `the ${kind} ${value}`)),

@@ -23,6 +23,7 @@ interface HoldOptions extends JsonOption {
   tool?: string[];
   reason?: string;
   replace?: string;
+  everywhere?: boolean;
 }
 
 /** One word is shell text; several are a command's own words. */
@@ -38,7 +39,9 @@ async function hold(words: string[], options: HoldOptions): Promise<void> {
   const names = { command: heldCommand(words), path, host, tool };
   if (holdSpecs(names).length === 0)
     throw new Failure('nothing to hold; give a command, --path, --host or --tool', EXIT.usage);
-  const placed = await withDaemon((client) => client.hold(names, { reason, replace: checkedId(options.replace) }));
+  const placed = await withDaemon((client) =>
+    client.hold(names, { reason, everywhere: options.everywhere, replace: checkedId(options.replace) }),
+  );
   await printAs(options, placed, () => [
     ...spaced(placed.holds.map(placedLines)),
     ...reportLines(placed.report),
@@ -94,6 +97,7 @@ export function declare(program: Command): void {
     .option('--path <path>', HOLD_HELP.path, collect)
     .option('--host <host[:port]>', HOLD_HELP.host, collect)
     .option('--tool <name>', HOLD_HELP.tool, collect)
+    .option('--everywhere', 'Hold it in every project of this user')
     .option('--replace <id>', 'For a person: put this in the place of that hold')
     .option('--reason <text>', 'Shown with every refusal')
     .option(...JSON_FLAG)

@@ -10,6 +10,7 @@ import { type Hold, type Move, moveOfHold, openMoves } from '../../policy/state/
 import type { HoldSpec } from '../../policy/types.ts';
 import { resolveConflict } from '../holds-file/resolve.ts';
 import { type Place, repositoryAt } from '../project.ts';
+import { compileEverywhere } from '../projects/everywhere.ts';
 import { landed } from '../projects/landing.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
@@ -23,9 +24,10 @@ const LONGEST_LIFT_MS = 100 * 365 * 86_400_000;
 export async function compileHolds(
   call: RequestContext,
   specs: HoldSpec[],
-  origin: Place & { cwd: string; env: Record<string, string> },
+  origin: Place & { cwd: string; env: Record<string, string>; everywhere?: boolean },
   reason?: string,
 ): Promise<PlacedHold[]> {
+  if (origin.everywhere) return compileEverywhere(call.core, specs, origin, reason);
   const { judge, binding } = call.core;
   const { cwd, env } = origin;
   // An agent may have gone into another repository.
@@ -151,7 +153,12 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   const { project, placed } = old;
   // The inbox shows every project's holds, and a name means something only in its own.
   const origin = project === place.project ? { ...place, cwd } : { project, root: placed.root, cwd: placed.cwd };
-  const holds = await compileHolds(call, specs, { ...origin, env }, params.reason ?? placed.reason);
+  const holds = await compileHolds(
+    call,
+    specs,
+    { ...origin, env, everywhere: params.everywhere ?? placed.everywhere },
+    params.reason ?? placed.reason,
+  );
   if (old.released) throw new Failure(`hold ${shortId(placed.id)} was released meanwhile; place a new hold`);
   const dormancy = holds.find(({ compiled }) => compiled.dormancy)?.compiled.dormancy;
   if (dormancy && !dormancyOf(old)) {
@@ -178,7 +185,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const { cwd, env, holds: specs, reason } = params;
     const by = call.author();
     const { project, root } = call.place(cwd);
-    const holds = await compileHolds(call, specs, { project, root, cwd, env }, reason);
+    const holds = await compileHolds(call, specs, { project, root, cwd, env, everywhere: params.everywhere }, reason);
     call.core.ledger.commit({ kind: 'hold', project, holds, by, mark: call.core.binding.projects.newMark(project) });
     return putInForce(call, project, holds);
   },

@@ -58,6 +58,7 @@ export function holdView(hold: Hold): HoldView {
     whyDormant: dormancy?.why,
     suggestions: dormancy?.suggestions,
     replacedBy: hold.replacedBy,
+    everywhere: hold.placed.everywhere,
     reason: hold.reason,
     by,
     at,

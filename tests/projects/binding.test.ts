@@ -138,3 +138,23 @@ test('a path hold binds in every worktree, and leaves making and removing one fr
   await world.agent('echo b > config/prod.yml; echo b > README.md', [], { cwd: `${world.root}/last` });
   expect([world.read('../last/config/prod.yml'), world.read('../last/README.md')]).toEqual(['a', 'b\n']);
 });
+
+test("a hold for everywhere binds each project by that project's own names, and is not exported", async () => {
+  const { world, lib, at, listed } = await twoProjects();
+  const pushedLib = async () => (await world.sh('git -C ../lib.git log --format=%s main')).stdout === 'lib\n';
+  await world.agent("agency-hold hold --everywhere 'git push origin main'");
+  for (const name of [['--path', 'README.md'], ['./deploy.sh'], ['rm -rf build']]) {
+    expect(await world.cli('hold', '--everywhere', ...name)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('relative'),
+    });
+  }
+  expect(await listed(lib)).toMatchObject([{ everywhere: true, dormant: false, project: world.app }]);
+  for (const cwd of [world.app, lib]) await world.agent('git push -q origin main', [], { cwd });
+  expect([await world.pushed(), await pushedLib()]).toEqual([false, false]);
+  await world.cli('export');
+  expect(world.read('.agency-hold/holds.json')).not.toContain('git push');
+  await at(lib, 'release');
+  await world.agent('git push -q origin main', [], { cwd: lib });
+  expect(await pushedLib()).toBe(true);
+});

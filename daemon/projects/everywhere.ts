@@ -1,0 +1,37 @@
+// A hold for every project is read in an empty folder, so that `origin` or `deploy` means each project's own.
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { newId } from '../../platform/clock.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
+import { realOrGiven } from '../../platform/files.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
+import type { StoredHold } from '../../policy/holds/stored-hold.ts';
+import type { PlacedHold } from '../../policy/state/records.ts';
+import type { HoldOrigin, HoldSpec } from '../../policy/types.ts';
+import type { Core } from '../core.ts';
+
+export async function compileEverywhere(
+  { home, judge }: Core,
+  specs: HoldSpec[],
+  { cwd, root, env }: HoldOrigin,
+  reason: string | undefined,
+): Promise<PlacedHold[]> {
+  const empty = join(realOrGiven(home), 'everywhere', 'project');
+  mkdirSync(empty, { recursive: true });
+  const origin = { cwd: empty, root: empty, env: { ...env, PWD: empty, GIT_CEILING_DIRECTORIES: dirname(empty) } };
+  judge.refreshGrammars();
+  const holds: PlacedHold[] = [];
+  for (const spec of specs) {
+    const compiled = (await judge.compile(spec, origin)) as StoredHold;
+    if (JSON.stringify([compiled.commands, compiled.paths]).includes(JSON.stringify(dirname(empty)).slice(1, -1))) {
+      throw new Failure(
+        'nothing was held: a relative path or script is another file in each project; give its full path, or leave out --everywhere',
+        EXIT.usage,
+      );
+    }
+    // What it awaits here, such as a Makefile, any project may have.
+    if (compiled.dormancy?.awaits.some((path) => isWithin(path, empty))) delete compiled.dormancy;
+    holds.push({ id: newId(), ...spec, cwd, root, reason, compiled, everywhere: true });
+  }
+  return holds;
+}
