@@ -83,6 +83,8 @@ export const requests = {
     holds: z.array(holdSpec).min(1),
     reason: text.optional(),
     replace: z.string().optional(),
+    /** They bind every project of this user. */
+    everywhere: flag,
   }),
 
   /** Replies once the move is true. From a person, only `pause` is taken, with the `id` of an instance. */
