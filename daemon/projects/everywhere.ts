@@ -30,7 +30,7 @@ export async function compileEverywhere(
       );
     }
     // What it awaits here, such as a Makefile, any project may have.
-    if (compiled.dormancy?.awaits.some((path) => isWithin(path, empty))) delete compiled.dormancy;
+    if (compiled.dormancy?.awaits.some(({ path }) => isWithin(path, empty))) delete compiled.dormancy;
     holds.push({ id: newId(), ...spec, cwd, root, reason, compiled, everywhere: true });
   }
   return holds;

@@ -130,10 +130,12 @@ export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' 
     const place = call.readingPlace(cwd);
     call.core.ledger.requireIntact('the holds cannot be listed for certain');
     await call.refresh(place);
-    const holds = released
-      ? [...call.state.holds.values()].filter(({ project }) => project === place.project)
-      : openHolds(call.state, place.project);
-    return holds.map(holdView);
+    // An agent that has gone into another project is bound by that one's holds too.
+    const projects = [place.project, call.core.binding.projects.placeOf(cwd).project];
+    const open = new Set(projects.flatMap((project) => openHolds(call.state, project)));
+    const isListed = (hold: Hold): boolean =>
+      open.has(hold) || hold.placed.everywhere === true || projects.includes(hold.project);
+    return (released ? [...call.state.holds.values()].filter(isListed) : [...open]).map(holdView);
   },
 
   async show({ cwd, id }, call): Promise<Shown> {
