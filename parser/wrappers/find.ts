@@ -52,11 +52,13 @@ function findLaunches({ args, budget }: WrapperCall): Launch[] {
 }
 
 export const FIND: Wrapper = {
+  ownSyntax: true,
   acts: (args) => args.some((word) => /^-(delete|fprint[0f]?|fls)$/.test(spelling(word))),
   launches: findLaunches,
 };
 
 export const FD: Wrapper = {
+  ownSyntax: true,
   launches: ({ args }): Launch[] => {
     const texts = args.map(spelling);
     const start = texts.findIndex((text) => /^(-[xX]|--exec(-batch)?)$/.test(text)) + 1;

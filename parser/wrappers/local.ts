@@ -1,5 +1,5 @@
 // Wrappers whose command runs below them. Each key is one or more program names.
-import { spelling, toWord, UNKNOWN } from '../values.ts';
+import { mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
 import { known } from '../words.ts';
 import { ENV } from './env.ts';
 import { FD, FIND } from './find.ts';
@@ -73,7 +73,9 @@ export const LOCAL_WRAPPERS: Wrappers = {
     ...SETARCH,
     // The architecture comes first or not at all.
     launches: ({ args }) =>
-      /^[^-]/.test(spelling(args[0] ?? known('-'))) ? [{ argv: [known('linux64'), ...args.slice(1)] }] : undefined,
+      args[0] && !mayVary(args[0]) && !spelling(args[0]).startsWith('-')
+        ? [{ argv: [known('linux64'), ...args.slice(1)] }]
+        : undefined,
   },
   faketime: { values: '-p --date-prog', operands: 1 },
   flock: {

@@ -62,7 +62,7 @@ export const PARALLEL: Wrapper = {
     '-S --sshlogin --sshloginfile --slf --joblog --results --retries --timeout --delay --halt --load --memfree --nice ' +
     '--tagstring --tmpdir --block --header --env --basefile --return --recstart --recend',
   flags:
-    '--tag -0 --null -k --keep-order -m -X --xargs -q --quote --pipe --pipepart --link --xapply --replace -u --ungroup --line-buffer --lb --bar --eta --progress -v -t -r --no-run-if-empty --gnu --will-cite --no-notice',
+    '--tag --tty -0 --null -k --keep-order -m -X --xargs -q --quote --pipe --pipepart --link --xapply --replace -u --ungroup --line-buffer --lb --bar --eta --progress -v -t -r --no-run-if-empty --gnu --will-cite --no-notice',
   attached: '-i -l -e',
   chdir: '--workdir --wd',
   inert: '--dry-run --dryrun --citation -V',

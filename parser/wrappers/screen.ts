@@ -122,4 +122,7 @@ export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests
   return { ...requests, texts: [...requests.texts, keys], session };
 }
 
-export const SCREEN: Wrapper = { launches: (call) => readScreen(call.args, call, call.choose).launches };
+export const SCREEN: Wrapper = {
+  ownSyntax: true,
+  launches: (call) => readScreen(call.args, call, call.choose).launches,
+};

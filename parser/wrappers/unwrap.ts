@@ -82,7 +82,7 @@ function apply(
   around: Surroundings & { choose: Choose },
 ): Unwrapped | undefined {
   around.budget.check();
-  const { line, own } = readLine(args, wrapper, around.choose);
+  const { line, own } = readLine(args, wrapper, wrapper.ownSyntax ? (): boolean => false : around.choose);
   if (line.has('--help --version') || line.has(wrapper.inert)) return undefined;
   const [verb, ...afterVerb] = line.rest;
   const [, subcommand] =

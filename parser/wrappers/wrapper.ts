@@ -48,6 +48,8 @@ export interface WrapperCall extends Surroundings {
 export interface Wrapper extends OptionRules {
   /** Options with which it starts nothing. `--help` and `--version` always count. */
   inert?: string;
+  /** Set when its options are not getopt's, and `launches` reads them from `args`. */
+  ownSyntax?: true;
   /** How many operands of its own come before the command. */
   operands?: number;
   /** Whether everything after `--` is the command, however many operands came before. */

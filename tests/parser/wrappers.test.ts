@@ -222,6 +222,8 @@ test.each([
   ['ls | xargs env', 'opaque'],
   ['ls | parallel rec {.}', '?…'],
   ['find src -name x -exec rec {} \\;', '?src…'],
+  ['find -depth -xdev -empty -type d -exec rec {} +', '?.…'],
+  ['setarch $x rec', 'opaque'],
   ['fd x -x rec', '?…'],
   ['sudo $how rec', 'opaque'],
   ['ssh $options box rec a', 'opaque'],
