@@ -4,7 +4,7 @@ const QUOTED = /('[^']*'|"(?:[^"\\]|\\.)*"|\\.)/s;
 const FENCE = /^(`{3,}|~{3,})(?:[\w-]*[ \t]*\n)?(.*)\1$/s;
 const LIST_MARK = /^[ \t]*(?:\(?\d{1,3}[.)]|[-*+•–—](?: \[[ x]\])?)[ \t]+(?=\S)/;
 /** `$ `, `% `, `❯ `, and a whole prompt such as `(venv) me@box:~/app$ `. */
-const PROMPT = /^[ \t]*(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+[: ]\S* ?[$#%]|[$%❯➜λ»])[ \t]+(?=\S)/;
+const PROMPT = /^[ \t]*(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+[: ]\S* ?[$#%]|PS(?: \S+)?>|[$%❯➜λ»])[ \t]+(?=\S)/;
 /** To a shell these are a redirect, a comment and a negation, so the rest must look like a command. */
 const AMBIGUOUS_PROMPT = /^(?:>+|#|!)[ \t]+(?=(\S+)[^\n]*$)/;
 const LABEL = /^(?:command|cmd|run|hold|shell|bash|step \d+):[ \t]+/i;
@@ -12,7 +12,7 @@ const WRAPPING = /^(`+|\*\*|"|')(.*)\1[.,;:]?$/s;
 const CODE_WITH_REMARK = /^(`[^`]+`)[ \t]+(?:[-–—:] .*|\(.*\)\.?)$/s;
 /** A bracket after an operator or a keyword opens a subshell or a test. */
 const REMARK =
-  /(?<=[\w'"`./*>}])(?<!\b(?:then|do|else|if|while|time))[ \t]+(?:\([^()]*\)\.?|\[[^[\]]* [^[\]]*\]|[–—] .*)$/;
+  /(?<=[\w'"`./*>}])(?<!\b(?:then|do|else|if|while|time))[ \t]+(?:\([^()]*\)\.?|\[[^[\]]* [^[\]]*\]|(?:[–—→]|\/\/|[-=]>) .*|(?<!\btar .{0,40})-(?: [a-z]+){2,20}\.?)$/;
 
 const SLOT = String.raw`<[A-Za-z](?:[\w ./|-]{0,40}\w)?>(?!\w)|(?<![$@^%{])\{[A-Za-z][\w-]{0,40}\}(?!\})|(?<!\$)\{\{ ?[A-Za-z][\w-]{0,40} ?\}\}`;
 const LONE_SLOT = new RegExp(
@@ -105,5 +105,6 @@ export function withPlainPlaceholders(text: string): string {
     })
     .join('')
     .replace(/(?<=\s)(["'])\*\1(?=$|\s)/g, (word) => (text.includes(word) ? word : ANY))
+    .replace(/(?<= run [\w:-]+):\*$/, '*')
     .replace(/(?<=\w):\*$/, ` ${ANY}`);
 }

@@ -1,5 +1,5 @@
 // Whether anything here could match a hold. A dormant hold is matched like any other: this decides what is said of it.
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { textOf } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
@@ -40,8 +40,15 @@ function namesIn({ targets }: Action, role: string): string[] {
   return (targets[role] ?? []).flatMap((target) => (target.kind === 'name' && !target.glob ? target.value : []));
 }
 
+/** Where a program of this name would be. */
+function onPath(name: string, { origin }: Setting): Lack['awaits'] {
+  const folders = [...(origin.env.PATH?.split(':') ?? []), join(origin.root, 'node_modules/.bin')];
+  const possible = /^[\w.+-]+$/.test(name) ? folders.filter((folder) => folder.startsWith('/')) : [];
+  return possible.map((folder) => ({ path: join(folder, name) }));
+}
+
 function lackOfProgram({ run, invocation, reading }: NamedCommand, setting: Setting): Lack | undefined {
-  const { origin, world } = setting;
+  const { world } = setting;
   const name = textOf(run.word);
   if (name === undefined || reading || (invocation.inProcess && !run.interpreted)) return undefined;
   if (run.path !== undefined) {
@@ -49,9 +56,15 @@ function lackOfProgram({ run, invocation, reading }: NamedCommand, setting: Sett
     return { why: `there is no file ${name}`, awaits: [{ path: run.path }] };
   }
   if (run.interpreted || isProgram(name, setting)) return undefined;
-  const folders = [...(origin.env.PATH?.split(':') ?? []), join(origin.root, 'node_modules/.bin')];
-  const awaits = folders.filter((folder) => folder.startsWith('/')).map((folder) => ({ path: join(folder, name) }));
-  return { why: `there is no program called ${name} here`, awaits: /^[\w.+-]+$/.test(name) ? awaits : [] };
+  return { why: `there is no program called ${name} here`, awaits: onPath(name, setting) };
+}
+
+/** git keeps a file for each of its commands in a folder near its own. */
+function isNoGitCommand(verb: string, git: string | undefined, setting: Setting): boolean {
+  const { world } = setting;
+  const prefix = join(world.realPath(git ?? '') ?? '', '../..');
+  const own = ['lib', 'libexec'].map((name) => join(prefix, name, 'git-core')).find((folder) => world.stat(folder));
+  return own !== undefined && !world.stat(join(own, `git-${verb}`)) && !isProgram(`git-${verb}`, setting);
 }
 
 /** Null when the action names something of the project that is there. */
@@ -73,6 +86,9 @@ function lackOfSubject({ run, reading }: NamedCommand, setting: Setting): Lack |
     const awaits = goals.map((goal) => ({ path, has: `${goal}:` }));
     return isOpenEnded ? undefined : { why: `there is no make target ${goals.join(' ')}`, awaits };
   }
+  const [verb = ''] = action.verb.split(' ');
+  if (run.call.program === 'git' && verb === textOf(run.call.args[0]) && isNoGitCommand(verb, run.path, setting))
+    return { why: `git has no command ${verb}`, awaits: onPath(`git-${verb}`, setting) };
   // A remote that git knows is stored as its URL or folder, and any other by its name.
   const [remote] = action.family === 'git' && action.verb === 'push' ? namesIn(action, 'remote') : [];
   if (remote !== undefined && (remote.startsWith('/') ? !world.stat(remote) : !remote.includes('/'))) {
@@ -106,12 +122,14 @@ export function lackOfCommand(
 /** A path that is not there yet is held from being made, unless the project has its name elsewhere. */
 export function lackOfPath(held: HeldPath, setting: Setting): Lack | undefined {
   const { origin, world } = setting;
-  const glob = held.kind === 'change' ? held.glob : undefined;
-  if (!isWithin(held.path, origin.root) || (glob === undefined && world.lstat(held.path))) return undefined;
-  const name = held.path.slice(origin.root.length + 1);
-  if (glob !== undefined && world.lstat(held.path)) return undefined;
+  if (world.lstat(held.path)) return undefined;
   const awaits = [{ path: held.path }];
-  if (name.includes(' ') && !/\.\w+$/.test(name)) return { why: 'it reads as prose, not as a path', awaits };
-  const [elsewhere] = namesakes(name, setting);
+  const isInside = isWithin(held.path, origin.root);
+  const name = isInside ? held.path.slice(origin.root.length + 1) : held.path;
+  if (isInside && name.includes(' ') && !/\.\w+$/.test(name))
+    return { why: 'it reads as prose, not as a path', awaits };
+  // A path from another machine's clone has a folder that is missing here.
+  if (!isInside && world.lstat(dirname(held.path))) return undefined;
+  const [elsewhere] = namesakes(isInside ? name : name.split('/').slice(-2).join('/'), setting);
   return elsewhere === undefined ? undefined : { why: `there is no ${name}, but there is ${elsewhere}`, awaits };
 }

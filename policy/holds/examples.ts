@@ -32,10 +32,11 @@ function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
   const options = optionWords(words, run.call.program);
   const targets = JSON.stringify(reading?.actions.map((action) => action.targets) ?? []);
   const isTarget = (word: string, at: number): boolean =>
-    at > (run.interpreted || run.word === undefined || words[0]?.includes('/') ? 0 : 1) &&
+    at > (!run.interpreted && words[0]?.includes('/') ? 0 : 1) &&
     !word.startsWith('-') &&
     (!reading || targets.includes(`${word}"`));
   const last = words.findLastIndex(isTarget);
+  const place = words.findLastIndex((word, at) => word.includes('/') && at > (run.interpreted ? 1 : 0));
   const overrides = options.filter(({ kind }) => kind.kind === 'override').map(({ at }) => at);
   const near = [
     line(words.filter((_, at) => !overrides.includes(at))),
@@ -43,11 +44,9 @@ function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
       words,
       env.map(([name]) => [name, 'other'] as const),
     ),
-    ...words
-      .flatMap((word, at) =>
-        at === last || (at > 0 && word.includes('/')) ? line(words.with(at, word.replace(/[^/ ]+\/?$/, 'other'))) : [],
-      )
-      .reverse(),
+    ...[place, last].flatMap((at) =>
+      at > 0 ? [/[^/ ]+\/?$/, /^.*$/].map((part) => line(words.with(at, words[at]?.replace(part, 'other') ?? ''))) : [],
+    ),
     line([...words, '--dry-run']),
     line([...words, '--help']),
   ];
@@ -75,7 +74,10 @@ function candidatesOf({ kind, value }: HoldSpec, things: HeldThings, named: Name
   if (!path) return { held: [], near: [] };
   const whole = 'glob' in path && path.glob ? join(path.path, concrete(path.glob)) : path.path;
   const file = quoteWord(relative(cwd, whole) || '.');
-  return { held: [`rm -r ${file}`], near: [`ls ${file}`] };
+  return {
+    held: [`rm -r ${file}`],
+    near: [`rm -r ${quoteWord(join(relative(cwd, whole), '../other'))}`, `ls ${file}`],
+  };
 }
 
 export function examplesOf(

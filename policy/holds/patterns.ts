@@ -35,7 +35,9 @@ export function readWithPatterns(
   const effects = (read(expanded)?.effects ?? []).filter(({ path }) => !path.endsWith(`/${ANY}`));
   // A last `*` means the files here to a program that changes files, and anything to any other.
   const end = texts.findLastIndex((text) => text !== ANY && (text !== '*' || effects.length > 0)) + 1;
-  const call = { ...given, args: given.args.slice(0, end) };
+  // After `--`, git takes paths, and a command with none is another command.
+  const paths = given.program === 'git' && texts[end - 1] === '--' && end < texts.length ? [known('.')] : [];
+  const call = { ...given, args: [...given.args.slice(0, end), ...paths] };
   const reading = read({ ...call, args: call.args.map((word) => (textOf(word) === ANY ? known('*') : word)) });
   if (!reading) return { call, reading };
   const actions = reading.actions

@@ -84,11 +84,7 @@ function readRule(text: string, setting: Setting): HoldSpec[] | undefined {
   const body = unwrapped(given.trim());
   if (tool === 'prefix_rule' && prefixRule(body).length > 0) return prefixRule(body).flatMap(command);
   if (body === '*' && !EDIT_TOOL.test(tool)) return [{ kind: 'tool', value: tool }];
-  if (SHELL_TOOL.test(tool))
-    return readCommand(
-      body.replace(/(?<=\S) \*$|:\*$/, (end) => (/\/:\*$/.test(body) ? end.slice(1) : ` ${ANY}`)),
-      setting,
-    );
+  if (SHELL_TOOL.test(tool)) return readCommand(body.replace(/ \*$/, ` ${ANY}`).replace(/\/:\*$/, '/*'), setting);
   if (EDIT_TOOL.test(tool)) return [{ kind: 'path', value: rulePath(body, setting) }];
   if (tool === 'WebFetch' && body.startsWith('domain:')) return [{ kind: 'host', value: body.slice(7) }];
   if (tool === 'Read') throw new HoldError(`no hold stops reading; to hold changes, give \`Edit(${body})\``);
@@ -98,7 +94,7 @@ function readRule(text: string, setting: Setting): HoldSpec[] | undefined {
 /** `a, b` is two holds when each is plainly a command. */
 function listed(text: string, setting: Setting): string[] {
   const marked = quotedParts(text).map((part, at) =>
-    at % 2 === 0 ? part.replace(/, (?:and |or |then )?/g, '\0') : part,
+    at % 2 === 0 ? part.replace(/, (?:and |or |then )?|(?<=`) (?:and|or) (?=`)/g, '\0') : part,
   );
   const parts = marked.join('').split('\0').map(unwrapped);
   const isCommand = (part: string): boolean => /[ /]/.test(part) && isProgram(part.split(' ')[0] ?? '', setting);
@@ -140,9 +136,13 @@ function readPath(given: string, setting: Setting): HoldSpec[] {
   const { origin, world } = setting;
   const exists = (path: string): boolean => !!world.lstat(path.startsWith('/') ? path : join(origin.cwd, path));
   if (exists(given)) return [{ kind: 'path', value: given }];
-  const bare = undecorated(given, () => false).replace(/^@(?=.*[./])/, (at) =>
-    exists(given.split('/')[0] ?? '') ? at : '',
-  );
+  const several = given.split(/, ?/);
+  if (several.length > 1 && several.every((path) => path !== '' && exists(path)))
+    return several.map((value) => ({ kind: 'path', value }));
+  const bare = undecorated(given, () => false)
+    .replace(/^\$(?:HOME|\{HOME\})(?=\/)/, '~')
+    .replace(/(?<=\.\w+)(?::\d+){1,2}$/, '')
+    .replace(/^@(?=.*[./])/, (at) => (exists(given.split('/')[0] ?? '') ? at : ''));
   const rule = readRule(bare, setting);
   if (rule) return rule;
   const path = withPlainPlaceholders(bare.replace(/ \([^()]*\)$/, '')).replace(/\\(?=[\w.]|\*\*|\*\.)/g, '/');

@@ -36,8 +36,8 @@ function projectPaths({ origin: { root }, world }: Setting): string[] {
 
 /** The project's paths that end as this one does, whatever the case. */
 export function namesakes(name: string, setting: Setting): string[] {
-  const wanted = `/${name.toLowerCase()}`;
-  return projectPaths(setting).filter((path) => `/${path.toLowerCase()}`.endsWith(wanted));
+  const plain = (path: string): string => `/${path}`.toLowerCase().replace(/\.yaml$/, '.yml');
+  return projectPaths(setting).filter((path) => plain(path).endsWith(plain(name)));
 }
 
 /** `isOpenEnded` when the makefile may have targets that its text does not spell out. */
