@@ -147,6 +147,12 @@ test.each(CASES)('%j holds the lines for which real git does that, and no others
   expect(judged).toEqual(holds.map(() => really));
 });
 
+test('whether a file has uncommitted work after an earlier command is doubt', () => {
+  const { misjudged } = createProject(EDITED).hold('git reset --hard');
+  const lines = ['git commit -am x && git restore src', 'echo x > config/dev.yml; git restore config'];
+  expect(misjudged({ opaque: lines })).toEqual([]);
+});
+
 test('an unknown option or command does not hide what follows it', () => {
   const { text } = createProject().hold('git push origin main');
   const lines = [

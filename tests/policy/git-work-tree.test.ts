@@ -104,9 +104,9 @@ test("the questions run none of the repository's programs, and none is asked whe
   expect(project.hold(PROD).misjudged({ clear: lines })).toEqual([]);
   expect(project.attempt('test -e ../ran').status).toBe(1);
 
+  const { misjudged } = project.hold('acme deploy');
   const asked = [];
   const { git } = project.world;
   project.world.git = (args, ...rest) => asked.push(args[0]) && git(args, ...rest);
-  const { misjudged } = project.hold('acme deploy');
   expect([misjudged({ clear: lines }), asked]).toEqual([[], []]);
 });

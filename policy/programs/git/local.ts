@@ -10,7 +10,7 @@ import { overridesOf } from './overrides.ts';
 import { act, pathspecs, revision, revisionAndPaths, wholeTree } from './targets.ts';
 
 /** Losing uncommitted work is what `git reset --hard` is held for, whichever command does it. */
-export function losesWork(command: GitCommand, options: Options): Action {
+function losesWork(command: GitCommand, options: Options): Action {
   const commit = command.purpose === 'hold' ? [] : revision(known('HEAD'), command);
   return act(command, options, 'reset', { commit }, { hard: true });
 }
@@ -27,8 +27,15 @@ function lossAt(words: Word[], path: Target[], command: GitCommand, options: Opt
     return [];
   const specs = words.flatMap((word) => textOf(word) ?? []);
   const isWhole = path.some((each) => each.kind !== 'path' || each.value === view.repository?.top);
-  const isLost = isWhole || view.session.edited || view.uncommitted(specs)?.length !== 0;
-  return isLost && path.length > 0 ? [losesWork(command, options)] : [];
+  if (path.length === 0) return [];
+  return isWhole ? [losesWork(command, options)] : lossOf(view.uncommitted(specs), command, options);
+}
+
+/** `files` have uncommitted work now. What an earlier command of the line makes of that is unknown. */
+export function lossOf(files: string[] | undefined, command: GitCommand, options: Options): Action[] {
+  const loss = losesWork(command, options);
+  if (files && !command.view.session.edited) return files.length > 0 ? [loss] : [];
+  return [{ ...loss, qualifiers: [], hiddenOption: 'uncommitted work there' }];
 }
 
 const reset: Reader = (command) => {

@@ -6,7 +6,7 @@ import { isOn, type Options, optionValue } from '../../grammar/options.ts';
 import { EVERY, named, nameTarget, pathOf, pathTarget } from '../../grammar/targets.ts';
 import { asList, lookUp, textOf, written } from '../../grammar/words.ts';
 import { type GitCommand, gitAction, type Reader } from './command.ts';
-import { losesWork } from './local.ts';
+import { lossOf } from './local.ts';
 import { optionsOf } from './option-tables.ts';
 import { GitView } from './session.ts';
 import { act } from './targets.ts';
@@ -44,13 +44,11 @@ const worktree: Reader = (command) => {
   const force = isOn(options, '--force');
   const flags = { force: force && (purpose === 'attempt' || !word) };
   const action = act(command, options, `worktree ${does.text}`, { path }, flags, isOn(options, '--dry-run'));
-  const isLost =
-    purpose === 'attempt' &&
-    does.text === 'remove' &&
-    force &&
-    view.session.heldFiles.mindsUncommitted &&
-    (view.session.edited || new GitView(view.session, place, view.env).uncommitted([])?.length !== 0);
-  return isLost ? [action, losesWork(command, options)] : [action];
+  const mayLose = purpose === 'attempt' && does.text === 'remove' && force && view.session.heldFiles.mindsUncommitted;
+  return [
+    action,
+    ...(mayLose ? lossOf(new GitView(view.session, place, view.env).uncommitted([]), command, options) : []),
+  ];
 };
 
 const remote: Reader = (command) => {

@@ -216,6 +216,7 @@ const REWRITES: Record<string, Predictor> = {
 
 const clean: Predictor = (tree, options) => {
   const { operands } = options;
+  if (tree.view.session.stashed) return undefined;
   const isDeep = isOn(options, '-d') || operands.length > 0;
   const patterns = optionValues(options, '--exclude').map((word) => `--exclude=${written(word)}`);
   const ignoring = isOn(options, '-x') ? [] : ['--exclude-standard', ...(isOn(options, '-X') ? ['--ignored'] : [])];
