@@ -1,12 +1,16 @@
+import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { userInfo } from 'node:os';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { DaemonEvent, Op, Params, Reply, Results } from '../../client/protocol.ts';
 import { Failure } from '../../platform/failure.ts';
+import { onDisk } from '../../platform/files.ts';
 import { lineage } from '../../platform/processes.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { Author } from '../../policy/state/records.ts';
 import type { State } from '../../policy/state/state.ts';
 import { type Core, OWN_ENVIRONMENT } from '../core.ts';
+import { HOLDS_FILE } from '../holds-file/format.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { gitFolderOf, type Place } from '../project.ts';
 import { holdsFilesBelow } from '../projects/visits.ts';
@@ -134,6 +138,10 @@ export class RequestContext {
     { project, root }: Place,
     options: { env?: Record<string, string>; base?: string } = {},
   ): Promise<void> {
+    if (root.includes('\ufffd') && orElse(false, () => existsSync(onDisk(join(root, HOLDS_FILE))))) {
+      const problem = `${join(root, HOLDS_FILE)} cannot be read, because its folder has a name that is not UTF-8`;
+      throw new Failure(`${problem}; rename the folder`, 'usage');
+    }
     this.core.judge.refreshGrammars();
     wakeHolds(this.core, project);
     await this.core.holdsFiles.sync(project, root, { ...options, env: options.env ?? OWN_ENVIRONMENT });

@@ -61,6 +61,8 @@ test('a name that is not UTF-8 is held through its folder, and a hold on it or i
   ]) {
     expect(await world.sh(line)).toMatchObject({ code: 2, stderr: expect.stringContaining('UTF-8') });
   }
+  const withFile = `mkdir -p ../${odd}/.agency-hold; cd ../${odd}; echo '{"version":1,"holds":[]}' > .agency-hold/holds.json`;
+  expect((await world.sh(`${withFile}; agency-hold check true`)).stderr).toContain('UTF-8');
   await world.cli('hold', '--path', 'data');
   await world.cli('hold', 'git push origin main');
   const { stdout } = await world.agent(

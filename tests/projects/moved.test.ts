@@ -72,3 +72,15 @@ test('a running instance stays bound when its folder is moved', async () => {
   fs.renameSync(`${world.root}/far/away`, world.app);
   expect([await world.pushed(), world.read('keep'), world.read('../deployed')]).toEqual([false, 'a', undefined]);
 });
+
+test('holds follow a renamed parent folder with its local remote, and a renamed folder without git', async () => {
+  const world = await createWorld();
+  const sh = (text) => world.sh(text, { cwd: world.root });
+  await sh(`mkdir top notes notes/deep; mv app remote.git top; echo a > notes/keep
+    (cd top/app; agency-hold hold 'git push origin main'); (cd notes; agency-hold hold --path keep)
+    mv top renamed; mv notes papers`);
+  await world.agent('git push -q origin main', [], { cwd: `${world.root}/renamed/app` });
+  await world.agent('echo b > ../keep', [], { cwd: `${world.root}/papers/deep` });
+  const log = await sh('git -C renamed/remote.git log --format=%s main');
+  expect([log.stdout, world.read(`${world.root}/papers/keep`)]).toEqual(['first\n', 'a\n']);
+});
