@@ -1,8 +1,6 @@
 import { basename, dirname, isAbsolute, join, normalize, resolve } from 'node:path';
 import type { World } from './types.ts';
 
-export { isWithin, parentsOf } from '../platform/pure/paths.ts';
-
 const MAX_LINK_HOPS = 40;
 /** The kernel takes no longer one; a working folder may be as long again. */
 const LONGEST_PATH = 8192;

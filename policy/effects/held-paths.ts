@@ -1,10 +1,11 @@
 // Turns a path that was given, or a held command's plain effect, into what is protected.
 import { join, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { isWithin } from '../../platform/pure/paths.ts';
 import { quoteWord } from '../../platform/pure/quote.ts';
 import type { PlainEffect } from '../grammar/action.ts';
 import { type HeldPath, HoldError } from '../holds/stored-hold.ts';
-import { absolute, destination, entryOf, isPseudoFile, isWithin, listBelow } from '../locations.ts';
+import { absolute, destination, entryOf, isPseudoFile, listBelow } from '../locations.ts';
 import type { HoldOrigin, World } from '../types.ts';
 
 const MAX_SNAPSHOT_NAMES = 2000;

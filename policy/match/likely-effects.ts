@@ -2,8 +2,9 @@
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import { textOf } from '../../parser/words.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
 import type { PlainEffect, ProgramCall } from '../grammar/action.ts';
-import { absolute, destination, isWithin, listBelow } from '../locations.ts';
+import { absolute, destination, listBelow } from '../locations.ts';
 import type { World } from '../types.ts';
 import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';

@@ -1,9 +1,10 @@
 // The files that earlier commands of a line write. What is on disk now says nothing about them.
 import { basename } from 'node:path';
 import type { Invocation } from '../../parser/types.ts';
+import { parentsOf } from '../../platform/pure/paths.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { textOf } from '../grammar/words.ts';
-import { absolute, destination, parentsOf } from '../locations.ts';
+import { absolute, destination } from '../locations.ts';
 import type { World } from '../types.ts';
 import type { Run } from './runs.ts';
 

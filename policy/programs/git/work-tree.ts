@@ -2,11 +2,11 @@
 // command is judged by all of them before it starts.
 import { relative } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
+import { isWithin } from '../../../platform/pure/paths.ts';
 import type { PlainEffect } from '../../grammar/action.ts';
 import { isOn, type Options, optionValue, optionValues } from '../../grammar/options.ts';
 import { isFolder, pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, textOf, written } from '../../grammar/words.ts';
-import { isWithin } from '../../locations.ts';
 import type { GitCommand } from './command.ts';
 import { optionsOf } from './option-tables.ts';
 import { patchEffects } from './patches.ts';
