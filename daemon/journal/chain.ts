@@ -60,16 +60,17 @@ function requireKnownVersion({ v }: StoredRecord, line: number): void {
     throw new Failure(`the journal's line ${line} is from a newer agency-hold; upgrade this one`);
 }
 
-/** For lines that were found whole before. Parsing is most of a start, so this parses only what the state takes. */
+/** For lines that were found whole before. Parsing is most of a start, so of a refusal it parses only the holds. */
 function replayChecked(fd: number, visit: Visit, size: number): Scan {
   let lines = 0;
   let lastLine = '';
+  // Refusals come in runs against the same holds.
+  let refusal = { holds: '', record: undefined };
   for (const batch of readLines(fd, 0, size)) {
     for (const line of batch.lines) {
       const holds = REFUSAL.exec(line)?.[1];
-      const record = JSON.parse(
-        holds ? `{"kind":"refusal",${holds}}` : `${line.slice(0, line.lastIndexOf(',"prev":'))}}`,
-      );
+      if (holds && holds !== refusal.holds) refusal = { holds, record: JSON.parse(`{"kind":"refusal",${holds}}`) };
+      const record = holds ? refusal.record : JSON.parse(line);
       requireKnownVersion(record, ++lines);
       visit(record, true);
       lastLine = line;
