@@ -13,6 +13,7 @@ import {
 import { join } from 'node:path';
 import { messageOf } from '../platform/failure.ts';
 import { buildAllGates, buildGate } from './build-gate.ts';
+import { buildWeb } from './build-web.ts';
 import { bundleAll } from './bundle.ts';
 import { writeDeclarations } from './declarations.ts';
 import { licenceNotices } from './notices.ts';
@@ -20,6 +21,7 @@ import { writeSpellings } from './spellings.ts';
 
 const NOTICES = 'THIRD-PARTY-NOTICES.txt';
 const TYPES = 'types';
+const WEB = 'web';
 const GATES = ['gate-x64', 'gate-arm64'];
 const WASM_FILES = ['tree-sitter-bash', 'web-tree-sitter'].map((name) => [name, `${name}.wasm`] as const);
 
@@ -52,7 +54,8 @@ async function buildGates(): Promise<void> {
 
 /** Returns the files that went into what it made. */
 async function buildScripts(folder: string): Promise<string[]> {
-  const inputs = [...(await bundleAll(root, folder)), await writeSpellings(root, folder)];
+  const bundled = await Promise.all([bundleAll(root, folder), buildWeb(root, join(folder, WEB))]);
+  const inputs = [...bundled.flat(), await writeSpellings(root, folder)];
   for (const [name, file] of WASM_FILES) {
     inputs.push(join('node_modules', name, file));
     copyFileSync(join(root, 'node_modules', name, file), join(folder, file));
@@ -74,7 +77,7 @@ async function build(stage: string): Promise<void> {
     ),
   );
   const made = readdirSync(stage);
-  remove(TYPES);
+  [TYPES, WEB].forEach(remove);
   for (const name of made) renameSync(join(stage, name), join(dist, name));
   // A name with a dot in front is another build's work in progress.
   const isWanted = (name: string): boolean =>

@@ -18,6 +18,7 @@ export const LIMITS = {
   knownIds: 50_000,
   pageLength: 200,
   shortestPassphrase: 12,
+  passkeysPerPerson: 20,
   requestsPerMinute: 3000,
   strangerRequestsPerMinute: 600,
   streamsPerCaller: 500,
@@ -30,6 +31,8 @@ export const LIMITS = {
 export const SIGN_IN_MS = 15 * 60_000;
 /** How long a browser may read and tighten. */
 export const SESSION_MS = 30 * 86_400_000;
+/** How long a person has to answer a passkey's prompt. */
+export const CHALLENGE_MS = 5 * 60_000;
 export const INVITATION_MS = 7 * 86_400_000;
 /** Both ends of a stream say something this often. After two and a half silent rounds the other counts as gone. */
 export const HEARTBEAT_MS = 20_000;

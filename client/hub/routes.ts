@@ -30,6 +30,10 @@ const name = z
   .regex(/^[^\p{C}]{1,64}$/u, 'must be 1 to 64 printable characters');
 const secret = z.string().regex(/^[\w-]{40,100}$/, 'is not whole; copy all of it');
 const passphrase = z.string().max(1024);
+const newPassphrase = passphrase.min(
+  LIMITS.shortestPassphrase,
+  `needs at least ${LIMITS.shortestPassphrase} characters`,
+);
 const none = z.object({});
 const item = { project, id };
 const knownIds = z.array(id).max(LIMITS.knownIds);
@@ -39,6 +43,17 @@ const page = {
 };
 const search = z.string().max(200).optional();
 const newHold = holdName.extend({ reason: text.optional() });
+
+/** WebAuthn's answers, in their JSON form. */
+const bytes = z.base64url();
+const credential = z.object({ id: bytes.max(1400), rawId: bytes, type: z.literal('public-key') });
+const newPasskey = {
+  label: name,
+  credential: credential.extend({ response: z.object({ clientDataJSON: bytes, attestationObject: bytes }) }),
+};
+const assertion = credential.extend({
+  response: z.object({ clientDataJSON: bytes, authenticatorData: bytes, signature: bytes }),
+});
 
 export const ROUTES = {
   'POST /v1/join': {
@@ -58,7 +73,7 @@ export const ROUTES = {
     access: 'anyone',
     request: z.object({
       invitation: secret,
-      passphrase: passphrase.min(LIMITS.shortestPassphrase, `needs at least ${LIMITS.shortestPassphrase} characters`),
+      passphrase: newPassphrase,
       wantsSession: z.boolean().optional(),
     }),
     response: view.signedIn,
@@ -76,6 +91,42 @@ export const ROUTES = {
     response: none,
   },
   'GET /v1/me': { about: 'The person who calls.', access: 'session', request: none, response: view.me },
+  'POST /v1/passphrase': {
+    about: "Sets the caller's passphrase.",
+    access: 'sign-in',
+    request: z.object({ passphrase: newPassphrase }),
+    response: view.me,
+  },
+  'POST /v1/passkeys/challenge': {
+    about: 'Gives a challenge for making or using a passkey. It works once, within five minutes.',
+    access: 'anyone',
+    request: none,
+    response: z.object({ challenge: bytes }),
+  },
+  'POST /v1/passkeys/sign-up': {
+    about: "Uses a person's invitation, with a new passkey.",
+    access: 'anyone',
+    request: z.object({ invitation: secret, ...newPasskey }),
+    response: view.signedIn,
+  },
+  'POST /v1/passkeys/sign-in': {
+    about: 'Signs a person in by passkey.',
+    access: 'anyone',
+    request: z.object({ credential: assertion, wantsSession: z.boolean().optional() }),
+    response: view.signedIn,
+  },
+  'POST /v1/passkeys/add': {
+    about: 'Gives the caller one more passkey.',
+    access: 'sign-in',
+    request: z.object(newPasskey),
+    response: view.me,
+  },
+  'POST /v1/passkeys/remove': {
+    about: "Removes a passkey, and ends all the caller's sessions and sign-ins but those in the reply.",
+    access: 'sign-in',
+    request: z.object({ id: bytes }),
+    response: view.signedIn,
+  },
 
   'POST /v1/sync': {
     about: 'Streams all that is open in a project, and what became of the named holds and moves; then each change.',

@@ -157,7 +157,10 @@ export const historyEntry = z.object({
   summary: z.string(),
 });
 
-export const me = z.object({ name: z.string(), roles, hasPassphrase: z.boolean() });
+/** `site` is the host name for which it was made, and at which alone it works. */
+const passkey = z.object({ id: z.string(), label: z.string(), site: z.string(), createdAt: time });
+
+export const me = z.object({ name: z.string(), roles, hasPassphrase: z.boolean(), passkeys: z.array(passkey) });
 
 export const signedIn = z.object({
   person: me,

@@ -13,6 +13,7 @@ import { requireAccess, requireRole } from './callers.ts';
 import type { Hub } from './context.ts';
 import { HANDLERS } from './handlers.ts';
 import { openApi } from './openapi.ts';
+import { servePages } from './pages.ts';
 
 export type App = Hono<{ Bindings: HttpBindings }>;
 type Exchange = Context<{ Bindings: HttpBindings }>;
@@ -120,6 +121,7 @@ export function createApp(hub: Hub): App {
       return response;
     });
   }
+  app.get('*', servePages(hub));
 
   function refuse(error: Error, exchange: Exchange): Response {
     // A database's message may quote what it was given, so only the code and the place are logged.

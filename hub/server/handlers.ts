@@ -8,6 +8,7 @@ import {
   invitationView,
   invite,
   listAccounts,
+  meOf,
   openInvitation,
   revoke,
   setRoles,
@@ -28,8 +29,9 @@ import {
 } from '../store/reading.ts';
 import { roleIn } from '../store/roles.ts';
 import { hashPassphrase } from '../store/secrets.ts';
-import { checkPassphrase, issueTokens, meOf } from '../store/sign-ins.ts';
+import { checkPassphrase, issueTokens } from '../store/sign-ins.ts';
 import type { Handlers } from './context.ts';
+import { PROOF_HANDLERS } from './proofs.ts';
 
 export const HANDLERS: Handlers<RouteName> = {
   async 'POST /v1/join'(params, { hub }) {
@@ -44,7 +46,7 @@ export const HANDLERS: Handlers<RouteName> = {
     const hashed = await hashPassphrase(passphrase);
     return issueTokens(
       hub.db,
-      await hub.accounts.change((db, save) => admitPerson(db, save, invitation, hashed)),
+      await hub.accounts.change((db, save) => admitPerson(db, save, invitation, { passphrase: hashed, passkeys: [] })),
       wantsSession,
     );
   },
@@ -55,6 +57,7 @@ export const HANDLERS: Handlers<RouteName> = {
     return {};
   },
   'GET /v1/me': async (_, { caller }) => meOf(caller),
+  ...PROOF_HANDLERS,
 
   'POST /v1/sync': (params, { hub, caller, response }) => hub.streams.openForMachine(caller, response, params),
   async 'POST /v1/events'(params, { hub, caller }) {

@@ -26,7 +26,11 @@ const lineOf = (copy: Copy): string => `${JSON.stringify({ v: FORMAT_VERSION, ..
 
 async function keepNewer(db: Db, table: AccountTable, rows: Copy['row'][]): Promise<void> {
   for (let at = 0; at < rows.length; at += ROWS_AT_ONCE) {
-    const values = rows.slice(at, at + ROWS_AT_ONCE).map((row) => ({ ...row, roles: JSON.stringify(row.roles) }));
+    const values = rows.slice(at, at + ROWS_AT_ONCE).map((row) => ({
+      ...row,
+      roles: JSON.stringify(row.roles),
+      ...('passkeys' in row && { passkeys: JSON.stringify(row.passkeys) }),
+    }));
     const columns = Object.keys(values[0] ?? {}).map((column) => [column, sql.ref(`excluded.${column}`)]);
     await db
       .insertInto(table)

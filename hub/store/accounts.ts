@@ -56,8 +56,13 @@ export function invitationView({
   return { id, kind, name, roles, reusable, by, createdAt, expiresAt: expiresAt ?? undefined };
 }
 
-function personView({ name, roles, passphrase, createdAt, revokedAt }: Person): RouteResponse<'POST /v1/roles'> {
-  return { name, roles, hasPassphrase: passphrase !== null, createdAt, revokedAt: revokedAt ?? undefined };
+export function meOf({ name, roles, passphrase, passkeys }: Omit<Person, 'changedAt'>): RouteResponse<'GET /v1/me'> {
+  const shown = passkeys.map(({ id, label, site, createdAt }) => ({ id, label, site, createdAt }));
+  return { name, roles, hasPassphrase: passphrase !== null, passkeys: shown };
+}
+
+function personView(person: Person): RouteResponse<'POST /v1/roles'> {
+  return { ...meOf(person), createdAt: person.createdAt, revokedAt: person.revokedAt ?? undefined };
 }
 
 export async function openInvitation(db: Db, secret: string, kind?: Invitation['kind']): Promise<Invitation> {
@@ -155,7 +160,7 @@ export async function admitPerson(
   db: Db,
   save: SaveAccount,
   secret: string,
-  passphrase: string | null,
+  proofs: Pick<Person, 'passphrase' | 'passkeys'>,
 ): Promise<Omit<Person, 'changedAt'>> {
   const invitation = await openInvitation(db, secret, 'person');
   const { name, roles } = invitation;
@@ -172,7 +177,7 @@ export async function admitPerson(
     id: personId(name),
     name,
     roles,
-    passphrase,
+    ...proofs,
     signInsFrom: now(),
     revokedAt: null,
   };

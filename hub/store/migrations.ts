@@ -9,13 +9,14 @@ const DERIVED = `cursor bigint generated always as identity, project text not nu
   at text not null, changed bigint not null, data json not null, primary key (project, id)`;
 
 const VERSION_1 = `
-create table people (${ACCOUNT}, passphrase text, sign_ins_from text not null);
+create table people (${ACCOUNT}, passphrase text, passkeys json not null, sign_ins_from text not null);
 create table machines (${ACCOUNT}, public_key text not null, token_hash text not null unique, invitation text not null,
   is_runner boolean not null);
 create table invitations (${ACCOUNT}, kind text not null, secret_hash text not null unique, reusable boolean not null,
   by text not null, expires_at text, used_at text);
 create table tokens (hash text primary key, person text not null references people, lets_go boolean not null,
   created_at text not null, ends_at text not null);
+create table challenges (id text primary key, ends_at text not null);
 create table sign_in_tries (key text primary key, count integer not null, ends_at text not null);
 
 create table projects (name text primary key, head bigint not null default 0);

@@ -3,7 +3,7 @@ import { sql } from 'kysely';
 import { LIMITS, SESSION_MS, SIGN_IN_MS } from '../../client/hub/limits.ts';
 import type { SignedIn } from '../../client/hub/views.ts';
 import { Rejection } from '../rejection.ts';
-import { findPerson, type Machine, type Person, personId } from './accounts.ts';
+import { findPerson, type Machine, meOf, type Person, personId } from './accounts.ts';
 import { hashOf, isPassphrase, newSecret } from './secrets.ts';
 import type { Db } from './tables.ts';
 
@@ -30,10 +30,6 @@ export async function holderOf(db: Db, tokenHash: string): Promise<Holder | unde
     .whereRef('tokens.createdAt', '>=', 'people.signInsFrom')
     .executeTakeFirst();
   return person && { kind: person.letsGo ? 'sign-in' : 'session', ...person };
-}
-
-export function meOf({ name, roles, passphrase }: Pick<Person, 'name' | 'roles' | 'passphrase'>): SignedIn['person'] {
-  return { name, roles, hasPassphrase: passphrase !== null };
 }
 
 /** For a person who has just proved who they are. */

@@ -15,8 +15,17 @@ interface Account {
   changedAt: string;
 }
 
+export interface Passkey {
+  id: string;
+  label: string;
+  site: string;
+  publicKey: string;
+  counter: number;
+  createdAt: string;
+}
+
 export interface Tables {
-  people: Account & { passphrase: string | null; signInsFrom: string };
+  people: Account & { passphrase: string | null; passkeys: Json<Passkey[]>; signInsFrom: string };
   machines: Account & { publicKey: string; tokenHash: string; invitation: string; isRunner: boolean };
   invitations: Account & {
     kind: 'person' | 'machine';
@@ -27,6 +36,7 @@ export interface Tables {
     usedAt: string | null;
   };
   tokens: { hash: string; person: string; letsGo: boolean; createdAt: string; endsAt: string };
+  challenges: { id: string; endsAt: string };
   signInTries: { key: string; count: number; endsAt: string };
 
   /** `head` is the position of its last event. Every change to a project locks this row, so positions commit in order. */

@@ -15,6 +15,8 @@ const PEOPLE = 'viewer member admin';
 const SESSIONS = `${PEOPLE} viewer-session member-session admin-session`;
 const MEMBERS = 'member admin member-session admin-session';
 const ALL = `${SESSIONS} machine other-machine other-admin owner revoked stranger`;
+const response = { clientDataJSON: '', attestationObject: '', authenticatorData: '', signature: '' };
+const credential = { id: 'none', rawId: 'none', type: 'public-key', response };
 
 /** Each route with a sound request, and everyone who gets past its checks. */
 const TABLE = {
@@ -23,6 +25,12 @@ const TABLE = {
   'POST /v1/sign-up': [{ invitation: SECRET, passphrase: PASSPHRASE }, ALL],
   'POST /v1/sign-in': [{ name: 'admin', passphrase: PASSPHRASE }, ALL],
   'GET /v1/me': [{}, `${SESSIONS} other-admin`],
+  'POST /v1/passphrase': [{ passphrase: PASSPHRASE }, `${PEOPLE} other-admin`],
+  'POST /v1/passkeys/challenge': [{}, ALL],
+  'POST /v1/passkeys/sign-up': [{ invitation: SECRET, label: 'phone', credential }, ALL],
+  'POST /v1/passkeys/sign-in': [{ credential }, ALL],
+  'POST /v1/passkeys/add': [{ label: 'phone', credential }, `${PEOPLE} other-admin`],
+  'POST /v1/passkeys/remove': [{ id: 'none' }, `${PEOPLE} other-admin`],
   'POST /v1/sync': [{ project, holds: [], moves: [] }, 'machine'],
   'POST /v1/events': [{ project, events: [] }, 'machine'],
   'POST /v1/applied': [{ project, position: 0 }, 'machine'],
