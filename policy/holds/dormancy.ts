@@ -123,6 +123,8 @@ export function lackOfCommand(
 export function lackOfPath(held: HeldPath, setting: Setting): Lack | undefined {
   const { origin, world } = setting;
   if (world.lstat(held.path)) return undefined;
+  if (isWithin(held.path, origin.cwd) && !world.lstat(origin.cwd))
+    return { why: `there is no folder ${origin.cwd}`, awaits: [{ path: origin.cwd }] };
   const awaits = [{ path: held.path }];
   const isInside = isWithin(held.path, origin.root);
   const name = isInside ? held.path.slice(origin.root.length + 1) : held.path;

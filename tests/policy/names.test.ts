@@ -228,6 +228,8 @@ test('a name that nothing here could match is dormant, with names from the proje
       .toContain(suggested);
   }
   const { cwd, env, world } = project;
+  const inNoFolder = compileHold({ kind: 'path', value: 'prod.yml' }, { cwd: `${cwd}/confg`, root: cwd, env }, world);
+  expect(inNoFolder.dormancy.why).toMatch(/no folder .*confg/);
   const recent = ['acme invoices send', 'ls'];
   const { dormancy } = compileHold(
     { kind: 'command', value: 'sending the invoices' },
