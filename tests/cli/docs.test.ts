@@ -1,24 +1,32 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { buildProgram } from '../../cli/program.ts';
-import { projectRoot } from '../support/world.ts';
-import { commandTree } from './support.ts';
+import { referencePage } from '../../scripts/reference.ts';
+import { projectRoot } from '../support/install.ts';
 
-const page = readFileSync(join(projectRoot, 'docs/commands.md'), 'utf8');
+const read = (path) => readFileSync(join(projectRoot, path), 'utf8');
+const anchorsOf = (path) =>
+  [...read(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 
-/** The table rows that begin with the command, and the rows below them whose first cell is empty. */
-function rowsOf(name) {
-  return page.match(new RegExp(`^\\| \`${name}[ \`].*(\\n\\| +\\|.*)*`, 'gm'))?.join('\n');
-}
+it('has the command reference that `npm run reference` writes', async () => {
+  const page = read('docs/commands.md');
+  expect(page).toContain('`--hold-path <path>`');
+  expect(page).toBe(await referencePage(page));
+});
 
-it('has a row in docs/commands.md for every command, with each of its flags', async () => {
-  const missing = commandTree(await buildProgram()).flatMap(({ words, command }) => {
-    const rows = rowsOf(words.join(' '));
-    if (!rows) return [words.join(' ')];
-    const flags = command.options.filter((option) => !option.hidden).flatMap(({ long, short }) => [long, short]);
-    const named = rows.match(/-{1,2}\w[\w-]*/g) ?? [];
-    return flags.filter((flag) => flag && !named.includes(flag)).map((flag) => `${words.join(' ')} ${flag}`);
-  });
-  expect(missing).toEqual([]);
+it('links only to pages and sections that exist', () => {
+  const pages = readdirSync(join(projectRoot, 'docs')).filter((name) => name.endsWith('.md'));
+  const broken = ['README.md', 'CONTRIBUTING.md', ...pages.map((name) => `docs/${name}`)].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file === '' ? page : join(dirname(page), file);
+      const isThere = existsSync(join(projectRoot, target)) && (!anchor || anchorsOf(target).includes(anchor));
+      return isThere ? [] : `${page}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
 });

@@ -2,8 +2,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { buildProgram } from '../../cli/program.ts';
+import { commandTree } from '../../scripts/reference.ts';
 import { createWorld } from '../support/world.ts';
-import { commandTree, expectHarmless, expectOneLineError, HOSTILE } from './support.ts';
+import { expectHarmless, expectOneLineError, HOSTILE } from './support.ts';
 
 it('answers bad usage with one line, a fix and exit 2, and starts no daemon', async () => {
   const world = await createWorld();

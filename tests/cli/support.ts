@@ -26,13 +26,3 @@ export async function onTerminal(world, text, env = {}) {
 export async function reaches(world, state) {
   await expect.poll(async () => (await world.json('status')).instances.map((each) => each.state)).toContain(state);
 }
-
-/** Every command below the program, with the words that name it. */
-export function commandTree(command, path = []) {
-  return command.commands
-    .filter((child) => !child.name().startsWith('__'))
-    .flatMap((child) => {
-      const words = [...path, child.name()];
-      return [{ words, command: child }, ...commandTree(child, words)];
-    });
-}
