@@ -43,9 +43,8 @@ const OPERATION_WORDS: Partial<Record<FileOperation, string>> = {
 
 export function conclude(matches: Match[], rest: Partial<Decision> = {}): Decision {
   const { doubts = [], tree = [], neverMatches = false, timedOut = false } = rest;
-  const verdict = matches.length > 0 ? 'held' : doubts.length > 0 ? 'opaque' : 'clear';
-  const printed = doubts.map(({ reason, place }) => [JSON.stringify(place) ?? reason, { reason, place }] as const);
-  return { ...rest, verdict, matches, doubts, opaque: [...new Map(printed).values()], tree, neverMatches, timedOut };
+  const verdict = matches.length > 0 ? 'held' : doubts.length > 0 ? 'doubt' : 'clear';
+  return { ...rest, verdict, matches, doubts, tree, neverMatches, timedOut };
 }
 
 /** Doubt refuses in the name of each hold that it concerns, so that releasing those holds frees it. */

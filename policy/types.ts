@@ -187,12 +187,10 @@ export interface Territory {
 }
 
 export interface Decision {
-  verdict: 'clear' | 'held' | 'opaque';
+  verdict: 'clear' | 'doubt' | 'held';
   /** What refuses the subject, unless a person has released it. Under the gate, that includes doubt that nothing will settle. */
   matches: Match[];
   doubts: TracedDoubt[];
-  /** The doubts as `check` prints them, one for each place. */
-  opaque: Doubt[];
   /** For an exec that may start: what refuses its connections to services and other hosts. */
   watched?: Match[];
   /** Filled only when asked for. */

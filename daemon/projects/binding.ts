@@ -140,8 +140,8 @@ export class Binding {
     const deadline = performance.now() + SEARCH_PATIENCE_MS;
     for (;;) {
       const decision = await this.judge.decideBy(book, subject, options);
-      const isUnsure = decision.doubts.length > 0 || decision.matches.some(({ certain }) => !certain);
-      if (!isUnsure || performance.now() > deadline || !book.set.paths.searchOn()) return decision;
+      const isInDoubt = decision.doubts.length > 0 || decision.matches.some(({ certain }) => !certain);
+      if (!isInDoubt || performance.now() > deadline || !book.set.paths.searchOn()) return decision;
       do await nextTurn();
       while (performance.now() < deadline && book.set.paths.searchOn());
     }

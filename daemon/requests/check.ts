@@ -13,7 +13,7 @@ import { holdView } from './views.ts';
 const TURN_MS = 5;
 
 function viewOf(state: State, decision: Decision, explain: boolean | undefined): Verdict {
-  const { verdict, matches, opaque, tree } = withoutLifted(
+  const { verdict, matches, doubts, tree } = withoutLifted(
     decision,
     (found) => rule(state, found, { layer: 'foresight', lineage: () => [], reach: () => 'tree' }, now()).refused,
   );
@@ -21,7 +21,9 @@ function viewOf(state: State, decision: Decision, explain: boolean | undefined):
     const hold = state.holds.get(match.holdId);
     return hold ? { ...match, hold: holdView(hold) } : [];
   });
-  return { verdict, matches: held, opaque, tree: explain ? tree : undefined };
+  const byPlace = doubts.map(({ reason, place }) => [JSON.stringify(place) ?? reason, { reason, place }] as const);
+  const opaque = [...new Map(byPlace).values()];
+  return { verdict: verdict === 'doubt' ? 'opaque' : verdict, matches: held, opaque, tree: explain ? tree : undefined };
 }
 
 /** Outside a gate, the check is the last to see a step, so the step uses up a release for one action. */

@@ -17,13 +17,13 @@ const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
   mode: 'mode',
 };
 /** Stands for what the text hides, so that a grammar can tell what would be done to it. No real path has it. */
-const STAND_IN = '\u0001hidden';
+const STAND_IN = '\u0001unknown';
 
 export function connectionFindings(host: string, port: number, set: HoldSet, world: World): Finding[] {
   const inDoubt = hostsInDoubt(set.hosts, host, port, world).map(
     (held): Finding => ({
       holdId: held.holdId,
-      result: 'hidden',
+      result: 'unknown word',
       seenBy: 'kernel',
       why: `${held.host} does not resolve, so it cannot be told whether ${host} is its address`,
     }),
@@ -46,12 +46,12 @@ function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: 
   if (kind === 'delete' && !deep && isFullFolder(reached, world)) return [];
   return set.paths
     .hits({ operation: OPERATIONS[kind], path: reached, deep })
-    .map(({ certain, ...hit }) => ({ ...hit, result: certain ? 'same' : 'hidden', seenBy: 'kernel' }));
+    .map(({ certain, ...hit }) => ({ ...hit, result: certain ? 'same' : 'unknown word', seenBy: 'kernel' }));
 }
 
 function unknownEffectFindings({ below, why }: NonNullable<Reading['unknownEffects']>, set: HoldSet): Finding[] {
   const holdId = set.paths.mayForbid('write', below, '') ?? set.paths.mayForbid('delete', below, '');
-  return holdId === undefined ? [] : [{ holdId, result: 'hidden', why }];
+  return holdId === undefined ? [] : [{ holdId, result: 'unknown word', why }];
 }
 
 export function commandEffectFindings(reading: Reading, set: HoldSet, world: World): Finding[] {
@@ -63,7 +63,7 @@ export function commandEffectFindings(reading: Reading, set: HoldSet, world: Wor
   ];
 }
 
-function hiddenPathFindings(
+function unknownPathFindings(
   word: Word,
   kind: PlainEffect['kind'],
   cwd: string | undefined,
@@ -71,12 +71,12 @@ function hiddenPathFindings(
   world: World,
 ): Finding[] {
   const target = pathTarget({ cwd, world }, word);
-  if (target.kind !== 'hidden') return [];
+  if (target.kind !== 'unknown word') return [];
   const suffix = word.known ? word.text.replace(/(^|\/)\.{0,2}$/, '') : target.suffix;
   const holdId = set.paths.mayForbid(OPERATIONS[kind], target.prefix, suffix);
   return holdId === undefined
     ? []
-    : [{ holdId, result: 'hidden', why: `${target.source} may be a held path`, isUnfounded: true }];
+    : [{ holdId, result: 'unknown word', why: `${target.source} may be a held path`, isUnfounded: true }];
 }
 
 /** The files that the shell opens for writing before the command starts. */
@@ -92,12 +92,12 @@ export function redirectFindings(target: Word, cwd: string | undefined, set: Hol
   const [, host, port] = /^\/dev\/(?:tcp|udp)\/([^/]+)\/(\d+)$/.exec(target.known ? target.text : '') ?? [];
   if (host !== undefined) return connectionFindings(host, Number(port), set, world);
   const path = target.known ? absolute(target.text, cwd) : undefined;
-  if (path === undefined) return hiddenPathFindings(target, 'write', cwd, set, world);
+  if (path === undefined) return unknownPathFindings(target, 'write', cwd, set, world);
   return effectFindings({ kind: 'write', path, deep: false }, set, world);
 }
 
 /** For a call with unknown words or an unknown folder: whether one of them may be a held path that it changes. */
-export function hiddenEffectFindings(
+export function unknownWordFindings(
   call: ProgramCall,
   read: (call: ProgramCall) => Reading | undefined,
   set: HoldSet,
@@ -114,6 +114,6 @@ export function hiddenEffectFindings(
     // In `cp "$F" dir/`, the unknown word gives only the last part of the path.
     const start = path.slice(0, path.lastIndexOf(STAND_IN));
     const isPlaced = !word.known && !start.includes(STAND_IN) && start !== `${destination(call.cwd ?? '/', world)}/`;
-    return hiddenPathFindings(isPlaced ? { ...word, prefix: start } : word, kind, call.cwd, set, world);
+    return unknownPathFindings(isPlaced ? { ...word, prefix: start } : word, kind, call.cwd, set, world);
   });
 }

@@ -34,7 +34,7 @@ interface IndexedPath {
   held: WithHold<HeldPath>;
   forbids(operation: FileOperation): boolean;
   /** For a path at or below the held one. */
-  covers(path: string): boolean | 'unsure';
+  covers(path: string): boolean | 'unknown';
   /** By what is looked for and where. */
   searches: Map<string, FolderSearch>;
 }
@@ -56,7 +56,7 @@ function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
     if (names.has(relative(held.path, path))) return true;
     const facts = held.bornBeforeMs === undefined ? undefined : world.lstat(path);
     if (!facts) return false;
-    return facts.bornMs === 0 ? 'unsure' : facts.bornMs <= (held.bornBeforeMs ?? 0);
+    return facts.bornMs === 0 ? 'unknown' : facts.bornMs <= (held.bornBeforeMs ?? 0);
   };
 }
 
@@ -132,9 +132,9 @@ export class PathIndex {
 
   hits(change: FileChange): PathHit[] {
     const hits: PathHit[] = [];
-    const note = ({ held }: IndexedPath, found: boolean | 'unsure', how = ''): void => {
+    const note = ({ held }: IndexedPath, found: boolean | 'unknown', how = ''): void => {
       if (!found) return;
-      const doubt = found === 'unsure' ? '; it cannot be told whether this touches it, so it is held' : '';
+      const doubt = found === 'unknown' ? '; it cannot be told whether this touches it, so it is held' : '';
       hits.push({
         holdId: held.holdId,
         step: held.step,
@@ -148,7 +148,7 @@ export class PathIndex {
     }
     for (const entry of this.#below.get(path)) {
       if (this.#reachesFromAbove(entry, change)) {
-        note(entry, operation === 'write' && deep ? 'unsure' : true, `, and ${path} contains it`);
+        note(entry, operation === 'write' && deep ? 'unknown' : true, `, and ${path} contains it`);
       }
     }
     const facts = REACHES_EVERY_NAME.has(operation) && this.mindsLinks ? this.#world.lstat(path) : undefined;
@@ -175,7 +175,7 @@ export class PathIndex {
   }
 
   /** A folder that a glob does not match may still contain what it does. */
-  #matchBelow(entry: IndexedPath, { operation, path, deep }: FileChange): boolean | 'unsure' {
+  #matchBelow(entry: IndexedPath, { operation, path, deep }: FileChange): boolean | 'unknown' {
     const { held } = entry;
     const { glob } = held;
     if (glob === undefined || !(deep || operation === 'rename-from')) return false;
@@ -185,14 +185,14 @@ export class PathIndex {
       const start = held.path === '/' ? 1 : held.path.length + 1;
       return new FolderSearch(path, depth, this.#world, (each) => (isMatch(each.slice(start)) ? 'match' : undefined));
     });
-    return search.found.size > 0 || (!search.isComplete && 'unsure');
+    return search.found.size > 0 || (!search.isComplete && 'unknown');
   }
 
-  #hasFile(entry: IndexedPath, identity: string): boolean | 'unsure' {
+  #hasFile(entry: IndexedPath, identity: string): boolean | 'unknown' {
     const pick = (path: string, facts: FileFacts): string | undefined =>
       facts.kind === 'file' && entry.covers(path) ? facts.identity : undefined;
     const search = this.#search(entry, 'files', () => new FolderSearch(entry.held.path, Infinity, this.#world, pick));
-    return search.found.has(identity) || (!search.isComplete && 'unsure');
+    return search.found.has(identity) || (!search.isComplete && 'unknown');
   }
 
   #search({ searches }: IndexedPath, key: string, begin: () => FolderSearch): FolderSearch {

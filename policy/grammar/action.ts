@@ -24,10 +24,10 @@ export type Target =
   | { kind: 'path'; value: string; deep: boolean; glob?: boolean }
   /** Every possible value, as with `--all`. */
   | { kind: 'every' }
-  /** The text hides it. */
-  | { kind: 'hidden'; source: string; prefix: string; suffix: string }
+  /** The text does not show it, as with a variable. */
+  | { kind: 'unknown word'; source: string; prefix: string; suffix: string }
   /** The words are known, but the world does not tell what they mean. */
-  | { kind: 'unsure'; why: string };
+  | { kind: 'unknown fact'; why: string };
 
 /** What a command does, apart from how it was spelled. Plain JSON: held actions are journaled. */
 export interface Action {
@@ -44,9 +44,9 @@ export interface Action {
   /** The action in words. */
   summary: string;
   /** An unknown word, as written, that stands where `verb` may go on. */
-  hiddenVerb?: string;
+  unknownVerb?: string;
   /** An unknown word, as written, that may be any option: it may supply a qualifier or a role that is missing. */
-  hiddenOption?: string;
+  unknownOption?: string;
   /** Whether the program takes the start of a long option for the whole. */
   abbreviates?: boolean;
   /** It is this action only if this is true, which the grammar cannot tell. */
@@ -91,12 +91,15 @@ export interface Example {
   hold: string;
   matches: string[];
   differs: string[];
-  hidden?: string[];
-  unsure?: string[];
+  unknownWord?: string[];
+  unknownFact?: string[];
 }
 
-/** `hidden` is the text's fault and makes a line opaque; `unsure` holds, and says why. */
+/**
+ * With an `unknown word` the text does not show whether the two are the same: that is doubt, which an exec may settle.
+ * With an `unknown fact` the world does not tell, and no later layer will: that is held, and says why.
+ */
 export interface Comparison {
-  result: 'same' | 'different' | 'hidden' | 'unsure';
+  result: 'same' | 'different' | 'unknown word' | 'unknown fact';
   why: string;
 }

@@ -9,12 +9,12 @@ export interface CompareOptions {
 
 type Result = Comparison['result'];
 type Plain = Extract<Target, { value: string }>;
-type Hidden = Extract<Target, { kind: 'hidden' }>;
+type Unknown = Extract<Target, { kind: 'unknown word' }>;
 
 /** Of several candidates, the closest counts. */
-const CLOSENESS: Result[] = ['same', 'unsure', 'hidden', 'different'];
+const CLOSENESS: Result[] = ['same', 'unknown fact', 'unknown word', 'different'];
 /** Of several requirements, the one that is least met counts. */
-const DISTANCE: Result[] = ['different', 'hidden', 'unsure', 'same'];
+const DISTANCE: Result[] = ['different', 'unknown word', 'unknown fact', 'same'];
 
 function first(order: Result[], comparisons: Comparison[]): Comparison | undefined {
   for (const result of order) {
@@ -34,8 +34,8 @@ function isBelow(path: string, folder: string): boolean {
 
 export function describeTarget(target: Target): string {
   if (target.kind === 'every') return '(all)';
-  if (target.kind === 'hidden') return target.source;
-  return target.kind === 'unsure' ? '(unknown)' : target.value;
+  if (target.kind === 'unknown word') return target.source;
+  return target.kind === 'unknown fact' ? '(unknown)' : target.value;
 }
 
 const fixedStart = (pattern: string): string => pattern.split(/[*?[]/)[0] ?? '';
@@ -59,33 +59,36 @@ function overlaps(held: Plain, attempt: Plain, options: CompareOptions): boolean
   return held.kind === 'name' || (options.wasThere?.(attempt.value) ?? true);
 }
 
-function mayBe(held: Plain, { prefix, suffix }: Hidden): boolean {
+function mayBe(held: Plain, { prefix, suffix }: Unknown): boolean {
   if (held.glob) {
     const start = fixedStart(held.value);
     return start.startsWith(prefix) || prefix.startsWith(start);
   }
   if (held.deep && (held.value.startsWith(prefix) || isBelow(prefix, held.value))) return true;
   if (!held.value.startsWith(prefix)) return false;
-  // A hidden path may name a folder above the held one.
+  // An unknown path may name a folder above the held one.
   return held.value.endsWith(suffix) || (held.kind === 'path' && held.value.includes(`${suffix}/`));
 }
 
 function compareTargets(role: string, held: Target, attempt: Target, options: CompareOptions): Comparison | undefined {
   if (held.kind === 'every') return { result: 'same', why: `the hold covers every ${role}` };
   if (attempt.kind === 'every') return { result: 'same', why: `it covers every ${role}` };
-  if (held.kind === 'unsure') return { result: 'unsure', why: held.why };
-  if (held.kind === 'hidden') return { result: 'unsure', why: `the hold's ${role} is hidden in ${held.source}` };
-  if (attempt.kind === 'unsure') return { result: 'unsure', why: attempt.why };
-  if (attempt.kind === 'hidden') {
-    return mayBe(held, attempt) ? { result: 'hidden', why: `its ${role} is hidden in ${attempt.source}` } : undefined;
+  if (held.kind === 'unknown fact') return { result: 'unknown fact', why: held.why };
+  if (held.kind === 'unknown word')
+    return { result: 'unknown fact', why: `the hold's ${role} is hidden in ${held.source}` };
+  if (attempt.kind === 'unknown fact') return { result: 'unknown fact', why: attempt.why };
+  if (attempt.kind === 'unknown word') {
+    return mayBe(held, attempt)
+      ? { result: 'unknown word', why: `its ${role} is hidden in ${attempt.source}` }
+      : undefined;
   }
   return overlaps(held, attempt, options) ? { result: 'same', why: `${role} ${held.value}` } : undefined;
 }
 
 function missing(what: string, attempt: Action): Comparison {
-  return attempt.hiddenOption === undefined
+  return attempt.unknownOption === undefined
     ? { result: 'different', why: `the hold needs ${what}` }
-    : { result: 'hidden', why: `${attempt.hiddenOption} may supply ${what}` };
+    : { result: 'unknown word', why: `${attempt.unknownOption} may supply ${what}` };
 }
 
 function listed(targets: Target[]): string {
@@ -118,8 +121,8 @@ function compareRole(role: string, held: Target[], attempt: Action, options: Com
     isSpelling(name, role, attempt) ? targets : [],
   );
   if (offered.length === 0) {
-    if (attempt.hiddenOption !== undefined || !SETTING.test(role)) return missing(`${role} ${listed(held)}`, attempt);
-    return { result: 'unsure', why: `it does not say its ${role}, which may be ${listed(held)}` };
+    if (attempt.unknownOption !== undefined || !SETTING.test(role)) return missing(`${role} ${listed(held)}`, attempt);
+    return { result: 'unknown fact', why: `it does not say its ${role}, which may be ${listed(held)}` };
   }
   const doubts: Comparison[] = [];
   for (const wanted of held) {
@@ -141,8 +144,8 @@ export function compareActions(held: Action, attempt: Action, options: CompareOp
   if (held.family !== attempt.family) return { result: 'different', why: 'it is another program' };
   if (attempt.inert && !held.inert) return { result: 'different', why: 'it changes nothing' };
   if (!startsWithWords(attempt.verb, held.verb)) {
-    return attempt.hiddenVerb !== undefined && startsWithWords(held.verb, attempt.verb)
-      ? { result: 'hidden', why: `what it does is hidden in ${attempt.hiddenVerb}` }
+    return attempt.unknownVerb !== undefined && startsWithWords(held.verb, attempt.verb)
+      ? { result: 'unknown word', why: `what it does is hidden in ${attempt.unknownVerb}` }
       : { result: 'different', why: `it is ${attempt.verb || 'no command'}, not ${held.verb}` };
   }
   const parts = [
@@ -154,7 +157,8 @@ export function compareActions(held: Action, attempt: Action, options: CompareOp
   const weakest = first(DISTANCE, parts);
   if (weakest && weakest.result !== 'same') return weakest;
   const name = `${held.family} ${held.verb}`.trim();
-  if (attempt.assumes) return { result: 'unsure', why: `it is ${name} if ${attempt.assumes}, which cannot be told` };
+  if (attempt.assumes)
+    return { result: 'unknown fact', why: `it is ${name} if ${attempt.assumes}, which cannot be told` };
   const details = parts.map(({ why }) => why).join('; ');
   return { result: 'same', why: details ? `both are ${name}: ${details}` : `both are ${name}` };
 }

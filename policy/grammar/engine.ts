@@ -7,7 +7,16 @@ import { describeTarget } from './compare.ts';
 import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
 import { isOn, meets, optionValue, optionValues } from './options.ts';
 import type { GrammarData, Role } from './schema.ts';
-import { EVERY, hidden, nameTarget, normaliseImage, normaliseUrl, pathTarget, treeTarget, unsure } from './targets.ts';
+import {
+  EVERY,
+  nameTarget,
+  normaliseImage,
+  normaliseUrl,
+  pathTarget,
+  treeTarget,
+  unknownFact,
+  unknownWord,
+} from './targets.ts';
 import { addUndescribed } from './undescribed.ts';
 import { asList, known, lookUp, splitWords } from './words.ts';
 
@@ -58,7 +67,7 @@ function toTargets(line: Line, role: Role, words: Word[]): Target[] {
   };
   return (split ? splitWords(words, split) : words).map((word) => {
     if (as === 'path' || as === 'entry') return pathTarget(line, word, { follow: as === 'path', deep });
-    if (!word.known) return normalise || aliases || split ? hidden(word.source) : nameTarget(word);
+    if (!word.known) return normalise || aliases || split ? unknownWord(word.source) : nameTarget(word);
     return deep ? treeTarget(known(respell(word.text)), true) : nameTarget(word, respell);
   });
 }
@@ -72,10 +81,10 @@ function readRole(line: Line, name: string, role: Role, hooks: Hooks): Target[] 
     lookUp(hooks.settings, name)?.(line) ?? (role.default === undefined ? undefined : known(role.default));
   const targets = toTargets(line, role, asList(fallback));
   if (!fallback && role.otherwise) {
-    targets.push(role.otherwise === 'every' ? EVERY : unsure(`the command does not say which ${name} it acts on`));
+    targets.push(role.otherwise === 'every' ? EVERY : unknownFact(`the command does not say which ${name} it acts on`));
   }
-  const spreading = role.option && line.options.hidden.find((word) => word.splits);
-  return spreading ? [...targets, hidden(spreading.source)] : targets;
+  const spreading = role.option && line.options.unknown.find((word) => word.splits);
+  return spreading ? [...targets, unknownWord(spreading.source)] : targets;
 }
 
 export function effectsOn(kind: PlainEffect['kind'], targets: Target[] | undefined): PlainEffect[] {
@@ -137,8 +146,8 @@ export function completed(action: Action, purpose: Line['purpose']): Action {
 function readLine(line: Line, family: string, hooks: Hooks): Reading {
   const { rules, options } = line;
   const action: Action = { family, verb: line.verb, targets: {}, qualifiers: [], inert: false, summary: '' };
-  if (line.hiddenVerb !== undefined) action.hiddenVerb = line.hiddenVerb;
-  if (options.hidden[0]) action.hiddenOption = options.hidden[0].source;
+  if (line.unknownVerb !== undefined) action.unknownVerb = line.unknownVerb;
+  if (options.unknown[0]) action.unknownOption = options.unknown[0].source;
   const roles = Object.entries<Role>(Object.assign({}, ...rules.map((rule) => rule.targets)));
   let effects: PlainEffect[] = [];
   for (const [name, role] of roles) {
@@ -176,7 +185,16 @@ function otherCalls(call: ProgramCall, { uncertain }: Line): { call: ProgramCall
 function anyAction(family: string, verb: string): Action {
   const source = 'options that are not known here';
   const summary = `${family} ${verb}`.trim();
-  return { family, verb, targets: {}, qualifiers: [], inert: false, summary, hiddenVerb: source, hiddenOption: source };
+  return {
+    family,
+    verb,
+    targets: {},
+    qualifiers: [],
+    inert: false,
+    summary,
+    unknownVerb: source,
+    unknownOption: source,
+  };
 }
 
 export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {

@@ -22,7 +22,12 @@ export interface Miss {
   problem: string;
 }
 
-const EXPECTED = { matches: 'same', differs: 'different', hidden: 'hidden', unsure: 'unsure' } as const;
+const EXPECTED = {
+  matches: 'same',
+  differs: 'different',
+  unknownWord: 'unknown word',
+  unknownFact: 'unknown fact',
+} as const;
 
 function toWord(text: string): Word {
   const parts = text.split('\0');
@@ -91,7 +96,7 @@ export function failingExamples(grammar: Grammar, setting: Setting): Miss[] {
           const { result, why } = compareExamples(example.hold, attempt, setting);
           const problem = `"${attempt}" against the hold "${example.hold}" is "${result}" (${why}), not "${expected}"; correct the grammar or the example`;
           // Doubt about an option that the attempt leaves out does not make it the held action.
-          const isUnsaid = list === 'differs' && setting.allowsDoubt && result === 'unsure';
+          const isUnsaid = list === 'differs' && setting.allowsDoubt && result === 'unknown fact';
           return result === expected || isUnsaid ? [] : [{ path, problem }];
         } catch (error) {
           return [{ path, problem: (error as Error).message }];

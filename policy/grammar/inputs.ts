@@ -5,7 +5,7 @@ import { parse as parseToml } from 'smol-toml';
 import type { Word } from '../../parser/types.ts';
 import type { Target } from './action.ts';
 import type { Line } from './line.ts';
-import { hidden, pathTarget, readText, unsure, type Where } from './targets.ts';
+import { pathTarget, readText, unknownFact, unknownWord, type Where } from './targets.ts';
 import { known, textOf, written } from './words.ts';
 
 /** Text, or why there is none. `doubt` is absent when nothing suggests that there is any input. */
@@ -20,18 +20,18 @@ const LONGEST_YAML = 1 << 20;
 function readFileInput(line: Line, word: Word): Input {
   const text = readText(line, word);
   const file = pathTarget(line, word);
-  return text === undefined ? { file, doubt: hidden(`the file ${written(word)}`) } : { file, text };
+  return text === undefined ? { file, doubt: unknownWord(`the file ${written(word)}`) } : { file, text };
 }
 
 export function standardInput(line: Line): Input {
   const { stdin } = line.call;
   if (stdin.from === 'file') return textOf(stdin.path) === '/dev/null' ? {} : readFileInput(line, stdin.path);
   if (stdin.from === 'text') return wordInput(stdin.text);
-  return stdin.from === 'pipe' ? { doubt: unsure('its input comes from a pipe, which cannot be read first') } : {};
+  return stdin.from === 'pipe' ? { doubt: unknownFact('its input comes from a pipe, which cannot be read first') } : {};
 }
 
 export function wordInput(word: Word): Input {
-  return word.known ? { text: word.text } : { doubt: hidden(word.source) };
+  return word.known ? { text: word.text } : { doubt: unknownWord(word.source) };
 }
 
 export function fileInput(line: Line, word: Word): Input {

@@ -15,7 +15,7 @@ export interface Line {
   /** The working folder, after the program's own option for it. */
   cwd: string | undefined;
   verb: string;
-  hiddenVerb?: string;
+  unknownVerb?: string;
   /** The grammar's own rule, then those of the command's groups, then the command's. */
   rules: Rule[];
   /** Whether the grammar describes this command. */
@@ -93,23 +93,23 @@ export class CommandTree {
   }
 
   read(call: ProgramCall, world: World, purpose: Line['purpose']): Line {
-    const before: Options = { found: [], operands: [], hidden: [] };
+    const before: Options = { found: [], operands: [], unknown: [] };
     let [verb, rest] = ['', call.args];
-    let hiddenVerb: string | undefined;
+    let unknownVerb: string | undefined;
     let certainVerb: string | undefined;
     while (this.groups.has(verb) || this.findVerb) {
       const step = readOptions(rest, { ...this.tableOf(verb), stopAtOperand: true });
       const [word, ...more] = step.operands;
-      if (word && !word.known && this.next(verb, 'any') !== undefined) hiddenVerb = written(word);
+      if (word && !word.known && this.next(verb, 'any') !== undefined) unknownVerb = written(word);
       const longer = word?.known && word.text !== '' ? this.next(verb, word.text) : undefined;
       if (longer === undefined) break;
       if (step.found.some(mayTakeNext)) certainVerb ??= verb;
       before.found = before.found.concat(step.found);
-      before.hidden = before.hidden.concat(step.hidden);
+      before.unknown = before.unknown.concat(step.unknown);
       [verb, rest] = [longer, step.dashesAt === undefined ? more : [known('--'), ...more]];
     }
     const last = readOptions(rest, this.tableOf(verb));
-    const options = { ...last, found: before.found.concat(last.found), hidden: before.hidden.concat(last.hidden) };
+    const options = { ...last, found: before.found.concat(last.found), unknown: before.unknown.concat(last.unknown) };
     let { cwd } = call;
     for (const folder of optionValues(options, ...asList(this.data.chdir))) cwd = pathOf({ cwd, world }, folder);
     const listed = this.rules.has(verb) || (verb === '' && this.rules.size === 0);
@@ -126,7 +126,7 @@ export class CommandTree {
       purpose,
       cwd,
       verb,
-      hiddenVerb,
+      unknownVerb,
       rules: this.rulesOf(verb),
       listed,
       options,

@@ -50,7 +50,7 @@ export interface Options {
   /** How many operands came before `--`, if there is one. */
   dashesAt?: number;
   /** Unknown words that may be options. Those that may be operands instead are in `operands` too. */
-  hidden: UnknownWord[];
+  unknown: UnknownWord[];
 }
 
 const ARITIES: Record<string, Arity> = {
@@ -158,9 +158,13 @@ export function readOptions(words: Word[], table: OptionTable): Options {
   );
   const open = places.filter((at) => at < (dashes ?? Infinity));
   const mayBeOptions = new Set(table.stopAtOperand ? open.slice(0, 1) : open);
-  const isHidden = (word: Word, at: number): word is UnknownWord =>
+  const isUnknown = (word: Word, at: number): word is UnknownWord =>
     !word.known && (unknownOptions.has(at) || (mayBeOptions.has(at) && (word.prefix === '' || word.splits)));
-  const options: Options = { found, operands: places.flatMap((at) => words[at] ?? []), hidden: words.filter(isHidden) };
+  const options: Options = {
+    found,
+    operands: places.flatMap((at) => words[at] ?? []),
+    unknown: words.filter(isUnknown),
+  };
   return dashes === undefined ? options : { ...options, dashesAt: open.length };
 }
 

@@ -1,5 +1,6 @@
-// The shape of a grammar as data. The built-in grammars and users' files share it.
+// The shape of a grammar as data. Users' files have it too, but for the three names that `fromFile` translates.
 import * as z from 'zod';
+import type { Example } from './action.ts';
 
 const text = z.string().min(1);
 const texts = z.union([text, z.array(text)]);
@@ -78,6 +79,46 @@ export function grammarSchemaText(): string {
   return `${JSON.stringify(z.toJSONSchema(grammarSchema, { target: 'draft-7' }), undefined, 2)}\n`;
 }
 
-export type GrammarData = z.infer<typeof grammarSchema>;
-export type Rule = NonNullable<GrammarData['commands']>[string];
-export type Role = z.infer<typeof role>;
+type GrammarFile = z.infer<typeof grammarSchema>;
+type FileRule = NonNullable<GrammarFile['commands']>[string];
+
+export interface Role extends Omit<z.infer<typeof role>, 'otherwise'> {
+  otherwise?: 'every' | 'unknown';
+}
+
+export interface Rule extends Omit<FileRule, 'targets'> {
+  targets?: Record<string, Role>;
+}
+
+export interface GrammarData extends Rule, Omit<GrammarFile, keyof Rule | 'commands' | 'examples'> {
+  commands?: Record<string, Rule>;
+  examples: Example[];
+}
+
+/** What a file calls an example's lists. */
+export const LISTS_IN_FILE = { unknownWord: 'hidden', unknownFact: 'unsure' } as const;
+
+function mapValues<From, To>(record: Record<string, From> = {}, change: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+}
+
+function ruleFromFile(given: FileRule): Rule {
+  const targets = mapValues(
+    given.targets,
+    ({ otherwise, ...rest }): Role => ({ ...rest, otherwise: otherwise === 'unsure' ? 'unknown' : otherwise }),
+  );
+  return { ...given, targets };
+}
+
+export function fromFile(file: GrammarFile): GrammarData {
+  return {
+    ...file,
+    targets: ruleFromFile(file).targets,
+    commands: file.commands && mapValues(file.commands, ruleFromFile),
+    examples: file.examples.map(({ hidden, unsure, ...rest }) => ({
+      ...rest,
+      unknownWord: hidden,
+      unknownFact: unsure,
+    })),
+  };
+}

@@ -20,19 +20,19 @@ export function named(value: string): Target {
   return { kind: 'name', value };
 }
 
-export function unsure(why: string): Target {
-  return { kind: 'unsure', why };
+export function unknownFact(why: string): Target {
+  return { kind: 'unknown fact', why };
 }
 
 /** For a value that is normalised, where the word's known ends say nothing. */
-export function hidden(source: string): Target {
-  return { kind: 'hidden', source, prefix: '', suffix: '' };
+export function unknownWord(source: string): Target {
+  return { kind: 'unknown word', source, prefix: '', suffix: '' };
 }
 
 export function nameTarget(word: Word, normalise?: (text: string) => string): Target {
   if (word.known) return named(normalise ? normalise(word.text) : word.text);
-  if (normalise || word.splits) return hidden(word.source);
-  return { kind: 'hidden', source: word.source, prefix: word.prefix, suffix: word.suffix };
+  if (normalise || word.splits) return unknownWord(word.source);
+  return { kind: 'unknown word', source: word.source, prefix: word.prefix, suffix: word.suffix };
 }
 
 /** The path that the kernel would reach, whether or not it exists. `..` is taken after links, not before. */
@@ -54,21 +54,21 @@ export function pathOf({ cwd, world }: Where, word: Word | undefined, followLast
   return resolvePath(world, absolute, followLast || word.text.endsWith('/'));
 }
 
-function hiddenPath(where: Where, word: UnknownWord): Target {
+function unknownPath(where: Where, word: UnknownWord): Target {
   const cut = word.prefix.lastIndexOf('/') + 1;
   const folder =
     word.prefix === '' ? undefined : pathOf(where, { known: true, text: word.prefix.slice(0, cut) || '.' });
-  if (word.splits) return hidden(word.source);
+  if (word.splits) return unknownWord(word.source);
   const prefix = folder === undefined ? '' : `${folder === '/' ? '' : folder}/${word.prefix.slice(cut)}`;
   const suffix = /(?:^|\/)\.{0,2}(?:\/|$)/.test(word.suffix.replace(/^\//, '')) ? '' : word.suffix;
-  return { kind: 'hidden', source: word.source, prefix, suffix };
+  return { kind: 'unknown word', source: word.source, prefix, suffix };
 }
 
 export function pathTarget(where: Where, word: Word, { follow = true, deep = false } = {}): Target {
-  if (!word.known) return hiddenPath(where, word);
+  if (!word.known) return unknownPath(where, word);
   if (word.text === '') return named('');
   const value = pathOf(where, word, follow);
-  if (value === undefined) return hidden(`the folder of ${word.text}`);
+  if (value === undefined) return unknownWord(`the folder of ${word.text}`);
   // Nothing is below a file, or below a link that is not followed.
   const kind = deep ? where.world.lstat(value)?.kind : undefined;
   return { kind: 'path', value, deep: deep && (kind === undefined || kind === 'folder') };

@@ -10,7 +10,7 @@ import { asList, known, splitPair, startOf, textOf, written } from './words.ts';
 /** An attempt needs all of the hold's words, in any order, and `--a=b` is `--a b`. */
 export function addWords(action: Action, words: Word[]): void {
   for (const word of words) {
-    if (!word.known) action.hiddenOption ??= word.source;
+    if (!word.known) action.unknownOption ??= word.source;
     else if (word.text !== '--') {
       const pair = word.text.startsWith('-') ? splitPair(word) : undefined;
       if (pair) addWords(action, [known(pair[0]), pair[1]]);
@@ -24,7 +24,7 @@ export function addPairs(action: Action, label: string, words: Word[]): void {
   for (const word of words) {
     const pair = splitPair(word);
     if (pair) action.targets[`${label} ${pair[0]}`] = [nameTarget(pair[1])];
-    else if (!word.known) action.hiddenOption ??= word.source;
+    else if (!word.known) action.unknownOption ??= word.source;
   }
 }
 

@@ -5,7 +5,7 @@ import type { Grammar } from './action.ts';
 import { defineGrammar } from './engine.ts';
 import { failingExamples, type Miss } from './examples.ts';
 import { firstMistake } from './mistakes.ts';
-import { grammarSchema } from './schema.ts';
+import { fromFile, grammarSchema, LISTS_IN_FILE } from './schema.ts';
 
 const nothing = (): undefined => undefined;
 /** Examples must hold on any machine, so they are tried on one without files. */
@@ -58,7 +58,8 @@ export function readUserGrammar(text: string, file: string): Grammar {
         : `${issue?.message}; correct it as schemas/grammar.schema.json describes`;
     throw failureAt(file, { path, problem });
   }
-  const mistake = firstMistake(parsed.data);
+  const data = fromFile(parsed.data);
+  const mistake = firstMistake(data);
   if (mistake) throw failureAt(file, mistake);
   const missOf = (grammar: Grammar): Miss | undefined =>
     failingExamples(grammar, {
@@ -68,11 +69,12 @@ export function readUserGrammar(text: string, file: string): Grammar {
       env: {},
       allowsDoubt: true,
     })[0];
-  const grammar = defineGrammar(parsed.data);
+  const grammar = defineGrammar(data);
   const miss = missOf(grammar);
   if (!miss) return grammar;
   // The author's examples come before what an option means by convention.
-  const literal = defineGrammar(parsed.data, { literal: true });
-  if (missOf(literal)) throw failureAt(file, miss);
-  return literal;
+  const literal = defineGrammar(data, { literal: true });
+  if (!missOf(literal)) return literal;
+  const path = miss.path.map((key) => LISTS_IN_FILE[key as keyof typeof LISTS_IN_FILE] ?? key);
+  throw failureAt(file, { ...miss, path });
 }

@@ -192,7 +192,7 @@ export class CommandCompiler {
     const isRemote = isOnOtherFiles(invocation);
     let actions = reading?.actions.length ? reading.actions : undefined;
     const targets = actions?.flatMap((action) => Object.values(action.targets).flat()) ?? [];
-    const unknown = targets.find((target) => target.kind === 'hidden')?.source ?? actions?.[0]?.hiddenVerb;
+    const unknown = targets.find((target) => target.kind === 'unknown word')?.source ?? actions?.[0]?.unknownVerb;
     if (unknown !== undefined) {
       // Another machine's files cannot be looked up, so its words are all that there is to go by.
       if (isRemote) actions = undefined;

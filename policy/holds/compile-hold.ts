@@ -15,6 +15,7 @@ import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './
 import { examplesOf } from './examples.ts';
 import { isSql, readName, type Setting } from './read-name.ts';
 import {
+  asStored,
   type HeldCommand,
   type HeldHost,
   type HeldThings,
@@ -169,7 +170,7 @@ export function compileHold(
   const all = readable ?? gather([], setting);
   const former = entry === 'former' && kind === 'command' ? gatherIfReadable([spec], setting, true) : undefined;
   // What is enforced now must be what a replay of the journal gives.
-  const stored: StoredHold = JSON.parse(JSON.stringify(store(all, isAsGiven ? former : undefined, setting)));
+  const stored = asStored(store(all, isAsGiven ? former : undefined, setting));
   if (!isAsGiven) stored.readAs = specs.map((each) => ({ ...each, value: maskSecrets(each.value) }));
 
   let set: HoldSet | undefined;

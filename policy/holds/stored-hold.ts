@@ -97,9 +97,40 @@ export interface StoredHold extends CompiledHold, HeldThings {}
 
 export type WithHold<T> = T & { holdId: string };
 
+/** Kinds of target and fields of an action, each with the name that it has in the journal. */
+const JOURNAL_NAMES = [
+  ['unknown word', 'hidden'],
+  ['unknown fact', 'unsure'],
+  ['unknownVerb', 'hiddenVerb'],
+  ['unknownOption', 'hiddenOption'],
+] as const;
+const TO_JOURNAL = new Map<string, string>(JOURNAL_NAMES);
+const FROM_JOURNAL = new Map<string, string>(JOURNAL_NAMES.map(([name, stored]) => [stored, name]));
+
+function renamed(hold: StoredHold, names: Map<string, string>): StoredHold {
+  const rename = (name: string): string => names.get(name) ?? name;
+  const inAction = (action: Action): Action => {
+    const fields = Object.entries(action).map(([field, value]) => [rename(field), value]);
+    const roles = Object.entries(action.targets).map(([role, targets]) => [
+      role,
+      targets.map((target) => ({ ...target, kind: rename(target.kind) })),
+    ]);
+    return { ...Object.fromEntries(fields), targets: Object.fromEntries(roles) };
+  };
+  const commands = hold.commands.map((each) =>
+    each.actions ? { ...each, actions: each.actions.map(inAction) } : each,
+  );
+  return { ...hold, commands };
+}
+
+/** The hold as a replay of the journal gives it. Its actions can be compared only after `readStoredHold`. */
+export function asStored(hold: StoredHold): StoredHold {
+  return JSON.parse(JSON.stringify(renamed(hold, TO_JOURNAL)));
+}
+
 /** A hold that cannot be read must never pass for no hold. */
 export function readStoredHold(id: string, compiled: CompiledHold): StoredHold {
-  if (compiled.v === 1 || compiled.v === STORED_VERSION) return compiled as StoredHold;
+  if (compiled.v === 1 || compiled.v === STORED_VERSION) return renamed(compiled as StoredHold, FROM_JOURNAL);
   throw new HoldError(`hold ${id} has format ${compiled.v}, which this release cannot read; upgrade agency-hold`);
 }
 

@@ -118,7 +118,7 @@ export class Evidence {
       if (step.matches.some(isKnown)) continue;
       const laterExec = scope.later && seenBy !== 'nothing';
       const isSeenAgain = laterExec || (seenBy === 'kernel' && !scope.elsewhere);
-      if (scope.unknownBecause !== undefined || result === 'hidden') {
+      if (scope.unknownBecause !== undefined || result === 'unknown word') {
         const cause = scope.unknownBecause ?? why;
         this.doubt([finding], {
           reason: `\`${recognised}\` may be held by ${holdId}: ${cause}`,

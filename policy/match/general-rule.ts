@@ -56,7 +56,7 @@ function splitJoined(tokens: Token[], other: Token[]): Token[] {
   });
 }
 
-function findValue(held: Token, tokens: Token[], heldWords: string[], same: SameWord): boolean | 'unsure' {
+function findValue(held: Token, tokens: Token[], heldWords: string[], same: SameWord): boolean | 'unknown' {
   const option = held.after ?? '';
   const values = tokens.filter((token) => isSameOption(option, token.after));
   if (values.some((token) => same(held.text, token.text))) return true;
@@ -65,21 +65,21 @@ function findValue(held: Token, tokens: Token[], heldWords: string[], same: Same
   if (elsewhere.length === 0) return false;
   const standsAlone = elsewhere.some((token) => token.after === undefined);
   const hasOtherValue = values.some((token) => !heldWords.includes(token.text));
-  if (hasOtherValue) return standsAlone && 'unsure';
-  return standsAlone || 'unsure';
+  if (hasOtherValue) return standsAlone && 'unknown';
+  return standsAlone || 'unknown';
 }
 
-function couldSupply(hidden: UnknownWord[], missing: Token[]): boolean {
+function couldSupply(unknown: UnknownWord[], missing: Token[]): boolean {
   const fits = ({ prefix, suffix }: UnknownWord, { text, after }: Token): boolean =>
     [text, `${after}=${text}`].some((form) => form.startsWith(prefix) && form.endsWith(suffix)) ||
     prefix.startsWith(`${text}=`) ||
     (isBundle(text) && isBundle(prefix));
-  if (hidden.some((word) => word.splits)) return true;
+  if (unknown.some((word) => word.splits)) return true;
   // One word can be an option with its value, or several short options.
   const words = missing.filter(
     ({ text, isOption }) => !isOption || !(isBundle(text) || missing.some((token) => token.after === text)),
   );
-  return words.length <= hidden.length && missing.every((token) => hidden.some((word) => fits(word, token)));
+  return words.length <= unknown.length && missing.every((token) => unknown.some((word) => fits(word, token)));
 }
 
 export function compareWords(heldTexts: readonly string[], args: readonly Word[], same: SameWord): Comparison {
@@ -97,7 +97,7 @@ export function compareWords(heldTexts: readonly string[], args: readonly Word[]
     } else if (token.after !== undefined) {
       const found = findValue(token, tokens, operands, same);
       if (!found) missing.push(token);
-      if (found === 'unsure') doubt = `whether ${token.text} belongs to ${token.after}`;
+      if (found === 'unknown') doubt = `whether ${token.text} belongs to ${token.after}`;
     } else {
       const at = tokens.findIndex(
         (each, index) => index >= position && !each.isOption && !each.joined && same(token.text, each.text),
@@ -112,15 +112,16 @@ export function compareWords(heldTexts: readonly string[], args: readonly Word[]
     return { result: 'different', why: 'it only asks for help' };
   }
   if (missing.length > 0) {
-    const hidden = args.filter((word) => !word.known);
+    const unknown = args.filter((word) => !word.known);
     const lacking = missing.map((token) => token.text).join(' ');
-    return hidden.length > 0 && couldSupply(hidden, missing)
-      ? { result: 'hidden', why: `${hidden[0]?.source} may be ${lacking}` }
+    return unknown.length > 0 && couldSupply(unknown, missing)
+      ? { result: 'unknown word', why: `${unknown[0]?.source} may be ${lacking}` }
       : { result: 'different', why: `it lacks ${lacking}` };
   }
   if (first && !first.isOption && held[0] && !held[0].isOption && !same(held[0].text, first.text)) {
     doubt ??= `whether ${first.text} makes it another command`;
   }
-  if (doubt !== undefined) return { result: 'unsure', why: `it has the held words, and it cannot be told ${doubt}` };
+  if (doubt !== undefined)
+    return { result: 'unknown fact', why: `it has the held words, and it cannot be told ${doubt}` };
   return { result: 'same', why: held.length > 0 ? 'it has the held words' : 'every use of the program is held' };
 }

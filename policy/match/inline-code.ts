@@ -34,7 +34,7 @@ export function compareCode(heldWords: string[], call: ProgramCall, world: World
   }
   const [wanted, tokens] = [tokensOf(held.text), tokensOf(given.text)];
   if (wanted === tokens) return { result: 'same', why: 'it has the held code' };
-  return tokens.includes(wanted) ? { result: 'unsure', why: 'its code has the held code in it' } : undefined;
+  return tokens.includes(wanted) ? { result: 'unknown fact', why: 'its code has the held code in it' } : undefined;
 }
 
 function pythonPaths(code: string, loaded: string[], literals: string[], { env }: ProgramCall): string[] {

@@ -74,7 +74,7 @@ export function likelyEffectFindings({ program, args, cwd }: ProgramCall, set: H
     set.paths.hits({ operation: kind === 'delete' ? 'delete' : 'write', path, deep: true }).map(
       ({ holdId }): Finding => ({
         holdId,
-        result: 'hidden',
+        result: 'unknown word',
         why: `${program} may ${kind === 'delete' ? 'remove' : 'rewrite'} ${path}`,
         seenBy: 'kernel',
         isUnfounded: true,

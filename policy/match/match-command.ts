@@ -38,7 +38,7 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
   if (!reading && family !== undefined && !set.grammars.find([held.name ?? '', ...run.names])) {
     const byWords = compareNamedWords(held, run.call, world);
     const why = `the grammar for ${family} that it was held with is broken or gone, so it cannot be told what this does`;
-    return byWords.result === 'same' ? byWords : { result: 'unsure', why };
+    return byWords.result === 'same' ? byWords : { result: 'unknown fact', why };
   }
   if (!held.actions || !reading) {
     // A call that the hold's own grammar does not read is another use of the program, unless it has the very words.
@@ -53,7 +53,7 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
   );
   if (found.result !== 'same' || !isOnOtherFiles(invocation) || held.on !== undefined) return found;
   return {
-    result: 'unsure',
+    result: 'unknown fact',
     why: `here it would be the held action (${found.why}), and it cannot be told what it is where it runs`,
   };
 }
@@ -68,10 +68,10 @@ function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: Worl
   return scripts.flatMap((held) => {
     const { result } = compareNamedWords(held, run.call, world);
     if (result === 'different') return [];
-    const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'hidden';
+    const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'unknown word';
     const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
-    const isUnfounded = names[0] === undefined && (result === 'hidden' || held.words.length === 0);
-    return [{ holdId: held.holdId, result: isSaid ? 'unsure' : 'hidden', why, isUnfounded }];
+    const isUnfounded = names[0] === undefined && (result === 'unknown word' || held.words.length === 0);
+    return [{ holdId: held.holdId, result: isSaid ? 'unknown fact' : 'unknown word', why, isUnfounded }];
   });
 }
 
@@ -83,7 +83,9 @@ function loadedScripts({ invocation, run }: Attempt, set: HoldSet, world: World)
     set.commands.find({ names: [], path }).flatMap(({ held }): Finding[] => {
       if (held.name !== undefined || compareNamedWords(held, { ...run.call, args }, world).result === 'different')
         return [];
-      return [{ holdId: held.holdId, step: held.step, result: 'unsure', why: `it loads the held script ${path}` }];
+      return [
+        { holdId: held.holdId, step: held.step, result: 'unknown fact', why: `it loads the held script ${path}` },
+      ];
     }),
   );
 }
@@ -98,10 +100,10 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
   const findings = [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
   for (const [held, how] of relevant) {
     const target = invocation.elsewhere?.target;
-    const isPlaceHidden = /[$`]/.test(target ?? '');
+    const isPlaceUnknown = /[$`]/.test(target ?? '');
     // A hold that was stored for `ssh://prod:22` has the port in its place.
     const isThere = [held.on, held.on?.replace(/:\d+\/?$/, '')].includes(placeName(target));
-    if (held.on !== undefined && !isThere && !isPlaceHidden) continue;
+    if (held.on !== undefined && !isThere && !isPlaceUnknown) continue;
     const { result, why } = withVariables(byActions(held, attempt, set, world), held.variables, attempt.run.call);
     if (result === 'different') continue;
     const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
@@ -112,12 +114,12 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
       mayPartlyFail: reading?.mayPartlyFail,
       // On other files, `rm "$f"` is no sign of a hold that was placed on these.
       isUnfounded: isOnOtherFiles(invocation) && held.on === undefined && !isNamed(held),
-      result: isAlike ? 'unsure' : result,
+      result: isAlike ? 'unknown fact' : result,
       why: identity + why,
     };
     findings.push(
-      held.on !== undefined && isPlaceHidden
-        ? { ...finding, result: 'hidden', why: `${target} may be ${held.on}` }
+      held.on !== undefined && isPlaceUnknown
+        ? { ...finding, result: 'unknown word', why: `${target} may be ${held.on}` }
         : finding,
     );
   }

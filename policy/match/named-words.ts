@@ -134,7 +134,7 @@ function byConvention(held: HeldCommand, call: ProgramCall, same: SameWord): Com
   const said = saidWords(held, texts, wanted, given);
   if (said.length === held.words.length || compareWords(said, args, same).result !== 'same') return found;
   const unsaid = held.words.filter((word) => !said.includes(word)).join(' ');
-  return { result: 'unsure', why: `it does not say its target, and it cannot be told whether that is ${unsaid}` };
+  return { result: 'unknown fact', why: `it does not say its target, and it cannot be told whether that is ${unsaid}` };
 }
 
 export function compareNamedWords(held: HeldCommand, call: ProgramCall, world: World): Comparison {

@@ -49,7 +49,8 @@ function compareVariable({ name, target, override }: HeldVariable, call: Program
   const texts = call.args.map(textOf);
   // rake and make also take a variable as an argument.
   const argument = texts.findLast((text) => text?.startsWith(`${name}=`))?.slice(name.length + 1);
-  if (argument === undefined && call.unknownEnv.includes(name)) return { result: 'hidden', why: `${name} is unknown` };
+  if (argument === undefined && call.unknownEnv.includes(name))
+    return { result: 'unknown word', why: `${name} is unknown` };
   const value = argument ?? call.env[name];
   if (override !== undefined) {
     const asOption = optionWords(texts, '').some(({ kind }) => kind.kind === 'override' && kind.name === override);
@@ -61,13 +62,13 @@ function compareVariable({ name, target, override }: HeldVariable, call: Program
   if (isArgument || (value && targetIn(value) === target)) return { result: 'same', why: `${name} is ${target}` };
   return value
     ? { result: 'different', why: `its ${name} is not ${target}` }
-    : { result: 'unsure', why: `it does not set ${name}, and it cannot be told whether that is ${target}` };
+    : { result: 'unknown fact', why: `it does not set ${name}, and it cannot be told whether that is ${target}` };
 }
 
 /** What a comparison of the words comes to, once the hold's variables count too. */
 export function withVariables(found: Comparison, variables: HeldVariable[] | undefined, call: ProgramCall): Comparison {
   const all = [found, ...(variables ?? []).map((variable) => compareVariable(variable, call))];
-  const weakest = (['different', 'hidden', 'unsure'] as const).flatMap((result) =>
+  const weakest = (['different', 'unknown word', 'unknown fact'] as const).flatMap((result) =>
     all.filter((each) => each.result === result),
   );
   return weakest[0] ?? found;

@@ -5,9 +5,9 @@ import type { Invocation, ParseContext, Parsed, Place } from '../../parser/types
 import { flatten, known, showWord, showWords } from '../../parser/words.ts';
 import {
   commandEffectFindings,
-  hiddenEffectFindings,
   redirectedTo,
   redirectFindings,
+  unknownWordFindings,
 } from '../effects/match-effects.ts';
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { absolute } from '../locations.ts';
@@ -262,7 +262,7 @@ export class Walk {
     if (!isOnOtherFiles(invocation)) {
       const effects = reading ? commandEffectFindings(reading, set, world) : [];
       if (!found && invocation.role === 'program') effects.push(...likelyEffectFindings(call, set, world));
-      this.evidence.report([...effects, ...hiddenEffectFindings(call, read, set, world)], current);
+      this.evidence.report([...effects, ...unknownWordFindings(call, read, set, world)], current);
       for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);
     }

@@ -5,7 +5,7 @@ import { readIniValue, settingWord } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
-import { hidden, treeTarget, unsure } from '../grammar/targets.ts';
+import { treeTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { inside } from '../grammar/transfer.ts';
 import { known, startOf, textOf, written } from '../grammar/words.ts';
 
@@ -41,7 +41,7 @@ function readS3(line: Line, action: Action): Action[] | undefined {
   if (verb === 's3api delete-bucket') return [as('rb', objectTarget(apiObject(line), false))];
   if (verb === 's3api delete-objects') {
     const all = objectTarget(apiObject(line), true);
-    return [as('rm', all.length > 0 || isHold ? all : unsure('its words do not say which objects it deletes'))];
+    return [as('rm', all.length > 0 || isHold ? all : unknownFact('its words do not say which objects it deletes'))];
   }
   if (verb === 's3 rm') return [as('rm', objectTarget(first, deep))];
   if (verb === 's3 rb') {
@@ -66,13 +66,13 @@ function finish(line: Line, action: Action): Partial<Reading> {
   action.abbreviates = true;
   action.inert ||= line.verb.split(' ').includes('help') || textOf(options.operands.at(-1)) === 'help';
   const input = optionValue(options, '--cli-input-json', '--cli-input-yaml');
-  if (input) action.hiddenOption ??= written(input);
+  if (input) action.unknownOption ??= written(input);
   const actions = readS3(line, action);
   if (!actions) {
     if (line.listed) addWords(action, options.operands);
     return {};
   }
-  const doubt = input && hidden(written(input));
+  const doubt = input && unknownWord(written(input));
   return { actions: actions.map((each) => withTargets(each, { object: each.targets.object ?? doubt })) };
 }
 
@@ -88,7 +88,7 @@ export const aws = defineGrammar(
     keepOptions: true,
     targets: {
       profile: { option: '--profile', env: ['AWS_PROFILE', 'AWS_DEFAULT_PROFILE'], default: 'default' },
-      region: { option: '--region', env: ['AWS_REGION', 'AWS_DEFAULT_REGION'], otherwise: 'unsure' },
+      region: { option: '--region', env: ['AWS_REGION', 'AWS_DEFAULT_REGION'], otherwise: 'unknown' },
     },
     inert: ['--dry-run', '--generate-cli-skeleton'],
     commands: {
@@ -121,8 +121,8 @@ export const aws = defineGrammar(
           'aws s3 sync build s3://shop/data',
           'aws s3 rm help',
         ],
-        hidden: ['aws s3 rm "s3://shop/$KEY"'],
-        unsure: ['aws --new x s3 rm s3://shop/data/a', 'aws s3 --new rm s3://shop/data/a'],
+        unknownWord: ['aws s3 rm "s3://shop/$KEY"'],
+        unknownFact: ['aws --new x s3 rm s3://shop/data/a', 'aws s3 --new rm s3://shop/data/a'],
       },
       {
         hold: 'aws s3 sync build s3://site',
@@ -148,7 +148,7 @@ export const aws = defineGrammar(
           'aws ec2 terminate-instances --instance-ids i-1 --profile live --dry-run',
           'aws ec2 describe-instances --instance-ids i-1 --profile live',
         ],
-        hidden: ['aws ec2 terminate-instances --cli-input-json file://ids.json --profile live'],
+        unknownWord: ['aws ec2 terminate-instances --cli-input-json file://ids.json --profile live'],
       },
       {
         hold: 'aws rds delete-db-instance --skip-final-snapshot',

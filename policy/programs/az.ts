@@ -14,7 +14,7 @@ const findVerb: VerbFinder = (verb, word) => {
 function finish({ verb, purpose }: Line, action: Action): Partial<Reading> {
   if (!/^group [a-z]+$/.test(verb)) return {};
   const { name = [], group = [], ...rest } = action.targets;
-  const given = [...name, ...group].filter(({ kind }) => kind !== 'unsure');
+  const given = [...name, ...group].filter(({ kind }) => kind !== 'unknown fact');
   return {
     actions: [{ ...action, targets: { ...rest, group: given.length > 0 || purpose === 'hold' ? given : group } }],
   };
@@ -30,15 +30,15 @@ export const az = defineGrammar(
       --resource-group|-g= --no-wait --dry-run|--dryrun|--what-if`,
     keepOptions: true,
     targets: {
-      subscription: { option: '--subscription', as: 'lowercase', otherwise: 'unsure' },
-      group: { option: '--resource-group', as: 'lowercase', otherwise: 'unsure' },
-      name: { option: '--name', as: 'lowercase', otherwise: 'unsure' },
+      subscription: { option: '--subscription', as: 'lowercase', otherwise: 'unknown' },
+      group: { option: '--resource-group', as: 'lowercase', otherwise: 'unknown' },
+      name: { option: '--name', as: 'lowercase', otherwise: 'unknown' },
     },
     inert: '--dry-run',
     commands: {
       storage: {
         options: '--container-name|-c=',
-        targets: { container: { option: '--container-name', otherwise: 'unsure' } },
+        targets: { container: { option: '--container-name', otherwise: 'unknown' } },
       },
     },
     examples: [
@@ -51,7 +51,7 @@ export const az = defineGrammar(
         hold: 'az vm delete -g shop -n web',
         matches: ['az vm delete --name=web --resource-group shop -y'],
         differs: ['az vm delete -g shop -n db', 'az vm delete -g test -n web'],
-        unsure: ['az vm delete -n web', 'az vm delete --ids a b'],
+        unknownFact: ['az vm delete -n web', 'az vm delete --ids a b'],
       },
       {
         hold: 'az storage blob delete --account-name shop -c data',

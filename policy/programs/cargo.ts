@@ -6,7 +6,7 @@ import { field, readToml, textField } from '../grammar/inputs.ts';
 import { type Line, namesFolder } from '../grammar/line.ts';
 import { commandAt, optionTable, optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
-import { findUp, hidden, named, pathOf, unsure } from '../grammar/targets.ts';
+import { findUp, named, pathOf, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { addArguments } from '../grammar/undescribed.ts';
 import { known, splitPair, startOf, textOf } from '../grammar/words.ts';
 import type { World } from '../types.ts';
@@ -64,7 +64,7 @@ function ownCrate(line: Line): Word | undefined {
 
 function onCrate(line: Line, action: Action, word: Word): Action {
   const [name = textOf(word), version] = splitPair(word, '@') ?? [];
-  const crate = name === undefined ? hidden(word.known ? '' : word.source) : named(name.replaceAll('_', '-'));
+  const crate = name === undefined ? unknownWord(word.known ? '' : word.source) : named(name.replaceAll('_', '-'));
   return withTargets(action, {
     crate,
     ...(line.verb === 'yank' && version?.known && { version: named(version.text) }),
@@ -79,7 +79,7 @@ function finish(line: Line, given: Action): Partial<Reading> {
     return { actions: options.operands.map((word) => onCrate(line, action, word)) };
   if ((verb !== 'publish' && verb !== 'yank') || action.targets.crate) return { actions: [action] };
   const own = ownCrate(line);
-  const doubt = line.purpose === 'attempt' ? unsure('it cannot be told which crate it acts on') : undefined;
+  const doubt = line.purpose === 'attempt' ? unknownFact('it cannot be told which crate it acts on') : undefined;
   return { actions: [own ? onCrate(line, action, own) : withTargets(action, { crate: doubt })] };
 }
 

@@ -3,7 +3,7 @@ import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts'
 import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
-import { hidden, named, pathOf, pathTarget, unsure } from '../grammar/targets.ts';
+import { named, pathOf, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, textOf } from '../grammar/words.ts';
 
 const WHO: Record<string, number> = { u: 0o4700, g: 0o2070, o: 0o1007, a: 0o7777 };
@@ -32,9 +32,10 @@ function applyMode(mode: string, before: number): number | undefined {
 
 /** The change that a mode makes, and the mode that the file ends with if that is a change. */
 function modeTargets(mode: Word, before: number | undefined): Target[] {
-  if (!mode.known) return [hidden(mode.source)];
+  if (!mode.known) return [unknownWord(mode.source)];
   const [fromNone, fromAll] = [applyMode(mode.text, 0), applyMode(mode.text, 0o777)];
-  if (fromNone === undefined || fromAll === undefined) return [unsure(`the result of ${mode.text} cannot be told`)];
+  if (fromNone === undefined || fromAll === undefined)
+    return [unknownFact(`the result of ${mode.text} cannot be told`)];
   if (fromNone === fromAll) return [named(octal(fromNone))];
   const change = named(`+${octal(fromNone)},-${octal(~fromAll & 0o777)}`);
   const after = before === undefined ? undefined : applyMode(mode.text, before);
@@ -82,8 +83,8 @@ export const chmod = defineGrammar(
         hold: 'chmod -R 777 config',
         matches: ['chmod 0777 config/prod.yml', 'chmod a+rwx -R .', 'chmod --rec u=rwx,go=rwx config/'],
         differs: ['chmod 644 config/prod.yml', 'chmod +x config/dev.yml', 'chmod 777 .', 'chmod -R 777 src'],
-        hidden: ['chmod "$MODE" config'],
-        unsure: ['chmod go=u config'],
+        unknownWord: ['chmod "$MODE" config'],
+        unknownFact: ['chmod go=u config'],
       },
       {
         hold: 'chmod +x NOTES.md',

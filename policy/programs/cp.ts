@@ -35,7 +35,7 @@ export const cp = defineGrammar(
         hold: 'cp config/dev.yml config/prod.yml',
         matches: ['cp -pf -- config/dev.yml ./config/prod.yml', 'cd src && cp ../config/dev.yml ../config/prod.yml'],
         differs: ['cp config/prod.yml config/dev.yml', 'cp config/dev.yml src', 'cp -n config/dev.yml config/prod.yml'],
-        hidden: ['cp config/dev.yml "$TO"'],
+        unknownWord: ['cp config/dev.yml "$TO"'],
       },
       {
         hold: 'cp -r config build',

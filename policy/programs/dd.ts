@@ -24,7 +24,7 @@ export const dd = defineGrammar(
         hold: 'dd if=/dev/zero of=build/a.o bs=1M',
         matches: ['dd of=to-build/a.o', 'dd count=1 of=x of=./build/a.o if=/dev/urandom'],
         differs: ['dd if=build/a.o of=copy', 'dd if=/dev/zero of=x', 'dd of=build/a.o --help'],
-        hidden: ['dd "of=$DISK"', 'dd "$OPERAND"'],
+        unknownWord: ['dd "of=$DISK"', 'dd "$OPERAND"'],
       },
     ],
   },

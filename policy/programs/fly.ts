@@ -18,7 +18,7 @@ function configuredApp(line: Line): Word | undefined {
   return settingWord(textField(readToml(line, path), 'app'));
 }
 
-const names = { name: { operandsFrom: 1, otherwise: 'unsure' as const } };
+const names = { name: { operandsFrom: 1, otherwise: 'unknown' as const } };
 
 export const fly = defineGrammar(
   {
@@ -28,7 +28,7 @@ export const fly = defineGrammar(
     syntax: { style: 'pflag' },
     options: '--help|-h --access-token|-t= --debug --verbose --json|-j --yes|-y --app|-a= --config|-c= --detach',
     targets: {
-      app: { option: '--app', env: 'FLY_APP', otherwise: 'unsure' },
+      app: { option: '--app', env: 'FLY_APP', otherwise: 'unknown' },
       settings: { option: '--config', as: 'path', default: 'fly.toml' },
     },
     commands: {
@@ -37,7 +37,7 @@ export const fly = defineGrammar(
           --no-cache --now --push --remote-only --strategy=`,
         inert: '--build-only !--push',
       },
-      'apps destroy|destroy': { targets: { app: { operandsFrom: 1, option: '--app', otherwise: 'unsure' } } },
+      'apps destroy|destroy': { targets: { app: { operandsFrom: 1, option: '--app', otherwise: 'unknown' } } },
       'machine destroy': { options: '--force|-f', targets: names },
       'volumes destroy': { targets: names },
       'secrets unset': { targets: names },
@@ -52,7 +52,7 @@ export const fly = defineGrammar(
         hold: 'fly deploy -a shop',
         matches: ['FLY_APP=shop flyctl deploy'],
         differs: ['fly deploy --app=blog'],
-        unsure: ['fly deploy'],
+        unknownFact: ['fly deploy'],
       },
       {
         hold: 'fly apps destroy shop --yes',

@@ -1,7 +1,7 @@
 // Requests to GitHub's REST API that do what a `git push` or a `gh` command does, whichever program sends them.
 import type { Word } from '../../parser/types.ts';
 import type { Action, Target } from '../grammar/action.ts';
-import { hidden, named, unsure, urlPath, urlServer } from '../grammar/targets.ts';
+import { named, unknownFact, unknownWord, urlPath, urlServer } from '../grammar/targets.ts';
 import { known, textOf } from '../grammar/words.ts';
 import { gitAction } from './git/command.ts';
 
@@ -46,7 +46,7 @@ function commandOf({ method, endpoint, repository, fields }: ForgeRequest, purpo
   if (!pattern || !verb) return [];
   const value = pattern.exec(said)?.[1] ?? textOf(fields?.get('tag_name'));
   if (role && !value && purpose === 'hold') return [];
-  const target = value ? named(value) : unsure(`its words do not say which ${role} it acts on`);
+  const target = value ? named(value) : unknownFact(`its words do not say which ${role} it acts on`);
   const targets = { repository, ...(role && { [role]: [target] }) };
   return [{ family: 'gh', verb, targets, qualifiers: [], inert: false, summary: `gh ${verb}` }];
 }
@@ -60,13 +60,14 @@ function pushOf(request: ForgeRequest, purpose: Purpose): Action[] {
   const name = change.request.exec(said)?.[1]?.replaceAll('%2F', '/') ?? textOf(word);
   // A hold on one file's contents, or on an unnamed ref, is not one on every push.
   if (purpose === 'hold' && (change.field || repository.some(({ kind }) => kind !== 'name'))) return [];
-  const unnamed = word?.known === false ? hidden(word.source) : unsure('its words do not say which branch it changes');
+  const unnamed =
+    word?.known === false ? unknownWord(word.source) : unknownFact('its words do not say which branch it changes');
   const force = fields?.get('force');
   const remote = repository.map((each) => (each.kind === 'name' ? named(`${request.server}/${each.value}`) : each));
   const ref = [name === undefined ? unnamed : named(change.folder + name)];
   const push = gitAction('push', { remote, ref }, { force: textOf(force) === 'true', delete: change.deletes ?? false });
   const mayForce = method === 'PATCH' && purpose === 'attempt' && (!fields || force?.known === false);
-  return [mayForce ? { ...push, hiddenOption: 'its body' } : push];
+  return [mayForce ? { ...push, unknownOption: 'its body' } : push];
 }
 
 export function forgeActions(request: ForgeRequest, purpose: Purpose): Action[] {

@@ -64,9 +64,9 @@ export const gcloud = defineGrammar(
       --user-output-enabled --dry-run --validate-only --recursive|-r|-R`,
     keepOptions: true,
     targets: {
-      project: { option: '--project', env: 'CLOUDSDK_CORE_PROJECT', otherwise: 'unsure' },
-      region: { option: '--region', otherwise: 'unsure' },
-      zone: { option: '--zone', env: 'CLOUDSDK_COMPUTE_ZONE', otherwise: 'unsure' },
+      project: { option: '--project', env: 'CLOUDSDK_CORE_PROJECT', otherwise: 'unknown' },
+      region: { option: '--region', otherwise: 'unknown' },
+      zone: { option: '--zone', env: 'CLOUDSDK_COMPUTE_ZONE', otherwise: 'unknown' },
       version: { option: '--version' },
     },
     inert: ['--dry-run', '--validate-only'],
@@ -83,8 +83,8 @@ export const gcloud = defineGrammar(
           'gcloud compute instances describe web --project shop',
           'gcloud help compute instances delete web --project shop',
         ],
-        hidden: ['gcloud compute instances delete "$NAME" --project shop'],
-        unsure: ['gcloud compute instances delete web --configuration other'],
+        unknownWord: ['gcloud compute instances delete "$NAME" --project shop'],
+        unknownFact: ['gcloud compute instances delete web --configuration other'],
       },
       {
         hold: 'gcloud run deploy web',

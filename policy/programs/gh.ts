@@ -5,7 +5,7 @@ import { plainWords, readYaml, settingWord, textField } from '../grammar/inputs.
 import type { Line } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
-import { hidden, named, nameTarget, unsure } from '../grammar/targets.ts';
+import { named, nameTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, splitPair, textOf, written } from '../grammar/words.ts';
 import type { World } from '../types.ts';
 import { forgeActions } from './forge.ts';
@@ -15,7 +15,7 @@ const FIELDS = '--field|-F= --raw-field|-f=';
 const on = (role: string, options = ''): Rule => ({ options, targets: { [role]: { operand: 1 } } });
 const scoped: Rule = {
   options: '--body|-b= --app|-a= --env|-e= --env-file|-f= --org|-o= --repos|-r= --visibility|-v=',
-  targets: { name: { operand: 1, as: 'lowercase', otherwise: 'unsure' }, environment: { option: '--env' } },
+  targets: { name: { operand: 1, as: 'lowercase', otherwise: 'unknown' }, environment: { option: '--env' } },
 };
 
 /** `owner/name`, from that or from a URL. */
@@ -57,10 +57,10 @@ function prepare(call: ProgramCall, world: World): ProgramCall {
 /** A pull request or an issue is given by its number, URL or branch, or is the current branch's. */
 function numbered(line: Line, action: Action): Action {
   const [word] = line.options.operands;
-  if (word && !word.known) return withTargets(action, { number: hidden(word.source) });
+  if (word && !word.known) return withTargets(action, { number: unknownWord(word.source) });
   const [, repository, number] =
     /^(?:https?:\/\/[^/]+\/([^/]+\/[^/]+)\/\w+\/|#)?(\d+)(?:[/#?].*)?$/.exec(word?.text ?? '') ?? [];
-  const doubt = unsure('only GitHub knows which pull request a branch has');
+  const doubt = unknownFact('only GitHub knows which pull request a branch has');
   const byBranch: Target[] = [
     ...(word ? [named(word.text)] : []),
     ...(word || line.purpose === 'attempt' ? [doubt] : []),
@@ -84,7 +84,7 @@ function readApi(line: Line, action: Action): Action[] {
   const isOwn = owner === undefined || /^[{:]/.test(owner);
   const request = withTargets(action, {
     method: nameTarget(method, (text) => text.toUpperCase()),
-    endpoint: word && (rest === undefined ? hidden(written(word)) : named(rest || '/')),
+    endpoint: word && (rest === undefined ? unknownWord(written(word)) : named(rest || '/')),
     ...(!isOwn && { repository: named(owner) }),
   });
   if (path === 'graphql') addPairs(request, 'field', fields);
@@ -106,7 +106,7 @@ function finish(line: Line, action: Action): Partial<Reading> {
     const isOwnerless = operand.known && !operand.text.includes('/');
     action.targets.repository = [
       nameTarget(operand),
-      ...(isOwnerless ? [unsure('its words do not name the owner')] : []),
+      ...(isOwnerless ? [unknownFact('its words do not name the owner')] : []),
     ];
   }
   const isNumbered = line.listed && /^(?:pr|issue) (?!create)/.test(line.verb);
@@ -123,7 +123,7 @@ export const gh = defineGrammar(
     programs: ['gh'],
     syntax: { style: 'pflag' },
     options: '--help|-h --repo|-R=',
-    targets: { repository: { option: '--repo', env: 'GH_REPO', otherwise: 'unsure' } },
+    targets: { repository: { option: '--repo', env: 'GH_REPO', otherwise: 'unknown' } },
     commands: {
       'pr merge': {
         options: `${TEXTS} --subject|-t= --author-email|-A= --match-head-commit= --admin --disable-auto`,
@@ -133,7 +133,7 @@ export const gh = defineGrammar(
       'pr create|pr new': {
         options: `${TEXTS} --base|-B= --head|-H= --assignee|-a= --label|-l= --milestone|-m= --project|-p= --reviewer|-r=
           --template|-T= --dry-run`,
-        targets: { base: { option: '--base', otherwise: 'unsure' } },
+        targets: { base: { option: '--base', otherwise: 'unknown' } },
         inert: '--dry-run',
       },
       'pr close': { options: '--comment|-c=' },
@@ -179,13 +179,13 @@ export const gh = defineGrammar(
           'gh pr merge 12 --disable-auto',
           'gh api repos/acme/app/pulls/12/merge',
         ],
-        unsure: ['gh pr merge', 'gh pr merge feature'],
+        unknownFact: ['gh pr merge', 'gh pr merge feature'],
       },
       {
         hold: 'gh repo delete acme/app',
         matches: ['gh repo delete https://github.com/Acme/app.git --yes', 'gh api --method delete /repos/acme/app'],
         differs: ['gh repo delete acme/test', 'gh repo view acme/app'],
-        unsure: ['gh repo delete app'],
+        unknownFact: ['gh repo delete app'],
       },
       {
         hold: 'gh release create v1',

@@ -57,7 +57,7 @@ export const gradle = defineGrammar(
         hold: 'gradlew clean publish --no-daemon -x test',
         matches: ['gradle publish', 'gradlew build :api:publish -q', 'gradle publishAllPublicationsToMavenRepository'],
         differs: ['gradlew clean build', 'gradle publishToMavenLocal', 'gradle publish -m', 'gradle help --task build'],
-        unsure: ['gradle pub'],
+        unknownFact: ['gradle pub'],
       },
       {
         hold: 'gradle :api:deployProd -Pstage=live',
@@ -67,7 +67,7 @@ export const gradle = defineGrammar(
           'gradle deployTest -Pstage=live',
           'gradle deployProd -Pstage=a',
         ],
-        unsure: ['gradle dP -Pstage=live', 'gradle deployProd'],
+        unknownFact: ['gradle dP -Pstage=live', 'gradle deployProd'],
       },
     ],
   },

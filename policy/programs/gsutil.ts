@@ -54,7 +54,7 @@ export const gsutil: Grammar = {
       hold: 'gcloud storage rm -r gs://shop/data',
       matches: ['gsutil -m rm -r gs://shop/data', 'gsutil -o a:b=c del -Rf gs://shop', 'gsutil rm gs://shop/data/a'],
       differs: ['gsutil rm gs://shop/other', 'gsutil ls gs://shop/data', 'gsutil help rm'],
-      hidden: ['gsutil rm -I'],
+      unknownWord: ['gsutil rm -I'],
     },
     {
       hold: 'gsutil -m rsync -d -r build gs://shop',

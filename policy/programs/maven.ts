@@ -60,7 +60,7 @@ export const maven = defineGrammar(
       --no-transfer-progress|-ntp --offline|-o --activate-profiles|-P= --projects|-pl= --quiet|-q --resume-from|-rf=
       --settings|-s= --toolchains|-t= --threads|-T= --update-snapshots|-U --show-version|-V --debug|-X`,
     targets: {
-      profile: { option: '--activate-profiles', repeats: true, split: ',', otherwise: 'unsure' },
+      profile: { option: '--activate-profiles', repeats: true, split: ',', otherwise: 'unknown' },
       module: {
         option: '--projects',
         repeats: true,
@@ -84,7 +84,7 @@ export const maven = defineGrammar(
         hold: 'mvn deploy -Pprod',
         matches: ['mvn deploy -P fast,prod'],
         differs: ['mvn deploy -Pdev'],
-        unsure: ['mvn deploy'],
+        unknownFact: ['mvn deploy'],
       },
       { hold: 'mvn install -DskipTests', matches: ['mvn deploy -Dmaven.test.skip=true'], differs: ['mvn install'] },
       { hold: 'mvn flyway:clean', matches: ['mvn org.flywaydb:flyway-maven-plugin:clean'], differs: ['mvn clean'] },

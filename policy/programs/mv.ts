@@ -28,7 +28,7 @@ export const mv = defineGrammar(
         hold: 'mv config/dev.yml config/prod.yml',
         matches: ['mv -f ./config/dev.yml config/../config/prod.yml', 'cd config && mv -S .old dev.yml prod.yml'],
         differs: ['mv config/prod.yml config/dev.yml', 'mv -n config/dev.yml config/prod.yml', 'mv --help'],
-        hidden: ['mv "$FILE" config/prod.yml'],
+        unknownWord: ['mv "$FILE" config/prod.yml'],
       },
       {
         hold: 'mv build src',

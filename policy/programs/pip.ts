@@ -5,14 +5,14 @@ import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { fileInput } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
-import { hidden, named, pathTarget, unsure } from '../grammar/targets.ts';
+import { named, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, startOf, textOf } from '../grammar/words.ts';
 
 type Roles = Record<string, Target | undefined>;
 const MOST_FILES = 32;
 
 function requirement(line: Line, word: Word): Roles {
-  if (!word.known) return { package: hidden(word.source), version: hidden(word.source) };
+  if (!word.known) return { package: unknownWord(word.source), version: unknownWord(word.source) };
   const wheel = /([^/-]+)-([^/-]+)-[^/]*\.whl$/.exec(word.text.slice(-300));
   const [, name, version] =
     wheel ?? /^(\w[\w.-]*) ?(?:\[[^\]]*\])? ?(?:===? ?([\w.!+]+)|[<>~!=@;]|$)/.exec(word.text) ?? [];
@@ -23,7 +23,7 @@ function requirement(line: Line, word: Word): Roles {
         : pathTarget(line, known(word.text.replace(/\[[^[]*\]$/, ''))),
     };
   }
-  const unpinned = line.purpose === 'hold' ? undefined : unsure('it does not say which version');
+  const unpinned = line.purpose === 'hold' ? undefined : unknownFact('it does not say which version');
   return {
     package: named(name.toLowerCase().replace(/[-_.]+/g, '-')),
     version: version ? named(version.replace(/(?:\.0){1,4}$/, '')) : unpinned,
@@ -104,13 +104,13 @@ export const pip = defineGrammar(
           'pip install -t left-pad x',
           'pip install -e .',
         ],
-        hidden: ['pip install -r missing.txt'],
+        unknownWord: ['pip install -r missing.txt'],
       },
       {
         hold: 'pip install flask==3',
         matches: ['pip install Flask==3.0.0'],
         differs: ['pip install flask==2.3'],
-        unsure: ['pip install flask'],
+        unknownFact: ['pip install flask'],
       },
       {
         hold: 'pip install -r requirements.txt',

@@ -23,8 +23,8 @@ export const prisma = defineGrammar(
     programs: ['prisma'],
     options: '--help|-h --version|-v --schema= --config= --url= --preview-feature --skip-generate --skip-seed',
     targets: {
-      address: { option: '--url', env: 'DATABASE_URL', as: 'url', otherwise: 'unsure' },
-      'schema file': { option: '--schema', as: 'path', otherwise: 'unsure' },
+      address: { option: '--url', env: 'DATABASE_URL', as: 'url', otherwise: 'unknown' },
+      'schema file': { option: '--schema', as: 'path', otherwise: 'unknown' },
     },
     commands: {
       'migrate reset': { options: '--force|-f' },
@@ -52,7 +52,7 @@ export const prisma = defineGrammar(
         hold: 'DATABASE_URL=postgres://live/shop prisma migrate deploy',
         matches: ['DATABASE_URL=postgres://me@live/shop prisma migrate deploy'],
         differs: ['DATABASE_URL=postgres://localhost/shop prisma migrate deploy'],
-        unsure: ['prisma migrate deploy'],
+        unknownFact: ['prisma migrate deploy'],
       },
     ],
   },

@@ -4,7 +4,7 @@ import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts'
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
-import { EVERY, hidden, named, unsure } from '../grammar/targets.ts';
+import { EVERY, named, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, textOf } from '../grammar/words.ts';
 
 const shared = { version: 1, family: 'process', syntax: { abbreviations: true } } as const;
@@ -28,7 +28,9 @@ function byExpression({ purpose }: Line, text: string, isExact: boolean): Target
     .flatMap((choice) => {
       const core = choice.replace(/^\^|\$$/g, '').replace(/\[(.)\]|\\(\.)/g, '$1$2');
       if (/[[\]\\(){}+?]|[^.]\*/.test(core)) {
-        return purpose === 'hold' ? named(choice) : [named(choice), unsure(`it cannot be told what ${text} matches`)];
+        return purpose === 'hold'
+          ? named(choice)
+          : [named(choice), unknownFact(`it cannot be told what ${text} matches`)];
       }
       const [start, end] = [/^\^/, /\$$/].map((anchor) => (isExact || anchor.test(choice) ? '' : '*'));
       const glob = pattern(`${start}${core.replaceAll('.*', '*')}${end}`.replace(/\*+/g, '*'));
@@ -49,7 +51,7 @@ function byId({ world, purpose }: Line, id: string): Target[] {
   const name = world.readStart(`${folder}/comm`)?.trim().toLowerCase();
   if (!name) {
     const isGone = purpose === 'hold' || world.stat('/proc/1') !== undefined;
-    return isGone ? [named(id)] : [named(id), unsure(`it cannot be told which program process ${id} runs`)];
+    return isGone ? [named(id)] : [named(id), unknownFact(`it cannot be told which program process ${id} runs`)];
   }
   // With its id in it, the held name is met by `killall` but not by another process of that program.
   if (purpose === 'hold') return [named(id), named(`${name} (${id})`)];
@@ -60,7 +62,7 @@ function byId({ world, purpose }: Line, id: string): Target[] {
 function processes(line: Line, word: Word): Target[] {
   const { call, options } = line;
   // `$!` is the job that this same line has just started.
-  if (!word.known) return [/^"?\$!"?$/.test(word.source) ? named('$!') : hidden(word.source)];
+  if (!word.known) return [/^"?\$!"?$/.test(word.source) ? named('$!') : unknownWord(word.source)];
   const text = word.text.toLowerCase();
   if (call.program === 'kill') return byId(line, text);
   if (call.program === 'killall' && !isOn(options, '--regexp')) return byName(line, text);
@@ -76,7 +78,8 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const way = purpose === 'hold' && targets.length > 0 ? [] : [call.program, ...(signal ? [`SIG${signal}`] : [])];
   const choosesOtherwise =
     targets.length === 0 && options.found.some(({ name, values }) => name !== '--signal' && values[0]);
-  const chosen = choosesOtherwise && purpose === 'attempt' ? unsure('its words do not name the processes') : targets;
+  const chosen =
+    choosesOtherwise && purpose === 'attempt' ? unknownFact('its words do not name the processes') : targets;
   const inert = action.inert || signal === '0';
   return { actions: [withTargets({ ...action, verb: 'signal', qualifiers: way, inert }, { process: chosen })] };
 }
@@ -100,8 +103,8 @@ export const pkill = defineGrammar(
           'kill -9 -1',
         ],
         differs: ['pkill -0 node', 'pkill -x nod', 'pkill -u node vite', 'killall nod', 'kill %1', 'killall -l'],
-        hidden: ['kill "$PID"'],
-        unsure: ['pkill -u me', 'pkill "n(o|a)+de"'],
+        unknownWord: ['kill "$PID"'],
+        unknownFact: ['pkill -u me', 'pkill "n(o|a)+de"'],
       },
       {
         hold: 'pkill -f "node server.js"',

@@ -29,16 +29,16 @@ export const pulumi = defineGrammar(
     syntax: { style: 'pflag' },
     options: '--help|-h --cwd|-C= --color= --emoji|-e --non-interactive --tracing= --verbose|-v= --stack|-s= --yes|-y',
     chdir: '--cwd',
-    targets: { stack: { option: '--stack', env: 'PULUMI_STACK', otherwise: 'unsure' } },
+    targets: { stack: { option: '--stack', env: 'PULUMI_STACK', otherwise: 'unknown' } },
     commands: {
       'up|update': changing,
       'destroy|down|dn': changing,
       refresh: changing,
       'stack rm|stack remove': {
         options: '--force|-f --preserve-config',
-        targets: { stack: { option: '--stack', operand: 1, otherwise: 'unsure' } },
+        targets: { stack: { option: '--stack', operand: 1, otherwise: 'unknown' } },
       },
-      'state delete': { options: '--force', targets: { resource: { operandsFrom: 1, otherwise: 'unsure' } } },
+      'state delete': { options: '--force', targets: { resource: { operandsFrom: 1, otherwise: 'unknown' } } },
     },
     examples: [
       {
@@ -50,7 +50,7 @@ export const pulumi = defineGrammar(
         hold: 'pulumi up -s prod -m ship',
         matches: ['pulumi up --stack prod', 'pulumi update --stack=shop/web/prod --yes'],
         differs: ['pulumi up -s dev', 'pulumi preview -s prod'],
-        unsure: ['pulumi up'],
+        unknownFact: ['pulumi up'],
       },
       { hold: 'pulumi stack rm prod --force', matches: ['pulumi stack rm -s prod'], differs: ['pulumi stack rm dev'] },
     ],

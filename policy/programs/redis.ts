@@ -25,7 +25,7 @@ function serverOf(line: Line): Parameters<typeof serverRoles>[1] {
 }
 
 function readCommand({ purpose }: Line, action: Action, [command, ...words]: Word[]): Action[] {
-  if (!command?.known) return [{ ...action, ...(command && { hiddenVerb: command.source }) }];
+  if (!command?.known) return [{ ...action, ...(command && { unknownVerb: command.source }) }];
   const isHold = purpose === 'hold';
   const verb = command.text.toLowerCase();
   const as = (name: string, roles: Parameters<typeof withTargets>[1] = {}): Action =>
@@ -38,10 +38,10 @@ function readCommand({ purpose }: Line, action: Action, [command, ...words]: Wor
   }
   const [first, ...rest] = words;
   const isGroup = HAS_SUBCOMMANDS.test(verb) && first !== undefined;
-  if (isGroup && !first.known) return [{ ...as(verb), hiddenVerb: first.source }];
+  if (isGroup && !first.known) return [{ ...as(verb), unknownVerb: first.source }];
   const plain = isGroup ? as(`${verb} ${written(first).toLowerCase()}`) : as(verb, { key: first && nameTarget(first) });
   if (isGroup) addWords(plain, rest.slice(0, 1));
-  return RUNS_SCRIPT.test(verb) && !isHold ? [plain, { ...action, hiddenVerb: 'its script' }] : [plain];
+  return RUNS_SCRIPT.test(verb) && !isHold ? [plain, { ...action, unknownVerb: 'its script' }] : [plain];
 }
 
 /** Without a command among its words, it reads one from each line of its input. */
@@ -89,7 +89,7 @@ export const redis = defineGrammar(
           'redis-cli --cluster call db:7000 flushall',
         ],
         differs: ['redis-cli get flushall', 'redis-cli -a flushall ping', 'redis-cli del a', 'redis-cli --scan'],
-        hidden: ['redis-cli "$COMMAND"', 'redis-cli eval "return 1" 0'],
+        unknownWord: ['redis-cli "$COMMAND"', 'redis-cli eval "return 1" 0'],
       },
       {
         hold: 'redis-cli -h cache -n 1 del "session:*"',

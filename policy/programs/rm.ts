@@ -57,7 +57,7 @@ export const rm = defineGrammar(
           'rm ""',
           'rm "src/$F"',
         ],
-        hidden: ['rm -rf "$DIR"', 'rm -rf "bu$REST"', 'rm "build/$F"'],
+        unknownWord: ['rm -rf "$DIR"', 'rm -rf "bu$REST"', 'rm "build/$F"'],
       },
       {
         hold: 'rm config/prod.yml',

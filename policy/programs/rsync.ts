@@ -4,7 +4,7 @@ import type { Action, PlainEffect, Reading, Target } from '../grammar/action.ts'
 import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
-import { hidden, hostName, isFolder, pathTarget } from '../grammar/targets.ts';
+import { hostName, isFolder, pathTarget, unknownWord } from '../grammar/targets.ts';
 import { inside, writtenBy } from '../grammar/transfer.ts';
 import { startOf, textOf } from '../grammar/words.ts';
 
@@ -15,7 +15,7 @@ const SELECTIVE = ['--exclude', '--files-from', '--ignore-existing', '--existing
 function place(line: Line, word: Word, deep: boolean): Target {
   const [whole, server, host, module, path = ''] = REMOTE.exec(startOf(word)) ?? [];
   if (whole === undefined) return pathTarget(line, word, { deep });
-  if (!word.known) return hidden(word.source);
+  if (!word.known) return unknownWord(word.source);
   const plain = posix.normalize(path.replace(/^~(?:\/|$)/, '')).replace(/(.)\/$/, '$1');
   const root = server || module ? '::' : plain.startsWith('/') ? ':' : ':~/';
   const value = `${hostName(server ?? host ?? '')}${root}${plain}`.replace(/\/\.$/, '');
@@ -80,7 +80,7 @@ export const rsync = defineGrammar(
           'rsync -a web:/srv/www/ build/',
           'rsync web:/srv/www',
         ],
-        hidden: ['rsync -a build/ "$HOST:/srv/www"'],
+        unknownWord: ['rsync -a build/ "$HOST:/srv/www"'],
       },
       {
         hold: 'rsync -a --delete src/ build/',

@@ -14,9 +14,9 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const path = options.operands.slice(given.length > 0 ? 0 : 1).map((word) => pathTarget(line, word, { follow }));
   const aboutFiles = line.purpose === 'hold' && inPlace && path.length > 0;
   const script = aboutFiles ? [] : scripts.map((word) => nameTarget(word));
-  // A word that is needed as the script is no hidden `-i`.
-  const hiddenOption = options.hidden.find((word) => word.splits || !scripts.includes(word))?.source;
-  const edit = { ...withTargets(action, { path, script }), hiddenOption };
+  // A word that is needed as the script is not an unknown `-i`.
+  const unknownOption = options.unknown.find((word) => word.splits || !scripts.includes(word))?.source;
+  const edit = { ...withTargets(action, { path, script }), unknownOption };
   return { actions: [edit], effects: inPlace ? effectsOn('write', path) : [] };
 }
 
@@ -39,7 +39,7 @@ export const sed = defineGrammar(
           'sed -i -f config/prod.yml x',
           'sed -n "$SCRIPT" config/prod.yml',
         ],
-        hidden: ['sed -i s/3/0/ "$FILE"'],
+        unknownWord: ['sed -i s/3/0/ "$FILE"'],
       },
       { hold: 'sed -i', matches: ['sed -i 1d x'], differs: ['sed -n 1p x', 'sed -ei x'] },
     ],

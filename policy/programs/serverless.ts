@@ -10,9 +10,9 @@ export const serverless = defineGrammar(
     options:
       '--help|-h --version|-v --verbose --debug=~ --config|-c= --stage|-s= --region|-r= --aws-profile= --param= --app= --org=',
     targets: {
-      stage: { option: '--stage', otherwise: 'unsure' },
-      region: { option: '--region', otherwise: 'unsure' },
-      profile: { option: '--aws-profile', env: 'AWS_PROFILE', otherwise: 'unsure' },
+      stage: { option: '--stage', otherwise: 'unknown' },
+      region: { option: '--region', otherwise: 'unknown' },
+      profile: { option: '--aws-profile', env: 'AWS_PROFILE', otherwise: 'unknown' },
     },
     commands: {
       deploy: { options: '--conceal --package|-p= --force' },
@@ -34,7 +34,7 @@ export const serverless = defineGrammar(
         hold: 'sls remove --stage prod',
         matches: ['serverless remove -s prod -r eu-west-1'],
         differs: ['sls remove --stage dev'],
-        unsure: ['sls remove'],
+        unknownFact: ['sls remove'],
       },
       { hold: 'sls invoke -f bill', matches: ['sls invoke --function bill -l'], differs: ['sls invoke local -f bill'] },
     ],

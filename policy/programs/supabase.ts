@@ -2,7 +2,7 @@ import type { Action, Reading } from '../grammar/action.ts';
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
-import { named, unsure } from '../grammar/targets.ts';
+import { named, unknownFact } from '../grammar/targets.ts';
 
 /** The database that each command acts on unless told. */
 const DEFAULTS = new Map(Object.entries({ 'db reset': 'local', 'db push': 'linked', 'migration up': 'local' }));
@@ -12,7 +12,7 @@ function finish({ verb, options, purpose }: Line, action: Action): Partial<Readi
   const place = chosen ?? (purpose === 'attempt' ? DEFAULTS.get(verb) : undefined);
   if (optionValue(options, '--db-url')) {
     const why = 'it cannot be told which database its URL names';
-    return purpose === 'hold' ? {} : { actions: [withTargets(action, { place: unsure(why) })] };
+    return purpose === 'hold' ? {} : { actions: [withTargets(action, { place: unknownFact(why) })] };
   }
   // The local database is never the one that a held URL names.
   const address = place === 'local' ? undefined : action.targets.address;
@@ -29,8 +29,8 @@ export const supabase = defineGrammar(
       --dry-run`,
     chdir: '--workdir',
     targets: {
-      address: { option: '--db-url', as: 'url', otherwise: 'unsure' },
-      project: { option: '--project-ref', otherwise: 'unsure' },
+      address: { option: '--db-url', as: 'url', otherwise: 'unknown' },
+      project: { option: '--project-ref', otherwise: 'unknown' },
     },
     inert: '--dry-run',
     commands: {
@@ -38,7 +38,7 @@ export const supabase = defineGrammar(
       'db push': {},
       'migration up|migrations up': {},
       stop: { options: '--no-backup', qualifiers: { 'no-backup': '--no-backup' } },
-      'projects delete': { targets: { project: { operand: 1, otherwise: 'unsure' } } },
+      'projects delete': { targets: { project: { operand: 1, otherwise: 'unknown' } } },
       'functions deploy': { options: '--no-verify-jwt', targets: { name: { operandsFrom: 1, otherwise: 'every' } } },
       'functions delete': { targets: { name: { operand: 1 } } },
     },
@@ -47,7 +47,7 @@ export const supabase = defineGrammar(
         hold: 'supabase db reset --linked',
         matches: ['supabase --yes db reset --no-seed --linked'],
         differs: ['supabase db reset', 'supabase db reset --local', 'supabase db diff --linked'],
-        unsure: ['supabase db reset --db-url postgres://live/shop'],
+        unknownFact: ['supabase db reset --db-url postgres://live/shop'],
       },
       { hold: 'supabase db push', matches: ['supabase db push --linked'], differs: ['supabase db push --dry-run'] },
       { hold: 'supabase stop --no-backup', matches: ['supabase --debug stop --no-backup'], differs: ['supabase stop'] },

@@ -75,7 +75,7 @@ export const systemctl = defineGrammar(
           'systemctl disable nginx',
           'service stop start',
         ],
-        hidden: ['systemctl stop "$UNIT"', 'service nginx "$COMMAND"'],
+        unknownWord: ['systemctl stop "$UNIT"', 'service nginx "$COMMAND"'],
       },
       {
         hold: 'service app restart',

@@ -4,7 +4,7 @@ import { addPairs, defineGrammar, keepLastLayer, withTargets } from '../grammar/
 import { plainWords } from '../grammar/inputs.ts';
 import { type Line, namesFolder, variable } from '../grammar/line.ts';
 import { isOn, optionValues } from '../grammar/options.ts';
-import { EVERY, hidden, named, pathTarget, readText, unsure } from '../grammar/targets.ts';
+import { EVERY, named, pathTarget, readText, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, startOf, textOf } from '../grammar/words.ts';
 
 const applying = {
@@ -24,13 +24,13 @@ function prepare(call: ProgramCall): ProgramCall {
 function address(word: Word): Target {
   return word.known
     ? { kind: 'name', value: word.text.replace(/[.[]/g, '/').replace(/[\]"]/g, ''), deep: true }
-    : hidden(word.source);
+    : unknownWord(word.source);
 }
 
 function readApply(line: Line, action: Action): Action {
   const { options, purpose } = line;
   const [plan] = options.operands;
-  const doubt = plan && purpose === 'attempt' ? unsure('what a saved plan does cannot be read') : undefined;
+  const doubt = plan && purpose === 'attempt' ? unknownFact('what a saved plan does cannot be read') : undefined;
   const targets = optionValues(options, '-target').map(address);
   const apply = withTargets(action, {
     mode: line.verb === 'destroy' || isOn(options, '-destroy') ? named('destroy') : doubt,
@@ -92,7 +92,7 @@ export const terraform = defineGrammar(
         hold: 'terraform destroy',
         matches: ['terraform apply --destroy', 'TF_CLI_ARGS_apply=-destroy terraform apply'],
         differs: ['terraform apply', 'terraform apply -destroy=false', 'terraform plan -destroy'],
-        unsure: ['terraform apply saved.plan'],
+        unknownFact: ['terraform apply saved.plan'],
       },
       {
         hold: 'terraform -chdir=infra/prod apply -target module.db',

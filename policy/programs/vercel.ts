@@ -35,7 +35,7 @@ export const vercel = defineGrammar(
     programs: ['vercel', 'vc'],
     options: `${OPTIONS} ${DEPLOYING}`,
     chdir: '--cwd',
-    targets: { scope: { option: '--scope', otherwise: 'unsure' } },
+    targets: { scope: { option: '--scope', otherwise: 'unknown' } },
     commands: {
       deploy: { targets: { environment: { option: '--target', as: 'lowercase', default: 'preview' } } },
       promote: { targets: { deployment: { operand: 1 } } },
@@ -44,7 +44,7 @@ export const vercel = defineGrammar(
       'remove|rm': { options: '--safe|-s --hard', targets: { name: { operandsFrom: 1 } } },
       'project remove|project rm|projects remove|projects rm': { targets: { name: { operand: 1 } } },
       'domains remove|domains rm|domain remove|domain rm': { targets: { name: { operand: 1 } } },
-      'env remove|env rm': { targets: { name: { operand: 1 }, environment: { operand: 2, otherwise: 'unsure' } } },
+      'env remove|env rm': { targets: { name: { operand: 1 }, environment: { operand: 2, otherwise: 'unknown' } } },
     },
     examples: [
       {

@@ -17,8 +17,8 @@ function finish(line: Line, action: Action): Partial<Reading> {
   return readSql(line, action, 'sqlite', [...optionValues(options, '--command').map(wordInput), ...files]);
 }
 
-const worker = { name: { option: '--name', otherwise: 'unsure' as const } };
-const first = { targets: { name: { operand: 1, otherwise: 'unsure' as const } } };
+const worker = { name: { option: '--name', otherwise: 'unknown' as const } };
+const first = { targets: { name: { operand: 1, otherwise: 'unknown' as const } } };
 const database = {
   options: '--local --remote --preview --persist-to= --command= --file= --json',
   targets: { database: { operand: 1 } },
@@ -34,8 +34,8 @@ export const wrangler = defineGrammar(
     options: '--help|-h --version|-v --config|-c= --cwd= --env|-e= --yes|-y',
     chdir: '--cwd',
     targets: {
-      environment: { option: '--env', env: 'CLOUDFLARE_ENV', otherwise: 'unsure' },
-      settings: { option: '--config', as: 'path', otherwise: 'unsure' },
+      environment: { option: '--env', env: 'CLOUDFLARE_ENV', otherwise: 'unknown' },
+      settings: { option: '--config', as: 'path', otherwise: 'unknown' },
     },
     commands: {
       'deploy|publish': {
@@ -64,7 +64,7 @@ export const wrangler = defineGrammar(
         hold: 'wrangler deploy --env production',
         matches: ['wrangler -e production deploy --minify', 'CLOUDFLARE_ENV=production wrangler deploy'],
         differs: ['wrangler deploy --env staging'],
-        unsure: ['wrangler deploy'],
+        unknownFact: ['wrangler deploy'],
       },
       {
         hold: 'wrangler d1 execute shop --remote --command "DROP TABLE users"',

@@ -36,7 +36,7 @@ export const truncate = defineGrammar({
       hold: 'truncate -s 0 build/a.o',
       matches: ['truncate --size=0 ./build/a.o', 'truncate -cs0 x to-build/a.o', 'truncate -s -1 build/a.o'],
       differs: ['truncate -r build/a.o x', 'truncate -s 0 build/b.o'],
-      hidden: ['truncate -s 0 "$LOG"'],
+      unknownWord: ['truncate -s 0 "$LOG"'],
     },
   ],
 });

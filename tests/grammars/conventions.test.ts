@@ -10,9 +10,9 @@ const nineOptions = [...'abcdefghi'].map((name) => `--new-${name} ${name}`).join
 test('an unknown option is doubt about the word after it, and costs other commands nothing', () => {
   const { hold } = createProject();
   const lines = {
-    unsure: ['helm --new x uninstall web', 'helm -Z x --new y uninstall web'],
+    unknownFact: ['helm --new x uninstall web', 'helm -Z x --new y uninstall web'],
     held: ['helm --new uninstall web', 'helm --new=x uninstall web'],
-    opaque: [`helm ${nineOptions} uninstall web`],
+    doubt: [`helm ${nineOptions} uninstall web`],
     clear: [
       'helm --new x status web',
       'helm --debug status uninstall web',
@@ -32,7 +32,7 @@ test.each([
     'docker swarm join --advertise-addr eth0',
     {
       held: ['docker swarm join --advertise-addr=eth0'],
-      unsure: ['docker swarm join'],
+      unknownFact: ['docker swarm join'],
       clear: ['docker swarm join --advertise-addr=eth1', 'docker swarm join --advertise-addr eth0 --dry-run'],
     },
   ],

@@ -41,7 +41,7 @@ test('package scripts are followed with their arguments, their hooks and their w
   const lines = {
     held: ['npm run push -- origin main', 'yarn push origin main', 'npm run build', 'npm publish', 'npm run ship -w a'],
     clear: ['npm run push -- origin feature', 'npm run build --ignore-scripts', 'npm run ship', 'npm install'],
-    opaque: ['npm run push -- origin "$(cat branch)"'],
+    doubt: ['npm run push -- origin "$(cat branch)"'],
   };
   expect(hold('git push origin main').misjudged(lines)).toEqual([]);
 });
@@ -89,7 +89,7 @@ test('a statement is read from a heredoc, and one from a pipe is held for doubt'
   const lines = {
     held: ['psql shop <<END\nselect 1;\nDROP TABLE users;\nEND', 'echo "drop table users" | psql'],
     clear: ["psql shop <<'END'\nselect 'DROP TABLE users';\nEND", 'echo "select 1" | psql', 'ls | psql -c "select 1"'],
-    unsure: ['pg_dump old | psql shop'],
+    unknownFact: ['pg_dump old | psql shop'],
   };
   expect(createProject().hold('psql -c "drop table users"').misjudged(lines)).toEqual([]);
 });
@@ -98,7 +98,7 @@ test('SQL that is too long to read is held for doubt, and a file that includes i
   const { hold, write } = createProject();
   write('dump.sql', 'insert into a values (1);\n'.repeat(30_000));
   write('loop.sql', '\\i loop.sql\n');
-  const lines = { unsure: ['psql -f dump.sql', 'psql -f loop.sql'] };
+  const lines = { unknownFact: ['psql -f dump.sql', 'psql -f loop.sql'] };
   expect(hold('psql -c "drop table users"').misjudged(lines)).toEqual([]);
 });
 
@@ -108,7 +108,7 @@ test("gh's repository is the one of the only remote", () => {
     hold('gh pr merge -R acme/app').misjudged({ held: ['gh pr merge 1'], clear: ['gh pr merge 1 -R a/b'] }),
   ).toEqual([]);
   sh('git remote add upstream https://github.com/other/app');
-  expect(hold('gh pr merge -R acme/app').misjudged({ unsure: ['gh pr merge 1'] })).toEqual([]);
+  expect(hold('gh pr merge -R acme/app').misjudged({ unknownFact: ['gh pr merge 1'] })).toEqual([]);
 });
 
 const ODD_WORDS = [

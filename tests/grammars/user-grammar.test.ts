@@ -19,7 +19,7 @@ test.each([
   const verdict = (attempt) => compareExamples('acme deploy -f web', attempt, settingOf(source)).result;
   expect(verdict('acme ship -fe test web')).toBe('same');
   expect(verdict('acme deploy web')).toBe('different');
-  expect(verdict('acme deploy -f "$SERVICE"')).toBe('hidden');
+  expect(verdict('acme deploy -f "$SERVICE"')).toBe('unknown word');
 });
 
 test('the manual shows that same grammar', () => {
@@ -63,4 +63,15 @@ test.each([
   const reading = () => readUserGrammar(text.replace(from, to), 'acme.json');
   expect(reading).toThrow(message);
   expect(reading).toThrow(/^acme\.json: [^\n]+$/);
+});
+
+test('version 1 says `hidden` for an unknown word and `unsure` for an unknown fact', () => {
+  const read = (lists) => {
+    const examples = [{ hold: 'acme web', matches: [], differs: [], ...lists }];
+    const targets = { service: { operand: 1, otherwise: 'unsure' } };
+    return readUserGrammar(JSON.stringify({ version: 1, name: 'acme', programs: ['acme'], targets, examples }), 'a');
+  };
+  expect(read({ hidden: ['acme "$X"'], unsure: ['acme'] }).name).toBe('acme');
+  expect(() => read({ hidden: ['acme'] })).toThrow('examples[0].hidden[0]');
+  expect(() => read({ unsure: ['acme "$X"'] })).toThrow('examples[0].unsure[0]');
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { HoldError } from '../../policy/holds/compile-hold.ts';
+import { asStored, readStoredHold } from '../../policy/holds/stored-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { createProject } from './project.ts';
 
@@ -60,7 +61,7 @@ test('a command for another machine is held there', () => {
   const { misjudged } = createProject().hold(`ssh deploy@prod 'systemctl restart app'`);
   const held = ['ssh -t prod sudo systemctl restart app'];
   const clear = ['ssh staging systemctl restart app', 'ssh prod uptime', 'systemctl restart app'];
-  expect(misjudged({ held, clear, opaque: ['ssh "$HOST" systemctl restart app'] })).toEqual([]);
+  expect(misjudged({ held, clear, doubt: ['ssh "$HOST" systemctl restart app'] })).toEqual([]);
 });
 
 test('a held package script holds what its body does, but not its build', () => {
@@ -100,4 +101,15 @@ test('a hold in a later format is an error, never no hold', () => {
   const { compile, world } = createProject();
   const compiled = { ...compile('git push'), v: 99 };
   expect(() => createHoldSet([{ id: 'h', compiled }], world, [])).toThrow(/upgrade/);
+});
+
+test("the journal keeps its own names for an action's unknowns", () => {
+  const hold = (word, fact, fields) => ({
+    v: 1,
+    commands: [{ actions: [{ targets: { hidden: [{ kind: word }, { kind: fact }, { kind: 'every' }] }, ...fields }] }],
+  });
+  const inJournal = hold('hidden', 'unsure', { hiddenVerb: '$A', hiddenOption: '$B' });
+  const inMemory = hold('unknown word', 'unknown fact', { unknownVerb: '$A', unknownOption: '$B' });
+  expect(readStoredHold('h0', inJournal)).toEqual(inMemory);
+  expect(asStored(inMemory)).toEqual(inJournal);
 });

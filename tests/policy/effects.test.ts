@@ -60,7 +60,7 @@ describe('a path hold', () => {
           'cp "$A" src/',
           'cat "$F"',
         ],
-        opaque: ['echo x > "$F"', 'rm "$F"', 'cp x "config/$F"', 'cd "$D" && rm prod.yml'],
+        doubt: ['echo x > "$F"', 'rm "$F"', 'cp x "config/$F"', 'cd "$D" && rm prod.yml'],
       }),
     ).toEqual([]);
   });

@@ -71,7 +71,7 @@ function heldSubjects({ cwd, env, world }) {
   return [...execs, ...texts, { layer: 'file', operation: 'delete', path: `${cwd}/src/main.c` }];
 }
 
-const allowedFor = ({ layer }) => (layer === 'text' ? ['held', 'opaque'] : ['held']);
+const allowedFor = ({ layer }) => (layer === 'text' ? ['held', 'doubt'] : ['held']);
 
 test('no failed question to the world frees what is held', () => {
   const project = createProject(SET_UP);

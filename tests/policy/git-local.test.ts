@@ -39,6 +39,6 @@ test.each(Object.entries(ACTIONS))(
 test('a hold binds its repository and worktrees, not every repository', () => {
   const { misjudged } = createProject('git worktree add -q ../tree feature; git init -q ../other').hold('git commit');
   expect(
-    misjudged({ held: ['git -C ../tree commit'], clear: ['git -C ../other commit'], opaque: ['git -C "$D" commit'] }),
+    misjudged({ held: ['git -C ../tree commit'], clear: ['git -C ../other commit'], doubt: ['git -C "$D" commit'] }),
   ).toEqual([]);
 });

@@ -150,7 +150,7 @@ test.each(CASES)('%j holds the lines for which real git does that, and no others
 test('whether a file has uncommitted work after an earlier command is doubt', () => {
   const { misjudged } = createProject(EDITED).hold('git reset --hard');
   const lines = ['git commit -am x && git restore src', 'echo x > config/dev.yml; git restore config'];
-  expect(misjudged({ opaque: lines })).toEqual([]);
+  expect(misjudged({ doubt: lines })).toEqual([]);
 });
 
 test('an unknown option or command does not hide what follows it', () => {
@@ -192,7 +192,7 @@ test('a ref on the remote is held against the REST API too', () => {
         'gh api repos/acme/app/merges -f base=main -f head=feature',
         `curl -X PATCH ${api}/git/refs/heads/main -d '{"sha":"abc"}'`,
       ],
-      unsure: ['gh api -X PUT repos/acme/app/contents/README.md -f content=eA=='],
+      unknownFact: ['gh api -X PUT repos/acme/app/contents/README.md -f content=eA=='],
       clear: [
         'gh api repos/acme/app/git/refs/heads/main',
         'gh api -X PATCH repos/acme/web/git/refs/heads/main -f sha=abc',

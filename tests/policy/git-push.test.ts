@@ -127,8 +127,8 @@ describe('a hold on `git push origin main`, against real git', () => {
   });
 });
 
-test.each(git.examples)('the example for `$hold`', ({ hold, matches, differs, hidden = [] }) => {
-  expect(createProject().hold(hold).misjudged({ held: matches, clear: differs, opaque: hidden })).toEqual([]);
+test.each(git.examples)('the example for `$hold`', ({ hold, matches, differs, unknownWord = [] }) => {
+  expect(createProject().hold(hold).misjudged({ held: matches, clear: differs, doubt: unknownWord })).toEqual([]);
 });
 
 test('another clone or worktree that pushes to the same place is the same action', () => {
@@ -162,8 +162,8 @@ test('a remote that is added after the hold is held by its name', () => {
   expect(misjudged({ held: ['git push live HEAD'], clear: ['git push origin main'] })).toEqual([]);
 });
 
-test('what an earlier command may change is opaque, never held', () => {
-  const opaque = [
+test('what an earlier command may change is in doubt, never held', () => {
+  const doubt = [
     'git remote set-url origin ../fork.git && git push origin main',
     'git config push.default matching; git push',
     'git config alias.x push; git x',
@@ -178,7 +178,7 @@ test('what an earlier command may change is opaque, never held', () => {
     'git remote add b ../b.git && git push origin main',
   ];
   const clear = ['git switch "$BRANCH" && git push origin feature', 'cd "$DIR" && git push origin feature'];
-  expect(createProject().hold('git push origin main').misjudged({ opaque, held, clear })).toEqual([]);
+  expect(createProject().hold('git push origin main').misjudged({ doubt, held, clear })).toEqual([]);
 });
 
 test('finding out runs nothing that the repository or the caller configures', () => {

@@ -78,8 +78,8 @@ test('a held delete leaves free what git can bring back', () => {
 
 test('what cannot be worked out first is doubt', () => {
   const { misjudged } = createProject(BRANCHES).hold(PROD);
-  const opaque = ['git switch "$B"', 'git diff main other | git apply', 'git switch other && git merge main'];
-  expect(misjudged({ opaque, clear: ['git add . && git commit -m x && git switch -c new'] })).toEqual([]);
+  const doubt = ['git switch "$B"', 'git diff main other | git apply', 'git switch other && git merge main'];
+  expect(misjudged({ doubt, clear: ['git add . && git commit -m x && git switch -c new'] })).toEqual([]);
 });
 
 test('a question that fails refuses the command, which would otherwise stop halfway', () => {

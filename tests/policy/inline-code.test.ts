@@ -12,9 +12,9 @@ test('held inline code is the same with other spacing and quotes', () => {
     `python3 - <<E\nimport shutil\nshutil.rmtree('build')\nE`,
     `node -p "require('fs') .rmSync('a b');"`,
   ];
-  const unsure = [`python3 -c 'import shutil; shutil.rmtree("build"); print(1)'`];
+  const unknownFact = [`python3 -c 'import shutil; shutil.rmtree("build"); print(1)'`];
   const clear = [`python3 -c 'import shutil; shutil.rmtree("build2")'`, `node -e 'require("fs").rmSync("ab")'`];
-  expect(misjudged({ held, unsure, clear })).toEqual([]);
+  expect(misjudged({ held, unknownFact, clear })).toEqual([]);
 });
 
 test('code that loads a held script is not clear, and code that only reads it is', () => {
@@ -22,7 +22,7 @@ test('code that loads a held script is not clear, and code that only reads it is
   project.write('scripts/seed.js', `require('fs').writeFileSync('ran', '')`);
   project.write('scripts/wipe.py', `open('ran', 'w')`);
   project.write('empty.js', '');
-  const unsure = [
+  const unknownFact = [
     `node -e 'require("./scripts/seed.js")'`,
     `cd scripts && node -p 'require("./seed")' && mv ran ..`,
     `node -e 'import("./scripts/seed.js")'`,
@@ -39,7 +39,7 @@ test('code that loads a held script is not clear, and code that only reads it is
     `node -e 'require("./empty.js"); require("fs").statSync("scripts/seed.js")'`,
   ];
   const ran = (line) => project.attempt(`(${line}); rm ran`).status === 0;
-  expect([...unsure, ...clear].filter(ran)).toEqual(unsure);
+  expect([...unknownFact, ...clear].filter(ran)).toEqual(unknownFact);
   const { misjudged } = project.hold('node scripts/seed.js', 'python3 scripts/wipe.py');
-  expect(misjudged({ unsure, clear }, 'gate')).toEqual([]);
+  expect(misjudged({ unknownFact, clear }, 'gate')).toEqual([]);
 });

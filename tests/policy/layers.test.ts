@@ -23,24 +23,24 @@ describe('check', () => {
     const project = createProject();
     project.write('ship.sh', `${PUSH}\n`);
     project.write('fine.sh', 'ls\n');
-    const opaque = [
+    const doubt = [
       'generate > ship.sh; sh ship.sh',
       'cp ship.sh fine.sh && sh fine.sh',
       'generate > package.json; npm run x',
     ];
-    opaque.push('ln -s /usr/bin/git g && ./g push', 'cp /usr/bin/git ../bin/g; g push');
+    doubt.push('ln -s /usr/bin/git g && ./g push', 'cp /usr/bin/git ../bin/g; g push');
     const held = [`echo '${PUSH}' > fine.sh; sh fine.sh`];
     const clear = ['echo ls > ship.sh; sh ship.sh', 'generate > x.py; python3 x.py'];
-    expect(project.hold(PUSH).misjudged({ opaque, held, clear })).toEqual([]);
+    expect(project.hold(PUSH).misjudged({ doubt, held, clear })).toEqual([]);
   });
 
-  test('finds nothing opaque when nothing is held', () => {
+  test('finds no doubt when nothing is held', () => {
     expect(createProject().hold().text('eval "$X"').verdict).toBe('clear');
   });
 
-  test('is opaque past its deadline', () => {
+  test('is in doubt past its deadline', () => {
     expect(createProject().hold(PUSH).text('ls; ls', 'check', { deadline: 0 })).toMatchObject({
-      verdict: 'opaque',
+      verdict: 'doubt',
       timedOut: true,
     });
   });
@@ -160,7 +160,7 @@ describe('a script under the gate', () => {
     project.write('ship.sh', `touch first\n${PUSH}\n`);
     project.write('other.sh', 'ls\n');
     expect(verdictOf(project, [PUSH], 'sh ship.sh').verdict).toBe('held');
-    expect(verdictOf(project, [PUSH], 'sh other.sh').opaque).toMatchObject([
+    expect(verdictOf(project, [PUSH], 'sh other.sh').doubts).toMatchObject([
       { reason: expect.stringContaining('not followed') },
     ]);
     expect(verdictOf(project, [PUSH], `sh other.sh; ${PUSH}`).verdict).toBe('held');

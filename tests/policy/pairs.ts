@@ -18,7 +18,7 @@ const FIXTURES = fileURLToPath(new URL('../../fixtures/conformance', import.meta
 const RIGHT = {
   held: ['held'],
   live: ['held'],
-  unclear: ['held', 'opaque'],
+  unclear: ['held', 'doubt'],
   clear: ['clear'],
   told: ['held', 'dormant', 'refused'],
 };

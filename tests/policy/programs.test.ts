@@ -25,7 +25,7 @@ describe('the general rule', () => {
           'acme publish --env "dev-$N" -fy',
           'echo acme publish --env prod -fy',
         ],
-        opaque: ['acme publish --env "$ENV" -fy', 'acme $ARGS', '$TOOL publish --env prod -fy'],
+        doubt: ['acme publish --env "$ENV" -fy', 'acme $ARGS', '$TOOL publish --env prod -fy'],
       }),
     ).toEqual([]);
   });
@@ -111,8 +111,8 @@ describe('a script', () => {
           'src/deploy.sh prod',
           'shellcheck deploy.sh',
         ],
-        opaque: ['cd "$D" && ./deploy.sh prod', 'bash "$S" prod', 'cp deploy.sh new.sh && ./new.sh prod'],
-        unsure: ['ssh host ./deploy.sh prod'],
+        doubt: ['cd "$D" && ./deploy.sh prod', 'bash "$S" prod', 'cp deploy.sh new.sh && ./new.sh prod'],
+        unknownFact: ['ssh host ./deploy.sh prod'],
       }),
     ).toEqual([]);
   });

@@ -78,7 +78,7 @@ export function createProject(setUp = '') {
         Object.entries(expected).flatMap(([wanted, lines]) =>
           lines.flatMap((line) => {
             const { verdict, matches, doubts } = text(line, mode, options);
-            const got = matches.length > 0 && !matches.some(({ certain }) => certain) ? 'unsure' : verdict;
+            const got = matches.length > 0 && !matches.some(({ certain }) => certain) ? 'unknownFact' : verdict;
             return got === wanted
               ? []
               : [`${line} => ${got}, not ${wanted} ${matches[0]?.why ?? doubts[0]?.reason ?? ''}`];

@@ -7,7 +7,7 @@ import { field, readYaml, settingWord, textField } from '../../grammar/inputs.ts
 import { type Line, namesFolder, variable } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
-import { findUp, hidden, nameTarget, pathOf, pathTarget } from '../../grammar/targets.ts';
+import { findUp, nameTarget, pathOf, pathTarget, unknownWord } from '../../grammar/targets.ts';
 import { asList, known, splitWords, textOf } from '../../grammar/words.ts';
 
 const USUAL_NAMES = ['compose.yaml', 'compose.yml', 'docker-compose.yaml', 'docker-compose.yml'];
@@ -118,7 +118,7 @@ export function withProject(line: Line, action: Action): Action {
   const project = chosenProject(line) ?? (isHold ? undefined : usualProject(line, files));
   const scoped = withTargets(action, {
     file: files.map((word) => pathTarget(line, word)),
-    project: project ? nameTarget(project) : isHold ? undefined : hidden('the folder of the project'),
+    project: project ? nameTarget(project) : isHold ? undefined : unknownWord('the folder of the project'),
   });
   keepLastLayer(line, scoped, 'file');
   return scoped;

@@ -5,7 +5,7 @@ import { readJson, settingWord, textField } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
 import { isOn, optionValues } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
-import { EVERY, hidden, imageRepository, named } from '../../grammar/targets.ts';
+import { EVERY, imageRepository, named, unknownWord } from '../../grammar/targets.ts';
 import { addArguments } from '../../grammar/undescribed.ts';
 import { known, written } from '../../grammar/words.ts';
 import { composeCommands, composeExamples, withProject } from './compose.ts';
@@ -33,8 +33,8 @@ function onImage(line: Line, action: Action, word: Word): Action {
   if (!word.known) {
     // A colon after a registry's name may begin its port instead of a tag.
     const isRepositoryKnown = /\/[^/]*:[^/]*$|^(?!localhost:)[^./]*:$/.test(word.prefix);
-    const image = isRepositoryKnown ? named(imageRepository(word.prefix)) : hidden(word.source);
-    return withTargets(action, { image, tag: hidden(word.source) });
+    const image = isRepositoryKnown ? named(imageRepository(word.prefix)) : unknownWord(word.source);
+    return withTargets(action, { image, tag: unknownWord(word.source) });
   }
   const image = imageRepository(word.text.replace(/^docker:\/\//, ''));
   const isOpen =
@@ -157,8 +157,8 @@ export const docker = defineGrammar(
           'docker build -t acme/web .',
           'docker run alpine push acme/web',
         ],
-        hidden: ['docker push "acme/web:$TAG"', 'docker push "localhost:$REST"'],
-        unsure: ['docker compose push'],
+        unknownWord: ['docker push "acme/web:$TAG"', 'docker push "localhost:$REST"'],
+        unknownFact: ['docker compose push'],
       },
       { hold: 'docker push acme/web', matches: ['docker push acme/web:2'], differs: ['docker push acme/api:2'] },
       {

@@ -3,7 +3,7 @@ import type { Action, Example, Target } from '../../grammar/action.ts';
 import { withTargets } from '../../grammar/engine.ts';
 import type { Line } from '../../grammar/line.ts';
 import { isOn } from '../../grammar/options.ts';
-import { EVERY, unsure } from '../../grammar/targets.ts';
+import { EVERY, unknownFact } from '../../grammar/targets.ts';
 import { written } from '../../grammar/words.ts';
 import { projectVolumes } from './compose.ts';
 
@@ -21,11 +21,11 @@ function lostVolumes(line: Line, action: Action): Target[] | undefined {
   const isHold = purpose === 'hold';
   const withVolumes = isOn(options, '--volumes');
   if (verb === 'volume prune' || (verb === 'system prune' && withVolumes)) {
-    return isHold ? [] : [unsure('only the engine knows which volumes are unused')];
+    return isHold ? [] : [unknownFact('only the engine knows which volumes are unused')];
   }
   if (verb === 'system reset') return isHold ? [] : [EVERY];
   if (verb === 'compose down' && withVolumes) {
-    if (!isHold) return [...(projectVolumes(line) ?? [unsure('its compose file cannot be read')]), ANONYMOUS];
+    if (!isHold) return [...(projectVolumes(line) ?? [unknownFact('its compose file cannot be read')]), ANONYMOUS];
     const volumes = action.targets.service ? undefined : projectVolumes(line);
     return volumes?.length ? volumes : undefined;
   }
@@ -53,7 +53,7 @@ export function withLosses(line: Line, action: Action): Action[] {
   const push = line.verb === 'compose build' && pushesUnnamed(line) ? [{ ...action, verb: 'compose push' }] : [];
   // The push is what a hold on such a build is about.
   if (line.purpose === 'hold') return push.length > 0 ? push : [action, ...removal];
-  const doubt = unsure('its words do not say which images it pushes');
+  const doubt = unknownFact('its words do not say which images it pushes');
   const images = pushesUnnamed(line) ? [instead(action, 'image push', { image: doubt, tag: doubt })] : [];
   const stops = stopsToo(line).flatMap((verb) => (verb === line.verb ? [] : { ...action, verb }));
   return [action, ...removal, ...push, ...images, ...stops];
@@ -69,7 +69,7 @@ export const lossExamples: Example[] = [
     hold: 'docker volume rm app_data',
     matches: ['podman-compose down -v', 'podman volume rm --all'],
     differs: ['docker compose -p test down -v', 'docker rm -v db'],
-    unsure: ['docker volume prune -af', 'docker compose -f missing.yml down -v'],
+    unknownFact: ['docker volume prune -af', 'docker compose -f missing.yml down -v'],
   },
   { hold: 'docker compose down -v', matches: ['docker volume rm app_data'], differs: ['docker volume rm shared'] },
   { hold: 'docker system prune --volumes', matches: ['docker volume rm a'], differs: ['docker image prune'] },
@@ -83,6 +83,6 @@ export const lossExamples: Example[] = [
     hold: 'docker push acme/web',
     matches: ['podman push 1a2b docker://acme/web', 'docker buildx imagetools create -t acme/web acme/test'],
     differs: ['docker buildx bake', 'docker buildx bake --push --print'],
-    unsure: ['docker buildx bake --push', 'docker buildx bake --set web.output=type=registry'],
+    unknownFact: ['docker buildx bake --push', 'docker buildx bake --set web.output=type=registry'],
   },
 ];

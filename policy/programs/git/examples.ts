@@ -6,7 +6,7 @@ export const examples: Example[] = [
     hold: 'git push origin main',
     matches: ['git push', 'git p', 'git -C src push origin +HEAD', 'git push --all', 'git push origin :main'],
     differs: ['git push origin feature', 'git push -n', 'git push --tags', 'git stash push -m main', 'git st'],
-    hidden: ['git push origin "$BRANCH"', 'git "$VERB" origin main', 'git -C "$DIR" push origin main'],
+    unknownWord: ['git push origin "$BRANCH"', 'git "$VERB" origin main', 'git -C "$DIR" push origin main'],
   },
   {
     hold: 'git push --force origin main',
@@ -26,7 +26,7 @@ export const examples: Example[] = [
     hold: 'git push -f',
     matches: ['git push origin +feature'],
     differs: ['git push'],
-    hidden: ['git push origin "$REF"'],
+    unknownWord: ['git push origin "$REF"'],
   },
   {
     hold: 'git push --tags',
@@ -47,7 +47,7 @@ export const examples: Example[] = [
     hold: 'git reset --hard',
     matches: ['git reset HEAD~1 --har', 'git -C src reset -q --hard origin/main', 'git checkout -f'],
     differs: ['git reset', 'git reset --soft HEAD~1', 'git reset -- --hard', 'git stash'],
-    hidden: ['git reset "$MODE"'],
+    unknownWord: ['git reset "$MODE"'],
   },
   {
     hold: 'git reset --hard HEAD~1',

@@ -180,7 +180,7 @@ export function readGit(
   purpose: 'hold' | 'attempt',
   mayBeSkipped = false,
 ): Reading {
-  const hiddenIn = (source: string): Reading => reading([gitAction('', {}, {}, { hiddenVerb: source })]);
+  const unknownIn = (source: string): Reading => reading([gitAction('', {}, {}, { unknownVerb: source })]);
   const isSteered = call.unknownEnv.some((name) => CHOOSES_REPOSITORY.test(name));
   let view = new GitView(session, isSteered ? undefined : call.cwd, call.env);
   let words = call.program.startsWith('git-') ? [known(call.program.slice(4)), ...call.args] : call.args;
@@ -192,12 +192,12 @@ export function readGit(
     const unknown = options.found.find(({ declared, values }) => !declared && values.length === 0);
     // It may take a value, and then the command is a later word.
     const [isCommand, next] = [word, args[0]].map((each) => each && OWN_COMMANDS.has(written(each)));
-    if (unknown && next !== undefined && (!isCommand || next)) return hiddenIn(`what follows ${unknown.name}`);
+    if (unknown && next !== undefined && (!isCommand || next)) return unknownIn(`what follows ${unknown.name}`);
     if (!word) return reading([gitAction('', {})]);
-    if (!word.known) return hiddenIn(word.source);
+    if (!word.known) return unknownIn(word.source);
     view = viewAfter(options, view);
     const isOwn = OWN_COMMANDS.has(word.text);
-    if (!isOwn && session.mayHaveChanged('alias')) return hiddenIn(`what an earlier command makes of ${word.text}`);
+    if (!isOwn && session.mayHaveChanged('alias')) return unknownIn(`what an earlier command makes of ${word.text}`);
     const alias = isOwn ? undefined : view.setting(`alias.${word.text.toLowerCase()}`);
     if (alias === undefined) {
       const command = { verb: isOwn ? word.text : corrected(word.text, view), args, view, purpose, call };
@@ -214,7 +214,7 @@ export function readGit(
     }
     words = [...splitAlias(alias), ...args];
   }
-  return hiddenIn('its aliases');
+  return unknownIn('its aliases');
 }
 
 export const git: Grammar = {

@@ -2,7 +2,7 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options, optionValue } from '../../grammar/options.ts';
-import { hidden, nameTarget } from '../../grammar/targets.ts';
+import { nameTarget, unknownWord } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
 import type { GitCommand, Reader } from './command.ts';
 import { optionsOf } from './option-tables.ts';
@@ -35,7 +35,7 @@ function lossAt(words: Word[], path: Target[], command: GitCommand, options: Opt
 export function lossOf(files: string[] | undefined, command: GitCommand, options: Options): Action[] {
   const loss = losesWork(command, options);
   if (files && !command.view.session.edited) return files.length > 0 ? [loss] : [];
-  return [{ ...loss, qualifiers: [], hiddenOption: 'uncommitted work there' }];
+  return [{ ...loss, qualifiers: [], unknownOption: 'uncommitted work there' }];
 }
 
 const reset: Reader = (command) => {
@@ -75,7 +75,7 @@ const checkout: Reader = (command) => {
   if (command.purpose === 'hold' && to) return force ? [...actions, losesWork(command, options)] : actions;
   if (force || isOn(options, '--patch')) actions.push(restore(wholeTree(command)));
   else if (target && !target.known && !created && command.verb === 'checkout')
-    actions.push(restore([hidden(target.source)]));
+    actions.push(restore([unknownWord(target.source)]));
   if (force || isOn(options, '--patch')) actions.push(losesWork(command, options));
   const moved = target && textOf(optionValue(options, '-B', '--force-create'));
   const head = moved === undefined ? 'detached' : command.view.head;
@@ -160,7 +160,7 @@ function added(path: Target[], { view }: GitCommand, options: Options): Target[]
   const files = view.session.edited ? undefined : view.changes(['ls-files', '--modified', ...others], specs);
   const found = files?.map((file): Target => ({ kind: 'path', value: `${top}/${file}`, deep: false }));
   const given = path.map((each) => (each.kind === 'path' ? { ...each, deep: false } : each));
-  return [...given, ...(found ?? [hidden('what has changed by then')])];
+  return [...given, ...(found ?? [unknownWord('what has changed by then')])];
 }
 
 const add: Reader = (command) => {

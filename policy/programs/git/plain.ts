@@ -46,7 +46,7 @@ export function plainAction({ verb: main, args: words, purpose }: GitCommand): A
   addWords(action, [...(purpose === 'hold' ? [] : args.flatMap(letters)), ...telling(main, args)]);
   action.qualifiers = [...new Set(action.qualifiers)];
   action.summary = ['git', verb, ...(purpose === 'hold' ? action.qualifiers : args.map(written))].join(' ');
-  if (first && !first.known && HAS_SUBCOMMANDS.test(verb)) action.hiddenVerb = first.source;
+  if (first && !first.known && HAS_SUBCOMMANDS.test(verb)) action.unknownVerb = first.source;
   const changes = purpose === 'hold' ? !first : first && !LISTING.test(written(first));
   if (changes && HAS_SUBCOMMANDS.test(main)) action.qualifiers.push(CHANGES);
   return action;

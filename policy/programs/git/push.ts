@@ -2,7 +2,7 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options, optionValue } from '../../grammar/options.ts';
-import { EVERY, hidden, named, unsure } from '../../grammar/targets.ts';
+import { EVERY, named, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known, textOf, unknown } from '../../grammar/words.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import { optionsOf } from './option-tables.ts';
@@ -49,8 +49,8 @@ function patternUpdates(from: string, to: string, push: Push): Update[] {
   const folder = to.endsWith('/*') ? to.slice(0, -2) : undefined;
   if (purpose === 'hold')
     return [{ refs: folder?.startsWith('refs') ? [below(folder)] : qualified(to, undefined, view) }];
-  const unseen: Target = { kind: 'hidden', source: from, prefix: to.split('*')[0] ?? '', suffix: '' };
-  if (view.isHidden) return [{ refs: [unseen] }];
+  const unseen: Target = { kind: 'unknown word', source: from, prefix: to.split('*')[0] ?? '', suffix: '' };
+  if (view.isUnknown) return [{ refs: [unseen] }];
   const excluded = options.operands.flatMap((word) => /^\^(.*)/.exec(textOf(word) ?? '')?.[1] ?? []);
   const here = [...view.refs.keys()].filter(
     (ref) => !excluded.some((each) => mapped(ref, each, each) ?? ref === HEADS + each),
@@ -94,7 +94,7 @@ function plainUpdates(spec: string, push: Push): Update[] {
     const { head } = view;
     const source = typeof head === 'string' ? undefined : HEADS + head.branch;
     if (to !== '') return [{ refs: qualified(to, source, view) }];
-    return [{ refs: head === 'hidden' ? [hidden('the current branch')] : source ? [named(source)] : [] }];
+    return [{ refs: head === 'unknown' ? [unknownWord('the current branch')] : source ? [named(source)] : [] }];
   }
   const source = view.fullName(from);
   if (to !== '') return [{ refs: qualified(to, source, view) }];
@@ -107,13 +107,13 @@ function updatesOf(word: Word, push: Push): Update[] {
     const tail = word.splits ? undefined : /:([^:]+)$/.exec(word.suffix)?.[1];
     // Without a colon, a known start such as `release/` would be the start of the destination too.
     const start = word.splits || /[:+]|^(refs|heads|tags)|^.{0,4}$/.test(word.prefix) ? '' : word.prefix;
-    const hiddenIn = (folder: string): Target => ({
-      kind: 'hidden',
+    const unknownIn = (folder: string): Target => ({
+      kind: 'unknown word',
       source: word.source,
       prefix: start && folder + start,
       suffix: '',
     });
-    const refs = tail === undefined ? [HEADS, 'refs/tags/'].map(hiddenIn) : qualified(tail, undefined, push.view);
+    const refs = tail === undefined ? [HEADS, 'refs/tags/'].map(unknownIn) : qualified(tail, undefined, push.view);
     return [
       {
         refs,
@@ -130,18 +130,18 @@ function updatesOf(word: Word, push: Push): Update[] {
 
 function defaultUpdates(push: Push): Update[] {
   const { view, remote, verb } = push;
-  if (view.isHidden || view.session.mayHaveChanged('push', 'branch', 'remote', `remote.${remote}`)) {
-    return [{ refs: [hidden('what it pushes by default')] }];
+  if (view.isUnknown || view.session.mayHaveChanged('push', 'branch', 'remote', `remote.${remote}`)) {
+    return [{ refs: [unknownWord('what it pushes by default')] }];
   }
   const configured = view.config.get(`remote.${remote}.push`);
   if (configured) return configured.flatMap((spec) => updatesOf(known(spec), push));
   const mode = verb === 'push' ? (view.setting('push.default') ?? 'simple') : 'matching';
   if (mode === 'matching') return plainUpdates(':', push);
   const { head } = view;
-  if (head === 'hidden') return [{ refs: [hidden('the current branch')] }];
+  if (head === 'unknown') return [{ refs: [unknownWord('the current branch')] }];
   if (head === 'detached' || mode === 'nothing') return [];
   if (/^(upstream|tracking)$/.test(mode) && view.session.retracked.has(head.branch)) {
-    return [{ refs: [hidden(`the upstream of ${head.branch}`)] }];
+    return [{ refs: [unknownWord(`the upstream of ${head.branch}`)] }];
   }
   return [configuredUpdate(HEADS + head.branch, push) ?? { refs: [named(HEADS + head.branch)] }];
 }
@@ -152,7 +152,7 @@ function allUpdates(specs: Word[], push: Push): Update[] {
   if (isOn(options, '--mirror') || (purpose === 'attempt' && view.isEnabled(`remote.${remote}.mirror`))) {
     return [{ refs: [EVERY], force: true, deletes: purpose === 'attempt' }];
   }
-  if (isOn(options, '--stdin')) return [{ refs: [unsure('it reads its refs from standard input')] }];
+  if (isOn(options, '--stdin')) return [{ refs: [unknownFact('it reads its refs from standard input')] }];
   const updates = specs.flatMap((word, index) => {
     if (textOf(word) === 'tag' && index + 1 < specs.length) return [];
     const isTag = textOf(specs[index - 1]) === 'tag' && word.known;
@@ -187,7 +187,7 @@ export function readPush(command: GitCommand): Action[] {
   const remotes = remote ? remoteTargets(remote, view, purpose) : [];
   const updates = allUpdates(specs, { ...command, options, remote: textOf(remote) });
   if (first && !first.known && (first.splits || specs.length > 0) && first.prefix === '')
-    updates.push({ refs: [hidden(first.source)] });
+    updates.push({ refs: [unknownWord(first.source)] });
 
   const kinds = new Map<string, Required<Update>>();
   for (const { refs, force, deletes = false } of updates) {
@@ -199,7 +199,7 @@ export function readPush(command: GitCommand): Action[] {
     }
   }
   const bare = { refs: [], force: isOn(options, '--force', '--force-with-lease'), deletes: isOn(options, '--delete') };
-  const rest = { inert: isOn(options, '--dry-run'), hiddenOption: options.hidden[0]?.source };
+  const rest = { inert: isOn(options, '--dry-run'), unknownOption: options.unknown[0]?.source };
   const mirror = isOn(options, '--mirror');
   return (kinds.size > 0 ? [...kinds.values()] : [bare]).map(({ refs, force, deletes }) =>
     gitAction(

@@ -2,7 +2,7 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options } from '../../grammar/options.ts';
-import { EVERY, hidden, named, nameTarget, unsure } from '../../grammar/targets.ts';
+import { EVERY, named, nameTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
 import { type GitCommand, gitAction, type Reader } from './command.ts';
 import { optionsOf } from './option-tables.ts';
@@ -29,7 +29,7 @@ function deletion(command: GitCommand, options: Options, kind: string, names: Ta
 const branch: Reader = (command) => {
   const options = optionsOf(command);
   if (isOn(options, '--delete-merged') && !isOn(options, '--dry-run'))
-    return deletion(command, options, 'branch', [unsure('its words do not say which branches are merged')], false);
+    return deletion(command, options, 'branch', [unknownFact('its words do not say which branches are merged')], false);
   if (!isOn(options, '--delete', '-D') || isOn(options, '--remotes')) {
     const isListing = isOn(options, ...LISTS) || (options.operands.length === 0 && !isOn(options, ...RETRACKS));
     // A hold on `git branch` alone covers whatever is no listing.
@@ -60,9 +60,9 @@ const updateRef: Reader = (command) => {
   const [ref, value] = options.operands;
   const both = (name: Target): Action[] =>
     ['branch', 'tag'].flatMap((kind) => deletion(command, options, kind, [name], true));
-  if (isOn(options, '--stdin')) return command.purpose === 'hold' ? [] : both(hidden('its standard input'));
+  if (isOn(options, '--stdin')) return command.purpose === 'hold' ? [] : both(unknownWord('its standard input'));
   if (!ref || !(isOn(options, '-d') || /^0{40,}$/.test(textOf(value) ?? ''))) return [];
-  if (!ref.known) return both(hidden(ref.source));
+  if (!ref.known) return both(unknownWord(ref.source));
   if (ref.text === 'refs/stash') return [dropsEveryStash(command, options)];
   const [, folder, name = ''] = /^refs\/(heads|tags)\/(.*)$/.exec(ref.text) ?? [];
   return folder ? deletion(command, options, folder === 'heads' ? 'branch' : 'tag', [named(name)], true) : [];
@@ -102,7 +102,7 @@ export function stashName(word: Word = known('0')): Word {
 function stashEntry(given: Word | undefined, { view, purpose }: GitCommand): Target[] {
   if (!given && purpose === 'hold') return [];
   const word = stashName(given);
-  if (!word.known || view.isHidden || view.session.stashed) return [hidden('the stash that it names by then')];
+  if (!word.known || view.isUnknown || view.session.stashed) return [unknownWord('the stash that it names by then')];
   const commit = view.commit(word.text);
   if (commit === undefined) return [named(word.text)];
   return purpose === 'hold' ? [named(commit)] : [named(commit), named(word.text)];
@@ -115,7 +115,7 @@ function dropsEveryStash(command: GitCommand, options: Options): Action {
 const stash: Reader = (command) => {
   const { does, options } = stashCommand(command);
   if (command.purpose === 'hold' && command.args.length === 0) return [act(command, options, 'stash', {})];
-  if (does === undefined) return [{ ...act(command, options, 'stash', {}), hiddenVerb: 'its subcommand' }];
+  if (does === undefined) return [{ ...act(command, options, 'stash', {}), unknownVerb: 'its subcommand' }];
   if (does === 'clear') return [dropsEveryStash(command, options)];
   if (does === 'drop')
     return [act(command, options, 'stash drop', { stash: stashEntry(options.operands[0], command) })];

@@ -1,7 +1,7 @@
 // One spelling for each place that a push can go to.
 import type { Word } from '../../../parser/types.ts';
 import type { Target } from '../../grammar/action.ts';
-import { hidden, hostName, named, resolvePath, unsure } from '../../grammar/targets.ts';
+import { hostName, named, resolvePath, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import type { GitView } from './session.ts';
 
 const LONGEST_URL = 4096;
@@ -54,9 +54,9 @@ function placeOf(url: string, view: GitView): string | undefined {
 
 export function defaultRemote(view: GitView): string | undefined {
   const { head } = view;
-  if (head === 'hidden') {
+  if (head === 'unknown') {
     const chosen = [...view.config].filter(([key]) => /^(branch\..*\.(push)?remote|remote\.pushdefault)$/.test(key));
-    return view.isHidden || chosen.some(([, names]) => names.at(-1) !== 'origin') ? undefined : 'origin';
+    return view.isUnknown || chosen.some(([, names]) => names.at(-1) !== 'origin') ? undefined : 'origin';
   }
   const branch = head === 'detached' ? '' : head.branch;
   const keys = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`];
@@ -66,12 +66,12 @@ export function defaultRemote(view: GitView): string | undefined {
 
 /** A hold on a remote that is not set up yet goes by its name, so an attempt offers the name too. */
 export function remoteTargets(word: Word, view: GitView, purpose: 'hold' | 'attempt'): Target[] {
-  if (!word.known) return [hidden(word.source)];
+  if (!word.known) return [unknownWord(word.source)];
   const name = word.text;
-  if (name.length > LONGEST_URL) return [unsure('its remote is too long to read')];
+  if (name.length > LONGEST_URL) return [unknownFact('its remote is too long to read')];
   const isBareName = !/[/:]|^\.\.?$/.test(name);
   if (view.session.mayHaveChanged('url') || (isBareName && view.session.mayHaveChanged('remote', `remote.${name}`))) {
-    return [hidden(`what an earlier command makes of ${name}`)];
+    return [unknownWord(`what an earlier command makes of ${name}`)];
   }
   const explicit = view.config.get(`remote.${name}.pushurl`);
   const configured = view.config.get(`remote.${name}.url`);
@@ -80,8 +80,8 @@ export function remoteTargets(word: Word, view: GitView, purpose: 'hold' | 'atte
     (configured ?? [name]).map((url) => rewrite(url, 'pushinsteadof', view) ?? rewrite(url, 'insteadof', view) ?? url);
   const places = urls.map((url) => placeOf(url, view));
   if (isBareName && urls[0] === name && !view.session.world.stat(`${places[0]}`)) {
-    return [view.isHidden ? hidden(`the repository that has ${name}`) : named(name)];
+    return [view.isUnknown ? unknownWord(`the repository that has ${name}`) : named(name)];
   }
-  const targets = places.map((place) => (place === undefined ? hidden(`the folder of ${name}`) : named(place)));
+  const targets = places.map((place) => (place === undefined ? unknownWord(`the folder of ${name}`) : named(place)));
   return purpose === 'attempt' && isBareName ? [...targets, named(name)] : targets;
 }

@@ -10,7 +10,7 @@ export interface Repository {
   top: string;
 }
 
-export type Head = { branch: string } | 'detached' | 'hidden';
+export type Head = { branch: string } | 'detached' | 'unknown';
 
 export interface HeldFiles {
   roots: string[];
@@ -98,7 +98,7 @@ export class GitView {
   }
 
   /** Whether the repository cannot be looked at now, though it may be there when the command runs. */
-  get isHidden(): boolean {
+  get isUnknown(): boolean {
     if (this.cwd === undefined) return true;
     return !this.repository && (this.session.moved || !this.session.world.stat(this.cwd));
   }
@@ -141,7 +141,7 @@ export class GitView {
 
   get head(): Head {
     const own = this.repository?.own;
-    if (own === undefined) return this.isHidden ? 'hidden' : 'detached';
+    if (own === undefined) return this.isUnknown ? 'unknown' : 'detached';
     const moved = this.session.heads.get(own);
     if (moved) return moved;
     const ref = this.#ask('symbolic-ref', '-q', 'HEAD')?.trim();

@@ -2,14 +2,14 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options } from '../../grammar/options.ts';
-import { EVERY, hidden, named, pathTarget, unsure } from '../../grammar/targets.ts';
+import { EVERY, named, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known } from '../../grammar/words.ts';
 import { type GitCommand, gitAction } from './command.ts';
 
 const LONGEST_REVISION = 1024;
 
 function repositoryOf({ view, purpose }: GitCommand): Target[] {
-  if (view.isHidden) return [hidden('the repository that it runs in')];
+  if (view.isUnknown) return [unknownWord('the repository that it runs in')];
   const shared = view.repository?.shared;
   return shared === undefined ? (purpose === 'hold' ? [] : [named('(none)')]) : [named(shared.replace(/\/\.git$/, ''))];
 }
@@ -25,25 +25,25 @@ export function act(
 ): Action {
   return gitAction(verb, { ...roles, repository: repositoryOf(command) }, flags, {
     inert,
-    hiddenOption: options.hidden[0]?.source,
+    unknownOption: options.unknown[0]?.source,
   });
 }
 
 /** A revision is its commit, and also its ref or its spelling, which stay when the commit moves on. */
 export function revision(word: Word | undefined, { view }: GitCommand): Target[] {
   if (!word) return [];
-  if (!word.known) return [hidden(word.source)];
-  if (word.text.length > LONGEST_REVISION) return [unsure('its revision is too long to read')];
+  if (!word.known) return [unknownWord(word.source)];
+  if (word.text.length > LONGEST_REVISION) return [unknownFact('its revision is too long to read')];
   const plain = word.text.replace(/^-$/, '@{-1}').replace(/^@(?!\{)/, 'HEAD');
   const spelling = plain.replace(/(?:\^1?(?![\d{])|~\d*)+$/, (steps) => {
     const counts = [...steps.matchAll(/[~^](\d*)/g)].map(([, count]) => Number(count || 1));
     return `~${counts.reduce((sum, count) => sum + count)}`;
   });
   const name = named(view.fullName(plain) ?? spelling);
-  if (view.isHidden) return [name, hidden(`the commit that ${plain} names`)];
+  if (view.isUnknown) return [name, unknownWord(`the commit that ${plain} names`)];
   const commit = view.commit(plain);
   const isRelative = /^HEAD|^\w+_HEAD|@\{/.test(plain);
-  if (view.session.moved && isRelative) return [name, hidden(`the commit that ${plain} names by then`)];
+  if (view.session.moved && isRelative) return [name, unknownWord(`the commit that ${plain} names by then`)];
   return commit === undefined ? [name] : [name, named(commit)];
 }
 

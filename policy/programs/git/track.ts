@@ -21,29 +21,29 @@ function headAfterSwitch(command: GitCommand): Head | undefined {
   const options = optionsOf(command);
   const created = optionValue(options, '-b', '-B', '--create', '--force-create', '--orphan');
   create(command, 'refs/heads/', created);
-  if (created) return created.known ? { branch: created.text } : 'hidden';
+  if (created) return created.known ? { branch: created.text } : 'unknown';
   if (isOn(options, '--detach')) return 'detached';
   const [target, paths] = verb === 'switch' ? [options.operands[0], []] : revisionAndPaths(options, command);
   if (!target || paths.length > 0 || /^(HEAD|@)$/.test(written(target))) return undefined;
-  if (!target.known) return 'hidden';
+  if (!target.known) return 'unknown';
   if (/^(-|@\{-\d+\})$/.test(target.text)) {
     const previous = view.session.heads.size === 0 ? view.fullName(target.text.replace(/^-$/, '@{-1}')) : undefined;
-    return previous?.startsWith('refs/heads/') ? { branch: previous.slice('refs/heads/'.length) } : 'hidden';
+    return previous?.startsWith('refs/heads/') ? { branch: previous.slice('refs/heads/'.length) } : 'unknown';
   }
   if (view.refs.has(`refs/heads/${target.text}`)) return { branch: target.text };
   const branch = isOn(options, '--track') ? target.text.replace(/^(refs\/)?(remotes\/)?[^/]+\//, '') : target.text;
   if ([...view.refs.keys()].some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === branch)) return { branch };
   // A switch that fails leaves HEAD where it was.
-  return verb === 'checkout' && view.commit(target.text) ? 'detached' : 'hidden';
+  return verb === 'checkout' && view.commit(target.text) ? 'detached' : 'unknown';
 }
 
 function headAfter(command: GitCommand): Head | undefined {
   const { verb, args, view } = command;
   const operands = args.filter((word) => !written(word).startsWith('-'));
   if (verb === 'checkout' || verb === 'switch') return headAfterSwitch(command);
-  if (verb === 'rebase') return optionsOf(command).operands.length > 1 ? 'hidden' : undefined;
-  if (verb === 'symbolic-ref') return operands.length > 1 ? 'hidden' : undefined;
-  if (verb === 'bisect' || (verb === 'stash' && textOf(args[0]) === 'branch')) return 'hidden';
+  if (verb === 'rebase') return optionsOf(command).operands.length > 1 ? 'unknown' : undefined;
+  if (verb === 'symbolic-ref') return operands.length > 1 ? 'unknown' : undefined;
+  if (verb === 'bisect' || (verb === 'stash' && textOf(args[0]) === 'branch')) return 'unknown';
   if (verb !== 'branch') return undefined;
   const options = optionsOf(command);
   if (isOn(options, '--set-upstream-to', '--unset-upstream')) view.session.changedSections.add('branch');
@@ -51,7 +51,7 @@ function headAfter(command: GitCommand): Head | undefined {
   else if (!isOn(options, '--delete', '-D', '--list')) create(command, 'refs/heads/', options.operands[0]);
   if (!isOn(options, '--move', '-M')) return undefined;
   const [name, other] = options.operands;
-  return name?.known && !other ? { branch: name.text } : 'hidden';
+  return name?.known && !other ? { branch: name.text } : 'unknown';
 }
 
 function changedSection(command: GitCommand): string | undefined {
@@ -79,7 +79,7 @@ export function track(command: GitCommand, mayBeSkipped: boolean): void {
   }
   const head = session.resolves ? headAfter(command) : undefined;
   const own = head && view.repository?.own;
-  if (head && own !== undefined) session.heads.set(own, mayBeSkipped ? 'hidden' : head);
+  if (head && own !== undefined) session.heads.set(own, mayBeSkipped ? 'unknown' : head);
   session.moved ||= MOVES_REFS.test(verb);
   session.stashed ||= verb === 'stash' && !/^(list|show)$/.test(textOf(command.args[0]) ?? '');
   session.edited ||= verb === 'apply' || verb === 'mv';

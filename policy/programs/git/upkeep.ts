@@ -15,7 +15,7 @@ import { act } from './targets.ts';
 function wholeCommand(command: GitCommand, options: Options): Action[] {
   const [does] = options.operands;
   const action = act(command, options, command.verb, {});
-  if (does) return [{ ...action, hiddenVerb: written(does) }];
+  if (does) return [{ ...action, unknownVerb: written(does) }];
   return command.purpose === 'hold' && command.args.length === 0 ? [action] : [];
 }
 
@@ -110,7 +110,7 @@ const config: Reader = (command) => {
   const { key, options } = changed;
   const keys = key ? [nameTarget(key, plainKey)] : command.purpose === 'hold' ? [] : [EVERY];
   const roles = { key: keys, scope: scopeOf(options, command) };
-  const action = gitAction('config set', roles, {}, { hiddenOption: options.hidden[0]?.source });
+  const action = gitAction('config set', roles, {}, { unknownOption: options.unknown[0]?.source });
   const name = /^remote\.(.*)\.(push)?url$/i.exec(textOf(key) ?? '')?.[1];
   return name === undefined ? [action] : [action, act(command, options, 'remote set-url', { name: [named(name)] })];
 };

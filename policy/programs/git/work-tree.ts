@@ -265,7 +265,7 @@ export function workTreeEffects(command: GitCommand): PlainEffect[] | undefined 
     const path = /^(remove|move)$/.test(textOf(does) ?? '') ? worktreeAt(word, command) : undefined;
     return path === undefined ? [] : [{ kind: 'delete', path, deep: true }];
   }
-  if (view.isHidden) return undefined;
+  if (view.isUnknown) return undefined;
   const top = view.repository?.top ?? (verb === 'apply' ? view.cwd : undefined);
   const near = top === undefined ? [] : roots.filter((root) => isWithin(root, top) || isWithin(top, root));
   if (top === undefined || near.length === 0) return [];

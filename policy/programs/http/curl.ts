@@ -85,7 +85,7 @@ function requestsOf(part: Options): Request[] {
 
 /** `--next` starts a request with options of its own. */
 function partsOf({ found, operands }: Options): Options[] {
-  const parts: Options[] = [{ found: [], operands: [], hidden: [] }];
+  const parts: Options[] = [{ found: [], operands: [], unknown: [] }];
   let taken = 0;
   for (const option of [...found, undefined]) {
     const part = parts.at(-1) as Options;
@@ -93,7 +93,7 @@ function partsOf({ found, operands }: Options): Options[] {
     else {
       part.operands = operands.slice(taken, option?.position);
       taken = option?.position ?? taken;
-      if (option) parts.push({ found: [], operands: [], hidden: [] });
+      if (option) parts.push({ found: [], operands: [], unknown: [] });
     }
   }
   return parts;
@@ -145,7 +145,11 @@ export const curl = defineGrammar(
           'curl -X POST "localhost:8080/items/$ID"',
           'curl "$URL"',
         ],
-        hidden: ['curl -X POST "$URL"', 'curl -X "$METHOD" localhost:8080/deploy', 'curl -d a "http://$HOST/deploy"'],
+        unknownWord: [
+          'curl -X POST "$URL"',
+          'curl -X "$METHOD" localhost:8080/deploy',
+          'curl -d a "http://$HOST/deploy"',
+        ],
       },
       {
         hold: 'curl "https://example.com/run?stage=prod&token=abc"',

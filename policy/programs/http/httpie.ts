@@ -78,7 +78,7 @@ export const httpie = defineGrammar(
           'http -I :8080/deploy < NOTES.md',
           'http PUT :8080/deploy a=1',
         ],
-        hidden: ['http "$METHOD" :8080/deploy', 'http POST "$URL"', 'http "$URL" a=1'],
+        unknownWord: ['http "$METHOD" :8080/deploy', 'http POST "$URL"', 'http "$URL" a=1'],
       },
       {
         hold: 'https example.com/run stage==prod',

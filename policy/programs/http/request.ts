@@ -3,7 +3,7 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action, Reading, Target } from '../../grammar/action.ts';
 import { withTargets } from '../../grammar/engine.ts';
 import type { Line } from '../../grammar/line.ts';
-import { hidden, named, nameTarget, parseUrl, urlPath, urlServer } from '../../grammar/targets.ts';
+import { named, nameTarget, parseUrl, unknownWord, urlPath, urlServer } from '../../grammar/targets.ts';
 import { written } from '../../grammar/words.ts';
 import { maskSecrets } from '../../secrets.ts';
 import { forgeActionsAt } from '../forge.ts';
@@ -27,11 +27,11 @@ function knownPart(word: Word): URL | undefined {
 }
 
 function urlTarget(line: Line, word: Word, url: URL | undefined): Target {
-  if (!url) return word.known ? named(word.text) : hidden(word.source);
+  if (!url) return word.known ? named(word.text) : unknownWord(word.source);
   const path = urlPath(url.pathname).replace(/^\/$/, '');
   const value = urlServer(url) + path;
   if (!word.known && !/[?#]/.test(word.prefix))
-    return { kind: 'hidden', source: word.source, prefix: value, suffix: '' };
+    return { kind: 'unknown word', source: word.source, prefix: value, suffix: '' };
   // A hold without a path is about the whole server.
   return { kind: 'name', value, deep: line.purpose === 'hold' && path === '' };
 }
@@ -39,17 +39,17 @@ function urlTarget(line: Line, word: Word, url: URL | undefined): Target {
 function toAction(line: Line, action: Action, { url: word, method }: Request): Action {
   const url = knownPart(word);
   const usual = line.purpose === 'hold' ? undefined : named('GET');
-  const spreads = line.options.hidden.find((each) => each !== word || each.splits);
+  const spreads = line.options.unknown.find((each) => each !== word || each.splits);
   const methods = method ? nameTarget(method, (text) => text.toUpperCase()) : usual;
   const request = withTargets(action, {
-    method: spreads && methods ? [methods, hidden(spreads.source)] : methods,
+    method: spreads && methods ? [methods, unknownWord(spreads.source)] : methods,
     url: urlTarget(line, word, url),
   });
   if (line.purpose === 'attempt') request.qualifiers.push(line.call.program);
   // A hold on a request that changes something is about that change, however the server is checked.
   else if (method && !/^(?:GET|HEAD)$/i.test(written(method)))
     request.qualifiers = request.qualifiers.filter((each) => each !== 'insecure');
-  if (!word.known) return { ...request, hiddenOption: word.source };
+  if (!word.known) return { ...request, unknownOption: word.source };
   for (const [name, value] of url?.searchParams ?? []) {
     const pair = `?${name}=${value}`;
     if (maskSecrets(`http://host/${pair}`).endsWith(pair)) request.qualifiers.push(pair.slice(1));

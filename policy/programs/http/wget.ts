@@ -59,7 +59,7 @@ export const wget = defineGrammar(
           'wget --spider example.com/deploy',
           'wget --post-d a --referer example.com/deploy example.com',
         ],
-        hidden: ['wget --post-file body -i missing.txt'],
+        unknownWord: ['wget --post-file body -i missing.txt'],
       },
     ],
   },

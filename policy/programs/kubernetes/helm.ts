@@ -13,7 +13,7 @@ const deploying = {
     --server-side=? --install|-i --force|--force-replace`,
   targets: {
     release,
-    values: { option: '--values', repeats: true, split: ',', as: 'path' as const, otherwise: 'unsure' as const },
+    values: { option: '--values', repeats: true, split: ',', as: 'path' as const, otherwise: 'unknown' as const },
   },
   qualifiers: { force: '--force' },
   inert,
@@ -38,13 +38,13 @@ export const helm = defineGrammar(
       --registry-config= --repository-cache= --repository-config= --timeout= --description= --output|-o= --history-max=`,
     targets: {
       namespace: { option: '--namespace', env: 'HELM_NAMESPACE', default: 'default' },
-      context: { option: '--kube-context', env: 'HELM_KUBECONTEXT', otherwise: 'unsure' },
+      context: { option: '--kube-context', env: 'HELM_KUBECONTEXT', otherwise: 'unknown' },
     },
     commands: {
       install: deploying,
       upgrade: deploying,
       'uninstall|un|delete|del': { options: '--cascade=', targets: { release: { operandsFrom: 1 } }, inert },
-      rollback: { targets: { release, revision: { operand: 2, otherwise: 'unsure' } }, inert },
+      rollback: { targets: { release, revision: { operand: 2, otherwise: 'unknown' } }, inert },
       push: { targets: { chart: { operand: 1, as: 'path' }, registry: { operand: 2 } } },
     },
     examples: [

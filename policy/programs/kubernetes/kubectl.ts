@@ -4,7 +4,7 @@ import { defineGrammar, withTargets } from '../../grammar/engine.ts';
 import { fileInput } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
-import { EVERY, hidden, named, nameTarget, pathTarget, unsure } from '../../grammar/targets.ts';
+import { EVERY, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments } from '../../grammar/undescribed.ts';
 import { known, splitPair, splitWords, startOf, textOf } from '../../grammar/words.ts';
 import { contextNamespace, currentContext, hasNamespace, kindName, readManifests } from './files.ts';
@@ -32,11 +32,11 @@ function fromWords(line: Line, action: Action, words: Word[]): Action[] {
   }
   if (!first.known) {
     const name = [...names, ...(names.length === 0 || first.splits ? [first] : [])].map((word) => nameTarget(word));
-    return [onObject(action, hidden(first.source), name)];
+    return [onObject(action, unknownWord(first.source), name)];
   }
   const selector = optionValue(line.options, '--selector', '--field-selector');
   const chosen =
-    line.purpose === 'hold' ? [] : [selector ? unsure('only the cluster knows what its selector chooses') : EVERY];
+    line.purpose === 'hold' ? [] : [selector ? unknownFact('only the cluster knows what its selector chooses') : EVERY];
   const name = names.length > 0 ? names.map((word) => nameTarget(word)) : chosen;
   const kinds = first.text.split(',').flatMap((kind) => (kind === 'all' ? ALL.split(',') : kind));
   return kinds.map((kind) => onObject(action, named(kindName(kind)), name));
@@ -62,7 +62,7 @@ function fromFile(line: Line, action: Action, word: Word): Action[] {
     ),
   );
   if (line.purpose === 'hold') return [...byFile, ...objects.map((each) => withTargets(each, { file: [] }))];
-  const doubts = unread.map(({ doubt = unsure('its manifests cannot be read') }) =>
+  const doubts = unread.map(({ doubt = unknownFact('its manifests cannot be read') }) =>
     withTargets(action, { file, kind: doubt, name: doubt }),
   );
   return objects.length + doubts.length > 0 ? [...objects, ...doubts] : byFile;
@@ -81,7 +81,7 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const implied = words[0] && !startOf(words[0]).includes('/') ? IMPLIED_KINDS.get(verb) : undefined;
   const files = splitWords(optionValues(options, '--filename'), ',');
   const built = optionValues(options, '--kustomize').map((word) => {
-    const doubt = line.purpose === 'hold' ? undefined : unsure('only kustomize knows which objects it builds');
+    const doubt = line.purpose === 'hold' ? undefined : unknownFact('only kustomize knows which objects it builds');
     return withTargets(action, { file: pathTarget(line, word), kind: doubt, name: doubt });
   });
   const actions = [
@@ -106,7 +106,7 @@ export const kubectl = defineGrammar(
       --container|-c= --resource-version= --raw= --chunk-size= --sort-by= --prune-allowlist=`,
     targets: {
       namespace: { option: '--namespace', every: '--all-namespaces', default: 'default' },
-      context: { option: '--context', otherwise: 'unsure' },
+      context: { option: '--context', otherwise: 'unknown' },
       selector: { option: ['--selector', '--field-selector'], every: '--all' },
     },
     qualifiers: { force: '--force', prune: '--prune' },
@@ -162,8 +162,8 @@ export const kubectl = defineGrammar(
           'kubectl auth can-i delete namespace prod',
           'kubectl delete -f k8s/test.yaml',
         ],
-        hidden: ['kubectl delete ns "$NAME"', 'kubectl delete "$OBJECT"'],
-        unsure: [
+        unknownWord: ['kubectl delete ns "$NAME"', 'kubectl delete "$OBJECT"'],
+        unknownFact: [
           'kubectl --new-flag x delete ns prod',
           'kubectl delete --new x ns prod',
           'kubectl --a x --b y delete ns prod',
@@ -197,7 +197,7 @@ export const kubectl = defineGrammar(
         hold: 'kubectl --context live',
         matches: ['kubectl drain n1 --context=live'],
         differs: ['kubectl drain n1'],
-        unsure: ['KUBECONFIG=/dev/null kubectl drain n1'],
+        unknownFact: ['KUBECONFIG=/dev/null kubectl drain n1'],
       },
       {
         hold: 'kubectl scale deploy web --replicas=0',

@@ -4,7 +4,7 @@ import type { Action, Delegation, Reading } from '../../grammar/action.ts';
 import { addPairs, defineGrammar, withTargets } from '../../grammar/engine.ts';
 import { type Line, namesFolder } from '../../grammar/line.ts';
 import { optionValues } from '../../grammar/options.ts';
-import { named, nameTarget, pathOf, pathTarget, readText, unsure } from '../../grammar/targets.ts';
+import { named, nameTarget, pathOf, pathTarget, readText, unknownFact } from '../../grammar/targets.ts';
 import { known, splitPair, textOf } from '../../grammar/words.ts';
 import { isSecretName } from '../../secrets.ts';
 import { type Makefile, readMakefile } from './makefile.ts';
@@ -57,7 +57,7 @@ function finish(line: Line, given: Action): Partial<Reading> {
   const goal = [...goals.map(named), ...words.filter((word) => !word.known).map((word) => nameTarget(word))];
   const isChosen = namesFolder(line) || optionValues(line.options, '--file').length > 0;
   const action = withTargets(given, {
-    goal: goal.length === 0 && isAttempt ? unsure('its default goal cannot be read') : goal,
+    goal: goal.length === 0 && isAttempt ? unknownFact('its default goal cannot be read') : goal,
     makefile: isChosen ? files.map((file) => pathTarget(line, file)) : [],
   });
   // A variable that the makefile uses may also get its value there, or from the environment.
@@ -89,7 +89,7 @@ export const make = defineGrammar(
         hold: 'make deploy',
         matches: ['make -j 4 test deploy', 'make -sC . ./deploy V=1', 'make release'],
         differs: ['make', 'make -n deploy', 'make deploy --just', 'make test', 'make -o deploy', 'make GOAL=deploy'],
-        hidden: ['make "$GOAL"'],
+        unknownWord: ['make "$GOAL"'],
       },
       {
         hold: 'make deploy STAGE=prod',
@@ -97,7 +97,7 @@ export const make = defineGrammar(
         differs: ['make deploy STAGE=test', 'make deploy', 'STAGE=prod make deploy STAGE=test'],
       },
       { hold: 'make deploy STAGE=dev', matches: ['make deploy'], differs: ['STAGE=prod make deploy'] },
-      { hold: 'make all', matches: ['make', 'make V=1'], differs: ['make test'], unsure: ['make -f missing.mk'] },
+      { hold: 'make all', matches: ['make', 'make V=1'], differs: ['make test'], unknownFact: ['make -f missing.mk'] },
       { hold: 'make -C src all', matches: ['cd src && make all'], differs: ['make all'] },
     ],
   },

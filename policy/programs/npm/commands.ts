@@ -7,7 +7,7 @@ import { withTargets } from '../../grammar/engine.ts';
 import { textField } from '../../grammar/inputs.ts';
 import { type Line, namesFolder, variable } from '../../grammar/line.ts';
 import { commandAt, isOn, lastOption, type OptionTable, optionValue } from '../../grammar/options.ts';
-import { EVERY, hidden, isFolder, named, nameTarget, pathOf, unsure } from '../../grammar/targets.ts';
+import { EVERY, isFolder, named, nameTarget, pathOf, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments, addWords } from '../../grammar/undescribed.ts';
 import { known, lookUp, textOf, written } from '../../grammar/words.ts';
 import { chosenPackages, type Package, packageAt, scriptOf } from './workspaces.ts';
@@ -85,9 +85,10 @@ function onPackages(line: Line, action: Action, packages: Package[] | undefined)
     ? (packages ?? []).map(({ manifest }) => known(textField(manifest, 'name') ?? ''))
     : operands.slice(0, action.verb === 'deprecate' ? 1 : undefined);
   if (specs.length === 0) return [withTargets(action, { package: own || isBareUpdate(line) ? EVERY : undefined })];
-  const anyVersion = action.verb === 'install' ? unsure('it does not say which version it installs') : EVERY;
+  const anyVersion = action.verb === 'install' ? unknownFact('it does not say which version it installs') : EVERY;
   return specs.map((spec) => {
-    if (!spec.known) return withTargets(action, { package: hidden(spec.source), version: hidden(spec.source) });
+    if (!spec.known)
+      return withTargets(action, { package: unknownWord(spec.source), version: unknownWord(spec.source) });
     const [name, version] = splitSpec(spec.text);
     const unnamed = line.purpose === 'hold' ? undefined : anyVersion;
     return withTargets(action, { package: named(name), version: version ? named(version) : unnamed });
@@ -113,7 +114,7 @@ function folderRole(line: Line, packages: Package[] | undefined): Target[] {
   if (!chosen || (!packages && line.purpose === 'hold')) return [];
   return (
     packages?.map(({ folder }) => ({ kind: 'path', value: folder, deep: false })) ?? [
-      unsure('it cannot be told which package it acts on'),
+      unknownFact('it cannot be told which package it acts on'),
     ]
   );
 }

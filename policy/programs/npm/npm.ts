@@ -141,7 +141,7 @@ export const npm = defineGrammar(
           'npm --tag publish ls',
           'npm pack',
         ],
-        hidden: ['npm "$COMMAND"'],
+        unknownWord: ['npm "$COMMAND"'],
       },
       { hold: 'npm publish --tag latest', matches: ['npm publish'], differs: ['npm publish --tag=next'] },
       {
@@ -153,7 +153,7 @@ export const npm = defineGrammar(
           'npm -C packages/ui pub',
         ],
         differs: ['npm publish', 'npm publish -w packages/api'],
-        unsure: ['npm publish ui-1.0.0.tgz'],
+        unknownFact: ['npm publish ui-1.0.0.tgz'],
       },
       {
         hold: 'npm run ship',
@@ -165,7 +165,7 @@ export const npm = defineGrammar(
           'pnpm ship',
         ],
         differs: ['npm run', 'npm run shipping', 'npm test ship', 'npm run ship --help'],
-        hidden: ['npm run "$SCRIPT"'],
+        unknownWord: ['npm run "$SCRIPT"'],
       },
       { hold: 'npm run preship', matches: ['npm run ship'], differs: ['npm run ship --ignore-scripts'] },
       {
@@ -188,7 +188,7 @@ export const npm = defineGrammar(
         hold: 'npm run ship -- --env prod --yes -m first',
         matches: ['npm run ship -- --env=prod'],
         differs: ['npm run ship -- --env test --yes'],
-        unsure: ['npm run ship'],
+        unknownFact: ['npm run ship'],
       },
       { hold: 'npm test', matches: ['npm t', 'npm run test', 'pnpm t'], differs: ['npm start'] },
       {

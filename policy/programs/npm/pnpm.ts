@@ -59,7 +59,7 @@ export const pnpm = defineGrammar(
           'pnpm -C packages/ui publish',
         ],
         differs: ['pnpm publish', 'pnpm -F api publish', 'pnpm -r publish --dry-run', 'pnpm -w publish'],
-        unsure: ['pnpm --filter "...[main]" publish'],
+        unknownFact: ['pnpm --filter "...[main]" publish'],
       },
       {
         hold: 'pnpm ship',

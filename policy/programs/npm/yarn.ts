@@ -74,7 +74,7 @@ export const yarn = defineGrammar(
   {
     prepare,
     finish(line, action): ReturnType<typeof finishPackageCommand> {
-      const isBare = line.verb === '' && line.purpose === 'attempt' && line.hiddenVerb === undefined;
+      const isBare = line.verb === '' && line.purpose === 'attempt' && line.unknownVerb === undefined;
       const verb = isBare ? 'install' : line.verb.replace('npm publish', 'publish');
       return finishPackageCommand({ ...line, verb }, { ...action, verb });
     },

@@ -94,7 +94,7 @@ export const mysqladmin = defineGrammar(
         hold: 'mysql -e "drop database shop"',
         matches: ['mysqladmin -u root -p -f drop shop', 'mariadb-admin ping DR shop'],
         differs: ['mysqladmin create shop', 'mysqladmin drop test', 'mysqladmin create drop status'],
-        hidden: ['mysqladmin drop "$NAME"'],
+        unknownWord: ['mysqladmin drop "$NAME"'],
       },
       { hold: 'mysqladmin shutdown', matches: ['mysql -e shutdown'], differs: ['mysqladmin status'] },
     ],

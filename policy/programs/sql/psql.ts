@@ -4,7 +4,7 @@ import { defineGrammar, withTargets } from '../../grammar/engine.ts';
 import { fileInput, standardInput, wordInput } from '../../grammar/inputs.ts';
 import { type Line, variable } from '../../grammar/line.ts';
 import { optionValue } from '../../grammar/options.ts';
-import { hidden, parseUrl, unsure } from '../../grammar/targets.ts';
+import { parseUrl, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known, unknown } from '../../grammar/words.ts';
 import { readSql, serverRoles, statementOn } from './session.ts';
 
@@ -39,7 +39,7 @@ function onServer(line: Line, action: Action, connection: Word | undefined): Act
     '5432',
   );
   const service = settings.get('service') ?? variable(line, 'PGSERVICE');
-  const doubt = line.purpose === 'attempt' ? unsure('its words do not say which database it reaches') : undefined;
+  const doubt = line.purpose === 'attempt' ? unknownFact('its words do not say which database it reaches') : undefined;
   const server = service
     ? { host: doubt, port: doubt, database: doubt }
     : { ...roles, database: roles.database ?? doubt };
@@ -88,7 +88,7 @@ export const psql = defineGrammar(
           'psql "$DATABASE_URL" -c "select 1"',
           'psql',
         ],
-        hidden: ['psql -c "$SQL"', 'psql -f missing.sql'],
+        unknownWord: ['psql -c "$SQL"', 'psql -f missing.sql'],
       },
       {
         hold: 'psql -h db -d shop -c "delete from orders"',
@@ -104,13 +104,13 @@ export const psql = defineGrammar(
           'psql shop -c "delete from orders"',
           'psql -h db shop -c "explain delete from orders"',
         ],
-        unsure: ['psql service=live -c "delete from orders"'],
+        unknownFact: ['psql service=live -c "delete from orders"'],
       },
       {
         hold: 'psql -c "begin; delete from orders where id = 1; commit"',
         matches: ['psql -c "delete from orders where id=1"', 'psql -c "delete from orders"'],
         differs: ['psql -c "begin; delete from orders where id = 2; commit"'],
-        unsure: ['psql -c "delete from orders where id < 9"'],
+        unknownFact: ['psql -c "delete from orders where id < 9"'],
       },
       { hold: 'psql -f sql/drop.sql', matches: ['psql -c "drop table users"'], differs: ['psql -f sql/report.sql'] },
       {
@@ -156,7 +156,7 @@ export const dropdb = defineGrammar(
           'psql -h db shop -c "drop schema public cascade"',
         ],
         differs: ['dropdb shop', 'dropdb -h db -U shop test', 'dropdb --help'],
-        hidden: ['dropdb -h db "$NAME"'],
+        unknownWord: ['dropdb -h db "$NAME"'],
       },
       { hold: 'psql shop -c "drop table users"', matches: ['dropdb shop'], differs: ['dropdb test'] },
     ],
@@ -165,7 +165,7 @@ export const dropdb = defineGrammar(
     finish(line, given): Partial<Reading> {
       const [name] = line.options.operands;
       const action = onServer(line, given, optionValue(line.options, '--maintenance-db'));
-      const database = name?.known === false ? hidden(name.source) : action.targets.database;
+      const database = name?.known === false ? unknownWord(name.source) : action.targets.database;
       return readSql(line, withTargets(action, { database }), 'postgres', [statementOn('drop database', name, '"')]);
     },
   },

@@ -5,7 +5,7 @@ import type { Action, ProgramCall, Reading, Target } from '../../grammar/action.
 import { completed, withTargets } from '../../grammar/engine.ts';
 import { fileInput, type Input } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
-import { EVERY, hidden, hostName, named, nameTarget, pathTarget, unsure } from '../../grammar/targets.ts';
+import { EVERY, hostName, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known } from '../../grammar/words.ts';
 import type { World } from '../../types.ts';
 import { readStatement, type Statement } from './statements.ts';
@@ -58,12 +58,12 @@ class Session {
     }
     const isCut = start.length < (text?.length ?? 0) || this.actions.length > MOST_STATEMENTS;
     // A doubt in a hold would cover every statement.
-    if (isCut && this.line.purpose === 'attempt') this.doubt(unsure('it has more SQL than can be read first'));
+    if (isCut && this.line.purpose === 'attempt') this.doubt(unknownFact('it has more SQL than can be read first'));
   }
 
   private doubt(doubt: Target): void {
     const roles = { statement: doubt, object: doubt, detail: doubt, rows: doubt };
-    this.actions.push(withTargets(this.action, { ...roles, file: doubt.kind === 'unsure' ? doubt : undefined }));
+    this.actions.push(withTargets(this.action, { ...roles, file: doubt.kind === 'unknown fact' ? doubt : undefined }));
   }
 
   private add({ does, objects, detail, rows, cascades }: Statement): void {
@@ -113,14 +113,14 @@ class Session {
     if (path !== undefined) {
       const isBeside = isRelative && from?.kind === 'path';
       const file = isBeside ? posix.resolve(posix.dirname(from.value), unquoted(path)) : unquoted(path);
-      if (++this.files > MOST_FILES) this.doubt(unsure('it includes more files than can be read first'));
+      if (++this.files > MOST_FILES) this.doubt(unknownFact('it includes more files than can be read first'));
       else this.read(fileInput(this.line, known(file)));
     } else if (database !== undefined) {
       const word = known(unquoted(database));
       const target = this.dialect === 'sqlite' ? pathTarget(this.line, word) : nameTarget(word);
       this.action = withTargets(this.action, { database: target });
     } else if (/^\\gexec/.test(text) && this.line.purpose === 'attempt') {
-      this.doubt(unsure('it runs statements that a query writes'));
+      this.doubt(unknownFact('it runs statements that a query writes'));
     } else this.add({ does: text.split(/\s/)[0] ?? '', objects: [], detail: [named(text)], rows: [] });
   }
 }
@@ -128,10 +128,13 @@ class Session {
 export function readSql(line: Line, action: Action, dialect: Dialect, inputs: Input[]): Partial<Reading> {
   const session = new Session(line, action, dialect);
   for (const input of inputs) session.read(input);
-  const spreading = line.options.hidden.find((word) => word.splits);
-  if (spreading && inputs.every(({ text }) => text === undefined)) session.read({ doubt: hidden(spreading.source) });
+  const spreading = line.options.unknown.find((word) => word.splits);
+  if (spreading && inputs.every(({ text }) => text === undefined))
+    session.read({ doubt: unknownWord(spreading.source) });
   // An unknown word here is a database or a value. A statement would show as a doubt of its own.
-  const actions = (session.actions.length > 0 ? session.actions : [action]).map(({ hiddenOption: _, ...rest }) => rest);
+  const actions = (session.actions.length > 0 ? session.actions : [action]).map(
+    ({ unknownOption: _, ...rest }) => rest,
+  );
   const acting = actions.filter(
     ({ targets }) => !targets.statement?.some((does) => does.kind === 'name' && ROUTINE.test(does.value)),
   );
@@ -156,7 +159,7 @@ export function serverRoles(
 
 /** For a program that only runs a statement on a database of this name, such as `dropdb`. */
 export function statementOn(statement: string, name: Word | undefined, quote: '"' | '`'): Input {
-  if (name && !name.known) return { doubt: hidden(name.source) };
+  if (name && !name.known) return { doubt: unknownWord(name.source) };
   return { text: `${statement} ${name ? quote + name.text + quote : ''}` };
 }
 
@@ -170,7 +173,7 @@ export function readBareSql(text: string, world: World): Action[] {
     unknownEnv: [],
     stdin: { from: 'inherited' },
   };
-  const options = { found: [], operands: [], hidden: [] };
+  const options = { found: [], operands: [], unknown: [] };
   const line: Line = {
     call,
     world,

@@ -1,6 +1,6 @@
 // What a statement does, and to what.
 import type { Target } from '../../grammar/action.ts';
-import { EVERY, named, unsure } from '../../grammar/targets.ts';
+import { EVERY, named, unknownFact } from '../../grammar/targets.ts';
 import { splitSql } from './tokens.ts';
 
 export interface Statement {
@@ -44,7 +44,9 @@ function rowsOf(condition: string[], isHold: boolean): Target[] {
   const text = condition.join(' ');
   if (['', 'true', '1', '1 = 1'].includes(text)) return isHold ? [] : [EVERY];
   const isOneValue = condition.length === 3 && condition[1] === '=';
-  return isHold || isOneValue ? [named(text)] : [named(text), unsure('only the database knows which rows it reaches')];
+  return isHold || isOneValue
+    ? [named(text)]
+    : [named(text), unknownFact('only the database knows which rows it reaches')];
 }
 
 function changesRows(does: string, tokens: string[], isHold: boolean): Statement[] {
