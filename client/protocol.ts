@@ -122,6 +122,8 @@ export const requests = {
     effects: z.boolean(),
     /** A person at the terminal saw what blocks an unnamed launch, and chose to start a new task beside it. */
     confirmed: flag,
+    /** The agent's own id of an earlier conversation that this launch takes up again. */
+    conversation: z.string().optional(),
     /** The version of the instructions that the agent gets. */
     instructions: z.string().optional(),
     /** The versions of its other prompt texts. */
@@ -135,6 +137,16 @@ export const requests = {
   spawned: z.strictObject({ instance: z.string(), pid: z.number().int().positive() }),
   /** Without a gate, the shim says which programs have a stand-in now. */
   covered: z.strictObject({ instance: z.string(), programs: z.array(z.string()) }),
+  /** The shim says that it carries a conversation for an editor, or that it will ask about each tool, as a hook does. */
+  checkIn: z.strictObject({ instance: z.string(), part: z.enum(['editor', 'hook']), conversation: text.optional() }),
+  /** A tool that runs in the shim's own process, where no later layer sees what it does. */
+  ownTool: z.strictObject({
+    instance: z.string(),
+    cwd,
+    name: text,
+    command: text.optional(),
+    writes: z.array(text),
+  }),
   /** `fault` says what broke when the gate did not report the end itself; the daemon then ends what is left. */
   finish: z.strictObject({
     instance: z.string(),
@@ -211,8 +223,14 @@ export type Launch =
 
 export interface Results {
   ping: DaemonFacts;
-  /** `problems` are faults that the person must know of, ready to print. */
-  status: { daemon: DaemonFacts; instances: InstanceView[]; waiting: InboxItem[]; problems: string[] };
+  /** `problems` are faults that the person must know of, ready to print. `faults` are those that are past events. */
+  status: {
+    daemon: DaemonFacts;
+    instances: InstanceView[];
+    waiting: InboxItem[];
+    problems: string[];
+    faults?: string[];
+  };
   list: HoldView[];
   show: Shown;
   inbox: InboxItem[];
@@ -232,6 +250,8 @@ export interface Results {
   attach: InstanceEvent;
   spawned: null;
   covered: null;
+  checkIn: null;
+  ownTool: Results['tool'];
   finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView };
   release: { holds: HoldView[]; warnings: string[] };
   uphold: { move?: MoveView; holds: HoldView[] };

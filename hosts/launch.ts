@@ -5,6 +5,7 @@ import { type HoldView, heldTools } from '../client/views.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { instanceFolder } from '../platform/paths.ts';
 import { plainLine } from '../platform/plain-text.ts';
+import { isWithin } from '../platform/pure/paths.ts';
 import { shortId } from '../platform/short-id.ts';
 import { readArguments } from './arguments.ts';
 import { assignmentsIn, splitAtProgram, startsNoAgent, withAssignments } from './detect.ts';
@@ -33,6 +34,8 @@ export interface LaunchPlan {
   /** The open holds that bind this run. */
   holds?: HoldView[];
   wellness: boolean;
+  /** The caller judges each tool call itself. */
+  asksAboutTools?: boolean;
 }
 
 export interface PreparedLaunch {
@@ -41,6 +44,10 @@ export interface PreparedLaunch {
   env: Record<string, string>;
   /** What the host was given, a short phrase each. */
   enforced: string[];
+  /** The same, by name. */
+  parts: Part[];
+  /** The instructions, then the handover or the open holds. */
+  briefing: string;
   warnings: string[];
   cleanup(): void;
 }
@@ -61,13 +68,19 @@ export function checkLaunch(name: string, argv: string[]): void {
 
 const HOLDS_TOLD = 40;
 
+/** Whether the hold is of a project below the folder, and so binds only what is done there. */
+function isBelow({ project, everywhere }: HoldView, cwd: string): boolean {
+  return !everywhere && project !== cwd && isWithin(project, cwd);
+}
+
 /** A handover has them already. */
-function standingHolds(holds: HoldView[]): string | undefined {
+function standingHolds(holds: HoldView[], cwd: string): string | undefined {
   if (holds.length === 0) return undefined;
   const line = (text: string): string => plainLine(text.slice(0, 200));
-  const told = holds
-    .slice(-HOLDS_TOLD)
-    .map(({ id, value, reason }) => `- ${shortId(id)} ${line(value)}${reason ? ` (${line(reason)})` : ''}`);
+  const told = holds.slice(-HOLDS_TOLD).map((hold) => {
+    const place = isBelow(hold, cwd) ? `, in ${line(hold.project)}` : '';
+    return `- ${shortId(hold.id)} ${line(hold.value)}${place}${hold.reason ? ` (${line(hold.reason)})` : ''}`;
+  });
   const more = holds.length > told.length ? ['`agency-hold list` has the rest.'] : [];
   return ['Open holds, which only a person can release:', ...told, ...more].join('\n');
 }
@@ -84,11 +97,11 @@ function requireHook(tools: string, gaps: Gap[]): void {
 
 export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const { home, instance, handover, wellness, cwd, holds = [] } = plan;
-  const tools = plainLine(heldTools(holds));
+  const tools = plainLine(heldTools(holds.filter((hold) => !isBelow(hold, cwd))));
   const host = hostNamed(plan.host);
   const briefing = paragraphs(
     plan.instructions ?? readInstructions(plan.instructionsFile, cwd),
-    handover ?? standingHolds(holds),
+    handover ?? standingHolds(holds, cwd),
   );
   const folder = join(instanceFolder(home, instance), RUN_FOLDER);
   const write = (name: string, content: string): string => {
@@ -103,10 +116,10 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const { AGENCY_HOLD_HANDOVER: _earlier, AGENCY_HOLD_HOOKED: _hooked, ...env } = plan.env;
   env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
-  const unchanged = { argv: plan.argv, path: plan.path, env, enforced: [], warnings: [], cleanup };
+  const unchanged = { argv: plan.argv, path: plan.path, env, enforced: [], parts: [], briefing, warnings: [], cleanup };
   if (!host) {
     const warning = `this program has no hook that we know, so a hold on a tool (${tools}) binds it only if it calls \`agency-hold hook\``;
-    return { ...unchanged, warnings: tools ? [warning] : [] };
+    return { ...unchanged, warnings: tools && !plan.asksAboutTools ? [warning] : [] };
   }
 
   const { program, args } = splitAtProgram(plan.argv);
@@ -126,7 +139,8 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
       );
     }
     const argv = [...withAssignments(program, added), ...adapted];
-    return { ...unchanged, argv, env: { ...env, ...added }, enforced: given.map((part) => PARTS[part]), warnings };
+    const enforced = given.map((part) => PARTS[part]);
+    return { ...unchanged, argv, env: { ...env, ...added }, enforced, parts: given, warnings };
   } catch (error) {
     cleanup();
     throw error;

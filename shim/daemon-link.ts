@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, connect, dial, isDisconnection } from '../client/connection.ts';
 import type { DaemonEvent, InstanceEvent, Op, Params, Results } from '../client/protocol.ts';
+import type { LogEntry } from '../client/views.ts';
 import { messageOf } from '../platform/failure.ts';
 
 const PING_PATIENCE_MS = 3_000;
@@ -25,6 +26,8 @@ export class DaemonLink {
   private readonly listeners: Listener[] = [];
   private readonly earlyAlerts: Alert[] = [];
   private recovery?: Promise<void>;
+  private reader?: (entry: LogEntry) => void;
+  private lastRead = 0;
 
   constructor(client: Client) {
     this.home = client.home;
@@ -46,6 +49,12 @@ export class DaemonLink {
     this.listeners.push(listener);
     if (listener.alert) for (const alert of this.earlyAlerts.splice(0)) listener.alert(alert);
     if (this.state) listener.update(this.state);
+  }
+
+  /** Passes on each of the instance's journal records once, in step with its other events. */
+  async follow(reader: (entry: LogEntry) => void): Promise<void> {
+    this.reader = reader;
+    await this.askForRecords();
   }
 
   /** Waits out a restart that is under way. The request itself is sent once. */
@@ -82,6 +91,10 @@ export class DaemonLink {
     this.client.close();
   }
 
+  private async askForRecords(): Promise<void> {
+    if (this.reader) await this.client.request('log', { cwd: '/', all: true, instance: this.instance, follow: true });
+  }
+
   private adopt(client: Client): void {
     this.client = client;
     client.onEvent = (event) => this.receive(event);
@@ -92,6 +105,11 @@ export class DaemonLink {
     if (event.event === 'instance') {
       this.state = event;
       for (const listener of this.listeners) listener.update(event);
+    } else if (event.event === 'log') {
+      for (const entry of event.entries.filter(({ seq }) => seq > this.lastRead)) {
+        this.lastRead = entry.seq;
+        this.reader?.(entry);
+      }
     } else if (event.event === 'alert') {
       if (!this.listeners.some((listener) => listener.alert)) this.earlyAlerts.push(event);
       for (const listener of this.listeners) listener.alert?.(event);
@@ -125,6 +143,7 @@ export class DaemonLink {
         this.client.close();
         this.adopt(await connect({ home: this.home }));
         this.receive(await this.client.request('attach', { instance }));
+        await this.askForRecords();
         this.fault('the daemon went away and was started again; held work stayed held');
         return;
       } catch (error) {

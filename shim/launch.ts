@@ -3,6 +3,7 @@ import type { CallerContext } from '../client/connection.ts';
 import { connect } from '../client/connection.ts';
 import type { Launch, Params, Results } from '../client/protocol.ts';
 import type { InstanceView } from '../client/views.ts';
+import type { Embedding } from '../hosts/embedded.ts';
 import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
 import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
 import { EXIT, Failure, isFailure, messageOf } from '../platform/failure.ts';
@@ -32,7 +33,7 @@ export interface LaunchOptions {
 type Refused = Extract<Launch, { outcome: 'refused' }>;
 
 /** What a launch may ask of whoever started it. */
-export interface Launcher {
+export interface Launcher extends Embedding {
   /** Fields that need a person's word, asked for once the command is known to be sound. */
   extras?(): Promise<Pick<Params<'launch'>, 'grant' | 'prompts'>>;
   /** Shows what blocks the launch. `retry` asks again; `last` does too, and takes the next refusal as final. */
@@ -48,6 +49,7 @@ export interface ReadyInstance {
   program: Program;
   /** What the host was given, a short phrase each. */
   given: string[];
+  prepared: Pick<PreparedLaunch, 'parts' | 'briefing'>;
   warnings: string[];
   /** Records the end. After a fault the daemon also ends what is left of the tree. */
   finish(ending: Ending): Promise<Finished>;
@@ -108,7 +110,7 @@ export async function launchInstance(
   const instructions = options.instructions === undefined ? INSTRUCTIONS_VERSION : 'own';
   const extras = await launcher.extras?.();
   const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...extras };
-  const { launch, link } = await requestLaunch(params, launcher.onBlocked);
+  const { launch, link } = await requestLaunch({ ...params, conversation: launcher.conversation }, launcher.onBlocked);
   const { home } = link;
   if (launch.outcome === 'joined') return { home, joined: launch.instance, program: { path, argv, cwd, env } };
 
@@ -129,6 +131,7 @@ export async function launchInstance(
       instructions: text,
       handover: launch.handover,
       holds: launch.holds,
+      asksAboutTools: launcher.asksAboutTools,
       wellness: extras?.grant !== undefined,
     };
     prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, enforce, ...briefing });
@@ -142,6 +145,7 @@ export async function launchInstance(
     plan: { id: instance, link, effects, programs: launch.programs },
     program: { path: prepared.path, argv: prepared.argv, cwd, env: prepared.env },
     given: prepared.enforced,
+    prepared,
     warnings: [...warnings, ...prepared.warnings],
     finish,
   };

@@ -10,7 +10,7 @@ import { signalName } from '../platform/signal-name.ts';
 import type { Agent, Ending } from './agent.ts';
 import { spawnChild } from './child-agent.ts';
 import type { Stdio } from './descriptors.ts';
-import type { Finished, LaunchOptions } from './launch.ts';
+import type { Finished, Launcher, LaunchOptions, ReadyInstance } from './launch.ts';
 import { abandon, launchInstance, outcomeOf } from './launch.ts';
 
 export interface SuperviseOptions extends ClientOptions, LaunchOptions {
@@ -99,9 +99,18 @@ async function* eventsOf(home: string, id: string, since: string, done: Promise<
  * Rejects as `run` would fail: a held command, a locked task, a missing program.
  */
 export async function supervise(argv: string[], options: SuperviseOptions = {}): Promise<Supervised> {
+  return (await startInstance(argv, options)).supervised;
+}
+
+/** What `supervise` does. It also gives the parts, for embed.ts. `own` is absent when the caller's instance was joined. */
+export async function startInstance(
+  argv: string[],
+  options: SuperviseOptions,
+  launcher?: Launcher,
+): Promise<{ supervised: Supervised; agent: Agent; own?: ReadyInstance }> {
   const stdio = stdioOf(options.stdio);
   const calledAt = new Date().toISOString();
-  const instance = await launchInstance(argv, callerContext(options), options);
+  const instance = await launchInstance(argv, callerContext(options), options, launcher);
   const own = 'joined' in instance ? undefined : instance;
   const view = 'joined' in instance ? instance.joined : instance.launch.instance;
   let agent: Agent;
@@ -128,5 +137,6 @@ export async function supervise(argv: string[], options: SuperviseOptions = {}):
   // Node drops what is unread when a child exits, which may be before the caller has these.
   const [stdout = null, stderr = null] = [output, errors].map((pipe) => pipe?.pipe(new PassThrough()));
   const events = { [Symbol.asyncIterator]: () => eventsOf(instance.home, view.id, own ? '' : calledAt, done) };
-  return { id: view.id, events, done, stop, warnings: own?.warnings ?? [], stdin, stdout, stderr };
+  const supervised = { id: view.id, events, done, stop, warnings: own?.warnings ?? [], stdin, stdout, stderr };
+  return { supervised, agent, own };
 }

@@ -2,6 +2,7 @@
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Params } from '../../client/protocol.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readEnviron } from '../../platform/processes.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
@@ -35,10 +36,12 @@ function changeOf({ path: given, operation }: ToolCall['changes'][number], cwd: 
   }
 }
 
+/** `isLast` when the tool runs outside the instance, so that no later layer will see what it does. */
 async function refusalOf(
   supervision: Supervision,
   call: ToolCall,
   lock: Move | undefined,
+  isLast = false,
 ): Promise<Refusal | undefined> {
   const { instance, roles, services } = supervision;
   const { terminal, effects } = instance.launch;
@@ -53,30 +56,41 @@ async function refusalOf(
   };
   const env = (): Record<string, string> => readEnvironment(roles.agent ? readEnviron(roles.agent.pid) : []);
   const text = call.command;
+  const mode = supervision.backend.seesEveryExec && !isLast ? 'gate' : 'step';
   const [byName, byText, byChange] = await Promise.all([
     matchesOf(call.names.map((name) => ({ layer: 'tool', name }))),
-    matchesOf(
-      text === undefined
-        ? []
-        : [{ layer: 'text', text, cwd, env: env(), mode: supervision.backend.seesEveryExec ? 'gate' : 'step' }],
-    ),
+    matchesOf(text === undefined ? [] : [{ layer: 'text', text, cwd, env: env(), mode }]),
     matchesOf(call.changes.map((change) => changeOf(change, cwd))),
   ]);
   const named = [call.names[0], ...call.changes.map(({ path }) => path)].join(' ');
   const tried: Tried = text === undefined ? { text: named, what: 'tool' } : { text: recorded(text), what: 'line' };
-  if ((isClosed(supervision) || lock || byText.length > 0) && text !== undefined && isOnlyMoves({ text }, cwd))
-    return undefined;
+  const mayBeRefused = isClosed(supervision) || lock || byText.length > 0;
+  if (mayBeRefused && !isLast && text !== undefined && isOnlyMoves({ text }, cwd)) return undefined;
   if (isClosed(supervision)) return closedRefusal(supervision, tried);
   if (lock) {
     const message = standstillMessage(lock, tried.text, tried.what);
     return { message, holds: [], recognised: tried.text, cause: 'continued conversation' };
   }
   const as = (layer: Attempt['layer']): Attempt => ({ layer, lineage: () => [], reach: () => 'moment' });
+  const all = [...byText, ...byChange, ...byName];
+  const lastSeen = isLast ? all.map((match) => ({ ...match, laterExec: false })) : undefined;
   // What the kernel will see again is only looked at here; the rest uses up a partial release now.
   return (
-    heldRefusal(supervision, [...byText, ...byChange, ...byName], as('foresight'), tried) ??
-    heldRefusal(supervision, effects ? byName : [...byName, ...byChange], as('tool'), tried)
+    heldRefusal(supervision, all, as('foresight'), tried) ??
+    heldRefusal(supervision, lastSeen ?? (effects ? byName : [...byName, ...byChange]), as('tool'), tried)
   );
+}
+
+/** The refusal, if there is one, of a tool that the instance's shim would run itself. */
+export async function judgeOwnTool(
+  supervision: Supervision,
+  { name, cwd, command, writes }: Omit<Params<'ownTool'>, 'instance'>,
+): Promise<string | undefined> {
+  const changes = writes.map((path) => ({ path, operation: 'write' as const }));
+  const call = { names: [name], isMove: false, cwd, command, changes };
+  const refusal = await refusalOf(supervision, call, undefined, true);
+  if (refusal) journalRefusal(supervision, 'hook', refusal);
+  return refusal?.message;
 }
 
 /** The refusal, if there is one. Throws when the call cannot be read. */

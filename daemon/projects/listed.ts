@@ -1,4 +1,4 @@
-import { parentsOf } from '../../platform/pure/paths.ts';
+import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import { EVERYWHERE } from '../../policy/state/projects.ts';
 import { type Hold, lookUp, type State } from '../../policy/state/state.ts';
 import { repositoryAt } from '../project.ts';
@@ -13,6 +13,14 @@ export function withEnclosing(state: State, project: string): string[] {
 export function openHolds(state: State, project: string): Hold[] {
   const keys = [...withEnclosing(state, project), EVERYWHERE];
   return lookUp(state.holds, new Set(keys.flatMap((key) => [...(state.openHolds.get(key) ?? [])])));
+}
+
+/** The open holds, and those of the projects below the folder, which bind an instance where it acts in them. */
+export function holdsAround(state: State, project: string, folder: string): Hold[] {
+  const below = allOpenHolds(state).filter((hold) => projectsBoundBy(hold).some((each) => isWithin(each, folder)));
+  const own = new Set(openHolds(state, project));
+  // A list that is cut short keeps its end.
+  return [...below.filter((hold) => !own.has(hold)), ...own];
 }
 
 /** A hold may be listed in several projects. */

@@ -9,9 +9,10 @@ import { movesOf } from '../../policy/state/state.ts';
 import { judgeExec } from '../decisions/calls.ts';
 import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { holdsAround } from '../projects/listed.ts';
 import { resolutionNotices } from '../words/moves.ts';
 import type { Handlers } from './context.ts';
-import { holdView, instanceView, moveView, openHolds } from './views.ts';
+import { holdView, instanceView, moveView } from './views.ts';
 
 export function noticesFor(supervision: Supervision): Notice[] {
   return [
@@ -35,7 +36,7 @@ export const contactOps: Handlers<'contact' | 'delivered' | 'tool' | 'exec'> = {
     const { instance, where } = supervision;
     return {
       instance: instanceView(call.state, instance),
-      holds: openHolds(call.state, where.project).map(holdView),
+      holds: holdsAround(call.state, where.project, instance.launch.root).map(holdView),
       open: movesOf(call.state, instance.launch.task)
         .filter(({ made }) => call.state.openMoves.has(made.id))
         .map((move) => moveView(call.state, move)),

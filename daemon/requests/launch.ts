@@ -7,6 +7,7 @@ import { realOrGiven } from '../../platform/files.ts';
 import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
 import { rule } from '../../policy/state/admission.ts';
 import { carriersOf } from '../../policy/state/continued.ts';
+import { allInstances } from '../../policy/state/history.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
 import { launchBlockers, standstillOf } from '../../policy/state/standing.ts';
 import { type Instance, type Move, type Task, taskOf } from '../../policy/state/state.ts';
@@ -15,6 +16,7 @@ import { usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
+import { holdsAround } from '../projects/listed.ts';
 import { readSettings } from '../settings.ts';
 import { handover } from '../words/moves.ts';
 import { moveName, quoted, who } from '../words/phrases.ts';
@@ -193,9 +195,16 @@ export const launchOps: Handlers<'launch'> = {
     await core.fleet.endAbandoned();
     const { refused, admitted } = await judgeAgent(call, project, params, shim);
 
+    const { conversation } = params;
+    const carriers = conversation
+      ? allInstances(state).filter((each) => each.conversations?.includes(conversation))
+      : [];
+    // A conversation that is still open elsewhere is being forked, and the fork gets a task of its own.
+    const last = carriers.at(-1);
+    const forerunner = last?.endedAt && last.project === project ? core.ledger.findInstance(last.id) : undefined;
     const from =
       params.from === undefined
-        ? undefined
+        ? forerunner
         : core.ledger.instance(
             choose(everyInstance(core.ledger), project, params.from, {
               what: 'instance',
@@ -207,7 +216,12 @@ export const launchOps: Handlers<'launch'> = {
         ? undefined
         : [...state.tasks.values()].find((each) => each.project === project && each.name === params.task);
     const task = params.task === undefined && from?.launch.project === project ? taskOf(state, from) : named;
-    const continues = [task?.id ?? [], from?.launch.task ?? [], tasksResumedBy(call, params)].flat();
+    const continues = [
+      task?.id ?? [],
+      from?.launch.task ?? [],
+      tasksResumedBy(call, params),
+      carriers.map((each) => each.task),
+    ].flat();
     const { own, others } = launchBlockers(state, {
       project,
       continues,
@@ -232,7 +246,7 @@ export const launchOps: Handlers<'launch'> = {
     const { instance, where } = supervision;
     attachShim(call, supervision);
     usePasses(core.ledger, where, admitted);
-    const holds = openHolds(state, project);
+    const holds = holdsAround(state, project, place.root);
     const told = handover(call.state, instance, from, holds);
     // An unknown agent may never read its handover, so it hears the news again at its first contact.
     if (params.host)

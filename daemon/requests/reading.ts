@@ -120,6 +120,7 @@ export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' 
       .flatMap(({ id }) => call.core.ledger.findInstance(id) ?? []);
     return {
       problems: await problems(call, place, shown),
+      faults: call.core.ledger.recentFaults(),
       daemon: call.core.facts,
       instances: shown.map((each) => instanceView(call.state, each)),
       waiting: inbox(call.state, all ? undefined : place.project),

@@ -4,7 +4,9 @@ import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { blockingMoves, demandOf } from '../../policy/state/standing.ts';
 import type { Instance } from '../../policy/state/state.ts';
 import { noteExit } from '../decisions/passes.ts';
+import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { instanceView, moveView } from './views.ts';
 
@@ -30,7 +32,7 @@ function ownInstance(call: RequestContext, id: string): Instance {
   return instance;
 }
 
-export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'finish'> = {
+export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'ownTool' | 'finish'> = {
   attach({ instance: id }, call) {
     const instance = ownInstance(call, id);
     const supervision = call.core.fleet.live.get(id);
@@ -54,6 +56,19 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'finish'> = {
     for (const program of programs) supervision?.standIns.add(program);
     supervision?.changed();
     return null;
+  },
+
+  checkIn({ instance: id, part, conversation }, call) {
+    const { project } = ownInstance(call, id).launch;
+    call.core.ledger.commit({ kind: 'check-in', project, instance: id, part, conversation });
+    return null;
+  },
+
+  async ownTool({ instance: id, ...tool }, call) {
+    const supervision = call.inside ?? call.core.fleet.live.get(ownInstance(call, id).id);
+    if (!supervision) return { allowed: false, message: 'agency-hold: refused, because this instance has ended' };
+    const message = await judgeOwnTool(supervision, tool);
+    return message ? { allowed: false, message } : { allowed: true, notices: noticesFor(supervision) };
   },
 
   async finish({ instance: id, code, signal, fault }, call) {

@@ -98,6 +98,7 @@ function summaryOf(state: State, record: JournalRecord): string {
     case 'moved':
       return `${brief(record.from)} is now ${brief(record.to)}; its holds and locks went with it`;
     case 'check-in':
+      if (record.part === 'editor') return `an editor opened conversation ${brief(record.conversation ?? '')}`;
       return record.part === 'tools'
         ? 'the host listed the moves as tools'
         : `the host called its hook${record.conversation ? ` in conversation ${brief(record.conversation)}` : ''}`;

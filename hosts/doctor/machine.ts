@@ -29,9 +29,11 @@ export async function checkTerminal(): Promise<Finding> {
 }
 
 export async function checkDaemon(): Promise<Finding> {
-  const { daemon, problems } = await ask('status', { cwd: callerContext().cwd });
-  if (problems.length > 0)
+  const { daemon, problems, faults = [] } = await ask('status', { cwd: callerContext().cwd });
+  if (problems.some((problem) => !faults.includes(problem)))
     return failed(problems.join('; '), 'see `agency-hold status` and `agency-hold log --verify`');
+  if (faults.length > 0)
+    return warning(`it answers, and lately recorded: ${faults.join('; ')}`, 'the checks below may name the cause');
   if (daemon.version === VERSION) return ok(`it answers, with its state in ${daemon.home}`);
   return warning(`it is version ${daemon.version}, and this is ${VERSION}`, 'run `agency-hold daemon stop`');
 }

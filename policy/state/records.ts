@@ -10,7 +10,7 @@ const maybeText = text.optional();
 const moveKind = z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke']);
 const resolution = z.enum(['answered', 'resumed', 'unlocked', 'upheld', 'released', 'stopped', 'overridden']);
 /** What a host reaches us through: its hook, and its list of tools. */
-const hostPart = z.enum(['hook', 'tools']);
+const hostPart = z.enum(['hook', 'tools', 'editor']);
 
 const author = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('person'), user: text }),

@@ -41,3 +41,12 @@ test('doctor fails for a missing gate and a broken host, and warns of an old one
   const expected = { code: 1, filter: 'failed', refusal: 'failed', pi: 'failed', claude: 'warning', codex: 'failed' };
   expect(await examine(world)).toMatchObject(expected);
 });
+
+test('a fault that sent the person to doctor is a warning there, and a damaged journal a failure', async () => {
+  const world = await worldWithoutHosts();
+  const host = world.write(`${world.root}/codex`, '#!/bin/bash\n/usr/bin/setsid -w /bin/bash -lc true', 0o755);
+  expect((await world.cli('run', '--', host)).stderr).toContain('agency-hold doctor');
+  expect(await examine(world)).toMatchObject({ code: 0, daemon: 'warning' });
+  fs.writeFileSync(`${world.state}/journal.jsonl`, 'damage\n');
+  expect(await examine(world)).toMatchObject({ code: 1, daemon: 'failed' });
+});

@@ -93,3 +93,14 @@ ${asks.replace('"tool_name', '"agent_id":"a1","tool_name')}; echo again; read; h
     terminal.type('\r');
   }
 });
+
+test('from a parent folder, the launch counts and tells the holds of the projects below', async () => {
+  const world = await createWorld();
+  await world.cli('hold', 'git push origin main');
+  writeHost(world, 'claude', 'cat "$AGENCY_HOLD_RUN/prompt.txt"');
+  const launch = (cwd) => world.run(['agency-hold', 'run', '--', 'claude'], { cwd });
+  const [above, beside] = await Promise.all([launch(world.root), launch(world.home)]);
+  expect(above.stderr).toContain('; 1 hold;');
+  expect(above.stdout).toContain(`git push origin main, in ${world.app}`);
+  expect(beside.stderr).toContain('; no holds;');
+});

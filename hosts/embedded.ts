@@ -1,0 +1,56 @@
+// An instance that lives behind another program: an editor's session, or an SDK's run. shim/embed.ts makes them.
+import type { Readable, Writable } from 'node:stream';
+import type { InstanceEvent, Op, Params, Results } from '../client/protocol.ts';
+import type { InstanceView, LogEntry } from '../client/views.ts';
+import type { Part } from './host.ts';
+
+export interface Embedding {
+  /** The agent's own id of an earlier conversation, whose moves then bind the launch. */
+  conversation?: string;
+  /** The caller asks the daemon before each tool call, as a host's hook would. */
+  asksAboutTools?: boolean;
+}
+
+export interface EmbeddedEnd {
+  exitCode: number;
+  signal?: string;
+  endedBy?: InstanceView['endedBy'];
+  problem?: string;
+}
+
+export interface Watcher {
+  update(state: InstanceEvent): void;
+  alert?(alert: { level: 'fault' | 'refusal'; message: string }): void;
+}
+
+export interface Embedded {
+  id: string;
+  /** The state folder. */
+  home: string;
+  /** False when the caller was inside an instance already. That one's own shim then hears its news. */
+  isOwn: boolean;
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** The instructions, then the handover or the open holds. */
+  briefing: string;
+  /** What the launch gave a known host. */
+  parts: Part[];
+  warnings: string[];
+  /** Never rejects. */
+  done: Promise<EmbeddedEnd>;
+  /** Asks as the instance's shim. */
+  ask<O extends Op>(op: O, params: Params<O>): Promise<Results[O]>;
+  watch(watcher: Watcher): void;
+  follow(reader: (entry: LogEntry) => void): Promise<void>;
+  /** A frozen agent could not act on a signal, so it is ended instead. */
+  signal(name: NodeJS.Signals): void;
+  /** Closes the agent's input, and ends it if it lingers. Unlike a person's `stop`, this leaves its waits open. */
+  close(): Promise<EmbeddedEnd>;
+}
+
+/** Rejects as `run` would fail. */
+export type Embed = (
+  argv: string[],
+  place: Embedding & { cwd?: string; env?: NodeJS.ProcessEnv; task?: string },
+) => Promise<Embedded>;
