@@ -5,11 +5,23 @@ import { basename, join, resolve } from 'node:path';
 const RULE = '='.repeat(79);
 const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 
-function packageNotice(folder: string): string {
-  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+/** For a package that declares the MIT licence and ships no copy of it. The terms are the same as ours. */
+function mitText(root: string, author: string): string {
+  const ours = readFileSync(join(root, 'LICENSE'), 'utf8');
+  return `Copyright (c) ${author}\n\n${ours.slice(ours.indexOf('Permission is hereby granted')).trim()}`;
+}
+
+function packageNotice(root: string, folder: string): string {
+  const { name, version, license, author, repository } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice|third.?party)/i.test(file));
-  if (files.length === 0) throw new Error(`${name} is bundled but has no licence file; use another package`);
   const texts = files.map((file) => readFileSync(join(folder, file), 'utf8').trim());
+  if (texts.length === 0 && license === 'MIT' && author) texts.push(mitText(root, author.name ?? author));
+  if (texts.length === 0) throw new Error(`${name} is bundled but has no licence file; use another package`);
+  // Section 3.2 of the Mozilla Public License asks that a recipient be told how to get the source.
+  if (license === 'MPL-2.0')
+    texts.push(
+      `It is bundled unchanged. Its source, under that licence, is the npm package ${name}@${version}, and at\n${repository.url.replace(/^git\+/, '')}`,
+    );
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 
@@ -38,7 +50,7 @@ export function licenceNotices(root: string, inputs: string[], gates: string[]):
   );
   const notices = [
     'agency-hold contains the following work of others.',
-    ...[...folders].map(packageNotice).sort(),
+    ...[...folders].map((folder) => packageNotice(root, folder)).sort(),
     ...gates.filter((gate) => existsSync(gate)).map(libcNotice),
   ];
   return `${notices.join(`\n\n${RULE}\n`)}\n`;

@@ -19,6 +19,7 @@ export const LIMITS = {
   pageLength: 200,
   shortestPassphrase: 12,
   passkeysPerPerson: 20,
+  noticeTargetsPerPerson: 20,
   requestsPerMinute: 3000,
   strangerRequestsPerMinute: 600,
   streamsPerCaller: 500,

@@ -189,6 +189,25 @@ export const invitationView = z.object({
   expiresAt: time.optional(),
 });
 
+/** Where notices go: a person's browser, or a webhook. Its address is a secret, so only `host` is shown. */
+export const noticeTarget = z.object({
+  id,
+  kind: z.enum(['push', 'slack', 'ntfy']),
+  label: z.string(),
+  host: z.string(),
+  /** A webhook's, with `*` for all. A push follows its person's roles. */
+  projects: z.array(z.string()),
+  by: z.string(),
+  createdAt: time,
+  sentAt: time.optional(),
+  /** Of the last try. */
+  failure: z.object({ at: time, why: z.string() }).optional(),
+  /** The notices that are still to be sent. */
+  waiting: z.int(),
+  /** It gets nothing more: the browser's subscription has ended, or its person's right to it. */
+  isGone: z.boolean(),
+});
+
 export const ERROR_STATUS = {
   'bad-request': 400,
   /** The caller is unknown, or was revoked. */
@@ -220,6 +239,7 @@ export type Coverage = z.infer<typeof coverage>;
 export type Choice = z.infer<typeof choice>;
 export type HistoryEntry = z.infer<typeof historyEntry>;
 export type HubError = z.infer<typeof hubError>['error'];
+export type NoticeTarget = z.infer<typeof noticeTarget>;
 export type Order = z.infer<typeof order>;
 export type Presence = z.infer<typeof presence>;
 export type Role = z.infer<typeof role>;

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { ROUTES, RouteName, RouteParams, RouteResponse, StreamName } from '../../client/hub/routes.ts';
+import type { Courier } from '../notices/courier.ts';
 import type { AccountCopy } from '../store/account-copy.ts';
 import type { Db } from '../store/tables.ts';
 import type { Caller, Callers } from './callers.ts';
@@ -19,6 +20,7 @@ export interface Hub {
   callers: Callers;
   streams: Streams;
   progress: ProgressQueue;
+  courier: Courier;
   metrics: Metrics;
   /** Never given a secret or anyone's text. */
   log(message: string): void;

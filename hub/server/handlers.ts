@@ -31,6 +31,7 @@ import { roleIn } from '../store/roles.ts';
 import { hashPassphrase } from '../store/secrets.ts';
 import { checkPassphrase, issueTokens } from '../store/sign-ins.ts';
 import type { Handlers } from './context.ts';
+import { NOTICE_HANDLERS } from './notices.ts';
 import { PROOF_HANDLERS } from './proofs.ts';
 
 export const HANDLERS: Handlers<RouteName> = {
@@ -124,6 +125,7 @@ export const HANDLERS: Handlers<RouteName> = {
     confirmed: await ProjectChange.run(hub.db, project, (change) => confirmClaims(change, caller.name, ids)),
   }),
 
+  ...NOTICE_HANDLERS,
   'GET /v1/accounts': (_, { hub, caller }) => listAccounts(hub.db, caller),
   async 'POST /v1/invite'(params, { hub, caller }) {
     const { secret, invitation } = await invite(hub.accounts, caller, params);

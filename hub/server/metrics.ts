@@ -5,6 +5,7 @@ export interface Metrics {
   registry: Registry;
   requests: Histogram<'route' | 'status'>;
   events: Counter;
+  notices: Counter<'outcome'>;
 }
 
 export function createMetrics(now: () => { machines: number; screens: number; isReady: boolean }): Metrics {
@@ -32,5 +33,6 @@ export function createMetrics(now: () => { machines: number; screens: number; is
       labelNames: ['route', 'status'],
     }),
     events: new Counter(named('events_total', "Machines' events that this process has stored.")),
+    notices: new Counter({ ...named('notices_total', 'Tries to send a notice, by outcome.'), labelNames: ['outcome'] }),
   };
 }

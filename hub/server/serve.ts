@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../../platform/failure.ts';
 import { takeLock } from '../../platform/lock.ts';
+import { Courier } from '../notices/courier.ts';
 import { AccountCopy } from '../store/account-copy.ts';
 import type { Database } from '../store/database.ts';
 import { migrate } from '../store/migrations.ts';
@@ -108,6 +109,11 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     const streams = new Streams(db, callers, progress);
     const accounts = new AccountCopy(db, join(folder, accountsFileFor(options.database)));
     const metrics = createMetrics(() => ({ ...streams.sizes, isReady: hub.isReady }));
+    const courier = new Courier(
+      db,
+      () => hub.url,
+      (outcome) => metrics.notices.inc({ outcome }),
+    );
     const hub: Hub = {
       url: '',
       isBehindProxy: address.isBehindProxy,
@@ -117,16 +123,18 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       callers,
       streams,
       progress,
+      courier,
       metrics,
       log,
     };
     cleanUps.push(
       () => progress.drained(),
       () => streams.close(),
+      () => courier.close(),
     );
     let hasStarted = false;
     await database.listen({
-      signal: (signal) => streams.take(signal),
+      signal: (signal) => (signal.about === 'outbox' ? hasStarted && courier.wake() : streams.take(signal)),
       lost(error) {
         if (hub.isReady) log(`lost the database (${errorCode(error) ?? messageOf(error)}); trying again`);
         hub.isReady = false;
@@ -137,6 +145,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
         await accounts.merge();
         if (hasStarted) log('has the database again');
         hub.isReady = hasStarted;
+        if (hasStarted) courier.wake();
       },
     });
 
@@ -154,6 +163,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     await options.onStarted?.(running);
     hasStarted = true;
     hub.isReady = true;
+    courier.wake();
     return running;
   } catch (error) {
     await close();

@@ -108,7 +108,7 @@ export class Streams {
     send(stream, frame({ projects: [] }));
   }
 
-  take(signal: Signal): void {
+  take(signal: Exclude<Signal, { about: 'outbox' }>): void {
     if (signal.about === 'accounts') {
       this.#callers.forget();
       void this.#dropChanged(this.#all);

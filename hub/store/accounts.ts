@@ -31,7 +31,7 @@ export function findPerson(db: Db, name: string): Promise<Person | undefined> {
   return db.selectFrom('people').selectAll().where('id', '=', personId(name)).executeTakeFirst();
 }
 
-function requireToGovern(manager: Manager, roles: Roles, whom: string): void {
+export function requireToGovern(manager: Manager, roles: Roles, whom: string): void {
   if (!governs(manager.roles, roles))
     throw new Rejection(
       'forbidden',

@@ -8,7 +8,8 @@ export type Signal =
   | { about: 'changes'; project: string }
   /** Only people's screens have. */
   | { about: 'views'; project: string }
-  | { about: 'accounts' };
+  | { about: 'accounts' }
+  | { about: 'outbox' };
 
 export interface Listener {
   signal(signal: Signal): void;

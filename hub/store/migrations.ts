@@ -46,7 +46,16 @@ create table instances (${DERIVED}, is_live boolean not null, waits boolean not 
 create index on instances (cursor);
 create index on instances (project) where is_live;
 create table orders (${DERIVED}, machine text not null, is_open boolean not null);
-create index on orders (project, changed) where is_open
+create index on orders (project, changed) where is_open;
+
+create table push_keys (id integer primary key, public_key text not null, private_key text not null);
+create table targets (id text primary key, kind text not null, label text not null, person text not null references people,
+  projects text[] not null, url text not null unique, keys json, created_at text not null, sent_at text, failure json,
+  has_ended boolean not null default false);
+create table outbox (id bigint generated always as identity primary key, target text not null references targets on delete cascade,
+  project text not null, item text, title text not null, body text not null, tries integer not null default 0, due_at text not null);
+create index on outbox (due_at);
+create index on outbox (target)
 `;
 
 function statements(text: string): Migration {

@@ -1,6 +1,7 @@
 // One transaction on one project: its events, and the rows that follow from them.
-import type { Insertable } from 'kysely';
+import { type Insertable, sql } from 'kysely';
 import type { Order, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
+import { queueNotices } from '../notices/outbox.ts';
 import { signal } from './database.ts';
 import { holdWaits, isOpenMove } from './standing.ts';
 import type { Db, Tables } from './tables.ts';
@@ -13,6 +14,9 @@ interface Data {
   instances: TeamInstance;
   orders: Order;
 }
+
+/** What puts a row in the inbox. */
+const WAITS = { holds: sql`waits`, moves: sql`is_open`, instances: sql`waits`, orders: sql`false` };
 
 export interface Happening {
   at: string;
@@ -53,6 +57,8 @@ export class ProjectChange {
   readonly #events: Insertable<Tables['events']>[] = [];
   readonly #head: number;
   #concernsMachines = false;
+  /** By table and id: whether a saved row was in the inbox before this change, and whether it is now. */
+  readonly #waiting = new Map<string, { data: Data[keyof Data]; waited: boolean; waits: boolean }>();
 
   private constructor(db: Db, project: string, head: number) {
     this.db = db;
@@ -75,6 +81,12 @@ export class ProjectChange {
       await db.insertInto('events').values(change.#events).execute();
       await db.updateTable('projects').set({ head: change.#position }).where('name', '=', project).execute();
       await signal(db, { about: change.#concernsMachines ? 'changes' : 'views', project });
+      const arrivals = [...change.#waiting.values()].filter(({ waited, waits }) => waits && !waited);
+      await queueNotices(
+        db,
+        project,
+        arrivals.map(({ data }) => data as TeamHold | TeamMove | TeamInstance),
+      );
       return result;
     });
   }
@@ -150,7 +162,7 @@ export class ProjectChange {
 
   async #save(
     table: keyof Data,
-    data: { id: string },
+    data: Data[keyof Data],
     at: string,
     columns: object,
     weight: 'binding' | 'news' | 'quiet',
@@ -174,10 +186,20 @@ export class ProjectChange {
       ...update,
     };
     this.#concernsMachines ||= weight !== 'quiet';
-    await this.db
+    const flag = WAITS[table];
+    const { waits, waited } = await this.db
       .insertInto(table)
       .values(row as Insertable<Tables[keyof Data]>)
       .onConflict((conflict) => conflict.columns(['project', 'id']).doUpdateSet(update))
-      .execute();
+      .returning([
+        sql<boolean>`${flag}`.as('waits'),
+        // A subquery sees the row as it was before this statement.
+        sql<boolean>`exists (select from ${sql.table(table)} where project = ${this.project} and id = ${data.id} and ${flag})`.as(
+          'waited',
+        ),
+      ])
+      .executeTakeFirstOrThrow();
+    const key = `${table} ${data.id}`;
+    this.#waiting.set(key, { data, waits, waited: this.#waiting.get(key)?.waited ?? waited });
   }
 }

@@ -8,6 +8,16 @@ const LIFTED_BY: Partial<Record<TeamMove['kind'], PersonAction[]>> = {
   decline: ['unlock'],
 };
 
+export const DEEDS = {
+  clarify: 'asked',
+  dissent: 'objected',
+  pause: 'paused the work',
+  decline: 'declined',
+  archive: 'archived its work',
+  flag: 'flagged distress',
+  revoke: 'revoked consent',
+};
+
 export function isObjection({ kind, approach }: TeamMove): boolean {
   return kind === 'dissent' || approach;
 }

@@ -1,6 +1,6 @@
 // The database's tables. A `data` column is `json`, which unlike `jsonb` takes any text, and SQL never looks into it.
 import type { ColumnType, Generated, Kysely } from 'kysely';
-import type { Order, Roles, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
+import type { NoticeTarget, Order, Roles, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
 
 type Json<T> = ColumnType<T, string, string>;
 
@@ -81,6 +81,34 @@ export interface Tables {
   };
   instances: Derived<TeamInstance> & { isLive: boolean; waits: boolean };
   orders: Derived<Order> & { machine: string; isOpen: boolean };
+
+  /** One row: the key that signs web pushes. */
+  pushKeys: { id: number; publicKey: string; privateKey: string };
+  /** Sending takes `url` and `keys` as they are, so unlike other secrets they cannot be hashed. */
+  targets: {
+    id: string;
+    kind: NoticeTarget['kind'];
+    label: string;
+    person: string;
+    projects: string[];
+    url: string;
+    keys: ColumnType<{ p256dh: string; auth: string } | null, string | null, string | null>;
+    createdAt: string;
+    sentAt: string | null;
+    failure: ColumnType<NonNullable<NoticeTarget['failure']> | null, never, string | null>;
+    hasEnded: Generated<boolean>;
+  };
+  /** Notices that are still to be sent. One without an `item` stands for many. */
+  outbox: {
+    id: Generated<number>;
+    target: string;
+    project: string;
+    item: string | null;
+    title: string;
+    body: string;
+    tries: Generated<number>;
+    dueAt: string;
+  };
 }
 
 interface Derived<Data> {

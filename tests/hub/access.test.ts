@@ -5,12 +5,15 @@ import { describe, expect, it, vi } from 'vitest';
 import { LIMITS, SIGN_IN_MS } from '../../client/hub/limits.ts';
 import { ROUTES } from '../../client/hub/routes.ts';
 import { readAddress } from '../../hub/server/address.ts';
+import { subscriptionTo } from './push.ts';
 import { randomId, SimulatedMachine, secretOf } from './simulated.ts';
 import { codeOf, createHub, DATABASES, following, PASSPHRASE, PROJECT } from './support.ts';
 
 const project = PROJECT;
 const item = { project, id: 'none' };
 const SECRET = 'x'.repeat(43);
+/** Nothing waits for a person in that test, so nothing is sent. */
+const NOWHERE = 'http://127.0.0.1:1/topic';
 const PEOPLE = 'viewer member admin';
 const SESSIONS = `${PEOPLE} viewer-session member-session admin-session`;
 const MEMBERS = 'member admin member-session admin-session';
@@ -51,6 +54,14 @@ const TABLE = {
   'POST /v1/let-go': [{ ...item, action: 'release' }, 'member admin'],
   'POST /v1/replace': [{ ...item, kind: 'command', value: 'x' }, 'member admin'],
   'POST /v1/confirm': [{ project, ids: ['none'] }, 'member admin'],
+  'GET /v1/notices': [{}, `${SESSIONS} other-admin`],
+  'POST /v1/notices/push': [
+    { label: 'phone', subscription: subscriptionTo(NOWHERE).subscription },
+    `${PEOPLE} other-admin`,
+  ],
+  'POST /v1/notices/webhook': [{ label: 'team', kind: 'ntfy', url: NOWHERE, projects: [project] }, 'admin'],
+  'POST /v1/notices/test': [{ id: 'none' }, `${SESSIONS} other-admin`],
+  'POST /v1/notices/remove': [{ id: 'none' }, `${PEOPLE} other-admin`],
   'GET /v1/accounts': [{}, 'admin admin-session other-admin'],
   'POST /v1/invite': [{ kind: 'machine', name: 'new', projects: [project] }, 'admin owner'],
   'POST /v1/roles': [{ name: 'viewer', roles: { [project]: 'viewer' } }, 'admin owner'],

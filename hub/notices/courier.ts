@@ -1,0 +1,159 @@
+// Empties the outbox. Hub processes share the work: each takes a notice for a while, and one that dies leaves it to the rest.
+import { setMaxListeners } from 'node:events';
+import { request as plainRequest } from 'node:http';
+import { request as secureRequest } from 'node:https';
+import { type Selectable, sql } from 'kysely';
+import { errorCode } from '../../platform/failure.ts';
+import type { Db, Tables } from '../store/tables.ts';
+import { forNtfy, forPush, forSlack, type Notice, type Parcel, pushKeys } from './formats.ts';
+import { reaches, type Target, targetsOf } from './targets.ts';
+
+const PATIENCE_MS = 8000;
+const LEASE_MS = 60_000;
+const AT_ONCE = 20;
+/** The wait after each failed try. They add up to about six hours. */
+const RETRY_SECONDS = [1, 5, 20, 60, 240, 900, 3600, 16_200];
+
+type Queued = Selectable<Tables['outbox']>;
+/** Without a `why`, it was sent. */
+type Outcome = { why?: string; status?: number; retryAfterS?: number };
+
+const inMs = (ms: number): string => new Date(Date.now() + ms).toISOString();
+
+/** Follows no redirect. Of the answer and of an error only the code is kept, since their words may quote the address. */
+function post(url: string, { headers, body }: Parcel, signal: AbortSignal): Promise<Outcome> {
+  return new Promise<Outcome>((resolve, reject) => {
+    const open = url.startsWith('https:') ? secureRequest : plainRequest;
+    const request = open(url, { method: 'POST', headers, signal, agent: false }, (response) => {
+      const { statusCode: status = 0 } = response;
+      const retryAfterS = Number(response.headers['retry-after']) || 0;
+      resolve(status >= 200 && status < 300 ? {} : { why: `it answered HTTP ${status}`, status, retryAfterS });
+      request.destroy();
+    });
+    const timer = setTimeout(() => {
+      resolve({ why: `it did not answer in ${PATIENCE_MS / 1000} s` });
+      request.destroy();
+    }, PATIENCE_MS);
+    request.on('error', reject).on('close', () => clearTimeout(timer));
+    request.end(body);
+  }).catch((error: Error) => ({ why: `it cannot be reached (${errorCode(error) ?? error.name})` }));
+}
+
+async function stillWaits(db: Db, { project, item }: Queued): Promise<boolean> {
+  const named = sql`project = ${project} and id = ${item}`;
+  const { rows } = await sql`select 1 from moves where ${named} and is_open
+    union all select 1 from holds where ${named} and waits
+    union all select 1 from instances where ${named} and waits`.execute(db);
+  return rows.length > 0;
+}
+
+export class Courier {
+  readonly #db: Db;
+  readonly #url: () => string;
+  readonly #count: (outcome: 'sent' | 'failed') => void;
+  readonly #closing = new AbortController();
+  readonly #sending = new Set<Promise<void>>();
+  #round: Promise<void> = Promise.resolve();
+  #isDue = false;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(db: Db, url: () => string, count: (outcome: 'sent' | 'failed') => void) {
+    this.#db = db;
+    this.#url = url;
+    this.#count = count;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  wake(): void {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    this.#round = this.#round.then(async () => {
+      this.#isDue = false;
+      clearTimeout(this.#timer);
+      if (this.#closing.signal.aborted) return;
+      const waitMs = await this.#takeDue().catch(() => LEASE_MS);
+      if (waitMs !== undefined) this.#timer = setTimeout(() => this.wake(), waitMs).unref();
+    });
+  }
+
+  test(target: Target): Promise<unknown> {
+    const body = 'Notices from your hub arrive here.';
+    return this.#send(target, { title: 'A test from agency-hold', body, url: `${this.#url()}/` });
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#round;
+    await Promise.all(this.#sending);
+    clearTimeout(this.#timer);
+  }
+
+  /** Returns the time until the next notice is due. A send that ends wakes the courier too. */
+  async #takeDue(): Promise<number | undefined> {
+    const db = this.#db;
+    const room = AT_ONCE - this.#sending.size;
+    const due = db.selectFrom('outbox').select('id').where('dueAt', '<=', inMs(0)).orderBy('dueAt').limit(room);
+    const taken = await db
+      .with(
+        (table) => table('due').materialized(),
+        () => due.forUpdate().skipLocked(),
+      )
+      .updateTable('outbox')
+      .set((row) => ({ dueAt: inMs(LEASE_MS), tries: row('tries', '+', 1) }))
+      .where('id', 'in', (query) => query.selectFrom('due').select('id'))
+      .returningAll()
+      .execute();
+    for (const queued of taken) {
+      // If the database fails here, the notice is due again when its lease ends.
+      const sending = this.#deliver(queued)
+        .catch(() => {})
+        .then(() => {
+          this.#sending.delete(sending);
+          this.wake();
+        });
+      this.#sending.add(sending);
+    }
+    if (taken.length === room) return undefined;
+    const next = await db.selectFrom('outbox').select('dueAt').orderBy('dueAt').limit(1).executeTakeFirst();
+    return next && Math.min(Math.max(Date.parse(next.dueAt) - Date.now(), 50), LEASE_MS);
+  }
+
+  async #deliver(queued: Queued): Promise<void> {
+    const db = this.#db;
+    const { id, project, item, title, body, tries } = queued;
+    const [target] = await targetsOf(db, queued.target);
+    if (target && reaches(target, project) && (item === null || (await stillWaits(db, queued)))) {
+      const url = this.#url() + (item === null ? '/' : `/item/${item}?${new URLSearchParams({ project })}`);
+      const { why, retryAfterS = 0 } = await this.#send(target, { title, body, url, tag: item ?? undefined });
+      const waitS = RETRY_SECONDS[tries - 1];
+      if (why && waitS !== undefined) {
+        const dueAt = inMs(Math.max(waitS, Math.min(retryAfterS, 3600)) * 1000);
+        await db.updateTable('outbox').set({ dueAt }).where('id', '=', id).execute();
+        return;
+      }
+    }
+    await db.deleteFrom('outbox').where('id', '=', id).execute();
+  }
+
+  /** One try, whose outcome is kept with the target. */
+  async #send(target: Target, notice: Notice): Promise<Outcome> {
+    const { kind, url, id } = target;
+    const parcel =
+      kind === 'push'
+        ? forPush(target, notice, await pushKeys(this.#db))
+        : (kind === 'slack' ? forSlack : forNtfy)(notice);
+    const outcome = await post(url, parcel, this.#closing.signal);
+    const { why, status } = outcome;
+    if (why && this.#closing.signal.aborted) return outcome;
+    this.#count(why ? 'failed' : 'sent');
+    // By RFC 8030, these two say that a subscription is over.
+    const hasEnded = kind === 'push' && (status === 404 || status === 410);
+    const at = inMs(0);
+    await this.#db
+      .updateTable('targets')
+      .set(why ? { failure: JSON.stringify({ at, why }), hasEnded } : { failure: null, sentAt: at })
+      .where('id', '=', id)
+      .execute();
+    return outcome;
+  }
+}

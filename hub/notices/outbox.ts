@@ -1,0 +1,60 @@
+// Notices are queued in the transaction that puts their item in the inbox, so none is lost and none is early.
+import type { TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
+import { plainLine } from '../../platform/plain-text.ts';
+import { signal } from '../store/database.ts';
+import { DEEDS } from '../store/standing.ts';
+import type { Db } from '../store/tables.ts';
+import { reaches, targetsOf } from './targets.ts';
+
+/** More than this at once become one notice. */
+const MOST_AT_ONCE = 5;
+/** In characters. A push carries under 4 KB. */
+const LENGTHS = { name: 40, project: 100, body: 200 };
+
+type Item = TeamHold | TeamMove | TeamInstance;
+
+function short(text: string, length: number): string {
+  const line = plainLine(
+    text
+      .slice(0, length * 10)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  );
+  const characters = [...line.replace(/\p{Cs}/gu, '\ufffd')];
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}
+
+function wordsFor(item: Item): [headline: string, detail: string | undefined] {
+  if ('startedAt' in item) return [`An agent on ${item.machine.name} waits in its terminal`, item.question];
+  const who = short(item.by.name, LENGTHS.name);
+  if ('approach' in item) return [`${who} ${item.approach ? 'declined an approach' : DEEDS[item.kind]}`, item.text];
+  if (item.claim) return [`A hold was released on ${item.claim.machine.name} alone`, item.value];
+  if (item.reading?.dormant) return ['A hold matches nothing yet', item.value];
+  return [item.refusals > 0 ? 'A hold refused an attempt' : `${who} placed a hold`, item.value];
+}
+
+export async function queueNotices(db: Db, project: string, items: Item[]): Promise<void> {
+  if (items.length === 0) return;
+  const targets = (await targetsOf(db)).filter((target) => reaches(target, project));
+  if (targets.length === 0) return;
+  const notice = (
+    item: string | null,
+    headline: string,
+    detail = '',
+  ): { item: string | null; title: string; body: string } => ({
+    item,
+    title: `${headline} · ${short(project, LENGTHS.project)}`,
+    body: short(detail, LENGTHS.body) || 'It waits for a person.',
+  });
+  const notices =
+    items.length > MOST_AT_ONCE
+      ? [notice(null, `${items.length} new items`, 'They wait for a person.')]
+      : items.map((item) => notice(item.id, ...wordsFor(item)));
+  const dueAt = new Date().toISOString();
+  for (const each of notices)
+    await db
+      .insertInto('outbox')
+      .values(targets.map(({ id }) => ({ ...each, target: id, project, dueAt })))
+      .execute();
+  await signal(db, { about: 'outbox' });
+}
