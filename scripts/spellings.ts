@@ -50,7 +50,9 @@ export async function writeSpellings(root: string, folder: string): Promise<stri
   const cached = join(root, 'node_modules', '.cache', `spellings-${key.digest('hex').slice(0, 16)}.json`);
   if (!existsSync(cached)) {
     mkdirSync(dirname(cached), { recursive: true });
-    writeFileSync(`${cached}.${process.pid}`, JSON.stringify(await reduceAll(join(root, PACKAGE, 'build'))));
+    const table = await reduceAll(join(root, PACKAGE, 'build'));
+    const lines = Object.entries(table).map((entry) => `\n${JSON.stringify(entry)}`);
+    writeFileSync(`${cached}.${process.pid}`, `[${lines.join(',')}\n]\n`);
     renameSync(`${cached}.${process.pid}`, cached);
   }
   copyFileSync(cached, join(folder, SPELLINGS_FILE));

@@ -17,9 +17,16 @@ export type Spellings = Record<string, string>;
 export const SPELLINGS_FILE = 'spellings.json';
 const TABLE = join(import.meta.dirname.replace(/policy\/grammar$/, 'dist'), SPELLINGS_FILE);
 
-/** Reads the whole table, so call it when a hold is placed and keep the result. */
+/** The table has one `[program, usage]` pair on each line, so that only one has to be parsed. */
+function usageOf(program: string, world: World): Usage | undefined {
+  const table = world.readText(TABLE) ?? '';
+  const start = table.indexOf(`\n[${JSON.stringify(program)},`);
+  return start < 0 ? undefined : JSON.parse(table.slice(start, table.indexOf('\n', start + 1)).replace(/,$/, ''))[1];
+}
+
+/** Reads the table from disk, so call it when a hold is placed and keep the result. */
 export function spellingsOf(program: string, words: readonly string[], world: World): Spellings | undefined {
-  let usage = words.length > 0 ? lookUp<Usage>(JSON.parse(world.readText(TABLE) ?? '{}'), program) : undefined;
+  let usage = words.length > 0 ? usageOf(program, world) : undefined;
   const groups = [...(usage?.options ?? [])];
   for (const word of words) {
     const [names, inner] = Object.entries(usage?.commands ?? {}).find(([key]) => key.split('|').includes(word)) ?? [];
