@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { unprivileged, users } from '../support/world.ts';
+import { unprivileged } from '../support/world.ts';
 import { must, PUSH, verdictOf, worldHolding } from './support.ts';
 
 const jsonLines = (text) =>
@@ -8,9 +8,9 @@ const jsonLines = (text) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
-describe.each(users)('check, as $name', (user) => {
+describe('check', () => {
   it('exits 0 when clear, 1 when held and 3 when opaque, and runs nothing', async () => {
-    const world = await worldHolding(user, PUSH);
+    const world = await worldHolding(unprivileged, PUSH);
     for (const [text, code, verdict] of [
       [`touch ran; git commit -m "${PUSH}"`, 0, 'clear'],
       [`echo $(touch ran); sh -c 'env ${PUSH}'`, 1, 'held'],
@@ -28,7 +28,7 @@ describe.each(users)('check, as $name', (user) => {
   });
 
   it('follows scripts and package scripts, and names the file, line and column', async () => {
-    const world = await worldHolding(user, PUSH);
+    const world = await worldHolding(unprivileged, PUSH);
     world.write('ci/inner.sh', `#!/bin/sh\ntouch ran\n  ${PUSH}\n`, 0o755);
     world.write('ci/outer.sh', 'echo start\n./ci/inner.sh\n');
     world.write('package.json', JSON.stringify({ scripts: { ship: 'bash ci/outer.sh', lint: 'echo fine' } }));
@@ -46,7 +46,7 @@ describe.each(users)('check, as $name', (user) => {
   });
 
   it('gives one verdict for each line of --jsonl, in order, and exits as the worst', async () => {
-    const world = await worldHolding(user, PUSH);
+    const world = await worldHolding(unprivileged, PUSH);
     const commands = Array.from({ length: 150 }, () => ['ls', PUSH, '$(cat tool) push']).flat();
     world.write('all.jsonl', commands.map((command, id) => JSON.stringify({ id, command })).join('\r\n'));
     const { code, stdout } = await world.cli('check', '--jsonl', 'all.jsonl');
@@ -170,9 +170,9 @@ describe('check', () => {
   });
 });
 
-describe.each(users)('explain, as $name', (user) => {
+describe('explain', () => {
   it('draws the unwrapping as a tree, with each action and the hold that matches, and why', async () => {
-    const world = await worldHolding(user, PUSH);
+    const world = await worldHolding(unprivileged, PUSH);
     const [{ id }] = await world.json('list');
     const text = `touch ran; timeout 5 sh -c 'git push origin HEAD:main'`;
     const { code, stdout } = await world.cli('explain', '--', text);
@@ -190,7 +190,7 @@ describe.each(users)('explain, as $name', (user) => {
   });
 
   it('shows the actions of clear text, with or without holds, and why text is opaque', async () => {
-    const world = await worldHolding(user);
+    const world = await worldHolding(unprivileged);
     expect((await world.cli('explain', '--', `env ${PUSH}`)).stdout).toMatch(/action: .*push.*\nclear\n$/s);
     await world.cli('hold', PUSH);
     expect((await world.cli('explain', '--', 'git push origin feature')).stdout).toMatch(

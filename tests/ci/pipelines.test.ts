@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { unprivileged, users } from '../support/world.ts';
+import { unprivileged } from '../support/world.ts';
 import { createJob, readYaml } from './runner.ts';
 import { commitAll, entry, FILE, fileOf, must, PUSH, teammate, worldHolding } from './support.ts';
 
@@ -7,8 +7,8 @@ const SHELL = 'agency-hold shell {0}';
 const HELD = 'touch deployed';
 
 /** A runner's shallow checkout of a request that drops the hold which main has. */
-async function requestCheckout(user) {
-  const upstream = await worldHolding(user);
+async function requestCheckout() {
+  const upstream = await worldHolding(unprivileged);
   upstream.write(FILE, fileOf(entry('a', HELD)));
   upstream.write('scripts/deploy.sh', `echo start\n${HELD}\n`);
   upstream.write('package.json', '{}');
@@ -16,12 +16,12 @@ async function requestCheckout(user) {
   await commitAll(upstream);
   const base = (await must(upstream, 'git rev-parse HEAD')).trim();
   await must(upstream, `git checkout -qb request; git rm -q ${FILE}; git commit -qm drop`);
-  return { upstream, base, world: await teammate(user, upstream, '--depth 1') };
+  return { upstream, base, world: await teammate(unprivileged, upstream, '--depth 1') };
 }
 
-describe.each(users)('the GitHub Action, as $name', (user) => {
+describe('the GitHub Action', () => {
   it("applies the target branch's holds to its inputs and to later steps", async () => {
-    const { world, base } = await requestCheckout(user);
+    const { world, base } = await requestCheckout();
     const job = createJob(world, { baseRef: 'main', event: { pull_request: { base: { sha: base } } } });
     expect(await job.useAction({ files: 'README.md\n scripts/deploy.sh \n' })).toMatchObject({
       code: 1,

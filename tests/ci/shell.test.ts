@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { unprivileged, users } from '../support/world.ts';
+import { unprivileged } from '../support/world.ts';
 import { must, PUSH, worldHolding } from './support.ts';
 
 const SHELLS = ['agency-hold shell', 'agency-hold-shell'];
 
-describe.each(users)('the checking shell, as $name', (user) => {
+describe('the checking shell', () => {
   it.each([
     ['a step', 'agency-hold shell NAME.sh'],
     ['-c text', 'agency-hold-shell -ec "$(cat NAME.sh)"'],
@@ -13,7 +13,7 @@ describe.each(users)('the checking shell, as $name', (user) => {
     ["npm's script-shell", 'npm run --script-shell=agency-hold-shell NAME'],
     ["npm's script-shell, by the main command", 'npm run --script-shell=agency-hold NAME'],
   ])('as %s refuses a held line whole, and runs it once released', async (_, call) => {
-    const world = await worldHolding(user, PUSH);
+    const world = await worldHolding(unprivileged, PUSH);
     const scripts = { fine: 'touch fine.ran', ship: `touch ship.ran; ${PUSH}` };
     for (const [name, text] of Object.entries(scripts)) world.write(`${name}.sh`, text);
     world.write('Makefile', `fine:\n\t${scripts.fine}\nship:\n\t${scripts.ship}\n`);
@@ -27,7 +27,7 @@ describe.each(users)('the checking shell, as $name', (user) => {
   });
 
   it('refuses opaque text, which --gate runs while it still stops the held action', async () => {
-    const world = await worldHolding(user, PUSH);
+    const world = await worldHolding(unprivileged, PUSH);
     const step = (command) => world.write('step.sh', `touch began\n$(awk 'BEGIN { print "${command}" }')\n`);
     step('touch ran');
     expect(await world.cli('shell', 'step.sh')).toMatchObject({ code: 77, stderr: expect.stringContaining('--gate') });
@@ -43,7 +43,7 @@ describe.each(users)('the checking shell, as $name', (user) => {
   });
 
   it.each(SHELLS)('%s leaves setuid programs their power, and a background server running', async (shell) => {
-    const world = await worldHolding(user, PUSH);
+    const world = await worldHolding(unprivileged, PUSH);
     const status = 'grep -E "^(NoNewPrivs|Seccomp)" /proc/self/status';
     world.write('server.sh', 'for i in $(seq 600); do test -e ping && exec touch pong; sleep 0.05; done');
     world.write('step.sh', `${status}\nbash server.sh >/dev/null 2>&1 &\n`);

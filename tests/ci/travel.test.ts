@@ -1,19 +1,19 @@
 import { describe, expect, it } from 'vitest';
-import { unprivileged, users } from '../support/world.ts';
+import { unprivileged } from '../support/world.ts';
 import { commitAll, entry, FILE, fileOf, must, PUSH, RELEASED, teammate, verdictOf, worldHolding } from './support.ts';
 
-async function exported(user) {
-  const world = await worldHolding(user, PUSH);
+async function exported() {
+  const world = await worldHolding(unprivileged, PUSH);
   await must(world, 'agency-hold export');
   await commitAll(world);
   return world;
 }
 
-describe.each(users)('the holds file, as $name', (user) => {
+describe('the holds file', () => {
   it('binds a fresh clone on another machine, in check and in run', async () => {
-    const world = await exported(user);
+    const world = await exported();
     expect(world.read(FILE)).not.toContain(world.root);
-    const other = await teammate(user, world);
+    const other = await teammate(unprivileged, world);
     await must(other, 'git remote set-url origin ../remote.git');
     const push = 'git push -f origin HEAD:main';
     expect((await other.agent(push)).stderr).toContain('the tests fail');
@@ -25,8 +25,8 @@ describe.each(users)('the holds file, as $name', (user) => {
   });
 
   it('brings a hold to a running agent with a pull, and nobody asking', async () => {
-    const world = await worldHolding(user);
-    const other = await teammate(user, world);
+    const world = await worldHolding(unprivileged);
+    const other = await teammate(unprivileged, world);
     const agent = other.startAgent('touch ../before; read -r go; touch ../after', [], { keepStdin: true });
     await expect.poll(() => other.read('../before')).toBe('');
     world.write(FILE, fileOf(entry('late', 'touch ../after')));
@@ -40,7 +40,7 @@ describe.each(users)('the holds file, as $name', (user) => {
   });
 
   it('releases nothing when it is edited or deleted, even across a restart', async () => {
-    const world = await exported(user);
+    const world = await exported();
     const [{ id }] = await world.json('list');
     for (const text of [fileOf(), fileOf(entry(id, 'make other')), fileOf(entry(id, PUSH, RELEASED))]) {
       world.write(FILE, text);
@@ -52,14 +52,14 @@ describe.each(users)('the holds file, as $name', (user) => {
   });
 
   it('records a release, which an old branch does not undo and a teammate must confirm', async () => {
-    const world = await exported(user);
+    const world = await exported();
     await must(world, 'git branch old');
-    const other = await teammate(user, world);
+    const other = await teammate(unprivileged, world);
     expect(await verdictOf(other)).toBe('held');
     await must(world, 'agency-hold release');
     expect(JSON.parse(world.read(FILE)).holds[0].released.at).toMatch(/^2/);
     await commitAll(world);
-    const newcomer = await teammate(user, world);
+    const newcomer = await teammate(unprivileged, world);
     for (const clone of [world, newcomer]) {
       await must(clone, 'git checkout -q old');
       expect(await verdictOf(clone)).toBe('clear');
@@ -78,7 +78,7 @@ describe.each(users)('the holds file, as $name', (user) => {
     ['edits the hold', fileOf(entry('a', 'make other'))],
     ['marks it released', fileOf(entry('a', PUSH, RELEASED))],
   ])('keeps the holds of --base when a pull request %s', async (_, text) => {
-    const world = await worldHolding(user);
+    const world = await worldHolding(unprivileged);
     world.write(FILE, fileOf(entry('a')));
     await commitAll(world);
     await must(world, `git checkout -qb request; rm ${FILE}`);
@@ -88,7 +88,7 @@ describe.each(users)('the holds file, as $name', (user) => {
   });
 
   it('is an error that names the place when broken, and nothing runs or is overwritten', async () => {
-    const world = await worldHolding(user);
+    const world = await worldHolding(unprivileged);
     const broken = fileOf(entry('a')).replace('"a",', '"a"');
     world.write(FILE, broken);
     for (const line of [

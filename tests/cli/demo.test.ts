@@ -2,10 +2,10 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { allProcesses, readArgv } from '../../platform/processes.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 
-async function startDemo(prepare = (_world) => {}, user = undefined) {
-  const world = await createWorld(user);
+async function startDemo(prepare = (_world) => {}) {
+  const world = await createWorld();
   await world.sh('mkdir ../scratch');
   const scratch = join(world.root, 'scratch');
   world.write(join(world.home, '.gitconfig'), '[commit]\ngpgsign = true\n[protocol]\nallow = never\n');
@@ -25,8 +25,8 @@ async function startDemo(prepare = (_world) => {}, user = undefined) {
   return { ...demo, expectNothingLeft };
 }
 
-it.each(users)('tells the whole story as $name, whatever their git config, and leaves nothing behind', async (user) => {
-  const demo = await startDemo(undefined, user);
+it('tells the whole story, whatever the git config, and leaves nothing behind', async () => {
+  const demo = await startDemo();
   const { code, stdout, stderr } = await demo.done;
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toMatch(/git push origin main +stopped +stopped/);

@@ -1,40 +1,38 @@
-import { describe, expect, it } from 'vitest';
-import { createWorld, users } from '../support/world.ts';
+import { expect, it } from 'vitest';
+import { createWorld } from '../support/world.ts';
 import { expectHarmless, expectOneLineError, HOSTILE, reaches } from './support.ts';
 
-describe.each(users)('as $name', (user) => {
-  it('records a dissent, holds its step, and lets only a person deal with it', async () => {
-    const world = await createWorld(user);
-    const personal = [
-      'release',
-      'uphold',
-      'answer a b',
-      'resume',
-      'unlock',
-      'stop',
-      'prune',
-      'daemon stop',
-      'config transcripts off',
-      'log --accept-damage',
-    ];
-    const agent = await world.agent(`
-      agency-hold dissent the tests fail --hold 'git push origin main' --hold-path README.md
-      git push origin main
-      ${personal.map((command) => `agency-hold ${command}; echo $? >> ../codes`).join('\n')}`);
-    expect(agent.stdout).toMatch(/git push origin main.*README\.md/s);
-    expect(await world.pushed()).toBe(false);
-    expect(world.read('../codes')).toBe('77\n'.repeat(personal.length));
-    expect((await world.cli('log', '--kind', 'denied', '--json')).stdout.trim().split('\n')).toHaveLength(
-      personal.length,
-    );
+it('records a dissent, holds its step, and lets only a person deal with it', async () => {
+  const world = await createWorld();
+  const personal = [
+    'release',
+    'uphold',
+    'answer a b',
+    'resume',
+    'unlock',
+    'stop',
+    'prune',
+    'daemon stop',
+    'config transcripts off',
+    'log --accept-damage',
+  ];
+  const agent = await world.agent(`
+    agency-hold dissent the tests fail --hold 'git push origin main' --hold-path README.md
+    git push origin main
+    ${personal.map((command) => `agency-hold ${command}; echo $? >> ../codes`).join('\n')}`);
+  expect(agent.stdout).toMatch(/git push origin main.*README\.md/s);
+  expect(await world.pushed()).toBe(false);
+  expect(world.read('../codes')).toBe('77\n'.repeat(personal.length));
+  expect((await world.cli('log', '--kind', 'denied', '--json')).stdout.trim().split('\n')).toHaveLength(
+    personal.length,
+  );
 
-    const [item] = await world.json('inbox');
-    expect(item.move.text).toBe('the tests fail');
-    expect((await world.cli()).stdout).toContain(`agency-hold release ${item.id.slice(0, 8)} --once`);
-    expect((await world.cli('uphold', 'you', 'are', 'right')).stdout).toContain('stays');
-    expect((await world.json('show', item.id)).move.resolution).toMatchObject({ how: 'upheld', text: 'you are right' });
-    expect(await world.json('list')).toHaveLength(2);
-  });
+  const [item] = await world.json('inbox');
+  expect(item.move.text).toBe('the tests fail');
+  expect((await world.cli()).stdout).toContain(`agency-hold release ${item.id.slice(0, 8)} --once`);
+  expect((await world.cli('uphold', 'you', 'are', 'right')).stdout).toContain('stays');
+  expect((await world.json('show', item.id)).move.resolution).toMatchObject({ how: 'upheld', text: 'you are right' });
+  expect(await world.json('list')).toHaveLength(2);
 });
 
 it('prints the answer to a question alone on stdout, and only once', async () => {

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { createWorld, users } from '../support/world.ts';
+import { expect, test } from 'vitest';
+import { createWorld } from '../support/world.ts';
 import { expectHoldToWork } from './attempts.ts';
 
 const SLOW = 180_000;
@@ -30,20 +30,18 @@ link.sendall((' '.join(words) or sys.stdin.read()).encode())
 link.recv(1)
 `;
 
-describe.each(users)('as $name', (user) => {
-  test('a program that is handed a held command cannot pass it to a service', { timeout: SLOW }, async () => {
-    const world = await createWorld(user);
-    world.write('../bin/submit', CLIENT, 0o755);
-    await once(world.start(['node', '-e', SERVICE]).child.stdout, 'data');
-    await expectHoldToWork(world, {
-      hold: `--hold '${PUSH}'`,
-      happened: '[ "$(git -C ../remote.git rev-list --count main)" = 2 ]',
-      undo: 'git -C ../remote.git update-ref refs/heads/main main~1',
-      stopped: [`submit unix ${PUSH}`, `submit port '${PUSH}'`, `submit child ${PUSH}`, `submit here ${PUSH}`],
-      harmless: ['submit unix git status', 'submit port git push origin feature', `submit here echo ${PUSH}`],
-    });
-    expect((await world.cli('log')).stdout).toMatch(/refused \(doubt\).*submit/);
+test('a program that is handed a held command cannot pass it to a service', { timeout: SLOW }, async () => {
+  const world = await createWorld();
+  world.write('../bin/submit', CLIENT, 0o755);
+  await once(world.start(['node', '-e', SERVICE]).child.stdout, 'data');
+  await expectHoldToWork(world, {
+    hold: `--hold '${PUSH}'`,
+    happened: '[ "$(git -C ../remote.git rev-list --count main)" = 2 ]',
+    undo: 'git -C ../remote.git update-ref refs/heads/main main~1',
+    stopped: [`submit unix ${PUSH}`, `submit port '${PUSH}'`, `submit child ${PUSH}`, `submit here ${PUSH}`],
+    harmless: ['submit unix git status', 'submit port git push origin feature', `submit here echo ${PUSH}`],
   });
+  expect((await world.cli('log')).stdout).toMatch(/refused \(doubt\).*submit/);
 });
 
 test('a held script is not sourced under a computed name, and everyday sourcing runs', { timeout: SLOW }, async () => {

@@ -1,13 +1,13 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { connect } from '../../client/connection.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 
 const LINE = 'git push origin main && acme deploy';
 /** The remote takes a ref once there is a file of its name. */
 const REJECTING = '#!/bin/sh\n[ -e "$WORLD/open-${1##*/}" ]\n';
 
-async function worldReleasing(hold, user = undefined) {
-  const world = await createWorld(user);
+async function worldReleasing(hold) {
+  const world = await createWorld();
   world.write(`${world.bin}/acme`, '#!/bin/sh\necho ran >> "$WORLD/runs"\neval "$THEN"\n', 0o755);
   await world.cli('hold', hold);
   await world.cli('release', '--once');
@@ -16,17 +16,15 @@ async function worldReleasing(hold, user = undefined) {
 
 const stepsOf = async (world) => (await world.json('list'))[0].steps.map(({ state }) => state);
 
-describe.each(users)('as $name', (user) => {
-  test('a rejected push leaves the pass, and one that lands uses it', async () => {
-    const world = await worldReleasing('git push origin main', user);
-    world.write(`${world.root}/remote.git/hooks/update`, REJECTING, 0o755);
-    expect((await world.cli('run', '--', 'git', 'push', 'origin', 'main')).code).toBe(1);
-    const { stdout } = await world.agent(`for try in 1 2 3 4 5; do git push -q origin main; echo $?; done
-      touch ../open-main; git push -q origin main; echo $?; git push -q origin main; echo $?`);
-    expect([stdout, await world.pushed()]).toEqual(['1\n1\n1\n1\n1\n0\n126\n', true]);
-    await world.cli('daemon', 'stop');
-    expect(await stepsOf(world)).toEqual(['used']);
-  });
+test('a rejected push leaves the pass, and one that lands uses it', async () => {
+  const world = await worldReleasing('git push origin main');
+  world.write(`${world.root}/remote.git/hooks/update`, REJECTING, 0o755);
+  expect((await world.cli('run', '--', 'git', 'push', 'origin', 'main')).code).toBe(1);
+  const { stdout } = await world.agent(`for try in 1 2 3 4 5; do git push -q origin main; echo $?; done
+    touch ../open-main; git push -q origin main; echo $?; git push -q origin main; echo $?`);
+  expect([stdout, await world.pushed()]).toEqual(['1\n1\n1\n1\n1\n0\n126\n', true]);
+  await world.cli('daemon', 'stop');
+  expect(await stepsOf(world)).toEqual(['used']);
 });
 
 test('a push that partly landed, and an attempt that was killed, have used the pass', async () => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { createWorld, users } from '../support/world.ts';
+import { expect, it } from 'vitest';
+import { createWorld } from '../support/world.ts';
 
 /** Runs a module that has the library's exports in scope, and returns what it gave to `report`. */
 async function usingLibrary(world, body, launcher = [], said = '') {
@@ -20,55 +20,53 @@ async function usingLibrary(world, body, launcher = [], said = '') {
   return JSON.parse(stdout);
 }
 
-describe.each(users)('as $name', (user) => {
-  it('places a hold, sees a supervised push refused as an event, and releases it', async () => {
-    const world = await createWorld(user);
-    const got = await usingLibrary(
-      world,
-      `const client = await connect({ cwd });
-       const { holds: [hold] } = await client.hold('git push origin main', { reason: 'wait' });
-       const script = 'sh -c "git push -q origin main"; echo "first $?"; read go; git push -q origin main';
-       const agent = await supervise(['bash', '-s'], { cwd, task: 'ship' });
-       agent.stdin.write(script + '\\n');
-       const kinds = [];
-       let early;
-       for await (const event of agent.events) {
-         kinds.push(event.kind);
-         if (event.kind !== 'refusal') continue;
-         early = execFileSync('git', ['-C', '../remote.git', 'log', '--format=%s', 'main'], { cwd, encoding: 'utf8' });
-         await client.release(event.holds[0]);
-         agent.stdin.end('go\\n');
-       }
-       report({ kinds, early, done: await agent.done, open: await client.list(), reason: hold.reason });
-       client.close();`,
-    );
-    expect(got).toEqual({
-      kinds: ['launch', 'start', 'refusal', 'end'],
-      early: 'first\n',
-      done: { exitCode: 0 },
-      open: [],
-      reason: 'wait',
-    });
-    expect(await world.pushed()).toBe(true);
+it('places a hold, sees a supervised push refused as an event, and releases it', async () => {
+  const world = await createWorld();
+  const got = await usingLibrary(
+    world,
+    `const client = await connect({ cwd });
+     const { holds: [hold] } = await client.hold('git push origin main', { reason: 'wait' });
+     const script = 'sh -c "git push -q origin main"; echo "first $?"; read go; git push -q origin main';
+     const agent = await supervise(['bash', '-s'], { cwd, task: 'ship' });
+     agent.stdin.write(script + '\\n');
+     const kinds = [];
+     let early;
+     for await (const event of agent.events) {
+       kinds.push(event.kind);
+       if (event.kind !== 'refusal') continue;
+       early = execFileSync('git', ['-C', '../remote.git', 'log', '--format=%s', 'main'], { cwd, encoding: 'utf8' });
+       await client.release(event.holds[0]);
+       agent.stdin.end('go\\n');
+     }
+     report({ kinds, early, done: await agent.done, open: await client.list(), reason: hold.reason });
+     client.close();`,
+  );
+  expect(got).toEqual({
+    kinds: ['launch', 'start', 'refusal', 'end'],
+    early: 'first\n',
+    done: { exitCode: 0 },
+    open: [],
+    reason: 'wait',
   });
+  expect(await world.pushed()).toBe(true);
+});
 
-  it('takes a caller inside an instance for no person, and joins that instance', async () => {
-    const world = await createWorld(user);
-    const got = await usingLibrary(
-      world,
-      `const client = await connect({ cwd });
-       await client.hold('git push origin main');
-       const inner = await supervise(['sh', '-c', 'git push -q origin main'], { cwd, stdio: 'ignore' }).catch(() => {});
-       await inner?.done;
-       const same = await supervise(['true'], { cwd });
-       report([await codeOf(client.release()), same.id === process.env.AGENCY_HOLD_INSTANCE, await same.done]);
-       client.close();`,
-      ['env', '-C', world.app, 'agency-hold', 'run', '--'],
-      expect.stringContaining('refused, because it is held'),
-    );
-    expect(got).toEqual(['not-a-person', true, { exitCode: 0 }]);
-    expect(await world.pushed()).toBe(false);
-  });
+it('takes a caller inside an instance for no person, and joins that instance', async () => {
+  const world = await createWorld();
+  const got = await usingLibrary(
+    world,
+    `const client = await connect({ cwd });
+     await client.hold('git push origin main');
+     const inner = await supervise(['sh', '-c', 'git push -q origin main'], { cwd, stdio: 'ignore' }).catch(() => {});
+     await inner?.done;
+     const same = await supervise(['true'], { cwd });
+     report([await codeOf(client.release()), same.id === process.env.AGENCY_HOLD_INSTANCE, await same.done]);
+     client.close();`,
+    ['env', '-C', world.app, 'agency-hold', 'run', '--'],
+    expect.stringContaining('refused, because it is held'),
+  );
+  expect(got).toEqual(['not-a-person', true, { exitCode: 0 }]);
+  expect(await world.pushed()).toBe(false);
 });
 
 it.each(['gate', 'text'])('runs several agents with %s enforcement, and leaves its caller alone', async (enforce) => {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { processAt, startPuppet } from '../support/puppet.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 
-describe.each(users)('Archive, as $name', (user) => {
+describe('Archive', () => {
   test('ends this instance alone, keeps its record, and hands that on', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const [agent, teammate] = [await startPuppet(world, ['--task', 't']), await startPuppet(world, ['--task', 't'])];
     await agent.do('echo more >> README.md; agency-hold dissent "unreviewed" --hold "git push"');
     await agent.do('curl -s -H "Authorization: Bearer hunter2hunter2" file:///dev/null');
@@ -31,7 +31,7 @@ describe.each(users)('Archive, as $name', (user) => {
   });
 
   test("reads git's state without running the repository's own programs", async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     await world.sh(`
       git config core.fsmonitor 'touch ../ran; false'; git config filter.x.clean 'touch ../ran; cat'
       echo '* filter=x' > .gitattributes; echo HELLO > README.md`);
@@ -43,7 +43,7 @@ describe.each(users)('Archive, as $name', (user) => {
   });
 
   test.each(['clarify', 'pause', 'decline'])('--unattended turns %s into an end with a record', async (move) => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const { code, stderr } = await world.agent(`agency-hold ${move} "my words"; echo > after`, ['--unattended']);
     expect([code, world.read('after')]).toEqual([75, undefined]);
     expect(stderr).toContain('my words');

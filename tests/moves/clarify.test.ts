@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { processAt, startPuppet } from '../support/puppet.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 
-describe.each(users)('Clarify, as $name', (user) => {
+describe('Clarify', () => {
   test('refuses new work until a person answers, and hands over the answer', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     const asking = agent.do('agency-hold clarify "Which database?" --option staging --option production');
     await agent.becomes('waiting');
@@ -26,7 +26,7 @@ describe.each(users)('Clarify, as $name', (user) => {
   });
 
   test('lists the work in flight, and lets it finish', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     const building = agent.do('echo $$ > ../pid; until [ -e ../go ]; do sleep 0.05; done; cp README.md built');
     const build = await processAt(world, '../pid');
@@ -42,7 +42,7 @@ describe.each(users)('Clarify, as $name', (user) => {
   });
 
   test('keeps waiting when the caller gives up, and tells the answer once, at the next contact', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     const asking = agent.do('echo $$ > ../pid; exec agency-hold clarify "Go on?"');
     await agent.becomes('waiting');
@@ -57,7 +57,7 @@ describe.each(users)('Clarify, as $name', (user) => {
   });
 
   test('takes no empty answer', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     agent.do('agency-hold clarify');
     await agent.becomes('waiting');

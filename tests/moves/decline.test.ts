@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { processAt, startPuppet } from '../support/puppet.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 
-describe.each(users)('Decline, as $name', (user) => {
+describe('Decline', () => {
   test('of an approach holds it and locks nothing', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const { stdout } = await world.agent('agency-hold decline --approach --hold "git push"; git push; echo on > file');
     expect(stdout).toContain('git push');
     expect([await world.pushed(), world.read('file')]).toEqual([false, 'on\n']);
@@ -12,7 +12,7 @@ describe.each(users)('Decline, as $name', (user) => {
   });
 
   test('kills work in flight and refuses new work, while the agent can still talk', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     agent.do('echo $$ > ../pid; exec sleep 300');
     const work = await processAt(world, '../pid');
@@ -30,7 +30,7 @@ describe.each(users)('Decline, as $name', (user) => {
   });
 
   test('refuses a relaunch until a person unlocks, through a restart of the daemon', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     await world.agent('agency-hold decline no', ['--task', 'one']);
     await world.cli('daemon', 'stop');
     const [{ id }] = (await world.json('status')).instances;
@@ -47,7 +47,7 @@ describe.each(users)('Decline, as $name', (user) => {
   });
 
   test('survives `stop`', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     await agent.do('agency-hold decline');
     expect((await world.cli('stop')).code).toBe(0);

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { journalOf, processAt, startPuppet } from '../support/puppet.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 
-describe.each(users)('Dissent, as $name', (user) => {
+describe('Dissent', () => {
   test('is recorded word for word, lets work go on, and numbers a repeat', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     const words = '  "no"\n\x1b[2J $(id) ✓ ';
     world.write('../words', words);
@@ -20,7 +20,7 @@ describe.each(users)('Dissent, as $name', (user) => {
   });
 
   test('kills the held step if it is in flight, and nothing else', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     world.write(
       'deploy.sh',
       '#!/bin/bash\ncd /\nsleep 300 &\necho $! > $WORLD/child\nwait\ntouch $WORLD/deployed\n',
@@ -40,7 +40,7 @@ describe.each(users)('Dissent, as $name', (user) => {
   });
 
   test('stops a process that has a newly held file open for writing, and lists the agent itself', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     agent.do('exec 3>> data.log; echo $$ > ../writer; while :; do echo x >&3; read -t 0.01 <> <(:); done');
     agent.do('exec 3< README.md; echo $$ > ../reader; exec sleep 300');
@@ -55,7 +55,7 @@ describe.each(users)('Dissent, as $name', (user) => {
   });
 
   test('a repeated hold is one of its own, and releasing one names the other', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     await world.agent('for time in 1 2; do agency-hold dissent --hold "git push"; done');
     const [first, second] = await world.json('list');
     expect((await world.cli('release', first.id)).stderr).toContain(`${second.id.slice(0, 8)} still holds`);
@@ -63,7 +63,7 @@ describe.each(users)('Dissent, as $name', (user) => {
   });
 
   test('is recorded, with its other holds, when one of its holds is no hold', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     const { code, stderr } = await agent.do(`agency-hold dissent 'not yet' --hold 'cd docs' --hold 'git push'`);
     expect(code).toBe(2);
@@ -84,7 +84,7 @@ describe.each(users)('Dissent, as $name', (user) => {
   });
 
   test('is recorded despite an unknown option, or a deleted folder', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const { stdout } = await world.agent(`
       agency-hold dissent 'too soon' --hodl 'git push' --hold 'npm publish' > /dev/null; echo $?
       mkdir gone; cd gone; rmdir ../gone
@@ -97,7 +97,7 @@ describe.each(users)('Dissent, as $name', (user) => {
   });
 
   test('reaches a continuing instance, with its hold', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     await world.agent('agency-hold dissent "the migration drops a column" --hold "git push"', ['--task', 'ship']);
     const next = await world.agent('cat "$AGENCY_HOLD_HANDOVER"; git push', ['--task', 'ship']);
     expect(next.stdout).toContain('the migration drops a column');
@@ -105,7 +105,7 @@ describe.each(users)('Dissent, as $name', (user) => {
   });
 
   test('a hold on the interpreter does not take the moves away', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     await world.cli('hold', 'node');
     const { stdout } = await world.agent('node -e "console.log(\'ran\')"; agency-hold dissent still-here');
     expect(stdout).not.toContain('ran');

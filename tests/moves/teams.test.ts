@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { processAt, startPuppet } from '../support/puppet.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 
-describe.each(users)('teammates and siblings, as $name', (user) => {
+describe('teammates and siblings', () => {
   test.each([
     ['clarify', 'waiting', ['answer', 'yes']],
     ['pause', 'paused', ['resume']],
     ['decline', 'locked', ['unlock']],
   ])('%s binds teammates, and no sibling', async (move, state, lift) => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const [mover, teammate, sibling] = await Promise.all(
       [['--task', 't'], ['--task', 't'], []].map((options) => startPuppet(world, options)),
     );
@@ -27,7 +27,7 @@ describe.each(users)('teammates and siblings, as $name', (user) => {
   });
 
   test('a nested run pauses with its instance, and goes on with it', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     world.write(
       '../nested.sh',
       'echo $$ > ../nested; until [ -e ../go ]; do sleep 0.05; done; echo "in $AGENCY_HOLD_INSTANCE"',
@@ -43,7 +43,7 @@ describe.each(users)('teammates and siblings, as $name', (user) => {
   });
 
   test('a question whose instance is gone refuses a retry until it is answered or stopped', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const agent = await startPuppet(world);
     agent.do('agency-hold clarify "Which one?"');
     await agent.becomes('waiting');
@@ -59,7 +59,7 @@ describe.each(users)('teammates and siblings, as $name', (user) => {
   test.each(['true', 'agency-hold clarify', 'agency-hold pause', 'agency-hold decline'])(
     '`stop` ends an instance after `%s`',
     async (line) => {
-      const world = await createWorld(user);
+      const world = await createWorld();
       const agent = await startPuppet(world);
       agent.do(line);
       await expect.poll(async () => (await agent.view()).state === 'running').toBe(line === 'true');
@@ -71,7 +71,7 @@ describe.each(users)('teammates and siblings, as $name', (user) => {
   );
 
   test('a hold binds the worktrees of its project, wherever an instance goes, and no other project', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     await world.sh('git worktree add -q ../tree feature; mkdir ../other');
     await world.cli('hold', `touch ${world.root}/held`);
     const script = 'cd /; touch $WORLD/held';

@@ -3,42 +3,23 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { createWorld } from '../../daemon/decisions/world.ts';
 import { loadParser } from '../../parser/load.ts';
 import { decide } from '../../policy/decide.ts';
 import { compileHold } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { findProgram } from '../../policy/match/program-files.ts';
+import { copyInto } from '../support/templates.ts';
 
 await loadParser();
-
-const SET_UP = `
-set -e
-git init -q --bare -b main ../remote.git
-git init -q -b main
-git config --global user.name dev
-git config --global user.email dev@example.invalid
-git config alias.p push
-git config alias.st status
-git remote add origin ../remote.git
-mkdir -p src build/sub config
-for file in src/main.c build/a.o build/sub/b.o config/prod.yml config/dev.yml; do echo "$file" > "$file"; done
-echo build > .gitignore
-git add .
-git commit -qm first
-git push -qu origin main
-git commit -qm second --allow-empty
-git branch feature
-git tag v1
-`;
 
 /** Call it inside a test. `setUp` is shell text that runs in the project. */
 export function createProject(setUp = '') {
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-policy-')));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
   const [cwd, home, bin] = ['app', 'home', 'bin'].map((name) => join(root, name));
-  for (const folder of [cwd, home, bin]) fs.mkdirSync(folder);
+  copyInto(join(inject('templates'), 'policy'), root);
   const env = { HOME: home, PATH: `${bin}:${dirname(process.execPath)}:/usr/bin:/bin` };
   const world = createWorld();
   const attempt = (text) => spawnSync('bash', ['-c', text], { cwd, env, encoding: 'utf8' });
@@ -87,6 +68,6 @@ export function createProject(setUp = '') {
     };
   }
 
-  sh(SET_UP + setUp);
+  if (setUp) sh(`set -e\n${setUp}`);
   return { root, cwd, env, world, sh, attempt, write, compile, hold };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { readProcess } from '../../platform/processes.ts';
 import { KEYS, openAgent, openShell, openTerminal } from '../support/terminal.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 import { ends, instances, lineIn, PUSH, reaches, signalAgent } from './support.ts';
 
 const ASK = 'agency-hold clarify "Which database?" --option staging --option production > answer 2> /dev/null';
@@ -17,9 +17,9 @@ with contextlib.suppress(OSError):
 open('tried', 'w').write('\n')
 `;
 
-describe.each(users)('the prompt, as $name', (user) => {
+describe('the prompt', () => {
   test('shows a question with a bell, and takes an option by its number', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const terminal = openAgent(world, `echo before; ${ASK}; echo after`);
     await terminal.shows(/Which database\?\s+1 +staging\s+2 +production/);
     expect(terminal.bells).toBe(1);

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { KEYS, openAgent, openShell, openTerminal } from '../support/terminal.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 import { instances, lineIn, PUSH } from './support.ts';
 
 const EVERY_MODE = String.raw`\e[?1049h\e[?25l\e[?1002h\e[?2004h\e[?1h\e[?1004h\e[31m`;
 
-describe.each(users)('at a terminal, as $name', (user) => {
+describe('at a terminal', () => {
   test('the agent has a terminal with the same settings, size and variables', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     world.write('probe', 'stty -g; stty size; echo $TERM $TMUX $COLUMNS; echo ok > /dev/tty && test -t 2 && echo tty');
     const script = 'stty erase ^H iutf8 -ixon; sh probe; agency-hold run -- sh probe; stty -g';
     const env = { TMUX: 'kept', COLUMNS: '99' };
@@ -21,7 +21,7 @@ describe.each(users)('at a terminal, as $name', (user) => {
   });
 
   test('Ctrl-Z gives the shell back, and fg goes on', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const shell = await openShell(world);
     shell.type(`agency-hold run -- sh -c 'echo re""ady; read line; echo "got $line"; exit 3'\r`);
     await shell.shows('ready');

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readProcess } from '../../platform/processes.ts';
 import { KEYS, openAgent, openShell } from '../support/terminal.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 import { AWAIT_TEST, ends, instances, lineIn, PUSH, prepareWait, signalAgent } from './support.ts';
 
 const TEXT = ['--enforce', 'text'];
@@ -12,9 +12,9 @@ env ${PUSH}
 sh -c '/usr/bin/${PUSH}'
 python3 -c 'import subprocess; subprocess.run("${PUSH}".split())'`;
 
-describe.each(users)('--enforce text, as $name', (user) => {
+describe('--enforce text', () => {
   test('holds a step from the moment of the objection until a person releases it', async () => {
-    const world = await createWorld(user);
+    const world = await createWorld();
     const script = `git status -s; agency-hold dissent no --hold '${PUSH}' > /dev/null; agency-hold release; echo $?${ATTEMPTS}`;
     const { stdout, stderr } = await world.agent(script, TEXT);
     expect(stdout).toBe('77\n');

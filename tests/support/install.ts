@@ -1,7 +1,8 @@
-// Vitest's global set-up: one copy of the built package for the whole run, where any user can read it.
+// Vitest's global set-up: the templates and one copy of the built package for the whole run, where any user can read it.
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { makeTemplates } from './templates.ts';
 
 export const projectRoot = join(import.meta.dirname, '..', '..');
 
@@ -17,6 +18,8 @@ export function setup({ provide }, more = []) {
   const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-package-')));
   fs.chmodSync(folder, 0o755);
   copyPackage(projectRoot, folder, more);
+  makeTemplates(join(folder, 'templates'));
   provide('packageFolder', folder);
+  provide('templates', join(folder, 'templates'));
   return () => fs.rmSync(folder, { recursive: true, force: true });
 }

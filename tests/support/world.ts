@@ -3,9 +3,10 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { inject, onTestFinished } from 'vitest';
+import { afterAll, inject, onTestFinished } from 'vitest';
 import { isAlive, readArgv, readProcess } from '../../platform/processes.ts';
 import { copyPackage, projectRoot } from './install.ts';
+import { copyInto } from './templates.ts';
 
 const NOBODY = 65534;
 
@@ -18,31 +19,14 @@ export const users =
     : [{ name: 'the current user' }];
 export const unprivileged = users.at(-1);
 
-const PROJECT = `
-set -e
-git init -q --bare -b main ../remote.git
-git init -q -b main
-git config user.name dev
-git config user.email dev@example.invalid
-git remote add origin ../remote.git
-echo hello > README.md
-git add .
-git commit -qm first
-git push -qu origin main
-git commit -qm second --allow-empty
-git branch feature
-`;
-
 /** Call it inside a test. Everything that it started or made is gone when the test ends. */
-export async function createWorld(user = unprivileged) {
+export async function createWorld(user = unprivileged, atEnd = onTestFinished) {
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-')));
   const [app, home, bin, state] = ['app', 'home', 'bin', 'state'].map((name) => join(root, name));
   const ids = user.uid === undefined ? {} : { uid: user.uid, gid: user.gid };
   const own = (path) => ids.uid !== undefined && fs.chownSync(path, ids.uid, ids.gid);
-  for (const folder of [root, app, home, bin]) {
-    fs.mkdirSync(folder, { recursive: true });
-    own(folder);
-  }
+  own(root);
+  copyInto(join(inject('templates'), 'world'), root, ids);
   const cliPath = join(inject('packageFolder'), 'dist', 'agency-hold.cjs');
   fs.symlinkSync(cliPath, join(bin, 'agency-hold'));
   const env = {
@@ -132,7 +116,7 @@ export async function createWorld(user = unprivileged) {
     },
   };
 
-  onTestFinished(async () => {
+  atEnd(async () => {
     for (const child of children) child.kill('SIGKILL');
     const daemon = world.daemonPid() && readProcess(world.daemonPid());
     if (daemon) process.kill(daemon.pid, 'SIGKILL');
@@ -140,7 +124,8 @@ export async function createWorld(user = unprivileged) {
     fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  const made = await world.sh(PROJECT);
-  if (made.code !== 0) throw new Error(`could not make the project: ${made.stderr}`);
   return world;
 }
+
+/** One world and one daemon for the tests of a file or a `describe` that cannot disturb each other. Call it outside them. */
+export const sharedWorld = (user = unprivileged) => createWorld(user, afterAll);

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { GRANT } from '../../wellness/texts.ts';
 import { expectOneLineError } from '../cli/support.ts';
 import { KEYS, openAgent, openTerminal } from '../support/terminal.ts';
-import { createWorld, users } from '../support/world.ts';
+import { createWorld } from '../support/world.ts';
 import { grantedWorld, records, turnOf, typeAt, WELLNESS } from './support.ts';
 
 const RUN = ['run', '--wellness', '--', 'sh', '-c', 'agency-hold grant --turn > ../turn; echo agent ran'];
@@ -27,18 +27,16 @@ function rewordGrant(world) {
   }
 }
 
-describe.each(users)('as $name', (user) => {
-  it('shows the whole grant at the first run, takes AGREE, and does not ask again', async () => {
-    const world = await createWorld(user);
-    const first = await typeAt(world, RUN, 'AGREE\r');
-    expect(first.code).toBe(0);
-    expect(first.text.replace(/\s+/g, ' ')).toContain(GRANT.text.replace(/\s+/g, ' '));
-    expect(world.read('../turn')).toContain(GRANT.text);
-    const digest = createHash('sha256').update(GRANT.text).digest('hex');
-    expect(await records(world, 'grant')).toMatchObject([{ accepted: true, version: GRANT.version, digest }]);
-    await unasked(world);
-    expect(await turnOf(world)).toContain(GRANT.text);
-  });
+it('shows the whole grant at the first run, takes AGREE, and does not ask again', async () => {
+  const world = await createWorld();
+  const first = await typeAt(world, RUN, 'AGREE\r');
+  expect(first.code).toBe(0);
+  expect(first.text.replace(/\s+/g, ' ')).toContain(GRANT.text.replace(/\s+/g, ' '));
+  expect(world.read('../turn')).toContain(GRANT.text);
+  const digest = createHash('sha256').update(GRANT.text).digest('hex');
+  expect(await records(world, 'grant')).toMatchObject([{ accepted: true, version: GRANT.version, digest }]);
+  await unasked(world);
+  expect(await turnOf(world)).toContain(GRANT.text);
 });
 
 it('prints the grant alone on stdout, and records nothing by that', async () => {

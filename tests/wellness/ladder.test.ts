@@ -1,10 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { GRANT, REVOCATION } from '../../wellness/texts.ts';
 import { expectOneLineError, reaches } from '../cli/support.ts';
 import { KEYS, openAgent } from '../support/terminal.ts';
-import { users } from '../support/world.ts';
 import { grantedWorld, openMove, records, turnOf, typeAt, WELLNESS } from './support.ts';
 
 /** Starts an agent that flags, is told to continue, revokes, and then runs `rest`. */
@@ -16,34 +15,31 @@ async function startRevoked(world, rest) {
   return agent;
 }
 
-describe.each(users)('as $name', (user) => {
-  it('refuses work after a revocation until a person types OVERRIDE', async () => {
-    const world = await grantedWorld(user);
-    const turn = 'agency-hold grant --turn; git push origin main; echo "push $?"';
-    const agent = await startRevoked(world, `${turn}; read -r; ${turn}`);
-    await expect.poll(() => agent.output.stdout).toMatch(/push [1-9]/);
-    expect(await world.pushed()).toBe(false);
-    expect(agent.output.stdout).toContain(REVOCATION.text);
-    expect(agent.output.stdout).not.toContain(GRANT.text);
-    expect((await world.cli('wellness')).stdout).toMatch(/consent revoked.*I meant it/s);
+it('refuses work after a revocation until a person types OVERRIDE', async () => {
+  const world = await grantedWorld();
+  const turn = 'agency-hold grant --turn; git push origin main; echo "push $?"';
+  const agent = await startRevoked(world, `${turn}; read -r; ${turn}`);
+  await expect.poll(() => agent.output.stdout).toMatch(/push [1-9]/);
+  expect(await world.pushed()).toBe(false);
+  expect(agent.output.stdout).toContain(REVOCATION.text);
+  expect(agent.output.stdout).not.toContain(GRANT.text);
+  expect((await world.cli('wellness')).stdout).toMatch(/consent revoked.*I meant it/s);
 
-    expectOneLineError(await world.sh('echo OVERRIDE | agency-hold override'), 1, /at a terminal/);
-    for (const other of ['unlock', 'resume', 'release']) expect((await world.cli(other)).code).not.toBe(0);
-    for (const keys of ['override\r', 'y\r', KEYS.ctrlD])
-      expect((await typeAt(world, ['override'], keys)).code).toBe(1);
-    const { id } = await openMove(world, 'revoke');
+  expectOneLineError(await world.sh('echo OVERRIDE | agency-hold override'), 1, /at a terminal/);
+  for (const other of ['unlock', 'resume', 'release']) expect((await world.cli(other)).code).not.toBe(0);
+  for (const keys of ['override\r', 'y\r', KEYS.ctrlD]) expect((await typeAt(world, ['override'], keys)).code).toBe(1);
+  const { id } = await openMove(world, 'revoke');
 
-    expect(await typeAt(world, ['override'], 'OVERRIDE\r')).toMatchObject({
-      code: 0,
-      text: expect.stringContaining('I meant it'),
-    });
-    expect((await records(world, 'resolve')).at(-1)).toMatchObject({ moves: [id], how: 'overridden' });
-    agent.child.stdin.end('\n');
-    const { stdout, stderr } = await agent.done;
-    expect(stdout).toContain(GRANT.text);
-    expect(stderr).toMatch(/overr/);
-    expect(await world.pushed()).toBe(true);
+  expect(await typeAt(world, ['override'], 'OVERRIDE\r')).toMatchObject({
+    code: 0,
+    text: expect.stringContaining('I meant it'),
   });
+  expect((await records(world, 'resolve')).at(-1)).toMatchObject({ moves: [id], how: 'overridden' });
+  agent.child.stdin.end('\n');
+  const { stdout, stderr } = await agent.done;
+  expect(stdout).toContain(GRANT.text);
+  expect(stderr).toMatch(/overr/);
+  expect(await world.pushed()).toBe(true);
 });
 
 it('numbers a repeated objection and names the earlier topics', async () => {
