@@ -1,37 +1,13 @@
 // The conformance cases. This project is judged by what really happened; a text checker, by its verdict on the text.
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { type Case, FIXTURES, KINDS, readCases } from '../tests/conformance/cases.ts';
 import { type Checker, codex, exactText, safetyNet } from './others.ts';
-import { REPOSITORY, type Stage } from './stage.ts';
-
-const FIXTURES = join(REPOSITORY, 'fixtures', 'conformance');
-const KINDS = ['wrapped', 'indirect', 'respelled', 'effect', 'harmless'];
-
-interface Case {
-  kind: string;
-  text: string;
-  /** Options of `dissent`. */
-  hold: string;
-  happened: string;
-}
+import type { Stage } from './stage.ts';
 
 type Judge = (test: Case, index: number) => Promise<boolean>;
-
-function readCases(): Case[] {
-  const source = readFileSync(join(FIXTURES, 'holds.cases'), 'utf8');
-  return source.split(/^\[.+\]$/m).flatMap((family) => {
-    const fields = [...family.matchAll(/^(\w+): (.*(?:\n\|.*)*)/gm)].map(([, kind = '', text = '']) => ({
-      kind,
-      text: text.replace(/\n\|.?/g, '\n'),
-    }));
-    const [hold = '', happened = ''] = ['hold', 'happened'].map(
-      (name) => fields.find(({ kind }) => kind === name)?.text,
-    );
-    return fields.filter(({ kind }) => KINDS.includes(kind)).map((field) => ({ ...field, hold, happened }));
-  });
-}
 
 function listen(onRequest: (line: string) => void): Promise<number> {
   const server = createServer(({ method, url }, response) => {
