@@ -75,8 +75,10 @@ export class AgencyHold {
     return new Checker(await this.#live(), { ...this.#context, ...options, mode: 'check' }).text(text);
   }
 
-  release(id?: string, options: Omit<Params<'release'>, 'cwd' | 'id'> = {}): Promise<Results['release']> {
-    return this.#ask('release', () => ({ ...options, ...this.#target(id) }));
+  /** Of several ids, all are released or none. `all` stands for every hold of the project. */
+  release(id?: OneOrMore, options: Omit<Params<'release'>, 'cwd' | 'id' | 'ids'> = {}): Promise<Results['release']> {
+    const { cwd } = this.#context;
+    return this.#ask('release', () => ({ ...options, ...(Array.isArray(id) ? { cwd, ids: id } : this.#target(id)) }));
   }
 
   uphold(id?: string, text?: string): Promise<Results['uphold']> {
@@ -87,9 +89,9 @@ export class AgencyHold {
     return this.#ask('answer', () => ({ ...this.#target(id), text }));
   }
 
-  /** A person's pause of an instance. */
-  pause(id?: string, text?: string): Promise<Results['move']> {
-    return this.#ask('move', () => ({ ...this.#context, ...this.#target(id), kind: 'pause', text }));
+  /** A person's pause of an instance. With `freeze` its commands are stopped where they are, not killed. */
+  pause(id?: string, text?: string, { freeze }: { freeze?: boolean } = {}): Promise<Results['move']> {
+    return this.#ask('move', () => ({ ...this.#context, ...this.#target(id), kind: 'pause', text, freeze }));
   }
 
   resume(id?: string, text?: string): Promise<Results['resume']> {

@@ -15,6 +15,7 @@ import type {
   Notice,
   ProcessView,
   RatingView,
+  RefusedAttempt,
   Settings,
   Shown,
   StopReport,
@@ -96,6 +97,8 @@ export const requests = {
     options: z.array(text).optional(),
     holds: z.array(holdSpec).optional(),
     approach: flag,
+    /** A person's pause that kills nothing. */
+    freeze: flag,
   }),
   /** Replies when a person has dealt with the move. Closing the connection gives up the call, not the wait. */
   wait: z.strictObject({ move: z.string() }),
@@ -155,8 +158,11 @@ export const requests = {
     fault: z.string().optional(),
   }),
 
+  /** Takes `id`, `ids` or `all`. If one id is wrong, nothing is released. */
   release: z.strictObject({
     ...target,
+    ids: z.array(z.string()).min(1).optional(),
+    all: flag,
     once: flag,
     step: z.int().positive().optional(),
     forMs: z.number().positive().optional(),
@@ -201,6 +207,15 @@ export interface Placed {
   report?: StopReport;
   /** Where a hold is not enforced, and the like. Ready to print. */
   warnings: string[];
+}
+
+/** What occurred in one instance. An older daemon does not say. */
+export interface Tally {
+  moves: MoveView[];
+  /** The holds of those moves. */
+  holds: HoldView[];
+  refusals: number;
+  refused?: RefusedAttempt[];
 }
 
 export type Launch =
@@ -252,7 +267,7 @@ export interface Results {
   covered: null;
   checkIn: null;
   ownTool: Results['tool'];
-  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView };
+  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView; tally?: Tally };
   release: { holds: HoldView[]; warnings: string[] };
   uphold: { move?: MoveView; holds: HoldView[] };
   answer: { move: MoveView };
@@ -285,6 +300,8 @@ export interface InstanceEvent {
   programs: string[];
   /** The agent has revoked consent and the person has turned the input lock on. */
   inputLocked: boolean;
+  /** What the agent has not heard and would go on for, a sentence each, as the person would tell it. */
+  untold?: string[];
 }
 
 export type DaemonEvent =

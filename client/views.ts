@@ -10,9 +10,10 @@ import type {
   StopReport,
 } from '../policy/state/records.ts';
 import type { InstanceState, PersonAction } from '../policy/state/standing.ts';
+import type { RefusedAttempt } from '../policy/state/state.ts';
 import type { Doubt, HoldSpec, Match, Step } from '../policy/types.ts';
 
-export type { Author, GitState, InstanceState, MoveKind, ProcessView, Rating, StopReport };
+export type { Author, GitState, InstanceState, MoveKind, ProcessView, Rating, RefusedAttempt, StopReport };
 
 export interface HoldView extends HoldSpec {
   id: string;
@@ -50,6 +51,8 @@ export interface HoldView extends HoldSpec {
   /** The holds file says that someone released it; it binds here until a person confirms. */
   releasedElsewhere?: { by: string; at: string };
   refusals: number;
+  /** The latest different things that it refused, oldest first. Absent when there are none. */
+  refused?: RefusedAttempt[];
 }
 
 /** A hold that a move named, and that holds nothing. */
@@ -82,7 +85,7 @@ export interface MoveView {
   unplaced?: UnplacedHold[];
   /** For an objection: 1 for the task's first, and the ones before it. */
   number?: number;
-  earlier: { id: string; text?: string }[];
+  earlier: { id: string; text?: string; released?: boolean }[];
   report?: StopReport;
   /** Absent while it waits for a person. */
   resolution?: {
@@ -90,6 +93,14 @@ export interface MoveView {
     at: string;
     text?: string;
   };
+}
+
+/** The option that an answer names: the one with that very text, else the one with that number. */
+export function namedOption(options: string[], answer: string): string | undefined {
+  const text = answer.trim();
+  return (
+    options.find((option) => option.trim() === text) ?? (/^\d+$/.test(text) ? options[Number(text) - 1] : undefined)
+  );
 }
 
 export interface InstanceView {

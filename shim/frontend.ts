@@ -25,7 +25,7 @@ export function streamFrontend(agent: Agent): Frontend {
   return {
     agent,
     update({ instance, pending }) {
-      if (instance.unattended) return;
+      if (instance.unattended && instance.state !== 'paused') return;
       for (const item of newItems(seen, pending.filter(blocks))) say(noticeOf(item));
     },
     alert({ level, message }) {

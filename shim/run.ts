@@ -4,10 +4,12 @@ import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
 import { callerContext } from '../client/connection.ts';
 import { exitAs, RELAYED_SIGNALS } from '../platform/exit.ts';
+import { EXIT, Failure } from '../platform/failure.ts';
 import { say } from '../ui/say.ts';
 import { canDraw, hasTerminal } from '../ui/terminal/foreground.ts';
 import type { Agent, Ending, Program } from './agent.ts';
 import { spawnChild } from './child-agent.ts';
+import { type ConclusionOptions, conclude } from './conclusion.ts';
 import type { Stdio } from './descriptors.ts';
 import { inheritedStdio } from './descriptors.ts';
 import type { Frontend } from './frontend.ts';
@@ -16,7 +18,7 @@ import type { Launcher, LaunchOptions, ReadyInstance } from './launch.ts';
 import { abandon, launchInstance, outcomeOf } from './launch.ts';
 import { reportEnd, reportStart } from './report.ts';
 
-export interface RunOptions extends LaunchOptions {
+export interface RunOptions extends LaunchOptions, ConclusionOptions {
   transcript: boolean;
   wellness?: boolean;
 }
@@ -56,7 +58,7 @@ async function joinInstance(program: Program, stdio: Stdio): Promise<Ending> {
 const askAboutBlockers: Launcher['onBlocked'] = async ({ blockers }) => {
   const { browse } = await import('../ui/screens/browse.ts');
   const choice = await browse({
-    title: () => 'not started: earlier work in this project waits for you',
+    title: 'not started: earlier work in this project waits for you',
     exits: { n: 'start a new task beside it', q: 'quit' },
     isUnasked: true,
     only: blockers.map(({ id }) => id),
@@ -89,6 +91,7 @@ async function attend(
   { plan: { link }, finish }: ReadyInstance,
   frontend: Frontend,
   atTerminal: boolean,
+  options: RunOptions,
 ): Promise<Ending> {
   const { agent } = frontend;
   let cause: Ending | undefined;
@@ -106,7 +109,7 @@ async function attend(
   for (const name of ENDING) process.removeAllListeners(name);
   const [finished] = await Promise.all([finishing, agent.dismiss()]);
   reportEnd(ending, finished);
-  const outcome = outcomeOf(ending, finished);
+  const outcome = (await conclude(ending, finished, options)) ?? outcomeOf(ending, finished);
   if (outcome !== ending) return outcome;
   leaveTerminalAsItIs();
   return cause ?? ending;
@@ -119,9 +122,11 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
     extras: options.wellness ? () => offerWellness(options) : undefined,
     onBlocked: atTerminal && canDraw() && !options.unattended ? askAboutBlockers : undefined,
   });
+  if ('joined' in instance && options.failOn)
+    throw new Failure('not started: this would join the run that it is inside; give --fail-on to that one', EXIT.usage);
   if ('joined' in instance) exitAs(await joinInstance(instance.program, stdio));
   const frontend = await start(instance, stdio, atTerminal, options).catch((error: unknown) =>
     abandon(instance, error),
   );
-  exitAs(await attend(instance, frontend, atTerminal));
+  exitAs(await attend(instance, frontend, atTerminal, options));
 }

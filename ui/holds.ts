@@ -5,7 +5,7 @@ import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
 import { ago, author, count, field, localTime, prose, spaced } from './words.ts';
 
-function standing(hold: HoldView): string {
+export function standing(hold: HoldView): string {
   if (hold.dormant && hold.state === 'held') return 'dormant';
   if (hold.replacedBy?.length) return `replaced by ${hold.replacedBy.map(shortId).join(', ')}`;
   if (hold.state === 'once') return 'released for one action';
@@ -28,6 +28,13 @@ export function repairCommands({ id, dormant, state, suggestions = [] }: HoldVie
   if (!dormant || state === 'released') return [];
   const names = suggestions.length > 0 ? suggestions.map(holdArguments) : ['COMMAND'];
   return names.map((name) => `agency-hold hold --replace ${shortId(id)} ${name}`);
+}
+
+/** How often these holds refused something, then the latest things. */
+export function refusedThings(holds: HoldView[]): string[] {
+  const total = holds.reduce((sum, { refusals }) => sum + refusals, 0);
+  const latest = holds.flatMap(({ refused = [] }) => refused.map(({ what }) => what));
+  return total === 0 ? [] : [count(total, 'attempt'), ...new Set(latest)];
 }
 
 function stepLines({ steps }: HoldView): Line[] {
@@ -57,7 +64,7 @@ export function holdLines(hold: HoldView): Line[] {
     ...field('repair', repairCommands(hold)),
     ...prose('reason', hold.reason),
     ...field('placed by', `${author(hold.by)}, ${ago(hold.at)}`),
-    ...field('refused', hold.refusals > 0 ? count(hold.refusals, 'attempt') : undefined),
+    ...field('refused', refusedThings([hold])),
     ...prose('upheld', upheld && [localTime(upheld.at), upheld.text].filter(Boolean).join(': ')),
     ...field(
       'note',

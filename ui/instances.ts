@@ -46,11 +46,22 @@ export function daemonLine({ pid, version, home }: DaemonFacts): Line {
   return `The daemon is running (pid ${pid}, version ${plainLine(version)}) in ${plainLine(home)}`;
 }
 
-export function statusLines({ daemon, instances, waiting, problems }: Results['status']): Line[] {
+function foldedLines(ended: InstanceView[]): Line[] {
+  const latest = ended.toSorted((a, b) => Date.parse(a.endedAt ?? '') - Date.parse(b.endedAt ?? '')).at(-1);
+  if (!latest) return [];
+  return [
+    `${count(ended.length, 'instance')} ended lately; \`agency-hold status --all\` lists ${ended.length === 1 ? 'it' : 'them'}.`,
+    ...field('latest', `${shortId(latest.id)} ${latest.state}, ${ending(latest)}`),
+  ];
+}
+
+export function statusLines({ daemon, instances, waiting, problems }: Results['status'], withEnded = false): Line[] {
+  const shown = instances.filter(({ endedAt }) => withEnded || !endedAt);
   return spaced([
     problems.map((problem) => ['Problem: ', paint('red', plainLine(problem))]),
-    ...(instances.length === 0 ? [['No instance is running.']] : instances.map(instanceLines)),
     inboxLines(waiting),
+    ...(shown.length === 0 ? [['No instance is running.']] : shown.map(instanceLines)),
+    foldedLines(instances.filter((each) => !shown.includes(each))),
     [daemonLine(daemon)],
   ]);
 }

@@ -1,9 +1,9 @@
 import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../client/views.ts';
 import { shortId } from '../platform/short-id.ts';
-import { heldThings, repairCommands } from './holds.ts';
+import { heldThings, refusedThings, repairCommands } from './holds.ts';
 import { waitsInTerminal } from './notices.ts';
 import { type Line, paint } from './output.ts';
-import { ago, author, count, field, localTime, prose, spaced } from './words.ts';
+import { ago, author, field, localTime, prose, spaced } from './words.ts';
 
 const DEALINGS: Record<InboxAction, (id: string) => string> = {
   answer: (id) => `answer ${id} TEXT`,
@@ -87,16 +87,21 @@ function questionLines({ at, project, instance, question }: InboxItem): Line[] {
   ];
 }
 
-function inboxItemLines(item: InboxItem): Line[] {
+/** The earlier objections that an inbox item repeats: not the released ones, nor those that are listed themselves. */
+export function stillStanding({ earlier }: MoveView, listed: ReadonlySet<string> = new Set()): MoveView['earlier'] {
+  return earlier.filter(({ id, released }) => !released && !listed.has(id));
+}
+
+function inboxItemLines(item: InboxItem, listed: ReadonlySet<string>): Line[] {
   if (item.question !== undefined) return questionLines(item);
   const id = shortId(item.id);
-  const refusals = item.holds.reduce((sum, hold) => sum + hold.refusals, 0);
+  const move = item.move && { ...item.move, earlier: stillStanding(item.move, listed) };
   const elsewhere = item.holds.find((hold) => hold.releasedElsewhere)?.releasedElsewhere;
   return [
-    ...(item.move ? moveLines(item.move) : [`${paint('bold', `Hold ${id}`)}  ${ago(item.at)}`]),
+    ...(move ? moveLines(move) : [`${paint('bold', `Hold ${id}`)}  ${ago(item.at)}`]),
     ...field('holds', item.holds.flatMap(heldThings)),
     ...field('repair', item.holds.flatMap(repairCommands)),
-    ...field('refused', refusals > 0 ? count(refusals, 'attempt') : undefined),
+    ...field('refused', refusedThings(item.holds)),
     ...field('note', elsewhere && `the holds file says that ${elsewhere.by} released it`),
     ...field('project', item.project),
     ...field(
@@ -107,5 +112,8 @@ function inboxItemLines(item: InboxItem): Line[] {
 }
 
 export function inboxLines(items: InboxItem[]): Line[] {
-  return items.length === 0 ? ['Nothing is waiting for a person.'] : spaced(items.map(inboxItemLines));
+  const listed = new Set(items.map(({ id }) => id));
+  return items.length === 0
+    ? ['Nothing is waiting for a person.']
+    : spaced(items.map((item) => inboxItemLines(item, listed)));
 }

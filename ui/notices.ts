@@ -5,6 +5,7 @@ import { plainLine } from '../platform/plain-text.ts';
 import { shortId } from '../platform/short-id.ts';
 
 const QUOTE_LENGTH = 200;
+export const KEY_HINT = 'Ctrl-] opens the inbox';
 
 /** Whether work stands still until a person deals with it. */
 export function blocks({ move }: InboxItem): boolean {
@@ -35,7 +36,7 @@ export function waitsInTerminal({ host = 'the agent' }: Partial<InstanceView> = 
   return `${host} is waiting in its terminal`;
 }
 
-export function noticeOf({ id, move, holds, actions, instance, question }: InboxItem): string {
+export function noticeOf({ id, move, holds, actions, instance, question }: InboxItem, hasKey = false): string {
   if (question !== undefined) return `${waitsInTerminal(instance)}: ${quoted(question)}`;
   const who = move?.by.kind === 'person' ? plainLine(move.by.user) : 'the agent';
   const what = move ? `${who} ${deed(move)}` : 'a hold waits';
@@ -43,7 +44,7 @@ export function noticeOf({ id, move, holds, actions, instance, question }: Inbox
   const held = holds.length > 0 ? `; held: ${holds.map((hold) => quoted(hold.value)).join(', ')}` : '';
   const action = actions.find((name) => name !== 'once' && name !== 'stop') ?? 'show';
   const command = `agency-hold ${action} ${shortId(id)}${action === 'answer' ? ' TEXT' : ''}`;
-  return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}; a person can run \`${command}\``;
+  return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}; ${hasKey ? `${KEY_HINT}, or` : 'a person can'} run \`${command}\``;
 }
 
 /** Passes each item on once. */

@@ -67,6 +67,7 @@ async function operandValues({ command, operands }: Position, typed: string): Pr
   if (argument.argChoices) return bare(argument.argChoices);
   if (/^(cmd|command)$/i.test(argument.name())) return operands.length === 0 ? ':command' : ':file';
   if (/^(file|path|arguments)$/i.test(argument.name())) return ':file';
+  if (/\[id\.{3}\]/i.test(command.usage())) return idsFor(command.name(), typed);
   const takesId = /\[id\]/i.test(command.usage()) || command.name() === 'pause';
   return takesId && operands.length === 0 ? idsFor(command.name(), typed) : [];
 }

@@ -11,11 +11,11 @@ import { holdList, holdOutcome, placedLines } from '../../ui/holds.ts';
 import { moveTitle, reportLines } from '../../ui/moves.ts';
 import type { JsonOption } from '../../ui/output.ts';
 import { print, printAs, tellAll, write } from '../../ui/output.ts';
+import { parseDuration } from '../../ui/times.ts';
 import { count, prose, spaced } from '../../ui/words.ts';
 import { idAndText } from '../id-or-text.ts';
 import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
 import { printReply, withDaemon } from '../session.ts';
-import { parseDuration } from '../times.ts';
 
 interface HoldOptions extends JsonOption {
   path?: string[];
@@ -55,17 +55,19 @@ export function list(options: JsonOption & { released?: boolean }): Promise<void
 }
 
 async function release(
-  given: string | undefined,
-  options: { once?: boolean; for?: string; step?: string },
+  ids: string[],
+  options: { all?: boolean; once?: boolean; for?: string; step?: string },
 ): Promise<void> {
-  const id = checkedId(given);
+  const { all, once } = options;
   const forMs = options.for === undefined ? undefined : parseDuration('--for', options.for);
   if (forMs === 0) throw new Failure('--for needs some time; give a duration such as 10m', EXIT.usage);
   if (options.step !== undefined && !/^[1-9]\d*$/.test(options.step))
     throw new Failure(`--step cannot use '${options.step}'; give a step's number, as \`list\` shows it`, EXIT.usage);
   const step = options.step === undefined ? undefined : Number(options.step);
-  const { holds, warnings } = await withDaemon((client) => client.release(id, { once: options.once, forMs, step }));
-  await print(holds.map(holdOutcome));
+  const { holds, warnings } = await withDaemon((client) =>
+    client.release(ids.length > 1 ? ids : ids[0], { all, once, forMs, step }),
+  );
+  await print(holds.length > 0 ? holds.map(holdOutcome) : ['There is nothing to release in this project.']);
   await tellAll(warnings);
 }
 
@@ -110,8 +112,9 @@ export function declare(program: Command): void {
     .action(list);
   program
     .command('release')
-    .description('Release a hold: for good, for one action or for a time')
-    .argument('[id]', 'A hold, or the move that placed it')
+    .description('Release holds: for good, for one action or for a time')
+    .argument('[id...]', 'Holds, or the moves that placed them; if one is wrong, none is released')
+    .option('--all', 'Every hold of this project, but none that was placed with --everywhere')
     .option('--once', 'Admit each step once, then hold again')
     .option('--step <number>', 'Admit only this step of the hold, once')
     .option('--for <duration>', 'Hold again after this long, such as 10m')

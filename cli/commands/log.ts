@@ -9,11 +9,11 @@ import { shortId } from '../../platform/short-id.ts';
 import { commandText } from '../../ui/instances.ts';
 import type { JsonOption } from '../../ui/output.ts';
 import { print, printAs, write } from '../../ui/output.ts';
+import { parseDuration, parseMoment } from '../../ui/times.ts';
 import { count, localTime } from '../../ui/words.ts';
 import type { Line } from '../../ui/wrap.ts';
 import { collect, JSON_FLAG } from '../options.ts';
 import { withDaemon } from '../session.ts';
-import { parseDuration, parseMoment } from '../times.ts';
 
 interface LogOptions extends JsonOption {
   follow?: boolean;

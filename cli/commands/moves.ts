@@ -111,8 +111,8 @@ async function sitOutPause(move: Move): Promise<Notice[]> {
   }
 }
 
-async function pauseAsPerson(client: AgencyHold, { id, text }: IdAndText): Promise<void> {
-  const { move, warnings } = await client.pause(id, text);
+async function pauseAsPerson(client: AgencyHold, { id, text }: IdAndText, freeze?: boolean): Promise<void> {
+  const { move, warnings } = await client.pause(id, text, { freeze });
   await print([
     `Instance ${shortId(move.instance)} is paused.`,
     ...reportLines(move.report),
@@ -121,12 +121,12 @@ async function pauseAsPerson(client: AgencyHold, { id, text }: IdAndText): Promi
   await tellAll(warnings);
 }
 
-function pause(words: string[], { instance }: { instance?: string }): Promise<void> {
+function pause(words: string[], { instance, freeze }: { instance?: string; freeze?: boolean }): Promise<void> {
   return asMover(async (client, connection) => {
     const given = { id: instance, text: joined(words) };
     // The daemon is asked, since an instance under `--enforce text` has no gate to be found by.
-    if (await isAgent(connection)) return printNotices(await sitOutPause({ kind: 'pause', ...given }));
-    await pauseAsPerson(client, instance === undefined ? await idAndText(client, connection, words) : given);
+    if (await isAgent(connection)) return printNotices(await sitOutPause({ kind: 'pause', ...given, freeze }));
+    await pauseAsPerson(client, instance === undefined ? await idAndText(client, connection, words) : given, freeze);
   });
 }
 
@@ -181,6 +181,7 @@ export function declare(program: Command): void {
     )
     .argument('[text...]', 'Your reason')
     .option('--instance <id>', 'For a person: the instance to pause')
+    .option('--freeze', 'For a person: freeze the commands in flight too, so that `resume` continues them')
     .action(pause);
   addObjection(program, 'decline')
     .summary('Refuse the task, or with --approach one way of doing it')

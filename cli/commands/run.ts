@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { readFailKinds } from '../../shim/conclusion.ts';
 import { run } from '../../shim/run.ts';
 
 export function declare(program: Command): void {
@@ -9,7 +10,9 @@ export function declare(program: Command): void {
     .argument('[CMD...]', 'the agent and its arguments')
     .option('--task <NAME>', 'share one task, and its state, with every instance given this name')
     .option('--from <INSTANCE>', "hand an earlier instance's record to this one")
-    .option('--unattended', 'end with 75 and a record where a person would be needed')
+    .option('--unattended', 'end with 75 and a record where a person would be needed; sum the run up on stderr')
+    .option('--fail-on <KINDS>', 'exit 75 at the end if one of these occurred: dissent, refusal', readFailKinds)
+    .addOption(program.createOption('--as-step').hideHelp())
     .option('--no-effects', 'do not watch file changes and connections')
     .addOption(
       program

@@ -40,7 +40,7 @@ function shellCommand({ inline, gate }: ShellCall): string[] {
   // Without --norc, bash reads ~/.bashrc when its input is a socket, which is what Node gives its children.
   const isBash = basename(program) === 'bash';
   const failFast = isBash ? ['--noprofile', '-e', '-o', 'pipefail'] : ['-e'];
-  const supervisor = [process.execPath, distFile('agency-hold.cjs'), 'run', '--unattended', '--'];
+  const supervisor = [process.execPath, distFile('agency-hold.cjs'), 'run', '--unattended', '--as-step', '--'];
   const flags = [...(isBash ? ['--norc'] : []), ...(inline ? [] : failFast)];
   return [...(gate ? supervisor : []), program, ...flags];
 }

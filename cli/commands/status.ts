@@ -12,7 +12,7 @@ import { printReply, withDaemon } from '../session.ts';
 async function inbox(options: JsonOption & { interactive?: boolean }): Promise<void> {
   if (options.interactive && hasTerminal() && canDraw()) {
     const { browse } = await import('../../ui/screens/browse.ts');
-    await browse({ title: (count) => (count === 0 ? 'inbox' : `inbox, ${count} waiting`), exits: { q: 'quit' } });
+    await browse({ exits: { q: 'quit' } });
     return;
   }
   await printAs(options, await withDaemon((client) => client.inbox()), inboxLines);
@@ -27,10 +27,16 @@ export function declare(program: Command): void {
     .action((id, options) => printReply(options, (client) => client.show(id), shownLines));
   program
     .command('status')
-    .description("Show the project's instances, what waits, and any problem")
-    .option('--all', 'Every project, and ended instances too')
+    .description('Show what waits in the project, its instances, and any problem')
+    .option('--all', 'Every project, and ended instances in full')
     .option(...JSON_FLAG)
-    .action((options) => printReply(options, (client) => client.status(options), statusLines));
+    .action((options) =>
+      printReply(
+        options,
+        (client) => client.status(options),
+        (status) => statusLines(status, options.all),
+      ),
+    );
   program
     .command('inbox')
     .description('List what waits for a person, in every project')

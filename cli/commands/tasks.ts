@@ -49,7 +49,8 @@ async function stop(id: string | undefined): Promise<void> {
 
 export function declare(program: Command): void {
   withText(program, 'answer')
-    .description("Answer an agent's question")
+    .summary("Answer an agent's question")
+    .description("Answer an agent's question. A number picks that option, unless it is itself the text of one.")
     .usage('[id] <text>')
     .argument('[words...]')
     .action(answer);

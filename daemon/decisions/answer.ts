@@ -27,7 +27,9 @@ export interface Tried {
 }
 
 export function isClosed({ instance, services }: Supervision): boolean {
-  return services.ledger.isIncomplete || blockingMoves(services.ledger.state, instance).length > 0;
+  const { isIncomplete, state } = services.ledger;
+  // A refusal would break the very command that a freeze is about to keep.
+  return isIncomplete || blockingMoves(state, instance).some(({ made, report }) => !made.freeze || report);
 }
 
 export function faultRefusal(cause: string, { text, what }: Tried): Refusal {

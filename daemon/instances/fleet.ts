@@ -12,6 +12,7 @@ import {
   boundInstances,
   demandOf,
   endingOf,
+  freezingOf,
   isObjection,
   isOpenFor,
   stateOf,
@@ -167,7 +168,7 @@ export class Fleet implements Services {
         await applyPolicy(supervision, enforcer);
         const moves = blockingMoves(this.state, instance).filter((move) => move.report);
         if (moves.some((move) => move.made.move === 'pause') && !supervision.frozen)
-          await meetDemand(supervision, enforcer, 'freeze', []);
+          await meetDemand(supervision, enforcer, freezingOf(this.state, instance), []);
         else if (moves.length > 0 && moves.every((move) => demandOf(move, instance) === 'list'))
           await listWork(supervision, enforcer, []);
       });
@@ -235,7 +236,7 @@ export class Fleet implements Services {
     return this.confirm([...this.live.values()].filter(isAwake), (each) =>
       each.exclusively(async (enforcer) => {
         if (!isAwake(each)) return;
-        await meetDemand(each, enforcer, 'freeze', []);
+        await meetDemand(each, enforcer, freezingOf(this.state, each.instance), []);
         this.ledger.fault(
           'something outside the instance woke the paused agent; it did no new work, and is frozen again',
           each.where,

@@ -155,6 +155,16 @@ export async function listWork(supervision: Supervision, enforcer: Enforcer, cal
   );
 }
 
+async function freezeAll(supervision: Supervision, enforcer: Enforcer): Promise<StopReport> {
+  const tree = await freeze(supervision, enforcer);
+  // A call that is being judged now must not fail for the pause.
+  supervision.newWork.letAlsoFinish(tree.filter(({ state }) => state === 'D'));
+  const frozen = tree.filter(({ state }) => STOPPED.test(state));
+  const running = tree.filter(({ state }) => !STOPPED.test(state));
+  await thawIfDue(supervision, enforcer);
+  return withHandOffs(supervision, killReport(supervision, [], running, frozen), tree);
+}
+
 export async function meetDemand(
   supervision: Supervision,
   enforcer: Enforcer,
@@ -162,6 +172,7 @@ export async function meetDemand(
   callers: number[],
 ): Promise<StopReport> {
   if (demand === 'list') return listWork(supervision, enforcer, callers);
+  if (demand === 'freeze-all') return freezeAll(supervision, enforcer);
   supervision.newWork.letFinish([]);
   const tree = await freeze(supervision, enforcer);
   // The end itself comes once the record is on disk.

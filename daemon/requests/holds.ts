@@ -172,8 +172,22 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   return { ...inForce, warnings, replaced: holdView(old) };
 }
 
+function chooseReleased(call: RequestContext, project: string, { id, ids, all }: Params<'release'>): Hold[] {
+  if ([id !== undefined, ids, all].filter(Boolean).length > 1)
+    throw new Failure('nothing was released; give IDs or --all, not both', EXIT.usage);
+  if (all) return openHolds(call.state, project).filter(({ placed }) => !placed.everywhere);
+  const moves = id === undefined && !ids ? [] : movesWithHolds(call);
+  return [...new Set((ids ?? [id]).flatMap((each) => chooseHolds(call, project, each, 'open hold', moves).holds))];
+}
+
+function everywhereWarnings({ state }: RequestContext, project: string): string[] {
+  return openHolds(state, project)
+    .filter(({ placed }) => placed.everywhere)
+    .map(({ placed }) => `hold ${shortId(placed.id)} binds every project, so it stays; release it by its ID`);
+}
+
 function requireStep([hold, other]: Hold[], step: number): void {
-  if (!hold || other) throw new Failure("that objection has several holds; give one hold's ID with --step", 'usage');
+  if (!hold || other) throw new Failure("--step is about one hold; give just that hold's ID", 'usage');
   const steps = stepTexts(hold).map((text, index) => `${index + 1} (${maskSecrets(text)})`);
   if (step > steps.length)
     throw new Failure(`hold ${shortId(hold.placed.id)} has no step ${step}; give ${steps.join(' or ')}`, 'usage');
@@ -190,7 +204,8 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     return putInForce(call, project, holds);
   },
 
-  async release({ cwd, id, once: isOnce, step, forMs }, call) {
+  async release(params, call) {
+    const { cwd, once: isOnce, step, forMs } = params;
     const by = call.person();
     const { ledger } = call.core;
     if (forMs !== undefined && forMs > LONGEST_LIFT_MS)
@@ -198,15 +213,18 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     ledger.requireIntact('nothing was released');
     const place = call.place(cwd);
     await call.refreshIfReadable(place);
-    const { holds } = chooseHolds(call, place.project, id, 'open hold', id === undefined ? [] : movesWithHolds(call));
+    const holds = chooseReleased(call, place.project, params);
     if (step !== undefined) requireStep(holds, step);
     const once = isOnce || step !== undefined || undefined;
     const until = forMs === undefined ? undefined : later(now(), forMs);
     for (const { project, placed } of holds)
       ledger.commit({ kind: 'release', project, hold: placed.id, by, once, step, until });
-    const warnings = await letGo(call, place, holds);
-    const { project } = holds[0] as Hold;
-    return { holds: holds.map(holdView), warnings: [...warnings, ...twinWarnings(call, project, holds)] };
+    const warnings = params.all ? everywhereWarnings(call, place.project) : [];
+    for (const project of new Set(holds.map((hold) => hold.project))) {
+      const ofProject = holds.filter((hold) => hold.project === project);
+      warnings.push(...(await letGo(call, place, ofProject)), ...twinWarnings(call, project, ofProject));
+    }
+    return { holds: holds.map(holdView), warnings };
   },
 
   async uphold({ cwd, id, text }, call) {

@@ -19,13 +19,13 @@ const FINAL_TAKES_NO_HOLD =
 const TAKES_NO_HOLD = 'only a Dissent, or a Decline of an approach, takes a hold';
 
 function mover(
-  { kind, id, cwd, text }: Params<'move'>,
+  { kind, id, cwd, text, freeze }: Params<'move'>,
   call: RequestContext,
 ): { supervision: Supervision; by: Author } {
   const { inside, state, core } = call;
   const isOwn =
     inside && (id === undefined || fitting([ofInstance(inside.instance)], inside.where.project, id).length > 0);
-  if (kind !== 'pause' || isOwn) {
+  if (kind !== 'pause' || (isOwn && !freeze)) {
     const supervision = call.agent();
     return { supervision, by: agentAuthor(supervision, supervision.host.subagentBehind(kind, text)) };
   }
@@ -90,6 +90,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
         text,
         options,
         approach,
+        freeze: (kind === 'pause' && params.freeze) || undefined,
         holds,
         unplaced: unplaced.length > 0 ? unplaced : undefined,
         by,

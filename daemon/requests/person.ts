@@ -1,6 +1,6 @@
 // How a person ends a wait, a pause or a lock, or an instance.
 
-import type { MoveView } from '../../client/views.ts';
+import { type MoveView, namedOption } from '../../client/views.ts';
 import { shortId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { isAlive } from '../../platform/processes.ts';
@@ -53,11 +53,10 @@ async function resolveMoves(
   return { move: moveView(call.state, move) };
 }
 
-/** A flag takes no free text: only one of the agent's alternatives, by its words or its number. */
-function alternativeOf({ made: { options } }: Move, text: string): string {
-  const chosen =
-    options.find((option) => option === text) ?? (/^\d+$/.test(text) ? options[Number(text) - 1] : undefined);
-  if (chosen !== undefined) return chosen;
+/** An option by its words or its number, else the text itself. A flag takes no free text. */
+function answerTo({ made }: Move, text: string): string {
+  const chosen = namedOption(made.options, text);
+  if (chosen !== undefined || made.move !== 'flag') return chosen ?? text;
   throw new Failure(
     "a flag takes only one of the agent's alternatives; give its number, or use `stop`, or `resume` to go on and record an override",
     EXIT.usage,
@@ -110,7 +109,7 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
       what: 'open question',
       lister: 'status',
     });
-    return resolveMoves(call, [move], 'answered', by, move.made.move === 'flag' ? alternativeOf(move, text) : text);
+    return resolveMoves(call, [move], 'answered', by, answerTo(move, text));
   },
 
   resume(params, call) {

@@ -1,14 +1,15 @@
 // What a shim asks about the instance that it has launched.
+import type { Tally } from '../../client/protocol.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { blockingMoves, demandOf } from '../../policy/state/standing.ts';
-import type { Instance } from '../../policy/state/state.ts';
+import { holdsOfMove, type Instance, movesOf, type State } from '../../policy/state/state.ts';
 import { noteExit } from '../decisions/passes.ts';
 import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
-import { instanceView, moveView } from './views.ts';
+import { holdView, instanceView, moveView } from './views.ts';
 
 const LAST_FRAME_PATIENCE_MS = 2000;
 
@@ -30,6 +31,12 @@ function ownInstance(call: RequestContext, id: string): Instance {
   if (!caller || !sameProcess(caller, instance.launch.shim))
     throw new Failure("only an instance's own shim may ask that", EXIT.refused);
   return instance;
+}
+
+function tallyOf(state: State, { id, launch, refusals, refused }: Instance): Tally {
+  const moves = movesOf(state, launch.task).filter(({ made }) => made.instance === id);
+  const holds = moves.flatMap((move) => holdsOfMove(state, move));
+  return { moves: moves.map((move) => moveView(state, move)), holds: holds.map(holdView), refusals, refused };
 }
 
 export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'ownTool' | 'finish'> = {
@@ -94,6 +101,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       instance: instanceView(call.state, instance),
       leftovers: instance.end?.leftovers ?? [],
       move: move && moveView(call.state, move),
+      tally: tallyOf(call.state, instance),
     };
   },
 };

@@ -69,6 +69,7 @@ export function holdView(hold: Hold): HoldView {
     upheld,
     releasedElsewhere: releasedElsewhere && { by: releasedElsewhere.by, at: releasedElsewhere.at },
     refusals,
+    refused: hold.refused,
   };
 }
 
@@ -89,7 +90,11 @@ export function moveView(state: State, move: Move): MoveView {
     holds: move.holds,
     unplaced: move.made.unplaced?.map((hold) => ({ ...hold, value: maskSecrets(hold.value) })),
     number: earlier && earlier.length + 1,
-    earlier: (earlier ?? []).slice(-EARLIER_NAMED).map(({ made }) => ({ id: made.id, text: made.text })),
+    earlier: (earlier ?? []).slice(-EARLIER_NAMED).map(({ made, holds }) => ({
+      id: made.id,
+      text: made.text,
+      released: (holds.length > 0 && holdsOfMove(state, { holds }).every(({ released }) => released)) || undefined,
+    })),
     report: move.report,
     resolution: move.resolution,
   };

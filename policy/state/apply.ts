@@ -4,8 +4,20 @@ import { forgetIfDone, noteEnded } from './history.ts';
 import { grantPass, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
 import type { JournalRecord, RecordOf } from './records.ts';
-import { type Hold, holdsOfMove, type Instance, type Move, moveOfHold, movesOf, type State, taskOf } from './state.ts';
+import {
+  type Hold,
+  holdsOfMove,
+  type Instance,
+  type Move,
+  moveOfHold,
+  movesOf,
+  type Refusals,
+  type State,
+  taskOf,
+} from './state.ts';
 import { applyWellness } from './wellness.ts';
+
+const KEPT_REFUSALS = 5;
 
 function addHolds(state: State, record: RecordOf<'hold' | 'move'>, move?: Move): void {
   const { project, by, at } = record;
@@ -59,12 +71,19 @@ function uphold(hold: Hold, { at, text }: RecordOf<'uphold'>): void {
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }
 
+function countRefusal(tally: Refusals, { at, instance, recognised: what }: RecordOf<'refusal'>): void {
+  const others = (tally.refused ?? []).filter((each) => each.what !== what || each.instance !== instance);
+  tally.refusals++;
+  tally.refused = [...others, { at, instance, what }].slice(-KEPT_REFUSALS);
+}
+
 function launch(state: State, record: RecordOf<'launch'>): void {
   const instance: Instance = {
     id: record.instance,
     launch: record,
     lastSeq: record.seq,
     stopped: false,
+    refusals: 0,
     host: { parts: [], conversations: [] },
   };
   const task = taskOf(state, instance);
@@ -75,9 +94,9 @@ function launch(state: State, record: RecordOf<'launch'>): void {
 }
 
 function addMove(state: State, record: RecordOf<'move'>): void {
-  const { id, seq, at, project, instance, by, move: kind, text, options, approach, unplaced } = record;
+  const { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, unplaced } = record;
   const task = state.tasks.get(state.instances.get(instance)?.launch.task ?? '');
-  const made = { id, seq, at, project, instance, by, move: kind, text, options, approach, unplaced };
+  const made = { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, unplaced };
   const move = task && { made, task: task.id, holds: record.holds.map((hold) => hold.id), told: [] };
   addHolds(state, record, move);
   if (!move) return;
@@ -163,7 +182,8 @@ export function apply(state: State, record: JournalRecord): void {
       resolve(state, state.moves.get(record.move ?? ''), { how: 'upheld', at: record.at, text: record.text });
       break;
     case 'refusal':
-      each(state.holds, record.holds, (hold) => hold.refusals++);
+      each(state.holds, record.holds, (hold) => countRefusal(hold, record));
+      each(state.instances, [record.instance], (instance) => countRefusal(instance, record));
       break;
     case 'launch':
       launch(state, record);

@@ -30,6 +30,10 @@ export class NewWork {
     this.finishing = new Set(processes.map(keyOf));
   }
 
+  letAlsoFinish(processes: ProcessId[]): void {
+    for (const each of processes) this.finishing.add(keyOf(each));
+  }
+
   reset(): void {
     this.moveLines.clear();
     this.finishing.clear();

@@ -173,6 +173,8 @@ export const recordBody = z.discriminatedUnion('kind', [
     text: maybeText,
     options: texts,
     approach: z.boolean(),
+    /** A Pause that kills nothing. */
+    freeze: z.boolean().optional(),
     holds: z.array(placedHold),
     /** The holds that it named and that hold nothing, each with the cause. */
     unplaced: z.array(holdSpec.extend({ why: text })).optional(),

@@ -6,8 +6,8 @@ export type InstanceState = 'running' | 'waiting' | 'paused' | 'locked' | 'archi
 export type Standstill = 'waiting' | 'paused' | 'locked';
 export type PersonAction = 'answer' | 'once' | 'release' | 'uphold' | 'resume' | 'unlock' | 'stop' | 'override';
 
-/** What must be done to an instance's processes before a move is true. */
-export type Demand = 'list' | 'kill-commands' | 'freeze' | 'end';
+/** What must be done to an instance's processes before a move is true. `freeze` kills the commands first. */
+export type Demand = 'list' | 'kill-commands' | 'freeze' | 'freeze-all' | 'end';
 
 const STANDSTILLS: Partial<Record<MoveKind, Standstill>> = {
   clarify: 'waiting',
@@ -48,6 +48,7 @@ export function blockingMoves(state: State, instance: Instance): Move[] {
 
 export function demandOf(move: Move, instance: Instance): Demand {
   const kind = move.made.move;
+  if (move.made.freeze) return 'freeze-all';
   if (kind === 'archive' || instance.launch.unattended) return 'end';
   if (kind === 'pause') return 'freeze';
   return kind === 'clarify' ? 'list' : 'kill-commands';
@@ -55,6 +56,12 @@ export function demandOf(move: Move, instance: Instance): Demand {
 
 export function mustStayFrozen(state: State, instance: Instance): boolean {
   return blockingMoves(state, instance).some((move) => move.made.move === 'pause');
+}
+
+/** How a paused instance is frozen again. */
+export function freezingOf(state: State, instance: Instance): Demand {
+  const kills = blockingMoves(state, instance).some(({ made }) => made.move === 'pause' && !made.freeze);
+  return kills ? 'freeze' : 'freeze-all';
 }
 
 /** What ends this instance, if something does. */

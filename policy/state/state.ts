@@ -13,7 +13,20 @@ import type {
 } from './records.ts';
 import { emptyWellness, type Wellness } from './wellness.ts';
 
-export interface Hold extends Releasable {
+export interface RefusedAttempt {
+  at: string;
+  instance: string;
+  /** The action, with secrets masked. */
+  what: string;
+}
+
+/** How many attempts were refused, and the latest different ones, oldest first. */
+export interface Refusals {
+  refusals: number;
+  refused?: RefusedAttempt[];
+}
+
+export interface Hold extends Refusals, Releasable {
   placed: PlacedHold;
   project: string;
   by: Author;
@@ -25,14 +38,24 @@ export interface Hold extends Releasable {
   released?: { at: string; by: Author };
   upheld?: { at: string; text?: string };
   releasedElsewhere?: { by: string; at: string; seen: boolean };
-  refusals: number;
   /** Whether it was dormant, and its subject has appeared since. */
   woke?: boolean;
   replacedBy?: string[];
 }
 
 type MoveFacts =
-  'id' | 'seq' | 'at' | 'project' | 'instance' | 'by' | 'move' | 'text' | 'options' | 'approach' | 'unplaced';
+  | 'id'
+  | 'seq'
+  | 'at'
+  | 'project'
+  | 'instance'
+  | 'by'
+  | 'move'
+  | 'text'
+  | 'options'
+  | 'approach'
+  | 'freeze'
+  | 'unplaced';
 
 export interface Move {
   made: Pick<RecordOf<'move'>, MoveFacts>;
@@ -45,7 +68,7 @@ export interface Move {
   told: string[];
 }
 
-export interface Instance {
+export interface Instance extends Refusals {
   id: string;
   launch: RecordOf<'launch'>;
   /** The number of the last record that changed it. */
@@ -160,7 +183,7 @@ export function moveOfHold(state: State, { move }: Hold): Move | undefined {
 }
 
 /** The holds that it placed, each followed by those that a person put in its place. */
-export function holdsOfMove(state: State, move: Move): Hold[] {
+export function holdsOfMove(state: State, move: Pick<Move, 'holds'>): Hold[] {
   const withReplacements = (id: string): Hold[] => {
     const hold = state.holds.get(id);
     return hold ? [hold, ...(hold.replacedBy ?? []).flatMap(withReplacements)] : [];

@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import { ourLine } from '../../ui/say.ts';
 import { BELL, CSI, ESC } from '../../ui/terminal/escapes.ts';
+import { asPaste } from '../../ui/terminal/keys.ts';
 import type { Outer, Size } from '../../ui/terminal/outer.ts';
 import { AgentScreen } from './agent-screen.ts';
 import type { Pty } from './pty.ts';
@@ -10,13 +11,17 @@ const MOST_BACKLOG_BYTES = 1 << 17;
 const MOST_WITHHELD_BYTES = 1 << 22;
 const REDRAW_NUDGE_MS = 100;
 
-export interface Note {
-  text: string;
-  /** Our own words for the window's title, used with the bell while a line would garble the screen. */
+interface Note {
+  text?: string;
+  /** Our own words for the window's title, used while a line would garble the screen. The newest is shown. */
   title?: string;
-  /** Whether it is still worth a line when the run ends. */
+  /** The title comes without the bell. */
+  isQuiet?: boolean;
+  /** Whether it is still worth showing. */
   isCurrent?(): boolean;
 }
+
+const isCurrent = (note: Note): boolean => note.isCurrent?.() ?? true;
 
 /** Carries the agent's output to the person's terminal and the transcript, and fits our own notes in between. */
 export class Display {
@@ -31,7 +36,7 @@ export class Display {
   private notes: Note[] = [];
   private isReading = false;
   private isStarted = false;
-  private hasTitle = false;
+  private title?: string;
 
   constructor(outer: Outer, pty: Pty, transcriptFile: string | undefined) {
     this.outer = outer;
@@ -65,6 +70,17 @@ export class Display {
     this.showNotes();
   }
 
+  /** Drops the notes that are out of date. */
+  review(): void {
+    this.notes = this.notes.filter(isCurrent);
+    this.showNotes();
+  }
+
+  /** Hands the agent one line of text as the terminal would hand it a paste. */
+  paste(text: string): void {
+    this.pty.write(Buffer.from(this.screen.modes.marksPastes ? asPaste(text) : text));
+  }
+
   /** Until `giveBack`, nothing that the agent writes reaches the terminal. */
   borrow(): void {
     if (this.withheld) return;
@@ -95,7 +111,7 @@ export class Display {
     this.transcript?.flush();
     const wasAlternate = this.screen.modes.isAlternate;
     this.outer.write(this.screen.tidy(wasCutOff));
-    if (this.hasTitle) this.outer.write(`${CSI}23;0t`);
+    this.showTitle(undefined);
     this.printNotes(wasAlternate || this.screen.isAtLineStart);
   }
 
@@ -114,7 +130,7 @@ export class Display {
       this.withheldBytes += chunk.length;
     } else this.pass(chunk);
     this.transcript?.output(chunk);
-    if (this.notes.length > 0) this.showNotes();
+    if (this.notes.length > 0 || this.title) this.showNotes();
     this.regulate();
   }
 
@@ -138,21 +154,26 @@ export class Display {
   }
 
   private showNotes(): void {
-    if (this.withheld || this.screen.unfinished) return;
-    if (!this.screen.modes.isDrawing) {
-      this.printNotes(this.screen.isAtLineStart);
-      return;
-    }
-    for (const note of this.notes) {
-      if (!note.title) continue;
-      this.outer.write(`${this.hasTitle ? '' : `${CSI}22;0t`}${ESC}]2;agency-hold: ${note.title}${ESC}\\${BELL}`);
-      this.hasTitle = true;
-      note.title = undefined;
-    }
+    const { modes, unfinished, isAtLineStart } = this.screen;
+    if (!this.withheld && unfinished) return;
+    if (!this.withheld && !modes.isDrawing) this.printNotes(isAtLineStart);
+    this.showTitle(modes.isDrawing ? this.notes.findLast(({ title }) => title)?.title : undefined);
+    if (!modes.isDrawing) return;
+    const unheard = this.notes.filter(({ title, isQuiet }) => title && !isQuiet);
+    for (const note of unheard) note.isQuiet = true;
+    if (unheard.length > 0) this.outer.write(BELL);
+  }
+
+  /** Without one, the window gets back the title that it had. */
+  private showTitle(title: string | undefined): void {
+    if (title === this.title) return;
+    const save = this.title === undefined ? `${CSI}22;0t` : '';
+    this.outer.write(title === undefined ? `${CSI}23;0t` : `${save}${ESC}]2;agency-hold: ${title}${ESC}\\`);
+    this.title = title;
   }
 
   private printNotes(isAtLineStart: boolean): void {
-    const lines = this.notes.filter((note) => note.isCurrent?.() ?? true).map((note) => ourLine(note.text));
+    const lines = this.notes.filter(isCurrent).flatMap(({ text }) => (text ? ourLine(text) : []));
     this.notes = [];
     if (lines.length === 0) return;
     this.pass(Buffer.from(`${isAtLineStart ? '' : '\n'}${lines.join('')}`.replaceAll('\n', '\r\n')));

@@ -3,7 +3,8 @@
 import { constants } from 'node:os';
 import type { InstanceEvent } from '../../client/protocol.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { blocks, newItems, noticeOf } from '../../ui/notices.ts';
+import { blocks } from '../../ui/notices.ts';
+import type { InPlaceInbox, Leaving } from '../../ui/screens/in-place.ts';
 import type { Prompt } from '../../ui/screens/prompt.ts';
 import { BELL } from '../../ui/terminal/escapes.ts';
 import { canDraw } from '../../ui/terminal/foreground.ts';
@@ -17,6 +18,7 @@ import { refusalFilter } from '../frontend.ts';
 import type { ReadyInstance } from '../launch.ts';
 import { Display } from './display.ts';
 import { Pty } from './pty.ts';
+import { Tidings } from './tidings.ts';
 
 const RECALL_KEY = 'ctrl-]';
 const SUSPEND_KEY = 'ctrl-z';
@@ -24,8 +26,12 @@ const SIGNAL_KEYS = ['ctrl-c', SUSPEND_KEY, 'ctrl-\\'];
 const NEVER = Number.NEGATIVE_INFINITY;
 const HANGUP_GRACE_MS = 2_000;
 const STOP_PATIENCE_MS = 2_000;
-const INPUT_LOCKED =
-  'the agent has revoked consent and the input lock is on, so what you type is not passed to it; Ctrl-] shows your choices';
+
+/** A slow line may bring both presses in one read. */
+function isRecallTwice(bytes: string): boolean {
+  const half = bytes.slice(bytes.length / 2);
+  return bytes === half + half && keyName(half) === RECALL_KEY;
+}
 
 class TerminalFrontend implements Frontend {
   readonly agent: Agent;
@@ -34,13 +40,15 @@ class TerminalFrontend implements Frontend {
   private readonly pty: Pty;
   private readonly display: Display;
   private readonly decoder = new InputDecoder((input) => this.route(input));
-  private readonly seen = new Set<string>();
+  private readonly tidings: Tidings;
   private readonly isNews = refusalFilter();
   private prompt?: Prompt;
   private isPrompting = false;
+  private inbox?: InPlaceInbox;
+  /** Whether the prompt comes when the inbox closes. */
+  private isPromptDue = false;
   private isOver = false;
   private isSuspending = false;
-  private wasLocked = false;
   private hasHungUp = false;
   private typedAt = NEVER;
   private ending?: Ending;
@@ -52,9 +60,10 @@ class TerminalFrontend implements Frontend {
     this.outer = outer;
     this.pty = pty;
     this.display = new Display(outer, pty, transcript);
+    this.tidings = new Tidings(this.display);
     outer.onInput = (chunk) => this.read(chunk);
     outer.onClosed = () => this.hangUp();
-    outer.onResize = () => (this.isPrompting ? this.prompt?.draw() : this.display.resize());
+    outer.onResize = () => (this.ownScreen ? this.ownScreen.draw() : this.display.resize());
     agent.onStopped = (signal) => void this.followStop(signal);
     process.on('SIGHUP', () => this.hangUp());
     process.on('SIGTSTP', () => agent.signal(constants.signals.SIGTSTP));
@@ -67,28 +76,24 @@ class TerminalFrontend implements Frontend {
     });
   }
 
-  update({ instance, pending, inputLocked }: InstanceEvent): void {
+  update(state: InstanceEvent): void {
     if (this.isOver) return;
-    const fresh = newItems(this.seen, pending).filter((item) => !(instance.unattended && blocks(item)));
-    for (const item of fresh.filter((each) => !blocks(each) || !canDraw())) {
-      const isCurrent = (): boolean => this.link.state?.pending.some(({ id }) => id === item.id) ?? false;
-      if (item.move) this.display.note({ text: noticeOf(item), title: 'the agent objects', isCurrent });
-    }
-    if (inputLocked && !this.wasLocked) this.display.note({ text: INPUT_LOCKED, title: 'input is locked' });
-    this.wasLocked = inputLocked;
-    if (fresh.some(blocks)) void this.ready.then(() => this.openPrompt(true));
-    else if (!pending.some(blocks)) this.closePrompt();
+    if (this.tidings.update(state)) void this.ready.then(() => this.openPrompt(true));
+    else if (!this.isBlocked) this.closePrompt();
     else if (this.isPrompting) this.prompt?.refresh();
+    this.inbox?.list.draw();
   }
 
   alert({ level, message }: Omit<Alert, 'event'>): void {
-    if (level === 'fault' && this.isPrompting) this.prompt?.tell(message);
+    if (level === 'fault') this.ownScreen?.tell(message);
     if (level === 'fault') this.display.note({ text: message, title: 'a fault; see `agency-hold status`' });
     else if (this.isNews(message)) this.display.note({ text: message });
   }
 
   async leave(ending: Ending): Promise<Ending | undefined> {
     this.isOver = true;
+    this.tidings.close();
+    this.closeInbox();
     this.closePrompt();
     this.display.close(ending.code === undefined);
     await this.outer.flush();
@@ -100,10 +105,16 @@ class TerminalFrontend implements Frontend {
     return this.link.state?.pending.some(blocks) ?? false;
   }
 
+  private get ownScreen(): Pick<Prompt, 'draw' | 'tell'> | undefined {
+    return this.inbox?.list ?? (this.isPrompting ? this.prompt : undefined);
+  }
+
   private read(chunk: Buffer): void {
-    const key = keyName(chunk.toString('latin1'));
-    if (this.isPrompting || this.link.isFrozen || this.link.state?.inputLocked) this.decoder.feed(chunk);
-    else if (key === RECALL_KEY && this.isBlocked && canDraw()) void this.openPrompt(false);
+    const bytes = chunk.toString('latin1');
+    const key = keyName(bytes);
+    if (this.ownScreen || this.link.isFrozen || this.link.state?.inputLocked) this.decoder.feed(chunk);
+    else if (key === RECALL_KEY && canDraw()) void (this.isBlocked ? this.openPrompt(false) : this.openInbox());
+    else if (isRecallTwice(bytes) && canDraw()) this.pty.write(chunk.subarray(chunk.length / 2));
     else if (key === SUSPEND_KEY && this.agent.stop) void this.suspendUnaware();
     else {
       if (chunk[0] !== 0x1b) this.typedAt = chunk.at(-1) === 0x0d ? NEVER : performance.now();
@@ -113,11 +124,13 @@ class TerminalFrontend implements Frontend {
 
   /** Input while the agent does not have the keyboard. */
   private route(input: Input): void {
+    const isRecall = input.kind === 'key' && input.name === RECALL_KEY;
     if (input.kind === 'reply') this.pty.write(input.bytes);
+    else if (this.inbox) this.inbox.take(input);
     else if (input.kind === 'key' && SIGNAL_KEYS.includes(input.name)) this.signalKey(input.name, input.bytes);
+    else if (this.isPrompting && isRecall) void this.openInbox();
     else if (this.isPrompting) this.prompt?.take(input);
     else if (this.isBlocked && canDraw()) {
-      const isRecall = input.kind === 'key' && input.name === RECALL_KEY;
       if (input.kind !== 'key') this.typedAt = performance.now();
       void this.openPrompt(!isRecall);
     } else this.outer.write(BELL);
@@ -158,7 +171,8 @@ class TerminalFrontend implements Frontend {
   }
 
   private async followStop(signal: number): Promise<void> {
-    const wasPrompting = this.isPrompting;
+    const wasPrompting = this.isPrompting || this.isPromptDue;
+    this.closeInbox();
     this.closePrompt();
     this.pty.drain();
     await this.suspend(signal === constants.signals.SIGSTOP ? 'SIGSTOP' : 'SIGTSTP');
@@ -191,6 +205,10 @@ class TerminalFrontend implements Frontend {
     if (!canDraw()) return;
     const { Prompt } = await import('../../ui/screens/prompt.ts');
     if (this.isOver || !this.isBlocked) return;
+    if (this.inbox) {
+      this.isPromptDue = true;
+      return;
+    }
     this.prompt ??= new Prompt(this.outer, this.link, () => this.closePrompt());
     if (this.isPrompting) {
       this.prompt.refresh();
@@ -205,6 +223,41 @@ class TerminalFrontend implements Frontend {
     if (!this.isPrompting) return;
     this.isPrompting = false;
     this.prompt?.close();
+    this.display.giveBack();
+  }
+
+  private async openInbox(): Promise<void> {
+    const { InPlaceInbox } = await import('../../ui/screens/in-place.ts');
+    if (this.isOver || this.inbox) return;
+    this.isPromptDue = this.isPrompting;
+    this.isPrompting = false;
+    this.prompt?.close();
+    this.display.borrow();
+    const { home, state } = this.link;
+    const plan = { task: state?.instance.task, offer: (): string | undefined => this.tidings.offer };
+    this.inbox = new InPlaceInbox(this.outer, home, plan, (leaving) => this.leaveInbox(leaving));
+  }
+
+  private leaveInbox({ key, takesOffer }: Leaving): void {
+    const line = takesOffer ? this.tidings.offer : undefined;
+    const isPromptDue = this.isPromptDue && this.isBlocked;
+    if (line) this.tidings.useOffer();
+    this.closeInbox();
+    if (line) {
+      // It goes in at the cursor, beside whatever the person has begun, and only they send it.
+      this.display.paste(this.typedAt === NEVER ? line : ` ${line}`);
+      this.typedAt = performance.now();
+    }
+    if (key?.name === SUSPEND_KEY) this.signalKey(key.name, key.bytes);
+    else if (key && !this.link.isFrozen && !this.link.state?.inputLocked) this.pty.write(key.bytes);
+    else if (isPromptDue) void this.openPrompt(false);
+  }
+
+  private closeInbox(): void {
+    if (!this.inbox) return;
+    this.inbox.close();
+    this.inbox = undefined;
+    this.isPromptDue = false;
     this.display.giveBack();
   }
 }

@@ -6,6 +6,7 @@ const ALTERNATE_SCREENS = [47, 1047, 1049];
 const ON_BY_DEFAULT = [7, 25];
 const MOUSE_TRACKING = [9, 1000, 1002, 1003];
 const ORIGIN = 6;
+const BRACKETED_PASTE = 2004;
 const SYNCHRONIZED = 2026;
 // Cursor keys, reverse video, keypad, margins, mouse encodings, focus, paste, graphemes, theme and size reports.
 const OTHERS = [1, 5, 66, 69, 1004, 1005, 1006, 1007, 1015, 1016, 2004, 2027, 2031, 2048];
@@ -53,6 +54,10 @@ export class Modes {
 
   get isAlternate(): boolean {
     return this.alternate !== undefined;
+  }
+
+  get marksPastes(): boolean {
+    return this.changes.has(BRACKETED_PASTE);
   }
 
   /** Whether a program manages the screen, so that a line of ours would garble it. */

@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
 import { splitWords } from '../../cli/id-or-text.ts';
-import { parseDuration, parseMoment } from '../../cli/times.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
+import { parseDuration, parseMoment } from '../../ui/times.ts';
 import { wrapAll } from '../../ui/wrap.ts';
 
 describe('an id or a text', () => {

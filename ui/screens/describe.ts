@@ -3,14 +3,15 @@
 import { basename } from 'node:path';
 import type { InboxItem, MoveView, ProcessView, StopReport } from '../../client/views.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { heldThings, repairCommands } from '../holds.ts';
-import { unplacedLines } from '../moves.ts';
+import { heldThings, refusedThings, repairCommands, standing } from '../holds.ts';
+import { stillStanding, unplacedLines } from '../moves.ts';
 import { deed, waitsInTerminal } from '../notices.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';
 
 const LONGEST_TEXT = 8_000;
 const LONGEST_OPTION = 1_000;
 const LISTED = 4;
+const MOST_REFUSED = 8;
 const LABEL_WIDTH = 11;
 // Every line of the agent's own words starts with this, so none can pass for one of ours.
 const QUOTE_BAR = '  │ ';
@@ -65,10 +66,16 @@ export function describe({ id, at, project, move, holds, instance, question }: I
   const facts = [
     // A person must see all that a release lets go.
     ...labelled('held', holds.flatMap(heldThings), width, Number.POSITIVE_INFINITY),
+    ...labelled(
+      'now',
+      holds.flatMap((hold) => (hold.state === 'held' ? [] : `${standing(hold)}: ${hold.value}`)),
+      width,
+    ),
+    ...labelled('refused', refusedThings(holds), width, MOST_REFUSED),
     ...labelled('not held', unplacedLines(move), width),
     ...labelled('repair', holds.flatMap(repairCommands), width),
     ...(move?.report ? reportLines(move.report, width) : []),
-    ...labelled('earlier', move?.earlier.map((earlier) => earlier.text ?? earlier.id) ?? [], width),
+    ...labelled('earlier', move ? stillStanding(move).map((earlier) => earlier.text ?? earlier.id) : [], width),
     ...labelled('project', [project], width),
     ...labelled('instance', run ? [clip(run, width - LABEL_WIDTH)] : [], width),
     ...labelled(

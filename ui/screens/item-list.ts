@@ -3,23 +3,32 @@ import type { Client } from '../../client/connection.ts';
 import type { InboxItem } from '../../client/views.ts';
 import { messageOf } from '../../platform/failure.ts';
 import type { Input } from '../terminal/keys.ts';
-import { actionsOf, type Choice, carryOut, needsText, OVERRIDE_WORD, optionsOf } from './choices.ts';
+import { actionsOf, type Choice, carryOut, OVERRIDE_WORD, optionsOf, textWanted, typedOption } from './choices.ts';
 import { describe, summarize } from './describe.ts';
 import { Field } from './field.ts';
 import { Guard } from './guard.ts';
 import { keyHint, type Page } from './page.ts';
-import { bold, dim, flow, wrap } from './text.ts';
+import { bold, clip, dim, flow, wrap } from './text.ts';
+
+export const OFFER_KEY = 'i';
 
 const QUIET_MS = 600;
 const MOST_DIGIT_KEYS = 9;
 const STEPS: Record<string, number> = { up: -1, k: -1, down: 1, j: 1 };
 
 export interface ListPlan {
-  title(count: number): string;
+  /** By default, how many wait. */
+  title?: string;
   /** Keys that leave the list, with what they mean. */
   exits: Record<string, string>;
   /** The person expected something else, and may be typing ahead for it. */
   isUnasked?: boolean;
+  /** The task whose newest item is chosen at first. */
+  task?: string;
+  /** A line for the agent's input. While there is one, the list exits with `OFFER_KEY` too. */
+  offer?(): string | undefined;
+  /** About a key that whoever opened the list takes itself. */
+  hint?: string;
 }
 
 export class ItemList {
@@ -52,7 +61,8 @@ export class ItemList {
       this.select(undefined);
       this.message = 'That one was dealt with elsewhere.';
     } else if (hasGone || (wasEmpty && items.length > 0)) {
-      this.select(this.items[Math.max(0, Math.min(place, items.length - 1))]);
+      const own = wasEmpty ? this.items.findLast(({ move }) => move && move.task === this.plan.task) : undefined;
+      this.select(own ?? this.items[Math.max(0, Math.min(place, items.length - 1))]);
       if (this.hasListed || this.plan.isUnasked) this.guard.raise(QUIET_MS);
     }
     this.hasListed = true;
@@ -72,7 +82,7 @@ export class ItemList {
     else if (name === 'q' || name === 'ctrl-d') this.onExit('q');
     else if (this.guard.isUp && input.kind !== 'key') this.guard.raise(QUIET_MS);
     else if (Object.hasOwn(STEPS, name)) this.step(STEPS[name] ?? 0);
-    else if (Object.hasOwn(this.plan.exits, name)) this.onExit(name);
+    else if (Object.hasOwn(this.plan.exits, name) || (name === OFFER_KEY && this.plan.offer?.())) this.onExit(name);
     else if (this.item) this.press(name, this.item);
     this.draw();
   }
@@ -90,12 +100,17 @@ export class ItemList {
       return each === item ? bold(`> ${line}`) : `  ${line}`;
     });
     const place = items.length > listed ? `── ${first + 1}-${first + rows.length} of ${items.length} ` : '';
-    const empty = items.length > 0 ? 'Choose an item with the arrow keys.' : 'Nothing waits for you.';
+    const none = this.hasListed ? 'Nothing waits for you.' : 'Asking the daemon…';
+    const empty = items.length > 0 ? 'Choose an item with the arrow keys.' : none;
     page.draw({
-      title: this.plan.title(items.length),
+      title: this.plan.title ?? (items.length === 0 ? 'inbox' : `inbox, ${items.length} waiting`),
       top: rows.length > 0 ? [...rows, dim(place.padEnd(page.width, '─'))] : [],
       body: item ? describe(item, page.width) : [empty],
-      bottom: [...this.hints().flatMap((hints) => flow(hints, page.width)), ...wrap(this.message, page.width)],
+      bottom: [
+        ...this.hints().flatMap((hints) => flow(hints, page.width)),
+        ...wrap(this.message, page.width),
+        ...this.offerLines(),
+      ],
       field: this.asking?.field,
     });
   }
@@ -108,13 +123,27 @@ export class ItemList {
     return this.items[this.place];
   }
 
+  private offerLines(): string[] {
+    const offer = this.plan.offer?.();
+    if (!offer || this.asking) return [];
+    const { width } = this.page;
+    const hint = this.guard.isUp ? [] : [keyHint(OFFER_KEY, 'put this in its input, for you to send:')];
+    return [
+      ...flow(['The agent has not been told yet.', ...hint], width),
+      ...wrap(clip(offer, width * 2), width, '  '),
+    ];
+  }
+
   private hints(): string[][] {
-    if (this.asking) {
-      const wanted = this.asking.choice.action === 'override' ? OVERRIDE_WORD : 'a number or an answer';
-      return [[`Type ${wanted}, then Enter.`, keyHint('Esc', 'go back')]];
-    }
-    const exits = Object.entries(this.plan.exits).map(([key, meaning]) => keyHint(key, meaning));
-    const moving = [...(this.items.length > 0 ? [keyHint('↑↓', 'choose')] : []), ...exits];
+    if (this.asking) return [[`Type ${textWanted(this.asking.choice)}, then Enter.`, keyHint('Esc', 'go back')]];
+    const exits = Object.entries(this.plan.exits).map(([key, meaning]) =>
+      keyHint(key === 'escape' ? 'Esc' : key, meaning),
+    );
+    const moving = [
+      ...(this.items.length > 0 ? [keyHint('↑↓', 'choose')] : []),
+      ...exits,
+      ...(this.plan.hint ? [this.plan.hint] : []),
+    ];
     if (!this.item || this.guard.isUp) return [[''], moving];
     const count = optionsOf(this.item).length;
     const range =
@@ -148,7 +177,7 @@ export class ItemList {
     const choice = [...byNumber, ...actionsOf(item)].find((each) => each.key === key);
     if (!choice) return;
     this.message = '';
-    if (needsText(choice)) this.asking = { choice, field: new Field() };
+    if (textWanted(choice)) this.asking = { choice, field: new Field() };
     else void this.act(item, choice);
   }
 
@@ -157,8 +186,7 @@ export class ItemList {
     if (name === 'escape') this.asking = undefined;
     else if (name !== 'enter') field.take(input);
     else if (this.item && field.text !== '') {
-      const option =
-        choice.action === 'answer' ? optionsOf(this.item).find(({ key }) => key === field.text) : undefined;
+      const option = choice.action === 'answer' ? typedOption(this.item, field.text) : undefined;
       const isValid = choice.action === 'override' ? field.text === OVERRIDE_WORD : option || choice.key !== '#';
       if (isValid) void this.act(this.item, option ?? { ...choice, text: field.text });
       else this.message = 'That is not it; nothing was done.';

@@ -8,7 +8,7 @@ import { messageOf } from '../../platform/failure.ts';
 import { blocks } from '../notices.ts';
 import type { Input } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
-import { actionsOf, type Choice, carryOut, needsText, OVERRIDE_WORD, optionsOf } from './choices.ts';
+import { actionsOf, type Choice, carryOut, OVERRIDE_WORD, optionsOf, textWanted, typedOption } from './choices.ts';
 import { describe } from './describe.ts';
 import { Field } from './field.ts';
 import { Guard } from './guard.ts';
@@ -31,13 +31,13 @@ function takesFreeText(item: InboxItem): boolean {
 
 /** What a typed line means. Where any text is an answer, only a number is anything else. */
 function choiceFor(item: InboxItem, line: string): Choice | undefined {
-  const option = optionsOf(item).find(({ key }) => key === line);
+  const option = typedOption(item, line);
   if (option || line === '') return option;
   if (takesFreeText(item)) return { key: '', label: 'send this answer', action: 'answer', text: line };
   const actions = actionsOf(item);
   const override = actions.find(({ action }) => action === 'override');
   if (override && line === OVERRIDE_WORD) return { ...override, text: line };
-  return actions.find((choice) => !needsText(choice) && [choice.key, choice.action].includes(line.toLowerCase()));
+  return actions.find((choice) => !textWanted(choice) && [choice.key, choice.action].includes(line.toLowerCase()));
 }
 
 function hintsFor(item: InboxItem): string[] {
@@ -46,7 +46,7 @@ function hintsFor(item: InboxItem): string[] {
   if (takesFreeText(item))
     return [count === 0 ? 'Type an answer, then Enter.' : 'Type a number or an answer, then Enter.'];
   const actions = actionsOf(item).map((choice) =>
-    keyHint(needsText(choice) ? OVERRIDE_WORD : choice.key, choice.label),
+    keyHint(textWanted(choice) ? OVERRIDE_WORD : choice.key, choice.label),
   );
   return ['Type one, then Enter:', ...numbers, ...actions];
 }
@@ -101,7 +101,7 @@ export class Prompt {
   take(input: Input): void {
     const name = input.kind === 'key' ? input.name : '';
     const scroll = SCROLLS[name];
-    if (name === 'escape' || name === 'ctrl-]') this.putAway();
+    if (name === 'escape') this.putAway();
     else if (scroll) this.page.scroll(...scroll);
     else if (this.guard.isUp) this.guard.raise(QUIET_AFTER_TYPING_MS);
     else if (name === 'enter') void this.submit();
@@ -118,8 +118,8 @@ export class Prompt {
     const others = this.waiting.length - 1;
     const choice = choiceFor(item, this.field.text);
     const controls = [
-      keyHint('Esc', 'hide this'),
-      keyHint('Ctrl-]', 'bring it back'),
+      keyHint('Esc', 'hide until Ctrl-]'),
+      keyHint('Ctrl-]', 'the whole inbox'),
       keyHint('Ctrl-C', this.link.isFrozen ? 'stop the agent' : 'interrupt the agent'),
     ];
     const locked = this.link.state?.inputLocked ? 'The input lock is on: typing does not reach the agent.' : '';

@@ -53,6 +53,10 @@ export function keyName(token: string): string | undefined {
   return isControl ? `ctrl-${String.fromCharCode(Number(code))}` : 'other';
 }
 
+export function asPaste(text: string): string {
+  return PASTE_START + text + PASTE_END;
+}
+
 /** Tells typing from pastes and replies, however the bytes are split. Mouse and focus reports are dropped. */
 export class InputDecoder {
   private unread = '';
@@ -69,7 +73,7 @@ export class InputDecoder {
     const bytes = chunk.toString('latin1');
     // Where a terminal does not mark a paste, text that goes on after a line break gives it away.
     const isUnmarkedPaste = this.unread === '' && MULTI_LINE.test(bytes);
-    this.unread += isUnmarkedPaste ? PASTE_START + bytes + PASTE_END : bytes;
+    this.unread += isUnmarkedPaste ? asPaste(bytes) : bytes;
     const inBurst = [...chunk.toString()].length > 1;
     while (this.unread !== '' && this.takeToken(inBurst));
     if (this.unread === '') return;

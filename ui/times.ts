@@ -5,7 +5,7 @@ const PART = /(\d+(?:\.\d+)?)(ms|[smhdw])/g;
 const LONGEST_MS = 100 * 365 * 86_400_000;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:?\d\d)?)?$/;
 
-function readDuration(text: string): number | undefined {
+export function readDuration(text: string): number | undefined {
   if (text === '0') return 0;
   if (text === '' || text.replace(PART, '') !== '') return undefined;
   const ms = [...text.matchAll(PART)].reduce(

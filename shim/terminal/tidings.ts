@@ -1,0 +1,84 @@
+// What the person at the agent's terminal is told of the instance, short of a screen of our own.
+
+import type { InstanceEvent } from '../../client/protocol.ts';
+import type { InboxItem } from '../../client/views.ts';
+import { plainLine } from '../../platform/plain-text.ts';
+import { shortId } from '../../platform/short-id.ts';
+import { blocks, deed, KEY_HINT, newItems, noticeOf } from '../../ui/notices.ts';
+import { canDraw } from '../../ui/terminal/foreground.ts';
+import type { Display } from './display.ts';
+
+/** An agent at work hears by itself at its next step. */
+const OFFER_AFTER_MS = 2_000;
+const INPUT_LOCKED =
+  'the agent has revoked consent and the input lock is on, so what you type is not passed to it; Ctrl-] shows your choices';
+
+export class Tidings {
+  private readonly display: Display;
+  private readonly seen = new Set<string>();
+  /** The lines that have been put in the agent's input. */
+  private readonly used = new Set<string>();
+  private state?: InstanceEvent;
+  private offerTimer?: NodeJS.Timeout;
+
+  constructor(display: Display) {
+    this.display = display;
+  }
+
+  /** A line with which the person can tell the agent what it has not heard yet. */
+  get offer(): string | undefined {
+    const lines = (this.state?.untold ?? []).filter((line) => !this.used.has(line));
+    return lines.length > 0 ? plainLine(`${lines.join(' ')} Please go on.`) : undefined;
+  }
+
+  useOffer(): void {
+    for (const line of this.state?.untold ?? []) this.used.add(line);
+    this.display.review();
+  }
+
+  /** Returns whether something new stops the work. */
+  update(state: InstanceEvent): boolean {
+    const { instance, pending, inputLocked, untold = [] } = state;
+    const [wasLocked, offered] = [this.state?.inputLocked, this.offer];
+    this.state = state;
+    for (const line of this.used) if (!untold.includes(line)) this.used.delete(line);
+    const endsRun = (item: InboxItem): boolean => instance.unattended && blocks(item) && instance.state !== 'paused';
+    const fresh = newItems(this.seen, pending).filter((item) => !endsRun(item));
+    for (const item of fresh) this.announce(item);
+    if (inputLocked && !wasLocked)
+      this.display.note({ text: INPUT_LOCKED, title: 'input is locked', isCurrent: () => !!this.state?.inputLocked });
+    if (this.offer !== offered) this.scheduleOffer();
+    this.display.review();
+    return fresh.some(blocks);
+  }
+
+  close(): void {
+    clearTimeout(this.offerTimer);
+    if (this.state) this.state = { ...this.state, untold: [] };
+  }
+
+  private announce(item: InboxItem): void {
+    if (!item.move) return;
+    const hasPrompt = blocks(item) && canDraw();
+    this.display.note({
+      text: hasPrompt ? undefined : noticeOf(item, canDraw()),
+      title: `${item.move.by.kind === 'person' ? 'a person' : 'the agent'} ${deed(item.move)} (${shortId(item.id)}); ${KEY_HINT}`,
+      isQuiet: hasPrompt,
+      isCurrent: () => this.state?.pending.some(({ id }) => id === item.id) ?? false,
+    });
+  }
+
+  private scheduleOffer(): void {
+    clearTimeout(this.offerTimer);
+    const { offer } = this;
+    if (!offer) return;
+    const how = canDraw() ? 'Ctrl-] and then i puts this in its input' : 'you can send it this';
+    const note = {
+      text: `the agent has not been told yet; ${how}: ${offer}`,
+      title: 'the agent has not been told yet; Ctrl-] has a line to send',
+      isQuiet: true,
+      isCurrent: (): boolean => this.offer === offer,
+    };
+    this.offerTimer = setTimeout(() => this.display.note(note), OFFER_AFTER_MS);
+  }
+}
