@@ -19,6 +19,7 @@ import type {
 import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { Pool } from './pool.ts';
+import { type Answers, remembering } from './remembered-world.ts';
 import {
   type GrammarFile,
   grammarFiles,
@@ -89,10 +90,17 @@ export class Judge {
     return withoutBlocking(this.world, patienceMs, work);
   }
 
-  async compile(spec: HoldSpec, origin: HoldOrigin, options?: CompileOptions): Promise<CompiledHold> {
+  /** Give the holds of one batch the same `answers`. */
+  async compile(
+    spec: HoldSpec,
+    origin: HoldOrigin,
+    { answers = new Map(), ...options }: CompileOptions & { answers?: Answers } = {},
+  ): Promise<CompiledHold> {
     await loadParser();
     try {
-      const compiled = await this.ask((world) => compileHold(spec, origin, world, this.grammars, options));
+      const compiled = await this.ask((world) =>
+        compileHold(spec, origin, remembering(world, answers), this.grammars, options),
+      );
       await this.world.resolveNames(compiled.hostnames);
       return compiled;
     } catch (error) {

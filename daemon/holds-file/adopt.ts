@@ -5,6 +5,7 @@ import { messageOf } from '../../platform/failure.ts';
 import type { CompileOptions } from '../../policy/holds/compile-hold.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import type { CompiledHold, HoldOrigin, HoldSpec } from '../../policy/types.ts';
+import type { Answers } from '../decisions/remembered-world.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { type FileHold, folderOf, READING, substanceOf } from './format.ts';
 import { holdFinder, localId } from './identity.ts';
@@ -12,7 +13,7 @@ import { failureAtEntry, type HoldsSource, misspelledKey } from './parse.ts';
 
 export interface Adopter {
   ledger: Ledger;
-  compile(spec: HoldSpec, origin: HoldOrigin, options: CompileOptions): Promise<CompiledHold>;
+  compile(spec: HoldSpec, origin: HoldOrigin, options: CompileOptions & { answers: Answers }): Promise<CompiledHold>;
 }
 
 export interface Arrival extends Omit<HoldOrigin, 'cwd'> {
@@ -52,6 +53,7 @@ export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
   const { ledger } = adopter;
   const { project, root, env, source } = arrival;
   const byAuthor = new Map<string, [FileHold, Omit<PlacedHold, 'id'>][]>();
+  const answers: Answers = new Map();
   let failure = misspelledKey(source);
   for (const entry of await newEntries(adopter, arrival)) {
     const { kind, value, reason, by = 'someone' } = entry;
@@ -59,7 +61,7 @@ export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
       root,
       [entry.cwd ?? '.'].find((given) => existsSync(resolve(root, given))) ?? folderOf(entry.cwd),
     );
-    const options = { entry: entry.reading === READING ? 'current' : 'former' } as const;
+    const options = { entry: entry.reading === READING ? 'current' : 'former', answers } as const;
     try {
       const compiled = await adopter.compile({ kind, value }, { cwd, root, env }, options);
       if (!byAuthor.has(by)) byAuthor.set(by, []);
