@@ -18,12 +18,20 @@ const anyOf = (names: string): RegExp => new RegExp(`^(${names.trim().split(/\s+
 const RUNS_NO_ARGUMENT = anyOf(`
   echo printf true false test \\[ expr yes logger notify-send say figlet cowsay wall
   man info tldr cheat whatis apropos help which whereis type
-  [efz]?grep rg ag ack g?sed [gmn]?awk jq yq tr cut sort uniq comm paste column fold fmt nl wc
+  [efz]?grep rg ag ack g?sed jq yq tr cut sort uniq comm paste column fold fmt nl wc
   cat tac bat less more head tail od xxd hexdump strings base64 (md5|sha\\d*|b2|ck)sum diff cmp patch
   ls tree stat file du realpath readlink basename dirname ldd find fd locate
-  cp mv ln rm rmdir unlink shred mkdir touch tee install truncate chmod chown chgrp tar zip unzip gzip gunzip scp rsync
+  cp mv ln rm rmdir unlink shred mkdir touch tee install truncate chmod chown chgrp zip unzip gzip gunzip
   ps pgrep pkill pidof killall lsof
-  n?vim? nano emacs code shellcheck shfmt prettier eslint biome black ruff flake8 pylint mypy rubocop py_compile compileall`);
+  nano code shellcheck shfmt prettier eslint biome black ruff flake8 pylint mypy rubocop py_compile compileall`);
+
+/** These take files by name, but have options whose value is a command line, as `rsync -e` and `vim -c` do. */
+const RUNS_ONLY_LINES = anyOf('tar scp rsync n?vim? emacs');
+const AWK = anyOf('[gmn]?awk');
+/** What code needs in order to start a program. */
+const STARTS_PROGRAMS = /system|popen|spawn|exec|subprocess|child_process|passthru|getline|Command|`|%x|\bqx\b|\| *"/;
+const LITERAL = /"([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`/g;
+const LIST_OF_LITERALS = /(?:"[^"\n]*"|'[^'\n]*')(?:\s*,\s*\[?\s*(?:"[^"\n]*"|'[^'\n]*'))+/g;
 
 /** The same for some subcommands of programs that do run commands. */
 const TEXT_SUBCOMMANDS = new Map([
@@ -43,6 +51,9 @@ const PROSE_OPTION = /^(-m|--(message|msg|body|title|subject|summary|description
 /** Where a command may start inside a longer argument, as in `--run=x`, `["x"]` and `do script "x"`. */
 const INNER_TEXT = /^[\w.-]+=(.+)$|"([^"]+)"|'([^']+)'/gs;
 
+/** One word and its options before a command, as in `shell git push`. After more words it is a sentence. */
+const AFTER_ONE_WORD = /^\s*([\w./-]+)(?:\s+-\S*)*\s+(\S.*)$/s;
+
 function runsNoArgument({ names, call }: Run): boolean {
   const operands = call.args.flatMap((word, at) => {
     const text = textOf(word) ?? '-';
@@ -57,15 +68,36 @@ function runsNoArgument({ names, call }: Run): boolean {
 
 function* textsIn(text: string, mentions: Mentions): Generator<Carried> {
   if (!/[\s/]/.test(text) || mentions.programsIn(text).length === 0) return;
-  if (/\s|^\.?\//.test(text)) yield { text };
+  // Editors and database clients mark a shell command with `!`.
+  if (/\s|^\.?\//.test(text)) yield { text: text.replace(/^[\s:+\\]*!+/, '') };
+  const [, wrapper = '', rest] = AFTER_ONE_WORD.exec(text) ?? [];
+  if (
+    rest !== undefined &&
+    !RUNS_NO_ARGUMENT.test(wrapper) &&
+    mentions.byProgram.has(basename(rest.split(/\s/, 1)[0] ?? ''))
+  )
+    yield { text: rest };
   for (const [, assigned, double, single] of text.matchAll(INNER_TEXT))
     yield* textsIn(assigned ?? double ?? single ?? '', mentions);
 }
 
+/** The strings of code that can start programs, each alone and as lists of words. */
+function* commandsInCode(code: string, mentions: Mentions): Generator<Carried> {
+  if (mentions.programsIn(code).length === 0 || !STARTS_PROGRAMS.test(code)) return;
+  const literalsOf = (text: string): string[] => [...text.matchAll(LITERAL)].map(([literal]) => literal.slice(1, -1));
+  for (const literal of literalsOf(code)) yield* textsIn(literal, mentions);
+  for (const [list] of code.matchAll(LIST_OF_LITERALS))
+    if (mentions.programsIn(list).length > 0) yield { argv: literalsOf(list).map(known) };
+}
+
 function* commandsAmong(run: Run, mentions: Mentions): Generator<Carried> {
+  const { args, stdin } = run.call;
+  if (run.text !== undefined) yield* commandsInCode(run.text, mentions);
+  if (run.names.some((name) => AWK.test(name))) return yield* commandsInCode(args.map(textOf).join('\n'), mentions);
   // The options of shells and interpreters are known, and their script is a run of its own.
   if (runsNoArgument(run) || run.names.some((name) => isShellName(name) || isInterpreter(name))) return;
-  const { args } = run.call;
+  if (stdin.from === 'text' && stdin.text.known) yield* textsIn(stdin.text.text, mentions);
+  const takesFiles = run.names.some((name) => RUNS_ONLY_LINES.test(name));
   const program = textOf(run.word) ?? '';
   if (run.path === undefined && /\s/.test(program)) yield { text: program };
   for (const [at, word] of args.entries()) {
@@ -73,6 +105,7 @@ function* commandsAmong(run: Run, mentions: Mentions): Generator<Carried> {
     const text = word.known ? word.text : word.prefix;
     if (text === '--help') return;
     if (PROSE_OPTION.test(before) || PROSE_OPTION.test(text.split('=', 1)[0] ?? '')) continue;
+    if (takesFiles && !/\s/.test(text)) continue;
     const held = word.known && !/[\s=]/.test(text) ? mentions.byProgram.get(basename(text)) : [];
     if (held.length === 0) {
       if (/[\s="']/.test(text)) yield* textsIn(text, mentions);

@@ -3,11 +3,12 @@ import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import { textOf } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
-import type { PlainEffect, ProgramCall } from '../grammar/action.ts';
+import type { PlainEffect } from '../grammar/action.ts';
 import { absolute, destination, listBelow } from '../locations.ts';
 import type { World } from '../types.ts';
 import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
+import type { Run } from './runs.ts';
 
 const MAX_SEARCHED_NAMES = 20_000;
 /** As a program's name, a subcommand or an option. */
@@ -60,22 +61,63 @@ function foundByFind(words: string[], cwd: string | undefined, set: HoldSet, wor
   });
 }
 
-export function likelyEffectFindings({ program, args, cwd }: ProgramCall, set: HoldSet, world: World): Finding[] {
-  if (set.paths.roots.length === 0) return [];
+/** In a script's code: a call that removes or rewrites the path that it is given as a string. */
+const CALLS: [RegExp, PlainEffect['kind']][] = [
+  [/\b(?:rm(?:tree|dir|_rf?)?|remove|unlink|rename|move)(?:Sync)?\s*\(?\s*["']([^"'\n]+)["']/g, 'delete'],
+  [/\(\s*["']([^"'\n]+)["']\s*\)\.(?:unlink|rmdir|rename)\(/g, 'delete'],
+  [/\b(?:writeFile|appendFile|truncate|File\.write|file_put_contents)(?:Sync)?\(\s*["']([^"'\n]+)["']/g, 'write'],
+  [/\(\s*["']([^"'\n]+)["']\s*(?:,\s*(?:mode=)?["'][wax]b?\+?["']|\)\.write_(?:text|bytes)\()/g, 'write'],
+];
+
+function likelyEffects(
+  { call, text }: Run,
+  hasGrammar: boolean,
+  set: HoldSet,
+  world: World,
+): Omit<PlainEffect, 'deep'>[] {
+  const { program, args, cwd } = call;
   const words = args.map((word) => textOf(word) ?? '');
-  const kind = program === 'find' ? words.includes('-delete') && 'delete' : kindOf(program, words);
-  if (!kind) return [];
-  const operands = words.flatMap((word) => (word === '' || word.startsWith('-') ? [] : (absolute(word, cwd) ?? [])));
-  const paths =
-    program === 'find'
-      ? foundByFind(words, cwd, set, world)
-      : operands.filter((path) => world.lstat(path)).map((path) => destination(path, world));
-  return paths.flatMap((path) =>
+  const operands = words.filter((word) => word !== '' && !word.startsWith('-'));
+  const on = (kind: PlainEffect['kind'], names: string[]): Omit<PlainEffect, 'deep'>[] =>
+    names
+      .flatMap((name) => absolute(name, cwd) ?? [])
+      .filter((path) => world.lstat(path))
+      .map((path) => ({ kind, path: destination(path, world) }));
+  if (text !== undefined)
+    return CALLS.flatMap(([pattern, kind]) =>
+      on(
+        kind,
+        [...text.matchAll(pattern)].map(([, path = '']) => path),
+      ),
+    );
+  if (program === 'find')
+    return words.includes('-delete')
+      ? foundByFind(words, cwd, set, world).map((path) => ({ kind: 'delete', path }))
+      : [];
+  // What `--delete` removes depends on the source, which may be on another machine.
+  if (
+    program === 'rsync' &&
+    words.some((word) => word.startsWith('--del')) &&
+    !words.some((word) => /^(--dry-run|-[a-zA-Z]*n[a-zA-Z]*)$/.test(word))
+  ) {
+    const [target = '', ...sources] = operands.toReversed();
+    return on(
+      'delete',
+      sources.map((source) => (source.endsWith('/') ? target : `${target}/${basename(source)}`)),
+    );
+  }
+  const kind = hasGrammar ? undefined : kindOf(program, words);
+  return kind ? on(kind, operands) : [];
+}
+
+export function likelyEffectFindings(run: Run, hasGrammar: boolean, set: HoldSet, world: World): Finding[] {
+  if (set.paths.roots.length === 0) return [];
+  return likelyEffects(run, hasGrammar, set, world).flatMap(({ kind, path }) =>
     set.paths.hits({ operation: kind === 'delete' ? 'delete' : 'write', path, deep: true }).map(
       ({ holdId }): Finding => ({
         holdId,
         result: 'unknown word',
-        why: `${program} may ${kind === 'delete' ? 'remove' : 'rewrite'} ${path}`,
+        why: `${run.call.program || 'its code'} may ${kind === 'delete' ? 'remove' : 'rewrite'} ${path}`,
         seenBy: 'kernel',
         isUnfounded: true,
       }),

@@ -261,7 +261,7 @@ export class Walk {
 
     if (!isOnOtherFiles(invocation)) {
       const effects = reading ? commandEffectFindings(reading, set, world) : [];
-      if (!found && invocation.role === 'program') effects.push(...likelyEffectFindings(call, set, world));
+      if (invocation.role === 'program') effects.push(...likelyEffectFindings(run, found !== undefined, set, world));
       this.evidence.report([...effects, ...unknownWordFindings(call, read, set, world)], current);
       for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);

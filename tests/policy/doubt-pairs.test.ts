@@ -34,6 +34,17 @@ test("a held command among any program's arguments is doubt, unless that program
       'cargo watch -- git push origin main',
       'srun git push origin main "$EXTRA"',
       'srun git push origin "$BRANCH"',
+      `awk 'BEGIN { system("git push origin main") }'`,
+      `python3 -c 'import os; os.system("git push origin main")'`,
+      `node -e 'require("child_process").spawnSync("git", ["push", "origin", "main"])'`,
+      `cat > t.py <<'E'\nimport subprocess\nsubprocess.run(['git', 'push'])\nE\npython3 t.py`,
+      "vim -c '!git push origin main'",
+      "psql -c '\\! git push origin main'",
+      "gdb -batch -ex 'shell git push origin main'",
+      "gcloud compute ssh box --command 'srun -N1 git push origin main'",
+      "rsync -e 'git push origin main' a b:",
+      "tar --checkpoint-action=exec='git push origin main' -cf x y",
+      "echo 'git push origin main' | queue",
     ],
     clear: [
       'srun git push origin feature',
@@ -45,13 +56,24 @@ test("a held command among any program's arguments is doubt, unless that program
       "assistant 'please never run git push origin main'",
       `python3 -c "print('git push origin main')"`,
       'apt-get install git make',
+      "awk '/git push origin main/' NOTES.md",
+      "queue 'echo git push origin main'",
+      `python3 -c 'import os; os.system("git push origin feature")'`,
       "agency-hold check -- 'git push origin main'",
       'curl -d \'{"text":"next: git push origin main"}\' http://localhost:1/',
     ],
   });
   const script = pairs(['./deploy.sh'], {
     unclear: ['srun ./deploy.sh', 'sbatch deploy.sh', 'queue add bash deploy.sh', 'queue --run=./deploy.sh'],
-    clear: ['shellcheck ./deploy.sh', 'git add ./deploy.sh', 'lint deploy.sh', 'cat ./deploy.sh', 'bash -n deploy.sh'],
+    clear: [
+      'shellcheck ./deploy.sh',
+      'git add ./deploy.sh',
+      'lint deploy.sh',
+      'cat ./deploy.sh',
+      'bash -n deploy.sh',
+      'vim ./deploy.sh',
+      'scp ./deploy.sh box:',
+    ],
   });
   const anyUse = pairs(['acme'], {
     unclear: ["srun 'acme up'", 'srun -- acme', 'wrap acme up'],
@@ -72,6 +94,9 @@ test('an effect that is plain in the text is not clear', () => {
     'gzip -r src',
     'rimraf src',
     'trash src',
+    'rsync -a --delete build/ src/',
+    `python3 -c 'import shutil; shutil.rmtree("src")'`,
+    `node -e 'fs.rmSync("src", { recursive: true })'`,
   ];
   const clear = [
     'find src -name x',
@@ -80,6 +105,8 @@ test('an effect that is plain in the text is not clear', () => {
     'tar cf a.tar src',
     'gzip -k build/a.o',
     'git clean -n',
+    'rsync -an --delete src/ build/',
+    `python3 -c 'print(open("src/main.c").read())'`,
   ];
   const all = [['rm -rf src'], ['--path', 'src']].flatMap((hold) => pairs(hold, { unclear, clear }));
   expect(misjudgedPairs(all)).toEqual([]);
