@@ -24,12 +24,18 @@ export interface Core {
   binding: Binding;
   fleet: Fleet;
   holdsFiles: HoldsFiles;
+  /** The known host that a process is, by its command line and its program. */
+  runningHost(argv: string[], program: string): string | undefined;
   /** Settles when the holds that files have added are in force. */
   adopting: Promise<unknown>;
   exit(): void;
 }
 
-export function createCore(home: string, hostProfile: Fleet['hostProfile'], exit: () => void): Core {
+export function createCore(
+  home: string,
+  { hostProfile, runningHost }: Pick<Fleet, 'hostProfile'> & Pick<Core, 'runningHost'>,
+  exit: () => void,
+): Core {
   const ledger = new Ledger(home);
   const judge = new Judge(home, ledger);
   const binding = new Binding(ledger, judge);
@@ -40,7 +46,18 @@ export function createCore(home: string, hostProfile: Fleet['hostProfile'], exit
     problem: (project, message) => ledger.fault(message, { project }),
   });
   const facts = { pid: process.pid, version: VERSION, home, startedAt: new Date().toISOString() };
-  const core: Core = { home, facts, ledger, judge, binding, fleet, holdsFiles, adopting: Promise.resolve(), exit };
+  const core: Core = {
+    home,
+    facts,
+    ledger,
+    judge,
+    binding,
+    fleet,
+    holdsFiles,
+    runningHost,
+    adopting: Promise.resolve(),
+    exit,
+  };
   ledger.subscribe((record) => {
     if (record.kind !== 'hold' || record.by.kind !== 'file') return;
     const { project } = record;

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
 import { REPLACING } from '../client/start-daemon.ts';
 import { retireDaemon } from '../client/stop-daemon.ts';
-import { hostProfile } from '../hosts/profiles.ts';
+import { hostProfile, runningHost } from '../hosts/profiles.ts';
 import { loadParser } from '../parser/load.ts';
 import { isFailure, messageOf } from '../platform/failure.ts';
 import { type Core, createCore } from './core.ts';
@@ -92,7 +92,7 @@ async function main(): Promise<void> {
     tellStarter('taken');
     process.exit(0);
   }
-  const core: Core = createCore(home, hostProfile, () => {
+  const core: Core = createCore(home, { hostProfile, runningHost }, () => {
     core.fleet.flush();
     core.ledger.journal.flush();
     stateFolder.leave();

@@ -1,8 +1,9 @@
 // The hosts, as the daemon sees them.
+import { readShellArgv } from '../platform/pure/shell-argv.ts';
 import type { HostProfile } from '../policy/state/host-profile.ts';
 import { readArguments } from './arguments.ts';
 import { readHookEvent } from './common/hook-events.ts';
-import { splitAtProgram, startsNoAgent } from './detect.ts';
+import { detectHost, splitAtProgram, startsNoAgent } from './detect.ts';
 import { HOSTS } from './known-hosts.ts';
 
 const PROFILES = HOSTS.map(
@@ -17,4 +18,12 @@ const PROFILES = HOSTS.map(
 
 export function hostProfile(name: string): HostProfile | undefined {
   return PROFILES.find((profile) => profile.name === name);
+}
+
+/** The host whose agent a process is, given its command line and its program. A script shows its shell first. */
+export function runningHost(argv: string[], program: string): string | undefined {
+  const shell = readShellArgv(argv);
+  const words = shell && shell.text === undefined ? argv.slice(1) : argv;
+  const name = detectHost(words, words === argv ? program : (words[0] ?? ''));
+  return name && hostProfile(name)?.startsAgent(words) ? name : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { HOST_NAMES } from '../../hosts/detect.ts';
 import type { Check } from '../../hosts/doctor/check.ts';
-import { EXIT } from '../../platform/failure.ts';
+import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { type JsonOption, type Line, paint, print, printJson } from '../../ui/output.ts';
 
@@ -24,6 +24,17 @@ async function doctor({ json }: JsonOption): Promise<void> {
   if (!ok) process.exitCode = EXIT.failed;
 }
 
+async function setup(
+  what: string,
+  shell: string | undefined,
+  options: { yes?: boolean; undo?: boolean; print?: boolean },
+): Promise<void> {
+  if (what === 'shell') return (await import('../../hosts/shell-setup/setup.ts')).setUpShell(shell, options);
+  if (shell !== undefined || options.print)
+    throw new Failure("--print and a shell's name go only with `setup shell`", EXIT.usage);
+  await (await import('../../hosts/setup.ts')).setUp(what, options);
+}
+
 export function declare(program: Command): void {
   program
     .command('doctor')
@@ -33,13 +44,17 @@ export function declare(program: Command): void {
 
   program
     .command('setup')
-    .description('make the lasting change that a host needs (only gemini needs one)')
-    .argument('<HOST>', HOST_NAMES.join(', '))
-    .option('--yes', 'do not ask')
-    .option('--undo', 'remove the change')
-    .action(async (host: string, options: { yes?: boolean; undo?: boolean }): Promise<void> => {
-      await (await import('../../hosts/setup.ts')).setUp(host, options);
-    });
+    .description('Make hosts start supervised when typed plainly (shell), or make the change that gemini needs')
+    .argument('<what>', `shell, or a host: ${HOST_NAMES.join(', ')}`)
+    .argument('[shell]', 'With shell: only bash, zsh or fish, where the default is all that are installed')
+    .option('--yes', 'Do not ask; `setup shell` never does')
+    .option('--undo', 'Remove the change')
+    .addOption(
+      program
+        .createOption('--print', 'With shell: print the block for your shell, and change nothing')
+        .conflicts('undo'),
+    )
+    .action(setup);
 
   program
     .command('mcp')

@@ -28,6 +28,7 @@ export const darwin: System = {
 
   readProcess,
   allProcesses: () => listProcesses(['-ax']),
+  ownPids: () => [],
   readArgv: (pid) => orElse([], () => [ps(['-p', String(pid), '-o', 'command='])]),
   readEnviron: () => [],
   linkOf: () => '/',

@@ -41,6 +41,8 @@ export interface System {
 
   readProcess(pid: number): ProcessFacts | undefined;
   allProcesses(): ProcessFacts[];
+  /** This user's processes, where their folders can be read. */
+  ownPids(): number[];
   readArgv(pid: number): string[];
   /** `NAME=value` entries, as they were at the process's last exec. */
   readEnviron(pid: number): string[];

@@ -1,4 +1,4 @@
-import { openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { openSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { uptime } from 'node:os';
 import { gateBinary } from '../paths.ts';
@@ -51,6 +51,10 @@ export const linux: System = {
   readProcess,
   allProcesses: () =>
     readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? (readProcess(Number(name)) ?? []) : [])),
+  ownPids: () =>
+    readdirSync('/proc')
+      .map(Number)
+      .filter((pid) => pid > 0 && orElse(false, () => statSync(`/proc/${pid}`).uid === process.geteuid?.())),
   readArgv: (pid) => orElse([], () => readFileSync(`/proc/${pid}/cmdline`, 'utf8').replace(/\0+$/, '').split('\0')),
   readEnviron: (pid) => orElse([], () => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0')),
   linkOf: (pid, name) => orElse('/', () => readlinkSync(`/proc/${pid}/${name}`)),
