@@ -18,7 +18,7 @@ export async function buildWeb(root: string, folder: string): Promise<string[]> 
     bundle: true,
     minify: true,
     metafile: true,
-    target: ['chrome123', 'firefox121', 'safari17.5'],
+    target: ['chrome111', 'firefox121', 'safari16.4'],
     logLevel: 'warning',
   });
   return Object.keys(metafile.inputs);

@@ -1,0 +1,141 @@
+// The frame around the screens, and which one an address shows.
+import type { FunctionComponent, VNode } from 'preact';
+import { useEffect, useErrorBoundary, useLayoutEffect } from 'preact/hooks';
+import { MakingSure } from './parts/controls.tsx';
+import { Icon, type IconName } from './parts/icon.tsx';
+import { Screen } from './parts/screen.tsx';
+import { Empty, Loaded } from './parts/states.tsx';
+import { Text } from './parts/text.tsx';
+import { Agents } from './screens/agents.tsx';
+import { History } from './screens/history.tsx';
+import { Holds } from './screens/holds.tsx';
+import { Inbox } from './screens/inbox.tsx';
+import { Item } from './screens/item.tsx';
+import { Settings } from './screens/settings.tsx';
+import { Join, SignIn, SignInAgain } from './screens/sign-in.tsx';
+import { address } from './state/address.ts';
+import { lostAt, session } from './state/api.ts';
+import { useCell } from './state/cell.ts';
+import { useQuery } from './state/hooks.ts';
+import { reconnect } from './state/live.ts';
+import { Overview } from './state/overview.ts';
+import { moment } from './words.ts';
+
+/** By the first part of the path. The second is the screen's `id`. One with a `tab` is in the navigation. */
+const SCREENS: { path: string; show: FunctionComponent<{ id: string }>; tab?: [string, IconName] }[] = [
+  { path: '', show: Inbox, tab: ['Inbox', 'inbox'] },
+  { path: 'holds', show: Holds, tab: ['Holds', 'hold'] },
+  { path: 'agents', show: Agents, tab: ['Agents', 'agent'] },
+  { path: 'history', show: History, tab: ['History', 'history'] },
+  { path: 'settings', show: Settings, tab: ['Settings', 'settings'] },
+  { path: 'item', show: Item },
+];
+
+const focusHeading = (): void => document.querySelector('h1')?.focus({ preventScroll: true });
+
+function Shown({ path, id }: { path: string; id: string }): VNode {
+  const [error] = useErrorBoundary();
+  const Own = SCREENS.find((screen) => screen.path === path)?.show;
+  if (Own && !error) return <Own id={id} />;
+  return (
+    <Screen title={error ? 'Something broke' : 'Not found'} up={['/', 'Inbox']}>
+      <Empty icon="alert" title={error ? 'This screen could not be shown' : 'Nothing has this address'}>
+        <p>{error ? 'Reload the page. What you typed is kept, and so is every hold.' : 'Check the link.'}</p>
+      </Empty>
+    </Screen>
+  );
+}
+
+function Offline(): VNode {
+  const since = useCell(lostAt);
+  return (
+    <div class="offline" role="status">
+      {since && (
+        <div class="note amber">
+          <Icon name="alert" />
+          <p>
+            <strong>The hub has not answered since {moment(since)}.</strong> This may be out of date. Held work stays
+            held.
+          </p>
+          <button type="button" onClick={reconnect}>
+            Retry
+          </button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Frame({ path, id }: { path: string; id: string }): VNode {
+  const me = useQuery('GET /v1/me', {});
+  const projects = useQuery('GET /v1/projects', {});
+  const inbox = useQuery('GET /v1/inbox', {});
+  const waiting = inbox.data ? inbox.data.items.length + inbox.data.more : 0;
+  useEffect(() => {
+    if (inbox.data) navigator.setAppBadge?.(waiting).catch(() => {});
+  }, [waiting, !inbox.data]);
+  const both = {
+    ...me,
+    problem: me.problem ?? projects.problem,
+    data: me.data && projects.data && { me: me.data, projects: projects.data },
+  };
+  return (
+    <div class="frame">
+      <nav class="main-nav" aria-label="Main">
+        <button type="button" class="skip" onClick={focusHeading}>
+          Skip to the content
+        </button>
+        <p class="brand on-desk">
+          <img src="/icon.svg" alt="" width="28" height="28" />
+          agency-hold
+        </p>
+        {SCREENS.map(
+          ({ path: own, tab }) =>
+            tab && (
+              <a href={`/${own}`} aria-current={own === path ? 'page' : undefined}>
+                <Icon name={tab[1]} />
+                {tab[0]}
+                {own === '' && waiting > 0 && (
+                  <span class="waiting">
+                    {waiting}
+                    <span class="unseen"> waiting</span>
+                  </span>
+                )}
+              </a>
+            ),
+        )}
+        <p class="who on-desk">
+          <Icon name="person" />
+          <Text of={me.data?.name ?? ''} />
+        </p>
+      </nav>
+      <main class="stack">
+        <Offline />
+        {!both.data && <h1 class="unseen">agency-hold</h1>}
+        <Loaded query={{ ...both, problem: both.data ? undefined : both.problem }}>
+          {(facts) => (
+            <Overview.Provider value={{ ...facts, inbox }}>
+              <Shown key={`${path}/${id}`} path={path} id={id} />
+              <SignInAgain />
+            </Overview.Provider>
+          )}
+        </Loaded>
+        <MakingSure />
+      </main>
+    </div>
+  );
+}
+
+export function App(): VNode {
+  const here = useCell(address);
+  const token = useCell(session);
+  const { pathname, hash } = here.url;
+  const [, path = '', id = ''] = pathname.split('/');
+  useLayoutEffect(() => {
+    if (here.scrollY === undefined) return;
+    focusHeading();
+    scrollTo(0, here.scrollY);
+  }, [here]);
+  if (path === 'join') return <Join secret={hash.slice(1)} />;
+  return token ? <Frame path={path} id={id} /> : <SignIn />;
+}

@@ -1,0 +1,161 @@
+// One thing that waits for a person, or did.
+import type { VNode } from 'preact';
+import { useEffect, useId, useRef } from 'preact/hooks';
+import type { RouteResponse } from '../../../client/hub/routes.ts';
+import type { TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import { Icon, type IconName } from '../parts/icon.tsx';
+import { Failed, Note, type Tone } from '../parts/states.tsx';
+import { Age, Code, Long, Place, Text, Unreachable } from '../parts/text.tsx';
+import { agentAddress, itemAddress } from '../state/address.ts';
+import { useCell } from '../state/cell.ts';
+import { useAction, useIsNear, useQuery } from '../state/hooks.ts';
+import { changes } from '../state/live.ts';
+import { useMayAct } from '../state/overview.ts';
+import { count } from '../words.ts';
+import { Choices, claimedIn } from './choices.tsx';
+import { Held, Repair } from './hold.tsx';
+import { isConfirmed, Result, Stopped } from './result.tsx';
+
+type Detail = RouteResponse<'GET /v1/item'>;
+
+const REFUSALS_IN_LIST = 3;
+
+const MOVES: Record<TeamMove['kind'], [string, IconName, Tone]> = {
+  clarify: ['asks', 'question', 'blue'],
+  dissent: ['objects', 'flag', 'amber'],
+  pause: ['called a pause', 'pause', 'violet'],
+  decline: ['declines the task', 'ban', 'red'],
+  archive: ['archived its work', 'inbox', 'grey'],
+  flag: ['flags distress', 'alert', 'red'],
+  revoke: ['revoked its consent', 'ban', 'red'],
+};
+
+function headline({ move, holds: [hold], instance }: TeamItem): [who: string, string, IconName, Tone] {
+  if (move?.approach) return [move.by.name, 'declines an approach', 'flag', 'amber'];
+  if (move) return [move.by.name, ...MOVES[move.kind]];
+  if (hold) return [hold.by.name, 'placed a hold', 'hold', 'amber'];
+  return [
+    instance?.host ?? instance?.agent ?? '',
+    instance?.question ? 'asks in its terminal' : 'no longer asks',
+    'agent',
+    'blue',
+  ];
+}
+
+function Refusals({ item, all, most }: { item: TeamItem; all: Detail['refusals']; most: number }): VNode | null {
+  const shown = all.slice(0, most);
+  const counted = Math.max(0, ...item.holds.map((hold) => hold.refusals));
+  if (Math.max(counted, all.length) === 0) return null;
+  return (
+    <div>
+      <p class="label">Refused since{counted >= all.length && `: ${count(counted, 'attempt')}`}</p>
+      <ul class="commands">
+        {shown.map(({ recognised, at }) => (
+          <li>
+            <Code of={recognised} />
+            <Age at={at} />
+          </li>
+        ))}
+      </ul>
+      {all.length > most && <a href={itemAddress(item)}>See the earlier ones</a>}
+    </div>
+  );
+}
+
+interface CardProps {
+  item: TeamItem;
+  /** On its own page. */
+  isWhole?: boolean;
+  /** Given once it has left the inbox. It stays in its place, with what came of it, until it is cleared. */
+  onClear?(): void;
+}
+
+export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
+  const { project, id } = listed;
+  const element = useRef<HTMLElement>(null);
+  const status = useRef<HTMLDivElement>(null);
+  const title = useId();
+  const action = useAction();
+  const mayAct = useMayAct(project);
+
+  // Of a long inbox, only the cards that can be seen ask for their details.
+  const isWatched = useIsNear(element, '600px', isWhole) || onClear !== undefined;
+  const wasWatched = useRef(false);
+  wasWatched.current ||= isWatched;
+  const change = useCell(changes);
+  const version = isWatched ? String(change) : JSON.stringify(listed);
+  const detail = useQuery('GET /v1/item', wasWatched.current ? { project, id } : undefined, version);
+  const item = detail.data ?? listed;
+  const { move, holds, instance, machine, actions } = item;
+
+  const isSettled = onClear !== undefined && (!item.choice || isConfirmed(item));
+  useEffect(() => {
+    if (!isSettled) return;
+    document.addEventListener('visibilitychange', onClear);
+    return () => document.removeEventListener('visibilitychange', onClear);
+  }, [isSettled]);
+
+  const onDecided = async (): Promise<void> => {
+    await detail.reload();
+    // The button that had the focus may be gone.
+    status.current?.focus({ preventScroll: true });
+  };
+  const [who, deed, icon, tone] = headline(item);
+  const words = move ? move.text : (holds[0]?.reason ?? instance?.question);
+  const open = holds.filter((hold) => !hold.released);
+  const isOpen = !onClear && (actions.length > 0 || claimedIn(item).length > 0);
+  const agent = instance?.id ?? holds[0]?.by.instance;
+  const heading = (
+    <>
+      <Text of={who} /> {deed}
+    </>
+  );
+  return (
+    <article ref={element} class={`card item ${onClear ? 'grey' : tone}`} aria-labelledby={title}>
+      <header>
+        <span class="mark">
+          <Icon name={icon} />
+        </span>
+        <h2 id={title}>{isWhole ? heading : <a href={itemAddress(item)}>{heading}</a>}</h2>
+        <Age at={item.at} />
+        <Place project={project} branch={move?.branch ?? instance?.branch} machine={machine?.name} />
+      </header>
+      <div class="stack">
+        {words && <Long as="blockquote" of={words} />}
+        {holds.map((hold) => (
+          <Held hold={hold} isWhole={isWhole} />
+        ))}
+        {move && !onClear && <Stopped move={move} />}
+        {!onClear && (
+          <Refusals item={item} all={detail.data?.refusals ?? []} most={isWhole ? Infinity : REFUSALS_IN_LIST} />
+        )}
+        {isWhole && agent && <a href={agentAddress({ project, id: agent })}>See this agent</a>}
+      </div>
+      <div class="stack deciding">
+        <div ref={status} role="status" tabIndex={-1}>
+          <Result item={item} isWhole={isWhole} />
+        </div>
+        {isOpen && machine?.online === false && !item.choice && !detail.data?.coverage.missing.length && (
+          <Note is="warning">
+            <Unreachable machine={machine} />. What you decide takes effect there when it is back.
+          </Note>
+        )}
+        {isOpen && move && instance?.end && <p class="quiet">The agent has ended since.</p>}
+        <Failed problem={action.problem} />
+        {isOpen && mayAct && open.filter((hold) => hold.reading?.dormant).map((hold) => <Repair hold={hold} />)}
+        {isOpen && mayAct && <Choices item={item} action={action} onDecided={onDecided} />}
+        {isOpen && !mayAct && <p class="quiet">You are a viewer of this project, so someone else must decide.</p>}
+        {!onClear && (move ? move.kind === 'revoke' && !move.resolution : holds.length === 0 && words) && (
+          <p class="quiet">
+            This can be dealt with only in the terminal on <Text of={machine?.name ?? 'its machine'} />.
+          </p>
+        )}
+        {onClear && (
+          <button type="button" onClick={onClear}>
+            Clear
+          </button>
+        )}
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,139 @@
+// A hold: exactly what it stops, and how to put another in its place.
+import type { VNode } from 'preact';
+import type { TeamHold } from '../../../client/hub/views.ts';
+import { Button, Field, Form, Segments, VERBATIM } from '../parts/controls.tsx';
+import { Badge, Failed, Note, type Tone } from '../parts/states.tsx';
+import { Code, Long, Message } from '../parts/text.tsx';
+import { go, itemAddress } from '../state/address.ts';
+import { useAction } from '../state/hooks.ts';
+import { callSignedIn } from '../state/sign-in.ts';
+import { useDraft } from '../state/storage.ts';
+import { capital, moment } from '../words.ts';
+
+type Name = Pick<TeamHold, 'kind' | 'value'>;
+
+const EXAMPLES = {
+  command: 'git push origin main',
+  path: 'migrations/**',
+  host: 'api.example.com',
+  tool: 'mcp__github__merge_pull_request',
+};
+
+const isAhead = (until?: string): boolean => until === undefined || Date.parse(until) > Date.now();
+
+export const hasUnusedPass = ({ pass }: TeamHold): boolean =>
+  pass !== undefined && !pass.takenBy && isAhead(pass.until);
+
+/** What the hub has on record. Whether each machine has made it true is the coverage's to say. */
+export function HoldBadge({ hold }: { hold: TeamHold }): VNode {
+  const standing = (): [string, Tone] => {
+    if (hold.released) return [hold.replacedBy ? 'Replaced' : 'Released', 'grey'];
+    if (!hold.reading) return ['Not read yet', 'grey'];
+    if (hold.reading.dormant) return ['Dormant', 'red'];
+    if (hold.lifted && isAhead(hold.lifted.until)) return [`Released until ${moment(hold.lifted.until)}`, 'green'];
+    return hasUnusedPass(hold) ? ['One pass', 'green'] : ['Open', 'amber'];
+  };
+  const [label, tone] = standing();
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): VNode {
+  const { reading, value, kind, cwd } = hold;
+  const summary = reading?.dormant ? [] : reading?.summary.filter((line) => line !== value);
+  const facts: [string, string[] | undefined][] = [
+    ['In', cwd && cwd !== '.' ? [cwd] : []],
+    [
+      'Read as',
+      reading?.readAs?.map((name) => (name.kind === 'command' ? name.value : `the ${name.kind} ${name.value}`)),
+    ],
+    ['Holds', summary],
+    ['Steps', (reading?.steps?.length ?? 0) > 1 ? reading?.steps?.map((step, index) => `${index + 1}. ${step}`) : []],
+    ['Stops', isWhole && reading?.stops ? [reading.stops] : []],
+    ['Allows', isWhole && reading?.allows ? [reading.allows] : []],
+  ];
+  const shown = facts.filter(([, lines]) => lines?.length);
+  return (
+    <div class="held">
+      <p class="label">
+        {capital(kind)}
+        {hold.replacedBy && ', replaced'}
+      </p>
+      <Long as="pre" of={value} />
+      {shown.length > 0 && (
+        <dl>
+          {shown.map(([label, lines]) => (
+            <div>
+              <dt>{label}</dt>
+              {lines?.map((line) => (
+                <dd>
+                  <Message of={line} />
+                </dd>
+              ))}
+            </div>
+          ))}
+        </dl>
+      )}
+      {!reading && !hold.released && <Note is="waiting">No machine has said yet how it reads this.</Note>}
+      {reading?.dormant && !hold.released && (
+        <Note is="warning">
+          <strong>This stops nothing yet{reading.whyDormant ? ': ' : '.'}</strong>
+          <Message of={reading.whyDormant ?? ''} />
+        </Note>
+      )}
+      {hold.replacedBy?.map((id) => (
+        <a href={itemAddress({ ...hold, id })}>See the hold that replaced it</a>
+      ))}
+    </div>
+  );
+}
+
+/** The fields of a hold's name, kept as a draft. */
+export function useHoldName(draft: string, label: string): { name: Name; fields: VNode; clear(): void } {
+  const [chosen, choose] = useDraft(`${draft} kind`);
+  const text = useDraft(`${draft} name`);
+  const kind = (chosen || 'command') as Name['kind'];
+  const kinds = Object.keys(EXAMPLES).map((each) => [each, capital(each)] as const);
+  return {
+    name: { kind, value: text[0].trim() },
+    clear() {
+      choose('');
+      text[1]('');
+    },
+    fields: (
+      <>
+        <Segments label="Kind" value={kind} options={kinds} onChange={choose} />
+        <Field label={label} text={text} class="mono" required hint={`Such as ${EXAMPLES[kind]}`} {...VERBATIM} />
+      </>
+    ),
+  };
+}
+
+export function Repair({ hold }: { hold: TeamHold }): VNode {
+  const { project, id } = hold;
+  const action = useAction();
+  const { name, fields, clear } = useHoldName(`${project} ${id}`, 'Hold this instead');
+  const replace = async (by: Name): Promise<void> => {
+    const after = hold.choice?.id ?? null;
+    const placed = await callSignedIn('replace this hold', 'POST /v1/replace', { project, id, after, ...by });
+    clear();
+    go(itemAddress(placed));
+  };
+  return (
+    <div class="stack">
+      {hold.reading?.suggestions?.map((each) => (
+        <Button action={action} look="option" does={() => replace(each)}>
+          Hold {each.kind !== 'command' && `the ${each.kind} `}
+          <Code of={each.value} /> instead
+        </Button>
+      ))}
+      <details open={name.value !== '' || undefined}>
+        <summary>Repair it in your own words</summary>
+        <Form action={action} does={() => replace(name)}>
+          {fields}
+          <Button action={action}>Replace</Button>
+        </Form>
+      </details>
+      <Failed problem={action.problem} />
+    </div>
+  );
+}

@@ -1,0 +1,112 @@
+// How the app says where things stand: loading, empty, failed, waiting, done.
+import type { ComponentChildren, VNode } from 'preact';
+import type { Problem } from '../state/api.ts';
+import type { Query } from '../state/hooks.ts';
+import { capital } from '../words.ts';
+import { Icon, type IconName } from './icon.tsx';
+import { Message } from './text.tsx';
+
+export type Tone = 'blue' | 'amber' | 'violet' | 'red' | 'green' | 'grey';
+
+export const Badge = ({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode => (
+  <span class={`badge ${tone}`}>{children}</span>
+);
+
+const NOTES = {
+  done: ['green', 'check'],
+  waiting: ['grey', 'wait'],
+  warning: ['amber', 'alert'],
+  failed: ['red', 'alert'],
+} as const;
+
+export function Note({ is, children }: { is: keyof typeof NOTES; children: ComponentChildren }): VNode {
+  const [tone, icon] = NOTES[is];
+  return (
+    <div class={`note ${tone}`}>
+      <Icon name={icon} />
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function Failed({ problem }: { problem?: Problem }): VNode | null {
+  if (!problem) return null;
+  return (
+    <div role="alert">
+      <Note is="failed">
+        <strong>{problem.code === 'unknown' ? 'This may not have been done: ' : 'Not done: '}</strong>
+        <Message of={problem.message} />.
+      </Note>
+    </div>
+  );
+}
+
+export function Empty({
+  icon,
+  title,
+  children,
+}: {
+  icon: IconName;
+  title: string;
+  children?: ComponentChildren;
+}): VNode {
+  return (
+    <div class="empty">
+      <Icon name={icon} />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+/** The screen for a query's data, or why there is none yet. */
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  query: Query<Data>;
+  children: (data: Data) => ComponentChildren;
+}): VNode {
+  const { data, problem } = query;
+  if (data !== undefined) {
+    return (
+      <>
+        {problem && problem.code !== 'unreachable' && (
+          <Note is="warning">
+            This may be out of date: <Message of={problem.message} />.
+          </Note>
+        )}
+        {children(data)}
+      </>
+    );
+  }
+  if (!problem)
+    return (
+      <div class="loading" role="status">
+        <span class="unseen">Loading</span>
+        <i />
+        <i />
+        <i />
+      </div>
+    );
+  const titles: Partial<Record<Problem['code'], string>> = {
+    unreachable: 'Waiting for the hub',
+    'not-found': 'Not found',
+    forbidden: 'Not open to you',
+  };
+  return (
+    <Empty icon="alert" title={titles[problem.code] ?? 'This could not be loaded'}>
+      <p>
+        {problem.code === 'unreachable' ? (
+          'This will load by itself once the hub answers'
+        ) : (
+          <Message of={capital(problem.message)} />
+        )}
+        .
+      </p>
+      <button type="button" onClick={query.reload}>
+        Try again
+      </button>
+    </Empty>
+  );
+}

@@ -1,0 +1,82 @@
+// Other people's and agents' text. All of it reaches the page through here, or through `visible`.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Presence } from '../../../client/hub/views.ts';
+import { useCell } from '../state/cell.ts';
+import { changes } from '../state/live.ts';
+import { ago, count, moment, shortProject, visible } from '../words.ts';
+import { Icon, type IconName } from './icon.tsx';
+
+const FOLDED_LENGTH = 1200;
+const FOLDED_LINES = 15;
+
+export const Text = ({ of }: { of: string }): VNode => <bdi>{visible(of)}</bdi>;
+
+export const Code = ({ of }: { of: string }): VNode => <code>{visible(of)}</code>;
+
+/** Whole, with its line breaks. A long one is folded, and says how much is left. */
+export function Long({ of, as: Tag }: { of: string; as: 'blockquote' | 'pre' }): VNode {
+  const [isOpen, setIsOpen] = useState(false);
+  const end = isOpen ? of.length : Math.min(FOLDED_LENGTH, of.split('\n', FOLDED_LINES).join('\n').length);
+  return (
+    <>
+      <Tag dir={Tag === 'pre' ? 'ltr' : 'auto'}>{visible(of.slice(0, end))}</Tag>
+      {of.trimEnd().length > end && (
+        <button type="button" class="link" onClick={() => setIsOpen(true)}>
+          Show {count(of.length - end, 'more character')}
+        </button>
+      )}
+    </>
+  );
+}
+
+/** A message of the hub or a machine, which puts commands in backticks. */
+export function Message({ of }: { of: string }): VNode {
+  return <>{of.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <Code of={part} /> : visible(part)))}</>;
+}
+
+export function Age({ at }: { at: string }): VNode {
+  useCell(changes);
+  return (
+    <time dateTime={at} title={moment(at)}>
+      {ago(at)}
+    </time>
+  );
+}
+
+export function Unreachable({ machine: { name, seenAt } }: { machine: Presence }): VNode {
+  return (
+    <>
+      <Text of={name} /> is unreachable
+      {seenAt && (
+        <>
+          {' '}
+          (last heard <Age at={seenAt} />)
+        </>
+      )}
+    </>
+  );
+}
+
+export function Place(where: { project?: string; branch?: string; machine?: string; who?: string }): VNode {
+  const facts: [IconName, string, string | undefined][] = [
+    ['project', 'Project', where.project && shortProject(where.project)],
+    ['branch', 'Branch', where.branch],
+    ['machine', 'Machine', where.machine],
+    ['person', 'By', where.who],
+  ];
+  return (
+    <span class="place">
+      {facts.map(
+        ([icon, label, text]) =>
+          text && (
+            <span title={label === 'Project' ? where.project : label}>
+              <Icon name={icon} />
+              <span class="unseen">{label}: </span>
+              <Text of={text} />
+            </span>
+          ),
+      )}
+    </span>
+  );
+}

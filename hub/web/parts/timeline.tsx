@@ -1,0 +1,171 @@
+// Entries of the history, newest first. Only the pages near the screen are in the document, so any number stays smooth.
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { RouteRequest, RouteResponse } from '../../../client/hub/routes.ts';
+import type { HistoryEntry } from '../../../client/hub/views.ts';
+import { agentAddress, itemAddress } from '../state/address.ts';
+import { call, session } from '../state/api.ts';
+import { useAction, useIsNear, useQuery } from '../state/hooks.ts';
+import { dayOf, shortProject, timeOf } from '../words.ts';
+import { Button } from './controls.tsx';
+import { Badge, Empty, Failed, Loaded, type Tone } from './states.tsx';
+import { Text } from './text.tsx';
+
+type Filter = RouteRequest<'GET /v1/history'>;
+type Page = RouteResponse<'GET /v1/history'>;
+
+const PAGE_LENGTH = 100;
+
+export const KINDS: Record<string, [string, Tone]> = {
+  clarify: ['Question', 'blue'],
+  dissent: ['Objection', 'amber'],
+  pause: ['Pause', 'violet'],
+  decline: ['Decline', 'red'],
+  archive: ['Archive', 'grey'],
+  flag: ['Flag', 'red'],
+  revoke: ['Revocation', 'red'],
+  hold: ['Hold', 'amber'],
+  refusal: ['Refusal', 'red'],
+  answer: ['Answer', 'green'],
+  once: ['Once', 'green'],
+  lift: ['For a time', 'green'],
+  release: ['Release', 'green'],
+  claim: ['Claim', 'amber'],
+  uphold: ['Upheld', 'amber'],
+  replace: ['Replaced', 'grey'],
+  resume: ['Resume', 'green'],
+  unlock: ['Unlock', 'green'],
+  stop: ['Stop', 'red'],
+  admit: ['Let through', 'green'],
+  order: ['Request', 'grey'],
+  launch: ['Start', 'grey'],
+  end: ['End', 'grey'],
+};
+
+const heights = new WeakMap<Page, number>();
+/** The last long list that was read, so that Back returns to the same place in it. */
+let kept: { key: string; pages: Page[] } | undefined;
+
+function Row({ entry, isPlaced }: { entry: HistoryEntry; isPlaced: boolean }): VNode {
+  const { project, item, instance, kind, who, machine } = entry;
+  const [label, tone] = KINDS[kind] ?? ['Machine', 'grey'];
+  const href = item ? itemAddress({ project, id: item }) : instance && agentAddress({ project, id: instance });
+  const Tag = href ? 'a' : 'div';
+  return (
+    <Tag class="entry" href={href}>
+      <time dateTime={entry.at}>{timeOf(entry.at)}</time>
+      <Badge tone={tone}>{label}</Badge>
+      <span class="summary">
+        <strong>
+          <Text of={who} />
+        </strong>
+        {kind === 'refusal' ? ' refused ' : ' '}
+        <Text of={entry.summary} />
+      </span>
+      {isPlaced && (
+        <small>
+          <Text of={[shortProject(project), machine !== who && machine].filter(Boolean).join(' · ')} />
+        </small>
+      )}
+    </Tag>
+  );
+}
+
+function Rows({ page, before, isPlaced }: { page: Page; before?: HistoryEntry; isPlaced: boolean }): VNode {
+  const element = useRef<HTMLOListElement>(null);
+  const isShown = useIsNear(element, '1500px', !heights.has(page)) || !heights.has(page);
+  const rows = useMemo(
+    () =>
+      isShown &&
+      page.entries.map((entry, index) => {
+        const earlier = page.entries[index - 1] ?? before;
+        return (
+          <li key={entry.cursor}>
+            {(!earlier || dayOf(earlier.at) !== dayOf(entry.at)) && <p class="day">{dayOf(entry.at)}</p>}
+            <Row entry={entry} isPlaced={isPlaced} />
+          </li>
+        );
+      }),
+    [page, isShown],
+  );
+  useLayoutEffect(() => {
+    if (isShown) heights.set(page, element.current?.offsetHeight ?? 0);
+  }, [rows]);
+  return (
+    <ol ref={element} style={{ height: isShown ? '' : `${heights.get(page)}px` }}>
+      {rows}
+    </ol>
+  );
+}
+
+function Older({ load }: { load(): Promise<void> }): VNode {
+  const element = useRef<HTMLDivElement>(null);
+  const action = useAction();
+  const isNear = useIsNear(element, '800px');
+  useEffect(() => {
+    if (isNear) action.run(load);
+  }, [isNear]);
+  return (
+    <div ref={element} class="stack older">
+      <Failed problem={action.problem} />
+      <Button action={action} does={load}>
+        Show older
+      </Button>
+    </div>
+  );
+}
+
+/** Live while it is one page long. A longer one stays as it is under the reader's eyes, and offers what is new. */
+export function Timeline({ filter }: { filter: Filter }): VNode {
+  const asked = { ...filter, limit: PAGE_LENGTH };
+  const key = JSON.stringify([asked, session.value]);
+  const newest = useQuery('GET /v1/history', asked);
+  const [long, setLong] = useState(kept);
+  const keep = (pages?: Page[]): void => {
+    kept = pages && { key, pages };
+    setLong(kept);
+  };
+  return (
+    <Loaded query={newest}>
+      {(first) => {
+        const pages = long?.key === key ? long.pages : [first];
+        const next = pages.at(-1)?.next;
+        const load = async (): Promise<void> =>
+          keep([...pages, await call('GET /v1/history', { ...asked, before: next })]);
+        if (first.entries.length === 0)
+          return (
+            <Empty icon="history" title={filter.search || filter.kind ? 'Nothing matches' : 'Nothing has happened yet'}>
+              <p>Each move, refusal and decision is listed here, with who made it.</p>
+            </Empty>
+          );
+        return (
+          <>
+            {pages[0]?.entries[0]?.cursor !== first.entries[0]?.cursor && (
+              <button
+                type="button"
+                class="primary newer"
+                onClick={() => {
+                  keep();
+                  scrollTo(0, 0);
+                }}
+              >
+                Show what is new
+              </button>
+            )}
+            <div class="card timeline">
+              {pages.map((page, index) => (
+                <Rows
+                  key={index}
+                  page={page}
+                  before={pages[index - 1]?.entries.at(-1)}
+                  isPlaced={!filter.instance && !filter.item}
+                />
+              ))}
+            </div>
+            {next !== undefined && <Older key={next} load={load} />}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,30 @@
+// Who did what.
+import type { VNode } from 'preact';
+import { Search, Select } from '../parts/controls.tsx';
+import { ProjectFilter, Screen } from '../parts/screen.tsx';
+import { KINDS, Timeline } from '../parts/timeline.tsx';
+import { useFilters } from '../state/address.ts';
+
+const OPTIONS = [
+  ['', 'Everything'] as const,
+  ...Object.entries(KINDS).map(([kind, [label]]) => [kind, label] as const),
+];
+
+export function History(): VNode {
+  const [{ project, kind, search }, change] = useFilters();
+  return (
+    <Screen title="History" tools={<ProjectFilter />}>
+      <div class="filters">
+        <Search label="Search history" value={search ?? ''} onChange={(text) => change({ search: text })} />
+        <Select
+          label="Kind"
+          isBare
+          value={kind ?? ''}
+          options={OPTIONS}
+          onChange={(chosen) => change({ kind: chosen })}
+        />
+      </div>
+      <Timeline filter={{ project, kind, search }} />
+    </Screen>
+  );
+}

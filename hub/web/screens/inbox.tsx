@@ -1,0 +1,106 @@
+// All that waits for a person, oldest first.
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { TeamItem } from '../../../client/hub/views.ts';
+import { hasRole } from '../../store/roles.ts';
+import { Card } from '../item/card.tsx';
+import { claimedIn } from '../item/choices.tsx';
+import { Button } from '../parts/controls.tsx';
+import { ProjectFilter, Screen } from '../parts/screen.tsx';
+import { Empty, Failed, Loaded } from '../parts/states.tsx';
+import { useFilters } from '../state/address.ts';
+import { useAction, useQuery } from '../state/hooks.ts';
+import { useOverview } from '../state/overview.ts';
+import { callSignedIn } from '../state/sign-in.ts';
+import { count } from '../words.ts';
+
+const KEPT_AFTER_LEAVING = 8;
+
+const keyOf = ({ project, id }: TeamItem): string => `${project} ${id}`;
+
+/** An item that stops waiting keeps its place, so that its result is seen and no button moves under a finger. */
+export function Cards({ items, empty }: { items: TeamItem[]; empty?: VNode }): VNode {
+  const seen = useRef({ items, left: [] as TeamItem[] }).current;
+  const [, redraw] = useState({});
+  const waiting = new Set(items.map(keyOf));
+  seen.left = [...seen.left, ...seen.items].filter((item) => !waiting.has(keyOf(item))).slice(-KEPT_AFTER_LEAVING);
+  seen.items = items;
+  const clear = (item: TeamItem): void => {
+    seen.left = seen.left.filter((each) => each !== item);
+    redraw({});
+  };
+  const all = [...items, ...seen.left].sort((a, b) => `${a.at} ${a.id}`.localeCompare(`${b.at} ${b.id}`));
+  return (
+    <>
+      {all.map((item) => (
+        <Card key={keyOf(item)} item={item} onClear={waiting.has(keyOf(item)) ? undefined : () => clear(item)} />
+      ))}
+      {items.length === 0 && empty}
+    </>
+  );
+}
+
+function Claims({ items }: { items: TeamItem[] }): VNode | null {
+  const action = useAction();
+  const { roles } = useOverview().me;
+  const claimed = items.filter((item) => claimedIn(item).length > 0 && hasRole(roles, 'member', item.project));
+  if (claimed.length < 2) return null;
+  const confirm = async (): Promise<void> => {
+    for (const project of new Set(claimed.map((item) => item.project))) {
+      const ids = claimed.flatMap((item) => (item.project === project ? claimedIn(item) : [])).map(({ id }) => id);
+      await callSignedIn('confirm them', 'POST /v1/confirm', { project, ids });
+    }
+  };
+  return (
+    <div class="card row">
+      <p>{claimed.length} of these were let go on one machine alone.</p>
+      <Button action={action} does={confirm}>
+        Confirm all {claimed.length}
+      </Button>
+      <Failed problem={action.problem} />
+    </div>
+  );
+}
+
+function Nothing(): VNode {
+  const { projects } = useOverview();
+  const machines = projects.reduce((sum, each) => sum + each.machines, 0);
+  const away = projects.filter((each) => each.online < each.machines).length;
+  if (machines === 0)
+    return (
+      <Empty icon="machine" title="No machine has joined yet">
+        <p>
+          An admin makes a machine's invitation in <a href="/settings/machines">Settings</a>. Agents that run there
+          under <code>agency-hold run</code> then show here.
+        </p>
+      </Empty>
+    );
+  return (
+    <Empty icon="check" title="Nothing waits for you">
+      <p>
+        When an agent asks, objects or pauses, it shows here at once. <a href="/settings/notices">Notices</a> tell you
+        while you are away.
+      </p>
+      {away > 0 && <p>In {count(away, 'project')} a machine is unreachable, so what waits there is unknown.</p>}
+    </Empty>
+  );
+}
+
+export function Inbox(): VNode {
+  const [{ project }] = useFilters();
+  const { inbox } = useOverview();
+  const filtered = useQuery('GET /v1/inbox', project ? { project } : undefined);
+  return (
+    <Screen title="Inbox" tools={<ProjectFilter />}>
+      <Loaded key={project} query={project ? filtered : inbox}>
+        {({ items, more }) => (
+          <>
+            <Claims items={items} />
+            <Cards items={items} empty={<Nothing />} />
+            {more > 0 && <p class="quiet">And {count(more, 'newer item')}, which show as these are dealt with.</p>}
+          </>
+        )}
+      </Loaded>
+    </Screen>
+  );
+}

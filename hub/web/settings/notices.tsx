@@ -1,0 +1,181 @@
+// Where the hub says that something waits: this device, and a team's webhooks.
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { RouteRequest } from '../../../client/hub/routes.ts';
+import type { NoticeTarget } from '../../../client/hub/views.ts';
+import { hasRole } from '../../store/roles.ts';
+import { Button, Field, Form, Select, VERBATIM } from '../parts/controls.tsx';
+import { Badge, Failed, Loaded, Note } from '../parts/states.tsx';
+import { Age, Message, Text } from '../parts/text.tsx';
+import { call, Problem } from '../state/api.ts';
+import { useAction, useQuery } from '../state/hooks.ts';
+import { useOverview } from '../state/overview.ts';
+import { deviceName } from '../state/passkeys.ts';
+import { callSignedIn } from '../state/sign-in.ts';
+import { store, stored } from '../state/storage.ts';
+import { count } from '../words.ts';
+import { reach, useProjectChoice } from './team.tsx';
+
+type Webhook = RouteRequest<'POST /v1/notices/webhook'>;
+
+const OWN_TARGET = 'push target';
+const SERVICES: [Webhook['kind'], string][] = [
+  ['slack', 'Slack'],
+  ['ntfy', 'ntfy'],
+];
+
+async function subscribe(applicationServerKey: string): Promise<void> {
+  if ((await Notification.requestPermission()) !== 'granted')
+    throw new Problem('device', "notifications are blocked for this site; allow them in the browser's settings");
+  await navigator.serviceWorker.register('/worker.js');
+  const { pushManager } = await navigator.serviceWorker.ready;
+  // An earlier one may have expired, or be for another key.
+  await (await pushManager.getSubscription())?.unsubscribe();
+  const made = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey });
+  const subscription = made.toJSON() as RouteRequest<'POST /v1/notices/push'>['subscription'];
+  const { id } = await callSignedIn('get notices', 'POST /v1/notices/push', { label: deviceName, subscription });
+  store(OWN_TARGET, id);
+}
+
+function Target({ target }: { target: NoticeTarget }): VNode {
+  const { id, label, host, projects, sentAt, failure, waiting, isGone } = target;
+  const action = useAction();
+  const [isTested, setIsTested] = useState(false);
+  const test = async (): Promise<void> => {
+    setIsTested(false);
+    setIsTested(!(await call('POST /v1/notices/test', { id })).failure);
+  };
+  return (
+    <li class="stack">
+      <div>
+        <strong>
+          <Text of={label} />
+        </strong>{' '}
+        {id === stored(OWN_TARGET) && <Badge tone="green">This device</Badge>}
+        <p class="quiet">
+          <small>
+            <Text of={[host, ...projects.map(reach)].join(' · ')} />
+            {sentAt && (
+              <>
+                {' · last sent '}
+                <Age at={sentAt} />
+              </>
+            )}
+          </small>
+        </p>
+      </div>
+      <div role="status">
+        {failure ? (
+          <Note is="failed">
+            <strong>
+              Failed <Age at={failure.at} />:{' '}
+            </strong>
+            <Message of={failure.why} />.{' '}
+            {isGone ? 'Remove it and add it again.' : waiting > 0 && `${count(waiting, 'notice')} will be tried again.`}
+          </Note>
+        ) : (
+          isTested && <Note is="done">The test was accepted for delivery.</Note>
+        )}
+      </div>
+      <Failed problem={action.problem} />
+      <div class="buttons">
+        <Button action={action} label={`Send a test to ${label}`} does={test}>
+          Send a test
+        </Button>
+        <Button
+          action={action}
+          look="danger"
+          label={`Remove ${label}`}
+          does={() => callSignedIn('remove it', 'POST /v1/notices/remove', { id })}
+        >
+          Remove
+        </Button>
+      </div>
+    </li>
+  );
+}
+
+const Targets = ({ of }: { of: NoticeTarget[] }): VNode => (
+  <ul class="rows">
+    {of.map((target) => (
+      <Target key={target.id} target={target} />
+    ))}
+  </ul>
+);
+
+function Devices({ pushKey, targets }: { pushKey: string; targets: NoticeTarget[] }): VNode {
+  const action = useAction();
+  const isOn = targets.some(({ id, isGone }) => id === stored(OWN_TARGET) && !isGone);
+  return (
+    <section class="card stack">
+      <h2>On your devices</h2>
+      <p class="quiet">A notice is a short line and a link. It is never a way to approve.</p>
+      <Targets of={targets} />
+      <Failed problem={action.problem} />
+      {'PushManager' in window ? (
+        !isOn && (
+          <Button action={action} look="primary" does={() => subscribe(pushKey)}>
+            Get notices on this device
+          </Button>
+        )
+      ) : (
+        <Note is="warning">
+          This browser has no web push. On an iPhone or iPad, add this page to the Home Screen and open it there.
+        </Note>
+      )}
+    </section>
+  );
+}
+
+function Webhooks({ targets }: { targets: NoticeTarget[] }): VNode {
+  const action = useAction();
+  const [kind, setKind] = useState<Webhook['kind']>('slack');
+  const [label, url] = [useState(''), useState('')];
+  const { projects, field } = useProjectChoice();
+  const add = async (): Promise<void> => {
+    await callSignedIn('add a webhook', 'POST /v1/notices/webhook', {
+      kind,
+      label: label[0],
+      url: url[0].trim(),
+      projects,
+    });
+    for (const [, set] of [label, url]) set('');
+  };
+  return (
+    <section class="card stack">
+      <h2>Webhooks</h2>
+      <Targets of={targets} />
+      <Form action={action} does={add}>
+        <div class="pair">
+          <Select<Webhook['kind']> label="Service" value={kind} options={SERVICES} onChange={setKind} />
+          {field}
+        </div>
+        <Field label="Name" text={label} required maxLength={64} />
+        <Field
+          label="Address"
+          hint={kind === 'slack' ? "An incoming webhook's URL." : "A topic's URL, such as https://ntfy.sh/TOPIC."}
+          type="url"
+          text={url}
+          required
+          {...VERBATIM}
+        />
+        <Failed problem={action.problem} />
+        <Button action={action}>Add webhook</Button>
+      </Form>
+    </section>
+  );
+}
+
+export function Notices(): VNode {
+  const isAdmin = hasRole(useOverview().me.roles, 'admin');
+  return (
+    <Loaded query={useQuery('GET /v1/notices', {})}>
+      {({ pushKey, targets }) => (
+        <>
+          <Devices pushKey={pushKey} targets={targets.filter(({ kind }) => kind === 'push')} />
+          {isAdmin && <Webhooks targets={targets.filter(({ kind }) => kind !== 'push')} />}
+        </>
+      )}
+    </Loaded>
+  );
+}

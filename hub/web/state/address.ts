@@ -1,0 +1,46 @@
+// The page's address says which screen shows, and with which filters.
+import { cell, useCell } from './cell.ts';
+
+type Query = Record<string, string | number | undefined>;
+
+/** `scrollY` is given when the person arrives at a screen, and not when only a filter changes. */
+export const address = cell<{ url: URL; scrollY?: number }>({ url: new URL(location.href) });
+
+export function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).flatMap(([key, value]) => (value || value === 0 ? [[key, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+export const itemAddress = ({ project, id }: { project: string; id: string }): string =>
+  withQuery(`/item/${id}`, { project });
+export const agentAddress = ({ project, id }: { project: string; id: string }): string =>
+  withQuery(`/agents/${id}`, { project });
+
+export function go(to: string, how: 'push' | 'replace' = 'push'): void {
+  history.replaceState({ scrollY }, '');
+  history[`${how}State`](null, '', to);
+  address.set({ url: new URL(location.href), scrollY: 0 });
+}
+
+export function useFilters(): [Record<string, string | undefined>, (changed: Query) => void] {
+  const change = (changed: Query): void => {
+    const kept = Object.fromEntries(new URLSearchParams(location.search));
+    history.replaceState(null, '', withQuery(location.pathname, { ...kept, before: undefined, ...changed }));
+    address.set({ url: new URL(location.href) });
+  };
+  return [Object.fromEntries(useCell(address).url.searchParams), change];
+}
+
+export function followLinks(): void {
+  history.scrollRestoration = 'manual';
+  addEventListener('popstate', ({ state }) =>
+    address.set({ url: new URL(location.href), scrollY: state?.scrollY ?? 0 }),
+  );
+  addEventListener('click', (event) => {
+    const link = (event.target as Element).closest('a');
+    const isPlain = !(event.metaKey || event.ctrlKey || event.shiftKey || event.altKey || event.defaultPrevented);
+    if (!isPlain || link?.origin !== location.origin || link.hasAttribute('download')) return;
+    event.preventDefault();
+    go(link.href, link.href === location.href ? 'replace' : 'push');
+  });
+}

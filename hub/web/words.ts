@@ -1,0 +1,34 @@
+// Text for the page.
+
+/** Controls, direction marks and what has no width. Joiners stay between letters that need them, as in emoji and Persian. */
+const INVISIBLE = /(?![\n\t]|(?<=\P{ASCII})[\u200c\u200d]\P{ASCII})[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+
+const spelledOut = (character: string): string =>
+  `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟩`;
+
+/** Someone's text, with nothing in it that cannot be seen or that reorders the rest. */
+export const visible = (text: string): string => text.replaceAll('\r\n', '\n').replace(INVISIBLE, spelledOut);
+
+export const count = (amount: number, noun: string): string =>
+  `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+
+export const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
+
+export function ago(at: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(at)) / 60_000);
+  if (minutes < 1) return 'just now';
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`;
+}
+
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+
+export const dayOf = (at: string): string => DAY.format(new Date(at));
+export const timeOf = (at: string | number): string => TIME.format(new Date(at));
+
+/** The time, and the day unless it is today. */
+export const moment = (at: string): string => (dayOf(at) === DAY.format() ? timeOf(at) : `${dayOf(at)}, ${timeOf(at)}`);
+
+/** `github.com/acme/app` is `acme/app`. */
+export const shortProject = (name: string): string => name.replace(/^[^/]+\.[^/]+\/(?=.)/, '');
