@@ -16,7 +16,7 @@ const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
   move: 'rename-from',
   mode: 'mode',
 };
-/** Stands for what the text hides, so that a grammar can tell what would be done to it. No real path has it. */
+/** Given to a grammar in the place of an unknown word, to learn what would be done to that path. No real path has it. */
 const STAND_IN = '\u0001unknown';
 
 export function connectionFindings(host: string, port: number, set: HoldSet, world: World): Finding[] {
@@ -54,11 +54,18 @@ function unknownEffectFindings({ below, why }: NonNullable<Reading['unknownEffec
   return holdId === undefined ? [] : [{ holdId, result: 'unknown word', why }];
 }
 
+function possibleEffectFindings({ kind, path }: PlainEffect, set: HoldSet): Finding[] {
+  const holdId = set.paths.mayForbid(OPERATIONS[kind], path.replace(/\/?$/, '/'), '');
+  const why = `it may ${kind} held files in ${path}`;
+  return holdId === undefined ? [] : [{ holdId, result: 'unknown word', seenBy: 'kernel', why }];
+}
+
 export function commandEffectFindings(reading: Reading, set: HoldSet, world: World): Finding[] {
-  const { effects, connections, unknownEffects } = reading;
+  const { effects, possibleEffects = [], connections, unknownEffects } = reading;
   return [
     ...(unknownEffects ? unknownEffectFindings(unknownEffects, set) : []),
     ...effects.flatMap((effect) => effectFindings(effect, set, world)),
+    ...possibleEffects.flatMap((effect) => possibleEffectFindings(effect, set)),
     ...connections.flatMap(({ host, port }) => connectionFindings(host, port, set, world)),
   ];
 }
@@ -105,8 +112,8 @@ export function unknownWordFindings(
 ): Finding[] {
   if (set.paths.roots.length === 0 || (call.cwd !== undefined && call.args.every((word) => word.known))) return [];
   const args = call.args.map((word, index) => (word.known ? word : known(`${word.prefix}${STAND_IN}${index}`)));
-  const effects = read({ ...call, args, cwd: call.cwd ?? `/${STAND_IN}` })?.effects ?? [];
-  return effects.flatMap(({ kind, path }) => {
+  const { effects = [], possibleEffects = [] } = read({ ...call, args, cwd: call.cwd ?? `/${STAND_IN}` }) ?? {};
+  return [...effects, ...possibleEffects].flatMap(({ kind, path }) => {
     const [, rest] = path.split(STAND_IN).slice(-2);
     if (rest === undefined) return [];
     const word = rest.startsWith('/') || rest === '' ? known(`.${rest}`) : call.args[Number.parseInt(rest, 10)];

@@ -69,6 +69,8 @@ export type Delegation = { label: string; cwd: string | undefined; file?: string
 export interface Reading {
   actions: Action[];
   effects: PlainEffect[];
+  /** What it may do at or below each path, where its words do not tell to which files. The gate sees each change. */
+  possibleEffects?: PlainEffect[];
   delegations: Delegation[];
   /** Where the command connects, when its words say so. */
   connections: { host: string; port: number }[];

@@ -102,7 +102,7 @@ export function withTargets(action: Action, roles: Record<string, Target | Targe
   return { ...action, targets, qualifiers: [...action.qualifiers] };
 }
 
-/** Of files that are laid over each other, the first is what every stage shares, so a hold is about the last. */
+/** In `-f base.yml -f prod.yml` every stage shares the first file, so a hold keeps only the last. */
 export function keepLastLayer(line: Line, action: Action, role: string): void {
   const layers = action.targets[role];
   if (layers && line.purpose === 'hold') action.targets[role] = layers.slice(-1);
@@ -166,7 +166,7 @@ function readLine(line: Line, family: string, hooks: Hooks): Reading {
   const reading = { actions: [action], effects, delegations: [], connections: [], ...hooks.finish?.(line, action) };
   const actions = reading.actions.map((each) => completed(each, line.purpose));
   if (asksForHelp) return { actions, effects: [], delegations: [], connections: [] };
-  return { ...reading, actions, effects: action.inert ? [] : reading.effects };
+  return { ...reading, actions, ...(action.inert && { effects: [], possibleEffects: [] }) };
 }
 
 /** The call with each uncertain option taken out, as a flag and with a value. */
@@ -181,7 +181,7 @@ function otherCalls(call: ProgramCall, { uncertain }: Line): { call: ProgramCall
   });
 }
 
-/** Stands for the readings that there was no room to make. */
+/** An action that may be anything under `verb`, for a call with too many unknown options to read each way. */
 function anyAction(family: string, verb: string): Action {
   const source = 'options that are not known here';
   const summary = `${family} ${verb}`.trim();

@@ -6,11 +6,13 @@ import type { Line } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
 import { hostName, isFolder, pathTarget, unknownWord } from '../grammar/targets.ts';
 import { inside, writtenBy } from '../grammar/transfer.ts';
-import { startOf, textOf } from '../grammar/words.ts';
+import { known, startOf, textOf } from '../grammar/words.ts';
 
 const REMOTE = /^(?:rsync:\/\/(?:[^@/]*@)?([^/]+)\/|(?:[^@/:]*@)?(\[[^\]]*\]|[^/:]+):(:?))(.*)$/s;
-/** With these, which files change cannot be told from the words. The file traps still see each one. */
-const SELECTIVE = ['--exclude', '--files-from', '--ignore-existing', '--existing', '--update', '--relative'];
+/** With these, a file may land anywhere below the last operand. */
+const KEEPS_PATHS = ['--files-from', '--relative'];
+/** With these, which files change cannot be told from the words. */
+const SELECTIVE = ['--exclude', '--ignore-existing', '--existing', '--update', ...KEEPS_PATHS];
 
 function place(line: Line, word: Word, deep: boolean): Target {
   const [whole, server, host, module, path = ''] = REMOTE.exec(startOf(word)) ?? [];
@@ -31,7 +33,9 @@ function finish(line: Line, action: Action): Partial<Reading> {
     if (line.purpose === 'hold') return { actions: [withTargets(action, { destination: place(line, to, true) })] };
     return { actions: [{ ...action, inert: action.inert || to.known || !to.splits }] };
   }
+  const isSelective = isOn(options, ...SELECTIVE);
   const effects: PlainEffect[] = [];
+  const possibleEffects: PlainEffect[] = [];
   const actions = sources.map((from) => {
     const isContents = /(?:^\.|\/\.?)$/.test(textOf(from) ?? '');
     const isTree = isContents || isFolder(line, from);
@@ -39,13 +43,20 @@ function finish(line: Line, action: Action): Partial<Reading> {
     const source = place(line, from, isTree);
     const folder = to.known && to.text.endsWith(':') ? { ...to, text: `${to.text}.` } : to;
     const destination = place(line, isInto && !isContents ? inside(folder, from) : to, isTree);
-    effects.push(...writtenBy(line.world, source, destination));
-    if (isOn(options, '--remove-source-files')) effects.push(...effectsOn('delete', [source]));
+    // Stored holds have `destination` with the host left in the name, as in `./web:src`, so that stays as it is.
+    const name = from.known ? known(REMOTE.exec(from.text)?.[4] ?? from.text) : from;
+    const landing = isInto && !isContents && !isOn(options, ...KEEPS_PATHS) ? inside(folder, name) : to;
+    const reached = [place(line, landing, isTree)];
+    if (!isSelective) effects.push(...writtenBy(line.world, source, destination));
+    if (isSelective || source.kind !== 'path') possibleEffects.push(...effectsOn('write', reached));
+    if (isOn(options, '--delete')) possibleEffects.push(...effectsOn('delete', reached));
+    if (isOn(options, '--remove-source-files'))
+      (isSelective ? possibleEffects : effects).push(...effectsOn('delete', [source]));
     // What `--delete` removes is lost whichever folder is sent.
     const anySource = line.purpose === 'hold' && action.qualifiers.includes('delete');
     return withTargets(action, { source: anySource ? undefined : source, destination });
   });
-  return { actions, effects: isOn(options, ...SELECTIVE) ? [] : effects };
+  return { actions, effects, possibleEffects };
 }
 
 export const rsync = defineGrammar(

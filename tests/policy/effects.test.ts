@@ -157,3 +157,10 @@ test('a tool hold covers a name or a pattern, and no command', () => {
   expect(verdicts).toEqual(['held', 'held', 'clear', 'clear']);
   expect(set.watch.execs).toBe(false);
 });
+
+test('a transfer that may write a held file is not clear, and one that only adds is free of a held delete', () => {
+  const { hold } = createProject();
+  const lines = ['rsync -a host:conf/ config/', 'rsync -au build/ config/', 'rsync -R x/prod.yml .'];
+  expect(hold({ kind: 'path', value: 'config/prod.yml' }).misjudged({ doubt: lines })).toEqual([]);
+  expect(hold('rm -rf config').misjudged({ clear: lines })).toEqual([]);
+});

@@ -110,3 +110,41 @@ test("the questions run none of the repository's programs, and none is asked whe
   project.world.git = (args, ...rest) => asked.push(args[0]) && git(args, ...rest);
   expect([misjudged({ clear: lines }), asked]).toEqual([[], []]);
 });
+
+test.each(['rm -rf src', { kind: 'path', value: 'src' }])('with %j held, no plain removal from it is clear', (name) => {
+  const { hold, sh } = createProject('touch src/untracked.c; mkdir ../empty');
+  const { text } = hold(name);
+  const removing = [
+    'git clean -fd',
+    'git clean -f src',
+    'cd src && git clean -f',
+    'git -C src clean -fdx',
+    'git rm -r src',
+    'git rm src/main.c',
+    "git rm '*.c'",
+    'git rm -rq .',
+    'rsync -a --delete ../empty/ src/',
+    'rsync -a --delete ../empty/ src',
+    'rsync -r --del ../empty/ .',
+    'rsync -a --delete-after host:empty/ src/',
+    'rsync -a --remove-source-files src/ ../empty',
+    'rsync -a --remove-source-files --exclude x src/ ../empty',
+    'rsync -a --delete host:src .',
+    'rsync -a --delete ../empty/ "$DIR"',
+  ];
+  expect(removing.filter((line) => text(line).verdict === 'clear')).toEqual([]);
+  const harmless = [
+    'git clean -nd',
+    'git clean -fdx build',
+    'git rm --cached src/main.c',
+    'git rm config/dev.yml',
+    'rsync -a --delete src/ ../empty/',
+    'rsync -an --delete ../empty/ src/',
+    'rsync -a --delete ../empty/ build/',
+    'rsync -a --delete --exclude x host:build .',
+  ];
+  expect(harmless.filter((line) => text(line).verdict !== 'clear')).toEqual([]);
+  // Under the gate the kernel shows which files it removes.
+  expect(text('rsync -a --delete ../empty/ .', 'gate').matches).toEqual([]);
+  expect(sh('git clean -nd')).toContain('src/untracked.c');
+});
