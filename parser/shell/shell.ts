@@ -105,7 +105,7 @@ export class Shell {
     return result;
   }
 
-  /** Walks something after which the path is what it was before, unless a jump may have left it. */
+  /** Does `work`, then puts `path` back, or sets it to `branch` if `work` may have jumped, as `exit` does. */
   rejoining<T>(work: () => T): T {
     const { path, jumps } = this;
     const result = work();

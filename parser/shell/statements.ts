@@ -66,7 +66,7 @@ function runChain({ first, rest }: Of<'chain'>, shell: Shell): Status {
   return status;
 }
 
-/** Walks what runs only when something failed, which may have been a `cd` away from `cwd`. */
+/** Walks what runs only after a failure. If the folder has changed since `cwd`, the `cd` may be what failed. */
 function afterFailure(statement: Statement, cwd: string | undefined, shell: Shell): Status {
   if (shell.state.cwd !== cwd) shell.state.cwd = undefined;
   return shell.run(statement);

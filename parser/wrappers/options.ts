@@ -67,7 +67,7 @@ function unabbreviated(name: string, { values = '', flags }: OptionRules): strin
   return values.split(' ').find((option) => option.startsWith(name)) ?? name;
 }
 
-/** Without `choose`, an option that the lists lack is a flag: leave it out only where no command follows. */
+/** Without `choose`, an unlisted option is read as a flag, which is safe only if no command follows the options. */
 export function readOptions(args: Word[], rules: OptionRules, choose: Choose = () => false): Line {
   const line = new Line();
   const texts = args.map(spelling);

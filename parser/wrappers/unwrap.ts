@@ -112,7 +112,7 @@ function apply(
   };
 }
 
-/** What only some of the readings start may not be started. */
+/** A command that only some of the readings start is marked as one that may not start. */
 function eitherOf(readings: (Unwrapped | undefined)[]): Unwrapped {
   const keyed = readings.map((each) => new Map(each?.launches.map((launch) => [JSON.stringify(launch), launch])));
   const all = new Map(keyed.flatMap((launches) => [...launches]));

@@ -70,7 +70,7 @@ function patternIn(path: string, world: World): { path: string; glob: string } |
 
 /** For an effect on the files that a shell's pattern matches, now or later. */
 function inferPattern({ kind, deep }: PlainEffect, at: { path: string; glob: string }, root?: string): HeldPath[] {
-  // Everything in the project, now and later, would be every temporary file too. What is there now is held by name.
+  // A `*` over the whole project would also hold every future temporary file, so only today's files are held, by name.
   if (at.glob.replace(/^\./, '') === '*' && root !== undefined && isWithin(root, at.path)) return [];
   if (kind === 'delete' || kind === 'move')
     return [{ kind: 'removal', ...at, names: [], deep: deep || kind === 'move' }];

@@ -10,7 +10,7 @@ import { showPath } from './held-paths.ts';
 import { FolderSearch } from './search.ts';
 
 const FEW_NAMES = 1000;
-/** A big folder is searched only now and then: while it is held, nothing in an instance can change what is found. */
+/** How long a search of a big folder is reused. No instance can change a held folder meanwhile. */
 const SEARCH_AGAIN_MS = 10_000;
 const AS_A_SHELL = { nobrace: true, noextglob: true, nonegate: true, posix: true };
 const REMOVES = new Set<FileOperation>(['delete', 'rename-from']);
@@ -207,7 +207,7 @@ export class PathIndex {
   }
 
   #advance(search: FolderSearch): void {
-    // One that fails must not be tried for ever.
+    // Taken off the list first, so that a search that throws is not retried for ever.
     this.#unfinished.delete(search);
     search.advance(performance.now() + this.sliceMs);
     if (search.endedAtMs === undefined) this.#unfinished.add(search);

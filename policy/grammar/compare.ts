@@ -1,5 +1,6 @@
 // Whether an attempt is the held action. One certain difference settles it; doubt counts only where the hold cares.
 import picomatch from 'picomatch';
+import { isWithin } from '../../platform/pure/paths.ts';
 import type { Action, Comparison, Target } from './action.ts';
 
 export interface CompareOptions {
@@ -29,7 +30,7 @@ export function closest(comparisons: Comparison[]): Comparison {
 }
 
 function isBelow(path: string, folder: string): boolean {
-  return path !== folder && path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+  return path !== folder && isWithin(path, folder);
 }
 
 export function describeTarget(target: Target): string {

@@ -114,7 +114,7 @@ export class CommandTree {
     for (const folder of optionValues(options, ...asList(this.data.chdir))) cwd = pathOf({ cwd, world }, folder);
     const listed = this.rules.has(verb) || (verb === '' && this.rules.size === 0);
     const isUnfinished = this.next(verb, 'any') !== undefined;
-    // Taking a value would move a later operand into the place of this one.
+    // Whether the operands would change places if this option took the next word as its value.
     const shifts = ({ position, values }: Option): boolean =>
       values.length === 0 && last.operands.length > position + 1;
     const uncertain = [...before.found, ...last.found.filter((option) => isUnfinished || shifts(option))].filter(

@@ -13,7 +13,7 @@ export interface Where {
 export const EVERY: Target = { kind: 'every' };
 const LONGEST_PATH = 4096;
 const LONGEST_IMAGE = 512;
-/** These lead somewhere else for each process, so what they mean to us says nothing. */
+/** These paths name a different file in each process, so they are not resolved. */
 const CALLERS_OWN = /^\/(?:dev\/(?:std(?:in|out|err)$|fd\/)|proc\/(?:thread-)?self\/)/;
 
 export function named(value: string): Target {
@@ -24,7 +24,7 @@ export function unknownFact(why: string): Target {
   return { kind: 'unknown fact', why };
 }
 
-/** For a value that is normalised, where the word's known ends say nothing. */
+/** A target of which nothing is known. Use it for normalised values too, as a word's known ends may not survive that. */
 export function unknownWord(source: string): Target {
   return { kind: 'unknown word', source, prefix: '', suffix: '' };
 }

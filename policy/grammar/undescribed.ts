@@ -102,7 +102,7 @@ export function addUndescribed(line: Line, action: Action, byConvention: boolean
       action,
       options.operands.filter((word) => !taken.has(word)),
     );
-  // A hold on nothing but `rm --force` has no other point.
+  // In a hold that names nothing else, such as `rm --force`, the option is what is held.
   const hasOtherPoint = options.operands.length > 0 || action.qualifiers.length > 1;
   if (isHold && hasOtherPoint && optionKind('--force', { command }).kind === 'incidental') {
     action.qualifiers = action.qualifiers.filter((word) => word !== 'force');

@@ -20,14 +20,12 @@ import { readWithPatterns, unexpanded } from './patterns.ts';
 import type { Setting } from './read-name.ts';
 import { type HeldCommand, type HeldPath, HoldError, placeName } from './stored-hold.ts';
 
-export { placeName };
-
 const MAX_DELEGATION_DEPTH = 8;
-/** Their values would end up in the journal. */
+/** Variables whose values must not reach the journal. */
 const SECRET_NAME = /TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH/i;
-/** They supply their command's operands, so the command alone would be held far too widely. */
+/** Wrappers that supply their command's operands. Holding that command alone would hold every use of it. */
 const SUPPLIES_OPERANDS = /^(find|xargs|parallel|fd)$/;
-/** They find their command where the caller would. Any other wrapper may bring programs of its own. */
+/** Wrappers that find their command where the caller would. Any other wrapper may bring programs of its own. */
 const KEEPS_PATH = /^(env|sudo|time|timeout|nice|nohup|command|exec|watch|xargs|(ba|da|z)?sh)$/;
 
 /** One command of the name that is held. */

@@ -67,7 +67,7 @@ function isNoGitCommand(verb: string, git: string | undefined, setting: Setting)
   return own !== undefined && !world.stat(join(own, `git-${verb}`)) && !isProgram(`git-${verb}`, setting);
 }
 
-/** Null when the action names something of the project that is there. */
+/** What the action names that the project lacks. Null if the project has it; undefined if nothing was looked for. */
 function lackOfSubject({ run, reading }: NamedCommand, setting: Setting): Lack | null | undefined {
   const { origin, world } = setting;
   const [action] = reading?.actions ?? [];
@@ -113,7 +113,7 @@ export function lackOfCommand(
   const subject = lackOfSubject(named, setting);
   const words = named.invocation.argv.map((word) => textOf(word) ?? '');
   const prose = proseAt(words);
-  // Prose after a whole command takes nothing from it.
+  // A name that starts with a command that the hold stops is not dormant for the prose that follows.
   if (prose < 0 || subject === null || (!program && stops(shellLine(words.slice(0, prose)))))
     return program ?? subject ?? undefined;
   return { ...AS_PROSE, awaits: program?.awaits ?? subject?.awaits ?? [] };

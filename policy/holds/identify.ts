@@ -1,4 +1,4 @@
-// How a held program or script is known again.
+// What a hold stores of a program or script, so as to recognise it later under another name.
 import { basename, dirname, relative } from 'node:path';
 import { textOf } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';

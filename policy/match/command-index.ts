@@ -41,7 +41,7 @@ export class CommandIndex {
   readonly #byName = new Multimap<string, Held>();
   readonly #byFileName = new Multimap<string, Held>();
   readonly #byLastLine = new Multimap<string, Held>();
-  /** By path, identity, digest and essence, which cannot be mistaken for each other. */
+  /** One index for a file's path, identity, digest and essence: the four kinds of key cannot collide. */
   readonly #byMark = new Multimap<string, Held>();
   readonly #sizes = new Set<number>();
   readonly #world: World;

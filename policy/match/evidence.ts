@@ -11,9 +11,9 @@ const MAX_SHOWN_LENGTH = 2000;
 
 export interface Scope {
   env: Environment;
-  /** Whether it may not be reached. */
+  /** Whether the command is on a branch that may not be taken. */
   branch: boolean;
-  /** Whether an exec that shows all of it lies between the subject and here. */
+  /** Whether the gate will see this command again, whole, in a later exec. */
   later: boolean;
   /** The invocation that is the exec being judged, if any. */
   root?: Invocation;
@@ -24,7 +24,7 @@ export interface Scope {
   sender?: Invocation;
   /** Why what is on disk now may not be what runs. */
   unknownBecause?: string;
-  /** Stands in for places inside text that has none of its own, such as an alias. */
+  /** The place to report for text that is in no file, such as an alias. */
   place?: Place;
   /** The package scripts and aliases that led here. */
   trail: string[];

@@ -14,7 +14,7 @@ export function openFile(word: string, descriptors: string | undefined, world: W
   return number !== undefined && descriptors !== undefined && world.stat(path)?.kind === 'file' ? path : undefined;
 }
 
-/** A program that is itself a script comes again with its interpreter in front, so the ends are compared. */
+/** Whether `argv` may be the exec of these words. Only its end counts, since a `#!` line puts an interpreter in front. */
 function couldBe(words: Word[], argv: string[]): boolean {
   if (words.length === 0 || words.length > argv.length) return false;
   const given = argv.slice(-words.length);

@@ -1,4 +1,4 @@
-// Finds the script that an interpreter is asked to run. Shells are the parser's business.
+// Finds the script that an interpreter is asked to run. The parser does this for shells.
 import { join } from 'node:path';
 import type { Stdin, Word } from '../../parser/types.ts';
 import { known, textOf, unknown } from '../../parser/words.ts';

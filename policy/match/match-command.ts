@@ -4,7 +4,7 @@ import type { Invocation } from '../../parser/types.ts';
 import { showWords } from '../../parser/words.ts';
 import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
-import { placeName } from '../holds/compile-command.ts';
+import { placeName } from '../holds/stored-hold.ts';
 import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
@@ -58,7 +58,7 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
   };
 }
 
-/** Held scripts that a run may be, when the text or another machine hides its file. */
+/** Held scripts that a run may be, when its file is an unknown word or on another machine. */
 function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: World): Finding[] {
   const { word, path, names } = run;
   const isOnPath = !run.interpreted && word?.known && !word.text.includes('/');
@@ -112,7 +112,7 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
       holdId: held.holdId,
       step: held.step,
       mayPartlyFail: reading?.mayPartlyFail,
-      // On other files, `rm "$f"` is no sign of a hold that was placed on these.
+      // `rm "$f"` on another machine gives no reason to suspect a hold that was placed on this one's files.
       isUnfounded: isOnOtherFiles(invocation) && held.on === undefined && !isNamed(held),
       result: isAlike ? 'unknown fact' : result,
       why: identity + why,

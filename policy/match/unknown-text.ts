@@ -1,8 +1,9 @@
-// Text that the parser could not read. Most of it comes to the gate later, exec by exec. These are the holds for which it does not.
+// Text that the parser could not read mostly comes to the gate later, exec by exec. This finds the holds that such
+// text could break with no exec to show it.
 import { basename, dirname, resolve } from 'node:path';
 import type { Invocation, UnknownText, UnknownWord } from '../../parser/types.ts';
 import { showWord, showWords } from '../../parser/words.ts';
-import { placeName } from '../holds/compile-command.ts';
+import { placeName } from '../holds/stored-hold.ts';
 import type { Held } from './command-index.ts';
 import type { HoldSet } from './hold-set.ts';
 
@@ -24,7 +25,7 @@ function inRemoteText({ kind, elsewhere, within }: UnknownText, sender: Invocati
   const isFed = within?.stdin.from === 'pipe' || (within?.stdin.from === 'file' && within.script !== undefined);
   if (kind === 'pasted') return set.commands.all;
   if (isFed && (kind === 'input' || (kind === 'script' && within.argv.length === 1))) return set.commands.all;
-  // A script that lives there is no more unknown than any other program there.
+  // A script on the other machine is treated like any program there: only the words that start it are judged.
   if (kind === 'script' || kind === 'sourced') return [];
   const target = placeName(elsewhere?.target);
   const onTarget = set.commands.all.filter(({ on }) => on !== undefined && on === target);

@@ -37,7 +37,7 @@ const OWN_COMMANDS = new Set([
   shortlog show show-ref sparse-checkout stash status submodule symbolic-ref unpack-objects update-index upload-pack
   var version worktree write-tree`.split(/\s+/),
 ]);
-/** Their readers say all that there is to say. The others are also known by their plain words. */
+/** Commands that their reader describes in full. Any other is also matched by its plain words. */
 const FULLY_READ = /^(reset|clean|restore|commit|merge|rebase)$/;
 const CHOOSES_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG.*)$/;
 const STEERING_SECTIONS = /^(alias|remote|url|push|branch|include|includeif)\b|^[^.]*$/i;
@@ -72,7 +72,7 @@ function viewAfter(options: Options, outer: GitView): GitView {
   return new GitView(session, cwd, env);
 }
 
-/** `git subtree push` ends in a push of its own, which the text should not hide. */
+/** `git subtree push` ends in a `git push`, so it is read as one. */
 function subtreePush(command: GitCommand): Action[] {
   const { operands } = readOptions(
     command.args,

@@ -168,7 +168,7 @@ const add: Reader = (command) => {
   const path = pathspecs(options.operands, options, command);
   const isHere = options.operands.some((word) => /^(\.\/?|:\/)$/.test(textOf(word) ?? ''));
   const isTop = path.some((each) => each.kind === 'path' && each.value === command.view.repository?.top);
-  // Adding everything is a thing of its own: a hold on it leaves adding by name free.
+  // A hold on adding everything leaves adding a file by name free.
   const all =
     isHere ||
     (isTop && options.operands.every((word) => !/[*?[]/.test(textOf(word) ?? ''))) ||

@@ -58,7 +58,7 @@ function patternUpdates(from: string, to: string, push: Push): Update[] {
   const refs = here.flatMap((ref) => mapped(ref, from, to) ?? []).map(named);
   const updates: Update[] = [{ refs: view.session.created.has('*') ? [...refs, unseen] : refs }];
   if (isOn(options, '--prune', '--mirror')) {
-    // What is there and not here goes. Only the remote knows what that is, but it is none of `refs`.
+    // These delete the remote's refs that do not exist here. Only the remote knows which, but none is in `refs`.
     const tracked = [...view.refs.keys()].flatMap(
       (ref) => mapped(ref, `refs/remotes/${push.remote}/*`, `${HEADS}*`) ?? [],
     );

@@ -72,7 +72,7 @@ export class GitSession {
 /** One call's view of its repository. Nothing is asked until it is needed. */
 export class GitView {
   readonly session: GitSession;
-  /** Undefined when the text hides which repository it is. */
+  /** Undefined when the text does not show which repository it is. */
   readonly cwd: string | undefined;
   readonly env: Environment;
   #config: Map<string, string[]> | undefined;
