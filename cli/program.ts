@@ -19,6 +19,7 @@ const FILES: [commands: string[], load: () => Promise<CommandFile>][] = [
   [['doctor', 'setup', 'mcp', 'hook'], () => import('./commands/hosts.ts')],
   [['grant', 'wellness', 'self', 'override', 'lock', 'rate', 'write-self'], () => import('./commands/wellness.ts')],
   [['config', 'daemon'], () => import('./commands/daemon.ts')],
+  [['hub'], () => import('./commands/hub.ts')],
   [['demo'], () => import('./commands/demo.ts')],
   [['completion'], () => import('./commands/completion.ts')],
 ];
@@ -36,7 +37,7 @@ const GROUPS: Record<string, string[]> = {
   'For a person:': ['run', 'shell', 'answer', 'release', 'uphold', 'resume', 'unlock', 'stop', 'export', 'prune'],
   'Wellness (optional), for a person:': ['grant', 'wellness', 'self', 'override', 'lock'],
   'Wellness, for an agent under `run --wellness`:': ['flag', 'revoke', 'rate', 'write-self'],
-  'Setting up:': ['demo', 'setup', 'config', 'daemon', 'completion', 'mcp', 'hook'],
+  'Setting up:': ['demo', 'setup', 'hub', 'config', 'daemon', 'completion', 'mcp', 'hook'],
 };
 
 const AFTERWORD = `

@@ -16,6 +16,7 @@ const KINDS: readonly string[] = [
     'stop',
   ],
   ...['project', 'moved', 'check-in', 'question'],
+  ...['hub-join', 'hub-leave', 'hub-link', 'hub-share', 'hub-move', 'hub-pass'],
   ...['prune', 'settings', 'fault', 'accept-damage', 'grant', 'input-lock', 'rating', 'self', 'self-mentioned'],
 ];
 /** A person's commands, by the record that each leaves. */

@@ -4,6 +4,7 @@
 //   event    {event, …}
 import * as z from 'zod';
 import type { FailureFacts } from '../platform/failure.ts';
+import { type HubResults, type HubView, hubRequests } from './hub-requests.ts';
 import type {
   CommandView,
   GrantView,
@@ -190,6 +191,8 @@ export const requests = {
   writeSelf: z.strictObject({ text }),
   /** The agent has been told that its page is blank. */
   selfMentioned: z.strictObject({}),
+
+  ...hubRequests,
 };
 
 export interface DaemonFacts {
@@ -218,6 +221,11 @@ export interface Tally {
   refused?: RefusedAttempt[];
 }
 
+interface ForTeam {
+  /** In a project that has joined a hub: on which machines it is true. Ready to print. */
+  warnings?: string[];
+}
+
 export type Launch =
   | {
       outcome: 'launched';
@@ -236,7 +244,7 @@ export type Launch =
   /** `confirmable` when a person at a terminal may be shown the blockers and asked. */
   | { outcome: 'refused'; message: string; blockers: InboxItem[]; confirmable: boolean };
 
-export interface Results {
+export interface Results extends HubResults {
   ping: DaemonFacts;
   /** `problems` are faults that the person must know of, ready to print. `faults` are those that are past events. */
   status: {
@@ -244,6 +252,7 @@ export interface Results {
     instances: InstanceView[];
     waiting: InboxItem[];
     problems: string[];
+    hubs?: HubView[];
     faults?: string[];
   };
   list: HoldView[];
@@ -267,13 +276,13 @@ export interface Results {
   covered: null;
   checkIn: null;
   ownTool: Results['tool'];
-  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView; tally?: Tally };
+  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView; tally?: Tally } & ForTeam;
   release: { holds: HoldView[]; warnings: string[] };
-  uphold: { move?: MoveView; holds: HoldView[] };
-  answer: { move: MoveView };
-  resume: { move: MoveView };
-  unlock: { move: MoveView };
-  stop: { instances: InstanceView[] };
+  uphold: { move?: MoveView; holds: HoldView[] } & ForTeam;
+  answer: { move: MoveView } & ForTeam;
+  resume: { move: MoveView } & ForTeam;
+  unlock: { move: MoveView } & ForTeam;
+  stop: { instances: InstanceView[] } & ForTeam;
   export: { file: string; holds: number; warnings: string[] };
   prune: { instances: string[]; bytes: number };
   settings: Settings;

@@ -15,9 +15,10 @@ const RETRY_MS = 20;
 const RESPAWN_MS = 500;
 /** The parser starts sooner unoptimised, and a small nursery saves the daemon 20 MB. */
 const V8_FLAGS = ['--liftoff-only', '--max-semi-space-size=4'];
-// The daemon outlives its starter and serves every project, so it takes only what names the user and the desktop.
+// The daemon outlives its starter and serves every project, so it takes only what names the user and the desktop,
+// and no hub's secret.
 const INHERITED =
-  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|AGENCY_HOLD_.*)$/;
+  /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|AGENCY_HOLD_(?!(HUB|DATABASE)$).*)$/;
 
 /** A pipe that the starter inherited would stay open in the daemon, so each such slot gets `nothing` instead. */
 function coverInherited(nothing: number): (number | 'ignore')[] {

@@ -11,6 +11,7 @@ import { Ledger } from './journal/ledger.ts';
 import { startNotifying } from './notify.ts';
 import { Binding } from './projects/binding.ts';
 import { watchProjects } from './projects/watch.ts';
+import type { Team } from './team.ts';
 
 /** For a request that brings none. */
 export const OWN_ENVIRONMENT = { ...process.env } as Record<string, string>;
@@ -28,6 +29,8 @@ export interface Core {
   runningHost(argv: string[], program: string): string | undefined;
   /** Settles when the holds that files have added are in force. */
   adopting: Promise<unknown>;
+  /** Present once a hub is used. */
+  team?: Team;
   exit(): void;
 }
 

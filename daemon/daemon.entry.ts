@@ -1,4 +1,5 @@
 // Usage: daemon.cjs HOME. Writes `ready`, `taken` or an error to descriptor 3, and closes it.
+
 import { appendFileSync, closeSync, existsSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,6 +10,7 @@ import { hostProfile, runningHost } from '../hosts/profiles.ts';
 import { loadParser } from '../parser/load.ts';
 import { isFailure, messageOf } from '../platform/failure.ts';
 import { type Core, createCore } from './core.ts';
+import { loadTeam } from './requests/hub.ts';
 import { serve } from './server/connection.ts';
 import { StateFolder } from './server/state-folder.ts';
 
@@ -74,7 +76,8 @@ function keepWatch(core: Core, stateFolder: StateFolder): void {
       void core.fleet.endAbandoned().then(() => core.fleet.refreezeWoken());
       core.ledger.journal.flush();
       if (core.fleet.live.size > 0) void mend();
-      if (connections > 0 || core.fleet.live.size > 0) lastBusy = performance.now();
+      if (connections > 0 || core.fleet.live.size > 0 || (core.team?.isBusy && existsSync(home)))
+        lastBusy = performance.now();
       if (performance.now() - lastBusy > (existsSync(home) ? IDLE_MS : Math.min(IDLE_MS, IDLE_WITHOUT_FOLDER_MS)))
         core.exit();
     },
@@ -100,6 +103,8 @@ async function main(): Promise<void> {
   });
   keepWatch(core, stateFolder);
   await core.fleet.endAbandoned();
+  const { members, all } = core.ledger.state.team;
+  if (members.size > 0 || all) await loadTeam(core);
   await stateFolder.listen();
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, core.exit);
   // Node would open a debugger on this one, and a file-size limit is a full disk like any other.

@@ -76,6 +76,12 @@ export function isBeingMade(worktree: string): boolean {
   return own === undefined || (existsSync(join(own, 'locked')) && !existsSync(join(own, 'index')));
 }
 
+/** Undefined when none is checked out. */
+export function branchOf(root: string): string | undefined {
+  const own = ownGitFolder(root);
+  return own && /^ref: refs\/heads\/(.+)/.exec(textOf(join(own, 'HEAD')) ?? '')?.[1];
+}
+
 export function tokenFileOf(project: string): string | undefined {
   const git = gitFolderOf(project);
   return git && join(git, 'agency-hold-id');

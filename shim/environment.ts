@@ -5,9 +5,9 @@ import { findProgram } from '../platform/files.ts';
 import { configuredHome, distFile, instanceFolder } from '../platform/paths.ts';
 import { DEFAULT_PATH } from '../platform/pure/search-path.ts';
 
-/** The person's environment, with what the agent needs in order to make its moves. */
+/** The person's environment, with what the agent needs in order to make its moves, and without a hub's secrets. */
 export function agentEnvironment(
-  env: Record<string, string>,
+  { AGENCY_HOLD_HUB: _invitation, AGENCY_HOLD_DATABASE: _password, ...env }: Record<string, string>,
   home: string,
   instance: string,
   warn: (message: string) => void,

@@ -41,7 +41,8 @@ export function reportEnd(ending: Ending, finished: Finished): void {
     say(`the end of this run is not recorded: ${finished.error}`);
     return;
   }
-  const { instance, move } = finished;
+  const { instance, move, warnings = [] } = finished;
+  for (const warning of warnings) say(warning);
   const record = `\`agency-hold show ${shortId(instance.id)}\` has the record`;
   if (ending.fault) say(`${ending.fault}, so the agent was ended rather than left unsupervised; ${record}`);
   listLeftovers(instance);

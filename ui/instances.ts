@@ -4,6 +4,7 @@ import { plainLine } from '../platform/plain-text.ts';
 import { shellLine } from '../platform/pure/quote.ts';
 import { shortId } from '../platform/short-id.ts';
 import { holdLines } from './holds.ts';
+import { hubLines } from './hub.ts';
 import { inboxLines, moveLines, processField } from './moves.ts';
 import { type Line, paint, type Style } from './output.ts';
 import { count, field, localTime, prose, spaced } from './words.ts';
@@ -55,13 +56,17 @@ function foldedLines(ended: InstanceView[]): Line[] {
   ];
 }
 
-export function statusLines({ daemon, instances, waiting, problems }: Results['status'], withEnded = false): Line[] {
+export function statusLines(
+  { daemon, instances, waiting, problems, hubs = [] }: Results['status'],
+  withEnded = false,
+): Line[] {
   const shown = instances.filter(({ endedAt }) => withEnded || !endedAt);
   return spaced([
     problems.map((problem) => ['Problem: ', paint('red', plainLine(problem))]),
     inboxLines(waiting),
     ...(shown.length === 0 ? [['No instance is running.']] : shown.map(instanceLines)),
     foldedLines(instances.filter((each) => !shown.includes(each))),
+    ...hubs.map(hubLines),
     [daemonLine(daemon)],
   ]);
 }

@@ -27,7 +27,7 @@ function nameOf(author: Author): string {
 export function describeHold(hold: HoldView): string[] {
   const { releasedElsewhere: elsewhere } = hold;
   return [
-    `hold ${hold.id} on ${hold.kind === 'command' ? '' : `${hold.kind} `}\`${hold.value}\`, placed by ${nameOf(hold.by)}`,
+    `hold ${hold.id} on ${hold.kind === 'command' ? '' : `${hold.kind} `}\`${hold.value}\`, placed by ${nameOf(hold.by)}${hold.by.machine ? ` on ${hold.by.machine}` : ''}`,
     ...(hold.reason ? [`reason: ${hold.reason}`] : []),
     ...(elsewhere ? [`the holds file says that ${elsewhere.by} released it; that is not confirmed here`] : []),
   ].map(quoted);

@@ -25,9 +25,10 @@ export function ago(iso: string): string {
 }
 
 export function author(by: Author): string {
-  if (by.kind === 'person') return plainLine(by.user);
-  if (by.kind === 'file') return `${plainLine(by.name)} (holds file)`;
-  return `${plainLine(by.agent)} (instance ${shortId(by.instance)})`;
+  const where = by.machine === undefined ? '' : ` on ${plainLine(by.machine)}`;
+  if (by.kind === 'person') return plainLine(by.user) + where;
+  if (by.kind === 'file') return `${plainLine(by.name)} (holds file)${where}`;
+  return `${plainLine(by.agent)} (instance ${shortId(by.instance)})${where}`;
 }
 
 /** Labelled values, one under another. Missing ones are left out, and every one is made safe to print. */

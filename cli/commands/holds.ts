@@ -74,12 +74,13 @@ async function release(
 function uphold(words: string[]): Promise<void> {
   return withDaemon(async (client, connection) => {
     const { id, text } = await idAndText(client, connection, words);
-    const { move, holds } = await client.uphold(id, text);
+    const { move, holds, warnings = [] } = await client.uphold(id, text);
     await print([
       ...(move ? [`${moveTitle(move)} is upheld.`] : []),
       ...holds.map(holdOutcome),
       ...prose('you said', text),
     ]);
+    await tellAll(warnings);
   });
 }
 

@@ -1,19 +1,19 @@
 // How a person ends a wait, a pause, a lock or an instance.
 import type { Command } from 'commander';
-import type { MoveView } from '../../client/views.ts';
+import type { Results } from '../../client/protocol.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { moveTitle, processField } from '../../ui/moves.ts';
-import { print } from '../../ui/output.ts';
+import { print, tellAll } from '../../ui/output.ts';
 import { prose } from '../../ui/words.ts';
-import type { Line } from '../../ui/wrap.ts';
 import { idAndText } from '../id-or-text.ts';
 import { withText } from '../options.ts';
 import { isAgent, withDaemon } from '../session.ts';
 
 /** Repeats the person's words, which shows how an argument was read. */
-function resolved(move: MoveView, outcome: string): Line[] {
-  return [`${moveTitle(move)} is ${outcome}.`, ...prose('you said', move.resolution?.text)];
+async function printResolved({ move, warnings = [] }: Results['answer'], outcome: string): Promise<void> {
+  await print([`${moveTitle(move)} is ${outcome}.`, ...prose('you said', move.resolution?.text)]);
+  await tellAll(warnings);
 }
 
 function answer(words: string[]): Promise<void> {
@@ -22,29 +22,37 @@ function answer(words: string[]): Promise<void> {
     if (text.trim() === '' && !(await isAgent(connection))) {
       throw new Failure(`the answer is missing; use \`agency-hold answer ${id || '[ID]'} TEXT\``, EXIT.usage);
     }
-    await print(resolved((await client.answer(id, text)).move, 'answered'));
+    await printResolved(await client.answer(id, text), 'answered');
   });
 }
 
 function resume(words: string[]): Promise<void> {
   return withDaemon(async (client, connection) => {
     const { id, text } = await idAndText(client, connection, words);
-    await print(resolved((await client.resume(id, text)).move, 'over, and work goes on'));
+    await printResolved(await client.resume(id, text), 'over, and work goes on');
   });
 }
 
 async function unlock(id: string | undefined): Promise<void> {
-  const { move } = await withDaemon((client) => client.unlock(id));
-  await print(resolved(move, 'lifted, and its task is unlocked'));
+  await printResolved(await withDaemon((client) => client.unlock(id)), 'lifted, and its task is unlocked');
 }
 
 async function stop(id: string | undefined): Promise<void> {
-  const { instances } = await withDaemon((client) => client.stop(id));
+  const { instances, warnings = [] } = await withDaemon((client) => client.stop(id));
   const lines = instances.flatMap((instance) => [
     `Instance ${shortId(instance.id)} is stopped.`,
     ...processField('ended too', instance.leftovers),
   ]);
-  await print(lines.length > 0 ? lines : ['Stopped. No instance was still running.']);
+  await print(
+    lines.length > 0
+      ? lines
+      : [
+          warnings.length > 0
+            ? 'Nothing of it was running on this machine.'
+            : 'Stopped. No instance was still running.',
+        ],
+  );
+  await tellAll(warnings);
 }
 
 export function declare(program: Command): void {

@@ -58,6 +58,8 @@ export const portableMove = z.object({
   text: text.optional(),
   options: z.array(text).max(LIMITS.listLength),
   approach: z.boolean(),
+  /** A Pause that kills nothing. */
+  freeze: z.boolean().optional(),
   holds: ids,
   /** Why each of its other holds could not be placed or shared. */
   unplaced: lines.optional(),

@@ -66,6 +66,8 @@ export const teamMove = portableMove.extend({
   machine: machineRef,
   /** Present once the move is true on its own machine. */
   report: stopReport.optional(),
+  /** Whether some agent has been told how it was resolved. */
+  isTold: z.boolean().optional(),
   /** `isTeams` when a signed-in person gave it. Any other ends nothing on another machine. */
   resolution: z
     .object({ how: resolution, by: z.string(), at: time, text: z.string().optional(), isTeams: z.boolean() })

@@ -4,11 +4,12 @@ import { now } from '../../platform/clock.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { type Attempt, rule } from '../../policy/state/admission.ts';
 import { blockingMoves, standstillOf } from '../../policy/state/standing.ts';
+import type { Hold } from '../../policy/state/state.ts';
 import type { Match } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
-import { usePasses } from './passes.ts';
+import { offersIn, settleOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
 
 const JOURNALED_LENGTH = 1000;
 
@@ -18,6 +19,8 @@ export interface Refusal {
   recognised: string;
   /** Why, when it is not a hold. */
   cause?: string;
+  /** It would go ahead if the hub granted the passes that these holds are offered. */
+  offers?: Hold[];
 }
 
 /** An attempt in words: what was tried, and what kind of thing it is. */
@@ -65,12 +68,27 @@ export function heldRefusal(
       cause: refused.every(({ remedy }) => remedy) ? 'doubt' : undefined,
     };
   }
+  const offers = offersIn(admitted);
+  if (offers.length > 0) {
+    const offered = admitted.filter(({ hold }) => offers.includes(hold)).map(({ match }) => match);
+    const message = `${heldMessage(ledger.state, offered, tried.text, tried.what).trimEnd()}\n  A person has released it, but ${UNTAKEN_PASS}.`;
+    return { message, holds: offers.map(({ placed }) => placed.id), recognised: tried.text, offers };
+  }
   try {
     usePasses(ledger, supervision.where, admitted);
     return undefined;
   } catch (error) {
     return faultRefusal(messageOf(error), tried);
   }
+}
+
+/** Judges an attempt that needs a team's pass again, once the hub has said whose it is. */
+export async function withTeamPasses(
+  { services }: Supervision,
+  judge: () => Promise<Refusal | undefined>,
+): Promise<Refusal | undefined> {
+  const refusal = await judge();
+  return refusal?.offers && (await settleOffers(services, refusal.offers)) ? judge() : refusal;
 }
 
 export function journalRefusal(

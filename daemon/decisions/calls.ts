@@ -22,6 +22,7 @@ import {
   journalRefusal,
   type Refusal,
   type Tried,
+  withTeamPasses,
 } from './answer.ts';
 import { gitCallers } from './git-callers.ts';
 import { isHostsOwnChange } from './host-files.ts';
@@ -156,8 +157,10 @@ export async function judgeExec(supervision: Supervision, call: ExecCall): Promi
   let refusal: Refusal | undefined;
   let decision: Decision | undefined;
   try {
-    decision = await decideExec(supervision, call, role);
-    refusal = execRefusal(supervision, call, role, decision?.matches ?? [], tried);
+    refusal = await withTeamPasses(supervision, async () => {
+      decision = await decideExec(supervision, call, role);
+      return execRefusal(supervision, call, role, decision?.matches ?? [], tried);
+    });
   } catch (error) {
     refusal = faultRefusal(messageOf(error), tried());
   }
@@ -220,8 +223,8 @@ async function effectRefusal(
 export async function judgeEffects(supervision: Supervision, caller: Caller, effects: Effect[]): Promise<Answer> {
   const [first] = effects;
   if (!first || effects.every((effect) => isHostsOwnChange(supervision, caller, effect))) return { allowed: true };
-  const refusal = await effectRefusal(supervision, caller, effects).catch((error: unknown) =>
-    faultRefusal(messageOf(error), describe(first)),
+  const refusal = await withTeamPasses(supervision, () => effectRefusal(supervision, caller, effects)).catch(
+    (error: unknown) => faultRefusal(messageOf(error), describe(first)),
   );
   return refusal ? refuse(supervision, caller, first.layer, refusal, false) : { allowed: true };
 }

@@ -1,4 +1,5 @@
 // The verdict on a host's tool call, before the tool runs.
+
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -15,7 +16,15 @@ import { readEnvironment } from '../instances/frames.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { standstillMessage } from '../words/refusal.ts';
-import { closedRefusal, heldRefusal, isClosed, journalRefusal, type Refusal, type Tried } from './answer.ts';
+import {
+  closedRefusal,
+  heldRefusal,
+  isClosed,
+  journalRefusal,
+  type Refusal,
+  type Tried,
+  withTeamPasses,
+} from './answer.ts';
 
 function withoutLinks(path: string): string {
   try {
@@ -88,7 +97,7 @@ export async function judgeOwnTool(
 ): Promise<string | undefined> {
   const changes = writes.map((path) => ({ path, operation: 'write' as const }));
   const call = { names: [name], isMove: false, cwd, command, changes };
-  const refusal = await refusalOf(supervision, call, undefined, true);
+  const refusal = await withTeamPasses(supervision, () => refusalOf(supervision, call, undefined, true));
   if (refusal) journalRefusal(supervision, 'hook', refusal);
   return refusal?.message;
 }
@@ -107,7 +116,7 @@ export async function judgeToolCall(
   const call = profile.readToolCall(payload);
   supervision.host.sawCall(call.names[0] ?? '', call.isMove, event);
   const lock = lockOn(supervision.services.ledger.state, supervision.instance, event.conversation);
-  const refusal = call.isMove ? undefined : await refusalOf(supervision, call, lock);
+  const refusal = call.isMove ? undefined : await withTeamPasses(supervision, () => refusalOf(supervision, call, lock));
   if (!refusal) return undefined;
   journalRefusal(supervision, 'hook', refusal);
   if (call.command !== undefined) {

@@ -44,6 +44,7 @@ export class Fleet implements Services {
   readonly commands = new EventEmitter<{ command: [CommandView] }>().setMaxListeners(0);
   /** When a gate was last found dead, by `performance.now()`. */
   lastGateDeath = -1;
+  takePasses: Services['takePasses'] = async () => {};
   private readonly settling = new Map<Move, Promise<void>>();
   private readonly leftoverKills = new Map<Supervision, Promise<EndFacts['leftovers']>>();
   private guardTimer: NodeJS.Timeout | undefined;

@@ -10,7 +10,7 @@ import type { HostProfile } from '../../policy/state/host-profile.ts';
 import { NewWork } from '../../policy/state/new-work.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
 import { type Exec, type ExecRole, Roles, type Session } from '../../policy/state/roles.ts';
-import type { Instance, State } from '../../policy/state/state.ts';
+import type { Hold, Instance, State } from '../../policy/state/state.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded, recordedLine } from '../masking.ts';
@@ -36,6 +36,8 @@ export interface Services {
   onCommand(command: CommandView): void;
   /** The pids that no agent may signal. */
   guarded(): number[];
+  /** Asks their hubs for the passes that these holds are offered. */
+  takePasses(holds: Hold[]): Promise<void>;
 }
 
 export class Supervision {

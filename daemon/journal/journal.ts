@@ -126,7 +126,26 @@ export class Journal {
 
   /** The records from one number to another whose text has this id. */
   recordsNaming(id: string, firstSeq: number, lastSeq: number): JournalRecord[] {
-    return recordsBetween(this.fd, this.size, firstSeq, lastSeq, (line) => line.includes(id));
+    return this.recordsWhere(firstSeq, lastSeq, (line) => line.includes(id));
+  }
+
+  recordsWhere(firstSeq: number, lastSeq: number, isWanted: (line: string) => boolean): JournalRecord[] {
+    return recordsBetween(this.fd, this.size, firstSeq, lastSeq, isWanted);
+  }
+
+  get lastSeq(): number {
+    return this.last.seq;
+  }
+
+  /** Throws while a record waits for a disk that takes it. */
+  requireWritten(): void {
+    this.flush();
+    if (this.backlog.length > 0)
+      throw new Failure(`cannot write ${this.path} (${this.writeError}); make room on that disk`, 'journal-unwritable');
+  }
+
+  sync(): void {
+    fs.fdatasyncSync(this.fd);
   }
 
   private openFile(): number {

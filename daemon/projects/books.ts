@@ -123,7 +123,8 @@ export class Books {
     const others = new Map<string, Hold[]>();
     for (const hold of allOpenHolds(state)) {
       const bound = projectsBoundBy(hold);
-      const isMaker = task !== undefined && hold.by.kind === 'agent' && taskOf(hold.by.instance) === task;
+      const { by } = hold;
+      const isMaker = task !== undefined && by.kind === 'agent' && !by.machine && taskOf(by.instance) === task;
       if (hold.placed.everywhere || isMaker || bound.some((each) => home.includes(each))) own.push(hold);
       else for (const each of bound) others.set(each, others.get(each)?.concat(hold) ?? [hold]);
     }

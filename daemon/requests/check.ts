@@ -5,7 +5,7 @@ import { withoutLifted } from '../../policy/decide.ts';
 import { rule } from '../../policy/state/admission.ts';
 import type { State } from '../../policy/state/state.ts';
 import type { Decision } from '../../policy/types.ts';
-import { usePasses } from '../decisions/passes.ts';
+import { offersIn, settleOffers, usePasses } from '../decisions/passes.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { dormantEntries } from './dormant.ts';
 import { holdView } from './views.ts';
@@ -26,15 +26,25 @@ function viewOf(state: State, decision: Decision, explain: boolean | undefined):
   return { verdict: verdict === 'doubt' ? 'opaque' : verdict, matches: held, opaque, tree: explain ? tree : undefined };
 }
 
-/** Outside a gate, the check is the last to see a step, so the step uses up a release for one action. */
-function spendReleases({ core: { ledger }, state }: RequestContext, project: string, { matches }: Decision): void {
+/**
+ * Outside a gate, the check is the last to see a step, so the step uses up a release for one action.
+ * False when it is to be judged again first.
+ */
+async function spendReleases(
+  { core, state }: RequestContext,
+  project: string,
+  { matches }: Decision,
+): Promise<boolean> {
   const done = matches.map((match) => ({ ...match, laterExec: false }));
   const { admitted } = rule(state, done, { layer: 'tool', lineage: () => [], reach: () => 'tree' }, now());
-  usePasses(ledger, { project, instance: '' }, admitted);
+  if (await settleOffers(core.fleet, offersIn(admitted))) return false;
+  usePasses(core.ledger, { project, instance: '' }, admitted);
+  return true;
 }
 
 export const checkOps: Handlers<'check'> = {
-  async check({ cwd, env, texts, file, mode, base, explain, willRun }, call) {
+  async check(params, call) {
+    const { cwd, env, texts, file, mode, base, explain, willRun } = params;
     const { binding, ledger } = call.core;
     const place = call.readingPlace(cwd);
     await call.refresh(place, { env, base });
@@ -47,7 +57,8 @@ export const checkOps: Handlers<'check'> = {
       const verdict = viewOf(call.state, decision, explain);
       verdicts.push(verdict);
       const runs = willRun && verdicts.length === texts.length && verdicts.every((each) => each.verdict === 'clear');
-      if (runs && !call.inside) spendReleases(call, place.project, decision);
+      if (runs && !call.inside && !(await spendReleases(call, place.project, decision)))
+        return checkOps.check(params, call);
       if (performance.now() - turnBegan < TURN_MS) continue;
       await yieldTurn();
       turnBegan = performance.now();

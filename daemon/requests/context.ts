@@ -8,13 +8,14 @@ import { onDisk } from '../../platform/files.ts';
 import { lineage } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Author } from '../../policy/state/records.ts';
-import type { State } from '../../policy/state/state.ts';
+import type { Hold, Move, State } from '../../policy/state/state.ts';
 import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import { HOLDS_FILE } from '../holds-file/format.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { gitFolderOf, type Place } from '../project.ts';
 import { holdsFilesBelow } from '../projects/visits.ts';
 import { type Identity, supervisionOf } from '../server/identity.ts';
+import type { TeamChoice } from '../team.ts';
 import { wakeHolds } from './dormant.ts';
 
 export interface Peer {
@@ -35,6 +36,7 @@ const COMMAND_NAMES: Record<string, string> = {
   inputLock: 'lock',
   grant: 'grant accept',
   move: 'pause',
+  hubOwner: 'hub serve',
 };
 
 function userName(): string {
@@ -48,6 +50,11 @@ function userName(): string {
 export function agentAuthor({ instance: { id, launch } }: Supervision, subagent?: string): Author {
   const agent = launch.host ?? basename(launch.argv[0] ?? '');
   return { kind: 'agent', instance: id, agent: subagent ? `${agent} (${subagent})` : agent };
+}
+
+/** For a reply that has no warnings unless a hub is used. */
+export function forTeam(warnings: string[] = []): { warnings?: string[] } {
+  return warnings.length > 0 ? { warnings } : {};
 }
 
 /** One request, and who made it. */
@@ -85,7 +92,8 @@ export class RequestContext {
   person(): Author {
     const { identity, inside } = this;
     if (identity.kind === 'person') return { kind: 'person', user: userName() };
-    const request = COMMAND_NAMES[this.op] ?? this.op;
+    const request =
+      COMMAND_NAMES[this.op] ?? this.op.replace(/^hub(.+)/, (_, verb: string) => `hub ${verb.toLowerCase()}`);
     this.core.ledger.note({ kind: 'denied', ...inside?.where, request });
     const why =
       identity.kind === 'unknown'
@@ -156,6 +164,14 @@ export class RequestContext {
   /** A broken file must not keep a person from acting on what the daemon knows; `status` reports it. */
   refreshIfReadable(place: Place): Promise<void> {
     return this.refresh(place).catch(() => {});
+  }
+
+  /** Without a hub, a person's choice is all this machine's to carry out. */
+  async decide<Thing extends Hold | Move>(
+    things: Thing[],
+    choice: TeamChoice,
+  ): Promise<{ left: Thing[]; warnings: string[] }> {
+    return this.core.team?.decide(things, choice) ?? { left: things, warnings: [] };
   }
 
   onHangup(cleanUp: () => void): void {

@@ -15,6 +15,7 @@ import { landed } from '../projects/landing.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
+import { forTeam } from './context.ts';
 import { recentCommands } from './dormant.ts';
 import { dormancyOf, holdsOfMove, holdView, moveView, openHolds } from './views.ts';
 
@@ -79,8 +80,20 @@ export async function putInForce(
   holds: PlacedHold[],
 ): Promise<Required<Placed>> {
   const { report, warnings } = await call.core.fleet.enforce(holds, call.inside ? call.callers : []);
-  const views = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []).map(holdView);
-  return { holds: views, report, warnings: [...warnings, ...gaps(call, project, holds)] };
+  const placed = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []);
+  const reach = (await call.core.team?.announce(project, placed)) ?? [];
+  return { holds: placed.map(holdView), report, warnings: [...warnings, ...gaps(call, project, holds), ...reach] };
+}
+
+/** What was released here alone is still open to a person who speaks for the team. */
+function isOpen({ core }: RequestContext, hold: Hold): boolean {
+  return !hold.released || core.team?.awaitsChoice(hold) === true;
+}
+
+function unreleased(call: RequestContext): Hold[] {
+  return call.core.team
+    ? [...call.state.holds.values()].filter((hold) => isOpen(call, hold))
+    : allOpenHolds(call.state);
 }
 
 /** An objection's ID stands for all its holds. With no ID, holds that came with an objection count as that one. */
@@ -96,7 +109,7 @@ function chooseHolds(
   // A hold that is listed here counts as this project's, wherever it was placed.
   const here = (thing: Hold | Move): { project?: string } =>
     listed.some((hold) => hold === thing || moveOfHold(state, hold) === thing) ? { project } : {};
-  const holds = allOpenHolds(state).filter(
+  const holds = unreleased(call).filter(
     ({ move }) => id !== undefined || !move || !moves.some(({ made }) => made.id === move),
   );
   const candidates: Candidate<Hold | Move>[] = [
@@ -106,11 +119,12 @@ function chooseHolds(
   const [chosen] = choose(candidates, project, id, { what, lister: 'list' });
   return 'placed' in chosen
     ? { holds: [chosen] }
-    : { move: chosen, holds: holdsOfMove(state, chosen).filter((hold) => !hold.released) };
+    : { move: chosen, holds: holdsOfMove(state, chosen).filter((hold) => isOpen(call, hold)) };
 }
 
-function movesWithHolds({ state }: RequestContext): Move[] {
-  return [...state.moves.values()].filter((move) => holdsOfMove(state, move).some((hold) => !hold.released));
+function movesWithHolds(call: RequestContext): Move[] {
+  const { state } = call;
+  return [...state.moves.values()].filter((move) => holdsOfMove(state, move).some((hold) => isOpen(call, hold)));
 }
 
 /** Each objection has a hold of its own, so one thing may be held twice. */
@@ -169,6 +183,7 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   ledger.commit({ kind: 'release', project, hold: placed.id, by });
   const inForce = await putInForce(call, project, holds);
   const warnings = [...inForce.warnings, ...(await letGo(call, place, [old]))];
+  warnings.push(...((await call.core.team?.replace(old, holds)) ?? []));
   return { ...inForce, warnings, replaced: holdView(old) };
 }
 
@@ -217,9 +232,10 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     if (step !== undefined) requireStep(holds, step);
     const once = isOnce || step !== undefined || undefined;
     const until = forMs === undefined ? undefined : later(now(), forMs);
-    for (const { project, placed } of holds)
+    const { left, warnings } = await call.decide(holds, { action: once ? 'once' : 'release', forMs, step });
+    for (const { project, placed } of left)
       ledger.commit({ kind: 'release', project, hold: placed.id, by, once, step, until });
-    const warnings = params.all ? everywhereWarnings(call, place.project) : [];
+    if (params.all) warnings.push(...everywhereWarnings(call, place.project));
     for (const project of new Set(holds.map((hold) => hold.project))) {
       const ofProject = holds.filter((hold) => hold.project === project);
       warnings.push(...(await letGo(call, place, ofProject)), ...twinWarnings(call, project, ofProject));
@@ -236,15 +252,20 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const placer = holds[0] && moveOfHold(call.state, holds[0]);
     const move = chosen.move ?? (placer?.holds.length === 1 ? placer : undefined);
     const project = move?.made.project ?? (holds[0] as Hold).project;
-    call.core.ledger.commit({
-      kind: 'uphold',
-      project,
-      holds: holds.map(({ placed }) => placed.id),
-      move: move?.made.id,
+    const { left, warnings } = await call.decide<Hold | Move>(move && !move.resolution ? [move] : holds, {
+      action: 'uphold',
       text,
-      by,
     });
-    return { move: move && moveView(call.state, move), holds: holds.map(holdView) };
+    if (left.length > 0 || holds.some(({ upheld }) => !upheld))
+      call.core.ledger.commit({
+        kind: 'uphold',
+        project,
+        holds: holds.map(({ placed }) => placed.id),
+        move: move?.made.id,
+        text,
+        by,
+      });
+    return { move: move && moveView(call.state, move), holds: holds.map(holdView), ...forTeam(warnings) };
   },
 
   async export({ cwd, resolve }, call) {

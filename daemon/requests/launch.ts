@@ -12,7 +12,7 @@ import type { ProcessId } from '../../policy/state/records.ts';
 import { launchBlockers, standstillOf } from '../../policy/state/standing.ts';
 import { type Instance, type Move, type Task, taskOf } from '../../policy/state/state.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
-import { usePasses } from '../decisions/passes.ts';
+import { offersIn, settleOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
@@ -169,6 +169,7 @@ function launchWarnings(call: RequestContext, { instance: { launch } }: Supervis
   const elsewhere = holds.filter(({ releasedElsewhere }) => releasedElsewhere && !releasedElsewhere.seen);
   const ids = (some: typeof holds): string => some.map(({ placed }) => shortId(placed.id)).join(', ');
   return [
+    ...(call.core.team?.views(launch.project).flatMap(({ problems }) => problems) ?? []),
     ...(unenforced.length > 0
       ? [
           `the files that hold ${ids(unenforced)} protects are not enforced in this run, except where a command names them`,
@@ -240,6 +241,11 @@ export const launchOps: Handlers<'launch'> = {
         recognised: recorded(refused[0].recognised),
       });
       return refusedWith(heldMessage(state, refused, recordedLine(params.argv), 'line'));
+    }
+
+    if (offersIn(admitted).length > 0) {
+      if (await settleOffers(core.fleet, offersIn(admitted))) return launchOps.launch(params, call);
+      return refusedWith(`not started: that is held, and ${UNTAKEN_PASS}`);
     }
 
     const supervision = admit(call, params, place, { shim, task, from });

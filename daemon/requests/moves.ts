@@ -77,6 +77,17 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     const { ledger, fleet } = call.core;
     const { kind, text, options = [] } = params;
     const approach = kind === 'decline' && params.approach === true;
+    const elsewhere =
+      kind === 'pause' && !call.inside && !params.freeze && (await call.core.team?.pause(call, params, text));
+    if (elsewhere)
+      return {
+        ...elsewhere,
+        move: moveView(call.state, elsewhere.move),
+        holds: [],
+        message: '',
+        waits: false,
+        notices: [],
+      };
     const { supervision, by } = mover(params, call);
     requireStanding(params, supervision);
     const { where, instance } = supervision;
@@ -108,7 +119,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     const placed = holds.length > 0 ? await putInForce(call, where.project, holds) : undefined;
     if (!isObjection(move)) await fleet.settle(move, call.callers);
     else if (placed) ledger.note({ kind: 'settle', ...where, move: move.made.id, report: placed.report });
-    const warnings = placed?.warnings ?? [];
+    const warnings = placed?.warnings ?? (await call.core.team?.announce(where.project, [], move)) ?? [];
     const message = moveMessage(call.state, move, warnings);
     if (exit !== undefined) throw failureFrom({ message, exit, code: 'hold-not-placed' });
     if (params.approach && !approach) throw new Failure(`${message}\nOnly a Decline can be of one approach.`, 'usage');

@@ -1,26 +1,23 @@
 // How a person ends a wait, a pause or a lock, or an instance.
 
 import { type MoveView, namedOption } from '../../client/views.ts';
-import { shortId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
-import { isAlive } from '../../platform/processes.ts';
 import type { Author, MoveKind, Resolution } from '../../policy/state/records.ts';
 import { isObjection, settledByStop } from '../../policy/state/standing.ts';
 import { type Instance, instancesOf, liveInstances, type Move, openMoves } from '../../policy/state/state.ts';
-import type { Supervision } from '../instances/supervision.ts';
+import { stopInstances } from '../instances/stop.ts';
+import type { Target, TeamChoice } from '../team.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
+import { forTeam } from './context.ts';
 import { instanceView, moveView } from './views.ts';
 
-const END_PATIENCE_MS = 3000;
+const TEAM_ACTIONS: Partial<Record<Resolution, TeamChoice['action']>> = { answered: 'answer', unlocked: 'unlock' };
 
-interface Target {
-  cwd: string;
-  id?: string;
-}
-
-function openMovesOf({ state }: RequestContext, kinds: MoveKind[]): Candidate<Move>[] {
-  return openMoves(state)
+function openMovesOf({ state, core: { team } }: RequestContext, kinds: MoveKind[]): Candidate<Move>[] {
+  // What was let go here alone is still open to a person who speaks for the team.
+  const claimed = team ? [...state.moves.values()].filter((move) => move.resolution && team.awaitsChoice(move)) : [];
+  return [...openMoves(state), ...claimed]
     .filter((move) => kinds.includes(move.made.move) && !isObjection(move))
     .map((move) => ofMove(state, move));
 }
@@ -38,19 +35,21 @@ async function resolveMoves(
   how: Resolution,
   by: Author,
   text?: string,
-): Promise<{ move: MoveView }> {
+): Promise<{ move: MoveView; warnings?: string[] }> {
   const { ledger, fleet } = call.core;
   const [move] = moves;
   const { project, instance } = move.made;
   ledger.requireIntact('nothing was changed');
-  ledger.commit({ kind: 'resolve', project, instance, moves: moves.map(({ made }) => made.id), how, text, by });
+  const { left, warnings } = await call.decide(moves, { action: TEAM_ACTIONS[how] ?? 'resume', text });
+  if (left.length > 0)
+    ledger.commit({ kind: 'resolve', project, instance, moves: left.map(({ made }) => made.id), how, text, by });
   const troubles = await fleet.confirm(fleet.of(instancesOf(call.state, move.task)), (each) => fleet.reconcile(each));
   if (troubles.length > 0)
     throw new Failure(
       `that is recorded, but ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`,
       'unconfirmed',
     );
-  return { move: moveView(call.state, move) };
+  return { move: moveView(call.state, move), ...forTeam(warnings) };
 }
 
 /** An option by its words or its number, else the text itself. A flag takes no free text. */
@@ -84,21 +83,6 @@ function chooseStopped(call: RequestContext, { cwd, id }: Target): Instance[] {
   return instancesOf(call.state, chosen.task).filter(
     ({ id, end }) => id === chosen.made.instance || (!isPersonal && !end),
   );
-}
-
-/** The person's stop must work even when the gate does not. */
-async function endNow({ core: { fleet } }: RequestContext, supervision: Supervision): Promise<void> {
-  const { instance } = supervision;
-  const hasEnded = (): Promise<boolean> => supervision.until(() => instance.end, END_PATIENCE_MS);
-  fleet.reconcile(supervision).catch(() => {});
-  if (await hasEnded()) return;
-  const leftovers = await fleet.killLeftovers(supervision);
-  fleet.recordEnd(supervision, { leftovers });
-  if (instance.supervisor && isAlive(instance.supervisor))
-    throw new Failure(
-      `instance ${shortId(instance.id)} could not be ended; its pid is ${instance.supervisor.pid}`,
-      'unconfirmed',
-    );
 }
 
 export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | 'stop'> = {
@@ -139,16 +123,27 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
 
   async stop(params, call) {
     const by = call.person();
-    const { ledger, fleet } = call.core;
+    const { core, state } = call;
+    const live = liveInstances(state);
+    const elsewhere = await core.team?.stop(call, params);
+    if (elsewhere) {
+      const stopped = live.filter(({ stopped, end }) => stopped && end);
+      return { instances: stopped.map((each) => instanceView(state, each)), warnings: elsewhere };
+    }
     const instances = chooseStopped(call, params);
-    const { id, launch } = instances[0] as Instance;
-    const live = fleet.of(instances);
-    // Stopping only tightens, so it goes ahead on a disk that takes no record.
-    for (const { where } of live) ledger.note({ kind: 'stop', ...where, by });
-    await Promise.all(live.map((each) => endNow(call, each)));
-    const moves = settledByStop(call.state, launch.task, instances).map(({ made }) => made.id);
+    const [first] = instances;
+    if (!first)
+      throw new Failure(
+        'nothing of it runs on this machine; to stop it elsewhere, first run `agency-hold hub login`',
+        'refused',
+      );
+    const { id, launch } = first;
+    await stopInstances(core, core.fleet.of(instances), by);
+    const settled = settledByStop(state, launch.task, instances);
+    const { left, warnings } = await call.decide(settled, { action: 'stop', sparesOthers: true });
+    const moves = left.map(({ made }) => made.id);
     if (moves.length > 0)
-      ledger.commit({ kind: 'resolve', project: launch.project, instance: id, moves, how: 'stopped', by });
-    return { instances: instances.map((each) => instanceView(call.state, each)) };
+      core.ledger.commit({ kind: 'resolve', project: launch.project, instance: id, moves, how: 'stopped', by });
+    return { instances: instances.map((each) => instanceView(state, each)), ...forTeam(warnings) };
   },
 };

@@ -118,8 +118,10 @@ export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' 
     const shown = instances
       .filter((each) => !each.endedAt || waiting.has(each.id) || recent.has(each))
       .flatMap(({ id }) => call.core.ledger.findInstance(id) ?? []);
+    const hubs = call.core.team?.views(all ? undefined : place.project) ?? [];
     return {
-      problems: await problems(call, place, shown),
+      problems: [...(await problems(call, place, shown)), ...hubs.flatMap((hub) => hub.problems)],
+      hubs: hubs.length > 0 ? hubs : undefined,
       faults: call.core.ledger.recentFaults(),
       daemon: call.core.facts,
       instances: shown.map((each) => instanceView(call.state, each)),

@@ -1,4 +1,5 @@
 // What a shim asks about the instance that it has launched.
+
 import type { Tally } from '../../client/protocol.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
@@ -9,6 +10,7 @@ import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
+import { forTeam } from './context.ts';
 import { holdView, instanceView, moveView } from './views.ts';
 
 const LAST_FRAME_PATIENCE_MS = 2000;
@@ -102,6 +104,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       leftovers: instance.end?.leftovers ?? [],
       move: move && moveView(call.state, move),
       tally: tallyOf(call.state, instance),
+      ...forTeam(await call.core.team?.flush(launch.project)),
     };
   },
 };

@@ -9,6 +9,7 @@ import { contactOps } from '../requests/contact.ts';
 import { type Handlers, type Peer, RequestContext } from '../requests/context.ts';
 import { holdOps } from '../requests/holds.ts';
 import { housekeepingOps } from '../requests/housekeeping.ts';
+import { hubOps, meetTeam } from '../requests/hub.ts';
 import { launchOps } from '../requests/launch.ts';
 import { logOps } from '../requests/log.ts';
 import { moveOps } from '../requests/moves.ts';
@@ -23,6 +24,7 @@ const handlers: Handlers<Op> = {
   ...contactOps,
   ...holdOps,
   ...housekeepingOps,
+  ...hubOps,
   ...launchOps,
   ...logOps,
   ...moveOps,
@@ -63,7 +65,10 @@ async function handle(
   const parsed = requests[op as Op].safeParse(params);
   if (!parsed.success) throw invalid(parsed.error);
   const handler = handlers[op as Op] as (params: unknown, call: RequestContext) => unknown;
-  return handler(parsed.data, new RequestContext(core, peer, op, pid));
+  const call = new RequestContext(core, peer, op, pid);
+  const meeting = meetTeam(call, op, parsed.data as object);
+  if (meeting) await meeting;
+  return handler(parsed.data, call);
 }
 
 /** Throws at once when the line is no request at all. */

@@ -104,6 +104,33 @@ function summaryOf(state: State, record: JournalRecord): string {
         : `the host called its hook${record.conversation ? ` in conversation ${brief(record.conversation)}` : ''}`;
     case 'question':
       return `the agent is ${record.text === undefined ? 'no longer ' : ''}waiting in its terminal${quoted(record.text)}`;
+    case 'hub-join':
+      return `${who(record.by)} joined ${record.name === undefined ? 'every project' : brief(record.name)} to the hub at ${brief(record.hub)}`;
+    case 'hub-leave':
+      return `${who(record.by)} took ${record.project === undefined ? 'every project' : 'the project'} out of its hub`;
+    case 'hub-link':
+      return record.down
+        ? `the hub is out of reach: ${brief(record.down.why)}`
+        : 'the hub is in reach, and its holds are here';
+    case 'hub-share': {
+      const what = record.hold
+        ? `hold ${holdNames(state, [record.hold])}`
+        : record.move
+          ? moveNames(state, [record.move])
+          : 'the instance';
+      return record.claim
+        ? `the hub is told that ${what} was let go here`
+        : `the hub is told of ${what}, which it lacked`;
+    }
+    case 'hub-move':
+      return `${moveName({ made: { ...record, ...record.made } })} by ${who(record.made.by)}${quoted(record.made.text)}`;
+    case 'hub-pass': {
+      const hold = `hold ${holdNames(state, [record.hold])}`;
+      if (record.by) return `${who(record.by)} released ${hold} for one action in the whole team`;
+      return record.state === 'taken'
+        ? `this machine took the team's pass for ${hold}`
+        : `the team's release of ${hold} is used or withdrawn`;
+    }
     case 'prune':
       return `${who(record.by)} pruned the transcripts and command lists of ${record.instances.length} instances`;
     case 'settings':

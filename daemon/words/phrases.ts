@@ -24,9 +24,11 @@ export function quoted(text: string | undefined, limit?: number): string {
 }
 
 export function who(author: Author): string {
-  if (author.kind === 'person') return `a person (${plainLine(author.user)})`;
-  if (author.kind === 'file') return `the project's holds file (${brief(author.name, 80)})`;
-  return `the agent (${brief(author.agent, 80)}, instance ${shortId(author.instance)})`;
+  const where = author.machine === undefined ? '' : `, on ${brief(author.machine, 80)}`;
+  if (author.kind === 'person')
+    return `a person (${brief(author.user, 80)}${author.signedIn ? ', signed in' : ''}${where})`;
+  if (author.kind === 'file') return `the project's holds file (${brief(author.name, 80)}${where})`;
+  return `the agent (${brief(author.agent, 80)}, instance ${shortId(author.instance)}${where})`;
 }
 
 export function moveName({ made }: Pick<Move, 'made'>): string {

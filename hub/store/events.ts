@@ -5,6 +5,7 @@ import {
   type MachineEvent,
   machineEvent,
   type PortableHold,
+  type PortableMove,
   type SignedEvent,
 } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
@@ -70,6 +71,14 @@ async function addHolds(change: ProjectChange, holds: PortableHold[], machine: S
   }
 }
 
+/** Any machine may bring a move back to a hub that lost it, but it belongs to the one that has its instance. */
+async function addMove(change: ProjectChange, move: PortableMove, machine: Source): Promise<void> {
+  const known = await change.one('moves', move.id);
+  if (!known) return change.saveMove({ ...move, project: change.project, machine }, 'binding');
+  const owner = (await change.one('instances', known.instance))?.machine.id;
+  if (owner === machine.id && known.machine.id !== owner) await change.saveMove({ ...known, machine }, 'news');
+}
+
 async function resolve(
   change: ProjectChange,
   { moves, how, text, by }: Of<'resolve'>,
@@ -126,8 +135,7 @@ async function end(
 
 async function derive(change: ProjectChange, { fact, at, states = [] }: MachineEvent, machine: Source): Promise<void> {
   const { project } = change;
-  if (fact.kind === 'move' && !(await change.one('moves', fact.move.id)))
-    await change.saveMove({ ...fact.move, project, machine }, 'binding');
+  if (fact.kind === 'move') await addMove(change, fact.move, machine);
   if (fact.kind === 'move' || fact.kind === 'hold') await addHolds(change, fact.holds, machine);
   else if (fact.kind === 'resolve') await resolve(change, fact, machine, at);
   else if (fact.kind === 'uphold') await uphold(change, fact, at);
@@ -144,7 +152,7 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
       await change.saveHold({ ...hold, refusals: hold.refusals + 1 }, 'quiet');
   } else if (fact.kind === 'delivered') {
     for (const move of await change.all('moves', fact.moves))
-      if (move.resolution) await change.saveMove(move, 'news', { isUntold: false });
+      if (move.resolution) await change.saveMove({ ...move, isTold: true }, 'news', { isUntold: false });
   } else if (fact.kind === 'launch' && !(await change.one('instances', fact.instance.id))) {
     await change.saveInstance({ ...fact.instance, project, machine, state: 'running', startedAt: at });
   }

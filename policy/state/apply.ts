@@ -1,9 +1,10 @@
 // The state is the journal's replay: `apply` is the only code that changes it.
 // A record about something unknown changes nothing, so that a journal with a damaged line still replays.
+
 import { forgetIfDone, noteEnded } from './history.ts';
 import { grantPass, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
-import type { JournalRecord, RecordOf } from './records.ts';
+import type { Author, JournalRecord, RecordOf } from './records.ts';
 import {
   type Hold,
   holdsOfMove,
@@ -15,14 +16,18 @@ import {
   type State,
   taskOf,
 } from './state.ts';
+import { applyToTeam } from './team.ts';
 import { applyWellness } from './wellness.ts';
 
 const KEPT_REFUSALS = 5;
 
-function addHolds(state: State, record: RecordOf<'hold' | 'move'>, move?: Move): void {
+function addHolds(state: State, record: RecordOf<'hold' | 'move'>, ownMove?: Move): void {
   const { project, by, at } = record;
   for (const placed of record.holds) {
     if (state.holds.has(placed.id)) continue;
+    const elsewhere = state.moves.get(placed.move ?? '');
+    elsewhere?.holds.push(placed.id);
+    const move = ownMove ?? elsewhere;
     const hold: Hold = {
       placed,
       project: placed.projects?.[0] ?? project,
@@ -44,9 +49,10 @@ function addReplacements(state: State, record: RecordOf<'hold'>): void {
   addHolds(state, record, replaced && moveOfHold(state, replaced));
 }
 
-function resolve(state: State, move: Move | undefined, resolution: NonNullable<Move['resolution']>): void {
+function resolve(state: State, move: Move | undefined, resolution: NonNullable<Move['resolution']>, by?: Author): void {
   if (!move || !state.openMoves.delete(move.made.id)) return;
   move.resolution = resolution;
+  move.resolvedBy = by;
   forgetIfDone(state, move.made.instance);
 }
 
@@ -60,14 +66,16 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
   for (const open of state.openHolds.values()) open.delete(hold.placed.id);
   const move = moveOfHold(state, hold);
   if (move && holdsOfMove(state, move).every(({ released }) => released)) {
-    resolve(state, move, { how: 'released', at: record.at });
+    resolve(state, move, { how: 'released', at: record.at }, record.by);
   }
 }
 
-function uphold(hold: Hold, { at, text }: RecordOf<'uphold'>): void {
+function uphold(hold: Hold, { at, text, choice }: RecordOf<'uphold'>): void {
   hold.upheld = { at, text };
   hold.pass = undefined;
   hold.liftedUntil = undefined;
+  hold.fromTeam = undefined;
+  if (choice !== undefined) hold.choices = [...(hold.choices ?? []), choice];
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }
 
@@ -137,11 +145,7 @@ function applyToInstance(
   if (record.kind === 'start') instance.supervisor = record.supervisor;
   else if (record.kind === 'stop') instance.stopped = true;
   else if (record.kind === 'end') end(state, instance, record);
-  else {
-    const move = state.moves.get(record.move);
-    if (move) move.report = record.report;
-    instance.git = record.git ?? instance.git;
-  }
+  else instance.git = record.git ?? instance.git;
 }
 
 function applyToHost({ host }: Instance, record: RecordOf<'check-in' | 'question'>): void {
@@ -179,7 +183,12 @@ export function apply(state: State, record: JournalRecord): void {
       break;
     case 'uphold':
       each(state.holds, record.holds, (hold) => uphold(hold, record));
-      resolve(state, state.moves.get(record.move ?? ''), { how: 'upheld', at: record.at, text: record.text });
+      resolve(
+        state,
+        state.moves.get(record.move ?? ''),
+        { how: 'upheld', at: record.at, text: record.text },
+        record.by,
+      );
       break;
     case 'refusal':
       each(state.holds, record.holds, (hold) => countRefusal(hold, record));
@@ -192,6 +201,7 @@ export function apply(state: State, record: JournalRecord): void {
     case 'stop':
     case 'end':
     case 'settle':
+      if (record.kind === 'settle') each(state.moves, [record.move], (move) => (move.report = record.report));
       each(state.instances, [record.instance], (instance) => applyToInstance(state, instance, record));
       break;
     case 'check-in':
@@ -203,13 +213,14 @@ export function apply(state: State, record: JournalRecord): void {
       break;
     case 'resolve':
       each(state.moves, record.moves, (move) =>
-        resolve(state, move, { how: record.how, at: record.at, text: record.text }),
+        resolve(state, move, { how: record.how, at: record.at, text: record.text }, record.by),
       );
       break;
     case 'delivered':
       each(state.moves, record.moves, (move) => move.told.push(record.instance));
       break;
     default:
+      applyToTeam(state, record);
       applyWellness(state.wellness, record);
   }
 }

@@ -23,6 +23,10 @@ export interface Releasable {
   pass?: Pass;
   liftedUntil?: Moment;
   admitted?: Admitted[];
+  /** The team's choice behind `pass` or `liftedUntil`. An offer must be taken at the hub before it is used. */
+  fromTeam?: { id: string; isOffer?: boolean };
+  /** The team's choices that have been applied, each of which counts once. */
+  choices?: string[];
 }
 
 /** A hold that lists no steps is one step. */
@@ -39,12 +43,17 @@ export function unusedSteps(pass: Pass | undefined): number[] {
 }
 
 /** Steps that are released one by one add up, unless a time limit would then cover more than it was given for. */
-export function grantPass(hold: Releasable, { once, step, until }: RecordOf<'release'>): void {
-  const earlier = step !== undefined && !until && !hold.liftedUntil ? hold.pass : undefined;
+export function grantPass(
+  hold: Releasable,
+  { once, step, until, choice }: Pick<RecordOf<'release'>, 'once' | 'step' | 'until' | 'choice'>,
+): void {
+  const earlier = step !== undefined && !until && !hold.liftedUntil && !hold.fromTeam?.isOffer ? hold.pass : undefined;
   const steps = step === undefined ? allSteps(hold) : [...new Set([...(earlier?.steps ?? []), step])];
   const uses = (earlier?.uses ?? []).map((use) => ({ ...use, steps: use.steps.filter((each) => each !== step) }));
   hold.pass = once ? { steps, uses } : undefined;
   hold.liftedUntil = until;
+  hold.fromTeam = choice === undefined ? undefined : { id: choice };
+  if (choice !== undefined) hold.choices = [...(hold.choices ?? []), choice];
 }
 
 export function usePass(

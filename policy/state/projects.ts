@@ -46,6 +46,9 @@ function moveFolder(state: State, { from, to }: RecordOf<'moved'>): void {
     const [project, root, cwd] = [moved(launch.project), moved(launch.root), moved(launch.cwd)];
     instance.launch = { ...launch, project, root, cwd, stateFolders: launch.stateFolders.map(moved) };
   }
+  const { team } = state;
+  team.members = new Map([...team.members].map(([project, member]) => [moved(project), member]));
+  if (team.all) team.all.except = team.all.except.map(moved);
   for (const [project, { mark, formerly }] of [...state.projects]) {
     if (!isWithin(project, from)) continue;
     state.projects.delete(project);
@@ -55,7 +58,7 @@ function moveFolder(state: State, { from, to }: RecordOf<'moved'>): void {
 
 export function applyToProjects(state: State, record: JournalRecord): void {
   if (record.kind === 'moved') moveFolder(state, record);
-  else if ('mark' in record && record.mark) {
+  else if ('mark' in record && record.mark && record.project) {
     const formerly = state.projects.get(record.project)?.formerly ?? [];
     state.projects.set(record.project, { mark: record.mark, formerly });
   }

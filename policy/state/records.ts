@@ -12,11 +12,13 @@ const resolution = z.enum(['answered', 'resumed', 'unlocked', 'upheld', 'release
 /** What a host reaches us through: its hook, and its list of tools. */
 const hostPart = z.enum(['hook', 'tools', 'editor']);
 
+/** Another machine's name at the hub, for what came from there. */
+const machine = maybeText;
 const author = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('person'), user: text }),
-  z.object({ kind: z.literal('agent'), instance: text, agent: text }),
+  z.object({ kind: z.literal('person'), user: text, signedIn: z.boolean().optional(), machine }),
+  z.object({ kind: z.literal('agent'), instance: text, agent: text, machine }),
   // Adopted from the project's holds file; `name` is whom the file names.
-  z.object({ kind: z.literal('file'), name: text }),
+  z.object({ kind: z.literal('file'), name: text, machine }),
 ]);
 
 /** A pid may be reused; a pid with its start time names one process. */
@@ -49,6 +51,10 @@ const placedHold = holdSpec.extend({
   /** The projects that it binds, its own first, when that is not just the record's. */
   projects: texts.optional(),
   everywhere: z.boolean().optional(),
+  /** Its id at the hub, when another clone's copy has that one. */
+  sharedAs: maybeText,
+  /** The move that placed it on another machine. */
+  move: maybeText,
 });
 
 /** What tells a project's folder from another, wherever it is. */
@@ -141,9 +147,11 @@ export const recordBody = z.discriminatedUnion('kind', [
     once: z.boolean().optional(),
     step: z.number().optional(),
     until: moment.optional(),
+    /** Names the team's choice that this is. */
+    choice: maybeText,
   }),
   record('released-elsewhere', { project: text, hold: text, name: text, releasedAt: text }),
-  record('uphold', { project: text, holds: texts, move: maybeText, text: maybeText, by: author }),
+  record('uphold', { project: text, holds: texts, move: maybeText, text: maybeText, by: author, choice: maybeText }),
   // Without `steps`, it uses up all of them.
   record('admit', {
     ...inInstance,
@@ -193,6 +201,48 @@ export const recordBody = z.discriminatedUnion('kind', [
   record('settings', { changed: texts, by: author }),
   record('fault', { ...anywhere, message: text }),
   record('accept-damage', { accepted: texts, by: author }),
+
+  // `name` is the project's at the hub. Without a project, every one joins when it is first used.
+  record('hub-join', { project: maybeText, hub: text, name: maybeText, by: author, mark: projectMark.optional() }),
+  record('hub-leave', { project: maybeText, by: author }),
+  // The hub was reached, or lost. `sent` is the number of the last record that it had been told of.
+  record('hub-link', { project: text, down: z.object({ why: text, sent: z.number() }).optional() }),
+  // Names what the hub lacks: one hold, move or instance, or with `claim`, that it was let go.
+  record('hub-share', {
+    project: text,
+    hold: maybeText,
+    move: maybeText,
+    instance: maybeText,
+    claim: z.boolean().optional(),
+  }),
+  // A move that was made elsewhere. `sharedAs` is as for a hold.
+  record('hub-move', {
+    project: text,
+    task: text,
+    taskName: maybeText,
+    sharedAs: maybeText,
+    made: z.object({
+      id: text,
+      at: text,
+      instance: text,
+      move: moveKind,
+      text: maybeText,
+      options: texts,
+      approach: z.boolean(),
+      freeze: z.boolean().optional(),
+      by: author,
+    }),
+  }),
+  // The team's one pass is `offered` until this machine has `taken` it. `gone` also ends a release for a time.
+  record('hub-pass', {
+    project: text,
+    hold: text,
+    pass: text,
+    state: z.enum(['offered', 'taken', 'gone']),
+    step: z.number().optional(),
+    until: moment.optional(),
+    by: author.optional(),
+  }),
 
   record('grant', { accepted: z.boolean(), version: text, digest: text, text, by: author }),
   record('input-lock', { on: z.boolean(), by: author }),

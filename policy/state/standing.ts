@@ -1,6 +1,8 @@
 // What the moves mean: which of them bind an instance, what each demands, and what a person can do about it.
+
 import type { MoveKind } from './records.ts';
 import { type Instance, instancesOf, type Move, movesOf, openMoves, type State } from './state.ts';
+import { isFromElsewhere } from './team.ts';
 
 export type InstanceState = 'running' | 'waiting' | 'paused' | 'locked' | 'archived' | 'ended';
 export type Standstill = 'waiting' | 'paused' | 'locked';
@@ -101,6 +103,7 @@ export function launchBlockers(
   const own = [...new Set(launch.continues)].flatMap((task) => taskBlockers(state, task));
   const looksLikeRetry = (move: Move): boolean =>
     move.made.project === launch.project &&
+    !isFromElsewhere(move) &&
     bindsTask(move) &&
     standstillOf(move) !== undefined &&
     (standstillOf(move) === 'locked' || isAbandoned(state, move.task));

@@ -66,6 +66,9 @@ export interface Move {
   resolution?: { how: Resolution; at: string; text?: string };
   /** The instances that have been told of its resolution. */
   told: string[];
+  resolvedBy?: Author;
+  /** Its id at the hub, when another clone's copy has that one. */
+  sharedAs?: string;
 }
 
 export interface Instance extends Refusals {
@@ -109,6 +112,25 @@ export interface Task {
   moves: string[];
 }
 
+export interface Membership {
+  hub: string;
+  /** The project's name there. */
+  name: string;
+  /** The number of the record that joined it. No earlier record is sent. */
+  seq: number;
+  /** Whether it has ever had the hub's holds. */
+  hasReached?: boolean;
+  /** `sent` is the number of the last record that was dealt with. */
+  down?: { since: string; sent: number };
+}
+
+interface TeamState {
+  /** By project. */
+  members: Map<string, Membership>;
+  /** The hub that every project joins, but for those that a person has taken out. */
+  all?: { hub: string; by: Author; except: string[] };
+}
+
 export interface State {
   holds: Map<string, Hold>;
   /** The holds that are not released for good, by each project that lists them. */
@@ -126,6 +148,7 @@ export interface State {
   /** By path: those that have had a hold or a move. */
   projects: Map<string, KnownProject>;
   wellness: Wellness;
+  team: TeamState;
 }
 
 export function emptyState(): State {
@@ -141,6 +164,7 @@ export function emptyState(): State {
     tasks: new Map(),
     projects: new Map(),
     wellness: emptyWellness(),
+    team: { members: new Map() },
   };
 }
 

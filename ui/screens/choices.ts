@@ -88,8 +88,9 @@ export async function carryOut(daemon: Pick<Client, 'request'>, item: InboxItem,
     const { warnings } = await daemon.request('release', { ...target, once: action === 'once', forMs });
     return [DONE[action], ...warnings].join(' ');
   }
-  if (action === 'answer') await daemon.request('answer', { ...target, text });
-  else if (action === 'override') await daemon.request('override', { ...target, word: text });
-  else await daemon.request(action, target);
-  return DONE[action];
+  if (action === 'override') return daemon.request('override', { ...target, word: text }).then(() => DONE[action]);
+  const { warnings = [] } = await (action === 'answer'
+    ? daemon.request(action, { ...target, text })
+    : daemon.request(action, target));
+  return [DONE[action], ...warnings].join(' ');
 }

@@ -1,12 +1,12 @@
 // One spelling for each place that a push can go to.
+
 import type { Word } from '../../../parser/types.ts';
 import type { Target } from '../../grammar/action.ts';
-import { hostName, named, resolvePath, unknownFact, unknownWord } from '../../grammar/targets.ts';
+import { named, resolvePath, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import type { GitView } from './session.ts';
+import { placeOfUrl } from './urls.ts';
 
 const LONGEST_URL = 4096;
-const DEFAULT_PORTS = /^(22|80|443|9418)?$/;
-const FORGES = /^(?:www\.|ssh\.|altssh\.)?(github\.com|gitlab\.com|bitbucket\.org)$/;
 
 function rewrite(url: string, kind: 'insteadof' | 'pushinsteadof', view: GitView): string | undefined {
   let best: { start: string; base: string } | undefined;
@@ -20,13 +20,6 @@ function rewrite(url: string, kind: 'insteadof' | 'pushinsteadof', view: GitView
   return best && best.base + url.slice(best.start.length);
 }
 
-/** The `HostName` that the user's ssh configuration gives an alias. */
-function sshHost(alias: string, view: GitView): string {
-  const blocks = view.session.world.readText(`${view.env.HOME}/.ssh/config`)?.split(/^\s*(?=(?:Host|Match)\s)/im) ?? [];
-  const block = blocks.find((each) => /^Host\s+(.*)/i.exec(each)?.[1]?.split(/\s+/).includes(alias));
-  return /^\s*HostName[\s=]+([\w.:-]+)/im.exec(block ?? '')?.[1] ?? alias;
-}
-
 function localPlace(given: string, view: GitView): string | undefined {
   const { world } = view.session;
   const path = given.replace(/^~(?=\/)/, () => view.env.HOME ?? '~').replace(/(.)\/+$/, '$1');
@@ -38,18 +31,8 @@ function localPlace(given: string, view: GitView): string | undefined {
 }
 
 function placeOf(url: string, view: GitView): string | undefined {
-  const withScheme = /^([a-z][\w+.-]*):\/\/(?:[^/]*@)?(\[.*?\]|[^/:]*)(?::(\d*))?(.*)$/is.exec(url);
-  const likeScp = /^(?:[^/@:]*@)?(\[.*?\]|[^/:]+):(.*)$/s.exec(url);
-  const [scheme = '', host = '', port = '', path = ''] =
-    withScheme?.slice(1) ?? (likeScp ? ['ssh', likeScp[1], '', likeScp[2]] : ['', '', '', url]);
-  const decoded = withScheme
-    ? path.replace(/%([0-7][\da-f])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
-    : path;
-  if (scheme === '' || scheme === 'file') return localPlace(decoded, view);
-  const server = hostName(scheme.includes('ssh') ? sshHost(host, view) : host);
-  const name = decoded.replace(/\/+/g, '/').replace(/^\/|(\/?\.git)?\/?$/g, '');
-  const forge = FORGES.exec(server)?.[1];
-  return forge ? `${forge}/${name.toLowerCase()}` : `${server}${DEFAULT_PORTS.test(port) ? '' : `:${port}`}/${name}`;
+  const sshConfig = (): string | undefined => view.session.world.readText(`${view.env.HOME}/.ssh/config`);
+  return placeOfUrl(url, sshConfig, (path) => localPlace(path, view));
 }
 
 export function defaultRemote(view: GitView): string | undefined {

@@ -1,0 +1,196 @@
+// Holds and moves across machines: running a hub, joining one, and signing in.
+
+import { text as readAll } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { callerContext } from '../../client/connection.ts';
+import { LIMITS } from '../../client/hub/limits.ts';
+import type { Op, Params, Results } from '../../client/protocol.ts';
+import { Failure } from '../../platform/failure.ts';
+import { plainLine } from '../../platform/plain-text.ts';
+import { claimText, hubLines } from '../../ui/hub.ts';
+import { type JsonOption, type Line, paint, print, printAs, tell, tellAll } from '../../ui/output.ts';
+import { count, field, localTime, spaced } from '../../ui/words.ts';
+import { askLine } from '../hub/prompt.ts';
+import { serveHub, untilSignalled } from '../hub/serve.ts';
+import { collect, JSON_FLAG } from '../options.ts';
+import { withDaemon } from '../session.ts';
+
+interface InviteOptions extends JsonOption {
+  person?: string;
+  machine?: string;
+  role?: Params<'hubInvite'>['role'];
+  reusable?: boolean;
+  project?: string[];
+}
+
+function askHere<O extends Op>(op: O, params: Omit<Params<O>, 'cwd'>): Promise<Results[O]> {
+  return withDaemon((_, connection) => connection.request(op, { ...params, cwd: callerContext().cwd } as Params<O>));
+}
+
+async function serve({
+  database = process.env.AGENCY_HOLD_DATABASE || undefined,
+  ...options
+}: {
+  database?: string;
+}): Promise<void> {
+  const signalled = untilSignalled();
+  const hub = await serveHub({ ...options, database, log: (message) => void tell(`the hub ${message}`) });
+  await print([`The hub is at ${hub.url}. Invite people and machines with \`agency-hold hub invite\`.`]);
+  await signalled;
+  await hub.close();
+}
+
+async function invite({ person, machine, role, reusable, project: projects, json }: InviteOptions): Promise<void> {
+  const name = person ?? machine;
+  if (name === undefined) throw new Failure('say whom it is for, with --person NAME or --machine NAME', 'usage');
+  const kind = person === undefined ? 'machine' : 'person';
+  const invitation = await askHere('hubInvite', { kind, name, role, reusable, projects });
+  await printAs({ json }, invitation, ({ url }) => [url]);
+  if (json) return;
+  const use = reusable
+    ? 'give it to runners as the secret AGENCY_HOLD_HUB'
+    : `it works once, with \`agency-hold hub ${kind === 'person' ? 'login' : 'join'} URL\``;
+  await tell(`${use}${invitation.expiresAt ? `, until ${localTime(invitation.expiresAt)}` : ''}`);
+}
+
+function statusLines({ hubs, all }: Results['hubStatus']): Line[] {
+  return spaced([
+    hubs.flatMap(({ problems }) => problems).map((problem) => ['Problem: ', paint('red', plainLine(problem))]),
+    ...hubs.map((hub) => [...hubLines(hub), ...field('clones', hub.projects)]),
+    all === undefined ? [] : [`Each project that has an origin joins ${plainLine(all)} when it is first used.`],
+    hubs.length === 0 && all === undefined ? ['This project has joined no hub.'] : [],
+  ]);
+}
+
+async function join(url: string, { as, all, json }: JsonOption & { as?: string; all?: boolean }): Promise<void> {
+  const joined = await askHere('hubJoin', { url, as, all });
+  await printAs({ json }, joined, statusLines);
+  await tellAll(joined.warnings);
+  if (joined.hubs.some(({ connected }) => !connected))
+    throw new Failure("the project has joined, but lacks the team's holds until the hub answers", 'unconfirmed');
+}
+
+async function leave({ all }: { all?: boolean }): Promise<void> {
+  const { left, warnings } = await askHere('hubLeave', { all });
+  const lines = left.map((project) => `${plainLine(project)} has left its hub. What is held there stays held.`);
+  await print(lines.length > 0 ? lines : ['No project had joined a hub.']);
+  await tellAll(warnings);
+}
+
+async function readPassphrase(isNew: boolean, fromStdin: boolean | undefined): Promise<string> {
+  if (fromStdin) return (await readAll(process.stdin)).replace(/\r?\n$/, '');
+  if (!process.stdin.isTTY)
+    throw new Failure('there is no terminal to ask for the passphrase; use --passphrase-stdin', 'usage');
+  if (!isNew) return askLine('Passphrase: ', true);
+  const passphrase = await askLine(`Choose a passphrase of at least ${LIMITS.shortestPassphrase} characters: `, true);
+  if (passphrase === (await askLine('The same again: ', true))) return passphrase;
+  throw new Failure('the two passphrases differ; the invitation is unused, so try again', 'usage');
+}
+
+async function login(who: string | undefined, options: JsonOption & { passphraseStdin?: boolean }): Promise<void> {
+  const passphrase = await readPassphrase(/:\/\/.*#./.test(who ?? ''), options.passphraseStdin);
+  await printAs(options, await askHere('hubLogin', { who, passphrase }), ({ name, url, until }) => [
+    `${plainLine(name)} is signed in at ${plainLine(url)} until ${localTime(until)}. What you let go now, you let go for the team.`,
+  ]);
+}
+
+async function logout(): Promise<void> {
+  const { names } = await withDaemon((_, connection) => connection.request('hubLogout', {}));
+  await print([names.length > 0 ? `${plainLine(names.join(', '))} is signed out.` : 'Nobody was signed in.']);
+}
+
+/** An agent can make a claim with its machine's key, so a person at a terminal sees them first. */
+async function chooseClaims(): Promise<string[] | undefined> {
+  const [hub] = (await askHere('hubStatus', {})).hubs;
+  if (!hub?.signedIn || hub.claims.length === 0) return undefined;
+  await print(field('claims', hub.claims.map(claimText)));
+  if (/^y/i.test(await askLine('Let these go for the whole team? [y/N] '))) return hub.claims.map(({ id }) => id);
+  throw new Failure('nothing was confirmed');
+}
+
+async function confirm(given: string[], options: JsonOption): Promise<void> {
+  const ids = given.length > 0 ? given : process.stdin.isTTY && !options.json ? await chooseClaims() : undefined;
+  const result = await askHere('hubConfirm', { ids });
+  await printAs(options, result, ({ confirmed }) =>
+    confirmed.length === 0
+      ? ['There is no claim to confirm.']
+      : confirmed.map((claim) => `Confirmed ${plainLine(claimText(claim))}`),
+  );
+  await tellAll(result.warnings);
+}
+
+async function revoke(name: string, options: JsonOption): Promise<void> {
+  await printAs(options, await askHere('hubRevoke', { name }), ({ people, machines, invitations }) => [
+    `Revoked ${plainLine([...people, ...machines, ...(invitations > 0 ? [count(invitations, 'open invitation')] : [])].join(', '))}.`,
+  ]);
+}
+
+export function declare(program: Command): void {
+  const hub = program.command('hub').description("Share holds and moves with a team's other machines");
+  hub
+    .command('serve')
+    .description('Run a hub, in the foreground')
+    .option('--listen <host:port>', 'Where it listens (default: 127.0.0.1:7420)')
+    .option('--url <url>', 'The address by which others reach it')
+    .option('--database <url>', 'A PostgreSQL to use, not the embedded one (default: $AGENCY_HOLD_DATABASE)')
+    .option('--tls-cert <file>', 'Its certificate, as PEM')
+    .option('--tls-key <file>', "That certificate's key")
+    .option('--behind-proxy', 'A proxy in front of it ends TLS')
+    .action(serve);
+  hub
+    .command('invite')
+    .description("Make an invitation, at the hub's own state folder or signed in as an admin")
+    .addOption(
+      hub.createOption('--person <name>', 'For a person, who signs in with it').conflicts(['machine', 'reusable']),
+    )
+    .option('--machine <name>', 'For a machine, which joins with it')
+    .addOption(
+      hub
+        .createOption('--role <role>', "The person's role (default: member)")
+        .choices(['viewer', 'member', 'admin'])
+        .conflicts('machine'),
+    )
+    .option('--reusable', 'For any number of runners, as AGENCY_HOLD_HUB')
+    .option('--project <name>', 'Only for this project, by its name at the hub (repeatable)', collect)
+    .option(...JSON_FLAG)
+    .action(invite);
+  hub
+    .command('join')
+    .description('Share this project with a hub')
+    .argument('<url>', "A machine's invitation, or the address of a hub that has admitted this machine")
+    .addOption(hub.createOption('--as <name>', 'Its name at the hub (default: its origin)').conflicts('all'))
+    .option('--all', 'Every project that has an origin, when it is first used')
+    .option(...JSON_FLAG)
+    .action(join);
+  hub
+    .command('leave')
+    .description('Stop sharing this project; its holds stay')
+    .option('--all', 'Every project')
+    .action(leave);
+  hub
+    .command('status')
+    .description('Say whether the hub is in reach, what is queued, and what is claimed')
+    .option('--all', 'Every project')
+    .option(...JSON_FLAG)
+    .action(async (options) => printAs(options, await askHere('hubStatus', { all: options.all }), statusLines));
+  hub
+    .command('login')
+    .description('Sign in for 15 minutes, to release, answer, resume and unlock for the whole team')
+    .argument('[invitation | name]', 'An invitation sets the passphrase. The default is whoever signed in last')
+    .option('--passphrase-stdin', 'Read the passphrase from standard input')
+    .option(...JSON_FLAG)
+    .action(login);
+  hub.command('logout').description('End the sign-in').action(logout);
+  hub
+    .command('confirm')
+    .description('Let go for the whole team what single machines have let go, or a restored hub forgot')
+    .argument('[id...]', 'Only these claims')
+    .option(...JSON_FLAG)
+    .action(confirm);
+  hub
+    .command('revoke')
+    .description('Shut a person or a machine out, and end its open invitations')
+    .argument('<name>')
+    .option(...JSON_FLAG)
+    .action(revoke);
+}

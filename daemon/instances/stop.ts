@@ -1,0 +1,28 @@
+// A person's stop, which must work even when the gate does not.
+import { shortId } from '../../platform/clock.ts';
+import { Failure } from '../../platform/failure.ts';
+import { isAlive } from '../../platform/processes.ts';
+import type { Author } from '../../policy/state/records.ts';
+import type { Fleet } from './fleet.ts';
+import type { Supervision } from './supervision.ts';
+
+const END_PATIENCE_MS = 3000;
+
+async function endNow(fleet: Fleet, supervision: Supervision): Promise<void> {
+  const { instance } = supervision;
+  fleet.reconcile(supervision).catch(() => {});
+  if (await supervision.until(() => instance.end, END_PATIENCE_MS)) return;
+  const leftovers = await fleet.killLeftovers(supervision);
+  fleet.recordEnd(supervision, { leftovers });
+  if (instance.supervisor && isAlive(instance.supervisor))
+    throw new Failure(
+      `instance ${shortId(instance.id)} could not be ended; its pid is ${instance.supervisor.pid}`,
+      'unconfirmed',
+    );
+}
+
+export async function stopInstances({ fleet }: { fleet: Fleet }, live: Supervision[], by: Author): Promise<void> {
+  // Stopping only tightens, so it goes ahead on a disk that takes no record.
+  for (const { where } of live) fleet.ledger.note({ kind: 'stop', ...where, by });
+  await Promise.all(live.map((each) => endNow(fleet, each)));
+}

@@ -1,0 +1,47 @@
+// The way into `sync/`.
+import { type HubResults, hubRequests } from '../../client/hub-requests.ts';
+import type { Op } from '../../client/protocol.ts';
+import type { Core } from '../core.ts';
+import type { Team } from '../team.ts';
+import type { Handlers, RequestContext } from './context.ts';
+
+const GIVES_VERDICT: ReadonlySet<string> = new Set<Op>(['launch', 'check']);
+const NEEDS_NEWS: ReadonlySet<string> = new Set<Op>([
+  'hold',
+  'list',
+  'show',
+  'status',
+  'inbox',
+  'release',
+  'uphold',
+  'answer',
+  'resume',
+  'unlock',
+  'hubStatus',
+  'hubConfirm',
+]);
+
+export async function loadTeam(core: Core): Promise<Team> {
+  const { startTeam } = await import('../sync/team.ts');
+  core.team ??= startTeam(core);
+  return core.team;
+}
+
+/** Comes before every request. It takes a runner's secret out of the environment that the request brings. */
+export function meetTeam(
+  call: RequestContext,
+  op: string,
+  { cwd, env }: { cwd?: string; env?: Record<string, string> },
+): Promise<void> | undefined {
+  const secret = GIVES_VERDICT.has(op) ? env?.AGENCY_HOLD_HUB?.trim() : undefined;
+  delete env?.AGENCY_HOLD_HUB;
+  if (secret && !call.inside) return loadTeam(call.core).then((team) => team.prepare(call, cwd, secret));
+  return GIVES_VERDICT.has(op) || NEEDS_NEWS.has(op) ? call.core.team?.prepare(call, cwd, undefined) : undefined;
+}
+
+export const hubOps = Object.fromEntries(
+  (Object.keys(hubRequests) as (keyof HubResults)[]).map((op) => [
+    op,
+    async (params: never, call: RequestContext) => (await loadTeam(call.core)).ops[op](params, call),
+  ]),
+) as unknown as Handlers<keyof HubResults>;

@@ -1,0 +1,249 @@
+// A person's choices at this terminal. With a sign-in they go to the hub, and come back as they do to every machine.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LIMITS } from '../../client/hub/limits.ts';
+import type { TeamInstance } from '../../client/hub/views.ts';
+import { shortId } from '../../platform/clock.ts';
+import { Failure } from '../../platform/failure.ts';
+import { isObjection, standstillOf } from '../../policy/state/standing.ts';
+import { type Hold, liveInstances, type Move, openMoves, type State } from '../../policy/state/state.ts';
+import { isFromElsewhere } from '../../policy/state/team.ts';
+import { type Candidate, choose, fitting, ofInstance, ofMove } from '../requests/choose.ts';
+import type { RequestContext } from '../requests/context.ts';
+import type { Target, TeamChoice } from '../team.ts';
+import { brief, moveName } from '../words/phrases.ts';
+import { coverageSentence, downSentence, ONLINE_PATIENCE_MS } from './coverage.ts';
+import type { Link } from './link.ts';
+import type { Members } from './members.ts';
+import { hubIdOf, isHold, projectOf } from './names.ts';
+import { askHub, type People, type SignIn } from './people.ts';
+import { whyKept } from './portable.ts';
+import { isOpenRow, moveBindsTeam } from './rows.ts';
+
+const ECHO_PATIENCE_MS = 10_000;
+const DONE = {
+  answer: 'answered',
+  once: 'released for one action in the whole team, which is known',
+  release: 'released',
+  uphold: 'upheld',
+  resume: 'resumed',
+  unlock: 'unlocked',
+  stop: 'stopped',
+};
+
+const nameOf = (thing: Hold | Move): string => (isHold(thing) ? `hold ${shortId(thing.placed.id)}` : moveName(thing));
+
+/** Waits until the hub's stream has brought something, and the journal has it. */
+export async function echoed(link: Link, hasCome: () => unknown): Promise<void> {
+  for (const deadline = performance.now() + ECHO_PATIENCE_MS; !hasCome(); await sleep(5)) {
+    if (performance.now() > deadline)
+      throw new Failure(
+        'the hub has it, but this machine has not heard back; see `agency-hold hub status`',
+        'unconfirmed',
+      );
+  }
+  await link.session?.journaled;
+}
+
+async function liveAt({ rows }: Link, signIn: SignIn): Promise<TeamInstance[]> {
+  const instances: TeamInstance[] = [];
+  let before: number | undefined;
+  do {
+    const page = await askHub(signIn, 'GET /v1/instances', {
+      project: rows.name,
+      state: 'live',
+      limit: LIMITS.pageLength,
+      before,
+    });
+    instances.push(...page.instances);
+    before = page.next;
+  } while (before !== undefined);
+  return instances;
+}
+
+export class Choices {
+  readonly #state: State;
+  readonly #members: Members;
+  readonly #people: People;
+
+  constructor(state: State, members: Members, people: People) {
+    this.#state = state;
+    this.#members = members;
+    this.#people = people;
+  }
+
+  awaitsChoice(thing: Hold | Move): boolean {
+    const link = this.#members.linkOf(projectOf(thing));
+    const row = link?.session && this.#people.at(link.rows.hub) && link.rows.of(thing);
+    return row ? isOpenRow(row) : false;
+  }
+
+  async decide<Thing extends Hold | Move>(
+    things: Thing[],
+    choice: TeamChoice,
+  ): Promise<{ left: Thing[]; warnings: string[] }> {
+    const left: Thing[] = [];
+    const warnings = new Set<string>();
+    for (const thing of things) {
+      const link = this.#concerned(thing);
+      const signIn = link && this.#people.at(link.rows.hub);
+      if (link && signIn && (await link.flush(ONLINE_PATIENCE_MS))) {
+        for (const warning of await this.#forTeam(link, signIn, thing, choice)) warnings.add(warning);
+        continue;
+      }
+      left.push(thing);
+      // An uphold only tightens, so the machine's own word carries it.
+      if (link && choice.action !== 'uphold') warnings.add(this.#alone(link, thing, choice));
+    }
+    return { left, warnings: [...warnings] };
+  }
+
+  async replace(old: Hold, holds: Hold[]): Promise<string[]> {
+    const link = this.#concerned(old);
+    if (!link) return [];
+    if (holds.some(whyKept)) return [`${nameOf(old)} still binds the rest of the team`];
+    const signIn = this.#people.at(link.rows.hub);
+    if (!signIn || !(await link.flush(ONLINE_PATIENCE_MS))) return [this.#alone(link, old, { action: 'release' })];
+    return this.#forTeam(link, signIn, old, { action: 'release' }).catch((error: Error) => [
+      `${nameOf(old)} is replaced on this machine alone: ${error.message}`,
+    ]);
+  }
+
+  async pause(
+    call: RequestContext,
+    target: Target,
+    text?: string,
+  ): Promise<{ move: Move; warnings: string[] } | undefined> {
+    call.person();
+    const found = await this.#elsewhere(call, target);
+    if (!found) return undefined;
+    const { link, instances } = found;
+    const [{ id, machine, task }] = instances;
+    await this.#order(link, 'pause', instances[0], text);
+    const paused = (): Move | undefined =>
+      link.rows
+        .openHere()
+        .moves.find(
+          (move) =>
+            move.made.move === 'pause' &&
+            (move.made.instance === id || (task && this.#state.tasks.get(move.task)?.name === task)),
+        );
+    await echoed(link, paused);
+    const move = paused() as Move;
+    const deadline = performance.now() + ONLINE_PATIENCE_MS;
+    return {
+      move,
+      warnings: [
+        task ? await coverageSentence(link, hubIdOf(move), 'paused', deadline) : `paused on ${brief(machine.name)}`,
+      ],
+    };
+  }
+
+  /** A task that waits is stopped as a whole. Else the machine that has the instance is asked. */
+  async stop(call: RequestContext, target: Target): Promise<string[] | undefined> {
+    const [state, { id }] = [this.#state, target];
+    const { project } = call.place(target.cwd);
+    const waits = openMoves(state)
+      .filter((move) => ['clarify', 'pause'].includes(move.made.move) && this.#concerned(move))
+      .map((move) => ({ ...ofMove(state, move), ids: [move.made.id] }));
+    const moves = fitting(waits, project, id).map(({ thing }) => thing);
+    const here = fitting(liveInstances(state).map(ofInstance), project, id);
+    const [first] = moves;
+    const isOneTask =
+      first && [...moves, ...here.map(({ thing }) => thing.launch)].every(({ task }) => task === first.task);
+    const link = isOneTask ? this.#concerned(first) : undefined;
+    if (link && this.#people.at(link.rows.hub) && (await link.flush(ONLINE_PATIENCE_MS)))
+      return (await this.decide(moves, { action: 'stop' })).warnings;
+    const found = await this.#elsewhere(call, target);
+    if (!found) return undefined;
+    await Promise.all(found.instances.map((each) => this.#order(found.link, 'stop', each)));
+    return found.instances.map((each) => `instance ${shortId(each.id)} is stopped on ${brief(each.machine.name)}`);
+  }
+
+  /** The link of a hold or move that is not this machine's alone. */
+  #concerned(thing: Hold | Move): Link | undefined {
+    const link = this.#members.linkOf(projectOf(thing));
+    if (isHold(thing)) return link?.rows.of(thing) || !whyKept(thing) ? link : undefined;
+    return isFromElsewhere(thing) || isObjection(thing) || moveBindsTeam(this.#state, thing) ? link : undefined;
+  }
+
+  #alone(link: Link, thing: Hold | Move, { action, forMs }: TeamChoice): string {
+    const isSignedIn = this.#people.at(link.rows.hub) !== undefined;
+    const why = isSignedIn ? downSentence(link) : 'nobody is signed in';
+    const signIn = isSignedIn ? 'once the hub is back' : 'after `agency-hold hub login`';
+    if (!isHold(thing) && standstillOf(thing) && !moveBindsTeam(this.#state, thing)) {
+      const where = `${nameOf(thing)} waits on ${brief(thing.made.by.machine ?? '')}`;
+      throw new Failure(`nothing was changed: ${where}, and ${why}; try again ${signIn}`, 'refused');
+    }
+    const again = action === 'once' || forMs !== undefined ? 'do it again' : 'run `agency-hold hub confirm`';
+    return `this is for this machine alone, because ${why}; for the whole team, ${again} ${signIn}`;
+  }
+
+  async #forTeam(
+    link: Link,
+    signIn: SignIn,
+    thing: Hold | Move,
+    { action, sparesOthers, ...extent }: TeamChoice,
+  ): Promise<string[]> {
+    const { rows } = link;
+    const item = { project: rows.name, id: hubIdOf(thing) };
+    const before = rows.of(thing);
+    // The hub ends all of a task's pauses, or locks, with the first.
+    if (before && !isOpenRow(before)) return [];
+    const task = sparesOthers && before && 'task' in before ? before.task : undefined;
+    const teammate = task && (await liveAt(link, signIn)).find((each) => each.task === task);
+    if (teammate)
+      return [
+        `its task still waits on ${brief(teammate.machine.name)}; \`agency-hold stop ${shortId(item.id)}\` stops it everywhere`,
+      ];
+    if (action === 'uphold') await askHub(signIn, 'POST /v1/uphold', { ...item, text: extent.text });
+    else await askHub(signIn, 'POST /v1/let-go', { ...item, action, ...extent });
+    await echoed(link, () => rows.of(thing)?.choice?.id !== before?.choice?.id);
+    return [await coverageSentence(link, item.id, DONE[action], performance.now() + ONLINE_PATIENCE_MS)];
+  }
+
+  /** The running instances of other machines that are meant, when none here is. */
+  async #elsewhere(
+    call: RequestContext,
+    { cwd, id }: Target,
+  ): Promise<{ link: Link; instances: [TeamInstance, ...TeamInstance[]] } | undefined> {
+    const { project } = call.place(cwd);
+    const link = this.#members.linkOf(project);
+    const signIn = link && this.#people.at(link.rows.hub);
+    if (
+      !link ||
+      !signIn ||
+      id === undefined ||
+      fitting(liveInstances(this.#state).map(ofInstance), project, id).length > 0
+    )
+      return undefined;
+    const candidates = (await liveAt(link, signIn)).map((thing): Candidate<TeamInstance> => {
+      const label = (): string => `instance ${shortId(thing.id)} on ${brief(thing.machine.name)}`;
+      return { thing, project, ids: [thing.id], taskName: thing.task, label };
+    });
+    if (fitting(candidates, project, id).length === 0) return undefined;
+    const group = (thing: TeamInstance): unknown => (thing.task === id ? id : thing);
+    return { link, instances: choose(candidates, project, id, { what: 'running instance', lister: 'status', group }) };
+  }
+
+  async #order(
+    link: Link,
+    kind: 'pause' | 'stop',
+    { id: instance, machine }: TeamInstance,
+    text?: string,
+  ): Promise<void> {
+    const [signIn, project] = [this.#people.at(link.rows.hub) ?? { url: link.rows.hub }, link.rows.name];
+    let order = await askHub(signIn, 'POST /v1/orders', { project, kind, instance, text });
+    for (const deadline = performance.now() + ECHO_PATIENCE_MS; !order.outcome && performance.now() < deadline; ) {
+      await sleep(100);
+      order = await askHub(signIn, 'GET /v1/order', { project, id: order.id });
+    }
+    const what = `${kind} instance ${shortId(instance)}`;
+    if (!order.outcome)
+      throw new Failure(
+        `${brief(machine.name)} is asked to ${what}, and has not confirmed it; it will when it is back`,
+        'unconfirmed',
+      );
+    if (order.outcome.error)
+      throw new Failure(`${brief(machine.name)} could not ${what}: ${brief(order.outcome.error)}`);
+  }
+}

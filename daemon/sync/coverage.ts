@@ -1,0 +1,55 @@
+// How far a change has come in the team, in words. Only what machines have confirmed is counted.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { callHub } from '../../client/hub/http.ts';
+import type { Coverage } from '../../client/hub/views.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { brief } from '../words/phrases.ts';
+import type { Link } from './link.ts';
+
+export const ONLINE_PATIENCE_MS = 3000;
+const NAMED = 5;
+
+function ago(at: string): string {
+  const minutes = Math.floor((Date.now() - Date.parse(at)) / 60_000);
+  if (minutes < 1) return 'less than a minute ago';
+  if (minutes < 120) return `${minutes} min ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`;
+}
+
+function whyMissing({ name, online, seenAt, problem }: Coverage['missing'][number]): string {
+  if (problem !== undefined) return `not on ${brief(name)}, because ${brief(problem)}`;
+  if (online) return `${brief(name)} has not confirmed it yet`;
+  return `${brief(name)} ${seenAt ? `last seen ${ago(seenAt)}` : 'was never seen'}`;
+}
+
+export function downSentence({ downSince, problem, rows }: Link): string {
+  if (downSince === undefined) return `the hub at ${rows.hub} is slow to answer`;
+  return `the hub has been out of reach since ${downSince}, ${ago(downSince)}${problem ? ` (${brief(problem)})` : ''}`;
+}
+
+/** As in "held on 3 of 4 machines; build-7 last seen 10 min ago". It waits briefly for those that are online. */
+export async function coverageSentence(link: Link, id: string, done: string, deadline: number): Promise<string> {
+  for (let pauseMs = 10; ; pauseMs = Math.min(pauseMs * 2, 250)) {
+    const as = link.session?.as;
+    if (!as) return `it is unknown on how many machines it is ${done}: ${downSentence(link)}`;
+    let coverage: Coverage;
+    try {
+      coverage = await callHub(
+        as,
+        'GET /v1/coverage',
+        { project: link.rows.name, id },
+        { timeoutMs: ONLINE_PATIENCE_MS },
+      );
+    } catch (error) {
+      return `it is unknown on how many machines it is ${done}: ${messageOf(error)}`;
+    }
+    const { confirmed, total, missing } = coverage;
+    if (performance.now() > deadline || !missing.some(({ online, problem }) => online && problem === undefined)) {
+      const named = missing.slice(0, NAMED).map(whyMissing);
+      const more = total - confirmed - named.length;
+      const counted = `${done} on ${confirmed} of ${total} machine${total === 1 ? '' : 's'}`;
+      return [counted, ...named, ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+    }
+    await sleep(pauseMs);
+  }
+}

@@ -1,0 +1,214 @@
+// One project's tie to its hub, through any number of connections. No verdict waits long for it.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { callHub, followHub, HubFailure } from '../../client/hub/http.ts';
+import { LIMITS } from '../../client/hub/limits.ts';
+import { errorCode, messageOf } from '../../platform/failure.ts';
+import type { Hold, Membership } from '../../policy/state/state.ts';
+import { isFromElsewhere } from '../../policy/state/team.ts';
+import type { Core } from '../core.ts';
+import { Receiver } from './inbound.ts';
+import type { Keys } from './keys.ts';
+import { hubIdOf } from './names.ts';
+import { newsBetween } from './outbound.ts';
+import { moveBindsTeam, Rows } from './rows.ts';
+import { Session } from './session.ts';
+
+const CATCH_UP_MS = 3000;
+/** A failure this quick, such as a refused connection, is worth trying again before each verdict. */
+const QUICK_MS = 500;
+const FIRST_RETRY_MS = 200;
+const LONGEST_RETRY_MS = 8000;
+/** The gate gives up on an answer after 5 s. */
+const PASS_PATIENCE_MS = 2500;
+const RESTART = new Error('restart');
+
+/** Whether the work ended in time. */
+export async function within(ms: number, work: Promise<unknown>): Promise<boolean> {
+  const timer = new AbortController();
+  const late = sleep(Math.max(0, ms), false, { signal: timer.signal }).catch(() => false);
+  return Promise.race([work.then(() => true), late]).finally(() => timer.abort());
+}
+
+interface Attempt {
+  stop: AbortController;
+  began: number;
+  /** Settles at its first message, or its failure. */
+  answered: Promise<void>;
+  /** Whether a verdict may wait for it. */
+  isAwaited: boolean;
+}
+
+export class Link {
+  readonly rows: Rows;
+  readonly receiver: Receiver;
+  /** Present while it is connected. */
+  session: Session | undefined;
+  /** Why it is not. */
+  problem: string | undefined;
+  readonly #core: Core;
+  readonly #keys: Keys;
+  #attempt: Attempt | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  #failsQuickly = true;
+  #sent: number;
+
+  constructor(core: Core, keys: Keys, hub: string, name: string) {
+    this.#core = core;
+    this.#keys = keys;
+    this.rows = new Rows(core.ledger.state, hub, name);
+    this.receiver = new Receiver(core, this.rows);
+    this.#sent = Math.min(core.ledger.journal.lastSeq, ...this.#members.flatMap(([, { down }]) => down?.sent ?? []));
+  }
+
+  get #members(): [string, Membership][] {
+    const { members } = this.#core.ledger.state.team;
+    return this.rows.clones.map((project) => [project, members.get(project) as Membership]);
+  }
+
+  get downSince(): string | undefined {
+    return this.#members.flatMap(([, { down }]) => down?.since ?? []).sort()[0];
+  }
+
+  /** How many events the hub lacks. */
+  get queued(): number {
+    const sent = this.session?.sender.sent ?? this.#sent;
+    return newsBetween(this.#core, this.rows, sent, this.#core.ledger.journal.lastSeq).length;
+  }
+
+  /** Drops the connection that it has, so the next snapshot is for every clone. */
+  connect(): void {
+    this.close();
+    let answer = (): void => {};
+    const answered = new Promise<void>((resolve) => {
+      answer = resolve;
+    });
+    const attempt = { stop: new AbortController(), began: performance.now(), answered, isAwaited: this.#failsQuickly };
+    this.#attempt = attempt;
+    void this.#follow(attempt.stop, answer)
+      .catch((error: unknown) => this.#lose(attempt, error))
+      .finally(answer);
+  }
+
+  close(): void {
+    clearTimeout(this.#retry);
+    this.#attempt?.stop.abort(RESTART);
+    this.#attempt = undefined;
+    this.#sent = this.session?.sender.sent ?? this.#sent;
+    this.session = undefined;
+  }
+
+  /** Returns when the journal has what the hub has sent, or the hub has not answered in time. */
+  async catchUp(patienceMs?: number): Promise<void> {
+    const isInsistent = patienceMs !== undefined;
+    if (!this.#attempt && (this.#failsQuickly || isInsistent)) this.connect();
+    for (let attempt = this.#attempt; attempt && !this.session && (attempt.isAwaited || isInsistent); ) {
+      const left = patienceMs ?? attempt.began + CATCH_UP_MS - performance.now();
+      if (!(await within(left, attempt.answered))) {
+        attempt.isAwaited = false;
+        this.#noteDown(`the hub at ${this.rows.hub} does not answer`);
+        return;
+      }
+      // Another clone's join may have begun it again.
+      attempt = this.#attempt === attempt ? undefined : this.#attempt;
+    }
+    await this.session?.retry();
+  }
+
+  /** Whether the hub has all that the journal has. */
+  async flush(patienceMs: number): Promise<boolean> {
+    await this.catchUp();
+    const { session } = this;
+    return (
+      session !== undefined &&
+      (await within(patienceMs, session.send())) &&
+      session === this.session &&
+      !session.hasFailed
+    );
+  }
+
+  /** Makes an offered pass this machine's, or drops it. Without the hub's word it stays an offer, and admits nothing. */
+  async takePass(hold: Hold): Promise<void> {
+    const { session } = this;
+    const { project, placed, fromTeam } = hold;
+    if (!session || !fromTeam?.isOffer) return;
+    const asked = { project: this.rows.name, hold: hubIdOf(hold), pass: fromTeam.id, attempt: placed.id };
+    const taking = callHub(session.as, 'POST /v1/pass', asked).catch((error: unknown) => {
+      if (errorCode(error) === 'not-found') return { granted: false };
+      session.fail(error);
+    });
+    const reply = (await within(PASS_PATIENCE_MS, taking)) ? await taking : undefined;
+    if (!reply || hold.fromTeam !== fromTeam) return;
+    const state = reply.granted ? 'taken' : 'gone';
+    this.#core.ledger.commit({ kind: 'hub-pass', project, hold: placed.id, pass: fromTeam.id, state });
+  }
+
+  /** What this machine has open, and the answers that it would still pass on. */
+  #known(): { holds: string[]; moves: string[] } {
+    const { state } = this.#core.ledger;
+    const { clones } = this.rows;
+    const { holds, moves } = this.rows.openHere();
+    const untold = [...state.moves.values()].filter(
+      (move) =>
+        clones.includes(move.made.project) &&
+        isFromElsewhere(move) &&
+        move.told.length === 0 &&
+        moveBindsTeam(state, move),
+    );
+    return {
+      holds: holds.map(hubIdOf).slice(0, LIMITS.knownIds),
+      moves: [...moves, ...untold].map(hubIdOf).slice(0, LIMITS.knownIds),
+    };
+  }
+
+  async #follow(stop: AbortController, answer: () => void): Promise<void> {
+    const { ledger } = this.#core;
+    const as = this.#keys.credentials(this.rows.hub);
+    let session: Session | undefined;
+    for await (const message of followHub(
+      as,
+      'POST /v1/sync',
+      { project: this.rows.name, ...this.#known() },
+      stop.signal,
+    )) {
+      stop.signal.throwIfAborted();
+      const isSnapshot = session === undefined;
+      session ??= new Session(this.#core, this.rows, this.receiver, as, message.acked ?? 0, stop);
+      const taking = session.take(message);
+      this.session = session;
+      answer();
+      if (isSnapshot) {
+        // Whoever waits for the journal also finds the record that it was reached.
+        session.journaled = taking.then(() => {
+          if (stop.signal.aborted) return;
+          this.problem = undefined;
+          for (const [project, { hasReached, down }] of this.#members)
+            if (!hasReached || down) ledger.note({ kind: 'hub-link', project });
+        });
+      }
+      await taking;
+    }
+  }
+
+  #lose(attempt: Attempt, error: unknown): void {
+    if (attempt !== this.#attempt) return;
+    const { stop, began } = attempt;
+    const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
+    const lasted = performance.now() - began;
+    const wasCut = this.session !== undefined && !stop.signal.aborted;
+    if (this.session && lasted > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+    this.#failsQuickly = wasCut || lasted < QUICK_MS;
+    this.close();
+    const isRefusal = cause instanceof HubFailure && cause.code !== 'unreachable';
+    this.#noteDown(isRefusal ? `the hub at ${this.rows.hub} says: ${cause.message}` : messageOf(cause));
+    // At random, so that a hub that comes back does not get all its machines at once.
+    this.#retry = setTimeout(() => this.connect(), this.#retryMs * (0.5 + Math.random() / 2));
+    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  #noteDown(why: string): void {
+    this.problem = why;
+    for (const [project, { down }] of this.#members)
+      if (!down) this.#core.ledger.note({ kind: 'hub-link', project, down: { why, sent: this.#sent } });
+  }
+}

@@ -1,0 +1,158 @@
+// Joining and leaving, and the link of each project that is joined.
+import { publicKeyText } from '../../client/hub/signing.ts';
+import type { Params } from '../../client/protocol.ts';
+import { Failure, factsOf, failureFrom, isFailure } from '../../platform/failure.ts';
+import type { Author } from '../../policy/state/records.ts';
+import type { Core } from '../core.ts';
+import { originOf } from '../project.ts';
+import { brief } from '../words/phrases.ts';
+import type { Keys } from './keys.ts';
+import { Link, within } from './link.ts';
+import { projectName, readInvitation } from './names.ts';
+import { askHub } from './people.ts';
+
+const FIRST_PATIENCE_MS = 15_000;
+const LEAVE_PATIENCE_MS = 3000;
+
+const admits = (projects: string[], name: string): boolean => projects.includes('*') || projects.includes(name);
+
+export class Members {
+  readonly #core: Core;
+  readonly #keys: Keys;
+  readonly #links = new Map<string, Link>();
+
+  constructor(core: Core, keys: Keys) {
+    this.#core = core;
+    this.#keys = keys;
+    for (const project of core.ledger.state.team.members.keys()) this.linkOf(project);
+    for (const link of this.links) link.connect();
+  }
+
+  get links(): Link[] {
+    return [...this.#links.values()];
+  }
+
+  linkOf(project: string): Link | undefined {
+    const member = this.#core.ledger.state.team.members.get(project);
+    if (!member) return undefined;
+    const key = `${member.hub} ${member.name}`;
+    const link = this.#links.get(key) ?? new Link(this.#core, this.#keys, member.hub, member.name);
+    this.#links.set(key, link);
+    return link;
+  }
+
+  async join(project: string, { url: given, as, all }: Params<'hubJoin'>, by: Author): Promise<void> {
+    const { url, secret } = readInvitation(given, 'that');
+    const member = this.#memberAt(project, url);
+    const name = as ?? member?.name ?? (await projectName(project));
+    if (as !== undefined && !/^(?!\*$)[^\s\p{C}]{1,200}$/u.test(as))
+      throw new Failure('--as takes a name of up to 200 characters with no spaces, such as acme/app', 'usage');
+    if (member && member.name !== name)
+      throw new Failure(`this project has joined as ${member.name}; run \`agency-hold hub leave\` first`, 'usage');
+    if (name === undefined && !all)
+      throw new Failure('this project has no remote `origin` to name it by; give it a name with --as NAME', 'usage');
+    const projects = await this.#admit(url, secret);
+    if (all) this.#core.ledger.commit({ kind: 'hub-join', hub: url, by });
+    if (name !== undefined && admits(projects, name))
+      await this.#enter(project, url, name, by).catchUp(FIRST_PATIENCE_MS);
+    else if (!all) {
+      const fix = 'join again with one of those as --as NAME, or ask for another invitation';
+      throw new Failure(
+        `this machine is invited to ${brief(projects.join(', '))}, and not to ${name}; ${fix}`,
+        'refused',
+      );
+    }
+  }
+
+  /** Throws unless the project has had the hub's holds, now or before. */
+  async joinAsRunner(project: string, given: string, by: () => Author): Promise<void> {
+    const { members } = this.#core.ledger.state.team;
+    try {
+      const { url, secret } = readInvitation(given, 'it');
+      if (this.#memberAt(project, url)?.hasReached) return;
+      const author = by();
+      const [origin, projects] = [await projectName(project), await this.#admit(url, secret)];
+      // A runner has no --as, so an invitation to one project names it.
+      const [only, other] = projects.filter((each) => each !== '*');
+      const name =
+        members.get(project)?.name ?? (origin && admits(projects, origin) ? origin : other ? undefined : only);
+      if (name === undefined) {
+        const problem = origin
+          ? `the invitation is not for ${origin}`
+          : 'this project has no remote `origin` to name it by';
+        throw new Failure(`${problem}; make one for it with \`agency-hold hub invite --project NAME\``, 'usage');
+      }
+      const link = this.#enter(project, url, name, author);
+      await link.catchUp(FIRST_PATIENCE_MS);
+      if (!members.get(project)?.hasReached) throw new Failure(link.problem ?? 'the hub does not answer');
+    } catch (error) {
+      if (!isFailure(error)) throw error;
+      const message = `nothing ran, because this runner lacks its team's holds (AGENCY_HOLD_HUB): ${error.message}`;
+      throw failureFrom({ ...factsOf(error), message });
+    }
+  }
+
+  /** After `hub join --all`, a project joins when it is first used. */
+  async joinIfDue(project: string): Promise<void> {
+    const { team } = this.#core.ledger.state;
+    const { all } = team;
+    if (!all || team.members.has(project) || all.except.includes(project) || !originOf(project)) return;
+    const name = await projectName(project);
+    if (name !== undefined && !team.members.has(project) && admits(this.#keys.read()[all.hub]?.projects ?? ['*'], name))
+      this.#enter(project, all.hub, name, all.by);
+  }
+
+  /** Gives warnings. */
+  async leave(project: string, by: Author): Promise<string[]> {
+    const link = this.linkOf(project);
+    if (!link) return [];
+    const { hub, name } = link.rows;
+    const isSent = await link.flush(LEAVE_PATIENCE_MS);
+    const as = link.session?.as;
+    this.#core.ledger.commit({ kind: 'hub-leave', project, by });
+    if (link.rows.clones.length > 0) return [];
+    link.close();
+    this.#links.delete(`${hub} ${name}`);
+    const telling = as && askHub(as, 'POST /v1/leave', { project: name });
+    const isTold = telling && (await within(LEAVE_PATIENCE_MS, telling).catch(() => false));
+    return isSent && isTold
+      ? []
+      : [`the hub was out of reach, so it lacks what was queued for ${name}, and still counts this machine`];
+  }
+
+  #memberAt(project: string, url: string): { name: string; hasReached?: boolean } | undefined {
+    const member = this.#core.ledger.state.team.members.get(project);
+    if (!member || member.hub === url) return member;
+    throw new Failure(`this project has joined the hub at ${member.hub}; run \`agency-hold hub leave\` first`, 'usage');
+  }
+
+  /** Gives the projects that the machine may join. */
+  async #admit(url: string, invitation: string | undefined): Promise<string[]> {
+    if (invitation === undefined) {
+      const known = this.#keys.read()[url]?.projects;
+      if (known) return known;
+      throw new Failure(
+        `${url} has not admitted this machine; give a whole invitation, with the part after #`,
+        'usage',
+      );
+    }
+    const { key, token } = this.#keys.make(url);
+    const { name, projects } = await askHub({ url }, 'POST /v1/join', {
+      invitation,
+      publicKey: publicKeyText(key),
+      token,
+    });
+    this.#keys.change(url, { machine: name, projects });
+    return projects;
+  }
+
+  #enter(project: string, hub: string, name: string, by: Author): Link {
+    const { ledger, fleet, binding } = this.#core;
+    const isNew = !ledger.state.team.members.has(project);
+    if (isNew) ledger.commit({ kind: 'hub-join', project, hub, name, by, mark: binding.projects.newMark(project) });
+    const link = this.linkOf(project) as Link;
+    for (const { where } of isNew ? fleet.inProject(project) : []) ledger.note({ kind: 'hub-share', ...where });
+    if (isNew || !link.session) link.connect();
+    return link;
+  }
+}

@@ -1,0 +1,150 @@
+// From the journal to a hub. An event's number is its record's, so sending is reading on from what the hub has.
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { MachineEvent, SignedEvent } from '../../client/hub/events.ts';
+import { callHub } from '../../client/hub/http.ts';
+import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
+import { signEvent } from '../../client/hub/signing.ts';
+import { Failure } from '../../platform/failure.ts';
+import { pathsOf } from '../../policy/state/projects.ts';
+import { recordBody } from '../../policy/state/records.ts';
+import type { Core } from '../core.ts';
+import { newsOf } from './facts.ts';
+import type { Credentials } from './keys.ts';
+import { hubIdOf } from './names.ts';
+import { Scrubber, whyKept } from './portable.ts';
+import { isOpenRow, type Row, type Rows } from './rows.ts';
+
+/** Signed events are JSON inside JSON, which can double them. */
+const BATCH_BYTES = LIMITS.bodyBytes / 4;
+const ENVELOPE_BYTES = 2000;
+
+type News = Pick<MachineEvent, 'seq' | 'at' | 'fact' | 'states'>;
+
+export function scrubberFor({ binding }: Core, { clones }: Rows): Scrubber {
+  return new Scrubber(clones.flatMap((project) => binding.projects.treesOf(project)));
+}
+
+/** The news in the records after one number, up to another. */
+export function newsBetween(core: Core, rows: Rows, after: number, last: number): News[] {
+  const { state, journal } = core.ledger;
+  const source = { state, projects: rows.clones, scrub: scrubberFor(core, rows) };
+  const joinedAt = new Map(
+    source.projects.flatMap((project) =>
+      pathsOf(state, project).map((path) => [path, state.team.members.get(project)?.seq ?? 0]),
+    ),
+  );
+  const first = Math.max(after, Math.min(...joinedAt.values())) + 1;
+  if (first > last) return [];
+  const quoted = [...joinedAt.keys()].map((path) => JSON.stringify(path));
+  return journal
+    .recordsWhere(first, last, (line) => quoted.some((path) => line.includes(path)))
+    .flatMap((record) => {
+      const { seq, at } = record;
+      const since = joinedAt.get(('project' in record && record.project) || '');
+      if (seq < (since ?? 0) || !recordBody.safeParse(record).success) return [];
+      const news = newsOf(source, record, since !== undefined);
+      return news ? { seq, at, ...news } : [];
+    });
+}
+
+/** Lasts as long as one connection. */
+export class Sender {
+  /** The number of the last record that is dealt with. */
+  sent: number;
+  #acked: number;
+  readonly #core: Core;
+  readonly #rows: Rows;
+  readonly #as: Credentials;
+  /** The holds and moves that the hub has been sent, and those whose end it has been told of. */
+  readonly #shared = new Set<string>();
+  readonly #claimed = new Set<string>();
+
+  constructor(core: Core, rows: Rows, as: Credentials, acked: number) {
+    this.#core = core;
+    this.#rows = rows;
+    this.#as = as;
+    this.#acked = acked;
+    this.sent = acked;
+  }
+
+  /** Returns when the hub has all that the journal has. One call at a time. */
+  async send(signal: AbortSignal): Promise<void> {
+    const { journal } = this.#core.ledger;
+    if (this.#acked > journal.lastSeq) {
+      const fix = 'delete hubs.json in the state folder, and join with a new invitation';
+      throw new Failure(`the hub has later events of this machine than its journal has, which was replaced; ${fix}`);
+    }
+    for (;;) {
+      if (this.sent === journal.lastSeq) this.#nameWhatLacks();
+      if (this.sent === journal.lastSeq) return;
+      signal.throwIfAborted();
+      const last = Math.min(journal.lastSeq, this.sent + LIMITS.eventsInBatch);
+      journal.requireWritten();
+      const news = newsBetween(this.#core, this.#rows, this.sent, last);
+      // After a power cut, the number of a record that was lost would be used again.
+      if (news.length > 0) journal.sync();
+      while (news.length > 0) await this.#sendBatch(news, signal);
+      this.sent = last;
+      if (last < journal.lastSeq) await yieldTurn();
+    }
+  }
+
+  /** Takes as many as fit off the list. */
+  async #sendBatch(news: News[], signal: AbortSignal): Promise<void> {
+    const { name: project, clones } = this.#rows;
+    const fault = (what: string): void => this.#core.ledger.fault(what, { project: clones[0] });
+    const events: SignedEvent[] = [];
+    let prev = this.#acked;
+    for (let bytes = 0; bytes < BATCH_BYTES && news.length > 0; ) {
+      const next = news.shift() as News;
+      const { fact, seq } = next;
+      const size = (): number => Buffer.byteLength(JSON.stringify(next)) + ENVELOPE_BYTES;
+      const carried = fact.kind === 'hold' || fact.kind === 'move' ? fact.holds : [];
+      // Those that are left off lack at the hub, and so follow one by one.
+      if (size() > LIMITS.eventBytes || carried.length > LIMITS.idsInRecord)
+        carried.splice(fact.kind === 'hold' ? 1 : 0);
+      for (const { id } of fact.kind === 'move' ? [fact.move, ...carried] : carried) this.#shared.add(id);
+      for (const id of fact.kind === 'release' ? fact.holds : fact.kind === 'resolve' ? fact.moves : [])
+        if (this.#rows.holds.has(id) || this.#rows.moves.has(id) || this.#shared.has(id)) this.#claimed.add(id);
+      if (size() > LIMITS.eventBytes) {
+        fault(`record ${seq} is too large for the hub, and stays on this machine`);
+        continue;
+      }
+      events.push(signEvent({ v: EVENT_VERSION, project, machine: this.#as.id, prev, ...next }, this.#as.key));
+      bytes += size();
+      prev = seq;
+    }
+    const { acked, unread } = await callHub(this.#as, 'POST /v1/events', { project, events }, { signal });
+    if (acked < prev) throw new Failure('the hub has lost events that it had taken');
+    this.#acked = prev;
+    if (unread.length > 0)
+      fault(`the hub cannot read record ${unread.join(', ')}, so the team lacks it; upgrade the hub`);
+  }
+
+  /** What was open before the join, or came from a hub that has since lost it; and what it forgot was let go. */
+  #nameWhatLacks(): void {
+    const { ledger } = this.#core;
+    const rows = this.#rows;
+    const { clones } = rows;
+    const { holds, moves } = rows.openHere();
+    const isNew = (done: Set<string>, id: string): boolean => !done.has(id) && done.add(id).has(id);
+    for (const move of moves)
+      if (!rows.of(move) && isNew(this.#shared, hubIdOf(move)))
+        ledger.note({ kind: 'hub-share', project: move.made.project, move: move.made.id });
+    // A move brings its holds.
+    if (this.sent < ledger.journal.lastSeq) return;
+    for (const hold of holds)
+      if (!rows.of(hold) && isNew(this.#shared, hubIdOf(hold)) && !whyKept(hold))
+        ledger.note({ kind: 'hub-share', project: hold.project, hold: hold.placed.id });
+    // A person who has chosen since has turned the claim down.
+    const isDue = (row: Row, at: string | undefined): boolean =>
+      at !== undefined && (row.choice?.at ?? '') < at && isNew(this.#claimed, row.id);
+    for (const row of rows.all.filter((each) => isOpenRow(each) && !each.claim)) {
+      for (const { project, placed, released } of 'value' in row ? rows.holdsHere(row.id, clones) : [])
+        if (isDue(row, released?.at)) ledger.note({ kind: 'hub-share', project, hold: placed.id, claim: true });
+      for (const { made, resolution, resolvedBy } of 'value' in row ? [] : rows.movesHere(row.id, clones))
+        if (resolvedBy && resolution?.how !== 'released' && isDue(row, resolution?.at))
+          ledger.note({ kind: 'hub-share', project: made.project, move: made.id, claim: true });
+    }
+  }
+}

@@ -1,0 +1,121 @@
+// What may leave this machine: no secret, and no path that means something only here.
+import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, resolve } from 'node:path';
+import type { PortableHold } from '../../client/hub/events.ts';
+import { LIMITS } from '../../client/hub/limits.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
+import { orElse } from '../../platform/system/facts.ts';
+import { maskSecrets } from '../../policy/secrets.ts';
+import type { Author } from '../../policy/state/records.ts';
+import { type Hold, moveOfHold, type State } from '../../policy/state/state.ts';
+import type { HoldSpec } from '../../policy/types.ts';
+import { portableForm } from '../holds-file/portable.ts';
+import { repositoryAt } from '../project.ts';
+import { holdView } from '../requests/views.ts';
+import { hubIdOf } from './names.ts';
+
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** Where a path can begin: not inside a word, a URL or a relative path, but right after a short option. */
+const PATH_START = String.raw`(?:(?<![\w.~*})…-])|(?<=(?:^|\s)-\w))`;
+const TOP_FOLDERS = (orElse(undefined, () => readdirSync('/')) ?? ['home', 'Users', 'tmp']).map(literal).join('|');
+/** It goes by the first name, since an API's route begins with a slash too. */
+const PATH = String.raw`${PATH_START}/(?!dev/(?:null|std))(?:${TOP_FOLDERS})(?![\w.-])[^\s'"\`;&|()<>,:]*`;
+const ANY_PATH = new RegExp(PATH, 'g');
+/** `host:/srv` is that host's. */
+const OWN_PATH = new RegExp(String.raw`(?<![\w\]]:)${PATH}`);
+
+function cut(text: string, limit: number): string {
+  // Masked first, since a cut could hide a secret's end from the mask.
+  const masked = maskSecrets(text.slice(0, limit * 2));
+  const short = masked.length > limit || text.length > limit * 2 ? `${masked.slice(0, limit - 1)}…` : masked;
+  return short.replace(/\p{Cs}/gu, '\ufffd');
+}
+
+/** Rewrites the text of one project, whose working trees are `roots`. */
+export class Scrubber {
+  readonly #folders: [RegExp, string][];
+
+  constructor(roots: string[]) {
+    const named = roots.toSorted((a, b) => b.length - a.length).map((root) => [root, '.']);
+    this.#folders = [...named, [homedir(), '~']].flatMap(([folder = '', short = '']) =>
+      folder.length > 1 ? [[new RegExp(`${PATH_START}${literal(folder)}(?![\\w-]|\\.\\w)`, 'g'), short]] : [],
+    );
+  }
+
+  /** Someone's own words, in which any other path is part of what they meant to say. */
+  said(text: string, limit?: number): string;
+  said(text: string | undefined, limit?: number): string | undefined;
+  said(text: string | undefined, limit: number = LIMITS.textLength): string | undefined {
+    return text && cut(this.#shortened(text), limit);
+  }
+
+  /** A command, or text that a program wrote. */
+  line(text: string): string;
+  line(text: string | undefined): string | undefined;
+  line(text: string | undefined): string | undefined {
+    const short = text && this.#shortened(text).replace(ANY_PATH, (path) => `…/${basename(path)}`);
+    return short && cut(short, LIMITS.lineLength);
+  }
+
+  lines(texts: string[]): string[] {
+    return texts.slice(0, LIMITS.listLength).map((text) => this.line(text));
+  }
+
+  #shortened(text: string): string {
+    return this.#folders.reduce((result, [folder, short]) => result.replace(folder, short), text);
+  }
+}
+
+export function portableAuthor(by: Author): PortableHold['by'] {
+  const name = by.kind === 'person' ? by.user : by.kind === 'agent' ? by.agent : by.name;
+  return { kind: by.kind, name: cut(name, 200), instance: by.kind === 'agent' ? by.instance : undefined };
+}
+
+/** Why a hold stays on this machine, if it does. */
+export function whyKept(hold: Hold): string | undefined {
+  const { everywhere, projects, root, cwd } = hold.placed;
+  if (hold.by.machine !== undefined || (hold.by.kind === 'person' && hold.by.signedIn)) return undefined;
+  if (everywhere) return 'it is for every project of this machine';
+  const { kind, value } = portableForm(hold);
+  if (maskSecrets(value).includes('***')) return 'it seems to contain a secret';
+  const isAstray = projects && (projects.length > 1 || (repositoryAt(root)?.project ?? root) !== hold.project);
+  const namesOutside =
+    kind === 'path'
+      ? /^[/~]/.test(value) || !isWithin(resolve(cwd, hold.placed.value), root)
+      : kind === 'command' && (OWN_PATH.test(value) || value.includes(`${root}/`));
+  const isGivenOutside = (kind === 'path' || kind === 'command') && !isWithin(cwd, root);
+  return isAstray || namesOutside || isGivenOutside
+    ? 'it names a path outside the project, or an absolute one'
+    : undefined;
+}
+
+export function readingOf(hold: Hold, scrub: Scrubber): NonNullable<PortableHold['reading']> {
+  const { summary, dormant, whyDormant, suggestions, readAs, steps, stops, allows } = holdView(hold);
+  const names = (specs: HoldSpec[] | undefined): HoldSpec[] | undefined =>
+    specs?.slice(0, LIMITS.listLength).map(({ kind, value }) => ({ kind, value: scrub.line(value) }));
+  return {
+    summary: scrub.lines(summary),
+    dormant,
+    whyDormant: scrub.line(whyDormant),
+    suggestions: names(suggestions),
+    readAs: names(readAs),
+    steps: scrub.lines(steps.map(({ text }) => text)),
+    stops: scrub.line(stops),
+    allows: scrub.line(allows),
+  };
+}
+
+export function portableHold(state: State, hold: Hold, scrub: Scrubber): PortableHold {
+  const move = moveOfHold(state, hold);
+  return {
+    id: hubIdOf(hold),
+    ...portableForm(hold),
+    reason: scrub.said(hold.reason),
+    by: portableAuthor(hold.by),
+    at: hold.at,
+    move: move && hubIdOf(move),
+    reading: readingOf(hold, scrub),
+  };
+}

@@ -1,0 +1,153 @@
+// One connection to a hub, for one project: it takes in each message, makes it true, and only then says so.
+import { callHub } from '../../client/hub/http.ts';
+import { HEARTBEAT_MS } from '../../client/hub/limits.ts';
+import type { RouteRequest } from '../../client/hub/routes.ts';
+import type { SyncMessage } from '../../client/hub/views.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { isObjection } from '../../policy/state/standing.ts';
+import type { Core } from '../core.ts';
+import type { Receiver } from './inbound.ts';
+import type { Credentials } from './keys.ts';
+import { carryOut } from './orders.ts';
+import { Sender, scrubberFor } from './outbound.ts';
+import { readingOf } from './portable.ts';
+import { isOpenRow, type Rows } from './rows.ts';
+
+type Report = Required<RouteRequest<'POST /v1/applied'>>;
+
+/** Readings and outcomes can be long, and a report must fit in one body. */
+const REPLIES_IN_REPORT = 4;
+
+/** Runs `work` one at a time. Calls that come while it runs share the next run. */
+function inTurn(work: () => Promise<void>): () => Promise<void> {
+  let running: Promise<void> = Promise.resolve();
+  let next: Promise<void> | undefined;
+  return () => {
+    next ??= running.then(() => {
+      next = undefined;
+      return work();
+    });
+    running = next;
+    return next;
+  };
+}
+
+export class Session {
+  readonly as: Credentials;
+  readonly sender: Sender;
+  /** Settles when all that has come is in the journal. */
+  journaled: Promise<void> = Promise.resolve();
+  /** Settles when the hub has all that the journal has, or the connection has failed. */
+  readonly send = inTurn(() => this.sender.send(this.#stop.signal).catch(this.fail));
+  readonly fail = (error: unknown): void => this.#stop.abort(error);
+  readonly #report = inTurn(() => this.#tell().catch(this.fail));
+  readonly #core: Core;
+  readonly #rows: Rows;
+  readonly #receiver: Receiver;
+  readonly #stop: AbortController;
+  readonly #orders = new Set<string>();
+  readonly #outcomes: Report['outcomes'] = [];
+  readonly #told = new Set<string>();
+  /** The positions that are in the journal, and that are true in every instance. */
+  #taken = 0;
+  #applied = 0;
+
+  constructor(core: Core, rows: Rows, receiver: Receiver, as: Credentials, acked: number, stop: AbortController) {
+    this.#core = core;
+    this.#rows = rows;
+    this.#receiver = receiver;
+    this.as = as;
+    this.#stop = stop;
+    this.sender = new Sender(core, rows, as, acked);
+    const heartbeat = setInterval(() => void this.retry().then(() => this.#confirm()), HEARTBEAT_MS);
+    stop.signal.addEventListener('abort', () => clearInterval(heartbeat));
+  }
+
+  get hasFailed(): boolean {
+    return this.#stop.signal.aborted;
+  }
+
+  take(message: SyncMessage): Promise<void> {
+    return this.#journal(async () => {
+      this.#rows.take(message);
+      await this.#receiver.take(message.holds, message.moves, this.as.id);
+      this.#taken = message.position;
+      for (const order of message.orders.filter(({ id }) => !this.#orders.has(id))) {
+        this.#orders.add(order.id);
+        void carryOut(this.#core, this.#rows, order).then(async (outcome) => {
+          await this.send();
+          this.#outcomes.push({ order: order.id, ...outcome });
+          await this.#report();
+        });
+      }
+    });
+  }
+
+  /** Takes again the rows that could not be taken. */
+  retry(): Promise<void> {
+    if (!this.#receiver.isBehind) return this.journaled;
+    return this.#journal(() => {
+      const { holds, moves } = this.#rows;
+      Object.assign(this.#receiver, { isBehind: false, isWithholding: false });
+      return this.#receiver.take([...holds.values()], [...moves.values()], this.as.id);
+    });
+  }
+
+  #journal(work: () => Promise<void>): Promise<void> {
+    this.journaled = this.journaled.then(work).then(() => {
+      void this.#confirm();
+      void this.send();
+    }, this.fail);
+    return this.journaled;
+  }
+
+  async #confirm(): Promise<void> {
+    const { fleet, ledger } = this.#core;
+    const { unconfirmed } = this.#receiver;
+    const [position, holds] = [this.#taken, [...unconfirmed]];
+    if (position > this.#applied || holds.length > 0) {
+      const unsettled = this.#rows.openHere().moves.filter((move) => !move.report && !isObjection(move));
+      const started = [...fleet.live.values()].filter(({ instance }) => instance.supervisor);
+      const enforce = async (): Promise<string[]> => (holds.length > 0 ? (await fleet.enforce(holds)).warnings : []);
+      const troubles = await Promise.all([
+        enforce(),
+        ...unsettled.map((move) => fleet.settle(move).then(() => [])),
+        fleet.confirm(started, (each) => fleet.reconcile(each)),
+      ]).catch((error: unknown) => [[messageOf(error)]]);
+      for (const trouble of troubles.flat())
+        ledger.fault(`a change came from the hub, but ${trouble}`, { project: this.#rows.clones[0] });
+      if (troubles.flat().length === 0) {
+        for (const hold of holds) unconfirmed.delete(hold);
+        if (!this.#receiver.isWithholding) this.#applied = Math.max(this.#applied, position);
+      }
+    }
+    await this.#report();
+  }
+
+  async #tell(): Promise<void> {
+    const rows = this.#rows;
+    const { clones, name: project } = rows;
+    const scrub = scrubberFor(this.#core, rows);
+    const unplaced: Report['unplaced'] = {};
+    const readings: Report['readings'] = [];
+    for (const row of [...rows.holds.values()].filter(isOpenRow)) {
+      const copies = rows.holdsHere(row.id, clones);
+      const why = copies.some(({ released }) => released)
+        ? 'it was released there'
+        : this.#receiver.unplaced.get(row.id);
+      if (why !== undefined) unplaced[row.id] = scrub.line(why);
+      const reading =
+        copies[0] && !this.#told.has(row.id) && (row.reading?.dormant ?? true) && readingOf(copies[0], scrub);
+      if (reading && !(row.reading && reading.dormant)) readings.push({ hold: row.id, reading });
+    }
+    do {
+      const replies = {
+        readings: readings.splice(0, REPLIES_IN_REPORT),
+        outcomes: this.#outcomes.splice(0, REPLIES_IN_REPORT),
+      };
+      for (const { hold, reading } of replies.readings) if (!reading.dormant) this.#told.add(hold);
+      const report = { project, position: this.#applied, unplaced, ...replies };
+      await callHub(this.as, 'POST /v1/applied', report, { signal: this.#stop.signal });
+    } while (readings.length + this.#outcomes.length > 0);
+  }
+}

@@ -1,0 +1,232 @@
+// This machine's side of every hub that it has joined.
+
+import { LIMITS } from '../../client/hub/limits.ts';
+import type { ClaimView, HubView } from '../../client/hub-requests.ts';
+import { shortId } from '../../platform/clock.ts';
+import { Failure } from '../../platform/failure.ts';
+import { orElse } from '../../platform/system/facts.ts';
+import { standstillOf } from '../../policy/state/standing.ts';
+import type { Hold, Move } from '../../policy/state/state.ts';
+import type { Core } from '../core.ts';
+import type { RequestContext } from '../requests/context.ts';
+import type { Team } from '../team.ts';
+import { brief } from '../words/phrases.ts';
+import { Choices, echoed } from './choices.ts';
+import { coverageSentence, downSentence, ONLINE_PATIENCE_MS } from './coverage.ts';
+import { Keys } from './keys.ts';
+import type { Link } from './link.ts';
+import { Members } from './members.ts';
+import { hubIdOf } from './names.ts';
+import { askHub, People } from './people.ts';
+import { whyKept } from './portable.ts';
+import { isOpenRow, moveBindsTeam } from './rows.ts';
+
+const LAST_FLUSH_MS = 8000;
+/** How long a daemon with nothing else to do waits for a hub that lacks one of its holds or moves. */
+const STRANDED_MS = 86_400_000;
+
+function claimsOf({ rows }: Link): ClaimView[] {
+  return rows.all.filter(isOpenRow).flatMap((row) => {
+    if (!row.claim) return [];
+    const { how, text, by, machine, at } = row.claim;
+    const what = 'value' in row ? row.value : [row.kind, row.text].filter(Boolean).join(': ');
+    return { id: row.id, what, how, text, by: by.name, machine: machine.name, at };
+  });
+}
+
+function keptWarnings(holds: Hold[]): string[] {
+  return holds.flatMap((hold) => {
+    const why = whyKept(hold);
+    return why ? `hold ${shortId(hold.placed.id)} is not shared, and binds this machine alone, because ${why}` : [];
+  });
+}
+
+const events = (count: number): string => (count === 1 ? '1 event is' : `${count} events are`);
+
+export function startTeam(core: Core): Team {
+  const { ledger, fleet, home } = core;
+  const { state } = ledger;
+  const keys = new Keys(home);
+  const members = new Members(core, keys);
+  const people = new People(home, keys);
+  const choices = new Choices(state, members, people);
+  const stranded = new Map<Link, number>();
+
+  ledger.subscribe((record) => {
+    for (const link of members.links) void link.session?.send();
+    const link = record.kind === 'hold' || record.kind === 'move' ? members.linkOf(record.project) : undefined;
+    if (link) stranded.set(link, performance.now());
+  });
+  fleet.takePasses = async (holds) => {
+    await Promise.all(holds.map((hold) => members.linkOf(hold.project)?.takePass(hold)));
+  };
+
+  function viewOf(link: Link): HubView {
+    const { hub: url, name, clones: projects, holds } = link.rows;
+    const { queued, downSince } = link;
+    const signIn = people.at(url);
+    const unplaced = [...link.receiver.unplaced].map(
+      ([id, why]) =>
+        `the team's hold ${shortId(id)} (${brief(holds.get(id)?.value ?? '', 100)}) does not bind here: ${why}`,
+    );
+    const down = `${downSentence(link)}; what is held stays held, and ${events(queued)} queued`;
+    return {
+      url,
+      name,
+      machine: orElse(undefined, () => (link.session ? keys.read()[url]?.machine : undefined)),
+      projects,
+      connected: link.session !== undefined,
+      downSince: link.session ? undefined : downSince,
+      queued,
+      signedIn: signIn && { name: signIn.name, until: signIn.until },
+      claims: claimsOf(link),
+      problems: link.session ? unplaced : [down, ...unplaced],
+    };
+  }
+
+  const views = (project?: string): HubView[] =>
+    (project === undefined ? members.links : [members.linkOf(project) ?? []].flat()).map(viewOf);
+  const hubOf = (call: RequestContext, cwd: string): string | undefined =>
+    state.team.members.get(call.place(cwd).project)?.hub;
+
+  function joinedLink(call: RequestContext, cwd: string): Link {
+    const link = members.linkOf(call.place(cwd).project);
+    if (link) return link;
+    throw new Failure(
+      'this project has joined no hub; `agency-hold hub status --all` shows those that have',
+      'not-found',
+    );
+  }
+
+  async function announce(project: string, holds: Hold[], move?: Move): Promise<string[]> {
+    const standstill = move && moveBindsTeam(state, move) ? standstillOf(move) : undefined;
+    const shared = holds.filter((hold) => !whyKept(hold));
+    const link = members.linkOf(shared[0]?.project ?? project);
+    if (!link) return [];
+    const subjects = move && standstill ? [move] : shared;
+    const kept = keptWarnings(holds);
+    if (subjects.length === 0) return kept;
+    const done = standstill ?? 'held';
+    const deadline = performance.now() + ONLINE_PATIENCE_MS;
+    if (!(await link.flush(ONLINE_PATIENCE_MS)))
+      return [...kept, `${done} on this machine alone for now, and queued for the team: ${downSentence(link)}`];
+    const sentences = await Promise.all(subjects.map((each) => coverageSentence(link, hubIdOf(each), done, deadline)));
+    return [...kept, ...new Set(sentences)];
+  }
+
+  const ops: Team['ops'] = {
+    async hubJoin(params, call) {
+      const by = call.person();
+      const { project } = call.place(params.cwd);
+      await members.join(project, params, by);
+      const link = members.linkOf(project);
+      await link?.flush(LAST_FLUSH_MS);
+      return {
+        hubs: views(project),
+        all: state.team.all?.hub,
+        warnings: keptWarnings(link?.rows.openHere().holds ?? []),
+      };
+    },
+
+    async hubLeave({ cwd, all }, call) {
+      const by = call.person();
+      if (!all) joinedLink(call, cwd);
+      else if (state.team.all) ledger.commit({ kind: 'hub-leave', by });
+      const left = all ? [...state.team.members.keys()] : [call.place(cwd).project];
+      return { left, warnings: (await Promise.all(left.map((project) => members.leave(project, by)))).flat() };
+    },
+
+    hubStatus: ({ cwd, all }, call) => ({
+      hubs: views(all ? undefined : call.readingPlace(cwd).project),
+      all: state.team.all?.hub,
+    }),
+
+    hubLogin(params, call) {
+      call.person();
+      return people.logIn(params, hubOf(call, params.cwd));
+    },
+
+    async hubLogout(_, call) {
+      call.person();
+      return { names: await people.logOut() };
+    },
+
+    async hubConfirm({ cwd, ids }, call) {
+      call.person();
+      const link = joinedLink(call, cwd);
+      const signIn = people.at(link.rows.hub);
+      if (!signIn)
+        throw new Failure('nothing was confirmed, because nobody is signed in; run `agency-hold hub login`', 'refused');
+      if (!link.session) throw new Failure(`nothing was confirmed: ${downSentence(link)}; try again once it is back`);
+      const all = claimsOf(link);
+      const named = ids?.map((id) => {
+        const [claim, other] = all.filter((each) => each.id.startsWith(id));
+        if (claim && !other) return claim;
+        const problem = `${other ? 'more than one' : 'no'} claim has the ID '${brief(id, 40)}'`;
+        throw new Failure(`${problem}; \`agency-hold hub status\` lists them`, other ? 'ambiguous' : 'not-found');
+      });
+      const claims = named ?? all;
+      const done: string[] = [];
+      for (let from = 0; from < claims.length; from += LIMITS.idsInRecord) {
+        const some = claims.slice(from, from + LIMITS.idsInRecord).map(({ id }) => id);
+        done.push(...(await askHub(signIn, 'POST /v1/confirm', { project: link.rows.name, ids: some })).confirmed);
+      }
+      const last = done.at(-1);
+      if (last === undefined) return { confirmed: [], warnings: [] };
+      await echoed(link, () => !claimsOf(link).some(({ id }) => id === last));
+      const reach = await coverageSentence(link, last, 'confirmed', performance.now() + ONLINE_PATIENCE_MS);
+      return { confirmed: claims.filter(({ id }) => done.includes(id)), warnings: [reach] };
+    },
+
+    async hubInvite({ cwd, ...invitation }, call) {
+      call.person();
+      return askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/invite', invitation);
+    },
+
+    async hubRevoke({ cwd, name }, call) {
+      call.person();
+      return askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/revoke', { name });
+    },
+
+    hubOwner(owner, call) {
+      call.person();
+      people.owners.add(owner);
+      call.onHangup(() => people.owners.delete(owner));
+      return null;
+    },
+  };
+
+  return {
+    ops,
+    views,
+    announce,
+    get isBusy(): boolean {
+      for (const [link, at] of stranded)
+        if (link.session || link.rows.clones.length === 0 || performance.now() - at > STRANDED_MS)
+          stranded.delete(link);
+      return people.signIns.length > 0 || stranded.size > 0;
+    },
+    async prepare(call, cwd, secret) {
+      if (cwd !== undefined && secret !== undefined)
+        await members.joinAsRunner(call.place(cwd).project, secret, () => call.person());
+      else if (cwd !== undefined) await members.joinIfDue(call.readingPlace(cwd).project);
+      await Promise.all(members.links.map((link) => link.catchUp()));
+    },
+    async flush(project) {
+      const link = members.linkOf(project);
+      if (!link || (await link.flush(LAST_FLUSH_MS))) return [];
+      return [
+        `${downSentence(link)}; ${events(link.queued)} queued, and lost to the team if this machine is destroyed first`,
+      ];
+    },
+    replace: (old, holds) =>
+      choices.replace(
+        old,
+        holds.flatMap(({ id }) => state.holds.get(id) ?? []),
+      ),
+    decide: (things, choice) => choices.decide(things, choice),
+    awaitsChoice: (thing) => choices.awaitsChoice(thing),
+    pause: (call, target, text) => choices.pause(call, target, text),
+    stop: (call, target) => choices.stop(call, target),
+  };
+}

@@ -1,0 +1,47 @@
+// What the rest of the daemon asks of `sync/`, which is loaded only for someone who uses a hub.
+
+import type { HubResults, HubView } from '../client/hub-requests.ts';
+import type { PlacedHold } from '../policy/state/records.ts';
+import type { Hold, Move } from '../policy/state/state.ts';
+import type { Handlers, RequestContext } from './requests/context.ts';
+
+export interface Target {
+  cwd: string;
+  id?: string;
+}
+
+export interface TeamChoice {
+  action: 'answer' | 'once' | 'release' | 'uphold' | 'resume' | 'unlock' | 'stop';
+  text?: string;
+  forMs?: number;
+  step?: number;
+  /** For a stop: the task is left waiting if another machine has an instance of it. */
+  sparesOthers?: boolean;
+}
+
+/** `warnings` say how far something has come in the team, and are ready to print. */
+export interface Team {
+  readonly ops: Handlers<keyof HubResults>;
+  /** Whether ending the daemon would lose a sign-in, or strand events. */
+  readonly isBusy: boolean;
+  /** Joins the project if it is due to, and takes in what the hubs have. `secret` is a runner's. */
+  prepare(call: RequestContext, cwd: string | undefined, secret: string | undefined): Promise<void>;
+  /** For new holds, or a move: waits briefly for the machines that are online, and gives warnings. */
+  announce(project: string, holds: Hold[], move?: Move): Promise<string[]>;
+  /** For a hold that was replaced here. With a sign-in, the team's is released too. Gives warnings. */
+  replace(old: Hold, holds: PlacedHold[]): Promise<string[]>;
+  /** A person's choice. What is done for the team is journaled when this returns; `left` is for this machine alone. */
+  decide<Thing extends Hold | Move>(
+    things: Thing[],
+    choice: TeamChoice,
+  ): Promise<{ left: Thing[]; warnings: string[] }>;
+  /** Whether it was let go here alone, and a person who is signed in can still do that for the team. */
+  awaitsChoice(thing: Hold | Move): boolean;
+  /** Undefined when the target is no other machine's business. */
+  pause(call: RequestContext, target: Target, text?: string): Promise<{ move: Move; warnings: string[] } | undefined>;
+  stop(call: RequestContext, target: Target): Promise<string[] | undefined>;
+  /** Sends what is queued. Gives a warning if some of it stays. */
+  flush(project: string): Promise<string[]>;
+  /** Of every project, unless one is given. */
+  views(project?: string): HubView[];
+}

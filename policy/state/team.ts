@@ -1,0 +1,48 @@
+// What the journal says of hubs: which projects are joined, and the moves and passes that came from one.
+import { grantPass } from './pass.ts';
+import type { JournalRecord, RecordOf } from './records.ts';
+import type { Hold, Move, State } from './state.ts';
+
+/** Whether another machine made it, or another clone on this one. */
+export function isFromElsewhere({ made }: Move): boolean {
+  return made.by.machine !== undefined;
+}
+
+function addMove(state: State, record: RecordOf<'hub-move'>): void {
+  const { seq, project, task, taskName: name, made, sharedAs } = record;
+  if (state.moves.has(made.id)) return;
+  const known = state.tasks.get(task) ?? { id: task, project, name, instances: [], moves: [] };
+  known.moves.push(made.id);
+  state.tasks.set(task, known);
+  state.moves.set(made.id, { made: { ...made, seq, project }, task, holds: [], told: [], sharedAs });
+  state.openMoves.add(made.id);
+}
+
+function changePass(hold: Hold | undefined, { pass: id, state, step, until }: RecordOf<'hub-pass'>): void {
+  if (!hold) return;
+  if (state === 'offered') {
+    hold.pass = undefined;
+    grantPass(hold, { once: true, step, until, choice: id });
+    hold.fromTeam = { id, isOffer: true };
+  } else if (hold.fromTeam?.id !== id) return;
+  else if (state === 'taken') hold.fromTeam = { id };
+  else Object.assign(hold, { pass: undefined, liftedUntil: undefined, fromTeam: undefined });
+}
+
+export function applyToTeam(state: State, record: JournalRecord): void {
+  const { team } = state;
+  if (record.kind === 'hub-move') addMove(state, record);
+  else if (record.kind === 'hub-pass') changePass(state.holds.get(record.hold), record);
+  else if (record.kind === 'hub-join') {
+    const { project, hub, name, seq, by } = record;
+    if (project === undefined || name === undefined) team.all = { hub, by, except: [] };
+    else team.members.set(project, { hub, name, seq });
+  } else if (record.kind === 'hub-leave') {
+    if (record.project === undefined) team.all = undefined;
+    else if (team.members.delete(record.project)) team.all?.except.push(record.project);
+  } else if (record.kind === 'hub-link') {
+    const member = team.members.get(record.project);
+    if (member) member.down = record.down && { since: record.at, sent: record.down.sent };
+    if (member && !record.down) member.hasReached = true;
+  }
+}
