@@ -42,6 +42,13 @@ module.exports = {
       to: { path: SOURCE, pathNot: within(['client', 'shim', 'platform']) },
     },
     {
+      // hosts/ may not import shim/, so these entry files hand it what starts an instance.
+      name: 'sdk-entry-imports',
+      severity: 'error',
+      from: { path: '^(ai|claude-agent-sdk)\\.ts$' },
+      to: { path: SOURCE, pathNot: within(['hosts/sdk', 'shim']) },
+    },
+    {
       name: 'policy-reads-only-through-the-world',
       severity: 'error',
       from: { path: within(['policy', 'platform/pure']) },

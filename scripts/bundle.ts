@@ -1,9 +1,11 @@
 // NAME.entry.ts becomes the program dist/NAME.cjs, and NAME.plugin.ts the ES module dist/NAME.js that a host loads.
-// index.ts becomes the library, dist/index.js.
+// index.ts becomes the library, dist/index.js, and each SDK's adapter beside it a module of its own.
 // Each relative import() becomes a bundle of its own, so a command parses only the code that it runs.
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
+
+export const LIBRARIES = ['index', 'ai', 'claude-agent-sdk'];
 
 const SOURCE_FOLDERS = ['cli', 'client', 'daemon', 'shim', 'hosts'];
 
@@ -43,7 +45,7 @@ export async function bundleAll(root: string, dist: string): Promise<string[]> {
       metafile: true,
       platform: 'node',
       target: 'node20',
-      external: ['node-pty', '@electric-sql/pglite', 'pg-native'],
+      external: ['ai', 'node-pty', '@electric-sql/pglite', 'pg-native'],
       logLevel: 'warning',
       ...options,
       define: { BUILT_VERSION: JSON.stringify(version), ...options.define },
@@ -69,6 +71,7 @@ export async function bundleAll(root: string, dist: string): Promise<string[]> {
     });
     round = next;
   }
-  await bundle({ ...named('.plugin.ts'), index: join(root, 'index.ts') }, { format: 'esm' });
+  const libraries = Object.fromEntries(LIBRARIES.map((name) => [name, join(root, `${name}.ts`)]));
+  await bundle({ ...named('.plugin.ts'), ...libraries }, { format: 'esm' });
   return [...inputs];
 }

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { HOSTS } from '../../../hosts/known-hosts.ts';
 
 const PLATFORM = `linux-${process.arch}`;
@@ -35,13 +35,23 @@ function nodeForHosts() {
   return node;
 }
 
+const CLAUDE_SDK = { '@anthropic-ai/claude-agent-sdk': '0.3.358' };
+/** It brings a Claude Code of its own, which is too large to be a devDependency. */
+export const claudeSdkModules = join(folder, `claude-agent-sdk-${Object.values(CLAUDE_SDK)}`, 'node_modules');
+
+function install(prefix, dependencies) {
+  fs.mkdirSync(prefix, { recursive: true });
+  fs.writeFileSync(join(prefix, 'package.json'), JSON.stringify({ private: true, dependencies }));
+  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
+  execFileSync('npm', ['install', '--prefix', prefix, ...flags], { cwd: prefix, stdio: 'inherit' });
+}
+
 export function installHosts() {
   fs.mkdirSync(folder, { recursive: true, mode: 0o755 });
   if (fs.lstatSync(folder).uid !== process.getuid()) throw new Error(`${folder} belongs to another user; remove it`);
+  if (!fs.existsSync(join(claudeSdkModules, '.package-lock.json'))) install(dirname(claudeSdkModules), CLAUDE_SDK);
   if (['node', ...Object.keys(PROGRAMS)].every((name) => fs.existsSync(join(hostsBin, name)))) return;
-  fs.writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, dependencies: PINNED }));
-  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
-  execFileSync('npm', ['install', '--prefix', folder, ...flags], { cwd: folder, stdio: 'inherit' });
+  install(folder, PINNED);
   fs.rmSync(hostsBin, { recursive: true, force: true });
   fs.mkdirSync(hostsBin);
   fs.symlinkSync(nodeForHosts(), join(hostsBin, 'node'));

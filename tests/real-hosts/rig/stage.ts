@@ -94,6 +94,9 @@ export async function createStage(host, settings = {}) {
       expect(result, result.stderr).toMatchObject({ code: 0 });
       return result.stdout;
     },
+    /** Plays the model of a host that the test has started itself, as `world.start` gives it. */
+    playFor: ({ output, done }) =>
+      play(host, world, model, { ended: done, describe: () => output.stdout + output.stderr }),
     /** Starts the host's full-screen interface. */
     open(options = {}) {
       const terminal = openTerminal(world, commandLine(options, options.mode ?? host.fullScreen), {

@@ -1,0 +1,64 @@
+// The agent of an instance whose loop runs elsewhere. Moves must come from inside, and commands must start there.
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { moverContext } from '../../client/connection.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { findProgram } from '../../platform/files.ts';
+import { orElse } from '../../platform/system/facts.ts';
+import { currentSession, noticeText, paragraphs } from '../session.ts';
+import { toolsFor } from '../tools.ts';
+import type { CommandResult, Job, Order, Report } from './worker-protocol.ts';
+
+const KEPT_OUTPUT = 64 * 1024;
+/** A job left in the background keeps the pipes open, so the wait for the last output is short. */
+const LAST_OUTPUT_MS = 200;
+
+const SHELL = findProgram('bash', process.env.PATH) ?? '/bin/sh';
+const running = new Map<number, AbortController>();
+
+function runCommand(command: string, cwd: string | undefined, signal: AbortSignal): Promise<CommandResult> {
+  const child = spawn(SHELL, ['-c', command], { cwd, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  const { pid } = child;
+  signal.addEventListener('abort', () => pid && orElse(false, () => process.kill(-pid, 'SIGKILL')));
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding('utf8').on('data', (text: string) => {
+      output = (output + text).slice(-KEPT_OUTPUT);
+    });
+  }
+  return new Promise((resolve, reject) => {
+    const finish = (): void => resolve({ exitCode: child.exitCode, signal: child.signalCode ?? undefined, output });
+    child.on('error', (error) =>
+      reject(new Error(`cannot start ${SHELL} in ${cwd ?? 'its folder'}: ${error.message}`)),
+    );
+    child.on('close', finish).on('exit', () => setTimeout(() => yieldTurn().then(finish), LAST_OUTPUT_MS));
+  });
+}
+
+async function carryOut(job: Job, signal: AbortSignal): Promise<unknown> {
+  if ('command' in job) return runCommand(job.command, job.cwd, signal);
+  const session = currentSession();
+  const tool = toolsFor(undefined).find(({ name }) => name === job.tool);
+  if (!session || !tool) throw new Error(`${job.tool} was not made: the instance is not known here`);
+  const { text, notices } = await tool.run(job.input, { session, ...moverContext(), signal, onWait() {} });
+  if (!signal.aborted) await session.delivered(notices);
+  return paragraphs(text, noticeText(notices));
+}
+
+async function obey(order: Order): Promise<void> {
+  const { id } = order;
+  if ('cancel' in order) return running.get(id)?.abort();
+  const controller = new AbortController();
+  running.set(id, controller);
+  const report: Report = await carryOut(order, controller.signal).then(
+    (result) => ({ id, result }),
+    (error: unknown) => ({ id, error: messageOf(error) }),
+  );
+  running.delete(id);
+  process.stdout.write(`${JSON.stringify(report)}\n`);
+}
+
+createInterface({ input: process.stdin })
+  .on('line', (line) => void obey(JSON.parse(line)))
+  .on('close', () => process.exit());
