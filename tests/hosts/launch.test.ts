@@ -149,7 +149,9 @@ test.each([
   const { enforced, warnings } = await launch(host, { files });
   expect(enforced.join()).not.toContain('hook');
   expect(warnings).toEqual([expect.stringContaining(cause)]);
-  await expect(launch(host, { files, holds: [{ id: 'h1', kind: 'tool', value: 'send' }] })).rejects.toMatchObject({
+  await expect(
+    launch(host, { files, holds: [{ id: 'h1', kind: 'tool', value: 'send', project: '/' }] }),
+  ).rejects.toMatchObject({
     exit: 77,
   });
 });
