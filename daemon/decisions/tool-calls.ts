@@ -6,12 +6,13 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Params } from '../../client/protocol.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readEnviron } from '../../platform/processes.ts';
+import { REMEDIES } from '../../policy/match/evidence.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
 import { lockOn } from '../../policy/state/continued.ts';
 import type { ToolCall } from '../../policy/state/host-profile.ts';
 import { isOnlyMoves } from '../../policy/state/only-moves.ts';
 import type { Move } from '../../policy/state/state.ts';
-import type { Match, Subject } from '../../policy/types.ts';
+import type { Match, Subject, TracedDoubt } from '../../policy/types.ts';
 import { readEnvironment } from '../instances/frames.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
@@ -45,6 +46,11 @@ function changeOf({ path: given, operation }: ToolCall['changes'][number], cwd: 
   }
 }
 
+function refusing({ holdIds, reason }: TracedDoubt, { command: recognised = '' }: ToolCall): Match[] {
+  const remedy = REMEDIES.words;
+  return holdIds.map((holdId) => ({ holdId, recognised, why: reason, certain: false, laterExec: false, remedy }));
+}
+
 /** `isLast` when the tool runs outside the instance, so that no later layer will see what it does. */
 async function refusalOf(
   supervision: Supervision,
@@ -61,7 +67,9 @@ async function refusalOf(
         services.binding.decide(supervision.where, subject, { inside: terminal, enforces: true }),
       ),
     );
-    return decisions.flatMap(({ matches }) => matches);
+    return decisions.flatMap(({ matches, doubts }) =>
+      isLast && matches.length === 0 ? doubts.flatMap((doubt) => refusing(doubt, call)) : matches,
+    );
   };
   const env = (): Record<string, string> => readEnvironment(roles.agent ? readEnviron(roles.agent.pid) : []);
   const text = call.command;

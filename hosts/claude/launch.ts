@@ -15,17 +15,19 @@ const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/Cl
 const APPEND = '--append-system-prompt';
 const APPEND_FILE = '--append-system-prompt-file';
 
-function writePlugin({ write }: Kit): string {
+function writePlugin({ write }: Kit, briefsByHook: boolean): string {
   const context = hookGroup(hookCommand('claude', 'context'), HOST_TIMEOUT_S);
   const report = hookGroup(hookCommand('claude', 'report'), HOST_TIMEOUT_S);
   const hooks = {
     PreToolUse: [hookGroup(hookCommand('claude', 'judge'), HOST_TIMEOUT_S)],
     UserPromptSubmit: [context],
     // A resumed conversation keeps the system prompt that it began with.
-    SessionStart: [
-      { matcher: 'resume|fork', ...context },
-      { matcher: 'startup|clear', ...report },
-    ],
+    SessionStart: briefsByHook
+      ? [context]
+      : [
+          { matcher: 'resume|fork', ...context },
+          { matcher: 'startup|clear', ...report },
+        ],
     SubagentStart: [context],
     PermissionRequest: [report],
     PostToolUse: [report],
@@ -84,18 +86,22 @@ export function adapt(kit: Kit): Adapted {
   }
   const [command, ...serverArgs] = ownCommand('mcp');
   const server = { command, args: serverArgs, alwaysLoad: true, timeout: HOST_TIMEOUT_MS };
+  const hooksSetting = settingAgainstHooks(kit);
+  // An SDK sends its own addition to the system prompt on stdin, and that replaces ours.
+  const briefsByHook = !hooksSetting && lastOption(read, '--input-format')?.value === 'stream-json';
+  const prompt = paragraphs(usersPrompt(read, cwd), briefsByHook ? '' : briefing);
   // With `=`, an option that takes a list cannot swallow the user's prompt.
   const added = [
     `--mcp-config=${write('mcp.json', JSON.stringify({ mcpServers: { [SERVER_NAME]: server } }))}`,
     `--allowedTools=mcp__${SERVER_NAME}`,
-    `--plugin-dir=${writePlugin(kit)}`,
-    `${APPEND_FILE}=${write('prompt.txt', paragraphs(usersPrompt(read, cwd), briefing))}`,
+    `--plugin-dir=${writePlugin(kit, briefsByHook)}`,
+    `${APPEND_FILE}=${write('prompt.txt', prompt)}`,
   ];
   const replaced = optionsNamed(read, APPEND, APPEND_FILE).filter(({ value }) => value !== undefined);
   return {
     args: [...added, ...without(args, replaced)],
     // Otherwise the model is told to carry on while its question waits.
     env: { CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: env.CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS ?? '0' },
-    gaps: hooksOff(settingAgainstHooks(kit)),
+    gaps: hooksOff(hooksSetting),
   };
 }

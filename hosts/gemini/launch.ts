@@ -77,16 +77,18 @@ export function setup(env: Env): { files: Record<string, string>; folder: string
 }
 
 /** An earlier release's table of hooks has fewer reports, and will do. */
-function setupGap(env: Env): Gap | undefined {
+function setupGap({ env, read }: Kit): Gap | undefined {
   const files = Object.entries(setup(env).files);
   const fits = ([path, wanted]: [string, string]): boolean =>
     path.endsWith(HOOKS_FILE)
       ? (textIn(path) ?? '').includes(JSON.stringify(extensionCommand(env, 'judge')))
       : textIn(path) === wanted;
   if (files.every(fits)) return undefined;
+  // `agency-hold acp` brings the tools and the instructions itself.
+  const isAcp = optionsNamed(read, '--acp', '--experimental-acp').length > 0;
   const cause = files.some(([path]) => textIn(path) !== undefined)
     ? "gemini's extension is from another installation"
-    : 'gemini has no move tools, instructions or hook yet';
+    : `gemini has no ${isAcp ? 'hook yet, so its tools cannot be held' : 'move tools, instructions or hook yet'}`;
   return { lacks: ['tools', 'instructions', 'hook'], cause, fix: 'run `agency-hold setup gemini` once' };
 }
 
@@ -105,7 +107,7 @@ export function adapt(kit: Kit): Adapted {
   const layers = settingLayers(env, cwd);
   const sandbox = sandboxSource(kit, layers);
   if (sandbox) refuseLaunch(`Gemini's sandbox (${sandbox})`, CONTAINER, 'run agency-hold inside the container');
-  const notSetUp = setupGap(env);
+  const notSetUp = setupGap(kit);
   if (notSetUp) return { args, gaps: [notSetUp] };
   // Each of these options leaves out whatever it does not name.
   const lists = [
