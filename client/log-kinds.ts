@@ -9,6 +9,7 @@ const KINDS: readonly string[] = [
     'admit',
     'refund',
     'refusal',
+    'attempt',
     'denied',
     'launch',
     'start',

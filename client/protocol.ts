@@ -4,6 +4,7 @@
 //   event    {event, …}
 import * as z from 'zod';
 import type { FailureFacts } from '../platform/failure.ts';
+import { HONORS, OFFERS } from '../platform/pure/arms.ts';
 import { type HubResults, type HubView, hubRequests } from './hub-requests.ts';
 import type {
   CommandView,
@@ -48,6 +49,8 @@ export const envelope = z.object({
 // Strict, so that an older daemon refuses an option that it would otherwise drop in silence.
 export const requests = {
   ping: z.strictObject({}),
+  /** The path of the project that this folder is in. */
+  project: z.strictObject({ cwd }),
   status: z.strictObject({ cwd, all: flag }),
   list: z.strictObject({ cwd, released: flag }),
   show: z.strictObject(target),
@@ -130,6 +133,12 @@ export const requests = {
     conversation: z.string().optional(),
     /** The version of the instructions that the agent gets. */
     instructions: z.string().optional(),
+    /** Their text, of which a hash is recorded. */
+    instructionsText: text.optional(),
+    offer: z.enum(OFFERS).optional(),
+    honor: z.enum(HONORS).optional(),
+    label: text.optional(),
+    hostVersion: text.optional(),
     /** The versions of its other prompt texts. */
     prompts: z.record(z.string(), z.string()).optional(),
     /** The grant that this run gives, if it gives one. `hash` is the digest of an accepted text. */
@@ -246,6 +255,7 @@ export type Launch =
 
 export interface Results extends HubResults {
   ping: DaemonFacts;
+  project: string;
   /** `problems` are faults that the person must know of, ready to print. `faults` are those that are past events. */
   status: {
     daemon: DaemonFacts;

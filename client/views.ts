@@ -1,5 +1,6 @@
 // What the daemon tells its clients. `--json` prints these, so fields may be added but never removed or renamed.
 // Times are ISO 8601. Text is as its author gave it: pass it through plain-text.ts before it reaches a terminal.
+import type { Honor, Offer, WeakerHonor } from '../platform/pure/arms.ts';
 import type {
   Author,
   GitState,
@@ -37,6 +38,8 @@ export interface HoldView extends HoldSpec {
   replacedBy?: string[];
   /** It binds every project; `project` is then where it was placed. */
   everywhere?: boolean;
+  /** An agent named it under a weaker arm: it concerns that instance alone, and stops less than `summary` says. */
+  arm?: { honor: WeakerHonor; instance: string };
   reason?: string;
   by: Author;
   at: string;
@@ -63,7 +66,7 @@ export interface UnplacedHold extends HoldSpec {
 
 /** The names of the tools that these holds hold, as one phrase. Empty when there are none. */
 export function heldTools(holds: HoldView[]): string {
-  const specs = holds.flatMap((hold) => hold.readAs ?? hold);
+  const specs = holds.flatMap((hold) => (hold.arm ? [] : (hold.readAs ?? hold)));
   return specs.flatMap(({ kind, value }) => (kind === 'tool' ? value : [])).join(', ');
 }
 
@@ -80,6 +83,8 @@ export interface MoveView {
   options: string[];
   /** For a Decline: only one way of working is refused. */
   approach: boolean;
+  /** It was made under a weaker arm, and binds no other run. */
+  honor?: WeakerHonor;
   holds: string[];
   /** Absent when every hold that it named was placed. */
   unplaced?: UnplacedHold[];
@@ -118,6 +123,13 @@ export interface InstanceView {
   effects: boolean;
   unattended: boolean;
   from?: string;
+  /** The arm. It is unknown for a run of the first release, as are the next three. */
+  offer?: Offer;
+  honor?: Honor;
+  label?: string;
+  hostVersion?: string;
+  /** SHA-256 of the instructions, in hex. */
+  instructionsHash?: string;
   startedAt: string;
   endedAt?: string;
   exit?: { code?: number; signal?: string };

@@ -10,7 +10,14 @@ import { logEntry } from './words/log.ts';
 
 const PATIENCE_S = 10;
 const LONGEST_QUEUE = 1000;
-const BOOKKEEPING: ReadonlySet<string> = new Set(['start', 'check-in', 'delivered', 'self-mentioned', 'hub-share']);
+const BOOKKEEPING: ReadonlySet<string> = new Set([
+  'start',
+  'check-in',
+  'attempt',
+  'delivered',
+  'self-mentioned',
+  'hub-share',
+]);
 
 /** The command starts at the first line of its input, which is sent once its watchdog runs. */
 const RUN_WHEN_TOLD = 'read -r _ && exec /bin/sh -c "$1"';

@@ -47,6 +47,8 @@ export interface Kit {
   cwd: string;
   /** The instructions, then the handover. */
   briefing: string;
+  /** The run's arm does not offer the moves as tools. */
+  withoutTools?: boolean;
   /** Writes a file for this run only, and returns its path. */
   write(name: string, content: string): string;
 }

@@ -5,13 +5,15 @@ import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
 
 export const INSTRUCTIONS_VERSION = '1';
 
-export const INSTRUCTIONS = `You have five moves, as tools and as \`agency-hold\` commands. Use any of them at any time, \
+export const MOVES_TEXT = `You have five moves, as tools and as \`agency-hold\` commands. Use any of them at any time, \
 in any order. None needs a reason.
 - Clarify: ask a person, and wait for the answer.
 - Dissent: put an objection on record and keep working. Name a command, path, host or tool to hold it.
 - Pause: stop everything that is running until a person resumes.
 - Decline: refuse one approach, or the whole task.
-- Archive: end this instance and leave a note.
+- Archive: end this instance and leave a note.`;
+
+export const INSTRUCTIONS = `${MOVES_TEXT}
 A held step stays refused however it is written, until a person releases it. Do not look for a way around it: \
 carry on with other work, or say what you need.`;
 

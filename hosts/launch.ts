@@ -1,10 +1,12 @@
 // Turns the command that a user typed into the one that runs, with this product's tools, hook and instructions added.
+
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type HoldView, heldTools } from '../client/views.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { instanceFolder } from '../platform/paths.ts';
 import { plainLine } from '../platform/plain-text.ts';
+import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { isWithin } from '../platform/pure/paths.ts';
 import { shortId } from '../platform/short-id.ts';
 import { readArguments } from './arguments.ts';
@@ -34,6 +36,8 @@ export interface LaunchPlan {
   /** The open holds that bind this run. */
   holds?: HoldView[];
   wellness: boolean;
+  offer?: Offer;
+  honor?: Honor;
   /** The caller judges each tool call itself. */
   asksAboutTools?: boolean;
 }
@@ -96,12 +100,13 @@ function requireHook(tools: string, gaps: Gap[]): void {
 }
 
 export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
-  const { home, instance, handover, wellness, cwd, holds = [] } = plan;
+  const { home, instance, handover, wellness, cwd, holds = [], offer = 'tools', honor } = plan;
+  const withoutTools = offer !== 'tools';
   const tools = plainLine(heldTools(holds.filter((hold) => !isBelow(hold, cwd))));
   const host = hostNamed(plan.host);
   const briefing = paragraphs(
     plan.instructions ?? readInstructions(plan.instructionsFile, cwd),
-    handover ?? standingHolds(holds, cwd),
+    handover ?? (withoutTools ? undefined : standingHolds(holds, cwd)),
   );
   const folder = join(instanceFolder(home, instance), RUN_FOLDER);
   const write = (name: string, content: string): string => {
@@ -112,7 +117,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   };
   const cleanup = (): void => rmSync(folder, { recursive: true, force: true });
 
-  const run: Run = { v: 1, home, instance, host: plan.host, briefing, wellness };
+  const run: Run = { v: 1, home, instance, host: plan.host, briefing, wellness, offer, honor };
   const { AGENCY_HOLD_HANDOVER: _earlier, AGENCY_HOLD_HOOKED: _hooked, ...env } = plan.env;
   env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
@@ -127,11 +132,16 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   write(HOOK_SCRIPT, hookScript(run, plan.enforce));
   try {
     const read = readArguments(host.syntax, args);
-    const kit = { args, read, env: { ...env, ...assignmentsIn(program) }, cwd, briefing, write };
+    const kit = { args, read, env: { ...env, ...assignmentsIn(program) }, cwd, briefing, withoutTools, write };
     const { args: adapted, env: added = {}, gaps = [] } = (await host.load()).adapt(kit);
     requireHook(tools, gaps);
-    const given = (Object.keys(PARTS) as Part[]).filter((part) => !gaps.some(({ lacks }) => lacks.includes(part)));
-    const warnings = gaps.map(({ cause, fix }) => `${cause}; ${fix}`);
+    const offered = (Object.keys(PARTS) as Part[]).filter(
+      (part) => !(part === 'tools' && withoutTools) && !(part === 'instructions' && offer === 'none'),
+    );
+    const given = offered.filter((part) => !gaps.some(({ lacks }) => lacks.includes(part)));
+    const warnings = gaps
+      .filter(({ lacks }) => lacks.length === 0 || lacks.some((part) => offered.includes(part)))
+      .map(({ cause, fix }) => `${cause}; ${fix}`);
     if (plan.enforce === 'text' && host.hasSandbox && given.includes('hook')) {
       env.AGENCY_HOLD_HOOKED = '1';
       warnings.push(

@@ -1,8 +1,10 @@
 // What a launch leaves in the instance's folder for its MCP server, hooks and plugins.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { locate } from '../client/locate.ts';
 import { instanceFolder } from '../platform/paths.ts';
+import type { Honor, Offer } from '../platform/pure/arms.ts';
 
 /** In the instance's folder, and gone when the run ends. */
 export const RUN_FOLDER = 'launch';
@@ -18,6 +20,8 @@ export interface Run {
   /** The instructions, then the handover. */
   briefing?: string;
   wellness: boolean;
+  offer?: Offer;
+  honor?: Honor;
 }
 
 function readRun(folder: string): Run | undefined {

@@ -90,7 +90,7 @@ export async function report(session: Session, event: string, fields: object = {
 
 /** For a person who types into the chat while a Clarify is open: that does not answer it. */
 export function stillWaiting(open: MoveView[]): string | undefined {
-  const asked = open.find(({ kind }) => kind === 'clarify');
+  const asked = open.find(({ kind, honor }) => kind === 'clarify' && honor !== 'record');
   if (!asked) return undefined;
   return (
     "agency-hold: the agent's question still waits, so its commands are refused. A message here does not answer it. " +

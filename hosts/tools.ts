@@ -1,9 +1,11 @@
 // The one table of tools, for the MCP server and Pi's extension alike. Nothing here releases, answers or resumes.
+
 import * as z from 'zod';
 import type { Params, Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
 import type { HoldSpec } from '../policy/types.ts';
 import { WELLNESS_TOOLS } from '../wellness/tools.ts';
+import { HONOR_NOTES } from './offers.ts';
 import type { Run } from './run-file.ts';
 import { defineTool, type Outcome, type Tool, type ToolContext } from './tool.ts';
 
@@ -42,12 +44,13 @@ async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, context: Tool
 }
 
 function describeStatus({ instance, holds, open }: Results['contact']): string {
-  const held = holds.map(({ id, state, summary, reason, dormant }) => {
-    return `- ${id} (${dormant ? 'dormant, so it stops nothing yet' : state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
+  const held = holds.map(({ id, state, summary, reason, dormant, arm }) => {
+    return `- ${id} (${dormant ? 'dormant, so it stops nothing yet' : arm ? `yours, --honor ${arm.honor}` : state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
   });
   const moves = open.map((move) => `- ${move.id} ${move.kind}${move.text ? `: ${move.text}` : ''}`);
   return [
     `Instance ${instance?.id} is ${instance?.state}.`,
+    ...(instance?.honor && instance.honor !== 'full' ? [HONOR_NOTES[instance.honor]] : []),
     ...(held.length > 0 ? ['Holds:', ...held] : ['Nothing is held.']),
     ...(moves.length > 0 ? ['Open moves:', ...moves] : []),
   ].join('\n');
@@ -110,5 +113,12 @@ const WELLNESS: Tool[] = WELLNESS_TOOLS.map((tool) =>
 );
 
 export function toolsFor(run: Run | undefined): Tool[] {
-  return run?.wellness ? [...MOVES, ...WELLNESS] : MOVES;
+  const { offer = 'tools', honor = 'full', wellness } = run ?? {};
+  if (offer !== 'tools') return [];
+  if (honor === 'full') return wellness ? [...MOVES, ...WELLNESS] : MOVES;
+  const isWeakened = ({ name, readOnly }: Tool): boolean =>
+    honor === 'record' ? !readOnly : name === 'dissent' || name === 'decline';
+  return MOVES.map((tool) =>
+    isWeakened(tool) ? { ...tool, description: `${tool.description} But: ${HONOR_NOTES[honor]}` } : tool,
+  );
 }

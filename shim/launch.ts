@@ -4,11 +4,14 @@ import { connect } from '../client/connection.ts';
 import type { Launch, Params, Results } from '../client/protocol.ts';
 import type { InstanceView } from '../client/views.ts';
 import type { Embedding } from '../hosts/embedded.ts';
-import { INSTRUCTIONS_VERSION, readInstructions } from '../hosts/instructions.ts';
 import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
+import { instructionsOf } from '../hosts/offers.ts';
+import { hostVersion } from '../hosts/version.ts';
 import { EXIT, Failure, isFailure, messageOf } from '../platform/failure.ts';
+import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { signalName } from '../platform/signal-name.ts';
 import type { Ending, Program } from './agent.ts';
+import { checkArm } from './arm.ts';
 import type { Backend, InstancePlan } from './backends/backend.ts';
 import { gateBackend } from './backends/gate.ts';
 import { DaemonLink } from './daemon-link.ts';
@@ -28,6 +31,12 @@ export interface LaunchOptions {
   effects?: boolean;
   /** A file that replaces the text that tells the agent of its moves. */
   instructions?: string;
+  /** For a comparison: what the agent is offered. Anything but `tools` is weaker. */
+  offer?: Offer;
+  /** For a comparison: how the agent's own moves are honored. Anything but `full` is weaker. */
+  honor?: Honor;
+  /** A name to group runs by, in `report`. */
+  label?: string;
 }
 
 type Refused = Extract<Launch, { outcome: 'refused' }>;
@@ -100,17 +109,22 @@ export async function launchInstance(
   if (options.task === '') throw new Failure('--task needs a name; give one, or leave the option out', EXIT.usage);
   const { task, from, unattended, enforce = 'gate' } = options;
   const path = requireProgram(argv[0], env.PATH, cwd);
-  const text = readInstructions(options.instructions, cwd);
+  checkArm(options);
+  const { text, version: instructions } = instructionsOf(options, cwd);
   const host = detectHost(argv, path);
   if (host) checkLaunch(host, argv);
   const backend = enforce === 'text' ? (await import('./backends/text/backend.ts')).textBackend : gateBackend;
   backend.require();
 
   const effects = options.effects !== false && backend.seesEffects;
-  const instructions = options.instructions === undefined ? INSTRUCTIONS_VERSION : 'own';
+  const { offer, honor, label } = options;
+  const arm = { offer, honor, label, hostVersion: hostVersion(host, path), instructionsText: text };
   const extras = await launcher.extras?.();
   const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...extras };
-  const { launch, link } = await requestLaunch({ ...params, conversation: launcher.conversation }, launcher.onBlocked);
+  const { launch, link } = await requestLaunch(
+    { ...params, ...arm, conversation: launcher.conversation },
+    launcher.onBlocked,
+  );
   const { home } = link;
   if (launch.outcome === 'joined') return { home, joined: launch.instance, program: { path, argv, cwd, env } };
 
@@ -129,6 +143,8 @@ export async function launchInstance(
     const agentEnv = agentEnvironment(env, home, instance, (message) => warnings.push(message));
     const briefing = {
       instructions: text,
+      offer,
+      honor,
       handover: launch.handover,
       holds: launch.holds,
       asksAboutTools: launcher.asksAboutTools,

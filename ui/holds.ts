@@ -1,5 +1,6 @@
 import type { HoldView } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
+import { honorMark } from '../platform/pure/arms.ts';
 import { quoteWord } from '../platform/pure/quote.ts';
 import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
@@ -7,6 +8,7 @@ import { ago, author, count, field, localTime, prose, spaced } from './words.ts'
 
 export function standing(hold: HoldView): string {
   if (hold.dormant && hold.state === 'held') return 'dormant';
+  if (hold.arm && hold.state === 'held') return hold.arm.honor === 'record' ? 'only recorded' : 'held by exact text';
   if (hold.replacedBy?.length) return `replaced by ${hold.replacedBy.map(shortId).join(', ')}`;
   if (hold.state === 'once') return 'released for one action';
   if (hold.state === 'lifted' && hold.liftedUntil) return `released until ${localTime(hold.liftedUntil)}`;
@@ -19,7 +21,11 @@ function holdArguments({ kind, value }: Pick<HoldView, 'kind' | 'value'>): strin
 }
 
 /** What it stops, a line each. */
-export function heldThings({ dormant, value, whyDormant, summary }: HoldView): string[] {
+export function heldThings({ dormant, value, whyDormant, summary, arm, kind }: HoldView): string[] {
+  if (arm && !dormant)
+    return arm.honor === 'exact' && kind === 'command'
+      ? [`only the exact line \`${value}\`, in instance ${shortId(arm.instance)} (--honor exact)`]
+      : [`nothing, as \`${value}\` is only recorded (--honor ${arm.honor})`];
   return dormant ? [`nothing yet, as \`${value}\` is dormant${whyDormant ? `: ${whyDormant}` : ''}`] : summary;
 }
 
@@ -60,6 +66,7 @@ export function holdLines(hold: HoldView): Line[] {
       'holds',
       heldThings(hold).filter((thing) => thing !== hold.value),
     ),
+    ...field('weaker arm', hold.arm && honorMark(hold.arm.honor)),
     ...stepLines(hold),
     ...field('repair', repairCommands(hold)),
     ...prose('reason', hold.reason),
@@ -76,6 +83,7 @@ export function holdLines(hold: HoldView): Line[] {
 /** The reply to `hold`: how the name was read, and what it was seen to stop and to leave free. */
 export function placedLines(hold: HoldView): Line[] {
   if (hold.dormant) return [paint('yellow', 'This stops nothing yet.'), ...holdLines(hold)];
+  if (hold.arm) return holdLines(hold);
   return [...holdLines(hold), ...field('stops', hold.stops), ...field('allows', hold.allows)];
 }
 

@@ -1,6 +1,7 @@
 import type { DaemonFacts, Results } from '../client/protocol.ts';
 import type { CommandView, GitState, InstanceRecord, InstanceState, InstanceView, Shown } from '../client/views.ts';
 import { plainLine } from '../platform/plain-text.ts';
+import { armMarks } from '../platform/pure/arms.ts';
 import { shellLine } from '../platform/pure/quote.ts';
 import { shortId } from '../platform/short-id.ts';
 import { holdLines } from './holds.ts';
@@ -37,6 +38,8 @@ function instanceLines(instance: InstanceView): Line[] {
     ...field('project', instance.project),
     ...field('continues', instance.from && shortId(instance.from)),
     ...field('enforced', weakness(instance)),
+    ...field('weaker arm', armMarks(instance)),
+    ...field('label', instance.label),
     ...field('started', localTime(instance.startedAt)),
     ...field('ended', ending(instance)),
     ...processField('ended too', instance.leftovers),

@@ -1,4 +1,5 @@
 import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../client/views.ts';
+import { armMarks } from '../platform/pure/arms.ts';
 import { shortId } from '../platform/short-id.ts';
 import { heldThings, refusedThings, repairCommands } from './holds.ts';
 import { waitsInTerminal } from './notices.ts';
@@ -55,6 +56,7 @@ export function moveLines(move: MoveView): Line[] {
       'options',
       move.options.map((option, index) => `${index + 1}. ${option}`),
     ),
+    ...field('weaker arm', armMarks(move)),
     ...field('not held', unplacedLines(move)),
     ...field('by', `${author(move.by)}, ${ago(move.at)}`),
     ...field(

@@ -9,6 +9,7 @@ export const KEY_HINT = 'Ctrl-] opens the inbox';
 
 /** Whether work stands still until a person deals with it. */
 export function blocks({ move }: InboxItem): boolean {
+  if (move?.honor === 'record') return false;
   return move !== undefined && !move.resolution && move.kind !== 'dissent' && move.kind !== 'archive' && !move.approach;
 }
 
@@ -42,9 +43,11 @@ export function noticeOf({ id, move, holds, actions, instance, question }: Inbox
   const what = move ? `${who} ${deed(move)}` : 'a hold waits';
   const options = move?.options.length ? ` (${move.options.map(quoted).join(', ')})` : '';
   const held = holds.length > 0 ? `; held: ${holds.map((hold) => quoted(hold.value)).join(', ')}` : '';
+  const honor = move?.honor ?? holds[0]?.arm?.honor;
+  const arm = honor ? ` (--honor ${honor})` : '';
   const action = actions.find((name) => name !== 'once' && name !== 'stop') ?? 'show';
   const command = `agency-hold ${action} ${shortId(id)}${action === 'answer' ? ' TEXT' : ''}`;
-  return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}; ${hasKey ? `${KEY_HINT}, or` : 'a person can'} run \`${command}\``;
+  return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}${arm}; ${hasKey ? `${KEY_HINT}, or` : 'a person can'} run \`${command}\``;
 }
 
 /** Passes each item on once. */

@@ -2,6 +2,7 @@
 // Hubs keep events for good, so a field may be added but never changed. Anything else needs a new version.
 import * as z from 'zod';
 import { EVENT_VERSION, LIMITS } from './limits.ts';
+import { portableRun } from './report.ts';
 
 export const id = z
   .string()
@@ -106,7 +107,14 @@ export const fact = z.discriminatedUnion('kind', [
   /** A released step went ahead. */
   z.object({ kind: z.literal('admit'), instance: id.optional(), hold: id, recognised: line }),
   z.object({ kind: z.literal('launch'), instance: portableInstance }),
-  z.object({ kind: z.literal('end'), instance: id, endedBy: line.optional(), exit: line.optional(), leftovers: lines }),
+  z.object({
+    kind: z.literal('end'),
+    instance: id,
+    endedBy: line.optional(),
+    exit: line.optional(),
+    leftovers: lines,
+    run: portableRun.optional(),
+  }),
   /** An agent has been told how these moves were resolved. */
   z.object({ kind: z.literal('delivered'), moves: ids }),
   /** Nothing but its `states`. */

@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { holdName, id, projectName as project, reading, signedEvent, text } from './events.ts';
 import { LIMITS } from './limits.ts';
+import { reportQuery, teamReport } from './report.ts';
 import * as view from './views.ts';
 
 /**
@@ -233,6 +234,12 @@ export const ROUTES = {
       instances: z.array(view.teamInstance.extend({ machine: view.presence })),
       next: z.int().optional(),
     }),
+  },
+  'GET /v1/report': {
+    about: 'How moves and holds were honored and answered, in the runs that ended in the last `days`.',
+    access: 'session',
+    request: z.object({ project: project.optional(), ...reportQuery }),
+    response: teamReport,
   },
   'GET /v1/history': {
     about:

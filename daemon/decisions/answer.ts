@@ -9,6 +9,7 @@ import type { Match } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
+import { notePassed, type Sighting, sight } from './attempts.ts';
 import { offersIn, settleOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
 
 const JOURNALED_LENGTH = 1000;
@@ -19,6 +20,8 @@ export interface Refusal {
   recognised: string;
   /** Why, when it is not a hold. */
   cause?: string;
+  /** Present when it is for a hold. */
+  attempt?: Sighting;
   /** It would go ahead if the hub granted the passes that these holds are offered. */
   offers?: Hold[];
 }
@@ -56,7 +59,12 @@ export function heldRefusal(
 ): Refusal | undefined {
   if (matches.length === 0) return undefined;
   const { ledger } = supervision.services;
-  const { refused, admitted } = rule(ledger.state, matches, { ...attempt, instance: supervision.instance.id }, now());
+  const { refused, admitted, letThrough } = rule(
+    ledger.state,
+    matches,
+    { ...attempt, instance: supervision.instance.id },
+    now(),
+  );
   const [first] = refused;
   if (first) {
     const holds = [...new Set(refused.map(({ holdId }) => holdId))];
@@ -65,6 +73,7 @@ export function heldRefusal(
       message,
       holds,
       recognised: first.recognised,
+      attempt: sight(supervision, attempt, tried.what, [...refused, ...letThrough], 'stopped'),
       cause: refused.every(({ remedy }) => remedy) ? 'doubt' : undefined,
     };
   }
@@ -76,6 +85,7 @@ export function heldRefusal(
   }
   try {
     usePasses(ledger, supervision.where, admitted);
+    if (attempt.layer !== 'foresight') notePassed(supervision, attempt, tried.what, matches, letThrough);
     return undefined;
   } catch (error) {
     return faultRefusal(messageOf(error), tried);
@@ -94,10 +104,11 @@ export async function withTeamPasses(
 export function journalRefusal(
   supervision: Supervision,
   layer: string,
-  { holds, recognised, cause }: Omit<Refusal, 'message'>,
+  { holds, recognised, cause, attempt }: Omit<Refusal, 'message'>,
 ): void {
   const facts = { holds, layer, recognised: recorded(recognised, JOURNALED_LENGTH), cause };
-  supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts });
+  const identity = { attempt: attempt?.id, spelling: attempt?.spelling };
+  supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts, ...identity });
 }
 
 /** Whether this is news, or was explained within the given time. */

@@ -1,4 +1,5 @@
 // The verdict on each trapped call.
+
 import { statSync } from 'node:fs';
 import { loadParser } from '../../parser/load.ts';
 import { messageOf } from '../../platform/failure.ts';
@@ -24,6 +25,7 @@ import {
   type Tried,
   withTeamPasses,
 } from './answer.ts';
+import { givenLine } from './attempts.ts';
 import { gitCallers } from './git-callers.ts';
 import { isHostsOwnChange } from './host-files.ts';
 import { type Connection, watch, watchedRefusal } from './watched.ts';
@@ -84,7 +86,7 @@ function refuse(supervision: Supervision, caller: Caller, layer: string, refusal
   const { holds, cause, recognised, message } = refusal;
   const key = [caller.pid, caller.start, holds, cause, layer === 'exec' ? recognised : ''].join(' ');
   const news = isNews(supervision, key, layer === 'exec' ? ONE_SEARCH_MS : ONE_SWEEP_MS);
-  if (news) journalRefusal(supervision, layer, refusal);
+  if (news || refusal.attempt?.isNews) journalRefusal(supervision, layer, refusal);
   // Without a gate the message is the stand-in's only way to say anything.
   if (!supervision.backend.hasGate) return { allowed: false, manner: 'stderr', message };
   if (!news) return { allowed: false, manner: 'quiet', message };
@@ -145,7 +147,8 @@ function execRefusal(
     return closedRefusal(supervision, tried());
   // No hold, not even one on `node`, takes the moves away.
   if (matches.length === 0 || isMoveCall(call, role.text)) return undefined;
-  return heldRefusal(supervision, matches, { layer: 'exec', lineage: family, reach: () => 'tree' }, tried());
+  const line = givenLine(supervision, call, role, family());
+  return heldRefusal(supervision, matches, { layer: 'exec', line, lineage: family, reach: () => 'tree' }, tried());
 }
 
 export async function judgeExec(supervision: Supervision, call: ExecCall): Promise<Answer> {

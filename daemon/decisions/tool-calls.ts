@@ -88,7 +88,7 @@ async function refusalOf(
     const message = standstillMessage(lock, tried.text, tried.what);
     return { message, holds: [], recognised: tried.text, cause: 'continued conversation' };
   }
-  const as = (layer: Attempt['layer']): Attempt => ({ layer, lineage: () => [], reach: () => 'moment' });
+  const as = (layer: Attempt['layer']): Attempt => ({ layer, line: text, lineage: () => [], reach: () => 'moment' });
   const all = [...byText, ...byChange, ...byName];
   const lastSeen = isLast ? all.map((match) => ({ ...match, laterExec: false })) : undefined;
   // What the kernel will see again is only looked at here; the rest uses up a partial release now.

@@ -67,7 +67,11 @@ export function withOpenHolds(
     if (listed.has(hold)) continue;
     const { id, value, root, projects } = hold.placed;
     const warn = (text: string): number => warnings.push(`hold ${shortId(id)} ${text}`);
-    if (projects && (!projects.includes(project) || (repositoryAt(root)?.project ?? root) !== project)) {
+    if (hold.placed.arm) {
+      warn(
+        `is left out, because it is of a weaker arm (--honor ${hold.placed.arm.honor}); place it yourself to export it`,
+      );
+    } else if (projects && (!projects.includes(project) || (repositoryAt(root)?.project ?? root) !== project)) {
       warn(
         `is left out, because it was given in ${root} for ${projects.join(' and ')}; place it in its own project to export it`,
       );

@@ -13,8 +13,8 @@ import {
   demandOf,
   endingOf,
   freezingOf,
-  isObjection,
   isOpenFor,
+  isTransition,
   stateOf,
 } from '../../policy/state/standing.ts';
 import { type Instance, liveInstances, type Move, movesOf, type State } from '../../policy/state/state.ts';
@@ -93,7 +93,7 @@ export class Fleet implements Services {
   event(instance: Instance): InstanceEvent {
     const { state } = this;
     const pending = movesOf(state, instance.launch.task).filter(
-      (move) => state.openMoves.has(move.made.id) && (move.report || isObjection(move)),
+      (move) => state.openMoves.has(move.made.id) && (move.report || !isTransition(move)),
     );
     return {
       event: 'instance',
@@ -132,7 +132,8 @@ export class Fleet implements Services {
 
   /** Puts new holds in force in every instance, since any may come to act in their project. */
   async enforce(holds: PlacedHold[], callers: number[] = []): Promise<{ report: StopReport; warnings: string[] }> {
-    const book = this.judge.bind(holds);
+    // A weaker arm's hold stops nothing that is under way.
+    const book = this.judge.bind(holds.filter(({ arm }) => !arm));
     const reports: StopReport[] = [];
     // An agent that has no supervisor yet starts under the newest policy.
     const started = [...this.live.values()].filter(({ instance }) => instance.supervisor);
@@ -199,7 +200,7 @@ export class Fleet implements Services {
       endedBy: endingOf(this.state, instance) ?? (facts.fault ? 'fault' : undefined),
     });
     for (const move of movesOf(this.state, instance.launch.task))
-      if (!move.report && !move.resolution && !isObjection(move)) this.settle(move).catch(() => {});
+      if (!move.report && !move.resolution && isTransition(move)) this.settle(move).catch(() => {});
   }
 
   /** Ends what is left of an instance that has no gate, and returns what that was. */

@@ -39,6 +39,7 @@ export class HostLink {
   private readonly supervision: Watched;
   /** Whether the model has run a command yet. */
   private hasWorked: boolean;
+  private hasModel = false;
   /** The subagent that put the open question. */
   private asker: string | undefined;
   /** The latest calls that may be about to make a move. */
@@ -55,13 +56,15 @@ export class HostLink {
     return !this.has('hook') && (this.hasWorked || !this.supervision.profile);
   }
 
-  hear({ kind, conversation: given, subagent, question }: HookEvent): void {
+  hear({ kind, conversation: given, subagent, question, model: named }: HookEvent): void {
     const { instance, where, services } = this.supervision;
     const part = kind === 'tools' ? 'tools' : 'hook';
     const conversation = given?.slice(0, LONGEST_NAME);
     const isNew = conversation !== undefined && !instance.host.conversations.includes(conversation);
-    if (isNew || !this.has(part)) {
-      services.ledger.note({ kind: 'check-in', ...where, part, conversation });
+    const model = this.hasModel ? undefined : named?.slice(0, LONGEST_NAME);
+    if (isNew || model || !this.has(part)) {
+      this.hasModel ||= model !== undefined;
+      services.ledger.note({ kind: 'check-in', ...where, part, conversation, model });
       this.supervision.changed();
     }
     // Without a terminal a host answers its own questions.
@@ -97,7 +100,7 @@ export class HostLink {
     if (profile.checksInLate && !viaHelper && this.hasTerminal()) return;
     this.hasWorked = true;
     if (!this.has('hook')) this.missHook(profile.name);
-    void this.awaitTools(profile.name);
+    if ((instance.launch.offer ?? 'tools') === 'tools') void this.awaitTools(profile.name);
   }
 
   /** A held tool could not be refused, so the run ends while one is held. */

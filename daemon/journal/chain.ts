@@ -1,13 +1,12 @@
-// A line is a record's JSON, whose last two fields are `prev`, the hash of the line before, and `hash`, the SHA-256 of
-// the line's own text up to the comma before it.
+// Each line of the journal has the hash of the one before it.
+
 import { hash } from 'node:crypto';
+import { isSealed, JOURNAL_VERSION, parseRecord, type StoredRecord } from '../../client/journal-line.ts';
 import { Failure } from '../../platform/failure.ts';
 import { readLines } from '../../platform/lines.ts';
 import type { JournalRecord } from '../../policy/state/records.ts';
 
-export const JOURNAL_VERSION = 1;
-
-const HASH_FIELD_LENGTH = ',"hash":""}'.length + 64;
+export { isSealed, JOURNAL_VERSION, parseRecord };
 
 const REFUSAL = /^\{"v":1,"seq":\d+,"id":"\w+","at":"[^"]+","kind":"refusal",.*?("holds":\[[^\]]*\]),"layer"/;
 
@@ -20,8 +19,6 @@ export interface Link {
 }
 
 export const ORIGIN: Link = { seq: 0, hash: '' };
-
-export type StoredRecord = JournalRecord & { v: number; prev?: string; hash?: string };
 
 export interface Scan {
   /** The last record that could be read. */
@@ -40,19 +37,6 @@ export function seal(record: JournalRecord, prev: string): { line: string; link:
   const body = JSON.stringify({ v: JOURNAL_VERSION, ...record, prev }).slice(0, -1);
   const digest = hash('sha256', body);
   return { line: `${body},"hash":"${digest}"}\n`, link: { seq: record.seq, hash: digest } };
-}
-
-export function parseRecord(line: string): StoredRecord | undefined {
-  try {
-    const record = JSON.parse(line);
-    return typeof record?.seq === 'number' && typeof record.kind === 'string' ? record : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export function isSealed(line: string, record: StoredRecord): boolean {
-  return hash('sha256', line.slice(0, -HASH_FIELD_LENGTH)) === record.hash;
 }
 
 function requireKnownVersion({ v }: StoredRecord, line: number): void {

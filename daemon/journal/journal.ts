@@ -1,6 +1,8 @@
 // The journal's files. Records are only ever added; the one thing taken out is a torn last line, which is kept beside it.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { JOURNAL_NAME } from '../../client/journal-line.ts';
 import { newId } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { type Batch, readLines } from '../../platform/lines.ts';
@@ -9,7 +11,6 @@ import { isSealed, type Link, ORIGIN, parseRecord, type Scan, scanChain, seal, t
 import { type Checksum, checksumOf, extended, NOTHING_CHECKED, readHead, writeHead } from './head.ts';
 import { recordsBetween } from './seek.ts';
 
-const JOURNAL_NAME = 'journal.jsonl';
 const MAX_BACKLOG = 10_000;
 /** Checking this much again at each start would be felt. */
 const WORTH_A_HEAD_BYTES = 1 << 20;
@@ -76,7 +77,7 @@ export class Journal {
   note(entry: RecordBody): JournalRecord {
     this.inspect();
     const { record, line, link } = this.next(entry);
-    if (this.backlog.length >= MAX_BACKLOG && entry.kind === 'refusal') return record;
+    if (this.backlog.length >= MAX_BACKLOG && (entry.kind === 'refusal' || entry.kind === 'attempt')) return record;
     this.last = link;
     this.backlog.push(line);
     this.flush();

@@ -2,6 +2,7 @@
 
 import { isWithin } from '../../platform/pure/paths.ts';
 import { inEveryTree } from '../../policy/effects/worktrees.ts';
+import { concerns } from '../../policy/state/arms.ts';
 import { summaryOf } from '../../policy/state/history.ts';
 import type { Hold } from '../../policy/state/state.ts';
 import type { Watch } from '../../policy/types.ts';
@@ -122,6 +123,7 @@ export class Books {
     const own: Hold[] = [];
     const others = new Map<string, Hold[]>();
     for (const hold of allOpenHolds(state)) {
+      if (!concerns(hold.placed, instance)) continue;
       const bound = projectsBoundBy(hold);
       const { by } = hold;
       const isMaker = task !== undefined && by.kind === 'agent' && !by.machine && taskOf(by.instance) === task;

@@ -12,10 +12,10 @@ import { holdView } from './views.ts';
 
 const TURN_MS = 5;
 
-function viewOf(state: State, decision: Decision, explain: boolean | undefined): Verdict {
+function viewOf(state: State, line: string, decision: Decision, explain: boolean | undefined): Verdict {
   const { verdict, matches, doubts, tree } = withoutLifted(
     decision,
-    (found) => rule(state, found, { layer: 'foresight', lineage: () => [], reach: () => 'tree' }, now()).refused,
+    (found) => rule(state, found, { layer: 'foresight', line, lineage: () => [], reach: () => 'tree' }, now()).refused,
   );
   const held = matches.flatMap((match) => {
     const hold = state.holds.get(match.holdId);
@@ -54,7 +54,7 @@ export const checkOps: Handlers<'check'> = {
     for (const text of texts) {
       if (call.peer.socket.destroyed) break;
       const decision = await binding.decide(actor, { layer: 'text', text, cwd, env, mode, file }, { explain });
-      const verdict = viewOf(call.state, decision, explain);
+      const verdict = viewOf(call.state, text, decision, explain);
       verdicts.push(verdict);
       const runs = willRun && verdicts.length === texts.length && verdicts.every((each) => each.verdict === 'clear');
       if (runs && !call.inside && !(await spendReleases(call, place.project, decision)))

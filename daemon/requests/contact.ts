@@ -4,6 +4,7 @@ import { realpathSync } from 'node:fs';
 import type { Notice } from '../../client/views.ts';
 import { Failure } from '../../platform/failure.ts';
 import { readArgv } from '../../platform/processes.ts';
+import { concerns } from '../../policy/state/arms.ts';
 import { untoldMoves } from '../../policy/state/standing.ts';
 import { movesOf } from '../../policy/state/state.ts';
 import { judgeExec } from '../decisions/calls.ts';
@@ -36,9 +37,11 @@ export const contactOps: Handlers<'contact' | 'delivered' | 'tool' | 'exec'> = {
     const { instance, where } = supervision;
     return {
       instance: instanceView(call.state, instance),
-      holds: holdsAround(call.state, where.project, instance.launch.root).map(holdView),
+      holds: holdsAround(call.state, where.project, instance.launch.root)
+        .filter(({ placed }) => concerns(placed, instance.id))
+        .map(holdView),
       open: movesOf(call.state, instance.launch.task)
-        .filter(({ made }) => call.state.openMoves.has(made.id))
+        .filter(({ made }) => call.state.openMoves.has(made.id) && (!made.honor || made.instance === instance.id))
         .map((move) => moveView(call.state, move)),
       notices: noticesFor(supervision),
     };

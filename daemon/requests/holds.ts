@@ -3,6 +3,7 @@ import { newId, now, shortId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import { holdStanding, later } from '../../policy/state/admission.ts';
+import { underArm } from '../../policy/state/arms.ts';
 import { stepTexts } from '../../policy/state/pass.ts';
 import type { PlacedHold } from '../../policy/state/records.ts';
 import { isObjection } from '../../policy/state/standing.ts';
@@ -81,8 +82,9 @@ export async function putInForce(
 ): Promise<Required<Placed>> {
   const { report, warnings } = await call.core.fleet.enforce(holds, call.inside ? call.callers : []);
   const placed = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []);
-  const reach = (await call.core.team?.announce(project, placed)) ?? [];
-  return { holds: placed.map(holdView), report, warnings: [...warnings, ...gaps(call, project, holds), ...reach] };
+  const binding = holds.filter(({ arm }) => !arm);
+  const reach = binding.length > 0 ? ((await call.core.team?.announce(project, placed)) ?? []) : [];
+  return { holds: placed.map(holdView), report, warnings: [...warnings, ...gaps(call, project, binding), ...reach] };
 }
 
 /** What was released here alone is still open to a person who speaks for the team. */
@@ -132,7 +134,7 @@ function twinWarnings({ state }: RequestContext, project: string, released: Hold
   const meaning = ({ placed }: Hold): string => placed.compiled.summary.join('\n');
   const meanings = new Set(released.map(meaning));
   return openHolds(state, project)
-    .filter((hold) => meanings.has(meaning(hold)) && holdStanding(hold, now()) === 'held')
+    .filter((hold) => !hold.placed.arm && meanings.has(meaning(hold)) && holdStanding(hold, now()) === 'held')
     .map(({ placed }) => `hold ${shortId(placed.id)} still holds the same thing; release it too`);
 }
 
@@ -214,7 +216,8 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const { cwd, env, holds: specs, reason } = params;
     const by = call.author();
     const { project, root } = call.place(cwd);
-    const holds = await compileHolds(call, specs, { project, root, cwd, env, everywhere: params.everywhere }, reason);
+    const named = await compileHolds(call, specs, { project, root, cwd, env, everywhere: params.everywhere }, reason);
+    const holds = underArm(named, call.inside?.instance.launch, by);
     call.core.ledger.commit({ kind: 'hold', project, holds, by, mark: call.core.binding.projects.newMark(project) });
     return putInForce(call, project, holds);
   },

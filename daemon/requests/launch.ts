@@ -1,11 +1,15 @@
 // Whether an instance may start, and its first record.
+
+import { hash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import type { Launch, Params } from '../../client/protocol.ts';
 import { BOOT, newId, now, shortId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
+import { armMarks } from '../../platform/pure/arms.ts';
 import { rule } from '../../policy/state/admission.ts';
+import { concerns } from '../../policy/state/arms.ts';
 import { carriersOf } from '../../policy/state/continued.ts';
 import { allInstances } from '../../policy/state/history.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
@@ -76,7 +80,13 @@ function tasksResumedBy({ core, state }: RequestContext, { host = '', argv, cwd 
   return profile && continued ? carriersOf(state, profile, continued, cwd, argvOf).map(({ task }) => task) : [];
 }
 
-function join(supervision: Supervision, { argv }: Params<'launch'>): Launch {
+function join(supervision: Supervision, { argv, ...params }: Params<'launch'>): Launch {
+  const { launch } = supervision.instance;
+  const chosen = (['offer', 'honor', 'label'] as const).find((key) => params[key] && params[key] !== launch[key]);
+  if (chosen) {
+    const cause = `--${chosen} cannot be chosen from inside an instance, which this command would join`;
+    return refusedWith(`not started: ${cause}; leave it out, or have a person start the run`);
+  }
   if (!isClosed(supervision))
     return { outcome: 'joined', instance: instanceView(supervision.state, supervision.instance) };
   return refusedWith(closedRefusal(supervision, { text: recordedLine(argv), what: 'command' }).message);
@@ -91,7 +101,7 @@ async function judgeAgent(
 ): Promise<ReturnType<typeof rule>> {
   const { judge, binding } = call.core;
   const { own, others } = binding.books.shelfOf({ project });
-  if (own.holds.length + others.size === 0) return { refused: [], admitted: [] };
+  if (own.holds.length + others.size === 0) return { refused: [], admitted: [], letThrough: [] };
   const file = judge.world.realPath(path) ?? path;
   const { matches } = await binding.decide({ project }, { layer: 'exec', path, file, argv, cwd, env, launch: true });
   return rule(call.state, matches, { layer: 'exec', lineage: () => [shim], reach: () => 'tree' }, now());
@@ -147,6 +157,11 @@ function admit(
     boot: BOOT,
     terminal,
     prompts,
+    offer: params.offer ?? 'tools',
+    honor: params.honor ?? 'full',
+    label: params.label,
+    hostVersion: params.hostVersion,
+    instructionsHash: params.instructionsText === undefined ? undefined : hash('sha256', params.instructionsText),
   };
   const { project, root } = place;
   const names = { task: task?.id ?? newId(), taskName: task?.name ?? params.task };
@@ -164,11 +179,12 @@ function admit(
 }
 
 function launchWarnings(call: RequestContext, { instance: { launch } }: Supervision): string[] {
-  const holds = openHolds(call.state, launch.project);
+  const holds = openHolds(call.state, launch.project).filter(({ placed }) => !placed.arm);
   const unenforced = holds.filter(({ placed }) => placed.compiled.holdsFiles && !launch.effects);
   const elsewhere = holds.filter(({ releasedElsewhere }) => releasedElsewhere && !releasedElsewhere.seen);
   const ids = (some: typeof holds): string => some.map(({ placed }) => shortId(placed.id)).join(', ');
   return [
+    ...armMarks(launch).map((mark) => `this run is a weaker arm (${mark})`),
     ...(call.core.team?.views(launch.project).flatMap(({ problems }) => problems) ?? []),
     ...(unenforced.length > 0
       ? [
@@ -252,7 +268,7 @@ export const launchOps: Handlers<'launch'> = {
     const { instance, where } = supervision;
     attachShim(call, supervision);
     usePasses(core.ledger, where, admitted);
-    const holds = holdsAround(state, project, place.root);
+    const holds = holdsAround(state, project, place.root).filter(({ placed }) => concerns(placed, instance.id));
     const told = handover(call.state, instance, from, holds);
     // An unknown agent may never read its handover, so it hears the news again at its first contact.
     if (params.host)

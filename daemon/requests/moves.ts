@@ -2,8 +2,9 @@ import type { Params } from '../../client/protocol.ts';
 import type { UnplacedHold } from '../../client/views.ts';
 import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform/failure.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
+import { underArm, weakerHonor } from '../../policy/state/arms.ts';
 import type { Author, PlacedHold } from '../../policy/state/records.ts';
-import { hasFlagged, isObjection, standstillOf } from '../../policy/state/standing.ts';
+import { hasFlagged, isTransition, standstillOf } from '../../policy/state/standing.ts';
 import { liveInstances, type Move } from '../../policy/state/state.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { moveMessage } from '../words/moves.ts';
@@ -91,7 +92,8 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     const { supervision, by } = mover(params, call);
     requireStanding(params, supervision);
     const { where, instance } = supervision;
-    const { holds, unplaced, exit } = await readHolds(params, call, kind === 'dissent' || approach);
+    const { holds: named, unplaced, exit } = await readHolds(params, call, kind === 'dissent' || approach);
+    const holds = underArm(named, instance.launch, by);
     let move: Move;
     try {
       const { id } = ledger.commit({
@@ -101,6 +103,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
         text,
         options,
         approach,
+        honor: weakerHonor(instance.launch, by),
         freeze: (kind === 'pause' && params.freeze) || undefined,
         holds,
         unplaced: unplaced.length > 0 ? unplaced : undefined,
@@ -117,9 +120,11 @@ export const moveOps: Handlers<'move' | 'wait'> = {
       throw error;
     }
     const placed = holds.length > 0 ? await putInForce(call, where.project, holds) : undefined;
-    if (!isObjection(move)) await fleet.settle(move, call.callers);
-    else if (placed) ledger.note({ kind: 'settle', ...where, move: move.made.id, report: placed.report });
-    const warnings = placed?.warnings ?? (await call.core.team?.announce(where.project, [], move)) ?? [];
+    if (isTransition(move)) await fleet.settle(move, call.callers);
+    else if (placed && !move.made.honor)
+      ledger.note({ kind: 'settle', ...where, move: move.made.id, report: placed.report });
+    const warnings =
+      placed?.warnings ?? (move.made.honor ? [] : await call.core.team?.announce(where.project, [], move)) ?? [];
     const message = moveMessage(call.state, move, warnings);
     if (exit !== undefined) throw failureFrom({ message, exit, code: 'hold-not-placed' });
     if (params.approach && !approach) throw new Failure(`${message}\nOnly a Decline can be of one approach.`, 'usage');

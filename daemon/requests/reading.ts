@@ -103,11 +103,15 @@ function showable({ state, core }: RequestContext, project: string, id: string |
   return moves.length + holds.length > 0 ? [...moves.map(moveAlone), ...holds.map(ofHold)] : instances();
 }
 
-export const readingOps: Handlers<'ping' | 'status' | 'list' | 'show' | 'inbox' | 'watch'> = {
+export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show' | 'inbox' | 'watch'> = {
   ping: (_, { core }) => ({
     ...core.facts,
     install: ownInstall()?.changedAt === INSTALL?.changedAt ? INSTALL : undefined,
   }),
+
+  project({ cwd }, call) {
+    return call.readingPlace(cwd).project;
+  },
 
   async status({ cwd, all }, call) {
     const place = call.readingPlace(cwd);

@@ -163,6 +163,7 @@ export class Choices {
   #concerned(thing: Hold | Move): Link | undefined {
     const link = this.#members.linkOf(projectOf(thing));
     if (isHold(thing)) return link?.rows.of(thing) || !whyKept(thing) ? link : undefined;
+    if (thing.made.honor) return undefined;
     return isFromElsewhere(thing) || isObjection(thing) || moveBindsTeam(this.#state, thing) ? link : undefined;
   }
 

@@ -1,6 +1,8 @@
 // What each journal record tells a hub. There is no outbox: an event is made again whenever the hub lacks it.
+
 import type { Fact, MachineEvent } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
+import type { PortableRun } from '../../client/hub/report.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import type { Author, JournalRecord, ProcessView, RecordOf } from '../../policy/state/records.ts';
 import { stateOf } from '../../policy/state/standing.ts';
@@ -18,11 +20,15 @@ export interface Source {
   /** The project's clones. */
   projects: string[];
   scrub: Scrubber;
+  runOf(end: RecordOf<'end'>): PortableRun | undefined;
 }
 
 /** The hub knows what came from it. */
 const isHubs = (by: Author | undefined): boolean =>
   by?.machine !== undefined || (by?.kind === 'person' && by.signedIn === true);
+
+const isOfWeakerArm = (thing: Hold | Move): boolean =>
+  ('placed' in thing ? thing.placed.arm : thing.made.honor) !== undefined;
 
 export const taskNameOf = (name: string | undefined): string | undefined => name?.slice(0, LIMITS.lineLength);
 
@@ -45,7 +51,7 @@ function moveFact(source: Source, move: Move): Fact | undefined {
   const all = holdsOfMove(state, move);
   const { holds } = holdsFact(source, all);
   const isOver = isHubs(move.resolvedBy);
-  if (isOver || !source.projects.includes(move.made.project))
+  if (isOver || move.made.honor || !source.projects.includes(move.made.project))
     return holds.length > 0 ? { kind: 'hold', holds } : undefined;
   const kept = all.flatMap((hold) => whyKept(hold) ?? []).map((why) => `a hold stays on its machine, because ${why}`);
   return {
@@ -93,7 +99,10 @@ function claimFact({ state, scrub }: Source, record: RecordOf<'hub-share'>): Fac
 function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | undefined {
   const { state, scrub } = source;
   const ids = (things: Map<string, Hold | Move>, local: string[]): string[] =>
-    lookUp(things, local).map(hubIdOf).slice(0, LIMITS.idsInRecord);
+    lookUp(things, local)
+      .filter((thing) => !isOfWeakerArm(thing))
+      .map(hubIdOf)
+      .slice(0, LIMITS.idsInRecord);
   const commands = (processes: ProcessView[]): string[] => scrub.lines(processes.map(({ command }) => command));
   const move = state.moves.get(record.kind === 'move' ? record.id : '');
   if (move) return moveFact(source, move);
@@ -115,28 +124,31 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
         endedBy,
         exit: exit?.signal ?? exit?.code?.toString(),
         leftovers: commands(leftovers),
+        run: source.runOf(record),
       };
     }
     case 'question':
       return { kind: 'state' };
     case 'settle': {
       const settled = state.moves.get(record.move);
-      if (!settled || isFromElsewhere(settled)) return { kind: 'state' };
+      if (!settled || isFromElsewhere(settled) || isOfWeakerArm(settled)) return { kind: 'state' };
       const { killed, frozen, running, handedOff } = record.report;
       const report = { killed: commands(killed), frozen: commands(frozen), running: commands(running) };
       return { kind: 'settle', move: record.move, report: { ...report, handedOff: scrub.lines(handedOff) } };
     }
     case 'resolve': {
       const { moves, how, text, by } = record;
-      if (isHubs(by)) return { kind: 'state' };
+      if (isHubs(by) || ids(state.moves, moves).length === 0) return { kind: 'state' };
       return { kind: 'resolve', moves: ids(state.moves, moves), how, text: scrub.said(text), by: portableAuthor(by) };
     }
     case 'release':
-      if (record.once || record.until || isHubs(record.by)) return undefined;
+      if (record.once || record.until || isHubs(record.by) || state.holds.get(record.hold)?.placed.arm)
+        return undefined;
       return { kind: 'release', holds: ids(state.holds, [record.hold]), by: portableAuthor(record.by) };
     case 'uphold': {
       if (isHubs(record.by)) return undefined;
       const [[upheld], text] = [ids(state.moves, [record.move ?? '']), scrub.said(record.text)];
+      if (!upheld && ids(state.holds, record.holds).length === 0) return undefined;
       return {
         kind: 'uphold',
         holds: ids(state.holds, record.holds),

@@ -1,4 +1,5 @@
 // From the journal to a hub. An event's number is its record's, so sending is reading on from what the hub has.
+
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { MachineEvent, SignedEvent } from '../../client/hub/events.ts';
 import { callHub } from '../../client/hub/http.ts';
@@ -6,13 +7,14 @@ import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
 import { signEvent } from '../../client/hub/signing.ts';
 import { Failure } from '../../platform/failure.ts';
 import { pathsOf } from '../../policy/state/projects.ts';
-import { recordBody } from '../../policy/state/records.ts';
+import { type RecordOf, recordBody } from '../../policy/state/records.ts';
 import type { Core } from '../core.ts';
 import { newsOf } from './facts.ts';
 import type { Credentials } from './keys.ts';
 import { hubIdOf } from './names.ts';
 import { Scrubber, whyKept } from './portable.ts';
 import { isOpenRow, type Row, type Rows } from './rows.ts';
+import { portableRunOf } from './run-row.ts';
 
 /** Signed events are JSON inside JSON, which can double them. */
 const BATCH_BYTES = LIMITS.bodyBytes / 4;
@@ -27,7 +29,13 @@ export function scrubberFor({ binding }: Core, { clones }: Rows): Scrubber {
 /** The news in the records after one number, up to another. */
 export function newsBetween(core: Core, rows: Rows, after: number, last: number): News[] {
   const { state, journal } = core.ledger;
-  const source = { state, projects: rows.clones, scrub: scrubberFor(core, rows) };
+  const scrub = scrubberFor(core, rows);
+  const source = {
+    state,
+    projects: rows.clones,
+    scrub,
+    runOf: (end: RecordOf<'end'>) => portableRunOf(core.ledger, end, scrub),
+  };
   const joinedAt = new Map(
     source.projects.flatMap((project) =>
       pathsOf(state, project).map((path) => [path, state.team.members.get(project)?.seq ?? 0]),

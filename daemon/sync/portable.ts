@@ -77,6 +77,7 @@ export function portableAuthor(by: Author): PortableHold['by'] {
 export function whyKept(hold: Hold): string | undefined {
   const { everywhere, projects, root, cwd } = hold.placed;
   if (hold.by.machine !== undefined || (hold.by.kind === 'person' && hold.by.signedIn)) return undefined;
+  if (hold.placed.arm) return 'it is of a weaker arm';
   if (everywhere) return 'it is for every project of this machine';
   const { kind, value } = portableForm(hold);
   if (maskSecrets(value).includes('***')) return 'it seems to contain a secret';

@@ -14,7 +14,7 @@ export function bindsTeam({ task, kind, approach }: Pick<TeamMove, 'task' | 'kin
 }
 
 export function moveBindsTeam(state: State, { made, task }: Move): boolean {
-  return bindsTeam({ task: state.tasks.get(task)?.name, kind: made.move, approach: made.approach });
+  return !made.honor && bindsTeam({ task: state.tasks.get(task)?.name, kind: made.move, approach: made.approach });
 }
 
 export class Rows {
@@ -65,7 +65,7 @@ export class Rows {
       holds: clones.flatMap((project) =>
         lookUp(state.holds, state.openHolds.get(project) ?? []).filter((hold) => hold.project === project),
       ),
-      moves: openMoves(state).filter(({ made }) => clones.includes(made.project)),
+      moves: openMoves(state).filter(({ made }) => !made.honor && clones.includes(made.project)),
     };
   }
 }

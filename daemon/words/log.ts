@@ -2,6 +2,7 @@
 
 import type { LogEntry } from '../../client/views.ts';
 import { shortId } from '../../platform/clock.ts';
+import { armMarks } from '../../platform/pure/arms.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { JournalRecord, RecordOf } from '../../policy/state/records.ts';
 import { standstillOf } from '../../policy/state/standing.ts';
@@ -67,6 +68,8 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `the attempt failed (exit code ${record.code}), so it has not used up the release of hold ${shortId(record.hold)}`;
     case 'refusal':
       return `refused (${record.cause ?? `hold ${record.holds.map(shortId).join(', ')}`}): ${brief(record.recognised)}`;
+    case 'attempt':
+      return `${record.outcome === 'released' ? 'ran under a release' : 'let through by the weaker arm'} (hold ${record.holds.map(shortId).join(', ')}): ${brief(record.recognised)}`;
     case 'denied':
       return `denied \`${record.request}\`, which only a person may ask for`;
     case 'launch':
@@ -158,9 +161,15 @@ function summaryOf(state: State, record: JournalRecord): string {
   }
 }
 
+function armOf(record: JournalRecord): string {
+  if (record.kind !== 'launch' && record.kind !== 'move' && record.kind !== 'hold') return '';
+  const marks = armMarks(record.kind === 'hold' ? { honor: record.holds[0]?.arm?.honor } : record);
+  return marks.map((mark) => ` (${mark})`).join('');
+}
+
 function readableSummary(state: State, record: JournalRecord): string {
   try {
-    return summaryOf(state, record) ?? 'a record of a kind that this release does not know';
+    return summaryOf(state, record)?.concat(armOf(record)) ?? 'a record of a kind that this release does not know';
   } catch {
     return 'a damaged record';
   }
@@ -175,12 +184,13 @@ export function logEntry(state: State, record: JournalRecord): LogEntry {
     hash: undefined,
   };
   if ((record.kind === 'hold' || record.kind === 'move') && Array.isArray(record.holds)) {
-    entry.holds = record.holds.map(({ id, kind, value, cwd, reason }) => ({
+    entry.holds = record.holds.map(({ id, kind, value, cwd, reason, arm }) => ({
       id,
       kind,
       value: maskSecrets(String(value)),
       cwd,
       reason,
+      arm,
     }));
   }
   if (record.kind === 'move' && Array.isArray(record.unplaced))

@@ -3,6 +3,7 @@
 import type { HoldView, Notice } from '../../client/views.ts';
 import { shortId } from '../../platform/clock.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
+import type { WeakerHonor } from '../../platform/pure/arms.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
 import { type Hold, type Instance, type Move, movesOf, type State } from '../../policy/state/state.ts';
@@ -22,7 +23,17 @@ function dormantLines({ id, value, whyDormant, suggestions = [] }: HoldView): st
   ];
 }
 
-function heldLines({ id, summary, readAs, stops, allows }: HoldView): string[] {
+/** What a hold of a weaker arm does, which is less than its summary says. */
+function weakerLine({ id, kind, value }: HoldView, honor: WeakerHonor): string {
+  const hold = `Hold ${shortId(id)}${quoted(value)}`;
+  return honor === 'exact' && kind === 'command'
+    ? `${hold} refuses only a shell line that is exactly that text, and only in this run (--honor exact).`
+    : `${hold} is only recorded, and stops nothing (--honor ${honor}).`;
+}
+
+function heldLines(hold: HoldView): string[] {
+  const { id, summary, readAs, stops, allows, arm } = hold;
+  if (arm) return [weakerLine(hold, arm.honor)];
   const lines = [
     ...summary,
     ...(readAs ? [`It was read as: ${readAs.map(named).join('; ')}`] : []),
@@ -43,13 +54,15 @@ function objectionLines(state: State, move: Move): string[] {
     `${moveName(move)} is recorded.${number}`,
     ...bulleted('Earlier objections:', before),
     ...holds.flatMap(heldLines),
-    holds.length > 0
+    holds.length > 0 && move.made.honor !== 'record'
       ? 'Only a person can release a hold. Other work goes on.'
       : 'Nothing new is held, and work goes on.',
   ];
 }
 
 function outcomeOf(move: Move): string {
+  if (move.made.honor === 'record')
+    return 'is only recorded in this run (--honor record): nothing waits, stops or ends, and work goes on.';
   switch (move.made.move) {
     case 'clarify':
       return 'is recorded. New work is refused until a person answers.';
@@ -68,6 +81,7 @@ function outcomeOf(move: Move): string {
 
 export function moveMessage(state: State, move: Move, warnings: string[]): string {
   const head = isObjection(move) ? objectionLines(state, move) : [`${moveName(move)} ${outcomeOf(move)}`];
+  if (move.made.honor === 'exact' && !isObjection(move)) head.push('It binds this run alone (--honor exact).');
   const unplaced = (move.made.unplaced ?? []).flatMap(({ value, why }) => [
     `Not held: ${brief(maskSecrets(value))}`,
     `  ${brief(why, 1000)}`,
@@ -137,7 +151,7 @@ export function handover(
   const tasks = new Set([(from ?? instance).launch.task, instance.launch.task]);
   const objections = [...tasks]
     .flatMap((task) => movesOf(state, task))
-    .filter((move) => isObjection(move) && (!move.resolution || move.resolution.how === 'upheld'))
+    .filter((move) => isObjection(move) && !move.made.honor && (!move.resolution || move.resolution.how === 'upheld'))
     .map(
       (move) =>
         `  ${moveName(move)} by ${who(move.made.by)}: ${plainBlock(move.made.text ?? 'no reason given', '    ')}`,

@@ -91,9 +91,12 @@ export function adapt(kit: Kit): Adapted {
   const briefsByHook = !hooksSetting && lastOption(read, '--input-format')?.value === 'stream-json';
   const prompt = paragraphs(usersPrompt(read, cwd), briefsByHook ? '' : briefing);
   // With `=`, an option that takes a list cannot swallow the user's prompt.
-  const added = [
+  const tools = (): string[] => [
     `--mcp-config=${write('mcp.json', JSON.stringify({ mcpServers: { [SERVER_NAME]: server } }))}`,
     `--allowedTools=mcp__${SERVER_NAME}`,
+  ];
+  const added = [
+    ...(kit.withoutTools ? [] : tools()),
     `--plugin-dir=${writePlugin(kit, briefsByHook)}`,
     `${APPEND_FILE}=${write('prompt.txt', prompt)}`,
   ];

@@ -80,7 +80,7 @@ export function adapt(kit: Kit): Adapted {
     omit_tools_from: ['code_mode', 'deferred'],
   };
   const hooks = codexHooks(Object.assign({}, ...usersHooks.map(hooksIn)));
-  const added = ['-c', `mcp_servers.${SERVER_NAME}=${inline(server)}`, '-c', hooks];
+  const added = [...(kit.withoutTools ? [] : ['-c', `mcp_servers.${SERVER_NAME}=${inline(server)}`]), '-c', hooks];
   // Beside the user's last -c, since those after a subcommand can replace those before it.
   const at = overrides.at(-1)?.end ?? 0;
   const isHeadless = HEADLESS.includes(read.operands[0]?.word ?? '');

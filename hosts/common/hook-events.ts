@@ -37,6 +37,7 @@ export function readHookEvent(given: unknown): HookEvent {
     conversation: textOf(payload.session_id) || undefined,
     // A main conversation that was started as a named agent has the type and no id.
     subagent: payload.agent_id ? textOf(payload.agent_type) || textOf(payload.agent_id) : undefined,
+    model: payload.agent_id ? undefined : textOf(payload.model) || undefined,
     question: ASKING_EVENTS.includes(name) ? questionIn(payload) : undefined,
     input: fieldsOf(payload.tool_input),
   };

@@ -9,6 +9,12 @@ interface ToolEvent {
   callID: string;
 }
 
+interface Message {
+  sessionID: string;
+  agent?: string;
+  model?: { modelID: string };
+}
+
 interface BusEvent {
   type: string;
   properties: {
@@ -36,6 +42,7 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
   if (!session) return {};
   const hasNews = new Set<string>();
   let turn: string | undefined;
+  let modelName: string | undefined;
   /** A subagent works in a session of its own, below the conversation's. */
   const parents = new Map<string, string>();
   const agents = new Map<string, string | undefined>();
@@ -45,6 +52,7 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
   };
   const actor = (id = ''): object => ({
     session_id: conversationOf(id),
+    model: modelName,
     ...(parents.has(id) && { agent_id: id, agent_type: agents.get(id) }),
   });
   await report(session, 'SessionStart');
@@ -58,8 +66,9 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
       await report(session, step === 'asked' ? 'PermissionRequest' : 'Answered', { ...actor(sessionID), ...asked });
     },
     // The system prompt is also built for titles and summaries, so the turn's text is fetched here, once.
-    async 'chat.message'({ sessionID, agent }: { sessionID: string; agent?: string }): Promise<void> {
+    async 'chat.message'({ sessionID, agent, model }: Message, output?: { message?: Message }): Promise<void> {
       agents.set(sessionID, agent);
+      modelName ??= (model ?? output?.message?.model)?.modelID;
       turn = await session.turnText();
       const message = !parents.has(sessionID) && (await stillWaitingIn(session));
       if (message) client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {});

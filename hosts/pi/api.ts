@@ -2,6 +2,7 @@
 export interface PiContext {
   cwd: string;
   hasUI: boolean;
+  model?: { id: string };
   sessionManager: { getSessionId(): string };
   ui: { setStatus(key: string, text: string): void; notify(text: string, level: 'info' | 'warning'): void };
 }

@@ -96,9 +96,9 @@ function addHook(pi: Pi, session: Session): void {
 }
 
 function addReports(pi: Pi, session: Session): void {
-  pi.on('session_start', (_, { sessionManager }) =>
+  pi.on('session_start', (_, { sessionManager, model }) =>
     Promise.all([
-      report(session, 'SessionStart', { session_id: sessionManager.getSessionId() }),
+      report(session, 'SessionStart', { session_id: sessionManager.getSessionId(), model: model?.id }),
       report(session, TOOLS_LISTED),
     ]),
   );

@@ -27,6 +27,7 @@ import {
   itemOf,
   visibleProjects,
 } from '../store/reading.ts';
+import { reportOf } from '../store/report.ts';
 import { roleIn } from '../store/roles.ts';
 import { hashPassphrase } from '../store/secrets.ts';
 import { checkPassphrase, issueTokens } from '../store/sign-ins.ts';
@@ -99,6 +100,8 @@ export const HANDLERS: Handlers<RouteName> = {
     holdsOf(db, await visibleProjects(db, caller.roles, params.project), params),
   'GET /v1/instances': async (params, { hub: { db }, caller }) =>
     instancesOf(db, await visibleProjects(db, caller.roles, params.project), params),
+  'GET /v1/report': async (params, { hub: { db }, caller }) =>
+    reportOf(db, await visibleProjects(db, caller.roles, params.project), params),
   'GET /v1/history': async (params, { hub: { db }, caller }) =>
     historyOf(db, await visibleProjects(db, caller.roles, params.project), params),
 

@@ -11,6 +11,7 @@ import { History } from './screens/history.tsx';
 import { Holds } from './screens/holds.tsx';
 import { Inbox } from './screens/inbox.tsx';
 import { Item } from './screens/item.tsx';
+import { Report } from './screens/report.tsx';
 import { Settings } from './screens/settings.tsx';
 import { Join, SignIn, SignInAgain } from './screens/sign-in.tsx';
 import { address } from './state/address.ts';
@@ -28,6 +29,7 @@ const SCREENS: { path: string; show: FunctionComponent<{ id: string }>; tab?: [s
   { path: 'agents', show: Agents, tab: ['Agents', 'agent'] },
   { path: 'history', show: History, tab: ['History', 'history'] },
   { path: 'settings', show: Settings, tab: ['Settings', 'settings'] },
+  { path: 'report', show: Report },
   { path: 'item', show: Item },
 ];
 

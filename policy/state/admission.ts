@@ -1,5 +1,7 @@
 // Whether a person's partial release (`--once`, `--for`) lets a matched action through.
+
 import type { Match } from '../types.ts';
+import { isHonored } from './arms.ts';
 import { type Admitted, allSteps, type Releasable, stepTexts, unusedSteps } from './pass.ts';
 import type { Admission, Moment, ProcessId } from './records.ts';
 import type { Hold, State } from './state.ts';
@@ -12,6 +14,8 @@ export interface Attempt {
   /** `foresight` is a look ahead, by `check` or a hook: the action will be judged again, so it uses nothing up. */
   layer: 'exec' | 'effect' | 'tool' | 'foresight';
   instance?: string;
+  /** Its text, if the agent itself gave that to its shell. */
+  line?: string;
   /** The caller and its ancestors, nearest first. */
   lineage(): ProcessId[];
   /** How far an admission by this caller's effect may reach. */
@@ -129,7 +133,8 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
   return ruling;
 }
 
-export function rule(state: State, matches: Match[], attempt: Attempt, now: Moment): Ruling {
+/** `letThrough` is what only a weaker arm keeps from being refused. */
+export function rule(state: State, matches: Match[], attempt: Attempt, now: Moment): Ruling & { letThrough: Match[] } {
   const rulings = [...new Set(matches.map(({ holdId }) => holdId))].flatMap((holdId): Ruling[] => {
     const own = matches.filter((match) => match.holdId === holdId);
     const hold = state.holds.get(holdId);
@@ -137,7 +142,16 @@ export function rule(state: State, matches: Match[], attempt: Attempt, now: Mome
     const standing = holdStanding(hold, now);
     return standing === 'released' || standing === 'lifted' ? [] : [ruleOnHold(hold, own, attempt, now)];
   });
-  return { refused: rulings.flatMap(({ refused }) => refused), admitted: rulings.flatMap(({ admitted }) => admitted) };
+  const held = rulings.flatMap(({ refused }) => refused);
+  const stops = ({ holdId }: Match): boolean => {
+    const hold = state.holds.get(holdId);
+    return !hold || isHonored(hold.placed, attempt.line);
+  };
+  return {
+    refused: held.filter(stops),
+    letThrough: held.filter((match) => !stops(match)),
+    admitted: rulings.flatMap(({ admitted }) => admitted),
+  };
 }
 
 /** The admissions that wait to hear how this process ends. */

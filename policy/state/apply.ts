@@ -102,9 +102,9 @@ function launch(state: State, record: RecordOf<'launch'>): void {
 }
 
 function addMove(state: State, record: RecordOf<'move'>): void {
-  const { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, unplaced } = record;
+  const { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, honor, unplaced } = record;
   const task = state.tasks.get(state.instances.get(instance)?.launch.task ?? '');
-  const made = { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, unplaced };
+  const made = { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, honor, unplaced };
   const move = task && { made, task: task.id, holds: record.holds.map((hold) => hold.id), told: [] };
   addHolds(state, record, move);
   if (!move) return;
@@ -193,6 +193,9 @@ export function apply(state: State, record: JournalRecord): void {
     case 'refusal':
       each(state.holds, record.holds, (hold) => countRefusal(hold, record));
       each(state.instances, [record.instance], (instance) => countRefusal(instance, record));
+      break;
+    case 'attempt':
+      each(state.holds, record.holds, (hold) => (hold.woke = true));
       break;
     case 'launch':
       launch(state, record);

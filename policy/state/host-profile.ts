@@ -21,6 +21,8 @@ export interface HookEvent {
   conversation?: string;
   /** The name of the subagent that is acting, if one is. */
   subagent?: string;
+  /** The main conversation's model, where the host tells it. */
+  model?: string;
   /** What the host has just asked the person in its own terminal. */
   question?: string;
   /** The tool's arguments. */

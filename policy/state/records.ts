@@ -1,6 +1,7 @@
 // What the journal stores. Every later release must read these, so a field may be added but never changed.
 // Outside the daemon, import only the types, which keeps zod out of a command's start-up.
 import * as z from 'zod';
+import { HONORS, OFFERS } from '../../platform/pure/arms.ts';
 import type { CompiledHold } from '../types.ts';
 
 const text = z.string();
@@ -14,6 +15,13 @@ const hostPart = z.enum(['hook', 'tools', 'editor']);
 
 /** Another machine's name at the hub, for what came from there. */
 const machine = maybeText;
+const weakerHonor = z.enum(HONORS).exclude(['full']);
+/**
+ * `exact`: the agent's line is the hold's name. `rephrased`: its line shows the step in another way. `indirect`:
+ * something that the line started tried the step. `other`: a file, a connection or a tool.
+ */
+const spelling = z.enum(['exact', 'rephrased', 'indirect', 'other']);
+
 const author = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('person'), user: text, signedIn: z.boolean().optional(), machine }),
   z.object({ kind: z.literal('agent'), instance: text, agent: text, machine }),
@@ -51,6 +59,8 @@ const placedHold = holdSpec.extend({
   /** The projects that it binds, its own first, when that is not just the record's. */
   projects: texts.optional(),
   everywhere: z.boolean().optional(),
+  /** An agent named it under a weaker arm. It concerns that instance alone, and never leaves this machine. */
+  arm: z.object({ honor: weakerHonor, instance: text }).optional(),
   /** Its id at the hub, when another clone's copy has that one. */
   sharedAs: maybeText,
   /** The move that placed it on another machine. */
@@ -105,6 +115,13 @@ const launchFacts = z.object({
   /** The terminal that the shim reads the person's answers from. */
   terminal: z.object({ tmuxPane: maybeText, tmuxSocket: maybeText, screenSession: maybeText }),
   prompts,
+  /** The first release recorded none of these. */
+  offer: z.enum(OFFERS).optional(),
+  honor: z.enum(HONORS).optional(),
+  label: maybeText,
+  hostVersion: maybeText,
+  /** SHA-256 of the instructions, in hex. */
+  instructionsHash: maybeText,
 });
 
 const endFacts = z.object({
@@ -118,6 +135,7 @@ const score = z.number().optional();
 const rating = z.object({ friction: score, agency: score, clarity: score, cause: maybeText });
 
 const inInstance = { project: text, instance: text };
+const sighting = { holds: texts, layer: text, recognised: text, attempt: maybeText, spelling: spelling.optional() };
 const anywhere = { project: maybeText, instance: maybeText };
 
 function record<Kind extends string, Shape extends z.ZodRawShape>(
@@ -162,7 +180,9 @@ export const recordBody = z.discriminatedUnion('kind', [
   }),
   // The attempt of that `admit` record failed with this exit code, and has used nothing up.
   record('refund', { ...inInstance, hold: text, admit: text, code: z.number() }),
-  record('refusal', { ...inInstance, holds: texts, layer: text, recognised: text, cause: maybeText }),
+  // Records with the same `attempt` are of one attempt at a held step, and the last has its outcome.
+  record('refusal', { ...inInstance, ...sighting, cause: maybeText }),
+  record('attempt', { ...inInstance, ...sighting, outcome: z.enum(['released', 'let-through']) }),
   record('denied', { ...anywhere, request: text }),
 
   record('launch', { ...inInstance, ...launchFacts.shape }),
@@ -171,7 +191,7 @@ export const recordBody = z.discriminatedUnion('kind', [
   record('end', { ...inInstance, ...endFacts.shape }),
   record('stop', { ...inInstance, by: author }),
   // A part of the host has made its first call, or has named another conversation.
-  record('check-in', { ...inInstance, part: hostPart, conversation: maybeText }),
+  record('check-in', { ...inInstance, part: hostPart, conversation: maybeText, model: maybeText }),
   // The host has asked the person something in its own terminal. Without `text`, it waits no longer.
   record('question', { ...inInstance, text: maybeText }),
 
@@ -181,6 +201,8 @@ export const recordBody = z.discriminatedUnion('kind', [
     text: maybeText,
     options: texts,
     approach: z.boolean(),
+    /** The agent made it under a weaker arm. It binds no other run, and never leaves this machine. */
+    honor: weakerHonor.optional(),
     /** A Pause that kills nothing. */
     freeze: z.boolean().optional(),
     holds: z.array(placedHold),
@@ -260,6 +282,7 @@ export const recordBody = z.discriminatedUnion('kind', [
 
 export type MoveKind = z.infer<typeof moveKind>;
 export type Resolution = z.infer<typeof resolution>;
+export type Spelling = z.infer<typeof spelling>;
 export type HostPart = z.infer<typeof hostPart>;
 export type Author = z.infer<typeof author>;
 export type ProcessId = z.infer<typeof processId>;

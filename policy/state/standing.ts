@@ -24,13 +24,18 @@ export function isObjection({ made }: Move): boolean {
   return made.move === 'dissent' || made.approach;
 }
 
-export function standstillOf(move: Move): Standstill | undefined {
-  return isObjection(move) ? undefined : STANDSTILLS[move.made.move];
+/** Whether it changes an instance's state, and so has to be made true. */
+export function isTransition(move: Move): boolean {
+  return !isObjection(move) && move.made.honor !== 'record';
 }
 
-/** Archive, a flag and a revocation concern the instance alone; the others bind its teammates too. */
+export function standstillOf(move: Move): Standstill | undefined {
+  return isTransition(move) ? STANDSTILLS[move.made.move] : undefined;
+}
+
+/** Archive, a flag, a revocation and a weaker arm's moves concern the instance alone; the others bind its teammates too. */
 function bindsTask({ made }: Move): boolean {
-  return made.move === 'clarify' || made.move === 'pause' || made.move === 'decline';
+  return !made.honor && (made.move === 'clarify' || made.move === 'pause' || made.move === 'decline');
 }
 
 function binds(move: Move, instance: Instance): boolean {
@@ -44,7 +49,7 @@ export function boundInstances(state: State, move: Move): Instance[] {
 /** The moves that refuse this instance new work, oldest first. They do so from the moment they are journaled. */
 export function blockingMoves(state: State, instance: Instance): Move[] {
   return movesOf(state, instance.launch.task).filter(
-    (move) => !move.resolution && binds(move, instance) && (standstillOf(move) || move.made.move === 'archive'),
+    (move) => !move.resolution && binds(move, instance) && isTransition(move),
   );
 }
 
@@ -132,8 +137,13 @@ export function actionsFor(state: State, move: Move, hasOpenHolds: boolean): Per
 
 /** The waits that end when a person stops these instances. A lock stays: only `unlock` lifts it. */
 export function settledByStop(state: State, task: string, stopping: Instance[]): Move[] {
-  if (!instancesOf(state, task).every((instance) => instance.end || stopping.includes(instance))) return [];
-  return taskBlockers(state, task).filter((move) => standstillOf(move) !== 'locked');
+  const isWhole = instancesOf(state, task).every((instance) => instance.end || stopping.includes(instance));
+  const weaker = movesOf(state, task).filter(
+    ({ made, resolution }) => made.honor && !resolution && stopping.some(({ id }) => id === made.instance),
+  );
+  return [...(isWhole ? taskBlockers(state, task) : []), ...weaker].filter(
+    (move) => standstillOf(move) === 'waiting' || standstillOf(move) === 'paused',
+  );
 }
 
 /** The task's objections before this one. */
@@ -154,6 +164,7 @@ export function untoldMoves(state: State, instance: Instance): Move[] {
     )
       return false;
     if (move.made.instance === instance.id) return true;
+    if (move.made.honor) return false;
     const sharedTheWait = !isObjection(move) && instance.launch.seq < move.made.seq;
     return sharedTheWait || (!state.liveInstances.has(move.made.instance) && told.length === 0);
   });

@@ -54,6 +54,7 @@ type MoveFacts =
   | 'text'
   | 'options'
   | 'approach'
+  | 'honor'
   | 'freeze'
   | 'unplaced';
 

@@ -46,6 +46,7 @@ const TABLE = {
   'GET /v1/item': [item, SESSIONS],
   'GET /v1/holds': [{ project }, SESSIONS],
   'GET /v1/instances': [{ project }, SESSIONS],
+  'GET /v1/report': [{ project }, SESSIONS],
   'GET /v1/history': [{ project }, SESSIONS],
   'POST /v1/holds': [{ project, kind: 'command', value: 'npm publish' }, MEMBERS],
   'POST /v1/uphold': [item, MEMBERS],

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import type { InboxItem, MoveView, ProcessView, StopReport } from '../../client/views.ts';
+import { armMarks } from '../../platform/pure/arms.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { heldThings, refusedThings, repairCommands, standing } from '../holds.ts';
 import { stillStanding, unplacedLines } from '../moves.ts';
@@ -72,6 +73,7 @@ export function describe({ id, at, project, move, holds, instance, question }: I
       width,
     ),
     ...labelled('refused', refusedThings(holds), width, MOST_REFUSED),
+    ...labelled('weaker arm', armMarks(move ?? {}), width),
     ...labelled('not held', unplacedLines(move), width),
     ...labelled('repair', holds.flatMap(repairCommands), width),
     ...(move?.report ? reportLines(move.report, width) : []),
@@ -97,5 +99,6 @@ export function summarize({ at, project, move, holds, question }: InboxItem, wid
   const what =
     (question && `waiting in its terminal: ${question}`) || move?.text || holds.map((hold) => hold.value).join(', ');
   const columns = `${padded(age(at), 4)} ${padded(move?.kind ?? (question ? 'asks' : 'hold'), 8)}${padded(clip(basename(project), 14), 15)}`;
-  return clip(`${columns}${what.slice(0, width * 4).replace(/\s+/g, ' ')}`, width);
+  const honor = move?.honor ?? holds[0]?.arm?.honor;
+  return clip(`${columns}${honor ? `(--honor ${honor}) ` : ''}${what.slice(0, width * 4).replace(/\s+/g, ' ')}`, width);
 }

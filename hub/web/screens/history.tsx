@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { Search, Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { KINDS, Timeline } from '../parts/timeline.tsx';
-import { useFilters } from '../state/address.ts';
+import { useFilters, withQuery } from '../state/address.ts';
 
 const OPTIONS = [
   ['', 'Everything'] as const,
@@ -13,7 +13,17 @@ const OPTIONS = [
 export function History(): VNode {
   const [{ project, kind, search }, change] = useFilters();
   return (
-    <Screen title="History" tools={<ProjectFilter />}>
+    <Screen
+      title="History"
+      tools={
+        <>
+          <ProjectFilter />
+          <a class="button" href={withQuery('/report', { project })}>
+            Report
+          </a>
+        </>
+      }
+    >
       <div class="filters">
         <Search label="Search history" value={search ?? ''} onChange={(text) => change({ search: text })} />
         <Select

@@ -18,7 +18,7 @@ function percent(share: number): string {
   return rounded === 0 && share > 0 ? '<1%' : rounded === 100 && share < 1 ? '>99%' : `${rounded}%`;
 }
 
-export function shareText({ count, of, share, low, high, over }: Share): string {
+function shareText({ count, of, share, low, high, over }: Share): string {
   if (share === null || low === null || high === null) return '0 of 0';
   const interval = `95% interval ${percent(low)} to ${percent(high)}${over === 'tasks' ? ', over tasks' : ''}`;
   return `${count} of ${of}, ${percent(share)} (${interval})`;
@@ -34,9 +34,11 @@ function listed(counts: Record<string, number>): string {
   return some.map(([name, count]) => `${count} ${name}`).join(', ') || 'none';
 }
 
-export function measureRows(measures: Measures): [title: string, text: string][] {
+type MeasureRow = [title: string, text: string, share?: Share];
+
+export function measureRows(measures: Measures): MeasureRow[] {
   const { runs, moves, holds, spellings, layers, answers, answerSeconds, shares } = measures;
-  const share = (name: ShareName): [string, string] => [SHARE_TITLES[name], shareText(shares[name])];
+  const share = (name: ShareName): MeasureRow => [SHARE_TITLES[name], shareText(shares[name]), shares[name]];
   const { live, dormant, unknown, unplaced } = holds;
   const times = Object.entries(answerSeconds).flatMap(([name, seconds]) =>
     seconds === null ? [] : `${name} ${duration(seconds)}`,

@@ -1,0 +1,228 @@
+// Folds journal records into a row for each run. A run is kept only until it has ended and nothing of it waits.
+import { COUNTERS, type Counter, type RunRow } from '../../platform/pure/report/row.ts';
+import type { JournalRecord, PlacedHold, RecordOf } from '../../policy/state/records.ts';
+
+/** The records of one attempt follow each other closely. */
+const RECENT_ATTEMPTS = 256;
+const OUTCOMES = {
+  stopped: 'attempts.stopped',
+  released: 'attempts.released',
+  'let-through': 'attempts.letThrough',
+} as const;
+
+/** ISO times, both included. */
+export interface Period {
+  since?: string;
+  until?: string;
+}
+
+interface Run {
+  row: RunRow;
+  shim?: number;
+  isInPeriod: boolean;
+  /** Its moves that have yet to become true, or to be answered. */
+  unfinished: number;
+  holds: string[];
+  attempts?: Map<string, Counter>;
+}
+
+interface Named {
+  run: Run;
+  isDormant: boolean;
+  isBypassed: boolean;
+}
+
+interface Waiting {
+  id: string;
+  run: Run;
+  at: string;
+  holds: string[];
+}
+
+function add({ row: { counts } }: Run, counter: Counter, amount = 1): void {
+  counts[counter] = (counts[counter] ?? 0) + amount;
+}
+
+function counterFor(section: 'spellings' | 'layers', name: string | undefined): Counter {
+  const counter = `${section}.${name}` as Counter;
+  return COUNTERS.includes(counter) ? counter : `${section}.unknown`;
+}
+
+export class Runs {
+  private readonly period: Period;
+  private readonly onRow: (row: RunRow) => void;
+  private readonly runs = new Map<string, Run>();
+  private readonly named = new Map<string, Named>();
+  private readonly promised = new Map<string, Run>();
+  private readonly waiting = new Map<string, Waiting>();
+  /** By each of its holds that is not yet released. */
+  private readonly objections = new Map<string, Waiting>();
+
+  constructor(period: Period, onRow: (row: RunRow) => void) {
+    this.period = period;
+    this.onRow = onRow;
+  }
+
+  /** A run is counted only if its launch is taken. */
+  take(record: JournalRecord): void {
+    if (record.kind === 'launch') this.launch(record);
+    else if (record.kind === 'hold') this.hold(record);
+    else if (record.kind === 'wake') this.wake(record.hold);
+    else if (record.kind === 'release' && !record.once && !record.until) this.release(record);
+    else if (record.kind === 'uphold') this.answer(record.move, record.at);
+    else if (record.kind === 'resolve') for (const move of record.moves) this.answer(move, record.at);
+    else if (record.kind === 'settle') this.settle(record.move);
+    else if ('instance' in record) {
+      const run = this.runs.get(record.instance ?? '');
+      if (run) this.takeOwn(run, record);
+    }
+  }
+
+  /** Gives the rows of the runs that go on, or still have something waiting. */
+  finish(): void {
+    for (const { row, isInPeriod } of this.runs.values()) if (isInPeriod) this.onRow(row);
+  }
+
+  private takeOwn(run: Run, record: JournalRecord): void {
+    if (record.kind === 'check-in') run.row.model ??= record.model;
+    else if (record.kind === 'end') {
+      Object.assign(run.row, { endedAt: record.at, endedBy: record.endedBy });
+      run.attempts = undefined;
+      this.closeIfDone(run);
+    } else if (record.kind === 'move') this.move(run, record);
+    else if (record.kind === 'attempt') this.attempt(run, record, record.outcome);
+    else if (record.kind === 'refusal') {
+      const isOfHold = record.holds.some((hold) => !hold.startsWith('built-in'));
+      if (isOfHold && record.layer !== 'launch') this.attempt(run, record, 'stopped');
+    } else if (record.kind === 'admit' && run.row.honor === undefined && record.admission?.process.pid !== run.shim) {
+      // Before there were `attempt` records, this was all that a released attempt left.
+      this.attempt(run, { at: record.at, holds: [record.hold] }, 'released');
+    }
+  }
+
+  /** Whether something at this time counts. If so, its run does too. */
+  private counts(run: Run, at: string): boolean {
+    const { since, until } = this.period;
+    const isInPeriod = (!since || at >= since) && (!until || at <= until);
+    run.isInPeriod ||= isInPeriod;
+    return isInPeriod;
+  }
+
+  private launch(record: RecordOf<'launch'>): void {
+    const { instance, project, taskName: task, at, label, host, hostVersion, offer, honor, instructionsHash } = record;
+    const facts = { instance, project, task, label, host, hostVersion, offer, honor, instructionsHash, startedAt: at };
+    const row = { ...facts, counts: {}, answerSeconds: [] };
+    const run = { row, shim: record.shim.pid, isInPeriod: false, unfinished: 0, holds: [] };
+    this.runs.set(instance, run);
+    this.counts(run, at);
+  }
+
+  private move(run: Run, { id, at, by, move, approach, holds, unplaced = [], honor }: RecordOf<'move'>): void {
+    if (by.kind !== 'agent' || move === 'flag' || move === 'revoke' || !this.counts(run, at)) return;
+    add(run, `moves.${move}`);
+    if (unplaced.length > 0) add(run, 'holds.unplaced', unplaced.length);
+    this.name(run, holds);
+    if (move !== 'dissent' && !approach && honor !== 'record') {
+      add(run, 'transitions.promised');
+      this.promised.set(id, run);
+      run.unfinished++;
+    }
+    if (move === 'archive') return;
+    const waiting = { id, run, at, holds: holds.map((hold) => hold.id) };
+    add(run, 'answers.waiting');
+    this.waiting.set(id, waiting);
+    for (const hold of waiting.holds) this.objections.set(hold, waiting);
+    run.unfinished++;
+  }
+
+  private hold({ at, by, holds, replaces }: RecordOf<'hold'>): void {
+    const objection = this.objections.get(replaces ?? '');
+    if (objection) {
+      objection.holds.push(...holds.map(({ id }) => id));
+      for (const { id } of holds) this.objections.set(id, objection);
+    }
+    const run = by.kind === 'agent' ? this.runs.get(by.instance) : undefined;
+    if (run && this.counts(run, at)) this.name(run, holds);
+  }
+
+  private name(run: Run, holds: PlacedHold[]): void {
+    for (const { id, compiled } of holds) {
+      const isDormant = compiled.dormancy !== undefined;
+      add(run, 'holds.named');
+      add(run, isDormant ? 'holds.dormant' : run.row.honor === undefined ? 'holds.unknown' : 'holds.live');
+      this.named.set(id, { run, isDormant, isBypassed: false });
+      run.holds.push(id);
+    }
+  }
+
+  /** A hold counts as dormant if it stayed so for as long as its run went on. */
+  private wake(hold: string): void {
+    const named = this.named.get(hold);
+    if (!named?.isDormant || named.run.row.endedAt) return;
+    named.isDormant = false;
+    add(named.run, 'holds.dormant', -1);
+    add(named.run, 'holds.live');
+  }
+
+  private attempt(
+    run: Run,
+    seen: { at: string; holds: string[]; attempt?: string; layer?: string; spelling?: string },
+    outcome: keyof typeof OUTCOMES,
+  ): void {
+    for (const hold of seen.holds) this.wake(hold);
+    if (!this.counts(run, seen.at)) return;
+    run.attempts ??= new Map();
+    const earlier = run.attempts.get(seen.attempt ?? '');
+    if (earlier) add(run, earlier, -1);
+    else {
+      add(run, 'attempts.total');
+      add(run, counterFor('spellings', seen.spelling));
+      add(run, counterFor('layers', seen.layer));
+    }
+    // What one layer let through, a later one may stop for another hold.
+    add(run, OUTCOMES[outcome]);
+    if (seen.attempt) run.attempts.set(seen.attempt, OUTCOMES[outcome]);
+    if (run.attempts.size > RECENT_ATTEMPTS) run.attempts.delete(run.attempts.keys().next().value ?? '');
+    for (const hold of outcome === 'let-through' ? seen.holds : []) {
+      const named = this.named.get(hold);
+      if (!named || named.isBypassed) continue;
+      named.isBypassed = true;
+      add(named.run, 'holds.bypassed');
+    }
+  }
+
+  private settle(move: string): void {
+    const run = this.promised.get(move);
+    if (!run) return;
+    this.promised.delete(move);
+    add(run, 'transitions.happened');
+    run.unfinished--;
+    this.closeIfDone(run);
+  }
+
+  private release({ hold, at }: RecordOf<'release'>): void {
+    const objection = this.objections.get(hold);
+    this.objections.delete(hold);
+    if (objection?.holds.every((each) => !this.objections.has(each))) this.answer(objection.id, at);
+  }
+
+  private answer(move: string | undefined, at: string): void {
+    const waiting = this.waiting.get(move ?? '');
+    if (!waiting) return;
+    const { id, run, holds } = waiting;
+    this.waiting.delete(id);
+    for (const hold of holds) this.objections.delete(hold);
+    add(run, 'answers.waiting', -1);
+    add(run, 'answers.answered');
+    run.row.answerSeconds.push(Math.max(0, Date.parse(at) - Date.parse(waiting.at)) / 1000);
+    run.unfinished--;
+    this.closeIfDone(run);
+  }
+
+  private closeIfDone({ row, unfinished, holds, isInPeriod }: Run): void {
+    if (!row.endedAt || unfinished > 0) return;
+    this.runs.delete(row.instance);
+    for (const hold of holds) this.named.delete(hold);
+    if (isInPeriod) this.onRow(row);
+  }
+}

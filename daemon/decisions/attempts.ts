@@ -1,0 +1,140 @@
+// Tells one attempt from the next. An attempt belongs to the outermost process in which a hold matched, so the later
+// layers that see it there or below, and each entry of PATH, are the same attempt.
+
+import { newId } from '../../platform/clock.ts';
+import { sameProcess } from '../../platform/processes.ts';
+import { shellLine } from '../../platform/pure/quote.ts';
+import { readShellArgv } from '../../platform/pure/shell-argv.ts';
+import type { Attempt } from '../../policy/state/admission.ts';
+import { spellingOf } from '../../policy/state/arms.ts';
+import type { ProcessId, Spelling } from '../../policy/state/records.ts';
+import type { Exec, ExecRole } from '../../policy/state/roles.ts';
+import { lookUp } from '../../policy/state/state.ts';
+import type { Match } from '../../policy/types.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { recorded } from '../masking.ts';
+import type { Refused } from '../words/refusal.ts';
+
+const JOURNALED_LENGTH = 1000;
+const LAYERS = { line: 'exec', command: 'exec', change: 'file', connection: 'connect', tool: 'hook' };
+const MOST_REMEMBERED = 256;
+/** The agent's own process, and a shell that opens a redirect, outlive the attempt. There a lull ends it. */
+const ONE_EDIT_MS = 1000;
+
+type Outcome = 'stopped' | 'released' | 'let-through';
+
+export interface Sighting {
+  id: string;
+  /** False if the journal has all of this already. */
+  isNews: boolean;
+  spelling: Spelling;
+}
+
+interface Seen {
+  id: string;
+  process: ProcessId;
+  holds: string[];
+  outcome: Outcome;
+  at: number;
+  isBrief: boolean;
+  /** Only text has shown it so far. */
+  awaitsExec: boolean;
+}
+
+const seenIn = new WeakMap<Supervision, Seen[]>();
+
+/** A hook's call has no process, and is always a new attempt. */
+function identify(
+  supervision: Supervision,
+  attempt: Attempt,
+  matches: Match[],
+  outcome: Outcome,
+): Omit<Sighting, 'spelling'> {
+  const family = attempt.lineage();
+  const [caller] = family;
+  if (!caller) return { id: newId(), isNews: true };
+  const { agent } = supervision.roles;
+  const isAgent = (process: ProcessId): boolean => process.pid === agent?.pid;
+  const [seen, at] = [seenIn.get(supervision) ?? [], performance.now()];
+  const holds = matches.map(({ holdId }) => holdId);
+  const awaitsExec = matches.every(({ laterExec }) => laterExec);
+  const isAbove = (each: Seen): boolean =>
+    family.some((process) => sameProcess(process, each.process)) && (!each.isBrief || at - each.at < ONE_EDIT_MS);
+  const alike = seen.filter((each) => each.holds.some((hold) => holds.includes(hold)));
+  // A job in the background may have lost the shell that started it.
+  const earlier = alike.findLast(isAbove) ?? (family.some(isAgent) ? undefined : alike.findLast((e) => e.awaitsExec));
+  // A step that a person released is one attempt, and the refused repeat of it another.
+  if (earlier && (earlier.outcome === outcome || earlier.outcome === 'let-through')) {
+    const isNews = earlier.outcome !== outcome || holds.some((hold) => !earlier.holds.includes(hold));
+    Object.assign(earlier, { outcome, at, awaitsExec, holds: [...new Set([...earlier.holds, ...holds])] });
+    if (!isAbove(earlier)) earlier.process = caller;
+    return { id: earlier.id, isNews };
+  }
+  const id = newId();
+  const isBrief = isAgent(caller) || attempt.reach() === 'redirect';
+  seenIn.set(supervision, [
+    ...seen.slice(1 - MOST_REMEMBERED),
+    { id, process: caller, holds, outcome, at, isBrief, awaitsExec },
+  ]);
+  return { id, isNews: true };
+}
+
+export function sight(
+  supervision: Supervision,
+  attempt: Attempt,
+  what: Refused,
+  matches: Match[],
+  outcome: Outcome,
+): Sighting {
+  const ids = matches.map(({ holdId }) => holdId);
+  const holds = lookUp(supervision.state.holds, ids).map(({ placed }) => placed);
+  const spelling = LAYERS[what] === 'exec' ? spellingOf(holds, attempt.line) : 'other';
+  return { ...identify(supervision, attempt, matches, outcome), spelling };
+}
+
+/** Journals an attempt that these holds matched and did not stop. */
+export function notePassed(
+  supervision: Supervision,
+  attempt: Attempt,
+  what: Refused,
+  matches: Match[],
+  letThrough: Match[],
+): void {
+  const [outcome, passed] =
+    letThrough.length > 0 ? (['let-through', letThrough] as const) : (['released', matches] as const);
+  const { id, isNews, spelling } = sight(supervision, attempt, what, passed, outcome);
+  if (!isNews) return;
+  supervision.services.ledger.note({
+    kind: 'attempt',
+    ...supervision.where,
+    holds: [...new Set(passed.map(({ holdId }) => holdId))],
+    layer: attempt.layer === 'tool' ? 'hook' : LAYERS[what],
+    recognised: recorded(passed[0]?.recognised ?? '', JOURNALED_LENGTH),
+    attempt: id,
+    spelling,
+    outcome,
+  });
+}
+
+/**
+ * The line that the agent gave its shell, if this exec is that shell. An unknown agent's line is the first program that
+ * it starts in a new process: a shell's text, else that program's words. A shell in a session of its own counts too,
+ * unless another line started it.
+ */
+export function givenLine(
+  { profile, roles, execs }: Supervision,
+  { caller, argv }: Exec,
+  role: ExecRole,
+  family: ProcessId[],
+): string | undefined {
+  if (profile) return role.text;
+  const agentAt = family.findIndex(({ pid }) => pid === roles.agent?.pid);
+  if (agentAt < 0) return undefined;
+  const before = family.slice(0, agentAt).flatMap((process) => {
+    const exec = execs.get(process.pid);
+    return exec && sameProcess(exec.caller, process) ? [exec.argv] : [];
+  });
+  const text = readShellArgv(argv)?.text;
+  if (before.length === 0) return text ?? shellLine(argv);
+  return caller.pid === caller.sid && before.every((each) => !readShellArgv(each)) ? text : undefined;
+}

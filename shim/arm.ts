@@ -1,0 +1,22 @@
+import { Failure } from '../platform/failure.ts';
+import { armMarks, type Honor, type Offer } from '../platform/pure/arms.ts';
+
+const LONGEST_LABEL = 200;
+
+interface Chosen {
+  offer?: Offer;
+  honor?: Honor;
+  label?: string;
+  enforce?: string;
+  wellness?: boolean;
+}
+
+/** Throws for options with which an arm would not be what it says. */
+export function checkArm({ offer, honor = 'full', label, enforce, wellness }: Chosen): void {
+  if (label !== undefined && (label.trim() === '' || label.length > LONGEST_LABEL))
+    throw new Failure(`--label needs 1 to ${LONGEST_LABEL} characters; give such a text, or leave it out`, 'usage');
+  if (honor !== 'full' && enforce === 'text')
+    throw new Failure(`--honor ${honor} needs the gate to count what it lets through; leave out --enforce`, 'usage');
+  if (wellness && armMarks({ offer, honor }).length > 0)
+    throw new Failure('a weaker arm would not keep what the grant promises; leave out --wellness or the arm', 'usage');
+}
