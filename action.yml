@@ -14,6 +14,9 @@ inputs:
   allow-opaque:
     description: Whether the check passes when the text does not show what it runs (true or false).
     default: "false"
+  hub:
+    description: A reusable invitation to your team's hub, from a secret. The team's holds and locks then bind this job.
+    default: ""
   working-directory:
     description: Where the repository is checked out.
     default: "."
@@ -30,6 +33,11 @@ outputs:
 runs:
   using: composite
   steps:
+    - name: Take the hub's invitation
+      shell: bash
+      env:
+        INPUT_HUB: ${{ inputs.hub }}
+      run: bash "$GITHUB_ACTION_PATH/scripts/action/hub.sh"
     - name: Install agency-hold
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/action/install.sh"
