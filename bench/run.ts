@@ -5,6 +5,7 @@ import { commands, hook } from './commands.ts';
 import { crowd } from './crowd.ts';
 import { daemonStart } from './daemon-start.ts';
 import { execs } from './execs.ts';
+import { hub, hubOutages } from './hub/hub.ts';
 import { kills } from './kills.ts';
 import { pauses } from './pauses.ts';
 import { Stage } from './stage.ts';
@@ -12,7 +13,21 @@ import { terminal } from './terminal.ts';
 import { build, churn } from './work.ts';
 
 const BENCHMARKS = new Map(
-  Object.entries({ execs, churn, build, hook, commands, terminal, start: daemonStart, crowd, pauses, kills, cases }),
+  Object.entries({
+    execs,
+    churn,
+    build,
+    hook,
+    commands,
+    terminal,
+    start: daemonStart,
+    crowd,
+    pauses,
+    kills,
+    hub,
+    'hub-outages': hubOutages,
+    cases,
+  }),
 );
 
 const given = process.argv.slice(2);

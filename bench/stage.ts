@@ -41,11 +41,17 @@ export class Stage {
   };
   private readonly shells: ChildProcess[] = [];
 
-  static async using(work: (stage: Stage) => Promise<void>): Promise<void> {
+  /** The caller must `clear` it. */
+  static create(): Stage {
     const stage = new Stage();
     for (const folder of ['app', 'path']) mkdirSync(join(stage.root, folder));
     symlinkSync(CLI, join(stage.root, 'path', 'agency-hold'));
     stage.exec(['sh', '-ec', PROJECT]);
+    return stage;
+  }
+
+  static async using(work: (stage: Stage) => Promise<void>): Promise<void> {
+    const stage = Stage.create();
     try {
       await work(stage);
     } finally {
@@ -118,7 +124,7 @@ export class Stage {
     return this.shell('agency-hold', 'run', '--');
   }
 
-  private async clear(): Promise<void> {
+  async clear(): Promise<void> {
     const running = this.shells.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
     for (const child of running) child.stdin?.end();
     await Promise.all(running.map((child) => once(child, 'close')));
