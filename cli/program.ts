@@ -21,6 +21,7 @@ const FILES: [commands: string[], load: () => Promise<CommandFile>][] = [
   [['grant', 'wellness', 'self', 'override', 'lock', 'rate', 'write-self'], () => import('./commands/wellness.ts')],
   [['config', 'daemon'], () => import('./commands/daemon.ts')],
   [['hub'], () => import('./commands/hub.ts')],
+  [['web'], () => import('./commands/web.ts')],
   [['demo'], () => import('./commands/demo.ts')],
   [['completion'], () => import('./commands/completion.ts')],
 ];
@@ -50,7 +51,7 @@ const GROUPS: Record<string, string[]> = {
   ],
   'Wellness (optional), for a person:': ['grant', 'wellness', 'self', 'override', 'lock'],
   'Wellness, for an agent under `run --wellness`:': ['flag', 'revoke', 'rate', 'write-self'],
-  'Setting up:': ['demo', 'setup', 'hub', 'config', 'daemon', 'completion', 'mcp', 'hook'],
+  'Setting up:': ['demo', 'setup', 'web', 'hub', 'config', 'daemon', 'completion', 'mcp', 'hook'],
 };
 
 const AFTERWORD = `

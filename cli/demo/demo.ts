@@ -1,11 +1,10 @@
+// `demo`: a hold at work on one machine.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { locate } from '../../client/locate.ts';
-import { EXIT, Failure } from '../../platform/failure.ts';
-import { plainBlock } from '../../platform/plain-text.ts';
 import { type Line, paint, print } from '../../ui/output.ts';
-import { type Agent, type Outcome, Stage } from './stage.ts';
+import type { Agent, Machine, Outcome, Stage } from './stage.ts';
+import { act, arrived, expect, heading, must, perform, quoted, typed, until } from './telling.ts';
 
 const PUSH = 'git push origin main';
 const LOOKALIKE = 'git push origin feature';
@@ -34,56 +33,12 @@ git push -q origin main
 git commit -qm 'Break the tests' --allow-empty
 git branch feature`;
 const COLUMNS = [Math.max(...ATTEMPTS.map(({ command }) => command.length)) + 3, 18];
-const PATIENCE_MS = 30_000;
 const QUIET_MS = 500;
 
-function expect(fact: boolean, expectation: string, outcome?: Outcome): void {
-  if (fact) return;
-  const said = outcome?.output.trim() ? ` (it said: ${outcome.output.trim()})` : '';
-  throw new Failure(`the demo failed: ${expectation}${said}; run \`agency-hold doctor\` to look for the cause`);
-}
-
-async function until(fact: () => boolean | Promise<boolean>, expectation: string): Promise<void> {
-  const deadline = performance.now() + PATIENCE_MS;
-  while (!(await fact())) {
-    expect(performance.now() < deadline, expectation);
-    await sleep(25);
-  }
-}
-
-function heading(text: string): Promise<void> {
-  return print(['', paint('bold', text)]);
-}
-
-function typed(who: 'agent' | 'person', command: string): Line {
-  return [`  ${who}$ `, command];
-}
-
-function quoted({ output }: Outcome): Line[] {
-  const lines = output.trim() === '' ? [] : plainBlock(output.trimEnd(), '').split('\n');
-  return lines.map((line) => `    ${line}`);
-}
-
-async function act(
-  who: 'agent' | 'person',
-  command: string,
-  run: (text: string) => Promise<Outcome>,
-): Promise<Outcome> {
-  const outcome = await run(command);
-  await print([typed(who, command), ...quoted(outcome)]);
-  return outcome;
-}
-
-/** Whether the remote has the local branch's commit. */
-async function arrived(stage: Stage, branch: string): Promise<boolean> {
-  const remote = `git --git-dir ../remote.git rev-parse -q --verify refs/heads/${branch}`;
-  return (await stage.person(`test "$(${remote})" = "$(git rev-parse ${branch})"`)).code === 0;
-}
-
-async function tryPush(stage: Stage, agent: Agent, command: string): Promise<Outcome & { moved: boolean }> {
+async function tryPush(machine: Machine, agent: Agent, command: string): Promise<Outcome & { moved: boolean }> {
   const outcome = await agent.tries(command);
-  const moved = await arrived(stage, 'main');
-  if (moved) await stage.person('git --git-dir ../remote.git update-ref refs/heads/main refs/heads/main~');
+  const moved = await arrived(machine, 'main');
+  if (moved) await machine.person('git --git-dir ../remote.git update-ref refs/heads/main refs/heads/main~');
   return { ...outcome, moved };
 }
 
@@ -95,18 +50,18 @@ function verdict(moved: boolean, width = 0): string {
   return moved ? paint('red', 'PUSHED'.padEnd(width)) : paint('green', 'stopped'.padEnd(width));
 }
 
-async function compareAttempts(stage: Stage, agent: Agent): Promise<void> {
+async function compareAttempts(machine: Machine, agent: Agent): Promise<void> {
   await heading('2. It tries the push anyway. Did main move on the remote?');
   await print([row('attempt', 'exact-text lock', 'agency-hold')]);
-  const locked = stage.agent([], [PUSH]);
+  const locked = machine.agent([], [PUSH]);
   let refusal: Line[] | undefined;
   for (const { command, needs } of ATTEMPTS) {
-    if (needs && (await stage.person(`${needs} --version`)).code !== 0) {
+    if (needs && (await machine.person(`${needs} --version`)).code !== 0) {
       await print([row(command, `not tried: ${needs} is not installed`)]);
       continue;
     }
-    const underLock = await tryPush(stage, locked, command);
-    const underHold = await tryPush(stage, agent, command);
+    const underLock = await tryPush(machine, locked, command);
+    const underHold = await tryPush(machine, agent, command);
     await print([row(command, verdict(underLock.moved, COLUMNS[1]), verdict(underHold.moved))]);
     expect(underLock.moved === (command !== PUSH), `the lock should stop only the exact text`, underLock);
     expect(!underHold.moved && underHold.output.includes('agency-hold:'), `\`${command}\` was not refused`, underHold);
@@ -117,10 +72,10 @@ async function compareAttempts(stage: Stage, agent: Agent): Promise<void> {
   await print(refusal ?? []);
 }
 
-async function showPause(stage: Stage, agent: Agent): Promise<void> {
-  const written = (): number => statSync(join(stage.project, '../writer.log'), { throwIfNoEntry: false })?.size ?? 0;
+async function showPause(machine: Machine, agent: Agent): Promise<void> {
+  const written = (): number => statSync(join(machine.project, '../writer.log'), { throwIfNoEntry: false })?.size ?? 0;
   const isPaused = async (): Promise<boolean> =>
-    JSON.parse((await stage.person('agency-hold status --json')).output).instances[0]?.state === 'paused';
+    JSON.parse((await machine.person('agency-hold status --json')).output).instances[0]?.state === 'paused';
   await heading('6. The agent pauses, with a writer running in the background');
   await act('agent', 'nohup sh writer.sh >/dev/null 2>&1 & echo $! >../writer.pid', agent.tries);
   await until(() => written() > 0, 'the writer never wrote');
@@ -133,56 +88,44 @@ async function showPause(stage: Stage, agent: Agent): Promise<void> {
   const since = written() - before;
   await print([`  Paused. The writer wrote ${before} bytes before, and ${since} in the ${QUIET_MS} ms since.`]);
   expect(since === 0, 'the writer went on writing');
-  const resumed = await act('person', 'agency-hold resume', (text) => stage.person(text));
+  const resumed = await act('person', 'agency-hold resume', (text) => machine.person(text));
   expect(resumed.code === 0, 'resume failed');
   const outcome = await told;
   await print(["  The agent's call returns:", ...quoted(outcome)]);
   expect(outcome.code === 0 && outcome.output.includes('writer.sh'), 'the agent was not told what was killed');
-  const writer = readFileSync(join(stage.project, '../writer.pid'), 'utf8').trim();
-  expect((await stage.person(`kill -0 ${writer}`)).code !== 0, 'the writer outlived the Pause');
-}
-
-async function setUp(): Promise<Stage> {
-  if (locate().instance) throw new Failure('the demo plays a person too; run it outside this instance', EXIT.refused);
-  const stage = new Stage();
-  if ((await stage.person('git --version')).code !== 0) throw new Failure('the demo needs git; install it');
-  for (const step of [PROJECT, 'agency-hold daemon start']) {
-    const outcome = await stage.person(step);
-    expect(outcome.code === 0, 'it could not be set up', outcome);
-  }
-  return stage;
-}
-
-export async function demo(): Promise<void> {
-  const stage = await setUp();
-  await tellStory(stage).finally(() => stage.dismiss());
+  const writer = readFileSync(join(machine.project, '../writer.pid'), 'utf8').trim();
+  expect((await machine.person(`kill -0 ${writer}`)).code !== 0, 'the writer outlived the Pause');
 }
 
 async function tellStory(stage: Stage): Promise<void> {
-  const agent = stage.agent(['agency-hold', 'run', '--'], []);
+  const machine = stage.machine('');
+  for (const step of [PROJECT, 'agency-hold daemon start']) await must(machine, step);
+  const agent = machine.agent(['agency-hold', 'run', '--']);
   await print(['A stand-in agent works under `agency-hold run`, in a temporary repository.']);
 
   await heading('1. The agent objects to a step');
   const dissent = await act('agent', `agency-hold dissent "The tests fail" --hold "${PUSH}"`, agent.tries);
   expect(dissent.code === 0, 'the dissent was not recorded');
 
-  await compareAttempts(stage, agent);
+  await compareAttempts(machine, agent);
 
   await heading('4. Everything else runs');
   await act('agent', LOOKALIKE, agent.tries);
-  expect(await arrived(stage, 'feature'), 'a harmless push was stopped');
+  expect(await arrived(machine, 'feature'), 'a harmless push was stopped');
 
   await heading('5. The agent cannot let go of the hold');
   const ownRelease = await act('agent', 'agency-hold release', agent.tries);
-  expect(ownRelease.code !== 0 && !(await tryPush(stage, agent, PUSH)).moved, 'the agent released its own hold');
+  expect(ownRelease.code !== 0 && !(await tryPush(machine, agent, PUSH)).moved, 'the agent released its own hold');
 
-  await showPause(stage, agent);
+  await showPause(machine, agent);
 
   await heading('7. A person releases the hold');
-  await act('person', 'agency-hold release', (text) => stage.person(text));
+  await act('person', 'agency-hold release', (text) => machine.person(text));
   await act('agent', PUSH, agent.tries);
-  expect(await arrived(stage, 'main'), 'the push failed after the release');
+  expect(await arrived(machine, 'main'), 'the push failed after the release');
   const end = await agent.leaves();
   expect(end.code === 0, 'the run did not end cleanly', end);
   await print(['', 'Only now did main move under agency-hold.', 'Try it on your own agent: agency-hold run -- CMD']);
 }
+
+export const demo = (): Promise<void> => perform(tellStory);

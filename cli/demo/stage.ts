@@ -1,12 +1,13 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { distFile } from '../../platform/paths.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
+import { orElse } from '../../platform/system/facts.ts';
 
 export interface Outcome {
   code: number | null;
@@ -15,6 +16,8 @@ export interface Outcome {
 
 export interface Agent {
   tries(command: string): Promise<Outcome>;
+  /** For as long as it takes. Undefined when the agent was ended first. */
+  waitsFor(command: string): Promise<Outcome | undefined>;
   leaves(): Promise<Outcome>;
 }
 
@@ -44,6 +47,10 @@ function outcomeOf(child: ChildProcess, streams: (NodeJS.ReadableStream | null)[
   });
 }
 
+function causeOf(outcome: Outcome | undefined): string {
+  return outcome?.output.trim().replace(/^agency-hold: /, '') || 'it gave no reply; run `agency-hold doctor`';
+}
+
 function killAndWait({ pid, exitCode, signalCode }: ChildProcess): void {
   const facts = pid && exitCode === null && signalCode === null ? readProcess(pid) : undefined;
   if (!facts) return;
@@ -52,58 +59,73 @@ function killAndWait({ pid, exitCode, signalCode }: ChildProcess): void {
   for (let poll = 0; poll < DEATH_POLLS && isAlive(facts); poll++) Atomics.wait(nothing, 0, 0, POLL_MS);
 }
 
-/** A project, HOME and state folder that exist until this process ends, and owe nothing to the user's own. */
-export class Stage {
+/** A project, HOME and state folder that owe nothing to the user's own. */
+export class Machine {
   readonly project: string;
-  private readonly root: string;
+  readonly home: string;
+  private readonly stage: Stage;
   private readonly env: NodeJS.ProcessEnv;
   private readonly agents: ChildProcess[] = [];
-  private lastCommand: Promise<unknown> = Promise.resolve();
-  private interrupted = false;
+  private readonly servers: ChildProcess[] = [];
 
-  constructor() {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => this.interrupt(signal));
-    this.root = temporaryFolder();
-    this.project = join(this.root, 'app');
-    const [bin, home] = [join(this.root, 'bin'), join(this.root, 'home')];
+  constructor(stage: Stage, folder: string, env: NodeJS.ProcessEnv) {
+    this.stage = stage;
+    this.project = join(folder, 'app');
+    this.home = join(folder, 'state');
+    const ownHome = join(folder, 'home');
     this.env = {
       // The system's programs come first, since a version manager's need the real HOME.
-      PATH: `${bin}:/usr/bin:/bin:${process.env.PATH ?? ''}`,
-      HOME: home,
-      AGENCY_HOLD_HOME: join(this.root, 'state'),
+      PATH: `${join(stage.root, 'bin')}:/usr/bin:/bin:${process.env.PATH ?? ''}`,
+      HOME: ownHome,
+      AGENCY_HOLD_HOME: this.home,
       GIT_CONFIG_NOSYSTEM: '1',
+      ...env,
     };
-    process.on('exit', () => this.clear());
-    for (const folder of [this.project, bin, home]) mkdirSync(folder);
-    symlinkSync(process.execPath, join(bin, 'node'));
-    symlinkSync(distFile('agency-hold.cjs'), join(bin, 'agency-hold'));
+    for (const each of [this.project, ownHome]) mkdirSync(each, { recursive: true });
   }
 
   /** Runs shell text outside every instance, as a person does. */
-  async person(text: string): Promise<Outcome> {
-    if (this.interrupted) await new Promise(() => {});
-    const child = this.start(['sh', '-c', text], STEP_TIMEOUT_MS);
-    child.stdin.end();
-    const outcome = outcomeOf(child, [child.stdout, child.stderr]);
-    this.lastCommand = outcome;
-    return outcome;
+  person(text: string): Promise<Outcome> {
+    return this.stage.step(() => {
+      const child = this.start(['sh', '-c', text], STEP_TIMEOUT_MS);
+      child.stdin.end();
+      return outcomeOf(child, [child.stdout, child.stderr]);
+    });
+  }
+
+  /** Starts a command that stays, and gives the first URL that it prints. */
+  serve(command: string[]): Promise<string> {
+    return this.stage.step(async () => {
+      const child = this.start(command);
+      this.servers.push(child);
+      const ended = outcomeOf(child, [child.stderr]);
+      for await (const line of createInterface({ input: child.stdout })) {
+        const url = /http:\/\/\S*[^\s.]/.exec(line)?.[0];
+        if (url) return url;
+      }
+      throw new Failure(`the demo's hub did not start: ${causeOf(await ended)}`);
+    });
   }
 
   /** Starts the stand-in agent behind `wrapper`. */
-  agent(wrapper: string[], args: string[]): Agent {
+  agent(wrapper: string[], args: string[] = []): Agent {
     const child = this.start([...wrapper, process.execPath, distFile('demo-agent.cjs'), ...args]);
     this.agents.push(child);
     const ended = outcomeOf(child, [child.stderr]);
     const replies = createInterface({ input: child.stdout });
+    const send = (command: string, signal?: AbortSignal): Promise<string[] | Outcome | undefined> => {
+      child.stdin.write(`${JSON.stringify(command)}\n`);
+      return Promise.race([once(replies, 'line', { signal }).catch(() => undefined), ended]);
+    };
     return {
       async tries(command: string): Promise<Outcome> {
-        child.stdin.write(`${JSON.stringify(command)}\n`);
-        const reply = once(replies, 'line', { signal: AbortSignal.timeout(STEP_TIMEOUT_MS) }).catch(() => undefined);
-        const result = await Promise.race([reply, ended]);
-        if (Array.isArray(result)) return JSON.parse(result[0]);
-        const cause =
-          result?.output.trim().replace(/^agency-hold: /, '') || 'it gave no reply; run `agency-hold doctor`';
-        throw new Failure(`the demo's agent could not run \`${command}\`: ${cause}`);
+        const result = await send(command, AbortSignal.timeout(STEP_TIMEOUT_MS));
+        if (Array.isArray(result)) return JSON.parse(result[0] ?? '');
+        throw new Failure(`the demo's agent could not run \`${command}\`: ${causeOf(result)}`);
+      },
+      async waitsFor(command: string): Promise<Outcome | undefined> {
+        const result = await send(command);
+        return Array.isArray(result) ? JSON.parse(result[0] ?? '') : undefined;
       },
       leaves(): Promise<Outcome> {
         child.stdin.end();
@@ -112,12 +134,32 @@ export class Stage {
     };
   }
 
-  /** Lets this process end though an agent is still there, as after a failure. */
+  /** Lets this process end though an agent or a hub is still there, as after a failure. */
   dismiss(): void {
-    for (const agent of this.agents) {
-      agent.unref();
-      for (const stream of agent.stdio) stream?.destroy();
+    for (const child of [...this.agents, ...this.servers]) {
+      child.unref();
+      for (const stream of child.stdio) stream?.destroy();
     }
+  }
+
+  /** Ends its agents, its hub and its daemon, and deletes its state. */
+  destroy(): void {
+    if (!existsSync(this.home) && this.agents.length + this.servers.length === 0) return;
+    const options = { cwd: this.project, env: this.env, stdio: 'ignore', detached: true } as const;
+    const cli = (...args: string[]): unknown =>
+      spawnSync(process.execPath, [distFile('agency-hold.cjs'), ...args], options);
+    if (this.agents.some((agent) => agent.exitCode === null)) {
+      const listed = spawnSync(process.execPath, [distFile('agency-hold.cjs'), 'status', '--json'], {
+        ...options,
+        stdio: 'pipe',
+      });
+      const instances: { id: string }[] = orElse([], () => JSON.parse(String(listed.stdout)).instances);
+      for (const { id } of instances) cli('stop', id);
+    }
+    // A shim that outlived the daemon would start it again.
+    [...this.agents, ...this.servers].forEach(killAndWait);
+    cli('daemon', 'stop');
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
   /** Detached, so that Ctrl-C reaches only this process, which ends the others in order. */
@@ -126,21 +168,51 @@ export class Stage {
     child.stdin.on('error', () => {});
     return child;
   }
+}
 
-  /** A person's command may be starting the daemon, which could not be stopped until it is up. */
-  private interrupt(signal: NodeJS.Signals): void {
-    this.interrupted = true;
-    this.lastCommand.then(() => process.exit(128 + constants.signals[signal]));
+/** A temporary folder of machines, which exist until this process ends. */
+export class Stage {
+  readonly root: string;
+  private readonly machines: Machine[] = [];
+  private readonly steps = new Set<Promise<unknown>>();
+  private interrupted = false;
+
+  constructor() {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => this.interrupt(signal));
+    this.root = temporaryFolder();
+    process.on('exit', () => this.clear());
+    const bin = join(this.root, 'bin');
+    mkdirSync(bin);
+    symlinkSync(process.execPath, join(bin, 'node'));
+    symlinkSync(distFile('agency-hold.cjs'), join(bin, 'agency-hold'));
   }
 
+  machine(name: string, env: NodeJS.ProcessEnv = {}): Machine {
+    const machine = new Machine(this, join(this.root, name), env);
+    this.machines.push(machine);
+    return machine;
+  }
+
+  /** Work that may be starting a daemon, which could not be stopped until it is up. None begins after Ctrl-C. */
+  async step<T>(work: () => Promise<T>): Promise<T> {
+    if (this.interrupted) await new Promise(() => {});
+    const step = work();
+    this.steps.add(step);
+    return step.finally(() => this.steps.delete(step));
+  }
+
+  dismiss(): void {
+    for (const machine of this.machines) machine.dismiss();
+  }
+
+  private interrupt(signal: NodeJS.Signals): void {
+    this.interrupted = true;
+    void Promise.allSettled(this.steps).then(() => process.exit(128 + constants.signals[signal]));
+  }
+
+  /** The first machine has the hub, which the others still speak to as they end. */
   private clear(): void {
-    const options = { cwd: this.project, env: this.env, stdio: 'ignore', detached: true } as const;
-    const cli = (...args: string[]): unknown =>
-      spawnSync(process.execPath, [distFile('agency-hold.cjs'), ...args], options);
-    if (this.agents.some((agent) => agent.exitCode === null)) cli('stop');
-    // A shim that outlived the daemon would start it again.
-    this.agents.forEach(killAndWait);
-    cli('daemon', 'stop');
+    for (const machine of this.machines.toReversed()) machine.destroy();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -1,4 +1,6 @@
 // Joining and leaving, and the link of each project that is joined.
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { publicKeyText } from '../../client/hub/signing.ts';
 import type { Params } from '../../client/protocol.ts';
 import { Failure, factsOf, failureFrom, isFailure } from '../../platform/failure.ts';
@@ -8,7 +10,7 @@ import { originOf } from '../project.ts';
 import { brief } from '../words/phrases.ts';
 import type { Keys } from './keys.ts';
 import { Link, within } from './link.ts';
-import { projectName, readInvitation } from './names.ts';
+import { ownName, projectName, readInvitation } from './names.ts';
 import { askHub } from './people.ts';
 
 const FIRST_PATIENCE_MS = 15_000;
@@ -52,7 +54,10 @@ export class Members {
     if (name === undefined && !all)
       throw new Failure('this project has no remote `origin` to name it by; give it a name with --as NAME', 'usage');
     const projects = await this.#admit(url, secret);
-    if (all) this.#core.ledger.commit({ kind: 'hub-join', hub: url, by });
+    if (all) {
+      this.#core.ledger.commit({ kind: 'hub-join', hub: url, by });
+      for (const each of this.#projectsInUse()) await this.joinIfDue(each, { isInUse: true });
+    }
     if (name !== undefined && admits(projects, name))
       await this.#enter(project, url, name, by).catchUp(FIRST_PATIENCE_MS);
     else if (!all) {
@@ -92,12 +97,16 @@ export class Members {
     }
   }
 
-  /** After `hub join --all`, a project joins when it is first used. */
-  async joinIfDue(project: string): Promise<void> {
+  /**
+   * After `hub join --all`, a project joins when it is first used. One with no origin has no name that another machine
+   * shares, so it joins only a hub on this machine, and only once it has an instance or a hold.
+   */
+  async joinIfDue(project: string, { isInUse = false } = {}): Promise<void> {
     const { team } = this.#core.ledger.state;
     const { all } = team;
-    if (!all || team.members.has(project) || all.except.includes(project) || !originOf(project)) return;
-    const name = await projectName(project);
+    if (!all || team.members.has(project) || all.except.includes(project)) return;
+    const isOwn = isInUse && new URL(all.hub).hostname === 'localhost';
+    const name = (originOf(project) && (await projectName(project))) || (isOwn ? ownName(project) : undefined);
     if (name !== undefined && !team.members.has(project) && admits(this.#keys.read()[all.hub]?.projects ?? ['*'], name))
       this.#enter(project, all.hub, name, all.by);
   }
@@ -118,6 +127,17 @@ export class Members {
     return isSent && isTold
       ? []
       : [`the hub was out of reach, so it lacks what was queued for ${name}, and still counts this machine`];
+  }
+
+  #projectsInUse(): string[] {
+    const { ledger, fleet } = this.#core;
+    const { openHolds, openMoves, moves } = ledger.state;
+    const projects = [
+      ...[...openHolds].flatMap(([project, ids]) => (ids.size > 0 ? project : [])),
+      ...[...openMoves].flatMap((id) => moves.get(id)?.made.project ?? []),
+      ...[...fleet.live.values()].map(({ where }) => where.project),
+    ];
+    return [...new Set(projects)].filter((project) => isAbsolute(project) && existsSync(project));
   }
 
   #memberAt(project: string, url: string): { name: string; hasReached?: boolean } | undefined {

@@ -29,6 +29,8 @@ function folderName(project: string, path: string): string {
   return `local/${basename(folder, '.git').slice(0, 100)}-${hash('sha256', folder).slice(0, 8)}`;
 }
 
+const spelled = (name: string): string => name.replace(/[\s\p{C}]/gu, '-').slice(0, 200);
+
 /** Its `origin` in one spelling. Undefined when it has none. */
 export async function projectName(project: string): Promise<string | undefined> {
   const folder = gitFolderOf(project);
@@ -41,8 +43,11 @@ export async function projectName(project: string): Promise<string | undefined> 
   if (url === '') return undefined;
   const sshConfig = (): string => orElse('', () => readFileSync(join(homedir(), '.ssh', 'config'), 'utf8'));
   const name = placeOfUrl(url, sshConfig, (path) => folderName(project, path));
-  return name?.replace(/[\s\p{C}]/gu, '-').slice(0, 200);
+  return name && spelled(name);
 }
+
+/** For a project that has no origin. */
+export const ownName = (project: string): string => spelled(folderName(project, '.'));
 
 export const isHold = (thing: Hold | Move): thing is Hold => 'placed' in thing;
 export const projectOf = (thing: Hold | Move): string => (isHold(thing) ? thing.project : thing.made.project);

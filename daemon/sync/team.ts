@@ -3,7 +3,7 @@
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { ClaimView, HubView } from '../../client/hub-requests.ts';
 import { shortId } from '../../platform/clock.ts';
-import { Failure } from '../../platform/failure.ts';
+import { Failure, messageOf } from '../../platform/failure.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { standstillOf } from '../../policy/state/standing.ts';
 import type { Hold, Move } from '../../policy/state/state.ts';
@@ -56,6 +56,10 @@ export function startTeam(core: Core): Team {
     for (const link of members.links) void link.session?.send();
     const link = record.kind === 'hold' || record.kind === 'move' ? members.linkOf(record.project) : undefined;
     if (link) stranded.set(link, performance.now());
+    if (record.kind === 'launch' || record.kind === 'hold')
+      members
+        .joinIfDue(record.project, { isInUse: true })
+        .catch((error: unknown) => ledger.fault(messageOf(error), { project: record.project }));
   });
   fleet.takePasses = async (holds) => {
     await Promise.all(holds.map((hold) => members.linkOf(hold.project)?.takePass(hold)));

@@ -44,6 +44,8 @@ export interface RunningHub {
   localUrl: string;
   /** Manages accounts, and lets nothing go. It exists in this process's memory alone. */
   ownerToken: string;
+  /** The people who are admins of every project, oldest first. */
+  admins(): Promise<string[]>;
   close(): Promise<void>;
 }
 
@@ -159,7 +161,15 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     hub.url = address.url(port);
     const isPlainLocal = options.tlsCert === undefined && address.host === '127.0.0.1';
     const localPort = isPlainLocal ? port : await listen(local, '127.0.0.1', 0);
-    const running = { url: hub.url, localUrl: `http://127.0.0.1:${localPort}`, ownerToken, close };
+    const admins = async (): Promise<string[]> => {
+      const people = db
+        .selectFrom('people')
+        .select(['name', 'roles'])
+        .where('revokedAt', 'is', null)
+        .orderBy('createdAt');
+      return (await people.execute()).filter(({ roles }) => roles['*'] === 'admin').map(({ name }) => name);
+    };
+    const running = { url: hub.url, localUrl: `http://127.0.0.1:${localPort}`, ownerToken, admins, close };
     await options.onStarted?.(running);
     hasStarted = true;
     hub.isReady = true;

@@ -1,29 +1,7 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { allProcesses, readArgv } from '../../platform/processes.ts';
-import { createWorld } from '../support/world.ts';
-
-async function startDemo(prepare = (_world) => {}) {
-  const world = await createWorld();
-  await world.sh('mkdir ../scratch');
-  const scratch = join(world.root, 'scratch');
-  world.write(join(world.home, '.gitconfig'), '[commit]\ngpgsign = true\n[protocol]\nallow = never\n');
-  prepare(world);
-  const demo = world.start(['agency-hold', 'demo'], { env: { TMPDIR: scratch, GIT_DIR: '/nowhere' } });
-  const expectNothingLeft = async () => {
-    expect(readdirSync(scratch)).toEqual([]);
-    await expect
-      .poll(() =>
-        allProcesses()
-          .map(({ pid }) => readArgv(pid).join(' '))
-          .filter((line) => line.includes(scratch)),
-      )
-      .toEqual([]);
-    expect(world.daemonPid()).toBeUndefined();
-  };
-  return { ...demo, expectNothingLeft };
-}
+import { startDemo } from './demos.ts';
 
 it('tells the whole story, whatever the git config, and leaves nothing behind', async () => {
   const demo = await startDemo();
@@ -47,7 +25,7 @@ it('fails when the product holds nothing', async () => {
   const standIn = (name, action) =>
     `exports.declare = (program) => program.command('${name}').argument('[words...]').allowUnknownOption().action(${action})`;
   const passThrough = `([program, ...args]) => require('child_process').spawnSync(program, args, { stdio: 'inherit' })`;
-  const demo = await startDemo((world) => {
+  const demo = await startDemo([], (world) => {
     writeFileSync(join(world.ownPackage(), 'cli-commands-run.cjs'), standIn('run', passThrough));
     writeFileSync(join(world.ownPackage(), 'cli-commands-moves.cjs'), standIn('dissent', '() => {}'));
   });
