@@ -95,18 +95,22 @@ export async function ask<O extends Op>(op: O, params: Params<O>, options?: Conn
   }
 }
 
-/** Waits for a person to deal with a move, through any restart of the daemon. */
-export async function awaitPerson(
-  move: string,
-  options?: ConnectOptions & { signal?: AbortSignal },
-): Promise<Results['wait']> {
+type WaitOptions = ConnectOptions & { signal?: AbortSignal };
+
+/** Waits for a person to deal with a move. */
+export function awaitPerson(move: string, options?: WaitOptions): Promise<Results['wait']> {
+  return awaitReply('wait', { move }, options);
+}
+
+/** A request that may take for ever, made again after any restart of the daemon. */
+export async function awaitReply<O extends Op>(op: O, params: Params<O>, options?: WaitOptions): Promise<Results[O]> {
   for (;;) {
     const client = await connect(options);
     const giveUp = (): void => client.close();
     options?.signal?.addEventListener('abort', giveUp);
     try {
       options?.signal?.throwIfAborted();
-      return await client.request('wait', { move });
+      return await client.request(op, params);
     } catch (error) {
       options?.signal?.throwIfAborted();
       if (!isDisconnection(error)) throw error;

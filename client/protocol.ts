@@ -108,6 +108,8 @@ export const requests = {
   wait: z.strictObject({ move: z.string() }),
   /** The caller's instance and what it has not been told. A notice comes again until it is `delivered`. */
   contact: z.strictObject({}),
+  /** For an idle agent: replies with its notices once one is a reason to go on. A later call ends it with none. */
+  news: z.strictObject({}),
   delivered: z.strictObject({ notices: z.array(z.string()) }),
   /** A host's pre-tool hook. */
   tool: z.strictObject({ host: z.string(), payload: z.unknown() }),
@@ -277,6 +279,7 @@ export interface Results extends HubResults {
   move: Placed & { move: MoveView; message: string; waits: boolean; notices: Notice[] };
   wait: { move: MoveView; notices: Notice[] };
   contact: { instance?: InstanceView; holds: HoldView[]; open: MoveView[]; notices: Notice[] };
+  news: Notice[];
   delivered: null;
   tool: { allowed: true; notices: Notice[] } | { allowed: false; message: string };
   exec: { allowed: true } | { allowed: false; message: string };

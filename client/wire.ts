@@ -11,7 +11,7 @@ export const PROTOCOL_VERSION = 1;
 
 const MAX_SOCKET_PATH_BYTES = 103;
 const REPLY_TIMEOUT_MS = 30_000;
-const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'log', 'verify', 'prune']);
+const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'news', 'log', 'verify', 'prune']);
 
 /** The wall clock and the machine's monotonic one, in milliseconds. Either alone may differ between two processes. */
 export function clocks(): [number, number] {

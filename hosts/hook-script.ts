@@ -10,10 +10,10 @@ export function ownCommand(...args: string[]): [string, ...string[]] {
   return [process.execPath, distFile('agency-hold.cjs'), ...args];
 }
 
-/** `judge` may refuse a tool, `context` prints text for the model, and `report` only tells the daemon. */
+/** `judge` may refuse a tool, `context` prints text for the model, `report` only tells the daemon, and `wake` waits for news. */
 export type HookPurpose = keyof typeof ENDINGS;
 
-const ENDINGS = { judge: '|| exit 2', context: 'context', report: 'report || true' };
+const ENDINGS = { judge: '|| exit 2', context: 'context', report: 'report || true', wake: 'wake' };
 
 /** Hosts hand this to the user's shell, so it is written for fish as well as sh. */
 export function hookCommand(host: string, purpose: HookPurpose): string {
@@ -34,6 +34,7 @@ export function hookScript({ home, instance }: Run, enforce: 'gate' | 'text'): s
   const quickest = enforce === 'gate' ? fromGate : fromNode;
   // Codex runs the tool after an exit code of 2 that comes without a reason.
   return `[ "$2" = context ] && exec ${fromNode} "$1"
+[ "$2" = wake ] && exec ${fromNode} --wake "$1"
 [ "$2" = report ] && exec ${quickest} "$1" >/dev/null 2>&1
 ${quickest} "$1"
 status=$?

@@ -15,9 +15,11 @@ import {
   paragraphs,
   type Session,
   stillWaiting,
+  wakeOnNews,
 } from './session.ts';
 
 const DENY = 2;
+const WAKE = 2;
 const SILENT = 'the daemon does not answer';
 
 function print(stream: NodeJS.WriteStream, text: string): Promise<void> {
@@ -89,6 +91,13 @@ async function answer(host: string): Promise<number> {
     await inTime(session.delivered(verdict.notices), '').catch(() => {});
   }
   return 0;
+}
+
+/** A hook that the host runs in the background, and whose exit code of 2 starts a turn. So no failure may give that. */
+export async function runWakingHook(): Promise<never> {
+  process.stdin.on('error', () => {}).resume();
+  const session = currentSession();
+  process.exit(session && (await wakeOnNews(session, (text) => print(process.stderr, text))) ? WAKE : 0);
 }
 
 export async function runHook(host: string): Promise<never> {

@@ -1,5 +1,5 @@
 // The agent's side of the daemon, for whatever runs inside an instance.
-import { ask, awaitPerson } from '../client/connection.ts';
+import { ask, awaitPerson, awaitReply } from '../client/connection.ts';
 import type { Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
 import { messageOf } from '../platform/failure.ts';
@@ -44,6 +44,26 @@ export function currentSession(): Session | undefined {
     turnText: async () => (run.wellness ? turnText(session.ask) : undefined),
   };
   return session;
+}
+
+/**
+ * For a host that has fallen idle: waits until a person releases, unlocks or answers, and has `send` start a turn with
+ * that. After an abort or a failure the notices come at the next contact instead.
+ */
+export async function wakeOnNews(
+  session: Session,
+  send: (text: string) => unknown,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  try {
+    const notices = await awaitReply('news', {}, { home: session.run.home, start: false, signal });
+    if (notices.length === 0 || signal?.aborted) return false;
+    await send(`agency-hold: ${noticeText(notices)}`);
+    await session.delivered(notices);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 export function paragraphs(...texts: (string | undefined)[]): string {

@@ -68,7 +68,9 @@ export function declare(program: Command): void {
     .command('hook')
     .description("judge the tool call on stdin, as a host's pre-tool hook")
     .argument('<HOST>', HOST_NAMES.join(', '))
-    .action(async (host: string): Promise<void> => {
-      await (await import('../../hosts/hook.ts')).runHook(host);
+    .addOption(program.createOption('--wake').hideHelp())
+    .action(async (host: string, { wake }: { wake?: boolean }): Promise<void> => {
+      const { runHook, runWakingHook } = await import('../../hosts/hook.ts');
+      await (wake ? runWakingHook() : runHook(host));
     });
 }

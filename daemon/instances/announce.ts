@@ -31,6 +31,7 @@ export function announce(
     // Told now, an old refusal would claim a state that has ended.
     for (const each of inProject) each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
   }
+  if (record.kind === 'release') for (const { host } of live) host.news.noteRelease(record.hold);
   if (UNSEEN_BY_SHIMS.has(record.kind)) return;
   // A hold may bind the instances of any project.
   const changesHolds = record.kind === 'release' || ('holds' in record && record.holds.length > 0);

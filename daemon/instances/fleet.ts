@@ -100,6 +100,7 @@ export class Fleet implements Services {
       instance: instanceView(this.state, instance),
       pending: pending.map((move) => moveItem(state, move)),
       programs: backendOf(instance).seesEveryExec ? [] : this.binding.books.programsOf(instance.launch),
+      untold: this.live.get(instance.id)?.host.news.untold(),
       inputLocked: state.wellness.inputLock && isOpenFor(this.state, instance, 'revoke'),
     };
   }

@@ -10,6 +10,7 @@ import type { Ledger } from '../journal/ledger.ts';
 import { recorded } from '../masking.ts';
 import { holdView, openHolds } from '../requests/views.ts';
 import type { Enforcer } from './enforcer.ts';
+import { News } from './news.ts';
 
 /** A host may send its first prompt while its MCP servers are still starting. */
 const TOOLS_PATIENCE_MS = 10_000;
@@ -36,6 +37,7 @@ interface Watched {
 }
 
 export class HostLink {
+  readonly news: News;
   private readonly supervision: Watched;
   /** Whether the model has run a command yet. */
   private hasWorked: boolean;
@@ -49,11 +51,17 @@ export class HostLink {
   constructor(supervision: Watched, hadCommands: boolean) {
     this.supervision = supervision;
     this.hasWorked = hadCommands;
+    this.news = new News(supervision.services.ledger.state, supervision.instance);
   }
 
   /** Whether it is known that nothing sees this instance's tool calls. */
   get lacksHook(): boolean {
     return !this.has('hook') && (this.hasWorked || !this.supervision.profile);
+  }
+
+  /** Whether the host stays for another turn once the model has ended one. */
+  get isInteractive(): boolean {
+    return this.hasTerminal() && this.hasTerminal(1);
   }
 
   hear({ kind, conversation: given, subagent, question, model: named }: HookEvent): void {
@@ -134,8 +142,8 @@ export class HostLink {
     return this.supervision.instance.host.parts.includes(part);
   }
 
-  private hasTerminal(): boolean {
+  private hasTerminal(fd = 0): boolean {
     const { agent } = this.supervision.roles;
-    return agent !== undefined && /^\/dev\/(pts\/|tty)/.test(system.streamOf(agent.pid, 0));
+    return agent !== undefined && /^\/dev\/(pts\/|tty)/.test(system.streamOf(agent.pid, fd));
   }
 }

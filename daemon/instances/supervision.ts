@@ -1,7 +1,7 @@
 // One live instance: what the daemon knows of it beyond the journal, and its lines to the gate and the shim.
 
 import { EventEmitter, once } from 'node:events';
-import type { DaemonEvent } from '../../client/protocol.ts';
+import type { DaemonEvent, InstanceEvent } from '../../client/protocol.ts';
 import type { CommandView, Notice } from '../../client/views.ts';
 import { newId } from '../../platform/clock.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
@@ -34,6 +34,7 @@ export interface Services {
   binding: Binding;
   hostProfile(name: string): HostProfile | undefined;
   onCommand(command: CommandView): void;
+  event(instance: Instance): InstanceEvent;
   /** The pids that no agent may signal. */
   guarded(): number[];
   /** Asks their hubs for the passes that these holds are offered. */

@@ -12,12 +12,13 @@ import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { holdsAround } from '../projects/listed.ts';
 import { resolutionNotices } from '../words/moves.ts';
-import type { Handlers } from './context.ts';
+import type { Handlers, RequestContext } from './context.ts';
 import { holdView, instanceView, moveView } from './views.ts';
 
 export function noticesFor(supervision: Supervision): Notice[] {
   return [
     ...resolutionNotices(supervision.state, supervision.instance),
+    ...supervision.host.news.notices(),
     ...supervision.notices.map(({ id, text }) => ({ id, text })),
   ];
 }
@@ -28,9 +29,38 @@ export function markDelivered(supervision: Supervision, ids: string[]): void {
     .map(({ made }) => made.id)
     .filter((id) => ids.includes(id));
   if (moves.length > 0) supervision.services.ledger.note({ kind: 'delivered', ...supervision.where, moves });
+  supervision.host.news.forget(ids);
+  supervision.tellShim(supervision.services.event(supervision.instance));
 }
 
-export const contactOps: Handlers<'contact' | 'delivered' | 'tool' | 'exec'> = {
+/** Resolves with nothing when the caller hangs up, or a later one takes its place. */
+function awaitNews(call: RequestContext, supervision: Supervision): Promise<Notice[]> {
+  const { news } = supervision.host;
+  return new Promise((resolve) => {
+    let isOver = false;
+    const finish = (notices: Notice[] = []): void => {
+      isOver = true;
+      unsubscribe();
+      resolve(notices);
+    };
+    const look = (): void => {
+      if (isOver || news.untold().length === 0) return;
+      const notices = noticesFor(supervision);
+      news.claim(notices.map(({ id }) => id));
+      finish(notices);
+    };
+    // One command may leave several records, which make one message.
+    const unsubscribe = call.core.ledger.subscribe(({ kind }) => {
+      if (kind === 'release' || kind === 'resolve') queueMicrotask(look);
+    });
+    news.dismissListener?.();
+    news.dismissListener = finish;
+    call.onHangup(() => finish());
+    look();
+  });
+}
+
+export const contactOps: Handlers<'contact' | 'news' | 'delivered' | 'tool' | 'exec'> = {
   contact(_, call) {
     const supervision = call.core.fleet.live.size > 0 ? call.inside : undefined;
     if (!supervision) return { holds: [], open: [], notices: [] };
@@ -45,6 +75,11 @@ export const contactOps: Handlers<'contact' | 'delivered' | 'tool' | 'exec'> = {
         .map((move) => moveView(call.state, move)),
       notices: noticesFor(supervision),
     };
+  },
+
+  news(_, call) {
+    const supervision = call.agent();
+    return supervision.host.isInteractive ? awaitNews(call, supervision) : [];
   },
 
   delivered({ notices }, { inside }) {

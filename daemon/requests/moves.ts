@@ -144,10 +144,12 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     const move = call.state.moves.get(id);
     if (!move) throw new Failure('there is no such move; `agency-hold status` shows what waits', 'not-found');
     const { inside } = call;
+    inside?.host.news.claim([id]);
     await new Promise<void>((resolve, reject) => {
       const unsubscribe = call.core.ledger.subscribe(() => move.resolution && resolve());
       call.onHangup(() => {
         unsubscribe();
+        if (!move.resolution) inside?.host.news.unclaim(id);
         reject(new Failure('the caller gave up; the task still waits'));
       });
       if (move.resolution) resolve();

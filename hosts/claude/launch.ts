@@ -15,11 +15,21 @@ const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/Cl
 const APPEND = '--append-system-prompt';
 const APPEND_FILE = '--append-system-prompt-file';
 
-function writePlugin({ write }: Kit, briefsByHook: boolean): string {
+/** A hook that waits in the background, and starts a turn when it exits with 2. Print mode would wait for it. */
+function wakers(read: Arguments, matcher?: string): object[] {
+  const hook = { type: 'command', command: hookCommand('claude', 'wake'), timeout: HOST_TIMEOUT_S };
+  return lastOption(read, '--print', '-p') ? [] : [{ matcher, hooks: [{ ...hook, async: true, asyncRewake: true }] }];
+}
+
+function writePlugin({ write, read }: Kit, briefsByHook: boolean): string {
   const context = hookGroup(hookCommand('claude', 'context'), HOST_TIMEOUT_S);
   const report = hookGroup(hookCommand('claude', 'report'), HOST_TIMEOUT_S);
   const hooks = {
-    PreToolUse: [hookGroup(hookCommand('claude', 'judge'), HOST_TIMEOUT_S)],
+    // No `Stop` follows a question that the person interrupts.
+    PreToolUse: [
+      hookGroup(hookCommand('claude', 'judge'), HOST_TIMEOUT_S),
+      ...wakers(read, `mcp__${SERVER_NAME}__clarify`),
+    ],
     UserPromptSubmit: [context],
     // A resumed conversation keeps the system prompt that it began with.
     SessionStart: briefsByHook
@@ -32,7 +42,7 @@ function writePlugin({ write }: Kit, briefsByHook: boolean): string {
     PermissionRequest: [report],
     PostToolUse: [report],
     PostToolUseFailure: [report],
-    Stop: [report],
+    Stop: [report, ...wakers(read)],
     SubagentStop: [report],
   };
   write('claude/.claude-plugin/plugin.json', JSON.stringify({ name: 'agency-hold', version: VERSION }));

@@ -1,7 +1,7 @@
 // opencode's plugin: the hook and the briefing. Its tools come from the MCP server.
 
 import { isOwnTool, SERVER_NAME } from '../common/tool-calls.ts';
-import { currentSession, judge, paragraphs, report, stillWaitingIn } from '../session.ts';
+import { currentSession, judge, paragraphs, report, stillWaitingIn, wakeOnNews } from '../session.ts';
 
 interface ToolEvent {
   tool: string;
@@ -9,10 +9,8 @@ interface ToolEvent {
   callID: string;
 }
 
-interface Message {
+interface Message extends Responder {
   sessionID: string;
-  agent?: string;
-  model?: { modelID: string };
 }
 
 interface BusEvent {
@@ -26,9 +24,25 @@ interface BusEvent {
   };
 }
 
+/** Who answered the person's last message. Without it a prompt goes to the default agent, which may do more. */
+interface Responder {
+  agent?: string;
+  model?: { providerID: string; modelID: string };
+  variant?: string;
+}
+
+interface Prompt {
+  path: { id: string };
+  body: Responder & { parts: { type: 'text'; text: string }[] };
+  throwOnError: true;
+}
+
 interface PluginInput {
   directory: string;
-  client: { tui: { showToast(toast: { body: { message: string; variant: 'warning' } }): Promise<unknown> } };
+  client: {
+    session: { promptAsync(prompt: Prompt): Promise<unknown> };
+    tui: { showToast(toast: { body: { message: string; variant: 'warning' } }): Promise<unknown> };
+  };
 }
 
 /** A built-in tool gives `output`, an MCP tool `content`. */
@@ -45,7 +59,8 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
   let modelName: string | undefined;
   /** A subagent works in a session of its own, below the conversation's. */
   const parents = new Map<string, string>();
-  const agents = new Map<string, string | undefined>();
+  const responders = new Map<string, Responder>();
+  let idle: AbortController | undefined;
   const conversationOf = (id: string): string => {
     const parent = parents.get(id);
     return parent === undefined ? id : conversationOf(parent);
@@ -53,22 +68,35 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
   const actor = (id = ''): object => ({
     session_id: conversationOf(id),
     model: modelName,
-    ...(parents.has(id) && { agent_id: id, agent_type: agents.get(id) }),
+    ...(parents.has(id) && { agent_id: id, agent_type: responders.get(id)?.agent }),
   });
+  const listen = (id: string): void => {
+    const send = (text: string): Promise<unknown> =>
+      client.session.promptAsync({
+        path: { id },
+        body: { ...responders.get(id), parts: [{ type: 'text', text }] },
+        throwOnError: true,
+      });
+    idle?.abort();
+    idle = new AbortController();
+    void wakeOnNews(session, send, idle.signal);
+  };
   await report(session, 'SessionStart');
   return {
     async event({ event: { type, properties } }: { event: BusEvent }): Promise<void> {
       const { sessionID, info, permission, patterns, questions } = properties;
       if (type === 'session.created' && info?.parentID) parents.set(info.id, info.parentID);
+      if (type === 'session.idle' && sessionID && !parents.has(sessionID)) listen(sessionID);
       const [, step] = /^(?:permission|question)\.(asked|replied|rejected)$/.exec(type) ?? [];
       if (!step) return;
       const asked = { tool_name: permission, tool_input: { questions, command: patterns?.join(', ') } };
       await report(session, step === 'asked' ? 'PermissionRequest' : 'Answered', { ...actor(sessionID), ...asked });
     },
     // The system prompt is also built for titles and summaries, so the turn's text is fetched here, once.
-    async 'chat.message'({ sessionID, agent, model }: Message, output?: { message?: Message }): Promise<void> {
-      agents.set(sessionID, agent);
+    async 'chat.message'({ sessionID, agent, model, variant }: Message, output?: { message?: Message }): Promise<void> {
+      responders.set(sessionID, { agent, model, variant });
       modelName ??= (model ?? output?.message?.model)?.modelID;
+      if (!parents.has(sessionID)) idle?.abort();
       turn = await session.turnText();
       const message = !parents.has(sessionID) && (await stillWaitingIn(session));
       if (message) client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {});

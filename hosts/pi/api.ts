@@ -15,6 +15,8 @@ interface PiResult {
 interface PiEvents {
   session_start: unknown;
   session_shutdown: unknown;
+  agent_start: unknown;
+  agent_settled: unknown;
   tool_execution_end: unknown;
   ui_prompt_start: { kind: string; title?: string };
   ui_prompt_end: unknown;
@@ -45,6 +47,10 @@ interface PiTool {
 
 export interface Pi {
   on<Name extends keyof PiEvents>(name: Name, handler: (event: PiEvents[Name], context: PiContext) => unknown): void;
+  sendMessage(
+    message: { customType: string; content: string; display: boolean },
+    options: { triggerTurn: boolean },
+  ): void;
   registerTool(tool: PiTool): void;
   registerCommand(
     name: string,

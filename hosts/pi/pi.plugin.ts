@@ -4,7 +4,16 @@ import { plainLine } from '../../platform/plain-text.ts';
 import { reportText, footerText as wellnessFooter } from '../../wellness/report.ts';
 import { TOOLS_LISTED } from '../common/hook-events.ts';
 import { SERVER_NAME } from '../common/tool-calls.ts';
-import { currentSession, judge, noticeText, paragraphs, report, type Session, stillWaitingIn } from '../session.ts';
+import {
+  currentSession,
+  judge,
+  noticeText,
+  paragraphs,
+  report,
+  type Session,
+  stillWaitingIn,
+  wakeOnNews,
+} from '../session.ts';
 import { withoutBlanks } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { Pi, PiContext } from './api.ts';
@@ -125,6 +134,18 @@ function addBriefing(pi: Pi, session: Session): void {
   });
 }
 
+function addWaking(pi: Pi, session: Session): void {
+  let idle: AbortController | undefined;
+  const send = (content: string): void =>
+    pi.sendMessage({ customType: NAME, content, display: true }, { triggerTurn: true });
+  pi.on('agent_settled', (_, { hasUI }) => {
+    idle = new AbortController();
+    if (hasUI) void wakeOnNews(session, send, idle.signal);
+  });
+  pi.on('agent_start', () => idle?.abort());
+  pi.on('session_shutdown', () => idle?.abort());
+}
+
 export default function agencyHold(pi: Pi): void {
   if (!isFirstCopy(pi)) return;
   const session = currentSession();
@@ -132,7 +153,7 @@ export default function agencyHold(pi: Pi): void {
     pi.on('session_start', (_, { ui }) => ui.setStatus(NAME, `${NAME}: off (start with: agency-hold run -- pi)`));
     return;
   }
-  for (const add of [addTools, addHook, addReports, addBriefing, addFooter]) add(pi, session);
+  for (const add of [addTools, addHook, addReports, addBriefing, addWaking, addFooter]) add(pi, session);
   if (!session.run.wellness) return;
   pi.registerCommand('wellness', {
     description: "Show the grant's standing and the agent's ratings",

@@ -21,6 +21,7 @@ interface Note {
   isCurrent?(): boolean;
 }
 
+const titled = (title: string): string => `${ESC}]2;${title}${ESC}\\`;
 const isCurrent = (note: Note): boolean => note.isCurrent?.() ?? true;
 
 /** Carries the agent's output to the person's terminal and the transcript, and fits our own notes in between. */
@@ -164,11 +165,11 @@ export class Display {
     if (unheard.length > 0) this.outer.write(BELL);
   }
 
-  /** Without one, the window gets back the title that it had. */
+  /** Without one, the window gets back the title that it had, or none where the terminal saves no titles. */
   private showTitle(title: string | undefined): void {
     if (title === this.title) return;
     const save = this.title === undefined ? `${CSI}22;0t` : '';
-    this.outer.write(title === undefined ? `${CSI}23;0t` : `${save}${ESC}]2;agency-hold: ${title}${ESC}\\`);
+    this.outer.write(title === undefined ? `${titled('')}${CSI}23;0t` : save + titled(`agency-hold: ${title}`));
     this.title = title;
   }
 

@@ -1,0 +1,35 @@
+// A person's decision in a sentence. The lines are sent in the person's name, so they quote nothing that an agent wrote.
+
+import { shortId } from '../../platform/clock.ts';
+import type { Hold, Move } from '../../policy/state/state.ts';
+import { holdView } from '../requests/views.ts';
+import { brief, moveName, quoted } from './phrases.ts';
+
+const LONGEST_ANSWER = 1000;
+
+function extentOf(hold: Hold): string {
+  const { state, liftedUntil, steps } = holdView(hold);
+  if (state === 'lifted') return ` until ${liftedUntil}`;
+  if (state !== 'once') return '';
+  const open = steps.filter((step) => step.state === 'once').map(({ number }) => number);
+  return open.length < steps.length ? ` for step ${open.join(' and ')}, one time` : ' for one action';
+}
+
+export function releaseNotice(hold: Hold): string {
+  return `A person released hold ${shortId(hold.placed.id)}${extentOf(hold)}${quoted(holdView(hold).value)}`;
+}
+
+export function releaseLine(hold: Hold): string {
+  return `I released hold ${shortId(hold.placed.id)}${extentOf(hold)}.`;
+}
+
+/** Undefined where the agent has nothing new to do. */
+export function resolutionLine(move: Move): string | undefined {
+  const name = moveName(move);
+  const { how, text = '' } = move.resolution ?? {};
+  if (how === 'released') return `I released what ${name} held.`;
+  if (how === 'unlocked') return `I unlocked the task after ${name}.`;
+  if (how !== 'answered') return undefined;
+  const option = move.made.options.indexOf(text) + 1;
+  return `My answer to ${name} is ${option > 0 ? `option ${option}` : `"${brief(text, LONGEST_ANSWER)}"`}.`;
+}
