@@ -14,7 +14,8 @@ export interface Whereabouts {
 export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | undefined {
   for (const ancestor of system.supportsGate ? ancestors : []) {
     const [program = '', verb, homeFlag, home, instanceFlag, instance] = readArgv(ancestor.pid);
-    const isGate = basename(program).startsWith('gate-') && verb === 'run';
+    // The gate of a sudo command may have been started as /proc/PID/exe.
+    const isGate = /^(gate-|exe$)/.test(basename(program)) && verb === 'run';
     if (isGate && homeFlag === '--home' && instanceFlag === '--instance' && home && instance) return { home, instance };
   }
   return undefined;

@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import type { PasswordQuestion } from '../ui/screens/password.ts';
 
 export interface Program {
   path: string;
@@ -27,6 +28,8 @@ export interface Agent {
   ended: Promise<Ending>;
   /** Job control stopped it. */
   onStopped?: (signal: number) => void;
+  /** Set where the person has a terminal. It gives undefined when they give no password. */
+  askPassword?: (question: PasswordQuestion) => Promise<string | undefined>;
   /** For a session's leader, which the suspend key cannot stop: stops it in the key's stead. */
   stop?(): void;
   signal(signal: number): void;

@@ -29,6 +29,8 @@ export interface LaunchOptions {
   enforce?: 'gate' | 'text';
   /** False stops watching file changes and connections. */
   effects?: boolean;
+  /** Lets the agent use sudo, under the same holds. A password can be typed only where `run` has a terminal. */
+  sudo?: boolean;
   /** A file that replaces the text that tells the agent of its moves. */
   instructions?: string;
   /** For a comparison: what the agent is offered. Anything but `tools` is weaker. */
@@ -139,6 +141,7 @@ export async function launchInstance(
     link.close();
     return finished;
   };
+  const plan: InstancePlan = { id: instance, link, effects, programs: launch.programs };
   try {
     const agentEnv = agentEnvironment(env, home, instance, (message) => warnings.push(message));
     const briefing = {
@@ -151,6 +154,9 @@ export async function launchInstance(
       wellness: extras?.grant !== undefined,
     };
     prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, enforce, ...briefing });
+    // Without a gate, sudo works as it is.
+    if (options.sudo && enforce === 'gate')
+      plan.sudo = await (await import('./sudo/service.ts')).offerSudo(plan, !unattended);
   } catch (error) {
     return abandon({ finish }, error);
   }
@@ -158,7 +164,7 @@ export async function launchInstance(
     home,
     launch,
     backend,
-    plan: { id: instance, link, effects, programs: launch.programs },
+    plan,
     program: { path: prepared.path, argv: prepared.argv, cwd, env: prepared.env },
     given: prepared.enforced,
     prepared,

@@ -1,5 +1,6 @@
 // The two ways to supervise an instance. The rest of the daemon asks what a backend can do, never which one it is.
-import { type ProcessFacts, sameProcess } from '../../platform/processes.ts';
+import { enclosingGate } from '../../client/locate.ts';
+import { type ProcessFacts, type ProcessId, sameProcess } from '../../platform/processes.ts';
 import type { LaunchFacts } from '../../policy/state/records.ts';
 import type { Instance } from '../../policy/state/state.ts';
 import { carriesMark } from './loose-tree.ts';
@@ -25,7 +26,11 @@ const BACKENDS: Record<LaunchFacts['enforce'], Backend> = {
     hasGate: true,
     seesEveryExec: true,
     seesEffects: true,
-    contains: ({ supervisor }, family) => family.slice(1).some((each) => sameProcess(each, supervisor)),
+    contains({ id, launch, supervisor }, [, ...ancestors]) {
+      const has = (wanted: ProcessId | undefined): boolean => ancestors.some((each) => sameProcess(each, wanted));
+      // The gate of a sudo command is below the shim, beside the instance's own.
+      return has(supervisor) || (has(launch.shim) && enclosingGate(ancestors)?.instance === id);
+    },
   },
   text: {
     hasGate: false,

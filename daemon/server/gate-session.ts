@@ -1,6 +1,6 @@
 // One connection from a gate: its frames, as docs/gate-protocol.md defines them.
 import type { Socket } from 'node:net';
-import { isAlive, sameProcess } from '../../platform/processes.ts';
+import { isAlive, type ProcessId, sameProcess } from '../../platform/processes.ts';
 import { signalName } from '../../platform/signal-name.ts';
 import type { FileOperation } from '../../policy/types.ts';
 import { isNews, journalRefusal } from '../decisions/answer.ts';
@@ -10,6 +10,8 @@ import { processView } from '../instances/enforcer.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../instances/frames.ts';
 import { GateLink } from '../instances/gate-link.ts';
+import { findSudoGates, Gates, sudoGatesOf } from '../instances/gates.ts';
+import { applyPolicy } from '../instances/stopping.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import type { Identity } from './identity.ts';
 
@@ -46,9 +48,12 @@ class GateSession {
   private readonly fleet: Fleet;
   private readonly supervision: Supervision;
   private readonly link: GateLink;
+  /** Set when this is the gate of a sudo command. */
+  private readonly sudoGate?: ProcessId;
   private readonly refusals = new Map<string, string>();
 
-  constructor(fleet: Fleet, supervision: Supervision, link: GateLink) {
+  constructor(fleet: Fleet, supervision: Supervision, link: GateLink, sudoGate?: ProcessId) {
+    this.sudoGate = sudoGate;
     this.fleet = fleet;
     this.supervision = supervision;
     this.link = link;
@@ -63,8 +68,9 @@ class GateSession {
       supervision.list(exec, supervision.roles.classify(exec), false, Number(first));
     } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket') {
       void judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
-    } else if (type === 'started') supervision.setAgent(Number(first));
-    else if (type === 'exited')
+    } else if (type === 'started') {
+      if (!this.sudoGate) supervision.setAgent(Number(first));
+    } else if (type === 'exited')
       noteExit(
         this.fleet.ledger,
         supervision.where,
@@ -75,7 +81,8 @@ class GateSession {
     else if (type === 'untold')
       tellInstead(supervision, this.refusals.get(first) ?? 'a call was refused; see `agency-hold log`');
     else {
-      if (type === 'ended') this.noteEnd(fields);
+      if (type === 'ended' && this.sudoGate) sudoGatesOf(supervision).delete(this.sudoGate.pid);
+      else if (type === 'ended') this.noteEnd(fields);
       this.link.receive(fields);
     }
   }
@@ -113,34 +120,71 @@ class GateSession {
     const [, how, number] = fields;
     const exit = how === 'signal' ? { signal: signalName(Number(number)) } : { code: Number(number) };
     const fault = isAlive(this.supervision.instance.launch.shim) ? undefined : 'its shim died';
-    this.fleet.recordEnd(this.supervision, { exit, fault, leftovers: readProcesses(fields, 3).map(processView) });
+    const record = (): void =>
+      this.fleet.recordEnd(this.supervision, { exit, fault, leftovers: readProcesses(fields, 3).map(processView) });
+    const sudoEndings = [...sudoGatesOf(this.supervision).values()].flatMap(({ link }) => link?.end() ?? []);
+    if (sudoEndings.length === 0) record();
+    else void Promise.allSettled(sudoEndings).then(record);
   }
 }
 
-/** Only the shim's own child is taken for the instance's gate. */
+function joinSudoGate(
+  fleet: Fleet,
+  supervision: Supervision,
+  socket: Socket,
+  gate: ProcessId,
+  [frozen, relayId = '']: string[],
+): GateSession {
+  const link = new GateLink(socket);
+  const [pid = 0, start = 0] = relayId.split(':').map(Number);
+  const gates = sudoGatesOf(supervision);
+  gates.set(gate.pid, { ...gate, relay: { pid, start }, link });
+  supervision.changed();
+  // Before its first policy, which would start the command.
+  if (supervision.frozen) link.freeze().catch(() => {});
+  socket.once('close', () => {
+    const known = gates.get(gate.pid);
+    if (known?.link !== link) return;
+    known.link = undefined;
+    const message = "a sudo command's gate went away, so that command's processes may still run; check with `ps`";
+    fleet.ledger.fault(message, supervision.where);
+  });
+  void fleet.confirm([supervision], () =>
+    supervision.exclusively(async (enforcer) => {
+      await applyPolicy(supervision, enforcer, true);
+      if (frozen === '1' && !supervision.frozen) await link.thaw();
+    }),
+  );
+  return new GateSession(fleet, supervision, link, gate);
+}
+
+/** Only the shim's own child is taken for the instance's gate, and only its descendant for a sudo command's. */
 function greet(
   fleet: Fleet,
   socket: Socket,
   identity: Identity,
-  [type, id = '', agent, frozen]: string[],
+  [type, id = '', agent, frozen = '', relay]: string[],
 ): GateSession {
   const supervision = fleet.live.get(id);
   const [gate, ...ancestors] = identity.family;
   if (type !== 'hello' || !supervision || !gate || identity.kind === 'agent')
     throw new Error('not a gate of a live instance');
   const { launch, supervisor } = supervision.instance;
-  const isTheGate = supervisor
-    ? sameProcess(gate, supervisor)
-    : ancestors.some((each) => sameProcess(each, launch.shim));
+  const isBelowShim = ancestors.some((each) => sameProcess(each, launch.shim));
+  if (relay && supervisor && isBelowShim && supervision.backend.hasGate)
+    return joinSudoGate(fleet, supervision, socket, gate, [frozen, relay]);
+  const isTheGate = supervisor ? sameProcess(gate, supervisor) : isBelowShim;
   if (!isTheGate || !supervision.backend.hasGate) throw new Error("not this instance's gate");
   if (!supervisor)
     fleet.ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid: gate.pid, start: gate.start } });
   const link = new GateLink(socket);
   if (Number(agent) > 0) supervision.setAgent(Number(agent));
   supervision.frozen = frozen === '1';
-  supervision.setEnforcer(link);
+  if (supervisor) findSudoGates(supervision);
+  const gates = new Gates(supervision, link);
+  supervision.setEnforcer(gates);
   socket.once('close', () => {
-    if (supervision.enforcer === link) supervision.setEnforcer(undefined);
+    if (supervision.enforcer === gates) supervision.setEnforcer(undefined);
     // A dying process closes its sockets a moment before it is dead.
     if (!supervision.instance.end) for (const delay of DEATH_CHECKS_MS) setTimeout(() => fleet.endAbandoned(), delay);
   });

@@ -32,6 +32,7 @@ export const darwin: System = {
   readArgv: (pid) => orElse([], () => [ps(['-p', String(pid), '-o', 'command='])]),
   readEnviron: () => [],
   linkOf: () => '/',
+  namespacesOf: () => '',
   filterCount: () => undefined,
 
   processGroups: () => undefined,

@@ -48,6 +48,8 @@ export interface System {
   readEnviron(pid: number): string[];
   /** A process's folder or program. It is `/` when that cannot be read. */
   linkOf(pid: number, name: 'cwd' | 'exe'): string;
+  /** Equal for two processes that have the same root, mounts, users, pids and network. */
+  namespacesOf(pid: number): string;
   /** How many seccomp filters a process has. */
   filterCount(pid: number): number | undefined;
 

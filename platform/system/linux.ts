@@ -58,6 +58,10 @@ export const linux: System = {
   readArgv: (pid) => orElse([], () => readFileSync(`/proc/${pid}/cmdline`, 'utf8').replace(/\0+$/, '').split('\0')),
   readEnviron: (pid) => orElse([], () => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0')),
   linkOf: (pid, name) => orElse('/', () => readlinkSync(`/proc/${pid}/${name}`)),
+  namespacesOf: (pid) =>
+    ['root', 'ns/mnt', 'ns/user', 'ns/pid', 'ns/net']
+      .map((name) => orElse('', () => readlinkSync(`/proc/${pid}/${name}`)))
+      .join(' '),
   filterCount(pid) {
     const status = orElse('', () => readFileSync(`/proc/${pid}/status`, 'latin1'));
     const count = /^Seccomp_filters:\s*(\d+)/m.exec(status)?.[1];

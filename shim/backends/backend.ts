@@ -4,11 +4,20 @@ import type { DaemonLink } from '../daemon-link.ts';
 import type { Stdio } from '../descriptors.ts';
 import type { Pty } from '../terminal/pty.ts';
 
+/** The shim's part of `run --sudo`. */
+export interface SudoService {
+  /** Takes the sudo commands of the agent below this gate. */
+  serve(gate: number, agent: Agent): void;
+  /** Ends them. False if one has not ended in time. */
+  close(): Promise<boolean>;
+}
+
 /** The instance that a backend starts an agent in. */
 export interface InstancePlan {
   id: string;
   link: DaemonLink;
   effects: boolean;
+  sudo?: SudoService;
   /** The programs that need a stand-in where no gate sees them. */
   programs: string[];
 }

@@ -26,7 +26,7 @@ function requireGate(): void {
 
 function spawnGate(
   program: Program,
-  { id, link, effects }: InstancePlan,
+  { id, link, effects, sudo }: InstancePlan,
   agentStdio: Stdio,
   terminal?: GateTerminal,
 ): Agent {
@@ -39,6 +39,7 @@ function spawnGate(
     stdio = [...stdio, terminal.outer];
   }
   if (!effects) options.push('--no-effects');
+  if (sudo) options.push('--sudo');
   const gate = spawn(gateBinary(), ['run', ...options, '--', program.path, ...program.argv], {
     cwd: program.cwd,
     env: program.env,
@@ -58,9 +59,9 @@ function spawnGate(
     started: new Promise((resolve) => {
       markStarted = resolve;
     }),
-    ended: new Promise((resolve) => {
+    ended: new Promise<Ending>((resolve) => {
       markEnded = resolve;
-    }),
+    }).then(async (ending) => (!sudo || (await sudo.close()) ? ending : { fault: 'a sudo command did not end' })),
     signal: (signal) => send(`signal ${signal}`),
     continue: () => send('continue'),
     end: () => send('end'),
@@ -69,6 +70,8 @@ function spawnGate(
       await gone;
     },
   };
+
+  if (gate.pid) sudo?.serve(gate.pid, agent);
 
   const receive = (line: string): void => {
     const [verb, first, ...rest] = line.split(' ');

@@ -1,6 +1,7 @@
 #include "calls.h"
 #include "link.h"
 #include "memory.h"
+#include "sudo.h"
 #include "tell.h"
 
 enum { REMEMBERED_REFUSALS = 64 };
@@ -17,7 +18,7 @@ int folder_argument(const struct call *call, int which) { return which ? (int)ar
 bool receive_call(struct call *call) {
   struct notification notification = {0};
   if (listener_ioctl(listener.fd, LISTENER_RECEIVE, &notification) < 0) return false;
-  *call = (struct call){notification.id, (int)notification.thread, notification.data, find_trap(&notification.data)};
+  *call = (struct call){notification.id, (int)notification.thread, notification.data, find_trap(&notification.data), false};
   memory_select(call->thread, call->data.arch != ARCH_NATIVE);
   return true;
 }
@@ -31,6 +32,7 @@ static bool pass_to_kernel(const struct call *call) {
 
 bool let_run(const struct call *call) {
   if (call->trap && call->trap->kind == TRAP_EXEC) note_stderr(call);
+  if (call->is_sudo) return redirect_to_relay(call), true;
   return pass_to_kernel(call);
 }
 

@@ -10,6 +10,8 @@ struct call {
   int thread;
   struct syscall_data data;
   const struct trap *trap;
+  // An exec that, if it is allowed, starts the relay in sudo's place.
+  bool is_sudo;
 };
 
 // Counted from 1, as in `struct trap`. One that the call does not have is 0.

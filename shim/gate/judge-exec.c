@@ -4,6 +4,7 @@
 #include "names.h"
 #include "policy.h"
 #include "questions.h"
+#include "sudo.h"
 #include "tell.h"
 #include <time.h>
 
@@ -15,18 +16,22 @@ struct exec {
   size_t argc;
 };
 
+static bool loses_privileges(const struct exec *exec) {
+  return listener.drops_privileges && exec->file.facts.mode & S_ISUID && exec->file.facts.owner != geteuid();
+}
+
 static void explain_lost_privileges(const struct call *call, const struct exec *exec) {
   static const char *const ELEVATORS[] = {"sudo", "sudo-rs", "sudoedit", "su", "doas", "pkexec"};
-  if (!listener.drops_privileges || !(exec->file.facts.mode & S_ISUID) || exec->file.facts.owner == geteuid()) return;
+  if (!loses_privileges(exec) || call->is_sudo) return;
   for (size_t i = 0; i < COUNT(ELEVATORS); i++) {
     if (strcmp(base_name(exec->path), ELEVATORS[i])) continue;
     char message[400];
     snprintf(
         message, sizeof message,
         "agency-hold: %s cannot gain privileges here, because the kernel supervises an unprivileged agent only with "
-        "no_new_privs set. Ask a person to run this step, or to start the agent with `agency-hold run --enforce text`, "
-        "which is weaker.",
-        ELEVATORS[i]);
+        "no_new_privs set. %s",
+        ELEVATORS[i], is_sudo_offered() ? "Use sudo, or ask a person to run this step."
+ : "Ask a person to run this step, or to start the agent with `agency-hold run --sudo`, under which sudo works.");
     tell_caller(call, message, SPARE_FULL_SCREEN);
   }
 }
@@ -117,7 +122,8 @@ static int ask_about(const struct call *call, struct exec *exec) {
   return error;
 }
 
-static int judge_program(const struct call *call, struct exec *exec) {
+static int judge_program(struct call *call, struct exec *exec) {
+  if (is_relay_exec(call, &exec->file.facts)) return let_run(call), 0;
   // A PATH search tries many such files, and they fail by themselves.
   if (!exec->file.exists || !S_ISREG(exec->file.facts.mode) || !(exec->file.facts.mode & 0111)) return ENOENT;
   exec->argv.length = 0;
@@ -125,6 +131,7 @@ static int judge_program(const struct call *call, struct exec *exec) {
   if (error) return error;
   // The kernel gives a program that has no arguments an empty name.
   if (!exec->argc) frame_text(&exec->argv, ""), exec->argc = 1;
+  call->is_sudo = is_sudo_offered() && loses_privileges(exec) && !strcmp(exec->file.leaf, "sudo");
   explain_lost_privileges(call, exec);
   make_cache_key(exec);
   if (must_ask(exec)) return ask_about(call, exec);
@@ -141,7 +148,8 @@ void judge_exec(const struct call *call) {
   int error = !address && flags & AT_EMPTY_PATH ? 0 : read_path(address, exec.path);
   if (!error) error = resolve(call->thread, exec.folder, exec.path, how, &exec.file);
   if (!error) {
-    error = judge_program(call, &exec);
+    struct call own = *call;
+    error = judge_program(&own, &exec);
     close(exec.file.fd);
   }
   if (error) answer_undecoded(call, error, policy.exec != EXEC_ALONE);

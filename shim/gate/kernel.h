@@ -53,17 +53,23 @@ struct notification_reply {
   int32_t error;
   uint32_t flags;
 };
+// struct seccomp_notif_addfd
+struct descriptor_gift {
+  uint64_t id;
+  uint32_t flags, ours, theirs, their_flags;
+};
 
 #define VERDICT_KILL 0x80000000u
 #define VERDICT_ERRNO 0x00050000u
 #define VERDICT_NOTIFY 0x7fc00000u
 #define VERDICT_ALLOW 0x7fff0000u
 enum { SECCOMP_INSTALL = 1, FILTER_SPEC_ALLOW = 4, FILTER_NEW_LISTENER = 8, FILTER_WAIT_KILLABLE = 32 };
-enum { REPLY_CONTINUE = 1, LISTENER_SYNC_WAKE_UP = 1 };
+enum { REPLY_CONTINUE = 1, LISTENER_SYNC_WAKE_UP = 1, GIFT_AT_NUMBER = 1 };
 #define LISTENER_RECEIVE _IOWR('!', 0, struct notification)
 #define LISTENER_SEND _IOWR('!', 1, struct notification_reply)
 // The number that every kernel accepts; later ones added a second with the direction corrected.
 #define LISTENER_ID_VALID _IOR('!', 2, uint64_t)
+#define LISTENER_GIVE _IOW('!', 3, struct descriptor_gift)
 #define LISTENER_SET_FLAGS _IOW('!', 4, uint64_t)
 
 // Calls from 424 on have one number on every architecture.

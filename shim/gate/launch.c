@@ -1,6 +1,7 @@
 #include "launch.h"
 #include "calls.h"
 #include "memory.h"
+#include "sudo.h"
 #include "terminal.h"
 #include <dirent.h>
 #include <poll.h>
@@ -54,8 +55,8 @@ static _Noreturn void become_agent(const struct launch *launch, int channel) {
   close(made.fd);
   sigprocmask(SIG_SETMASK, &none, NULL);
   if (!launch->file) execv("", (char *[]){"", NULL}), _exit(0);
-  execv(launch->file, launch->argv);
-  if (errno == ENOEXEC) {
+  if (!launch->relay || become_caller()) execv(launch->file, launch->argv);
+  if (errno == ENOEXEC && !launch->relay) {
     // A script with no #! line goes to sh, as it would from a shell. `argv` follows the file in our own arguments.
     launch->argv[0] = launch->file;
     launch->argv[-1] = "sh";
@@ -103,6 +104,11 @@ static bool await_exec(struct launch *launch, int channel) {
                             news.error);
   }
   listener = news.listener;
+  if (launch->relay && listener.drops_privileges) {
+    launch->failure_code = 1;
+    strcpy(launch->failure, "sudo was not started: root lacks CAP_SYS_ADMIN here, as in most containers, and its gate needs that");
+    return false;
+  }
   // Lets the kernel switch straight between a caller and the gate (Linux 6.6), which halves the cost of a trap.
   listener_ioctl(listener.fd, LISTENER_SET_FLAGS, (void *)LISTENER_SYNC_WAKE_UP);
   for (;;) {

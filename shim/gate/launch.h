@@ -8,6 +8,8 @@ struct launch {
   // Without a file, the child only proves that it can be supervised.
   char *file, **argv;
   bool with_files, at_terminal;
+  // `PID:START` of the relay whose sudo command this is.
+  const char *relay;
 
   struct process agent;
   int failure_code;

@@ -18,16 +18,18 @@ static struct buffer incoming, outgoing, reports;
 static size_t sent;
 static int64_t reports_due = NEVER, reconnect_due, next_complaint;
 
-int connect_to_daemon(const char *home, int socket_flags) {
+int connect_in(int folder, const char *name, int socket_flags) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
-  int folder = open(home, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  if (folder < 0) return -1;
-  snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/daemon.sock", folder);
+  snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/%s", folder, name);
   int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | socket_flags, 0);
-  if (connection >= 0 && connect(connection, (struct sockaddr *)&address, sizeof address) < 0) {
-    release_fd(connection);
-    connection = -1;
-  }
+  if (connection < 0 || connect(connection, (struct sockaddr *)&address, sizeof address) == 0) return connection;
+  release_fd(connection);
+  return -1;
+}
+
+int connect_to_daemon(const char *home, int socket_flags) {
+  int folder = open(home, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  int connection = folder < 0 ? -1 : connect_in(folder, "daemon.sock", socket_flags);
   release_fd(folder);
   return connection;
 }

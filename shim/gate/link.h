@@ -11,7 +11,9 @@ struct link_events {
   void (*received)(const char *type, struct fields fields);
 };
 
-// A connected socket, or -1. The folder's path may have any length.
+// A connected socket, or -1.
+int connect_in(int folder, const char *name, int socket_flags);
+// The folder's path may have any length.
 int connect_to_daemon(const char *home, int socket_flags);
 
 void link_start(const char *home, struct link_events events);

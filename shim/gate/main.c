@@ -1,6 +1,7 @@
 // The gate: what Node cannot do. docs/gate-protocol.md describes each command.
 #include "commands.h"
 #include "launch.h"
+#include "sudo.h"
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -30,6 +31,7 @@ static int probe(void) {
 }
 
 int main(int argc, char **argv) {
+  if (was_started_as_relay()) return relay();
   const char *verb = argc > 1 ? argv[1] : "";
   if (!strcmp(verb, "run")) return run(argv + 2);
   if (!strcmp(verb, "hook")) return hook(argv + 2);

@@ -9,6 +9,7 @@
 #include "outcomes.h"
 #include "policy.h"
 #include "questions.h"
+#include "sudo.h"
 #include "terminal.h"
 #include "tree.h"
 #include <sys/resource.h>
@@ -57,6 +58,8 @@ static void send_ended(void) {
   link_flush(FLUSH_PATIENCE_MS);
 }
 
+static void tell_result(void) { tell_shim("%s %d", WIFEXITED(agent_status) ? "exited" : "signaled", agent_result()); }
+
 static void end_tree(void) {
   if (phase == OVER) return;
   if (reap()) {
@@ -67,12 +70,13 @@ static void end_tree(void) {
   }
   enter(OVER, NEVER);
   send_ended();
-  tell_shim("%s %d", WIFEXITED(agent_status) ? "exited" : "signaled", agent_result());
+  tell_result();
 }
 
 static void fail(int code, const char *message) {
   agent_status = code << 8;
   enter(OVER, NEVER);
+  if (launch.relay) send_ended();
   tell_shim("failed %d %s", code, message);
 }
 
@@ -86,6 +90,7 @@ static void start_agent(void) {
   // A SIGKILL for the shim's whole group must leave the gate to end the rest of the tree.
   if (!launch.at_terminal) setpgid(0, 0);
   drop_inherited_descriptors();
+  if (launch.relay) release_caller();
   struct rlimit files;
   if (getrlimit(RLIMIT_NOFILE, &files) == 0) setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
   frame_begin(&frame, "started");
@@ -114,6 +119,7 @@ static void greet_daemon(void) {
   frame_text(&frame, instance);
   frame_number(&frame, launch.agent.pid);
   frame_number(&frame, tree_is_frozen());
+  if (launch.relay) frame_text(&frame, launch.relay);
   link_greet(&frame);
   if (phase == OVER) send_ended();
   else ask_again();
@@ -166,10 +172,12 @@ static void take_signal(int signals) {
   struct signalfd_siginfo signal;
   if (read(signals, &signal, sizeof signal) != sizeof signal) return;
   if (signal.ssi_signo == SIGTERM) end_tree();
-  bool has_children = reap();
+  bool was_alive = is_agent_alive, has_children = reap();
   if (is_agent_alive || phase == AWAITING_POLICY) return;
-  if (!has_children || tree_is_frozen()) end_tree();
-  else if (phase == RUNNING) enter(LINGERING, LINGER_MS);
+  if (!has_children || (tree_is_frozen() && !launch.relay)) end_tree();
+  // What a sudo command leaves running stays until the instance ends, as any command's does.
+  else if (launch.relay && was_alive) tell_result();
+  else if (!launch.relay && phase == RUNNING) enter(LINGERING, LINGER_MS);
 }
 
 static void end_phase(void) {
@@ -200,6 +208,7 @@ static _Noreturn void serve(int signals) {
   for (bool has_callers = true;;) {
     int64_t now = now_ms();
     if (now >= phase_ends) end_phase();
+    if (launch.relay && phase == OVER) exit(0);
     int64_t due = expire_questions(now);
     due = earlier(earlier(due, phase_ends), link_tick(now));
     bool takes_calls = has_callers && !tree_is_frozen();
@@ -220,13 +229,15 @@ static _Noreturn void serve(int signals) {
   }
 }
 
-static bool read_options(char **each, int *terminal_fd) {
+static bool read_options(char **each, int *terminal_fd, bool *with_sudo) {
   for (; *each && strcmp(*each, "--"); each++) {
     const char *option = *each;
     if (!strcmp(option, "--no-effects")) launch.with_files = false;
+    else if (!strcmp(option, "--sudo")) *with_sudo = true;
     else if (!*++each) return false;
     else if (!strcmp(option, "--home")) home = *each;
     else if (!strcmp(option, "--instance")) instance = *each;
+    else if (!strcmp(option, "--for")) launch.relay = *each;
     else if (!strcmp(option, "--control-fd")) control_fd = (int)parse_number(*each);
     else if (!strcmp(option, "--terminal-fd")) *terminal_fd = (int)parse_number(*each), launch.at_terminal = true;
     else return false;
@@ -240,10 +251,13 @@ static bool read_options(char **each, int *terminal_fd) {
 
 int run(char **arguments) {
   int terminal_fd = -1;
-  if (!read_options(arguments, &terminal_fd)) {
+  bool with_sudo = false;
+  if (!read_options(arguments, &terminal_fd, &with_sudo)) {
     fputs("agency-hold: the gate's `run` is for `agency-hold run` to start\n", stderr);
     return 2;
   }
+  if (with_sudo) offer_sudo(home, instance);
+  if (launch.relay) launch.argv = adopt_caller(launch.relay, launch.file);
   // Blocked, not ignored, so that the agent inherits nothing. That covers SIGPIPE, SIGTTOU and the terminal's keys.
   sigset_t all, heard;
   sigfillset(&all);

@@ -5,6 +5,7 @@ import type { InstanceEvent } from '../../client/protocol.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { blocks } from '../../ui/notices.ts';
 import type { InPlaceInbox, Leaving } from '../../ui/screens/in-place.ts';
+import type { PasswordPrompt, PasswordQuestion } from '../../ui/screens/password.ts';
 import type { Prompt } from '../../ui/screens/prompt.ts';
 import { BELL } from '../../ui/terminal/escapes.ts';
 import { canDraw } from '../../ui/terminal/foreground.ts';
@@ -47,6 +48,8 @@ class TerminalFrontend implements Frontend {
   private inbox?: InPlaceInbox;
   /** Whether the prompt comes when the inbox closes. */
   private isPromptDue = false;
+  private password?: PasswordPrompt;
+  private passwordTurn: Promise<string | undefined> = Promise.resolve(undefined);
   private isOver = false;
   private isSuspending = false;
   private hasHungUp = false;
@@ -65,6 +68,11 @@ class TerminalFrontend implements Frontend {
     outer.onClosed = () => this.hangUp();
     outer.onResize = () => (this.ownScreen ? this.ownScreen.draw() : this.display.resize());
     agent.onStopped = (signal) => void this.followStop(signal);
+    agent.askPassword = (question) => {
+      const asked = this.passwordTurn.then(() => this.askPassword(question));
+      this.passwordTurn = asked.then(() => undefined);
+      return asked;
+    };
     process.on('SIGHUP', () => this.hangUp());
     process.on('SIGTSTP', () => agent.signal(constants.signals.SIGTSTP));
     process.on('SIGCONT', () => this.retake());
@@ -93,6 +101,7 @@ class TerminalFrontend implements Frontend {
   async leave(ending: Ending): Promise<Ending | undefined> {
     this.isOver = true;
     this.tidings.close();
+    this.password?.close();
     this.closeInbox();
     this.closePrompt();
     this.display.close(ending.code === undefined);
@@ -106,7 +115,7 @@ class TerminalFrontend implements Frontend {
   }
 
   private get ownScreen(): Pick<Prompt, 'draw' | 'tell'> | undefined {
-    return this.inbox?.list ?? (this.isPrompting ? this.prompt : undefined);
+    return this.password ?? this.inbox?.list ?? (this.isPrompting ? this.prompt : undefined);
   }
 
   private read(chunk: Buffer): void {
@@ -126,6 +135,7 @@ class TerminalFrontend implements Frontend {
   private route(input: Input): void {
     const isRecall = input.kind === 'key' && input.name === RECALL_KEY;
     if (input.kind === 'reply') this.pty.write(input.bytes);
+    else if (this.password) this.password.take(input);
     else if (this.inbox) this.inbox.take(input);
     else if (input.kind === 'key' && SIGNAL_KEYS.includes(input.name)) this.signalKey(input.name, input.bytes);
     else if (this.isPrompting && isRecall) void this.openInbox();
@@ -171,6 +181,8 @@ class TerminalFrontend implements Frontend {
   }
 
   private async followStop(signal: number): Promise<void> {
+    // The person's shell must not get the rest of a password either.
+    if (this.password) await this.passwordTurn;
     const wasPrompting = this.isPrompting || this.isPromptDue;
     this.closeInbox();
     this.closePrompt();
@@ -204,7 +216,7 @@ class TerminalFrontend implements Frontend {
     if (isUnasked) this.outer.write(BELL);
     if (!canDraw()) return;
     const { Prompt } = await import('../../ui/screens/prompt.ts');
-    if (this.isOver || !this.isBlocked) return;
+    if (this.isOver || !this.isBlocked || this.password) return;
     if (this.inbox) {
       this.isPromptDue = true;
       return;
@@ -226,9 +238,26 @@ class TerminalFrontend implements Frontend {
     this.display.giveBack();
   }
 
+  private async askPassword(question: PasswordQuestion): Promise<string | undefined> {
+    const { PasswordPrompt } = await import('../../ui/screens/password.ts');
+    if (this.isOver || question.withdrawn.aborted || !canDraw()) return undefined;
+    this.closeInbox();
+    this.closePrompt();
+    this.display.borrow();
+    this.outer.write(BELL);
+    return new Promise((resolve) => {
+      this.password = new PasswordPrompt(this.outer, question, (typed) => {
+        this.password = undefined;
+        this.display.giveBack();
+        if (this.isBlocked) void this.openPrompt(false);
+        resolve(typed);
+      });
+    });
+  }
+
   private async openInbox(): Promise<void> {
     const { InPlaceInbox } = await import('../../ui/screens/in-place.ts');
-    if (this.isOver || this.inbox) return;
+    if (this.isOver || this.inbox || this.password) return;
     this.isPromptDue = this.isPrompting;
     this.isPrompting = false;
     this.prompt?.close();

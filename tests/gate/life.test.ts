@@ -184,7 +184,7 @@ describe('where it cannot do its work', () => {
 
   test.skipIf(!isInstalled('su'))('explains why sudo and its kin fail', async () => {
     const { stderr } = await createRig(unprivileged).run('su --version');
-    expect(stderr).toMatch(/^agency-hold: su cannot gain privileges.*no_new_privs.*--enforce text/);
+    expect(stderr).toMatch(/^agency-hold: su cannot gain privileges.*no_new_privs.*run --sudo/);
   });
 
   test("reaches a daemon whatever the length of its folder's path", async () => {
