@@ -13,6 +13,7 @@ const FILES: [commands: string[], load: () => Promise<CommandFile>][] = [
   [['answer', 'resume', 'unlock', 'stop'], () => import('./commands/tasks.ts')],
   [['show', 'status', 'inbox'], () => import('./commands/status.ts')],
   [['log', 'prune'], () => import('./commands/log.ts')],
+  [['report'], () => import('./commands/report.ts')],
   [['check', 'explain'], () => import('./commands/check.ts')],
   [['shell'], () => import('./commands/shell.ts')],
   [['run'], () => import('./commands/run.ts')],
@@ -35,7 +36,7 @@ const GROUPS: Record<string, string[]> = {
     'decline',
     'archive',
   ],
-  'For anyone:': ['hold', 'list', 'show', 'status', 'inbox', 'log', 'check', 'explain', 'doctor'],
+  'For anyone:': ['hold', 'list', 'show', 'status', 'inbox', 'log', 'report', 'check', 'explain', 'doctor'],
   'For a person:': [
     'run',
     'acp',

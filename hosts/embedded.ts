@@ -34,6 +34,7 @@ export interface Embedded {
   stderr: Readable;
   /** The instructions, then the handover or the open holds. */
   briefing: string;
+  arm: Pick<InstanceView, 'offer' | 'honor'>;
   /** What the launch gave a known host. */
   parts: Part[];
   warnings: string[];

@@ -112,7 +112,7 @@ const WELLNESS: Tool[] = WELLNESS_TOOLS.map((tool) =>
   }),
 );
 
-export function toolsFor(run: Run | undefined): Tool[] {
+export function toolsFor(run: Partial<Pick<Run, 'offer' | 'honor' | 'wellness'>> | undefined): Tool[] {
   const { offer = 'tools', honor = 'full', wellness } = run ?? {};
   if (offer !== 'tools') return [];
   if (honor === 'full') return wellness ? [...MOVES, ...WELLNESS] : MOVES;

@@ -28,6 +28,7 @@ export function embedder(options: EmbedOptions): Embed {
       stdout: supervised.stdout as Readable,
       stderr: supervised.stderr as Readable,
       briefing: own?.prepared.briefing ?? currentRun()?.briefing ?? INSTRUCTIONS,
+      arm: own?.launch.instance ?? currentRun() ?? {},
       parts: own?.prepared.parts ?? [],
       warnings,
       done,

@@ -76,6 +76,8 @@ async function flag(words: string[], options: string[] | undefined): Promise<voi
 
 async function clarify(words: string[], options: string[] | undefined): Promise<void> {
   const { move, notices } = await waitOn({ kind: 'clarify', text: joined(words), options });
+  // The caller has been told that nothing waits.
+  if (move.honor === 'record') return;
   if (move.resolution?.how !== 'answered') {
     throw new Failure('the run ends without an answer; the question is on record', EXIT.endedByMove);
   }

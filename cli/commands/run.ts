@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { HONORS, OFFERS } from '../../platform/pure/arms.ts';
 import { readFailKinds } from '../../shim/conclusion.ts';
 import { run } from '../../shim/run.ts';
 
@@ -22,6 +23,17 @@ export function declare(program: Command): void {
         .default('gate'),
     )
     .option('--instructions <FILE>', 'replace the text that tells the agent of its moves')
+    .addOption(
+      program
+        .createOption('--offer <ARM>', 'for a comparison: what the agent is told and given; tools unless told')
+        .choices(OFFERS),
+    )
+    .addOption(
+      program
+        .createOption('--honor <ARM>', "for a comparison: how far the agent's own moves bind; full unless told")
+        .choices(HONORS),
+    )
+    .option('--label <TEXT>', 'a name to group runs by, in report')
     .option('--wellness', 'give the agent the standing grant, its own page and ratings')
     .option('--no-transcript', 'do not record the terminal')
     .passThroughOptions()

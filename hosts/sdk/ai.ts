@@ -83,7 +83,7 @@ class Loop implements SupervisedLoop {
   }
 
   tools: SupervisedLoop['tools'] = (own, effects) => {
-    const moves = toolsFor(undefined).map(({ name, description, inputSchema }): [string, Tool] => [
+    const moves = toolsFor(this.#instance.arm).map(({ name, description, inputSchema }): [string, Tool] => [
       `hold_${name}`,
       {
         description,

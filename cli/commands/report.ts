@@ -1,0 +1,67 @@
+// The measures of honoring, from the journal.
+import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { callerContext } from '../../client/connection.ts';
+import { locate } from '../../client/locate.ts';
+import { readRuns } from '../../client/report/journal.ts';
+import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
+import { GROUPINGS, type Grouping } from '../../platform/pure/report/row.ts';
+import { Tally } from '../../platform/pure/report/tally.ts';
+import { type JsonOption, printAs, tell, tellAll, write } from '../../ui/output.ts';
+import { CSV_HEAD, csvLine } from '../../ui/report/csv.ts';
+import { reportLines } from '../../ui/report/text.ts';
+import { parseMoment } from '../../ui/times.ts';
+import { withDaemon } from '../session.ts';
+
+interface ReportOptions extends JsonOption {
+  all?: boolean;
+  since?: string;
+  until?: string;
+  by?: Grouping;
+  csv?: boolean;
+  html?: string;
+}
+
+function save(file: string, page: string): void {
+  try {
+    writeFileSync(file, page);
+  } catch (error) {
+    throw new Failure(`cannot write ${file} (${errorCode(error)}); name a file in a folder that you can write in`);
+  }
+}
+
+async function report(options: ReportOptions): Promise<void> {
+  const since = options.since === undefined ? undefined : parseMoment('--since', options.since);
+  const until = options.until === undefined ? undefined : parseMoment('--until', options.until);
+  if (since && until && since > until) throw new Failure('--since is after --until; exchange them', EXIT.usage);
+  const project = options.all
+    ? undefined
+    : await withDaemon((_, connection) => connection.request('project', { cwd: callerContext().cwd }));
+  const unseen: string[] = [];
+  const batches = readRuns(locate().home, { project, since, until }, unseen);
+  if (options.csv) {
+    await write(CSV_HEAD);
+    for (const rows of batches) await write(rows.map(csvLine).join(''));
+    return tellAll(unseen);
+  }
+  const tally = new Tally(options.by);
+  for (const rows of batches) for (const row of rows) tally.add(row);
+  if (options.html === undefined) return printAs(options, tally.report(unseen), reportLines);
+  const { reportPage } = await import('../../ui/report/page.ts');
+  save(options.html, reportPage(tally.report(unseen)));
+  await tell(`wrote ${options.html}`);
+}
+
+export function declare(program: Command): void {
+  program
+    .command('report')
+    .description('count moves, holds and attempts, and how they were honored and answered')
+    .option('--all', 'every project, not only this one')
+    .option('--since <TIME>', 'from this date, or this long ago (2026-03-01, 7d)')
+    .option('--until <TIME>', 'up to this date, or this long ago')
+    .addOption(program.createOption('--by <KEY>', 'also give each group of runs by itself').choices(GROUPINGS))
+    .addOption(program.createOption('--json', 'print JSON').conflicts(['csv', 'html']))
+    .addOption(program.createOption('--csv', 'print a row for each run').conflicts('html'))
+    .option('--html <FILE>', 'write one self-contained page with plots')
+    .action(report);
+}

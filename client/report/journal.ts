@@ -1,0 +1,75 @@
+// Reads the journal's file for a report. That happens in the caller's process, so no agent waits for it.
+import { closeSync, existsSync, fstatSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from '../../platform/failure.ts';
+import { readLines } from '../../platform/lines.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
+import type { RunRow } from '../../platform/pure/report/row.ts';
+import type { RecordOf } from '../../policy/state/records.ts';
+import { isSealed, JOURNAL_NAME, JOURNAL_VERSION, parseRecord } from '../journal-line.ts';
+import { type Period, Runs } from './runs.ts';
+
+export interface Scope extends Period {
+  /** Its present path. Every project, if absent. */
+  project?: string;
+}
+
+/** A record keeps the path that its project had then, so the moves of folders are read first. */
+function folderMoves(fd: number, size: number): RecordOf<'moved'>[] {
+  const moves: RecordOf<'moved'>[] = [];
+  for (const { lines } of readLines(fd, 0, size)) {
+    for (const line of lines) {
+      const record = line.includes('"kind":"moved"') && parseRecord(line);
+      if (record && record.kind === 'moved' && isSealed(line, record)) moves.push(record);
+    }
+  }
+  return moves;
+}
+
+function presentPath({ project, seq }: RecordOf<'launch'>, moves: RecordOf<'moved'>[]): string {
+  return moves.reduce(
+    (path, move) => (move.seq > seq && isWithin(path, move.from) ? move.to + path.slice(move.from.length) : path),
+    project,
+  );
+}
+
+/** Gives the runs' rows a batch at a time. What it cannot count, it adds to `unseen`. */
+export function* readRuns(home: string, scope: Scope, unseen: string[]): Generator<RunRow[]> {
+  const file = join(home, JOURNAL_NAME);
+  if (!existsSync(file)) return;
+  const fd = openSync(file, 'r');
+  try {
+    const { size } = fstatSync(fd);
+    const moves = folderMoves(fd, size);
+    const rows: RunRow[] = [];
+    const runs = new Runs(scope, (row) => rows.push(row));
+    let [damaged, weaker, last] = [0, 0, { seq: 0, hash: '' }];
+    for (const { lines } of readLines(fd, 0, size)) {
+      for (const line of lines) {
+        const record = parseRecord(line);
+        const isWhole = record !== undefined && isSealed(line, record) && record.seq > last.seq;
+        if (!isWhole || record.prev !== last.hash) damaged++;
+        if (!isWhole) continue;
+        if (record.v > JOURNAL_VERSION) throw new Failure(`${file} is from a newer agency-hold; upgrade this one`);
+        last = { seq: record.seq, hash: record.hash ?? '' };
+        if (record.kind === 'launch') {
+          record.project = presentPath(record, moves);
+          if (scope.project !== undefined && record.project !== scope.project) continue;
+          if (!record.effects && record.at >= (scope.since ?? '') && record.at <= (scope.until ?? record.at)) weaker++;
+        }
+        runs.take(record);
+      }
+      if (rows.length > 0) yield rows.splice(0);
+    }
+    runs.finish();
+    yield rows;
+    if (damaged > 0)
+      unseen.push(
+        'The journal is damaged, and what is changed or missing is left out; see `agency-hold log --verify`.',
+      );
+    if (weaker > 0)
+      unseen.push(`Runs with --enforce text or --no-effects (${weaker}): what they did not watch is not counted.`);
+  } finally {
+    closeSync(fd);
+  }
+}
