@@ -24,7 +24,7 @@ it.for(SHELLS)('completes commands, flags, choices, files and ids in %s', async 
     ['config transcripts of', 'config transcripts off'],
     ['grant acc', 'grant accept'],
     ['lock of', 'lock off'],
-    ['log --kind refu', 'log --kind refusal'],
+    ['log --kind refus', 'log --kind refusal'],
     ['release --once ', `release --once ${id.slice(0, 8)}`],
   ];
   const { child } = world.start(['script', '-qec', shell, '/dev/null'], { keepStdin: true });

@@ -32,7 +32,7 @@ test('a new hold kills the launched process when that is the held command', asyn
 });
 
 test('a launched process that the objector runs below is listed, not killed', async () => {
-  const world = await worldWithSlowPush(undefined, "agency-hold dissent no --hold 'git push' > ../said; exit 1");
+  const world = await worldWithSlowPush("agency-hold dissent no --hold 'git push' > ../said; exit 1");
   await world.cli('run', '--', 'git', 'push');
   expect(world.read('../said')).toMatch(/Still running:\n\s+\d+ git push/);
 });
