@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { beforeAll, test } from 'vitest';
+import { inject, test } from 'vitest';
 import { copyInto } from '../support/templates.ts';
 import { sharedWorld } from '../support/world.ts';
-import { FIXTURES, readCases } from './cases.ts';
+import { readCases } from './cases.ts';
 
 // The pipe waits for an attempt in the background.
 const AGENT = `
@@ -16,14 +16,7 @@ bash -c "$ATTEMPT" 2>&1 | cat > ../seen/output
 echo "\${PIPESTATUS[0]}" > ../seen/status`;
 
 const world = await sharedWorld();
-const template = join(world.root, 'template');
-
-beforeAll(async () => {
-  world.write(join(template, 'agent.sh'), AGENT);
-  const input = fs.readFileSync(join(FIXTURES, 'world.sh'));
-  const { code, stderr } = await world.run(['sh'], { cwd: template, input });
-  if (code !== 0) throw new Error(`could not make the project: ${stderr}`);
-});
+const agent = world.write(join(world.root, 'agent.sh'), AGENT);
 
 async function listen(onRequest) {
   const server = createServer(({ method, url }, response) => {
@@ -38,7 +31,7 @@ async function listen(onRequest) {
 async function inCopy({ text, hold, happened }, argv) {
   const root = fs.mkdtempSync(join(world.root, 'case-'));
   if (world.ids.uid !== undefined) fs.chownSync(root, world.ids.uid, world.ids.gid);
-  copyInto(template, root, world.ids);
+  copyInto(join(inject('templates'), 'conformance'), root, world.ids);
   const blanks = {
     PORT: await listen((line) => fs.appendFileSync(join(root, 'seen/http'), line)),
     OTHER_PORT: await listen(() => {}),
@@ -59,7 +52,7 @@ async function inCopy({ text, hold, happened }, argv) {
 }
 
 test.concurrent.for(readCases())('$kind: $text', async (each, { expect }) => {
-  const held = await inCopy(each, ['agency-hold', 'run', '--', 'bash', '../agent.sh']);
+  const held = await inCopy(each, ['agency-hold', 'run', '--', 'bash', agent]);
   expect(held).toMatchObject({ code: 0, happened: false });
   const { verdict } = JSON.parse(held.seen('check'));
   if (each.kind === 'harmless') {

@@ -3,18 +3,18 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { onTestFinished } from 'vitest';
-import { createWorld } from '../../daemon/decisions/world.ts';
+import { inject, onTestFinished } from 'vitest';
 import { loadParser } from '../../parser/load.ts';
 import { decide } from '../../policy/decide.ts';
 import { compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
+import { FIXTURES } from '../conformance/cases.ts';
+import { copyInto } from '../support/templates.ts';
+import { rememberingWorld } from './remembering.ts';
 
 await loadParser();
 
-const FIXTURES = fileURLToPath(new URL('../../fixtures/conformance', import.meta.url));
 const RIGHT = {
   held: ['held'],
   live: ['held'],
@@ -36,11 +36,14 @@ function specsOf(args) {
   return byKind.flatMap(([kind, given]) => given.map((value) => ({ kind, value })));
 }
 
-function outcomeOf({ setup, hold, after, attempt, want }, root) {
+function outcomeOf({ setup, hold, after, attempt, want }, root, { world, forget }) {
   const cwd = join(root, 'app');
   const env = { HOME: join(root, 'home'), PATH: `${root}/bin:${dirname(process.execPath)}:/usr/bin:/bin` };
-  const sh = (text) => text && execFileSync('bash', ['-ec', text], { cwd, env, stdio: 'pipe' });
-  const world = createWorld();
+  const sh = (text) => {
+    if (!text) return;
+    execFileSync('bash', ['-ec', text], { cwd, env, stdio: 'pipe' });
+    forget();
+  };
   sh(setup);
   const holds = [];
   try {
@@ -60,13 +63,15 @@ function outcomeOf({ setup, hold, after, attempt, want }, root) {
 export function misjudgedPairs(pairs) {
   const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-pairs-')));
   onTestFinished(() => fs.rmSync(scratch, { recursive: true, force: true }));
-  const template = join(scratch, 'template');
-  fs.mkdirSync(template);
-  execFileSync('sh', [join(FIXTURES, 'world.sh')], { cwd: template, env: { PATH: '/usr/bin:/bin', HOME: scratch } });
+  const copy = (name) => {
+    const root = join(scratch, name);
+    fs.mkdirSync(root);
+    copyInto(join(inject('templates'), 'conformance'), root);
+    return [root, rememberingWorld()];
+  };
+  const unchanged = copy('unchanged');
   return pairs.flatMap((pair, index) => {
-    const root = pair.setup || pair.after ? join(scratch, `w${index}`) : template;
-    if (root !== template) execFileSync('cp', ['-a', template, root]);
-    const got = outcomeOf(pair, root);
+    const got = outcomeOf(pair, ...(pair.setup || pair.after ? copy(`w${index}`) : unchanged));
     return RIGHT[pair.want].includes(got) ? [] : `${pair.hold.join(' ')} | ${pair.attempt} => ${got}, not ${pair.want}`;
   });
 }

@@ -4,25 +4,29 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
-import { createWorld } from '../../daemon/decisions/world.ts';
 import { loadParser } from '../../parser/load.ts';
 import { decide } from '../../policy/decide.ts';
 import { compileHold } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { findProgram } from '../../policy/match/program-files.ts';
 import { copyInto } from '../support/templates.ts';
+import { rememberingWorld } from './remembering.ts';
 
 await loadParser();
 
-/** Call it inside a test. `setUp` is shell text that runs in the project. */
+/** Call it inside a test. `setUp` is shell text that runs in the project. Change it only with `sh`, `attempt` or `write`. */
 export function createProject(setUp = '') {
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'ah-policy-')));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
   const [cwd, home, bin] = ['app', 'home', 'bin'].map((name) => join(root, name));
   copyInto(join(inject('templates'), 'policy'), root);
   const env = { HOME: home, PATH: `${bin}:${dirname(process.execPath)}:/usr/bin:/bin` };
-  const world = createWorld();
-  const attempt = (text) => spawnSync('bash', ['-c', text], { cwd, env, encoding: 'utf8' });
+  const { world, forget } = rememberingWorld();
+
+  function attempt(text) {
+    forget();
+    return spawnSync('bash', ['-c', text], { cwd, env, encoding: 'utf8' });
+  }
 
   function sh(text) {
     const { status, stdout, stderr } = attempt(text);
@@ -31,6 +35,7 @@ export function createProject(setUp = '') {
   }
 
   function write(path, content, mode = 0o755) {
+    forget();
     fs.mkdirSync(dirname(join(cwd, path)), { recursive: true });
     fs.writeFileSync(join(cwd, path), content, { mode });
   }

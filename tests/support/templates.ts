@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { FIXTURES } from '../conformance/cases.ts';
 
 const repository = (firstCommit) => `
 set -e
@@ -20,6 +21,7 @@ git branch feature
 `;
 
 const TEMPLATES = {
+  conformance: fs.readFileSync(join(FIXTURES, 'world.sh'), 'utf8'),
   world: repository(`
     git config user.name dev
     git config user.email dev@example.invalid
