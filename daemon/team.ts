@@ -26,6 +26,8 @@ export interface Team {
   readonly isBusy: boolean;
   /** Joins the project if it is due to, and takes in what the hubs have. `secret` is a runner's. */
   prepare(call: RequestContext, cwd: string | undefined, secret: string | undefined): Promise<void>;
+  /** Throws if a hold of the team's could not be placed for now. Gives a warning for each that never can be. */
+  vouchFor(project: string): string[];
   /** For new holds, or a move: waits briefly for the machines that are online, and gives warnings. */
   announce(project: string, holds: Hold[], move?: Move): Promise<string[]>;
   /** For a hold that was replaced here. With a sign-in, the team's is released too. Gives warnings. */
@@ -40,7 +42,7 @@ export interface Team {
   /** Undefined when the target is no other machine's business. */
   pause(call: RequestContext, target: Target, text?: string): Promise<{ move: Move; warnings: string[] } | undefined>;
   stop(call: RequestContext, target: Target): Promise<string[] | undefined>;
-  /** Sends what is queued. Gives a warning if some of it stays. */
+  /** Sends what is queued. Gives a warning if a hold or move stays. */
   flush(project: string): Promise<string[]>;
   /** Of every project, unless one is given. */
   views(project?: string): HubView[];

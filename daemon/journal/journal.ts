@@ -125,11 +125,7 @@ export class Journal {
     }
   }
 
-  /** The records from one number to another whose text has this id. */
-  recordsNaming(id: string, firstSeq: number, lastSeq: number): JournalRecord[] {
-    return this.recordsWhere(firstSeq, lastSeq, (line) => line.includes(id));
-  }
-
+  /** The records from one number to another whose text is wanted. */
   recordsWhere(firstSeq: number, lastSeq: number, isWanted: (line: string) => boolean): JournalRecord[] {
     return recordsBetween(this.fd, this.size, firstSeq, lastSeq, isWanted);
   }

@@ -54,11 +54,18 @@ export class Ledger {
     if (!past) return this.state.instances.get(id);
     const replayed = emptyState();
     this.journal.inspect();
-    for (const record of this.journal.recordsNaming(id, past.firstSeq, past.lastSeq))
-      if (recordBody.safeParse(record).success) apply(replayed, record);
+    for (const record of this.recordsWhere(past.firstSeq, past.lastSeq, (line) => line.includes(id)))
+      apply(replayed, record);
     const instance = replayed.instances.get(id);
     // Its folder may have moved since.
     return instance?.end && { ...instance, launch: { ...instance.launch, project: past.project, cwd: past.cwd } };
+  }
+
+  /** Those records from one number to another whose text is wanted, and that this release can read. */
+  recordsWhere(firstSeq: number, lastSeq: number, isWanted: (line: string) => boolean): JournalRecord[] {
+    return this.journal
+      .recordsWhere(firstSeq, lastSeq, isWanted)
+      .filter((record) => recordBody.safeParse(record).success);
   }
 
   /** For an instance that the state has, or has a summary of. */

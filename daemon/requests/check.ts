@@ -64,7 +64,7 @@ export const checkOps: Handlers<'check'> = {
       turnBegan = performance.now();
     }
     if (verdicts.some(({ verdict }) => verdict !== 'held')) ledger.requireIntact('nothing can be called clear');
-    const warnings = dormantEntries(call.state, place.project);
+    const warnings = [...dormantEntries(call.state, place.project), ...(call.core.team?.vouchFor(place.project) ?? [])];
     return warnings.length > 0 ? verdicts.map((verdict) => ({ ...verdict, warnings })) : verdicts;
   },
 };

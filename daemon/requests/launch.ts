@@ -209,6 +209,7 @@ export const launchOps: Handlers<'launch'> = {
     core.ledger.requireIntact('the agent was not started');
     const { transcripts } = readSettings(core.home);
     await call.refresh(place, { env: params.env, base: params.env.AGENCY_HOLD_BASE || undefined });
+    core.team?.vouchFor(project);
     await core.fleet.endAbandoned();
     const { refused, admitted } = await judgeAgent(call, project, params, shim);
 

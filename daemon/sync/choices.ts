@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { TeamInstance } from '../../client/hub/views.ts';
 import { shortId } from '../../platform/clock.ts';
-import { Failure } from '../../platform/failure.ts';
+import { Failure, messageOf } from '../../platform/failure.ts';
 import { isObjection, standstillOf } from '../../policy/state/standing.ts';
 import { type Hold, liveInstances, type Move, openMoves, type State } from '../../policy/state/state.ts';
 import { isFromElsewhere } from '../../policy/state/team.ts';
@@ -22,7 +22,7 @@ import { isOpenRow, moveBindsTeam } from './rows.ts';
 const ECHO_PATIENCE_MS = 10_000;
 const DONE = {
   answer: 'answered',
-  once: 'released for one action in the whole team, which is known',
+  once: 'one pass for the whole team, on offer',
   release: 'released',
   uphold: 'upheld',
   resume: 'resumed',
@@ -60,6 +60,30 @@ async function liveAt({ rows }: Link, signIn: SignIn): Promise<TeamInstance[]> {
   return instances;
 }
 
+async function sparedWarning(link: Link, signIn: SignIn, thing: Hold | Move): Promise<string | undefined> {
+  const { id = '', task } = link.rows.moves.get(hubIdOf(thing)) ?? {};
+  const teammate = task && (await liveAt(link, signIn)).find((each) => each.task === task);
+  if (!teammate) return undefined;
+  return `its task still waits on ${brief(teammate.machine.name)}; \`agency-hold stop ${shortId(id)}\` stops it everywhere`;
+}
+
+/** False when there was nothing left to do: the hub ends all of a task's pauses, or locks, with the first. */
+async function chooseAtHub(
+  link: Link,
+  signIn: SignIn,
+  thing: Hold | Move,
+  { action, text, forMs, step }: TeamChoice,
+): Promise<boolean> {
+  const { rows } = link;
+  const item = { project: rows.name, id: hubIdOf(thing), text };
+  const before = rows.of(thing);
+  if (before && !isOpenRow(before)) return false;
+  if (action === 'uphold') await askHub(signIn, 'POST /v1/uphold', item);
+  else await askHub(signIn, 'POST /v1/let-go', { ...item, action, forMs: forMs && Math.ceil(forMs), step });
+  await echoed(link, () => rows.of(thing)?.choice?.id !== before?.choice?.id);
+  return true;
+}
+
 export class Choices {
   readonly #state: State;
   readonly #members: Members;
@@ -82,30 +106,36 @@ export class Choices {
     choice: TeamChoice,
   ): Promise<{ left: Thing[]; warnings: string[] }> {
     const left: Thing[] = [];
-    const warnings = new Set<string>();
+    const warnings: string[] = [];
+    const done: [Link, Thing][] = [];
+    const inReach = new Map<Link, boolean>();
     for (const thing of things) {
       const link = this.#concerned(thing);
       const signIn = link && this.#people.at(link.rows.hub);
-      if (link && signIn && (await link.flush(ONLINE_PATIENCE_MS))) {
-        for (const warning of await this.#forTeam(link, signIn, thing, choice)) warnings.add(warning);
+      if (link && signIn && !inReach.has(link)) inReach.set(link, await link.flush(ONLINE_PATIENCE_MS));
+      if (link && signIn && inReach.get(link)) {
+        const spared = choice.sparesOthers && (await sparedWarning(link, signIn, thing));
+        if (spared) warnings.push(spared);
+        else if (await chooseAtHub(link, signIn, thing, choice)) done.push([link, thing]);
         continue;
       }
       left.push(thing);
       // An uphold only tightens, so the machine's own word carries it.
-      if (link && choice.action !== 'uphold') warnings.add(this.#alone(link, thing, choice));
+      if (link && choice.action !== 'uphold') warnings.push(this.#alone(link, thing, choice));
     }
-    return { left, warnings: [...warnings] };
+    const deadline = performance.now() + ONLINE_PATIENCE_MS;
+    for (const [link, thing] of done)
+      warnings.push(await coverageSentence(link, hubIdOf(thing), DONE[choice.action], deadline));
+    return { left, warnings: [...new Set(warnings)] };
   }
 
   async replace(old: Hold, holds: Hold[]): Promise<string[]> {
-    const link = this.#concerned(old);
-    if (!link) return [];
+    if (!this.#concerned(old)) return [];
     if (holds.some(whyKept)) return [`${nameOf(old)} still binds the rest of the team`];
-    const signIn = this.#people.at(link.rows.hub);
-    if (!signIn || !(await link.flush(ONLINE_PATIENCE_MS))) return [this.#alone(link, old, { action: 'release' })];
-    return this.#forTeam(link, signIn, old, { action: 'release' }).catch((error: Error) => [
-      `${nameOf(old)} is replaced on this machine alone: ${error.message}`,
-    ]);
+    return this.decide([old], { action: 'release' }).then(
+      ({ warnings }) => warnings,
+      (error: unknown) => [`${nameOf(old)} is released on this machine alone: ${messageOf(error)}`],
+    );
   }
 
   async pause(
@@ -177,29 +207,6 @@ export class Choices {
     }
     const again = action === 'once' || forMs !== undefined ? 'do it again' : 'run `agency-hold hub confirm`';
     return `this is for this machine alone, because ${why}; for the whole team, ${again} ${signIn}`;
-  }
-
-  async #forTeam(
-    link: Link,
-    signIn: SignIn,
-    thing: Hold | Move,
-    { action, sparesOthers, ...extent }: TeamChoice,
-  ): Promise<string[]> {
-    const { rows } = link;
-    const item = { project: rows.name, id: hubIdOf(thing) };
-    const before = rows.of(thing);
-    // The hub ends all of a task's pauses, or locks, with the first.
-    if (before && !isOpenRow(before)) return [];
-    const task = sparesOthers && before && 'task' in before ? before.task : undefined;
-    const teammate = task && (await liveAt(link, signIn)).find((each) => each.task === task);
-    if (teammate)
-      return [
-        `its task still waits on ${brief(teammate.machine.name)}; \`agency-hold stop ${shortId(item.id)}\` stops it everywhere`,
-      ];
-    if (action === 'uphold') await askHub(signIn, 'POST /v1/uphold', { ...item, text: extent.text });
-    else await askHub(signIn, 'POST /v1/let-go', { ...item, action, ...extent });
-    await echoed(link, () => rows.of(thing)?.choice?.id !== before?.choice?.id);
-    return [await coverageSentence(link, item.id, DONE[action], performance.now() + ONLINE_PATIENCE_MS)];
   }
 
   /** The running instances of other machines that are meant, when none here is. */

@@ -32,8 +32,8 @@ function endOf({ at, until }: Choice & { until?: string }): Moment | undefined {
 }
 
 export class Receiver {
-  /** Why a hold that the team has does not bind here, by its id. */
-  readonly unplaced = new Map<string, string>();
+  /** Why a hold that the team has does not bind here, by its id. `isLasting` when its name is at fault. */
+  readonly unplaced = new Map<string, { why: string; isLasting: boolean }>();
   /** New holds that some gate has yet to confirm. */
   readonly unconfirmed = new Set<PlacedHold>();
   /** Whether some row could not be taken, and may be next time. */
@@ -119,8 +119,9 @@ export class Receiver {
         const result = await judge.compile({ kind, value }, origin, { entry: reading && 'current' });
         compiled.push([row, { kind, value, cwd, root, reason, compiled: result }]);
       } catch (error) {
-        this.unplaced.set(row.id, messageOf(error));
-        this.isBehind ||= errorCode(error) !== 'usage';
+        const isLasting = errorCode(error) === 'usage';
+        this.unplaced.set(row.id, { why: messageOf(error), isLasting });
+        this.isBehind ||= !isLasting;
       }
     }
     return compiled;

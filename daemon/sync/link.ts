@@ -1,5 +1,6 @@
 // One project's tie to its hub, through any number of connections. No verdict waits long for it.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Fact } from '../../client/hub/events.ts';
 import { callHub, followHub, HubFailure } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import { errorCode, messageOf } from '../../platform/failure.ts';
@@ -70,10 +71,10 @@ export class Link {
     return this.#members.flatMap(([, { down }]) => down?.since ?? []).sort()[0];
   }
 
-  /** How many events the hub lacks. */
-  get queued(): number {
+  /** What the hub lacks. */
+  get queued(): Fact[] {
     const sent = this.session?.sender.sent ?? this.#sent;
-    return newsBetween(this.#core, this.rows, sent, this.#core.ledger.journal.lastSeq).length;
+    return newsBetween(this.#core, this.rows, sent, this.#core.ledger.journal.lastSeq).map(({ fact }) => fact);
   }
 
   /** Drops the connection that it has, so the next snapshot is for every clone. */
@@ -117,14 +118,10 @@ export class Link {
 
   /** Whether the hub has all that the journal has. */
   async flush(patienceMs: number): Promise<boolean> {
+    const { lastSeq } = this.#core.ledger.journal;
     await this.catchUp();
     const { session } = this;
-    return (
-      session !== undefined &&
-      (await within(patienceMs, session.send())) &&
-      session === this.session &&
-      !session.hasFailed
-    );
+    return session !== undefined && (await within(patienceMs, session.send())) && session.sender.sent >= lastSeq;
   }
 
   /** Makes an offered pass this machine's, or drops it. Without the hub's word it stays an offer, and admits nothing. */

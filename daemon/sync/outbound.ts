@@ -7,7 +7,7 @@ import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
 import { signEvent } from '../../client/hub/signing.ts';
 import { Failure } from '../../platform/failure.ts';
 import { pathsOf } from '../../policy/state/projects.ts';
-import { type RecordOf, recordBody } from '../../policy/state/records.ts';
+import type { RecordOf } from '../../policy/state/records.ts';
 import type { Core } from '../core.ts';
 import { newsOf } from './facts.ts';
 import type { Credentials } from './keys.ts';
@@ -28,7 +28,7 @@ export function scrubberFor({ binding }: Core, { clones }: Rows): Scrubber {
 
 /** The news in the records after one number, up to another. */
 export function newsBetween(core: Core, rows: Rows, after: number, last: number): News[] {
-  const { state, journal } = core.ledger;
+  const { state } = core.ledger;
   const scrub = scrubberFor(core, rows);
   const source = {
     state,
@@ -44,12 +44,12 @@ export function newsBetween(core: Core, rows: Rows, after: number, last: number)
   const first = Math.max(after, Math.min(...joinedAt.values())) + 1;
   if (first > last) return [];
   const quoted = [...joinedAt.keys()].map((path) => JSON.stringify(path));
-  return journal
+  return core.ledger
     .recordsWhere(first, last, (line) => quoted.some((path) => line.includes(path)))
     .flatMap((record) => {
       const { seq, at } = record;
       const since = joinedAt.get(('project' in record && record.project) || '');
-      if (seq < (since ?? 0) || !recordBody.safeParse(record).success) return [];
+      if (seq < (since ?? 0)) return [];
       const news = newsOf(source, record, since !== undefined);
       return news ? { seq, at, ...news } : [];
     });
@@ -72,16 +72,13 @@ export class Sender {
     this.#rows = rows;
     this.#as = as;
     this.#acked = acked;
-    this.sent = acked;
+    // A journal that was put back from a backup ends before that. What it has open is then sent as lacking.
+    this.sent = Math.min(acked, core.ledger.journal.lastSeq);
   }
 
   /** Returns when the hub has all that the journal has. One call at a time. */
   async send(signal: AbortSignal): Promise<void> {
     const { journal } = this.#core.ledger;
-    if (this.#acked > journal.lastSeq) {
-      const fix = 'delete hubs.json in the state folder, and join with a new invitation';
-      throw new Failure(`the hub has later events of this machine than its journal has, which was replaced; ${fix}`);
-    }
     for (;;) {
       if (this.sent === journal.lastSeq) this.#nameWhatLacks();
       if (this.sent === journal.lastSeq) return;
@@ -118,9 +115,12 @@ export class Sender {
         fault(`record ${seq} is too large for the hub, and stays on this machine`);
         continue;
       }
-      events.push(signEvent({ v: EVENT_VERSION, project, machine: this.#as.id, prev, ...next }, this.#as.key));
+      const number = Math.max(seq, prev + 1);
+      events.push(
+        signEvent({ v: EVENT_VERSION, project, machine: this.#as.id, prev, ...next, seq: number }, this.#as.key),
+      );
       bytes += size();
-      prev = seq;
+      prev = number;
     }
     const { acked, unread } = await callHub(this.#as, 'POST /v1/events', { project, events }, { signal });
     if (acked < prev) throw new Failure('the hub has lost events that it had taken');

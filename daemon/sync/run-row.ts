@@ -3,31 +3,27 @@ import { LIMITS } from '../../client/hub/limits.ts';
 import type { PortableRun } from '../../client/hub/report.ts';
 import { Runs } from '../../client/report/runs.ts';
 import { summaryOf } from '../../policy/state/history.ts';
-import { type RecordOf, recordBody } from '../../policy/state/records.ts';
+import type { RecordOf } from '../../policy/state/records.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { Scrubber } from './portable.ts';
 
 /** These can end a wait or wake a hold without naming the run. */
 const OF_HOLDS = /"kind":"(hold|wake|release|uphold|resolve)"/;
 
-export function portableRunOf(
-  { state, journal }: Ledger,
-  end: RecordOf<'end'>,
-  scrub: Scrubber,
-): PortableRun | undefined {
+export function portableRunOf(ledger: Ledger, end: RecordOf<'end'>, scrub: Scrubber): PortableRun | undefined {
   let run: PortableRun | undefined;
   const runs = new Runs({}, ({ instance, task, label, host, model, offer, honor, counts, answerSeconds }) => {
     if (instance !== end.instance) return;
     const names = { task: scrub.line(task), label: scrub.line(label), model: scrub.line(model) };
     run = { ...names, host, offer, honor, counts, answerSeconds: answerSeconds.slice(0, LIMITS.idsInRecord) };
   });
-  const first = summaryOf(state, end.instance)?.firstSeq ?? end.seq;
-  for (const record of journal.recordsWhere(
+  const first = summaryOf(ledger.state, end.instance)?.firstSeq ?? end.seq;
+  for (const record of ledger.recordsWhere(
     first,
     end.seq,
     (line) => line.includes(end.instance) || OF_HOLDS.test(line),
   ))
-    if (recordBody.safeParse(record).success) runs.take(record);
+    runs.take(record);
   runs.finish();
   return run;
 }

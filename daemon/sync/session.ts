@@ -3,7 +3,7 @@ import { callHub } from '../../client/hub/http.ts';
 import { HEARTBEAT_MS } from '../../client/hub/limits.ts';
 import type { RouteRequest } from '../../client/hub/routes.ts';
 import type { SyncMessage } from '../../client/hub/views.ts';
-import { messageOf } from '../../platform/failure.ts';
+import { errorCode, messageOf } from '../../platform/failure.ts';
 import { isObjection } from '../../policy/state/standing.ts';
 import type { Core } from '../core.ts';
 import type { Receiver } from './inbound.ts';
@@ -17,6 +17,7 @@ type Report = Required<RouteRequest<'POST /v1/applied'>>;
 
 /** Readings and outcomes can be long, and a report must fit in one body. */
 const REPLIES_IN_REPORT = 4;
+const SOON_MS = 250;
 
 /** Runs `work` one at a time. Calls that come while it runs share the next run. */
 function inTurn(work: () => Promise<void>): () => Promise<void> {
@@ -37,8 +38,12 @@ export class Session {
   readonly sender: Sender;
   /** Settles when all that has come is in the journal. */
   journaled: Promise<void> = Promise.resolve();
-  /** Settles when the hub has all that the journal has, or the connection has failed. */
-  readonly send = inTurn(() => this.sender.send(this.#stop.signal).catch(this.fail));
+  /** Settles when the hub has all that the journal has, or cannot get it now. A full disk keeps the connection. */
+  readonly send = inTurn(() =>
+    this.sender.send(this.#stop.signal).catch((error: unknown) => {
+      if (errorCode(error) !== 'journal-unwritable') this.fail(error);
+    }),
+  );
   readonly fail = (error: unknown): void => this.#stop.abort(error);
   readonly #report = inTurn(() => this.#tell().catch(this.fail));
   readonly #core: Core;
@@ -51,6 +56,7 @@ export class Session {
   /** The positions that are in the journal, and that are true in every instance. */
   #taken = 0;
   #applied = 0;
+  #soon: NodeJS.Timeout | undefined;
 
   constructor(core: Core, rows: Rows, receiver: Receiver, as: Credentials, acked: number, stop: AbortController) {
     this.#core = core;
@@ -59,12 +65,19 @@ export class Session {
     this.as = as;
     this.#stop = stop;
     this.sender = new Sender(core, rows, as, acked);
-    const heartbeat = setInterval(() => void this.retry().then(() => this.#confirm()), HEARTBEAT_MS);
+    const heartbeat = setInterval(
+      () => void this.retry().then(() => Promise.all([this.#confirm(), this.send()])),
+      HEARTBEAT_MS,
+    );
     stop.signal.addEventListener('abort', () => clearInterval(heartbeat));
   }
 
-  get hasFailed(): boolean {
-    return this.#stop.signal.aborted;
+  /** For what is not urgent and may come in floods, which would use up the hub's allowance of requests. */
+  sendSoon(): void {
+    this.#soon ??= setTimeout(() => {
+      this.#soon = undefined;
+      void this.send();
+    }, SOON_MS);
   }
 
   take(message: SyncMessage): Promise<void> {
@@ -132,9 +145,13 @@ export class Session {
     const readings: Report['readings'] = [];
     for (const row of [...rows.holds.values()].filter(isOpenRow)) {
       const copies = rows.holdsHere(row.id, clones);
+      const taker = copies.find(({ fromTeam }) => fromTeam && !fromTeam.isOffer && fromTeam.id === row.pass?.id);
+      // A hub that was restored from a backup would give it out again.
+      if (taker && row.pass && !row.pass.takenBy)
+        await callHub(this.as, 'POST /v1/pass', { project, hold: row.id, pass: row.pass.id, attempt: taker.placed.id });
       const why = copies.some(({ released }) => released)
         ? 'it was released there'
-        : this.#receiver.unplaced.get(row.id);
+        : this.#receiver.unplaced.get(row.id)?.why;
       if (why !== undefined) unplaced[row.id] = scrub.line(why);
       const reading =
         copies[0] && !this.#told.has(row.id) && (row.reading?.dormant ?? true) && readingOf(copies[0], scrub);

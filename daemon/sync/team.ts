@@ -22,6 +22,7 @@ import { whyKept } from './portable.ts';
 import { isOpenRow, moveBindsTeam } from './rows.ts';
 
 const LAST_FLUSH_MS = 8000;
+const BRIEF_FLUSH_MS = 1000;
 /** How long a daemon with nothing else to do waits for a hub that lacks one of its holds or moves. */
 const STRANDED_MS = 86_400_000;
 
@@ -36,9 +37,17 @@ function claimsOf({ rows }: Link): ClaimView[] {
 
 function keptWarnings(holds: Hold[]): string[] {
   return holds.flatMap((hold) => {
-    const why = whyKept(hold);
+    // A weaker arm's agent must not learn of its arm.
+    const why = hold.placed.arm ? undefined : whyKept(hold);
     return why ? `hold ${shortId(hold.placed.id)} is not shared, and binds this machine alone, because ${why}` : [];
   });
+}
+
+function unplacedWarnings({ receiver, rows }: Link): string[] {
+  return [...receiver.unplaced].map(
+    ([id, { why }]) =>
+      `the team's hold ${shortId(id)} (${brief(rows.holds.get(id)?.value ?? '', 100)}) does not bind here: ${why}`,
+  );
 }
 
 const events = (count: number): string => (count === 1 ? '1 event is' : `${count} events are`);
@@ -53,9 +62,13 @@ export function startTeam(core: Core): Team {
   const stranded = new Map<Link, number>();
 
   ledger.subscribe((record) => {
-    for (const link of members.links) void link.session?.send();
-    const link = record.kind === 'hold' || record.kind === 'move' ? members.linkOf(record.project) : undefined;
-    if (link) stranded.set(link, performance.now());
+    const link = members.linkOf(('project' in record && record.project) || '');
+    if (record.kind === 'hold' || record.kind === 'move') {
+      // Its holds may be another project's.
+      for (const each of members.links) void each.session?.send();
+      if (link) stranded.set(link, performance.now());
+    } else if (record.kind === 'refusal') link?.session?.sendSoon();
+    else void link?.session?.send();
     if (record.kind === 'launch' || record.kind === 'hold')
       members
         .joinIfDue(record.project, { isInUse: true })
@@ -66,13 +79,10 @@ export function startTeam(core: Core): Team {
   };
 
   function viewOf(link: Link): HubView {
-    const { hub: url, name, clones: projects, holds } = link.rows;
-    const { queued, downSince } = link;
+    const { hub: url, name, clones: projects } = link.rows;
+    const [queued, { downSince }] = [link.queued.length, link];
     const signIn = people.at(url);
-    const unplaced = [...link.receiver.unplaced].map(
-      ([id, why]) =>
-        `the team's hold ${shortId(id)} (${brief(holds.get(id)?.value ?? '', 100)}) does not bind here: ${why}`,
-    );
+    const unplaced = unplacedWarnings(link);
     const down = `${downSentence(link)}; what is held stays held, and ${events(queued)} queued`;
     return {
       url,
@@ -216,12 +226,18 @@ export function startTeam(core: Core): Team {
       else if (cwd !== undefined) await members.joinIfDue(call.readingPlace(cwd).project);
       await Promise.all(members.links.map((link) => link.catchUp()));
     },
+    vouchFor(project) {
+      const link = members.linkOf(project);
+      const warnings = link ? unplacedWarnings(link) : [];
+      if ([...(link?.receiver.unplaced.values() ?? [])].every(({ isLasting }) => isLasting)) return warnings;
+      throw new Failure(`nothing can be called clear, because ${warnings.join('; ')}`);
+    },
     async flush(project) {
       const link = members.linkOf(project);
-      if (!link || (await link.flush(LAST_FLUSH_MS))) return [];
-      return [
-        `${downSentence(link)}; ${events(link.queued)} queued, and lost to the team if this machine is destroyed first`,
-      ];
+      const stakes = (): number => link?.queued.filter(({ kind }) => kind === 'hold' || kind === 'move').length ?? 0;
+      if (!link || (await link.flush(stakes() > 0 ? LAST_FLUSH_MS : BRIEF_FLUSH_MS)) || stakes() === 0) return [];
+      const risk = "the team lacks this machine's latest holds or moves, which are lost if it is destroyed first";
+      return [`${downSentence(link)}; ${risk}`];
     },
     replace: (old, holds) =>
       choices.replace(

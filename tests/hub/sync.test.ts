@@ -4,10 +4,26 @@ import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { createMachine, createTeam, PUSH } from './machines.ts';
 import { onServer } from './postgres.ts';
-import { codeOf, createHub, DATABASES, emptyDatabase, openHub } from './support.ts';
+import { codeOf, createHub, DATABASES, emptyDatabase, openHub, scratchFolder } from './support.ts';
 
 const exists = (machine, name) => () => machine.read(name) !== undefined;
 const WORKS = 'touch began; until test -e stop; do sleep 0.1; done';
+
+/** Of a hub that is not running. Its accounts have a copy of their own, which stays. */
+async function backUp({ folder, database }) {
+  const data = join(folder, 'database');
+  const name = /\/(test_\w+)/.exec(database)?.[1];
+  const copy = async (from, to) => {
+    if (!name) {
+      fs.rmSync(data + to, { recursive: true, force: true });
+      return fs.cpSync(data + from, data + to, { recursive: true });
+    }
+    await onServer(inject('postgresFolder'), `drop database if exists ${name}${to} with (force)`);
+    await onServer(inject('postgresFolder'), `create database ${name}${to} template ${name}${from}`);
+  };
+  await copy('', '_old');
+  return { restore: () => copy('_old', '') };
+}
 
 describe.each(DATABASES)('on %s', (kind) => {
   test('a hold binds every machine, and only a person who has signed in lets it go for all', async () => {
@@ -165,7 +181,10 @@ describe.each(DATABASES)('on %s', (kind) => {
   });
 
   test('without its hub a machine holds on and queues, and it refills one that has lost its database', async () => {
-    const hub = await createHub(kind);
+    const folder = scratchFolder();
+    const options = { folder, database: await emptyDatabase(kind, folder) };
+    const backup = await backUp(options);
+    const hub = await openHub(options);
     const { machines, project } = await createTeam(hub, 'laptop', 'desk');
     const [laptop, desk] = machines;
     const env = { AGENCY_HOLD_HUB: await hub.invite('machine', 'ci', { reusable: true }) };
@@ -186,6 +205,7 @@ describe.each(DATABASES)('on %s', (kind) => {
     await hub.close();
     expect(await laptop.pushes()).toBe(false);
     expect(await laptop.says('hold', 'sleep 777')).toContain('queued for the team');
+    expect((await laptop.agent('agency-hold archive')).stderr).toContain('lost if it is destroyed');
     await laptop.says('daemon', 'stop');
     const { problems, hubs } = await laptop.json('status');
     expect(problems.join()).toContain(`out of reach since ${hubs[0].downSince}`);
@@ -199,15 +219,7 @@ describe.each(DATABASES)('on %s', (kind) => {
     });
     expect((await fresh.run(['agency-hold', 'check', 'true'], { env })).code).toBe(2);
 
-    // The accounts have a copy beside the database, under its name.
-    const { folder, database } = hub.options;
-    if (database)
-      for (const verb of ['drop', 'create'])
-        await onServer(inject('postgresFolder'), `${verb} database ${/\/(test_\w+)/.exec(database)[1]}`);
-    else {
-      fs.rmSync(join(folder, 'database'), { recursive: true });
-      await emptyDatabase(kind, folder);
-    }
+    await backup.restore();
     const restored = await openHub(hub.options);
     const { browse } = await restored.person('vera');
     await expect.poll(async () => (await desk.json('list')).map(({ value }) => value)).toContain('sleep 777');
@@ -223,6 +235,33 @@ describe.each(DATABASES)('on %s', (kind) => {
     expect(await open()).toEqual([PUSH, 'sleep 777']);
     expect((await fresh.agent('true', ['--task', 'ship'], { env })).code).toBe(77);
     expect(await fresh.pushes({ env })).toBe(false);
+  });
+
+  test('an old backup gives no pass out twice, and a machine with an old journal still shares', async () => {
+    let hub = await createHub(kind);
+    const { machines, project } = await createTeam(hub, 'laptop');
+    const [laptop] = machines;
+    const early = ['journal.jsonl', 'journal.head'].map((name) => [
+      join(laptop.state, name),
+      laptop.read(join(laptop.state, name)),
+    ]);
+    const { call, browse } = await hub.person('ada');
+    const [{ id }] = (await laptop.json('hold', PUSH)).holds;
+    await call('POST /v1/let-go', { project, id, action: 'once' });
+    await hub.close();
+    const backup = await backUp(hub.options);
+    hub = await openHub(hub.options);
+    expect(await laptop.pushes()).toBe(true);
+    await hub.close();
+    await backup.restore();
+    hub = await openHub(hub.options);
+    expect(await laptop.pushes()).toBe(false);
+    await expect.poll(async () => (await browse('GET /v1/holds')).holds[0].pass.takenBy?.name).toBe('laptop');
+
+    await laptop.says('daemon', 'stop');
+    for (const [file, text] of early) laptop.write(file, text);
+    expect(await laptop.says('hold', 'npm publish')).toContain('held on 1 of 1 machine');
+    expect((await laptop.json('list')).map(({ value }) => value)).toEqual([PUSH, 'npm publish']);
   });
 });
 
