@@ -264,6 +264,8 @@ export interface Results extends HubResults {
     instances: InstanceView[];
     waiting: InboxItem[];
     problems: string[];
+    /** Of known hosts that run unsupervised. An older daemon sends none. */
+    warnings?: string[];
     hubs?: HubView[];
     faults?: string[];
   };

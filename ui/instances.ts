@@ -60,12 +60,13 @@ function foldedLines(ended: InstanceView[]): Line[] {
 }
 
 export function statusLines(
-  { daemon, instances, waiting, problems, hubs = [] }: Results['status'],
+  { daemon, instances, waiting, problems, warnings = [], hubs = [] }: Results['status'],
   withEnded = false,
 ): Line[] {
   const shown = instances.filter(({ endedAt }) => withEnded || !endedAt);
   return spaced([
     problems.map((problem) => ['Problem: ', paint('red', plainLine(problem))]),
+    warnings.map((warning) => ['Warning: ', paint('yellow', plainLine(warning))]),
     inboxLines(waiting),
     ...(shown.length === 0 ? [['No instance is running.']] : shown.map(instanceLines)),
     foldedLines(instances.filter((each) => !shown.includes(each))),

@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { loadParser } from '../../parser/load.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { lineage, readArgv } from '../../platform/processes.ts';
+import { readArgv } from '../../platform/processes.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import { system } from '../../platform/system.ts';
 import { REMEDIES } from '../../policy/match/evidence.ts';
@@ -13,6 +13,7 @@ import { isMoveCall, isProjectFile } from '../../policy/state/new-work.ts';
 import type { Admission, ProcessId } from '../../policy/state/records.ts';
 import type { Caller, Exec, ExecRole } from '../../policy/state/roles.ts';
 import type { Decision, Environment, Match, Subject } from '../../policy/types.ts';
+import { familyOf } from '../instances/gates.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';
 import {
   closedRefusal,
@@ -46,10 +47,10 @@ export interface ExecCall extends Exec {
 
 export type Effect = Extract<Subject, { layer: 'file' | 'connect' }>;
 
-function lineageOnce(caller: ProcessId): () => ProcessId[] {
+function lineageOnce(supervision: Supervision, caller: ProcessId): () => ProcessId[] {
   let known: ProcessId[] | undefined;
   return () => {
-    known ??= lineage(caller.pid) ?? [caller];
+    known ??= familyOf(supervision, caller);
     return known;
   };
 }
@@ -96,8 +97,9 @@ function refuse(supervision: Supervision, caller: Caller, layer: string, refusal
   return { allowed: false, manner: 'quiet', message };
 }
 
-function shellsAbove({ execs }: Supervision, caller: Caller): { argv: string[]; cwd: string }[] {
-  const family = lineageOnce(caller)();
+function shellsAbove(supervision: Supervision, caller: Caller): { argv: string[]; cwd: string }[] {
+  const { execs } = supervision;
+  const family = lineageOnce(supervision, caller)();
   const shells = family.flatMap(({ pid }, at) => {
     if (!isShell(pid)) return [];
     // A script's name is relative to where it started, and a subshell has no exec of its own.
@@ -142,7 +144,7 @@ function execRefusal(
   matches: Match[],
   tried: () => Tried,
 ): Refusal | undefined {
-  const family = lineageOnce(call.caller);
+  const family = lineageOnce(supervision, call.caller);
   if (isClosed(supervision) && !supervision.newWork.admitsExec(call, role, family))
     return closedRefusal(supervision, tried());
   // No hold, not even one on `node`, takes the moves away.
@@ -196,7 +198,7 @@ async function effectRefusal(
   effects: Effect[],
 ): Promise<Refusal | undefined> {
   const { instance, roles, newWork, services } = supervision;
-  const family = lineageOnce(caller);
+  const family = lineageOnce(supervision, caller);
   const found: { effect: Effect; matches: Match[] }[] = [];
   for (const effect of effects) {
     const isDelete = effect.layer === 'file' && effect.operation === 'delete';

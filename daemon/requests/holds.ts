@@ -10,6 +10,7 @@ import { isObjection } from '../../policy/state/standing.ts';
 import { type Hold, type Move, moveOfHold, openMoves } from '../../policy/state/state.ts';
 import type { HoldSpec } from '../../policy/types.ts';
 import { resolveConflict } from '../holds-file/resolve.ts';
+import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { type Place, repositoryAt } from '../project.ts';
 import { compileEverywhere } from '../projects/everywhere.ts';
 import { landed } from '../projects/landing.ts';
@@ -84,7 +85,13 @@ export async function putInForce(
   const placed = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []);
   const binding = holds.filter(({ arm }) => !arm);
   const reach = binding.length > 0 ? ((await call.core.team?.announce(project, placed)) ?? []) : [];
-  return { holds: placed.map(holdView), report, warnings: [...warnings, ...gaps(call, project, binding), ...reach] };
+  const isEverywhere = binding.some(({ everywhere }) => everywhere);
+  const unbound = binding.length > 0 ? unsupervisedHosts(call.core, isEverywhere ? undefined : project) : [];
+  return {
+    holds: placed.map(holdView),
+    report,
+    warnings: [...warnings, ...gaps(call, project, binding), ...unbound, ...reach],
+  };
 }
 
 /** What was released here alone is still open to a person who speaks for the team. */

@@ -15,6 +15,7 @@ import {
   movesOf,
   openMoves,
 } from '../../policy/state/state.ts';
+import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import type { Place } from '../project.ts';
 import { type Candidate, choose, everyInstance, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
@@ -124,6 +125,7 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
       .flatMap(({ id }) => call.core.ledger.findInstance(id) ?? []);
     const hubs = call.core.team?.views(all ? undefined : place.project) ?? [];
     return {
+      warnings: unsupervisedHosts(call.core, all ? undefined : place.project),
       problems: [...(await problems(call, place, shown)), ...hubs.flatMap((hub) => hub.problems)],
       hubs: hubs.length > 0 ? hubs : undefined,
       faults: call.core.ledger.recentFaults(),

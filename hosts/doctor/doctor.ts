@@ -1,16 +1,26 @@
+import { ask, callerContext } from '../../client/connection.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { HOSTS } from '../known-hosts.ts';
-import { type Check, type Finding, failed } from './check.ts';
+import { type Check, type Finding, failed, ok, skipped, warning } from './check.ts';
 import { checkHost } from './installed.ts';
 import { checkDaemon, checkFilter, checkRefusal, checkTerminal } from './machine.ts';
 
 type Step = [name: string, run: () => Promise<Finding>, fixIfItThrows: string];
+
+async function checkAgents(): Promise<Finding> {
+  // The check of the daemon reports one that does not answer.
+  const status = await ask('status', { cwd: callerContext().cwd }).catch(() => undefined);
+  if (!status?.warnings) return skipped('the daemon could not be asked');
+  if (status.warnings.length === 0) return ok('no known host is running unsupervised in this project');
+  return warning(status.warnings.join('; '), 'run `agency-hold setup shell`, and start it again in a new shell');
+}
 
 const STEPS: Step[] = [
   ['filter', checkFilter, 'reinstall agency-hold'],
   ['terminal', checkTerminal, 'reinstall agency-hold, and check that /dev/pts is mounted'],
   ['daemon', checkDaemon, 'set AGENCY_HOLD_HOME to a folder of your own, or run `agency-hold daemon stop`'],
   ['refusal', checkRefusal, 'reinstall agency-hold'],
+  ['agents', checkAgents, 'reinstall agency-hold'],
   ...HOSTS.map((host): Step => [host.name, () => checkHost(host), `reinstall ${host.name}`]),
 ];
 

@@ -84,6 +84,9 @@ static void take_word(const char *line) {
 static void authenticate(char *sudo) {
   int status, pid = fork();
   if (pid == 0) {
+    // Where a stream is a terminal, sudo remembers by the first such in place of the parent.
+    for (int fd = STREAMS; fd-- > 0;)
+      if (isatty(caller.streams[fd])) dup2(caller.streams[fd], STDOUT_FILENO);
     if (drop_privileges()) execve(sudo, (char *[]){"sudo", "-S", "-p", prompt, "-v", NULL}, (char *[]){NULL});
     _exit(1);
   }

@@ -90,3 +90,27 @@ test('only a whole block is edited, and only by a person', async () => {
     expect(fs.readdirSync(world.home)).toEqual(['.zshrc']);
   }
 });
+
+test('status, doctor and hold warn of a host that runs unsupervised in the project, and of no other', async () => {
+  const world = await createWorld();
+  world.write(join(world.bin, 'claude'), '#!/bin/sh\necho up; read line\n', 0o755);
+  world.write('src/file', '');
+  const start = async (argv, cwd = world.app) => {
+    const { child, output } = world.start(argv, { cwd, keepStdin: true });
+    await expect.poll(() => output.stdout).toBe('up\n');
+    return child;
+  };
+  await start(['agency-hold', 'run', '--', 'claude']);
+  await start(['claude'], world.home);
+  await start(['claude', 'update']);
+  expect((await world.json('status')).warnings).toEqual([]);
+
+  const { pid } = await start(['claude'], join(world.app, 'src'));
+  const warning = `claude (pid ${pid}) is running unsupervised`;
+  expect((await world.json('status')).warnings).toEqual([expect.stringContaining(warning)]);
+  expect((await world.cli('status')).stdout).toContain(warning);
+  expect((await world.cli('hold', 'git push')).stderr).toContain(warning);
+  expect((await world.json('doctor')).checks).toContainEqual(
+    expect.objectContaining({ name: 'agents', status: 'warning', detail: expect.stringContaining(warning) }),
+  );
+});

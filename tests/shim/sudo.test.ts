@@ -104,7 +104,7 @@ test('it meets the same holds, is no person, and is refused from a sandbox or wi
 
   const { id } = JSON.parse((await person('list', '--json')).stdout).find(({ value }) => value.startsWith('git'));
   await person('release', id, '--once');
-  expect(await agent("sudo sh -c 'git push -q origin main'")).toMatchObject({ code: 0, stderr: '' });
+  expect(await agent(`bash -c "sudo sh -c 'git push -q origin main'; exit"`)).toMatchObject({ code: 0, stderr: '' });
   expect(await pushed()).toBe(true);
 });
 
