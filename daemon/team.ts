@@ -29,7 +29,7 @@ export interface Team {
   /** Throws if a hold of the team's could not be placed for now. Gives a warning for each that never can be. */
   vouchFor(project: string): string[];
   /** For new holds, or a move: waits briefly for the machines that are online, and gives warnings. */
-  announce(project: string, holds: Hold[], move?: Move): Promise<string[]>;
+  announce(project: string, holds: PlacedHold[], move?: Move): Promise<string[]>;
   /** For a hold that was replaced here. With a sign-in, the team's is released too. Gives warnings. */
   replace(old: Hold, holds: PlacedHold[]): Promise<string[]>;
   /** A person's choice. What is done for the team is journaled when this returns; `left` is for this machine alone. */

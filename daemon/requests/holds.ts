@@ -84,14 +84,23 @@ export async function putInForce(
   const { report, warnings } = await call.core.fleet.enforce(holds, call.inside ? call.callers : []);
   const placed = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []);
   const binding = holds.filter(({ arm }) => !arm);
-  const reach = binding.length > 0 ? ((await call.core.team?.announce(project, placed)) ?? []) : [];
   const isEverywhere = binding.some(({ everywhere }) => everywhere);
   const unbound = binding.length > 0 ? unsupervisedHosts(call.core, isEverywhere ? undefined : project) : [];
   return {
     holds: placed.map(holdView),
     report,
-    warnings: [...warnings, ...gaps(call, project, binding), ...unbound, ...reach],
+    warnings: [...warnings, ...gaps(call, project, binding), ...unbound],
   };
+}
+
+async function putInForceForTeam(
+  call: RequestContext,
+  project: string,
+  holds: PlacedHold[],
+): Promise<Required<Placed>> {
+  const placed = await putInForce(call, project, holds);
+  placed.warnings.push(...((await call.core.team?.announce(project, holds)) ?? []));
+  return placed;
 }
 
 /** What was released here alone is still open to a person who speaks for the team. */
@@ -190,7 +199,7 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   }
   ledger.commit({ kind: 'hold', project, holds, by, replaces: placed.id });
   ledger.commit({ kind: 'release', project, hold: placed.id, by });
-  const inForce = await putInForce(call, project, holds);
+  const inForce = await putInForceForTeam(call, project, holds);
   const warnings = [...inForce.warnings, ...(await letGo(call, place, [old]))];
   warnings.push(...((await call.core.team?.replace(old, holds)) ?? []));
   return { ...inForce, warnings, replaced: holdView(old) };
@@ -226,7 +235,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const named = await compileHolds(call, specs, { project, root, cwd, env, everywhere: params.everywhere }, reason);
     const holds = underArm(named, call.inside?.instance.launch, by);
     call.core.ledger.commit({ kind: 'hold', project, holds, by, mark: call.core.binding.projects.newMark(project) });
-    return putInForce(call, project, holds);
+    return putInForceForTeam(call, project, holds);
   },
 
   async release(params, call) {

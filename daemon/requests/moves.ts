@@ -123,9 +123,9 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     if (isTransition(move)) await fleet.settle(move, call.callers);
     else if (placed && !move.made.honor)
       ledger.note({ kind: 'settle', ...where, move: move.made.id, report: placed.report });
-    const warnings =
-      placed?.warnings ?? (move.made.honor ? [] : await call.core.team?.announce(where.project, [], move)) ?? [];
-    const message = moveMessage(call.state, move, warnings);
+    const reach = (move.made.honor ? [] : await call.core.team?.announce(where.project, holds, move)) ?? [];
+    const warnings = placed?.warnings ?? [];
+    const message = [moveMessage(call.state, move, warnings), ...reach.map((each) => `Team: ${each}`)].join('\n');
     if (exit !== undefined) throw failureFrom({ message, exit, code: 'hold-not-placed' });
     if (params.approach && !approach) throw new Failure(`${message}\nOnly a Decline can be of one approach.`, 'usage');
     const standstill = standstillOf(move);
@@ -133,7 +133,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
       move: moveView(call.state, move),
       holds: placed?.holds ?? [],
       report: move.report,
-      warnings,
+      warnings: [...warnings, ...reach],
       message,
       waits: (standstill === 'waiting' || standstill === 'paused') && !instance.end,
       notices: call.inside ? noticesFor(supervision).filter(({ id }) => id !== move.made.id) : [],

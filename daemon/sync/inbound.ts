@@ -16,7 +16,7 @@ import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import { taskNameOf } from './facts.ts';
 import { findIn, idsFor } from './names.ts';
-import { bindsTeam, isOpenRow, type Rows } from './rows.ts';
+import { bindsTeam, isOpenRow, moveBindsTeam, type Rows } from './rows.ts';
 
 export const signedIn = (user: string): Author => ({ kind: 'person', user, signedIn: true });
 
@@ -194,8 +194,9 @@ export class Receiver {
     const { ledger, fleet } = this.#core;
     const { resolution } = row;
     const { project, instance, id } = move.made;
-    // A machine's own word ends only what binds nothing here.
-    if (resolution && !move.resolution && (resolution.isTeams || (isFromElsewhere(move) && !bindsTeam(row)))) {
+    // A machine's own word ends only what binds nothing here, whatever its row now says of the task.
+    const isOnlyRead = isFromElsewhere(move) && !moveBindsTeam(ledger.state, move);
+    if (resolution && !move.resolution && (resolution.isTeams || isOnlyRead)) {
       const { how, text, isTeams } = resolution;
       const by: Author = isTeams
         ? signedIn(resolution.by)

@@ -5,6 +5,7 @@ import type { ClaimView, HubView } from '../../client/hub-requests.ts';
 import { shortId } from '../../platform/clock.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { orElse } from '../../platform/system/facts.ts';
+import type { PlacedHold } from '../../policy/state/records.ts';
 import { standstillOf } from '../../policy/state/standing.ts';
 import type { Hold, Move } from '../../policy/state/state.ts';
 import type { Core } from '../core.ts';
@@ -103,6 +104,8 @@ export function startTeam(core: Core): Team {
   const hubOf = (call: RequestContext, cwd: string): string | undefined =>
     state.team.members.get(call.place(cwd).project)?.hub;
 
+  const holdsOf = (placed: PlacedHold[]): Hold[] => placed.flatMap(({ id }) => state.holds.get(id) ?? []);
+
   function joinedLink(call: RequestContext, cwd: string): Link {
     const link = members.linkOf(call.place(cwd).project);
     if (link) return link;
@@ -112,7 +115,8 @@ export function startTeam(core: Core): Team {
     );
   }
 
-  async function announce(project: string, holds: Hold[], move?: Move): Promise<string[]> {
+  async function announce(project: string, placed: PlacedHold[], move?: Move): Promise<string[]> {
+    const holds = holdsOf(placed);
     const standstill = move && moveBindsTeam(state, move) ? standstillOf(move) : undefined;
     const shared = holds.filter((hold) => !whyKept(hold));
     const link = members.linkOf(shared[0]?.project ?? project);
@@ -239,11 +243,7 @@ export function startTeam(core: Core): Team {
       const risk = "the team lacks this machine's latest holds or moves, which are lost if it is destroyed first";
       return [`${downSentence(link)}; ${risk}`];
     },
-    replace: (old, holds) =>
-      choices.replace(
-        old,
-        holds.flatMap(({ id }) => state.holds.get(id) ?? []),
-      ),
+    replace: (old, holds) => choices.replace(old, holdsOf(holds)),
     decide: (things, choice) => choices.decide(things, choice),
     awaitsChoice: (thing) => choices.awaitsChoice(thing),
     pause: (call, target, text) => choices.pause(call, target, text),

@@ -41,7 +41,7 @@ describe.each(DATABASES)('on %s', (kind) => {
     const dissent = await laptop.agent(
       `agency-hold dissent "see $PWD/README.md, TOKEN=hunter2hunter2" --hold '${PUSH}'`,
     );
-    expect(dissent.stdout + dissent.stderr).toContain('held on 2 of 2 machines');
+    expect(dissent.stdout + dissent.stderr).toContain('Team: held on 2 of 2 machines');
     expect(await build.pushes()).toBe(false);
     const { id, by, reason, move } = (await build.json('list')).find(({ value }) => value === PUSH);
     expect(by).toMatchObject({ kind: 'agent', machine: 'laptop' });
