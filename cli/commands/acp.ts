@@ -2,7 +2,7 @@ import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import type { LaunchOptions } from '../../shim/launch.ts';
-import { noticeOf } from '../../ui/notices.ts';
+import { blocks, noticeOf } from '../../ui/notices.ts';
 
 const AFTERWORD = `
 Give this to your editor as the agent's command. Each session is an instance of
@@ -21,7 +21,7 @@ async function serve(argv: string[], options: LaunchOptions): Promise<never> {
     import('../../hosts/acp/proxy.ts'),
     import('../../shim/embed.ts'),
   ]);
-  await serveEditor(argv, { embed: embedder(options), describe: noticeOf });
+  await serveEditor(argv, { embed: embedder(options), describe: noticeOf, blocks });
   process.exit();
 }
 

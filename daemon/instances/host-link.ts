@@ -56,7 +56,7 @@ export class HostLink {
 
   /** Whether it is known that nothing sees this instance's tool calls. */
   get lacksHook(): boolean {
-    return !this.has('hook') && (this.hasWorked || !this.supervision.profile);
+    return this.skipsHook() || (!this.has('hook') && (this.hasWorked || !this.supervision.profile));
   }
 
   /** Whether the host stays for another turn once the model has ended one. */
@@ -107,7 +107,7 @@ export class HostLink {
     if (this.hasWorked || !profile?.startsAgent(instance.launch.argv)) return;
     if (profile.checksInLate && !viaHelper && this.hasTerminal()) return;
     this.hasWorked = true;
-    if (!this.has('hook')) this.missHook(profile.name);
+    if (!this.has('hook') && !this.skipsHook()) this.missHook(profile.name);
     if ((instance.launch.offer ?? 'tools') === 'tools') void this.awaitTools(profile.name);
   }
 
@@ -136,6 +136,12 @@ export class HostLink {
     const { instance, where, services } = this.supervision;
     this.asker = undefined;
     if (instance.host.question) services.ledger.note({ kind: 'question', ...where });
+  }
+
+  /** The launch has said so already. */
+  private skipsHook(): boolean {
+    const { profile, instance } = this.supervision;
+    return profile?.skipsToolHook?.(instance.launch.argv) === true;
   }
 
   private has(part: HostPart): boolean {

@@ -20,7 +20,7 @@ const CLOSING: string[] = [AGENT_METHODS.session_close, AGENT_METHODS.session_de
 const SETTING_UP = [initialize, authenticate, logout, 'providers/set', 'providers/disable'];
 const FLUSH_PATIENCE_MS = 1000;
 
-export interface ProxyParts extends Pick<SessionFacts, 'describe'> {
+export interface ProxyParts extends Pick<SessionFacts, 'describe' | 'blocks'> {
   embed: Embed;
 }
 
@@ -34,6 +34,8 @@ class AcpProxy {
   /** The sessions that are being opened again, so that two requests for one start one agent. */
   private readonly reopening = new Map<string, Promise<unknown>>();
   private setUp: Call[] = [];
+  /** A session waits for `initialize`, in case the editor has not. */
+  private greeted: Promise<unknown> = Promise.resolve();
   /** An agent with no session. It answers `initialize`, sign-in and the like, until a session's agent can. */
   private lobby: Promise<AcpAgent> | undefined;
 
@@ -52,8 +54,12 @@ class AcpProxy {
     if (id === undefined) return this.notify(call);
     const reply = (answer: Reply): void => this.editor.send({ ...answer, id });
     try {
-      if (OPENING.includes(call.method)) await this.openInTurn(call, reply);
-      else reply(await this.answer(call));
+      if (OPENING.includes(call.method)) await this.greeted.then(() => this.openInTurn(call, reply));
+      else {
+        const answered = this.answer(call);
+        if (call.method === initialize) this.greeted = answered.catch(() => {});
+        reply(await answered);
+      }
     } catch (error) {
       reply(errorReply(error));
     }
@@ -74,7 +80,7 @@ class AcpProxy {
   private async answer(call: Call): Promise<Reply> {
     const { method } = call;
     const session = this.sessionOf(call);
-    if (session?.facts.id === sessionIdIn(call.params) && session && CLOSING.includes(method))
+    if (session && session.facts.id === sessionIdIn(call.params) && CLOSING.includes(method))
       return this.closeSession(session, call);
     if (session && (!session.agent.end || method === session_prompt)) return session.request(call);
     // Any other agent would do the work in the wrong project.
@@ -149,7 +155,7 @@ class AcpProxy {
     const unique = this.sessions.has(agentsId) ? `${agentsId}-${shortId(agent.instance.id)}` : agentsId;
     const id = (isReopened && named) || unique;
     agent.aliases.set(agentsId, id);
-    const session = new AcpSession(agent, { id, agentsId, cwd, editor: this.editor, describe: this.parts.describe });
+    const session = new AcpSession(agent, { id, agentsId, cwd, editor: this.editor, ...this.parts });
     this.sessions.set(id, session);
     reply(isReopened ? answer : { result: { ...result, sessionId: id } });
     session.begin();

@@ -27,10 +27,8 @@ export interface SessionFacts {
   editor: Peer;
   /** A waiting item in one line, with the command that deals with it. */
   describe(item: InboxItem): string;
-}
-
-function stopsWork({ move }: InboxItem): boolean {
-  return move !== undefined && !move.approach && move.kind !== 'dissent' && move.kind !== 'archive';
+  /** Whether work stands still until a person deals with it. */
+  blocks(item: InboxItem): boolean;
 }
 
 function wasChosen({ endedBy }: EmbeddedEnd): boolean {
@@ -87,8 +85,13 @@ export class AcpSession {
     }
     await this.ready;
     if (isPrompt) return this.prompt(call);
-    if (this.agent.isFrozen) return errorReply(this.pending.filter(stopsWork).map(this.facts.describe).join('; '));
+    if (this.agent.isFrozen) return errorReply(this.waits().join('; '));
     return this.agent.peer.request(this.forAgent(call));
+  }
+
+  private waits(): string[] {
+    const { blocks, describe } = this.facts;
+    return this.pending.filter(blocks).map((item) => describe(item));
   }
 
   private forAgent(call: Call): Call {
@@ -100,8 +103,7 @@ export class AcpSession {
     const { agent } = this;
     if (agent.end) return errorReply(this.endNote(agent.end));
     this.refusals.clear();
-    for (const item of this.pending.filter(stopsWork))
-      this.say(`a message here does not end this wait: ${this.facts.describe(item)}`);
+    for (const wait of this.waits()) this.say(`a message here does not end this wait: ${wait}`);
     if (agent.isFrozen) {
       this.say('your message was not sent, because the agent is paused');
       return CANCELLED;
@@ -139,7 +141,8 @@ export class AcpSession {
     const fresh = pending.filter(({ id }) => !this.pending.some((known) => known.id === id));
     this.pending = pending;
     for (const item of fresh) this.say(this.facts.describe(item));
-    if (this.turns.size === 0 || !fresh.some((item) => stopsWork(item) && item.move?.kind !== 'clarify')) return;
+    if (this.turns.size === 0 || !fresh.some((item) => this.facts.blocks(item) && item.move?.kind !== 'clarify'))
+      return;
     // A frozen agent reads this first when it is resumed.
     this.agent.peer.send({ method: AGENT_METHODS.session_cancel, params: { sessionId: this.facts.agentsId } });
     this.agent.withdrawRequests();

@@ -5,11 +5,13 @@ import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, shellText } from '../common/shells.ts';
 import { fieldsOf, isOwnTool, mcpSpellings, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
 import { CONTAINER, type Host } from '../host.ts';
+import { isAcpMode } from './acp-mode.ts';
 
 const WRAPPER =
   /^(?:shopt -u [a-z ]+; )?_bgpids_file=.*\n\(\n {2}trap .* EXIT\n([\s\S]*)\n\)\n__code=\$\?\nexit \$__code$/;
 
 const habits: HostHabits = {
+  skipsToolHook: isAcpMode,
   shellPurpose(argv) {
     const text = shellText(argv);
     return command(WRAPPER.exec(text ?? '')?.[1] ?? text);

@@ -7,6 +7,7 @@ import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
 import { type Adapted, CONTAINER, type Gap, HOST_TIMEOUT_MS, hooksOff, type Kit, refuseLaunch } from '../host.ts';
 import { RUN_VARIABLE } from '../run-file.ts';
 import { type Env, listOf, setting, textIn } from '../settings.ts';
+import { isAcpMode } from './acp-mode.ts';
 import { geminiFolder, isTrusted, sandboxSource, settingLayers } from './settings.ts';
 
 const EXTENSION = 'agency-hold';
@@ -16,6 +17,12 @@ const UNTRUSTED: Gap = {
   lacks: ['tools'],
   cause: 'gemini starts no MCP server in a folder that it does not trust, so it has no move tools here',
   fix: 'trust the folder when it asks, or with /permissions',
+};
+
+const ACP_MODE: Gap = {
+  lacks: ['hook', 'instructions'],
+  cause: 'gemini asks no hook before a tool in its ACP mode, so a hold on a tool cannot bind it',
+  fix: 'use it in a terminal to hold tools',
 };
 
 const POLICY = `# Written by \`agency-hold setup gemini\`: a move needs no approval.
@@ -77,18 +84,16 @@ export function setup(env: Env): { files: Record<string, string>; folder: string
 }
 
 /** An earlier release's table of hooks has fewer reports, and will do. */
-function setupGap({ env, read }: Kit): Gap | undefined {
+function setupGap(env: Env): Gap | undefined {
   const files = Object.entries(setup(env).files);
   const fits = ([path, wanted]: [string, string]): boolean =>
     path.endsWith(HOOKS_FILE)
       ? (textIn(path) ?? '').includes(JSON.stringify(extensionCommand(env, 'judge')))
       : textIn(path) === wanted;
   if (files.every(fits)) return undefined;
-  // `agency-hold acp` brings the tools and the instructions itself.
-  const isAcp = optionsNamed(read, '--acp', '--experimental-acp').length > 0;
   const cause = files.some(([path]) => textIn(path) !== undefined)
     ? "gemini's extension is from another installation"
-    : `gemini has no ${isAcp ? 'hook yet, so its tools cannot be held' : 'move tools, instructions or hook yet'}`;
+    : 'gemini has no move tools, instructions or hook yet';
   return { lacks: ['tools', 'instructions', 'hook'], cause, fix: 'run `agency-hold setup gemini` once' };
 }
 
@@ -107,8 +112,10 @@ export function adapt(kit: Kit): Adapted {
   const layers = settingLayers(env, cwd);
   const sandbox = sandboxSource(kit, layers);
   if (sandbox) refuseLaunch(`Gemini's sandbox (${sandbox})`, CONTAINER, 'run agency-hold inside the container');
-  const notSetUp = setupGap(kit);
-  if (notSetUp) return { args, gaps: [notSetUp] };
+  const notSetUp = setupGap(env);
+  const isAcp = isAcpMode(args);
+  // Setting up would not help there, and `agency-hold acp` brings the tools and the instructions itself.
+  if (notSetUp) return { args, gaps: [isAcp ? { ...ACP_MODE, lacks: notSetUp.lacks } : notSetUp] };
   // Each of these options leaves out whatever it does not name.
   const lists = [
     [EXTENSION, '--extensions', '-e'],
@@ -120,6 +127,6 @@ export function adapt(kit: Kit): Adapted {
   );
   return {
     args: [...args.slice(0, read.end), ...added, ...args.slice(read.end)],
-    gaps: [...hookGaps(env, layers), ...(isTrusted(kit) ? [] : [UNTRUSTED])],
+    gaps: [...(isAcp ? [ACP_MODE] : hookGaps(env, layers)), ...(isTrusted(kit) ? [] : [UNTRUSTED])],
   };
 }

@@ -44,6 +44,8 @@ export interface HostProfile extends HostHabits {
 export interface HostHabits {
   /** Its first hook call comes with the first prompt, so a line that the person runs with `!` may precede it. */
   checksInLate?: boolean;
+  /** Whether this command line starts it in a mode where it asks no hook before a tool, though it may call others. */
+  skipsToolHook?(argv: string[]): boolean;
   /**
    * What a shell that leads a new session, or that a helper starts, is for. `text` is what the model wrote, without the
    * host's wrapper; it is undefined for an interactive shell. `viaHelper` is whether a helper led to this shell.
