@@ -1,32 +1,32 @@
-// What release 0.1.0 stored, opened by today's program.
+// What each release stored, opened by today's program.
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { buildProject } from '../../fixtures/releases/0.1.0/project.js';
+import { buildProject } from '../../fixtures/releases/project.js';
 import { createWorld, projectRoot, users } from '../support/world.ts';
 
-const FIXTURE = join(projectRoot, 'fixtures/releases/0.1.0');
+const FIXTURES = join(projectRoot, 'fixtures/releases');
+const RELEASES = fs.readdirSync(FIXTURES).filter((name) => /^\d/.test(name));
 const MADE_IN = '/tmp/agency-hold-fixture';
 
-const read = (name) => fs.readFileSync(join(FIXTURE, name), 'utf8');
 const parseLines = (text) => text.trim().split('\n').map(JSON.parse);
 
-async function open() {
+async function open(release) {
   const world = await createWorld(users[0]);
   fs.rmSync(world.app, { recursive: true });
   fs.rmSync(join(world.root, 'remote.git'), { recursive: true });
   buildProject(world.root);
-  execFileSync('cp', ['-r', join(FIXTURE, 'state'), world.state]);
+  execFileSync('cp', ['-r', join(FIXTURES, release, 'state'), world.state]);
   fs.chmodSync(world.state, 0o700);
-  return world;
+  return { ...world, stored: (name) => fs.readFileSync(join(FIXTURES, release, name), 'utf8') };
 }
 
 /** The journal names the folder that it was made in. This moves it, and seals it again as format 1 does. */
-function moveJournal({ root, state }) {
+function moveJournal({ root, state, stored }) {
   let last = { seq: 0, hash: '' };
-  const lines = parseLines(read('state/journal.jsonl').replaceAll(MADE_IN, root)).map((record) => {
+  const lines = parseLines(stored('state/journal.jsonl').replaceAll(MADE_IN, root)).map((record) => {
     const body = JSON.stringify({ ...record, prev: last.hash, hash: undefined }).slice(0, -1);
     last = { seq: record.seq, hash: hash('sha256', body) };
     return `${body},"hash":"${last.hash}"}\n`;
@@ -37,8 +37,10 @@ function moveJournal({ root, state }) {
 
 /** Each command with each hold that stopped it then and does not now. */
 async function letThrough(world) {
-  const held = parseLines(read('held.jsonl'));
-  const { stdout, stderr } = await world.run(['agency-hold', 'check', '--jsonl', '-'], { input: read('held.jsonl') });
+  const held = parseLines(world.stored('held.jsonl'));
+  const { stdout, stderr } = await world.run(['agency-hold', 'check', '--jsonl', '-'], {
+    input: world.stored('held.jsonl'),
+  });
   expect(stdout, stderr).not.toBe('');
   const verdicts = parseLines(stdout);
   expect(verdicts).toHaveLength(held.length);
@@ -49,9 +51,9 @@ async function letThrough(world) {
   );
 }
 
-test('the state folder opens whole, as it was written', async () => {
-  const world = await open();
-  const records = parseLines(read('state/journal.jsonl'));
+test.each(RELEASES)('%s: the state folder opens whole, as it was written', async (release) => {
+  const world = await open(release);
+  const records = parseLines(world.stored('state/journal.jsonl'));
   expect(await world.json('log', '--verify')).toMatchObject({ ok: true, records: records.length });
   const log = parseLines((await world.cli('log', '--all', '--json')).stdout);
   expect(log.map(({ id }) => id)).toEqual(records.map(({ id }) => id));
@@ -63,20 +65,24 @@ test('the state folder opens whole, as it was written', async () => {
   });
   expect((await world.cli('self')).stdout).toContain('I like small steps.');
   expect((await world.cli('log', '--all', '--commands')).stdout).toContain('git status --short');
-  expect(world.read(join(world.state, 'journal.jsonl')).startsWith(read('state/journal.jsonl'))).toBe(true);
+  expect(world.read(join(world.state, 'journal.jsonl')).startsWith(world.stored('state/journal.jsonl'))).toBe(true);
 });
 
-test('each hold in the journal stops all that it stopped', async () => {
-  const world = await open();
+test.each(RELEASES)('%s: each hold in the journal stops all that it stopped', async (release) => {
+  const world = await open(release);
   moveJournal(world);
   expect(await letThrough(world)).toEqual([]);
   expect((await world.cli('check', '--', 'acme status')).stdout).toBe('clear\n');
 });
 
-test('each hold in the holds file stops all that it stopped', async () => {
-  const world = await open();
+test.each(RELEASES)('%s: each hold in the holds file stops all that it stopped', async (release) => {
+  const world = await open(release);
   for (const name of ['journal.jsonl', 'journal.head']) fs.rmSync(join(world.state, name));
-  world.write('.agency-hold/holds.json', read('holds.json'));
+  world.write('.agency-hold/holds.json', world.stored('holds.json'));
   // A hold with a secret was left out of the file.
   expect((await letThrough(world)).filter((pair) => !pair.includes('=***'))).toEqual([]);
+});
+
+test('this version has its fixture', () => {
+  expect(RELEASES).toContain(JSON.parse(fs.readFileSync(join(projectRoot, 'package.json'))).version);
 });
