@@ -14,7 +14,7 @@ import { carriersOf } from '../../policy/state/continued.ts';
 import { allInstances } from '../../policy/state/history.ts';
 import type { ProcessId } from '../../policy/state/records.ts';
 import { launchBlockers, standstillOf } from '../../policy/state/standing.ts';
-import { type Instance, type Move, type Task, taskOf } from '../../policy/state/state.ts';
+import { type Instance, instancesOf, type Move, type Task, taskOf } from '../../policy/state/state.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
 import { offersIn, settleOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -217,9 +217,10 @@ export const launchOps: Handlers<'launch'> = {
     const carriers = conversation
       ? allInstances(state).filter((each) => each.conversations?.includes(conversation))
       : [];
-    // A conversation that is still open elsewhere is being forked, and the fork gets a task of its own.
+    // While its task is still being worked on, this is one side of a fork, which gets a task of its own.
     const last = carriers.at(-1);
-    const forerunner = last?.endedAt && last.project === project ? core.ledger.findInstance(last.id) : undefined;
+    const isFree = last?.project === project && instancesOf(state, last.task).every(({ end }) => end);
+    const forerunner = isFree ? core.ledger.findInstance(last.id) : undefined;
     const from =
       params.from === undefined
         ? forerunner
