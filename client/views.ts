@@ -83,6 +83,8 @@ export interface MoveView {
   options: string[];
   /** For a Decline: only one way of working is refused. */
   approach: boolean;
+  /** For a person's Pause: it killed nothing. */
+  freeze?: boolean;
   /** It was made under a weaker arm, and binds no other run. */
   honor?: WeakerHonor;
   holds: string[];

@@ -58,7 +58,8 @@ export async function wakeOnNews(
   try {
     const notices = await awaitReply('news', {}, { home: session.run.home, start: false, signal });
     if (notices.length === 0 || signal?.aborted) return false;
-    await send(`agency-hold: ${noticeText(notices)}`);
+    // A host may present this as no word of the person's, so the model is told how to check.
+    await send(`agency-hold: ${noticeText(notices)}\n\`agency-hold show ID\` has the record.`);
     await session.delivered(notices);
     return true;
   } catch {

@@ -1,5 +1,5 @@
 // How the agent is connected to the person, and how the person hears of it.
-import { blocks, newItems, noticeOf } from '../ui/notices.ts';
+import { blocks, endsRun, newItems, noticeOf } from '../ui/notices.ts';
 import { say } from '../ui/say.ts';
 import type { Agent, Ending } from './agent.ts';
 import type { Listener } from './daemon-link.ts';
@@ -25,8 +25,7 @@ export function streamFrontend(agent: Agent): Frontend {
   return {
     agent,
     update({ instance, pending }) {
-      if (instance.unattended && instance.state !== 'paused') return;
-      for (const item of newItems(seen, pending.filter(blocks))) say(noticeOf(item));
+      for (const item of newItems(seen, pending.filter(blocks))) if (!endsRun(item, instance)) say(noticeOf(item));
     },
     alert({ level, message }) {
       if (level === 'fault' || isNews(message)) say(message);

@@ -13,6 +13,11 @@ export function blocks({ move }: InboxItem): boolean {
   return move !== undefined && !move.resolution && move.kind !== 'dissent' && move.kind !== 'archive' && !move.approach;
 }
 
+/** Whether it ends this run, so that there is nothing to ask a person. */
+export function endsRun(item: InboxItem, { unattended }: InstanceView): boolean {
+  return unattended && blocks(item) && !item.move?.freeze;
+}
+
 /** What happened, as the rest of a sentence about the move's author. */
 export function deed(move: MoveView): string {
   if (move.approach) return 'declines one approach';

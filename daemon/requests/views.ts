@@ -74,7 +74,7 @@ export function holdView(hold: Hold): HoldView {
 }
 
 export function moveView(state: State, move: Move): MoveView {
-  const { id, project, instance, by, at, text, options, approach } = move.made;
+  const { id, project, instance, by, at, text, options, approach, freeze } = move.made;
   const earlier = isObjection(move) ? earlierObjections(state, move) : undefined;
   return {
     id,
@@ -87,6 +87,7 @@ export function moveView(state: State, move: Move): MoveView {
     text,
     options,
     approach,
+    freeze,
     honor: move.made.honor,
     holds: move.holds,
     unplaced: move.made.unplaced?.map((hold) => ({ ...hold, value: maskSecrets(hold.value) })),

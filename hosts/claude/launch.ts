@@ -2,6 +2,7 @@
 
 import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { isatty } from 'node:tty';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
 import { type Arguments, lastOption, optionsNamed, without } from '../arguments.ts';
@@ -15,10 +16,13 @@ const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/Cl
 const APPEND = '--append-system-prompt';
 const APPEND_FILE = '--append-system-prompt-file';
 
-/** A hook that waits in the background, and starts a turn when it exits with 2. Print mode would wait for it. */
+/** A hook that waits in the background, and starts a turn when it exits with 2. Print mode has no next turn. */
 function wakers(read: Arguments, matcher?: string): object[] {
   const hook = { type: 'command', command: hookCommand('claude', 'wake'), timeout: HOST_TIMEOUT_S };
-  return lastOption(read, '--print', '-p') ? [] : [{ matcher, hooks: [{ ...hook, async: true, asyncRewake: true }] }];
+  // Without these words it calls the news a blocking error.
+  const words = { rewakeSummary: 'News from agency-hold', rewakeMessage: 'News from' };
+  const isInteractive = isatty(0) && isatty(1) && !lastOption(read, '--print', '-p');
+  return isInteractive ? [{ matcher, hooks: [{ ...hook, ...words, async: true, asyncRewake: true }] }] : [];
 }
 
 function writePlugin({ write, read }: Kit, briefsByHook: boolean): string {

@@ -9,7 +9,7 @@ import type { PasswordPrompt, PasswordQuestion } from '../../ui/screens/password
 import type { Prompt } from '../../ui/screens/prompt.ts';
 import { BELL } from '../../ui/terminal/escapes.ts';
 import { canDraw } from '../../ui/terminal/foreground.ts';
-import { type Input, InputDecoder, keyName } from '../../ui/terminal/keys.ts';
+import { doubledKey, type Input, InputDecoder, keyName } from '../../ui/terminal/keys.ts';
 import { Outer } from '../../ui/terminal/outer.ts';
 import type { Agent, Ending } from '../agent.ts';
 import type { Alert, DaemonLink } from '../daemon-link.ts';
@@ -27,12 +27,6 @@ const SIGNAL_KEYS = ['ctrl-c', SUSPEND_KEY, 'ctrl-\\'];
 const NEVER = Number.NEGATIVE_INFINITY;
 const HANGUP_GRACE_MS = 2_000;
 const STOP_PATIENCE_MS = 2_000;
-
-/** A slow line may bring both presses in one read. */
-function isRecallTwice(bytes: string): boolean {
-  const half = bytes.slice(bytes.length / 2);
-  return bytes === half + half && keyName(half) === RECALL_KEY;
-}
 
 class TerminalFrontend implements Frontend {
   readonly agent: Agent;
@@ -122,8 +116,8 @@ class TerminalFrontend implements Frontend {
     const bytes = chunk.toString('latin1');
     const key = keyName(bytes);
     if (this.ownScreen || this.link.isFrozen || this.link.state?.inputLocked) this.decoder.feed(chunk);
-    else if (key === RECALL_KEY && canDraw()) void (this.isBlocked ? this.openPrompt(false) : this.openInbox());
-    else if (isRecallTwice(bytes) && canDraw()) this.pty.write(chunk.subarray(chunk.length / 2));
+    else if (key === RECALL_KEY && canDraw()) void (this.isBlocked ? this.openPrompt(false) : this.openInbox(chunk));
+    else if (doubledKey(bytes) === RECALL_KEY && canDraw()) this.pty.write(chunk.subarray(chunk.length / 2));
     else if (key === SUSPEND_KEY && this.agent.stop) void this.suspendUnaware();
     else {
       if (chunk[0] !== 0x1b) this.typedAt = chunk.at(-1) === 0x0d ? NEVER : performance.now();
@@ -138,7 +132,7 @@ class TerminalFrontend implements Frontend {
     else if (this.password) this.password.take(input);
     else if (this.inbox) this.inbox.take(input);
     else if (input.kind === 'key' && SIGNAL_KEYS.includes(input.name)) this.signalKey(input.name, input.bytes);
-    else if (this.isPrompting && isRecall) void this.openInbox();
+    else if (this.isPrompting && isRecall) void this.openInbox(input.bytes);
     else if (this.isPrompting) this.prompt?.take(input);
     else if (this.isBlocked && canDraw()) {
       if (input.kind !== 'key') this.typedAt = performance.now();
@@ -255,7 +249,8 @@ class TerminalFrontend implements Frontend {
     });
   }
 
-  private async openInbox(): Promise<void> {
+  /** `opener` is the key as the agent would have got it. Our own screen turns its keyboard protocol off. */
+  private async openInbox(opener: Buffer): Promise<void> {
     const { InPlaceInbox } = await import('../../ui/screens/in-place.ts');
     if (this.isOver || this.inbox || this.password) return;
     this.isPromptDue = this.isPrompting;
@@ -264,10 +259,10 @@ class TerminalFrontend implements Frontend {
     this.display.borrow();
     const { home, state } = this.link;
     const plan = { task: state?.instance.task, offer: (): string | undefined => this.tidings.offer };
-    this.inbox = new InPlaceInbox(this.outer, home, plan, (leaving) => this.leaveInbox(leaving));
+    this.inbox = new InPlaceInbox(this.outer, home, plan, (leaving) => this.leaveInbox(leaving, opener));
   }
 
-  private leaveInbox({ key, takesOffer }: Leaving): void {
+  private leaveInbox({ key, takesOffer }: Leaving, opener: Buffer): void {
     const line = takesOffer ? this.tidings.offer : undefined;
     const isPromptDue = this.isPromptDue && this.isBlocked;
     if (line) this.tidings.useOffer();
@@ -278,7 +273,7 @@ class TerminalFrontend implements Frontend {
       this.typedAt = performance.now();
     }
     if (key?.name === SUSPEND_KEY) this.signalKey(key.name, key.bytes);
-    else if (key && !this.link.isFrozen && !this.link.state?.inputLocked) this.pty.write(key.bytes);
+    else if (key && !this.link.isFrozen && !this.link.state?.inputLocked) this.pty.write(opener);
     else if (isPromptDue) void this.openPrompt(false);
   }
 

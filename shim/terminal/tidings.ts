@@ -4,7 +4,7 @@ import type { InstanceEvent } from '../../client/protocol.ts';
 import type { InboxItem } from '../../client/views.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { blocks, deed, KEY_HINT, newItems, noticeOf } from '../../ui/notices.ts';
+import { blocks, deed, endsRun, KEY_HINT, newItems, noticeOf } from '../../ui/notices.ts';
 import { canDraw } from '../../ui/terminal/foreground.ts';
 import type { Display } from './display.ts';
 
@@ -42,8 +42,7 @@ export class Tidings {
     const [wasLocked, offered] = [this.state?.inputLocked, this.offer];
     this.state = state;
     for (const line of this.used) if (!untold.includes(line)) this.used.delete(line);
-    const endsRun = (item: InboxItem): boolean => instance.unattended && blocks(item) && instance.state !== 'paused';
-    const fresh = newItems(this.seen, pending).filter((item) => !endsRun(item));
+    const fresh = newItems(this.seen, pending).filter((item) => !endsRun(item, instance));
     for (const item of fresh) this.announce(item);
     if (inputLocked && !wasLocked)
       this.display.note({ text: INPUT_LOCKED, title: 'input is locked', isCurrent: () => !!this.state?.inputLocked });

@@ -29,7 +29,7 @@ test.each([pi, claude, opencode])('$name goes on by itself when its Dissent is r
   const { world, agent, terminal, person } = await releaseInPlace(host);
   const { news } = await agent.request();
   expect(news).toContain('A person released what Dissent');
-  expect(news).not.toContain('half a thought');
+  expect(news).not.toMatch(/half a thought|blocking error/);
   terminal.type(KEYS.escape);
   await agent.shell(PUSH);
   expect(await world.pushed()).toBe(true);

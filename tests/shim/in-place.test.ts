@@ -4,6 +4,7 @@ import { KEYS, openAgent, openTerminal } from '../support/terminal.ts';
 import { createWorld } from '../support/world.ts';
 import { AWAIT_TEST, lineIn, PUSH, prepareWait, signalAgent } from './support.ts';
 
+const KITTY_RECALL = '\x1b[93;5u';
 const OBJECT = `agency-hold dissent "too soon" --hold '${PUSH}' > /dev/null`;
 
 async function press(terminal, hint) {
@@ -20,10 +21,11 @@ test('an objection is read and released in place, and one key puts a line beside
   const world = await createWorld();
   await prepareWait(world);
   await world.run(['agency-hold', 'run', '--', 'agency-hold', 'dissent', 'in another project'], { cwd: world.home });
-  const script = `${OBJECT}; git push -q origin HEAD:main 2> /dev/null; echo before
+  const script = `${OBJECT}; git push -q origin HEAD:main 2>&1 | cat > refusal; echo before
     ${AWAIT_TEST}; echo meanwhile; echo > wrote; read -r line; echo "$line" > heard; ${PUSH} -q`;
   const terminal = openAgent(world, script);
-  await terminal.shows(/objects: "too soon".*Ctrl-\] opens the inbox.*before/s);
+  await terminal.shows(/objects: "too soon".*Ctrl-\] opens the inbox/s);
+  await terminal.shows('before');
   terminal.type('draft');
   await terminal.shows('draft');
   terminal.type(KEYS.recall);
@@ -42,7 +44,7 @@ test('an objection is read and released in place, and one key puts a line beside
   expect(terminal.screen()).not.toContain('meanwhile');
 
   await press(terminal, 'i put this in its input');
-  await terminal.shows(/before\ndraftmeanwhile\n I released hold \w+ until .* Please go on\.$/);
+  await terminal.shows(/before.*\ndraftmeanwhile\n I released hold \w+ until .* Please go on\.$/s);
   expect(world.read('heard')).toBeUndefined();
   terminal.type(KEYS.enter);
   expect(await terminal.done).toEqual({ code: 0 });
@@ -82,10 +84,10 @@ test('a full-screen program gets its screen, its modes and a new size back', asy
 
 test('Ctrl-] twice reaches the agent once, and nothing but a key acts', async () => {
   const world = await createWorld();
-  const script = String.raw`${OBJECT}; stty raw -echo; printf 'ready\035r'; head -c 6 > typed`;
+  const script = String.raw`${OBJECT}; stty raw -echo; printf 'ready\035r'; head -c 12 > typed`;
   const terminal = openAgent(world, script);
   await terminal.shows('ready');
-  terminal.type(KEYS.recall);
+  terminal.type(KITTY_RECALL);
   await terminal.shows('r release for good');
   terminal.type(KEYS.recall);
   await terminal.shows('ready');
@@ -96,7 +98,7 @@ test('Ctrl-] twice reaches the agent once, and nothing but a key acts', async ()
   await terminal.shows('ready');
   terminal.type('a\x1drbc');
   await terminal.done;
-  expect(world.read('typed')).toBe('\x1da\x1drbc');
+  expect(world.read('typed')).toBe(`${KITTY_RECALL}a\x1drbc`);
   expect(await world.json('list')).toMatchObject([{ state: 'held' }]);
 });
 

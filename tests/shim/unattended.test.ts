@@ -21,6 +21,7 @@ test('--fail-on decides the exit code, and nothing else does', async () => {
     [`${PUSH}; true`, '--unattended --fail-on dissent', { code: 0 }],
     [OBJECT, '--fail-on dissent', { code: 75, stderr: expect.stringContaining('--fail-on dissent') }],
     [`${OBJECT}; kill $$`, '--unattended --fail-on dissent', { signal: 'SIGTERM' }],
+    ['agency-hold pause', '--unattended', { code: 75, stderr: expect.not.stringContaining('agency-hold resume') }],
     ['agency-hold run --fail-on dissent -- true', '--unattended', { code: 2 }],
   ];
   const results = await Promise.all(cases.map(([script, options]) => world.agent(script, options.split(' '))));

@@ -53,6 +53,12 @@ export function keyName(token: string): string | undefined {
   return isControl ? `ctrl-${String.fromCharCode(Number(code))}` : 'other';
 }
 
+/** A slow line may bring two presses of a key in one read. */
+export function doubledKey(bytes: string): string | undefined {
+  const half = bytes.slice(bytes.length / 2);
+  return bytes === half + half ? keyName(half) : undefined;
+}
+
 export function asPaste(text: string): string {
   return PASTE_START + text + PASTE_END;
 }
