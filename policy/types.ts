@@ -40,6 +40,8 @@ export interface World {
   lookupFailed(hostname: string): boolean;
   /** The id of the pane that a target names on the tmux server at `socket`, for a caller in the pane `from`. */
   tmuxPane(socket: string, target: string, from: string | undefined): string | undefined;
+  /** A running process: the name that `killall` goes by, and its arguments joined by spaces. */
+  process(pid: number): { name: string; command: string } | undefined;
   /** Milliseconds since the epoch. */
   now(): number;
 }

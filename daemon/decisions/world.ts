@@ -4,7 +4,9 @@ import { createHash } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import fs from 'node:fs';
 import { isIP } from 'node:net';
+import { errorCode } from '../../platform/failure.ts';
 import { onDisk } from '../../platform/files.ts';
+import { system } from '../../platform/system.ts';
 import type { FileFacts, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import { createQueries } from './world-queries.ts';
@@ -14,6 +16,7 @@ const MAX_TEXT_BYTES = 8 << 20;
 const MAX_DIGEST_BYTES = 512 << 20;
 const MAX_CACHED_DIGESTS = 4096;
 const START_BYTES = 256;
+const MAX_COMMAND_LENGTH = 4096;
 const LOOKUP_TIMEOUT_MS = 3000;
 /** A file changed this recently may change again without its times moving. */
 const CLOCK_GRAIN_MS = 50;
@@ -94,6 +97,21 @@ function createDigester(): World['digest'] {
     });
 }
 
+function exists(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
+
+function describeProcess(pid: number): ReturnType<World['process']> {
+  const name = system.nameOf(pid);
+  if (name !== undefined) return { name, command: system.readArgv(pid).join(' ').slice(0, MAX_COMMAND_LENGTH) };
+  if (exists(pid)) throw new WorldFailure(`process ${pid} cannot be looked at`);
+  return undefined;
+}
+
 function fixedAddresses(hostname: string): string[] | undefined {
   if (isIP(hostname)) return [hostname];
   return /(^|\.)localhost\.?$/i.test(hostname) ? ['127.0.0.1', '::1'] : undefined;
@@ -128,6 +146,7 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
     readFolder: (path) => lookAt(path, () => fs.readdirSync(onDisk(path))),
     digest: createDigester(),
     ...createQueries(),
+    process: describeProcess,
     now: () => Date.now(),
     addresses: (hostname) => fixedAddresses(hostname) ?? [...(learned.get(hostname.toLowerCase()) ?? [])],
     lookupFailed: (hostname) => unanswered.has(hostname.toLowerCase()),

@@ -29,6 +29,12 @@ export const darwin: System = {
   readProcess,
   allProcesses: () => listProcesses(['-ax']),
   ownPids: () => [],
+  nameOf: (pid) =>
+    orElse(undefined, () =>
+      ps(['-p', String(pid), '-o', 'comm='])
+        .split('/')
+        .at(-1),
+    ),
   readArgv: (pid) => orElse([], () => [ps(['-p', String(pid), '-o', 'command='])]),
   readEnviron: () => [],
   linkOf: () => '/',

@@ -43,6 +43,8 @@ export interface System {
   allProcesses(): ProcessFacts[];
   /** This user's processes, where their folders can be read. */
   ownPids(): number[];
+  /** The name that `killall` goes by. */
+  nameOf(pid: number): string | undefined;
   readArgv(pid: number): string[];
   /** `NAME=value` entries, as they were at the process's last exec. */
   readEnviron(pid: number): string[];

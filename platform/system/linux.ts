@@ -55,6 +55,7 @@ export const linux: System = {
     readdirSync('/proc')
       .map(Number)
       .filter((pid) => pid > 0 && orElse(false, () => statSync(`/proc/${pid}`).uid === process.geteuid?.())),
+  nameOf: (pid) => orElse(undefined, () => readFileSync(`/proc/${pid}/comm`, 'utf8').trim()),
   readArgv: (pid) => orElse([], () => readFileSync(`/proc/${pid}/cmdline`, 'utf8').replace(/\0+$/, '').split('\0')),
   readEnviron: (pid) => orElse([], () => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0')),
   linkOf: (pid, name) => orElse('/', () => readlinkSync(`/proc/${pid}/${name}`)),

@@ -17,6 +17,7 @@ const EMPTY_WORLD: World = {
   readLink: nothing,
   readStart: nothing,
   tmuxPane: nothing,
+  process: nothing,
   now: () => 0,
   readFolder: nothing,
   digest: nothing,

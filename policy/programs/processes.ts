@@ -47,15 +47,11 @@ function byName({ purpose }: Line, text: string): Target[] {
 function byId({ world, purpose }: Line, id: string): Target[] {
   if (id === '-1') return [EVERY];
   if (!/^-?\d+$/.test(id)) return [named(id)];
-  const folder = `/proc/${Math.abs(Number(id))}`;
-  const name = world.readStart(`${folder}/comm`)?.trim().toLowerCase();
-  if (!name) {
-    const isGone = purpose === 'hold' || world.stat('/proc/1') !== undefined;
-    return isGone ? [named(id)] : [named(id), unknownFact(`it cannot be told which program process ${id} runs`)];
-  }
+  const running = world.process(Math.abs(Number(id)));
+  if (!running) return [named(id)];
+  const [name, command] = [running.name.toLowerCase(), running.command.toLowerCase()];
   // With its id in it, the held name is met by `killall` but not by another process of that program.
   if (purpose === 'hold') return [named(id), named(`${name} (${id})`)];
-  const command = world.readStart(`${folder}/cmdline`)?.replaceAll('\0', ' ').trim().toLowerCase();
   return [id, name, ...(command ? [command] : [])].map(named);
 }
 
