@@ -28,10 +28,10 @@ export function hookGroup(
   return { hooks: [{ type: 'command', command, timeout }] };
 }
 
-export function hookScript({ home, instance }: Run, enforce: 'gate' | 'text'): string {
+export function hookScript({ home, instance }: Run, hasGate: boolean): string {
   const fromNode = shellLine(ownCommand('hook'));
   const fromGate = shellLine([gateBinary(), 'hook', '--home', home, '--instance', instance]);
-  const quickest = enforce === 'gate' ? fromGate : fromNode;
+  const quickest = hasGate ? fromGate : fromNode;
   // Codex runs the tool after an exit code of 2 that comes without a reason.
   return `[ "$2" = context ] && exec ${fromNode} "$1"
 [ "$2" = wake ] && exec ${fromNode} --wake "$1"

@@ -28,7 +28,8 @@ export interface LaunchPlan {
   cwd: string;
   home: string;
   instance: string;
-  enforce: 'gate' | 'text';
+  /** Whether the kernel gate supervises the agent. Otherwise stand-ins on its PATH do. */
+  hasGate: boolean;
   instructionsFile?: string;
   /** That file's text, where it has been read already: a pipe gives it only once. */
   instructions?: string;
@@ -129,7 +130,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
 
   const { program, args } = splitAtProgram(plan.argv);
   if (startsNoAgent(host, args)) return unchanged;
-  write(HOOK_SCRIPT, hookScript(run, plan.enforce));
+  write(HOOK_SCRIPT, hookScript(run, plan.hasGate));
   try {
     const read = readArguments(host.syntax, args);
     const kit = { args, read, env: { ...env, ...assignmentsIn(program) }, cwd, briefing, withoutTools, write };
@@ -142,7 +143,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
     const warnings = gaps
       .filter(({ lacks }) => lacks.length === 0 || lacks.some((part) => offered.includes(part)))
       .map(({ cause, fix }) => `${cause}; ${fix}`);
-    if (plan.enforce === 'text' && host.hasSandbox && given.includes('hook')) {
+    if (!plan.hasGate && host.hasSandbox && given.includes('hook')) {
       env.AGENCY_HOLD_HOOKED = '1';
       warnings.push(
         `inside ${host.name}'s sandbox only the hook judges a line; what the line then starts is not checked`,

@@ -117,6 +117,7 @@ export async function launchInstance(
   if (host) checkLaunch(host, argv);
   const backend = enforce === 'text' ? (await import('./backends/text/backend.ts')).textBackend : gateBackend;
   backend.require();
+  const { hasGate } = backend;
 
   const effects = options.effects !== false && backend.seesEffects;
   const { offer, honor, label } = options;
@@ -153,10 +154,9 @@ export async function launchInstance(
       asksAboutTools: launcher.asksAboutTools,
       wellness: extras?.grant !== undefined,
     };
-    prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, enforce, ...briefing });
+    prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, hasGate, ...briefing });
     // Without a gate, sudo works as it is.
-    if (options.sudo && enforce === 'gate')
-      plan.sudo = await (await import('./sudo/service.ts')).offerSudo(plan, !unattended);
+    if (options.sudo && hasGate) plan.sudo = await (await import('./sudo/service.ts')).offerSudo(plan, !unattended);
   } catch (error) {
     return abandon({ finish }, error);
   }

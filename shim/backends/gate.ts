@@ -96,6 +96,7 @@ function spawnGate(
 }
 
 export const gateBackend: Backend = {
+  hasGate: true,
   seesEffects: true,
   require: requireGate,
   describe: (effects) =>

@@ -18,7 +18,7 @@ async function launch(line, { env = {}, files = {}, ...plan } = {}) {
   }
   const argv = Array.isArray(line) ? line : words(line);
   const where = { path: argv[0], cwd: home, home, instance: 'i1', env: { HOME: home, ...env } };
-  return prepareLaunch({ host: detectHost(argv, argv[0]), argv, enforce: 'gate', wellness: false, ...where, ...plan });
+  return prepareLaunch({ host: detectHost(argv, argv[0]), argv, hasGate: true, wellness: false, ...where, ...plan });
 }
 
 const fileOf = ({ argv }, option) =>

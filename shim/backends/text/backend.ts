@@ -45,6 +45,7 @@ function startWithoutGate<Started extends { agent: Agent }>(
 }
 
 export const textBackend: Backend = {
+  hasGate: false,
   seesEffects: false,
   require() {},
   describe: () => 'text checks only, weaker than the gate',
