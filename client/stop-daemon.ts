@@ -67,8 +67,6 @@ export async function retireDaemon(home: string, pid: number): Promise<void> {
   const facts = await askIfRunning(home, 'ping', {}).catch(() => undefined);
   if (facts?.pid === pid) await requestShutdown(home);
   await endsInTime(pid);
-  // A dead process's last threads keep its lock a moment longer.
-  if (readProcess(pid)) await sleep(10 * POLL_MS);
 }
 
 /** Kills the folder's daemon if it does not answer. Nothing is lost: all that it confirmed is in the journal. */

@@ -91,7 +91,7 @@ async function main(): Promise<void> {
   const replacing = Number(process.env[REPLACING]);
   if (replacing > 0) await retireDaemon(home, replacing);
   const stateFolder = new StateFolder(home);
-  if (!(await stateFolder.claim())) {
+  if (!(await (replacing > 0 ? stateFolder.claimFrom(replacing) : stateFolder.claim()))) {
     tellStarter('taken');
     process.exit(0);
   }

@@ -4,12 +4,15 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { createConnection, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, Failure } from '../../platform/failure.ts';
 import { PID_NAME, SOCKET_NAME } from '../../platform/paths.ts';
-import { readArgv } from '../../platform/processes.ts';
+import { readArgv, readProcess } from '../../platform/processes.ts';
 import { kernel } from './kernel-calls.ts';
 
 const LOCK_NAME = 'daemon.lock';
+const HANDOVER_MS = 1000;
+const RETRY_MS = 10;
 /** Versions of Node differ in whether they pad a shorter name. */
 const BEACON_LENGTH = 108;
 const BACKLOG = 4096;
@@ -42,6 +45,7 @@ export class StateFolder {
   private readonly home: string;
   private server: Server | undefined;
   private lock: number | undefined;
+  private hasBeacon = false;
   private socketInode: number | undefined;
 
   constructor(home: string) {
@@ -53,9 +57,18 @@ export class StateFolder {
     return isLocked && inodeOf(join(this.home, SOCKET_NAME)) === this.socketInode;
   }
 
+  /** Claims the folder from a daemon that was told to end. A dead process's last threads keep its lock a while longer. */
+  async claimFrom(pid: number): Promise<boolean> {
+    for (let waited = 0; waited < HANDOVER_MS && readProcess(pid); waited += RETRY_MS) {
+      if (await this.claim()) return true;
+      await sleep(RETRY_MS);
+    }
+    return this.claim();
+  }
+
   /** False when another daemon has the folder. */
   async claim(): Promise<boolean> {
-    if (kernel) {
+    if (kernel && !this.hasBeacon) {
       const name = `\0agency-hold ${process.getuid?.()} ${hash('sha256', this.home)}`.padEnd(BEACON_LENGTH, '.');
       const beacon = createServer((socket) => {
         socket.on('error', () => {}).resume();
@@ -66,6 +79,7 @@ export class StateFolder {
         () => isOursAt(name),
       );
       if (isTaken) return false;
+      this.hasBeacon = true;
     }
     return this.occupy();
   }
