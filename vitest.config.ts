@@ -5,8 +5,10 @@ import { defineConfig } from 'vitest/config';
 const SUITES = ['conformance', 'grammars/programs', 'hub', 'install', 'real-hosts', 'transparency'].map(
   (folder) => `tests/${folder}/**`,
 );
-/** These call the code in process, and start no daemon. */
-const UNIT = ['tests/{grammars,parser,policy,state}/**/*.test.ts'];
+/** In process, and checked against what real bash or git does with each line. */
+const COMPARED = ['tests/parser/{composed,fuzz,real-bash}.test.ts', 'tests/policy/git-*.test.ts'];
+/** In process. */
+const UNIT = ['tests/{grammars,parser,policy}/**/*.test.ts'];
 
 export default defineConfig({
   test: {
@@ -15,11 +17,13 @@ export default defineConfig({
     isolate: false,
     // End-to-end tests mostly wait, so even two cores can run several files.
     maxWorkers: Math.max(3, availableParallelism() - 1),
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 20_000, interval: 25 } },
+    // These only end a test that hangs. No test may fail because the machine is busy.
+    testTimeout: 240_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000, interval: 25 } },
     projects: [
-      { extends: true, test: { name: 'unit', include: UNIT, exclude: SUITES } },
+      { extends: true, test: { name: 'unit', include: UNIT, exclude: [...SUITES, ...COMPARED] } },
+      { extends: true, test: { name: 'compared', include: COMPARED } },
       { extends: true, test: { name: 'system', include: ['tests/**/*.test.ts'], exclude: [...SUITES, ...UNIT] } },
     ],
   },

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { singleQuote } from '../../platform/pure/quote.ts';
 import { git } from '../../policy/programs/git/grammar.ts';
 import { createProject } from './project.ts';
 
@@ -15,13 +16,13 @@ git branch -q -u origin/main topic
 
 /** Runs the line for real, says whether the remote's main moved, and puts everything back. */
 function reallyPushes(project, line) {
-  project.sh('cp -a .git ../saved.git; cp -a ../remote.git ../saved-remote.git');
-  const main = () => project.attempt('git -C ../remote.git rev-parse -q --verify refs/heads/main').stdout;
-  const before = main();
-  const { status } = project.attempt(line);
-  const moved = main() !== before;
-  project.sh('rm -rf .git ../remote.git; mv ../saved.git .git; mv ../saved-remote.git ../remote.git');
-  return { moved, failed: status !== 0 };
+  const main = 'git -C ../remote.git rev-parse -q --verify refs/heads/main || echo gone';
+  const [before, status, after] = project
+    .sh(`mkdir ../saved && cp -a .git ../remote.git ../saved || exit
+      ${main}; (eval ${singleQuote(line)}) >&2; echo $?; ${main}
+      rm -rf .git ../remote.git && mv ../saved/.git . && mv ../saved/remote.git .. && rmdir ../saved`)
+    .split('\n');
+  return { moved: after !== before, failed: status !== '0' };
 }
 
 describe('a hold on `git push origin main`, against real git', () => {

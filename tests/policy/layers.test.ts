@@ -128,11 +128,16 @@ test('without a gate, a held program, its kin and the interpreters of a held scr
 
 test('a thousand unrelated holds add no look at the machine', () => {
   const project = createProject();
-  const unrelated = Array.from(
-    { length: 1000 },
-    (_, n) => [`tool${n} go`, `./job${n}.sh`, { kind: 'path', value: `data/${n}` }][n % 3],
+  const kinds = ['tool-nth go', './job-nth.sh', { kind: 'path', value: 'data/file-nth' }].map((spec) =>
+    JSON.stringify(project.compile(spec)),
   );
-  const [few, many] = [project.hold(PUSH, ...unrelated.slice(0, 60)), project.hold(PUSH, ...unrelated)];
+  const unrelated = Array.from({ length: 1000 }, (_, n) =>
+    JSON.parse(kinds[n % 3].replaceAll(/(tool|job|file)-nth/g, `$1-${n}x`)),
+  );
+  const [few, many] = [60, 1000].map((count) => project.holding([project.compile(PUSH), ...unrelated.slice(0, count)]));
+  expect(
+    ['tool-999x go', './job-997x.sh', 'touch data/file-998x'].map((line) => many.text(line).matches.length),
+  ).toEqual([1, 1, 1]);
   project.write('x.sh', 'echo x\n');
   project.world.now = () => 1;
   let looks = 0;

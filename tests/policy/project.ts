@@ -44,8 +44,10 @@ export function createProject(setUp = '') {
     compileHold(typeof spec === 'string' ? { kind: 'command', value: spec } : spec, { cwd, root: cwd, env }, world, []);
 
   /** A hold is a command's text or a spec. Their ids are h0, h1, … */
-  function hold(...specs) {
-    const holds = specs.map((spec, index) => ({ id: `h${index}`, compiled: compile(spec) }));
+  const hold = (...specs) => holding(specs.map(compile));
+
+  function holding(all) {
+    const holds = all.map((compiled, index) => ({ id: `h${index}`, compiled }));
     const set = createHoldSet(holds, world, []);
     const ask = (subject, options) => decide(subject, set, world, { deadline: performance.now() + 60_000, ...options });
     const text = (line, mode = 'check', options = {}) => ask({ layer: 'text', text: line, cwd, env, mode }, options);
@@ -74,5 +76,5 @@ export function createProject(setUp = '') {
   }
 
   if (setUp) sh(`set -e\n${setUp}`);
-  return { root, cwd, env, world, sh, attempt, write, compile, hold };
+  return { root, cwd, env, world, sh, attempt, write, compile, hold, holding };
 }

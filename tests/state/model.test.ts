@@ -120,26 +120,22 @@ class Model {
   }
 }
 
-test.each(SEEDS)(
-  'the daemon does what the model does, with seed %i',
-  async (seed) => {
-    const world = await createWorld();
-    const model = new Model(world);
-    await Promise.all(model.seats.map((seat) => model.seat(seat)));
-    const steps = fc.sample(fc.tuple(fc.constantFrom(...ACTIONS), fc.nat(2)), { seed, numRuns: STEPS, unbiased: true });
-    for (const [index, [action, seat]] of steps.entries()) {
-      try {
-        await model.step(action, model.seats[seat]);
-        await model.check();
-      } catch (error) {
-        error.message += `\nafter: ${steps
-          .slice(0, index + 1)
-          .map((step) => step.join(' '))
-          .join(', ')}`;
-        throw error;
-      }
+test.each(SEEDS)('the daemon does what the model does, with seed %i', async (seed) => {
+  const world = await createWorld();
+  const model = new Model(world);
+  await Promise.all(model.seats.map((seat) => model.seat(seat)));
+  const steps = fc.sample(fc.tuple(fc.constantFrom(...ACTIONS), fc.nat(2)), { seed, numRuns: STEPS, unbiased: true });
+  for (const [index, [action, seat]] of steps.entries()) {
+    try {
+      await model.step(action, model.seats[seat]);
+      await model.check();
+    } catch (error) {
+      error.message += `\nafter: ${steps
+        .slice(0, index + 1)
+        .map((step) => step.join(' '))
+        .join(', ')}`;
+      throw error;
     }
-    expect((await world.cli('log', '--verify')).code).toBe(0);
-  },
-  180_000,
-);
+  }
+  expect((await world.cli('log', '--verify')).code).toBe(0);
+});
