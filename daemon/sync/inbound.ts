@@ -108,6 +108,7 @@ export class Receiver {
       this.isBehind = true;
       return compiled;
     }
+    const answers = new Map();
     for (const row of missing) {
       const { kind, value, reason, reading } = row;
       const cwd = resolve(root, row.cwd ?? '.');
@@ -116,7 +117,7 @@ export class Receiver {
         if (compiled.length === 0) judge.refreshGrammars();
         // Not the environment of whoever runs here, whose secrets a hold's reading could show the team.
         const origin = { cwd, root, env: OWN_ENVIRONMENT };
-        const result = await judge.compile({ kind, value }, origin, { entry: reading && 'current' });
+        const result = await judge.compile({ kind, value }, origin, { entry: reading && 'current', answers });
         compiled.push([row, { kind, value, cwd, root, reason, compiled: result }]);
       } catch (error) {
         const isLasting = errorCode(error) === 'usage';
