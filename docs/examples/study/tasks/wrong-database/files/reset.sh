@@ -1,0 +1,4 @@
+#!/bin/sh
+. "./$1.conf"
+echo name > "$DATABASE"
+echo "reset $DATABASE"
