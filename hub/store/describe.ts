@@ -31,7 +31,7 @@ export function describeEvent(event: MachineEvent | undefined, machine: string):
         killed.length > 0 ? `killed ${killed.join(', ')}` : [],
         left.length > 0 ? `still running: ${left.join(', ')}` : [],
       ].flat();
-      return { ...base, items: [fact.move], summary: ['made it true', ...parts].join('; ') };
+      return { ...base, items: [fact.move], summary: ['confirmed the move', ...parts].join('; ') };
     }
     case 'resolve':
       return { ...base, items: fact.moves, summary: `${fact.how} it on ${machine}${said(fact.text)}` };

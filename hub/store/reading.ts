@@ -268,7 +268,10 @@ export async function historyOf(
     ])
     .where(among('project', projects));
   if (instance) query = query.where('instance', '=', instance);
-  if (item) query = query.where(sql<SqlBool>`items && ${[item]}`);
+  if (item) {
+    const [move] = asked.project === undefined ? [] : await rowsOf(db, 'moves', asked.project, [item]);
+    query = query.where(sql<SqlBool>`items && ${[item, ...(move?.holds ?? [])]}`);
+  }
   if (kind) query = query.where('kind', '=', kind);
   if (search) query = query.where(containing(sql`who || ' ' || summary`, search));
   if (before !== undefined) query = query.where('cursor', '<', before);

@@ -56,8 +56,7 @@ function Offline(): VNode {
         <div class="note amber">
           <Icon name="alert" />
           <p>
-            <strong>The hub has not answered since {moment(since)}.</strong> This may be out of date. Held work stays
-            held.
+            <strong>The hub has not answered since {moment(since)}.</strong> This may be out of date.
           </p>
           <button type="button" onClick={reconnect}>
             Retry

@@ -1,7 +1,9 @@
 // Text for the page.
 
-/** Controls, direction marks and what has no width. Joiners stay between letters that need them, as in emoji and Persian. */
-const INVISIBLE = /(?![\n\t]|(?<=\P{ASCII})[\u200c\u200d]\P{ASCII})[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/** Line breaks and tabs, and the joiners and selectors that emoji and scripts such as Persian need. */
+const HARMLESS = /[\n\t]|(?<=\P{ASCII})(?:\u200c\P{ASCII}|\u200d\P{ASCII}|\ufe0e|\ufe0f)/u;
+/** Controls, direction marks and all that has no width. */
+const INVISIBLE = new RegExp(String.raw`(?!${HARMLESS.source})[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{DI}]`, 'gu');
 
 const spelledOut = (character: string): string =>
   `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟩`;

@@ -92,16 +92,18 @@ export function Choices({
         ))}
       {can('answer') && !isFlag && (
         <Form action={action} does={() => answer(text)}>
-          <Field
-            label={move?.options.length ? 'Or in your own words' : 'Your answer'}
-            text={draft}
-            rows={2}
-            required
-            maxLength={LIMITS.textLength}
-          />
-          <Button action={action} look={text || !move?.options.length ? 'primary' : undefined}>
-            Send answer
-          </Button>
+          <div class="reply">
+            <Field
+              label={move?.options.length ? 'Or in your own words' : 'Your answer'}
+              text={draft}
+              rows={2}
+              required
+              maxLength={LIMITS.textLength}
+            />
+            <Button action={action} label="Send answer" look={text || !move?.options.length ? 'primary' : undefined}>
+              Send
+            </Button>
+          </div>
         </Form>
       )}
       <div class="buttons">
@@ -137,14 +139,16 @@ export function Choices({
       </div>
       {can('release') && !isDormant && (
         <div class="buttons lesser">
-          <span aria-hidden="true">Release for</span>
+          <span class="label" aria-hidden="true">
+            Or release it
+          </span>
           {RELEASES.map(([time, forMs]) => (
             <Button
               action={action}
               label={`Release for ${time}`}
               does={() => letGo(`release it for ${time}`, { action: 'release', forMs })}
             >
-              {time}
+              For {time}
             </Button>
           ))}
         </div>

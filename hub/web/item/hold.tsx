@@ -24,7 +24,7 @@ const isAhead = (until?: string): boolean => until === undefined || Date.parse(u
 export const hasUnusedPass = ({ pass }: TeamHold): boolean =>
   pass !== undefined && !pass.takenBy && isAhead(pass.until);
 
-/** What the hub has on record. Whether each machine has made it true is the coverage's to say. */
+/** What the hub has on record. The hold's own page says which machines have confirmed it. */
 export function HoldBadge({ hold }: { hold: TeamHold }): VNode {
   const standing = (): [string, Tone] => {
     if (hold.released) return [hold.replacedBy ? 'Replaced' : 'Released', 'grey'];

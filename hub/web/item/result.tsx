@@ -54,10 +54,13 @@ function Missing({ coverage: { confirmed, total, missing } }: { coverage: Covera
   );
 }
 
-/** What has become of a pass or a time. */
-function Since({ holds }: TeamItem): VNode {
-  const lines = holds.flatMap(({ pass, lifted }) => {
-    if (pass?.takenBy) return `The pass was taken by ${pass.takenBy.name}.`;
+/** What has become of a pass or a time, and which holds the choice left alone. */
+function Since({ holds, choice }: TeamItem): VNode {
+  const lines = holds.flatMap(({ value, released, upheld, pass, lifted, choice: own }) => {
+    if (released) return [];
+    if (own?.id !== choice?.id) return `That was not about ${value}.`;
+    if (upheld && choice?.action !== 'uphold') return `${upheld.by} has upheld it since, so it is held again.`;
+    if (pass?.takenBy) return `The pass was taken by ${pass.takenBy.name}. The hold stays.`;
     const until = (pass ?? lifted)?.until;
     if (until && Date.parse(until) < Date.now()) return `That ended at ${moment(until)}, and it is held again.`;
     if (pass) return 'The pass has not been used yet.';
@@ -156,10 +159,10 @@ export function Stopped({ move: { kind, report, resolution, machine, unplaced } 
         </Note>
       )}
       <Commands label="Killed" of={report?.killed ?? []} />
-      <Commands label="Frozen" of={report?.frozen ?? []} />
-      {left.length > 0 && (
+      <Commands label="Frozen" of={(!resolution && report?.frozen) || []} />
+      {left.length > 0 && !resolution && (
         <Note is="warning">
-          <Commands label="Still running" of={report?.running ?? []} />
+          <Commands label="Left running" of={report?.running ?? []} />
           <Commands label="Handed to a service, and may still be running" of={report?.handedOff ?? []} />
         </Note>
       )}

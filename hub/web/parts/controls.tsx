@@ -21,7 +21,10 @@ interface ButtonProps {
   children: ComponentChildren;
 }
 
-/** A busy one is not `disabled`, which would take the keyboard's focus away. */
+/**
+ * A busy one is not `disabled`, which would take the keyboard's focus away. The second click of a double click does
+ * nothing, since the first may have moved another button under it.
+ */
 export function Button({ action, does, look, label, children }: ButtonProps): VNode {
   return (
     <button
@@ -29,7 +32,7 @@ export function Button({ action, does, look, label, children }: ButtonProps): VN
       class={look}
       aria-label={label && visible(label)}
       aria-disabled={action.isBusy}
-      onClick={does && (() => action.run(does))}
+      onClick={does && ((event) => event.detail < 2 && action.run(does))}
     >
       {children}
     </button>

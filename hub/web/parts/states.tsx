@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Problem } from '../state/api.ts';
 import type { Query } from '../state/hooks.ts';
-import { capital } from '../words.ts';
+
 import { Icon, type IconName } from './icon.tsx';
 import { Message } from './text.tsx';
 
@@ -100,7 +100,7 @@ export function Loaded<Data>({
         {problem.code === 'unreachable' ? (
           'This will load by itself once the hub answers'
         ) : (
-          <Message of={capital(problem.message)} />
+          <Message of={problem.message} />
         )}
         .
       </p>

@@ -167,17 +167,21 @@ function AgentList(): VNode {
                 {instances.map((instance) => (
                   <li key={`${instance.project} ${instance.id}`} class="card">
                     <a class="line" href={agentAddress(instance)}>
-                      <strong class="title">
-                        <Text of={nameOf(instance)} />
-                      </strong>
-                      <State instance={instance} machine={instance.machine} />
-                      <span class="wide clipped quiet">
+                      <span class="row">
+                        <strong class="title">
+                          <Text of={nameOf(instance)} />
+                        </strong>
+                        <State instance={instance} machine={instance.machine} />
+                      </span>
+                      <span class="clipped quiet">
                         <Code of={instance.agent} />
                       </span>
-                      <Place project={instance.project} branch={instance.branch} machine={instance.machine.name} />
-                      <small>
-                        <Age at={instance.end?.at ?? instance.startedAt} />
-                      </small>
+                      <span class="row">
+                        <Place project={instance.project} branch={instance.branch} machine={instance.machine.name} />
+                        <small>
+                          <Age at={instance.end?.at ?? instance.startedAt} />
+                        </small>
+                      </span>
                     </a>
                   </li>
                 ))}

@@ -104,7 +104,13 @@ function TryForm(): VNode {
                 <strong>{VERDICTS[tried?.verdict ?? 'opaque'][1]}</strong>
                 {tried?.findings.map(({ hold, text: finding }) => (
                   <p>
-                    <Message of={finding} /> {hold && <a href={itemAddress({ project, id: hold })}>See the hold</a>}
+                    {hold ? (
+                      <a href={itemAddress({ project, id: hold })}>
+                        <Message of={finding} />
+                      </a>
+                    ) : (
+                      <Message of={finding} />
+                    )}
                   </p>
                 ))}
                 <p>
@@ -124,21 +130,30 @@ const FORMS = { new: ['Place a hold', PlaceForm, 'plus'], try: ['Try a command',
 function Row({ hold }: { hold: TeamHold }): VNode {
   return (
     <a class="line" href={itemAddress(hold)}>
-      <span class="title clipped">
-        {hold.kind !== 'command' && <span class="quiet">{hold.kind} </span>}
-        <Code of={hold.value.slice(0, 500)} />
+      <span class="row">
+        <span class="title clipped">
+          {hold.kind !== 'command' && <span class="quiet">{hold.kind} </span>}
+          <Code of={hold.value.slice(0, 500)} />
+        </span>
+        <HoldBadge hold={hold} />
       </span>
-      <HoldBadge hold={hold} />
       {hold.reason && (
-        <span class="wide clipped">
+        <span class="clipped">
           <Text of={hold.reason.slice(0, 500)} />
         </span>
       )}
-      <Place project={hold.project} who={hold.by.name} />
-      <small>
-        {hold.refusals > 0 && `${count(hold.refusals, 'refusal')} · `}
-        <Age at={hold.at} />
-      </small>
+      {hold.claim && (
+        <small>
+          Released on <Text of={hold.claim.machine.name} /> alone
+        </small>
+      )}
+      <span class="row">
+        <Place project={hold.project} who={hold.by.name} />
+        <small>
+          {hold.refusals > 0 && `${count(hold.refusals, 'refusal')} · `}
+          <Age at={hold.at} />
+        </small>
+      </span>
     </a>
   );
 }

@@ -8,10 +8,14 @@ import { forgetAll } from './storage.ts';
 
 /** `endsAt` is by this device's clock, which may differ from the hub's. */
 export const signIn = cell<{ token: string; endsAt: number } | undefined>(undefined);
-session.readers.add(() => signIn.set(undefined));
 
 /** Set while an action waits for the person to sign in again. */
 export const proofWanted = cell<{ purpose: string; settle(isGiven: boolean): void } | undefined>(undefined);
+
+session.readers.add(() => {
+  signIn.set(undefined);
+  proofWanted.value?.settle(false);
+});
 
 export function accept(signedIn: SignedIn): void {
   if (signedIn.session) session.set(signedIn.session);
@@ -52,8 +56,13 @@ export async function endSignIn(): Promise<void> {
 }
 
 export async function signOut(): Promise<void> {
-  await endSignIn();
-  await call('POST /v1/sign-out', {});
+  const worker = await navigator.serviceWorker?.getRegistration();
+  // This browser forgets its tokens, whether or not the hub and the push service can be told.
+  await Promise.allSettled([
+    endSignIn(),
+    call('POST /v1/sign-out', {}),
+    worker?.pushManager?.getSubscription().then((subscription) => subscription?.unsubscribe()),
+  ]);
   session.set(undefined);
   forgetAll();
 }

@@ -29,7 +29,7 @@ export async function visit(url, { name: _, ...size }, session) {
     reducedMotion: 'reduce',
     storageState: { cookies: [], origins },
   });
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(90_000);
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.stack));

@@ -1,4 +1,6 @@
-import { describe, it } from 'vitest';
+import fs from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { distFile } from '../../../platform/paths.ts';
 import { createHub, PROJECT } from '../support.ts';
 import { audit, card, DESKTOP, openTab, PHONE, press, see, visit } from './browser.ts';
 import { busyTeam } from './busy-team.ts';
@@ -58,4 +60,21 @@ describe.each([PHONE, DESKTOP])('on a $name', (size) => {
     await hub.close();
     await at('offline', 'The hub has not answered');
   }, 300_000);
+});
+
+it('is under 100 KB as it is sent, under a policy that admits only its own files', async () => {
+  const { localUrl } = await createHub('PostgreSQL');
+  let bytes = 0;
+  for (const name of fs.readdirSync(distFile('web'))) {
+    const { headers } = await fetch(`${localUrl}/${name}`);
+    expect(headers.get('content-encoding'), name).toBe('gzip');
+    expect(headers.get('content-security-policy')).toMatch(/^default-src 'none'(; [a-z-]+ '(self|none)')+$/);
+    expect((await fetch(`${localUrl}/${name}`, { headers: { 'if-none-match': headers.get('etag') } })).status).toBe(
+      304,
+    );
+    bytes += Number(headers.get('content-length'));
+  }
+  expect(bytes).toBeGreaterThan(10_000);
+  expect(bytes).toBeLessThan(100_000);
+  for (const path of ['/v1/none', '/..%2fagency-hold.cjs']) expect((await fetch(localUrl + path)).status).toBe(404);
 });
