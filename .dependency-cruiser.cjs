@@ -18,6 +18,11 @@ const DAEMON_ENTRY = '^daemon/daemon\\.entry\\.ts$';
 const SOURCE = `^(${Object.keys(MAY_IMPORT).join('|')}|tests|bench|scripts)/`;
 const within = (places) => `^(${places.join('|')})(/|$)`;
 
+// dependency-cruiser has no option that lets swc read JSX.
+const swc = require('@swc/core');
+const { parseFileSync } = swc;
+swc.parseFileSync = (file, options) => parseFileSync(file, { ...options, tsx: file.endsWith('.tsx') });
+
 module.exports = {
   forbidden: [
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },

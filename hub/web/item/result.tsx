@@ -159,7 +159,12 @@ export function Stopped({ move: { kind, report, resolution, machine, unplaced } 
         </Note>
       )}
       <Commands label="Killed" of={report?.killed ?? []} />
-      <Commands label="Frozen" of={(!resolution && report?.frozen) || []} />
+      {report && report.frozen.length > 0 && !resolution && (
+        <details>
+          <summary>{count(report.frozen.length, 'command')} frozen</summary>
+          <Commands label="Frozen until it is resumed" of={report.frozen} />
+        </details>
+      )}
       {left.length > 0 && !resolution && (
         <Note is="warning">
           <Commands label="Left running" of={report?.running ?? []} />
