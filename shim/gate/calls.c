@@ -18,7 +18,8 @@ int folder_argument(const struct call *call, int which) { return which ? (int)ar
 bool receive_call(struct call *call) {
   struct notification notification = {0};
   if (listener_ioctl(listener.fd, LISTENER_RECEIVE, &notification) < 0) return false;
-  *call = (struct call){notification.id, (int)notification.thread, notification.data, find_trap(&notification.data), false};
+  *call = (struct call){.id = notification.id, .thread = (int)notification.thread, .data = notification.data};
+  call->trap = find_trap(&call->data);
   memory_select(call->thread, call->data.arch != ARCH_NATIVE);
   return true;
 }

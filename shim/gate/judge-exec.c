@@ -23,6 +23,9 @@ static bool loses_privileges(const struct exec *exec) {
 static void explain_lost_privileges(const struct call *call, const struct exec *exec) {
   static const char *const ELEVATORS[] = {"sudo", "sudo-rs", "sudoedit", "su", "doas", "pkexec"};
   if (!loses_privileges(exec) || call->is_sudo) return;
+  const char *advice = is_sudo_offered() ? "Use sudo, or ask a person to run this step."
+                                         : "Ask a person to run this step, or to start the agent with "
+                                           "`agency-hold run --sudo`, under which sudo works.";
   for (size_t i = 0; i < COUNT(ELEVATORS); i++) {
     if (strcmp(base_name(exec->path), ELEVATORS[i])) continue;
     char message[400];
@@ -30,8 +33,7 @@ static void explain_lost_privileges(const struct call *call, const struct exec *
         message, sizeof message,
         "agency-hold: %s cannot gain privileges here, because the kernel supervises an unprivileged agent only with "
         "no_new_privs set. %s",
-        ELEVATORS[i], is_sudo_offered() ? "Use sudo, or ask a person to run this step."
- : "Ask a person to run this step, or to start the agent with `agency-hold run --sudo`, under which sudo works.");
+        ELEVATORS[i], advice);
     tell_caller(call, message, SPARE_FULL_SCREEN);
   }
 }

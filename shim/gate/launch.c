@@ -106,7 +106,8 @@ static bool await_exec(struct launch *launch, int channel) {
   listener = news.listener;
   if (launch->relay && listener.drops_privileges) {
     launch->failure_code = 1;
-    strcpy(launch->failure, "sudo was not started: root lacks CAP_SYS_ADMIN here, as in most containers, and its gate needs that");
+    strcpy(launch->failure,
+           "sudo was not started: root lacks CAP_SYS_ADMIN here, as in most containers, and its gate needs that");
     return false;
   }
   // Lets the kernel switch straight between a caller and the gate (Linux 6.6), which halves the cost of a trap.

@@ -45,6 +45,18 @@ static char **list_of(struct buffer strings, const char *inserted) {
   return ITEMS(char *, list);
 }
 
+// These run no command and ask for nothing, and sudo takes no -n with them.
+static bool takes_no_other_option(struct buffer arguments) {
+  static const char *const ALONE[] = {"-h", "--help", "-V", "--version", "-k", "--reset-timestamp", "-K",
+                                      "--remove-timestamp"};
+  struct fields fields = fields_of(&arguments);
+  next_field(&fields);
+  const char *option = next_field(&fields);
+  for (size_t i = 0; option && i < COUNT(ALONE); i++)
+    if (!strcmp(option, ALONE[i])) return !next_field(&fields);
+  return false;
+}
+
 static char *after_label(const struct buffer *status, const char *label) {
   char *found = strstr(status->bytes, label);
   if (!found) errno = ENOENT, give_up("read the caller's identity");
@@ -104,7 +116,8 @@ char **adopt_caller(const char *relay_id, char *sudo) {
   int pid = (int)strtol(relay_id, &colon, 10), pidfd = open_pidfd(pid);
   read_identity(pid);
   // The command never asks for a password: the agent has its stdin.
-  char **argv = list_of(read_whole(pid, "cmdline"), "-n");
+  struct buffer arguments = read_whole(pid, "cmdline");
+  char **argv = list_of(arguments, takes_no_other_option(arguments) ? NULL : "-n");
   caller.environment = list_of(read_whole(pid, "environ"), NULL);
   if ((caller.folder = proc_open(O_PATH, "%d/cwd", pid)) < 0) give_up("open the caller's folder");
   for (int fd = 0; fd < STREAMS; fd++)

@@ -1,45 +1,19 @@
-// `run --sudo` with the machine's real sudo. The user and its sudoers exist only in a mount namespace of the test's.
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+// `run --sudo` with the machine's real sudo.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { test as anyTest, expect, onTestFinished } from 'vitest';
+import { test as anyTest, expect } from 'vitest';
 import { isAlive, readProcess } from '../../platform/processes.ts';
+import { canUseSudo, giveSudo, PASSWORD } from '../support/sudoers.ts';
 import { KEYS, openTerminal } from '../support/terminal.ts';
 import { createWorld } from '../support/world.ts';
 
-const canMount = process.getuid() === 0 && spawnSync('unshare', ['--mount', 'true']).status === 0;
-const test = anyTest.skipIf(!canMount || !fs.existsSync('/usr/bin/sudo'));
-
+const test = anyTest.skipIf(!canUseSudo);
 const ID = 61234;
-const PASSWORD = 'correct horse ';
-const MACHINE = `
-set -e
-mount -t tmpfs -o mode=755 none /run
-mkdir /run/etc /run/work
-mount -t overlay -o lowerdir=/etc,upperdir=/run/etc,workdir=/run/work none /etc
-[ ! -d /var/lib/sudo ] || mount -t tmpfs -o mode=755 none /var/lib/sudo
-echo "dev:x:${ID}:${ID}::$HOME:/bin/sh" > /etc/passwd
-echo 'root:x:0:0::/run:/bin/sh' >> /etc/passwd
-printf 'root:x:0:\\ndev:x:${ID}:\\n' > /etc/group
-printf 'root:*:20000::::::\\ndev:*:20000::::::\\n' > /etc/shadow
-echo 'dev:${PASSWORD}' | /usr/sbin/chpasswd -c SHA256
-echo "127.0.0.1 localhost $(uname -n)" > /etc/hosts
-printf '[safe]\\ndirectory = *\\n' > /etc/gitconfig
-printf 'Defaults env_reset, use_pty, !syslog, !mail_no_user, !admin_flag\\nroot ALL=(ALL) ALL\\n%s\\n' "$0" > /etc/sudoers
-echo ready; read end`;
 
 /** A world whose user has these sudoers rules. */
 async function worldWith(rules) {
   const world = await createWorld({ uid: ID, gid: ID });
-  const env = { PATH: '/usr/bin:/bin', HOME: world.home };
-  const text = typeof rules === 'string' ? rules : rules(world);
-  const machine = spawn('unshare', ['--mount', 'sh', '-c', MACHINE, text], { env, stdio: ['pipe', 'pipe', 'inherit'] });
-  onTestFinished(() => void machine.kill());
-  expect(String((await Promise.race([once(machine.stdout, 'data'), once(machine, 'exit')]))[0])).toBe('ready\n');
-  const enter = ['nsenter', `--mount=/proc/${machine.pid}/ns/mnt`, `--wdns=${world.app}`, `-S${ID}`, `-G${ID}`];
-  // The world starts its programs with these ids, and only root may enter.
-  Object.assign(world.ids, { uid: 0, gid: 0 });
+  const { enter, person, pushed } = await giveSudo(world, typeof rules === 'string' ? rules : rules(world));
   let scripts = 0;
   const line = (script, options = ['--sudo']) => {
     const file = world.write(join(world.root, `agent-${scripts++}.sh`), script);
@@ -51,9 +25,8 @@ async function worldWith(rules) {
     start,
     agent: (script, options) => start(script, options).done,
     open: (script) => openTerminal(world, line(script)),
-    person: (...args) => world.run([...enter, 'agency-hold', ...args]),
-    pushed: async () =>
-      (await world.run([...enter, 'git', '-C', '../remote.git', 'log', 'main'])).stdout.includes('second'),
+    person,
+    pushed,
   };
 }
 
@@ -64,12 +37,14 @@ test('a command gets root, and the streams, folder and exit of its caller', asyn
   expect((await agent('sudo id -u', [])).stderr).toContain('agency-hold run --sudo');
   // Neither of these may be what the shim starts.
   world.write(join(world.bin, 'sudo'), '#!/bin/sh\necho mine', 0o755);
-  world.ownPackage();
+  const dist = world.ownPackage();
+  fs.chownSync(dist, ID, ID);
   const result = await agent(`
     sudo id -u; PATH=/usr/bin:/bin
-    rm ${world.root}/package/dist/gate-${process.arch} 2>/dev/null
+    mv -f ${world.write('fake', '#!/bin/sh\necho fake', 0o755)} ${dist}/gate-${process.arch}
     sudo id -u
     sudo -u dev id -u
+    sudo --version >/dev/null && sudo -k || echo usage
     mkdir sub; cd sub
     echo in | sudo A=1 sh -c 'cat; pwd; echo $A $SUDO_USER; echo err >&2; exit 7'; echo $?
     python3 -c 'import subprocess as s; print(s.run(["/usr/bin/sudo", "sh", "-c", "kill $$"]).returncode)'
@@ -120,6 +95,9 @@ test('sudoers judges the real command', async () => {
   const listed = await worldWith((world) => `dev ALL=(root) NOPASSWD: /usr/bin/id, ${gate(world)}`);
   const tries = 'sudo id -u; sudo whoami; sudo -s id; sudo LD_PRELOAD=/x id; sudo -E id';
   expect((await listed.agent(tries)).stdout).toBe('0\n');
+
+  const excepted = await worldWith(`${ALL}, !/usr/bin/whoami`);
+  expect(await excepted.agent('sudo id -u; sudo whoami')).toMatchObject({ code: 1, stdout: '0\n' });
 });
 
 test('Pause, a freeze and the end of the run reach what root runs, also under a new daemon', async () => {
@@ -153,6 +131,12 @@ test('Pause, a freeze and the end of the run reach what root runs, also under a 
   expect(await person('stop')).toMatchObject({ code: 0 });
   expect(isAlive(last)).toBe(false);
   await done;
+
+  const next = start(`sudo sh -c 'echo $$; exec sleep 600'`);
+  await expect.poll(() => next.output.stdout).toMatch(/\n/);
+  const orphan = readProcess(Number(next.output.stdout));
+  next.child.kill('SIGKILL');
+  await expect.poll(() => isAlive(orphan)).toBe(false);
 });
 
 test('a password is typed at the terminal, beside the command, and goes nowhere else', async () => {
