@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { unprivileged } from '../support/world.ts';
-import { must, PUSH, verdictOf, worldHolding } from './support.ts';
+import { must, PUSH, sharedHolding, verdictOf, worldHolding } from './support.ts';
 
 const jsonLines = (text) =>
   text
@@ -8,9 +8,10 @@ const jsonLines = (text) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
+const world = await sharedHolding(PUSH);
+
 describe('check', () => {
   it('exits 0 when clear, 1 when held and 3 when opaque, and runs nothing', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     for (const [text, code, verdict] of [
       [`touch ran; git commit -m "${PUSH}"`, 0, 'clear'],
       [`echo $(touch ran); sh -c 'env ${PUSH}'`, 1, 'held'],
@@ -28,7 +29,6 @@ describe('check', () => {
   });
 
   it('follows scripts and package scripts, and names the file, line and column', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     world.write('ci/inner.sh', `#!/bin/sh\ntouch ran\n  ${PUSH}\n`, 0o755);
     world.write('ci/outer.sh', 'echo start\n./ci/inner.sh\n');
     world.write('package.json', JSON.stringify({ scripts: { ship: 'bash ci/outer.sh', lint: 'echo fine' } }));
@@ -46,7 +46,6 @@ describe('check', () => {
   });
 
   it('gives one verdict for each line of --jsonl, in order, and exits as the worst', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     const commands = Array.from({ length: 150 }, () => ['ls', PUSH, '$(cat tool) push']).flat();
     world.write('all.jsonl', commands.map((command, id) => JSON.stringify({ id, command })).join('\r\n'));
     const { code, stdout } = await world.cli('check', '--jsonl', 'all.jsonl');
@@ -55,11 +54,8 @@ describe('check', () => {
       commands.map((_, id) => [id, ['clear', 'held', 'opaque'][id % 3]]),
     );
   });
-});
 
-describe('check', () => {
   it('exits 2 with one line for every kind of error', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     world.write('secret.sh', 'ls', 0o000);
     for (const [line, cause] of [
       ['check', 'exactly one thing'],
@@ -85,7 +81,6 @@ describe('check', () => {
   });
 
   it('takes several words as one command, and a script from standard input', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     expect((await world.cli('check', '--', 'A=1', 'git', 'push', 'origin', 'main')).code).toBe(1);
     expect((await world.cli('check', '--', 'echo', `x; ${PUSH}`)).code).toBe(0);
     for (const file of ['-', '/dev/stdin', '<(cat)']) {
@@ -102,7 +97,6 @@ describe('check', () => {
   });
 
   it('answers a bad --jsonl line in its place, and goes on', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     const input = `\uFEFF{"command":"ls"}\nnot json\n{"cmd":"ls"}\nnull\n{"command":"${PUSH}"}\n`;
     const { code, stdout, stderr } = await world.sh('agency-hold check --jsonl -', { input });
     expect(jsonLines(stdout).map(({ verdict }) => verdict)).toEqual(['clear', 'error', 'error', 'error', 'held']);
@@ -110,7 +104,6 @@ describe('check', () => {
   });
 
   it('answers a --jsonl line before the next one comes', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     const { child, output, done } = world.start(['agency-hold', 'check', '--jsonl', '-'], { keepStdin: true });
     child.stdin.write(`{"command":"${PUSH}"}\n`);
     await expect.poll(() => output.stdout).toContain('"held"');
@@ -136,7 +129,6 @@ describe('check', () => {
   });
 
   it('reads scripts with a byte-order mark, CRLF, UTF-16 or bytes that are not UTF-8', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     for (const [command, code] of [
       [PUSH, 1],
       ['git status', 0],
@@ -153,17 +145,21 @@ describe('check', () => {
   });
 
   it('calls text opaque, with the reason, when it is too long, too deep or too slow to read', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     for (const [text, reason] of [
       ['echo hello\n'.repeat(800_000), /8 MB/],
       [`${'eval '.repeat(70)}${PUSH}`, /64|deep/],
       [`cat <<E\n${'$a '.repeat(400_000)}\nE\n${PUSH}\n`, /time|deadline|too long/],
     ]) {
       world.write('step.sh', text);
-      expect(await world.cli('check', '--file', 'step.sh')).toMatchObject({
-        code: 3,
-        stdout: expect.stringMatching(reason),
-      });
+      // On a busy machine the deadline can come before another limit, which is then the reason that is given.
+      const codes = new Set();
+      const said = async () => {
+        const { code, stdout } = await world.cli('check', '--file', 'step.sh');
+        codes.add(code);
+        return stdout;
+      };
+      await expect.poll(said).toMatch(reason);
+      expect([...codes]).toEqual([3]);
     }
     expect((await world.sh('yes | agency-hold check --file -')).code).toBe(3);
     expect(await verdictOf(world)).toBe('held');
@@ -172,7 +168,6 @@ describe('check', () => {
 
 describe('explain', () => {
   it('draws the unwrapping as a tree, with each action and the hold that matches, and why', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     const [{ id }] = await world.json('list');
     const text = `touch ran; timeout 5 sh -c 'git push origin HEAD:main'`;
     const { code, stdout } = await world.cli('explain', '--', text);

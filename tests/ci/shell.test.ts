@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { unprivileged } from '../support/world.ts';
-import { must, PUSH, worldHolding } from './support.ts';
+import { must, PUSH, sharedHolding, worldHolding } from './support.ts';
 
 const SHELLS = ['agency-hold shell', 'agency-hold-shell'];
 
@@ -66,19 +66,20 @@ it.each(['step.sh', 'step.sh argument', '-c "$(cat step.sh)"'])(
   },
 );
 
+const holding = await sharedHolding(PUSH);
+const free = await sharedHolding();
+
 describe.each(SHELLS)('%s', (shell) => {
   it('passes on streams, descriptors, arguments, variables and the exit code as bash does', async () => {
-    const world = await worldHolding(unprivileged, PUSH);
     const text = `'cat; echo err >&2; echo "$0|$1|$2" >&5; env | grep -v ^_= | sort; exit 7' name 'a b' --help 5>&1`;
     const options = { input: 'input\n', env: { 'A-B': '1', agency: 'x' } };
-    const expected = await world.sh(`bash --norc -c ${text}; exit $?`, options);
+    const expected = await holding.sh(`bash --norc -c ${text}; exit $?`, options);
     expect(expected).toMatchObject({ code: 7, stdout: expect.stringContaining('input\nname|a b|--help\n') });
-    expect(await world.sh(`${shell} -c ${text}; exit $?`, options)).toEqual(expected);
+    expect(await holding.sh(`${shell} -c ${text}; exit $?`, options)).toEqual(expected);
   });
 
   it('passes a signal to the step, and dies as the step does', async () => {
-    const world = await worldHolding(unprivileged);
-    const step = world.start([
+    const step = free.start([
       ...shell.split(' '),
       '-c',
       'trap "exit 9" TERM; echo ready; for i in {1..600}; do sleep 0.05; done',
@@ -86,42 +87,38 @@ describe.each(SHELLS)('%s', (shell) => {
     await expect.poll(() => step.output.stdout).toBe('ready\n');
     step.child.kill('SIGTERM');
     expect((await step.done).code).toBe(9);
-    expect((await world.run([...shell.split(' '), '-c', 'kill -USR1 $$'])).signal).toBe('SIGUSR1');
+    expect((await free.run([...shell.split(' '), '-c', 'kill -USR1 $$'])).signal).toBe('SIGUSR1');
   });
 
   it('stops a script at its first failure, as a GitHub step does', async () => {
-    const world = await worldHolding(unprivileged);
-    world.write('step.sh', 'false | true\necho went on\n');
-    expect(await world.sh(`${shell} step.sh`)).toMatchObject({ code: 1, stdout: '' });
-    expect(await world.sh(`${shell} +e step.sh`)).toMatchObject({ code: 0, stdout: 'went on\n' });
+    free.write('step.sh', 'false | true\necho went on\n');
+    expect(await free.sh(`${shell} step.sh`)).toMatchObject({ code: 1, stdout: '' });
+    expect(await free.sh(`${shell} +e step.sh`)).toMatchObject({ code: 0, stdout: 'went on\n' });
   });
 
   it("judges with the step's own variables and arguments", async () => {
-    const world = await worldHolding(unprivileged, PUSH);
-    world.write('variable.sh', 'git push -q origin "$BRANCH"\n');
-    world.write('argument.sh', 'git push -q origin "$1"\n');
+    holding.write('variable.sh', 'git push -q origin "$BRANCH"\n');
+    holding.write('argument.sh', 'git push -q origin "$1"\n');
     for (const [branch, code] of [
       ['feature', 0],
       ['main', 77],
     ]) {
-      expect(await world.sh(`BRANCH=${branch} ${shell} variable.sh`)).toMatchObject({ code });
-      expect(await world.sh(`${shell} argument.sh ${branch}`)).toMatchObject({ code });
+      expect(await holding.sh(`BRANCH=${branch} ${shell} variable.sh`)).toMatchObject({ code });
+      expect(await holding.sh(`${shell} argument.sh ${branch}`)).toMatchObject({ code });
     }
-    expect(await world.pushed()).toBe(false);
+    expect(await holding.pushed()).toBe(false);
   });
 
   it('exits 2 and runs nothing when it cannot check what would run', async () => {
-    const world = await worldHolding(unprivileged);
     for (const args of ['', '-s', '-i', '-', '/dev/stdin', 'missing.sh', '-c', '--base nowhere -c "touch ran"']) {
-      const { code, stderr } = await world.sh(`echo 'touch ran' | ${shell} ${args}`);
+      const { code, stderr } = await free.sh(`echo 'touch ran' | ${shell} ${args}`);
       expect([code, stderr], args).toEqual([2, expect.stringMatching(/^agency-hold: .*\n$/)]);
     }
-    expect(world.read('ran')).toBeUndefined();
+    expect(free.read('ran')).toBeUndefined();
   });
 });
 
 it('agency-hold-shell becomes the shell, in the same process', async () => {
-  const world = await worldHolding(unprivileged, PUSH);
-  const { child, done } = world.start(['agency-hold-shell', '-c', 'echo $$']);
+  const { child, done } = holding.start(['agency-hold-shell', '-c', 'echo $$']);
   expect((await done).stdout).toBe(`${child.pid}\n`);
 });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
-import { createWorld } from '../support/world.ts';
+import { beforeAll, expect } from 'vitest';
+import { createWorld, sharedWorld } from '../support/world.ts';
 
 export const PUSH = 'git push origin main';
 export const FILE = '.agency-hold/holds.json';
@@ -17,13 +17,21 @@ export async function must(world, text, options) {
   return result.stdout;
 }
 
-/** A world in which a person has held these commands. */
-export async function worldHolding(user, ...commands) {
-  const world = await createWorld(user);
+async function prepare(world, commands) {
   fs.symlinkSync(join(world.cliPath, '../agency-hold-shell'), join(world.bin, 'agency-hold-shell'));
   for (const command of commands) {
     expect(await world.cli('hold', command, '--reason', 'the tests fail')).toMatchObject({ code: 0 });
   }
+  return world;
+}
+
+/** A world in which a person has held these commands. */
+export const worldHolding = async (user, ...commands) => prepare(await createWorld(user), commands);
+
+/** The same, for all the tests of a file that change no hold. */
+export async function sharedHolding(...commands) {
+  const world = await sharedWorld();
+  beforeAll(() => prepare(world, commands));
   return world;
 }
 

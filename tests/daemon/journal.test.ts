@@ -1,13 +1,22 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { journalOf, startPuppet } from '../support/puppet.ts';
-import { createWorld, projectRoot } from '../support/world.ts';
+import { createWorld, projectRoot, sharedWorld } from '../support/world.ts';
+
+const shared = await sharedWorld();
+const saved = `${shared.root}/saved`;
+
+beforeAll(async () => {
+  for (const command of ['git push', 'npm publish', 'make deploy']) await shared.cli('hold', command);
+  await shared.cli('daemon', 'stop');
+  fs.renameSync(shared.state, saved);
+});
 
 /** A journal of three holds, with no daemon running. */
 async function journaled() {
-  const world = await createWorld();
-  for (const command of ['git push', 'npm publish', 'make deploy']) await world.cli('hold', command);
-  await world.cli('daemon', 'stop');
+  const world = shared;
+  await world.endProcesses();
+  expect((await world.sh(`rm -rf ${world.state} && cp -a ${saved} ${world.state}`)).code).toBe(0);
   const file = `${world.state}/journal.jsonl`;
   const edit = (change) => fs.writeFileSync(file, change(world.read(file).split(/(?<=\n)/)).join(''));
   return { world, file, edit };

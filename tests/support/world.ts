@@ -109,6 +109,13 @@ export async function createWorld(user = unprivileged, atEnd = onTestFinished) {
     agent: (script, runOptions, options) => world.startAgent(script, runOptions, options).done,
     /** Whether the remote's main has the project's second commit. */
     pushed: async () => (await world.sh('git -C ../remote.git log --format=%s main')).stdout.includes('second'),
+    /** Kills what the test started, and the daemon. */
+    async endProcesses() {
+      for (const child of children) child.kill('SIGKILL');
+      const daemon = world.daemonPid() && readProcess(world.daemonPid());
+      if (daemon) process.kill(daemon.pid, 'SIGKILL');
+      while (daemon && isAlive(daemon)) await new Promise((resolve) => setTimeout(resolve, 10));
+    },
     /** The daemon that this world started, if it is alive. */
     daemonPid() {
       const pid = Number(world.read(join(state, 'daemon.pid')));
@@ -117,10 +124,7 @@ export async function createWorld(user = unprivileged, atEnd = onTestFinished) {
   };
 
   atEnd(async () => {
-    for (const child of children) child.kill('SIGKILL');
-    const daemon = world.daemonPid() && readProcess(world.daemonPid());
-    if (daemon) process.kill(daemon.pid, 'SIGKILL');
-    while (daemon && isAlive(daemon)) await new Promise((resolve) => setTimeout(resolve, 10));
+    await world.endProcesses();
     fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
 
