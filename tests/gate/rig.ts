@@ -62,7 +62,7 @@ export function createRig(user) {
 
 export const printed = (gate, text) => expect.poll(() => gate.output.stdout).toContain(text);
 
-export function chunks(fields, size) {
+function chunks(fields, size) {
   return Array.from({ length: fields.length / size }, (_, index) => fields.slice(index * size, (index + 1) * size));
 }
 

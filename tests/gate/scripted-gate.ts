@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 
 export type Frame = string[];
-export type Verdict = ['allow'] | ['allow', 'cache'] | ['refuse', string, string] | undefined;
+type Verdict = ['allow'] | ['allow', 'cache'] | ['refuse', string, string] | undefined;
 
 export interface Script {
   gate: string;
@@ -25,7 +25,7 @@ export interface Script {
   gid?: number;
 }
 
-export const QUESTIONS = ['exec', 'file', 'connect'];
+const QUESTIONS = ['exec', 'file', 'connect'];
 
 export function encode(...fields: (string | number)[]): Buffer {
   const frame = Buffer.from(`\0\0\0\0${fields.join('\0')}\0`);
