@@ -12,11 +12,14 @@ import type { Author, Moment, PlacedHold, RecordBody } from '../../policy/state/
 import { boundInstances } from '../../policy/state/standing.ts';
 import type { Hold, Move } from '../../policy/state/state.ts';
 import { isFromElsewhere } from '../../policy/state/team.ts';
-import { type Core, OWN_ENVIRONMENT } from '../core.ts';
+import type { Core } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import { taskNameOf } from './facts.ts';
 import { findIn, idsFor } from './names.ts';
 import { bindsTeam, isOpenRow, moveBindsTeam, type Rows } from './rows.ts';
+
+/** The daemon's own. That of whoever runs here has secrets, which a reading could show the team. */
+export const PLAIN_ENVIRONMENT = { ...process.env } as Record<string, string>;
 
 export const signedIn = (user: string): Author => ({ kind: 'person', user, signedIn: true });
 
@@ -115,8 +118,7 @@ export class Receiver {
       try {
         if (!isWithin(cwd, root)) throw new Failure('its folder is outside the project', 'usage');
         if (compiled.length === 0) judge.refreshGrammars();
-        // Not the environment of whoever runs here, whose secrets a hold's reading could show the team.
-        const origin = { cwd, root, env: OWN_ENVIRONMENT };
+        const origin = { cwd, root, env: PLAIN_ENVIRONMENT };
         const result = await judge.compile({ kind, value }, origin, { entry: reading && 'current', answers });
         compiled.push([row, { kind, value, cwd, root, reason, compiled: result }]);
       } catch (error) {

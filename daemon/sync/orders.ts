@@ -6,10 +6,10 @@ import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { rule } from '../../policy/state/admission.ts';
 import { blockingMoves } from '../../policy/state/standing.ts';
 import type { Move } from '../../policy/state/state.ts';
-import { type Core, OWN_ENVIRONMENT } from '../core.ts';
+import type { Core } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { signedIn } from './inbound.ts';
+import { PLAIN_ENVIRONMENT, signedIn } from './inbound.ts';
 import { hubIdOf } from './names.ts';
 import { scrubberFor } from './outbound.ts';
 import type { Rows } from './rows.ts';
@@ -30,7 +30,7 @@ async function check(core: Core, rows: Rows, text: string): Promise<Outcome['tri
   const [project = ''] = rows.clones;
   const scrub = scrubberFor(core, rows);
   ledger.requireIntact('nothing can be called clear');
-  const subject = { layer: 'text', text, cwd: project, env: OWN_ENVIRONMENT, mode: 'check' } as const;
+  const subject = { layer: 'text', text, cwd: project, env: PLAIN_ENVIRONMENT, mode: 'check' } as const;
   const { matches, doubts } = await binding.decide({ project }, subject);
   const { refused } = rule(
     ledger.state,
