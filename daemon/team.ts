@@ -1,9 +1,19 @@
 // What the rest of the daemon asks of `sync/`, which is loaded only for someone who uses a hub.
 
 import type { HubResults, HubView } from '../client/hub-requests.ts';
-import type { PlacedHold } from '../policy/state/records.ts';
+import type { Params } from '../client/protocol.ts';
+import type { Author, PlacedHold } from '../policy/state/records.ts';
 import type { Hold, Move } from '../policy/state/state.ts';
-import type { Handlers, RequestContext } from './requests/context.ts';
+import type { Place } from './project.ts';
+
+/** The part of a request's context that `sync/` uses. */
+export interface Requester {
+  /** Throws unless the caller is one. */
+  person(): Author;
+  place(cwd: string): Place;
+  readingPlace(cwd: string): Place;
+  onHangup(cleanUp: () => void): void;
+}
 
 export interface Target {
   cwd: string;
@@ -21,11 +31,13 @@ export interface TeamChoice {
 
 /** `warnings` say how far something has come in the team, and are ready to print. */
 export interface Team {
-  readonly ops: Handlers<keyof HubResults>;
+  readonly ops: {
+    [O in keyof HubResults]: (params: Params<O>, call: Requester) => HubResults[O] | Promise<HubResults[O]>;
+  };
   /** Whether ending the daemon would lose a sign-in, or strand events. */
   readonly isBusy: boolean;
   /** Joins the project if it is due to, and takes in what the hubs have. `secret` is a runner's. */
-  prepare(call: RequestContext, cwd: string | undefined, secret: string | undefined): Promise<void>;
+  prepare(call: Requester, cwd: string | undefined, secret: string | undefined): Promise<void>;
   /** Throws if a hold of the team's could not be placed for now. Gives a warning for each that never can be. */
   vouchFor(project: string): string[];
   /** For new holds, or a move: waits briefly for the machines that are online, and gives warnings. */
@@ -40,8 +52,8 @@ export interface Team {
   /** Whether it was let go here alone, and a person who is signed in can still do that for the team. */
   awaitsChoice(thing: Hold | Move): boolean;
   /** Undefined when the target is no other machine's business. */
-  pause(call: RequestContext, target: Target, text?: string): Promise<{ move: Move; warnings: string[] } | undefined>;
-  stop(call: RequestContext, target: Target): Promise<string[] | undefined>;
+  pause(call: Requester, target: Target, text?: string): Promise<{ move: Move; warnings: string[] } | undefined>;
+  stop(call: Requester, target: Target): Promise<string[] | undefined>;
   /** Sends what is queued. Gives a warning if a hold or move stays. */
   flush(project: string): Promise<string[]>;
   /** Of every project, unless one is given. */

@@ -8,8 +8,7 @@ import { isObjection, standstillOf } from '../../policy/state/standing.ts';
 import { type Hold, liveInstances, type Move, openMoves, type State } from '../../policy/state/state.ts';
 import { isFromElsewhere } from '../../policy/state/team.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from '../requests/choose.ts';
-import type { RequestContext } from '../requests/context.ts';
-import type { Target, TeamChoice } from '../team.ts';
+import type { Requester, Target, TeamChoice } from '../team.ts';
 import { brief, moveName } from '../words/phrases.ts';
 import { coverageSentence, downSentence, ONLINE_PATIENCE_MS } from './coverage.ts';
 import type { Link } from './link.ts';
@@ -138,11 +137,7 @@ export class Choices {
     );
   }
 
-  async pause(
-    call: RequestContext,
-    target: Target,
-    text?: string,
-  ): Promise<{ move: Move; warnings: string[] } | undefined> {
+  async pause(call: Requester, target: Target, text?: string): Promise<{ move: Move; warnings: string[] } | undefined> {
     call.person();
     const found = await this.#elsewhere(call, target);
     if (!found) return undefined;
@@ -169,7 +164,7 @@ export class Choices {
   }
 
   /** A task that waits is stopped as a whole. Else the machine that has the instance is asked. */
-  async stop(call: RequestContext, target: Target): Promise<string[] | undefined> {
+  async stop(call: Requester, target: Target): Promise<string[] | undefined> {
     const [state, { id }] = [this.#state, target];
     const { project } = call.place(target.cwd);
     const waits = openMoves(state)
@@ -211,7 +206,7 @@ export class Choices {
 
   /** The running instances of other machines that are meant, when none here is. */
   async #elsewhere(
-    call: RequestContext,
+    call: Requester,
     { cwd, id }: Target,
   ): Promise<{ link: Link; instances: [TeamInstance, ...TeamInstance[]] } | undefined> {
     const { project } = call.place(cwd);

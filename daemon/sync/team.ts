@@ -9,8 +9,7 @@ import type { PlacedHold } from '../../policy/state/records.ts';
 import { standstillOf } from '../../policy/state/standing.ts';
 import type { Hold, Move } from '../../policy/state/state.ts';
 import type { Core } from '../core.ts';
-import type { RequestContext } from '../requests/context.ts';
-import type { Team } from '../team.ts';
+import type { Requester, Team } from '../team.ts';
 import { brief } from '../words/phrases.ts';
 import { Choices, echoed } from './choices.ts';
 import { coverageSentence, downSentence, ONLINE_PATIENCE_MS } from './coverage.ts';
@@ -101,12 +100,12 @@ export function startTeam(core: Core): Team {
 
   const views = (project?: string): HubView[] =>
     (project === undefined ? members.links : [members.linkOf(project) ?? []].flat()).map(viewOf);
-  const hubOf = (call: RequestContext, cwd: string): string | undefined =>
+  const hubOf = (call: Requester, cwd: string): string | undefined =>
     state.team.members.get(call.place(cwd).project)?.hub;
 
   const holdsOf = (placed: PlacedHold[]): Hold[] => placed.flatMap(({ id }) => state.holds.get(id) ?? []);
 
-  function joinedLink(call: RequestContext, cwd: string): Link {
+  function joinedLink(call: Requester, cwd: string): Link {
     const link = members.linkOf(call.place(cwd).project);
     if (link) return link;
     throw new Failure(
