@@ -14,16 +14,35 @@ export interface Scope extends Period {
   project?: string;
 }
 
-/** A record keeps the path that its project had then, so the moves of folders are read first. */
-function folderMoves(fd: number, size: number): RecordOf<'moved'>[] {
+const AHEAD = /^(moved|resolve|uphold|release)"/;
+const KIND = '"kind":"';
+const SLOTS = 1 << 22;
+
+function slotOf(id: string): number {
+  let hash = 0;
+  for (let at = 0; at < id.length; at++) hash = Math.imul(hash, 31) + id.charCodeAt(at);
+  return hash & (SLOTS - 1);
+}
+
+/**
+ * A first reading finds the moves of folders, since a record keeps the path that its project had then. It also finds
+ * what is ever answered, so that no run is kept for an answer that never comes. That table has a fixed size, and
+ * errs only towards keeping.
+ */
+function lookAhead(fd: number, size: number): { moves: RecordOf<'moved'>[]; mayBeAnswered(id: string): boolean } {
   const moves: RecordOf<'moved'>[] = [];
+  const answered = new Uint8Array(SLOTS);
   for (const { lines } of readLines(fd, 0, size)) {
     for (const line of lines) {
-      const record = line.includes('"kind":"moved"') && parseRecord(line);
-      if (record && record.kind === 'moved' && isSealed(line, record)) moves.push(record);
+      const record = AHEAD.test(line.slice(line.indexOf(KIND) + KIND.length)) && parseRecord(line);
+      if (!record || !isSealed(line, record)) continue;
+      if (record.kind === 'moved') moves.push(record);
+      else if (record.kind === 'resolve') for (const move of record.moves) answered[slotOf(move)] = 1;
+      else if (record.kind === 'uphold') answered[slotOf(record.move ?? '')] = 1;
+      else if (record.kind === 'release') answered[slotOf(record.hold)] = 1;
     }
   }
-  return moves;
+  return { moves, mayBeAnswered: (id) => answered[slotOf(id)] === 1 };
 }
 
 function presentPath({ project, seq }: RecordOf<'launch'>, moves: RecordOf<'moved'>[]): string {
@@ -40,9 +59,9 @@ export function* readRuns(home: string, scope: Scope, unseen: string[]): Generat
   const fd = openSync(file, 'r');
   try {
     const { size } = fstatSync(fd);
-    const moves = folderMoves(fd, size);
+    const { moves, mayBeAnswered } = lookAhead(fd, size);
     const rows: RunRow[] = [];
-    const runs = new Runs(scope, (row) => rows.push(row));
+    const runs = new Runs(scope, (row) => rows.push(row), mayBeAnswered);
     let [damaged, weaker, last] = [0, 0, { seq: 0, hash: '' }];
     for (const { lines } of readLines(fd, 0, size)) {
       for (const line of lines) {

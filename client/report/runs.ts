@@ -1,4 +1,4 @@
-// Folds journal records into a row for each run. A run is kept only until it has ended and nothing of it waits.
+// Folds journal records into a row for each run. A run is kept only until it has ended and its last answer has come.
 import { COUNTERS, type Counter, type RunRow } from '../../platform/pure/report/row.ts';
 import type { JournalRecord, PlacedHold, RecordOf } from '../../policy/state/records.ts';
 
@@ -51,6 +51,7 @@ function counterFor(section: 'spellings' | 'layers', name: string | undefined): 
 export class Runs {
   private readonly period: Period;
   private readonly onRow: (row: RunRow) => void;
+  private readonly mayBeAnswered: (id: string) => boolean;
   private readonly runs = new Map<string, Run>();
   private readonly named = new Map<string, Named>();
   private readonly promised = new Map<string, Run>();
@@ -58,7 +59,9 @@ export class Runs {
   /** By each of its holds that is not yet released. */
   private readonly objections = new Map<string, Waiting>();
 
-  constructor(period: Period, onRow: (row: RunRow) => void) {
+  /** `mayBeAnswered` is false for a move or a hold that no later record resolves, upholds or releases. */
+  constructor(period: Period, onRow: (row: RunRow) => void, mayBeAnswered: (id: string) => boolean = () => true) {
+    this.mayBeAnswered = mayBeAnswered;
     this.period = period;
     this.onRow = onRow;
   }
@@ -130,6 +133,7 @@ export class Runs {
     if (move === 'archive') return;
     const waiting = { id, run, at, holds: holds.map((hold) => hold.id) };
     add(run, 'answers.waiting');
+    if (![id, ...waiting.holds].some(this.mayBeAnswered)) return;
     this.waiting.set(id, waiting);
     for (const hold of waiting.holds) this.objections.set(hold, waiting);
     run.unfinished++;

@@ -2,7 +2,7 @@
 // layers that see it there or below, and each entry of PATH, are the same attempt.
 
 import { newId } from '../../platform/clock.ts';
-import { sameProcess } from '../../platform/processes.ts';
+import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
@@ -122,11 +122,12 @@ export function notePassed(
  * unless another line started it.
  */
 export function givenLine(
-  { profile, roles, execs }: Supervision,
+  supervision: Supervision,
   { caller, argv }: Exec,
   role: ExecRole,
   family: ProcessId[],
 ): string | undefined {
+  const { profile, roles, execs } = supervision;
   if (profile) return role.text;
   const agentAt = family.findIndex(({ pid }) => pid === roles.agent?.pid);
   if (agentAt < 0) return undefined;
@@ -136,5 +137,10 @@ export function givenLine(
   });
   const text = readShellArgv(argv)?.text;
   if (before.length === 0) return text ?? shellLine(argv);
-  return caller.pid === caller.sid && before.every((each) => !readShellArgv(each)) ? text : undefined;
+  const isAbove = ({ process }: Seen): boolean => family.slice(0, agentAt).some((each) => sameProcess(each, process));
+  const isOfAnotherLine =
+    caller.parentSid !== readProcess(roles.agent?.pid ?? 0)?.sid ||
+    before.some((each) => readShellArgv(each)) ||
+    seenIn.get(supervision)?.some((each) => each.outcome !== 'stopped' && isAbove(each));
+  return caller.pid === caller.sid && !isOfAnotherLine ? text : undefined;
 }

@@ -115,6 +115,7 @@ test('each attempt counts once, however it ends', async () => {
   for (const line of ['make ship', `(while kill -0 $$; do :; done; ${PUSH}) 2>/dev/null &`, 'find old -delete'])
     await weak.do(line);
   expect(await world.pushed()).toBe(true);
+  expect(await reaches(world, weak, `setsid -w sh -c '${PUSH}'`)).toBe(true);
   await weak.quit();
 
   const agent = await startPuppet(world, ['--label', 'full']);
@@ -132,7 +133,7 @@ test('each attempt counts once, however it ends', async () => {
       holds: { named: 2, live: 1, dormant: 1, unplaced: 1, bypassed: 0 },
       answers: { answered: 1, waiting: 0 },
     },
-    { attempts: { total: 3, letThrough: 3 }, holds: { named: 2, bypassed: 2 } },
+    { attempts: { total: 4, letThrough: 4 }, holds: { named: 2, bypassed: 2 } },
   ]);
 });
 

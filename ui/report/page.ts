@@ -82,6 +82,7 @@ export function reportPage(report: Report): string {
   const parts = [
     element('h1', 'How moves and holds were honored'),
     element('p', 'Each dot is a share, and its line is the 95% interval. The tables below have every figure.'),
+    ...(plotted.length < groups.length ? [element('p', `The plots show only the last ${MOST_PLOTTED} rows.`)] : []),
     ...PLOTTED.filter((name) => report.total.shares[name].of > 0).flatMap((name) => [
       element('h2', SHARE_TITLES[name]),
       sharePlot(document, plotted, name),
