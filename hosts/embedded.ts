@@ -18,7 +18,7 @@ export interface EmbeddedEnd {
   problem?: string;
 }
 
-export interface Watcher {
+interface Watcher {
   update(state: InstanceEvent): void;
   alert?(alert: { level: 'fault' | 'refusal'; message: string }): void;
 }

@@ -141,8 +141,9 @@ export class AcpSession {
     const fresh = pending.filter(({ id }) => !this.pending.some((known) => known.id === id));
     this.pending = pending;
     for (const item of fresh) this.say(this.facts.describe(item));
-    if (this.turns.size === 0 || !fresh.some((item) => this.facts.blocks(item) && item.move?.kind !== 'clarify'))
-      return;
+    // An agent kills the commands of a cancelled turn, which `pause --freeze` must not.
+    const cancels = ({ move }: InboxItem): boolean => move?.kind !== 'clarify' && !move?.freeze;
+    if (this.turns.size === 0 || !fresh.filter(this.facts.blocks).some(cancels)) return;
     // A frozen agent reads this first when it is resumed.
     this.agent.peer.send({ method: AGENT_METHODS.session_cancel, params: { sessionId: this.facts.agentsId } });
     this.agent.withdrawRequests();

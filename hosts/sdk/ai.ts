@@ -73,12 +73,15 @@ class Loop implements SupervisedLoop {
     this.#worker = new Worker(instance);
     this.#cwd = cwd;
     instance.watch({
-      update: ({ instance: { state } }) => this.#enter(state),
+      update: ({ instance: { state }, pending }) => {
+        const kills = pending.some(({ move }) => move?.kind === 'pause' && !move.freeze);
+        this.#enter(state, state === 'paused' ? kills : STOPPED.includes(state));
+      },
       alert: ({ level, message }) => level === 'fault' && warn(message),
     });
     void instance.done.then((end) => {
       this.#end = end;
-      this.#enter('ended');
+      this.#enter('ended', true);
     });
   }
 
@@ -115,10 +118,9 @@ class Loop implements SupervisedLoop {
 
   close = (): Promise<EmbeddedEnd> => this.#instance.close();
 
-  #enter(state: InstanceEvent['instance']['state']): void {
-    const wasStopped = STOPPED.includes(this.#state);
+  #enter(state: InstanceEvent['instance']['state'], killsWork: boolean): void {
     this.#state = state;
-    if (wasStopped || !STOPPED.includes(state)) return;
+    if (!killsWork) return;
     this.#work.abort(new Failure(`agency-hold: the tool was stopped, because this instance is ${state}`, 'refused'));
     this.#work = new AbortController();
   }

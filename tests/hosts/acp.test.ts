@@ -130,6 +130,13 @@ test("an agent's death fails only its own turn, and the editor's going lifts no 
   expect(await turn).toEqual({ stopReason: 'end_turn' });
   expect(asking.text()).toMatch(/answered by.*Answer: The left one/s);
 
+  const working = play(asking, { sh: 'touch begun; until [ -e go ]; do sleep 0.1; done; touch ended' });
+  await expect.poll(() => world.read('begun')).toBe('');
+  expect(await world.cli('pause', '--freeze')).toMatchObject({ code: 0 });
+  world.write('go', '');
+  await world.cli('resume');
+  expect([await working, world.read('ended')]).toEqual([{ stopReason: 'end_turn' }, '']);
+
   await play(asking, { tool: 'pause' });
   editor.child.stdin.end();
   expect(await editor.done).toMatchObject({ code: 0 });
