@@ -82,12 +82,16 @@ export async function outages(cluster: Cluster): Promise<void> {
     const [placer, delays] = [members[below(members.length + 1)]?.stage, members.map(() => below(LATEST_FAULT_MS))];
     const pass = passFor;
     const succeeds = (work: Promise<unknown>): Promise<boolean> => work.then(Boolean, () => false);
+    const giving =
+      pass && succeeds(callHub(person(), 'POST /v1/let-go', { project: PROJECT, id: pass.id, action: 'once' }));
+    // Most faults come while the pass is being taken, and some while it is being given.
+    if (below(4) > 0) await giving;
     const [isPlaced, isGiven, had] = await Promise.all([
       succeeds(
         placer?.ask('hold', { cwd: placer.cwd, env: placer.env, holds: [hold] }) ??
           callHub(person(), 'POST /v1/holds', { project: PROJECT, ...hold }),
       ),
-      pass && succeeds(callHub(person(), 'POST /v1/let-go', { project: PROJECT, id: pass.id, action: 'once' })),
+      giving,
       Promise.all(
         members.map(async (member, index) => {
           await sleep(delays[index]);
