@@ -80,6 +80,10 @@ async function invitePerson(hub: RunningHub): Promise<void> {
 }
 
 export async function web(options: { listen?: string; url?: string }): Promise<void> {
+  if (options.listen !== undefined && !/^\s*(127\.[\d.]+|localhost|\[::1\]):/.test(options.listen)) {
+    const fix = 'for other devices, put a tunnel or proxy in front and give --url, or use `agency-hold hub serve`';
+    throw new Failure(`--listen takes HOST:PORT on loopback, such as 127.0.0.1:7420; ${fix}`, 'usage');
+  }
   const signalled = untilSignalled();
   const hub = await serveHub({ ...options, log: (message) => void tell(`the hub ${message}`) });
   try {

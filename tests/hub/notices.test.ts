@@ -164,7 +164,7 @@ describe.each(DATABASES)('on %s', (database) => {
 
 it('sends each notice once from two hub processes, and refuses targets that it cannot use', async () => {
   const [hub, { url, at }] = [await createHub('PostgreSQL'), await service()];
-  await openHub({ folder: scratchFolder(), database: hub.options.database });
+  const teams = await openHub({ folder: scratchFolder(), database: hub.options.database, url: 'https://hub.example.com' });
   const [ada, bob] = [await hub.person('ada', { role: 'admin' }), await hub.person('bob')];
   const hook = await ada.call('POST /v1/notices/webhook', { label: 'ntfy', kind: 'ntfy', url: `${url}/topic` });
   const machine = await hub.machine('laptop');
@@ -185,4 +185,6 @@ it('sends each notice once from two hub processes, and refuses targets that it c
     );
   const subscription = { endpoint: `${url}/x`, keys: { p256dh: 'AAAA', auth: 'AAAA' } };
   expect(await codeOf(bob.call('POST /v1/notices/push', { label: 'x', subscription }))).toBe('bad-request');
+  const local = { label: 'x', ...subscriptionTo(`${url}/x`) };
+  expect(await codeOf(teams.as(bob.signIn)('POST /v1/notices/push', local))).toBe('bad-request');
 });
