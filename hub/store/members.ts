@@ -1,9 +1,9 @@
 // Which machines follow a project, and how far each has come.
-import { sql } from 'kysely';
+import { type SelectQueryBuilder, sql } from 'kysely';
 import { SILENCE_MS } from '../../client/hub/limits.ts';
 import type { Coverage, Presence } from '../../client/hub/views.ts';
 import { signal } from './database.ts';
-import type { Db } from './tables.ts';
+import type { Db, Tables } from './tables.ts';
 
 /** A runner that has been silent this long was destroyed, and is no longer counted. */
 const RUNNER_GONE_MS = 10 * 60_000;
@@ -13,8 +13,6 @@ const ago = (ms: number): string => new Date(Date.now() - ms).toISOString();
 
 export interface Member extends Presence {
   project: string;
-  applied: number;
-  unplaced: Record<string, string>;
 }
 
 /** A machine's word on how far it has come. Without `applied` it only says whether its stream is open. */
@@ -66,38 +64,60 @@ export async function leave(db: Db, project: string, machine: string): Promise<v
 }
 
 /** The machines that count: not revoked, not left, and no runner that is gone. */
-export async function membersOf(db: Db, projects: string[], only?: string[]): Promise<Member[]> {
-  const rows = await db
+function counted(
+  db: Db,
+  projects: string[],
+  only?: string[],
+): SelectQueryBuilder<Tables, 'members' | 'machines', object> {
+  return db
     .selectFrom('members')
     .innerJoin('machines', 'machines.id', 'members.machine')
-    .select(['project', 'machines.id', 'name', 'connected', 'seenAt', 'applied', 'unplaced'])
     .where('project', '=', (row) => row.fn.any(row.val(projects)))
     .$if(only !== undefined, (query) => query.where('machine', '=', (row) => row.fn.any(row.val(only ?? []))))
     .where('leftAt', 'is', null)
     .where('revokedAt', 'is', null)
-    .where((row) => row.or([row('isRunner', '=', false), row('seenAt', '>', ago(RUNNER_GONE_MS))]))
-    .orderBy('seenAt', 'desc')
-    .execute();
-  return rows.map((row) => ({
-    ...presenceOf(row),
-    project: row.project,
-    applied: row.applied,
-    unplaced: row.unplaced,
-  }));
+    .where((row) => row.or([row('isRunner', '=', false), row('seenAt', '>', ago(RUNNER_GONE_MS))]));
 }
 
-export function coverageOf(members: Member[], binding: number, holds: string[]): Coverage {
-  const missing = members.flatMap(({ id, name, online, seenAt, applied, unplaced }) => {
+export async function membersOf(db: Db, projects: string[]): Promise<Member[]> {
+  const rows = await counted(db, projects)
+    .select(['project', 'machines.id', 'name', 'connected', 'seenAt'])
+    .orderBy('seenAt', 'desc')
+    .execute();
+  return rows.map((row) => ({ ...presenceOf(row), project: row.project }));
+}
+
+/** It is asked again and again while every machine reports, so the database counts, and sends only a few rows. */
+export async function coverageOf(
+  db: Db,
+  project: string,
+  { binding, holds, only }: { binding: number; holds: string[]; only?: string[] },
+): Promise<Coverage> {
+  const isBehind = sql<boolean>`applied < ${binding}`;
+  const ranked = counted(db, [project], only)
+    .select(['machines.id', 'name', 'connected', 'seenAt', 'applied', 'unplaced'])
+    .select([
+      sql<number>`count(*) over ()`.as('total'),
+      sql<number>`count(*) filter (where ${isBehind}) over ()`.as('behind'),
+      sql<number>`row_number() over (order by ${isBehind} desc, seen_at desc)`.as('rank'),
+    ]);
+  const rows = await db
+    .selectFrom(ranked.as('ranked'))
+    .selectAll()
+    .where(sql<boolean>`rank <= ${LISTED_MISSING} or unplaced::text <> '{}'`)
+    .orderBy('seenAt', 'desc')
+    .execute();
+  const { total = 0, behind = 0 } = rows[0] ?? {};
+  let confirmed = total - behind;
+  const missing = rows.flatMap(({ applied, unplaced, ...row }) => {
     const problem = holds
       .map((hold) => (Object.hasOwn(unplaced, hold) ? unplaced[hold] : undefined))
       .find((why) => why !== undefined);
-    return applied >= binding && problem === undefined ? [] : { id, name, online, seenAt, problem };
+    if (applied >= binding && problem === undefined) return [];
+    if (applied >= binding) confirmed--;
+    return { ...presenceOf(row), problem };
   });
-  return {
-    confirmed: members.length - missing.length,
-    total: members.length,
-    missing: missing.slice(0, LISTED_MISSING),
-  };
+  return { confirmed, total, missing: missing.slice(0, LISTED_MISSING) };
 }
 
 /** Many machines' progress in one transaction, since a new hold makes them all report at once. */
@@ -109,15 +129,16 @@ export async function noteProgress(db: Db, reports: Progress[]): Promise<void> {
   const given = sql`json_to_recordset(${JSON.stringify(rows)}::json) as given(project text, machine text, connected boolean, applied bigint, unplaced text)`;
   // Two statements, not one transaction: a change to a project locks these tables in the other order.
   const { rows: news } = await sql<{ project: string; isNews: boolean }>`
-    with before as (
-      select members.* from members join ${given} using (project, machine) order by project, machine for update of members)
+    with given as (
+      select given.*, members.applied as had_applied, members.connected as was_connected
+      from members join ${given} using (project, machine) order by project, machine for update of members)
     update members set connected = given.connected,
       applied = coalesce(case when given.applied <= projects.head then given.applied end, members.applied),
       unplaced = coalesce(given.unplaced::json, members.unplaced),
       seen_at = case when given.connected then ${ago(0)} else members.seen_at end
-    from ${given} join before using (project, machine) join projects on projects.name = given.project
+    from given join projects on projects.name = given.project
     where members.project = given.project and members.machine = given.machine
-    returning members.project, (members.applied, members.connected) <> (before.applied, before.connected) as is_news`.execute(
+    returning members.project, (members.applied, members.connected) <> (had_applied, was_connected) as is_news`.execute(
     db,
   );
   for (const project of new Set(news.filter(({ isNews }) => isNews).map((row) => row.project))) {

@@ -4,7 +4,7 @@ import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
 import { Rejection } from '../rejection.ts';
 import { latestChoice } from './choices.ts';
-import { coverageOf, membersOf, presenceOf } from './members.ts';
+import { coverageOf, presenceOf } from './members.ts';
 import { rowsOf, storable } from './project.ts';
 import { roleIn } from './roles.ts';
 import { actionsFor, bindsTeam } from './standing.ts';
@@ -181,7 +181,7 @@ export async function coverageFor(db: Db, project: string, id: string): Promise<
     .execute();
   const only = holds.length > 0 || (move && bindsTeam(move)) ? undefined : [(move ?? instance)?.machine.id ?? ''];
   const open = rows.filter(({ state }) => state !== 'released').map((row) => row.id);
-  return coverageOf(await membersOf(db, [project], only), Math.max(binding, ...rows.map((row) => row.binding)), open);
+  return coverageOf(db, project, { binding: Math.max(binding, ...rows.map((row) => row.binding)), holds: open, only });
 }
 
 export async function detailOf(db: Db, project: string, id: string): Promise<RouteResponse<'GET /v1/item'>> {

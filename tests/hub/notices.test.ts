@@ -164,7 +164,11 @@ describe.each(DATABASES)('on %s', (database) => {
 
 it('sends each notice once from two hub processes, and refuses targets that it cannot use', async () => {
   const [hub, { url, at }] = [await createHub('PostgreSQL'), await service()];
-  const teams = await openHub({ folder: scratchFolder(), database: hub.options.database, url: 'https://hub.example.com' });
+  const teams = await openHub({
+    folder: scratchFolder(),
+    database: hub.options.database,
+    url: 'https://hub.example.com',
+  });
   const [ada, bob] = [await hub.person('ada', { role: 'admin' }), await hub.person('bob')];
   const hook = await ada.call('POST /v1/notices/webhook', { label: 'ntfy', kind: 'ntfy', url: `${url}/topic` });
   const machine = await hub.machine('laptop');
