@@ -4,7 +4,7 @@ import { known } from '../../parser/words.ts';
 import type { PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { pathTarget } from '../grammar/targets.ts';
 import { absolute, destination, entryOf, isFullFolder } from '../locations.ts';
-import type { Finding } from '../match/evidence.ts';
+import type { Finding } from '../match/finding.ts';
 import { expandGlobs } from '../match/globs.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import type { FileOperation, World } from '../types.ts';

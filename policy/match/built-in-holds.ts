@@ -11,7 +11,7 @@ import type { ProgramCall } from '../grammar/action.ts';
 import { known, startOf, written } from '../grammar/words.ts';
 import { absolute, destination } from '../locations.ts';
 import type { Inside, World } from '../types.ts';
-import type { Finding } from './evidence.ts';
+import type { Finding } from './finding.ts';
 import { isHandOff, isHandOffProgram } from './hand-offs.ts';
 import type { Run } from './runs.ts';
 

@@ -1,24 +1,13 @@
 // What a walk has found: matches, and doubts that each say which holds they concern and what will see the action later.
 import type { Invocation, Place, UnknownText } from '../../parser/types.ts';
 import { showWords } from '../../parser/words.ts';
-import type { Comparison } from '../grammar/action.ts';
 import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
+import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
 import type { Reach } from './reach.ts';
 import { type Setting, unseenHolds } from './unknown-text.ts';
 
 const MAX_SHOWN_LENGTH = 2000;
-
-/** How one command or effect compares with one hold. */
-export interface Finding extends Comparison {
-  holdId: string;
-  /** What shows it again under the gate, when that is not the command's own exec. */
-  seenBy?: 'kernel' | 'nothing';
-  /** Whether an unknown word is the only reason to suspect the hold. */
-  isUnfounded?: boolean;
-  step?: number;
-  mayPartlyFail?: boolean;
-}
 
 export interface Scope {
   env: Environment;

@@ -6,7 +6,7 @@ import { isWithin } from '../../platform/pure/paths.ts';
 import type { PlainEffect } from '../grammar/action.ts';
 import { absolute, destination, listBelow } from '../locations.ts';
 import type { World } from '../types.ts';
-import type { Finding } from './evidence.ts';
+import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
 import type { Run } from './runs.ts';
 

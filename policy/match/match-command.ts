@@ -8,7 +8,7 @@ import { placeName } from '../holds/stored-hold.ts';
 import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
-import type { Finding } from './evidence.ts';
+import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
 import { compareCode, pathsLoadedBy } from './inline-code.ts';
 import { compareNamedWords } from './named-words.ts';

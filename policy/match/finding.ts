@@ -1,0 +1,12 @@
+import type { Comparison } from '../grammar/action.ts';
+
+/** How one command or effect compares with one hold. */
+export interface Finding extends Comparison {
+  holdId: string;
+  /** What shows it again under the gate, when that is not the command's own exec. */
+  seenBy?: 'kernel' | 'nothing';
+  /** Whether nothing but an unknown word ties it to the hold. */
+  isUnfounded?: boolean;
+  step?: number;
+  mayPartlyFail?: boolean;
+}
