@@ -7,11 +7,11 @@ import type {
   MoveKind,
   ProcessView,
   Rating,
+  RefusedAttempt,
   Resolution,
   StopReport,
 } from '../policy/state/records.ts';
 import type { InstanceState, PersonAction } from '../policy/state/standing.ts';
-import type { RefusedAttempt } from '../policy/state/state.ts';
 import type { Doubt, HoldSpec, Match, Step } from '../policy/types.ts';
 
 export type { Author, GitState, InstanceState, MoveKind, ProcessView, Rating, RefusedAttempt, StopReport };

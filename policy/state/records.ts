@@ -280,6 +280,14 @@ export const recordBody = z.discriminatedUnion('kind', [
   record('self-mentioned', inInstance),
 ]);
 
+/** What is kept of a `refusal` record. */
+export interface RefusedAttempt {
+  at: string;
+  instance: string;
+  /** The action, with secrets masked. */
+  what: string;
+}
+
 export type MoveKind = z.infer<typeof moveKind>;
 export type Resolution = z.infer<typeof resolution>;
 export type Spelling = z.infer<typeof spelling>;

@@ -8,17 +8,11 @@ import type {
   ProcessId,
   ProjectMark,
   RecordOf,
+  RefusedAttempt,
   Resolution,
   StopReport,
 } from './records.ts';
 import { emptyWellness, type Wellness } from './wellness.ts';
-
-export interface RefusedAttempt {
-  at: string;
-  instance: string;
-  /** The action, with secrets masked. */
-  what: string;
-}
 
 /** How many attempts were refused, and the latest different ones, oldest first. */
 export interface Refusals {
