@@ -14,7 +14,9 @@ export function hostVersion(name: string | undefined, path: string): string | un
   if (!host) return undefined;
   for (const folder of foldersUpFrom(file).filter((each) => /\/node_modules\/(@[^/]+\/)?[^/]+$/.test(each))) {
     const { name: found, version } = settingsIn(join(folder, 'package.json'));
-    const isHost = found === host.tested.package || host.packages?.test(String(found));
+    // A native build is in a package of its own for each platform.
+    const isBuild = host.files.test(file) && String(found).includes(host.name);
+    const isHost = isBuild || found === host.tested.package || host.packages?.test(String(found));
     if (isHost && typeof version === 'string') return version;
   }
   return host.files.test(file) ? VERSIONED_PATH.exec(file)?.[1] : undefined;
