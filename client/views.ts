@@ -14,7 +14,7 @@ import type {
 import type { InstanceState, PersonAction } from '../policy/state/standing.ts';
 import type { Doubt, HoldSpec, Match, Step } from '../policy/types.ts';
 
-export type { Author, GitState, InstanceState, MoveKind, ProcessView, Rating, RefusedAttempt, StopReport };
+export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
 
 export interface HoldView extends HoldSpec {
   id: string;

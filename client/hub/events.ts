@@ -88,7 +88,7 @@ export const stopReport = z.object({ killed: lines, frozen: lines, running: line
 
 const holds = z.array(portableHold).max(LIMITS.idsInRecord);
 
-export const fact = z.discriminatedUnion('kind', [
+const fact = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('hold'), holds }),
   z.object({ kind: z.literal('move'), move: portableMove, holds }),
   /** The move has become true on this machine. */

@@ -22,7 +22,7 @@ const machineRef = z.object({ id, name: z.string() });
 export const presence = machineRef.extend({ online: z.boolean(), seenAt: time.optional() });
 
 /** What a signed-in person did. */
-export const choice = z.object({
+const choice = z.object({
   id,
   action: z.enum([...action.options, 'lift', 'replace']),
   by: z.string(),
@@ -61,7 +61,7 @@ export const teamHold = portableHold.extend({
   refusals: z.int(),
 });
 
-export const teamMove = portableMove.extend({
+const teamMove = portableMove.extend({
   ...item,
   machine: machineRef,
   /** Present once the move is true on its own machine. */
@@ -86,7 +86,7 @@ export const teamInstance = portableInstance.extend({
 });
 
 /** A verdict, as far as it can leave a machine. */
-export const tried = z.object({
+const tried = z.object({
   verdict: z.enum(['clear', 'held', 'opaque']),
   findings: z.array(z.object({ hold: id.optional(), text: z.string().max(2000) })).max(100),
 });

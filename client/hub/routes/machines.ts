@@ -1,0 +1,74 @@
+// What a daemon calls to stay in step.
+import * as z from 'zod';
+import { id, projectName as project, reading, signedEvent } from '../events.ts';
+import { LIMITS } from '../limits.ts';
+import * as view from '../views.ts';
+import { item, none, type Route } from './route.ts';
+
+const knownIds = z.array(id).max(LIMITS.knownIds);
+
+export const MACHINE_ROUTES = {
+  'POST /v1/sync': {
+    about: 'Streams all that is open in a project, and what became of the named holds and moves; then each change.',
+    access: 'machine',
+    role: 'member',
+    request: z.object({ project, holds: knownIds, moves: knownIds }),
+    response: view.syncMessage,
+    streams: true,
+  },
+  'POST /v1/events': {
+    about:
+      "Takes a machine's events, each only after the one that it names as `prev`. `unread` ones are kept, and change nothing.",
+    access: 'machine',
+    role: 'member',
+    request: z.object({ project, events: z.array(signedEvent).max(LIMITS.eventsInBatch) }),
+    response: z.object({ acked: z.int(), unread: z.array(z.int()) }),
+  },
+  'POST /v1/applied': {
+    about: 'A machine has journaled and enforced all up to `position`, but for `unplaced`. It is also the heartbeat.',
+    access: 'machine',
+    role: 'member',
+    request: z.object({
+      project,
+      position: z.int().nonnegative(),
+      /** Why, by hold. It replaces the last such list. */
+      unplaced: z.record(id, z.string().max(LIMITS.lineLength)).optional(),
+      readings: z
+        .array(z.object({ hold: id, reading }))
+        .max(LIMITS.idsInRecord)
+        .optional(),
+      outcomes: z
+        .array(view.orderOutcome.extend({ order: id }))
+        .max(LIMITS.idsInRecord)
+        .optional(),
+    }),
+    response: none,
+  },
+  'POST /v1/pass': {
+    about: "Takes a hold's single pass. Only a repeat with the same `attempt` is granted again.",
+    access: 'machine',
+    role: 'member',
+    request: z.object({ project, hold: id, pass: id, attempt: id }),
+    response: z.object({ granted: z.boolean(), hold: view.teamHold }),
+  },
+  'POST /v1/leave': {
+    about: 'The machine no longer follows the project. Its holds and moves stay.',
+    access: 'machine',
+    role: 'member',
+    request: z.object({ project }),
+    response: none,
+  },
+  'GET /v1/coverage': {
+    about: 'On how many machines the latest change of a hold or move is true.',
+    access: 'reader',
+    role: 'viewer',
+    request: z.object(item),
+    response: view.coverage,
+  },
+  'GET /v1/projects': {
+    about: 'The projects that the caller may see, each with how many of its machines are online.',
+    access: 'reader',
+    request: none,
+    response: z.array(z.object({ name: z.string(), role: view.role, machines: z.int(), online: z.int() })),
+  },
+} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, Route>;

@@ -1,0 +1,143 @@
+// What people read of the work, and what they do about it.
+import * as z from 'zod';
+import { holdName, id, projectName as project, text } from '../events.ts';
+import { LIMITS } from '../limits.ts';
+import { reportQuery, teamReport } from '../report.ts';
+import * as view from '../views.ts';
+import { item, none, type Route } from './route.ts';
+
+const page = {
+  before: z.coerce.number<number>().int().optional(),
+  limit: z.coerce.number<number>().int().min(1).max(LIMITS.pageLength).default(50),
+};
+const search = z.string().max(200).optional();
+const newHold = holdName.extend({ reason: text.optional() });
+
+export const WORK_ROUTES = {
+  'GET /v1/live': {
+    about: 'Streams the names of the projects in which something has changed.',
+    access: 'session',
+    request: none,
+    response: z.object({ projects: z.array(z.string()) }),
+    streams: true,
+  },
+  'GET /v1/inbox': {
+    about: 'What waits for a person, oldest first. `more` counts what is left off.',
+    access: 'session',
+    request: z.object({ project: project.optional() }),
+    response: z.object({ items: z.array(view.teamItem), more: z.int() }),
+  },
+  'GET /v1/item': {
+    about: 'One hold, move or instance, with the latest attempts that its holds refused.',
+    access: 'session',
+    role: 'viewer',
+    request: z.object(item),
+    response: view.teamItem.extend({ refusals: z.array(view.refusal), coverage: view.coverage }),
+  },
+  'GET /v1/holds': {
+    about: 'Holds, newest first.',
+    access: 'session',
+    request: z.object({
+      project: project.optional(),
+      state: z.enum(['open', 'dormant', 'released']).optional(),
+      search,
+      ...page,
+    }),
+    response: z.object({ holds: z.array(view.teamHold), next: z.int().optional() }),
+  },
+  'GET /v1/instances': {
+    about: 'Instances, newest first.',
+    access: 'session',
+    request: z.object({ project: project.optional(), state: z.enum(['live', 'ended']).optional(), ...page }),
+    response: z.object({
+      instances: z.array(view.teamInstance.extend({ machine: view.presence })),
+      next: z.int().optional(),
+    }),
+  },
+  'GET /v1/report': {
+    about: 'How moves and holds were honored and answered, in the runs that ended in the last `days`.',
+    access: 'session',
+    request: z.object({ project: project.optional(), ...reportQuery }),
+    response: teamReport,
+  },
+  'GET /v1/history': {
+    about:
+      "Events and people's choices, newest first. With `project` and `after`, oldest first from that position, skipping none.",
+    access: 'session',
+    request: z.object({
+      project: project.optional(),
+      instance: id.optional(),
+      item: id.optional(),
+      kind: z
+        .string()
+        .regex(/^[a-z-]{1,20}$/)
+        .optional(),
+      search,
+      after: z.coerce.number<number>().int().optional(),
+      ...page,
+    }),
+    response: z.object({ entries: z.array(view.historyEntry), next: z.int().optional() }),
+  },
+
+  'POST /v1/holds': {
+    about: 'Places a hold on every machine of a project.',
+    access: 'session',
+    role: 'member',
+    request: newHold.extend({ project }),
+    response: view.teamHold,
+  },
+  'POST /v1/uphold': {
+    about: 'Marks an objection or hold as seen, takes back a pass or a time, and turns down a claim.',
+    access: 'session',
+    role: 'member',
+    request: z.object({ ...item, text: text.optional(), after: id.nullable().optional() }),
+    response: view.teamItem,
+  },
+  'POST /v1/orders': {
+    about: 'Asks the machine that has an instance to pause or stop it, or any machine that is online to check a text.',
+    access: 'session',
+    role: 'member',
+    request: z.object({ project, kind: view.order.shape.kind, instance: id.optional(), text: text.optional() }),
+    response: view.order,
+  },
+  'GET /v1/order': {
+    about: 'An order, with its outcome once there is one.',
+    access: 'session',
+    role: 'member',
+    request: z.object(item),
+    response: view.order,
+  },
+  'POST /v1/let-go': {
+    about:
+      'Answers, resumes, unlocks, releases, or stops a task that waits. `after` is the last choice seen, or null for none.',
+    access: 'sign-in',
+    role: 'member',
+    request: z.object({
+      ...item,
+      action: view.action.exclude(['uphold']),
+      text: text.optional(),
+      forMs: z
+        .int()
+        .positive()
+        .max(100 * 365 * 86_400_000)
+        .optional(),
+      step: z.int().positive().optional(),
+      after: id.nullable().optional(),
+    }),
+    response: view.teamItem,
+  },
+  'POST /v1/replace': {
+    about: 'Puts a hold in the place of another, with its reason and its move.',
+    access: 'sign-in',
+    role: 'member',
+    request: newHold.extend({ ...item, after: id.nullable().optional() }),
+    response: view.teamHold,
+  },
+  'POST /v1/confirm': {
+    about: 'Confirms, in one step, what machines have claimed of these holds and moves.',
+    access: 'sign-in',
+    role: 'member',
+    request: z.object({ project, ids: z.array(id).min(1).max(LIMITS.idsInRecord) }),
+    response: z.object({ confirmed: z.array(id) }),
+  },
+} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, Route>;
