@@ -59,6 +59,7 @@ async function release(
   options: { all?: boolean; once?: boolean; for?: string; step?: string },
 ): Promise<void> {
   const { all, once } = options;
+  ids.forEach(checkedId);
   const forMs = options.for === undefined ? undefined : parseDuration('--for', options.for);
   if (forMs === 0) throw new Failure('--for needs some time; give a duration such as 10m', EXIT.usage);
   if (options.step !== undefined && !/^[1-9]\d*$/.test(options.step))

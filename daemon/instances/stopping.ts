@@ -1,7 +1,7 @@
 // What a move or a new hold does to the processes of one instance. Each function needs the tree to itself.
 
 import { realpathSync } from 'node:fs';
-import { readEnviron, sameProcess } from '../../platform/processes.ts';
+import { isAlive, readEnviron, sameProcess } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
@@ -257,6 +257,12 @@ export async function stopHeldWork(
 ): Promise<StopReport> {
   const { roles, profile } = supervision;
   if ((await doingHeld(supervision, await enforcer.scan(), book)).length === 0) return merged([]);
+  let doomed: TreeProcess[] = [];
+  // The gate ends with the launched process, and may be gone before it answers.
+  const unlessRunEnded = (error: unknown): { killed: TreeProcess[]; left: TreeProcess[] } => {
+    if (!doomed.some(({ pid }) => pid === roles.agent?.pid) || doomed.some(isAlive)) throw error;
+    return { killed: doomed, left: [] };
+  };
   try {
     const tree = await freeze(supervision, enforcer);
     const offenders = await doingHeld(supervision, tree, book);
@@ -265,12 +271,12 @@ export async function stopHeldWork(
     const isDoomed = (each: TreeProcess): boolean =>
       commands.has(each.pid) || (!callers.includes(each.pid) && roles.roleOf(each) === 'command');
     const roots = tree.filter((each) => isDoomed(each) && offenders.some(({ pid }) => pid === each.pid));
-    const doomed = withDescendants(tree, roots).filter(isDoomed);
-    const { killed, left } = await killChosen(enforcer, tree, () => doomed);
+    doomed = withDescendants(tree, roots).filter(isDoomed);
+    const { killed, left } = await killChosen(enforcer, tree, () => doomed).catch(unlessRunEnded);
     const stillThere = (each: TreeProcess): boolean =>
       !callers.includes(each.pid) && [...offenders, ...doomed].some((other) => sameProcess(other, each));
     return { ...killReport(supervision, killed, left.filter(stillThere)), handedOff: handOffsIn(supervision, killed) };
   } finally {
-    await thawIfDue(supervision, enforcer);
+    await thawIfDue(supervision, enforcer).catch(unlessRunEnded);
   }
 }

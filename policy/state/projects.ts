@@ -60,6 +60,6 @@ export function applyToProjects(state: State, record: JournalRecord): void {
   if (record.kind === 'moved') moveFolder(state, record);
   else if ('mark' in record && record.mark && record.project) {
     const formerly = state.projects.get(record.project)?.formerly ?? [];
-    state.projects.set(record.project, { mark: record.mark, formerly });
+    state.projects.set(record.project, { mark: { ...record.mark }, formerly });
   }
 }
