@@ -14,9 +14,9 @@ function queueIn(file: string, fd: number): 'locked' | 'taken' {
 }
 
 /** A descriptor that has the file's lock while it is open, or undefined when another process has it. */
-export function takeLock(file: string): number | undefined {
+export function takeLock(file: string, kernel = system.kernelCalls()): number | undefined {
   const fd = openSync(file, 'a+', 0o600);
-  const status = system.kernelCalls()?.lock(fd) ?? queueIn(file, fd);
+  const status = kernel?.lock(fd) ?? queueIn(file, fd);
   if (status === 'locked') return fd;
   closeSync(fd);
   if (status === 'taken') return undefined;

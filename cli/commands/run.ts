@@ -14,7 +14,7 @@ export function declare(program: Command): void {
     .option('--unattended', 'end with 75 and a record where a person would be needed; sum the run up on stderr')
     .option('--fail-on <KINDS>', 'exit 75 at the end if one of these occurred: dissent, refusal', readFailKinds)
     .addOption(program.createOption('--as-step').hideHelp())
-    .option('--sudo', 'Let the agent use sudo, under the same holds; you type any password at this terminal')
+    .option('--sudo', 'let the agent use sudo, under the same holds; you type any password at this terminal')
     .option('--no-effects', 'do not watch file changes and connections')
     .addOption(
       program

@@ -109,7 +109,7 @@ export class Machine {
 
   /** Starts the stand-in agent behind `wrapper`. */
   agent(wrapper: string[], args: string[] = []): Agent {
-    const child = this.start([...wrapper, process.execPath, distFile('demo-agent.cjs'), ...args]);
+    const child = this.start([...wrapper, 'stand-in', distFile('demo-agent.cjs'), ...args]);
     this.agents.push(child);
     const ended = outcomeOf(child, [child.stderr]);
     const replies = createInterface({ input: child.stdout });
@@ -183,7 +183,8 @@ export class Stage {
     process.on('exit', () => this.clear());
     const bin = join(this.root, 'bin');
     mkdirSync(bin);
-    symlinkSync(process.execPath, join(bin, 'node'));
+    // An agent is shown by its program's name.
+    for (const name of ['node', 'stand-in']) symlinkSync(process.execPath, join(bin, name));
     symlinkSync(distFile('agency-hold.cjs'), join(bin, 'agency-hold'));
   }
 

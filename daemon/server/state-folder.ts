@@ -6,8 +6,9 @@ import { createConnection, createServer, type Server, type Socket } from 'node:n
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, Failure } from '../../platform/failure.ts';
+import { takeLock } from '../../platform/lock.ts';
 import { PID_NAME, SOCKET_NAME } from '../../platform/paths.ts';
-import { readArgv, readProcess } from '../../platform/processes.ts';
+import { readProcess } from '../../platform/processes.ts';
 import { kernel } from './kernel-calls.ts';
 
 const LOCK_NAME = 'daemon.lock';
@@ -96,7 +97,11 @@ export class StateFolder {
       // A socket's path is short, so the socket is named from inside its folder.
       process.chdir(home);
       if (this.lock !== undefined && inodeOf(LOCK_NAME) === fs.fstatSync(this.lock).ino) return true;
-      return this.takeLock();
+      const lock = takeLock(join(home, LOCK_NAME), kernel);
+      if (lock === undefined) return false;
+      this.lock = lock;
+      this.writePid();
+      return true;
     } catch (error) {
       if (error instanceof Failure) throw error;
       throw new Failure(
@@ -136,28 +141,5 @@ export class StateFolder {
     } catch {
       // A full disk must not keep the daemon from refusing things.
     }
-  }
-
-  private takeLock(): boolean {
-    const fd = fs.openSync(LOCK_NAME, 'a+', 0o600);
-    const status = kernel ? kernel.lock(fd) : this.queueIn(fd);
-    if (status !== 'locked') fs.closeSync(fd);
-    if (status === 'failed')
-      throw new Failure(
-        `cannot lock ${join(this.home, LOCK_NAME)}; keep the state folder on a local disk, or reinstall agency-hold`,
-      );
-    if (status === 'taken') return false;
-    this.lock = fd;
-    this.writePid();
-    return true;
-  }
-
-  /** With no gate binary there is no `flock`: each daemon appends its pid, and the first that still runs has the lock. */
-  private queueIn(fd: number): 'locked' | 'taken' {
-    fs.writeSync(fd, `${process.pid}\n`);
-    const isDaemon = (pid: number): boolean => pid > 0 && readArgv(pid).join(' ').endsWith(`daemon.cjs ${this.home}`);
-    return fs.readFileSync(LOCK_NAME, 'latin1').split('\n').map(Number).find(isDaemon) === process.pid
-      ? 'locked'
-      : 'taken';
   }
 }

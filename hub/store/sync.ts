@@ -1,4 +1,5 @@
 // What machines are sent: rows as they now are, never a history to replay.
+import { sql } from 'kysely';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import type { SyncMessage } from '../../client/hub/views.ts';
 import { inSnapshot } from './database.ts';
@@ -51,32 +52,16 @@ export function snapshotFor(
 
 /** The rows that have changed after a position. */
 export function changesSince(database: Db, project: string, position: number): Promise<SyncMessage> {
+  const isChanged = sql<boolean>`project = ${project} and changed > ${position}`;
   return inSnapshot(database, async (db) => ({
     position: await headOf(db, project),
-    holds: dataOf(
-      await db
-        .selectFrom('holds')
-        .select('data')
-        .where('project', '=', project)
-        .where('changed', '>', position)
-        .orderBy('cursor')
-        .execute(),
-    ),
-    moves: dataOf(
-      await db
-        .selectFrom('moves')
-        .select('data')
-        .where('project', '=', project)
-        .where('changed', '>', position)
-        .orderBy('cursor')
-        .execute(),
-    ),
+    holds: dataOf(await db.selectFrom('holds').select('data').where(isChanged).orderBy('cursor').execute()),
+    moves: dataOf(await db.selectFrom('moves').select('data').where(isChanged).orderBy('cursor').execute()),
     orders: dataOf(
       await db
         .selectFrom('orders')
         .select('data')
-        .where('project', '=', project)
-        .where('changed', '>', position)
+        .where(isChanged)
         .where('isOpen', '=', true)
         .orderBy('cursor')
         .execute(),
