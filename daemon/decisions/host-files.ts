@@ -27,6 +27,8 @@ export function isHostsOwnChange(supervision: Supervision, caller: Caller, effec
   const program = system.linkOf(caller.pid, 'exe');
   // MCP servers share the host's session.
   const own = role === 'host' && profile.ownFiles?.program.test(program) ? profile.ownFiles : undefined;
+  // A snapshot's git borrows the project's objects, and gives each a new date so that it is not collected.
+  if (operation === 'mode') return role !== 'command' && basename(program) === 'git' && path.includes('/.git/objects/');
   if (operation === 'write') return own?.rewrites?.test(path) ?? false;
   const made = madeBy.get(supervision) ?? new Set<string>();
   madeBy.set(supervision, made);

@@ -116,6 +116,8 @@ describe.each(Object.values(HOSTS))('$name', (host) => {
 
   test('with the whole project held, commands still read it and nothing is left in it', async () => {
     const { world, start, person } = await createStage(host);
+    // With a date that the index lacks, a snapshot reads the file again and finds its object.
+    await world.sh('touch -d yesterday README.md');
     await person('hold', '--path', '.');
     const agent = start();
     expect(await agent.shell('cat README.md')).toContain('hello');
