@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 
 export const BASE_HELP = 'Also apply the holds committed at this git ref (default: $AGENCY_HOLD_BASE)';
 export const JSON_FLAG = ['--json', 'Print JSON'] as const;
@@ -8,6 +8,13 @@ export const HOLD_HELP = {
   host: 'Hold connections to a host (repeatable)',
   tool: "Hold a tool of the agent's host, by name (repeatable)",
 };
+
+export function enforceOption(program: Command): Option {
+  return program
+    .createOption('--enforce <HOW>', 'text is weaker, for where the kernel gate cannot run')
+    .choices(['gate', 'text'])
+    .default('gate');
+}
 
 /** Keeps every use of an option, so that none is dropped in silence. */
 export function collect(value: string, earlier: string[] = []): string[] {

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import type { LaunchOptions } from '../../shim/launch.ts';
 import { blocks, noticeOf } from '../../ui/notices.ts';
+import { enforceOption } from '../options.ts';
 
 const AFTERWORD = `
 Give this to your editor as the agent's command. Each session is an instance of
@@ -33,12 +34,7 @@ export function declare(program: Command): void {
     .argument('[AGENT...]', 'the command that starts the agent in its ACP mode')
     .option('--task <NAME>', "make each project's sessions teammates, under this name")
     .option('--no-effects', 'do not watch file changes and connections')
-    .addOption(
-      program
-        .createOption('--enforce <HOW>', 'text is weaker, for where the kernel gate cannot run')
-        .choices(['gate', 'text'])
-        .default('gate'),
-    )
+    .addOption(enforceOption(program))
     .addHelpText('after', AFTERWORD)
     .passThroughOptions()
     .action(serve);

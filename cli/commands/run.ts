@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { HONORS, OFFERS } from '../../platform/pure/arms.ts';
 import { readFailKinds } from '../../shim/conclusion.ts';
 import { run } from '../../shim/run.ts';
+import { enforceOption } from '../options.ts';
 
 export function declare(program: Command): void {
   program
@@ -16,12 +17,7 @@ export function declare(program: Command): void {
     .addOption(program.createOption('--as-step').hideHelp())
     .option('--sudo', 'let the agent use sudo, under the same holds; you type any password at this terminal')
     .option('--no-effects', 'do not watch file changes and connections')
-    .addOption(
-      program
-        .createOption('--enforce <HOW>', 'text is weaker, for where the kernel gate cannot run')
-        .choices(['gate', 'text'])
-        .default('gate'),
-    )
+    .addOption(enforceOption(program))
     .option('--instructions <FILE>', 'replace the text that tells the agent of its moves')
     .addOption(
       program
