@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { ask } from '../client/connection.ts';
 import type { Op, Params, Results } from '../client/protocol.ts';
+import { linesOf } from '../platform/lines.ts';
 import { distFile } from '../platform/paths.ts';
 
 export const REPOSITORY: string = join(import.meta.dirname, '..');
@@ -106,7 +106,7 @@ export class Stage {
     const [program = '', ...args] = [...under, 'bash'];
     const child = spawn(program, args, { cwd: this.cwd, env: this.env, stdio: ['pipe', 'pipe', 'ignore'] });
     this.shells.push(child);
-    const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    const lines = linesOf(child.stdout);
     return {
       async do(text: string): Promise<string> {
         child.stdin.write(`{ ${text}\n} < /dev/null; printf '\\nstatus %s\\n' $?\n`);

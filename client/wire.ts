@@ -3,6 +3,7 @@ import { closeSync, mkdtempSync, openSync, rmSync, symlinkSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { errorCode, Failure, failureFrom, isFailure, messageOf } from '../platform/failure.ts';
+import { byLines } from '../platform/lines.ts';
 import { SOCKET_NAME } from '../platform/paths.ts';
 import { system } from '../platform/system.ts';
 import type { DaemonEvent, Op, Params, Reply, Results } from './protocol.ts';
@@ -57,13 +58,10 @@ export class Client {
   constructor(socket: Socket, home: string) {
     this.socket = socket;
     this.home = home;
-    let unfinished = '';
-    socket.setEncoding('utf8').on('data', (chunk: string) => {
-      const lines = chunk.split('\n');
-      lines[0] = unfinished + lines[0];
-      unfinished = lines.pop() ?? '';
-      for (const line of lines) this.receive(JSON.parse(line));
-    });
+    socket.on(
+      'data',
+      byLines((line) => this.receive(JSON.parse(line))),
+    );
     // 'close' follows every error, and rejects what is pending.
     socket.on('error', () => {});
     this.closed = new Promise((resolve) => {

@@ -1,9 +1,9 @@
 // `agency-hold setup HOST`: the lasting change that a host without a per-run route needs.
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { createInterface } from 'node:readline';
 import { locate } from '../client/locate.ts';
 import { EXIT, errorCode, Failure } from '../platform/failure.ts';
+import { linesOf } from '../platform/lines.ts';
 import { plainBlock, plainLine } from '../platform/plain-text.ts';
 import { isWithin } from '../platform/pure/paths.ts';
 import { HOST_NAMES } from './detect.ts';
@@ -17,8 +17,7 @@ function show(text: string): void {
 async function confirm(): Promise<void> {
   if (!process.stdin.isTTY) throw new Failure('nothing was changed; to make this change, add --yes', EXIT.usage);
   process.stderr.write('Make this change? [y/N] ');
-  for await (const line of createInterface({ input: process.stdin, terminal: false })) {
-    process.stdin.pause();
+  for await (const line of linesOf(process.stdin)) {
     if (/^y(es)?$/i.test(line.trim())) return;
     break;
   }

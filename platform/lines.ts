@@ -25,3 +25,28 @@ export function* readLines(fd: number, from = 0, to = Number.POSITIVE_INFINITY):
     else return;
   }
 }
+
+/**
+ * A listener for a stream's chunks that calls `take` with each whole line. Only the byte 0x0A ends a line: from Node 24 on,
+ * `readline` also splits at U+2028 and U+2029, which JSON leaves as they are. What follows the last newline is left out.
+ */
+export function byLines(take: (line: string) => void): (chunk: Buffer) => void {
+  let unfinished: Buffer[] = [];
+  return (chunk) => {
+    const end = chunk.lastIndexOf(NEWLINE);
+    if (end < 0) return void unfinished.push(chunk);
+    const text = Buffer.concat([...unfinished, chunk.subarray(0, end)]).toString();
+    unfinished = [chunk.subarray(end + 1)];
+    for (const line of text.split('\n')) take(line);
+  };
+}
+
+/** The lines of a stream, as `byLines` frames them. Leaving the loop destroys the stream. */
+export async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  const lines: string[] = [];
+  const take = byLines((line) => lines.push(line));
+  for await (const chunk of chunks) {
+    take(chunk);
+    yield* lines.splice(0);
+  }
+}

@@ -2,8 +2,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { callHub, type HubAddress } from '../../client/hub/http.ts';
+import { linesOf } from '../../platform/lines.ts';
 import { databaseUrl, onServer, type Postgres, startPostgres } from '../../tests/hub/postgres.ts';
 import { secretOf } from '../../tests/hub/simulated.ts';
 import { CLI, type Shell, Stage } from '../stage.ts';
@@ -30,7 +30,7 @@ export class HubProcess {
     const args = [CLI, 'hub', 'serve', '--listen', '127.0.0.1:0', '--database', this.#database];
     const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
     this.#child = child;
-    const { value = '' } = await createInterface({ input: child.stdout })[Symbol.asyncIterator]().next();
+    const { value = '' } = await linesOf(child.stdout).next();
     const port = /localhost:(\d+)/.exec(value)?.[1];
     if (!port) throw new Error('a hub did not start');
     this.url = `http://127.0.0.1:${port}`;

@@ -2,7 +2,7 @@
 // real hosts do, with pipes and a session of its own, and replies with what the model would read.
 // Given an argument, it is also an exact-text lock: it refuses the command that is written just so.
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
+import { byLines } from '../../platform/lines.ts';
 import type { Outcome } from './stage.ts';
 
 const [lockedText] = process.argv.slice(2);
@@ -23,8 +23,11 @@ function carryOut(command: string): void {
   shell.on('close', (code) => reply({ code, output }));
 }
 
-createInterface({ input: process.stdin }).on('line', (line) => {
-  const command: string = JSON.parse(line);
-  if (command.trim() === lockedText) reply({ code: 1, output: 'locked' });
-  else carryOut(command);
-});
+process.stdin.on(
+  'data',
+  byLines((line) => {
+    const command: string = JSON.parse(line);
+    if (command.trim() === lockedText) reply({ code: 1, output: 'locked' });
+    else carryOut(command);
+  }),
+);

@@ -1,10 +1,10 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
+import { byLines, linesOf } from '../../platform/lines.ts';
 import { distFile } from '../../platform/paths.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
@@ -99,7 +99,7 @@ export class Machine {
       const child = this.start(command);
       this.servers.push(child);
       const ended = outcomeOf(child, [child.stderr]);
-      for await (const line of createInterface({ input: child.stdout })) {
+      for await (const line of linesOf(child.stdout.iterator({ destroyOnReturn: false }))) {
         const url = /http:\/\/\S*[^\s.]/.exec(line)?.[0];
         if (url) return url;
       }
@@ -112,7 +112,11 @@ export class Machine {
     const child = this.start([...wrapper, 'stand-in', distFile('demo-agent.cjs'), ...args]);
     this.agents.push(child);
     const ended = outcomeOf(child, [child.stderr]);
-    const replies = createInterface({ input: child.stdout });
+    const replies = new EventEmitter();
+    child.stdout.on(
+      'data',
+      byLines((line) => replies.emit('line', line)),
+    );
     const send = (command: string, signal?: AbortSignal): Promise<string[] | Outcome | undefined> => {
       child.stdin.write(`${JSON.stringify(command)}\n`);
       return Promise.race([once(replies, 'line', { signal }).catch(() => undefined), ended]);

@@ -1,3 +1,4 @@
+// biome-ignore lint/style/noRestrictedImports: This edits a line at a terminal, and frames no messages.
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
 import { Failure } from '../../platform/failure.ts';

@@ -1,9 +1,9 @@
 // Calls a hub's routes from Node.
 import { type IncomingMessage, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
-import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { errorCode, messageOf } from '../../platform/failure.ts';
+import { linesOf } from '../../platform/lines.ts';
 import { SILENCE_MS } from './limits.ts';
 import type { RouteName, RouteRequest, RouteResponse, StreamName } from './routes.ts';
 import type { HubError } from './views.ts';
@@ -82,8 +82,7 @@ export async function* followHub<Name extends StreamName>(
 ): AsyncGenerator<RouteResponse<Name>, never> {
   const response = await send(hub, route, params, signal, SILENCE_MS);
   try {
-    for await (const line of createInterface({ input: response })) {
-      // A stream that is cut ends with part of a line, which is no JSON.
+    for await (const line of linesOf(response)) {
       if (line.startsWith('data: ')) yield JSON.parse(line.slice('data: '.length));
     }
   } catch (error) {

@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { createInterface } from 'node:readline';
+import { linesOf } from '../../platform/lines.ts';
 import { VERSION } from '../../platform/paths.ts';
 import { type Fields, fieldsOf } from '../common/tool-calls.ts';
 import { type Finding, failed, PATIENCE_MS } from '../doctor/check.ts';
@@ -72,7 +72,7 @@ async function wouldRunHook(program: string): Promise<boolean> {
   send({ method: 'initialized' });
   send({ id: 2, method: 'hooks/list', params: { cwds: [process.cwd()] } });
   try {
-    for await (const line of createInterface({ input: child.stdout })) {
+    for await (const line of linesOf(child.stdout)) {
       const { id, result }: Listing = line.startsWith('{') ? JSON.parse(line) : {};
       if (id !== 2) continue;
       const own = result?.data?.[0]?.hooks.find(({ command }) => command === hookCommand('codex', 'judge'));

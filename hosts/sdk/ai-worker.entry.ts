@@ -1,10 +1,10 @@
 // The agent of an instance whose loop runs elsewhere. Moves must come from inside, and commands must start there.
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { moverContext } from '../../client/connection.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { findProgram } from '../../platform/files.ts';
+import { byLines } from '../../platform/lines.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { currentSession, noticeText, paragraphs } from '../session.ts';
 import { toolsFor } from '../tools.ts';
@@ -59,6 +59,9 @@ async function obey(order: Order): Promise<void> {
   process.stdout.write(`${JSON.stringify(report)}\n`);
 }
 
-createInterface({ input: process.stdin })
-  .on('line', (line) => void obey(JSON.parse(line)))
-  .on('close', () => process.exit());
+process.stdin
+  .on(
+    'data',
+    byLines((line) => void obey(JSON.parse(line))),
+  )
+  .on('end', () => process.exit());

@@ -1,6 +1,7 @@
 // The loop's side of ai-worker.entry.ts.
-import { createInterface } from 'node:readline';
+
 import { Failure } from '../../platform/failure.ts';
+import { byLines } from '../../platform/lines.ts';
 import type { Embedded, EmbeddedEnd } from '../embedded.ts';
 import type { Job, Order, Report } from './worker-protocol.ts';
 
@@ -22,11 +23,14 @@ export class Worker {
   constructor(instance: Embedded) {
     this.instance = instance;
     instance.stderr.pipe(process.stderr, { end: false });
-    createInterface({ input: instance.stdout }).on('line', (line) => {
-      const report: Report = JSON.parse(line);
-      if ('error' in report) this.open.get(report.id)?.reject(new Failure(`agency-hold: ${report.error}`));
-      else this.open.get(report.id)?.resolve(report.result);
-    });
+    instance.stdout.on(
+      'data',
+      byLines((line) => {
+        const report: Report = JSON.parse(line);
+        if ('error' in report) this.open.get(report.id)?.reject(new Failure(`agency-hold: ${report.error}`));
+        else this.open.get(report.id)?.resolve(report.result);
+      }),
+    );
     void instance.done.then((end) => {
       this.failure = endFailure(end);
       for (const { reject } of this.open.values()) reject(this.failure);

@@ -1,7 +1,7 @@
 // One sudo command: the real sudo starts a second gate as root, and that runs the caller's own sudo under its filter.
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { createInterface } from 'node:readline';
+import { byLines } from '../../platform/lines.ts';
 import type { PasswordQuestion } from '../../ui/screens/password.ts';
 import type { InstancePlan } from '../backends/backend.ts';
 import type { Caller } from './caller.ts';
@@ -60,11 +60,15 @@ export class SudoCommand {
     for (const stream of [this.sudo.stdin, this.control]) stream.on('error', () => {});
     this.sudo.stderr.setEncoding('utf8').on('data', (text: string) => this.readStderr(text));
     this.sudo.on('error', (error) => this.readStderr(`${error.message}\n`));
-    createInterface({ input: this.control })
-      .on('line', (line) => this.readGate(line))
-      .on('error', () => {});
-    createInterface({ input: relay })
-      .on('line', (line) => this.readRelay(line))
+    this.control.on(
+      'data',
+      byLines((line) => this.readGate(line)),
+    );
+    relay
+      .on(
+        'data',
+        byLines((line) => this.readRelay(line)),
+      )
       .on('error', () => {});
     relay.on('close', () => this.stage === 'answered' || this.end());
     this.gone = new Promise((resolve) => this.sudo.on('close', () => resolve(this.explainEnd())));

@@ -127,3 +127,18 @@ await hold.close();`;
   expect(stdout).toBe('EPERM\ntrue refused\n');
   expect(await world.pushed()).toBe(false);
 });
+
+test('a line separator in a command, its output or a reason is text like any other', async () => {
+  const world = await stage();
+  await world.person.hold(PUSH, { reason: 'pasted\u2028text' });
+  const script = `
+import { supervised } from 'agency-hold/ai';
+const hold = await supervised();
+console.log(JSON.stringify([await hold.exec('echo a\\u2028b\\u2029c'), await hold.exec('${PUSH}')]));
+await hold.close();`;
+  const { stdout } = await world.run(['node', world.write(`${world.root}/separator.mjs`, script)]);
+  expect(JSON.parse(stdout)).toMatchObject([
+    { exitCode: 0, output: 'a\u2028b\u2029c\n' },
+    { output: expect.stringMatching(/pasted.+text/s) },
+  ]);
+});
