@@ -1,7 +1,8 @@
 // What the agent is told at launch. A change to the text needs a new version, and a test checks that.
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { decodeText } from '../platform/decode.ts';
 import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
+import { readAtMost } from '../platform/files.ts';
 
 export const INSTRUCTIONS_VERSION = '1';
 
@@ -25,13 +26,13 @@ export function readInstructions(file: string | undefined, cwd: string): string 
   const refuse = (cause: string): never => {
     throw new Failure(`cannot use --instructions ${file}: ${cause}; name a text file of at most 64 KB`, EXIT.usage);
   };
-  let bytes: Buffer;
+  let bytes: Buffer | undefined;
   try {
-    bytes = readFileSync(resolve(cwd, file));
+    bytes = readAtMost(resolve(cwd, file), MAX_BYTES);
   } catch (error) {
     return refuse(errorCode(error) === 'ENOENT' ? 'there is no such file' : messageOf(error));
   }
-  if (bytes.length > MAX_BYTES) refuse('it is too long');
-  if (bytes.includes(0)) refuse('it is not text');
-  return bytes.toString('utf8').trim() || refuse('it is empty');
+  const text = decodeText(bytes ?? refuse('it is too long'));
+  if (text.includes('\0')) refuse('it is not text');
+  return text.trim() || refuse('it is empty');
 }

@@ -7,6 +7,7 @@ import {
   lstatSync,
   openSync,
   readdirSync,
+  readSync,
   realpathSync,
   statSync,
 } from 'node:fs';
@@ -32,6 +33,22 @@ export function syncPath(path: string): void {
   const fd = openSync(path, 'r');
   try {
     fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** A file's bytes, or undefined as soon as it has given more than `limit`. It may be a pipe or a device that never ends. */
+export function readAtMost(path: string, limit: number): Buffer | undefined {
+  const bytes = Buffer.allocUnsafe(limit + 1);
+  const fd = openSync(path, 'r');
+  try {
+    for (let size = 0; size <= limit; ) {
+      const count = readSync(fd, bytes, size, bytes.length - size, null);
+      if (count === 0) return bytes.subarray(0, size);
+      size += count;
+    }
+    return undefined;
   } finally {
     closeSync(fd);
   }

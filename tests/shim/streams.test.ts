@@ -116,10 +116,10 @@ describe('with no terminal', () => {
     expect(await world.pushed()).toBe(false);
   });
 
-  test('--instructions replaces our text, also from a pipe', async () => {
+  test('--instructions replaces our text, also from a pipe and in UTF-16', async () => {
     const world = await warmWorld();
     const { stdout } = await world.sh(
-      `agency-hold run --instructions <(echo My own words) -- sh -c 'cat "$${RUN_VARIABLE}/${RUN_FILE}"'`,
+      `agency-hold run --instructions <(printf '\\xff\\xfe'; echo My own words | iconv -t UTF-16LE) -- sh -c 'cat "$${RUN_VARIABLE}/${RUN_FILE}"'`,
     );
     expect(stdout).toContain('My own words');
     expect(stdout).not.toContain('five moves');
@@ -137,6 +137,7 @@ describe('with no terminal', () => {
       [['--task', '', ...agent], 2, /needs a name/],
       [['--enforce', 'hope', ...agent], 2, /gate, text/],
       [['--instructions', 'missing.txt', ...agent], 2, /no such file/],
+      [['--instructions', '/dev/zero', ...agent], 2, /too long/],
       [['--from', 'nothing', ...agent], expect.toSatisfy((code) => code > 0), /nothing/],
     ];
     for (const [args, code, message] of cases) {
