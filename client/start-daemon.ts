@@ -13,8 +13,14 @@ export const REPLACING = 'AGENCY_HOLD_REPLACING';
 const PATIENCE_MS = 30_000;
 const RETRY_MS = 20;
 const RESPAWN_MS = 500;
-/** The parser starts sooner unoptimised, and a small nursery saves the daemon 20 MB. */
-const V8_FLAGS = ['--liftoff-only', '--max-semi-space-size=4'];
+const V8_FLAGS = [
+  // The parser starts sooner unoptimised, and a small nursery saves the daemon 20 MB.
+  '--liftoff-only',
+  '--max-semi-space-size=4',
+  // Each thread's parser then reserves 1 GB of address space instead of 10, so that all four fit a `ulimit -v` of 8 GB.
+  '--disable-wasm-trap-handler',
+  '--wasm-max-mem-pages=16384',
+];
 // The daemon outlives its starter and serves every project, so it takes only what names the user and the desktop,
 // and no hub's secret.
 const INHERITED =

@@ -28,6 +28,17 @@ async function lendToken(home: string, { url, localUrl, ownerToken }: RunningHub
   follow().catch(() => {});
 }
 
+/** The embedded database and Node's `fetch` are WebAssembly, for which V8 reserves 10 GB unless Node starts with a flag. */
+function requireAddressSpace(): void {
+  try {
+    // @ts-expect-error Only the browser's library of types declares it.
+    new WebAssembly.Memory({ initial: 0 });
+  } catch {
+    const fix = 'raise it, or set NODE_OPTIONS=--disable-wasm-trap-handler';
+    throw new Failure(`the hub cannot start under this limit on address space (ulimit -v); ${fix}`);
+  }
+}
+
 /** `home` is the state folder, by default the configured one. */
 export async function serveHub({
   home = locate().home,
@@ -37,6 +48,7 @@ export async function serveHub({
     const fix = 'a person can run it in a terminal of their own';
     throw new Failure(`only a person can start a hub, and this came from inside an instance; ${fix}`, 'not-a-person');
   }
+  requireAddressSpace();
   const { startHub } = await import('../../hub/server/serve.ts');
   const ended = new AbortController();
   const hub = await startHub({

@@ -16,6 +16,15 @@ describe('the daemon', () => {
     expect((await world.cli('log', '--verify')).code).toBe(0);
   }, 120_000);
 
+  test('judges under a limit on address space, in its own thread and in a worker', async () => {
+    const world = await createWorld();
+    world.write('long.sh', `git push\n${'# Long enough for a worker.\n'.repeat(5000)}`);
+    const { stdout } = await world.sh(`ulimit -v 8000000; agency-hold hold 'git push' >/dev/null
+      for what in '-- git push' '-- git status' '--file long.sh'; do agency-hold check $what >/dev/null; echo $?; done
+      agency-hold hub serve --listen 127.0.0.1:0 2>&1`);
+    expect(stdout).toMatch(/^1\n0\n1\nagency-hold: .*ulimit -v.*--disable-wasm-trap-handler.*\n$/);
+  });
+
   test.each(users)('listens privately in a folder whose path is too long for a socket, as $name', async (user) => {
     const world = await createWorld(user);
     const env = { AGENCY_HOLD_HOME: `${world.root}/${'long folder name/'.repeat(20)}state` };
