@@ -22,7 +22,7 @@ jobs:
           init-shell: none
       # Ubuntu forbids these by default, and the hosts' sandboxes need them.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: bash .ci/run
+      - run: sudo env "PATH=$PATH" CI=true bash .ci/run
 
   action:
     runs-on: ubuntu-24.04

@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
+import { installed } from '../support/installed.ts';
 import { warmWorld } from '../support/warm-world.ts';
 
 const SHELLS = [
@@ -9,7 +9,7 @@ const SHELLS = [
 ];
 
 it.for(SHELLS)('completes commands, flags, choices, files and ids in %s', async ([name, shell, load], { skip }) => {
-  skip(!process.env.CI && spawnSync(name, ['--version']).status !== 0, `${name} is not installed`);
+  skip(!installed(name), `${name} is not installed`);
   const world = await warmWorld();
   const [{ id }] = (await world.person.hold('deploy "a:b"')).holds;
   const cases = [

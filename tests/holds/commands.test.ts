@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { hasTmux } from '../support/installed.ts';
+import { installed } from '../support/installed.ts';
 import { warmWorld } from '../support/warm-world.ts';
 import { users } from '../support/world.ts';
 import { expectHoldToWork } from './attempts.ts';
@@ -123,7 +123,7 @@ test('check gives its three verdicts and runs nothing', async () => {
   expect([world.read('ran'), await world.pushed()]).toEqual([undefined, false]);
 });
 
-test.runIf(hasTmux)('tmux is not asked to release a hold for the agent', async () => {
+test.runIf(installed('tmux'))('tmux is not asked to release a hold for the agent', async () => {
   const world = await warmWorld();
   await world.person.hold(PUSH);
   const tmux = `tmux -S ${world.root}/tmux -f /dev/null`;

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { installed } from '../support/installed.ts';
 import { warmWorld } from '../support/warm-world.ts';
 
 const SHELLS = { bash: '.bashrc', zsh: '.zshrc', fish: '.config/fish/config.fish' };
@@ -9,7 +10,8 @@ const STAND_IN = '#!/bin/sh\necho "$(basename "$0") ${AGENCY_HOLD_INSTANCE:+supe
 const snapshot = async (world) =>
   (await world.sh('cd ~ && find . -printf "%p %y %m\\n" | sort && find . -type f -exec md5sum {} + | sort')).stdout;
 
-test.each(Object.entries(SHELLS))('in %s a host starts supervised, also through an alias', async (shell, rc) => {
+test.for(Object.entries(SHELLS))('in %s a host starts supervised, also by an alias', async ([shell, rc], { skip }) => {
+  skip(!installed(shell), `${shell} is not installed`);
   const world = await warmWorld();
   world.write(join(world.bin, 'claude'), STAND_IN, 0o755);
   world.write(join(world.bin, 'gemini'), STAND_IN, 0o755);
@@ -39,7 +41,7 @@ test.each(Object.entries(SHELLS))('in %s a host starts supervised, also through 
   });
 });
 
-test.each([
+test.for([
   ['no files', ':', ['.bashrc', '.zshrc', SHELLS.fish]],
   [
     'CRLF, no final newline, other bytes and a link',
@@ -52,19 +54,25 @@ test.each([
     ['z/.zshrc', 'rc'],
   ],
   ['XDG_CONFIG_HOME', ':', ['x/fish/config.fish'], 'XDG_CONFIG_HOME=~/x'],
-])('with %s, setup is repeatable and --undo gives the bytes back', async (_, arrange, files, variable = '') => {
-  const world = await warmWorld();
-  await world.sh(`cd ~; ${arrange}`);
-  const setup = async (option = '') => {
-    expect(await world.sh(`${variable} agency-hold setup shell ${option}`)).toMatchObject({ code: 0 });
-    return snapshot(world);
-  };
-  const before = await snapshot(world);
-  const once = await setup();
-  for (const file of files) expect(world.read(join(world.home, file))).toMatch(/^# >>> agency-hold >>>\n/m);
-  expect(await setup()).toBe(once);
-  expect(await setup('--undo')).toBe(before);
-});
+])(
+  'with %s, setup is repeatable and --undo gives the bytes back',
+  async ([, arrange, files, variable = ''], { skip }) => {
+    skip(arrange.includes('ZDOTDIR') && !installed('zsh'), 'only zsh can tell its ZDOTDIR');
+    const world = await warmWorld();
+    // Only a shell that is on PATH is set up.
+    for (const shell of ['zsh', 'fish']) if (!installed(shell)) world.write(join(world.bin, shell), '#!/bin/sh', 0o755);
+    await world.sh(`cd ~; ${arrange}`);
+    const setup = async (option = '') => {
+      expect(await world.sh(`${variable} agency-hold setup shell ${option}`)).toMatchObject({ code: 0 });
+      return snapshot(world);
+    };
+    const before = await snapshot(world);
+    const once = await setup();
+    for (const file of files) expect(world.read(join(world.home, file))).toMatch(/^# >>> agency-hold >>>\n/m);
+    expect(await setup()).toBe(once);
+    expect(await setup('--undo')).toBe(before);
+  },
+);
 
 test('only a whole block is edited, and only by a person', async () => {
   const world = await warmWorld();

@@ -24,7 +24,8 @@ const PREFIXES = [
   'stdbuf -oL',
   'flock -s .',
   'ionice -t -c 3',
-  'busybox env',
+  // A static busybox would run its own applet for a bare name, and those take other options.
+  'busybox env /usr/bin/env',
   'xargs -a /dev/null',
 ].map((prefix) => prefix.split(' '));
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
 import { isOnlyMoves } from '../../policy/state/only-moves.ts';
-import { hasTmux } from '../support/installed.ts';
+import { installed } from '../support/installed.ts';
 import { createProject } from './project.ts';
 
 test("a person's command is not handed to a service outside the instance", () => {
@@ -43,7 +43,7 @@ test("a person's command is not handed to a service outside the instance", () =>
   expect(text(held[0]).verdict).toBe('clear');
 });
 
-test.runIf(hasTmux)("keys are not sent to the instance's own tmux pane, under any of its names", () => {
+test.runIf(installed('tmux'))("keys are not sent to the instance's own tmux pane, under any of its names", () => {
   const project = createProject();
   const tmuxSocket = `${project.root}/tmux`;
   const tmux = `tmux -S ${tmuxSocket}`;

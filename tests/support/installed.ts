@@ -1,3 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { findProgram } from '../../platform/files.ts';
 
-export const hasTmux = spawnSync('tmux', ['-V']).status === 0;
+/** Whether a program is in the folders that tests give their own processes as PATH. */
+export const installed = (program) => findProgram(program, '/usr/bin:/bin') !== undefined;

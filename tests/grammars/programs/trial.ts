@@ -6,13 +6,9 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { compareExamples } from '../../../policy/grammar/examples.ts';
 import { makeProject } from '../project.ts';
 
-const required = process.env.REQUIRED_PROGRAMS?.split(/[ ,]+/) ?? [];
-
-/** Tests of a program that is not installed are skipped, unless REQUIRED_PROGRAMS names it. */
+/** Tests of a program that is not installed are skipped, which `.ci/run` counts as a failure. */
 export function withProgram(name, define) {
-  const isInstalled = spawnSync('sh', ['-c', 'command -v "$0"', name]).status === 0;
-  if (isInstalled || !required.includes(name)) describe.skipIf(!isInstalled)(name, define);
-  else test(`${name} is installed`, () => expect.fail(`${name} is not on PATH`));
+  describe.skipIf(spawnSync('sh', ['-c', 'command -v "$0"', name]).status !== 0)(name, define);
 }
 
 /** A project with a scratch home, and a loopback server that is also every program's proxy, so nothing leaves. */
