@@ -10,6 +10,9 @@ const IDLE_WITH_HIGH_MEMORY_MS = 1000;
 /** Past its own deadline by this much, a worker is stuck. */
 const STUCK_MS = 10_000;
 
+/** V8 would reserve 512 MB of address space for each worker's code, which counts under `ulimit -v`. */
+const WORKER = { execArgv: [], resourceLimits: { codeRangeSizeMb: 64 } };
+
 export interface Job {
   holds: ActiveHold[];
   grammars: GrammarFile[];
@@ -54,7 +57,7 @@ export class Pool {
 
   private take(): Worker {
     const [worker] = this.idle.keys();
-    if (!worker) return new Worker(distFile('judge-worker.cjs'), { execArgv: [] }).on('error', () => {});
+    if (!worker) return new Worker(distFile('judge-worker.cjs'), WORKER).on('error', () => {});
     clearTimeout(this.idle.get(worker));
     this.idle.delete(worker);
     return worker;
