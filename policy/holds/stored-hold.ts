@@ -38,6 +38,8 @@ export interface HeldCommand {
   multiCall?: boolean;
   /** What its grammar made of it. An attempt must be one of these. */
   actions?: Action[];
+  /** The `source` of the user's grammar that made `actions`, which outlasts changes to its file. */
+  grammar?: string;
   /** The words that an attempt must have under the general rule. */
   words: string[];
   /** For each word that names a file, that file. */
