@@ -48,6 +48,8 @@ export function isDisconnection(error: unknown): boolean {
 
 export class Client {
   onEvent: (event: DaemonEvent) => void = () => {};
+  /** Whether replies go to a terminal, where a person may read the journal's text unmasked. */
+  atTerminal?: boolean;
   /** Settles when the connection ends, for whatever reason. */
   readonly closed: Promise<void>;
   readonly home: string;
@@ -86,7 +88,8 @@ export class Client {
       if (patience !== undefined) pending.timer = setTimeout(lastChance, patience);
       this.pending.set(id, pending);
       const expires = patience === undefined ? undefined : clocks().map((ms) => ms + patience);
-      this.socket.write(`${JSON.stringify({ v: PROTOCOL_VERSION, id, op, params, pid: process.pid, expires })}\n`);
+      const request = { v: PROTOCOL_VERSION, id, op, params, pid: process.pid, expires, atTerminal: this.atTerminal };
+      this.socket.write(`${JSON.stringify(request)}\n`);
     });
   }
 
