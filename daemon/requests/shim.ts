@@ -5,7 +5,6 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { blockingMoves, demandOf } from '../../policy/state/standing.ts';
 import { holdsOfMove, type Instance, movesBy, type State } from '../../policy/state/state.ts';
-import { noteExit } from '../decisions/passes.ts';
 import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noticesFor } from './contact.ts';
@@ -96,9 +95,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       const leftovers = isGated ? [] : await fleet.killLeftovers(supervision);
       fleet.recordEnd(supervision, { exit: fault ? undefined : { code, signal }, leftovers, fault });
     }
-    const { end, launch } = instance;
-    if (!end?.endedBy)
-      noteExit(call.core.ledger, { project: launch.project, instance: id }, launch.shim, end?.exit?.code);
+    const { launch } = instance;
     const move = blockingMoves(call.state, instance).find((each) => demandOf(each, instance) === 'end');
     return {
       instance: instanceView(call.state, instance),

@@ -16,11 +16,11 @@ import { findSudoGates, Gates, sudoGatesOf } from '../instances/gates.ts';
 import { applyPolicy } from '../instances/stopping.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noteAgentAtWork } from '../pace.ts';
+import { refusalAlert } from '../words/alerts.ts';
 import type { Identity } from './identity.ts';
 
 /** A call's own fields follow its type, its id or time, and its caller. */
 const BODY = 2 + CALLER_FIELDS;
-const RECENT_REFUSALS = 64;
 const REPEAT_MS = 60_000;
 const DEATH_CHECKS_MS = [0, 20, 200];
 
@@ -56,7 +56,6 @@ class GateSession {
   private readonly link: GateLink;
   /** Set when this is the gate of a sudo command. */
   private readonly sudoGate?: ProcessId;
-  private readonly refusals = new Map<string, string>();
 
   constructor(fleet: Fleet, supervision: Supervision, link: GateLink, sudoGate?: ProcessId) {
     this.sudoGate = sudoGate;
@@ -84,8 +83,8 @@ class GateSession {
         Number(fields[3]),
       );
     else if (type === 'refused') this.noteOwnRefusal(fields);
-    else if (type === 'untold')
-      tellInstead(supervision, this.refusals.get(first) ?? 'a call was refused; see `agency-hold log`');
+    else if (type === 'untold') tellInstead(supervision, first.trimEnd());
+    else if (type === 'unseen') supervision.tellShim(refusalAlert(first.trimEnd()));
     else {
       if (type === 'ended' && this.sudoGate) sudoGatesOf(supervision).delete(this.sudoGate.pid);
       else if (type === 'ended') this.noteEnd(fields);
@@ -105,8 +104,6 @@ class GateSession {
       );
       return;
     }
-    this.refusals.set(call, answer.message);
-    if (this.refusals.size > RECENT_REFUSALS) this.refusals.delete(this.refusals.keys().next().value ?? '');
     this.link.send('refuse', call, answer.manner, answer.manner === 'quiet' ? '' : `${answer.message}\n`);
   }
 
