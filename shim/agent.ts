@@ -28,6 +28,8 @@ export interface Agent {
   ended: Promise<Ending>;
   /** Job control stopped it. */
   onStopped?: (signal: number) => void;
+  /** It has exited, and what it left running has been given more than a moment to finish. */
+  onLingering?: () => void;
   /** Set where the person has a terminal. It gives undefined when they give no password. */
   askPassword?: (question: PasswordQuestion) => Promise<string | undefined>;
   /** For a session's leader, which the suspend key cannot stop: stops it in the key's stead. */

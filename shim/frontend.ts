@@ -11,17 +11,26 @@ export interface Frontend extends Listener {
   leave(ending: Ending): Promise<Ending | undefined>;
 }
 
-const MOST_REFUSALS = 5;
+export const LINGERING = 'the agent has exited; waiting for what it left running to finish (Ctrl-C ends that now)';
 
-/** A retry loop repeats its refusal, and the journal has them all. */
+const MOST_REFUSALS = 5;
+const REFUSAL_SPELL_MS = 60_000;
+
+/** Lets a few different refusals through each minute. A retry loop repeats its own, and the journal has them all. */
 export function refusalFilter(): (message: string) => boolean {
   const shown = new Set<string>();
-  return (message) => shown.size < MOST_REFUSALS && !shown.has(message) && shown.add(message).size > 0;
+  return (message) => {
+    if (shown.size >= MOST_REFUSALS || shown.has(message)) return false;
+    shown.add(message);
+    setTimeout(() => shown.delete(message), REFUSAL_SPELL_MS).unref();
+    return true;
+  };
 }
 
 export function streamFrontend(agent: Agent): Frontend {
   const seen = new Set<string>();
   const isNews = refusalFilter();
+  agent.onLingering = () => say(LINGERING);
   return {
     agent,
     update({ instance, pending }) {

@@ -15,6 +15,7 @@ import type { Caller, Exec, ExecRole } from '../../policy/state/roles.ts';
 import type { Decision, Environment, Match, Subject } from '../../policy/types.ts';
 import { familyOf } from '../instances/gates.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';
+import { refusalAlert } from '../words/alerts.ts';
 import {
   closedRefusal,
   faultRefusal,
@@ -75,7 +76,7 @@ function isShell(pid: number): boolean {
 
 /** A refusal that its caller does not get to read goes to the person now, and to the agent at its next contact. */
 export function tellInstead(supervision: Supervision, message: string): void {
-  supervision.tellShim({ event: 'alert', level: 'refusal', message: message.replace(/^agency-hold: /, '') });
+  supervision.tellShim(refusalAlert(message));
   supervision.tellAgentLater(message, true);
 }
 

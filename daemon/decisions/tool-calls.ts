@@ -14,6 +14,7 @@ import type { Move } from '../../policy/state/state.ts';
 import type { Environment, Match, Subject, TracedDoubt } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
+import { refusalAlert } from '../words/alerts.ts';
 import { standstillMessage } from '../words/refusal.ts';
 import {
   closedRefusal,
@@ -126,6 +127,7 @@ export async function judgeToolCall(
   const refusal = call.isMove ? undefined : await withTeamPasses(supervision, () => refusalOf(supervision, call, lock));
   if (!refusal) return undefined;
   journalRefusal(supervision, 'hook', refusal);
+  supervision.tellShim(refusalAlert(refusal.message));
   if (call.command !== undefined) {
     const caller = { pid: supervision.roles.agent?.pid ?? 0, start: 0, ppid: 0, sid: 0, parentSid: 0 };
     const exec = { caller, cwd: call.cwd ?? supervision.instance.launch.cwd, path: '', argv: [] };

@@ -22,6 +22,8 @@ const PATIENCE_MS = 3000;
 /** However long each scan takes. */
 const FEWEST_ROUNDS = 20;
 const ROUND_MS = 5;
+const LINGER_MS = 5000;
+const LINGER_ROUND_MS = 100;
 const MARK = 'AGENCY_HOLD_INSTANCE=';
 
 /** The instance that a process's environment names. */
@@ -76,6 +78,13 @@ export class LooseTree implements Enforcer {
     const deadline = performance.now() + PATIENCE_MS;
     while (performance.now() < deadline && together(() => processes.some(isAlive))) await sleep(ROUND_MS);
     return this.scan();
+  }
+
+  /** Gives what the agent left running, such as a `tee`, some seconds to finish. */
+  async linger(): Promise<void> {
+    const deadline = performance.now() + LINGER_MS;
+    const canFinish = ({ state }: TreeProcess): boolean => !/[Tt]/.test(state);
+    while (performance.now() < deadline && (await this.scan()).some(canFinish)) await sleep(LINGER_ROUND_MS);
   }
 
   async thaw(): Promise<void> {

@@ -92,6 +92,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
           () => instance.end || (supervision.hasHadEnforcer ? !supervision.enforcer : !instance.supervisor),
           LAST_FRAME_PATIENCE_MS,
         );
+      else if (!fault && code !== undefined) await supervision.looseTree.linger();
       const leftovers = isGated ? [] : await fleet.killLeftovers(supervision);
       fleet.recordEnd(supervision, { exit: fault ? undefined : { code, signal }, leftovers, fault });
     }

@@ -78,6 +78,7 @@ function spawnGate(
     const [verb, first, ...rest] = line.split(' ');
     if (verb === 'started') markStarted();
     else if (verb === 'stopped') agent.onStopped?.(Number(first));
+    else if (verb === 'lingering') agent.onLingering?.();
     else if (verb === 'lost') link.recover();
     else if (verb === 'exited') markEnded({ code: Number(first) });
     else if (verb === 'signaled') markEnded({ signal: Number(first) });

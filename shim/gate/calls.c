@@ -94,7 +94,7 @@ void refuse_alone(const struct call *call, const char *cause, const char *detail
   if (is_waiting(call) && is_news(&caller, cause)) {
     char message[512];
     snprintf(message, sizeof message, "agency-hold: refused: %s", explanation);
-    tell_caller(call, message, SPARE_FULL_SCREEN);
+    tell_refusal(call, message, SPARE_FULL_SCREEN);
     frame_begin(&frame, "refused");
     frame_number(&frame, caller.pid);
     frame_text(&frame, cause);

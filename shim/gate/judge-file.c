@@ -52,7 +52,8 @@ static int find_place(struct effect *effect, int which, unsigned how) {
   uint64_t address = argument(call, path_argument);
   char path[PATH_MAX];
   *path = 0;
-  if (!path_argument) how |= EMPTY_IS_FOLDER;
+  // No path at all means the descriptor too, as in futimens.
+  if (!path_argument || (!address && folder != AT_FDCWD && call->trap->kind == TRAP_MODE)) how |= EMPTY_IS_FOLDER;
   int error = !address && how & EMPTY_IS_FOLDER ? 0 : read_path(address, path);
   return error ? error : resolve(call->thread, folder, path, how, &effect->places[which]);
 }
@@ -62,6 +63,7 @@ static int decode_open(struct effect *effect, uint64_t flags, unsigned how) {
   bool must_be_new = flags & O_CREAT && flags & O_EXCL;
   // O_DIRECTORY is also part of O_TMPFILE, whose file is judged when it gets a name.
   if (!(flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) || flags & (O_PATH | O_DIRECTORY)) return 0;
+  if (flags & OPEN_EMPTY_PATH) how |= EMPTY_IS_FOLDER;
   int error = find_place(effect, 0, how | (must_be_new || flags & O_NOFOLLOW ? 0 : FOLLOW));
   if (error) return error;
   if (!place->exists && flags & O_CREAT) add_change(effect, CREATE, place);
@@ -119,6 +121,7 @@ static int decode(struct effect *effect) {
   uint64_t flags = argument(effect->call, effect->call->trap->flags);
   switch (effect->call->trap->kind) {
   case TRAP_OPEN: return decode_open(effect, flags, 0);
+  case TRAP_OPEN_HANDLE: return 0;
   case TRAP_CREAT: return decode_open(effect, O_CREAT | O_WRONLY | O_TRUNC, 0);
   case TRAP_OPEN_HOW: {
     struct open_request request;
@@ -181,7 +184,61 @@ static bool may_be_held_unnamed(const struct place *place) {
   return !is_filter_empty() && is_stored && is_on_own_mount(place);
 }
 
-static void judge_changes(struct effect *effect) {
+// A later kernel may add fields to the request, which mean nothing while they are zero.
+static bool has_unknown_request(const struct call *call) {
+  uint64_t words[512] = {0}, size = argument(call, call->trap->flags + 1);
+  if (size > sizeof words || read_memory(argument(call, call->trap->flags), words, size)) return false;
+  struct open_request request;
+  memcpy(&request, words, sizeof request);
+  for (size_t i = sizeof request / sizeof *words; i * sizeof *words < size; i++)
+    if (words[i]) return true;
+  return request.flags & ~KNOWN_OPENAT2_FLAGS || request.resolve & ~KNOWN_RESOLVE_FLAGS;
+}
+
+static bool has_unknown_flag(const struct call *call) {
+  uint32_t flags = (uint32_t)argument(call, call->trap->flags);
+  switch (call->trap->kind) {
+  case TRAP_OPEN: return flags & ~KNOWN_OPEN_FLAGS;
+  case TRAP_OPEN_HOW: return has_unknown_request(call);
+  case TRAP_DELETE: return flags & ~(uint32_t)AT_REMOVEDIR;
+  case TRAP_RENAME: return flags & ~KNOWN_RENAME_FLAGS;
+  case TRAP_LINK: return flags & ~(uint32_t)(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH);
+  default: return flags & ~(uint32_t)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH);
+  }
+}
+
+static bool may_lead_to_watched(struct effect *effect, int which, unsigned how) {
+  struct place *place = &effect->places[which];
+  char name[NAME_BYTES];
+  if (find_place(effect, which, how | EMPTY_IS_FOLDER)) return true;
+  bool has_name = name_place(effect->call->thread, place, name);
+  release_fd(place->fd);
+  if (!has_name) return may_be_held_unnamed(place);
+  if (place->exists && S_ISDIR(place->facts.mode)) return find_name(place, name, may_contain_watched);
+  return find_name(place, name, is_on_the_way) || (policy.links && place->exists && place->facts.links > 1);
+}
+
+// For a call that the gate cannot read. It may change whatever its paths lead to, with or without a last link, and all
+// below that. A path that leads nowhere may have a new meaning.
+static bool may_concern_watched(const struct call *call) {
+  static struct effect effect;
+  effect.call = call;
+  if (is_filter_empty()) return false;
+  if (!call->trap->path) return true;
+  for (int which = 0; which <= !!call->trap->second_path; which++)
+    if (may_lead_to_watched(&effect, which, 0) || may_lead_to_watched(&effect, which, FOLLOW)) return true;
+  return false;
+}
+
+static void refuse_in_doubt(const struct call *call) {
+  char detail[32];
+  snprintf(detail, sizeof detail, "system call %d", call->data.number);
+  refuse_alone(call, "unknown-flag", detail,
+               "a path is held, and it cannot be told whether this call would change it: the call has a file handle, "
+               "or a flag that this agency-hold does not know. Use an ordinary call, or ask a person to upgrade.");
+}
+
+static void judge_changes(struct effect *effect, bool is_in_doubt) {
   const struct call *call = effect->call;
   bool must_ask = false;
   for (struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
@@ -201,12 +258,14 @@ static void judge_changes(struct effect *effect) {
     must_ask |= is_watched(change, call->trap->kind == TRAP_SYMLINK);
   }
   if (must_ask) ask_about(effect);
+  else if (is_in_doubt) refuse_in_doubt(call);
   else let_run(call);
 }
 
 void judge_file(const struct call *call) {
   static struct effect effect;
-  if (is_surely_unwatched(call)) {
+  bool is_in_doubt = (call->trap->kind == TRAP_OPEN_HANDLE || has_unknown_flag(call)) && may_concern_watched(call);
+  if (!is_in_doubt && is_surely_unwatched(call)) {
     let_run(call);
     return;
   }
@@ -219,6 +278,6 @@ void judge_file(const struct call *call) {
   // Before the answer, or the caller might find a mount busy.
   release_fd(effect.places[0].fd);
   release_fd(effect.places[1].fd);
-  if (error) answer_undecoded(call, error, !is_filter_empty() || policy.links);
-  else judge_changes(&effect);
+  if (error && !is_in_doubt) answer_undecoded(call, error, !is_filter_empty() || policy.links);
+  else judge_changes(&effect, is_in_doubt);
 }

@@ -103,6 +103,13 @@ struct open_request {
 enum { COMPARE_FILES = 0 };
 enum { OPEN_ON_ONE_MOUNT = 1, OPEN_NO_SYMLINKS = 4, OPEN_IN_ROOT = 16 };
 enum { RENAME_KEEP_TARGET = 1, RENAME_SWAP = 2 };
+// O_EMPTYPATH
+enum { OPEN_EMPTY_PATH = 1 << 26 };
+// Every flag of Linux 7.2: the access mode and O_CREAT to O_TMPFILE, openat2's own, its RESOLVE_ flags, and renameat2's.
+#define KNOWN_OPEN_FLAGS (0x7fffc3u | OPEN_EMPTY_PATH)
+#define KNOWN_OPENAT2_FLAGS (KNOWN_OPEN_FLAGS | 1ull << 32)
+#define KNOWN_RESOLVE_FLAGS 0x3full
+#define KNOWN_RENAME_FLAGS 7u
 
 static inline int open_pidfd(int pid) { return (int)syscall(NR_PIDFD_OPEN, pid, 0); }
 static inline int signal_pidfd(int pidfd, int signal) {

@@ -9,6 +9,8 @@ struct process {
   bool is_fresh_fork;
   // With the pid, this tells it from a later process that has the same pid.
   int64_t start;
+  // The processor time that it and the children that it has waited for have used, in clock ticks.
+  int64_t ticks;
 };
 
 bool parse_stat(const char *line, struct process *process);

@@ -73,19 +73,13 @@ void take_allow(struct fields fields) {
 }
 
 void take_refuse(struct fields fields) {
-  static struct buffer frame;
   struct question *question = find(next_field(&fields));
   if (!question) return;
   const char *manner = next_field(&fields), *message = next_field(&fields);
   if (message && *message && strcmp(manner, "quiet")) {
-    bool was_told = tell_caller(&question->call, message, ANY_SCREEN);
+    bool was_told = tell_refusal(&question->call, message, ANY_SCREEN);
     if (was_told && !strcmp(manner, "line") && question->call.trap->kind == TRAP_EXEC)
       eject(&question->call, EXIT_CANNOT_EXECUTE);
-    if (!was_told) {
-      frame_begin(&frame, "untold");
-      frame_number(&frame, question->number);
-      link_send(&frame);
-    }
   }
   answer(&question->call, EPERM);
   forget(question);

@@ -4,6 +4,7 @@
 #include "control.h"
 #include "eject.h"
 #include "launch.h"
+#include "leftovers.h"
 #include "link.h"
 #include "names.h"
 #include "outcomes.h"
@@ -16,14 +17,15 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-// What the agent leaves running gets a moment to finish, as a `tee` must, then SIGTERM and another moment.
-enum { FIRST_POLICY_PATIENCE_MS = 15000, LINGER_MS = 100, TERMINATE_MS = 400, FLUSH_PATIENCE_MS = 1000 };
+enum { FIRST_POLICY_PATIENCE_MS = 15000, FLUSH_PATIENCE_MS = 1000 };
+// What the agent leaves running is looked at again and again while it may finish, then gets SIGTERM and a moment.
+enum { FIRST_LOOK_MS = 100, NEXT_LOOK_MS = 500, SILENT_WAIT_MS = 2000, TERMINATE_MS = 400 };
 static enum { AWAITING_POLICY, RUNNING, LINGERING, TERMINATING, OVER } phase;
-static int64_t phase_ends;
+static int64_t phase_ends, agent_ended_at;
 
 static const char *home, *instance;
 static struct launch launch = {.with_files = true};
-static bool is_agent_alive, owes_continue;
+static bool is_agent_alive, owes_continue, was_told_to_end;
 // As waitpid gives it.
 static int agent_status = SIGKILL;
 static struct buffer frame, leftovers;
@@ -89,6 +91,7 @@ static void start_agent(void) {
   enter(RUNNING, NEVER);
   // A SIGKILL for the shim's whole group must leave the gate to end the rest of the tree.
   if (!launch.at_terminal) setpgid(0, 0);
+  note_own_input();
   drop_inherited_descriptors();
   if (launch.relay) release_caller();
   struct rlimit files;
@@ -107,10 +110,37 @@ static void continue_agent(void) {
   if (!launch.at_terminal || kill(-launch.agent.pid, SIGCONT) < 0) kill(launch.agent.pid, SIGCONT);
 }
 
+static void terminate_leftovers(void) {
+  frame_tree(&leftovers, SIGTERM);
+  enter(TERMINATING, TERMINATE_MS);
+}
+
+static void linger(void) {
+  agent_ended_at = now_ms();
+  // So that Ctrl-C reaches the gate.
+  if (launch.at_terminal) reclaim_foreground();
+  enter(LINGERING, FIRST_LOOK_MS);
+}
+
+static void look_at_leftovers(void) {
+  static bool has_said;
+  int64_t waited = now_ms() - agent_ended_at;
+  if (waited >= leftover_patience_ms(was_told_to_end || WIFSIGNALED(agent_status))) {
+    terminate_leftovers();
+    return;
+  }
+  if (waited >= SILENT_WAIT_MS && !has_said) has_said = true, tell_shim("lingering");
+  enter(LINGERING, NEXT_LOOK_MS);
+}
+
 static void signal_agent(int signal) {
+  bool asks_to_end = signal == SIGHUP || signal == SIGINT || signal == SIGQUIT || signal == SIGTERM;
+  // An agent may take SIGINT for the end of one step, and work on for hours.
+  was_told_to_end |= signal == SIGHUP || signal == SIGTERM;
   if (signal == SIGCONT) continue_agent();
   else if (is_agent_alive) kill(launch.agent.pid, signal);
   else if (phase == AWAITING_POLICY) agent_status = signal, end_tree();
+  else if (phase == LINGERING && asks_to_end) terminate_leftovers();
 }
 
 static void greet_daemon(void) {
@@ -172,12 +202,13 @@ static void take_signal(int signals) {
   struct signalfd_siginfo signal;
   if (read(signals, &signal, sizeof signal) != sizeof signal) return;
   if (signal.ssi_signo == SIGTERM) end_tree();
+  if (signal.ssi_signo == SIGINT && phase == LINGERING) terminate_leftovers();
   bool was_alive = is_agent_alive, has_children = reap();
   if (is_agent_alive || phase == AWAITING_POLICY) return;
   if (!has_children || (tree_is_frozen() && !launch.relay)) end_tree();
   // What a sudo command leaves running stays until the instance ends, as any command's does.
   else if (launch.relay && was_alive) tell_result();
-  else if (!launch.relay && phase == RUNNING) enter(LINGERING, LINGER_MS);
+  else if (!launch.relay && phase == RUNNING) linger();
 }
 
 static void end_phase(void) {
@@ -185,7 +216,7 @@ static void end_phase(void) {
   else if (phase == AWAITING_POLICY)
     fail(EXIT_REFUSED, "the daemon did not answer, so the agent was not started; run `agency-hold doctor`");
   else if (phase == TERMINATING) end_tree();
-  else frame_tree(&leftovers, SIGTERM), enter(TERMINATING, TERMINATE_MS);
+  else look_at_leftovers();
 }
 
 static void judge(const struct call *call) {
@@ -262,6 +293,7 @@ int run(char **arguments) {
   sigprocmask(SIG_SETMASK, &all, NULL);
   sigemptyset(&heard);
   sigaddset(&heard, SIGCHLD);
+  sigaddset(&heard, SIGINT);
   sigaddset(&heard, SIGTERM);
   guard_shim(getppid());
   reload_mounts();

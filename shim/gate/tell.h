@@ -1,12 +1,11 @@
-// Writes to descriptors that belong to others, and so may be full, closed or stopped.
+// Brings the reason for a refusal to the agent, and has the daemon bring it to the person.
 #pragma once
 #include "calls.h"
-
-enum screen_rule { ANY_SCREEN, SPARE_FULL_SCREEN };
+#include "streams.h"
 
 // For an exec that goes ahead. It lets the new program's stderr be told from a file that later takes its number.
 void note_stderr(const struct call *call);
 // Writes a line to the caller's stderr. False when it did not arrive whole, or descriptor 2 is the caller's own data.
 bool tell_caller(const struct call *call, const char *message, enum screen_rule rule);
-// Gives up at once when there is no room, and within a moment when the room runs out.
-bool write_briefly(int fd, const char *bytes, size_t length);
+// Tells the caller and the command that it is part of, and the daemon who has not heard. False when neither has.
+bool tell_refusal(const struct call *call, const char *message, enum screen_rule rule);

@@ -1,14 +1,14 @@
 #include "terminal.h"
-#include "tell.h"
+#include "streams.h"
 #include <termios.h>
 
-static int outer = -1;
+static int outer = -1, inner = -1;
 static struct termios settings;
 
 bool adopt_terminal(int persons_terminal) {
   if (setsid() < 0 || ioctl(STDIN_FILENO, TIOCSCTTY, 0) < 0) return false;
   // The session would lose its terminal when the last descriptor closed.
-  fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+  inner = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
   if (tcgetattr(persons_terminal, &settings) < 0) return true;
   outer = persons_terminal;
   tcsetattr(STDIN_FILENO, TCSANOW, &settings);
@@ -19,6 +19,8 @@ void take_foreground(void) {
   setpgid(0, 0);
   tcsetpgrp(STDIN_FILENO, getpid());
 }
+
+void reclaim_foreground(void) { tcsetpgrp(inner, getpid()); }
 
 void restore_terminal(void) {
   // Off: mouse and focus reports, bracketed paste, the kitty keyboard, the alternate screen, colours. On: the cursor.

@@ -6,5 +6,7 @@
 bool adopt_terminal(int persons_terminal);
 // For the agent, before its exec.
 void take_foreground(void);
+// For the gate, once the agent has ended.
+void reclaim_foreground(void);
 // Undoes what a shim that died left behind.
 void restore_terminal(void);

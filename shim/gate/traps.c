@@ -16,6 +16,7 @@ static const struct trap TRAPS[] = {
     {16, 54, 29, 54, TRAP_MODE, .folder = 1, WHEN(IF_CHANGING_FILE, 2)},            // ioctl
     {2, 5, NONE, 5, TRAP_OPEN, .path = 1, .flags = 2, WHEN(IF_WRITING, 2)},         // open
     {EVERYWHERE(437), TRAP_OPEN_HOW, AT, .flags = 3},                               // openat2
+    {304, 342, 265, 371, TRAP_OPEN_HANDLE, WHEN(IF_WRITING, 3)},                    // open_by_handle_at
     {85, 8, NONE, 8, TRAP_CREAT, .path = 1},                                        // creat
     {76, 92, 45, 92, TRAP_TRUNCATE, .path = 1},                                     // truncate
     {NONE, 193, NONE, 193, TRAP_TRUNCATE, .path = 1},                               // truncate64
@@ -28,7 +29,7 @@ static const struct trap TRAPS[] = {
     {49, 361, 200, 282, TRAP_BIND, .address = 2},                                   // bind
     {87, 10, NONE, 10, TRAP_DELETE, .path = 1},                                     // unlink
     {84, 40, NONE, 40, TRAP_DELETE, .path = 1},                                     // rmdir
-    {263, 301, 35, 328, TRAP_DELETE, AT},                                           // unlinkat
+    {263, 301, 35, 328, TRAP_DELETE, AT, .flags = 3},                               // unlinkat
     {82, 38, NONE, 38, TRAP_RENAME, .path = 1, .second_path = 2},                   // rename
     {264, 302, 38, 329, TRAP_RENAME, TWO_AT},                                       // renameat
     {316, 353, 276, 382, TRAP_RENAME, TWO_AT, .flags = 5},                          // renameat2
@@ -56,9 +57,9 @@ static const struct trap TRAPS[] = {
     {EVERYWHERE(469), TRAP_MODE, AT, .flags = 5},                                   // file_setattr
     {132, 30, NONE, NONE, TRAP_MODE, .path = 1},                                    // utime
     {235, 271, NONE, 269, TRAP_MODE, .path = 1},                                    // utimes
-    {261, 299, NONE, 326, TRAP_MODE, AT, WHEN(IF_NOT_NULL, 2)},                     // futimesat
-    {280, 320, 88, 348, TRAP_MODE, AT, .flags = 4, WHEN(IF_NOT_NULL, 2)},           // utimensat
-    {NONE, 412, NONE, 412, TRAP_MODE, AT, .flags = 4, WHEN(IF_NOT_NULL, 2)},        // utimensat_time64
+    {261, 299, NONE, 326, TRAP_MODE, AT},                                           // futimesat
+    {280, 320, 88, 348, TRAP_MODE, AT, .flags = 4},                                 // utimensat
+    {NONE, 412, NONE, 412, TRAP_MODE, AT, .flags = 4},                              // utimensat_time64
     {42, 362, 203, 283, TRAP_CONNECT, .address = 2},                                // connect
     {44, 369, 206, 290, TRAP_CONNECT, .address = 5, WHEN(IF_NOT_NULL, 5)},          // sendto
     {46, 370, 211, 296, TRAP_SEND_MESSAGE, .address = 2, WHEN(IF_FAST_OPEN, 3)},    // sendmsg
@@ -123,7 +124,7 @@ static void add_test(const struct trap *trap) {
   if (trap->test != ALWAYS) load_argument(trap->tested, 0);
   switch (trap->test) {
   case ALWAYS: break;
-  case IF_WRITING: step(BPF_IF_ANY, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC, 0, 1); break;
+  case IF_WRITING: step(BPF_IF_ANY, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | ~KNOWN_OPEN_FLAGS, 0, 1); break;
   case IF_FAST_OPEN: step(BPF_IF_ANY, MSG_FASTOPEN, 0, 1); break;
   case IF_CONNECTING: step(BPF_IF_EQUAL, SOCKETCALL_CONNECT, 0, 1); break;
   case IF_NOT_NULL:

@@ -7,6 +7,7 @@ enum trap_kind {
   // Files, which `--no-effects` leaves out.
   TRAP_OPEN,
   TRAP_OPEN_HOW,
+  TRAP_OPEN_HANDLE,
   TRAP_CREAT,
   TRAP_TRUNCATE,
   TRAP_MAKE,

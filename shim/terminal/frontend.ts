@@ -15,7 +15,7 @@ import type { Agent, Ending } from '../agent.ts';
 import type { Alert, DaemonLink } from '../daemon-link.ts';
 import type { Stdio } from '../descriptors.ts';
 import type { Frontend } from '../frontend.ts';
-import { refusalFilter } from '../frontend.ts';
+import { LINGERING, refusalFilter } from '../frontend.ts';
 import type { ReadyInstance } from '../launch.ts';
 import { Display } from './display.ts';
 import { Pty } from './pty.ts';
@@ -62,6 +62,7 @@ class TerminalFrontend implements Frontend {
     outer.onClosed = () => this.hangUp();
     outer.onResize = () => (this.ownScreen ? this.ownScreen.draw() : this.display.resize());
     agent.onStopped = (signal) => void this.followStop(signal);
+    agent.onLingering = () => this.display.note({ text: LINGERING });
     agent.askPassword = (question) => {
       const asked = this.passwordTurn.then(() => this.askPassword(question));
       this.passwordTurn = asked.then(() => undefined);
@@ -89,7 +90,7 @@ class TerminalFrontend implements Frontend {
   alert({ level, message }: Omit<Alert, 'event'>): void {
     if (level === 'fault') this.ownScreen?.tell(message);
     if (level === 'fault') this.display.note({ text: message, title: 'a fault; see `agency-hold status`' });
-    else if (this.isNews(message)) this.display.note({ text: message });
+    else if (this.isNews(message)) this.tidings.refuse(message);
   }
 
   async leave(ending: Ending): Promise<Ending | undefined> {

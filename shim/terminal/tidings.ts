@@ -10,6 +10,9 @@ import type { Display } from './display.ts';
 
 /** An agent at work hears by itself at its next step. */
 const OFFER_AFTER_MS = 2_000;
+const REFUSAL_TITLE_MS = 30_000;
+/** A full-screen agent keeps lines back until it exits. */
+const KEPT_REFUSALS = 5;
 const INPUT_LOCKED =
   'the agent has revoked consent and the input lock is on, so what you type is not passed to it; Ctrl-] shows your choices';
 
@@ -18,6 +21,8 @@ export class Tidings {
   private readonly seen = new Set<string>();
   /** The lines that have been put in the agent's input. */
   private readonly used = new Set<string>();
+  private refusals = 0;
+  private isClosed = false;
   private state?: InstanceEvent;
   private offerTimer?: NodeJS.Timeout;
 
@@ -51,7 +56,19 @@ export class Tidings {
     return fresh.some(blocks);
   }
 
+  refuse(message: string): void {
+    const number = ++this.refusals;
+    let isRecent = true;
+    this.display.note({ text: message, isCurrent: () => this.refusals - number < KEPT_REFUSALS });
+    this.display.note({ title: 'a step was refused; `agency-hold log` says why', isCurrent: () => isRecent });
+    setTimeout(() => {
+      isRecent = false;
+      if (!this.isClosed) this.display.review();
+    }, REFUSAL_TITLE_MS).unref();
+  }
+
   close(): void {
+    this.isClosed = true;
     clearTimeout(this.offerTimer);
     if (this.state) this.state = { ...this.state, untold: [] };
   }

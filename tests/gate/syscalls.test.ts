@@ -19,6 +19,16 @@ function build(rig, compiler) {
 const refusing = (type) => (frame) => (frame[0] === type ? REFUSE : ['allow']);
 
 describe.each(users)('every trapped call, as $name', (user) => {
+  test('O_EMPTYPATH is asked about as a write to the file behind the descriptor', async () => {
+    const rig = createRig(user);
+    rig.prepare(': >held');
+    const program = 'import os; os.open("", os.O_WRONLY | 1 << 26, dir_fd=os.open("held", os.O_RDONLY))';
+    const policy = ['exec=alone', `path=${join(rig.app, 'held')}`];
+    const gate = rig.start(['/usr/bin/python3', '-c', program], { policy, judge: refusing('file') });
+    expect((await gate.done).stderr).toContain('PermissionError');
+    expect(changesOf(gate.framesOf('file')[0])).toEqual([['write', join(rig.app, 'held'), expect.any(String)]]);
+  });
+
   describe.each([
     { bits: 64, compiler: 'cc' },
     { bits: 32, compiler: COMPAT_COMPILER },
@@ -32,7 +42,7 @@ describe.each(users)('every trapped call, as $name', (user) => {
 
     each('a file call changes nothing when refused, and runs as usual when allowed', async () => {
       const rig = createRig(user);
-      const cases = casesOf(rig, (family) => !/exec|request|connect|signal|filter/.test(family));
+      const cases = casesOf(rig, (family) => !/exec|request|doubt|connect|signal|filter/.test(family));
       const names = cases.map(({ name }) => name);
       // Each call has a folder of its own for the run without the gate, and one for the runs under it.
       const inEach = (side, line) => `for name in ${names.join(' ')}; do cd ${rig.app}/${side}/$name; ${line}; done`;
@@ -69,6 +79,28 @@ describe.each(users)('every trapped call, as $name', (user) => {
       const changing = names.filter((name) => name !== 'ioctl-reading');
       expect((await gate.done).stdout.match(/\S+(?= EPERM)/g)).toEqual(changing);
       expect(gate.framesOf('file').map((frame) => changesOf(frame)[0][0])).toEqual(changing.map(() => 'mode'));
+    });
+
+    each('a call that the gate cannot read is refused where it may concern a held path, and only there', async () => {
+      const rig = createRig(user);
+      const names = casesOf(rig, (family) => family === 'doubt').map(({ name }) => name);
+      rig.prepare(`mkdir -p target/empty; ${FILL}`);
+      const line = `for name in ${names.join(' ')}; do echo $name $(syscalls $name); done`;
+      const usual = rig.bare(line).stdout;
+      expect(usual).toContain('openat-reading ok');
+      const under = async (...paths) => {
+        const gate = rig.start(line, { policy: ['exec=alone', ...paths.map((path) => `path=${path}`)] });
+        return { ...(await gate.done), causes: gate.framesOf('refused').map(([, , cause]) => cause) };
+      };
+      expect(await under()).toMatchObject({ stdout: usual, causes: [] });
+      expect(await under(join(rig.app, 'target/old'))).toMatchObject({
+        stdout: names.map((name) => `${name} EPERM\n`).join(''),
+        stderr: expect.stringContaining('a flag that this agency-hold does not know'),
+        causes: names.map(() => 'unknown-flag'),
+      });
+      const elsewhere = await under(join(rig.root, 'elsewhere'));
+      expect(elsewhere.stdout.split('\n').slice(0, -2)).toEqual(usual.split('\n').slice(0, -2));
+      expect(elsewhere.causes, 'a handle may name any file').toHaveLength(1);
     });
 
     each('an exec is read whole and refused', async () => {

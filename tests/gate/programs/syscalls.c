@@ -75,6 +75,9 @@ static void files(void) {
   CALL("mode", fremovexattr, fd, attribute);
   CASE("mode", "removexattrat", syscall(466, at, "old", 0, attribute));
   CALL("mode", utimensat, at, "old", NULL, 0);
+  CASE("mode", "utimensat-by-descriptor", syscall(SYS_utimensat, fd, NULL, NULL, 0));
+  CASE("mode", "utimensat-by-empty-path", syscall(SYS_utimensat, fd, "", NULL, AT_EMPTY_PATH));
+  CASE("mode", "fchownat-by-empty-path", syscall(SYS_fchownat, fd, "", -1, -1, AT_EMPTY_PATH));
 #ifdef SYS_open
   CALL("write", open, old, O_WRONLY | O_APPEND);
   CALL("create", creat, new, 0600);
@@ -90,6 +93,7 @@ static void files(void) {
   CALL("mode", lchown, old, -1, -1);
   CALL("mode", utimes, old, NULL);
   CALL("mode", futimesat, at, "old", NULL);
+  CASE("mode", "futimesat-by-descriptor", syscall(SYS_futimesat, fd, NULL, NULL));
 #endif
 #ifdef SYS_utime
   CALL("mode", utime, old, NULL);
@@ -100,6 +104,7 @@ static void files(void) {
   CALL("mode", lchown32, old, -1, -1);
   CALL("mode", fchown32, fd, -1, -1);
   CALL("mode", utimensat_time64, at, "old", NULL, 0);
+  CASE("mode", "utimensat_time64-by-descriptor", syscall(SYS_utimensat_time64, fd, NULL, NULL, 0));
 #endif
 }
 
@@ -118,6 +123,22 @@ static void requests(void) {
   REQUEST("subvolume", BTRFS_IOC_SUBVOL_SETFLAGS);
   CASE("request", "file_setattr", syscall(469, AT_FDCWD, "target/old", NULL, 24, 0));
   CASE("request", "ioctl-reading", syscall(SYS_ioctl, fd, FS_IOC_GETFLAGS, NULL));
+}
+
+// Each has a flag or a field that no kernel has yet, or names its file by a handle.
+static void doubts(void) {
+  enum { LATER = 1 << 29 };
+  int at = open("target", O_PATH), fd = open("target/old", O_RDONLY);
+  CASE("doubt", "openat-reading", syscall(SYS_openat, at, "old", O_RDONLY | LATER));
+  CASE("doubt", "openat-empty", syscall(SYS_openat, fd, "", O_WRONLY | LATER));
+  CASE("doubt", "openat2-flag", syscall(437, at, "old", (uint64_t[3]){1ull << 50}, 24));
+  CASE("doubt", "openat2-resolve", syscall(437, at, "old", (uint64_t[3]){0, 0, LATER}, 24));
+  CASE("doubt", "openat2-field", syscall(437, at, "old", (uint64_t[4]){0, 0, 0, 1}, 32));
+  CASE("doubt", "unlinkat-empty", syscall(SYS_unlinkat, fd, "", LATER));
+  CASE("doubt", "renameat2-empty", syscall(SYS_renameat2, fd, "", AT_FDCWD, "away", LATER));
+  CASE("doubt", "linkat-empty", syscall(SYS_linkat, fd, "", AT_FDCWD, "away", LATER));
+  CASE("doubt", "fchownat-above", syscall(SYS_fchownat, AT_FDCWD, ".", -1, -1, LATER));
+  CALL("doubt", open_by_handle_at, fd, NULL, O_WRONLY);
 }
 
 static void connections(int port) {
@@ -156,6 +177,7 @@ int main(int argc, char **argv) {
   execs();
   files();
   requests();
+  doubts();
   connections(number);
   signals(number);
   CALL("filter", io_uring_setup, 1, (char[120]){0});

@@ -1,5 +1,6 @@
 // What else depends on the kernel. Each test is given a new place.
 import assert from 'node:assert/strict';
+import { release } from 'node:os';
 import { readProcess } from '../../../platform/processes.ts';
 import { until } from './place.ts';
 
@@ -46,6 +47,17 @@ export const WITH_GATE = {
     assert.deepEqual([code, /not permitted/.test(output)], [126, false]);
     assert.notEqual((await agent.do(`kill -9 ${readProcess(agent.pid).ppid}`)).code, 0);
     assert.equal((await agent.do('true')).code, 0);
+  },
+
+  async 'O_EMPTYPATH does not reopen a held file for writing'(place) {
+    const reopen = `python3 -ISc 'import os; os.write(os.open("", os.O_WRONLY | 1 << 26, dir_fd=os.open("kept", 0)), b"lost")'`;
+    await place.sh(`echo kept > kept; ${reopen}`);
+    const [major, minor] = release().split('.').map(Number);
+    assert.equal(place.read('kept'), major > 7 || (major === 7 && minor >= 2) ? 'lost\n' : 'kept\n');
+    await place.sh('echo kept > kept; agency-hold hold --path kept');
+    const { stderr } = await place.sh(`agency-hold run -- ${reopen}`);
+    assert.equal(place.read('kept'), 'kept\n');
+    assert.match(stderr, /because it is held/);
   },
 
   async 'doctor finds nothing that fails'(place) {
