@@ -5,7 +5,8 @@ enum {
   GROUP = 5,
   SESSION = 6,
   FLAGS = 9,
-  TIMES = 14,
+  FIRST_TIME = 14,
+  LAST_TIME = 17,
   THREADS = 20,
   START = 22,
   FORKED_WITHOUT_EXEC = 0x40,
@@ -31,8 +32,8 @@ bool parse_stat(const char *line, struct process *process) {
                               .threads = (int)field[THREADS],
                               .state = name_end[2],
                               .is_fresh_fork = field[FLAGS] & FORKED_WITHOUT_EXEC,
-                              .start = field[START],
-                              .ticks = field[TIMES] + field[TIMES + 1] + field[TIMES + 2] + field[TIMES + 3]};
+                              .start = field[START]};
+  for (int i = FIRST_TIME; i <= LAST_TIME; i++) process->ticks += (uint32_t)field[i];
   return true;
 }
 
