@@ -3,6 +3,7 @@
 import { AgencyHold } from '../client/api.ts';
 import { type Client, callerContext, connect } from '../client/connection.ts';
 import type { Notice } from '../client/views.ts';
+import { underActions } from '../ui/annotations.ts';
 import type { JsonOption } from '../ui/output.ts';
 import { printAs, tell } from '../ui/output.ts';
 import type { Line } from '../ui/wrap.ts';
@@ -13,6 +14,8 @@ export async function withDaemon<T>(
   context = callerContext(),
 ): Promise<T> {
   const connection = await connect({ onOutdated: tell });
+  // Some CI systems give a job a terminal, and publish what it shows.
+  connection.atTerminal = process.stdout.isTTY && !process.env.CI && !underActions();
   const client = new AgencyHold(connection, context);
   try {
     return await work(client, connection);

@@ -42,10 +42,12 @@ export class AgencyHold {
   readonly #context: CallerContext;
   /** The connections of `log`, `commands` and `watch`, which a slow reader holds up. */
   readonly #streams = new Set<Client>();
+  readonly #atTerminal: boolean | undefined;
   #connection: Promise<Client>;
   #isClosed = false;
 
   constructor(connection: Client, context: CallerContext) {
+    this.#atTerminal = connection.atTerminal;
     this.#connection = Promise.resolve(connection);
     this.#context = context;
   }
@@ -180,6 +182,7 @@ export class AgencyHold {
   /** A request's events. A lasting one gives `changed` once it is answered, and goes on until `close`. */
   async *#events<O extends Op>(op: O, params: Params<O>, isLasting = false): AsyncGenerator<DaemonEvent> {
     const connection = await openConnection(this.#context);
+    connection.atTerminal = this.#atTerminal;
     const { socket } = connection;
     const queue = new Readable({ objectMode: true, highWaterMark: 1, read: () => void socket.resume() });
     let failure: unknown;

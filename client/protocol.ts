@@ -1,5 +1,5 @@
 // The clients' protocol: one JSON object a line. Clients import only the types, which keeps zod out of their start-up.
-//   request  {v, id, op, params, pid, expires}
+//   request  {v, id, op, params, pid, expires, atTerminal}
 //   reply    {id, ok: true, result} or {id, ok: false, error: {message, exit, code}}
 //   event    {event, …}
 import * as z from 'zod';
@@ -44,6 +44,8 @@ export const envelope = z.object({
   pid: z.number().optional(),
   /** When the caller gives up, by each of `clocks`. */
   expires: z.tuple([z.number(), z.number()]).optional(),
+  /** The reply is for a terminal, where a person may read the journal's text unmasked. */
+  atTerminal: flag,
 });
 
 // Strict, so that an older daemon refuses an option that it would otherwise drop in silence.

@@ -10,6 +10,7 @@ import { hostProfile, runningHost } from '../hosts/profiles.ts';
 import { loadParser } from '../parser/load.ts';
 import { isFailure, messageOf } from '../platform/failure.ts';
 import { type Core, createCore } from './core.ts';
+import { keepRunSecrets } from './instances/run-secrets.ts';
 import { memoryKeeper } from './memory.ts';
 import { loadTeam } from './requests/hub.ts';
 import { serve } from './server/connection.ts';
@@ -106,6 +107,7 @@ async function main(): Promise<void> {
     process.exit(0);
   });
   core.ledger.onLost = () => setImmediate(core.exit);
+  keepRunSecrets(home, core.ledger);
   keepWatch(core, stateFolder);
   await core.ledger.save();
   await core.fleet.endAbandoned();

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { homedir } from 'node:os';
 import { messageOf } from '../platform/failure.ts';
 import { plainJson } from '../platform/plain-text.ts';
+import { maskAll } from '../platform/pure/secrets/mask.ts';
 import { orElse } from '../platform/system/facts.ts';
 import type { JournalRecord } from '../policy/state/records.ts';
 import type { Ledger } from './journal/ledger.ts';
@@ -58,7 +59,7 @@ export function startNotifying(home: string, ledger: Ledger): void {
     for (let record = queue[0]; record; queue.shift(), record = queue[0]) {
       try {
         const { notify } = readSettings(home);
-        const trouble = notify && (await deliver(notify, plainJson(logEntry(ledger.state, record))));
+        const trouble = notify && (await deliver(notify, plainJson(maskAll(logEntry(ledger.state, record)))));
         if (trouble) ledger.fault(`the notify command failed: ${trouble}; correct it with \`agency-hold config\``);
       } catch (error) {
         ledger.fault(`no notice was sent: ${messageOf(error)}`);

@@ -103,10 +103,7 @@ function recordLines(record: InstanceRecord): Line[] {
       ...instanceLines(record.instance),
       ...prose('note', record.note),
       ...gitLines(record.git),
-      ...field(
-        'transcript',
-        transcript ? [transcript, '(not masked: it has every secret that was on the screen)'] : [],
-      ),
+      ...field('transcript', transcript ? [transcript] : []),
     ],
     ...record.moves.map(moveLines),
     ...record.holds.map(holdLines),

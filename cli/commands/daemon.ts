@@ -63,7 +63,7 @@ async function config(words: string[], options: JsonOption & { unset?: string })
   await printAs(options, await ask('settings', settingChange(words, options.unset)), ({ notify, transcripts }) => [
     'Settings',
     ...field('notify', notify ?? '(none)'),
-    ...field('transcripts', transcripts ? 'on (they are not masked)' : 'off'),
+    ...field('transcripts', transcripts ? 'on' : 'off'),
   ]);
 }
 
@@ -73,7 +73,7 @@ export function declare(program: Command): void {
     .summary('Show or change the settings')
     .description(
       'Show or change the settings. `notify` is a shell command, in quotes, that gets each event as JSON on stdin. ' +
-        '`transcripts` says whether terminal sessions are recorded; they are not masked.',
+        '`transcripts` says whether terminal sessions are recorded, with secrets masked.',
     )
     .usage('[notify <command> | --unset notify | transcripts on|off]')
     .argument('[setting...]')

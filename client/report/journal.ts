@@ -1,10 +1,12 @@
 // Reads the journal's file for a report. That happens in the caller's process, so no agent waits for it.
+
 import { closeSync, existsSync, fstatSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../../platform/failure.ts';
 import { readLines } from '../../platform/lines.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { RunRow } from '../../platform/pure/report/row.ts';
+import { maskAll } from '../../platform/pure/secrets/mask.ts';
 import type { RecordOf } from '../../policy/state/records.ts';
 import { isSealed, JOURNAL_NAME, JOURNAL_VERSION, parseRecord } from '../journal-line.ts';
 import { type Period, Runs } from './runs.ts';
@@ -61,7 +63,7 @@ export function* readRuns(home: string, scope: Scope, unseen: string[]): Generat
     const { size } = fstatSync(fd);
     const { moves, mayBeAnswered } = lookAhead(fd, size);
     const rows: RunRow[] = [];
-    const runs = new Runs(scope, (row) => rows.push(row), mayBeAnswered);
+    const runs = new Runs(scope, (row) => rows.push(maskAll(row)), mayBeAnswered);
     let [damaged, weaker, last] = [0, 0, { seq: 0, hash: '' }];
     for (const { lines } of readLines(fd, 0, size)) {
       for (const line of lines) {

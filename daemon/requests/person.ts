@@ -2,6 +2,7 @@
 
 import { type MoveView, namedOption } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { Author, MoveKind, Resolution } from '../../policy/state/records.ts';
 import { isObjection, settledByStop } from '../../policy/state/standing.ts';
 import { type Instance, instancesOf, liveInstances, lookUp, type Move, openMoves } from '../../policy/state/state.ts';
@@ -54,7 +55,8 @@ async function resolveMoves(
 
 /** An option by its words or its number, else the text itself. A flag takes no free text. */
 function answerTo({ made }: Move, text: string): string {
-  const chosen = namedOption(made.options, text);
+  // The person may have been shown the options masked.
+  const chosen = namedOption(made.options, text) ?? made.options.find((option) => maskSecrets(option) === text);
   if (chosen !== undefined || made.move !== 'flag') return chosen ?? text;
   throw new Failure(
     "a flag takes only one of the agent's alternatives; give its number, or use `stop`, or `resume` to go on and record an override",

@@ -3,6 +3,7 @@ import { envelope, type Op, requests } from '../../client/protocol.ts';
 import { clocks, PROTOCOL_VERSION } from '../../client/wire.ts';
 import { EXIT, Failure, factsOf, isFailure, messageOf } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
+import { learnSecrets } from '../../platform/pure/secrets/variables.ts';
 import type { Core } from '../core.ts';
 import { inParts, paced } from '../pace.ts';
 import { checkOps } from '../requests/check.ts';
@@ -19,6 +20,7 @@ import { readingOps } from '../requests/reading.ts';
 import { shimOps } from '../requests/shim.ts';
 import { wellnessOps } from '../requests/wellness.ts';
 import { brief } from '../words/phrases.ts';
+import { type Door, doorFor, withMaskWarning } from './door.ts';
 
 const handlers: Handlers<Op> = {
   ...checkOps,
@@ -67,19 +69,20 @@ async function handle(
     throw new Failure('the daemon was too slow to read this request, so nothing was done; try again');
   const parsed = requests[op as Op].safeParse(params);
   if (!parsed.success) throw invalid(parsed.error);
+  learnSecrets((parsed.data as { env?: Record<string, string> }).env ?? {});
   const handler = handlers[op as Op] as (params: unknown, call: RequestContext) => unknown;
   const call = new RequestContext(core, peer, op, pid);
   const meeting = meetTeam(call, op, parsed.data as object);
   if (meeting) await meeting;
-  return handler(parsed.data, call);
+  return withMaskWarning(op, parsed.data, await handler(parsed.data, call));
 }
 
 /** A long list is put into words in slices, and written in one piece. */
-async function reply({ socket, send }: Peer, id: number, result: unknown): Promise<void> {
+async function reply({ socket, send }: Peer, door: Door, id: number, result: unknown): Promise<void> {
   if (!Array.isArray(result) || result.length <= ITEMS_AT_ONCE) return send({ id, ok: true, result });
   const pieces: Buffer[] = [];
   for await (const items of paced(inParts(result, ITEMS_AT_ONCE)))
-    pieces.push(Buffer.from((pieces.length > 0 ? ',' : '') + JSON.stringify(items).slice(1, -1)));
+    pieces.push(Buffer.from((pieces.length > 0 ? ',' : '') + JSON.stringify(door(items)).slice(1, -1)));
   if (!socket.writable) return;
   socket.cork();
   for (const piece of [`{"id":${id},"ok":true,"result":[`, ...pieces, ']}\n']) socket.write(piece);
@@ -87,12 +90,14 @@ async function reply({ socket, send }: Peer, id: number, result: unknown): Promi
 }
 
 /** Throws at once when the line is no request at all. */
-export function dispatch(core: Core, peer: Peer, line: string): Promise<void> {
+export function dispatch(core: Core, caller: Peer, line: string): Promise<void> {
   const request = envelope.safeParse(JSON.parse(line)).data;
   if (!request) throw new Error('it is not a request');
   const { id, op } = request;
+  const door = doorFor(caller, request);
+  const peer: Peer = { ...caller, send: (message) => caller.send(door(message)) };
   return handle(core, peer, request).then(
-    (result) => reply(peer, id, result),
+    (result) => reply(peer, door, id, result),
     (error: unknown) => {
       if (!isFailure(error)) console.error(new Date().toISOString(), op, error);
       const failure = isFailure(error)

@@ -1,5 +1,7 @@
 // A hook call that the gate binary carries, as docs/gate-protocol.md defines it.
+
 import { messageOf } from '../../platform/failure.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import { markDelivered, noticesFor } from '../requests/contact.ts';
@@ -12,11 +14,12 @@ export async function answerHook(fleet: Fleet, instance: string, host: string, p
     if (!supervision) throw new Error('this instance has ended; start the agent again with `agency-hold run`');
     const call: unknown = JSON.parse(payload);
     const refusal = await judgeToolCall(supervision, host, call);
-    if (refusal) return `2${refusal}\n`;
+    if (refusal) return `2${maskSecrets(refusal)}\n`;
     const profile = fleet.hostProfile(host);
     // What a report prints is not shown to the model.
     const notices = profile?.readHookEvent(call).kind === 'call' ? noticesFor(supervision) : [];
-    const context = notices.length > 0 && profile?.hookContext(notices.map(({ text }) => text).join('\n\n'));
+    const context =
+      notices.length > 0 && profile?.hookContext(notices.map(({ text }) => maskSecrets(text)).join('\n\n'));
     if (context)
       markDelivered(
         supervision,

@@ -1,6 +1,7 @@
 // From the journal to a hub. An event's number is its record's, so sending is reading on from what the hub has.
 
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { maskedForTeam } from '../../client/hub/door.ts';
 import type { MachineEvent, SignedEvent } from '../../client/hub/events.ts';
 import { callHub } from '../../client/hub/http.ts';
 import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
@@ -51,7 +52,7 @@ export function newsBetween(core: Core, rows: Rows, after: number, last: number)
       const since = joinedAt.get(('project' in record && record.project) || '');
       if (seq < (since ?? 0)) return [];
       const news = newsOf(source, record, since !== undefined);
-      return news ? { seq, at, ...news } : [];
+      return news ? { seq, at, ...maskedForTeam(news) } : [];
     });
 }
 

@@ -1,9 +1,11 @@
 // Who may speak to a hub as a person: those who have signed in, and the owner of a hub in this state folder.
 // Their tokens are in this daemon's memory alone, and every use comes after a check that the caller is a person.
+
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { maskedRequest } from '../../client/hub/door.ts';
 import { callHub, type HubAddress, HubFailure } from '../../client/hub/http.ts';
 import { SIGN_IN_MS } from '../../client/hub/limits.ts';
 import type { RouteName, RouteRequest, RouteResponse, StreamName } from '../../client/hub/routes.ts';
@@ -36,7 +38,7 @@ export function askHub<Name extends Exclude<RouteName, StreamName>>(
   route: Name,
   params: RouteRequest<Name>,
 ): Promise<RouteResponse<Name>> {
-  return callHub(hub, route, params).catch((error: unknown) => {
+  return callHub(hub, route, maskedRequest(route, params)).catch((error: unknown) => {
     if (!(error instanceof HubFailure)) throw error;
     const fix = error.code === 'unreachable' ? '; check that it is running, and try again' : '';
     throw new Failure(brief(error.message, 1000) + fix, CODES[error.code]);

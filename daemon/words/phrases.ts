@@ -1,4 +1,5 @@
 import { plainLine } from '../../platform/plain-text.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortened } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import type { Author, MoveKind, ProcessView, StopReport } from '../../policy/state/records.ts';
@@ -15,9 +16,9 @@ const MOVE_NAMES: Record<MoveKind, string> = {
   revoke: 'Revocation',
 };
 
-/** Someone's text on one line, cut if it is long. */
+/** Someone's text on one line, cut if it is long. It is masked first, since a cut could hide a secret's end from the mask. */
 export function brief(text: string, limit = 300): string {
-  return plainLine(shortened(text, limit));
+  return plainLine(shortened(maskSecrets(text), limit));
 }
 
 export function quoted(text: string | undefined, limit?: number): string {

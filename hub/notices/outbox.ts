@@ -1,6 +1,8 @@
 // Notices are queued in the transaction that puts their item in the inbox, so none is lost and none is early.
+
 import type { TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
 import { plainLine } from '../../platform/plain-text.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { signal } from '../store/database.ts';
 import { DEEDS } from '../store/standing.ts';
 import type { Db } from '../store/tables.ts';
@@ -16,7 +18,7 @@ type Item = TeamHold | TeamMove | TeamInstance;
 
 function short(text: string, length: number): string {
   const line = plainLine(
-    text
+    maskSecrets(text)
       .slice(0, length * 10)
       .replace(/\s+/g, ' ')
       .trim(),

@@ -1,12 +1,15 @@
 // HTTP: the checks that every request meets, and the routes of the table.
+
 import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { type Context, Hono } from 'hono';
 import { sql } from 'kysely';
+import { maskedRequest } from '../../client/hub/door.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import { ROUTES, type Route, type RouteName } from '../../client/hub/routes.ts';
 import { ERROR_STATUS } from '../../client/hub/views.ts';
 import { errorCode } from '../../platform/failure.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { Rejection } from '../rejection.ts';
 import { isLoopback } from './address.ts';
 import { requireAccess, requireRole } from './callers.ts';
@@ -62,6 +65,13 @@ async function readBody({ env: { incoming } }: Exchange, most: number): Promise<
   }
 }
 
+/** Every machine needs a hold's name as it is, and a masked one would not hold what was meant. */
+function requireNoSecretInName({ value }: { value?: string }): void {
+  if (value === undefined || maskSecrets(value) === value) return;
+  const fix = 'name the action without it, or use `agency-hold hold` on the machine that it is to bind';
+  throw new Rejection('bad-request', `that name seems to contain a secret, which the whole team would see; ${fix}`);
+}
+
 async function serveRoute(exchange: Exchange, hub: Hub, name: RouteName): Promise<Response> {
   const route: Route = ROUTES[name];
   const address = addressOf(exchange, hub);
@@ -80,8 +90,9 @@ async function serveRoute(exchange: Exchange, hub: Hub, name: RouteName): Promis
   if (issue)
     throw new Rejection('bad-request', `${issue.path.join('.').slice(0, 100) || 'the request'}: ${issue.message}`);
   if (caller) requireRole(caller, route.role, (data as { project?: string }).project);
+  requireNoSecretInName(data as { value?: string });
   const handler = HANDLERS[name] as (params: unknown, request: object) => Promise<object>;
-  const result = await handler(data, { hub, caller, address, response: exchange.env.outgoing });
+  const result = await handler(maskedRequest(name, data), { hub, caller, address, response: exchange.env.outgoing });
   return route.streams ? RESPONSE_ALREADY_SENT : exchange.json(result);
 }
 

@@ -1,9 +1,10 @@
 // Which variables narrow a hold, and whether a call has them. Any other variable makes no difference.
+
 import { textOf } from '../../parser/words.ts';
+import { isSecretName, maskCommand } from '../../platform/pure/secrets/commands.ts';
 import type { Comparison, ProgramCall } from '../grammar/action.ts';
 import { optionKind } from '../grammar/option-kinds.ts';
 import type { HeldVariable } from '../holds/stored-hold.ts';
-import { isSecretName, maskSecrets } from '../secrets.ts';
 import { longForm, optionWords } from './named-words.ts';
 
 const TARGET_NAME = new RegExp(
@@ -21,7 +22,7 @@ const GUARD = /^(?:HUSKY|LEFTHOOK|NODE_TLS_REJECT_UNAUTHORIZED|PYTHONHTTPSVERIFY
 const NEVER_NARROWS = /^(?:PATH|HOME|TZ|LANG|LC_\w+|DEBUG|FORCE_COLOR|\w+_PROXY)$|LOG/i;
 
 /** Who logs in does not change the target, and a password must not be stored. */
-const targetIn = (value: string): string => longForm(maskSecrets(value.replace(/(?<=:\/\/)[^/]*@/, '')));
+const targetIn = (value: string): string => longForm(maskCommand(value.replace(/(?<=:\/\/)[^/]*@/, '')));
 
 /** The name of the override, as an option would have it. */
 function overrideOf(name: string, value: string): string | undefined {

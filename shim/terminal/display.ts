@@ -109,7 +109,7 @@ export class Display {
     this.pty.drain();
     this.isStarted = false;
     this.regulate();
-    this.transcript?.flush();
+    this.transcript?.end();
     const wasAlternate = this.screen.modes.isAlternate;
     this.outer.write(this.screen.tidy(wasCutOff));
     this.showTitle(undefined);

@@ -2,12 +2,17 @@ import { ftruncateSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { messageOf } from '../../platform/failure.ts';
+import { learnSecrets } from '../../platform/pure/secrets/variables.ts';
 import type { Size } from '../../ui/terminal/outer.ts';
+import { MaskedStream, type Piece } from './masked-stream.ts';
 
 const BATCH_MS = 10;
 const BATCH_BYTES = 1 << 16;
 
-/** The agent's output and the terminal's sizes, as asciicast v2. A failure ends the recording and nothing else. */
+/** An event's time, and for a change of size, the size. */
+type Tag = [time: number, size?: string];
+
+/** The agent's output and the terminal's sizes, as asciicast v2, with secrets masked. A failure ends the recording and nothing else. */
 export class Transcript {
   private fd?: number;
   private length = 0;
@@ -17,6 +22,7 @@ export class Transcript {
   private timer?: NodeJS.Timeout;
   private readonly began = performance.now();
   private readonly decoder = new StringDecoder();
+  private readonly masked = new MaskedStream<Tag>();
   private readonly onFailure: (message: string) => void;
 
   constructor(file: string, { columns, rows }: Size, onFailure: (message: string) => void) {
@@ -28,6 +34,7 @@ export class Transcript {
       this.fail(error);
     }
     const env = { TERM: process.env.TERM, SHELL: process.env.SHELL };
+    learnSecrets(process.env);
     this.append({ version: 2, width: columns, height: rows, timestamp: Math.floor(Date.now() / 1000), env });
   }
 
@@ -43,15 +50,29 @@ export class Transcript {
 
   resize({ columns, rows }: Size): void {
     this.flush();
-    this.append([this.now(), 'r', `${columns}x${rows}`]);
+    this.record(this.masked.add({ tag: [this.now(), `${columns}x${rows}`], text: '' }));
   }
 
-  flush(): void {
+  /** Writes the last line, which has waited in case a secret went on. */
+  end(): void {
+    this.flush();
+    this.record(this.masked.end());
+  }
+
+  private flush(): void {
     clearTimeout(this.timer);
     const text = this.decoder.write(Buffer.concat(this.batch));
     this.batch = [];
     this.batchBytes = 0;
-    if (text !== '') this.append([this.batchTime, 'o', text]);
+    if (text !== '') this.record(this.masked.add({ tag: [this.batchTime], text }));
+  }
+
+  private record(pieces: Piece<Tag>[]): void {
+    for (const { tag, text } of pieces) {
+      const [time, size] = tag;
+      if (size !== undefined) this.append([time, 'r', size]);
+      else if (text !== '') this.append([time, 'o', text]);
+    }
   }
 
   private now(): number {

@@ -1,9 +1,11 @@
 // What a person can do about an item.
+
 import type { VNode } from 'preact';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
 import { Button, Field, Form, makeSure } from '../parts/controls.tsx';
+import { MaskNote } from '../parts/mask-note.tsx';
 import { Note } from '../parts/states.tsx';
 import { Long, Text } from '../parts/text.tsx';
 import { call } from '../state/api.ts';
@@ -106,6 +108,7 @@ export function Choices({
           </div>
         </Form>
       )}
+      <MaskNote of={text} fate="it reaches the agent" />
       <div class="buttons">
         {can('once') && !isDormant && !open.some(hasUnusedPass) && (
           <Button action={action} look="primary" does={() => letGo('release it once', { action: 'once' })}>

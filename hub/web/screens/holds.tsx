@@ -1,13 +1,16 @@
 // The holds, with a form to place one and a form to try a command against them.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { Order, TeamHold } from '../../../client/hub/views.ts';
+import { maskSecrets } from '../../../platform/pure/secrets/mask.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { HoldBadge, useHoldName } from '../item/hold.tsx';
 import { Button, Field, Form, Search, Segments, Select, VERBATIM } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
+import { MaskNote } from '../parts/mask-note.tsx';
 import { Ordered } from '../parts/order.tsx';
 import { Pager, ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Failed, Loaded, Note } from '../parts/states.tsx';
@@ -66,6 +69,7 @@ function PlaceForm(): VNode {
       {field}
       {fields}
       <Field label="Reason (optional)" text={reason} />
+      <MaskNote of={reason[0]} fate="it reaches the team and its agents" />
       <Failed problem={action.problem} />
       <Button action={action} look="primary">
         Place hold
@@ -95,10 +99,11 @@ function TryForm(): VNode {
         required
         {...VERBATIM}
       />
+      <MaskNote of={text[0]} fate="it is tried" />
       <Failed problem={action.problem} />
       <Button action={action}>Try it</Button>
       <div role="status">
-        {order?.text === text[0] && order.project === project && (
+        {order?.text === maskSecrets(text[0]) && order.project === project && (
           <Ordered order={order}>
             {({ tried }) => (
               <Note is={VERDICTS[tried?.verdict ?? 'opaque'][0]}>

@@ -1,11 +1,12 @@
 // A request, whichever program makes it: its method, its URL, and the parameters in that URL.
+
 import type { Word } from '../../../parser/types.ts';
+import { maskCommand } from '../../../platform/pure/secrets/commands.ts';
 import type { Action, Reading, Target } from '../../grammar/action.ts';
 import { withTargets } from '../../grammar/engine.ts';
 import type { Line } from '../../grammar/line.ts';
 import { named, nameTarget, parseUrl, unknownWord, urlPath, urlServer } from '../../grammar/targets.ts';
 import { written } from '../../grammar/words.ts';
-import { maskSecrets } from '../../secrets.ts';
 import { forgeActionsAt } from '../forge.ts';
 
 export interface Request {
@@ -52,7 +53,7 @@ function toAction(line: Line, action: Action, { url: word, method }: Request): A
   if (!word.known) return { ...request, unknownOption: word.source };
   for (const [name, value] of url?.searchParams ?? []) {
     const pair = `?${name}=${value}`;
-    if (maskSecrets(`http://host/${pair}`).endsWith(pair)) request.qualifiers.push(pair.slice(1));
+    if (maskCommand(`http://host/${pair}`).endsWith(pair)) request.qualifiers.push(pair.slice(1));
   }
   return request;
 }

@@ -66,7 +66,8 @@ describe.each([
 
     await openTab(page, 'Holds');
     if (size.isMobile) await page.getByRole('link', { name: 'Try a command' }).click();
-    await page.getByLabel('Command to try').fill('env git push origin HEAD:main');
+    await page.getByLabel('Command to try').fill('env API_TOKEN=hunter2hunter2 git push origin HEAD:main');
+    await see(page, 'so it is tried masked');
     await press(page, 'Try it');
     await see(page, 'Held: it would be refused');
     await audit(page, 'real-try');
