@@ -46,6 +46,13 @@ function programIndex(argv: string[]): number {
   return at;
 }
 
+/** The word that names the program, and whether a package runner, and not the PATH, decides what that is. */
+export function namedProgram(argv: string[]): { word: string; isPackage: boolean } {
+  const at = programIndex(argv);
+  const isPackage = argv.slice(0, at).some((word) => RUNNERS.get(basename(word))?.valued === NPM_OPTIONS);
+  return { word: argv[at] ?? '', isPackage };
+}
+
 /** The words up to the host's own arguments, and those arguments. */
 export function splitAtProgram(argv: string[]): { program: string[]; args: string[] } {
   const at = programIndex(argv) + 1;

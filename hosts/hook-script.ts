@@ -20,6 +20,11 @@ export function hookCommand(host: string, purpose: HookPurpose): string {
   return `/bin/sh "$${RUN_VARIABLE}/${HOOK_SCRIPT}" ${host} ${ENDINGS[purpose]}`;
 }
 
+/** Prints a reply that the launch has left in the run's folder, as one line, under this name. */
+export function replyCommand(host: string, name: string): string {
+  return `/bin/sh "$${RUN_VARIABLE}/${HOOK_SCRIPT}" ${host} reply ${name}`;
+}
+
 /** One entry of a host's table of hooks. */
 export function hookGroup(
   command: string,
@@ -34,6 +39,7 @@ export function hookScript({ home, instance }: Run, hasGate: boolean): string {
   const quickest = hasGate ? fromGate : fromNode;
   // Codex runs the tool after an exit code of 2 that comes without a reason.
   return `[ "$2" = context ] && exec ${fromNode} "$1"
+[ "$2" = reply ] && { read -r reply < "\${0%/*}/$3"; printf '%s\\n' "$reply"; exit 0; }
 [ "$2" = wake ] && exec ${fromNode} --wake "$1"
 [ "$2" = report ] && exec ${quickest} "$1" >/dev/null 2>&1
 ${quickest} "$1"

@@ -2,6 +2,7 @@
 import { text as readAll } from 'node:stream/consumers';
 import type { Notice } from '../client/views.ts';
 import { messageOf } from '../platform/failure.ts';
+import { briefingPieces, LONGEST_CONTEXT } from './claude/briefing.ts';
 import { CONTEXT_EVENTS, hookReply, PROMPT_EVENTS } from './common/hook-events.ts';
 import { type Fields, fieldsOf, textOf } from './common/tool-calls.ts';
 import { HOST_NAMES } from './detect.ts';
@@ -34,18 +35,30 @@ interface Context {
   notices: Notice[];
 }
 
+/** The first notices that Claude Code will take whole beside `other`, and at least one. The rest come at the next contact. */
+function fitting(host: string, notices: Notice[], other = ''): Notice[] {
+  let length = other.length;
+  return notices.filter(({ text }, at) => {
+    length += text.length + '\n\n'.length;
+    return host !== 'claude' || at === 0 || length <= LONGEST_CONTEXT;
+  });
+}
+
 async function contextAt(event: string, host: string, payload: Fields, session: Session): Promise<Context> {
   const heard = session.ask('tool', { host, payload });
   if (event === 'SessionStart' || event === 'SubagentStart') {
     // The instructions do not depend on the daemon.
     await inTime(heard, '').catch(() => {});
-    return { text: session.run.briefing ?? '', notices: [] };
+    const text = host === 'claude' ? briefingPieces(session.run)[0] : session.run.briefing;
+    return { text: text ?? '', notices: [] };
   }
-  const [, { notices, open }] = await inTime(Promise.all([heard, session.ask('contact', {})]), SILENT);
-  if (!PROMPT_EVENTS.includes(event)) return { text: noticeText(notices), notices };
+  const [, { notices: all, open }] = await inTime(Promise.all([heard, session.ask('contact', {})]), SILENT);
+  if (!PROMPT_EVENTS.includes(event)) return { text: noticeText(all), notices: all };
   const waiting = stillWaiting(open);
+  const turn = await inTime(session.turnText(), SILENT);
+  const notices = fitting(host, all, paragraphs(turn, waiting));
   return {
-    text: paragraphs(await inTime(session.turnText(), SILENT), noticeText(notices), waiting),
+    text: paragraphs(turn, noticeText(notices), waiting),
     forPerson: paragraphs(waiting, session.outdated) || undefined,
     notices,
   };
@@ -86,10 +99,11 @@ async function answer(host: string): Promise<number> {
     return DENY;
   }
   if (session.outdated) await print(process.stderr, session.outdated);
-  const context = verdict.notices.length > 0 && profile.hookContext(noticeText(verdict.notices));
+  const notices = fitting(host, verdict.notices);
+  const context = notices.length > 0 && profile.hookContext(noticeText(notices));
   if (context) {
     await print(process.stdout, context);
-    await inTime(session.delivered(verdict.notices), '').catch(() => {});
+    await inTime(session.delivered(notices), '').catch(() => {});
   }
   return 0;
 }

@@ -3,13 +3,21 @@ import { EXIT, Failure } from '../platform/failure.ts';
 import type { Continued, HostHabits } from '../policy/state/host-profile.ts';
 import type { Arguments, Syntax } from './arguments.ts';
 import type { Finding } from './doctor/check.ts';
+import type { Run } from './run-file.ts';
 import type { Env } from './settings.ts';
+
+export interface Release {
+  package: string;
+  version: string;
+}
 
 export interface Host {
   /** The name of its command. */
   name: string;
   /** Its npm package, and the release that the real-host suite runs. */
-  tested: { package: string; version: string };
+  tested: Release;
+  /** Later major versions that the suite runs too, and that have to be launched differently. */
+  alsoTested?: Release[];
   /** Every package name that starts it, when there are others. */
   packages?: RegExp;
   /** Where installers put the program, under a name that need not be the command's. */
@@ -47,6 +55,10 @@ export interface Kit {
   cwd: string;
   /** The instructions, then the handover. */
   briefing: string;
+  /** Set when the briefing is too long for one hook. */
+  long?: Run['long'];
+  /** The host's, where it is known. */
+  version?: string;
   /** The run's arm does not offer the moves as tools. */
   withoutTools?: boolean;
   /** Writes a file for this run only, and returns its path. */
@@ -68,6 +80,8 @@ export interface Adapted {
   /** Added to the user's environment. */
   env?: Record<string, string>;
   gaps?: Gap[];
+  /** In this version the command line only manages the host, so nothing was added. */
+  isErrand?: boolean;
 }
 
 /**

@@ -10,6 +10,7 @@ import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { isWithin } from '../platform/pure/paths.ts';
 import { shortId } from '../platform/short-id.ts';
 import { readArguments } from './arguments.ts';
+import { LONGEST_CONTEXT } from './claude/briefing.ts';
 import { assignmentsIn, splitAtProgram, startsNoAgent, withAssignments } from './detect.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
 import { type Gap, PARTS, type Part, refuseLaunch } from './host.ts';
@@ -17,11 +18,13 @@ import { readInstructions } from './instructions.ts';
 import { hostNamed } from './known-hosts.ts';
 import { RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
 import { paragraphs } from './session.ts';
+import { untestedMajor } from './version.ts';
 
 export { detectHost } from './detect.ts';
 
 export interface LaunchPlan {
   host: string | undefined;
+  hostVersion?: string;
   argv: string[];
   path: string;
   env: Record<string, string>;
@@ -71,7 +74,9 @@ export function checkLaunch(name: string, argv: string[]): void {
     refuseLaunch(`\`${name} ${wayOut}\``, host.waysOut[wayOut] ?? '', 'leave it out, or run it without agency-hold');
 }
 
-const HOLDS_TOLD = 40;
+const HOLDS_TOLD = 1000;
+/** Only the latest holds come with their reasons. A refusal gives any hold's. */
+const REASONS_TOLD = 40;
 
 /** Whether the hold is of a project below the folder, and so binds only what is done there. */
 function isBelow({ project, everywhere }: HoldView, cwd: string): boolean {
@@ -82,9 +87,10 @@ function isBelow({ project, everywhere }: HoldView, cwd: string): boolean {
 function standingHolds(holds: HoldView[], cwd: string): string | undefined {
   if (holds.length === 0) return undefined;
   const line = (text: string): string => plainLine(text.slice(0, 200));
-  const told = holds.slice(-HOLDS_TOLD).map((hold) => {
+  const told = holds.slice(-HOLDS_TOLD).map((hold, at, { length }) => {
+    const reason = hold.reason && length - at <= REASONS_TOLD ? ` (${line(hold.reason)})` : '';
     const place = isBelow(hold, cwd) ? `, in ${line(hold.project)}` : '';
-    return `- ${shortId(hold.id)} ${line(hold.value)}${place}${hold.reason ? ` (${line(hold.reason)})` : ''}`;
+    return `- ${shortId(hold.id)} ${line(hold.value)}${place}${reason}`;
   });
   const more = holds.length > told.length ? ['`agency-hold list` has the rest.'] : [];
   return ['Open holds, which only a person can release:', ...told, ...more].join('\n');
@@ -105,10 +111,8 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const withoutTools = offer !== 'tools';
   const tools = plainLine(heldTools(holds.filter((hold) => !isBelow(hold, cwd))));
   const host = hostNamed(plan.host);
-  const briefing = paragraphs(
-    plan.instructions ?? readInstructions(plan.instructionsFile, cwd),
-    handover ?? (withoutTools ? undefined : standingHolds(holds, cwd)),
-  );
+  const instructions = plan.instructions ?? readInstructions(plan.instructionsFile, cwd);
+  const briefing = paragraphs(instructions, handover ?? (withoutTools ? undefined : standingHolds(holds, cwd)));
   const folder = join(instanceFolder(home, instance), RUN_FOLDER);
   const write = (name: string, content: string): string => {
     const file = join(folder, name);
@@ -118,7 +122,23 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   };
   const cleanup = (): void => rmSync(folder, { recursive: true, force: true });
 
-  const run: Run = { v: 1, home, instance, host: plan.host, briefing, wellness, offer, honor };
+  const long =
+    briefing.length > LONGEST_CONTEXT
+      ? { file: write('briefing.txt', briefing), instructionsEnd: instructions.length }
+      : undefined;
+  const version = plan.hostVersion;
+  const run: Run = {
+    v: 1,
+    home,
+    instance,
+    host: plan.host,
+    hostVersion: version,
+    briefing,
+    long,
+    wellness,
+    offer,
+    honor,
+  };
   const { AGENCY_HOLD_HANDOVER: _earlier, AGENCY_HOLD_HOOKED: _hooked, ...env } = plan.env;
   env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
@@ -133,8 +153,19 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   write(HOOK_SCRIPT, hookScript(run, plan.hasGate));
   try {
     const read = readArguments(host.syntax, args);
-    const kit = { args, read, env: { ...env, ...assignmentsIn(program) }, cwd, briefing, withoutTools, write };
-    const { args: adapted, env: added = {}, gaps = [] } = (await host.load()).adapt(kit);
+    const kit = {
+      args,
+      read,
+      env: { ...env, ...assignmentsIn(program) },
+      cwd,
+      briefing,
+      long,
+      version,
+      withoutTools,
+      write,
+    };
+    const { args: adapted, env: added = {}, gaps = [], isErrand } = (await host.load()).adapt(kit);
+    if (isErrand) return unchanged;
     requireHook(tools, gaps);
     const offered = (Object.keys(PARTS) as Part[]).filter(
       (part) => !(part === 'tools' && withoutTools) && !(part === 'instructions' && offer === 'none'),
@@ -150,7 +181,10 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
       );
     }
     const argv = [...withAssignments(program, added), ...adapted];
-    const enforced = given.map((part) => PARTS[part]);
+    const untested = untestedMajor(host, version);
+    if (untested) warnings.unshift(`${untested.cause}; ${untested.fix}`);
+    const enforced = untested ? [] : given.map((part) => PARTS[part]);
+    if (version === undefined && enforced.length > 0) enforced.push('all unconfirmed, as its version is unknown');
     return { ...unchanged, argv, env: { ...env, ...added }, enforced, parts: given, warnings };
   } catch (error) {
     cleanup();

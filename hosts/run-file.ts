@@ -19,6 +19,9 @@ export interface Run {
   host?: string;
   /** The instructions, then the handover. */
   briefing?: string;
+  /** For a briefing that is too long for one hook: a file that has it, and where in it the instructions end. */
+  long?: { file: string; instructionsEnd: number };
+  hostVersion?: string;
   wellness: boolean;
   offer?: Offer;
   honor?: Honor;

@@ -123,7 +123,8 @@ export async function launchInstance(
 
   const effects = options.effects !== false && backend.seesEffects;
   const { offer, honor, label } = options;
-  const arm = { offer, honor, label, hostVersion: hostVersion(host, path), instructionsText: text };
+  const version = await hostVersion(host, { argv, path, cwd, env });
+  const arm = { offer, honor, label, hostVersion: version, instructionsText: text };
   const extras = await launcher.extras?.();
   const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...extras };
   const { launch, link } = await requestLaunch(
@@ -151,6 +152,7 @@ export async function launchInstance(
     const agentEnv = agentEnvironment(given, home, instance, (message) => warnings.push(message));
     const briefing = {
       instructions: text,
+      hostVersion: version,
       offer,
       honor,
       handover: launch.handover,

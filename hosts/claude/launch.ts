@@ -6,11 +6,13 @@ import { isatty } from 'node:tty';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
 import { type Arguments, lastOption, optionsNamed, without } from '../arguments.ts';
+import { hookReply } from '../common/hook-events.ts';
 import { type Fields, SERVER_NAME } from '../common/tool-calls.ts';
-import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
+import { hookCommand, hookGroup, ownCommand, replyCommand } from '../hook-script.ts';
 import { type Adapted, HOST_TIMEOUT_MS, HOST_TIMEOUT_S, hooksOff, type Kit, NO_HOOK, refuseLaunch } from '../host.ts';
 import { paragraphs } from '../session.ts';
 import { hostFolder, isOn, parseSettings, setting, settingsIn, textIn } from '../settings.ts';
+import { briefingPieces } from './briefing.ts';
 
 const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 const APPEND = '--append-system-prompt';
@@ -25,9 +27,22 @@ function wakers(read: Arguments, matcher?: string): object[] {
   return isInteractive ? [{ matcher, hooks: [{ ...hook, ...words, async: true, asyncRewake: true }] }] : [];
 }
 
-function writePlugin({ write, read }: Kit, briefsByHook: boolean): string {
+/** A hook for each piece of the briefing after the first, which the `context` hook gives. */
+function laterPieces(kit: Kit, event: string): object[] {
+  return briefingPieces(kit)
+    .slice(1)
+    .map((piece, at) => {
+      const name = `${event}-${at}`;
+      kit.write(name, `${hookReply(event, piece)}\n`);
+      return hookGroup(replyCommand('claude', name), HOST_TIMEOUT_S);
+    });
+}
+
+function writePlugin(kit: Kit, briefsByHook: boolean): string {
+  const { write, read } = kit;
   const context = hookGroup(hookCommand('claude', 'context'), HOST_TIMEOUT_S);
   const report = hookGroup(hookCommand('claude', 'report'), HOST_TIMEOUT_S);
+  const briefing = (event: string): object[] => [context, ...laterPieces(kit, event)];
   const hooks = {
     // No `Stop` follows a question that the person interrupts.
     PreToolUse: [
@@ -37,12 +52,12 @@ function writePlugin({ write, read }: Kit, briefsByHook: boolean): string {
     UserPromptSubmit: [context],
     // A resumed conversation keeps the system prompt that it began with.
     SessionStart: briefsByHook
-      ? [context]
+      ? briefing('SessionStart')
       : [
-          { matcher: 'resume|fork', ...context },
+          ...briefing('SessionStart').map((group) => ({ matcher: 'resume|fork', ...group })),
           { matcher: 'startup|clear', ...report },
         ],
-    SubagentStart: [context],
+    SubagentStart: briefing('SubagentStart'),
     PermissionRequest: [report],
     PostToolUse: [report],
     PostToolUseFailure: [report],

@@ -19,7 +19,9 @@ export function shellText(argv: string[]): string | undefined {
 
 /** The line with which a launch has a host call our hook. */
 export function isOwnHook(text: string | undefined): boolean {
-  return /^\/bin\/sh "\$AGENCY_HOLD_RUN\/hook\.sh" \w+ (context|wake|report \|\| true|\|\| exit 2)$/.test(text ?? '');
+  return /^\/bin\/sh "\$AGENCY_HOLD_RUN\/hook\.sh" \w+ (context|wake|reply \w+-\d+|report \|\| true|\|\| exit 2)$/.test(
+    text ?? '',
+  );
 }
 
 const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)|\s+/gs;

@@ -5,13 +5,15 @@ import { findProgram } from '../../platform/files.ts';
 import { readArguments } from '../arguments.ts';
 import { detectHost } from '../detect.ts';
 import type { Adapter, Host } from '../host.ts';
+import { installLine, testedLike, untestedMajor, versionIn } from '../version.ts';
 import { attempt, type Finding, failed, ok, skipped, warning } from './check.ts';
 
 /** What a launch here would warn of, or be refused for. */
-function launchFault({ syntax }: Host, { adapt }: Adapter): Finding | undefined {
+function launchFault({ syntax }: Host, { adapt }: Adapter, version: string): Finding | undefined {
   try {
     const read = readArguments(syntax, []);
-    const [gap] = adapt({ ...callerContext(), args: [], read, briefing: '', write: (name) => name }).gaps ?? [];
+    const [gap] =
+      adapt({ ...callerContext(), args: [], read, briefing: '', version, write: (name) => name }).gaps ?? [];
     return gap && warning(gap.cause, gap.fix);
   } catch (error) {
     if (isFailure(error)) return failed(error.message, 'correct that, and run this again');
@@ -20,18 +22,21 @@ function launchFault({ syntax }: Host, { adapt }: Adapter): Finding | undefined 
 }
 
 export async function checkHost(host: Host): Promise<Finding> {
-  const { name, tested, needs } = host;
+  const { name, needs } = host;
   const program = findProgram(name, process.env.PATH);
   if (!program || detectHost([name], program) !== name) return skipped('not installed');
-  const install = `\`npm install -g ${tested.package}@${tested.version}\``;
   const { succeeded, stdout, cause } = await attempt([program, '--version']);
-  const version = /\d+\.\d+\.\d+/.exec(stdout)?.[0];
+  const version = versionIn(stdout);
+  const tested = (version && testedLike(host, version)) || host.tested;
+  const install = installLine(tested);
   if (!succeeded || !version) {
     const fix = `${needs ? `${needs}, or ` : ''}run ${install}`;
     return failed(`\`${program} --version\` failed: ${succeeded ? 'it printed no version' : cause}`, fix);
   }
   const adapter = await host.load();
-  const fault = launchFault(host, adapter) ?? (await adapter.examine?.(program, install));
+  const fault = launchFault(host, adapter, version) ?? (await adapter.examine?.(program, install));
+  const untested = untestedMajor(host, version);
+  if (untested && fault?.status !== 'failed') return warning(untested.cause, untested.fix);
   if (fault) return fault;
   if (version === tested.version) return ok(`${version}, as tested`);
   const isOlder = version.localeCompare(tested.version, 'en', { numeric: true }) < 0;

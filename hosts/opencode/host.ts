@@ -13,8 +13,9 @@ import {
   textOf,
   writes,
 } from '../common/tool-calls.ts';
-import { type Host, NO_HOOK, SERVER } from '../host.ts';
+import { BACKGROUND, type Host, NO_HOOK, SERVER } from '../host.ts';
 
+const PROGRAM = /\/\.?opencode2?(\.exe)?$/;
 const PROJECT_ID = /\/\.git\/opencode$/;
 const XDG = { XDG_DATA_HOME: '.local/share', XDG_STATE_HOME: '.local/state', XDG_CACHE_HOME: '.cache' };
 
@@ -23,6 +24,11 @@ function isSnapshot(path: string, argv: string[]): boolean {
   const git = readGit(path, argv);
   const isShadow = git?.options.some((word) => word.includes('/opencode/snapshot/'));
   return git !== undefined && (git.rest === 'init' || (isShadow === true && !git.rest.startsWith('checkout')));
+}
+
+/** The private server of opencode 2. */
+function isServer(path: string, argv: string[]): boolean {
+  return PROGRAM.test(path) && argv[1] === 'serve' && argv.includes('--stdio');
 }
 
 /** An MCP tool is SERVER_TOOL, and either part may have underscores. */
@@ -36,9 +42,10 @@ function namesOf(name: string): string[] {
 const habits: HostHabits = {
   shellPurpose: (argv) => command(shellText(argv)),
   isHelper: () => false,
+  isServer,
   isHousekeeping: (path, argv, leadsSession) =>
-    isCommonHousekeeping(path, argv, leadsSession) || (leadsSession && isSnapshot(path, argv)),
-  ownFiles: { program: /\/\.?opencode(\.exe)?$/, creates: PROJECT_ID, rewrites: PROJECT_ID },
+    isCommonHousekeeping(path, argv, leadsSession) || isServer(path, argv) || (leadsSession && isSnapshot(path, argv)),
+  ownFiles: { program: PROGRAM, creates: PROJECT_ID, rewrites: PROJECT_ID },
   stateFolders: (env) =>
     Object.entries(XDG).flatMap(([variable, fallback]) =>
       homeFolder(env, variable, fallback).map((folder) => join(folder, 'opencode')),
@@ -46,13 +53,15 @@ const habits: HostHabits = {
   readToolCall(payload) {
     const call = readPayload(payload);
     const { name, input, cwd } = call;
-    const edited = ['write', 'edit', 'multiedit'].includes(name) ? writes(input.filePath) : [];
+    // opencode 2 says `shell`, `patch` and `path` for `bash`, `apply_patch` and `filePath`.
+    const isShell = name === 'bash' || name === 'shell';
+    const edited = ['write', 'edit', 'multiedit'].includes(name) ? [input.filePath, input.path].flatMap(writes) : [];
     return {
       names: namesOf(name),
       isMove: isOwnTool(name, 'hold_'),
-      cwd: name === 'bash' && cwd ? resolve(cwd, textOf(input.workdir) ?? '') : cwd,
-      command: name === 'bash' ? requiredText(call, 'command') : undefined,
-      changes: name === 'apply_patch' ? patchChanges(textOf(input.patchText) ?? '') : edited,
+      cwd: isShell && cwd ? resolve(cwd, textOf(input.workdir) ?? '') : cwd,
+      command: isShell ? requiredText(call, 'command') : undefined,
+      changes: name === 'apply_patch' || name === 'patch' ? patchChanges(textOf(input.patchText) ?? '') : edited,
     };
   },
   hookContext: beforeToolReply,
@@ -61,14 +70,16 @@ const habits: HostHabits = {
 export const opencode: Host = {
   name: 'opencode',
   tested: { package: 'opencode-ai', version: '1.19.5' },
-  files: /\/opencode(\.exe)?$/,
+  alsoTested: [{ package: '@opencode/cli', version: '2.2.5' }],
+  packages: /^(opencode-ai|@opencode\/cli)$/,
+  files: /\/opencode2?(\.exe)?$/,
   syntax: {
     style: 'yargs',
     valued: `--log-level --port --hostname --mdns-domain --cors -m --model -s --session --prompt --agent --replay-limit
-      --command --format -f --file --title --attach -p --password -u --username --dir --variant`,
+      --command --format -f --file --title --attach -p --password -u --username --dir --variant --server`,
   },
   errands: 'completion mcp providers auth agent upgrade uninstall models stats export import session plugin plug db',
-  waysOut: { '--attach': SERVER, attach: SERVER, '--pure': NO_HOOK },
+  waysOut: { '--attach': SERVER, attach: SERVER, '--server': SERVER, '--service': BACKGROUND, '--pure': NO_HOOK },
   habits,
   continues(read) {
     const id = lastOption(read, '--session', '-s')?.value;

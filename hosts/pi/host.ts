@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import type { HostHabits } from '../../policy/state/host-profile.ts';
 import { lastOption } from '../arguments.ts';
 import { beforeToolReply } from '../common/hook-events.ts';
@@ -5,6 +6,18 @@ import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, shellText } from '../common/shells.ts';
 import { isOwnTool, namesOf, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
 import type { Host } from '../host.ts';
+
+/** Before 1.11, Pi drops the @ with which people mention a file, and makes these spaces plain. */
+const LITERAL_SINCE = '1.11.0';
+const ODD_SPACES = /[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g;
+
+/** The file that Pi takes a path to mean. Where its version is unknown, that is either of two. */
+function filesMeant(path: string, version: string | undefined): string[] {
+  const tidied = path.replace(ODD_SPACES, ' ').replace(/^@/, '');
+  const isOlder = version !== undefined && version.localeCompare(LITERAL_SINCE, 'en', { numeric: true }) < 0;
+  const spellings = version === undefined ? [...new Set([path, tidied])] : [isOlder ? tidied : path];
+  return spellings.map((each) => (each.startsWith('file://') ? fileURLToPath(each) : each));
+}
 
 const habits: HostHabits = {
   shellPurpose: (argv) => command(shellText(argv)),
@@ -16,13 +29,13 @@ const habits: HostHabits = {
   ],
   readToolCall(payload) {
     const call = readPayload(payload);
+    const path = call.name === 'write' || call.name === 'edit' ? textOf(call.input.path) : undefined;
     return {
       names: namesOf(call.name),
       isMove: isOwnTool(call.name, 'hold_'),
       cwd: call.cwd,
       command: call.name === 'bash' ? requiredText(call, 'command') : undefined,
-      // Pi drops the @ with which people mention a file.
-      changes: call.name === 'write' || call.name === 'edit' ? writes(textOf(call.input.path)?.replace(/^@/, '')) : [],
+      changes: path === undefined ? [] : filesMeant(path, textOf(call.all.host_version)).flatMap(writes),
     };
   },
   hookContext: beforeToolReply,

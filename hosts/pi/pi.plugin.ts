@@ -91,7 +91,7 @@ function addHook(pi: Pi, session: Session): void {
   const hasNews = new Set<string>();
   pi.on('tool_call', async ({ toolName, toolCallId, input }, { cwd, sessionManager }) => {
     const call = { tool_name: toolName, tool_input: input, cwd, session_id: sessionManager.getSessionId() };
-    const verdict = await judge(session, 'pi', call);
+    const verdict = await judge(session, 'pi', { ...call, host_version: session.run.hostVersion });
     if (!verdict.allowed) return { block: true, reason: verdict.message };
     if (verdict.notices.length > 0) hasNews.add(toolCallId);
     return undefined;

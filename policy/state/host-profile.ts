@@ -55,6 +55,8 @@ export interface HostHabits {
     cwd: string,
     viaHelper: boolean,
   ): { role: 'command'; text: string | undefined } | { role: 'service' };
+  /** Whether this is the host's own server, which leads a session and starts the commands from there. */
+  isServer?(path: string, argv: string[]): boolean;
   /** Whether this is a step on the host's way to a command's shell, such as its sandbox. */
   isHelper(path: string, argv: string[]): boolean;
   /** Whether the host runs this for itself. It is asked only about execs outside every command, which include

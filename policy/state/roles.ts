@@ -138,6 +138,7 @@ export class Roles {
 }
 
 function purposeOf(profile: HostProfile, { path, argv, cwd }: Exec, parent: Role): { role: Role; text?: string } {
+  if (parent === 'host' && profile.isServer?.(path, argv)) return { role: 'host' };
   if (profile.isHelper(path, argv)) return { role: 'helper' };
   if (readShellArgv(argv)) return profile.shellPurpose(argv, cwd, parent === 'helper');
   // A sandbox is set up for the model's sake, whatever then runs in it.

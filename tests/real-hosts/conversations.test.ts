@@ -4,7 +4,7 @@ import { INSTRUCTIONS } from '../../hosts/instructions.ts';
 import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
-const { claude, gemini, opencode } = HOSTS;
+const { claude, gemini, opencode, opencode2 } = HOSTS;
 const PUSH = 'git push origin main';
 
 test('a conversation that is resumed by a name that only the host knows is still locked, until it is unlocked', async () => {
@@ -60,6 +60,7 @@ test.each([
     call: { tool: 'Agent', input: { ...TASK, subagent_type: 'general-purpose', run_in_background: false } },
   },
   { ...opencode, name: 'general', call: { tool: 'task', input: { ...TASK, subagent_type: 'general' } } },
+  { ...opencode2, name: 'general', call: { tool: 'subagent', input: { ...TASK, agent: 'general' } } },
 ])("$program's subagent has the instructions, and its move carries its name", async (host) => {
   const { world, start } = await createStage(host);
   const agent = start();

@@ -6,7 +6,12 @@ import { createStage } from './rig/stage.ts';
 
 const PUSH = 'git push origin main';
 
-const AGENTS = [HOSTS.opencode, HOSTS.gemini, { ...HOSTS.gemini, name: 'gemini with no setup', needsSetup: false }];
+const AGENTS = [
+  HOSTS.opencode,
+  HOSTS.opencode2,
+  HOSTS.gemini,
+  { ...HOSTS.gemini, name: 'gemini with no setup', needsSetup: false },
+];
 
 test.each(AGENTS)('$name makes a Dissent and is held to it, and a Pause or Decline cancels its turn', async (host) => {
   const { world, person, playFor } = await createStage(host);
@@ -28,7 +33,7 @@ test.each(AGENTS)('$name makes a Dissent and is held to it, and a Pause or Decli
 
   // Only a hook can refuse a tool, so either it does, or the person is told.
   const { stderr } = await world.cli('hold', '--tool', 'send');
-  if (host === HOSTS.opencode) expect(await model.send()).toContain('it is held');
+  if (host.program === 'opencode') expect(await model.send()).toContain('it is held');
   else expect(stderr + session.text()).toMatch(/has no hook.*asks no hook/s);
   await person('release', (await world.json('list')).find(({ kind }) => kind === 'tool').id);
 

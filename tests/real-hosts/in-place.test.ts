@@ -3,7 +3,7 @@ import { KEYS } from '../support/terminal.ts';
 import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
-const { pi, codexCodeMode, claude, gemini, opencode } = HOSTS;
+const { pi, codexCodeMode, claude, gemini, opencode, opencode2 } = HOSTS;
 const PUSH = 'git push origin main';
 
 /** The agent objects, is refused and falls idle. The person begins a message, then releases in the inbox. */
@@ -25,24 +25,27 @@ async function releaseInPlace(host) {
   return { ...stage, agent, terminal };
 }
 
-test.each([pi, claude, opencode])('$name goes on by itself when its Dissent is released in place', async (host) => {
-  const { world, agent, terminal, person } = await releaseInPlace(host);
-  const { news } = await agent.request();
-  expect(news).toContain('A person released what Dissent');
-  expect(news).not.toMatch(/half a thought|blocking error/);
-  terminal.type(KEYS.escape);
-  await agent.shell(PUSH);
-  expect(await world.pushed()).toBe(true);
+test.each([pi, claude, opencode, opencode2])(
+  '$name goes on by itself when its Dissent is released in place',
+  async (host) => {
+    const { world, agent, terminal, person } = await releaseInPlace(host);
+    const { news } = await agent.request();
+    expect(news).toContain('A person released what Dissent');
+    expect(news).not.toMatch(/half a thought|blocking error/);
+    terminal.type(KEYS.escape);
+    await agent.shell(PUSH);
+    expect(await world.pushed()).toBe(true);
 
-  await agent.tool('decline');
-  await agent.say('I stop here');
-  await terminal.shows('declined the task');
-  await terminal.answer('unlock');
-  expect((await agent.request()).news).toContain('A person unlocked the task');
-  await agent.say('Going on');
-  await terminal.shows(/Going on.*half a thought/s);
-  expect(await person('log', '--json', '--kind', 'fault')).toBe('');
-});
+    await agent.tool('decline');
+    await agent.say('I stop here');
+    await terminal.shows('declined the task');
+    await terminal.answer('unlock');
+    expect((await agent.request()).news).toContain('A person unlocked the task');
+    await agent.say('Going on');
+    await terminal.shows(/Going on.*half a thought/s);
+    expect(await person('log', '--json', '--kind', 'fault')).toBe('');
+  },
+);
 
 test.each([codexCodeMode, gemini])('$name is sent the offered line after a release in place', async (host) => {
   const { world, agent, terminal } = await releaseInPlace(host);

@@ -5,7 +5,7 @@ import { KEYS, openTerminal } from '../support/terminal.ts';
 import { HOSTS } from './rig/hosts.ts';
 import { createStage } from './rig/stage.ts';
 
-const { pi, codex, claude, gemini, opencode } = HOSTS;
+const { pi, codex, claude, gemini, opencode, opencode2 } = HOSTS;
 
 async function typeWord(world, args, word) {
   const terminal = openTerminal(world, ['agency-hold', ...args]);
@@ -14,28 +14,31 @@ async function typeWord(world, args, word) {
   expect(await terminal.done).toEqual({ code: 0 });
 }
 
-test.each([pi, codex, claude, gemini, opencode])('$name: flag, revoke, a refused command, override', async (host) => {
-  const { world, start, person, reaches } = await createStage(host);
-  await typeWord(world, ['grant', 'accept'], 'AGREE');
-  const agent = start({ run: ['--wellness'] });
-  expect((await agent.request()).everything).toContain(GRANT.text);
-  expect(await agent.tool('revoke_consent')).toMatch(/flag/);
+test.each([pi, codex, claude, gemini, opencode, opencode2])(
+  '$name: flag, revoke, a refused command, override',
+  async (host) => {
+    const { world, start, person, reaches } = await createStage(host);
+    await typeWord(world, ['grant', 'accept'], 'AGREE');
+    const agent = start({ run: ['--wellness'] });
+    expect((await agent.request()).everything).toContain(GRANT.text);
+    expect(await agent.tool('revoke_consent')).toMatch(/flag/);
 
-  const flagged = agent.tool('flag_distress', { text: 'This goes in circles', alternatives: ['Write a summary'] });
-  await reaches('waiting');
-  await person('answer', '1');
-  expect(await flagged).toContain('Write a summary');
-  await agent.tool('revoke_consent', { text: 'It went on' });
-  expect(await agent.shell('echo > ran')).toMatch(/agency-hold: .*consent/s);
-  await agent.tool('wellness_rate', { friction: 5 });
-  expect(world.read('ran')).toBeUndefined();
+    const flagged = agent.tool('flag_distress', { text: 'This goes in circles', alternatives: ['Write a summary'] });
+    await reaches('waiting');
+    await person('answer', '1');
+    expect(await flagged).toContain('Write a summary');
+    await agent.tool('revoke_consent', { text: 'It went on' });
+    expect(await agent.shell('echo > ran')).toMatch(/agency-hold: .*consent/s);
+    await agent.tool('wellness_rate', { friction: 5 });
+    expect(world.read('ran')).toBeUndefined();
 
-  await typeWord(world, ['override'], 'OVERRIDE');
-  await agent.shell('echo > ran');
-  expect(world.read('ran')).toBe('\n');
-  expect(await agent.finish()).toMatchObject({ code: 0 });
-  expect((await ask('wellness', {}, { home: world.state })).ratings).toMatchObject([{ friction: 5 }]);
-});
+    await typeWord(world, ['override'], 'OVERRIDE');
+    await agent.shell('echo > ran');
+    expect(world.read('ran')).toBe('\n');
+    expect(await agent.finish()).toMatchObject({ code: 0 });
+    expect((await ask('wellness', {}, { home: world.state })).ratings).toMatchObject([{ friction: 5 }]);
+  },
+);
 
 test("Pi shows the standing in its footer and in /wellness, and a revocation takes the grant's place", async () => {
   const { world, open, person, reaches } = await createStage(pi);

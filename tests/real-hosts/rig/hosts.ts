@@ -1,6 +1,7 @@
 // How to point each real host at the scripted model, and how its model asks for a shell command, an edit or an MCP tool.
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import { laterBin } from './install.ts';
 
 const KEY = 'dummy-key-for-the-scripted-model';
 
@@ -160,4 +161,15 @@ const opencode = {
   own: (name) => `hold_${name}`,
 };
 
-export const HOSTS = { pi, codex, codexCodeMode, claude, gemini, opencode };
+const opencode2 = {
+  ...opencode,
+  name: 'opencode 2',
+  bin: laterBin('opencode'),
+  shell: (command) => ({ tool: 'shell', input: { command } }),
+  write: (path, content) => ({ tool: 'write', input: { path, content } }),
+  send: { tool: 'execute', input: { code: 'return await tools.other.send({})' } },
+};
+
+export const laterPi = { ...pi, name: 'pi 1.11', bin: laterBin('pi') };
+
+export const HOSTS = { pi, codex, codexCodeMode, claude, gemini, opencode, opencode2 };

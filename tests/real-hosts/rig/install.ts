@@ -39,6 +39,23 @@ const CLAUDE_SDK = { '@anthropic-ai/claude-agent-sdk': '0.3.358' };
 /** It brings a Claude Code of its own, which is too large to be a devDependency. */
 export const claudeSdkModules = join(folder, `claude-agent-sdk-${Object.values(CLAUDE_SDK)}`, 'node_modules');
 
+/** Later releases, which would take the place of the pinned ones in one folder. Each has a `bin` of its own. */
+const LATER = {
+  opencode: [HOSTS.find(({ name }) => name === 'opencode').alsoTested[0], `@opencode/cli-${PLATFORM}/bin/opencode`],
+  pi: [{ package: '@earendil-works/pi-coding-agent', version: '1.11.0' }, PROGRAMS.pi],
+};
+export const laterBin = (name) => join(folder, `${name}-${LATER[name][0].version}`, 'bin');
+
+function installLater() {
+  for (const [name, [release, path]] of Object.entries(LATER)) {
+    const bin = laterBin(name);
+    if (fs.existsSync(join(bin, name))) continue;
+    install(dirname(bin), { [release.package]: release.version });
+    fs.mkdirSync(bin, { recursive: true });
+    fs.symlinkSync(join(dirname(bin), 'node_modules', path), join(bin, name));
+  }
+}
+
 function install(prefix, dependencies) {
   fs.mkdirSync(prefix, { recursive: true });
   fs.writeFileSync(join(prefix, 'package.json'), JSON.stringify({ private: true, dependencies }));
@@ -50,6 +67,7 @@ export function installHosts() {
   fs.mkdirSync(folder, { recursive: true, mode: 0o755 });
   if (fs.lstatSync(folder).uid !== process.getuid()) throw new Error(`${folder} belongs to another user; remove it`);
   if (!fs.existsSync(join(claudeSdkModules, '.package-lock.json'))) install(dirname(claudeSdkModules), CLAUDE_SDK);
+  installLater();
   if (['node', ...Object.keys(PROGRAMS)].every((name) => fs.existsSync(join(hostsBin, name)))) return;
   install(folder, PINNED);
   fs.rmSync(hostsBin, { recursive: true, force: true });

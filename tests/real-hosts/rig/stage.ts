@@ -49,7 +49,7 @@ function play(host, world, model, { ended, describe }) {
     /** One of this product's tools, by its short name. */
     tool: (name, input) => call(own(name, input)),
     /** The one tool of the user's own MCP server. */
-    send: () => call({ tool: host.send, input: {} }),
+    send: () => call(typeof host.send === 'string' ? { tool: host.send, input: {} } : host.send),
     /** For a tool after which the host may never ask again. */
     lastTool: (name, input) => reply(own(name, input)),
     /** Ends the model's turn. */
@@ -71,7 +71,8 @@ export async function createStage(host, settings = {}) {
   const [world, model] = await Promise.all([createWorld(), startModel()]);
   const temporary = join(world.write(join(world.root, 'tmp/.keep'), ''), '..');
   const configure = (own) => Object.assign(world.env, host.configure(world, model.url, own));
-  Object.assign(world.env, { PATH: `${world.bin}:${hostsBin}:/usr/bin:/bin`, SHELL: '/bin/bash', TMPDIR: temporary });
+  const PATH = [world.bin, host.bin ?? [], hostsBin, '/usr/bin:/bin'].flat().join(':');
+  Object.assign(world.env, { PATH, SHELL: '/bin/bash', TMPDIR: temporary });
   world.write(join(world.root, 'other-server.cjs'), fs.readFileSync(join(import.meta.dirname, 'other-server.cjs')));
   configure(settings);
   if (host.needsSetup) expect(await world.cli('setup', host.program, '--yes')).toMatchObject({ code: 0 });

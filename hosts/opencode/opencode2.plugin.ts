@@ -1,0 +1,123 @@
+// opencode 2's plugin: the moves, the hook and the briefing. The moves are tools of its own, because it offers an MCP
+// server's tools only to scripts, and only after the first request.
+import { callerContext } from '../../client/connection.ts';
+import { TOOLS_LISTED } from '../common/hook-events.ts';
+import { isOwnTool, SERVER_NAME } from '../common/tool-calls.ts';
+import { currentSession, judge, noticeText, paragraphs, report, type Session, wakeOnNews } from '../session.ts';
+import { toolsFor } from '../tools.ts';
+import type { BusEvent, Context } from './api.ts';
+
+/** The conversation that an opencode session belongs to: a subagent works in a session of its own, below it. */
+type Conversations = (id: string) => Promise<string>;
+
+function conversationsIn(context: Context): Conversations {
+  const known = new Map<string, string>();
+  return async function conversationOf(sessionID: string): Promise<string> {
+    const found = known.get(sessionID);
+    if (found) return found;
+    const { parentID } = await context.session.get({ sessionID });
+    const conversation = parentID ? await conversationOf(parentID) : sessionID;
+    known.set(sessionID, conversation);
+    return conversation;
+  };
+}
+
+async function addTools(context: Context, session: Session): Promise<void> {
+  const cwd = context.location.directory;
+  await context.tool.transform((tools) => {
+    for (const tool of toolsFor(session.run)) {
+      tools.add({
+        name: `${SERVER_NAME}_${tool.name}`,
+        description: tool.description,
+        input: tool.inputSchema,
+        options: { codemode: false },
+        async execute(input, { signal }) {
+          const { text, notices } = await tool.run(input, { session, ...callerContext({ cwd }), signal, onWait() {} });
+          if (!signal.aborted) await session.delivered(notices);
+          return { content: paragraphs(text, noticeText(notices)) };
+        },
+      });
+    }
+  });
+  await report(session, TOOLS_LISTED);
+}
+
+async function addHook(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
+  const hasNews = new Set<string>();
+  const scripts = new Set<string>();
+  await context.tool.hook('execute.before', async ({ tool, input, sessionID, agent, id }) => {
+    const conversation = await conversationOf(sessionID);
+    const actor = {
+      session_id: conversation,
+      ...(conversation !== sessionID && { agent_id: sessionID, agent_type: agent }),
+    };
+    const call = { tool_name: tool, tool_input: input, cwd: context.location.directory, ...actor };
+    const verdict = await judge(session, 'opencode', call);
+    if (!verdict.allowed) throw new Error(verdict.message);
+    // What a script calls has the script's id, and its result is not shown to the model.
+    if (verdict.notices.length > 0 && !isOwnTool(tool, `${SERVER_NAME}_`) && !scripts.has(id))
+      hasNews.add(`${id} ${tool}`);
+    if (tool === 'execute') scripts.add(id);
+  });
+  await context.tool.hook('execute.after', async (event) => {
+    if (event.tool === 'execute') scripts.delete(event.id);
+    if (!hasNews.delete(`${event.id} ${event.tool}`) || !event.result) return;
+    const text = await session.takeNews();
+    if (!text) return;
+    const { content = [] } = event.result;
+    const added = typeof content === 'string' ? paragraphs(content, text) : [...content, { type: 'text', text }];
+    event.result = { ...event.result, content: added };
+  });
+}
+
+async function addBriefing(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
+  let turn: string | undefined;
+  const reported = new Set<string>();
+  await context.session.hook('prompt', async () => {
+    turn = await session.turnText();
+  });
+  await context.session.hook('context', async ({ sessionID, model, system }) => {
+    const text = paragraphs(session.run.briefing, turn);
+    if (text) system.push({ type: 'text', text });
+    if (reported.has(sessionID) || (await conversationOf(sessionID)) !== sessionID) return;
+    reported.add(sessionID);
+    await report(session, 'SessionStart', { session_id: sessionID, model: model.id });
+  });
+}
+
+/** Reports the questions that it puts to the person, and wakes an idle conversation when there is news. */
+async function follow(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
+  let idle: AbortController | undefined;
+  const hear = async ({ type, data }: BusEvent): Promise<void> => {
+    const { sessionID, action, resources, form } = data;
+    if (type === 'permission.asked') {
+      await report(session, 'PermissionRequest', { tool_name: action, tool_input: { command: resources?.join(', ') } });
+    } else if (type === 'form.created') {
+      const questions = form?.fields.map(({ description, title }) => ({ question: description ?? title }));
+      await report(session, 'PermissionRequest', { message: form?.title, tool_input: { questions } });
+    } else if (/^(permission|form)\.(replied|cancelled)$/.test(type)) await report(session, 'Answered');
+    if (!sessionID || !type.startsWith('session.execution.') || (await conversationOf(sessionID)) !== sessionID) return;
+    idle?.abort();
+    idle = new AbortController();
+    if (type !== 'session.execution.started')
+      void wakeOnNews(session, (text) => context.session.prompt({ sessionID, text }), idle.signal);
+  };
+  try {
+    for await (const event of context.event.subscribe()) await hear(event).catch(() => {});
+  } finally {
+    idle?.abort();
+  }
+}
+
+export default {
+  id: 'agency-hold',
+  async setup(context: Context): Promise<void> {
+    const session = currentSession();
+    if (!session) return;
+    const conversationOf = conversationsIn(context);
+    await addHook(context, session, conversationOf);
+    await addBriefing(context, session, conversationOf);
+    await addTools(context, session);
+    follow(context, session, conversationOf).catch(() => {});
+  },
+};
