@@ -32,13 +32,22 @@ test('doctor passes on a sound machine, and leaves no hold behind', async () => 
   expect(await world.json('list')).toEqual([]);
 });
 
-test('doctor fails for a missing gate and a broken host, and warns of an old one', async () => {
+test('doctor fails for a missing gate and a broken host, and warns of an untested major version', async () => {
   const world = await worldWithoutHosts();
   fs.rmSync(`${world.ownPackage()}/gate-${process.arch}`);
   world.write(`${world.bin}/pi`, '#!/bin/sh\necho "SyntaxError: too new" >&2; exit 1', 0o755);
   world.write(`${world.bin}/claude`, '#!/bin/sh\necho 1.0.9', 0o755);
   world.write(`${world.bin}/codex`, '#!/bin/sh\necho codex-cli 9.0.0', 0o755);
-  const expected = { code: 1, filter: 'failed', refusal: 'failed', pi: 'failed', claude: 'warning', codex: 'failed' };
+  world.write(`${world.bin}/opencode`, '#!/bin/sh\necho opencode v3.0.0', 0o755);
+  const expected = {
+    code: 1,
+    filter: 'failed',
+    refusal: 'failed',
+    pi: 'failed',
+    claude: 'warning',
+    codex: 'failed',
+    opencode: 'warning',
+  };
   expect(await examine(world)).toMatchObject(expected);
 });
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { briefingPieces } from '../../hosts/claude/briefing.ts';
 import { INSTRUCTIONS } from '../../hosts/instructions.ts';
 import { checkLaunch, detectHost, prepareLaunch } from '../../hosts/launch.ts';
 
@@ -37,6 +38,47 @@ test.each([
   expect(detectHost(words(line), words(line)[0])).toBe(host);
 });
 
+test.each([
+  ['claude', '3.0.0'],
+  ['codex', '1.0.0'],
+  ['gemini', '1.0.0'],
+  ['opencode', '3.0.0'],
+  ['pi', '0.74.2'],
+])('%s %s, an untested major version, is not said to have anything', async (host, hostVersion) => {
+  const { enforced, warnings } = await launch(host, { hostVersion });
+  expect(enforced).toEqual([]);
+  expect(warnings[0]).toContain('not known to be supervised');
+});
+
+test('what a host of unknown version has is unconfirmed', async () => {
+  expect((await launch('claude')).enforced.at(-1)).toContain('unconfirmed');
+  expect((await launch('claude', { hostVersion: '2.9.0' })).enforced.at(-1)).toBe('a hook before each tool');
+});
+
+test.each([
+  ['opencode run -- go', 'opencode run --standalone -- go'],
+  ['opencode --standalone=false', 'opencode --standalone'],
+  ['npx @opencode/cli mini', 'npx @opencode/cli mini --standalone'],
+  ['opencode acp', 'opencode acp'],
+  ['opencode service stop', 'opencode service stop'],
+])('opencode 2 runs `%s` as `%s`', async (line, adapted) => {
+  expect((await launch(line, { hostVersion: '2.2.5' })).argv).toEqual(words(adapted));
+});
+
+test('a long briefing comes in pieces that Claude Code takes whole, the holds in the first', async () => {
+  const holds = Array.from({ length: 200 }, (_, at) => ({
+    id: `h${at}`,
+    kind: 'command',
+    everywhere: true,
+    value: `make step-${at};`,
+  }));
+  const { env } = await launch('claude', { instructions: `x${'😀'.repeat(15_000)}`, holds });
+  const pieces = briefingPieces(JSON.parse(fs.readFileSync(join(env.AGENCY_HOLD_RUN, 'run.json'), 'utf8')));
+  expect(pieces.filter((piece) => piece.length > 10_000)).toEqual([]);
+  expect(holds.filter(({ value }) => !pieces[0].includes(value))).toEqual([]);
+  expect(pieces.join('').match(/😀/gu)).toHaveLength(15_000);
+});
+
 describe('ways out', () => {
   const check = (line) => checkLaunch(detectHost(words(line), words(line)[0]), words(line));
 
@@ -52,6 +94,8 @@ describe('ways out', () => {
     ['gemini -sy', 'a container'],
     ['gemini -ysp go', 'a container'],
     ['gemini -sd false', 'a container'],
+    ['opencode run --server http://127.0.0.1:1 go', 'a server that is already running'],
+    ['opencode serve --service', 'a background service'],
     ['opencode run --attach=http://127.0.0.1:1 go', 'a server that is already running'],
   ])('`%s` is refused', (line, reason) => {
     expect(() => check(line)).toThrow(expect.objectContaining({ exit: 77, message: expect.stringContaining(reason) }));

@@ -117,13 +117,15 @@ describe('a tool call', () => {
   const PATCHED = [{ path: 'a', operation: 'delete' }, write('b'), { path: 'c', operation: 'delete' }];
 
   test.each([
-    ['pi', 'edit', { path: '@a' }, { changes: [write('a')] }],
+    ['pi', 'edit', { path: '@a' }, { changes: [write('@a'), write('a')] }],
     ['pi', 'read', { path: 'a' }, { changes: [] }],
     ['claude', 'NotebookEdit', { notebook_path: '/a' }, { changes: [write('/a')] }],
     ['claude', 'mcp__hold__pause', {}, { isMove: true }],
     ['claude', 'mcp__hold__release', {}, { isMove: false }],
     ['codex', 'apply_patch', { command: PATCH }, { changes: PATCHED, command: undefined }],
     ['opencode', 'apply_patch', { patchText: PATCH }, { changes: PATCHED }],
+    ['opencode', 'patch', { patchText: PATCH }, { changes: PATCHED }],
+    ['opencode', 'shell', { command: 'ls', workdir: 'sub' }, { command: 'ls', cwd: '/p/sub' }],
     ['opencode', 'bash', { command: 'ls', workdir: 'sub' }, { command: 'ls', cwd: '/p/sub' }],
     ['gemini', 'run_shell_command', { command: 'ls', dir_path: '/q' }, { command: 'ls', cwd: '/q' }],
   ])('of %s, %s %j, is read', (host, name, input, expected) => {

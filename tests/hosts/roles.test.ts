@@ -30,6 +30,14 @@ test("what a command runs is judged, however much it looks like the host's own",
   }
 });
 
+test("what opencode 2's own server starts is a command, and a command that starts a server stays one", () => {
+  const exec = watch('opencode');
+  const server = ['/bin/opencode', 'serve', '--stdio'];
+  expect(exec(20, 20, HOST, ...server)).toMatchObject({ role: 'host', housekeeping: true });
+  expect(exec(30, 30, 20, 'bash', '-c', 'make')).toMatchObject({ role: 'command', text: 'make' });
+  expect(exec(40, 40, 30, ...server)).toMatchObject({ role: 'command', housekeeping: false });
+});
+
 test("an MCP server's git is not opencode's housekeeping", () => {
   const exec = watch('opencode');
   expect(exec(20, 20, HOST, 'git', 'init').housekeeping).toBe(true);

@@ -43,6 +43,17 @@ test.each(['plugin', 'plugins'])(
   },
 );
 
+test('opencode 2 goes on when a program that one of its tools starts is refused', async () => {
+  const { start, person } = await createStage(opencode2);
+  await person('hold', 'rg', '--reason', REASON);
+  const agent = start();
+  const search = () => agent.call({ tool: 'grep', input: { pattern: 'hello' } });
+  expect(await search()).not.toContain('README.md');
+  await person('release');
+  expect(await search()).toContain('README.md');
+  await agent.finish();
+});
+
 test('the version of a build that is installed by itself is found out, and doctor agrees', async () => {
   const { world, start, person } = await createStage(opencode2);
   fs.copyFileSync(join(opencode2.bin, 'opencode'), join(world.bin, 'opencode'));
@@ -59,9 +70,10 @@ test('the version of a build that is installed by itself is found out, and docto
 test('Claude Code and its subagent get all of a long briefing, and are stopped at a held push', async () => {
   const { world, start, person } = await createStage(claude);
   const rules = Array.from({ length: 1200 }, (_, at) => `Rule ${at} of the team's own, with a \\ and "😀".`);
-  const names = Array.from({ length: 300 }, (_, at) => `mkdir a-folder-that-is-held-${at}-for-now`);
+  const names = Array.from({ length: 300 }, (_, at) => `a-folder-that-is-held-${at}-for-now`);
   await person('hold', PUSH, '--reason', REASON);
-  for (let at = 0; at < names.length; at += 20) await person('hold', ...names.slice(at, at + 20));
+  for (let at = 0; at < names.length; at += 20)
+    await person('hold', ...names.slice(at, at + 20).flatMap((name) => ['--path', name]));
   const run = ['--instructions', world.write(join(world.root, 'rules'), rules.join('\n'))];
   const missingFrom = ({ everything }) => [...rules, ...names, PUSH].filter((line) => !everything.includes(line));
   const agent = start({ run });
