@@ -9,15 +9,24 @@ const PIECE = /[^\r\n]{8,1000}/g;
 /** A word such as `postgres`, a path, or the frame of a key: masking these everywhere would mangle ordinary text. */
 const ORDINARY = /^(?:[A-Za-z]{1,11}$|(?:~|\.{1,2})\/|\/[A-Za-z][a-z]{1,12}\/|-----)/;
 
-/** The least recently seen comes first. */
-const values = new Set<string>();
-let pattern: RegExp | undefined;
+interface Learnt {
+  /** The least recently seen comes first. */
+  values: Set<string>;
+  pattern?: RegExp;
+}
+
+// Each bundle of a process has its own copy of this module, and all must know the same values.
+const LEARNT = Symbol.for('agency-hold.learnt-secrets');
+const shared = globalThis as { [LEARNT]?: Learnt };
+shared[LEARNT] ??= { values: new Set() };
+const learnt = shared[LEARNT];
+const { values } = learnt;
 
 export function learnSecret(value: string): void {
   for (const line of value.match(PIECE) ?? []) {
     const piece = line.trim();
     if (piece.length < 8 || ORDINARY.test(piece)) continue;
-    if (!values.delete(piece)) pattern = undefined;
+    if (!values.delete(piece)) learnt.pattern = undefined;
     values.add(piece);
     if (values.size > MOST_VALUES) values.delete(values.values().next().value as string);
   }
@@ -35,12 +44,12 @@ export function learnSecrets(variables: Record<string, string | undefined>): voi
 
 export function learntSecretsIn(text: string): Span[] {
   if (values.size === 0) return [];
-  pattern ??= new RegExp(
+  learnt.pattern ??= new RegExp(
     [...values]
       .sort((a, b) => b.length - a.length)
       .map(escapeRegExp)
       .join('|'),
     'g',
   );
-  return spansOf(text, pattern);
+  return spansOf(text, learnt.pattern);
 }
