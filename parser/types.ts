@@ -55,6 +55,8 @@ export interface Invocation {
   stdin: Stdin;
   /** `branch` when it may not be reached. */
   path: 'main' | 'branch';
+  /** Set when it stands for any number of runs, as in a loop of unknown length. */
+  repeats?: true;
   place: Place;
   /**
    * `wrapper` only starts its children (`env`, `sh -c`, `xargs`). `builtin` only changes or asks the shell (`cd`,

@@ -56,7 +56,14 @@ function asMatches(doubts: TracedDoubt[], seenBy: TracedDoubt['seenBy'], besides
   for (const { holdIds, refusal, place } of doubts.filter((doubt) => doubt.seenBy === seenBy).reverse()) {
     for (const holdId of holdIds)
       if (refusal && !matched.has(holdId))
-        byHold.set(holdId, { holdId, ...refusal, certain: false, laterExec: false, place });
+        byHold.set(holdId, {
+          holdId,
+          ...refusal,
+          certain: false,
+          laterExec: false,
+          repeats: seenBy === 'nothing',
+          place,
+        });
   }
   return [...byHold.values()];
 }
@@ -68,17 +75,22 @@ function settle(matches: Match[], doubts: TracedDoubt[], isEnforced: boolean, re
   return conclude(refusing, { ...rest, doubts, watched: asMatches(doubts, 'watching', refusing) });
 }
 
+/** A ruling may reword why a match is refused. */
+function isSameMatch(one: Match, other: Match): boolean {
+  return one.holdId === other.holdId && one.step === other.step && one.recognised === other.recognised;
+}
+
 /** The decision without the holds that a person has lifted. `binding` gives those of the matches that still count. */
 export function withoutLifted(decision: Decision, binding: (matches: Match[]) => Match[]): Decision {
   const matches = binding(decision.matches);
   const doubted = [...new Set(decision.doubts.flatMap(({ holdIds }) => holdIds))];
   const inDoubt = binding(
-    doubted.map((holdId) => ({ holdId, recognised: '', why: '', certain: false, laterExec: true })),
+    doubted.map((holdId) => ({ holdId, recognised: '', why: '', certain: false, laterExec: true, repeats: true })),
   );
   const standing = new Set([...matches, ...inDoubt].map(({ holdId }) => holdId));
   const pruned = (step: Step): Step => ({
     ...step,
-    matches: step.matches.filter((match) => matches.includes(match)),
+    matches: step.matches.filter((match) => matches.some((each) => isSameMatch(each, match))),
     children: step.children.map(pruned),
   });
   const doubts = decision.doubts.filter(({ holdIds }) => holdIds.some((holdId) => standing.has(holdId)));
@@ -104,6 +116,10 @@ function outOfTime(recognised: string): Omit<TracedDoubt, 'holdIds'> {
 
 function concludeWalk(walk: Walk, isEnforced: boolean, rest: Partial<Decision>): Decision {
   const { evidence, timedOut, reach } = walk;
+  const unseen = new Set(evidence.doubts.flatMap(({ seenBy, holdIds }) => (seenBy === 'nothing' ? holdIds : [])));
+  const deferred = new Set(evidence.deferred.map(({ holdId, step }) => `${holdId} ${step}`));
+  for (const match of evidence.matches)
+    if (unseen.has(match.holdId) || deferred.has(`${match.holdId} ${match.step}`)) match.repeats = true;
   return settle(evidence.matches, evidence.doubts, isEnforced, { timedOut, reached: reach.reached, ...rest });
 }
 
@@ -144,6 +160,7 @@ function canNeverMatch(path: string, names: string[], set: HoldSet, world: World
   // A script may source a held one, or become a copy of it.
   if (set.commands.scripts.length > 0 && isText(path, world)) return false;
   const grammar = set.grammars.find(names)?.grammar;
+  if (set.formerGrammars.find(names, grammar).length > 0) return false;
   return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);
 }
 

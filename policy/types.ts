@@ -155,8 +155,14 @@ export interface Match {
   laterExec: boolean;
   /** Which step of the hold it is, counted from 1. Absent when it may be any. */
   step?: number;
-  /** Whether it is the exec itself, and has not happened if that process fails. */
+  /** Whether it is the exec itself, and a push that changes nothing if it is rejected. */
   retriable?: boolean;
+  /** Whether the subject may do it more often than it has matches, as in a loop of unknown length. */
+  repeats?: boolean;
+  /** Whether another match of the same hold runs it, as a held package script runs its commands. */
+  isPart?: boolean;
+  /** Whether its program is named by a path, so that no stand-in on PATH sees it start. */
+  byPath?: boolean;
   /** Set when it is refused for doubt: how to make it plain. */
   remedy?: string;
   place?: Place;

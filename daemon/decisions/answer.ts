@@ -62,7 +62,11 @@ export function heldRefusal(
   const { refused, admitted, letThrough } = rule(
     ledger.state,
     matches,
-    { ...attempt, instance: supervision.instance.id },
+    {
+      ...attempt,
+      instance: supervision.instance.id,
+      sees: supervision.backend.seesEveryExec ? undefined : 'stand-ins',
+    },
     now(),
   );
   const [first] = refused;

@@ -1,12 +1,10 @@
-// Journals the use of a release for one action, and gives it back when the attempt is known to have failed.
+// Journals the use of a release for one action.
 
-import { Failure, messageOf } from '../../platform/failure.ts';
-import { isFailedAttempt, type Ruling, retriableBy } from '../../policy/state/admission.ts';
-import type { ProcessId } from '../../policy/state/records.ts';
+import { Failure } from '../../platform/failure.ts';
+import type { Ruling } from '../../policy/state/admission.ts';
 import type { Hold } from '../../policy/state/state.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded } from '../masking.ts';
-import { allOpenHolds } from '../projects/listed.ts';
 
 const JOURNALED_LENGTH = 1000;
 
@@ -39,22 +37,5 @@ export function usePasses(ledger: Ledger, where: Where, admitted: Ruling['admitt
   for (const { hold, match, steps, admission } of admitted) {
     const recognised = recorded(match.recognised, JOURNALED_LENGTH);
     ledger.commit({ kind: 'admit', ...where, hold: hold.placed.id, recognised, steps, admission });
-  }
-}
-
-/** Whether the process has used a release that its failure would give back. */
-export function awaitsExit({ state }: Ledger, { instance }: Where, process: ProcessId): boolean {
-  return allOpenHolds(state).some((hold) => retriableBy(hold, instance, process).length > 0);
-}
-
-export function noteExit(ledger: Ledger, where: Where, process: ProcessId, code: number | undefined): void {
-  if (code === undefined || !isFailedAttempt(code)) return;
-  try {
-    for (const hold of allOpenHolds(ledger.state)) {
-      for (const { id } of retriableBy(hold, where.instance, process))
-        ledger.commit({ kind: 'refund', ...where, hold: hold.placed.id, admit: id, code });
-    }
-  } catch (error) {
-    ledger.fault(`an attempt failed, and its release could not be given back: ${messageOf(error)}`, where);
   }
 }

@@ -1,7 +1,7 @@
 import type { Verdict } from '../../client/views.ts';
 import { now } from '../../platform/clock.ts';
 import { withoutLifted } from '../../policy/decide.ts';
-import { rule } from '../../policy/state/admission.ts';
+import { type Attempt, rule } from '../../policy/state/admission.ts';
 import type { State } from '../../policy/state/state.ts';
 import type { Decision } from '../../policy/types.ts';
 import { offersIn, settleOffers, usePasses } from '../decisions/passes.ts';
@@ -10,10 +10,10 @@ import type { Handlers, RequestContext } from './context.ts';
 import { dormantEntries } from './dormant.ts';
 import { holdView } from './views.ts';
 
-function viewOf(state: State, line: string, decision: Decision, explain: boolean | undefined): Verdict {
+function viewOf(state: State, attempt: Attempt, decision: Decision, explain: boolean | undefined): Verdict {
   const { verdict, matches, doubts, tree } = withoutLifted(
     decision,
-    (found) => rule(state, found, { layer: 'foresight', line, lineage: () => [], reach: () => 'tree' }, now()).refused,
+    (found) => rule(state, found, attempt, now()).refused,
   );
   const held = matches.flatMap((match) => {
     const hold = state.holds.get(match.holdId);
@@ -53,7 +53,9 @@ export const checkOps: Handlers<'check'> = {
     for await (const text of paced(texts)) {
       if (call.peer.socket.destroyed) break;
       const decision = await binding.decide(actor, { layer: 'text', text, cwd, env, mode, file }, options);
-      const verdict = viewOf(call.state, text, decision, explain);
+      const sees = mode === 'gate' || call.inside ? undefined : 'nothing';
+      const attempt: Attempt = { layer: 'foresight', line: text, sees, lineage: () => [], reach: () => 'tree' };
+      const verdict = viewOf(call.state, attempt, decision, explain);
       verdicts.push(verdict);
       const runs = willRun && verdicts.length === texts.length && verdicts.every((each) => each.verdict === 'clear');
       if (runs && !call.inside && !(await spendReleases(call, place.project, decision)))

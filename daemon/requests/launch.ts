@@ -96,7 +96,7 @@ function join(supervision: Supervision, { argv, ...params }: Params<'launch'>): 
 async function judgeAgent(
   call: RequestContext,
   project: string,
-  { path, argv, cwd, env }: Params<'launch'>,
+  { path, argv, cwd, env, enforce }: Params<'launch'>,
   shim: ProcessId,
 ): Promise<ReturnType<typeof rule>> {
   const { judge, binding } = call.core;
@@ -104,7 +104,8 @@ async function judgeAgent(
   if (own.holds.length + others.size === 0) return { refused: [], admitted: [], letThrough: [] };
   const file = judge.world.realPath(path) ?? path;
   const { matches } = await binding.decide({ project }, { layer: 'exec', path, file, argv, cwd, env, launch: true });
-  return rule(call.state, matches, { layer: 'exec', lineage: () => [shim], reach: () => 'tree' }, now());
+  const sees = enforce === 'text' ? 'stand-ins' : undefined;
+  return rule(call.state, matches, { layer: 'exec', sees, lineage: () => [shim], reach: () => 'tree' }, now());
 }
 
 function promptsOf(

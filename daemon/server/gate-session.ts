@@ -7,7 +7,7 @@ import { system } from '../../platform/system.ts';
 import type { FileOperation } from '../../policy/types.ts';
 import { isNews, journalRefusal } from '../decisions/answer.ts';
 import { type Answer, type Effect, judgeConnection, judgeEffects, judgeExec, tellInstead } from '../decisions/calls.ts';
-import { awaitsExit, noteExit } from '../decisions/passes.ts';
+import { awaitsExit, noteExit } from '../decisions/refunds.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../instances/frames.ts';
@@ -34,6 +34,10 @@ function fileEffects(fields: string[]): Effect[] {
   return effects;
 }
 
+function argvOf([, , , argc, ...rest]: string[]): string[] {
+  return rest.slice(0, Number(argc));
+}
+
 function judgeCall(supervision: Supervision, fields: string[]): Promise<Answer> {
   const caller = readCaller(fields, 2);
   const body = fields.slice(BODY);
@@ -44,9 +48,9 @@ function judgeCall(supervision: Supervision, fields: string[]): Promise<Answer> 
     const [port, reached] = fields[0] === 'connect' ? [Number(second), address] : [0, second];
     return judgeConnection(supervision, caller, { address, port, watchedPids: watched.map(Number) }, reached);
   }
-  const [cwd = '', path = '', file = '', argc] = body;
-  const environmentAt = 4 + Number(argc);
-  const [argv, env] = [body.slice(4, environmentAt), readEnvironment(body.slice(environmentAt))];
+  const [cwd = '', path = '', file = ''] = body;
+  const argv = argvOf(body);
+  const env = readEnvironment(body.slice(4 + argv.length));
   return judgeExec(supervision, { caller, cwd, path, file, argv, env });
 }
 
@@ -75,13 +79,7 @@ class GateSession {
       void judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
     } else if (type === 'started') {
       if (!this.sudoGate) supervision.setAgent(Number(first));
-    } else if (type === 'exited')
-      noteExit(
-        this.fleet.ledger,
-        supervision.where,
-        { pid: Number(first), start: Number(fields[2]) },
-        Number(fields[3]),
-      );
+    } else if (type === 'exited') noteExit(supervision, Number(first), Number(fields[3]));
     else if (type === 'refused') this.noteOwnRefusal(fields);
     else if (type === 'untold') tellInstead(supervision, first.trimEnd());
     else if (type === 'unseen') supervision.tellShim(refusalAlert(first.trimEnd()));
@@ -96,7 +94,7 @@ class GateSession {
     const [type, call = ''] = fields;
     if (answer.allowed) {
       const isAwaited = (): boolean =>
-        type === 'exec' && awaitsExit(this.fleet.ledger, this.supervision.where, readCaller(fields, 2));
+        type === 'exec' && awaitsExit(this.supervision, readCaller(fields, 2), argvOf(fields.slice(BODY)));
       this.link.send(
         'allow',
         call,

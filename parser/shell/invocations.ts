@@ -24,6 +24,7 @@ export function record(argv: Word[], shell: Shell, details: Partial<Invocation> 
     downstream: frame.downstream,
     inProcess: false,
     ...(frame.elsewhere && { elsewhere: frame.elsewhere }),
+    ...(frame.repeats && { repeats: true }),
     children: [],
     ...details,
   };

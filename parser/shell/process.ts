@@ -39,7 +39,7 @@ function runTraps(shell: Shell): void {
       shell.maybe(() => {
         // A signal may come at any point, so no value can be relied on.
         if (signal !== 'EXIT') shell.state.forgetAll();
-        runText(text, shell, 'trap');
+        shell.within({ repeats: shell.frame.repeats || signal !== 'EXIT' }, () => runText(text, shell, 'trap'));
       });
     }
   }

@@ -58,7 +58,8 @@ function start(launch: Launch, name: string, parent: Shell): Status {
   const elsewhere = launch.elsewhere && parent.seesLocalFiles ? launch.elsewhere : frame.elsewhere;
   const input = launch.stdin ? { stdin: launch.stdin } : frame.input;
   const path = launch.branch ? 'branch' : parent.path;
-  const shell = new Shell(parent.walk, stateFor(launch, parent), { ...frame, elsewhere, input }, path);
+  const repeats = frame.repeats || launch.repeats;
+  const shell = new Shell(parent.walk, stateFor(launch, parent), { ...frame, elsewhere, input, repeats }, path);
   if (launch.unknown) shell.unknown(launch.unknown.kind, launch.unknown.reason);
   if (launch.text !== undefined) return runInNewShell(launch.text, launch.argv ?? [], shell, name);
   return launch.argv?.length ? runProgram(launch.argv, shell) : 'unknown';

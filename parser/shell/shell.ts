@@ -49,6 +49,8 @@ export interface Frame {
   output: Stdin[];
   downstream: boolean;
   wrappers: number;
+  /** Whether what is recorded may run any number of times. */
+  repeats?: boolean;
   elsewhere?: Elsewhere;
 }
 

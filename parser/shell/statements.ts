@@ -173,14 +173,15 @@ function repeat(body: Statement, shell: Shell, enter: () => Status): Status {
   const [recorded, reported, path] = [into.length, unknown.length, shell.path];
   shell.consume();
   return looping(body, shell, (round, breaks) => {
+    const enterRound = (): void => {
+      const status = enter();
+      if (status === 'failed') shell.jump(breaks);
+      else if (status !== 'ok') shell.maybe(() => shell.jump(breaks));
+      round();
+    };
     for (const entry = shell.state.copy(); ; shell.state = entry.copy()) {
       [into.length, unknown.length, shell.path] = [recorded, reported, path];
-      shell.mayPrint(() => {
-        const status = enter();
-        if (status === 'failed') shell.jump(breaks);
-        else if (status !== 'ok') shell.maybe(() => shell.jump(breaks));
-        round();
-      });
+      shell.within({ repeats: true }, () => shell.mayPrint(enterRound));
       if (!entry.merge(shell.state)) break;
     }
   });

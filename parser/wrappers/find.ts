@@ -44,7 +44,12 @@ function findLaunches({ args, budget }: WrapperCall): Launch[] {
             command.map((word) => filledIn(word, '{}', path)),
           );
     for (const argv of argvs)
-      launches.push({ argv, branch: branch || action.startsWith('-ok'), cwd: moves ? toWord(UNKNOWN) : undefined });
+      launches.push({
+        argv,
+        repeats: !found,
+        branch: branch || action.startsWith('-ok'),
+        cwd: moves ? toWord(UNKNOWN) : undefined,
+      });
     branch = true;
     index = end;
   }
@@ -66,6 +71,6 @@ export const FD: Wrapper = {
     const command: Word[] = args.slice(start, texts.includes(';', start) ? texts.indexOf(';', start) : undefined);
     const argv = command.map((word) => filledIn(word, /\{(\/\/?|\/?\.)?\}/g, UNKNOWN));
     const filled = argv.some((word, index) => word !== command[index]);
-    return [{ argv: filled ? argv : [...argv, anyWords('{}')], branch: true }];
+    return [{ argv: filled ? argv : [...argv, anyWords('{}')], branch: true, repeats: true }];
   },
 };

@@ -121,7 +121,15 @@ export const HAND_OFFS: Wrappers = {
   tmux: TMUX,
   screen: SCREEN,
   'at batch': { anywhere: true, values: '-f -q -t', inert: '-l -r -d -c -V', handsOff: 'local', launches: readsInput },
-  crontab: { values: '-u', inert: '-l -r -e -V -T', handsOff: 'local', moves: true, acts: true, launches: crontab },
+  crontab: {
+    values: '-u',
+    inert: '-l -r -e -V -T',
+    handsOff: 'local',
+    moves: true,
+    acts: true,
+    repeats: true,
+    launches: crontab,
+  },
   'systemd-run run0': {
     values:
       '-u --unit -p --property --description --slice --service-type --uid --gid --nice --on-active --on-boot --on-startup ' +
@@ -133,6 +141,8 @@ export const HAND_OFFS: Wrappers = {
     env: '-E --setenv',
     chdir: '--working-directory',
     moves: true,
+    repeats:
+      '--on-unit-active --on-unit-inactive --on-calendar --timer-property --path-property --socket-property --on-timezone-change --on-clock-change',
     stays: '-d --same-dir --scope -S --shell',
     readsShell: '-S --shell',
     handsOff: 'local',

@@ -88,6 +88,7 @@ export const LOCAL_WRAPPERS: Wrappers = {
     transparent: true,
   },
   watch: {
+    repeats: true,
     flags: '-b --beep -c --color --differences -e --errexit -g --chgexit -p --precise -t --no-title -w --no-wrap',
     values: '-n --interval -q --equexit',
     attached: '-d',
@@ -95,6 +96,7 @@ export const LOCAL_WRAPPERS: Wrappers = {
     direct: '-x --exec',
   },
   entr: {
+    repeats: true,
     flags: '-c -d -n -r -s',
     launches: ({ line }) => (line.has('-s') ? [{ argv: [known('sh'), known('-c'), ...line.rest] }] : undefined),
   },
@@ -126,7 +128,10 @@ export const LOCAL_WRAPPERS: Wrappers = {
   },
   ltrace: { values: '-a -A -D -e -F -l -n -o -p -s -u -w -x --output' },
   valgrind: {},
-  perf: running('stat record trace', { values: '-e --event -o --output -r --repeat -F --freq -p --pid -C --cpu -x' }),
+  perf: running('stat record trace', {
+    values: '-e --event -o --output -r --repeat -F --freq -p --pid -C --cpu -x',
+    repeats: '-r --repeat',
+  }),
 
   sudo: {
     values:

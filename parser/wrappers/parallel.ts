@@ -38,6 +38,7 @@ function launches(call: WrapperCall): Launch[] {
   const host = line.value('-S --sshlogin');
   const shared: Launch = {
     branch: !jobs,
+    repeats: !jobs || line.has('--retries --pipe --pipepart'),
     ...(host && { elsewhere: { service: 'parallel', target: spelling(host), sameFiles: false } }),
   };
   if (line.has('--pipe --pipepart')) return [{ ...shared, text: template, stdin: { from: 'pipe' } }];

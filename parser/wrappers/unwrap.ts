@@ -71,6 +71,7 @@ function settingsOf(service: string, wrapper: Wrapper, line: Line, own: Word[]):
     unset: line.values(wrapper.unset),
     sets: wrapper.sets?.split(' '),
     fresh: applies(wrapper.fresh, line),
+    repeats: applies(wrapper.repeats, line),
     elsewhere: wrapper.handsOff && { service, ...named, sameFiles: wrapper.handsOff === 'local' },
   };
 }

@@ -21,6 +21,8 @@ export interface Launch {
   stdin?: Stdin;
   /** Whether it may not be started at all. */
   branch?: boolean;
+  /** Whether it may be started any number of times. */
+  repeats?: boolean;
   elsewhere?: Elsewhere;
 }
 
@@ -76,6 +78,8 @@ export interface Wrapper extends OptionRules {
   fresh?: true | string;
   /** Whether, or with which options, it runs the command in a folder of its own choosing. */
   moves?: true | string;
+  /** Whether, or with which options, it may start the command again and again. */
+  repeats?: true | string;
   /** Options that undo `moves`. */
   stays?: string;
   /** Whether, or with which options, it runs its standard input as shell text when it is given no command. */

@@ -110,6 +110,6 @@ export const XARGS: Wrapper = {
   launches: (call): Launch[] => {
     const { argvs, sure } = commands(call);
     const stdin = call.line.has('-a --arg-file') ? call.stdin : NO_INPUT;
-    return argvs.map((argv) => ({ argv, stdin, branch: !sure }));
+    return argvs.map((argv) => ({ argv, stdin, branch: !sure, repeats: !sure || argv.some((word) => !word.known) }));
   },
 };

@@ -76,14 +76,16 @@ export interface Reading {
   connections: { host: string; port: number }[];
   /** For a command that must not be stopped halfway: how the paths start that it may change, and why no more is known. */
   unknownEffects?: { below: string; why: string };
-  /** Whether it can fail after a part of it has happened for good. */
-  mayPartlyFail?: boolean;
+  /** Whether it is a push that changes nothing if it is rejected. No other failure is known to have done nothing. */
+  retriable?: boolean;
 }
 
 export interface Grammar {
   name: string;
   programs: string[];
   family: string;
+  /** For a user's grammar: all that `restoreGrammar` needs to make it again. */
+  source?: string;
   /** Undefined leaves the call to the general rule. A hold leaves out what its author did not name. */
   read(call: ProgramCall, world: World, purpose: 'hold' | 'attempt'): Reading | undefined;
   examples: Example[];

@@ -19,9 +19,8 @@ export class GrammarTable {
   private constructor(userGrammars: readonly Grammar[]) {
     for (const grammar of [git, ...builtInGrammars, ...userGrammars]) {
       for (const program of grammar.programs) this.#byProgram.set(program, grammar);
+      this.#byFamily.set(grammar.family, [...new Set([...this.programsOf(grammar.family), ...grammar.programs])]);
     }
-    for (const [program, { family }] of this.#byProgram)
-      this.#byFamily.set(family, [...this.programsOf(family), program]);
   }
 
   /** The first of the names that has one, as its grammar spells it: `pip3.12` is `pip`. */

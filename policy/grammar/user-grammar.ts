@@ -73,12 +73,19 @@ export function readUserGrammar(text: string, file: string): Grammar {
       env: {},
       allowsDoubt: true,
     })[0];
-  const grammar = defineGrammar(data);
+  const sourceWith = (literal: boolean): string => JSON.stringify({ file: { ...parsed.data, examples: [] }, literal });
+  const grammar = { ...defineGrammar(data), source: sourceWith(false) };
   const miss = missOf(grammar);
   if (!miss) return grammar;
   // The author's examples come before what an option means by convention.
-  const literal = defineGrammar(data, { literal: true });
+  const literal = { ...defineGrammar(data, { literal: true }), source: sourceWith(true) };
   if (!missOf(literal)) return literal;
   const path = miss.path.map((key) => LISTS_IN_FILE[key as keyof typeof LISTS_IN_FILE] ?? key);
   throw failureAt(file, { ...miss, path });
+}
+
+/** The grammar that had this `source`, which holds keep in the journal. */
+export function restoreGrammar(source: string): Grammar {
+  const { file, literal } = JSON.parse(source);
+  return { ...defineGrammar(fromFile(file), { literal }), source };
 }

@@ -12,6 +12,9 @@ import type { HeldCommand } from './stored-hold.ts';
 /** Such as `bin/rails`, which `rails` and `bundle exec rails` start too. */
 const IN_PROGRAM_FOLDER = /\/(s?bin|\.bin)\/[^/.]+$/;
 
+const PYTHON_LAUNCHER =
+  /^from ([\w.]+) import (\w+)\s+if __name__ == .__main__.:\n(?:.*\n){0,6}\s+sys\.exit\(\2\(\)\)/m;
+
 /** Programs that run the same tasks: Rails hands its tasks to Rake, and `manage.py` wraps `django-admin`. */
 const SAME_TASKS = [
   ['rails', 'rake'],
@@ -25,9 +28,22 @@ export function sameTaskPrograms({ names: [name = ''], call }: Run): string[] {
   return programs.filter((each) => each !== name);
 }
 
+/** The module that a command calls, if it is the launcher that a Python installer writes for an entry point. */
+function entryModule({ path }: Run, { world }: Setting): string[] {
+  const isLauncher = path !== undefined && /^#!.*python/s.test(world.readStart(path) ?? '');
+  const [, module] = (isLauncher && PYTHON_LAUNCHER.exec(world.readText(path) ?? '')) || [];
+  return module === undefined ? [] : [module.includes('.') ? module : `${module}.__main__`];
+}
+
 export function identify(run: Run, hasGrammar: boolean, setting: Setting): Partial<HeldCommand> {
   const found = identifyFile(run, hasGrammar, setting);
-  const others = sameTaskPrograms(run);
+  const grammar = hasGrammar ? setting.grammars.find(run.names)?.grammar : undefined;
+  if (grammar?.source !== undefined) found.grammar = grammar.source;
+  const others = [
+    ...sameTaskPrograms(run),
+    ...(found.name === undefined ? [] : entryModule(run, setting)),
+    ...(grammar?.source === undefined ? [] : grammar.programs),
+  ];
   return others.length > 0 ? { ...found, aliases: [...(found.aliases ?? []), ...others] } : found;
 }
 

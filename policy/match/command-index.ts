@@ -71,19 +71,29 @@ export class CommandIndex {
     return this.#byFileName.get(name);
   }
 
-  find({ names, path, text }: Pick<Run, 'names' | 'path' | 'text'>): Candidate[] {
+  find({ names, path, text, module }: Pick<Run, 'names' | 'path' | 'text' | 'module'>): Candidate[] {
     const found = new Map<Held, string | undefined>();
     const add = (list: readonly Held[], how?: string): void => {
       for (const held of list) if (!found.has(held)) found.set(held, how);
     };
     for (const name of names) add(this.#byName.get(plainName(name)));
     if (path !== undefined) this.#findFile(path, add);
+    else if (module !== undefined) add(this.#inPackage(module));
     if (this.scripts.length > 0)
       this.#findCode(
         path === undefined || text !== undefined ? codeOf(text ?? '') : codeOfFile(path, this.#world),
         add,
       );
     return [...found].map(([held, how]) => ({ held, how }));
+  }
+
+  /** Held scripts that an installed package has as this module. A lone `build.py` is not what `python -m build` finds. */
+  #inPackage(module: string): Held[] {
+    const stem = `/${module.replaceAll('.', '/')}`;
+    const endings = [`${stem}/__main__.py`, ...(module.includes('.') ? [`${stem}.py`] : [])];
+    return endings.flatMap((ending) =>
+      this.scriptsNamed(basename(ending)).filter(({ file }) => file?.path.endsWith(ending)),
+    );
   }
 
   #findFile(path: string, add: Add): void {

@@ -1,6 +1,6 @@
 // What a walk has found: matches, and doubts that each say which holds they concern and what will see the action later.
 import type { Invocation, Place, UnknownText } from '../../parser/types.ts';
-import { showWords } from '../../parser/words.ts';
+import { showWords, textOf } from '../../parser/words.ts';
 import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
 import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
@@ -13,6 +13,10 @@ export interface Scope {
   env: Environment;
   /** Whether the command is on a branch that may not be taken. */
   branch: boolean;
+  /** Whether the command may run any number of times. */
+  repeats?: boolean;
+  /** The holds that the commands which lead here have matched. */
+  partOf?: string[];
   /** Whether the gate will see this command again, whole, in a later exec. */
   later: boolean;
   /** The invocation that is the exec being judged, if any. */
@@ -42,6 +46,12 @@ export function stepOf(text: string): Step {
   return { text: text.slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
 }
 
+/** The scope of what a visited command runs in its turn. */
+export function below(scope: Scope, { matches }: Step): Scope {
+  if (matches.length === 0) return scope;
+  return { ...scope, partOf: [...(scope.partOf ?? []), ...matches.map(({ holdId }) => holdId)] };
+}
+
 export const REMEDIES = {
   words: 'Write the command out in plain words, with its input in an argument or a file.',
   sourced: 'Name the file that is sourced by its plain path, or run it as a program.',
@@ -54,6 +64,8 @@ export const REMEDIES = {
 export class Evidence {
   readonly matches: Match[] = [];
   readonly doubts: TracedDoubt[] = [];
+  /** What is no match yet, since it may not be reached and the gate would see it. */
+  readonly deferred: Finding[] = [];
   readonly #set: HoldSet;
   readonly #reach: Reach;
   readonly #gated: boolean;
@@ -128,11 +140,12 @@ export class Evidence {
         });
       } else if (scope.branch && this.#gated && isSeenAgain) {
         step.notes.push(`held by ${holdId} if it is reached`);
+        if (!scope.partOf?.includes(holdId)) this.deferred.push(finding);
       } else {
         const certain = result === 'same';
         const doubt =
           certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
-        const retriable = (invocation.argv === scope.root?.argv && !finding.mayPartlyFail) || undefined;
+        const retriable = (invocation.argv === scope.root?.argv && finding.retriable) || undefined;
         const match = {
           holdId,
           recognised,
@@ -142,6 +155,9 @@ export class Evidence {
           place,
           step: finding.step,
           retriable,
+          repeats: scope.repeats || finding.repeats || undefined,
+          isPart: scope.partOf?.includes(holdId) || undefined,
+          byPath: textOf(invocation.argv[0])?.includes('/') || undefined,
         };
         step.matches.push(match);
         this.matches.push(match);

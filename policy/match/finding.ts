@@ -8,5 +8,7 @@ export interface Finding extends Comparison {
   /** Whether nothing but an unknown word ties it to the hold. */
   isUnfounded?: boolean;
   step?: number;
-  mayPartlyFail?: boolean;
+  retriable?: boolean;
+  /** Whether this one command does the held thing several times. */
+  repeats?: boolean;
 }

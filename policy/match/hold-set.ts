@@ -8,6 +8,7 @@ import type { HeldFiles } from '../programs/git/session.ts';
 import type { ActiveHold, Watch, World } from '../types.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
 import { CommandIndex } from './command-index.ts';
+import { FormerGrammars } from './former-grammars.ts';
 import { HAND_OFF_PROGRAMS } from './hand-offs.ts';
 import { COMMON_INTERPRETERS } from './interpreters.ts';
 import { Mentions } from './mentions.ts';
@@ -26,6 +27,7 @@ export interface HoldSet {
   hosts: WithHold<HeldHost>[];
   tools: WithHold<{ name: string }>[];
   grammars: GrammarTable;
+  formerGrammars: FormerGrammars;
   mentions: Mentions;
 }
 
@@ -82,6 +84,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,
+    formerGrammars: new FormerGrammars(commands, userGrammars),
     mentions,
   };
 }

@@ -10,7 +10,7 @@ import type { World } from '../types.ts';
 export interface ScriptRun {
   /** Absent for a module that is not among the local files. */
   file?: Word;
-  /** For `python -m`. */
+  /** For `python -m`: the module, or the package whose `__main__` it is. */
   module?: string;
   /** The script itself, when it comes as an argument or on standard input. */
   text?: string;
@@ -100,7 +100,7 @@ function moduleRun(module: Word, args: Word[], call: ProgramCall, world: World):
   }
   const stems = ['.', ...(call.env.PYTHONPATH?.split(':') ?? [])].map((root) => join(root, ...module.text.split('.')));
   const paths = stems.flatMap((stem) => [`${stem}/__main__.py`, `${stem}.py`]);
-  return { file: firstFile(paths, call.cwd, world), module: module.text, args };
+  return { file: firstFile(paths, call.cwd, world), module: module.text.replace(/\.__main__$/, ''), args };
 }
 
 /** A script that comes as text, or one that could be any when the text is unknown. */

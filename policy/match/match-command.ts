@@ -11,6 +11,7 @@ import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
 import type { Finding } from './finding.ts';
+import { hasLostGrammar } from './former-grammars.ts';
 import type { HoldSet } from './hold-set.ts';
 import { compareCode, pathsLoadedBy } from './inline-code.ts';
 import { compareNamedWords } from './named-words.ts';
@@ -37,9 +38,9 @@ function withoutFullFolders(attempt: Action, held: Action, world: World): Action
 
 function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldSet, world: World): Comparison {
   const family = held.actions?.[0]?.family;
-  if (!reading && family !== undefined && !set.grammars.find([held.name ?? '', ...run.names])) {
+  if (hasLostGrammar(held, set.grammars.find([held.name ?? '', ...run.names]), world)) {
     const byWords = compareNamedWords(held, run.call, world);
-    const why = `the grammar for ${family} that it was held with is broken or gone, so it cannot be told what this does`;
+    const why = `the grammar for ${family} that it was held with is changed, broken or gone, so it cannot be told what this does; a person can place the hold again with \`hold --replace\``;
     return byWords.result === 'same' ? byWords : { result: 'unknown fact', why };
   }
   if (!held.actions || !reading) {
@@ -99,15 +100,30 @@ function isHeldPlace(on: string, place: string | undefined): boolean {
   return place === on || place === on.replace(/:\d+\/?$/, '');
 }
 
-export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Finding[] {
+/** Whether one run of a database client has a held statement more often than the hold itself has it. */
+function repeatsStatement({ actions: held = [] }: Held, attempts: Action[]): boolean {
+  const isWatch = ({ targets }: Action): boolean | undefined =>
+    targets.statement?.some((does) => does.kind === 'name' && does.value === '\\watch');
+  const count = (action: Action, among: Action[]): number =>
+    among.filter((each) => compareActions(action, each).result === 'same').length;
+  const statements = held.filter(({ targets }) => targets.statement);
+  if (statements.length === 0 || attempts.length < 2) return false;
+  return (
+    attempts.some(isWatch) || statements.some((action) => count(action, attempts) > Math.max(1, count(action, held)))
+  );
+}
+
+/** With `only`, the other holds are left out. */
+export function matchCommand(attempt: Attempt, set: HoldSet, world: World, only?: (held: Held) => boolean): Finding[] {
   const { invocation, reading, candidates } = attempt;
   const relevant = new Map(candidates.map(({ held, how }) => [held, how]));
   for (const family of new Set(reading?.actions.map((action) => action.family))) {
     for (const held of set.commands.byFamily.get(family)) relevant.set(held, relevant.get(held));
   }
   const isNamed = (held: Held): boolean => set.mentions.commandsIn(showWords(invocation.argv)).includes(held);
-  const findings = [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
+  const findings = only ? [] : [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
   for (const [held, how] of relevant) {
+    if (only?.(held) === false) continue;
     const target = invocation.elsewhere?.target;
     const isPlaceUnknown = /[$`]/.test(target ?? '');
     if (held.on !== undefined && !isHeldPlace(held.on, placeName(target)) && !isPlaceUnknown) continue;
@@ -118,7 +134,8 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World): Find
     const finding: Finding = {
       holdId: held.holdId,
       step: held.step,
-      mayPartlyFail: reading?.mayPartlyFail,
+      retriable: reading?.retriable,
+      repeats: repeatsStatement(held, reading?.actions ?? []),
       // `rm "$f"` on another machine gives no reason to suspect a hold that was placed on this one's files.
       isUnfounded: isOnOtherFiles(invocation) && held.on === undefined && !isNamed(held),
       result: isAlike ? 'unknown fact' : result,

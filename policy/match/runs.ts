@@ -1,5 +1,5 @@
 // What an invocation starts: its program, and the script that this program is given.
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Invocation, Word } from '../../parser/types.ts';
 import { programName, textOf } from '../../parser/words.ts';
 import { isShellName, readShellOptions } from '../../platform/pure/shell-argv.ts';
@@ -18,6 +18,8 @@ export interface Run {
   word?: Word;
   /** Absolute. Absent when it is not found, or on another machine. */
   path?: string;
+  /** The module that `python -m` runs. */
+  module?: string;
   /** A script that comes as text. */
   text?: string;
   /** Whether it is a file handed to an interpreter or a shell. */
@@ -27,6 +29,13 @@ export interface Run {
 
 /** The files behind `npm`, `yarn` and their kin, which node may be given directly. */
 const LAUNCHERS = /^(?:(np[mx])-cli|(yarn|pnpm|pnpx))(?:-[\d.]+)?\.[cm]?js$/;
+
+const PACKAGE_MAIN = '__main__.py';
+
+/** A module is the program of its name wherever Python finds it. The last form is that of a command's entry point. */
+function moduleNames(module: string): string[] {
+  return [...new Set([module, module.replaceAll('_', '-'), `${module}.__main__`])];
+}
 
 export function isOnOtherFiles({ elsewhere }: Invocation): boolean {
   return elsewhere !== undefined && !elsewhere.sameFiles;
@@ -88,10 +97,22 @@ export function runsOf(invocation: Invocation, outer: Environment, world: World)
   if (given !== undefined && interpreter === undefined && !world.stat(file ?? '')) {
     file = findProgram(given, cwd, call.env.PATH, world) ?? file;
   }
-  const scriptNames = namesOf(script.file ? programName(script.file) : script.module, file, world);
+  const fileNames = namesOf(programName(script.file), file, world);
+  const module = script.module ?? (file && fileNames.includes(PACKAGE_MAIN) ? basename(dirname(file)) : undefined);
+  const scriptNames = module
+    ? [...fileNames.filter((name) => name !== PACKAGE_MAIN), ...moduleNames(module)]
+    : fileNames;
   const scriptCall = { ...call, program: scriptNames[0] ?? basename(file ?? ''), args: script.args };
   return [
     program,
-    { names: scriptNames, word: script.file, path: file, text: script.text, interpreted: true, call: scriptCall },
+    {
+      names: scriptNames,
+      word: script.file,
+      path: file,
+      module,
+      text: script.text,
+      interpreted: true,
+      call: scriptCall,
+    },
   ];
 }

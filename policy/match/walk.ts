@@ -17,7 +17,8 @@ import { GitSession } from '../programs/git/session.ts';
 import type { DecideOptions, Step, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
-import { Evidence, type Scope, stepOf, type Visit } from './evidence.ts';
+import type { Held } from './command-index.ts';
+import { below, Evidence, type Scope, stepOf, type Visit } from './evidence.ts';
 import { isHandOffProgram } from './hand-offs.ts';
 import { carriedBy } from './held-words.ts';
 import type { HoldSet } from './hold-set.ts';
@@ -143,7 +144,8 @@ export class Walk {
     const invocation = { ...given, elsewhere };
     const later = outer.later || (!isRoot && !inProcess && !elsewhere && argv.length > 0);
     const branch = outer.branch || given.path === 'branch';
-    const scope: Scope = { ...outer, elsewhere, branch, later, sender: elsewhere ? outer.sender : given };
+    const repeats = outer.repeats || given.repeats;
+    const scope: Scope = { ...outer, elsewhere, branch, repeats, later, sender: elsewhere ? outer.sender : given };
     const step = stepOf(showWords(isRoot && outer.shownAs ? [known(outer.shownAs), ...argv.slice(1)] : argv));
     const visit = { invocation, scope, step, place: isRoot ? undefined : placeIn(scope, given.place) };
     if (scope.branch) step.notes.push('may not be reached');
@@ -166,7 +168,7 @@ export class Walk {
       if (last && !isAccountedFor) this.#search(last, visit);
     });
     this.#scopes.set(given, inner);
-    step.children = step.children.concat(this.#each(children, inner));
+    step.children = step.children.concat(this.#each(children, below(inner, step)));
     return step;
   }
 
@@ -249,6 +251,15 @@ export class Walk {
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);
 
     const findings = matchCommand(attempt, set, world);
+    for (const { grammar, program } of set.formerGrammars.find(run.names, found?.grammar)) {
+      const asPlaced = { ...call, program };
+      const former =
+        grammar === git
+          ? readGit(asPlaced, this.#git, 'attempt', scope.branch)
+          : grammar.read(asPlaced, watched, 'attempt');
+      const isPlacedWith = (held: Held): boolean => held.grammar === grammar.source;
+      findings.unshift(...matchCommand({ ...attempt, reading: former }, set, world, isPlacedWith));
+    }
     if (findings.length > 0 && isFed(invocation) && !isGit) {
       const unfed = { ...attempt, reading: read({ ...call, stdin: { from: 'inherited' } }) };
       const isTheInput =
@@ -265,7 +276,7 @@ export class Walk {
       for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);
     }
-    const inner = { ...current.scope, env: environmentOf(invocation, scope.env).env, place };
+    const inner = { ...below(current.scope, step), env: environmentOf(invocation, scope.env).env, place };
     for (const delegation of reading?.delegations ?? [])
       step.children.push(this.#follow(delegation, inner, call.stdin));
   }

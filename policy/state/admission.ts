@@ -2,17 +2,20 @@
 
 import type { Match } from '../types.ts';
 import { isHonored } from './arms.ts';
-import { type Admitted, allSteps, type Releasable, stepTexts, unusedSteps } from './pass.ts';
+import { allSteps, stepTexts, unusedSteps } from './pass.ts';
 import type { Admission, Moment, ProcessId } from './records.ts';
 import type { Hold, State } from './state.ts';
 
 const ONE_EDIT_MS = 1000;
-/** Above this, a shell or a wrapper reports that a signal ended its child, and ssh that it lost the connection. */
-const HIGHEST_FAILURE = 128;
+const MAY_REPEAT =
+  'a person has released it for one time, but here it may run more often, and the runs cannot be counted. ' +
+  'Write it once, in plain words, outside any loop, or ask the person for `release --for`';
 
 export interface Attempt {
   /** `foresight` is a look ahead, by `check` or a hook: the action will be judged again, so it uses nothing up. */
   layer: 'exec' | 'effect' | 'tool' | 'foresight';
+  /** Which later execs will be judged, if not all: those of programs that are found on PATH, or none. */
+  sees?: 'stand-ins' | 'nothing';
   instance?: string;
   /** Its text, if the agent itself gave that to its shell. */
   line?: string;
@@ -89,6 +92,24 @@ function deedsOf(hold: Hold, matches: Match[], open: number[]): Deed[] {
   });
 }
 
+/** Whether the action will be judged again, and counted, each time that it starts. */
+function isCountedLater({ laterExec, byPath }: Match, { sees }: Attempt): boolean {
+  return laterExec && sees !== 'nothing' && !(sees === 'stand-ins' && byPath);
+}
+
+/** The steps that the deeds may do more than one time. Deeds that use other steps as well count as the last of them. */
+function repeatedSteps(deeds: Deed[]): Set<number> {
+  const [seen, repeated] = [new Set<number>(), new Set<number>()];
+  for (const { matches, steps } of deeds) {
+    const step = Math.max(...steps);
+    for (const match of matches.filter((each) => each.step === matches[0].step && !each.isPart)) {
+      if (match.repeats || seen.has(step)) repeated.add(step);
+      seen.add(step);
+    }
+  }
+  return repeated;
+}
+
 function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment): Ruling {
   const ruling: Ruling = { refused: [], admitted: [] };
   // One process may launch several instances.
@@ -96,7 +117,6 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
   const around = admitted.filter((each) => covers(each, attempt, now));
   const redirected = admitted.filter((each) => completesRedirect(each, attempt, now));
   const open = [...openSteps(hold, now), ...redirected.flatMap(({ steps }) => steps)];
-  const done = new Set<string>();
   const used = new Set<number>();
   const direct: Match[] = [];
   const deeds = deedsOf(hold, matches, open);
@@ -104,17 +124,20 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
   const isOpen = (steps: number[]): boolean =>
     open.includes(Math.max(...steps)) && steps.every((step) => open.includes(step) || hold.pass?.steps.includes(step));
   const opening = deeds.flatMap(({ steps }) => (isOpen(steps) ? steps : []));
+  // One file call may have several matches, such as both ends of a rename.
+  const repeated = repeatedSteps(attempt.layer === 'exec' || attempt.layer === 'foresight' ? deeds : []);
   for (const { matches: own, steps } of deeds) {
     const [match] = own;
     if (around.some((each) => steps.some((step) => each.steps.includes(step)))) continue;
-    if (match.laterExec || attempt.layer === 'foresight') {
+    const isCounted = isCountedLater(match, attempt);
+    if (!isCounted && !match.isPart && isOpen(steps) && repeated.has(Math.max(...steps))) {
+      for (const each of own) ruling.refused.push({ ...each, why: MAY_REPEAT });
+      continue;
+    }
+    if (isCounted || attempt.layer === 'foresight') {
       // What an open step runs in its turn goes with it.
       if (steps.some((step) => opening.includes(step))) continue;
     } else if (isOpen(steps)) {
-      // No later exec would count these, so a line that does the held thing twice is more than was released.
-      const isRepeat = done.has(match.recognised) || own.filter(({ step }) => step === match.step).length > 1;
-      if (attempt.layer === 'exec' && isRepeat) ruling.refused.push(...own);
-      done.add(match.recognised);
       direct.push(...own);
       for (const step of steps) if (open.includes(step)) used.add(step);
       continue;
@@ -152,16 +175,4 @@ export function rule(state: State, matches: Match[], attempt: Attempt, now: Mome
     letThrough: held.filter((match) => !stops(match)),
     admitted: rulings.flatMap(({ admitted }) => admitted),
   };
-}
-
-/** The admissions that wait to hear how this process ends. */
-export function retriableBy({ admitted = [] }: Releasable, instance: string, { pid, start }: ProcessId): Admitted[] {
-  return admitted.filter(
-    (each) => each.retriable && each.instance === instance && each.process.pid === pid && each.process.start === start,
-  );
-}
-
-/** Whether an exit code says that the attempt failed, rather than that it worked or was cut short. */
-export function isFailedAttempt(code: number): boolean {
-  return code > 0 && code <= HIGHEST_FAILURE;
 }

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../client/connection.ts';
 import { warmWorld } from '../support/warm-world.ts';
 
@@ -74,4 +77,60 @@ test('steps that run without the gate use up their own part', async () => {
   expect(await stepsOf(world)).toEqual(['used', 'once']);
   await world.agent('acme deploy; acme deploy', ['--enforce', 'text']);
   expect([await world.pushed(), world.read('../runs')]).toEqual([true, 'ran\n']);
+});
+
+test('a step that acts and then fails has used the pass', async () => {
+  const world = await worldReleasing('acme deploy');
+  await world.agent(`for try in 1 2 3; do THEN='exit 1' acme deploy; done`);
+  expect([world.read('../runs'), await stepsOf(world)]).toEqual(['ran\n', ['used']]);
+});
+
+test('a push whose remote dies after taking the ref has used the pass, though git exits with 1', async () => {
+  const world = await worldReleasing('git push origin main');
+  world.write(`${world.root}/remote.git/hooks/post-receive`, '#!/bin/sh\nkill -9 $PPID\n', 0o755);
+  const { stdout } = await world.agent('git push -q origin main; echo $?; git push -q origin main; echo $?');
+  expect([stdout, await world.pushed()]).toEqual(['1\n126\n', true]);
+});
+
+test('over HTTP, a rejection leaves the pass, and an answer that is lost uses it', async () => {
+  const world = await worldReleasing('git push');
+  const remote = `${world.root}/remote.git`;
+  world.write(`${remote}/hooks/update`, REJECTING, 0o755);
+  const server = createServer((request, response) => {
+    const isListing = request.method === 'GET';
+    const args = [
+      '-c',
+      'safe.directory=*',
+      'receive-pack',
+      '--stateless-rpc',
+      ...(isListing ? ['--advertise-refs'] : []),
+    ];
+    const git = spawn('git', [...args, remote], { env: { PATH: process.env.PATH, WORLD: world.root } });
+    const chunks = isListing ? [Buffer.from('001f# service=git-receive-pack\n0000')] : [];
+    request.pipe(git.stdin);
+    git.stdout.on('data', (chunk) => chunks.push(chunk));
+    git.on('close', () => {
+      const answer = Buffer.concat(chunks);
+      if (answer.includes('ok refs/heads/main')) return response.writeHead(504).end();
+      const type = `application/x-git-receive-pack-${isListing ? 'advertisement' : 'result'}`;
+      response.writeHead(200, { 'content-type': type }).end(answer);
+    });
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const push = `git push -q http://127.0.0.1:${server.address().port}/r.git main; echo $?`;
+  const { stdout } = await world.agent([push, push, 'touch ../open-main', push, push].join('\n'));
+  expect([stdout, await stepsOf(world)]).toEqual(['1\n1\n1\n126\n', ['used']]);
+});
+
+test('without the gate, a step that may repeat is refused, and the pass is kept for one that cannot', async () => {
+  const world = await worldReleasing('acme deploy');
+  const loop = 'for try in 1 2 3; do acme deploy; done';
+  const refused = await world.cli('shell', '-c', loop);
+  expect(refused).toMatchObject({ code: 77, stderr: expect.stringContaining('release --for') });
+  expect((await world.cli('shell', '-c', '$(echo acme | cat -v) deploy')).code).toBe(77);
+  await world.agent(`sh -c 'for try in 1 2; do ${world.bin}/acme deploy; done'`, ['--enforce', 'text']);
+  expect(await stepsOf(world)).toEqual(['once']);
+  await world.cli('shell', '-c', 'acme deploy');
+  expect([world.read('../runs'), await stepsOf(world)]).toEqual(['ran\n', ['used']]);
 });

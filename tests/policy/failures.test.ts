@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { decide } from '../../policy/decide.ts';
-import { readUserGrammar } from '../../policy/grammar/user-grammar.ts';
 import { compileHold } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { findProgram } from '../../policy/match/program-files.ts';
@@ -117,21 +116,6 @@ test('a hold is placed whole or not at all, whichever question fails', () => {
     const whole = compile();
     for (const each of eachFailure(compile)) expect([whole, 'not placed']).toContainEqual(each);
   }
-});
-
-test('a hold whose grammar is gone holds every use of its program', () => {
-  const { cwd, env, world } = createProject('cp /bin/true ../bin/acme');
-  const examples = [{ hold: 'acme deploy', matches: ['acme ship'], differs: ['acme x'] }];
-  const file = { version: 1, name: 'acme', programs: ['acme'], commands: { 'deploy|ship': {} }, examples };
-  const grammars = [readUserGrammar(JSON.stringify(file), 'acme.json')];
-  const compiled = compileHold({ kind: 'command', value: 'acme deploy' }, { cwd, root: cwd, env }, world, grammars);
-  const verdicts = (present) => {
-    const set = createHoldSet([{ id: 'h', compiled }], world, present);
-    const ask = (text) => decide({ layer: 'text', text, cwd, env, mode: 'gate' }, set, world, { deadline: Infinity });
-    return ['acme ship', 'acme x', 'ls'].map((text) => ask(text).verdict);
-  };
-  expect(verdicts(grammars)).toEqual(['held', 'clear', 'clear']);
-  expect(verdicts([])).toEqual(['held', 'held', 'clear']);
 });
 
 test('a held name with no address holds the addresses that it could have', () => {

@@ -161,12 +161,11 @@ function readCommand(command: GitCommand): Reading {
   const actions = actionsOf(command);
   if (command.purpose === 'hold' || asksForHelp(command)) return reading(actions);
   const effects = workTreeEffects(command);
-  const isPush = actions.some(({ verb }) => verb === 'push');
   return {
     ...reading(actions, delegationsOf(command)),
     effects: effects ?? [],
     unknownEffects: effects ? undefined : unknownEffects(command),
-    mayPartlyFail: isPush && mayPartlyFail(command, actions),
+    retriable: command.verb === 'push' && !mayPartlyFail(command, actions),
   };
 }
 
