@@ -11,6 +11,8 @@ import type { Supervision } from '../instances/supervision.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 
 const REJECTED = 1;
+/** It exits with 128 when the connection breaks. */
+const REJECTED_SEND_PACK = 255;
 
 /** For each push that this daemon saw start: its git, and by pid, the exit codes that a rejection has yet to give. */
 const awaited = new WeakMap<Admitted, { git: ProcessId; pending: Map<number, number[]> }>();
@@ -24,7 +26,7 @@ function pushesOf({ services, where }: Supervision): { hold: string; push: Admit
 /** How a process `depth` levels below a rejected push ends. Undefined when its exit code tells nothing. */
 function codesOfRejection(argv: string[], depth: number): number[] | undefined {
   // Over HTTP, the helper fails in the same way for every cause, and only its `git send-pack` tells them apart.
-  if (depth > 0 && argv[1] === 'send-pack') return [0, REJECTED];
+  if (depth > 0 && argv[1] === 'send-pack') return [0, REJECTED_SEND_PACK];
   const isAside = argv.some((word) => /(^|\/)pre-push$|(^|git-)remote-https?$/.test(word));
   return depth === 1 && !isAside ? [0] : undefined;
 }

@@ -78,7 +78,7 @@ class GateSession {
     } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket') {
       void judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
     } else if (type === 'started') {
-      if (!this.sudoGate) supervision.setAgent(Number(first));
+      if (!this.sudoGate) this.noteStart(Number(first));
     } else if (type === 'exited') noteExit(supervision, Number(first), Number(fields[3]));
     else if (type === 'refused') this.noteOwnRefusal(fields);
     else if (type === 'untold') tellInstead(supervision, first.trimEnd());
@@ -119,8 +119,17 @@ class GateSession {
     );
   }
 
+  /** The agent's own exec is not asked about, and its exit code comes in the last frame. */
+  private noteStart(pid: number): void {
+    this.supervision.setAgent(pid);
+    const { agent } = this.supervision.roles;
+    if (agent) awaitsExit(this.supervision, agent, []);
+  }
+
   private noteEnd(fields: string[]): void {
     const [, how, number] = fields;
+    const { agent } = this.supervision.roles;
+    if (agent && how !== 'signal') noteExit(this.supervision, agent.pid, Number(number));
     const exit = how === 'signal' ? { signal: signalName(Number(number)) } : { code: Number(number) };
     const fault = isAlive(this.supervision.instance.launch.shim) ? undefined : 'its shim died';
     const record = (): void =>

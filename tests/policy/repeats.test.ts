@@ -45,7 +45,7 @@ test('without the gate, a pass covers only a step that cannot repeat', () => {
 
 test.each(['ssh prod', 'docker exec box sh -c'])('nor does it cover repeats behind %s', (handOff) => {
   const sent = (lines) => lines.map((line) => [...handOff.split(' '), line]);
-  expect(covered('acme deploy', sent([...ONCE, ...OFTEN, 'acme deploy; eval "$(cat x)"']), 'gate')).toEqual(sent(ONCE));
+  expect(covered('acme deploy', sent([...ONCE, ...OFTEN, 'acme deploy; $NEXT']), 'gate')).toEqual(sent(ONCE));
 });
 
 test('the gate counts execs, so it lets their loop start, but not a shell whose admission would cover them', () => {
