@@ -10,6 +10,7 @@ import { HoldsFiles } from './holds-file/sync.ts';
 import { Fleet } from './instances/fleet.ts';
 import { Ledger } from './journal/ledger.ts';
 import { startNotifying } from './notify.ts';
+import { isBeingCloned } from './project.ts';
 import { Binding } from './projects/binding.ts';
 import { watchProjects } from './projects/watch.ts';
 import type { Team } from './team.ts';
@@ -74,11 +75,12 @@ export function createCore(
     if (record.kind !== 'hold' || record.by.kind !== 'file' || adopted.push(record) > 1) return;
     core.adopting = Promise.allSettled([core.adopting, Promise.resolve().then(enforceAdopted)]).then(() => {});
   });
-  binding.onVisit = async ({ project, root }) => {
-    if (!existsSync(join(root, HOLDS_FILE))) return;
-    const reading = holdsFiles.sync(project, root, { env: OWN_ENVIRONMENT });
-    await reading.catch((error: unknown) => ledger.fault(messageOf(error)));
+  binding.onVisit = async ({ project, root }, env = OWN_ENVIRONMENT) => {
+    if (!existsSync(join(root, HOLDS_FILE))) return true;
+    if (isBeingCloned(root)) return false;
+    await holdsFiles.sync(project, root, { env }).catch((error: unknown) => ledger.fault(messageOf(error)));
     await core.adopting;
+    return true;
   };
   watchProjects(ledger, binding);
   startNotifying(home, ledger);

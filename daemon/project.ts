@@ -8,6 +8,7 @@ import { orElse } from '../platform/system/facts.ts';
 import type { ProjectMark } from '../policy/state/records.ts';
 
 const MAX_GIT_FILE_BYTES = 1 << 20;
+const LONGEST_CHECKOUT_MS = 600_000;
 
 export interface Place {
   /** Shared by all worktrees of a repository. */
@@ -74,6 +75,14 @@ export function linkedWorktrees(project: string): string[] {
 export function isBeingMade(worktree: string): boolean {
   const own = ownGitFolder(worktree);
   return own === undefined || (existsSync(join(own, 'locked')) && !existsSync(join(own, 'index')));
+}
+
+/** A clone's first checkout writes the holds file before the files that it holds. An old lock was left by a crash. */
+export function isBeingCloned(root: string): boolean {
+  const own = ownGitFolder(root);
+  if (own === undefined || existsSync(join(own, 'index'))) return false;
+  const lock = orElse(undefined, () => statSync(join(own, 'index.lock')));
+  return lock !== undefined && Date.now() - lock.mtimeMs < LONGEST_CHECKOUT_MS;
 }
 
 /** Undefined when none is checked out. */

@@ -4,11 +4,13 @@ import { isAlive, sameProcess, together } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
+import { mayBringFiles } from '../../policy/programs/git/own-steps.ts';
 import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/state/conversation.ts';
 import type { StopReport } from '../../policy/state/records.ts';
 import { blockingMoves, type Demand, mustStayFrozen } from '../../policy/state/standing.ts';
 import type { Match } from '../../policy/types.ts';
 import { isClosed } from '../decisions/answer.ts';
+import { gitCallers } from '../decisions/git-callers.ts';
 import type { Book } from '../decisions/judge.ts';
 import { recordedLine } from '../masking.ts';
 import { asWritten } from './as-written.ts';
@@ -198,9 +200,12 @@ async function doingHeld(supervision: Supervision, tree: TreeProcess[], book: Bo
   );
   for (const { each, subjects } of doings) {
     const decisions = await Promise.all(subjects.map((subject) => binding.decideOn(shelf, subject, { pid: each.pid })));
+    // The pull that brings a hold may finish. Killed, it would leave its locks and half a merge.
+    const hasBrought = ({ holdId }: Match): boolean =>
+      supervision.state.holds.get(holdId)?.by.kind === 'file' && mayBringFiles(gitCallers(each.pid));
     // A wrapper is left alone: what it wraps is either found here, or refused when it comes.
     const direct = decisions.map(({ decision }) =>
-      decision.matches.filter((match) => isNew(match) && !match.laterExec),
+      decision.matches.filter((match) => isNew(match) && !match.laterExec && !hasBrought(match)),
     );
     const isHeldCommand = subjects.some(
       ({ layer }, at) => layer === 'exec' && direct[at]?.some(({ certain }) => certain),

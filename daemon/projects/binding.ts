@@ -8,7 +8,7 @@ import { conclude } from '../../policy/decide.ts';
 import { treeAround } from '../../policy/effects/worktrees.ts';
 import type { StoredHold } from '../../policy/holds/stored-hold.ts';
 import { namedPaths } from '../../policy/match/reach.ts';
-import type { Decision, Match, Reached, Subject, Territory } from '../../policy/types.ts';
+import type { Decision, Environment, Match, Reached, Subject, Territory } from '../../policy/types.ts';
 import type { Book, Judge, JudgeOptions } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { isBeingMade, type Place, repositoryAt } from '../project.ts';
@@ -59,8 +59,8 @@ function movesWorktree([program = '', ...args]: string[]): boolean {
 export class Binding {
   readonly projects: Projects;
   readonly books: Books;
-  /** Takes in the holds file of a place that an actor has come to. */
-  onVisit: (place: Place) => Promise<void> = async () => {};
+  /** Takes in the holds file of a place that an actor has come to. False if it is too early for that. */
+  onVisit: (place: Place, env?: Environment) => Promise<boolean> = async () => true;
   /** Brings the gates in line, after a folder has moved or a worktree has come. */
   onRearranged: () => Promise<unknown> = async () => {};
   /** Settles when the gates know of the last such change. */
@@ -97,6 +97,11 @@ export class Binding {
       const { decision, places } = await this.decideOn(shelf, subject, options);
       const { project } = actor;
       const visited = new Map([...places.values()].map((place) => [place.root, place]));
+      // A tool's change is judged before any gate could find a holds file on its way.
+      if (subject.layer === 'file' && options.pid === undefined) {
+        const place = this.projects.placeOf(dirname(subject.path));
+        visited.set(place.root, place);
+      }
       for (const place of visited.values()) if (place.project !== project) await this.onVisit(place);
       this.renew(
         [...visited.values()].flatMap(({ project, root }) => (this.isKnownTree(project, root) ? [] : project)),

@@ -38,6 +38,11 @@ export function placesReached({ folders, named }: Reached, projects: Projects, w
   return places;
 }
 
+/** Anyone may leave a holds file in a shared folder such as /tmp, so outside a repository only this user's counts. */
+export function isProjectsHoldsFile(folder: string): boolean {
+  return gitFolderOf(folder) !== undefined || factsOf(join(folder, HOLDS_FILE))?.uid === process.getuid?.();
+}
+
 /** This user's projects just below a folder that have a holds file. A deeper one is met when a command goes there. */
 export function holdsFilesBelow(top: string): string[] {
   const found: string[] = [];

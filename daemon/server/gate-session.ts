@@ -1,5 +1,6 @@
 // One connection from a gate: its frames, as docs/gate-protocol.md defines them.
 import type { Socket } from 'node:net';
+import { messageOf } from '../../platform/failure.ts';
 import { isAlive, type ProcessId, sameProcess } from '../../platform/processes.ts';
 import { OTHER_USERS } from '../../platform/pure/other-users.ts';
 import { signalName } from '../../platform/signal-name.ts';
@@ -16,6 +17,7 @@ import { findSudoGates, Gates, sudoGatesOf } from '../instances/gates.ts';
 import { applyPolicy } from '../instances/stopping.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noteAgentAtWork } from '../pace.ts';
+import { isProjectsHoldsFile } from '../projects/visits.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import type { Identity } from './identity.ts';
 
@@ -60,6 +62,8 @@ class GateSession {
   private readonly link: GateLink;
   /** Set when this is the gate of a sudo command. */
   private readonly sudoGate?: ProcessId;
+  /** The holds files that the gate has found and that are being read, by the gate's keys. */
+  private readonly readings = new Map<string, Promise<void>>();
 
   constructor(fleet: Fleet, supervision: Supervision, link: GateLink, sudoGate?: ProcessId) {
     this.sudoGate = sudoGate;
@@ -76,7 +80,15 @@ class GateSession {
       const exec = { caller: readCaller(fields, 2), cwd, path, argv: fields.slice(BODY + 2) };
       supervision.list(exec, supervision.roles.classify(exec), false, Number(first));
     } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket') {
-      void judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
+      const judge = (): Promise<void> => judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
+      void (this.readings.size === 0 ? judge() : Promise.all(this.readings.values()).then(judge));
+    } else if (type === 'found') {
+      const [, , folder] = fields;
+      if (folder === undefined || this.readings.has(first)) return;
+      const reading = this.readHoldsFile(first, folder)
+        .catch((error: unknown) => this.fleet.ledger.fault(messageOf(error), supervision.where))
+        .finally(() => this.readings.delete(first));
+      this.readings.set(first, reading);
     } else if (type === 'started') {
       if (!this.sudoGate) this.noteStart(Number(first));
     } else if (type === 'exited') noteExit(supervision, Number(first), Number(fields[3]));
@@ -88,6 +100,16 @@ class GateSession {
       else if (type === 'ended') this.noteEnd(fields);
       this.link.receive(fields);
     }
+  }
+
+  private async readHoldsFile(key: string, folder: string): Promise<void> {
+    const { services, where, launchEnvironment } = this.supervision;
+    if (isProjectsHoldsFile(folder)) {
+      const place = services.binding.projects.placeOf(folder);
+      const isOwn = place.project === where.project && Object.keys(launchEnvironment).length > 0;
+      if (!(await services.binding.onVisit(place, isOwn ? launchEnvironment : undefined))) return;
+    }
+    this.link.send('read', key);
   }
 
   private reply(fields: string[], answer: Answer): void {

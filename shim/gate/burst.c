@@ -1,6 +1,7 @@
 // What is remembered lasts for one burst. No policy arrives during one, and a question to the daemon ends it.
 #include "burst.h"
 #include "filter.h"
+#include "holds-files.h"
 #include "memory.h"
 #include "names.h"
 #include "policy.h"
@@ -71,7 +72,7 @@ static bool locate(struct folder *folder, int base) {
   bool is_same = place.exists && same_file(&place.facts, &folder->facts) && place.facts.mount == folder->facts.mount;
   bool has_name = is_same && name_place(folder->thread, &place, name);
   close(place.fd);
-  if (!has_name || is_around_state_folder(name)) return false;
+  if (!has_name || is_around_state_folder(name) || is_near_unread_holds_file(name)) return false;
   filter_walk(name, &folder->position);
   return !has_other_name(&place, name, is_near_anything) && !has_part_mounted_elsewhere(&place, name);
 }

@@ -1,4 +1,5 @@
 #include "eject.h"
+#include "holds-files.h"
 #include "link.h"
 #include "memory.h"
 #include "names.h"
@@ -143,7 +144,7 @@ static int judge_program(struct call *call, struct exec *exec) {
   call->is_sudo = is_sudo_offered() && loses_privileges(exec) && !strcmp(exec->file.leaf, "sudo");
   explain_lost_privileges(call, exec);
   make_cache_key(exec);
-  if (must_ask(exec)) return ask_about(call, exec);
+  if (exec_meets_holds_file(call, &exec->file, &exec->argv) || must_ask(exec)) return ask_about(call, exec);
   allow_and_report(call, exec);
   return 0;
 }

@@ -1,5 +1,6 @@
 #include "burst.h"
 #include "filter.h"
+#include "holds-files.h"
 #include "memory.h"
 #include "names.h"
 #include "policy.h"
@@ -255,6 +256,8 @@ static void judge_changes(struct effect *effect, bool is_in_doubt) {
           "agency-hold's state folder cannot be changed from inside an instance. Only a person releases a hold.");
       return;
     }
+    bool is_rewrite = change->operation == WRITE || change->operation == TRUNCATE;
+    must_ask |= change_meets_holds_file(call, change->place, change->name, is_rewrite);
     must_ask |= is_watched(change, call->trap->kind == TRAP_SYMLINK);
   }
   if (must_ask) ask_about(effect);

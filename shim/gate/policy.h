@@ -19,6 +19,6 @@ bool policy_names(const char *program);
 bool policy_has_word_in(const char *bytes, size_t length);
 bool policy_watches_port(int port);
 
-// Programs that the daemon has said can never match, until the next policy.
+// Programs that the daemon has said can never match, and holds files that it has read, until the next policy.
 bool cache_has(const struct buffer *key);
 void cache_add(const struct buffer *key);

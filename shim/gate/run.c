@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "control.h"
 #include "eject.h"
+#include "holds-files.h"
 #include "launch.h"
 #include "leftovers.h"
 #include "link.h"
@@ -174,6 +175,7 @@ static void obey_numbered(const char *type, const char *sequence, struct fields 
     if (phase == AWAITING_POLICY && policy.generation) start_agent();
   } else if (!strcmp(type, "freeze")) freeze_tree(), reply("tree", sequence);
   else if (!strcmp(type, "kill")) kill_listed(fields), reply("tree", sequence);
+  else if (!strcmp(type, "read")) take_read(sequence);
   else if (!strcmp(type, "scan")) reply("tree", sequence);
 }
 

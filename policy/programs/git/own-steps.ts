@@ -37,3 +37,8 @@ export function isMovingTree(callers: readonly RunningProgram[] = []): boolean {
   const [verb = '', parent] = callers.map(verbOf);
   return MOVES_TREE.test(verb) || (verb !== '' && parent === 'stash');
 }
+
+/** Whether the first of `callers` is git at work that may have brought a file into the work tree. */
+export function mayBringFiles(callers: readonly RunningProgram[]): boolean {
+  return isMovingTree(callers) || /^(pull|clone)$/.test(callers.map(verbOf)[0] ?? '');
+}
