@@ -2,6 +2,7 @@ const KINDS: readonly string[] = [
   ...['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke', 'move', 'settle', 'resolve', 'delivered'],
   ...[
     'hold',
+    'reread',
     'wake',
     'release',
     'released-elsewhere',

@@ -12,6 +12,7 @@ import { isFailure, messageOf } from '../platform/failure.ts';
 import { type Core, createCore } from './core.ts';
 import { keepRunSecrets } from './instances/run-secrets.ts';
 import { memoryKeeper } from './memory.ts';
+import { migrateHolds } from './projects/migrate.ts';
 import { loadTeam } from './requests/hub.ts';
 import { serve } from './server/connection.ts';
 import { StateFolder } from './server/state-folder.ts';
@@ -109,6 +110,7 @@ async function main(): Promise<void> {
   core.ledger.onLost = () => setImmediate(core.exit);
   keepRunSecrets(home, core.ledger);
   keepWatch(core, stateFolder);
+  await migrateHolds(core);
   await core.ledger.save();
   await core.fleet.endAbandoned();
   const { members, all } = core.ledger.state.team;

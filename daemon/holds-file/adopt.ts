@@ -9,7 +9,7 @@ import type { Answers } from '../decisions/remembered-world.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { paced } from '../pace.ts';
 import { holdFinder } from './find.ts';
-import { type FileHold, folderOf, READING, substanceOf } from './format.ts';
+import { type FileHold, folderOf, substanceOf } from './format.ts';
 import { localId } from './identity.ts';
 import { failureAtEntry, type HoldsSource, misspelledKey } from './parse.ts';
 
@@ -66,9 +66,8 @@ export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
       root,
       [entry.cwd ?? '.'].find((given) => existsSync(resolve(root, given))) ?? folderOf(entry.cwd),
     );
-    const options = { entry: entry.reading === READING ? 'current' : 'former', answers } as const;
     try {
-      const compiled = await adopter.compile({ kind, value }, { cwd, root, env }, options);
+      const compiled = await adopter.compile({ kind, value }, { cwd, root, env }, { withoutExamples: true, answers });
       if (!byAuthor.has(by)) byAuthor.set(by, []);
       byAuthor.get(by)?.push([entry, { kind, value, cwd, root, compiled, reason }]);
     } catch (error) {

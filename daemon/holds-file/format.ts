@@ -6,9 +6,8 @@ export const FOLDER = '.agency-hold';
 export const FILE_NAME = 'holds.json';
 export const HOLDS_FILE = `${FOLDER}/${FILE_NAME}`;
 const FORMAT_VERSION = 1;
-/** The same format, with a name that release 0.1 would misread. That release refuses this number, and says to upgrade. */
+/** Releases 0.2 and 0.3 gave some files this number. The format is the same. */
 export const NEWEST_VERSION = 1.1;
-export const READING = 2;
 export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 /** Spaces that come with text from a web page. A shell reads them as part of a word, so the hold would miss. */
 export const FALSE_SPACES = /[\u00a0\u2007\u200b\u202f]/g;
@@ -33,12 +32,6 @@ const entry = z.looseObject(
       .regex(/^(?:[^/]|$)/, "must be relative to the project's root")
       .optional()
       .describe("The folder in which `value` is meant, from the project's root. The default is the root."),
-    reading: z
-      .unknown()
-      .optional()
-      .describe(
-        `With ${READING}, a command holds only what it means today. Without, also all that release 0.1 read it as.`,
-      ),
     reason: text.optional(),
     by: text.optional().describe('Who placed it.'),
     at: time.optional().describe('When it was placed.'),

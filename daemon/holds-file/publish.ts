@@ -2,7 +2,6 @@
 
 import { newId } from '../../platform/clock.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { isSql } from '../../policy/holds/read-name.ts';
 import { maskSecrets } from '../../policy/secrets.ts';
 import type { Author } from '../../policy/state/records.ts';
 import { type Hold, lookUp } from '../../policy/state/state.ts';
@@ -11,7 +10,7 @@ import { repositoryAt } from '../project.ts';
 import { dormancyOf } from '../requests/views.ts';
 import { withEntry, withRelease } from './edit.ts';
 import { holdFinder } from './find.ts';
-import { type FileHold, type HoldsDocument, NEWEST_VERSION, READING } from './format.ts';
+import type { FileHold, HoldsDocument } from './format.ts';
 import { aliasOf } from './identity.ts';
 import { portableForm } from './portable.ts';
 
@@ -31,15 +30,6 @@ export function withReleases(ledger: Ledger, project: string, document: HoldsDoc
   return marked;
 }
 
-/** A hold from a file may have come with the wider reading of release 0.1, as one from that release did. */
-const mayBeFormer = ({ placed, by }: Hold): boolean => placed.compiled.v === 1 || by.kind === 'file';
-
-/** Whether release 0.1 would accept the name, and hold less than it means. */
-function needsNewReader({ placed: { kind, value, compiled } }: Hold): boolean {
-  const isNew = kind === 'command' && (isSql(value) || /\*|(?:^|\s)\.\.\.(?:$|\s)/.test(value));
-  return compiled.v > 1 && (isNew || compiled.readAs !== undefined);
-}
-
 function entryFor(hold: Hold, document: HoldsDocument): FileHold {
   const {
     reason,
@@ -50,7 +40,6 @@ function entryFor(hold: Hold, document: HoldsDocument): FileHold {
   return {
     id: [id, aliasOf(hold.project, { id, ...form })].find(isFree) ?? newId(),
     ...form,
-    reading: form.kind === 'command' && !mayBeFormer(hold) ? READING : undefined,
     reason: reason && maskSecrets(reason),
     by: nameOf(hold.by),
     at: hold.at,
@@ -89,10 +78,6 @@ export function withOpenHolds(
       if (entry.value.includes(`${root}/`))
         warn(`names ${root}, so it may miss in a clone elsewhere; use a relative path`);
       if (dormancyOf(hold)) warn(`stops nothing yet; repair it with \`agency-hold hold --replace ${shortId(id)}\``);
-      if (needsNewReader(hold) && result.version < NEWEST_VERSION) {
-        warn('has a name that agency-hold 0.1 would misread, so that release now refuses the file and says to upgrade');
-        result = { ...result, version: NEWEST_VERSION };
-      }
       result = withEntry(result, entry);
     }
   }

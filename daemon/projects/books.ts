@@ -41,7 +41,7 @@ export class Books {
     this.projects = projects;
     ledger.subscribe((record) => {
       const places = (record.kind === 'hold' || record.kind === 'move') && record.holds.length > 0;
-      if (record.kind === 'moved') this.clear();
+      if (record.kind === 'moved' || record.kind === 'reread') this.clear();
       if (record.kind === 'end') this.shelves.delete(record.instance);
       if (!places && record.kind !== 'release') return;
       this.shelves.clear();

@@ -119,7 +119,10 @@ export class Receiver {
         if (!isWithin(cwd, root)) throw new Failure('its folder is outside the project', 'usage');
         if (compiled.length === 0) judge.refreshGrammars();
         const origin = { cwd, root, env: PLAIN_ENVIRONMENT };
-        const result = await judge.compile({ kind, value }, origin, { entry: reading && 'current', answers });
+        const result = await judge.compile({ kind, value }, origin, {
+          withoutExamples: reading !== undefined,
+          answers,
+        });
         compiled.push([row, { kind, value, cwd, root, reason, compiled: result }]);
       } catch (error) {
         const isLasting = errorCode(error) === 'usage';

@@ -46,6 +46,8 @@ function summaryOf(state: State, record: JournalRecord): string {
         state,
         record.holds.map(({ id }) => id),
       )}${record.replaces ? ` in place of ${holdNames(state, [record.replaces])}` : ''}${quoted(record.holds[0]?.reason)}`;
+    case 'reread':
+      return `hold ${holdNames(state, [record.hold])} was read again, and holds what its name means in this release`;
     case 'wake':
       return `hold ${holdNames(state, [record.hold])} is no longer dormant: what it names has appeared`;
     case 'release': {
@@ -182,6 +184,7 @@ export function logEntry(state: State, record: JournalRecord): LogEntry {
     v: undefined,
     prev: undefined,
     hash: undefined,
+    compiled: undefined,
   };
   if ((record.kind === 'hold' || record.kind === 'move') && Array.isArray(record.holds)) {
     entry.holds = record.holds.map(({ id, kind, value, cwd, reason, arm }) => ({

@@ -14,7 +14,6 @@ import { GitSession } from '../programs/git/session.ts';
 import { maskSecrets } from '../secrets.ts';
 import type { Environment } from '../types.ts';
 import { type Weight, weightOf } from './consequence.ts';
-import { asFormerlyRead } from './former-reading.ts';
 import { identify } from './identify.ts';
 import { neededVariables, neededWords } from './narrowing.ts';
 import { readWithPatterns, unexpanded } from './patterns.ts';
@@ -47,9 +46,8 @@ interface Way {
   step?: number;
 }
 
-/** The holds of a batch share an environment, and the two readings of a name share a setting. */
+/** The holds of a batch share an environment. */
 const publicParts = new WeakMap<Environment, Environment>();
-const parsedIn = new WeakMap<Setting, Map<string, Parsed>>();
 
 export class CommandCompiler {
   readonly commands: HeldCommand[] = [];
@@ -63,13 +61,10 @@ export class CommandCompiler {
   readonly #setting: Setting;
   readonly #context: ParseContext;
   readonly #git: GitSession;
-  readonly #isFormer: boolean;
 
-  /** With `isFormer`, nothing narrows the hold that did not in release 0.1. */
-  constructor(setting: Setting, isFormer = false) {
+  constructor(setting: Setting) {
     const { origin, world } = setting;
     this.#setting = setting;
-    this.#isFormer = isFormer;
     this.#git = new GitSession(world, true);
     const env =
       publicParts.get(origin.env) ??
@@ -81,10 +76,7 @@ export class CommandCompiler {
   /** Gives the steps that only lead up to the held ones, and stay free. */
   compile(text: string): string[] {
     this.#context.deadline = deadlineFor(text);
-    const earlier = parsedIn.get(this.#setting) ?? new Map<string, Parsed>();
-    const parsed = (this.#isFormer && earlier.get(text)) || parseText(text, this.#context);
-    parsedIn.set(this.#setting, earlier.set(text, parsed));
-    const { invocations, syntaxError, timedOut, unknown } = parsed;
+    const { invocations, syntaxError, timedOut, unknown } = parseText(text, this.#context);
     if (syntaxError) {
       const { message, place } = syntaxError;
       throw new HoldError(
@@ -140,7 +132,7 @@ export class CommandCompiler {
     const runsIn = (each: Invocation): Run[] => runsOf({ ...each, env }, origin.env, world);
     const runs = runsIn(unexpanded(invocation));
     // To bun and node, a word may be a command of theirs as well as a script.
-    const isOwnCommand = !this.#isFormer && runs[0] && runs[1] && this.#read(runs[0].call, runs[0], env);
+    const isOwnCommand = runs[0] && runs[1] && this.#read(runs[0].call, runs[0], env);
     const at = isOwnCommand ? 0 : runs.findLastIndex(({ names }) => names.length > 0);
     const run = runs[at];
     if (!run || (runs[1]?.word && at !== 1 && !isOwnCommand)) {
@@ -151,7 +143,7 @@ export class CommandCompiler {
     const { call, reading } = readWithPatterns(run.call, expanded, (each) => this.#read(each, run, env));
     const named = { invocation, run: { ...run, call }, reading, isProvided: way.isProvided };
     const hold = (): void => this.#act(named, { ...way, env });
-    const weight = weightOf(invocation, run, reading, this.#isFormer);
+    const weight = weightOf(invocation, run, reading);
     if (weight === 'acts') hold();
     else if (depth === 0 && !invocation.downstream)
       this.#lighter.push({ weight, hold, text: maskSecrets(showWords(argv)) });
@@ -190,7 +182,7 @@ export class CommandCompiler {
 
   #infer(effects: PlainEffect[], step: () => number): void {
     const { world, origin } = this.#setting;
-    const paths = effects.flatMap((effect) => inferPaths(effect, world, this.#isFormer ? undefined : origin.root));
+    const paths = effects.flatMap((effect) => inferPaths(effect, world, origin.root));
     for (const path of paths) this.paths.push({ ...path, step: step() });
   }
 
@@ -232,13 +224,12 @@ export class CommandCompiler {
       actions,
       words,
       wordPaths: Object.fromEntries(wordPaths),
-      byConvention: true,
       spellings: actions ? undefined : spellingsOf(call.program, words, world),
       variables: variables.length > 0 ? variables : undefined,
       on: isRemote ? placeName(invocation.elsewhere?.target) : undefined,
       step,
     };
-    this.commands.push(this.#isFormer ? asFormerlyRead(held, call) : held);
+    this.commands.push(held);
     if (depth === 0) this.named.push(named);
   }
 }

@@ -14,6 +14,7 @@ import { CommandCompiler } from './compile-command.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
 import { examplesOf } from './examples.ts';
 import { isSql, readName, type Setting } from './read-name.ts';
+import { withEarlierFacts } from './reread.ts';
 import {
   asStored,
   type HeldCommand,
@@ -39,8 +40,10 @@ const EXAMPLES = {
 export interface CompileOptions {
   /** The commands that the author's instance ran last, the latest first. */
   recent?: readonly string[];
-  /** For an entry of a holds file, which nobody is waiting to read examples of. `former` if release 0.1 may have written it. */
-  entry?: 'current' | 'former';
+  /** For a hold from a holds file or a hub, which nobody is waiting to read examples of. */
+  withoutExamples?: boolean;
+  /** What the name was stored as, when it is read again. */
+  earlier?: StoredHold;
 }
 
 /** What a name holds, before it is described. */
@@ -50,9 +53,9 @@ interface Gathered extends HeldThings {
   free: string[];
 }
 
-function gather(specs: HoldSpec[], setting: Setting, isFormer = false): Gathered {
+function gather(specs: HoldSpec[], setting: Setting): Gathered {
   const { origin, world } = setting;
-  const compiler = new CommandCompiler(setting, isFormer);
+  const compiler = new CommandCompiler(setting);
   const { commands, paths } = compiler;
   const all: Gathered = { commands, paths, hosts: [], tools: [], compiler, free: [] };
   for (const { kind, value } of specs) {
@@ -63,7 +66,7 @@ function gather(specs: HoldSpec[], setting: Setting, isFormer = false): Gathered
       if (/\s/.test(value.trim()))
         throw new HoldError(`a tool's name has no spaces; give one name, such as ${EXAMPLES.tool}`);
       all.tools.push(value.trim());
-    } else if (!isFormer && isSql(value))
+    } else if (isSql(value))
       commands.push({ text: maskSecrets(value), name: 'psql', words: [value], actions: readBareSql(value, world) });
     else all.free.push(...compiler.compile(value));
   }
@@ -104,27 +107,19 @@ function summaryOf({ commands, paths, hosts, tools }: HeldThings, { origin, worl
   ];
 }
 
-function store(now: Gathered, former: Gathered | undefined, setting: Setting): StoredHold {
-  const { hosts, tools, compiler, free } = now;
-  const commands = [...now.commands, ...(former?.commands ?? [])];
-  const known = new Set(now.paths.map((path) => `${path.kind} ${path.path}`));
-  const paths = [...now.paths, ...(former?.paths ?? []).filter((path) => !known.has(`${path.kind} ${path.path}`))];
+function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting): StoredHold {
+  const { compiler, free } = all;
+  const { commands, paths, hosts, tools } = earlier ? withEarlierFacts(all, free, earlier) : all;
   const summary = summaryOf({ commands, paths, hosts, tools }, setting);
-  const { steps } = former?.compiler ?? compiler;
-  const stillFree = former?.free ?? free;
-  if (stillFree.length > 0) summary.push(`not what only leads up to it: ${stillFree.join('; ')}`);
-  const renumbered = <T extends { step?: number }>(thing: T, at: number, own: number): T =>
-    former && at < own
-      ? { ...thing, step: steps.indexOf(compiler.steps[(thing.step ?? 1) - 1] ?? '') + 1 || 1 }
-      : thing;
+  if (free.length > 0) summary.push(`not what only leads up to it: ${free.join('; ')}`);
   return {
     v: STORED_VERSION,
     summary: [...new Set(summary)],
     holdsFiles: paths.length > 0,
     hostnames: hosts.map(({ host }) => host).filter((host) => !isIP(host)),
-    steps: steps.length > 1 ? steps : undefined,
-    commands: commands.map((each, at) => renumbered(each, at, now.commands.length)),
-    paths: paths.map((each, at) => renumbered(each, at, now.paths.length)),
+    steps: compiler.steps.length > 1 ? compiler.steps : undefined,
+    commands,
+    paths,
     hosts,
     tools,
   };
@@ -152,7 +147,7 @@ export function compileHold(
   origin: HoldOrigin,
   world: World,
   userGrammars: readonly Grammar[] = [],
-  { recent = [], entry }: CompileOptions = {},
+  { recent = [], withoutExamples, earlier }: CompileOptions = {},
 ): CompiledHold {
   const { kind, value } = spec;
   if (value.includes('\0')) throw new HoldError(`the hold has a NUL byte, which no ${kind} can have; remove it`);
@@ -166,13 +161,12 @@ export function compileHold(
   const isAsGiven = specs.length === 1 && specs[0]?.kind === kind && specs[0].value === value;
   // Prose need not be valid shell, as with an apostrophe.
   const isProse = kind === 'command' && specs.length === 1 && readsAsProse(specs[0]?.value ?? '');
-  const readable = isProse ? gatherIfReadable(specs, setting) : gather(specs, setting);
+  const readable = isProse || earlier ? gatherIfReadable(specs, setting) : gather(specs, setting);
   const all = readable ?? gather([], setting);
-  const former =
-    entry === 'former' && kind === 'command' && isAsGiven ? gatherIfReadable([spec], setting, true) : undefined;
   // What is enforced now must be what a replay of the journal gives.
-  const stored = asStored(store(all, former, setting));
+  const stored = asStored(store(all, earlier, setting));
   if (!isAsGiven) stored.readAs = specs.map((each) => ({ ...each, value: maskSecrets(each.value) }));
+  if (earlier) return { ...stored, dormancy: earlier.dormancy };
 
   let set: HoldSet | undefined;
   const verdictOf = (text: string): Decision['verdict'] => {
@@ -181,6 +175,8 @@ export function compileHold(
   };
   const lack = readable ? lackOf(specs, all, setting, (line) => verdictOf(line) === 'held') : AS_PROSE;
   if (lack) return { ...stored, dormancy: { ...lack, suggestions: suggestionsFor(specs[0] ?? spec, setting, recent) } };
-  const examples = entry ? undefined : examplesOf(specs[0] ?? spec, all, all.compiler.named, origin.cwd, verdictOf);
+  const examples = withoutExamples
+    ? undefined
+    : examplesOf(specs[0] ?? spec, all, all.compiler.named, origin.cwd, verdictOf);
   return examples ? { ...stored, examples } : stored;
 }

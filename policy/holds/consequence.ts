@@ -29,16 +29,15 @@ const lineOf = ({ call }: Run): string => [call.program, ...call.args.map(writte
 /** Of a held line, only the steps of the greatest weight are held. */
 export type Weight = 'acts' | 'records' | 'prepares' | 'looks';
 
-/** Holding a release must not stop every build, test and commit that leads up to it. Release 0.1 held the commits. */
-export function weightOf(invocation: Invocation, run: Run, reading: Reading | undefined, isFormer: boolean): Weight {
+/** Holding a release must not stop every build, test and commit that leads up to it. */
+export function weightOf(invocation: Invocation, run: Run, reading: Reading | undefined): Weight {
   const line = lineOf(run);
   const isSourced = invocation.inProcess && invocation.role === 'script' && invocation.argv.length === 2;
   if (isSourced || ONLY_PREPARES.test(line)) return 'prepares';
   const [action] = reading?.actions ?? [];
   // A force, an amend or a skipped hook is a consequence of its own.
   const isPlain = action?.family === 'git' && !action.qualifiers.some((word) => /force|amend|^no-|^-f$/.test(word));
-  if (isPlain && !isFormer && /^(add|fetch|commit)$/.test(action.verb))
-    return action.verb === 'commit' ? 'records' : 'prepares';
+  if (isPlain && /^(add|fetch|commit)$/.test(action.verb)) return action.verb === 'commit' ? 'records' : 'prepares';
   // Switching branches is to git what `cd` is to the shell.
   const onlyLooks = (isPlain && action.verb === 'switch') || ONLY_LOOKS.test(line);
   return onlyLooks && !reading?.effects.length ? 'looks' : 'acts';

@@ -46,8 +46,6 @@ export interface HeldCommand {
   wordPaths?: Record<string, string>;
   /** The host or container, when the command was to run there. */
   on?: string;
-  /** Whether words mean what they do in most programs: help is free, `*` is a pattern. Not so in format 1. */
-  byConvention?: boolean;
   /** Other spellings of its words. */
   spellings?: Spellings;
   variables?: HeldVariable[];

@@ -14,7 +14,7 @@ import type { Finding } from './finding.ts';
 import { hasLostGrammar } from './former-grammars.ts';
 import type { HoldSet } from './hold-set.ts';
 import { compareCode, pathsLoadedBy } from './inline-code.ts';
-import { compareNamedWords } from './named-words.ts';
+import { compareNamedWords, compareVeryWords } from './named-words.ts';
 import { isOnOtherFiles, type Run } from './runs.ts';
 import { withVariables } from './variables.ts';
 
@@ -45,8 +45,8 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
   }
   if (!held.actions || !reading) {
     // A call that the hold's own grammar does not read is another use of the program, unless it has the very words.
-    const worded = held.actions ? { ...held, byConvention: undefined } : held;
-    return compareCode(held.words, run.call, world) ?? compareNamedWords(worded, run.call, world);
+    const compare = held.actions ? compareVeryWords : compareNamedWords;
+    return compareCode(held.words, run.call, world) ?? compare(held, run.call, world);
   }
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
   const found = closest(

@@ -64,12 +64,12 @@ function operandsOf(texts: Texts, options: OptionWord[]): Texts {
   return texts.filter((_, at) => !taken.has(at));
 }
 
-function sameWord({ wordPaths, byConvention }: HeldCommand, { cwd }: ProgramCall, world: World): SameWord {
+function sameWord({ wordPaths }: HeldCommand, { cwd }: ProgramCall, world: World, byConvention: boolean): SameWord {
   return (held, word) => {
     if (held === word || (byConvention && longForm(held) === longForm(word))) return true;
     if (byConvention && switchIn(held) && switchIn(held) === switchIn(word)) return true;
     const fits = (text: string, pattern: string): boolean =>
-      !!byConvention && held.includes('*') && picomatch.isMatch(text, pattern, { dot: true, bash: true, noext: true });
+      byConvention && held.includes('*') && picomatch.isMatch(text, pattern, { dot: true, bash: true, noext: true });
     if (fits(word, held)) return true;
     const heldPath = lookUp(wordPaths, held);
     const given = word === '' ? undefined : absolute(word, cwd);
@@ -154,9 +154,13 @@ function byConvention(held: HeldCommand, call: ProgramCall, same: SameWord): Com
   return { result: 'unknown fact', why: `it does not say its target, and it cannot be told whether that is ${unsaid}` };
 }
 
+/** With no other spellings, patterns or free listings. */
+export function compareVeryWords(held: HeldCommand, call: ProgramCall, world: World): Comparison {
+  return compareWords(held.words, call.args, sameWord(held, call, world, false));
+}
+
 export function compareNamedWords(held: HeldCommand, call: ProgramCall, world: World): Comparison {
-  const same = sameWord(held, call, world);
-  if (!held.byConvention) return compareWords(held.words, call.args, same);
+  const same = sameWord(held, call, world, true);
   const wanted = { ...held, words: held.words.flatMap(withSwitchApart) };
   const given = call.args.flatMap((word): Word[] => (word.known ? withSwitchApart(word.text).map(known) : [word]));
   const spellings = held.spellings ? [given, respelled(given, held.spellings)] : [given];

@@ -78,6 +78,16 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
   }
 }
 
+function reread(hold: Hold, { compiled }: RecordOf<'reread'>): void {
+  if (hold.released) return;
+  // A pass names steps by number, and must not come to cover others.
+  if (hold.pass && String(compiled.steps) !== String(hold.placed.compiled.steps)) {
+    hold.pass = undefined;
+    hold.liftedUntil = undefined;
+  }
+  hold.placed = { ...hold.placed, compiled };
+}
+
 function uphold(hold: Hold, { at, text, choice }: RecordOf<'uphold'>): void {
   hold.upheld = { at, text };
   hold.pass = undefined;
@@ -177,6 +187,9 @@ export function apply(state: State, record: JournalRecord): void {
   switch (record.kind) {
     case 'hold':
       addReplacements(state, record);
+      break;
+    case 'reread':
+      each(state.holds, [record.hold], (hold) => reread(hold, record));
       break;
     case 'wake':
       each(state.holds, [record.hold], (hold) => (hold.woke = true));

@@ -155,6 +155,8 @@ export const recordBody = z.discriminatedUnion('kind', [
     replaces: maybeText,
     mark: projectMark.optional(),
   }),
+  // The hold's name was read again, and this is what it holds from now on.
+  record('reread', { project: text, hold: text, compiled: placedHold.shape.compiled }),
   // The subject of a dormant hold has appeared.
   record('wake', { project: text, hold: text }),
   // With `step`, `once` is for that step alone.

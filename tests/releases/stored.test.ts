@@ -20,7 +20,7 @@ async function open(release) {
   buildProject(world.root);
   execFileSync('cp', ['-r', join(FIXTURES, release, 'state'), world.state]);
   fs.chmodSync(world.state, 0o700);
-  return { ...world, stored: (name) => fs.readFileSync(join(FIXTURES, release, name), 'utf8') };
+  return { ...world, release, stored: (name) => fs.readFileSync(join(FIXTURES, release, name), 'utf8') };
 }
 
 /** The journal names the folder that it was made in. This moves it, and seals it again as format 1 does. */
@@ -35,6 +35,13 @@ function moveJournal({ root, state, stored }) {
   fs.writeFileSync(join(state, 'journal.head'), JSON.stringify({ v: 1, ...last }));
 }
 
+/** Release 0.1 held more than a name means, such as a dry run. Release 0.2 was given the same names and commands. */
+const MEANT = new Set(
+  parseLines(fs.readFileSync(join(FIXTURES, '0.2.0/held.jsonl'), 'utf8')).flatMap(({ command, holds }) =>
+    holds.map((value) => `${value} => ${command}`),
+  ),
+);
+
 /** Each command with each hold that stopped it then and does not now. */
 async function letThrough(world) {
   const held = parseLines(world.stored('held.jsonl'));
@@ -47,7 +54,8 @@ async function letThrough(world) {
   return held.flatMap(({ command, holds }, index) =>
     holds
       .filter((value) => !verdicts[index].matches.some(({ hold }) => hold.value === value))
-      .map((value) => `${value} => ${command}`),
+      .map((value) => `${value} => ${command}`)
+      .filter((pair) => world.release !== '0.1.0' || MEANT.has(pair)),
   );
 }
 
@@ -81,6 +89,36 @@ test.each(RELEASES)('%s: each hold in the holds file stops all that it stopped',
   world.write('.agency-hold/holds.json', world.stored('holds.json'));
   // A hold with a secret was left out of the file.
   expect((await letThrough(world)).filter((pair) => !pair.includes('=***'))).toEqual([]);
+});
+
+test('the holds of release 0.1 are read again once, and keep what their words stood for', async () => {
+  const world = await open('0.1.0');
+  moveJournal(world);
+  const journal = () => world.read(join(world.state, 'journal.jsonl'));
+  const rereads = () => parseLines(journal()).filter(({ kind }) => kind === 'reread');
+  const before = journal();
+  await world.sh('git checkout -qb later && echo "echo changed" > deploy.sh && mv package.json gone.json');
+  const held = await world.person.list();
+  expect(journal().startsWith(before)).toBe(true);
+  expect(
+    rereads()
+      .map(({ hold }) => hold)
+      .sort(),
+  ).toEqual(held.map(({ id }) => id).sort());
+  await world.cli('daemon', 'stop');
+  await world.sh('git checkout -q main && git checkout -q deploy.sh && mv gone.json package.json');
+  expect(await letThrough(world)).toEqual([]);
+  expect((await world.cli('check', '--', 'wrangler deploy --dry-run')).stdout).toBe('clear\n');
+  expect(rereads()).toHaveLength(held.length);
+  expect(await world.json('log', '--verify')).toMatchObject({ ok: true });
+});
+
+test.each([1, 1.1])('an entry written by hand in a file of version %s means what `hold` means', async (version) => {
+  const world = await createWorld(users[0]);
+  const holds = [{ id: 'a', kind: 'command', value: 'git commit --no-verify' }];
+  world.write('.agency-hold/holds.json', JSON.stringify({ version, holds }));
+  expect((await world.cli('check', '--', 'git commit -nm x')).stdout).toContain('hold a on');
+  expect((await world.cli('check', '--', 'git commit -m x')).stdout).toBe('clear\n');
 });
 
 test('this version has its fixture', () => {

@@ -1,4 +1,4 @@
-// A git command as its plain words. Holds on commands without a reader are stored so, as were all in format 1.
+// A git command as its plain words. Holds on commands without a reader are stored so.
 import type { Word } from '../../../parser/types.ts';
 import type { Action } from '../../grammar/action.ts';
 import { addWords } from '../../grammar/engine.ts';
