@@ -7,6 +7,11 @@ import { warmWorld } from '../support/warm-world.ts';
 const SHELLS = { bash: '.bashrc', zsh: '.zshrc', fish: '.config/fish/config.fish' };
 const STAND_IN = '#!/bin/sh\necho "$(basename "$0") ${AGENCY_HOLD_INSTANCE:+supervised} [$*]"\n';
 
+/** Only a shell that is on PATH is set up. */
+function standInForShells(world) {
+  for (const shell of ['zsh', 'fish']) if (!installed(shell)) world.write(join(world.bin, shell), '#!/bin/sh', 0o755);
+}
+
 const snapshot = async (world) =>
   (await world.sh('cd ~ && find . -printf "%p %y %m\\n" | sort && find . -type f -exec md5sum {} + | sort')).stdout;
 
@@ -76,6 +81,7 @@ test.for([
 
 test('only a whole block is edited, and only by a person', async () => {
   const world = await warmWorld();
+  standInForShells(world);
   const rc = world.write(join(world.home, '.zshrc'), 'first');
   const { stdout: printed } = await world.cli('setup', 'shell', '--print');
   expect(await world.agent('agency-hold setup shell')).toMatchObject({ code: 77 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { installed } from '../support/installed.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { KEYS, openAgent, openTerminal } from '../support/terminal.ts';
 import { warmWorld } from '../support/warm-world.ts';
@@ -52,7 +53,7 @@ test('an objection is read and released in place, and one key puts a line beside
   expect(await world.pushed()).toBe(true);
 });
 
-test('a full-screen program gets its screen, its modes and a new size back', async () => {
+test.runIf(installed('vim'))('a full-screen program gets its screen, its modes and a new size back', async () => {
   const world = await warmWorld();
   const terminal = openTerminal(world, ['agency-hold', 'run', '--', 'vim', '-u', 'NONE', '-N', 'README.md']);
   await terminal.shows('hello');

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { readProcess } from '../../platform/processes.ts';
+import { installed } from '../support/installed.ts';
 import { KEYS, openAgent, openShell, openTerminal } from '../support/terminal.ts';
 import { warmWorld } from '../support/warm-world.ts';
 import { ends, instances, lineIn, PUSH, reaches, signalAgent } from './support.ts';
@@ -86,7 +87,7 @@ describe('the prompt', () => {
     expect(terminal.bytes().includes('\x1b]0;owned')).toBe(false);
   });
 
-  test('gives vim its screen back after a pause', async () => {
+  test.runIf(installed('vim'))('gives vim its screen back after a pause', async () => {
     const world = await warmWorld();
     const terminal = openTerminal(world, ['agency-hold', 'run', '--', 'vim', '-u', 'NONE', '-N', 'README.md']);
     await terminal.shows('hello');
