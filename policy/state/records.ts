@@ -82,11 +82,12 @@ const moment = z.object({ at: text, boot: text, uptimeMs: z.number() });
 
 /**
  * Who may go on after `release --once`. `tree`: the process and its descendants. `moment`: a long-lived process, for
- * the few calls of one edit. `redirect`: a shell, for the command whose output it has just opened.
+ * the few calls of one edit. `redirect`: a shell, for the command whose output it has just opened. `effects`: a
+ * shell that does the action itself, for the effects of its tree. `line`: the same, and one command's exec.
  */
 const admission = z.object({
   process: processId,
-  reach: z.enum(['tree', 'moment', 'redirect']),
+  reach: z.enum(['tree', 'moment', 'redirect', 'effects', 'line']),
   since: moment,
   /** Whether a failure of the process means that the action did not happen. */
   retriable: z.boolean().optional(),

@@ -64,8 +64,7 @@ test.for([
   async ([, arrange, files, variable = ''], { skip }) => {
     skip(arrange.includes('ZDOTDIR') && !installed('zsh'), 'only zsh can tell its ZDOTDIR');
     const world = await warmWorld();
-    // Only a shell that is on PATH is set up.
-    for (const shell of ['zsh', 'fish']) if (!installed(shell)) world.write(join(world.bin, shell), '#!/bin/sh', 0o755);
+    standInForShells(world);
     await world.sh(`cd ~; ${arrange}`);
     const setup = async (option = '') => {
       expect(await world.sh(`${variable} agency-hold setup shell ${option}`)).toMatchObject({ code: 0 });
