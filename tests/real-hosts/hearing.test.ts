@@ -24,7 +24,7 @@ test.each(Object.values(HOSTS))(
     for (const line of LINES) expect.soft((await agent.shell(line)).split(REASON), line).toHaveLength(2);
     expect(await agent.write('edited.pem', 'key')).toContain(REASON);
     await expect.poll(() => agent.output.stderr).toMatch(/built\.pem.*edited\.pem/s);
-    await agent.finish();
+    expect((await agent.finish()).stderr, 'no host makes the person wait at its end').not.toContain('left running');
     expect((await world.sh('find . -name "*.pem"')).stdout).toBe('');
   },
 );
