@@ -42,8 +42,8 @@ export interface Context {
   event: { subscribe(): AsyncIterable<BusEvent> };
   tool: {
     transform(edit: (tools: { add(tool: ToolDefinition): void }) => void): Promise<unknown>;
-    /** A call that failed has no `result`. */
-    hook: Hooks<{ 'execute.before': Call; 'execute.after': Call & { result?: Result } }>;
+    /** A call that failed has an `error` in place of a `result`. */
+    hook: Hooks<{ 'execute.before': Call; 'execute.after': Call & { result?: Result; error?: { message: string } } }>;
   };
   session: {
     get(session: { sessionID: string }): Promise<{ parentID?: string }>;

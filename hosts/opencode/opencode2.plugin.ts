@@ -6,6 +6,7 @@ import { isOwnTool, SERVER_NAME } from '../common/tool-calls.ts';
 import { currentSession, judge, noticeText, paragraphs, report, type Session, wakeOnNews } from '../session.ts';
 import { toolsFor } from '../tools.ts';
 import type { BusEvent, Context } from './api.ts';
+import { watchRefusedSpawns } from './refused-spawns.ts';
 
 /** The conversation that an opencode session belongs to: a subagent works in a session of its own, below it. */
 type Conversations = (id: string) => Promise<string>;
@@ -45,6 +46,7 @@ async function addTools(context: Context, session: Session): Promise<void> {
 async function addHook(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
   const hasNews = new Set<string>();
   const scripts = new Set<string>();
+  const whyRefused = watchRefusedSpawns(session);
   await context.tool.hook('execute.before', async ({ tool, input, sessionID, agent, id }) => {
     const conversation = await conversationOf(sessionID);
     const actor = {
@@ -61,9 +63,13 @@ async function addHook(context: Context, session: Session, conversationOf: Conve
   });
   await context.tool.hook('execute.after', async (event) => {
     if (event.tool === 'execute') scripts.delete(event.id);
-    if (!hasNews.delete(`${event.id} ${event.tool}`) || !event.result) return;
-    const text = await session.takeNews();
-    if (!text) return;
+    const isDue = hasNews.delete(`${event.id} ${event.tool}`);
+    const reasons = event.error && (await whyRefused());
+    // While the error has an inner `error`, the model is shown only that.
+    if (event.error && reasons)
+      Object.assign(event.error, { message: paragraphs(event.error.message, reasons), error: undefined });
+    const text = isDue && event.result && (await session.takeNews());
+    if (!text || !event.result) return;
     const { content = [] } = event.result;
     const added = typeof content === 'string' ? paragraphs(content, text) : [...content, { type: 'text', text }];
     event.result = { ...event.result, content: added };

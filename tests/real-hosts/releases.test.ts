@@ -48,9 +48,21 @@ test('opencode 2 goes on when a program that one of its tools starts is refused'
   await person('hold', 'rg', '--reason', REASON);
   const agent = start();
   const search = () => agent.call({ tool: 'grep', input: { pattern: 'hello' } });
-  expect(await search()).not.toContain('README.md');
+  expect(await search()).toContain(REASON);
   await person('release');
   expect(await search()).toContain('README.md');
+  await agent.finish();
+});
+
+test('opencode 2 does not hang when the shell itself is refused', async () => {
+  const { world, start, person } = await createStage(opencode2);
+  const swap = "(shell) => { if (shell.command === 'swap') shell.shell = '/usr/bin/id'; }";
+  const plugin = `export default { id: 'mine', async setup({ shell }) { await shell.hook('create.before', ${swap}); } };`;
+  world.write(join(world.root, 'mine/index.js'), plugin);
+  await person('hold', 'id', '--reason', REASON);
+  const agent = start({ env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ plugins: [join(world.root, 'mine')] }) } });
+  expect(await agent.shell('swap')).toContain(REASON);
+  expect(await agent.shell('echo $((6 * 7))th')).toContain('42th');
   await agent.finish();
 });
 
