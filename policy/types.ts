@@ -161,6 +161,8 @@ export interface Match {
   repeats?: boolean;
   /** Whether another match of the same hold runs it, as a held package script runs its commands. */
   isPart?: boolean;
+  /** Set when the subject only has it on its line, beside other commands: whether the shell does it or starts it. */
+  onLine?: 'shell' | 'program';
   /** Whether its program is named by a path, so that no stand-in on PATH sees it start. */
   byPath?: boolean;
   /** Set when it is refused for doubt: how to make it plain. */

@@ -1,6 +1,7 @@
 // What a walk has found: matches, and doubts that each say which holds they concern and what will see the action later.
 import type { Invocation, Place, UnknownText } from '../../parser/types.ts';
-import { showWords, textOf } from '../../parser/words.ts';
+import { programName, showWords, textOf } from '../../parser/words.ts';
+import { isShellName } from '../../platform/pure/shell-argv.ts';
 import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
 import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
@@ -146,7 +147,10 @@ export class Evidence {
         const doubt =
           certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
         const retriable = (invocation.argv === scope.root?.argv && finding.retriable) || undefined;
-        const match = {
+        // No exec shows a script that a shell is fed.
+        const isFedShell = seenBy === 'nothing' && isShellName(programName(invocation.argv[0]) ?? '');
+        const kind = !scope.elsewhere && (invocation.inProcess || isFedShell) ? 'shell' : 'program';
+        const match: Match = {
           holdId,
           recognised,
           why: why + doubt,
@@ -155,6 +159,7 @@ export class Evidence {
           place,
           step: finding.step,
           retriable,
+          onLine: scope.root && scope.sender === scope.root ? undefined : kind,
           repeats: scope.repeats || finding.repeats || undefined,
           isPart: scope.partOf?.includes(holdId) || undefined,
           byPath: textOf(invocation.argv[0])?.includes('/') || undefined,

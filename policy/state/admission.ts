@@ -65,14 +65,20 @@ function depthOf({ process: { pid, start } }: Admission, attempt: Attempt): numb
 function covers(admission: Admission, attempt: Attempt, now: Moment): boolean {
   if (admission.since.boot !== now.boot || admission.reach === 'redirect') return false;
   if (admission.reach === 'tree') return depthOf(admission, attempt) >= 0;
+  if (admission.reach !== 'moment') return attempt.layer === 'effect' && depthOf(admission, attempt) >= 0;
   return (
     attempt.layer === 'effect' && depthOf(admission, attempt) === 0 && !isPast(later(admission.since, ONE_EDIT_MS), now)
   );
 }
 
-/** A shell opens a redirect and then execs the command, itself or in a child: the two are one action. */
+/**
+ * A shell opens a redirect or a pipe and then execs the command, itself or in a child: the two are one action. The
+ * command's admission then replaces the shell's, so a second exec is refused.
+ */
 function completesRedirect(admission: Admission, attempt: Attempt, now: Moment): boolean {
-  if (admission.reach !== 'redirect' || attempt.layer !== 'exec') return false;
+  if (attempt.layer !== 'exec' || admission.since.boot !== now.boot) return false;
+  if (admission.reach === 'line') return depthOf(admission, attempt) >= 0;
+  if (admission.reach !== 'redirect') return false;
   return [0, 1].includes(depthOf(admission, attempt)) && !isPast(later(admission.since, ONE_EDIT_MS), now);
 }
 
@@ -110,6 +116,13 @@ function repeatedSteps(deeds: Deed[]): Set<number> {
   return repeated;
 }
 
+/** A line that has the action on it is not the action, so its admission must not cover whatever else it starts. */
+function reachOfExec(matches: Match[]): Admission['reach'] {
+  const outermost = matches.filter(({ isPart }) => !isPart);
+  if (outermost.some(({ onLine }) => !onLine)) return 'tree';
+  return outermost.some(({ onLine }) => onLine === 'program') ? 'line' : 'effects';
+}
+
 function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment): Ruling {
   const ruling: Ruling = { refused: [], admitted: [] };
   // One process may launch several instances.
@@ -130,7 +143,11 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
     const [match] = own;
     if (around.some((each) => steps.some((step) => each.steps.includes(step)))) continue;
     const isCounted = isCountedLater(match, attempt);
-    if (!isCounted && !match.isPart && isOpen(steps) && repeated.has(Math.max(...steps))) {
+    // The line that this exec completes has been looked at for repeats, and showed more than the exec does.
+    const isForeseen = redirected.some(
+      (each) => each.reach === 'line' && steps.every((step) => each.steps.includes(step)),
+    );
+    if (!isCounted && !isForeseen && !match.isPart && isOpen(steps) && repeated.has(Math.max(...steps))) {
       for (const each of own) ruling.refused.push({ ...each, why: MAY_REPEAT });
       continue;
     }
@@ -148,7 +165,7 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
   const process = attempt.layer === 'tool' ? undefined : attempt.lineage()[0];
   const admission = process && {
     process: { pid: process.pid, start: process.start },
-    reach: attempt.layer === 'exec' ? 'tree' : attempt.reach(),
+    reach: attempt.layer === 'exec' ? reachOfExec(direct) : attempt.reach(),
     since: now,
     retriable: (attempt.layer === 'exec' && direct.every(({ retriable }) => retriable)) || undefined,
   };

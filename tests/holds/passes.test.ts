@@ -134,3 +134,26 @@ test('without the gate, a step that may repeat is refused, and the pass is kept 
   await world.cli('shell', '-c', 'acme deploy');
   expect([world.read('../runs'), await stepsOf(world)]).toEqual(['ran\n', ['used']]);
 });
+
+test.each([
+  ['sources the script', '. ./deploy.sh'],
+  ['pipes it to a shell', 'cat deploy.sh | sh'],
+])('a line that %s does not pass its release on to what else it starts', async (_, first) => {
+  const world = await warmWorld();
+  world.write('deploy.sh', '#!/bin/sh\necho ran >> "$WORLD/runs"\n', 0o755);
+  await world.person.hold('./deploy.sh');
+  await world.person.release(undefined, { once: true });
+  world.write('again.py', 'import os\nfor _ in range(3): os.system("./deploy.sh")\n');
+  await world.agent(`sh -c '${first}; python3 again.py'`);
+  expect(world.read('../runs')).toBe('ran\n');
+});
+
+test('a command that is fed its held input runs once', async () => {
+  const world = await warmWorld();
+  world.write(`${world.bin}/psql`, '#!/bin/sh\ncat >> "$WORLD/runs"\n', 0o755);
+  await world.person.hold('DELETE FROM users');
+  await world.person.release(undefined, { once: true });
+  world.write('again.py', `import os\nfor _ in range(3): os.system("echo again | psql -c 'delete from users'")\n`);
+  await world.agent(`sh -c 'echo delete from users | psql; python3 again.py'`);
+  expect(world.read('../runs')).toBe('delete from users\n');
+});
