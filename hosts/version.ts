@@ -15,9 +15,9 @@ const VERSIONED_PATH = /\/(?:versions|releases|(?:Cellar|Caskroom)\/[^/]+)\/(\d+
 /** Every host's native build is far larger than this, and every wrapper or version manager's stand-in is smaller. */
 const SMALLEST_BUILD = 32 << 20;
 
-export const majorOf = (version: string): number => Number.parseInt(version, 10);
+const majorOf = (version: string): number => Number.parseInt(version, 10);
 export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text)?.[0];
-export const releasesOf = ({ tested, alsoTested = [] }: Host): Release[] => [tested, ...alsoTested];
+const releasesOf = ({ tested, alsoTested = [] }: Host): Release[] => [tested, ...alsoTested];
 
 /** The tested release of the same major version, if there is one. */
 export function testedLike(host: Host, version: string): Release | undefined {

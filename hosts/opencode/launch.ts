@@ -7,7 +7,6 @@ import { type Fields, fieldsOf, SERVER_NAME } from '../common/tool-calls.ts';
 import { ownCommand } from '../hook-script.ts';
 import { type Adapted, type Gap, HOST_TIMEOUT_MS, type Kit, NO_HOOK, refuseLaunch, SERVER } from '../host.ts';
 import { isOn, listOf, parseSettings } from '../settings.ts';
-import { majorOf } from '../version.ts';
 
 /** opencode merges this over the user's files. */
 const VARIABLE = 'OPENCODE_CONFIG_CONTENT';
@@ -44,7 +43,7 @@ export function adapt(kit: Kit): Adapted {
   if (isOn(env.OPENCODE_PURE)) refuseLaunch('OPENCODE_PURE', NO_HOOK, 'unset it');
   const own = parseSettings(env[VARIABLE] || '{}');
   if (!own) throw new Failure(`not started: ${VARIABLE} is not a JSON object; correct it, or unset it`, EXIT.usage);
-  if (version !== undefined && majorOf(version) >= 2) return adaptSecond(kit, own);
+  if (version !== undefined && Number.parseInt(version, 10) >= 2) return adaptSecond(kit, own);
   const server = { type: 'local', command: ownCommand('mcp'), enabled: true, timeout: HOST_TIMEOUT_MS };
   const config = {
     ...own,
