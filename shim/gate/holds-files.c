@@ -11,8 +11,8 @@
 // A holds file that comes from outside the instance is overlooked for at most CLEAR_MS.
 enum { CLEAR_MS = 20, CLEAR_SLOTS = 1024, MOST_WRITERS = 16 };
 
-// Folders with no unread holds file at or above them, each by the hash of its name and of `era`.
-static uint64_t clear_folders[CLEAR_SLOTS], era;
+// Places with no unread holds file at or above them, each by the hash of its name or identity, and of `era`.
+static uint64_t clear_places[CLEAR_SLOTS], era;
 
 // The processes that last wrote a holds file, each with the hash of its project's folder.
 static struct writer {
@@ -24,6 +24,21 @@ static uint64_t hash_of(const char *text, size_t length, uint64_t seed) {
   uint64_t hash = 14695981039346656037u + seed * 0x9e3779b97f4a7c15u;
   for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)text[i]) * 1099511628211u;
   return hash;
+}
+
+static void age_era(void) {
+  static int64_t since;
+  int64_t now = now_ms();
+  if (now - since > CLEAR_MS) era++, since = now;
+}
+
+static bool is_known_clear(uint64_t hash) { return clear_places[hash % CLEAR_SLOTS] == hash; }
+static void note_clear(uint64_t hash) { clear_places[hash % CLEAR_SLOTS] = hash; }
+
+// Known by this, a file need not be named again.
+static uint64_t hash_of_file(const struct file_facts *facts) {
+  uint64_t identity[] = {facts->mount, facts->major, facts->minor, facts->inode, facts->changed[0]};
+  return hash_of((const char *)identity, sizeof identity, era);
 }
 
 static size_t parent_length(const char *name, size_t length) {
@@ -71,31 +86,29 @@ enum manner { ONLY_LOOK, REPORT, REPORT_IF_WRITTEN };
 // Looks in the folder that is the first `length` bytes of `name`, and in each above it.
 static bool finds_unread(const char *name, size_t length, enum manner manner) {
   static struct buffer key;
-  static int64_t since;
-  int64_t now = now_ms();
-  if (now - since > CLEAR_MS) era++, since = now;
+  age_era();
   bool is_clear = true, is_found = false;
   size_t known = length;
   for (; known; known = parent_length(name, known)) {
-    uint64_t hash = hash_of(name, known, era);
-    if (clear_folders[hash % CLEAR_SLOTS] == hash) break;
+    if (is_known_clear(hash_of(name, known, era))) break;
     if (!has_unread_file(name, known, &key)) continue;
     is_clear = false;
     if (manner == REPORT_IF_WRITTEN && is_being_written(name, known)) continue;
     is_found = true;
     if (manner != ONLY_LOOK) report(name, known, &key);
   }
-  for (; is_clear && length > known; length = parent_length(name, length)) {
-    uint64_t hash = hash_of(name, length, era);
-    clear_folders[hash % CLEAR_SLOTS] = hash;
-  }
+  for (; is_clear && length > known; length = parent_length(name, length)) note_clear(hash_of(name, length, era));
   return is_found;
 }
 
 static bool place_meets(int thread, struct place *place) {
   char name[NAME_BYTES];
-  if (!place->exists || !name_place(thread, place, name)) return false;
-  return finds_unread(name, S_ISDIR(place->facts.mode) ? strlen(name) : parent_length(name, strlen(name)), REPORT);
+  uint64_t identity = hash_of_file(&place->facts);
+  if (!place->exists || is_known_clear(identity) || !name_place(thread, place, name)) return false;
+  size_t length = S_ISDIR(place->facts.mode) ? strlen(name) : parent_length(name, strlen(name));
+  if (finds_unread(name, length, REPORT)) return true;
+  note_clear(identity);
+  return false;
 }
 
 static bool path_meets(int thread, const char *path) {
@@ -120,7 +133,7 @@ static bool arguments_meet(int thread, int cwd, struct fields words) {
   for (const char *word; (word = next_field(&words));) {
     const char *path = path_in(word);
     struct file_facts facts;
-    if (!*path || read_facts(cwd, path, &facts) < 0) continue;
+    if (!*path || read_facts(cwd, path, &facts) < 0 || is_known_clear(hash_of_file(&facts))) continue;
     if (!S_ISDIR(facts.mode) && !S_ISLNK(facts.mode)) {
       // A list of files is mostly of one folder, which is looked at once.
       size_t folder = (size_t)(base_name(path) - path);
@@ -149,6 +162,7 @@ bool exec_meets_holds_file(const struct call *call, struct place *program, const
   struct place cwd, file = *program;
   struct fields words = fields_of(argv);
   next_field(&words);
+  age_era();
   bool is_met = place_meets(call->thread, &file);
   if (!strcmp(program->leaf, "git")) is_met |= git_variables_meet(call);
   if (resolve(call->thread, AT_FDCWD, "", EMPTY_IS_FOLDER, &cwd)) return is_met;

@@ -41,6 +41,7 @@ export function recordMaker(seed: number) {
 
   const bodies = {
     hold: (at = project()) => ({ project: at, holds: [placed(at)], by, replaces: maybe(known('holds')) }),
+    reread: () => ({ ...ofHold(), compiled: placed(project()).compiled }),
     wake: ofHold,
     release: () => ({ ...ofHold(), by, ...one([{}, {}, {}, {}, { once: true, step: 1 }, { until: moment }]) }),
     'released-elsewhere': () => ({ ...ofHold(), name: 'other', releasedAt: moment.at }),
