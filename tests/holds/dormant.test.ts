@@ -63,7 +63,7 @@ test('a password in a name is not journaled or exported', async () => {
   expect(world.read(`${world.state}/journal.jsonl`) + world.read(FILE)).not.toContain('hunter2');
 });
 
-test('an exported hold means the same in another clone, and the last release cannot misread it', async () => {
+test('an exported hold means the same in another clone', async () => {
   const world = await warmWorld();
   const elsewhere = (text) =>
     world.sh(
@@ -74,8 +74,8 @@ test('an exported hold means the same in another clone, and the last release can
   expect(JSON.parse(world.read(FILE))).toMatchObject({ version: 1, holds: [{ reason: 'the hooks matter' }] });
   expect((await elsewhere('git push')).code).toBe(0);
   await world.person.hold('DROP TABLE users');
-  expect((await world.cli('export')).stderr).toContain('upgrade');
-  expect(JSON.parse(world.read(FILE)).version).toBeGreaterThan(1);
+  expect(await world.cli('export')).toMatchObject({ code: 0, stderr: '' });
+  expect(JSON.parse(world.read(FILE)).version).toBe(1);
   expect((await elsewhere('psql -c "drop table users"')).code).toBe(1);
 });
 
