@@ -1,5 +1,5 @@
 import { quoteArgv, quoteWord } from '../platform/pure/quote.ts';
-import { maskSecrets } from '../policy/secrets.ts';
+import { maskSecrets } from '../platform/pure/secrets/mask.ts';
 
 const LONGEST_RECORDED = 16_384;
 

@@ -1,8 +1,8 @@
 // From the journal into a holds file. No entry is ever removed.
 
 import { newId } from '../../platform/clock.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { maskSecrets } from '../../policy/secrets.ts';
 import type { Author } from '../../policy/state/records.ts';
 import { type Hold, lookUp } from '../../policy/state/state.ts';
 import type { Ledger } from '../journal/ledger.ts';

@@ -1,8 +1,8 @@
 import type { Params, Placed, Results } from '../../client/protocol.ts';
 import { newId, now } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { maskSecrets } from '../../policy/secrets.ts';
 import { holdStanding, later } from '../../policy/state/admission.ts';
 import { underArm } from '../../policy/state/arms.ts';
 import { stepTexts } from '../../policy/state/pass.ts';

@@ -1,7 +1,7 @@
 import type { Params } from '../../client/protocol.ts';
 import type { UnplacedHold } from '../../client/views.ts';
 import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform/failure.ts';
-import { maskSecrets } from '../../policy/secrets.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { underArm, weakerHonor } from '../../policy/state/arms.ts';
 import type { Author, PlacedHold } from '../../policy/state/records.ts';
 import { hasFlagged, isTransition, standstillOf } from '../../policy/state/standing.ts';

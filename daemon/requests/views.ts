@@ -2,7 +2,7 @@
 
 import type { HoldView, InboxItem, InstanceView, MoveView } from '../../client/views.ts';
 import { now } from '../../platform/clock.ts';
-import { maskSecrets } from '../../policy/secrets.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { holdStanding, openSteps } from '../../policy/state/admission.ts';
 import { stepTexts } from '../../policy/state/pass.ts';
 import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../policy/state/standing.ts';

@@ -2,8 +2,8 @@
 
 import type { LogEntry } from '../../client/views.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { maskSecrets } from '../../policy/secrets.ts';
 import type { JournalRecord, RecordOf } from '../../policy/state/records.ts';
 import { standstillOf } from '../../policy/state/standing.ts';
 import type { State } from '../../policy/state/state.ts';

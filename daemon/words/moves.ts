@@ -3,8 +3,8 @@
 import type { HoldView, Notice } from '../../client/views.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import type { WeakerHonor } from '../../platform/pure/arms.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { maskSecrets } from '../../policy/secrets.ts';
 import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
 import { type Hold, type Instance, lookUp, type Move, movesBy, type State } from '../../policy/state/state.ts';
 import type { HoldSpec } from '../../policy/types.ts';

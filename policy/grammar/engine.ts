@@ -1,6 +1,6 @@
 // Turns a grammar's data into a Grammar. What data cannot say, a built-in grammar adds through hooks.
 import type { Word } from '../../parser/types.ts';
-import { maskSecrets } from '../secrets.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { World } from '../types.ts';
 import type { Action, Grammar, PlainEffect, ProgramCall, Reading, Target } from './action.ts';
 import { describeTarget } from './compare.ts';

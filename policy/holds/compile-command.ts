@@ -2,6 +2,7 @@
 import { parseArgv, parseText } from '../../parser/parse.ts';
 import type { Invocation, ParseContext, Parsed } from '../../parser/types.ts';
 import { flatten, programName, showWords, textOf } from '../../parser/words.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { inferPaths } from '../effects/held-paths.ts';
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
@@ -11,7 +12,6 @@ import { isOnOtherFiles, type Run, runsOf } from '../match/runs.ts';
 import { deadlineFor } from '../patience.ts';
 import { git, readGit } from '../programs/git/grammar.ts';
 import { GitSession } from '../programs/git/session.ts';
-import { maskSecrets } from '../secrets.ts';
 import type { Environment } from '../types.ts';
 import { type Weight, weightOf } from './consequence.ts';
 import { identify } from './identify.ts';

@@ -1,6 +1,7 @@
 // Resolves a hold against the world at the moment when it is placed.
 import { isIP } from 'node:net';
 import { quoteArgv } from '../../platform/pure/quote.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { decide } from '../decide.ts';
 import { compilePath, describePath, requireUtf8 } from '../effects/held-paths.ts';
 import { parseHeldHost, showHost } from '../effects/hosts.ts';
@@ -8,7 +9,6 @@ import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { createHoldSet, type HoldSet } from '../match/hold-set.ts';
 import { readBareSql } from '../programs/sql/session.ts';
-import { maskSecrets } from '../secrets.ts';
 import type { CompiledHold, Decision, HoldOrigin, HoldSpec, World } from '../types.ts';
 import { CommandCompiler } from './compile-command.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';

@@ -2,9 +2,10 @@
 import { join, relative } from 'node:path';
 import { textOf } from '../../parser/words.ts';
 import { quoteArgv, quoteWord } from '../../platform/pure/quote.ts';
+import { isSecretName } from '../../platform/pure/secrets/commands.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { showHost } from '../effects/hosts.ts';
 import { optionWords } from '../match/named-words.ts';
-import { isSecretName, maskSecrets } from '../secrets.ts';
 import type { CompiledHold, Decision, HoldSpec } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
 import { neededWords } from './narrowing.ts';

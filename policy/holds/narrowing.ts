@@ -1,8 +1,10 @@
 // Which of a name's words and variables an attempt must have.
+
+import { isSecretName } from '../../platform/pure/secrets/commands.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { ProgramCall, Reading } from '../grammar/action.ts';
 import { optionWords } from '../match/named-words.ts';
 import { heldVariable } from '../match/variables.ts';
-import { isSecretName, maskSecrets } from '../secrets.ts';
 import { ANY } from './placeholders.ts';
 import type { HeldVariable } from './stored-hold.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../policy/secrets.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 
 /** `§` stands for the secret. */
 const PLACES = [

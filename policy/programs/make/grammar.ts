@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
+import { isSecretName } from '../../../platform/pure/secrets/commands.ts';
 import type { Action, Delegation, Reading } from '../../grammar/action.ts';
 import { addPairs, defineGrammar, withTargets } from '../../grammar/engine.ts';
 import { type Line, namesFolder } from '../../grammar/line.ts';
 import { optionValues } from '../../grammar/options.ts';
 import { named, nameTarget, pathOf, pathTarget, readText, unknownFact } from '../../grammar/targets.ts';
 import { known, splitPair, textOf } from '../../grammar/words.ts';
-import { isSecretName } from '../../secrets.ts';
 import { type Makefile, readMakefile } from './makefile.ts';
 
 const USUAL_NAMES = ['GNUmakefile', 'makefile', 'Makefile'].map(known);

@@ -1,2 +1,0 @@
-export { isSecretName } from '../platform/pure/secrets/commands.ts';
-export { maskSecrets } from '../platform/pure/secrets/mask.ts';
