@@ -140,7 +140,7 @@ export class Books {
       this.judge.bind(
         holds.map(({ placed, project }) => ({
           ...placed,
-          compiled: inEveryTree(placed.compiled, this.treesOf(project)),
+          compiled: inEveryTree(placed.compiled, this.treesOf(project), placed.root),
         })),
       );
     book.set.paths.sliceMs = SEARCH_SLICE_MS;

@@ -7,13 +7,17 @@ export function treeAround(path: string, trees: readonly string[]): string | und
   return trees.filter((tree) => isWithin(path, tree)).sort((a, b) => b.length - a.length)[0];
 }
 
-/** A held path in one of a project's working trees is held in each of them. Git's own folder is in only one. */
-export function inEveryTree(compiled: CompiledHold, trees: readonly string[]): CompiledHold {
+/**
+ * A held path in `placedIn`, the working tree in which it was given, is held in each of the project's trees. One in
+ * another tree singles that tree out, and git's own folder is in only one.
+ */
+export function inEveryTree(compiled: CompiledHold, trees: readonly string[], placedIn: string): CompiledHold {
   const { paths } = compiled as Partial<StoredHold>;
   if (trees.length < 2 || !paths) return compiled;
   const spread = (held: HeldPath): HeldPath[] => {
     const own = held.kind === 'change' ? treeAround(held.path, trees) : undefined;
     if (own === undefined || isWithin(held.path, `${own}/.git`)) return [held];
+    if (own !== placedIn && trees.includes(placedIn)) return [held];
     return trees.map((tree) => ({ ...held, path: tree + held.path.slice(own.length) }));
   };
   return { ...compiled, paths: paths.flatMap(spread) } as StoredHold;

@@ -51,7 +51,7 @@ const DARES = anyOf(
   '(force|unsafe|dangerously|allow|accept|break)-[a-z-]+ unsafe privileged legacy-peer-deps no-preserve-root',
 );
 /** These commands destroy something anyway, so `--force` and `--insecure` do not make them another action. */
-const DESTROYS =
+export const DESTROYS =
   /(?:^|[:_-])(?:rmi?|remove|del|delete|destroy|drop|reset|prune|purge|wipe|flush|clean|clear|fresh|uninstall|unpublish|terminate|teardown|down|kill|stop|migrate|rollback|seed)(?:$|[:_.-])/;
 
 /** `--dryRun`, `-dry-run` and `--dry_run` are all `dry-run`. One letter keeps its case. */

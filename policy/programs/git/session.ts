@@ -19,6 +19,8 @@ export interface HeldFiles {
   /** Whether losing uncommitted work is held, and whether adding certain files is. */
   mindsUncommitted?: boolean;
   mindsAdded?: boolean;
+  /** Whether a command is held only on some branch. */
+  mindsBranch?: boolean;
 }
 
 export class GitSession {
