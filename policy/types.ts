@@ -138,6 +138,8 @@ export type Subject =
       path: string;
       identity?: string;
       from?: string;
+      /** Whether a `write` is an open as SQLite makes it: to read and write in place, through no link. */
+      isReadWrite?: boolean;
       callers?: RunningProgram[];
     }
   /** For a Unix socket, `address` is its real path or `@NAME`, and `port` is 0. */
@@ -167,6 +169,8 @@ export interface Match {
   byPath?: boolean;
   /** Set when it is refused for doubt: how to make it plain. */
   remedy?: string;
+  /** Whether that doubt is about every command hold alike, so that it is no attempt on this one. */
+  isGeneral?: boolean;
   place?: Place;
 }
 
@@ -182,7 +186,7 @@ export interface TracedDoubt extends Doubt {
   /** What would show the action under the gate. With `watching`, an exec would if the program connects to nothing. */
   seenBy: 'later layer' | 'watching' | 'nothing';
   /** What to say if it is refused. */
-  refusal?: { recognised: string; why: string; remedy: string };
+  refusal?: { recognised: string; why: string; remedy: string; isGeneral?: boolean };
 }
 
 /** One step of the unwrapping, for `explain`. */

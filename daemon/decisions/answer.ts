@@ -10,6 +10,7 @@ import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
 import { notePassed, type Sighting, sight } from './attempts.ts';
+import type { Incidental } from './incidental.ts';
 import { offersIn, settleOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
 
 const JOURNALED_LENGTH = 1000;
@@ -24,6 +25,10 @@ export interface Refusal {
   attempt?: Sighting;
   /** It would go ahead if the hub granted the passes that these holds are offered. */
   offers?: Hold[];
+  /** Those of `holds` that it counts against, when that is not all of them. */
+  counted?: string[];
+  /** Present when it is not the agent's attempt. */
+  incidental?: Incidental;
 }
 
 /** An attempt in words: what was tried, and what kind of thing it is. */
@@ -56,6 +61,7 @@ export function heldRefusal(
   matches: Match[],
   attempt: Attempt,
   tried: Tried,
+  incidental?: Incidental,
 ): Refusal | undefined {
   if (matches.length === 0) return undefined;
   const { ledger } = supervision.services;
@@ -69,6 +75,9 @@ export function heldRefusal(
     },
     now(),
   );
+  // A release for one action is kept for what the person meant.
+  if (incidental === 'cache' && admitted.length > 0)
+    return { message: '', holds: [], recognised: tried.text, incidental };
   const [first] = refused;
   if (first) {
     const holds = [...new Set(refused.map(({ holdId }) => holdId))];
@@ -77,7 +86,9 @@ export function heldRefusal(
       message,
       holds,
       recognised: first.recognised,
-      attempt: sight(supervision, attempt, tried.what, [...refused, ...letThrough], 'stopped'),
+      counted: holds.filter((id) => refused.some(({ holdId, isGeneral }) => holdId === id && !isGeneral)),
+      incidental,
+      attempt: incidental ? undefined : sight(supervision, attempt, tried.what, [...refused, ...letThrough], 'stopped'),
       cause: refused.every(({ remedy }) => remedy) ? 'doubt' : undefined,
     };
   }
@@ -89,7 +100,8 @@ export function heldRefusal(
   }
   try {
     usePasses(ledger, supervision.where, admitted);
-    if (attempt.layer !== 'foresight') notePassed(supervision, attempt, tried.what, matches, letThrough);
+    if (attempt.layer !== 'foresight' && incidental !== 'cache')
+      notePassed(supervision, attempt, tried.what, matches, letThrough);
     return undefined;
   } catch (error) {
     return faultRefusal(messageOf(error), tried);
@@ -108,9 +120,9 @@ export async function withTeamPasses(
 export function journalRefusal(
   supervision: Supervision,
   layer: string,
-  { holds, recognised, cause, attempt }: Omit<Refusal, 'message'>,
+  { holds, counted = holds, recognised, cause, attempt }: Omit<Refusal, 'message'>,
 ): void {
-  const facts = { holds, layer, recognised: recorded(recognised, JOURNALED_LENGTH), cause };
+  const facts = { holds: counted, layer, recognised: recorded(recognised, JOURNALED_LENGTH), cause };
   const identity = { attempt: attempt?.id, spelling: attempt?.spelling };
   supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts, ...identity });
 }

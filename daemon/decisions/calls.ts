@@ -7,6 +7,7 @@ import { readArgv } from '../../platform/processes.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import { system } from '../../platform/system.ts';
 import { REMEDIES } from '../../policy/match/evidence.ts';
+import { isLoginProbe } from '../../policy/match/login-probe.ts';
 import { isGitProgram } from '../../policy/programs/git/own-steps.ts';
 import type { Attempt } from '../../policy/state/admission.ts';
 import { isMoveCall, isProjectFile } from '../../policy/state/new-work.ts';
@@ -30,6 +31,7 @@ import {
 import { givenLine } from './attempts.ts';
 import { gitCallers } from './git-callers.ts';
 import { isHostsOwnChange } from './host-files.ts';
+import { incidentalKind } from './incidental.ts';
 import { type Connection, watch, watchedRefusal } from './watched.ts';
 
 /** A search of PATH can meet one program under several names. */
@@ -39,7 +41,7 @@ const MOST_SHELLS_READ = 3;
 
 export type Answer =
   | { allowed: true; cache?: boolean; isWatched?: boolean }
-  | { allowed: false; manner: 'stderr' | 'line' | 'quiet'; message: string };
+  | { allowed: false; manner: 'stderr' | 'line' | 'quiet' | 'outcome'; message: string };
 
 export interface ExecCall extends Exec {
   file: string;
@@ -87,7 +89,27 @@ function wouldGarble({ instance, roles }: Supervision, caller: Caller): boolean 
   return instance.launch.host ? onTerminal || roles.roleOf(caller) === 'host' : onTerminal && !isShell(caller.pid);
 }
 
+/** By pid: the refusals of programs that have gone on read-only, until it is known how they end. */
+const putOff = new WeakMap<Supervision, Map<number, Refusal>>();
+
+function refuseIncidental(supervision: Supervision, { pid }: Caller, refusal: Refusal): Answer {
+  const waiting = putOff.get(supervision) ?? new Map<number, Refusal>();
+  const isAwaited = refusal.incidental === 'fallback' && !waiting.has(pid);
+  if (isAwaited) putOff.set(supervision, waiting.set(pid, refusal));
+  return { allowed: false, manner: isAwaited ? 'outcome' : 'quiet', message: '' };
+}
+
+/** A program that went on read-only and then failed is taken to have meant to write. */
+export function hearPutOff(supervision: Supervision, pid: number, exitCode: number): void {
+  const refusal = putOff.get(supervision)?.get(pid);
+  putOff.get(supervision)?.delete(pid);
+  if (!refusal || exitCode === 0) return;
+  journalRefusal(supervision, 'file', refusal);
+  tellInstead(supervision, refusal.message);
+}
+
 function refuse(supervision: Supervision, caller: Caller, layer: string, refusal: Refusal, asLine: boolean): Answer {
+  if (refusal.incidental) return refuseIncidental(supervision, caller, refusal);
   const { holds, cause, recognised, message } = refusal;
   const key = [caller.pid, caller.start, holds, cause, layer === 'exec' ? recognised : ''].join(' ');
   const news = isNews(supervision, key, layer === 'exec' ? ONE_SEARCH_MS : ONE_SWEEP_MS);
@@ -127,7 +149,8 @@ async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRo
           argv,
           cwd,
           env,
-          ...inputOf(supervision, caller.pid),
+          // Programs give a child an idle pipe. A shell's pipe is no such thing, and its text is read below.
+          ...(isLoginProbe(argv) && !isShell(caller.pid) ? {} : inputOf(supervision, caller.pid)),
           descriptors: system.descriptorFolder(caller.pid),
           callers: isGitProgram(file) ? gitCallers(caller.pid) : undefined,
         }
@@ -224,6 +247,7 @@ async function effectRefusal(
       found.flatMap(({ matches }) => matches),
       attempt,
       describe(found[0].effect),
+      incidentalKind(effects, caller.pid),
     )
   );
 }

@@ -32,10 +32,15 @@ export function recentCommands({ commands }: Supervision): string[] {
   return rows.filter((row) => !row.housekeeping && !row.command.includes('agency-hold')).map((row) => row.command);
 }
 
-/** Nobody saw a reply when these were placed, so `check` says it. */
+/** Nobody saw a reply when these were placed, so `check` says it, in one line however many there are. */
 export function dormantEntries(state: State, project: string): string[] {
-  return openHolds(state, project).flatMap((hold) => {
+  const dormant = openHolds(state, project).flatMap((hold) => {
     const why = hold.by.kind === 'file' && !hold.upheld && dormancyOf(hold)?.why;
-    return why ? `hold ${shortId(hold.placed.id)} of the holds file stops nothing yet, because ${why}` : [];
+    return why ? { id: shortId(hold.placed.id), why } : [];
   });
+  if (dormant.length > 1)
+    return [
+      `${dormant.length} holds of the holds file are dormant and stop nothing yet; \`agency-hold list\` shows them`,
+    ];
+  return dormant.map(({ id, why }) => `hold ${id} of the holds file stops nothing yet, because ${why}`);
 }

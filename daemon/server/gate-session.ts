@@ -7,7 +7,15 @@ import { signalName } from '../../platform/signal-name.ts';
 import { system } from '../../platform/system.ts';
 import type { FileOperation } from '../../policy/types.ts';
 import { isNews, journalRefusal } from '../decisions/answer.ts';
-import { type Answer, type Effect, judgeConnection, judgeEffects, judgeExec, tellInstead } from '../decisions/calls.ts';
+import {
+  type Answer,
+  type Effect,
+  hearPutOff,
+  judgeConnection,
+  judgeEffects,
+  judgeExec,
+  tellInstead,
+} from '../decisions/calls.ts';
 import { awaitsExit, noteExit } from '../decisions/refunds.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Fleet } from '../instances/fleet.ts';
@@ -29,9 +37,11 @@ const DEATH_CHECKS_MS = [0, 20, 200];
 function fileEffects(fields: string[]): Effect[] {
   const effects: Effect[] = [];
   for (let at = 0; at + 3 <= fields.length; at += 3) {
-    const [operation, path = '', identity] = fields.slice(at, at + 3);
+    const [given, path = '', identity] = fields.slice(at, at + 3);
+    const isReadWrite = given === 'read-write';
+    const operation = (isReadWrite ? 'write' : given) as FileOperation;
     const from = operation === 'rename-onto' && fields[at - 3] === 'rename-from' ? fields[at - 2] : undefined;
-    effects.push({ layer: 'file', operation: operation as FileOperation, path, identity: identity || undefined, from });
+    effects.push({ layer: 'file', operation, path, identity: identity || undefined, from, isReadWrite });
   }
   return effects;
 }
@@ -91,7 +101,7 @@ class GateSession {
       this.readings.set(first, reading);
     } else if (type === 'started') {
       if (!this.sudoGate) this.noteStart(Number(first));
-    } else if (type === 'exited') noteExit(supervision, Number(first), Number(fields[3]));
+    } else if (type === 'exited') this.noteExit(Number(first), Number(fields[3]));
     else if (type === 'refused') this.noteOwnRefusal(fields);
     else if (type === 'untold') tellInstead(supervision, first.trimEnd());
     else if (type === 'unseen') supervision.tellShim(refusalAlert(first.trimEnd()));
@@ -124,7 +134,8 @@ class GateSession {
       );
       return;
     }
-    this.link.send('refuse', call, answer.manner, answer.manner === 'quiet' ? '' : `${answer.message}\n`);
+    const isTold = answer.manner === 'stderr' || answer.manner === 'line';
+    this.link.send('refuse', call, answer.manner, isTold ? `${answer.message}\n` : '');
   }
 
   private noteOwnRefusal([, pid, cause = '', detail = '']: string[]): void {
@@ -148,10 +159,15 @@ class GateSession {
     if (agent) awaitsExit(this.supervision, agent, []);
   }
 
+  private noteExit(pid: number, code: number): void {
+    noteExit(this.supervision, pid, code);
+    hearPutOff(this.supervision, pid, code);
+  }
+
   private noteEnd(fields: string[]): void {
     const [, how, number] = fields;
     const { agent } = this.supervision.roles;
-    if (agent && how !== 'signal') noteExit(this.supervision, agent.pid, Number(number));
+    if (agent && how !== 'signal') this.noteExit(agent.pid, Number(number));
     const exit = how === 'signal' ? { signal: signalName(Number(number)) } : { code: Number(number) };
     const fault = isAlive(this.supervision.instance.launch.shim) ? undefined : 'its shim died';
     const record = (): void =>

@@ -7,6 +7,7 @@ import { inside, record } from './invocations.ts';
 import { echo, located, printf } from './output.ts';
 import { runText } from './process.ts';
 import { runProgram } from './programs.ts';
+import { withRunnerPath } from './scratch.ts';
 import { runInput, source } from './scripts.ts';
 import { type Builtin, resolvePath, type Shell, type Status } from './shell.ts';
 import { VARIABLE_BUILTINS } from './variables.ts';
@@ -118,6 +119,13 @@ function printing(output: string, shell: Shell): Status {
   return 'ok';
 }
 
+const sourceFile: Builtin = (args, shell, invocation) =>
+  source(
+    args.map((word) => withRunnerPath(word, shell)),
+    shell,
+    invocation,
+  );
+
 const TABLE: Record<string, Builtin> = {
   ...VARIABLE_BUILTINS,
   cd,
@@ -128,8 +136,8 @@ const TABLE: Record<string, Builtin> = {
   exec,
   trap,
   alias,
-  source,
-  '.': source,
+  source: sourceFile,
+  '.': sourceFile,
   ':': () => 'ok',
   true: () => 'ok',
   false: () => 'failed',

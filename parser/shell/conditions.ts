@@ -6,6 +6,7 @@ import { isKnown, mayVary, spelling, UNKNOWN } from '../values.ts';
 import { operate } from './arithmetic.ts';
 import { expandPattern, expandValue } from './expand.ts';
 import { matches } from './patterns.ts';
+import { withoutStandIns } from './scratch.ts';
 import type { Shell, Status } from './shell.ts';
 
 type Truth = boolean | undefined;
@@ -39,7 +40,7 @@ function primary(values: string[], patterns: boolean): Truth {
   const [first = '', second = '', third = ''] = values;
   if (values.length <= 1) return filled(first);
   if (values.length === 3 && (EQUALITY.test(second) || NUMERIC.has(second)))
-    return compare(first, second, third, patterns);
+    return compare(withoutStandIns(first), second, withoutStandIns(third), patterns);
   if (first === '!') return not(primary(values.slice(1), patterns));
   if (values.length > 2) return undefined;
   return first === '-n' ? filled(second) : first === '-z' ? not(filled(second)) : undefined;

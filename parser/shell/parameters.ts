@@ -4,6 +4,7 @@ import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN, valueIn, wordAt 
 import { calculate } from './arithmetic.ts';
 import type { Piece } from './fields.ts';
 import { matches, matchingLengths } from './patterns.ts';
+import { scratchDefault } from './scratch.ts';
 import type { Shell } from './shell.ts';
 
 /** How to expand the words inside a parameter's braces. */
@@ -74,8 +75,11 @@ function withDefault(part: Parameter, words: Word[], operand: Part[], shell: She
   const isSet = operator.startsWith(':') ? value !== '' : words.length > 0;
   const kind = quoted ? 'quoted' : 'loose';
   if (value === UNKNOWN || (value !== '' && value.replaceAll(UNKNOWN, '') === '')) {
-    shell.maybe(() => inner.value(operand, shell));
-    return [{ kind, value: UNKNOWN }];
+    let fallback = UNKNOWN;
+    shell.maybe(() => {
+      fallback = inner.value(operand, shell);
+    });
+    return [{ kind, value: operator.endsWith('-') ? scratchDefault(name, fallback, shell) : UNKNOWN }];
   }
   if (isSet !== operator.endsWith('+')) return isSet ? undefined : [{ kind, value: '' }];
   if (operator.endsWith('=')) {

@@ -5,6 +5,7 @@ import { readProgram } from '../syntax/read.ts';
 import { type Span, sourceOf, sourceWithin } from '../syntax/source.ts';
 import type { Stdin, UnknownText } from '../types.ts';
 import { isKnown, UNKNOWN } from '../values.ts';
+import { isScratch } from './scratch.ts';
 import { type Frame, Shell, type Status, type Walk } from './shell.ts';
 
 /** Reads a text only once, so that a function which it defines in a loop is the same in every round. */
@@ -37,8 +38,9 @@ function runTraps(shell: Shell): void {
       if (text === undefined) continue;
       if (signal === 'EXIT' && texts.length === 1) continue;
       shell.maybe(() => {
-        // A signal may come at any point, so no value can be relied on.
-        if (signal !== 'EXIT') shell.state.forgetAll();
+        // A signal may come at any point, so no value can be relied on, unless it is the only one and names a scratch path.
+        if (signal !== 'EXIT')
+          shell.state.forgetAll(({ isFirst, words }) => isFirst === true && words.every(isScratch));
         shell.within({ repeats: shell.frame.repeats || signal !== 'EXIT' }, () => runText(text, shell, 'trap'));
       });
     }

@@ -11,9 +11,11 @@ import type { Launch } from '../wrappers/wrapper.ts';
 import { inside, record } from './invocations.ts';
 import { outputOf, resolved } from './output.ts';
 import { noteWritten } from './redirects.ts';
+import { mktemp, withRunnerPath } from './scratch.ts';
 import { readScript, runIfScript, runInNewShell, runShell } from './scripts.ts';
 import { contentOf, resolvePath, Shell, type Status } from './shell.ts';
 import { State } from './state.ts';
+import { noteVirtualEnvironment } from './virtual-environments.ts';
 
 const COPYING = /^(cp|mv|ln|install|rsync|scp)$/;
 const FOREIGN_SHELL = /^(fish|t?csh|nu|xonsh|elvish)$/;
@@ -95,7 +97,8 @@ function writtenFiles(args: Word[], shell: Shell): Invocation['written'] {
   );
 }
 
-export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = []): Status {
+export function runProgram(words: Word[], shell: Shell, redirects: Redirect[] = []): Status {
+  const argv = words.map((word, at) => (at === 0 ? word : withRunnerPath(word, shell)));
   const invocation = record(argv, shell, { redirects, written: writtenFiles(argv, shell) });
   const [program = toWord(UNKNOWN), ...args] = argv;
   const typed = programName(program.known && program.glob ? toWord(valueIn(program)) : program);
@@ -110,6 +113,8 @@ export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = [
     shell.unknown('unread', `the language of ${name} is not understood`);
   }
   noteChanges(withoutGnuPrefix(name ?? ''), args, shell);
-  shell.frame.output.push(outputOf(name ?? '', args, shell.consume(), shell));
+  noteVirtualEnvironment(name ?? '', args, shell);
+  if (withoutGnuPrefix(name ?? '') === 'mktemp') shell.print(mktemp(args, shell));
+  else shell.frame.output.push(outputOf(name ?? '', args, shell.consume(), shell));
   return name === 'dirname' || name === 'basename' ? 'assumed' : 'unknown';
 }

@@ -12,6 +12,8 @@ export interface Variable {
   inherited?: boolean;
   /** Set when an attribute (`declare -i`, `-n`, `-r`, `-u`) changes what a later assignment does. */
   untracked?: boolean;
+  /** Set when the text has given it no other value before this one, except an empty one. */
+  isFirst?: boolean;
 }
 
 /** Everything that a name may stand for. `undefined` among them means that it may not be defined. */
@@ -104,6 +106,7 @@ export class State {
       words: before.untracked ? [anyWords(`$${name}`)] : words,
       exported: exported || before.exported || this.options.has('allexport'),
       untracked: before.untracked,
+      isFirst: before.inherited || (before.isFirst && before.words.every((word) => spelling(word) === '')),
     });
   }
 
@@ -111,8 +114,8 @@ export class State {
     this.set(name, [anyWords(`$${name}`)]);
   }
 
-  forgetAll(): void {
-    for (const name of this.variables.keys()) this.forget(name);
+  forgetAll(isKept?: (variable: Variable) => boolean): void {
+    for (const [name, variable] of this.variables) if (!isKept?.(variable)) this.forget(name);
   }
 
   /** The variables that the text gives to a command. */

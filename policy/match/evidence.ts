@@ -85,8 +85,10 @@ export class Evidence {
 
   /** Doubt about these holds. */
   doubt(about: readonly { holdId: string }[], doubt: Omit<TracedDoubt, 'holdIds'>): void {
-    if (about.length > 0 && this.#reach.binds)
-      this.doubts.push({ ...doubt, holdIds: [...new Set(about.map(({ holdId }) => holdId))] });
+    if (about.length === 0 || !this.#reach.binds) return;
+    const refusal =
+      doubt.refusal && about === this.#set.commands.all ? { ...doubt.refusal, isGeneral: true } : doubt.refusal;
+    this.doubts.push({ ...doubt, refusal, holdIds: [...new Set(about.map(({ holdId }) => holdId))] });
   }
 
   /** A question to the world has failed. `about` are the holds that only its answer could have matched. */

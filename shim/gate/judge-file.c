@@ -9,9 +9,9 @@
 #include <sys/sysmacros.h>
 #include <sys/un.h>
 
-enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE };
+enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE, READ_WRITE };
 static const char *const OPERATIONS[] = {"create",      "write",       "truncate", "delete",
-                                         "rename-from", "rename-onto", "link",     "mode"};
+                                         "rename-from", "rename-onto", "link",     "mode",   "read-write"};
 
 // What one call would do. With no changes, it fails by itself or changes no file.
 struct effect {
@@ -69,7 +69,9 @@ static int decode_open(struct effect *effect, uint64_t flags, unsigned how) {
   if (error) return error;
   if (!place->exists && flags & O_CREAT) add_change(effect, CREATE, place);
   if (!place->exists || must_be_new || !(S_ISREG(place->facts.mode) || S_ISBLK(place->facts.mode))) return 0;
-  if (flags & (O_TRUNC | O_WRONLY | O_RDWR)) add_change(effect, flags & O_TRUNC ? TRUNCATE : WRITE, place);
+  bool is_in_place = (flags & (O_RDWR | O_NOFOLLOW | O_APPEND)) == (O_RDWR | O_NOFOLLOW);
+  if (flags & (O_TRUNC | O_WRONLY | O_RDWR))
+    add_change(effect, flags & O_TRUNC ? TRUNCATE : is_in_place ? READ_WRITE : WRITE, place);
   return 0;
 }
 
@@ -256,7 +258,7 @@ static void judge_changes(struct effect *effect, bool is_in_doubt) {
           "agency-hold's state folder cannot be changed from inside an instance. Only a person releases a hold.");
       return;
     }
-    bool is_rewrite = change->operation == WRITE || change->operation == TRUNCATE;
+    bool is_rewrite = change->operation == WRITE || change->operation == TRUNCATE || change->operation == READ_WRITE;
     must_ask |= change_meets_holds_file(call, change->place, change->name, is_rewrite);
     must_ask |= is_watched(change, call->trap->kind == TRAP_SYMLINK);
   }

@@ -76,6 +76,7 @@ void take_refuse(struct fields fields) {
   struct question *question = find(next_field(&fields));
   if (!question) return;
   const char *manner = next_field(&fields), *message = next_field(&fields);
+  if (manner && !strcmp(manner, "outcome")) watch_outcome(&question->call);
   if (message && *message && strcmp(manner, "quiet")) {
     bool was_told = tell_refusal(&question->call, message, ANY_SCREEN);
     if (was_told && !strcmp(manner, "line") && question->call.trap->kind == TRAP_EXEC)

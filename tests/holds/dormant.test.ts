@@ -100,3 +100,10 @@ test('a holds file that would hold nothing says why', async () => {
   world.write(FILE, fileWith({ cwd: '.\\config ' }));
   expect((await check()).code).toBe(1);
 });
+
+test('check sums up the dormant holds of the holds file in one line', async () => {
+  const world = await createWorld();
+  const holds = ['a', 'b', 'c'].map((id) => ({ id, kind: 'command', value: `./missing-${id}.sh` }));
+  await world.sh(`mkdir .agency-hold; echo '${JSON.stringify({ version: 1, holds })}' > ${FILE}`);
+  expect((await world.cli('check', '--', 'ls')).stderr).toMatch(/^.*3 holds .* dormant.*\n$/);
+});

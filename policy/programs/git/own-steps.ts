@@ -38,6 +38,11 @@ export function isMovingTree(callers: readonly RunningProgram[] = []): boolean {
   return MOVES_TREE.test(verb) || (verb !== '' && parent === 'stash');
 }
 
+/** Whether the first of `callers` is git only looking, which refreshes the index if it can. */
+export function isRefreshingIndex(callers: readonly RunningProgram[]): boolean {
+  return /^(status|diff|describe)$/.test(callers.map(verbOf)[0] ?? '');
+}
+
 /** Whether the first of `callers` is git at work that may have brought a file into the work tree. */
 export function mayBringFiles(callers: readonly RunningProgram[]): boolean {
   return isMovingTree(callers) || /^(pull|clone)$/.test(callers.map(verbOf)[0] ?? '');

@@ -1,0 +1,63 @@
+// Scratch paths: what `mktemp` prints, and the files that a CI runner gives a step. Their names are only known when the
+// text runs, but they are no file of the project, so each gets a stand-in name in the folder where it will be.
+import type { Word } from '../types.ts';
+import { isKnown, spelling, UNKNOWN, valueIn } from '../values.ts';
+import { known } from '../words.ts';
+import { readOptions } from '../wrappers/options.ts';
+import type { Shell, Walk } from './shell.ts';
+
+/** Stands for the random part of a name. */
+const RANDOM = 'XXXXXX';
+const OF_RUNNER =
+  /^"?\$\{?(RUNNER_TEMP|GITHUB_(?:OUTPUT|ENV|PATH|STATE|STEP_SUMMARY))(?![\w:+=?#%-])\}?"?(\/\w[\w./-]*)?"?$/;
+
+const namesGiven = new WeakMap<Walk, number>();
+
+/** The value with the made-up part of each stand-in unknown again, for a test that would otherwise be decided by it. */
+export function withoutStandIns(value: string): string {
+  return value.replace(/(?:\/tmp\/[\w.]*)?XXXXXX\d*/g, UNKNOWN);
+}
+
+export function isScratch(word: Word): boolean {
+  return word.known && word.text.includes(RANDOM);
+}
+
+/** Gives a stand-in for `${TMPDIR:-/tmp}`, which is the temporary folder whether or not the variable is set. */
+export function scratchDefault(name: string, fallback: string, { state }: Shell): string {
+  const isEither = (name === 'TMPDIR' || name === 'RUNNER_TEMP') && fallback === '/tmp' && state.get(name).inherited;
+  return isEither ? `/tmp/${name}.${RANDOM}` : UNKNOWN;
+}
+
+function temporaryFolder({ state }: Shell): string {
+  const value = state.value('TMPDIR');
+  return !value || (!isKnown(value) && !state.variables.has('TMPDIR')) ? '/tmp' : value;
+}
+
+/** What `mktemp` prints. Each call gets a name of its own. */
+export function mktemp(args: Word[], shell: Shell): string {
+  // The value of --tmpdir is optional, so it is never the next word.
+  const words = args.map((word) => (spelling(word) === '--tmpdir' ? known('-t') : word));
+  const line = readOptions(words, { values: '-p --tmpdir --suffix', anywhere: true });
+  const [given, ...others] = line.rest.map(valueIn);
+  if (others.length > 0 || line.has('--help --version') || !shell.seesLocalFiles) return UNKNOWN;
+  const [folder, suffix] = ['-p --tmpdir', '--suffix'].map((names) => line.values(names).map(valueIn).at(-1));
+  const isPlaced = given === undefined || folder !== undefined || line.has('-t');
+  const count = (namesGiven.get(shell.walk) ?? 0) + 1;
+  namesGiven.set(shell.walk, count);
+  // BSD's `-t` takes a prefix with no X in it.
+  const template = given?.includes('XXX') ? given : `${given ?? 'tmp'}.XXX`;
+  const name = template.replace(/X{3,}(?=[^X]*$)/, `${RANDOM}${count}`) + (suffix ?? '');
+  const path = isPlaced ? `${folder || temporaryFolder(shell)}/${name}` : name;
+  return isKnown(path) && name.includes(RANDOM) ? `${path}\n` : UNKNOWN;
+}
+
+/**
+ * Gives a stand-in for a word such as `"$GITHUB_OUTPUT"` or `$RUNNER_TEMP/log`, when no value of the variable is known.
+ * The variable itself stays unknown, since scripts test it to learn whether they run in CI.
+ */
+export function withRunnerPath(word: Word, shell: Shell): Word {
+  const [, name, below = ''] = (!word.known && OF_RUNNER.exec(word.source)) || [];
+  if (name === undefined || !shell.state.get(name).inherited || !shell.seesLocalFiles || below.includes('..'))
+    return word;
+  return known(`/tmp/${name}.${RANDOM}${below}`);
+}
