@@ -7,7 +7,6 @@ import { inside, record } from './invocations.ts';
 import { echo, located, printf } from './output.ts';
 import { runText } from './process.ts';
 import { runProgram } from './programs.ts';
-import { withRunnerPath } from './scratch.ts';
 import { runInput, source } from './scripts.ts';
 import { type Builtin, resolvePath, type Shell, type Status } from './shell.ts';
 import { VARIABLE_BUILTINS } from './variables.ts';
@@ -119,13 +118,6 @@ function printing(output: string, shell: Shell): Status {
   return 'ok';
 }
 
-const sourceFile: Builtin = (args, shell, invocation) =>
-  source(
-    args.map((word) => withRunnerPath(word, shell)),
-    shell,
-    invocation,
-  );
-
 const TABLE: Record<string, Builtin> = {
   ...VARIABLE_BUILTINS,
   cd,
@@ -136,8 +128,8 @@ const TABLE: Record<string, Builtin> = {
   exec,
   trap,
   alias,
-  source: sourceFile,
-  '.': sourceFile,
+  source,
+  '.': source,
   ':': () => 'ok',
   true: () => 'ok',
   false: () => 'failed',

@@ -37,10 +37,10 @@ function compare(left: string, operator: string, right: string, patterns: boolea
 }
 
 function primary(values: string[], patterns: boolean): Truth {
-  const [first = '', second = '', third = ''] = values;
+  const [first = '', second = '', third = ''] = values.map(withoutStandIns);
   if (values.length <= 1) return filled(first);
   if (values.length === 3 && (EQUALITY.test(second) || NUMERIC.has(second)))
-    return compare(withoutStandIns(first), second, withoutStandIns(third), patterns);
+    return compare(first, second, third, patterns);
   if (first === '!') return not(primary(values.slice(1), patterns));
   if (values.length > 2) return undefined;
   return first === '-n' ? filled(second) : first === '-z' ? not(filled(second)) : undefined;

@@ -3,8 +3,8 @@ import type { Word } from '../types.ts';
 import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN, valueIn, wordAt } from '../values.ts';
 import { calculate } from './arithmetic.ts';
 import type { Piece } from './fields.ts';
-import { matches, matchingLengths } from './patterns.ts';
-import { scratchDefault } from './scratch.ts';
+import { matchingLengths } from './patterns.ts';
+import { runnerPath, scratchDefault } from './scratch.ts';
 import type { Shell } from './shell.ts';
 
 /** How to expand the words inside a parameter's braces. */
@@ -15,7 +15,11 @@ interface Inner {
 }
 
 /** The words of a parameter, and `@` or `*` when it names them all. */
-function lookUp({ name, index, lead }: Parameter, shell: Shell, inner: Inner): { words: Word[]; all?: string } {
+function lookUp(
+  { name, index, lead, operator }: Parameter,
+  shell: Shell,
+  inner: Inner,
+): { words: Word[]; all?: string } {
   const { state } = shell;
   const one = (word: Word | undefined): { words: Word[] } => ({ words: word ? [word] : [] });
   const subscript = index ? inner.value(index, shell) : '0';
@@ -30,6 +34,9 @@ function lookUp({ name, index, lead }: Parameter, shell: Shell, inner: Inner): {
   if (name === '#') return one(toWord(args.some(mayVary) ? UNKNOWN : String(args.length)));
   if (name === '?') return one(toWord(shell.status === 'ok' ? '0' : UNKNOWN));
   if (/^\d/.test(name)) return one(wordAt(state.positionals, Number(name)));
+  // Scripts give a runner's variable a default, or test it, to learn whether they run in CI.
+  const standIn = !index && !lead && (!operator || operator.endsWith('?')) && runnerPath(name, shell);
+  if (standIn) return one(standIn);
   const { words } = state.get(name);
   if (subscript === '@' || subscript === '*') return { words, all: subscript };
   const position = calculate(subscript, state);
@@ -41,7 +48,8 @@ function trim(value: string, operator: string, pattern: string): string {
   if (!lengths) return UNKNOWN;
   if (operator.startsWith('#')) return value.slice(lengths.at(operator === '#' ? 0 : -1) ?? 0);
   const starts = Array.from({ length: value.length + 1 }, (_, start) => start);
-  const fits = (start: number): boolean => matches(pattern, value.slice(start)) === true;
+  const fits = (start: number): boolean =>
+    matchingLengths(pattern, value.slice(start))?.includes(value.length - start) === true;
   return value.slice(0, operator === '%' ? starts.findLast(fits) : starts.find(fits));
 }
 
@@ -95,7 +103,10 @@ function withDefault(part: Parameter, words: Word[], operand: Part[], shell: She
 
 export function expandParameter(part: Parameter, shell: Shell, inner: Inner): Piece[] {
   const { operator, operand = [], quoted } = part;
-  const kind = quoted ? 'quoted' : 'loose';
+  // A number is one word, so `/tmp/log.$$` stays in its folder.
+  const isNumber =
+    !operator && !part.lead && /^(\$|RANDOM|BASHPID)$/.test(part.name) && shell.state.get('IFS').inherited;
+  const kind = quoted || isNumber ? 'quoted' : 'loose';
   let { words, all } = lookUp(part, shell, inner);
   if (part.lead === '#') {
     const value = words.map(valueIn).join('');

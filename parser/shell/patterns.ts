@@ -1,5 +1,6 @@
 // Shell patterns, with their literal characters backslash-escaped.
 
+import { withoutStandIns } from './scratch.ts';
 import { MAX_WORD_LENGTH } from '../limits.ts';
 import { isKnown, UNKNOWN } from '../values.ts';
 
@@ -68,5 +69,5 @@ export function matchingLengths(pattern: string, subject: string): number[] | un
 }
 
 export function matches(pattern: string, subject: string): boolean | undefined {
-  return pattern === '*' ? true : matchingLengths(pattern, subject)?.includes(subject.length);
+  return pattern === '*' ? true : matchingLengths(pattern, withoutStandIns(subject))?.includes(subject.length);
 }

@@ -11,7 +11,7 @@ import type { Launch } from '../wrappers/wrapper.ts';
 import { inside, record } from './invocations.ts';
 import { outputOf, resolved } from './output.ts';
 import { noteWritten } from './redirects.ts';
-import { mktemp, withRunnerPath } from './scratch.ts';
+import { mktemp } from './scratch.ts';
 import { readScript, runIfScript, runInNewShell, runShell } from './scripts.ts';
 import { contentOf, resolvePath, Shell, type Status } from './shell.ts';
 import { State } from './state.ts';
@@ -97,8 +97,7 @@ function writtenFiles(args: Word[], shell: Shell): Invocation['written'] {
   );
 }
 
-export function runProgram(words: Word[], shell: Shell, redirects: Redirect[] = []): Status {
-  const argv = words.map((word, at) => (at === 0 ? word : withRunnerPath(word, shell)));
+export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = []): Status {
   const invocation = record(argv, shell, { redirects, written: writtenFiles(argv, shell) });
   const [program = toWord(UNKNOWN), ...args] = argv;
   const typed = programName(program.known && program.glob ? toWord(valueIn(program)) : program);

@@ -3,7 +3,6 @@ import type { Redirect, Stdin, Word } from '../types.ts';
 import { spelling, toWord, UNKNOWN } from '../values.ts';
 import { expandValue, expandWords } from './expand.ts';
 import { record } from './invocations.ts';
-import { withRunnerPath } from './scratch.ts';
 import { contentOf, type Frame, type Shell, type Status } from './shell.ts';
 
 export interface Streams {
@@ -30,7 +29,7 @@ export function openStreams(syntax: RedirectSyntax[], shell: Shell): Streams {
       if (descriptor === '0') streams.stdin = { from: 'text', text: toWord(value) };
       continue;
     }
-    const target = withRunnerPath(targetOf(redirect, shell), shell);
+    const target = targetOf(redirect, shell);
     const duplicates = operator === '<&' || (operator === '>&' && /^(\d+-?|-)$/.test(spelling(target)));
     const mode = operator === '<' ? 'read' : operator.endsWith('>>') || operator === '<>' ? 'append' : 'write';
     const opened: Redirect | null = duplicates ? null : { mode, target };

@@ -8,8 +8,7 @@ import type { Shell, Walk } from './shell.ts';
 
 /** Stands for the random part of a name. */
 const RANDOM = 'XXXXXX';
-const OF_RUNNER =
-  /^"?\$\{?(RUNNER_TEMP|GITHUB_(?:OUTPUT|ENV|PATH|STATE|STEP_SUMMARY))(?![\w:+=?#%-])\}?"?(\/\w[\w./-]*)?"?$/;
+const RUNNERS_FILE = /^GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)$/;
 
 const namesGiven = new WeakMap<Walk, number>();
 
@@ -51,13 +50,10 @@ export function mktemp(args: Word[], shell: Shell): string {
   return isKnown(path) && name.includes(RANDOM) ? `${path}\n` : UNKNOWN;
 }
 
-/**
- * Gives a stand-in for a word such as `"$GITHUB_OUTPUT"` or `$RUNNER_TEMP/log`, when no value of the variable is known.
- * The variable itself stays unknown, since scripts test it to learn whether they run in CI.
- */
-export function withRunnerPath(word: Word, shell: Shell): Word {
-  const [, name, below = ''] = (!word.known && OF_RUNNER.exec(word.source)) || [];
-  if (name === undefined || !shell.state.get(name).inherited || !shell.seesLocalFiles || below.includes('..'))
-    return word;
-  return known(`/tmp/${name}.${RANDOM}${below}`);
+/** A stand-in for the value of a runner's variable such as `GITHUB_OUTPUT`, if that is what this is and it is not known. */
+export function runnerPath(name: string, { state, seesLocalFiles }: Shell): Word | undefined {
+  // Where the caller's environment is known and lacks it, `$RUNNER_TEMP/…` is a path from the root.
+  const isRunners = RUNNERS_FILE.test(name) || (name === 'RUNNER_TEMP' && state.base.PATH === undefined);
+  if (!isRunners || !seesLocalFiles || state.variables.has(name) || Object.hasOwn(state.base, name)) return undefined;
+  return known(`/tmp/${name}.${RANDOM}`);
 }

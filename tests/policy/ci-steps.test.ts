@@ -2,8 +2,11 @@ import { expect, test } from 'vitest';
 import { createProject } from './project.ts';
 
 const HOLDS = ['npm publish', 'git push origin main', 'terraform apply', 'twine upload', 'rm -rf src'];
-const withHolds = (setUp = '') =>
-  createProject(`mkdir -p infra src; touch infra/main.tf; ${setUp}`).hold(...HOLDS, { kind: 'path', value: 'infra' });
+function withHolds(setUp = '') {
+  const project = createProject(`mkdir -p infra src; touch infra/main.tf; ${setUp}`);
+  Object.assign(project.env, { RUNNER_TEMP: `${project.root}/runner` });
+  return project.hold(...HOLDS, { kind: 'path', value: 'infra' });
+}
 
 test.each(['check', 'step'])('%s: scratch files are not held paths', (mode) => {
   const clear = [
@@ -19,6 +22,9 @@ test.each(['check', 'step'])('%s: scratch files are not held paths', (mode) => {
     'f=$(mktemp); echo "npm test" > "$f"; sh "$f"',
     'for n in a b; do f=$(mktemp); echo $n > "$f"; rm "$f"; done',
     'echo "sha=$(git rev-parse HEAD)" >> "$GITHUB_OUTPUT"; echo A=1 >> $GITHUB_ENV; echo bin >> "${GITHUB_PATH}"',
+    'out="$RUNNER_TEMP/out"; mkdir -p "$out"; cd "$out"; echo x > a',
+    'echo x > /tmp/log.$$; rm /tmp/log.$$',
+    'f=$(mktemp a.XXXX.json); echo x > "${f%.json}.txt"; rm "${f:?}"',
     'make report | tee -a "$GITHUB_STEP_SUMMARY"',
     'if git diff --quiet; then echo same=1 >> "$GITHUB_OUTPUT"; else echo same=0 >> "$GITHUB_OUTPUT"; fi',
     'mkdir -p "$RUNNER_TEMP/out"; echo x > "$RUNNER_TEMP"/out/log; rm -rf "${RUNNER_TEMP}/out"',
@@ -32,6 +38,7 @@ test.each(['check', 'step'])('%s: scratch files are not held paths', (mode) => {
     'GITHUB_OUTPUT=infra/main.tf; echo x >> "$GITHUB_OUTPUT"',
     'if [ -z "$GITHUB_OUTPUT" ]; then npm publish; fi',
     'f=$(mktemp); if [ "$f" = /tmp/a ]; then npm publish; fi',
+    'case "$GITHUB_ENV" in "") npm publish;; esac',
     'cd "$(mktemp -d)"; npm publish',
   ];
   const doubt = [
@@ -68,4 +75,11 @@ test.each(['check', 'step'])('%s: a virtual environment may be made and activate
     'uv venv; gen > .venv/bin/activate; . .venv/bin/activate',
   ];
   expect(withHolds('python3 -m venv --without-pip made').misjudged({ clear, held, doubt }, mode)).toEqual([]);
+});
+
+test('the heredoc of a command with a scratch path among its words is still read', () => {
+  const project = createProject();
+  const shells = [{ argv: ['sh', '-c', 'k=$(mktemp); ssh -i "$k" box sh <<E\nuptime\nE'], cwd: project.cwd }];
+  const argv = ['ssh', '-i', '/tmp/tmp.k3Jx0', 'box', 'sh'];
+  expect(project.hold('npm publish').exec(argv, { isPiped: true, shells }).matches).toEqual([]);
 });
