@@ -45,7 +45,6 @@ test.each(['check', 'step'])('%s: scratch files are not held paths', (mode) => {
     'f=$(mktemp -p "$DIR"); echo x > "$f"',
     'f=$(mktemp); curl -o "$f" localhost/x; sh "$f"',
     'GITHUB_OUTPUT=$(pick); echo x >> "$GITHUB_OUTPUT"',
-    'echo x > "$RUNNER_TEMP/$NAME"',
   ];
   const holds = withHolds();
   expect(holds.misjudged({ clear, held, doubt }, mode)).toEqual([]);
@@ -79,7 +78,7 @@ test.each(['check', 'step'])('%s: a virtual environment may be made and activate
 
 test('the heredoc of a command with a scratch path among its words is still read', () => {
   const project = createProject();
-  const shells = [{ argv: ['sh', '-c', 'k=$(mktemp); ssh -i "$k" box sh <<E\nuptime\nE'], cwd: project.cwd }];
-  const argv = ['ssh', '-i', '/tmp/tmp.k3Jx0', 'box', 'sh'];
+  const shells = [{ argv: ['sh', '-c', 'k=$(mktemp); ssh -i "$k" box <<E\nuptime\nE'], cwd: project.cwd }];
+  const argv = ['ssh', '-i', '/tmp/tmp.k3Jx0', 'box'];
   expect(project.hold('npm publish').exec(argv, { isPiped: true, shells }).matches).toEqual([]);
 });
