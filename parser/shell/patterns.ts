@@ -1,8 +1,8 @@
 // Shell patterns, with their literal characters backslash-escaped.
 
-import { withoutStandIns } from './scratch.ts';
 import { MAX_WORD_LENGTH } from '../limits.ts';
 import { isKnown, UNKNOWN } from '../values.ts';
+import { withoutStandIns } from './scratch.ts';
 
 const MAX_LENGTH = 1024;
 const PIECE = /\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|./gsu;
