@@ -1,6 +1,7 @@
 // What an exec reads besides its words: its standard input, and descriptors that its words name.
 import { basename } from 'node:path';
 import { parseArgv } from '../../parser/parse.ts';
+import { isScratch } from '../../parser/shell/scratch.ts';
 import type { Stdin, Word } from '../../parser/types.ts';
 import { flatten, known, programName } from '../../parser/words.ts';
 import type { Subject, World } from '../types.ts';
@@ -19,7 +20,9 @@ function couldBe(words: Word[], argv: string[]): boolean {
   if (words.length === 0 || words.length > argv.length) return false;
   const given = argv.slice(-words.length);
   return words.every((word, at) =>
-    at === 0 ? programName(word) === basename(given[0] ?? '') : !word.known || word.text === given[at],
+    at === 0
+      ? programName(word) === basename(given[0] ?? '')
+      : !word.known || isScratch(word) || word.text === given[at],
   );
 }
 
