@@ -39,6 +39,8 @@ export interface Action {
   targets: Record<string, Target[]>;
   /** For example `force`. An attempt needs all of the hold's and may have more. */
   qualifiers: string[];
+  /** For an attempt: the options that it was given, by their names in the table. Each meets a held qualifier too. */
+  options?: string[];
   /** Whether it changes nothing: a dry run, `--help`. Only a hold that is itself inert covers it. */
   inert: boolean;
   /** The action in words. */

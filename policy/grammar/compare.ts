@@ -1,7 +1,9 @@
 // Whether an attempt is the held action. One certain difference clears it, and doubt counts only in what the hold names.
+
 import picomatch from 'picomatch';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { Action, Comparison, Target } from './action.ts';
+import { hasOption } from './pointed-options.ts';
 
 export interface CompareOptions {
   /** Asked about a path strictly below a held folder. False says that it came after the hold, which leaves it free. */
@@ -111,6 +113,7 @@ function isSpelling(given: string, held: string, { abbreviates }: Action): boole
 
 function hasQualifier(attempt: Action, held: string): boolean {
   if (attempt.qualifiers.some((given) => isSpelling(given, held, attempt))) return true;
+  if (attempt.options && hasOption(attempt.options, held)) return true;
   const pattern: Plain = { kind: 'name', value: held };
   return (
     held.includes('*') && attempt.qualifiers.some((value) => value !== '' && fits(pattern, { kind: 'name', value }))

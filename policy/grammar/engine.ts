@@ -1,4 +1,5 @@
 // Turns a grammar's data into a Grammar. What data cannot say, a built-in grammar adds through hooks.
+
 import type { Word } from '../../parser/types.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { World } from '../types.ts';
@@ -6,6 +7,7 @@ import type { Action, Grammar, PlainEffect, ProgramCall, Reading, Target } from 
 import { describeTarget } from './compare.ts';
 import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
 import { isOn, meets, optionValue, optionValues } from './options.ts';
+import { optionNames, withPointedOptions } from './pointed-options.ts';
 import type { GrammarData, Role } from './schema.ts';
 import {
   EVERY,
@@ -164,7 +166,8 @@ function readLine(line: Line, family: string, hooks: Hooks): Reading {
   action.inert ||= asksForHelp || rules.some((rule) => meetsAny(line, rule.inert));
 
   const reading = { actions: [action], effects, delegations: [], connections: [], ...hooks.finish?.(line, action) };
-  const actions = reading.actions.map((each) => completed(each, line.purpose));
+  const given = line.purpose === 'attempt' && { options: optionNames(options) };
+  const actions = reading.actions.map((each) => completed({ ...each, ...given }, line.purpose));
   if (asksForHelp) return { actions, effects: [], delegations: [], connections: [] };
   return { ...reading, actions, ...(action.inert && { effects: [], possibleEffects: [] }) };
 }
@@ -214,7 +217,18 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
       const line = lineOf(given);
       if (!line) return undefined;
       const reading = readLine(line, family, hooks);
-      if (hooks.literal || (purpose === 'hold' && line.listed)) return reading;
+      if (hooks.literal) return reading;
+      if (purpose === 'hold' && line.listed) {
+        return withPointedOptions(
+          reading,
+          line.call.program,
+          { args: line.call.args, options: line.options },
+          (args) => {
+            const plain = tree?.read({ ...line.call, args }, world, purpose);
+            return plain && readLine(plain, family, hooks);
+          },
+        );
+      }
       const others = otherCalls(given, line);
       const seen = new Set<string>();
       for (const { call, assumes } of others) {

@@ -1,4 +1,5 @@
 // Whether anything here could match a hold. A dormant hold is matched like any other: this decides what is said of it.
+
 import { basename, dirname, join } from 'node:path';
 import { textOf } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
@@ -6,6 +7,7 @@ import { shellLine } from '../../platform/pure/quote.ts';
 import type { Action } from '../grammar/action.ts';
 import { sharedGitFolder } from '../match/command-index.ts';
 import { isOnOtherFiles } from '../match/runs.ts';
+import { endsInBranchPhrase } from '../programs/git/branch-phrase.ts';
 import type { Dormancy } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
 import { sameTaskPrograms } from './identify.ts';
@@ -115,7 +117,7 @@ export function lackOfCommand(
   const program = named.isProvided && !named.run.interpreted ? undefined : lackOfProgram(named, setting);
   const subject = lackOfSubject(named, setting);
   const words = named.invocation.argv.map((word) => textOf(word) ?? '');
-  const prose = proseAt(words);
+  const prose = endsInBranchPhrase(words) ? -1 : proseAt(words);
   // A name that starts with a command that the hold stops is not dormant for the prose that follows.
   if (prose < 0 || subject === null || (!program && stops(shellLine(words.slice(0, prose)))))
     return program ?? subject ?? undefined;

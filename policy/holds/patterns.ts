@@ -1,9 +1,11 @@
 // In a hold, a glob stays a pattern and `...` stands for anything.
+
 import type { Invocation, Word } from '../../parser/types.ts';
 import { known, textOf } from '../../parser/words.ts';
 import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
 import { completed } from '../grammar/engine.ts';
 import { ANY } from './placeholders.ts';
+import { withWholeFolders } from './whole-folders.ts';
 
 /** A glob that names the program or its script is expanded, as one file must be found. */
 export function unexpanded(invocation: Invocation): Invocation {
@@ -29,6 +31,8 @@ export function readWithPatterns(
   expanded: ProgramCall,
   read: (call: ProgramCall) => Reading | undefined,
 ): { call: ProgramCall; reading: Reading | undefined } {
+  const whole = withWholeFolders(given);
+  if (whole) return readWithPatterns(whole, whole, read);
   const texts = given.args.map(textOf);
   if (!texts.some((text) => text === ANY || /[*?[]/.test(text ?? ''))) return { call: given, reading: read(given) };
   const hasAny = texts.includes(ANY);

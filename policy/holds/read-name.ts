@@ -1,8 +1,10 @@
 // Reads a hold's name as its author meant it. The command line, the tools and the holds file all come here.
+
 import { join, relative, resolve } from 'node:path';
 import { shellWord } from '../../platform/pure/quote.ts';
 import type { GrammarTable } from '../grammar/table.ts';
 import { findProgram } from '../match/program-files.ts';
+import { asGitCommand } from '../programs/git/branch-phrase.ts';
 import type { HoldOrigin, HoldSpec, World } from '../types.ts';
 import { quotedParts, undecorated, unwrapped, withoutRemark } from './decorations.ts';
 import { ANY, withPlainPlaceholders } from './placeholders.ts';
@@ -131,7 +133,7 @@ function readCommand(given: string, setting: Setting): HoldSpec[] {
   const rule = readRule(bare, setting);
   if (rule) return rule;
   if (TOOL_NAME.test(bare)) return [{ kind: 'tool', value: bare }];
-  const text = withPlainPlaceholders(unwrapped(withoutRemark(bare)), realNamesIn(bare, setting));
+  const text = withPlainPlaceholders(asGitCommand(unwrapped(withoutRemark(bare))), realNamesIn(bare, setting));
   const statement = text.replace(/(?: where)? (?:\.\.\.|\*);?$/i, '');
   if (isSql(statement))
     return command(/^(?:insert|create|alter)|\bin \(/i.test(bare) && bare.endsWith(')') ? bare : statement);

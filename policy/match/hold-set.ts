@@ -79,6 +79,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
       roots: paths.roots,
       mindsWrites: paths.mayForbid('write', '/', '') !== undefined,
       mindsUncommitted: inGit.some(({ verb }) => verb === 'reset'),
+      mindsBranch: inGit.some(({ targets }) => targets.on),
       mindsAdded: inGit.some(({ verb, targets }) => verb === 'add' && targets.path),
     },
     hosts,

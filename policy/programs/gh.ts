@@ -75,15 +75,17 @@ function readApi(line: Line, action: Action): Action[] {
   const { options, purpose } = line;
   const [word] = options.operands;
   const fields = optionValues(options, '--field', '--raw-field');
-  const method =
-    optionValue(options, '--method') ?? known(fields.length > 0 || optionValue(options, '--input') ? 'POST' : 'GET');
+  const hasBody = fields.length > 0 || optionValue(options, '--input');
+  const chosen = optionValue(options, '--method') ?? (hasBody ? known('POST') : undefined);
+  const method = chosen ?? known('GET');
   const path = textOf(word)
     ?.replace(/^https?:\/\/[^/]+(?:\/api\/v3)?|\?.*/gs, '')
     .replace(/^\/|\/$/g, '');
   const [, owner, rest = path] = /^repos\/([^/]+\/[^/]+)(.*)$/s.exec(path ?? '') ?? [];
   const isOwn = owner === undefined || /^[{:]/.test(owner);
   const request = withTargets(action, {
-    method: nameTarget(method, (text) => text.toUpperCase()),
+    // A hold that names no method holds every method.
+    method: chosen || purpose === 'attempt' ? nameTarget(method, (text) => text.toUpperCase()) : undefined,
     endpoint: word && (rest === undefined ? unknownWord(written(word)) : named(rest || '/')),
     ...(!isOwn && { repository: named(owner) }),
   });
