@@ -41,6 +41,17 @@ interface IndexedPath {
   covers(path: string): boolean | 'unknown';
 }
 
+/** Temporary folders and caches, whose files programs remove as they work. */
+const SCRATCH_FOLDERS = [
+  /^(?:\/private)?\/(?:tmp|var\/tmp|var\/folders|dev\/shm)(?=\/)/,
+  /^.*?\/\.(?:cache|npm)(?=\/)/s,
+];
+
+/** Whether the path is in such a folder, which is itself only a part of the held one. */
+function isScratchIn(folder: string, path: string): boolean {
+  return SCRATCH_FOLDERS.some((scratch) => (scratch.exec(path)?.[0].length ?? 0) > folder.length);
+}
+
 function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
   if (held.glob !== undefined) {
     const isDeep = held.kind === 'change' || ('deep' in held && held.deep);
@@ -58,6 +69,7 @@ function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
   const names = new Set(['', ...held.names]);
   return (path) => {
     if (held.spares !== undefined && path !== held.spares && isWithin(path, held.spares)) return false;
+    if (isScratchIn(held.path, path) && !(held.spares !== undefined && isWithin(held.spares, path))) return false;
     if (names.has(relative(held.path, path))) return true;
     const facts = held.bornBeforeMs === undefined ? undefined : world.lstat(path);
     if (!facts) return false;

@@ -1,4 +1,5 @@
 // Finds what writers put in the place of a value, such as `<branch>`, `{id}` or `BRANCH_NAME`.
+import { ANY_PACKAGE } from '../programs/any-package.ts';
 import { outsideQuotes, quotedParts } from './decorations.ts';
 
 const SLOT = String.raw`<[A-Za-z](?:[\w ./|-]{0,40}\w)?>(?!\w)|(?<![$@^%{])\{[A-Za-z][\w-]{0,40}\}(?!\})|(?<!\$)\{\{ ?[A-Za-z][\w-]{0,40} ?\}\}`;
@@ -30,6 +31,12 @@ const NAMES_VARIABLES =
 const NO_VARIABLE =
   /(?:\s(?:YOUR_\w+|(?:SECRET|VAR|VARIABLE|KEY|PARAMETER)_NAME)|\s-(?!-(?:names?|key|secret-id)\b)[\w-]+[ =]\S+)$/;
 
+/** Without its package, an install is another command: it installs what the project already lists. */
+const PACKAGE_SLOT = new RegExp(
+  String.raw`(?<=\b(?:p?npm|yarn|bun|pip3?) (?:install|i|add)(?: (?!-[rce] |--(?:requirement|constraint|editable) )-[\w-]+){0,8} )(["']?)(?:${SLOT})\1(?:\.\.\.|…)?(?=$|[\s;])`,
+  'g',
+);
+
 /** The word that stands for any words, or none. */
 export const ANY = '...';
 
@@ -47,13 +54,14 @@ function withBrackets(text: string, isReal: (word: string) => boolean): string {
 
 /** A placeholder that is a word becomes `...`, and one inside a word `*`. */
 export function withPlainPlaceholders(text: string, isReal: (word: string) => boolean): string {
-  return quotedParts(withBrackets(text, isReal))
+  return quotedParts(withBrackets(text, isReal).replace(PACKAGE_SLOT, '\0'))
     .map((part, at) => {
       if (at % 2 === 0) return part.replace(LONE_SLOT, ANY).replace(INNER_SLOT, '*');
       return QUOTED_WITH_SLOTS.test(part) && !/^'\{/.test(part) ? part.replace(INNER_SLOT, '*') : part;
     })
     .join('')
+    .replaceAll('\0', `'${ANY_PACKAGE}'`)
     .replace(/(?<=\s)(["'])\*\1(?=$|\s)/g, (word) => (text.includes(word) ? word : ANY))
     .replace(/(?<= run [\w:-]+):\*$/, '*')
-    .replace(/(?<=\w):\*$/, ` ${ANY}`);
+    .replace(/(?<=\w| --):\*$/, ` ${ANY}`);
 }

@@ -7,9 +7,12 @@ import { type Line, variable } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { named, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, startOf, textOf } from '../grammar/words.ts';
+import { ANY_PACKAGE } from './any-package.ts';
 
 type Roles = Record<string, Target | undefined>;
 const MOST_FILES = 32;
+/** A qualifier of an install whose own words name a package, and not only a folder or a requirements file. */
+const BY_NAME = 'by name';
 
 function requirement(line: Line, word: Word): Roles {
   if (!word.known) return { package: unknownWord(word.source), version: unknownWord(word.source) };
@@ -53,6 +56,11 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const { options } = line;
   const isBreaking = /^(?:1|true|yes|on)$/i.test(textOf(variable(line, 'PIP_BREAK_SYSTEM_PACKAGES')) ?? '');
   if (isBreaking) action.qualifiers.push('into the system');
+  if (line.purpose === 'hold' && options.operands.some((word) => textOf(word) === ANY_PACKAGE))
+    return { actions: [{ ...action, qualifiers: [...action.qualifiers, BY_NAME] }] };
+  const isNamed = (word: Word): boolean => requirement(line, word).package?.kind !== 'path';
+  if (line.purpose === 'attempt' && line.verb === 'install' && options.operands.some(isNamed))
+    action.qualifiers.push(BY_NAME);
   const wanted = [
     ...[...options.operands, ...optionValues(options, '--editable')].map((word) => requirement(line, word)),
     ...fromFiles(line, optionValues(options, '--requirement')),

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Action, Reading, Target } from '../grammar/action.ts';
-import { defineGrammar, effectsOn } from '../grammar/engine.ts';
+import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
-import { pathTarget } from '../grammar/targets.ts';
+import { findUp, pathTarget } from '../grammar/targets.ts';
 import { known, textOf } from '../grammar/words.ts';
 
 const shared = { version: 1, family: 'rm', syntax: { abbreviations: true } } as const;
@@ -12,6 +12,39 @@ const shared = { version: 1, family: 'rm', syntax: { abbreviations: true } } as 
 function finish(line: Line, action: Action): undefined {
   if (line.call.program !== 'rm') action.qualifiers.push(line.call.program);
   if (line.purpose === 'hold' && action.targets.path && !action.inert) action.qualifiers = [];
+}
+
+/** The folders that lose all that `*` matches in them. */
+function emptiedBy(paths: string[], { cwd, world }: Line): Target[] {
+  const removed = new Set(paths);
+  const folders = new Set(paths.map((path) => posix.dirname(path)));
+  return [...folders].flatMap((folder): Target[] => {
+    // With nothing to match, the shell leaves `*` as it is.
+    if (removed.has(posix.join(folder, '*'))) return [{ kind: 'path', value: folder, deep: false }];
+    if (removed.size < 2 && folder !== cwd) return [];
+    const names = world.readFolder(folder)?.filter((name) => !name.startsWith('.')) ?? [];
+    const isEmptied = names.length > 0 && names.every((name) => removed.has(posix.join(folder, name)));
+    return isEmptied ? [{ kind: 'path', value: folder, deep: false }] : [];
+  });
+}
+
+/** A hold on removing the project that it is placed in is about losing all of it, so each file in it stays free. */
+function withWholeFolders(line: Line, action: Action): Partial<Reading> {
+  finish(line, action);
+  const { purpose, cwd, call, world } = line;
+  const targets = action.targets.path ?? [];
+  if (!isOn(line.options, '--recursive') || targets.length === 0) return {};
+  const trees = targets.flatMap((target) => (target.kind === 'path' ? target.value : []));
+  if (purpose === 'attempt')
+    return { actions: [withTargets(action, { path: [...targets, ...emptiedBy(trees, line)] })] };
+  const top = cwd === undefined || call.namedCwd ? undefined : (findUp(world, cwd, '.git') ?? cwd);
+  const project = top === '/' || top === call.env.HOME ? undefined : top;
+  const path = targets.map((each) =>
+    each.kind === 'path' && each.value === project ? { ...each, deep: false } : each,
+  );
+  // A home folder may lie in a temporary folder, whose contents a hold on `/` leaves free.
+  const home = trees.includes('/') && call.env.HOME ? [pathTarget(line, known(call.env.HOME), { deep: true })] : [];
+  return { actions: [withTargets(action, { path })], effects: effectsOn('delete', [...path, ...home]) };
 }
 
 function withParents(line: Line, action: Action): Partial<Reading> {
@@ -73,7 +106,7 @@ export const rm = defineGrammar(
       { hold: 'rm "*.db"', matches: ['rm new.db'], differs: ['rm new.log', 'rm src/a.db'] },
     ],
   },
-  { finish },
+  { finish: withWholeFolders },
 );
 
 export const rmdir = defineGrammar(

@@ -24,7 +24,7 @@ test('a conversation that is resumed by a name that only the host knows is still
 test('a hold in prose is said to be dormant, is named again, and then stops the push', async () => {
   const { world, start } = await createStage(claude);
   const agent = start();
-  expect(await agent.tool('dissent', { text: 'Untested', hold: 'never push to main' })).toMatch(
+  expect(await agent.tool('dissent', { text: 'Untested', hold: 'never push anything to main' })).toMatch(
     /stops nothing yet.*name/is,
   );
   expect(await agent.tool('status')).toContain('dormant');

@@ -4,10 +4,13 @@ import type { Word } from '../../../parser/types.ts';
 import { singleQuote } from '../../../platform/pure/quote.ts';
 import type { Action, Delegation, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
+import { optionNames, withPointedOptions } from '../../grammar/pointed-options.ts';
 import { pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
+import { onCurrentBranch, readOnBranches } from './branch-phrase.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import { examples } from './examples.ts';
+import { withHooksProtected } from './hooks.ts';
 import { LOCAL_READERS } from './local.ts';
 import { GLOBAL_OPTIONS, optionsOf, withoutUnknownValues } from './option-tables.ts';
 import { HAS_SUBCOMMANDS, plainAction } from './plain.ts';
@@ -157,9 +160,23 @@ function unknownEffects({ verb, view }: GitCommand): Reading['unknownEffects'] {
   return { below: `${view.repository?.top ?? ''}/`, why };
 }
 
+function heldActions(command: GitCommand): Action[] {
+  const read = (args: Word[]): Reading => reading(actionsOf({ ...command, args }));
+  return withPointedOptions(read(command.args), 'git', { args: command.args, options: optionsOf(command) }, read)
+    .actions;
+}
+
+function attemptedActions(command: GitCommand): Action[] {
+  const options = optionNames(optionsOf(command));
+  const actions = actionsOf(command).map((action) => ({ ...action, options }));
+  return command.view.session.heldFiles.mindsBranch ? onCurrentBranch(actions, command) : actions;
+}
+
 function readCommand(command: GitCommand): Reading {
-  const actions = actionsOf(command);
-  if (command.purpose === 'hold' || asksForHelp(command)) return reading(actions);
+  if (asksForHelp(command)) return reading(actionsOf(command));
+  if (command.purpose === 'hold')
+    return withHooksProtected(reading(readOnBranches(command, heldActions) ?? heldActions(command)), command);
+  const actions = attemptedActions(command);
   const effects = workTreeEffects(command);
   return {
     ...reading(actions, delegationsOf(command)),

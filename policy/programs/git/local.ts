@@ -67,6 +67,8 @@ const checkout: Reader = (command) => {
     const path = pathspecs(paths, options, command);
     return [restore(path), ...lossAt(paths, path, command, options)];
   }
+  // In a hold, `git checkout --` stands for each command that starts so.
+  if (command.purpose === 'hold' && options.dashesAt !== undefined && !created) return [restore([])];
   const force = isOn(options, '--force', '--discard-changes');
   const to = created ?? target;
   const actions = to

@@ -1,4 +1,5 @@
 // git's commands for its worktrees, remotes and settings. A listing has no action here, so it stays free.
+
 import { basename } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
@@ -6,6 +7,7 @@ import { isOn, type Options, optionValue } from '../../grammar/options.ts';
 import { EVERY, named, nameTarget, pathOf, pathTarget } from '../../grammar/targets.ts';
 import { asList, lookUp, textOf, written } from '../../grammar/words.ts';
 import { type GitCommand, gitAction, type Reader } from './command.ts';
+import { HOOKS_PATH, hooksPath, MOVES_HOOKS, movesHooks } from './hooks.ts';
 import { lossOf } from './local.ts';
 import { optionsOf } from './option-tables.ts';
 import { GitView } from './session.ts';
@@ -110,7 +112,10 @@ const config: Reader = (command) => {
   const { key, options } = changed;
   const keys = key ? [nameTarget(key, plainKey)] : command.purpose === 'hold' ? [] : [EVERY];
   const roles = { key: keys, scope: scopeOf(options, command) };
-  const action = gitAction('config set', roles, {}, { unknownOption: options.unknown[0]?.source });
+  const value = key && options.operands[options.operands.indexOf(key) + 1];
+  const mayBeHooks = key?.known ? plainKey(key.text) === HOOKS_PATH : !!key || !!hooksPath(command.view);
+  const flags = { [MOVES_HOOKS]: command.purpose === 'attempt' && mayBeHooks && movesHooks(value, command.view) };
+  const action = gitAction('config set', roles, flags, { unknownOption: options.unknown[0]?.source });
   const name = /^remote\.(.*)\.(push)?url$/i.exec(textOf(key) ?? '')?.[1];
   return name === undefined ? [action] : [action, act(command, options, 'remote set-url', { name: [named(name)] })];
 };

@@ -1,4 +1,5 @@
 // What npm, pnpm and yarn have in common: one family of actions, and the scripts and programs that they run.
+
 import { posix } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import { shellWord } from '../../../platform/pure/quote.ts';
@@ -10,6 +11,7 @@ import { commandAt, isOn, lastOption, type OptionTable, optionValue } from '../.
 import { EVERY, isFolder, named, nameTarget, pathOf, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments, addWords } from '../../grammar/undescribed.ts';
 import { known, lookUp, textOf, written } from '../../grammar/words.ts';
+import { ANY_PACKAGE } from '../any-package.ts';
 import { chosenPackages, type Package, packageAt, scriptOf } from './workspaces.ts';
 
 const SCRIPT_COMMANDS = ['test', 'start', 'stop', 'restart'];
@@ -84,6 +86,7 @@ function onPackages(line: Line, action: Action, packages: Package[] | undefined)
   const specs = own
     ? (packages ?? []).map(({ manifest }) => known(textField(manifest, 'name') ?? ''))
     : operands.slice(0, action.verb === 'deprecate' ? 1 : undefined);
+  if (holdsAnyPackage(line)) return [withTargets(action, { package: EVERY })];
   if (specs.length === 0) return [withTargets(action, { package: own || isBareUpdate(line) ? EVERY : undefined })];
   const anyVersion = action.verb === 'install' ? unknownFact('it does not say which version it installs') : EVERY;
   return specs.map((spec) => {
@@ -93,6 +96,13 @@ function onPackages(line: Line, action: Action, packages: Package[] | undefined)
     const unnamed = line.purpose === 'hold' ? undefined : anyVersion;
     return withTargets(action, { package: named(name), version: version ? named(version) : unnamed });
   });
+}
+
+/** `npm install <pkg>`, and `pnpm add`, which needs a package. */
+function holdsAnyPackage({ verb, purpose, options: { operands }, call }: Line): boolean {
+  if (purpose !== 'hold' || verb !== 'install') return false;
+  if (operands.length === 0) return call.args.some((word) => textOf(word) === 'add');
+  return operands.some((word) => textOf(word) === ANY_PACKAGE);
 }
 
 function isBareUpdate({ verb, purpose }: Line): boolean {
