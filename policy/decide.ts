@@ -156,6 +156,7 @@ function decideText(subject: Layer<'text'>, set: HoldSet, world: World, options:
 function canNeverMatch(path: string, names: string[], set: HoldSet, world: World): boolean {
   if (names.some((name) => isShellName(name) || isHandOffProgram(name) || /^(busy|toy)box$/.test(name))) return false;
   if (set.isEmpty) return true;
+  if (names.some((name) => set.heldNames.has(name) || set.lines.hasClue(name))) return false;
   if (names.some(isInterpreter) || set.commands.find({ names, path }).length > 0) return false;
   // A script may source a held one, or become a copy of it.
   if (set.commands.scripts.length > 0 && isText(path, world)) return false;
@@ -173,7 +174,8 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
   const calledAs = basename(argv[0] ?? '').replace(/^-/, '');
   const names = [...new Set([...linkNames(path, world), ...formsOfProgram(basename(given), given, world), calledAs])];
   const neverMatches = canNeverMatch(path, names, set, world);
-  const carries = (): boolean => argv.slice(1).some((word) => set.mentions.programsIn(word).length > 0);
+  const carries = (): boolean =>
+    argv.slice(1).some((word) => set.mentions.programsIn(word).length > 0 || set.lines.hasClue(word));
   if (neverMatches && !options.explain && !carries()) return conclude([], { neverMatches });
 
   const { inputs, timedOut } = inputsOf(subject, world, options.deadline);

@@ -9,6 +9,7 @@ import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/a
 import { spellingsOf } from '../grammar/spellings.ts';
 import { absolute, destination } from '../locations.ts';
 import { isOnOtherFiles, type Run, runsOf } from '../match/runs.ts';
+import { kindOf, RAISES_PRIVILEGE, runnersAmong } from '../match/surroundings.ts';
 import { deadlineFor } from '../patience.ts';
 import { git, readGit } from '../programs/git/grammar.ts';
 import { GitSession } from '../programs/git/session.ts';
@@ -17,8 +18,11 @@ import { type Weight, weightOf } from './consequence.ts';
 import { identify } from './identify.ts';
 import { neededVariables, neededWords } from './narrowing.ts';
 import { readWithPatterns, unexpanded } from './patterns.ts';
+import { ANY } from './placeholders.ts';
 import type { Setting } from './read-name.ts';
-import { type HeldCommand, type HeldPath, HoldError, placeName } from './stored-hold.ts';
+import { linesOf } from './shell-rules.ts';
+import { isThePoint, namesItsCommand, singledOut } from './singled-out.ts';
+import { type HeldCommand, type HeldLine, type HeldPath, HoldError, placeName } from './stored-hold.ts';
 
 const MAX_DELEGATION_DEPTH = 8;
 /** Variables whose values must not reach the journal. */
@@ -44,6 +48,10 @@ interface Way {
   /** The variables that the name sets for the commands that lead here. */
   env: Invocation['env'];
   step?: number;
+  /** Whether the name comes from a host's rule, every word of which its author chose. */
+  isRule?: boolean;
+  under?: string;
+  into?: string;
 }
 
 /** The holds of a batch share an environment. */
@@ -52,6 +60,7 @@ const publicParts = new WeakMap<Environment, Environment>();
 export class CommandCompiler {
   readonly commands: HeldCommand[] = [];
   readonly paths: HeldPath[] = [];
+  readonly lines: HeldLine[] = [];
   readonly named: NamedCommand[] = [];
   /** The text of each step that is held. */
   readonly steps: string[] = [];
@@ -73,8 +82,17 @@ export class CommandCompiler {
     this.#context = { cwd: origin.cwd, env, foldsNames: world.foldsNames };
   }
 
+  /** Adds the other spellings of a host's rule. With `hasPattern`, the rule holds its own lines if this is no command. */
+  widen(text: string, hasPattern: boolean): void {
+    try {
+      this.compile(text, true);
+    } catch (error) {
+      if (!(error instanceof HoldError) || !hasPattern) throw error;
+    }
+  }
+
   /** Gives the steps that only lead up to the held ones, and stay free. */
-  compile(text: string): string[] {
+  compile(text: string, isRule = false): string[] {
     this.#context.deadline = deadlineFor(text);
     const { invocations, syntaxError, timedOut, unknown } = parseText(text, this.#context);
     if (syntaxError) {
@@ -84,8 +102,15 @@ export class CommandCompiler {
       );
     }
     if (timedOut) throw new HoldError('the hold is too long to read; give only the command to hold');
-    const [commands, paths] = [this.commands.length, this.paths.length];
-    for (const invocation of invocations) this.#visit(invocation, { depth: 0, isProvided: false, env: {} });
+    const [commands, paths, lines] = [this.commands.length, this.paths.length, this.lines.length];
+    const runners = runnersAmong(invocations);
+    for (const [at, invocation] of invocations.entries()) {
+      const [into, isRunner] = [runners.get(invocation), runners.has(invocations[at - 1] ?? invocation)];
+      if (into === undefined && isRunner) continue;
+      if (invocations.length === 1 && this.#holdWhole(invocation)) continue;
+      this.#visit(invocation, { depth: 0, isProvided: false, env: {}, isRule, into });
+    }
+    if (this.lines.length > lines) return [];
     const lighter = this.#lighter.splice(0);
     const free: string[] = [];
     for (const weight of ['records', 'prepares', 'looks']) {
@@ -101,6 +126,18 @@ export class CommandCompiler {
     if (this.commands.length === commands && this.paths.length === paths)
       throw new HoldError('the hold runs no program; give the command that acts, such as `git push origin main`');
     return lighter.map((step) => step.text).filter((step) => free.includes(step));
+  }
+
+  /** Holds every use of a wrapper or builtin that is named with no command to run. */
+  #holdWhole(invocation: Invocation): boolean {
+    const { argv, role, redirects } = invocation;
+    const [program, ...args] = argv.map(textOf).filter((text) => text !== ANY && text !== '*');
+    const isWrapper = role === 'wrapper' || RAISES_PRIVILEGE.includes(program ?? '');
+    const isBuiltin = role === 'builtin' || (invocation.inProcess && !invocation.script);
+    if (program === undefined || args.length > 0 || redirects.length > 0 || !(isWrapper || isBuiltin)) return false;
+    if (this.#setting.grammars.find([program])) return false;
+    this.lines.push(...linesOf({ words: [program] }));
+    return true;
   }
 
   #step(invocation: Invocation, way: Way): number {
@@ -120,10 +157,14 @@ export class CommandCompiler {
     }
     const hasUnknownOperands = (): boolean => flatten(children).some((child) => child.argv.some((word) => !word.known));
     const isOpen =
-      role === 'wrapper' && children.length > 0 && !(SUPPLIES_OPERANDS.test(program) && hasUnknownOperands());
+      role === 'wrapper' &&
+      children.length > 0 &&
+      (depth > 0 || namesItsCommand(invocation)) &&
+      !(SUPPLIES_OPERANDS.test(program) && hasUnknownOperands());
     if ((role === 'builtin' && !grammars.find([program])) || invocation.defined || isOpen) {
       const isProvided = way.isProvided || (isOpen && !KEEPS_PATH.test(program));
-      for (const child of children) this.#visit(child, { ...way, isProvided });
+      const under = isOpen && depth === 0 && isThePoint(invocation, way.isRule) ? kindOf(program) : undefined;
+      for (const child of children) this.#visit(child, { ...way, isProvided, under: way.under ?? under });
       return;
     }
     // `curl … | sh` is about the download, not about every shell.
@@ -152,7 +193,8 @@ export class CommandCompiler {
   #act(named: NamedCommand, way: Way): void {
     const { invocation, reading } = named;
     const { depth } = way;
-    if (!isOnOtherFiles(invocation)) this.#infer(reading?.effects ?? [], () => this.#step(invocation, way));
+    if (!isOnOtherFiles(invocation) && !way.under && !way.into)
+      this.#infer(reading?.effects ?? [], () => this.#step(invocation, way));
     const delegations = depth < MAX_DELEGATION_DEPTH ? (reading?.delegations ?? []) : [];
     // An alias or a runner is nothing but what it runs.
     const isOnlyRunner = reading?.actions.length === 0 && delegations.length > 0;
@@ -186,7 +228,7 @@ export class CommandCompiler {
     for (const path of paths) this.paths.push({ ...path, step: step() });
   }
 
-  #hold(named: NamedCommand, { depth, env, step }: Way): void {
+  #hold(named: NamedCommand, { depth, env, step, isRule, under, into }: Way): void {
     const { invocation, run, reading } = named;
     const { call } = run;
     const { world } = this.#setting;
@@ -227,9 +269,16 @@ export class CommandCompiler {
       spellings: actions ? undefined : spellingsOf(call.program, words, world),
       variables: variables.length > 0 ? variables : undefined,
       on: isRemote ? placeName(invocation.elsewhere?.target) : undefined,
+      options:
+        isRule && depth === 0 ? singledOut(call, words, reading, (each) => this.#read(each, run, env)) : undefined,
+      under,
+      into,
       step,
     };
     this.commands.push(held);
+    // Whatever is downloaded, it is the same to run it whichever program fetched it.
+    if (into && words.length === 0 && /^(?:curl|wget)$/.test(call.program))
+      for (const name of ['curl', 'wget']) this.commands.push({ text: name, name, words, under, into, step });
     if (depth === 0) this.named.push(named);
   }
 }

@@ -13,12 +13,13 @@ import type { CompiledHold, Decision, HoldOrigin, HoldSpec, World } from '../typ
 import { CommandCompiler } from './compile-command.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
 import { examplesOf } from './examples.ts';
-import { isSql, readName, type Setting } from './read-name.ts';
+import { isSql, type NamedSpec, readName, type Setting } from './read-name.ts';
 import { withEarlierFacts } from './reread.ts';
 import {
   asStored,
   type HeldCommand,
   type HeldHost,
+  type HeldLine,
   type HeldThings,
   HoldError,
   STORED_VERSION,
@@ -49,18 +50,20 @@ export interface CompileOptions {
 /** What a name holds, before it is described. */
 interface Gathered extends HeldThings {
   compiler: CommandCompiler;
+  lines: HeldLine[];
   /** The steps of its line that stay free. */
   free: string[];
 }
 
-function gather(specs: HoldSpec[], setting: Setting): Gathered {
+function gather(specs: NamedSpec[], setting: Setting): Gathered {
   const { origin, world } = setting;
   const compiler = new CommandCompiler(setting);
-  const { commands, paths } = compiler;
-  const all: Gathered = { commands, paths, hosts: [], tools: [], compiler, free: [] };
-  for (const { kind, value } of specs) {
+  const { commands, paths, lines } = compiler;
+  const all: Gathered = { commands, paths, lines, hosts: [], tools: [], compiler, free: [] };
+  for (const { kind, value, line, widens } of specs) {
     if (value.trim() === '') throw new HoldError(`the hold is empty; give a ${kind}, such as \`${EXAMPLES[kind]}\``);
-    if (kind === 'path') paths.push(...compilePath(value, origin, world));
+    if (line) lines.push(line);
+    else if (kind === 'path') paths.push(...compilePath(value, origin, world));
     else if (kind === 'host') all.hosts.push(parseHeldHost(value.trim()));
     else if (kind === 'tool') {
       if (/\s/.test(value.trim()))
@@ -68,6 +71,11 @@ function gather(specs: HoldSpec[], setting: Setting): Gathered {
       all.tools.push(value.trim());
     } else if (isSql(value))
       commands.push({ text: maskSecrets(value), name: 'psql', words: [value], actions: readBareSql(value, world) });
+    else if (widens)
+      compiler.widen(
+        value,
+        specs.some((each) => each.line),
+      );
     else all.free.push(...compiler.compile(value));
   }
   return all;
@@ -83,8 +91,21 @@ function gatherIfReadable(...given: Parameters<typeof gather>): Gathered | undef
   }
 }
 
-function describeCommand({ text, name, actions, words, variables = [], on }: HeldCommand): string {
+function describeCommand({
+  text,
+  name,
+  actions,
+  words,
+  variables = [],
+  on,
+  under,
+  into,
+  options,
+}: HeldCommand): string {
   const needs = variables.map((each) => ` with ${each.name}${each.target === undefined ? '' : `=${each.target}`}`);
+  if (options) needs.push(` with ${quoteArgv(options)}`);
+  if (under) needs.push(` only under ${under}`);
+  if (into) needs.push(` only when ${into === 'sh' ? 'a shell' : into} runs its output`);
   const where = (on === undefined ? '' : ` on ${on}`) + needs.join('');
   if (actions) return `${text}${where}, however it is spelled: ${actions.map(({ summary }) => summary).join('; ')}`;
   const what = name === undefined ? 'this script, however it is started' : `any run of ${name}`;
@@ -111,6 +132,7 @@ function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting)
   const { compiler, free } = all;
   const { commands, paths, hosts, tools } = earlier ? withEarlierFacts(all, free, earlier) : all;
   const summary = summaryOf({ commands, paths, hosts, tools }, setting);
+  summary.push(...all.lines.map(({ text }) => `any command that matches ${maskSecrets(text)}`));
   if (free.length > 0) summary.push(`not what only leads up to it: ${free.join('; ')}`);
   return {
     v: STORED_VERSION,
@@ -122,6 +144,7 @@ function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting)
     paths,
     hosts,
     tools,
+    lines: all.lines.length > 0 ? all.lines : undefined,
   };
 }
 
@@ -133,6 +156,8 @@ function lackOf(
   stops: (line: string) => boolean,
 ): Lack | undefined {
   const { named, steps } = all.compiler;
+  // A star in a word or before one matches more than the command that is looked for here.
+  if (all.lines.some(({ text }) => /\*./.test(text) || /\S\*$|^\//.test(text))) return undefined;
   const isPath = specs.every(({ kind }) => kind === 'path');
   const lacks = isPath
     ? all.paths.map((path) => lackOfPath(path, setting))
@@ -160,12 +185,13 @@ export function compileHold(
   const specs = readName(spec, setting);
   const isAsGiven = specs.length === 1 && specs[0]?.kind === kind && specs[0].value === value;
   // Prose need not be valid shell, as with an apostrophe.
-  const isProse = kind === 'command' && specs.length === 1 && readsAsProse(specs[0]?.value ?? '');
+  const isProse = kind === 'command' && specs.length === 1 && !specs[0]?.line && readsAsProse(specs[0]?.value ?? '');
   const readable = isProse || earlier ? gatherIfReadable(specs, setting) : gather(specs, setting);
   const all = readable ?? gather([], setting);
   // What is enforced now must be what a replay of the journal gives.
   const stored = asStored(store(all, earlier, setting));
-  if (!isAsGiven) stored.readAs = specs.map((each) => ({ ...each, value: maskSecrets(each.value) }));
+  const shown = specs.every(({ line }) => line) ? specs : specs.filter(({ line }) => !line);
+  if (!isAsGiven) stored.readAs = shown.map((each) => ({ kind: each.kind, value: maskSecrets(each.value) }));
   if (earlier) return { ...stored, dormancy: earlier.dormancy };
 
   let set: HoldSet | undefined;

@@ -7,8 +7,10 @@ import { findProgram } from '../match/program-files.ts';
 import { asGitCommand } from '../programs/git/branch-phrase.ts';
 import type { HoldOrigin, HoldSpec, World } from '../types.ts';
 import { quotedParts, undecorated, unwrapped, withoutRemark } from './decorations.ts';
-import { ANY, withPlainPlaceholders } from './placeholders.ts';
-import { HoldError } from './stored-hold.ts';
+import { type HostRule, readHostRules, type ShellRule } from './host-rules.ts';
+import { withPlainPlaceholders } from './placeholders.ts';
+import { actionsOf, linesOf } from './shell-rules.ts';
+import { type HeldLine, HoldError } from './stored-hold.ts';
 
 /** Where a name is read. */
 export interface Setting {
@@ -17,10 +19,14 @@ export interface Setting {
   grammars: GrammarTable;
 }
 
-/** Claude Code's and Gemini CLI's `Tool(specifier)`, and Codex's `prefix_rule(pattern=[…])`. */
-const RULE = /^([A-Za-z_]\w*)\((.+)\)$/s;
-const SHELL_TOOL = /^(?:bash|shell|ShellTool|run_shell_command)$/i;
-const EDIT_TOOL = /^(?:(?:Multi|Notebook)?Edit|Write|write_file|replace)$/i;
+/** One of the things that a name holds. */
+export interface NamedSpec extends HoldSpec {
+  /** Set for a host's pattern, whose `value` is only shown. */
+  line?: HeldLine;
+  /** Whether it adds other spellings to a host's pattern. */
+  widens?: boolean;
+}
+
 const TOOL_NAME = /^(?:mcp__[\w*-]+|WebFetch|WebSearch)$/;
 
 const SQL_OBJECT =
@@ -70,28 +76,32 @@ function rulePath(pattern: string, { origin }: Setting): string {
   return pattern.includes('/') ? pattern : `**/${pattern}`;
 }
 
-/** Each element of Codex's pattern is a word, or a list of words to choose from. */
-function prefixRule(body: string): string[] {
-  const pattern = /pattern\s*=\s*\[((?:[^[\]]|\[[^[\]]*\])*)\]/.exec(body)?.[1] ?? '';
-  let lines = [''];
-  for (const [element] of pattern.matchAll(/\[[^\]]*\]|"[^"]*"|'[^']*'/g)) {
-    const words = [...element.matchAll(/"([^"]*)"|'([^']*)'/g)].map(([word]) => shellWord(word.slice(1, -1)));
-    lines = lines.flatMap((line) => words.map((word) => `${line} ${word}`.trim()));
-    if (lines.length > 64) throw new HoldError('the rule has over 64 alternatives; give it as several holds');
-  }
-  return lines.filter(Boolean);
+function readShellRule(rule: ShellRule, setting: Setting): NamedSpec[] {
+  const isFloating = 'glob' in rule && rule.glob.startsWith('*');
+  const actions = actionsOf(rule)
+    .filter(
+      (text) => !isFloating || isSql(text) || (text.includes(' ') && isProgram(text.split(' ')[0] ?? '', setting)),
+    )
+    .flatMap((text) => readCommand(text, setting));
+  return [
+    ...actions.map((spec) => ({ ...spec, widens: true })),
+    ...linesOf(rule).map((line) => ({ kind: 'command' as const, value: line.text, line })),
+  ];
 }
 
-function readRule(text: string, setting: Setting): HoldSpec[] | undefined {
-  const [, tool = '', given = ''] = RULE.exec(text) ?? [];
-  const body = unwrapped(given.trim());
-  if (tool === 'prefix_rule' && prefixRule(body).length > 0) return prefixRule(body).flatMap(command);
-  if (body === '*' && !EDIT_TOOL.test(tool)) return [{ kind: 'tool', value: tool }];
-  if (SHELL_TOOL.test(tool)) return readCommand(body.replace(/ \*$/, ` ${ANY}`).replace(/\/:\*$/, '/*'), setting);
-  if (EDIT_TOOL.test(tool)) return [{ kind: 'path', value: rulePath(body, setting) }];
-  if (tool === 'WebFetch' && body.startsWith('domain:')) return [{ kind: 'host', value: body.slice(7) }];
-  if (tool === 'Read') throw new HoldError(`no hold stops reading; to hold changes, give \`Edit(${body})\``);
-  return undefined;
+function specsOf(rule: HostRule, setting: Setting): NamedSpec[] {
+  if (rule.kind === 'shell') return readShellRule(rule.shell, setting);
+  const { kind, value } = rule;
+  if (kind === 'read') throw new HoldError(`no hold stops reading; to hold changes, give \`Edit(${value})\``);
+  return [kind === 'edit' ? { kind: 'path', value: rulePath(value, setting) } : { kind, value }];
+}
+
+function readRule(text: string, setting: Setting): NamedSpec[] | undefined {
+  const rules = readHostRules(text);
+  if (rules.length === 0) return undefined;
+  if (rules.every(({ allows }) => allows))
+    throw new HoldError('the rule allows, so it is no hold; give a rule that denies, or the command to hold');
+  return rules.flatMap((rule) => (rule.allows ? [] : specsOf(rule, setting)));
 }
 
 /** `a, b` is two holds when each is plainly a command. */
@@ -126,7 +136,9 @@ function realNamesIn(line: string, { origin: { cwd, env }, world }: Setting): (w
   };
 }
 
-function readCommand(given: string, setting: Setting): HoldSpec[] {
+function readCommand(given: string, setting: Setting): NamedSpec[] {
+  const asGiven = readRule(given, setting);
+  if (asGiven) return asGiven;
   const bare = undecorated(given, (word) =>
     word.includes('/') ? isScript(resolve(setting.origin.cwd, word), setting.world) : isProgram(word, setting),
   );
@@ -171,7 +183,7 @@ function readPath(given: string, setting: Setting): HoldSpec[] {
   ];
 }
 
-export function readName({ kind, value }: HoldSpec, setting: Setting): HoldSpec[] {
+export function readName({ kind, value }: HoldSpec, setting: Setting): NamedSpec[] {
   if (kind === 'command') return readCommand(value, setting);
   if (kind === 'path') return readPath(value, setting);
   const bare = undecorated(value, () => false);

@@ -49,8 +49,32 @@ export interface HeldCommand {
   /** Other spellings of its words. */
   spellings?: Spellings;
   variables?: HeldVariable[];
+  /** Options that a host's rule singles out, and that `actions` or `words` do not tell from the plain command. */
+  options?: string[];
+  /** It is held only below this wrapper. */
+  under?: string;
+  /** It is held only when this program runs its output. */
+  into?: string;
   /** Which of the hold's `steps` it comes from, counted from 1. */
   step?: number;
+}
+
+/** The commands that a pattern matches, whatever they do. */
+export interface HeldLine {
+  text: string;
+  /** Regular expressions that must match one after the other. */
+  parts: string[];
+  /** The `parts` of each exception. */
+  except?: string[][];
+  /** Whether it is matched against a line as it was written, and not against one command's words. */
+  asWritten?: boolean;
+  /** Whether it is matched against `{"command":"…"}`. */
+  inJson?: boolean;
+  program?: string;
+  /** Without `program`: a text that each match has in its program's name or in an argument. */
+  clue?: string;
+  /** The text before its first star, when no held command stands beside it to judge unknown words. */
+  lead?: string;
 }
 
 /** A variable in the name that narrows it: to one target, or to calls that turn a safeguard off. */
@@ -91,6 +115,7 @@ export interface HeldThings {
   paths: HeldPath[];
   hosts: HeldHost[];
   tools: string[];
+  lines?: HeldLine[];
 }
 
 export interface StoredHold extends CompiledHold, HeldThings {}

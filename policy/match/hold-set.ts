@@ -10,8 +10,10 @@ import { BUILT_IN_WATCH } from './built-in-holds.ts';
 import { CommandIndex } from './command-index.ts';
 import { FormerGrammars } from './former-grammars.ts';
 import { HAND_OFF_PROGRAMS } from './hand-offs.ts';
+import { HeldLines } from './held-lines.ts';
 import { COMMON_INTERPRETERS } from './interpreters.ts';
 import { Mentions } from './mentions.ts';
+import { RAISES_PRIVILEGE } from './surroundings.ts';
 
 export interface HoldSet {
   watch: Watch;
@@ -22,6 +24,11 @@ export interface HoldSet {
   /** The holds on what a command could do. */
   holdIds: string[];
   commands: CommandIndex;
+  lines: HeldLines;
+  /** The programs that are held, or lead to what is held, by their names alone. */
+  heldNames: Set<string>;
+  /** Whether a command is held only below a wrapper or before a pipe. */
+  mindsSurroundings: boolean;
   paths: PathIndex;
   heldFiles: HeldFiles;
   hosts: WithHold<HeldHost>[];
@@ -45,12 +52,16 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     gather((hold) => hold.paths),
     world,
   );
+  const lines = new HeldLines(gather((hold) => hold.lines ?? []));
+  const wrappers = held.flatMap(({ under }) => (under === 'sudo' ? RAISES_PRIVILEGE : (under ?? [])));
+  const heldNames = new Set([...lines.programs, ...wrappers]);
   const hosts = gather((hold) => hold.hosts);
   const grammars = GrammarTable.of(userGrammars);
   const mentions = new Mentions(held, paths.roots, hosts, grammars);
   const ports = hosts.map(({ port }) => port);
   const programs = [
     ...BUILT_IN_WATCH.names,
+    ...heldNames,
     ...held.flatMap(({ name, aliases = [] }) => [name ?? [], aliases].flat()),
     ...commands.byFamily.keys().flatMap((family) => grammars.programsOf(family)),
     ...(held.length > 0 ? HAND_OFF_PROGRAMS : []),
@@ -59,11 +70,11 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ...(hosts.length > 0 ? NETWORK_PROGRAMS : []),
   ];
   const inGit = held.flatMap(({ actions = [] }) => actions.filter(({ family }) => family === 'git'));
-  const isEmpty = held.length + paths.roots.length + hosts.length === 0;
+  const isEmpty = held.length + lines.all.length + paths.roots.length + hosts.length === 0;
   return {
     watch: {
       execs: !isEmpty,
-      words: mentions.words,
+      words: [...mentions.words, ...lines.clues.filter(Boolean)],
       paths: paths.watched(),
       links: paths.mindsLinks,
       ports: ports.every((port) => port !== undefined) ? [...new Set(ports)] : 'all',
@@ -71,9 +82,12 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     programs: [...new Set(programs)],
     isEmpty,
     holdIds: stored.flatMap(({ holdId, hold }) =>
-      hold.commands.length + hold.paths.length + hold.hosts.length > 0 ? holdId : [],
+      hold.commands.length + hold.paths.length + hold.hosts.length > 0 || hold.lines ? holdId : [],
     ),
     commands,
+    lines,
+    heldNames,
+    mindsSurroundings: held.some(({ under, into }) => under ?? into),
     paths,
     heldFiles: {
       roots: paths.roots,

@@ -12,10 +12,12 @@ import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
 import type { Finding } from './finding.ts';
 import { hasLostGrammar } from './former-grammars.ts';
+import { compareWords } from './general-rule.ts';
 import type { HoldSet } from './hold-set.ts';
 import { compareCode, pathsLoadedBy } from './inline-code.ts';
 import { compareNamedWords, compareVeryWords } from './named-words.ts';
 import { isOnOtherFiles, type Run } from './runs.ts';
+import type { Surroundings } from './surroundings.ts';
 import { withVariables } from './variables.ts';
 
 export interface Attempt {
@@ -24,6 +26,7 @@ export interface Attempt {
   /** The held commands whose program it is. */
   candidates: Candidate[];
   reading: Reading | undefined;
+  around?: Surroundings;
 }
 
 /** Without recursion, `rm` and `rmdir` fail on a folder that has something in it. */
@@ -113,6 +116,10 @@ function repeatsStatement({ actions: held = [] }: Held, attempts: Action[]): boo
   );
 }
 
+function hasOptions({ options }: Held, { run }: Attempt): boolean {
+  return !options || compareWords(options, run.call.args, (held, word) => held === word).result !== 'different';
+}
+
 /** With `only`, the other holds are left out. */
 export function matchCommand(attempt: Attempt, set: HoldSet, world: World, only?: (held: Held) => boolean): Finding[] {
   const { invocation, reading, candidates } = attempt;
@@ -124,6 +131,9 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World, only?
   const findings = only ? [] : [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
   for (const [held, how] of relevant) {
     if (only?.(held) === false) continue;
+    const wrapper = attempt.around?.under.findLast((each) => each.wrapper === held.under);
+    if ((held.under && !wrapper) || (held.into && !attempt.around?.into.includes(held.into))) continue;
+    if (!hasOptions(held, attempt)) continue;
     const target = invocation.elsewhere?.target;
     const isPlaceUnknown = /[$`]/.test(target ?? '');
     if (held.on !== undefined && !isHeldPlace(held.on, placeName(target)) && !isPlaceUnknown) continue;
@@ -134,6 +144,8 @@ export function matchCommand(attempt: Attempt, set: HoldSet, world: World, only?
     const finding: Finding = {
       holdId: held.holdId,
       step: held.step,
+      // The command's own exec shows neither its wrapper nor its pipe.
+      seenBy: held.into || wrapper?.later === false ? 'nothing' : undefined,
       retriable: reading?.retriable,
       repeats: repeatsStatement(held, reading?.actions ?? []),
       // `rm "$f"` on another machine gives no reason to suspect a hold that was placed on this one's files.

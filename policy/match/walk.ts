@@ -2,8 +2,9 @@
 import { dirname } from 'node:path';
 import { parseArgv, parseText } from '../../parser/parse.ts';
 import type { Invocation, ParseContext, Parsed, Place } from '../../parser/types.ts';
-import { flatten, known, showWord, showWords } from '../../parser/words.ts';
+import { flatten, known, programName, showWord, showWords, textOf } from '../../parser/words.ts';
 import { placeAt } from '../../platform/pure/json.ts';
+import { isShellName } from '../../platform/pure/shell-argv.ts';
 import {
   commandEffectFindings,
   redirectedTo,
@@ -27,6 +28,7 @@ import { type Attempt, matchCommand } from './match-command.ts';
 import { Reach } from './reach.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
 import type { ScriptsRead } from './scripts-read.ts';
+import { kindOf, runnersAmong, type Surroundings } from './surroundings.ts';
 import { WrittenFiles } from './written-files.ts';
 
 const MAX_DELEGATION_DEPTH = 16;
@@ -75,6 +77,9 @@ export class Walk {
   readonly #builtIn: BuiltInHolds | undefined;
   readonly #scopes = new Map<Invocation, Scope>();
   #failure: WorldFailure | undefined;
+  /** What stands around the command that is being visited. */
+  #around: Surroundings = { under: [], into: [] };
+  #hasReadText = false;
 
   constructor(set: HoldSet, given: World, settings: WalkSettings) {
     const world = reportingFailures(given, (failure) => {
@@ -126,14 +131,19 @@ export class Walk {
 
   #each(invocations: Invocation[], scope: Scope): Step[] {
     const steps: Step[] = [];
+    const around = this.#around;
+    const runners = this.#set.mindsSurroundings ? runnersAmong(invocations) : undefined;
     for (const invocation of invocations) {
       // The exec itself is judged however late it is: nothing comes after it.
       if (invocation !== scope.root && performance.now() > this.#deadline) {
         this.#runOutOfTime(invocation.place);
         break;
       }
+      const runner = runners?.get(invocation);
+      this.#around = runner === undefined ? around : { ...around, into: [...around.into, runner] };
       steps.push(this.reach.at(invocation, scope.env, () => this.#visit(invocation, scope)));
     }
+    this.#around = around;
     return steps;
   }
 
@@ -163,13 +173,31 @@ export class Walk {
       const reasons = runs.map((run) => this.#whyNotOnDisk(run, visit));
       inner.unknownBecause ??= reasons.find(Boolean);
       for (const run of runs) this.#judge(run, visit);
+      if (this.#set.lines.all.length > 0) this.#matchLines(runs[0], visit);
       const last = runs.at(-1);
       const isAccountedFor = inProcess || (given.role !== 'script' && children.length + step.children.length > 0);
       if (last && !isAccountedFor) this.#search(last, visit);
     });
     this.#scopes.set(given, inner);
+    if (this.#set.mindsSurroundings && given.role === 'wrapper') {
+      const wrapper = kindOf(programName(argv[0]) ?? '');
+      this.#around = { ...this.#around, under: [...this.#around.under, { wrapper, later }] };
+    }
     step.children = step.children.concat(this.#each(children, below(inner, step)));
     return step;
+  }
+
+  #matchLines(run: Run | undefined, visit: Visit): void {
+    const { lines } = this.#set;
+    const { scripts, isCarried } = this.#settings;
+    const { invocation, scope } = visit;
+    const isShell = isShellName(programName(invocation.argv[0]) ?? '');
+    const whole = this.#hasReadText || isCarried || scope.root ? undefined : scripts.texts.get(undefined);
+    this.#hasReadText = true;
+    const given = isShell && !isOnOtherFiles(invocation) ? invocation.argv.slice(1).map(textOf) : [];
+    for (const text of [whole, ...given])
+      if (text !== undefined) this.evidence.report(lines.inText(text), visit, stepOf(text).text);
+    if (run) this.evidence.report(lines.inCommand(invocation, run.names), visit);
   }
 
   #search(run: Run, visit: Visit): void {
@@ -245,7 +273,7 @@ export class Walk {
       isGit ? undefined : found?.grammar.read(each, watched, 'attempt');
     const reading = isGit ? readGit(call, this.#git, 'attempt', scope.branch) : read(call);
     if (!isOnOtherFiles(invocation)) this.reach.noteEffects(reading?.effects ?? []);
-    const attempt: Attempt = { invocation, run, candidates, reading };
+    const attempt: Attempt = { invocation, run, candidates, reading, around: this.#around };
     const current = { ...visit, scope: { ...scope, unknownBecause } };
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);

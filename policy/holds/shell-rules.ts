@@ -1,0 +1,124 @@
+// A host's rule about commands holds two things: the lines that it matches in that host, and the action that it names.
+import { basename } from 'node:path';
+import { shellLine } from '../../platform/pure/quote.ts';
+import { escapeRegExp } from '../../platform/pure/text.ts';
+import { hasParts } from '../match/held-lines.ts';
+import type { ShellRule } from './host-rules.ts';
+import { ANY } from './placeholders.ts';
+import { type HeldLine, HoldError } from './stored-hold.ts';
+
+/** What a shell takes out of a command's words, so that only the text of the line has it. */
+const SHELL_SYNTAX = /[|&;<>$`~(){}]|^\w+=/;
+const COMMAND_START = String.raw`(?<=^|[;&|(\n] {0,8}|\b(?:then|do|else) |sh -\w{0,4}c ['"]?)`;
+const COMMAND_END = String.raw`(?= {0,8}(?:$|[;&|)\n]))`;
+/** To a host, `rm -rf /*` is every absolute path. Its author means the root folder. */
+const ROOT_GLOB = / \/\*+(?: \*)?$/;
+/** As the action, `rm -rf .` would be the removal of any file here. */
+const ALL_HERE = /^\.\.?\/?\**$/;
+
+function partsOf(glob: string, hasJoker: boolean, asWritten: boolean): string[] {
+  const isPrefix = glob.endsWith(' *');
+  const text = (asWritten ? glob : glob.replace(/["']/g, '')).replace(/ +/g, ' ');
+  const parts = (isPrefix ? text.slice(0, -2) : text).split(/\*+/).map((part) => {
+    const source = escapeRegExp(part);
+    return hasJoker ? source.replaceAll('\\?', '.') : source;
+  });
+  const [start, end] = asWritten ? [COMMAND_START, COMMAND_END] : ['^', '$'];
+  const ending = isPrefix ? `(?:(?=\\s)|${end})` : end;
+  return parts
+    .map((part, at) => (at === 0 && part !== '' ? start + part : part))
+    .map((part, at) => (at === parts.length - 1 && (part !== '' || isPrefix) ? part + ending : part))
+    .filter((part) => part !== '');
+}
+
+/** The exceptions that take something away from the rule. */
+function exceptionsOf({ glob, hasJoker = false, except = [] }: Extract<ShellRule, { glob: string }>): string[] {
+  const covers = (one: string, other: string): boolean =>
+    hasParts(partsOf(one, hasJoker, false), other.replaceAll('*', 'x'));
+  return except.filter((each) => covers(glob, each) || covers(each, glob));
+}
+
+function lineOfRegex(regex: string, inJson: boolean | undefined): HeldLine {
+  try {
+    new RegExp(regex);
+  } catch (error) {
+    throw new HoldError(`the rule's pattern is broken (${(error as Error).message}); mend it, or give the command`);
+  }
+  const hasChoice = regex.replace(/\([^()]*\)/g, '').includes('|');
+  const [, clue = ''] = (!hasChoice && !inJson && /^(?:\^|\.\*|\\b)*([\w-]+)(?![?*{\w-])/.exec(regex)) || [];
+  return { text: `/${regex}/`, parts: [inJson ? regex : `^(?:${regex})`], clue, inJson };
+}
+
+/** The lines that the rule matches in its host. */
+export function linesOf(rule: ShellRule): HeldLine[] {
+  if ('regex' in rule) {
+    const line = lineOfRegex(rule.regex, rule.inJson);
+    return /\\[|$]|[;&<>~]/.test(rule.regex) ? [line, { ...line, asWritten: true }] : [line];
+  }
+  if ('words' in rule) {
+    const lead = rule.words.join(' ');
+    const program = basename(rule.words[0] ?? '');
+    return [{ text: `${shellLine(rule.words)} *`, parts: [`^${escapeRegExp(lead)}(?: |$)`], program }];
+  }
+  const { glob, hasJoker = false } = rule;
+  if (ROOT_GLOB.test(glob) && actionsOf(rule).length > 0) return [];
+  const asWritten = SHELL_SYNTAX.test(glob);
+  const [, first] = /^([\w./+-]+)(?: |$)/.exec(glob) ?? [];
+  const [clue = ''] = (glob.match(/[\w-]+/g) ?? []).sort((a, b) => b.length - a.length);
+  return [
+    {
+      text: glob,
+      parts: partsOf(glob, hasJoker, asWritten),
+      except: exceptionsOf(rule).map((each) => partsOf(each, hasJoker, asWritten)),
+      asWritten,
+      ...(first === undefined ? { clue } : { program: basename(first) }),
+      lead: actionsOf(rule).length > 0 ? undefined : glob.split('*', 1)[0],
+    },
+  ];
+}
+
+/** One word of a glob as the words of a hold. Undefined if its stars stand for a part of a word that says nothing alone. */
+function plainWords(word: string, before: string | undefined): string[] | undefined {
+  if (/^\*+$/.test(word)) return [ANY];
+  if (ALL_HERE.test(word)) return undefined;
+  if (!word.includes('*') || before === 'run' || /^\*\.\w+$|^[^*-]*\/|^["'].*["']$/.test(word)) return [word];
+  const pieces = word.replace(/\*+$/, '').split(/\*+/);
+  const isWhole = (piece: string, at: number): boolean =>
+    (at === 0 && piece === '') || /^(?:~|\$HOME|-{0,2}\w(?:[\w:.=/-]*[a-z\d])?)$/i.test(piece);
+  if (!pieces.every(isWhole) || (pieces.length > 1 && word.startsWith('-'))) return undefined;
+  return pieces.flatMap((piece, at) => (at === 0 ? piece || [] : [ANY, piece]));
+}
+
+function plainCommand(glob: string): string[] | undefined {
+  const given = glob.trim().split(/ +/);
+  const each = given.map((word, at) => plainWords(word, given[at - 1]));
+  if (each.includes(undefined)) return undefined;
+  const words = each.flatMap((some) => some ?? []).filter((word, at, all) => word !== ANY || all[at - 1] !== ANY);
+  if (words[0] === ANY) words.shift();
+  // Between a program and its command, a star stands for the program's options.
+  if (words[1] === ANY && words.length > 2 && !words[2]?.startsWith('-')) words.splice(1, 1);
+  return words;
+}
+
+/** The names of the holds that add the other spellings of what the rule matches. */
+export function actionsOf(rule: ShellRule): string[] {
+  if ('regex' in rule) return [];
+  if ('words' in rule) return rule.words.some((word) => ALL_HERE.test(word)) ? [] : [shellLine(rule.words)];
+  const { glob, hasJoker } = rule;
+  if (exceptionsOf(rule).length > 0 || (hasJoker && glob.includes('?')) || /[;&]/.test(glob)) return [];
+  const [source = '', ...sinks] = glob.split('|');
+  const words = plainCommand(source);
+  if (!words) return [];
+  if (sinks.length > 0) {
+    const sink = sinks.join('|').replaceAll('*', ' ').trim();
+    const runsInput = /^(?:sudo +)?(?:[\w/]*sh|python[\d.]*|node|perl|ruby|php)(?: +-\S*)*$/.test(sink);
+    return runsInput && words.length > 0 ? [`${words.join(' ')} | ${sink}`] : [];
+  }
+  const named = words.filter((word) => word !== ANY);
+  if (/^(?:git )?--no-verify$/.test(named.join(' '))) return ['git commit --no-verify', 'git push --no-verify'];
+  const program = words.find((word) => !/^\w+=/.test(word));
+  const hasUnsaidCommand = words[1] === ANY && words.length > 2;
+  return program === undefined || !/^[\w./~>]/.test(program) || program === ANY || hasUnsaidCommand
+    ? []
+    : [words.join(' ')];
+}
