@@ -107,7 +107,7 @@ export class CommandCompiler {
     for (const [at, invocation] of invocations.entries()) {
       const [into, isRunner] = [runners.get(invocation), runners.has(invocations[at - 1] ?? invocation)];
       if (into === undefined && isRunner) continue;
-      if (invocations.length === 1 && this.#holdWhole(invocation)) continue;
+      if (invocations.length === 1 && this.#holdWhole(invocation, isRule)) continue;
       this.#visit(invocation, { depth: 0, isProvided: false, env: {}, isRule, into });
     }
     if (this.lines.length > lines) return [];
@@ -129,14 +129,15 @@ export class CommandCompiler {
   }
 
   /** Holds every use of a wrapper or builtin that is named with no command to run. */
-  #holdWhole(invocation: Invocation): boolean {
+  #holdWhole(invocation: Invocation, isRule: boolean): boolean {
     const { argv, role, redirects } = invocation;
     const [program, ...args] = argv.map(textOf).filter((text) => text !== ANY && text !== '*');
     const isWrapper = role === 'wrapper' || RAISES_PRIVILEGE.includes(program ?? '');
     const isBuiltin = role === 'builtin' || (invocation.inProcess && !invocation.script);
     if (program === undefined || args.length > 0 || redirects.length > 0 || !(isWrapper || isBuiltin)) return false;
     if (this.#setting.grammars.find([program])) return false;
-    this.lines.push(...linesOf({ words: [program] }));
+    // A rule's own pattern says which uses it means: `Bash(env)` is about printing the environment.
+    if (!isRule || RAISES_PRIVILEGE.includes(program)) this.lines.push(...linesOf({ words: [program] }));
     return true;
   }
 

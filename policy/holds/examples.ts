@@ -50,6 +50,7 @@ function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
     ),
     line([...words, '--dry-run']),
     line([...words, '--help']),
+    line([...words.slice(0, 1), '--help']),
   ];
   return { held: [line(words)], near };
 }

@@ -1,6 +1,6 @@
 // Reads the permission rules of Claude Code, Gemini CLI, opencode and Codex: one rule, a list, or a whole settings file.
 import { load as parseYaml } from 'js-yaml';
-import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser/lib/esm/main.js';
 import { parse as parseToml } from 'smol-toml';
 import { HoldError } from './stored-hold.ts';
 

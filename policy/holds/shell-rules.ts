@@ -1,8 +1,10 @@
 // A host's rule about commands holds two things: the lines that it matches in that host, and the action that it names.
 import { basename } from 'node:path';
 import { shellLine } from '../../platform/pure/quote.ts';
+import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { escapeRegExp } from '../../platform/pure/text.ts';
 import { hasParts } from '../match/held-lines.ts';
+import { isInterpreter } from '../match/interpreters.ts';
 import type { ShellRule } from './host-rules.ts';
 import { ANY } from './placeholders.ts';
 import { type HeldLine, HoldError } from './stored-hold.ts';
@@ -14,7 +16,10 @@ const COMMAND_END = String.raw`(?= {0,8}(?:$|[;&|)\n]))`;
 /** To a host, `rm -rf /*` is every absolute path. Its author means the root folder. */
 const ROOT_GLOB = / \/\*+(?: \*)?$/;
 /** As the action, `rm -rf .` would be the removal of any file here. */
-const ALL_HERE = /^\.\.?\/?\**$/;
+const ALL_HERE = /^\W*(?:sudo )?(?:rm|mv|chmod|chown|chgrp|shred|find) (?:.* )?\.\.?\/?\**(?: |$)/;
+
+/** As the action, this would hold `/dev/null` too. */
+const ANY_DEVICE = /\/dev\/(?:\*|null)/;
 
 function partsOf(glob: string, hasJoker: boolean, asWritten: boolean): string[] {
   const isPrefix = glob.endsWith(' *');
@@ -80,8 +85,8 @@ export function linesOf(rule: ShellRule): HeldLine[] {
 /** One word of a glob as the words of a hold. Undefined if its stars stand for a part of a word that says nothing alone. */
 function plainWords(word: string, before: string | undefined): string[] | undefined {
   if (/^\*+$/.test(word)) return [ANY];
-  if (ALL_HERE.test(word)) return undefined;
-  if (!word.includes('*') || before === 'run' || /^\*\.\w+$|^[^*-]*\/|^["'].*["']$/.test(word)) return [word];
+  if (!word.includes('*') || (before === 'run' && /^\w/.test(word)) || /^\*\.\w+$|^[^*-]*\/|^["'].*["']$/.test(word))
+    return [word];
   const pieces = word.replace(/\*+$/, '').split(/\*+/);
   const isWhole = (piece: string, at: number): boolean =>
     (at === 0 && piece === '') || /^(?:~|\$HOME|-{0,2}\w(?:[\w:.=/-]*[a-z\d])?)$/i.test(piece);
@@ -103,9 +108,12 @@ function plainCommand(glob: string): string[] | undefined {
 /** The names of the holds that add the other spellings of what the rule matches. */
 export function actionsOf(rule: ShellRule): string[] {
   if ('regex' in rule) return [];
-  if ('words' in rule) return rule.words.some((word) => ALL_HERE.test(word)) ? [] : [shellLine(rule.words)];
+  if ('words' in rule) return ALL_HERE.test(rule.words.join(' ')) ? [] : [shellLine(rule.words)];
   const { glob, hasJoker } = rule;
   if (exceptionsOf(rule).length > 0 || (hasJoker && glob.includes('?')) || /[;&]/.test(glob)) return [];
+  // Alone, these print the environment or wait for input, which is not what they do with arguments.
+  if (glob === 'env' || (!glob.includes(' ') && isShellName(glob)) || isInterpreter(glob)) return [];
+  if (ALL_HERE.test(glob) || ANY_DEVICE.test(glob)) return [];
   const [source = '', ...sinks] = glob.split('|');
   const words = plainCommand(source);
   if (!words) return [];

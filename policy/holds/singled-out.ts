@@ -36,7 +36,8 @@ export function isThePoint({ argv, children }: Invocation, isRule: boolean | und
 
 /** What tells a reading from that of the plain command. A target that covers many does not. */
 function narrowness(reading: Reading | undefined): string {
-  const isOne = (target: Target): boolean => target.kind === 'path' || (target.kind === 'name' && !target.glob);
+  const isOne = (target: Target): boolean =>
+    target.kind === 'path' || (target.kind === 'name' && !target.glob && !target.deep);
   const actions = reading?.actions.map(({ verb, qualifiers, inert, targets }) =>
     JSON.stringify([verb, qualifiers, inert, Object.values(targets).flat().filter(isOne)]),
   );
