@@ -53,6 +53,8 @@ export interface Action {
   abbreviates?: boolean;
   /** It is this action only if this is true, which the grammar cannot tell. */
   assumes?: string;
+  /** Only a hold that names this role can cover it. */
+  onlyForRole?: string;
 }
 
 /** What a command plainly does to files. `path` is absolute. */

@@ -147,6 +147,8 @@ function startsWithWords(verb: string, start: string): boolean {
 export function compareActions(held: Action, attempt: Action, options: CompareOptions = {}): Comparison {
   if (held.family !== attempt.family) return { result: 'different', why: 'it is another program' };
   if (attempt.inert && !held.inert) return { result: 'different', why: 'it changes nothing' };
+  if (attempt.onlyForRole && !held.targets[attempt.onlyForRole]?.length)
+    return { result: 'different', why: `the hold names no ${attempt.onlyForRole}` };
   if (!startsWithWords(attempt.verb, held.verb)) {
     return attempt.unknownVerb !== undefined && startsWithWords(held.verb, attempt.verb)
       ? { result: 'unknown word', why: `what it does is hidden in ${attempt.unknownVerb}` }

@@ -1,5 +1,5 @@
 // The files that earlier commands of a line write. What is on disk now says nothing about them.
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Invocation } from '../../parser/types.ts';
 import { parentsOf } from '../../platform/pure/paths.ts';
 import type { ProgramCall } from '../grammar/action.ts';
@@ -67,13 +67,19 @@ export class WrittenFiles {
     return [real, ...parentsOf(real)].some((each) => this.#links.has(each));
   }
 
-  /** A world that reports each written file whose text is asked for. */
+  /** A world that reports each written file whose text is asked for, and lists it in its folder. */
   watching(report: (path: string) => void): World {
     if (this.#paths.size === 0) return this.#world;
     const readText = (path: string): string | undefined => {
       if (this.has(path)) report(path);
       return this.#world.readText(path);
     };
-    return { ...this.#world, readText };
+    const readFolder = (path: string): string[] | undefined => {
+      const folder = destination(path, this.#world);
+      const names = this.#world.readFolder(path);
+      const added = [...this.#paths.keys()].flatMap((each) => (dirname(each) === folder ? basename(each) : []));
+      return added.length > 0 ? [...new Set([...(names ?? []), ...added])] : names;
+    };
+    return { ...this.#world, readText, readFolder };
   }
 }
