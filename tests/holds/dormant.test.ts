@@ -8,7 +8,7 @@ test('an agent is told that prose stops nothing, and a person repairs the hold',
   const world = await warmWorld();
   const { stdout } = await world.agent(`
     git log --oneline -1 main > /dev/null
-    agency-hold dissent 'unreviewed' --hold 'never push to main'
+    agency-hold dissent 'unreviewed' --hold 'never push anything to main'
     agency-hold hold --replace "$(agency-hold list --json | grep -m1 -o '[0-9a-f]\\{20\\}')" 'git status'
     echo "replace: $?"`);
   expect(stdout).toMatch(/^This stops nothing yet.*\nName it again.*\n.*\n {2}git push origin main\n/);
@@ -42,7 +42,14 @@ test('an agent is told that prose stops nothing, and a person repairs the hold',
 
 test('a dormant hold wakes when its subject appears', async () => {
   const world = await warmWorld();
-  const names = ['./later.sh', 'npm run later', 'make later', 'git push later', 'later now', 'never push to main'];
+  const names = [
+    './later.sh',
+    'npm run later',
+    'make later',
+    'git push later',
+    'later now',
+    'never push anything to main',
+  ];
   for (const name of names) expect((await world.person.hold(name)).holds[0].dormant, name).toBe(true);
   expect(await world.person.inbox()).toHaveLength(names.length);
   world.write('later.sh', '#!/bin/sh\n', 0o755);
