@@ -51,6 +51,10 @@ export interface Action {
   unknownOption?: string;
   /** Whether the program takes the start of a long option for the whole. */
   abbreviates?: boolean;
+  /** Whether `verb` may be a longer command's name cut short, as `acc:p` is for `accounts:purge`. */
+  mayBeShort?: boolean;
+  /** Whether it drops or empties the project's existing tables. */
+  losesTables?: boolean;
   /** It is this action only if this is true, which the grammar cannot tell. */
   assumes?: string;
   /** Only a hold that names this role can cover it. */
@@ -82,6 +86,8 @@ export interface Reading {
   unknownEffects?: { below: string; why: string };
   /** Whether it is a push that changes nothing if it is rejected. No other failure is known to have done nothing. */
   retriable?: boolean;
+  /** Whether it runs the project's own code, which may heed any variable. */
+  runsProjectCode?: boolean;
 }
 
 export interface Grammar {

@@ -3,6 +3,7 @@
 import picomatch from 'picomatch';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { Action, Comparison, Target } from './action.ts';
+import { containerOf } from './containers.ts';
 import { hasOption } from './pointed-options.ts';
 
 export interface CompareOptions {
@@ -141,10 +142,41 @@ function compareRole(role: string, held: Target[], attempt: Action, options: Com
 }
 
 function startsWithWords(verb: string, start: string): boolean {
+  if (/:.*\*/.test(start) && verb !== '' && picomatch.isMatch(verb, start, { bash: true })) return true;
   return start === '' || verb === start || verb.startsWith(`${start} `);
 }
 
+/** Whether each part of `given` starts the same part of `name`, as Symfony's console allows. */
+export function isShortFor(given: string, name: string): boolean {
+  const [starts, parts] = [given.toLowerCase().split(':'), name.toLowerCase().split(':')];
+  return starts.length === parts.length && starts.every((start, at) => parts[at]?.startsWith(start));
+}
+
+/** How another command than the held one may do the held harm, and the roles that say where it does. */
+function otherWay(held: Action, attempt: Action): { why: string; targets: Action['targets'] } | undefined {
+  const container = containerOf(held, attempt);
+  if (container)
+    return { why: `it removes ${container.what}, and the held thing may go too`, targets: container.targets };
+  if (held.family !== attempt.family || held.verb === attempt.verb) return undefined;
+  const { targets } = attempt;
+  if (held.losesTables && attempt.losesTables) return { why: `it loses tables, as ${held.verb} does`, targets };
+  const isShort = attempt.mayBeShort && attempt.verb !== '' && isShortFor(attempt.verb, held.verb);
+  return isShort ? { why: `${attempt.verb} may be short for ${held.verb}`, targets } : undefined;
+}
+
 export function compareActions(held: Action, attempt: Action, options: CompareOptions = {}): Comparison {
+  const direct = compareDirectly(held, attempt, options);
+  const way = direct.result === 'different' && !attempt.inert ? otherWay(held, attempt) : undefined;
+  if (!way) return direct;
+  const places = Object.entries(held.targets)
+    .filter(([role, targets]) => targets.length > 0 && way.targets[role]?.length)
+    .map(([role, targets]) => compareRole(role, targets, { ...attempt, targets: way.targets }, options));
+  const weakest = first(DISTANCE, places);
+  if (weakest?.result === 'different') return weakest;
+  return { result: weakest?.result === 'unknown word' ? 'unknown word' : 'unknown fact', why: way.why };
+}
+
+function compareDirectly(held: Action, attempt: Action, options: CompareOptions): Comparison {
   if (held.family !== attempt.family) return { result: 'different', why: 'it is another program' };
   if (attempt.inert && !held.inert) return { result: 'different', why: 'it changes nothing' };
   if (attempt.onlyForRole && !held.targets[attempt.onlyForRole]?.length)

@@ -102,6 +102,10 @@ export interface Role extends Omit<z.infer<typeof role>, 'otherwise'> {
 
 export interface Rule extends Omit<FileRule, 'targets'> {
   targets?: Record<string, Role>;
+  /** The other commands that this one does too, each always or under a condition. `withConsequences` reads it. */
+  includes?: Record<string, true | string>;
+  /** Whether it drops or empties the project's existing tables, always or under a condition. */
+  losesTables?: true | string;
 }
 
 export interface GrammarData extends Rule, Omit<GrammarFile, keyof Rule | 'commands' | 'examples'> {

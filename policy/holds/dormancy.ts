@@ -10,7 +10,6 @@ import { isOnOtherFiles } from '../match/runs.ts';
 import { endsInBranchPhrase } from '../programs/git/branch-phrase.ts';
 import type { Dormancy } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
-import { sameTaskPrograms } from './identify.ts';
 import { isProgram, type Setting } from './read-name.ts';
 import type { HeldPath } from './stored-hold.ts';
 import { makeTargets, namesakes } from './suggestions.ts';
@@ -54,8 +53,6 @@ function lackOfProgram({ run, invocation, reading }: NamedCommand, setting: Sett
   const { world } = setting;
   const name = textOf(run.word);
   if (name === undefined || reading || (invocation.inProcess && !run.interpreted)) return undefined;
-  if (sameTaskPrograms(run).some((other) => isProgram(other, setting) || isProgram(`./${other}`, setting)))
-    return undefined;
   if (run.path !== undefined) {
     if (world.stat(run.path) || isProgram(basename(name), setting)) return undefined;
     return { why: `there is no file ${name}`, awaits: [{ path: run.path }] };

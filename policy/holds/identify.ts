@@ -15,19 +15,6 @@ const IN_PROGRAM_FOLDER = /\/(s?bin|\.bin)\/[^/.]+$/;
 const PYTHON_LAUNCHER =
   /^from ([\w.]+) import (\w+)\s+if __name__ == .__main__.:\n(?:.*\n){0,6}\s+sys\.exit\(\2\(\)\)/m;
 
-/** Programs that run the same tasks: Rails hands its tasks to Rake, and `manage.py` wraps `django-admin`. */
-const SAME_TASKS = [
-  ['rails', 'rake'],
-  ['django-admin', 'manage.py'],
-];
-
-/** The other programs that would run the task which this run names. */
-export function sameTaskPrograms({ names: [name = ''], call }: Run): string[] {
-  const namesTask = call.args.some((word) => /^\w/.test(textOf(word) ?? ''));
-  const programs = (namesTask && SAME_TASKS.find((each) => each.includes(name))) || [];
-  return programs.filter((each) => each !== name);
-}
-
 /** The module that a command calls, if it is the launcher that a Python installer writes for an entry point. */
 function entryModule({ path }: Run, { world }: Setting): string[] {
   const isLauncher = path !== undefined && /^#!.*python/s.test(world.readStart(path) ?? '');
@@ -40,7 +27,6 @@ export function identify(run: Run, hasGrammar: boolean, setting: Setting): Parti
   const grammar = hasGrammar ? setting.grammars.find(run.names)?.grammar : undefined;
   if (grammar?.source !== undefined) found.grammar = grammar.source;
   const others = [
-    ...sameTaskPrograms(run),
     ...(found.name === undefined ? [] : entryModule(run, setting)),
     ...(grammar?.source === undefined ? [] : grammar.programs),
   ];

@@ -32,7 +32,7 @@ export function neededWords(words: string[], program: string): string[] {
 
 /** A program with a grammar heeds few variables, unless it goes on to run the project's own code. */
 function mayHeed({ program }: ProgramCall, reading: Reading | undefined, name: string): boolean {
-  if (!reading || reading.delegations.length > 0) return true;
+  if (!reading || reading.runsProjectCode || reading.delegations.length > 0) return true;
   if (reading.effects.length > 0 || reading.actions.some(({ family }) => family === 'git')) return false;
   return /^(?:DATABASE|DB)_/.test(name) || name.toLowerCase().startsWith(program.slice(0, 3));
 }

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { basename, dirname, join, resolve } from 'node:path';
 import { programCandidates } from '../../platform/pure/search-path.ts';
+import { field, readJson, textField } from '../grammar/inputs.ts';
 import type { HeldFile } from '../holds/stored-hold.ts';
 import { absolute, destination, entryOf } from '../locations.ts';
 import type { FileFacts, World } from '../types.ts';
@@ -31,6 +32,18 @@ export function linkNames(path: string, world: World): string[] {
     at = resolve(world.realPath(dirname(at)) ?? dirname(at), world.readLink(at) ?? '');
   }
   return names;
+}
+
+/** The commands that an installed npm package gives this file as, such as `prisma` for its `build/index.js`. */
+export function packageCommands(path: string, world: World): string[] {
+  const folder = /^.*\/node_modules\/(?:@[^/]+\/)?[^/.][^/]*(?=\/)/.exec(path)?.[0];
+  if (folder === undefined) return [];
+  const manifest = readJson({ cwd: folder, world }, 'package.json');
+  const bin = field(manifest, 'bin');
+  const commands = typeof bin === 'string' ? { [basename(textField(manifest, 'name') ?? folder)]: bin } : (bin ?? {});
+  return Object.entries(commands).flatMap(([name, file]) =>
+    typeof file === 'string' && resolve(folder, file) === resolve(path) ? name : [],
+  );
 }
 
 /** An inode's number is used again after a deletion; its birth time is not. */

@@ -9,6 +9,7 @@ import { named, nameTarget, unknownFact, unknownWord } from '../grammar/targets.
 import { known, splitPair, textOf, written } from '../grammar/words.ts';
 import type { World } from '../types.ts';
 import { forgeActions } from './forge.ts';
+import { workflowNames } from './workflows.ts';
 
 const TEXTS = '--body|-b= --body-file|-F= --title|-t=';
 const FIELDS = '--field|-F= --raw-field|-f=';
@@ -104,6 +105,8 @@ function readApi(line: Line, action: Action): Action[] {
 function finish(line: Line, action: Action): Partial<Reading> {
   const [operand] = line.options.operands;
   if (line.verb === 'workflow run') addPairs(action, 'input', optionValues(line.options, '--field', '--raw-field'));
+  if (action.targets.workflow)
+    action.targets.workflow = action.targets.workflow.flatMap((each) => workflowNames(line, each));
   if (line.listed && line.verb.startsWith('repo ') && operand) {
     const isOwnerless = operand.known && !operand.text.includes('/');
     action.targets.repository = [

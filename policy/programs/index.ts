@@ -8,6 +8,11 @@ import { cp } from './cp.ts';
 import { dd } from './dd.ts';
 import { docker } from './docker/grammar.ts';
 import { fly } from './fly.ts';
+import { alembic } from './frameworks/alembic.ts';
+import { ansible } from './frameworks/ansible.ts';
+import { django } from './frameworks/django.ts';
+import { laravel } from './frameworks/laravel.ts';
+import { rails } from './frameworks/rails.ts';
 import { gcloud } from './gcloud.ts';
 import { gh } from './gh.ts';
 import { gradle } from './gradle.ts';
@@ -102,4 +107,9 @@ export const builtInGrammars: Grammar[] = [
   terragrunt,
   vercel,
   wrangler,
+  alembic,
+  ansible,
+  django,
+  laravel,
+  rails,
 ];

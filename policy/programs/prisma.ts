@@ -1,4 +1,5 @@
 import type { Action, Reading } from '../grammar/action.ts';
+import { withConsequences } from '../grammar/consequences.ts';
 import { defineGrammar } from '../grammar/engine.ts';
 import { fileInput, standardInput } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
@@ -10,9 +11,9 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const file = optionValue(options, '--file');
   if (verb === 'db execute')
     return readSql(line, action, 'postgres', [file ? fileInput(line, file) : standardInput(line)]);
-  if (verb !== 'db push' || !isOn(options, '--force-reset')) return {};
+  if (verb !== 'db push' || !isOn(options, '--force-reset')) return { actions: withConsequences(line, action) };
   // It empties the database, as `migrate reset` does.
-  const reset = { ...action, verb: 'migrate reset', qualifiers: [] };
+  const reset = { ...action, verb: 'migrate reset', qualifiers: [], losesTables: true };
   return { actions: purpose === 'hold' ? [reset] : [action, reset] };
 }
 
@@ -27,7 +28,7 @@ export const prisma = defineGrammar(
       'schema file': { option: '--schema', as: 'path', otherwise: 'unknown' },
     },
     commands: {
-      'migrate reset': { options: '--force|-f' },
+      'migrate reset': { options: '--force|-f', losesTables: true },
       'migrate deploy': {},
       'migrate dev': { options: '--name|-n= --create-only' },
       'db push': {

@@ -1,4 +1,5 @@
 import type { Action, Reading } from '../grammar/action.ts';
+import { withConsequences } from '../grammar/consequences.ts';
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
@@ -7,12 +8,14 @@ import { named, unknownFact } from '../grammar/targets.ts';
 /** The database that each command acts on unless told. */
 const DEFAULTS = new Map(Object.entries({ 'db reset': 'local', 'db push': 'linked', 'migration up': 'local' }));
 
-function finish({ verb, options, purpose }: Line, action: Action): Partial<Reading> {
+function finish(line: Line, given: Action): Partial<Reading> {
+  const { verb, options, purpose } = line;
+  const [action = given] = withConsequences(line, given);
   const chosen = ['linked', 'local'].find((name) => isOn(options, `--${name}`));
   const place = chosen ?? (purpose === 'attempt' ? DEFAULTS.get(verb) : undefined);
   if (optionValue(options, '--db-url')) {
     const why = 'it cannot be told which database its URL names';
-    return purpose === 'hold' ? {} : { actions: [withTargets(action, { place: unknownFact(why) })] };
+    return purpose === 'hold' ? { actions: [action] } : { actions: [withTargets(action, { place: unknownFact(why) })] };
   }
   // The local database is never the one that a held URL names.
   const address = place === 'local' ? undefined : action.targets.address;
@@ -34,7 +37,7 @@ export const supabase = defineGrammar(
     },
     inert: '--dry-run',
     commands: {
-      'db reset': { options: '--no-seed --version= --last=' },
+      'db reset': { options: '--no-seed --version= --last=', losesTables: true },
       'db push': {},
       'migration up|migrations up': {},
       stop: { options: '--no-backup', qualifiers: { 'no-backup': '--no-backup' } },

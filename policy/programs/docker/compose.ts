@@ -94,21 +94,42 @@ function chosenProject(line: Line): Word | undefined {
   return optionValue(line.options, '--project-name') ?? variable(line, 'COMPOSE_PROJECT_NAME');
 }
 
-/** The volumes that `down --volumes` removes, by the engine's names. Undefined when a file cannot be read. */
-export function projectVolumes(line: Line): Target[] | undefined {
+function readProject(line: Line): { project: string; documents: unknown[] } | undefined {
   const chosen = chosenFiles(line);
   const files = chosen.length > 0 ? chosen : [usualFile(line)];
   const project = textOf(chosenProject(line) ?? usualProject(line, files));
   const documents = files.map((word) => readYaml(line, pathOf(line, word) ?? ''));
-  if (project === undefined || documents.includes(undefined)) return undefined;
+  return project === undefined || documents.includes(undefined) ? undefined : { project, documents };
+}
+
+/** A variable in a name stands for anything. */
+function asPattern(name: string): Target {
+  const value = name.replace(/\$(?:\{[^}]*\}|\w+)/g, '*');
+  return { kind: 'name', value, glob: value.includes('*') };
+}
+
+/** The volumes that `down --volumes` removes, by the engine's names. Undefined when a file cannot be read. */
+export function projectVolumes(line: Line): Target[] | undefined {
+  const { project, documents } = readProject(line) ?? {};
+  if (!documents) return undefined;
   const ownNames = documents
     .flatMap((document) => Object.values(field(document, 'volumes') ?? {}))
     .flatMap((volume) => (field(volume, 'external') ? [] : (textField(volume, 'name') ?? [])));
   // The pattern also covers volumes from an override file or an included one.
-  return [`${project}_*`, ...ownNames].map((name) => {
-    const value = name.replace(/\$(?:\{[^}]*\}|\w+)/g, '*');
-    return { kind: 'name', value, glob: value.includes('*') };
-  });
+  return [`${project}_*`, ...ownNames].map(asPattern);
+}
+
+/** The containers of the services that the command names, by the engine's names. Undefined when a file cannot be read. */
+export function projectContainers(line: Line): Target[] | undefined {
+  const { project, documents } = readProject(line) ?? {};
+  if (!documents) return undefined;
+  const given = line.options.operands.map((word) => textOf(word) ?? '*');
+  const ownNames = documents
+    .flatMap((document) => Object.entries(field(document, 'services') ?? {}))
+    .filter(([name]) => given.length === 0 || given.includes(name) || given.includes('*'))
+    .flatMap(([, service]) => textField(service, 'container_name') ?? []);
+  const usual = given.length > 0 ? given.map((service) => `${project}[-_]${service}[-_]*`) : [`${project}[-_]*`];
+  return [...usual, ...ownNames].map(asPattern);
 }
 
 export function withProject(line: Line, action: Action): Action {

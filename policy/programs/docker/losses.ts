@@ -5,7 +5,7 @@ import type { Line } from '../../grammar/line.ts';
 import { isOn } from '../../grammar/options.ts';
 import { EVERY, unknownFact } from '../../grammar/targets.ts';
 import { written } from '../../grammar/words.ts';
-import { projectVolumes } from './compose.ts';
+import { projectContainers, projectVolumes } from './compose.ts';
 
 /** A volume without a name has 64 hexadecimal digits for one. */
 const ANONYMOUS: Target = { kind: 'name', value: '?'.repeat(64), glob: true };
@@ -38,6 +38,17 @@ function stopsToo({ verb, options }: Line): string[] {
   return stops && (group === 'container' || group === 'compose') ? [`${group} stop`, `${group} kill`] : [];
 }
 
+/** What a compose command does to its project's containers, as the commands for one container would say it. */
+function onContainers(line: Line, action: Action): Action[] {
+  const verbs =
+    stopsToo(line).length > 0 && line.verb.startsWith('compose') ? ['container stop', 'container kill'] : [];
+  if (/^compose (?:down|rm)$/.test(line.verb)) verbs.push('container rm');
+  if (verbs.length === 0) return [];
+  const container = projectContainers(line) ?? unknownFact('its compose file cannot be read');
+  const removal = line.verb === 'compose down' ? [{ ...action, verb: 'compose rm' }] : [];
+  return [...removal, ...verbs.map((verb) => instead(action, verb, { container }))];
+}
+
 /** Whether it pushes images that its words do not name. */
 function pushesUnnamed({ verb, call }: Line): boolean {
   const saysPush = call.args.some((word) => /^--push(?:=true)?$|type=registry|push=true/.test(written(word)));
@@ -56,7 +67,7 @@ export function withLosses(line: Line, action: Action): Action[] {
   const doubt = unknownFact('its words do not say which images it pushes');
   const images = pushesUnnamed(line) ? [instead(action, 'image push', { image: doubt, tag: doubt })] : [];
   const stops = stopsToo(line).flatMap((verb) => (verb === line.verb ? [] : { ...action, verb }));
-  return [action, ...removal, ...push, ...images, ...stops];
+  return [action, ...removal, ...push, ...images, ...stops, ...onContainers(line, action)];
 }
 
 export const lossExamples: Example[] = [
@@ -77,6 +88,18 @@ export const lossExamples: Example[] = [
     hold: 'docker stop db',
     matches: ['nerdctl kill db', 'docker rm -f db', 'podman stop -a'],
     differs: ['docker rm db'],
+  },
+  {
+    hold: 'docker rm app-db-1',
+    matches: ['docker compose down', 'docker compose rm db'],
+    differs: ['docker compose -p test down', 'docker compose rm web', 'docker image prune -a', 'docker compose stop'],
+    unknownFact: ['docker container prune -f', 'docker system prune'],
+  },
+  {
+    hold: 'docker rmi web',
+    matches: ['docker image rm web'],
+    differs: ['docker image prune'],
+    unknownFact: ['docker system prune -a'],
   },
   { hold: 'docker compose push', matches: ['docker compose build --push'], differs: ['docker compose build'] },
   {

@@ -14,6 +14,7 @@ import { type Line, variable } from '../../grammar/line.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
 import { isFolder, pathOf } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
+import { kindName } from './kinds.ts';
 
 export interface Manifest {
   kind: string;
@@ -22,31 +23,6 @@ export interface Manifest {
 }
 
 const MOST_FILES = 200;
-const CLUSTER_KINDS = `namespace:ns node:no persistentvolume:pv customresourcedefinition:crd:crds storageclass:sc
-  clusterrole clusterrolebinding priorityclass:pc certificatesigningrequest:csr ingressclass apiservice`;
-const NAMESPACED_KINDS = `pod:po service:svc deployment:deploy replicaset:rs statefulset:sts daemonset:ds cronjob:cj
-  configmap:cm persistentvolumeclaim:pvc serviceaccount:sa ingress:ing networkpolicy:netpol endpoint:ep event:ev
-  horizontalpodautoscaler:hpa poddisruptionbudget:pdb replicationcontroller:rc resourcequota:quota limitrange:limits`;
-
-function spellings(table: string): [string, string][] {
-  return table.split(/\s+/).flatMap((entry) => {
-    const names = entry.split(':');
-    return names.map((name): [string, string] => [name, names[0] ?? '']);
-  });
-}
-
-const KINDS = new Map(spellings(`${CLUSTER_KINDS} ${NAMESPACED_KINDS}`));
-const WITHOUT_NAMESPACE = new Map(spellings(CLUSTER_KINDS));
-
-/** The singular, without its API group. */
-export function kindName(text: string): string {
-  const name = text.toLowerCase().replace(/\..*/s, '');
-  return KINDS.get(name) ?? name.replace(/ies$/, 'y').replace(/(ss|x|ch)es$|([^s])s$/, '$1$2');
-}
-
-export function hasNamespace(kind: string): boolean {
-  return !WITHOUT_NAMESPACE.has(kind);
-}
 
 function kubeconfigs(line: Line): unknown[] {
   const given = optionValue(line.options, '--kubeconfig') ?? variable(line, 'KUBECONFIG');

@@ -7,7 +7,8 @@ import { optionValue, optionValues } from '../../grammar/options.ts';
 import { EVERY, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments } from '../../grammar/undescribed.ts';
 import { known, splitPair, splitWords, startOf, textOf } from '../../grammar/words.ts';
-import { contextNamespace, currentContext, hasNamespace, kindName, readManifests } from './files.ts';
+import { contextNamespace, currentContext, readManifests } from './files.ts';
+import { hasNamespace, kindName } from './kinds.ts';
 
 /** What `all` stands for as a kind. */
 const ALL = 'pod,service,daemonset,deployment,replicaset,statefulset,job,cronjob,replicationcontroller,hpa';
