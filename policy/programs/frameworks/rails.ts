@@ -188,4 +188,12 @@ const read: Grammar['read'] = (call, world, purpose) => {
   return actions.length > 0 ? { ...reading, actions: losses.length > 0 ? losses : actions } : undefined;
 };
 
-export const rails: Grammar = { ...task, read };
+/** The rule `rails db:*` arrives as `rails db`, since hosts write `:*` for "and whatever follows". */
+const readWithNamespace: Grammar['read'] = (call, world, purpose) => {
+  const reading = read(call, world, purpose);
+  if (!reading || purpose !== 'hold' || textOf(call.args.at(-1)) !== 'db' || call.args.length > 1) return reading;
+  const tasks = read({ ...call, args: [known('db:*')] }, world, purpose)?.actions ?? [];
+  return { ...reading, actions: [...reading.actions, ...tasks] };
+};
+
+export const rails: Grammar = { ...task, read: readWithNamespace };
