@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { createProject } from './project.ts';
 
-const SET_UP = `printf '#!/usr/bin/env python3\\nimport django\\n' > manage.py; echo '<?php' > artisan; echo 'puts 1' > notify.rb
+const SET_UP = `printf '#!/usr/bin/env python3\\nimport django\\n' > manage.py; echo '<?php' > artisan
 mkdir -p bin .github/workflows node_modules/prisma/build; echo '#!/usr/bin/env ruby' > bin/rails; chmod +x manage.py bin/rails
 echo 'name: Ship It' > .github/workflows/deploy.yml; echo 'name: CI' > .github/workflows/ci.yml
 echo '{"name":"prisma","bin":{"prisma":"build/index.js"}}' > node_modules/prisma/package.json
@@ -21,7 +21,6 @@ const CASES = {
   './manage.py purge_accounts': { held: ['django-admin purge_accounts'], clear: ['./manage.py check'] },
   'bundle exec rake db:schema:load': { held: ['bin/rails db:setup', 'ruby bin/rails db:create db:schema:load'] },
   'rails db:*': { held: ['bin/rake db:drop'], clear: ['rails test'] },
-  'ruby notify.rb': { held: ['bin/rails runner notify.rb', 'rails r -e production ./notify.rb'], clear: ['rails c'] },
   'php artisan migrate:fresh': {
     held: ['./vendor/bin/sail artisan migrate:fresh', 'php ./artisan mi:f'],
     clear: ['php artisan migrate:status'],

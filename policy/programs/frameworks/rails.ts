@@ -1,11 +1,10 @@
 // Rails has a few commands of its own, and hands any other words to Rake as tasks.
 import type { Word } from '../../../parser/types.ts';
-import type { Action, Delegation, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
+import type { Action, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
 import { addPairs, completed, defineGrammar } from '../../grammar/engine.ts';
 import type { Line } from '../../grammar/line.ts';
 import { optionTable, readOptions } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
-import { pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, splitPair, startOf, textOf } from '../../grammar/words.ts';
 import { ADDRESS, ENVIRONMENT, frameworkReading, isPublic, withCommand } from './framework.ts';
 
@@ -113,14 +112,6 @@ const task = defineGrammar(
   { finish: finishTask },
 );
 
-/** `rails runner FILE` runs the file as Ruby. */
-function scriptOf(line: Line): Delegation[] {
-  const { verb, options, cwd, world } = line;
-  const path = verb === 'runner' ? pathOf(line, options.operands[0]) : undefined;
-  if (path === undefined || world.stat(path)?.kind !== 'file') return [];
-  return [{ label: 'rails runner', cwd, path: 'main', argv: [known('ruby'), ...options.operands] }];
-}
-
 const command = defineGrammar(
   {
     version: 1,
@@ -134,7 +125,7 @@ const command = defineGrammar(
     commands: { help: {} },
     examples: [],
   },
-  { finish: (line, action) => ({ ...frameworkReading(line, action), delegations: scriptOf(line) }) },
+  { finish: frameworkReading },
 );
 
 /** A task's name, and then its `[arguments]` or its database. */
