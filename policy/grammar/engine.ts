@@ -6,7 +6,7 @@ import type { World } from '../types.ts';
 import type { Action, Grammar, PlainEffect, ProgramCall, Reading, Target } from './action.ts';
 import { describeTarget } from './compare.ts';
 import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
-import { isOn, meets, optionValue, optionValues } from './options.ts';
+import { isOn, meets, type Option, optionValue, optionValues } from './options.ts';
 import { optionNames, withPointedOptions } from './pointed-options.ts';
 import type { GrammarData, Role } from './schema.ts';
 import {
@@ -20,7 +20,7 @@ import {
   unknownWord,
 } from './targets.ts';
 import { addUndescribed } from './undescribed.ts';
-import { asList, known, lookUp, splitWords } from './words.ts';
+import { asList, known, lookUp, splitWords, written } from './words.ts';
 
 export { addPairs, addWords } from './undescribed.ts';
 
@@ -172,13 +172,24 @@ function readLine(line: Line, family: string, hooks: Hooks): Reading {
   return { ...reading, actions, ...(action.inert && { effects: [], possibleEffects: [] }) };
 }
 
-/** The call with each uncertain option taken out, as a flag and with a value. */
-function otherCalls(call: ProgramCall, { uncertain }: Line): { call: ProgramCall; assumes: string }[] {
-  return uncertain.slice(0, MOST_READINGS + 1).flatMap(({ name, word, values }) => {
+/**
+ * What stands for an option and its `count` values in another reading. An attempt's option that may name a target
+ * stays, with its value attached: without it, the attempt would seem to leave that target unsaid.
+ */
+function settled({ name, values, next }: Option, count: number, { purpose }: Line): Word[] {
+  const value = count === 0 ? known('') : next;
+  const stays = purpose === 'attempt' && name.startsWith('--') && (count > 0 || values.length > 0);
+  return stays && value?.known ? [known(`${name}=${value.text}`)] : [];
+}
+
+/** The call with each of these options settled the other way: as a flag, and with a value. */
+function otherCalls(call: ProgramCall, line: Line, options = line.uncertain): { call: ProgramCall; assumes: string }[] {
+  return options.slice(0, MOST_READINGS + 1).flatMap((option) => {
+    const { name, word, values } = option;
     const at = word ? call.args.indexOf(word) : -1;
     const counts = at < 0 ? [] : [0, 1].filter((count) => count !== values.length);
     return counts.map((count) => ({
-      call: { ...call, args: call.args.toSpliced(at, count + 1) },
+      call: { ...call, args: call.args.toSpliced(at, count + 1, ...settled(option, count, line)) },
       assumes: `${name} takes ${count ? 'a' : 'no'} value`,
     }));
   });
@@ -215,7 +226,16 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
         return call && tree.read(call, world, purpose);
       };
       const line = lineOf(given);
-      if (!line) return undefined;
+      if (!line) {
+        // The hook may have taken the value of a first option for the command, as in `uv --new VALUE pip`.
+        const [name = '', value = '-'] = given.args.slice(0, 2).map(written);
+        const mayHaveValue = purpose === 'attempt' && /^--[^=]+$/.test(name) && !value.startsWith('-');
+        const other = mayHaveValue ? lineOf({ ...given, args: given.args.slice(2) }) : undefined;
+        const found = other && readLine(other, family, hooks);
+        return (
+          found && { ...found, actions: found.actions.map((each) => ({ ...each, assumes: `${name} takes a value` })) }
+        );
+      }
       const reading = readLine(line, family, hooks);
       if (hooks.literal) return reading;
       if (purpose === 'hold' && line.listed) {
@@ -231,6 +251,17 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
       }
       const others = otherCalls(given, line);
       const seen = new Set<string>();
+      const add = ({ actions, delegations }: Reading, assumes: string): void => {
+        reading.actions.push(
+          ...actions.map((each) => ({ ...each, assumes, summary: `${each.summary}, if ${assumes}` })),
+        );
+        reading.delegations = reading.delegations.concat(delegations.map((each) => ({ ...each, path: 'branch' })));
+      };
+      // Most options of such a program do take a value, so these are tried one at a time.
+      for (const { call, assumes } of purpose === 'attempt' ? otherCalls(given, line, line.greedy) : []) {
+        const other = lineOf(call);
+        if (other) add(readLine(other, family, hooks), assumes);
+      }
       for (const { call, assumes } of others) {
         const key = JSON.stringify(call.args);
         const other = seen.has(key) ? undefined : lineOf(call);
@@ -240,14 +271,10 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
           reading.actions.push(anyAction(family, line.certainVerb ?? line.verb));
           break;
         }
-        const { actions, delegations } = readLine(other, family, hooks);
-        if (purpose === 'hold' && other.listed) return { ...reading, actions };
+        const otherReading = readLine(other, family, hooks);
+        if (purpose === 'hold' && other.listed) return { ...reading, actions: otherReading.actions };
         others.push(...otherCalls(call, other));
-        if (purpose === 'hold') continue;
-        reading.actions.push(
-          ...actions.map((each) => ({ ...each, assumes, summary: `${each.summary}, if ${assumes}` })),
-        );
-        reading.delegations = reading.delegations.concat(delegations.map((each) => ({ ...each, path: 'branch' })));
+        if (purpose === 'attempt') add(otherReading, assumes);
       }
       return reading;
     },

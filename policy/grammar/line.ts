@@ -24,6 +24,8 @@ export interface Line {
   options: Options;
   /** Options that the table lacks, where it matters whether the next word is their value. */
   uncertain: Option[];
+  /** Options that the table lacks and that were given the next word, which may be an operand instead. */
+  greedy: Option[];
   /** As much of the verb as stands before the first of those. */
   certainVerb?: string;
 }
@@ -35,6 +37,10 @@ function startsOf(verb: string): string[] {
   const words = verb.split(' ');
   return words.map((_, index) => words.slice(0, index + 1).join(' '));
 }
+
+/** An option that is called after a thing takes that thing as its value. */
+const NAMES_A_THING =
+  /-(?:image|name|file|ids?|tags?|network|source|type|path|url|account|cluster|instance|service|key)$/;
 
 function mayTakeNext({ name, declared, next }: Option): boolean {
   if (declared || !next) return false;
@@ -114,12 +120,13 @@ export class CommandTree {
     for (const folder of optionValues(options, ...asList(this.data.chdir))) cwd = pathOf({ cwd, world }, folder);
     const listed = this.rules.has(verb) || (verb === '' && this.rules.size === 0);
     const isUnfinished = this.next(verb, 'any') !== undefined;
-    // Whether the operands would change places if this option took the next word as its value.
+    // Whether the operands would be others if this option took just the next word as its value.
     const shifts = ({ position, values }: Option): boolean =>
-      values.length === 0 && last.operands.length > position + 1;
+      values.length === 0 ? last.operands.length > position + (listed ? 0 : 1) : listed && values.length > 1;
     const uncertain = [...before.found, ...last.found.filter((option) => isUnfinished || shifts(option))].filter(
       mayTakeNext,
     );
+    const mayLackOperand = listed || last.operands.length === 0;
     return {
       call,
       world,
@@ -131,6 +138,13 @@ export class CommandTree {
       listed,
       options,
       uncertain,
+      greedy: last.found.filter(
+        (option) =>
+          (mayLackOperand || !NAMES_A_THING.test(option.name)) &&
+          !uncertain.includes(option) &&
+          option.values.length > 0 &&
+          mayTakeNext(option),
+      ),
       certainVerb,
     };
   }

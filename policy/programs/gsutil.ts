@@ -29,7 +29,9 @@ function asGcloud(args: Word[]): Word[] | undefined {
   const [name, ...rest] = own.operands;
   if (name && !name.known) return [known('storage'), ...own.operands];
   const command = COMMANDS.find(({ names }) => names.split(' ').includes(textOf(name) ?? ''));
-  if (!command) return undefined;
+  // The word after an option that the table lacks may be its value.
+  if (!command)
+    return own.found.some(({ declared, next }) => !declared && next === name) && name ? asGcloud(rest) : undefined;
   const options = readOptions(rest, optionTable(`--help ${command.options}`));
   const flags = Object.entries({ ...command.flags, '--help': '--help' });
   const listed = command.verb === 'rm' && isOn(options, '-I') ? [unknown('its input')] : [];
