@@ -2,13 +2,16 @@ import { isIP, isIPv6 } from 'node:net';
 import { type HeldHost, HoldError } from '../holds/stored-hold.ts';
 import type { World } from '../types.ts';
 
-const SCHEME_PORTS: Record<string, number> = {
+export const SCHEME_PORTS: Record<string, number> = {
   http: 80,
   https: 443,
   ws: 80,
   wss: 443,
   ftp: 21,
   ssh: 22,
+  scp: 22,
+  sftp: 22,
+  rsync: 873,
   git: 9418,
   mysql: 3306,
   postgres: 5432,

@@ -84,7 +84,7 @@ export function commandEffectFindings(reading: Reading, set: HoldSet, world: Wor
   ];
 }
 
-function unknownPathFindings(
+export function unknownPathFindings(
   word: Word,
   kind: PlainEffect['kind'],
   cwd: string | undefined,

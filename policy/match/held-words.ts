@@ -29,7 +29,8 @@ const RUNS_NO_ARGUMENT = anyOf(`
 const RUNS_ONLY_LINES = anyOf('tar scp rsync n?vim? emacs');
 const AWK = anyOf('[gmn]?awk');
 /** What code needs in order to start a program. */
-const STARTS_PROGRAMS = /system|popen|spawn|exec|subprocess|child_process|passthru|getline|Command|`|%x|\bqx\b|\| *"/;
+export const STARTS_PROGRAMS =
+  /system|popen|spawn|exec|subprocess|child_process|passthru|getline|Command|`|%x|\bqx\b|\| *"/;
 const LITERAL = /"([^"\n]*)"|'([^'\n]*)'|`([^`\n]*)`/g;
 const LIST_OF_LITERALS = /(?:"[^"\n]*"|'[^'\n]*')(?:\s*,\s*\[?\s*(?:"[^"\n]*"|'[^'\n]*'))+/g;
 
@@ -47,14 +48,15 @@ const TEXT_SUBCOMMANDS = new Map([
 
 const OF_PACKAGES = anyOf('(un|re)?install add remove purge upgrade update info show search list');
 /** In any program, the value of such an option is prose. */
-const PROSE_OPTION = /^(-m|--(message|msg|body|title|subject|summary|description|notes?|comment|reason|grep|search))$/;
+export const PROSE_OPTION =
+  /^(-m|--(message|msg|body|title|subject|summary|description|notes?|comment|reason|grep|search))$/;
 /** Where a command may start inside a longer argument, as in `--run=x`, `["x"]` and `do script "x"`. */
 const INNER_TEXT = /^[\w.-]+=(.+)$|"([^"]+)"|'([^']+)'/gs;
 
 /** One word and its options before a command, as in `shell git push`. After more words it is a sentence. */
 const AFTER_ONE_WORD = /^\s*([\w./-]+)(?:\s+-\S*)*\s+(\S.*)$/s;
 
-function runsNoArgument({ names, call }: Run): boolean {
+export function runsNoArgument({ names, call }: Run): boolean {
   const operands = call.args.flatMap((word, at) => {
     const text = textOf(word) ?? '-';
     return text.startsWith('-') || /^-[CcR]$/.test(textOf(call.args[at - 1]) ?? '') ? [] : text;

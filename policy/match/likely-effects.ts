@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import { textOf } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
+import { unknownPathFindings } from '../effects/match-effects.ts';
 import type { PlainEffect } from '../grammar/action.ts';
 import { absolute, destination, listBelow } from '../locations.ts';
 import type { World } from '../types.ts';
@@ -19,8 +20,8 @@ const COMPRESSORS = /^(g(un)?zip|pigz|b(un)?zip2|(un)?xz|(un)?lzma|(un)?compress
 /** For each of these, the short option with which it removes or rewrites its operands. */
 const LETTERS = new Map<string, [RegExp, PlainEffect['kind']]>([
   ['zip', [/^-[a-zA-Z]*m[a-zA-Z]*$/, 'delete']],
-  ['perl', [/^-[pnla0]*i/, 'write']],
-  ['ruby', [/^-[pnla0]*i/, 'write']],
+  ['perl', [/^-[pnlaws\d]*i/, 'write']],
+  ['ruby', [/^-[pnlaws\d]*i/, 'write']],
   ['yq', [/^-i$/, 'write']],
   ['gofmt', [/^-w$/, 'write']],
   ['clang-format', [/^-i$/, 'write']],
@@ -31,6 +32,7 @@ function kindOf(program: string, words: string[]): PlainEffect['kind'] | undefin
   const telling = [program, words[0] ?? '', ...options];
   if (COMPRESSORS.test(program))
     return options.some((word) => /^(-\w*[cklt]\w*|--(keep|stdout|list|test))$/.test(word)) ? undefined : 'delete';
+  if (/^g?awk$/.test(program) && words.includes('inplace')) return 'write';
   const [letter, kind] = LETTERS.get(program) ?? [];
   if (options.some((word) => letter?.test(word))) return kind;
   if (telling.some((word) => REMOVING.test(word))) return 'delete';
@@ -110,9 +112,18 @@ function likelyEffects(
   return kind ? on(kind, operands) : [];
 }
 
+/** An in-place edit of files that the words do not show, as when `xargs` takes them from a pipe. */
+function unknownEdits({ call }: Run, set: HoldSet, world: World): Finding[] {
+  const words = call.args.map((word) => textOf(word) ?? '');
+  if (kindOf(call.program, words) !== 'write' || /^ch(own|grp)$/.test(call.program)) return [];
+  return call.args.flatMap((word, at) =>
+    word.known || /^-\w*e$/.test(words[at - 1] ?? '') ? [] : unknownPathFindings(word, 'write', call.cwd, set, world),
+  );
+}
+
 export function likelyEffectFindings(run: Run, hasGrammar: boolean, set: HoldSet, world: World): Finding[] {
   if (set.paths.roots.length === 0) return [];
-  return likelyEffects(run, hasGrammar, set, world).flatMap(({ kind, path }) =>
+  const named = likelyEffects(run, hasGrammar, set, world).flatMap(({ kind, path }) =>
     set.paths.hits({ operation: kind === 'delete' ? 'delete' : 'write', path, deep: true }).map(
       ({ holdId }): Finding => ({
         holdId,
@@ -123,4 +134,5 @@ export function likelyEffectFindings(run: Run, hasGrammar: boolean, set: HoldSet
       }),
     ),
   );
+  return hasGrammar ? named : [...named, ...unknownEdits(run, set, world)];
 }

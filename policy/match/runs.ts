@@ -7,6 +7,7 @@ import type { ProgramCall } from '../grammar/action.ts';
 import { absolute } from '../locations.ts';
 import { formsOfProgram } from '../name-forms.ts';
 import type { Environment, World } from '../types.ts';
+import { scriptOfConsole } from './frameworks.ts';
 import { expandGlobs } from './globs.ts';
 import { isInterpreter, type ScriptRun, scriptRunBy, stdinRun, textRun } from './interpreters.ts';
 import { findProgram, linkNames } from './program-files.ts';
@@ -70,6 +71,17 @@ function shellTextRun({ argv, stdin }: Invocation): ScriptRun | undefined {
 }
 
 export function runsOf(invocation: Invocation, outer: Environment, world: World): Run[] {
+  const runs = programAndScript(invocation, outer, world);
+  const last = runs.at(-1);
+  const script = last && !isOnOtherFiles(invocation) ? scriptOfConsole(last.names, last.call, world) : undefined;
+  if (!last || !script?.file?.known) return runs;
+  const path = absolute(script.file.text, last.call.cwd);
+  const names = namesOf(programName(script.file), path, world);
+  const call = { ...last.call, program: names[0] ?? '', args: script.args };
+  return [...runs, { names, word: script.file, path, interpreted: true, call }];
+}
+
+function programAndScript(invocation: Invocation, outer: Environment, world: World): Run[] {
   const { cwd, stdin } = invocation;
   const isLocal = !isOnOtherFiles(invocation);
   const expand = (words: Word[]): Word[] => (isLocal ? expandGlobs(words, cwd, world) : words);

@@ -1,0 +1,158 @@
+// Where well-known clients connect, going by their words.
+import type { Word } from '../../parser/types.ts';
+import { textOf } from '../../parser/words.ts';
+import type { ProgramCall } from '../grammar/action.ts';
+import { commandAt, isOn, optionTable, optionValue, optionValues, readOptions } from '../grammar/options.ts';
+import { absolute } from '../locations.ts';
+import { defaultRemote } from '../programs/git/remotes.ts';
+import { GitSession, GitView } from '../programs/git/session.ts';
+import { placeOfUrl } from '../programs/git/urls.ts';
+import type { World } from '../types.ts';
+import { SCHEME_PORTS } from './hosts.ts';
+
+export interface Endpoint {
+  host: string;
+  /** Absent when the words do not tell. */
+  port?: number;
+}
+
+type Client = (call: ProgramCall, world: World) => Endpoint[];
+
+const URLS = /(?<![a-z\d+.-])([a-z][a-z\d+.-]{0,30}):\/\/(?:[^\s/?#]{0,512}@)?((?:[\w.,:-]|\[[\da-f:.]+\]){1,1024})/gi;
+const ADDRESS = /^(?:[^\s/]*@)?(\[[\da-f:.]+\]|[\w.-]+)(?::(\d+))?$/i;
+const REMOTE_FILE = /^(?:[^\s/:]*@)?(\[[\da-f:.]+\]|[\w.-]+):(:?)/i;
+const SSH_PORT = 22;
+
+const texts = (words: Word[]): string[] => words.map((word) => (word.known ? word.text : word.prefix));
+const portIn = (text: string | undefined): number | undefined => (/^\d+$/.test(text ?? '') ? Number(text) : undefined);
+const valued = (letters: string): string => [...letters].map((letter) => `-${letter}=`).join(' ');
+
+/** `HOST`, `USER@HOST` or `HOST:PORT`. */
+export function addressIn(text: string, usualPort?: number): Endpoint[] {
+  const [, host, port] = ADDRESS.exec(text) ?? [];
+  return host === undefined ? [] : [{ host, port: portIn(port) ?? usualPort }];
+}
+
+/** A database's URL may list several hosts, and its scheme may name a driver, as `postgresql+psycopg` does. */
+export function urlsIn(text: string, givenPort?: number): Endpoint[] {
+  return [...text.matchAll(URLS)].flatMap(([, scheme = '', hosts = '']) => {
+    const parts = scheme.toLowerCase().split('+');
+    const port = givenPort ?? parts.map((part) => SCHEME_PORTS[part]).find(Number.isInteger);
+    return hosts.split(',').flatMap((host) => addressIn(host.replace(/:$/, ''), port));
+  });
+}
+
+function behindAlias({ host, port }: Endpoint, { env }: ProgramCall, world: World): Endpoint {
+  const config = (): string | undefined => world.readText(`${env.HOME}/.ssh/config`);
+  return { host: placeOfUrl(`ssh://${host}/`, config, () => undefined)?.slice(0, -1) ?? host, port };
+}
+
+/** A URL, `HOST:PATH`, or rsync's `HOST::MODULE`. */
+function remoteFile(text: string, call: ProgramCall, world: World, port?: number): Endpoint[] {
+  if (/^[\w+.-]+:\/\//.test(text)) return urlsIn(text, port);
+  const [, host, module] = REMOTE_FILE.exec(text) ?? [];
+  if (host === undefined) return [];
+  return [module ? { host, port: SCHEME_PORTS.rsync } : behindAlias({ host, port: port ?? SSH_PORT }, call, world)];
+}
+
+function sshClient(letters: string, portOption: string, operands: 'host' | 'files' | 'either'): Client {
+  const table = optionTable(`${valued(letters)} --port=`);
+  return (call, world) => {
+    // ssh takes options on both sides of its destination, up to the remote command.
+    const hostAt = commandAt(call.args, table);
+    const end = operands === 'host' ? hostAt + 1 + commandAt(call.args.slice(hostAt + 1), table) : undefined;
+    const options = readOptions(call.args.slice(0, end), table);
+    if (isOn(options, '-G', '-V', '-Q')) return [];
+    const setting = (name: string): string | undefined =>
+      texts(optionValues(options, '-o'))
+        .map((text) => text.split(/[= ]+/))
+        .find(([key]) => key?.toLowerCase() === name)?.[1];
+    const port = portIn(textOf(optionValue(options, portOption)) ?? setting('port'));
+    const jumps = (textOf(optionValue(options, '-J')) ?? setting('proxyjump'))?.split(',') ?? [];
+    const words =
+      operands === 'files'
+        ? texts(options.operands)
+        : options.operands.slice(0, 1).flatMap((word) => textOf(word) ?? []);
+    const reached = words.flatMap((text) =>
+      operands === 'files' || text.includes(':')
+        ? remoteFile(text, call, world, port)
+        : addressIn(setting('hostname') ?? text, port ?? SSH_PORT),
+    );
+    return [...jumps.flatMap((jump) => addressIn(jump, SSH_PORT)), ...reached].map((each) =>
+      behindAlias(each, call, world),
+    );
+  };
+}
+
+const RSYNC_OPTIONS = optionTable('--rsh|-e= --filter|-f= --exclude= --include= --chown= --usermap= --groupmap=');
+
+function rsync(call: ProgramCall, world: World): Endpoint[] {
+  const options = readOptions(call.args, RSYNC_OPTIONS);
+  const port = portIn(/(?:-p ?|\bPort[= ])(\d+)/.exec(textOf(optionValue(options, '--rsh')) ?? '')?.[1]);
+  return texts(options.operands).flatMap((text) => remoteFile(text, call, world, port));
+}
+
+const GIT_OPTIONS = optionTable(
+  '-C= -c= --git-dir= --work-tree= --branch|-b= -o= --origin= --push-option= --depth= --jobs|-j= --filter= --reference=',
+);
+
+function git(call: ProgramCall, world: World): Endpoint[] {
+  const options = readOptions(call.args, GIT_OPTIONS);
+  const [verb = '', ...rest] = texts(options.operands);
+  const isAdding = verb === 'submodule' && rest[0] === 'add';
+  if (!(isAdding || /^(clone|fetch|pull|push|ls-remote)$/.test(verb)) || isOn(options, '--get-url', '-h')) return [];
+  const [remote] = rest.slice(isAdding ? 1 : 0);
+  if (remote?.includes(':')) return remoteFile(remote, call, world);
+  const cwd = absolute(textOf(optionValue(options, '-C')) ?? '.', call.cwd);
+  if (verb === 'clone' || isAdding) return [];
+  const view = new GitView(new GitSession(world, true), cwd, call.env);
+  const name = remote ?? defaultRemote(view);
+  const urlsOf = (key: string): string[] | undefined => view.config.get(`remote.${name}.${key}`);
+  const urls = (verb === 'push' ? urlsOf('pushurl') : undefined) ?? urlsOf('url') ?? [];
+  return urls.flatMap((url) => remoteFile(url, call, world));
+}
+
+/** `statements` are the options whose value is sent to the server, and may have any text in it. */
+function databaseClient(usualPort: number, portLetter: string, statements: string, variables: string[] = []): Client {
+  const table = optionTable(`--host|-h= --port|${portLetter}= --dbname|-d|--uri|--url= ${statements}`);
+  return ({ args, env, program }) => {
+    const options = readOptions(args, table);
+    const operands = program.startsWith('redis') ? optionValues(options, '-u') : options.operands;
+    const sources = texts([...optionValues(options, '--dbname'), ...operands]);
+    const urls = sources.filter((text) => /^[\w+]+:\/\//.test(text));
+    const keyword = (name: string): string | undefined =>
+      new RegExp(`(?:^|\\s)${name} ?= ?'?([^\\s']+)`).exec(sources.join(' '))?.[1];
+    const [hostVariable, portVariable] = variables.map((name) => env[name]);
+    const port = portIn(keyword('port') ?? textOf(optionValue(options, '--port')) ?? portVariable);
+    if (urls.length > 0) return urls.flatMap((url) => urlsIn(url, port));
+    const given = optionValue(options, '--host');
+    const inOperand = program.startsWith('mongo') ? /^([^/]+)\/\w+$/.exec(sources[0] ?? '')?.[1] : undefined;
+    const hosts = keyword('host') ?? (given ? textOf(given) : (inOperand ?? hostVariable));
+    return hosts?.split(',').flatMap((host) => addressIn(host, port ?? usualPort)) ?? [];
+  };
+}
+
+const CLIENTS: [RegExp, Client][] = [
+  [/^ssh$/, sshClient('BbcDEeFIiJLlmOoPpQRSWw', '-p', 'host')],
+  [/^scp$/, sshClient('cDFiJloPSX', '-P', 'files')],
+  [/^sftp$/, sshClient('BbcDFiJloPRSsX', '-P', 'either')],
+  [/^rsync$/, rsync],
+  [/^git$/, git],
+  [
+    /^(psql|pg_(dump|dumpall|restore|isready|basebackup)|pgbench|pgcli|(create|drop)(db|user)|(vacuum|reindex)db)$/,
+    databaseClient(5432, '-p', '--command= --username|-U= --file|-f=', ['PGHOST', 'PGPORT']),
+  ],
+  [
+    /^(mysql(dump|admin|import|check|show)?|mariadb(-(dump|admin|import|check|show))?|mycli)$/,
+    databaseClient(3306, '-P', '--execute|-e= --user|-u= -p=?', ['MYSQL_HOST', 'MYSQL_TCP_PORT']),
+  ],
+  [/^redis-(cli|benchmark)$/, databaseClient(6379, '-p', '-u= -a=')],
+  [/^mongo(sh|dump|restore|export|import)?$/, databaseClient(27017, '--port', '--eval= --username|-u= --password|-p=')],
+];
+
+/** Undefined for a program that is no known client. */
+export function connectionsOf(names: string[], call: ProgramCall, world: World): Endpoint[] | undefined {
+  const client = CLIENTS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1];
+  if (!client) return undefined;
+  return call.args.some((word) => /^--(help|version)$/.test(textOf(word) ?? '')) ? [] : client(call, world);
+}
