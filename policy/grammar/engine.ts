@@ -258,7 +258,7 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
         reading.delegations = reading.delegations.concat(delegations.map((each) => ({ ...each, path: 'branch' })));
       };
       // Most options of such a program do take a value, so these are tried one at a time.
-      for (const { call, assumes } of purpose === 'attempt' ? otherCalls(given, line, line.greedy) : []) {
+      for (const { call, assumes } of purpose === 'attempt' ? otherCalls(given, line, line.greedy ?? []) : []) {
         const other = lineOf(call);
         if (other) add(readLine(other, family, hooks), assumes);
       }

@@ -25,7 +25,7 @@ export interface Line {
   /** Options that the table lacks, where it matters whether the next word is their value. */
   uncertain: Option[];
   /** Options that the table lacks and that were given the next word, which may be an operand instead. */
-  greedy: Option[];
+  greedy?: Option[];
   /** As much of the verb as stands before the first of those. */
   certainVerb?: string;
 }
