@@ -7,6 +7,7 @@ import type { World } from '../types.ts';
 import { Multimap } from './multimap.ts';
 import { codeOf, codeOfFile, essenceOf, lastingIdentity, lineMarks } from './program-files.ts';
 import type { Run } from './runs.ts';
+import { isMostlyLinesOf } from './script-likeness.ts';
 
 export type Held = WithHold<HeldCommand>;
 
@@ -18,7 +19,7 @@ export interface Candidate {
 
 type Add = (list: readonly Held[], how?: string) => void;
 
-export const EXTENDED = 'a few lines added to';
+export const EXTENDED = 'mostly the lines of';
 /** With more held scripts than this, their current text is read once a second rather than for each run. */
 const FEW_SCRIPTS = 16;
 const REREAD_MS = 1000;
@@ -40,7 +41,7 @@ export class CommandIndex {
   readonly byFamily = new Multimap<string, Held>();
   readonly #byName = new Multimap<string, Held>();
   readonly #byFileName = new Multimap<string, Held>();
-  readonly #byLastLine = new Multimap<string, Held>();
+  readonly #byLine = new Multimap<string, Held>();
   /** One index for a file's path, identity, digest and essence: the four kinds of key cannot collide. */
   readonly #byMark = new Multimap<string, Held>();
   readonly #sizes = new Set<number>();
@@ -58,7 +59,7 @@ export class CommandIndex {
       for (const each of [name ?? [], held.aliases ?? []].flat()) this.#byName.add(plainName(each), held);
       if (!file || held.multiCall) continue;
       if (name === undefined) this.#byFileName.add(basename(file.path), held);
-      if (file.lines?.length) this.#byLastLine.add(file.lines.at(-1) ?? '', held);
+      for (const line of new Set(file.lines)) this.#byLine.add(line, held);
       if (file.size) this.#sizes.add(file.size);
       for (const mark of [file.path, file.entry, file.identity, file.digest, file.essence]) {
         if (mark !== undefined) this.#byMark.add(mark, held);
@@ -115,13 +116,12 @@ export class CommandIndex {
     const essence = essenceOf(code);
     if (essence === undefined) return;
     add([...this.#byMark.get(essence), ...this.#byCurrentEssence().get(essence)], 'a copy of');
-    const marks = new Set(lineMarks(code));
-    // A few added lines leave it the same script; a longer one that happens to have its lines is another.
-    const isExtended = ({ file }: Held): boolean =>
-      file?.lines !== undefined &&
-      code.length <= file.lines.length * 1.5 + 1 &&
-      file.lines.every((line) => marks.has(line));
-    for (const mark of marks) add(this.#byLastLine.get(mark).filter(isExtended), EXTENDED);
+    const marks = lineMarks(code);
+    const sharing = [...new Set(marks.flatMap((mark) => this.#byLine.get(mark)))];
+    add(
+      sharing.filter(({ file }) => isMostlyLinesOf(file, code, marks, this.#world)),
+      EXTENDED,
+    );
   }
 
   #isInOtherWorktree({ file }: Held, path: string): boolean {

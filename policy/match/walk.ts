@@ -25,6 +25,7 @@ import { carriedBy } from './held-words.ts';
 import type { HoldSet } from './hold-set.ts';
 import { likelyEffectFindings } from './likely-effects.ts';
 import { type Attempt, matchCommand } from './match-command.ts';
+import { namedInWords } from './named-in-words.ts';
 import { Reach } from './reach.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
 import type { ScriptsRead } from './scripts-read.ts';
@@ -296,6 +297,7 @@ export class Walk {
       for (const finding of findings) if (!shown.includes(finding.holdId)) finding.seenBy = 'nothing';
     }
     this.evidence.report(findings, current);
+    this.evidence.report(namedInWords(run, invocation, set, world), current);
 
     if (!isOnOtherFiles(invocation)) {
       const effects = reading ? commandEffectFindings(reading, set, world) : [];
