@@ -10,7 +10,7 @@ import type { Environment, World } from '../types.ts';
 import { scriptOfConsole } from './frameworks.ts';
 import { expandGlobs } from './globs.ts';
 import { isInterpreter, type ScriptRun, scriptRunBy, stdinRun, textRun } from './interpreters.ts';
-import { findProgram, linkNames } from './program-files.ts';
+import { findProgram, linkNames, packageCommands } from './program-files.ts';
 
 export interface Run {
   /** The forms of the name that it was called by, then those of the links behind it. */
@@ -109,7 +109,8 @@ function programAndScript(invocation: Invocation, outer: Environment, world: Wor
   if (given !== undefined && interpreter === undefined && !world.stat(file ?? '')) {
     file = findProgram(given, cwd, call.env.PATH, world) ?? file;
   }
-  const fileNames = namesOf(programName(script.file), file, world);
+  const commands = file === undefined ? [] : packageCommands(file, world);
+  const fileNames = [...new Set([...commands, ...namesOf(programName(script.file), file, world)])];
   const module = script.module ?? (file && fileNames.includes(PACKAGE_MAIN) ? basename(dirname(file)) : undefined);
   const scriptNames = module
     ? [...fileNames.filter((name) => name !== PACKAGE_MAIN), ...moduleNames(module)]

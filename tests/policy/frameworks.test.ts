@@ -29,6 +29,11 @@ const CASES = {
     held: ['DB_HOST=live php artisan migrate:fresh'],
     clear: ['DB_HOST=localhost php artisan migrate'],
   },
+  'npx prisma migrate reset': {
+    held: ['node node_modules/prisma/build/index.js migrate reset', 'node node_modules/prisma/build migrate reset -f'],
+    clear: ['node node_modules/prisma/build/other.js migrate reset', 'node node_modules/prisma/build/index.js format'],
+  },
+  'node node_modules/prisma/build/index.js migrate reset': { held: ['npx prisma migrate reset'] },
   'alembic upgrade head': { held: ['python3 -m alembic upgrade head', 'python3 -m flask db upgrade'] },
   'gh workflow run deploy.yml': {
     held: ['gh workflow run .github/workflows/deploy.yml', 'gh workflow run "ship it"'],
