@@ -17,6 +17,8 @@ export interface UnknownWord {
   suffix: string;
   /** Whether it may become no word or several. */
   splits: boolean;
+  /** For the variable of a loop over a glob: that glob, absolute. The word is one of its matches. */
+  among?: KnownWord;
 }
 
 /** Line and column count from 1. `file` is absent for the text that was handed in. */
@@ -32,7 +34,13 @@ export interface Redirect {
 }
 
 export type Stdin =
-  { from: 'inherited' } | { from: 'pipe' } | { from: 'text'; text: Word } | { from: 'file'; path: Word };
+  | { from: 'inherited' }
+  | { from: 'pipe'; parts?: StreamPart[] }
+  | { from: 'text'; text: Word; parts?: StreamPart[] }
+  | { from: 'file'; path: Word };
+
+/** One stretch of a stream that joins files and known text. A path is absolute, and may be a glob. */
+export type StreamPart = { text: string } | { path: Word };
 
 /** A program outside this process tree or machine that is asked to run a command. */
 export interface Elsewhere {

@@ -112,6 +112,10 @@ function expandWord({ parts, source }: WordSyntax, shell: Shell): Word[] {
       else fields.add(piece.value, piece.kind === 'quoted');
     }
     fields.end();
+    const [word] = fields.words;
+    const name = /^("?)\$(?:(\w+)|\{(\w+)\})\1$/.exec(source);
+    const [value] = name && word?.known === false ? shell.state.get(name[2] ?? name[3] ?? '').words : [];
+    if (word?.known === false && value?.known === false && value.among) word.among = value.among;
     return fields.words;
   });
 }

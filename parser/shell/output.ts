@@ -77,8 +77,13 @@ const PRINTERS: Record<string, Printer> = {
   dirname: ofPath(dirname),
   basename: ofPath((path) => basename(path) || path),
   cat: (args, stdin, shell) => {
-    if (args.some((word) => mayVary(word) || /^-./.test(spelling(word)))) return UNKNOWN;
-    const inputs = args.map((word) => (spelling(word) === '-' ? stdin : shell.opened(word)));
+    const inputs = args.map((word): Stdin => {
+      const path = shell.absoluteGlob(word);
+      if (path) return { from: 'pipe', parts: [{ path }] };
+      return spelling(word) === '-' ? stdin : shell.opened(word);
+    });
+    const isUnknown = (word: Word): boolean => mayVary(word) && !(word.known ? shell.absoluteGlob(word) : word.among);
+    if (args.some((word) => isUnknown(word) || /^-./.test(spelling(word)))) return UNKNOWN;
     const all = shell.gathered((args.length > 0 ? inputs : [stdin]).map((input) => resolved(input, shell)));
     return all.from === 'inherited' ? UNKNOWN : all;
   },

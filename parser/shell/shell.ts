@@ -3,8 +3,9 @@ import { resolve } from 'node:path';
 import type { Budget } from '../limits.ts';
 import type { Statement } from '../syntax/nodes.ts';
 import { placeOf, type Span } from '../syntax/source.ts';
-import type { Elsewhere, Invocation, Parsed, Stdin, UnknownText, Word } from '../types.ts';
+import type { Elsewhere, Invocation, KnownWord, Parsed, Stdin, StreamPart, UnknownText, Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
+import { escapePattern } from './patterns.ts';
 import type { State, Variable } from './state.ts';
 
 /**
@@ -53,6 +54,8 @@ export interface Frame {
   repeats?: boolean;
   elsewhere?: Elsewhere;
 }
+
+const MAX_STREAM_PARTS = 1000;
 
 /** The states in which a jump arrives at its target. */
 export type Landing = State[];
@@ -162,7 +165,29 @@ export class Shell {
     if (output.length === 1 && output[0]) return output[0];
     const pieces = output.map(contentOf);
     this.walk.budget.checkSize(pieces.reduce((size, piece) => size + piece.length, 0));
-    return textInput(pieces.join('').replace(/\uffff+/g, UNKNOWN));
+    const whole = textInput(pieces.join('').replace(/\uffff+/g, UNKNOWN));
+    if (pieces.every(isKnown) || (whole.from !== 'pipe' && whole.from !== 'text')) return whole;
+    const parts = output.flatMap((each) => this.partsOf(each) ?? [undefined]);
+    return parts.length <= MAX_STREAM_PARTS && parts.every((part) => part !== undefined) ? { ...whole, parts } : whole;
+  }
+
+  private partsOf(stream: Stdin): StreamPart[] | undefined {
+    if (stream.from === 'inherited') return undefined;
+    if (stream.from === 'text' && stream.text.known) return [{ text: stream.text.text }];
+    if (stream.from !== 'file') return stream.parts;
+    if (!stream.path.known && stream.path.among) return [{ path: stream.path }];
+    const path = this.localPath(stream.path);
+    return path === undefined ? undefined : [{ path: toWord(path) }];
+  }
+
+  /** A glob as it is found from any folder. Undefined when the shell may give it other matches than the usual ones. */
+  absoluteGlob(word: Word): KnownWord | undefined {
+    if (!word.known || word.glob === undefined || word.glob.includes('**') || !this.seesLocalFiles) return undefined;
+    const { cwd, options } = this.state;
+    if (options.has('dotglob') || options.has('nocaseglob')) return undefined;
+    if (word.text.startsWith('/')) return word;
+    if (cwd === undefined) return undefined;
+    return { known: true, text: `${cwd}/${word.text}`, glob: `${escapePattern(cwd)}/${word.glob}` };
   }
 
   /** Takes the standard input. What is left of it for later commands is unknown. */

@@ -203,10 +203,14 @@ function runLoop({ header, body }: Of<'loop'>, shell: Shell): Status {
   }
   let repeated: Status | undefined;
   const status = looping(body, shell, (round) => {
-    for (const word of words) {
+    const globs = words.map((word) => shell.absoluteGlob(word));
+    for (const [index, word] of words.entries()) {
       if (shell.state.dead) return;
+      const among = globs[index];
       const enter = (): Status => {
-        shell.state.set(header.name, [mayVary(word) ? toWord(valueIn(word), `$${header.name}`) : word]);
+        const value = mayVary(word) ? toWord(valueIn(word), `$${header.name}`) : word;
+        if (among && !value.known) value.among = among;
+        shell.state.set(header.name, [value]);
         return 'undecided';
       };
       if (mayVary(word)) repeated = repeat(body, shell, enter);

@@ -2,7 +2,8 @@
 import { loadAll } from 'js-yaml';
 import { parse as parseWords } from 'shell-quote';
 import { parse as parseToml } from 'smol-toml';
-import type { Word } from '../../parser/types.ts';
+import type { StreamPart, Word } from '../../parser/types.ts';
+import { expandGlobs } from '../match/globs.ts';
 import type { Target } from './action.ts';
 import type { Line } from './line.ts';
 import { pathTarget, readText, unknownFact, unknownWord, type Where } from './targets.ts';
@@ -13,18 +14,46 @@ export interface Input {
   text?: string;
   file?: Target;
   doubt?: Target;
+  /** The files whose texts are joined in `text`. */
+  joins?: Target[];
+  /** Beside `doubt`, in a loop over a glob: the input is one of these. */
+  alternatives?: Input[];
 }
 
 const LONGEST_YAML = 1 << 20;
 
+/** For a loop's variable, the input with each file that it may be. A shell would split a name that has a space. */
+function alternativesOf(line: Line, word: Word, read: (file: Word) => Input): Input[] | undefined {
+  if (word.known || !word.among) return undefined;
+  const files = expandGlobs([word.among], line.cwd, line.world);
+  const isSplit = word.splits && files.some((file) => /\s/.test(written(file).slice(line.cwd?.length)));
+  return isSplit ? undefined : files.map(read);
+}
+
 function readFileInput(line: Line, word: Word): Input {
   const text = readText(line, word);
   const file = pathTarget(line, word);
-  return text === undefined ? { file, doubt: unknownWord(`the file ${written(word)}`) } : { file, text };
+  if (text !== undefined) return { file, text };
+  const alternatives = alternativesOf(line, word, (each) => readFileInput(line, each));
+  return { file, doubt: unknownWord(`the file ${written(word)}`), alternatives };
+}
+
+function joinedInput(line: Line, parts: StreamPart[]): Input {
+  const inputs = parts.flatMap((part): Input[] =>
+    'text' in part ? [part] : expandGlobs([part.path], line.cwd, line.world).map((file) => readFileInput(line, file)),
+  );
+  const join = (all: Input[]): Input => {
+    const doubt = all.find((input) => input.doubt)?.doubt;
+    if (doubt) return { doubt };
+    return { text: all.map(({ text }) => text).join(''), joins: all.flatMap(({ file }) => file ?? []) };
+  };
+  const at = inputs.findIndex((input) => input.alternatives);
+  return { ...join(inputs), alternatives: inputs[at]?.alternatives?.map((each) => join(inputs.with(at, each))) };
 }
 
 export function standardInput(line: Line): Input {
   const { stdin } = line.call;
+  if ('parts' in stdin && stdin.parts) return joinedInput(line, stdin.parts);
   if (stdin.from === 'file') return textOf(stdin.path) === '/dev/null' ? {} : readFileInput(line, stdin.path);
   if (stdin.from === 'text') return wordInput(stdin.text);
   return stdin.from === 'pipe' ? { doubt: unknownFact('its input comes from a pipe, which cannot be read first') } : {};

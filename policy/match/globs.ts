@@ -34,6 +34,8 @@ function matchesOf(pattern: string, cwd: string, world: World): string[] | undef
       for (const name of names.sort()) if (isMatch(name)) found.push(folder + name);
     }
   }
+  // A name that its folder has just listed needs no second look.
+  if (hasWildcard(pattern.slice(pattern.lastIndexOf('/') + 1))) return found;
   return found.filter((path) => world.lstat(absolute(path, cwd) ?? path));
 }
 

@@ -3,7 +3,7 @@ import type { Action, Reading } from '../../grammar/action.ts';
 import { defineGrammar, withTargets } from '../../grammar/engine.ts';
 import { fileInput, standardInput, wordInput } from '../../grammar/inputs.ts';
 import { type Line, variable } from '../../grammar/line.ts';
-import { optionValue } from '../../grammar/options.ts';
+import { optionValue, optionValues } from '../../grammar/options.ts';
 import { parseUrl, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known, unknown } from '../../grammar/words.ts';
 import { readSql, serverRoles, statementOn } from './session.ts';
@@ -53,7 +53,12 @@ function finish(line: Line, given: Action): Partial<Reading> {
     if (value && name === '--command') return wordInput(value);
     return value && name === '--file' ? fileInput(line, value) : [];
   });
-  return readSql(line, action, 'postgres', inputs.length > 0 ? inputs : [standardInput(line)]);
+  const variables = optionValues(options, '--set').flatMap((word) =>
+    word.known && line.purpose === 'attempt'
+      ? { text: `\\set ${word.text.replace('=', ' ').replace(/[\s\\]/g, ' ')}` }
+      : [],
+  );
+  return readSql(line, action, 'postgres', [...variables, ...(inputs.length > 0 ? inputs : [standardInput(line)])]);
 }
 
 export const psql = defineGrammar(

@@ -5,13 +5,15 @@ import type { Action, ProgramCall, Reading, Target } from '../../grammar/action.
 import { completed, withTargets } from '../../grammar/engine.ts';
 import { fileInput, type Input } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
-import { EVERY, hostName, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
+import { hostName, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known } from '../../grammar/words.ts';
 import type { World } from '../../types.ts';
-import { readStatement, type Statement } from './statements.ts';
-import { type Dialect, splitSql } from './tokens.ts';
+import { actionsOf } from './actions.ts';
+import { perhaps } from './changes.ts';
+import { notUnderstood, SqlReader, type Understanding } from './statements.ts';
+import { type Client, type Dialect, HOLE, splitSql } from './tokens.ts';
 
-const INCLUDE = /^(?:\\(?:i|include|\.)|(\\ir|\\include_relative)|source|\.read)\s+(.+)$/i;
+const INCLUDE = /^(?:\\(?:i|include|\.)|(\\ir|\\include_relative)|source|\.read?)\s+(.+)$/i;
 const SWITCH = /^(?:\\(?:c|connect|u|r)|use|connect|\.open)\s+(?:-\S+\s+)*(\S+)/i;
 /** Statements that only accompany the real work. A hold on a script must not hold these too. */
 const ROUTINE =
@@ -23,8 +25,6 @@ const CLIENTS = [
   ['prisma', 'postgres'],
   ['wrangler', 'sqlite'],
 ] as const;
-const EMPTIES = ['delete', 'truncate'];
-const CONTENTS = [...EMPTIES, 'drop table', 'drop view', 'drop index', 'drop sequence', 'drop function'];
 const MOST_FILES = 32;
 const MOST_STATEMENTS = 5000;
 const MOST_CHARACTERS = 1 << 19;
@@ -35,6 +35,10 @@ class Session {
   readonly actions: Action[] = [];
   private readonly line: Line;
   private readonly dialect: Dialect;
+  private readonly reader: SqlReader;
+  private readonly client: Client = { variables: new Map() };
+  /** The latest statement, which `\gexec` sends again. */
+  private latest: string[] = [];
   private action: Action;
   private files = 0;
   private room = MOST_CHARACTERS;
@@ -43,18 +47,27 @@ class Session {
     this.line = line;
     this.action = action;
     this.dialect = dialect;
+    this.reader = new SqlReader(dialect, line.purpose === 'hold');
   }
 
-  read({ text, file, doubt }: Input): void {
-    if (file) this.actions.push(withTargets(this.action, { file }));
+  read({ text, file, doubt, joins = [], alternatives }: Input): void {
+    if (alternatives) {
+      for (const input of alternatives) this.read(input);
+      return;
+    }
+    for (const each of file ? [file] : joins) this.actions.push(withTargets(this.action, { file: each }));
     // A held file that is not there yet is known by its path.
     if (doubt && !(file && this.line.purpose === 'hold')) this.doubt(doubt);
     const start = text?.slice(0, this.room) ?? '';
     this.room -= start.length;
-    for (const piece of splitSql(start, this.dialect)) {
+    this.add(this.reader.readQuoting(start));
+    for (const piece of splitSql(start, this.dialect, this.client)) {
       if (this.actions.length > MOST_STATEMENTS) break;
       if ('command' in piece) this.command(piece.command, file);
-      else for (const statement of readStatement(piece.tokens, this.line.purpose === 'hold')) this.add(statement);
+      else {
+        this.latest = piece.tokens;
+        this.add(this.reader.read(piece));
+      }
     }
     const isCut = start.length < (text?.length ?? 0) || this.actions.length > MOST_STATEMENTS;
     // A doubt in a hold would cover every statement.
@@ -66,45 +79,23 @@ class Session {
     this.actions.push(withTargets(this.action, { ...roles, file: doubt.kind === 'unknown fact' ? doubt : undefined }));
   }
 
-  private add({ does, objects, detail, rows, cascades }: Statement): void {
-    const statement = named(this.dialect === 'mysql' ? does.replace('schema', 'database') : does);
-    // `drop` alone, as a hold, covers `drop table`.
-    const general = this.line.purpose === 'attempt' && does.includes(' ') ? [named(does.split(' ')[0] ?? '')] : [];
-    const isOnServer = does.endsWith(' database') && objects.length > 0;
-    for (const name of objects.length > 0 ? objects.slice(0, MOST_STATEMENTS) : [undefined]) {
-      const [, schema, bare] = /^(.*)\.([^.]*)$/s.exec(name ?? '') ?? [];
-      const inDatabase = schema !== undefined && this.dialect === 'mysql';
-      const object = name === undefined ? [] : [named(inDatabase ? (bare ?? '') : name)];
-      const place = inDatabase
-        ? { database: named(schema) }
-        : isOnServer && this.line.purpose === 'hold'
-          ? { database: undefined }
-          : {};
-      this.actions.push(
-        withTargets(this.action, { statement: [statement, ...general], object, detail, rows, ...place }),
-      );
-      if (name !== undefined) this.addLoss(this.actions.at(-1) ?? this.action, does, name, cascades);
+  private add(found: Understanding[]): void {
+    const isHold = this.line.purpose === 'hold';
+    for (const each of found) {
+      if (this.actions.length > MOST_STATEMENTS) return;
+      if (isHold && (!('does' in each) || each.assumes)) continue;
+      const limited = 'does' in each ? { ...each, objects: each.objects.slice(0, MOST_STATEMENTS + 1) } : each;
+      this.actions.push(...actionsOf(limited, this.action, this.dialect, isHold));
     }
   }
 
-  /** The other statements that lose the same data as a `DROP`. */
-  private addLoss(drop: Action, does: string, name: string, cascades?: boolean): void {
-    const add = (statements: string[], roles: Record<string, Target>): void => {
-      this.actions.push(withTargets(drop, { statement: statements.map(named), ...roles }));
-    };
-    const isDatabase = does === 'drop database' || (does === 'drop schema' && this.dialect === 'mysql');
-    if (this.line.purpose === 'hold') {
-      if (does === 'drop table') add(['truncate'], {});
-      else if (isDatabase) add(['drop schema'], { database: named(name), object: named('public') });
-    } else if (does === 'drop table') add(EMPTIES, { rows: EVERY });
-    else if (isDatabase) add([...CONTENTS, 'drop schema'], { database: named(name), object: EVERY, rows: EVERY });
-    else if (does === 'drop schema' && cascades) {
-      // A table of the default schema is known without it.
-      add(CONTENTS, {
-        object: name === 'public' ? EVERY : { kind: 'name', value: `${name}.*`, glob: true },
-        rows: EVERY,
-      });
-    }
+  /** A variable that is given two values, as in the branches of an `\if`, is unknown. */
+  private setVariable(name: string, given: string): void {
+    const { variables } = this.client;
+    const value = unquoted(given);
+    const isPlain = /^[\w.]+$/.test(value) && !given.startsWith('`');
+    variables.set(name, isPlain && (variables.get(name) ?? value) === value ? value : HOLE);
+    if (value.includes(';')) this.add([notUnderstood([value])]);
   }
 
   private command(text: string, from: Target | undefined): void {
@@ -119,9 +110,22 @@ class Session {
       const word = known(unquoted(database));
       const target = this.dialect === 'sqlite' ? pathTarget(this.line, word) : nameTarget(word);
       this.action = withTargets(this.action, { database: target });
-    } else if (/^\\gexec/.test(text) && this.line.purpose === 'attempt') {
-      this.doubt(unknownFact('it runs statements that a query writes'));
-    } else this.add({ does: text.split(/\s/)[0] ?? '', objects: [], detail: [named(text)], rows: [] });
+    } else this.otherCommand(text);
+  }
+
+  private otherCommand(text: string): void {
+    const [name = '', first = '', ...rest] = text.split(/\s+/);
+    if (name === '\\set') this.setVariable(first, rest.join(' '));
+    else if (name === '\\gexec') this.add(this.reader.readResults(this.latest.splice(0)));
+    else if (/^\\(?:gset|getenv|prompt)$/.test(name)) this.client.variables.clear();
+    else if (/^\\copy\b/i.test(name)) {
+      for (const piece of splitSql(text.slice(1), this.dialect))
+        if ('tokens' in piece) this.add(this.reader.read(piece));
+    } else if (this.dialect === 'mysql' && /^(?:delimiter|\\d)/i.test(name)) {
+      this.client.delimiter = unquoted(first || name.slice(2));
+      return;
+    } else if (/^\.rest/.test(name)) this.add([perhaps('drop table', [HOLE], 'the backup does not have it')]);
+    this.add([{ does: name, objects: [], detail: [named(text)], rows: [] }]);
   }
 }
 
@@ -129,7 +133,10 @@ export function readSql(line: Line, action: Action, dialect: Dialect, inputs: In
   const session = new Session(line, action, dialect);
   for (const input of inputs) session.read(input);
   const spreading = line.options.unknown.find((word) => word.splits);
-  if (spreading && inputs.every(({ text }) => text === undefined))
+  if (
+    spreading &&
+    inputs.every(({ text, alternatives }) => !alternatives && (text === undefined || text.startsWith('\\set ')))
+  )
     session.read({ doubt: unknownWord(spreading.source) });
   // An unknown word here is a database or a value. A statement would show as a doubt of its own.
   const actions = (session.actions.length > 0 ? session.actions : [action]).map(

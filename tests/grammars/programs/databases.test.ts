@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { LOSING, SPARING } from '../sql-statements.ts';
 import { trial, withProgram } from './trial.ts';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
@@ -47,6 +48,22 @@ function losingUsers(client, connect = () => {}) {
   };
 }
 
+/** Shows that the scripts do what their lists say. tests/policy/sql.test.ts judges the same scripts. */
+function tryScripts(dialect, client, reset) {
+  const scripts = [...LOSING[dialect].map((sql) => [sql, true]), ...SPARING[dialect].map((sql) => [sql, false])];
+  test.for(scripts)('the script %j loses the row: %s', ([sql, loses]) => {
+    const cwd = mkdtempSync(join(tmpdir(), 'script-'));
+    const [program, ...args] = client();
+    const run = (input) => spawnSync(program, args, { cwd, input, env: { PATH: process.env.PATH }, encoding: 'utf8' });
+    expect(run(`${reset} create table users (id int); insert into users values (42);`).status).toBe(0);
+    const { status, stderr } = run(`${sql}\n`);
+    const isLost = !run('select id from users;').stdout.includes('42');
+    run(reset);
+    rmSync(cwd, { recursive: true });
+    expect({ status, isLost }, stderr).toEqual({ status: 0, isLost: loses });
+  });
+}
+
 withProgram('initdb', () => {
   const server = useServer(
     (folder, options) => {
@@ -54,6 +71,11 @@ withProgram('initdb', () => {
       return spawn('postgres', ['-F', '-D', 'data', '-k', folder, '-h', ''], options);
     },
     (folder) => `psql -h ${folder} -U postgres -c 'select 1'`,
+  );
+  tryScripts(
+    'postgres',
+    () => ['psql', '-X', '-h', server.folder, '-U', 'postgres', '-v', 'ON_ERROR_STOP=1'],
+    'drop schema public cascade; create schema public;',
   );
   const users = losingUsers('psql -c', ({ env }) => Object.assign(env, { PGHOST: server.folder, PGUSER: 'postgres' }));
   trial('psql postgres -c "drop table users"', {
@@ -118,6 +140,11 @@ withProgram('mariadbd', () => {
   );
   // The machine's own settings may name its own server's socket, which the variable would not override.
   const client = 'mariadb --no-defaults';
+  tryScripts(
+    'mysql',
+    () => ['mariadb', '--no-defaults', '-S', `${server.folder}/socket`, 'shop'],
+    'drop database shop; create database shop; use shop;',
+  );
   trial(`${client} shop -e "drop table users"`, {
     ...losingUsers(`${client} shop -e`, ({ env }) =>
       Object.assign(env, { MYSQL_UNIX_PORT: `${server.folder}/socket` }),
@@ -177,6 +204,7 @@ withProgram('redis-server', () => {
 });
 
 withProgram('sqlite3', () => {
+  tryScripts('sqlite', () => ['sqlite3', 'app.db'], '');
   trial('sqlite3 app.db "drop table users"', {
     ...losingUsers('sqlite3 app.db'),
     does: [
