@@ -186,7 +186,7 @@ function readAlter(statement: Statement, kind: string, clauses: string[][]): Sta
     if (statements.length > 2) continue;
     if (isRename || start.startsWith('set schema ')) statements.push(renaming(kind, statement.objects));
     else if (/^(?:(?:drop|truncate|discard) (?:partition|tablespace)|engine (?:= )?\W?blackhole)/i.test(start))
-      statements.push(perhaps('truncate', statement.objects, 'no row is left'));
+      statements.push(...['delete', 'truncate'].map((does) => perhaps(does, statement.objects, 'it loses rows')));
   }
   if (clauses.length > 1) statement.detail = [...statement.detail, ...clauses.flatMap(said)];
   return statements;

@@ -21,6 +21,7 @@ const PLAIN =
 /** After these, a word such as `delete` names an event, a lock or a column. */
 const NO_STATEMENT_AFTER = wordSet('on for before after or of key . , select by where and');
 const NO_STATEMENT_BEFORE = wordSet('( ) , . = : set on to as');
+const BEFORE_COLUMNS = wordSet('table exists into');
 const ROUTINES = wordSet('function procedure trigger event rule package');
 /** By its name, such a function acts on what it is given. */
 const ACTING_FUNCTION = /(?:^|_)(?:exec|execute|eval|run|ddl|dblink|schedule|drop|truncate|delete|purge)(?:_|$)/;
@@ -33,6 +34,7 @@ const CHANGE_IN_TEXT =
 const OTHER_QUOTING =
   /standard_conforming_strings\W{1,9}(?:to\W{1,9})?(?:of|[fn0])|no_backslash_escapes|sql_mode\W{1,9}ansi/i;
 const MOST_NESTED = 8;
+const LONGEST_NAME = 64;
 const MOST_SCHEMAS = 8;
 
 /** Every word of the texts, and every two that a dot joins. */
@@ -67,6 +69,12 @@ function startsChange(tokens: string[], at: number): boolean {
   if (word === 'copy' || word === 'load') return ['', 'begin', 'then', 'else', 'loop'].includes(before);
   // MariaDB has `SET STATEMENT … FOR`.
   return !NO_STATEMENT_AFTER.has(before) || (before === 'for' && tokens[1] === 'statement');
+}
+
+/** The function whose arguments start at this bracket. Empty for a table's columns. */
+function callerAt(tokens: string[], bracket: number): string {
+  const before = tokens[bracket - (tokens[bracket - 2] === '.' ? 4 : 2)] ?? '';
+  return BEFORE_COLUMNS.has(before) ? '' : unmarked(tokens[bracket - 1] ?? '').slice(0, LONGEST_NAME);
 }
 
 /** Reads the statements of one script or connection, in their order. */
@@ -238,7 +246,7 @@ export class SqlReader {
     const callers: string[] = [];
     for (let at = from; at < to; at++) {
       const token = tokens[at] ?? '';
-      if (token === '(') callers.push(unmarked(tokens[at - 1] ?? ''));
+      if (token === '(') callers.push(callerAt(tokens, at));
       else if (token === ')') callers.pop();
       if (callers.length === 0 || !isString(token)) continue;
       const nearest = callers.at(-1) ?? '';
