@@ -123,8 +123,10 @@ withProgram('initdb', () => {
 
 withProgram('mariadbd', () => {
   const server = useServer(
-    (folder, options) =>
-      spawn(
+    (folder, options) => {
+      // Procedures are kept in the server's own tables.
+      execFileSync('mariadb-install-db', ['--no-defaults', `--datadir=${folder}`, '--skip-test-db'], options);
+      return spawn(
         'mariadbd',
         [
           '--no-defaults',
@@ -135,7 +137,8 @@ withProgram('mariadbd', () => {
           '--skip-grant-tables',
         ],
         options,
-      ),
+      );
+    },
     (folder) => `mariadb --no-defaults -S ${folder}/socket -e 'create database shop; create database other'`,
   );
   // The machine's own settings may name its own server's socket, which the variable would not override.
