@@ -229,7 +229,7 @@ export function decide(subject: Subject, set: HoldSet, world: World, given: Deci
     return decideLayer(subject, set, world, options);
   } catch (error) {
     if (!(error instanceof WorldFailure)) throw error;
-    const refusal = { recognised: describe(subject), why: error.message, remedy: REMEDIES.failure };
+    const refusal = { recognised: describe(subject), why: error.message, remedy: REMEDIES.failure, isGeneral: true };
     const doubt: TracedDoubt = { reason: error.message, holdIds: set.holdIds, seenBy: 'nothing', refusal };
     return settle([], set.isEmpty ? [] : [doubt], isEnforced(subject, options));
   }

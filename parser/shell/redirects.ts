@@ -15,7 +15,7 @@ export interface Streams {
 function targetOf({ target }: RedirectSyntax, shell: Shell): Word {
   const [word, ...others] = expandWords([target], shell);
   if (!word || others.length > 0) return toWord(UNKNOWN, target.source);
-  return word.known || !word.splits ? word : toWord(spelling(word), word.source);
+  return word.known || !word.splits || word.among ? word : toWord(spelling(word), word.source);
 }
 
 export function openStreams(syntax: RedirectSyntax[], shell: Shell): Streams {
