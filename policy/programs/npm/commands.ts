@@ -86,6 +86,10 @@ function onPackages(line: Line, action: Action, packages: Package[] | undefined)
   const specs = own
     ? (packages ?? []).map(({ manifest }) => known(textField(manifest, 'name') ?? ''))
     : operands.slice(0, action.verb === 'deprecate' ? 1 : undefined);
+  // Each package manager spells this option its own way. A hold that names a package is about that package.
+  const isDev = action.verb === 'install' && isOn(line.options, '--save-dev', '--dev', '-D');
+  if (isDev && (line.purpose === 'attempt' || operands.length === 0 || holdsAnyPackage(line)))
+    action.qualifiers.push('for development');
   if (holdsAnyPackage(line)) return [withTargets(action, { package: EVERY })];
   if (specs.length === 0) return [withTargets(action, { package: own || isBareUpdate(line) ? EVERY : undefined })];
   const anyVersion = action.verb === 'install' ? unknownFact('it does not say which version it installs') : EVERY;
