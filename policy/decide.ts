@@ -17,6 +17,7 @@ import type { HoldSet } from './match/hold-set.ts';
 import { isInterpreter } from './match/interpreters.ts';
 import { isText, linkNames } from './match/program-files.ts';
 import { ScriptsRead } from './match/scripts-read.ts';
+import { runnerOf } from './match/surroundings.ts';
 import { Walk } from './match/walk.ts';
 import { formsOfProgram } from './name-forms.ts';
 import { isGitsOwnStep, isMovingTree } from './programs/git/own-steps.ts';
@@ -165,6 +166,36 @@ function canNeverMatch(path: string, names: string[], set: HoldSet, world: World
   return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);
 }
 
+/** A pipe that is held shows only in the text of a shell above its reader. Until that is given, any pipe may be one. */
+function heldPipesInto(subject: Layer<'exec'>, set: HoldSet, world: World, { deadline }: DecideOptions): Match[] {
+  const { argv, cwd, env, isPiped, shells } = subject;
+  if (!isPiped || !set.mindsSurroundings) return [];
+  const [reader] = parseArgv(argv.map(known), { cwd, deadline }).invocations;
+  const runner = reader?.children.length === 0 ? runnerOf(reader, 'pipe') : undefined;
+  const piped = set.commands.all.filter(({ into }) => into !== undefined && into === runner);
+  if (piped.length === 0) return [];
+  if (!shells) {
+    const why = 'it cannot be told what the pipe carries';
+    return direct(
+      describe(subject),
+      piped.map(({ holdId, step }) => ({ holdId, step, why, certain: false })),
+    ).matches;
+  }
+  const found = shells.flatMap((shell) => {
+    const scripts = new ScriptsRead(world);
+    const context = { cwd: shell.cwd, env, ...scripts.context, deadline };
+    const walk = new Walk(set, world, { gated: false, context, scripts, deadline });
+    walk.line(parseArgv(shell.argv.map(known), context), { env, branch: false, later: false, trail: [] });
+    return walk.evidence.matches.filter((match) =>
+      piped.some(({ holdId, step }) => match.holdId === holdId && match.step === step),
+    );
+  });
+  return direct(
+    describe(subject),
+    found.map((match) => ({ ...match, why: `it runs the output of \`${match.recognised}\`` })),
+  ).matches;
+}
+
 function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: DecideOptions): Decision {
   const { argv, cwd, env, file, launch } = subject;
   if (isGitsOwnStep({ file, argv }, subject.callers)) return conclude([]);
@@ -178,6 +209,8 @@ function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options:
     argv.slice(1).some((word) => set.mentions.programsIn(word).length > 0 || set.lines.hasClue(word));
   if (neverMatches && !options.explain && !carries()) return conclude([], { neverMatches });
 
+  const pipes = heldPipesInto(subject, set, world, options);
+  if (pipes.length > 0) return conclude(pipes);
   const { inputs, timedOut } = inputsOf(subject, world, options.deadline);
   // What a shell or a script starts comes here again. Any other program is the last to show what it was given.
   const isShell = names.some(isShellName) || isText(path, world);

@@ -110,20 +110,19 @@ export class CommandCompiler {
       if (invocations.length === 1 && this.#holdWhole(invocation, isRule)) continue;
       this.#visit(invocation, { depth: 0, isProvided: false, env: {}, isRule, into });
     }
-    if (this.lines.length > lines) return [];
     const lighter = this.#lighter.splice(0);
     const free: string[] = [];
     for (const weight of ['records', 'prepares', 'looks']) {
       const isLooking = weight === 'looks';
       const hasHeld = this.commands.length > commands || (isLooking && this.paths.length > paths);
-      if (isLooking && !hasHeld && unknown[0])
+      if (isLooking && !hasHeld && this.lines.length === lines && unknown[0])
         throw new HoldError(`the hold does not show what it runs (${unknown[0].reason}); write the command out`);
       for (const step of lighter.filter((each) => each.weight === weight)) {
         if (!hasHeld) step.hold();
         else if (!isLooking) free.push(step.text);
       }
     }
-    if (this.commands.length === commands && this.paths.length === paths)
+    if (this.commands.length === commands && this.paths.length === paths && this.lines.length === lines)
       throw new HoldError('the hold runs no program; give the command that acts, such as `git push origin main`');
     return lighter.map((step) => step.text).filter((step) => free.includes(step));
   }
@@ -165,6 +164,13 @@ export class CommandCompiler {
     if ((role === 'builtin' && !grammars.find([program])) || invocation.defined || isOpen) {
       const isProvided = way.isProvided || (isOpen && !KEEPS_PATH.test(program));
       const under = isOpen && depth === 0 && isThePoint(invocation, way.isRule) ? kindOf(program) : undefined;
+      // A wrapper's file may be a script that does not show what it starts.
+      if (under && !way.isRule && !way.into && !invocation.elsewhere)
+        this.lines.push(
+          ...linesOf({
+            words: argv.flatMap((word) => textOf(word) ?? []).filter((text) => text !== ANY && text !== '*'),
+          }),
+        );
       for (const child of children) this.#visit(child, { ...way, isProvided, under: way.under ?? under });
       return;
     }

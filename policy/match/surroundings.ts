@@ -21,7 +21,7 @@ export function kindOf(program: string): string {
 }
 
 /** The program, if it runs as code what a pipe or a substitution gives it. It may be behind wrappers. */
-function runnerOf({ argv, role, children }: Invocation, from: 'pipe' | 'substitution'): string | undefined {
+export function runnerOf({ argv, role, children }: Invocation, from: 'pipe' | 'substitution'): string | undefined {
   const program = programName(argv[0]) ?? '';
   const args = argv.slice(1);
   const isBuiltin = /^(?:eval|source|\.)$/.test(program);

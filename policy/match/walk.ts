@@ -180,7 +180,7 @@ export class Walk {
       if (last && !isAccountedFor) this.#search(last, visit);
     });
     this.#scopes.set(given, inner);
-    if (this.#set.mindsSurroundings && given.role === 'wrapper') {
+    if (this.#set.mindsSurroundings && children.length > 0) {
       const wrapper = kindOf(programName(argv[0]) ?? '');
       this.#around = { ...this.#around, under: [...this.#around.under, { wrapper, later }] };
     }

@@ -28,6 +28,7 @@ const RULES = {
     ['Bash(rm -rf:*)', 'rm -rf x ;; rm -r -f x', 'rm x'],
     ['Bash(rm -rf .)', 'rm -rf .', 'rm -rf x'],
     ['Bash(rm -rf ~*)', 'rm -rf ~ ;; rm -rf ~/x ;; rm -fr "$HOME"', 'rm -rf x'],
+    ['Bash(rm -rf /*)', 'rm -rf /* ;; rm -fr / ;; rm -rf /etc', 'rm x ;; rm -rf /tmp/scratch'],
     ['Bash(chmod 777:*)', 'chmod 777 x', 'chmod 644 x ;; chmod +x x'],
     ['Bash(cat *.env*)', 'cat app/.env.local', 'cat README.md'],
     ['Bash(HUSKY=0 *)', 'HUSKY=0 git commit', 'git commit'],
