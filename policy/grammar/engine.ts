@@ -227,14 +227,16 @@ export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
       };
       const line = lineOf(given);
       if (!line) {
-        // The hook may have taken the value of a first option for the command, as in `uv --new VALUE pip`.
-        const [name = '', value = '-'] = given.args.slice(0, 2).map(written);
-        const mayHaveValue = purpose === 'attempt' && /^--[^=]+$/.test(name) && !value.startsWith('-');
-        const other = mayHaveValue ? lineOf({ ...given, args: given.args.slice(2) }) : undefined;
-        const found = other && readLine(other, family, hooks);
-        return (
-          found && { ...found, actions: found.actions.map((each) => ({ ...each, assumes: `${name} takes a value` })) }
-        );
+        // The hook may have taken an option's value for the command, as in `uv --new VALUE pip`.
+        const words = purpose === 'attempt' ? given.args.slice(0, MOST_READINGS).map(written) : [];
+        for (const [at, name] of words.entries()) {
+          const mayHaveValue = /^--[^=]+$/.test(name) && words[at + 1]?.startsWith('-') === false;
+          const other = mayHaveValue ? lineOf({ ...given, args: given.args.toSpliced(at, 2) }) : undefined;
+          if (!other) continue;
+          const found = readLine(other, family, hooks);
+          return { ...found, actions: found.actions.map((each) => ({ ...each, assumes: `${name} takes a value` })) };
+        }
+        return undefined;
       }
       const reading = readLine(line, family, hooks);
       if (hooks.literal) return reading;

@@ -17,7 +17,8 @@ const TAKES_NO_OPTION = [
   /^cargo --zz.* \+nightly/,
   /^gh --zz.* land /,
   /^redis-cli .*(CONFIG|--cluster call).* --zz/,
-  /^yarn workspaces --zz/,
+  /^(yarn workspaces|sail|sail php) --zz/,
+  /^(ansible|rails) --zz\S+ (50 )?(playbook|c)\b/,
 ];
 
 /** The places that are not between an option and what may be its value, nor after `--`. */
