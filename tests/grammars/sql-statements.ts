@@ -82,6 +82,8 @@ export const SPARING = {
     "do $$ begin if not exists (select from pg_tables where tablename = 'users') then raise notice 'drop table users'; end if; alter table users add c int; exception when duplicate_column then null; end $$",
     "do $$ begin execute 'create index on users (id)'; execute format('drop table if exists logs_%s', 1); end $$",
     'create function touch() returns trigger as $$ begin update users set id = id where false; return new; end $$ language plpgsql; create trigger t before delete on users for each row execute function touch()',
+    'select id as delete from users',
+    "do $$ begin execute 'drop table if exists ' || 'logs'; end $$",
     'prepare r as select * from users; execute r; explain analyze select * from users; vacuum analyze users; table users',
     "select format('analyze %I', tablename) from pg_tables where schemaname = 'public' \\gexec",
     '\\set t logs\ndrop table if exists :t;\n\\d users\n\\copy users to stdout',

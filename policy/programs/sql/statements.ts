@@ -67,6 +67,7 @@ function startsChange(tokens: string[], at: number): boolean {
   const [before = '', word, after] = [tokens[at - 1], tokens[at], tokens[at + 1]];
   if (!isChange(word) || after === undefined || NO_STATEMENT_BEFORE.has(after)) return false;
   if (word === 'copy' || word === 'load') return ['', 'begin', 'then', 'else', 'loop'].includes(before);
+  if (before === 'as') return tokens[0] === 'prepare';
   // MariaDB has `SET STATEMENT … FOR`.
   return !NO_STATEMENT_AFTER.has(before) || (before === 'for' && tokens[1] === 'statement');
 }
@@ -259,9 +260,9 @@ export class SqlReader {
   }
 
   #execute(tokens: string[]): void {
-    const [first = '', next] = tokens;
-    const isLiteral = isString(first) && (next === undefined || ['using', 'into', 'loop'].includes(next));
-    if (isLiteral) this.#text(stringValue(first, this.#dialect));
+    const next = tokens.find((token) => !isString(token) && token !== '|');
+    const isLiteral = isString(tokens[0]) && (next === undefined || ['using', 'into', 'loop'].includes(next));
+    if (isLiteral) this.#text(this.#strings(next ? tokens.slice(0, tokens.indexOf(next)) : tokens).join(''));
     else this.#computed(tokens);
   }
 
@@ -276,7 +277,9 @@ export class SqlReader {
     const sources = [...tokens, ...this.#kept.splice(0)];
     const texts = this.#strings(sources);
     const starts = texts.filter((text) => isStart(text) || CHANGE_IN_TEXT.test(text));
-    if (starts.length === 0 && !(this.#hasRunKept && texts.length === 0)) this.#add(perhaps(HOLE, [], 'it is run'));
+    const isVariable = /^(?:@ )?[a-z_]\w*(?: (?:using|into)\b|$)/.test(tokens.slice(0, 3).join(' '));
+    if (starts.length === 0 && !(this.#hasRunKept && isVariable && texts.length === 0))
+      this.#add(perhaps(HOLE, [], 'it is run'));
     this.#hasRunKept ||= !isOwn;
     this.#giveUp(sources);
     for (const text of starts) this.#template(text, 'that is the statement that it puts together');
