@@ -1,4 +1,5 @@
 // What a few plain commands print, so that text which is piped or substituted stays known.
+
 import { basename, dirname } from 'node:path';
 import { MAX_WORD_LENGTH } from '../limits.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
@@ -6,6 +7,7 @@ import type { Stdin, Word } from '../types.ts';
 import { isKnown, joined, mayVary, spelling, UNKNOWN, valueIn } from '../values.ts';
 import { textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
+import { absoluteGlob } from './globs.ts';
 import { noteWritten } from './redirects.ts';
 import { contentOf, type Shell, textInput } from './shell.ts';
 
@@ -78,11 +80,11 @@ const PRINTERS: Record<string, Printer> = {
   basename: ofPath((path) => basename(path) || path),
   cat: (args, stdin, shell) => {
     const inputs = args.map((word): Stdin => {
-      const path = shell.absoluteGlob(word);
+      const path = absoluteGlob(word, shell);
       if (path) return { from: 'pipe', parts: [{ path }] };
       return spelling(word) === '-' ? stdin : shell.opened(word);
     });
-    const isUnknown = (word: Word): boolean => mayVary(word) && !(word.known ? shell.absoluteGlob(word) : word.among);
+    const isUnknown = (word: Word): boolean => mayVary(word) && !(word.known ? absoluteGlob(word, shell) : word.among);
     if (args.some((word) => isUnknown(word) || /^-./.test(spelling(word)))) return UNKNOWN;
     const all = shell.gathered((args.length > 0 ? inputs : [stdin]).map((input) => resolved(input, shell)));
     return all.from === 'inherited' ? UNKNOWN : all;

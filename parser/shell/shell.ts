@@ -3,9 +3,8 @@ import { resolve } from 'node:path';
 import type { Budget } from '../limits.ts';
 import type { Statement } from '../syntax/nodes.ts';
 import { placeOf, type Span } from '../syntax/source.ts';
-import type { Elsewhere, Invocation, KnownWord, Parsed, Stdin, StreamPart, UnknownText, Word } from '../types.ts';
+import type { Elsewhere, Invocation, Parsed, Stdin, StreamPart, UnknownText, Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
-import { escapePattern } from './patterns.ts';
 import type { State, Variable } from './state.ts';
 
 /**
@@ -178,16 +177,6 @@ export class Shell {
     if (!stream.path.known && stream.path.among) return [{ path: stream.path }];
     const path = this.localPath(stream.path);
     return path === undefined ? undefined : [{ path: toWord(path) }];
-  }
-
-  /** A glob as it is found from any folder. Undefined when the shell may give it other matches than the usual ones. */
-  absoluteGlob(word: Word): KnownWord | undefined {
-    if (!word.known || word.glob === undefined || word.glob.includes('**') || !this.seesLocalFiles) return undefined;
-    const { cwd, options } = this.state;
-    if (options.has('dotglob') || options.has('nocaseglob')) return undefined;
-    if (word.text.startsWith('/')) return word;
-    if (cwd === undefined) return undefined;
-    return { known: true, text: `${cwd}/${word.text}`, glob: `${escapePattern(cwd)}/${word.glob}` };
   }
 
   /** Takes the standard input. What is left of it for later commands is unknown. */

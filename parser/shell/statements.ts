@@ -8,6 +8,7 @@ import { calculate } from './arithmetic.ts';
 import { runSimple } from './commands.ts';
 import { statusOf, testDoubleBrackets } from './conditions.ts';
 import { expandPattern, expandValue, expandWords } from './expand.ts';
+import { absoluteGlob } from './globs.ts';
 import { matches } from './patterns.ts';
 import { capture, runSubshell } from './process.ts';
 import { runRedirected } from './redirects.ts';
@@ -203,7 +204,7 @@ function runLoop({ header, body }: Of<'loop'>, shell: Shell): Status {
   }
   let repeated: Status | undefined;
   const status = looping(body, shell, (round) => {
-    const globs = words.map((word) => shell.absoluteGlob(word));
+    const globs = words.map((word) => absoluteGlob(word, shell));
     for (const [index, word] of words.entries()) {
       if (shell.state.dead) return;
       const among = globs[index];

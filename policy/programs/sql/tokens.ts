@@ -135,6 +135,8 @@ export function* splitSql(text: string, dialect: Dialect, client?: Client): Gene
     return [ended];
   };
   let at = 0;
+  /** A delimiter such as `$$` may cut one word many times. */
+  let wordEnd = 0;
   while (at < text.length) {
     if (at >= rowsStart) {
       if (at <= lastRowsEnd) at = text.indexOf('\n\\.', rowsStart) + 3;
@@ -172,8 +174,11 @@ export function* splitSql(text: string, dialect: Dialect, client?: Client): Gene
       at += 2;
       continue;
     }
-    let token = matchAt(TOKENS[dialect], text, at)?.[0] ?? text.slice(at);
-    if (client?.delimiter && /^\w/.test(token)) token = token.split(client.delimiter, 1)[0] ?? token;
+    let token = at < wordEnd ? text.slice(at, wordEnd) : (matchAt(TOKENS[dialect], text, at)?.[0] ?? text.slice(at));
+    if (client?.delimiter && /^[\w$]/.test(token)) {
+      wordEnd = at + token.length;
+      token = token.split(client.delimiter, 1)[0] ?? token;
+    }
     if (first === '$' && dialect === 'postgres' && /^\$[^$]*\$$/.test(token)) {
       const close = text.indexOf(token, at + token.length);
       token = text.slice(at, close < 0 ? undefined : close + token.length);
