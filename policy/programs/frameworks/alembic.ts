@@ -48,6 +48,10 @@ export const alembic = defineGrammar(
       upgrade: MOVES,
       downgrade: { ...MOVES, targets: { revision: { operand: 1, default: 'current-1' } } },
       stamp: { ...MOVES, options: '--sql --tag= --purge' },
+      revision: {
+        options:
+          '--message|-m= --autogenerate --sql --head= --splice --branch-label= --version-path= --rev-id= --depends-on=',
+      },
     },
     examples: [
       {
