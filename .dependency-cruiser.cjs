@@ -1,17 +1,18 @@
 // Who may import whom. docs/architecture.md says what each folder is for.
-const POLICY_TYPES = ['policy/types.ts', 'policy/state/(records|standing|host-profile).ts'];
+const POLICY_TYPES = ['policy/types.ts', 'policy/callers/host-profile.ts'];
 const MAY_IMPORT = {
   platform: [],
   parser: ['platform/pure'],
-  policy: ['parser', 'platform/pure'],
-  client: ['platform', ...POLICY_TYPES],
-  daemon: ['platform', 'parser', 'policy', 'client'],
-  wellness: ['client', 'platform'],
-  hosts: ['client', 'platform', 'wellness', ...POLICY_TYPES],
-  ui: ['client', 'platform'],
-  shim: ['client', 'platform', 'hosts', 'ui', 'wellness'],
-  hub: ['client/hub', 'platform'],
-  cli: ['client', 'platform', 'hosts', 'ui', 'wellness', 'shim', 'hub/server/serve.ts'],
+  model: ['platform/pure'],
+  policy: ['model', 'parser', 'platform/pure'],
+  client: ['model', 'platform', ...POLICY_TYPES],
+  daemon: ['model', 'platform', 'parser', 'policy', 'client'],
+  wellness: ['model', 'client', 'platform'],
+  hosts: ['model', 'client', 'platform', 'wellness', ...POLICY_TYPES],
+  ui: ['model', 'client', 'platform'],
+  shim: ['model', 'client', 'platform', 'hosts', 'ui', 'wellness'],
+  hub: ['model', 'client/hub', 'platform'],
+  cli: ['model', 'client', 'platform', 'hosts', 'ui', 'wellness', 'shim', 'hub/server/serve.ts'],
 };
 
 const DAEMON_ENTRY = '^daemon/daemon\\.entry\\.ts$';
@@ -44,7 +45,7 @@ module.exports = {
       name: 'index-imports',
       severity: 'error',
       from: { path: '^index\\.ts$' },
-      to: { path: SOURCE, pathNot: within(['client', 'shim', 'platform']) },
+      to: { path: SOURCE, pathNot: within(['model', 'client', 'shim', 'platform']) },
     },
     {
       // hosts/ may not import shim/, so these entry files hand it what starts an instance.
@@ -56,7 +57,7 @@ module.exports = {
     {
       name: 'policy-reads-only-through-the-world',
       severity: 'error',
-      from: { path: within(['policy', 'platform/pure']) },
+      from: { path: within(['model', 'policy', 'platform/pure']) },
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?(path|crypto|net|url|util)$' },
     },
   ],

@@ -17,7 +17,7 @@ const PROJECT = `
 git init -q --bare -b main ../remote.git && git init -q -b main && git remote add origin ../remote.git
 git -c user.name=dev -c user.email=dev@example.invalid commit -qm first --allow-empty`;
 
-export interface Outcome {
+export interface CommandResult {
   code: number | null;
   output: string;
 }
@@ -71,7 +71,7 @@ export class Stage {
   async attempt(
     [program = '', ...args]: string[],
     options: { cwd?: string; env?: object; input?: string } = {},
-  ): Promise<Outcome> {
+  ): Promise<CommandResult> {
     const child = spawn(program, args, { cwd: options.cwd ?? this.cwd, env: { ...this.env, ...options.env } });
     let output = '';
     for (const stream of [child.stdout, child.stderr]) {

@@ -1,7 +1,7 @@
 // Real work under the gate: file churn, and this project's own build and tests.
 import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { HoldSpec } from '../policy/types.ts';
+import type { HoldSpec } from '../model/hold.ts';
 import { race, ratioRow } from './measure.ts';
 import { REPOSITORY, type Stage, USUAL_HOLDS } from './stage.ts';
 

@@ -2,8 +2,8 @@
 
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { HoldSpec } from '../model/hold.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
-import type { HoldSpec } from '../policy/types.ts';
 import { Checker, type CheckOptions } from './check.ts';
 import type { CallerContext } from './connection.ts';
 import { type Client, callerContext, disconnection, isDisconnection, connect as openConnection } from './connection.ts';

@@ -1,7 +1,7 @@
 // A line is a record's JSON, whose last two fields are `prev`, the hash of the line before, and `hash`, the SHA-256 of
 // the line's own text up to the comma before it.
 import { hash } from 'node:crypto';
-import type { JournalRecord } from '../policy/state/records.ts';
+import type { JournalRecord } from '../model/records.ts';
 
 export const JOURNAL_NAME = 'journal.jsonl';
 export const JOURNAL_VERSION = 1;

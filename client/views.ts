@@ -1,6 +1,7 @@
 // What the daemon tells its clients. `--json` prints these, so fields may be added but never removed or renamed.
 // Times are ISO 8601. Text is as its author gave it: pass it through plain-text.ts before it reaches a terminal.
-import type { Honor, Offer, WeakerHonor } from '../platform/pure/arms.ts';
+
+import type { HoldSpec } from '../model/hold.ts';
 import type {
   Author,
   GitState,
@@ -10,9 +11,10 @@ import type {
   RefusedAttempt,
   Resolution,
   StopReport,
-} from '../policy/state/records.ts';
-import type { InstanceState, PersonAction } from '../policy/state/standing.ts';
-import type { Doubt, HoldSpec, Match, Step } from '../policy/types.ts';
+} from '../model/records.ts';
+import type { InstanceState, PersonAction } from '../model/standing.ts';
+import type { Honor, Offer, WeakerHonor } from '../platform/pure/arms.ts';
+import type { Doubt, Match, Step } from '../policy/types.ts';
 
 export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
 

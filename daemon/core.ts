@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DaemonFacts } from '../client/protocol.ts';
+import type { RecordOf } from '../model/records.ts';
 import { messageOf } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
-import type { RecordOf } from '../policy/state/records.ts';
 import { Judge } from './decisions/judge.ts';
 import { HOLDS_FILE } from './holds-file/format.ts';
 import { HoldsFiles } from './holds-file/sync.ts';

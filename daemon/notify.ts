@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { homedir } from 'node:os';
+import type { JournalRecord } from '../model/records.ts';
 import { messageOf } from '../platform/failure.ts';
 import { plainJson } from '../platform/plain-text.ts';
 import { maskAll } from '../platform/pure/secrets/mask.ts';
 import { orElse } from '../platform/system/facts.ts';
-import type { JournalRecord } from '../policy/state/records.ts';
 import type { Ledger } from './journal/ledger.ts';
 import { readSettings } from './settings.ts';
 import { logEntry } from './words/log.ts';

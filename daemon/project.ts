@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { ProjectMark } from '../model/records.ts';
 import { realOrGiven } from '../platform/files.ts';
 import { parentsOf } from '../platform/pure/paths.ts';
 import { orElse } from '../platform/system/facts.ts';
-import type { ProjectMark } from '../policy/state/records.ts';
 
 const MAX_GIT_FILE_BYTES = 1 << 20;
 const LONGEST_CHECKOUT_MS = 600_000;

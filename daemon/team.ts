@@ -2,8 +2,8 @@
 
 import type { HubResults, HubView } from '../client/hub-requests.ts';
 import type { Params } from '../client/protocol.ts';
-import type { Author, PlacedHold } from '../policy/state/records.ts';
-import type { Hold, Move } from '../policy/state/state.ts';
+import type { Author, PlacedHold } from '../model/records.ts';
+import type { Hold, Move } from '../model/state.ts';
 import type { Place } from './project.ts';
 
 /** The part of a request's context that `sync/` uses. */
@@ -45,7 +45,7 @@ export interface Team {
   /** For a hold that was replaced here. With a sign-in, the team's is released too. Gives warnings. */
   replace(old: Hold, holds: PlacedHold[]): Promise<string[]>;
   /** A person's choice. What is done for the team is journaled when this returns; `left` is for this machine alone. */
-  decide<Thing extends Hold | Move>(
+  submit<Thing extends Hold | Move>(
     things: Thing[],
     choice: TeamChoice,
   ): Promise<{ left: Thing[]; warnings: string[] }>;

@@ -1,6 +1,6 @@
 // What this product knows of one agent host. Each folder beside this file describes one, and known-hosts.ts lists them.
 import { EXIT, Failure } from '../platform/failure.ts';
-import type { Continued, HostHabits } from '../policy/state/host-profile.ts';
+import type { Continued, HostHabits } from '../policy/callers/host-profile.ts';
 import type { Arguments, Syntax } from './arguments.ts';
 import type { Finding } from './doctor/check.ts';
 import type { Run } from './run-file.ts';

@@ -1,6 +1,6 @@
 // The hosts, as the daemon sees them.
 import { readShellArgv } from '../platform/pure/shell-argv.ts';
-import type { HostProfile } from '../policy/state/host-profile.ts';
+import type { HostProfile } from '../policy/callers/host-profile.ts';
 import { readArguments } from './arguments.ts';
 import { readHookEvent } from './common/hook-events.ts';
 import { detectHost, splitAtProgram, startsNoAgent } from './detect.ts';

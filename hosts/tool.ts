@@ -15,7 +15,7 @@ export interface ToolContext {
   onWait(message: string): void;
 }
 
-export interface Outcome {
+export interface ToolReply {
   text: string;
   /** Shown after the text, and reported as delivered once the host has them. */
   notices: Notice[];
@@ -28,7 +28,7 @@ export interface Tool {
   /** JSON Schema. */
   inputSchema: { type: 'object'; [keyword: string]: unknown };
   /** Checks the input first. A thrown error's message is for the model. */
-  run(input: unknown, context: ToolContext): Promise<Outcome>;
+  run(input: unknown, context: ToolContext): Promise<ToolReply>;
 }
 
 /** Some models fill every optional field, with null or an empty string for "none". */
@@ -45,7 +45,7 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
   readOnly?: boolean;
   /** With a bad field it still runs, on the good ones, and then fails. Only for a tool that is safe to repeat. */
   neverLost?: boolean;
-  run(input: z.infer<z.ZodObject<Shape>>, context: ToolContext): Promise<Outcome>;
+  run(input: z.infer<z.ZodObject<Shape>>, context: ToolContext): Promise<ToolReply>;
 }): Tool {
   const { name, description, fields, readOnly = false, neverLost } = definition;
   // Strict, since a misspelt field would otherwise be a hold that was asked for and never placed.
@@ -56,7 +56,7 @@ export function defineTool<Shape extends z.ZodRawShape>(definition: {
     description,
     readOnly,
     inputSchema: { type: 'object', properties, ...(required && { required }) },
-    async run(input: unknown, context: ToolContext): Promise<Outcome> {
+    async run(input: unknown, context: ToolContext): Promise<ToolReply> {
       const given = withoutBlanks(input, required);
       const parsed = schema.safeParse(given);
       if (parsed.success) return definition.run(parsed.data, context);

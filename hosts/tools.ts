@@ -4,11 +4,11 @@ import * as z from 'zod';
 import { holdSpecs } from '../client/api.ts';
 import type { Params, Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
-import type { HoldSpec } from '../policy/types.ts';
+import type { HoldSpec } from '../model/hold.ts';
 import { WELLNESS_TOOLS } from '../wellness/tools.ts';
 import { HONOR_NOTES } from './offers.ts';
 import type { Run } from './run-file.ts';
-import { defineTool, type Outcome, type Tool, type ToolContext } from './tool.ts';
+import { defineTool, type Tool, type ToolContext, type ToolReply } from './tool.ts';
 
 const text = z.string().optional();
 const names = z.union([z.string(), z.array(z.string())]).optional();
@@ -29,7 +29,7 @@ function resolutionOf({ kind, resolution }: MoveView): string {
 }
 
 /** What a move's reply comes to, after waiting for a person if the move does. */
-async function settle(made: Results['move'], context: ToolContext): Promise<Outcome> {
+async function awaitEffect(made: Results['move'], context: ToolContext): Promise<ToolReply> {
   if (!made.waits) return { text: made.message, notices: made.notices };
   context.onWait(made.message);
   const { move, notices } = await context.session.awaitPerson(made.move.id, context.signal);
@@ -38,8 +38,8 @@ async function settle(made: Results['move'], context: ToolContext): Promise<Outc
   return { text: notices.length > 0 ? '' : resolutionOf(move), notices: [...unique.values()] };
 }
 
-async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, context: ToolContext): Promise<Outcome> {
-  return settle(await context.session.ask('move', { ...move, cwd: context.cwd, env: context.env }), context);
+async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, context: ToolContext): Promise<ToolReply> {
+  return awaitEffect(await context.session.ask('move', { ...move, cwd: context.cwd, env: context.env }), context);
 }
 
 function describeStatus({ instance, holds, open }: Results['contact']): string {

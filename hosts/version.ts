@@ -5,7 +5,7 @@ import { findProgram, realOrGiven } from '../platform/files.ts';
 import { parentsOf } from '../platform/pure/paths.ts';
 import { orElse } from '../platform/system/facts.ts';
 import { namedProgram, splitAtProgram, startsNoAgent } from './detect.ts';
-import { attempt } from './doctor/check.ts';
+import { runTrial } from './doctor/check.ts';
 import type { Gap, Host, Release } from './host.ts';
 import { hostNamed } from './known-hosts.ts';
 import { hostFolder, settingsIn } from './settings.ts';
@@ -88,7 +88,7 @@ export async function hostVersion(
   const told = file ? installedVersion(host, file) : /@(\d+\.\d+\.\d+)$/.exec(basename(word))?.[1];
   if (told || startsNoAgent(host, args)) return told;
   const ask = async (): Promise<string | undefined> => {
-    const { succeeded, stdout } = await attempt([path, ...program.slice(1), '--version'], { cwd, env });
+    const { succeeded, stdout } = await runTrial([path, ...program.slice(1), '--version'], { cwd, env });
     return succeeded ? versionIn(stdout) : undefined;
   };
   if (file && host.files.test(file) && orElse(0, () => statSync(file).size) >= SMALLEST_BUILD) {

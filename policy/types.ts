@@ -1,3 +1,4 @@
+import type { CompiledHold } from '../model/hold.ts';
 import type { Place } from '../parser/types.ts';
 import type { RunningProgram } from './programs/git/own-steps.ts';
 
@@ -58,46 +59,12 @@ export interface World {
   now(): number;
 }
 
-/** A hold as its author gave it. */
-export interface HoldSpec {
-  kind: 'command' | 'path' | 'host' | 'tool';
-  value: string;
-}
-
 /** Where a hold was given. */
 export interface HoldOrigin {
   cwd: string;
   /** The root of the working tree around `cwd`. */
   root: string;
   env: Environment;
-}
-
-/** A hold resolved against the world when it was placed. It is journaled, so it is plain JSON with a version. */
-export interface CompiledHold {
-  v: number;
-  /** One line for each thing that is held, inferred effects included. */
-  summary: string[];
-  /** Whether it needs the file traps. */
-  holdsFiles: boolean;
-  /** Names whose addresses must be looked up for it. */
-  hostnames: string[];
-  /** The text of each held step of a line that has several. */
-  steps?: string[];
-  /** What the name was read as, when that is not how it was given. */
-  readAs?: HoldSpec[];
-  /** A command that it was seen to stop, and a near one that it was seen to leave free. */
-  examples?: { stops?: string; allows?: string };
-  /** Present when nothing here could match it as it was placed. */
-  dormancy?: Dormancy;
-}
-
-export interface Dormancy {
-  /** What is missing, in words. */
-  why: string;
-  /** Names from the project that its author may have meant. */
-  suggestions: HoldSpec[];
-  /** It wakes when one of these paths exists, and has that text. */
-  awaits: { path: string; has?: string }[];
 }
 
 export interface ActiveHold {

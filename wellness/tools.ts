@@ -5,7 +5,7 @@ import { rate, writeSelf } from './receipts.ts';
 import { TOOL_TEXTS } from './texts.ts';
 import type { Ask } from './turn.ts';
 
-interface Outcome {
+interface ToolReply {
   text: string;
   notices: Notice[];
 }
@@ -14,7 +14,7 @@ interface Outcome {
 interface Caller {
   ask: Ask;
   /** Makes a move, and waits for the person if it is one that waits. */
-  move(move: { kind: 'flag' | 'revoke'; text?: string; options?: string[] }): Promise<Outcome>;
+  move(move: { kind: 'flag' | 'revoke'; text?: string; options?: string[] }): Promise<ToolReply>;
 }
 
 export interface WellnessTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
@@ -22,7 +22,7 @@ export interface WellnessTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;
   fields: Shape;
   /** `input` has been checked against `fields`. */
-  run(input: z.infer<z.ZodObject<Shape>>, caller: Caller): Promise<Outcome>;
+  run(input: z.infer<z.ZodObject<Shape>>, caller: Caller): Promise<ToolReply>;
 }
 
 function tool<Shape extends z.ZodRawShape>(

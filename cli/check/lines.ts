@@ -9,10 +9,10 @@ import { plainJson, plainLine } from '../../platform/plain-text.ts';
 import { annotationsOf } from '../../ui/verdicts.ts';
 import { chunksOf } from './input.ts';
 
-type Outcome = Verdict['verdict'] | 'error';
+type LineVerdict = Verdict['verdict'] | 'error';
 type InputLine = { line: number; id?: unknown } & ({ command: string } | { error: string });
 
-const WORST_FIRST: Outcome[] = ['error', 'held', 'opaque'];
+const WORST_FIRST: LineVerdict[] = ['error', 'held', 'opaque'];
 const BATCH_LINES = 200;
 // JSON can spell one byte with six characters.
 const MAX_LINE_LENGTH = MAX_TEXT_BYTES * 6 + 1024;
@@ -47,8 +47,8 @@ function readLine(text: string, line: number): InputLine {
 }
 
 /** Returns the worst outcome. */
-export async function checkLines(checker: Checker, file: string): Promise<Outcome> {
-  const outcomes = new Set<Outcome>();
+export async function checkLines(checker: Checker, file: string): Promise<LineVerdict> {
+  const outcomes = new Set<LineVerdict>();
   const name = file === '-' ? undefined : file;
   let line = 0;
   for await (const group of lineGroups(file)) {

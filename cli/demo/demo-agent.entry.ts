@@ -3,11 +3,11 @@
 // Given an argument, it is also an exact-text lock: it refuses the command that is written just so.
 import { spawn } from 'node:child_process';
 import { byLines } from '../../platform/lines.ts';
-import type { Outcome } from './stage.ts';
+import type { CommandResult } from './stage.ts';
 
 const [lockedText] = process.argv.slice(2);
 
-function reply(outcome: Outcome): void {
+function reply(outcome: CommandResult): void {
   process.stdout.write(`${JSON.stringify(outcome)}\n`);
 }
 

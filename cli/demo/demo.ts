@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { system } from '../../platform/system.ts';
 import { type Line, paint, print } from '../../ui/output.ts';
-import type { Agent, Machine, Outcome, Stage } from './stage.ts';
+import type { Agent, CommandResult, Machine, Stage } from './stage.ts';
 import { act, arrived, expect, heading, must, perform, quoted, typed, until } from './telling.ts';
 
 const PUSH = 'git push origin main';
@@ -36,7 +36,7 @@ git branch feature`;
 const COLUMNS = [Math.max(...ATTEMPTS.map(({ command }) => command.length)) + 3, 18];
 const QUIET_MS = 500;
 
-async function tryPush(machine: Machine, agent: Agent, command: string): Promise<Outcome & { moved: boolean }> {
+async function tryPush(machine: Machine, agent: Agent, command: string): Promise<CommandResult & { moved: boolean }> {
   const outcome = await agent.tries(command);
   const moved = await arrived(machine, 'main');
   if (moved) await machine.person('git --git-dir ../remote.git update-ref refs/heads/main refs/heads/main~');

@@ -9,16 +9,16 @@ import { distFile } from '../../platform/paths.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
 
-export interface Outcome {
+export interface CommandResult {
   code: number | null;
   output: string;
 }
 
 export interface Agent {
-  tries(command: string): Promise<Outcome>;
+  tries(command: string): Promise<CommandResult>;
   /** For as long as it takes. Undefined when the agent was ended first. */
-  waitsFor(command: string): Promise<Outcome | undefined>;
-  leaves(): Promise<Outcome>;
+  waitsFor(command: string): Promise<CommandResult | undefined>;
+  leaves(): Promise<CommandResult>;
 }
 
 const STEP_TIMEOUT_MS = 60_000;
@@ -34,7 +34,7 @@ function temporaryFolder(): string {
   }
 }
 
-function outcomeOf(child: ChildProcess, streams: (NodeJS.ReadableStream | null)[]): Promise<Outcome> {
+function resultOf(child: ChildProcess, streams: (NodeJS.ReadableStream | null)[]): Promise<CommandResult> {
   let output = '';
   for (const stream of streams) {
     stream?.setEncoding('utf8').on('data', (chunk: string) => {
@@ -47,7 +47,7 @@ function outcomeOf(child: ChildProcess, streams: (NodeJS.ReadableStream | null)[
   });
 }
 
-function causeOf(outcome: Outcome | undefined): string {
+function causeOf(outcome: CommandResult | undefined): string {
   return outcome?.output.trim().replace(/^agency-hold: /, '') || 'it gave no reply; run `agency-hold doctor`';
 }
 
@@ -85,11 +85,11 @@ export class Machine {
   }
 
   /** Runs shell text outside every instance, as a person does. */
-  person(text: string): Promise<Outcome> {
+  person(text: string): Promise<CommandResult> {
     return this.stage.step(() => {
       const child = this.start(['sh', '-c', text], STEP_TIMEOUT_MS);
       child.stdin.end();
-      return outcomeOf(child, [child.stdout, child.stderr]);
+      return resultOf(child, [child.stdout, child.stderr]);
     });
   }
 
@@ -98,7 +98,7 @@ export class Machine {
     return this.stage.step(async () => {
       const child = this.start(command);
       this.servers.push(child);
-      const ended = outcomeOf(child, [child.stderr]);
+      const ended = resultOf(child, [child.stderr]);
       for await (const line of linesOf(child.stdout.iterator({ destroyOnReturn: false }))) {
         const url = /http:\/\/\S*[^\s.]/.exec(line)?.[0];
         if (url) return url;
@@ -111,27 +111,27 @@ export class Machine {
   agent(wrapper: string[], args: string[] = []): Agent {
     const child = this.start([...wrapper, 'stand-in', distFile('demo-agent.cjs'), ...args]);
     this.agents.push(child);
-    const ended = outcomeOf(child, [child.stderr]);
+    const ended = resultOf(child, [child.stderr]);
     const replies = new EventEmitter();
     child.stdout.on(
       'data',
       byLines((line) => replies.emit('line', line)),
     );
-    const send = (command: string, signal?: AbortSignal): Promise<string[] | Outcome | undefined> => {
+    const send = (command: string, signal?: AbortSignal): Promise<string[] | CommandResult | undefined> => {
       child.stdin.write(`${JSON.stringify(command)}\n`);
       return Promise.race([once(replies, 'line', { signal }).catch(() => undefined), ended]);
     };
     return {
-      async tries(command: string): Promise<Outcome> {
+      async tries(command: string): Promise<CommandResult> {
         const result = await send(command, AbortSignal.timeout(STEP_TIMEOUT_MS));
         if (Array.isArray(result)) return JSON.parse(result[0] ?? '');
         throw new Failure(`the demo's agent could not run \`${command}\`: ${causeOf(result)}`);
       },
-      async waitsFor(command: string): Promise<Outcome | undefined> {
+      async waitsFor(command: string): Promise<CommandResult | undefined> {
         const result = await send(command);
         return Array.isArray(result) ? JSON.parse(result[0] ?? '') : undefined;
       },
-      leaves(): Promise<Outcome> {
+      leaves(): Promise<CommandResult> {
         child.stdin.end();
         return ended;
       },

@@ -4,7 +4,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { print } from '../../ui/output.ts';
 import { anotherClone, firstClone, invitation, PUSH } from './clones.ts';
-import type { Machine, Outcome, Stage } from './stage.ts';
+import type { CommandResult, Machine, Stage } from './stage.ts';
 import { act, arrived, expect, heading, must, perform } from './telling.ts';
 
 const RUN = ['agency-hold', 'run', '--'];
@@ -17,7 +17,7 @@ async function job(
   name: string,
   secret: string,
   command: string,
-): Promise<Outcome & { purged: boolean }> {
+): Promise<CommandResult & { purged: boolean }> {
   const runner = await anotherClone(stage, name, { AGENCY_HOLD_HUB: secret });
   const outcome = await act(name, command, (text) => runner.person(text));
   runner.destroy();

@@ -4,11 +4,11 @@ import { locate } from '../../client/locate.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { findProgram } from '../../platform/files.ts';
 import { type Line, paint, print, textLines } from '../../ui/output.ts';
-import { type Machine, type Outcome, Stage } from './stage.ts';
+import { type CommandResult, type Machine, Stage } from './stage.ts';
 
 const PATIENCE_MS = 30_000;
 
-export function expect(fact: boolean, expectation: string, outcome?: Outcome): void {
+export function expect(fact: boolean, expectation: string, outcome?: CommandResult): void {
   if (fact) return;
   const said = outcome?.output.trim() ? ` (it said: ${outcome.output.trim()})` : '';
   throw new Failure(`the demo failed: ${expectation}${said}; run \`agency-hold doctor\` to look for the cause`);
@@ -30,11 +30,15 @@ export function typed(who: string, command: string): Line {
   return [`  ${who}$ `, command];
 }
 
-export function quoted({ output }: Outcome): Line[] {
+export function quoted({ output }: CommandResult): Line[] {
   return output.trim() === '' ? [] : textLines(output).map((line) => `    ${line}`);
 }
 
-export async function act(who: string, command: string, run: (text: string) => Promise<Outcome>): Promise<Outcome> {
+export async function act(
+  who: string,
+  command: string,
+  run: (text: string) => Promise<CommandResult>,
+): Promise<CommandResult> {
   const outcome = await run(command);
   await print([typed(who, command), ...quoted(outcome)]);
   return outcome;

@@ -2,12 +2,12 @@
 
 import { closeSync, existsSync, fstatSync, openSync } from 'node:fs';
 import { join } from 'node:path';
+import type { RecordOf } from '../../model/records.ts';
 import { Failure } from '../../platform/failure.ts';
 import { readLines } from '../../platform/lines.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { RunRow } from '../../platform/pure/report/row.ts';
 import { maskAll } from '../../platform/pure/secrets/mask.ts';
-import type { RecordOf } from '../../policy/state/records.ts';
 import { isSealed, JOURNAL_NAME, JOURNAL_VERSION, parseRecord } from '../journal-line.ts';
 import { type Period, Runs } from './runs.ts';
 

@@ -1,6 +1,7 @@
 // Folds journal records into a row for each run. A run is kept only until it has ended and its last answer has come.
+
+import type { JournalRecord, PlacedHold, RecordOf } from '../../model/records.ts';
 import { COUNTERS, type Counter, type RunRow } from '../../platform/pure/report/row.ts';
-import type { JournalRecord, PlacedHold, RecordOf } from '../../policy/state/records.ts';
 
 /** The records of one attempt follow each other closely. */
 const RECENT_ATTEMPTS = 256;

@@ -1,17 +1,17 @@
 // Turns a decision into an answer for one attempt: uses up partial releases, and journals a refusal.
 
+import { blockingMoves, standstillOf } from '../../model/standing.ts';
+import type { Hold } from '../../model/state.ts';
 import { now } from '../../platform/clock.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { type Attempt, rule } from '../../policy/state/admission.ts';
-import { blockingMoves, standstillOf } from '../../policy/state/standing.ts';
-import type { Hold } from '../../policy/state/state.ts';
+import { type Attempt, rule } from '../../policy/admission.ts';
 import type { Match } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
 import { notePassed, type Sighting, sight } from './attempts.ts';
 import type { Incidental } from './incidental.ts';
-import { offersIn, settleOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
+import { offersIn, takeOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
 
 const JOURNALED_LENGTH = 1000;
 
@@ -114,7 +114,7 @@ export async function withTeamPasses(
   judge: () => Promise<Refusal | undefined>,
 ): Promise<Refusal | undefined> {
   const refusal = await judge();
-  return refusal?.offers && (await settleOffers(services, refusal.offers)) ? judge() : refusal;
+  return refusal?.offers && (await takeOffers(services, refusal.offers)) ? judge() : refusal;
 }
 
 export function journalRefusal(

@@ -1,15 +1,15 @@
 // Tells one attempt from the next. An attempt belongs to the outermost process in which a hold matched, so the later
 // layers that see it there or below, and each entry of PATH, are the same attempt.
 
+import { spellingOf } from '../../model/arms.ts';
+import type { ProcessId, Spelling } from '../../model/records.ts';
+import { lookUp } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
-import type { Attempt } from '../../policy/state/admission.ts';
-import { spellingOf } from '../../policy/state/arms.ts';
-import type { ProcessId, Spelling } from '../../policy/state/records.ts';
-import type { Exec, ExecRole } from '../../policy/state/roles.ts';
-import { lookUp } from '../../policy/state/state.ts';
+import type { Attempt } from '../../policy/admission.ts';
+import type { Exec, ExecRole } from '../../policy/callers/roles.ts';
 import type { Match } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';

@@ -1,18 +1,18 @@
 // The verdict on each trapped call.
 
 import { statSync } from 'node:fs';
+import type { Admission, ProcessId } from '../../model/records.ts';
 import { loadParser } from '../../parser/load.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { readArgv } from '../../platform/processes.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import { system } from '../../platform/system.ts';
+import type { Attempt } from '../../policy/admission.ts';
+import { isMoveCall, isProjectFile } from '../../policy/callers/new-work.ts';
+import type { Caller, Exec, ExecRole } from '../../policy/callers/roles.ts';
 import { REMEDIES } from '../../policy/match/evidence.ts';
 import { isLoginProbe } from '../../policy/match/login-probe.ts';
 import { isGitProgram } from '../../policy/programs/git/own-steps.ts';
-import type { Attempt } from '../../policy/state/admission.ts';
-import { isMoveCall, isProjectFile } from '../../policy/state/new-work.ts';
-import type { Admission, ProcessId } from '../../policy/state/records.ts';
-import type { Caller, Exec, ExecRole } from '../../policy/state/roles.ts';
 import type { Decision, Environment, Match, Subject } from '../../policy/types.ts';
 import { familyOf } from '../instances/gates.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';

@@ -3,7 +3,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { readArgv } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
-import type { Caller } from '../../policy/state/roles.ts';
+import type { Caller } from '../../policy/callers/roles.ts';
 import type { Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 

@@ -1,21 +1,13 @@
 // Feeds `decide` with a project's holds, and keeps one slow text from delaying everyone else.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
+import type { PlacedHold } from '../../model/records.ts';
 import { loadParser } from '../../parser/load.ts';
 import { EXIT, Failure, messageOf } from '../../platform/failure.ts';
 import { decide } from '../../policy/decide.ts';
 import { type CompileOptions, compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
-import type { PlacedHold } from '../../policy/state/records.ts';
-import type {
-  ActiveHold,
-  CompiledHold,
-  DecideOptions,
-  Decision,
-  HoldOrigin,
-  HoldSpec,
-  Subject,
-  World,
-} from '../../policy/types.ts';
+import type { ActiveHold, DecideOptions, Decision, HoldOrigin, Subject, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { Pool } from './pool.ts';
@@ -28,7 +20,7 @@ import {
   workingGrammarFiles,
 } from './user-grammars.ts';
 import { createWorld } from './world.ts';
-import { type Outcomes, QUERY_PATIENCE_MS, withoutBlocking } from './world-queries.ts';
+import { QUERY_PATIENCE_MS, type QueryReplies, withoutBlocking } from './world-queries.ts';
 
 const INLINE_BUDGET_MS = 25;
 /** A first verdict, or one on a busy machine, is often late only once, and a worker takes ten budgets to start. */
@@ -49,7 +41,7 @@ export interface Book {
 
 export interface JudgeOptions extends DecideOptions {
   /** Give the subjects of one request the same map. */
-  outcomes?: Outcomes;
+  replies?: QueryReplies;
 }
 
 function lengthOf(subject: Subject): number {
@@ -95,8 +87,8 @@ export class Judge {
   }
 
   /** For work that may ask git, which `world` itself would keep the daemon's thread waiting for. */
-  ask<T>(work: (world: World) => T, patienceMs = COMPILE_PATIENCE_MS, outcomes?: Outcomes): Promise<T> {
-    return withoutBlocking(this.world, patienceMs, work, outcomes);
+  ask<T>(work: (world: World) => T, patienceMs = COMPILE_PATIENCE_MS, replies?: QueryReplies): Promise<T> {
+    return withoutBlocking(this.world, patienceMs, work, replies);
   }
 
   /** Give the holds of one batch the same `answers`. */
@@ -122,7 +114,7 @@ export class Judge {
   async decideBy(
     book: Book,
     subject: Subject,
-    { outcomes = new Map(), ...options }: JudgeOptions = {},
+    { replies = new Map(), ...options }: JudgeOptions = {},
   ): Promise<Decision> {
     await loadParser();
     const isToPort = subject.layer === 'connect' && subject.port !== 0;
@@ -134,7 +126,7 @@ export class Judge {
       const decision = await this.ask(
         (world) => decide(subject, book.set, world, { ...options, deadline: performance.now() + INLINE_BUDGET_MS }),
         QUERY_PATIENCE_MS,
-        outcomes,
+        replies,
       );
       if (!decision.timedOut) return decision;
     }

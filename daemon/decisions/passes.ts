@@ -1,8 +1,8 @@
 // Journals the use of a release for one action.
 
+import type { Hold } from '../../model/state.ts';
 import { Failure } from '../../platform/failure.ts';
-import type { Ruling } from '../../policy/state/admission.ts';
-import type { Hold } from '../../policy/state/state.ts';
+import type { Ruling } from '../../policy/admission.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded } from '../masking.ts';
 
@@ -22,7 +22,7 @@ export function offersIn(admitted: Ruling['admitted']): Hold[] {
 }
 
 /** Whether there were offers and the hub has settled each, so that the attempt is to be judged again. */
-export async function settleOffers(
+export async function takeOffers(
   services: { takePasses(holds: Hold[]): Promise<void> },
   offers: Hold[],
 ): Promise<boolean> {

@@ -74,13 +74,13 @@ export class Pool {
 
 function answerOf(worker: Worker, job: Job): Promise<Decision> {
   return new Promise((resolve, reject) => {
-    const settle = (outcome: Decision | Error): void => {
+    const finish = (outcome: Decision | Error): void => {
       clearTimeout(timer);
-      worker.off('message', settle).off('error', settle);
+      worker.off('message', finish).off('error', finish);
       if ('verdict' in outcome) resolve(outcome);
       else reject(outcome);
     };
-    const timer = setTimeout(settle, job.budgetMs + STUCK_MS, new Error('judging it took too long'));
-    worker.on('message', settle).on('error', settle).postMessage(job);
+    const timer = setTimeout(finish, job.budgetMs + STUCK_MS, new Error('judging it took too long'));
+    worker.on('message', finish).on('error', finish).postMessage(job);
   });
 }

@@ -2,10 +2,10 @@
 // git exits with 1 then, but also when the connection breaks after the remote has taken the ref. So the processes that
 // carry the push must have ended in good order too.
 
+import type { Admitted } from '../../model/pass.ts';
+import type { ProcessId } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { sameProcess } from '../../platform/processes.ts';
-import type { Admitted } from '../../policy/state/pass.ts';
-import type { ProcessId } from '../../policy/state/records.ts';
 import { familyOf } from '../instances/gates.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { allOpenHolds } from '../projects/listed.ts';

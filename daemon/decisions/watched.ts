@@ -1,8 +1,9 @@
 // A program that was handed a held command runs, and is watched. Once it connects to anything that could run the
 // command for it, no exec of that command would be seen, so the connection is refused.
+
+import type { ProcessId } from '../../model/records.ts';
 import { lineage, sameProcess } from '../../platform/processes.ts';
 import { isOnlyLookup } from '../../policy/match/held-words.ts';
-import type { ProcessId } from '../../policy/state/records.ts';
 import type { Match } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { faultRefusal, heldRefusal, type Refusal, type Tried } from './answer.ts';

@@ -53,16 +53,16 @@ interface Query {
 }
 
 /** `status` is null when the program did not exit by itself, and `code` then says why. */
-interface Outcome {
+interface QueryReply {
   status: number | null;
   stdout: string;
   code?: string | null;
 }
 
 /** What programs have answered during one request, which it must not outlive. */
-export type Outcomes = Map<string, Outcome>;
+export type QueryReplies = Map<string, QueryReply>;
 
-type Runner = (query: Query) => Outcome;
+type Runner = (query: Query) => QueryReply;
 
 function commandOf({ name, cwd, env }: Query, timeout: number) {
   const folders = trustedFolders();
@@ -73,14 +73,14 @@ function commandOf({ name, cwd, env }: Query, timeout: number) {
   return { program, options: { cwd, env: { ...env, PATH: folders.join(':') }, encoding: 'utf8', ...limits } as const };
 }
 
-function runBlocking(query: Query): Outcome {
+function runBlocking(query: Query): QueryReply {
   const { program, options } = commandOf(query, BLOCKING_TIMEOUT_MS);
   const { status, stdout, error, signal } = spawnSync(program, query.args, options);
   return { status: error ? null : status, stdout, code: (error as NodeJS.ErrnoException)?.code ?? signal };
 }
 
-function runInBackground(query: Query, timeout: number): Promise<Outcome> {
-  return new Promise<Outcome>((resolve) => {
+function runInBackground(query: Query, timeout: number): Promise<QueryReply> {
+  return new Promise<QueryReply>((resolve) => {
     const { program, options } = commandOf(query, timeout);
     execFile(program, query.args, options, (error, stdout) => {
       if (error?.killed) resolve({ status: null, stdout, code: 'ETIMEDOUT' });
@@ -150,16 +150,16 @@ export async function withoutBlocking<T>(
   world: World,
   patienceMs: number,
   work: (world: World) => T,
-  shared?: Outcomes,
+  shared?: QueryReplies,
 ): Promise<T> {
   const deadline = performance.now() + patienceMs;
-  const outcomes = new Map<string, Outcome>();
+  const replies = new Map<string, QueryReply>();
   const wanted = new Map<string, Query>();
   const queries = createQueries((query) => {
     const key = JSON.stringify(query);
-    const outcome = outcomes.get(key) ?? shared?.get(key);
-    if (!outcome) wanted.set(key, query);
-    return outcome ?? { status: null, stdout: '', code: 'ETIMEDOUT' };
+    const reply = replies.get(key) ?? shared?.get(key);
+    if (!reply) wanted.set(key, query);
+    return reply ?? { status: null, stdout: '', code: 'ETIMEDOUT' };
   });
   for (;;) {
     const isLast = (): boolean => wanted.size === 0 || performance.now() >= deadline;
@@ -171,8 +171,8 @@ export async function withoutBlocking<T>(
     }
     const timeout = Math.max(1, Math.ceil(deadline - performance.now()));
     const batch = [...wanted].slice(0, MOST_AT_ONCE);
-    await Promise.all(batch.map(async ([key, query]) => outcomes.set(key, await runInBackground(query, timeout))));
-    for (const [key, outcome] of outcomes) if (outcome.status !== null) shared?.set(key, outcome);
+    await Promise.all(batch.map(async ([key, query]) => replies.set(key, await runInBackground(query, timeout))));
+    for (const [key, reply] of replies) if (reply.status !== null) shared?.set(key, reply);
     wanted.clear();
   }
 }

@@ -1,10 +1,11 @@
 // From a holds file into the journal. A file can only add: nothing in it releases a hold that the daemon knows.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
+import type { PlacedHold, RecordBody } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
 import type { CompileOptions } from '../../policy/holds/compile-hold.ts';
-import type { PlacedHold, RecordBody } from '../../policy/state/records.ts';
-import type { CompiledHold, HoldOrigin, HoldSpec } from '../../policy/types.ts';
+import type { HoldOrigin } from '../../policy/types.ts';
 import type { Answers } from '../decisions/remembered-world.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { paced } from '../pace.ts';
@@ -38,8 +39,8 @@ async function newEntries({ ledger }: Adopter, { project, source, mainLine }: Ar
   const unknown = holds.filter((entry) => !entry.released && !find(entry));
   if (unknown.length === 0) return [];
   const released = [...holds, ...((await mainLine?.()) ?? [])].filter((entry) => entry.released);
-  const settled = new Set(released.map(keyOf));
-  return unknown.filter((entry) => !settled.has(keyOf(entry)) && settled.add(keyOf(entry)));
+  const releasedKeys = new Set(released.map(keyOf));
+  return unknown.filter((entry) => !releasedKeys.has(keyOf(entry)) && releasedKeys.add(keyOf(entry)));
 }
 
 function noteReleases({ ledger }: Adopter, { project, source }: Arrival): void {

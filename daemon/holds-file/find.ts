@@ -1,5 +1,5 @@
-import { pathsOf } from '../../policy/state/projects.ts';
-import type { Hold } from '../../policy/state/state.ts';
+import { pathsOf } from '../../model/projects.ts';
+import type { Hold } from '../../model/state.ts';
 import { withAlias } from '../journal/keys.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { FileHold } from './format.ts';

@@ -2,8 +2,8 @@
 // file's ids, and an edited entry keeps its id. Such an entry gets an alias, and the hold that it was stays as it is.
 
 import { createHash } from 'node:crypto';
-import { pathsOf } from '../../policy/state/projects.ts';
-import { type Hold, isIdTaken, type State } from '../../policy/state/state.ts';
+import { pathsOf } from '../../model/projects.ts';
+import { type Hold, isIdTaken, type State } from '../../model/state.ts';
 import { type FileHold, substanceOf } from './format.ts';
 import { portableForm } from './portable.ts';
 

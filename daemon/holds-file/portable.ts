@@ -1,7 +1,7 @@
 // A hold in words that mean the same in every clone.
 import { relative } from 'node:path';
+import type { Hold } from '../../model/state.ts';
 import { escapeRegExp } from '../../platform/pure/text.ts';
-import type { Hold } from '../../policy/state/state.ts';
 import type { FileHold } from './format.ts';
 
 /** After one of these and its operand, a relative path starts somewhere else. */

@@ -1,10 +1,10 @@
 // From the journal into a holds file. No entry is ever removed.
 
+import type { Author } from '../../model/records.ts';
+import { type Hold, lookUp } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { Author } from '../../policy/state/records.ts';
-import { type Hold, lookUp } from '../../policy/state/state.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { repositoryAt } from '../project.ts';
 import { dormancyOf } from '../requests/views.ts';

@@ -2,8 +2,8 @@
 
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { liveInstances } from '../../model/state.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { liveInstances } from '../../policy/state/state.ts';
 import type { Environment } from '../../policy/types.ts';
 import { type Adopter, adopt } from './adopt.ts';
 import { commitOf, isIgnored, readHoldsAt } from './at-ref.ts';

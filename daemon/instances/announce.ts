@@ -1,7 +1,7 @@
 // Which live instances hear of a new record.
 import type { InstanceEvent } from '../../client/protocol.ts';
-import type { JournalRecord } from '../../policy/state/records.ts';
-import type { Instance } from '../../policy/state/state.ts';
+import type { JournalRecord } from '../../model/records.ts';
+import type { Instance } from '../../model/state.ts';
 import type { Supervision } from './supervision.ts';
 
 const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set([

@@ -1,8 +1,8 @@
 // Lists processes as the model wrote them: a host's wrapper is kilobytes long, and its sandbox is half a dozen more.
 
+import type { ProcessView } from '../../model/records.ts';
 import { sameProcess } from '../../platform/processes.ts';
-import type { TreeProcess } from '../../policy/state/conversation.ts';
-import type { ProcessView } from '../../policy/state/records.ts';
+import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import { processView } from './enforcer.ts';
 import type { Supervision } from './supervision.ts';
 

@@ -1,8 +1,8 @@
 // The two ways to supervise an instance. The rest of the daemon asks what a backend can do, never which one it is.
 import { enclosingGate } from '../../client/locate.ts';
+import type { LaunchFacts } from '../../model/records.ts';
+import type { Instance } from '../../model/state.ts';
 import { type ProcessFacts, type ProcessId, sameProcess } from '../../platform/processes.ts';
-import type { LaunchFacts } from '../../policy/state/records.ts';
-import type { Instance } from '../../policy/state/state.ts';
 import { markOf } from './loose-tree.ts';
 
 export interface Backend {

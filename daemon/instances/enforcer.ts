@@ -1,5 +1,5 @@
-import type { TreeProcess } from '../../policy/state/conversation.ts';
-import type { ProcessId, ProcessView, StopReport } from '../../policy/state/records.ts';
+import type { ProcessId, ProcessView, StopReport } from '../../model/records.ts';
+import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import { recordedLine } from '../masking.ts';
 
 const VIEWED_LENGTH = 500;

@@ -3,11 +3,7 @@
 import { EventEmitter } from 'node:events';
 import type { InstanceEvent } from '../../client/protocol.ts';
 import type { CommandView } from '../../client/views.ts';
-import { BOOT } from '../../platform/clock.ts';
-import { Failure, messageOf } from '../../platform/failure.ts';
-import { isAlive, readProcess } from '../../platform/processes.ts';
-import { shortId } from '../../platform/short-id.ts';
-import type { EndFacts, JournalRecord, PlacedHold, StopReport } from '../../policy/state/records.ts';
+import type { EndFacts, JournalRecord, PlacedHold, StopReport } from '../../model/records.ts';
 import {
   blockingMoves,
   boundInstances,
@@ -17,8 +13,12 @@ import {
   isOpenFor,
   isTransition,
   stateOf,
-} from '../../policy/state/standing.ts';
-import { type Instance, liveInstances, type Move, movesOf, type State } from '../../policy/state/state.ts';
+} from '../../model/standing.ts';
+import { type Instance, liveInstances, type Move, movesOf, type State } from '../../model/state.ts';
+import { BOOT } from '../../platform/clock.ts';
+import { Failure, messageOf } from '../../platform/failure.ts';
+import { isAlive, readProcess } from '../../platform/processes.ts';
+import { shortId } from '../../platform/short-id.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { Binding } from '../projects/binding.ts';

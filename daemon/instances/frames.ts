@@ -1,7 +1,7 @@
 // The framing of docs/gate-protocol.md.
 import { readProcess } from '../../platform/processes.ts';
-import type { TreeProcess } from '../../policy/state/conversation.ts';
-import type { Caller } from '../../policy/state/roles.ts';
+import type { TreeProcess } from '../../policy/callers/conversation.ts';
+import type { Caller } from '../../policy/callers/roles.ts';
 
 const HEADER_BYTES = 4;
 const LARGEST_FRAME = 256 << 20;

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
-import type { TreeProcess } from '../../policy/state/conversation.ts';
-import type { ProcessId } from '../../policy/state/records.ts';
+import type { ProcessId } from '../../model/records.ts';
+import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import type { Enforcer } from './enforcer.ts';
 import { encodeFrame, readProcesses } from './frames.ts';
 
@@ -15,7 +15,7 @@ export class GateLink implements Enforcer {
   constructor(socket: Socket) {
     this.socket = socket;
     socket.once('close', () => {
-      for (const settle of [...this.pending.values()]) settle(new Error('its gate went away'));
+      for (const finish of [...this.pending.values()]) finish(new Error('its gate went away'));
     });
   }
 
@@ -27,7 +27,7 @@ export class GateLink implements Enforcer {
   receive(fields: string[]): void {
     if (fields[0] !== 'ended') this.pending.get(fields[1] ?? '')?.(fields);
     // Once the tree has ended, whatever was asked about it has an empty answer.
-    else for (const settle of [...this.pending.values()]) settle([]);
+    else for (const finish of [...this.pending.values()]) finish([]);
   }
 
   async apply(policy: string[]): Promise<void> {
@@ -63,15 +63,15 @@ export class GateLink implements Enforcer {
   private request(type: string, fields: string[] = []): Promise<string[]> {
     const sequence = String(++this.sequence);
     return new Promise((resolve, reject) => {
-      const settle = (reply: string[] | Error): void => {
+      const finish = (reply: string[] | Error): void => {
         clearTimeout(timer);
         this.pending.delete(sequence);
         if (Array.isArray(reply)) resolve(reply);
         else reject(reply);
       };
-      const timer = setTimeout(settle, PATIENCE_MS, new Error('its gate does not answer'));
-      this.pending.set(sequence, settle);
-      if (this.socket.destroyed) settle(new Error('its gate went away'));
+      const timer = setTimeout(finish, PATIENCE_MS, new Error('its gate does not answer'));
+      this.pending.set(sequence, finish);
+      if (this.socket.destroyed) finish(new Error('its gate went away'));
       else this.socket.write(encodeFrame(type === 'end' ? [type] : [type, sequence, ...fields]));
     });
   }

@@ -1,7 +1,7 @@
 // An instance's gates as one enforcer: its own, and one that runs as root for each command of `run --sudo`.
 import { enclosingGate } from '../../client/locate.ts';
 import { allProcesses, isAlive, lineage, type ProcessId, sameProcess } from '../../platform/processes.ts';
-import type { TreeProcess } from '../../policy/state/conversation.ts';
+import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import type { Enforcer } from './enforcer.ts';
 import type { GateLink } from './gate-link.ts';
 import type { Supervision } from './supervision.ts';

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import type { GitState } from '../../policy/state/records.ts';
+import type { GitState } from '../../model/records.ts';
 
 const PATIENCE_MS = 10_000;
 const MOST_CHANGES = 1000;

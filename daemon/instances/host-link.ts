@@ -1,11 +1,11 @@
 // What a host has reported about itself, and what follows when it has not. A launch can only predict from settings
 // whether the host will call our hook and list the moves; this is where it is observed.
 import { heldTools } from '../../client/views.ts';
+import type { HostPart, MoveKind } from '../../model/records.ts';
+import type { Instance } from '../../model/state.ts';
 import { system } from '../../platform/system.ts';
-import type { HookEvent, HostProfile } from '../../policy/state/host-profile.ts';
-import type { HostPart, MoveKind } from '../../policy/state/records.ts';
-import type { ExecRole, Roles } from '../../policy/state/roles.ts';
-import type { Instance } from '../../policy/state/state.ts';
+import type { HookEvent, HostProfile } from '../../policy/callers/host-profile.ts';
+import type { ExecRole, Roles } from '../../policy/callers/roles.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded } from '../masking.ts';
 import { holdView, openHolds } from '../requests/views.ts';

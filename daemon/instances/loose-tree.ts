@@ -1,6 +1,8 @@
 // An instance with no gate to hold it together: one under `--enforce text`, or one whose gate has died. Orphans have
 // left the family tree, so they are also found by their session and by the variable that they inherit.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProcessId } from '../../model/records.ts';
+import type { Instance } from '../../model/state.ts';
 import {
   allProcesses,
   isAlive,
@@ -13,9 +15,7 @@ import {
 } from '../../platform/processes.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { system } from '../../platform/system.ts';
-import { type TreeProcess, withDescendants } from '../../policy/state/conversation.ts';
-import type { ProcessId } from '../../policy/state/records.ts';
-import type { Instance } from '../../policy/state/state.ts';
+import { type TreeProcess, withDescendants } from '../../policy/callers/conversation.ts';
 import type { Enforcer } from './enforcer.ts';
 
 const PATIENCE_MS = 3000;

@@ -1,10 +1,10 @@
 // What a person has done that an idle agent would go on for, and who is to bring it to that agent.
 
 import type { Notice } from '../../client/views.ts';
+import { holdStanding } from '../../model/pass.ts';
+import { blockingMoves, untoldMoves } from '../../model/standing.ts';
+import { type Hold, type Instance, lookUp, moveOfHold, type State } from '../../model/state.ts';
 import { now } from '../../platform/clock.ts';
-import { holdStanding } from '../../policy/state/admission.ts';
-import { blockingMoves, untoldMoves } from '../../policy/state/standing.ts';
-import { type Hold, type Instance, lookUp, moveOfHold, type State } from '../../policy/state/state.ts';
 import { releaseLine, releaseNotice, resolutionLine } from '../words/news.ts';
 
 export class News {

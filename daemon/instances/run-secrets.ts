@@ -1,11 +1,11 @@
 // How a new daemon comes to know the secret variables that the last one knew, though their values are stored nowhere.
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { liveInstances } from '../../model/state.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { readEnviron } from '../../platform/processes.ts';
 import { learnSecret, learnSecrets, learntSecretsIn } from '../../platform/pure/secrets/variables.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { liveInstances } from '../../policy/state/state.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { readEnvironment } from './frames.ts';
 

@@ -1,8 +1,9 @@
 // A person's stop, which must work even when the gate does not.
+
+import type { Author } from '../../model/records.ts';
 import { Failure } from '../../platform/failure.ts';
 import { isAlive } from '../../platform/processes.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { Author } from '../../policy/state/records.ts';
 import type { Fleet } from './fleet.ts';
 import type { Supervision } from './supervision.ts';
 

@@ -1,13 +1,13 @@
 // What a move or a new hold does to the processes of one instance. Each function needs the tree to itself.
 
+import type { StopReport } from '../../model/records.ts';
+import { blockingMoves, type Demand, mustStayFrozen } from '../../model/standing.ts';
 import { isAlive, sameProcess, together } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
+import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/callers/conversation.ts';
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
 import { mayBringFiles } from '../../policy/programs/git/own-steps.ts';
-import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/state/conversation.ts';
-import type { StopReport } from '../../policy/state/records.ts';
-import { blockingMoves, type Demand, mustStayFrozen } from '../../policy/state/standing.ts';
 import type { Match } from '../../policy/types.ts';
 import { isClosed } from '../decisions/answer.ts';
 import { gitCallers } from '../decisions/git-callers.ts';

@@ -77,7 +77,7 @@ export class Archive {
   }
 
   /** Puts all that was added on disk. */
-  async settle(): Promise<Extent> {
+  async flush(): Promise<Extent> {
     const { lines, index } = this.open();
     const { size } = this.extent.index;
     const bytes = Buffer.from(this.entries.buffer, size, this.count * ENTRY_BYTES - size);

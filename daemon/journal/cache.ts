@@ -6,9 +6,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { fillFromRows, type Rows, rowsOf } from '../../model/rows.ts';
+import { emptyState, type State } from '../../model/state.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { fillFromRows, type Rows, rowsOf } from '../../policy/state/rows.ts';
-import { emptyState, type State } from '../../policy/state/state.ts';
 import { inSlices, paced } from '../pace.ts';
 import { Archive, DamagedCache, type Extent } from './archive.ts';
 import { overwrite } from './head.ts';
@@ -117,7 +117,7 @@ export class Cache {
     const taken = await this.take();
     if (!taken) return;
     const { mark, lines } = taken;
-    const [extent] = await Promise.all([this.archive.settle(), journal.syncInBackground()]);
+    const [extent] = await Promise.all([this.archive.flush(), journal.syncInBackground()]);
     const label: Label = { build: this.build, mark, extent };
     lines.push(Buffer.from(`${JSON.stringify(label)}\n`));
     const body = Buffer.concat(lines);

@@ -2,9 +2,9 @@
 
 import { hash } from 'node:crypto';
 import { isSealed, JOURNAL_VERSION, parseRecord, type StoredRecord } from '../../client/journal-line.ts';
+import type { JournalRecord } from '../../model/records.ts';
 import { Failure } from '../../platform/failure.ts';
 import { readLines } from '../../platform/lines.ts';
-import type { JournalRecord } from '../../policy/state/records.ts';
 
 export { isSealed, JOURNAL_VERSION, parseRecord };
 

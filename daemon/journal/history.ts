@@ -1,8 +1,8 @@
 // Puts what is over into the archive, and finds things whether they are there or in memory.
-import { IS_OVER } from '../../policy/state/history.ts';
-import { earlierPaths, RELOCATE } from '../../policy/state/projects.ts';
-import { type Instance, KINDS, type Kind, type State, type Task, type Things } from '../../policy/state/state.ts';
-import type { Table } from '../../policy/state/table.ts';
+import { IS_OVER } from '../../model/history.ts';
+import { earlierPaths, RELOCATE } from '../../model/projects.ts';
+import { type Instance, KINDS, type Kind, type State, type Task, type Things } from '../../model/state.ts';
+import type { Table } from '../../model/table.ts';
 import { inParts, paced } from '../pace.ts';
 import type { Archive, Range } from './archive.ts';
 import { KEYS, tasksNamed, withId } from './keys.ts';

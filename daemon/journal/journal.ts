@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { JOURNAL_NAME } from '../../client/journal-line.ts';
+import type { JournalRecord, RecordBody } from '../../model/records.ts';
 import { newId } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { type Batch, readLines } from '../../platform/lines.ts';
-import type { JournalRecord, RecordBody } from '../../policy/state/records.ts';
 import { atOnce, inSlices } from '../pace.ts';
 import { type Link, newScan, ORIGIN, type Scan, scanChain, seal, type Visit } from './chain.ts';
 import {

@@ -1,7 +1,7 @@
 // The keys by which the archive finds a thing. An id's key begins with its first letters, so that a prefix is a range.
 // Any other key has a topic, which chooses its chain, and a detail.
 import { crc32 } from 'node:zlib';
-import type { Kind, State, Things } from '../../policy/state/state.ts';
+import type { Kind, State, Things } from '../../model/state.ts';
 import { aliasesOf } from '../holds-file/identity.ts';
 import { FINE_BITS, type Range } from './archive.ts';
 

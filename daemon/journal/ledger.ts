@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { apply } from '../../model/apply.ts';
+import { type JournalRecord, type RecordBody, type RecordOf, recordBody } from '../../model/records.ts';
+import type { State } from '../../model/state.ts';
 import { Failure, isFailure, messageOf } from '../../platform/failure.ts';
 import { distFile, VERSION } from '../../platform/paths.ts';
-import { apply } from '../../policy/state/apply.ts';
-import { type JournalRecord, type RecordBody, type RecordOf, recordBody } from '../../policy/state/records.ts';
-import type { State } from '../../policy/state/state.ts';
 import { atOnce } from '../pace.ts';
 import { Cache } from './cache.ts';
 import type { History } from './history.ts';

@@ -1,6 +1,7 @@
 // Reading a stretch of the journal without reading all that comes before it. Its lines are in the order of their numbers.
+
+import type { JournalRecord } from '../../model/records.ts';
 import { readLines } from '../../platform/lines.ts';
-import type { JournalRecord } from '../../policy/state/records.ts';
 import { parseRecord } from './chain.ts';
 
 const WORTH_SCANNING_BYTES = 1 << 17;

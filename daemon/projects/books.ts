@@ -1,9 +1,9 @@
 // Which holds bind whom. A project's holds bind its own instances anywhere, and any other where it acts in the project.
 
+import { concerns } from '../../model/arms.ts';
+import type { Hold } from '../../model/state.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { inEveryTree } from '../../policy/effects/worktrees.ts';
-import { concerns } from '../../policy/state/arms.ts';
-import type { Hold } from '../../policy/state/state.ts';
 import type { Watch } from '../../policy/types.ts';
 import type { Book, Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';

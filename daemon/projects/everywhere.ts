@@ -1,13 +1,14 @@
 // A hold for every project is read in an empty folder, so that `origin` or `deploy` means each project's own.
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { HoldSpec } from '../../model/hold.ts';
+import type { PlacedHold } from '../../model/records.ts';
 import { newId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { StoredHold } from '../../policy/holds/stored-hold.ts';
-import type { PlacedHold } from '../../policy/state/records.ts';
-import type { HoldOrigin, HoldSpec } from '../../policy/types.ts';
+import type { HoldOrigin } from '../../policy/types.ts';
 import type { Core } from '../core.ts';
 
 export async function compileEverywhere(

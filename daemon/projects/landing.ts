@@ -1,9 +1,10 @@
 // Which projects a new hold belongs to: those that its steps act in or on.
+
+import type { PlacedHold } from '../../model/records.ts';
 import { parseText } from '../../parser/parse.ts';
 import { flatten } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { HeldCommand, StoredHold } from '../../policy/holds/stored-hold.ts';
-import type { PlacedHold } from '../../policy/state/records.ts';
 import type { Environment } from '../../policy/types.ts';
 import { gitFolderOf } from '../project.ts';
 import type { Projects } from './projects.ts';

@@ -1,6 +1,6 @@
+import { EVERYWHERE } from '../../model/projects.ts';
+import { type Hold, lookUp, type State } from '../../model/state.ts';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
-import { EVERYWHERE } from '../../policy/state/projects.ts';
-import { type Hold, lookUp, type State } from '../../policy/state/state.ts';
 import { repositoryAt } from '../project.ts';
 
 /** The project, and for a folder without git those above it that have holds: such a project takes in all below it. */

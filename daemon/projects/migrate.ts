@@ -1,10 +1,10 @@
 // Gives each open hold that is stored with release 0.1's reading the one that its name has today.
 import { existsSync } from 'node:fs';
+import type { RecordBody } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { hasFormerReading } from '../../policy/holds/reread.ts';
 import { readStoredHold } from '../../policy/holds/stored-hold.ts';
-import type { RecordBody } from '../../policy/state/records.ts';
 import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import type { Answers } from '../decisions/remembered-world.ts';
 import { allOpenHolds } from './listed.ts';

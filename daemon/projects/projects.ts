@@ -3,13 +3,13 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { EVERYWHERE } from '../../model/projects.ts';
+import type { ProjectMark } from '../../model/records.ts';
+import { openMoves } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { EVERYWHERE } from '../../policy/state/projects.ts';
-import type { ProjectMark } from '../../policy/state/records.ts';
-import { openMoves } from '../../policy/state/state.ts';
 import { HOLDS_FILE } from '../holds-file/format.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import {

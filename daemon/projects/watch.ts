@@ -2,10 +2,10 @@
 
 import { closeSync, existsSync, type FSWatcher, openSync, watch } from 'node:fs';
 import { dirname } from 'node:path';
+import { liveInstances } from '../../model/state.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
-import { liveInstances } from '../../policy/state/state.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { worktreesFolderOf } from '../project.ts';
 import type { Binding } from './binding.ts';

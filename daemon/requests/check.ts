@@ -1,10 +1,10 @@
 import type { Verdict } from '../../client/views.ts';
+import type { State } from '../../model/state.ts';
 import { now } from '../../platform/clock.ts';
+import { type Attempt, rule } from '../../policy/admission.ts';
 import { withoutLifted } from '../../policy/decide.ts';
-import { type Attempt, rule } from '../../policy/state/admission.ts';
-import type { State } from '../../policy/state/state.ts';
 import type { Decision } from '../../policy/types.ts';
-import { offersIn, settleOffers, usePasses } from '../decisions/passes.ts';
+import { offersIn, takeOffers, usePasses } from '../decisions/passes.ts';
 import { paced } from '../pace.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { dormantEntries } from './dormant.ts';
@@ -35,7 +35,7 @@ async function spendReleases(
 ): Promise<boolean> {
   const done = matches.map((match) => ({ ...match, laterExec: false }));
   const { admitted } = rule(state, done, { layer: 'tool', lineage: () => [], reach: () => 'tree' }, now());
-  if (await settleOffers(core.fleet, offersIn(admitted))) return false;
+  if (await takeOffers(core.fleet, offersIn(admitted))) return false;
   usePasses(core.ledger, { project, instance: '' }, admitted);
   return true;
 }
@@ -49,7 +49,7 @@ export const checkOps: Handlers<'check'> = {
     const actor = call.claimedInstance()?.where ?? { project: place.project };
     const verdicts: Verdict[] = [];
     // The texts of one request are judged as of one moment, so git is asked each question once.
-    const options = { explain, outcomes: new Map() };
+    const options = { explain, replies: new Map() };
     for await (const text of paced(texts)) {
       if (call.peer.socket.destroyed) break;
       const decision = await binding.decide(actor, { layer: 'text', text, cwd, env, mode, file }, options);

@@ -1,8 +1,8 @@
 // An ID may be a unique prefix, and may be left out when only one thing in the project fits.
 
+import type { Hold, Instance, Move, State } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { Hold, Instance, Move, State } from '../../policy/state/state.ts';
 import { brief, moveName, quoted } from '../words/phrases.ts';
 import { holdView } from './views.ts';
 

@@ -2,11 +2,11 @@
 
 import { realpathSync } from 'node:fs';
 import type { Notice } from '../../client/views.ts';
+import { concerns } from '../../model/arms.ts';
+import { untoldMoves } from '../../model/standing.ts';
+import { movesOf } from '../../model/state.ts';
 import { Failure } from '../../platform/failure.ts';
 import { readArgv } from '../../platform/processes.ts';
-import { concerns } from '../../policy/state/arms.ts';
-import { untoldMoves } from '../../policy/state/standing.ts';
-import { movesOf } from '../../policy/state/state.ts';
 import { judgeExec } from '../decisions/calls.ts';
 import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';

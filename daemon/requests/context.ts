@@ -3,12 +3,12 @@ import type { Socket } from 'node:net';
 import { userInfo } from 'node:os';
 import { basename, join } from 'node:path';
 import type { DaemonEvent, Op, Params, Reply, Results } from '../../client/protocol.ts';
+import type { Author } from '../../model/records.ts';
+import type { Hold, Move, State } from '../../model/state.ts';
 import { Failure } from '../../platform/failure.ts';
 import { onDisk } from '../../platform/files.ts';
 import { lineage, together } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import type { Author } from '../../policy/state/records.ts';
-import type { Hold, Move, State } from '../../policy/state/state.ts';
 import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import { HOLDS_FILE } from '../holds-file/format.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -172,11 +172,11 @@ export class RequestContext {
   }
 
   /** Without a hub, a person's choice is all this machine's to carry out. */
-  async decide<Thing extends Hold | Move>(
+  async submit<Thing extends Hold | Move>(
     things: Thing[],
     choice: TeamChoice,
   ): Promise<{ left: Thing[]; warnings: string[] }> {
-    return this.core.team?.decide(things, choice) ?? { left: things, warnings: [] };
+    return this.core.team?.submit(things, choice) ?? { left: things, warnings: [] };
   }
 
   onHangup(cleanUp: () => void): void {

@@ -1,6 +1,6 @@
+import type { Dormancy } from '../../model/hold.ts';
+import type { State } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { State } from '../../policy/state/state.ts';
-import type { Dormancy } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Core } from '../core.ts';
 import type { Supervision } from '../instances/supervision.ts';

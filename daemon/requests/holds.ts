@@ -1,15 +1,15 @@
 import type { Params, Placed, Results } from '../../client/protocol.ts';
+import { underArm } from '../../model/arms.ts';
+import type { HoldSpec } from '../../model/hold.ts';
+import { later } from '../../model/moment.ts';
+import { holdStanding, stepTexts } from '../../model/pass.ts';
+import type { PlacedHold } from '../../model/records.ts';
+import { isObjection } from '../../model/standing.ts';
+import { type Hold, lookUp, type Move, moveOfHold, openMoves } from '../../model/state.ts';
 import { newId, now } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { holdStanding, later } from '../../policy/state/admission.ts';
-import { underArm } from '../../policy/state/arms.ts';
-import { stepTexts } from '../../policy/state/pass.ts';
-import type { PlacedHold } from '../../policy/state/records.ts';
-import { isObjection } from '../../policy/state/standing.ts';
-import { type Hold, lookUp, type Move, moveOfHold, openMoves } from '../../policy/state/state.ts';
-import type { HoldSpec } from '../../policy/types.ts';
 import { resolveConflict } from '../holds-file/resolve.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { type Place, repositoryAt } from '../project.ts';
@@ -253,7 +253,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     if (step !== undefined) requireStep(holds, step);
     const once = isOnce || step !== undefined || undefined;
     const until = forMs === undefined ? undefined : later(now(), forMs);
-    const { left, warnings } = await call.decide(holds, { action: once ? 'once' : 'release', forMs, step });
+    const { left, warnings } = await call.submit(holds, { action: once ? 'once' : 'release', forMs, step });
     ledger.commitAll(
       left.map(({ project, placed }) => ({ kind: 'release', project, hold: placed.id, by, once, step, until })),
     );
@@ -274,7 +274,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const placer = holds[0] && moveOfHold(call.state, holds[0]);
     const move = chosen.move ?? (placer?.holds.length === 1 ? placer : undefined);
     const project = move?.made.project ?? (holds[0] as Hold).project;
-    const { left, warnings } = await call.decide<Hold | Move>(move && !move.resolution ? [move] : holds, {
+    const { left, warnings } = await call.submit<Hold | Move>(move && !move.resolution ? [move] : holds, {
       action: 'uphold',
       text,
     });

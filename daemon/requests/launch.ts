@@ -3,6 +3,10 @@
 import { hash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import type { Launch, Params } from '../../client/protocol.ts';
+import { concerns } from '../../model/arms.ts';
+import type { ProcessId } from '../../model/records.ts';
+import { launchBlockers, standstillOf } from '../../model/standing.ts';
+import { type Instance, instancesOf, type Move, type Task } from '../../model/state.ts';
 import { BOOT, newId, now } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
@@ -11,13 +15,9 @@ import { armMarks } from '../../platform/pure/arms.ts';
 import { OTHER_USERS } from '../../platform/pure/other-users.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { system } from '../../platform/system.ts';
-import { rule } from '../../policy/state/admission.ts';
-import { concerns } from '../../policy/state/arms.ts';
-import type { ProcessId } from '../../policy/state/records.ts';
-import { launchBlockers, standstillOf } from '../../policy/state/standing.ts';
-import { type Instance, instancesOf, type Move, type Task } from '../../policy/state/state.ts';
+import { rule } from '../../policy/admission.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
-import { offersIn, settleOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
+import { offersIn, takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
@@ -254,7 +254,7 @@ export const launchOps: Handlers<'launch'> = {
     }
 
     if (offersIn(admitted).length > 0) {
-      if (await settleOffers(core.fleet, offersIn(admitted))) return launchOps.launch(params, call);
+      if (await takeOffers(core.fleet, offersIn(admitted))) return launchOps.launch(params, call);
       return refusedWith(`not started: that is held, and ${UNTAKEN_PASS}`);
     }
 

@@ -1,11 +1,11 @@
 import type { Params } from '../../client/protocol.ts';
 import type { UnplacedHold } from '../../client/views.ts';
+import { underArm, weakerHonor } from '../../model/arms.ts';
+import type { Author, PlacedHold } from '../../model/records.ts';
+import { hasFlagged, isTransition, standstillOf } from '../../model/standing.ts';
+import { liveInstances, type Move } from '../../model/state.ts';
 import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
-import { underArm, weakerHonor } from '../../policy/state/arms.ts';
-import type { Author, PlacedHold } from '../../policy/state/records.ts';
-import { hasFlagged, isTransition, standstillOf } from '../../policy/state/standing.ts';
-import { liveInstances, type Move } from '../../policy/state/state.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { moveMessage } from '../words/moves.ts';
 import { choose, fitting, ofInstance } from './choose.ts';

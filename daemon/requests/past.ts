@@ -1,10 +1,10 @@
 // What requests ask of the whole history. Each answer is in the order of the journal.
 import { readdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { Hold, Instance, Kind, Move, Things } from '../../model/state.ts';
 import { errorCode } from '../../platform/failure.ts';
 import { instanceFolder } from '../../platform/paths.ts';
-import type { Continued, HostProfile } from '../../policy/state/host-profile.ts';
-import type { Hold, Instance, Kind, Move, Things } from '../../policy/state/state.ts';
+import type { Continued, HostProfile } from '../../policy/callers/host-profile.ts';
 import type { Core } from '../core.ts';
 import type { Range } from '../journal/archive.ts';
 import * as keys from '../journal/keys.ts';

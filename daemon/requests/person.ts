@@ -1,11 +1,11 @@
 // How a person ends a wait, a pause or a lock, or an instance.
 
 import { type MoveView, namedOption } from '../../client/views.ts';
+import type { Author, MoveKind, Resolution } from '../../model/records.ts';
+import { endedByStop, isObjection } from '../../model/standing.ts';
+import { type Instance, instancesOf, liveInstances, lookUp, type Move, openMoves } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
-import type { Author, MoveKind, Resolution } from '../../policy/state/records.ts';
-import { isObjection, settledByStop } from '../../policy/state/standing.ts';
-import { type Instance, instancesOf, liveInstances, lookUp, type Move, openMoves } from '../../policy/state/state.ts';
 import { stopInstances } from '../instances/stop.ts';
 import type { Target, TeamChoice } from '../team.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from './choose.ts';
@@ -41,7 +41,7 @@ async function resolveMoves(
   const [move] = moves;
   const { project, instance } = move.made;
   ledger.requireIntact('nothing was changed');
-  const { left, warnings } = await call.decide(moves, { action: TEAM_ACTIONS[how] ?? 'resume', text });
+  const { left, warnings } = await call.submit(moves, { action: TEAM_ACTIONS[how] ?? 'resume', text });
   if (left.length > 0)
     ledger.commit({ kind: 'resolve', project, instance, moves: left.map(({ made }) => made.id), how, text, by });
   const troubles = await fleet.confirm(fleet.of(instancesOf(call.state, move.task)), (each) => fleet.reconcile(each));
@@ -70,7 +70,7 @@ function chooseStopped(call: RequestContext, { cwd, id }: Target): Instance[] {
   const blocking = openMovesOf(call, ['clarify', 'pause', 'decline', 'flag', 'revoke']);
   const waitedFor = new Set(
     blocking
-      .filter(({ thing }) => settledByStop(call.state, thing.task, []).includes(thing))
+      .filter(({ thing }) => endedByStop(call.state, thing.task, []).includes(thing))
       .flatMap(({ thing }) => call.state.instances.get(thing.made.instance) ?? []),
   );
   const instances = [...new Set([...liveInstances(call.state), ...waitedFor])].map(ofInstance);
@@ -143,8 +143,8 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
       );
     const { id, launch } = first;
     await stopInstances(core, core.fleet.of(instances), by);
-    const settled = settledByStop(state, launch.task, instances);
-    const { left, warnings } = await call.decide(settled, { action: 'stop', sparesOthers: true });
+    const ended = endedByStop(state, launch.task, instances);
+    const { left, warnings } = await call.submit(ended, { action: 'stop', sparesOthers: true });
     const moves = left.map(({ made }) => made.id);
     if (moves.length > 0)
       core.ledger.commit({ kind: 'resolve', project: launch.project, instance: id, moves, how: 'stopped', by });

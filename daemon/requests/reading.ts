@@ -1,18 +1,10 @@
 import { existsSync } from 'node:fs';
 import { ownInstall } from '../../client/install.ts';
 import type { CommandView, HoldView, InstanceRecord, Shown } from '../../client/views.ts';
+import { type Hold, type Instance, lookUp, type Move, moveOfHold, movesBy, openMoves } from '../../model/state.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { transcriptFile } from '../../platform/paths.ts';
 import { shortId } from '../../platform/short-id.ts';
-import {
-  type Hold,
-  type Instance,
-  lookUp,
-  type Move,
-  moveOfHold,
-  movesBy,
-  openMoves,
-} from '../../policy/state/state.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';

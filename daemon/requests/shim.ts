@@ -1,10 +1,10 @@
 // What a shim asks about the instance that it has launched.
 
 import type { Tally } from '../../client/protocol.ts';
+import { blockingMoves, demandOf } from '../../model/standing.ts';
+import { holdsOfMove, type Instance, movesBy, type State } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
-import { blockingMoves, demandOf } from '../../policy/state/standing.ts';
-import { holdsOfMove, type Instance, movesBy, type State } from '../../policy/state/state.ts';
 import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noticesFor } from './contact.ts';

@@ -1,11 +1,9 @@
 // The state, as clients see it.
 
 import type { HoldView, InboxItem, InstanceView, MoveView } from '../../client/views.ts';
-import { now } from '../../platform/clock.ts';
-import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
-import { holdStanding, openSteps } from '../../policy/state/admission.ts';
-import { stepTexts } from '../../policy/state/pass.ts';
-import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../policy/state/standing.ts';
+import type { Dormancy } from '../../model/hold.ts';
+import { holdStanding, openSteps, stepTexts } from '../../model/pass.ts';
+import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../model/standing.ts';
 import {
   type Hold,
   holdsOfMove,
@@ -14,8 +12,9 @@ import {
   type Move,
   openMoves,
   type State,
-} from '../../policy/state/state.ts';
-import type { Dormancy } from '../../policy/types.ts';
+} from '../../model/state.ts';
+import { now } from '../../platform/clock.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { allOpenHolds, openHolds } from '../projects/listed.ts';
 
 export { holdsOfMove, openHolds };

@@ -1,8 +1,9 @@
 // Without a gate, a process that clears its environment and outlives its parent shows no tie to its instance. It can
 // only be told from a person by what it lacks: a terminal of its own, or an ancestor from before the instance.
+
+import type { Instance } from '../../model/state.ts';
 import { lineage, type ProcessFacts, sameProcess } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
-import type { Instance } from '../../policy/state/state.ts';
 import { backendOf } from '../instances/backend.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import { markOf } from '../instances/loose-tree.ts';

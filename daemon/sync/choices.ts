@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { TeamInstance } from '../../client/hub/views.ts';
+import { isObjection, standstillOf } from '../../model/standing.ts';
+import { type Hold, liveInstances, type Move, openMoves, type State } from '../../model/state.ts';
+import { isFromElsewhere } from '../../model/team.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { isObjection, standstillOf } from '../../policy/state/standing.ts';
-import { type Hold, liveInstances, type Move, openMoves, type State } from '../../policy/state/state.ts';
-import { isFromElsewhere } from '../../policy/state/team.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from '../requests/choose.ts';
 import type { Requester, Target, TeamChoice } from '../team.ts';
 import { brief, moveName } from '../words/phrases.ts';
@@ -110,7 +110,7 @@ export class Choices {
     };
   }
 
-  async decide<Thing extends Hold | Move>(
+  async submit<Thing extends Hold | Move>(
     things: Thing[],
     choice: TeamChoice,
   ): Promise<{ left: Thing[]; warnings: string[] }> {
@@ -141,7 +141,7 @@ export class Choices {
   async replace(old: Hold, holds: Hold[]): Promise<string[]> {
     if (!this.#concerned(old)) return [];
     if (holds.some(whyKept)) return [`${nameOf(old)} still binds the rest of the team`];
-    return this.decide([old], { action: 'release' }).then(
+    return this.submit([old], { action: 'release' }).then(
       ({ warnings }) => warnings,
       (error: unknown) => [`${nameOf(old)} is released on this machine alone: ${messageOf(error)}`],
     );
@@ -187,7 +187,7 @@ export class Choices {
       first && [...moves, ...here.map(({ thing }) => thing.launch)].every(({ task }) => task === first.task);
     const link = isOneTask ? this.#concerned(first) : undefined;
     if (link && this.#people.at(link.rows.hub) && (await link.flush(ONLINE_PATIENCE_MS)))
-      return (await this.decide(moves, { action: 'stop' })).warnings;
+      return (await this.submit(moves, { action: 'stop' })).warnings;
     const found = await this.#elsewhere(call, target);
     if (!found) return undefined;
     await Promise.all(found.instances.map((each) => this.#order(found.link, 'stop', each)));

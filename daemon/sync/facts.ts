@@ -3,12 +3,12 @@
 import type { Fact, MachineEvent } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { PortableRun } from '../../client/hub/report.ts';
+import type { Author, JournalRecord, ProcessView, RecordOf } from '../../model/records.ts';
+import { stateOf } from '../../model/standing.ts';
+import { type Hold, holdsOfMove, instancesOf, lookUp, type Move, type State } from '../../model/state.ts';
+import type { Lookup } from '../../model/table.ts';
+import { isFromElsewhere } from '../../model/team.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
-import type { Author, JournalRecord, ProcessView, RecordOf } from '../../policy/state/records.ts';
-import { stateOf } from '../../policy/state/standing.ts';
-import { type Hold, holdsOfMove, instancesOf, lookUp, type Move, type State } from '../../policy/state/state.ts';
-import type { Lookup } from '../../policy/state/table.ts';
-import { isFromElsewhere } from '../../policy/state/team.ts';
 import { branchOf } from '../project.ts';
 import { hubIdOf } from './names.ts';
 import { portableAuthor, portableHold, type Scrubber, whyKept } from './portable.ts';

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fact } from '../../client/hub/events.ts';
 import { callHub, followHub, HubFailure } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
+import type { Hold, Membership } from '../../model/state.ts';
+import { awaitsTelling } from '../../model/team.ts';
 import { errorCode, messageOf } from '../../platform/failure.ts';
-import type { Hold, Membership } from '../../policy/state/state.ts';
-import { awaitsTelling } from '../../policy/state/team.ts';
 import type { Core } from '../core.ts';
 import { Receiver } from './inbound.ts';
 import type { Keys } from './keys.ts';
@@ -30,7 +30,7 @@ export async function within(ms: number, work: Promise<unknown>): Promise<boolea
   return Promise.race([work.then(() => true), late]).finally(() => timer.abort());
 }
 
-interface Attempt {
+interface Connection {
   stop: AbortController;
   began: number;
   /** Settles at its first message, or its failure. */
@@ -48,7 +48,7 @@ export class Link {
   problem: string | undefined;
   readonly #core: Core;
   readonly #keys: Keys;
-  #attempt: Attempt | undefined;
+  #connection: Connection | undefined;
   #retry: NodeJS.Timeout | undefined;
   #retryMs = FIRST_RETRY_MS;
   #failsQuickly = true;
@@ -84,17 +84,22 @@ export class Link {
     const answered = new Promise<void>((resolve) => {
       answer = resolve;
     });
-    const attempt = { stop: new AbortController(), began: performance.now(), answered, isAwaited: this.#failsQuickly };
-    this.#attempt = attempt;
-    void this.#follow(attempt.stop, answer)
-      .catch((error: unknown) => this.#lose(attempt, error))
+    const connection = {
+      stop: new AbortController(),
+      began: performance.now(),
+      answered,
+      isAwaited: this.#failsQuickly,
+    };
+    this.#connection = connection;
+    void this.#follow(connection.stop, answer)
+      .catch((error: unknown) => this.#lose(connection, error))
       .finally(answer);
   }
 
   close(): void {
     clearTimeout(this.#retry);
-    this.#attempt?.stop.abort(RESTART);
-    this.#attempt = undefined;
+    this.#connection?.stop.abort(RESTART);
+    this.#connection = undefined;
     this.#sent = this.session?.sender.sent ?? this.#sent;
     this.session = undefined;
   }
@@ -102,16 +107,16 @@ export class Link {
   /** Returns when the journal has what the hub has sent, or the hub has not answered in time. */
   async catchUp(patienceMs?: number): Promise<void> {
     const isInsistent = patienceMs !== undefined;
-    if (!this.#attempt && (this.#failsQuickly || isInsistent)) this.connect();
-    for (let attempt = this.#attempt; attempt && !this.session && (attempt.isAwaited || isInsistent); ) {
-      const left = patienceMs ?? attempt.began + CATCH_UP_MS - performance.now();
-      if (!(await within(left, attempt.answered))) {
-        attempt.isAwaited = false;
+    if (!this.#connection && (this.#failsQuickly || isInsistent)) this.connect();
+    for (let connection = this.#connection; connection && !this.session && (connection.isAwaited || isInsistent); ) {
+      const left = patienceMs ?? connection.began + CATCH_UP_MS - performance.now();
+      if (!(await within(left, connection.answered))) {
+        connection.isAwaited = false;
         this.#noteDown(`the hub at ${this.rows.hub} does not answer`);
         return;
       }
       // Another clone's join may have begun it again.
-      attempt = this.#attempt === attempt ? undefined : this.#attempt;
+      connection = this.#connection === connection ? undefined : this.#connection;
     }
     await this.session?.retry();
   }
@@ -183,9 +188,9 @@ export class Link {
     }
   }
 
-  #lose(attempt: Attempt, error: unknown): void {
-    if (attempt !== this.#attempt) return;
-    const { stop, began } = attempt;
+  #lose(connection: Connection, error: unknown): void {
+    if (connection !== this.#connection) return;
+    const { stop, began } = connection;
     const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
     const lasted = performance.now() - began;
     const wasCut = this.session !== undefined && !stop.signal.aborted;

@@ -4,13 +4,13 @@ import { hash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { pathsOf } from '../../model/projects.ts';
+import { type Hold, isIdTaken, type Move, type State } from '../../model/state.ts';
+import type { Lookup } from '../../model/table.ts';
 import { Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { placeOfUrl } from '../../policy/programs/git/urls.ts';
-import { pathsOf } from '../../policy/state/projects.ts';
-import { type Hold, isIdTaken, type Move, type State } from '../../policy/state/state.ts';
-import type { Lookup } from '../../policy/state/table.ts';
 import { gitFolderOf } from '../project.ts';
 
 const GIT_PATIENCE_MS = 10_000;

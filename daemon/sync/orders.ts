@@ -1,11 +1,11 @@
 // What a signed-in person asks of this machine: to pause or stop an instance, or to check a text.
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { Order } from '../../client/hub/views.ts';
+import { blockingMoves } from '../../model/standing.ts';
+import type { Move } from '../../model/state.ts';
 import { now } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
-import { rule } from '../../policy/state/admission.ts';
-import { blockingMoves } from '../../policy/state/standing.ts';
-import type { Move } from '../../policy/state/state.ts';
+import { rule } from '../../policy/admission.ts';
 import type { Core } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -14,7 +14,7 @@ import { hubIdOf } from './names.ts';
 import { scrubberFor } from './outbound.ts';
 import type { Rows } from './rows.ts';
 
-type Outcome = NonNullable<Order['outcome']>;
+type OrderOutcome = NonNullable<Order['outcome']>;
 
 async function pause({ ledger, fleet }: Core, { instance, where }: Supervision, { by, text }: Order): Promise<void> {
   const make = (): Move => {
@@ -25,7 +25,7 @@ async function pause({ ledger, fleet }: Core, { instance, where }: Supervision, 
   if (!move.report) await fleet.settle(move);
 }
 
-async function check(core: Core, rows: Rows, text: string): Promise<Outcome['tried']> {
+async function check(core: Core, rows: Rows, text: string): Promise<OrderOutcome['tried']> {
   const { ledger, binding } = core;
   const [project = ''] = rows.clones;
   const scrub = scrubberFor(core, rows);
@@ -50,7 +50,7 @@ async function check(core: Core, rows: Rows, text: string): Promise<Outcome['tri
 }
 
 /** Safe to repeat, as an order comes again until the hub has its outcome. */
-export async function carryOut(core: Core, rows: Rows, order: Order): Promise<Outcome> {
+export async function carryOut(core: Core, rows: Rows, order: Order): Promise<OrderOutcome> {
   try {
     if (order.kind === 'check') return { tried: await check(core, rows, order.text ?? '') };
     const live = core.fleet.live.get(order.instance ?? '');

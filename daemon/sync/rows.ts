@@ -1,6 +1,6 @@
 // One project's holds and moves as its hub last sent them, beside the copies in this machine's clones.
 import { bindsTeam, isOpenMove, type SyncMessage, type TeamHold, type TeamMove } from '../../client/hub/views.ts';
-import { type Hold, lookUp, type Move, openMoves, type State } from '../../policy/state/state.ts';
+import { type Hold, lookUp, type Move, openMoves, type State } from '../../model/state.ts';
 import { findIn, hubIdOf, isHold } from './names.ts';
 
 export type Row = TeamHold | TeamMove;

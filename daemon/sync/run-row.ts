@@ -2,7 +2,7 @@
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { PortableRun } from '../../client/hub/report.ts';
 import { Runs } from '../../client/report/runs.ts';
-import type { RecordOf } from '../../policy/state/records.ts';
+import type { RecordOf } from '../../model/records.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { Scrubber } from './portable.ts';
 

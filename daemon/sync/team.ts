@@ -2,12 +2,12 @@
 
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { ClaimView, HubView } from '../../client/hub-requests.ts';
+import type { PlacedHold } from '../../model/records.ts';
+import { standstillOf } from '../../model/standing.ts';
+import type { Hold, Move } from '../../model/state.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import type { PlacedHold } from '../../policy/state/records.ts';
-import { standstillOf } from '../../policy/state/standing.ts';
-import type { Hold, Move } from '../../policy/state/state.ts';
 import type { Core } from '../core.ts';
 import type { Requester, Team } from '../team.ts';
 import { brief } from '../words/phrases.ts';
@@ -243,7 +243,7 @@ export function startTeam(core: Core): Team {
       return [`${downSentence(link)}; ${risk}`];
     },
     replace: (old, holds) => choices.replace(old, holdsOf(holds)),
-    decide: (things, choice) => choices.decide(things, choice),
+    submit: (things, choice) => choices.submit(things, choice),
     awaitsChoice: (thing) => choices.awaitsChoice(thing),
     awaitingChoice: () => choices.awaitingChoice(),
     pause: (call, target, text) => choices.pause(call, target, text),

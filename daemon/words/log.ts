@@ -1,12 +1,12 @@
 // Each journal record in a sentence.
 
 import type { LogEntry } from '../../client/views.ts';
+import type { JournalRecord, RecordOf } from '../../model/records.ts';
+import { standstillOf } from '../../model/standing.ts';
+import type { State } from '../../model/state.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { JournalRecord, RecordOf } from '../../policy/state/records.ts';
-import { standstillOf } from '../../policy/state/standing.ts';
-import type { State } from '../../policy/state/state.ts';
 import { recordedLine } from '../masking.ts';
 import { brief, moveName, quoted, who } from './phrases.ts';
 

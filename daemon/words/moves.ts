@@ -1,13 +1,13 @@
 // What the agent is told of its moves. A person's or agent's own text is given whole where it is the point.
 
 import type { HoldView, Notice } from '../../client/views.ts';
+import type { HoldSpec } from '../../model/hold.ts';
+import { earlierObjections, isObjection, untoldMoves } from '../../model/standing.ts';
+import { type Hold, type Instance, lookUp, type Move, movesBy, type State } from '../../model/state.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import type { WeakerHonor } from '../../platform/pure/arms.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { earlierObjections, isObjection, untoldMoves } from '../../policy/state/standing.ts';
-import { type Hold, type Instance, lookUp, type Move, movesBy, type State } from '../../policy/state/state.ts';
-import type { HoldSpec } from '../../policy/types.ts';
 import { holdsOfMove, holdView } from '../requests/views.ts';
 import { brief, bulleted, moveName, processLines, quoted, reportLines, who } from './phrases.ts';
 

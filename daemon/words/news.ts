@@ -1,7 +1,7 @@
 // A person's decision in a sentence. The lines are sent in the person's name, so they quote nothing that an agent wrote.
 
+import type { Hold, Move } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { Hold, Move } from '../../policy/state/state.ts';
 import { holdView } from '../requests/views.ts';
 import { brief, moveName, quoted } from './phrases.ts';
 

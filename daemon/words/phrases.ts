@@ -1,9 +1,9 @@
+import type { Author, MoveKind, ProcessView, StopReport } from '../../model/records.ts';
+import type { Move } from '../../model/state.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortened } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
-import type { Author, MoveKind, ProcessView, StopReport } from '../../policy/state/records.ts';
-import type { Move } from '../../policy/state/state.ts';
 
 const LISTED = 20;
 const MOVE_NAMES: Record<MoveKind, string> = {

@@ -1,9 +1,9 @@
 // Refusals, as the model reads them.
 
+import type { MoveKind } from '../../model/records.ts';
+import type { Move, State } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { BUILT_IN_HOLDS } from '../../policy/match/built-in-holds.ts';
-import type { MoveKind } from '../../policy/state/records.ts';
-import type { Move, State } from '../../policy/state/state.ts';
 import type { Match } from '../../policy/types.ts';
 import { recorded } from '../masking.ts';
 import { holdView } from '../requests/views.ts';

@@ -58,7 +58,7 @@ export class AcpAgent {
   withdrawRequests(): void {
     for (const { id, method } of this.asked.values()) {
       this.editor.send({ method: PROTOCOL_METHODS.cancel_request, params: { requestId: id } });
-      this.editor.settle(id, method === CLIENT_METHODS.session_request_permission ? NOT_CHOSEN : WITHDRAWN);
+      this.editor.replyFor(id, method === CLIENT_METHODS.session_request_permission ? NOT_CHOSEN : WITHDRAWN);
     }
     this.asked.clear();
   }

@@ -70,7 +70,7 @@ export class Peer {
   }
 
   /** Replies in the other end's stead. Its own reply is then dropped. */
-  settle(id: JsonRpcId, reply: Reply): void {
+  replyFor(id: JsonRpcId, reply: Reply): void {
     this.waiting.get(id)?.(reply);
     this.waiting.delete(id);
   }
@@ -78,7 +78,7 @@ export class Peer {
   /** Gives this reply to every request, open or to come. */
   fail(reply: Reply): void {
     this.lastReply = reply;
-    for (const id of [...this.waiting.keys()]) this.settle(id, reply);
+    for (const id of [...this.waiting.keys()]) this.replyFor(id, reply);
   }
 
   async flush(): Promise<void> {
@@ -89,7 +89,7 @@ export class Peer {
     for await (const message of messages) {
       if (typeof fieldsOf(message).method === 'string') receive(message as Call);
       else if ('id' in message && ('result' in message || 'error' in message)) {
-        this.settle(message.id, message);
+        this.replyFor(message.id, message);
         // The reply is passed on before whatever follows it.
         await yieldTurn();
       }

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { HostHabits } from '../../policy/state/host-profile.ts';
+import type { HostHabits } from '../../policy/callers/host-profile.ts';
 import { lastOption } from '../arguments.ts';
 import { beforeToolReply } from '../common/hook-events.ts';
 import { isCommonHousekeeping } from '../common/housekeeping.ts';

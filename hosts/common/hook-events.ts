@@ -1,6 +1,6 @@
 // What a hook call says of the conversation, and what a hook prints back. The hosts that have command hooks share
 // these shapes, and our own plugins send the same.
-import type { HookEvent } from '../../policy/state/host-profile.ts';
+import type { HookEvent } from '../../policy/callers/host-profile.ts';
 import { type Fields, fieldsOf, textOf } from './tool-calls.ts';
 
 /** Before the model reads what the person typed. */

@@ -1,7 +1,7 @@
 // What the hosts' ways of starting a shell have in common.
 import { basename, isAbsolute, join } from 'node:path';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
-import type { HostProfile } from '../../policy/state/host-profile.ts';
+import type { HostProfile } from '../../policy/callers/host-profile.ts';
 import type { Environment } from '../../policy/types.ts';
 
 export type Purpose = ReturnType<HostProfile['shellPurpose']>;

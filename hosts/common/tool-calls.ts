@@ -1,5 +1,5 @@
 // What the hosts' hook payloads have in common.
-import type { ToolCall } from '../../policy/state/host-profile.ts';
+import type { ToolCall } from '../../policy/callers/host-profile.ts';
 
 /** The name under which hosts know this product's MCP server. */
 export const SERVER_NAME = 'hold';

@@ -18,7 +18,7 @@ export const failed = (detail: string, fix: string): Finding => ({ status: 'fail
 
 export const PATIENCE_MS = 30_000;
 
-export interface Attempt {
+export interface Trial {
   succeeded: boolean;
   stdout: string;
   stderr: string;
@@ -26,7 +26,7 @@ export interface Attempt {
   cause: string;
 }
 
-export function attempt([program = '', ...args]: string[], options: ExecFileOptions = {}): Promise<Attempt> {
+export function runTrial([program = '', ...args]: string[], options: ExecFileOptions = {}): Promise<Trial> {
   return new Promise((resolve) => {
     const limits = { timeout: PATIENCE_MS, killSignal: 'SIGKILL', encoding: 'utf8' } as const;
     const child = execFile(program, args, { ...options, ...limits }, (error, stdout, stderr) => {

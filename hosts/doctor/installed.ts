@@ -6,7 +6,7 @@ import { readArguments } from '../arguments.ts';
 import { detectHost } from '../detect.ts';
 import type { Adapter, Host } from '../host.ts';
 import { installLine, testedLike, untestedMajor, versionIn } from '../version.ts';
-import { attempt, type Finding, failed, ok, skipped, warning } from './check.ts';
+import { type Finding, failed, ok, runTrial, skipped, warning } from './check.ts';
 
 /** What a launch here would warn of, or be refused for. */
 function launchFault({ syntax }: Host, { adapt }: Adapter, version: string): Finding | undefined {
@@ -25,7 +25,7 @@ export async function checkHost(host: Host): Promise<Finding> {
   const { name, needs } = host;
   const program = findProgram(name, process.env.PATH);
   if (!program || detectHost([name], program) !== name) return skipped('not installed');
-  const { succeeded, stdout, cause } = await attempt([program, '--version']);
+  const { succeeded, stdout, cause } = await runTrial([program, '--version']);
   const version = versionIn(stdout);
   const tested = (version && testedLike(host, version)) || host.tested;
   const install = installLine(tested);

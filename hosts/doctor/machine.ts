@@ -9,7 +9,7 @@ import { gateBinary, VERSION } from '../../platform/paths.ts';
 import { OTHER_USERS } from '../../platform/pure/other-users.ts';
 import { system } from '../../platform/system.ts';
 import { ownCommand } from '../hook-script.ts';
-import { type Attempt, attempt, type Finding, failed, ok, skipped, warning } from './check.ts';
+import { type Finding, failed, ok, runTrial, skipped, type Trial, warning } from './check.ts';
 
 const REINSTALL = 'reinstall agency-hold';
 const WEAKER = 'until then, `agency-hold run --enforce text` works, and is weaker';
@@ -21,7 +21,7 @@ export async function checkFilter(): Promise<Finding> {
   if (!system.supportsGate) return warning(TEXT_MODE, 'for the gate, run the agent in a Linux machine or container');
   if (!existsSync(gateBinary())) return failed(`${gateBinary()} is missing`, REINSTALL);
   if (locate().instance) return skipped(INSIDE);
-  const { succeeded, cause, stdout } = await attempt([gateBinary(), 'probe']);
+  const { succeeded, cause, stdout } = await runTrial([gateBinary(), 'probe']);
   if (!succeeded) return failed(cause, `${stdout.trim() || REINSTALL}; ${WEAKER}`);
   if (system.cannotFollowUsers(process.pid)) return warning(OTHER_USERS.problem, OTHER_USERS.fix);
   return ok('a seccomp filter was installed and answered');
@@ -48,7 +48,7 @@ async function tryHolds(root: string): Promise<Finding> {
   const cwd = join(root, 'project');
   mkdirSync(cwd);
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}`, HOME: root, AGENCY_HOLD_HOME: join(root, 'state') };
-  const cli = (...args: string[]): Promise<Attempt> => attempt(ownCommand(...args), { cwd, env });
+  const cli = (...args: string[]): Promise<Trial> => runTrial(ownCommand(...args), { cwd, env });
   // Text mode sees a write only when a command names the file.
   const write = system.supportsGate ? '(echo > kept)' : 'cp agent.sh kept';
   writeFileSync(join(cwd, 'agent.sh'), `mkdir free; mkdir held; ${write}; true\n`);

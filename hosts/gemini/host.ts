@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import type { HostHabits } from '../../policy/state/host-profile.ts';
+import type { HostHabits } from '../../policy/callers/host-profile.ts';
 import { lastOption } from '../arguments.ts';
 import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, shellText } from '../common/shells.ts';

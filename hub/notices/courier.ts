@@ -17,11 +17,11 @@ const RETRY_SECONDS = [1, 5, 20, 60, 240, 900, 3600, 16_200];
 
 type Queued = Selectable<Tables['outbox']>;
 /** Without a `why`, it was sent. */
-type Outcome = { why?: string; status?: number; retryAfterS?: number };
+type Delivery = { why?: string; status?: number; retryAfterS?: number };
 
 /** Follows no redirect. Of the answer and of an error only the code is kept, since their words may quote the address. */
-function post(url: string, { headers, body }: Parcel, signal: AbortSignal): Promise<Outcome> {
-  return new Promise<Outcome>((resolve, reject) => {
+function post(url: string, { headers, body }: Parcel, signal: AbortSignal): Promise<Delivery> {
+  return new Promise<Delivery>((resolve, reject) => {
     const open = url.startsWith('https:') ? secureRequest : plainRequest;
     const request = open(url, { method: 'POST', headers, signal, agent: false }, (response) => {
       const { statusCode: status = 0 } = response;
@@ -135,7 +135,7 @@ export class Courier {
   }
 
   /** One try, whose outcome is kept with the target. */
-  async #send(target: Target, notice: Notice): Promise<Outcome> {
+  async #send(target: Target, notice: Notice): Promise<Delivery> {
     const { kind, url, id } = target;
     const parcel =
       kind === 'push'

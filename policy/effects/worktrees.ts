@@ -1,6 +1,6 @@
+import type { CompiledHold } from '../../model/hold.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { HeldPath, StoredHold } from '../holds/stored-hold.ts';
-import type { CompiledHold } from '../types.ts';
 
 /** The nearest, since a worktree may lie inside another. */
 export function treeAround(path: string, trees: readonly string[]): string | undefined {

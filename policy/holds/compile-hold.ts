@@ -1,5 +1,6 @@
 // Resolves a hold against the world at the moment when it is placed.
 import { isIP } from 'node:net';
+import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { decide } from '../decide.ts';
@@ -9,7 +10,7 @@ import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { createHoldSet, type HoldSet } from '../match/hold-set.ts';
 import { readBareSql } from '../programs/sql/session.ts';
-import type { CompiledHold, Decision, HoldOrigin, HoldSpec, World } from '../types.ts';
+import type { Decision, HoldOrigin, World } from '../types.ts';
 import { CommandCompiler } from './compile-command.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
 import { examplesOf } from './examples.ts';

@@ -1,6 +1,7 @@
 // Whether anything here could match a hold. A dormant hold is matched like any other: this decides what is said of it.
 
 import { basename, dirname, join } from 'node:path';
+import type { Dormancy } from '../../model/hold.ts';
 import { textOf } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
@@ -8,7 +9,6 @@ import type { Action } from '../grammar/action.ts';
 import { sharedGitFolder } from '../match/command-index.ts';
 import { isOnOtherFiles } from '../match/runs.ts';
 import { endsInBranchPhrase } from '../programs/git/branch-phrase.ts';
-import type { Dormancy } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
 import { isProgram, type Setting } from './read-name.ts';
 import type { HeldPath } from './stored-hold.ts';

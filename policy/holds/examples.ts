@@ -1,12 +1,13 @@
 // One thing that a new hold stops, and a near one that it leaves free. Only what `decide` confirms is shown.
 import { join, relative } from 'node:path';
+import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import { textOf } from '../../parser/words.ts';
 import { quoteArgv, quoteWord } from '../../platform/pure/quote.ts';
 import { isSecretName } from '../../platform/pure/secrets/commands.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { showHost } from '../effects/hosts.ts';
 import { optionWords } from '../match/named-words.ts';
-import type { CompiledHold, Decision, HoldSpec } from '../types.ts';
+import type { Decision } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
 import { neededWords } from './narrowing.ts';
 import { ANY } from './placeholders.ts';

@@ -1,11 +1,12 @@
 // Reads a hold's name as its author meant it. The command line, the tools and the holds file all come here.
 
 import { join, relative, resolve } from 'node:path';
+import type { HoldSpec } from '../../model/hold.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
 import type { GrammarTable } from '../grammar/table.ts';
 import { findProgram } from '../match/program-files.ts';
 import { asGitCommand } from '../programs/git/branch-phrase.ts';
-import type { HoldOrigin, HoldSpec, World } from '../types.ts';
+import type { HoldOrigin, World } from '../types.ts';
 import { quotedParts, undecorated, unwrapped, withoutRemark } from './decorations.ts';
 import { type HostRule, readHostRules, type ShellRule } from './host-rules.ts';
 import { withPlainPlaceholders } from './placeholders.ts';

@@ -1,8 +1,9 @@
 // Release 0.1 read names more widely. A hold that is stored with that reading is read again from its name, once.
 // The name says what is held. The stored hold says what the name's words stood for when it was placed: which branch,
 // which script, which files. That cannot be found out later, so it is carried over.
+
+import type { CompiledHold } from '../../model/hold.ts';
 import type { Action } from '../grammar/action.ts';
-import type { CompiledHold } from '../types.ts';
 import type { HeldCommand, HeldPath, HeldThings, StoredHold } from './stored-hold.ts';
 
 /** Releases 0.2 and 0.3 marked the commands of their own reading so. */

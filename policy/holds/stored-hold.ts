@@ -1,7 +1,8 @@
 // What the journal keeps of a hold. Later releases read these records: add optional fields, or raise the version.
+
+import type { CompiledHold } from '../../model/hold.ts';
 import type { Action } from '../grammar/action.ts';
 import type { Spellings } from '../grammar/spellings.ts';
-import type { CompiledHold } from '../types.ts';
 
 export const STORED_VERSION = 2;
 

@@ -1,10 +1,11 @@
 // Names from the project itself, for the author of a dormant hold to choose from. None of them is ever placed unasked.
 import { basename, join, relative } from 'node:path';
+import type { HoldSpec } from '../../model/hold.ts';
 import { shellLine, shellWord } from '../../platform/pure/quote.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { sharedGitFolder } from '../match/command-index.ts';
 import { readMakefile } from '../programs/make/makefile.ts';
-import type { HoldSpec, World } from '../types.ts';
+import type { World } from '../types.ts';
 import { isProgram, isScript, type Setting } from './read-name.ts';
 
 const MOST_FILES = 5000;

@@ -20,7 +20,7 @@ import { isOnOtherFiles, type Run } from './runs.ts';
 import type { Surroundings } from './surroundings.ts';
 import { withVariables } from './variables.ts';
 
-export interface Attempt {
+export interface TriedCommand {
   invocation: Invocation;
   run: Run;
   /** The held commands whose program it is. */
@@ -39,7 +39,7 @@ function withoutFullFolders(attempt: Action, held: Action, world: World): Action
   return { ...attempt, targets: { path } };
 }
 
-function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldSet, world: World): Comparison {
+function byActions(held: Held, { invocation, run, reading }: TriedCommand, set: HoldSet, world: World): Comparison {
   const family = held.actions?.[0]?.family;
   if (hasLostGrammar(held, set.grammars.find([held.name ?? '', ...run.names]), world)) {
     const byWords = compareNamedWords(held, run.call, world);
@@ -65,7 +65,7 @@ function byActions(held: Held, { invocation, run, reading }: Attempt, set: HoldS
 }
 
 /** Held scripts that a run may be, when its file is an unknown word or on another machine. */
-function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: World): Finding[] {
+function unplacedScripts({ invocation, run }: TriedCommand, set: HoldSet, world: World): Finding[] {
   const { word, path, names } = run;
   const isOnPath = !run.interpreted && word?.known && !word.text.includes('/');
   if (!word || path !== undefined || (isOnPath && !run.call.unknownEnv.includes('PATH'))) return [];
@@ -82,7 +82,7 @@ function unplacedScripts({ invocation, run }: Attempt, set: HoldSet, world: Worl
 }
 
 /** Held scripts that an interpreter loads. Whether loading one does its work cannot be told. */
-function loadedScripts({ invocation, run }: Attempt, set: HoldSet, world: World): Finding[] {
+function loadedScripts({ invocation, run }: TriedCommand, set: HoldSet, world: World): Finding[] {
   if (set.commands.scripts.length === 0 || run.interpreted || isOnOtherFiles(invocation)) return [];
   const { paths, args } = pathsLoadedBy(run.call, world);
   return paths.flatMap((path) =>
@@ -116,12 +116,17 @@ function repeatsStatement({ actions: held = [] }: Held, attempts: Action[]): boo
   );
 }
 
-function hasOptions({ options }: Held, { run }: Attempt): boolean {
+function hasOptions({ options }: Held, { run }: TriedCommand): boolean {
   return !options || compareWords(options, run.call.args, (held, word) => held === word).result !== 'different';
 }
 
 /** With `only`, the other holds are left out. */
-export function matchCommand(attempt: Attempt, set: HoldSet, world: World, only?: (held: Held) => boolean): Finding[] {
+export function matchCommand(
+  attempt: TriedCommand,
+  set: HoldSet,
+  world: World,
+  only?: (held: Held) => boolean,
+): Finding[] {
   const { invocation, reading, candidates } = attempt;
   const relevant = new Map(candidates.map(({ held, how }) => [held, how]));
   for (const family of new Set(reading?.actions.map((action) => action.family))) {

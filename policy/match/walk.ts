@@ -24,7 +24,7 @@ import { isHandOffProgram } from './hand-offs.ts';
 import { carriedBy } from './held-words.ts';
 import type { HoldSet } from './hold-set.ts';
 import { likelyEffectFindings } from './likely-effects.ts';
-import { type Attempt, matchCommand } from './match-command.ts';
+import { matchCommand, type TriedCommand } from './match-command.ts';
 import { namedInWords } from './named-in-words.ts';
 import { Reach } from './reach.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
@@ -45,7 +45,7 @@ export interface WalkSettings extends DecideOptions {
   isCarried?: boolean;
 }
 
-interface Identified extends Pick<Attempt, 'run' | 'candidates'> {
+interface Identified extends Pick<TriedCommand, 'run' | 'candidates'> {
   found: ReturnType<HoldSet['grammars']['find']>;
 }
 
@@ -274,7 +274,7 @@ export class Walk {
       isGit ? undefined : found?.grammar.read(each, watched, 'attempt');
     const reading = isGit ? readGit(call, this.#git, 'attempt', scope.branch) : read(call);
     if (!isOnOtherFiles(invocation)) this.reach.noteEffects(reading?.effects ?? []);
-    const attempt: Attempt = { invocation, run, candidates, reading, around: this.#around };
+    const attempt: TriedCommand = { invocation, run, candidates, reading, around: this.#around };
     const current = { ...visit, scope: { ...scope, unknownBecause } };
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);

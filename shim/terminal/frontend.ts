@@ -17,9 +17,9 @@ import type { Stdio } from '../descriptors.ts';
 import type { Frontend } from '../frontend.ts';
 import { LINGERING, refusalFilter } from '../frontend.ts';
 import type { ReadyInstance } from '../launch.ts';
+import { Announcer } from './announcer.ts';
 import { Display } from './display.ts';
 import { Pty } from './pty.ts';
-import { Tidings } from './tidings.ts';
 
 const RECALL_KEY = 'ctrl-]';
 const SUSPEND_KEY = 'ctrl-z';
@@ -35,7 +35,7 @@ class TerminalFrontend implements Frontend {
   private readonly pty: Pty;
   private readonly display: Display;
   private readonly decoder = new InputDecoder((input) => this.route(input));
-  private readonly tidings: Tidings;
+  private readonly announcer: Announcer;
   private readonly isNews = refusalFilter();
   private prompt?: Prompt;
   private isPrompting = false;
@@ -57,7 +57,7 @@ class TerminalFrontend implements Frontend {
     this.outer = outer;
     this.pty = pty;
     this.display = new Display(outer, pty, transcript);
-    this.tidings = new Tidings(this.display);
+    this.announcer = new Announcer(this.display);
     outer.onInput = (chunk) => this.read(chunk);
     outer.onClosed = () => this.hangUp();
     outer.onResize = () => (this.ownScreen ? this.ownScreen.draw() : this.display.resize());
@@ -81,7 +81,7 @@ class TerminalFrontend implements Frontend {
 
   update(state: InstanceEvent): void {
     if (this.isOver) return;
-    if (this.tidings.update(state)) void this.ready.then(() => this.openPrompt(true));
+    if (this.announcer.update(state)) void this.ready.then(() => this.openPrompt(true));
     else if (!this.isBlocked) this.closePrompt();
     else if (this.isPrompting) this.prompt?.refresh();
     this.inbox?.list.draw();
@@ -90,12 +90,12 @@ class TerminalFrontend implements Frontend {
   alert({ level, message }: Omit<Alert, 'event'>): void {
     if (level === 'fault') this.ownScreen?.tell(message);
     if (level === 'fault') this.display.note({ text: message, title: 'a fault; see `agency-hold status`' });
-    else if (this.isNews(message)) this.tidings.refuse(message);
+    else if (this.isNews(message)) this.announcer.refuse(message);
   }
 
   async leave(ending: Ending): Promise<Ending | undefined> {
     this.isOver = true;
-    this.tidings.close();
+    this.announcer.close();
     this.password?.close();
     this.closeInbox();
     this.closePrompt();
@@ -259,14 +259,14 @@ class TerminalFrontend implements Frontend {
     this.prompt?.close();
     this.display.borrow();
     const { home, state } = this.link;
-    const plan = { task: state?.instance.task, offer: (): string | undefined => this.tidings.offer };
+    const plan = { task: state?.instance.task, offer: (): string | undefined => this.announcer.offer };
     this.inbox = new InPlaceInbox(this.outer, home, plan, (leaving) => this.leaveInbox(leaving, opener));
   }
 
   private leaveInbox({ key, takesOffer }: Leaving, opener: Buffer): void {
-    const line = takesOffer ? this.tidings.offer : undefined;
+    const line = takesOffer ? this.announcer.offer : undefined;
     const isPromptDue = this.isPromptDue && this.isBlocked;
-    if (line) this.tidings.useOffer();
+    if (line) this.announcer.useOffer();
     this.closeInbox();
     if (line) {
       // It goes in at the cursor, beside whatever the person has begun, and only they send it.

@@ -36,7 +36,7 @@ function secretsOnScreen(raw: string): Span[] {
 }
 
 /** Where the text that later output cannot change the meaning of ends: before an unfinished line, or an unfinished key. */
-function settledLength(raw: string): number {
+function finalLength(raw: string): number {
   const key = raw.includes('-----BEGIN') ? spansOf(raw, KEY_BEGINS).at(-1) : undefined;
   const isOpen =
     key && !/-----END.*\n/.test(raw.slice(key[1], key[1] + MOST_WAITING)) && raw.length - key[0] < MOST_WAITING;
@@ -55,9 +55,8 @@ export class MaskedStream<Tag> {
     this.raw += piece.text;
     const isFull = this.raw.length > MOST_WAITING;
     if (!isFull && !piece.text.includes('\n')) return [];
-    const settled = settledLength(this.raw);
-    if (this.raw.length - settled <= MOST_WAITING)
-      return this.release(settled, secretsOnScreen(this.raw.slice(0, settled)));
+    const final = finalLength(this.raw);
+    if (this.raw.length - final <= MOST_WAITING) return this.release(final, secretsOnScreen(this.raw.slice(0, final)));
     // A full-screen program may never end a line. The cut must part no secret from its name, and no surrogate pair.
     const spans = secretsOnScreen(this.raw);
     let cut = this.raw.length - MOST_WAITING / 2;

@@ -3,7 +3,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { holdStanding, later } from '../../policy/state/admission.ts';
+import { later } from '../../model/moment.ts';
+import { holdStanding } from '../../model/pass.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { createWorld } from '../support/world.ts';
 

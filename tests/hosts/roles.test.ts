@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { hostProfile } from '../../hosts/profiles.ts';
-import { Roles } from '../../policy/state/roles.ts';
+import { Roles } from '../../policy/callers/roles.ts';
 
 const HOST = 10;
 

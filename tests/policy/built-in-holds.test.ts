@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { isOnlyMoves } from '../../policy/callers/only-moves.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
-import { isOnlyMoves } from '../../policy/state/only-moves.ts';
 import { installed } from '../support/installed.ts';
 import { createProject } from './project.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { now } from '../../platform/clock.ts';
-import { rule } from '../../policy/state/admission.ts';
+import { rule } from '../../policy/admission.ts';
 import { createProject } from './project.ts';
 
 const SET_UP = `for name in acme ssh docker psql; do cp /bin/true ../bin/$name; echo $name >> ../bin/$name; done

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { seal } from '../../daemon/journal/chain.ts';
-import { apply } from '../../policy/state/apply.ts';
-import { recordBody } from '../../policy/state/records.ts';
-import { fillFromRows, rowsOf } from '../../policy/state/rows.ts';
-import { emptyState } from '../../policy/state/state.ts';
+import { apply } from '../../model/apply.ts';
+import { recordBody } from '../../model/records.ts';
+import { fillFromRows, rowsOf } from '../../model/rows.ts';
+import { emptyState } from '../../model/state.ts';
 import { journalOf } from '../support/puppet.ts';
 import { createWorld, projectRoot } from '../support/world.ts';
 

@@ -11,12 +11,12 @@ import { History } from '../../daemon/journal/history.ts';
 import { Ledger } from '../../daemon/journal/ledger.ts';
 import * as past from '../../daemon/requests/past.ts';
 import { inbox, instanceView, moveView } from '../../daemon/requests/views.ts';
-import { apply } from '../../policy/state/apply.ts';
-import { lockOn } from '../../policy/state/continued.ts';
-import { recordBody } from '../../policy/state/records.ts';
-import { rowsOf } from '../../policy/state/rows.ts';
-import { blockingMoves, untoldMoves } from '../../policy/state/standing.ts';
-import { emptyState, KINDS, liveInstances, lookUp } from '../../policy/state/state.ts';
+import { apply } from '../../model/apply.ts';
+import { lockOn } from '../../model/continued.ts';
+import { recordBody } from '../../model/records.ts';
+import { rowsOf } from '../../model/rows.ts';
+import { blockingMoves, untoldMoves } from '../../model/standing.ts';
+import { emptyState, KINDS, liveInstances, lookUp } from '../../model/state.ts';
 import { createWorld } from '../support/world.ts';
 import { CONVERSATIONS, PROJECTS, recordMaker, TASK_NAMES } from './random-records.ts';
 

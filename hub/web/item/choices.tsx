@@ -43,10 +43,10 @@ export function Choices({
   const subject = { project, id, after: item.choice?.id ?? null };
   const draft = useDraft(`${project} ${id}`);
   const text = draft[0].trim() || undefined;
-  const decide = (request: Promise<unknown>): Promise<void> => request.then(() => draft[1]('')).finally(onDecided);
+  const submit = (request: Promise<unknown>): Promise<void> => request.then(() => draft[1]('')).finally(onDecided);
   const letGo = (purpose: string, how: LetGo): Promise<void> =>
-    decide(callSignedIn(purpose, 'POST /v1/let-go', { ...subject, ...how }));
-  const uphold = (): Promise<void> => decide(call('POST /v1/uphold', { ...subject, text }));
+    submit(callSignedIn(purpose, 'POST /v1/let-go', { ...subject, ...how }));
+  const uphold = (): Promise<void> => submit(call('POST /v1/uphold', { ...subject, text }));
   const answer = (given?: string): Promise<void> => letGo('answer', { action: 'answer', text: given });
   const can = (name: TeamItem['actions'][number]): boolean => actions.includes(name);
   const isFlag = move?.kind === 'flag';
@@ -72,7 +72,7 @@ export function Choices({
           <Button
             action={action}
             look="primary"
-            does={() => decide(callSignedIn('confirm', 'POST /v1/confirm', { project, ids }))}
+            does={() => submit(callSignedIn('confirm', 'POST /v1/confirm', { project, ids }))}
           >
             Confirm
           </Button>

@@ -1,4 +1,5 @@
 // A pass is what `release --once` gives: each released step of a hold may happen one time.
+import { isPast } from './moment.ts';
 import type { Admission, Moment, PlacedHold, RecordOf } from './records.ts';
 
 export interface Pass {
@@ -20,6 +21,7 @@ export interface Admitted extends Admission {
 /** The part of a hold's state that partial releases change. */
 export interface Releasable {
   placed: Pick<PlacedHold, 'value' | 'compiled'>;
+  released?: object;
   pass?: Pass;
   liftedUntil?: Moment;
   admitted?: Admitted[];
@@ -70,4 +72,16 @@ export function usePass(
 export function refundPass(hold: Releasable, { admit }: RecordOf<'refund'>): void {
   if (hold.pass) hold.pass.uses = hold.pass.uses.filter(({ id }) => id !== admit);
   hold.admitted = hold.admitted?.filter(({ id }) => id !== admit);
+}
+
+export function holdStanding(hold: Releasable, now: Moment): 'held' | 'once' | 'lifted' | 'released' {
+  if (hold.released) return 'released';
+  if (hold.liftedUntil && isPast(hold.liftedUntil, now)) return 'held';
+  if (hold.pass) return unusedSteps(hold.pass).length > 0 ? 'once' : 'held';
+  return hold.liftedUntil ? 'lifted' : 'held';
+}
+
+/** The steps that may each happen one time now. */
+export function openSteps(hold: Releasable, now: Moment): number[] {
+  return holdStanding(hold, now) === 'once' ? unusedSteps(hold.pass) : [];
 }

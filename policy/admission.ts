@@ -1,10 +1,11 @@
 // Whether a person's partial release (`--once`, `--for`) lets a matched action through.
 
-import type { Match } from '../types.ts';
-import { isHonored } from './arms.ts';
-import { allSteps, stepTexts, unusedSteps } from './pass.ts';
-import type { Admission, Moment, ProcessId } from './records.ts';
-import type { Hold, State } from './state.ts';
+import { isHonored } from '../model/arms.ts';
+import { isPast, later } from '../model/moment.ts';
+import { allSteps, holdStanding, openSteps, stepTexts } from '../model/pass.ts';
+import type { Admission, Moment, ProcessId } from '../model/records.ts';
+import type { Hold, State } from '../model/state.ts';
+import type { Match } from './types.ts';
 
 const ONE_EDIT_MS = 1000;
 const MAY_REPEAT =
@@ -35,27 +36,6 @@ export interface Ruling {
 interface Deed {
   matches: [Match, ...Match[]];
   steps: number[];
-}
-
-function isPast(deadline: Moment, now: Moment): boolean {
-  // After a reboot only the wall clock is left, and nothing says that it was not set back.
-  return now.boot !== deadline.boot || now.uptimeMs >= deadline.uptimeMs || now.at >= deadline.at;
-}
-
-export function later(now: Moment, ms: number): Moment {
-  return { at: new Date(Date.parse(now.at) + ms).toISOString(), boot: now.boot, uptimeMs: now.uptimeMs + ms };
-}
-
-export function holdStanding(hold: Hold, now: Moment): 'held' | 'once' | 'lifted' | 'released' {
-  if (hold.released) return 'released';
-  if (hold.liftedUntil && isPast(hold.liftedUntil, now)) return 'held';
-  if (hold.pass) return unusedSteps(hold.pass).length > 0 ? 'once' : 'held';
-  return hold.liftedUntil ? 'lifted' : 'held';
-}
-
-/** The steps that may each happen one time now. */
-export function openSteps(hold: Hold, now: Moment): number[] {
-  return holdStanding(hold, now) === 'once' ? unusedSteps(hold.pass) : [];
 }
 
 function depthOf({ process: { pid, start } }: Admission, attempt: Attempt): number {

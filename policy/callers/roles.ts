@@ -1,8 +1,9 @@
 // Which processes of an instance are the agent's work, and which are its host. Real hosts start each command in a
 // session of its own, so a role belongs to a session. Whatever cannot be placed is a command.
+
+import type { ProcessId } from '../../model/records.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import type { HostProfile } from './host-profile.ts';
-import type { ProcessId } from './records.ts';
 
 /** A `helper` is on its way to becoming a command or a service. */
 export type Role = 'host' | 'service' | 'helper' | 'command';

@@ -1,6 +1,6 @@
 // A project is known by its present path. When its folder moves, the state follows; the records keep what they said.
-import { isWithin, withFolderMoved } from '../../platform/pure/paths.ts';
-import type { CompiledHold } from '../types.ts';
+import { isWithin, withFolderMoved } from '../platform/pure/paths.ts';
+import type { CompiledHold } from './hold.ts';
 import type { JournalRecord, PlacedHold, RecordOf } from './records.ts';
 import { KINDS, type Kind, type Relocation, type State, type Things } from './state.ts';
 

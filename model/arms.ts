@@ -1,6 +1,6 @@
 // The weaker arms of `run --honor`. They weaken only what the run's own agent names, and that binds no other run.
-import type { WeakerHonor } from '../../platform/pure/arms.ts';
-import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
+import type { WeakerHonor } from '../platform/pure/arms.ts';
+import { maskSecrets } from '../platform/pure/secrets/mask.ts';
 import type { Author, LaunchFacts, PlacedHold, Spelling } from './records.ts';
 
 /** How a move or a hold by this author in this run is honored, if less than in full. */

@@ -1,8 +1,8 @@
 // What the journal stores. Every later release must read these, so a field may be added but never changed.
 // Outside the daemon, import only the types, which keeps zod out of a command's start-up.
 import * as z from 'zod';
-import { HONORS, OFFERS } from '../../platform/pure/arms.ts';
-import type { CompiledHold } from '../types.ts';
+import { HONORS, OFFERS } from '../platform/pure/arms.ts';
+import type { CompiledHold } from './hold.ts';
 
 const text = z.string();
 const texts = z.array(text);

@@ -1,6 +1,7 @@
 // Which processes of an instance carry its conversation, and which are its work in flight.
+
+import type { ProcessId } from '../../model/records.ts';
 import { readShellArgv, readShellOptions } from '../../platform/pure/shell-argv.ts';
-import type { ProcessId } from './records.ts';
 import type { Roles } from './roles.ts';
 
 export interface TreeProcess extends ProcessId {

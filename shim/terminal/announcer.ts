@@ -16,7 +16,7 @@ const KEPT_REFUSALS = 5;
 const INPUT_LOCKED =
   'the agent has revoked consent and the input lock is on, so what you type is not passed to it; Ctrl-] shows your choices';
 
-export class Tidings {
+export class Announcer {
   private readonly display: Display;
   private readonly seen = new Set<string>();
   /** The lines that have been put in the agent's input. */

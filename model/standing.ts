@@ -144,7 +144,7 @@ export function actionsFor(state: State, move: Move, hasOpenHolds: boolean): Per
 }
 
 /** The waits that end when a person stops these instances. A lock stays: only `unlock` lifts it. */
-export function settledByStop(state: State, task: string, stopping: Instance[]): Move[] {
+export function endedByStop(state: State, task: string, stopping: Instance[]): Move[] {
   const isWhole = instancesOf(state, task).every((instance) => instance.end || stopping.includes(instance));
   const weaker = movesOf(state, task).filter(
     ({ made, resolution }) => made.honor && !resolution && stopping.some(({ id }) => id === made.instance),

@@ -1,9 +1,9 @@
 // What may still happen in an instance whose task is waiting, paused or locked.
 
+import type { LaunchFacts, ProcessId } from '../../model/records.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { isIdleShell } from './conversation.ts';
 import { isOnlyMoves } from './only-moves.ts';
-import type { LaunchFacts, ProcessId } from './records.ts';
 import type { Exec, ExecRole, Role } from './roles.ts';
 
 type Lineage = () => ProcessId[];
