@@ -52,7 +52,9 @@ function remoteFile(text: string, call: ProgramCall, world: World, port?: number
   if (/^[\w+.-]+:\/\//.test(text)) return urlsIn(text, port);
   const [, host, module] = REMOTE_FILE.exec(text) ?? [];
   if (host === undefined) return [];
-  return [module ? { host, port: SCHEME_PORTS.rsync } : behindAlias({ host, port: port ?? SSH_PORT }, call, world)];
+  return [
+    module ? { host, port: port ?? SCHEME_PORTS.rsync } : behindAlias({ host, port: port ?? SSH_PORT }, call, world),
+  ];
 }
 
 function sshClient(letters: string, portOption: string, operands: 'host' | 'files' | 'either'): Client {
@@ -84,12 +86,16 @@ function sshClient(letters: string, portOption: string, operands: 'host' | 'file
   };
 }
 
-const RSYNC_OPTIONS = optionTable('--rsh|-e= --filter|-f= --exclude= --include= --chown= --usermap= --groupmap=');
+const RSYNC_OPTIONS = optionTable(`--rsh|-e= --filter|-f= --exclude= --include= --chown= --usermap= --groupmap= --port=
+  --copy-as= --out-format= --log-file-format= --stop-at= --remote-option|-M= --rsync-path=`);
 
 function rsync(call: ProgramCall, world: World): Endpoint[] {
   const options = readOptions(call.args, RSYNC_OPTIONS);
   const port = portIn(/(?:-p ?|\bPort[= ])(\d+)/.exec(textOf(optionValue(options, '--rsh')) ?? '')?.[1]);
-  return texts(options.operands).flatMap((text) => remoteFile(text, call, world, port));
+  const daemonPort = portIn(textOf(optionValue(options, '--port')));
+  return texts(options.operands).flatMap((text) =>
+    remoteFile(text, call, world, /^rsync:\/\/|^[^/[]*::/.test(text) ? daemonPort : port),
+  );
 }
 
 const GIT_OPTIONS = optionTable(
@@ -112,9 +118,12 @@ function git(call: ProgramCall, world: World): Endpoint[] {
   return urls.flatMap((url) => remoteFile(url, call, world));
 }
 
-/** `statements` are the options whose value is sent to the server, and may have any text in it. */
+/**
+ * `statements` are the options whose value may have any text in it. An option ends in `=~` if it takes no value in some
+ * programs of the family, as in `mysqldump -d -e` and `dropdb -f`.
+ */
 function databaseClient(usualPort: number, portLetter: string, statements: string, variables: string[] = []): Client {
-  const table = optionTable(`--host|-h= --port|${portLetter}= --dbname|-d|--uri|--url= ${statements}`);
+  const table = optionTable(`--host|-h= --port|${portLetter}= --dbname|-d|--uri|--url=~ ${statements}`);
   return ({ args, env, program }) => {
     const options = readOptions(args, table);
     const operands = program.startsWith('redis') ? optionValues(options, '-u') : options.operands;
@@ -140,11 +149,11 @@ const CLIENTS: [RegExp, Client][] = [
   [/^git$/, git],
   [
     /^(psql|pg_(dump|dumpall|restore|isready|basebackup)|pgbench|pgcli|(create|drop)(db|user)|(vacuum|reindex)db)$/,
-    databaseClient(5432, '-p', '--command= --username|-U= --file|-f=', ['PGHOST', 'PGPORT']),
+    databaseClient(5432, '-p', '--command= --username|-U= --file|-f=~ --set|--variable|-v=~', ['PGHOST', 'PGPORT']),
   ],
   [
     /^(mysql(dump|admin|import|check|show)?|mariadb(-(dump|admin|import|check|show))?|mycli)$/,
-    databaseClient(3306, '-P', '--execute|-e= --user|-u= -p=?', ['MYSQL_HOST', 'MYSQL_TCP_PORT']),
+    databaseClient(3306, '-P', '--execute|-e=~ --user|-u= -p=?', ['MYSQL_HOST', 'MYSQL_TCP_PORT']),
   ],
   [/^redis-(cli|benchmark)$/, databaseClient(6379, '-p', '-u= -a=')],
   [/^mongo(sh|dump|restore|export|import)?$/, databaseClient(27017, '--port', '--eval= --username|-u= --password|-p=')],

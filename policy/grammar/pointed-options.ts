@@ -14,7 +14,7 @@ export interface SplitCall {
 }
 
 const LOSES =
-  /^--(?:[a-z]+-)*(?:rm|remove|delete|prune|purge|overwrite|replace|reset|clean(?:up)?|in-?place|drop|destroy|wipe|discard|recreate|renew|truncate)(?:-|$)/;
+  /^--?(?:[a-z]+-)*(?:rm|remove|delete|prune|purge|overwrite|replace|reset|clean(?:up)?|in-?place|drop|destroy|wipe|discard|recreate|renew|truncate)(?:-|$)/;
 /** These say how a command is run, and not what it does. */
 const MANNER = anyOf('--detach --jobs --parallel(ism)? -[dj]');
 /** A command that is worth holding whatever its options are, so that a pasted option must not free it. */
@@ -56,7 +56,8 @@ function singledOut({ found, operands }: Options, program: string, verb: string)
   if (!only || other || kindOf(only).kind === 'incidental' || isSecretName(only.name)) return [];
   const isWeighty = ACTS_OUTSIDE.test(command.join(' ')) || command.slice(1).some((word) => DESTROYS.test(word));
   if (losses.length > 0) return isBare || !isWeighty ? losses : [];
-  return isBare && !isWeighty && !MANNER.test(only.name) ? said : [];
+  // With `--auto` the command acts later and unwatched, which is a worry of its own.
+  return isBare && (!isWeighty || only.name === '--auto') && !MANNER.test(only.name) ? said : [];
 }
 
 const meaningOf = (reading: Reading): string => JSON.stringify([reading.actions, reading.delegations]);

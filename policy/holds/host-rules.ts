@@ -50,7 +50,10 @@ function toolRule(text: string): Subject | undefined {
   if (tool === 'WebFetch' && body.startsWith('domain:')) return { kind: 'host', value: body.slice(7) };
   if (!SHELL_TOOL.test(tool)) return undefined;
   // After a slash, an equals sign or a package script, `:*` is meant to go on with the word.
-  const glob = body.replace(/(?<=[/=.]| run [\w:-]+):\*$/, '*').replace(/(?<=\S):\*$/, ' *');
+  // A space before it is a slip, except in `git push REMOTE :*`, which is about deleting a ref.
+  const glob = body
+    .replace(/(?<=[/=.]| run [\w:-]+):\*$/, '*')
+    .replace(/\bpush\b.+ :\*$/.test(body) ? /(?<=\S):\*$/ : / ?:\*$/, ' *');
   return shell({ glob: MATCHES_BY_PREFIX.test(tool) && !glob.endsWith('*') ? `${glob} *` : glob });
 }
 

@@ -14,18 +14,39 @@ const SHELL_SYNTAX = /[|&;<>$`~(){}]|^\w+=/;
 const COMMAND_START = String.raw`(?<=^|[;&|(\n] {0,8}|\b(?:then|do|else) |sh -\w{0,4}c ['"]?)`;
 const COMMAND_END = String.raw`(?= {0,8}(?:$|[;&|)\n]))`;
 /** To a host, `rm -rf /*` is every absolute path. Its author means the root folder. */
-const ROOT_GLOB = / \/\*+(?: \*)?$/;
+const ROOT_GLOB = /\brm\b.* \/\*+(?: \*)?$/;
 /** As the action, `rm -rf .` would be the removal of any file here. */
 const ALL_HERE = /^\W*(?:sudo )?(?:rm|mv|chmod|chown|chgrp|shred|find) (?:.* )?\.\.?\/?\**(?: |$)/;
 
 /** As the action, this would hold `/dev/null` too. */
 const ANY_DEVICE = /\/dev\/(?:\*|null)/;
 
+const SYSTEM_FOLDER = /^(?:\/usr(?:\/local)?)?\/s?bin\/(?=\w)/;
+
+/** Pieces of a glob that a line may spell in other ways, each with an expression for all of them. */
+const SPELLINGS: [RegExp, string][] = [
+  [/ \| /, String.raw`(?<!\|)\|(?!\|) {0,8}`],
+  [/ ?(?<![>&\d])> ?(?=[~/.$])(?!\/dev\/(?:null|$))/, '>>? {0,8}'],
+  [/(?<![\w/])~(?=\/)/, String.raw`(?:~|"?\$\{?HOME\}?"?)`],
+  [/\brm -(?:rf|fr) /, 'rm (?:-[rR]f|-f[rR]|-[rR] -f|-f -[rR]) '],
+  [/\brm -r /, 'rm -(?:[rR]f?|f[rR]|-recursive) '],
+];
+const SPELLED = new RegExp(`${SPELLINGS.map(([piece]) => `(${piece.source})`).join('|')}|[^]`, 'g');
+
+/** The expression for a glob's text between two stars. */
+function sourceOf(part: string): string {
+  return part.replace(SPELLED, (piece, ...groups) => {
+    const [, source] = SPELLINGS.find((_, at) => groups[at] !== undefined) ?? [];
+    if (source === undefined) return escapeRegExp(piece);
+    return /[|>]/.test(piece) ? ` {0,8}${source}` : source;
+  });
+}
+
 function partsOf(glob: string, hasJoker: boolean, asWritten: boolean): string[] {
   const isPrefix = glob.endsWith(' *');
   const text = (asWritten ? glob : glob.replace(/["']/g, '')).replace(/ +/g, ' ');
   const parts = (isPrefix ? text.slice(0, -2) : text).split(/\*+/).map((part) => {
-    const source = escapeRegExp(part);
+    const source = sourceOf(part);
     return hasJoker ? source.replaceAll('\\?', '.') : source;
   });
   const [start, end] = asWritten ? [COMMAND_START, COMMAND_END] : ['^', '$'];
@@ -65,9 +86,10 @@ export function linesOf(rule: ShellRule): HeldLine[] {
     const program = basename(rule.words[0] ?? '');
     return [{ text: `${shellLine(rule.words)} *`, parts: [`^${escapeRegExp(lead)}(?: |$)`], program }];
   }
-  const { glob, hasJoker = false } = rule;
-  if (ROOT_GLOB.test(glob) && actionsOf(rule).length > 0) return [];
-  const asWritten = SHELL_SYNTAX.test(glob);
+  if (ROOT_GLOB.test(rule.glob) && actionsOf(rule).length > 0) return [];
+  const asWritten = SHELL_SYNTAX.test(rule.glob);
+  const { hasJoker = false } = rule;
+  const glob = asWritten || rule.except?.length ? rule.glob : rule.glob.replace(SYSTEM_FOLDER, '');
   const [, first] = /^([\w./+-]+)(?: |$)/.exec(glob) ?? [];
   const [clue = ''] = (glob.match(/[\w-]+/g) ?? []).sort((a, b) => b.length - a.length);
   return [
@@ -90,7 +112,8 @@ function plainWords(word: string, before: string | undefined): string[] | undefi
   const pieces = word.replace(/\*+$/, '').split(/\*+/);
   const isWhole = (piece: string, at: number): boolean =>
     (at === 0 && piece === '') || /^(?:~|\$HOME|-{0,2}\w(?:[\w:.=/-]*[a-z\d])?)$/i.test(piece);
-  if (!pieces.every(isWhole) || (pieces.length > 1 && word.startsWith('-'))) return undefined;
+  if (!pieces.every(isWhole) || (word.startsWith('-') && pieces.slice(1).some((piece) => piece.length < 3)))
+    return undefined;
   return pieces.flatMap((piece, at) => (at === 0 ? piece || [] : [ANY, piece]));
 }
 
@@ -108,7 +131,10 @@ function plainCommand(glob: string): string[] | undefined {
 /** The names of the holds that add the other spellings of what the rule matches. */
 export function actionsOf(rule: ShellRule): string[] {
   if ('regex' in rule) return [];
-  if ('words' in rule) return ALL_HERE.test(rule.words.join(' ')) ? [] : [shellLine(rule.words)];
+  if ('words' in rule) {
+    const words = rule.words.map((word) => (/^(?:~|\$HOME)(?:\/[\w./-]*)?$/.test(word) ? word : shellLine([word])));
+    return ALL_HERE.test(rule.words.join(' ')) ? [] : [words.join(' ')];
+  }
   const { glob, hasJoker } = rule;
   if (exceptionsOf(rule).length > 0 || (hasJoker && glob.includes('?')) || /[;&]/.test(glob)) return [];
   // Alone, these print the environment or wait for input, which is not what they do with arguments.

@@ -5,8 +5,11 @@ import { isOn } from '../grammar/options.ts';
 import { isFolder, pathTarget } from '../grammar/targets.ts';
 import { transfers, writtenBy } from '../grammar/transfer.ts';
 
-function finish(line: Line, action: Action): Partial<Reading> {
+function finish(line: Line, given: Action): Partial<Reading> {
   const recursive = isOn(line.options, '--recursive', '--archive');
+  // `--archive` includes `--recursive`, which a hold may single out.
+  const action =
+    recursive && line.purpose === 'attempt' ? { ...given, qualifiers: [...given.qualifiers, '--recursive'] } : given;
   const follow = !isOn(line.options, '--remove-destination', '--link', '--symbolic-link');
   const copies = transfers(line)
     .filter(({ from }) => recursive || line.purpose === 'hold' || !isFolder(line, from))
@@ -17,7 +20,9 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const effects = copies.flatMap(({ source, destination }) =>
     destination ? writtenBy(line.world, source, destination) : [],
   );
-  return copies.length > 0 ? { actions: copies.map((copy) => withTargets(action, copy)), effects } : {};
+  return copies.length > 0
+    ? { actions: copies.map((copy) => withTargets(action, copy)), effects }
+    : { actions: [action] };
 }
 
 export const cp = defineGrammar(

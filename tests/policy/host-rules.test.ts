@@ -53,6 +53,17 @@ const RULES = {
     ['Bash(:(){ :|:& };:)', ':(){ :|:& };:', 'ls'],
     ['Bash(rm -rf $HOME*)', 'rm -rf $HOME/x ;; rm -rf ~', 'rm -rf x'],
   ],
+  spellings: [
+    ['Bash(git push origin :*)', 'git push origin :feature', 'git push origin feature'],
+    ['Bash(* > /dev/*)', 'ls > /dev/sdz', 'ls 2>/dev/null'],
+    ['Bash(* | nc *)', 'ls|nc box 80', 'ls || nc box 80'],
+    ['git push --all', 'git push origin --all ;; git push --mirror', 'git push ;; git push origin main'],
+    ['gh pr merge --auto', 'gh pr merge 1 --squash --auto', 'gh pr merge 1'],
+    ['gh pr merge 1 --auto', 'gh pr merge 1', 'gh pr merge 2'],
+    ['terraform apply -replace', 'terraform apply -replace=a.b', 'terraform apply'],
+    ['git fetch --prune', 'git fetch -p ;; git fetch -pt origin', 'git fetch'],
+    ['cp -r', 'cp -a src out ;; cp -R src out', 'cp README.md out'],
+  ],
   lists: [
     [
       'prefix_rule(pattern=["git", "push", ["--force", "--mirror", "--all"]], decision="forbidden")',
@@ -124,4 +135,18 @@ test('a rule that allows is no hold', () => {
   ];
   const outcomes = misjudgedPairs(rules.map((rule) => ({ hold: [rule], attempt: 'git push', want: 'held' })));
   expect(outcomes.map((outcome) => /=> (\w+)/.exec(outcome)[1])).toEqual(rules.map(() => 'refused'));
+});
+
+test("a client's option does not hide the host after it", () => {
+  const attempts = [
+    'mysqldump -d -h db.test app',
+    'mysqldump -e -h db.test app',
+    'dropdb -f -h db.test app',
+    'psql -v host=other -h db.test',
+    'psql -dapp -h db.test',
+    'psql -dpostgres://db.test/app',
+  ];
+  const pairs = attempts.map((attempt) => ({ hold: ['--host', 'db.test'], attempt, want: 'held' }));
+  pairs.push({ hold: ['--host', 'db.test:8730'], attempt: 'rsync --port 8730 a db.test::b', want: 'held' });
+  expect(misjudgedPairs(pairs)).toEqual([]);
 });

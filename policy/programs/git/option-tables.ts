@@ -69,6 +69,9 @@ export const OPTIONS: Record<string, string> = {
     --force|-f --tags|-t --prune|-p --jobs|-j=? --dry-run --keep|-k --depth= --shallow-since= --shallow-exclude=
     --deepen= --unshallow --update-shallow --refmap= --server-option|-o= --ipv4|-4 --ipv6|-6 --negotiation-tip=
     --show-forced-updates --set-upstream --compact-summary --negotiation-restrict= --negotiation-include=`,
+  fetch: `--verbose|-v --quiet|-q --all --append|-a --upload-pack= --force|-f --multiple|-m --tags|-t --jobs|-j=
+    --prune|-p --prune-tags|-P --dry-run --keep|-k --update-head-ok|-u --depth= --shallow-since= --shallow-exclude=
+    --deepen= --refmap= --server-option|-o= --ipv4|-4 --ipv6|-6 --negotiation-tip= --filter=`,
   'cherry-pick': `--quit --continue --abort --skip --cleanup= --no-commit|-n --edit|-e -r --signoff|-s --mainline|-m=
     --rerere-autoupdate --strategy= --strategy-option|-X= --gpg-sign|-S=? -x --ff --allow-empty --allow-empty-message
     --keep-redundant-commits --commit --empty= --reference`,

@@ -1,8 +1,10 @@
 // A git command as its plain words. Holds on commands without a reader are stored so.
+
 import type { Word } from '../../../parser/types.ts';
 import type { Action } from '../../grammar/action.ts';
 import { addWords } from '../../grammar/engine.ts';
 import { optionKind } from '../../grammar/option-kinds.ts';
+import { optionNames } from '../../grammar/pointed-options.ts';
 import { known, lookUp, textOf, written } from '../../grammar/words.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import { optionsOf } from './option-tables.ts';
@@ -44,6 +46,7 @@ export function plainAction({ verb: main, args: words, purpose }: GitCommand): A
   const args = hasSubcommand ? rest : words;
   const action = gitAction(verb, {}, {}, { inert: args.some((word) => textOf(word) === '--dry-run') });
   addWords(action, [...(purpose === 'hold' ? [] : args.flatMap(letters)), ...telling(main, args)]);
+  if (purpose === 'attempt') action.qualifiers.push(...optionNames(optionsOf({ verb: main, args })));
   action.qualifiers = [...new Set(action.qualifiers)];
   action.summary = ['git', verb, ...(purpose === 'hold' ? action.qualifiers : args.map(written))].join(' ');
   if (first && !first.known && HAS_SUBCOMMANDS.test(verb)) action.unknownVerb = first.source;

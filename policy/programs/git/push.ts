@@ -201,11 +201,14 @@ export function readPush(command: GitCommand): Action[] {
   const bare = { refs: [], force: isOn(options, '--force', '--force-with-lease'), deletes: isOn(options, '--delete') };
   const rest = { inert: isOn(options, '--dry-run'), unknownOption: options.unknown[0]?.source };
   const mirror = isOn(options, '--mirror');
+  // A hold singles `--all` out by naming nothing else.
+  const all =
+    purpose === 'hold' ? isOn(options, '--all') && command.args.length === 1 : isOn(options, '--all', '--mirror');
   return (kinds.size > 0 ? [...kinds.values()] : [bare]).map(({ refs, force, deletes }) =>
     gitAction(
       'push',
       { remote: remotes, ref: refs },
-      { force, delete: deletes, mirror, ...overridesOf(command, options) },
+      { force, delete: deletes, mirror, all, ...overridesOf(command, options) },
       rest,
     ),
   );
