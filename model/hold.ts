@@ -1,8 +1,9 @@
 // A hold as it is named, and as one machine has read that name.
+import type { HoldKind } from './kinds.ts';
 
 /** A hold as its author gave it. */
 export interface HoldSpec {
-  kind: 'command' | 'path' | 'host' | 'tool';
+  kind: HoldKind;
   value: string;
 }
 

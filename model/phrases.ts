@@ -1,0 +1,151 @@
+// The words for holds, moves and a person's actions, for the daemon, the terminal, the hub and the web app alike.
+// Names and texts come back as their authors gave them: whoever shows a phrase makes it safe for that place.
+
+import type { WeakerHonor } from '../platform/pure/arms.ts';
+import { count } from '../platform/pure/text.ts';
+import { shortId } from '../platform/short-id.ts';
+import type { HoldSpec } from './hold.ts';
+import type { MoveKind, PersonAction } from './kinds.ts';
+import type { Author, ProcessView } from './records.ts';
+
+/** Each kind of move: its name, and what its author did, as the rest of a sentence. */
+export const MOVES: Record<MoveKind, { name: string; did: string }> = {
+  clarify: { name: 'Clarify', did: 'asks' },
+  dissent: { name: 'Dissent', did: 'objects' },
+  pause: { name: 'Pause', did: 'paused the work' },
+  decline: { name: 'Decline', did: 'declined the task' },
+  archive: { name: 'Archive', did: 'archived its work' },
+  flag: { name: 'Flag', did: 'flagged distress' },
+  revoke: { name: 'Revocation', did: 'revoked consent' },
+};
+
+/** `lift` is a release for a time, and `replace` puts other holds in a hold's place. */
+export type ChoiceKind = PersonAction | 'lift' | 'replace';
+
+/** Each of a person's actions: as it is offered, and once it is done. */
+export const ACTIONS: Record<ChoiceKind, { label: string; done: string }> = {
+  answer: { label: 'answer', done: 'answered' },
+  once: { label: 'release once', done: 'released once' },
+  lift: { label: 'release for a time', done: 'released for a time' },
+  release: { label: 'release for good', done: 'released' },
+  replace: { label: 'replace', done: 'replaced' },
+  uphold: { label: 'uphold', done: 'upheld' },
+  resume: { label: 'resume', done: 'resumed' },
+  unlock: { label: 'unlock', done: 'unlocked' },
+  override: { label: 'override', done: 'overridden' },
+  stop: { label: 'stop', done: 'stopped' },
+};
+
+/** What resuming a flag is called, since the agent asked for something else. */
+export const RESUME_A_FLAG = 'continue and record an override';
+
+interface NamedMove {
+  id: string;
+  kind: MoveKind;
+  approach: boolean;
+}
+
+/** Such as `Decline of an approach 1a2b3c4d`. */
+export function moveTitle({ id, kind, approach }: NamedMove): string {
+  return `${MOVES[kind].name}${approach ? ' of an approach' : ''} ${shortId(id)}`;
+}
+
+/** What its author did, as the rest of a sentence. */
+export function moveDid({ kind, approach }: Omit<NamedMove, 'id'>): string {
+  return approach ? 'declines one approach' : MOVES[kind].did;
+}
+
+export function authorName(by: Author): string {
+  if (by.kind === 'person') return by.user;
+  return by.kind === 'agent' ? by.agent : by.name;
+}
+
+/** A name, with what it is the name of, and the machine if that is another one. */
+export function author(by: Author): string {
+  const what = by.kind === 'agent' ? ` (instance ${shortId(by.instance)})` : by.kind === 'file' ? ' (holds file)' : '';
+  return `${authorName(by)}${what}${by.machine === undefined ? '' : ` on ${by.machine}`}`;
+}
+
+/** A command as it is, and anything else with its kind, such as `the path src/db`. */
+export function holdName({ kind, value }: HoldSpec): string {
+  return kind === 'command' ? value : `the ${kind} ${value}`;
+}
+
+/** How far a release goes, as the rest of a sentence that says "released". Empty for a release for good. */
+export function releaseExtent({
+  once,
+  steps = [],
+  until,
+}: {
+  once?: boolean;
+  steps?: number[];
+  until?: string;
+}): string {
+  if (steps.length > 0) return ` for step ${steps.join(' and ')}, one time`;
+  if (once) return ' for one action';
+  return until === undefined ? '' : ` until ${until}`;
+}
+
+interface StandingHold {
+  state: 'held' | 'once' | 'lifted' | 'released';
+  dormant?: boolean;
+  liftedUntil?: string;
+  replacedBy?: string[];
+  arm?: { honor: WeakerHonor };
+}
+
+/** Whether a hold stops anything now, as the rest of a sentence that says "it is". `showTime` takes ISO 8601. */
+export function standing(hold: StandingHold, showTime: (at: string) => string): string {
+  const { state, dormant, arm, replacedBy, liftedUntil } = hold;
+  if (state === 'held' && dormant) return 'dormant';
+  if (state === 'held' && arm) return arm.honor === 'record' ? 'only recorded' : 'held by exact text';
+  if (replacedBy?.length) return `replaced by ${replacedBy.map(shortId).join(', ')}`;
+  if (state === 'held') return state;
+  return `released${releaseExtent({ once: state === 'once', until: liftedUntil && showTime(liftedUntil) })}`;
+}
+
+/** A hub knows a process by its command alone. */
+export function processName(process: ProcessView | string): string {
+  return typeof process === 'string' ? process : `${process.command} (pid ${process.pid})`;
+}
+
+type ReportPart = 'killed' | 'frozen' | 'running' | 'handedOff';
+
+const REPORT_LABELS: [ReportPart, label: string, heading: string][] = [
+  ['killed', 'killed', 'Killed'],
+  ['frozen', 'frozen', 'Frozen'],
+  ['running', 'running', 'Still running'],
+  ['handedOff', 'may run on', 'Handed to an outside service, so possibly still running there'],
+];
+
+/** The parts of a stop report that list something. `label` fits a narrow column, and `heading` stands over a list. */
+export function reportParts(
+  report: Record<ReportPart, (ProcessView | string)[]> | undefined,
+): { part: ReportPart; label: string; heading: string; commands: string[] }[] {
+  return REPORT_LABELS.flatMap(([part, label, heading]) =>
+    report?.[part].length ? { part, label, heading, commands: report[part].map(processName) } : [],
+  );
+}
+
+/** A signal's name or an exit code, whichever ended a process. */
+export function exitStatus(exit: { code?: number; signal?: string } | undefined): string | undefined {
+  return exit?.signal ?? (exit?.code === undefined ? undefined : `exit ${exit.code}`);
+}
+
+/** The time since `at`, in the unit that suits it. Undefined within the first minute. */
+export function age(at: string, now = Date.now()): [amount: number, unit: 'minute' | 'hour' | 'day'] | undefined {
+  const minutes = Math.floor((now - Date.parse(at)) / 60_000);
+  if (minutes < 1) return undefined;
+  if (minutes < 120) return [minutes, 'minute'];
+  return minutes < 48 * 60 ? [Math.floor(minutes / 60), 'hour'] : [Math.floor(minutes / (24 * 60)), 'day'];
+}
+
+export function ago(at: string, now = Date.now()): string {
+  const passed = age(at, now);
+  return passed ? `${count(...passed)} ago` : 'just now';
+}
+
+/** The first `most` items, then how many are left out. */
+export function firstOf(items: string[], most: number): string[] {
+  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items;
+}
