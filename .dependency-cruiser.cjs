@@ -3,7 +3,7 @@ const POLICY_TYPES = ['policy/types.ts', 'policy/callers/host-profile.ts'];
 const MAY_IMPORT = {
   platform: [],
   parser: ['platform/pure'],
-  model: ['platform/pure'],
+  model: ['platform/pure', 'platform/plain-text.ts', 'platform/short-id.ts'],
   policy: ['model', 'parser', 'platform/pure'],
   client: ['model', 'platform', ...POLICY_TYPES],
   daemon: ['model', 'platform', 'parser', 'policy', 'client'],
