@@ -213,7 +213,7 @@ export interface DaemonFacts {
   version: string;
   home: string;
   startedAt: string;
-  /** The daemon's program, and when it was installed. Absent once it is removed or replaced, and in the first release. */
+  /** The daemon's program, and when it was installed. Absent once it is removed or replaced. */
   install?: { file: string; changedAt: number };
 }
 
@@ -225,7 +225,7 @@ export interface Placed {
   warnings: string[];
 }
 
-/** What occurred in one instance. An older daemon does not say. */
+/** What occurred in one instance. */
 export interface Tally {
   moves: MoveView[];
   /** The holds of those moves. */
@@ -266,10 +266,10 @@ export interface Results extends HubResults {
     instances: InstanceView[];
     waiting: InboxItem[];
     problems: string[];
-    /** Of known hosts that run unsupervised. An older daemon sends none. */
-    warnings?: string[];
+    /** Of known hosts that run unsupervised. */
+    warnings: string[];
     hubs?: HubView[];
-    faults?: string[];
+    faults: string[];
   };
   list: HoldView[];
   show: Shown;
@@ -293,7 +293,7 @@ export interface Results extends HubResults {
   covered: null;
   checkIn: null;
   ownTool: Results['tool'];
-  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView; tally?: Tally } & ForTeam;
+  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView; tally: Tally } & ForTeam;
   release: { holds: HoldView[]; warnings: string[] };
   uphold: { move?: MoveView; holds: HoldView[] } & ForTeam;
   answer: { move: MoveView } & ForTeam;

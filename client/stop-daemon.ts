@@ -1,12 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EXIT, isFailure } from '../platform/failure.ts';
-import { gateBinary, PID_NAME } from '../platform/paths.ts';
+import { PID_NAME } from '../platform/paths.ts';
 import { isAlive, type ProcessFacts, readArgv, readProcess } from '../platform/processes.ts';
 import { orElse } from '../platform/system/facts.ts';
-import { system } from '../platform/system.ts';
-import { locate } from './locate.ts';
 import type { Op, Params, Results } from './protocol.ts';
 import { Client, dial } from './wire.ts';
 
@@ -41,31 +38,10 @@ function daemonOf(home: string): ProcessFacts | undefined {
   return pid > 0 && readArgv(pid).join(' ').endsWith(`daemon.cjs ${home}`) ? readProcess(pid) : undefined;
 }
 
-/** The first release's daemon needs its install's gate binary to tell a person from an agent. */
-function hasLostItsGate(pid: number): boolean {
-  const program = readArgv(pid).at(-2);
-  return system.supportsGate && !!program && !existsSync(join(dirname(program), basename(gateBinary())));
-}
-
-/** Asks the daemon to stop, which it does only for a person. Undefined when none runs. */
-export async function requestShutdown(home: string): Promise<Results['shutdown'] | undefined> {
-  try {
-    return await askIfRunning(home, 'shutdown', {});
-  } catch (error) {
-    // A refusal without the code `not-a-person` is from the first release.
-    const isOldRefusal = isFailure(error) && error.exit === EXIT.refused && error.code !== 'not-a-person';
-    const pid = isOldRefusal && !locate().instance ? daemonOf(home)?.pid : undefined;
-    if (pid === undefined || !hasLostItsGate(pid)) throw error;
-    const status = await askIfRunning(home, 'status', { cwd: '/', all: true });
-    process.kill(pid, 'SIGTERM');
-    return { pid, instances: status?.instances.filter(({ endedAt }) => !endedAt).length ?? 0 };
-  }
-}
-
 /** Stops the daemon of this pid, unless another has taken its place already. */
 export async function retireDaemon(home: string, pid: number): Promise<void> {
   const facts = await askIfRunning(home, 'ping', {}).catch(() => undefined);
-  if (facts?.pid === pid) await requestShutdown(home);
+  if (facts?.pid === pid) await askIfRunning(home, 'shutdown', {});
   await endsInTime(pid);
 }
 

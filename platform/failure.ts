@@ -54,11 +54,11 @@ export class Failure extends Error {
   }
 }
 
-/** A failure as it crosses the protocol. Daemons of the first release send no code. */
+/** A failure as it crosses the protocol. */
 export interface FailureFacts {
   message: string;
   exit: number;
-  code?: FailureCode;
+  code: FailureCode;
 }
 
 export function factsOf({ message, exit, code }: Failure): FailureFacts {
@@ -66,7 +66,7 @@ export function factsOf({ message, exit, code }: Failure): FailureFacts {
 }
 
 export function failureFrom({ message, exit, code }: FailureFacts): Failure {
-  return Object.assign(new Failure(message, exit), code && { code });
+  return Object.assign(new Failure(message, exit), { code });
 }
 
 /** Each bundle has its own copy of the class, so `instanceof` would miss. */

@@ -48,7 +48,7 @@ export async function conclude(
   finished: Finished,
   { unattended, failOn = [], asStep }: ConclusionOptions,
 ): Promise<Ending | undefined> {
-  if ('error' in finished || !finished.tally) {
+  if ('error' in finished) {
     const unknown = 'the daemon has not said what occurred in this run; see `agency-hold doctor`';
     if (failOn.length > 0 || (unattended && !asStep)) await summarize([unknown]);
     return failOn.length > 0 && ending.code === 0 ? { code: EXIT.failed } : undefined;

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { ask } from '../../client/connection.ts';
 import { locate } from '../../client/locate.ts';
 import type { Params } from '../../client/protocol.ts';
-import { askIfRunning, endHungDaemon, endsInTime, requestShutdown } from '../../client/stop-daemon.ts';
+import { askIfRunning, endHungDaemon, endsInTime } from '../../client/stop-daemon.ts';
 import { EXIT, Failure, isFailure } from '../../platform/failure.ts';
 import { count } from '../../platform/pure/text.ts';
 import { daemonLine } from '../../ui/instances.ts';
@@ -29,7 +29,7 @@ async function status(options: JsonOption): Promise<void> {
 async function stop(): Promise<void> {
   const { home, instance } = locate();
   let trouble: unknown;
-  const reply = await requestShutdown(home).catch((error: unknown) => {
+  const reply = await askIfRunning(home, 'shutdown', {}).catch((error: unknown) => {
     if (instance || (isFailure(error) && error.exit === EXIT.refused)) throw error;
     trouble = error;
   });

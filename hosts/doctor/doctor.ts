@@ -12,7 +12,7 @@ type Step = [name: string, run: () => Promise<Finding>, fixIfItThrows: string];
 async function checkAgents(): Promise<Finding> {
   // The check of the daemon reports one that does not answer.
   const status = await ask('status', { cwd: callerContext().cwd }).catch(() => undefined);
-  if (!status?.warnings) return skipped('the daemon could not be asked');
+  if (!status) return skipped('the daemon could not be asked');
   if (status.warnings.length === 0) return ok('no known host is running unsupervised in this project');
   return warning(status.warnings.join('; '), 'run `agency-hold setup shell`, and start it again in a new shell');
 }

@@ -34,7 +34,7 @@ export async function checkTerminal(): Promise<Finding> {
 }
 
 export async function checkDaemon(): Promise<Finding> {
-  const { daemon, problems, faults = [] } = await ask('status', { cwd: callerContext().cwd });
+  const { daemon, problems, faults } = await ask('status', { cwd: callerContext().cwd });
   if (problems.some((problem) => !faults.includes(problem)))
     return failed(problems.join('; '), 'see `agency-hold status` and `agency-hold log --verify`');
   if (faults.length > 0)

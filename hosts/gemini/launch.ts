@@ -11,7 +11,6 @@ import { isAcpMode } from './acp-mode.ts';
 import { geminiFolder, isTrusted, sandboxSource, settingLayers } from './settings.ts';
 
 const EXTENSION = 'agency-hold';
-const HOOKS_FILE = 'hooks/hooks.json';
 
 const UNTRUSTED: Gap = {
   lacks: ['tools'],
@@ -68,7 +67,7 @@ export function setup(env: Env): { files: Record<string, string>; folder: string
       version: '1',
       mcpServers: { [SERVER_NAME]: { command, args, timeout: HOST_TIMEOUT_MS } },
     }),
-    [join(folder, HOOKS_FILE)]: json({
+    [join(folder, 'hooks/hooks.json')]: json({
       hooks: {
         BeforeTool: judge,
         SessionStart: context,
@@ -83,14 +82,9 @@ export function setup(env: Env): { files: Record<string, string>; folder: string
   return { files, folder };
 }
 
-/** An earlier release's table of hooks has fewer reports, and will do. */
 function setupGap(env: Env): Gap | undefined {
   const files = Object.entries(setup(env).files);
-  const fits = ([path, wanted]: [string, string]): boolean =>
-    path.endsWith(HOOKS_FILE)
-      ? (textIn(path) ?? '').includes(JSON.stringify(extensionCommand(env, 'judge')))
-      : textIn(path) === wanted;
-  if (files.every(fits)) return undefined;
+  if (files.every(([path, wanted]) => textIn(path) === wanted)) return undefined;
   const cause = files.some(([path]) => textIn(path) !== undefined)
     ? "gemini's extension is from another installation"
     : 'gemini has no move tools, instructions or hook yet';
