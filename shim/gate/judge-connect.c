@@ -1,7 +1,9 @@
+#include "judges.h"
 #include "memory.h"
 #include "names.h"
 #include "policy.h"
 #include "questions.h"
+#include "watched-callers.h"
 #include <arpa/inet.h>
 #include <sys/un.h>
 
@@ -10,22 +12,6 @@ union address {
   struct sockaddr_in6 six;
   struct sockaddr_un local;
 };
-
-// While one of these runs, the daemon is asked about every connection.
-static struct buffer watched;
-
-void watch_connections(const struct call *call) {
-  struct process process;
-  if (read_process(process_of_thread(call->thread), &process)) buffer_add(&watched, &process, sizeof process);
-}
-
-static void forget_ended(void) {
-  for (size_t i = ITEM_COUNT(struct process, watched); i-- > 0;) {
-    struct process *kept = &ITEMS(struct process, watched)[i], now;
-    if (!read_process(kept->pid, &now) || now.start != kept->start || is_dead(&now))
-      buffer_cut(&watched, i * sizeof now, sizeof now);
-  }
-}
 
 static int read_address(const struct call *call, union address *address) {
   uint64_t pointer = argument(call, call->trap->address);
@@ -53,13 +39,13 @@ static void ask_about(const struct call *call, const char *type, const char *add
   struct buffer *frame = begin_question(type, call);
   frame_text(frame, address);
   frame_text(frame, detail);
-  EACH(struct process, process, watched) frame_number(frame, process->pid);
+  EACH(struct process, process, watched_callers) frame_number(frame, process->pid);
   ask(call, NULL);
 }
 
 static void judge_internet(const struct call *call, const union address *address) {
   char text[INET6_ADDRSTRLEN], port[8];
-  if (!watched.length && !policy_watches_port(ntohs(address->four.sin_port))) {
+  if (!watched_callers.length && !policy_watches_port(ntohs(address->four.sin_port))) {
     let_run(call);
     return;
   }
@@ -90,15 +76,16 @@ static void judge_local(const struct call *call, const struct sockaddr_un *addre
   strcpy(name, *path ? "" : text);
   int error = *path && !is_send ? name_socket(call->thread, text, name) : 0;
   // The moves reach the daemon through the state folder.
-  if (watched.length || (*name && !is_send && !is_around_state_folder(name))) ask_about(call, "socket", text, name);
+  if (watched_callers.length || (*name && !is_send && !is_around_state_folder(name)))
+    ask_about(call, "socket", text, name);
   else if (error) answer_undecoded(call, error, true);
   else let_run(call);
 }
 
 void judge_connect(const struct call *call) {
   union address address = {.local = {0}};
-  forget_ended();
-  int error = watched.length || policy.any_port || policy.ports.length ? read_address(call, &address) : 0;
+  forget_ended_callers();
+  int error = watched_callers.length || policy.any_port || policy.ports.length ? read_address(call, &address) : 0;
   int family = address.four.sin_family;
   if (error) answer_undecoded(call, error, true);
   else if (family == AF_INET || family == AF_INET6) judge_internet(call, &address);

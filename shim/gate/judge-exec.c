@@ -1,5 +1,6 @@
 #include "eject.h"
 #include "holds-files.h"
+#include "judges.h"
 #include "link.h"
 #include "memory.h"
 #include "names.h"

@@ -1,6 +1,7 @@
 #include "burst.h"
 #include "filter.h"
 #include "holds-files.h"
+#include "judges.h"
 #include "memory.h"
 #include "names.h"
 #include "policy.h"
@@ -25,16 +26,6 @@ struct effect {
     char name[NAME_BYTES];
   } changes[4];
 };
-
-static char state_folder[PATH_MAX];
-
-void guard_state_folder(const char *home) {
-  char real[PATH_MAX];
-  if (realpath(home, real)) strcpy(state_folder, real);
-}
-
-static bool is_in_state_folder(const char *name) { return *state_folder && path_below(name, state_folder); }
-bool is_around_state_folder(const char *name) { return is_in_state_folder(name) || path_below(state_folder, name); }
 
 static bool is_watched_name(const char *name) { return nearness_of(name) == WATCHED; }
 static bool is_on_the_way(const char *name) { return nearness_of(name) >= ON_THE_WAY; }

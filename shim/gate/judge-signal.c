@@ -1,6 +1,6 @@
 // Keeps signals and ptrace from the supervisors, and from nobody else.
-#include "calls.h"
 #include "census.h"
+#include "judges.h"
 #include "link.h"
 #include "policy.h"
 

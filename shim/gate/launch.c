@@ -1,6 +1,6 @@
 #include "launch.h"
-#include "calls.h"
 #include "memory.h"
+#include "replies.h"
 #include "sudo.h"
 #include "terminal.h"
 #include <dirent.h>

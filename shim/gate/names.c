@@ -150,3 +150,13 @@ bool has_part_mounted_elsewhere(const struct place *folder, const char *name) {
   }
   return false;
 }
+
+static char state_folder[PATH_MAX];
+
+void guard_state_folder(const char *home) {
+  char real[PATH_MAX];
+  if (realpath(home, real)) strcpy(state_folder, real);
+}
+
+bool is_in_state_folder(const char *name) { return *state_folder && path_below(name, state_folder); }
+bool is_around_state_folder(const char *name) { return is_in_state_folder(name) || path_below(state_folder, name); }

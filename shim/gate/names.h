@@ -27,3 +27,8 @@ void parse_mounts(char *text, struct buffer *mounts);
 // `reload_mounts` is due before anything is named, and whenever this is ready.
 struct pollfd mounts_poll(void);
 void reload_mounts(void);
+
+void guard_state_folder(const char *home);
+bool is_in_state_folder(const char *name);
+// Whether the state folder is at, above or below this path.
+bool is_around_state_folder(const char *name);

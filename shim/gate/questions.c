@@ -3,7 +3,9 @@
 #include "link.h"
 #include "outcomes.h"
 #include "policy.h"
+#include "replies.h"
 #include "tell.h"
+#include "watched-callers.h"
 
 struct question {
   int64_t number, deadline;

@@ -4,6 +4,7 @@
 #include "control.h"
 #include "eject.h"
 #include "holds-files.h"
+#include "judges.h"
 #include "launch.h"
 #include "leftovers.h"
 #include "link.h"
