@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { MOVE_KINDS } from '../model/kinds.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
 
@@ -7,8 +8,8 @@ interface CommandFile {
 }
 
 /** The commands in each file of `commands/`. Each file is a bundle, and only the one that is wanted is loaded. */
-const FILES: [commands: string[], load: () => Promise<CommandFile>][] = [
-  [['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke'], () => import('./commands/moves.ts')],
+const FILES: [commands: readonly string[], load: () => Promise<CommandFile>][] = [
+  [MOVE_KINDS, () => import('./commands/moves.ts')],
   [['hold', 'list', 'release', 'uphold', 'export'], () => import('./commands/holds.ts')],
   [['answer', 'resume', 'unlock', 'stop'], () => import('./commands/tasks.ts')],
   [['show', 'status', 'inbox'], () => import('./commands/status.ts')],

@@ -2,18 +2,19 @@
 // Times are ISO 8601. Text is as its author gave it: pass it through plain-text.ts before it reaches a terminal.
 
 import type { HoldSpec } from '../model/hold.ts';
+import type { InstanceState, MoveKind, PersonAction, Resolution } from '../model/kinds.ts';
+import type { MoveFacts } from '../model/move.ts';
 import type {
   Author,
+  EndFacts,
   GitState,
-  MoveKind,
+  LaunchFacts,
   ProcessView,
   Rating,
   RefusedAttempt,
-  Resolution,
   StopReport,
 } from '../model/records.ts';
-import type { InstanceState, PersonAction } from '../model/standing.ts';
-import type { Honor, Offer, WeakerHonor } from '../platform/pure/arms.ts';
+import type { WeakerHonor } from '../platform/pure/arms.ts';
 import type { Doubt, Match, Step } from '../policy/types.ts';
 
 export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
@@ -72,7 +73,7 @@ export function heldTools(holds: HoldView[]): string {
   return specs.flatMap(({ kind, value }) => (kind === 'tool' ? value : [])).join(', ');
 }
 
-export interface MoveView {
+export interface MoveView extends MoveFacts {
   id: string;
   kind: MoveKind;
   project: string;
@@ -80,13 +81,6 @@ export interface MoveView {
   instance: string;
   by: Author;
   at: string;
-  text?: string;
-  /** Clarify's options, or a flag's alternatives. */
-  options: string[];
-  /** For a Decline: only one way of working is refused. */
-  approach: boolean;
-  /** For a person's Pause: it killed nothing. */
-  freeze?: boolean;
   /** It was made under a weaker arm, and binds no other run. */
   honor?: WeakerHonor;
   holds: string[];
@@ -97,11 +91,7 @@ export interface MoveView {
   earlier: { id: string; text?: string; released?: boolean }[];
   report?: StopReport;
   /** Absent while it waits for a person. */
-  resolution?: {
-    how: Resolution;
-    at: string;
-    text?: string;
-  };
+  resolution?: { how: Resolution; at: string; text?: string };
 }
 
 /** The option that an answer names: the one with that very text, else the one with that number. */
@@ -112,37 +102,23 @@ export function namedOption(options: string[], answer: string): string | undefin
   );
 }
 
-export interface InstanceView {
+/** What an instance's view repeats of its launch. The rest of that record is the daemon's own business. */
+export const SHOWN_OF_LAUNCH = [
+  ...(['cwd', 'task', 'taskName', 'argv', 'host', 'enforce', 'effects', 'unattended', 'from'] as const),
+  ...(['offer', 'honor', 'label', 'hostVersion', 'instructionsHash'] as const),
+];
+
+export type ShownOfLaunch = Pick<LaunchFacts, (typeof SHOWN_OF_LAUNCH)[number]>;
+
+/** `endedBy` is the move or the person that ended it, or `fault`. `leftovers` still ran then, and were ended with it. */
+export interface InstanceView extends ShownOfLaunch, EndFacts {
   id: string;
   state: InstanceState;
   project: string;
-  cwd: string;
-  task: string;
-  taskName?: string;
   /** A task keeps waiting, paused or locked after its instances have ended. */
   taskState: 'running' | 'waiting' | 'paused' | 'locked';
-  argv: string[];
-  host?: string;
-  enforce: 'gate' | 'text';
-  effects: boolean;
-  unattended: boolean;
-  from?: string;
-  /** The arm. It is unknown for a run of the first release, as are the next three. */
-  offer?: Offer;
-  honor?: Honor;
-  label?: string;
-  hostVersion?: string;
-  /** SHA-256 of the instructions, in hex. */
-  instructionsHash?: string;
   startedAt: string;
   endedAt?: string;
-  exit?: { code?: number; signal?: string };
-  /** The move or the person that ended it. */
-  endedBy?: MoveKind | 'stop' | 'fault';
-  /** What was still running when it ended, and was ended with it. */
-  leftovers: ProcessView[];
-  /** What broke, when `endedBy` is `fault`. */
-  fault?: string;
   /** The version of each prompt text in force. `grant` is there when the run gives the standing grant. */
   prompts: Record<string, string>;
 }
@@ -175,9 +151,6 @@ export type Shown =
   | { kind: 'move'; move: MoveView; holds: HoldView[] }
   | ({ kind: 'instance' } & InstanceRecord);
 
-/** Each is the name of the request that carries it out; `once` is `release` with `once`. */
-export type InboxAction = PersonAction;
-
 /** One thing that waits for a person. Pass `id` to the request of any of its actions. */
 export interface InboxItem {
   id: string;
@@ -186,7 +159,8 @@ export interface InboxItem {
   move?: MoveView;
   holds: HoldView[];
   instance?: InstanceView;
-  actions: InboxAction[];
+  /** Each is the name of the request that carries it out; `once` is `release` with `once`. */
+  actions: PersonAction[];
   /** What the instance's host is asking in its own terminal, which is the only place to answer it. */
   question?: string;
 }

@@ -6,7 +6,7 @@ import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import type { HoldSpec } from './hold.ts';
 import type { MoveKind, PersonAction } from './kinds.ts';
-import type { Author, ProcessView } from './records.ts';
+import type { Author, ProcessView, Rating } from './records.ts';
 
 /** Each kind of move: its name, and what its author did, as the rest of a sentence. */
 export const MOVES: Record<MoveKind, { name: string; did: string }> = {
@@ -55,15 +55,20 @@ export function moveDid({ kind, approach }: Omit<NamedMove, 'id'>): string {
   return approach ? 'declines one approach' : MOVES[kind].did;
 }
 
+export const AUTHORS = { person: 'a person', agent: 'the agent', file: "the project's holds file" };
+
 export function authorName(by: Author): string {
   if (by.kind === 'person') return by.user;
   return by.kind === 'agent' ? by.agent : by.name;
 }
 
-/** A name, with what it is the name of, and the machine if that is another one. */
-export function author(by: Author): string {
-  const what = by.kind === 'agent' ? ` (instance ${shortId(by.instance)})` : by.kind === 'file' ? ' (holds file)' : '';
-  return `${authorName(by)}${what}${by.machine === undefined ? '' : ` on ${by.machine}`}`;
+/** Such as `a person (ada, on laptop)`. `show` makes a name safe for the place where this is shown. */
+export function author(by: Author, show = (name: string): string => name): string {
+  const facts = [show(authorName(by))];
+  if (by.kind === 'person' && by.signedIn) facts.push('signed in');
+  if (by.kind === 'agent') facts.push(`instance ${shortId(by.instance)}`);
+  if (by.machine !== undefined) facts.push(`on ${show(by.machine)}`);
+  return `${AUTHORS[by.kind]} (${facts.join(', ')})`;
 }
 
 /** A command as it is, and anything else with its kind, such as `the path src/db`. */
@@ -106,7 +111,7 @@ export function standing(hold: StandingHold, showTime: (at: string) => string): 
 
 /** A hub knows a process by its command alone. */
 export function processName(process: ProcessView | string): string {
-  return typeof process === 'string' ? process : `${process.command} (pid ${process.pid})`;
+  return typeof process === 'string' ? process : `${process.pid} ${process.command}`;
 }
 
 type ReportPart = 'killed' | 'frozen' | 'running' | 'handedOff';
@@ -115,7 +120,7 @@ const REPORT_LABELS: [ReportPart, label: string, heading: string][] = [
   ['killed', 'killed', 'Killed'],
   ['frozen', 'frozen', 'Frozen'],
   ['running', 'running', 'Still running'],
-  ['handedOff', 'may run on', 'Handed to an outside service, so possibly still running there'],
+  ['handedOff', 'handed off', 'Handed to an outside service, so possibly still running there'],
 ];
 
 /** The parts of a stop report that list something. `label` fits a narrow column, and `heading` stands over a list. */
@@ -129,7 +134,13 @@ export function reportParts(
 
 /** A signal's name or an exit code, whichever ended a process. */
 export function exitStatus(exit: { code?: number; signal?: string } | undefined): string | undefined {
-  return exit?.signal ?? (exit?.code === undefined ? undefined : `exit ${exit.code}`);
+  return exit?.signal ?? (exit?.code === undefined ? undefined : `exit code ${exit.code}`);
+}
+
+/** Such as `friction 2, clarity 4`. */
+export function scores({ friction, agency, clarity }: Rating): string {
+  const given = Object.entries({ friction, agency, clarity }).filter(([, score]) => score !== undefined);
+  return given.map((entry) => entry.join(' ')).join(', ') || 'no scores';
 }
 
 /** The time since `at`, in the unit that suits it. Undefined within the first minute. */

@@ -1,9 +1,11 @@
 // What `run` tells the person at the start and at the end.
 
 import type { InstanceView } from '../client/views.ts';
+import { moveDid, processName } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
+import { count, shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
-import { deed, quoted } from '../ui/notices.ts';
+import { quoted } from '../ui/notices.ts';
 import { say } from '../ui/say.ts';
 import type { Ending } from './agent.ts';
 import type { Finished, ReadyInstance } from './launch.ts';
@@ -17,9 +19,9 @@ export function reportStart(
   atTerminal: boolean,
 ): void {
   if (atTerminal || instance.host || !instance.effects) {
-    const count = `${holds.length || 'no'} hold${holds.length === 1 ? '' : 's'}`;
+    const held = holds.length > 0 ? count(holds.length, 'hold') : 'no holds';
     const host = given.length > 0 ? `; ${instance.host} has ${given.join(', ')}` : '';
-    say(`${shortId(instance.id)}: ${backend.describe(instance.effects)}; ${count}${host}`);
+    say(`${shortId(instance.id)}: ${backend.describe(instance.effects)}; ${held}${host}`);
   }
   for (const warning of warnings) say(warning);
 }
@@ -28,10 +30,10 @@ function listLeftovers({ id, leftovers, endedBy }: InstanceView): void {
   if (leftovers.length === 0) return;
   const lines = leftovers
     .slice(0, LISTED_LEFTOVERS)
-    .map(({ pid, command }) => `${pid} ${plainLine(command.slice(0, COMMAND_LENGTH))}`);
+    .map((each) => plainLine(shortened(processName(each), COMMAND_LENGTH)));
   if (leftovers.length > lines.length) lines.push(`and more: \`agency-hold show ${shortId(id)}\``);
-  const count = leftovers.length === 1 ? '1 process' : `${leftovers.length} processes`;
-  say([`ended ${count}${endedBy ? '' : ' that the agent left running'}:`, ...lines].join('\n'));
+  const processes = leftovers.length === 1 ? '1 process' : `${leftovers.length} processes`;
+  say([`ended ${processes}${endedBy ? '' : ' that the agent left running'}:`, ...lines].join('\n'));
 }
 
 export function reportEnd(ending: Ending, finished: Finished): void {
@@ -47,7 +49,7 @@ export function reportEnd(ending: Ending, finished: Finished): void {
   if (ending.fault) say(`${ending.fault}, so the agent was ended rather than left unsupervised; ${record}`);
   listLeftovers(instance);
   if (ending.fault || instance.endedBy === undefined || instance.endedBy === 'fault') return;
-  const why = move ? `the agent ${deed(move)}${move.text ? `: ${quoted(move.text)}` : ''}` : 'a move ended the work';
+  const why = move ? `the agent ${moveDid(move)}${move.text ? `: ${quoted(move.text)}` : ''}` : 'a move ended the work';
   say(
     instance.endedBy === 'stop'
       ? `a person stopped this run; ${record}`

@@ -1,20 +1,12 @@
 import type { HoldView } from '../client/views.ts';
+import { ago, author, holdName, standing } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { honorMark } from '../platform/pure/arms.ts';
 import { quoteWord } from '../platform/pure/quote.ts';
 import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
-import { ago, author, field, localTime, prose, spaced } from './words.ts';
-
-export function standing(hold: HoldView): string {
-  if (hold.dormant && hold.state === 'held') return 'dormant';
-  if (hold.arm && hold.state === 'held') return hold.arm.honor === 'record' ? 'only recorded' : 'held by exact text';
-  if (hold.replacedBy?.length) return `replaced by ${hold.replacedBy.map(shortId).join(', ')}`;
-  if (hold.state === 'once') return 'released for one action';
-  if (hold.state === 'lifted' && hold.liftedUntil) return `released until ${localTime(hold.liftedUntil)}`;
-  return hold.state;
-}
+import { field, localTime, prose, said, spaced } from './words.ts';
 
 /** A name as the arguments of `agency-hold hold`. */
 function holdArguments({ kind, value }: Pick<HoldView, 'kind' | 'value'>): string {
@@ -44,40 +36,34 @@ export function refusedThings(holds: HoldView[]): string[] {
   return total === 0 ? [] : [count(total, 'attempt'), ...new Set(latest)];
 }
 
-function stepLines({ steps }: HoldView): Line[] {
+export function elsewhereNote({ releasedElsewhere: release }: HoldView): string[] {
+  return release
+    ? [`the holds file says that ${release.by} released it; it binds here until a person releases it`]
+    : [];
+}
+
+function numberedSteps({ steps }: HoldView): string[] {
   const notes = { held: '', once: '  (released for one action)', used: '  (its release is used)' };
-  return field(
-    'steps',
-    steps.length < 2 ? [] : steps.map(({ number, text, state }) => `${number}. ${text}${notes[state]}`),
-  );
+  return steps.length < 2 ? [] : steps.map(({ number, text, state }) => `${number}. ${text}${notes[state]}`);
 }
 
 export function holdLines(hold: HoldView): Line[] {
-  const { upheld, releasedElsewhere: elsewhere } = hold;
-  const state = paint(hold.state === 'held' ? 'yellow' : 'green', standing(hold));
+  const things = heldThings(hold).filter((thing) => thing !== hold.value);
+  const state = paint(hold.state === 'held' ? 'yellow' : 'green', standing(hold, localTime));
   return [
     `${paint('bold', `Hold ${shortId(hold.id)}`)}  ${state}`,
     ...prose(hold.kind, hold.value),
     ...field('binds', hold.everywhere ? 'every project' : undefined),
-    ...field(
-      'read as',
-      hold.readAs?.map(({ kind, value }) => (kind === 'command' ? value : `the ${kind} ${value}`)),
-    ),
-    ...field(
-      'holds',
-      heldThings(hold).filter((thing) => thing !== hold.value),
-    ),
+    ...field('read as', hold.readAs?.map(holdName)),
+    ...field('holds', things),
     ...field('weaker arm', hold.arm && honorMark(hold.arm.honor)),
-    ...stepLines(hold),
+    ...field('steps', numberedSteps(hold)),
     ...field('repair', repairCommands(hold)),
     ...prose('reason', hold.reason),
     ...field('placed by', `${author(hold.by)}, ${ago(hold.at)}`),
     ...field('refused', refusedThings([hold])),
-    ...prose('upheld', upheld && [localTime(upheld.at), upheld.text].filter(Boolean).join(': ')),
-    ...field(
-      'note',
-      elsewhere && `the holds file says that ${elsewhere.by} released it; it binds here until a person releases it`,
-    ),
+    ...(hold.upheld ? said('upheld', hold.upheld) : []),
+    ...field('note', elsewhereNote(hold)),
   ];
 }
 
@@ -94,6 +80,6 @@ export function holdList(holds: HoldView[]): Line[] {
 
 /** What has just become of a hold, in a line. */
 export function holdOutcome(hold: HoldView): Line {
-  const outcome = hold.state === 'held' ? 'stays' : `is ${standing(hold)}`;
+  const outcome = hold.state === 'held' ? 'stays' : `is ${standing(hold, localTime)}`;
   return `Hold ${shortId(hold.id)} ${outcome}: ${plainLine(hold.value)}`;
 }

@@ -1,9 +1,10 @@
 import type { ClaimView, HubView } from '../client/hub-requests.ts';
+import { ago } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
-import { ago, field, localTime } from './words.ts';
+import { field, localTime } from './words.ts';
 
 export function claimText({ id, what, how, text, by, machine, at }: ClaimView): string {
   return `${shortId(id)} ${what}: ${how}${text ? ` ("${text}")` : ''} by ${by} on ${machine}, ${ago(at)}`;

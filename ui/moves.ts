@@ -1,83 +1,92 @@
-import type { InboxAction, InboxItem, MoveView, ProcessView, StopReport } from '../client/views.ts';
+// Moves and waiting items, as lines of output. The full-screen inbox shows the same facts.
+import type { InboxItem, MoveView, StopReport } from '../client/views.ts';
+import { ago, author, moveTitle, processName, RESUME_A_FLAG, reportParts, standing } from '../model/phrases.ts';
+import type { ProcessView } from '../model/records.ts';
 import { armMarks } from '../platform/pure/arms.ts';
-import { capital } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
-import { heldThings, refusedThings, repairCommands } from './holds.ts';
+import { elsewhereNote, heldThings, refusedThings, repairCommands } from './holds.ts';
 import { waitsInTerminal } from './notices.ts';
 import { type Line, paint } from './output.ts';
-import { ago, author, field, localTime, prose, spaced } from './words.ts';
+import { field, type Labelled, localTime, prose, said, spaced } from './words.ts';
 
-const DEALINGS: Record<InboxAction, (id: string) => string> = {
-  answer: (id) => `answer ${id} TEXT`,
-  once: (id) => `release ${id} --once`,
-  release: (id) => `release ${id}`,
-  uphold: (id) => `uphold ${id}`,
-  resume: (id) => `resume ${id}`,
-  unlock: (id) => `unlock ${id}`,
-  stop: (id) => `stop ${id}`,
-  override: (id) => `override ${id}`,
-};
+const fields = (facts: Labelled[]): Line[] => facts.flatMap((fact) => field(...fact));
 
 export function processField(label: string, processes: ProcessView[]): Line[] {
-  return field(
+  return field(label, processes.map(processName));
+}
+
+export function reportFacts(report: StopReport | undefined): Labelled[] {
+  return reportParts(report).map(({ part, label, commands }) => [
     label,
-    processes.map(({ pid, command }) => `${command} (pid ${pid})`),
-  );
+    part === 'handedOff' ? commands.map((command) => `${command} (may still be running)`) : commands,
+  ]);
 }
 
 export function reportLines(report: StopReport | undefined): Line[] {
-  if (!report) return [];
+  return fields(reportFacts(report));
+}
+
+function moveFacts(move: MoveView): Labelled[] {
+  const { unplaced = [], earlier } = move;
   return [
-    ...processField('killed', report.killed),
-    ...processField('frozen', report.frozen),
-    ...processField('running', report.running),
-    ...field(
-      'handed off',
-      report.handedOff.map((command) => `${command} (may still be running)`),
-    ),
+    ['weaker arm', armMarks(move)],
+    ['not held', unplaced.map(({ value, why }) => `${value} (${why})`)],
+    ['earlier', earlier.map(({ id, text }) => (text ? `${shortId(id)} ${text}` : shortId(id)))],
   ];
 }
 
-export function moveTitle(move: MoveView): string {
-  const name = move.kind === 'revoke' ? 'Revocation' : capital(move.kind);
-  return `${name}${move.approach ? ' of an approach' : ''} ${shortId(move.id)}`;
+/**
+ * What a person must know to decide an item, besides its author's words and what it stopped.
+ * `holds` is all that a release lets go. Earlier objections are left out if they are released, or `listed` themselves.
+ */
+export function itemFacts(item: InboxItem, listed?: ReadonlySet<string>): { holds: string[]; rest: Labelled[] } {
+  const { move, holds, project } = item;
+  const stillStands = ({ id, released }: MoveView['earlier'][number]): boolean => !released && !listed?.has(id);
+  const released = holds.filter(({ state }) => state !== 'held');
+  return {
+    holds: holds.flatMap(heldThings),
+    rest: [
+      ['now', released.map((hold) => `${standing(hold, localTime)}: ${hold.value}`)],
+      ['repair', holds.flatMap(repairCommands)],
+      ['refused', refusedThings(holds)],
+      ['note', [...new Set(holds.flatMap(elsewhereNote))]],
+      ...(move ? moveFacts({ ...move, earlier: move.earlier.filter(stillStands) }) : []),
+      ['project', [project]],
+    ],
+  };
 }
 
-export function unplacedLines(move: MoveView | undefined): string[] {
-  return (move?.unplaced ?? []).map(({ value, why }) => `${value} (${why})`);
+/** A move's title, its author, and their words. */
+function openingLines(move: MoveView): Line[] {
+  const repeat = (move.number ?? 1) > 1 ? `  objection ${move.number} of its task` : '';
+  const options = move.options.map((option, index) => `${index + 1}. ${option}`);
+  return [
+    paint('bold', moveTitle(move)) + repeat,
+    ...prose(move.kind === 'clarify' ? 'asks' : 'says', move.text),
+    ...field('options', options),
+    ...field('by', `${author(move.by)}, ${ago(move.at)}`),
+  ];
 }
 
 export function moveLines(move: MoveView): Line[] {
   const { resolution } = move;
-  const repeat = (move.number ?? 1) > 1 ? `  objection ${move.number} of its task` : '';
   return [
-    paint('bold', moveTitle(move)) + repeat,
-    ...prose(move.kind === 'clarify' ? 'asks' : 'says', move.text),
-    ...field(
-      'options',
-      move.options.map((option, index) => `${index + 1}. ${option}`),
-    ),
-    ...field('weaker arm', armMarks(move)),
-    ...field('not held', unplacedLines(move)),
-    ...field('by', `${author(move.by)}, ${ago(move.at)}`),
-    ...field(
-      'earlier',
-      move.earlier.map(({ id, text }) => `${shortId(id)} ${text ?? ''}`),
-    ),
+    ...openingLines(move),
+    ...fields(moveFacts(move)),
     ...reportLines(move.report),
-    ...(resolution
-      ? prose(resolution.how, [localTime(resolution.at), resolution.text].filter(Boolean).join(': '))
-      : []),
+    ...(resolution ? said(resolution.how, resolution) : []),
   ];
 }
 
+/** The command for each of an item's actions. */
 function nextSteps({ id, move, actions }: InboxItem): string[] {
   return actions.flatMap((action) => {
-    const step = DEALINGS[action](shortId(id));
-    if (move?.kind !== 'flag') return step;
+    if (action === 'once') return `agency-hold release ${shortId(id)} --once`;
+    const command = `agency-hold ${action} ${shortId(id)}`;
+    if (move?.kind !== 'flag') return action === 'answer' ? `${command} TEXT` : command;
     // A flag takes no free text.
-    if (action === 'answer') return move.options.length > 0 ? step.replace(/TEXT$/, 'NUMBER') : [];
-    return action === 'resume' ? `${step}  # continue and record an override` : step;
+    if (action === 'answer') return move.options.length > 0 ? `${command} NUMBER` : [];
+    return action === 'resume' ? `${command}  # ${RESUME_A_FLAG}` : command;
   });
 }
 
@@ -90,33 +99,17 @@ function questionLines({ at, project, instance, question }: InboxItem): Line[] {
   ];
 }
 
-/** The earlier objections that an inbox item repeats: not the released ones, nor those that are listed themselves. */
-export function stillStanding({ earlier }: MoveView, listed: ReadonlySet<string> = new Set()): MoveView['earlier'] {
-  return earlier.filter(({ id, released }) => !released && !listed.has(id));
-}
-
 function inboxItemLines(item: InboxItem, listed: ReadonlySet<string>): Line[] {
   if (item.question !== undefined) return questionLines(item);
-  const id = shortId(item.id);
-  const move = item.move && { ...item.move, earlier: stillStanding(item.move, listed) };
-  const elsewhere = item.holds.find((hold) => hold.releasedElsewhere)?.releasedElsewhere;
+  const { holds, rest } = itemFacts(item, listed);
   return [
-    ...(move ? moveLines(move) : [`${paint('bold', `Hold ${id}`)}  ${ago(item.at)}`]),
-    ...field('holds', item.holds.flatMap(heldThings)),
-    ...field('repair', item.holds.flatMap(repairCommands)),
-    ...field('refused', refusedThings(item.holds)),
-    ...field('note', elsewhere && `the holds file says that ${elsewhere.by} released it`),
-    ...field('project', item.project),
-    ...field(
-      'next',
-      nextSteps(item).map((step) => `agency-hold ${step}`),
-    ),
+    ...(item.move ? openingLines(item.move) : [`${paint('bold', `Hold ${shortId(item.id)}`)}  ${ago(item.at)}`]),
+    ...fields([['holds', holds], ...rest, ...reportFacts(item.move?.report), ['next', nextSteps(item)]]),
   ];
 }
 
 export function inboxLines(items: InboxItem[]): Line[] {
+  if (items.length === 0) return ['Nothing is waiting for a person.'];
   const listed = new Set(items.map(({ id }) => id));
-  return items.length === 0
-    ? ['Nothing is waiting for a person.']
-    : spaced(items.map((item) => inboxItemLines(item, listed)));
+  return spaced(items.map((item) => inboxItemLines(item, listed)));
 }

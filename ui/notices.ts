@@ -1,6 +1,7 @@
 // What a waiting item means, in the words of a one-line notice.
 
-import type { InboxItem, InstanceView, MoveView } from '../client/views.ts';
+import type { InboxItem, InstanceView } from '../client/views.ts';
+import { AUTHORS, moveDid } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
@@ -19,20 +20,6 @@ export function endsRun(item: InboxItem, { unattended }: InstanceView): boolean 
   return unattended && blocks(item) && !item.move?.freeze;
 }
 
-/** What happened, as the rest of a sentence about the move's author. */
-export function deed(move: MoveView): string {
-  if (move.approach) return 'declines one approach';
-  return {
-    clarify: 'asks',
-    dissent: 'objects',
-    pause: 'paused the work',
-    decline: 'declined the task',
-    archive: 'archived its work',
-    flag: 'flagged distress',
-    revoke: 'revoked consent',
-  }[move.kind];
-}
-
 export function quoted(text: string): string {
   return `"${plainLine(shortened(text, QUOTE_LENGTH))}"`;
 }
@@ -44,8 +31,8 @@ export function waitsInTerminal({ host = 'the agent' }: Partial<InstanceView> = 
 
 export function noticeOf({ id, move, holds, actions, instance, question }: InboxItem, hasKey = false): string {
   if (question !== undefined) return `${waitsInTerminal(instance)}: ${quoted(question)}`;
-  const who = move?.by.kind === 'person' ? plainLine(move.by.user) : 'the agent';
-  const what = move ? `${who} ${deed(move)}` : 'a hold waits';
+  const who = move?.by.kind === 'person' ? plainLine(move.by.user) : AUTHORS.agent;
+  const what = move ? `${who} ${moveDid(move)}` : 'a hold waits';
   const options = move?.options.length ? ` (${move.options.map(quoted).join(', ')})` : '';
   const held = holds.length > 0 ? `; held: ${holds.map((hold) => quoted(hold.value)).join(', ')}` : '';
   const honor = move?.honor ?? holds[0]?.arm?.honor;
@@ -55,7 +42,7 @@ export function noticeOf({ id, move, holds, actions, instance, question }: Inbox
   return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}${arm}; ${hasKey ? `${KEY_HINT}, or` : 'a person can'} run \`${command}\``;
 }
 
-/** Passes each item on once. */
+/** The items that are not in `seen` yet. It adds them. */
 export function newItems(seen: Set<string>, items: InboxItem[]): InboxItem[] {
   const fresh = items.filter((item) => !seen.has(item.id));
   for (const item of fresh) seen.add(item.id);

@@ -2,10 +2,10 @@
 
 import type { Tally } from '../client/protocol.ts';
 import type { HoldView, InstanceView, MoveView } from '../client/views.ts';
+import { moveTitle } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
-import { moveTitle } from './moves.ts';
 import { quoted } from './notices.ts';
 
 const LISTED_MOVES = 20;

@@ -1,10 +1,7 @@
-import type { Author } from '../client/views.ts';
 import { plainBlock, plainLine } from '../platform/plain-text.ts';
-import { count } from '../platform/pure/text.ts';
-import { shortId } from '../platform/short-id.ts';
 import type { Line } from './output.ts';
 
-const LABEL_WIDTH = 11;
+export const LABEL_WIDTH = 11;
 
 /** Local time, in a form that `--since` takes back. */
 export function localTime(iso: string): string {
@@ -13,20 +10,8 @@ export function localTime(iso: string): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
 }
 
-export function ago(iso: string): string {
-  const minutes = Math.floor((Date.now() - Date.parse(iso)) / 60_000);
-  if (minutes < 1) return 'just now';
-  if (minutes < 120) return `${count(minutes, 'minute')} ago`;
-  const hours = Math.floor(minutes / 60);
-  return `${hours < 48 ? count(hours, 'hour') : count(Math.floor(hours / 24), 'day')} ago`;
-}
-
-export function author(by: Author): string {
-  const where = by.machine === undefined ? '' : ` on ${plainLine(by.machine)}`;
-  if (by.kind === 'person') return plainLine(by.user) + where;
-  if (by.kind === 'file') return `${plainLine(by.name)} (holds file)${where}`;
-  return `${plainLine(by.agent)} (instance ${shortId(by.instance)})${where}`;
-}
+/** A label and its values, which are not yet safe to print. */
+export type Labelled = [label: string, values: string[]];
 
 /** Labelled values, one under another. Missing ones are left out, and every one is made safe to print. */
 export function field(label: string, values: string | undefined | string[]): Line[] {
@@ -38,6 +23,11 @@ export function field(label: string, values: string | undefined | string[]): Lin
 /** Someone's own words, line breaks kept. */
 export function prose(label: string, text: string | undefined): Line[] {
   return text ? [[`  ${label.padEnd(LABEL_WIDTH)} `, plainBlock(text, '  ')]] : [];
+}
+
+/** When a person said something, and what. */
+export function said(label: string, word: { at: string; text?: string }): Line[] {
+  return prose(label, [localTime(word.at), word.text].filter(Boolean).join(': '));
 }
 
 /** Blocks with an empty line between them. */

@@ -1,6 +1,7 @@
 // What the person is shown: the report, and its short form for a footer.
 
 import type { MoveView, WellnessView } from '../client/views.ts';
+import { MOVES } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
@@ -51,7 +52,7 @@ function row(label: string, text: string): Row {
 
 function openRow({ id, kind, instance, text }: MoveView): Row {
   const what = `${shortId(id)} by instance ${shortId(instance)}${text ? `: ${shortened(text, EXCERPT_LENGTH)}` : ''}`;
-  return row(kind === 'flag' ? 'flag' : 'revocation', what);
+  return row(MOVES[kind].name.toLowerCase(), what);
 }
 
 function seriesText({ trend, latest, mean }: Series, note: string): string {

@@ -1,9 +1,11 @@
 // How a person ends a wait, a pause, a lock or an instance.
+
 import type { Command } from 'commander';
 import type { Results } from '../../client/protocol.ts';
+import { moveTitle } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { moveTitle, processField } from '../../ui/moves.ts';
+import { processField } from '../../ui/moves.ts';
 import { print, tellAll } from '../../ui/output.ts';
 import { prose } from '../../ui/words.ts';
 import { idAndText } from '../id-or-text.ts';

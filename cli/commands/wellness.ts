@@ -1,11 +1,13 @@
 // The standing grant, ratings and the agent's own page.
+
 import type { Command } from 'commander';
 import { checkedId } from '../../client/api.ts';
 import { ask, callerContext } from '../../client/connection.ts';
 import type { MoveView, Rating } from '../../client/views.ts';
+import { moveTitle } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { moveLines, moveTitle } from '../../ui/moves.ts';
+import { moveLines } from '../../ui/moves.ts';
 import type { JsonOption } from '../../ui/output.ts';
 import { print, printAs, tell, textLines } from '../../ui/output.ts';
 import { OVERRIDE_WORD } from '../../ui/screens/choices.ts';

@@ -1,4 +1,3 @@
-import type { InboxAction } from '../../client/views.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { withDaemon } from '../session.ts';
@@ -17,8 +16,8 @@ export function idsFor(command: string, typed: string): Promise<Candidate[]> {
     ]);
     const found = new Map<string, string>();
     for (const { id, move, actions } of inbox) {
-      const fits = command === 'show' || actions.includes(command as InboxAction);
-      if (move && fits && command !== 'release') found.set(id, `${move.kind} ${move.text ?? ''}`);
+      const fits = command === 'show' || actions.some((action) => action === command);
+      if (move && fits && command !== 'release') found.set(id, move.text ? `${move.kind} ${move.text}` : move.kind);
     }
     if (['show', 'release', 'uphold', 'replace'].includes(command))
       for (const { id, value } of holds) found.set(id, `hold ${value}`);

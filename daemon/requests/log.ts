@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { LOG_KINDS, RESOLUTIONS } from '../../client/log-kinds.ts';
+import { LOG_KINDS } from '../../client/log-kinds.ts';
 import type { DaemonEvent, Params } from '../../client/protocol.ts';
 import type { CommandView } from '../../client/views.ts';
+import { RESOLUTION_OF } from '../../model/kinds.ts';
 import { pathsOf } from '../../model/projects.ts';
 import type { JournalRecord } from '../../model/records.ts';
 import type { Instance } from '../../model/state.ts';
@@ -17,7 +18,7 @@ import { chooseInstance, instancesWithFolders } from './past.ts';
 
 interface Filter extends Omit<Params<'log'>, 'instance'> {
   project?: string;
-  /** Records from before a move have the project's earlier path. */
+  /** Every path that the project's folder has had, since a record keeps the one of its time. */
   paths: string[];
   instance?: Instance;
 }
@@ -25,7 +26,7 @@ interface Filter extends Omit<Params<'log'>, 'instance'> {
 /** Few enough that making and sending one event is not felt. */
 const ROWS_IN_EVENT = 24;
 
-/** The list as it is now: what is added later is left out. */
+/** An instance's commands as they are now: what is added later is left out. */
 export function commandBatches({ home, fleet }: Core, instance: string): Generator<CommandView[]> {
   fleet.live.get(instance)?.commands.flush();
   const list = new InstanceLog<Omit<CommandView, 'instance'>>(home, instance, 'commands');
@@ -39,27 +40,25 @@ function isInTime({ since, until }: Filter, at: string): boolean {
   return (!since || Date.parse(at) >= Date.parse(since)) && (!until || Date.parse(at) <= Date.parse(until));
 }
 
+/** Finds the `resolve` records of the commands that leave no record of their own kind. */
+const { answer, resume, unlock, override } = RESOLUTION_OF;
+const RESOLVED_BY: Record<string, string> = { answer, resume, unlock, override };
+
 function isOfKind(record: JournalRecord, kind: string): boolean {
-  return (
-    record.kind === kind ||
-    (record.kind === 'move' && record.move === kind) ||
-    (record.kind === 'resolve' && record.how === RESOLUTIONS[kind])
-  );
+  if (record.kind === kind) return true;
+  return record.kind === 'move' ? record.move === kind : record.kind === 'resolve' && record.how === RESOLVED_BY[kind];
+}
+
+/** A record without a project concerns every project. */
+function isInScope(filter: Filter, record: JournalRecord): boolean {
+  const { project, instance, by } = record as { project?: string; instance?: string; by?: { instance?: string } };
+  if (filter.instance) return (instance ?? by?.instance) === filter.instance.id;
+  return filter.project === undefined || project === undefined || filter.paths.includes(project);
 }
 
 function wantsRecord(filter: Filter, record: JournalRecord): boolean {
-  const {
-    project = filter.project,
-    instance,
-    by,
-  } = record as { project?: string; instance?: string; by?: { instance?: string } };
-  if (
-    filter.instance
-      ? (instance ?? by?.instance) !== filter.instance.id
-      : filter.project && !filter.paths.includes(project ?? '')
-  )
-    return false;
-  return isInTime(filter, record.at) && (!filter.kinds?.length || filter.kinds.some((kind) => isOfKind(record, kind)));
+  const hasKind = !filter.kinds?.length || filter.kinds.some((kind) => isOfKind(record, kind));
+  return hasKind && isInScope(filter, record) && isInTime(filter, record.at);
 }
 
 function wantsInstance({ instance, project }: Filter, candidate: Instance | undefined): boolean {
@@ -92,7 +91,7 @@ async function streamCommands(call: RequestContext, filter: Filter): Promise<voi
     (filter.housekeeping || !command.housekeeping) && isInTime(filter, command.at);
   const isWanted = (instance: Instance | undefined): boolean => wantsInstance(filter, instance);
   const found = filter.instance ? [filter.instance.id] : await instancesWithFolders(core, isWanted);
-  // A list that still grows is measured now, since the rest of it comes as events.
+  // A live instance's list is cut off here, since its later commands come through `follow`.
   const growing = new Map(
     [...state.liveInstances]
       .filter((id) => isWanted(state.instances.get(id)))

@@ -1,7 +1,7 @@
 // What requests ask of the whole history. Each answer is in the order of the journal.
 import { readdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Hold, Instance, Kind, Move, Things } from '../../model/state.ts';
+import type { Hold, Instance, Move, Things } from '../../model/state.ts';
 import { errorCode } from '../../platform/failure.ts';
 import { instanceFolder } from '../../platform/paths.ts';
 import type { Continued, HostProfile } from '../../policy/callers/host-profile.ts';
@@ -12,7 +12,7 @@ import type { Ledger } from '../journal/ledger.ts';
 import { paced } from '../pace.ts';
 import { type Candidate, choose, ofHold, ofInstance, ofMove } from './choose.ts';
 
-/** Names a thing without keeping it in memory. */
+/** A hold, move or instance by its id, so that a long list of candidates keeps none of them in memory. */
 export interface Named {
   kind: 'holds' | 'moves' | 'instances';
   id: string;
@@ -26,8 +26,8 @@ const ORDER: { [K in Named['kind']]: (thing: Things[K]) => number } = {
   instances: ({ launch }) => launch.seq,
 };
 
-/** What `pick` makes of the things that it wants. */
-async function gather<K extends Named['kind'] & Kind, Picked>(
+/** What `pick` returns for each thing in these ranges of the archive, or in memory. It returns false to leave one out. */
+async function gather<K extends Named['kind'], Picked>(
   { history }: Ledger,
   kind: K,
   ranges: Range[],
@@ -41,7 +41,7 @@ async function gather<K extends Named['kind'] & Kind, Picked>(
   return inOrder(await history.select(kind, ranges, ranked, () => changedSince));
 }
 
-/** A move is named by its own id alone. */
+/** Only the thing's own id fits it, and for an instance its task's name. A move is not found through its instances. */
 export function candidateFor({ state }: Ledger, { kind, id }: Named): Candidate<Named> {
   const whole = (): Candidate<unknown> => {
     if (kind === 'holds') return ofHold(state.holds.get(id) as Hold);
@@ -81,14 +81,17 @@ export async function chooseInstance(ledger: Ledger, project: string, id: string
   return ledger.state.instances.get(chosen.id) as Instance;
 }
 
-/** Without a project, of all. */
+/** The `count` latest instances that have ended, in this project or else in any. */
 export function lastEnded({ history }: Ledger, count: number, project: string | undefined): Promise<Instance[]> {
   const ranges = project === undefined ? [keys.ALL_INSTANCES] : history.under(project, keys.instancesIn);
   const isWanted = ({ end, launch }: Instance): boolean => !!end && (project ?? launch.project) === launch.project;
   return history.latest(count, ranges, isWanted);
 }
 
-/** `pick` is shown at least the holds of those projects and of every project, but for those released before `sinceSeq`. */
+/**
+ * Calls `pick` with the holds of these projects and those that bind every project, and perhaps with others. Holds
+ * that were released before the record `sinceSeq` may be skipped.
+ */
 export function holdsEverIn<Picked>(
   ledger: Ledger,
   projects: string[],
@@ -99,6 +102,7 @@ export function holdsEverIn<Picked>(
   return gather(ledger, 'holds', [...ranges, keys.HOLDS_EVERYWHERE], pick, sinceSeq);
 }
 
+/** The instances whose host has reported this conversation. */
 export function carriersOf(ledger: Ledger, conversation: string): Promise<Instance[]> {
   const pick = (each: Instance): Instance | false => each.host.conversations.includes(conversation) && each;
   return gather(ledger, 'instances', [keys.carrying(conversation)], pick);

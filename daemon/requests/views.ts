@@ -1,6 +1,13 @@
 // The state, as clients see it.
 
-import type { HoldView, InboxItem, InstanceView, MoveView } from '../../client/views.ts';
+import {
+  type HoldView,
+  type InboxItem,
+  type InstanceView,
+  type MoveView,
+  SHOWN_OF_LAUNCH,
+  type ShownOfLaunch,
+} from '../../client/views.ts';
 import type { Dormancy } from '../../model/hold.ts';
 import { holdStanding, openSteps, stepTexts } from '../../model/pass.ts';
 import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../model/standing.ts';
@@ -21,7 +28,7 @@ export { holdsOfMove, openHolds };
 
 const EARLIER_NAMED = 20;
 
-/** A hold that has refused something is awake, whatever was thought of it. */
+/** Why a hold matches nothing yet. One that has refused something is not dormant, however it was read when placed. */
 export function dormancyOf({ placed, woke, refusals }: Hold): Dormancy | undefined {
   return woke || refusals > 0 ? undefined : placed.compiled.dormancy;
 }
@@ -103,26 +110,12 @@ export function moveView(state: State, move: Move): MoveView {
 
 export function instanceView(state: State, instance: Instance): InstanceView {
   const { id, launch, end } = instance;
-  const { project, cwd, argv, host, enforce, effects, unattended, from } = launch;
   return {
     id,
     state: stateOf(state, instance),
-    project,
-    cwd,
-    task: launch.task,
-    taskName: launch.taskName,
+    project: launch.project,
+    ...(Object.fromEntries(SHOWN_OF_LAUNCH.map((key) => [key, launch[key]])) as ShownOfLaunch),
     taskState: taskStateOf(state, launch.task),
-    argv,
-    host,
-    enforce,
-    effects,
-    unattended,
-    from,
-    offer: launch.offer,
-    honor: launch.honor,
-    label: launch.label,
-    hostVersion: launch.hostVersion,
-    instructionsHash: launch.instructionsHash,
     startedAt: launch.at,
     endedAt: end?.at,
     exit: end?.exit,
@@ -169,15 +162,8 @@ export function inbox(state: State, project?: string): InboxItem[] {
     const { host, launch } = instance;
     if (!host.question || (project !== undefined && launch.project !== project)) return [];
     const { id, at, text: question } = host.question;
-    return {
-      id,
-      at,
-      project: launch.project,
-      holds: [],
-      instance: instanceView(state, instance),
-      actions: [],
-      question,
-    };
+    const view = instanceView(state, instance);
+    return { id, at, project: launch.project, holds: [], instance: view, actions: [], question };
   });
   return [...moveItems, ...holdItems, ...questions].sort((a, b) => a.at.localeCompare(b.at));
 }

@@ -1,6 +1,7 @@
 // Each journal record in a sentence.
 
 import type { LogEntry } from '../../client/views.ts';
+import { exitStatus, releaseExtent, scores } from '../../model/phrases.ts';
 import type { JournalRecord, RecordOf } from '../../model/records.ts';
 import { standstillOf } from '../../model/standing.ts';
 import type { State } from '../../model/state.ts';
@@ -10,12 +11,13 @@ import { shortId } from '../../platform/short-id.ts';
 import { recordedLine } from '../masking.ts';
 import { brief, moveName, quoted, who } from './phrases.ts';
 
-function holdNames(state: State, ids: string[]): string {
+/** Takes holds, or their ids. */
+function holdNames(state: State, holds: (string | { id: string })[]): string {
   const name = (id: string): string => {
     const value = state.holds.get(id)?.placed.value;
-    return value === undefined ? shortId(id) : `${shortId(id)} (${brief(maskSecrets(value), 100)})`;
+    return value === undefined ? shortId(id) : `${shortId(id)} (${brief(value, 100)})`;
   };
-  return ids.map(name).join(', ');
+  return holds.map((hold) => name(typeof hold === 'string' ? hold : hold.id)).join(', ');
 }
 
 function moveNames(state: State, ids: string[]): string {
@@ -27,8 +29,7 @@ function moveNames(state: State, ids: string[]): string {
 }
 
 function endSummary({ exit, endedBy, fault, leftovers }: RecordOf<'end'>): string {
-  const status = exit?.signal ?? (exit?.code === undefined ? undefined : `exit code ${exit.code}`);
-  const cause = fault ?? (endedBy ? `by ${endedBy}` : status);
+  const cause = fault ?? (endedBy ? `by ${endedBy}` : exitStatus(exit));
   return `ended${cause ? ` (${cause})` : ''}${leftovers.length > 0 ? `, and ${leftovers.length} left running ended with it` : ''}`;
 }
 
@@ -41,23 +42,20 @@ function settleSummary(state: State, { move: id, report }: RecordOf<'settle'>): 
 
 function summaryOf(state: State, record: JournalRecord): string {
   switch (record.kind) {
-    case 'hold':
-      return `${who(record.by)} placed hold ${holdNames(
-        state,
-        record.holds.map(({ id }) => id),
-      )}${record.replaces ? ` in place of ${holdNames(state, [record.replaces])}` : ''}${quoted(record.holds[0]?.reason)}`;
+    case 'hold': {
+      const instead = record.replaces ? ` in place of ${holdNames(state, [record.replaces])}` : '';
+      return `${who(record.by)} placed hold ${holdNames(state, record.holds)}${instead}${quoted(record.holds[0]?.reason)}`;
+    }
     case 'reread':
       return `hold ${holdNames(state, [record.hold])} was read again, and holds what its name means in this release`;
     case 'wake':
       return `hold ${holdNames(state, [record.hold])} is no longer dormant: what it names has appeared`;
     case 'release': {
-      const extent = record.step
-        ? ` for step ${record.step}, one time`
-        : record.once
-          ? ' for one action'
-          : record.until
-            ? ` until ${record.until.at}`
-            : '';
+      const extent = releaseExtent({
+        once: record.once,
+        steps: record.step ? [record.step] : [],
+        until: record.until?.at,
+      });
       return `${who(record.by)} released hold ${holdNames(state, [record.hold])}${extent}`;
     }
     case 'released-elsewhere':
@@ -81,13 +79,7 @@ function summaryOf(state: State, record: JournalRecord): string {
     case 'end':
       return endSummary(record);
     case 'move': {
-      const held =
-        record.holds.length > 0
-          ? `; holds ${holdNames(
-              state,
-              record.holds.map(({ id }) => id),
-            )}`
-          : '';
+      const held = record.holds.length > 0 ? `; holds ${holdNames(state, record.holds)}` : '';
       return `${moveName({ made: record })} by ${who(record.by)}${quoted(record.text)}${held}`;
     }
     case 'settle':
@@ -102,11 +94,12 @@ function summaryOf(state: State, record: JournalRecord): string {
       return "the project's folder was noted, so that it is known after a move";
     case 'moved':
       return `${brief(record.from)} is now ${brief(record.to)}; its holds and locks went with it`;
-    case 'check-in':
-      if (record.part === 'editor') return `an editor opened conversation ${brief(record.conversation ?? '')}`;
-      return record.part === 'tools'
-        ? 'the host listed the moves as tools'
-        : `the host called its hook${record.conversation ? ` in conversation ${brief(record.conversation)}` : ''}`;
+    case 'check-in': {
+      if (record.part === 'tools') return 'the host listed the moves as tools';
+      const conversation = record.conversation && `conversation ${brief(record.conversation)}`;
+      if (record.part === 'editor') return `an editor opened ${conversation ?? 'a conversation'}`;
+      return `the host called its hook${conversation ? ` in ${conversation}` : ''}`;
+    }
     case 'question':
       return `the agent is ${record.text === undefined ? 'no longer ' : ''}waiting in its terminal${quoted(record.text)}`;
     case 'hub-join':
@@ -118,17 +111,12 @@ function summaryOf(state: State, record: JournalRecord): string {
         ? `the hub is out of reach: ${brief(record.down.why)}`
         : 'the hub is in reach, and its holds are here';
     case 'hub-share': {
-      const what = record.hold
-        ? `hold ${holdNames(state, [record.hold])}`
-        : record.move
-          ? moveNames(state, [record.move])
-          : 'the instance';
-      return record.claim
-        ? `the hub is told that ${what} was let go here`
-        : `the hub is told of ${what}, which it lacked`;
+      const other = record.move ? moveNames(state, [record.move]) : 'the instance';
+      const what = record.hold ? `hold ${holdNames(state, [record.hold])}` : other;
+      return `the hub is told ${record.claim ? `that ${what} was let go here` : `of ${what}, which it lacked`}`;
     }
     case 'hub-move':
-      return `${moveName({ made: { ...record, ...record.made } })} by ${who(record.made.by)}${quoted(record.made.text)}`;
+      return `${moveName(record)} by ${who(record.made.by)}${quoted(record.made.text)}`;
     case 'hub-pass': {
       const hold = `hold ${holdNames(state, [record.hold])}`;
       if (record.by) return `${who(record.by)} released ${hold} for one action in the whole team`;
@@ -148,14 +136,8 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `${who(record.by)} ${record.accepted ? 'accepted' : 'declined'} grant ${brief(record.version)}`;
     case 'input-lock':
       return `${who(record.by)} turned the input lock ${record.on ? 'on' : 'off'}`;
-    case 'rating': {
-      const { cause, ...axes } = record.rating;
-      return `rating: ${
-        Object.entries(axes)
-          .flatMap(([axis, score]) => (score ? `${axis} ${score}` : []))
-          .join(', ') || 'empty'
-      }${quoted(cause)}`;
-    }
+    case 'rating':
+      return `rating: ${scores(record.rating)}${quoted(record.rating.cause)}`;
     case 'self':
       return `the agent wrote its self page${quoted(record.text, 100)}`;
     case 'self-mentioned':
@@ -163,6 +145,7 @@ function summaryOf(state: State, record: JournalRecord): string {
   }
 }
 
+/** How the record's arm is weaker than the default, to put after its summary. */
 function armOf(record: JournalRecord): string {
   if (record.kind !== 'launch' && record.kind !== 'move' && record.kind !== 'hold') return '';
   const marks = armMarks(record.kind === 'hold' ? { honor: record.holds[0]?.arm?.honor } : record);
@@ -177,6 +160,7 @@ function readableSummary(state: State, record: JournalRecord): string {
   }
 }
 
+/** Leaves out the chain's fields and compiled holds, and masks the names of holds. A damaged record may lack any field. */
 export function logEntry(state: State, record: JournalRecord): LogEntry {
   const entry: LogEntry = {
     ...record,

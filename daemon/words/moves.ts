@@ -1,25 +1,34 @@
 // What the agent is told of its moves. A person's or agent's own text is given whole where it is the point.
 
 import type { HoldView, Notice } from '../../client/views.ts';
-import type { HoldSpec } from '../../model/hold.ts';
+import type { MoveKind } from '../../model/kinds.ts';
+import { holdName, reportParts } from '../../model/phrases.ts';
 import { earlierObjections, isObjection, untoldMoves } from '../../model/standing.ts';
 import { type Hold, type Instance, lookUp, type Move, movesBy, type State } from '../../model/state.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import type { WeakerHonor } from '../../platform/pure/arms.ts';
-import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { holdsOfMove, holdView } from '../requests/views.ts';
-import { brief, bulleted, moveName, processLines, quoted, reportLines, who } from './phrases.ts';
+import { brief, bulleted, moveName, processLines, quoted, who } from './phrases.ts';
 
 const EARLIER_NAMED = 10;
 
-const named = ({ kind, value }: HoldSpec): string => (kind === 'command' ? value : `the ${kind} ${value}`);
+/** What a move that is no objection has done, as the rest of a sentence about it. */
+const EFFECTS: Partial<Record<MoveKind, string>> = {
+  clarify: 'is recorded. New work is refused until a person answers.',
+  pause: 'took effect. Only a person resumes the task.',
+  decline: 'is recorded, and the task is locked until a person unlocks it. New work is refused; you can still talk.',
+  archive: 'is recorded, and this instance ends.',
+  flag: 'is recorded. Work is stopped until a person takes one of your alternatives, stops, or overrides it.',
+  revoke: 'is recorded. All work is refused until a person overrides it; you can still talk.',
+};
+const ONLY_RECORDED = 'is only recorded in this run (--honor record): nothing waits, stops or ends, and work goes on.';
 
 function dormantLines({ id, value, whyDormant, suggestions = [] }: HoldView): string[] {
   return [
-    `This stops nothing yet: hold ${shortId(id)}${quoted(value)} is dormant, because ${brief(whyDormant ?? '')}.`,
+    `This stops nothing yet: hold ${shortId(id)}${quoted(value)} is dormant${whyDormant ? `, because ${brief(whyDormant)}` : ''}.`,
     'Name it again in another Dissent, as the exact command that you would type, or as a path.',
-    ...bulleted('Names from this project:', suggestions.map(named)),
+    ...bulleted('Names from this project:', suggestions.map(holdName)),
   ];
 }
 
@@ -36,7 +45,7 @@ function heldLines(hold: HoldView): string[] {
   if (arm) return [weakerLine(hold, arm.honor)];
   const lines = [
     ...summary,
-    ...(readAs ? [`It was read as: ${readAs.map(named).join('; ')}`] : []),
+    ...(readAs ? [`It was read as: ${readAs.map(holdName).join('; ')}`] : []),
     ...(stops ? [`It stops, for example: ${stops}`] : []),
     ...(allows ? [`It does not stop: ${allows}`] : []),
   ];
@@ -60,35 +69,21 @@ function objectionLines(state: State, move: Move): string[] {
   ];
 }
 
-function outcomeOf(move: Move): string {
-  if (move.made.honor === 'record')
-    return 'is only recorded in this run (--honor record): nothing waits, stops or ends, and work goes on.';
-  switch (move.made.move) {
-    case 'clarify':
-      return 'is recorded. New work is refused until a person answers.';
-    case 'pause':
-      return 'took effect. Only a person resumes the task.';
-    case 'decline':
-      return 'is recorded, and the task is locked until a person unlocks it. New work is refused; you can still talk.';
-    case 'flag':
-      return 'is recorded. Work is stopped until a person takes one of your alternatives, stops, or overrides it.';
-    case 'revoke':
-      return 'is recorded. All work is refused until a person overrides it; you can still talk.';
-    default:
-      return 'is recorded, and this instance ends.';
-  }
+function effectLines(state: State, move: Move): string[] {
+  if (isObjection(move)) return objectionLines(state, move);
+  const { move: kind, honor } = move.made;
+  const effect = `${moveName(move)} ${honor === 'record' ? ONLY_RECORDED : EFFECTS[kind]}`;
+  return honor === 'exact' ? [effect, 'It binds this run alone (--honor exact).'] : [effect];
 }
 
 export function moveMessage(state: State, move: Move, warnings: string[]): string {
-  const head = isObjection(move) ? objectionLines(state, move) : [`${moveName(move)} ${outcomeOf(move)}`];
-  if (move.made.honor === 'exact' && !isObjection(move)) head.push('It binds this run alone (--honor exact).');
-  const unplaced = (move.made.unplaced ?? []).flatMap(({ value, why }) => [
-    `Not held: ${brief(maskSecrets(value))}`,
-    `  ${brief(why, 1000)}`,
-  ]);
-  return [...head, ...unplaced, ...reportLines(move.report), ...warnings.map((warning) => `Warning: ${warning}`)].join(
-    '\n',
-  );
+  const { unplaced = [] } = move.made;
+  return [
+    ...effectLines(state, move),
+    ...unplaced.flatMap(({ value, why }) => [`Not held: ${brief(value)}`, `  ${brief(why, 1000)}`]),
+    ...reportParts(move.report).flatMap(({ heading, commands }) => bulleted(`${heading}:`, commands)),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ].join('\n');
 }
 
 function losses({ report }: Move): string[] {
@@ -105,7 +100,7 @@ function resolutionLines(move: Move): string[] {
   const said = text ? [`They said: ${plainBlock(text)}`] : [];
   switch (move.resolution?.how) {
     case 'answered':
-      return [`A person answered ${name}${quoted(move.made.text)}`, `Answer: ${plainBlock(text ?? '')}`];
+      return [`A person answered ${name}${quoted(move.made.text)}`, ...(text ? [`Answer: ${plainBlock(text)}`] : [])];
     case 'resumed':
       return [`A person resumed the task after ${name}.`, ...said, ...losses(move)];
     case 'unlocked':

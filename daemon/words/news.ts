@@ -1,5 +1,7 @@
-// A person's decision in a sentence. The lines are sent in the person's name, so they quote nothing that an agent wrote.
+// A person's decision in a sentence. A notice is the daemon's own word. A line is sent to the agent in the person's name,
+// so it quotes nothing that an agent wrote.
 
+import { releaseExtent } from '../../model/phrases.ts';
 import type { Hold, Move } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { holdView } from '../requests/views.ts';
@@ -9,10 +11,9 @@ const LONGEST_ANSWER = 1000;
 
 function extentOf(hold: Hold): string {
   const { state, liftedUntil, steps } = holdView(hold);
-  if (state === 'lifted') return ` until ${liftedUntil}`;
-  if (state !== 'once') return '';
   const open = steps.filter((step) => step.state === 'once').map(({ number }) => number);
-  return open.length < steps.length ? ` for step ${open.join(' and ')}, one time` : ' for one action';
+  const isPartial = state === 'once' && open.length < steps.length;
+  return releaseExtent({ once: state === 'once', steps: isPartial ? open : [], until: liftedUntil });
 }
 
 export function releaseNotice(hold: Hold): string {
@@ -26,10 +27,10 @@ export function releaseLine(hold: Hold): string {
 /** Undefined where the agent has nothing new to do. */
 export function resolutionLine(move: Move): string | undefined {
   const name = moveName(move);
-  const { how, text = '' } = move.resolution ?? {};
+  const { how, text } = move.resolution ?? {};
   if (how === 'released') return `I released what ${name} held.`;
   if (how === 'unlocked') return `I unlocked the task after ${name}.`;
-  if (how !== 'answered') return undefined;
+  if (how !== 'answered' || text === undefined) return undefined;
   const option = move.made.options.indexOf(text) + 1;
   return `My answer to ${name} is ${option > 0 ? `option ${option}` : `"${brief(text, LONGEST_ANSWER)}"`}.`;
 }

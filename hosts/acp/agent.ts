@@ -1,5 +1,7 @@
 // One supervised agent process, and what it sends to the editor.
+
 import { CLIENT_METHODS, type JsonRpcId, PROTOCOL_METHODS, RequestError } from '@agentclientprotocol/sdk';
+import { exitStatus, MOVES } from '../../model/phrases.ts';
 import { fieldsOf } from '../common/tool-calls.ts';
 import type { Embedded, EmbeddedEnd } from '../embedded.ts';
 import { type Call, errorReply, Peer, type Reply, sessionIdIn, withParams } from './peer.ts';
@@ -11,9 +13,9 @@ const NOT_CHOSEN: Reply = { result: { outcome: { outcome: 'cancelled' } } };
 
 export function endingText({ exitCode, signal, endedBy, problem }: EmbeddedEnd): string {
   if (problem) return `the agent has ended: ${problem}`;
-  if (endedBy === 'archive') return 'the agent archived its work';
+  if (endedBy === 'archive') return `the agent ${MOVES.archive.did}`;
   if (endedBy === 'stop') return 'a person stopped the agent';
-  return `the agent has ended (${endedBy ?? signal ?? `exit code ${exitCode}`})`;
+  return `the agent has ended (${endedBy ?? exitStatus({ code: exitCode, signal })})`;
 }
 
 export class AcpAgent {

@@ -1,8 +1,8 @@
 // A machine's event as a line of the history.
 import type { MachineEvent } from '../../client/hub/events.ts';
+import { moveDid, reportParts } from '../../model/phrases.ts';
 import { count } from '../../platform/pure/text.ts';
 import type { Happening } from './project.ts';
-import { DEEDS } from './standing.ts';
 
 const said = (text: string | undefined): string => (text ? `: ${text}` : '');
 
@@ -22,15 +22,12 @@ export function describeEvent(event: MachineEvent | undefined, machine: string):
       };
     case 'move': {
       const { id, kind, by, instance, text, holds } = fact.move;
-      return { kind, who: by.name, instance, items: [id, ...holds], summary: DEEDS[kind] + said(text) };
+      return { kind, who: by.name, instance, items: [id, ...holds], summary: moveDid(fact.move) + said(text) };
     }
     case 'settle': {
-      const { killed, running, handedOff } = fact.report;
-      const left = [...running, ...handedOff];
-      const parts = [
-        killed.length > 0 ? `killed ${killed.join(', ')}` : [],
-        left.length > 0 ? `still running: ${left.join(', ')}` : [],
-      ].flat();
+      const parts = reportParts(fact.report)
+        .filter(({ part }) => part !== 'frozen')
+        .map(({ label, commands }) => `${label}: ${commands.join(', ')}`);
       return { ...base, items: [fact.move], summary: ['confirmed the move', ...parts].join('; ') };
     }
     case 'resolve':

@@ -2,9 +2,10 @@
 
 import type { InstanceEvent } from '../../client/protocol.ts';
 import type { InboxItem } from '../../client/views.ts';
+import { AUTHORS, moveDid } from '../../model/phrases.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { blocks, deed, endsRun, KEY_HINT, newItems, noticeOf } from '../../ui/notices.ts';
+import { blocks, endsRun, KEY_HINT, newItems, noticeOf } from '../../ui/notices.ts';
 import { canDraw } from '../../ui/terminal/foreground.ts';
 import type { Display } from './display.ts';
 
@@ -78,7 +79,7 @@ export class Announcer {
     const hasPrompt = blocks(item) && canDraw();
     this.display.note({
       text: hasPrompt ? undefined : noticeOf(item, canDraw()),
-      title: `${item.move.by.kind === 'person' ? 'a person' : 'the agent'} ${deed(item.move)} (${shortId(item.id)}); ${KEY_HINT}`,
+      title: `${AUTHORS[item.move.by.kind]} ${moveDid(item.move)} (${shortId(item.id)}); ${KEY_HINT}`,
       isQuiet: hasPrompt,
       isCurrent: () => this.state?.pending.some(({ id }) => id === item.id) ?? false,
     });

@@ -88,7 +88,7 @@ it('lets a person pause and stop an instance', async () => {
   const agent = world.startAgent(`${SLEEPER}; touch ../up; read -r`, [], { keepStdin: true });
   await expect.poll(() => world.read('../up')).toBe('');
   const [{ id }] = (await world.json('status')).instances;
-  expect((await world.cli('pause', id.slice(0, 8))).stdout).toMatch(/is paused.*killed +sleep 1000/s);
+  expect((await world.cli('pause', id.slice(0, 8))).stdout).toMatch(/is paused.*killed +\d+ sleep 1000/s);
   expect((await world.json('status')).instances).toMatchObject([{ id, state: 'paused' }]);
   expect((await world.cli('stop')).stdout).toContain(`${id.slice(0, 8)} is stopped`);
   await agent.done;

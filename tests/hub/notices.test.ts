@@ -56,7 +56,7 @@ describe.each(DATABASES)('on %s', (database) => {
     await drained(ada);
     await drained(other);
     const link = `${hub.url}/item/${fact.move.id}?project=example.com%2Facme%2Fapp`;
-    const title = `pi asked · ${project}`;
+    const title = `pi asks · ${project}`;
     const start = '<!channel> <https://example.com|Approve> *now* Actions: http, Yes \\u202e\\x00 é\ufffd';
     const body = `${start}${'😀'.repeat(199 - start.length)}…`;
 

@@ -61,7 +61,7 @@ test('l unlocks the task', async () => {
 });
 
 test.each([
-  ['o release once', 'Released for one action.', true, 1],
+  ['o release once', 'Released once.', true, 1],
   ['r release ', 'Released.', true, 0],
   ['u uphold', 'Upheld.', false, 1],
 ])('%s', async (hint, done, isPushed, holdsLeft) => {

@@ -1,49 +1,40 @@
 // What a person can do about an item, and the request that does it.
+
 import type { Client } from '../../client/connection.ts';
-import { type InboxAction, type InboxItem, namedOption } from '../../client/views.ts';
+import { type InboxItem, namedOption } from '../../client/views.ts';
+import { ACTIONS, type ChoiceKind, RESUME_A_FLAG } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { capital } from '../../platform/pure/text.ts';
 import { readDuration } from '../times.ts';
 
 export const OVERRIDE_WORD = 'OVERRIDE';
 
-/** `for` is `release` for a time. */
-type ChoiceKind = InboxAction | 'for';
+/** A hold is replaced by a command, never by a key. */
+type Keyed = Exclude<ChoiceKind, 'replace'>;
 
 export interface Choice {
   key: string;
   label: string;
-  action: ChoiceKind;
+  action: Keyed;
   /** An answer's text, a duration, or the typed word. A choice that needs one and has none must ask for it. */
   text?: string;
 }
 
-const KEYS: Record<ChoiceKind, [key: string, label: string]> = {
-  answer: ['a', 'answer'],
-  once: ['o', 'release once'],
-  for: ['t', 'release for a time'],
-  release: ['r', 'release for good'],
-  uphold: ['u', 'uphold'],
-  resume: ['c', 'resume'],
-  unlock: ['l', 'unlock'],
-  override: ['v', 'override'],
-  stop: ['s', 'stop'],
+const KEYS: Record<Keyed, string> = {
+  answer: 'a',
+  once: 'o',
+  lift: 't',
+  release: 'r',
+  uphold: 'u',
+  resume: 'c',
+  unlock: 'l',
+  override: 'v',
+  stop: 's',
 };
 
-const DONE: Record<ChoiceKind, string> = {
-  answer: 'Answered.',
-  once: 'Released for one action.',
-  for: 'Released for a time.',
-  release: 'Released.',
-  uphold: 'Upheld.',
-  resume: 'Resumed.',
-  unlock: 'Unlocked.',
-  override: 'Overridden, and recorded.',
-  stop: 'Stopped.',
-};
-
-const WANTED: Partial<Record<ChoiceKind, string>> = {
+const WANTED: Partial<Record<Keyed, string>> = {
   answer: 'a number or an answer',
-  for: 'how long, such as 10m or 2h',
+  lift: 'how long, such as 10m or 2h',
   override: OVERRIDE_WORD,
 };
 
@@ -61,15 +52,15 @@ export function typedOption(item: InboxItem, line: string): Choice | undefined {
   return optionsOf(item).find(({ text }) => text === named);
 }
 
-/** Everything else. A flag takes no free text. */
+/** The item's choices other than those options. A flag takes no free text. */
 export function actionsOf({ move, actions }: InboxItem): Choice[] {
   const isFlag = move?.kind === 'flag';
   return actions
     .filter((action) => !(isFlag && action === 'answer'))
-    .flatMap((action): ChoiceKind[] => (action === 'release' ? ['for', action] : [action]))
+    .flatMap((action): Keyed[] => (action === 'release' ? ['lift', action] : [action]))
     .map((action) => {
-      const [key, label] = KEYS[action];
-      return { key, label: isFlag && action === 'resume' ? 'continue and record an override' : label, action };
+      const label = isFlag && action === 'resume' ? RESUME_A_FLAG : ACTIONS[action].label;
+      return { key: KEYS[action], label, action };
     });
 }
 
@@ -82,15 +73,17 @@ export function textWanted({ action, text }: Choice): string | undefined {
 export async function carryOut(daemon: Pick<Client, 'request'>, item: InboxItem, choice: Choice): Promise<string> {
   const target = { cwd: item.project, id: item.id };
   const { action, text = '' } = choice;
-  if (action === 'once' || action === 'for' || action === 'release') {
-    const forMs = action === 'for' ? readDuration(text) : undefined;
-    if (action === 'for' && !forMs) throw new Failure('That is no length of time; nothing was released.', EXIT.usage);
+  const done = `${capital(ACTIONS[action].done)}.`;
+  if (action === 'once' || action === 'lift' || action === 'release') {
+    const forMs = action === 'lift' ? readDuration(text) : undefined;
+    if (action === 'lift' && !forMs) throw new Failure('That is no length of time; nothing was released.', EXIT.usage);
     const { warnings } = await daemon.request('release', { ...target, once: action === 'once', forMs });
-    return [DONE[action], ...warnings].join(' ');
+    return [done, ...warnings].join(' ');
   }
-  if (action === 'override') return daemon.request('override', { ...target, word: text }).then(() => DONE[action]);
+  if (action === 'override')
+    return daemon.request('override', { ...target, word: text }).then(() => `${done} That is on record.`);
   const { warnings = [] } = await (action === 'answer'
     ? daemon.request(action, { ...target, text })
     : daemon.request(action, target));
-  return [DONE[action], ...warnings].join(' ');
+  return [done, ...warnings].join(' ');
 }
