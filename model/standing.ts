@@ -1,50 +1,24 @@
-// What the moves mean: which of them bind an instance, what each demands, and what a person can do about it.
+// The rules of `move-rules.ts` applied to one machine's state: which moves bind an instance, and what each demands of it.
 
-import type { MoveKind } from './records.ts';
+import type { InstanceState, MoveKind, PersonAction } from './kinds.ts';
 import {
-  type Instance,
-  instancesOf,
+  actionsFor as actionsOf,
+  bindsTask,
+  endsWithStop,
   isObjection,
-  lookUp,
-  type Move,
-  movesBy,
-  movesOf,
-  openMoves,
-  type State,
-} from './state.ts';
+  isTransition,
+  type Standstill,
+  standstillOf,
+} from './move-rules.ts';
+import { type Instance, instancesOf, lookUp, type Move, movesBy, movesOf, openMoves, type State } from './state.ts';
 import { isFromElsewhere } from './team.ts';
 
-export { isObjection };
-
-export type InstanceState = 'running' | 'waiting' | 'paused' | 'locked' | 'archived' | 'ended';
-export type Standstill = 'waiting' | 'paused' | 'locked';
-export type PersonAction = 'answer' | 'once' | 'release' | 'uphold' | 'resume' | 'unlock' | 'stop' | 'override';
+export { type InstanceState, isObjection, isTransition, type PersonAction, type Standstill, standstillOf };
 
 /** What must be done to an instance's processes before a move is true. `freeze` kills the commands first. */
 export type Demand = 'list' | 'kill-commands' | 'freeze' | 'freeze-all' | 'end';
 
-const STANDSTILLS: Partial<Record<MoveKind, Standstill>> = {
-  clarify: 'waiting',
-  flag: 'waiting',
-  pause: 'paused',
-  decline: 'locked',
-  revoke: 'locked',
-};
 const STRONGEST_FIRST: Standstill[] = ['paused', 'locked', 'waiting'];
-
-/** Whether it changes an instance's state, and so has to be made true. */
-export function isTransition(move: Move): boolean {
-  return !isObjection(move) && move.made.honor !== 'record';
-}
-
-export function standstillOf(move: Move): Standstill | undefined {
-  return isTransition(move) ? STANDSTILLS[move.made.move] : undefined;
-}
-
-/** Archive, a flag, a revocation and a weaker arm's moves concern the instance alone; the others bind its teammates too. */
-function bindsTask({ made }: Move): boolean {
-  return !made.honor && (made.move === 'clarify' || made.move === 'pause' || made.move === 'decline');
-}
 
 function binds(move: Move, instance: Instance): boolean {
   return bindsTask(move) ? move.task === instance.launch.task : move.made.instance === instance.id;
@@ -97,7 +71,7 @@ export function stateOf(state: State, instance: Instance): InstanceState {
 }
 
 export function taskBlockers(state: State, task: string): Move[] {
-  return movesOf(state, task).filter((move) => !move.resolution && bindsTask(move) && standstillOf(move));
+  return movesOf(state, task).filter((move) => !move.resolution && bindsTask(move));
 }
 
 export function taskStateOf(state: State, task: string): Standstill | 'running' {
@@ -118,29 +92,13 @@ export function launchBlockers(
     move.made.project === launch.project &&
     !isFromElsewhere(move) &&
     bindsTask(move) &&
-    standstillOf(move) !== undefined &&
     (standstillOf(move) === 'locked' || isAbandoned(state, move.task));
   const others = launch.named ? [] : openMoves(state).filter((move) => looksLikeRetry(move) && !own.includes(move));
   return { own, others };
 }
 
 export function actionsFor(state: State, move: Move, hasOpenHolds: boolean): PersonAction[] {
-  const stop: PersonAction[] = boundInstances(state, move).length > 0 ? ['stop'] : [];
-  if (isObjection(move)) return hasOpenHolds ? ['once', 'release', 'uphold'] : ['uphold'];
-  switch (move.made.move) {
-    case 'clarify':
-      return ['answer', 'stop'];
-    case 'pause':
-      return ['resume', 'stop'];
-    case 'flag':
-      return ['answer', 'resume', 'stop'];
-    case 'decline':
-      return ['unlock', ...stop];
-    case 'revoke':
-      return ['override', ...stop];
-    default:
-      return [];
-  }
+  return actionsOf(move, { hasOpenHolds, bindsLiveInstance: boundInstances(state, move).length > 0 });
 }
 
 /** The waits that end when a person stops these instances. A lock stays: only `unlock` lifts it. */
@@ -149,9 +107,7 @@ export function endedByStop(state: State, task: string, stopping: Instance[]): M
   const weaker = movesOf(state, task).filter(
     ({ made, resolution }) => made.honor && !resolution && stopping.some(({ id }) => id === made.instance),
   );
-  return [...(isWhole ? taskBlockers(state, task) : []), ...weaker].filter(
-    (move) => standstillOf(move) === 'waiting' || standstillOf(move) === 'paused',
-  );
+  return [...(isWhole ? taskBlockers(state, task) : []), ...weaker].filter(endsWithStop);
 }
 
 /** How many objections the task had before this one, and the last of them. */

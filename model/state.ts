@@ -1,4 +1,5 @@
 // What the journal's records add up to. Its things are plain data that name each other by id, and none is in two places.
+import { isObjection } from './move-rules.ts';
 import type { Releasable } from './pass.ts';
 import type {
   Author,
@@ -193,10 +194,6 @@ export function editTask(state: State, id: string, project: string, name: string
   const task = state.tasks.edit(id) ?? { id, project, name, ...lists };
   state.tasks.kept.set(id, task);
   return task;
-}
-
-export function isObjection({ made }: Move): boolean {
-  return made.move === 'dissent' || made.approach;
 }
 
 export function keepMove(state: State, task: Task, move: Move): void {

@@ -19,7 +19,17 @@ export const roles = z.record(z.union([projectName, z.literal('*')]), role);
 export const action = z.enum(['answer', 'once', 'release', 'uphold', 'resume', 'unlock', 'stop']);
 
 const machineRef = z.object({ id, name: z.string() });
-export const presence = machineRef.extend({ online: z.boolean(), seenAt: time.optional() });
+export const presence = machineRef.extend({
+  online: z.boolean(),
+  seenAt: time.optional(),
+  /** It no longer follows the project, so what the hub last heard from it may be out of date for good. */
+  gone: z.enum(['revoked', 'left']).optional(),
+});
+
+/** Counted from 1. */
+const steps = z.array(z.int());
+/** `option` is the number of the option that an answer picked. */
+const words = { text: z.string().optional(), option: z.int().optional() };
 
 /** What a signed-in person did. */
 const choice = z.object({
@@ -27,17 +37,31 @@ const choice = z.object({
   action: z.enum([...action.options, 'lift', 'replace']),
   by: z.string(),
   at: time,
-  text: z.string().optional(),
+  ...words,
 });
 
-/** A machine says that it was let go there. Nothing follows from that until a person confirms it. */
-const claim = z.object({ machine: machineRef, by: author, at: time, how: resolution, text: z.string().optional() });
+/** A machine says that a hold or move was let go there. It frees no other machine until a person confirms it. */
+const claim = z.object({
+  machine: machineRef,
+  by: author,
+  at: time,
+  how: resolution,
+  ...words,
+  /** The steps that may each happen once there. With neither this nor `until`, a release is for good. */
+  steps: steps.optional(),
+  /** By the hub's clock. */
+  until: time.optional(),
+  /** A person has upheld the hold or move since. That cannot undo what the machine did for good. */
+  isTurnedDown: z.boolean().optional(),
+});
 
 const item = {
   project: projectName,
   by: author,
   /** Where it was made. Absent for a hold that was placed at the hub. */
   machine: machineRef.optional(),
+  /** One for each machine on which it was let go. `claim` is the first of them that waits for a person. */
+  claims: z.array(claim).optional(),
   claim: claim.optional(),
   /** The latest one. Name its id as `after`, and a choice fails if someone else's came first. */
   choice: choice.optional(),
@@ -51,15 +75,32 @@ export const teamHold = portableHold.extend({
   pass: choice
     .extend({
       step: z.int().optional(),
+      /** With `step`: that one, and those of the untaken pass to which it was added. */
+      steps: steps.optional(),
       until: time.optional(),
       takenBy: machineRef.optional(),
       attempt: id.optional(),
+      /** The steps that the machine which took it may still run, such as a push that was rejected. */
+      open: steps.optional(),
     })
     .optional(),
   lifted: choice.extend({ step: z.int().optional(), until: time }).optional(),
-  upheld: z.object({ by: z.string(), at: time, text: z.string().optional() }).optional(),
+  /** The latest uphold. A `pass` or `lifted` beside it came later. `isTeams` when a signed-in person gave it. */
+  upheld: z
+    .object({
+      id: id.optional(),
+      by: z.string(),
+      at: time,
+      text: z.string().optional(),
+      isTeams: z.boolean().optional(),
+    })
+    .optional(),
   refusals: z.int(),
+  /** For the team as a whole, when this was read. Machines are not sent it. */
+  standing: z.enum(['held', 'once', 'lifted', 'released']).optional(),
 });
+
+const ending = z.object({ how: resolution, by: z.string(), at: time, ...words });
 
 const teamMove = portableMove.extend({
   ...item,
@@ -69,9 +110,11 @@ const teamMove = portableMove.extend({
   /** Whether some agent has been told how it was resolved. */
   isTold: z.boolean().optional(),
   /** `isTeams` when a signed-in person gave it. Any other ends nothing on another machine. */
-  resolution: z
-    .object({ how: resolution, by: z.string(), at: time, text: z.string().optional(), isTeams: z.boolean() })
-    .optional(),
+  resolution: ending.extend({ isTeams: z.boolean() }).optional(),
+  /** How it was ended on the machine that has its instance, before any choice of the team's got there. */
+  applied: ending.optional(),
+  /** The team's choice that came too late for that machine, whose agent got `applied` instead. */
+  lost: choice.optional(),
 });
 
 export const teamInstance = portableInstance.extend({
@@ -80,8 +123,15 @@ export const teamInstance = portableInstance.extend({
   state: instanceState,
   question: z.string().optional(),
   startedAt: time,
+  /** `leftovers` are the commands that were killed as it ended. */
   end: z
-    .object({ at: time, by: z.string().optional(), exit: z.string().optional(), leftovers: z.array(z.string()) })
+    .object({
+      at: time,
+      by: z.string().optional(),
+      stoppedBy: z.string().optional(),
+      exit: z.string().optional(),
+      leftovers: z.array(z.string()),
+    })
     .optional(),
 });
 
@@ -110,6 +160,8 @@ export const order = z.object({
 /** What a machine must make true, as of `position`. A snapshot comes first, and then each change. */
 export const syncMessage = z.object({
   position: z.int(),
+  /** The hub's clock. What is left of a time limit is its `until` less this, whatever the machine's clock says. */
+  now: time.optional(),
   holds: z.array(teamHold),
   moves: z.array(teamMove),
   orders: z.array(order),
@@ -121,8 +173,8 @@ export const syncMessage = z.object({
 export const coverage = z.object({
   confirmed: z.int(),
   total: z.int(),
-  /** The first of the others. `problem` is why one could not place the hold. */
-  missing: z.array(presence.extend({ problem: z.string().optional() })),
+  /** The first of the others. `problem` is why the hold does not bind one, and `claim` is there if it was let go. */
+  missing: z.array(presence.extend({ problem: z.string().optional(), claim: claim.optional() })),
 });
 
 export const refusal = z.object({ at: time, recognised: z.string(), machine: z.string() });
@@ -136,8 +188,12 @@ export const teamItem = z.object({
   holds: z.array(teamHold),
   instance: teamInstance.optional(),
   machine: presence.optional(),
-  /** Whether a person has decided, and the machine that has the instance has yet to confirm it. */
+  /** Whether a person has decided, and a machine on which that makes a difference has yet to confirm it. */
   isPending: z.boolean(),
+  /** The live instances, on any machine, that the action `stop` would end. */
+  stops: z.array(teamInstance).optional(),
+  /** Its machine is gone, and it binds no other. */
+  canPutAway: z.boolean().optional(),
   actions: z.array(action),
   /** Pass it as `after`. */
   choice: choice.optional(),
@@ -237,6 +293,7 @@ export const hubError = z.object({
 });
 
 export type PersonAction = z.infer<typeof action>;
+export type Claim = z.infer<typeof claim>;
 export type Coverage = z.infer<typeof coverage>;
 export type Choice = z.infer<typeof choice>;
 export type HistoryEntry = z.infer<typeof historyEntry>;

@@ -2,6 +2,7 @@
 import { type SelectQueryBuilder, sql } from 'kysely';
 import { SILENCE_MS } from '../../client/hub/limits.ts';
 import type { Coverage, Presence } from '../../client/hub/views.ts';
+import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
 import { signal } from './database.ts';
 import type { Db, Tables } from './tables.ts';
@@ -45,7 +46,9 @@ export async function enrol(db: Db, project: string, machine: string, connected?
     .insertInto('members')
     .values({ project, machine, unplaced: '{}', connected: connected ?? false, seenAt })
     .onConflict((conflict) =>
-      conflict.columns(['project', 'machine']).doUpdateSet({ seenAt, connected, leftAt: connected && null }),
+      conflict
+        .columns(['project', 'machine'])
+        .doUpdateSet({ seenAt, connected, leftAt: connected && null, isPutAway: connected && false }),
     )
     .returning('acked')
     .executeTakeFirstOrThrow();
@@ -56,6 +59,21 @@ export async function leave(db: Db, project: string, machine: string): Promise<v
   await db
     .updateTable('members')
     .set({ leftAt: now(), connected: false })
+    .where('project', '=', project)
+    .where('machine', '=', machine)
+    .execute();
+  await signal(db, { about: 'views', project });
+}
+
+export async function putAway(db: Db, project: string, machine: string): Promise<void> {
+  if ((await counted(db, [project], [machine]).select('machine').execute()).length > 0)
+    throw new Rejection(
+      'conflict',
+      'that machine still follows the project; revoke it first, or run `agency-hold hub leave` there',
+    );
+  await db
+    .updateTable('members')
+    .set({ isPutAway: true })
     .where('project', '=', project)
     .where('machine', '=', machine)
     .execute();

@@ -58,6 +58,12 @@ create index on outbox (due_at);
 create index on outbox (target)
 `;
 
+const VERSION_2 = `
+alter table members add column is_put_away boolean not null default false;
+alter table holds add column awaited text[] not null default '{}';
+create index on holds (at) where awaited <> '{}'
+`;
+
 function statements(text: string): Migration {
   return {
     async up(db: Kysely<unknown>): Promise<void> {
@@ -66,7 +72,7 @@ function statements(text: string): Migration {
   };
 }
 
-const MIGRATIONS: Record<string, Migration> = { '001': statements(VERSION_1) };
+const MIGRATIONS: Record<string, Migration> = { '001': statements(VERSION_1), '002': statements(VERSION_2) };
 
 /** Safe for several hub processes at once: the migrator takes a lock in the database. */
 export async function migrate(db: Db): Promise<void> {

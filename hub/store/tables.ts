@@ -50,6 +50,8 @@ export interface Tables {
     connected: boolean;
     seenAt: string;
     leftAt: string | null;
+    /** A person has put away what it left behind. That lasts until it connects again. */
+    isPutAway: Generated<boolean>;
   };
   /** Append-only. `body` is as it was signed. A person's choice has no machine. */
   events: {
@@ -69,7 +71,14 @@ export interface Tables {
   };
 
   /** `changed` is the position of a row's last change, and `binding` that of the last one that machines must confirm. */
-  holds: Derived<TeamHold> & { binding: number; state: 'open' | 'dormant' | 'released'; waits: boolean; words: string };
+  holds: Derived<TeamHold> & {
+    binding: number;
+    state: 'open' | 'dormant' | 'released';
+    waits: boolean;
+    words: string;
+    /** The machines that may still be free after an uphold. It is pending until they have applied `binding`. */
+    awaited: Generated<string[]>;
+  };
   moves: Derived<TeamMove> & {
     binding: number;
     machine: string;

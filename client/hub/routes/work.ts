@@ -115,7 +115,10 @@ export const WORK_ROUTES = {
     request: z.object({
       ...item,
       action: view.action.exclude(['uphold']),
+      /** An answer in a person's own words, or a note. */
       text: text.optional(),
+      /** An answer that is one of the agent's options, by its number from 1. */
+      option: z.int().positive().optional(),
       forMs: z
         .int()
         .positive()
