@@ -10,7 +10,7 @@ import type { Lookup } from '../../model/table.ts';
 import { Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { placeOfUrl } from '../../policy/programs/git/urls.ts';
+import { placeOfUrl } from '../../policy/grammar/repository-urls.ts';
 import { gitFolderOf } from '../project.ts';
 
 const GIT_PATIENCE_MS = 10_000;

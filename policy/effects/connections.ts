@@ -3,10 +3,8 @@ import type { Word } from '../../parser/types.ts';
 import { textOf } from '../../parser/words.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { commandAt, isOn, optionTable, optionValue, optionValues, readOptions } from '../grammar/options.ts';
-import { absolute } from '../locations.ts';
-import { defaultRemote } from '../programs/git/remotes.ts';
-import { GitSession, GitView } from '../programs/git/session.ts';
-import { placeOfUrl } from '../programs/git/urls.ts';
+import { placeOfUrl } from '../grammar/repository-urls.ts';
+import { builtInGrammars } from '../programs/index.ts';
 import type { World } from '../types.ts';
 import { SCHEME_PORTS } from './hosts.ts';
 
@@ -98,26 +96,6 @@ function rsync(call: ProgramCall, world: World): Endpoint[] {
   );
 }
 
-const GIT_OPTIONS = optionTable(
-  '-C= -c= --git-dir= --work-tree= --branch|-b= -o= --origin= --push-option= --depth= --jobs|-j= --filter= --reference=',
-);
-
-function git(call: ProgramCall, world: World): Endpoint[] {
-  const options = readOptions(call.args, GIT_OPTIONS);
-  const [verb = '', ...rest] = texts(options.operands);
-  const isAdding = verb === 'submodule' && rest[0] === 'add';
-  if (!(isAdding || /^(clone|fetch|pull|push|ls-remote)$/.test(verb)) || isOn(options, '--get-url', '-h')) return [];
-  const [remote] = rest.slice(isAdding ? 1 : 0);
-  if (remote?.includes(':')) return remoteFile(remote, call, world);
-  const cwd = absolute(textOf(optionValue(options, '-C')) ?? '.', call.cwd);
-  if (verb === 'clone' || isAdding) return [];
-  const view = new GitView(new GitSession(world, true), cwd, call.env);
-  const name = remote ?? defaultRemote(view);
-  const urlsOf = (key: string): string[] | undefined => view.config.get(`remote.${name}.${key}`);
-  const urls = (verb === 'push' ? urlsOf('pushurl') : undefined) ?? urlsOf('url') ?? [];
-  return urls.flatMap((url) => remoteFile(url, call, world));
-}
-
 /**
  * `statements` are the options whose value may have any text in it. An option ends in `=~` if it takes no value in some
  * programs of the family, as in `mysqldump -d -e` and `dropdb -f`.
@@ -146,7 +124,16 @@ const CLIENTS: [RegExp, Client][] = [
   [/^scp$/, sshClient('cDFiJloPSX', '-P', 'files')],
   [/^sftp$/, sshClient('BbcDFiJloPRSsX', '-P', 'either')],
   [/^rsync$/, rsync],
-  [/^git$/, git],
+  ...builtInGrammars.flatMap(({ name, remotes }): [RegExp, Client][] =>
+    remotes
+      ? [
+          [
+            new RegExp(`^${name}$`),
+            (call, world) => remotes(call, world).flatMap((url) => remoteFile(url, call, world)),
+          ],
+        ]
+      : [],
+  ),
   [
     /^(psql|pg_(dump|dumpall|restore|isready|basebackup)|pgbench|pgcli|(create|drop)(db|user)|(vacuum|reindex)db)$/,
     databaseClient(5432, '-p', '--command= --username|-U= --file|-f=~ --set|--variable|-v=~', ['PGHOST', 'PGPORT']),

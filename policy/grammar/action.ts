@@ -98,7 +98,40 @@ export interface Grammar {
   source?: string;
   /** Undefined leaves the call to the general rule. A hold leaves out what its author did not name. */
   read(call: ProgramCall, world: World, purpose: 'hold' | 'attempt'): Reading | undefined;
+  /** For a program whose commands depend on the earlier ones of their line. Whoever reads a line uses it for `read`. */
+  openSession?(world: World, minded?: Minded): Session;
+  /** Whether one stopped only at a held file would leave its work half done, so that its effects must be known first. */
+  mustNotStopHalfway?: boolean;
+  /** The URLs or `HOST:PATH` addresses that a call connects to. */
+  remotes?(call: ProgramCall, world: World): string[];
+  /** The ways to name a hold in words, such as `never push to main`. */
+  phrases?: {
+    /** The command that the text means. Any other text stays as it is. */
+    asCommand(text: string): string;
+    /** Whether a command's last words are a phrase that `read` understands, and so not prose. */
+    endsInOne(words: string[]): boolean;
+  };
   examples: Example[];
+}
+
+/** What the holds mind, so that a session asks the world nothing else. */
+export interface Minded {
+  /** The held actions of the grammar's family. */
+  actions: Action[];
+  /** Whether actions are wanted although none is held, as for an explanation. */
+  explains: boolean;
+  /** Where files are held, and whether writing them is, or only deleting them. */
+  roots: string[];
+  writes: boolean;
+}
+
+/** Reads one line's calls of a program in their order. Each is read once, since reading it notes what it changes. */
+export interface Session {
+  read(call: ProgramCall, purpose: 'hold' | 'attempt', mayBeSkipped?: boolean): Reading;
+  /** Another command of the line writes this file. */
+  noteWritten(path: string): void;
+  /** How long it has waited for the program's answers. */
+  waitedMs(): number;
 }
 
 export interface Example {

@@ -1,8 +1,15 @@
-import { git } from '../programs/git/grammar.ts';
 import { builtInGrammars } from '../programs/index.ts';
 import type { Grammar } from './action.ts';
 
 const tables = new WeakMap<readonly Grammar[], GrammarTable>();
+
+const PHRASES = builtInGrammars.flatMap(({ phrases }) => phrases ?? []);
+
+/** The command that a hold's name in words means. Any other text stays as it is. */
+export const asCommand = (text: string): string => PHRASES.reduce((name, each) => each.asCommand(name), text);
+
+/** Whether a command's last words are a phrase that its grammar understands. */
+export const endsInPhrase = (words: string[]): boolean => PHRASES.some((each) => each.endsInOne(words));
 
 /** Finds a program's grammar. A user's own comes before a built-in one. */
 export class GrammarTable {
@@ -17,7 +24,7 @@ export class GrammarTable {
   }
 
   private constructor(userGrammars: readonly Grammar[]) {
-    for (const grammar of [git, ...builtInGrammars, ...userGrammars]) {
+    for (const grammar of [...builtInGrammars, ...userGrammars]) {
       for (const program of grammar.programs) this.#byProgram.set(program, grammar);
       this.#byFamily.set(grammar.family, [...new Set([...this.programsOf(grammar.family), ...grammar.programs])]);
     }

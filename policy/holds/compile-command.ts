@@ -6,13 +6,12 @@ import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { inferPaths } from '../effects/held-paths.ts';
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
+import { Sessions } from '../grammar/sessions.ts';
 import { spellingsOf } from '../grammar/spellings.ts';
 import { absolute, destination } from '../locations.ts';
 import { isOnOtherFiles, type Run, runsOf } from '../match/runs.ts';
 import { kindOf, RAISES_PRIVILEGE, runnersAmong } from '../match/surroundings.ts';
 import { deadlineFor } from '../patience.ts';
-import { git, readGit } from '../programs/git/grammar.ts';
-import { GitSession } from '../programs/git/session.ts';
 import type { Environment } from '../types.ts';
 import { type Weight, weightOf } from './consequence.ts';
 import { identify } from './identify.ts';
@@ -69,12 +68,12 @@ export class CommandCompiler {
   readonly #stepOf = new Map<Invocation, number>();
   readonly #setting: Setting;
   readonly #context: ParseContext;
-  readonly #git: GitSession;
+  readonly #sessions: Sessions;
 
   constructor(setting: Setting) {
     const { origin, world } = setting;
     this.#setting = setting;
-    this.#git = new GitSession(world, true);
+    this.#sessions = new Sessions(world);
     const env =
       publicParts.get(origin.env) ??
       Object.fromEntries(Object.entries(origin.env).filter(([name]) => !SECRET_NAME.test(name)));
@@ -222,11 +221,11 @@ export class CommandCompiler {
   }
 
   #read(given: ProgramCall, { names }: Run, env: Invocation['env']): Reading | undefined {
-    const { origin, world, grammars } = this.#setting;
+    const { origin, grammars } = this.#setting;
     const found = grammars.find(names);
     if (!found) return undefined;
     const call = { ...given, namedEnv: Object.keys(env), namedCwd: given.cwd !== origin.cwd, program: found.program };
-    return found.grammar === git ? readGit(call, this.#git, 'hold') : found.grammar.read(call, world, 'hold');
+    return this.#sessions.read(found.grammar, call);
   }
 
   #infer(effects: PlainEffect[], step: () => number): void {

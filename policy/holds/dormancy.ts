@@ -6,9 +6,9 @@ import { textOf } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
 import type { Action } from '../grammar/action.ts';
+import { endsInPhrase } from '../grammar/table.ts';
 import { sharedGitFolder } from '../match/command-index.ts';
 import { isOnOtherFiles } from '../match/runs.ts';
-import { endsInBranchPhrase } from '../programs/git/branch-phrase.ts';
 import type { NamedCommand } from './compile-command.ts';
 import { isProgram, type Setting } from './read-name.ts';
 import type { HeldPath } from './stored-hold.ts';
@@ -114,7 +114,7 @@ export function lackOfCommand(
   const program = named.isProvided && !named.run.interpreted ? undefined : lackOfProgram(named, setting);
   const subject = lackOfSubject(named, setting);
   const words = named.invocation.argv.map((word) => textOf(word) ?? '');
-  const prose = endsInBranchPhrase(words) ? -1 : proseAt(words);
+  const prose = endsInPhrase(words) ? -1 : proseAt(words);
   // A name that starts with a command that the hold stops is not dormant for the prose that follows.
   if (prose < 0 || subject === null || (!program && stops(shellLine(words.slice(0, prose)))))
     return program ?? subject ?? undefined;

@@ -3,9 +3,8 @@
 import { join, relative, resolve } from 'node:path';
 import type { HoldSpec } from '../../model/hold.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
-import type { GrammarTable } from '../grammar/table.ts';
+import { asCommand, type GrammarTable } from '../grammar/table.ts';
 import { findProgram } from '../match/program-files.ts';
-import { asGitCommand } from '../programs/git/branch-phrase.ts';
 import type { HoldOrigin, World } from '../types.ts';
 import { quotedParts, undecorated, unwrapped, withoutRemark } from './decorations.ts';
 import { type HostRule, readHostRules, type ShellRule } from './host-rules.ts';
@@ -146,7 +145,7 @@ function readCommand(given: string, setting: Setting): NamedSpec[] {
   const rule = readRule(bare, setting);
   if (rule) return rule;
   if (TOOL_NAME.test(bare)) return [{ kind: 'tool', value: bare }];
-  const text = withPlainPlaceholders(asGitCommand(unwrapped(withoutRemark(bare))), realNamesIn(bare, setting));
+  const text = withPlainPlaceholders(asCommand(unwrapped(withoutRemark(bare))), realNamesIn(bare, setting));
   const statement = text.replace(/(?: where)? (?:\.\.\.|\*);?$/i, '');
   if (isSql(statement))
     return command(/^(?:insert|create|alter)|\bin \(/i.test(bare) && bare.endsWith(')') ? bare : statement);

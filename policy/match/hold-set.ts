@@ -4,7 +4,6 @@ import { PathIndex } from '../effects/path-index.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { type HeldHost, readStoredHold, type StoredHold, type WithHold } from '../holds/stored-hold.ts';
-import type { HeldFiles } from '../programs/git/session.ts';
 import type { ActiveHold, Watch, World } from '../types.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
 import { CommandIndex } from './command-index.ts';
@@ -30,7 +29,6 @@ export interface HoldSet {
   /** Whether a command is held only below a wrapper or before a pipe. */
   mindsSurroundings: boolean;
   paths: PathIndex;
-  heldFiles: HeldFiles;
   hosts: WithHold<HeldHost>[];
   tools: WithHold<{ name: string }>[];
   grammars: GrammarTable;
@@ -69,7 +67,6 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ...(paths.roots.length > 0 ? [...FILE_PROGRAMS, 'git'] : []),
     ...(hosts.length > 0 ? NETWORK_PROGRAMS : []),
   ];
-  const inGit = held.flatMap(({ actions = [] }) => actions.filter(({ family }) => family === 'git'));
   const isEmpty = held.length + lines.all.length + paths.roots.length + hosts.length === 0;
   return {
     watch: {
@@ -89,13 +86,6 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     heldNames,
     mindsSurroundings: held.some(({ under, into }) => under ?? into),
     paths,
-    heldFiles: {
-      roots: paths.roots,
-      mindsWrites: paths.mayForbid('write', '/', '') !== undefined,
-      mindsUncommitted: inGit.some(({ verb }) => verb === 'reset'),
-      mindsBranch: inGit.some(({ targets }) => targets.on),
-      mindsAdded: inGit.some(({ verb, targets }) => verb === 'add' && targets.path),
-    },
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,

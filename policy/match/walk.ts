@@ -12,9 +12,8 @@ import {
   unknownWordFindings,
 } from '../effects/match-effects.ts';
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
+import { Sessions } from '../grammar/sessions.ts';
 import { absolute } from '../locations.ts';
-import { git, readGit } from '../programs/git/grammar.ts';
-import { GitSession } from '../programs/git/session.ts';
 import type { DecideOptions, Step, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
@@ -33,7 +32,7 @@ import { kindOf, runnersAmong, type Surroundings } from './surroundings.ts';
 import { WrittenFiles } from './written-files.ts';
 
 const MAX_DELEGATION_DEPTH = 16;
-/** Waiting for git is no fault of the text, so this much of it does not count against the deadline. */
+/** Waiting for a program's answers is no fault of the text, so this much of it does not count against the deadline. */
 const MAX_EXCUSED_MS = 400;
 
 export interface WalkSettings extends DecideOptions {
@@ -73,7 +72,7 @@ export class Walk {
   readonly #set: HoldSet;
   readonly #world: World;
   readonly #settings: WalkSettings;
-  readonly #git: GitSession;
+  readonly #sessions: Sessions;
   readonly #written: WrittenFiles;
   readonly #builtIn: BuiltInHolds | undefined;
   readonly #scopes = new Map<Invocation, Scope>();
@@ -91,8 +90,14 @@ export class Walk {
     this.#settings = settings;
     this.reach = new Reach(settings.within);
     this.evidence = new Evidence(set, this.reach, settings.gated);
-    this.#git = new GitSession(world, settings.explain || set.commands.byFamily.has(git.family));
-    this.#git.heldFiles = set.heldFiles;
+    this.#sessions = new Sessions(world, (family) => ({
+      actions: set.commands.byFamily
+        .get(family)
+        .flatMap(({ actions = [] }) => actions.filter((each) => each.family === family)),
+      explains: settings.explain === true,
+      roots: set.paths.roots,
+      writes: set.paths.mayForbid('write', '/', '') !== undefined,
+    }));
     this.#written = new WrittenFiles(world);
     this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
   }
@@ -115,7 +120,7 @@ export class Walk {
   }
 
   get #deadline(): number {
-    return (this.#settings.deadline ?? Infinity) + Math.min(this.#git.waitedMs, MAX_EXCUSED_MS);
+    return (this.#settings.deadline ?? Infinity) + Math.min(this.#sessions.waitedMs, MAX_EXCUSED_MS);
   }
 
   /** Does work that asks the world. If a question fails, `about` are the holds that only this work could have matched. */
@@ -246,8 +251,7 @@ export class Walk {
     const candidates = commands.find(run);
     const found = grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
     const near = [...candidates.map(({ held }) => held), ...commands.byFamily.get(found?.grammar.family ?? '')];
-    // Stopped only at a held file, git would leave its work half done.
-    const onFiles = found?.grammar === git ? this.#set.paths.mayForbid('delete', '/', '') : undefined;
+    const onFiles = found?.grammar.mustNotStopHalfway ? this.#set.paths.mayForbid('delete', '/', '') : undefined;
     this.#asking(onFiles ? [...near, { holdId: onFiles }] : near, visit, () =>
       this.#compare({ run, candidates, found }, visit),
     );
@@ -269,10 +273,10 @@ export class Walk {
       if (/\/package\.json$/.test(path) || set.commands.byFamily.has(found?.grammar.family ?? ''))
         this.evidence.leaveOpen(unknownBecause, place);
     });
-    const isGit = found?.grammar === git;
+    const hasSession = found?.grammar.openSession !== undefined;
     const read = (each: ProgramCall): Reading | undefined =>
-      isGit ? undefined : found?.grammar.read(each, watched, 'attempt');
-    const reading = isGit ? readGit(call, this.#git, 'attempt', scope.branch) : read(call);
+      hasSession ? undefined : found?.grammar.read(each, watched, 'attempt');
+    const reading = found && this.#sessions.read(found.grammar, call, watched, scope.branch);
     if (!isOnOtherFiles(invocation)) this.reach.noteEffects(reading?.effects ?? []);
     const attempt: TriedCommand = { invocation, run, candidates, reading, around: this.#around };
     const current = { ...visit, scope: { ...scope, unknownBecause } };
@@ -281,15 +285,11 @@ export class Walk {
 
     const findings = matchCommand(attempt, set, world);
     for (const { grammar, program } of set.formerGrammars.find(run.names, found?.grammar)) {
-      const asPlaced = { ...call, program };
-      const former =
-        grammar === git
-          ? readGit(asPlaced, this.#git, 'attempt', scope.branch)
-          : grammar.read(asPlaced, watched, 'attempt');
+      const former = this.#sessions.read(grammar, { ...call, program }, watched, scope.branch);
       const isPlacedWith = (held: Held): boolean => held.grammar === grammar.source;
       findings.unshift(...matchCommand({ ...attempt, reading: former }, set, world, isPlacedWith));
     }
-    if (findings.length > 0 && isFed(invocation) && !isGit) {
+    if (findings.length > 0 && isFed(invocation) && !hasSession) {
       const unfed = { ...attempt, reading: read({ ...call, stdin: { from: 'inherited' } }) };
       const isTheInput =
         run.interpreted && !invocation.argv.some((word) => run.word && showWord(word) === showWord(run.word));
@@ -336,6 +336,6 @@ export class Walk {
     }
     if (kind !== 'write' && kind !== 'redirect') return;
     this.#written.add(path, kind === 'redirect');
-    this.#git.noteWritten(path);
+    this.#sessions.noteWritten(path);
   }
 }

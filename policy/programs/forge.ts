@@ -1,9 +1,9 @@
 // Requests to GitHub's REST API that do what a `git push` or a `gh` command does, whichever program sends them.
 import type { Word } from '../../parser/types.ts';
 import type { Action, Target } from '../grammar/action.ts';
+import { actionsOf } from '../grammar/summary.ts';
 import { named, unknownFact, unknownWord, urlPath, urlServer } from '../grammar/targets.ts';
 import { known, textOf } from '../grammar/words.ts';
-import { gitAction } from './git/command.ts';
 
 export interface ForgeRequest {
   method: string;
@@ -65,7 +65,11 @@ function pushOf(request: ForgeRequest, purpose: Purpose): Action[] {
   const force = fields?.get('force');
   const remote = repository.map((each) => (each.kind === 'name' ? named(`${request.server}/${each.value}`) : each));
   const ref = [name === undefined ? unnamed : named(change.folder + name)];
-  const push = gitAction('push', { remote, ref }, { force: textOf(force) === 'true', delete: change.deletes ?? false });
+  const push = actionsOf('git')(
+    'push',
+    { remote, ref },
+    { force: textOf(force) === 'true', delete: change.deletes ?? false },
+  );
   const mayForce = method === 'PATCH' && purpose === 'attempt' && (!fields || force?.known === false);
   return [mayForce ? { ...push, unknownOption: 'its body' } : push];
 }

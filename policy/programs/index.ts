@@ -15,6 +15,7 @@ import { laravel } from './frameworks/laravel.ts';
 import { rails } from './frameworks/rails.ts';
 import { gcloud } from './gcloud.ts';
 import { gh } from './gh.ts';
+import { git } from './git/grammar.ts';
 import { gradle } from './gradle.ts';
 import { gsutil } from './gsutil.ts';
 import { curl } from './http/curl.ts';
@@ -49,7 +50,6 @@ import { vercel } from './vercel.ts';
 import { wrangler } from './wrangler.ts';
 import { install, ln, mkdir, tee, touch, truncate } from './writers.ts';
 
-/** Every built-in grammar but git's. */
 export const builtInGrammars: Grammar[] = [
   aws,
   bun,
@@ -63,6 +63,7 @@ export const builtInGrammars: Grammar[] = [
   dropdb,
   gcloud,
   gh,
+  git,
   helm,
   httpie,
   install,

@@ -1,12 +1,12 @@
 import { afterAll, expect, test } from 'vitest';
 import { failingExamples } from '../../policy/grammar/examples.ts';
 import { builtInGrammars } from '../../policy/programs/index.ts';
-import { makeProject } from './project.ts';
+import { makeProject, sessionless } from './project.ts';
 
 const project = makeProject();
 afterAll(project.remove);
 
-test.each(builtInGrammars)('$name agrees with its own examples', (grammar) => {
+test.each(sessionless)('$name agrees with its own examples', (grammar) => {
   expect(grammar.examples.flatMap(({ matches }) => matches)).not.toEqual([]);
   expect(grammar.examples.flatMap(({ differs }) => differs)).not.toEqual([]);
   expect(failingExamples(grammar, project).map(({ problem }) => problem)).toEqual([]);

@@ -72,3 +72,6 @@ export function makeProject() {
   const remove = () => rmSync(root, { recursive: true, force: true });
   return { grammars: builtInGrammars, world: createWorld(), cwd, env, root, remove };
 }
+
+/** git's examples are whole lines in a repository, and tests/policy/git-*.test.ts tries them with real git. */
+export const sessionless = builtInGrammars.filter(({ openSession }) => !openSession);

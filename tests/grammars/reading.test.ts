@@ -6,9 +6,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { closest, compareActions } from '../../policy/grammar/compare.ts';
 import { exampleCall } from '../../policy/grammar/examples.ts';
 import { known, unknown } from '../../policy/grammar/words.ts';
-import { builtInGrammars } from '../../policy/programs/index.ts';
 import { createProject } from '../policy/project.ts';
-import { makeProject } from './project.ts';
+import { makeProject, sessionless } from './project.ts';
 
 test('a program is the same one behind any runner', () => {
   const { hold, write } = createProject();
@@ -132,7 +131,7 @@ const ODD_WORDS = [
   '--__proto__',
 ];
 
-test.each(builtInGrammars)('$name reads any mix of words into plain JSON, and a command is its own hold', (grammar) => {
+test.each(sessionless)('$name reads any mix of words into plain JSON, and a command is its own hold', (grammar) => {
   const project = makeProject();
   onTestFinished(project.remove);
   const calls = grammar.examples

@@ -3,7 +3,7 @@ import { closest, compareActions } from '../../policy/grammar/compare.ts';
 import { exampleCall, readExample } from '../../policy/grammar/examples.ts';
 import { known, written } from '../../policy/grammar/words.ts';
 import { builtInGrammars } from '../../policy/programs/index.ts';
-import { makeProject } from './project.ts';
+import { makeProject, sessionless } from './project.ts';
 
 const project = makeProject();
 afterAll(project.remove);
@@ -29,7 +29,7 @@ function placesIn(words) {
   );
 }
 
-test.each(builtInGrammars)('an unknown option never clears what $name holds', (grammar) => {
+test.each(sessionless)('an unknown option never clears what $name holds', (grammar) => {
   const cleared = grammar.examples.flatMap(({ hold, matches }) => {
     const held = readExample(hold, project, 'hold').actions;
     return matches.flatMap((attempt) => {

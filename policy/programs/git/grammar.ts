@@ -2,13 +2,15 @@
 
 import type { Word } from '../../../parser/types.ts';
 import { singleQuote } from '../../../platform/pure/quote.ts';
-import type { Action, Delegation, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
+import type { Action, Delegation, Grammar, Minded, ProgramCall, Reading, Session } from '../../grammar/action.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
 import { optionNames, withPointedOptions } from '../../grammar/pointed-options.ts';
 import { pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
-import { onCurrentBranch, readOnBranches } from './branch-phrase.ts';
+import type { World } from '../../types.ts';
+import { asGitCommand, endsInBranchPhrase, onCurrentBranch, readOnBranches } from './branch-phrase.ts';
 import { type GitCommand, gitAction } from './command.ts';
+import { remotesOf } from './connections.ts';
 import { examples } from './examples.ts';
 import { withHooksProtected } from './hooks.ts';
 import { LOCAL_READERS } from './local.ts';
@@ -169,7 +171,7 @@ function heldActions(command: GitCommand): Action[] {
 function attemptedActions(command: GitCommand): Action[] {
   const options = optionNames(optionsOf(command));
   const actions = actionsOf(command).map((action) => ({ ...action, options }));
-  return command.view.session.heldFiles.mindsBranch ? onCurrentBranch(actions, command) : actions;
+  return command.view.session.mindsBranch ? onCurrentBranch(actions, command) : actions;
 }
 
 function readCommand(command: GitCommand): Reading {
@@ -190,12 +192,7 @@ function reading(actions: Action[], delegations: Delegation[] = []): Reading {
   return { actions, effects: [], delegations, connections: [] };
 }
 
-export function readGit(
-  call: ProgramCall,
-  session: GitSession,
-  purpose: 'hold' | 'attempt',
-  mayBeSkipped = false,
-): Reading {
+function readGit(call: ProgramCall, session: GitSession, purpose: 'hold' | 'attempt', mayBeSkipped = false): Reading {
   const unknownIn = (source: string): Reading => reading([gitAction('', {}, {}, { unknownVerb: source })]);
   const isSteered = call.unknownEnv.some((name) => CHOOSES_REPOSITORY.test(name));
   let view = new GitView(session, isSteered ? undefined : call.cwd, call.env);
@@ -233,10 +230,23 @@ export function readGit(
   return unknownIn('its aliases');
 }
 
+function openSession(world: World, minded?: Minded): Session {
+  const session = new GitSession(world, minded);
+  return {
+    read: (call, purpose, mayBeSkipped) => readGit(call, session, purpose, mayBeSkipped),
+    noteWritten: (path) => session.noteWritten(path),
+    waitedMs: () => session.waitedMs,
+  };
+}
+
 export const git: Grammar = {
   name: 'git',
   family: 'git',
   programs: ['git', 'hub', ...[...OWN_COMMANDS].map((verb) => `git-${verb}`)],
   examples,
-  read: (call, world, purpose) => readGit(call, new GitSession(world, true), purpose),
+  read: (call, world, purpose) => openSession(world).read(call, purpose),
+  openSession,
+  mustNotStopHalfway: true,
+  remotes: remotesOf,
+  phrases: { asCommand: asGitCommand, endsInOne: endsInBranchPhrase },
 };

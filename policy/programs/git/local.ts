@@ -21,7 +21,7 @@ function lossAt(words: Word[], path: Target[], command: GitCommand, options: Opt
   // Taking one side of a conflict is how it is resolved.
   if (
     purpose === 'hold' ||
-    !view.session.heldFiles.mindsUncommitted ||
+    !view.session.mindsUncommitted ||
     isOn(options, '--ours', '--theirs', '--merge', '--conflict')
   )
     return [];
@@ -154,7 +154,7 @@ const replay: Reader = (command) => {
 function added(path: Target[], { view }: GitCommand, options: Options): Target[] {
   const top = view.repository?.top;
   const folders = path.flatMap((each) => (each.kind === 'path' && each.deep ? each.value : []));
-  if (!view.session.heldFiles.mindsAdded || top === undefined || folders.length === 0) return path;
+  if (!view.session.mindsAdded || top === undefined || folders.length === 0) return path;
   const others = isOn(options, '--update')
     ? []
     : ['--others', ...(isOn(options, '--force') ? [] : ['--exclude-standard'])];

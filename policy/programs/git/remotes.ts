@@ -2,9 +2,9 @@
 
 import type { Word } from '../../../parser/types.ts';
 import type { Target } from '../../grammar/action.ts';
+import { placeOfUrl } from '../../grammar/repository-urls.ts';
 import { named, resolvePath, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import type { GitView } from './session.ts';
-import { placeOfUrl } from './urls.ts';
 
 const LONGEST_URL = 4096;
 

@@ -1,4 +1,5 @@
 // What git says about a repository, asked once per decision, and what earlier commands of the line do to it.
+import type { Minded } from '../../grammar/action.ts';
 import type { Environment, World } from '../../types.ts';
 
 export interface Repository {
@@ -11,17 +12,6 @@ export interface Repository {
 }
 
 export type Head = { branch: string } | 'detached' | 'unknown';
-
-export interface HeldFiles {
-  roots: string[];
-  /** False when only deleting them is held. */
-  mindsWrites: boolean;
-  /** Whether losing uncommitted work is held, and whether adding certain files is. */
-  mindsUncommitted?: boolean;
-  mindsAdded?: boolean;
-  /** Whether a command is held only on some branch. */
-  mindsBranch?: boolean;
-}
 
 export class GitSession {
   readonly world: World;
@@ -41,14 +31,30 @@ export class GitSession {
   stashed = false;
   edited = false;
   hooksMoved = false;
-  /** Where files are held. Without any, nothing is asked about the work tree. */
-  heldFiles: HeldFiles = { roots: [], mindsWrites: false };
+  /** Without held files, nothing is asked about the work tree. */
+  readonly minded: Minded;
   waitedMs = 0;
   readonly #answers = new Map<string, string | undefined>();
 
-  constructor(world: World, resolves: boolean) {
+  constructor(world: World, minded: Minded = { actions: [], explains: true, roots: [], writes: false }) {
     this.world = world;
-    this.resolves = resolves;
+    this.minded = minded;
+    this.resolves = minded.explains || minded.actions.length > 0;
+  }
+
+  /** Whether losing uncommitted work is held. */
+  get mindsUncommitted(): boolean {
+    return this.minded.actions.some(({ verb }) => verb === 'reset');
+  }
+
+  /** Whether adding certain files is held. */
+  get mindsAdded(): boolean {
+    return this.minded.actions.some(({ verb, targets }) => verb === 'add' && targets.path);
+  }
+
+  /** Whether a command is held only on some branch. */
+  get mindsBranch(): boolean {
+    return this.minded.actions.some(({ targets }) => targets.on);
   }
 
   ask(args: string[], cwd: string, env: Environment): string | undefined {

@@ -46,7 +46,7 @@ const worktree: Reader = (command) => {
   const force = isOn(options, '--force');
   const flags = { force: force && (purpose === 'attempt' || !word) };
   const action = act(command, options, `worktree ${does.text}`, { path }, flags, isOn(options, '--dry-run'));
-  const mayLose = purpose === 'attempt' && does.text === 'remove' && force && view.session.heldFiles.mindsUncommitted;
+  const mayLose = purpose === 'attempt' && does.text === 'remove' && force && view.session.mindsUncommitted;
   return [
     action,
     ...(mayLose ? lossOf(new GitView(view.session, place, view.env).uncommitted([]), command, options) : []),

@@ -255,7 +255,7 @@ function changesWorkTree(verb: string): boolean {
  */
 export function workTreeEffects(command: GitCommand): PlainEffect[] | undefined {
   const { verb, view } = command;
-  const { roots, mindsWrites } = view.session.heldFiles;
+  const { roots, writes: mindsWrites } = view.session.minded;
   if (roots.length === 0 || !changesWorkTree(verb)) return [];
   const options = optionsOf(command);
   const rewrites = lookUp(REWRITES, verb);

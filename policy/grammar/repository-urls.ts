@@ -1,5 +1,5 @@
 // One spelling for each repository that a URL can name.
-import { hostName } from '../../grammar/targets.ts';
+import { hostName } from './targets.ts';
 
 const DEFAULT_PORTS = /^(22|80|443|9418)?$/;
 const FORGES = /^(?:www\.|ssh\.|altssh\.)?(github\.com|gitlab\.com|bitbucket\.org)$/;
