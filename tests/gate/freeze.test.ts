@@ -53,6 +53,7 @@ describe.each(users)('freezing, as $name', (user) => {
     rig.compile('restless');
     const gate = rig.start('sleep 60 & kill -STOP $!; echo $!; set -m; restless stay; echo suspended');
     await expectGrowth(rig);
+    await expect.poll(() => stateOf(gate.output.stdout.trim())).toBe('T');
     for (let round = 0; round < 30; round++) {
       await gate.request('freeze');
       await gate.request('thaw');
