@@ -15,7 +15,7 @@ import {
 } from '../store/accounts.ts';
 import { confirmClaims, giveOrder, letGo, placeHold, replaceHold, takePass, uphold } from '../store/choices.ts';
 import { takeEvents, takeReplies } from '../store/events.ts';
-import { leave, membersOf } from '../store/members.ts';
+import { leave, membersOf, putAway } from '../store/members.ts';
 import { ProjectChange, rowsOf } from '../store/project.ts';
 import {
   coverageFor,
@@ -69,7 +69,8 @@ export const HANDLERS: Handlers<RouteName> = {
   },
   async 'POST /v1/applied'(params, { hub, caller }) {
     const { project, position, unplaced, readings, outcomes } = params;
-    if (readings?.length || outcomes?.length) await takeReplies(hub.db, caller, params);
+    if (readings?.length || outcomes?.length || Object.keys(unplaced ?? {}).length > 0)
+      await takeReplies(hub.db, caller, params);
     await hub.progress.add({ project, machine: caller.id, connected: true, applied: position, unplaced });
     return {};
   },
@@ -121,6 +122,16 @@ export const HANDLERS: Handlers<RouteName> = {
   async 'POST /v1/let-go'(params, { hub, caller }) {
     await ProjectChange.run(hub.db, params.project, (change) => letGo(change, caller.name, params));
     return itemOf(hub.db, params.project, params.id);
+  },
+  async 'POST /v1/stop'(params, { hub, caller }) {
+    await ProjectChange.run(hub.db, params.project, (change) =>
+      letGo(change, caller.name, { ...params, action: 'stop' }),
+    );
+    return itemOf(hub.db, params.project, params.id);
+  },
+  async 'POST /v1/put-away'({ project, machine }, { hub }) {
+    await putAway(hub.db, project, machine);
+    return {};
   },
   'POST /v1/replace': (params, { hub, caller }) =>
     ProjectChange.run(hub.db, params.project, (change) => replaceHold(change, caller.name, params)),

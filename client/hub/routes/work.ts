@@ -107,6 +107,21 @@ export const WORK_ROUTES = {
     request: z.object(item),
     response: view.order,
   },
+  'POST /v1/stop': {
+    about: 'Stops the instances that a move binds, on every machine, and ends a wait or a pause. A lock stays.',
+    access: 'session',
+    role: 'member',
+    request: z.object({ ...item, after: id.nullable().optional() }),
+    response: view.teamItem,
+  },
+  'POST /v1/put-away': {
+    about:
+      "Takes a revoked or departed machine's instances, and its moves that bind no other, off the inbox and the live list.",
+    access: 'session',
+    role: 'member',
+    request: z.object({ project, machine: id }),
+    response: none,
+  },
   'POST /v1/let-go': {
     about:
       'Answers, resumes, unlocks, releases, or stops a task that waits. `after` is the last choice seen, or null for none.',
