@@ -10,23 +10,33 @@ import type { Db } from './tables.ts';
 const PAGE_LENGTH = 1000;
 const DAY_MS = 86_400_000;
 
-/** A row is made when its run ends, and a person may answer much later. */
-async function addLateAnswers(db: Db, projects: string[], rows: Map<string, RunRow>): Promise<void> {
-  const waiting = [...rows.values()].filter(({ counts }) => counts['answers.waiting']).map(({ instance }) => instance);
+/**
+ * A run's row is made when the run ends, and counts the answers up to then. The hub may know of more: a person can
+ * answer much later, and a stop resolves its move only after the run has ended.
+ */
+async function addLateAnswers(db: Db, projects: string[], rows: RunRow[]): Promise<void> {
+  const waiting = rows.filter(({ counts }) => counts['answers.waiting']);
   if (waiting.length === 0) return;
   const moves = await db
     .selectFrom('moves')
     .select('data')
-    .where(sql<boolean>`project = any(${projects}) and instance = any(${waiting})`)
+    .where(sql<boolean>`project = any(${projects}) and instance = any(${waiting.map(({ instance }) => instance)})`)
+    .orderBy('changed')
     .execute();
+  const waits = new Map(waiting.map(({ project, instance }) => [`${project} ${instance}`, [] as number[]]));
   for (const { data: move } of moves) {
-    const row = rows.get(`${move.project} ${move.instance}`);
-    const answeredAt = Date.parse((move.resolution ?? move.claim)?.at ?? '');
-    const isCounted = move.by.kind === 'agent' && move.kind !== 'flag' && move.kind !== 'revoke';
-    if (!isCounted || !row?.counts['answers.waiting'] || !(answeredAt > Date.parse(row.endedAt ?? ''))) continue;
-    row.counts['answers.waiting']--;
-    row.counts['answers.answered'] = (row.counts['answers.answered'] ?? 0) + 1;
-    row.answerSeconds.push(Math.max(0, answeredAt - Date.parse(move.at)) / 1000);
+    const answer = move.resolution ?? move.claim;
+    if (!answer || move.by.kind !== 'agent' || move.kind === 'flag' || move.kind === 'revoke') continue;
+    waits
+      .get(`${move.project} ${move.instance}`)
+      ?.push(Math.max(0, Date.parse(answer.at) - Date.parse(move.at)) / 1000);
+  }
+  for (const { project, instance, counts, answerSeconds } of waiting) {
+    const { 'answers.answered': answered = 0, 'answers.waiting': open = 0 } = counts;
+    const late = waits.get(`${project} ${instance}`)?.slice(answered, answered + open) ?? [];
+    counts['answers.waiting'] = open - late.length;
+    counts['answers.answered'] = answered + late.length;
+    answerSeconds.push(...late);
   }
 }
 
@@ -46,14 +56,14 @@ export async function reportOf(
       .orderBy('cursor')
       .limit(PAGE_LENGTH)
       .execute();
-    const rows = new Map<string, RunRow>();
+    const rows: RunRow[] = [];
     for (const { body } of events) {
       const { fact, project, at } = machineEvent.safeParse(JSON.parse(body)).data ?? {};
       if (fact?.kind !== 'end' || !fact.run) withoutRow++;
-      else rows.set(`${project} ${fact.instance}`, { ...fact.run, instance: fact.instance, project, endedAt: at });
+      else rows.push({ ...fact.run, instance: fact.instance, project, endedAt: at });
     }
     await addLateAnswers(db, projects, rows);
-    for (const row of rows.values()) tally.add(row);
+    for (const row of rows) tally.add(row);
     after = events[PAGE_LENGTH - 1]?.cursor;
   }
   return tally.report([

@@ -1,4 +1,6 @@
 // Text for the page.
+import type { TeamInstance } from '../../client/hub/views.ts';
+import { ago } from '../../model/phrases.ts';
 
 /** Line breaks and tabs, and the joiners and selectors that emoji and scripts such as Persian need. */
 const HARMLESS = /[\n\t]|(?<=\P{ASCII})(?:\u200c\P{ASCII}|\u200d\P{ASCII}|\ufe0e|\ufe0f)/u;
@@ -14,13 +16,6 @@ export const visible = (text: string): string => text.replaceAll('\r\n', '\n').r
 export const count = (amount: number, noun: string): string =>
   `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 
-export function ago(at: string): string {
-  const minutes = Math.floor((Date.now() - Date.parse(at)) / 60_000);
-  if (minutes < 1) return 'just now';
-  if (minutes < 60) return `${minutes} min ago`;
-  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`;
-}
-
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 
@@ -29,6 +24,15 @@ export const timeOf = (at: string | number): string => TIME.format(new Date(at))
 
 /** The time, and the day unless it is today. */
 export const moment = (at: string): string => (dayOf(at) === DAY.format() ? timeOf(at) : `${dayOf(at)}, ${timeOf(at)}`);
+
+/** Goes after a machine's name or state. */
+export const lastHeard = (seenAt?: string): string => (seenAt ? ` (last heard ${ago(seenAt)})` : '');
+
+/** The agent's program, and its task if that has a name. */
+export function agentName({ host, agent, task }: TeamInstance): string {
+  const program = host ?? agent.replace(/^\S*\/| .*/gs, '');
+  return task ? `${program} · ${task}` : program;
+}
 
 /** `github.com/acme/app` is `acme/app`. */
 export const shortProject = (name: string): string => name.replace(/^[^/]+\.[^/]+\/(?=.)/, '');

@@ -1,14 +1,16 @@
-// One thing that waits for a person, or did.
+// One item: a move, a hold or a question that waits for a person, or once did.
 import type { VNode } from 'preact';
 import { useEffect, useId, useRef } from 'preact/hooks';
 import type { RouteResponse } from '../../../client/hub/routes.ts';
-import type { TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import type { TeamItem } from '../../../client/hub/views.ts';
+import { moveDid } from '../../../model/phrases.ts';
+import { Acting } from '../parts/controls.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
-import { Failed, Note, type Tone } from '../parts/states.tsx';
+import { MOVE_LOOKS, Note, type Tone } from '../parts/states.tsx';
 import { Age, Code, Long, Place, Text, Unreachable } from '../parts/text.tsx';
 import { agentAddress, itemAddress } from '../state/address.ts';
 import { useCell } from '../state/cell.ts';
-import { useAction, useIsNear, useQuery } from '../state/hooks.ts';
+import { useIsNear, useQuery } from '../state/hooks.ts';
 import { changes } from '../state/live.ts';
 import { useMayAct } from '../state/overview.ts';
 import { count } from '../words.ts';
@@ -20,22 +22,11 @@ type Detail = RouteResponse<'GET /v1/item'>;
 
 const REFUSALS_IN_LIST = 3;
 
-const MOVES: Record<TeamMove['kind'], [string, IconName, Tone]> = {
-  clarify: ['asks', 'question', 'blue'],
-  dissent: ['objects', 'flag', 'amber'],
-  pause: ['called a pause', 'pause', 'violet'],
-  decline: ['declines the task', 'ban', 'red'],
-  archive: ['archived its work', 'inbox', 'grey'],
-  flag: ['flags distress', 'alert', 'red'],
-  revoke: ['revoked its consent', 'ban', 'red'],
-};
-
-function headline({ move, holds: [hold], instance }: TeamItem): [who: string, string, IconName, Tone] {
-  if (move?.approach) return [move.by.name, 'declines an approach', 'flag', 'amber'];
-  if (move) return [move.by.name, ...MOVES[move.kind]];
+function headline({ move, holds: [hold], instance }: TeamItem): [who: string | undefined, did: string, IconName, Tone] {
+  if (move) return [move.by.name, moveDid(move), ...MOVE_LOOKS[move.approach ? 'dissent' : move.kind]];
   if (hold) return [hold.by.name, 'placed a hold', 'hold', 'amber'];
   return [
-    instance?.host ?? instance?.agent ?? '',
+    instance?.host ?? instance?.agent,
     instance?.question ? 'asks in its terminal' : 'no longer asks',
     'agent',
     'blue',
@@ -51,7 +42,7 @@ function Refusals({ item, all, most }: { item: TeamItem; all: Detail['refusals']
       <p class="label">Refused since{counted >= all.length && `: ${count(counted, 'attempt')}`}</p>
       <ul class="commands">
         {shown.map(({ recognised, at }) => (
-          <li>
+          <li class="row">
             <Code of={recognised} />
             <Age at={at} />
           </li>
@@ -64,9 +55,9 @@ function Refusals({ item, all, most }: { item: TeamItem; all: Detail['refusals']
 
 interface CardProps {
   item: TeamItem;
-  /** On its own page. */
+  /** Whether it is on its own page, where nothing is left out. */
   isWhole?: boolean;
-  /** Given once it has left the inbox. It stays in its place, with what came of it, until it is cleared. */
+  /** Given once the item has left the inbox. The card keeps its place and shows the result until this is called. */
   onClear?(): void;
 }
 
@@ -75,7 +66,6 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
   const element = useRef<HTMLElement>(null);
   const status = useRef<HTMLDivElement>(null);
   const title = useId();
-  const action = useAction();
   const mayAct = useMayAct(project);
 
   // Of a long inbox, only the cards that can be seen ask for their details.
@@ -88,28 +78,24 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
   const item = detail.data ?? listed;
   const { move, holds, instance, machine, actions } = item;
 
-  const isSettled = onClear !== undefined && (!item.choice || isConfirmed(item));
+  const isOver = onClear !== undefined && (!item.choice || isConfirmed(item));
   useEffect(() => {
-    if (!isSettled) return;
+    if (!isOver) return;
     document.addEventListener('visibilitychange', onClear);
     return () => document.removeEventListener('visibilitychange', onClear);
-  }, [isSettled]);
+  }, [isOver]);
 
   const onDecided = async (): Promise<void> => {
     await detail.reload();
     // The button that had the focus may be gone.
     status.current?.focus({ preventScroll: true });
   };
-  const [who, deed, icon, tone] = headline(item);
+  const [who = 'An agent', did, icon, tone] = headline(item);
   const words = move ? move.text : (holds[0]?.reason ?? instance?.question);
   const open = holds.filter((hold) => !hold.released);
   const isOpen = !onClear && (actions.length > 0 || claimedIn(item).length > 0);
   const agent = instance?.id ?? holds[0]?.by.instance;
-  const heading = (
-    <>
-      <Text of={who} /> {deed}
-    </>
-  );
+  const heading = [<Text of={who} />, ` ${did}`];
   return (
     <article ref={element} class={`card item ${onClear ? 'grey' : tone}`} aria-labelledby={title}>
       <header>
@@ -141,9 +127,8 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
           </Note>
         )}
         {isOpen && move && instance?.end && <p class="quiet">The agent has ended since.</p>}
-        <Failed problem={action.problem} />
         {isOpen && mayAct && open.filter((hold) => hold.reading?.dormant).map((hold) => <Repair hold={hold} />)}
-        {isOpen && mayAct && <Choices item={item} action={action} onDecided={onDecided} />}
+        <Acting>{isOpen && mayAct && <Choices item={item} onDecided={onDecided} />}</Acting>
         {isOpen && !mayAct && <p class="quiet">You are a viewer of this project, so someone else must decide.</p>}
         {!onClear && (move ? move.kind === 'revoke' && !move.resolution : holds.length === 0 && words) && (
           <p class="quiet">

@@ -1,12 +1,12 @@
 // A hold: exactly what it stops, and how to put another in its place.
 import type { VNode } from 'preact';
 import type { TeamHold } from '../../../client/hub/views.ts';
+import { holdName, releaseExtent } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
-import { Button, Field, Form, Segments, VERBATIM } from '../parts/controls.tsx';
-import { Badge, Failed, Note, type Tone } from '../parts/states.tsx';
+import { Acting, Button, capitalised, Field, Form, Segments, VERBATIM } from '../parts/controls.tsx';
+import { Badge, Note, type Tone } from '../parts/states.tsx';
 import { Code, Long, Message } from '../parts/text.tsx';
 import { go, itemAddress } from '../state/address.ts';
-import { useAction } from '../state/hooks.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { useDraft } from '../state/storage.ts';
 import { moment } from '../words.ts';
@@ -24,6 +24,18 @@ const isAhead = (until?: string): boolean => until === undefined || Date.parse(u
 
 export const hasUnusedPass = ({ pass }: TeamHold): boolean =>
   pass !== undefined && !pass.takenBy && isAhead(pass.until);
+
+/** What has become of each pass and timed release of the hold. Each line names what was released. */
+export function releaseLines(hold: TeamHold): string[] {
+  const { pass, lifted } = hold;
+  return [pass ?? [], lifted ?? []].flat().map(({ by, step, until }) => {
+    const name = (step && hold.reading?.steps?.[step - 1]) || holdName(hold);
+    if (pass?.takenBy) return `The pass for ${name} was taken by ${pass.takenBy.name}. The hold stays.`;
+    if (until && !isAhead(until)) return `The release of ${name} ended at ${moment(until)}, and it is held again.`;
+    if (pass) return `${by}'s pass for ${name} is still open.`;
+    return `${by} has released ${name}${releaseExtent({ until: until && moment(until) })}.`;
+  });
+}
 
 /** What the hub has on record. The hold's own page says which machines have confirmed it. */
 export function HoldBadge({ hold }: { hold: TeamHold }): VNode {
@@ -43,10 +55,7 @@ export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): 
   const summary = reading?.dormant ? [] : reading?.summary.filter((line) => line !== value);
   const facts: [string, string[] | undefined][] = [
     ['In', cwd && cwd !== '.' ? [cwd] : []],
-    [
-      'Read as',
-      reading?.readAs?.map((name) => (name.kind === 'command' ? name.value : `the ${name.kind} ${name.value}`)),
-    ],
+    ['Read as', reading?.readAs?.map(holdName)],
     ['Holds', summary],
     ['Steps', (reading?.steps?.length ?? 0) > 1 ? reading?.steps?.map((step, index) => `${index + 1}. ${step}`) : []],
     ['Stops', isWhole && reading?.stops ? [reading.stops] : []],
@@ -76,9 +85,8 @@ export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): 
       )}
       {!reading && !hold.released && <Note is="waiting">No machine has said yet how it reads this.</Note>}
       {reading?.dormant && !hold.released && (
-        <Note is="warning">
-          <strong>This stops nothing yet{reading.whyDormant ? ': ' : '.'}</strong>
-          <Message of={reading.whyDormant ?? ''} />
+        <Note is="warning" title={`This stops nothing yet${reading.whyDormant ? ':' : '.'}`}>
+          {reading.whyDormant && <Message of={reading.whyDormant} />}
         </Note>
       )}
       {hold.replacedBy?.map((id) => (
@@ -93,7 +101,6 @@ export function useHoldName(draft: string, label: string): { name: Name; fields:
   const [chosen, choose] = useDraft(`${draft} kind`);
   const text = useDraft(`${draft} name`);
   const kind = (chosen || 'command') as Name['kind'];
-  const kinds = Object.keys(EXAMPLES).map((each) => [each, capital(each)] as const);
   return {
     name: { kind, value: text[0].trim() },
     clear() {
@@ -102,7 +109,7 @@ export function useHoldName(draft: string, label: string): { name: Name; fields:
     },
     fields: (
       <>
-        <Segments label="Kind" value={kind} options={kinds} onChange={choose} />
+        <Segments label="Kind" state={[kind, choose]} options={capitalised(Object.keys(EXAMPLES))} />
         <Field label={label} text={text} class="mono" required hint={`Such as ${EXAMPLES[kind]}`} {...VERBATIM} />
       </>
     ),
@@ -111,7 +118,6 @@ export function useHoldName(draft: string, label: string): { name: Name; fields:
 
 export function Repair({ hold }: { hold: TeamHold }): VNode {
   const { project, id } = hold;
-  const action = useAction();
   const { name, fields, clear } = useHoldName(`${project} ${id}`, 'Hold this instead');
   const replace = async (by: Name): Promise<void> => {
     const after = hold.choice?.id ?? null;
@@ -120,21 +126,18 @@ export function Repair({ hold }: { hold: TeamHold }): VNode {
     go(itemAddress(placed));
   };
   return (
-    <div class="stack">
+    <Acting>
       {hold.reading?.suggestions?.map((each) => (
-        <Button action={action} look="option" does={() => replace(each)}>
-          Hold {each.kind !== 'command' && `the ${each.kind} `}
-          <Code of={each.value} /> instead
+        <Button look="option" does={() => replace(each)}>
+          Hold <Code of={holdName(each)} /> instead
         </Button>
       ))}
       <details open={name.value !== '' || undefined}>
         <summary>Repair it in your own words</summary>
-        <Form action={action} does={() => replace(name)}>
+        <Form verb="Replace" does={() => replace(name)}>
           {fields}
-          <Button action={action}>Replace</Button>
         </Form>
       </details>
-      <Failed problem={action.problem} />
-    </div>
+    </Acting>
   );
 }

@@ -1,30 +1,26 @@
 // What has come of an item. A choice is called done only once a machine has confirmed it.
 import type { VNode } from 'preact';
-import type { Choice, Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import type { Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import { ACTIONS, holdName, reportParts } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Note } from '../parts/states.tsx';
-import { Code, Long, Message, Text, Unreachable } from '../parts/text.tsx';
-import { count, moment } from '../words.ts';
+import { Code, Long, Message, Text } from '../parts/text.tsx';
+import { count, lastHeard, visible } from '../words.ts';
+import { releaseLines } from './hold.tsx';
 
 export type ShownItem = TeamItem & { coverage?: Coverage };
-
-const DEEDS: Record<Choice['action'], [chosen: string, done: string]> = {
-  answer: ['answer', 'Answered'],
-  once: ['release it once', 'Released once'],
-  lift: ['release it for a time', 'Released for a time'],
-  release: ['release it for good', 'Released for good'],
-  replace: ['replace it', 'Replaced'],
-  uphold: ['uphold it', 'Upheld'],
-  resume: ['resume', 'Resumed'],
-  unlock: ['unlock', 'Unlocked'],
-  stop: ['stop it', 'Stopped'],
-};
 
 /** The machine that has the instance must confirm it while that runs. After that, any machine will do. */
 export function isConfirmed({ coverage, isPending, machine, instance }: ShownItem): boolean {
   if (!coverage || isPending) return false;
   const isOwnMissing = instance && !instance.end && coverage.missing.some(({ id }) => id === machine?.id);
   return coverage.confirmed > 0 && !isOwnMissing;
+}
+
+function whyMissing({ name, problem, online, seenAt }: Coverage['missing'][number]): string {
+  if (problem !== undefined) return `${name} does not hold it: ${problem}`;
+  if (online) return `Waiting for ${name} to confirm.`;
+  return `${name} is unreachable${lastHeard(seenAt)}. This takes effect there when it is back.`;
 }
 
 /** The machines that have not confirmed, and why. */
@@ -35,19 +31,7 @@ function Missing({ coverage: { confirmed, total, missing } }: { coverage: Covera
       {total === 0 && <p>No machine follows this project now.</p>}
       {missing.map((machine) => (
         <p>
-          {machine.problem !== undefined ? (
-            <>
-              <Text of={machine.name} /> could not place it: <Message of={machine.problem} />
-            </>
-          ) : machine.online ? (
-            <>
-              Waiting for <Text of={machine.name} /> to confirm.
-            </>
-          ) : (
-            <>
-              <Unreachable machine={machine} />. This takes effect there when it is back.
-            </>
-          )}
+          <Message of={whyMissing(machine)} />
         </p>
       ))}
       {unlisted > 0 && <p>And {count(unlisted, 'more machine')}.</p>}
@@ -56,26 +40,14 @@ function Missing({ coverage: { confirmed, total, missing } }: { coverage: Covera
 }
 
 /** What has become of a pass or a time, and which holds the choice left alone. */
-function Since({ holds, choice }: TeamItem): VNode {
-  const lines = holds.flatMap(({ value, released, upheld, pass, lifted, choice: own }) => {
-    if (released) return [];
-    if (own?.id !== choice?.id) return `That was not about ${value}.`;
-    if (upheld && choice?.action !== 'uphold') return `${upheld.by} has upheld it since, so it is held again.`;
-    if (pass?.takenBy) return `The pass was taken by ${pass.takenBy.name}. The hold stays.`;
-    const until = (pass ?? lifted)?.until;
-    if (until && Date.parse(until) < Date.now()) return `That ended at ${moment(until)}, and it is held again.`;
-    if (pass) return 'The pass has not been used yet.';
-    return until ? `It is held again from ${moment(until)}.` : [];
+function linesSince({ holds, choice }: TeamItem): string[] {
+  return holds.flatMap((hold) => {
+    if (hold.released) return [];
+    if (hold.choice?.id !== choice?.id) return `That was not about ${holdName(hold)}.`;
+    if (hold.upheld && choice?.action !== 'uphold')
+      return `${hold.upheld.by} has upheld ${holdName(hold)} since, so it is held again.`;
+    return releaseLines(hold);
   });
-  return (
-    <>
-      {[...new Set(lines)].map((line) => (
-        <p>
-          <Text of={line} />
-        </p>
-      ))}
-    </>
-  );
 }
 
 export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }): VNode | null {
@@ -83,10 +55,7 @@ export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }
   const local = move?.resolution?.isTeams === false ? move.resolution : undefined;
   if (move && local && (!choice || local.at > choice.at))
     return (
-      <Note is="done">
-        <strong>
-          {capital(local.how)} by <Text of={local.by} /> on <Text of={move.machine.name} />
-        </strong>
+      <Note is="done" title={`${capital(local.how)} by ${local.by} on ${move.machine.name}`}>
         {local.text && <Long as="blockquote" of={local.text} />}
       </Note>
     );
@@ -98,31 +67,22 @@ export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }
     if (!coverage || holds.length === 0) return null;
     if (coverage.missing.length === 0 && !isStuck && !(isWhole && stopsSomething)) return null;
     return (
-      <Note is={is}>
-        <strong>
-          {stopsSomething ? 'Held' : 'Placed'} on {coverage.confirmed} of {count(coverage.total, 'machine')}
-        </strong>
+      <Note
+        is={is}
+        title={`${stopsSomething ? 'Held' : 'Placed'} on ${coverage.confirmed} of ${count(coverage.total, 'machine')}`}
+      >
         <Missing coverage={coverage} />
       </Note>
     );
   }
-  const [chosen, done] = DEEDS[choice.action];
-  const who = <Text of={choice.by} />;
+  const { label, done } = ACTIONS[choice.action];
+  const title = isDone
+    ? `${capital(done)} by ${choice.by}`
+    : `${choice.by} chose to ${label}. It is not confirmed yet.`;
   return (
-    <Note is={is}>
-      <strong>
-        {isDone ? (
-          <>
-            {done} by {who}
-          </>
-        ) : (
-          <>
-            {who} chose to {chosen}. It is not confirmed yet.
-          </>
-        )}
-      </strong>
+    <Note is={is} title={title}>
       {choice.text && <Long as="blockquote" of={choice.text} />}
-      {isDone && <Since {...item} />}
+      {isDone && linesSince(item).map((line) => <p>{visible(line)}</p>)}
       {coverage && coverage.total > 1 && (
         <p>
           Confirmed by {coverage.confirmed} of {coverage.total} machines.
@@ -133,8 +93,8 @@ export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }
   );
 }
 
-export function Commands({ label, of }: { label: string; of: string[] }): VNode | null {
-  if (of.length === 0) return null;
+export function Commands({ label, of }: { label: string; of?: string[] }): VNode | null {
+  if (!of?.length) return null;
   return (
     <div>
       <p class="label">{label}</p>
@@ -151,7 +111,6 @@ export function Commands({ label, of }: { label: string; of: string[] }): VNode 
 
 /** What a move did to the processes on its machine. */
 export function Stopped({ move: { kind, report, resolution, machine, unplaced } }: { move: TeamMove }): VNode {
-  const left = [...(report?.running ?? []), ...(report?.handedOff ?? [])];
   return (
     <>
       {kind === 'pause' && !report && !resolution && (
@@ -159,22 +118,20 @@ export function Stopped({ move: { kind, report, resolution, machine, unplaced } 
           <Text of={machine.name} /> has not confirmed yet that the work has stopped.
         </Note>
       )}
-      <Commands label="Killed" of={report?.killed ?? []} />
-      {report && report.frozen.length > 0 && !resolution && (
-        <details>
-          <summary>{count(report.frozen.length, 'command')} frozen</summary>
-          <Commands label="Frozen until it is resumed" of={report.frozen} />
-        </details>
-      )}
-      {left.length > 0 && !resolution && (
-        <Note is="warning">
-          <Commands label="Left running" of={report?.running ?? []} />
-          <Commands label="Handed to a service, and may still be running" of={report?.handedOff ?? []} />
-        </Note>
-      )}
+      {reportParts(report).map(({ part, heading, commands }) => {
+        const list = <Commands label={heading} of={commands} />;
+        if (part === 'killed') return list;
+        if (resolution) return null;
+        if (part !== 'frozen') return <Note is="warning">{list}</Note>;
+        return (
+          <details>
+            <summary>{count(commands.length, 'command')} frozen</summary>
+            {list}
+          </details>
+        );
+      })}
       {unplaced?.map((why) => (
-        <Note is="warning">
-          <strong>Not held: </strong>
+        <Note is="warning" title="Not held:">
           <Message of={why} />
         </Note>
       ))}

@@ -1,51 +1,67 @@
 // Forms, buttons and dialogs.
-import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
-import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { type ComponentChildren, createContext, type InputHTMLAttributes, type VNode } from 'preact';
+import { useContext, useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { capital } from '../../../platform/pure/text.ts';
+import { useFilter } from '../state/address.ts';
 import { Problem } from '../state/api.ts';
 import { cell, useCell } from '../state/cell.ts';
 import { type Action, useAction } from '../state/hooks.ts';
 import { visible } from '../words.ts';
-import { Failed } from './states.tsx';
+import { Failed, type Titled } from './states.tsx';
 
 const TYPING_MS = 250;
 
 /** For commands and names, which a phone must not correct. */
 export const VERBATIM = { autocapitalize: 'off', autocomplete: 'off', autocorrect: 'off', spellcheck: false } as const;
 
+const SharedAction = createContext<Action | undefined>(undefined);
+
+/** The buttons and forms inside it work one at a time, and a failure is shown once, below them all. */
+export function Acting({ children }: { children: ComponentChildren }): VNode {
+  const action = useAction();
+  return (
+    <SharedAction.Provider value={action}>
+      {children}
+      <Failed problem={action.problem} />
+    </SharedAction.Provider>
+  );
+}
+
 interface ButtonProps {
-  action: Action;
-  /** Without it, the button submits its form. */
-  does?: () => Promise<unknown>;
+  does(): Promise<unknown>;
   look?: 'primary' | 'danger' | 'option';
   label?: string;
   children: ComponentChildren;
 }
 
 /**
- * A busy one is not `disabled`, which would take the keyboard's focus away. The second click of a double click does
+ * A busy button is not `disabled`, which would take the keyboard's focus away. The second click of a double click does
  * nothing, since the first may have moved another button under it.
  */
-export function Button({ action, does, look, label, children }: ButtonProps): VNode {
+export function Button({ does, look, label, children }: ButtonProps): VNode {
+  const own = useAction();
+  const { isBusy, run } = useContext(SharedAction) ?? own;
+  const onClick = (event: MouseEvent): unknown => event.detail < 2 && run(does);
   return (
-    <button
-      type={does ? 'button' : 'submit'}
-      class={look}
-      aria-label={label && visible(label)}
-      aria-disabled={action.isBusy}
-      onClick={does && ((event) => event.detail < 2 && action.run(does))}
-    >
-      {children}
-    </button>
+    <>
+      <button type="button" class={look} aria-label={label && visible(label)} aria-disabled={isBusy} onClick={onClick}>
+        {children}
+      </button>
+      <Failed problem={own.problem} />
+    </>
   );
 }
 
-export function Form({ action, does, children }: Required<Pick<ButtonProps, 'action' | 'does' | 'children'>>): VNode {
+/** `verb` is the text of the button that submits it. */
+export function Form({ does, verb, look, label, children }: ButtonProps & { verb: string }): VNode {
+  const own = useAction();
+  const { isBusy, run } = useContext(SharedAction) ?? own;
   return (
     <form
       class="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        action.run(does);
+        run(does);
       }}
       onKeyDown={(event) => {
         if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
@@ -54,6 +70,10 @@ export function Form({ action, does, children }: Required<Pick<ButtonProps, 'act
       }}
     >
       {children}
+      <Failed problem={own.problem} />
+      <button type="submit" class={look} aria-label={label} aria-disabled={isBusy}>
+        {verb}
+      </button>
     </form>
   );
 }
@@ -86,32 +106,37 @@ export function Field({ label, hint, text: [value, set], rows, ...rest }: FieldP
 
 interface ChoiceProps<Value> {
   label: string;
-  value: Value;
+  /** What `useState`, `useDraft` or `useFilter` gave. */
+  state: [Value | undefined, (value: Value) => void];
+  /** Each value, with the text that stands for it. */
   options: (readonly [Value, string])[];
-  onChange(value: Value): void;
 }
+
+export const capitalised = <Value extends string>(values: Value[]): [Value, string][] =>
+  values.map((value) => [value, capital(value)]);
 
 export function Select<Value extends string>(props: ChoiceProps<Value> & { isBare?: boolean }): VNode {
   const id = useId();
+  const [value = '', set] = props.state;
   return (
     <div class="field">
       <label for={id} class={props.isBare ? 'unseen' : undefined}>
         {props.label}
       </label>
-      <select id={id} value={props.value} onChange={(event) => props.onChange(event.currentTarget.value as Value)}>
-        {props.options.map(([value, text]) => (
-          <option value={value}>{visible(text)}</option>
+      <select id={id} value={value} onChange={(event) => set(event.currentTarget.value as Value)}>
+        {props.options.map(([each, text]) => (
+          <option value={each}>{visible(text)}</option>
         ))}
       </select>
     </div>
   );
 }
 
-export function Segments<Value extends string>({ label, value, options, onChange }: ChoiceProps<Value>): VNode {
+export function Segments<Value extends string>({ label, state: [value, set], options }: ChoiceProps<Value>): VNode {
   return (
     <fieldset class="segments" aria-label={label}>
       {options.map(([each, text]) => (
-        <button type="button" aria-pressed={each === value} onClick={() => onChange(each)}>
+        <button type="button" aria-pressed={each === value} onClick={() => set(each)}>
           {text}
         </button>
       ))}
@@ -119,7 +144,9 @@ export function Segments<Value extends string>({ label, value, options, onChange
   );
 }
 
-export function Search({ label, value, onChange }: Omit<ChoiceProps<string>, 'options'>): VNode {
+/** Sets the address's `search` filter once the typing pauses. */
+export function Search({ label }: { label: string }): VNode {
+  const [value = '', onChange] = useFilter('search');
   const [typed, setTyped] = useState(value);
   useEffect(() => setTyped(value), [value]);
   useEffect(() => {
@@ -139,15 +166,7 @@ export function Search({ label, value, onChange }: Omit<ChoiceProps<string>, 'op
   );
 }
 
-export function Dialog({
-  title,
-  onClose,
-  children,
-}: {
-  title: string;
-  onClose(): void;
-  children: ComponentChildren;
-}): VNode {
+export function Dialog({ title, onClose, children }: Titled & { onClose(): void }): VNode {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
@@ -167,14 +186,14 @@ export function Dialog({
   );
 }
 
-const question = cell<{ title: string; text: string; verb: string; settle(isSure: boolean): void } | undefined>(
-  undefined,
+const question = cell<{ title: string; text: ComponentChildren; verb: string; reply(isSure: boolean): void } | null>(
+  null,
 );
 
 /** For what cannot be taken back. Throws `cancelled` unless the person goes on. */
-export async function makeSure(title: string, text: string, verb: string): Promise<void> {
-  const isSure = await new Promise<boolean>((settle) => question.set({ title, text, verb, settle }));
-  question.set(undefined);
+export async function makeSure(title: string, text: ComponentChildren, verb: string): Promise<void> {
+  const isSure = await new Promise<boolean>((reply) => question.set({ title, text, verb, reply }));
+  question.set(null);
   if (!isSure) throw new Problem('cancelled');
 }
 
@@ -182,9 +201,9 @@ export function MakingSure(): VNode | null {
   const asked = useCell(question);
   if (!asked) return null;
   return (
-    <Dialog title={asked.title} onClose={() => asked.settle(false)}>
-      <p>{asked.text}</p>
-      <button type="button" class="danger" onClick={() => asked.settle(true)}>
+    <Dialog title={asked.title} onClose={() => asked.reply(false)}>
+      <div class="stack">{asked.text}</div>
+      <button type="button" class="danger" onClick={() => asked.reply(true)}>
         {asked.verb}
       </button>
     </Dialog>
@@ -193,15 +212,13 @@ export function MakingSure(): VNode | null {
 
 /** Text for the person to take elsewhere. */
 export function Copyable({ text }: { text: string }): VNode {
-  const action = useAction();
   const [copied, setCopied] = useState<string>();
   return (
     <div class="stack">
       <pre class="copyable">{text}</pre>
-      <Button action={action} does={() => navigator.clipboard.writeText(text).then(() => setCopied(text))}>
+      <Button does={() => navigator.clipboard.writeText(text).then(() => setCopied(text))}>
         {copied === text ? 'Copied' : 'Copy'}
       </Button>
-      <Failed problem={action.problem} />
     </div>
   );
 }

@@ -9,8 +9,7 @@ export function MaskNote({ of: text = '', fate }: { of?: string; fate: string })
   if (masked === text) return null;
   return (
     <div role="status">
-      <Note is="warning">
-        <strong>This seems to contain a secret, so {fate} masked:</strong>
+      <Note is="warning" title={`This seems to contain a secret, so ${fate} masked:`}>
         <Long as="blockquote" of={masked} />
       </Note>
     </div>

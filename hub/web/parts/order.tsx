@@ -1,41 +1,35 @@
 // A request to one machine, until that machine says what came of it.
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { Order, Presence } from '../../../client/hub/views.ts';
 import { useQuery } from '../state/hooks.ts';
+import { visible } from '../words.ts';
 import { Note } from './states.tsx';
-import { Message, Text, Unreachable } from './text.tsx';
+import { Message, Unreachable } from './text.tsx';
 
 interface Props {
   order: Order;
   machine?: Presence;
-  children: (outcome: NonNullable<Order['outcome']>) => VNode | null;
+  children: (outcome: NonNullable<Order['outcome']>) => ComponentChildren;
 }
 
-export function Ordered({
-  order: {
-    project,
-    id,
-    kind,
-    machine: { name },
-  },
-  machine,
-  children,
-}: Props): VNode | null {
+export function Ordered({ order, machine, children }: Props): VNode {
+  const { project, id, kind } = order;
+  const name = visible(order.machine.name);
   const outcome = useQuery('GET /v1/order', { project, id }).data?.outcome;
   if (outcome?.error !== undefined)
     return (
       <Note is="failed">
-        <Text of={name} /> could not {kind} it: <Message of={outcome.error} />
+        {name} could not {kind} it: <Message of={outcome.error} />
       </Note>
     );
-  if (outcome) return children(outcome);
+  if (outcome) return <>{children(outcome)}</>;
   return machine?.online === false ? (
-    <Note is="warning">
-      <strong>Not done yet.</strong> <Unreachable machine={machine} />. It is asked to {kind} when it is back.
+    <Note is="warning" title="Not done yet.">
+      <Unreachable machine={machine} />. It is asked to {kind} when it is back.
     </Note>
   ) : (
     <Note is="waiting">
-      Waiting for <Text of={name} /> to {kind} it.
+      Waiting for {name} to {kind} it.
     </Note>
   );
 }

@@ -1,7 +1,7 @@
 // What all screens share: the heading, the project filter and paging.
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { useFilters, withQuery } from '../state/address.ts';
+import { useFilter, useFilters, withQuery } from '../state/address.ts';
 import { useOverview } from '../state/overview.ts';
 import { Select } from './controls.tsx';
 import { Icon } from './icon.tsx';
@@ -27,7 +27,7 @@ export function Screen({ title, up, tools, children }: ScreenProps): VNode {
           {up[1]}
         </a>
       )}
-      <div class="heading">
+      <div class="row heading">
         <h1 tabIndex={-1}>{title}</h1>
         {tools && <div class="tools">{tools}</div>}
       </div>
@@ -37,17 +37,16 @@ export function Screen({ title, up, tools, children }: ScreenProps): VNode {
 }
 
 export function ProjectFilter(): VNode | null {
-  const [{ project = '' }, change] = useFilters();
+  const state = useFilter('project');
+  const [project = ''] = state;
   const names = useOverview().projects.map(({ name }) => name);
   if (names.length < 2 && !project) return null;
   const options = [...new Set(['', ...names, project])].map((name) => [name, name || 'All projects'] as const);
-  return (
-    <Select label="Project" isBare value={project} options={options} onChange={(name) => change({ project: name })} />
-  );
+  return <Select label="Project" isBare state={state} options={options} />;
 }
 
 export function Pager({ next }: { next?: number }): VNode | null {
-  const [{ before, ...filters }] = useFilters();
+  const { before, ...filters } = useFilters();
   if (next === undefined && !before) return null;
   return (
     <nav class="buttons" aria-label="Pages">

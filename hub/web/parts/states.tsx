@@ -1,12 +1,23 @@
 // How the app says where things stand: loading, empty, failed, waiting, done.
 import type { ComponentChildren, VNode } from 'preact';
+import type { MoveKind } from '../../../model/kinds.ts';
 import type { Problem } from '../state/api.ts';
 import type { Query } from '../state/hooks.ts';
-
+import { visible } from '../words.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { Message } from './text.tsx';
 
 export type Tone = 'blue' | 'amber' | 'violet' | 'red' | 'green' | 'grey';
+
+export const MOVE_LOOKS: Record<MoveKind, [IconName, Tone]> = {
+  clarify: ['question', 'blue'],
+  dissent: ['flag', 'amber'],
+  pause: ['pause', 'violet'],
+  decline: ['ban', 'red'],
+  archive: ['inbox', 'grey'],
+  flag: ['alert', 'red'],
+  revoke: ['ban', 'red'],
+};
 
 export const Badge = ({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode => (
   <span class={`badge ${tone}`}>{children}</span>
@@ -19,12 +30,20 @@ const NOTES = {
   failed: ['red', 'alert'],
 } as const;
 
-export function Note({ is, children }: { is: keyof typeof NOTES; children: ComponentChildren }): VNode {
+export interface Titled {
+  title: string;
+  children?: ComponentChildren;
+}
+
+export function Note({ is, title, children }: { is: keyof typeof NOTES } & Partial<Titled>): VNode {
   const [tone, icon] = NOTES[is];
   return (
     <div class={`note ${tone}`}>
       <Icon name={icon} />
-      <div>{children}</div>
+      <div>
+        {title && <strong>{visible(title)} </strong>}
+        {children}
+      </div>
     </div>
   );
 }
@@ -33,23 +52,21 @@ export function Failed({ problem }: { problem?: Problem }): VNode | null {
   if (!problem) return null;
   return (
     <div role="alert">
-      <Note is="failed">
-        <strong>{problem.code === 'unknown' ? 'This may not have been done: ' : 'Not done: '}</strong>
+      <Note is="failed" title={problem.code === 'unknown' ? 'This may not have been done:' : 'Not done:'}>
         <Message of={problem.message} />.
       </Note>
     </div>
   );
 }
 
-export function Empty({
-  icon,
-  title,
-  children,
-}: {
-  icon: IconName;
-  title: string;
-  children?: ComponentChildren;
-}): VNode {
+export const Section = ({ title, children }: Titled): VNode => (
+  <section class="card stack">
+    <h2>{visible(title)}</h2>
+    {children}
+  </section>
+);
+
+export function Empty({ icon, title, children }: Titled & { icon: IconName }): VNode {
   return (
     <div class="empty">
       <Icon name={icon} />
@@ -65,7 +82,7 @@ export function Loaded<Data>({
   children,
 }: {
   query: Query<Data>;
-  children: (data: Data) => ComponentChildren;
+  children(data: Data): ComponentChildren;
 }): VNode {
   const { data, problem } = query;
   if (data !== undefined) {
@@ -82,7 +99,7 @@ export function Loaded<Data>({
   }
   if (!problem)
     return (
-      <div class="loading" role="status">
+      <div class="stack loading" role="status">
         <span class="unseen">Loading</span>
         <i />
         <i />
@@ -94,15 +111,11 @@ export function Loaded<Data>({
     'not-found': 'Not found',
     forbidden: 'Not open to you',
   };
+  const why = problem.code === 'unreachable' ? 'This will load by itself once the hub answers' : problem.message;
   return (
     <Empty icon="alert" title={titles[problem.code] ?? 'This could not be loaded'}>
       <p>
-        {problem.code === 'unreachable' ? (
-          'This will load by itself once the hub answers'
-        ) : (
-          <Message of={problem.message} />
-        )}
-        .
+        <Message of={why} />.
       </p>
       <button type="button" onClick={query.reload}>
         Try again

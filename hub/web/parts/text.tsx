@@ -2,9 +2,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Presence } from '../../../client/hub/views.ts';
+import { ago } from '../../../model/phrases.ts';
 import { useCell } from '../state/cell.ts';
 import { changes } from '../state/live.ts';
-import { ago, count, moment, shortProject, visible } from '../words.ts';
+import { count, lastHeard, moment, shortProject, visible } from '../words.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 const FOLDED_LENGTH = 1200;
@@ -45,17 +46,8 @@ export function Age({ at }: { at: string }): VNode {
 }
 
 export function Unreachable({ machine: { name, seenAt } }: { machine: Presence }): VNode {
-  return (
-    <>
-      <Text of={name} /> is unreachable
-      {seenAt && (
-        <>
-          {' '}
-          (last heard <Age at={seenAt} />)
-        </>
-      )}
-    </>
-  );
+  useCell(changes);
+  return <Text of={`${name} is unreachable${lastHeard(seenAt)}`} />;
 }
 
 export function Place(where: { project?: string; branch?: string; machine?: string; who?: string }): VNode {
@@ -66,7 +58,7 @@ export function Place(where: { project?: string; branch?: string; machine?: stri
     ['person', 'By', where.who],
   ];
   return (
-    <span class="place">
+    <small class="place">
       {facts.map(
         ([icon, label, text]) =>
           text && (
@@ -77,6 +69,6 @@ export function Place(where: { project?: string; branch?: string; machine?: stri
             </span>
           ),
       )}
-    </span>
+    </small>
   );
 }

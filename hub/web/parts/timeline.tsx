@@ -3,12 +3,13 @@ import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RouteRequest, RouteResponse } from '../../../client/hub/routes.ts';
 import type { HistoryEntry } from '../../../client/hub/views.ts';
+import { MOVE_KINDS } from '../../../model/kinds.ts';
+import { MOVES } from '../../../model/phrases.ts';
 import { agentAddress, itemAddress } from '../state/address.ts';
 import { call, session } from '../state/api.ts';
 import { useAction, useIsNear, useQuery } from '../state/hooks.ts';
-import { dayOf, shortProject, timeOf } from '../words.ts';
-import { Button } from './controls.tsx';
-import { Badge, Empty, Failed, Loaded, type Tone } from './states.tsx';
+import { dayOf, shortProject, timeOf, visible } from '../words.ts';
+import { Badge, Empty, Failed, Loaded, MOVE_LOOKS, type Tone } from './states.tsx';
 import { Text } from './text.tsx';
 
 type Filter = RouteRequest<'GET /v1/history'>;
@@ -17,13 +18,7 @@ type Page = RouteResponse<'GET /v1/history'>;
 const PAGE_LENGTH = 100;
 
 export const KINDS: Record<string, [string, Tone]> = {
-  clarify: ['Question', 'blue'],
-  dissent: ['Objection', 'amber'],
-  pause: ['Pause', 'violet'],
-  decline: ['Decline', 'red'],
-  archive: ['Archive', 'grey'],
-  flag: ['Flag', 'red'],
-  revoke: ['Revocation', 'red'],
+  ...Object.fromEntries(MOVE_KINDS.map((kind) => [kind, [MOVES[kind].name, MOVE_LOOKS[kind][1]]])),
   hold: ['Hold', 'amber'],
   refusal: ['Refusal', 'red'],
   answer: ['Answer', 'green'],
@@ -50,6 +45,7 @@ function Row({ entry, isPlaced }: { entry: HistoryEntry; isPlaced: boolean }): V
   const { project, item, instance, kind, who, machine } = entry;
   const [label, tone] = KINDS[kind] ?? ['Machine', 'grey'];
   const href = item ? itemAddress({ project, id: item }) : instance && agentAddress({ project, id: instance });
+  const place = [shortProject(project), machine !== who && machine];
   const Tag = href ? 'a' : 'div';
   return (
     <Tag class="entry" href={href}>
@@ -62,11 +58,7 @@ function Row({ entry, isPlaced }: { entry: HistoryEntry; isPlaced: boolean }): V
         {kind === 'refusal' ? ' refused ' : ' '}
         <Text of={entry.summary} />
       </span>
-      {isPlaced && (
-        <small>
-          <Text of={[shortProject(project), machine !== who && machine].filter(Boolean).join(' · ')} />
-        </small>
-      )}
+      {isPlaced && <small>{visible(place.filter(Boolean).join(' · '))}</small>}
     </Tag>
   );
 }
@@ -89,7 +81,7 @@ function Rows({ page, before, isPlaced, isOnly }: RowsProps): VNode {
         const earlier = page.entries[index - 1] ?? before;
         return (
           <li key={entry.cursor}>
-            {(!earlier || dayOf(earlier.at) !== dayOf(entry.at)) && <p class="day">{dayOf(entry.at)}</p>}
+            {(!earlier || dayOf(earlier.at) !== dayOf(entry.at)) && <p class="label day">{dayOf(entry.at)}</p>}
             <Row entry={entry} isPlaced={isPlaced} />
           </li>
         );
@@ -116,9 +108,9 @@ function Older({ load }: { load(): Promise<void> }): VNode {
   return (
     <div ref={element} class="stack older">
       <Failed problem={action.problem} />
-      <Button action={action} does={load}>
+      <button type="button" aria-disabled={action.isBusy} onClick={() => action.run(load)}>
         Show older
-      </Button>
+      </button>
     </div>
   );
 }

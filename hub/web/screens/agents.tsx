@@ -3,19 +3,19 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Order, Presence, TeamInstance } from '../../../client/hub/views.ts';
 import { capital } from '../../../platform/pure/text.ts';
-import { makeSureOfStop } from '../item/choices.tsx';
 import { Commands } from '../item/result.tsx';
-import { Button, Segments } from '../parts/controls.tsx';
+import { makeSureOfStop } from '../item/stop.tsx';
+import { Acting, Button, capitalised, Segments } from '../parts/controls.tsx';
 import { Ordered } from '../parts/order.tsx';
 import { Pager, ProjectFilter, Screen } from '../parts/screen.tsx';
-import { Badge, Empty, Failed, Loaded, Note, type Tone } from '../parts/states.tsx';
-import { Age, Code, Long, Place, Text, Unreachable } from '../parts/text.tsx';
+import { Badge, Empty, Loaded, Note, type Tone } from '../parts/states.tsx';
+import { Age, Long, Place, Text, Unreachable } from '../parts/text.tsx';
 import { Timeline } from '../parts/timeline.tsx';
-import { agentAddress, useFilters } from '../state/address.ts';
+import { agentAddress, useFilter, useFilters } from '../state/address.ts';
 import { call } from '../state/api.ts';
-import { useAction, useQuery } from '../state/hooks.ts';
+import { useQuery } from '../state/hooks.ts';
 import { useMayAct, useOverview } from '../state/overview.ts';
-import { visible } from '../words.ts';
+import { agentName, visible } from '../words.ts';
 import { Cards } from './inbox.tsx';
 
 interface Props {
@@ -32,52 +32,43 @@ const TONES: Record<TeamInstance['state'], Tone> = {
   ended: 'grey',
 };
 
-function nameOf({ host, agent, task }: TeamInstance): string {
-  const program = host ?? agent.split(' ', 1)[0]?.split('/').at(-1) ?? '';
-  return task ? `${program} · ${task}` : program;
-}
-
-/** An unreachable machine's instance may have changed since. */
+/** The state of an instance on an unreachable machine may have changed since the hub last heard of it. */
 function State({ instance: { state, end }, machine }: Props): VNode {
   if (!end && machine?.online === false) return <Badge tone="grey">Unreachable, was {state}</Badge>;
   return <Badge tone={TONES[state]}>{capital(state)}</Badge>;
 }
 
-function Orders({ instance: { project, id, state, end }, machine }: Props): VNode {
-  const action = useAction();
+function Orders({ instance, machine }: Props): VNode {
+  const { project, id, state, end } = instance;
   const [order, setOrder] = useState<Order>();
   const give = async (kind: Order['kind']): Promise<void> =>
     setOrder(await call('POST /v1/orders', { project, kind, instance: id }));
   const isOutdated = order?.kind === 'pause' && state !== 'paused';
   return (
-    <>
+    <Acting>
       <div role="status">
         {order && (
           <Ordered order={order} machine={machine}>
             {() =>
-              isOutdated ? null : (
-                <Note is="done">
-                  <Text of={order.machine.name} /> has {order.kind === 'pause' ? 'paused' : 'stopped'} it.
-                </Note>
+              !isOutdated && (
+                <Note
+                  is="done"
+                  title={`${order.machine.name} has ${order.kind === 'pause' ? 'paused' : 'stopped'} it.`}
+                />
               )
             }
           </Ordered>
         )}
       </div>
-      <Failed problem={action.problem} />
       {!end && (
         <div class="buttons">
-          {state !== 'paused' && (
-            <Button action={action} does={() => give('pause')}>
-              Pause
-            </Button>
-          )}
-          <Button action={action} look="danger" does={() => makeSureOfStop().then(() => give('stop'))}>
+          {state !== 'paused' && <Button does={() => give('pause')}>Pause</Button>}
+          <Button look="danger" does={() => makeSureOfStop([instance]).then(() => give('stop'))}>
             Stop
           </Button>
         </div>
       )}
-    </>
+    </Acting>
   );
 }
 
@@ -111,11 +102,7 @@ function Facts({ instance, machine }: Props): VNode {
             <Text of={[end.by && ` by ${end.by}`, end.exit && ` (${end.exit})`].join('')} />.
           </p>
         )}
-        {end && end.leftovers.length > 0 && (
-          <Note is="warning">
-            <Commands label="Still running when it ended" of={end.leftovers} />
-          </Note>
-        )}
+        <Commands label="Killed when it ended" of={end?.leftovers} />
         {mayAct && <Orders instance={instance} machine={machine} />}
       </div>
     </section>
@@ -123,13 +110,13 @@ function Facts({ instance, machine }: Props): VNode {
 }
 
 function Agent({ id }: { id: string }): VNode {
-  const [{ project = '' }] = useFilters();
+  const { project = '' } = useFilters();
   const query = useQuery('GET /v1/item', { project, id });
   const waiting = useOverview().inbox.data?.items.filter(
     (item) => item.project === project && item.instance?.id === id,
   );
   return (
-    <Screen title={query.data?.instance ? visible(nameOf(query.data.instance)) : 'Agent'} up={['/agents', 'Agents']}>
+    <Screen title={query.data?.instance ? visible(agentName(query.data.instance)) : 'Agent'} up={['/agents', 'Agents']}>
       <Loaded query={query}>
         {({ instance, machine }) => (
           <>
@@ -144,15 +131,29 @@ function Agent({ id }: { id: string }): VNode {
   );
 }
 
+const Row = ({ instance, machine }: Props): VNode => (
+  <a class="line" href={agentAddress(instance)}>
+    <span class="row">
+      <strong>{visible(agentName(instance))}</strong>
+      <State instance={instance} machine={machine} />
+    </span>
+    <code class="clipped quiet">{visible(instance.agent)}</code>
+    <span class="row">
+      <Place project={instance.project} branch={instance.branch} machine={instance.machine.name} />
+      <Age at={instance.end?.at ?? instance.startedAt} />
+    </span>
+  </a>
+);
+
 function AgentList(): VNode {
-  const [{ project, before, ...filters }, change] = useFilters();
-  const state = filters.state === 'ended' ? 'ended' : 'live';
+  const { project, before } = useFilters();
+  const [chosen, choose] = useFilter('state');
+  const state = chosen === 'ended' ? 'ended' : 'live';
   const query = useQuery('GET /v1/instances', { project, state, before: Number(before) || undefined });
-  const states = ['live', 'ended'].map((each) => [each, capital(each)] as const);
   return (
     <Screen title="Agents" tools={<ProjectFilter />}>
       <div class="filters">
-        <Segments label="State" value={state} options={states} onChange={(chosen) => change({ state: chosen })} />
+        <Segments label="State" state={[state, choose]} options={capitalised(['live', 'ended'])} />
       </div>
       <Loaded query={query}>
         {({ instances, next }) => (
@@ -167,23 +168,7 @@ function AgentList(): VNode {
               <ul class="tiles">
                 {instances.map((instance) => (
                   <li key={`${instance.project} ${instance.id}`} class="card">
-                    <a class="line" href={agentAddress(instance)}>
-                      <span class="row">
-                        <strong class="title">
-                          <Text of={nameOf(instance)} />
-                        </strong>
-                        <State instance={instance} machine={instance.machine} />
-                      </span>
-                      <span class="clipped quiet">
-                        <Code of={instance.agent} />
-                      </span>
-                      <span class="row">
-                        <Place project={instance.project} branch={instance.branch} machine={instance.machine.name} />
-                        <small>
-                          <Age at={instance.end?.at ?? instance.startedAt} />
-                        </small>
-                      </span>
-                    </a>
+                    <Row instance={instance} machine={instance.machine} />
                   </li>
                 ))}
               </ul>

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { Search, Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { KINDS, Timeline } from '../parts/timeline.tsx';
-import { useFilters, withQuery } from '../state/address.ts';
+import { useFilter, useFilters, withQuery } from '../state/address.ts';
 
 const OPTIONS = [
   ['', 'Everything'] as const,
@@ -11,7 +11,7 @@ const OPTIONS = [
 ];
 
 export function History(): VNode {
-  const [{ project, kind, search }, change] = useFilters();
+  const { project, kind, search } = useFilters();
   return (
     <Screen
       title="History"
@@ -25,14 +25,8 @@ export function History(): VNode {
       }
     >
       <div class="filters">
-        <Search label="Search history" value={search ?? ''} onChange={(text) => change({ search: text })} />
-        <Select
-          label="Kind"
-          isBare
-          value={kind ?? ''}
-          options={OPTIONS}
-          onChange={(chosen) => change({ kind: chosen })}
-        />
+        <Search label="Search history" />
+        <Select label="Kind" isBare state={useFilter('kind')} options={OPTIONS} />
       </div>
       <Timeline filter={{ project, kind, search }} />
     </Screen>

@@ -5,22 +5,21 @@ import { useState } from 'preact/hooks';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { Order, TeamHold } from '../../../client/hub/views.ts';
 import { maskSecrets } from '../../../platform/pure/secrets/mask.ts';
-import { capital } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { HoldBadge, useHoldName } from '../item/hold.tsx';
-import { Button, Field, Form, Search, Segments, Select, VERBATIM } from '../parts/controls.tsx';
+import { Tried } from '../item/tried.tsx';
+import { capitalised, Field, Form, Search, Segments, Select, VERBATIM } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
-import { Ordered } from '../parts/order.tsx';
 import { Pager, ProjectFilter, Screen } from '../parts/screen.tsx';
-import { Empty, Failed, Loaded, Note } from '../parts/states.tsx';
-import { Age, Code, Message, Place, Text } from '../parts/text.tsx';
-import { go, itemAddress, useFilters, withQuery } from '../state/address.ts';
+import { Empty, Loaded, Section } from '../parts/states.tsx';
+import { Age, Code, Place } from '../parts/text.tsx';
+import { go, itemAddress, useFilter, useFilters, withQuery } from '../state/address.ts';
 import { call } from '../state/api.ts';
-import { useAction, useQuery } from '../state/hooks.ts';
+import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { useDraft } from '../state/storage.ts';
-import { count } from '../words.ts';
+import { count, visible } from '../words.ts';
 
 type State = NonNullable<RouteRequest<'GET /v1/holds'>['state']>;
 
@@ -30,30 +29,25 @@ const NONE: Record<State, [string, string]> = {
   released: ['Nothing has been released', 'Holds that were released for good are kept here.'],
 };
 
-const VERDICTS = {
-  clear: ['done', 'Clear: no hold stops it'],
-  held: ['failed', 'Held: it would be refused'],
-  opaque: ['warning', 'Opaque: the text does not show whether it is held'],
-} as const;
+const STATES = Object.keys(NONE) as State[];
 
-/** The projects in which the person may act, and the one that a form is for. */
+/** The project that a form is for, and a field to choose among those in which the person may act. */
 function useProject(): { project?: string; field: VNode | false } {
   const { projects, me } = useOverview();
-  const [filters] = useFilters();
+  const filters = useFilters();
   const [chosen, choose] = useState<string>();
   const names = projects.map(({ name }) => name).filter((name) => hasRole(me.roles, 'member', name));
   const project = [chosen, filters.project].find((name) => name && names.includes(name)) ?? names[0];
   const options = names.map((name) => [name, name] as const);
   return {
     project,
-    field: names.length > 1 && <Select label="In project" value={project ?? ''} options={options} onChange={choose} />,
+    field: names.length > 1 && <Select label="In project" state={[project, choose]} options={options} />,
   };
 }
 
 const NoProject = (): VNode => <p class="quiet">This takes a project of which you are a member.</p>;
 
 function PlaceForm(): VNode {
-  const action = useAction();
   const { project, field } = useProject();
   const { name, fields, clear } = useHoldName('new hold', 'What must not happen');
   const reason = useDraft('new hold reason');
@@ -65,69 +59,39 @@ function PlaceForm(): VNode {
     go(itemAddress(hold));
   };
   return (
-    <Form action={action} does={place}>
+    <Form verb="Place hold" look="primary" does={place}>
       {field}
       {fields}
       <Field label="Reason (optional)" text={reason} />
       <MaskNote of={reason[0]} fate="it reaches the team and its agents" />
-      <Failed problem={action.problem} />
-      <Button action={action} look="primary">
-        Place hold
-      </Button>
     </Form>
   );
 }
 
 function TryForm(): VNode {
-  const action = useAction();
   const { project, field } = useProject();
   const text = useDraft('try');
-  const [order, setOrder] = useState<Order>();
+  const [asked, setAsked] = useState<Order>();
   if (!project) return <NoProject />;
-  const check = async (): Promise<void> => {
-    setOrder(undefined);
-    setOrder(await call('POST /v1/orders', { project, kind: 'check', text: text[0] }));
-  };
+  const check = async (): Promise<void> =>
+    setAsked(await call('POST /v1/orders', { project, kind: 'check', text: text[0] }));
+  const isCurrent = asked?.text === maskSecrets(text[0]) && asked.project === project;
   return (
-    <Form action={action} does={check}>
-      {field}
-      <Field
-        label="Command to try"
-        hint="A machine reads it. Nothing is run."
-        text={text}
-        class="mono"
-        required
-        {...VERBATIM}
-      />
-      <MaskNote of={text[0]} fate="it is tried" />
-      <Failed problem={action.problem} />
-      <Button action={action}>Try it</Button>
-      <div role="status">
-        {order?.text === maskSecrets(text[0]) && order.project === project && (
-          <Ordered order={order}>
-            {({ tried }) => (
-              <Note is={VERDICTS[tried?.verdict ?? 'opaque'][0]}>
-                <strong>{VERDICTS[tried?.verdict ?? 'opaque'][1]}</strong>
-                {tried?.findings.map(({ hold, text: finding }) => (
-                  <p>
-                    {hold ? (
-                      <a href={itemAddress({ project, id: hold })}>
-                        <Message of={finding} />
-                      </a>
-                    ) : (
-                      <Message of={finding} />
-                    )}
-                  </p>
-                ))}
-                <p>
-                  As read on <Text of={order.machine.name} />.
-                </p>
-              </Note>
-            )}
-          </Ordered>
-        )}
-      </div>
-    </Form>
+    <div class="stack">
+      <Form verb="Try it" does={check}>
+        {field}
+        <Field
+          label="Command to try"
+          hint="A machine reads it. Nothing is run."
+          text={text}
+          class="mono"
+          required
+          {...VERBATIM}
+        />
+        <MaskNote of={text[0]} fate="it is tried" />
+      </Form>
+      <div role="status">{isCurrent && <Tried key={asked.id} order={asked} askAgain={check} />}</div>
+    </div>
   );
 }
 
@@ -143,16 +107,8 @@ function Row({ hold }: { hold: TeamHold }): VNode {
         </span>
         <HoldBadge hold={hold} />
       </span>
-      {hold.reason && (
-        <span class="clipped">
-          <Text of={hold.reason.slice(0, 500)} />
-        </span>
-      )}
-      {hold.claim && (
-        <small>
-          Released on <Text of={hold.claim.machine.name} /> alone
-        </small>
-      )}
+      {hold.reason && <span class="clipped">{visible(hold.reason.slice(0, 500))}</span>}
+      {hold.claim && <small>Released on {visible(hold.claim.machine.name)} alone</small>}
       <span class="row">
         <Place project={hold.project} who={hold.by.name} />
         <small>
@@ -165,12 +121,11 @@ function Row({ hold }: { hold: TeamHold }): VNode {
 }
 
 export function Holds({ id }: { id?: string }): VNode {
-  const [{ project, search, before, ...filters }, change] = useFilters();
-  const state = Object.hasOwn(NONE, filters.state ?? '') ? (filters.state as State) : 'open';
-  const query = useQuery(
-    'GET /v1/holds',
-    id ? undefined : { project, state, search, before: Number(before) || undefined },
-  );
+  const { project, search, before } = useFilters();
+  const [chosen, choose] = useFilter('state');
+  const state = STATES.find((each) => each === chosen) ?? 'open';
+  const asked = { project, state, search, before: Number(before) || undefined };
+  const query = useQuery('GET /v1/holds', id ? undefined : asked);
   if (id) {
     const [title, Own] = FORMS[id === 'try' ? 'try' : 'new'];
     return (
@@ -181,7 +136,6 @@ export function Holds({ id }: { id?: string }): VNode {
       </Screen>
     );
   }
-  const states = Object.keys(NONE).map((each) => [each, capital(each)] as const);
   return (
     <Screen title="Holds" tools={<ProjectFilter />}>
       <div class="beside">
@@ -195,8 +149,8 @@ export function Holds({ id }: { id?: string }): VNode {
             ))}
           </div>
           <div class="filters">
-            <Segments label="State" value={state} options={states} onChange={(chosen) => change({ state: chosen })} />
-            <Search label="Search holds" value={search ?? ''} onChange={(text) => change({ search: text })} />
+            <Segments label="State" state={[state, choose]} options={capitalised(STATES)} />
+            <Search label="Search holds" />
           </div>
           <Loaded query={query}>
             {({ holds, next }) => (
@@ -221,10 +175,9 @@ export function Holds({ id }: { id?: string }): VNode {
         </div>
         <div class="stack on-desk">
           {Object.values(FORMS).map(([title, Own]) => (
-            <section class="card stack">
-              <h2>{title}</h2>
+            <Section title={title}>
               <Own />
-            </section>
+            </Section>
           ))}
         </div>
       </div>

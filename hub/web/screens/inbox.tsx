@@ -7,9 +7,9 @@ import { Card } from '../item/card.tsx';
 import { claimedIn } from '../item/choices.tsx';
 import { Button } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
-import { Empty, Failed, Loaded } from '../parts/states.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
 import { useFilters } from '../state/address.ts';
-import { useAction, useQuery } from '../state/hooks.ts';
+import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { count } from '../words.ts';
@@ -41,7 +41,6 @@ export function Cards({ items, empty }: { items: TeamItem[]; empty?: VNode }): V
 }
 
 function Claims({ items }: { items: TeamItem[] }): VNode | null {
-  const action = useAction();
   const { roles } = useOverview().me;
   const claimed = items.filter((item) => claimedIn(item).length > 0 && hasRole(roles, 'member', item.project));
   if (claimed.length < 2) return null;
@@ -54,10 +53,7 @@ function Claims({ items }: { items: TeamItem[] }): VNode | null {
   return (
     <div class="card row">
       <p>{claimed.length} of these were let go on one machine alone.</p>
-      <Button action={action} does={confirm}>
-        Confirm all {claimed.length}
-      </Button>
-      <Failed problem={action.problem} />
+      <Button does={confirm}>Confirm all {claimed.length}</Button>
     </div>
   );
 }
@@ -87,7 +83,7 @@ function Nothing(): VNode {
 }
 
 export function Inbox(): VNode {
-  const [{ project }] = useFilters();
+  const { project } = useFilters();
   const { inbox } = useOverview();
   const filtered = useQuery('GET /v1/inbox', project ? { project } : undefined);
   return (

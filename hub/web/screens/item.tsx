@@ -8,7 +8,7 @@ import { useFilters } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 
 export function Item({ id }: { id: string }): VNode {
-  const [{ project = '' }] = useFilters();
+  const { project = '' } = useFilters();
   const query = useQuery('GET /v1/item', { project, id });
   const kind = query.data?.move?.kind ?? (query.data?.holds.length === 0 ? 'clarify' : 'hold');
   return (

@@ -5,9 +5,8 @@ import type { Share } from '../../../platform/pure/report/shares.ts';
 import { measureRows, titledGroups } from '../../../platform/pure/report/table.ts';
 import { Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
-import { Empty, Loaded } from '../parts/states.tsx';
-import { Text } from '../parts/text.tsx';
-import { useFilters } from '../state/address.ts';
+import { Empty, Loaded, Section } from '../parts/states.tsx';
+import { useFilter, useFilters } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 
 const GROUPS = [['', 'All together'] as const, ...GROUPINGS.map((by) => [by, `By ${by}`] as const)];
@@ -27,15 +26,16 @@ function Interval({ share, low, high }: Share): VNode | null {
 }
 
 export function Report(): VNode {
-  const [{ project, days = '30', ...filters }, change] = useFilters();
+  const { project, ...filters } = useFilters();
+  const days = useFilter('days', '30');
   const by = GROUPINGS.find((each) => each === filters.by);
   // It reads every run of the period, so it is not read again at each change.
-  const query = useQuery('GET /v1/report', { project, by, days: Number(days) }, 'once');
+  const query = useQuery('GET /v1/report', { project, by, days: Number(days[0]) }, 'once');
   return (
     <Screen title="Report" up={['/history', 'History']} tools={<ProjectFilter />}>
       <div class="filters">
-        <Select label="Groups" isBare value={by ?? ''} options={GROUPS} onChange={(key) => change({ by: key })} />
-        <Select label="Period" isBare value={days} options={PERIODS} onChange={(last) => change({ days: last })} />
+        <Select label="Groups" isBare state={useFilter('by')} options={GROUPS} />
+        <Select label="Period" isBare state={days} options={PERIODS} />
       </div>
       <Loaded query={query}>
         {(report) => (
@@ -44,10 +44,7 @@ export function Report(): VNode {
               <Empty icon="history" title="No run has ended in this period" />
             ) : (
               titledGroups(report).map(([title, measures]) => (
-                <section class="card stack">
-                  <h2>
-                    <Text of={title} />
-                  </h2>
+                <Section title={title}>
                   <dl class="measures">
                     {measureRows(measures).map(([name, text, share]) => (
                       <div>
@@ -59,7 +56,7 @@ export function Report(): VNode {
                       </div>
                     ))}
                   </dl>
-                </section>
+                </Section>
               ))
             )}
             <h2>What this cannot see</h2>

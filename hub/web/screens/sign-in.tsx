@@ -1,22 +1,23 @@
 // Proving who you are: for the first time, for a session, and again before letting go.
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { LIMITS, SIGN_IN_MS } from '../../../client/hub/limits.ts';
 import type { SignedIn } from '../../../client/hub/views.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Button, Copyable, Dialog, Field, Form, VERBATIM } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { Failed, Loaded, Note } from '../parts/states.tsx';
+import { Failed, Loaded, Note, type Titled } from '../parts/states.tsx';
 import { Message, Text } from '../parts/text.tsx';
 import { go } from '../state/address.ts';
 import { call } from '../state/api.ts';
 import { useCell } from '../state/cell.ts';
-import { type Action, useAction, useQuery } from '../state/hooks.ts';
+import { useAction, useQuery } from '../state/hooks.ts';
 import { type Me, useOverview } from '../state/overview.ts';
 import { makePasskey, passkeyObstacle, signInByPasskey, usableHere } from '../state/passkeys.ts';
 import { accept, proofWanted } from '../state/sign-in.ts';
+import { visible } from '../words.ts';
 
-function Door({ title, children }: { title: string; children: ComponentChildren }): VNode {
+function Door({ title, children }: Titled): VNode {
   useEffect(() => {
     document.title = `${title} · agency-hold`;
   }, [title]);
@@ -30,15 +31,7 @@ function Door({ title, children }: { title: string; children: ComponentChildren 
 }
 
 /** The button, or why passkeys cannot be used here. */
-export function PasskeyButton({
-  action,
-  does,
-  children,
-}: {
-  action: Action;
-  does(): Promise<unknown>;
-  children: string;
-}): VNode {
+export function PasskeyButton({ does, children }: { does(): Promise<unknown>; children: string }): VNode {
   const obstacle = passkeyObstacle();
   if (obstacle)
     return (
@@ -47,33 +40,25 @@ export function PasskeyButton({
       </Note>
     );
   return (
-    <>
-      <Button action={action} look="primary" does={does}>
-        <Icon name="key" />
-        {children}
-      </Button>
-      <Failed problem={action.problem} />
-    </>
+    <Button look="primary" does={does}>
+      <Icon name="key" />
+      {children}
+    </Button>
   );
 }
 
 /** Tells a password manager whose passphrase it is. */
 const Username = ({ name }: { name: string }): VNode => <input hidden readOnly autocomplete="username" value={name} />;
 
-export function NewPassphrase({
-  name,
-  verb,
-  does,
-}: {
+export function NewPassphrase(props: {
   name: string;
   verb: string;
   does(passphrase: string): Promise<unknown>;
 }): VNode {
-  const action = useAction();
   const text = useState('');
   return (
-    <Form action={action} does={() => does(text[0]).then(() => text[1](''))}>
-      <Username name={name} />
+    <Form verb={props.verb} does={() => props.does(text[0]).then(() => text[1](''))}>
+      <Username name={props.name} />
       <Field
         label="New passphrase"
         hint={`At least ${LIMITS.shortestPassphrase} characters. Keep it out of files that an agent can read.`}
@@ -83,20 +68,18 @@ export function NewPassphrase({
         minLength={LIMITS.shortestPassphrase}
         text={text}
       />
-      <Failed problem={action.problem} />
-      <Button action={action}>{verb}</Button>
     </Form>
   );
 }
 
-/** With `me`, it is that person proving it again. */
+/** With `me`, a person who has a session proves again who they are. */
 function Proof({ me }: { me?: Me }): VNode {
-  const [byKey, byPhrase] = [useAction(), useAction()];
+  const prompt = useAction();
   const [name, passphrase] = [useState(me?.name ?? ''), useState('')];
   const own = me && usableHere(me.passkeys);
   const prove = (): Promise<void> => signInByPasskey(own).then(accept);
   useEffect(() => {
-    if (own?.length) byKey.run(prove);
+    if (own?.length) prompt.run(prove);
   }, []);
   const signIn = (): Promise<void> =>
     call('POST /v1/sign-in', { name: name[0], passphrase: passphrase[0], wantsSession: !me }, null).then(accept);
@@ -104,24 +87,17 @@ function Proof({ me }: { me?: Me }): VNode {
   const hasPassphrase = !me || me.hasPassphrase;
   return (
     <>
-      {hasPasskey && (
-        <PasskeyButton action={byKey} does={prove}>
-          Use a passkey
-        </PasskeyButton>
-      )}
+      {hasPasskey && <PasskeyButton does={prove}>Use a passkey</PasskeyButton>}
+      <Failed problem={prompt.problem} />
       {hasPasskey && hasPassphrase && <p class="or">or</p>}
       {hasPassphrase && (
-        <Form action={byPhrase} does={signIn}>
+        <Form verb="Sign in" look={hasPasskey ? undefined : 'primary'} does={signIn}>
           {me ? (
             <Username name={me.name} />
           ) : (
             <Field label="Name" text={name} required {...VERBATIM} autocomplete="username" />
           )}
           <Field label="Passphrase" type="password" autocomplete="current-password" required text={passphrase} />
-          <Failed problem={byPhrase.problem} />
-          <Button action={byPhrase} look={hasPasskey ? undefined : 'primary'}>
-            Sign in
-          </Button>
         </Form>
       )}
     </>
@@ -159,22 +135,25 @@ export function SignInAgain(): VNode | null {
 
 export function Join({ secret: invitation }: { secret: string }): VNode {
   const query = useQuery('POST /v1/invitation', { invitation }, 'once');
-  const action = useAction();
   const enter = (signedIn: SignedIn): void => {
     // Replaced, so that the used secret is not one Back away.
     go('/', 'replace');
     accept(signedIn);
   };
+  const byPasskey = async (name: string): Promise<void> =>
+    enter(await call('POST /v1/passkeys/sign-up', { invitation, ...(await makePasskey(name, [])) }, null));
+  const byPassphrase = async (passphrase: string): Promise<void> =>
+    enter(await call('POST /v1/sign-up', { invitation, passphrase, wantsSession: true }, null));
   const { problem } = query;
   if (problem?.code === 'invitation-gone' || problem?.code === 'bad-request')
     return (
       <Door title="This link does not work">
         <p>
-          {problem.code === 'bad-request' ? (
-            'Part of the link is missing; copy all of it'
-          ) : (
-            <Message of={capital(problem.message)} />
-          )}
+          <Message
+            of={
+              problem.code === 'bad-request' ? 'Part of the link is missing; copy all of it' : capital(problem.message)
+            }
+          />
           .
         </p>
         <a class="button" href="/">
@@ -196,28 +175,12 @@ export function Join({ secret: invitation }: { secret: string }): VNode {
           ) : (
             <>
               <p>
-                You are invited as{' '}
-                <strong>
-                  <Text of={name} />
-                </strong>
-                , by <Text of={by} />. Choose how you will prove that it is you, and not an agent, who lets go.
+                You are invited as <strong>{visible(name)}</strong>, by <Text of={by} />. Choose how you will prove that
+                it is you, and not an agent, who lets go.
               </p>
-              <PasskeyButton
-                action={action}
-                does={async () =>
-                  enter(await call('POST /v1/passkeys/sign-up', { invitation, ...(await makePasskey(name, [])) }, null))
-                }
-              >
-                Create a passkey
-              </PasskeyButton>
+              <PasskeyButton does={() => byPasskey(name)}>Create a passkey</PasskeyButton>
               <p class="or">or</p>
-              <NewPassphrase
-                name={name}
-                verb="Use this passphrase"
-                does={(passphrase) =>
-                  call('POST /v1/sign-up', { invitation, passphrase, wantsSession: true }, null).then(enter)
-                }
-              />
+              <NewPassphrase name={name} verb="Use this passphrase" does={byPassphrase} />
             </>
           )
         }

@@ -3,17 +3,18 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { NoticeTarget } from '../../../client/hub/views.ts';
+import { ago } from '../../../model/phrases.ts';
 import { hasRole } from '../../store/roles.ts';
-import { Button, Field, Form, Select, VERBATIM } from '../parts/controls.tsx';
-import { Badge, Failed, Loaded, Note } from '../parts/states.tsx';
-import { Age, Message, Text } from '../parts/text.tsx';
+import { Acting, Button, Field, Form, Select, VERBATIM } from '../parts/controls.tsx';
+import { Badge, Loaded, Note, Section } from '../parts/states.tsx';
+import { Message } from '../parts/text.tsx';
 import { call, Problem } from '../state/api.ts';
-import { useAction, useQuery } from '../state/hooks.ts';
+import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { deviceName } from '../state/passkeys.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { store, stored } from '../state/storage.ts';
-import { count } from '../words.ts';
+import { count, visible } from '../words.ts';
 import { reach, useProjectChoice } from './team.tsx';
 
 type Webhook = RouteRequest<'POST /v1/notices/webhook'>;
@@ -39,37 +40,25 @@ async function subscribe(applicationServerKey: string): Promise<void> {
 
 function Target({ target }: { target: NoticeTarget }): VNode {
   const { id, label, host, projects, sentAt, failure, waiting, isGone } = target;
-  const action = useAction();
   const [isTested, setIsTested] = useState(false);
   const test = async (): Promise<void> => {
     setIsTested(false);
     setIsTested(!(await call('POST /v1/notices/test', { id })).failure);
   };
+  const remove = (): Promise<unknown> => callSignedIn('remove it', 'POST /v1/notices/remove', { id });
   return (
     <li class="stack">
       <div>
-        <strong>
-          <Text of={label} />
-        </strong>{' '}
-        {id === stored(OWN_TARGET) && <Badge tone="green">This device</Badge>}
-        <p class="quiet">
+        <strong>{visible(label)}</strong> {id === stored(OWN_TARGET) && <Badge tone="green">This device</Badge>}
+        <p>
           <small>
-            <Text of={[host, ...projects.map(reach)].join(' · ')} />
-            {sentAt && (
-              <>
-                {' · last sent '}
-                <Age at={sentAt} />
-              </>
-            )}
+            {visible([host, ...projects.map(reach), ...(sentAt ? [`last sent ${ago(sentAt)}`] : [])].join(' · '))}
           </small>
         </p>
       </div>
       <div role="status">
         {failure ? (
-          <Note is="failed">
-            <strong>
-              Failed <Age at={failure.at} />:{' '}
-            </strong>
+          <Note is="failed" title={`Failed ${ago(failure.at)}:`}>
             <Message of={failure.why} />.{' '}
             {isGone ? 'Remove it and add it again.' : waiting > 0 && `${count(waiting, 'notice')} will be tried again.`}
           </Note>
@@ -77,20 +66,16 @@ function Target({ target }: { target: NoticeTarget }): VNode {
           isTested && <Note is="done">The test was accepted for delivery.</Note>
         )}
       </div>
-      <Failed problem={action.problem} />
-      <div class="buttons">
-        <Button action={action} label={`Send a test to ${label}`} does={test}>
-          Send a test
-        </Button>
-        <Button
-          action={action}
-          look="danger"
-          label={`Remove ${label}`}
-          does={() => callSignedIn('remove it', 'POST /v1/notices/remove', { id })}
-        >
-          Remove
-        </Button>
-      </div>
+      <Acting>
+        <div class="buttons">
+          <Button label={`Send a test to ${label}`} does={test}>
+            Send a test
+          </Button>
+          <Button look="danger" label={`Remove ${label}`} does={remove}>
+            Remove
+          </Button>
+        </div>
+      </Acting>
     </li>
   );
 }
@@ -104,17 +89,14 @@ const Targets = ({ of }: { of: NoticeTarget[] }): VNode => (
 );
 
 function Devices({ pushKey, targets }: { pushKey: string; targets: NoticeTarget[] }): VNode {
-  const action = useAction();
   const isOn = targets.some(({ id, isGone }) => id === stored(OWN_TARGET) && !isGone);
   return (
-    <section class="card stack">
-      <h2>On your devices</h2>
+    <Section title="On your devices">
       <p class="quiet">A notice is a short line and a link. It is never a way to approve.</p>
       <Targets of={targets} />
-      <Failed problem={action.problem} />
       {'PushManager' in window ? (
         !isOn && (
-          <Button action={action} look="primary" does={() => subscribe(pushKey)}>
+          <Button look="primary" does={() => subscribe(pushKey)}>
             Get notices on this device
           </Button>
         )
@@ -123,31 +105,26 @@ function Devices({ pushKey, targets }: { pushKey: string; targets: NoticeTarget[
           This browser has no web push. On an iPhone or iPad, add this page to the Home Screen and open it there.
         </Note>
       )}
-    </section>
+    </Section>
   );
 }
 
 function Webhooks({ targets }: { targets: NoticeTarget[] }): VNode {
-  const action = useAction();
-  const [kind, setKind] = useState<Webhook['kind']>('slack');
+  const service = useState<Webhook['kind']>('slack');
+  const [kind] = service;
   const [label, url] = [useState(''), useState('')];
   const { projects, field } = useProjectChoice();
   const add = async (): Promise<void> => {
-    await callSignedIn('add a webhook', 'POST /v1/notices/webhook', {
-      kind,
-      label: label[0],
-      url: url[0].trim(),
-      projects,
-    });
+    const webhook = { kind, label: label[0], url: url[0].trim(), projects };
+    await callSignedIn('add a webhook', 'POST /v1/notices/webhook', webhook);
     for (const [, set] of [label, url]) set('');
   };
   return (
-    <section class="card stack">
-      <h2>Webhooks</h2>
+    <Section title="Webhooks">
       <Targets of={targets} />
-      <Form action={action} does={add}>
+      <Form verb="Add webhook" does={add}>
         <div class="pair">
-          <Select<Webhook['kind']> label="Service" value={kind} options={SERVICES} onChange={setKind} />
+          <Select<Webhook['kind']> label="Service" state={service} options={SERVICES} />
           {field}
         </div>
         <Field label="Name" text={label} required maxLength={64} />
@@ -159,10 +136,8 @@ function Webhooks({ targets }: { targets: NoticeTarget[] }): VNode {
           required
           {...VERBATIM}
         />
-        <Failed problem={action.problem} />
-        <Button action={action}>Add webhook</Button>
       </Form>
-    </section>
+    </Section>
   );
 }
 

@@ -4,18 +4,19 @@ import { useState } from 'preact/hooks';
 import type { RouteResponse } from '../../../client/hub/routes.ts';
 import type { Role, Roles } from '../../../client/hub/views.ts';
 import { capital } from '../../../platform/pure/text.ts';
-import { Button, Copyable, Field, Form, makeSure, Select, VERBATIM } from '../parts/controls.tsx';
-import { Badge, Failed, Loaded, Note } from '../parts/states.tsx';
-import { Age, Text } from '../parts/text.tsx';
-import { useAction, useQuery } from '../state/hooks.ts';
+import { Acting, Button, Copyable, capitalised, Field, Form, makeSure, Select, VERBATIM } from '../parts/controls.tsx';
+import { Badge, Loaded, Note, Section } from '../parts/states.tsx';
+import { Text } from '../parts/text.tsx';
+import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { callSignedIn } from '../state/sign-in.ts';
-import { moment, shortProject } from '../words.ts';
+import { lastHeard, moment, shortProject, visible } from '../words.ts';
 
 type Accounts = RouteResponse<'GET /v1/accounts'>;
 type Made = RouteResponse<'POST /v1/invite'>;
 
-const ROLES = (['viewer', 'member', 'admin'] as const).map((role) => [role, capital(role)] as const);
+const ROLES = capitalised<Role>(['viewer', 'member', 'admin']);
+const USES = Object.entries({ once: 'One machine', reusable: 'Many runners' });
 const REVOKING = {
   person: 'They are signed out at once. What they decided stays.',
   machine: 'It can no longer reach the hub. The holds that it has stay in force there.',
@@ -38,14 +39,14 @@ function useGoverned(): string[] {
   return [...new Set([...named, ...projects.filter(({ role }) => role === 'admin').map(({ name }) => name)])];
 }
 
-/** One of those, or all. No `projects` stands for all. */
+/** A choice of one project that the person governs, or of all. `projects` is undefined for all. */
 export function useProjectChoice(): { projects?: string[]; field: VNode } {
   const governed = useGoverned();
   const [project, setProject] = useState(governed[0] ?? '*');
   const options = governed.map((each) => [each, each === '*' ? 'All projects' : each] as const);
   return {
     projects: project === '*' ? undefined : [project],
-    field: <Select<string> label="Projects" value={project} options={options} onChange={setProject} />,
+    field: <Select<string> label="Projects" state={[project, setProject]} options={options} />,
   };
 }
 
@@ -53,13 +54,9 @@ function Link({ made: { kind, name, url, expiresAt } }: { made: Made }): VNode {
   return (
     <>
       <Note is="done">
-        {kind === 'person' ? (
-          <>
-            Send this link to <Text of={name} />.
-          </>
-        ) : (
-          "Run this in the project's folder on that machine."
-        )}{' '}
+        {kind === 'person'
+          ? `Send this link to ${visible(name)}.`
+          : "Run this in the project's folder on that machine."}{' '}
         It is shown only now
         {expiresAt && `, and works until ${moment(expiresAt)}`}.
       </Note>
@@ -69,47 +66,33 @@ function Link({ made: { kind, name, url, expiresAt } }: { made: Made }): VNode {
 }
 
 function Invite({ kind }: { kind: Made['kind'] }): VNode {
-  const action = useAction();
   const name = useState('');
-  const [role, setRole] = useState<Role>('member');
+  const role = useState<Role>('member');
   const { projects, field } = useProjectChoice();
-  const [use, setUse] = useState('once');
+  const use = useState('once');
   const [made, setMade] = useState<Made>();
   const invite = async (): Promise<void> => {
-    const asked = { kind, name: name[0], role, projects, reusable: use !== 'once' };
+    const asked = { kind, name: name[0], role: role[0], projects, reusable: use[0] !== 'once' };
     setMade(await callSignedIn('invite', 'POST /v1/invite', asked));
     name[1]('');
   };
   return (
-    <section class="card stack">
-      <h2>Invite a {kind}</h2>
-      <Form action={action} does={invite}>
+    <Section title={`Invite a ${kind}`}>
+      <Form verb="Make invitation" look="primary" does={invite}>
         <Field label="Name" text={name} required maxLength={64} {...VERBATIM} />
         <div class="pair">
           {kind === 'person' ? (
-            <Select<Role> label="Role" value={role} options={ROLES} onChange={setRole} />
+            <Select<Role> label="Role" state={role} options={ROLES} />
           ) : (
-            <Select
-              label="For"
-              value={use}
-              options={[
-                ['once', 'One machine'],
-                ['reusable', 'Many runners'],
-              ]}
-              onChange={setUse}
-            />
+            <Select<string> label="For" state={use} options={USES} />
           )}
           {field}
         </div>
-        <Failed problem={action.problem} />
-        <Button action={action} look="primary">
-          Make invitation
-        </Button>
       </Form>
       <div class="stack" role="status">
         {made && <Link made={made} />}
       </div>
-    </section>
+    </Section>
   );
 }
 
@@ -124,7 +107,6 @@ interface EntryProps {
 }
 
 function Entry({ kind, name, id, badge, about, revokedAt, children }: EntryProps): VNode {
-  const action = useAction();
   const whom = kind === 'invitation' ? `the invitation for ${name}` : name;
   const revoke = async (): Promise<void> => {
     await makeSure(`Revoke ${whom}?`, REVOKING[kind], 'Revoke');
@@ -132,28 +114,25 @@ function Entry({ kind, name, id, badge, about, revokedAt, children }: EntryProps
   };
   return (
     <li class="stack">
-      <div class="row">
-        <div>
-          <strong>
-            <Text of={name} />
-          </strong>{' '}
-          {revokedAt ? <Badge tone="grey">Revoked</Badge> : badge}
-          <small>{about}</small>
+      <Acting>
+        <div class="row">
+          <div>
+            <strong>{visible(name)}</strong> {revokedAt ? <Badge tone="grey">Revoked</Badge> : badge}
+            <small>{about}</small>
+          </div>
+          {!revokedAt && (
+            <Button look="danger" label={`Revoke ${whom}`} does={revoke}>
+              Revoke
+            </Button>
+          )}
         </div>
-        {!revokedAt && (
-          <Button action={action} look="danger" label={`Revoke ${whom}`} does={revoke}>
-            Revoke
-          </Button>
-        )}
-      </div>
-      <Failed problem={action.problem} />
+      </Acting>
       {!revokedAt && children}
     </li>
   );
 }
 
 function Access({ person: { name, roles } }: { person: Accounts['people'][number] }): VNode {
-  const action = useAction();
   const projects = [...new Set([...useGoverned(), ...Object.keys(roles)])];
   const [chosen, choose] = useState<Record<string, Role | ''>>(roles);
   const [made, setMade] = useState<Made>();
@@ -167,51 +146,34 @@ function Access({ person: { name, roles } }: { person: Accounts['people'][number
     <details>
       <summary>
         Roles and sign-in
-        <span class="unseen">
-          {' '}
-          of <Text of={name} />
-        </span>
+        <span class="unseen"> of {visible(name)}</span>
       </summary>
-      <Form action={action} does={save}>
-        {projects.map((project) => (
-          <Select<Role | ''>
-            label={`In ${reach(project)}`}
-            value={chosen[project] ?? ''}
-            options={[['', project !== '*' && chosen['*'] ? 'As in all projects' : 'No role'], ...ROLES]}
-            onChange={(role) => choose({ ...chosen, [project]: role })}
-          />
-        ))}
-        <Failed problem={action.problem} />
-        <div class="buttons">
-          <Button action={action}>Save roles</Button>
-          <Button action={action} does={restore}>
-            Restore sign-in
-          </Button>
-        </div>
+      <div class="stack">
+        <Form verb="Save roles" does={save}>
+          {projects.map((project) => (
+            <Select<Role | ''>
+              label={`In ${reach(project)}`}
+              state={[chosen[project], (role) => choose({ ...chosen, [project]: role })]}
+              options={[['', project !== '*' && chosen['*'] ? 'As in all projects' : 'No role'], ...ROLES]}
+            />
+          ))}
+        </Form>
+        <Button does={restore}>Restore sign-in</Button>
         {made && <Link made={made} />}
-      </Form>
+      </div>
     </details>
   );
 }
 
-function List({
-  title,
-  none,
-  children,
-}: {
-  title: string;
-  none: string;
-  children: (accounts: Accounts) => VNode[];
-}): VNode {
+function List({ title, none, children }: { title: string; none: string; children(all: Accounts): VNode[] }): VNode {
   return (
     <Loaded query={useQuery('GET /v1/accounts', {})}>
       {(accounts) => {
         const entries = children(accounts);
         return (
-          <section class="card stack">
-            <h2>{title}</h2>
+          <Section title={title}>
             {entries.length > 0 ? <ul class="rows">{entries}</ul> : <p class="quiet">{none}</p>}
-          </section>
+          </Section>
         );
       }}
     </Loaded>
@@ -243,16 +205,9 @@ export const Machines = (): VNode => (
             kind="machine"
             {...machine}
             badge={<Badge tone={online ? 'green' : 'amber'}>{online ? 'Online' : 'Unreachable'}</Badge>}
-            about={
-              <>
-                {isRunner ? 'Runner for' : 'For'} <Text of={projects.map(reach).join(', ')} />
-                {!online && seenAt && (
-                  <>
-                    , last heard <Age at={seenAt} />
-                  </>
-                )}
-              </>
-            }
+            about={visible(
+              `${isRunner ? 'Runner for' : 'For'} ${projects.map(reach).join(', ')}${online ? '' : lastHeard(seenAt)}`,
+            )}
           />
         ))
       }

@@ -22,13 +22,17 @@ export function go(to: string, how: 'push' | 'replace' = 'push'): void {
   address.set({ url: new URL(location.href), scrollY: 0 });
 }
 
-export function useFilters(): [Record<string, string | undefined>, (changed: Query) => void] {
-  const change = (changed: Query): void => {
+export const useFilters = (): Record<string, string | undefined> =>
+  Object.fromEntries(useCell(address).url.searchParams);
+
+/** One filter, as the state of a control. Changing it returns a list to its first page. */
+export function useFilter(name: string, initial?: string): [string | undefined, (value: string) => void] {
+  const set = (value: string): void => {
     const kept = Object.fromEntries(new URLSearchParams(location.search));
-    history.replaceState(null, '', withQuery(location.pathname, { ...kept, before: undefined, ...changed }));
+    history.replaceState(null, '', withQuery(location.pathname, { ...kept, before: undefined, [name]: value }));
     address.set({ url: new URL(location.href) });
   };
-  return [Object.fromEntries(useCell(address).url.searchParams), change];
+  return [useFilters()[name] ?? initial, set];
 }
 
 export function followLinks(): void {

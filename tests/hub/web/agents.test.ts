@@ -61,7 +61,7 @@ describe.each([
     await see(objection, 'Released once by ada');
     await agent.do(PUSHES);
     expect(await remoteHead()).toBe('try 1');
-    await see(objection, 'The pass was taken by laptop.');
+    await see(objection, `The pass for ${PUSH} was taken by laptop.`);
     await audit(page, 'real-inbox');
 
     await openTab(page, 'Holds');
@@ -158,7 +158,7 @@ it('lets no agent release with curl and every file in the state folder, where a 
   expect(await laptop.pushed()).toBe(false);
 
   await press(page, 'Release for good');
-  await see(page, 'Released for good by ada');
+  await see(page, 'Released by ada');
   await laptop.agent(PUSH);
   expect(await laptop.pushed()).toBe(true);
 }, 400_000);

@@ -34,23 +34,23 @@ it('calls a choice done only once the machine has confirmed it, and shows the lo
   // A release for good leaves the hub's inbox at once, and must still not show as done.
   const objection = card(page, 'codex objects');
   await press(objection, 'Release for 15 min');
-  await see(objection, 'ada chose to release it for a time. It is not confirmed yet.');
+  await see(objection, 'ada chose to release for a time. It is not confirmed yet.');
   await expect.poll(() => laptop.seen.holds[push.id].lifted?.by).toBe('ada');
   await press(objection, 'Release for good');
   await button(objection, 'Clear').waitFor();
-  await see(objection, 'ada chose to release it for good. It is not confirmed yet.');
+  await see(objection, 'ada chose to release for good. It is not confirmed yet.');
   await laptop.confirm();
-  await see(objection, 'Released for good by ada');
+  await see(objection, 'Released by ada');
 
   runner.seen.stop();
-  const pause = card(page, 'pi called a pause');
+  const pause = card(page, 'pi paused the work');
   await press(pause, 'Resume');
   await see(pause, 'build-box is unreachable');
   await see(pause, 'It is not confirmed yet.');
   await audit(page, 'results');
   await runner.confirm();
   await see(pause, 'Resumed by ada');
-  await press(card(page, 'declines the task'), 'Unlock');
+  await press(card(page, 'declined the task'), 'Unlock');
   await see(page, 'ada chose to unlock');
 
   const second = readHold('npm publish');

@@ -25,7 +25,7 @@ describe.each([PHONE, DESKTOP])('on a $name', (size) => {
     await card(page, 'migrations/**').waitFor();
     await at('inbox', 'git push origin HEAD:main');
     await press(page, 'Release once');
-    await at('sign-in-again', 'Sign in to release it once');
+    await at('sign-in-again', 'Sign in to release once');
     await page.keyboard.press('Escape');
     await page.getByRole('link', { name: 'codex objects' }).click();
     await at('item', 'Held on 1 of 1 machine');
