@@ -37,6 +37,7 @@ runs:
       shell: bash
       env:
         INPUT_HUB: ${{ inputs.hub }}
+        HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/hub.sh"
     - name: Install agency-hold
       shell: bash

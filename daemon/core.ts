@@ -13,7 +13,7 @@ import { startNotifying } from './notify.ts';
 import { isBeingCloned } from './project.ts';
 import { Binding } from './projects/binding.ts';
 import { watchProjects } from './projects/watch.ts';
-import type { Team } from './team.ts';
+import { LONE_MACHINE, type Team } from './team.ts';
 
 /** For a request that brings none. */
 export const OWN_ENVIRONMENT = { ...process.env } as Record<string, string>;
@@ -31,8 +31,7 @@ export interface Core {
   runningHost(argv: string[], program: string): string | undefined;
   /** Settles when the holds that files have added are in force. */
   adopting: Promise<unknown>;
-  /** Present once a hub is used. */
-  team?: Team;
+  team: Team;
   exit(): void;
 }
 
@@ -61,6 +60,7 @@ export function createCore(
     holdsFiles,
     runningHost,
     adopting: Promise.resolve(),
+    team: LONE_MACHINE,
     exit,
   };
   // A file brings a record for each author. The gates hear of them all at once.

@@ -13,7 +13,7 @@ import { type Core, createCore } from './core.ts';
 import { keepRunSecrets } from './instances/run-secrets.ts';
 import { memoryKeeper } from './memory.ts';
 import { migrateHolds } from './projects/migrate.ts';
-import { loadTeam } from './requests/hub.ts';
+import { resumeTeam } from './requests/hub.ts';
 import { serve } from './server/connection.ts';
 import { StateFolder } from './server/state-folder.ts';
 
@@ -82,7 +82,7 @@ function keepWatch(core: Core, stateFolder: StateFolder): void {
       void core.ledger.save();
       keepMemory();
       if (core.fleet.live.size > 0) void mend();
-      if (connections > 0 || core.fleet.live.size > 0 || (core.team?.isBusy && existsSync(home)))
+      if (connections > 0 || core.fleet.live.size > 0 || (core.team.isBusy && existsSync(home)))
         lastBusy = performance.now();
       if (performance.now() - lastBusy > (existsSync(home) ? IDLE_MS : Math.min(IDLE_MS, IDLE_WITHOUT_FOLDER_MS)))
         core.exit();
@@ -113,8 +113,7 @@ async function main(): Promise<void> {
   await migrateHolds(core);
   await core.ledger.save();
   await core.fleet.endAbandoned();
-  const { members, all } = core.ledger.state.team;
-  if (members.size > 0 || all) await loadTeam(core);
+  await resumeTeam(core);
   await stateFolder.listen();
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, core.exit);
   // Node would open a debugger on this one, and a file-size limit is a full disk like any other.

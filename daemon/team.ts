@@ -1,4 +1,5 @@
-// What the rest of the daemon asks of `sync/`, which is loaded only for someone who uses a hub.
+// All that the rest of the daemon knows of teams. A lone machine is a team of one, and `sync/` takes its place when a
+// hub is first used.
 
 import type { HubResults, HubView } from '../client/hub-requests.ts';
 import type { Params } from '../client/protocol.ts';
@@ -31,14 +32,11 @@ export interface TeamChoice {
 
 /** `warnings` say how far something has come in the team, and are ready to print. */
 export interface Team {
-  readonly ops: {
-    [O in keyof HubResults]: (params: Params<O>, call: Requester) => HubResults[O] | Promise<HubResults[O]>;
-  };
   /** Whether ending the daemon would lose a sign-in, or strand events. */
   readonly isBusy: boolean;
   /** Joins the project if it is due to, and takes in what the hubs have. `secret` is a runner's. */
   prepare(call: Requester, cwd: string | undefined, secret: string | undefined): Promise<void>;
-  /** Throws if a hold of the team's could not be placed for now. Gives a warning for each that never can be. */
+  /** Before a verdict. Warns of the team's holds that this machine lacks, or throws if it may then call nothing clear. */
   vouchFor(project: string): string[];
   /** For new holds, or a move: waits briefly for the machines that are online, and gives warnings. */
   announce(project: string, holds: PlacedHold[], move?: Move): Promise<string[]>;
@@ -61,3 +59,22 @@ export interface Team {
   /** Of every project, unless one is given. */
   views(project?: string): HubView[];
 }
+
+export type HubOps = {
+  [O in keyof HubResults]: (params: Params<O>, call: Requester) => HubResults[O] | Promise<HubResults[O]>;
+};
+
+export const LONE_MACHINE: Team = {
+  isBusy: false,
+  prepare: async () => {},
+  vouchFor: () => [],
+  announce: async () => [],
+  replace: async () => [],
+  submit: async (left) => ({ left, warnings: [] }),
+  awaitsChoice: () => false,
+  awaitingChoice: () => ({ holds: [], moves: [] }),
+  pause: async () => undefined,
+  stop: async () => undefined,
+  flush: async () => [],
+  views: () => [],
+};

@@ -111,6 +111,7 @@ async function explain(words: string[], { base, json }: CheckFlags): Promise<voi
   if (words.length === 0) throw new Failure("give the text to explain, as in `agency-hold explain -- 'git push'`");
   const text = textOfWords(words);
   const verdict = await withDaemon((client) => client.check(text, { base, explain: true }));
+  await tellAll(verdict.warnings ?? []);
   process.stdout.write(`${json ? plainJson(verdict) : draw(text, verdict).join('\n')}\n`);
   process.exitCode = 0;
 }

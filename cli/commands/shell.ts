@@ -11,6 +11,7 @@ import { findProgram } from '../../platform/files.ts';
 import { distFile } from '../../platform/paths.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
 import { system } from '../../platform/system.ts';
+import { tellAll } from '../../ui/output.ts';
 import { annotationsOf, describeFindings } from '../../ui/verdicts.ts';
 import { exitingTwoOnError } from '../check/exit.ts';
 import { readScript } from '../check/input.ts';
@@ -64,6 +65,8 @@ async function shell(words: string[]): Promise<void> {
   const verdict = await withDaemon((_, connection) =>
     checkCall(new Checker(connection, { ...callerContext(), ...question }), call),
   );
+  // Under --gate, `run` says the same.
+  if (!call.gate) await tellAll(verdict.warnings ?? []);
   if (verdict.verdict === 'held' || (verdict.verdict === 'opaque' && !isGated)) {
     const findings = annotationsOf(verdict) + describeFindings(verdict);
     process.stderr.write(`agency-hold: ${REFUSALS[verdict.verdict]}\n${findings}`);

@@ -1,24 +1,30 @@
 // A hub in this state folder. `hub invite` and `hub revoke` reach it through the daemon, which knows who is a person.
+import { on } from 'node:events';
+import { watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, connect, dial } from '../../client/connection.ts';
 import { locate } from '../../client/locate.ts';
 import type { HubOptions, RunningHub } from '../../hub/server/serve.ts';
 import { Failure } from '../../platform/failure.ts';
+import { SOCKET_NAME } from '../../platform/paths.ts';
 
-const LOOK_AGAIN_MS = 250;
+/** A socket has its name a moment before it listens. */
+const LISTEN_DELAY_MS = 100;
 
 /** Lends the owner's token to the folder's daemon, and to each that follows it, until `signal` aborts. */
 async function lendToken(home: string, { url, localUrl, ownerToken }: RunningHub, signal: AbortSignal): Promise<void> {
+  const changes = on(watch(home, { signal }), 'change', { signal });
   let client = await connect({ home });
   const lend = (): Promise<null> => client.request('hubOwner', { url, localUrl, ownerToken });
   signal.addEventListener('abort', () => client.close());
   await lend();
   const follow = async (): Promise<void> => {
-    for (;;) {
-      await client.closed;
-      await sleep(LOOK_AGAIN_MS, undefined, { signal });
-      // A daemon that a person has stopped stays stopped.
+    // A daemon that a person has stopped stays stopped, so this waits for the next one's socket.
+    for await (const [, name] of changes) {
+      if (name !== SOCKET_NAME) continue;
+      await sleep(LISTEN_DELAY_MS, undefined, { signal });
+      client.close();
       const socket = await dial(home).catch(() => undefined);
       if (socket) client = new Client(socket, home);
       if (signal.aborted) client.close();

@@ -171,12 +171,11 @@ export class RequestContext {
     return this.refresh(place).catch(() => {});
   }
 
-  /** Without a hub, a person's choice is all this machine's to carry out. */
   async submit<Thing extends Hold | Move>(
     things: Thing[],
     choice: TeamChoice,
   ): Promise<{ left: Thing[]; warnings: string[] }> {
-    return this.core.team?.submit(things, choice) ?? { left: things, warnings: [] };
+    return this.core.team.submit(things, choice);
   }
 
   onHangup(cleanUp: () => void): void {

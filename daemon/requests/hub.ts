@@ -2,7 +2,7 @@
 import { type HubResults, hubRequests } from '../../client/hub-requests.ts';
 import type { Op } from '../../client/protocol.ts';
 import type { Core } from '../core.ts';
-import type { Team } from '../team.ts';
+import type { HubOps, Team } from '../team.ts';
 import type { Handlers, RequestContext } from './context.ts';
 
 const GIVES_VERDICT: ReadonlySet<string> = new Set<Op>(['launch', 'check']);
@@ -21,10 +21,21 @@ const NEEDS_NEWS: ReadonlySet<string> = new Set<Op>([
   'hubConfirm',
 ]);
 
-export async function loadTeam(core: Core): Promise<Team> {
-  const { startTeam } = await import('../sync/team.ts');
-  core.team ??= startTeam(core);
-  return core.team;
+let started: Promise<Team & { ops: HubOps }> | undefined;
+
+function loadTeam(core: Core): NonNullable<typeof started> {
+  started ??= import('../sync/team.ts').then(({ startTeam }) => {
+    const team = startTeam(core);
+    core.team = team;
+    return team;
+  });
+  return started;
+}
+
+/** At the daemon's start, for a machine that has joined a hub. */
+export async function resumeTeam(core: Core): Promise<void> {
+  const { members, all } = core.ledger.state.team;
+  if (members.size > 0 || all) await loadTeam(core);
 }
 
 /** Comes before every request. It takes a runner's secret out of the environment that the request brings. */
@@ -36,7 +47,7 @@ export function meetTeam(
   const secret = GIVES_VERDICT.has(op) ? env?.AGENCY_HOLD_HUB?.trim() : undefined;
   delete env?.AGENCY_HOLD_HUB;
   if (secret && !call.inside) return loadTeam(call.core).then((team) => team.prepare(call, cwd, secret));
-  return GIVES_VERDICT.has(op) || NEEDS_NEWS.has(op) ? call.core.team?.prepare(call, cwd, undefined) : undefined;
+  return GIVES_VERDICT.has(op) || NEEDS_NEWS.has(op) ? call.core.team.prepare(call, cwd, undefined) : undefined;
 }
 
 export const hubOps = Object.fromEntries(

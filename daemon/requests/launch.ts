@@ -189,7 +189,7 @@ function launchWarnings(call: RequestContext, { instance: { launch } }: Supervis
     ...(launch.enforce === 'gate' && system.cannotFollowUsers(launch.shim.pid)
       ? [`${OTHER_USERS.problem}; ${OTHER_USERS.fix}`]
       : []),
-    ...(call.core.team?.views(launch.project).flatMap(({ problems }) => problems) ?? []),
+    ...call.core.team.views(launch.project).flatMap(({ problems }) => problems),
     ...(unenforced.length > 0
       ? [
           `the files that hold ${ids(unenforced)} protects are not enforced in this run, except where a command names them`,
@@ -213,7 +213,7 @@ export const launchOps: Handlers<'launch'> = {
     core.ledger.requireIntact('the agent was not started');
     const { transcripts } = readSettings(core.home);
     await call.refresh(place, { env: params.env, base: params.env.AGENCY_HOLD_BASE || undefined });
-    core.team?.vouchFor(project);
+    core.team.vouchFor(project);
     await core.fleet.endAbandoned();
     const resumed = await tasksResumedBy(call, params);
     const carriers = params.conversation ? await carriersOf(core.ledger, params.conversation) : [];

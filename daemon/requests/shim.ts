@@ -9,7 +9,6 @@ import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
-import { forTeam } from './context.ts';
 import { holdView, instanceView, moveView } from './views.ts';
 
 const LAST_FRAME_PATIENCE_MS = 2000;
@@ -103,7 +102,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       leftovers: instance.end?.leftovers ?? [],
       move: move && moveView(call.state, move),
       tally: tallyOf(call.state, instance),
-      ...forTeam(await call.core.team?.flush(launch.project)),
+      warnings: await call.core.team.flush(launch.project),
     };
   },
 };

@@ -1,6 +1,6 @@
 // This machine's key and token at each hub. An agent can read them, which is why they let nothing go.
 import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { machineId, publicKeyText } from '../../client/hub/signing.ts';
 import { errorCode, Failure } from '../../platform/failure.ts';
@@ -8,15 +8,30 @@ import { syncPath } from '../../platform/files.ts';
 
 const VERSION = 1;
 
-interface Entry {
+const inodeOf = (file: string): string => String(statSync(file, { bigint: true }).ino);
+
+interface Secrets {
   /** PKCS #8, as PEM. */
-  key?: string;
-  token?: string;
+  key: string;
+  token: string;
+}
+
+interface Entry extends Partial<Secrets> {
   /** The hub's name for this machine, and the projects that it admits it to. */
   machine?: string;
   projects?: string[];
   /** Who signed in last. */
   person?: string;
+  /** Whether a reusable invitation admitted it, and the digest of each invitation that has. */
+  isRunner?: boolean;
+  invitations?: string[];
+  /** Whether the hub's last answer was that it does not know this key. */
+  isRevoked?: boolean;
+  /** Whether another state folder may have this key too. This one then takes a `successor` before it speaks again. */
+  isCopy?: boolean;
+  successor?: Secrets;
+  /** By project, the last journal record that was sent under the key before this one. */
+  sentBefore?: Record<string, number>;
 }
 
 export interface Credentials {
@@ -35,9 +50,9 @@ export class Keys {
     this.#file = join(home, 'hubs.json');
   }
 
-  /** By the hub's address. */
+  /** By the hub's address. The file names its own inode, which a copy of it does not have. */
   read(): Record<string, Entry> {
-    let stored: { version?: number; hubs?: Record<string, Entry> } | null;
+    let stored: { version?: number; inode?: string; hubs?: Record<string, Entry> } | null;
     try {
       stored = JSON.parse(readFileSync(this.#file, 'utf8'));
     } catch (error) {
@@ -45,8 +60,11 @@ export class Keys {
       const fix = 'restore it, or delete it and join with a new invitation';
       throw new Failure(`cannot read ${this.#file} (${errorCode(error) ?? 'it is no JSON'}); ${fix}`);
     }
-    if (stored?.version === VERSION && stored.hubs) return stored.hubs;
-    throw new Failure(`${this.#file} has a format that this release cannot read; upgrade agency-hold`);
+    if (stored?.version !== VERSION || !stored.hubs)
+      throw new Failure(`${this.#file} has a format that this release cannot read; upgrade agency-hold`);
+    if (stored.inode !== undefined && stored.inode !== inodeOf(this.#file))
+      for (const entry of Object.values(stored.hubs)) Object.assign(entry, { isCopy: true, successor: undefined });
+    return stored.hubs;
   }
 
   change(url: string, change: Entry): void {
@@ -54,7 +72,8 @@ export class Keys {
     hubs[url] = { ...hubs[url], ...change };
     const draft = `${this.#file}.new`;
     try {
-      writeFileSync(draft, `${JSON.stringify({ version: VERSION, hubs })}\n`, { mode: 0o600, flush: true });
+      writeFileSync(draft, '', { mode: 0o600 });
+      writeFileSync(draft, `${JSON.stringify({ version: VERSION, inode: inodeOf(draft), hubs })}\n`, { flush: true });
       renameSync(draft, this.#file);
       syncPath(this.#home);
     } catch (error) {
@@ -64,13 +83,19 @@ export class Keys {
     }
   }
 
-  /** On disk before the hub sees them, so that a join whose reply is lost can be repeated. */
-  make(url: string): Credentials {
-    if (!this.read()[url]?.key) {
-      const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
-      this.change(url, { key, token: randomBytes(32).toString('base64url') });
-    }
-    return this.credentials(url);
+  /**
+   * Has the hub admit this machine's key, or a new one if it has none of its own. A new key is on disk before the hub
+   * sees it, so that a request whose reply is lost can be repeated. `admit` gives what else is to be stored.
+   */
+  async register(url: string, admit: (as: { publicKey: string; token: string }) => Promise<Entry>): Promise<void> {
+    const { key, token, isCopy, successor } = this.read()[url] ?? {};
+    const secrets = (key && token && !isCopy ? { key, token } : successor) ?? {
+      key: generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString(),
+      token: randomBytes(32).toString('base64url'),
+    };
+    this.change(url, { successor: secrets.key === key ? undefined : secrets });
+    const admitted = await admit({ publicKey: publicKeyText(createPrivateKey(secrets.key)), token: secrets.token });
+    this.change(url, { ...admitted, ...secrets, successor: undefined, isCopy: undefined, isRevoked: undefined });
   }
 
   credentials(url: string): Credentials {

@@ -1,16 +1,18 @@
 // One project's tie to its hub, through any number of connections. No verdict waits long for it.
+import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fact } from '../../client/hub/events.ts';
 import { callHub, followHub, HubFailure } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { Hold, Membership } from '../../model/state.ts';
 import { awaitsTelling } from '../../model/team.ts';
-import { errorCode, messageOf } from '../../platform/failure.ts';
+import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
 import { Receiver } from './inbound.ts';
-import type { Keys } from './keys.ts';
+import type { Credentials, Keys } from './keys.ts';
 import { hubIdOf } from './names.ts';
-import { newsBetween } from './outbound.ts';
+import { KEY_IS_SHARED, newsBetween, Sender } from './outbound.ts';
 import { Rows } from './rows.ts';
 import { Session } from './session.ts';
 
@@ -21,6 +23,7 @@ const FIRST_RETRY_MS = 200;
 const LONGEST_RETRY_MS = 8000;
 /** The gate gives up on an answer after 5 s. */
 const PASS_PATIENCE_MS = 2500;
+const ECHO_PATIENCE_MS = 10_000;
 const RESTART = new Error('restart');
 
 /** Whether the work ended in time. */
@@ -44,17 +47,20 @@ export class Link {
   readonly receiver: Receiver;
   /** Present while it is connected. */
   session: Session | undefined;
-  /** Why it is not. */
+  /** Why it is not connected. */
   problem: string | undefined;
   readonly #core: Core;
   readonly #keys: Keys;
+  readonly #credentials: () => Promise<Credentials>;
+  readonly #stream = new EventEmitter().setMaxListeners(0);
   #connection: Connection | undefined;
   #retry: NodeJS.Timeout | undefined;
   #retryMs = FIRST_RETRY_MS;
   #failsQuickly = true;
   #sent: number;
 
-  constructor(core: Core, keys: Keys, hub: string, name: string) {
+  constructor(core: Core, keys: Keys, hub: string, name: string, credentials: () => Promise<Credentials>) {
+    this.#credentials = credentials;
     this.#core = core;
     this.#keys = keys;
     this.rows = new Rows(core.ledger.state, hub, name);
@@ -71,10 +77,14 @@ export class Link {
     return this.#members.flatMap(([, { down }]) => down?.since ?? []).sort()[0];
   }
 
+  /** The number of the last journal record that the hub is known to have been told of. */
+  get sent(): number {
+    return this.session?.sender.sent ?? this.#sent;
+  }
+
   /** What the hub lacks. */
   get queued(): Fact[] {
-    const sent = this.session?.sender.sent ?? this.#sent;
-    return newsBetween(this.#core, this.rows, sent, this.#core.ledger.journal.lastSeq).map(({ fact }) => fact);
+    return newsBetween(this.#core, this.rows, this.sent, this.#core.ledger.journal.lastSeq).map(({ fact }) => fact);
   }
 
   /** Drops the connection that it has, so the next snapshot is for every clone. */
@@ -100,7 +110,7 @@ export class Link {
     clearTimeout(this.#retry);
     this.#connection?.stop.abort(RESTART);
     this.#connection = undefined;
-    this.#sent = this.session?.sender.sent ?? this.#sent;
+    this.#sent = this.sent;
     this.session = undefined;
   }
 
@@ -119,6 +129,17 @@ export class Link {
       connection = this.#connection === connection ? undefined : this.#connection;
     }
     await this.session?.retry();
+  }
+
+  /** Returns when `hasCome` is true of the hub's rows, and the journal has them. It is asked after each message. */
+  async receives(hasCome: () => unknown): Promise<void> {
+    const signal = AbortSignal.timeout(ECHO_PATIENCE_MS);
+    while (!hasCome())
+      await once(this.#stream, 'taken', { signal }).catch(() => {
+        const problem = 'the hub has it, but this machine has not heard back';
+        throw new Failure(`${problem}; see \`agency-hold hub status\``, 'unconfirmed');
+      });
+    await this.session?.journaled;
   }
 
   /** Whether the hub has all that the journal has. */
@@ -161,21 +182,25 @@ export class Link {
 
   async #follow(stop: AbortController, answer: () => void): Promise<void> {
     const { ledger } = this.#core;
-    const as = this.#keys.credentials(this.rows.hub);
+    const { hub, name: project } = this.rows;
+    const as = await this.#credentials();
+    const sentBefore = this.#keys.read()[hub]?.sentBefore?.[project];
     let session: Session | undefined;
-    for await (const message of followHub(
-      as,
-      'POST /v1/sync',
-      { project: this.rows.name, ...this.#known() },
-      stop.signal,
-    )) {
+    for await (const message of followHub(as, 'POST /v1/sync', { project, ...this.#known() }, stop.signal)) {
       stop.signal.throwIfAborted();
       const isSnapshot = session === undefined;
-      session ??= new Session(this.#core, this.rows, this.receiver, as, message.acked ?? 0, stop);
+      session ??= new Session(
+        this.#core,
+        this.rows,
+        this.receiver,
+        new Sender(this.#core, this.rows, as, message.acked ?? 0, sentBefore),
+        stop,
+      );
       const taking = session.take(message);
       this.session = session;
       answer();
       if (isSnapshot) {
+        this.#learn('isRevoked', false);
         // Whoever waits for the journal also finds the record that it was reached.
         session.journaled = taking.then(() => {
           if (stop.signal.aborted) return;
@@ -185,7 +210,16 @@ export class Link {
         });
       }
       await taking;
+      this.#stream.emit('taken');
     }
+  }
+
+  /** Stores what the hub has said of this machine's key. If the disk takes nothing, the hub will say it again. */
+  #learn(fact: 'isRevoked' | 'isCopy', value: boolean): void {
+    const { hub } = this.rows;
+    orElse(undefined, () => {
+      if (this.#keys.read()[hub]?.[fact] !== value) this.#keys.change(hub, { [fact]: value });
+    });
   }
 
   #lose(connection: Connection, error: unknown): void {
@@ -197,6 +231,8 @@ export class Link {
     if (this.session && lasted > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
     this.#failsQuickly = wasCut || lasted < QUICK_MS;
     this.close();
+    if (errorCode(cause) === 'unauthorized') this.#learn('isRevoked', true);
+    if (cause === KEY_IS_SHARED) this.#learn('isCopy', true);
     const isRefusal = cause instanceof HubFailure && cause.code !== 'unreachable';
     this.#noteDown(isRefusal ? `the hub at ${this.rows.hub} says: ${cause.message}` : messageOf(cause));
     // At random, so that a hub that comes back does not get all its machines at once.

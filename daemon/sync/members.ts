@@ -1,14 +1,15 @@
 // Joining and leaving, and the link of each project that is joined.
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { publicKeyText } from '../../client/hub/signing.ts';
+import { callHub } from '../../client/hub/http.ts';
 import type { Params } from '../../client/protocol.ts';
 import type { Author } from '../../model/records.ts';
-import { Failure, factsOf, failureFrom, isFailure } from '../../platform/failure.ts';
+import { errorCode, Failure, factsOf, failureFrom, isFailure } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
 import { originOf } from '../project.ts';
 import { brief } from '../words/phrases.ts';
-import type { Keys } from './keys.ts';
+import type { Credentials, Keys } from './keys.ts';
 import { Link, within } from './link.ts';
 import { ownName, projectName, readInvitation } from './names.ts';
 import { askHub } from './people.ts';
@@ -16,12 +17,17 @@ import { askHub } from './people.ts';
 const FIRST_PATIENCE_MS = 15_000;
 const LEAVE_PATIENCE_MS = 3000;
 
+export const REVOKED_RUNNER =
+  'the hub has revoked this runner; set AGENCY_HOLD_HUB to a new invitation from `agency-hold hub invite --machine NAME --reusable`';
+
 const admits = (projects: string[], name: string): boolean => projects.includes('*') || projects.includes(name);
 
 export class Members {
   readonly #core: Core;
   readonly #keys: Keys;
   readonly #links = new Map<string, Link>();
+  /** By hub, the request under way that gives a copied state folder its own key. */
+  readonly #separations = new Map<string, Promise<void>>();
 
   constructor(core: Core, keys: Keys) {
     this.#core = core;
@@ -37,8 +43,9 @@ export class Members {
   linkOf(project: string): Link | undefined {
     const member = this.#core.ledger.state.team.members.get(project);
     if (!member) return undefined;
-    const key = `${member.hub} ${member.name}`;
-    const link = this.#links.get(key) ?? new Link(this.#core, this.#keys, member.hub, member.name);
+    const { hub, name } = member;
+    const key = `${hub} ${name}`;
+    const link = this.#links.get(key) ?? new Link(this.#core, this.#keys, hub, name, () => this.#credentials(hub));
     this.#links.set(key, link);
     return link;
   }
@@ -69,14 +76,22 @@ export class Members {
     }
   }
 
-  /** Throws unless the project has had the hub's holds, now or before. */
+  /** Joins with the secret `AGENCY_HOLD_HUB`. Throws unless the project has had the hub's holds, now or before. */
   async joinAsRunner(project: string, given: string, by: () => Author): Promise<void> {
     const { members } = this.#core.ledger.state.team;
     try {
       const { url, secret } = readInvitation(given, 'it');
-      if (this.#memberAt(project, url)?.hasReached) return;
+      const member = members.get(project);
+      if (member?.hasReached && !(await this.#takesSecret(project, url, secret))) return;
       const author = by();
-      const [origin, projects] = [await projectName(project), await this.#admit(url, secret)];
+      const origin = await projectName(project);
+      const projects = await this.#admit(url, secret).catch((error: unknown) => {
+        // While the hub is away, a runner goes on with the holds that it has, whichever secret it is given.
+        const isAway = isFailure(error) && errorCode(error.cause) === 'unreachable';
+        if (!(isAway && member?.hasReached && member.hub === url) || this.#keys.read()[url]?.isRevoked) throw error;
+      });
+      if (!projects) return;
+      if (member && member.hub !== url) await this.leave(project, author);
       // A runner has no --as, so an invitation to one project names it.
       const [only, other] = projects.filter((each) => each !== '*');
       const name =
@@ -97,6 +112,19 @@ export class Members {
     }
   }
 
+  /** Whether a project that has had its hub's holds joins again with this secret. */
+  async #takesSecret(project: string, url: string, secret: string | undefined): Promise<boolean> {
+    const link = this.linkOf(project) as Link;
+    await link.catchUp();
+    const { isRunner, isRevoked, invitations = [] } = this.#keys.read()[link.rows.hub] ?? {};
+    // A person's own machine keeps its hub and its name, whatever is in its environment.
+    if (!isRunner) this.#memberAt(project, url);
+    const isNew = secret !== undefined && !invitations.includes(hash('sha256', secret));
+    if (isNew && (isRunner || isRevoked)) return true;
+    if (isRevoked) throw new Failure(REVOKED_RUNNER);
+    return false;
+  }
+
   /**
    * After `hub join --all`, a project joins when it is first used. One with no origin has no name that another machine
    * shares, so it joins only a hub on this machine, and only once it has an instance or a hold.
@@ -111,7 +139,7 @@ export class Members {
       this.#enter(project, all.hub, name, all.by);
   }
 
-  /** Gives warnings. */
+  /** Gives a warning if the hub could not be told. */
   async leave(project: string, by: Author): Promise<string[]> {
     const link = this.linkOf(project);
     if (!link) return [];
@@ -146,24 +174,52 @@ export class Members {
     throw new Failure(`this project has joined the hub at ${member.hub}; run \`agency-hold hub leave\` first`, 'usage');
   }
 
+  /** A copied state folder first becomes a machine of its own, so that neither copy speaks for the other. */
+  async #credentials(hub: string): Promise<Credentials> {
+    if (this.#keys.read()[hub]?.isCopy && !this.#separations.has(hub))
+      this.#separations.set(
+        hub,
+        this.#separate(hub).finally(() => this.#separations.delete(hub)),
+      );
+    await this.#separations.get(hub);
+    return this.#keys.credentials(hub);
+  }
+
+  async #separate(hub: string): Promise<void> {
+    const shared = this.#keys.credentials(hub);
+    const links = this.links.filter(({ rows }) => rows.hub === hub);
+    for (const link of links) link.session?.fail(new Failure('this machine is taking a new key'));
+    await this.#keys.register(hub, async (as) => {
+      const { name } = await callHub(shared, 'POST /v1/separate', as);
+      const change = `so it is now the machine ${brief(name)} at ${hub}; its original is counted until it is revoked`;
+      this.#core.ledger.fault(`this state folder is a copy, or was restored from one, ${change}`);
+      return { machine: name, sentBefore: this.#sentTo(hub) };
+    });
+  }
+
+  #sentTo(hub: string): Record<string, number> {
+    return Object.fromEntries(this.links.flatMap(({ rows, sent }) => (rows.hub === hub ? [[rows.name, sent]] : [])));
+  }
+
   /** Gives the projects that the machine may join. */
   async #admit(url: string, invitation: string | undefined): Promise<string[]> {
-    if (invitation === undefined) {
-      const known = this.#keys.read()[url]?.projects;
-      if (known) return known;
-      throw new Failure(
-        `${url} has not admitted this machine; give a whole invitation, with the part after #`,
-        'usage',
-      );
-    }
-    const { key, token } = this.#keys.make(url);
-    const { name, projects } = await askHub({ url }, 'POST /v1/join', {
-      invitation,
-      publicKey: publicKeyText(key),
-      token,
-    });
-    this.#keys.change(url, { machine: name, projects });
-    return projects;
+    await this.#separations.get(url)?.catch(() => {});
+    const { isCopy, invitations = [] } = this.#keys.read()[url] ?? {};
+    if (invitation !== undefined)
+      await this.#keys.register(url, async (as) => {
+        const { name, projects, isRunner } = await askHub({ url }, 'POST /v1/join', { invitation, ...as });
+        const used = [...new Set([...invitations, hash('sha256', invitation)])];
+        return {
+          machine: name,
+          projects,
+          isRunner,
+          invitations: used,
+          ...(isCopy && { sentBefore: this.#sentTo(url) }),
+        };
+      });
+    const projects = this.#keys.read()[url]?.projects;
+    if (projects) return projects;
+    throw new Failure(`${url} has not admitted this machine; give a whole invitation, with the part after #`, 'usage');
   }
 
   #enter(project: string, hub: string, name: string, by: Author): Link {

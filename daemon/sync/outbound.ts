@@ -21,6 +21,8 @@ import { portableRunOf } from './run-row.ts';
 const BATCH_BYTES = LIMITS.bodyBytes / 4;
 const ENVELOPE_BYTES = 2000;
 
+export const KEY_IS_SHARED = new Failure('a copy of this state folder has used the same key');
+
 type News = Pick<MachineEvent, 'seq' | 'at' | 'fact' | 'states'>;
 
 export function scrubberFor({ binding }: Core, { clones }: Rows): Scrubber {
@@ -49,7 +51,7 @@ export function newsBetween(core: Core, rows: Rows, after: number, last: number)
     .recordsWhere(first, last, (line) => quoted.some((path) => line.includes(path)))
     .flatMap((record) => {
       const { seq, at } = record;
-      const since = joinedAt.get(('project' in record && record.project) || '');
+      const since = 'project' in record && record.project ? joinedAt.get(record.project) : undefined;
       if (seq < (since ?? 0)) return [];
       const news = newsOf(source, record, since !== undefined);
       return news ? { seq, at, ...maskedForTeam(news) } : [];
@@ -58,23 +60,25 @@ export function newsBetween(core: Core, rows: Rows, after: number, last: number)
 
 /** Lasts as long as one connection. */
 export class Sender {
-  /** The number of the last record that is dealt with. */
+  readonly as: Credentials;
+  /** The number of the last journal record that was sent, or had no news. */
   sent: number;
+  /** The number of the hub's last event from this machine. */
   #acked: number;
   readonly #core: Core;
   readonly #rows: Rows;
-  readonly #as: Credentials;
   /** The holds and moves that the hub has been sent, and those whose end it has been told of. */
   readonly #shared = new Set<string>();
   readonly #claimed = new Set<string>();
 
-  constructor(core: Core, rows: Rows, as: Credentials, acked: number) {
+  constructor(core: Core, rows: Rows, as: Credentials, acked: number, sentBefore = 0) {
     this.#core = core;
     this.#rows = rows;
-    this.#as = as;
+    this.as = as;
     this.#acked = acked;
-    // A journal that was put back from a backup ends before that. What it has open is then sent as lacking.
-    this.sent = Math.min(acked, core.ledger.journal.lastSeq);
+    // A journal that was restored from a backup may end before the hub's last event. Its events are then numbered on
+    // from the hub's, and `#nameWhatLacks` finds the holds and moves among the records that were skipped.
+    this.sent = Math.min(Math.max(acked, sentBefore), core.ledger.journal.lastSeq);
   }
 
   /** Returns when the hub has all that the journal has. One call at a time. */
@@ -95,7 +99,7 @@ export class Sender {
     }
   }
 
-  /** Takes as many as fit off the list. */
+  /** Removes from `news` as many as fit in one request, and sends them. */
   async #sendBatch(news: News[], signal: AbortSignal): Promise<void> {
     const { name: project, clones } = this.#rows;
     const fault = (what: string): void => this.#core.ledger.fault(what, { project: clones[0] });
@@ -106,7 +110,7 @@ export class Sender {
       const { fact, seq } = next;
       const size = (): number => Buffer.byteLength(JSON.stringify(next)) + ENVELOPE_BYTES;
       const carried = fact.kind === 'hold' || fact.kind === 'move' ? fact.holds : [];
-      // Those that are left off lack at the hub, and so follow one by one.
+      // An event that is too large goes without its holds. `#nameWhatLacks` then sends each in an event of its own.
       if (size() > LIMITS.eventBytes || carried.length > LIMITS.idsInRecord)
         carried.splice(fact.kind === 'hold' ? 1 : 0);
       for (const { id } of fact.kind === 'move' ? [fact.move, ...carried] : carried) this.#shared.add(id);
@@ -118,19 +122,24 @@ export class Sender {
       }
       const number = Math.max(seq, prev + 1);
       events.push(
-        signEvent({ v: EVENT_VERSION, project, machine: this.#as.id, prev, ...next, seq: number }, this.#as.key),
+        signEvent({ v: EVENT_VERSION, project, machine: this.as.id, prev, ...next, seq: number }, this.as.key),
       );
       bytes += size();
       prev = number;
     }
-    const { acked, unread } = await callHub(this.#as, 'POST /v1/events', { project, events }, { signal });
+    const { acked, unread, isKeyShared } = await callHub(this.as, 'POST /v1/events', { project, events }, { signal });
+    if (isKeyShared) throw KEY_IS_SHARED;
     if (acked < prev) throw new Failure('the hub has lost events that it had taken');
     this.#acked = prev;
     if (unread.length > 0)
       fault(`the hub cannot read record ${unread.join(', ')}, so the team lacks it; upgrade the hub`);
   }
 
-  /** What was open before the join, or came from a hub that has since lost it; and what it forgot was let go. */
+  /**
+   * Journals a `hub-share` record, which is then sent like any other, for each difference from the hub's rows:
+   * - a hold or move that is open here and unknown there, because it is older than the join or the hub has lost it;
+   * - one that was let go here and is open there with no claim, because the hub has lost the release.
+   */
   #nameWhatLacks(): void {
     const { ledger } = this.#core;
     const rows = this.#rows;
@@ -140,14 +149,14 @@ export class Sender {
     for (const move of moves)
       if (!rows.of(move) && isNew(this.#shared, hubIdOf(move)))
         ledger.note({ kind: 'hub-share', project: move.made.project, move: move.made.id });
-    // A move brings its holds.
+    // A move's event carries its holds, so those events go first, and the next call sees which holds are still missing.
     if (this.sent < ledger.journal.lastSeq) return;
     for (const hold of holds)
       if (!rows.of(hold) && isNew(this.#shared, hubIdOf(hold)) && !whyKept(hold))
         ledger.note({ kind: 'hub-share', project: hold.project, hold: hold.placed.id });
-    // A person who has chosen since has turned the claim down.
+    // A person's choice that came after this machine let go has turned the claim down.
     const isDue = (row: Row, at: string | undefined): boolean =>
-      at !== undefined && (row.choice?.at ?? '') < at && isNew(this.#claimed, row.id);
+      at !== undefined && (!row.choice || row.choice.at < at) && isNew(this.#claimed, row.id);
     for (const row of rows.all.filter((each) => isOpenRow(each) && !each.claim)) {
       for (const { project, placed, released } of 'value' in row ? rows.holdsHere(row.id, clones) : [])
         if (isDue(row, released?.at)) ledger.note({ kind: 'hub-share', project, hold: placed.id, claim: true });

@@ -1,10 +1,10 @@
 // Who may speak to a hub as a person: those who have signed in, and the owner of a hub in this state folder.
 // Their tokens are in this daemon's memory alone, and every use comes after a check that the caller is a person.
 
+import { EventEmitter, once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { maskedRequest } from '../../client/hub/door.ts';
 import { callHub, type HubAddress, HubFailure } from '../../client/hub/http.ts';
 import { SIGN_IN_MS } from '../../client/hub/limits.ts';
@@ -41,12 +41,13 @@ export function askHub<Name extends Exclude<RouteName, StreamName>>(
   return callHub(hub, route, maskedRequest(route, params)).catch((error: unknown) => {
     if (!(error instanceof HubFailure)) throw error;
     const fix = error.code === 'unreachable' ? '; check that it is running, and try again' : '';
-    throw new Failure(brief(error.message, 1000) + fix, CODES[error.code]);
+    throw Object.assign(new Failure(brief(error.message, 1000) + fix, CODES[error.code]), { cause: error });
   });
 }
 
 export class People {
-  readonly owners = new Set<Params<'hubOwner'>>();
+  readonly #owners = new Set<Params<'hubOwner'>>();
+  readonly #arrivals = new EventEmitter().setMaxListeners(0);
   readonly #signIns = new Map<string, SignIn>();
   readonly #home: string;
   readonly #keys: Keys;
@@ -88,11 +89,18 @@ export class People {
     return signIns.map(({ name }) => name);
   }
 
+  /** Gives the function that takes the owner's token back. */
+  addOwner(owner: Params<'hubOwner'>): () => void {
+    this.#owners.add(owner);
+    this.#arrivals.emit('owner');
+    return () => this.#owners.delete(owner);
+  }
+
   /** Whoever may manage accounts: the owner of this folder's hub, unless the project's is another, else an admin. */
   async manager(joined: string | undefined): Promise<HubAddress> {
-    const deadline = performance.now() + (existsSync(join(this.#home, 'hub')) ? OWNER_PATIENCE_MS : 0);
-    while (this.owners.size === 0 && this.signIns.length === 0 && performance.now() < deadline) await sleep(25);
-    const owners = [...this.owners].map(({ url, localUrl, ownerToken }) => ({
+    if (this.#owners.size === 0 && this.signIns.length === 0 && existsSync(join(this.#home, 'hub')))
+      await once(this.#arrivals, 'owner', { signal: AbortSignal.timeout(OWNER_PATIENCE_MS) }).catch(() => {});
+    const owners = [...this.#owners].map(({ url, localUrl, ownerToken }) => ({
       hub: url,
       url: localUrl,
       token: ownerToken,
@@ -105,7 +113,7 @@ export class People {
   }
 
   #onlyHub(): string {
-    const urls = new Set([...Object.keys(this.#keys.read()), ...[...this.owners].map(({ url }) => url)]);
+    const urls = new Set([...Object.keys(this.#keys.read()), ...[...this.#owners].map(({ url }) => url)]);
     const [url, other] = urls;
     if (url !== undefined && other === undefined) return url;
     const fix = 'give your invitation, or run this in a project that has joined one';

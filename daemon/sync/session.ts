@@ -9,7 +9,7 @@ import type { Core } from '../core.ts';
 import type { Receiver } from './inbound.ts';
 import type { Credentials } from './keys.ts';
 import { carryOut } from './orders.ts';
-import { Sender, scrubberFor } from './outbound.ts';
+import { type Sender, scrubberFor } from './outbound.ts';
 import { readingOf } from './portable.ts';
 import { isOpenRow, type Rows } from './rows.ts';
 
@@ -52,19 +52,21 @@ export class Session {
   readonly #stop: AbortController;
   readonly #orders = new Set<string>();
   readonly #outcomes: Report['outcomes'] = [];
+  /** The holds whose reading the hub has been sent. */
   readonly #told = new Set<string>();
-  /** The positions that are in the journal, and that are true in every instance. */
+  /** The hub's last position that the journal has. */
   #taken = 0;
+  /** The hub's last position that every instance here enforces. */
   #applied = 0;
   #soon: NodeJS.Timeout | undefined;
 
-  constructor(core: Core, rows: Rows, receiver: Receiver, as: Credentials, acked: number, stop: AbortController) {
+  constructor(core: Core, rows: Rows, receiver: Receiver, sender: Sender, stop: AbortController) {
     this.#core = core;
     this.#rows = rows;
     this.#receiver = receiver;
-    this.as = as;
+    this.as = sender.as;
     this.#stop = stop;
-    this.sender = new Sender(core, rows, as, acked);
+    this.sender = sender;
     const heartbeat = setInterval(
       () => void this.retry().then(() => Promise.all([this.#confirm(), this.send()])),
       HEARTBEAT_MS,
@@ -114,6 +116,7 @@ export class Session {
     return this.journaled;
   }
 
+  /** Makes what the journal has taken true in every instance, and then reports how far that has come. */
   async #confirm(): Promise<void> {
     const { fleet, ledger } = this.#core;
     const { unconfirmed } = this.#receiver;
@@ -137,6 +140,7 @@ export class Session {
     await this.#report();
   }
 
+  /** Reports the applied position, the holds that do not bind here, new readings, and what became of orders. */
   async #tell(): Promise<void> {
     const rows = this.#rows;
     const { clones, name: project } = rows;
@@ -146,13 +150,16 @@ export class Session {
     for (const row of [...rows.holds.values()].filter(isOpenRow)) {
       const copies = rows.holdsHere(row.id, clones);
       const taker = copies.find(({ fromTeam }) => fromTeam && !fromTeam.isOffer && fromTeam.id === row.pass?.id);
-      // A hub that was restored from a backup would give it out again.
+      // The hub has forgotten that this machine took the pass, as after a restore, and would give it out again.
       if (taker && row.pass && !row.pass.takenBy)
         await callHub(this.as, 'POST /v1/pass', { project, hold: row.id, pass: row.pass.id, attempt: taker.placed.id });
       const why = copies.some(({ released }) => released)
         ? 'it was released there'
         : this.#receiver.unplaced.get(row.id)?.why;
       if (why !== undefined) unplaced[row.id] = scrub.line(why);
+      // A name that cannot be read stops nothing, so the team sees the hold as dormant and can repair it.
+      if (why !== undefined && !row.reading && this.#receiver.unplaced.get(row.id)?.isLasting)
+        readings.push({ hold: row.id, reading: { dormant: true, summary: [], whyDormant: scrub.line(why) } });
       const reading =
         copies[0] && !this.#told.has(row.id) && (row.reading?.dormant ?? true) && readingOf(copies[0], scrub);
       if (reading && !(row.reading && reading.dormant)) readings.push({ hold: row.id, reading });

@@ -9,13 +9,13 @@ import { Failure, messageOf } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
-import type { Requester, Team } from '../team.ts';
+import type { HubOps, Requester, Team } from '../team.ts';
 import { brief } from '../words/phrases.ts';
-import { Choices, echoed } from './choices.ts';
+import { Choices } from './choices.ts';
 import { coverageSentence, downSentence, ONLINE_PATIENCE_MS } from './coverage.ts';
 import { Keys } from './keys.ts';
 import type { Link } from './link.ts';
-import { Members } from './members.ts';
+import { Members, REVOKED_RUNNER } from './members.ts';
 import { hubIdOf } from './names.ts';
 import { askHub, People } from './people.ts';
 import { whyKept } from './portable.ts';
@@ -44,27 +44,28 @@ function keptWarnings(holds: Hold[]): string[] {
 }
 
 function unplacedWarnings({ receiver, rows }: Link): string[] {
-  return [...receiver.unplaced].map(
-    ([id, { why }]) =>
-      `the team's hold ${shortId(id)} (${brief(rows.holds.get(id)?.value ?? '', 100)}) does not bind here: ${why}`,
-  );
+  return [...receiver.unplaced].map(([id, { why }]) => {
+    const name = rows.holds.get(id)?.value;
+    return `the team's hold ${shortId(id)}${name ? ` (${brief(name, 100)})` : ''} does not bind here: ${why}`;
+  });
 }
 
 const events = (count: number): string => (count === 1 ? '1 event is' : `${count} events are`);
 
-export function startTeam(core: Core): Team {
+export function startTeam(core: Core): Team & { ops: HubOps } {
   const { ledger, fleet, home } = core;
   const { state } = ledger;
   const keys = new Keys(home);
   const members = new Members(core, keys);
   const people = new People(home, keys);
   const choices = new Choices(state, members, people);
+  /** When each link last had a new hold or move, which may not have reached its hub. */
   const stranded = new Map<Link, number>();
 
   ledger.subscribe((record) => {
-    const link = members.linkOf(('project' in record && record.project) || '');
+    const link = 'project' in record && record.project ? members.linkOf(record.project) : undefined;
     if (record.kind === 'hold' || record.kind === 'move') {
-      // Its holds may be another project's.
+      // A hold that is placed from one project may bind another, so every link looks at the record.
       for (const each of members.links) void each.session?.send();
       if (link) stranded.set(link, performance.now());
     } else if (record.kind === 'refusal') link?.session?.sendSoon();
@@ -131,7 +132,7 @@ export function startTeam(core: Core): Team {
     return [...kept, ...new Set(sentences)];
   }
 
-  const ops: Team['ops'] = {
+  const ops: HubOps = {
     async hubJoin(params, call) {
       const by = call.person();
       const { project } = call.place(params.cwd);
@@ -190,7 +191,7 @@ export function startTeam(core: Core): Team {
       }
       const last = done.at(-1);
       if (last === undefined) return { confirmed: [], warnings: [] };
-      await echoed(link, () => !claimsOf(link).some(({ id }) => id === last));
+      await link.receives(() => !claimsOf(link).some(({ id }) => id === last));
       const reach = await coverageSentence(link, last, 'confirmed', performance.now() + ONLINE_PATIENCE_MS);
       return { confirmed: claims.filter(({ id }) => done.includes(id)), warnings: [reach] };
     },
@@ -207,8 +208,7 @@ export function startTeam(core: Core): Team {
 
     hubOwner(owner, call) {
       call.person();
-      people.owners.add(owner);
-      call.onHangup(() => people.owners.delete(owner));
+      call.onHangup(people.addOwner(owner));
       return null;
     },
   };
@@ -231,9 +231,16 @@ export function startTeam(core: Core): Team {
     },
     vouchFor(project) {
       const link = members.linkOf(project);
-      const warnings = link ? unplacedWarnings(link) : [];
-      if ([...(link?.receiver.unplaced.values() ?? [])].every(({ isLasting }) => isLasting)) return warnings;
-      throw new Failure(`nothing can be called clear, because ${warnings.join('; ')}`);
+      if (!link) return [];
+      const { isRunner, isRevoked } =
+        (link.session ? undefined : orElse(undefined, () => keys.read()[link.rows.hub])) ?? {};
+      if (isRunner && isRevoked) throw new Failure(`nothing may run, because ${REVOKED_RUNNER}`);
+      const warnings = unplacedWarnings(link);
+      if ([...link.receiver.unplaced.values()].some(({ isLasting }) => !isLasting))
+        throw new Failure(`nothing can be called clear, because ${warnings.join('; ')}`);
+      if (link.session) return warnings;
+      const lacking = state.team.members.get(project)?.hasReached ? "may lack the team's latest" : "lacks the team's";
+      return [`this machine ${lacking} holds: ${downSentence(link)}`, ...warnings];
     },
     async flush(project) {
       const link = members.linkOf(project);

@@ -14,6 +14,7 @@ import {
   setRoles,
 } from '../store/accounts.ts';
 import { confirmClaims, giveOrder, letGo, placeHold, replaceHold, takePass, uphold } from '../store/choices.ts';
+import { admitCopy, isKeyShared } from '../store/copies.ts';
 import { takeEvents, takeReplies } from '../store/events.ts';
 import { leave, membersOf, putAway } from '../store/members.ts';
 import { ProjectChange, rowsOf } from '../store/project.ts';
@@ -65,7 +66,8 @@ export const HANDLERS: Handlers<RouteName> = {
   async 'POST /v1/events'(params, { hub, caller }) {
     const { taken, ...reply } = await takeEvents(hub.db, caller, params);
     hub.metrics.events.inc(taken);
-    return reply;
+    const isShared = taken < params.events.length && (await isKeyShared(hub.db, caller, params, reply.acked));
+    return { ...reply, isKeyShared: isShared || undefined };
   },
   async 'POST /v1/applied'(params, { hub, caller }) {
     const { project, position, unplaced, readings, outcomes } = params;
@@ -76,6 +78,7 @@ export const HANDLERS: Handlers<RouteName> = {
   },
   'POST /v1/pass': (params, { hub, caller }) =>
     ProjectChange.run(hub.db, params.project, (change) => takePass(change, caller, params)),
+  'POST /v1/separate': (params, { hub, caller }) => admitCopy(hub.accounts, caller, params),
   async 'POST /v1/leave'({ project }, { hub, caller }) {
     await leave(hub.db, project, caller.id);
     return {};

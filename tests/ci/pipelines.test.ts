@@ -48,6 +48,15 @@ describe('the GitHub Action', () => {
     expect(world.read('deployed')).toBe('');
   });
 
+  it("says that a fork's request lacks the team's holds", async () => {
+    const { world } = await requestCheckout(unprivileged);
+    const event = { pull_request: { head: { repo: { full_name: 'stranger/app' } } } };
+    const job = createJob(world, { event });
+    expect(await job.useAction()).toMatchObject({ code: 0, log: expect.stringMatching(/^::warning::.*a fork/m) });
+    event.pull_request = undefined;
+    expect((await job.useAction()).log).not.toContain('fork');
+  });
+
   it.each(['a merge queue', 'its input'])('takes the base from %s', async (source) => {
     const { world, base } = await requestCheckout(unprivileged);
     const [event, inputs] =

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { id, projectName as project, reading, signedEvent } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import * as view from '../views.ts';
+import { ACCOUNT_ROUTES } from './accounts.ts';
 import { item, none, type Route } from './route.ts';
 
 const knownIds = z.array(id).max(LIMITS.knownIds);
@@ -18,11 +19,11 @@ export const MACHINE_ROUTES = {
   },
   'POST /v1/events': {
     about:
-      "Takes a machine's events, each only after the one that it names as `prev`. `unread` ones are kept, and change nothing.",
+      "Takes a machine's events, each only after the one that it names as `prev`. `unread` ones are kept, and change nothing. `isKeyShared` says that some were not taken because a copy of the machine has used their numbers.",
     access: 'machine',
     role: 'member',
     request: z.object({ project, events: z.array(signedEvent).max(LIMITS.eventsInBatch) }),
-    response: z.object({ acked: z.int(), unread: z.array(z.int()) }),
+    response: z.object({ acked: z.int(), unread: z.array(z.int()), isKeyShared: z.boolean().optional() }),
   },
   'POST /v1/applied': {
     about: 'A machine has journaled and enforced all up to `position`, but for `unplaced`. It is also the heartbeat.',
@@ -50,6 +51,13 @@ export const MACHINE_ROUTES = {
     role: 'member',
     request: z.object({ project, hold: id, pass: id, attempt: id }),
     response: z.object({ granted: z.boolean(), hold: view.teamHold }),
+  },
+  'POST /v1/separate': {
+    about:
+      "Admits a copy of the caller's state folder as a machine of its own. Revoking the caller's name revokes it too.",
+    access: 'machine',
+    request: ACCOUNT_ROUTES['POST /v1/join'].request.omit({ invitation: true }),
+    response: z.object({ name: z.string() }),
   },
   'POST /v1/leave': {
     about: 'The machine no longer follows the project. Its holds and moves stay.',
