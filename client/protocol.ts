@@ -2,7 +2,9 @@
 //   request  {v, id, op, params, pid, expires, atTerminal}
 //   reply    {id, ok: true, result} or {id, ok: false, error: {message, exit, code}}
 //   event    {event, …}
+
 import * as z from 'zod';
+import { HOLD_KINDS, MOVE_KINDS } from '../model/kinds.ts';
 import type { FailureFacts } from '../platform/failure.ts';
 import { HONORS, OFFERS } from '../platform/pure/arms.ts';
 import { type HubResults, type HubView, hubRequests } from './hub-requests.ts';
@@ -30,7 +32,7 @@ const MAX_TEXT_LENGTH = 1 << 20;
 const text = z.string().max(MAX_TEXT_LENGTH, 'is over 1 MB; shorten it, or name a file that has it');
 const cwd = z.string().startsWith('/');
 const env = z.record(z.string(), z.string());
-const holdSpec = z.strictObject({ kind: z.enum(['command', 'path', 'host', 'tool']), value: text });
+const holdSpec = z.strictObject({ kind: z.enum(HOLD_KINDS), value: text });
 const target = { cwd, id: z.string().optional() };
 const flag = z.boolean().optional();
 const score = z.literal([1, 2, 3, 4, 5], 'must be a whole number from 1 to 5').optional();
@@ -98,7 +100,7 @@ export const requests = {
   move: z.strictObject({
     ...target,
     env,
-    kind: z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke']),
+    kind: z.enum(MOVE_KINDS),
     text: text.optional(),
     options: z.array(text).optional(),
     holds: z.array(holdSpec).optional(),

@@ -1,5 +1,6 @@
 import type { DaemonFacts, Results } from '../client/protocol.ts';
 import type { CommandView, GitState, InstanceRecord, InstanceState, InstanceView, Shown } from '../client/views.ts';
+import { exitStatus } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { armMarks } from '../platform/pure/arms.ts';
 import { shellLine } from '../platform/pure/quote.ts';
@@ -26,8 +27,7 @@ function weakness(instance: InstanceView): string | undefined {
 }
 
 function ending({ endedAt, exit, endedBy }: InstanceView): string | undefined {
-  const how = exit?.signal ?? (exit?.code === undefined ? undefined : `exit ${exit.code}`);
-  return endedAt && [localTime(endedAt), endedBy && `by ${endedBy}`, how].filter(Boolean).join(', ');
+  return endedAt && [localTime(endedAt), endedBy && `by ${endedBy}`, exitStatus(exit)].filter(Boolean).join(', ');
 }
 
 function instanceLines(instance: InstanceView): Line[] {
