@@ -5,6 +5,7 @@ import { holdSpecs } from '../client/api.ts';
 import type { Params, Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
 import type { HoldSpec } from '../model/hold.ts';
+import { standing } from '../model/phrases.ts';
 import { WELLNESS_TOOLS } from '../wellness/tools.ts';
 import { HONOR_NOTES } from './offers.ts';
 import type { Run } from './run-file.ts';
@@ -43,8 +44,14 @@ async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, context: Tool
 }
 
 function describeStatus({ instance, holds, open }: Results['contact']): string {
-  const held = holds.map(({ id, state, summary, reason, dormant, arm }) => {
-    return `- ${id} (${dormant ? 'dormant, so it stops nothing yet' : arm ? `yours, --honor ${arm.honor}` : state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
+  const held = holds.map((hold) => {
+    const { id, summary, reason, dormant, arm } = hold;
+    const state = dormant
+      ? 'dormant, so it stops nothing yet'
+      : arm
+        ? `yours, --honor ${arm.honor}`
+        : standing(hold, String);
+    return `- ${id} (${state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
   });
   const moves = open.map((move) => `- ${move.id} ${move.kind}${move.text ? `: ${move.text}` : ''}`);
   return [

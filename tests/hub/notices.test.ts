@@ -108,7 +108,7 @@ describe.each(DATABASES)('on %s', (database) => {
       await titlesAfter(() => machine.send(machine.event(launchOf(instance), { states }))),
       await after({ kind: 'hold', holds: Array.from({ length: 6 }, () => holdOn('make')) }),
     ]).toEqual([
-      ['pi objected'],
+      ['pi objects'],
       [],
       [],
       [],
