@@ -1,6 +1,7 @@
 // What a waiting item means, in the words of a one-line notice.
 
 import type { InboxItem, InstanceView } from '../client/views.ts';
+import { isOpenMove, isTransition } from '../model/move-rules.ts';
 import { AUTHORS, moveDid } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
@@ -11,8 +12,7 @@ export const KEY_HINT = 'Ctrl-] opens the inbox';
 
 /** Whether work stands still until a person deals with it. */
 export function blocks({ move }: InboxItem): boolean {
-  if (move?.honor === 'record') return false;
-  return move !== undefined && !move.resolution && move.kind !== 'dissent' && move.kind !== 'archive' && !move.approach;
+  return move !== undefined && isOpenMove(move) && isTransition(move);
 }
 
 /** Whether it ends this run, so that there is nothing to ask a person. */

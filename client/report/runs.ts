@@ -1,5 +1,6 @@
 // Folds journal records into a row for each run. A run is kept only until it has ended and its last answer has come.
 
+import { isTransition } from '../../model/move-rules.ts';
 import type { JournalRecord, PlacedHold, RecordOf } from '../../model/records.ts';
 import { COUNTERS, type Counter, type RunRow } from '../../platform/pure/report/row.ts';
 
@@ -121,12 +122,13 @@ export class Runs {
     this.counts(run, at);
   }
 
-  private move(run: Run, { id, at, by, move, approach, holds, unplaced = [], honor }: RecordOf<'move'>): void {
+  private move(run: Run, made: RecordOf<'move'>): void {
+    const { id, at, by, move, holds, unplaced = [] } = made;
     if (by.kind !== 'agent' || move === 'flag' || move === 'revoke' || !this.counts(run, at)) return;
     add(run, `moves.${move}`);
     if (unplaced.length > 0) add(run, 'holds.unplaced', unplaced.length);
     this.name(run, holds);
-    if (move !== 'dissent' && !approach && honor !== 'record') {
+    if (isTransition({ made })) {
       add(run, 'transitions.promised');
       this.promised.set(id, run);
       run.unfinished++;

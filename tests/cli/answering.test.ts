@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { namedOption } from '../../client/views.ts';
+import { optionNamed } from '../../model/move-rules.ts';
 import { warmWorld } from '../support/warm-world.ts';
 import { createWorld } from '../support/world.ts';
 import { expectOneLineError, reaches } from './support.ts';
@@ -14,7 +14,7 @@ test.each([
   [['1', '3', '5'], '2', '3'],
   [[], '2', undefined],
 ])('of %j, the answer %j names %j', (options, answer, named) => {
-  expect(namedOption(options, answer)).toBe(named);
+  expect(options[optionNamed(options, answer) - 1]).toBe(named);
 });
 
 test('an answer by number, and a status that puts what waits first and folds what has ended', async () => {

@@ -1,7 +1,8 @@
 // What a person can do about an item, and the request that does it.
 
 import type { Client } from '../../client/connection.ts';
-import { type InboxItem, namedOption } from '../../client/views.ts';
+import type { InboxItem } from '../../client/views.ts';
+import { optionNamed } from '../../model/move-rules.ts';
 import { ACTIONS, type ChoiceKind, RESUME_A_FLAG } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { capital } from '../../platform/pure/text.ts';
@@ -48,8 +49,8 @@ export function optionsOf({ move, actions }: InboxItem): Choice[] {
 
 /** The option that a typed line names, as `agency-hold answer` would read it. */
 export function typedOption(item: InboxItem, line: string): Choice | undefined {
-  const named = namedOption(item.move?.options ?? [], line);
-  return optionsOf(item).find(({ text }) => text === named);
+  const number = optionNamed(item.move?.options ?? [], line);
+  return number === undefined ? undefined : optionsOf(item)[number - 1];
 }
 
 /** The item's choices other than those options. A flag takes no free text. */
