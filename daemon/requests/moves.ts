@@ -79,7 +79,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     const { kind, text, options = [] } = params;
     const approach = kind === 'decline' && params.approach === true;
     const elsewhere =
-      kind === 'pause' && !call.inside && !params.freeze && (await call.core.team?.pause(call, params, text));
+      kind === 'pause' && !call.inside && !params.freeze && (await call.core.team.pause(call, params, text));
     if (elsewhere)
       return {
         ...elsewhere,
@@ -123,7 +123,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
     if (isTransition(move)) await fleet.settle(move, call.callers);
     else if (placed && !move.made.honor)
       ledger.note({ kind: 'settle', ...where, move: move.made.id, report: placed.report });
-    const reach = (move.made.honor ? [] : await call.core.team?.announce(where.project, holds, move)) ?? [];
+    const reach = move.made.honor ? [] : await call.core.team.announce(where.project, holds, move);
     const warnings = placed?.warnings ?? [];
     const message = [moveMessage(call.state, move, warnings), ...reach.map((each) => `Team: ${each}`)].join('\n');
     if (exit !== undefined) throw failureFrom({ message, exit, code: 'hold-not-placed' });

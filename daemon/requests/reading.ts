@@ -109,7 +109,7 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
     const shown = lookUp(call.state.instances, ids)
       .filter(({ launch }) => all || launch.project === place.project)
       .sort((a, b) => a.launch.seq - b.launch.seq);
-    const hubs = call.core.team?.views(all ? undefined : place.project) ?? [];
+    const hubs = call.core.team.views(all ? undefined : place.project);
     return {
       warnings: unsupervisedHosts(call.core, all ? undefined : place.project),
       problems: [...(await problems(call, place, shown)), ...hubs.flatMap((hub) => hub.problems)],
