@@ -1,45 +1,28 @@
-// Whether a person's partial release (`--once`, `--for`) lets a matched action through.
+// Whether a person's release (`--once`, `--for`) lets a matched action through. Only `decide` asks.
 
 import { isHonored } from '../model/arms.ts';
 import { isPast, later } from '../model/moment.ts';
 import { allSteps, holdStanding, openSteps, stepTexts } from '../model/pass.ts';
-import type { Admission, Moment, ProcessId } from '../model/records.ts';
-import type { Hold, State } from '../model/state.ts';
-import type { Match } from './types.ts';
+import type { Admission, Moment } from '../model/records.ts';
+import type { Hold } from '../model/state.ts';
+import type { Attempt, Decision, Releases } from './attempt.ts';
+import type { Examination, Match, Step, Subject } from './types.ts';
 
 const ONE_EDIT_MS = 1000;
 const MAY_REPEAT =
   'a person has released it for one time, but here it may run more often, and the runs cannot be counted. ' +
   'Write it once, in plain words, outside any loop, or ask the person for `release --for`';
 
-export interface Attempt {
-  /** `foresight` is a look ahead, by `check` or a hook: the action will be judged again, so it uses nothing up. */
-  layer: 'exec' | 'effect' | 'tool' | 'foresight';
-  /** Which later execs will be judged, if not all: those of programs that are found on PATH, or none. */
-  sees?: 'stand-ins' | 'nothing';
-  instance?: string;
-  /** Its text, if the agent itself gave that to its shell. */
-  line?: string;
-  /** The caller and its ancestors, nearest first. */
-  lineage(): ProcessId[];
-  /** How far an admission by this caller's effect may reach. */
-  reach(): Admission['reach'];
-}
-
-export interface Ruling {
-  refused: Match[];
-  /** What the attempt uses up if it goes ahead. That must be on disk first. */
-  admitted: { hold: Hold; match: Match; steps: number[]; admission?: Admission }[];
-}
+type Ruling = Pick<Decision, 'refused' | 'uses'>;
 
 /** One command or effect, with each step of one hold that it may be. */
-interface Deed {
+interface MatchedAction {
   matches: [Match, ...Match[]];
   steps: number[];
 }
 
 function depthOf({ process: { pid, start } }: Admission, attempt: Attempt): number {
-  return attempt.lineage().findIndex((process) => process.pid === pid && process.start === start);
+  return attempt.lineage?.().findIndex((process) => process.pid === pid && process.start === start) ?? -1;
 }
 
 function covers(admission: Admission, attempt: Attempt, now: Moment): boolean {
@@ -63,8 +46,8 @@ function completesRedirect(admission: Admission, attempt: Attempt, now: Moment):
 }
 
 /** A command that is written just as one of the steps is that step, though a wider one covers it too. */
-function deedsOf(hold: Hold, matches: Match[], open: number[]): Deed[] {
-  const groups = new Map<string, Deed['matches']>();
+function actionsOf(hold: Hold, matches: Match[], open: number[]): MatchedAction[] {
+  const groups = new Map<string, MatchedAction['matches']>();
   for (const match of matches) {
     const key = JSON.stringify([match.recognised, match.place, match.laterExec]);
     const group = groups.get(key);
@@ -83,10 +66,10 @@ function isCountedLater({ laterExec, byPath }: Match, { sees }: Attempt): boolea
   return laterExec && sees !== 'nothing' && !(sees === 'stand-ins' && byPath);
 }
 
-/** The steps that the deeds may do more than one time. Deeds that use other steps as well count as the last of them. */
-function repeatedSteps(deeds: Deed[]): Set<number> {
+/** The steps that the actions may do more than one time. Actions that use other steps as well count as the last of them. */
+function repeatedSteps(actions: MatchedAction[]): Set<number> {
   const [seen, repeated] = [new Set<number>(), new Set<number>()];
-  for (const { matches, steps } of deeds) {
+  for (const { matches, steps } of actions) {
     const step = Math.max(...steps);
     for (const match of matches.filter((each) => each.step === matches[0].step && !each.isPart)) {
       if (match.repeats || seen.has(step)) repeated.add(step);
@@ -104,26 +87,26 @@ function reachOfExec(matches: Match[]): Admission['reach'] {
 }
 
 function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment): Ruling {
-  const ruling: Ruling = { refused: [], admitted: [] };
-  // One process may launch several instances.
+  const ruling: Ruling = { refused: [], uses: [] };
+  // One process may launch several instances, so an admission counts only in the instance that it was made for.
   const admitted = (hold.admitted ?? []).filter(({ instance }) => instance === (attempt.instance ?? instance));
   const around = admitted.filter((each) => covers(each, attempt, now));
   const redirected = admitted.filter((each) => completesRedirect(each, attempt, now));
   const open = [...openSteps(hold, now), ...redirected.flatMap(({ steps }) => steps)];
   const used = new Set<number>();
   const direct: Match[] = [];
-  const deeds = deedsOf(hold, matches, open);
+  const actions = actionsOf(hold, matches, open);
   // A later step may repeat an earlier one, as `git push --tags` is also a `git push`.
   const isOpen = (steps: number[]): boolean =>
     open.includes(Math.max(...steps)) && steps.every((step) => open.includes(step) || hold.pass?.steps.includes(step));
-  const opening = deeds.flatMap(({ steps }) => (isOpen(steps) ? steps : []));
+  const opening = actions.flatMap(({ steps }) => (isOpen(steps) ? steps : []));
   // One file call may have several matches, such as both ends of a rename.
-  const repeated = repeatedSteps(attempt.layer === 'exec' || attempt.layer === 'foresight' ? deeds : []);
-  for (const { matches: own, steps } of deeds) {
+  const repeated = repeatedSteps(attempt.layer === 'exec' || attempt.layer === 'foresight' ? actions : []);
+  for (const { matches: own, steps } of actions) {
     const [match] = own;
     if (around.some((each) => steps.some((step) => each.steps.includes(step)))) continue;
     const isCounted = isCountedLater(match, attempt);
-    // The line that this exec completes has been looked at for repeats, and showed more than the exec does.
+    // If this exec is part of an admitted line, that line was already checked for repeats.
     const isForeseen = redirected.some(
       (each) => each.reach === 'line' && steps.every((step) => each.steps.includes(step)),
     );
@@ -142,34 +125,69 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
     if (!around.some(({ released }) => steps.every((step) => released.includes(step)))) ruling.refused.push(...own);
   }
   if (!direct[0]) return ruling;
-  const process = attempt.layer === 'tool' ? undefined : attempt.lineage()[0];
+  const process = attempt.lineage?.()[0];
   const admission = process && {
     process: { pid: process.pid, start: process.start },
-    reach: attempt.layer === 'exec' ? reachOfExec(direct) : attempt.reach(),
+    reach: attempt.layer === 'exec' ? reachOfExec(direct) : (attempt.reach?.() ?? 'tree'),
     since: now,
     retriable: (attempt.layer === 'exec' && direct.every(({ retriable }) => retriable)) || undefined,
   };
-  ruling.admitted.push({ hold, match: direct[0], steps: [...used], admission });
+  ruling.uses.push({ hold, match: direct[0], steps: [...used], admission });
   return ruling;
 }
 
-/** `letThrough` is what only a weaker arm keeps from being refused. */
-export function rule(state: State, matches: Match[], attempt: Attempt, now: Moment): Ruling & { letThrough: Match[] } {
+function rule(matches: Match[], attempt: Attempt, { state, now }: Releases): Ruling & Pick<Decision, 'letThrough'> {
   const rulings = [...new Set(matches.map(({ holdId }) => holdId))].flatMap((holdId): Ruling[] => {
     const own = matches.filter((match) => match.holdId === holdId);
     const hold = state.holds.get(holdId);
-    if (!hold) return [{ refused: own, admitted: [] }];
-    const standing = holdStanding(hold, now);
-    return standing === 'released' || standing === 'lifted' ? [] : [ruleOnHold(hold, own, attempt, now)];
+    const standing = hold && holdStanding(hold, now());
+    if (standing === 'released' || standing === 'lifted') return [];
+    // A built-in hold has no pass, and no pass is for work that began before its hold.
+    return [hold && attempt.layer !== 'running' ? ruleOnHold(hold, own, attempt, now()) : { refused: own, uses: [] }];
   });
   const held = rulings.flatMap(({ refused }) => refused);
   const stops = ({ holdId }: Match): boolean => {
-    const hold = state.holds.get(holdId);
-    return !hold || isHonored(hold.placed, attempt.line);
+    const placed = state.holds.get(holdId)?.placed;
+    return !placed?.arm || isHonored(placed, attempt.line?.());
   };
+  const uses = rulings.flatMap((ruling) => ruling.uses);
+  return { refused: held.filter(stops), letThrough: held.filter((match) => !stops(match)), uses };
+}
+
+/** For `check` and `explain`: the doubts and the tree without the holds that a person has lifted. */
+function stillShown(found: Examination[], refused: Match[], attempt: Attempt, releases: Releases): Partial<Decision> {
+  const doubts = found.flatMap((each) => each.doubts);
+  const anyAction = { recognised: 'anything', why: 'doubt', certain: false, laterExec: true, repeats: true };
+  const doubted = [...new Set(doubts.flatMap(({ holdIds }) => holdIds))].map((holdId) => ({ holdId, ...anyAction }));
+  const standing = new Set([...refused, ...rule(doubted, attempt, releases).refused].map(({ holdId }) => holdId));
+  // A ruling may reword why a match is refused, so matches are compared without that.
+  const isRefused = ({ holdId, step, recognised }: Match): boolean =>
+    refused.some((each) => each.holdId === holdId && each.step === step && each.recognised === recognised);
+  const pruned = (step: Step): Step => ({
+    ...step,
+    matches: step.matches.filter(isRefused),
+    children: step.children.map(pruned),
+  });
   return {
-    refused: held.filter(stops),
-    letThrough: held.filter((match) => !stops(match)),
-    admitted: rulings.flatMap(({ admitted }) => admitted),
+    doubts: doubts.filter(({ holdIds }) => holdIds.some((holdId) => standing.has(holdId))),
+    tree: found.flatMap(({ tree }) => tree.map(pruned)),
   };
+}
+
+export function applyReleases(
+  found: Map<Subject, Examination>,
+  attempt: Attempt,
+  releases: Releases,
+): Partial<Decision> {
+  let matches = [...found.values()].flatMap((each) => each.matches);
+  let ruling = rule(matches, attempt.layer === 'tool' ? { ...attempt, layer: 'foresight' } : attempt, releases);
+  if (attempt.layer === 'foresight')
+    return { ...ruling, matched: matches, ...stillShown([...found.values()], ruling.refused, attempt, releases) };
+  // What a later layer will judge again was only looked at. The rest of a tool call uses up its pass now.
+  if (attempt.layer === 'tool' && ruling.refused.length === 0) {
+    const last = [...found].flatMap(([{ layer }, each]) => (attempt.lastSeen?.includes(layer) ? each.matches : []));
+    matches = last.map((match) => ({ ...match, laterExec: false }));
+    ruling = rule(matches, attempt, releases);
+  }
+  return { ...ruling, matched: matches };
 }

@@ -1,303 +1,82 @@
-// The one decision. Every layer, and `check` and `explain`, come here.
-// Only knowledge gives clear. Where the subject is about to run, doubt that no later layer will settle refuses it.
-// It changes nothing and runs none of the agent's code; all that it knows of the machine comes through `world`.
-import { basename } from 'node:path';
-import picomatch from 'picomatch';
-import { parseArgv, parseText } from '../parser/parse.ts';
-import { known, showWords } from '../parser/words.ts';
-import { isShellName } from '../platform/pure/shell-argv.ts';
-import { showHost } from './effects/hosts.ts';
-import { connectionFindings, socketFindings } from './effects/match-effects.ts';
-import { isUnixSocket } from './effects/sockets.ts';
-import { absolute } from './locations.ts';
-import { REMEDIES, stepOf } from './match/evidence.ts';
-import { inputsOf, openFile } from './match/exec-input.ts';
-import { isHandOffProgram } from './match/hand-offs.ts';
-import type { HoldSet } from './match/hold-set.ts';
-import { isInterpreter } from './match/interpreters.ts';
-import { isText, linkNames } from './match/program-files.ts';
-import { ScriptsRead } from './match/scripts-read.ts';
-import { runnerOf } from './match/surroundings.ts';
-import { Walk } from './match/walk.ts';
-import { formsOfProgram } from './name-forms.ts';
-import { isGitsOwnStep, isMovingTree } from './programs/git/own-steps.ts';
-import type {
-  DecideOptions,
-  Decision,
-  Environment,
-  FileOperation,
-  Match,
-  Step,
-  Subject,
-  TracedDoubt,
-  World,
-} from './types.ts';
-import { WorldFailure } from './world-failure.ts';
+// The one verdict. Every layer, and `check` and `explain`, come here, and nothing changes the answer afterwards.
+// It changes nothing and runs none of the agent's code. A new kind of subject goes in examine.ts, and a new exemption
+// in exemptions.ts.
+import { applyReleases } from './admission.ts';
+import type { Attempt, Decision, Holds, Places, Releases } from './attempt.ts';
+import { incidentalKind } from './callers/incidental.ts';
+import { conclude } from './examine.ts';
+import { exemptionOf, isExcused, isHostsPrompt } from './exemptions.ts';
+import { examineEverywhere } from './other-projects.ts';
+import type { Examination, Subject, World } from './types.ts';
 
-type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
-
-const DEFAULT_DEADLINE_MS = 800;
-const OPERATION_WORDS: Partial<Record<FileOperation, string>> = {
-  'rename-from': 'move',
-  'rename-onto': 'replace',
-  link: 'link to',
-  mode: 'change the mode of',
+const ALLOWED: Decision = {
+  refused: [],
+  matched: [],
+  letThrough: [],
+  uses: [],
+  watched: [],
+  doubts: [],
+  tree: [],
+  neverMatches: false,
 };
 
-export function conclude(matches: Match[], rest: Partial<Decision> = {}): Decision {
-  const { doubts = [], tree = [], neverMatches = false, timedOut = false } = rest;
-  const verdict = matches.length > 0 ? 'held' : doubts.length > 0 ? 'doubt' : 'clear';
-  return { ...rest, verdict, matches, doubts, tree, neverMatches, timedOut };
+export async function decide(
+  attempt: Attempt,
+  holds: Holds,
+  releases: Releases,
+  places: Places,
+  world: World,
+): Promise<Decision> {
+  const exemption = exemptionOf(attempt, places, world);
+  // A host's housekeeping may carry a line into a sandbox, so a standstill still applies to it.
+  if (exemption && exemption !== 'housekeeping') return { ...ALLOWED, exemption };
+
+  const found = new Map<Subject, Examination>();
+  for (const subject of exemption ? [] : attempt.subjects())
+    found.set(subject, await findMatches(subject, attempt, holds, releases, places, world));
+  const all = [...found.values()];
+  const watched = isHostsPrompt(attempt) ? [] : all.flatMap((each) => each.watched ?? []);
+  const allowed = { ...ALLOWED, exemption, watched, neverMatches: all[0]?.neverMatches ?? false };
+
+  const subject = all.findIndex(({ matches }) => matches.length > 0);
+  const isMatched = subject >= 0;
+  const meetsStandstill = attempt.meetsStandstill?.();
+  // No hold, not even one on `node`, takes the moves away.
+  if ((isMatched || meetsStandstill) && attempt.isOnlyMoves?.()) return { ...allowed, exemption: 'move' };
+  if (meetsStandstill) return { ...ALLOWED, refusal: 'standstill' };
+  if (!isMatched && attempt.layer !== 'foresight') return allowed;
+
+  const ruled = { ...allowed, ...applyReleases(found, attempt, releases), incidental: incidentalKind(attempt, world) };
+  return { ...ruled, subject, ...refusalOf(ruled) };
 }
 
-/** Doubt refuses in the name of each hold that it concerns, so that releasing those holds frees it. */
-function asMatches(doubts: TracedDoubt[], seenBy: TracedDoubt['seenBy'], besides: Match[]): Match[] {
-  const byHold = new Map<string, Match>();
-  const matched = new Set(besides.map(({ holdId }) => holdId));
-  for (const { holdIds, refusal, place } of doubts.filter((doubt) => doubt.seenBy === seenBy).reverse()) {
-    for (const holdId of holdIds)
-      if (refusal && !matched.has(holdId))
-        byHold.set(holdId, {
-          holdId,
-          ...refusal,
-          certain: false,
-          laterExec: false,
-          repeats: seenBy === 'nothing',
-          place,
-        });
-  }
-  return [...byHold.values()];
+function refusalOf({ refused, uses, incidental }: Decision): Partial<Decision> {
+  if (incidental === 'cache' && uses.length > 0) return { refusal: 'kept pass' };
+  if (refused.length > 0) return { refusal: refused.every(({ doubt }) => doubt) ? 'doubt' : 'held' };
+  const untaken = uses.flatMap(({ hold, match }) => (hold.fromTeam?.isOffer ? match : []));
+  return untaken.length > 0 ? { refusal: 'untaken pass', refused: untaken } : {};
 }
 
-/** Where doubt becomes allow or refuse. A subject that is only checked keeps all of it as doubt. */
-function settle(matches: Match[], doubts: TracedDoubt[], isEnforced: boolean, rest: Partial<Decision> = {}): Decision {
-  if (!isEnforced) return conclude(matches, { ...rest, doubts });
-  const refusing = [...matches, ...asMatches(doubts, 'nothing', matches)];
-  return conclude(refusing, { ...rest, doubts, watched: asMatches(doubts, 'watching', refusing) });
-}
-
-/** A ruling may reword why a match is refused. */
-function isSameMatch(one: Match, other: Match): boolean {
-  return one.holdId === other.holdId && one.step === other.step && one.recognised === other.recognised;
-}
-
-/** The decision without the holds that a person has lifted. `binding` gives those of the matches that still count. */
-export function withoutLifted(decision: Decision, binding: (matches: Match[]) => Match[]): Decision {
-  const matches = binding(decision.matches);
-  const doubted = [...new Set(decision.doubts.flatMap(({ holdIds }) => holdIds))];
-  const inDoubt = binding(
-    doubted.map((holdId) => ({ holdId, recognised: '', why: '', certain: false, laterExec: true, repeats: true })),
+/** What one subject matches among the holds of every project, before any release is applied. */
+async function findMatches(
+  subject: Subject,
+  attempt: Attempt,
+  holds: Holds,
+  releases: Releases,
+  places: Places,
+  world: World,
+): Promise<Examination> {
+  if (attempt.watchedFor) return conclude(attempt.watchedFor());
+  let found = await examineEverywhere(subject, attempt, holds, places, world);
+  const mayBeAboutInput = found.matches.some(({ certain, doubt }) => !certain && doubt !== 'failure');
+  if (subject.layer === 'exec' && subject.isPiped && mayBeAboutInput && attempt.shells)
+    found = await examineEverywhere({ ...subject, shells: attempt.shells() }, attempt, holds, places, world);
+  const matches = found.matches.filter(
+    (match) => !isExcused(match, releases.state.holds.get(match.holdId), subject, found, attempt, places),
   );
-  const standing = new Set([...matches, ...inDoubt].map(({ holdId }) => holdId));
-  const pruned = (step: Step): Step => ({
-    ...step,
-    matches: step.matches.filter((match) => matches.some((each) => isSameMatch(each, match))),
-    children: step.children.map(pruned),
-  });
-  const doubts = decision.doubts.filter(({ holdIds }) => holdIds.some((holdId) => standing.has(holdId)));
-  return conclude(matches, { ...decision, doubts, tree: decision.tree.map(pruned) });
-}
-
-/** Adds the doubt that belongs to no single command: a script that could not be read, and what there was no time for. */
-function noteUnread({ evidence, timedOut }: Walk, scripts: ScriptsRead, set: HoldSet, recognised: string): void {
-  for (const { message: why } of scripts.failures) {
-    evidence.leaveOpen(why, undefined);
-    const refusal = { recognised, why, remedy: REMEDIES.failure };
-    evidence.doubt(set.commands.scripts, { reason: why, seenBy: 'nothing', refusal });
-  }
-  if (!timedOut) return;
-  const sourced = [...scripts.texts.values()].flatMap((text) => set.mentions.sourcedIn(text));
-  evidence.doubt(sourced, outOfTime(recognised));
-}
-
-function outOfTime(recognised: string): Omit<TracedDoubt, 'holdIds'> {
-  const why = 'there was no time to judge the rest';
-  return { reason: why, seenBy: 'nothing', refusal: { recognised, why, remedy: REMEDIES.length } };
-}
-
-function concludeWalk(walk: Walk, isEnforced: boolean, rest: Partial<Decision>): Decision {
-  const { evidence, timedOut, reach } = walk;
-  const unseen = new Set(evidence.doubts.flatMap(({ seenBy, holdIds }) => (seenBy === 'nothing' ? holdIds : [])));
-  const deferred = new Set(evidence.deferred.map(({ holdId, step }) => `${holdId} ${step}`));
-  for (const match of evidence.matches)
-    if (unseen.has(match.holdId) || deferred.has(`${match.holdId} ${match.step}`)) match.repeats = true;
-  return settle(evidence.matches, evidence.doubts, isEnforced, { timedOut, reached: reach.reached, ...rest });
-}
-
-function direct(
-  recognised: string,
-  found: { holdId: string; why: string; certain?: boolean; step?: number }[],
-): Decision {
-  const byHold = new Map(found.map((each) => [`${each.holdId} ${each.step}`, each]));
-  return conclude(
-    [...byHold.values()].map(({ holdId, why, certain = true, step }) => ({
-      holdId,
-      step,
-      recognised,
-      why,
-      certain,
-      laterExec: false,
-    })),
-  );
-}
-
-function decideText(subject: Layer<'text'>, set: HoldSet, world: World, options: DecideOptions): Decision {
-  const { text, cwd, env, mode, file } = subject;
-  const gated = mode === 'gate';
-  const home: Environment = env.HOME === undefined ? {} : { HOME: env.HOME };
-  const scripts = new ScriptsRead(world, gated ? set.mentions : undefined);
-  scripts.texts.set(file, text);
-  const context = { cwd, env: mode === 'check' ? home : env, file, ...scripts.context, deadline: options.deadline };
-  const walk = new Walk(set, world, { ...options, gated, context, scripts });
-  const tree = walk.line(parseText(text, context), { env, branch: false, later: false, trail: [] });
-  noteUnread(walk, scripts, set, describe(subject));
-  return concludeWalk(walk, isEnforced(subject, options), { tree: options.explain ? tree : [] });
-}
-
-function canNeverMatch(path: string, names: string[], set: HoldSet, world: World): boolean {
-  if (names.some((name) => isShellName(name) || isHandOffProgram(name) || /^(busy|toy)box$/.test(name))) return false;
-  if (set.isEmpty) return true;
-  if (names.some((name) => set.heldNames.has(name) || set.lines.hasClue(name))) return false;
-  if (names.some(isInterpreter) || set.commands.find({ names, path }).length > 0) return false;
-  // A script may source a held one, or become a copy of it.
-  if (set.commands.scripts.length > 0 && isText(path, world)) return false;
-  const grammar = set.grammars.find(names)?.grammar;
-  if (set.formerGrammars.find(names, grammar).length > 0) return false;
-  return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);
-}
-
-/** A pipe that is held shows only in the text of a shell above its reader. Until that is given, any pipe may be one. */
-function heldPipesInto(subject: Layer<'exec'>, set: HoldSet, world: World, { deadline }: DecideOptions): Match[] {
-  const { argv, cwd, env, isPiped, shells } = subject;
-  if (!isPiped || !set.mindsSurroundings) return [];
-  const [reader] = parseArgv(argv.map(known), { cwd, deadline }).invocations;
-  const runner = reader?.children.length === 0 ? runnerOf(reader, 'pipe') : undefined;
-  const piped = set.commands.all.filter(({ into }) => into !== undefined && into === runner);
-  if (piped.length === 0) return [];
-  if (!shells) {
-    const why = 'it cannot be told what the pipe carries';
-    return direct(
-      describe(subject),
-      piped.map(({ holdId, step }) => ({ holdId, step, why, certain: false })),
-    ).matches;
-  }
-  const found = shells.flatMap((shell) => {
-    const scripts = new ScriptsRead(world);
-    const context = { cwd: shell.cwd, env, ...scripts.context, deadline };
-    const walk = new Walk(set, world, { gated: false, context, scripts, deadline });
-    walk.line(parseArgv(shell.argv.map(known), context), { env, branch: false, later: false, trail: [] });
-    return walk.evidence.matches.filter((match) =>
-      piped.some(({ holdId, step }) => match.holdId === holdId && match.step === step),
-    );
-  });
-  return direct(
-    describe(subject),
-    found.map((match) => ({ ...match, why: `it runs the output of \`${match.recognised}\`` })),
-  ).matches;
-}
-
-function decideExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: DecideOptions): Decision {
-  const { argv, cwd, env, file, launch } = subject;
-  if (isGitsOwnStep({ file, argv }, subject.callers)) return conclude([]);
-  const given = absolute(subject.path, cwd) ?? file;
-  // A path such as /proc/self/fd/3, or one in a host's own mounts, means another file to us.
-  const path = world.realPath(given) === file || !world.stat(file) ? given : file;
-  const calledAs = basename(argv[0] ?? '').replace(/^-/, '');
-  const names = [...new Set([...linkNames(path, world), ...formsOfProgram(basename(given), given, world), calledAs])];
-  const neverMatches = canNeverMatch(path, names, set, world);
-  const carries = (): boolean =>
-    argv.slice(1).some((word) => set.mentions.programsIn(word).length > 0 || set.lines.hasClue(word));
-  if (neverMatches && !options.explain && !carries()) return conclude([], { neverMatches });
-
-  const pipes = heldPipesInto(subject, set, world, options);
-  if (pipes.length > 0) return conclude(pipes);
-  const { inputs, timedOut } = inputsOf(subject, world, options.deadline);
-  // What a shell or a script starts comes here again. Any other program is the last to show what it was given.
-  const isShell = names.some(isShellName) || isText(path, world);
-  const scripts = new ScriptsRead(world, names.some(isHandOffProgram) ? undefined : set.mentions);
-  scripts.texts.set(undefined, argv.join(' '));
-  const context = { cwd, env, ...(!launch && scripts.context), deadline: options.deadline };
-  const walk = new Walk(set, world, { ...options, gated: true, context, scripts });
-  const tree: Step[] = [];
-  const args = argv.slice(1).map((word) => openFile(word, subject.descriptors, world) ?? word);
-  // A multi-call program goes by argv[0], and any other by its file.
-  const programs = names.indexOf(calledAs) > 0 ? [path, calledAs] : [path];
-  for (const [program, stdin] of programs.flatMap((each) => inputs.map((input) => [each, input] as const))) {
-    if (walk.evidence.matches.length > 0) break;
-    const parsed = parseArgv([program, ...args].map(known), { ...context, stdin });
-    const shownAs = basename(program) === calledAs ? argv[0] : undefined;
-    tree.push(
-      ...walk.line(parsed, { env, branch: false, later: false, root: parsed.invocations[0], shownAs, trail: [] }),
-    );
-  }
-  noteUnread(walk, scripts, set, describe(subject));
-  if (walk.timedOut && (!isShell || names.some(isHandOffProgram)))
-    walk.evidence.doubt(set.commands.all, outOfTime(describe(subject)));
-  const rest = { tree: options.explain ? tree : [], neverMatches, timedOut: timedOut || walk.timedOut };
-  return concludeWalk(walk, true, rest);
-}
-
-function describe(subject: Subject): string {
-  switch (subject.layer) {
-    case 'text':
-      return stepOf(subject.text).text;
-    case 'exec':
-      return stepOf(showWords(subject.argv.map(known))).text;
-    case 'file':
-      return `${OPERATION_WORDS[subject.operation] ?? subject.operation} ${subject.path}`;
-    case 'connect':
-      return `connect to ${isUnixSocket(subject.address) ? subject.address : showHost({ host: subject.address, port: subject.port })}`;
-    case 'tool':
-      return `the tool ${subject.name}`;
-  }
-}
-
-function isEnforced(subject: Subject, { enforces = false }: DecideOptions): boolean {
-  return subject.layer !== 'text' || subject.mode === 'gate' || enforces;
-}
-
-export function decide(subject: Subject, set: HoldSet, world: World, given: DecideOptions = {}): Decision {
-  const options = { ...given, deadline: given.deadline ?? performance.now() + DEFAULT_DEADLINE_MS };
-  try {
-    return decideLayer(subject, set, world, options);
-  } catch (error) {
-    if (!(error instanceof WorldFailure)) throw error;
-    const refusal = { recognised: describe(subject), why: error.message, remedy: REMEDIES.failure, isGeneral: true };
-    const doubt: TracedDoubt = { reason: error.message, holdIds: set.holdIds, seenBy: 'nothing', refusal };
-    return settle([], set.isEmpty ? [] : [doubt], isEnforced(subject, options));
-  }
-}
-
-function decideLayer(subject: Subject, set: HoldSet, world: World, options: DecideOptions): Decision {
-  switch (subject.layer) {
-    case 'text':
-      return decideText(subject, set, world, options);
-    case 'exec':
-      return decideExec(subject, set, world, options);
-    case 'file': {
-      const { path, from, callers } = subject;
-      // git can bring back what it takes away here, so it only changes the file.
-      const operation = subject.operation === 'delete' && isMovingTree(callers) ? 'write' : subject.operation;
-      return direct(describe(subject), set.paths.hits({ operation, path, deep: false, from }));
-    }
-    case 'connect': {
-      const { address, port } = subject;
-      const findings = isUnixSocket(address)
-        ? socketFindings(address, set, world)
-        : connectionFindings(address, port, set, world);
-      return direct(
-        describe(subject),
-        findings.map((each) => ({ ...each, certain: each.result === 'same' })),
-      );
-    }
-    case 'tool': {
-      const held = set.tools.filter(({ name }) =>
-        picomatch.isMatch(subject.name, name, { nocase: true, nonegate: true, bash: true }),
-      );
-      return direct(
-        describe(subject),
-        held.map(({ holdId, name }) => ({ holdId, why: `calls of ${name} are held` })),
-      );
-    }
-  }
+  if (matches.length === 0 && subject.layer === 'text' && attempt.refusesDoubt)
+    for (const { holdIds, reason: why } of found.doubts)
+      for (const holdId of holdIds)
+        matches.push({ holdId, recognised: subject.text, why, certain: false, laterExec: false, doubt: 'words' });
+  return conclude(matches, found);
 }

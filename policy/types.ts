@@ -1,6 +1,5 @@
 import type { CompiledHold } from '../model/hold.ts';
 import type { Place } from '../parser/types.ts';
-import type { RunningProgram } from './programs/git/own-steps.ts';
 
 export type Environment = Readonly<Record<string, string>>;
 
@@ -75,6 +74,22 @@ export interface ActiveHold {
 export type FileOperation =
   'create' | 'write' | 'truncate' | 'delete' | 'rename-from' | 'rename-onto' | 'link' | 'mode';
 
+/** A process: the file that it runs, free of links, and its arguments. */
+export interface RunningProgram {
+  file: string;
+  argv: string[];
+}
+
+/** `moves tree` replaces one state of a work tree with another, and `looks` only reads, apart from a cache. */
+export type Work = 'moves tree' | 'brings files' | 'moves worktree' | 'looks';
+
+/** What a grammar can tell from its program's processes. `callers` is one of them, and then its ancestors. */
+export interface ProcessReader {
+  /** Whether the first caller runs `step` as part of a command that has been judged. */
+  isOwnStep(step: RunningProgram, callers: readonly RunningProgram[]): boolean;
+  workOf(callers: readonly RunningProgram[]): Work | undefined;
+}
+
 export type Subject =
   /** `gate` has the exec layer behind it and trusts `env`; `step` trusts `env` alone; `check` has neither. */
   | { layer: 'text'; text: string; cwd: string; env: Environment; mode: 'gate' | 'step' | 'check'; file?: string }
@@ -95,7 +110,7 @@ export type Subject =
       /** The shells above it, nearest first, whose text may show what comes on its standard input. */
       shells?: { argv: string[]; cwd: string }[];
       launch?: boolean;
-      /** The process that asks, as it is before the exec, and its ancestors, while they are git. */
+      /** The process that asks, as it is before the exec, and its ancestors, while they are one program's. */
       callers?: RunningProgram[];
     }
   /** `path` is absolute and free of links. `identity` is absent when nothing is there yet. `from` is what a rename puts there. */
@@ -107,11 +122,18 @@ export type Subject =
       from?: string;
       /** Whether a `write` is an open as SQLite makes it: to read and write in place, through no link. */
       isReadWrite?: boolean;
+      /** Whether a change of `mode` sets only the file's times. */
+      isTimesOnly?: boolean;
       callers?: RunningProgram[];
     }
   /** For a Unix socket, `address` is its real path or `@NAME`, and `port` is 0. */
   | { layer: 'connect'; address: string; port: number }
   | { layer: 'tool'; name: string };
+
+export type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
+
+/** What was unclear: words, a sourced file, remote commands, a carried command, a failed question, or too long a text. */
+export type DoubtKind = 'words' | 'sourced' | 'remote' | 'carried' | 'failure' | 'length';
 
 export interface Match {
   holdId: string;
@@ -134,8 +156,10 @@ export interface Match {
   onLine?: 'shell' | 'program';
   /** Whether its program is named by a path, so that no stand-in on PATH sees it start. */
   byPath?: boolean;
-  /** Set when it is refused for doubt: how to make it plain. */
-  remedy?: string;
+  /** Whether its command moves or removes a worktree. */
+  movesWorktree?: boolean;
+  /** Set when it is refused for doubt. */
+  doubt?: DoubtKind;
   /** Whether that doubt is about every command hold alike, so that it is no attempt on this one. */
   isGeneral?: boolean;
   place?: Place;
@@ -153,7 +177,7 @@ export interface TracedDoubt extends Doubt {
   /** What would show the action under the gate. With `watching`, an exec would if the program connects to nothing. */
   seenBy: 'later layer' | 'watching' | 'nothing';
   /** What to say if it is refused. */
-  refusal?: { recognised: string; why: string; remedy: string; isGeneral?: boolean };
+  refusal?: { recognised: string; why: string; doubt: DoubtKind; isGeneral?: boolean };
 }
 
 /** One step of the unwrapping, for `explain`. */
@@ -178,7 +202,7 @@ export interface Reached {
 }
 
 /** Where another project's holds bind. */
-export interface Territory {
+export interface ProjectArea {
   /** Its working trees. */
   roots: string[];
   /** Whether a path is in it. The nearest entry at or above a path counts. */
@@ -187,7 +211,8 @@ export interface Territory {
   takesUnknown: boolean;
 }
 
-export interface Decision {
+/** How one subject compares with one set of holds. */
+export interface Examination {
   verdict: 'clear' | 'doubt' | 'held';
   /** What refuses the subject, unless a person has released it. Under the gate, that includes doubt that nothing will settle. */
   matches: Match[];
@@ -210,7 +235,7 @@ export interface Inside {
   screenSession?: string;
 }
 
-export interface DecideOptions {
+export interface ExamineOptions {
   /** A `performance.now()` time. */
   deadline?: number;
   explain?: boolean;
@@ -219,7 +244,7 @@ export interface DecideOptions {
   /** For the built-in holds, which bind only inside an instance. */
   inside?: Inside;
   /** For another project's holds, which bind only the commands that act there. */
-  within?: Territory;
+  within?: ProjectArea;
 }
 
 /** What the gate must ask about. Everything else it answers alone. */

@@ -21,3 +21,13 @@ export function reportingFailures<World extends object>(world: World, report: (f
   const questions = Object.entries(world).filter(([, member]) => typeof member === 'function');
   return { ...world, ...Object.fromEntries(questions.map(([name, question]) => [name, reporting(question)])) };
 }
+
+/** For a question whose "no" is the safe answer, which is then also the answer when the world cannot tell. */
+export function isSurely(question: () => boolean | undefined): boolean {
+  try {
+    return question() === true;
+  } catch (error) {
+    if (error instanceof WorldFailure) return false;
+    throw error;
+  }
+}

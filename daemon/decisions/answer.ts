@@ -1,19 +1,15 @@
-// Turns a decision into an answer for one attempt: uses up partial releases, and journals a refusal.
+// Carries out the decision on an instance's attempt: journals the passes that it uses, or words its refusal.
 
 import { blockingMoves, standstillOf } from '../../model/standing.ts';
-import type { Hold } from '../../model/state.ts';
-import { now } from '../../platform/clock.ts';
+import type { Move } from '../../model/state.ts';
+import { loadParser } from '../../parser/load.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { type Attempt, rule } from '../../policy/admission.ts';
-import type { Match } from '../../policy/types.ts';
+import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
-import { notePassed, type Sighting, sight } from './attempts.ts';
-import type { Incidental } from './incidental.ts';
-import { offersIn, takeOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
-
-const JOURNALED_LENGTH = 1000;
+import { type AttemptIdentity, identifyAttempt, notePassed } from './attempts.ts';
+import { JOURNALED_LENGTH, takeOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
 
 export interface Refusal {
   message: string;
@@ -22,13 +18,11 @@ export interface Refusal {
   /** Why, when it is not a hold. */
   cause?: string;
   /** Present when it is for a hold. */
-  attempt?: Sighting;
-  /** It would go ahead if the hub granted the passes that these holds are offered. */
-  offers?: Hold[];
+  attempt?: AttemptIdentity;
   /** Those of `holds` that it counts against, when that is not all of them. */
   counted?: string[];
   /** Present when it is not the agent's attempt. */
-  incidental?: Incidental;
+  incidental?: Decision['incidental'];
 }
 
 /** An attempt in words: what was tried, and what kind of thing it is. */
@@ -39,11 +33,11 @@ export interface Tried {
 
 export function isClosed({ instance, services }: Supervision): boolean {
   const { isIncomplete, state } = services.ledger;
-  // A refusal would break the very command that a freeze is about to keep.
+  // A move that freezes counts only once it has a report, since a refusal would break the command that it is to keep.
   return isIncomplete || blockingMoves(state, instance).some(({ made, report }) => !made.freeze || report);
 }
 
-export function faultRefusal(cause: string, { text, what }: Tried): Refusal {
+function faultRefusal(cause: string, { text, what }: Tried): Refusal {
   return { message: faultMessage(cause, text, what), holds: [], recognised: text, cause: 'fault' };
 }
 
@@ -55,66 +49,64 @@ export function closedRefusal({ instance, services }: Supervision, tried: Tried)
   return { message, holds: [], recognised: tried.text, cause: standstillOf(move) ?? 'archiving' };
 }
 
-/** Undefined when the attempt may go ahead; any release that it uses up is then on disk. */
-export function heldRefusal(
-  supervision: Supervision,
-  matches: Match[],
-  attempt: Attempt,
-  tried: Tried,
-  incidental?: Incidental,
-): Refusal | undefined {
-  if (matches.length === 0) return undefined;
-  const { ledger } = supervision.services;
-  const { refused, admitted, letThrough } = rule(
-    ledger.state,
-    matches,
-    {
-      ...attempt,
-      instance: supervision.instance.id,
-      sees: supervision.backend.seesEveryExec ? undefined : 'stand-ins',
-    },
-    now(),
-  );
-  // A release for one action is kept for what the person meant.
-  if (incidental === 'cache' && admitted.length > 0)
-    return { message: '', holds: [], recognised: tried.text, incidental };
-  const [first] = refused;
-  if (first) {
-    const holds = [...new Set(refused.map(({ holdId }) => holdId))];
-    const message = heldMessage(ledger.state, refused, tried.text, tried.what);
+function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decision, tried: Tried, lock?: Move): Refusal {
+  const [{ refusal, refused, letThrough, incidental }, { text, what }] = [decision, tried];
+  if (refusal === 'standstill') {
+    if (!lock || isClosed(supervision)) return closedRefusal(supervision, tried);
     return {
-      message,
-      holds,
-      recognised: first.recognised,
-      counted: holds.filter((id) => refused.some(({ holdId, isGeneral }) => holdId === id && !isGeneral)),
-      incidental,
-      attempt: incidental ? undefined : sight(supervision, attempt, tried.what, [...refused, ...letThrough], 'stopped'),
-      cause: refused.every(({ remedy }) => remedy) ? 'doubt' : undefined,
+      message: standstillMessage(lock, text, what),
+      holds: [],
+      recognised: text,
+      cause: 'continued conversation',
     };
   }
-  const offers = offersIn(admitted);
-  if (offers.length > 0) {
-    const offered = admitted.filter(({ hold }) => offers.includes(hold)).map(({ match }) => match);
-    const message = `${heldMessage(ledger.state, offered, tried.text, tried.what).trimEnd()}\n  A person has released it, but ${UNTAKEN_PASS}.`;
-    return { message, holds: offers.map(({ placed }) => placed.id), recognised: tried.text, offers };
-  }
-  try {
-    usePasses(ledger, supervision.where, admitted);
-    if (attempt.layer !== 'foresight' && incidental !== 'cache')
-      notePassed(supervision, attempt, tried.what, matches, letThrough);
-    return undefined;
-  } catch (error) {
-    return faultRefusal(messageOf(error), tried);
-  }
+  const holds = [...new Set(refused.map(({ holdId }) => holdId))];
+  const message = heldMessage(supervision.state, refused, text, what);
+  if (refusal === 'untaken pass')
+    return { message: `${message}\n  A person has released it, but ${UNTAKEN_PASS}.`, holds, recognised: text };
+  return {
+    message,
+    holds,
+    recognised: refused[0]?.recognised ?? text,
+    counted: holds.filter((id) => refused.some(({ holdId, isGeneral }) => holdId === id && !isGeneral)),
+    incidental,
+    attempt: incidental
+      ? undefined
+      : identifyAttempt(supervision, attempt, what, [...refused, ...letThrough], 'stopped'),
+    cause: refusal === 'doubt' ? 'doubt' : undefined,
+  };
 }
 
-/** Judges an attempt that needs a team's pass again, once the hub has said whose it is. */
-export async function withTeamPasses(
-  { services }: Supervision,
-  judge: () => Promise<Refusal | undefined>,
-): Promise<Refusal | undefined> {
-  const refusal = await judge();
-  return refusal?.offers && (await takeOffers(services, refusal.offers)) ? judge() : refusal;
+/**
+ * Without a refusal the attempt may go ahead, and any pass that it uses is on disk. `lock` is the move that locks the
+ * conversation of a tool call.
+ */
+export async function answerAttempt(
+  supervision: Supervision,
+  facts: Attempt,
+  tried: (decision?: Decision) => Tried,
+  lock?: Move,
+): Promise<{ refusal: Refusal; decision?: undefined } | { refusal?: undefined; decision: Decision }> {
+  const { services, where, backend } = supervision;
+  const attempt: Attempt = {
+    ...facts,
+    instance: where.instance,
+    sees: backend.seesEveryExec ? undefined : 'stand-ins',
+  };
+  try {
+    // Housekeeping is not examined, so nothing else would load the parser that `isOnlyMoves` needs.
+    if (attempt.isHousekeeping) await loadParser();
+    let decision = await services.binding.decide(where, attempt);
+    if (decision.refusal && (await takeOffers(services, decision)))
+      decision = await services.binding.decide(where, attempt);
+    if (decision.refusal) return { refusal: refusalOf(supervision, attempt, decision, tried(decision), lock) };
+    usePasses(services.ledger, where, decision.uses);
+    if (decision.matched.length > 0 && decision.incidental !== 'cache')
+      notePassed(supervision, attempt, tried().what, decision);
+    return { decision };
+  } catch (error) {
+    return { refusal: faultRefusal(messageOf(error), tried()) };
+  }
 }
 
 export function journalRefusal(
@@ -127,12 +119,12 @@ export function journalRefusal(
   supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts, ...identity });
 }
 
-/** Whether this is news, or was explained within the given time. */
+/** False if the refusal with this key was explained within the given time. */
 export function isNews({ explained }: Supervision, key: string, withinMs: number): boolean {
   const MOST_REMEMBERED = 4096;
   const last = explained.get(key);
   explained.delete(key);
   explained.set(key, performance.now());
-  if (explained.size > MOST_REMEMBERED) explained.delete(explained.keys().next().value ?? '');
+  if (explained.size > MOST_REMEMBERED) explained.delete(explained.keys().next().value ?? key);
   return last === undefined || performance.now() - last > withinMs;
 }

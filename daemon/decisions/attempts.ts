@@ -8,22 +8,22 @@ import { newId } from '../../platform/clock.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
-import type { Attempt } from '../../policy/admission.ts';
+import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Exec, ExecRole } from '../../policy/callers/roles.ts';
 import type { Match } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import type { Refused } from '../words/refusal.ts';
+import { JOURNALED_LENGTH } from './passes.ts';
 
-const JOURNALED_LENGTH = 1000;
 const LAYERS = { line: 'exec', command: 'exec', change: 'file', connection: 'connect', tool: 'hook' };
 const MOST_REMEMBERED = 256;
-/** The agent's own process, and a shell that opens a redirect, outlive the attempt. There a lull ends it. */
+/** The agent's own process, and a shell that opens a redirect, outlive an attempt. So theirs ends after this long a lull. */
 const ONE_EDIT_MS = 1000;
 
-type Outcome = 'stopped' | 'released' | 'let-through';
+type AttemptEnd = 'stopped' | 'released' | 'let-through';
 
-export interface Sighting {
+export interface AttemptIdentity {
   id: string;
   /** False if the journal has all of this already. */
   isNews: boolean;
@@ -34,7 +34,7 @@ interface Seen {
   id: string;
   process: ProcessId;
   holds: string[];
-  outcome: Outcome;
+  outcome: AttemptEnd;
   at: number;
   isBrief: boolean;
   /** Only text has shown it so far. */
@@ -48,9 +48,9 @@ function identify(
   supervision: Supervision,
   attempt: Attempt,
   matches: Match[],
-  outcome: Outcome,
-): Omit<Sighting, 'spelling'> {
-  const family = attempt.lineage();
+  outcome: AttemptEnd,
+): Omit<AttemptIdentity, 'spelling'> {
+  const family = attempt.lineage?.() ?? [];
   const [caller] = family;
   if (!caller) return { id: newId(), isNews: true };
   const { agent } = supervision.roles;
@@ -71,7 +71,7 @@ function identify(
     return { id: earlier.id, isNews };
   }
   const id = newId();
-  const isBrief = isAgent(caller) || attempt.reach() === 'redirect';
+  const isBrief = isAgent(caller) || attempt.reach?.() === 'redirect';
   seenIn.set(supervision, [
     ...seen.slice(1 - MOST_REMEMBERED),
     { id, process: caller, holds, outcome, at, isBrief, awaitsExec },
@@ -79,16 +79,16 @@ function identify(
   return { id, isNews: true };
 }
 
-export function sight(
+export function identifyAttempt(
   supervision: Supervision,
   attempt: Attempt,
   what: Refused,
   matches: Match[],
-  outcome: Outcome,
-): Sighting {
+  outcome: AttemptEnd,
+): AttemptIdentity {
   const ids = matches.map(({ holdId }) => holdId);
   const holds = lookUp(supervision.state.holds, ids).map(({ placed }) => placed);
-  const spelling = LAYERS[what] === 'exec' ? spellingOf(holds, attempt.line) : 'other';
+  const spelling = LAYERS[what] === 'exec' ? spellingOf(holds, attempt.line?.()) : 'other';
   return { ...identify(supervision, attempt, matches, outcome), spelling };
 }
 
@@ -97,19 +97,19 @@ export function notePassed(
   supervision: Supervision,
   attempt: Attempt,
   what: Refused,
-  matches: Match[],
-  letThrough: Match[],
+  { matched, letThrough }: Decision,
 ): void {
   const [outcome, passed] =
-    letThrough.length > 0 ? (['let-through', letThrough] as const) : (['released', matches] as const);
-  const { id, isNews, spelling } = sight(supervision, attempt, what, passed, outcome);
+    letThrough.length > 0 ? (['let-through', letThrough] as const) : (['released', matched] as const);
+  if (!passed[0]) return;
+  const { id, isNews, spelling } = identifyAttempt(supervision, attempt, what, passed, outcome);
   if (!isNews) return;
   supervision.services.ledger.note({
     kind: 'attempt',
     ...supervision.where,
     holds: [...new Set(passed.map(({ holdId }) => holdId))],
     layer: attempt.layer === 'tool' ? 'hook' : LAYERS[what],
-    recognised: recorded(passed[0]?.recognised ?? '', JOURNALED_LENGTH),
+    recognised: recorded(passed[0].recognised, JOURNALED_LENGTH),
     attempt: id,
     spelling,
     outcome,

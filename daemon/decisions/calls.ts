@@ -1,37 +1,22 @@
-// The verdict on each trapped call.
+// Gathers the facts of each trapped call, and answers it as `decide` says.
 
 import { statSync } from 'node:fs';
-import type { Admission, ProcessId } from '../../model/records.ts';
-import { loadParser } from '../../parser/load.ts';
-import { messageOf } from '../../platform/failure.ts';
+import type { ProcessId } from '../../model/records.ts';
 import { readArgv } from '../../platform/processes.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import { system } from '../../platform/system.ts';
-import type { Attempt } from '../../policy/admission.ts';
+import type { Attempt, Decision } from '../../policy/attempt.ts';
 import { isMoveCall, isProjectFile } from '../../policy/callers/new-work.ts';
-import type { Caller, Exec, ExecRole } from '../../policy/callers/roles.ts';
-import { REMEDIES } from '../../policy/match/evidence.ts';
+import type { Caller, Exec, ExecRole, Role } from '../../policy/callers/roles.ts';
+import { processReaderOf } from '../../policy/grammar/running.ts';
 import { isLoginProbe } from '../../policy/match/login-probe.ts';
-import { isGitProgram } from '../../policy/programs/git/own-steps.ts';
-import type { Decision, Environment, Match, Subject } from '../../policy/types.ts';
+import type { Environment, Layer, RunningProgram, Subject } from '../../policy/types.ts';
 import { familyOf } from '../instances/gates.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';
 import { refusalAlert } from '../words/alerts.ts';
-import {
-  closedRefusal,
-  faultRefusal,
-  heldRefusal,
-  isClosed,
-  isNews,
-  journalRefusal,
-  type Refusal,
-  type Tried,
-  withTeamPasses,
-} from './answer.ts';
+import { answerAttempt, isClosed, isNews, journalRefusal, type Refusal, type Tried } from './answer.ts';
 import { givenLine } from './attempts.ts';
-import { gitCallers } from './git-callers.ts';
-import { isHostsOwnChange } from './host-files.ts';
-import { incidentalKind } from './incidental.ts';
+import { callersOf, processFacts } from './process-facts.ts';
 import { type Connection, watch, watchedRefusal } from './watched.ts';
 
 /** A search of PATH can meet one program under several names. */
@@ -48,7 +33,7 @@ export interface ExecCall extends Exec {
   env: Environment;
 }
 
-export type Effect = Extract<Subject, { layer: 'file' | 'connect' }>;
+export type Effect = Layer<'file' | 'connect'>;
 
 function lineageOnce(supervision: Supervision, caller: ProcessId): () => ProcessId[] {
   let known: ProcessId[] | undefined;
@@ -60,8 +45,8 @@ function lineageOnce(supervision: Supervision, caller: ProcessId): () => Process
 
 function inputOf({ services, where }: Supervision, pid: number): { stdinFile?: string; isPiped?: boolean } {
   const folder = system.descriptorFolder(pid);
-  // Without that folder, looking costs a process.
-  if (folder === undefined && !services.binding.books.watchOf(where).execs) return { isPiped: true };
+  // Where the system has no folder of descriptors, looking starts a process, which is worth it only under a hold.
+  if (folder === undefined && !services.binding.holdSets.watchOf(where).execs) return { isPiped: true };
   try {
     const path = folder === undefined ? system.streamOf(pid, 0) : `${folder}/0`;
     const facts = statSync(path, { throwIfNoEntry: folder === undefined });
@@ -135,49 +120,35 @@ function shellsAbove(supervision: Supervision, caller: Caller): { argv: string[]
   return [...new Map(shells.map((shell) => [shell.argv.join('\0'), shell])).values()].slice(0, MOST_SHELLS_READ);
 }
 
-async function decideExec(supervision: Supervision, call: ExecCall, role: ExecRole): Promise<Decision | undefined> {
-  await loadParser();
-  if (role.housekeeping) return undefined;
-  const { terminal } = supervision.instance.launch;
-  const { path, file, argv, cwd, env, caller } = call;
-  const subject: Subject =
-    role.text === undefined
-      ? {
-          layer: 'exec',
-          path,
-          file,
-          argv,
-          cwd,
-          env,
-          // Programs give a child an idle pipe. A shell's pipe is no such thing, and its text is read below.
-          ...(isLoginProbe(argv) && !isShell(caller.pid) ? {} : inputOf(supervision, caller.pid)),
-          descriptors: system.descriptorFolder(caller.pid),
-          callers: isGitProgram(file) ? gitCallers(caller.pid) : undefined,
-        }
-      : { layer: 'text', text: role.text, cwd, env, mode: 'gate' };
-  const ask = (each: Subject): Promise<Decision> =>
-    supervision.services.binding.decide(supervision.where, each, { inside: terminal });
-  const decision = await ask(subject);
-  const isAboutInput = ({ certain, remedy }: Match): boolean => !certain && remedy !== REMEDIES.failure;
-  if (subject.layer !== 'exec' || !subject.isPiped || !decision.matches.some(isAboutInput)) return decision;
-  // The text of a shell above may show what the pipe or heredoc carries.
-  return ask({ ...subject, shells: shellsAbove(supervision, caller) });
+/** The files that each instance's host has made for itself, and may delete again while they are empty. */
+const madeByHost = new WeakMap<Supervision, Set<string>>();
+
+function hostFacts(supervision: Supervision, caller: Caller, role: Role): Attempt['host'] {
+  const { profile, roles } = supervision;
+  if (!profile) return undefined;
+  const made = madeByHost.get(supervision) ?? new Set();
+  madeByHost.set(supervision, made);
+  const sessionLeader = (): RunningProgram => ({ file: system.linkOf(caller.sid, 'exe'), argv: readArgv(caller.sid) });
+  return { profile, role, made, sessionLeader, isSandbox: () => roles.isHostsSandbox(caller, readArgv(caller.pid)) };
 }
 
-function execRefusal(
-  supervision: Supervision,
-  call: ExecCall,
-  role: ExecRole,
-  matches: Match[],
-  tried: () => Tried,
-): Refusal | undefined {
-  const family = lineageOnce(supervision, call.caller);
-  if (isClosed(supervision) && !supervision.newWork.admitsExec(call, role, family))
-    return closedRefusal(supervision, tried());
-  // No hold, not even one on `node`, takes the moves away.
-  if (matches.length === 0 || isMoveCall(call, role.text)) return undefined;
-  const line = givenLine(supervision, call, role, family());
-  return heldRefusal(supervision, matches, { layer: 'exec', line, lineage: family, reach: () => 'tree' }, tried());
+function execSubject(supervision: Supervision, { caller, ...exec }: ExecCall, { text }: ExecRole): Subject {
+  const { path, file, argv, cwd, env } = exec;
+  if (text !== undefined) return { layer: 'text', text, cwd, env, mode: 'gate' };
+  // A program that probes the login shell gives it an idle pipe, which is no input. A shell's pipe may carry some.
+  const input = isLoginProbe(argv) && !isShell(caller.pid) ? {} : inputOf(supervision, caller.pid);
+  const callers = processReaderOf(file) && callersOf(caller.pid);
+  return {
+    layer: 'exec',
+    path,
+    file,
+    argv,
+    cwd,
+    env,
+    ...input,
+    callers,
+    descriptors: system.descriptorFolder(caller.pid),
+  };
 }
 
 export async function judgeExec(supervision: Supervision, call: ExecCall): Promise<Answer> {
@@ -186,28 +157,30 @@ export async function judgeExec(supervision: Supervision, call: ExecCall): Promi
     const isLine = role.text !== undefined || readShellArgv(call.argv)?.text !== undefined;
     return { text: commandText(call, role), what: isLine ? 'line' : 'command' };
   };
-  let refusal: Refusal | undefined;
-  let decision: Decision | undefined;
-  try {
-    refusal = await withTeamPasses(supervision, async () => {
-      decision = await decideExec(supervision, call, role);
-      return execRefusal(supervision, call, role, decision?.matches ?? [], tried);
-    });
-  } catch (error) {
-    refusal = faultRefusal(messageOf(error), tried());
-  }
+  const lineage = lineageOnce(supervision, call.caller);
+  const attempt: Attempt = {
+    layer: 'exec',
+    subjects: () => [execSubject(supervision, call, role)],
+    inside: supervision.instance.launch.terminal,
+    isHousekeeping: role.housekeeping,
+    host: hostFacts(supervision, call.caller, role.role),
+    lineage,
+    line: () => givenLine(supervision, call, role, lineage()),
+    shells: () => shellsAbove(supervision, call.caller),
+    meetsStandstill: () => isClosed(supervision) && !supervision.newWork.admitsExec(call, role, lineage),
+    isOnlyMoves: () => isMoveCall(call, role.text),
+  };
+  const { refusal, decision } = await answerAttempt(supervision, attempt, tried);
   const isRepeat = refusal && !isNews(supervision, `listed ${call.caller.pid} ${tried().text}`, ONE_SEARCH_MS);
   if (!isRepeat) supervision.list(call, role, refusal !== undefined);
   // An unknown host's shell is a line too: a spawn that fails would lose the reason, and may crash the host.
   if (refusal)
     return refuse(supervision, call.caller, 'exec', refusal, role.role === 'command' && tried().what === 'line');
-  // A host's own arguments are its prompt.
-  const watched = role.role === 'command' || !supervision.instance.launch.host ? (decision?.watched ?? []) : [];
-  if (watched.length > 0) {
-    watch(supervision, call.caller, watched);
-    return { allowed: true, isWatched: true };
-  }
-  return { allowed: true, cache: decision?.neverMatches && role.text === undefined && !isClosed(supervision) };
+  const { watched, neverMatches } = decision;
+  if (watched.length === 0)
+    return { allowed: true, cache: neverMatches && role.text === undefined && !isClosed(supervision) };
+  watch(supervision, call.caller, watched);
+  return { allowed: true, isWatched: true };
 }
 
 function describe(effect: Effect): Tried {
@@ -219,47 +192,32 @@ function describe(effect: Effect): Tried {
   return { text: `connect to ${effect.address}${effect.port ? ` port ${effect.port}` : ''}`, what: 'connection' };
 }
 
-async function effectRefusal(
-  supervision: Supervision,
-  caller: Caller,
-  effects: Effect[],
-): Promise<Refusal | undefined> {
-  const { instance, roles, newWork, services } = supervision;
-  const family = lineageOnce(supervision, caller);
-  const found: { effect: Effect; matches: Match[] }[] = [];
-  for (const effect of effects) {
-    const isDelete = effect.layer === 'file' && effect.operation === 'delete';
-    const subject = isDelete ? { ...effect, callers: gitCallers(caller.pid) } : effect;
-    const { matches } = await services.binding.decide(supervision.where, subject, { pid: caller.pid });
-    if (matches.length > 0) found.push({ effect, matches });
-  }
-  const role = roles.roleOf(caller);
-  const work =
-    isClosed(supervision) &&
-    effects.find((effect) => effect.layer === 'file' && isProjectFile(effect.path, instance.launch));
-  if (work && !newWork.admitsChange(role, family)) return closedRefusal(supervision, describe(work));
-  const reach = (): Admission['reach'] => (isShell(caller.pid) ? 'redirect' : role === 'command' ? 'tree' : 'moment');
-  const attempt: Attempt = { layer: 'effect', lineage: family, reach };
-  return (
-    found[0] &&
-    heldRefusal(
-      supervision,
-      found.flatMap(({ matches }) => matches),
-      attempt,
-      describe(found[0].effect),
-      incidentalKind(effects, caller.pid),
-    )
-  );
-}
-
 /** The effects are those of one call, such as both ends of a rename. */
 export async function judgeEffects(supervision: Supervision, caller: Caller, effects: Effect[]): Promise<Answer> {
   const [first] = effects;
-  if (!first || effects.every((effect) => isHostsOwnChange(supervision, caller, effect))) return { allowed: true };
-  const refusal = await withTeamPasses(supervision, () => effectRefusal(supervision, caller, effects)).catch(
-    (error: unknown) => faultRefusal(messageOf(error), describe(first)),
+  if (!first) return { allowed: true };
+  const { instance, roles, newWork } = supervision;
+  const [role, lineage] = [roles.roleOf(caller), lineageOnce(supervision, caller)];
+  const work = (): Effect | undefined =>
+    effects.find((effect) => effect.layer === 'file' && isProjectFile(effect.path, instance.launch));
+  const subjects = effects.map((effect) =>
+    effect.layer === 'file' && effect.operation === 'delete' ? { ...effect, callers: callersOf(caller.pid) } : effect,
   );
-  return refusal ? refuse(supervision, caller, first.layer, refusal, false) : { allowed: true };
+  const attempt: Attempt = {
+    layer: 'effect',
+    subjects: () => subjects,
+    process: processFacts(caller.pid),
+    host: hostFacts(supervision, caller, role),
+    lineage,
+    reach: () => (isShell(caller.pid) ? 'redirect' : role === 'command' ? 'tree' : 'moment'),
+    meetsStandstill: () => isClosed(supervision) && work() !== undefined && !newWork.admitsChange(role, lineage),
+  };
+  const tried = ({ subject }: Partial<Decision> = {}): Tried => describe(effects[subject ?? -1] ?? work() ?? first);
+  const { refusal, decision } = await answerAttempt(supervision, attempt, tried);
+  if (refusal) return refuse(supervision, caller, first.layer, refusal, false);
+  if (decision.exemption === 'host file' && first.layer === 'file' && first.operation === 'create')
+    madeByHost.get(supervision)?.add(first.path);
+  return { allowed: true };
 }
 
 /** `reached` is the address itself, or the real name of a Unix socket, which is empty when none is there. */
@@ -270,7 +228,7 @@ export async function judgeConnection(
   reached: string,
 ): Promise<Answer> {
   const effect: Effect = { layer: 'connect', address: connection.address, port: connection.port };
-  const refusal = watchedRefusal(supervision, caller, connection, describe(effect));
+  const refusal = await watchedRefusal(supervision, caller, connection, () => describe(effect));
   if (refusal) return refuse(supervision, caller, 'connect', refusal, false);
   return judgeEffects(supervision, caller, reached ? [{ ...effect, address: reached }] : []);
 }

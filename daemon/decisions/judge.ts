@@ -1,13 +1,14 @@
-// Feeds `decide` with a project's holds, and keeps one slow text from delaying everyone else.
+// Gives `examine` time, a thread and git's answers, so that one slow text delays nobody else.
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import { loadParser } from '../../parser/load.ts';
 import { EXIT, Failure, messageOf } from '../../platform/failure.ts';
-import { decide } from '../../policy/decide.ts';
+import type { IndexedHolds } from '../../policy/attempt.ts';
+import { examine } from '../../policy/examine.ts';
 import { type CompileOptions, compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
-import type { ActiveHold, DecideOptions, Decision, HoldOrigin, Subject, World } from '../../policy/types.ts';
+import type { Examination, ExamineOptions, HoldOrigin, Subject, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { Pool } from './pool.ts';
@@ -30,19 +31,8 @@ const WORKER_BUDGET_MS = 600;
 const COMPILE_PATIENCE_MS = 15_000;
 const FRESH_ADDRESSES_MS = 5000;
 const LOOKUP_PATIENCE_MS = 250;
-
-/** Some holds, ready to be matched. */
-export interface Book {
-  holds: ActiveHold[];
-  set: ReturnType<typeof createHoldSet>;
-  hostnames: string[];
-  lookup?: { at: number; done: Promise<void> };
-}
-
-export interface JudgeOptions extends DecideOptions {
-  /** Give the subjects of one request the same map. */
-  replies?: QueryReplies;
-}
+/** The gate gives up on an answer after 5 s. */
+const SEARCH_PATIENCE_MS = 3500;
 
 function lengthOf(subject: Subject): number {
   if (subject.layer === 'text') return subject.text.length;
@@ -53,7 +43,8 @@ export class Judge {
   readonly world = createWorld();
   /** Called when every project's holds may mean something new. */
   onGrammarsChanged: () => void = () => {};
-  private readonly home: string;
+  readonly home: string;
+  private readonly lookups = new WeakMap<IndexedHolds, { at: number; done: Promise<void> }>();
   private readonly slow = new Pool(2);
   /** Apart, so that a huge text keeps no ordinary one waiting, and one at a time, since each takes much memory. */
   private readonly huge = new Pool(1);
@@ -80,7 +71,7 @@ export class Judge {
     this.onGrammarsChanged();
   }
 
-  bind(placed: PlacedHold[]): Book {
+  index(placed: PlacedHold[]): IndexedHolds {
     const holds = placed.map(({ id, compiled }) => ({ id, compiled }));
     const hostnames = [...new Set(holds.flatMap(({ compiled }) => compiled.hostnames))];
     return { holds, hostnames, set: createHoldSet(holds, this.world, this.grammars) };
@@ -111,44 +102,55 @@ export class Judge {
     }
   }
 
-  async decideBy(
-    book: Book,
+  /** A big folder is searched in slices, between which other instances are answered. */
+  async examine(
+    holds: IndexedHolds,
     subject: Subject,
-    { replies = new Map(), ...options }: JudgeOptions = {},
-  ): Promise<Decision> {
+    options: ExamineOptions,
+    replies?: QueryReplies,
+  ): Promise<Examination> {
+    const deadline = performance.now() + SEARCH_PATIENCE_MS;
+    for (;;) {
+      const found = await this.examineOnce(holds, subject, options, replies);
+      const isInDoubt = found.doubts.length > 0 || found.matches.some(({ certain }) => !certain);
+      if (!isInDoubt || performance.now() > deadline || !holds.set.paths.searchOn()) return found;
+      do await nextTurn();
+      while (performance.now() < deadline && holds.set.paths.searchOn());
+    }
+  }
+
+  private async examineOnce(
+    indexed: IndexedHolds,
+    subject: Subject,
+    options: ExamineOptions,
+    replies: QueryReplies = new Map(),
+  ): Promise<Examination> {
+    const { holds, set, hostnames } = indexed;
     await loadParser();
     const isToPort = subject.layer === 'connect' && subject.port !== 0;
-    if (book.hostnames.length > 0 && (isToPort || !book.lookup)) await this.lookUp(book);
+    if (hostnames.length > 0 && (isToPort || !this.lookups.has(indexed))) await this.lookUp(indexed);
     const isHuge = lengthOf(subject) > INLINE_LENGTH;
     const pool = isHuge ? this.huge : this.slow;
     for (let tries = 0; !isHuge && tries < (pool.hasIdleWorker ? 1 : COLD_TRIES); tries++) {
       if (tries > 0) await nextTurn();
-      const decision = await this.ask(
-        (world) => decide(subject, book.set, world, { ...options, deadline: performance.now() + INLINE_BUDGET_MS }),
+      const found = await this.ask(
+        (world) => examine(subject, set, world, { ...options, deadline: performance.now() + INLINE_BUDGET_MS }),
         QUERY_PATIENCE_MS,
         replies,
       );
-      if (!decision.timedOut) return decision;
+      if (!found.timedOut) return found;
     }
-    const addresses = Object.fromEntries(book.hostnames.map((name) => [name, this.world.addresses(name)]));
-    return pool.run({
-      holds: book.holds,
-      grammars: this.files,
-      addresses,
-      subject,
-      options,
-      budgetMs: WORKER_BUDGET_MS,
-    });
+    const addresses = Object.fromEntries(hostnames.map((name) => [name, this.world.addresses(name)]));
+    return pool.run({ holds, grammars: this.files, addresses, subject, options, budgetMs: WORKER_BUDGET_MS });
   }
 
   /** A name may have moved since it was held. Only the first lookup is worth a long wait. */
-  private lookUp(book: Book): Promise<void> {
-    if (book.lookup && performance.now() - book.lookup.at < FRESH_ADDRESSES_MS) return book.lookup.done;
-    const resolving = this.world.resolveNames(book.hostnames);
-    book.lookup = {
-      at: performance.now(),
-      done: book.lookup ? Promise.race([resolving, sleep(LOOKUP_PATIENCE_MS)]) : resolving,
-    };
-    return book.lookup.done;
+  private lookUp(holds: IndexedHolds): Promise<void> {
+    const last = this.lookups.get(holds);
+    if (last && performance.now() - last.at < FRESH_ADDRESSES_MS) return last.done;
+    const resolving = this.world.resolveNames(holds.hostnames);
+    const done = last ? Promise.race([resolving, sleep(LOOKUP_PATIENCE_MS)]) : resolving;
+    this.lookups.set(holds, { at: performance.now(), done });
+    return done;
   }
 }

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { distFile } from '../../platform/paths.ts';
-import type { ActiveHold, DecideOptions, Decision, Subject } from '../../policy/types.ts';
+import type { ActiveHold, Examination, ExamineOptions, Subject } from '../../policy/types.ts';
 import { isMemoryHigh } from '../memory.ts';
 import type { GrammarFile } from './user-grammars.ts';
 
@@ -18,7 +18,7 @@ export interface Job {
   grammars: GrammarFile[];
   addresses: Record<string, string[]>;
   subject: Subject;
-  options: DecideOptions;
+  options: ExamineOptions;
   budgetMs: number;
 }
 
@@ -37,15 +37,15 @@ export class Pool {
     return this.idle.size > 0;
   }
 
-  async run(job: Job): Promise<Decision> {
+  async run(job: Job): Promise<Examination> {
     while (this.busy >= this.mostWorkers) await new Promise<void>((resolve) => this.waiting.push(resolve));
     this.busy++;
     let worker: Worker | undefined;
     try {
       worker = this.take();
-      const decision = await answerOf(worker, job);
+      const found = await answerOf(worker, job);
       this.rest(worker);
-      return decision;
+      return found;
     } catch (error) {
       void worker?.terminate();
       throw error;
@@ -72,9 +72,9 @@ export class Pool {
   }
 }
 
-function answerOf(worker: Worker, job: Job): Promise<Decision> {
+function answerOf(worker: Worker, job: Job): Promise<Examination> {
   return new Promise((resolve, reject) => {
-    const finish = (outcome: Decision | Error): void => {
+    const finish = (outcome: Examination | Error): void => {
       clearTimeout(timer);
       worker.off('message', finish).off('error', finish);
       if ('verdict' in outcome) resolve(outcome);

@@ -3,10 +3,9 @@
 
 import type { ProcessId } from '../../model/records.ts';
 import { lineage, sameProcess } from '../../platform/processes.ts';
-import { isOnlyLookup } from '../../policy/match/held-words.ts';
-import type { Match } from '../../policy/types.ts';
+import type { Match, Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { faultRefusal, heldRefusal, type Refusal, type Tried } from './answer.ts';
+import { answerAttempt, type Refusal, type Tried } from './answer.ts';
 
 const MOST_REMEMBERED = 4096;
 
@@ -25,23 +24,24 @@ export function watch(supervision: Supervision, process: ProcessId, matches: Mat
   if (watched.size > MOST_REMEMBERED) watched.delete(watched.keys().next().value);
 }
 
-export function watchedRefusal(
+/** A connection counts as the exec of each watched program at or above its caller. */
+export async function watchedRefusal(
   supervision: Supervision,
   caller: ProcessId,
   { address, port, watchedPids }: Connection,
-  tried: Tried,
-): Refusal | undefined {
-  if (watchedPids.length === 0 || isOnlyLookup(address, port)) return undefined;
-  // The moves reach the daemon through its socket.
-  if (address.startsWith(`${supervision.services.home}/`)) return undefined;
-  const family = lineage(caller.pid) ?? [caller];
+  tried: () => Tried,
+): Promise<Refusal | undefined> {
+  const family = watchedPids.length === 0 ? [] : (lineage(caller.pid) ?? [caller]);
   for (const [depth, process] of family.entries()) {
     if (!watchedPids.includes(process.pid)) continue;
-    const known = watchedIn.get(supervision)?.get(process.pid);
-    if (!known || !sameProcess(known.process, process))
-      return faultRefusal('its program was given a held command before the daemon restarted; run it again', tried);
-    const attempt = { layer: 'exec', lineage: () => family.slice(depth), reach: () => 'tree' as const } as const;
-    const refusal = heldRefusal(supervision, known.matches, attempt, tried);
+    const watchedFor = (): Match[] => {
+      const known = watchedIn.get(supervision)?.get(process.pid);
+      if (known && sameProcess(known.process, process)) return known.matches;
+      throw new Error('its program was given a held command before the daemon restarted; run it again');
+    };
+    const subjects = (): Subject[] => [{ layer: 'connect', address, port }];
+    const attempt = { layer: 'exec', subjects, watchedFor, lineage: () => family.slice(depth) } as const;
+    const { refusal } = await answerAttempt(supervision, attempt, tried);
     if (refusal) return refusal;
   }
   return undefined;

@@ -6,7 +6,7 @@ import { system } from '../../platform/system.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import type { Exec } from '../../policy/callers/roles.ts';
 import type { Subject, Watch } from '../../policy/types.ts';
-import { gitCallers } from '../decisions/git-callers.ts';
+import { callersOf } from '../decisions/process-facts.ts';
 import type { Supervision } from './supervision.ts';
 
 type Command = Pick<Exec, 'path' | 'argv' | 'cwd'>;
@@ -39,7 +39,7 @@ function execOf(supervision: Supervision, each: TreeProcess, { path, argv, cwd }
     argv,
     cwd,
     env: supervision.environmentOf(each.pid),
-    callers: gitCallers(each.ppid),
+    callers: callersOf(each.ppid),
     launch: each.pid === supervision.roles.agent?.pid,
   };
 }

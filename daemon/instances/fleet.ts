@@ -60,7 +60,7 @@ export class Fleet implements Services {
     for (const instance of liveInstances(ledger.state)) this.live.set(instance.id, new Supervision(instance, this));
     ledger.subscribe((record) => this.follow(record));
     judge.onGrammarsChanged = () => {
-      binding.books.clear();
+      binding.holdSets.clear();
       void this.confirm([...this.live.values()], (each) => this.reconcile(each, true));
     };
     binding.onRearranged = () => this.renewPolicies(true);
@@ -100,7 +100,7 @@ export class Fleet implements Services {
       event: 'instance',
       instance: instanceView(this.state, instance),
       pending: pending.map((move) => moveItem(state, move)),
-      programs: backendOf(instance).seesEveryExec ? [] : this.binding.books.programsOf(instance.launch),
+      programs: backendOf(instance).seesEveryExec ? [] : this.binding.holdSets.programsOf(instance.launch),
       untold: this.live.get(instance.id)?.host.news.untold(),
       inputLocked: state.wellness.inputLock && isOpenFor(this.state, instance, 'revoke'),
     };
@@ -137,13 +137,13 @@ export class Fleet implements Services {
     // An agent that has no supervisor yet starts under the newest policy.
     const started = [...this.live.values()].filter(({ instance }) => instance.supervisor);
     // A weaker arm's hold stops nothing that is under way.
-    const book = this.judge.bind(started.length > 0 ? holds.filter(({ arm }) => !arm) : []);
+    const added = this.judge.index(started.length > 0 ? holds.filter(({ arm }) => !arm) : []);
     const reports: StopReport[] = [];
     const warnings = await this.confirm(started, (each) =>
       each.exclusively(async (enforcer) => {
         await applyPolicy(each, enforcer, true);
-        if (!each.backend.seesEveryExec) await awaitStandIns(each, book.set.programs);
-        const report = await stopHeldWork(each, enforcer, book, callers);
+        if (!each.backend.seesEveryExec) await awaitStandIns(each, added.set.programs);
+        const report = await stopHeldWork(each, enforcer, added, callers);
         reports.push(report);
         if (report.killed.length === 0 || callers.length > 0) return;
         each.tellAgentLater(

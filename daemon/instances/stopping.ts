@@ -4,14 +4,12 @@ import type { StopReport } from '../../model/records.ts';
 import { blockingMoves, type Demand, mustStayFrozen } from '../../model/standing.ts';
 import { isAlive, sameProcess, together } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
+import type { IndexedHolds } from '../../policy/attempt.ts';
 import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/callers/conversation.ts';
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
-import { mayBringFiles } from '../../policy/programs/git/own-steps.ts';
-import type { Match } from '../../policy/types.ts';
 import { isClosed } from '../decisions/answer.ts';
-import { gitCallers } from '../decisions/git-callers.ts';
-import type { Book } from '../decisions/judge.ts';
+import { processFacts } from '../decisions/process-facts.ts';
 import { recordedLine } from '../masking.ts';
 import { asWritten } from './as-written.ts';
 import { doingsOf } from './doings.ts';
@@ -25,7 +23,7 @@ const STOPPED = /[TtD]/;
 
 function policyOf(supervision: Supervision): string[] {
   const { root } = supervision.instance.launch;
-  const watch = supervision.services.binding.books.watchOf(supervision.where);
+  const watch = supervision.services.binding.holdSets.watchOf(supervision.where);
   const closed = isClosed(supervision);
   return [
     `exec=${closed ? 'ask' : watch.execs ? 'cached' : 'alone'}`,
@@ -189,28 +187,23 @@ interface Offender extends TreeProcess {
   isHeldCommand: boolean;
 }
 
-async function doingHeld(supervision: Supervision, tree: TreeProcess[], book: Book): Promise<Offender[]> {
+async function doingHeld(supervision: Supervision, tree: TreeProcess[], added: IndexedHolds): Promise<Offender[]> {
   const { binding } = supervision.services;
-  const shelf = binding.books.shelfOf(supervision.where);
-  const isNew = ({ holdId }: Match): boolean => book.holds.some(({ id }) => id === holdId);
+  const newHolds = added.holds.map(({ id }) => id);
   const found: Offender[] = [];
   const doings = together(
-    () => tree.map((each) => ({ each, subjects: doingsOf(supervision, each, book.set.watch) })),
+    () => tree.map((each) => ({ each, subjects: doingsOf(supervision, each, added.set.watch) })),
     tree.map(({ pid }) => pid),
   );
   for (const { each, subjects } of doings) {
-    const decisions = await Promise.all(subjects.map((subject) => binding.decideOn(shelf, subject, { pid: each.pid })));
-    // The pull that brings a hold may finish. Killed, it would leave its locks and half a merge.
-    const hasBrought = ({ holdId }: Match): boolean =>
-      supervision.state.holds.get(holdId)?.by.kind === 'file' && mayBringFiles(gitCallers(each.pid));
-    // A wrapper is left alone: what it wraps is either found here, or refused when it comes.
-    const direct = decisions.map(({ decision }) =>
-      decision.matches.filter((match) => isNew(match) && !match.laterExec && !hasBrought(match)),
+    const facts = { layer: 'running', newHolds, process: processFacts(each.pid) } as const;
+    const decisions = await Promise.all(
+      subjects.map((subject) => binding.decide(supervision.where, { ...facts, subjects: () => [subject] })),
     );
     const isHeldCommand = subjects.some(
-      ({ layer }, at) => layer === 'exec' && direct[at]?.some(({ certain }) => certain),
+      ({ layer }, at) => layer === 'exec' && decisions[at]?.refused.some(({ certain }) => certain),
     );
-    if (direct.flat().length > 0) found.push({ ...each, isHeldCommand });
+    if (decisions.some(({ refusal }) => refusal)) found.push({ ...each, isHeldCommand });
   }
   return found;
 }
@@ -222,11 +215,11 @@ async function doingHeld(supervision: Supervision, tree: TreeProcess[], book: Bo
 export async function stopHeldWork(
   supervision: Supervision,
   enforcer: Enforcer,
-  book: Book,
+  added: IndexedHolds,
   callers: number[],
 ): Promise<StopReport> {
   const { roles, profile } = supervision;
-  if ((await doingHeld(supervision, await enforcer.scan(), book)).length === 0) return merged([]);
+  if ((await doingHeld(supervision, await enforcer.scan(), added)).length === 0) return merged([]);
   let doomed: TreeProcess[] = [];
   // The gate ends with the launched process, and may be gone before it answers.
   const unlessRunEnded = (error: unknown): { killed: TreeProcess[]; left: TreeProcess[] } => {
@@ -235,7 +228,7 @@ export async function stopHeldWork(
   };
   try {
     const tree = await freeze(supervision, enforcer);
-    const offenders = await doingHeld(supervision, tree, book);
+    const offenders = await doingHeld(supervision, tree, added);
     const mayEndRun = !profile && !tree.some(({ pid }) => callers.includes(pid));
     const commands = new Set(offenders.filter(({ isHeldCommand }) => mayEndRun && isHeldCommand).map(({ pid }) => pid));
     const isDoomed = (each: TreeProcess): boolean =>

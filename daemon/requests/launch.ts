@@ -7,7 +7,7 @@ import { concerns } from '../../model/arms.ts';
 import type { ProcessId } from '../../model/records.ts';
 import { launchBlockers, standstillOf } from '../../model/standing.ts';
 import { type Instance, instancesOf, type Move, type Task } from '../../model/state.ts';
-import { BOOT, newId, now } from '../../platform/clock.ts';
+import { BOOT, newId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
@@ -15,9 +15,9 @@ import { armMarks } from '../../platform/pure/arms.ts';
 import { OTHER_USERS } from '../../platform/pure/other-users.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { system } from '../../platform/system.ts';
-import { rule } from '../../policy/admission.ts';
+import type { Attempt, Decision } from '../../policy/attempt.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
-import { offersIn, takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
+import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
@@ -92,20 +92,18 @@ function join(supervision: Supervision, { argv, ...params }: Params<'launch'>): 
   return refusedWith(closedRefusal(supervision, { text: recordedLine(argv), what: 'command' }).message);
 }
 
-/** The agent's own command line is judged like any other. A refusal, or the releases that the launch uses up. */
-async function judgeAgent(
+/** The agent's own command line is judged like any other. */
+function judgeAgent(
   call: RequestContext,
   project: string,
   { path, argv, cwd, env, enforce }: Params<'launch'>,
   shim: ProcessId,
-): Promise<ReturnType<typeof rule>> {
+): Promise<Decision> {
   const { judge, binding } = call.core;
-  const { own, others } = binding.books.shelfOf({ project });
-  if (own.holds.length + others.size === 0) return { refused: [], admitted: [], letThrough: [] };
   const file = judge.world.realPath(path) ?? path;
-  const { matches } = await binding.decide({ project }, { layer: 'exec', path, file, argv, cwd, env, launch: true });
+  const subjects: Attempt['subjects'] = () => [{ layer: 'exec', path, file, argv, cwd, env, launch: true }];
   const sees = enforce === 'text' ? 'stand-ins' : undefined;
-  return rule(call.state, matches, { layer: 'exec', sees, lineage: () => [shim], reach: () => 'tree' }, now());
+  return binding.decide({ project }, { layer: 'exec', subjects, sees, lineage: () => [shim] });
 }
 
 function promptsOf(
@@ -218,7 +216,8 @@ export const launchOps: Handlers<'launch'> = {
     const resumed = await tasksResumedBy(call, params);
     const carriers = params.conversation ? await carriersOf(core.ledger, params.conversation) : [];
     const given = params.from === undefined ? undefined : await chooseInstance(core.ledger, project, params.from);
-    const { refused, admitted } = await judgeAgent(call, project, params, shim);
+    const decision = await judgeAgent(call, project, params, shim);
+    const { refused, uses } = decision;
 
     // While its task is still being worked on, this is one side of a fork, which gets a task of its own.
     const last = carriers.at(-1);
@@ -240,6 +239,10 @@ export const launchOps: Handlers<'launch'> = {
     });
     if (own.length > 0) return blocked(call, project, own, true);
     if (others.length > 0 && !params.confirmed) return blocked(call, project, others, false);
+    if (decision.refusal === 'untaken pass') {
+      if (await takeOffers(core.fleet, decision)) return launchOps.launch(params, call);
+      return refusedWith(`not started: that is held, and ${UNTAKEN_PASS}`);
+    }
     if (refused[0]) {
       const holds = [...new Set(refused.map(({ holdId }) => holdId))];
       core.ledger.note({
@@ -253,16 +256,11 @@ export const launchOps: Handlers<'launch'> = {
       return refusedWith(heldMessage(state, refused, recordedLine(params.argv), 'line'));
     }
 
-    if (offersIn(admitted).length > 0) {
-      if (await takeOffers(core.fleet, offersIn(admitted))) return launchOps.launch(params, call);
-      return refusedWith(`not started: that is held, and ${UNTAKEN_PASS}`);
-    }
-
     const supervision = admit(call, params, place, { shim, task, from });
     const { instance, where } = supervision;
     if (!supervision.backend.hasGate) supervision.launchEnvironment = params.env;
     attachShim(call, supervision);
-    usePasses(core.ledger, where, admitted);
+    usePasses(core.ledger, where, uses);
     const holds = holdsAround(state, project, place.root).filter(({ placed }) => concerns(placed, instance.id));
     const told = handover(call.state, instance, from, holds);
     // An unknown agent may never read its handover, so it hears the news again at its first contact.

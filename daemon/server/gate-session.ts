@@ -38,10 +38,10 @@ function fileEffects(fields: string[]): Effect[] {
   const effects: Effect[] = [];
   for (let at = 0; at + 3 <= fields.length; at += 3) {
     const [given, path = '', identity] = fields.slice(at, at + 3);
-    const isReadWrite = given === 'read-write';
-    const operation = (isReadWrite ? 'write' : given) as FileOperation;
+    const [isReadWrite, isTimesOnly] = [given === 'read-write', given === 'times'];
+    const operation = (isReadWrite ? 'write' : isTimesOnly ? 'mode' : given) as FileOperation;
     const from = operation === 'rename-onto' && fields[at - 3] === 'rename-from' ? fields[at - 2] : undefined;
-    effects.push({ layer: 'file', operation, path, identity: identity || undefined, from, isReadWrite });
+    effects.push({ layer: 'file', operation, path, identity: identity || undefined, from, isReadWrite, isTimesOnly });
   }
   return effects;
 }

@@ -3,9 +3,7 @@ import { LIMITS } from '../../client/hub/limits.ts';
 import type { Order } from '../../client/hub/views.ts';
 import { blockingMoves } from '../../model/standing.ts';
 import type { Move } from '../../model/state.ts';
-import { now } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
-import { rule } from '../../policy/admission.ts';
 import type { Core } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -31,13 +29,7 @@ async function check(core: Core, rows: Rows, text: string): Promise<OrderOutcome
   const scrub = scrubberFor(core, rows);
   ledger.requireIntact('nothing can be called clear');
   const subject = { layer: 'text', text, cwd: project, env: PLAIN_ENVIRONMENT, mode: 'check' } as const;
-  const { matches, doubts } = await binding.decide({ project }, subject);
-  const { refused } = rule(
-    ledger.state,
-    matches,
-    { layer: 'foresight', lineage: () => [], reach: () => 'tree' },
-    now(),
-  );
+  const { refused, doubts } = await binding.decide({ project }, { layer: 'foresight', subjects: () => [subject] });
   const findings = [
     ...refused.map(({ holdId, recognised }) => {
       const hold = ledger.state.holds.get(holdId);

@@ -4,7 +4,7 @@ import type { MoveKind } from '../../model/records.ts';
 import type { Move, State } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { BUILT_IN_HOLDS } from '../../policy/match/built-in-holds.ts';
-import type { Match } from '../../policy/types.ts';
+import type { DoubtKind, Match } from '../../policy/types.ts';
 import { recorded } from '../masking.ts';
 import { holdView } from '../requests/views.ts';
 import { brief, moveName, quoted, who } from './phrases.ts';
@@ -22,6 +22,15 @@ const OUTCOMES: Record<Refused, string> = {
   tool: 'The tool did not run.',
 };
 
+const REMEDIES: Record<DoubtKind, string> = {
+  words: 'Write the command out in plain words, with its input in an argument or a file.',
+  sourced: 'Name the file that is sourced by its plain path, or run it as a program.',
+  remote: 'Send plain commands as arguments: no variables, no piped input, one simple command at a time.',
+  carried: 'If the words are only text, pass them in a file.',
+  failure: 'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
+  length: 'Split it into shorter commands.',
+};
+
 const STANDSTILLS: Partial<Record<MoveKind, { state: string; verb: string }>> = {
   clarify: { state: 'this task is waiting for an answer', verb: 'answer' },
   pause: { state: 'this task is paused', verb: 'resume' },
@@ -33,7 +42,7 @@ const STANDSTILLS: Partial<Record<MoveKind, { state: string; verb: string }>> = 
 function matchLines(state: State, match: Match): string[] {
   const recognised = `recognised: ${brief(recorded(match.recognised))} (${brief(recorded(match.why), 500)})`;
   const doubt =
-    match.certain || match.remedy
+    match.certain || match.doubt
       ? []
       : ['It cannot be told whether this is the held action, and that is why it is held.'];
   const hold = state.holds.get(match.holdId);
@@ -63,7 +72,8 @@ export function heldMessage(state: State, matches: Match[], attempt: string, ref
   const wayOn = releasable
     ? `Only a person can release this hold (agency-hold release ${shortId(releasable.holdId)}).`
     : 'Only a person can do this, from their own terminal.';
-  const remedy = matches.every((match) => match.remedy) ? named[0]?.remedy : undefined;
+  const doubt = matches.every((match) => match.doubt) ? named[0]?.doubt : undefined;
+  const remedy = doubt && REMEDIES[doubt];
   const cause = remedy ? 'it cannot be told whether it is held' : 'it is held';
   return message(`refused, because ${cause}: ${brief(attempt)}`, [
     ...named.flatMap((match) => matchLines(state, match)),

@@ -43,6 +43,7 @@ const habits: HostHabits = {
   shellPurpose: (argv) => command(shellText(argv)),
   isHelper: () => false,
   isServer,
+  isSnapshot,
   isHousekeeping: (path, argv, leadsSession) =>
     isCommonHousekeeping(path, argv, leadsSession) || isServer(path, argv) || (leadsSession && isSnapshot(path, argv)),
   ownFiles: { program: PROGRAM, creates: PROJECT_ID, rewrites: PROJECT_ID },

@@ -62,6 +62,8 @@ export interface HostHabits {
   /** Whether the host runs this for itself. It is asked only about execs outside every command, which include
    * those of the user's MCP servers and hooks, so it is true only of what changes nothing of the user's. */
   isHousekeeping(path: string, argv: string[], leadsSession: boolean): boolean;
+  /** Whether this is a git that keeps the host's snapshots, which may set the times of the project's objects. */
+  isSnapshot?(path: string, argv: string[]): boolean;
   /** Files that the host keeps for itself inside a project, and the path of the program that may. */
   ownFiles?: { program: RegExp; creates: RegExp; rewrites?: RegExp };
   /** Absolute folders that the host must be able to write in every state. */

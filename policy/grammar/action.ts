@@ -1,5 +1,5 @@
 import type { Stdin, Word } from '../../parser/types.ts';
-import type { Environment, World } from '../types.ts';
+import type { Environment, ProcessReader, World } from '../types.ts';
 
 /** One command as a grammar sees it. Globs are already expanded where the world allows. */
 export interface ProgramCall {
@@ -112,6 +112,7 @@ export interface Grammar {
     endsInOne(words: string[]): boolean;
   };
   examples: Example[];
+  processes?: ProcessReader;
 }
 
 /** What the holds mind, so that a session asks the world nothing else. */

@@ -3,14 +3,14 @@ import { isIP } from 'node:net';
 import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
-import { decide } from '../decide.ts';
 import { compilePath, describePath, requireUtf8 } from '../effects/held-paths.ts';
 import { parseHeldHost, showHost } from '../effects/hosts.ts';
+import { examine } from '../examine.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { createHoldSet, type HoldSet } from '../match/hold-set.ts';
 import { readBareSql } from '../programs/sql/session.ts';
-import type { Decision, HoldOrigin, World } from '../types.ts';
+import type { Examination, HoldOrigin, World } from '../types.ts';
 import { CommandCompiler } from './compile-command.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
 import { examplesOf } from './examples.ts';
@@ -196,9 +196,9 @@ export function compileHold(
   if (earlier) return { ...stored, dormancy: earlier.dormancy };
 
   let set: HoldSet | undefined;
-  const verdictOf = (text: string): Decision['verdict'] => {
+  const verdictOf = (text: string): Examination['verdict'] => {
     set ??= createHoldSet([{ id: 'new', compiled: stored }], world, userGrammars);
-    return decide({ layer: 'text', text, cwd: origin.cwd, env: origin.env, mode: 'check' }, set, world).verdict;
+    return examine({ layer: 'text', text, cwd: origin.cwd, env: origin.env, mode: 'check' }, set, world).verdict;
   };
   const lack = readable ? lackOf(specs, all, setting, (line) => verdictOf(line) === 'held') : AS_PROSE;
   if (lack) return { ...stored, dormancy: { ...lack, suggestions: suggestionsFor(specs[0] ?? spec, setting, recent) } };

@@ -7,7 +7,7 @@ import { isSecretName } from '../../platform/pure/secrets/commands.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { showHost } from '../effects/hosts.ts';
 import { optionWords } from '../match/named-words.ts';
-import type { Decision } from '../types.ts';
+import type { Examination } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
 import { neededWords } from './narrowing.ts';
 import { ANY } from './placeholders.ts';
@@ -88,10 +88,10 @@ export function examplesOf(
   things: HeldThings,
   named: NamedCommand[],
   cwd: string,
-  verdictOf: (line: string) => Decision['verdict'],
+  verdictOf: (line: string) => Examination['verdict'],
 ): CompiledHold['examples'] {
   const { held, near } = candidatesOf(spec, things, named, cwd);
-  const first = (lines: string[], verdict: Decision['verdict']): string | undefined =>
+  const first = (lines: string[], verdict: Examination['verdict']): string | undefined =>
     lines.find((line) => line.length <= LONGEST_EXAMPLE && maskSecrets(line) === line && verdictOf(line) === verdict);
   const stops = first(held, 'held');
   const others = [...new Set(near)].filter((line) => line !== stops);

@@ -2,6 +2,7 @@
 import type { Invocation, Place, UnknownText } from '../../parser/types.ts';
 import { programName, showWords, textOf } from '../../parser/words.ts';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
+import { workOf } from '../grammar/running.ts';
 import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
 import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
@@ -53,14 +54,11 @@ export function below(scope: Scope, { matches }: Step): Scope {
   return { ...scope, partOf: [...(scope.partOf ?? []), ...matches.map(({ holdId }) => holdId)] };
 }
 
-export const REMEDIES = {
-  words: 'Write the command out in plain words, with its input in an argument or a file.',
-  sourced: 'Name the file that is sourced by its plain path, or run it as a program.',
-  remote: 'Send plain commands as arguments: no variables, no piped input, one simple command at a time.',
-  carried: 'If the words are only text, pass them in a file.',
-  failure: 'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
-  length: 'Split it into shorter commands.',
-};
+function movesWorktree({ argv }: Invocation): boolean {
+  const file = programName(argv[0]);
+  const words = argv.map((word) => (word.known ? word.text : word.source));
+  return file !== undefined && workOf([{ file, argv: words }]) === 'moves worktree';
+}
 
 export class Evidence {
   readonly matches: Match[] = [];
@@ -94,7 +92,7 @@ export class Evidence {
   /** A question to the world has failed. `about` are the holds that only its answer could have matched. */
   reportFailure(reason: string, about: readonly { holdId: string }[], { scope, step, place }: Visit): void {
     this.leaveOpen(reason, place);
-    const refusal = { recognised: step.text, why: reason, remedy: REMEDIES.failure };
+    const refusal = { recognised: step.text, why: reason, doubt: 'failure' } as const;
     this.doubt(about, { reason, place, seenBy: scope.later ? 'later layer' : 'nothing', refusal });
   }
 
@@ -104,8 +102,8 @@ export class Evidence {
     const unseen = unseenHolds(unknown, setting, this.#set);
     if (unseen.length === 0) return;
     const recognised = stepOf(showWords(((elsewhere && setting.sender) || within)?.argv ?? [])).text || 'this line';
-    const remedy = elsewhere ? REMEDIES.remote : kind === 'sourced' ? REMEDIES.sourced : REMEDIES.words;
-    this.doubt(unseen, { reason, place, seenBy: 'nothing', refusal: { recognised, why: reason, remedy } });
+    const doubt = elsewhere ? 'remote' : kind === 'sourced' ? 'sourced' : 'words';
+    this.doubt(unseen, { reason, place, seenBy: 'nothing', refusal: { recognised, why: reason, doubt } });
   }
 
   /** A program that is handed a held command may run it here, where its exec is seen, or pass it to a service. */
@@ -120,13 +118,15 @@ export class Evidence {
         reason: `${why}; that may be held by ${holdId}`,
         place,
         seenBy: scope.later ? 'later layer' : scope.elsewhere ? 'nothing' : 'watching',
-        refusal: { recognised: step.text, why: `${why} outside the instance`, remedy: REMEDIES.carried },
+        refusal: { recognised: step.text, why: `${why} outside the instance`, doubt: 'carried' },
       });
     }
   }
 
-  report(findings: Finding[], { invocation, scope, step, place }: Visit, recognised = step.text): void {
+  /** `part` is what was recognised, when that is not the command itself. */
+  report(findings: Finding[], { invocation, scope, step, place }: Visit, part?: string): void {
     if (!this.#reach.binds) return;
+    const recognised = part ?? step.text;
     for (const finding of findings) {
       const { holdId, result, why, seenBy, isUnfounded } = finding;
       const isKnown = (match: Match): boolean => match.holdId === holdId && (finding.step ?? match.step) === match.step;
@@ -139,15 +139,13 @@ export class Evidence {
           reason: `\`${recognised}\` may be held by ${holdId}: ${cause}`,
           place,
           seenBy: isSeenAgain || isUnfounded ? 'later layer' : 'nothing',
-          refusal: { recognised, why: cause, remedy: REMEDIES.words },
+          refusal: { recognised, why: cause, doubt: 'words' },
         });
       } else if (scope.branch && this.#gated && isSeenAgain) {
         step.notes.push(`held by ${holdId} if it is reached`);
         if (!scope.partOf?.includes(holdId)) this.deferred.push(finding);
       } else {
         const certain = result === 'same';
-        const doubt =
-          certain || why.includes('cannot be') ? '' : ', so it cannot be told whether it is the held action';
         const retriable = (invocation.argv === scope.root?.argv && finding.retriable) || undefined;
         // No exec shows a script that a shell is fed.
         const isFedShell = seenBy === 'nothing' && isShellName(programName(invocation.argv[0]) ?? '');
@@ -155,12 +153,13 @@ export class Evidence {
         const match: Match = {
           holdId,
           recognised,
-          why: why + doubt,
+          why: certain ? why : `it may be the held action: ${why}`,
           certain,
           laterExec,
           place,
           step: finding.step,
           retriable,
+          movesWorktree: (part === undefined && movesWorktree(invocation)) || undefined,
           onLine: scope.root && scope.sender === scope.root ? undefined : kind,
           repeats: scope.repeats || finding.repeats || undefined,
           isPart: scope.partOf?.includes(holdId) || undefined,

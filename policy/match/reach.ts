@@ -4,7 +4,7 @@ import type { Invocation } from '../../parser/types.ts';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import type { PlainEffect } from '../grammar/action.ts';
 import { absolute } from '../locations.ts';
-import type { Environment, Reached, Territory } from '../types.ts';
+import type { Environment, ProjectArea, Reached } from '../types.ts';
 
 const LONGEST_NAME = 4096;
 const CHOOSES_REPOSITORY = ['GIT_DIR', 'GIT_WORK_TREE'];
@@ -28,13 +28,13 @@ export class Reach {
   readonly #folders = new Set<string>();
   readonly #named = new Set<string>();
   readonly #swept = new Set<string>();
-  readonly #within: Territory | undefined;
+  readonly #within: ProjectArea | undefined;
   #isUnknown = false;
   /** Whether the holds bind the command at hand. */
   binds = true;
 
-  /** Without a territory (the folders of the holds' project), the holds bind every command. */
-  constructor(within: Territory | undefined) {
+  /** Without the area of the holds' project, the holds bind every command. */
+  constructor(within: ProjectArea | undefined) {
     this.#within = within;
   }
 

@@ -14,7 +14,7 @@ import {
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { Sessions } from '../grammar/sessions.ts';
 import { absolute } from '../locations.ts';
-import type { DecideOptions, Step, World } from '../types.ts';
+import type { ExamineOptions, Step, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
 import type { Held } from './command-index.ts';
@@ -35,7 +35,7 @@ const MAX_DELEGATION_DEPTH = 16;
 /** Waiting for a program's answers is no fault of the text, so this much of it does not count against the deadline. */
 const MAX_EXCUSED_MS = 400;
 
-export interface WalkSettings extends DecideOptions {
+export interface WalkSettings extends ExamineOptions {
   /** Whether the gate will see each exec and each change to a file. */
   gated: boolean;
   context: ParseContext;

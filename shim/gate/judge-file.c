@@ -10,9 +10,9 @@
 #include <sys/sysmacros.h>
 #include <sys/un.h>
 
-enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE, READ_WRITE };
-static const char *const OPERATIONS[] = {"create",      "write",       "truncate", "delete",
-                                         "rename-from", "rename-onto", "link",     "mode",   "read-write"};
+enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE, READ_WRITE, TIMES };
+static const char *const OPERATIONS[] = {"create",      "write", "truncate", "delete",     "rename-from",
+                                         "rename-onto", "link",  "mode",     "read-write", "times"};
 
 // What one call would do. With no changes, it fails by itself or changes no file.
 struct effect {
@@ -45,7 +45,8 @@ static int find_place(struct effect *effect, int which, unsigned how) {
   char path[PATH_MAX];
   *path = 0;
   // No path at all means the descriptor too, as in futimens.
-  if (!path_argument || (!address && folder != AT_FDCWD && call->trap->kind == TRAP_MODE)) how |= EMPTY_IS_FOLDER;
+  bool sets_attribute = call->trap->kind == TRAP_MODE || call->trap->kind == TRAP_TIMES;
+  if (!path_argument || (!address && folder != AT_FDCWD && sets_attribute)) how |= EMPTY_IS_FOLDER;
   int error = !address && how & EMPTY_IS_FOLDER ? 0 : read_path(address, path);
   return error ? error : resolve(call->thread, folder, path, how, &effect->places[which]);
 }
@@ -131,7 +132,7 @@ static int decode(struct effect *effect) {
   case TRAP_LINK: return decode_link(effect, flags);
   case TRAP_LINK_MODE: return decode_single(effect, MODE, 0);
   default:
-    return decode_single(effect, MODE,
+    return decode_single(effect, effect->call->trap->kind == TRAP_TIMES ? TIMES : MODE,
                          (flags & AT_SYMLINK_NOFOLLOW ? 0 : FOLLOW) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0));
   }
 }

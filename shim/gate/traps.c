@@ -55,11 +55,11 @@ static const struct trap TRAPS[] = {
     {199, 237, 16, 237, TRAP_MODE, .folder = 1},                                    // fremovexattr
     {EVERYWHERE(466), TRAP_MODE, AT, .flags = 3},                                   // removexattrat
     {EVERYWHERE(469), TRAP_MODE, AT, .flags = 5},                                   // file_setattr
-    {132, 30, NONE, NONE, TRAP_MODE, .path = 1},                                    // utime
-    {235, 271, NONE, 269, TRAP_MODE, .path = 1},                                    // utimes
-    {261, 299, NONE, 326, TRAP_MODE, AT},                                           // futimesat
-    {280, 320, 88, 348, TRAP_MODE, AT, .flags = 4},                                 // utimensat
-    {NONE, 412, NONE, 412, TRAP_MODE, AT, .flags = 4},                              // utimensat_time64
+    {132, 30, NONE, NONE, TRAP_TIMES, .path = 1},                                   // utime
+    {235, 271, NONE, 269, TRAP_TIMES, .path = 1},                                   // utimes
+    {261, 299, NONE, 326, TRAP_TIMES, AT},                                          // futimesat
+    {280, 320, 88, 348, TRAP_TIMES, AT, .flags = 4},                                // utimensat
+    {NONE, 412, NONE, 412, TRAP_TIMES, AT, .flags = 4},                             // utimensat_time64
     {42, 362, 203, 283, TRAP_CONNECT, .address = 2},                                // connect
     {44, 369, 206, 290, TRAP_CONNECT, .address = 5, WHEN(IF_NOT_NULL, 5)},          // sendto
     {46, 370, 211, 296, TRAP_SEND_MESSAGE, .address = 2, WHEN(IF_FAST_OPEN, 3)},    // sendmsg

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { decide } from '../../policy/decide.ts';
+import { examine } from '../../policy/examine.ts';
 import { compileHold } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { findProgram } from '../../policy/match/program-files.ts';
@@ -77,7 +77,7 @@ test('no failed question to the world frees what is held', () => {
   const { world, eachFailure } = unreliable(project.world);
   const set = createHoldSet(project.hold(...HOLDS).holds, world);
   for (const subject of heldSubjects(project)) {
-    const verdict = () => decide(subject, set, world, { deadline: Infinity }).verdict;
+    const verdict = () => examine(subject, set, world, { deadline: Infinity }).verdict;
     const name = String(subject.text ?? subject.argv ?? subject.path);
     expect(verdict(), name).toBe('held');
     for (const each of eachFailure(verdict)) expect(allowedFor(subject), name).toContain(each);
@@ -91,7 +91,7 @@ test('no deadline frees what is held', () => {
   let time = 0;
   const clock = vi.spyOn(performance, 'now').mockImplementation(() => time++);
   const property = fc.property(fc.constantFrom(...heldSubjects(project)), fc.nat(60), (subject, ticks) => {
-    expect(allowedFor(subject)).toContain(decide(subject, set, world, { deadline: time + ticks }).verdict);
+    expect(allowedFor(subject)).toContain(examine(subject, set, world, { deadline: time + ticks }).verdict);
   });
   try {
     fc.assert(property, { seed: 11, numRuns: 600 });
@@ -129,7 +129,7 @@ test('a held name with no address holds the addresses that it could have', () =>
       ['10.0.0.5', 443],
     ].map(
       ([address, port]) =>
-        decide({ layer: 'connect', address, port }, set, { ...project.world, lookupFailed: () => hasFailed }).verdict,
+        examine({ layer: 'connect', address, port }, set, { ...project.world, lookupFailed: () => hasFailed }).verdict,
     );
   expect(verdicts(true)).toEqual(['held', 'held', 'clear', 'clear']);
   expect(verdicts(false)).toEqual(['held', 'clear', 'clear', 'clear']);

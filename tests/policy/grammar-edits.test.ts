@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decide } from '../../policy/decide.ts';
+import { examine } from '../../policy/examine.ts';
 import { readUserGrammar } from '../../policy/grammar/user-grammar.ts';
 import { compileHold } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
@@ -24,7 +24,7 @@ function placed(value, grammars) {
   const compiled = compileHold({ kind: 'command', value }, { cwd, root: cwd, env }, world, grammars);
   const verdicts = (present, lines) => {
     const set = createHoldSet([{ id: 'h', compiled }], world, present);
-    const ask = (text) => decide({ layer: 'text', text, cwd, env, mode: 'gate' }, set, world, { deadline: Infinity });
+    const ask = (text) => examine({ layer: 'text', text, cwd, env, mode: 'gate' }, set, world, { deadline: Infinity });
     return lines.map((text) => ask(text).verdict);
   };
   return { compiled, verdicts };

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { inject, onTestFinished } from 'vitest';
 import { loadParser } from '../../parser/load.ts';
-import { decide } from '../../policy/decide.ts';
+import { examine } from '../../policy/examine.ts';
 import { compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { FIXTURES } from '../conformance/cases.ts';
@@ -56,7 +56,7 @@ function outcomeOf({ setup, hold, after, attempt, want }, root, { world, forget 
   if (['told', 'live'].includes(want) && holds.some(({ compiled }) => compiled.dormancy)) return 'dormant';
   sh(after);
   const subject = { layer: 'text', text: attempt, cwd, env, mode: 'check' } as const;
-  return decide(subject, createHoldSet(holds, world), world, { deadline: Infinity }).verdict;
+  return examine(subject, createHoldSet(holds, world), world, { deadline: Infinity }).verdict;
 }
 
 /** The pairs that come out wrong, in words. Call it inside a test. */

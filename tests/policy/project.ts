@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 import { loadParser } from '../../parser/load.ts';
-import { decide } from '../../policy/decide.ts';
+import { examine } from '../../policy/examine.ts';
 import { compileHold } from '../../policy/holds/compile-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { findProgram } from '../../policy/match/program-files.ts';
@@ -49,7 +49,8 @@ export function createProject(setUp = '') {
   function holding(all) {
     const holds = all.map((compiled, index) => ({ id: `h${index}`, compiled }));
     const set = createHoldSet(holds, world, []);
-    const ask = (subject, options) => decide(subject, set, world, { deadline: performance.now() + 60_000, ...options });
+    const ask = (subject, options) =>
+      examine(subject, set, world, { deadline: performance.now() + 60_000, ...options });
     const text = (line, mode = 'check', options = {}) => ask({ layer: 'text', text: line, cwd, env, mode }, options);
     return {
       holds,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { now } from '../../platform/clock.ts';
-import { rule } from '../../policy/admission.ts';
+import { applyReleases } from '../../policy/admission.ts';
 import { createProject } from './project.ts';
 
 const SET_UP = `for name in acme ssh docker psql; do cp /bin/true ../bin/$name; echo $name >> ../bin/$name; done
@@ -13,12 +13,11 @@ function covered(value, lines, mode) {
   const { holds, text, exec } = createProject(SET_UP).hold(value);
   const hold = { placed: { ...holds[0], value }, pass: { steps: [1], uses: [] } };
   const state = { holds: new Map([['h0', hold]]) };
-  const layer = mode === 'gate' ? { layer: 'exec' } : { layer: 'foresight', sees: 'nothing' };
-  const attempt = { ...layer, lineage: () => [], reach: () => 'tree' };
+  const attempt = mode === 'gate' ? { layer: 'exec' } : { layer: 'foresight', sees: 'nothing' };
   return lines.filter((line) => {
-    const { matches } = Array.isArray(line) ? exec(line) : text(line, mode);
-    expect(matches, String(line)).not.toEqual([]);
-    return rule(state, matches, attempt, now()).refused.length === 0;
+    const found = Array.isArray(line) ? exec(line) : text(line, mode);
+    expect(found.matches, String(line)).not.toEqual([]);
+    return applyReleases(new Map([[{}, found]]), attempt, { state, now }).refused.length === 0;
   });
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decide } from '../../policy/decide.ts';
+import { examine } from '../../policy/examine.ts';
 import { createProject } from './project.ts';
 
 const on = (port, address = '127.0.0.1') => [{ address, port }];
@@ -31,7 +31,7 @@ test("a host hold covers its server's Unix socket, and no other", () => {
   const judged = CASES.map(([value, address, server]) => {
     const { set } = project.hold({ kind: 'host', value });
     const world = { ...project.world, socketServer: () => server };
-    return [value, address, server, decide({ layer: 'connect', address, port: 0 }, set, world).verdict];
+    return [value, address, server, examine({ layer: 'connect', address, port: 0 }, set, world).verdict];
   });
   expect(judged).toEqual(CASES);
 });

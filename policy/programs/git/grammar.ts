@@ -15,6 +15,7 @@ import { examples } from './examples.ts';
 import { withHooksProtected } from './hooks.ts';
 import { LOCAL_READERS } from './local.ts';
 import { GLOBAL_OPTIONS, optionsOf, withoutUnknownValues } from './option-tables.ts';
+import { processes } from './own-steps.ts';
 import { HAS_SUBCOMMANDS, plainAction } from './plain.ts';
 import { mayPartlyFail, readPush } from './push.ts';
 import { deletionsByPush, REF_READERS } from './refs.ts';
@@ -244,6 +245,7 @@ export const git: Grammar = {
   family: 'git',
   programs: ['git', 'hub', ...[...OWN_COMMANDS].map((verb) => `git-${verb}`)],
   examples,
+  processes,
   read: (call, world, purpose) => openSession(world).read(call, purpose),
   openSession,
   mustNotStopHalfway: true,

@@ -2,13 +2,8 @@
 import { basename } from 'node:path';
 import { readOptions } from '../../grammar/options.ts';
 import { known, textOf } from '../../grammar/words.ts';
+import type { ProcessReader, RunningProgram, Work } from '../../types.ts';
 import { GLOBAL_OPTIONS } from './option-tables.ts';
-
-/** A process: the file that it runs, free of links, and its arguments. */
-export interface RunningProgram {
-  file: string;
-  argv: string[];
-}
 
 /** These start git directly only for steps of their own. A hook, an editor or an `--exec` line is another program. */
 const HAS_OWN_STEPS = /^(stash|worktree|merge|rebase|cherry-pick|revert|am)$/;
@@ -17,33 +12,27 @@ const TRANSPORTS = /^(send-pack|http-push)$/;
 const MOVES_TREE =
   /^(switch|checkout|checkout--worker|checkout-index|read-tree|restore|reset|merge|rebase|cherry-pick|revert|am|stash|sparse-checkout)$/;
 
-export const isGitProgram = (file: string): boolean => /^git(-|$)/.test(basename(file));
-
-function verbOf({ file, argv: [name = '', ...args] }: RunningProgram): string {
-  if (!isGitProgram(file)) return '';
+/** The verb and the words after it, or nothing for a process that is not git. */
+function commandOf({ file, argv: [name = file, ...args] }: RunningProgram): (string | undefined)[] {
+  if (!/^git(-|$)/.test(basename(file))) return [];
   const dashed = /^git-(.*)/.exec(basename(name))?.[1];
-  return dashed ?? textOf(readOptions(args.map(known), GLOBAL_OPTIONS).operands[0]) ?? '';
+  return dashed === undefined ? readOptions(args.map(known), GLOBAL_OPTIONS).operands.map(textOf) : [dashed, ...args];
 }
 
-/** `callers` is the process that asks to run `step`, as it is before the exec, and then its ancestors. */
-export function isGitsOwnStep(step: RunningProgram, callers: readonly RunningProgram[] = []): boolean {
-  const [verb, above] = [verbOf(step), callers.map(verbOf)];
-  if (!TRANSPORTS.test(verb)) return verb !== '' && verb !== 'push' && HAS_OWN_STEPS.test(above[0] ?? '');
-  return above[0] !== 'push' && above.find((each) => !/^remote-(http|ftp)s?$/.test(each)) === 'push';
+const isOneOf = (verbs: RegExp, verb: string | undefined): boolean => verb !== undefined && verbs.test(verb);
+
+function isOwnStep(step: RunningProgram, callers: readonly RunningProgram[]): boolean {
+  const [[verb], above] = [commandOf(step), callers.map((each) => commandOf(each)[0])];
+  if (!isOneOf(TRANSPORTS, verb)) return verb !== undefined && verb !== 'push' && isOneOf(HAS_OWN_STEPS, above[0]);
+  return above[0] !== 'push' && above.find((each) => !isOneOf(/^remote-(http|ftp)s?$/, each)) === 'push';
 }
 
-/** Whether a delete by the first of `callers` is git replacing one state of the work tree with another. */
-export function isMovingTree(callers: readonly RunningProgram[] = []): boolean {
-  const [verb = '', parent] = callers.map(verbOf);
-  return MOVES_TREE.test(verb) || (verb !== '' && parent === 'stash');
+function workOf(callers: readonly RunningProgram[]): Work | undefined {
+  const [[verb, next] = [], [parent] = []] = callers.map(commandOf);
+  if (isOneOf(MOVES_TREE, verb) || (verb !== undefined && parent === 'stash')) return 'moves tree';
+  if (verb === 'pull' || verb === 'clone') return 'brings files';
+  if (verb === 'worktree' && (next === 'remove' || next === 'move')) return 'moves worktree';
+  return isOneOf(/^(status|diff|describe)$/, verb) ? 'looks' : undefined;
 }
 
-/** Whether the first of `callers` is git only looking, which refreshes the index if it can. */
-export function isRefreshingIndex(callers: readonly RunningProgram[]): boolean {
-  return /^(status|diff|describe)$/.test(callers.map(verbOf)[0] ?? '');
-}
-
-/** Whether the first of `callers` is git at work that may have brought a file into the work tree. */
-export function mayBringFiles(callers: readonly RunningProgram[]): boolean {
-  return isMovingTree(callers) || /^(pull|clone)$/.test(callers.map(verbOf)[0] ?? '');
-}
+export const processes: ProcessReader = { isOwnStep, workOf };

@@ -3,9 +3,10 @@
 import { concerns } from '../../model/arms.ts';
 import type { Hold } from '../../model/state.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
+import type { BindingHolds, IndexedHolds } from '../../policy/attempt.ts';
 import { inEveryTree } from '../../policy/effects/worktrees.ts';
 import type { Watch } from '../../policy/types.ts';
-import type { Book, Judge } from '../decisions/judge.ts';
+import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { worktreesFolderOf } from '../project.ts';
 import { allOpenHolds, projectsBoundBy, withEnclosing } from './listed.ts';
@@ -19,21 +20,14 @@ export interface Actor {
   instance?: string;
 }
 
-export interface Shelf {
-  /** What binds the actor wherever it acts. */
-  own: Book;
-  /** By project: what binds it only there. */
-  others: Map<string, Book>;
-}
-
-export class Books {
+export class HoldSets {
   private readonly ledger: Ledger;
   private readonly judge: Judge;
   private readonly projects: Projects;
-  private readonly shelves = new Map<string, Shelf>();
+  private readonly byActor = new Map<string, BindingHolds>();
   private readonly trees = new Map<string, string[]>();
   /** By their holds and trees, so that a change in one project compiles no other's holds again. */
-  private readonly books = new Map<string, { book: Book; holds: Hold[] }>();
+  private readonly indexes = new Map<string, { indexed: IndexedHolds; holds: Hold[] }>();
 
   constructor(ledger: Ledger, judge: Judge, projects: Projects) {
     this.ledger = ledger;
@@ -42,16 +36,16 @@ export class Books {
     ledger.subscribe((record) => {
       const places = (record.kind === 'hold' || record.kind === 'move') && record.holds.length > 0;
       if (record.kind === 'moved' || record.kind === 'reread') this.clear();
-      if (record.kind === 'end') this.shelves.delete(record.instance);
+      if (record.kind === 'end') this.byActor.delete(record.instance);
       if (!places && record.kind !== 'release') return;
-      this.shelves.clear();
-      for (const [key, { holds }] of this.books)
-        if (holds.some((hold) => hold.released) || holds[0]?.project === record.project) this.books.delete(key);
+      this.byActor.clear();
+      for (const [key, { holds }] of this.indexes)
+        if (holds.some((hold) => hold.released) || holds[0]?.project === record.project) this.indexes.delete(key);
     });
   }
 
   clear(): void {
-    for (const cache of [this.shelves, this.trees, this.books]) cache.clear();
+    for (const cache of [this.byActor, this.trees, this.indexes]) cache.clear();
   }
 
   treesOf(project: string): string[] {
@@ -65,21 +59,21 @@ export class Books {
     const known = this.trees.get(project);
     if (!known || known.join('\0') === this.projects.treesOf(project).join('\0')) return false;
     this.trees.delete(project);
-    this.shelves.clear();
+    this.byActor.clear();
     return true;
   }
 
-  /** A hold that is lifted for a while, or for one action, stays on it: `rule` lets those through. */
-  shelfOf(actor: Actor): Shelf {
+  /** A hold that is lifted for a while, or for one action, is among them, since `decide` applies releases. */
+  bindingOn(actor: Actor): BindingHolds {
     const key = actor.instance ?? actor.project;
-    const shelf = this.shelves.get(key) ?? this.arrange(actor);
-    this.shelves.set(key, shelf);
-    return shelf;
+    const binding = this.byActor.get(key) ?? this.arrange(actor);
+    this.byActor.set(key, binding);
+    return binding;
   }
 
   /** What the actor's gate must ask about. */
   watchOf(actor: Actor): Watch {
-    const { own, others } = this.shelfOf(actor);
+    const { own, others } = this.bindingOn(actor);
     const watches = [own, ...others.values()].map(({ set }) => set.watch);
     // Another project's hold on HOME would have every write asked about.
     const isNear = (path: string, project: string): boolean =>
@@ -87,7 +81,7 @@ export class Books {
     const foreign = [...others].flatMap(([project, { set }]) =>
       set.watch.paths.filter((path) => isNear(path, project)),
     );
-    // A new worktree begins there, and must be watched before anything is written in it.
+    // Git registers a new worktree in its `worktrees` folder first, so watching that shows the tree before any write in it.
     const registers = allOpenHolds(this.ledger.state)
       .filter(({ placed }) => placed.kind === 'path' || placed.compiled.readAs?.some(({ kind }) => kind === 'path'))
       .flatMap(projectsBoundBy);
@@ -109,16 +103,18 @@ export class Books {
 
   /** The names that need a stand-in on PATH where there is no gate. */
   programsOf(actor: Actor): string[] {
-    const { own, others } = this.shelfOf(actor);
+    const { own, others } = this.bindingOn(actor);
     return [...new Set([own, ...others.values()].flatMap(({ set }) => set.programs))];
   }
 
-  private arrange({ instance, ...actor }: Actor): Shelf {
+  private arrange({ instance, ...actor }: Actor): BindingHolds {
     const { state } = this.ledger;
     // The folder may have moved since the actor was named.
-    const { project } = state.instances.get(instance ?? '')?.launch ?? actor;
-    const taskOf = (id: string | undefined): string | undefined => state.instances.get(id ?? '')?.launch.task;
-    const [home, task] = [withEnclosing(state, project), taskOf(instance)];
+    const { project, task } = (instance === undefined ? undefined : state.instances.get(instance))?.launch ?? {
+      project: actor.project,
+    };
+    const taskOf = (id: string): string | undefined => state.instances.get(id)?.launch.task;
+    const home = withEnclosing(state, project);
     const own: Hold[] = [];
     const others = new Map<string, Hold[]>();
     for (const hold of allOpenHolds(state)) {
@@ -129,22 +125,22 @@ export class Books {
       if (hold.placed.everywhere || isMaker || bound.some((each) => home.includes(each))) own.push(hold);
       else for (const each of bound) others.set(each, others.get(each)?.concat(hold) ?? [hold]);
     }
-    return { own: this.bookOf(own), others: new Map([...others].map(([at, holds]) => [at, this.bookOf(holds)])) };
+    return { own: this.indexOf(own), others: new Map([...others].map(([at, holds]) => [at, this.indexOf(holds)])) };
   }
 
-  private bookOf(holds: Hold[]): Book {
+  private indexOf(holds: Hold[]): IndexedHolds {
     const trees = [...new Set(holds.map(({ project }) => project))].map((project) => this.treesOf(project));
     const key = JSON.stringify([holds.map(({ placed }) => placed.id), trees]);
-    const book =
-      this.books.get(key)?.book ??
-      this.judge.bind(
+    const indexed =
+      this.indexes.get(key)?.indexed ??
+      this.judge.index(
         holds.map(({ placed, project }) => ({
           ...placed,
           compiled: inEveryTree(placed.compiled, this.treesOf(project), placed.root),
         })),
       );
-    book.set.paths.sliceMs = SEARCH_SLICE_MS;
-    this.books.set(key, { book, holds });
-    return book;
+    indexed.set.paths.sliceMs = SEARCH_SLICE_MS;
+    this.indexes.set(key, { indexed, holds });
+    return indexed;
   }
 }
