@@ -6,32 +6,42 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, connect, dial } from '../../client/connection.ts';
 import { locate } from '../../client/locate.ts';
 import type { HubOptions, RunningHub } from '../../hub/server/serve.ts';
-import { Failure } from '../../platform/failure.ts';
+import { Failure, messageOf } from '../../platform/failure.ts';
 import { SOCKET_NAME } from '../../platform/paths.ts';
 
 /** A socket has its name a moment before it listens. */
 const LISTEN_DELAY_MS = 100;
 
 /** Lends the owner's token to the folder's daemon, and to each that follows it, until `signal` aborts. */
-async function lendToken(home: string, { url, localUrl, ownerToken }: RunningHub, signal: AbortSignal): Promise<void> {
-  const changes = on(watch(home, { signal }), 'change', { signal });
-  let client = await connect({ home });
-  const lend = (): Promise<null> => client.request('hubOwner', { url, localUrl, ownerToken });
-  signal.addEventListener('abort', () => client.close());
-  await lend();
-  const follow = async (): Promise<void> => {
-    // A daemon that a person has stopped stays stopped, so this waits for the next one's socket.
-    for await (const [, name] of changes) {
+async function lendToken(
+  home: string,
+  { url, localUrl, ownerToken }: RunningHub,
+  signal: AbortSignal,
+  log: HubOptions['log'],
+): Promise<void> {
+  let borrower: Client | undefined;
+  async function lend(client: Client): Promise<void> {
+    borrower = client;
+    void client.closed.then(() => {
+      borrower = undefined;
+    });
+    if (signal.aborted) client.close();
+    else await client.request('hubOwner', { url, localUrl, ownerToken });
+  }
+  // A daemon that a person has stopped stays stopped, so this waits for the next one's socket.
+  async function follow(): Promise<void> {
+    for await (const [, name] of on(watch(home, { signal }), 'change', { signal })) {
       if (name !== SOCKET_NAME) continue;
       await sleep(LISTEN_DELAY_MS, undefined, { signal });
-      client.close();
-      const socket = await dial(home).catch(() => undefined);
-      if (socket) client = new Client(socket, home);
-      if (signal.aborted) client.close();
-      else if (socket) await lend().catch(() => client.close());
+      const socket = borrower ? undefined : await dial(home).catch(() => undefined);
+      if (socket) await lend(new Client(socket, home)).catch(() => socket.destroy());
     }
-  };
-  follow().catch(() => {});
+  }
+  signal.addEventListener('abort', () => borrower?.close());
+  await lend(await connect({ home }));
+  follow().catch((error: unknown) => {
+    if (!signal.aborted) log(`cannot watch ${home} (${messageOf(error)}); restart it whenever the daemon has ended`);
+  });
 }
 
 /** The embedded database and Node's `fetch` are WebAssembly, for which V8 reserves 10 GB unless Node starts with a flag. */
@@ -61,7 +71,7 @@ export async function serveHub({
     ...options,
     folder: join(home, 'hub'),
     async onStarted(running) {
-      await lendToken(home, running, ended.signal);
+      await lendToken(home, running, ended.signal, options.log);
       await options.onStarted?.(running);
     },
   }).catch((error: unknown) => {

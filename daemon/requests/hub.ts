@@ -53,6 +53,9 @@ export function meetTeam(
 export const hubOps = Object.fromEntries(
   (Object.keys(hubRequests) as (keyof HubResults)[]).map((op) => [
     op,
-    async (params: never, call: RequestContext) => (await loadTeam(call.core)).ops[op](params, call),
+    async (params: never, call: RequestContext) => {
+      if (op !== 'hubStatus') call.person();
+      return (await loadTeam(call.core)).ops[op](params, call);
+    },
   ]),
 ) as unknown as Handlers<keyof HubResults>;

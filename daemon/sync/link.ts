@@ -24,7 +24,6 @@ const LONGEST_RETRY_MS = 8000;
 /** The gate gives up on an answer after 5 s. */
 const PASS_PATIENCE_MS = 2500;
 const ECHO_PATIENCE_MS = 10_000;
-const RESTART = new Error('restart');
 
 /** Whether the work ended in time. */
 export async function within(ms: number, work: Promise<unknown>): Promise<boolean> {
@@ -87,28 +86,21 @@ export class Link {
     return newsBetween(this.#core, this.rows, this.sent, this.#core.ledger.journal.lastSeq).map(({ fact }) => fact);
   }
 
-  /** Drops the connection that it has, so the next snapshot is for every clone. */
+  /** Begins a new connection, even if it has one: a clone that has just joined needs a snapshot of its own. */
   connect(): void {
     this.close();
-    let answer = (): void => {};
-    const answered = new Promise<void>((resolve) => {
-      answer = resolve;
+    const stop = new AbortController();
+    const answered = new Promise<void>((answer) => {
+      void this.#follow(stop, answer)
+        .catch((error: unknown) => this.#lose(stop, error))
+        .finally(answer);
     });
-    const connection = {
-      stop: new AbortController(),
-      began: performance.now(),
-      answered,
-      isAwaited: this.#failsQuickly,
-    };
-    this.#connection = connection;
-    void this.#follow(connection.stop, answer)
-      .catch((error: unknown) => this.#lose(connection, error))
-      .finally(answer);
+    this.#connection = { stop, began: performance.now(), answered, isAwaited: this.#failsQuickly };
   }
 
   close(): void {
     clearTimeout(this.#retry);
-    this.#connection?.stop.abort(RESTART);
+    this.#connection?.stop.abort();
     this.#connection = undefined;
     this.#sent = this.sent;
     this.session = undefined;
@@ -125,7 +117,7 @@ export class Link {
         this.#noteDown(`the hub at ${this.rows.hub} does not answer`);
         return;
       }
-      // Another clone's join may have begun it again.
+      // Another clone may have joined meanwhile, which begins a new connection to wait for.
       connection = this.#connection === connection ? undefined : this.#connection;
     }
     await this.session?.retry();
@@ -166,7 +158,7 @@ export class Link {
     this.#core.ledger.commit({ kind: 'hub-pass', project, hold: placed.id, pass: fromTeam.id, state });
   }
 
-  /** What this machine has open, and the answers that it would still pass on. */
+  /** The holds and moves whose fate the hub must send even if they are over: those open here, or yet to be told. */
   #known(): { holds: string[]; moves: string[] } {
     const { state } = this.#core.ledger;
     const { clones } = this.rows;
@@ -201,7 +193,7 @@ export class Link {
       answer();
       if (isSnapshot) {
         this.#learn('isRevoked', false);
-        // Whoever waits for the journal also finds the record that it was reached.
+        // `hub-link` is part of `journaled`, so that whoever waits for the snapshot also finds `hasReached`.
         session.journaled = taking.then(() => {
           if (stop.signal.aborted) return;
           this.problem = undefined;
@@ -222,9 +214,9 @@ export class Link {
     });
   }
 
-  #lose(connection: Connection, error: unknown): void {
-    if (connection !== this.#connection) return;
-    const { stop, began } = connection;
+  #lose(stop: AbortController, error: unknown): void {
+    if (stop !== this.#connection?.stop) return;
+    const { began } = this.#connection;
     const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
     const lasted = performance.now() - began;
     const wasCut = this.session !== undefined && !stop.signal.aborted;

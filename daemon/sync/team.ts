@@ -6,6 +6,7 @@ import type { PlacedHold } from '../../model/records.ts';
 import { standstillOf } from '../../model/standing.ts';
 import type { Hold, Move } from '../../model/state.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
+import { count } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
@@ -50,8 +51,6 @@ function unplacedWarnings({ receiver, rows }: Link): string[] {
   });
 }
 
-const events = (count: number): string => (count === 1 ? '1 event is' : `${count} events are`);
-
 export function startTeam(core: Core): Team & { ops: HubOps } {
   const { ledger, fleet, home } = core;
   const { state } = ledger;
@@ -84,7 +83,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     const [queued, { downSince }] = [link.queued.length, link];
     const signIn = people.at(url);
     const unplaced = unplacedWarnings(link);
-    const down = `${downSentence(link)}; what is held stays held, and ${events(queued)} queued`;
+    const down = `${downSentence(link)}; what is held stays held, and ${count(queued, 'event')} ${queued === 1 ? 'is' : 'are'} queued`;
     return {
       url,
       name,
@@ -132,6 +131,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     return [...kept, ...new Set(sentences)];
   }
 
+  // `requests/hub.ts` has checked that the caller is a person, except for `hubStatus`.
   const ops: HubOps = {
     async hubJoin(params, call) {
       const by = call.person();
@@ -159,18 +159,10 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       all: state.team.all?.hub,
     }),
 
-    hubLogin(params, call) {
-      call.person();
-      return people.logIn(params, hubOf(call, params.cwd));
-    },
-
-    async hubLogout(_, call) {
-      call.person();
-      return { names: await people.logOut() };
-    },
+    hubLogin: (params, call) => people.logIn(params, hubOf(call, params.cwd)),
+    hubLogout: async () => ({ names: await people.logOut() }),
 
     async hubConfirm({ cwd, ids }, call) {
-      call.person();
       const link = joinedLink(call, cwd);
       const signIn = people.at(link.rows.hub);
       if (!signIn)
@@ -196,18 +188,12 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       return { confirmed: claims.filter(({ id }) => done.includes(id)), warnings: [reach] };
     },
 
-    async hubInvite({ cwd, ...invitation }, call) {
-      call.person();
-      return askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/invite', invitation);
-    },
-
-    async hubRevoke({ cwd, name }, call) {
-      call.person();
-      return askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/revoke', { name });
-    },
+    hubInvite: async ({ cwd, ...invitation }, call) =>
+      askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/invite', invitation),
+    hubRevoke: async ({ cwd, name }, call) =>
+      askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/revoke', { name }),
 
     hubOwner(owner, call) {
-      call.person();
       call.onHangup(people.addOwner(owner));
       return null;
     },
