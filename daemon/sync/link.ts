@@ -174,20 +174,13 @@ export class Link {
 
   async #follow(stop: AbortController, answer: () => void): Promise<void> {
     const { ledger } = this.#core;
-    const { hub, name: project } = this.rows;
+    const { name: project } = this.rows;
     const as = await this.#credentials();
-    const sentBefore = this.#keys.read()[hub]?.sentBefore?.[project];
     let session: Session | undefined;
     for await (const message of followHub(as, 'POST /v1/sync', { project, ...this.#known() }, stop.signal)) {
       stop.signal.throwIfAborted();
       const isSnapshot = session === undefined;
-      session ??= new Session(
-        this.#core,
-        this.rows,
-        this.receiver,
-        new Sender(this.#core, this.rows, as, message.acked ?? 0, sentBefore),
-        stop,
-      );
+      session ??= this.#sessionFor(as, message.acked ?? 0, stop);
       const taking = session.take(message);
       this.session = session;
       answer();
@@ -204,6 +197,14 @@ export class Link {
       await taking;
       this.#stream.emit('taken');
     }
+  }
+
+  /** What the hub has lost is sent again, but not what was sent under an earlier key. */
+  #sessionFor(as: Credentials, acked: number, stop: AbortController): Session {
+    const { rows } = this;
+    const sentBefore = this.#keys.read()[rows.hub]?.sentBefore?.[rows.name] ?? 0;
+    const sent = Math.min(this.#sent, Math.max(acked, sentBefore));
+    return new Session(this.#core, rows, this.receiver, new Sender(this.#core, rows, as, { sent, acked }), stop);
   }
 
   /** Stores what the hub has said of this machine's key. If the disk takes nothing, the hub will say it again. */

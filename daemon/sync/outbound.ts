@@ -5,6 +5,7 @@ import { maskedForTeam } from '../../client/hub/door.ts';
 import type { MachineEvent, SignedEvent } from '../../client/hub/events.ts';
 import { callHub } from '../../client/hub/http.ts';
 import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
+import type { RouteResponse } from '../../client/hub/routes.ts';
 import { signEvent } from '../../client/hub/signing.ts';
 import { pathsOf } from '../../model/projects.ts';
 import type { RecordOf } from '../../model/records.ts';
@@ -65,25 +66,30 @@ export class Sender {
   sent: number;
   /** The number of the hub's last event from this machine. */
   #acked: number;
+  /** The records after `sent`, up to this one, have numbers that the hub has passed. */
+  readonly #doubtedUpTo: number;
   readonly #core: Core;
   readonly #rows: Rows;
   /** The holds and moves that the hub has been sent, and those whose end it has been told of. */
   readonly #shared = new Set<string>();
   readonly #claimed = new Set<string>();
 
-  constructor(core: Core, rows: Rows, as: Credentials, acked: number, sentBefore = 0) {
+  /** `sent` is the last record that this state folder knows to have been sent, and `acked` the hub's last event. */
+  constructor(core: Core, rows: Rows, as: Credentials, { sent, acked }: { sent: number; acked: number }) {
     this.#core = core;
     this.#rows = rows;
     this.as = as;
     this.#acked = acked;
-    // A journal that was restored from a backup may end before the hub's last event. Its events are then numbered on
-    // from the hub's, and `#nameWhatLacks` finds the holds and moves among the records that were skipped.
-    this.sent = Math.min(Math.max(acked, sentBefore), core.ledger.journal.lastSeq);
+    this.sent = sent;
+    // A journal that was restored from a backup may end before the hub's last event. Its next events are numbered on
+    // from the hub's.
+    this.#doubtedUpTo = Math.min(acked, core.ledger.journal.lastSeq);
   }
 
   /** Returns when the hub has all that the journal has. One call at a time. */
   async send(signal: AbortSignal): Promise<void> {
     const { journal } = this.#core.ledger;
+    if (this.sent < this.#doubtedUpTo) await this.#skipDoubted(signal);
     for (;;) {
       if (this.sent === journal.lastSeq) this.#nameWhatLacks();
       if (this.sent === journal.lastSeq) return;
@@ -99,9 +105,30 @@ export class Sender {
     }
   }
 
+  /**
+   * Either the hub has these records and its reply was lost, or another copy of the journal has used their numbers.
+   * An empty event with the number and time of the last hold or move among them asks the hub which it is.
+   */
+  async #skipDoubted(signal: AbortSignal): Promise<void> {
+    const news = newsBetween(this.#core, this.#rows, this.sent, this.#doubtedUpTo);
+    const last = news.findLast(({ fact }) => fact.kind === 'hold' || fact.kind === 'move');
+    if (last) await this.#post([this.#sign({ seq: last.seq, at: last.at, fact: { kind: 'state' } }, 0)], signal);
+    this.sent = this.#doubtedUpTo;
+  }
+
+  #sign(news: News, prev: number): SignedEvent {
+    return signEvent({ v: EVENT_VERSION, project: this.#rows.name, machine: this.as.id, prev, ...news }, this.as.key);
+  }
+
+  async #post(events: SignedEvent[], signal: AbortSignal): Promise<RouteResponse<'POST /v1/events'>> {
+    const reply = await callHub(this.as, 'POST /v1/events', { project: this.#rows.name, events }, { signal });
+    if (reply.isKeyShared) throw KEY_IS_SHARED;
+    return reply;
+  }
+
   /** Removes from `news` as many as fit in one request, and sends them. */
   async #sendBatch(news: News[], signal: AbortSignal): Promise<void> {
-    const { name: project, clones } = this.#rows;
+    const { clones } = this.#rows;
     const fault = (what: string): void => this.#core.ledger.fault(what, { project: clones[0] });
     const events: SignedEvent[] = [];
     let prev = this.#acked;
@@ -121,14 +148,11 @@ export class Sender {
         continue;
       }
       const number = Math.max(seq, prev + 1);
-      events.push(
-        signEvent({ v: EVENT_VERSION, project, machine: this.as.id, prev, ...next, seq: number }, this.as.key),
-      );
+      events.push(this.#sign({ ...next, seq: number }, prev));
       bytes += size();
       prev = number;
     }
-    const { acked, unread, isKeyShared } = await callHub(this.as, 'POST /v1/events', { project, events }, { signal });
-    if (isKeyShared) throw KEY_IS_SHARED;
+    const { acked, unread } = await this.#post(events, signal);
     if (acked < prev) throw new Failure('the hub has lost events that it had taken');
     this.#acked = prev;
     if (unread.length > 0)

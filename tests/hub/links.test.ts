@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createMachine, createTeam } from './machines.ts';
-import { createHub } from './support.ts';
+import { createHub, openHub } from './support.ts';
 
 /** Runs commands in the machine's project with a copy of its state folder. An `image` keeps the key file's inode. */
 async function copyOf(machine, { image = false } = {}) {
@@ -45,6 +45,23 @@ test('two images of one disk part when their events collide, and lose no hold', 
   await copy('hold', 'npm publish');
   await expect.poll(() => heldOn(desk)).toEqual(['npm publish', 'sleep 771', 'sleep 772']);
   expect(await desk.says('hold', 'sleep 773')).toMatch(/of 3 machines/);
+});
+
+test('what a folder that was restored in place does out of reach comes to the hub, even if it is over', async () => {
+  const hub = await createHub('PGlite');
+  const { machines, project } = await createTeam(hub, 'laptop');
+  const [laptop] = machines;
+  const files = ['journal.jsonl', 'journal.head'].map((name) => join(laptop.state, name));
+  const backup = files.map((file) => laptop.read(file));
+  for (const round of [1, 2, 3]) await laptop.agent(`agency-hold dissent --hold 'sleep 77${round}'`);
+  await laptop.says('daemon', 'stop');
+  await hub.close();
+  for (const [index, file] of files.entries()) laptop.write(file, backup[index]);
+  const [{ id }] = (await laptop.json('hold', 'npm publish')).holds;
+  await laptop.says('release', id);
+  const { browse } = await (await openHub(hub.options)).person('vera');
+  const ids = async () => (await browse('GET /v1/holds', { project })).holds.map((hold) => hold.id);
+  await expect.poll(ids).toContain(id);
 });
 
 test('`check` and `shell` say when the machine is revoked or cut off', async () => {
