@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Stdin, Word } from '../../parser/types.ts';
 import type { Environment, ProcessReader, World } from '../types.ts';
 
@@ -16,50 +17,56 @@ export interface ProgramCall {
   namedCwd?: boolean;
 }
 
+const texts = z.array(z.string());
+const glob = z.boolean().optional();
+
 /** With `glob`, the value is a pattern. */
-export type Target =
+const target = z.discriminatedUnion('kind', [
   /** With `deep`, it stands for every name below it too, as `s3://bucket` does for `s3://bucket/key`. */
-  | { kind: 'name'; value: string; deep?: boolean; glob?: boolean }
+  z.object({ kind: z.literal('name'), value: z.string(), deep: z.boolean().optional(), glob }),
   /** Absolute. With `deep`, it stands for everything below it too. */
-  | { kind: 'path'; value: string; deep: boolean; glob?: boolean }
+  z.object({ kind: z.literal('path'), value: z.string(), deep: z.boolean(), glob }),
   /** Every possible value, as with `--all`. */
-  | { kind: 'every' }
+  z.object({ kind: z.literal('every') }),
   /** The text does not show it, as with a variable. */
-  | { kind: 'unknown word'; source: string; prefix: string; suffix: string }
+  z.object({ kind: z.literal('unknown word'), source: z.string(), prefix: z.string(), suffix: z.string() }),
   /** The words are known, but the world does not tell what they mean. */
-  | { kind: 'unknown fact'; why: string };
+  z.object({ kind: z.literal('unknown fact'), why: z.string() }),
+]);
+export type Target = z.infer<typeof target>;
 
 /** What a command does, apart from how it was spelled. Plain JSON: held actions are journaled. */
-export interface Action {
+export const actionSchema = z.object({
   /** Programs that do the same things share a family: npm, pnpm and yarn, or terraform and tofu. */
-  family: string;
+  family: z.string(),
   /** For example `push` or `compose down`. A held verb covers the longer ones that start with its words. */
-  verb: string;
+  verb: z.string(),
   /** By role, such as `remote` or `namespace`. A role that the hold leaves out covers every value. */
-  targets: Record<string, Target[]>;
+  targets: z.record(z.string(), z.array(target)),
   /** For example `force`. An attempt needs all of the hold's and may have more. */
-  qualifiers: string[];
+  qualifiers: texts,
   /** For an attempt: the options that it was given, by their names in the table. Each meets a held qualifier too. */
-  options?: string[];
+  options: texts.optional(),
   /** Whether it changes nothing: a dry run, `--help`. Only a hold that is itself inert covers it. */
-  inert: boolean;
+  inert: z.boolean(),
   /** The action in words. */
-  summary: string;
+  summary: z.string(),
   /** An unknown word, as written, that stands where `verb` may go on. */
-  unknownVerb?: string;
+  unknownVerb: z.string().optional(),
   /** An unknown word, as written, that may be any option: it may supply a qualifier or a role that is missing. */
-  unknownOption?: string;
+  unknownOption: z.string().optional(),
   /** Whether the program takes the start of a long option for the whole. */
-  abbreviates?: boolean;
+  abbreviates: z.boolean().optional(),
   /** Whether `verb` may be a longer command's name cut short, as `acc:p` is for `accounts:purge`. */
-  mayBeShort?: boolean;
+  mayBeShort: z.boolean().optional(),
   /** Whether it drops or empties the project's existing tables. */
-  losesTables?: boolean;
+  losesTables: z.boolean().optional(),
   /** It is this action only if this is true, which the grammar cannot tell. */
-  assumes?: string;
+  assumes: z.string().optional(),
   /** Only a hold that names this role can cover it. */
-  onlyForRole?: string;
-}
+  onlyForRole: z.string().optional(),
+});
+export type Action = z.infer<typeof actionSchema>;
 
 /** What a command plainly does to files. `path` is absolute. */
 export interface PlainEffect {

@@ -6,10 +6,7 @@ import type { CompiledHold } from '../../model/hold.ts';
 import type { Action } from '../grammar/action.ts';
 import type { HeldCommand, HeldPath, HeldThings, StoredHold } from './stored-hold.ts';
 
-/** Releases 0.2 and 0.3 marked the commands of their own reading so. */
-type Marked = HeldCommand & { byConvention?: boolean };
-
-const isMarked = (command: Marked): boolean => command.byConvention === true;
+const isMarked = (command: HeldCommand): boolean => command.byConvention === true;
 
 /** Releases 0.2 and 0.3 stored both readings for an entry of a holds file, and only ever for a name that they took as given. */
 export function hasFormerReading(compiled: CompiledHold): boolean {
@@ -50,7 +47,7 @@ const isSamePath = (a: HeldPath, b: HeldPath): boolean => a.kind === b.kind && a
 /** `now` is today's reading of the name, and `free` the steps of it that are not held. What it no longer leads to stays held. */
 export function withEarlierFacts(now: HeldThings, free: string[], earlier: StoredHold): HeldThings {
   const own = earlier.commands.some(isMarked) ? earlier.commands.filter(isMarked) : earlier.commands;
-  const placed = own.map(({ byConvention: _mark, step: _step, ...command }: Marked) => command);
+  const placed = own.map(({ byConvention: _mark, step: _step, ...command }) => command);
   const commands = now.commands.flatMap((command) => {
     const same = placed.filter(({ text }) => text === command.text);
     return same.length === 0 ? command : same.map((each) => asPlaced(command, each));

@@ -1,8 +1,8 @@
 // What the journal keeps of a hold. Later releases read these records: add optional fields, or raise the version.
 
+import * as z from 'zod';
 import type { CompiledHold } from '../../model/hold.ts';
-import type { Action } from '../grammar/action.ts';
-import type { Spellings } from '../grammar/spellings.ts';
+import { type Action, actionSchema } from '../grammar/action.ts';
 
 export const STORED_VERSION = 2;
 
@@ -10,114 +10,128 @@ export class HoldError extends Error {
   override readonly name = 'HoldError';
 }
 
+const texts = z.array(z.string());
+const textByName = z.record(z.string(), z.string());
+
 /** The file behind a held program or script, as it was when the hold was placed. */
-export interface HeldFile {
+const heldFile = z.object({
   /** Free of links. */
-  path: string;
+  path: z.string(),
   /** The name that it was given by, when that was a link. */
-  entry?: string;
+  entry: z.string().optional(),
   /** Device, inode and birth time, which a rename keeps. */
-  identity?: string;
-  size?: number;
-  digest?: string;
+  identity: z.string().optional(),
+  size: z.number().optional(),
+  digest: z.string().optional(),
   /** For a script: a digest of its code without comments. */
-  essence?: string;
+  essence: z.string().optional(),
   /** For a script: a digest of each line of its code. */
-  lines?: string[];
+  lines: texts.optional(),
   /** For a script: its place in the project, which finds it in the other worktrees. */
-  inProject?: { path: string; gitFolder: string };
-}
-
-export interface HeldCommand {
-  text: string;
-  /** Absent for a script, which is known by its file alone. */
-  name?: string;
-  /** Its other names: those behind a link, and programs that run the same tasks. */
-  aliases?: string[];
-  file?: HeldFile;
-  /** Its file is several programs, told apart by the name that they are called by. */
-  multiCall?: boolean;
-  /** What its grammar made of it. An attempt must be one of these. */
-  actions?: Action[];
-  /** The `source` of the user's grammar that made `actions`, which outlasts changes to its file. */
-  grammar?: string;
-  /** The words that an attempt must have under the general rule. */
-  words: string[];
-  /** For each word that names a file, that file. */
-  wordPaths?: Record<string, string>;
-  /** The host or container, when the command was to run there. */
-  on?: string;
-  /** Other spellings of its words. */
-  spellings?: Spellings;
-  variables?: HeldVariable[];
-  /** Options that a host's rule singles out, and that `actions` or `words` do not tell from the plain command. */
-  options?: string[];
-  /** It is held only below this wrapper. */
-  under?: string;
-  /** It is held only when this program runs its output. */
-  into?: string;
-  /** Which of the hold's `steps` it comes from, counted from 1. */
-  step?: number;
-}
-
-/** The commands that a pattern matches, whatever they do. */
-export interface HeldLine {
-  text: string;
-  /** Regular expressions that must match one after the other. */
-  parts: string[];
-  /** The `parts` of each exception. */
-  except?: string[][];
-  /** Whether it is matched against a line as it was written, and not against one command's words. */
-  asWritten?: boolean;
-  /** Whether it is matched against `{"command":"…"}`. */
-  inJson?: boolean;
-  program?: string;
-  /** Without `program`: a text that each match has in its program's name or in an argument. */
-  clue?: string;
-  /** The text before its first star, when no held command stands beside it to judge unknown words. */
-  lead?: string;
-}
+  inProject: z.object({ path: z.string(), gitFolder: z.string() }).optional(),
+});
+export type HeldFile = z.infer<typeof heldFile>;
 
 /** A variable in the name that narrows it: to one target, or to calls that turn a safeguard off. */
-export interface HeldVariable {
-  name: string;
-  target?: string;
-  override?: string;
-}
+const heldVariable = z.object({
+  name: z.string(),
+  target: z.string().optional(),
+  override: z.string().optional(),
+});
+export type HeldVariable = z.infer<typeof heldVariable>;
 
-export type HeldPath = {
-  step?: number;
-} /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */ & (
-  | { kind: 'change'; path: string; glob?: string }
+const heldCommand = z.object({
+  text: z.string(),
+  /** Absent for a script, which is known by its file alone. */
+  name: z.string().optional(),
+  /** Its other names: those behind a link, and programs that run the same tasks. */
+  aliases: texts.optional(),
+  file: heldFile.optional(),
+  /** Its file is several programs, told apart by the name that they are called by. */
+  multiCall: z.boolean().optional(),
+  /** What its grammar made of it. An attempt must be one of these. */
+  actions: z.array(actionSchema).optional(),
+  /** The `source` of the user's grammar that made `actions`, which outlasts changes to its file. */
+  grammar: z.string().optional(),
+  /** The words that an attempt must have under the general rule. */
+  words: texts,
+  /** For each word that names a file, that file. */
+  wordPaths: textByName.optional(),
+  /** The host or container, when the command was to run there. */
+  on: z.string().optional(),
+  /** Other spellings of its words. */
+  spellings: textByName.optional(),
+  variables: z.array(heldVariable).optional(),
+  /** Options that a host's rule singles out, and that `actions` or `words` do not tell from the plain command. */
+  options: texts.optional(),
+  /** It is held only below this wrapper. */
+  under: z.string().optional(),
+  /** It is held only when this program runs its output. */
+  into: z.string().optional(),
+  /** Which of the hold's `steps` it comes from, counted from 1. */
+  step: z.number().optional(),
+  /** Releases 0.2 and 0.3 marked the commands of their own reading so. Only reread.ts looks at it. */
+  byConvention: z.boolean().optional(),
+});
+export type HeldCommand = z.infer<typeof heldCommand>;
+
+/** The commands that a pattern matches, whatever they do. */
+const heldLine = z.object({
+  text: z.string(),
+  /** Regular expressions that must match one after the other. */
+  parts: texts,
+  /** The `parts` of each exception. */
+  except: z.array(texts).optional(),
+  /** Whether it is matched against a line as it was written, and not against one command's words. */
+  asWritten: z.boolean().optional(),
+  /** Whether it is matched against `{"command":"…"}`. */
+  inJson: z.boolean().optional(),
+  program: z.string().optional(),
+  /** Without `program`: a text that each match has in its program's name or in an argument. */
+  clue: z.string().optional(),
+  /** The text before its first star, when no held command stands beside it to judge unknown words. */
+  lead: z.string().optional(),
+});
+export type HeldLine = z.infer<typeof heldLine>;
+
+const place = z.object({ path: z.string(), glob: z.string().optional(), step: z.number().optional() });
+
+const heldPath = z.discriminatedUnion('kind', [
+  /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */
+  place.extend({ kind: z.literal('change') }),
   /** What a held command would write. */
-  | { kind: 'content'; path: string; glob?: string }
-  | { kind: 'mode'; path: string; glob?: string; deep: boolean }
+  place.extend({ kind: z.literal('content') }),
+  place.extend({ kind: z.literal('mode'), deep: z.boolean() }),
   /** What a held command would delete or move. When `names` is not all of it, birth times tell the rest. */
-  | {
-      kind: 'removal';
-      path: string;
-      names: string[];
-      bornBeforeMs?: number;
-      /** A folder in it whose contents are left free. */
-      spares?: string;
-      /** In the place of `names`. With `deep`, what is below a match counts too. */
-      glob?: string;
-      deep?: boolean;
-    }
-);
+  place.extend({
+    kind: z.literal('removal'),
+    names: texts,
+    bornBeforeMs: z.number().optional(),
+    /** A folder in it whose contents are left free. */
+    spares: z.string().optional(),
+    /** For a `glob`, which stands in the place of `names`: whether what is below a match counts too. */
+    deep: z.boolean().optional(),
+  }),
+]);
+export type HeldPath = z.infer<typeof heldPath>;
 
-export interface HeldHost {
-  host: string;
-  port?: number;
-}
+const heldHost = z.object({
+  host: z.string(),
+  port: z.number().optional(),
+});
+export type HeldHost = z.infer<typeof heldHost>;
 
-export interface HeldThings {
-  commands: HeldCommand[];
-  paths: HeldPath[];
-  hosts: HeldHost[];
-  tools: string[];
-  lines?: HeldLine[];
-}
+const heldThings = z.object({
+  commands: z.array(heldCommand),
+  paths: z.array(heldPath),
+  hosts: z.array(heldHost),
+  tools: texts,
+  lines: z.array(heldLine).optional(),
+});
+export type HeldThings = z.infer<typeof heldThings>;
+
+/** All that enforcing a hold depends on. */
+const enforced = heldThings.extend({ holdsFiles: z.boolean(), hostnames: texts });
 
 export interface StoredHold extends CompiledHold, HeldThings {}
 
@@ -154,10 +168,25 @@ export function asStored(hold: StoredHold): StoredHold {
   return JSON.parse(JSON.stringify(renamed(hold, TO_JOURNAL)));
 }
 
-/** A hold that cannot be read must never pass for no hold. */
+/** A hold is bound again whenever another is placed or released, and is read only the first time. */
+const alreadyRead = new WeakMap<CompiledHold, StoredHold>();
+
+function validated(id: string, compiled: CompiledHold): StoredHold {
+  if (compiled.v !== 1 && compiled.v !== STORED_VERSION)
+    throw new HoldError(`hold ${id} has format ${compiled.v}, which this release cannot read; upgrade agency-hold`);
+  try {
+    return { ...compiled, ...enforced.parse(renamed(compiled as StoredHold, FROM_JOURNAL)) };
+  } catch (error) {
+    const part = error instanceof z.ZodError ? error.issues[0]?.path.join('.') : 'commands';
+    throw new HoldError(`hold ${id} is stored with unreadable ${part}; a person can release it and place it again`);
+  }
+}
+
+/** Throws for a hold that cannot be read, which must never pass for no hold. */
 export function readStoredHold(id: string, compiled: CompiledHold): StoredHold {
-  if (compiled.v === 1 || compiled.v === STORED_VERSION) return renamed(compiled as StoredHold, FROM_JOURNAL);
-  throw new HoldError(`hold ${id} has format ${compiled.v}, which this release cannot read; upgrade agency-hold`);
+  const hold = alreadyRead.get(compiled) ?? validated(id, compiled);
+  alreadyRead.set(compiled, hold);
+  return hold;
 }
 
 /** A host or container as `on` has it. */

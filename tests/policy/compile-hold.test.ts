@@ -104,10 +104,15 @@ test('a hold in a later format is an error, never no hold', () => {
 });
 
 test("the journal keeps its own names for an action's unknowns", () => {
-  const hold = (word, fact, fields) => ({
-    v: 1,
-    commands: [{ actions: [{ targets: { hidden: [{ kind: word }, { kind: fact }, { kind: 'every' }] }, ...fields }] }],
-  });
+  const stored = createProject().compile('git push');
+  const hold = (word, fact, fields) => {
+    const hidden = [{ kind: word, source: '$C', prefix: '', suffix: '' }, { kind: fact, why: '' }, { kind: 'every' }];
+    const [command] = stored.commands;
+    return {
+      ...stored,
+      commands: [{ ...command, actions: [{ ...command.actions[0], targets: { hidden }, ...fields }] }],
+    };
+  };
   const inJournal = hold('hidden', 'unsure', { hiddenVerb: '$A', hiddenOption: '$B' });
   const inMemory = hold('unknown word', 'unknown fact', { unknownVerb: '$A', unknownOption: '$B' });
   expect(readStoredHold('h0', inJournal)).toEqual(inMemory);

@@ -113,6 +113,24 @@ test('the holds of release 0.1 are read again once, and keep what their words st
   expect(await world.json('log', '--verify')).toMatchObject({ ok: true });
 });
 
+test('a stored hold of the wrong shape is doubt, says so, and can be released', async () => {
+  const world = await open('0.3.0');
+  const records = parseLines(world.stored('state/journal.jsonl'));
+  const broken = records.flatMap(({ holds = [] }) => holds).findLast(({ compiled }) => compiled?.commands.length > 0);
+  broken.compiled.commands[0].words = 'push';
+  moveJournal({ ...world, stored: () => records.map((record) => JSON.stringify(record)).join('\n') });
+  for (const command of [
+    ['check', '--', 'ls'],
+    ['run', '--', 'ls'],
+  ]) {
+    const { code, stdout, stderr } = await world.cli(...command);
+    expect([code > 0, stdout]).toEqual([true, '']);
+    expect(stderr).toContain(`hold ${broken.id} is stored with unreadable commands.0.words`);
+  }
+  await world.cli('release', broken.id);
+  expect((await world.cli('check', '--', 'ls')).stdout).toBe('clear\n');
+});
+
 test.each([1, 1.1])('an entry written by hand in a file of version %s means what `hold` means', async (version) => {
   const world = await createWorld(users[0]);
   const holds = [{ id: 'a', kind: 'command', value: 'git commit --no-verify' }];
