@@ -13,6 +13,11 @@ export function textOf(word: Word | undefined): string | undefined {
   return word?.known ? word.text : undefined;
 }
 
+/** False for a word that is absent or unknown. */
+export function spells(word: Word | undefined, pattern: RegExp): boolean {
+  return word?.known === true && pattern.test(word.text);
+}
+
 /** The last part of a program's path, which is known for `"$dir"/git` too. */
 export function programName(word: Word | undefined): string | undefined {
   if (!word) return undefined;

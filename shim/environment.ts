@@ -33,7 +33,8 @@ export function agentEnvironment(
 /** For where the gate cannot follow a change of user. apt would fetch as `_apt`, and it hangs when that is refused. */
 export function withAptAsRoot(env: Record<string, string>, folder: string): Record<string, string> {
   const file = join(folder, 'apt.conf');
-  const theirs = orElse('', () => readFileSync(env.APT_CONFIG ?? '', 'utf8'));
+  const { APT_CONFIG: given } = env;
+  const theirs = given ? orElse('', () => readFileSync(given, 'utf8')) : '';
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeFileSync(file, `${theirs}\nAPT::Sandbox::User "root";\n`, { mode: 0o600 });
   return { ...env, APT_CONFIG: file };

@@ -25,9 +25,10 @@ export class GateLink implements Enforcer {
 
   /** Takes an `ack`, a `tree` or `ended`. */
   receive(fields: string[]): void {
-    if (fields[0] !== 'ended') this.pending.get(fields[1] ?? '')?.(fields);
+    const [type, id] = fields;
     // Once the tree has ended, whatever was asked about it has an empty answer.
-    else for (const finish of [...this.pending.values()]) finish([]);
+    if (type === 'ended') for (const finish of [...this.pending.values()]) finish([]);
+    else if (id !== undefined) this.pending.get(id)?.(fields);
   }
 
   async apply(policy: string[]): Promise<void> {

@@ -155,7 +155,10 @@ export class Projects {
       this.remember(folder);
     } else if (isSameFolder) return project;
     // A copy must not pass for the project once the original is gone.
-    else orElse(undefined, () => rmSync(tokenFileOf(folder) ?? ''));
+    else {
+      const file = tokenFileOf(folder);
+      if (file !== undefined) orElse(undefined, () => rmSync(file));
+    }
     return folder;
   }
 

@@ -53,7 +53,8 @@ function selfPage({ core, state: { wellness } }: RequestContext): WellnessView['
 }
 
 function callerView({ state }: RequestContext, { instance }: Supervision): WellnessView['caller'] {
-  const grant = state.wellness.grants.get(instance.launch.prompts?.grantDigest ?? '');
+  const digest = instance.launch.prompts?.grantDigest;
+  const grant = digest === undefined ? undefined : state.wellness.grants.get(digest);
   const standing = {
     flagged: hasFlagged(state, instance),
     flagOpen: isOpenFor(state, instance, 'flag'),

@@ -30,7 +30,10 @@ export function mayBeLeftByAgent({ live, ledger }: Fleet, family: ProcessFacts[]
     top.start >= instance.launch.shim.start &&
     !lineage(instance.launch.shim.pid)?.some((each) => sameProcess(each, top));
   // What was not found at an instance's end is known only by its variable.
-  const marked = (): Instance | undefined => ledger.state.instances.get(markOf((family[0] ?? top).pid) ?? '');
+  const marked = (): Instance | undefined => {
+    const id = markOf((family[0] ?? top).pid);
+    return id === undefined ? undefined : ledger.state.instances.get(id);
+  };
   const isSuspect = [...live.values()].some(({ instance }) => couldHaveLeft(instance)) || couldHaveLeft(marked());
   return isSuspect && system.ownPids().includes(top.pid);
 }

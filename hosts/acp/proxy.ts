@@ -127,13 +127,13 @@ class AcpProxy {
   }
 
   private async open(call: Call, reply: (answer: Reply) => void): Promise<void> {
-    const cwd = textOf(fieldsOf(call.params).cwd) ?? '';
-    if (!isAbsolute(cwd))
+    const cwd = textOf(fieldsOf(call.params).cwd);
+    if (cwd === undefined || !isAbsolute(cwd))
       return reply(
         errorReply('a session needs an absolute `cwd`, which names its project', RequestError.invalidParams()),
       );
     const named = sessionIdIn(call.params);
-    const earlier = this.sessions.get(named ?? '');
+    const earlier = named === undefined ? undefined : this.sessions.get(named);
     const isReopened = REOPENING.includes(call.method);
     if (earlier && isReopened) {
       if (!earlier.agent.end && earlier.facts.cwd === cwd)

@@ -1,6 +1,6 @@
 // Where well-known clients connect, going by their words.
 import type { Word } from '../../parser/types.ts';
-import { textOf } from '../../parser/words.ts';
+import { spells, textOf } from '../../parser/words.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { commandAt, isOn, optionTable, optionValue, optionValues, readOptions } from '../grammar/options.ts';
 import { placeOfUrl } from '../grammar/repository-urls.ts';
@@ -150,5 +150,5 @@ const CLIENTS: [RegExp, Client][] = [
 export function connectionsOf(names: string[], call: ProgramCall, world: World): Endpoint[] | undefined {
   const client = CLIENTS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1];
   if (!client) return undefined;
-  return call.args.some((word) => /^--(help|version)$/.test(textOf(word) ?? '')) ? [] : client(call, world);
+  return call.args.some((word) => spells(word, /^--(help|version)$/)) ? [] : client(call, world);
 }

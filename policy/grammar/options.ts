@@ -2,7 +2,7 @@
 import type { UnknownWord, Word } from '../../parser/types.ts';
 import { UNKNOWN } from '../../parser/values.ts';
 import { type FoundOption, scanOptions } from '../../platform/pure/options.ts';
-import { after, known, startOf, textOf } from './words.ts';
+import { after, known, spells, startOf, textOf } from './words.ts';
 
 export interface Syntax {
   /** `gnu` bundles short flags, `pflag` also reads `-n=x`, and `go` takes `-name` and `--name` alike. */
@@ -102,7 +102,7 @@ function takes(arity: Arity, have: number, word: Word, table: OptionTable): bool
   if (arity === 'one') return have < 1;
   if (arity === 'two') return have < 2;
   if (arity === 'many' || (arity === 'maybe' && have < 1)) return !looksLikeOption(word);
-  return arity === 'none' && have < 1 && !!table.booleanWords && /^(?:true|false)$/.test(textOf(word) ?? '');
+  return arity === 'none' && have < 1 && !!table.booleanWords && spells(word, /^(?:true|false)$/);
 }
 
 function ruleFor(typed: string, isAttached: boolean, table: OptionTable): OptionRule & Pick<Option, 'on' | 'declared'> {
@@ -140,7 +140,7 @@ export function readOptions(words: Word[], table: OptionTable): Options {
     ) {
       values.push(next);
     }
-    const switchedOff = arity === 'none' && FALSE.test(textOf(values[0]) ?? '');
+    const switchedOff = arity === 'none' && spells(values[0], FALSE);
     const next = following && !looksLikeOption(following) ? following : undefined;
     found.push({ name, values, on: on && !switchedOff, declared, position: places.length, word, next });
     return taken;

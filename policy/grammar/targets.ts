@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { UnknownWord, Word } from '../../parser/types.ts';
 import { absolute } from '../locations.ts';
-import type { World } from '../types.ts';
+import type { FileFacts, World } from '../types.ts';
 import type { Target } from './action.ts';
 import { startOf } from './words.ts';
 
@@ -74,10 +74,17 @@ export function pathTarget(where: Where, word: Word, { follow = true, deep = fal
   return { kind: 'path', value, deep: deep && (kind === undefined || kind === 'folder') };
 }
 
-export function isFolder(where: Where, word: Word): boolean {
-  const path = pathOf(where, word);
-  return path !== undefined && where.world.stat(path)?.kind === 'folder';
+/** Undefined when nothing is there, or the place is unknown. */
+export function factsAt(where: Where, word: Word, followLast = true): FileFacts | undefined {
+  const path = pathOf(where, word, followLast);
+  return path === undefined ? undefined : where.world[followLast ? 'stat' : 'lstat'](path);
 }
+
+export const isFolder = (where: Where, word: Word): boolean => factsAt(where, word)?.kind === 'folder';
+
+/** The word's path, if a folder is there. */
+export const folderAt = (where: Where, word: Word): string | undefined =>
+  isFolder(where, word) ? pathOf(where, word) : undefined;
 
 /** The nearest folder at or above `start` that has an entry of one of these names. */
 export function findUp(world: World, start: string, ...names: string[]): string | undefined {

@@ -1,7 +1,7 @@
 import type { Word } from '../../parser/types.ts';
 import { known } from '../../parser/words.ts';
 
-export { known, textOf, unknown } from '../../parser/words.ts';
+export { known, spells, textOf, unknown } from '../../parser/words.ts';
 
 /** What the word surely starts with. */
 export function startOf(word: Word): string {

@@ -64,7 +64,9 @@ function lackOfProgram({ run, invocation, reading }: NamedCommand, setting: Sett
 /** git keeps a file for each of its commands in a folder near its own. */
 function isNoGitCommand(verb: string, git: string | undefined, setting: Setting): boolean {
   const { world } = setting;
-  const prefix = join(world.realPath(git ?? '') ?? '', '../..');
+  const file = git && world.realPath(git);
+  if (!file) return false;
+  const prefix = join(file, '../..');
   const own = ['lib', 'libexec'].map((name) => join(prefix, name, 'git-core')).find((folder) => world.stat(folder));
   return own !== undefined && !world.stat(join(own, `git-${verb}`)) && !isProgram(`git-${verb}`, setting);
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { Budget, LimitReached } from '../../parser/limits.ts';
 import type { Invocation, Stdin, Word } from '../../parser/types.ts';
-import { textOf } from '../../parser/words.ts';
+import { spells, textOf } from '../../parser/words.ts';
 import { type Choose, everyReading } from '../../parser/wrappers/options.ts';
 import { readScreen } from '../../parser/wrappers/screen.ts';
 import type { Requests } from '../../parser/wrappers/terminals.ts';
@@ -52,7 +52,7 @@ function needsPerson(args: Word[]): boolean {
   const end = args.findIndex((word) => textOf(word) === '--');
   const own = end < 0 ? args : args.slice(0, end);
   const firstOption = own.find((word) => startOf(word).startsWith('-'));
-  if (/^(-[hV]|--help|--version)$/.test(textOf(firstOption) ?? '')) return false;
+  if (spells(firstOption, /^(-[hV]|--help|--version)$/)) return false;
   if (own.some((word) => (word.known ? PERSON_OPTIONS.test(word.text) : /^(-|$)/.test(word.prefix)))) return true;
   const words = args.filter((word) => !startOf(word).startsWith('-'));
   return !OPEN_COMMANDS.test(words.map(written).join(' '));
@@ -107,7 +107,8 @@ function isOwnSession({ typedInto }: Requests, { env }: ProgramCall, { screenSes
 function contentOf(file: Word, { stdin, cwd }: ProgramCall, world: World): string {
   const input: Stdin = textOf(file) === '-' ? stdin : { from: 'file', path: file };
   if (input.from !== 'file') return input.from === 'text' ? written(input.text) : '';
-  return world.readText(absolute(textOf(input.path) ?? '', cwd) ?? '') ?? '';
+  const path = input.path.known ? absolute(input.path.text, cwd) : undefined;
+  return path === undefined ? '' : (world.readText(path) ?? '');
 }
 
 /** Which built-in hold a call of tmux or screen meets by what it types or stores, if any. */

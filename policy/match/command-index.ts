@@ -108,8 +108,8 @@ export class CommandIndex {
     );
     const facts = world.stat(real);
     if (facts?.kind !== 'file') return;
-    add(this.#byMark.get(lastingIdentity(facts) ?? ''), 'another name for');
-    if (this.#sizes.has(facts.size)) add(this.#byMark.get(world.digest(real) ?? ''), 'a copy of');
+    add(this.#byMark.get(lastingIdentity(facts)), 'another name for');
+    if (this.#sizes.has(facts.size)) add(this.#byMark.get(world.digest(real)), 'a copy of');
   }
 
   #findCode(code: string[], add: Add): void {

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { Elsewhere, Word } from '../../parser/types.ts';
 import { spelling } from '../../parser/values.ts';
-import { known, textOf } from '../../parser/words.ts';
+import { known, spells, textOf } from '../../parser/words.ts';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { anyOf } from '../../platform/pure/text.ts';
 import { isProduct } from './built-in-holds.ts';
@@ -59,7 +59,7 @@ const AFTER_ONE_WORD = /^\s*([\w./-]+)(?:\s+-\S*)*\s+(\S.*)$/s;
 export function runsNoArgument({ names, call }: Run): boolean {
   const operands = call.args.flatMap((word, at) => {
     const text = textOf(word) ?? '-';
-    return text.startsWith('-') || /^-[CcR]$/.test(textOf(call.args[at - 1]) ?? '') ? [] : text;
+    return text.startsWith('-') || spells(call.args[at - 1], /^-[CcR]$/) ? [] : text;
   });
   const [verb = ''] = operands;
   // These mostly show a message or a file.
@@ -120,8 +120,7 @@ function* commandsAmong(run: Run, mentions: Mentions): Generator<Carried> {
     else {
       // One bare name, as in `apt install terraform`, is not yet a command.
       const isCommand = /^\.{0,2}\//.test(text) || before === '--' || run.names.some(isHandOffProgram);
-      const hasOperand =
-        /^\w/.test(textOf(args[at + 1]) ?? '') && !args.some((arg) => OF_PACKAGES.test(textOf(arg) ?? ''));
+      const hasOperand = spells(args[at + 1], /^\w/) && !args.some((arg) => spells(arg, OF_PACKAGES));
       if (!isCommand && !hasOperand && held.every(({ words }) => words.length === 0)) continue;
       const isBareScript = !text.includes('/') && held.every(({ name }) => name === undefined);
       yield { argv: [isBareScript ? known(`./${text}`) : word, ...args.slice(at + 1)] };

@@ -1,7 +1,7 @@
 // Finds the script that an interpreter is asked to run. The parser does this for shells.
 import { join } from 'node:path';
 import type { Stdin, Word } from '../../parser/types.ts';
-import { known, textOf, unknown } from '../../parser/words.ts';
+import { known, spells, textOf, unknown } from '../../parser/words.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { isOn, optionTable, optionValue, readOptions } from '../grammar/options.ts';
 import { absolute } from '../locations.ts';
@@ -86,7 +86,10 @@ export function isInterpreter(name: string): boolean {
 }
 
 function firstFile(paths: string[], cwd: string | undefined, world: World): Word | undefined {
-  const found = paths.find((path) => world.stat(absolute(path, cwd) ?? '')?.kind === 'file');
+  const found = paths.find((given) => {
+    const path = absolute(given, cwd);
+    return path !== undefined && world.stat(path)?.kind === 'file';
+  });
   return found === undefined ? undefined : known(found);
 }
 
@@ -121,9 +124,9 @@ export function scriptRunBy(call: ProgramCall, world: World): ScriptRun | undefi
   const { inline = [], inert = [], verbs = [], endings = [] } = interpreter;
 
   // Python's own options end after the module's name.
-  const moduleAt = call.args.findIndex((word) => /^-[A-VYZabd-ln-z]*m/.test(textOf(word) ?? ''));
+  const moduleAt = call.args.findIndex((word) => spells(word, /^-[A-VYZabd-ln-z]*m/));
   if (moduleAt >= 0 && call.program.startsWith('py')) {
-    const end = moduleAt + (/^-[^m]*m$/.test(textOf(call.args[moduleAt]) ?? '') ? 2 : 1);
+    const end = moduleAt + (spells(call.args[moduleAt], /^-[^m]*m$/) ? 2 : 1);
     const own = readOptions(call.args.slice(0, end), table);
     const module = own.operands.length === 0 && !isOn(own, '-c') && optionValue(own, '-m');
     if (module) return moduleRun(module, call.args.slice(end), call, world);
@@ -136,7 +139,7 @@ export function scriptRunBy(call: ProgramCall, world: World): ScriptRun | undefi
   if (code && !code.known && (code.prefix.trim() || code.suffix.trim())) return undefined;
   if (code) return textRun(code, call.args.slice(call.args.indexOf(code) + 1));
   const [file, ...args] = options.operands;
-  if (!file || /^(-|\/dev\/stdin)$/.test(textOf(file) ?? '')) return stdinRun(call.stdin, args);
+  if (!file || spells(file, /^(-|\/dev\/stdin)$/)) return stdinRun(call.stdin, args);
   const paths = file.known ? ['', ...endings].map((ending) => file.text + ending) : [];
   return { file: firstFile(paths, call.cwd, world) ?? file, args };
 }

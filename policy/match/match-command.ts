@@ -5,6 +5,7 @@ import type { Invocation } from '../../parser/types.ts';
 import { showWords } from '../../parser/words.ts';
 import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
+import { asList } from '../grammar/words.ts';
 import { ANY } from '../holds/placeholders.ts';
 import { placeName } from '../holds/stored-hold.ts';
 import { isFullFolder } from '../locations.ts';
@@ -41,7 +42,7 @@ function withoutFullFolders(attempt: Action, held: Action, world: World): Action
 
 function byActions(held: Held, { invocation, run, reading }: TriedCommand, set: HoldSet, world: World): Comparison {
   const family = held.actions?.[0]?.family;
-  if (hasLostGrammar(held, set.grammars.find([held.name ?? '', ...run.names]), world)) {
+  if (hasLostGrammar(held, set.grammars.find([...asList(held.name), ...run.names]), world)) {
     const byWords = compareNamedWords(held, run.call, world);
     const why = `the grammar for ${family} that it was held with is changed, broken or gone, so it cannot be told what this does; a person can place the hold again with \`hold --replace\``;
     return byWords.result === 'same' ? byWords : { result: 'unknown fact', why };

@@ -7,8 +7,9 @@ export class Multimap<K, V> {
     else this.#lists.set(key, [value]);
   }
 
-  get(key: K): readonly V[] {
-    return this.#lists.get(key) ?? [];
+  /** An unknown key has nothing. */
+  get(key: K | undefined): readonly V[] {
+    return (key === undefined ? undefined : this.#lists.get(key)) ?? [];
   }
 
   has(key: K): boolean {

@@ -106,7 +106,7 @@ function programAndScript(invocation: Invocation, outer: Environment, world: Wor
   const given = isLocal ? textOf(script.file) : undefined;
   let file = given === undefined ? undefined : absolute(given, cwd);
   // A shell looks along PATH for a script that is not in the working folder.
-  if (given !== undefined && interpreter === undefined && !world.stat(file ?? '')) {
+  if (given !== undefined && interpreter === undefined && (file === undefined || !world.stat(file))) {
     file = findProgram(given, cwd, call.env.PATH, world) ?? file;
   }
   const commands = file === undefined ? [] : packageCommands(file, world);

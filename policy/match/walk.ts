@@ -250,7 +250,7 @@ export class Walk {
     const { commands, grammars } = this.#set;
     const candidates = commands.find(run);
     const found = grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
-    const near = [...candidates.map(({ held }) => held), ...commands.byFamily.get(found?.grammar.family ?? '')];
+    const near = [...candidates.map(({ held }) => held), ...commands.byFamily.get(found?.grammar.family)];
     const onFiles = found?.grammar.mustNotStopHalfway ? this.#set.paths.mayForbid('delete', '/', '') : undefined;
     this.#asking(onFiles ? [...near, { holdId: onFiles }] : near, visit, () =>
       this.#compare({ run, candidates, found }, visit),
@@ -270,7 +270,7 @@ export class Walk {
     let { unknownBecause } = scope;
     const watched = this.#written.watching((path) => {
       unknownBecause ??= `an earlier command writes ${path}`;
-      if (/\/package\.json$/.test(path) || set.commands.byFamily.has(found?.grammar.family ?? ''))
+      if (/\/package\.json$/.test(path) || (found && set.commands.byFamily.has(found.grammar.family)))
         this.evidence.leaveOpen(unknownBecause, place);
     });
     const hasSession = found?.grammar.openSession !== undefined;

@@ -7,7 +7,7 @@ import { isOn, optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { treeTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { inside } from '../grammar/transfer.ts';
-import { known, startOf, textOf, written } from '../grammar/words.ts';
+import { known, spells, startOf, textOf, written } from '../grammar/words.ts';
 
 const s3: Rule = {
   options: `--dryrun --recursive --delete --force --quiet --only-show-errors --no-progress --follow-symlinks --size-only
@@ -49,7 +49,7 @@ function readS3(line: Line, action: Action): Action[] | undefined {
     return [as('rb', objectTarget(first, false)), ...emptied];
   }
   if (!/^s3 (?:cp|mv|sync)$/.test(verb) || !first || !second) return undefined;
-  const isInto = !deep && /\/$|^s3:\/\/[^/]*$/.test(textOf(second) ?? '');
+  const isInto = !deep && spells(second, /\/$|^s3:\/\/[^/]*$/);
   const to = isInto && second.known ? inside(known(second.text.replace(/\/$/, '')), first) : second;
   const copy = as('cp', objectTarget(to, deep));
   // A download's place is local, so the object that it reads tells it apart.

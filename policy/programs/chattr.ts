@@ -4,7 +4,7 @@ import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
 import { named, pathTarget, unknownWord } from '../grammar/targets.ts';
-import { known, textOf } from '../grammar/words.ts';
+import { known, spells, textOf } from '../grammar/words.ts';
 
 const ATTRIBUTES = [...'aAcCdDeFijmPsStTux'];
 const SWITCHES = 'RVf';
@@ -21,7 +21,7 @@ function changesOf(word: string): string[] {
 function prepare(call: ProgramCall): ProgramCall {
   const files = [...call.args];
   const options: Word[] = [];
-  while (/^[-+=]/.test(textOf(files[0]) ?? '')) {
+  while (spells(files[0], /^[-+=]/)) {
     const word = textOf(files.shift()) ?? '';
     if (word === '--') break;
     if (word.startsWith('--')) return call;

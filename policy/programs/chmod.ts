@@ -4,7 +4,7 @@ import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { named, pathOf, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
-import { known, textOf } from '../grammar/words.ts';
+import { known, spells, textOf } from '../grammar/words.ts';
 
 const WHO: Record<string, number> = { u: 0o4700, g: 0o2070, o: 0o1007, a: 0o7777 };
 const WHAT: Record<string, number> = { r: 0o444, w: 0o222, x: 0o111, X: 0o111, s: 0o6000, t: 0o1000 };
@@ -44,7 +44,7 @@ function modeTargets(mode: Word, before: number | undefined): Target[] {
 
 /** `chmod -w file` gives a mode where an option would stand. */
 function prepare(call: ProgramCall): ProgramCall {
-  const isMode = (word: Word): boolean => /^-[rwxXstugoa0-7][-+=,\w]*$/.test(textOf(word) ?? '');
+  const isMode = (word: Word): boolean => spells(word, /^-[rwxXstugoa0-7][-+=,\w]*$/);
   const at = call.args.findIndex((word) => isMode(word) || textOf(word) === '--');
   const word = call.args[at];
   return word && isMode(word) ? { ...call, args: call.args.toSpliced(at, 0, known('--mode')) } : call;

@@ -56,7 +56,7 @@ function pushOf(request: ForgeRequest, purpose: Purpose): Action[] {
   const said = `${method} ${endpoint}`;
   const change = REF_CHANGES.find((each) => each.request.test(said));
   if (!change) return [];
-  const word = fields?.get(change.field ?? '');
+  const word = change.field === undefined ? undefined : fields?.get(change.field);
   const name = change.request.exec(said)?.[1]?.replaceAll('%2F', '/') ?? textOf(word);
   // A hold on one file's contents, or on an unnamed ref, is not one on every push.
   if (purpose === 'hold' && (change.field || repository.some(({ kind }) => kind !== 'name'))) return [];

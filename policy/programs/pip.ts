@@ -6,7 +6,7 @@ import { fileInput } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { named, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
-import { known, startOf, textOf } from '../grammar/words.ts';
+import { known, spells, startOf, textOf } from '../grammar/words.ts';
 import { ANY_PACKAGE } from './any-package.ts';
 
 type Roles = Record<string, Target | undefined>;
@@ -54,7 +54,7 @@ function fromFiles(line: Line, given: Word[]): Roles[] {
 function finish(line: Line, action: Action): Partial<Reading> {
   if (!line.listed) return {};
   const { options } = line;
-  const isBreaking = /^(?:1|true|yes|on)$/i.test(textOf(variable(line, 'PIP_BREAK_SYSTEM_PACKAGES')) ?? '');
+  const isBreaking = spells(variable(line, 'PIP_BREAK_SYSTEM_PACKAGES'), /^(?:1|true|yes|on)$/i);
   if (isBreaking) action.qualifiers.push('into the system');
   if (line.purpose === 'hold' && options.operands.some((word) => textOf(word) === ANY_PACKAGE))
     return { actions: [{ ...action, qualifiers: [...action.qualifiers, BY_NAME] }] };

@@ -5,7 +5,7 @@ import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { EVERY, named, unknownFact, unknownWord } from '../grammar/targets.ts';
-import { known, textOf } from '../grammar/words.ts';
+import { known, spells, textOf } from '../grammar/words.ts';
 
 const shared = { version: 1, family: 'process', syntax: { abbreviations: true } } as const;
 const SIGNAL = /^-(\d+|(?:sig)?(?:hup|int|quit|abrt|kill|usr[12]|pipe|alrm|term|cont|stop|tstp|winch))$/i;
@@ -15,7 +15,7 @@ const programOf = (command: string): string => command.split(' ')[0]?.split('/')
 
 /** `-9` and `-KILL` are `--signal`. Only the first is one: to `kill`, a later `-9` is a process group. */
 function prepare(call: ProgramCall): ProgramCall {
-  const at = call.args.findIndex((word) => SIGNAL.test(textOf(word) ?? ''));
+  const at = call.args.findIndex((word) => spells(word, SIGNAL));
   if (at < 0 || (call.program === 'kill' && at > 0)) return call;
   return { ...call, args: call.args.with(at, known(`--signal=${textOf(call.args[at])?.slice(1)}`)) };
 }
@@ -67,7 +67,7 @@ function processes(line: Line, word: Word): Target[] {
 
 function finish(line: Line, action: Action): Partial<Reading> {
   const { call, options, purpose } = line;
-  const groups = call.program === 'kill' ? call.args.filter((word) => /^-\d+$/.test(textOf(word) ?? '')) : [];
+  const groups = call.program === 'kill' ? call.args.filter((word) => spells(word, /^-\d+$/)) : [];
   const targets = [...options.operands, ...groups].flatMap((word) => processes(line, word));
   const signal = textOf(optionValue(options, '--signal'))?.toUpperCase().replace(/^SIG/, '').replace(/^9$/, 'KILL');
   // A hold that names processes covers any signal to them. One that names none, such as `kill -9`, covers that signal.

@@ -6,7 +6,7 @@ import type { Line } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
 import { hostName, isFolder, pathTarget, unknownWord } from '../grammar/targets.ts';
 import { inside, writtenBy } from '../grammar/transfer.ts';
-import { known, startOf, textOf } from '../grammar/words.ts';
+import { known, spells, startOf } from '../grammar/words.ts';
 
 const REMOTE = /^(?:rsync:\/\/(?:[^@/]*@)?([^/]+)\/|(?:[^@/:]*@)?(\[[^\]]*\]|[^/:]+):(:?))(.*)$/s;
 /** With these, a file may land anywhere below the last operand. */
@@ -37,9 +37,9 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const effects: PlainEffect[] = [];
   const possibleEffects: PlainEffect[] = [];
   const actions = sources.map((from) => {
-    const isContents = /(?:^\.|\/\.?)$/.test(textOf(from) ?? '');
+    const isContents = spells(from, /(?:^\.|\/\.?)$/);
     const isTree = isContents || isFolder(line, from);
-    const isInto = isTree || sources.length > 1 || isFolder(line, to) || /[/:]$/.test(textOf(to) ?? '');
+    const isInto = isTree || sources.length > 1 || isFolder(line, to) || spells(to, /[/:]$/);
     const source = place(line, from, isTree);
     const folder = to.known && to.text.endsWith(':') ? { ...to, text: `${to.text}.` } : to;
     const destination = place(line, isInto && !isContents ? inside(folder, from) : to, isTree);

@@ -4,7 +4,7 @@ import type { Action, Reading, Target } from '../grammar/action.ts';
 import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
-import { pathOf, pathTarget } from '../grammar/targets.ts';
+import { factsAt, pathOf, pathTarget } from '../grammar/targets.ts';
 import { inside, transfers } from '../grammar/transfer.ts';
 import { known } from '../grammar/words.ts';
 
@@ -118,7 +118,7 @@ export const ln = defineGrammar(
     finish(line, action): Partial<Reading> {
       const { options } = line;
       const last = options.operands.length === 2 ? options.operands[1] : undefined;
-      const isLink = last && line.world.lstat(pathOf(line, last, false) ?? '')?.kind === 'link';
+      const isLink = last && factsAt(line, last, false)?.kind === 'link';
       const links =
         isLink && isOn(options, '--no-dereference')
           ? [last]

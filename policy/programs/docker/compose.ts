@@ -98,7 +98,9 @@ function readProject(line: Line): { project: string; documents: unknown[] } | un
   const chosen = chosenFiles(line);
   const files = chosen.length > 0 ? chosen : [usualFile(line)];
   const project = textOf(chosenProject(line) ?? usualProject(line, files));
-  const documents = files.map((word) => readYaml(line, pathOf(line, word) ?? ''));
+  const documents = files
+    .map((word) => pathOf(line, word))
+    .map((path) => (path === undefined ? undefined : readYaml(line, path)));
   return project === undefined || documents.includes(undefined) ? undefined : { project, documents };
 }
 

@@ -4,7 +4,7 @@ import type { Line } from '../../grammar/line.ts';
 import { commandAt, optionTable, optionValues } from '../../grammar/options.ts';
 import { EVERY } from '../../grammar/targets.ts';
 import { addPairs } from '../../grammar/undescribed.ts';
-import { known, textOf } from '../../grammar/words.ts';
+import { known, spells, textOf } from '../../grammar/words.ts';
 import { ADDRESS, frameworkReading, isPublic, withCommand } from './framework.ts';
 
 const FLASK_OPTIONS = '--app|-A= --env-file|-e= --debug --no-debug';
@@ -13,7 +13,7 @@ const MOVES = { options: '--sql --tag=', inert: '--sql' };
 
 /** `flask db` has Alembic's commands. A relative revision such as `-1` is respelled, as it is no option. */
 function prepare(call: ProgramCall): ProgramCall | undefined {
-  const args = call.args.map((word) => (/^-\d+$/.test(textOf(word) ?? '') ? known(`current${textOf(word)}`) : word));
+  const args = call.args.map((word) => (spells(word, /^-\d+$/) ? known(`current${textOf(word)}`) : word));
   if (call.program !== 'flask') return withCommand({ ...call, args });
   const at = commandAt(args, FLASK);
   return textOf(args[at]) === 'db' ? { ...call, args: args.toSpliced(at, 1) } : undefined;
@@ -23,7 +23,7 @@ function prepare(call: ProgramCall): ProgramCall | undefined {
 function finish(line: Line, action: Action): Partial<Reading> {
   const { verb, options, purpose } = line;
   addPairs(action, 'value', optionValues(options, '-x').filter(isPublic));
-  if (verb === 'downgrade' && /(?:^|@)base$/.test(textOf(options.operands[0]) ?? '')) {
+  if (verb === 'downgrade' && spells(options.operands[0], /(?:^|@)base$/)) {
     action.losesTables = true;
     if (purpose === 'attempt') action.targets.revision = [EVERY];
   }

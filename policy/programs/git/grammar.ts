@@ -6,7 +6,7 @@ import type { Action, Delegation, Grammar, Minded, ProgramCall, Reading, Session
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
 import { optionNames, withPointedOptions } from '../../grammar/pointed-options.ts';
 import { pathOf } from '../../grammar/targets.ts';
-import { known, lookUp, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
+import { known, lookUp, spells, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
 import type { World } from '../../types.ts';
 import { asGitCommand, endsInBranchPhrase, onCurrentBranch, readOnBranches } from './branch-phrase.ts';
 import { type GitCommand, gitAction } from './command.ts';
@@ -99,9 +99,9 @@ function readEachWay(command: GitCommand): Action[] {
 }
 
 function asksForHelp({ verb, args }: GitCommand): boolean {
-  const isFirst = (at: number): boolean => /^(-h|--help)$/.test(textOf(args[at]) ?? '');
-  const afterSubcommand = HAS_SUBCOMMANDS.test(verb) && /^\w/.test(textOf(args[0]) ?? '') && args.length === 2;
-  const isLast = textOf(args.at(-1)) === '--help' && !/^-/.test(textOf(args.at(-2)) ?? '');
+  const isFirst = (at: number): boolean => spells(args[at], /^(-h|--help)$/);
+  const afterSubcommand = HAS_SUBCOMMANDS.test(verb) && spells(args[0], /^\w/) && args.length === 2;
+  const isLast = textOf(args.at(-1)) === '--help' && !spells(args.at(-2), /^-/);
   return isFirst(0) || (afterSubcommand && isFirst(1)) || isLast;
 }
 

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import type { PlainEffect, Reading } from '../../grammar/action.ts';
 import { named } from '../../grammar/targets.ts';
-import { lookUp, textOf } from '../../grammar/words.ts';
+import { lookUp, spells, textOf } from '../../grammar/words.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import type { GitView } from './session.ts';
 
@@ -27,7 +27,7 @@ export const hooksPath = (view: GitView): string | undefined => view.config.get(
 /** Without a value, the setting is removed. Husky sets it to its own folder at each install, which loses no hook. */
 export function movesHooks(value: Word | undefined, view: GitView): boolean {
   if (value && !value.known) return true;
-  return textOf(value) !== hooksPath(view) && !/^\.husky(?:\/_)?$/.test(textOf(value) ?? '');
+  return textOf(value) !== hooksPath(view) && !spells(value, /^\.husky(?:\/_)?$/);
 }
 
 /** Only hooks that exist are protected, so that installing one stays free. */

@@ -3,7 +3,7 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options, optionValue } from '../../grammar/options.ts';
 import { nameTarget, unknownWord } from '../../grammar/targets.ts';
-import { known, textOf } from '../../grammar/words.ts';
+import { known, spells, textOf } from '../../grammar/words.ts';
 import type { GitCommand, Reader } from './command.ts';
 import { optionsOf } from './option-tables.ts';
 import { overridesOf } from './overrides.ts';
@@ -168,12 +168,12 @@ function added(path: Target[], { view }: GitCommand, options: Options): Target[]
 const add: Reader = (command) => {
   const options = optionsOf(command);
   const path = pathspecs(options.operands, options, command);
-  const isHere = options.operands.some((word) => /^(\.\/?|:\/)$/.test(textOf(word) ?? ''));
+  const isHere = options.operands.some((word) => spells(word, /^(\.\/?|:\/)$/));
   const isTop = path.some((each) => each.kind === 'path' && each.value === command.view.repository?.top);
   // A hold on adding everything leaves adding a file by name free.
   const all =
     isHere ||
-    (isTop && options.operands.every((word) => !/[*?[]/.test(textOf(word) ?? ''))) ||
+    (isTop && options.operands.every((word) => !spells(word, /[*?[]/))) ||
     (path.length === 0 && isOn(options, '--all'));
   const tracked = path.length === 0 && isOn(options, '--update');
   const isHold = command.purpose === 'hold';

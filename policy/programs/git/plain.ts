@@ -5,7 +5,7 @@ import type { Action } from '../../grammar/action.ts';
 import { addWords } from '../../grammar/engine.ts';
 import { optionKind } from '../../grammar/option-kinds.ts';
 import { optionNames } from '../../grammar/pointed-options.ts';
-import { known, lookUp, textOf, written } from '../../grammar/words.ts';
+import { known, lookUp, spells, textOf, written } from '../../grammar/words.ts';
 import { type GitCommand, gitAction } from './command.ts';
 import { optionsOf } from './option-tables.ts';
 
@@ -19,7 +19,7 @@ const INCIDENTAL = /^(-x|--(no-)?(edit|signoff|stat|summary|log|cleanup|referenc
 const SHORT_FOR: Record<string, string[]> = { 'branch -M': ['--move', '--force'], 'branch -C': ['--copy', '--force'] };
 
 function letters(word: Word): Word[] {
-  if (!/^-[a-z]{2,}$/i.test(textOf(word) ?? '')) return [word];
+  if (!spells(word, /^-[a-z]{2,}$/i)) return [word];
   return [...written(word).slice(1)].map((letter) => known(`-${letter}`));
 }
 
@@ -41,7 +41,7 @@ function telling(verb: string, args: Word[]): Word[] {
 
 export function plainAction({ verb: main, args: words, purpose }: GitCommand): Action {
   const [first, ...rest] = words;
-  const hasSubcommand = HAS_SUBCOMMANDS.test(main) && /^\w/.test(textOf(first) ?? '');
+  const hasSubcommand = HAS_SUBCOMMANDS.test(main) && spells(first, /^\w/);
   const verb = hasSubcommand && first ? `${main} ${written(first)}` : main;
   const args = hasSubcommand ? rest : words;
   const action = gitAction(verb, {}, {}, { inert: args.some((word) => textOf(word) === '--dry-run') });

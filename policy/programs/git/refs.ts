@@ -3,7 +3,7 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options } from '../../grammar/options.ts';
 import { EVERY, named, nameTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
-import { known, textOf } from '../../grammar/words.ts';
+import { known, spells, textOf } from '../../grammar/words.ts';
 import { type GitCommand, gitAction, type Reader } from './command.ts';
 import { optionsOf } from './option-tables.ts';
 import { overridesOf } from './overrides.ts';
@@ -61,7 +61,7 @@ const updateRef: Reader = (command) => {
   const both = (name: Target): Action[] =>
     ['branch', 'tag'].flatMap((kind) => deletion(command, options, kind, [name], true));
   if (isOn(options, '--stdin')) return command.purpose === 'hold' ? [] : both(unknownWord('its standard input'));
-  if (!ref || !(isOn(options, '-d') || /^0{40,}$/.test(textOf(value) ?? ''))) return [];
+  if (!ref || !(isOn(options, '-d') || spells(value, /^0{40,}$/))) return [];
   if (!ref.known) return both(unknownWord(ref.source));
   if (ref.text === 'refs/stash') return [dropsEveryStash(command, options)];
   const [, folder, name = ''] = /^refs\/(heads|tags)\/(.*)$/.exec(ref.text) ?? [];
@@ -130,8 +130,7 @@ const stash: Reader = (command) => {
 const reflog: Reader = (command) => {
   const options = optionsOf(command);
   const [does, ...refs] = options.operands;
-  if (command.purpose === 'hold' || isOn(options, '--dry-run') || !/^(delete|expire|drop)$/.test(textOf(does) ?? ''))
-    return [];
+  if (command.purpose === 'hold' || isOn(options, '--dry-run') || !spells(does, /^(delete|expire|drop)$/)) return [];
   const stashes = refs.filter((word) => /^(refs\/)?stash(@|$)/.test(textOf(word) ?? 'stash'));
   if (textOf(does) === 'delete')
     return stashes.map((word) => act(command, options, 'stash drop', { stash: stashEntry(word, command) }));

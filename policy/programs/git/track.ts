@@ -1,7 +1,7 @@
 // Notes what a git command changes for the commands after it on the same line.
 import type { Word } from '../../../parser/types.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
-import { textOf, written } from '../../grammar/words.ts';
+import { spells, textOf, written } from '../../grammar/words.ts';
 import type { GitCommand } from './command.ts';
 import { optionsOf } from './option-tables.ts';
 import type { Head } from './session.ts';
@@ -81,6 +81,6 @@ export function track(command: GitCommand, mayBeSkipped: boolean): void {
   const own = head && view.repository?.own;
   if (head && own !== undefined) session.heads.set(own, mayBeSkipped ? 'unknown' : head);
   session.moved ||= MOVES_REFS.test(verb);
-  session.stashed ||= verb === 'stash' && !/^(list|show)$/.test(textOf(command.args[0]) ?? '');
+  session.stashed ||= verb === 'stash' && !spells(command.args[0], /^(list|show)$/);
   session.edited ||= verb === 'apply' || verb === 'mv';
 }

@@ -6,7 +6,7 @@ import { isWithin } from '../../../platform/pure/paths.ts';
 import type { PlainEffect } from '../../grammar/action.ts';
 import { isOn, type Options, optionValue, optionValues } from '../../grammar/options.ts';
 import { isFolder, pathOf } from '../../grammar/targets.ts';
-import { known, lookUp, textOf, written } from '../../grammar/words.ts';
+import { known, lookUp, spells, textOf, written } from '../../grammar/words.ts';
 import type { GitCommand } from './command.ts';
 import { optionsOf } from './option-tables.ts';
 import { patchEffects } from './patches.ts';
@@ -262,7 +262,7 @@ export function workTreeEffects(command: GitCommand): PlainEffect[] | undefined 
   if (isOn(options, '--dry-run') || (!mindsWrites && (rewrites || verb === 'am'))) return [];
   if (verb === 'worktree') {
     const [does, word] = options.operands;
-    const path = /^(remove|move)$/.test(textOf(does) ?? '') ? worktreeAt(word, command) : undefined;
+    const path = spells(does, /^(remove|move)$/) ? worktreeAt(word, command) : undefined;
     return path === undefined ? [] : [{ kind: 'delete', path, deep: true }];
   }
   if (view.isUnknown) return undefined;

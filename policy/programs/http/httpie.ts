@@ -5,7 +5,7 @@ import { defineGrammar, effectsOn } from '../../grammar/engine.ts';
 import type { Line } from '../../grammar/line.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
 import { pathTarget } from '../../grammar/targets.ts';
-import { known, startOf, textOf, unknown } from '../../grammar/words.ts';
+import { known, spells, startOf, textOf, unknown } from '../../grammar/words.ts';
 import { readRequests, withoutUrl } from './request.ts';
 
 const METHOD = /^(?:get|head|post|put|patch|delete|options)$/i;
@@ -37,7 +37,7 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const [first, second] = operands;
   const isWord = first && (first.known ? /^[a-z]+$/i.test(first.text) : first.prefix === '');
   const isItem = second && first?.known === false && !/^:|^[\w.-]+(?::\d+)?(?:\/|$)|^\w+:\/\/|^$/.test(startOf(second));
-  const hasMethod = isWord && !isItem && (second !== undefined || METHOD.test(textOf(first) ?? ''));
+  const hasMethod = isWord && !isItem && (second !== undefined || spells(first, METHOD));
   const [url, ...items] = operands.slice(hasMethod ? 1 : 0);
   const method = hasMethod ? first : impliedMethod(line, items);
   if (!url) return withoutUrl(line, action, method);

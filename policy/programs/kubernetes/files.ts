@@ -12,7 +12,7 @@ import {
 } from '../../grammar/inputs.ts';
 import { type Line, variable } from '../../grammar/line.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
-import { isFolder, pathOf } from '../../grammar/targets.ts';
+import { folderAt } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
 import { kindName } from './kinds.ts';
 
@@ -67,7 +67,8 @@ function inputsBelow(line: Line, folder: string): Input[] {
 
 /** What `-f WORD` describes, and the inputs that could not be read. */
 export function readManifests(line: Line, word: Word): { manifests: Manifest[]; unread: Input[] } {
-  const inputs = isFolder(line, word) ? inputsBelow(line, pathOf(line, word) ?? '') : [fileInput(line, word)];
+  const folder = folderAt(line, word);
+  const inputs = folder ? inputsBelow(line, folder) : [fileInput(line, word)];
   const read = inputs.map((input) => ({ input, documents: yamlDocuments(input.text) }));
   return {
     manifests: read.flatMap(({ documents }) => documents?.flatMap(manifestsIn) ?? []),

@@ -6,7 +6,7 @@ import type { Line } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
 import { EVERY, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments } from '../../grammar/undescribed.ts';
-import { known, splitPair, splitWords, startOf, textOf } from '../../grammar/words.ts';
+import { known, spells, splitPair, splitWords, startOf, textOf } from '../../grammar/words.ts';
 import { contextNamespace, currentContext, readManifests } from './files.ts';
 import { hasNamespace, kindName } from './kinds.ts';
 
@@ -77,8 +77,8 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const words = options.operands.slice(0, end).filter((word) => !isChange(word));
   addArguments(line, action, end ? options.operands.slice(end) : options.operands.filter(isChange));
   // `create secret generic NAME` has a type before the name.
-  if (verb === 'create' && /^(?:secret|service|svc)$/.test(textOf(words[0]) ?? '')) words.splice(1, 1);
-  if (line.call.program === 'oc' && /^projects?$/.test(textOf(words[0]) ?? '')) words[0] = known('namespace');
+  if (verb === 'create' && spells(words[0], /^(?:secret|service|svc)$/)) words.splice(1, 1);
+  if (line.call.program === 'oc' && spells(words[0], /^projects?$/)) words[0] = known('namespace');
   const implied = words[0] && !startOf(words[0]).includes('/') ? IMPLIED_KINDS.get(verb) : undefined;
   const files = splitWords(optionValues(options, '--filename'), ',');
   const built = optionValues(options, '--kustomize').map((word) => {

@@ -5,8 +5,8 @@ import type { Action, Delegation, Reading } from '../../grammar/action.ts';
 import { addPairs, defineGrammar, withTargets } from '../../grammar/engine.ts';
 import { type Line, namesFolder } from '../../grammar/line.ts';
 import { optionValues } from '../../grammar/options.ts';
-import { named, nameTarget, pathOf, pathTarget, readText, unknownFact } from '../../grammar/targets.ts';
-import { known, splitPair, textOf } from '../../grammar/words.ts';
+import { factsAt, named, nameTarget, pathOf, pathTarget, readText, unknownFact } from '../../grammar/targets.ts';
+import { known, spells, splitPair, textOf } from '../../grammar/words.ts';
 import { type Makefile, readMakefile } from './makefile.ts';
 
 const USUAL_NAMES = ['GNUmakefile', 'makefile', 'Makefile'].map(known);
@@ -15,7 +15,7 @@ const MOST_GOALS = 500;
 function makefilesOf(line: Line): Word[] {
   const given = optionValues(line.options, '--file');
   if (given.length > 0) return given;
-  return [USUAL_NAMES.find((name) => line.world.stat(pathOf(line, name) ?? '')) ?? known('Makefile')];
+  return [USUAL_NAMES.find((name) => factsAt(line, name)) ?? known('Makefile')];
 }
 
 function withPrerequisites(makefile: Makefile, goals: string[]): string[] {
@@ -44,7 +44,7 @@ function finish(line: Line, given: Action): Partial<Reading> {
   const isAttempt = line.purpose === 'attempt';
   const pairs = operands.flatMap((word) => (splitPair(word) ? [splitPair(word) as [string, Word]] : []));
   // A number is the value of a `-j` before it.
-  const words = operands.filter((word) => !splitPair(word) && !/^[\d.]+$/.test(textOf(word) ?? ''));
+  const words = operands.filter((word) => !splitPair(word) && !spells(word, /^[\d.]+$/));
   const files = makefilesOf(line);
   const makefile = readMakefile(
     files.map((file) => readText(line, file) ?? '').join('\n'),

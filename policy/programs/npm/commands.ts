@@ -8,7 +8,7 @@ import { withTargets } from '../../grammar/engine.ts';
 import { textField } from '../../grammar/inputs.ts';
 import { type Line, namesFolder, variable } from '../../grammar/line.ts';
 import { commandAt, isOn, lastOption, type OptionTable, optionValue } from '../../grammar/options.ts';
-import { EVERY, isFolder, named, nameTarget, pathOf, unknownFact, unknownWord } from '../../grammar/targets.ts';
+import { EVERY, folderAt, named, nameTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments, addWords } from '../../grammar/undescribed.ts';
 import { known, lookUp, textOf, written } from '../../grammar/words.ts';
 import { ANY_PACKAGE } from '../any-package.ts';
@@ -117,7 +117,8 @@ function isBareUpdate({ verb, purpose }: Line): boolean {
 function packagesOf(line: Line): Package[] | undefined {
   const [operand] = line.verb === 'publish' ? line.options.operands : [];
   if (!operand) return chosenPackages(line);
-  return isFolder(line, operand) ? [packageAt(line, pathOf(line, operand) ?? '')] : undefined;
+  const folder = folderAt(line, operand);
+  return folder ? [packageAt(line, folder)] : undefined;
 }
 
 function folderRole(line: Line, packages: Package[] | undefined): Target[] {
