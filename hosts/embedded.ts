@@ -12,13 +12,16 @@ export interface Embedding {
 }
 
 export interface EmbeddedEnd {
+  /** What `agency-hold run` would exit with: 75 when a move ended the run, and 128 plus its number after a signal. */
   exitCode: number;
   signal?: string;
+  /** The move or the person that ended it. */
   endedBy?: InstanceView['endedBy'];
+  /** What went wrong: the agent could not start, the gate died, or the end is not recorded. */
   problem?: string;
 }
 
-interface Watcher {
+export interface Listener {
   update(state: InstanceEvent): void;
   alert?(alert: { level: 'fault' | 'refusal'; message: string }): void;
 }
@@ -42,7 +45,7 @@ export interface Embedded {
   done: Promise<EmbeddedEnd>;
   /** Asks as the instance's shim. */
   ask<O extends Op>(op: O, params: Params<O>): Promise<Results[O]>;
-  watch(watcher: Watcher): void;
+  watch(listener: Listener): void;
   follow(reader: (entry: LogEntry) => void): Promise<void>;
   /** A frozen agent could not act on a signal, so it is ended instead. */
   signal(name: NodeJS.Signals): void;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, connect, dial, isDisconnection } from '../client/connection.ts';
 import type { DaemonEvent, InstanceEvent, Op, Params, Results } from '../client/protocol.ts';
 import type { LogEntry } from '../client/views.ts';
+import type { Listener } from '../hosts/embedded.ts';
 import { messageOf } from '../platform/failure.ts';
 
 const PING_PATIENCE_MS = 3_000;
@@ -10,11 +11,6 @@ const LONGEST_RETRY_MS = 5_000;
 const RECOVERY_PATIENCE_MS = 15_000;
 
 export type Alert = Extract<DaemonEvent, { event: 'alert' }>;
-
-export interface Listener {
-  update(state: InstanceEvent): void;
-  alert?(alert: Omit<Alert, 'event'>): void;
-}
 
 /** The shim's connection to the daemon, which outlives any one daemon. */
 export class DaemonLink {

@@ -1,8 +1,9 @@
 // How the agent is connected to the person, and how the person hears of it.
+
+import type { Listener } from '../hosts/embedded.ts';
 import { blocks, endsRun, newItems, noticeOf } from '../ui/notices.ts';
 import { say } from '../ui/say.ts';
 import type { Agent, Ending } from './agent.ts';
-import type { Listener } from './daemon-link.ts';
 
 /** A PTY, or the inherited streams. */
 export interface Frontend extends Listener {

@@ -4,7 +4,8 @@ import type { StdioOptions } from 'node:child_process';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { type ClientOptions, connect } from '../client/api.ts';
 import { callerContext, isDisconnection } from '../client/connection.ts';
-import type { InstanceView, LogEntry } from '../client/views.ts';
+import type { LogEntry } from '../client/views.ts';
+import type { EmbeddedEnd } from '../hosts/embedded.ts';
 import { EXIT, Failure, messageOf } from '../platform/failure.ts';
 import { signalName } from '../platform/signal-name.ts';
 import type { Agent, Ending } from './agent.ts';
@@ -18,15 +19,7 @@ export interface SuperviseOptions extends ClientOptions, LaunchOptions {
   stdio?: StdioOptions;
 }
 
-export interface RunResult {
-  /** What `agency-hold run` would exit with: 75 when a move ended the run, and 128 plus its number after a signal. */
-  exitCode: number;
-  signal?: string;
-  /** The move or the person that ended it. */
-  endedBy?: InstanceView['endedBy'];
-  /** What went wrong: the agent could not start, the gate died, or the end is not recorded. */
-  problem?: string;
-}
+export type RunResult = EmbeddedEnd;
 
 export interface Supervised {
   id: string;

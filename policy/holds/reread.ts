@@ -32,11 +32,12 @@ function withEarlierTargets(now: Action[], earlier: Action[]): Action[] {
 }
 
 function asPlaced(now: HeldCommand, earlier: HeldCommand): HeldCommand {
+  const isSameFile = (now.file ?? earlier.file) && now.file?.digest === earlier.file?.digest;
   return {
     ...now,
     name: earlier.name,
     aliases: [...new Set([...(now.aliases ?? []), ...(earlier.aliases ?? [])])],
-    file: now.file?.digest === earlier.file?.digest ? { ...now.file, ...earlier.file } : earlier.file,
+    file: isSameFile ? { ...now.file, ...earlier.file } : earlier.file,
     wordPaths: { ...now.wordPaths, ...earlier.wordPaths },
     actions: now.actions ? withEarlierTargets(now.actions, earlier.actions ?? []) : earlier.actions,
   } as HeldCommand;
