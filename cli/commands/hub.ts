@@ -89,7 +89,7 @@ async function readPassphrase(isNew: boolean, fromStdin: boolean | undefined): P
 }
 
 async function login(who: string | undefined, options: JsonOption & { passphraseStdin?: boolean }): Promise<void> {
-  const passphrase = await readPassphrase(/:\/\/.*#./.test(who ?? ''), options.passphraseStdin);
+  const passphrase = await readPassphrase(who !== undefined && /:\/\/.*#./.test(who), options.passphraseStdin);
   await printAs(options, await askHere('hubLogin', { who, passphrase }), ({ name, url, until }) => [
     `${plainLine(name)} is signed in at ${plainLine(url)} until ${localTime(until)}. What you let go now, you let go for the team.`,
   ]);

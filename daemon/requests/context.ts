@@ -53,7 +53,7 @@ function userName(): string {
 }
 
 export function agentAuthor({ instance: { id, launch } }: Supervision, subagent?: string): Author {
-  const agent = launch.host ?? basename(launch.argv[0] ?? '');
+  const agent = launch.host ?? basename(launch.argv[0] ?? 'agent');
   return { kind: 'agent', instance: id, agent: subagent ? `${agent} (${subagent})` : agent };
 }
 

@@ -59,7 +59,7 @@ function blocked(call: RequestContext, project: string, moves: Move[], isOwn: bo
   call.core.ledger.note({
     kind: 'refusal',
     project,
-    instance: moves[0]?.made.instance ?? '',
+    instance: (moves[0] as Move).made.instance,
     holds: [],
     layer: 'launch',
     recognised: 'a new launch',
