@@ -5,9 +5,11 @@ import { type Hold, type Instance, lookUp, type Move, moveOfHold, movesBy, openM
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { transcriptFile } from '../../platform/paths.ts';
 import { shortId } from '../../platform/short-id.ts';
+import { readStoredHold } from '../../policy/holds/stored-hold.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';
+import { allOpenHolds } from '../projects/listed.ts';
 import { type Candidate, choose } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { commandBatches } from './log.ts';
@@ -18,6 +20,18 @@ const INSTALL = ownInstall();
 const RECENTLY_ENDED = 10;
 const SHOWN_COMMANDS = 50;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
+
+/** Each of these keeps every step from being judged, until a person releases it. */
+function unreadableHolds({ state }: RequestContext): string[] {
+  return allOpenHolds(state).flatMap(({ placed: { id, compiled } }) => {
+    try {
+      readStoredHold(id, compiled);
+      return [];
+    } catch (error) {
+      return messageOf(error);
+    }
+  });
+}
 
 async function problems(call: RequestContext, place: Place, instances: Instance[]): Promise<string[]> {
   const { ledger, fleet, holdsFiles } = call.core;
@@ -37,6 +51,7 @@ async function problems(call: RequestContext, place: Place, instances: Instance[
     ledger.damageReport(),
     unwritten,
     ...unread,
+    ...unreadableHolds(call),
     ...holdsFiles.problems(place.project),
     ...ledger.recentFaults(),
     ...weaker,

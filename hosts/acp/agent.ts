@@ -68,7 +68,7 @@ export class AcpAgent {
   private receive(given: Call): void {
     const sessionId = sessionIdIn(given.params);
     if (sessionId !== undefined) this.mentioned.add(sessionId);
-    const alias = this.aliases.get(sessionId ?? '');
+    const alias = sessionId === undefined ? undefined : this.aliases.get(sessionId);
     const call = alias ? withParams(given, { sessionId: alias }) : given;
     const { id, method } = call;
     if (OUTSIDE_THE_GATE.test(method)) {

@@ -127,6 +127,7 @@ test('a stored hold of the wrong shape is doubt, says so, and can be released', 
     expect([code > 0, stdout]).toEqual([true, '']);
     expect(stderr).toContain(`hold ${broken.id} is stored with unreadable commands.0.words`);
   }
+  expect((await world.json('status')).problems).toContainEqual(expect.stringContaining(broken.id));
   await world.cli('release', broken.id);
   expect((await world.cli('check', '--', 'ls')).stdout).toBe('clear\n');
 });
