@@ -74,7 +74,11 @@ export class Judge {
   index(placed: PlacedHold[]): IndexedHolds {
     const holds = placed.map(({ id, compiled }) => ({ id, compiled }));
     const hostnames = [...new Set(holds.flatMap(({ compiled }) => compiled.hostnames))];
-    return { holds, hostnames, set: createHoldSet(holds, this.world, this.grammars) };
+    try {
+      return { holds, hostnames, set: createHoldSet(holds, this.world, this.grammars) };
+    } catch (error) {
+      throw error instanceof HoldError ? new Failure(error.message) : error;
+    }
   }
 
   /** For work that may ask git, which `world` itself would keep the daemon's thread waiting for. */

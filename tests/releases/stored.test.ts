@@ -125,7 +125,7 @@ test('a stored hold of the wrong shape is doubt, says so, and can be released', 
   ]) {
     const { code, stdout, stderr } = await world.cli(...command);
     expect([code > 0, stdout]).toEqual([true, '']);
-    expect(stderr).toContain(`hold ${broken.id} is stored with unreadable commands.0.words`);
+    expect(stderr).toContain(`agency-hold: hold ${broken.id} is stored with unreadable commands.0.words`);
   }
   expect((await world.json('status')).problems).toContainEqual(expect.stringContaining(broken.id));
   await world.cli('release', broken.id);
