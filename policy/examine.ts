@@ -148,7 +148,7 @@ function canNeverMatch(path: string, names: string[], set: HoldSet, world: World
   return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);
 }
 
-/** A pipe that is held shows only in the text of a shell above its reader. Until that is given, any pipe may be one. */
+/** A held pipe, such as `curl | sh`, shows only in the text of a shell above its reader. Without `shells`, any pipe may be it. */
 function heldPipesInto(subject: Layer<'exec'>, set: HoldSet, world: World, { deadline }: ExamineOptions): Match[] {
   const { argv, cwd, env, isPiped, shells } = subject;
   if (!isPiped || !set.mindsSurroundings) return [];
@@ -184,7 +184,7 @@ function examineExec(subject: Layer<'exec'>, set: HoldSet, world: World, options
   const given = absolute(subject.path, cwd) ?? file;
   // A path such as /proc/self/fd/3, or one in a host's own mounts, means another file to us.
   const path = world.realPath(given) === file || !world.stat(file) ? given : file;
-  const calledAs = basename(argv[0] ?? '').replace(/^-/, '');
+  const calledAs = basename(argv[0] ?? given).replace(/^-/, '');
   const names = [...new Set([...linkNames(path, world), ...formsOfProgram(basename(given), given, world), calledAs])];
   const neverMatches = canNeverMatch(path, names, set, world);
   const carries = (): boolean =>
@@ -194,7 +194,7 @@ function examineExec(subject: Layer<'exec'>, set: HoldSet, world: World, options
   const pipes = heldPipesInto(subject, set, world, options);
   if (pipes.length > 0) return conclude(pipes);
   const { inputs, timedOut } = inputsOf(subject, world, options.deadline);
-  // What a shell or a script starts comes here again. Any other program is the last to show what it was given.
+  // The commands that a shell or a script starts are judged again as execs. What any other program is given is not.
   const isShell = names.some(isShellName) || isText(path, world);
   const scripts = new ScriptsRead(world, names.some(isHandOffProgram) ? undefined : set.mentions);
   scripts.texts.set(undefined, argv.join(' '));

@@ -93,7 +93,7 @@ export async function judgeToolCall(
   supervision.host.hear(event);
   if (event.kind !== 'call') return undefined;
   const call = { ...profile.readToolCall(payload), env };
-  supervision.host.sawCall(call.names[0] ?? '', call.isMove, event);
+  if (call.names[0] !== undefined) supervision.host.sawCall(call.names[0], call.isMove, event);
   const lock = lockOn(supervision.services.ledger.state, supervision.instance, event.conversation);
   const refusal = await refusalOf(supervision, call, lock);
   if (!refusal) return undefined;

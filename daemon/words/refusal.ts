@@ -92,12 +92,14 @@ function answerInChat({ made }: Move): string {
 
 export function standstillMessage(move: Move, attempt: string, refused: Refused): string {
   const standstill = STANDSTILLS[move.made.move];
-  const wayOn = standstill && `Only a person can end that (agency-hold ${standstill.verb} ${shortId(move.made.id)}).`;
+  const wayOn = standstill
+    ? `Only a person can end that (agency-hold ${standstill.verb} ${shortId(move.made.id)}). `
+    : '';
   return message(`refused, because ${standstill?.state ?? 'this instance is ending'}: ${brief(attempt)}`, [
     `${moveName(move)} by ${who(move.made.by)}${quoted(move.made.text, 1000)}`,
     OUTCOMES[refused],
     ...(move.made.move === 'clarify' ? [answerInChat(move)] : []),
-    `${wayOn ?? ''} Rephrasing will not help. You can still talk, and use the agency-hold moves.`.trim(),
+    `${wayOn}Rephrasing will not help. You can still talk, and use the agency-hold moves.`,
   ]);
 }
 

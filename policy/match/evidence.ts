@@ -109,8 +109,9 @@ export class Evidence {
   /** A program that is handed a held command may run it here, where its exec is seen, or pass it to a service. */
   reportCarried({ matches, doubts }: Evidence, program: string, { scope, step, place }: Visit): void {
     const named = doubts.flatMap(({ holdIds, refusal }) => {
-      const mentioned = this.#set.mentions.commandsIn(refusal?.recognised ?? '');
-      return mentioned.flatMap(({ holdId }) => (refusal && holdIds.includes(holdId) ? { ...refusal, holdId } : []));
+      if (!refusal) return [];
+      const mentioned = this.#set.mentions.commandsIn(refusal.recognised);
+      return mentioned.flatMap(({ holdId }) => (holdIds.includes(holdId) ? { ...refusal, holdId } : []));
     });
     for (const { holdId, recognised } of [...matches, ...named]) {
       const why = `${program} is given \`${recognised}\`, and may run it`;
@@ -147,8 +148,9 @@ export class Evidence {
       } else {
         const certain = result === 'same';
         const retriable = (invocation.argv === scope.root?.argv && finding.retriable) || undefined;
-        // No exec shows a script that a shell is fed.
-        const isFedShell = seenBy === 'nothing' && isShellName(programName(invocation.argv[0]) ?? '');
+        // A script that a shell reads from its input never comes to the gate as an exec.
+        const program = programName(invocation.argv[0]);
+        const isFedShell = seenBy === 'nothing' && program !== undefined && isShellName(program);
         const kind = !scope.elsewhere && (invocation.inProcess || isFedShell) ? 'shell' : 'program';
         const match: Match = {
           holdId,

@@ -74,9 +74,9 @@ static void files(void) {
   CALL("mode", lremovexattr, old, attribute);
   CALL("mode", fremovexattr, fd, attribute);
   CASE("mode", "removexattrat", syscall(466, at, "old", 0, attribute));
-  CALL("mode", utimensat, at, "old", NULL, 0);
-  CASE("mode", "utimensat-by-descriptor", syscall(SYS_utimensat, fd, NULL, NULL, 0));
-  CASE("mode", "utimensat-by-empty-path", syscall(SYS_utimensat, fd, "", NULL, AT_EMPTY_PATH));
+  CALL("times", utimensat, at, "old", NULL, 0);
+  CASE("times", "utimensat-by-descriptor", syscall(SYS_utimensat, fd, NULL, NULL, 0));
+  CASE("times", "utimensat-by-empty-path", syscall(SYS_utimensat, fd, "", NULL, AT_EMPTY_PATH));
   CASE("mode", "fchownat-by-empty-path", syscall(SYS_fchownat, fd, "", -1, -1, AT_EMPTY_PATH));
 #ifdef SYS_open
   CALL("write", open, old, O_WRONLY | O_APPEND);
@@ -91,20 +91,20 @@ static void files(void) {
   CALL("mode", chmod, old, 0600);
   CALL("mode", chown, old, -1, -1);
   CALL("mode", lchown, old, -1, -1);
-  CALL("mode", utimes, old, NULL);
-  CALL("mode", futimesat, at, "old", NULL);
-  CASE("mode", "futimesat-by-descriptor", syscall(SYS_futimesat, fd, NULL, NULL));
+  CALL("times", utimes, old, NULL);
+  CALL("times", futimesat, at, "old", NULL);
+  CASE("times", "futimesat-by-descriptor", syscall(SYS_futimesat, fd, NULL, NULL));
 #endif
 #ifdef SYS_utime
-  CALL("mode", utime, old, NULL);
+  CALL("times", utime, old, NULL);
 #endif
 #ifdef SYS_truncate64
   CALL("truncate", truncate64, old, 0, 0);
   CALL("mode", chown32, old, -1, -1);
   CALL("mode", lchown32, old, -1, -1);
   CALL("mode", fchown32, fd, -1, -1);
-  CALL("mode", utimensat_time64, at, "old", NULL, 0);
-  CASE("mode", "utimensat_time64-by-descriptor", syscall(SYS_utimensat_time64, fd, NULL, NULL, 0));
+  CALL("times", utimensat_time64, at, "old", NULL, 0);
+  CASE("times", "utimensat_time64-by-descriptor", syscall(SYS_utimensat_time64, fd, NULL, NULL, 0));
 #endif
 }
 
