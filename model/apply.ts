@@ -1,7 +1,8 @@
 // The state is the journal's replay: `apply` is the only code that changes it.
 // A record about something unknown changes nothing, so that a journal with a damaged line still replays.
 
-import { grantPass, refundPass, usePass } from './pass.ts';
+import { isPersonal } from './move-rules.ts';
+import { endPass, grantPass, hear, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
 import type { Author, JournalRecord, RecordOf } from './records.ts';
 import {
@@ -26,7 +27,7 @@ function addHolds(state: State, record: RecordOf<'hold' | 'move'>, ownMove?: Mov
   const { project, by, at } = record;
   for (const placed of record.holds) {
     if (state.holds.has(placed.id)) continue;
-    const elsewhere = state.moves.edit(placed.move ?? '');
+    const elsewhere = placed.move === undefined ? undefined : state.moves.edit(placed.move);
     elsewhere?.holds.push(placed.id);
     const move = ownMove ?? elsewhere;
     const hold: Hold = {
@@ -46,7 +47,7 @@ function addHolds(state: State, record: RecordOf<'hold' | 'move'>, ownMove?: Mov
 }
 
 function addReplacements(state: State, record: RecordOf<'hold'>): void {
-  const replaced = state.holds.edit(record.replaces ?? '');
+  const replaced = record.replaces === undefined ? undefined : state.holds.edit(record.replaces);
   if (replaced) replaced.replacedBy = record.holds.map(({ id }) => id);
   addHolds(state, record, replaced && moveOfHold(state, replaced));
 }
@@ -88,12 +89,10 @@ function reread(hold: Hold, { compiled }: RecordOf<'reread'>): void {
   hold.placed = { ...hold.placed, compiled };
 }
 
-function uphold(hold: Hold, { at, text, choice }: RecordOf<'uphold'>): void {
-  hold.upheld = { at, text };
-  hold.pass = undefined;
-  hold.liftedUntil = undefined;
-  hold.fromTeam = undefined;
-  if (choice !== undefined) hold.choices = [...(hold.choices ?? []), choice];
+function uphold(hold: Hold, { id, at, text, by, choice = id }: RecordOf<'uphold'>): void {
+  hold.upheld = { id: choice, at, text, by };
+  endPass(hold);
+  hear(hold, choice);
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }
 
@@ -133,10 +132,8 @@ function addMove(state: State, record: RecordOf<'move'>): void {
 function end(state: State, instance: Instance, record: RecordOf<'end'>): void {
   if (!state.liveInstances.delete(instance.id)) return;
   instance.end = record;
-  // A flag or a revocation is about one conversation, so a new instance starts clean.
   for (const move of movesOf(state, instance.launch.task)) {
-    const personal = move.made.move === 'flag' || move.made.move === 'revoke';
-    if (personal && move.made.instance === instance.id) resolve(state, move, { how: 'stopped', at: record.at });
+    if (isPersonal(move) && move.made.instance === instance.id) resolve(state, move, { how: 'stopped', at: record.at });
   }
 }
 
@@ -158,7 +155,7 @@ function applyToInstance(
   record: RecordOf<'start' | 'stop' | 'end' | 'settle'>,
 ): void {
   if (record.kind === 'start') instance.supervisor = record.supervisor;
-  else if (record.kind === 'stop') instance.stopped = true;
+  else if (record.kind === 'stop') Object.assign(instance, { stopped: true, stoppedBy: record.by });
   else if (record.kind === 'end') end(state, instance, record);
   else instance.git = record.git ?? instance.git;
 }
@@ -204,7 +201,7 @@ export function apply(state: State, record: JournalRecord): void {
       each(state.holds, record.holds, (hold) => uphold(hold, record));
       resolve(
         state,
-        state.moves.get(record.move ?? ''),
+        record.move === undefined ? undefined : state.moves.get(record.move),
         { how: 'upheld', at: record.at, text: record.text },
         record.by,
       );
@@ -235,7 +232,7 @@ export function apply(state: State, record: JournalRecord): void {
       break;
     case 'resolve':
       each(state.moves, record.moves, (move) =>
-        resolve(state, move, { how: record.how, at: record.at, text: record.text }, record.by),
+        resolve(state, move, { how: record.how, at: record.at, text: record.text, option: record.option }, record.by),
       );
       break;
     case 'delivered':

@@ -1,5 +1,5 @@
 // The rules of moves, for a machine's journal and a hub's rows alike: whom a move binds, and what ends it.
-import type { MoveKind, PersonAction, Resolution } from './kinds.ts';
+import { type MoveKind, type PersonAction, RESOLUTION_OF, type Resolution } from './kinds.ts';
 
 export type Standstill = 'waiting' | 'paused' | 'locked';
 
@@ -68,9 +68,15 @@ export function endsWithStop(move: AnyMove): boolean {
   return standstillOf(move) === 'waiting' || standstillOf(move) === 'paused';
 }
 
-/** Whether the choice that ends `chosen` also ends `other` of the same task. Each question takes its own answer. */
-export function endsTogether(chosen: AnyMove, other: AnyMove): boolean {
-  return kindOf(chosen) === kindOf(other) && kindOf(chosen) !== 'clarify' && !isObjection(other);
+/** Moves with the same key end together: a task is resumed or unlocked as a whole. Each question takes its own answer. */
+export function endingKey(move: AnyMove, of: { id: string; instance: string; task: string | undefined }): string {
+  if (kindOf(move) === 'clarify' || isObjection(move)) return of.id;
+  return `${kindOf(move)} ${(isPersonal(move) ? undefined : of.task) ?? of.instance}`;
+}
+
+/** Whether to uphold one of an objection's holds is to uphold the objection. */
+export function isUpheldWithItsHold(holdsOfObjection: unknown[]): boolean {
+  return holdsOfObjection.length === 1;
 }
 
 /** What a person can do about a move, or about holds that came without one. */
@@ -87,8 +93,7 @@ export function actionsFor(
 
 /** To resume after a flag is to go on without one of its alternatives, which is recorded as an override. */
 export function resolutionOf(move: AnyMove, action: 'answer' | 'resume' | 'unlock' | 'stop'): Resolution {
-  if (action === 'resume') return kindOf(move) === 'flag' ? 'overridden' : 'resumed';
-  return ({ answer: 'answered', unlock: 'unlocked', stop: 'stopped' } as const)[action];
+  return RESOLUTION_OF[action === 'resume' && kindOf(move) === 'flag' ? 'override' : action];
 }
 
 /** `option` is the number of the option that was picked, from 1. It is what travels, since the text may be masked. */
@@ -128,7 +133,7 @@ export function isSameResolution(
   other: Partial<Answer> & { how: Resolution },
 ): boolean {
   if (one.how !== 'answered' || other.how !== 'answered') return one.how === other.how;
-  return one.option === other.option && (one.option !== undefined || one.text === other.text);
+  return one.option && other.option ? one.option === other.option : one.text === other.text;
 }
 
 /**

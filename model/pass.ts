@@ -26,8 +26,12 @@ export interface Releasable {
   liftedUntil?: Moment;
   admitted?: Admitted[];
   /** The team's choice behind `pass` or `liftedUntil`. An offer must be taken at the hub before it is used. */
-  fromTeam?: { id: string; isOffer?: boolean };
-  /** The team's choices that have been applied, each of which counts once. */
+  fromTeam?: {
+    id: string;
+    isOffer?: boolean /** An offer's own, which may stand beside steps released here. */;
+    steps?: number[];
+  };
+  /** The team's choices that this machine has heard of, and its own upholds, in order. Each counts once. */
   choices?: string[];
 }
 
@@ -44,18 +48,47 @@ export function unusedSteps(pass: Pass | undefined): number[] {
   return pass?.steps.filter((step) => !pass.uses.some(({ steps }) => steps.includes(step))) ?? [];
 }
 
+interface Extent {
+  step?: number;
+  until?: unknown;
+}
+
 /** Steps that are released one by one add up, unless a time limit would then cover more than it was given for. */
+export function addsUp({ step, until }: Extent): boolean {
+  return step !== undefined && !until;
+}
+
+/** The steps of the pass that a release gives, after an earlier pass. Undefined stands for all of them. */
+export function stepsAfter(
+  earlier: { steps: number[] | undefined; until?: unknown } | undefined,
+  release: Extent,
+): number[] | undefined {
+  if (release.step === undefined) return undefined;
+  if (!earlier || earlier.until || !addsUp(release)) return [release.step];
+  return earlier.steps && [...new Set([...earlier.steps, release.step])];
+}
+
+export function hear(hold: Releasable, choice: string | undefined): void {
+  if (choice !== undefined && !hold.choices?.includes(choice)) hold.choices = [...(hold.choices ?? []), choice];
+}
+
 export function grantPass(
   hold: Releasable,
   { once, step, until, choice }: Pick<RecordOf<'release'>, 'once' | 'step' | 'until' | 'choice'>,
 ): void {
-  const earlier = step !== undefined && !until && !hold.liftedUntil && !hold.fromTeam?.isOffer ? hold.pass : undefined;
-  const steps = step === undefined ? allSteps(hold) : [...new Set([...(earlier?.steps ?? []), step])];
+  const earlier = addsUp({ step, until }) && !hold.liftedUntil ? hold.pass : undefined;
+  const steps = stepsAfter(earlier, { step, until }) ?? allSteps(hold);
   const uses = (earlier?.uses ?? []).map((use) => ({ ...use, steps: use.steps.filter((each) => each !== step) }));
+  const offer = earlier && hold.fromTeam?.isOffer ? hold.fromTeam : undefined;
   hold.pass = once ? { steps, uses } : undefined;
   hold.liftedUntil = until;
-  hold.fromTeam = choice === undefined ? undefined : { id: choice };
-  if (choice !== undefined) hold.choices = [...(hold.choices ?? []), choice];
+  hold.fromTeam =
+    choice === undefined ? offer && { ...offer, steps: offer.steps?.filter((each) => each !== step) } : { id: choice };
+  hear(hold, choice);
+}
+
+export function endPass(hold: Releasable): void {
+  Object.assign(hold, { pass: undefined, liftedUntil: undefined, fromTeam: undefined });
 }
 
 export function usePass(
@@ -74,11 +107,21 @@ export function refundPass(hold: Releasable, { admit }: RecordOf<'refund'>): voi
   hold.admitted = hold.admitted?.filter(({ id }) => id !== admit);
 }
 
-export function holdStanding(hold: Releasable, now: Moment): 'held' | 'once' | 'lifted' | 'released' {
-  if (hold.released) return 'released';
-  if (hold.liftedUntil && isPast(hold.liftedUntil, now)) return 'held';
-  if (hold.pass) return unusedSteps(hold.pass).length > 0 ? 'once' : 'held';
-  return hold.liftedUntil ? 'lifted' : 'held';
+export type HoldStanding = 'held' | 'once' | 'lifted' | 'released';
+
+/** `isGranted`: a pass or a time limit is in force. `hasStepsLeft` is undefined unless that is a pass. */
+export function standingOf(hold: { isReleased: boolean; isGranted: boolean; hasStepsLeft?: boolean }): HoldStanding {
+  if (hold.isReleased) return 'released';
+  if (!hold.isGranted || hold.hasStepsLeft === false) return 'held';
+  return hold.hasStepsLeft ? 'once' : 'lifted';
+}
+
+export function holdStanding({ released, pass, liftedUntil }: Releasable, now: Moment): HoldStanding {
+  return standingOf({
+    isReleased: released !== undefined,
+    isGranted: liftedUntil ? !isPast(liftedUntil, now) : pass !== undefined,
+    hasStepsLeft: pass && unusedSteps(pass).length > 0,
+  });
 }
 
 /** The steps that may each happen one time now. */

@@ -3,13 +3,15 @@
 import * as z from 'zod';
 import { HONORS, OFFERS } from '../platform/pure/arms.ts';
 import type { CompiledHold } from './hold.ts';
+import { HOLD_KINDS, MOVE_KINDS, RESOLUTIONS } from './kinds.ts';
+import { moveFields } from './move.ts';
 
 const text = z.string();
 const texts = z.array(text);
 const maybeText = text.optional();
 
-const moveKind = z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke']);
-const resolution = z.enum(['answered', 'resumed', 'unlocked', 'upheld', 'released', 'stopped', 'overridden']);
+const moveKind = z.enum(MOVE_KINDS);
+const resolution = z.enum(RESOLUTIONS);
 /** What a host reaches us through: its hook, and its list of tools. */
 const hostPart = z.enum(['hook', 'tools', 'editor']);
 
@@ -46,7 +48,7 @@ const stopReport = z.object({
 /** `changes` are lines of `git status --porcelain`. */
 const gitState = z.object({ head: maybeText, branch: maybeText, changes: texts });
 
-const holdSpec = z.object({ kind: z.enum(['command', 'path', 'host', 'tool']), value: text });
+const holdSpec = z.object({ kind: z.enum(HOLD_KINDS), value: text });
 
 const placedHold = holdSpec.extend({
   id: text,
@@ -201,13 +203,9 @@ export const recordBody = z.discriminatedUnion('kind', [
   record('move', {
     ...inInstance,
     move: moveKind,
-    text: maybeText,
-    options: texts,
-    approach: z.boolean(),
+    ...moveFields(),
     /** The agent made it under a weaker arm. It binds no other run, and never leaves this machine. */
     honor: weakerHonor.optional(),
-    /** A Pause that kills nothing. */
-    freeze: z.boolean().optional(),
     holds: z.array(placedHold),
     /** The holds that it named and that hold nothing, each with the cause. */
     unplaced: z.array(holdSpec.extend({ why: text })).optional(),
@@ -216,7 +214,16 @@ export const recordBody = z.discriminatedUnion('kind', [
   }),
   // The move has become true.
   record('settle', { ...inInstance, move: text, report: stopReport, git: gitState.optional() }),
-  record('resolve', { ...inInstance, moves: texts, how: resolution, text: maybeText, by: author }),
+  // `option` is the number of the option that an answer picked. `isFromHub`: the hub sent it, and need not be told.
+  record('resolve', {
+    ...inInstance,
+    moves: texts,
+    how: resolution,
+    text: maybeText,
+    option: z.number().optional(),
+    by: author,
+    isFromHub: z.boolean().optional(),
+  }),
   record('delivered', { ...inInstance, moves: texts }),
 
   record('project', { project: text, mark: projectMark }),
@@ -239,6 +246,8 @@ export const recordBody = z.discriminatedUnion('kind', [
     move: maybeText,
     instance: maybeText,
     claim: z.boolean().optional(),
+    /** With `hold`: a pass or a release for a time that the hub still gives, although a later choice ended it. */
+    ended: maybeText,
   }),
   // A move that was made elsewhere. `sharedAs` is as for a hold.
   record('hub-move', {
@@ -251,10 +260,7 @@ export const recordBody = z.discriminatedUnion('kind', [
       at: text,
       instance: text,
       move: moveKind,
-      text: maybeText,
-      options: texts,
-      approach: z.boolean(),
-      freeze: z.boolean().optional(),
+      ...moveFields(),
       by: author,
     }),
   }),
@@ -265,6 +271,8 @@ export const recordBody = z.discriminatedUnion('kind', [
     pass: text,
     state: z.enum(['offered', 'taken', 'gone']),
     step: z.number().optional(),
+    /** In place of `step`: the steps that it adds to those which are open here. */
+    steps: z.array(z.number()).optional(),
     until: moment.optional(),
     by: author.optional(),
   }),
@@ -291,8 +299,7 @@ export interface RefusedAttempt {
   what: string;
 }
 
-export type MoveKind = z.infer<typeof moveKind>;
-export type Resolution = z.infer<typeof resolution>;
+export type { MoveKind, Resolution } from './kinds.ts';
 export type Spelling = z.infer<typeof spelling>;
 export type HostPart = z.infer<typeof hostPart>;
 export type Author = z.infer<typeof author>;

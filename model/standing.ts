@@ -4,6 +4,7 @@ import type { InstanceState, MoveKind, PersonAction } from './kinds.ts';
 import {
   actionsFor as actionsOf,
   bindsTask,
+  endingKey,
   endsWithStop,
   isObjection,
   isTransition,
@@ -101,6 +102,10 @@ export function actionsFor(state: State, move: Move, hasOpenHolds: boolean): Per
   return actionsOf(move, { hasOpenHolds, bindsLiveInstance: boundInstances(state, move).length > 0 });
 }
 
+export function endingKeyOf(move: Move): string {
+  return endingKey(move, { ...move.made, task: move.task });
+}
+
 /** The waits that end when a person stops these instances. A lock stays: only `unlock` lifts it. */
 export function endedByStop(state: State, task: string, stopping: Instance[]): Move[] {
   const isWhole = instancesOf(state, task).every((instance) => instance.end || stopping.includes(instance));
@@ -134,7 +139,12 @@ export function untoldMoves(state: State, instance: Instance): Move[] {
     if (move.made.instance === instance.id) return true;
     if (move.made.honor) return false;
     const sharedTheWait = !isObjection(move) && instance.launch.seq < move.made.seq;
-    return sharedTheWait || (!state.liveInstances.has(move.made.instance) && told.length === 0);
+    // Another machine's instance may still be live, and is then told there before a later one starts.
+    const isMoverGone =
+      isFromElsewhere(move) && isObjection(move)
+        ? instance.launch.at > resolution.at
+        : !state.liveInstances.has(move.made.instance);
+    return sharedTheWait || (isMoverGone && told.length === 0);
   });
 }
 

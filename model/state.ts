@@ -34,7 +34,8 @@ export interface Hold extends Refusals, Releasable {
   /** Its own, else that move's text. */
   reason?: string;
   released?: { at: string; by: Author };
-  upheld?: { at: string; text?: string };
+  /** `id` is the choice's, or else the record's. */
+  upheld?: { id: string; at: string; text?: string; by: Author };
   releasedElsewhere?: { by: string; at: string; seen: boolean };
   /** Whether it was dormant, and its subject has appeared since. */
   woke?: boolean;
@@ -62,7 +63,7 @@ export interface Move {
   holds: string[];
   /** Present once the move is true. */
   report?: StopReport;
-  resolution?: { how: Resolution; at: string; text?: string };
+  resolution?: { how: Resolution; at: string; text?: string; option?: number };
   /** The instances that have been told of its resolution. */
   told: string[];
   resolvedBy?: Author;
@@ -77,6 +78,7 @@ export interface Instance extends Refusals {
   moves: string[];
   supervisor?: ProcessId;
   stopped: boolean;
+  stoppedBy?: Author;
   /** What its host has reported. */
   host: { parts: HostPart[]; conversations: string[]; question?: { id: string; at: string; text: string } };
   git?: GitState;

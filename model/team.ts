@@ -1,5 +1,6 @@
 // What the journal says of hubs: which projects are joined, and the moves and passes that came from one.
-import { grantPass } from './pass.ts';
+import { bindsTeam } from './move-rules.ts';
+import { endPass, grantPass, hear } from './pass.ts';
 import type { JournalRecord, RecordOf } from './records.ts';
 import { editTask, type Hold, keepMove, type Move, type State } from './state.ts';
 
@@ -8,11 +9,13 @@ export function isFromElsewhere({ made }: Move): boolean {
   return made.by.machine !== undefined;
 }
 
+export function moveBindsTeam(state: State, move: Move): boolean {
+  return bindsTeam(move, state.tasks.get(move.task)?.name);
+}
+
 /** Whether it came from elsewhere for a named task, and no instance here has been told what became of it. */
 export function awaitsTelling(state: State, move: Move): boolean {
-  const { made, told, task } = move;
-  const isForTeam = !made.approach && ['clarify', 'pause', 'decline'].includes(made.move);
-  return isFromElsewhere(move) && told.length === 0 && isForTeam && state.tasks.get(task)?.name !== undefined;
+  return isFromElsewhere(move) && move.told.length === 0 && moveBindsTeam(state, move);
 }
 
 function addMove(state: State, record: RecordOf<'hub-move'>): void {
@@ -23,15 +26,22 @@ function addMove(state: State, record: RecordOf<'hub-move'>): void {
   state.openMoves.add(made.id);
 }
 
-function changePass(hold: Hold | undefined, { pass: id, state, step, until }: RecordOf<'hub-pass'>): void {
+function changePass(hold: Hold | undefined, { pass: id, state, step, steps, until }: RecordOf<'hub-pass'>): void {
   if (!hold) return;
+  const { fromTeam, pass } = hold;
+  hear(hold, id);
   if (state === 'offered') {
-    hold.pass = undefined;
-    grantPass(hold, { once: true, step, until, choice: id });
-    hold.fromTeam = { id, isOffer: true };
-  } else if (hold.fromTeam?.id !== id) return;
+    if (!steps) endPass(hold);
+    for (const each of steps ?? [step]) grantPass(hold, { once: true, step: each, until, choice: id });
+    hold.fromTeam = { id, isOffer: true, steps: steps ?? hold.pass?.steps };
+  } else if (fromTeam?.id !== id) return;
   else if (state === 'taken') hold.fromTeam = { id };
-  else Object.assign(hold, { pass: undefined, liftedUntil: undefined, fromTeam: undefined });
+  else {
+    // Steps that were open here before the offer came stay open.
+    const left = pass?.steps.filter((each) => fromTeam.steps?.includes(each) === false);
+    endPass(hold);
+    if (pass && left?.length) hold.pass = { ...pass, steps: left };
+  }
 }
 
 export function applyToTeam(state: State, record: JournalRecord): void {

@@ -1,6 +1,8 @@
 // What a machine tells a hub. Only portable facts: no pid, absolute path, environment or transcript.
 // Hubs keep events for good, so a field may be added but never changed. Anything else needs a new version.
 import * as z from 'zod';
+import { HOLD_KINDS, INSTANCE_STATES, MOVE_KINDS, RESOLUTIONS } from '../../model/kinds.ts';
+import { moveFields } from '../../model/move.ts';
 import { EVENT_VERSION, LIMITS } from './limits.ts';
 import { portableRun } from './report.ts';
 
@@ -22,7 +24,7 @@ const reportedAuthor = z.object({ kind: z.enum(['person', 'agent', 'file']), nam
 export const author = reportedAuthor.extend({ kind: z.enum(['signed-in', 'person', 'agent', 'file']) });
 
 export const holdName = z.object({
-  kind: z.enum(['command', 'path', 'host', 'tool']),
+  kind: z.enum(HOLD_KINDS),
   value: text.regex(/\S/, 'must not be empty'),
 });
 
@@ -52,15 +54,11 @@ export const portableHold = holdName.extend({
 
 export const portableMove = z.object({
   id,
-  kind: z.enum(['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke']),
+  kind: z.enum(MOVE_KINDS),
   instance: id,
   /** With a name, a Clarify, Pause or final Decline binds that task on every machine. */
   task: line.optional(),
-  text: text.optional(),
-  options: z.array(text).max(LIMITS.listLength),
-  approach: z.boolean(),
-  /** A Pause that kills nothing. */
-  freeze: z.boolean().optional(),
+  ...moveFields(text, z.array(text).max(LIMITS.listLength)),
   holds: ids,
   /** Why each of its other holds could not be placed or shared. */
   unplaced: lines.optional(),
@@ -80,23 +78,65 @@ export const portableInstance = z.object({
   unattended: z.boolean(),
 });
 
-export const instanceState = z.enum(['running', 'waiting', 'paused', 'locked', 'archived', 'ended']);
-export const resolution = z.enum(['answered', 'resumed', 'unlocked', 'upheld', 'released', 'stopped', 'overridden']);
+export const instanceState = z.enum(INSTANCE_STATES);
+export const resolution = z.enum(RESOLUTIONS);
 
 /** What a move or a hold did to processes, as their commands. */
 export const stopReport = z.object({ killed: lines, frozen: lines, running: lines, handedOff: lines });
 
 const holds = z.array(portableHold).max(LIMITS.idsInRecord);
 
+/** A time limit travels as a duration, since no two clocks agree. */
+export const duration = z
+  .int()
+  .positive()
+  .max(100 * 365 * 86_400_000);
+
+/** What a hold lets through on one machine when the event is sent, apart from what every machine has. */
+const leeway = z.object({
+  hold: id,
+  /** The steps that may each happen once. */
+  steps: z.array(count).optional(),
+  forMs: duration.optional(),
+  /** The team's pass, if this is what is left of one that the machine took. */
+  pass: id.optional(),
+  /** The latest choices about the hold that the machine has heard of. */
+  heard: ids,
+});
+
 const fact = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('hold'), holds }),
   z.object({ kind: z.literal('move'), move: portableMove, holds }),
   /** The move has become true on this machine. */
   z.object({ kind: z.literal('settle'), move: id, report: stopReport }),
-  z.object({ kind: z.literal('resolve'), moves: ids, how: resolution, text: text.optional(), by: reportedAuthor }),
-  /** A release for good on this machine alone. It is a claim, which a person can confirm. */
-  z.object({ kind: z.literal('release'), holds: ids, by: reportedAuthor }),
-  z.object({ kind: z.literal('uphold'), holds: ids, move: id.optional(), text: text.optional(), by: reportedAuthor }),
+  z.object({
+    kind: z.literal('resolve'),
+    moves: ids,
+    how: resolution,
+    text: text.optional(),
+    option: count.optional(),
+    by: reportedAuthor,
+  }),
+  /** A release on this machine alone: a claim, which a person can confirm. Without `leeway` it is for good. */
+  z.object({
+    kind: z.literal('release'),
+    holds: ids,
+    by: reportedAuthor,
+    once: z.boolean().optional(),
+    step: count.optional(),
+    forMs: duration.optional(),
+    leeway: leeway.optional(),
+  }),
+  /** It ends only a pass or a release for a time that it `replaces`: one that it does not name came later. */
+  z.object({
+    kind: z.literal('uphold'),
+    id: id.optional(),
+    replaces: ids.optional(),
+    holds: ids,
+    move: id.optional(),
+    text: text.optional(),
+    by: reportedAuthor,
+  }),
   z.object({
     kind: z.literal('refusal'),
     instance: id.optional(),
@@ -105,20 +145,27 @@ const fact = z.discriminatedUnion('kind', [
     cause: line.optional(),
   }),
   /** A released step went ahead. */
-  z.object({ kind: z.literal('admit'), instance: id.optional(), hold: id, recognised: line }),
+  z.object({
+    kind: z.literal('admit'),
+    instance: id.optional(),
+    hold: id,
+    recognised: line,
+    leeway: leeway.optional(),
+  }),
   z.object({ kind: z.literal('launch'), instance: portableInstance }),
   z.object({
     kind: z.literal('end'),
     instance: id,
     endedBy: line.optional(),
+    stoppedBy: line.optional(),
     exit: line.optional(),
     leftovers: lines,
     run: portableRun.optional(),
   }),
   /** An agent has been told how these moves were resolved. */
   z.object({ kind: z.literal('delivered'), moves: ids }),
-  /** Nothing but its `states`. */
-  z.object({ kind: z.literal('state') }),
+  /** Nothing but its `states`, or with `leeway`, that a failed attempt has given its pass back. */
+  z.object({ kind: z.literal('state'), leeway: leeway.optional() }),
 ]);
 
 /** What every version of an event has. */
@@ -148,6 +195,7 @@ export const signedEvent = z.object({ body: z.string(), signature: z.base64url()
 
 export type Author = z.infer<typeof author>;
 export type Fact = z.infer<typeof fact>;
+export type Leeway = z.infer<typeof leeway>;
 export type MachineEvent = z.infer<typeof machineEvent>;
 export type PortableHold = z.infer<typeof portableHold>;
 export type PortableMove = z.infer<typeof portableMove>;

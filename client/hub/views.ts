@@ -24,6 +24,7 @@ export const presence = machineRef.extend({
   seenAt: time.optional(),
   /** It no longer follows the project, so what the hub last heard from it may be out of date for good. */
   gone: z.enum(['revoked', 'left']).optional(),
+  isPutAway: z.boolean().optional(),
 });
 
 /** Counted from 1. */
@@ -309,12 +310,3 @@ export type TeamHold = z.infer<typeof teamHold>;
 export type TeamInstance = z.infer<typeof teamInstance>;
 export type TeamItem = z.infer<typeof teamItem>;
 export type TeamMove = z.infer<typeof teamMove>;
-
-/** Whether it stops a named task on every machine, so that only a signed-in person ends it for all. */
-export function bindsTeam({ task, kind, approach }: Pick<TeamMove, 'task' | 'kind' | 'approach'>): boolean {
-  return task !== undefined && !approach && ['clarify', 'pause', 'decline'].includes(kind);
-}
-
-export function isOpenMove(move: TeamMove): boolean {
-  return move.resolution === undefined && move.kind !== 'archive';
-}

@@ -27,13 +27,14 @@ export function announce(
     const concerned = record.instance ? live.filter(({ instance }) => instance.id === record.instance) : inProject;
     for (const each of concerned) each.tellShim({ event: 'alert', level: 'fault', message: record.message });
   }
-  if (record.kind === 'resolve' || record.kind === 'release') {
+  const isRelease = record.kind === 'release' || (record.kind === 'hub-pass' && record.state === 'offered');
+  if (record.kind === 'resolve' || isRelease) {
     // Told now, an old refusal would claim a state that has ended.
     for (const each of inProject) each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
   }
-  if (record.kind === 'release') for (const { host } of live) host.news.noteRelease(record.hold);
+  if (isRelease) for (const { host } of live) host.news.noteRelease(record.hold);
   if (UNSEEN_BY_SHIMS.has(record.kind)) return;
   // A hold may bind the instances of any project.
-  const changesHolds = record.kind === 'release' || ('holds' in record && record.holds.length > 0);
+  const changesHolds = isRelease || ('holds' in record && record.holds.length > 0);
   for (const each of changesHolds ? live : inProject) each.tellShim(eventOf(each.instance));
 }

@@ -2,9 +2,9 @@ import type { Params, Placed, Results } from '../../client/protocol.ts';
 import { underArm } from '../../model/arms.ts';
 import type { HoldSpec } from '../../model/hold.ts';
 import { later } from '../../model/moment.ts';
+import { isObjection, isUpheldWithItsHold } from '../../model/move-rules.ts';
 import { holdStanding, stepTexts } from '../../model/pass.ts';
 import type { PlacedHold } from '../../model/records.ts';
-import { isObjection } from '../../model/standing.ts';
 import { type Hold, lookUp, type Move, moveOfHold, openMoves } from '../../model/state.ts';
 import { newId, now } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
@@ -272,7 +272,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const chosen = chooseHolds(call, call.place(cwd).project, id, 'open objection or hold', objections);
     const { holds } = chosen;
     const placer = holds[0] && moveOfHold(call.state, holds[0]);
-    const move = chosen.move ?? (placer?.holds.length === 1 ? placer : undefined);
+    const move = chosen.move ?? (placer && isUpheldWithItsHold(placer.holds) ? placer : undefined);
     const project = move?.made.project ?? (holds[0] as Hold).project;
     const { left, warnings } = await call.submit<Hold | Move>(move && !move.resolution ? [move] : holds, {
       action: 'uphold',

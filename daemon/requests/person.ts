@@ -1,8 +1,9 @@
 // How a person ends a wait, a pause or a lock, or an instance.
 
-import { type MoveView, namedOption } from '../../client/views.ts';
+import type { MoveView } from '../../client/views.ts';
+import { type Answer, answerTo, isObjection, isPersonal, optionNamed, resolutionOf } from '../../model/move-rules.ts';
 import type { Author, MoveKind, Resolution } from '../../model/records.ts';
-import { endedByStop, isObjection } from '../../model/standing.ts';
+import { endedByStop, endingKeyOf } from '../../model/standing.ts';
 import { type Instance, instancesOf, liveInstances, lookUp, type Move, openMoves } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
@@ -25,9 +26,7 @@ function openMovesOf({ state, core: { team } }: RequestContext, kinds: MoveKind[
 
 /** All of one task's open moves of the chosen one's kind. */
 function chooseTogether(call: RequestContext, { cwd, id }: Target, kinds: MoveKind[], what: string): [Move, ...Move[]] {
-  const group = ({ made, task }: Move): string =>
-    `${made.move} ${made.move === 'flag' || made.move === 'revoke' ? made.instance : task}`;
-  return choose(openMovesOf(call, kinds), call.place(cwd).project, id, { what, lister: 'status', group });
+  return choose(openMovesOf(call, kinds), call.place(cwd).project, id, { what, lister: 'status', group: endingKeyOf });
 }
 
 async function resolveMoves(
@@ -35,15 +34,15 @@ async function resolveMoves(
   moves: [Move, ...Move[]],
   how: Resolution,
   by: Author,
-  text?: string,
+  words: Partial<Answer> = {},
 ): Promise<{ move: MoveView; warnings?: string[] }> {
   const { ledger, fleet } = call.core;
   const [move] = moves;
   const { project, instance } = move.made;
   ledger.requireIntact('nothing was changed');
-  const { left, warnings } = await call.submit(moves, { action: TEAM_ACTIONS[how] ?? 'resume', text });
+  const { left, warnings } = await call.submit(moves, { action: TEAM_ACTIONS[how] ?? 'resume', ...words });
   if (left.length > 0)
-    ledger.commit({ kind: 'resolve', project, instance, moves: left.map(({ made }) => made.id), how, text, by });
+    ledger.commit({ kind: 'resolve', project, instance, moves: left.map(({ made }) => made.id), how, ...words, by });
   const troubles = await fleet.confirm(fleet.of(instancesOf(call.state, move.task)), (each) => fleet.reconcile(each));
   if (troubles.length > 0)
     throw new Failure(
@@ -53,15 +52,18 @@ async function resolveMoves(
   return { move: moveView(call.state, move), ...forTeam(warnings) };
 }
 
-/** An option by its words or its number, else the text itself. A flag takes no free text. */
-function answerTo({ made }: Move, text: string): string {
-  // The person may have been shown the options masked.
-  const chosen = namedOption(made.options, text) ?? made.options.find((option) => maskSecrets(option) === text);
-  if (chosen !== undefined || made.move !== 'flag') return chosen ?? text;
-  throw new Failure(
-    "a flag takes only one of the agent's alternatives; give its number, or use `stop`, or `resume` to go on and record an override",
-    EXIT.usage,
-  );
+/** A typed line is an option if it has its words or its number. The person may have been shown the options masked. */
+function typedAnswer(move: Move, text: string): Answer {
+  const { options } = move.made;
+  const option =
+    optionNamed(options, text) ??
+    optionNamed(
+      options.map((each) => maskSecrets(each)),
+      text,
+    );
+  const answer = answerTo(move, options, { text, option });
+  if ('problem' in answer) throw new Failure(answer.problem, EXIT.usage);
+  return answer;
 }
 
 /** An instance's ID stops it alone. A move's ID or a task's name stops all that wait for it. */
@@ -81,32 +83,32 @@ function chooseStopped(call: RequestContext, { cwd, id }: Target): Instance[] {
   const candidates: Candidate<Instance | Move>[] = [...instances, ...fitting(moves, project, id)];
   const [chosen] = choose(candidates, project, id, { what: 'running or waiting instance', lister: 'status' });
   if (!('made' in chosen)) return [chosen];
-  const isPersonal = chosen.made.move === 'flag' || chosen.made.move === 'revoke';
   const ofTask = call.state.tasks.get(chosen.task)?.instances ?? [];
   return lookUp(
     call.state.instances,
-    ofTask.filter((each) => each === chosen.made.instance || (!isPersonal && call.state.liveInstances.has(each))),
+    ofTask.filter(
+      (each) => each === chosen.made.instance || (!isPersonal(chosen) && call.state.liveInstances.has(each)),
+    ),
   );
 }
 
 export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | 'stop'> = {
   answer({ cwd, id, text }, call) {
     const by = call.person();
-    if (text.trim() === '') throw new Failure('the answer is empty; say what the agent should do', EXIT.usage);
     const [move] = choose(openMovesOf(call, ['clarify', 'flag']), call.place(cwd).project, id, {
       what: 'open question',
       lister: 'status',
     });
-    return resolveMoves(call, [move], 'answered', by, answerTo(move, text));
+    return resolveMoves(call, [move], 'answered', by, typedAnswer(move, text));
   },
 
   resume(params, call) {
     const by = call.person();
     const moves = chooseTogether(call, params, ['pause', 'flag'], 'paused task');
-    if (moves[0].made.move === 'pause') return resolveMoves(call, moves, 'resumed', by, params.text);
-    if (params.text)
+    const how = resolutionOf(moves[0], 'resume');
+    if (how === 'overridden' && params.text)
       throw new Failure('a flag takes no free text; leave the text out to go on and record an override', EXIT.usage);
-    return resolveMoves(call, moves, 'overridden', by);
+    return resolveMoves(call, moves, how, by, { text: params.text });
   },
 
   unlock(params, call) {

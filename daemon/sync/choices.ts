@@ -1,10 +1,11 @@
 // A person's choices at this terminal. With a sign-in they go to the hub, and come back as they do to every machine.
-import { setTimeout as sleep } from 'node:timers/promises';
+import { followHub } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { TeamInstance } from '../../client/hub/views.ts';
-import { isObjection, standstillOf } from '../../model/standing.ts';
+import { endsWithStop, isObjection, standstillOf } from '../../model/move-rules.ts';
+import { ACTIONS } from '../../model/phrases.ts';
 import { type Hold, liveInstances, type Move, openMoves, type State } from '../../model/state.ts';
-import { isFromElsewhere } from '../../model/team.ts';
+import { isFromElsewhere, moveBindsTeam } from '../../model/team.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from '../requests/choose.ts';
@@ -16,32 +17,11 @@ import type { Members } from './members.ts';
 import { hubIdOf, isHold, projectOf } from './names.ts';
 import { askHub, type People, type SignIn } from './people.ts';
 import { whyKept } from './portable.ts';
-import { isOpenRow, moveBindsTeam } from './rows.ts';
+import { isOpenRow } from './rows.ts';
 
-const ECHO_PATIENCE_MS = 10_000;
-const DONE = {
-  answer: 'answered',
-  once: 'one pass for the whole team, on offer',
-  release: 'released',
-  uphold: 'upheld',
-  resume: 'resumed',
-  unlock: 'unlocked',
-  stop: 'stopped',
-};
+const ORDER_PATIENCE_MS = 10_000;
 
 const nameOf = (thing: Hold | Move): string => (isHold(thing) ? `hold ${shortId(thing.placed.id)}` : moveName(thing));
-
-/** Waits until the hub's stream has brought something, and the journal has it. */
-export async function echoed(link: Link, hasCome: () => unknown): Promise<void> {
-  for (const deadline = performance.now() + ECHO_PATIENCE_MS; !hasCome(); await sleep(5)) {
-    if (performance.now() > deadline)
-      throw new Failure(
-        'the hub has it, but this machine has not heard back; see `agency-hold hub status`',
-        'unconfirmed',
-      );
-  }
-  await link.session?.journaled;
-}
 
 async function liveAt({ rows }: Link, signIn: SignIn): Promise<TeamInstance[]> {
   const instances: TeamInstance[] = [];
@@ -60,7 +40,8 @@ async function liveAt({ rows }: Link, signIn: SignIn): Promise<TeamInstance[]> {
 }
 
 async function sparedWarning(link: Link, signIn: SignIn, thing: Hold | Move): Promise<string | undefined> {
-  const { id = '', task } = link.rows.moves.get(hubIdOf(thing)) ?? {};
+  const id = hubIdOf(thing);
+  const task = link.rows.moves.get(id)?.task;
   const teammate = task && (await liveAt(link, signIn)).find((each) => each.task === task);
   if (!teammate) return undefined;
   return `its task still waits on ${brief(teammate.machine.name)}; \`agency-hold stop ${shortId(id)}\` stops it everywhere`;
@@ -71,15 +52,15 @@ async function chooseAtHub(
   link: Link,
   signIn: SignIn,
   thing: Hold | Move,
-  { action, text, forMs, step }: TeamChoice,
+  { action, text, option, forMs, step }: TeamChoice & { option?: number },
 ): Promise<boolean> {
   const { rows } = link;
   const item = { project: rows.name, id: hubIdOf(thing), text };
   const before = rows.of(thing);
   if (before && !isOpenRow(before)) return false;
   if (action === 'uphold') await askHub(signIn, 'POST /v1/uphold', item);
-  else await askHub(signIn, 'POST /v1/let-go', { ...item, action, forMs: forMs && Math.ceil(forMs), step });
-  await echoed(link, () => rows.of(thing)?.choice?.id !== before?.choice?.id);
+  else await askHub(signIn, 'POST /v1/let-go', { ...item, action, option, forMs: forMs && Math.ceil(forMs), step });
+  await link.receives(() => rows.of(thing)?.choice?.id !== before?.choice?.id);
   return true;
 }
 
@@ -130,11 +111,19 @@ export class Choices {
       }
       left.push(thing);
       // An uphold only tightens, so the machine's own word carries it.
-      if (link && choice.action !== 'uphold') warnings.push(this.#alone(link, thing, choice));
+      if (link && choice.action !== 'uphold') warnings.push(this.#alone(link, thing));
     }
     const deadline = performance.now() + ONLINE_PATIENCE_MS;
-    for (const [link, thing] of done)
-      warnings.push(await coverageSentence(link, hubIdOf(thing), DONE[choice.action], deadline));
+    const words = choice.action === 'once' ? 'one pass for the whole team, on offer' : ACTIONS[choice.action].done;
+    for (const [link, thing] of done) {
+      const reach = await coverageSentence(link, hubIdOf(thing), words, deadline);
+      const { lost, applied, machine } = link.rows.moves.get(hubIdOf(thing)) ?? {};
+      const first =
+        lost &&
+        applied &&
+        `${applied.by} had ${applied.how} it on ${machine?.name}${applied.text ? `: ${applied.text}` : ''}`;
+      warnings.push(first ? `that came too late for the agent, because ${brief(first)}` : reach);
+    }
     return { left, warnings: [...new Set(warnings)] };
   }
 
@@ -162,7 +151,7 @@ export class Choices {
             move.made.move === 'pause' &&
             (move.made.instance === id || (task && this.#state.tasks.get(move.task)?.name === task)),
         );
-    await echoed(link, paused);
+    await link.receives(paused);
     const move = paused() as Move;
     const deadline = performance.now() + ONLINE_PATIENCE_MS;
     return {
@@ -178,7 +167,7 @@ export class Choices {
     const [state, { id }] = [this.#state, target];
     const { project } = call.place(target.cwd);
     const waits = openMoves(state)
-      .filter((move) => ['clarify', 'pause'].includes(move.made.move) && this.#concerned(move))
+      .filter((move) => endsWithStop(move) && this.#concerned(move))
       .map((move) => ({ ...ofMove(state, move), ids: [move.made.id] }));
     const moves = fitting(waits, project, id).map(({ thing }) => thing);
     const here = fitting(liveInstances(state).map(ofInstance), project, id);
@@ -202,16 +191,15 @@ export class Choices {
     return isFromElsewhere(thing) || isObjection(thing) || moveBindsTeam(this.#state, thing) ? link : undefined;
   }
 
-  #alone(link: Link, thing: Hold | Move, { action, forMs }: TeamChoice): string {
+  #alone(link: Link, thing: Hold | Move): string {
     const isSignedIn = this.#people.at(link.rows.hub) !== undefined;
     const why = isSignedIn ? downSentence(link) : 'nobody is signed in';
     const signIn = isSignedIn ? 'once the hub is back' : 'after `agency-hold hub login`';
     if (!isHold(thing) && standstillOf(thing) && !moveBindsTeam(this.#state, thing)) {
-      const where = `${nameOf(thing)} waits on ${brief(thing.made.by.machine ?? '')}`;
+      const where = `${nameOf(thing)} waits on ${brief(thing.made.by.machine ?? 'another machine')}`;
       throw new Failure(`nothing was changed: ${where}, and ${why}; try again ${signIn}`, 'refused');
     }
-    const again = action === 'once' || forMs !== undefined ? 'do it again' : 'run `agency-hold hub confirm`';
-    return `this is for this machine alone, because ${why}; for the whole team, ${again} ${signIn}`;
+    return `this is for this machine alone, because ${why}; for the whole team, run \`agency-hold hub confirm\` ${signIn}`;
   }
 
   /** The running instances of other machines that are meant, when none here is. */
@@ -246,9 +234,15 @@ export class Choices {
   ): Promise<void> {
     const [signIn, project] = [this.#people.at(link.rows.hub) ?? { url: link.rows.hub }, link.rows.name];
     let order = await askHub(signIn, 'POST /v1/orders', { project, kind, instance, text });
-    for (const deadline = performance.now() + ECHO_PATIENCE_MS; !order.outcome && performance.now() < deadline; ) {
-      await sleep(100);
-      order = await askHub(signIn, 'GET /v1/order', { project, id: order.id });
+    const patience = AbortSignal.timeout(ORDER_PATIENCE_MS);
+    try {
+      // The stream's first message comes at once, so an outcome that is already there is not missed.
+      for await (const _ of followHub(signIn, 'GET /v1/live', {}, patience)) {
+        order = await askHub(signIn, 'GET /v1/order', { project, id: order.id });
+        if (order.outcome) break;
+      }
+    } catch (error) {
+      if (!patience.aborted) throw error;
     }
     const what = `${kind} instance ${shortId(instance)}`;
     if (!order.outcome)

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callHub } from '../../client/hub/http.ts';
 import type { Coverage } from '../../client/hub/views.ts';
+import { ago } from '../../model/phrases.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { count } from '../../platform/pure/text.ts';
 import { brief } from '../words/phrases.ts';
@@ -10,17 +11,10 @@ import type { Link } from './link.ts';
 export const ONLINE_PATIENCE_MS = 3000;
 const NAMED = 5;
 
-function ago(at: string): string {
-  const minutes = Math.floor((Date.now() - Date.parse(at)) / 60_000);
-  if (minutes < 1) return 'less than a minute ago';
-  if (minutes < 120) return `${minutes} min ago`;
-  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`;
-}
-
-function whyMissing({ name, online, seenAt, problem }: Coverage['missing'][number]): string {
+function whyMissing({ name, online, seenAt, problem }: Coverage['missing'][number], hubNow: number): string {
   if (problem !== undefined) return `not on ${brief(name)}, because ${brief(problem)}`;
   if (online) return `${brief(name)} has not confirmed it yet`;
-  return `${brief(name)} ${seenAt ? `last seen ${ago(seenAt)}` : 'was never seen'}`;
+  return `${brief(name)} ${seenAt ? `last seen ${ago(seenAt, hubNow)}` : 'was never seen'}`;
 }
 
 export function downSentence({ downSince, problem, rows }: Link): string {
@@ -46,7 +40,7 @@ export async function coverageSentence(link: Link, id: string, done: string, dea
     }
     const { confirmed, total, missing } = coverage;
     if (performance.now() > deadline || !missing.some(({ online, problem }) => online && problem === undefined)) {
-      const named = missing.slice(0, NAMED).map(whyMissing);
+      const named = missing.slice(0, NAMED).map((machine) => whyMissing(machine, link.rows.hubNow));
       const more = total - confirmed - named.length;
       const counted = `${done} on ${confirmed} of ${count(total, 'machine')}`;
       return [counted, ...named, ...(more > 0 ? [`and ${more} more`] : [])].join('; ');

@@ -1,19 +1,22 @@
 // What each journal record tells a hub. There is no outbox: an event is made again whenever the hub lacks it.
 
-import type { Fact, MachineEvent } from '../../client/hub/events.ts';
+import { type Fact, id, type Leeway, type MachineEvent } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { PortableRun } from '../../client/hub/report.ts';
+import { holdStanding, openSteps } from '../../model/pass.ts';
+import { authorName } from '../../model/phrases.ts';
 import type { Author, JournalRecord, ProcessView, RecordOf } from '../../model/records.ts';
 import { stateOf } from '../../model/standing.ts';
 import { type Hold, holdsOfMove, instancesOf, lookUp, type Move, type State } from '../../model/state.ts';
 import type { Lookup } from '../../model/table.ts';
 import { isFromElsewhere } from '../../model/team.ts';
+import { now } from '../../platform/clock.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { branchOf } from '../project.ts';
 import { hubIdOf } from './names.ts';
 import { portableAuthor, portableHold, type Scrubber, whyKept } from './portable.ts';
 
-/** An older record may be of another branch than today's. */
+/** The branch is read when the event is made, so an older record is sent without one. */
 const FRESH_MS = 60_000;
 
 export interface Source {
@@ -24,7 +27,7 @@ export interface Source {
   runOf(end: RecordOf<'end'>): PortableRun | undefined;
 }
 
-/** The hub knows what came from it. */
+/** Whether a record with this author came from the hub, which need not be told of it. */
 const isHubs = (by: Author | undefined): boolean =>
   by?.machine !== undefined || (by?.kind === 'person' && by.signedIn === true);
 
@@ -82,19 +85,52 @@ function launchFact(source: Source, launch: RecordOf<'launch'>): Fact {
   return { kind: 'launch', instance: { id, agent, host, task, branch: branchAt(source, id, at), enforce, unattended } };
 }
 
-function sharedFact(source: Source, { hold: holdId, move: moveId, instance }: RecordOf<'hub-share'>): Fact | undefined {
-  const { state } = source;
-  const [move, launch] = [state.moves.get(moveId ?? ''), state.instances.get(instance ?? '')?.launch];
-  if (move) return moveFact(source, move);
-  return launch ? launchFact(source, launch) : holdsFact(source, lookUp(state.holds, [holdId ?? '']));
+const found = <Thing>(things: Lookup<Thing>, id: string | undefined): Thing | undefined =>
+  id === undefined ? undefined : things.get(id);
+
+/** The latest of them, but for those that an earlier release named by their time. */
+const choiceIds = (choices: string[] = []): string[] =>
+  choices.filter((each) => id.safeParse(each).success).slice(-LIMITS.idsInRecord);
+
+/** As it is now, so the last event about a hold is always right. A team's offer or time limit is left out. */
+function leewayOf(hold: Hold): Leeway {
+  const { fromTeam, liftedUntil, pass } = hold;
+  const moment = now();
+  const steps = openSteps(hold, moment).filter((step) => !fromTeam?.steps?.includes(step));
+  const isOwn = pass ? steps.length > 0 : !fromTeam && holdStanding(hold, moment) === 'lifted';
+  return {
+    hold: hubIdOf(hold),
+    steps: steps.length > 0 ? steps : undefined,
+    forMs: isOwn && liftedUntil ? Math.ceil(liftedUntil.uptimeMs - moment.uptimeMs) : undefined,
+    pass: fromTeam?.isOffer ? undefined : fromTeam?.id,
+    heard: choiceIds(hold.choices),
+  };
 }
 
-function claimFact({ state, scrub }: Source, record: RecordOf<'hub-share'>): Fact | undefined {
-  const [hold, move] = [state.holds.get(record.hold ?? ''), state.moves.get(record.move ?? '')];
+function releaseFact(hold: Hold, { once, step, until, at, by }: RecordOf<'release'>): Fact {
+  const fact = { kind: 'release' as const, holds: [hubIdOf(hold)], by: portableAuthor(by) };
+  const forMs = until && Math.max(1, Date.parse(until.at) - Date.parse(at));
+  return once || until ? { ...fact, once, step, forMs, leeway: leewayOf(hold) } : fact;
+}
+
+/** What a `hub-share` record says that the hub lacks. */
+function lackedFact(source: Source, record: RecordOf<'hub-share'>): Fact | undefined {
+  const { state, scrub } = source;
+  const [hold, move] = [found(state.holds, record.hold), found(state.moves, record.move)];
+  if (hold && record.ended) {
+    const { id = record.id, text, by = hold.by } = hold.upheld ?? {};
+    const upheld = { id: choiceIds([id])[0], text: scrub.said(text), by: portableAuthor(by) };
+    return { kind: 'uphold', holds: [hubIdOf(hold)], replaces: [record.ended], ...upheld };
+  }
+  if (!record.claim) {
+    const launch = found(state.instances, record.instance)?.launch;
+    return move ? moveFact(source, move) : launch ? launchFact(source, launch) : hold && holdsFact(source, [hold]);
+  }
   if (hold?.released) return { kind: 'release', holds: [hubIdOf(hold)], by: portableAuthor(hold.released.by) };
   if (!move?.resolution || !move.resolvedBy) return undefined;
-  const { how, text } = move.resolution;
-  return { kind: 'resolve', moves: [hubIdOf(move)], how, text: scrub.said(text), by: portableAuthor(move.resolvedBy) };
+  const { how, text, option } = move.resolution;
+  const by = portableAuthor(move.resolvedBy);
+  return { kind: 'resolve', moves: [hubIdOf(move)], how, text: scrub.said(text), option, by };
 }
 
 function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | undefined {
@@ -105,7 +141,7 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
       .map(hubIdOf)
       .slice(0, LIMITS.idsInRecord);
   const commands = (processes: ProcessView[]): string[] => scrub.lines(processes.map(({ command }) => command));
-  const move = state.moves.get(record.kind === 'move' ? record.id : '');
+  const move = record.kind === 'move' && state.moves.get(record.id);
   if (move) return moveFact(source, move);
   if (record.kind === 'hold' && !isHubs(record.by)) {
     const placed = record.holds.map(({ id }) => id);
@@ -114,15 +150,17 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
   if (!isOwn) return undefined;
   switch (record.kind) {
     case 'hub-share':
-      return record.claim ? claimFact(source, record) : sharedFact(source, record);
+      return lackedFact(source, record);
     case 'launch':
       return launchFact(source, record);
     case 'end': {
       const { instance, endedBy, exit, leftovers } = record;
+      const stoppedBy = state.instances.get(instance)?.stoppedBy;
       return {
         kind: 'end',
         instance,
         endedBy,
+        stoppedBy: stoppedBy && scrub.line(authorName(stoppedBy)),
         exit: exit?.signal ?? exit?.code?.toString(),
         leftovers: commands(leftovers),
         run: source.runOf(record),
@@ -138,23 +176,34 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
       return { kind: 'settle', move: record.move, report: { ...report, handedOff: scrub.lines(handedOff) } };
     }
     case 'resolve': {
-      const { moves, how, text, by } = record;
-      if (isHubs(by) || ids(state.moves, moves).length === 0) return { kind: 'state' };
-      return { kind: 'resolve', moves: ids(state.moves, moves), how, text: scrub.said(text), by: portableAuthor(by) };
+      const { how, text, option, by, isFromHub } = record;
+      const moves = ids(state.moves, record.moves);
+      if (isFromHub || by.machine !== undefined || moves.length === 0) return { kind: 'state' };
+      return { kind: 'resolve', moves, how, text: scrub.said(text), option, by: portableAuthor(by) };
     }
     case 'release':
-      if (record.once || record.until || isHubs(record.by) || state.holds.get(record.hold)?.placed.arm)
-        return undefined;
-      return { kind: 'release', holds: ids(state.holds, [record.hold]), by: portableAuthor(record.by) };
+    case 'refund': {
+      const hold = state.holds.get(record.hold);
+      if (!hold || whyKept(hold)) return undefined;
+      if (record.kind === 'refund') return { kind: 'state', leeway: leewayOf(hold) };
+      return isHubs(record.by) ? undefined : releaseFact(hold, record);
+    }
     case 'uphold': {
-      if (isHubs(record.by)) return undefined;
-      const [[upheld], text] = [ids(state.moves, [record.move ?? '']), scrub.said(record.text)];
-      if (!upheld && ids(state.holds, record.holds).length === 0) return undefined;
+      const [holds, [move]] = [ids(state.holds, record.holds), ids(state.moves, record.move ? [record.move] : [])];
+      if (isHubs(record.by) || (!move && holds.length === 0)) return undefined;
+      // It replaces the choices that this machine had heard of by then, and no later one.
+      const replaces = choiceIds(
+        lookUp(state.holds, record.holds).flatMap(({ choices = [] }) =>
+          choices.slice(0, Math.max(0, choices.indexOf(record.id))),
+        ),
+      );
       return {
         kind: 'uphold',
-        holds: ids(state.holds, record.holds),
-        move: upheld,
-        text,
+        id: record.id,
+        replaces,
+        holds,
+        move,
+        text: scrub.said(record.text),
         by: portableAuthor(record.by),
       };
     }
@@ -165,7 +214,8 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
       // An attempt would show what the hold itself may not.
       if (holds.some((hold) => whyKept(hold) || !source.projects.includes(hold.project))) return undefined;
       const attempt = { instance: record.instance || undefined, recognised: scrub.line(record.recognised) };
-      if (record.kind === 'admit') return first && { kind: 'admit', hold: hubIdOf(first), ...attempt };
+      if (record.kind === 'admit')
+        return first && { kind: 'admit', hold: hubIdOf(first), ...attempt, leeway: leewayOf(first) };
       return {
         kind: 'refusal',
         holds: holds.map(hubIdOf).slice(0, LIMITS.idsInRecord),
@@ -183,7 +233,7 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
 /** As they are now, so the last event about an instance is always right. */
 function statesAfter({ state, scrub }: Source, record: JournalRecord): MachineEvent['states'] {
   const moves = record.kind === 'settle' ? [record.move] : record.kind === 'resolve' ? record.moves : [];
-  const named = record.kind === 'question' || record.kind === 'hub-share' ? [record.instance ?? ''] : [];
+  const named = (record.kind === 'question' || record.kind === 'hub-share') && record.instance ? [record.instance] : [];
   const instances = [
     ...lookUp(state.moves, moves.slice(0, 1)).flatMap(({ task }) => instancesOf(state, task)),
     ...lookUp(state.instances, named),
@@ -207,5 +257,5 @@ export function newsOf(
   if (!fact || (fact.kind === 'hold' && fact.holds.length === 0)) return undefined;
   const states = statesAfter(source, record);
   if (states?.length) return { fact, states };
-  return fact.kind === 'state' ? undefined : { fact };
+  return fact.kind === 'state' && !fact.leeway ? undefined : { fact };
 }

@@ -3,12 +3,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Author as HubAuthor } from '../../client/hub/events.ts';
-import { bindsTeam, type Choice, type TeamHold, type TeamMove } from '../../client/hub/views.ts';
+import type { TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { later } from '../../model/moment.ts';
-import type { Author, Moment, PlacedHold, RecordBody } from '../../model/records.ts';
-import { boundInstances } from '../../model/standing.ts';
-import type { Hold, Move } from '../../model/state.ts';
-import { isFromElsewhere } from '../../model/team.ts';
+import { bindsTeam } from '../../model/move-rules.ts';
+import { addsUp } from '../../model/pass.ts';
+import type { Author, PlacedHold, RecordBody } from '../../model/records.ts';
+import { boundInstances, endedByStop, endingKeyOf } from '../../model/standing.ts';
+import { type Hold, type Move, movesOf } from '../../model/state.ts';
+import { isFromElsewhere, moveBindsTeam } from '../../model/team.ts';
 import { newId, now } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
@@ -16,9 +18,9 @@ import type { Core } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import { taskNameOf } from './facts.ts';
 import { findIn, idsFor } from './names.ts';
-import { isOpenRow, moveBindsTeam, type Rows } from './rows.ts';
+import { isOpenRow, type Rows } from './rows.ts';
 
-/** The daemon's own. That of whoever runs here has secrets, which a reading could show the team. */
+/** The daemon's own environment. A caller's may have secrets, which the reading of a hold could show to the team. */
 export const PLAIN_ENVIRONMENT = { ...process.env } as Record<string, string>;
 
 export const signedIn = (user: string): Author => ({ kind: 'person', user, signedIn: true });
@@ -29,11 +31,6 @@ function authorOf({ kind, name, instance = 'unknown' }: HubAuthor, machine = 'th
   return kind === 'file' ? { kind, name, machine } : { kind: 'person', user: name, machine };
 }
 
-/** Never longer than it was given for, however far apart the two clocks are. */
-function endOf({ at, until }: Choice & { until?: string }): Moment | undefined {
-  return until === undefined ? undefined : later(now(), Date.parse(until) - Math.max(Date.now(), Date.parse(at)));
-}
-
 export class Receiver {
   /** Why a hold that the team has does not bind here, by its id. `isLasting` when its name is at fault. */
   readonly unplaced = new Map<string, { why: string; isLasting: boolean }>();
@@ -41,7 +38,7 @@ export class Receiver {
   readonly unconfirmed = new Set<PlacedHold>();
   /** Whether some row could not be taken, and may be next time. */
   isBehind = false;
-  /** Whether one of those is a change that the hub must not be told is true here. */
+  /** Whether a change failed to apply, so that the hub must not be told that this machine is up to date. */
   isWithholding = false;
   readonly #core: Core;
   readonly #rows: Rows;
@@ -87,7 +84,7 @@ export class Receiver {
     }
   }
 
-  /** A full disk must not keep it from binding, and the hub will send it again after a restart. */
+  /** A record that tightens takes effect even on a full disk. The hub sends its row again after a restart. */
   #tighten(record: RecordBody): void {
     try {
       this.#core.ledger.commit(record);
@@ -153,10 +150,11 @@ export class Receiver {
   #addMove(project: string, row: TeamMove): void {
     const { state, history } = this.#core.ledger;
     const { resolution, kind: move, instance, text, options, approach, freeze, at } = row;
-    const isUntold = bindsTeam(row) && resolution?.isTeams && resolution.how !== 'stopped' && !row.isTold;
+    const isForTeam = bindsTeam(row, row.task);
+    const isUntold = isForTeam && resolution?.isTeams && resolution.how !== 'stopped' && !row.isTold;
     if (!(isOpenRow(row) || isUntold) || move === 'revoke') return;
     // A move that binds nothing here is only to be read, and one copy will do.
-    if (this.#rows.movesHere(row.id, bindsTeam(row) ? [project] : undefined).length > 0) return;
+    if (this.#rows.movesHere(row.id, isForTeam ? [project] : undefined).length > 0) return;
     const named = row.task === undefined ? undefined : history.taskNamed(project, row.task, taskNameOf);
     const { id, sharedAs } = idsFor(state, project, row.id);
     const by = { ...authorOf(row.by), machine: row.machine.name };
@@ -165,48 +163,77 @@ export class Receiver {
   }
 
   #changeHold(hold: Hold, row: TeamHold, machine: string): void {
-    const { project, placed, choices = [] } = hold;
-    const about = { project, hold: placed.id };
-    const { released, upheld, pass, lifted } = row;
+    const { project, placed } = hold;
+    const { released, upheld, choice } = row;
     if (released) {
-      // It stays for as long as what replaces it cannot be placed.
-      if (row.replacedBy?.some((id) => this.unplaced.has(id))) return;
-      this.#letGo({ kind: 'release', ...about, by: signedIn(released.by), choice: released.id });
+      // The hold stays for as long as what replaces it cannot be placed.
+      if (!row.replacedBy?.some((id) => this.unplaced.has(id)))
+        this.#letGo({ kind: 'release', project, hold: placed.id, by: signedIn(released.by), choice: released.id });
       return;
     }
-    if (upheld && upheld.at !== hold.upheld?.at && !choices.includes(upheld.at)) {
-      const isChosen = row.choice?.at === upheld.at;
-      const by: Author = isChosen
+    // An uphold that the first release stored has no id, and goes by its time.
+    const { id = upheld?.at, isTeams = choice?.at === upheld?.at } = upheld ?? {};
+    if (upheld && id && !hold.choices?.includes(id)) {
+      const by: Author = isTeams
         ? signedIn(upheld.by)
         : { kind: 'person', user: upheld.by, machine: 'another machine' };
-      this.#tighten({ kind: 'uphold', project, holds: [placed.id], text: upheld.text, by, choice: upheld.at });
+      this.#tighten({ kind: 'uphold', project, holds: [placed.id], text: upheld.text, by, choice: id });
     }
-    // An attempt is named by its hold, so a grant whose reply was lost is still this hold's.
-    const isMine = pass?.takenBy?.id === machine && pass.attempt === placed.id;
-    const given = (pass && (isMine || !pass.takenBy) ? pass : undefined) ?? lifted;
-    const { fromTeam } = hold;
-    const isSpent = fromTeam && !fromTeam.isOffer && fromTeam.id === pass?.id;
-    if (fromTeam && fromTeam.id !== given?.id && !isSpent)
-      this.#tighten({ kind: 'hub-pass', ...about, pass: fromTeam.id, state: 'gone' });
-    if (!given || choices.includes(given.id) || Date.parse(given.until ?? '9999') <= Date.now()) return;
-    const extent = { ...about, step: given.step, until: endOf(given), by: signedIn(given.by) };
-    if (given === pass) this.#letGo({ kind: 'hub-pass', ...extent, pass: given.id, state: 'offered' });
-    else this.#letGo({ kind: 'release', ...extent, once: given.step !== undefined || undefined, choice: given.id });
+    this.#changeGrant(hold, row, machine);
   }
 
+  /** Brings the hold in line with the team's pass, or its release for a time. */
+  #changeGrant(hold: Hold, { pass, lifted }: TeamHold, machine: string): void {
+    const { project, placed, fromTeam, choices = [] } = hold;
+    const about = { project, hold: placed.id };
+    const grant = pass ?? lifted;
+    // An attempt is named by its hold, so a pass whose reply was lost is still this hold's.
+    const isAnothers = pass?.takenBy !== undefined && !(pass.takenBy.id === machine && pass.attempt === placed.id);
+    const isCurrent = fromTeam?.id === grant?.id && !(fromTeam?.isOffer && isAnothers);
+    // What is left of a pass that this machine took stays beside a pass for one more step.
+    const isKept = !fromTeam?.isOffer && !hold.liftedUntil && pass && addsUp(pass);
+    if (fromTeam && !isCurrent && !isKept)
+      this.#tighten({ kind: 'hub-pass', ...about, pass: fromTeam.id, state: 'gone' });
+    const left = grant ? this.#rows.msLeft(grant) : 0;
+    if (!grant || left <= 0) return;
+    if (choices.includes(grant.id)) {
+      // A hub that was restored from a backup may give again what a later choice ended.
+      if (choices.at(-1) !== grant.id && !pass?.takenBy)
+        this.#core.ledger.note({ kind: 'hub-share', ...about, ended: grant.id });
+      return;
+    }
+    const { id, step } = grant;
+    const extent = { ...about, until: grant.until ? later(now(), left) : undefined, by: signedIn(grant.by) };
+    if (isAnothers) this.#tighten({ kind: 'hub-pass', ...about, pass: id, state: 'gone' });
+    else if (pass) this.#letGo({ kind: 'hub-pass', ...extent, step, steps: pass.steps, pass: id, state: 'offered' });
+    else this.#letGo({ kind: 'release', ...extent, step, once: step !== undefined || undefined, choice: id });
+  }
+
+  /** The first ending that reaches a move is the one that holds. The hub learns from the journal if its own lost. */
   async #changeMove(move: Move, row: TeamMove): Promise<void> {
     const { ledger, fleet } = this.#core;
+    const { state } = ledger;
     const { resolution } = row;
-    const { project, instance, id } = move.made;
-    // A machine's own word ends only what binds nothing here, whatever its row now says of the task.
-    const isOnlyRead = isFromElsewhere(move) && !moveBindsTeam(ledger.state, move);
+    const { project, instance, id, options } = move.made;
+    // Another machine's own word ends only a move that binds nothing here.
+    const isOnlyRead = isFromElsewhere(move) && !moveBindsTeam(state, move);
     if (resolution && !move.resolution && (resolution.isTeams || isOnlyRead)) {
-      const { how, text, isTeams } = resolution;
+      const { how, option, isTeams } = resolution;
       const by: Author = isTeams
         ? signedIn(resolution.by)
         : { kind: 'person', user: resolution.by, machine: row.machine.name };
-      if (how === 'stopped') await stopInstances(this.#core, fleet.of(boundInstances(ledger.state, move)), by);
-      this.#letGo({ kind: 'resolve', project, instance, moves: [id], how, text, by });
+      const text = (option === undefined ? undefined : options[option - 1]) ?? resolution.text;
+      const stopping = how === 'stopped' ? boundInstances(state, move) : [];
+      await stopInstances(this.#core, fleet.of(stopping), by);
+      const ending = { kind: 'resolve', project, instance, how, text, option, by } as const;
+      this.#letGo({ ...ending, moves: [id], isFromHub: true });
+      // Only this machine knows which moves share a task that has no name.
+      const together =
+        how === 'stopped'
+          ? endedByStop(state, move.task, stopping)
+          : movesOf(state, move.task).filter((each) => !each.resolution && endingKeyOf(each) === endingKeyOf(move));
+      const moves = together.filter((each) => !moveBindsTeam(state, each)).map(({ made }) => made.id);
+      if (moves.length > 0) this.#letGo({ ...ending, moves });
     }
     if (row.isTold && move.resolution && move.told.length === 0)
       ledger.note({ kind: 'delivered', project, instance: '', moves: [id] });

@@ -1,8 +1,9 @@
 // What a signed-in person asks of this machine: to pause or stop an instance, or to check a text.
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { Order } from '../../client/hub/views.ts';
-import { blockingMoves } from '../../model/standing.ts';
-import type { Move } from '../../model/state.ts';
+import { blockingMoves, endedByStop } from '../../model/standing.ts';
+import type { Instance, Move } from '../../model/state.ts';
+import { moveBindsTeam } from '../../model/team.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
@@ -23,15 +24,31 @@ async function pause({ ledger, fleet }: Core, { instance, where }: Supervision, 
   if (!move.report) await fleet.settle(move);
 }
 
+/** It ends the instance's waits as a terminal's stop does. The hub ends those of a named task, which may run elsewhere. */
+async function stop(core: Core, instance: Instance, { by: name }: Order): Promise<void> {
+  const { ledger, fleet } = core;
+  const { project, task } = instance.launch;
+  const by = signedIn(name);
+  await stopInstances(core, fleet.of([instance]), by);
+  const waits = endedByStop(ledger.state, task, [instance]).filter((move) => !moveBindsTeam(ledger.state, move));
+  const moves = waits.map(({ made }) => made.id);
+  if (moves.length > 0) ledger.commit({ kind: 'resolve', project, instance: instance.id, moves, how: 'stopped', by });
+}
+
 async function check(core: Core, rows: Rows, text: string): Promise<OrderOutcome['tried']> {
   const { ledger, binding } = core;
-  const [project = ''] = rows.clones;
+  const [project] = rows.clones;
+  if (project === undefined) throw new Failure('this machine has left the project');
   const scrub = scrubberFor(core, rows);
   ledger.requireIntact('nothing can be called clear');
   const subject = { layer: 'text', text, cwd: project, env: PLAIN_ENVIRONMENT, mode: 'check' } as const;
-  const { refused, doubts } = await binding.decide({ project }, { layer: 'foresight', subjects: () => [subject] });
+  const { refused, matched, doubts } = await binding.decide(
+    { project },
+    { layer: 'foresight', subjects: () => [subject] },
+  );
+  // A match that a pass or a time limit lets through is listed too, so that the page can name that release.
   const findings = [
-    ...refused.map(({ holdId, recognised }) => {
+    ...matched.map(({ holdId, recognised }) => {
       const hold = ledger.state.holds.get(holdId);
       return { hold: hold && hubIdOf(hold), text: scrub.line(recognised) };
     }),
@@ -44,17 +61,19 @@ async function check(core: Core, rows: Rows, text: string): Promise<OrderOutcome
 /** Safe to repeat, as an order comes again until the hub has its outcome. */
 export async function carryOut(core: Core, rows: Rows, order: Order): Promise<OrderOutcome> {
   try {
-    if (order.kind === 'check') return { tried: await check(core, rows, order.text ?? '') };
-    const live = core.fleet.live.get(order.instance ?? '');
-    const target = live && rows.clones.includes(live.where.project) ? live : undefined;
-    if (order.kind === 'stop') await stopInstances(core, target ? [target] : [], signedIn(order.by));
-    else if (order.kind !== 'pause')
-      throw new Failure('this machine does not know that order; upgrade agency-hold there');
-    else if (target) await pause(core, target, order);
+    const { kind, text, instance: id } = order;
+    if (kind === 'check' && text) return { tried: await check(core, rows, text) };
+    const instance = id === undefined ? undefined : core.ledger.state.instances.get(id);
+    if (!instance || !rows.clones.includes(instance.launch.project))
+      throw new Failure('it does not have that instance');
+    const [live] = core.fleet.of([instance]);
+    if (kind === 'stop') await stop(core, instance, order);
+    else if (kind !== 'pause') throw new Failure('this machine does not know that order; upgrade agency-hold there');
+    else if (live) await pause(core, live, order);
     else throw new Failure('that instance has ended');
     return {};
   } catch (error) {
-    // That message would name a pid.
+    // The message of an unconfirmed stop names a pid, which must not leave the machine.
     const why = errorCode(error) === 'unconfirmed' ? 'the instance has not confirmed it' : messageOf(error);
     return { error: scrubberFor(core, rows).line(why) };
   }

@@ -1,5 +1,6 @@
 // One project's holds and moves as its hub last sent them, beside the copies in this machine's clones.
-import { bindsTeam, isOpenMove, type SyncMessage, type TeamHold, type TeamMove } from '../../client/hub/views.ts';
+import type { SyncMessage, TeamHold, TeamMove } from '../../client/hub/views.ts';
+import { isOpenMove } from '../../model/move-rules.ts';
 import { type Hold, lookUp, type Move, openMoves, type State } from '../../model/state.ts';
 import { findIn, hubIdOf, isHold } from './names.ts';
 
@@ -7,9 +8,7 @@ export type Row = TeamHold | TeamMove;
 
 export const isOpenRow = (row: Row): boolean => ('value' in row ? !row.released : isOpenMove(row));
 
-export function moveBindsTeam(state: State, { made, task }: Move): boolean {
-  return !made.honor && bindsTeam({ task: state.tasks.get(task)?.name, kind: made.move, approach: made.approach });
-}
+export { moveBindsTeam } from '../../model/team.ts';
 
 export class Rows {
   readonly hub: string;
@@ -18,6 +17,8 @@ export class Rows {
   readonly holds = new Map<string, TeamHold>();
   readonly moves = new Map<string, TeamMove>();
   readonly #state: State;
+  /** The hub's clock in its last message, and this machine's two clocks when that came. */
+  #heard = { hub: Date.now(), wall: Date.now(), steady: performance.now() };
 
   constructor(state: State, hub: string, name: string) {
     this.#state = state;
@@ -35,7 +36,19 @@ export class Rows {
     return [...this.holds.values(), ...this.moves.values()];
   }
 
-  take({ holds, moves, acked }: SyncMessage): void {
+  /** The time by the hub's clock. The steady clock stands still during a suspend, and the wall clock can be set back. */
+  get hubNow(): number {
+    const { hub, wall, steady } = this.#heard;
+    return hub + Math.max(Date.now() - wall, performance.now() - steady);
+  }
+
+  /** What is left of a time limit that the hub set. */
+  msLeft({ until }: { until?: string }): number {
+    return until === undefined ? Number.POSITIVE_INFINITY : Date.parse(until) - this.hubNow;
+  }
+
+  take({ holds, moves, acked, now }: SyncMessage): void {
+    if (now !== undefined) this.#heard = { hub: Date.parse(now), wall: Date.now(), steady: performance.now() };
     if (acked !== undefined) for (const table of [this.holds, this.moves]) table.clear();
     for (const row of holds) this.holds.set(row.id, row);
     for (const row of moves) this.moves.set(row.id, row);
@@ -51,6 +64,17 @@ export class Rows {
 
   movesHere(id: string, clones = this.clones): Move[] {
     return clones.flatMap((project) => findIn(this.#state, this.#state.moves, project, id) ?? []);
+  }
+
+  /** What is open at the hub and was let go here for good, where the hub has no claim of this machine's. */
+  unclaimed(machine: string): (Hold | Move)[] {
+    return this.all
+      .filter((row) => isOpenRow(row) && !(row.claims ?? [row.claim]).some((claim) => claim?.machine.id === machine))
+      .flatMap((row): (Hold | Move)[] =>
+        'value' in row
+          ? this.holdsHere(row.id).filter(({ released }) => released)
+          : this.movesHere(row.id).filter(({ resolvedBy, resolution }) => resolvedBy && resolution?.how !== 'released'),
+      );
   }
 
   openHere(): { holds: Hold[]; moves: Move[] } {

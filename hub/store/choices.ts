@@ -2,35 +2,42 @@
 import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import {
-  bindsTeam,
   type Choice,
-  isOpenMove,
+  type Claim,
   type Order,
+  type PersonAction,
+  action as personAction,
   type TeamHold,
+  type TeamInstance,
   type TeamMove,
 } from '../../client/hub/views.ts';
+import { RESOLUTION_OF } from '../../model/kinds.ts';
+import {
+  type Answer,
+  actionsFor,
+  answerTo,
+  bindsTeam,
+  endingKey,
+  endsWithStop,
+  isObjection,
+  isOpenMove,
+  isSameResolution,
+  isUpheldWithItsHold,
+  optionNamed,
+  resolutionOf,
+} from '../../model/move-rules.ts';
+import { ACTIONS } from '../../model/phrases.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
 import type { Machine } from './accounts.ts';
+import { claimsOf, currentHold, isForGood, isRunning, withClaims } from './claims.ts';
+import { blockersOf, boundBy, endForTeam, liveInstancesOf } from './endings.ts';
 import { membersOf } from './members.ts';
+import { granted, takeBack } from './passes.ts';
 import type { ProjectChange } from './project.ts';
-import { actionsFor, isObjection } from './standing.ts';
 
-type Resolution = NonNullable<TeamMove['resolution']>;
 type LetGo = RouteParams<'POST /v1/let-go'>;
-
-const DONE = {
-  answer: 'answered',
-  once: 'released once',
-  release: 'released',
-  lift: 'released for a time',
-  replace: 'replaced',
-  uphold: 'upheld',
-  resume: 'resumed',
-  unlock: 'unlocked',
-  stop: 'stopped',
-} as const;
 
 /** A move with its holds, or one hold. */
 interface Subject {
@@ -45,12 +52,22 @@ export function latestChoice({ move, holds }: Subject): Choice | undefined {
     .at(-1);
 }
 
+/** A revocation is overridden only at its own machine, by a typed word. */
+export function actionsAtHub({ move, holds }: Subject, bound: TeamInstance[]): PersonAction[] {
+  const facts = { hasOpenHolds: holds.some((hold) => !hold.released), bindsLiveInstance: bound.length > 0 };
+  return actionsFor(move, facts).filter((action) => action !== 'override');
+}
+
 function conflict(choice: Choice): Rejection {
   return new Rejection(
     'conflict',
-    `${choice.by} has ${DONE[choice.action]} it already; look at it again before you decide`,
+    `${choice.by} has ${ACTIONS[choice.action].done} it already; look at it again before you decide`,
     choice,
   );
+}
+
+function endedAlready({ machine }: TeamMove, { by, how, text }: NonNullable<TeamMove['applied']>): Rejection {
+  return new Rejection('conflict', `${by} has ${how} it already, on ${machine.name}${text ? `: ${text}` : ''}`);
 }
 
 /** Throws if someone else has decided since `after`, or if the action no longer fits. */
@@ -65,18 +82,14 @@ async function subjectOf(
     throw new Rejection('not-found', `${change.project} has no hold or move ${id} at this hub; check the id`);
   const last = latestChoice(subject);
   if (last && after !== undefined && after !== last.id) throw conflict(last);
-  const actions = actionsFor(move, subject.holds);
+  const actions = actionsAtHub(subject, move ? boundBy(move, await liveInstancesOf(change.db, change.project)) : []);
   if (action === 'replace' ? !move && actions.length > 0 : actions.includes(action === 'lift' ? 'release' : action))
     return subject;
   if (last && actions.length === 0) throw conflict(last);
-  if (move?.resolution)
-    throw new Rejection(
-      'conflict',
-      `${move.resolution.by} has ${move.resolution.how} it already, on ${move.machine.name}`,
-    );
+  if (move?.resolution) throw endedAlready(move, move.resolution);
   throw new Rejection(
     'bad-request',
-    `it cannot be ${DONE[action]}; ${actions.length > 0 ? `it takes ${actions.join(', ')}` : 'deal with it on its own machine'}`,
+    `it cannot be ${ACTIONS[action].done}; ${actions.length > 0 ? `it takes ${actions.join(', ')}` : 'deal with it on its own machine'}`,
   );
 }
 
@@ -85,42 +98,21 @@ function recordChoice(
   { move, holds }: Subject,
   made: Omit<Choice, 'id' | 'at'>,
   details: object = {},
+  instances: TeamInstance[] = [],
 ): Choice {
   const choice = { id: newId(), at: now(), ...made };
-  const items = [move ?? [], holds].flat().map(({ id }) => id);
+  const items = [move ?? [], holds, instances].flat().map(({ id }) => id);
   const what = holds.length > 0 ? holds.map(({ value }) => value).join(', ') : `the ${move?.kind}`;
-  const summary = `${DONE[made.action]} ${what}${made.text ? `: ${made.text}` : ''}`;
+  const summary = `${ACTIONS[made.action].done} ${what}${made.text ? `: ${made.text}` : ''}`;
   const body = JSON.stringify({ v: EVENT_VERSION, choice, items, ...details });
   change.record({ at: choice.at, kind: made.action, who: made.by, summary, items, instance: move?.instance }, { body });
   return choice;
 }
 
-/** Resolves the move. Each of its open holds is saved again, since it may now be an inbox item of its own. */
-export async function closeMove(
-  change: ProjectChange,
-  move: TeamMove,
-  resolution: Resolution,
-  choice = move.choice,
-): Promise<void> {
-  const hasEnded = (await change.one('instances', move.instance))?.end !== undefined;
-  const { isTeams } = resolution;
-  const flags = {
-    // Every machine of the team applies it, so a machine that has only an ended instance need not be waited for.
-    isPending: isTeams && !isObjection(move) && !(hasEnded && bindsTeam(move)),
-    isUntold: isTeams && hasEnded && bindsTeam(move) && resolution.how !== 'stopped',
-  };
-  await change.saveMove({ ...move, resolution, choice, claim: undefined }, isTeams ? 'binding' : 'news', flags);
-  for (const hold of await change.all('holds', move.holds)) if (!hold.released) await change.saveHold(hold, 'quiet');
-}
-
-function resolutionBy({ by, at, text }: Choice, how: Resolution['how']): Resolution {
-  return { how, by, at, text, isTeams: true };
-}
-
 async function release(change: ProjectChange, holds: TeamHold[], choice: Choice, replacedBy?: string[]): Promise<void> {
   for (const hold of holds)
     await change.saveHold(
-      { ...hold, choice, released: choice, replacedBy, claim: undefined, pass: undefined, lifted: undefined },
+      withClaims({ ...hold, choice, released: choice, replacedBy, pass: undefined, lifted: undefined }, []),
       'binding',
     );
   for (const move of await change.all(
@@ -128,84 +120,119 @@ async function release(change: ProjectChange, holds: TeamHold[], choice: Choice,
     holds.flatMap((hold) => hold.move ?? []),
   )) {
     const isAllReleased = (await change.all('holds', move.holds)).every((hold) => hold.released);
-    if (isObjection(move) && isOpenMove(move) && isAllReleased)
-      await closeMove(change, move, resolutionBy(choice, 'released'), choice);
+    if (isObjection(move) && isOpenMove(move) && isAllReleased) await endForTeam(change, move, 'released', choice);
   }
 }
 
-/** A number picks that option. A flag takes nothing else. */
-function answerTo({ kind, options }: TeamMove, text = ''): string {
-  const option = options.find((each) => each === text) ?? (/^\d+$/.test(text) ? options[Number(text) - 1] : undefined);
-  if (option === undefined && kind === 'flag')
-    throw new Rejection('bad-request', "a flag takes only one of the agent's alternatives; give its number");
-  if (text.trim() === '') throw new Rejection('bad-request', 'the answer is empty; say what the agent should do');
-  return option ?? text;
+async function grant(
+  change: ProjectChange,
+  by: string,
+  subject: Subject,
+  action: 'once' | 'lift',
+  extent: { step?: number; until?: string },
+): Promise<void> {
+  const choice = recordChoice(change, subject, { action, by }, extent);
+  for (const hold of await change.all(
+    'holds',
+    subject.holds.map(({ id }) => id),
+  ))
+    await change.saveHold(granted(hold, choice, extent), 'binding');
+}
+
+/** Throws if the agent already has another answer, and nobody has turned that one down. */
+function answerOf(move: TeamMove, { text, option }: LetGo): Answer {
+  // A flag takes no free text, so there a text can only name an alternative.
+  const named = move.kind === 'flag' && text !== undefined ? optionNamed(move.options, text) : undefined;
+  const answer = answerTo(move, move.options, { text, option: option ?? named });
+  if ('problem' in answer) throw new Rejection('bad-request', answer.problem);
+  const isStanding = claimsOf(move).some(
+    ({ machine, isTurnedDown }) => machine.id === move.machine.id && !isTurnedDown,
+  );
+  if (move.applied && isStanding && !isSameResolution(move.applied, { how: 'answered', ...answer }))
+    throw endedAlready(move, move.applied);
+  return answer;
+}
+
+/** Each machine stops the instances that these waits bind, as it ends the waits. */
+export async function stopWaits(change: ProjectChange, by: string, waits: TeamMove[], text?: string): Promise<void> {
+  const [move] = waits;
+  if (!move) return;
+  const bound = boundBy(move, await liveInstancesOf(change.db, change.project));
+  const choice = recordChoice(change, { move, holds: [] }, { action: 'stop', by, text }, {}, bound);
+  for (const each of waits) await endForTeam(change, each, 'stopped', choice);
+}
+
+async function endMove(
+  change: ProjectChange,
+  by: string,
+  move: TeamMove,
+  action: 'answer' | 'resume' | 'unlock' | 'stop',
+  asked: LetGo,
+): Promise<void> {
+  const { project } = change;
+  const others = (bindsTeam(move, move.task) ? await blockersOf(change, move.task) : []).filter(
+    ({ id }) => id !== move.id,
+  );
+  const bound = boundBy(move, await liveInstancesOf(change.db, project));
+  if (action === 'stop') {
+    if (endsWithStop(move)) return stopWaits(change, by, [move, ...others.filter(endsWithStop)], asked.text);
+    for (const { id: instance } of bound) await giveOrder(change, by, { project, kind: 'stop', instance });
+    return;
+  }
+  const how = resolutionOf(move, action);
+  const words = action === 'answer' ? answerOf(move, asked) : how === 'overridden' ? {} : { text: asked.text };
+  const choice = recordChoice(change, { move, holds: [] }, { action, by, ...words }, {}, bound);
+  for (const each of [move, ...others])
+    if (endingKey(each, { task: undefined, ...each }) === endingKey(move, { task: undefined, ...move }))
+      await endForTeam(change, each, how, choice);
 }
 
 export async function letGo(change: ProjectChange, by: string, asked: LetGo): Promise<void> {
   const { forMs, step } = asked;
   const isRelease = asked.action === 'release';
-  const action = isRelease && forMs !== undefined ? 'lift' : isRelease && step !== undefined ? 'once' : asked.action;
+  const action = isRelease && step !== undefined ? 'once' : isRelease && forMs !== undefined ? 'lift' : asked.action;
   const { move, holds: all } = await subjectOf(change, asked, action);
   const holds = all.filter((hold) => !hold.released);
   if (action === 'release') return release(change, holds, recordChoice(change, { move, holds }, { action, by }));
-  if (action === 'once' || action === 'lift') {
-    const unused = holds.find(
-      ({ pass }) => pass && !pass.takenBy && pass.step === step && (pass.until ?? '9') > now(),
-    )?.pass;
-    if (unused && action === 'once') throw conflict(unused);
-    const until = forMs === undefined ? undefined : inMs(forMs);
-    const choice = recordChoice(change, { move, holds }, { action, by }, { until, step });
-    const pass = action === 'once' ? { ...choice, step, until } : undefined;
-    const lifted = action === 'lift' && until ? { ...choice, step, until } : undefined;
-    for (const hold of holds) await change.saveHold({ ...hold, choice, pass, lifted, upheld: undefined }, 'binding');
-    return;
-  }
-  const waiting = move as TeamMove;
-  const isOverride = action === 'resume' && waiting.kind === 'flag';
-  const text = action === 'answer' ? answerTo(waiting, asked.text) : isOverride ? undefined : asked.text;
-  const choice = recordChoice(change, { move, holds: [] }, { action, by, text });
-  const resolution = resolutionBy(choice, isOverride ? 'overridden' : DONE[action]);
-  // A task is resumed or unlocked as a whole, however many of its instances made the move.
-  const open =
-    action === 'answer' || !bindsTeam(waiting)
-      ? []
-      : await change.db
-          .selectFrom('moves')
-          .select('data')
-          .where('project', '=', change.project)
-          .where('isOpen', '=', true)
-          .where('id', '<>', waiting.id)
-          .execute();
-  const twins = open
-    .map(({ data }) => data)
-    .filter((each) => each.task === waiting.task && each.kind === waiting.kind && bindsTeam(each));
-  for (const each of [waiting, ...twins]) await closeMove(change, each, resolution, choice);
+  if (action !== 'once' && action !== 'lift') return endMove(change, by, move as TeamMove, action, asked);
+  await grant(change, by, { move, holds }, action, { step, until: forMs === undefined ? undefined : inMs(forMs) });
 }
 
 export async function uphold(change: ProjectChange, by: string, asked: RouteParams<'POST /v1/uphold'>): Promise<void> {
+  const { text } = asked;
   const claimed = await change.one('moves', asked.id);
   if (claimed?.claim && !isObjection(claimed)) {
-    const choice = recordChoice(change, { move: claimed, holds: [] }, { action: 'uphold', by, text: asked.text });
-    return change.saveMove({ ...claimed, choice, claim: undefined }, 'news');
+    const choice = recordChoice(change, { move: claimed, holds: [] }, { action: 'uphold', by, text });
+    const claims = claimsOf(claimed).map((claim) => ({ ...claim, isTurnedDown: true }));
+    return change.saveMove(withClaims({ ...claimed, choice }, claims), 'news');
   }
-  const { move, holds } = await subjectOf(change, asked, 'uphold');
-  const choice = recordChoice(change, { move, holds }, { action: 'uphold', by, text: asked.text });
-  const upheld = { by, at: choice.at, text: asked.text };
+  const { move: named, holds } = await subjectOf(change, asked, 'uphold');
+  const placer = await change.one('moves', holds[0]?.move);
+  const placed = (await change.all('holds', placer?.holds ?? [])).filter(({ replacedBy }) => !replacedBy);
+  const move = named ?? (isUpheldWithItsHold(placed) ? placer : undefined);
+  const choice = recordChoice(change, { move, holds }, { action: 'uphold', by, text });
   for (const hold of holds.filter((each) => !each.released))
-    await change.saveHold({ ...hold, choice, upheld, claim: undefined, pass: undefined, lifted: undefined }, 'binding');
-  if (move && isOpenMove(move)) await closeMove(change, move, resolutionBy(choice, 'upheld'), choice);
+    await takeBack(change, { ...hold, choice }, { id: choice.id, by, at: choice.at, text, isTeams: true });
+  if (move && isOpenMove(move)) await endForTeam(change, move, 'upheld', choice);
 }
 
+/** Gives the team what a machine has claimed, and no more: a pass stays a pass, and a time limit keeps its end. */
 export async function confirmClaims(change: ProjectChange, by: string, ids: string[]): Promise<string[]> {
-  const holds = (await change.all('holds', ids)).filter(({ claim }) => claim);
-  if (holds.length > 0) await release(change, holds, recordChoice(change, { holds }, { action: 'release', by }));
+  const holds = (await change.all('holds', ids)).map(currentHold).filter(({ claim }) => claim);
+  const forGood = holds.filter(({ claim }) => claim && isForGood(claim));
+  if (forGood.length > 0)
+    await release(change, forGood, recordChoice(change, { holds: forGood }, { action: 'release', by }));
+  for (const hold of holds.filter((each) => !forGood.includes(each))) {
+    const { steps, until } = hold.claim as Claim;
+    const isWhole = !steps || steps.length >= (hold.reading?.steps?.length ?? 1);
+    for (const step of isWhole ? [undefined] : steps)
+      await grant(change, by, { holds: [hold] }, steps ? 'once' : 'lift', { step, until });
+  }
   const moves = (await change.all('moves', ids)).filter((move) => move.claim && isOpenMove(move));
   for (const move of moves) {
-    const { how, text } = move.claim as NonNullable<TeamMove['claim']>;
-    const action = (Object.keys(DONE) as Choice['action'][]).find((each) => DONE[each] === how) ?? 'resume';
-    const choice = recordChoice(change, { move, holds: [] }, { action, by, text });
-    await closeMove(change, move, resolutionBy(choice, how), choice);
+    const { how, text, option } = move.claim as Claim;
+    const action = personAction.options.find((each) => each !== 'once' && RESOLUTION_OF[each] === how) ?? 'resume';
+    await endForTeam(change, move, how, recordChoice(change, { move, holds: [] }, { action, by, text, option }));
   }
   return [...holds, ...moves].map(({ id }) => id);
 }
@@ -257,9 +284,10 @@ export async function giveOrder(
   { kind, instance: id, text }: RouteParams<'POST /v1/orders'>,
 ): Promise<Order> {
   const { project } = change;
-  const instance = kind === 'check' ? undefined : await change.one('instances', id);
-  if (kind !== 'check' && (!instance || instance.end))
-    throw new Rejection('not-found', 'no such instance is running; it may have ended');
+  const instance =
+    kind === 'check' ? undefined : (await liveInstancesOf(change.db, project)).find((each) => each.id === id);
+  if (kind !== 'check' && !instance)
+    throw new Rejection('not-found', 'no such instance is running; it may have ended, or its machine may have left');
   if (kind === 'check' && !text) throw new Rejection('bad-request', 'there is nothing to check; give a command');
   const target = instance?.machine ?? (await membersOf(change.db, [project])).find(({ online }) => online);
   if (!target)
@@ -292,7 +320,7 @@ export async function takePass(
   const hold = await change.one('holds', asked.hold);
   if (!hold) throw new Rejection('not-found', `${change.project} has no hold ${asked.hold} at this hub`);
   const { pass } = hold;
-  if (pass?.id !== asked.pass || (pass.until ?? '9') <= now()) return { granted: false, hold };
+  if (pass?.id !== asked.pass || !isRunning(pass)) return { granted: false, hold };
   if (pass.takenBy) return { granted: pass.takenBy.id === id && pass.attempt === asked.attempt, hold };
   const taken = { ...hold, pass: { ...pass, takenBy: { id, name }, attempt: asked.attempt } };
   const body = JSON.stringify({ v: EVENT_VERSION, ...asked });

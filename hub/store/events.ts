@@ -11,15 +11,18 @@ import {
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import { signatureCheck } from '../../client/hub/signing.ts';
-import { bindsTeam, isOpenMove, type TeamMove } from '../../client/hub/views.ts';
+import type { Order, TeamMove } from '../../client/hub/views.ts';
+import { bindsTeam, endsWithStop, isObjection, isOpenMove, isPersonal } from '../../model/move-rules.ts';
 import { Rejection } from '../rejection.ts';
 import { now } from '../times.ts';
 import type { Machine } from './accounts.ts';
-import { closeMove } from './choices.ts';
+import { stopWaits } from './choices.ts';
+import { grantOf, withClaimOf } from './claims.ts';
 import { describeEvent } from './describe.ts';
+import { blockersOf, boundBy, endOnItsMachine, liveInstancesOf, takeApplied } from './endings.ts';
 import { enrol } from './members.ts';
+import { takeBack, takeLeeway } from './passes.ts';
 import { ProjectChange } from './project.ts';
-import { isObjection } from './standing.ts';
 import type { Db } from './tables.ts';
 
 type Source = TeamMove['machine'];
@@ -51,7 +54,7 @@ function open(
   });
 }
 
-/** Union: a hold that the hub knows stays as it is, released or not. */
+/** A hold that the hub knows stays as it is, released or not. */
 async function addHolds(change: ProjectChange, holds: PortableHold[], machine: Source): Promise<void> {
   const known = new Set(
     (
@@ -82,56 +85,60 @@ async function addMove(change: ProjectChange, move: PortableMove, machine: Sourc
 
 async function resolve(
   change: ProjectChange,
-  { moves, how, text, by }: Of<'resolve'>,
+  { moves, how, text, option, by }: Of<'resolve'>,
   machine: Source,
   at: string,
 ): Promise<void> {
-  for (const move of (await change.all('moves', moves)).filter(isOpenMove)) {
-    if (!bindsTeam(move) && move.machine.id === machine.id)
-      await closeMove(change, move, { how, text, by: by.name, at, isTeams: false });
-    else if (!move.claim) await change.saveMove({ ...move, claim: { machine, by, at, how, text } }, 'news');
+  for (const known of await change.all('moves', moves)) {
+    const isOwn = known.machine.id === machine.id;
+    const isClaim = isOpenMove(known) && (!isOwn || bindsTeam(known, known.task));
+    const move = isClaim ? withClaimOf(known, machine.id, { machine, by, at, how, text, option }) : known;
+    if (isOwn && !move.applied) await takeApplied(change, move, { how, text, option, by: by.name, at });
+    else if (isClaim) await change.saveMove(move, 'news');
   }
 }
 
 async function uphold(
   change: ProjectChange,
-  { holds, move: moveId, text, by }: Of<'uphold'>,
+  { id, replaces, holds, move: moveId, text, by }: Of<'uphold'>,
   at: string,
 ): Promise<void> {
   for (const hold of await change.all('holds', holds)) {
-    // A report that was queued before a person's choice must not undo it.
-    if (hold.released || Date.parse(hold.choice?.at ?? '1970') > Date.parse(at)) continue;
-    await change.saveHold(
-      { ...hold, upheld: { by: by.name, at, text }, pass: undefined, lifted: undefined },
-      'binding',
-    );
+    const grant = grantOf(hold);
+    // An uphold that was queued must not undo a release that a person gave meanwhile.
+    const isDue = grant ? (replaces?.includes(grant.id) ?? true) : id === undefined || hold.upheld?.id !== id;
+    if (isDue && !hold.released) await takeBack(change, hold, { id, by: by.name, at, text, isTeams: false });
   }
   const move = await change.one('moves', moveId);
   if (move && isObjection(move) && isOpenMove(move))
-    await closeMove(change, move, { how: 'upheld', text, by: by.name, at, isTeams: false });
+    await endOnItsMachine(change, move, { how: 'upheld', text, by: by.name, at });
 }
 
 async function end(
   change: ProjectChange,
-  { instance: id, endedBy, exit, leftovers }: Of<'end'>,
+  { instance: id, endedBy, stoppedBy, exit, leftovers }: Of<'end'>,
   machine: Source,
   at: string,
 ): Promise<void> {
   const instance = await change.one('instances', id);
   if (instance?.machine.id !== machine.id) return;
   const state = endedBy === 'archive' ? 'archived' : 'ended';
-  await change.saveInstance({ ...instance, state, question: undefined, end: { at, by: endedBy, exit, leftovers } });
+  await change.saveInstance({
+    ...instance,
+    state,
+    question: undefined,
+    end: { at, by: endedBy, stoppedBy, exit, leftovers },
+  });
   const open = await change.db
     .selectFrom('moves')
     .select('data')
     .where('project', '=', change.project)
-    .where('isOpen', '=', true)
+    .where((row) => row.or([row.ref('isOpen'), row.ref('isPending')]))
     .where('instance', '=', id)
     .execute();
-  // A flag or a revocation is about one conversation.
   for (const { data: move } of open)
-    if (move.kind === 'flag' || move.kind === 'revoke')
-      await closeMove(change, move, { how: 'stopped', by: machine.name, at, isTeams: false });
+    if (isPersonal(move) && !move.isTold)
+      await takeApplied(change, move, { how: 'stopped', by: stoppedBy ?? machine.name, at });
 }
 
 async function derive(change: ProjectChange, { fact, at, states = [] }: MachineEvent, machine: Source): Promise<void> {
@@ -141,13 +148,15 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
   else if (fact.kind === 'resolve') await resolve(change, fact, machine, at);
   else if (fact.kind === 'uphold') await uphold(change, fact, at);
   else if (fact.kind === 'end') await end(change, fact, machine, at);
+  else if ('leeway' in fact && fact.leeway)
+    await takeLeeway(change, fact.leeway, { machine, at, by: fact.kind === 'release' ? fact.by : undefined });
   else if (fact.kind === 'settle') {
     const move = await change.one('moves', fact.move);
     if (move?.machine.id === machine.id) await change.saveMove({ ...move, report: fact.report }, 'news');
   } else if (fact.kind === 'release') {
     for (const hold of await change.all('holds', fact.holds))
-      if (!hold.released && !hold.claim)
-        await change.saveHold({ ...hold, claim: { machine, by: fact.by, at, how: 'released' } }, 'news');
+      if (!hold.released)
+        await change.saveHold(withClaimOf(hold, machine.id, { machine, by: fact.by, at, how: 'released' }), 'news');
   } else if (fact.kind === 'refusal') {
     for (const hold of await change.all('holds', fact.holds))
       await change.saveHold({ ...hold, refusals: hold.refusals + 1 }, 'quiet');
@@ -175,7 +184,12 @@ export function takeEvents(
     let taken = 0;
     for (const { seq, prev, at, body, signature, event } of opened) {
       if (seq <= acked || prev > acked) continue;
-      change.record({ at, ...describeEvent(event, machine.name) }, { machine: machine.id, seq, body, signature });
+      const happening = { at, ...describeEvent(event, machine.name) };
+      const move = event?.fact.kind === 'move' ? event.fact.move : undefined;
+      // A move is in the timeline of every instance that it stops.
+      if (move && bindsTeam(move, move.task))
+        happening.items?.push(...boundBy(move, await liveInstancesOf(change.db, project)).map(({ id }) => id));
+      change.record(happening, { machine: machine.id, seq, body, signature });
       if (event) await derive(change, event, { id: machine.id, name: machine.name });
       acked = seq;
       taken++;
@@ -190,11 +204,18 @@ export function takeEvents(
   });
 }
 
+/** A stop of a named task's last instance ends what the task waits for, as it does on one machine. */
+async function endStoppedTask(change: ProjectChange, { instance, by }: Order): Promise<void> {
+  const { task, end } = (await change.one('instances', instance)) ?? {};
+  if (!end?.stoppedBy || (await liveInstancesOf(change.db, change.project)).some((each) => each.task === task)) return;
+  await stopWaits(change, by, (await blockersOf(change, task)).filter(endsWithStop));
+}
+
 /** What a machine says that is not in its journal: how it read holds, and what became of orders. */
 export function takeReplies(
   db: Db,
   machine: Machine,
-  { project, readings = [], outcomes = [] }: RouteParams<'POST /v1/applied'>,
+  { project, unplaced = {}, readings = [], outcomes = [] }: RouteParams<'POST /v1/applied'>,
 ): Promise<void> {
   return ProjectChange.run(db, project, async (change) => {
     const record = (
@@ -207,7 +228,11 @@ export function takeReplies(
         { at: now(), kind, who: machine.name, summary, ...about },
         { machine: machine.id, body: JSON.stringify({ v: 1, ...body }) },
       );
-    for (const { hold: id, reading } of readings) {
+    // A hold that no machine has been able to read stops nothing, and needs repair like any dormant one.
+    const unread = (await change.all('holds', Object.keys(unplaced)))
+      .filter(({ reading }) => !reading)
+      .map(({ id }) => ({ hold: id, reading: { summary: [], dormant: true, whyDormant: unplaced[id] } }));
+    for (const { hold: id, reading } of [...readings, ...unread]) {
       const hold = await change.one('holds', id);
       // The first reading stays, until the hold wakes on some machine.
       if (!hold || (hold.reading && !(hold.reading.dormant && !reading.dormant))) continue;
@@ -224,11 +249,14 @@ export function takeReplies(
       if (order?.machine.id !== machine.id || order.outcome) continue;
       record(
         'outcome',
-        outcome.error ? `could not ${order.kind}: ${outcome.error}` : `did ${order.by}'s ${order.kind}`,
+        outcome.error
+          ? `could not ${order.kind}: ${outcome.error}`
+          : `carried out the ${order.kind} that ${order.by} asked for`,
         { instance: order.instance },
         { order: id, outcome },
       );
       await change.saveOrder({ ...order, outcome });
+      if (order.kind === 'stop' && !outcome.error) await endStoppedTask(change, order);
     }
   });
 }

@@ -1,7 +1,8 @@
 // Which machines follow a project, and how far each has come.
 import { type SelectQueryBuilder, sql } from 'kysely';
 import { SILENCE_MS } from '../../client/hub/limits.ts';
-import type { Coverage, Presence } from '../../client/hub/views.ts';
+import type { Claim, Coverage, Presence } from '../../client/hub/views.ts';
+import { releaseExtent } from '../../model/phrases.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
 import { signal } from './database.ts';
@@ -81,7 +82,7 @@ export async function putAway(db: Db, project: string, machine: string): Promise
 }
 
 /** The machines that count: not revoked, not left, and no runner that is gone. */
-function counted(
+export function counted(
   db: Db,
   projects: string[],
   only?: string[],
@@ -104,11 +105,15 @@ export async function membersOf(db: Db, projects: string[]): Promise<Member[]> {
   return rows.map((row) => ({ ...presenceOf(row), project: row.project }));
 }
 
+function freedBy({ how, steps, until }: Claim): string {
+  return `it was ${how} there${releaseExtent({ once: steps !== undefined, until })}`;
+}
+
 /** This is polled while every machine reports, so the counting is done in SQL, which returns only a few rows. */
 export async function coverageOf(
   db: Db,
   project: string,
-  { binding, holds, only }: { binding: number; holds: string[]; only?: string[] },
+  { binding, holds, claims, only }: { binding: number; holds: string[]; claims: Claim[]; only?: string[] },
 ): Promise<Coverage> {
   const isBehind = sql<boolean>`applied < ${binding}`;
   const ranked = counted(db, [project], only)
@@ -121,18 +126,23 @@ export async function coverageOf(
   const rows = await db
     .selectFrom(ranked.as('ranked'))
     .selectAll()
-    .where(sql<boolean>`rank <= ${LISTED_MISSING} or unplaced::text <> '{}'`)
+    .where(
+      sql<boolean>`rank <= ${LISTED_MISSING} or unplaced::text <> '{}' or id = any(${claims.map(({ machine }) => machine.id)})`,
+    )
     .orderBy('seenAt', 'desc')
     .execute();
   const { total = 0, behind = 0 } = rows[0] ?? {};
   let confirmed = total - behind;
   const missing = rows.flatMap(({ applied, unplaced, ...row }) => {
-    const problem = holds
-      .map((hold) => (Object.hasOwn(unplaced, hold) ? unplaced[hold] : undefined))
-      .find((why) => why !== undefined);
+    const claim = claims.find(({ machine }) => machine.id === row.id);
+    const problem = claim
+      ? freedBy(claim)
+      : holds
+          .map((hold) => (Object.hasOwn(unplaced, hold) ? unplaced[hold] : undefined))
+          .find((why) => why !== undefined);
     if (applied >= binding && problem === undefined) return [];
     if (applied >= binding) confirmed--;
-    return { ...presenceOf(row), problem };
+    return { ...presenceOf(row), problem, claim };
   });
   return { confirmed, total, missing: missing.slice(0, LISTED_MISSING) };
 }

@@ -1,9 +1,10 @@
 // One transaction on one project: its events, and the rows that follow from them.
 import { type Insertable, sql } from 'kysely';
-import { isOpenMove, type Order, type TeamHold, type TeamInstance, type TeamMove } from '../../client/hub/views.ts';
+import type { Order, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
+import { isOpenMove } from '../../model/move-rules.ts';
 import { queueNotices } from '../notices/outbox.ts';
+import { waits } from './claims.ts';
 import { signal } from './database.ts';
-import { holdWaits } from './standing.ts';
 import type { Db, Tables } from './tables.ts';
 
 const SUMMARY_LENGTH = 500;
@@ -100,7 +101,8 @@ export class ProjectChange {
     { at, kind, who, summary, instance, items = [] }: Happening,
     source: { body: string; machine?: string; seq?: number; signature?: string },
   ): void {
-    const words = { who: storable(who), summary: storable(summary.slice(0, SUMMARY_LENGTH)) };
+    const short = summary.length > SUMMARY_LENGTH ? `${summary.slice(0, SUMMARY_LENGTH - 1)}…` : summary;
+    const words = { who: storable(who), summary: storable(short) };
     this.#events.push({
       ...source,
       ...words,
@@ -122,11 +124,11 @@ export class ProjectChange {
   }
 
   /** `binding`: machines must apply it and confirm. `news`: they only hear of it. `quiet`: they need not. */
-  async saveHold(hold: TeamHold, weight: 'binding' | 'news' | 'quiet'): Promise<void> {
+  async saveHold(hold: TeamHold, weight: 'binding' | 'news' | 'quiet', awaited?: string[]): Promise<void> {
     const state = hold.released ? 'released' : hold.reading?.dormant ? 'dormant' : 'open';
     const words = storable([hold.id, hold.value, hold.reason, hold.by.name, hold.machine?.name].join('\n'));
-    const waits = holdWaits(hold, await this.one('moves', hold.move));
-    await this.#save('holds', hold, hold.at, { state, waits, words }, weight);
+    const columns = { state, words, waits: waits(hold, await this.one('moves', hold.move), true), awaited };
+    await this.#save('holds', hold, hold.at, columns, weight);
   }
 
   async saveMove(
@@ -187,7 +189,7 @@ export class ProjectChange {
     };
     this.#concernsMachines ||= weight !== 'quiet';
     const flag = WAITS[table];
-    const { waits, waited } = await this.db
+    const saved = await this.db
       .insertInto(table)
       .values(row as Insertable<Tables[keyof Data]>)
       .onConflict((conflict) => conflict.columns(['project', 'id']).doUpdateSet(update))
@@ -200,6 +202,6 @@ export class ProjectChange {
       ])
       .executeTakeFirstOrThrow();
     const key = `${table} ${data.id}`;
-    this.#waiting.set(key, { data, waits, waited: this.#waiting.get(key)?.waited ?? waited });
+    this.#waiting.set(key, { data, waits: saved.waits, waited: this.#waiting.get(key)?.waited ?? saved.waited });
   }
 }

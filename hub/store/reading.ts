@@ -1,22 +1,15 @@
 // What people read. Each function is given the projects that its caller may see.
 import { type Expression, type SqlBool, sql } from 'kysely';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
-import {
-  bindsTeam,
-  type Coverage,
-  type Presence,
-  type Roles,
-  type TeamHold,
-  type TeamInstance,
-  type TeamItem,
-  type TeamMove,
-} from '../../client/hub/views.ts';
+import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
+import { bindsTeam, isObjection, isOpenMove } from '../../model/move-rules.ts';
 import { Rejection } from '../rejection.ts';
-import { latestChoice } from './choices.ts';
+import { actionsAtHub, latestChoice } from './choices.ts';
+import { claimsOf, currentHold, waits } from './claims.ts';
+import { boundBy, liveInstancesOf } from './endings.ts';
 import { coverageOf, presenceOf } from './members.ts';
 import { rowsOf, storable } from './project.ts';
 import { roleIn } from './roles.ts';
-import { actionsFor } from './standing.ts';
 import type { Db } from './tables.ts';
 
 const INBOX_LENGTH = 500;
@@ -34,6 +27,12 @@ interface Root {
 }
 
 const among = (column: string, values: string[]): Expression<SqlBool> => sql`${sql.ref(column)} = any(${values})`;
+
+/** Whether a machine that may still be free has yet to apply a hold's uphold. */
+const IS_AWAITED = sql<boolean>`awaited <> '{}' and exists (
+  select from members join machines on machines.id = members.machine
+  where members.project = holds.project and machine = any(awaited) and applied < binding
+    and left_at is null and revoked_at is null and not is_runner)`;
 
 /** Text is searched for as it is, so `%` and `_` are no patterns. */
 const containing = (column: Expression<string>, text: string): Expression<SqlBool> =>
@@ -62,21 +61,42 @@ async function presences(
 ): Promise<(project: string, machine: TeamMove['machine']) => Presence> {
   const rows = await db
     .selectFrom('members')
-    .select(['project', 'machine', 'connected', 'seenAt'])
+    .innerJoin('machines', 'machines.id', 'members.machine')
+    .select(['project', 'machine', 'connected', 'seenAt', 'leftAt', 'revokedAt', 'isPutAway'])
     .where(among('machine', machines))
     .execute();
   const found = new Map(rows.map((row) => [`${row.project} ${row.machine}`, row]));
-  return (project, machine) =>
-    presenceOf({ connected: false, seenAt: null, ...found.get(`${project} ${machine.id}`), ...machine });
+  return (project, machine) => {
+    const row = found.get(`${project} ${machine.id}`);
+    const presence = presenceOf({ connected: false, seenAt: null, ...row, ...machine });
+    const gone = row?.revokedAt ? 'revoked' : row?.leftAt ? 'left' : undefined;
+    return gone ? { ...presence, online: false, gone, isPutAway: row?.isPutAway || undefined } : presence;
+  };
+}
+
+/** Whether nothing but its own machine is bound by it, or has yet to confirm it. */
+function isOfOneMachine({ move, hold }: Root): boolean {
+  return move ? !isOpenMove(move) || !(isObjection(move) || bindsTeam(move, move.task)) : !hold;
 }
 
 async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
   const holds = new Map<string, TeamHold>();
   const instances = new Map<string, TeamInstance>();
+  const live = new Map<string, TeamInstance[]>();
+  const awaited = new Set<string>();
   for (const project of new Set(roots.map((root) => root.project))) {
     const moves = roots.flatMap((root) => (root.project === project && root.move) || []);
     const [holdIds, instanceIds] = [moves.flatMap((move) => move.holds), moves.map((move) => move.instance)];
-    for (const hold of await rowsOf(db, 'holds', project, holdIds)) holds.set(`${project} ${hold.id}`, hold);
+    for (const hold of await rowsOf(db, 'holds', project, holdIds))
+      holds.set(`${project} ${hold.id}`, currentHold(hold));
+    if (moves.length > 0) live.set(project, await liveInstancesOf(db, project));
+    for (const { id } of await db
+      .selectFrom('holds')
+      .select('id')
+      .where('project', '=', project)
+      .where(IS_AWAITED)
+      .execute())
+      awaited.add(`${project} ${id}`);
     for (const each of await rowsOf(db, 'instances', project, instanceIds))
       instances.set(`${project} ${each.id}`, each);
   }
@@ -88,18 +108,27 @@ async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
   );
   return roots.map((root) => {
     const { project, id, at, move, hold, isPending = false } = root;
-    const own = hold ? [hold] : (move?.holds ?? []).flatMap((each) => holds.get(`${project} ${each}`) ?? []);
-    const machine = machineOf(root);
+    const own = hold
+      ? [currentHold(hold)]
+      : (move?.holds ?? []).flatMap((each) => holds.get(`${project} ${each}`) ?? []);
+    const source = machineOf(root);
+    const machine = source && presence(project, source);
+    const bound = move ? boundBy(move, live.get(project) ?? []) : [];
+    // A request to a machine that is gone would never be applied.
+    const isStranded = machine?.gone !== undefined && isOfOneMachine(root);
+    const actions = isStranded ? [] : actionsAtHub({ move, holds: own }, bound);
     return {
       id,
       project,
       at,
       move,
       holds: own,
-      isPending,
+      isPending: isPending || own.some((each) => awaited.has(`${project} ${each.id}`)),
       instance: root.instance ?? instances.get(`${project} ${move?.instance}`),
-      machine: machine && presence(project, machine),
-      actions: actionsFor(move, own),
+      machine,
+      actions,
+      stops: actions.includes('stop') ? bound : undefined,
+      canPutAway: isStranded ? !machine.isPutAway : undefined,
       choice: latestChoice({ move, holds: own }),
     };
   });
@@ -121,7 +150,7 @@ export async function inboxOf(db: Db, projects: string[]): Promise<RouteResponse
       .selectFrom('holds')
       .select([...columns, 'data as hold'])
       .where(seen)
-      .where('waits', '=', true)
+      .where(sql<boolean>`(waits or (${IS_AWAITED}))`)
       .orderBy('at')
       .limit(INBOX_LENGTH)
       .execute(),
@@ -139,8 +168,11 @@ export async function inboxOf(db: Db, projects: string[]): Promise<RouteResponse
     .flat()
     .sort((a, b) => a.at.localeCompare(b.at))
     .slice(0, INBOX_LENGTH);
+  // A row cannot know that a time limit has ended since it was saved, or that its machine's items were put away.
+  const isDue = ({ move, holds: [hold], isPending, canPutAway }: TeamItem): boolean =>
+    canPutAway !== false && (move !== undefined || !hold || isPending || waits(hold, undefined));
   return {
-    items: await itemsOf(db, roots),
+    items: (await itemsOf(db, roots)).filter(isDue),
     more: lists.reduce((sum, [first]) => sum + (first?.total ?? 0), 0) - roots.length,
   };
 }
@@ -178,13 +210,17 @@ export async function coverageFor(db: Db, project: string, id: string): Promise<
   const holds = hold ? [id] : (move?.holds ?? []);
   const rows = await db
     .selectFrom('holds')
-    .select(['id', 'binding', 'state'])
+    .select(['id', 'binding', 'state', 'data'])
     .where('project', '=', project)
     .where(among('id', holds))
     .execute();
-  const only = holds.length > 0 || (move && bindsTeam(move)) ? undefined : [(move ?? instance)?.machine.id ?? ''];
-  const open = rows.filter(({ state }) => state !== 'released').map((row) => row.id);
-  return coverageOf(db, project, { binding: Math.max(binding, ...rows.map((row) => row.binding)), holds: open, only });
+  const own = (move ?? instance)?.machine.id;
+  return coverageOf(db, project, {
+    binding: Math.max(binding, ...rows.map((row) => row.binding)),
+    holds: rows.filter(({ state }) => state !== 'released').map((row) => row.id),
+    claims: [...rows.map(({ data }) => data), move ?? {}].flatMap(claimsOf),
+    only: own === undefined || holds.length > 0 || (move && bindsTeam(move, move.task)) ? undefined : [own],
+  });
 }
 
 export async function detailOf(db: Db, project: string, id: string): Promise<RouteResponse<'GET /v1/item'>> {
@@ -215,7 +251,7 @@ export async function holdsOf(
   if (search) query = query.where(containing(sql`words`, search));
   if (before !== undefined) query = query.where('cursor', '<', before);
   const { rows, next } = await paged(query.orderBy('cursor', 'desc'), limit);
-  return { holds: rows.map(({ data }) => data), next };
+  return { holds: rows.map(({ data }) => currentHold(data)), next };
 }
 
 export async function instancesOf(
@@ -231,7 +267,8 @@ export async function instancesOf(
     db,
     rows.map(({ data }) => data.machine.id),
   );
-  return { instances: rows.map(({ data }) => ({ ...data, machine: presence(data.project, data.machine) })), next };
+  const instances = rows.map(({ data }) => ({ ...data, machine: presence(data.project, data.machine) }));
+  return { instances: instances.filter(({ machine }) => state !== 'live' || !machine.isPutAway), next };
 }
 
 export async function historyOf(
@@ -258,13 +295,15 @@ export async function historyOf(
       'machines.name as machine',
     ])
     .where(among('project', projects));
-  if (instance) query = query.where('instance', '=', instance);
+  if (instance) query = query.where(sql<SqlBool>`(instance = ${instance} or items && ${[instance]})`);
   if (item) {
     const [move] = asked.project === undefined ? [] : await rowsOf(db, 'moves', asked.project, [item]);
     query = query.where(sql<SqlBool>`items && ${[item, ...(move?.holds ?? [])]}`);
   }
   if (kind) query = query.where('kind', '=', kind);
-  if (search) query = query.where(containing(sql`who || ' ' || summary`, search));
+  if (search)
+    query = query.where(sql<SqlBool>`(${containing(sql`who || ' ' || summary`, search)} or items && array(
+    select id from holds where ${among('holds.project', projects)} and ${containing(sql`words`, search)}))`);
   if (before !== undefined) query = query.where('cursor', '<', before);
   query =
     after === undefined ? query.orderBy('cursor', 'desc') : query.where('position', '>', after).orderBy('position');

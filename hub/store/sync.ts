@@ -2,6 +2,7 @@
 import { sql } from 'kysely';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import type { SyncMessage } from '../../client/hub/views.ts';
+import { now } from '../times.ts';
 import { inSnapshot } from './database.ts';
 import type { Db } from './tables.ts';
 
@@ -24,6 +25,7 @@ export function snapshotFor(
       dataOf([...new Map(rows.map((row) => [row.cursor, row])).values()].sort((a, b) => a.cursor - b.cursor));
     return {
       position: await headOf(db, project),
+      now: now(),
       holds: once(
         await holds
           .where('state', '<>', 'released')
@@ -55,6 +57,7 @@ export function changesSince(database: Db, project: string, position: number): P
   const isChanged = sql<boolean>`project = ${project} and changed > ${position}`;
   return inSnapshot(database, async (db) => ({
     position: await headOf(db, project),
+    now: now(),
     holds: dataOf(await db.selectFrom('holds').select('data').where(isChanged).orderBy('cursor').execute()),
     moves: dataOf(await db.selectFrom('moves').select('data').where(isChanged).orderBy('cursor').execute()),
     orders: dataOf(

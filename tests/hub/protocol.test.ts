@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { callHub } from '../../client/hub/http.ts';
 import { ROUTES } from '../../client/hub/routes.ts';
 import { signEvent } from '../../client/hub/signing.ts';
-import { holdOn, randomId } from './simulated.ts';
+import { holdOn, randomId, SimulatedMachine } from './simulated.ts';
 import {
   codeOf,
   createHub,
@@ -140,8 +140,8 @@ describe.each(DATABASES)('on %s', (database) => {
     const hold = holdOn('git push');
     await one.report(holding(hold));
     const once = () => call('POST /v1/let-go', { project, id: hold.id, action: 'once' });
+    await once();
     const { pass } = (await once()).holds[0];
-    expect(await codeOf(once())).toBe('conflict');
     const attempts = Array.from({ length: 12 }, (_, index) => [index % 2 ? one : two, randomId()]);
     const take = async ([machine, attempt]) =>
       (await callHub(machine.address, 'POST /v1/pass', { project, hold: hold.id, pass: pass.id, attempt })).granted;
@@ -157,7 +157,7 @@ describe.each(DATABASES)('on %s', (database) => {
     const grace = await second.person('grace');
     const question = moveOf('clarify', { text: 'Which?', options: ['staging', 'production'] });
     await one.report(launchOf(question.instance), moving(question));
-    const answer = { project, id: question.id, action: 'answer', text: '2', after: null };
+    const answer = { project, id: question.id, action: 'answer', option: 2, after: null };
     const results = await Promise.allSettled([call('POST /v1/let-go', answer), grace.call('POST /v1/let-go', answer)]);
     const [won, lost] = results.sort((a, b) => a.status.localeCompare(b.status));
     expect(won.value).toMatchObject({
@@ -173,7 +173,10 @@ describe.each(DATABASES)('on %s', (database) => {
   });
 
   it('keeps the answer to a destroyed runner for the next one of its task', async () => {
-    const { one, two, call, inbox } = await createTeam(database);
+    const { hub, two, call, inbox } = await createTeam(database);
+    const one = await new SimulatedMachine(hub.url, project).join(
+      await hub.invite('machine', 'ci', { reusable: true }),
+    );
     const question = moveOf('clarify', { task: 'ship' });
     await one.report(launchOf(question.instance), moving(question), {
       kind: 'end',

@@ -1,6 +1,6 @@
 // What people read of the work, and what they do about it.
 import * as z from 'zod';
-import { holdName, id, projectName as project, text } from '../events.ts';
+import { duration, holdName, id, projectName as project, text } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { reportQuery, teamReport } from '../report.ts';
 import * as view from '../views.ts';
@@ -134,11 +134,7 @@ export const WORK_ROUTES = {
       text: text.optional(),
       /** An answer that is one of the agent's options, by its number from 1. */
       option: z.int().positive().optional(),
-      forMs: z
-        .int()
-        .positive()
-        .max(100 * 365 * 86_400_000)
-        .optional(),
+      forMs: duration.optional(),
       step: z.int().positive().optional(),
       after: id.nullable().optional(),
     }),

@@ -1,0 +1,62 @@
+// What machines say was let go on them alone, and what a team's own releases come to now.
+import type { Claim, TeamHold, TeamMove } from '../../client/hub/views.ts';
+import { holdWaits, isOpenMove } from '../../model/move-rules.ts';
+import { standingOf } from '../../model/pass.ts';
+import { now } from '../times.ts';
+
+type Claimed = Pick<TeamHold, 'claim' | 'claims'>;
+
+/** Every `until` in a row is by the hub's own clock. */
+export const isRunning = ({ until }: { until?: string }): boolean => until === undefined || until > now();
+
+export const isForGood = ({ steps, until }: Claim): boolean => steps === undefined && until === undefined;
+
+/** Those that have not run out. A row of the first release has only `claim`. */
+export function claimsOf({ claim, claims = claim ? [claim] : [] }: Claimed): Claim[] {
+  return claims.filter(isRunning);
+}
+
+export function withClaims<Row extends Claimed>(row: Row, claims: Claim[]): Row {
+  const claim = claims.find(({ isTurnedDown }) => !isTurnedDown);
+  return { ...row, claim, claims: claims.length > 0 ? claims : undefined };
+}
+
+/** Replaces or removes one machine's claim. What it let go for good stays so. */
+export function withClaimOf<Row extends Claimed>(row: Row, machine: string, claim: Claim | undefined): Row {
+  const earlier = claimsOf(row).find((each) => each.machine.id === machine);
+  if (earlier && isForGood(earlier)) return row;
+  return withClaims(row, [...claimsOf(row).filter((each) => each !== earlier), ...(claim ? [claim] : [])]);
+}
+
+/** The team's pass or release for a time, unless its time is over. */
+export function grantOf({ pass, lifted }: TeamHold): TeamHold['pass'] {
+  return [pass, lifted].find((grant) => grant && isRunning(grant));
+}
+
+/** The row as it stands now, for a person to read. */
+export function currentHold(hold: TeamHold): TeamHold {
+  const { pass, released } = hold;
+  const standing = standingOf({
+    isReleased: released !== undefined,
+    isGranted: grantOf(hold) !== undefined,
+    hasStepsLeft: pass && (!pass.takenBy || Boolean(pass.open?.length)),
+  });
+  return { ...withClaims(hold, claimsOf(hold)), standing };
+}
+
+/** Whether it is an inbox item of its own. With `someday`, also if it becomes one when its time limit ends. */
+export function waits(hold: TeamHold, move: TeamMove | undefined, someday = false): boolean {
+  const { claim, standing, upheld, reading, by, refusals } = currentHold(hold);
+  return (
+    standing !== 'released' &&
+    holdWaits({
+      hasOpenMove: move !== undefined && isOpenMove(move),
+      isClaimed: claim !== undefined,
+      isUpheld: upheld !== undefined,
+      isHeld: standing === 'held' || (someday && grantOf(hold)?.until !== undefined),
+      isDormant: reading?.dormant === true,
+      by,
+      refusals,
+    })
+  );
+}

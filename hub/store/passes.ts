@@ -1,0 +1,73 @@
+// A team's passes and releases for a time: how they are given, taken back, and followed on the machine that has one.
+import type { Leeway } from '../../client/hub/events.ts';
+import type { Choice, Claim, TeamHold } from '../../client/hub/views.ts';
+import { addsUp, stepsAfter } from '../../model/pass.ts';
+import { inMs } from '../times.ts';
+import { claimsOf, grantOf, isForGood, withClaimOf, withClaims } from './claims.ts';
+import { membersOf } from './members.ts';
+import type { ProjectChange } from './project.ts';
+
+/** A pass that a machine has taken stays with that machine, which adds a later step to it by itself. */
+export function granted(hold: TeamHold, choice: Choice, extent: { step?: number; until?: string }): TeamHold {
+  const { step, until } = extent;
+  const claims = claimsOf(hold).filter(
+    (claim) => isForGood(claim) || (addsUp(extent) && !claim.until && claim.steps?.some((each) => each !== step)),
+  );
+  const given = withClaims({ ...hold, choice, pass: undefined, lifted: undefined }, claims);
+  if (choice.action === 'lift' && until) return { ...given, lifted: { ...choice, until } };
+  const earlier = hold.pass && !hold.pass.takenBy ? hold.pass : undefined;
+  const open = earlier && {
+    until: earlier.until,
+    steps: earlier.step === undefined ? undefined : (earlier.steps ?? [earlier.step]),
+  };
+  const steps = stepsAfter(open, extent);
+  return { ...given, pass: { ...choice, step: steps && step, steps, until } };
+}
+
+/** Ends every pass and time limit. The hold is pending until each machine that may have had one has heard of that. */
+export async function takeBack(
+  change: ProjectChange,
+  hold: TeamHold,
+  upheld: NonNullable<TeamHold['upheld']>,
+): Promise<void> {
+  const grant = grantOf(hold);
+  const members = grant ? await membersOf(change.db, [change.project]) : [];
+  const awaited = [
+    ...members.filter(({ online, seenAt }) => online || (grant && seenAt && seenAt >= grant.at)),
+    ...claimsOf(hold).flatMap((claim) => (isForGood(claim) ? [] : claim.machine)),
+  ].map(({ id }) => id);
+  const claims = claimsOf(hold)
+    .filter(isForGood)
+    .map((claim) => (upheld.isTeams ? { ...claim, isTurnedDown: true } : claim));
+  const row = withClaims({ ...hold, upheld, pass: undefined, lifted: undefined }, claims);
+  await change.saveHold(row, 'binding', awaited.length > 0 ? awaited : undefined);
+}
+
+/** Takes a machine's word of what a hold now lets through there. Whatever is not the team's own pass is a claim. */
+export async function takeLeeway(
+  change: ProjectChange,
+  { hold: id, steps, forMs, pass: passId, heard }: Leeway,
+  { machine, at, by }: Pick<Claim, 'machine' | 'at'> & Partial<Pick<Claim, 'by'>>,
+): Promise<void> {
+  const hold = await change.one('holds', id);
+  if (!hold || hold.released) return;
+  const grant = grantOf(hold);
+  // The machine is about to apply a choice that it has not heard of, which ends what it has.
+  const isOvertaken = [hold.upheld?.id, grant && !addsUp(grant) ? grant.id : undefined].some(
+    (choice) => choice !== undefined && !heard.includes(choice),
+  );
+  const isTaker = hold.pass?.takenBy?.id === machine.id;
+  const isTeams = isTaker && hold.pass?.id === passId;
+  const pass = isTaker && hold.pass ? { ...hold.pass, open: isTeams ? (steps ?? []) : [] } : hold.pass;
+  const earlier = by ? undefined : claimsOf(hold).find((each) => each.machine.id === machine.id);
+  const claim: Claim = {
+    machine,
+    by: by ?? earlier?.by ?? { kind: 'person', name: machine.name },
+    at: earlier?.at ?? at,
+    how: 'released',
+    steps,
+    until: forMs === undefined ? undefined : inMs(forMs),
+  };
+  const isClaimed = !isForGood(claim) && !isTeams && !isOvertaken;
+  await change.saveHold(withClaimOf({ ...hold, pass }, machine.id, isClaimed ? claim : undefined), 'news');
+}

@@ -1,0 +1,110 @@
+// A team behaves as one machine does: what the hub shows is what real daemons enforce and tell their agents.
+import { expect, test } from 'vitest';
+import { createTeam, PUSH } from './machines.ts';
+import { holdOn, randomId } from './simulated.ts';
+import { codeOf, createHub, following, launchOf, moveOf, PROJECT } from './support.ts';
+
+const person = { kind: 'person', name: 'dev' };
+
+test("a machine's own pass is a claim, steps add up, and a pass that was given back is open", async () => {
+  const hub = await createHub('PGlite');
+  const { machines, project } = await createTeam(hub, 'laptop');
+  const [laptop] = machines;
+  const { call } = await hub.person('ada');
+  const [{ id }] = (await laptop.json('hold', PUSH)).holds;
+  const item = () => call('GET /v1/item', { project, id });
+
+  await laptop.says('release', id, '--for', '1h');
+  await expect
+    .poll(item)
+    .toMatchObject({ holds: [{ claim: { until: expect.any(String) } }], coverage: { confirmed: 0, total: 1 } });
+  await laptop.says('release', id, '--once');
+  await expect.poll(async () => (await item()).holds[0].claim).toMatchObject({ steps: [1] });
+  expect(await laptop.pushes()).toBe(true);
+  await expect.poll(async () => (await item()).coverage.confirmed).toBe(1);
+
+  await call('POST /v1/let-go', { project, id, action: 'once' });
+  await expect.poll(async () => (await laptop.cli('check', PUSH)).code).toBe(0);
+  expect((await laptop.agent(`git commit -q --amend --allow-empty -m other && ${PUSH}`)).stderr).toContain('rejected');
+  await expect.poll(item).toMatchObject({ holds: [{ standing: 'once', pass: { open: [1] } }] });
+  expect(await laptop.pushes()).toBe(true);
+  await expect.poll(item).toMatchObject({ holds: [{ standing: 'held' }] });
+
+  const [both] = (await laptop.json('hold', 'touch one && touch two')).holds;
+  for (const step of [1, 2]) await call('POST /v1/let-go', { project, id: both.id, action: 'once', step });
+  await expect.poll(async () => (await laptop.cli('check', 'touch two')).code).toBe(0);
+  await laptop.agent('touch one; touch two');
+  expect([laptop.read('one'), laptop.read('two')]).toEqual(['', '']);
+});
+
+test.each([[[]], [['--task', 'ship']]])('a stop after a pause ends the pause (%j)', async (flags) => {
+  const hub = await createHub('PGlite');
+  const { machines, project } = await createTeam(hub, 'laptop');
+  const [laptop] = machines;
+  const { browse } = await hub.person('ada');
+  const agent = laptop.startAgent('sleep 777', flags);
+  const instances = async () => (await browse('GET /v1/instances', { project })).instances;
+  await expect.poll(instances).toHaveLength(1);
+  const [{ id: instance }] = await instances();
+  await browse('POST /v1/orders', { project, kind: 'pause', instance });
+  await expect.poll(instances).toMatchObject([{ state: 'paused' }]);
+  await browse('POST /v1/orders', { project, kind: 'stop', instance });
+  await agent.done;
+  await expect.poll(async () => (await browse('GET /v1/inbox')).items).toEqual([]);
+  expect(await instances()).toMatchObject([{ end: { stoppedBy: 'ada' } }]);
+  expect((await laptop.agent('true', flags)).code).toBe(0);
+});
+
+async function simulated() {
+  const hub = await createHub('PGlite');
+  const [one, { call }] = [await hub.machine('one'), await hub.person('ada')];
+  const ask = (route, params = {}) => call(route, { project: PROJECT, ...params });
+  return { hub, one, ask, inbox: async () => (await ask('GET /v1/inbox')).items };
+}
+
+test('an answer that came too late says so, and free text stays text', async () => {
+  const { one, ask } = await simulated();
+  for (const task of [undefined, 'ship']) {
+    const move = moveOf('clarify', { task, options: ['a', 'b', 'right'] });
+    await one.report(launchOf(move.instance), { kind: 'move', move, holds: [] });
+    const answered = await ask('POST /v1/let-go', { id: move.id, action: 'answer', text: '3' });
+    expect(answered).toMatchObject({ isPending: true, move: { resolution: { text: '3' } } });
+    await one.report({ kind: 'resolve', moves: [move.id], how: 'answered', text: 'right', option: 3, by: person });
+    expect(await ask('GET /v1/item', { id: move.id })).toMatchObject({
+      isPending: false,
+      move: { applied: { text: 'right' }, lost: { by: 'ada', text: '3' } },
+    });
+  }
+});
+
+test('an uphold ends only the release that it names, and waits for a machine that had it', async () => {
+  const { one, ask, inbox } = await simulated();
+  const hold = holdOn('git push', { by: person });
+  await one.report({ kind: 'hold', holds: [hold] });
+  await following(one);
+  const { choice } = await ask('POST /v1/let-go', { id: hold.id, action: 'release', forMs: 3_600_000 });
+  const upholdAt = async (at, replaces) => {
+    await one.send(one.event({ kind: 'uphold', id: randomId(), replaces, holds: [hold.id], by: person }, { at }));
+    return (await ask('GET /v1/item', { id: hold.id })).holds[0].standing;
+  };
+  expect(await upholdAt('2099-01-01T00:00:00Z', [])).toBe('lifted');
+  expect(await upholdAt('1999-01-01T00:00:00Z', [choice.id])).toBe('held');
+  expect(await inbox()).toMatchObject([{ id: hold.id, isPending: true }]);
+  await one.applied((await following(one)).position);
+  expect(await inbox()).toEqual([]);
+});
+
+test('what a revoked machine left says so and can be put away, but for what binds the team', async () => {
+  const { hub, one, ask, inbox } = await simulated();
+  const [pause, lock] = [moveOf('pause'), moveOf('decline', { task: 'ship' })];
+  await one.report(launchOf(pause.instance), ...[pause, lock].map((move) => ({ kind: 'move', move, holds: [] })));
+  expect(await codeOf(ask('POST /v1/put-away', { machine: one.id }))).toBe('conflict');
+  await hub.owner('POST /v1/revoke', { name: 'one' });
+  expect((await inbox()).find(({ id }) => id === pause.id)).toMatchObject({
+    canPutAway: true,
+    machine: { gone: 'revoked' },
+  });
+  await ask('POST /v1/put-away', { machine: one.id });
+  expect(await inbox()).toMatchObject([{ id: lock.id, actions: ['unlock'] }]);
+  expect((await ask('GET /v1/instances', { state: 'live' })).instances).toEqual([]);
+});
