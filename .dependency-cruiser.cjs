@@ -55,6 +55,12 @@ module.exports = {
       to: { path: SOURCE, pathNot: within(['hosts/sdk', 'shim']) },
     },
     {
+      name: 'git-is-an-ordinary-grammar',
+      severity: 'error',
+      from: { pathNot: '^policy/programs/(git/|index\\.ts$)' },
+      to: { path: '^policy/programs/git/' },
+    },
+    {
       name: 'policy-reads-only-through-the-world',
       severity: 'error',
       from: { path: within(['model', 'policy', 'platform/pure']) },
