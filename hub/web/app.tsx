@@ -4,7 +4,7 @@ import { useEffect, useErrorBoundary, useLayoutEffect } from 'preact/hooks';
 import { MakingSure } from './parts/controls.tsx';
 import { Icon, type IconName } from './parts/icon.tsx';
 import { Screen } from './parts/screen.tsx';
-import { Empty, Loaded } from './parts/states.tsx';
+import { Empty, Loaded, Note } from './parts/states.tsx';
 import { Text } from './parts/text.tsx';
 import { Agents } from './screens/agents.tsx';
 import { History } from './screens/history.tsx';
@@ -22,7 +22,7 @@ import { reconnect } from './state/live.ts';
 import { Overview } from './state/overview.ts';
 import { moment } from './words.ts';
 
-/** By the first part of the path. The second is the screen's `id`. One with a `tab` is in the navigation. */
+/** The first part of the address's path picks the screen, and the second is its `id`. Tabs form the navigation. */
 const SCREENS: { path: string; show: FunctionComponent<{ id: string }>; tab?: [string, IconName] }[] = [
   { path: '', show: Inbox, tab: ['Inbox', 'inbox'] },
   { path: 'holds', show: Holds, tab: ['Holds', 'hold'] },
@@ -53,15 +53,12 @@ function Offline(): VNode {
   return (
     <div class="offline" role="status">
       {since && (
-        <div class="note amber">
-          <Icon name="alert" />
-          <p>
-            <strong>The hub has not answered since {moment(since)}.</strong> This may be out of date.
-          </p>
-          <button type="button" onClick={reconnect}>
+        <Note is="warning" title={`The hub has not answered since ${moment(since)}.`}>
+          This may be out of date.{' '}
+          <button type="button" class="link" onClick={reconnect}>
             Retry
           </button>
-        </div>
+        </Note>
       )}
     </div>
   );
@@ -75,18 +72,14 @@ function Frame({ path, id }: { path: string; id: string }): VNode {
   useEffect(() => {
     if (inbox.data) navigator.setAppBadge?.(waiting).catch(() => {});
   }, [waiting, !inbox.data]);
-  const both = {
-    ...me,
-    problem: me.problem ?? projects.problem,
-    data: me.data && projects.data && { me: me.data, projects: projects.data },
-  };
+  const data = me.data && projects.data && { me: me.data, projects: projects.data, inbox };
   return (
     <div class="frame">
       <nav class="main-nav" aria-label="Main">
         <button type="button" class="skip" onClick={focusHeading}>
           Skip to the content
         </button>
-        <p class="brand on-desk">
+        <p class="inline brand on-desk">
           <img src="/icon.svg" alt="" width="28" height="28" />
           agency-hold
         </p>
@@ -105,17 +98,17 @@ function Frame({ path, id }: { path: string; id: string }): VNode {
               </a>
             ),
         )}
-        <p class="who on-desk">
+        <p class="inline quiet who on-desk">
           <Icon name="person" />
-          <Text of={me.data?.name ?? ''} />
+          {me.data && <Text of={me.data.name} />}
         </p>
       </nav>
       <main class="stack">
         <Offline />
-        {!both.data && <h1 class="unseen">agency-hold</h1>}
-        <Loaded query={{ ...both, problem: both.data ? undefined : both.problem }}>
+        {!data && <h1 class="unseen">agency-hold</h1>}
+        <Loaded query={{ ...me, data, problem: data ? undefined : (me.problem ?? projects.problem) }}>
           {(facts) => (
-            <Overview.Provider value={{ ...facts, inbox }}>
+            <Overview.Provider value={facts}>
               <Shown key={`${path}/${id}`} path={path} id={id} />
               <SignInAgain />
             </Overview.Provider>

@@ -1,5 +1,5 @@
 // Text for the page.
-import type { TeamInstance } from '../../client/hub/views.ts';
+import type { Presence, TeamInstance } from '../../client/hub/views.ts';
 import { ago } from '../../model/phrases.ts';
 
 /** Line breaks and tabs, and the joiners and selectors that emoji and scripts such as Persian need. */
@@ -13,9 +13,6 @@ const spelledOut = (character: string): string =>
 /** Someone's text, with nothing in it that cannot be seen or that reorders the rest. */
 export const visible = (text: string): string => text.replaceAll('\r\n', '\n').replace(INVISIBLE, spelledOut);
 
-export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
 
@@ -27,6 +24,12 @@ export const moment = (at: string): string => (dayOf(at) === DAY.format() ? time
 
 /** Goes after a machine's name or state. */
 export const lastHeard = (seenAt?: string): string => (seenAt ? ` (last heard ${ago(seenAt)})` : '');
+
+/** Why nothing new is known of a machine, as the start of a sentence. */
+export function whyAway({ name, gone, seenAt }: Presence): string {
+  if (gone) return gone === 'left' ? `${name} has left the project` : `${name} was revoked`;
+  return `${name} is unreachable${lastHeard(seenAt)}`;
+}
 
 /** The agent's program, and its task if that has a name. */
 export function agentName({ host, agent, task }: TeamInstance): string {

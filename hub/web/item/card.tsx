@@ -1,19 +1,22 @@
 // One item: a move, a hold or a question that waits for a person, or once did.
+
 import type { VNode } from 'preact';
 import { useEffect, useId, useRef } from 'preact/hooks';
 import type { RouteResponse } from '../../../client/hub/routes.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
 import { moveDid } from '../../../model/phrases.ts';
-import { Acting } from '../parts/controls.tsx';
+import { count } from '../../../platform/pure/text.ts';
+import { Away } from '../parts/away.tsx';
+import { Acting, Button } from '../parts/controls.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
-import { MOVE_LOOKS, Note, type Tone } from '../parts/states.tsx';
-import { Age, Code, Long, Place, Text, Unreachable } from '../parts/text.tsx';
+import { MOVE_LOOKS, type Tone, toned } from '../parts/states.tsx';
+import { Age, Code, Long, Place, Text } from '../parts/text.tsx';
 import { agentAddress, itemAddress } from '../state/address.ts';
 import { useCell } from '../state/cell.ts';
 import { useIsNear, useQuery } from '../state/hooks.ts';
 import { changes } from '../state/live.ts';
 import { useMayAct } from '../state/overview.ts';
-import { count } from '../words.ts';
+import { visible } from '../words.ts';
 import { Choices, claimedIn } from './choices.tsx';
 import { Held, Repair } from './hold.tsx';
 import { isConfirmed, Result, Stopped } from './result.tsx';
@@ -25,23 +28,18 @@ const REFUSALS_IN_LIST = 3;
 function headline({ move, holds: [hold], instance }: TeamItem): [who: string | undefined, did: string, IconName, Tone] {
   if (move) return [move.by.name, moveDid(move), ...MOVE_LOOKS[move.approach ? 'dissent' : move.kind]];
   if (hold) return [hold.by.name, 'placed a hold', 'hold', 'amber'];
-  return [
-    instance?.host ?? instance?.agent,
-    instance?.question ? 'asks in its terminal' : 'no longer asks',
-    'agent',
-    'blue',
-  ];
+  const did = instance?.question ? 'asks in its terminal' : 'no longer asks';
+  return [instance?.host ?? instance?.agent, did, 'agent', 'blue'];
 }
 
-function Refusals({ item, all, most }: { item: TeamItem; all: Detail['refusals']; most: number }): VNode | null {
-  const shown = all.slice(0, most);
+function Refusals({ item, all = [], most }: { item: TeamItem; all?: Detail['refusals']; most: number }): VNode | null {
   const counted = Math.max(0, ...item.holds.map((hold) => hold.refusals));
   if (Math.max(counted, all.length) === 0) return null;
   return (
     <div>
       <p class="label">Refused since{counted >= all.length && `: ${count(counted, 'attempt')}`}</p>
       <ul class="commands">
-        {shown.map(({ recognised, at }) => (
+        {all.slice(0, most).map(({ recognised, at }) => (
           <li class="row">
             <Code of={recognised} />
             <Age at={at} />
@@ -94,10 +92,14 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
   const words = move ? move.text : (holds[0]?.reason ?? instance?.question);
   const open = holds.filter((hold) => !hold.released);
   const isOpen = !onClear && (actions.length > 0 || claimedIn(item).length > 0);
+  // The result names the unreachable machines itself, once there is a choice or a hold that they lack.
+  const isSaid = item.choice || detail.data?.coverage.missing.length;
+  const isAway = !onClear && machine && (item.canPutAway || (isOpen && !machine.online && (machine.gone || !isSaid)));
+  const isForTerminal = !onClear && machine && (move ? move.kind === 'revoke' && !move.resolution : !holds[0] && words);
   const agent = instance?.id ?? holds[0]?.by.instance;
   const heading = [<Text of={who} />, ` ${did}`];
   return (
-    <article ref={element} class={`card item ${onClear ? 'grey' : tone}`} aria-labelledby={title}>
+    <article ref={element} class="card item" style={toned(onClear ? 'grey' : tone)} aria-labelledby={title}>
       <header>
         <span class="mark">
           <Icon name={icon} />
@@ -112,34 +114,20 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
           <Held hold={hold} isWhole={isWhole} />
         ))}
         {move && !onClear && <Stopped move={move} />}
-        {!onClear && (
-          <Refusals item={item} all={detail.data?.refusals ?? []} most={isWhole ? Infinity : REFUSALS_IN_LIST} />
-        )}
+        {!onClear && <Refusals item={item} all={detail.data?.refusals} most={isWhole ? Infinity : REFUSALS_IN_LIST} />}
         {isWhole && agent && <a href={agentAddress({ project, id: agent })}>See this agent</a>}
       </div>
       <div class="stack deciding">
-        <div ref={status} role="status" tabIndex={-1}>
+        <div ref={status} class="stack" role="status" tabIndex={-1}>
           <Result item={item} isWhole={isWhole} />
         </div>
-        {isOpen && machine?.online === false && !item.choice && !detail.data?.coverage.missing.length && (
-          <Note is="warning">
-            <Unreachable machine={machine} />. What you decide takes effect there when it is back.
-          </Note>
-        )}
+        {isAway && <Away project={project} machine={machine} canPutAway={item.canPutAway} />}
         {isOpen && move && instance?.end && <p class="quiet">The agent has ended since.</p>}
         {isOpen && mayAct && open.filter((hold) => hold.reading?.dormant).map((hold) => <Repair hold={hold} />)}
         <Acting>{isOpen && mayAct && <Choices item={item} onDecided={onDecided} />}</Acting>
         {isOpen && !mayAct && <p class="quiet">You are a viewer of this project, so someone else must decide.</p>}
-        {!onClear && (move ? move.kind === 'revoke' && !move.resolution : holds.length === 0 && words) && (
-          <p class="quiet">
-            This can be dealt with only in the terminal on <Text of={machine?.name ?? 'its machine'} />.
-          </p>
-        )}
-        {onClear && (
-          <button type="button" onClick={onClear}>
-            Clear
-          </button>
-        )}
+        {isForTerminal && <p class="quiet">This can be dealt with only in the terminal on {visible(machine.name)}.</p>}
+        {onClear && <Button does={async () => onClear()}>Clear</Button>}
       </div>
     </article>
   );

@@ -4,17 +4,16 @@ import type { VNode } from 'preact';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { TeamHold, TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import type { Answer } from '../../../model/move-rules.ts';
 import { ACTIONS, RESUME_A_FLAG } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Button, Field, Form } from '../parts/controls.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
-import { Note } from '../parts/states.tsx';
-import { Long, Text } from '../parts/text.tsx';
+import { Text } from '../parts/text.tsx';
 import { call } from '../state/api.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { useDraft } from '../state/storage.ts';
-import { hasUnusedPass } from './hold.tsx';
-import { instancesBoundBy, makeSureOfStop } from './stop.tsx';
+import { makeSureOfStop } from './stop.tsx';
 
 type LetGo = Omit<RouteRequest<'POST /v1/let-go'>, 'project' | 'id'>;
 
@@ -38,16 +37,13 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
   const letGo = (purpose: string, how: LetGo): Promise<void> =>
     submit(callSignedIn(purpose, 'POST /v1/let-go', { ...subject, ...how }));
   const uphold = (): Promise<void> => submit(call('POST /v1/uphold', { ...subject, text }));
-  const answer = (given?: string): Promise<void> => letGo('answer', { action: 'answer', text: given });
+  const answer = (given: Partial<Answer>): Promise<void> => letGo('answer', { action: 'answer', ...given });
   const offer = (action: LetGo['action'], look?: 'primary', label = ACTIONS[action].label): VNode => (
     <Button look={look} does={() => letGo(label, { action, text })}>
       {capital(label)}
     </Button>
   );
-  const stop = async (waiting: TeamMove): Promise<void> => {
-    await makeSureOfStop(await instancesBoundBy(waiting));
-    await letGo('stop it', { action: 'stop' });
-  };
+  const stop = (): Promise<void> => makeSureOfStop(item.stops ?? []).then(() => submit(call('POST /v1/stop', subject)));
   const can = (name: TeamItem['actions'][number]): boolean => actions.includes(name);
   const hasOptions = Boolean(move?.options.length);
   const textField = { text: draft, rows: 2, maxLength: LIMITS.textLength };
@@ -55,33 +51,23 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
   const open = item.holds.filter((hold) => !hold.released);
   const isDormant = open.length > 0 && open.every(({ reading }) => reading?.dormant);
 
-  const claimed = claimedIn(item);
-  const claim = claimed[0]?.claim;
-  if (claim) {
-    const ids = claimed.map((each) => each.id);
+  const ids = claimedIn(item).map((each) => each.id);
+  const confirm = (): Promise<void> => submit(callSignedIn('confirm', 'POST /v1/confirm', { project, ids }));
+  if (ids.length > 0)
     return (
-      <>
-        <Note is="warning" title={`${capital(claim.how)} on ${claim.machine.name} alone`}>
-          <p>
-            That machine says <Text of={claim.by.name} /> did it. Nothing changes elsewhere until you confirm.
-          </p>
-          {claim.text && <Long as="blockquote" of={claim.text} />}
-        </Note>
-        <div class="buttons">
-          <Button look="primary" does={() => submit(callSignedIn('confirm', 'POST /v1/confirm', { project, ids }))}>
-            Confirm
-          </Button>
-          <Button does={uphold}>Turn down</Button>
-        </div>
-      </>
+      <div class="buttons">
+        <Button look="primary" does={confirm}>
+          Confirm
+        </Button>
+        <Button does={uphold}>Turn down</Button>
+      </div>
     );
-  }
 
   return (
     <>
       {can('answer') &&
-        move?.options.map((option) => (
-          <Button look="option" does={() => answer(option)}>
+        move?.options.map((option, index) => (
+          <Button look="option" does={() => answer({ option: index + 1 })}>
             <Text of={option} />
           </Button>
         ))}
@@ -91,7 +77,7 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
             verb="Send"
             label="Send answer"
             look={text || !hasOptions ? 'primary' : undefined}
-            does={() => answer(text)}
+            does={() => answer({ text })}
           >
             <Field label={hasOptions ? 'Or in your own words' : 'Your answer'} {...textField} required />
           </Form>
@@ -99,7 +85,7 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
       )}
       <MaskNote of={text} fate="it reaches the agent" />
       <div class="buttons">
-        {can('once') && !isDormant && !open.some(hasUnusedPass) && offer('once', 'primary')}
+        {can('once') && !isDormant && open.some(({ standing }) => standing !== 'once') && offer('once', 'primary')}
         {can('release') && isDormant && offer('release')}
         {can('uphold') && <Button does={uphold}>Uphold</Button>}
         {can('resume') && (isFlag ? offer('resume', undefined, RESUME_A_FLAG) : offer('resume', 'primary'))}
@@ -127,8 +113,8 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
             <Field label="Note to the agent" {...textField} />
           </details>
         )}
-        {can('stop') && move && (
-          <Button look="danger" does={() => stop(move)}>
+        {can('stop') && (
+          <Button look="danger" does={stop}>
             Stop the agent
           </Button>
         )}

@@ -1,10 +1,10 @@
 // A hold: exactly what it stops, and how to put another in its place.
 import type { VNode } from 'preact';
 import type { TeamHold } from '../../../client/hub/views.ts';
-import { holdName, releaseExtent } from '../../../model/phrases.ts';
+import { holdName, releaseExtent, standing } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Acting, Button, capitalised, Field, Form, Segments, VERBATIM } from '../parts/controls.tsx';
-import { Badge, Note, type Tone } from '../parts/states.tsx';
+import { Badge, Note } from '../parts/states.tsx';
 import { Code, Long, Message } from '../parts/text.tsx';
 import { go, itemAddress } from '../state/address.ts';
 import { callSignedIn } from '../state/sign-in.ts';
@@ -20,34 +20,39 @@ const EXAMPLES = {
   tool: 'mcp__github__merge_pull_request',
 };
 
-const isAhead = (until?: string): boolean => until === undefined || Date.parse(until) > Date.now();
+const TONES = { held: 'red', once: 'green', lifted: 'green', released: 'grey' } as const;
 
-export const hasUnusedPass = ({ pass }: TeamHold): boolean =>
-  pass !== undefined && !pass.takenBy && isAhead(pass.until);
-
-/** What has become of each pass and timed release of the hold. Each line names what was released. */
-export function releaseLines(hold: TeamHold): string[] {
-  const { pass, lifted } = hold;
-  return [pass ?? [], lifted ?? []].flat().map(({ by, step, until }) => {
-    const name = (step && hold.reading?.steps?.[step - 1]) || holdName(hold);
-    if (pass?.takenBy) return `The pass for ${name} was taken by ${pass.takenBy.name}. The hold stays.`;
-    if (until && !isAhead(until)) return `The release of ${name} ended at ${moment(until)}, and it is held again.`;
-    if (pass) return `${by}'s pass for ${name} is still open.`;
-    return `${by} has released ${name}${releaseExtent({ until: until && moment(until) })}.`;
-  });
+/** The hold's name, or that of some of its steps. */
+function nameOfSteps(hold: TeamHold, steps?: number[]): string {
+  const texts = hold.reading?.steps;
+  return steps && texts && steps.length < texts.length
+    ? steps.map((step) => texts[step - 1]).join(' and ')
+    : holdName(hold);
 }
 
-/** What the hub has on record. The hold's own page says which machines have confirmed it. */
+/** What has become of the hold's latest pass or timed release, in a sentence that names the hold. */
+export function releaseLine(hold: TeamHold): string | undefined {
+  const { pass, lifted, standing: state } = hold;
+  const given = pass ?? lifted;
+  if (!given) return undefined;
+  const until = given.until && moment(given.until);
+  const name = nameOfSteps(hold, pass?.steps ?? (given.step ? [given.step] : undefined));
+  if (pass?.takenBy && pass.open?.length && state !== 'held')
+    return `${pass.by}'s pass for ${nameOfSteps(hold, pass.open)} is still open, on ${pass.takenBy.name} alone.`;
+  if (pass?.takenBy) return `The pass for ${name} was used on ${pass.takenBy.name}. The hold stays.`;
+  if (state === 'held') return `The release of ${name} has ended, and it is held again.`;
+  return pass
+    ? `${pass.by}'s pass for ${name} is still open.`
+    : `${given.by} has released ${name}${releaseExtent({ until })}.`;
+}
+
+/** What the hub has on record. It never says "held": only the hold's own page knows on which machines that is true. */
 export function HoldBadge({ hold }: { hold: TeamHold }): VNode {
-  const standing = (): [string, Tone] => {
-    if (hold.released) return [hold.replacedBy ? 'Replaced' : 'Released', 'grey'];
-    if (!hold.reading) return ['Not read yet', 'grey'];
-    if (hold.reading.dormant) return ['Dormant', 'red'];
-    if (hold.lifted && isAhead(hold.lifted.until)) return [`Released until ${moment(hold.lifted.until)}`, 'green'];
-    return hasUnusedPass(hold) ? ['One pass', 'green'] : ['Open', 'amber'];
-  };
-  const [label, tone] = standing();
-  return <Badge tone={tone}>{label}</Badge>;
+  const { standing: state = 'held', reading, lifted, replacedBy } = hold;
+  if (state === 'held' && !reading) return <Badge tone="grey">Not read yet</Badge>;
+  if (state === 'held' && !reading?.dormant) return <Badge tone="amber">Open</Badge>;
+  const text = standing({ state, dormant: reading?.dormant, liftedUntil: lifted?.until, replacedBy }, moment);
+  return <Badge tone={TONES[state]}>{capital(text)}</Badge>;
 }
 
 export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): VNode {
@@ -63,26 +68,24 @@ export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): 
   ];
   const shown = facts.filter(([, lines]) => lines?.length);
   return (
-    <div class="held">
+    <div class="stack held">
       <p class="label">
         {capital(kind)}
         {hold.replacedBy && ', replaced'}
       </p>
       <Long as="pre" of={value} />
-      {shown.length > 0 && (
-        <dl>
-          {shown.map(([label, lines]) => (
-            <div>
-              <dt>{label}</dt>
-              {lines?.map((line) => (
-                <dd>
-                  <Message of={line} />
-                </dd>
-              ))}
-            </div>
-          ))}
-        </dl>
-      )}
+      <dl>
+        {shown.map(([label, lines]) => (
+          <div>
+            <dt>{label}</dt>
+            {lines?.map((line) => (
+              <dd>
+                <Message of={line} />
+              </dd>
+            ))}
+          </div>
+        ))}
+      </dl>
       {!reading && !hold.released && <Note is="waiting">No machine has said yet how it reads this.</Note>}
       {reading?.dormant && !hold.released && (
         <Note is="warning" title={`This stops nothing yet${reading.whyDormant ? ':' : '.'}`}>

@@ -1,26 +1,28 @@
 // What has come of an item. A choice is called done only once a machine has confirmed it.
 import type { VNode } from 'preact';
-import type { Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
-import { ACTIONS, holdName, reportParts } from '../../../model/phrases.ts';
-import { capital } from '../../../platform/pure/text.ts';
+import type { Claim, Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
+import { isObjection } from '../../../model/move-rules.ts';
+import { ACTIONS, holdName, releaseExtent, reportParts } from '../../../model/phrases.ts';
+import { capital, count } from '../../../platform/pure/text.ts';
 import { Note } from '../parts/states.tsx';
 import { Code, Long, Message, Text } from '../parts/text.tsx';
-import { count, lastHeard, visible } from '../words.ts';
-import { releaseLines } from './hold.tsx';
+import { moment, visible, whyAway } from '../words.ts';
+import { releaseLine } from './hold.tsx';
 
 export type ShownItem = TeamItem & { coverage?: Coverage };
 
-/** The machine that has the instance must confirm it while that runs. After that, any machine will do. */
+/** A choice is in force once no machine on which it makes a difference has yet to apply it, and at least one has. */
 export function isConfirmed({ coverage, isPending, machine, instance }: ShownItem): boolean {
   if (!coverage || isPending) return false;
-  const isOwnMissing = instance && !instance.end && coverage.missing.some(({ id }) => id === machine?.id);
-  return coverage.confirmed > 0 && !isOwnMissing;
+  const lagging = coverage.missing.filter(({ claim }) => !claim);
+  const isOwnLagging = instance && !instance.end && lagging.some(({ id }) => id === machine?.id);
+  return coverage.total > lagging.length && !isOwnLagging;
 }
 
-function whyMissing({ name, problem, online, seenAt }: Coverage['missing'][number]): string {
-  if (problem !== undefined) return `${name} does not hold it: ${problem}`;
-  if (online) return `Waiting for ${name} to confirm.`;
-  return `${name} is unreachable${lastHeard(seenAt)}. This takes effect there when it is back.`;
+function whyMissing(machine: Coverage['missing'][number]): string {
+  const { name, problem, online } = machine;
+  if (problem !== undefined) return `Not in force on ${name}: ${problem}`;
+  return online ? `Waiting for ${name} to confirm.` : `${whyAway(machine)}. This takes effect there when it is back.`;
 }
 
 /** The machines that have not confirmed, and why. */
@@ -44,21 +46,68 @@ function linesSince({ holds, choice }: TeamItem): string[] {
   return holds.flatMap((hold) => {
     if (hold.released) return [];
     if (hold.choice?.id !== choice?.id) return `That was not about ${holdName(hold)}.`;
-    if (hold.upheld && choice?.action !== 'uphold')
-      return `${hold.upheld.by} has upheld ${holdName(hold)} since, so it is held again.`;
-    return releaseLines(hold);
+    const isUpheldSince = hold.upheld && choice?.action !== 'uphold';
+    return (
+      releaseLine(hold) ??
+      (isUpheldSince ? `${hold.upheld?.by} has upheld ${holdName(hold)} since, so it is held again.` : [])
+    );
   });
 }
 
-export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }): VNode | null {
+/** What a person did at one machine's terminal without signing in. `of` names the hold, where there are several. */
+function Claimed({ claim, of }: { claim: Claim; of?: string }): VNode {
+  const { how, machine, by, steps, until, text, isTurnedDown } = claim;
+  const extent = releaseExtent({ once: steps !== undefined, until: until && moment(until) });
+  return (
+    <Note is="warning" title={`${capital(how)}${extent} on ${machine.name} alone`}>
+      {of && <Code of={of} />}
+      {text && <Long as="blockquote" of={text} />}
+      <p>
+        That machine says <Text of={by.name} /> did it.{' '}
+        {isTurnedDown
+          ? 'It was turned down, which does not undo it there.'
+          : 'It frees no other machine unless it is confirmed.'}
+      </p>
+    </Note>
+  );
+}
+
+/** How the move was ended on its own machine. That is what its agent got, whatever was chosen here. */
+function Applied({ move: { applied, resolution, lost, machine, claims } }: { move: TeamMove }): VNode | null {
+  const ending = applied ?? (resolution?.isTeams === false ? resolution : undefined);
+  if (!ending || (!lost && claims?.some((claim) => claim.machine.id === machine.id))) return null;
+  const title = `${lost ? `Already ${ending.how}` : capital(ending.how)} by ${ending.by} on ${machine.name}`;
+  return (
+    <Note is={lost ? 'warning' : 'done'} title={title}>
+      {ending.text && <Long as="blockquote" of={ending.text} />}
+      {lost && (
+        <p>
+          The agent went on with that. {visible(lost.by)}'s choice to {ACTIONS[lost.action].label} never reached it.
+        </p>
+      )}
+    </Note>
+  );
+}
+
+export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }): VNode {
+  const { move, holds, choice } = item;
+  return (
+    <>
+      {move && <Applied move={move} />}
+      {move && !move.lost && (move.claims ?? (move.claim && [move.claim]))?.map((claim) => <Claimed claim={claim} />)}
+      {holds.map((hold) =>
+        hold.claims?.map((claim) => <Claimed claim={claim} of={holds.length > 1 ? holdName(hold) : undefined} />),
+      )}
+      {(!choice || choice.id !== move?.lost?.id) && <InForce item={item} isWhole={isWhole} />}
+    </>
+  );
+}
+
+/** The team's latest choice, or else the holds themselves, and the machines on which that is in force. */
+function InForce({ item, isWhole }: { item: ShownItem; isWhole?: boolean }): VNode | null {
   const { choice, coverage, move, holds } = item;
-  const local = move?.resolution?.isTeams === false ? move.resolution : undefined;
-  if (move && local && (!choice || local.at > choice.at))
-    return (
-      <Note is="done" title={`${capital(local.how)} by ${local.by} on ${move.machine.name}`}>
-        {local.text && <Long as="blockquote" of={local.text} />}
-      </Note>
-    );
+  // To uphold any other move is to turn its claim down, which the claim's own note says.
+  if (choice?.action === 'uphold' && move && !isObjection(move)) return null;
   const isStuck = coverage && (coverage.total === 0 || coverage.missing.some((each) => !each.online || each.problem));
   const isDone = isConfirmed(item);
   const is = isStuck ? 'warning' : isDone ? 'done' : 'waiting';
@@ -66,11 +115,9 @@ export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }
     const stopsSomething = holds.some(({ reading }) => reading && !reading.dormant);
     if (!coverage || holds.length === 0) return null;
     if (coverage.missing.length === 0 && !isStuck && !(isWhole && stopsSomething)) return null;
+    const title = `${stopsSomething ? 'Held' : 'Placed'} on ${coverage.confirmed} of ${count(coverage.total, 'machine')}`;
     return (
-      <Note
-        is={is}
-        title={`${stopsSomething ? 'Held' : 'Placed'} on ${coverage.confirmed} of ${count(coverage.total, 'machine')}`}
-      >
+      <Note is={is} title={title}>
         <Missing coverage={coverage} />
       </Note>
     );
@@ -83,11 +130,7 @@ export function Result({ item, isWhole }: { item: ShownItem; isWhole?: boolean }
     <Note is={is} title={title}>
       {choice.text && <Long as="blockquote" of={choice.text} />}
       {isDone && linesSince(item).map((line) => <p>{visible(line)}</p>)}
-      {coverage && coverage.total > 1 && (
-        <p>
-          Confirmed by {coverage.confirmed} of {coverage.total} machines.
-        </p>
-      )}
+      {coverage && coverage.total > 1 && <p>{`Confirmed by ${coverage.confirmed} of ${coverage.total} machines.`}</p>}
       {coverage && <Missing coverage={coverage} />}
     </Note>
   );

@@ -2,9 +2,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Order, Presence } from '../../../client/hub/views.ts';
 import { useQuery } from '../state/hooks.ts';
-import { visible } from '../words.ts';
+import { visible, whyAway } from '../words.ts';
 import { Note } from './states.tsx';
-import { Message, Unreachable } from './text.tsx';
+import { Message } from './text.tsx';
 
 interface Props {
   order: Order;
@@ -25,7 +25,7 @@ export function Ordered({ order, machine, children }: Props): VNode {
   if (outcome) return <>{children(outcome)}</>;
   return machine?.online === false ? (
     <Note is="warning" title="Not done yet.">
-      <Unreachable machine={machine} />. It is asked to {kind} when it is back.
+      {visible(whyAway(machine))}. It is asked to {kind} when it is back.
     </Note>
   ) : (
     <Note is="waiting">

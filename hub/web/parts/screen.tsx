@@ -22,7 +22,7 @@ export function Screen({ title, up, tools, children }: ScreenProps): VNode {
   return (
     <>
       {up && (
-        <a class="up" href={up[0]}>
+        <a class="inline up" href={up[0]}>
           <Icon name="back" />
           {up[1]}
         </a>
@@ -45,21 +45,31 @@ export function ProjectFilter(): VNode | null {
   return <Select label="Project" isBare state={state} options={options} />;
 }
 
-export function Pager({ next }: { next?: number }): VNode | null {
-  const { before, ...filters } = useFilters();
-  if (next === undefined && !before) return null;
+interface ListingProps<Item> {
+  items: Item[];
+  /** Where the next page begins, if there is one. */
+  next?: number;
+  look: 'tiles' | 'card list';
+  empty: VNode;
+  row(item: Item): VNode;
+}
+
+export function Listing<Item extends { project: string; id: string }>(props: ListingProps<Item>): VNode {
+  const { items, next, look, empty, row } = props;
+  const filters = useFilters();
+  const link = (text: string, before?: number): VNode => (
+    <a class="button" href={withQuery(location.pathname, { ...filters, before })}>
+      {text}
+    </a>
+  );
+  const rows = items.map((item) => <li key={`${item.project} ${item.id}`}>{row(item)}</li>);
   return (
-    <nav class="buttons" aria-label="Pages">
-      {before && (
-        <a class="button" href={withQuery(location.pathname, filters)}>
-          Newest
-        </a>
-      )}
-      {next !== undefined && (
-        <a class="button" href={withQuery(location.pathname, { ...filters, before: next })}>
-          Older
-        </a>
-      )}
-    </nav>
+    <>
+      {rows.length === 0 ? empty : <ul class={look}>{rows}</ul>}
+      <nav class="buttons" aria-label="Pages">
+        {filters.before && link('Newest')}
+        {next !== undefined && link('Older', next)}
+      </nav>
+    </>
   );
 }

@@ -9,6 +9,9 @@ import { Message } from './text.tsx';
 
 export type Tone = 'blue' | 'amber' | 'violet' | 'red' | 'green' | 'grey';
 
+/** The style that gives an element, and all in it, that tone. */
+export const toned = (tone: Tone): Record<string, string> => ({ '--tone': `var(--${tone})` });
+
 export const MOVE_LOOKS: Record<MoveKind, [IconName, Tone]> = {
   clarify: ['question', 'blue'],
   dissent: ['flag', 'amber'],
@@ -20,7 +23,9 @@ export const MOVE_LOOKS: Record<MoveKind, [IconName, Tone]> = {
 };
 
 export const Badge = ({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode => (
-  <span class={`badge ${tone}`}>{children}</span>
+  <span class="badge" style={toned(tone)}>
+    {children}
+  </span>
 );
 
 const NOTES = {
@@ -38,7 +43,7 @@ export interface Titled {
 export function Note({ is, title, children }: { is: keyof typeof NOTES } & Partial<Titled>): VNode {
   const [tone, icon] = NOTES[is];
   return (
-    <div class={`note ${tone}`}>
+    <div class="note" style={toned(tone)}>
       <Icon name={icon} />
       <div>
         {title && <strong>{visible(title)} </strong>}
@@ -68,10 +73,10 @@ export const Section = ({ title, children }: Titled): VNode => (
 
 export function Empty({ icon, title, children }: Titled & { icon: IconName }): VNode {
   return (
-    <div class="empty">
+    <div class="stack empty">
       <Icon name={icon} />
       <h2>{title}</h2>
-      {children}
+      <div class="quiet">{children}</div>
     </div>
   );
 }

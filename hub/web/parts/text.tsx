@@ -1,11 +1,12 @@
 // Other people's and agents' text. All of it reaches the page through here, or through `visible`.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Presence } from '../../../client/hub/views.ts';
 import { ago } from '../../../model/phrases.ts';
+import { count } from '../../../platform/pure/text.ts';
 import { useCell } from '../state/cell.ts';
 import { changes } from '../state/live.ts';
-import { count, lastHeard, moment, shortProject, visible } from '../words.ts';
+import { moment, shortProject, visible } from '../words.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 const FOLDED_LENGTH = 1200;
@@ -45,11 +46,6 @@ export function Age({ at }: { at: string }): VNode {
   );
 }
 
-export function Unreachable({ machine: { name, seenAt } }: { machine: Presence }): VNode {
-  useCell(changes);
-  return <Text of={`${name} is unreachable${lastHeard(seenAt)}`} />;
-}
-
 export function Place(where: { project?: string; branch?: string; machine?: string; who?: string }): VNode {
   const facts: [IconName, string, string | undefined][] = [
     ['project', 'Project', where.project && shortProject(where.project)],
@@ -62,7 +58,7 @@ export function Place(where: { project?: string; branch?: string; machine?: stri
       {facts.map(
         ([icon, label, text]) =>
           text && (
-            <span title={label === 'Project' ? where.project : label}>
+            <span class="inline" title={label === 'Project' ? where.project : label}>
               <Icon name={icon} />
               <span class="unseen">{label}: </span>
               <Text of={text} />

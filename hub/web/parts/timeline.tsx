@@ -4,7 +4,8 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/ho
 import type { RouteRequest, RouteResponse } from '../../../client/hub/routes.ts';
 import type { HistoryEntry } from '../../../client/hub/views.ts';
 import { MOVE_KINDS } from '../../../model/kinds.ts';
-import { MOVES } from '../../../model/phrases.ts';
+import { ACTIONS, MOVES } from '../../../model/phrases.ts';
+import { capital } from '../../../platform/pure/text.ts';
 import { agentAddress, itemAddress } from '../state/address.ts';
 import { call, session } from '../state/api.ts';
 import { useAction, useIsNear, useQuery } from '../state/hooks.ts';
@@ -17,20 +18,14 @@ type Page = RouteResponse<'GET /v1/history'>;
 
 const PAGE_LENGTH = 100;
 
+const toneOf = (action: string): Tone => (action === 'stop' ? 'red' : action === 'uphold' ? 'amber' : 'green');
+
 export const KINDS: Record<string, [string, Tone]> = {
   ...Object.fromEntries(MOVE_KINDS.map((kind) => [kind, [MOVES[kind].name, MOVE_LOOKS[kind][1]]])),
   hold: ['Hold', 'amber'],
   refusal: ['Refusal', 'red'],
-  answer: ['Answer', 'green'],
-  once: ['Once', 'green'],
-  lift: ['For a time', 'green'],
-  release: ['Release', 'green'],
   claim: ['Claim', 'amber'],
-  uphold: ['Upheld', 'amber'],
-  replace: ['Replaced', 'grey'],
-  resume: ['Resume', 'green'],
-  unlock: ['Unlock', 'green'],
-  stop: ['Stop', 'red'],
+  ...Object.fromEntries(Object.entries(ACTIONS).map(([kind, { done }]) => [kind, [capital(done), toneOf(kind)]])),
   admit: ['Let through', 'green'],
   order: ['Request', 'grey'],
   launch: ['Start', 'grey'],
@@ -63,22 +58,17 @@ function Row({ entry, isPlaced }: { entry: HistoryEntry; isPlaced: boolean }): V
   );
 }
 
-interface RowsProps {
-  page: Page;
-  before?: HistoryEntry;
-  isPlaced: boolean;
-  /** A list's only page stays in the document, where it can be searched and printed. */
-  isOnly: boolean;
-}
-
-function Rows({ page, before, isPlaced, isOnly }: RowsProps): VNode {
+function Rows({ pages, index: pageIndex, isPlaced }: { pages: Page[]; index: number; isPlaced: boolean }): VNode {
+  const page = pages[pageIndex] as Page;
+  // A list's only page stays in the document, where it can be searched and printed.
+  const isOnly = pages.length === 1;
   const element = useRef<HTMLOListElement>(null);
   const isShown = useIsNear(element, '1500px', !heights.has(page)) || !heights.has(page) || isOnly;
   const rows = useMemo(
     () =>
       isShown &&
       page.entries.map((entry, index) => {
-        const earlier = page.entries[index - 1] ?? before;
+        const earlier = page.entries[index - 1] ?? pages[pageIndex - 1]?.entries.at(-1);
         return (
           <li key={entry.cursor}>
             {(!earlier || dayOf(earlier.at) !== dayOf(entry.at)) && <p class="label day">{dayOf(entry.at)}</p>}
@@ -115,7 +105,7 @@ function Older({ load }: { load(): Promise<void> }): VNode {
   );
 }
 
-/** Live while it is one page long. A longer one stays as it is under the reader's eyes, and offers what is new. */
+/** A timeline of one page follows the hub. A longer one does not move while it is read, and offers what is new. */
 export function Timeline({ filter }: { filter: Filter }): VNode {
   const asked = { ...filter, limit: PAGE_LENGTH };
   const key = JSON.stringify([asked, session.value]);
@@ -124,6 +114,10 @@ export function Timeline({ filter }: { filter: Filter }): VNode {
   const keep = (pages?: Page[]): void => {
     kept = pages && { key, pages };
     setLong(kept);
+  };
+  const showNewest = (): void => {
+    keep();
+    scrollTo(0, 0);
   };
   return (
     <Loaded query={newest}>
@@ -141,26 +135,13 @@ export function Timeline({ filter }: { filter: Filter }): VNode {
         return (
           <>
             {pages[0]?.entries[0]?.cursor !== first.entries[0]?.cursor && (
-              <button
-                type="button"
-                class="primary newer"
-                onClick={() => {
-                  keep();
-                  scrollTo(0, 0);
-                }}
-              >
+              <button type="button" class="primary newer" onClick={showNewest}>
                 Show what is new
               </button>
             )}
             <div class="card timeline">
-              {pages.map((page, index) => (
-                <Rows
-                  key={index}
-                  page={page}
-                  before={pages[index - 1]?.entries.at(-1)}
-                  isPlaced={!filter.instance && !filter.item}
-                  isOnly={pages.length === 1}
-                />
+              {pages.map((_, index) => (
+                <Rows key={index} pages={pages} index={index} isPlaced={!filter.instance && !filter.item} />
               ))}
             </div>
             {next !== undefined && <Older key={next} load={load} />}

@@ -5,11 +5,12 @@ import type { Order, Presence, TeamInstance } from '../../../client/hub/views.ts
 import { capital } from '../../../platform/pure/text.ts';
 import { Commands } from '../item/result.tsx';
 import { makeSureOfStop } from '../item/stop.tsx';
+import { Away } from '../parts/away.tsx';
 import { Acting, Button, capitalised, Segments } from '../parts/controls.tsx';
 import { Ordered } from '../parts/order.tsx';
-import { Pager, ProjectFilter, Screen } from '../parts/screen.tsx';
+import { Listing, ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Badge, Empty, Loaded, Note, type Tone } from '../parts/states.tsx';
-import { Age, Long, Place, Text, Unreachable } from '../parts/text.tsx';
+import { Age, Long, Place, Text } from '../parts/text.tsx';
 import { Timeline } from '../parts/timeline.tsx';
 import { agentAddress, useFilter, useFilters } from '../state/address.ts';
 import { call } from '../state/api.ts';
@@ -34,7 +35,12 @@ const TONES: Record<TeamInstance['state'], Tone> = {
 
 /** The state of an instance on an unreachable machine may have changed since the hub last heard of it. */
 function State({ instance: { state, end }, machine }: Props): VNode {
-  if (!end && machine?.online === false) return <Badge tone="grey">Unreachable, was {state}</Badge>;
+  if (!end && machine?.online === false)
+    return (
+      <Badge tone="grey">
+        {capital(machine.gone ?? 'unreachable')}, was {state}
+      </Badge>
+    );
   return <Badge tone={TONES[state]}>{capital(state)}</Badge>;
 }
 
@@ -43,20 +49,14 @@ function Orders({ instance, machine }: Props): VNode {
   const [order, setOrder] = useState<Order>();
   const give = async (kind: Order['kind']): Promise<void> =>
     setOrder(await call('POST /v1/orders', { project, kind, instance: id }));
+  const done = order?.kind === 'pause' ? 'paused' : 'stopped';
   const isOutdated = order?.kind === 'pause' && state !== 'paused';
   return (
     <Acting>
       <div role="status">
         {order && (
           <Ordered order={order} machine={machine}>
-            {() =>
-              !isOutdated && (
-                <Note
-                  is="done"
-                  title={`${order.machine.name} has ${order.kind === 'pause' ? 'paused' : 'stopped'} it.`}
-                />
-              )
-            }
+            {() => !isOutdated && <Note is="done" title={`${order.machine.name} has ${done} it.`} />}
           </Ordered>
         )}
       </div>
@@ -92,18 +92,22 @@ function Facts({ instance, machine }: Props): VNode {
           <Note is="warning">It runs without the gate, so only the text of its commands is checked.</Note>
         )}
         {!end && machine?.online === false && (
-          <Note is="warning">
-            <Unreachable machine={machine} />, so what it does now is unknown.
-          </Note>
+          <Away project={project} machine={machine} canPutAway={machine.gone && !machine.isPutAway} />
         )}
         {end && (
           <p>
             Ended <Age at={end.at} />
-            <Text of={[end.by && ` by ${end.by}`, end.exit && ` (${end.exit})`].join('')} />.
+            <Text
+              of={[
+                end.by && ` by ${end.stoppedBy ? `${end.stoppedBy}'s ` : ''}${end.by}`,
+                end.exit && ` (${end.exit})`,
+              ].join('')}
+            />
+            .
           </p>
         )}
         <Commands label="Killed when it ended" of={end?.leftovers} />
-        {mayAct && <Orders instance={instance} machine={machine} />}
+        {mayAct && !machine?.gone && <Orders instance={instance} machine={machine} />}
       </div>
     </section>
   );
@@ -131,11 +135,11 @@ function Agent({ id }: { id: string }): VNode {
   );
 }
 
-const Row = ({ instance, machine }: Props): VNode => (
-  <a class="line" href={agentAddress(instance)}>
+const row = (instance: TeamInstance & { machine: Presence }): VNode => (
+  <a class="card line" href={agentAddress(instance)}>
     <span class="row">
       <strong>{visible(agentName(instance))}</strong>
-      <State instance={instance} machine={machine} />
+      <State instance={instance} machine={instance.machine} />
     </span>
     <code class="clipped quiet">{visible(instance.agent)}</code>
     <span class="row">
@@ -150,32 +154,18 @@ function AgentList(): VNode {
   const [chosen, choose] = useFilter('state');
   const state = chosen === 'ended' ? 'ended' : 'live';
   const query = useQuery('GET /v1/instances', { project, state, before: Number(before) || undefined });
+  const empty = (
+    <Empty icon="agent" title={state === 'live' ? 'No agent is running' : 'No agent has ended yet'}>
+      Start one on a machine that has joined: <code>agency-hold run -- claude</code>
+    </Empty>
+  );
   return (
     <Screen title="Agents" tools={<ProjectFilter />}>
       <div class="filters">
         <Segments label="State" state={[state, choose]} options={capitalised(['live', 'ended'])} />
       </div>
       <Loaded query={query}>
-        {({ instances, next }) => (
-          <>
-            {instances.length === 0 ? (
-              <Empty icon="agent" title={state === 'live' ? 'No agent is running' : 'No agent has ended yet'}>
-                <p>
-                  Start one on a machine that has joined: <code>agency-hold run -- claude</code>
-                </p>
-              </Empty>
-            ) : (
-              <ul class="tiles">
-                {instances.map((instance) => (
-                  <li key={`${instance.project} ${instance.id}`} class="card">
-                    <Row instance={instance} machine={instance.machine} />
-                  </li>
-                ))}
-              </ul>
-            )}
-            <Pager next={next} />
-          </>
-        )}
+        {({ instances, next }) => <Listing items={instances} next={next} look="tiles" empty={empty} row={row} />}
       </Loaded>
     </Screen>
   );

@@ -5,13 +5,14 @@ import { useState } from 'preact/hooks';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { Order, TeamHold } from '../../../client/hub/views.ts';
 import { maskSecrets } from '../../../platform/pure/secrets/mask.ts';
+import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { HoldBadge, useHoldName } from '../item/hold.tsx';
 import { Tried } from '../item/tried.tsx';
 import { capitalised, Field, Form, Search, Segments, Select, VERBATIM } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
-import { Pager, ProjectFilter, Screen } from '../parts/screen.tsx';
+import { Listing, ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded, Section } from '../parts/states.tsx';
 import { Age, Code, Place } from '../parts/text.tsx';
 import { go, itemAddress, useFilter, useFilters, withQuery } from '../state/address.ts';
@@ -19,7 +20,7 @@ import { call } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { useDraft } from '../state/storage.ts';
-import { count, visible } from '../words.ts';
+import { visible } from '../words.ts';
 
 type State = NonNullable<RouteRequest<'GET /v1/holds'>['state']>;
 
@@ -97,7 +98,7 @@ function TryForm(): VNode {
 
 const FORMS = { new: ['Place a hold', PlaceForm, 'plus'], try: ['Try a command', TryForm, 'search'] } as const;
 
-function Row({ hold }: { hold: TeamHold }): VNode {
+function row(hold: TeamHold): VNode {
   return (
     <a class="line" href={itemAddress(hold)}>
       <span class="row">
@@ -108,7 +109,9 @@ function Row({ hold }: { hold: TeamHold }): VNode {
         <HoldBadge hold={hold} />
       </span>
       {hold.reason && <span class="clipped">{visible(hold.reason.slice(0, 500))}</span>}
-      {hold.claim && <small>Released on {visible(hold.claim.machine.name)} alone</small>}
+      {hold.claims?.map(({ machine }) => (
+        <small>Released on {visible(machine.name)} alone</small>
+      ))}
       <span class="row">
         <Place project={hold.project} who={hold.by.name} />
         <small>
@@ -136,6 +139,11 @@ export function Holds({ id }: { id?: string }): VNode {
       </Screen>
     );
   }
+  const empty = (
+    <Empty icon="hold" title={search ? `No ${state} hold matches` : NONE[state][0]}>
+      {NONE[state][1]}
+    </Empty>
+  );
   return (
     <Screen title="Holds" tools={<ProjectFilter />}>
       <div class="beside">
@@ -153,24 +161,7 @@ export function Holds({ id }: { id?: string }): VNode {
             <Search label="Search holds" />
           </div>
           <Loaded query={query}>
-            {({ holds, next }) => (
-              <>
-                {holds.length === 0 ? (
-                  <Empty icon="hold" title={search ? `No ${state} hold matches` : NONE[state][0]}>
-                    <p>{NONE[state][1]}</p>
-                  </Empty>
-                ) : (
-                  <ul class="card list">
-                    {holds.map((hold) => (
-                      <li key={`${hold.project} ${hold.id}`}>
-                        <Row hold={hold} />
-                      </li>
-                    ))}
-                  </ul>
-                )}
-                <Pager next={next} />
-              </>
-            )}
+            {({ holds, next }) => <Listing items={holds} next={next} look="card list" empty={empty} row={row} />}
           </Loaded>
         </div>
         <div class="stack on-desk">

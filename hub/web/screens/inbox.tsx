@@ -1,7 +1,9 @@
 // All that waits for a person, oldest first.
+
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { TeamItem } from '../../../client/hub/views.ts';
+import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { Card } from '../item/card.tsx';
 import { claimedIn } from '../item/choices.tsx';
@@ -12,7 +14,6 @@ import { useFilters } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { callSignedIn } from '../state/sign-in.ts';
-import { count } from '../words.ts';
 
 const KEPT_AFTER_LEAVING = 8;
 

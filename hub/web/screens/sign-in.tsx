@@ -22,7 +22,7 @@ function Door({ title, children }: Titled): VNode {
     document.title = `${title} · agency-hold`;
   }, [title]);
   return (
-    <main class="door">
+    <main class="stack door">
       <img src="/icon.svg" alt="" width="56" height="56" />
       <h1>{title}</h1>
       <div class="card stack">{children}</div>
@@ -89,7 +89,7 @@ function Proof({ me }: { me?: Me }): VNode {
     <>
       {hasPasskey && <PasskeyButton does={prove}>Use a passkey</PasskeyButton>}
       <Failed problem={prompt.problem} />
-      {hasPasskey && hasPassphrase && <p class="or">or</p>}
+      {hasPasskey && hasPassphrase && <p class="inline quiet or">or</p>}
       {hasPassphrase && (
         <Form verb="Sign in" look={hasPasskey ? undefined : 'primary'} does={signIn}>
           {me ? (
@@ -124,7 +124,7 @@ export function SignInAgain(): VNode | null {
   const { me } = useOverview();
   if (!wanted) return null;
   return (
-    <Dialog title={`Sign in to ${wanted.purpose}`} onClose={() => wanted.settle(false)}>
+    <Dialog title={`Sign in to ${wanted.purpose}`} onClose={() => wanted.reply(false)}>
       <p class="quiet">
         Only a person can do this. You will not be asked again on this page for {SIGN_IN_MS / 60_000} minutes.
       </p>
@@ -179,7 +179,7 @@ export function Join({ secret: invitation }: { secret: string }): VNode {
                 it is you, and not an agent, who lets go.
               </p>
               <PasskeyButton does={() => byPasskey(name)}>Create a passkey</PasskeyButton>
-              <p class="or">or</p>
+              <p class="inline quiet or">or</p>
               <NewPassphrase name={name} verb="Use this passphrase" does={byPassphrase} />
             </>
           )

@@ -1,9 +1,11 @@
 // Where the hub says that something waits: this device, and a team's webhooks.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { NoticeTarget } from '../../../client/hub/views.ts';
 import { ago } from '../../../model/phrases.ts';
+import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { Acting, Button, Field, Form, Select, VERBATIM } from '../parts/controls.tsx';
 import { Badge, Loaded, Note, Section } from '../parts/states.tsx';
@@ -14,7 +16,7 @@ import { useOverview } from '../state/overview.ts';
 import { deviceName } from '../state/passkeys.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { store, stored } from '../state/storage.ts';
-import { count, visible } from '../words.ts';
+import { visible } from '../words.ts';
 import { reach, useProjectChoice } from './team.tsx';
 
 type Webhook = RouteRequest<'POST /v1/notices/webhook'>;

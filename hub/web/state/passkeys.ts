@@ -14,21 +14,14 @@ type Passkeys = SignedIn['person']['passkeys'];
 
 /** Ed25519, ES256 and RS256, as COSE numbers them. */
 const ALGORITHMS = [-8, -7, -257];
-const DEVICES = {
-  iPhone: 'iPhone',
-  iPad: 'iPad',
-  Android: 'Android',
-  Macintosh: 'Mac',
-  Windows: 'Windows',
-  CrOS: 'Chromebook',
-  Linux: 'Linux',
-};
+/** By a word in the browser's user agent. Android's has `Linux` too. */
+const DEVICES = ['iPhone', 'iPad', 'Android', 'Mac', 'Windows', 'CrOS', 'Linux'];
 
 const hubUrl = decodeURIComponent(document.querySelector<HTMLMetaElement>('meta[name=hub-url]')?.content ?? '');
 const isAddress = (url: string): boolean => /^[\d.]+$|:/.test(new URL(url).hostname);
 
-export const deviceName =
-  Object.entries(DEVICES).find(([word]) => navigator.userAgent.includes(word))?.[1] ?? 'Browser';
+const device = DEVICES.find((word) => navigator.userAgent.includes(word)) ?? 'Browser';
+export const deviceName = device === 'CrOS' ? 'Chromebook' : device;
 
 /** Why passkeys cannot be used on this page, and the address of this page where they can. */
 export function passkeyObstacle(): { why: string; elsewhere?: string } | undefined {

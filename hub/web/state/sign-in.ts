@@ -10,24 +10,24 @@ import { forgetAll } from './storage.ts';
 export const signIn = cell<{ token: string; endsAt: number } | undefined>(undefined);
 
 /** Set while an action waits for the person to sign in again. */
-export const proofWanted = cell<{ purpose: string; settle(isGiven: boolean): void } | undefined>(undefined);
+export const proofWanted = cell<{ purpose: string; reply(isGiven: boolean): void } | undefined>(undefined);
 
 session.readers.add(() => {
   signIn.set(undefined);
-  proofWanted.value?.settle(false);
+  proofWanted.value?.reply(false);
 });
 
 export function accept(signedIn: SignedIn): void {
   if (signedIn.session) session.set(signedIn.session);
   signIn.set({ token: signedIn.signIn, endsAt: Date.now() + SIGN_IN_MS });
-  proofWanted.value?.settle(true);
+  proofWanted.value?.reply(true);
 }
 
 /** `purpose` completes "Sign in to …". */
 export async function freshToken(purpose: string): Promise<string> {
   if (!signIn.value || signIn.value.endsAt < Date.now()) {
-    proofWanted.value?.settle(false);
-    const isGiven = await new Promise<boolean>((settle) => proofWanted.set({ purpose, settle }));
+    proofWanted.value?.reply(false);
+    const isGiven = await new Promise<boolean>((reply) => proofWanted.set({ purpose, reply }));
     proofWanted.set(undefined);
     if (!isGiven || !signIn.value) throw new Problem('cancelled');
   }

@@ -1,30 +1,21 @@
 // What this browser keeps: the session and half-typed text. Where it keeps nothing, both last until a reload.
 import { useState } from 'preact/hooks';
 
-export function stored(key: string): string | undefined {
+/** Gives undefined where storage is turned off or full. */
+function withStorage<T>(use: (storage: Storage) => T): T | undefined {
   try {
-    return localStorage.getItem(key) ?? undefined;
+    return use(localStorage);
   } catch {
     return undefined;
   }
 }
 
-export function store(key: string, value: string | undefined): void {
-  try {
-    if (value) localStorage.setItem(key, value);
-    else localStorage.removeItem(key);
-  } catch {
-    // Storage is turned off or full.
-  }
-}
+export const stored = (key: string): string | undefined => withStorage((all) => all.getItem(key)) ?? undefined;
 
-export function forgetAll(): void {
-  try {
-    localStorage.clear();
-  } catch {
-    // Storage is turned off.
-  }
-}
+export const store = (key: string, value: string | undefined): void =>
+  withStorage((all) => (value ? all.setItem(key, value) : all.removeItem(key)));
+
+export const forgetAll = (): void => withStorage((all) => all.clear());
 
 export function useDraft(name: string): [string, (text: string) => void] {
   const key = `draft ${name}`;

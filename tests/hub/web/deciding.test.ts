@@ -83,7 +83,7 @@ it("shows an agent's text as text, upholds by keyboard with only a session, and 
   const shown = await page.getByRole('article').innerText();
   for (const part of ['<img src=x onerror=alert(1)> ⟨U+202E⟩evil⟨U+001B⟩[2J 👩‍💻', 'the end', 'rm⟨U+200B⟩ -rf <b>'])
     expect(shown).toContain(part);
-  await see(page, 'objected: <img');
+  await see(page, 'objects: <img');
   expect(await page.locator('body').textContent()).not.toMatch(/[\p{Cc}\p{Bidi_Control}](?<!\n)/u);
   await audit(page, 'odd-text');
   // A history of one page stays in the document, however far down the long text has pushed it.
@@ -92,7 +92,7 @@ it("shows an agent's text as text, upholds by keyboard with only a session, and 
     scrollTo(0, 0);
     for (let frame = 0; frame < 5; frame++) await new Promise(requestAnimationFrame);
   });
-  expect(await page.locator('.timeline').textContent()).toContain('objected: <img');
+  expect(await page.locator('.timeline').textContent()).toContain('objects: <img');
 
   await page.getByText('Say why you uphold it').click();
   await page.getByLabel('Note to the agent').fill('You are right.');
