@@ -220,7 +220,7 @@ export class Link {
     const { began } = this.#connection;
     const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
     const lasted = performance.now() - began;
-    const wasCut = this.session !== undefined && !stop.signal.aborted;
+    const wasCut = this.session !== undefined && errorCode(cause) === 'unreachable';
     if (this.session && lasted > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
     this.#failsQuickly = wasCut || lasted < QUICK_MS;
     this.close();
