@@ -91,7 +91,7 @@ export interface MoveView extends MoveFacts {
   earlier: { id: string; text?: string; released?: boolean }[];
   report?: StopReport;
   /** Absent while it waits for a person. */
-  resolution?: { how: Resolution; at: string; text?: string };
+  resolution?: { how: Resolution; at: string; text?: string; option?: number };
 }
 
 /** The option that an answer names: the one with that very text, else the one with that number. */

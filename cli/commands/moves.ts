@@ -81,8 +81,10 @@ async function clarify(words: string[], options: string[] | undefined): Promise<
   if (move.resolution?.how !== 'answered') {
     throw new Failure('the run ends without an answer; the question is on record', EXIT.endedByMove);
   }
+  // The reply is masked, so an option that was picked is printed from the caller's own words.
+  const { option, text = '' } = move.resolution;
+  const answer = (option === undefined ? undefined : options?.[option - 1]) ?? text;
   // The answer is data for the caller, so only a terminal gets it changed.
-  const answer = move.resolution.text ?? '';
   await write(`${process.stdout.isTTY ? plainBlock(answer, '') : answer}\n`);
   const isAnswer = (notice: Notice): boolean => notice.id === move.id;
   await asMover(async (_, connection) => {
