@@ -68,6 +68,7 @@ async function findMatches(
 ): Promise<Examination> {
   if (attempt.watchedFor) return conclude(attempt.watchedFor());
   let found = await examineEverywhere(subject, attempt, holds, places, world);
+  if (found.matches.length === 0 && !attempt.refusesDoubt) return found;
   const mayBeAboutInput = found.matches.some(({ certain, doubt }) => !certain && doubt !== 'failure');
   if (subject.layer === 'exec' && subject.isPiped && mayBeAboutInput && attempt.shells)
     found = await examineEverywhere({ ...subject, shells: attempt.shells() }, attempt, holds, places, world);

@@ -180,7 +180,7 @@ function heldPipesInto(subject: Layer<'exec'>, set: HoldSet, world: World, { dea
 
 function examineExec(subject: Layer<'exec'>, set: HoldSet, world: World, options: ExamineOptions): Examination {
   const { argv, cwd, env, file, launch } = subject;
-  if (subject.callers && processReaderOf(file)?.isOwnStep({ file, argv }, subject.callers)) return conclude([]);
+  if (subject.callers?.length && processReaderOf(file)?.isOwnStep({ file, argv }, subject.callers)) return conclude([]);
   const given = absolute(subject.path, cwd) ?? file;
   // A path such as /proc/self/fd/3, or one in a host's own mounts, means another file to us.
   const path = world.realPath(given) === file || !world.stat(file) ? given : file;

@@ -83,16 +83,13 @@ function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decisio
  */
 export async function answerAttempt(
   supervision: Supervision,
-  facts: Attempt,
+  attempt: Attempt,
   tried: (decision?: Decision) => Tried,
   lock?: Move,
 ): Promise<{ refusal: Refusal; decision?: undefined } | { refusal?: undefined; decision: Decision }> {
   const { services, where, backend } = supervision;
-  const attempt: Attempt = {
-    ...facts,
-    instance: where.instance,
-    sees: backend.seesEveryExec ? undefined : 'stand-ins',
-  };
+  attempt.instance = where.instance;
+  if (!backend.seesEveryExec) attempt.sees = 'stand-ins';
   try {
     // Housekeeping is not examined, so nothing else would load the parser that `isOnlyMoves` needs.
     if (attempt.isHousekeeping) await loadParser();

@@ -132,8 +132,8 @@ function hostFacts(supervision: Supervision, caller: Caller, role: Role): Attemp
   return { profile, role, made, sessionLeader, isSandbox: () => roles.isHostsSandbox(caller, readArgv(caller.pid)) };
 }
 
-function execSubject(supervision: Supervision, { caller, ...exec }: ExecCall, { text }: ExecRole): Subject {
-  const { path, file, argv, cwd, env } = exec;
+function execSubject(supervision: Supervision, call: ExecCall, { text }: ExecRole): Subject {
+  const { path, file, argv, cwd, env, caller } = call;
   if (text !== undefined) return { layer: 'text', text, cwd, env, mode: 'gate' };
   // A program that probes the login shell gives it an idle pipe, which is no input. A shell's pipe may carry some.
   const input = isLoginProbe(argv) && !isShell(caller.pid) ? {} : inputOf(supervision, caller.pid);
