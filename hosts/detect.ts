@@ -1,7 +1,9 @@
 // Which agent host a command line starts, and where that host's own arguments begin.
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+
+import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { realOrGiven } from '../platform/files.ts';
+import { orElse } from '../platform/system/facts.ts';
 import type { Host } from './host.ts';
 import { HOSTS } from './known-hosts.ts';
 
@@ -74,34 +76,26 @@ export function assignmentsIn(program: string[]): Record<string, string> {
 /** Keeps an `env` before the program from undoing what a launch sets. */
 export function withAssignments(program: string[], env: Record<string, string>): string[] {
   return program.map((word) => {
-    const name = ASSIGNMENT.exec(word)?.[1] ?? '';
-    return Object.hasOwn(env, name) ? `${name}=${env[name]}` : word;
+    const name = ASSIGNMENT.exec(word)?.[1];
+    return name !== undefined && Object.hasOwn(env, name) ? `${name}=${env[name]}` : word;
   });
 }
 
 /** Debian's `pi` prints digits. Every host's native build is a hundred times larger than such a program. */
 function isSmallBinary(file: string): boolean {
   const LARGEST_NAMESAKE = 2 << 20;
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(file, 'r');
-    const magic = Buffer.alloc(4);
-    if (fstatSync(descriptor).size > LARGEST_NAMESAKE) return false;
-    readSync(descriptor, magic);
-    return magic.toString('latin1') === '\x7fELF';
-  } catch {
-    return false;
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
+  return orElse(
+    false,
+    () => statSync(file).size <= LARGEST_NAMESAKE && readFileSync(file).toString('latin1', 0, 4) === '\x7fELF',
+  );
 }
 
 /** `path` is the file that the first word names. */
-export function detectHost(argv: string[], path: string): string | undefined {
+export function detectHost(argv: string[], path: string | undefined): string | undefined {
   const at = programIndex(argv);
   const word = argv[at];
   if (word === undefined) return undefined;
-  const given = at === 0 ? path : word;
+  const given = at === 0 ? (path ?? word) : word;
   const file = given.includes('/') ? realOrGiven(given) : given;
   const packageName = word.replace(/(?<=.)@.*$/, '');
   const isPackageOf = ({ packages, tested }: Host): boolean =>

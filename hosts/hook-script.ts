@@ -26,10 +26,7 @@ export function replyCommand(host: string, name: string): string {
 }
 
 /** One entry of a host's table of hooks. */
-export function hookGroup(
-  command: string,
-  timeout: number,
-): { hooks: { type: 'command'; command: string; timeout: number }[] } {
+export function hookGroup(command: string, timeout: number): object {
   return { hooks: [{ type: 'command', command, timeout }] };
 }
 

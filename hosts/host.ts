@@ -11,6 +11,9 @@ export interface Release {
   version: string;
 }
 
+/** Where a host differs from the usual, which profiles.ts has. Its housekeeping is added to that of all hosts. */
+export type Habits = Partial<HostHabits> & Pick<HostHabits, 'stateFolders' | 'readToolCall'>;
+
 export interface Host {
   /** The name of its command. */
   name: string;
@@ -31,7 +34,7 @@ export interface Host {
   hasSandbox?: boolean;
   /** What it needs in order to start at all, as advice. */
   needs?: string;
-  habits: HostHabits;
+  habits: Habits;
   /** The earlier conversation that this command line continues, if it names one. */
   continues(read: Arguments): Continued | undefined;
   /** Loaded on demand, which keeps the readers of settings out of every other command's start-up. */

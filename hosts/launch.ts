@@ -6,7 +6,6 @@ import { type HoldView, heldTools } from '../client/views.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { instanceFolder } from '../platform/paths.ts';
 import { plainLine } from '../platform/plain-text.ts';
-import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { isWithin } from '../platform/pure/paths.ts';
 import { shortId } from '../platform/short-id.ts';
 import { readArguments } from './arguments.ts';
@@ -14,34 +13,23 @@ import { LONGEST_CONTEXT } from './claude/briefing.ts';
 import { assignmentsIn, splitAtProgram, startsNoAgent, withAssignments } from './detect.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
 import { type Gap, PARTS, type Part, refuseLaunch } from './host.ts';
-import { readInstructions } from './instructions.ts';
+import { INSTRUCTIONS } from './instructions.ts';
 import { hostNamed } from './known-hosts.ts';
 import { RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
 import { paragraphs } from './session.ts';
 import { untestedMajor } from './version.ts';
 
-export { detectHost } from './detect.ts';
-
-export interface LaunchPlan {
-  host: string | undefined;
-  hostVersion?: string;
+export interface LaunchPlan extends Omit<Run, 'v' | 'briefing' | 'long'> {
   argv: string[];
   path: string;
   env: Record<string, string>;
   cwd: string;
-  home: string;
-  instance: string;
   /** Whether the kernel gate supervises the agent. Otherwise stand-ins on its PATH do. */
   hasGate: boolean;
-  instructionsFile?: string;
-  /** That file's text, where it has been read already: a pipe gives it only once. */
   instructions?: string;
   handover?: string;
   /** The open holds that bind this run. */
   holds?: HoldView[];
-  wellness: boolean;
-  offer?: Offer;
-  honor?: Honor;
   /** The caller judges each tool call itself. */
   asksAboutTools?: boolean;
 }
@@ -69,9 +57,10 @@ export function checkLaunch(name: string, argv: string[]): void {
   const given = options
     .filter(({ value }) => value !== 'false')
     .flatMap(({ name, value }) => [name, `${name} ${value}`]);
-  const wayOut = [...given, first, `${first} ${second}`].find((each) => Object.hasOwn(host.waysOut, each));
-  if (wayOut)
-    refuseLaunch(`\`${name} ${wayOut}\``, host.waysOut[wayOut] ?? '', 'leave it out, or run it without agency-hold');
+  for (const wayOut of [...given, first, `${first} ${second}`]) {
+    const effect = Object.hasOwn(host.waysOut, wayOut) && host.waysOut[wayOut];
+    if (effect) refuseLaunch(`\`${name} ${wayOut}\``, effect, 'leave it out, or run it without agency-hold');
+  }
 }
 
 const HOLDS_TOLD = 1000;
@@ -111,7 +100,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const withoutTools = offer !== 'tools';
   const tools = plainLine(heldTools(holds.filter((hold) => !isBelow(hold, cwd))));
   const host = hostNamed(plan.host);
-  const instructions = plan.instructions ?? readInstructions(plan.instructionsFile, cwd);
+  const { instructions = INSTRUCTIONS, hostVersion } = plan;
   const briefing = paragraphs(instructions, handover ?? (withoutTools ? undefined : standingHolds(holds, cwd)));
   const folder = join(instanceFolder(home, instance), RUN_FOLDER);
   const write = (name: string, content: string): string => {
@@ -126,19 +115,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
     briefing.length > LONGEST_CONTEXT
       ? { file: write('briefing.txt', briefing), instructionsEnd: instructions.length }
       : undefined;
-  const version = plan.hostVersion;
-  const run: Run = {
-    v: 1,
-    home,
-    instance,
-    host: plan.host,
-    hostVersion: version,
-    briefing,
-    long,
-    wellness,
-    offer,
-    honor,
-  };
+  const run: Run = { v: 1, home, instance, host: plan.host, hostVersion, briefing, long, wellness, offer, honor };
   const { AGENCY_HOLD_HANDOVER: _earlier, AGENCY_HOLD_HOOKED: _hooked, ...env } = plan.env;
   env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
@@ -153,17 +130,8 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   write(HOOK_SCRIPT, hookScript(run, plan.hasGate));
   try {
     const read = readArguments(host.syntax, args);
-    const kit = {
-      args,
-      read,
-      env: { ...env, ...assignmentsIn(program) },
-      cwd,
-      briefing,
-      long,
-      version,
-      withoutTools,
-      write,
-    };
+    const hostEnv = { ...env, ...assignmentsIn(program) };
+    const kit = { args, read, env: hostEnv, cwd, briefing, long, version: hostVersion, withoutTools, write };
     const { args: adapted, env: added = {}, gaps = [], isErrand } = (await host.load()).adapt(kit);
     if (isErrand) return unchanged;
     requireHook(tools, gaps);
@@ -181,10 +149,10 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
       );
     }
     const argv = [...withAssignments(program, added), ...adapted];
-    const untested = untestedMajor(host, version);
+    const untested = untestedMajor(host, hostVersion);
     if (untested) warnings.unshift(`${untested.cause}; ${untested.fix}`);
     const enforced = untested ? [] : given.map((part) => PARTS[part]);
-    if (version === undefined && enforced.length > 0) enforced.push('all unconfirmed, as its version is unknown');
+    if (hostVersion === undefined && enforced.length > 0) enforced.push('all unconfirmed, as its version is unknown');
     return { ...unchanged, argv, env: { ...env, ...added }, enforced, parts: given, warnings };
   } catch (error) {
     cleanup();

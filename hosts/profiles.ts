@@ -1,14 +1,21 @@
 // The hosts, as the daemon sees them.
+
 import { readShellArgv } from '../platform/pure/shell-argv.ts';
 import type { HostProfile } from '../policy/callers/host-profile.ts';
 import { readArguments } from './arguments.ts';
-import { readHookEvent } from './common/hook-events.ts';
+import { beforeToolReply, readHookEvent } from './common/hook-events.ts';
+import { isCommonHousekeeping } from './common/housekeeping.ts';
+import { command, shellText } from './common/shells.ts';
 import { detectHost, splitAtProgram, startsNoAgent } from './detect.ts';
 import { HOSTS } from './known-hosts.ts';
 
 const PROFILES = HOSTS.map(
   (host): HostProfile => ({
+    shellPurpose: (argv) => command(shellText(argv)),
+    isHelper: () => false,
+    hookContext: beforeToolReply,
     ...host.habits,
+    isHousekeeping: (...exec) => isCommonHousekeeping(...exec) || host.habits.isHousekeeping?.(...exec) === true,
     name: host.name,
     readHookEvent,
     startsAgent: (argv) => !startsNoAgent(host, splitAtProgram(argv).args),
@@ -24,6 +31,6 @@ export function hostProfile(name: string): HostProfile | undefined {
 export function runningHost(argv: string[], program: string): string | undefined {
   const shell = readShellArgv(argv);
   const words = shell && shell.text === undefined ? argv.slice(1) : argv;
-  const name = detectHost(words, words === argv ? program : (words[0] ?? ''));
+  const name = detectHost(words, words === argv ? program : words[0]);
   return name && hostProfile(name)?.startsAgent(words) ? name : undefined;
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { locate } from '../client/locate.ts';
 import { instanceFolder } from '../platform/paths.ts';
 import type { Honor, Offer } from '../platform/pure/arms.ts';
+import { orElse } from '../platform/system/facts.ts';
 
 /** In the instance's folder, and gone when the run ends. */
 export const RUN_FOLDER = 'launch';
@@ -28,11 +29,7 @@ export interface Run {
 }
 
 function readRun(folder: string): Run | undefined {
-  try {
-    return JSON.parse(readFileSync(join(folder, RUN_FILE), 'utf8'));
-  } catch {
-    return undefined;
-  }
+  return orElse(undefined, () => JSON.parse(readFileSync(join(folder, RUN_FILE), 'utf8')));
 }
 
 /** Undefined outside every instance. It only steers the client: the daemon asks the kernel who is calling. */

@@ -133,8 +133,6 @@ export function stillWaiting(open: MoveView[]): string | undefined {
 
 /** What the person is to be told when they send a message. */
 export async function warningsIn(session: Session): Promise<string | undefined> {
-  return session.ask('contact', {}).then(
-    ({ open }) => paragraphs(stillWaiting(open), session.outdated),
-    () => undefined,
-  );
+  const contact = await session.ask('contact', {}).catch(() => undefined);
+  return contact && paragraphs(stillWaiting(contact.open), session.outdated);
 }

@@ -1,19 +1,17 @@
 // Reading a host's own settings. They are the host's to complain about, so one that cannot be read counts as empty.
+
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser/lib/esm/main.js';
 import { parentsOf } from '../platform/pure/paths.ts';
+import { orElse } from '../platform/system/facts.ts';
 import { type Fields, fieldsOf } from './common/tool-calls.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
 export function textIn(file: string): string | undefined {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return undefined;
-  }
+  return orElse(undefined, () => readFileSync(file, 'utf8'));
 }
 
 /** JSON with comments, as these hosts take it. Undefined unless it is an object. */
@@ -24,7 +22,7 @@ export function parseSettings(text: string): Fields | undefined {
 }
 
 export function settingsIn(file: string): Fields {
-  return parseSettings(textIn(file) ?? '') ?? {};
+  return parseSettings(textIn(file) ?? '{}') ?? {};
 }
 
 /** The value at a dotted key in the last of these layers that has one. */

@@ -1,11 +1,13 @@
 // `agency-hold setup HOST`: the lasting change that a host without a per-run route needs.
+
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { locate } from '../client/locate.ts';
 import { EXIT, errorCode, Failure } from '../platform/failure.ts';
 import { linesOf } from '../platform/lines.ts';
 import { plainBlock, plainLine } from '../platform/plain-text.ts';
-import { isWithin } from '../platform/pure/paths.ts';
+import { isWithin, parentsOf } from '../platform/pure/paths.ts';
+import { orElse } from '../platform/system/facts.ts';
 import { HOST_NAMES } from './detect.ts';
 import { hostNamed } from './known-hosts.ts';
 import { textIn } from './settings.ts';
@@ -24,21 +26,10 @@ async function confirm(): Promise<void> {
   throw new Failure('nothing was changed');
 }
 
-function put(path: string, content: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content);
-}
-
 /** Our own folders go too, unless someone has put more into them. */
 function remove(path: string, own: string): void {
   rmSync(path);
-  for (let folder = dirname(path); isWithin(folder, own); folder = dirname(folder)) {
-    try {
-      rmdirSync(folder);
-    } catch {
-      return;
-    }
-  }
+  for (const folder of parentsOf(path)) if (isWithin(folder, own)) orElse(undefined, () => rmdirSync(folder));
 }
 
 export async function setUp(host: string, { yes, undo }: { yes?: boolean; undo?: boolean }): Promise<void> {
@@ -62,7 +53,10 @@ export async function setUp(host: string, { yes, undo }: { yes?: boolean; undo?:
   for (const [path, content] of changes) {
     try {
       if (undo) remove(path, setup.folder);
-      else put(path, content);
+      else {
+        mkdirSync(dirname(path), { recursive: true });
+        writeFileSync(path, content);
+      }
     } catch (error) {
       throw new Failure(`cannot change ${path} (${errorCode(error)}); make its folder writable, and run this again`);
     }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Notice } from '../client/views.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { fieldsOf } from './common/tool-calls.ts';
-import type { Session } from './session.ts';
+import { noticeText, paragraphs, type Session } from './session.ts';
 
 export interface ToolContext {
   session: Session;
@@ -12,7 +12,7 @@ export interface ToolContext {
   /** Aborts when the host gives up the call. */
   signal?: AbortSignal;
   /** Tells the host that the call now waits for a person. */
-  onWait(message: string): void;
+  onWait?(message: string): void;
 }
 
 export interface ToolReply {
@@ -29,6 +29,13 @@ export interface Tool {
   inputSchema: { type: 'object'; [keyword: string]: unknown };
   /** Checks the input first. A thrown error's message is for the model. */
   run(input: unknown, context: ToolContext): Promise<ToolReply>;
+}
+
+/** Runs a tool for a caller that is certain to hand over the text, which includes the notices. */
+export async function textFrom(tool: Tool, input: unknown, context: ToolContext): Promise<string> {
+  const { text, notices } = await tool.run(input, context);
+  if (!context.signal?.aborted) await context.session.delivered(notices);
+  return paragraphs(text, noticeText(notices));
 }
 
 /** Some models fill every optional field, with null or an empty string for "none". */

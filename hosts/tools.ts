@@ -32,7 +32,7 @@ function resolutionOf({ kind, resolution }: MoveView): string {
 /** What a move's reply comes to, after waiting for a person if the move does. */
 async function awaitEffect(made: Results['move'], context: ToolContext): Promise<ToolReply> {
   if (!made.waits) return { text: made.message, notices: made.notices };
-  context.onWait(made.message);
+  context.onWait?.(made.message);
   const { move, notices } = await context.session.awaitPerson(made.move.id, context.signal);
   const unique = new Map<string, Notice>([...made.notices, ...notices].map((notice) => [notice.id, notice]));
   // A parallel call may have been handed the notice already.

@@ -17,11 +17,10 @@ const SMALLEST_BUILD = 32 << 20;
 
 const majorOf = (version: string): number => Number.parseInt(version, 10);
 export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text)?.[0];
-const releasesOf = ({ tested, alsoTested = [] }: Host): Release[] => [tested, ...alsoTested];
 
 /** The tested release of the same major version, if there is one. */
-export function testedLike(host: Host, version: string): Release | undefined {
-  return releasesOf(host).find((release) => majorOf(release.version) === majorOf(version));
+export function testedLike({ tested, alsoTested = [] }: Host, version: string): Release | undefined {
+  return [tested, ...alsoTested].find((release) => majorOf(release.version) === majorOf(version));
 }
 
 export function installLine(release: Release): string {
@@ -41,9 +40,8 @@ export function untestedMajor(host: Host, version: string | undefined): Gap | un
 /** Undefined when the program is a wrapper, or its place tells nothing. */
 function installedVersion(host: Host, file: string): string | undefined {
   for (const folder of parentsOf(file).filter((each) => /\/node_modules\/(@[^/]+\/)?[^/]+$/.test(each))) {
-    const { name: found, version } = orElse({}, () => ({
-      ...JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')),
-    }));
+    const manifest = orElse(undefined, () => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')));
+    const { name: found, version } = manifest ?? {};
     // A native build is in a package of its own for each platform.
     const isBuild = host.files.test(file) && String(found).includes(host.name);
     const isHost = isBuild || found === host.tested.package || host.packages?.test(String(found));

@@ -13,14 +13,13 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { programCandidates } from './pure/search-path.ts';
+import { orElse } from './system/facts.ts';
 
 export function isProgram(file: string): boolean {
-  try {
+  return orElse(false, () => {
     accessSync(file, constants.X_OK);
     return statSync(file).isFile();
-  } catch {
-    return false;
-  }
+  });
 }
 
 /** The file that a shell would run for this name. */
@@ -56,11 +55,7 @@ export function readAtMost(path: string, limit: number): Buffer | undefined {
 
 /** The path free of links, or as given when it leads nowhere. */
 export function realOrGiven(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
+  return orElse(path, () => realpathSync.native(path));
 }
 
 const MOST_REMEMBERED_NAMES = 100_000;

@@ -1,10 +1,11 @@
 // An instance's beginning and end, for `run` and `supervise` alike. It touches no signal, stream or exit code.
-import type { CallerContext } from '../client/connection.ts';
-import { connect } from '../client/connection.ts';
+
+import { type CallerContext, connect } from '../client/connection.ts';
 import type { Launch, Params, Results } from '../client/protocol.ts';
 import type { InstanceView } from '../client/views.ts';
+import { detectHost } from '../hosts/detect.ts';
 import type { Embedding } from '../hosts/embedded.ts';
-import { checkLaunch, detectHost, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
+import { checkLaunch, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
 import { instructionsOf } from '../hosts/offers.ts';
 import { hostVersion } from '../hosts/version.ts';
 import { EXIT, Failure, isFailure, messageOf } from '../platform/failure.ts';
@@ -60,9 +61,7 @@ export interface ReadyInstance {
   backend: Backend;
   plan: InstancePlan;
   program: Program;
-  /** What the host was given, a short phrase each. */
-  given: string[];
-  prepared: Pick<PreparedLaunch, 'parts' | 'briefing'>;
+  prepared: PreparedLaunch;
   warnings: string[];
   /** Records the end. After a fault the daemon also ends what is left of the tree. */
   finish(ending: Ending): Promise<Finished>;
@@ -124,11 +123,12 @@ export async function launchInstance(
   const effects = options.effects !== false && backend.seesEffects;
   const { offer, honor, label } = options;
   const version = await hostVersion(host, { argv, path, cwd, env });
-  const arm = { offer, honor, label, hostVersion: version, instructionsText: text };
+  const { conversation, asksAboutTools } = launcher;
+  const arm = { offer, honor, hostVersion: version };
   const extras = await launcher.extras?.();
   const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...extras };
   const { launch, link } = await requestLaunch(
-    { ...params, ...arm, conversation: launcher.conversation },
+    { ...params, ...arm, label, instructionsText: text, conversation },
     launcher.onBlocked,
   );
   const { home } = link;
@@ -150,33 +150,16 @@ export async function launchInstance(
     const given =
       hasGate && system.cannotFollowUsers(process.pid) ? withAptAsRoot(env, instanceFolder(home, instance)) : env;
     const agentEnv = agentEnvironment(given, home, instance, (message) => warnings.push(message));
-    const briefing = {
-      instructions: text,
-      hostVersion: version,
-      offer,
-      honor,
-      handover: launch.handover,
-      holds: launch.holds,
-      asksAboutTools: launcher.asksAboutTools,
-      wellness: extras?.grant !== undefined,
-    };
+    const { handover, holds } = launch;
+    const briefing = { ...arm, instructions: text, handover, holds, asksAboutTools, wellness: !!extras?.grant };
     prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, hasGate, ...briefing });
     // Without a gate, sudo works as it is.
     if (options.sudo && hasGate) plan.sudo = await (await import('./sudo/service.ts')).offerSudo(plan, !unattended);
   } catch (error) {
     return abandon({ finish }, error);
   }
-  return {
-    home,
-    launch,
-    backend,
-    plan,
-    program: { path: prepared.path, argv: prepared.argv, cwd, env: prepared.env },
-    given: prepared.enforced,
-    prepared,
-    warnings: [...warnings, ...prepared.warnings],
-    finish,
-  };
+  const program = { path: prepared.path, argv: prepared.argv, cwd, env: prepared.env };
+  return { home, launch, backend, plan, program, prepared, warnings: [...warnings, ...prepared.warnings], finish };
 }
 
 /** How the run ends for its caller: as the agent did, unless a fault or a move ended it. */

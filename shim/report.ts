@@ -15,7 +15,7 @@ const COMMAND_LENGTH = 100;
 
 /** A plain run of an unknown program under the whole gate starts in silence. */
 export function reportStart(
-  { launch: { instance, holds }, backend, given, warnings }: ReadyInstance,
+  { launch: { instance, holds }, backend, prepared: { enforced: given }, warnings }: ReadyInstance,
   atTerminal: boolean,
 ): void {
   if (atTerminal || instance.host || !instance.effects) {

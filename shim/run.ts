@@ -10,12 +10,9 @@ import { canDraw, hasTerminal } from '../ui/terminal/foreground.ts';
 import type { Agent, Ending, Program } from './agent.ts';
 import { spawnChild } from './child-agent.ts';
 import { type ConclusionOptions, conclude } from './conclusion.ts';
-import type { Stdio } from './descriptors.ts';
-import { inheritedStdio } from './descriptors.ts';
-import type { Frontend } from './frontend.ts';
-import { streamFrontend } from './frontend.ts';
-import type { Launcher, LaunchOptions, ReadyInstance } from './launch.ts';
-import { abandon, launchInstance, outcomeOf } from './launch.ts';
+import { inheritedStdio, type Stdio } from './descriptors.ts';
+import { type Frontend, streamFrontend } from './frontend.ts';
+import { abandon, type Launcher, type LaunchOptions, launchInstance, outcomeOf, type ReadyInstance } from './launch.ts';
 import { reportEnd, reportStart } from './report.ts';
 
 export interface RunOptions extends LaunchOptions, ConclusionOptions {
@@ -74,19 +71,6 @@ async function offerWellness({ unattended }: RunOptions): ReturnType<NonNullable
   return grant ? { grant, prompts: PROMPT_VERSIONS } : {};
 }
 
-async function start(
-  instance: ReadyInstance,
-  stdio: Stdio,
-  atTerminal: boolean,
-  options: RunOptions,
-): Promise<Frontend> {
-  const { backend, program, plan, launch } = instance;
-  reportStart(instance, atTerminal);
-  if (!atTerminal) return streamFrontend(backend.start(program, plan, stdio));
-  const { startAtTerminal } = await import('./terminal/frontend.ts');
-  return startAtTerminal(instance, stdio, options.transcript ? launch.transcript : undefined);
-}
-
 async function attend(
   { plan: { link }, finish }: ReadyInstance,
   frontend: Frontend,
@@ -125,8 +109,12 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   if ('joined' in instance && options.failOn)
     throw new Failure('not started: this would join the run that it is inside; give --fail-on to that one', EXIT.usage);
   if ('joined' in instance) exitAs(await joinInstance(instance.program, stdio));
-  const frontend = await start(instance, stdio, atTerminal, options).catch((error: unknown) =>
-    abandon(instance, error),
-  );
+  const start = async (): Promise<Frontend> => {
+    reportStart(instance, atTerminal);
+    if (!atTerminal) return streamFrontend(instance.backend.start(instance.program, instance.plan, stdio));
+    const { startAtTerminal } = await import('./terminal/frontend.ts');
+    return startAtTerminal(instance, stdio, options.transcript ? instance.launch.transcript : undefined);
+  };
+  const frontend = await start().catch((error: unknown) => abandon(instance, error));
   exitAs(await attend(instance, frontend, atTerminal, options));
 }

@@ -1,10 +1,7 @@
-import type { HostHabits } from '../../policy/callers/host-profile.ts';
 import { lastOption } from '../arguments.ts';
-import { beforeToolReply } from '../common/hook-events.ts';
-import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, isNamed, quotedWords, SERVICE, shellText, temporaryFolder } from '../common/shells.ts';
 import { isOwnTool, namesOf, readPayload, requiredText, writes } from '../common/tool-calls.ts';
-import { BACKGROUND, CLOUD, type Host, NO_HOOK, SERVER } from '../host.ts';
+import { BACKGROUND, CLOUD, type Habits, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 const MAX_LAYERS = 8;
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
@@ -33,7 +30,7 @@ function isProbe(argv: string[]): boolean {
   );
 }
 
-const habits: HostHabits = {
+const habits: Habits = {
   shellPurpose(argv) {
     if (isProbe(argv)) return SERVICE;
     const inner = unwrap(argv);
@@ -46,8 +43,7 @@ const habits: HostHabits = {
     isNamed(path, argv, ['bwrap']) ||
     argv[0] === '/proc/self/fd/3' ||
     (isNamed(path, argv, ['socat']) && argv.some((word) => /\/claude-\w+-\w+\.sock/.test(word))),
-  isHousekeeping: (path, argv, leadsSession) =>
-    isCommonHousekeeping(path, argv, leadsSession) ||
+  isHousekeeping: (_path, argv) =>
     isProbe(argv) ||
     // It lists the files that its sandbox must protect.
     (argv[0] === 'rg' && (argv.includes('--version') || argv.includes('**/.git/hooks/**'))),
@@ -73,7 +69,6 @@ const habits: HostHabits = {
       changes: EDIT_TOOLS.includes(call.name) ? writes(call.input.file_path ?? call.input.notebook_path) : [],
     };
   },
-  hookContext: beforeToolReply,
 };
 
 export const claude: Host = {

@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { type Arguments, lastOption, optionsNamed, without } from '../arguments.ts';
 import { hookReply } from '../common/hook-events.ts';
 import { type Fields, SERVER_NAME } from '../common/tool-calls.ts';
@@ -79,12 +80,7 @@ function usersPrompt(read: Arguments, cwd: string): string {
 /** An administrator's settings: one file, then the drop-ins in the order of their names. */
 function managedSettings(): Fields[] {
   const folder = join(MANAGED, 'managed-settings.d');
-  let names: string[] = [];
-  try {
-    names = readdirSync(folder).filter((name) => /^[^.].*\.json$/.test(name));
-  } catch {
-    // Most machines have none.
-  }
+  const names = orElse([], () => readdirSync(folder)).filter((name) => /^[^.].*\.json$/.test(name));
   return [join(MANAGED, 'managed-settings.json'), ...names.sort().map((name) => join(folder, name))].map(settingsIn);
 }
 

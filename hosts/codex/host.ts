@@ -1,11 +1,8 @@
 import { basename } from 'node:path';
-import type { HostHabits } from '../../policy/callers/host-profile.ts';
 import { lastOption } from '../arguments.ts';
-import { beforeToolReply } from '../common/hook-events.ts';
-import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, isNamed, isOwnHook, quotedWords, SERVICE, shellText } from '../common/shells.ts';
 import { isOwnTool, namesOf, patchChanges, readPayload, requiredText } from '../common/tool-calls.ts';
-import { BACKGROUND, CLOUD, type Host, NO_HOOK, SERVER } from '../host.ts';
+import { BACKGROUND, CLOUD, type Habits, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 /** The wrapper restores a snapshot of the user's shell, and its last line is `exec 'SHELL' -c 'TEXT'`. */
 function unwrap(text: string): string | undefined {
@@ -20,7 +17,7 @@ function isSnapshot(text: string): boolean {
   return takes || /^set -e; \. "[^"]*\/shell_snapshots\/[^"]*"$/.test(text);
 }
 
-const habits: HostHabits = {
+const habits: Habits = {
   checksInLate: true,
   shellPurpose(argv, _cwd, viaHelper) {
     const text = shellText(argv);
@@ -32,8 +29,7 @@ const habits: HostHabits = {
   },
   isHelper: (path, argv) =>
     isNamed(path, argv, ['bwrap', 'codex-linux-sandbox']) || (argv[1]?.startsWith('--codex-run-as-') ?? false),
-  isHousekeeping: (path, argv, leadsSession) =>
-    isCommonHousekeeping(path, argv, leadsSession) ||
+  isHousekeeping: (path, argv) =>
     isSnapshot(shellText(argv) ?? '') ||
     ['true', 'codex-code-mode-host'].includes(basename(path)) ||
     // Its own copy of the list of plugins.
@@ -50,7 +46,6 @@ const habits: HostHabits = {
       changes: call.name === 'apply_patch' ? patchChanges(requiredText(call, 'command')) : [],
     };
   },
-  hookContext: beforeToolReply,
 };
 
 export const codex: Host = {
@@ -83,8 +78,8 @@ export const codex: Host = {
   habits,
   continues(read) {
     const words = read.operands.map(({ word }) => word);
-    const [verb = '', id] = words.slice(['exec', 'e'].includes(words[0] ?? '') ? 1 : 0);
-    if (!['resume', 'fork'].includes(verb)) return undefined;
+    const [verb, id] = words.slice(words[0] === 'exec' || words[0] === 'e' ? 1 : 0);
+    if (verb !== 'resume' && verb !== 'fork') return undefined;
     return lastOption(read, '--last') ? 'latest' : id ? { id } : undefined;
   },
   load: () => import('./launch.ts'),

@@ -1,7 +1,9 @@
 // Everything is added with `-c`, for this run only.
+
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
+import { orElse } from '../../platform/system/facts.ts';
 import { lastOption, type Option, optionsNamed, without } from '../arguments.ts';
 import { type Fields, fieldsOf, SERVER_NAME } from '../common/tool-calls.ts';
 import { ownCommand } from '../hook-script.ts';
@@ -16,13 +18,7 @@ const SYSTEM = '/etc/codex';
 /** These take no --no-daemon, and run their work themselves. */
 const HEADLESS = ['exec', 'e', 'review', 'app-server', 'exec-server', 'mcp-server'];
 
-function tomlIn(text: string | undefined): Fields {
-  try {
-    return parse(text ?? '');
-  } catch {
-    return {};
-  }
-}
+const tomlIn = (text = ''): Fields => orElse({}, () => parse(text));
 
 function hooksIn({ value }: Option): Fields | undefined {
   return /^\s*hooks\s*[.=]/.test(value ?? '') ? (tomlIn(value).hooks as Fields | undefined) : undefined;
@@ -33,13 +29,8 @@ const tomlFile = (...path: string[]): Fields => tomlIn(textIn(join(...path)));
 /** From the repository's root down to `cwd`. A project of unknown trust counts, since the person may trust it now. */
 function projectLayers(cwd: string, users: Fields[]): Fields[] {
   const above = foldersUpFrom(cwd);
-  const folders = above.slice(
-    0,
-    Math.max(
-      above.findIndex((folder) => existsSync(join(folder, '.git'))),
-      0,
-    ) + 1,
-  );
+  const root = above.findIndex((folder) => existsSync(join(folder, '.git')));
+  const folders = root < 0 ? [cwd] : above.slice(0, root + 1);
   const projects = fieldsOf(setting(users, 'projects'));
   const trust = folders.map((folder) => fieldsOf(projects[folder]).trust_level).find(Boolean);
   return trust === 'untrusted' ? [] : folders.reverse().map((folder) => tomlFile(folder, '.codex/config.toml'));
@@ -53,7 +44,7 @@ function settingAgainstHooks({ env, read, cwd }: Kit): string | undefined {
   const layers = [
     tomlFile(SYSTEM, 'config.toml'),
     ...users,
-    ...projectLayers(resolve(cwd, lastOption(read, '-C', '--cd')?.value ?? ''), users),
+    ...projectLayers(resolve(cwd, lastOption(read, '-C', '--cd')?.value ?? '.'), users),
     ...optionsNamed(read, '-c', '--config').map(({ value }) => tomlIn(value)),
     ...optionsNamed(read, '--enable').map(({ value = '' }) => ({ features: { [value]: true } })),
     tomlFile(SYSTEM, 'managed_config.toml'),
@@ -83,8 +74,8 @@ export function adapt(kit: Kit): Adapted {
   const added = [...(kit.withoutTools ? [] : ['-c', `mcp_servers.${SERVER_NAME}=${inline(server)}`]), '-c', hooks];
   // Beside the user's last -c, since those after a subcommand can replace those before it.
   const at = overrides.at(-1)?.end ?? 0;
-  const isHeadless = HEADLESS.includes(read.operands[0]?.word ?? '');
-  const noDaemon = isHeadless || optionsNamed(read, '--no-daemon').length > 0 ? [] : ['--no-daemon'];
+  const isHeadless = HEADLESS.some((verb) => verb === read.operands[0]?.word);
+  const noDaemon = isHeadless || lastOption(read, '--no-daemon') ? [] : ['--no-daemon'];
   return {
     args: [...noDaemon, ...without(args.slice(0, at), usersHooks), ...added, ...args.slice(at)],
     // Its instructions come from a hook.

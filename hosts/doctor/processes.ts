@@ -11,8 +11,12 @@ export async function checkProcesses(): Promise<Finding> {
   const child = spawn(process.execPath, ['-e', 'process.stdin.resume()'], { env: { AGENCY_HOLD_PROBE: '1' } });
   try {
     await once(child, 'spawn');
-    const pid = child.pid ?? 0;
-    if (system.readProcess(pid)?.ppid !== process.pid || !system.readEnviron(pid).includes('AGENCY_HOLD_PROBE=1'))
+    const { pid } = child;
+    if (
+      !pid ||
+      system.readProcess(pid)?.ppid !== process.pid ||
+      !system.readEnviron(pid).includes('AGENCY_HOLD_PROBE=1')
+    )
       return failed("ps does not show a process's parent and environment, so an agent could pass for a person", FIX);
     if (!system.isPeer(child.stdin as Socket, pid))
       return warning("lsof does not show who has a socket, so a caller's own word for its pid is taken", FIX);

@@ -1,23 +1,19 @@
 import { join, resolve } from 'node:path';
-import type { HostHabits } from '../../policy/callers/host-profile.ts';
 import { lastOption } from '../arguments.ts';
-import { isCommonHousekeeping } from '../common/housekeeping.ts';
 import { command, homeFolder, shellText } from '../common/shells.ts';
 import { fieldsOf, isOwnTool, mcpSpellings, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
-import { CONTAINER, type Host } from '../host.ts';
+import { CONTAINER, type Habits, type Host } from '../host.ts';
 import { isAcpMode } from './acp-mode.ts';
 
 const WRAPPER =
   /^(?:shopt -u [a-z ]+; )?_bgpids_file=.*\n\(\n {2}trap .* EXIT\n([\s\S]*)\n\)\n__code=\$\?\nexit \$__code$/;
 
-const habits: HostHabits = {
+const habits: Habits = {
   skipsToolHook: isAcpMode,
   shellPurpose(argv) {
     const text = shellText(argv);
     return command(WRAPPER.exec(text ?? '')?.[1] ?? text);
   },
-  isHelper: () => false,
-  isHousekeeping: isCommonHousekeeping,
   stateFolders: (env) => homeFolder(env, 'GEMINI_CLI_HOME').map((folder) => join(folder, '.gemini')),
   readToolCall(payload) {
     const call = readPayload(payload);

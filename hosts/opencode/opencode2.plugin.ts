@@ -1,9 +1,11 @@
 // opencode 2's plugin: the moves, the hook and the briefing. The moves are tools of its own, because it offers an MCP
 // server's tools only to scripts, and only after the first request.
+
 import { callerContext } from '../../client/connection.ts';
 import { TOOLS_LISTED } from '../common/hook-events.ts';
 import { isOwnTool, SERVER_NAME } from '../common/tool-calls.ts';
-import { currentSession, judge, noticeText, paragraphs, report, type Session, wakeOnNews } from '../session.ts';
+import { currentSession, judge, paragraphs, report, type Session, wakeOnNews } from '../session.ts';
+import { textFrom } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { BusEvent, Context } from './api.ts';
 import { watchRefusedSpawns } from './refused-spawns.ts';
@@ -33,9 +35,7 @@ async function addTools(context: Context, session: Session): Promise<void> {
         input: tool.inputSchema,
         options: { codemode: false },
         async execute(input, { signal }) {
-          const { text, notices } = await tool.run(input, { session, ...callerContext({ cwd }), signal, onWait() {} });
-          if (!signal.aborted) await session.delivered(notices);
-          return { content: paragraphs(text, noticeText(notices)) };
+          return { content: await textFrom(tool, input, { session, ...callerContext({ cwd }), signal }) };
         },
       });
     }

@@ -1,11 +1,8 @@
 import { fileURLToPath } from 'node:url';
-import type { HostHabits } from '../../policy/callers/host-profile.ts';
 import { lastOption } from '../arguments.ts';
-import { beforeToolReply } from '../common/hook-events.ts';
-import { isCommonHousekeeping } from '../common/housekeeping.ts';
-import { command, homeFolder, shellText } from '../common/shells.ts';
+import { homeFolder } from '../common/shells.ts';
 import { isOwnTool, namesOf, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
-import type { Host } from '../host.ts';
+import type { Habits, Host } from '../host.ts';
 
 /** Before 1.11, Pi drops the @ with which people mention a file, and makes these spaces plain. */
 const LITERAL_SINCE = '1.11.0';
@@ -19,10 +16,7 @@ function filesMeant(path: string, version: string | undefined): string[] {
   return spellings.map((each) => (each.startsWith('file://') ? fileURLToPath(each) : each));
 }
 
-const habits: HostHabits = {
-  shellPurpose: (argv) => command(shellText(argv)),
-  isHelper: () => false,
-  isHousekeeping: isCommonHousekeeping,
+const habits: Habits = {
   stateFolders: (env) => [
     ...homeFolder(env, 'PI_CODING_AGENT_DIR', '.pi'),
     ...homeFolder(env, 'PI_CODING_AGENT_SESSION_DIR', '.pi'),
@@ -38,7 +32,6 @@ const habits: HostHabits = {
       changes: path === undefined ? [] : filesMeant(path, textOf(call.all.host_version)).flatMap(writes),
     };
   },
-  hookContext: beforeToolReply,
 };
 
 export const pi: Host = {

@@ -4,17 +4,8 @@ import { plainLine } from '../../platform/plain-text.ts';
 import { reportText, footerText as wellnessFooter } from '../../wellness/report.ts';
 import { TOOLS_LISTED } from '../common/hook-events.ts';
 import { SERVER_NAME } from '../common/tool-calls.ts';
-import {
-  currentSession,
-  judge,
-  noticeText,
-  paragraphs,
-  report,
-  type Session,
-  wakeOnNews,
-  warningsIn,
-} from '../session.ts';
-import { withoutBlanks } from '../tool.ts';
+import { currentSession, judge, paragraphs, report, type Session, wakeOnNews, warningsIn } from '../session.ts';
+import { textFrom, withoutBlanks } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { Pi, PiContext } from './api.ts';
 
@@ -79,9 +70,8 @@ function addTools(pi: Pi, session: Session): void {
       prepareArguments: (input) => withoutBlanks(input, tool.inputSchema.required as string[] | undefined),
       async execute(_id, input, signal, onUpdate, { cwd }) {
         const onWait = (text: string): void => onUpdate?.({ content: [{ type: 'text', text }], details: {} });
-        const { text, notices } = await tool.run(input, { session, cwd, env: callerContext().env, signal, onWait });
-        if (!signal?.aborted) await session.delivered(notices);
-        return { content: [{ type: 'text', text: paragraphs(text, noticeText(notices)) }], details: {} };
+        const text = await textFrom(tool, input, { session, cwd, env: callerContext().env, signal, onWait });
+        return { content: [{ type: 'text', text }], details: {} };
       },
     });
   }

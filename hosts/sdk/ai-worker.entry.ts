@@ -1,4 +1,5 @@
 // The agent of an instance whose loop runs elsewhere. Moves must come from inside, and commands must start there.
+
 import { spawn } from 'node:child_process';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { moverContext } from '../../client/connection.ts';
@@ -6,7 +7,8 @@ import { messageOf } from '../../platform/failure.ts';
 import { findProgram } from '../../platform/files.ts';
 import { byLines } from '../../platform/lines.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { currentSession, noticeText, paragraphs } from '../session.ts';
+import { currentSession } from '../session.ts';
+import { textFrom } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { CommandResult, Job, Order, Report } from './worker-protocol.ts';
 
@@ -41,12 +43,11 @@ async function carryOut(job: Job, signal: AbortSignal): Promise<unknown> {
   const session = currentSession();
   const tool = toolsFor(undefined).find(({ name }) => name === job.tool);
   if (!session || !tool) throw new Error(`${job.tool} was not made: the instance is not known here`);
-  const { text, notices } = await tool.run(job.input, { session, ...moverContext(), signal, onWait() {} });
-  if (!signal.aborted) await session.delivered(notices);
-  return paragraphs(text, noticeText(notices));
+  return textFrom(tool, job.input, { session, ...moverContext(), signal });
 }
 
-async function obey(order: Order): Promise<void> {
+async function obey(line: string): Promise<void> {
+  const order: Order = JSON.parse(line);
   const { id } = order;
   if ('cancel' in order) return running.get(id)?.abort();
   const controller = new AbortController();
@@ -59,9 +60,4 @@ async function obey(order: Order): Promise<void> {
   process.stdout.write(`${JSON.stringify(report)}\n`);
 }
 
-process.stdin
-  .on(
-    'data',
-    byLines((line) => void obey(JSON.parse(line))),
-  )
-  .on('end', () => process.exit());
+process.stdin.on('data', byLines(obey)).on('end', () => process.exit());

@@ -46,10 +46,6 @@ type Execute = (input: unknown, options: ToolExecutionOptions) => unknown;
 
 const STOPPED = ['paused', 'locked', 'archived', 'ended'];
 
-function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
-  return typeof value === 'object' && value !== null && Symbol.asyncIterator in value;
-}
-
 class Loop implements SupervisedLoop {
   readonly id: string;
   readonly instructions: string;
@@ -160,7 +156,7 @@ class Loop implements SupervisedLoop {
       return execute(input, { ...options, abortSignal: AbortSignal.any([signal, options.abortSignal ?? signal]) });
     };
     // `ai` tells a tool that streams by what it returns at once, and takes each value of one as a result so far.
-    if (isGenerator(tool.execute))
+    if (Object.prototype.toString.call(tool.execute) === '[object AsyncGeneratorFunction]')
       return {
         ...tool,
         execute: async function* (input, options) {
@@ -171,14 +167,10 @@ class Loop implements SupervisedLoop {
   }
 }
 
-function isGenerator(execute: unknown): boolean {
-  return Object.prototype.toString.call(execute) === '[object AsyncGeneratorFunction]';
-}
-
 async function lastOf(result: unknown): Promise<unknown> {
-  if (!isAsyncIterable(result)) return result;
+  if (typeof result !== 'object' || result === null || !(Symbol.asyncIterator in result)) return result;
   let last: unknown;
-  for await (last of result);
+  for await (last of result as AsyncIterable<unknown>);
   return last;
 }
 

@@ -56,10 +56,7 @@ export class SupervisedClaude extends EventEmitter implements ClaudeProcess {
 
   kill(signal: NodeJS.Signals): boolean {
     this.killed = true;
-    this.launched.then(
-      (instance) => instance.signal(signal),
-      () => {},
-    );
+    this.launched.then((instance) => instance.signal(signal)).catch(() => {});
     return true;
   }
 

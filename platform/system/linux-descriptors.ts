@@ -3,11 +3,8 @@ import { constants, lstatSync, readdirSync, readFileSync, readlinkSync, statSync
 import { type OpenFile, orElse } from './facts.ts';
 
 export function descriptorsOf(pid: number): { fd: number; target: string }[] {
-  const folder = `/proc/${pid}/fd`;
-  return orElse([], () => readdirSync(folder)).map((fd) => ({
-    fd: Number(fd),
-    target: orElse('', () => readlinkSync(`${folder}/${fd}`)),
-  }));
+  const fds = orElse([], () => readdirSync(`/proc/${pid}/fd`)).map(Number);
+  return fds.map((fd) => ({ fd, target: streamOf(pid, fd) }));
 }
 
 /** The link's own mode says how the file was opened. */

@@ -5,6 +5,7 @@ import type { Duplex } from 'node:stream';
 import { isatty } from 'node:tty';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { isProgram } from '../../platform/files.ts';
+import { byLines } from '../../platform/lines.ts';
 import { gateBinary } from '../../platform/paths.ts';
 import { system } from '../../platform/system.ts';
 import type { Agent, Ending, Program } from '../agent.ts';
@@ -84,13 +85,7 @@ function spawnGate(
     else if (verb === 'signaled') markEnded({ signal: Number(first) });
     else if (verb === 'failed') markEnded({ code: Number(first), failure: rest.join(' ') });
   };
-  let unfinished = '';
-  control?.setEncoding('utf8').on('data', (chunk: string) => {
-    const lines = (unfinished + chunk).split('\n');
-    unfinished = lines.pop() ?? '';
-    lines.forEach(receive);
-  });
-  control?.on('error', () => {});
+  control?.on('data', byLines(receive)).on('error', () => {});
   // The gate's last line may still be unread when its exit is seen.
   const LAST_LINE_MS = 100;
   void gone.then((how) => setTimeout(() => markEnded({ fault: `the gate ${how}` }), LAST_LINE_MS));
@@ -107,12 +102,7 @@ export const gateBackend: Backend = {
   startOnPty(program, instance, stdio, Ptys, size) {
     const pty = Ptys.open(size);
     const streams = [pty.slave, pty.slave, isatty(2) ? pty.slave : 2];
-    return {
-      pty,
-      agent: spawnGate(program, instance, [...streams, ...stdio.slice(streams.length)], {
-        outer: 1,
-        master: pty.master,
-      }),
-    };
+    const terminal = { outer: 1, master: pty.master };
+    return { pty, agent: spawnGate(program, instance, [...streams, ...stdio.slice(streams.length)], terminal) };
   },
 };

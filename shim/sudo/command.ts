@@ -2,7 +2,7 @@
 import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { byLines } from '../../platform/lines.ts';
-import type { PasswordQuestion } from '../../ui/screens/password.ts';
+import type { Agent } from '../agent.ts';
 import type { InstancePlan } from '../backends/backend.ts';
 import type { Caller } from './caller.ts';
 
@@ -16,8 +16,7 @@ const NEEDS_ROOT =
 export interface SudoPlan extends Pick<InstancePlan, 'id' | 'link' | 'effects'> {
   sudo: string;
   gate: string;
-  /** Undefined when there is no terminal to ask at. It gives undefined when the person gives none. */
-  askPassword?(question: PasswordQuestion): Promise<string | undefined>;
+  askPassword: Agent['askPassword'];
 }
 
 export function refuse(relay: Socket, message: string, code = 1): void {
@@ -60,16 +59,8 @@ export class SudoCommand {
     for (const stream of [this.sudo.stdin, this.control]) stream.on('error', () => {});
     this.sudo.stderr.setEncoding('utf8').on('data', (text: string) => this.readStderr(text));
     this.sudo.on('error', (error) => this.readStderr(`${error.message}\n`));
-    this.control.on(
-      'data',
-      byLines((line) => this.readGate(line)),
-    );
-    relay
-      .on(
-        'data',
-        byLines((line) => this.readRelay(line)),
-      )
-      .on('error', () => {});
+    this.control.on('data', byLines(this.readGate.bind(this)));
+    relay.on('data', byLines(this.readRelay.bind(this))).on('error', () => {});
     relay.on('close', () => this.stage === 'answered' || this.end());
     this.gone = new Promise((resolve) => this.sudo.on('close', () => resolve(this.explainEnd())));
   }

@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { orElse } from '../../platform/system/facts.ts';
 import { ourLine } from '../../ui/say.ts';
 import { BELL, CSI, ESC } from '../../ui/terminal/escapes.ts';
 import { asPaste } from '../../ui/terminal/keys.ts';
@@ -47,8 +48,10 @@ export class Display {
     if (transcriptFile) this.transcript = new Transcript(transcriptFile, outer.drawableSize, onFailure);
     pty.onOutput = (chunk) => this.receive(chunk);
     outer.onWritten = () => this.regulate();
-    // Ahead of the crash's message, which would be lost with an alternate screen.
-    process.prependOnceListener('uncaughtException', () => this.tidyAfterCrash());
+    // Node puts the line settings back at exit, but not the modes. This comes ahead of the crash's message, which
+    // would be lost with an alternate screen.
+    const tidy = (): unknown => this.isStarted && orElse(0, () => writeSync(1, this.screen.tidy(true)));
+    process.prependOnceListener('uncaughtException', tidy);
   }
 
   start(): void {
@@ -114,15 +117,6 @@ export class Display {
     this.outer.write(this.screen.tidy(wasCutOff));
     this.showTitle(undefined);
     this.printNotes(wasAlternate || this.screen.isAtLineStart);
-  }
-
-  /** Node puts the line settings back at exit, but not the modes. */
-  private tidyAfterCrash(): void {
-    try {
-      if (this.isStarted) writeSync(1, this.screen.tidy(true));
-    } catch {
-      // The terminal has gone too.
-    }
   }
 
   private receive(chunk: Buffer): void {

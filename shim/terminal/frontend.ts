@@ -14,8 +14,7 @@ import { Outer } from '../../ui/terminal/outer.ts';
 import type { Agent, Ending } from '../agent.ts';
 import type { Alert, DaemonLink } from '../daemon-link.ts';
 import type { Stdio } from '../descriptors.ts';
-import type { Frontend } from '../frontend.ts';
-import { LINGERING, refusalFilter } from '../frontend.ts';
+import { type Frontend, LINGERING, refusalFilter } from '../frontend.ts';
 import type { ReadyInstance } from '../launch.ts';
 import { Announcer } from './announcer.ts';
 import { Display } from './display.ts';
@@ -217,10 +216,7 @@ class TerminalFrontend implements Frontend {
       return;
     }
     this.prompt ??= new Prompt(this.outer, this.link, () => this.closePrompt());
-    if (this.isPrompting) {
-      this.prompt.refresh();
-      return;
-    }
+    if (this.isPrompting) return void this.prompt.refresh();
     this.isPrompting = true;
     this.display.borrow();
     this.prompt.open(isUnasked ? this.typedAt : NEVER);

@@ -1,10 +1,12 @@
 // node-pty's own streams read the slave, drop output at exit and spin on a full master, so only its binding is used.
+
 import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import type { SocketConstructorOpts } from 'node:net';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { ReadStream } from 'node:tty';
 import * as nodePty from 'node-pty';
 import { errorCode } from '../../platform/failure.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { Size } from '../../ui/terminal/outer.ts';
 import type { Agent, Ending, Program } from '../agent.ts';
 
@@ -61,34 +63,24 @@ export class Pty {
   }
 
   /** Starts a program as the leader of a new session, for where there is no gate to do so. */
-  static fork(
-    { path, argv, cwd, env }: Program,
-    { columns, rows }: Size,
-  ): { pty: Pty; agent: Agent & { pid: number } } {
+  static fork({ path, argv, cwd, env }: Program, { columns, rows }: Size): { pty: Pty; agent: Agent } {
     const entries = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-    const prebuilt = join(
-      dirname(require.resolve('node-pty')),
-      '..',
-      'prebuilds',
-      `${process.platform}-${process.arch}`,
+    const helper = join(
+      require.resolve('node-pty'),
+      `../../prebuilds/${process.platform}-${process.arch}/spawn-helper`,
     );
+    let isAlive = true;
     let markEnded: (ending: Ending) => void;
     const ended = new Promise<Ending>((resolve) => {
       markEnded = resolve;
     });
-    const onExit = (code: number, signal: number): void => markEnded(signal ? { signal } : { code });
-    const helper = join(prebuilt, 'spawn-helper');
-    const child = binding.fork(path, argv.slice(1), entries, cwd, columns, rows, -1, -1, true, helper, onExit);
-    let isAlive = true;
-    void ended.then(() => {
+    const onExit = (code: number, signal: number): void => {
       isAlive = false;
-    });
+      markEnded(signal ? { signal } : { code });
+    };
+    const child = binding.fork(path, argv.slice(1), entries, cwd, columns, rows, -1, -1, true, helper, onExit);
     const signal = (which: number | NodeJS.Signals, target = child.pid): void => {
-      try {
-        if (isAlive) process.kill(target, which);
-      } catch {
-        // It has just ended.
-      }
+      if (isAlive) orElse(false, () => process.kill(target, which));
     };
     const agent = {
       pid: child.pid,

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { messageOf } from '../../platform/failure.ts';
 import { learnSecrets } from '../../platform/pure/secrets/variables.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { Size } from '../../ui/terminal/outer.ts';
 import { MaskedStream, type Piece } from './masked-stream.ts';
 
@@ -91,12 +92,8 @@ export class Transcript {
   }
 
   private fail(error: unknown): void {
-    try {
-      // A torn last line would make players reject the file.
-      if (this.fd !== undefined) ftruncateSync(this.fd, this.length);
-    } catch {
-      // The notice is all that is left to do.
-    }
+    // A torn last line would make players reject the file.
+    orElse(undefined, () => this.fd !== undefined && ftruncateSync(this.fd, this.length));
     this.fd = undefined;
     const fix = 'the agent goes on, and `agency-hold prune` frees space';
     this.onFailure(`the transcript is no longer recorded (${messageOf(error)}); ${fix}`);

@@ -4,8 +4,9 @@ import { dirname, join } from 'node:path';
 import { parse } from 'smol-toml';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { briefingPieces } from '../../hosts/claude/briefing.ts';
-import { INSTRUCTIONS } from '../../hosts/instructions.ts';
-import { checkLaunch, detectHost, prepareLaunch } from '../../hosts/launch.ts';
+import { detectHost } from '../../hosts/detect.ts';
+import { INSTRUCTIONS, readInstructions } from '../../hosts/instructions.ts';
+import { checkLaunch, prepareLaunch } from '../../hosts/launch.ts';
 
 const words = (line) => line.split(' ');
 
@@ -210,6 +211,9 @@ test.each([
   [{ mine: ' \n' }, 'empty'],
   [{ mine: 'a\0' }, 'not text'],
   [{ mine: 'a'.repeat(70_000) }, 'too long'],
-])('a bad --instructions file is named (%#)', async (files, cause) => {
-  await expect(launch('pi', { files, instructionsFile: 'mine' })).rejects.toThrow(cause);
+])('a bad --instructions file is named (%#)', ({ mine }, cause) => {
+  const cwd = fs.mkdtempSync(join(tmpdir(), 'ah-launch-'));
+  onTestFinished(() => fs.rmSync(cwd, { recursive: true }));
+  if (mine) fs.writeFileSync(join(cwd, 'mine'), mine);
+  expect(() => readInstructions('mine', cwd)).toThrow(cause);
 });
