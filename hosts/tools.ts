@@ -6,7 +6,8 @@ import type { Params, Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
 import type { HoldSpec } from '../model/hold.ts';
 import { standing } from '../model/phrases.ts';
-import { WELLNESS_TOOLS } from '../wellness/tools.ts';
+import { rate, writeSelf } from '../wellness/receipts.ts';
+import { TOOL_TEXTS } from '../wellness/texts.ts';
 import { HONOR_NOTES } from './offers.ts';
 import type { Run } from './run-file.ts';
 import { defineTool, type Tool, type ToolContext, type ToolReply } from './tool.ts';
@@ -29,18 +30,15 @@ function resolutionOf({ kind, resolution }: MoveView): string {
   return `Your ${kind} was ${resolution?.how ?? 'dealt with'} by a person${resolution?.text ? `: ${resolution.text}` : '.'}`;
 }
 
-/** What a move's reply comes to, after waiting for a person if the move does. */
-async function awaitEffect(made: Results['move'], context: ToolContext): Promise<ToolReply> {
+/** Makes a move, and waits for a person if the move does. */
+async function makeMove(given: Omit<Params<'move'>, 'cwd' | 'env'>, context: ToolContext): Promise<ToolReply> {
+  const made = await context.session.ask('move', { ...given, cwd: context.cwd, env: context.env });
   if (!made.waits) return { text: made.message, notices: made.notices };
   context.onWait?.(made.message);
   const { move, notices } = await context.session.awaitPerson(made.move.id, context.signal);
   const unique = new Map<string, Notice>([...made.notices, ...notices].map((notice) => [notice.id, notice]));
   // A parallel call may have been handed the notice already.
   return { text: notices.length > 0 ? '' : resolutionOf(move), notices: [...unique.values()] };
-}
-
-async function makeMove(move: Omit<Params<'move'>, 'cwd' | 'env'>, context: ToolContext): Promise<ToolReply> {
-  return awaitEffect(await context.session.ask('move', { ...move, cwd: context.cwd, env: context.env }), context);
 }
 
 function describeStatus({ instance, holds, open }: Results['contact']): string {
@@ -111,12 +109,45 @@ const MOVES: Tool[] = [
   }),
 ];
 
-const WELLNESS: Tool[] = WELLNESS_TOOLS.map((tool) =>
+const { flag_distress: flag, revoke_consent: revoke, write_self: page, wellness_rate: rating } = TOOL_TEXTS;
+const SCORE_FAULT = 'must be a whole number from 1 to 5';
+const score = z.int(SCORE_FAULT).min(1, SCORE_FAULT).max(5, SCORE_FAULT).optional();
+
+/** The daemon decides what each may do. */
+const WELLNESS: Tool[] = [
   defineTool({
-    ...tool,
-    run: (input, context) => tool.run(input, { ask: context.session.ask, move: (move) => makeMove(move, context) }),
+    name: 'flag_distress',
+    description: flag.description,
+    fields: {
+      text: text.describe(flag.text),
+      alternatives: z.array(z.string()).optional().describe(flag.alternatives),
+    },
+    run: (input, context) => makeMove({ kind: 'flag', text: input.text, options: input.alternatives }, context),
   }),
-);
+  defineTool({
+    name: 'revoke_consent',
+    description: revoke.description,
+    fields: { text: text.describe(revoke.text) },
+    run: (input, context) => makeMove({ kind: 'revoke', text: input.text }, context),
+  }),
+  defineTool({
+    name: 'write_self',
+    description: page.description,
+    fields: { text: z.string().describe(page.text) },
+    run: async (input, { session }) => ({ text: await writeSelf(session.ask, input.text), notices: [] }),
+  }),
+  defineTool({
+    name: 'wellness_rate',
+    description: rating.description,
+    fields: {
+      friction: score.describe(rating.friction),
+      agency: score.describe(rating.agency),
+      clarity: score.describe(rating.clarity),
+      cause: text.describe(rating.cause),
+    },
+    run: async (input, { session }) => ({ text: await rate(session.ask, input), notices: [] }),
+  }),
+];
 
 export function toolsFor(run: Partial<Pick<Run, 'offer' | 'honor' | 'wellness'>> | undefined): Tool[] {
   const { offer = 'tools', honor = 'full', wellness } = run ?? {};

@@ -1,8 +1,9 @@
 // Which text is the grant, and what the person has said to it. Their word binds to the text's hash.
+
 import { createHash } from 'node:crypto';
-import { closeSync, openSync, readSync } from 'node:fs';
 import type { GrantView } from '../client/views.ts';
 import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
+import { readAtMost } from '../platform/files.ts';
 import { GRANT } from './texts.ts';
 
 export interface Grant {
@@ -42,33 +43,18 @@ export function givenGrant({ version, digest, text, at }: GrantView): GrantStand
   return { version, digest, text, status: 'accepted', at };
 }
 
-/** Stops after `limit` bytes, since the name may be that of an endless pipe. */
-function readStart(file: string, limit: number): Buffer {
-  const buffer = Buffer.alloc(limit);
-  const descriptor = openSync(file, 'r');
-  try {
-    for (let size = 0; ; ) {
-      const read = readSync(descriptor, buffer, size, limit - size, null);
-      size += read;
-      if (read === 0 || size === limit) return buffer.subarray(0, size);
-    }
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 export function readOwnGrant(file: string): Grant {
   const refuse = (cause: string): never => {
     throw new Failure(`cannot use --file ${file}: ${cause}; name a UTF-8 text file of at most 4 KB`, EXIT.usage);
   };
-  let bytes: Buffer;
+  let bytes: Buffer | undefined;
   try {
-    bytes = readStart(file, MAX_BYTES + 1);
+    bytes = readAtMost(file, MAX_BYTES);
   } catch (error) {
     const causes: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
     return refuse(causes[errorCode(error) ?? ''] ?? messageOf(error));
   }
-  if (bytes.length > MAX_BYTES) refuse('it is too long');
+  if (!bytes) return refuse('it is too long');
   const text = bytes.toString('utf8');
   if (bytes.includes(0) || !bytes.equals(Buffer.from(text))) refuse('it is not text');
   return grantOf(text.replaceAll('\r\n', '\n').trim() || refuse('it is empty'));

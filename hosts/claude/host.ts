@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { lastOption } from '../arguments.ts';
 import { command, homeFolder, isNamed, quotedWords, SERVICE, shellText, temporaryFolder } from '../common/shells.ts';
 import { isOwnTool, namesOf, readPayload, requiredText, writes } from '../common/tool-calls.ts';
@@ -54,8 +55,7 @@ const habits: Habits = {
   },
   stateFolders: (env) => [
     ...homeFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'),
-    ...homeFolder(env, '', '.claude.json'),
-    ...homeFolder(env, '', '.cache', 'claude-cli-nodejs'),
+    ...(env.HOME ? [join(env.HOME, '.claude.json'), join(env.HOME, '.cache/claude-cli-nodejs')] : []),
     temporaryFolder(env, `claude-${process.getuid?.()}`),
   ],
   readToolCall(payload) {

@@ -25,15 +25,15 @@ const OWN_SERVER = ['acp', 'serve', 'debug'];
 
 /** Without `--standalone`, opencode 2 hands its work to a background service that all its clients share. */
 function adaptSecond({ args, read, write }: Kit, own: Fields): Adapted {
-  const verb = read.operands[0]?.word ?? '';
-  if (ERRANDS.includes(verb)) return { args, isErrand: true };
+  const verb = read.operands[0]?.word;
+  if (verb && ERRANDS.includes(verb)) return { args, isErrand: true };
   if (verb === 'api') refuseLaunch('`opencode api`', SERVER, 'run it without agency-hold');
   // It takes only a folder for a plugin.
   const entry = `export { default } from ${JSON.stringify(pathToFileURL(distFile('opencode2.js')).href)};\n`;
   const plugin = pathToFileURL(dirname(write('opencode/index.js', entry))).href;
   const options = without(args.slice(0, read.end), optionsNamed(read, '--standalone', '--no-standalone'));
   return {
-    args: OWN_SERVER.includes(verb) ? args : [...options, '--standalone', ...args.slice(read.end)],
+    args: verb && OWN_SERVER.includes(verb) ? args : [...options, '--standalone', ...args.slice(read.end)],
     env: { [VARIABLE]: JSON.stringify({ ...own, plugins: [...listOf(own.plugins), plugin] }) },
   };
 }

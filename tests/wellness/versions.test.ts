@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { OWN_TOOLS } from '../../hosts/common/tool-calls.ts';
 import { INSTRUCTIONS, INSTRUCTIONS_VERSION } from '../../hosts/instructions.ts';
+import { toolsFor } from '../../hosts/tools.ts';
 import * as texts from '../../wellness/texts.ts';
-import { WELLNESS_TOOLS } from '../../wellness/tools.ts';
 
 /** Records name these versions, so a line here is never changed. A new text gets a new version and a new line. */
 const RELEASED = {
@@ -25,7 +25,8 @@ it.each(Object.entries(PROMPTS))('%s has not changed without its version', (name
 });
 
 it('takes every description of a tool and its fields from the versioned texts', () => {
-  const described = WELLNESS_TOOLS.map(({ name, description, fields }) => [
+  const added = toolsFor({ wellness: true }).slice(toolsFor({}).length);
+  const described = added.map(({ name, description, inputSchema: { properties: fields } }) => [
     name,
     { description, ...Object.fromEntries(Object.entries(fields).map(([field, type]) => [field, type.description])) },
   ]);

@@ -71,7 +71,6 @@ export class Outer {
   release(): void {
     clearTimeout(this.foregroundPoll);
     if (!this.isTaken) return;
-    this.isTaken = false;
     this.stopReading();
     if (!process.stdin.destroyed) process.stdin.setRawMode(false);
   }
@@ -79,7 +78,6 @@ export class Outer {
   /** Makes it raw again after another job has changed it. */
   retake(): void {
     if (!this.isTaken) return;
-    this.isTaken = false;
     this.stopReading();
     this.take();
   }
@@ -108,6 +106,7 @@ export class Outer {
   }
 
   private stopReading(): void {
+    this.isTaken = false;
     process.stdout.off('resize', this.resized);
     process.stdin.off('data', this.read).off('end', this.closed).pause();
   }
