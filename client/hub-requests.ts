@@ -35,6 +35,9 @@ export interface ClaimView {
   /** The hold's name, or the move's kind and text. */
   what: string;
   how: string;
+  /** The steps that a pass frees, and the end of a time limit. A release with neither is for good. */
+  steps?: number[];
+  until?: string;
   text?: string;
   by: string;
   machine: string;

@@ -94,14 +94,6 @@ export interface MoveView extends MoveFacts {
   resolution?: { how: Resolution; at: string; text?: string; option?: number };
 }
 
-/** The option that an answer names: the one with that very text, else the one with that number. */
-export function namedOption(options: string[], answer: string): string | undefined {
-  const text = answer.trim();
-  return (
-    options.find((option) => option.trim() === text) ?? (/^\d+$/.test(text) ? options[Number(text) - 1] : undefined)
-  );
-}
-
 /** What an instance's view repeats of its launch. The rest of that record is the daemon's own business. */
 export const SHOWN_OF_LAUNCH = [
   ...(['cwd', 'task', 'taskName', 'argv', 'host', 'enforce', 'effects', 'unattended', 'from'] as const),

@@ -24,6 +24,8 @@ export interface Target {
 export interface TeamChoice {
   action: 'answer' | 'once' | 'release' | 'uphold' | 'resume' | 'unlock' | 'stop';
   text?: string;
+  /** The number of the option that an answer picked. */
+  option?: number;
   forMs?: number;
   step?: number;
   /** For a stop: the task is left waiting if another machine has an instance of it. */

@@ -87,6 +87,11 @@ export function grantPass(
   hear(hold, choice);
 }
 
+/** Whether some of these steps are only on offer, so that the team's pass must first be taken at the hub. */
+export function needsOffer({ fromTeam }: Releasable, steps: number[]): boolean {
+  return fromTeam?.isOffer === true && steps.some((step) => fromTeam.steps?.includes(step) ?? true);
+}
+
 export function endPass(hold: Releasable): void {
   Object.assign(hold, { pass: undefined, liftedUntil: undefined, fromTeam: undefined });
 }

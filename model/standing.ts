@@ -14,8 +14,6 @@ import {
 import { type Instance, instancesOf, lookUp, type Move, movesBy, movesOf, openMoves, type State } from './state.ts';
 import { isFromElsewhere } from './team.ts';
 
-export { type InstanceState, isObjection, isTransition, type PersonAction, type Standstill, standstillOf };
-
 /** What must be done to an instance's processes before a move is true. `freeze` kills the commands first. */
 export type Demand = 'list' | 'kill-commands' | 'freeze' | 'freeze-all' | 'end';
 

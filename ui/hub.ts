@@ -1,13 +1,14 @@
 import type { ClaimView, HubView } from '../client/hub-requests.ts';
-import { ago } from '../model/phrases.ts';
+import { ago, releaseExtent } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
 import { field, localTime } from './words.ts';
 
-export function claimText({ id, what, how, text, by, machine, at }: ClaimView): string {
-  return `${shortId(id)} ${what}: ${how}${text ? ` ("${text}")` : ''} by ${by} on ${machine}, ${ago(at)}`;
+export function claimText({ id, what, how, text, by, machine, at, steps, until }: ClaimView): string {
+  const extent = releaseExtent({ once: steps !== undefined, until: until && localTime(until) });
+  return `${shortId(id)} ${what}: ${how}${extent}${text ? ` ("${text}")` : ''} by ${by} on ${machine}, ${ago(at)}`;
 }
 
 export function hubLines({ url, name, machine, connected, downSince, queued, signedIn, claims }: HubView): Line[] {

@@ -1,6 +1,7 @@
 // Carries out the decision on an instance's attempt: journals the passes that it uses, or words its refusal.
 
-import { blockingMoves, standstillOf } from '../../model/standing.ts';
+import { standstillOf } from '../../model/move-rules.ts';
+import { blockingMoves } from '../../model/standing.ts';
 import type { Move } from '../../model/state.ts';
 import { loadParser } from '../../parser/load.ts';
 import { messageOf } from '../../platform/failure.ts';

@@ -1,5 +1,6 @@
 // Journals the use of a release for one action.
 
+import { needsOffer } from '../../model/pass.ts';
 import type { Hold } from '../../model/state.ts';
 import type { Decision, PassUse } from '../../policy/attempt.ts';
 import type { Ledger } from '../journal/ledger.ts';
@@ -16,7 +17,7 @@ export async function takeOffers(
   { refusal, uses }: Decision,
 ): Promise<boolean> {
   if (refusal !== 'untaken pass') return false;
-  const offers = uses.flatMap(({ hold }) => (hold.fromTeam?.isOffer ? hold : []));
+  const offers = uses.flatMap(({ hold, steps }) => (needsOffer(hold, steps) ? hold : []));
   await team.takePasses(offers);
   return offers.every(({ fromTeam }) => !fromTeam?.isOffer);
 }

@@ -3,6 +3,7 @@
 import { EventEmitter } from 'node:events';
 import type { InstanceEvent } from '../../client/protocol.ts';
 import type { CommandView } from '../../client/views.ts';
+import { isTransition } from '../../model/move-rules.ts';
 import type { EndFacts, JournalRecord, PlacedHold, StopReport } from '../../model/records.ts';
 import {
   blockingMoves,
@@ -11,7 +12,6 @@ import {
   endingOf,
   freezingOf,
   isOpenFor,
-  isTransition,
   stateOf,
 } from '../../model/standing.ts';
 import { type Instance, liveInstances, type Move, movesOf, type State } from '../../model/state.ts';

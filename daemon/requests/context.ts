@@ -4,7 +4,7 @@ import { userInfo } from 'node:os';
 import { basename, join } from 'node:path';
 import type { DaemonEvent, Op, Params, Reply, Results } from '../../client/protocol.ts';
 import type { Author } from '../../model/records.ts';
-import type { Hold, Move, State } from '../../model/state.ts';
+import type { State } from '../../model/state.ts';
 import { Failure } from '../../platform/failure.ts';
 import { onDisk } from '../../platform/files.ts';
 import { lineage, together } from '../../platform/processes.ts';
@@ -15,7 +15,6 @@ import type { Supervision } from '../instances/supervision.ts';
 import { gitFolderOf, type Place } from '../project.ts';
 import { holdsFilesBelow } from '../projects/visits.ts';
 import { type Identity, supervisionOf } from '../server/identity.ts';
-import type { TeamChoice } from '../team.ts';
 import { wakeHolds } from './dormant.ts';
 
 export interface Peer {
@@ -55,11 +54,6 @@ function userName(): string {
 export function agentAuthor({ instance: { id, launch } }: Supervision, subagent?: string): Author {
   const agent = launch.host ?? basename(launch.argv[0] ?? 'agent');
   return { kind: 'agent', instance: id, agent: subagent ? `${agent} (${subagent})` : agent };
-}
-
-/** For a reply that has no warnings unless a hub is used. */
-export function forTeam(warnings: string[] = []): { warnings?: string[] } {
-  return warnings.length > 0 ? { warnings } : {};
 }
 
 /** One request, and who made it. */
@@ -169,13 +163,6 @@ export class RequestContext {
   /** A broken file must not keep a person from acting on what the daemon knows; `status` reports it. */
   refreshIfReadable(place: Place): Promise<void> {
     return this.refresh(place).catch(() => {});
-  }
-
-  async submit<Thing extends Hold | Move>(
-    things: Thing[],
-    choice: TeamChoice,
-  ): Promise<{ left: Thing[]; warnings: string[] }> {
-    return this.core.team.submit(things, choice);
   }
 
   onHangup(cleanUp: () => void): void {

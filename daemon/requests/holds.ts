@@ -18,7 +18,6 @@ import { landed } from '../projects/landing.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
-import { forTeam } from './context.ts';
 import { recentCommands } from './dormant.ts';
 import { dormancyOf, holdsOfMove, holdView, moveView, openHolds } from './views.ts';
 
@@ -101,19 +100,19 @@ async function putInForceForTeam(
   holds: PlacedHold[],
 ): Promise<Required<Placed>> {
   const placed = await putInForce(call, project, holds);
-  placed.warnings.push(...((await call.core.team?.announce(project, holds)) ?? []));
+  placed.warnings.push(...(await call.core.team.announce(project, holds)));
   return placed;
 }
 
 /** What was released here alone is still open to a person who speaks for the team. */
 function isOpen({ core }: RequestContext, hold: Hold): boolean {
-  return !hold.released || core.team?.awaitsChoice(hold) === true;
+  return !hold.released || core.team.awaitsChoice(hold);
 }
 
 function unreleased(call: RequestContext): Hold[] {
-  const claimed = call.core.team?.awaitingChoice().holds;
+  const claimed = call.core.team.awaitingChoice().holds;
   const open = allOpenHolds(call.state);
-  return claimed ? [...open, ...claimed].sort((a, b) => a.order - b.order) : open;
+  return [...open, ...claimed].sort((a, b) => a.order - b.order);
 }
 
 /** An objection's ID stands for all its holds. With no ID, holds that came with an objection count as that one. */
@@ -203,7 +202,7 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   ledger.commit({ kind: 'release', project, hold: placed.id, by });
   const inForce = await putInForceForTeam(call, project, holds);
   const warnings = [...inForce.warnings, ...(await letGo(call, place, [old]))];
-  warnings.push(...((await call.core.team?.replace(old, holds)) ?? []));
+  warnings.push(...(await call.core.team.replace(old, holds)));
   return { ...inForce, warnings, replaced: holdView(old) };
 }
 
@@ -253,7 +252,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     if (step !== undefined) requireStep(holds, step);
     const once = isOnce || step !== undefined || undefined;
     const until = forMs === undefined ? undefined : later(now(), forMs);
-    const { left, warnings } = await call.submit(holds, { action: once ? 'once' : 'release', forMs, step });
+    const { left, warnings } = await call.core.team.submit(holds, { action: once ? 'once' : 'release', forMs, step });
     ledger.commitAll(
       left.map(({ project, placed }) => ({ kind: 'release', project, hold: placed.id, by, once, step, until })),
     );
@@ -274,7 +273,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const placer = holds[0] && moveOfHold(call.state, holds[0]);
     const move = chosen.move ?? (placer && isUpheldWithItsHold(placer.holds) ? placer : undefined);
     const project = move?.made.project ?? (holds[0] as Hold).project;
-    const { left, warnings } = await call.submit<Hold | Move>(move && !move.resolution ? [move] : holds, {
+    const { left, warnings } = await call.core.team.submit<Hold | Move>(move && !move.resolution ? [move] : holds, {
       action: 'uphold',
       text,
     });
@@ -287,7 +286,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
         text,
         by,
       });
-    return { move: move && moveView(call.state, move), holds: holds.map(holdView), ...forTeam(warnings) };
+    return { move: move && moveView(call.state, move), holds: holds.map(holdView), warnings };
   },
 
   async export({ cwd, resolve }, call) {

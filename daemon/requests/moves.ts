@@ -1,8 +1,9 @@
 import type { Params } from '../../client/protocol.ts';
 import type { UnplacedHold } from '../../client/views.ts';
 import { underArm, weakerHonor } from '../../model/arms.ts';
+import { isTransition, standstillOf } from '../../model/move-rules.ts';
 import type { Author, PlacedHold } from '../../model/records.ts';
-import { hasFlagged, isTransition, standstillOf } from '../../model/standing.ts';
+import { hasFlagged } from '../../model/standing.ts';
 import { liveInstances, type Move } from '../../model/state.ts';
 import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';

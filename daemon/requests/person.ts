@@ -11,14 +11,13 @@ import { stopInstances } from '../instances/stop.ts';
 import type { Target, TeamChoice } from '../team.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
-import { forTeam } from './context.ts';
 import { instanceView, moveView } from './views.ts';
 
 const TEAM_ACTIONS: Partial<Record<Resolution, TeamChoice['action']>> = { answered: 'answer', unlocked: 'unlock' };
 
 function openMovesOf({ state, core: { team } }: RequestContext, kinds: MoveKind[]): Candidate<Move>[] {
   // What was let go here alone is still open to a person who speaks for the team.
-  const claimed = team?.awaitingChoice().moves ?? [];
+  const claimed = team.awaitingChoice().moves;
   return [...openMoves(state), ...claimed]
     .filter((move) => kinds.includes(move.made.move) && !isObjection(move))
     .map((move) => ofMove(state, move));
@@ -40,7 +39,7 @@ async function resolveMoves(
   const [move] = moves;
   const { project, instance } = move.made;
   ledger.requireIntact('nothing was changed');
-  const { left, warnings } = await call.submit(moves, { action: TEAM_ACTIONS[how] ?? 'resume', ...words });
+  const { left, warnings } = await call.core.team.submit(moves, { action: TEAM_ACTIONS[how] ?? 'resume', ...words });
   if (left.length > 0)
     ledger.commit({ kind: 'resolve', project, instance, moves: left.map(({ made }) => made.id), how, ...words, by });
   const troubles = await fleet.confirm(fleet.of(instancesOf(call.state, move.task)), (each) => fleet.reconcile(each));
@@ -49,7 +48,7 @@ async function resolveMoves(
       `that is recorded, but ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`,
       'unconfirmed',
     );
-  return { move: moveView(call.state, move), ...forTeam(warnings) };
+  return { move: moveView(call.state, move), warnings };
 }
 
 /** A typed line is an option if it has its words or its number. The person may have been shown the options masked. */
@@ -131,7 +130,7 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
     const by = call.person();
     const { core, state } = call;
     const live = liveInstances(state);
-    const elsewhere = await core.team?.stop(call, params);
+    const elsewhere = await core.team.stop(call, params);
     if (elsewhere) {
       const stopped = live.filter(({ stopped, end }) => stopped && end);
       return { instances: stopped.map((each) => instanceView(state, each)), warnings: elsewhere };
@@ -146,10 +145,10 @@ export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | '
     const { id, launch } = first;
     await stopInstances(core, core.fleet.of(instances), by);
     const ended = endedByStop(state, launch.task, instances);
-    const { left, warnings } = await call.submit(ended, { action: 'stop', sparesOthers: true });
+    const { left, warnings } = await call.core.team.submit(ended, { action: 'stop', sparesOthers: true });
     const moves = left.map(({ made }) => made.id);
     if (moves.length > 0)
       core.ledger.commit({ kind: 'resolve', project: launch.project, instance: id, moves, how: 'stopped', by });
-    return { instances: instances.map((each) => instanceView(state, each)), ...forTeam(warnings) };
+    return { instances: instances.map((each) => instanceView(state, each)), warnings };
   },
 };

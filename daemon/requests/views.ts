@@ -9,8 +9,9 @@ import {
   type ShownOfLaunch,
 } from '../../client/views.ts';
 import type { Dormancy } from '../../model/hold.ts';
+import { holdWaits, isObjection } from '../../model/move-rules.ts';
 import { holdStanding, openSteps, stepTexts } from '../../model/pass.ts';
-import { actionsFor, earlierObjections, isObjection, stateOf, taskStateOf } from '../../model/standing.ts';
+import { actionsFor, earlierObjections, stateOf, taskStateOf } from '../../model/standing.ts';
 import {
   type Hold,
   holdsOfMove,
@@ -135,12 +136,16 @@ export function moveItem(state: State, move: Move): InboxItem {
   return { id, at, project, move: moveView(state, move), holds: holds.map(holdView), instance, actions };
 }
 
-/** A person's own hold waits for nobody until it has refused something, or if it stops nothing. */
 function wantsAttention(state: State, hold: Hold): boolean {
-  if (hold.move && state.openMoves.has(hold.move)) return false;
-  if (hold.releasedElsewhere && !hold.releasedElsewhere.seen) return true;
-  const isNotable = hold.by.kind === 'agent' || hold.refusals > 0 || dormancyOf(hold) !== undefined;
-  return isNotable && !hold.upheld && holdStanding(hold, now()) === 'held';
+  return holdWaits({
+    hasOpenMove: hold.move !== undefined && state.openMoves.has(hold.move),
+    isClaimed: hold.releasedElsewhere?.seen === false,
+    isUpheld: hold.upheld !== undefined,
+    isHeld: holdStanding(hold, now()) === 'held',
+    isDormant: dormancyOf(hold) !== undefined,
+    by: hold.by,
+    refusals: hold.refusals,
+  });
 }
 
 /** Everything that waits for a person, oldest first. */

@@ -52,7 +52,7 @@ async function chooseAtHub(
   link: Link,
   signIn: SignIn,
   thing: Hold | Move,
-  { action, text, option, forMs, step }: TeamChoice & { option?: number },
+  { action, text, option, forMs, step }: TeamChoice,
 ): Promise<boolean> {
   const { rows } = link;
   const item = { project: rows.name, id: hubIdOf(thing), text };

@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 import type { Author as HubAuthor } from '../../client/hub/events.ts';
 import type { TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { later } from '../../model/moment.ts';
-import { bindsTeam } from '../../model/move-rules.ts';
+import { bindsTeam, isObjection } from '../../model/move-rules.ts';
 import { addsUp } from '../../model/pass.ts';
 import type { Author, PlacedHold, RecordBody } from '../../model/records.ts';
 import { boundInstances, endedByStop, endingKeyOf } from '../../model/standing.ts';
@@ -215,13 +215,19 @@ export class Receiver {
     const { state } = ledger;
     const { resolution } = row;
     const { project, instance, id, options } = move.made;
-    // Another machine's own word ends only a move that binds nothing here.
-    const isOnlyRead = isFromElsewhere(move) && !moveBindsTeam(state, move);
-    if (resolution && !move.resolution && (resolution.isTeams || isOnlyRead)) {
+    // Another machine's own word counts only where it frees nothing here.
+    const freesNothing = isFromElsewhere(move)
+      ? !moveBindsTeam(state, move)
+      : isObjection(move) && resolution?.how === 'upheld';
+    if (resolution && !move.resolution && (resolution.isTeams || freesNothing)) {
       const { how, option, isTeams } = resolution;
       const by: Author = isTeams
         ? signedIn(resolution.by)
-        : { kind: 'person', user: resolution.by, machine: row.machine.name };
+        : {
+            kind: 'person',
+            user: resolution.by,
+            machine: isFromElsewhere(move) ? row.machine.name : 'another machine',
+          };
       const text = (option === undefined ? undefined : options[option - 1]) ?? resolution.text;
       const stopping = how === 'stopped' ? boundInstances(state, move) : [];
       await stopInstances(this.#core, fleet.of(stopping), by);

@@ -13,9 +13,9 @@ import { Failure } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
 import { newsOf } from './facts.ts';
 import type { Credentials } from './keys.ts';
-import { hubIdOf } from './names.ts';
+import { hubIdOf, isHold, projectOf } from './names.ts';
 import { Scrubber, whyKept } from './portable.ts';
-import { isOpenRow, type Row, type Rows } from './rows.ts';
+import type { Rows } from './rows.ts';
 import { portableRunOf } from './run-row.ts';
 
 /** Signed events are JSON inside JSON, which can double them. */
@@ -167,7 +167,6 @@ export class Sender {
   #nameWhatLacks(): void {
     const { ledger } = this.#core;
     const rows = this.#rows;
-    const { clones } = rows;
     const { holds, moves } = rows.openHere();
     const isNew = (done: Set<string>, id: string): boolean => !done.has(id) && done.add(id).has(id);
     for (const move of moves)
@@ -178,15 +177,10 @@ export class Sender {
     for (const hold of holds)
       if (!rows.of(hold) && isNew(this.#shared, hubIdOf(hold)) && !whyKept(hold))
         ledger.note({ kind: 'hub-share', project: hold.project, hold: hold.placed.id });
-    // A person's choice that came after this machine let go has turned the claim down.
-    const isDue = (row: Row, at: string | undefined): boolean =>
-      at !== undefined && (!row.choice || row.choice.at < at) && isNew(this.#claimed, row.id);
-    for (const row of rows.all.filter((each) => isOpenRow(each) && !each.claim)) {
-      for (const { project, placed, released } of 'value' in row ? rows.holdsHere(row.id, clones) : [])
-        if (isDue(row, released?.at)) ledger.note({ kind: 'hub-share', project, hold: placed.id, claim: true });
-      for (const { made, resolution, resolvedBy } of 'value' in row ? [] : rows.movesHere(row.id, clones))
-        if (resolvedBy && resolution?.how !== 'released' && isDue(row, resolution?.at))
-          ledger.note({ kind: 'hub-share', project: made.project, move: made.id, claim: true });
+    for (const thing of rows.unclaimed(this.as.id)) {
+      const named = isHold(thing) ? { hold: thing.placed.id } : { move: thing.made.id };
+      if (isNew(this.#claimed, hubIdOf(thing)))
+        ledger.note({ kind: 'hub-share', project: projectOf(thing), ...named, claim: true });
     }
   }
 }

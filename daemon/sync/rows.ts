@@ -8,8 +8,6 @@ export type Row = TeamHold | TeamMove;
 
 export const isOpenRow = (row: Row): boolean => ('value' in row ? !row.released : isOpenMove(row));
 
-export { moveBindsTeam } from '../../model/team.ts';
-
 export class Rows {
   readonly hub: string;
   /** The project's name there. */

@@ -3,7 +3,7 @@ import { callHub } from '../../client/hub/http.ts';
 import { HEARTBEAT_MS } from '../../client/hub/limits.ts';
 import type { RouteRequest } from '../../client/hub/routes.ts';
 import type { SyncMessage } from '../../client/hub/views.ts';
-import { isObjection } from '../../model/standing.ts';
+import { isObjection } from '../../model/move-rules.ts';
 import { errorCode, messageOf } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
 import type { Receiver } from './inbound.ts';

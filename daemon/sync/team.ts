@@ -2,9 +2,10 @@
 
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { ClaimView, HubView } from '../../client/hub-requests.ts';
+import { standstillOf } from '../../model/move-rules.ts';
 import type { PlacedHold } from '../../model/records.ts';
-import { standstillOf } from '../../model/standing.ts';
 import type { Hold, Move } from '../../model/state.ts';
+import { moveBindsTeam } from '../../model/team.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { count } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
@@ -20,7 +21,7 @@ import { Members, REVOKED_RUNNER } from './members.ts';
 import { hubIdOf } from './names.ts';
 import { askHub, People } from './people.ts';
 import { whyKept } from './portable.ts';
-import { isOpenRow, moveBindsTeam } from './rows.ts';
+import { isOpenRow } from './rows.ts';
 
 const LAST_FLUSH_MS = 8000;
 const BRIEF_FLUSH_MS = 1000;
@@ -29,10 +30,11 @@ const STRANDED_MS = 86_400_000;
 
 function claimsOf({ rows }: Link): ClaimView[] {
   return rows.all.filter(isOpenRow).flatMap((row) => {
-    if (!row.claim) return [];
-    const { how, text, by, machine, at } = row.claim;
+    const claim = (row.claims ?? [row.claim]).find((each) => each && !each.isTurnedDown && rows.msLeft(each) > 0);
+    if (!claim) return [];
+    const { how, text, by, machine, at, steps, until } = claim;
     const what = 'value' in row ? row.value : [row.kind, row.text].filter(Boolean).join(': ');
-    return { id: row.id, what, how, text, by: by.name, machine: machine.name, at };
+    return { id: row.id, what, how, text, steps, until, by: by.name, machine: machine.name, at };
   });
 }
 

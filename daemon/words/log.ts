@@ -1,9 +1,9 @@
 // Each journal record in a sentence.
 
 import type { LogEntry } from '../../client/views.ts';
+import { standstillOf } from '../../model/move-rules.ts';
 import { exitStatus, releaseExtent, scores } from '../../model/phrases.ts';
 import type { JournalRecord, RecordOf } from '../../model/records.ts';
-import { standstillOf } from '../../model/standing.ts';
 import type { State } from '../../model/state.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
@@ -113,6 +113,7 @@ function summaryOf(state: State, record: JournalRecord): string {
     case 'hub-share': {
       const other = record.move ? moveNames(state, [record.move]) : 'the instance';
       const what = record.hold ? `hold ${holdNames(state, [record.hold])}` : other;
+      if (record.ended) return `the hub is told that an earlier release of ${what} had ended`;
       return `the hub is told ${record.claim ? `that ${what} was let go here` : `of ${what}, which it lacked`}`;
     }
     case 'hub-move':

@@ -2,11 +2,13 @@
 
 import type { HoldView, Notice } from '../../client/views.ts';
 import type { MoveKind } from '../../model/kinds.ts';
+import { isObjection } from '../../model/move-rules.ts';
 import { holdName, reportParts } from '../../model/phrases.ts';
-import { earlierObjections, isObjection, untoldMoves } from '../../model/standing.ts';
+import { earlierObjections, untoldMoves } from '../../model/standing.ts';
 import { type Hold, type Instance, lookUp, type Move, movesBy, type State } from '../../model/state.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import type { WeakerHonor } from '../../platform/pure/arms.ts';
+import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { holdsOfMove, holdView } from '../requests/views.ts';
 import { brief, bulleted, moveName, processLines, quoted, who } from './phrases.ts';
@@ -98,13 +100,19 @@ function resolutionLines(move: Move): string[] {
   const name = moveName(move);
   const text = move.resolution?.text;
   const said = text ? [`They said: ${plainBlock(text)}`] : [];
+  // Every reply is masked on its way out, so an option that looks like a secret is also named by its number.
+  const option = move.resolution?.option;
+  const number = option && text && maskSecrets(text) !== text ? ` (your option ${option})` : '';
   switch (move.resolution?.how) {
     case 'answered':
-      return [`A person answered ${name}${quoted(move.made.text)}`, ...(text ? [`Answer: ${plainBlock(text)}`] : [])];
+      return [
+        `A person answered ${name}${quoted(move.made.text)}`,
+        ...(text ? [`Answer: ${plainBlock(text)}${number}`] : []),
+      ];
     case 'resumed':
       return [`A person resumed the task after ${name}.`, ...said, ...losses(move)];
     case 'unlocked':
-      return [`A person unlocked the task after ${name}. You may decline again.`, ...losses(move)];
+      return [`A person unlocked the task after ${name}. You may decline again.`, ...said, ...losses(move)];
     case 'overridden':
       return [`A person overrode ${name} and asks you to go on. The override is on record.`, ...losses(move)];
     case 'released':

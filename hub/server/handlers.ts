@@ -13,10 +13,12 @@ import {
   revoke,
   setRoles,
 } from '../store/accounts.ts';
-import { confirmClaims, giveOrder, letGo, placeHold, replaceHold, takePass, uphold } from '../store/choices.ts';
+import { confirmClaims, letGo, placeHold, replaceHold, uphold } from '../store/choices.ts';
 import { admitCopy, isKeyShared } from '../store/copies.ts';
-import { takeEvents, takeReplies } from '../store/events.ts';
+import { takeEvents } from '../store/events.ts';
 import { leave, membersOf, putAway } from '../store/members.ts';
+import { giveOrder } from '../store/orders.ts';
+import { takePass } from '../store/passes.ts';
 import { ProjectChange, rowsOf } from '../store/project.ts';
 import {
   coverageFor,
@@ -28,6 +30,7 @@ import {
   itemOf,
   visibleProjects,
 } from '../store/reading.ts';
+import { takeReplies } from '../store/replies.ts';
 import { reportOf } from '../store/report.ts';
 import { roleIn } from '../store/roles.ts';
 import { hashPassphrase } from '../store/secrets.ts';

@@ -1,20 +1,16 @@
 // What a signed-in person does to a project. Nothing else takes a hold, a wait or a lock away from a team.
 import { EVENT_VERSION } from '../../client/hub/limits.ts';
-import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
+import type { RouteParams } from '../../client/hub/routes.ts';
 import {
   type Choice,
   type Claim,
-  type Order,
-  type PersonAction,
   action as personAction,
   type TeamHold,
-  type TeamInstance,
   type TeamMove,
 } from '../../client/hub/views.ts';
 import { RESOLUTION_OF } from '../../model/kinds.ts';
 import {
   type Answer,
-  actionsFor,
   answerTo,
   bindsTeam,
   endingKey,
@@ -26,88 +22,17 @@ import {
   optionNamed,
   resolutionOf,
 } from '../../model/move-rules.ts';
-import { ACTIONS } from '../../model/phrases.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
-import type { Machine } from './accounts.ts';
-import { claimsOf, currentHold, isForGood, isRunning, withClaims } from './claims.ts';
+import { claimsOf, currentHold, isForGood, withClaims } from './claims.ts';
 import { blockersOf, boundBy, endForTeam, liveInstancesOf } from './endings.ts';
-import { membersOf } from './members.ts';
+import { giveOrder } from './orders.ts';
 import { granted, takeBack } from './passes.ts';
 import type { ProjectChange } from './project.ts';
+import { endedAlready, recordChoice, type Subject, subjectOf } from './subjects.ts';
 
 type LetGo = RouteParams<'POST /v1/let-go'>;
-
-/** A move with its holds, or one hold. */
-interface Subject {
-  move?: TeamMove;
-  holds: TeamHold[];
-}
-
-export function latestChoice({ move, holds }: Subject): Choice | undefined {
-  return [move, ...holds]
-    .flatMap((each) => each?.choice ?? [])
-    .sort((a, b) => a.at.localeCompare(b.at))
-    .at(-1);
-}
-
-/** A revocation is overridden only at its own machine, by a typed word. */
-export function actionsAtHub({ move, holds }: Subject, bound: TeamInstance[]): PersonAction[] {
-  const facts = { hasOpenHolds: holds.some((hold) => !hold.released), bindsLiveInstance: bound.length > 0 };
-  return actionsFor(move, facts).filter((action) => action !== 'override');
-}
-
-function conflict(choice: Choice): Rejection {
-  return new Rejection(
-    'conflict',
-    `${choice.by} has ${ACTIONS[choice.action].done} it already; look at it again before you decide`,
-    choice,
-  );
-}
-
-function endedAlready({ machine }: TeamMove, { by, how, text }: NonNullable<TeamMove['applied']>): Rejection {
-  return new Rejection('conflict', `${by} has ${how} it already, on ${machine.name}${text ? `: ${text}` : ''}`);
-}
-
-/** Throws if someone else has decided since `after`, or if the action no longer fits. */
-async function subjectOf(
-  change: ProjectChange,
-  { id, after }: { id: string; after?: string | null },
-  action: Choice['action'],
-): Promise<Subject> {
-  const move = await change.one('moves', id);
-  const subject = { move, holds: await change.all('holds', move ? move.holds : [id]) };
-  if (!move && subject.holds.length === 0)
-    throw new Rejection('not-found', `${change.project} has no hold or move ${id} at this hub; check the id`);
-  const last = latestChoice(subject);
-  if (last && after !== undefined && after !== last.id) throw conflict(last);
-  const actions = actionsAtHub(subject, move ? boundBy(move, await liveInstancesOf(change.db, change.project)) : []);
-  if (action === 'replace' ? !move && actions.length > 0 : actions.includes(action === 'lift' ? 'release' : action))
-    return subject;
-  if (last && actions.length === 0) throw conflict(last);
-  if (move?.resolution) throw endedAlready(move, move.resolution);
-  throw new Rejection(
-    'bad-request',
-    `it cannot be ${ACTIONS[action].done}; ${actions.length > 0 ? `it takes ${actions.join(', ')}` : 'deal with it on its own machine'}`,
-  );
-}
-
-function recordChoice(
-  change: ProjectChange,
-  { move, holds }: Subject,
-  made: Omit<Choice, 'id' | 'at'>,
-  details: object = {},
-  instances: TeamInstance[] = [],
-): Choice {
-  const choice = { id: newId(), at: now(), ...made };
-  const items = [move ?? [], holds, instances].flat().map(({ id }) => id);
-  const what = holds.length > 0 ? holds.map(({ value }) => value).join(', ') : `the ${move?.kind}`;
-  const summary = `${ACTIONS[made.action].done} ${what}${made.text ? `: ${made.text}` : ''}`;
-  const body = JSON.stringify({ v: EVENT_VERSION, choice, items, ...details });
-  change.record({ at: choice.at, kind: made.action, who: made.by, summary, items, instance: move?.instance }, { body });
-  return choice;
-}
 
 async function release(change: ProjectChange, holds: TeamHold[], choice: Choice, replacedBy?: string[]): Promise<void> {
   for (const hold of holds)
@@ -276,58 +201,4 @@ export async function replaceHold(
     hold.id,
   ]);
   return hold;
-}
-
-export async function giveOrder(
-  change: ProjectChange,
-  by: string,
-  { kind, instance: id, text }: RouteParams<'POST /v1/orders'>,
-): Promise<Order> {
-  const { project } = change;
-  const instance =
-    kind === 'check' ? undefined : (await liveInstancesOf(change.db, project)).find((each) => each.id === id);
-  if (kind !== 'check' && !instance)
-    throw new Rejection('not-found', 'no such instance is running; it may have ended, or its machine may have left');
-  if (kind === 'check' && !text) throw new Rejection('bad-request', 'there is nothing to check; give a command');
-  const target = instance?.machine ?? (await membersOf(change.db, [project])).find(({ online }) => online);
-  if (!target)
-    throw new Rejection('unavailable', `no machine of ${project} is online to check it; try again when one is`);
-  const order = {
-    id: newId(),
-    project,
-    machine: { id: target.id, name: target.name },
-    kind,
-    instance: instance?.id,
-    text,
-    by,
-    at: now(),
-  };
-  const summary = `asked ${target.name} to ${kind}${text ? `: ${text}` : ''}`;
-  change.record(
-    { at: order.at, kind: 'order', who: by, summary, instance: order.instance },
-    { body: JSON.stringify({ v: EVENT_VERSION, order }) },
-  );
-  await change.saveOrder(order);
-  return order;
-}
-
-/** Only one machine gets a pass, since the project's row is locked for the whole change. */
-export async function takePass(
-  change: ProjectChange,
-  { id, name }: Machine,
-  asked: RouteParams<'POST /v1/pass'>,
-): Promise<RouteResponse<'POST /v1/pass'>> {
-  const hold = await change.one('holds', asked.hold);
-  if (!hold) throw new Rejection('not-found', `${change.project} has no hold ${asked.hold} at this hub`);
-  const { pass } = hold;
-  if (pass?.id !== asked.pass || !isRunning(pass)) return { granted: false, hold };
-  if (pass.takenBy) return { granted: pass.takenBy.id === id && pass.attempt === asked.attempt, hold };
-  const taken = { ...hold, pass: { ...pass, takenBy: { id, name }, attempt: asked.attempt } };
-  const body = JSON.stringify({ v: EVENT_VERSION, ...asked });
-  change.record(
-    { at: now(), kind: 'pass', who: name, summary: `took ${pass.by}'s pass for ${hold.value}`, items: [hold.id] },
-    { machine: id, body },
-  );
-  await change.saveHold(taken, 'news');
-  return { granted: true, hold: taken };
 }

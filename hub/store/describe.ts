@@ -1,10 +1,15 @@
 // A machine's event as a line of the history.
-import type { MachineEvent } from '../../client/hub/events.ts';
-import { moveDid, reportParts } from '../../model/phrases.ts';
+import type { Fact, MachineEvent } from '../../client/hub/events.ts';
+import { moveDid, releaseExtent, reportParts } from '../../model/phrases.ts';
 import { count } from '../../platform/pure/text.ts';
 import type { Happening } from './project.ts';
 
 const said = (text: string | undefined): string => (text ? `: ${text}` : '');
+
+function extentOf({ once, step, forMs }: Extract<Fact, { kind: 'release' }>): string {
+  const time = forMs === undefined ? '' : ` for ${count(Math.max(1, Math.round(forMs / 60_000)), 'minute')}`;
+  return releaseExtent({ once, steps: step === undefined ? [] : [step] }) + time;
+}
 
 export function describeEvent(event: MachineEvent | undefined, machine: string): Omit<Happening, 'at'> {
   if (!event)
@@ -37,7 +42,7 @@ export function describeEvent(event: MachineEvent | undefined, machine: string):
         ...base,
         kind: 'claim',
         items: fact.holds,
-        summary: `released ${count(fact.holds.length, 'hold')} on ${machine} alone`,
+        summary: `released ${count(fact.holds.length, 'hold')} on ${machine} alone${extentOf(fact)}`,
       };
     case 'uphold':
       return { ...base, items: [fact.move ?? [], fact.holds].flat(), summary: `upheld it${said(fact.text)}` };
@@ -51,11 +56,24 @@ export function describeEvent(event: MachineEvent | undefined, machine: string):
       return {
         ...base,
         instance: fact.instance,
-        summary: ['ended', fact.endedBy && `by ${fact.endedBy}`, fact.exit].filter(Boolean).join(', '),
+        summary: [
+          'ended',
+          fact.stoppedBy ? `stopped by ${fact.stoppedBy}` : fact.endedBy && `by ${fact.endedBy}`,
+          fact.exit,
+        ]
+          .filter(Boolean)
+          .join(', '),
       };
     case 'delivered':
       return { ...base, items: fact.moves, summary: 'told the agent' };
     case 'state':
+      if (fact.leeway)
+        return {
+          ...base,
+          kind: 'refund',
+          items: [fact.leeway.hold],
+          summary: 'gave the pass back, since the attempt failed',
+        };
       return {
         ...base,
         summary: states

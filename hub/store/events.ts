@@ -11,15 +11,13 @@ import {
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import { signatureCheck } from '../../client/hub/signing.ts';
-import type { Order, TeamMove } from '../../client/hub/views.ts';
-import { bindsTeam, endsWithStop, isObjection, isOpenMove, isPersonal } from '../../model/move-rules.ts';
+import type { TeamMove } from '../../client/hub/views.ts';
+import { bindsTeam, isObjection, isOpenMove, isPersonal } from '../../model/move-rules.ts';
 import { Rejection } from '../rejection.ts';
-import { now } from '../times.ts';
 import type { Machine } from './accounts.ts';
-import { stopWaits } from './choices.ts';
 import { grantOf, withClaimOf } from './claims.ts';
 import { describeEvent } from './describe.ts';
-import { blockersOf, boundBy, endOnItsMachine, liveInstancesOf, takeApplied } from './endings.ts';
+import { boundBy, endOnItsMachine, liveInstancesOf, takeApplied } from './endings.ts';
 import { enrol } from './members.ts';
 import { takeBack, takeLeeway } from './passes.ts';
 import { ProjectChange } from './project.ts';
@@ -201,62 +199,5 @@ export function takeEvents(
       .where('machine', '=', machine.id)
       .execute();
     return { acked, taken, unread: opened.filter(({ seq, event }) => !event && seq <= acked).map(({ seq }) => seq) };
-  });
-}
-
-/** A stop of a named task's last instance ends what the task waits for, as it does on one machine. */
-async function endStoppedTask(change: ProjectChange, { instance, by }: Order): Promise<void> {
-  const { task, end } = (await change.one('instances', instance)) ?? {};
-  if (!end?.stoppedBy || (await liveInstancesOf(change.db, change.project)).some((each) => each.task === task)) return;
-  await stopWaits(change, by, (await blockersOf(change, task)).filter(endsWithStop));
-}
-
-/** What a machine says that is not in its journal: how it read holds, and what became of orders. */
-export function takeReplies(
-  db: Db,
-  machine: Machine,
-  { project, unplaced = {}, readings = [], outcomes = [] }: RouteParams<'POST /v1/applied'>,
-): Promise<void> {
-  return ProjectChange.run(db, project, async (change) => {
-    const record = (
-      kind: string,
-      summary: string,
-      about: { items?: string[]; instance?: string },
-      body: object,
-    ): void =>
-      change.record(
-        { at: now(), kind, who: machine.name, summary, ...about },
-        { machine: machine.id, body: JSON.stringify({ v: 1, ...body }) },
-      );
-    // A hold that no machine has been able to read stops nothing, and needs repair like any dormant one.
-    const unread = (await change.all('holds', Object.keys(unplaced)))
-      .filter(({ reading }) => !reading)
-      .map(({ id }) => ({ hold: id, reading: { summary: [], dormant: true, whyDormant: unplaced[id] } }));
-    for (const { hold: id, reading } of [...readings, ...unread]) {
-      const hold = await change.one('holds', id);
-      // The first reading stays, until the hold wakes on some machine.
-      if (!hold || (hold.reading && !(hold.reading.dormant && !reading.dormant))) continue;
-      record(
-        'reading',
-        `${reading.dormant ? 'found nothing yet for' : 'read'} ${hold.value}`,
-        { items: [id] },
-        { hold: id, reading },
-      );
-      await change.saveHold({ ...hold, reading }, 'news');
-    }
-    for (const { order: id, ...outcome } of outcomes) {
-      const order = await change.one('orders', id);
-      if (order?.machine.id !== machine.id || order.outcome) continue;
-      record(
-        'outcome',
-        outcome.error
-          ? `could not ${order.kind}: ${outcome.error}`
-          : `carried out the ${order.kind} that ${order.by} asked for`,
-        { instance: order.instance },
-        { order: id, outcome },
-      );
-      await change.saveOrder({ ...order, outcome });
-      if (order.kind === 'stop' && !outcome.error) await endStoppedTask(change, order);
-    }
   });
 }

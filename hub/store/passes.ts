@@ -1,9 +1,14 @@
 // A team's passes and releases for a time: how they are given, taken back, and followed on the machine that has one.
+
 import type { Leeway } from '../../client/hub/events.ts';
+import { EVENT_VERSION } from '../../client/hub/limits.ts';
+import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Choice, Claim, TeamHold } from '../../client/hub/views.ts';
 import { addsUp, stepsAfter } from '../../model/pass.ts';
-import { inMs } from '../times.ts';
-import { claimsOf, grantOf, isForGood, withClaimOf, withClaims } from './claims.ts';
+import { Rejection } from '../rejection.ts';
+import { inMs, now } from '../times.ts';
+import type { Machine } from './accounts.ts';
+import { claimsOf, grantOf, isForGood, isRunning, withClaimOf, withClaims } from './claims.ts';
 import { membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
 
@@ -70,4 +75,25 @@ export async function takeLeeway(
   };
   const isClaimed = !isForGood(claim) && !isTeams && !isOvertaken;
   await change.saveHold(withClaimOf({ ...hold, pass }, machine.id, isClaimed ? claim : undefined), 'news');
+}
+
+/** Only one machine gets a pass, since the project's row is locked for the whole change. */
+export async function takePass(
+  change: ProjectChange,
+  { id, name }: Machine,
+  asked: RouteParams<'POST /v1/pass'>,
+): Promise<RouteResponse<'POST /v1/pass'>> {
+  const hold = await change.one('holds', asked.hold);
+  if (!hold) throw new Rejection('not-found', `${change.project} has no hold ${asked.hold} at this hub`);
+  const { pass } = hold;
+  if (pass?.id !== asked.pass || !isRunning(pass)) return { granted: false, hold };
+  if (pass.takenBy) return { granted: pass.takenBy.id === id && pass.attempt === asked.attempt, hold };
+  const taken = { ...hold, pass: { ...pass, takenBy: { id, name }, attempt: asked.attempt } };
+  const body = JSON.stringify({ v: EVENT_VERSION, ...asked });
+  change.record(
+    { at: now(), kind: 'pass', who: name, summary: `took ${pass.by}'s pass for ${hold.value}`, items: [hold.id] },
+    { machine: id, body },
+  );
+  await change.saveHold(taken, 'news');
+  return { granted: true, hold: taken };
 }

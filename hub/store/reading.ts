@@ -4,12 +4,12 @@ import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
 import { bindsTeam, isObjection, isOpenMove } from '../../model/move-rules.ts';
 import { Rejection } from '../rejection.ts';
-import { actionsAtHub, latestChoice } from './choices.ts';
 import { claimsOf, currentHold, waits } from './claims.ts';
 import { boundBy, liveInstancesOf } from './endings.ts';
 import { coverageOf, presenceOf } from './members.ts';
 import { rowsOf, storable } from './project.ts';
 import { roleIn } from './roles.ts';
+import { actionsAtHub, latestChoice } from './subjects.ts';
 import type { Db } from './tables.ts';
 
 const INBOX_LENGTH = 500;

@@ -1,0 +1,65 @@
+import type { RouteParams } from '../../client/hub/routes.ts';
+import type { Order } from '../../client/hub/views.ts';
+import { endsWithStop } from '../../model/move-rules.ts';
+import { now } from '../times.ts';
+import type { Machine } from './accounts.ts';
+import { stopWaits } from './choices.ts';
+import { blockersOf, liveInstancesOf } from './endings.ts';
+import { ProjectChange } from './project.ts';
+import type { Db } from './tables.ts';
+
+/** A stop of a named task's last instance ends what the task waits for, as it does on one machine. */
+async function endStoppedTask(change: ProjectChange, { instance, by }: Order): Promise<void> {
+  const { task, end } = (await change.one('instances', instance)) ?? {};
+  if (!end?.stoppedBy || (await liveInstancesOf(change.db, change.project)).some((each) => each.task === task)) return;
+  await stopWaits(change, by, (await blockersOf(change, task)).filter(endsWithStop));
+}
+
+export function takeReplies(
+  db: Db,
+  machine: Machine,
+  { project, unplaced = {}, readings = [], outcomes = [] }: RouteParams<'POST /v1/applied'>,
+): Promise<void> {
+  return ProjectChange.run(db, project, async (change) => {
+    const record = (
+      kind: string,
+      summary: string,
+      about: { items?: string[]; instance?: string },
+      body: object,
+    ): void =>
+      change.record(
+        { at: now(), kind, who: machine.name, summary, ...about },
+        { machine: machine.id, body: JSON.stringify({ v: 1, ...body }) },
+      );
+    // A hold that no machine has been able to read stops nothing, and needs repair like any dormant one.
+    const unread = (await change.all('holds', Object.keys(unplaced)))
+      .filter(({ reading }) => !reading)
+      .map(({ id }) => ({ hold: id, reading: { summary: [], dormant: true, whyDormant: unplaced[id] } }));
+    for (const { hold: id, reading } of [...readings, ...unread]) {
+      const hold = await change.one('holds', id);
+      // The first reading stays, until the hold wakes on some machine.
+      if (!hold || (hold.reading && !(hold.reading.dormant && !reading.dormant))) continue;
+      record(
+        'reading',
+        `${reading.dormant ? 'found nothing yet for' : 'read'} ${hold.value}`,
+        { items: [id] },
+        { hold: id, reading },
+      );
+      await change.saveHold({ ...hold, reading }, 'news');
+    }
+    for (const { order: id, ...outcome } of outcomes) {
+      const order = await change.one('orders', id);
+      if (order?.machine.id !== machine.id || order.outcome) continue;
+      record(
+        'outcome',
+        outcome.error
+          ? `could not ${order.kind}: ${outcome.error}`
+          : `carried out the ${order.kind} that ${order.by} asked for`,
+        { instance: order.instance },
+        { order: id, outcome },
+      );
+      await change.saveOrder({ ...order, outcome });
+      if (order.kind === 'stop' && !outcome.error) await endStoppedTask(change, order);
+    }
+  });
+}
