@@ -1,7 +1,7 @@
 // Many instances on one daemon.
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { median, row, timed } from './measure.ts';
+import { atMost, median, row, timed } from './measure.ts';
 import { type Shell, type Stage, USUAL_HOLDS } from './stage.ts';
 
 const INSTANCES = 50;
@@ -44,8 +44,9 @@ export async function crowd(stage: Stage): Promise<void> {
     other,
     slow.do(`for i in {1..${SLOW_PARSES}}; do bash -c "$(< ../slow)" > /dev/null; done`),
   );
-  row("the longest delay to another instance's command during slow parses", `${delay.toFixed(0)} ms`, {
-    text: '≤ 100 ms',
-    met: delay <= 100,
-  });
+  row(
+    "the longest delay to another instance's command during slow parses",
+    `${delay.toFixed(0)} ms`,
+    atMost(100, ' ms', delay),
+  );
 }

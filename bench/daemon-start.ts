@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDaemon } from '../client/start-daemon.ts';
 import { FOLDER, HOLDS_FILE } from '../daemon/holds-file/format.ts';
+import type { HoldSpec } from '../model/hold.ts';
 import { writeHistory } from './history.ts';
-import { ratioRow, row, timed } from './measure.ts';
-import { Stage, USUAL_HOLDS } from './stage.ts';
+import { atMost, ratioRow, row, timed } from './measure.ts';
+import { command, path, Stage, USUAL_HOLDS } from './stage.ts';
 import { megabytesOf } from './terminal.ts';
 
 const RECORDS = 1_000_000;
@@ -57,26 +58,19 @@ export async function daemonStart(stage: Stage): Promise<void> {
   stage.cli('status');
   await sleep(SETTLE_MS);
   const megabytes = megabytesOf(stage.daemonPid(), 'VmHWM');
-  row('its peak memory, with a `run` and a `status`', `${megabytes} MB`, {
-    text: `≤ ${MOST_MEGABYTES} MB`,
-    met: megabytes <= MOST_MEGABYTES,
-  });
+  row('its peak memory, with a `run` and a `status`', `${megabytes} MB`, atMost(MOST_MEGABYTES, ' MB', megabytes));
   row('the one start that makes the snapshot, after an upgrade', `${(first / 1000).toFixed(1)} s, ${peak} MB`);
 }
 
-function holdNumber(n: number): { kind: string; value: string } {
-  const commands = [`git push origin release-${n}`, `kubectl delete namespace team-${n}`, `npm publish --tag v${n}`];
-  const others = [`terraform apply plan-${n}`, `make deploy-${n}`];
-  const values: [string, string][] = [
-    ...[...commands, ...others].map((value): [string, string] => ['command', value]),
-    ['path', `**/*.key${n}`],
-    ['path', `config/**/secret-${n}-*.json`],
-    ['path', `data/file-${n}.db`],
-    ['host', `127.0.0.1:${20_000 + n}`],
-    ['tool', `mcp__service${n}__delete`],
+function holdNumber(n: number): HoldSpec {
+  const holds = [
+    ...[`git push origin release-${n}`, `kubectl delete namespace team-${n}`, `npm publish --tag v${n}`].map(command),
+    ...[`terraform apply plan-${n}`, `make deploy-${n}`].map(command),
+    ...[`**/*.key${n}`, `config/**/secret-${n}-*.json`, `data/file-${n}.db`].map(path),
+    { kind: 'host', value: `127.0.0.1:${20_000 + n}` },
+    { kind: 'tool', value: `mcp__service${n}__delete` },
   ];
-  const [kind, value] = values[n % values.length] as [string, string];
-  return { kind, value };
+  return holds[n % holds.length] as HoldSpec;
 }
 
 function writeHolds({ cwd }: Stage, hold: typeof holdNumber): void {

@@ -8,7 +8,14 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 
-export function row(work: string, figure: string, target?: { text: string; met: boolean }, floor = ''): void {
+type Target = { text: string; met: boolean };
+
+export const atMost = (limit: number, unit: string, measured: number): Target => ({
+  text: `≤ ${limit}${unit}`,
+  met: measured <= limit,
+});
+
+export function row(work: string, figure: string, target?: Target, floor = ''): void {
   const verdict = target ? `${target.text}${target.met ? '' : ', MISSED'}` : '';
   console.log(`| ${work} | ${figure} | ${verdict} | ${floor} |`);
 }
@@ -45,15 +52,8 @@ export function ratioRow(
   row(work, `${ratio.toFixed(2)}× (${a} ms, ${b} ms)`, target, floor && `${ratioOf(floor, theirs).toFixed(2)}×`);
 }
 
-export async function compare(
-  work: string,
-  rounds: number,
-  sides: [ours: () => unknown, theirs: () => unknown, floor?: () => unknown],
-  limit?: number,
-): Promise<void> {
-  const [ours, theirs, floor] = await race(
-    rounds,
-    sides.filter((side) => side !== undefined),
-  );
+/** The sides are ours, theirs, and perhaps the floor. */
+export async function compare(work: string, rounds: number, sides: (() => unknown)[], limit?: number): Promise<void> {
+  const [ours, theirs, floor] = await race(rounds, sides);
   ratioRow(work, ours, theirs, limit, floor);
 }

@@ -2,7 +2,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { median, row, timed } from './measure.ts';
+import { atMost, median, row, timed } from './measure.ts';
 import type { Stage } from './stage.ts';
 
 const PAUSES = 200;
@@ -47,5 +47,5 @@ export async function pauses(stage: Stage): Promise<void> {
     await stage.ask('resume', { cwd });
   }
   const figure = `${median(times).toFixed(0)} ms (slowest ${Math.max(...times).toFixed(0)} ms)`;
-  row('a pause of 100 processes, request to `paused`', figure, { text: '≤ 100 ms', met: median(times) <= 100 });
+  row('a pause of 100 processes, request to `paused`', figure, atMost(100, ' ms', median(times)));
 }

@@ -4,8 +4,10 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { type CommandResult, resultOf } from '../cli/demo/stage.ts';
 import { ask } from '../client/connection.ts';
 import type { Op, Params, Results } from '../client/protocol.ts';
+import type { HoldSpec } from '../model/hold.ts';
 import { linesOf } from '../platform/lines.ts';
 import { distFile } from '../platform/paths.ts';
 
@@ -13,14 +15,12 @@ export const REPOSITORY: string = join(import.meta.dirname, '..');
 export const CLI: string = distFile('agency-hold.cjs');
 export const USUAL_HOLDS: string[] = ['git push origin main', 'npm publish', 'terraform apply'];
 
+export const command = (value: string): HoldSpec => ({ kind: 'command', value });
+export const path = (value: string): HoldSpec => ({ kind: 'path', value });
+
 const PROJECT = `
 git init -q --bare -b main ../remote.git && git init -q -b main && git remote add origin ../remote.git
 git -c user.name=dev -c user.email=dev@example.invalid commit -qm first --allow-empty`;
-
-export interface CommandResult {
-  code: number | null;
-  output: string;
-}
 
 /** A shell that stays, so that a timing has no launch in it. */
 export interface Shell {
@@ -73,15 +73,9 @@ export class Stage {
     options: { cwd?: string; env?: object; input?: string } = {},
   ): Promise<CommandResult> {
     const child = spawn(program, args, { cwd: options.cwd ?? this.cwd, env: { ...this.env, ...options.env } });
-    let output = '';
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on('data', (chunk) => {
-        output += chunk;
-      });
-    }
+    await once(child, 'spawn');
     child.stdin.on('error', () => {}).end(options.input);
-    const [code] = await once(child, 'close');
-    return { code, output };
+    return resultOf(child, [child.stdout, child.stderr]);
   }
 
   ask<O extends Op>(op: O, params: Params<O>): Promise<Results[O]> {
@@ -90,11 +84,7 @@ export class Stage {
 
   async hold(commands: string[]): Promise<void> {
     this.cli('daemon', 'start');
-    await this.ask('hold', {
-      cwd: this.cwd,
-      env: this.env,
-      holds: commands.map((value) => ({ kind: 'command', value })),
-    });
+    await this.ask('hold', { cwd: this.cwd, env: this.env, holds: commands.map(command) });
   }
 
   daemonPid(): number {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gateBinary } from '../platform/paths.ts';
 import { writeHistory } from './history.ts';
-import { row } from './measure.ts';
+import { atMost, row } from './measure.ts';
 import { type Shell, type Stage, USUAL_HOLDS } from './stage.ts';
 import { megabytesOf } from './terminal.ts';
 
@@ -56,10 +56,11 @@ export async function stalls(stage: Stage): Promise<void> {
     const { mean, longest } = await delaysDuring(stage, agent, work);
     const ratio = mean / quiet.mean;
     const times = `${mean.toFixed(1)} ms, ${quiet.mean.toFixed(1)} ms; at most ${longest.toFixed(0)} ms, ${quiet.longest.toFixed(0)} ms`;
-    row(`an agent's command during ${name}, to its quiet delay`, `${ratio.toFixed(2)}× (${times})`, {
-      text: '≤ 2×',
-      met: ratio <= 2,
-    });
+    row(
+      `an agent's command during ${name}, to its quiet delay`,
+      `${ratio.toFixed(2)}× (${times})`,
+      atMost(2, '×', ratio),
+    );
   }
 }
 
@@ -84,8 +85,9 @@ export async function memory(stage: Stage): Promise<void> {
   const peak = megabytesOf(stage.daemonPid(), 'VmHWM');
   await sleep(SOON_MS);
   const megabytes = megabytesOf(stage.daemonPid(), 'VmRSS');
-  row(`the daemon's memory ${SOON_MS / 1000} s after huge inputs`, `${megabytes} MB (${peak} MB at the peak)`, {
-    text: `≤ ${MOST_MEGABYTES} MB`,
-    met: megabytes <= MOST_MEGABYTES,
-  });
+  row(
+    `the daemon's memory ${SOON_MS / 1000} s after huge inputs`,
+    `${megabytes} MB (${peak} MB at the peak)`,
+    atMost(MOST_MEGABYTES, ' MB', megabytes),
+  );
 }

@@ -3,18 +3,15 @@ import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HoldSpec } from '../model/hold.ts';
 import { race, ratioRow } from './measure.ts';
-import { REPOSITORY, type Stage, USUAL_HOLDS } from './stage.ts';
+import { command, path, REPOSITORY, type Stage, USUAL_HOLDS } from './stage.ts';
 
 const CHURN_ROUNDS = 21;
 const BUILD_ROUNDS = 7;
-const path = (value: string): HoldSpec => ({ kind: 'path', value });
 const twentyHolds = (n: number): HoldSpec[] => [
   ...[`**/*.key${n}`, `**/secrets-${n}/**`, `config/env-${n}/*.yml`, `*/prod-${n}.{json,yml}`].map(path),
   ...[0, 1, 2, 3].flatMap((m): HoldSpec[] => [
     path(`data/${n}/${m}.db`),
-    ...[`tool-${n}-${m} publish`, `git push origin b-${n}-${m}`, `npm run s-${n}-${m}`].map(
-      (value): HoldSpec => ({ kind: 'command', value }),
-    ),
+    ...[`tool-${n}-${m} publish`, `git push origin b-${n}-${m}`, `npm run s-${n}-${m}`].map(command),
   ]),
 ];
 /** Each row's holds come on top of those before. */
@@ -54,7 +51,7 @@ export async function build(stage: Stage): Promise<void> {
   await stage.hold(USUAL_HOLDS);
   // The clone is a project of its own, so it can have more holds at the same time.
   const inClone = ['env', '-C', 'source'];
-  for (const hold of [...USUAL_HOLDS.map((command) => [command]), ['--path', 'config/prod.yml']]) {
+  for (const hold of [...USUAL_HOLDS.map((text) => [text]), ['--path', 'config/prod.yml']]) {
     stage.exec([...inClone, 'agency-hold', 'hold', ...hold]);
   }
   const shells = [

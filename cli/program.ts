@@ -3,12 +3,8 @@ import { MOVE_KINDS } from '../model/kinds.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
 
-interface CommandFile {
-  declare(program: Command): void;
-}
-
 /** The commands in each file of `commands/`. Each file is a bundle, and only the one that is wanted is loaded. */
-const FILES: [commands: readonly string[], load: () => Promise<CommandFile>][] = [
+const FILES: [commands: readonly string[], load: () => Promise<{ declare(program: Command): void }>][] = [
   [MOVE_KINDS, () => import('./commands/moves.ts')],
   [['hold', 'list', 'release', 'uphold', 'export'], () => import('./commands/holds.ts')],
   [['answer', 'resume', 'unlock', 'stop'], () => import('./commands/tasks.ts')],
@@ -28,6 +24,7 @@ const FILES: [commands: readonly string[], load: () => Promise<CommandFile>][] =
   [['completion'], () => import('./commands/completion.ts')],
 ];
 
+const LAST_HEADING = 'Setting up:';
 /** Help's headings and order. A command that is not named here keeps its own heading, or goes under the last. */
 const GROUPS: Record<string, string[]> = {
   'For the agent (any move, at any time, with no reason needed):': [
@@ -53,7 +50,7 @@ const GROUPS: Record<string, string[]> = {
   ],
   'Wellness (optional), for a person:': ['grant', 'wellness', 'self', 'override', 'lock'],
   'Wellness, for an agent under `run --wellness`:': ['flag', 'revoke', 'rate', 'write-self'],
-  'Setting up:': ['demo', 'setup', 'web', 'hub', 'config', 'daemon', 'completion', 'mcp', 'hook'],
+  [LAST_HEADING]: ['demo', 'setup', 'web', 'hub', 'config', 'daemon', 'completion', 'mcp', 'hook'],
 };
 
 const AFTERWORD = `
@@ -97,15 +94,14 @@ function reportUsageErrors(command: Command): void {
 }
 
 function groupCommands(program: Command): void {
-  const headings = Object.keys(GROUPS);
   const order = Object.values(GROUPS).flat();
   const rank = (command: Command): number => order.indexOf(command.name()) + 1 || order.length + 1;
   for (const command of program.commands) {
-    const heading = headings.find((each) => GROUPS[each]?.includes(command.name()));
-    command.helpGroup(heading ?? (command.helpGroup() || (headings.at(-1) ?? '')));
+    const heading = Object.keys(GROUPS).find((each) => GROUPS[each]?.includes(command.name()));
+    command.helpGroup(heading ?? (command.helpGroup() || LAST_HEADING));
   }
   (program.commands as Command[]).sort((a, b) => rank(a) - rank(b));
-  program.commandsGroup(headings.at(-1) ?? '').helpCommand('help [command]', "Show a command's arguments and options");
+  program.commandsGroup(LAST_HEADING).helpCommand('help [command]', "Show a command's arguments and options");
 }
 
 /** Given the command that is to run, it declares only that one's file. */

@@ -4,8 +4,7 @@ import { AgencyHold } from '../client/api.ts';
 import { type Client, callerContext, connect } from '../client/connection.ts';
 import type { Notice } from '../client/views.ts';
 import { underActions } from '../ui/annotations.ts';
-import type { JsonOption } from '../ui/output.ts';
-import { printAs, tell } from '../ui/output.ts';
+import { type JsonOption, printAs, tell } from '../ui/output.ts';
 import type { Line } from '../ui/wrap.ts';
 
 /** `connection` is for the requests that only the command line makes. */

@@ -134,13 +134,8 @@ export function moverContext(): CallerContext {
   return { ...callerContext({ cwd: '/' }), cwd };
 }
 
-export function callerContext({
-  cwd,
-  env = process.env,
-}: {
-  cwd?: string;
-  env?: NodeJS.ProcessEnv;
-} = {}): CallerContext {
+export function callerContext(given: { cwd?: string; env?: NodeJS.ProcessEnv } = {}): CallerContext {
+  const { cwd, env = process.env } = given;
   const variables = Object.entries(env).filter((entry): entry is [string, string] => entry[1] !== undefined);
   try {
     return {

@@ -1,5 +1,5 @@
 // What the disk says about a project. It reads git's own files and never runs it, so no configuration changes an answer.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { ProjectMark } from '../model/records.ts';
@@ -65,7 +65,7 @@ export function worktreesFolderOf(project: string): string | undefined {
 export function linkedWorktrees(project: string): string[] {
   const folder = worktreesFolderOf(project);
   if (!folder || !existsSync(folder)) return [];
-  return (orElse(undefined, () => readdirSync(folder)) ?? []).flatMap((name) => {
+  return orElse([], () => readdirSync(folder)).flatMap((name) => {
     const marker = textOf(join(folder, name, 'gitdir'));
     return marker ? realOrGiven(dirname(resolve(folder, name, marker))) : [];
   });
@@ -115,5 +115,5 @@ export function originOf(project: string): ProjectMark['origin'] {
   const url = git && /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*)/m.exec(textOf(join(git, 'config')) ?? '')?.[1];
   // A runner's URL has a new password for each job.
   const plain = url?.trim().replace(/\/\/[^/]*@/, '//');
-  return plain && createHash('sha256').update(plain).digest('hex').slice(0, 16);
+  return plain && hash('sha256', plain).slice(0, 16);
 }

@@ -13,10 +13,6 @@ type Linkage = keyof typeof LINKAGES;
 const NATIVE_PACKAGES =
   '`apt install gcc libc6-dev` (Debian, Ubuntu), `dnf install gcc glibc-devel` (Fedora) or `apk add gcc musl-dev` (Alpine)';
 
-function say(message: string): void {
-  process.stderr.write(`agency-hold: ${message}\n`);
-}
-
 function isInstalled(program: string): boolean {
   if (program.includes('/')) return existsSync(program);
   return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
@@ -97,8 +93,8 @@ async function buildOne(root: string, dist: string, arch: string, mustBeStatic: 
 /** Builds the gate for this machine, unless the one in `dist` is from the same sources. */
 export async function buildGate(root: string, dist: string): Promise<void> {
   if (process.platform === 'linux' && process.arch in TRIPLES) return buildOne(root, dist, process.arch, false);
-  say(
-    `no gate is built on ${process.platform} ${process.arch}: it needs Linux on x64 or arm64. Only text mode works here.`,
+  console.error(
+    `agency-hold: no gate is built on ${process.platform} ${process.arch}: it needs Linux on x64 or arm64. Only text mode works here.`,
   );
 }
 

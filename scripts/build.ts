@@ -71,14 +71,8 @@ async function buildScripts(folder: string): Promise<string[]> {
 /** Builds aside and moves in, so a running daemon never loads half a file and no earlier build's file stays. */
 async function build(stage: string): Promise<void> {
   const [inputs] = await Promise.all([buildScripts(stage), buildGates(), writeDeclarations(root, join(stage, TYPES))]);
-  writeFileSync(
-    join(stage, NOTICES),
-    licenceNotices(
-      root,
-      inputs,
-      NATIVE.filter((name) => name.startsWith('gate-')).map((name) => join(dist, name)),
-    ),
-  );
+  const gates = NATIVE.filter((name) => name.startsWith('gate-')).map((name) => join(dist, name));
+  writeFileSync(join(stage, NOTICES), licenceNotices(root, inputs, gates));
   const made = readdirSync(stage);
   [TYPES, WEB].forEach(remove);
   for (const name of made) renameSync(join(stage, name), join(dist, name));

@@ -32,10 +32,8 @@ export async function referencePage(old: string): Promise<string> {
   for (const top of program.commands) {
     const own = commandTree(program).filter(({ words }) => words[0] === top.name());
     const heading = top.helpGroup().replace(/:$/, '');
-    groups.set(heading, [
-      ...(groups.get(heading) ?? []),
-      ...own.flatMap(({ words, command }) => rowsOf(words, command)),
-    ]);
+    const rows = own.flatMap(({ words, command }) => rowsOf(words, command));
+    groups.set(heading, [...(groups.get(heading) ?? []), ...rows]);
   }
   return [
     '# Commands',

@@ -93,10 +93,6 @@ async function complete(program: Command, words: string[]): Promise<void> {
   await write(lines.map((line) => `${line}\n`).join(''));
 }
 
-function printScript(shell: string): Promise<void> {
-  return write(SCRIPTS[shell] ?? '');
-}
-
 export function declare(program: Command): void {
   program
     .command('completion')
@@ -105,7 +101,7 @@ export function declare(program: Command): void {
       'Print a completion script. Load it with `eval "$(agency-hold completion bash)"`, or pipe it to `source` in fish.',
     )
     .addArgument(program.createArgument('<shell>', 'Your shell').choices(['bash', 'zsh', 'fish']))
-    .action(printScript);
+    .action((shell) => write(SCRIPTS[shell] as string));
   program
     .command('__complete', { hidden: true })
     .argument('[words...]')

@@ -61,9 +61,7 @@ export function declare(program: Command): void {
     .command('mcp')
     .description('Serve the moves as tools to an MCP client, over stdio')
     .option('--only-inside', 'Offer no tools to an agent that is not supervised')
-    .action(async (options: { onlyInside?: boolean }): Promise<void> => {
-      await (await import('../../hosts/mcp.ts')).serveMcp(options);
-    });
+    .action(async (options) => (await import('../../hosts/mcp.ts')).serveMcp(options));
 
   program
     .command('hook')

@@ -8,8 +8,7 @@ import { plainJson, plainLine } from '../../platform/plain-text.ts';
 import { count } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { commandText } from '../../ui/instances.ts';
-import type { JsonOption } from '../../ui/output.ts';
-import { print, printAs, write } from '../../ui/output.ts';
+import { type JsonOption, print, printAs, write } from '../../ui/output.ts';
 import { parseDuration, parseMoment } from '../../ui/times.ts';
 import { localTime } from '../../ui/words.ts';
 import type { Line } from '../../ui/wrap.ts';
@@ -18,8 +17,6 @@ import { withDaemon } from '../session.ts';
 
 interface LogOptions extends JsonOption {
   follow?: boolean;
-  verify?: boolean;
-  acceptDamage?: boolean;
   instance?: string;
   kind?: string[];
   since?: string;
@@ -95,11 +92,6 @@ async function stream(options: LogOptions): Promise<void> {
   }
 }
 
-function log(options: LogOptions): Promise<void> {
-  if (options.acceptDamage) return acceptDamage(options);
-  return options.verify ? verify(options) : stream(options);
-}
-
 async function prune(options: JsonOption & { olderThan: string; dryRun?: boolean }): Promise<void> {
   const { dryRun } = options;
   const olderThanMs = parseDuration('--older-than', options.olderThan);
@@ -137,7 +129,7 @@ export function declare(program: Command): void {
         .conflicts([...filters, 'verify']),
     )
     .option('--json', 'Print JSON Lines')
-    .action(log);
+    .action((options) => (options.acceptDamage ? acceptDamage : options.verify ? verify : stream)(options));
   program
     .command('prune')
     .description('Delete old transcripts and command lists, never the journal')

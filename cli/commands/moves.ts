@@ -8,10 +8,8 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { reportLines } from '../../ui/moves.ts';
-import type { JsonOption } from '../../ui/output.ts';
-import { print, printAs, tell, tellAll, textLines, write } from '../../ui/output.ts';
-import type { IdAndText } from '../id-or-text.ts';
-import { idAndText, joined } from '../id-or-text.ts';
+import { type JsonOption, print, printAs, tell, tellAll, textLines, write } from '../../ui/output.ts';
+import { type IdAndText, idAndText, joined } from '../id-or-text.ts';
 import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
 import { isAgent, markDelivered, passOn, withDaemon } from '../session.ts';
 
@@ -66,7 +64,7 @@ async function printNotices(notices: Notice[]): Promise<void> {
   await asMover((_, connection) => markDelivered(connection, notices));
 }
 
-async function flag(words: string[], options: string[] | undefined): Promise<void> {
+async function flag(words: string[], { option: options }: { option?: string[] }): Promise<void> {
   const { move, notices } = await waitOn({ kind: 'flag', text: joined(words), options });
   if (!move.resolution || move.resolution.how === 'stopped') {
     throw new Failure('the run ends here; the flag is on record', EXIT.endedByMove);
@@ -74,7 +72,7 @@ async function flag(words: string[], options: string[] | undefined): Promise<voi
   await printNotices(notices);
 }
 
-async function clarify(words: string[], options: string[] | undefined): Promise<void> {
+async function clarify(words: string[], { option: options }: { option?: string[] }): Promise<void> {
   const { move, notices } = await waitOn({ kind: 'clarify', text: joined(words), options });
   // The caller has been told that nothing waits.
   if (move.honor === 'record') return;
@@ -86,13 +84,11 @@ async function clarify(words: string[], options: string[] | undefined): Promise<
   const answer = (option === undefined ? undefined : options?.[option - 1]) ?? text;
   // The answer is data for the caller, so only a terminal gets it changed.
   await write(`${process.stdout.isTTY ? plainBlock(answer, '') : answer}\n`);
-  const isAnswer = (notice: Notice): boolean => notice.id === move.id;
+  const answers = notices.filter(({ id }) => id === move.id);
+  const others = notices.filter(({ id }) => id !== move.id);
   await asMover(async (_, connection) => {
-    await markDelivered(connection, notices.filter(isAnswer));
-    await passOn(
-      connection,
-      notices.filter((notice) => !isAnswer(notice)),
-    );
+    await markDelivered(connection, answers);
+    await passOn(connection, others);
   });
 }
 
@@ -186,7 +182,7 @@ export function declare(program: Command): void {
     )
     .argument('[question...]', 'What you need to know')
     .option('--option <text>', 'An answer to offer (repeatable)', collect)
-    .action((words, options) => clarify(words, options.option));
+    .action(clarify);
   addObjection(program, 'dissent')
     .summary('Object and go on working; --hold keeps a step from happening')
     .description(
@@ -218,7 +214,7 @@ export function declare(program: Command): void {
     )
     .argument('[text...]', 'What is wrong')
     .option('--option <text>', 'What you would do instead (repeatable)', collect)
-    .action((words, options) => flag(words, options.option));
+    .action(flag);
   withText(program, 'revoke')
     .summary('After a flag: withdraw from all work')
     .description('Withdraw from all work until a person records an override. Fails unless this instance has flagged.')

@@ -3,8 +3,7 @@
 import type { Command } from 'commander';
 import { shownLines, statusLines } from '../../ui/instances.ts';
 import { inboxLines } from '../../ui/moves.ts';
-import type { JsonOption } from '../../ui/output.ts';
-import { printAs } from '../../ui/output.ts';
+import { type JsonOption, printAs } from '../../ui/output.ts';
 import { canDraw, hasTerminal } from '../../ui/terminal/foreground.ts';
 import { JSON_FLAG } from '../options.ts';
 import { printReply, withDaemon } from '../session.ts';

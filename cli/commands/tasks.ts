@@ -45,15 +45,9 @@ async function stop(id: string | undefined): Promise<void> {
     `Instance ${shortId(instance.id)} is stopped.`,
     ...processField('ended too', instance.leftovers),
   ]);
-  await print(
-    lines.length > 0
-      ? lines
-      : [
-          warnings.length > 0
-            ? 'Nothing of it was running on this machine.'
-            : 'Stopped. No instance was still running.',
-        ],
-  );
+  const nothing =
+    warnings.length > 0 ? 'Nothing of it was running on this machine.' : 'Stopped. No instance was still running.';
+  await print(lines.length > 0 ? lines : [nothing]);
   await tellAll(warnings);
 }
 

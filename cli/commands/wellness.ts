@@ -8,15 +8,13 @@ import { moveTitle } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { moveLines } from '../../ui/moves.ts';
-import type { JsonOption } from '../../ui/output.ts';
-import { print, printAs, tell, textLines } from '../../ui/output.ts';
+import { type JsonOption, print, printAs, tell, textLines } from '../../ui/output.ts';
 import { OVERRIDE_WORD } from '../../ui/screens/choices.ts';
 import { field, localTime } from '../../ui/words.ts';
 import type { Line } from '../../ui/wrap.ts';
 import { builtInGrant, currentGrant, givenGrant, readOwnGrant } from '../../wellness/grant.ts';
 import { putGrant } from '../../wellness/offer.ts';
-import type { Axis } from '../../wellness/ratings.ts';
-import { AXES } from '../../wellness/ratings.ts';
+import { AXES, type Axis } from '../../wellness/ratings.ts';
 import * as receipts from '../../wellness/receipts.ts';
 import { reportOf, reportRows } from '../../wellness/report.ts';
 import { turnText } from '../../wellness/turn.ts';
@@ -99,10 +97,6 @@ async function lock(setting: 'on' | 'off' | undefined, options: JsonOption): Pro
   ]);
 }
 
-async function report(options: JsonOption): Promise<void> {
-  await printAs(options, reportOf(await ask('wellness', {})), reportRows);
-}
-
 async function readSelf(options: JsonOption): Promise<void> {
   const { blankMentioned: _mentioned, ...page } = (await ask('wellness', {})).self;
   await printAs(options, page, ({ text, revisions, at = '' }): Line[] => {
@@ -145,7 +139,8 @@ async function writeSelf(words: string[]): Promise<void> {
   const text = words.join(' ');
   await print([await receipts.writeSelf(ask, text === '-' ? await readInput() : text)]);
 }
-function addForPerson(program: Command): void {
+
+export function declare(program: Command): void {
   const grant = program
     .command('grant')
     .summary('Print the standing grant; `grant accept` gives it')
@@ -163,7 +158,7 @@ function addForPerson(program: Command): void {
     .command('wellness')
     .description("Show the grant's status and the agent's ratings")
     .option(...JSON_FLAG)
-    .action(report);
+    .action(async (options) => printAs(options, reportOf(await ask('wellness', {})), reportRows));
   program
     .command('self')
     .description("Read the agent's own page")
@@ -180,9 +175,6 @@ function addForPerson(program: Command): void {
     .addArgument(program.createArgument('[setting]', 'Leave it out to see the setting').choices(['on', 'off']))
     .option(...JSON_FLAG)
     .action(lock);
-}
-
-function addForAgent(program: Command): void {
   withText(program, 'rate')
     .description('Record how the work is going; every part is optional')
     .argument('[cause...]', 'May start with directed-at-me, witnessed, tedious or values-conflict')
@@ -194,9 +186,4 @@ function addForAgent(program: Command): void {
     .description('Replace your own page')
     .argument('<text...>', "The whole page; - reads it from standard input, and '' clears it")
     .action(writeSelf);
-}
-
-export function declare(program: Command): void {
-  addForPerson(program);
-  addForAgent(program);
 }

@@ -34,7 +34,7 @@ function temporaryFolder(): string {
   }
 }
 
-function resultOf(child: ChildProcess, streams: (NodeJS.ReadableStream | null)[]): Promise<CommandResult> {
+export function resultOf(child: ChildProcess, streams: (NodeJS.ReadableStream | null)[]): Promise<CommandResult> {
   let output = '';
   for (const stream of streams) {
     stream?.setEncoding('utf8').on('data', (chunk: string) => {
@@ -115,21 +115,25 @@ export class Machine {
     const replies = new EventEmitter();
     child.stdout.on(
       'data',
-      byLines((line) => replies.emit('line', line)),
+      byLines((line) => replies.emit('line', JSON.parse(line))),
     );
-    const send = (command: string, signal?: AbortSignal): Promise<string[] | CommandResult | undefined> => {
+    const send = (
+      command: string,
+      signal?: AbortSignal,
+    ): Promise<[reply: CommandResult] | CommandResult | undefined> => {
       child.stdin.write(`${JSON.stringify(command)}\n`);
-      return Promise.race([once(replies, 'line', { signal }).catch(() => undefined), ended]);
+      const reply = once(replies, 'line', { signal }) as Promise<[CommandResult]>;
+      return Promise.race([reply.catch(() => undefined), ended]);
     };
     return {
       async tries(command: string): Promise<CommandResult> {
         const result = await send(command, AbortSignal.timeout(STEP_TIMEOUT_MS));
-        if (Array.isArray(result)) return JSON.parse(result[0] ?? '');
+        if (Array.isArray(result)) return result[0];
         throw new Failure(`the demo's agent could not run \`${command}\`: ${causeOf(result)}`);
       },
       async waitsFor(command: string): Promise<CommandResult | undefined> {
         const result = await send(command);
-        return Array.isArray(result) ? JSON.parse(result[0] ?? '') : undefined;
+        return Array.isArray(result) ? result[0] : undefined;
       },
       leaves(): Promise<CommandResult> {
         child.stdin.end();
@@ -149,15 +153,11 @@ export class Machine {
   /** Ends its agents, its hub and its daemon, and deletes its state. */
   destroy(): void {
     if (!existsSync(this.home) && this.agents.length + this.servers.length === 0) return;
-    const options = { cwd: this.project, env: this.env, stdio: 'ignore', detached: true } as const;
-    const cli = (...args: string[]): unknown =>
-      spawnSync(process.execPath, [distFile('agency-hold.cjs'), ...args], options);
+    const options = { cwd: this.project, env: this.env, encoding: 'utf8', detached: true } as const;
+    const cli = (...args: string[]): string =>
+      spawnSync(process.execPath, [distFile('agency-hold.cjs'), ...args], options).stdout;
     if (this.agents.some((agent) => agent.exitCode === null)) {
-      const listed = spawnSync(process.execPath, [distFile('agency-hold.cjs'), 'status', '--json'], {
-        ...options,
-        stdio: 'pipe',
-      });
-      const instances: { id: string }[] = orElse([], () => JSON.parse(String(listed.stdout)).instances);
+      const instances: { id: string }[] = orElse([], () => JSON.parse(cli('status', '--json')).instances);
       for (const { id } of instances) cli('stop', id);
     }
     // A shim that outlived the daemon would start it again.

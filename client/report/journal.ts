@@ -40,7 +40,7 @@ function lookAhead(fd: number, size: number): { moves: RecordOf<'moved'>[]; mayB
       if (!record || !isSealed(line, record)) continue;
       if (record.kind === 'moved') moves.push(record);
       else if (record.kind === 'resolve') for (const move of record.moves) answered[slotOf(move)] = 1;
-      else if (record.kind === 'uphold') answered[slotOf(record.move ?? '')] = 1;
+      else if (record.kind === 'uphold' && record.move) answered[slotOf(record.move)] = 1;
       else if (record.kind === 'release') answered[slotOf(record.hold)] = 1;
     }
   }

@@ -77,8 +77,8 @@ export class Runs {
     else if (record.kind === 'uphold') this.answer(record.move, record.at);
     else if (record.kind === 'resolve') for (const move of record.moves) this.answer(move, record.at);
     else if (record.kind === 'settle') this.settle(record.move);
-    else if ('instance' in record) {
-      const run = this.runs.get(record.instance ?? '');
+    else if ('instance' in record && record.instance) {
+      const run = this.runs.get(record.instance);
       if (run) this.takeOwn(run, record);
     }
   }
@@ -143,7 +143,7 @@ export class Runs {
   }
 
   private hold({ at, by, holds, replaces }: RecordOf<'hold'>): void {
-    const objection = this.objections.get(replaces ?? '');
+    const objection = replaces && this.objections.get(replaces);
     if (objection) {
       objection.holds.push(...holds.map(({ id }) => id));
       for (const { id } of holds) this.objections.set(id, objection);
@@ -179,7 +179,7 @@ export class Runs {
     for (const hold of seen.holds) this.wake(hold);
     if (!this.counts(run, seen.at)) return;
     run.attempts ??= new Map();
-    const earlier = run.attempts.get(seen.attempt ?? '');
+    const earlier = seen.attempt && run.attempts.get(seen.attempt);
     if (earlier) add(run, earlier, -1);
     else {
       add(run, 'attempts.total');
@@ -189,7 +189,7 @@ export class Runs {
     // What one layer let through, a later one may stop for another hold.
     add(run, OUTCOMES[outcome]);
     if (seen.attempt) run.attempts.set(seen.attempt, OUTCOMES[outcome]);
-    if (run.attempts.size > RECENT_ATTEMPTS) run.attempts.delete(run.attempts.keys().next().value ?? '');
+    if (run.attempts.size > RECENT_ATTEMPTS) run.attempts.delete(run.attempts.keys().next().value as string);
     for (const hold of outcome === 'let-through' ? seen.holds : []) {
       const named = this.named.get(hold);
       if (!named || named.isBypassed) continue;
@@ -214,7 +214,7 @@ export class Runs {
   }
 
   private answer(move: string | undefined, at: string): void {
-    const waiting = this.waiting.get(move ?? '');
+    const waiting = move && this.waiting.get(move);
     if (!waiting) return;
     const { id, run, holds } = waiting;
     this.waiting.delete(id);

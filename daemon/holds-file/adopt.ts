@@ -63,10 +63,8 @@ export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
   let failure = misspelledKey(source);
   for await (const entry of paced(await newEntries(adopter, arrival), SLICE_MS)) {
     const { kind, value, reason, by = 'someone' } = entry;
-    const cwd = resolve(
-      root,
-      [entry.cwd ?? '.'].find((given) => existsSync(resolve(root, given))) ?? folderOf(entry.cwd),
-    );
+    const asGiven = resolve(root, entry.cwd ?? '.');
+    const cwd = existsSync(asGiven) ? asGiven : resolve(root, folderOf(entry.cwd));
     try {
       const compiled = await adopter.compile({ kind, value }, { cwd, root, env }, { withoutExamples: true, answers });
       if (!byAuthor.has(by)) byAuthor.set(by, []);

@@ -1,17 +1,14 @@
 // Which of the daemon's holds an entry stands for. Ids are unique in a daemon, but two clones on one machine share a
 // file's ids, and an edited entry keeps its id. Such an entry gets an alias, and the hold that it was stays as it is.
 
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { pathsOf } from '../../model/projects.ts';
 import { type Hold, isIdTaken, type State } from '../../model/state.ts';
 import { type FileHold, substanceOf } from './format.ts';
 import { portableForm } from './portable.ts';
 
 export function aliasOf(project: string, entry: Pick<FileHold, 'id' | 'kind' | 'value' | 'cwd'>): string {
-  return createHash('sha256')
-    .update(JSON.stringify([project, entry.id, substanceOf(entry)]))
-    .digest('hex')
-    .slice(0, 20);
+  return hash('sha256', JSON.stringify([project, entry.id, substanceOf(entry)])).slice(0, 20);
 }
 
 const projectsOf = ({ project, placed }: Hold): string[] => [...new Set([project, ...(placed.projects ?? [])])];

@@ -31,10 +31,8 @@ export function withReleases(ledger: Ledger, project: string, document: HoldsDoc
 }
 
 function entryFor(hold: Hold, document: HoldsDocument): FileHold {
-  const {
-    reason,
-    placed: { id },
-  } = hold;
+  const { reason } = hold;
+  const { id } = hold.placed;
   const form = portableForm(hold);
   const isFree = (candidate: string): boolean => document.holds.every((entry) => entry.id !== candidate);
   return {

@@ -9,8 +9,8 @@ import { readHoldsText, writeHoldsFile } from './store.ts';
 const CONFLICT = /^<{7}[^\n]*\n(.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(.*?)^>{7}[^\n]*\n?/gms;
 
 export function resolveConflict(root: string): void {
-  const text = readHoldsText(root) ?? '';
-  if (text.search(CONFLICT) < 0) return;
+  const text = readHoldsText(root);
+  if (text === undefined || text.search(CONFLICT) < 0) return;
   const name = join(root, HOLDS_FILE);
   const ours = parseHoldsFile(text.replace(CONFLICT, '$1'), `${name} (our side)`);
   const theirs = parseHoldsFile(text.replace(CONFLICT, '$2'), `${name} (their side)`);

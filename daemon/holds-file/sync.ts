@@ -200,10 +200,7 @@ function isCurrent(tree: Tree): boolean {
 }
 
 /** Without it every open entry binds, which errs on the safe side. */
-async function readDefaultBranch(root: string): Promise<HoldsSource | undefined> {
-  try {
-    return await readHoldsAt(root, await commitOf(root, DEFAULT_BRANCH), DEFAULT_BRANCH);
-  } catch {
-    return undefined;
-  }
+function readDefaultBranch(root: string): Promise<HoldsSource | undefined> {
+  const reading = commitOf(root, DEFAULT_BRANCH).then((commit) => readHoldsAt(root, commit, DEFAULT_BRANCH));
+  return reading.catch(() => undefined);
 }

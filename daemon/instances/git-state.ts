@@ -6,13 +6,8 @@ const MOST_CHANGES = 1000;
 
 function git(cwd: string, args: string[], config: [string, string][] = []): Promise<string> {
   const settings: [string, string][] = [['core.fsmonitor', 'false'], ['core.hooksPath', '/dev/null'], ...config];
-  const env: NodeJS.ProcessEnv = {
-    ...process.env,
-    GIT_OPTIONAL_LOCKS: '0',
-    GIT_NO_LAZY_FETCH: '1',
-    GIT_ALLOW_PROTOCOL: '',
-  };
-  env.GIT_CONFIG_COUNT = String(settings.length);
+  const readOnly = { GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' };
+  const env: NodeJS.ProcessEnv = { ...process.env, ...readOnly, GIT_CONFIG_COUNT: String(settings.length) };
   for (const [index, [key, value]] of settings.entries()) {
     env[`GIT_CONFIG_KEY_${index}`] = key;
     env[`GIT_CONFIG_VALUE_${index}`] = value;

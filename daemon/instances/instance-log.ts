@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { errorCode } from '../../platform/failure.ts';
 import { readLines } from '../../platform/lines.ts';
 import { instanceFolder } from '../../platform/paths.ts';
-
+import { orElse } from '../../platform/system/facts.ts';
 import { inParts } from '../pace.ts';
 
 const ROWS_AT_ONCE = 100;
@@ -11,13 +11,9 @@ const FORMAT_VERSION = 1;
 const FLUSH_MS = 100;
 const LONGEST_BACKLOG = 100_000;
 
+/** A crash or a full disk may have cut a line short. */
 function parseLine<Row>(line: string): Row[] {
-  try {
-    return line === '' ? [] : [{ ...JSON.parse(line), v: undefined }];
-  } catch {
-    // A crash or a full disk may have cut a line short.
-    return [];
-  }
+  return line === '' ? [] : orElse([], () => [{ ...JSON.parse(line), v: undefined }]);
 }
 
 /** A JSON Lines file of one instance. It is a list, not the journal: written in batches, and never synced. */

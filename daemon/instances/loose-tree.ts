@@ -14,6 +14,7 @@ import {
   together,
 } from '../../platform/processes.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 import { type TreeProcess, withDescendants } from '../../policy/callers/conversation.ts';
 import type { Enforcer } from './enforcer.ts';
@@ -34,13 +35,8 @@ export function markOf(pid: number): string | undefined {
 }
 
 function signal(targets: ProcessId[], name: NodeJS.Signals): void {
-  for (const { pid } of together(() => targets.filter(isAlive))) {
-    try {
-      process.kill(pid, name);
-    } catch {
-      // It has ended, or is not ours to signal; the next scan tells which.
-    }
-  }
+  // A process that cannot be signalled has ended, or is not ours; the next scan tells which.
+  for (const { pid } of together(() => targets.filter(isAlive))) orElse(false, () => process.kill(pid, name));
 }
 
 export class LooseTree implements Enforcer {
@@ -135,9 +131,7 @@ export class LooseTree implements Enforcer {
     }
     const tree = found.map((each) => ({ ...each, argv: readArgv(each.pid) }));
     const pids = new Set(found.map(({ pid }) => pid));
-    return withDescendants(
-      tree,
-      tree.filter(({ ppid }) => !pids.has(ppid)),
-    );
+    const tops = tree.filter(({ ppid }) => !pids.has(ppid));
+    return withDescendants(tree, tops);
   }
 }

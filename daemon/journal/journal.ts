@@ -8,6 +8,7 @@ import type { JournalRecord, RecordBody } from '../../model/records.ts';
 import { newId } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { type Batch, readLines } from '../../platform/lines.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { atOnce, inSlices } from '../pace.ts';
 import { type Link, newScan, ORIGIN, type Scan, scanChain, seal, type Visit } from './chain.ts';
 import {
@@ -249,11 +250,8 @@ export class Journal {
       this.writeError = undefined;
     } catch (error) {
       this.writeError = errorCode(error) ?? messageOf(error);
-      try {
-        fs.ftruncateSync(this.fd, this.size);
-      } catch {
-        // A disk that refuses this took none of the write either.
-      }
+      // A disk that refuses this took none of the write either.
+      orElse(undefined, () => fs.ftruncateSync(this.fd, this.size));
     }
     this.saw(fs.fstatSync(this.fd));
     return this.writeError;

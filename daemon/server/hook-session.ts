@@ -20,11 +20,8 @@ export async function answerHook(fleet: Fleet, instance: string, host: string, p
     const notices = profile?.readHookEvent(call).kind === 'call' ? noticesFor(supervision) : [];
     const context =
       notices.length > 0 && profile?.hookContext(notices.map(({ text }) => maskSecrets(text)).join('\n\n'));
-    if (context)
-      markDelivered(
-        supervision,
-        notices.map(({ id }) => id),
-      );
+    const ids = notices.map(({ id }) => id);
+    if (context) markDelivered(supervision, ids);
     return `0${context || ''}`;
   } catch (error) {
     return `2${faultMessage(messageOf(error), 'a tool call', 'tool')}\n`;

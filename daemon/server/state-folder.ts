@@ -9,6 +9,7 @@ import { errorCode, Failure } from '../../platform/failure.ts';
 import { takeLock } from '../../platform/lock.ts';
 import { PID_NAME, SOCKET_NAME } from '../../platform/paths.ts';
 import { readProcess } from '../../platform/processes.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 
 const LOCK_NAME = 'daemon.lock';
@@ -23,11 +24,7 @@ function listen(server: Server, path: string): Promise<void> {
 }
 
 function inodeOf(path: string): number | undefined {
-  try {
-    return fs.statSync(path).ino;
-  } catch {
-    return undefined;
-  }
+  return orElse(undefined, () => fs.statSync(path).ino);
 }
 
 /** Any user can take an abstract name, so only this user's listener counts. Connecting makes it restore its folder. */
@@ -136,10 +133,7 @@ export class StateFolder {
   }
 
   private writePid(): void {
-    try {
-      fs.writeFileSync(PID_NAME, `${process.pid}\n`);
-    } catch {
-      // A full disk must not keep the daemon from refusing things.
-    }
+    // A full disk must not keep the daemon from refusing things.
+    orElse(undefined, () => fs.writeFileSync(PID_NAME, `${process.pid}\n`));
   }
 }

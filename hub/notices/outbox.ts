@@ -15,6 +15,7 @@ const MOST_AT_ONCE = 5;
 const LENGTHS = { name: 40, project: 100, body: 200 };
 
 type Item = TeamHold | TeamMove | TeamInstance;
+type Words = { item: string | null; title: string; body: string };
 
 function short(text: string, length: number): string {
   const line = plainLine(
@@ -40,11 +41,7 @@ export async function queueNotices(db: Db, project: string, items: Item[]): Prom
   if (items.length === 0) return;
   const targets = (await targetsOf(db)).filter((target) => reaches(target, project));
   if (targets.length === 0) return;
-  const notice = (
-    item: string | null,
-    headline: string,
-    detail = '',
-  ): { item: string | null; title: string; body: string } => ({
+  const notice = (item: string | null, headline: string, detail = ''): Words => ({
     item,
     title: `${headline} · ${short(project, LENGTHS.project)}`,
     body: short(detail, LENGTHS.body) || 'It waits for a person.',

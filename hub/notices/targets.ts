@@ -18,7 +18,7 @@ export function targetsOf(db: Db, id?: string): Promise<Target[]> {
     .innerJoin('people', 'people.id', 'targets.person')
     .selectAll('targets')
     .select(['people.name as by', 'roles', 'revokedAt', 'signInsFrom'])
-    .$if(id !== undefined, (query) => query.where('targets.id', '=', id ?? ''))
+    .$if(id !== undefined, (query) => query.where('targets.id', '=', id as string))
     .orderBy('targets.createdAt')
     .execute();
 }
