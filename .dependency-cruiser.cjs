@@ -54,6 +54,17 @@ module.exports = {
       from: { path: '^(ai|claude-agent-sdk)\\.ts$' },
       to: { path: SOURCE, pathNot: within(['hosts/sdk', 'shim']) },
     },
+    // Only `decide` applies exemptions and releases, and only one file calls it.
+    ...[
+      ['^policy/(admission|exemptions|other-projects|callers/incidental)\\.ts$', '^policy/decide\\.ts$'],
+      ['^policy/decide\\.ts$', '^daemon/projects/binding\\.ts$'],
+      ['^policy/examine\\.ts$', '^(policy/|daemon/decisions/judge)'],
+    ].map(([path, user]) => ({
+      name: 'one-verdict',
+      severity: 'error',
+      from: { pathNot: [user, '^tests/'] },
+      to: { path },
+    })),
     {
       name: 'git-is-an-ordinary-grammar',
       severity: 'error',
@@ -67,5 +78,12 @@ module.exports = {
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?(path|crypto|net|url|util)$' },
     },
   ],
+  // The hub and the daemon apply a person's choices by the same rules.
+  required: ['^hub/store/choices\\.ts$', '^daemon/requests/person\\.ts$'].map((path) => ({
+    name: 'one-model',
+    severity: 'error',
+    module: { path },
+    to: { path: '^model/move-rules\\.ts$' },
+  })),
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true, parser: 'swc' },
 };
