@@ -1,9 +1,7 @@
 import { join, resolve } from 'node:path';
-import type { HostHabits } from '../../policy/callers/host-profile.ts';
 import { lastOption } from '../arguments.ts';
-import { beforeToolReply } from '../common/hook-events.ts';
-import { isCommonHousekeeping, readGit } from '../common/housekeeping.ts';
-import { command, homeFolder, shellText } from '../common/shells.ts';
+import { readGit } from '../common/housekeeping.ts';
+import { homeFolder } from '../common/shells.ts';
 import {
   isOwnTool,
   mcpSpellings,
@@ -13,7 +11,7 @@ import {
   textOf,
   writes,
 } from '../common/tool-calls.ts';
-import { BACKGROUND, type Host, NO_HOOK, SERVER } from '../host.ts';
+import { BACKGROUND, type Habits, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 const PROGRAM = /\/\.?opencode2?(\.exe)?$/;
 const PROJECT_ID = /\/\.git\/opencode$/;
@@ -39,13 +37,10 @@ function namesOf(name: string): string[] {
   ];
 }
 
-const habits: HostHabits = {
-  shellPurpose: (argv) => command(shellText(argv)),
-  isHelper: () => false,
+const habits: Habits = {
   isServer,
   isSnapshot,
-  isHousekeeping: (path, argv, leadsSession) =>
-    isCommonHousekeeping(path, argv, leadsSession) || isServer(path, argv) || (leadsSession && isSnapshot(path, argv)),
+  isHousekeeping: (path, argv, leadsSession) => isServer(path, argv) || (leadsSession && isSnapshot(path, argv)),
   ownFiles: { program: PROGRAM, creates: PROJECT_ID, rewrites: PROJECT_ID },
   stateFolders: (env) =>
     Object.entries(XDG).flatMap(([variable, fallback]) =>
@@ -65,7 +60,6 @@ const habits: HostHabits = {
       changes: name === 'apply_patch' || name === 'patch' ? patchChanges(textOf(input.patchText) ?? '') : edited,
     };
   },
-  hookContext: beforeToolReply,
 };
 
 export const opencode: Host = {
