@@ -21,6 +21,7 @@ export function isConfirmed({ coverage, isPending, machine, instance }: ShownIte
 
 function whyMissing(machine: Coverage['missing'][number]): string {
   const { name, problem, online } = machine;
+  if (machine.claim) return `It was ${machine.claim.how} on ${name}.`;
   if (problem !== undefined) return `Not in force on ${name}: ${problem}`;
   return online ? `Waiting for ${name} to confirm.` : `${whyAway(machine)}. This takes effect there when it is back.`;
 }

@@ -95,7 +95,7 @@ function Facts({ instance, machine }: Props): VNode {
           <Away project={project} machine={machine} canPutAway={machine.gone && !machine.isPutAway} />
         )}
         {end && (
-          <p>
+          <small>
             Ended <Age at={end.at} />
             <Text
               of={[
@@ -104,7 +104,7 @@ function Facts({ instance, machine }: Props): VNode {
               ].join('')}
             />
             .
-          </p>
+          </small>
         )}
         <Commands label="Killed when it ended" of={end?.leftovers} />
         {mayAct && !machine?.gone && <Orders instance={instance} machine={machine} />}
