@@ -2,6 +2,7 @@
 import { sql } from 'kysely';
 import { machineEvent } from '../../client/hub/events.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
+import { isPersonal } from '../../model/move-rules.ts';
 import type { RunRow } from '../../platform/pure/report/row.ts';
 import { type Report, Tally } from '../../platform/pure/report/tally.ts';
 import { inMs } from '../times.ts';
@@ -26,7 +27,7 @@ async function addLateAnswers(db: Db, projects: string[], rows: RunRow[]): Promi
   const waits = new Map(waiting.map(({ project, instance }) => [`${project} ${instance}`, [] as number[]]));
   for (const { data: move } of moves) {
     const answer = move.resolution ?? move.claim;
-    if (!answer || move.by.kind !== 'agent' || move.kind === 'flag' || move.kind === 'revoke') continue;
+    if (!answer || move.by.kind !== 'agent' || isPersonal(move)) continue;
     waits
       .get(`${move.project} ${move.instance}`)
       ?.push(Math.max(0, Date.parse(answer.at) - Date.parse(move.at)) / 1000);

@@ -22,7 +22,7 @@ it('calls a choice done only once the machine has confirmed it, and shows the lo
   const asked = card(page, question.text);
   await press(asked, 'Drop it now');
   await page.getByRole('dialog').waitFor();
-  await grace.call('POST /v1/let-go', { project, id: question.id, action: 'answer', text: '1' });
+  await grace.call('POST /v1/let-go', { project, id: question.id, action: 'answer', option: 1 });
   await givePassphrase(page);
   await see(asked, 'grace has answered it already');
   await see(asked, 'Waiting for laptop to confirm.');
