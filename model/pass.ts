@@ -2,7 +2,7 @@
 import { isPast } from './moment.ts';
 import type { Admission, Moment, PlacedHold, RecordOf } from './records.ts';
 
-export interface Pass {
+interface Pass {
   /** The steps that were released, counted from 1. */
   steps: number[];
   /** The attempts that have used steps up, by the id of their `admit` record. */
@@ -44,7 +44,7 @@ export function allSteps(hold: Releasable): number[] {
   return stepTexts(hold).map((_, index) => index + 1);
 }
 
-export function unusedSteps(pass: Pass | undefined): number[] {
+function unusedSteps(pass: Pass | undefined): number[] {
   return pass?.steps.filter((step) => !pass.uses.some(({ steps }) => steps.includes(step))) ?? [];
 }
 
