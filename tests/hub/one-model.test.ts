@@ -108,3 +108,16 @@ test('what a revoked machine left says so and can be put away, but for what bind
   expect(await inbox()).toMatchObject([{ id: lock.id, actions: ['unlock'] }]);
   expect((await ask('GET /v1/instances', { state: 'live' })).instances).toEqual([]);
 });
+
+test("an unlock's note reaches the task's next instance", async () => {
+  const hub = await createHub('PGlite');
+  const { machines, project } = await createTeam(hub, 'laptop');
+  const [laptop] = machines;
+  const { call } = await hub.person('ada');
+  const inbox = async () => (await call('GET /v1/inbox')).items;
+  await laptop.agent('agency-hold decline "Not on a Friday"', ['--unattended', '--task', 'ship']);
+  const [{ id }] = await inbox();
+  await call('POST /v1/let-go', { project, id, action: 'unlock', text: 'it is Monday now' });
+  await expect.poll(inbox).toEqual([]);
+  expect((await laptop.agent('cat "$AGENCY_HOLD_HANDOVER"', ['--task', 'ship'])).stdout).toContain('it is Monday now');
+});
