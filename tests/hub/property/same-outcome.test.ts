@@ -1,0 +1,42 @@
+import { expect, it } from 'vitest';
+import { DATABASES } from '../support.ts';
+import { SameOutcome } from './same-outcome.ts';
+import { NO_TIMEOUT, search } from './search.ts';
+import { calmSequence } from './sequences.ts';
+
+const examples = {
+  'passes for two steps add up': {
+    steps: [
+      { do: 'hold', name: 'h', steps: 2, via: 'a' },
+      { do: 'release', of: 'h', how: 'step 1', via: 'a' },
+      { do: 'release', of: 'h', how: 'step 2', via: 'web' },
+    ],
+  },
+  'an option that the hub has masked is picked': {
+    steps: [
+      { do: 'move', name: 'm', kind: 'clarify', agent: 'z' },
+      { do: 'answer', of: 'm', option: 2, via: 'a' },
+    ],
+  },
+  'an agent hears of a pass, and its teammate does not hear of an uphold': {
+    steps: [
+      { do: 'move', name: 'm', kind: 'dissent', agent: 'x', steps: 1 },
+      { do: 'release', of: 'm', how: 'once', via: 'a' },
+      { do: 'release', of: 'm', how: 'once', via: 'web' },
+      { do: 'uphold', of: 'mh', via: 'web' },
+    ],
+  },
+  'a paused agent is stopped on its page': {
+    steps: [
+      { do: 'pause', name: 'm', agent: 'z', via: 'web' },
+      { do: 'stop', of: 'z', via: 'web' },
+    ],
+  },
+};
+
+it.each(DATABASES)(
+  'gives a team the outcome of a lone machine, on %s',
+  async (database) =>
+    expect(await search(SameOutcome, database, { examples, draw: calmSequence, quick: 8 })).toEqual([]),
+  NO_TIMEOUT,
+);

@@ -1,0 +1,50 @@
+import { expect, it } from 'vitest';
+import { DATABASES } from '../support.ts';
+import { NO_TIMEOUT, search } from './search.ts';
+import { troubledSequence } from './sequences.ts';
+import { TrueScreens } from './true-screens.ts';
+
+const hold = { do: 'hold', name: 'h', steps: 1, via: 'a' };
+const lift = { do: 'release', of: 'h', how: 'hour', via: 'a' };
+const question = { do: 'move', name: 'm', kind: 'clarify', agent: 'z' };
+
+// A quick run would seldom draw the costly faults, so each has an example.
+const examples = {
+  'a machine is freed without a sign-in': { steps: [hold, { ...lift, via: 'b' }] },
+  'two people answer at once': {
+    steps: [
+      question,
+      { do: 'cut', machine: 'b' },
+      { do: 'answer', of: 'm', option: 1, via: 'web' },
+      { do: 'answer', of: 'm', option: 3, via: 'b' },
+    ],
+  },
+  'a slow clock upholds': { steps: [{ do: 'skew', minutes: 2 }, hold, lift, { do: 'uphold', of: 'h', via: 'b' }] },
+  'an agent that waits is stopped': { steps: [question, { do: 'stop', of: 'm', via: 'web' }] },
+  'a backup has a release that was taken back': {
+    steps: [
+      hold,
+      lift,
+      { do: 'back up' },
+      { do: 'uphold', of: 'h', via: 'a' },
+      { do: 'restore' },
+      { do: 'crash', machine: 'a' },
+    ],
+  },
+  'a state folder is copied, and then revoked': {
+    steps: [
+      { do: 'copy', machine: 'b' },
+      { ...hold, via: 'b' },
+      { ...hold, name: 'i', via: 'c' },
+      { do: 'revoke', machine: 'b' },
+      lift,
+    ],
+  },
+};
+
+it.each(DATABASES)(
+  'shows only what is in force, whatever goes wrong, on %s',
+  async (database) =>
+    expect(await search(TrueScreens, database, { examples, draw: troubledSequence, quick: 8 })).toEqual([]),
+  NO_TIMEOUT,
+);
