@@ -46,7 +46,7 @@ export function useQuery<Name extends CallName>(
       redraw({});
     };
     const own: Query<RouteResponse<Name>> = {
-      data: replies.get(key ?? '') as RouteResponse<Name> | undefined,
+      data: (key && replies.get(key)) as RouteResponse<Name> | undefined,
       reload() {
         if (!isQueued) last = last.then(read);
         isQueued = true;

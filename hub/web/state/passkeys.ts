@@ -17,7 +17,8 @@ const ALGORITHMS = [-8, -7, -257];
 /** By a word in the browser's user agent. Android's has `Linux` too. */
 const DEVICES = ['iPhone', 'iPad', 'Android', 'Mac', 'Windows', 'CrOS', 'Linux'];
 
-const hubUrl = decodeURIComponent(document.querySelector<HTMLMetaElement>('meta[name=hub-url]')?.content ?? '');
+const declaredUrl = document.querySelector<HTMLMetaElement>('meta[name=hub-url]')?.content;
+const hubUrl = declaredUrl ? decodeURIComponent(declaredUrl) : location.origin;
 const isAddress = (url: string): boolean => /^[\d.]+$|:/.test(new URL(url).hostname);
 
 const device = DEVICES.find((word) => navigator.userAgent.includes(word)) ?? 'Browser';
