@@ -100,9 +100,9 @@ function resolutionLines(move: Move): string[] {
   const name = moveName(move);
   const text = move.resolution?.text;
   const said = text ? [`They said: ${plainBlock(text)}`] : [];
-  // Every reply is masked on its way out, so an option that looks like a secret is also named by its number.
+  // Every reply is masked on its way out, as is a teammate's question, so a masked option is also named by its number.
   const option = move.resolution?.option;
-  const number = option && text && maskSecrets(text) !== text ? ` (your option ${option})` : '';
+  const number = option && text && maskSecrets(text).includes('***') ? ` (your option ${option})` : '';
   switch (move.resolution?.how) {
     case 'answered':
       return [
