@@ -26,7 +26,17 @@ async function readAgent(site, machines, [name, agent]) {
   const { state = 'ended', task } = machine.status.instances.find(({ id }) => id === agent.id) ?? {};
   const own = [...site.movers].filter(([, mover]) => mover === agent);
   const moves = await Promise.all(own.map(async ([move]) => (await machine.terminal.show(site.idOf(move))).move));
-  return { ...agent, name, machine, state, task, moves, notices: await agent.notices(), condition: agent.condition() };
+  return {
+    ...agent,
+    name,
+    machine,
+    state,
+    task,
+    moves,
+    mustEnd: site.orderedToStop.has(agent.id),
+    notices: await agent.notices(),
+    condition: agent.condition(),
+  };
 }
 
 /** Every screen, and what the agents have yet to hear. */
@@ -57,7 +67,8 @@ function* linkComplaints({ name, link, isRevoked, isInTouch, said }) {
   } else if (!isInTouch) yield `${name} stays behind: ${show(said)}`;
 }
 
-function* agentComplaints({ name, id, task, state, condition, machine }, { live }) {
+function* agentComplaints({ name, id, task, state, condition, machine, mustEnd }, { live }) {
+  if (mustEnd && machine.isInTouch && condition !== 'gone') yield `${name} was stopped on the page, and goes on`;
   const expected = { paused: 'frozen', ended: 'gone', archived: 'gone' }[state] ?? 'awake';
   if (condition !== expected) yield `status calls ${name} ${state}, and its process is ${condition}`;
   const waits = machine.status.waiting.flatMap(({ move }) => (move && !move.approach && isOpen(move) ? move : []));

@@ -11,7 +11,8 @@ const SEED = env.PROPERTY_SEED ?? '1';
 const FIRST = Number(env.PROPERTY_FIRST ?? 0);
 /** Less than a sign-in lasts, even by a skewed clock. */
 const RIG_LIFE_MS = 5 * 60_000;
-const SHORTENING_MS = 60_000;
+/** For all the failures of a test together. */
+const SHORTENING_MS = 120_000;
 
 export const NO_TIMEOUT = 0;
 
@@ -19,6 +20,7 @@ export const NO_TIMEOUT = 0;
 export async function search(Rig, database, { examples, draw, quick }) {
   let rig = null;
   let startedAt = 0;
+  let shorteningMsLeft = SHORTENING_MS;
 
   async function discard() {
     await rig?.close();
@@ -37,13 +39,14 @@ export async function search(Rig, database, { examples, draw, quick }) {
   }
 
   async function shortened(sequence, failure) {
-    const deadline = performance.now() + SHORTENING_MS;
+    const deadline = performance.now() + shorteningMsLeft;
     let best = { sequence: { ...sequence, steps: sequence.steps.slice(0, (failure.step ?? Infinity) + 1) }, failure };
     for (let index = best.sequence.steps.length - 2; index >= 0 && performance.now() < deadline; index--) {
       const shorter = { ...sequence, steps: best.sequence.steps.toSpliced(index, 1) };
       const again = await failureOf(shorter);
       if (again) best = { sequence: shorter, failure: again };
     }
+    shorteningMsLeft = deadline - performance.now();
     return `${best.failure.message}\nPROPERTY_REPLAY='${JSON.stringify(best.sequence)}'`;
   }
 

@@ -18,6 +18,8 @@ export class Site {
   moves = new Map();
   /** The agent that each move is about. */
   movers = new Map();
+  /** The instances whose machines have been ordered to stop them. */
+  orderedToStop = new Set();
   #sequences = 0;
 
   /** Without a database it is a lone machine, which both `a` and `b` name. */

@@ -93,9 +93,15 @@ const PLAYS = {
 
   async stop(site, step) {
     const id = site.idOf(step.of);
-    if (!isWeb(site, step.via)) await terminalOf(site, step.via).stop(id);
-    else if (site.agents[step.of]) await site.hub.web('POST /v1/orders', { kind: 'stop', instance: id });
-    else await site.hub.web('POST /v1/stop', { id });
+    if (!isWeb(site, step.via)) return void (await terminalOf(site, step.via).stop(id));
+    if (site.agents[step.of]) {
+      await site.hub.web('POST /v1/orders', { kind: 'stop', instance: id });
+      return void site.orderedToStop.add(id);
+    }
+    const { move, stops = [] } = await site.hub.web('GET /v1/item', { id });
+    await site.hub.web('POST /v1/stop', { id });
+    // The stop of a wait or a pause may lose to an answer. A lock stays, so nothing can come first.
+    if (move.kind === 'decline') for (const each of stops) site.orderedToStop.add(each.id);
   },
 
   /** A signed-in person accepts every claim that the hub has. */
