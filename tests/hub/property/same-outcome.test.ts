@@ -14,7 +14,7 @@ const examples = {
   },
   'an option that the hub has masked is picked': {
     steps: [
-      { do: 'move', name: 'm', kind: 'clarify', agent: 'z' },
+      { do: 'move', name: 'm', kind: 'clarify', agent: 'y' },
       { do: 'answer', of: 'm', option: 2, via: 'a' },
     ],
   },
