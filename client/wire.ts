@@ -160,6 +160,11 @@ export async function dial(home: string): Promise<Socket | undefined> {
       code === 'EPERM'
         ? 'a sandbox forbids Unix sockets here, so use the agency-hold tools instead of its commands'
         : 'set AGENCY_HOLD_HOME to a folder of your own';
-    throw new Failure(`cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`, 'no-daemon');
+    const failure = new Failure(
+      `cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`,
+      'no-daemon',
+    );
+    failure.cause = error;
+    throw failure;
   }
 }

@@ -3,7 +3,9 @@
 import { closeSync, writeSync } from 'node:fs';
 import { basename } from 'node:path';
 import { ask, callerContext } from '../../../client/connection.ts';
-import { Failure, isFailure, messageOf } from '../../../platform/failure.ts';
+import type { Results } from '../../../client/protocol.ts';
+import { isDisconnection } from '../../../client/wire.ts';
+import { errorCode, Failure, isFailure, messageOf } from '../../../platform/failure.ts';
 import { DEFAULT_PATH } from '../../../platform/pure/search-path.ts';
 import { say } from '../../../ui/say.ts';
 import { NOT_EXECUTABLE, NOT_FOUND, requireProgram } from '../../require-program.ts';
@@ -25,19 +27,20 @@ async function judge([home = '', folder = '', program = '', ...args]: string[]):
   const path = requireProgram(program, pathAfter(folder, env.PATH), cwd);
   const name = basename(program);
   for (let tries = 1; ; tries++) {
-    const verdict = await ask('exec', { cwd, env, path, argv: [name, ...args] }, { home, start: false }).catch(
-      messageOf,
-    );
-    if (typeof verdict !== 'string') {
-      if (verdict.allowed) return path;
-      throw new Failure(verdict.message);
+    let verdict: Results['exec'];
+    try {
+      verdict = await ask('exec', { cwd, env, path, argv: [name, ...args] }, { home, start: false });
+    } catch (error) {
+      // A host's sandbox hides the daemon from every command. Its hook, which runs outside, has judged the line.
+      if (env.AGENCY_HOLD_HOOKED && errorCode((error as Error).cause) === 'EPERM') return path;
+      // The shim starts a daemon that has gone.
+      const mayReturn = (errorCode(error) === 'no-daemon' || isDisconnection(error)) && tries < RESTART_TRIES;
+      if (!mayReturn) throw new Failure(`${name} was not run, since it could not be checked: ${messageOf(error)}`);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      continue;
     }
-    // A host's sandbox hides the daemon from every command. Its hook, which runs outside, has judged the line.
-    if (env.AGENCY_HOLD_HOOKED && verdict.includes('a sandbox forbids')) return path;
-    // The shim starts a daemon that has gone.
-    const mayReturn = /not running;|went away/.test(verdict) && tries < RESTART_TRIES;
-    if (!mayReturn) throw new Failure(`${name} was not run, since it could not be checked: ${verdict}`);
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    if (verdict.allowed) return path;
+    throw new Failure(verdict.message);
   }
 }
 
