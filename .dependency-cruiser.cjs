@@ -1,16 +1,17 @@
 // Who may import whom. docs/architecture.md says what each folder is for.
-const POLICY_TYPES = ['policy/types.ts', 'policy/callers/host-profile.ts'];
+const POLICY_TYPES = ['policy/types.ts', 'policy/callers/host-profile.ts', 'policy/messages/message.ts'];
 const MAY_IMPORT = {
   platform: [],
   parser: ['platform/pure'],
   model: ['platform/pure', 'platform/plain-text.ts', 'platform/short-id.ts'],
   policy: ['model', 'parser', 'platform/pure'],
   client: ['model', 'platform', ...POLICY_TYPES],
+  wire: ['model', 'client', 'platform', 'policy/messages', ...POLICY_TYPES],
   daemon: ['model', 'platform', 'parser', 'policy', 'client'],
   wellness: ['model', 'client', 'platform'],
   hosts: ['model', 'client', 'platform', 'wellness', ...POLICY_TYPES],
   ui: ['model', 'client', 'platform'],
-  shim: ['model', 'client', 'platform', 'hosts', 'ui', 'wellness'],
+  shim: ['model', 'wire', 'client', 'platform', 'hosts', 'ui', 'wellness'],
   hub: ['model', 'client/hub', 'platform'],
   cli: ['model', 'client', 'platform', 'hosts', 'ui', 'wellness', 'shim', 'hub/server/serve.ts'],
 };

@@ -3,9 +3,16 @@ import { defineConfig } from 'vitest/config';
 import { LongestFirst } from './tests/support/order.ts';
 
 /** These have a configuration and an npm script of their own. */
-const SUITES = ['conformance', 'darwin', 'grammars/programs', 'hub', 'install', 'real-hosts', 'transparency'].map(
-  (folder) => `tests/${folder}/**`,
-);
+const SUITES = [
+  'conformance',
+  'darwin',
+  'grammars/programs',
+  'hub',
+  'install',
+  'real-hosts',
+  'transparency',
+  'wire',
+].map((folder) => `tests/${folder}/**`);
 /** In process. */
 const UNIT = ['tests/{grammars,parser,policy}/**/*.test.ts'];
 /** Those of them that are checked against what real bash or git does with each line. */

@@ -1,0 +1,91 @@
+// What a library or a tool asks of a server, apart from the bytes that carry it. Plain JSON: the relay sends it to the daemon.
+import type { Action } from '../grammar/action.ts';
+import type { Dialect } from '../programs/sql/tokens.ts';
+import type { Environment, World } from '../types.ts';
+
+export type Protocol = 'postgres' | 'mysql' | 'redis' | 'http';
+
+/** A server, as a client reached it. */
+export interface Endpoint {
+  /** An IP address, or the real path of a Unix socket. Behind a proxy, the host that the client named. */
+  address: string;
+  /** 0 for a Unix socket. */
+  port: number;
+  /** The host that the client named, in TLS or to a proxy. */
+  serverName?: string;
+}
+
+/** Statements, as one query. With no `text`, the client is only entering `database`. */
+export interface SqlMessage {
+  kind: 'sql';
+  dialect: Dialect;
+  database?: string;
+  text?: string;
+}
+
+/** One command with its arguments, in the database of that number. */
+export interface RedisMessage {
+  kind: 'redis';
+  database: number;
+  words: string[];
+}
+
+export interface HttpMessage {
+  kind: 'http';
+  method: string;
+  /** Absolute. Over a Unix socket its host is `localhost`. */
+  url: string;
+  /** In lower case, and only those that a service's table reads. Never credentials. */
+  headers: Record<string, string>;
+  /** As much of the decoded body as the service's table asked for. Bytes that are not UTF-8 are replaced. */
+  body?: { text: string; isWhole: boolean };
+}
+
+/** The client has named the server that it wants, in TLS or to a proxy, and has asked nothing of it yet. */
+export interface NamingMessage {
+  kind: 'naming';
+}
+
+/** Something that cannot be read, and so may be any message of its protocol. */
+export interface UnreadMessage {
+  kind: 'unread';
+  protocol?: Protocol;
+  /** Completes "It cannot be read, because …". */
+  why: string;
+}
+
+export type Message = SqlMessage | RedisMessage | HttpMessage | NamingMessage | UnreadMessage;
+
+/** What the relay knows of the open holds: enough to tell, without the daemon, that most messages concern none. */
+export interface Interest {
+  /** The held actions' families, each with its held verbs. */
+  verbs: Record<string, string[]>;
+  /** Whether a host or a whole database is held. */
+  hasHosts: boolean;
+}
+
+/** Where a message comes from and goes to. A tool's arguments have no endpoint. */
+export interface Origin {
+  endpoint?: Endpoint;
+  /** Those of the instance. */
+  cwd: string;
+  env: Environment;
+}
+
+/** What one kind of message means. */
+export interface MessageTable<Kind extends Message> {
+  /** Runs in the relay for every message, so it must be quick. False only if no hold of that interest could match. */
+  mayConcern(message: Kind, interest: Interest): boolean;
+  /** The actions that a command would have if it did the same. */
+  describe(message: Kind, origin: Origin, world: World): Action[];
+}
+
+/** One service that is reached over HTTP. A library's request and curl's words both come here. */
+export interface HttpService extends MessageTable<HttpMessage> {
+  /** The request headers that `describe` reads. */
+  headers?: string[];
+  /** How many bytes of the body `describe` needs, if any. It is asked only about a request that `mayConcern` a hold. */
+  bodyBytes?(message: HttpMessage): number;
+  /** The response by which this service's clients show a reason, if a 403 in plain text will not do. */
+  refusal?(message: HttpMessage, reason: string): { status: number; type: string; body: string } | undefined;
+}
