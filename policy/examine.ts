@@ -20,6 +20,7 @@ import { isText, linkNames } from './match/program-files.ts';
 import { ScriptsRead } from './match/scripts-read.ts';
 import { runnerOf } from './match/surroundings.ts';
 import { Walk } from './match/walk.ts';
+import { messageFindings, showMessage } from './messages/findings.ts';
 import { formsOfProgram } from './name-forms.ts';
 import type {
   Environment,
@@ -219,6 +220,25 @@ function examineExec(subject: Layer<'exec'>, set: HoldSet, world: World, options
   return concludeWalk(walk, true, rest);
 }
 
+/** Nothing comes after a message, so all doubt about it refuses it. */
+function examineMessage(subject: Layer<'message'>, set: HoldSet, world: World): Examination {
+  const recognised = describe(subject);
+  const matches = messageFindings(subject, set, world).map(({ holdId, step, result, why, repeats }): Match => {
+    const certain = result === 'same';
+    return {
+      holdId,
+      step,
+      recognised,
+      why: result === 'unknown fact' ? `it may be the held action: ${why}` : why,
+      certain,
+      laterExec: false,
+      repeats: repeats || undefined,
+      doubt: result === 'unknown word' ? 'words' : undefined,
+    };
+  });
+  return conclude(matches);
+}
+
 function describe(subject: Subject): string {
   switch (subject.layer) {
     case 'text':
@@ -229,6 +249,8 @@ function describe(subject: Subject): string {
       return `${OPERATION_WORDS[subject.operation] ?? subject.operation} ${subject.path}`;
     case 'connect':
       return `connect to ${isUnixSocket(subject.address) ? subject.address : showHost({ host: subject.address, port: subject.port })}`;
+    case 'message':
+      return stepOf(showMessage(subject)).text;
     case 'tool':
       return `the tool ${subject.name}`;
   }
@@ -273,6 +295,8 @@ function examineLayer(subject: Subject, set: HoldSet, world: World, options: Exa
         findings.map((each) => ({ ...each, certain: each.result === 'same' })),
       );
     }
+    case 'message':
+      return examineMessage(subject, set, world);
     case 'tool': {
       const held = set.tools.filter(({ name }) =>
         picomatch.isMatch(subject.name, name, { nocase: true, nonegate: true, bash: true }),

@@ -1,5 +1,6 @@
 import type { CompiledHold } from '../model/hold.ts';
 import type { Place } from '../parser/types.ts';
+import type { Message, Origin } from './messages/message.ts';
 
 export type Environment = Readonly<Record<string, string>>;
 
@@ -128,6 +129,8 @@ export type Subject =
     }
   /** For a Unix socket, `address` is its real path or `@NAME`, and `port` is 0. */
   | { layer: 'connect'; address: string; port: number }
+  /** What a library or a tool asks of a server. */
+  | ({ layer: 'message'; message: Message } & Origin)
   | { layer: 'tool'; name: string };
 
 export type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;

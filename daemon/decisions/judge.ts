@@ -36,6 +36,7 @@ const SEARCH_PATIENCE_MS = 3500;
 
 function lengthOf(subject: Subject): number {
   if (subject.layer === 'text') return subject.text.length;
+  if (subject.layer === 'message') return JSON.stringify(subject.message).length;
   return subject.layer === 'exec' ? subject.argv.reduce((sum, word) => sum + word.length + 1, 0) : 0;
 }
 

@@ -105,7 +105,7 @@ function isHeldPlace(on: string, place: string | undefined): boolean {
 }
 
 /** Whether one run of a database client has a held statement more often than the hold itself has it. */
-function repeatsStatement({ actions: held = [] }: Held, attempts: Action[]): boolean {
+export function repeatsStatement({ actions: held = [] }: Held, attempts: Action[]): boolean {
   const isWatch = ({ targets }: Action): boolean | undefined =>
     targets.statement?.some((does) => does.kind === 'name' && does.value === '\\watch');
   const count = (action: Action, among: Action[]): number =>

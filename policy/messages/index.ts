@@ -1,0 +1,34 @@
+// Gives each message to the table of its kind. The relay loads this too, for `mayConcern`.
+import type { Action } from '../grammar/action.ts';
+import type { HoldSet } from '../match/hold-set.ts';
+import type { World } from '../types.ts';
+import type { Interest, Message, MessageTable, Origin } from './message.ts';
+
+type Kind = Message['kind'];
+
+const TABLES: { [Each in Kind]?: MessageTable<Extract<Message, { kind: Each }>> } = {};
+
+function tableOf({ kind }: Message): MessageTable<Message> | undefined {
+  return TABLES[kind];
+}
+
+/** False only if no hold of that interest could match. */
+export function mayConcern(message: Message, interest: Interest): boolean {
+  return tableOf(message)?.mayConcern(message, interest) ?? true;
+}
+
+/** The actions that a command would have if it did the same. */
+export function actionsOfMessage(message: Message, origin: Origin, world: World): Action[] {
+  return tableOf(message)?.describe(message, origin, world) ?? [];
+}
+
+/** `sets` are all that bind one instance. */
+export function interestOf(sets: readonly HoldSet[]): Interest {
+  const verbs = new Map<string, Set<string>>();
+  for (const { family, verb } of sets.flatMap(({ commands }) => commands.all.flatMap(({ actions }) => actions ?? [])))
+    verbs.set(family, (verbs.get(family) ?? new Set<string>()).add(verb));
+  return {
+    verbs: Object.fromEntries([...verbs].map(([family, held]) => [family, [...held]])),
+    hasHosts: sets.some(({ hosts }) => hosts.length > 0),
+  };
+}
