@@ -62,6 +62,8 @@ export interface Interest {
   verbs: Record<string, string[]>;
   /** Whether a host or a whole database is held. */
   hasHosts: boolean;
+  /** The targets of each held action of the family `http`. Without them, such a hold may concern every request. */
+  requests?: Action['targets'][];
 }
 
 /** Where a message comes from and goes to. A tool's arguments have no endpoint. */
