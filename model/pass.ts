@@ -28,7 +28,8 @@ export interface Releasable {
   /** The team's choice behind `pass` or `liftedUntil`. An offer must be taken at the hub before it is used. */
   fromTeam?: {
     id: string;
-    isOffer?: boolean /** An offer's own, which may stand beside steps released here. */;
+    isOffer?: boolean;
+    /** Those still on offer, which may stand beside steps that are released or taken here. */
     steps?: number[];
   };
   /** The team's choices that this machine has heard of, and its own upholds, in order. Each counts once. */
@@ -87,9 +88,9 @@ export function grantPass(
   hear(hold, choice);
 }
 
-/** Whether some of these steps are only on offer, so that the team's pass must first be taken at the hub. */
-export function needsOffer({ fromTeam }: Releasable, steps: number[]): boolean {
-  return fromTeam?.isOffer === true && steps.some((step) => fromTeam.steps?.includes(step) ?? true);
+/** Those of the steps that are only on offer, and so must first be taken at the hub. */
+export function untakenSteps({ fromTeam }: Releasable, steps: number[]): number[] {
+  return fromTeam?.isOffer ? steps.filter((step) => fromTeam.steps?.includes(step) ?? true) : [];
 }
 
 export function endPass(hold: Releasable): void {

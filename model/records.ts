@@ -271,7 +271,7 @@ export const recordBody = z.discriminatedUnion('kind', [
     pass: text,
     state: z.enum(['offered', 'taken', 'gone']),
     step: z.number().optional(),
-    /** In place of `step`: the steps that it adds to those which are open here. */
+    /** For an offer, the steps that it adds to those which are open here. Otherwise the only ones that are taken or gone. */
     steps: z.array(z.number()).optional(),
     until: moment.optional(),
     by: author.optional(),

@@ -28,20 +28,26 @@ function addMove(state: State, record: RecordOf<'hub-move'>): void {
 
 function changePass(hold: Hold | undefined, { pass: id, state, step, steps, until }: RecordOf<'hub-pass'>): void {
   if (!hold) return;
-  const { fromTeam, pass } = hold;
+  const { fromTeam, pass, liftedUntil } = hold;
   hear(hold, id);
   if (state === 'offered') {
     if (!steps) endPass(hold);
     for (const each of steps ?? [step]) grantPass(hold, { once: true, step: each, until, choice: id });
+    // Steps with a time limit do not add up, but these were given together.
+    if (steps && until) hold.pass = { steps, uses: [] };
     hold.fromTeam = { id, isOffer: true, steps: steps ?? hold.pass?.steps };
-  } else if (fromTeam?.id !== id) return;
-  else if (state === 'taken') hold.fromTeam = { id };
-  else {
-    // Steps that were open here before the offer came stay open.
-    const left = pass?.steps.filter((each) => fromTeam.steps?.includes(each) === false);
-    endPass(hold);
-    if (pass && left?.length) hold.pass = { ...pass, steps: left };
+    return;
   }
+  if (fromTeam?.id !== id) return;
+  const stillOffered = steps && fromTeam.steps?.filter((each) => !steps.includes(each));
+  if (steps || state === 'taken') hold.fromTeam = stillOffered?.length ? { ...fromTeam, steps: stillOffered } : { id };
+  else endPass(hold);
+  if (state === 'taken') return;
+  // Steps that were open here before the offer came stay open, and so do those that this machine has taken.
+  const gone = steps ?? fromTeam.steps;
+  const left = pass?.steps.filter((each) => gone?.includes(each) === false);
+  if (pass && left && (steps || left.length > 0)) hold.pass = { ...pass, steps: left };
+  if (hold.pass) hold.liftedUntil = liftedUntil;
 }
 
 export function applyToTeam(state: State, record: JournalRecord): void {

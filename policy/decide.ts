@@ -1,7 +1,7 @@
 // The one verdict. Every layer, and `check` and `explain`, come here, and nothing changes the answer afterwards.
 // It changes nothing and runs none of the agent's code. A new kind of subject goes in examine.ts, and a new exemption
 // in exemptions.ts.
-import { needsOffer } from '../model/pass.ts';
+import { untakenSteps } from '../model/pass.ts';
 import { applyReleases } from './admission.ts';
 import type { Attempt, Decision, Holds, Places, Releases } from './attempt.ts';
 import { incidentalKind } from './callers/incidental.ts';
@@ -54,7 +54,7 @@ export async function decide(
 function refusalOf({ refused, uses, incidental }: Decision): Partial<Decision> {
   if (incidental === 'cache' && uses.length > 0) return { refusal: 'kept pass' };
   if (refused.length > 0) return { refusal: refused.every(({ doubt }) => doubt) ? 'doubt' : 'held' };
-  const untaken = uses.flatMap(({ hold, match, steps }) => (needsOffer(hold, steps) ? match : []));
+  const untaken = uses.flatMap(({ hold, match, steps }) => (untakenSteps(hold, steps).length > 0 ? match : []));
   return untaken.length > 0 ? { refusal: 'untaken pass', refused: untaken } : {};
 }
 

@@ -28,7 +28,7 @@ export const presence = machineRef.extend({
 });
 
 /** Counted from 1. */
-const steps = z.array(z.int());
+export const steps = z.array(z.int());
 /** `option` is the number of the option that an answer picked. */
 const words = { text: z.string().optional(), option: z.int().optional() };
 
@@ -76,9 +76,11 @@ export const teamHold = portableHold.extend({
   pass: choice
     .extend({
       step: z.int().optional(),
-      /** With `step`: that one, and those of the untaken pass to which it was added. */
+      /** The steps on offer, unless that is all of them. With `takenBy`, the last ones, which that machine took. */
       steps: steps.optional(),
       until: time.optional(),
+      /** The steps that were taken while others stayed on offer. */
+      shares: z.array(z.object({ machine: machineRef, attempt: id, steps })).optional(),
       takenBy: machineRef.optional(),
       attempt: id.optional(),
       /** The steps that the machine which took it may still run, such as a push that was rejected. */

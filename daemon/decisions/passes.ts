@@ -1,7 +1,6 @@
 // Journals the use of a release for one action.
 
-import { needsOffer } from '../../model/pass.ts';
-import type { Hold } from '../../model/state.ts';
+import { untakenSteps } from '../../model/pass.ts';
 import type { Decision, PassUse } from '../../policy/attempt.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded } from '../masking.ts';
@@ -13,13 +12,12 @@ export const UNTAKEN_PASS =
 
 /** Asks the hub for the team's passes that a refused attempt lacks. True if it answered, so that it is worth deciding again. */
 export async function takeOffers(
-  team: { takePasses(holds: Hold[]): Promise<void> },
+  team: { takePasses(uses: PassUse[]): Promise<void> },
   { refusal, uses }: Decision,
 ): Promise<boolean> {
   if (refusal !== 'untaken pass') return false;
-  const offers = uses.flatMap(({ hold, steps }) => (needsOffer(hold, steps) ? hold : []));
-  await team.takePasses(offers);
-  return offers.every(({ fromTeam }) => !fromTeam?.isOffer);
+  await team.takePasses(uses);
+  return uses.every(({ hold, steps }) => untakenSteps(hold, steps).length === 0);
 }
 
 /** Throws when the journal takes no record, and the attempt must then not go ahead. */

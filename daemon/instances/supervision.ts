@@ -4,9 +4,10 @@ import { EventEmitter, once } from 'node:events';
 import type { DaemonEvent, InstanceEvent } from '../../client/protocol.ts';
 import type { CommandView, Notice } from '../../client/views.ts';
 import type { ProcessId } from '../../model/records.ts';
-import type { Hold, Instance, State } from '../../model/state.ts';
+import type { Instance, State } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
 import { allProcesses, readEnviron, readProcess } from '../../platform/processes.ts';
+import type { PassUse } from '../../policy/attempt.ts';
 import type { HostProfile } from '../../policy/callers/host-profile.ts';
 import { NewWork } from '../../policy/callers/new-work.ts';
 import { type Exec, type ExecRole, Roles, type Session } from '../../policy/callers/roles.ts';
@@ -40,7 +41,7 @@ export interface Services {
   /** The pids that no agent may signal. */
   guarded(): number[];
   /** Asks their hubs for the passes that these holds are offered. */
-  takePasses(holds: Hold[]): Promise<void>;
+  takePasses(uses: PassUse[]): Promise<void>;
 }
 
 export class Supervision {

@@ -6,7 +6,7 @@ import type { Author as HubAuthor } from '../../client/hub/events.ts';
 import type { TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { later } from '../../model/moment.ts';
 import { bindsTeam, isObjection } from '../../model/move-rules.ts';
-import { addsUp } from '../../model/pass.ts';
+import { addsUp, untakenSteps } from '../../model/pass.ts';
 import type { Author, PlacedHold, RecordBody } from '../../model/records.ts';
 import { boundInstances, endedByStop, endingKeyOf } from '../../model/standing.ts';
 import { type Hold, type Move, movesOf } from '../../model/state.ts';
@@ -188,7 +188,11 @@ export class Receiver {
     const about = { project, hold: placed.id };
     const grant = pass ?? lifted;
     // An attempt is named by its hold, so a pass whose reply was lost is still this hold's.
-    const isAnothers = pass?.takenBy !== undefined && !(pass.takenBy.id === machine && pass.attempt === placed.id);
+    const isOwn = (taker: { id: string }, attempt?: string): boolean => taker.id === machine && attempt === placed.id;
+    const isAnothers = pass?.takenBy !== undefined && !isOwn(pass.takenBy, pass.attempt);
+    const others = pass?.shares?.flatMap((share) => (isOwn(share.machine, share.attempt) ? [] : share.steps));
+    const steps = pass && others && fromTeam?.id === pass.id ? untakenSteps(hold, others) : [];
+    if (pass && steps.length > 0) this.#tighten({ kind: 'hub-pass', ...about, pass: pass.id, state: 'gone', steps });
     const isCurrent = fromTeam?.id === grant?.id && !(fromTeam?.isOffer && isAnothers);
     // What is left of a pass that this machine took stays beside a pass for one more step.
     const isKept = !fromTeam?.isOffer && !hold.liftedUntil && pass && addsUp(pass);

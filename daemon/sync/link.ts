@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fact } from '../../client/hub/events.ts';
 import { callHub, followHub, HubFailure } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
+import { allSteps } from '../../model/pass.ts';
 import type { Hold, Membership } from '../../model/state.ts';
 import { awaitsTelling } from '../../model/team.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
@@ -142,20 +143,27 @@ export class Link {
     return session !== undefined && (await within(patienceMs, session.send())) && session.sender.sent >= lastSeq;
   }
 
-  /** Makes an offered pass this machine's, or drops it. Without the hub's word it stays an offer, and admits nothing. */
-  async takePass(hold: Hold): Promise<void> {
+  /** Makes offered steps this machine's, or drops them. Without the hub's word they stay on offer, and admit nothing. */
+  async takePass(hold: Hold, steps: number[]): Promise<void> {
     const { session } = this;
     const { project, placed, fromTeam } = hold;
-    if (!session || !fromTeam?.isOffer) return;
-    const asked = { project: this.rows.name, hold: hubIdOf(hold), pass: fromTeam.id, attempt: placed.id };
+    if (!session || !fromTeam || steps.length === 0) return;
+    const asked = {
+      project: this.rows.name,
+      hold: hubIdOf(hold),
+      pass: fromTeam.id,
+      attempt: placed.id,
+      steps,
+      stepCount: allSteps(hold).length,
+    };
     const taking = callHub(session.as, 'POST /v1/pass', asked).catch((error: unknown) => {
       if (errorCode(error) === 'not-found') return { granted: false };
       session.fail(error);
     });
     const reply = (await within(PASS_PATIENCE_MS, taking)) ? await taking : undefined;
-    if (!reply || hold.fromTeam !== fromTeam) return;
+    if (!reply || hold.fromTeam?.id !== fromTeam.id) return;
     const state = reply.granted ? 'taken' : 'gone';
-    this.#core.ledger.commit({ kind: 'hub-pass', project, hold: placed.id, pass: fromTeam.id, state });
+    this.#core.ledger.commit({ kind: 'hub-pass', project, hold: placed.id, pass: fromTeam.id, state, steps });
   }
 
   /** The holds and moves whose fate the hub must send even if they are over: those open here, or yet to be told. */

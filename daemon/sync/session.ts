@@ -2,8 +2,10 @@
 import { callHub } from '../../client/hub/http.ts';
 import { HEARTBEAT_MS } from '../../client/hub/limits.ts';
 import type { RouteRequest } from '../../client/hub/routes.ts';
-import type { SyncMessage } from '../../client/hub/views.ts';
+import type { SyncMessage, TeamHold } from '../../client/hub/views.ts';
 import { isObjection } from '../../model/move-rules.ts';
+import { allSteps, untakenSteps } from '../../model/pass.ts';
+import type { Hold } from '../../model/state.ts';
 import { errorCode, messageOf } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
 import type { Receiver } from './inbound.ts';
@@ -141,6 +143,17 @@ export class Session {
   }
 
   /** Reports the applied position, the holds that do not bind here, new readings, and what became of orders. */
+  /** A hub that has forgotten which steps of a pass are taken, as after a restore, would give them out again. */
+  async #retakePass(hold: Hold, { id, pass }: TeamHold): Promise<void> {
+    if (!pass || pass.takenBy || hold.fromTeam?.id !== pass.id) return;
+    const offered = pass.steps ?? allSteps(hold);
+    const untaken = untakenSteps(hold, offered);
+    const steps = offered.filter((step) => !untaken.includes(step));
+    const asked = { project: this.#rows.name, hold: id, pass: pass.id, attempt: hold.placed.id };
+    if (steps.length > 0)
+      await callHub(this.as, 'POST /v1/pass', { ...asked, steps, stepCount: allSteps(hold).length });
+  }
+
   async #tell(): Promise<void> {
     const rows = this.#rows;
     const { clones, name: project } = rows;
@@ -149,10 +162,7 @@ export class Session {
     const readings: Report['readings'] = [];
     for (const row of [...rows.holds.values()].filter(isOpenRow)) {
       const copies = rows.holdsHere(row.id, clones);
-      const taker = copies.find(({ fromTeam }) => fromTeam && !fromTeam.isOffer && fromTeam.id === row.pass?.id);
-      // The hub has forgotten that this machine took the pass, as after a restore, and would give it out again.
-      if (taker && row.pass && !row.pass.takenBy)
-        await callHub(this.as, 'POST /v1/pass', { project, hold: row.id, pass: row.pass.id, attempt: taker.placed.id });
+      for (const copy of copies) await this.#retakePass(copy, row);
       const why = copies.some(({ released }) => released)
         ? 'it was released there'
         : this.#receiver.unplaced.get(row.id)?.why;

@@ -3,6 +3,7 @@
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { ClaimView, HubView } from '../../client/hub-requests.ts';
 import { standstillOf } from '../../model/move-rules.ts';
+import { untakenSteps } from '../../model/pass.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import type { Hold, Move } from '../../model/state.ts';
 import { moveBindsTeam } from '../../model/team.ts';
@@ -76,8 +77,10 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
         .joinIfDue(record.project, { isInUse: true })
         .catch((error: unknown) => ledger.fault(messageOf(error), { project: record.project }));
   });
-  fleet.takePasses = async (holds) => {
-    await Promise.all(holds.map((hold) => members.linkOf(hold.project)?.takePass(hold)));
+  fleet.takePasses = async (uses) => {
+    await Promise.all(
+      uses.map(({ hold, steps }) => members.linkOf(hold.project)?.takePass(hold, untakenSteps(hold, steps))),
+    );
   };
 
   function viewOf(link: Link): HubView {

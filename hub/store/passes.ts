@@ -12,6 +12,10 @@ import { claimsOf, grantOf, isForGood, isRunning, withClaimOf, withClaims } from
 import { membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
 
+/** Undefined stands for all of them. */
+const stepsOf = ({ step, steps }: NonNullable<TeamHold['pass']>): number[] | undefined =>
+  steps ?? (step === undefined ? undefined : [step]);
+
 /** A pass that a machine has taken stays with that machine, which adds a later step to it by itself. */
 export function granted(hold: TeamHold, choice: Choice, extent: { step?: number; until?: string }): TeamHold {
   const { step, until } = extent;
@@ -21,11 +25,7 @@ export function granted(hold: TeamHold, choice: Choice, extent: { step?: number;
   const given = withClaims({ ...hold, choice, pass: undefined, lifted: undefined }, claims);
   if (choice.action === 'lift' && until) return { ...given, lifted: { ...choice, until } };
   const earlier = hold.pass && !hold.pass.takenBy ? hold.pass : undefined;
-  const open = earlier && {
-    until: earlier.until,
-    steps: earlier.step === undefined ? undefined : (earlier.steps ?? [earlier.step]),
-  };
-  const steps = stepsAfter(open, extent);
+  const steps = stepsAfter(earlier && { until: earlier.until, steps: stepsOf(earlier) }, extent);
   return { ...given, pass: { ...choice, step: steps && step, steps, until } };
 }
 
@@ -77,7 +77,7 @@ export async function takeLeeway(
   await change.saveHold(withClaimOf({ ...hold, pass }, machine.id, isClaimed ? claim : undefined), 'news');
 }
 
-/** Only one machine gets a pass, since the project's row is locked for the whole change. */
+/** Only one machine gets each step of a pass, since the project's row is locked for the whole change. */
 export async function takePass(
   change: ProjectChange,
   { id, name }: Machine,
@@ -87,8 +87,24 @@ export async function takePass(
   if (!hold) throw new Rejection('not-found', `${change.project} has no hold ${asked.hold} at this hub`);
   const { pass } = hold;
   if (pass?.id !== asked.pass || !isRunning(pass)) return { granted: false, hold };
-  if (pass.takenBy) return { granted: pass.takenBy.id === id && pass.attempt === asked.attempt, hold };
-  const taken = { ...hold, pass: { ...pass, takenBy: { id, name }, attempt: asked.attempt } };
+  const { attempt, stepCount = 1 } = asked;
+  const offered = stepsOf(pass) ?? Array.from({ length: stepCount }, (_, index) => index + 1);
+  const { shares = [] } = pass;
+  const own = shares.flatMap((share) => (share.machine.id === id && share.attempt === attempt ? share.steps : []));
+  const steps = (asked.steps ?? offered).filter((step) => !own.includes(step));
+  if (steps.length === 0) return { granted: true, hold };
+  if (steps.some((step) => !offered.includes(step))) return { granted: false, hold };
+  if (pass.takenBy) return { granted: pass.takenBy.id === id && pass.attempt === attempt, hold };
+  const [machine, left] = [{ id, name }, offered.filter((step) => !steps.includes(step))];
+  const taken = {
+    ...hold,
+    pass: {
+      ...pass,
+      ...(left.length > 0
+        ? { steps: left, shares: [...shares, { machine, attempt, steps }] }
+        : { takenBy: machine, attempt }),
+    },
+  };
   const body = JSON.stringify({ v: EVENT_VERSION, ...asked });
   change.record(
     { at: now(), kind: 'pass', who: name, summary: `took ${pass.by}'s pass for ${hold.value}`, items: [hold.id] },

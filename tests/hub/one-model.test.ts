@@ -121,3 +121,19 @@ test("an unlock's note reaches the task's next instance", async () => {
   await expect.poll(inbox).toEqual([]);
   expect((await laptop.agent('cat "$AGENCY_HOLD_HANDOVER"', ['--task', 'ship'])).stdout).toContain('it is Monday now');
 });
+
+test('each step of a pass runs once, on whichever machine tries it first', async () => {
+  const hub = await createHub('PGlite');
+  const { machines, project } = await createTeam(hub, 'laptop', 'build');
+  const { call } = await hub.person('ada');
+  const [{ id }] = (await machines[0].json('hold', 'acme deploy && emca deploy')).holds;
+  for (const { write, bin } of machines)
+    for (const name of ['acme', 'emca']) write(`${bin}/${name}`, `#!/bin/sh\necho ${name} >> ran\n`, 0o755);
+  await call('POST /v1/let-go', { project, id, action: 'once' });
+  for (const { cli } of machines) await expect.poll(async () => (await cli('check', 'emca deploy')).code).toBe(0);
+  await machines[0].agent('acme deploy');
+  await machines[1].agent('acme deploy; emca deploy');
+  await machines[0].agent('acme deploy; emca deploy');
+  expect(machines.map(({ read }) => read('ran'))).toEqual(['acme\n', 'emca\n']);
+  await expect.poll(() => call('GET /v1/item', { project, id })).toMatchObject({ holds: [{ standing: 'held' }] });
+});

@@ -46,10 +46,18 @@ export const MACHINE_ROUTES = {
     response: none,
   },
   'POST /v1/pass': {
-    about: "Takes a hold's single pass. Only a repeat with the same `attempt` is granted again.",
+    about:
+      "Takes a hold's single pass, or `steps` of the `stepCount` that the hold has. Only a repeat with the same `attempt` is granted again.",
     access: 'machine',
     role: 'member',
-    request: z.object({ project, hold: id, pass: id, attempt: id }),
+    request: z.object({
+      project,
+      hold: id,
+      pass: id,
+      attempt: id,
+      steps: view.steps.optional(),
+      stepCount: z.int().positive().max(LIMITS.idsInRecord).optional(),
+    }),
     response: z.object({ granted: z.boolean(), hold: view.teamHold }),
   },
   'POST /v1/separate': {

@@ -39,10 +39,13 @@ export function releaseLine(hold: TeamHold): string | undefined {
   const name = nameOfSteps(hold, pass?.steps ?? (given.step ? [given.step] : undefined));
   if (pass?.takenBy && pass.open?.length && state !== 'held')
     return `${pass.by}'s pass for ${nameOfSteps(hold, pass.open)} is still open, on ${pass.takenBy.name} alone.`;
-  if (pass?.takenBy) return `The pass for ${name} was used on ${pass.takenBy.name}. The hold stays.`;
+  const used = (pass?.shares ?? [])
+    .map(({ steps, machine }) => `The pass for ${nameOfSteps(hold, steps)} was used on ${machine.name}. `)
+    .join('');
+  if (pass?.takenBy) return `${used}The pass for ${name} was used on ${pass.takenBy.name}. The hold stays.`;
   if (state === 'held') return `The release of ${name} has ended, and it is held again.`;
   return pass
-    ? `${pass.by}'s pass for ${name} is still open.`
+    ? `${used}${pass.by}'s pass for ${name} is still open.`
     : `${given.by} has released ${name}${releaseExtent({ until })}.`;
 }
 
