@@ -1,0 +1,110 @@
+// The variables that add an instance's authority to what each of the agent's programs already trusts.
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { orElse } from '../../platform/system/facts.ts';
+import { type Authority, authorityCertificate, hashedFileName, newKeys, type Store } from './authority.ts';
+
+type Variables = Record<string, string>;
+
+/** Debian, Alpine and Arch; Fedora, old and new; SUSE; others. */
+const SYSTEM_FILES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem',
+  '/etc/ssl/ca-bundle.pem',
+  '/etc/ssl/cert.pem',
+];
+const SYSTEM_FOLDER = '/etc/ssl/certs';
+/** Their programs look in a hashed folder as well as in the file. */
+const WITH_FOLDERS = ['SSL_CERT_FILE', 'NIX_SSL_CERT_FILE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'];
+/** Each of these would override a program's own settings, so it is changed only where the user has set it. */
+const ONLY_IF_SET = [
+  'NIX_SSL_CERT_FILE',
+  'CURL_CA_BUNDLE',
+  'GIT_SSL_CAINFO',
+  'AWS_CA_BUNDLE',
+  'PIP_CERT',
+  'HTTPLIB2_CA_CERTS',
+  'GRPC_DEFAULT_SSL_ROOTS_FILE_PATH',
+  'CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE',
+  'CARGO_HTTP_CAINFO',
+  'DENO_CERT',
+  'npm_config_cafile',
+  'NPM_CONFIG_CAFILE',
+];
+
+/** For each variable to set, the file that its programs would trust without us. */
+function trustedFiles(env: Variables): Record<string, string | undefined> {
+  const system = SYSTEM_FILES.find(existsSync);
+  const pipSettings = [
+    env.PIP_CONFIG_FILE,
+    '/etc/pip.conf',
+    `${env.HOME}/.pip/pip.conf`,
+    `${env.XDG_CONFIG_HOME ?? `${env.HOME}/.config`}/pip/pip.conf`,
+  ];
+  const namesRoots = (file?: string): boolean =>
+    !!file && existsSync(file) && orElse(false, () => /^cert\s*[=:]/m.test(readFileSync(file, 'utf8')));
+  // REQUESTS_CA_BUNDLE also overrides what pip and botocore are told in their own ways.
+  const isOverriding = (): boolean => (!!env.PIP_CERT && env.PIP_CERT !== system) || pipSettings.some(namesRoots);
+  return {
+    ...Object.fromEntries(ONLY_IF_SET.map((name) => [name, env[name]])),
+    SSL_CERT_FILE: env.SSL_CERT_FILE ?? system,
+    REQUESTS_CA_BUNDLE: env.REQUESTS_CA_BUNDLE || (env.CURL_CA_BUNDLE || isOverriding() ? undefined : system),
+    PGSSLROOTCERT: env.PGSSLROOTCERT === 'system' ? undefined : env.PGSSLROOTCERT || `${env.HOME}/.postgresql/root.crt`,
+  };
+}
+
+/** Writes bundles of certificates into `folder`. A variable whose file cannot be read is left to fail as it would. */
+export function trustNewAuthority(
+  env: Variables,
+  cwd: string,
+  folder: string,
+): { env: Variables; authority: Authority } {
+  const keys = newKeys();
+  const id = randomUUID().slice(0, 8);
+  const roots = new Map<string, { name: string; store: Store; certificate: string }>();
+  const rootFor = (store: Store): { name: string; certificate: string } => {
+    const name = `agency-hold ${id} ${roots.size + 1}`;
+    const key = JSON.stringify(store);
+    const root = roots.get(key) ?? { name, store, certificate: authorityCertificate(keys, name) };
+    roots.set(key, root);
+    return root;
+  };
+  const bundles = new Map<string, string>();
+  const bundleOf = (given: string | undefined, more: Store[], name = `${bundles.size}.pem`): string | undefined => {
+    const file = given && resolve(cwd, given);
+    const key = JSON.stringify([file, more]);
+    if (bundles.has(key)) return bundles.get(key);
+    const theirs = file ? orElse(undefined, () => readFileSync(file, 'latin1')) : '';
+    if (theirs === undefined) return undefined;
+    const ours = [...(file ? [{ file }] : []), ...more].map((store) => rootFor(store).certificate);
+    const path = join(folder, name);
+    writeFileSync(path, [theirs, ...ours].join('\n'), 'latin1');
+    bundles.set(key, path);
+    return path;
+  };
+
+  mkdirSync(join(folder, 'hashed'), { recursive: true, mode: 0o700 });
+  const hashed = { folders: (env.SSL_CERT_DIR ?? SYSTEM_FOLDER).split(':').map((each) => resolve(cwd, each)) };
+  const changed: Record<string, string | undefined> = {};
+  for (const [name, file] of Object.entries(trustedFiles(env)))
+    if (file) changed[name] = bundleOf(file, WITH_FOLDERS.includes(name) ? [hashed] : []);
+  changed.NODE_EXTRA_CA_CERTS = bundleOf(env.NODE_EXTRA_CA_CERTS, [{ builtIn: 'node' }]);
+  // GIT_SSL_CAINFO would override `http.sslCAInfo`, to which a folder only adds.
+  const system = SYSTEM_FILES.find(existsSync);
+  if (system && !env.GIT_SSL_CAINFO && !env.GIT_SSL_CAPATH) {
+    writeFileSync(
+      join(folder, 'hashed', hashedFileName(rootFor({ file: system }).name)),
+      rootFor({ file: system }).certificate,
+    );
+    changed.GIT_SSL_CAPATH = join(folder, 'hashed');
+  }
+  // SCRAM's channel binding fails through any relay. `require` stays, and fails closed.
+  if ((env.PGCHANNELBINDING ?? 'prefer') === 'prefer') changed.PGCHANNELBINDING = 'disable';
+
+  const set = Object.entries(changed).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const key = keys.privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
+  const stores = [...roots.values()].map(({ name, store }) => ({ name, store }));
+  return { env: { ...env, ...Object.fromEntries(set) }, authority: { key, stores } };
+}
