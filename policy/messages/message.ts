@@ -21,6 +21,20 @@ export interface SqlMessage {
   dialect: Dialect;
   database?: string;
   text?: string;
+  /** For PostgreSQL: whether `standard_conforming_strings` is off, so that a backslash escapes in every string. */
+  isEscaping?: boolean;
+  /** What the instance has made on this server, as far as the text may concern it. */
+  made?: Made[];
+}
+
+/** A database, schema or table that an instance made itself. It is not what the holds that were open then are about. */
+export interface Made {
+  database: string;
+  schema?: string;
+  table?: string;
+  /** Whether it is a temporary table, which hides a lasting one of the same name. */
+  isTemporary?: boolean;
+  holdIds: string[];
 }
 
 /** One command with its arguments, in the database of that number. */
@@ -62,6 +76,10 @@ export interface Interest {
   verbs: Record<string, string[]>;
   /** Whether a host or a whole database is held. */
   hasHosts: boolean;
+  /** The held actions of the families `psql` and `mysql`. Without them, such a hold may concern every statement. */
+  statements?: Action[];
+  /** The holds that those actions are from. */
+  statementHoldIds?: string[];
   /** The targets of each held action of the family `http`. Without them, such a hold may concern every request. */
   requests?: Action['targets'][];
 }
