@@ -25,7 +25,7 @@ const THIS_MACHINE = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
 const FORMS = 'give HOST, HOST:PORT, [IPV6]:PORT or a URL';
 
 /** One spelling for each name or address. Undefined when it is neither. */
-function canonicalHost(host: string): string | undefined {
+export function canonicalHost(host: string): string | undefined {
   const bare = host.replace(/^\[(.*)\]$/, '$1');
   const unzoned = bare.replace(/%.*/, '');
   if (isIPv6(unzoned)) {

@@ -115,7 +115,7 @@ function describeCommand({
 
 function describeHost(held: HeldHost): string {
   const ports = held.port === undefined ? ' on any port' : '';
-  return `connections to ${showHost(held)}${ports}, and so to other names at its addresses; not those made through a proxy`;
+  return `connections to ${showHost(held)}${ports}, directly or through an HTTP proxy`;
 }
 
 function summaryOf({ commands, paths, hosts, tools }: HeldThings, { origin, world }: Setting): string[] {

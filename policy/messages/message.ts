@@ -58,6 +58,9 @@ export interface HttpMessage {
 /** The client has named the server that it wants, in TLS or to a proxy, and has asked nothing of it yet. */
 export interface NamingMessage {
   kind: 'naming';
+  /** What a plain request names, in its `Host` or its absolute URL. Without them, the endpoint tells. */
+  host?: string;
+  port?: number;
 }
 
 /** Something that cannot be read, and so may be any message of its protocol. */
