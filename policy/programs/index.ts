@@ -34,6 +34,7 @@ import { pip } from './pip.ts';
 import { prisma } from './prisma.ts';
 import { kill, killall, pkill } from './processes.ts';
 import { pulumi } from './pulumi.ts';
+import { pypi } from './pypi.ts';
 import { redis } from './redis.ts';
 import { rm, rmdir, shred } from './rm.ts';
 import { rsync } from './rsync.ts';
@@ -82,6 +83,7 @@ export const builtInGrammars: Grammar[] = [
   pkill,
   pnpm,
   psql,
+  pypi,
   redis,
   rm,
   rmdir,

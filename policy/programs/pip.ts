@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
+import type { Action, Grammar, ProgramCall, Reading, Target } from '../grammar/action.ts';
 import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { fileInput } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
@@ -8,6 +8,7 @@ import { optionValues } from '../grammar/options.ts';
 import { named, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, spells, startOf, textOf } from '../grammar/words.ts';
 import { ANY_PACKAGE } from './any-package.ts';
+import { pypi } from './pypi.ts';
 
 type Roles = Record<string, Target | undefined>;
 const MOST_FILES = 32;
@@ -75,7 +76,7 @@ function prepare(call: ProgramCall): ProgramCall | undefined {
   return textOf(call.args[at]) === 'pip' ? { ...call, args: call.args.toSpliced(at, 1) } : undefined;
 }
 
-export const pip = defineGrammar(
+const installer = defineGrammar(
   {
     version: 1,
     name: 'pip',
@@ -139,3 +140,10 @@ export const pip = defineGrammar(
   },
   { prepare, finish },
 );
+
+/** A program has one grammar, so this one hands `uv publish` on. */
+export const pip: Grammar = {
+  ...installer,
+  read: (call, world, purpose) =>
+    installer.read(call, world, purpose) ?? (call.program === 'uv' ? pypi.read(call, world, purpose) : undefined),
+};

@@ -1,5 +1,6 @@
 // What kubectl and helm take from a kubeconfig and from manifests.
 import type { Word } from '../../../parser/types.ts';
+import type { Target } from '../../grammar/action.ts';
 import {
   field,
   fileInput,
@@ -12,8 +13,9 @@ import {
 } from '../../grammar/inputs.ts';
 import { type Line, variable } from '../../grammar/line.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
-import { folderAt } from '../../grammar/targets.ts';
+import { folderAt, pathTarget, readText, type Where } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
+import type { Environment } from '../../types.ts';
 import { kindName } from './kinds.ts';
 
 export interface Manifest {
@@ -24,10 +26,25 @@ export interface Manifest {
 
 const MOST_FILES = 200;
 
+function readKubeconfigs(where: Where, given: Word | undefined, { HOME }: Environment): unknown[] {
+  const paths = given ? (textOf(given)?.split(':') ?? []) : [`${HOME}/.kube/config`];
+  return paths.map((path) => readYaml(where, path));
+}
+
 function kubeconfigs(line: Line): unknown[] {
   const given = optionValue(line.options, '--kubeconfig') ?? variable(line, 'KUBECONFIG');
-  const paths = given ? (textOf(given)?.split(':') ?? []) : [`${line.call.env.HOME}/.kube/config`];
-  return paths.map((path) => readYaml(line, path));
+  return readKubeconfigs(line, given, line.call.env);
+}
+
+/** Each context of the user's kubeconfig, with the URL of its cluster. */
+export function clustersOf(where: Where, env: Environment): { context: string; server: string }[] {
+  const configs = readKubeconfigs(where, settingWord(env.KUBECONFIG || undefined), env);
+  const all = (list: string): unknown[] => configs.flatMap((config) => listField(config, list));
+  return all('contexts').flatMap((entry) => {
+    const cluster = all('clusters').find((each) => field(each, 'name') === field(entry, 'context', 'cluster'));
+    const [context, server] = [textField(entry, 'name'), textField(cluster, 'cluster', 'server')];
+    return context && server ? { context, server } : [];
+  });
 }
 
 export function currentContext(line: Line): Word | undefined {
@@ -74,4 +91,16 @@ export function readManifests(line: Line, word: Word): { manifests: Manifest[]; 
     manifests: read.flatMap(({ documents }) => documents?.flatMap(manifestsIn) ?? []),
     unread: read.flatMap(({ input, documents }) => (documents ? [] : input)),
   };
+}
+
+/** The repository's YAML files, at or below the working folder, that have a manifest of this object. */
+export function filesDeclaring(where: Where, { kind, name, namespace }: Manifest & { name: string }): Target[] {
+  const search = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', '*.yaml', '*.yml'];
+  const paths = (where.cwd && where.world.git(search, where.cwd, {})?.split('\0').filter(Boolean)) || [];
+  const isIt = (found: Manifest): boolean =>
+    found.kind === kind && found.name === name && (found.namespace ?? namespace) === namespace;
+  return paths.map(known).flatMap((path) => {
+    const text = readText(where, path);
+    return text?.includes(name) && yamlDocuments(text)?.flatMap(manifestsIn).some(isIt) ? pathTarget(where, path) : [];
+  });
 }
