@@ -61,6 +61,8 @@ export const actionSchema = z.object({
   mayBeShort: z.boolean().optional(),
   /** Whether it drops or empties the project's existing tables. */
   losesTables: z.boolean().optional(),
+  /** For a message: it concerns only what its instance made while these holds were open, so they do not cover it. */
+  madeUnder: texts.optional(),
   /** It is this action only if this is true, which the grammar cannot tell. */
   assumes: z.string().optional(),
   /** Only a hold that names this role can cover it. */

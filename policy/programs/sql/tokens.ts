@@ -8,6 +8,7 @@ export const HOLE = '\uffff';
 
 const PLAIN_STRING = "'[^']*(?:''[^']*)*'?";
 const ESCAPED_STRING = String.raw`'[^'\\]*(?:(?:\\[^]|'')[^'\\]*)*'?`;
+const ESCAPING_STRING = new RegExp(ESCAPED_STRING, 'y');
 const QUOTED_NAME = '"[^"]*(?:""[^"]*)*"?';
 const BACKQUOTED_NAME = '`[^`]*(?:``[^`]*)*`?';
 const COMMON = String.raw`[ \t-\r]+|/\*|[\w$\u0080-\uffff]+|[^]`;
@@ -116,8 +117,11 @@ export interface Client {
   delimiter?: string;
 }
 
-/** Without `client`, the text is read as a server reads it. With one, it may be changed between two pieces. */
-export function* splitSql(text: string, dialect: Dialect, client?: Client): Generator<Piece> {
+/**
+ * Without `client`, the text is read as a server reads it. With one, it may be changed between two pieces.
+ * With `isEscaping`, PostgreSQL's plain strings are read as those with an `E` are.
+ */
+export function* splitSql(text: string, dialect: Dialect, client?: Client, isEscaping = false): Generator<Piece> {
   let piece: Tokens = { tokens: [] };
   let isInRunComment = false;
   /** The rows that follow `COPY … FROM stdin` are data. They start on the next line. */
@@ -172,6 +176,12 @@ export function* splitSql(text: string, dialect: Dialect, client?: Client): Gene
     if (isInRunComment && text.startsWith('*/', at)) {
       isInRunComment = false;
       at += 2;
+      continue;
+    }
+    const escaping = isEscaping && first === "'" && matchAt(ESCAPING_STRING, text, at)?.[0];
+    if (escaping) {
+      at += escaping.length;
+      piece.tokens.push(`e${escaping}`);
       continue;
     }
     let token = at < wordEnd ? text.slice(at, wordEnd) : (matchAt(TOKENS[dialect], text, at)?.[0] ?? text.slice(at));
