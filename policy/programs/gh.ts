@@ -1,14 +1,17 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
 import { addPairs, defineGrammar, withTargets } from '../grammar/engine.ts';
-import { plainWords, readYaml, settingWord, textField } from '../grammar/inputs.ts';
+import { fileInput, plainWords, readYaml, settingWord, textField } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { named, nameTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
-import { known, splitPair, textOf, written } from '../grammar/words.ts';
+import { after, known, splitPair, startOf, textOf, written } from '../grammar/words.ts';
 import type { World } from '../types.ts';
-import { forgeActions } from './forge.ts';
+import { actionsOfChanges, repositoryName } from './forges/changes.ts';
+import { graphqlActions } from './forges/graphql.ts';
+import { routeOf } from './forges/rest.ts';
+import { Hidden, nested, parseBody, shown } from './forges/values.ts';
 import { workflowNames } from './workflows.ts';
 
 const TEXTS = '--body|-b= --body-file|-F= --title|-t=';
@@ -18,16 +21,6 @@ const scoped: Rule = {
   options: '--body|-b= --app|-a= --env|-e= --env-file|-f= --org|-o= --repos|-r= --visibility|-v=',
   targets: { name: { operand: 1, as: 'lowercase', otherwise: 'unknown' }, environment: { option: '--env' } },
 };
-
-/** `owner/name`, from that or from a URL. */
-function repositoryName(text: string): string {
-  return text
-    .toLowerCase()
-    .replace(/\.git\/?$|\/$/, '')
-    .split(/[/:]/)
-    .slice(-2)
-    .join('/');
-}
 
 const plainRepository = (target: Target): Target =>
   target.kind === 'name' ? named(repositoryName(target.value)) : target;
@@ -72,6 +65,30 @@ function numbered(line: Line, action: Action): Action {
   });
 }
 
+/** The text of a file that a command sends. */
+const sentFile = (line: Line, file: Word): string | Hidden =>
+  fileInput(line, file).text ?? new Hidden(`what is in ${written(file)}`, !file.known);
+
+/** A word's text, or with `@` before it that of the file which it names. */
+const sentText = (line: Line, word: Word): string | Hidden =>
+  startOf(word).startsWith('@') ? sentFile(line, after(word, 1)) : shown(word);
+
+/** What `gh api` sends. For GraphQL, each field but the query and the operation's name is a variable. */
+function apiBody(line: Line, isGraphql: boolean): unknown {
+  const input = optionValue(line.options, '--input');
+  if (input) return parseBody(sentFile(line, input));
+  const fields: [string, unknown][] = [];
+  for (const option of ['--field', '--raw-field']) {
+    for (const field of optionValues(line.options, option)) {
+      const [name, value] = splitPair(field) ?? [];
+      if (name === undefined || !value) return new Hidden(written(field), true);
+      fields.push([name, option === '--field' ? sentText(line, value) : shown(value)]);
+    }
+  }
+  const body = nested(fields);
+  return isGraphql ? { ...body, variables: body } : body;
+}
+
 function readApi(line: Line, action: Action): Action[] {
   const { options, purpose } = line;
   const [word] = options.operands;
@@ -91,15 +108,17 @@ function readApi(line: Line, action: Action): Action[] {
     ...(!isOwn && { repository: named(owner) }),
   });
   if (path === 'graphql') addPairs(request, 'field', fields);
-  if (owner === undefined || rest === undefined) return [request];
   const server = textOf(optionValue(options, '--hostname')) ?? line.call.env.GH_HOST ?? 'github.com';
-  const repository = (request.targets.repository ?? []).map(plainRepository);
-  const given = new Map(fields.map((field) => splitPair(field) ?? ['', field]));
-  const body = optionValue(options, '--input') || given.has('') ? undefined : given;
-  const said = { method: written(method).toUpperCase(), server, repository, endpoint: rest, fields: body };
-  const others = forgeActions(said, purpose).map((each) => ({ ...each, inert: action.inert }));
-  // A hold that names no repository is about that request alone, not about pushing anywhere.
-  return [request, ...others.filter(({ family }) => family === 'gh' || repository.length > 0)];
+  const names = (request.targets.repository ?? []).map(plainRepository);
+  const project = { cwd: line.cwd, world: line.world, env: line.call.env };
+  const asker = purpose === 'hold' ? { purpose } : { purpose, project };
+  const route = owner && rest !== undefined && routeOf(false, written(method).toUpperCase(), rest);
+  const others = route
+    ? actionsOfChanges(route(apiBody(line, false)), { isGitLab: false, server, names }, asker)
+    : /^(?:api\/)?graphql$/.test(String(path))
+      ? graphqlActions(apiBody(line, true), server, asker)
+      : [];
+  return [request, ...others.map((each) => ({ ...each, inert: action.inert }))];
 }
 
 function finish(line: Line, action: Action): Partial<Reading> {
