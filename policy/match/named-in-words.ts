@@ -6,8 +6,11 @@ import type { HoldSet } from './hold-set.ts';
 import { namedHosts } from './named-hosts.ts';
 import { namedInCode } from './named-in-code.ts';
 import { isOnOtherFiles, type Run } from './runs.ts';
+import { sqliteInCode } from './sqlite-in-code.ts';
 
 export function namedInWords(run: Run, invocation: Invocation, set: HoldSet, world: World): Finding[] {
   const isLocal = !isOnOtherFiles(invocation);
-  return [...namedInCode(run, isLocal, set, world), ...(isLocal ? namedHosts(run, invocation, set, world) : [])];
+  const inCode = namedInCode(run, isLocal, set, world);
+  if (!isLocal) return inCode;
+  return [...inCode, ...namedHosts(run, invocation, set, world), ...sqliteInCode(run, set, world)];
 }
