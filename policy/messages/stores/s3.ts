@@ -99,9 +99,10 @@ function wordsOf({ bucket, key }: Place, { method, url, headers }: HttpMessage):
   if (!key)
     return /^multipart/i.test(headers['content-type'] ?? '') ? ['s3', 'sync', '.', `s3://${bucket}`] : undefined;
   const source = headers['x-amz-copy-source']?.replace(/^\/|\?.*/gs, '');
+  // An upload in parts changes nothing until it is completed, so that one request is the action, and takes one pass.
+  if (query.includes('uploads') || query.includes('partNumber')) return undefined;
   if (source) return ['s3', 'cp', `s3://${percentDecoded(source)}`, `s3://${bucket}/${key}`];
-  // The parts of an upload change nothing until it is completed.
-  return query.includes('partNumber') ? undefined : api('put-object');
+  return api('put-object');
 }
 
 function describe(message: HttpMessage, { env }: Origin, world: World): Action[] {
