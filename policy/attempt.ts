@@ -19,6 +19,8 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside'> {
   lastSeen?: Subject['layer'][];
   /** Set for a tool that runs outside the instance, where no later layer can settle a doubt. */
   refusesDoubt?: boolean;
+  /** Whether a tool call has already used a pass for this match, and the attempt may be that tool's work. */
+  isHandedOn?(match: Match): boolean;
   instance?: string;
   /** Its text, if the agent itself gave that to its shell. */
   line?(): string | undefined;

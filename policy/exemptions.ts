@@ -27,10 +27,11 @@ export function isExcused(
   hold: Hold | undefined,
   subject: Subject,
   { reached }: Examination,
-  { newHolds, process }: Attempt,
+  { newHolds, process, isHandedOn }: Attempt,
   places: Places,
 ): boolean {
   const work = (): ReturnType<typeof workOf> => workOf(process?.callers());
+  if (isHandedOn?.(match)) return true;
   // A running wrapper is left alone: what it wraps is either running too, or is refused when it comes.
   if (newHolds && (match.laterExec || !newHolds.includes(match.holdId))) return true;
   // The pull that brings a hold may finish. Killed, it would leave its locks and half a merge.

@@ -10,6 +10,7 @@ import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
 import { type AttemptIdentity, identifyAttempt, notePassed } from './attempts.ts';
+import { handedTo } from './handed-passes.ts';
 import { JOURNALED_LENGTH, takeOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
 
 export interface Refusal {
@@ -94,10 +95,13 @@ export async function answerAttempt(
   try {
     // Housekeeping is not examined, so nothing else would load the parser that `isOnlyMoves` needs.
     if (attempt.isHousekeeping) await loadParser();
+    const handed = handedTo(supervision, attempt);
+    attempt.isHandedOn = handed?.covers;
     let decision = await services.binding.decide(where, attempt);
     if (decision.refusal && (await takeOffers(services, decision)))
       decision = await services.binding.decide(where, attempt);
     if (decision.refusal) return { refusal: refusalOf(supervision, attempt, decision, tried(decision), lock) };
+    handed?.take();
     usePasses(services.ledger, where, decision.uses);
     if (decision.matched.length > 0 && decision.incidental !== 'cache')
       notePassed(supervision, attempt, tried().what, decision);

@@ -20,6 +20,8 @@ export function showMessage({ message, endpoint }: Pick<Layer<'message'>, 'messa
       return showWords(message.words.map(known));
     case 'http':
       return `${message.method} ${message.url}`;
+    case 'forge tool':
+      return `the tool ${message.name}`;
     case 'naming':
       return `connect to ${server}`;
     case 'unread':

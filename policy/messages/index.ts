@@ -1,6 +1,7 @@
 // Gives each message to the table of its kind. The relay loads this too, for `mayConcern`.
 import type { Action } from '../grammar/action.ts';
 import type { HoldSet } from '../match/hold-set.ts';
+import { forgeToolActions } from '../programs/forges/tools.ts';
 import type { World } from '../types.ts';
 import type { Interest, Message, MessageTable, Origin } from './message.ts';
 
@@ -19,6 +20,7 @@ export function mayConcern(message: Message, interest: Interest): boolean {
 
 /** The actions that a command would have if it did the same. */
 export function actionsOfMessage(message: Message, origin: Origin, world: World): Action[] {
+  if (message.kind === 'forge tool') return forgeToolActions(message.name, message.input, { ...origin, world });
   return tableOf(message)?.describe(message, origin, world) ?? [];
 }
 

@@ -55,6 +55,13 @@ export interface HttpMessage {
   body?: { text: string; isWhole: boolean };
 }
 
+/** A call of a tool whose arguments name a repository. It comes from the hook, and never from the wire. */
+interface ForgeToolMessage {
+  kind: 'forge tool';
+  name: string;
+  input: unknown;
+}
+
 /** The client has named the server that it wants, in TLS or to a proxy, and has asked nothing of it yet. */
 export interface NamingMessage {
   kind: 'naming';
@@ -71,7 +78,7 @@ export interface UnreadMessage {
   why: string;
 }
 
-export type Message = SqlMessage | RedisMessage | HttpMessage | NamingMessage | UnreadMessage;
+export type Message = SqlMessage | RedisMessage | HttpMessage | ForgeToolMessage | NamingMessage | UnreadMessage;
 
 /** What the relay knows of the open holds: enough to tell, without the daemon, that most messages concern none. */
 export interface Interest {
