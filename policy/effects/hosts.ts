@@ -1,4 +1,5 @@
 import { isIP, isIPv6 } from 'node:net';
+import querystring from 'node:querystring';
 import { type HeldHost, HoldError } from '../holds/stored-hold.ts';
 import type { World } from '../types.ts';
 
@@ -39,7 +40,17 @@ export function canonicalHost(host: string): string | undefined {
   return new URL(`http://${bare}`).hostname.replace(/\.$/, '');
 }
 
+/** `postgres://HOST/NAME` and `mysql://HOST/NAME` name one database, also with a driver, as in `postgresql+asyncpg:`. */
 export function parseHeldHost(value: string): HeldHost {
+  const [, scheme, path] = /^(postgres|mysql|mariadb)[\w+]*:\/\/[^/?#]*\/([^?#]*)/i.exec(value) ?? [];
+  const name = querystring.unescape(path?.replace(/\/$/, '') ?? '');
+  const server = parseServer(value);
+  if (scheme === undefined || name === '') return server;
+  const [client, usual] = scheme.toLowerCase() === 'postgres' ? (['psql', 5432] as const) : (['mysql', 3306] as const);
+  return { ...server, port: server.port ?? usual, database: { client, name } };
+}
+
+function parseServer(value: string): HeldHost {
   const [, scheme, authority = ''] = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:[^/?#]*@)?([^/?#]*)/i.exec(value) ?? [];
   if (scheme === undefined && /\/./.test(value)) {
     throw new HoldError(`a host hold has no path or address range; ${FORMS}`);

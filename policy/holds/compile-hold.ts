@@ -114,6 +114,8 @@ function describeCommand({
 }
 
 function describeHost(held: HeldHost): string {
+  if (held.database)
+    return `the database ${held.database.name} at ${showHost(held)}: entering, reaching into or dropping it; not the other databases there`;
   const ports = held.port === undefined ? ' on any port' : '';
   return `connections to ${showHost(held)}${ports}, directly or through an HTTP proxy`;
 }

@@ -70,6 +70,12 @@ function candidatesOf({ kind, value }: HoldSpec, things: HeldThings, named: Name
       near: [sent(value.replace(/(?<= \S+ )\w+;?$/, 'other')), sent('SELECT 1')],
     };
   }
+  if (host?.database) {
+    const { client, name } = host.database;
+    const entering = (database: string): string =>
+      quoteArgv([client, '-h', host.host, `--port=${host.port}`, database]);
+    return { held: [entering(name)], near: [entering('other')] };
+  }
   if (host) {
     const at = (name: string): string => quoteArgv(['curl', `http://${showHost({ ...host, host: name })}`]);
     return { held: [at(host.host)], near: [at('192.0.2.1')] };

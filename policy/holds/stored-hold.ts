@@ -118,6 +118,8 @@ export type HeldPath = z.infer<typeof heldPath>;
 const heldHost = z.object({
   host: z.string(),
   port: z.number().optional(),
+  /** Only this database is held there. `client` is the family of the programs that reach it. */
+  database: z.object({ client: z.enum(['psql', 'mysql']), name: z.string() }).optional(),
 });
 export type HeldHost = z.infer<typeof heldHost>;
 

@@ -3,6 +3,7 @@
 import { PathIndex } from '../effects/path-index.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
+import { heldStatements } from '../holds/database-holds.ts';
 import { type HeldHost, readStoredHold, type StoredHold, type WithHold } from '../holds/stored-hold.ts';
 import type { ActiveHold, Watch, World } from '../types.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
@@ -29,6 +30,7 @@ export interface HoldSet {
   /** Whether a command is held only below a wrapper or before a pipe. */
   mindsSurroundings: boolean;
   paths: PathIndex;
+  /** Those that are held whole. One database on a host is among `commands`, as what its clients do there. */
   hosts: WithHold<HeldHost>[];
   tools: WithHold<{ name: string }>[];
   grammars: GrammarTable;
@@ -44,7 +46,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   const gather = <T>(pick: (hold: StoredHold) => T[]): WithHold<T>[] =>
     stored.flatMap(({ holdId, hold }) => pick(hold).map((thing) => ({ ...thing, holdId })));
 
-  const held = gather((hold) => hold.commands);
+  const held = gather((hold) => [...hold.commands, ...heldStatements(hold)]);
   const commands = new CommandIndex(held, world);
   const paths = new PathIndex(
     gather((hold) => hold.paths),
@@ -53,7 +55,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   const lines = new HeldLines(gather((hold) => hold.lines ?? []));
   const wrappers = held.flatMap(({ under }) => (under === 'sudo' ? RAISES_PRIVILEGE : (under ?? [])));
   const heldNames = new Set([...lines.programs, ...wrappers]);
-  const hosts = gather((hold) => hold.hosts);
+  const hosts = gather((hold) => hold.hosts.filter(({ database }) => !database));
   const grammars = GrammarTable.of(userGrammars);
   const mentions = new Mentions(held, paths.roots, hosts, grammars);
   const ports = hosts.map(({ port }) => port);

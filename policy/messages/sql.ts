@@ -7,7 +7,7 @@ import { actionsOf } from '../programs/sql/actions.ts';
 import { LOSES_TABLES, losesTable, withLosses } from '../programs/sql/project-tables.ts';
 import { SqlReader } from '../programs/sql/statements.ts';
 import { type Dialect, splitSql, unmarked } from '../programs/sql/tokens.ts';
-import { madeAfter, madeUnder } from './made.ts';
+import { isMadeUnder, madeAfter, madeUnder } from './made.ts';
 import type { MessageTable, SqlMessage } from './message.ts';
 import { serverTargets } from './servers.ts';
 
@@ -67,7 +67,7 @@ function namesDatabase({ database, text, dialect }: SqlMessage, { targets }: Act
 }
 
 export const sqlTable: MessageTable<SqlMessage> = {
-  mayConcern(message, { verbs, statements }) {
+  mayConcern(message, { verbs, statements, statementHoldIds }) {
     const { dialect, text } = message;
     const family = FAMILIES[dialect];
     if (!verbs[family]) return false;
@@ -80,6 +80,7 @@ export const sqlTable: MessageTable<SqlMessage> = {
       if (!statements.some(isNear)) return false;
     }
     return actionsIn(message, { ...ANY_SERVER, database: databaseOf(message, true) }).some((action) => {
+      if (statementHoldIds?.every((holdId) => isMadeUnder(action, holdId))) return false;
       const attempt = losesTable(action) ? { ...action, qualifiers: [LOSES_TABLES] } : action;
       return statements.some((held) => compareActions(held, attempt).result !== 'different');
     });

@@ -10,6 +10,7 @@ import { known } from '../../grammar/words.ts';
 import type { World } from '../../types.ts';
 import { actionsOf } from './actions.ts';
 import { perhaps } from './changes.ts';
+import { withLosses } from './project-tables.ts';
 import { notUnderstood, SqlReader, type Understanding } from './statements.ts';
 import { type Client, type Dialect, HOLE, splitSql } from './tokens.ts';
 
@@ -145,7 +146,8 @@ export function readSql(line: Line, action: Action, dialect: Dialect, inputs: In
   const acting = actions.filter(
     ({ targets }) => !targets.statement?.some((does) => does.kind === 'name' && ROUTINE.test(does.value)),
   );
-  return { actions: line.purpose === 'hold' && acting.length > 0 ? acting : actions };
+  if (line.purpose === 'hold') return { actions: acting.length > 0 ? acting : actions };
+  return { actions: withLosses(actions, line.call, line.world) };
 }
 
 /** The roles that say which database it is. An attempt that does not say takes the client's default. */
