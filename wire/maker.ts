@@ -60,13 +60,14 @@ export class Maker {
     if (text === undefined || !(MAY_CHANGE.test(text) || text.includes('search_path'))) return;
     const before = this.#server.made;
     let count = 0;
+    let isElsewhere = false;
     for (const piece of splitSql(text, dialect, undefined, isEscaping)) {
       if (!('tokens' in piece)) continue;
       count++;
       // After `USE`, the message no longer says where a table is made.
-      if (piece.tokens[0] === 'use') return this.failed();
+      isElsewhere ||= piece.tokens[0] === 'use';
       const change = changeOf(piece.tokens, message);
-      if (change.makes) this.#expect(change.makes);
+      if (change.makes && !isElsewhere) this.#expect(change.makes);
       if (change.undoes) this.#pending = [];
       if (!change.unsettles) continue;
       const stays = (made: Made): boolean => !isUnsettled(made, change, database, dialect);
