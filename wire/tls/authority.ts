@@ -1,24 +1,22 @@
 // An instance's authority, and the certificates that it signs (RFC 5280).
-// Programs trust different roots, so the authority has one name for each store of roots, and a program is given only the
-// names of its own stores. A server's certificate is signed in the names of the stores that trust that server.
-import { createHash, generateKeyPairSync, type KeyObject, randomBytes, sign } from 'node:crypto';
+// Programs trust different roots, so the authority has one signer for each store of roots, and a program is given only the
+// signers of its own stores. A server's likeness is signed by those whose stores trust that server.
+import { createECDH, createHash, randomBytes, sign } from 'node:crypto';
 import { element, partsOf, sequence, TAG } from './der.ts';
 
 /** Roots that some program of the user's trusts: a file, OpenSSL's hashed folders, or those built into Node. */
 export type Store = { file: string } | { folders: string[] } | { builtIn: 'node' };
 
-/** Plain JSON, for the pipe to the relay. It must never be written to a file. */
-export interface Authority {
-  /** In PEM. */
-  key: string;
-  stores: { name: string; store: Store }[];
+/** A pair of P-256 keys, as a JSON Web Key. */
+export type Keys = { kty: 'EC'; crv: 'P-256'; x: string; y: string; d: string };
+
+export interface Signer {
+  name: string;
+  keys: Keys;
 }
 
-export interface Keys {
-  privateKey: KeyObject;
-  /** A SubjectPublicKeyInfo. */
-  publicKey: Buffer;
-}
+/** Plain JSON, for the pipe to the relay. It has the keys, so it must never be written to a file. */
+export type Authority = (Signer & { store: Store })[];
 
 const ID = {
   commonName: '550403',
@@ -29,6 +27,8 @@ const ID = {
   authorityKey: '551d23',
   purposes: '551d25',
   serverPurpose: '2b06010505070301',
+  ellipticKey: '2a8648ce3d0201',
+  p256: '2a8648ce3d030107',
   ecdsaWithSha256: '2a8648ce3d040302',
 };
 const DAY_MS = 86_400_000;
@@ -51,38 +51,46 @@ function timeIn(days: number): Buffer {
 }
 
 export function newKeys(): Keys {
-  const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-  return { privateKey, publicKey: publicKey.export({ type: 'spki', format: 'der' }) };
+  const pair = createECDH('prime256v1');
+  const point = pair.generateKeys();
+  const d = Buffer.from(pair.getPrivateKey('hex').padStart(64, '0'), 'hex').toString('base64url');
+  return { kty: 'EC', crv: 'P-256', x: point.toString('base64url', 1, 33), y: point.toString('base64url', 33), d };
+}
+
+function publicKeyOf({ x, y }: Keys): Buffer {
+  const point = element(TAG.bits, '0004', Buffer.from(x, 'base64url'), Buffer.from(y, 'base64url'));
+  return sequence(sequence(identifier(ID.ellipticKey), identifier(ID.p256)), point);
 }
 
 interface Fields {
   validity: Buffer;
   subject: Buffer;
-  publicKey: Buffer;
+  keys: Keys;
   extensions: Buffer[];
 }
 
 /** Gives PEM. */
-function certify({ validity, subject, publicKey, extensions }: Fields, issuer: string, key: KeyObject): string {
+function certify({ validity, subject, keys, extensions }: Fields, issuer: Signer): string {
   const algorithm = sequence(identifier(ID.ecdsaWithSha256));
-  const issuersKey = extension(ID.authorityKey, sequence(element(TAG.first, sha1(issuer))));
+  const issuersKey = extension(ID.authorityKey, sequence(element(TAG.first, sha1(issuer.name))));
   const signed = sequence(
     element(TAG.version, element(TAG.integer, '02')),
     element(TAG.integer, '01', randomBytes(15)),
     algorithm,
-    sequence(commonName(issuer)),
+    sequence(commonName(issuer.name)),
     validity,
     subject,
-    publicKey,
+    publicKeyOf(keys),
     element(TAG.extensions, sequence(...extensions, issuersKey)),
   );
-  const whole = sequence(signed, algorithm, element(TAG.bits, '00', sign('sha256', signed, key)));
+  const signature = sign('sha256', signed, { key: issuer.keys, format: 'jwk' });
+  const whole = sequence(signed, algorithm, element(TAG.bits, '00', signature));
   const lines = whole.toString('base64').replace(/.{1,64}/g, '$&\n');
   return `-----BEGIN CERTIFICATE-----\n${lines}-----END CERTIFICATE-----\n`;
 }
 
-/** The authority's certificate in one of its names: a root, or one that is signed in another name. */
-export function authorityCertificate({ privateKey, publicKey }: Keys, name: string, issuer = name): string {
+/** A signer's certificate: a root, or one that another signer has issued. */
+export function signerCertificate({ name, keys }: Signer, issuer: Signer = { name, keys }): string {
   const signsCertificatesAndLists = element(TAG.bits, '0106');
   const extensions = [
     extension(ID.constraints, sequence(TRUE), true),
@@ -90,11 +98,11 @@ export function authorityCertificate({ privateKey, publicKey }: Keys, name: stri
     extension(ID.subjectKey, element(TAG.octets, sha1(name))),
   ];
   const validity = sequence(timeIn(-1), timeIn(LIFE_DAYS));
-  return certify({ validity, subject: sequence(commonName(name)), publicKey, extensions }, issuer, privateKey);
+  return certify({ validity, subject: sequence(commonName(name)), keys, extensions }, issuer);
 }
 
-/** A certificate for `publicKey` with the subject, the other names and the dates of the server's own. */
-export function likenessOf(original: Buffer, publicKey: Buffer, issuer: string, key: KeyObject): string {
+/** A certificate for `keys` with the subject, the other names and the dates of the server's own. */
+export function likenessOf(original: Buffer, keys: Keys, issuer: Signer): string {
   const fields = partsOf(original).slice(0, 1).flatMap(partsOf);
   const [, , , validity, subject] = fields.filter(([tag]) => tag !== TAG.version);
   if (!validity || !subject) throw new Error("the server's certificate has no subject");
@@ -109,7 +117,7 @@ export function likenessOf(original: Buffer, publicKey: Buffer, issuer: string, 
     extension(ID.purposes, sequence(identifier(ID.serverPurpose))),
     ...otherNames,
   ];
-  return certify({ validity, subject, publicKey, extensions }, issuer, key);
+  return certify({ validity, subject, keys, extensions }, issuer);
 }
 
 /** The file in which OpenSSL looks for a root of this name, which must be in lower case with single spaces. */

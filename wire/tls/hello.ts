@@ -4,6 +4,8 @@ import type { Duplex } from 'node:stream';
 
 export interface Hello {
   serverName?: string;
+  /** The offered ciphers, without those that a client makes up at random (RFC 8701). They tell kinds of client apart. */
+  ciphers: string;
   /** The offered protocols, as ALPN lists them. */
   protocols?: Buffer;
 }
@@ -29,9 +31,9 @@ function vector(bytes: Buffer, size: number): [Buffer, Buffer] {
 
 function parse(body: Buffer): Hello {
   const [, afterSession] = vector(body.subarray(VERSION_AND_RANDOM), 1);
-  const [, afterCiphers] = vector(afterSession, 2);
+  const [ciphers, afterCiphers] = vector(afterSession, 2);
   const [, afterCompression] = vector(afterCiphers, 1);
-  const hello: Hello = {};
+  const hello: Hello = { ciphers: ciphers.toString('hex').replace(/(.a)\1|(....)/g, '$2') };
   let [rest] = afterCompression.length > 0 ? vector(afterCompression, 2) : [afterCompression];
   while (rest.length > 0) {
     const type = rest.readUInt16BE();

@@ -30,6 +30,7 @@ const ALERTS = { handshakeFailure: 40, accessDenied: 49 };
 
 const WHY = {
   hello: 'its TLS handshake is of a kind that is not known',
+  server: 'the server broke off the TLS handshake, as one does that wants a certificate from the client',
   privateAuthority: 'the server has a private authority, and the client takes no certificate but from that one',
   ownRoots: 'the client trusts only roots of its own, and not those that SSL_CERT_FILE names',
   certificate: 'the client logs in with a certificate, which cannot be passed on',
@@ -56,7 +57,7 @@ export class Tls {
   /** Made at first use, since reading the user's roots takes tens of milliseconds. */
   private likenesses?: Likenesses;
   private readonly sessions = new Recent<Server & { session: Buffer }>();
-  /** Where a connection that cannot be read was allowed, but too late for that connection. The next one has its turn. */
+  /** Where a connection that cannot be read was allowed, but too late for that connection. The next of its kind has its turn. */
   private readonly allowedUnread = new Recent<true>();
 
   constructor(authority: Authority) {
@@ -76,13 +77,20 @@ export class Tls {
 
     const protocol = await relay.protocolAt(endpoint);
     const place = JSON.stringify([endpoint.address, endpoint.port, serverName]);
-    if (!protocol || this.allowedUnread.take(place)) return void relay.splice(legs);
+    const visit = `${place} ${hello === 'unreadable' ? hello : hello.ciphers}`;
+    if (!protocol || this.allowedUnread.take(visit)) return void relay.splice(legs);
     const isRefused = async (why: string): Promise<boolean> => !!(await named.judge({ kind: 'unread', protocol, why }));
     if (hello === 'unreadable')
       return (await isRefused(WHY.hello)) ? endWith(legs, ALERTS.accessDenied) : void relay.splice(legs);
 
     const reached = await this.reach(legs.server, hello, place);
-    if (!reached) return endWith(legs, ALERTS.handshakeFailure);
+    const giveUp = async (why: string): Promise<void> => {
+      if (!(await isRefused(why))) this.allowedUnread.set(visit, true);
+    };
+    if (typeof reached === 'string') {
+      if (reached === 'declined') await giveUp(WHY.server);
+      return endWith(legs, ALERTS.handshakeFailure);
+    }
     const { server, likeness, wantsCertificate } = reached;
     if (legs.client.destroyed) return void server.destroy();
     const alpn = server.alpnProtocol || undefined;
@@ -94,15 +102,10 @@ export class Tls {
       rejectUnauthorized: false,
     });
     const end = (): undefined => void [client, server].forEach((leg) => void leg.destroy());
+    if (!(await handshake(client, 'secure'))) await giveUp(likeness.isTrusted ? WHY.ownRoots : WHY.privateAuthority);
+    else if (wantsCertificate && client.getPeerX509Certificate()) await giveUp(WHY.certificate);
     // A socket that no `tls.Server` made reports a bad record only by `_tlsError`.
-    client.on('_tlsError', end);
-    server.on('error', end);
-    const isAccepted = await handshake(client, 'secure');
-    if (server.destroyed) return end();
-    if (isAccepted && !(wantsCertificate && client.getPeerX509Certificate()))
-      return relay.open({ client, server }, endpoint, { alpn });
-    const why = isAccepted ? WHY.certificate : likeness.isTrusted ? WHY.ownRoots : WHY.privateAuthority;
-    if (!(await isRefused(why))) this.allowedUnread.set(place, true);
+    else if (!server.destroyed) return relay.open({ client: client.on('_tlsError', end), server }, endpoint, { alpn });
     return end();
   }
 
@@ -111,7 +114,7 @@ export class Tls {
     socket: Duplex,
     { serverName, protocols }: Hello,
     place: string,
-  ): Promise<(Server & { server: TLSSocket }) | undefined> {
+  ): Promise<(Server & { server: TLSSocket }) | 'declined' | 'gone'> {
     this.likenesses ??= new Likenesses(this.authority);
     const earlier = this.sessions.get(place);
     const server = connect({
@@ -124,7 +127,8 @@ export class Tls {
       checkServerIdentity: () => undefined,
     });
     const session = new Promise<Buffer>((resolve) => server.once('session', resolve));
-    if (!(await handshake(server, 'secureConnect'))) return undefined;
+    if (!(await handshake(server, 'secureConnect')))
+      return server.errored && 'library' in server.errored ? 'declined' : 'gone';
     if (earlier && server.isSessionReused()) return { ...earlier, server };
     // A client learns the server's signature algorithms only from a CertificateRequest.
     const found = { likeness: this.likenesses.of(server), wantsCertificate: server.getSharedSigalgs().length > 0 };

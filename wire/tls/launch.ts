@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { orElse } from '../../platform/system/facts.ts';
-import { type Authority, authorityCertificate, hashedFileName, newKeys, type Store } from './authority.ts';
+import { type Authority, hashedFileName, newKeys, type Store, signerCertificate } from './authority.ts';
 
 type Variables = Record<string, string>;
 
@@ -34,23 +34,30 @@ const ONLY_IF_SET = [
   'NPM_CONFIG_CAFILE',
 ];
 
+const settingsFolder = (env: Variables): string => env.XDG_CONFIG_HOME || `${env.HOME}/.config`;
+
+const isSetIn = (setting: RegExp, ...files: (string | undefined)[]): boolean =>
+  files.some((file) => file && existsSync(file) && orElse(false, () => setting.test(readFileSync(file, 'utf8'))));
+
+/** REQUESTS_CA_BUNDLE would override these. */
+function pipHasOwnRoots(env: Variables, system?: string): boolean {
+  const files = ['/etc/pip.conf', `${env.HOME}/.pip/pip.conf`, `${settingsFolder(env)}/pip/pip.conf`];
+  return env.PIP_CERT ? env.PIP_CERT !== system : isSetIn(/^cert\s*[=:]/m, env.PIP_CONFIG_FILE, ...files);
+}
+
+/** GIT_SSL_CAPATH would override these. */
+function gitHasOwnFolder(env: Variables): boolean {
+  const files = ['/etc/gitconfig', `${env.HOME}/.gitconfig`, `${settingsFolder(env)}/git/config`];
+  return !!env.GIT_SSL_CAPATH || isSetIn(/^\s*sslCAPath\b/im, env.GIT_CONFIG_GLOBAL, ...files);
+}
+
 /** For each variable to set, the file that its programs would trust without us. */
-function trustedFiles(env: Variables): Record<string, string | undefined> {
-  const system = SYSTEM_FILES.find(existsSync);
-  const pipSettings = [
-    env.PIP_CONFIG_FILE,
-    '/etc/pip.conf',
-    `${env.HOME}/.pip/pip.conf`,
-    `${env.XDG_CONFIG_HOME ?? `${env.HOME}/.config`}/pip/pip.conf`,
-  ];
-  const namesRoots = (file?: string): boolean =>
-    !!file && existsSync(file) && orElse(false, () => /^cert\s*[=:]/m.test(readFileSync(file, 'utf8')));
-  // REQUESTS_CA_BUNDLE also overrides what pip and botocore are told in their own ways.
-  const isOverriding = (): boolean => (!!env.PIP_CERT && env.PIP_CERT !== system) || pipSettings.some(namesRoots);
+function trustedFiles(env: Variables, system?: string): Record<string, string | undefined> {
   return {
     ...Object.fromEntries(ONLY_IF_SET.map((name) => [name, env[name]])),
     SSL_CERT_FILE: env.SSL_CERT_FILE ?? system,
-    REQUESTS_CA_BUNDLE: env.REQUESTS_CA_BUNDLE || (env.CURL_CA_BUNDLE || isOverriding() ? undefined : system),
+    REQUESTS_CA_BUNDLE:
+      env.REQUESTS_CA_BUNDLE || (env.CURL_CA_BUNDLE || pipHasOwnRoots(env, system) ? undefined : system),
     PGSSLROOTCERT: env.PGSSLROOTCERT === 'system' ? undefined : env.PGSSLROOTCERT || `${env.HOME}/.postgresql/root.crt`,
   };
 }
@@ -61,25 +68,27 @@ export function trustNewAuthority(
   cwd: string,
   folder: string,
 ): { env: Variables; authority: Authority } {
-  const keys = newKeys();
   const id = randomUUID().slice(0, 8);
-  const roots = new Map<string, { name: string; store: Store; certificate: string }>();
+  const authority: Authority = [];
+  const roots = new Map<string, { name: string; certificate: string }>();
   const rootFor = (store: Store): { name: string; certificate: string } => {
-    const name = `agency-hold ${id} ${roots.size + 1}`;
-    const key = JSON.stringify(store);
-    const root = roots.get(key) ?? { name, store, certificate: authorityCertificate(keys, name) };
-    roots.set(key, root);
+    const known = roots.get(JSON.stringify(store));
+    if (known) return known;
+    const signer = { name: `agency-hold ${id} ${roots.size + 1}`, keys: newKeys(), store };
+    const root = { name: signer.name, certificate: signerCertificate(signer) };
+    authority.push(signer);
+    roots.set(JSON.stringify(store), root);
     return root;
   };
   const bundles = new Map<string, string>();
-  const bundleOf = (given: string | undefined, more: Store[], name = `${bundles.size}.pem`): string | undefined => {
+  const bundleOf = (given: string | undefined, more: Store[], name?: string): string | undefined => {
     const file = given && resolve(cwd, given);
-    const key = JSON.stringify([file, more]);
+    const key = JSON.stringify([file, more, name]);
     if (bundles.has(key)) return bundles.get(key);
     const theirs = file ? orElse(undefined, () => readFileSync(file, 'latin1')) : '';
     if (theirs === undefined) return undefined;
     const ours = [...(file ? [{ file }] : []), ...more].map((store) => rootFor(store).certificate);
-    const path = join(folder, name);
+    const path = join(folder, name ?? `${bundles.size}.pem`);
     writeFileSync(path, [theirs, ...ours].join('\n'), 'latin1');
     bundles.set(key, path);
     return path;
@@ -87,24 +96,19 @@ export function trustNewAuthority(
 
   mkdirSync(join(folder, 'hashed'), { recursive: true, mode: 0o700 });
   const hashed = { folders: (env.SSL_CERT_DIR ?? SYSTEM_FOLDER).split(':').map((each) => resolve(cwd, each)) };
+  const system = SYSTEM_FILES.find(existsSync);
   const changed: Record<string, string | undefined> = {};
-  for (const [name, file] of Object.entries(trustedFiles(env)))
+  for (const [name, file] of Object.entries(trustedFiles(env, system)))
     if (file) changed[name] = bundleOf(file, WITH_FOLDERS.includes(name) ? [hashed] : []);
   changed.NODE_EXTRA_CA_CERTS = bundleOf(env.NODE_EXTRA_CA_CERTS, [{ builtIn: 'node' }]);
-  // GIT_SSL_CAINFO would override `http.sslCAInfo`, to which a folder only adds.
-  const system = SYSTEM_FILES.find(existsSync);
-  if (system && !env.GIT_SSL_CAINFO && !env.GIT_SSL_CAPATH) {
-    writeFileSync(
-      join(folder, 'hashed', hashedFileName(rootFor({ file: system }).name)),
-      rootFor({ file: system }).certificate,
-    );
-    changed.GIT_SSL_CAPATH = join(folder, 'hashed');
+  // GIT_SSL_CAINFO would override `http.sslCAInfo`. A folder adds to it, and stands in for the system's folder.
+  if (system && !env.GIT_SSL_CAINFO && !gitHasOwnFolder(env)) {
+    const name = join('hashed', hashedFileName(rootFor({ file: system }).name));
+    changed.GIT_SSL_CAPATH = bundleOf(system, [], name) && join(folder, 'hashed');
   }
   // SCRAM's channel binding fails through any relay. `require` stays, and fails closed.
   if ((env.PGCHANNELBINDING ?? 'prefer') === 'prefer') changed.PGCHANNELBINDING = 'disable';
 
   const set = Object.entries(changed).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  const key = keys.privateKey.export({ type: 'pkcs8', format: 'pem' }).toString();
-  const stores = [...roots.values()].map(({ name, store }) => ({ name, store }));
-  return { env: { ...env, ...Object.fromEntries(set) }, authority: { key, stores } };
+  return { env: { ...env, ...Object.fromEntries(set) }, authority };
 }

@@ -1,7 +1,7 @@
 // What the relay shows a client in the place of a server's certificate.
-import { createPrivateKey, createPublicKey, X509Certificate } from 'node:crypto';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { createSecureContext, type DetailedPeerCertificate, type SecureContext, type TLSSocket } from 'node:tls';
-import { type Authority, authorityCertificate, type Keys, likenessOf, newKeys } from './authority.ts';
+import { type Authority, likenessOf, newKeys, signerCertificate } from './authority.ts';
 import { Recent } from './recent.ts';
 import { Trust } from './trust.ts';
 
@@ -23,14 +23,11 @@ function chainOf(server: TLSSocket): Buffer[] {
 
 export class Likenesses {
   readonly trust: Trust;
-  private readonly authority: Keys;
   private readonly leaf = newKeys();
   private readonly made = new Recent<Likeness>();
 
-  constructor({ key, stores }: Authority) {
-    const privateKey = createPrivateKey(key);
-    this.authority = { privateKey, publicKey: createPublicKey(privateKey).export({ type: 'spki', format: 'der' }) };
-    this.trust = new Trust(stores);
+  constructor(authority: Authority) {
+    this.trust = new Trust(authority);
   }
 
   /** For a server that has just finished a full handshake. */
@@ -40,20 +37,15 @@ export class Likenesses {
     return this.made.get(key) ?? this.made.set(key, this.make(chain, server.authorized));
   }
 
-  /** Each name certifies the one before it, so a client needs to know only one of them. */
+  /** Each signer certifies the one before it, so a client needs to know only one of them. */
   private make(chain: Buffer[], isVerified: boolean): Likeness {
     if (!chain[0]) throw new Error('the server showed no certificate');
-    const names = isVerified ? this.trust.storesOf(chain.map((raw) => new X509Certificate(raw))) : [];
-    const [first = NOBODY, ...others] = names;
-    const leaf = likenessOf(chain[0], this.leaf.publicKey, first, this.authority.privateKey);
-    const links = others.map((issuer, at) => authorityCertificate(this.authority, others[at - 1] ?? first, issuer));
-    const key = this.leaf.privateKey.export({ type: 'pkcs8', format: 'pem' });
-    const context = createSecureContext({
-      key,
-      cert: [leaf, ...links].join(''),
-      ca: [],
-      sessionIdContext: 'agency-hold',
-    });
-    return { context, isTrusted: names.length > 0 };
+    const signers = isVerified ? this.trust.signersFor(chain.map((raw) => new X509Certificate(raw))) : [];
+    const [first = { name: NOBODY, keys: newKeys() }, ...others] = signers;
+    const links = others.map((issuer, at) => signerCertificate(others[at - 1] ?? first, issuer));
+    const cert = [likenessOf(chain[0], this.leaf, first), ...links].join('');
+    const key = createPrivateKey({ key: this.leaf, format: 'jwk' }).export({ type: 'pkcs8', format: 'pem' });
+    const context = createSecureContext({ key, cert, ca: [], sessionIdContext: 'agency-hold' });
+    return { context, isTrusted: signers.length > 0 };
   }
 }

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { orElse } from '../../platform/system/facts.ts';
-import type { Authority, Store } from './authority.ts';
+import type { Authority, Signer, Store } from './authority.ts';
 
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----/g;
 const HASHED_NAME = /^[\da-f]{8}\.\d+$/;
@@ -26,31 +26,31 @@ const hasIssued = (issuer: X509Certificate, subject: X509Certificate): boolean =
 export class Trust {
   /** Trusts the roots of all the stores. */
   readonly context: SecureContext;
-  /** Each root, with the authority's names for the stores that have it. */
-  private readonly roots: { root: X509Certificate; names: Set<string> }[];
+  /** Each root, with the signers of the stores that have it. */
+  private readonly roots: { root: X509Certificate; signers: Set<Signer> }[];
 
-  constructor(stores: Authority['stores']) {
-    const names = new Map<string, Set<string>>();
-    for (const { name, store } of stores)
-      for (const [, lines = ''] of textsOf(store).join('\n').matchAll(CERTIFICATE)) {
+  constructor(authority: Authority) {
+    const found = new Map<string, Set<Signer>>();
+    for (const signer of authority)
+      for (const [, lines = ''] of textsOf(signer.store).join('\n').matchAll(CERTIFICATE)) {
         const encoded = lines.replace(/\s/g, '');
-        names.set(encoded, (names.get(encoded) ?? new Set<string>()).add(name));
+        found.set(encoded, (found.get(encoded) ?? new Set<Signer>()).add(signer));
       }
-    this.roots = [...names].flatMap(([encoded, names]) =>
-      orElse([], () => [{ root: new X509Certificate(Buffer.from(encoded, 'base64')), names }]),
+    this.roots = [...found].flatMap(([encoded, signers]) =>
+      orElse([], () => [{ root: new X509Certificate(Buffer.from(encoded, 'base64')), signers }]),
     );
     this.context = createSecureContext({ ca: this.roots.map(({ root }) => root.toString()) });
   }
 
   /**
-   * The names of the stores that trust a server which OpenSSL has verified with `context`. `chain` starts with the server's
+   * The signers whose stores trust a server which OpenSSL has verified with `context`. `chain` starts with the server's
    * certificate. The server may have sent anything after it, so each link is checked.
    */
-  storesOf(chain: X509Certificate[]): string[] {
+  signersFor(chain: X509Certificate[]): Signer[] {
     const reached = new Set(chain.slice(0, 1));
     for (const subject of reached) for (const issuer of chain) if (hasIssued(issuer, subject)) reached.add(issuer);
     const isAnchor = (root: X509Certificate): boolean =>
       [...reached].some((each) => each.raw.equals(root.raw) || hasIssued(root, each));
-    return [...new Set(this.roots.flatMap(({ root, names }) => (isAnchor(root) ? [...names] : [])))];
+    return [...new Set(this.roots.flatMap(({ root, signers }) => (isAnchor(root) ? [...signers] : [])))];
   }
 }
