@@ -7,7 +7,8 @@ import type { HoldSet } from '../match/hold-set.ts';
 import type { Layer, World } from '../types.ts';
 
 /** These read their roots from a store of their own, to which no variable adds. */
-const OWN_ROOTS = /^(javaw?|chrome|chromium(-browser)?|(chrome-)?headless[-_]shell|msedge|brave|firefox(-bin|-esr)?)$/;
+const OWN_ROOTS =
+  /^(javaw?|wget|chrome|chromium(-browser)?|(chrome-)?headless[-_]shell|msedge|brave|firefox(-bin|-esr)?)$/;
 
 /** Whether the program in this file is known to reject every certificate of an instance's authority. */
 export const takesNoAuthority = (file: string): boolean => OWN_ROOTS.test(basename(file));

@@ -15,7 +15,7 @@ export interface Signer {
   keys: Keys;
 }
 
-/** Plain JSON, for the pipe to the relay. It has the keys, so it must never be written to a file. */
+/** In the order of a chain. Plain JSON, for the pipe to the relay. It has the keys, so it must never be written to a file. */
 export type Authority = (Signer & { store: Store })[];
 
 const ID = {

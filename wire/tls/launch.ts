@@ -1,6 +1,6 @@
 // The variables that add an instance's authority to what each of the agent's programs already trusts.
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { orElse } from '../../platform/system/facts.ts';
 import { type Authority, hashedFileName, newKeys, type Store, signerCertificate } from './authority.ts';
@@ -81,15 +81,15 @@ export function trustNewAuthority(
     return root;
   };
   const bundles = new Map<string, string>();
-  const bundleOf = (given: string | undefined, more: Store[], name?: string): string | undefined => {
+  const bundleOf = (given: string | undefined, more: Store[]): string | undefined => {
     const file = given && resolve(cwd, given);
-    const key = JSON.stringify([file, more, name]);
+    const key = JSON.stringify([file, more]);
     if (bundles.has(key)) return bundles.get(key);
-    const theirs = file ? orElse(undefined, () => readFileSync(file, 'latin1')) : '';
+    const theirs = file ? orElse(undefined, () => readFileSync(file)) : Buffer.alloc(0);
     if (theirs === undefined) return undefined;
     const ours = [...(file ? [{ file }] : []), ...more].map((store) => rootFor(store).certificate);
-    const path = join(folder, name ?? `${bundles.size}.pem`);
-    writeFileSync(path, [theirs, ...ours].join('\n'), 'latin1');
+    const path = join(folder, `${bundles.size}.pem`);
+    writeFileSync(path, Buffer.concat([theirs, Buffer.from(`\n${ours.join('')}`)]));
     bundles.set(key, path);
     return path;
   };
@@ -102,10 +102,15 @@ export function trustNewAuthority(
     if (file) changed[name] = bundleOf(file, WITH_FOLDERS.includes(name) ? [hashed] : []);
   changed.NODE_EXTRA_CA_CERTS = bundleOf(env.NODE_EXTRA_CA_CERTS, [{ builtIn: 'node' }]);
   // GIT_SSL_CAINFO would override `http.sslCAInfo`. A folder adds to it, and stands in for the system's folder.
-  if (system && !env.GIT_SSL_CAINFO && !gitHasOwnFolder(env)) {
-    const name = join('hashed', hashedFileName(rootFor({ file: system }).name));
-    changed.GIT_SSL_CAPATH = bundleOf(system, [], name) && join(folder, 'hashed');
+  const forGit = !env.GIT_SSL_CAINFO && !gitHasOwnFolder(env) && system && bundleOf(system, []);
+  if (forGit) {
+    changed.GIT_SSL_CAPATH = join(folder, 'hashed');
+    symlinkSync(forGit, join(changed.GIT_SSL_CAPATH, hashedFileName(rootFor({ file: system }).name)));
   }
+  // Debian's git uses GnuTLS, which finds a root only for the last two signers of a chain.
+  const gitFile = env.GIT_SSL_CAINFO ? resolve(cwd, env.GIT_SSL_CAINFO) : system;
+  const isGits = (store: Store): boolean => store === hashed || ('file' in store && store.file === gitFile);
+  authority.sort((one, other) => Number(isGits(one.store)) - Number(isGits(other.store)));
   // SCRAM's channel binding fails through any relay. `require` stays, and fails closed.
   if ((env.PGCHANNELBINDING ?? 'prefer') === 'prefer') changed.PGCHANNELBINDING = 'disable';
 

@@ -29,7 +29,10 @@ export class Trust {
   /** Each root, with the signers of the stores that have it. */
   private readonly roots: { root: X509Certificate; signers: Set<Signer> }[];
 
+  private readonly authority: Authority;
+
   constructor(authority: Authority) {
+    this.authority = authority;
     const found = new Map<string, Set<Signer>>();
     for (const signer of authority)
       for (const [, lines = ''] of textsOf(signer.store).join('\n').matchAll(CERTIFICATE)) {
@@ -51,6 +54,7 @@ export class Trust {
     for (const subject of reached) for (const issuer of chain) if (hasIssued(issuer, subject)) reached.add(issuer);
     const isAnchor = (root: X509Certificate): boolean =>
       [...reached].some((each) => each.raw.equals(root.raw) || hasIssued(root, each));
-    return [...new Set(this.roots.flatMap(({ root, signers }) => (isAnchor(root) ? [...signers] : [])))];
+    const anchors = this.roots.filter(({ root }) => isAnchor(root));
+    return this.authority.filter((signer) => anchors.some(({ signers }) => signers.has(signer)));
   }
 }
