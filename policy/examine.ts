@@ -8,6 +8,7 @@ import { known, showWords } from '../parser/words.ts';
 import { isShellName } from '../platform/pure/shell-argv.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings, socketFindings } from './effects/match-effects.ts';
+import { remoteRefHits } from './effects/remote-refs.ts';
 import { isUnixSocket } from './effects/sockets.ts';
 import { processReaderOf, workOf } from './grammar/running.ts';
 import { absolute } from './locations.ts';
@@ -283,7 +284,8 @@ function examineLayer(subject: Subject, set: HoldSet, world: World, options: Exa
       // A program that moves a work tree can bring back what it deletes, so that only changes the file.
       const operation =
         subject.operation === 'delete' && workOf(callers) === 'moves tree' ? 'write' : subject.operation;
-      return direct(describe(subject), set.paths.hits({ operation, path, deep: false, from }));
+      const pushes = remoteRefHits(subject, set.commands.byFamily.get('git'), world);
+      return direct(describe(subject), [...set.paths.hits({ operation, path, deep: false, from }), ...pushes]);
     }
     case 'connect': {
       const { address, port } = subject;

@@ -5,6 +5,7 @@ import { flatten, programName, showWords, textOf } from '../../parser/words.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { inferPaths } from '../effects/held-paths.ts';
+import { remoteFoldersOf } from '../effects/remote-refs.ts';
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { Sessions } from '../grammar/sessions.ts';
 import { spellingsOf } from '../grammar/spellings.ts';
@@ -266,10 +267,12 @@ export class CommandCompiler {
     const readWithout = (name: string): Reading | undefined =>
       this.#read(call, run, Object.fromEntries(Object.entries(env).filter(([each]) => each !== name)));
     const variables = neededVariables(call, Object.keys(env), reading, readWithout);
+    const remoteFolders = isRemote ? [] : remoteFoldersOf(actions ?? [], call.cwd, call.env, world);
     const held: HeldCommand = {
       text,
       ...identify(run, reading !== undefined, this.#setting),
       actions,
+      remoteFolders: remoteFolders.length > 0 ? remoteFolders : undefined,
       words,
       wordPaths: Object.fromEntries(wordPaths),
       spellings: actions ? undefined : spellingsOf(call.program, words, world),

@@ -51,6 +51,8 @@ const heldCommand = z.object({
   multiCall: z.boolean().optional(),
   /** What its grammar made of it. An attempt must be one of these. */
   actions: z.array(actionSchema).optional(),
+  /** For a push: the git folders of the remotes on this machine that it may go to. */
+  remoteFolders: texts.optional(),
   /** The `source` of the user's grammar that made `actions`, which outlasts changes to its file. */
   grammar: z.string().optional(),
   /** The words that an attempt must have under the general rule. */

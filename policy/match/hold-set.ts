@@ -1,6 +1,7 @@
 // The holds that bind one caller, indexed once so that a decision looks only at those that could match.
 
 import { PathIndex } from '../effects/path-index.ts';
+import { watchedRefs } from '../effects/remote-refs.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { heldStatements } from '../holds/database-holds.ts';
@@ -74,7 +75,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     watch: {
       execs: !isEmpty,
       words: [...mentions.words, ...lines.clues.filter(Boolean)],
-      paths: paths.watched(),
+      paths: [...paths.watched(), ...watchedRefs(held)],
       links: paths.mindsLinks,
       ports: ports.every((port) => port !== undefined) ? [...new Set(ports)] : 'all',
     },

@@ -1,14 +1,14 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
 import { addPairs, defineGrammar, withTargets } from '../grammar/engine.ts';
-import { fileInput, plainWords, readYaml, settingWord, textField } from '../grammar/inputs.ts';
+import { fileInput, plainWords, readYaml, textField } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { named, nameTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { after, known, splitPair, startOf, textOf, written } from '../grammar/words.ts';
 import type { World } from '../types.ts';
-import { actionsOfChanges, repositoryName } from './forges/changes.ts';
+import { actionsOfChanges, ownRepository, plainRepository } from './forges/changes.ts';
 import { graphqlActions } from './forges/graphql.ts';
 import { routeOf } from './forges/rest.ts';
 import { Hidden, nested, parseBody, shown } from './forges/values.ts';
@@ -21,21 +21,6 @@ const scoped: Rule = {
   options: '--body|-b= --app|-a= --env|-e= --env-file|-f= --org|-o= --repos|-r= --visibility|-v=',
   targets: { name: { operand: 1, as: 'lowercase', otherwise: 'unknown' }, environment: { option: '--env' } },
 };
-
-const plainRepository = (target: Target): Target =>
-  target.kind === 'name' ? named(repositoryName(target.value)) : target;
-
-/** With several remotes, gh's choice depends on its own settings. */
-function ownRepository({ world, cwd, call }: Line): Word | undefined {
-  const remotes = cwd && world.git(['config', '--get-regexp', '^remote\\..*\\.url$'], cwd, call.env);
-  const names = new Set(
-    (remotes || '')
-      .split('\n')
-      .filter(Boolean)
-      .map((row) => repositoryName(row.split(' ')[1] ?? '')),
-  );
-  return settingWord(names.size === 1 ? [...names][0] : undefined);
-}
 
 function prepare(call: ProgramCall, world: World): ProgramCall {
   const { GH_CONFIG_DIR, XDG_CONFIG_HOME, HOME } = call.env;

@@ -16,6 +16,7 @@ import { rails } from './frameworks/rails.ts';
 import { gcloud } from './gcloud.ts';
 import { gh } from './gh.ts';
 import { git } from './git/grammar.ts';
+import { glab } from './glab.ts';
 import { gradle } from './gradle.ts';
 import { gsutil } from './gsutil.ts';
 import { curl } from './http/curl.ts';
@@ -100,6 +101,7 @@ export const builtInGrammars: Grammar[] = [
   yarn,
   az,
   fly,
+  glab,
   gradle,
   gsutil,
   maven,

@@ -1,5 +1,8 @@
 // What a request asks of a forge, however it is spelled, and the actions of the commands that would do the same.
+import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
+import { settingWord } from '../../grammar/inputs.ts';
+import type { Line } from '../../grammar/line.ts';
 import { placeOfUrl } from '../../grammar/repository-urls.ts';
 import { actionsOf } from '../../grammar/summary.ts';
 import { named, unknownFact, type Where } from '../../grammar/targets.ts';
@@ -68,13 +71,28 @@ export function when(value: unknown, wanted: string, change: Command): Change[] 
 }
 
 /** `owner/name`, from that or from a URL. */
-export function repositoryName(text: string): string {
+function repositoryName(text: string): string {
   return text
     .toLowerCase()
     .replace(/\.git\/?$|\/$/, '')
     .split(/[/:]/)
     .slice(-2)
     .join('/');
+}
+
+export const plainRepository = (target: Target): Target =>
+  target.kind === 'name' ? named(repositoryName(target.value)) : target;
+
+/** With several remotes, a client's choice depends on its own settings. */
+export function ownRepository({ world, cwd, call }: Line): Word | undefined {
+  const remotes = cwd && world.git(['config', '--get-regexp', '^remote\\..*\\.url$'], cwd, call.env);
+  const names = new Set(
+    (remotes || '')
+      .split('\n')
+      .filter(Boolean)
+      .map((row) => repositoryName(row.split(' ')[1] ?? '')),
+  );
+  return settingWord(names.size === 1 ? [...names][0] : undefined);
 }
 
 /** The project's remotes that are on other machines. */
@@ -116,7 +134,7 @@ function commandActions(command: Command, { isGitLab, names }: Repository, asker
       return [role, role === 'workflow' && asker.project ? workflowNames(asker.project, target) : [target]];
     }),
   );
-  const repository = names.map((each) => (each.kind === 'name' ? named(repositoryName(each.value)) : each));
+  const repository = names.map(plainRepository);
   const [flags, hidden] = flagsOf(command.flags ?? {});
   const rest = {
     ...(hidden && { unknownOption: hidden.source }),
