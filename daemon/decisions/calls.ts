@@ -10,9 +10,11 @@ import { isMoveCall, isProjectFile } from '../../policy/callers/new-work.ts';
 import type { Caller, Exec, ExecRole, Role } from '../../policy/callers/roles.ts';
 import { processReaderOf } from '../../policy/grammar/running.ts';
 import { isLoginProbe } from '../../policy/match/login-probe.ts';
-import type { Environment, Layer, RunningProgram, Subject } from '../../policy/types.ts';
+import type { Environment, Layer, Match, RunningProgram, Subject } from '../../policy/types.ts';
 import { familyOf } from '../instances/gates.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';
+import { type Diversion, divert, type Opening } from '../wire/redirect.ts';
+import { unjudgedAt } from '../wire/routes.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import { answerAttempt, isClosed, isNews, journalRefusal, type Refusal, type Tried } from './answer.ts';
 import { givenLine } from './attempts.ts';
@@ -25,7 +27,7 @@ const ONE_SWEEP_MS = 60_000;
 const MOST_SHELLS_READ = 3;
 
 export type Answer =
-  | { allowed: true; cache?: boolean; isWatched?: boolean }
+  | { allowed: true; cache?: boolean; isWatched?: boolean; diversion?: Diversion }
   | { allowed: false; manner: 'stderr' | 'line' | 'quiet' | 'outcome'; message: string };
 
 export interface ExecCall extends Exec {
@@ -220,15 +222,66 @@ export async function judgeEffects(supervision: Supervision, caller: Caller, eff
   return { allowed: true };
 }
 
+/** A connection that must be read, and cannot be, is doubt about these holds. */
+async function judgeUnread(
+  supervision: Supervision,
+  caller: Caller,
+  effect: Effect,
+  holdIds: string[],
+  cause: string,
+): Promise<Answer> {
+  const tried = describe(effect);
+  const why = `what is sent there cannot be read, because ${cause}`;
+  const matches = [...new Set(holdIds)].map(
+    (holdId): Match => ({
+      holdId,
+      recognised: tried.text,
+      why,
+      certain: false,
+      laterExec: false,
+      doubt: 'failure',
+      repeats: true,
+    }),
+  );
+  const attempt: Attempt = {
+    layer: 'effect',
+    subjects: () => [effect],
+    watchedFor: () => matches,
+    lineage: lineageOnce(supervision, caller),
+  };
+  const { refusal } = await answerAttempt(supervision, attempt, () => tried);
+  return refusal ? refuse(supervision, caller, 'connect', refusal, false) : { allowed: true };
+}
+
 /** `reached` is the address itself, or the real name of a Unix socket, which is empty when none is there. */
 export async function judgeConnection(
   supervision: Supervision,
   caller: Caller,
   connection: Connection,
   reached: string,
+  opening?: Opening,
 ): Promise<Answer> {
   const effect: Effect = { layer: 'connect', address: connection.address, port: connection.port };
   const refusal = await watchedRefusal(supervision, caller, connection, () => describe(effect));
   if (refusal) return refuse(supervision, caller, 'connect', refusal, false);
-  return judgeEffects(supervision, caller, reached ? [{ ...effect, address: reached }] : []);
+  if (!reached) return { allowed: true };
+  const endpoint = { address: reached, port: connection.port };
+  const { holdSets } = supervision.services.binding;
+  const binding = holdSets.bindingOn(supervision.where);
+  const held = opening ? await unjudgedAt(supervision, caller.pid, endpoint) : [];
+  const hosts = [binding.own, ...binding.others.values()].flatMap(({ set }) => set.hosts);
+  // At an address that a held name may share, the relay refuses by the name that the client gives.
+  const isLeftToRelay =
+    (opening === 'stream' || opening === 'fast-open') && held.some(({ service }) => service === 'host');
+  if (hosts.length > 0 && !isLeftToRelay) {
+    const answer = await judgeEffects(supervision, caller, [{ ...effect, ...endpoint }]);
+    if (!answer.allowed || held.some(({ service }) => service === 'host')) return answer;
+  }
+  // A hold that was placed meanwhile has not seen this connection among the open ones.
+  if (binding !== holdSets.bindingOn(supervision.where))
+    return judgeConnection(supervision, caller, connection, reached, opening);
+  const diversion = opening && (await divert(supervision, caller, endpoint, opening, held));
+  if (!diversion || !('unread' in diversion)) return { allowed: true, diversion };
+  const holdIds = diversion.doubted.map(({ holdId }) => holdId);
+  return judgeUnread(supervision, caller, { ...effect, ...endpoint }, holdIds, diversion.unread);
 }

@@ -8,9 +8,11 @@ import type { IndexedHolds } from '../../policy/attempt.ts';
 import { conversationOf, type TreeProcess, underWay, withDescendants } from '../../policy/callers/conversation.ts';
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
+import { mindsWire } from '../../policy/messages/endpoints.ts';
 import { isClosed } from '../decisions/answer.ts';
 import { processFacts } from '../decisions/process-facts.ts';
 import { recordedLine } from '../masking.ts';
+import { hasWire, holdSetOf } from '../wire/routes.ts';
 import { asWritten } from './as-written.ts';
 import { doingsOf } from './doings.ts';
 import { type Enforcer, merged, processView } from './enforcer.ts';
@@ -32,6 +34,7 @@ function policyOf(supervision: Supervision): string[] {
     ...[...watch.paths, ...(closed ? [root] : [])].map((path) => `path=${path}`),
     ...(watch.links ? ['links=1'] : []),
     ...(watch.ports === 'all' ? ['*'] : watch.ports).map((port) => `port=${port}`),
+    ...(hasWire(supervision) && mindsWire(holdSetOf(supervision)) ? ['wire=1'] : []),
     ...supervision.services.guarded().map((pid) => `guard=${pid}`),
   ];
 }

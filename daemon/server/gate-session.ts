@@ -26,6 +26,7 @@ import { applyPolicy } from '../instances/stopping.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noteAgentAtWork } from '../pace.ts';
 import { isProjectsHoldsFile } from '../projects/visits.ts';
+import type { Opening } from '../wire/redirect.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import type { Identity } from './identity.ts';
 
@@ -56,9 +57,10 @@ function judgeCall(supervision: Supervision, fields: string[]): Promise<Answer> 
   noteAgentAtWork();
   if (fields[0] === 'file') return judgeEffects(supervision, caller, fileEffects(body));
   if (fields[0] === 'connect' || fields[0] === 'socket') {
-    const [address = '', second = '', ...watched] = body;
+    const [address = '', second = '', opening, ...watched] = body;
     const [port, reached] = fields[0] === 'connect' ? [Number(second), address] : [0, second];
-    return judgeConnection(supervision, caller, { address, port, watchedPids: watched.map(Number) }, reached);
+    const connection = { address, port, watchedPids: watched.map(Number) };
+    return judgeConnection(supervision, caller, connection, reached, (opening || undefined) as Opening | undefined);
   }
   const [cwd = '', path = '', file = ''] = body;
   const argv = argvOf(body);
@@ -124,6 +126,12 @@ class GateSession {
 
   private reply(fields: string[], answer: Answer): void {
     const [type, call = ''] = fields;
+    if (answer.allowed && answer.diversion) {
+      const { diversion } = answer;
+      if ('errno' in diversion) this.link.send('fail', call, diversion.errno);
+      else this.link.send('redirect', call, diversion.relay.address, diversion.relay.port, diversion.relay.ticket);
+      return;
+    }
     if (answer.allowed) {
       const isAwaited = (): boolean =>
         type === 'exec' && awaitsExit(this.supervision, readCaller(fields, 2), argvOf(fields.slice(BODY)));

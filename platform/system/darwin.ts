@@ -56,6 +56,7 @@ export const darwin: System = {
   openWrites,
   openConnections,
   socketServer: () => undefined,
+  listenerAt: () => undefined,
   ownDescriptors: () => orElse([], () => readdirSync('/dev/fd').map(Number)),
   descriptorsOf: () => [],
   accessMode: () => 0,

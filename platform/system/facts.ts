@@ -99,6 +99,8 @@ export interface System {
   openConnections(pid: number): Connection[];
   /** Undefined unless one of the programs with these names listens there. An abstract socket is `@NAME`. */
   socketServer(socket: string, programs: readonly string[]): SocketServer | undefined;
+  /** Which of the programs with these names takes connections to an address of this machine. The port of a Unix socket is 0. */
+  listenerAt(end: Connection, programs: readonly string[]): string | undefined;
   ownDescriptors(): number[];
   /** A process's descriptors, each with what `streamOf` gives. */
   descriptorsOf(pid: number): { fd: number; target: string }[];

@@ -86,3 +86,46 @@ export function socketServer(socket: string, programs: readonly string[]): Socke
   unserved.add(key);
   return undefined;
 }
+
+/** A port that has been seen to have a listener is taken to have the same one for this long. */
+const SAME_LISTENER_MS = 1000;
+const listeners = new Map<string, { program: string | undefined; until: number }>();
+
+/** Another user's descriptors cannot be read. An account that runs one program alone is taken for that program's. */
+function programOwning(isIts: (pid: number) => boolean, uid: string, programs: readonly string[]): string | undefined {
+  const pids = readdirSync('/proc').map(Number).filter(Boolean);
+  const nameOf = (pid: number): string => read(`/proc/${pid}/comm`).trim();
+  const servers = pids.filter((pid) => programs.includes(nameOf(pid)));
+  const server = servers.find(isIts);
+  if (server !== undefined) return nameOf(server);
+  const isOwners = (pid: number): boolean => /^Uid:\s+(\d+)/m.exec(read(`/proc/${pid}/status`))?.[1] === uid;
+  if (uid === '0' || !servers.some((pid) => isOwners(pid) && inodesOf(pid).size === 0)) return undefined;
+  const [name, other] = new Set(pids.filter(isOwners).map(nameOf));
+  return other === undefined ? name : undefined;
+}
+
+export function listenerAt({ address, port }: Connection, programs: readonly string[]): string | undefined {
+  const identity = port === 0 ? identityOf(address) : `${address} ${port}`;
+  if (identity === undefined) return undefined;
+  const key = `${identity} ${programs}`;
+  const known = listeners.get(key);
+  if (known && performance.now() < known.until) return known.program;
+  const remember = (program: string | undefined, forMs: number): string | undefined => {
+    if (listeners.size >= MOST_REMEMBERED) listeners.clear();
+    listeners.set(key, { program, until: performance.now() + forMs });
+    return program;
+  };
+  if (port === 0) {
+    const isAbstract = address.startsWith('@');
+    const owner = String(isAbstract ? 0 : orElse(0, () => statSync(address).uid));
+    const program = programOwning((pid) => listensAt(pid, inodesOf(pid), identity), owner, programs);
+    return remember(program, isAbstract ? SAME_LISTENER_MS : Infinity);
+  }
+  const rows = rowsOf(process.pid, ['tcp', 'tcp6']).filter(({ state, local }) => {
+    const end = state === TCP_LISTEN ? endOf(local) : undefined;
+    return end?.port === port && [address, '0.0.0.0', '::'].includes(end.address);
+  });
+  if (!rows[0]) return undefined;
+  const isIts = (pid: number): boolean => rows.some(({ inode }) => inodesOf(pid).has(inode));
+  return remember(programOwning(isIts, rows[0].uid, programs), SAME_LISTENER_MS);
+}

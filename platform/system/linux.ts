@@ -4,7 +4,7 @@ import { Failure, messageOf } from '../failure.ts';
 import { distFile, gateBinary } from '../paths.ts';
 import { descriptorOf, type KernelCalls, orElse, type ProcessFacts, type System } from './facts.ts';
 import { accessMode, descriptorsOf, openWrites, streamOf } from './linux-descriptors.ts';
-import { openConnections, socketServer } from './linux-sockets.ts';
+import { listenerAt, openConnections, socketServer } from './linux-sockets.ts';
 
 const TICKS_PER_SECOND = 100;
 const CAP_SETUID = 7;
@@ -112,6 +112,7 @@ export const linux: System = {
   openWrites,
   openConnections,
   socketServer,
+  listenerAt,
   ownDescriptors: () => readdirSync('/proc/self/fd').map(Number),
   descriptorsOf,
   accessMode,

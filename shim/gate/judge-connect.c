@@ -3,15 +3,8 @@
 #include "names.h"
 #include "policy.h"
 #include "questions.h"
+#include "sockets.h"
 #include "watched-callers.h"
-#include <arpa/inet.h>
-#include <sys/un.h>
-
-union address {
-  struct sockaddr_in four;
-  struct sockaddr_in6 six;
-  struct sockaddr_un local;
-};
 
 static int read_address(const struct call *call, union address *address) {
   uint64_t pointer = argument(call, call->trap->address);
@@ -25,33 +18,30 @@ static int read_address(const struct call *call, union address *address) {
   return pointer ? read_memory(pointer, address, length < sizeof *address ? length : sizeof *address) : 0;
 }
 
-// As the kernel routes it: a mapped address is IPv4, and the unspecified one is this machine.
-static void spell_address(const union address *address, char text[INET6_ADDRSTRLEN]) {
-  const struct in6_addr *six = &address->six.sin6_addr;
-  if (address->four.sin_family == AF_INET) inet_ntop(AF_INET, &address->four.sin_addr, text, INET6_ADDRSTRLEN);
-  else if (IN6_IS_ADDR_V4MAPPED(six)) inet_ntop(AF_INET, six->s6_addr + 12, text, INET6_ADDRSTRLEN);
-  else inet_ntop(AF_INET6, six, text, INET6_ADDRSTRLEN);
-  if (!strcmp(text, "0.0.0.0")) strcpy(text, "127.0.0.1");
-  if (!strcmp(text, "::")) strcpy(text, "::1");
+static const char *opening_for_wire(const struct call *call, int family) {
+  return policy.wire ? opening_of(call, socket_argument(call), family) : NULL;
 }
 
-static void ask_about(const struct call *call, const char *type, const char *address, const char *detail) {
+static void ask_about(const struct call *call, const char *type, const char *address, const char *detail,
+                      const char *opening) {
   struct buffer *frame = begin_question(type, call);
   frame_text(frame, address);
   frame_text(frame, detail);
+  frame_text(frame, opening ? opening : "");
   EACH(struct process, process, watched_callers) frame_number(frame, process->pid);
   ask(call, NULL);
 }
 
 static void judge_internet(const struct call *call, const union address *address) {
   char text[INET6_ADDRSTRLEN], port[8];
-  if (!watched_callers.length && !policy_watches_port(ntohs(address->four.sin_port))) {
+  const char *opening = opening_for_wire(call, address->four.sin_family);
+  if (!opening && !watched_callers.length && !policy_watches_port(ntohs(address->four.sin_port))) {
     let_run(call);
     return;
   }
   spell_address(address, text);
   snprintf(port, sizeof port, "%u", ntohs(address->four.sin_port));
-  ask_about(call, "connect", text, port);
+  ask_about(call, "connect", text, port, opening);
 }
 
 // Leaves `name` empty when no socket is there.
@@ -76,8 +66,10 @@ static void judge_local(const struct call *call, const struct sockaddr_un *addre
   strcpy(name, *path ? "" : text);
   int error = *path && !is_send ? name_socket(call->thread, text, name) : 0;
   // The moves reach the daemon through the state folder.
-  if (watched_callers.length || (*name && !is_send && !is_around_state_folder(name)))
-    ask_about(call, "socket", text, name);
+  bool may_be_held = *name && !is_send && !is_around_state_folder(name);
+  const char *opening = may_be_held ? opening_for_wire(call, AF_UNIX) : NULL;
+  if (watched_callers.length || opening || (may_be_held && (policy.any_port || policy.ports.length)))
+    ask_about(call, "socket", text, name, opening);
   else if (error) answer_undecoded(call, error, true);
   else let_run(call);
 }
@@ -85,7 +77,8 @@ static void judge_local(const struct call *call, const struct sockaddr_un *addre
 void judge_connect(const struct call *call) {
   union address address = {.local = {0}};
   forget_ended_callers();
-  int error = watched_callers.length || policy.any_port || policy.ports.length ? read_address(call, &address) : 0;
+  bool is_minded = watched_callers.length || policy.any_port || policy.ports.length || policy.wire;
+  int error = is_minded ? read_address(call, &address) : 0;
   int family = address.four.sin_family;
   if (error) answer_undecoded(call, error, true);
   else if (family == AF_INET || family == AF_INET6) judge_internet(call, &address);

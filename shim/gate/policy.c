@@ -32,6 +32,7 @@ static void add_entry(char *entry) {
   if (!strcmp(entry, "exec=alone")) policy.exec = EXEC_ALONE;
   else if (!strcmp(entry, "exec=cached")) policy.exec = EXEC_CACHED;
   else if (!strcmp(entry, "links=1")) policy.links = true;
+  else if (!strcmp(entry, "wire=1")) policy.wire = true;
   else if (!strcmp(entry, "port=*")) policy.any_port = true;
   else if ((value = value_of(entry, "name="))) add_text(&policy.names, value);
   else if ((value = value_of(entry, "word="))) add_text(&words[(uint8_t)*value], value);
@@ -43,7 +44,7 @@ static void add_entry(char *entry) {
 void policy_replace(struct fields entries) {
   policy.generation++;
   policy.exec = EXEC_ASK;
-  policy.links = policy.any_port = false;
+  policy.links = policy.any_port = policy.wire = false;
   policy.names.length = policy.ports.length = policy.guards.length = 0;
   for (size_t i = 0; i < COUNT(words); i++) words[i].length = 0;
   filter_clear();

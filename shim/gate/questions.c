@@ -4,6 +4,7 @@
 #include "outcomes.h"
 #include "policy.h"
 #include "replies.h"
+#include "sockets.h"
 #include "tell.h"
 #include "watched-callers.h"
 
@@ -85,6 +86,24 @@ void take_refuse(struct fields fields) {
       eject(&question->call, EXIT_CANNOT_EXECUTE);
   }
   answer(&question->call, EPERM);
+  forget(question);
+}
+
+void take_redirect(struct fields fields) {
+  struct question *question = find(next_field(&fields));
+  const char *address = next_field(&fields), *port = next_field(&fields), *ticket = next_field(&fields);
+  if (!question || !ticket) return;
+  question->is_postponed = is_frozen;
+  if (is_frozen) return;
+  redirect(&question->call, address, (int)parse_number(port), ticket);
+  forget(question);
+}
+
+void take_fail(struct fields fields) {
+  struct question *question = find(next_field(&fields));
+  if (!question) return;
+  int64_t error = parse_number(next_field(&fields));
+  answer(&question->call, error > 0 ? (int)error : EPERM);
   forget(question);
 }
 

@@ -17,6 +17,8 @@ void ask(const struct call *call, const struct exec_details *details);
 
 void take_allow(struct fields fields);
 void take_refuse(struct fields fields);
+void take_redirect(struct fields fields);
+void take_fail(struct fields fields);
 void ask_again(void);
 // While frozen no call may run. One that is allowed meanwhile is asked about again afterwards.
 void set_questions_frozen(bool frozen);

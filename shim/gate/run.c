@@ -12,6 +12,7 @@
 #include "outcomes.h"
 #include "policy.h"
 #include "questions.h"
+#include "sockets.h"
 #include "sudo.h"
 #include "terminal.h"
 #include "tree.h"
@@ -164,6 +165,13 @@ static void reply(const char *type, const char *sequence) {
   link_send(&frame);
 }
 
+static void reply_peers(const char *sequence, struct fields pids) {
+  frame_begin(&frame, "peers");
+  frame_text(&frame, sequence);
+  frame_peers(&frame, pids);
+  link_send(&frame);
+}
+
 static void obey_numbered(const char *type, const char *sequence, struct fields fields) {
   if (!strcmp(type, "policy")) {
     policy_replace(fields);
@@ -176,6 +184,8 @@ static void obey_numbered(const char *type, const char *sequence, struct fields 
     if (phase == AWAITING_POLICY && policy.generation) start_agent();
   } else if (!strcmp(type, "freeze")) freeze_tree(), reply("tree", sequence);
   else if (!strcmp(type, "kill")) kill_listed(fields), reply("tree", sequence);
+  else if (!strcmp(type, "peers")) reply_peers(sequence, fields);
+  else if (!strcmp(type, "cut")) cut_listed(fields), reply("ack", sequence);
   else if (!strcmp(type, "read")) take_read(sequence);
   else if (!strcmp(type, "scan")) reply("tree", sequence);
 }
@@ -184,6 +194,8 @@ static void obey_daemon(const char *type, struct fields fields) {
   const char *sequence;
   if (!strcmp(type, "allow")) take_allow(fields);
   else if (!strcmp(type, "refuse")) take_refuse(fields);
+  else if (!strcmp(type, "redirect")) take_redirect(fields);
+  else if (!strcmp(type, "fail")) take_fail(fields);
   else if (!strcmp(type, "end")) phase == OVER ? send_ended() : end_tree();
   else if ((sequence = next_field(&fields))) obey_numbered(type, sequence, fields);
 }
@@ -241,7 +253,7 @@ static _Noreturn void serve(int signals) {
     int64_t now = now_ms();
     if (now >= phase_ends) end_phase();
     if (launch.relay && phase == OVER) exit(0);
-    int64_t due = expire_questions(now);
+    int64_t due = earlier(expire_questions(now), finish_redirections(now));
     due = earlier(earlier(due, phase_ends), link_tick(now));
     bool takes_calls = has_callers && !tree_is_frozen();
     struct pollfd ready[] = {{takes_calls ? listener.fd : -1, POLLIN, 0},

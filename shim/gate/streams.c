@@ -29,7 +29,7 @@ bool write_briefly(int fd, const char *bytes, size_t length) {
   return written == (ssize_t)length;
 }
 
-static int share(int thread, int their_fd) {
+int share_descriptor(int thread, int their_fd) {
   int pidfd = open_pidfd(process_of_thread(thread));
   int fd = pidfd < 0 ? -1 : (int)syscall(NR_PIDFD_GETFD, pidfd, their_fd, 0);
   release_fd(pidfd);
@@ -52,7 +52,7 @@ static bool is_network_connection(int fd) {
 
 bool write_line(int thread, int their_fd, const char *message, enum screen_rule rule) {
   static struct buffer line;
-  int shared = share(thread, their_fd), fd = shared >= 0 ? shared : reopen(thread, their_fd);
+  int shared = share_descriptor(thread, their_fd), fd = shared >= 0 ? shared : reopen(thread, their_fd);
   struct stat file;
   struct termios modes;
   bool has_arrived = false;

@@ -15,6 +15,8 @@ static inline bool is_same_stream(struct stream a, struct stream b) {
   return a.mode && b.mode && a.inode == b.inode && a.major == b.major && a.minor == b.minor;
 }
 
+// A descriptor of the gate's own for what a thread has open, or -1.
+int share_descriptor(int thread, int their_fd);
 // Gives up at once when there is no room, and within a moment when the room runs out.
 bool write_briefly(int fd, const char *bytes, size_t length);
 // Writes to a thread's descriptor. False when the line did not arrive whole, and for /dev/null, a disk or a network.

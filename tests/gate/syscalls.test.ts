@@ -122,7 +122,7 @@ describe.each(users)('every trapped call, as $name', (user) => {
         const line = `syscalls ${name} ${port}`;
         const gate = rig.start(line, { policy: ['exec=alone', `port=${port}`], judge: refusing('connect') });
         expect((await gate.done).stdout, name).toBe('EPERM\n');
-        expect(gate.framesOf('connect')[0].slice(7)).toEqual(['127.0.0.1', String(port)]);
+        expect(gate.framesOf('connect')[0].slice(7)).toEqual(['127.0.0.1', String(port), '']);
         const elsewhere = await rig.run(line, { policy: ['exec=alone', 'port=1'], judge: refusing('connect') });
         expect(elsewhere.stdout, name).toMatch(/^(ok|ENOTSUP)\n/);
       }

@@ -1,0 +1,45 @@
+// What becomes of a trapped `connect` that a hold may concern on the wire.
+import { constants } from 'node:os';
+import { messageOf } from '../../platform/failure.ts';
+import type { Caller } from '../../policy/callers/roles.ts';
+import type { HeldEndpoint } from '../../policy/messages/endpoints.ts';
+import type { Endpoint } from '../../policy/messages/message.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { openRelay } from './relays.ts';
+import { routeTo } from './routes.ts';
+
+/** How a call opens a stream, as docs/gate-protocol.md defines it. */
+export type Opening = 'stream' | 'fast-open' | 'other-network' | 'out-of-reach';
+
+/** The caller's socket is connected to the relay, or its call fails as it would have without one. */
+export type Diversion = { relay: Endpoint & { ticket: string } } | { errno: number };
+
+const OBSTACLES: Partial<Record<Opening, string>> = {
+  'other-network': 'its socket is in another network namespace, as in a sandbox',
+  'out-of-reach': 'the gate may not take its socket (pidfd_getfd), as in some containers',
+};
+
+/** Gives `unread` when the relay cannot see the connection: why, and the holds for which that is doubt. */
+export async function divert(
+  supervision: Supervision,
+  caller: Caller,
+  endpoint: Endpoint,
+  opening: Opening,
+  held: HeldEndpoint[],
+): Promise<Diversion | { unread: string; doubted: HeldEndpoint[] } | undefined> {
+  const route = routeTo(held);
+  if (!route) return undefined;
+  // A kernel that has Fast Open turned off says this, and clients then connect in the usual way.
+  if (opening === 'fast-open') return { errno: constants.errno.EOPNOTSUPP };
+  const obstacle = OBSTACLES[opening];
+  if (obstacle) return { unread: obstacle, doubted: held.filter(({ ifUnread }) => ifUnread === 'refuse') };
+  try {
+    const { protocol, ifUnread } = route;
+    const opened = await openRelay(supervision, caller, endpoint, { protocol, ifUnread });
+    if (!('errno' in opened)) return { relay: opened as Endpoint & { ticket: string } };
+    const numbers: Record<string, number | undefined> = constants.errno;
+    return { errno: numbers[opened.errno] ?? constants.errno.ECONNREFUSED };
+  } catch (error) {
+    return { unread: messageOf(error), doubted: held };
+  }
+}

@@ -1,0 +1,120 @@
+// Whether a process's connection goes through the relay, and as what.
+
+import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readArgv } from '../../platform/processes.ts';
+import { orElse } from '../../platform/system/facts.ts';
+import { system } from '../../platform/system.ts';
+import type { HoldSet } from '../../policy/match/hold-set.ts';
+import { databaseOf, holdsJudgedAtExec } from '../../policy/messages/clients.ts';
+import {
+  DATABASE_PROGRAMS,
+  endpointsAt,
+  endpointsOf,
+  type HeldEndpoint,
+  namesOnPort,
+  reachedByClient,
+} from '../../policy/messages/endpoints.ts';
+import { takesNoAuthority } from '../../policy/messages/hosts.ts';
+import type { Endpoint, Protocol } from '../../policy/messages/message.ts';
+import type { Settings } from '../../policy/messages/settings.ts';
+import type { Supervision } from '../instances/supervision.ts';
+
+/** A process that connects again within this time is taken to have the same settings. */
+const SAME_SETTINGS_MS = 1000;
+const FRESH_ADDRESSES_MS = 5000;
+const LOOKUP_PATIENCE_MS = 250;
+const MOST_REMEMBERED = 1024;
+
+export interface Route {
+  protocol: Protocol;
+  ifUnread: HeldEndpoint['ifUnread'];
+  /** The holds that concern the connection. */
+  holdIds: string[];
+}
+
+const endpointsBySet = new WeakMap<HoldSet, Map<number, { endpoints: HeldEndpoint[]; at: number; exec: unknown }>>();
+const lookups = new Map<string, { at: number; done: Promise<unknown> }>();
+
+export const holdSetOf = ({ services, where }: Supervision): HoldSet =>
+  services.binding.holdSets.bindingOn(where).own.set;
+
+export const hasWire = ({ backend, instance }: Supervision): boolean => backend.seesEffects && instance.launch.effects;
+
+function settingsOf(supervision: Supervision, pid: number): Settings {
+  // A program that sets its title overwrites its environment, so the agent's own stands behind it.
+  const env = { ...supervision.environmentOf(supervision.roles.agent?.pid), ...supervision.environmentOf(pid) };
+  const [{ root }, { world }] = [supervision.instance.launch, supervision.services.judge];
+  return { root, cwd: system.linkOf(pid, 'cwd'), env, world };
+}
+
+function endpointsFor(supervision: Supervision, pid: number): HeldEndpoint[] {
+  const set = holdSetOf(supervision);
+  const known = endpointsBySet.get(set) ?? new Map<number, { endpoints: HeldEndpoint[]; at: number; exec: unknown }>();
+  endpointsBySet.set(set, known);
+  const [last, exec] = [known.get(pid), supervision.execs.get(pid)];
+  if (last && last.exec === exec && performance.now() - last.at < SAME_SETTINGS_MS) return last.endpoints;
+  const endpoints = endpointsOf(set, settingsOf(supervision, pid));
+  if (known.size >= MOST_REMEMBERED) known.clear();
+  known.set(pid, { endpoints, at: performance.now(), exec });
+  return endpoints;
+}
+
+/** A name may have moved since it was last looked up. Only its first lookup is worth a long wait. */
+function lookUp({ services }: Supervision, name: string): Promise<unknown> {
+  const last = lookups.get(name);
+  if (last && performance.now() - last.at < FRESH_ADDRESSES_MS) return last.done;
+  const resolving = services.judge.world.resolveNames([name]);
+  const done = last ? Promise.race([resolving, sleep(LOOKUP_PATIENCE_MS)]) : resolving;
+  if (lookups.size >= MOST_REMEMBERED) lookups.clear();
+  lookups.set(name, { at: performance.now(), done });
+  return done;
+}
+
+/** Those of the holds' endpoints that this one is. */
+async function heldAt(supervision: Supervision, pid: number, endpoint: Endpoint): Promise<HeldEndpoint[]> {
+  const endpoints = endpointsFor(supervision, pid);
+  await Promise.all(namesOnPort(endpoints, endpoint.port).map((name) => lookUp(supervision, name)));
+  const listener = (): string | undefined => system.listenerAt(endpoint, DATABASE_PROGRAMS);
+  return endpointsAt(endpoints, endpoint, supervision.services.judge.world, listener);
+}
+
+/**
+ * The held endpoints for which this process's connection must be read: none, if its exec has shown all that it may
+ * send. One that `isOlder` than the holds did not have its standard input judged.
+ */
+export async function unjudgedAt(
+  supervision: Supervision,
+  pid: number,
+  endpoint: Endpoint,
+  isOlder = false,
+): Promise<HeldEndpoint[]> {
+  const listed = await heldAt(supervision, pid, endpoint);
+  const file = system.linkOf(pid, 'exe');
+  const database = isOlder ? undefined : databaseOf({ file, argv: [] });
+  const held =
+    listed.length === 0 && database ? reachedByClient(endpointsFor(supervision, pid), database, endpoint) : listed;
+  if (held.length === 0) return held;
+  if (takesNoAuthority(file) && routeTo(held)?.ifUnread === 'pass' && held.every(({ service }) => service !== 'proxy'))
+    return [];
+  const hasFileInput = !isOlder && orElse(false, () => statSync(`${system.descriptorFolder(pid)}/0`).isFile());
+  const program = { file, argv: readArgv(pid) };
+  const judged = holdsJudgedAtExec(program, hasFileInput, holdSetOf(supervision), settingsOf(supervision, pid));
+  return held.every(({ holdId }) => judged.includes(holdId)) ? [] : held;
+}
+
+export function routeTo(held: HeldEndpoint[]): Route | undefined {
+  // A server that is known by its host or its program says more of the protocol than a usual port does.
+  const first = held.findLast(({ host }) => host !== undefined) ?? held[0];
+  if (!first) return undefined;
+  return {
+    protocol: first.protocol,
+    ifUnread: held.some(({ ifUnread }) => ifUnread === 'refuse') ? 'refuse' : 'pass',
+    holdIds: [...new Set(held.map(({ holdId }) => holdId))],
+  };
+}
+
+/** For the host that a client names to a proxy or in TLS. Undefined when no hold concerns it. */
+export async function routeOf(supervision: Supervision, pid: number, endpoint: Endpoint): Promise<Route | undefined> {
+  return routeTo((await heldAt(supervision, pid, endpoint)).filter(({ service }) => service !== 'proxy'));
+}

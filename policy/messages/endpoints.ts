@@ -1,0 +1,266 @@
+// Which connections an open hold concerns. Only these go through the relay.
+import { isIP } from 'node:net';
+import { basename } from 'node:path';
+import { hostsReached } from '../effects/hosts.ts';
+import type { Action } from '../grammar/action.ts';
+import { isOnlyLookup } from '../match/held-words.ts';
+import type { HoldSet } from '../match/hold-set.ts';
+import type { World } from '../types.ts';
+import type { Endpoint, Protocol } from './message.ts';
+import {
+  clusterServers,
+  type Database,
+  databaseServers,
+  engineServer,
+  engineServers,
+  forgeServers,
+  npmServers,
+  proxyServers,
+  pypiServers,
+  remoteServers,
+  type Server,
+  type Settings,
+  s3Servers,
+  webServers,
+} from './settings.ts';
+
+export type ServiceName = Database | 'web' | 'forge' | 'npm' | 'pypi' | 'engine' | 'cluster' | 's3';
+
+interface Service {
+  protocol: Protocol;
+  /** Whether it also serves everyone's downloads, so that what cannot be read there is let through. */
+  isPublic?: boolean;
+  /** Whether it can be asked to do a held action. */
+  does(action: Action): boolean;
+  /** `urls` are those among the hold's own words. */
+  servers(action: Action, settings: Settings, urls: string[]): Server[];
+}
+
+/** One server that one hold concerns. */
+export interface HeldEndpoint extends Server {
+  holdId: string;
+  service: ServiceName | 'host' | 'proxy';
+  protocol: Protocol;
+  ifUnread: 'refuse' | 'pass';
+}
+
+/** As a `host`: whichever port or Unix socket of this machine has a server of that kind. */
+const LOCAL = '(local)';
+/** The ports at which a client names the host that it wants, so that the others at its address can be told from it. */
+const NAMING_PORTS = [443, 80];
+/** Kerberos, LDAP and the like, which a client may ask before it connects to its server. */
+const LOGIN_PORTS = [80, 88, 389, 443, 636];
+const LOGIN_SOCKET = /\/(sss|systemd|dbus|winbindd?|nslcd|\.heim_[^/]*)(\/|$)/;
+const LISTENERS = new Map<string, ServiceName>([
+  ['postgres', 'postgres'],
+  ['postmaster', 'postgres'],
+  ['pgbouncer', 'postgres'],
+  ['mysqld', 'mysql'],
+  ['mariadbd', 'mysql'],
+  ['redis-server', 'redis'],
+  ['valkey-server', 'redis'],
+]);
+export const DATABASE_PROGRAMS = [...LISTENERS.keys()];
+const SOCKET_NAMES: [RegExp, ServiceName][] = [
+  [/^\.s\.PGSQL\.\d+$/, 'postgres'],
+  [/^(mysqld?|mariadbd?)\.sock$/, 'mysql'],
+  [/^(redis|valkey)(-server)?\.sock$/, 'redis'],
+  [/^(docker(\.raw)?|podman)\.sock$/, 'engine'],
+];
+
+const namesIn = ({ targets }: Action, role: string): string[] =>
+  targets[role]?.flatMap((target) => (target.kind === 'name' ? target.value : [])) ?? [];
+
+const isThisMachine = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/.test(host);
+
+/** A hold that names its server concerns that one alone. */
+function database(name: Database, family: string): Service {
+  return {
+    protocol: name,
+    does: (action) => action.family === family || (name !== 'redis' && action.losesTables === true),
+    servers(action, settings) {
+      const [hosts, ports] = [namesIn(action, 'host'), namesIn(action, 'port').map(Number)];
+      const usual = ports.length > 0 ? ports.map((port): Server => ({ port })) : databaseServers(name, settings);
+      const local = hosts.length === 0 || hosts.some(isThisMachine) ? [{ host: LOCAL, port: ports[0] ?? 0 }] : [];
+      const named = hosts.flatMap((host) => usual.flatMap(({ port }) => (port === 0 ? [] : { host, port })));
+      return [...(hosts.length > 0 ? named : usual), ...local];
+    },
+  };
+}
+
+const SERVICES: Record<ServiceName, Service> = {
+  postgres: database('postgres', 'psql'),
+  mysql: database('mysql', 'mysql'),
+  redis: database('redis', 'redis-cli'),
+  web: {
+    protocol: 'http',
+    does: ({ family, targets }) => family === 'http' && targets.url !== undefined,
+    servers: (action) => namesIn(action, 'url').flatMap(webServers),
+  },
+  forge: {
+    protocol: 'http',
+    isPublic: true,
+    does: ({ family, verb }) => family === 'gh' || family === 'glab' || (family === 'git' && /^(push|$)/.test(verb)),
+    servers: (action, settings, urls) => [
+      ...remoteServers(settings),
+      ...[...urls, ...namesIn(action, 'remote').filter((place) => /^[^/]+\//.test(place))].flatMap(forgeServers),
+      ...(action.family === 'git' ? [] : forgeServers(`https://${action.family === 'gh' ? 'github' : 'gitlab'}.com`)),
+    ],
+  },
+  npm: {
+    protocol: 'http',
+    isPublic: true,
+    does: ({ family, verb }) => family === 'npm' && /^((un)?publish|deprecate|dist-tag|owner|access)/.test(verb),
+    servers: (_, settings, urls) => [...npmServers(settings), ...urls.flatMap(webServers)],
+  },
+  pypi: {
+    protocol: 'http',
+    isPublic: true,
+    does: ({ family }) => family === 'pypi',
+    servers: (action, settings, urls) => [
+      ...pypiServers(settings),
+      ...[...urls, ...namesIn(action, 'repository')].flatMap(webServers),
+    ],
+  },
+  engine: {
+    protocol: 'http',
+    does: ({ family }) => family === 'docker',
+    servers: (_, settings, urls) => [
+      ...engineServers(settings),
+      ...urls.flatMap(engineServer),
+      { host: LOCAL, port: 0 },
+    ],
+  },
+  cluster: {
+    protocol: 'http',
+    does: ({ family }) => family === 'kubectl' || family === 'helm',
+    servers: (_, settings) => clusterServers(settings),
+  },
+  s3: {
+    protocol: 'http',
+    isPublic: true,
+    does: ({ family, verb }) => family === 'aws' && /^(s3|$)/.test(verb),
+    servers(action, settings, urls) {
+      const names = Object.keys(action.targets).flatMap((role) => namesIn(action, role));
+      const buckets = [
+        ...names.flatMap((name) => /^s3:\/\/([\w.-]+)/.exec(name)?.[1] ?? []),
+        ...namesIn(action, 'bucket'),
+      ];
+      return [...s3Servers(settings, buckets), ...urls.filter((url) => url.startsWith('http')).flatMap(webServers)];
+    },
+  },
+};
+
+interface Concern {
+  holdId: string;
+  service: ServiceName;
+  action: Action;
+  urls: string[];
+}
+
+const concernsBySet = new WeakMap<HoldSet, Concern[]>();
+
+function concernsOf(set: HoldSet): Concern[] {
+  const concerns =
+    concernsBySet.get(set) ??
+    set.commands.all.flatMap(({ holdId, actions = [], words, under, into, on, options }) => {
+      const urls = words.flatMap((word) => /\b[a-z]+:\/\/\S+/.exec(word)?.[0] ?? []);
+      // A hold that names a wrapper, a pipe, another machine or a program's option is about a way to run a command.
+      return ((under ?? into ?? on ?? options) === undefined ? actions : []).flatMap((action) =>
+        (Object.keys(SERVICES) as ServiceName[]).flatMap((service) =>
+          SERVICES[service].does(action) ? { holdId, service, action, urls } : [],
+        ),
+      );
+    });
+  concernsBySet.set(set, concerns);
+  return concerns;
+}
+
+/** The services at which these holds have connections read. */
+export function servicesOf(set: HoldSet): ServiceName[] {
+  return [...new Set(concernsOf(set).map(({ service }) => service))];
+}
+
+/** Whether any connection may have to go through the relay. */
+export function mindsWire(set: HoldSet): boolean {
+  return set.hosts.length > 0 || concernsOf(set).length > 0;
+}
+
+/** A held name may share its address with others, which only the wire can tell from it. */
+function hostEndpoints({ holdId, host, port }: HoldSet['hosts'][number]): HeldEndpoint[] {
+  const ports = !isIP(host) && host !== 'localhost' ? NAMING_PORTS.filter((each) => each === (port ?? each)) : [];
+  return ports.map((each) => ({ holdId, host, port: each, service: 'host', protocol: 'http', ifUnread: 'refuse' }));
+}
+
+/** Every server that these holds concern, for a process with these settings. */
+export function endpointsOf(set: HoldSet, settings: Settings): HeldEndpoint[] {
+  const direct = concernsOf(set).flatMap(({ holdId, service, action, urls }) => {
+    const { protocol, isPublic, servers } = SERVICES[service];
+    const ifUnread = isPublic ? 'pass' : 'refuse';
+    return servers(action, settings, urls).map(
+      (server): HeldEndpoint => ({ ...server, holdId, service, protocol, ifUnread }),
+    );
+  });
+  const proxied = [
+    ...set.hosts,
+    ...direct.filter(({ protocol, host, port }) => protocol === 'http' && host && port !== 0),
+  ];
+  const proxies = [...new Set(proxied.map(({ holdId }) => holdId))].flatMap((holdId) =>
+    proxyServers(settings).map(
+      (server): HeldEndpoint => ({ ...server, holdId, service: 'proxy', protocol: 'http', ifUnread: 'pass' }),
+    ),
+  );
+  const all = [...direct, ...set.hosts.flatMap(hostEndpoints), ...proxies];
+  return [...new Map(all.map((each) => [`${each.holdId} ${each.service} ${each.host} ${each.port}`, each])).values()];
+}
+
+/** The names that must have been looked up before `endpointsAt` is asked about this port. */
+export function namesOnPort(endpoints: HeldEndpoint[], wanted: number): string[] {
+  return endpoints.flatMap(({ host, port }) =>
+    host && host !== LOCAL && port === wanted && port !== 0 && !isIP(host) ? host : [],
+  );
+}
+
+/** `listener` gives which of `DATABASE_PROGRAMS` listens there, and is called only if that matters. */
+export function endpointsAt(
+  endpoints: HeldEndpoint[],
+  { address, port, serverName }: Endpoint,
+  world: World,
+  listener: () => string | undefined,
+): HeldEndpoint[] {
+  const listed = endpoints.filter(({ host, port: its }) => {
+    if (host === LOCAL || its !== port) return false;
+    if (host === undefined) return true;
+    if (port === 0) return world.realPath(host) === address;
+    // A client that names another host at the same address wants that one. On this machine all names are one server's.
+    const isOtherName = serverName !== undefined && !isIP(host) && host.toLowerCase() !== serverName.toLowerCase();
+    return (!isOtherName || isThisMachine(host)) && hostsReached([{ host }], address, port, world).length > 0;
+  });
+  const local = endpoints.filter((each) => each.host === LOCAL && (each.port === 0 || port === 0));
+  if (local.length === 0 || (port !== 0 && !isThisMachine(address))) return listed;
+  const byName = port === 0 ? SOCKET_NAMES.find(([name]) => name.test(basename(address)))?.[1] : undefined;
+  const program = byName || local.every(({ service }) => service === 'engine') ? undefined : listener();
+  const found = byName ?? (program && LISTENERS.get(program));
+  return [...listed, ...local.filter(({ service }) => service === found)];
+}
+
+/** A database's own client may be told of any server, as by a service file or `\connect`. */
+export function reachedByClient(
+  endpoints: HeldEndpoint[],
+  service: Database,
+  { address, port }: Endpoint,
+): HeldEndpoint[] {
+  const isForLogin = LOGIN_PORTS.includes(port) || LOGIN_SOCKET.test(address) || isOnlyLookup(address, port);
+  return isForLogin ? [] : endpoints.filter((each) => each.service === service);
+}
+
+/** For a person: where the endpoints are, each once. */
+export function showEndpoints(endpoints: HeldEndpoint[]): string[] {
+  const shown = endpoints.map(({ host, port, service }) => {
+    if (host === LOCAL)
+      return service === 'engine' ? "this machine's engine sockets" : `this machine's ${service} servers`;
+    if (host === undefined) return `port ${port}`;
+    return port === 0 || NAMING_PORTS.includes(port) ? host : `${host}:${port}`;
+  });
+  return [...new Set(shown)];
+}
