@@ -22,6 +22,9 @@ const BEFORE_DATA =
 const STATEMENT = /^\s*(?:--|\/\*|(?:alter|begin|create|delete|drop|insert|pragma|replace|update|vacuum|with)\b)/i;
 /** A call that opens a database, and its first argument. */
 const OPENS = /\b(?:connect|Database(?:Sync|\.new|\.open)?|SQLite3|PDO|create_engine)\s*\(\s*([^\n]{0,200})/g;
+const FILE_NAME = /^[\w./-]+\.(?:db|sqlite)3?$/;
+/** With one of these, a file's name in the code may be meant from another folder. */
+const MOVES = /chdir|__file__|__dirname|__dir__|import\.meta|environ|getenv|process\.env|\bENV\[|expanduser|home/;
 const SCRATCH = /:memory:|mode=memory|["']sqlite:\/\/["']|tempfile|tmp_?(?:path|dir)|mkdtemp|Tempfile/i;
 const OTHER_DRIVER = /psycopg|asyncpg|postgres|mysql|mariadb|["']pg["']/i;
 
@@ -51,8 +54,10 @@ function databasesOf(code: string, words: string[], where: Where): Target[] {
   if (existing.length > 0) return existing.map((value) => ({ kind: 'path', value, deep: false }));
   if (SCRATCH.test(code) || OTHER_DRIVER.test(code)) return [];
   const given = [...code.matchAll(OPENS)].flatMap(([, first]) => first ?? []);
-  const isPlain = given.length > 0 && given.every((first) => /^(["'])[^"']*\1\s*[,)]/.test(first));
-  return isPlain && !/chdir/.test(code) ? [] : [unknownFact('it cannot be told which SQLite database its code opens')];
+  if (given.length === 0) return [];
+  const isPlain =
+    [...names].some((name) => FILE_NAME.test(name)) || given.every((first) => /^(["'])[^"']*\1\s*[,)]/.test(first));
+  return isPlain && !MOVES.test(code) ? [] : [unknownFact('it cannot be told which SQLite database its code opens')];
 }
 
 function codeOf({ text, path, interpreted }: Run, world: World): string | undefined {

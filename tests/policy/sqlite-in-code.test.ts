@@ -36,6 +36,8 @@ test('code that opens a SQLite database and has the held statement may be the he
     clear: [
       python('sqlite3.connect(":memory:").executescript("create table users (id); DROP TABLE users")'),
       python('sqlite3.connect("new.db").executescript("create table users (id); DROP TABLE users")'),
+      python('name = "new.db"; sqlite3.connect(name).execute("DROP TABLE users")'),
+      python('from fixtures import db; db.execute("DROP TABLE users")'),
       python('import tempfile; sqlite3.connect(tempfile.mktemp()).execute("DROP TABLE users")'),
       python('sqlite3.connect("app.db").execute("DROP TABLE logs")'),
       python('sqlite3.connect("app.db").execute("insert into logs values (?)", ["DROP TABLE users"])'),

@@ -88,6 +88,12 @@ function commandsOf(resource: Resource, message: HttpMessage, body: unknown): st
   return isWholeObject && !part ? [...commands, ['apply']] : commands;
 }
 
+/** `kubectl apply` takes no object by name, so its roles are read as those of `replace`. */
+function byKubectl(words: string[], world: World): Action[] {
+  if (words[0] !== 'apply') return asCommand(kubectl, words, world);
+  return asCommand(kubectl, words.with(0, 'replace'), world).map((action) => ({ ...action, verb: 'apply' }));
+}
+
 function contextsAt({ url }: HttpMessage, { cwd, env }: Origin, world: World): Target[] {
   const reached = normaliseUrl(url);
   const found = clustersOf({ cwd, world }, env).filter(({ server }) => reached.startsWith(`${normaliseUrl(server)}/`));
@@ -105,9 +111,7 @@ function describe(message: HttpMessage, origin: Origin, world: World): Action[] 
   const unread = unknownFact('its body cannot be read');
   const passed = part === 'exec' ? ['--', ...new URL(message.url).searchParams.getAll('command')] : [];
   const object = [...(namespace ? [`--namespace=${namespace}`] : []), name ? `${plural}/${name}` : plural, ...passed];
-  const actions = commandsOf(resource, message, body).flatMap((words) =>
-    asCommand(kubectl, [...words, ...object], world),
-  );
+  const actions = commandsOf(resource, message, body).flatMap((words) => byKubectl([...words, ...object], world));
   const hasManifest = name && actions.some(({ verb }) => verb === 'apply');
   const file = hasManifest
     ? filesDeclaring({ cwd: origin.cwd, world }, { kind: kindName(plural), name, namespace })
