@@ -10,11 +10,15 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import type { Attempt } from '../../policy/attempt.ts';
 import type { ToolCall } from '../../policy/callers/host-profile.ts';
 import { isOnlyMoves } from '../../policy/callers/only-moves.ts';
+import { readArguments } from '../../policy/messages/tools/arguments.ts';
 import type { Environment, Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import { answerAttempt, isClosed, journalRefusal, type Refusal, type Tried } from './answer.ts';
+import { handOn } from './handed-passes.ts';
+
+type Call = ToolCall & { env?: Environment; input?: unknown };
 
 function withoutLinks(path: string): string {
   try {
@@ -35,10 +39,22 @@ function changeOf({ path: given, operation }: ToolCall['changes'][number], cwd: 
   }
 }
 
+/** What a tool that is neither the host's shell nor one of its editors asks of a server, or of a shell of its own. */
+function askedBy({ names: [name], command, changes, input }: Call, cwd: string, envOf: () => Environment): Subject[] {
+  if (name === undefined || command !== undefined || changes.length > 0) return [];
+  const { messages, commands } = readArguments(name, input);
+  if (messages.length + commands.length === 0) return [];
+  const env = envOf();
+  return [
+    ...messages.map((message): Subject => ({ layer: 'message', message, cwd, env })),
+    ...commands.map((text): Subject => ({ layer: 'text', text, cwd, env, mode: 'step' })),
+  ];
+}
+
 /** Journals the refusal too. `isLast` when the tool runs outside the instance, so that no later layer will see what it does. */
 async function refusalOf(
   supervision: Supervision,
-  call: ToolCall & { env?: Environment },
+  call: Call,
   lock: Move | undefined,
   isLast = false,
 ): Promise<Refusal | undefined> {
@@ -46,7 +62,9 @@ async function refusalOf(
   const { names, changes, command: text, cwd = launch.cwd } = call;
   const env = (): Environment => call.env ?? supervision.environmentOf(supervision.roles.agent?.pid);
   const mode = supervision.backend.seesEveryExec && !isLast ? 'gate' : 'step';
+  const asked = askedBy(call, cwd, env);
   const subjects: Subject[] = [
+    ...asked,
     ...(text === undefined ? [] : [{ layer: 'text', text, cwd, env: env(), mode } as const]),
     ...changes.map((change) => changeOf(change, cwd)),
     ...names.map((name) => ({ layer: 'tool', name }) as const),
@@ -54,7 +72,8 @@ async function refusalOf(
   const attempt: Attempt = {
     layer: 'tool',
     subjects: () => subjects,
-    lastSeen: isLast ? ['tool', 'file', 'text'] : launch.effects ? ['tool'] : ['tool', 'file'],
+    lastSeen:
+      isLast || asked.length > 0 ? ['tool', 'file', 'text', 'message'] : launch.effects ? ['tool'] : ['tool', 'file'],
     refusesDoubt: isLast,
     inside: launch.terminal,
     line: () => text,
@@ -65,8 +84,9 @@ async function refusalOf(
   const named = [names[0], ...changes.map(({ path }) => path)].join(' ');
   const tried = (): Tried =>
     text === undefined ? { text: named, what: 'tool' } : { text: recorded(text), what: 'line' };
-  const { refusal } = await answerAttempt(supervision, attempt, tried, lock);
+  const { refusal, decision } = await answerAttempt(supervision, attempt, tried, lock);
   if (refusal) journalRefusal(supervision, 'hook', refusal);
+  else if (asked.length > 0) handOn(supervision, decision.uses);
   return refusal;
 }
 
@@ -92,7 +112,7 @@ export async function judgeToolCall(
   const event = profile.readHookEvent(payload);
   supervision.host.hear(event);
   if (event.kind !== 'call') return undefined;
-  const call = { ...profile.readToolCall(payload), env };
+  const call = { ...profile.readToolCall(payload), env, input: event.input };
   if (call.names[0] !== undefined) supervision.host.sawCall(call.names[0], call.isMove, event);
   const lock = lockOn(supervision.services.ledger.state, supervision.instance, event.conversation);
   const refusal = await refusalOf(supervision, call, lock);
