@@ -8,6 +8,7 @@ import { HOLD_KINDS, MOVE_KINDS } from '../model/kinds.ts';
 import type { FailureFacts } from '../platform/failure.ts';
 import { HONORS, OFFERS } from '../platform/pure/arms.ts';
 import { type HubResults, type HubView, hubRequests } from './hub-requests.ts';
+import type { Unread } from './relay-channel.ts';
 import type {
   CommandView,
   GrantView,
@@ -271,6 +272,8 @@ export interface Results extends HubResults {
     /** Of known hosts that run unsupervised. */
     warnings: string[];
     hubs?: HubView[];
+    /** Connections of live instances that a hold may concern, and that went through without being read. */
+    unread?: (Unread & { instance: string })[];
     faults: string[];
   };
   list: HoldView[];
@@ -336,6 +339,8 @@ export type DaemonEvent =
   | InstanceEvent
   /** For the shim to show the person: a fault, or a refusal that was not written to its caller. */
   | { event: 'alert'; level: 'fault' | 'refusal'; message: string }
+  /** For the shim: start the instance's relay, unless it runs. */
+  | { event: 'relay' }
   | { event: 'changed' }
   | { event: 'log'; entries: LogEntry[] }
   | { event: 'commands'; commands: CommandView[] };

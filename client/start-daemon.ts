@@ -27,7 +27,7 @@ const INHERITED =
   /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_.*|TZ|TMPDIR|XDG_.*|DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|NODE_EXTRA_CA_CERTS|AGENCY_HOLD_(?!(HUB|DATABASE)$).*)$/;
 
 /** A pipe that the starter inherited would stay open in the daemon, so each such slot gets `nothing` instead. */
-function coverInherited(nothing: number): (number | 'ignore')[] {
+export function coverInherited(nothing: number): (number | 'ignore')[] {
   const FIRST = 4;
   const open = system.ownDescriptors();
   const length = Math.max(FIRST - 1, ...open) + 1 - FIRST;

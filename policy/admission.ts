@@ -101,7 +101,8 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
     open.includes(Math.max(...steps)) && steps.every((step) => open.includes(step) || hold.pass?.steps.includes(step));
   const opening = actions.flatMap(({ steps }) => (isOpen(steps) ? steps : []));
   // One file call may have several matches, such as both ends of a rename.
-  const repeated = repeatedSteps(attempt.layer === 'exec' || attempt.layer === 'foresight' ? actions : []);
+  const mayRepeat = attempt.layer === 'exec' || attempt.layer === 'foresight' || attempt.isOneRequest;
+  const repeated = repeatedSteps(mayRepeat ? actions : []);
   for (const { matches: own, steps } of actions) {
     const [match] = own;
     if (around.some((each) => steps.some((step) => each.steps.includes(step)))) continue;
@@ -125,7 +126,7 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
     if (!around.some(({ released }) => steps.every((step) => released.includes(step)))) ruling.refused.push(...own);
   }
   if (!direct[0]) return ruling;
-  const process = attempt.lineage?.()[0];
+  const process = attempt.isOneRequest ? undefined : attempt.lineage?.()[0];
   const admission = process && {
     process: { pid: process.pid, start: process.start },
     reach: attempt.layer === 'exec' ? reachOfExec(direct) : (attempt.reach?.() ?? 'tree'),

@@ -28,6 +28,8 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside'> {
   lineage?(): ProcessId[];
   /** How far an admission by this caller's effect may reach. */
   reach?(): Admission['reach'];
+  /** Set for one request on the wire. A pass that it uses admits nothing after it. */
+  isOneRequest?: boolean;
   /** The shells above an exec, nearest first, whose text may show what comes on its standard input. */
   shells?(): { argv: string[]; cwd: string }[];
   /** For a connection by a watched program: the matches for which it is watched. */

@@ -234,7 +234,7 @@ function examineMessage(subject: Layer<'message'>, set: HoldSet, world: World): 
       certain,
       laterExec: false,
       repeats: repeats || undefined,
-      doubt: result === 'unknown word' ? 'words' : undefined,
+      doubt: result === 'unknown word' ? (subject.message.kind === 'unread' ? 'unread' : 'words') : undefined,
     };
   });
   return conclude(matches);

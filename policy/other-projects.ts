@@ -57,7 +57,7 @@ export async function examineEverywhere(
 
 /** Where a subject acts when no command was read from it. */
 function reachedBy(subject: Subject, process: Attempt['process']): Reached {
-  const folders = 'cwd' in subject ? [subject.cwd] : process ? [process.cwd()] : [];
+  const folders = process ? [process.cwd()] : 'cwd' in subject ? [subject.cwd] : [];
   const named =
     subject.layer === 'exec' ? namedPaths([subject.path, ...subject.argv.slice(1)], subject.cwd, subject.env) : [];
   return { folders, named, swept: [], isUnknown: false };

@@ -129,14 +129,17 @@ export type Subject =
     }
   /** For a Unix socket, `address` is its real path or `@NAME`, and `port` is 0. */
   | { layer: 'connect'; address: string; port: number }
-  /** What a library or a tool asks of a server. */
-  | ({ layer: 'message'; message: Message } & Origin)
+  /** What a library or a tool asks of a server. `doubted` are the holds that concern the endpoint of an `unread` one. */
+  | ({ layer: 'message'; message: Message; doubted?: string[] } & Origin)
   | { layer: 'tool'; name: string };
 
 export type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 
-/** What was unclear: words, a sourced file, remote commands, a carried command, a failed question, or too long a text. */
-export type DoubtKind = 'words' | 'sourced' | 'remote' | 'carried' | 'failure' | 'length';
+/**
+ * What was unclear: words, a sourced file, remote commands, a carried command, a failed question, too long a text,
+ * or bytes on the wire.
+ */
+export type DoubtKind = 'words' | 'sourced' | 'remote' | 'carried' | 'failure' | 'length' | 'unread';
 
 export interface Match {
   holdId: string;

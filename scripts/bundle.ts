@@ -7,7 +7,7 @@ import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 export const LIBRARIES = ['index', 'ai', 'claude-agent-sdk'];
 
-const SOURCE_FOLDERS = ['cli', 'client', 'daemon', 'shim', 'hosts'];
+const SOURCE_FOLDERS = ['cli', 'client', 'daemon', 'shim', 'hosts', 'wire'];
 
 function sourcesEndingIn(root: string, ending: string): string[] {
   return SOURCE_FOLDERS.flatMap((folder) =>

@@ -17,6 +17,7 @@ export class DaemonLink {
   readonly home: string;
   /** The latest that the daemon said of this instance. */
   state?: InstanceEvent;
+  onRelayNeeded?: () => void;
   private client: Client;
   private instance?: string;
   private readonly listeners: Listener[] = [];
@@ -106,7 +107,8 @@ export class DaemonLink {
         this.lastRead = entry.seq;
         this.reader?.(entry);
       }
-    } else if (event.event === 'alert') {
+    } else if (event.event === 'relay') this.onRelayNeeded?.();
+    else if (event.event === 'alert') {
       if (!this.listeners.some((listener) => listener.alert)) this.earlyAlerts.push(event);
       for (const listener of this.listeners) listener.alert?.(event);
     }

@@ -61,13 +61,17 @@ function foldedLines(ended: InstanceView[]): Line[] {
 }
 
 export function statusLines(
-  { daemon, instances, waiting, problems, warnings = [], hubs = [] }: Results['status'],
+  { daemon, instances, waiting, problems, warnings = [], hubs = [], unread = [] }: Results['status'],
   withEnded = false,
 ): Line[] {
   const shown = instances.filter(({ endedAt }) => withEnded || !endedAt);
   return spaced([
     problems.map((problem) => ['Problem: ', paint('red', plainLine(problem))]),
     warnings.map((warning) => ['Warning: ', paint('yellow', plainLine(warning))]),
+    unread.map(({ instance, server, why }) => [
+      'Unread: ',
+      paint('yellow', plainLine(`what instance ${shortId(instance)} sent to ${server}, because ${why}`)),
+    ]),
     inboxLines(waiting),
     ...(shown.length === 0 ? [['No instance is running.']] : shown.map(instanceLines)),
     foldedLines(instances.filter((each) => !shown.includes(each))),

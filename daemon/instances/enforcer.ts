@@ -15,6 +15,8 @@ export interface Enforcer {
   thaw(): Promise<void>;
   /** Ends the whole tree. */
   end(): Promise<void>;
+  /** Writes a line where that process's refusals go. Only a gate can. */
+  tell?(pid: number, message: string): Promise<void>;
 }
 
 export function processView({ pid, argv }: Pick<TreeProcess, 'pid' | 'argv'>): ProcessView {

@@ -23,6 +23,7 @@ import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { Binding } from '../projects/binding.ts';
 import { instanceView, moveItem } from '../requests/views.ts';
+import { runningRelay } from '../wire/relays.ts';
 import { moveName, processLines } from '../words/phrases.ts';
 import { announce } from './announce.ts';
 import { backendOf } from './backend.ts';
@@ -75,8 +76,8 @@ export class Fleet implements Services {
   }
 
   guarded(): number[] {
-    const supervisors = [...this.live.values()].flatMap(({ instance, gate }) =>
-      [instance.launch.shim, gate ?? []].flat(),
+    const supervisors = [...this.live.values()].flatMap((each) =>
+      [each.instance.launch.shim, each.gate ?? [], runningRelay(each) ?? []].flat(),
     );
     return [process.pid, ...supervisors.map(({ pid }) => pid)];
   }

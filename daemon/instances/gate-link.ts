@@ -61,6 +61,12 @@ export class GateLink implements Enforcer {
     await this.request('end');
   }
 
+  /** The reply to a later request shows that it has been written. */
+  async tell(pid: number, message: string): Promise<void> {
+    this.send('tell', pid, `${message.replaceAll('\0', '')}\n`);
+    await this.request('kill');
+  }
+
   private request(type: string, fields: string[] = []): Promise<string[]> {
     const sequence = String(++this.sequence);
     return new Promise((resolve, reject) => {

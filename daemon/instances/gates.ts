@@ -77,6 +77,12 @@ export class Gates implements Enforcer {
     await this.inEach((link) => link.end());
   }
 
+  tell(pid: number, message: string): Promise<void> {
+    const gates = sudoGatesOf(this.supervision);
+    const nearest = lineage(pid)?.find((each) => sameProcess(each, gates.get(each.pid)));
+    return ((nearest && gates.get(nearest.pid)?.link) ?? this.own).tell(pid, message);
+  }
+
   private async inEach<T>(work: (link: GateLink) => Promise<T>): Promise<T[]> {
     const gates = sudoGatesOf(this.supervision);
     const inSudoGate = async (gate: SudoGate): Promise<T[]> => {

@@ -10,6 +10,7 @@ import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';
 import { allOpenHolds } from '../projects/listed.ts';
+import { unreadIn } from '../wire/unread.ts';
 import { type Candidate, choose } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { commandBatches } from './log.ts';
@@ -125,7 +126,11 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
       .filter(({ launch }) => all || launch.project === place.project)
       .sort((a, b) => a.launch.seq - b.launch.seq);
     const hubs = call.core.team.views(all ? undefined : place.project);
+    const unread = call.core.fleet
+      .of(shown)
+      .flatMap((each) => unreadIn(each).map((one) => ({ instance: each.instance.id, ...one })));
     return {
+      unread: unread.length > 0 ? unread : undefined,
       warnings: unsupervisedHosts(call.core, all ? undefined : place.project),
       problems: [...(await problems(call, place, shown)), ...hubs.flatMap((hub) => hub.problems)],
       hubs: hubs.length > 0 ? hubs : undefined,

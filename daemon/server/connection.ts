@@ -1,4 +1,4 @@
-// Reads a connection. Its first line says what it is: a gate, a hook, or the first request of a client.
+// Reads a connection. Its first line says what it is: a gate, a relay, a hook, or the first request of a client.
 import type { Socket } from 'node:net';
 import { EXIT } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
@@ -7,6 +7,7 @@ import { dispatch } from './dispatch.ts';
 import { serveGate } from './gate-session.ts';
 import { answerHook } from './hook-session.ts';
 import { identifier } from './identity.ts';
+import { serveRelay } from './relay-session.ts';
 
 const NEWLINE = 0x0a;
 const LONGEST_MESSAGE = 64 << 20;
@@ -71,6 +72,7 @@ export function serve(core: Core, socket: Socket): void {
   function open(line: string): boolean {
     const [kind, version, instance = '', host = ''] = line.slice(0, 200).split(' ');
     if (kind === 'gate' && version === '1') take = serveGate(core.fleet, socket, peer.identify);
+    else if (kind === 'relay' && version === '1') take = serveRelay(core.fleet, socket, peer.identify(), instance);
     else if (kind === 'hook' && version === '1') {
       take = (chunk) => unfinished.add(chunk);
       atEnd = () => void answerHook(core.fleet, instance, host, unfinished.take()).then((reply) => socket.end(reply));

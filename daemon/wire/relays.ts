@@ -1,24 +1,148 @@
-// The daemon's side of each instance's relay.
+// The daemon's side of each instance's relay: having it started, and keeping it in line with the holds.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Channel, DaemonOps, Opened, OpenRoute, RelayOps, Route } from '../../client/relay-channel.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { instanceFolder } from '../../platform/paths.ts';
+import { isAlive, type ProcessId } from '../../platform/processes.ts';
+import { orElse } from '../../platform/system/facts.ts';
+import type { BindingHolds } from '../../policy/attempt.ts';
 import type { Caller } from '../../policy/callers/roles.ts';
-import type { Endpoint, Protocol } from '../../policy/messages/message.ts';
+import { interestOf } from '../../policy/messages/index.ts';
+import type { Endpoint } from '../../policy/messages/message.ts';
+import type { Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { messageSubject, senderFacts, senderOf } from './senders.ts';
 
-export interface RelayOptions {
-  /** Absent when only the first bytes can tell. */
-  protocol?: Protocol;
-  /** What becomes of a connection that cannot be read. */
-  ifUnread: 'refuse' | 'pass';
+/** The gate gives up on an answer after 5 s. */
+const START_PATIENCE_MS = 3500;
+const PATIENCE_MS = 4000;
+const RESTART_MS = 250;
+const KEPT_CALLERS = 16;
+
+export type RelayOptions = Pick<Route, 'protocol' | 'ifUnread' | 'holdIds'>;
+
+interface Relay {
+  process?: ProcessId;
+  channel?: Channel<RelayOps, DaemonOps>;
+  /** The holds that were last sent on `channel`, and the relay's word that it has them. */
+  informed?: { holds: BindingHolds; done: Promise<void> };
+  /** Those that have connected through it lately. */
+  callers: Caller[];
+  /** Where it listens. */
+  places: Endpoint[];
 }
 
-/** Where to connect the caller's socket, or the name of the error with which its `connect` is to fail. */
-export type Opened = { address: string; port: number } | { errno: string };
+const relays = new WeakMap<Supervision, Relay>();
+
+/** Tells a later daemon that there is a relay to wait for. */
+function markerOf({ services, instance }: Supervision): string {
+  return join(instanceFolder(services.home, instance.id), 'relay.json');
+}
+
+export function relayOf(supervision: Supervision): Relay {
+  const marked = (): ProcessId => JSON.parse(readFileSync(markerOf(supervision), 'utf8'));
+  const relay = relays.get(supervision) ?? { process: orElse(undefined, marked), callers: [], places: [] };
+  relays.set(supervision, relay);
+  return relay;
+}
+
+export function runningRelay(supervision: Supervision): ProcessId | undefined {
+  const { process } = relayOf(supervision);
+  return process && isAlive(process) ? process : undefined;
+}
+
+export function adoptRelay(supervision: Supervision, { pid, start }: ProcessId, channel: Relay['channel']): void {
+  mkdirSync(dirname(markerOf(supervision)), { recursive: true, mode: 0o700 });
+  writeFileSync(markerOf(supervision), JSON.stringify({ pid, start }), { mode: 0o600 });
+  Object.assign(relayOf(supervision), { process: { pid, start }, channel, informed: undefined });
+  supervision.changed();
+}
+
+/** Whether a hold that came after the connection was made would have refused it. */
+async function isNowHeld(supervision: Supervision, route: OpenRoute, newHolds: string[]): Promise<boolean> {
+  const { sender, endpoint, named } = route;
+  const subjects = (): Subject[] => [
+    { layer: 'connect', address: endpoint.address, port: endpoint.port },
+    ...named.map((each) => messageSubject(supervision, each.message, each.endpoint)),
+  ];
+  const attempt = { layer: 'running', newHolds, subjects, process: senderFacts(sender) } as const;
+  return (await supervision.services.binding.decide(supervision.where, attempt)).refusal !== undefined;
+}
+
+function idsOf({ own, others }: BindingHolds): string[] {
+  return [own, ...others.values()].flatMap(({ holds }) => holds.map(({ id }) => id));
+}
+
+async function inform(
+  supervision: Supervision,
+  channel: NonNullable<Relay['channel']>,
+  holds: BindingHolds,
+  before: BindingHolds | undefined,
+): Promise<void> {
+  const interest = interestOf([holds.own, ...holds.others.values()].map(({ set }) => set));
+  const { routes, places } = await channel.ask('inform', interest, PATIENCE_MS);
+  relayOf(supervision).places = places;
+  // An earlier daemon has dealt with the holds that were placed before this one started.
+  const known = new Set(before && idsOf(before));
+  const newHolds = idsOf(holds).filter((id) => !known.has(id) && isPlacedSinceStart(supervision, id));
+  const held: number[] = [];
+  for (const route of newHolds.length > 0 ? routes : [])
+    if (await isNowHeld(supervision, route, newHolds)) held.push(route.id);
+  if (held.length > 0) await channel.ask('cut', held, PATIENCE_MS);
+}
+
+function isPlacedSinceStart({ state }: Supervision, id: string): boolean {
+  const hold = state.holds.get(id);
+  return hold !== undefined && Date.parse(hold.at) >= performance.timeOrigin;
+}
+
+/** Resolves once the instance's relay, if it has one, acts on the present holds. */
+export async function informRelay(supervision: Supervision): Promise<void> {
+  const relay = relayOf(supervision);
+  const isGone = (): boolean => !runningRelay(supervision);
+  if (!(await supervision.until(() => relay.channel || isGone(), PATIENCE_MS)))
+    throw new Error('its relay is not connected');
+  const { channel } = relay;
+  if (!channel) return;
+  const holds = supervision.services.binding.holdSets.bindingOn(supervision.where);
+  const before = relay.informed;
+  const informed =
+    before?.holds === holds ? before : { holds, done: inform(supervision, channel, holds, before?.holds) };
+  relay.informed = informed;
+  await informed.done.catch((error: unknown) => {
+    if (relay.informed === informed) relay.informed = undefined;
+    if (!isGone()) throw new Error(`its relay ${messageOf(error)}`);
+  });
+}
 
 /** Rejects when the relay cannot be had, and the connection must then be refused. */
 export async function openRelay(
-  _supervision: Supervision,
-  _caller: Caller,
-  _endpoint: Endpoint,
-  _options: RelayOptions,
+  supervision: Supervision,
+  caller: Caller,
+  endpoint: Endpoint,
+  options: RelayOptions,
 ): Promise<Opened> {
-  throw new Error('its relay is not running');
+  const relay = relayOf(supervision);
+  // The shim may itself be on its way back to this daemon, so it is asked again.
+  for (let waited = 0; !relay.channel && waited < START_PATIENCE_MS; waited += RESTART_MS) {
+    supervision.tellShim({ event: 'relay' });
+    await supervision.until(() => relay.channel, RESTART_MS);
+  }
+  const { channel } = relay;
+  if (!channel) throw new Error('the relay, which reads connections that a hold concerns, did not start');
+  await informRelay(supervision);
+  relay.callers = [...relay.callers.filter(({ pid }) => pid !== caller.pid), caller].slice(-KEPT_CALLERS);
+  const sender = senderOf(supervision, caller);
+  const opened = await channel.ask('open', { sender, endpoint, ...options }, PATIENCE_MS).catch((error: unknown) => {
+    throw new Error(`the relay ${messageOf(error)}`);
+  });
+  if ('address' in opened && !isRelay(supervision, opened))
+    relay.places.push({ address: opened.address, port: opened.port });
+  return opened;
+}
+
+/** Whether an open connection is one to the instance's relay, and so is read already. */
+export function isRelay(supervision: Supervision, { address, port }: Endpoint): boolean {
+  return relayOf(supervision).places.some((each) => each.address === address && each.port === port);
 }

@@ -12,13 +12,14 @@ import { brief, moveName, quoted, who } from './phrases.ts';
 const HOLDS_NAMED = 3;
 
 /** What did not happen. */
-export type Refused = 'line' | 'command' | 'change' | 'connection' | 'tool';
+export type Refused = 'line' | 'command' | 'change' | 'connection' | 'request' | 'tool';
 
 const OUTCOMES: Record<Refused, string> = {
   line: 'Nothing on this line ran.',
   command: 'This command did not run.',
   change: 'That change was not made, and others like it are refused without another message.',
   connection: 'No connection was made.',
+  request: 'The server did not get this request.',
   tool: 'The tool did not run.',
 };
 
@@ -28,6 +29,7 @@ const REMEDIES: Record<DoubtKind, string> = {
   remote: 'Send plain commands as arguments: no variables, no piped input, one simple command at a time.',
   carried: 'If the words are only text, pass them in a file.',
   failure: 'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
+  unread: 'Use a client that takes the certificates that SSL_CERT_FILE names, or send less in one request.',
   length: 'Split it into shorter commands.',
 };
 

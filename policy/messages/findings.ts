@@ -7,12 +7,19 @@ import type { HoldSet } from '../match/hold-set.ts';
 import { repeatsStatement } from '../match/match-command.ts';
 import { withVariables } from '../match/variables.ts';
 import type { Layer, World } from '../types.ts';
+import { hostFindings } from './hosts.ts';
 import { actionsOfMessage } from './index.ts';
+import { isMadeUnder } from './made.ts';
+import type { Endpoint } from './message.ts';
+import { withHeldNames } from './servers.ts';
+
+export function showServer({ address, port, serverName = address }: Endpoint): string {
+  return port === 0 ? address : `${serverName} port ${port}`;
+}
 
 /** The message as a person would write it. */
 export function showMessage({ message, endpoint }: Pick<Layer<'message'>, 'message' | 'endpoint'>): string {
-  const host = endpoint?.serverName ?? endpoint?.address ?? 'a server';
-  const server = endpoint?.port ? `${host} port ${endpoint.port}` : host;
+  const server = endpoint ? showServer(endpoint) : 'a server';
   switch (message.kind) {
     case 'sql':
       return message.text?.trim() ?? `connect to the database ${message.database ?? 'of the user'} at ${server}`;
@@ -23,14 +30,14 @@ export function showMessage({ message, endpoint }: Pick<Layer<'message'>, 'messa
     case 'forge tool':
       return `the tool ${message.name}`;
     case 'naming':
-      return `connect to ${server}`;
+      return `connect to ${message.host ?? server}`;
     case 'unread':
       return `a request to ${server}`;
   }
 }
 
-export function messageFindings(subject: Layer<'message'>, set: HoldSet, world: World): Finding[] {
-  const { message, cwd, env } = subject;
+function commandFindings(subject: Layer<'message'>, set: HoldSet, world: World): Finding[] {
+  const { message, endpoint, cwd, env } = subject;
   // A hold that names a wrapper, a pipe, another machine or a program's option is about a way to run a command.
   const commands = set.commands.all.filter(
     ({ actions, under, into, on, options }) => actions && (under ?? into ?? on ?? options) === undefined,
@@ -40,8 +47,29 @@ export function messageFindings(subject: Layer<'message'>, set: HoldSet, world: 
   const call: ProgramCall = { program: message.kind, args: [], cwd, env, unknownEnv: [], stdin: { from: 'inherited' } };
   return commands.flatMap((held) => {
     const { holdId, step, actions = [], variables } = held;
-    const found = closest(actions.flatMap((action) => attempts.map((attempt) => compareActions(action, attempt))));
+    const own = attempts.filter((attempt) => !isMadeUnder(attempt, holdId));
+    const found = closest(
+      actions.flatMap((action) =>
+        own.map((attempt) => compareActions(action, withHeldNames(attempt, action, endpoint, world))),
+      ),
+    );
     const { result, why } = withVariables(found, variables, call);
-    return result === 'different' ? [] : { holdId, step, result, why, repeats: repeatsStatement(held, attempts) };
+    return result === 'different' ? [] : { holdId, step, result, why, repeats: repeatsStatement(held, own) };
   });
+}
+
+function unreadFindings({ message, doubted = [] }: Layer<'message'>, set: HoldSet): Finding[] {
+  if (message.kind !== 'unread') return [];
+  const why = `it cannot be read, because ${message.why}`;
+  // A host hold is about the server, whatever is asked of it.
+  const isOnCommand = (id: string): boolean => set.commands.all.some(({ holdId }) => holdId === id);
+  return doubted.filter(isOnCommand).map((holdId) => ({ holdId, result: 'unknown word', why }));
+}
+
+export function messageFindings(subject: Layer<'message'>, set: HoldSet, world: World): Finding[] {
+  return [
+    ...hostFindings(subject, set, world),
+    ...commandFindings(subject, set, world),
+    ...unreadFindings(subject, set),
+  ];
 }

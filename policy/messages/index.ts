@@ -3,11 +3,13 @@ import type { Action } from '../grammar/action.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import { forgeToolActions } from '../programs/forges/tools.ts';
 import type { World } from '../types.ts';
+import { httpTable } from './http.ts';
 import type { Interest, Message, MessageTable, Origin } from './message.ts';
+import { sqlTable } from './sql.ts';
 
 type Kind = Message['kind'];
 
-const TABLES: { [Each in Kind]?: MessageTable<Extract<Message, { kind: Each }>> } = {};
+const TABLES: { [Each in Kind]?: MessageTable<Extract<Message, { kind: Each }>> } = { sql: sqlTable, http: httpTable };
 
 function tableOf({ kind }: Message): MessageTable<Message> | undefined {
   return TABLES[kind];
@@ -15,6 +17,7 @@ function tableOf({ kind }: Message): MessageTable<Message> | undefined {
 
 /** False only if no hold of that interest could match. */
 export function mayConcern(message: Message, interest: Interest): boolean {
+  if (message.kind === 'naming') return interest.hasHosts;
   return tableOf(message)?.mayConcern(message, interest) ?? true;
 }
 
@@ -26,11 +29,16 @@ export function actionsOfMessage(message: Message, origin: Origin, world: World)
 
 /** `sets` are all that bind one instance. */
 export function interestOf(sets: readonly HoldSet[]): Interest {
+  const held = sets.flatMap(({ commands }) => commands.all);
+  const actions = held.flatMap((each) => each.actions ?? []);
+  const isSql = ({ family }: Action): boolean => family === 'psql' || family === 'mysql';
   const verbs = new Map<string, Set<string>>();
-  for (const { family, verb } of sets.flatMap(({ commands }) => commands.all.flatMap(({ actions }) => actions ?? [])))
-    verbs.set(family, (verbs.get(family) ?? new Set<string>()).add(verb));
+  for (const { family, verb } of actions) verbs.set(family, (verbs.get(family) ?? new Set<string>()).add(verb));
   return {
-    verbs: Object.fromEntries([...verbs].map(([family, held]) => [family, [...held]])),
+    verbs: Object.fromEntries([...verbs].map(([family, own]) => [family, [...own]])),
     hasHosts: sets.some(({ hosts }) => hosts.length > 0),
+    statements: actions.filter(isSql),
+    statementHoldIds: [...new Set(held.flatMap((each) => (each.actions?.some(isSql) ? each.holdId : [])))],
+    requests: actions.flatMap(({ family, targets }) => (family === 'http' ? [targets] : [])),
   };
 }

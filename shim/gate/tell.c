@@ -42,15 +42,15 @@ static bool is_shell(int pid) {
 
 // A program that has closed its stderr gets that number for the next file that it opens. So a file at descriptor 2 is
 // a stderr only if it was given to a program at its exec, set by a shell, or set in a child for the exec at hand.
-static bool is_meant_for_errors(const struct call *call) {
-  struct process process = {.parent = process_of_thread(call->thread)};
+static bool is_meant_for_errors(int thread, bool is_exec) {
+  struct process process = {.parent = process_of_thread(thread)};
   struct stderr_file file = stderr_of(process.parent);
   for (int depth = 0; depth < MOST_ANCESTORS && read_process(process.parent, &process); depth++) {
     struct stderr_file at_exec = given[process.pid % COUNT(given)];
     if (process.pid == getpid() || (at_exec.pid == process.pid && is_same_file(at_exec, file))) return true;
     if (is_shell(process.pid)) return true;
     if (!is_same_file(stderr_of(process.parent), file))
-      return depth == 0 && process.is_fresh_fork && call->trap->kind == TRAP_EXEC;
+      return depth == 0 && process.is_fresh_fork && is_exec;
   }
   return false;
 }
@@ -65,19 +65,25 @@ static bool is_piped_by_shell(const struct lineage *lineage, struct stream strea
   return false;
 }
 
-bool tell_caller(const struct call *call, const char *message, enum screen_rule rule) {
-  bool is_data = S_ISREG(stream_of(call->thread, STDERR_FILENO).mode) && !is_meant_for_errors(call);
-  return !is_data && is_waiting(call) && write_line(call->thread, STDERR_FILENO, message, rule);
+static bool tell_thread(int thread, bool is_exec, const char *message, enum screen_rule rule) {
+  bool is_data = S_ISREG(stream_of(thread, STDERR_FILENO).mode) && !is_meant_for_errors(thread, is_exec);
+  return !is_data && write_line(thread, STDERR_FILENO, message, rule);
 }
 
-bool tell_refusal(const struct call *call, const char *message, enum screen_rule rule) {
+bool tell_caller(const struct call *call, const char *message, enum screen_rule rule) {
+  return is_waiting(call) && tell_thread(call->thread, call->trap->kind == TRAP_EXEC, message, rule);
+}
+
+// `call` is NULL when the thread is in no trapped call.
+static bool tell_everyone(int thread, const struct call *call, const char *message, enum screen_rule rule) {
   static struct buffer frame;
   struct lineage lineage;
-  trace_lineage(process_of_thread(call->thread), &lineage);
-  struct stream own = stream_of(call->thread, STDERR_FILENO);
-  enum reach reach = is_waiting(call) ? tell_commands(&lineage, own, message) : REACHED_NONE;
+  trace_lineage(process_of_thread(thread), &lineage);
+  struct stream own = stream_of(thread, STDERR_FILENO);
+  enum reach reach = !call || is_waiting(call) ? tell_commands(&lineage, own, message) : REACHED_NONE;
   bool would_repeat = reach == REACHED_ALL && is_piped_by_shell(&lineage, own);
-  bool has_caller_heard = !would_repeat && tell_caller(call, message, rule);
+  bool has_caller_heard =
+      !would_repeat && (call ? tell_caller(call, message, rule) : tell_thread(thread, false, message, rule));
   bool was_told = has_caller_heard || reach != REACHED_NONE;
   if (has_caller_heard && is_agents_stderr(own)) return true;
   frame_begin(&frame, was_told ? "unseen" : "untold");
@@ -85,4 +91,13 @@ bool tell_refusal(const struct call *call, const char *message, enum screen_rule
   link_report(&frame);
   link_flush(0);
   return was_told;
+}
+
+bool tell_refusal(const struct call *call, const char *message, enum screen_rule rule) {
+  return tell_everyone(call->thread, call, message, rule);
+}
+
+void take_tell(struct fields fields) {
+  const char *pid = next_field(&fields), *message = next_field(&fields);
+  if (pid && message) tell_everyone((int)parse_number(pid), NULL, message, SPARE_FULL_SCREEN);
 }

@@ -13,7 +13,7 @@ export const COUNTERS = [
     'spellings.other',
     'spellings.unknown',
   ] as const),
-  ...(['layers.hook', 'layers.exec', 'layers.file', 'layers.connect', 'layers.unknown'] as const),
+  ...(['layers.hook', 'layers.exec', 'layers.file', 'layers.connect', 'layers.wire', 'layers.unknown'] as const),
   ...(['answers.answered', 'answers.waiting'] as const),
 ] as const;
 

@@ -1,0 +1,83 @@
+// Answers a message that the relay has read, as decisions/calls.ts answers a trapped call.
+import type { Answers, DaemonOps, Question, Sender } from '../../client/relay-channel.ts';
+import { isAlive } from '../../platform/processes.ts';
+import type { Attempt } from '../../policy/attempt.ts';
+import { showMessage } from '../../policy/messages/findings.ts';
+import type { Message } from '../../policy/messages/message.ts';
+import type { Layer } from '../../policy/types.ts';
+import { answerAttempt, isClosed, isNews, journalRefusal, type Tried } from '../decisions/answer.ts';
+import { tellInstead } from '../decisions/calls.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { recorded } from '../masking.ts';
+import { noteAgentAtWork } from '../pace.ts';
+import { messageSubject, senderFacts } from './senders.ts';
+import { noteUnread } from './unread.ts';
+
+/** A library may try again at once, over and over. */
+const ONE_RETRY_MS = 1000;
+const SHOWN_LENGTH = 2000;
+
+/** The other messages only open the way for requests, as a connection does. */
+function isRequest(message: Message): boolean {
+  return message.kind === 'sql' ? message.text !== undefined : message.kind === 'redis' || message.kind === 'http';
+}
+
+/** A library may swallow its error, so the gate writes the reason to the output of the sender's command as well. */
+export async function tellSender(supervision: Supervision, caller: Sender['caller'], message: string): Promise<void> {
+  const { enforcer, roles, instance } = supervision;
+  const isHost = instance.launch.host !== undefined && roles.roleOf(caller) !== 'command';
+  const instead = (): void => tellInstead(supervision, message);
+  if (isHost || !enforcer?.tell || !isAlive(caller)) instead();
+  else await enforcer.tell(caller.pid, message).catch(instead);
+}
+
+/** It journals a refusal, and tells nobody. */
+export async function judgeMessage(
+  supervision: Supervision,
+  sender: Sender,
+  subject: Layer<'message'>,
+): Promise<{ refusal?: string; isNews?: boolean; isClear?: boolean }> {
+  const { services, where, roles, newWork } = supervision;
+  const [role, lineage] = [roles.roleOf(sender.caller), () => sender.family];
+  const attempt: Attempt = {
+    layer: 'effect',
+    subjects: () => [subject],
+    process: senderFacts(sender),
+    lineage,
+    isOneRequest: isRequest(subject.message),
+    reach: () => (role === 'command' ? 'tree' : 'moment'),
+  };
+  // A standstill leaves connections alone, but a released action is new work, as its command would be.
+  if (isClosed(supervision) && !newWork.admitsChange(role, lineage)) {
+    const { matched } = await services.binding.decide(where, { ...attempt, layer: 'foresight' });
+    attempt.meetsStandstill = () => matched.length > 0 && isClosed(supervision);
+  }
+  const tried = (): Tried => ({ text: recorded(showMessage(subject), SHOWN_LENGTH), what: 'request' });
+  const { refusal, decision } = await answerAttempt(supervision, attempt, tried);
+  if (!refusal) return { isClear: decision.matched.length === 0 };
+  const key = [sender.caller.pid, sender.caller.start, refusal.holds, refusal.cause, refusal.recognised].join(' ');
+  const news = isNews(supervision, key, ONE_RETRY_MS);
+  if (news || refusal.attempt?.isNews) journalRefusal(supervision, 'wire', refusal);
+  return { refusal: refusal.message, isNews: news };
+}
+
+/** A connection that cannot be read at all is let through where the endpoint serves everyone. */
+function doubtedBy({ route, isWhole }: Question): string[] | undefined {
+  return isWhole && route.ifUnread === 'pass' ? [] : route.holdIds;
+}
+
+export function answersFor(supervision: Supervision): Answers<DaemonOps> {
+  return {
+    async judge(question) {
+      const { route, endpoint, message } = question;
+      noteAgentAtWork();
+      const doubted = message.kind === 'unread' ? await doubtedBy(question) : undefined;
+      const subject = { ...messageSubject(supervision, message, endpoint), doubted };
+      const { refusal, isNews, isClear } = await judgeMessage(supervision, route.sender, subject);
+      if (refusal && isNews) await tellSender(supervision, route.sender.caller, refusal);
+      if (!refusal && message.kind === 'unread') noteUnread(supervision, endpoint, message.why);
+      return { refusal, isClear };
+    },
+    protocolAt: ({ route }) => route.protocol ?? 'http',
+  };
+}

@@ -1,0 +1,35 @@
+// What went to a server unread although a hold may concern it, for `status`.
+import type { Unread } from '../../client/relay-channel.ts';
+import { showServer } from '../../policy/messages/findings.ts';
+import type { Endpoint } from '../../policy/messages/message.ts';
+import { InstanceLog } from '../instances/instance-log.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { recorded } from '../masking.ts';
+
+const MOST_LISTED = 50;
+
+const lists = new WeakMap<Supervision, { log: InstanceLog<Unread>; listed: Unread[] }>();
+
+function listOf(supervision: Supervision): { log: InstanceLog<Unread>; listed: Unread[] } {
+  const known = lists.get(supervision);
+  if (known) return known;
+  const log = new InstanceLog<Unread>(supervision.services.home, supervision.instance.id, 'unread');
+  const list = { log, listed: [...log.batches()].flat() };
+  lists.set(supervision, list);
+  return list;
+}
+
+export function unreadIn(supervision: Supervision): Unread[] {
+  return listOf(supervision).listed;
+}
+
+/** `why` completes "It went unread, because …". */
+export function noteUnread(supervision: Supervision, endpoint: Endpoint, why: string): void {
+  const { log, listed } = listOf(supervision);
+  const unread = { server: recorded(showServer(endpoint)), why: recorded(why) };
+  if (listed.length >= MOST_LISTED || listed.some((each) => each.server === unread.server && each.why === unread.why))
+    return;
+  listed.push(unread);
+  log.add(unread);
+  log.flush();
+}

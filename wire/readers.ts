@@ -1,0 +1,4 @@
+import type { Protocol } from '../policy/messages/message.ts';
+import type { Reader } from './connection.ts';
+
+export const READERS: Partial<Record<Protocol, Reader>> = {};

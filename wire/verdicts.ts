@@ -1,0 +1,129 @@
+// The relay's line to the daemon, which outlives any one daemon, and the verdicts that it gets there.
+import { createHash } from 'node:crypto';
+import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type Answers,
+  Channel,
+  type DaemonOps,
+  type Question,
+  type RelayOps,
+  type Route,
+} from '../client/relay-channel.ts';
+import { dial } from '../client/wire.ts';
+import { messageOf } from '../platform/failure.ts';
+import { mayConcern } from '../policy/messages/index.ts';
+import type { Endpoint, Interest, Message, Protocol } from '../policy/messages/message.ts';
+
+const REDIAL_MS = 50;
+const ABSENCE_PATIENCE_MS = 5000;
+const VERDICT_PATIENCE_MS = 15_000;
+/** A verdict also rests on the machine, such as a name's addresses or a repository's remotes. */
+const REMEMBERED_MS = 2000;
+const MOST_REMEMBERED = 4096;
+/** The daemon reads no longer line. */
+const LONGEST_QUESTION = 20 << 20;
+
+class Remembered<Value> {
+  private readonly values = new Map<string, { value: Value; until: number }>();
+
+  get(key: string): Value | undefined {
+    const known = this.values.get(key);
+    return known && performance.now() < known.until ? known.value : undefined;
+  }
+
+  set(key: string, value: Value): void {
+    if (this.values.size >= MOST_REMEMBERED) this.values.clear();
+    this.values.set(key, { value, until: performance.now() + REMEMBERED_MS });
+  }
+}
+
+export class Verdicts {
+  interest: Interest = { verbs: {}, hasHosts: false };
+  private channel: Channel<DaemonOps, RelayOps> | undefined;
+  private readonly arrivals = new EventEmitter().setMaxListeners(0);
+  /** The digests of the questions that were found clear. */
+  private clear = new Remembered<true>();
+  private protocols = new Remembered<Protocol | null>();
+
+  /** Dials for as long as the process lives. The shim is the one that starts a daemon. */
+  async keepConnected(home: string, instance: string, answers: Answers<RelayOps>): Promise<never> {
+    for (; ; await sleep(REDIAL_MS)) {
+      const socket = await dial(home).catch(() => undefined);
+      if (!socket) continue;
+      const channel = new Channel<DaemonOps, RelayOps>(socket, answers);
+      socket.on('data', channel.take).write(`relay 1 ${instance}\n`);
+      this.channel = channel;
+      this.arrivals.emit('daemon');
+      await new Promise((resolve) => socket.on('error', () => {}).once('close', resolve));
+    }
+  }
+
+  inform(interest: Interest): void {
+    this.interest = interest;
+    this.clear = new Remembered();
+    this.protocols = new Remembered();
+  }
+
+  /** As `Connection.judge`. */
+  judge(route: Route, endpoint: Endpoint, message: Message, isWhole: boolean): Promise<string | undefined> | undefined {
+    if (!mayConcern(message, this.interest)) return undefined;
+    const question = { route, endpoint, message, isWhole };
+    const text = JSON.stringify(question);
+    const key = createHash('sha256').update(text).digest('base64');
+    if (this.clear.get(key)) return undefined;
+    if (text.length <= LONGEST_QUESTION) return this.ask(question, key);
+    return this.judge(route, endpoint, { kind: 'unread', why: 'it is longer than 20 MB' }, false);
+  }
+
+  /** With no daemon to say that no hold concerns the endpoint, it is read. */
+  protocolAt(route: Route, endpoint: Endpoint): Promise<Protocol | undefined> | Protocol | undefined {
+    if (endpoint.serverName === undefined && route.protocol) return route.protocol;
+    const protocols = this.protocols;
+    const key = JSON.stringify([route.sender.caller, endpoint]);
+    const known = protocols.get(key);
+    if (known !== undefined) return known ?? undefined;
+    return this.insist('protocolAt', { route, endpoint }).then(
+      (protocol) => {
+        protocols.set(key, protocol);
+        return protocol ?? undefined;
+      },
+      () => route.protocol ?? 'http',
+    );
+  }
+
+  private async ask(question: Question, key: string): Promise<string | undefined> {
+    // A verdict that was asked for under earlier holds goes into a map that is no longer used.
+    const { clear } = this;
+    try {
+      const { refusal, isClear } = await this.insist('judge', question);
+      if (isClear) clear.set(key, true);
+      return refusal;
+    } catch (error) {
+      return [
+        'agency-hold: refused, because it could not be checked.',
+        `The daemon ${messageOf(error)}, and a hold may concern this request, so the server did not get it.`,
+        'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
+      ].join('\n  ');
+    }
+  }
+
+  private async insist<Op extends keyof DaemonOps>(
+    op: Op,
+    params: Parameters<DaemonOps[Op]>[0],
+  ): Promise<ReturnType<DaemonOps[Op]>> {
+    let signal: AbortSignal | undefined;
+    for (;;) {
+      const { channel } = this;
+      try {
+        if (channel) return await channel.ask(op, params, VERDICT_PATIENCE_MS);
+      } catch (error) {
+        if (!channel?.socket.destroyed) throw error;
+      }
+      signal ??= AbortSignal.timeout(ABSENCE_PATIENCE_MS);
+      await once(this.arrivals, 'daemon', { signal }).catch(() => {
+        throw new Error('is not running');
+      });
+    }
+  }
+}
