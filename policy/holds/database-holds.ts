@@ -4,6 +4,7 @@ import type { Action, Target } from '../grammar/action.ts';
 import { withTargets } from '../grammar/engine.ts';
 import { hostName, named } from '../grammar/targets.ts';
 import { LOSES_TABLES } from '../programs/sql/project-tables.ts';
+import { REACH } from '../programs/sql/reach.ts';
 import type { HeldCommand, HeldHost, StoredHold } from './stored-hold.ts';
 
 const SCHEMES = { psql: 'postgres', mysql: 'mysql' };
@@ -17,7 +18,7 @@ function onDatabase({ host, port, database }: HeldHost): HeldCommand[] {
   const { client, name } = database;
   const text = `${SCHEMES[client]}://${host}:${port}/${name}`;
   const server = { host: named(hostName(host)), port: named(String(port)) };
-  const statement = ['drop', 'alter', 'create', 'copy'].map((verb) => named(`${verb} database`));
+  const statement = ['drop database', 'alter database', REACH].map(named);
   const actions = [
     // The reader of statements gives names in lower case.
     heldAction(client, text, { ...server, database: [...new Set([name, name.toLowerCase()])].map(named) }),

@@ -1,5 +1,6 @@
 // Reads SQL: each statement, and the statements inside it. What is not fully understood is given as the names in it.
 import { isChange, perhaps, readChange, SOME_ROWS, SOME_VALUES, type Statement, said } from './changes.ts';
+import { readReach } from './reach.ts';
 import { type Dialect, HOLE, isName, isString, splitSql, stringValue, type Tokens, unmarked } from './tokens.ts';
 
 /** A statement that may do anything to what it names. A `HOLE` among the names stands for every name. */
@@ -103,6 +104,7 @@ export class SqlReader {
       this.#statement(tokens);
       const isSaid = this.#found.some((each) => 'does' in each && !each.assumes);
       if (!isSaid) this.#found.push({ does: tokens[0] ?? '', objects: [], rows: [], detail: said(tokens.slice(1)) });
+      if (!this.#isHold) for (const each of readReach(tokens, this.#dialect)) this.#found.push(each);
     });
   }
 

@@ -1,0 +1,237 @@
+// A PostgreSQL connection after its startup message.
+// A refused message is replaced by one that must fail, so that the server itself aborts the transaction and keeps the order of
+// its replies. Its error is then replaced by ours. The reason is therefore never part of any SQL.
+import { randomBytes } from 'node:crypto';
+import type { Message, SqlMessage } from '../../policy/messages/message.ts';
+import type { Connection } from '../connection.ts';
+import { Maker } from '../maker.ts';
+import { decode } from './encodings.ts';
+import { errorResponse, type FrameReader, frame, type Outcome, passFrames } from './frames.ts';
+import { Prepared, type Statement } from './prepared.ts';
+
+export const INSUFFICIENT_PRIVILEGE = '42501';
+/** After any other error, libpq's `sslmode=prefer` would try again without TLS. */
+const CANNOT_CONNECT_NOW = '57P03';
+const LONGEST_STATEMENT = 64 << 20;
+/** Enough for the names at the start of a message, and for the start of an error. */
+const START = 4096;
+/** The server goes by this much of a name. */
+export const LONGEST_NAME = 63;
+const MOST_REFUSALS = 1000;
+const NOTHING = Buffer.alloc(0);
+const BACKSLASH = 0x5c;
+const CHANGES_READING = /standard_conforming_strings|client_encoding|\bset\s+names\b/i;
+const CHANNEL_BINDING =
+  'agency-hold reads this connection while a hold concerns its server, so channel binding cannot work. Turn it off in the client, as with channel_binding=disable.';
+
+type Verdict = Outcome | Promise<Outcome>;
+/** The message that asks for a statement: a Query, a Parse or an Execute. */
+type Asking = 'Q' | 'P' | 'E';
+
+/** Where the string at `start` ends, or -1. */
+function stringEnd(bytes: Buffer, start: number, end: number): number {
+  const found = bytes.indexOf(0, start);
+  return found < end ? found : -1;
+}
+
+function nameAt(bytes: Buffer, start: number, end: number): string {
+  return start >= end ? '' : bytes.toString('latin1', start, Math.min(end, start + LONGEST_NAME));
+}
+
+export class Session {
+  readonly #connection: Connection;
+  readonly #database: string | undefined;
+  readonly #maker: Maker;
+  readonly #prepared = new Prepared();
+  /** The portals that have not begun to run. */
+  readonly #portals = new Map<string, Statement>();
+  /** The reasons, by the word that the server's error will quote. */
+  readonly #refusals = new Map<string, string>();
+  #encoding = 'UTF8';
+  #isEscaping = false;
+  /** Whether those two may have changed without the server having said so yet. */
+  #mayHaveChanged = true;
+  /** How many ReadyForQuery messages are to come, at most. The first ends the startup. */
+  #awaited = 1;
+  #isUnsynced = false;
+  #lastRun: Asking = 'Q';
+  #hasFailed = false;
+  /** After an error in an extended query, the server skips all until the next Sync. */
+  #isSkipping = false;
+
+  constructor(connection: Connection, database: string | undefined, options: string | undefined) {
+    this.#connection = connection;
+    this.#database = database;
+    this.#maker = new Maker(connection);
+    if (options !== undefined) this.#maker.noteSettings(options);
+  }
+
+  /** Undefined if the client may enter the database. */
+  enter(): Promise<string | undefined> | undefined {
+    return this.#connection.judge(this.#message({}));
+  }
+
+  async pass(): Promise<void> {
+    const { client, server } = this.#connection;
+    const requests: FrameReader = {
+      wanted: (type, length) => {
+        if (type === 'Q' || type === 'P') return length <= LONGEST_STATEMENT ? length : START;
+        return 'BECp'.includes(type) ? START : 0;
+      },
+      read: (type, bytes, start, end) => this.#request(type, bytes, start, end),
+    };
+    const replies: FrameReader = {
+      wanted: (type) => (type === 'E' || type === 'S' || type === 'Z' ? START : 0),
+      read: (type, bytes, start, end) => this.#reply(type, bytes, start, end),
+    };
+    await Promise.all([passFrames(client, server, requests), passFrames(server, client, replies)]);
+  }
+
+  readonly #holds = (): string => String(this.#connection.interest.statementHoldIds);
+
+  #message({ text, isEscaping }: Statement): SqlMessage {
+    return { kind: 'sql', dialect: 'postgres', database: this.#database, text, isEscaping, made: this.#maker.made };
+  }
+
+  #request(type: string, bytes: Buffer, start: number, end: number): Verdict {
+    if (type === 'S') {
+      this.#awaited++;
+      this.#isSkipping = this.#isUnsynced = false;
+      return undefined;
+    }
+    if (this.#isSkipping && type !== 'X') return NOTHING;
+    const first = stringEnd(bytes, start, end);
+    switch (type) {
+      case 'Q':
+        this.#awaited++;
+        return this.#withText('Q', bytes, start, first, (statement) => this.#run('Q', statement));
+      case 'F':
+        this.#awaited++;
+        return this.#run('Q', {});
+      case 'P': {
+        const name = nameAt(bytes, start, first);
+        if (name === '') this.#prepared.close(name);
+        const textEnd = first < 0 ? -1 : stringEnd(bytes, first + 1, end);
+        return this.#withText('P', bytes, first + 1, textEnd, (statement) => this.#parse(name, statement));
+      }
+      case 'B':
+        return this.#bind(bytes, start, first, end);
+      case 'E': {
+        if (first < 0) return this.#unread('E', 'the name of its portal is too long');
+        const name = nameAt(bytes, start, first);
+        const statement = this.#portals.get(name);
+        this.#isUnsynced = true;
+        return this.#portals.delete(name) && statement ? this.#run('E', statement) : undefined;
+      }
+      case 'C':
+        if (bytes.toString('latin1', start, start + 1) === 'S') this.#prepared.close(nameAt(bytes, start + 1, first));
+        return undefined;
+      case 'p':
+        if (nameAt(bytes, start, first) !== 'SCRAM-SHA-256-PLUS') return undefined;
+        this.#connection.client.end(errorResponse('FATAL', CANNOT_CONNECT_NOW, CHANNEL_BINDING));
+        this.#connection.server.end();
+        return NOTHING;
+      default:
+        return undefined;
+    }
+  }
+
+  #withText(type: Asking, bytes: Buffer, start: number, end: number, work: (found: Statement) => Verdict): Verdict {
+    if (end < 0) return this.#unread(type, `its statement does not end within ${LONGEST_STATEMENT >> 20} MiB`);
+    if (this.#mayHaveChanged && bytes.subarray(start, end).includes(BACKSLASH))
+      return this.#unread(type, 'the server has not yet said what a backslash in it means');
+    const text = decode(bytes, start, end, this.#encoding);
+    if (text === undefined) return this.#unread(type, `its text cannot be decoded as ${this.#encoding}`);
+    return work({ text, isEscaping: this.#isEscaping || undefined });
+  }
+
+  #bind(bytes: Buffer, start: number, first: number, end: number): Verdict {
+    const second = first < 0 ? -1 : stringEnd(bytes, first + 1, end);
+    if (second < 0) return this.#unread('E', 'the name of its portal or statement is too long');
+    const portal = nameAt(bytes, start, first);
+    this.#portals.set(portal, this.#prepared.get(nameAt(bytes, first + 1, second)) ?? {});
+    return undefined;
+  }
+
+  #parse(name: string, statement: Statement): Verdict {
+    const prepared = this.#prepared;
+    const message = prepared.isAllowed(statement, this.#holds) ? undefined : this.#toJudge(statement);
+    return this.#judged('P', message, (holds) => {
+      prepared.add(name, statement);
+      if (holds !== undefined) prepared.allow(statement, holds);
+    });
+  }
+
+  #run(type: Asking, statement: Statement): Verdict {
+    const message = this.#prepared.isAllowed(statement, this.#holds) ? undefined : this.#toJudge(statement);
+    return this.#judged(type, message, (holds) => {
+      this.#lastRun = type;
+      this.#prepared.noteRun(statement, holds);
+      this.#maker.sent(this.#message(statement));
+      if (statement.text !== undefined && CHANGES_READING.test(statement.text)) this.#mayHaveChanged = true;
+    });
+  }
+
+  #toJudge(statement: Statement): SqlMessage {
+    return this.#message(this.#prepared.expand(statement, this.#holds));
+  }
+
+  #unread(type: Asking, why: string): Verdict {
+    return this.#judged(type, { kind: 'unread', protocol: 'postgres', why }, () => this.#maker.failed());
+  }
+
+  /** `onPassing` is given the open holds if the daemon was asked. */
+  #judged(type: Asking, message: Message | undefined, onPassing: (holds?: string) => void): Verdict {
+    const verdict = message && this.#connection.judge(message);
+    if (!verdict) return void onPassing();
+    const holds = this.#holds();
+    return verdict.then((reason) => (reason === undefined ? void onPassing(holds) : this.#refuse(type, reason)));
+  }
+
+  /** The word is a syntax error as a statement, and no portal has it as its name. */
+  #refuse(type: Asking, reason: string): Buffer {
+    const word = `agency_hold_refused_${randomBytes(8).toString('hex')}`;
+    this.#refusals.set(word, reason);
+    const [oldest = word] = this.#refusals.keys();
+    if (this.#refusals.size > MOST_REFUSALS) this.#refusals.delete(oldest);
+    this.#isSkipping = type !== 'Q';
+    return frame(type, { Q: `${word}\0`, P: `\0${word}\0\0\0`, E: `${word}\0\0\0\0\0` }[type]);
+  }
+
+  #reply(type: string, bytes: Buffer, start: number, end: number): Outcome {
+    if (type === 'Z') this.#ready(bytes.toString('latin1', start, end) !== 'I');
+    else if (type === 'E') return this.#error(bytes, start, end);
+    else if (type === 'S') {
+      const [name, value] = bytes.toString('latin1', start, end).split('\0');
+      if (name === 'client_encoding' && value) this.#encoding = value === 'UNICODE' ? 'UTF8' : value;
+      if (name === 'standard_conforming_strings') this.#isEscaping = value === 'off';
+    } else if (type === 'G' && this.#lastRun === 'E' && this.#awaited > 0) {
+      // While it takes the rows of a COPY, the server ignores the Sync that came after its Execute.
+      this.#awaited--;
+      this.#isUnsynced = true;
+    }
+    return undefined;
+  }
+
+  #ready(isInTransaction: boolean): void {
+    if (this.#hasFailed) this.#maker.failed();
+    this.#hasFailed = false;
+    this.#awaited = Math.max(this.#awaited - 1, 0);
+    if (this.#awaited > 0 || this.#isUnsynced) return;
+    this.#mayHaveChanged = false;
+    this.#maker.answered(isInTransaction);
+  }
+
+  #error(bytes: Buffer, start: number, end: number): Outcome {
+    this.#hasFailed = true;
+    this.#maker.failed();
+    const [word] =
+      (this.#refusals.size > 0 && /agency_hold_refused_\w{16}/.exec(bytes.toString('latin1', start, end))) || [];
+    const reason = word && this.#refusals.get(word);
+    if (!word || reason === undefined) return undefined;
+    this.#refusals.delete(word);
+    // Every client encoding has ASCII in it.
+    const text = this.#encoding === 'UTF8' ? reason : reason.replace(/[^\0-~]/gu, '?');
+    return errorResponse('ERROR', INSUFFICIENT_PRIVILEGE, text);
+  }
+}
