@@ -194,3 +194,38 @@ test("a push's updates are told apart by the project's objects", () => {
   for (let end = 0; end < whole.indexOf('0000PACK') + 4; end++)
     expect(verdicts(whole.slice(0, end))).toBe('doubt,doubt,doubt');
 });
+
+test.each([
+  ['glab mr merge 12', 'held', `PUT ${LAB}/merge_requests/12/merge`],
+  ['glab mr merge 12', 'clear', `PUT ${LAB}/merge_requests/13/merge`],
+  ['glab mr merge 12', 'clear', `PUT ${HUB}/pulls/12/merge`],
+  [
+    'glab mr merge 12',
+    'held',
+    LAB_QL,
+    mutation('mergeRequestAccept(input: {projectPath: "acme/team/app", iid: "12"})'),
+  ],
+  ['glab release create v1 -R acme/team/app', 'held', `POST ${LAB}/releases`, { tag_name: 'v1' }],
+  ['glab release create v1 -R acme/team/web', 'clear', `POST ${LAB}/releases`, { tag_name: 'v1' }],
+  ['glab ci run -b main', 'held', `POST ${LAB}/pipeline?ref=main`],
+  ['glab ci run -b main', 'held', `POST ${LAB}/ref/main/trigger/pipeline`],
+  ['glab ci run -b main', 'clear', `POST ${LAB}/trigger/pipeline`, 'ref=topic'],
+])('under `%s`, this is %s: %s', (hold, wanted, ...given) => {
+  expect(under(createProject(GITLAB), hold).request(...given)).toBe(wanted);
+});
+
+test('a hold on a request does not grow into one on what its body might have said', () => {
+  const { hold } = createProject(GITHUB);
+  expect(hold(`curl -X PATCH ${HUB}/pulls/3`).misjudged({ clear: ['gh pr close 3'] })).toEqual([]);
+  expect(hold(`curl -X PUT ${HUB}/contents/a.md`).misjudged({ clear: ['git push origin main'] })).toEqual([]);
+});
+
+test("a local remote's refs are protected, and the project's own are not", () => {
+  const { hold } = createProject('git remote add self .');
+  for (const { file, set } of [hold('git push origin main'), hold('never push to main')]) {
+    expect(file('write', '../remote.git/refs/heads/main')).toBe('held');
+    expect(file('write', '../remote.git/refs/heads/topic')).toBe('clear');
+    expect(file('write', '.git/refs/heads/main')).toBe('clear');
+    expect(set.watch.paths.map((path) => path.split('/remote.git/')[1])).toEqual(['refs', 'packed-refs']);
+  }
+});

@@ -124,7 +124,7 @@ function commandActions(command: Command, { isGitLab, names }: Repository, asker
   const { verb, roles = {}, inputs, dependsOn } = command;
   const isHold = asker.purpose === 'hold';
   // A hold on a request must not grow into one on every pull request, or on every pipeline.
-  if (isHold && (isGitLab || Object.values(roles).some((value) => textIn(value) === undefined))) return [];
+  if (isHold && (isGitLab || dependsOn || Object.values(roles).some((value) => textIn(value) === undefined))) return [];
   const pairs = Object.entries(isObject(inputs) ? inputs : {}).map(
     ([name, value]) => [`input ${name}`, value] as const,
   );
