@@ -4,12 +4,12 @@ import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { optionValue } from '../grammar/options.ts';
 import { named, nameTarget, normaliseUrl, unknownFact } from '../grammar/targets.ts';
-import { known, lookUp, startOf, textOf } from '../grammar/words.ts';
+import { known, lookUp, startOf, textOf, written } from '../grammar/words.ts';
 
 /** The indexes that every client knows by name. */
 const INDEXES: Record<string, string> = {
-  pypi: 'https://upload.pypi.org/legacy/',
-  testpypi: 'https://test.pypi.org/legacy/',
+  pypi: 'upload.pypi.org/legacy',
+  testpypi: 'test.pypi.org/legacy',
 };
 
 function prepare(call: ProgramCall): ProgramCall | undefined {
@@ -25,15 +25,17 @@ function finish(line: Line, action: Action): Partial<Reading> {
   const url = optionValue(options, '--repository-url') ?? variable(line, `${prefix}_URL`);
   const usual = purpose === 'hold' ? undefined : known('pypi');
   const name = optionValue(options, '--repository') ?? variable(line, prefix, `${prefix}_INDEX`) ?? usual;
-  const wellKnown = url ? undefined : lookUp(INDEXES, textOf(name) ?? '');
-  if (wellKnown) return { actions: [withTargets(action, { repository: named(normaliseUrl(wellKnown)) })] };
-  if (!url) {
-    const index = name && nameTarget(name);
-    return { actions: [withTargets(action, { index, repository: name?.known ? undefined : index })] };
-  }
-  const mayBeNamed = purpose === 'attempt' && !/^https:\/\/\w+\.pypi\.org\//.test(startOf(url));
-  const index = mayBeNamed ? unknownFact('it gives its index by URL, and the hold gives a name') : undefined;
-  return { actions: [withTargets(action, { repository: nameTarget(url, normaliseUrl), index })] };
+  const given = url ? Object.keys(INDEXES).find((each) => INDEXES[each] === normaliseUrl(written(url))) : textOf(name);
+  if (given && lookUp(INDEXES, given)) return { actions: [withTargets(action, { 'public index': named(given) })] };
+  const chosen = url ?? name;
+  // Which URL a name stands for is in a file with credentials, which is not read.
+  const other = purpose === 'attempt' ? unknownFact('it cannot be told which index has which URL') : undefined;
+  const roles = {
+    repository: url ? nameTarget(url, normaliseUrl) : other,
+    index: url ? other : name && nameTarget(name),
+    'public index': chosen && !chosen.known ? nameTarget(chosen, normaliseUrl) : undefined,
+  };
+  return { actions: [withTargets(action, roles)] };
 }
 
 export const pypi = defineGrammar(
@@ -55,6 +57,12 @@ export const pypi = defineGrammar(
         hold: 'poetry publish -r pypi',
         matches: ['twine upload a.whl', 'uv publish --publish-url https://upload.pypi.org/legacy/'],
         differs: ['twine upload -r testpypi a.whl', 'TWINE_REPOSITORY=ours twine upload a.whl'],
+      },
+      {
+        hold: 'twine upload --repository-url https://index.test/',
+        matches: ['uv publish --publish-url https://index.test'],
+        differs: ['twine upload a.whl'],
+        unknownFact: ['twine upload -r ours a.whl'],
       },
     ],
   },
