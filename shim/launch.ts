@@ -1,5 +1,6 @@
 // An instance's beginning and end, for `run` and `supervise` alike. It touches no signal, stream or exit code.
 
+import { join } from 'node:path';
 import { type CallerContext, connect } from '../client/connection.ts';
 import type { Launch, Params, Results } from '../client/protocol.ts';
 import type { InstanceView } from '../client/views.ts';
@@ -13,12 +14,14 @@ import { instanceFolder } from '../platform/paths.ts';
 import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { signalName } from '../platform/signal-name.ts';
 import { system } from '../platform/system.ts';
+import { trustNewAuthority } from '../wire/tls/launch.ts';
 import type { Ending, Program } from './agent.ts';
 import { checkArm } from './arm.ts';
 import type { Backend, InstancePlan } from './backends/backend.ts';
 import { gateBackend } from './backends/gate.ts';
 import { DaemonLink } from './daemon-link.ts';
 import { agentEnvironment, withAptAsRoot } from './environment.ts';
+import { keepRelay } from './relay.ts';
 import { requireProgram } from './require-program.ts';
 
 export interface LaunchOptions {
@@ -137,11 +140,13 @@ export async function launchInstance(
   const instance = launch.instance.id;
   const warnings = [...launch.warnings];
   let prepared: PreparedLaunch | undefined;
+  let endRelay: (() => void) | undefined;
   const finish = async ({ code, signal, fault }: Ending): Promise<Finished> => {
     const finished = await link
       .insist('finish', { instance, code, signal: signal === undefined ? undefined : signalName(signal), fault })
       .catch((error: unknown) => ({ error: messageOf(error) }));
     prepared?.cleanup();
+    endRelay?.();
     link.close();
     return finished;
   };
@@ -149,7 +154,9 @@ export async function launchInstance(
   try {
     const given =
       hasGate && system.cannotFollowUsers(process.pid) ? withAptAsRoot(env, instanceFolder(home, instance)) : env;
-    const agentEnv = agentEnvironment(given, home, instance, (message) => warnings.push(message));
+    const trust = effects ? trustNewAuthority(given, cwd, join(instanceFolder(home, instance), 'trust')) : undefined;
+    endRelay = trust && keepRelay(link, instance, trust.authority);
+    const agentEnv = agentEnvironment(trust?.env ?? given, home, instance, (message) => warnings.push(message));
     const { handover, holds } = launch;
     const briefing = { ...arm, instructions: text, handover, holds, asksAboutTools, wellness: !!extras?.grant };
     prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, hasGate, ...briefing });
