@@ -1,4 +1,7 @@
 import type { Protocol } from '../policy/messages/message.ts';
 import type { Reader } from './connection.ts';
+import { readPostgres } from './postgres.ts';
 
-export const READERS: Partial<Record<Protocol, Reader>> = {};
+export const READERS: Partial<Record<Protocol, Reader>> = {
+  postgres: readPostgres,
+};

@@ -78,7 +78,8 @@ export class Verdicts {
 
   /** With no daemon to say that no hold concerns the endpoint, it is read. */
   protocolAt(route: Route, endpoint: Endpoint): Promise<Protocol | undefined> | Protocol | undefined {
-    if (endpoint.serverName === undefined && route.protocol) return route.protocol;
+    // Only web servers share an address under different names.
+    if (route.protocol && (route.protocol !== 'http' || endpoint.serverName === undefined)) return route.protocol;
     const protocols = this.protocols;
     const key = JSON.stringify([route.sender.caller, endpoint]);
     const known = protocols.get(key);

@@ -10,6 +10,7 @@ import { tellInstead } from '../decisions/calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { noteAgentAtWork } from '../pace.ts';
+import { routeOf } from './routes.ts';
 import { messageSubject, senderFacts } from './senders.ts';
 import { noteUnread } from './unread.ts';
 
@@ -32,7 +33,7 @@ export async function tellSender(supervision: Supervision, caller: Sender['calle
 }
 
 /** It journals a refusal, and tells nobody. */
-export async function judgeMessage(
+async function judgeMessage(
   supervision: Supervision,
   sender: Sender,
   subject: Layer<'message'>,
@@ -62,8 +63,11 @@ export async function judgeMessage(
 }
 
 /** A connection that cannot be read at all is let through where the endpoint serves everyone. */
-function doubtedBy({ route, isWhole }: Question): string[] | undefined {
-  return isWhole && route.ifUnread === 'pass' ? [] : route.holdIds;
+async function doubtedBy(supervision: Supervision, { route, endpoint, isWhole }: Question): Promise<string[]> {
+  const now = await routeOf(supervision, route.sender.caller.pid, endpoint);
+  const isSameServer = endpoint.address === route.endpoint.address && endpoint.port === route.endpoint.port;
+  const routes = [now ?? [], isSameServer || !now ? route : []].flat();
+  return routes.flatMap(({ ifUnread, holdIds = [] }) => (isWhole && ifUnread === 'pass' ? [] : holdIds));
 }
 
 export function answersFor(supervision: Supervision): Answers<DaemonOps> {
@@ -71,13 +75,18 @@ export function answersFor(supervision: Supervision): Answers<DaemonOps> {
     async judge(question) {
       const { route, endpoint, message } = question;
       noteAgentAtWork();
-      const doubted = message.kind === 'unread' ? await doubtedBy(question) : undefined;
+      const doubted = message.kind === 'unread' ? await doubtedBy(supervision, question) : undefined;
       const subject = { ...messageSubject(supervision, message, endpoint), doubted };
       const { refusal, isNews, isClear } = await judgeMessage(supervision, route.sender, subject);
       if (refusal && isNews) await tellSender(supervision, route.sender.caller, refusal);
       if (!refusal && message.kind === 'unread') noteUnread(supervision, endpoint, message.why);
       return { refusal, isClear };
     },
-    protocolAt: ({ route }) => route.protocol ?? 'http',
+    async protocolAt({ route, endpoint }) {
+      const { caller } = route.sender;
+      const named = await routeOf(supervision, caller.pid, endpoint);
+      // The settings that made an endpoint a held one have gone with a process that has ended.
+      return named?.protocol ?? (isAlive(caller) ? null : 'http');
+    },
   };
 }

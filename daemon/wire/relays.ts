@@ -12,6 +12,7 @@ import { interestOf } from '../../policy/messages/index.ts';
 import type { Endpoint } from '../../policy/messages/message.ts';
 import type { Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { routeOf } from './routes.ts';
 import { messageSubject, senderFacts, senderOf } from './senders.ts';
 
 /** The gate gives up on an answer after 5 s. */
@@ -59,11 +60,16 @@ export function adoptRelay(supervision: Supervision, { pid, start }: ProcessId, 
   supervision.changed();
 }
 
-/** Whether a hold that came after the connection was made would have refused it. */
+/** Whether a hold that came after the connection was made would have refused it, or had it read. */
 async function isNowHeld(supervision: Supervision, route: OpenRoute, newHolds: string[]): Promise<boolean> {
-  const { sender, endpoint, named } = route;
+  const { sender, endpoint, named, unreadTo } = route;
+  const wanted = unreadTo && (await routeOf(supervision, sender.caller.pid, unreadTo));
+  if (wanted?.holdIds.some((id) => newHolds.includes(id))) return true;
   const subjects = (): Subject[] => [
-    { layer: 'connect', address: endpoint.address, port: endpoint.port },
+    // A name that the client gave tells its server from the others at that address.
+    ...(named.some((each) => each.endpoint.address === endpoint.address)
+      ? []
+      : [{ layer: 'connect', ...endpoint } as const]),
     ...named.map((each) => messageSubject(supervision, each.message, each.endpoint)),
   ];
   const attempt = { layer: 'running', newHolds, subjects, process: senderFacts(sender) } as const;
