@@ -4,6 +4,7 @@ import type { Duplex } from 'node:stream';
 import { connect, TLSSocket } from 'node:tls';
 import type { Endpoint, Protocol } from '../../policy/messages/message.ts';
 import type { Connection, Legs } from '../connection.ts';
+import { shareFailures } from '../legs.ts';
 import type { Authority } from './authority.ts';
 import { type Hello, peekHello } from './hello.ts';
 import { type Likeness, Likenesses } from './likenesses.ts';
@@ -101,12 +102,16 @@ export class Tls {
       requestCert: wantsCertificate,
       rejectUnauthorized: false,
     });
-    const end = (): undefined => void [client, server].forEach((leg) => void leg.destroy());
     if (!(await handshake(client, 'secure'))) await giveUp(likeness.isTrusted ? WHY.ownRoots : WHY.privateAuthority);
     else if (wantsCertificate && client.getPeerX509Certificate()) await giveUp(WHY.certificate);
-    // A socket that no `tls.Server` made reports a bad record only by `_tlsError`.
-    else if (!server.destroyed) return relay.open({ client: client.on('_tlsError', end), server }, endpoint, { alpn });
-    return end();
+    else if (!server.destroyed) {
+      // A socket that no `tls.Server` made reports a bad record only by `_tlsError`.
+      client.on('_tlsError', (error) => client.destroy(error));
+      shareFailures({ client, server });
+      return relay.open({ client, server }, endpoint, { alpn });
+    }
+    client.destroy();
+    return void server.destroy();
   }
 
   /** Shakes hands with the server as the client asked to. The client will check the name, in the likeness. */
