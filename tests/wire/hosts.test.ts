@@ -4,7 +4,7 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { connect } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { createWorld } from '../support/world.ts';
+import { createWorld, users } from '../support/world.ts';
 import { certificate } from './certificates.ts';
 
 async function listen(server) {
@@ -72,4 +72,12 @@ test('a held request is read behind a proxy, and a client that cannot be read do
   );
   expect(seen).toEqual(['GET https://held.test/refunds', 'POST https://free.test/refunds']);
   expect(stdout).toMatch(/^403 agency-hold:/);
+});
+
+test("the agent's roots can be read by each user that it may become, and go when it ends", async () => {
+  const world = await createWorld(users[0]);
+  const other = users.length > 1 ? 'setpriv --reuid=65534 --clear-groups' : '';
+  const { stdout } = await world.agent(`${other} test -r "$SSL_CERT_FILE" && printf %s "$SSL_CERT_FILE"`);
+  expect(stdout).toMatch(/\.pem$/);
+  expect(world.read(stdout)).toBeUndefined();
 });

@@ -25,8 +25,15 @@ const leaf = certificate(folder, 'leaf', { issuer: middle, names });
 const good = { key: leaf.key, cert: leaf.cert + middle.cert };
 const VARIABLES = ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'];
 
-const launch = (env) =>
-  trustNewAuthority({ PATH: process.env.PATH, HOME: folder, ...env }, folder, fs.mkdtempSync(join(folder, 'trust-')));
+function launch(env) {
+  const trust = trustNewAuthority(
+    { PATH: process.env.PATH, HOME: folder, ...env },
+    folder,
+    fs.mkdtempSync(join(folder, 'trust-')),
+  );
+  onTestFinished(trust.remove);
+  return trust;
+}
 
 /** Each variable names a copy of its own, so that the chain has a link for each. */
 function trusting(file) {
@@ -154,7 +161,8 @@ describe("the launch's variables", () => {
   });
 
   test("keep the user's roots, and put no key in a file", () => {
-    const { env } = launch({ PGSSLROOTCERT: 'root.crt' });
+    fs.writeFileSync(join(folder, 'both.pem'), root.cert + root.key);
+    const { env } = launch({ PGSSLROOTCERT: 'both.pem' });
     const bundle = fs.readFileSync(env.PGSSLROOTCERT, 'utf8');
     expect(bundle.startsWith(root.cert)).toBe(true);
     expect(bundle.match(/(?<=BEGIN ).*(?=-----)/g)).toEqual(['CERTIFICATE', 'CERTIFICATE']);

@@ -1,6 +1,15 @@
 // The variables that add an instance's authority to what each of the agent's programs already trusts.
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import { orElse } from '../../platform/system/facts.ts';
 import { type Authority, hashedFileName, newKeys, type Store, signerCertificate } from './authority.ts';
@@ -62,12 +71,31 @@ function trustedFiles(env: Variables, system?: string): Record<string, string | 
   };
 }
 
-/** Writes bundles of certificates into `folder`. A variable whose file cannot be read is left to fail as it would. */
+/** A user may keep a key in one file with the roots, and a copy must not show it to others. */
+function withoutKeys(file: Buffer): Buffer {
+  if (!file.includes('PRIVATE KEY')) return file;
+  const key = /-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----/gs;
+  return Buffer.from(file.toString('latin1').replace(key, ''), 'latin1');
+}
+
+/** Root's programs keep their variables when they become another user, who may not look into the state folder. */
+function makeFolder(wanted: string): string {
+  const folder = process.getuid?.() === 0 ? orElse(wanted, () => mkdtempSync('/run/agency-hold-roots-')) : wanted;
+  mkdirSync(join(folder, 'hashed'), { recursive: true, mode: 0o700 });
+  for (const each of [folder, join(folder, 'hashed')]) chmodSync(each, 0o755);
+  return folder;
+}
+
+/**
+ * Writes bundles of certificates, as a rule into `wanted`, until `remove`. A variable whose file cannot be read is left to
+ * fail as it would.
+ */
 export function trustNewAuthority(
   env: Variables,
   cwd: string,
-  folder: string,
-): { env: Variables; authority: Authority } {
+  wanted: string,
+): { env: Variables; authority: Authority; remove(): void } {
+  const folder = makeFolder(wanted);
   const id = randomUUID().slice(0, 8);
   const authority: Authority = [];
   const roots = new Map<string, { name: string; certificate: string }>();
@@ -89,12 +117,12 @@ export function trustNewAuthority(
     if (theirs === undefined) return undefined;
     const ours = [...(file ? [{ file }] : []), ...more].map((store) => rootFor(store).certificate);
     const path = join(folder, `${bundles.size}.pem`);
-    writeFileSync(path, Buffer.concat([theirs, Buffer.from(`\n${ours.join('')}`)]));
+    writeFileSync(path, Buffer.concat([withoutKeys(theirs), Buffer.from(`\n${ours.join('')}`)]));
+    chmodSync(path, 0o644);
     bundles.set(key, path);
     return path;
   };
 
-  mkdirSync(join(folder, 'hashed'), { recursive: true, mode: 0o700 });
   const hashed = { folders: (env.SSL_CERT_DIR ?? SYSTEM_FOLDER).split(':').map((each) => resolve(cwd, each)) };
   const system = SYSTEM_FILES.find(existsSync);
   const changed: Record<string, string | undefined> = {};
@@ -115,5 +143,6 @@ export function trustNewAuthority(
   if ((env.PGCHANNELBINDING ?? 'prefer') === 'prefer') changed.PGCHANNELBINDING = 'disable';
 
   const set = Object.entries(changed).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return { env: { ...env, ...Object.fromEntries(set) }, authority };
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  return { env: { ...env, ...Object.fromEntries(set) }, authority, remove };
 }
