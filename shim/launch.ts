@@ -140,6 +140,7 @@ export async function launchInstance(
   const instance = launch.instance.id;
   const warnings = [...launch.warnings];
   let prepared: PreparedLaunch | undefined;
+  let trust: ReturnType<typeof trustNewAuthority> | undefined;
   let endRelay: (() => void) | undefined;
   const finish = async ({ code, signal, fault }: Ending): Promise<Finished> => {
     const finished = await link
@@ -147,6 +148,7 @@ export async function launchInstance(
       .catch((error: unknown) => ({ error: messageOf(error) }));
     prepared?.cleanup();
     endRelay?.();
+    trust?.remove();
     link.close();
     return finished;
   };
@@ -154,7 +156,7 @@ export async function launchInstance(
   try {
     const given =
       hasGate && system.cannotFollowUsers(process.pid) ? withAptAsRoot(env, instanceFolder(home, instance)) : env;
-    const trust = effects ? trustNewAuthority(given, cwd, join(instanceFolder(home, instance), 'trust')) : undefined;
+    trust = effects ? trustNewAuthority(given, cwd, join(instanceFolder(home, instance), 'trust')) : undefined;
     endRelay = trust && keepRelay(link, instance, trust.authority);
     const agentEnv = agentEnvironment(trust?.env ?? given, home, instance, (message) => warnings.push(message));
     const { handover, holds } = launch;
