@@ -283,7 +283,8 @@ export interface Results extends HubResults {
   log: null;
   verify: { ok: boolean; records: number; problems: string[] };
   check: Verdict[];
-  hold: Placed & { replaced?: HoldView };
+  /** `reads` are the servers at which the gate has connections read, so that no library does what is held. */
+  hold: Placed & { replaced?: HoldView; reads?: string[] };
   /** `message` says what happened, for the agent. `waits` when `wait` should follow. */
   move: Placed & { move: MoveView; message: string; waits: boolean; notices: Notice[] };
   wait: { move: MoveView; notices: Notice[] };

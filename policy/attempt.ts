@@ -15,6 +15,8 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside'> {
   newHolds?: string[];
   /** Which later execs will be judged, if not all: those of programs that are found on PATH, or none. */
   sees?: 'stand-ins' | 'nothing';
+  /** Whether what a later exec sends to a held server will be read. */
+  hasWire?: boolean;
   /** For a tool: the layers of its subjects that nothing will judge again, so that they use up a pass now. */
   lastSeen?: Subject['layer'][];
   /** Set for a tool that runs outside the instance, where no later layer can settle a doubt. */

@@ -92,6 +92,7 @@ export async function answerAttempt(
   const { services, where, backend } = supervision;
   attempt.instance = where.instance;
   if (!backend.seesEveryExec) attempt.sees = 'stand-ins';
+  attempt.hasWire = backend.seesEffects && supervision.instance.launch.effects;
   try {
     // Housekeeping is not examined, so nothing else would load the parser that `isOnlyMoves` needs.
     if (attempt.isHousekeeping) await loadParser();

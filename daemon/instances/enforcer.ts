@@ -4,6 +4,14 @@ import { recordedLine } from '../masking.ts';
 
 const VIEWED_LENGTH = 500;
 
+/** The other end of an open stream. `socket` is the gate's name for it, and `address` is empty if the gate may not take it. */
+export interface Peer {
+  pid: number;
+  socket: string;
+  address: string;
+  port: number;
+}
+
 /** What acts on an instance's processes: its gate, or the daemon itself where there is none. */
 export interface Enforcer {
   apply(policy: string[]): Promise<void>;
@@ -15,6 +23,8 @@ export interface Enforcer {
   thaw(): Promise<void>;
   /** Ends the whole tree. */
   end(): Promise<void>;
+  /** Shuts down the open streams that `choose` picks. Only a gate can. */
+  cut?(choose: (peers: Peer[]) => Promise<Peer[]>): Promise<void>;
   /** Writes a line where that process's refusals go. Only a gate can. */
   tell?(pid: number, message: string): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { ProcessId } from '../../model/records.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
-import type { Enforcer } from './enforcer.ts';
+import type { Enforcer, Peer } from './enforcer.ts';
 import { encodeFrame, readProcesses } from './frames.ts';
 
 const PATIENCE_MS = 10_000;
@@ -51,6 +51,18 @@ export class GateLink implements Enforcer {
       ),
       2,
     );
+  }
+
+  async cut(choose: (peers: Peer[]) => Promise<Peer[]>): Promise<void> {
+    const pids = (await this.scan()).map(({ pid }) => String(pid));
+    const fields = pids.length > 0 ? await this.request('peers', pids) : [];
+    const peers: Peer[] = [];
+    for (let at = 2; at + 3 <= fields.length; at += 3) {
+      const [socket, address, port] = fields.slice(at, at + 3) as [string, string, string];
+      peers.push({ pid: Number.parseInt(socket, 10), socket, address, port: Number(port) });
+    }
+    const sockets = (await choose(peers)).map(({ socket }) => socket);
+    if (sockets.length > 0) await this.request('cut', sockets);
   }
 
   async thaw(): Promise<void> {

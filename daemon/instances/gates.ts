@@ -2,7 +2,7 @@
 import { enclosingGate } from '../../client/locate.ts';
 import { allProcesses, isAlive, lineage, type ProcessId, sameProcess } from '../../platform/processes.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
-import type { Enforcer } from './enforcer.ts';
+import type { Enforcer, Peer } from './enforcer.ts';
 import type { GateLink } from './gate-link.ts';
 import type { Supervision } from './supervision.ts';
 
@@ -67,6 +67,10 @@ export class Gates implements Enforcer {
   /** A gate kills only what is below it. */
   async kill(processes: ProcessId[]): Promise<TreeProcess[]> {
     return (await this.inEach((link) => link.kill(processes))).flat();
+  }
+
+  async cut(choose: (peers: Peer[]) => Promise<Peer[]>): Promise<void> {
+    await this.inEach((link) => link.cut(choose));
   }
 
   async thaw(): Promise<void> {
