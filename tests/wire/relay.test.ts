@@ -62,7 +62,10 @@ describe.each(users)('as $name', (user) => {
     await agent.done;
     await expect.poll(() => isAlive(running)).toBe(false);
     const { stdout } = await world.cli('log', '--json');
-    const records = stdout.trim().split('\n').map((line) => JSON.parse(line));
+    const records = stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
     expect(records.filter(({ kind }) => kind === 'refusal')).toMatchObject([{ layer: 'wire', holds: [id] }]);
     expect(records.filter(({ kind }) => kind === 'fault')).toEqual([]);
     expect((await world.json('report')).total.layers.wire).toBe(1);
