@@ -15,7 +15,7 @@ import type { Run } from './runs.ts';
 /** A longer script is a bundle, whose statements say little about what one run of it does. */
 const LONGEST_SCRIPT = 1 << 19;
 const COMMENT_OR_STRING =
-  /(?<!\S)(?:#|\/\/).*|("""|''')([\s\S]*?)\1|`([^`]*)`|"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|<<[~<-]?["']?([A-Z]+)\b.*\n([\s\S]*?)^\s*\6\b/gm;
+  /(?<!\S)(?:#|\/\/).*|("""|''')([\s\S]*?)\1|`([^`]*)`|"((?:[^"\\\n]|\\.)*)"?|'((?:[^'\\\n]|\\.)*)'?|<<[~<-]?["']?([A-Z]+)\b.{0,200}\n([\s\S]{0,8192}?)^[ \t]{0,64}\6\b/gm;
 /** What stands before a string that is printed, compared, or bound to a placeholder. */
 const BEFORE_DATA =
   /(?:\b(?:print|puts|echo|log|info|debug|warn\w*)[ (]+|["'`]\s*,\s*[([]|\)\.(?:run|get|all)\(|==)\s*f?$/;
@@ -73,7 +73,7 @@ export function sqliteInCode(run: Run, set: HoldSet, world: World): Finding[] {
   const code = holds.length > 0 ? codeOf(run, world) : undefined;
   if (code === undefined || !/sqlite|libsql/i.test(code)) return [];
   const where = { cwd: run.call.cwd, world };
-  const strings = stringsIn(code);
+  const strings = [...new Set(stringsIn(code))];
   const statements = strings.flatMap((text) =>
     /^[^\0\n]{1,251}\.sql$/.test(text) ? (readText(where, known(text)) ?? []) : STATEMENT.test(text) ? text : [],
   );
