@@ -1,8 +1,8 @@
 // A store's request is read as the command that would send it, so that the program's table describes both.
-import { unescape as percentDecoded } from 'node:querystring';
 import type { Action, Grammar, Target } from '../../grammar/action.ts';
 import { completed, withTargets } from '../../grammar/engine.ts';
 import { known } from '../../grammar/words.ts';
+import { decoded } from '../../programs/forges/rest.ts';
 import type { World } from '../../types.ts';
 import type { HttpMessage, Interest } from '../message.ts';
 
@@ -29,7 +29,7 @@ export function onlyReads({ method }: HttpMessage): boolean {
 
 /** Decoded, and with its `..` left in: an object's key may have one. */
 export function pathOfRequest({ url }: HttpMessage): string {
-  return percentDecoded(url.replace(/^[^/]*\/\/[^/?]*|\?.*/gs, ''));
+  return decoded(url.replace(/^[^/]*\/\/[^/?]*|\?.*/gs, ''));
 }
 
 /** Undefined unless the whole body is there and is JSON. */

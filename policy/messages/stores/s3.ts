@@ -1,10 +1,10 @@
 // What changes an object or a bucket, at Amazon S3 or at any server that speaks its protocol.
 import { isIP } from 'node:net';
-import { unescape as percentDecoded } from 'node:querystring';
 import type { Action, Target } from '../../grammar/action.ts';
 import { named, parseUrl, treeTarget, unknownFact } from '../../grammar/targets.ts';
 import { known, lookUp } from '../../grammar/words.ts';
 import { aws } from '../../programs/aws.ts';
+import { decoded } from '../../programs/forges/rest.ts';
 import type { Environment, World } from '../../types.ts';
 import type { HttpMessage, HttpService, Origin } from '../message.ts';
 import { amended, asCommand, holdsAny, onlyReads, pathOfRequest } from './as-command.ts';
@@ -101,7 +101,7 @@ function wordsOf({ bucket, key }: Place, { method, url, headers }: HttpMessage):
   const source = headers['x-amz-copy-source']?.replace(/^\/|\?.*/gs, '');
   // An upload in parts changes nothing until it is completed, so that one request is the action, and takes one pass.
   if (query.includes('uploads') || query.includes('partNumber')) return undefined;
-  if (source) return ['s3', 'cp', `s3://${percentDecoded(source)}`, `s3://${bucket}/${key}`];
+  if (source) return ['s3', 'cp', `s3://${decoded(source)}`, `s3://${bucket}/${key}`];
   return api('put-object');
 }
 
