@@ -35,6 +35,10 @@ function heldCommand(words: string[]): string[] {
   throw new Failure(`hold takes one command, and '${words[1]}' follows it; ${fix}`, EXIT.usage);
 }
 
+function readLines(endpoints: string[] = []): string[] {
+  return endpoints.length > 0 ? [`So that no library does it, connections are read at: ${endpoints.join(', ')}.`] : [];
+}
+
 async function hold(words: string[], options: HoldOptions): Promise<void> {
   const { path, host, tool, reason } = options;
   const names = { command: heldCommand(words), path, host, tool };
@@ -45,6 +49,7 @@ async function hold(words: string[], options: HoldOptions): Promise<void> {
   );
   await printAs(options, placed, () => [
     ...spaced(placed.holds.map(placedLines)),
+    ...readLines(placed.reads),
     ...reportLines(placed.report),
     ...(placed.replaced ? [holdOutcome(placed.replaced)] : []),
   ]);

@@ -12,6 +12,8 @@ import { mindsWire } from '../../policy/messages/endpoints.ts';
 import { isClosed } from '../decisions/answer.ts';
 import { processFacts } from '../decisions/process-facts.ts';
 import { recordedLine } from '../masking.ts';
+import { cutConnections } from '../wire/cut.ts';
+import { informRelay } from '../wire/relays.ts';
 import { hasWire, holdSetOf } from '../wire/routes.ts';
 import { asWritten } from './as-written.ts';
 import { doingsOf } from './doings.ts';
@@ -39,14 +41,18 @@ function policyOf(supervision: Supervision): string[] {
   ];
 }
 
-/** `afresh` empties the gate's cache even if the entries are the same, as a new hold needs. */
-export async function applyPolicy(supervision: Supervision, enforcer: Enforcer, afresh = false): Promise<void> {
+async function informGate(supervision: Supervision, enforcer: Enforcer, afresh: boolean): Promise<void> {
   if (!isClosed(supervision)) supervision.newWork.reset();
   const policy = policyOf(supervision);
   const text = policy.join('\0');
   if (!afresh && text === supervision.applied) return;
   await enforcer.apply(policy);
   if (supervision.enforcer === enforcer) supervision.applied = text;
+}
+
+/** `afresh` empties the gate's cache even if the entries are the same, as a new hold needs. */
+export async function applyPolicy(supervision: Supervision, enforcer: Enforcer, afresh = false): Promise<void> {
+  await Promise.all([informGate(supervision, enforcer, afresh), informRelay(supervision)]);
 }
 
 /** With no gate, a hold is in force once the shim has written its stand-ins. */
@@ -215,7 +221,7 @@ async function doingHeld(supervision: Supervision, tree: TreeProcess[], added: I
  * Kills what is already doing a newly held thing. The caller, a host and its services are only listed. So is any other
  * launched process, unless it is the held command itself and the caller is not below it.
  */
-export async function stopHeldWork(
+async function killHeldWork(
   supervision: Supervision,
   enforcer: Enforcer,
   added: IndexedHolds,
@@ -245,4 +251,17 @@ export async function stopHeldWork(
   } finally {
     await thawIfDue(supervision, enforcer).catch(unlessRunEnded);
   }
+}
+
+/** Ends what a new hold forbids and is under way: processes, and then the connections that must be read from now on. */
+export async function stopHeldWork(
+  supervision: Supervision,
+  enforcer: Enforcer,
+  added: IndexedHolds,
+  callers: number[],
+): Promise<StopReport> {
+  const report = await killHeldWork(supervision, enforcer, added, callers);
+  const hasEndedRun = report.killed.some(({ pid }) => pid === supervision.roles.agent?.pid);
+  if (!hasEndedRun) await cutConnections(supervision, enforcer, added.set);
+  return report;
 }

@@ -10,6 +10,9 @@ import { newId, now } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
+import { system } from '../../platform/system.ts';
+import { endpointsOf, showEndpoints } from '../../policy/messages/endpoints.ts';
+import type { Environment } from '../../policy/types.ts';
 import { resolveConflict } from '../holds-file/resolve.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { type Place, repositoryAt } from '../project.ts';
@@ -47,7 +50,7 @@ export async function compileHolds(
   return holds;
 }
 
-function gaps(call: RequestContext, project: string, holds: PlacedHold[]): string[] {
+function gaps(call: RequestContext, project: string, holds: PlacedHold[], needsWire: boolean): string[] {
   const { fleet, judge } = call.core;
   const kinds = holds.flatMap((hold) => hold.compiled.readAs ?? hold).map(({ kind }) => kind);
   const needsFiles = holds.some(({ compiled }) => compiled.holdsFiles);
@@ -63,6 +66,8 @@ function gaps(call: RequestContext, project: string, holds: PlacedHold[]): strin
     if (needsHooks && host.lacksHook) return `a hold on a tool ${there}, whose agent has no hook`;
     if (!backend.seesEffects && (needsFiles || needsHosts))
       return `a hold on files or connections ${there} (--enforce text), except where a command names them`;
+    if (needsWire && !needsFiles && !(backend.seesEffects && launch.effects))
+      return `instance ${shortId(id)} (${backend.seesEffects ? '--no-effects' : '--enforce text'}) reads no connections, so a library there can still do what is held`;
     return needsFiles && !launch.effects
       ? `a hold on files ${there} (--no-effects), except where a command names them`
       : [];
@@ -76,21 +81,33 @@ function gaps(call: RequestContext, project: string, holds: PlacedHold[]): strin
   ];
 }
 
+/** Where these holds have connections read, going by the settings of whoever placed them. */
+function endpointsRead({ core: { judge } }: RequestContext, holds: PlacedHold[], env: Environment): string[] {
+  const [first] = holds;
+  if (!first || !system.supportsGate) return [];
+  return showEndpoints(
+    endpointsOf(judge.index(holds).set, { root: first.root, cwd: first.cwd, env, world: judge.world }),
+  );
+}
+
 /** For holds that are journaled: returns once every gate has them. */
 export async function putInForce(
   call: RequestContext,
   project: string,
   holds: PlacedHold[],
-): Promise<Required<Placed>> {
+  env: Environment = {},
+): Promise<Required<Placed> & { reads: string[] }> {
   const { report, warnings } = await call.core.fleet.enforce(holds, call.inside ? call.callers : []);
   const placed = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []);
   const binding = holds.filter(({ arm }) => !arm);
   const isEverywhere = binding.some(({ everywhere }) => everywhere);
   const unbound = binding.length > 0 ? unsupervisedHosts(call.core, isEverywhere ? undefined : project) : [];
+  const reads = endpointsRead(call, binding, env);
   return {
     holds: placed.map(holdView),
     report,
-    warnings: [...warnings, ...gaps(call, project, binding), ...unbound],
+    reads,
+    warnings: [...warnings, ...gaps(call, project, binding, reads.length > 0), ...unbound],
   };
 }
 
@@ -98,8 +115,9 @@ async function putInForceForTeam(
   call: RequestContext,
   project: string,
   holds: PlacedHold[],
-): Promise<Required<Placed>> {
-  const placed = await putInForce(call, project, holds);
+  env: Environment,
+): ReturnType<typeof putInForce> {
+  const placed = await putInForce(call, project, holds, env);
   placed.warnings.push(...(await call.core.team.announce(project, holds)));
   return placed;
 }
@@ -200,7 +218,7 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   }
   ledger.commit({ kind: 'hold', project, holds, by, replaces: placed.id });
   ledger.commit({ kind: 'release', project, hold: placed.id, by });
-  const inForce = await putInForceForTeam(call, project, holds);
+  const inForce = await putInForceForTeam(call, project, holds, env);
   const warnings = [...inForce.warnings, ...(await letGo(call, place, [old]))];
   warnings.push(...(await call.core.team.replace(old, holds)));
   return { ...inForce, warnings, replaced: holdView(old) };
@@ -236,7 +254,7 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const named = await compileHolds(call, specs, { project, root, cwd, env, everywhere: params.everywhere }, reason);
     const holds = underArm(named, call.inside?.instance.launch, by);
     call.core.ledger.commit({ kind: 'hold', project, holds, by, mark: call.core.binding.projects.newMark(project) });
-    return putInForceForTeam(call, project, holds);
+    return putInForceForTeam(call, project, holds, env);
   },
 
   async release(params, call) {

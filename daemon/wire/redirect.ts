@@ -7,6 +7,7 @@ import type { Endpoint } from '../../policy/messages/message.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { openRelay } from './relays.ts';
 import { routeTo } from './routes.ts';
+import { noteUnread } from './unread.ts';
 
 /** How a call opens a stream, as docs/gate-protocol.md defines it. */
 export type Opening = 'stream' | 'fast-open' | 'other-network' | 'out-of-reach';
@@ -32,11 +33,11 @@ export async function divert(
   // A kernel that has Fast Open turned off says this, and clients then connect in the usual way.
   if (opening === 'fast-open') return { errno: constants.errno.EOPNOTSUPP };
   const obstacle = OBSTACLES[opening];
+  if (obstacle && route.ifUnread === 'pass') noteUnread(supervision, endpoint, obstacle);
   if (obstacle) return { unread: obstacle, doubted: held.filter(({ ifUnread }) => ifUnread === 'refuse') };
   try {
-    const { protocol, ifUnread } = route;
-    const opened = await openRelay(supervision, caller, endpoint, { protocol, ifUnread });
-    if (!('errno' in opened)) return { relay: opened as Endpoint & { ticket: string } };
+    const opened = await openRelay(supervision, caller, endpoint, route);
+    if (!('errno' in opened)) return { relay: opened };
     const numbers: Record<string, number | undefined> = constants.errno;
     return { errno: numbers[opened.errno] ?? constants.errno.ECONNREFUSED };
   } catch (error) {

@@ -1,6 +1,7 @@
 // Whether a process's connection goes through the relay, and as what.
 
 import { statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readArgv } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
@@ -19,6 +20,7 @@ import { takesNoAuthority } from '../../policy/messages/hosts.ts';
 import type { Endpoint, Protocol } from '../../policy/messages/message.ts';
 import type { Settings } from '../../policy/messages/settings.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { noteUnread } from './unread.ts';
 
 /** A process that connects again within this time is taken to have the same settings. */
 const SAME_SETTINGS_MS = 1000;
@@ -95,8 +97,10 @@ export async function unjudgedAt(
   const held =
     listed.length === 0 && database ? reachedByClient(endpointsFor(supervision, pid), database, endpoint) : listed;
   if (held.length === 0) return held;
-  if (takesNoAuthority(file) && routeTo(held)?.ifUnread === 'pass' && held.every(({ service }) => service !== 'proxy'))
+  if (takesNoAuthority(file) && held.every(({ service, ifUnread }) => ifUnread === 'pass' && service !== 'proxy')) {
+    noteUnread(supervision, endpoint, `${basename(file)} takes no authority but its own`);
     return [];
+  }
   const hasFileInput = !isOlder && orElse(false, () => statSync(`${system.descriptorFolder(pid)}/0`).isFile());
   const program = { file, argv: readArgv(pid) };
   const judged = holdsJudgedAtExec(program, hasFileInput, holdSetOf(supervision), settingsOf(supervision, pid));

@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { basename } from 'node:path';
 import { hostsReached } from '../effects/hosts.ts';
 import type { Action } from '../grammar/action.ts';
+import type { HeldCommand } from '../holds/stored-hold.ts';
 import { isOnlyLookup } from '../match/held-words.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import type { World } from '../types.ts';
@@ -160,13 +161,17 @@ interface Concern {
 
 const concernsBySet = new WeakMap<HoldSet, Concern[]>();
 
+/** A hold that names a wrapper, a pipe, another machine or a program's option is about a way to run a command. */
+export function isComparable({ under, into, on, options }: HeldCommand): boolean {
+  return (under ?? into ?? on ?? options) === undefined;
+}
+
 function concernsOf(set: HoldSet): Concern[] {
   const concerns =
     concernsBySet.get(set) ??
-    set.commands.all.flatMap(({ holdId, actions = [], words, under, into, on, options }) => {
+    set.commands.all.filter(isComparable).flatMap(({ holdId, actions = [], words }) => {
       const urls = words.flatMap((word) => /\b[a-z]+:\/\/\S+/.exec(word)?.[0] ?? []);
-      // A hold that names a wrapper, a pipe, another machine or a program's option is about a way to run a command.
-      return ((under ?? into ?? on ?? options) === undefined ? actions : []).flatMap((action) =>
+      return actions.flatMap((action) =>
         (Object.keys(SERVICES) as ServiceName[]).flatMap((service) =>
           SERVICES[service].does(action) ? { holdId, service, action, urls } : [],
         ),
@@ -256,11 +261,13 @@ export function reachedByClient(
 
 /** For a person: where the endpoints are, each once. */
 export function showEndpoints(endpoints: HeldEndpoint[]): string[] {
-  const shown = endpoints.map(({ host, port, service }) => {
-    if (host === LOCAL)
-      return service === 'engine' ? "this machine's engine sockets" : `this machine's ${service} servers`;
-    if (host === undefined) return `port ${port}`;
-    return port === 0 || NAMING_PORTS.includes(port) ? host : `${host}:${port}`;
-  });
+  const shown = endpoints
+    .filter(({ service }) => service !== 'host')
+    .map(({ host, port, service }) => {
+      if (host === LOCAL)
+        return service === 'engine' ? "this machine's engine sockets" : `this machine's ${service} servers`;
+      if (host === undefined) return `port ${port}`;
+      return port === 0 || NAMING_PORTS.includes(port) ? host : `${host}:${port}`;
+    });
   return [...new Set(shown)];
 }

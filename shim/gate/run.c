@@ -14,6 +14,7 @@
 #include "questions.h"
 #include "sockets.h"
 #include "sudo.h"
+#include "tell.h"
 #include "terminal.h"
 #include "tree.h"
 #include <sys/resource.h>
@@ -196,6 +197,7 @@ static void obey_daemon(const char *type, struct fields fields) {
   else if (!strcmp(type, "refuse")) take_refuse(fields);
   else if (!strcmp(type, "redirect")) take_redirect(fields);
   else if (!strcmp(type, "fail")) take_fail(fields);
+  else if (!strcmp(type, "tell")) take_tell(fields);
   else if (!strcmp(type, "end")) phase == OVER ? send_ended() : end_tree();
   else if ((sequence = next_field(&fields))) obey_numbered(type, sequence, fields);
 }
