@@ -49,8 +49,12 @@ export interface Unread {
 
 export interface RelayOps {
   open(route: Route): Opened;
-  /** Replaces the interest, and makes the relay forget its verdicts. `places` are where it listens. */
-  inform(interest: Interest): { routes: OpenRoute[]; places: Endpoint[] };
+  /**
+   * Replaces the interest, and makes the relay forget its verdicts. `newHolds` are the ids that it did not have, and
+   * `routes` are given only if there are any. `places` are where it listens.
+   */
+  inform(holds: { interest: Interest; ids: string[] }): { newHolds: string[]; routes: OpenRoute[]; places: Endpoint[] };
+  /** Ends these routes, and counts the last `inform` as dealt with. */
   cut(ids: number[]): null;
 }
 

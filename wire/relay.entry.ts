@@ -26,4 +26,6 @@ function end(): void {
 
 // Without a listener, this signal would open a debugger, and with it the authority's key, to any local user.
 process.on('SIGUSR1', () => {});
+// An exit removes the folder of the relay's socket.
+process.on('SIGTERM', () => process.exit(1));
 process.stdin.on('data', byLines(start)).on('error', end).on('end', end);

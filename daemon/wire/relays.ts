@@ -18,6 +18,7 @@ import { messageSubject, senderFacts, senderOf } from './senders.ts';
 /** The gate gives up on an answer after 5 s. */
 const START_PATIENCE_MS = 3500;
 const PATIENCE_MS = 4000;
+const END_PATIENCE_MS = 500;
 const RESTART_MS = 250;
 const KEPT_CALLERS = 16;
 
@@ -76,50 +77,46 @@ async function isNowHeld(supervision: Supervision, route: OpenRoute, newHolds: s
   return (await supervision.services.binding.decide(supervision.where, attempt)).refusal !== undefined;
 }
 
-function idsOf({ own, others }: BindingHolds): string[] {
-  return [own, ...others.values()].flatMap(({ holds }) => holds.map(({ id }) => id));
-}
-
 async function inform(
   supervision: Supervision,
   channel: NonNullable<Relay['channel']>,
   holds: BindingHolds,
-  before: BindingHolds | undefined,
 ): Promise<void> {
-  const interest = interestOf([holds.own, ...holds.others.values()].map(({ set }) => set));
-  const { routes, places } = await channel.ask('inform', interest, PATIENCE_MS);
+  const all = [holds.own, ...holds.others.values()];
+  const [interest, ids] = [
+    interestOf(all.map(({ set }) => set)),
+    all.flatMap((each) => each.holds.map(({ id }) => id)),
+  ];
+  const { newHolds, routes, places } = await channel.ask('inform', { interest, ids }, PATIENCE_MS);
   relayOf(supervision).places = places;
-  // An earlier daemon has dealt with the holds that were placed before this one started.
-  const known = new Set(before && idsOf(before));
-  const newHolds = idsOf(holds).filter((id) => !known.has(id) && isPlacedSinceStart(supervision, id));
   const held: number[] = [];
-  for (const route of newHolds.length > 0 ? routes : [])
-    if (await isNowHeld(supervision, route, newHolds)) held.push(route.id);
-  if (held.length > 0) await channel.ask('cut', held, PATIENCE_MS);
+  for (const route of routes) if (await isNowHeld(supervision, route, newHolds)) held.push(route.id);
+  await channel.ask('cut', held, PATIENCE_MS);
 }
 
-function isPlacedSinceStart({ state }: Supervision, id: string): boolean {
-  const hold = state.holds.get(id);
-  return hold !== undefined && Date.parse(hold.at) >= performance.timeOrigin;
+/** A relay that cannot be told of the holds would go on by the old ones. */
+async function endRelay(supervision: Supervision): Promise<void> {
+  const running = runningRelay(supervision);
+  if (!running) return;
+  orElse(false, () => process.kill(running.pid, 'SIGKILL'));
+  supervision.services.ledger.fault('the relay did not take in the holds, so it was ended', supervision.where);
+  await supervision.until(() => !isAlive(running), END_PATIENCE_MS);
 }
 
-/** Resolves once the instance's relay, if it has one, acts on the present holds. */
+/** Resolves once the instance has no relay but one that acts on the present holds. */
 export async function informRelay(supervision: Supervision): Promise<void> {
   const relay = relayOf(supervision);
-  const isGone = (): boolean => !runningRelay(supervision);
-  if (!(await supervision.until(() => relay.channel || isGone(), PATIENCE_MS)))
-    throw new Error('its relay is not connected');
+  await supervision.until(() => relay.channel || !runningRelay(supervision), PATIENCE_MS);
   const { channel } = relay;
-  if (!channel) return;
+  if (!channel) return endRelay(supervision);
   const holds = supervision.services.binding.holdSets.bindingOn(supervision.where);
-  const before = relay.informed;
-  const informed =
-    before?.holds === holds ? before : { holds, done: inform(supervision, channel, holds, before?.holds) };
-  relay.informed = informed;
-  await informed.done.catch((error: unknown) => {
-    if (relay.informed === informed) relay.informed = undefined;
-    if (!isGone()) throw new Error(`its relay ${messageOf(error)}`);
-  });
+  if (relay.informed?.holds !== holds) {
+    const send = (): Promise<void> => inform(supervision, channel, holds);
+    const done = Promise.resolve(relay.informed?.done).then(send);
+    // By then a new relay may have taken the place of the one that failed.
+    relay.informed = { holds, done: done.catch(() => (relay.channel === channel ? endRelay(supervision) : undefined)) };
+  }
+  await relay.informed.done;
 }
 
 /** Rejects when the relay cannot be had, and the connection must then be refused. */

@@ -127,6 +127,18 @@ test('the death of the relay is said, and the next connection has a new one', as
   expect(got).toEqual({ paths: ['/orders', '/orders'], connections: 2 });
 });
 
+test('a relay that does not answer is ended before a hold is confirmed', async () => {
+  const { got, post, relay, holdPost } = await scene();
+  expect(await post('/orders')).toBe('200');
+  const stuck = relay();
+  process.kill(stuck.pid, 'SIGSTOP');
+  onTestFinished(() => isAlive(stuck) && process.kill(stuck.pid, 'SIGKILL'));
+  await holdPost('/orders');
+  expect(isAlive(stuck)).toBe(false);
+  expect(await post('/orders')).toBe('403');
+  expect(got.paths).toEqual(['/orders']);
+});
+
 test("a client sees the server's own refusal", async () => {
   const { post, stopServer } = await scene();
   stopServer();
