@@ -7,7 +7,7 @@ import type { HoldSet } from './match/hold-set.ts';
 import type { ActiveHold, Examination, ExamineOptions, Match, Reached, RunningProgram, Subject } from './types.ts';
 
 /** One call, line or tool call, and who makes it. */
-export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside'> {
+export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'hasWire'> {
   /** All that it would do, such as both ends of a rename. */
   subjects(): Subject[];
   /** A `foresight` only asks, and uses nothing up. What is `running` began before the holds in `newHolds` were placed. */
@@ -15,8 +15,6 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside'> {
   newHolds?: string[];
   /** Which later execs will be judged, if not all: those of programs that are found on PATH, or none. */
   sees?: 'stand-ins' | 'nothing';
-  /** Whether what a later exec sends to a held server will be read. */
-  hasWire?: boolean;
   /** For a tool: the layers of its subjects that nothing will judge again, so that they use up a pass now. */
   lastSeen?: Subject['layer'][];
   /** Set for a tool that runs outside the instance, where no later layer can settle a doubt. */

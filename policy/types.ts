@@ -249,6 +249,8 @@ export interface ExamineOptions {
   enforces?: boolean;
   /** For the built-in holds, which bind only inside an instance. */
   inside?: Inside;
+  /** Whether what a later exec sends to a held server will be read. */
+  hasWire?: boolean;
   /** For another project's holds, which bind only the commands that act there. */
   within?: ProjectArea;
 }
