@@ -78,7 +78,8 @@ export function answersFor(supervision: Supervision): Answers<DaemonOps> {
       const doubted = message.kind === 'unread' ? await doubtedBy(supervision, question) : undefined;
       const subject = { ...messageSubject(supervision, message, endpoint), doubted };
       const { refusal, isNews, isClear } = await judgeMessage(supervision, route.sender, subject);
-      if (refusal && isNews) await tellSender(supervision, route.sender.caller, refusal);
+      if (refusal && isNews && message.kind === 'unread' && message.hasGivenUp) tellInstead(supervision, refusal);
+      else if (refusal && isNews) await tellSender(supervision, route.sender.caller, refusal);
       if (!refusal && message.kind === 'unread') noteUnread(supervision, endpoint, message.why);
       return { refusal, isClear };
     },

@@ -76,6 +76,8 @@ export interface UnreadMessage {
   protocol?: Protocol;
   /** Completes "It cannot be read, because …". */
   why: string;
+  /** Whether the client has given up by itself, as it may have without the relay. Its own output is then left alone. */
+  hasGivenUp?: boolean;
 }
 
 export type Message = SqlMessage | RedisMessage | HttpMessage | ForgeToolMessage | NamingMessage | UnreadMessage;

@@ -80,7 +80,8 @@ export class Tls {
     const place = JSON.stringify([endpoint.address, endpoint.port, serverName]);
     const visit = `${place} ${hello === 'unreadable' ? hello : hello.ciphers}`;
     if (!protocol || this.allowedUnread.take(visit)) return void relay.splice(legs);
-    const isRefused = async (why: string): Promise<boolean> => !!(await named.judge({ kind: 'unread', protocol, why }));
+    const isRefused = async (why: string): Promise<boolean> =>
+      !!(await named.judge({ kind: 'unread', protocol, why, hasGivenUp: why === WHY.ownRoots }));
     if (hello === 'unreadable')
       return (await isRefused(WHY.hello)) ? endWith(legs, ALERTS.accessDenied) : void relay.splice(legs);
 
