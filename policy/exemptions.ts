@@ -5,7 +5,6 @@ import type { Attempt, Decision, Places } from './attempt.ts';
 import { treeAround } from './effects/worktrees.ts';
 import { workOf } from './grammar/running.ts';
 import { isOnlyLookup } from './match/held-words.ts';
-import { isOnDatabase } from './messages/clients.ts';
 import type { Examination, Match, Subject, World } from './types.ts';
 import { isSurely } from './world-failure.ts';
 
@@ -28,7 +27,7 @@ export function isExcused(
   hold: Hold | undefined,
   subject: Subject,
   { reached }: Examination,
-  { newHolds, process, isHandedOn, hasWire, refusesDoubt, lastSeen }: Attempt,
+  { newHolds, process, isHandedOn }: Attempt,
   places: Places,
 ): boolean {
   const work = (): ReturnType<typeof workOf> => workOf(process?.callers());
@@ -37,10 +36,6 @@ export function isExcused(
   if (newHolds && (match.laterExec || !newHolds.includes(match.holdId))) return true;
   // The pull that brings a hold may finish. Killed, it would leave its locks and half a merge.
   if (newHolds && hold?.by.kind === 'file' && (work() === 'moves tree' || work() === 'brings files')) return true;
-
-  // Doubt about a database's client is left to its own exec, which can leave what it is fed to the relay.
-  const isSeenAgain = hasWire && match.laterExec && !refusesDoubt && !lastSeen?.includes(subject.layer);
-  if (isSeenAgain && !match.certain && !match.doubt && hold && isOnDatabase(hold)) return true;
 
   // Making, moving or removing another worktree is not the change to its copy of a path that was held.
   if (hold?.placed.kind !== 'path') return false;

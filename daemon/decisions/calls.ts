@@ -10,12 +10,11 @@ import { isMoveCall, isProjectFile } from '../../policy/callers/new-work.ts';
 import type { Caller, Exec, ExecRole, Role } from '../../policy/callers/roles.ts';
 import { processReaderOf } from '../../policy/grammar/running.ts';
 import { isLoginProbe } from '../../policy/match/login-probe.ts';
-import { leavesInputToWire } from '../../policy/messages/clients.ts';
 import type { Environment, Layer, Match, RunningProgram, Subject } from '../../policy/types.ts';
 import { familyOf } from '../instances/gates.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';
 import { type Diversion, divert, type Opening } from '../wire/redirect.ts';
-import { hasWire, unjudgedAt } from '../wire/routes.ts';
+import { unjudgedAt } from '../wire/routes.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import { answerAttempt, isClosed, isNews, journalRefusal, type Refusal, type Tried } from './answer.ts';
 import { givenLine } from './attempts.ts';
@@ -140,13 +139,6 @@ function execSubject(supervision: Supervision, call: ExecCall, { text }: ExecRol
   if (text !== undefined) return { layer: 'text', text, cwd, env, mode: 'gate' };
   // A program that probes the login shell gives it an idle pipe, which is no input. A shell's pipe may carry some.
   const input = isLoginProbe(argv) && !isShell(caller.pid) ? {} : inputOf(supervision, caller.pid);
-  const { binding, judge } = supervision.services;
-  if (
-    input.isPiped &&
-    hasWire(supervision) &&
-    leavesInputToWire(call, binding.holdSets.bindingOn(supervision.where), judge.world)
-  )
-    input.isPiped = false;
   const callers = processReaderOf(file) && callersOf(caller.pid);
   return {
     layer: 'exec',

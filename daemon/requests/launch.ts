@@ -97,14 +97,15 @@ function join(supervision: Supervision, { argv, ...params }: Params<'launch'>): 
 function judgeAgent(
   call: RequestContext,
   project: string,
-  { path, argv, cwd, env, enforce }: Params<'launch'>,
+  { path, argv, cwd, env, enforce, effects }: Params<'launch'>,
   shim: ProcessId,
 ): Promise<Decision> {
   const { judge, binding } = call.core;
   const file = judge.world.realPath(path) ?? path;
   const subjects: Attempt['subjects'] = () => [{ layer: 'exec', path, file, argv, cwd, env, launch: true }];
   const sees = enforce === 'text' ? 'stand-ins' : undefined;
-  return binding.decide({ project }, { layer: 'exec', subjects, sees, lineage: () => [shim] });
+  const hasWire = enforce === 'gate' && effects;
+  return binding.decide({ project }, { layer: 'exec', subjects, sees, hasWire, lineage: () => [shim] });
 }
 
 function promptsOf(

@@ -14,6 +14,7 @@ import {
 import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
 import { Sessions } from '../grammar/sessions.ts';
 import { absolute } from '../locations.ts';
+import { holdsReadOnWire } from '../messages/clients.ts';
 import type { ExamineOptions, Step, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
@@ -283,7 +284,7 @@ export class Walk {
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);
 
-    const findings = matchCommand(attempt, set, world);
+    let findings = matchCommand(attempt, set, world);
     for (const { grammar, program } of set.formerGrammars.find(run.names, found?.grammar)) {
       const former = this.#sessions.read(grammar, { ...call, program }, watched, scope.branch);
       const isPlacedWith = (held: Held): boolean => held.grammar === grammar.source;
@@ -295,6 +296,12 @@ export class Walk {
         run.interpreted && !invocation.argv.some((word) => run.word && showWord(word) === showWord(run.word));
       const shown = isTheInput ? [] : matchCommand(unfed, set, world).map(({ holdId }) => holdId);
       for (const finding of findings) if (!shown.includes(finding.holdId)) finding.seenBy = 'nothing';
+      // What a pipe carries to a database's client is no doubt where the relay will read it.
+      const isPiped = this.#settings.hasWire && invocation.stdin.from === 'pipe' && !scope.elsewhere;
+      const readLater = isPiped && run.path !== undefined ? holdsReadOnWire(run.path, set, world) : [];
+      findings = findings.filter(
+        ({ holdId, result }) => result === 'same' || shown.includes(holdId) || !readLater.includes(holdId),
+      );
     }
     this.evidence.report(findings, current);
     this.evidence.report(namedInWords(run, invocation, set, world), current);

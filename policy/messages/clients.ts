@@ -1,10 +1,7 @@
 // The clients whose requests are all in their words and files. Those were judged at the exec, so the wire need not see them.
 import { basename } from 'node:path';
-import type { Hold } from '../../model/state.ts';
 import { known } from '../../parser/words.ts';
-import type { BindingHolds } from '../attempt.ts';
 import type { Action } from '../grammar/action.ts';
-import { readStoredHold } from '../holds/stored-hold.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import { isText } from '../match/program-files.ts';
 import type { RunningProgram, World } from '../types.ts';
@@ -45,28 +42,18 @@ export function databaseOf(program: RunningProgram): Database | undefined {
 }
 
 /**
- * Whether this is a database's real client, whose input may be left to the relay. A script of that name may send it
- * anywhere, but Debian's `pg_wrapper` only starts the real one.
+ * The holds for which the relay will read all that the program at this path is fed. A script with a client's name may
+ * send it anywhere, but Debian's `pg_wrapper` only starts the real one.
  */
-export function leavesInputToWire(
-  { file, argv }: RunningProgram,
-  { own, others }: BindingHolds,
-  world: World,
-): boolean {
-  const isWrapper = basename(file) === 'pg_wrapper' && argv[0] !== undefined && basename(argv[0]) === 'psql';
-  const [family] = familiesOf({ file: isWrapper ? 'psql' : file, argv: [] });
-  if (family === undefined || !SESSIONS[family]) return false;
-  if ([...others.values()].some(({ set }) => set.commands.byFamily.get(family).length > 0)) return false;
-  return (
-    own.set.commands.byFamily.get(family).every(isComparable) && (isWrapper || isSurely(() => !isText(file, world)))
+export function holdsReadOnWire(path: string, set: HoldSet, world: World): string[] {
+  const file = world.realPath(path) ?? path;
+  const isWrapper = basename(file) === 'pg_wrapper' && basename(path) === 'psql';
+  const [family] = familiesOf({ file: isWrapper ? path : file, argv: [] });
+  if (family === undefined || !SESSIONS[family] || !(isWrapper || isSurely(() => !isText(file, world)))) return [];
+  const held = set.commands.byFamily.get(family);
+  return held.flatMap(({ holdId }) =>
+    held.every((each) => each.holdId !== holdId || isComparable(each)) ? holdId : [],
   );
-}
-
-/** Whether a hold is on something that a database's client may be fed. */
-export function isOnDatabase({ placed }: Hold): boolean {
-  const { commands, hosts } = readStoredHold(placed.id, placed.compiled);
-  const isAsked = ({ family, losesTables }: Action): boolean => family in SESSIONS || losesTables === true;
-  return hosts.some(({ database }) => database) || commands.some(({ actions = [] }) => actions.some(isAsked));
 }
 
 /** Whether its reading changes with its standard input. */
