@@ -90,6 +90,7 @@ export function socketServer(socket: string, programs: readonly string[]): Socke
 /** A port that has been seen to have a listener is taken to have the same one for this long. */
 const SAME_LISTENER_MS = 1000;
 const listeners = new Map<string, { program: string | undefined; until: number }>();
+const programsByInode = new Map<string, string | undefined>();
 
 /** Another user's descriptors cannot be read. An account that runs one program alone is taken for that program's. */
 function programOwning(isIts: (pid: number) => boolean, uid: string, programs: readonly string[]): string | undefined {
@@ -126,6 +127,11 @@ export function listenerAt({ address, port }: Connection, programs: readonly str
     return end?.port === port && [address, '0.0.0.0', '::'].includes(end.address);
   });
   if (!rows[0]) return undefined;
-  const isIts = (pid: number): boolean => rows.some(({ inode }) => inodesOf(pid).has(inode));
-  return remember(programOwning(isIts, rows[0].uid, programs), SAME_LISTENER_MS);
+  const { inode, uid } = rows[0];
+  const isIts = (pid: number): boolean => inodesOf(pid).has(inode);
+  // Looking at every process is the slow part, and a socket keeps its program.
+  const program = programsByInode.has(inode) ? programsByInode.get(inode) : programOwning(isIts, uid, programs);
+  if (programsByInode.size >= MOST_REMEMBERED) programsByInode.clear();
+  programsByInode.set(inode, program);
+  return remember(program, SAME_LISTENER_MS);
 }

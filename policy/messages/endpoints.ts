@@ -166,17 +166,25 @@ export function isComparable({ under, into, on, options }: HeldCommand): boolean
   return (under ?? into ?? on ?? options) === undefined;
 }
 
+function findConcerns({ commands }: HoldSet): Concern[] {
+  const concerns = new Map<string, Concern>();
+  for (const { holdId, actions = [], words } of commands.all.filter(isComparable)) {
+    const urls = words.flatMap((word) => /\b[a-z]+:\/\/\S+/.exec(word)?.[0] ?? []);
+    for (const action of actions) {
+      for (const service of (Object.keys(SERVICES) as ServiceName[]).filter((name) => SERVICES[name].does(action))) {
+        // A held file of SQL has thousands of actions, all on one server.
+        const { protocol } = SERVICES[service];
+        const place =
+          protocol === 'http' ? [action.family, action.targets] : [action.targets.host, action.targets.port];
+        concerns.set(JSON.stringify([holdId, service, urls, place]), { holdId, service, action, urls });
+      }
+    }
+  }
+  return [...concerns.values()];
+}
+
 function concernsOf(set: HoldSet): Concern[] {
-  const concerns =
-    concernsBySet.get(set) ??
-    set.commands.all.filter(isComparable).flatMap(({ holdId, actions = [], words }) => {
-      const urls = words.flatMap((word) => /\b[a-z]+:\/\/\S+/.exec(word)?.[0] ?? []);
-      return actions.flatMap((action) =>
-        (Object.keys(SERVICES) as ServiceName[]).flatMap((service) =>
-          SERVICES[service].does(action) ? { holdId, service, action, urls } : [],
-        ),
-      );
-    });
+  const concerns = concernsBySet.get(set) ?? findConcerns(set);
   concernsBySet.set(set, concerns);
   return concerns;
 }

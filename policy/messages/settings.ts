@@ -35,14 +35,24 @@ const DATABASES: Record<Database, { port: number; scheme: RegExp; hosts: string[
 const DOTENV_FILES = ['.env', '.env.local', '.env.development', '.env.test', '.env.production'];
 const WEB_PORTS = [443, 80];
 
+const textsRead = new WeakMap<Settings, Map<string, string[]>>();
+
 /** A file that cannot be read gives the library no server either. */
-function textOf({ world, cwd }: Settings, path: string | undefined): string[] {
+function readOrSkip({ world, cwd }: Settings, path: string): string[] {
   try {
-    return [(path && world.readText(resolve(cwd, path))) || []].flat();
+    return [world.readText(resolve(cwd, path)) ?? []].flat();
   } catch (error) {
     if (error instanceof WorldFailure) return [];
     throw error;
   }
+}
+
+function textOf(settings: Settings, path: string | undefined): string[] {
+  if (!path) return [];
+  const read = textsRead.get(settings) ?? new Map<string, string[]>();
+  const text = read.get(path) ?? readOrSkip(settings, path);
+  textsRead.set(settings, read.set(path, text));
+  return text;
 }
 
 const inProject = (settings: Settings, names: string[]): string[] =>
