@@ -5,7 +5,7 @@ import type { Made, SqlMessage } from '../policy/messages/message.ts';
 import { splitSql } from '../policy/programs/sql/tokens.ts';
 import type { Connection } from './connection.ts';
 
-const MAY_CHANGE = /\b(?:create|drop|alter|rename|rollback|abort|prepare|do|call|discard|set)\b/i;
+const MAY_CHANGE = /\b(?:create|drop|alter|rename|rollback|abort|prepare|do|call|discard|(?:re)?set)\b/i;
 const OTHER_PATH = /search_path|\bset\s+(?:\w+\s+)?(?:role|schema|authorization)\b/i;
 /** For one server. Past this the oldest are forgotten, and are then held like any other. */
 const MOST_REMEMBERED = 5000;
@@ -14,6 +14,9 @@ const MOST_REMEMBERED = 5000;
 const servers = new Map<string, { made: Made[] }>();
 
 const isWhole = ({ schema, table }: Omit<Made, 'holdIds'>): boolean => (schema ?? table) === undefined;
+
+const dependsOnPath = ({ schema, table, isTemporary }: Omit<Made, 'holdIds'>): boolean =>
+  schema === undefined && table !== undefined && !isTemporary;
 
 /** Follows one connection. Whatever is in doubt is forgotten, so that it stays held. */
 export class Maker {
@@ -27,6 +30,8 @@ export class Maker {
   #taken: Made[] = [];
   #unanswered = 0;
   #hasOtherPath = false;
+  /** Whether the search path may change back by itself, at the end of a transaction. */
+  #isPathPassing = false;
 
   constructor(connection: Connection) {
     const key = `${hostName(connection.endpoint.address)} ${connection.endpoint.port}`;
@@ -39,14 +44,15 @@ export class Maker {
   get made(): Made[] {
     const shared = this.#server.made;
     if (!this.#hasOtherPath && this.#private.length + this.#pending.length === 0) return shared;
-    const visible = this.#hasOtherPath ? shared.filter(({ schema, table }) => schema ?? table === undefined) : shared;
+    const visible = this.#hasOtherPath ? shared.filter((made) => !dependsOnPath(made)) : shared;
     return [...visible, ...this.#private, ...(this.#unanswered === 0 ? this.#pending : [])];
   }
 
   /** For settings that may change what a table's bare name stands for. */
   noteSettings(text: string): void {
-    if (!OTHER_PATH.test(text)) return;
-    const stays = ({ schema, table, isTemporary }: Made): boolean => schema !== undefined || !table || !!isTemporary;
+    if (!OTHER_PATH.test(text) && !(this.#hasOtherPath && /\breset\b/i.test(text))) return;
+    this.#isPathPassing ||= /\b(?:local|set_config)\b/i.test(text);
+    const stays = (made: Made): boolean => !dependsOnPath(made);
     this.#hasOtherPath = true;
     this.#private = this.#private.filter(stays);
     this.#pending = this.#pending.filter(stays);
@@ -94,13 +100,13 @@ export class Maker {
     if (this.#taken.length > 0) this.#taken = [];
     if (isInTransaction || this.#pending.length === 0) return;
     for (const made of this.#pending.splice(0)) {
-      const isBare = made.table !== undefined && made.schema === undefined;
-      const list = made.isTemporary || (isBare && this.#hasOtherPath) ? this.#private : this.#server.made;
+      const list = made.isTemporary || (dependsOnPath(made) && this.#hasOtherPath) ? this.#private : this.#server.made;
       if (list.push(made) > MOST_REMEMBERED) list.shift();
     }
   }
 
   #expect(thing: Omit<Made, 'holdIds'>): void {
+    if (this.#isPathPassing && dependsOnPath(thing)) return;
     const holdIds = this.#connection.interest.statementHoldIds ?? [];
     const isCovered = this.#server.made.some(
       (made) => isWhole(made) && made.database === thing.database && holdIds.every((id) => made.holdIds.includes(id)),

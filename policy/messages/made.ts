@@ -4,7 +4,7 @@ import { type Dialect, isName, unmarked } from '../programs/sql/tokens.ts';
 import type { Made, SqlMessage } from './message.ts';
 
 /** Stands for the open holds in `madeUnder`, for what is made and used by one message. */
-export const EVERY_HOLD = '*';
+const EVERY_HOLD = '*';
 
 export interface Change {
   /** What is new if the statement succeeds. `IF NOT EXISTS` succeeds without that. */
@@ -87,7 +87,9 @@ export function isUnsettled(
 export function madeAfter(tokens: string[], made: Made[], message: SqlMessage): Made[] {
   const change = changeOf(tokens, message);
   if (change.makes) return [...made, { ...change.makes, holdIds: [EVERY_HOLD] }];
-  if (change.undoes || tokens.some((token) => token.includes('search_path')))
+  const mayResetPath =
+    tokens[0] === 'reset' || (/^(?:commit|end)$/.test(`${tokens[0]}`) && message.text?.includes('search_path'));
+  if (change.undoes || mayResetPath || tokens.some((token) => token.includes('search_path')))
     return made.filter(({ schema, table }) => (schema ?? table) === undefined);
   return change.unsettles ? made.filter((each) => !isUnsettled(each, change, message.database, message.dialect)) : made;
 }

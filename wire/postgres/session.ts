@@ -21,8 +21,7 @@ const MOST_REFUSALS = 1000;
 const NOTHING = Buffer.alloc(0);
 const BACKSLASH = 0x5c;
 const CHANGES_READING = /standard_conforming_strings|client_encoding|\bset\s+names\b/i;
-const CHANNEL_BINDING =
-  'agency-hold reads this connection while a hold concerns its server, so channel binding cannot work. Turn it off in the client, as with channel_binding=disable.';
+const CHANNEL_BINDING = 'its client uses channel binding, which works through no relay (set channel_binding=disable)';
 
 type Verdict = Outcome | Promise<Outcome>;
 /** The message that asks for a statement: a Query, a Parse or an Execute. */
@@ -127,13 +126,20 @@ export class Session {
         if (bytes.toString('latin1', start, start + 1) === 'S') this.#prepared.close(nameAt(bytes, start + 1, first));
         return undefined;
       case 'p':
-        if (nameAt(bytes, start, first) !== 'SCRAM-SHA-256-PLUS') return undefined;
-        this.#connection.client.end(errorResponse('FATAL', CANNOT_CONNECT_NOW, CHANNEL_BINDING));
-        this.#connection.server.end();
-        return NOTHING;
+        return nameAt(bytes, start, first) === 'SCRAM-SHA-256-PLUS' ? this.#endBound() : undefined;
       default:
         return undefined;
     }
+  }
+
+  /** The client has bound its password to the relay's certificate, so the server would only call that a failure. */
+  async #endBound(): Promise<Outcome> {
+    const connection = this.#connection;
+    const reason = await connection.judge({ kind: 'unread', protocol: 'postgres', why: CHANNEL_BINDING });
+    const text = reason ?? `agency-hold: this connection cannot be made, because ${CHANNEL_BINDING}`;
+    connection.client.end(errorResponse('FATAL', CANNOT_CONNECT_NOW, text));
+    connection.server.end();
+    return NOTHING;
   }
 
   #withText(type: Asking, bytes: Buffer, start: number, end: number, work: (found: Statement) => Verdict): Verdict {

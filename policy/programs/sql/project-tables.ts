@@ -21,7 +21,7 @@ export function losesTable({ targets, assumes }: Action): boolean {
   return assumes !== 'it is dropped under its new name' && (does.includes('drop table') || does.includes('truncate'));
 }
 
-export function databaseInUrl(url: string): string | undefined {
+function databaseInUrl(url: string): string | undefined {
   return (/^(?:postgres|mysql|mariadb)[\w+]*:/.test(url) && parseUrl(url)?.pathname.slice(1)) || undefined;
 }
 

@@ -169,7 +169,11 @@ export const dropdb = defineGrammar(
   {
     finish(line, given): Partial<Reading> {
       const [name] = line.options.operands;
-      const action = onServer(line, given, optionValue(line.options, '--maintenance-db'));
+      const usual =
+        line.purpose === 'attempt'
+          ? known(name?.known && name.text === 'postgres' ? 'template1' : 'postgres')
+          : undefined;
+      const action = onServer(line, given, optionValue(line.options, '--maintenance-db') ?? usual);
       const database = name?.known === false ? unknownWord(name.source) : action.targets.database;
       return readSql(line, withTargets(action, { database }), 'postgres', [statementOn('drop database', name, '"')]);
     },

@@ -111,6 +111,7 @@ class Session {
       const word = known(unquoted(database));
       const target = this.dialect === 'sqlite' ? pathTarget(this.line, word) : nameTarget(word);
       this.action = withTargets(this.action, { database: target });
+      if (this.line.purpose === 'attempt') this.actions.push(this.action);
     } else this.otherCommand(text);
   }
 
