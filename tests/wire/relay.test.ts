@@ -1,6 +1,7 @@
 // The relay's life and verdicts, under the real gate. Each test judges by what the server got.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createTcpServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { allProcesses, isAlive, readArgv } from '../../platform/processes.ts';
 import { killDaemon } from '../support/daemons.ts';
@@ -156,4 +157,38 @@ test('a pass is kept while the task is locked', async () => {
   const { stdout } = await world.cli('run', '--task', 'other', '--', 'node', file);
   expect(stdout).toContain('this task is locked');
   expect(got.paths).toEqual([]);
+});
+
+test('what cannot be read is refused where a request is held, and listed where everyone downloads', async () => {
+  const world = await createWorld();
+  const got = [];
+  const server = createTcpServer((socket) =>
+    socket.on('error', () => {}).on('data', (bytes) => got.push(...bytes) && socket.end()),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close());
+  const { port } = server.address();
+  // A TLS record that has no ClientHello in it.
+  const send = `node -e 'net.connect(${port}, "127.0.0.1").on("error", () => {}).end("\\x16\\x03\\x01\\0\\x04\\x09\\0\\0\\0").resume()'`;
+  await world.sh(`git remote set-url origin https://127.0.0.1:${port}/team/app.git && agency-hold hold 'git push'`);
+  const { stdout } = await world.agent(`${send}; agency-hold status`);
+  expect(stdout).toMatch(new RegExp(`Unread: .* 127.0.0.1 port ${port}, because`));
+  expect(got).toHaveLength(9);
+
+  await world.cli('hold', `POST https://127.0.0.1:${port}/refunds`);
+  expect((await world.agent(send)).stderr).toContain('it cannot be read, because');
+  expect(got).toHaveLength(9);
+});
+
+test("the library's `supervise` has a relay too", async () => {
+  const { world, got, port } = await scene();
+  const library = world.cliPath.replace('agency-hold.cjs', 'index.js');
+  const script = `
+    const { supervise } = await import(${JSON.stringify(library)});
+    const run = await supervise(['node', '../client.cjs', '${port}'], { stdio: ['pipe', 'pipe', 'ignore'] });
+    run.stdin.write('/orders\\n/refunds\\n');
+    run.stdout.on('data', (text) => String(text).includes('403') && run.stdin.end());
+    await run.done;`;
+  expect(await world.run(['node', world.write('../supervise.mjs', script)])).toMatchObject({ code: 0 });
+  expect(got.paths).toEqual(['/orders']);
 });
