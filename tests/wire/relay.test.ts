@@ -84,8 +84,13 @@ test('a pass admits one request', async () => {
 test('a command that took the pass at its exec needs no other', async () => {
   const { world, got, id, port } = await scene();
   await world.cli('release', '--once', id);
-  const line = `curl -sf -X POST http://127.0.0.1:${port}/refunds`;
+  // It has HTTPie's name and words, but is no client that goes direct.
+  const code = 'fetch(process.argv[3], { method: process.argv[2] }).then(({ ok }) => process.exit(ok ? 0 : 1));';
+  world.write(`${world.bin}/http`, `#!/usr/bin/env node\n${code}\n`, 0o755);
+  const line = `http POST http://127.0.0.1:${port}/refunds`;
   expect((await world.agent(line)).code).toBe(0);
+  const uses = (await world.cli('log', '--json')).stdout.split('\n').filter((each) => each.includes('"kind":"admit"'));
+  expect(uses).toEqual([expect.stringContaining(line)]);
   expect((await world.agent(line)).code).not.toBe(0);
   expect(got.paths).toEqual(['/refunds']);
 });
