@@ -55,9 +55,9 @@ test('a host hold binds through a proxy, and other hosts keep their own TLS', as
   await ask(...held);
   expect(seen.splice(0)).toHaveLength(3);
   await world.cli('hold', '--host', 'held.test');
-  const { stdout } = await ask(...held, 'GET https://free_test/ own', 'GET http://free_test/');
+  const { stderr } = await ask(...held, 'GET https://free_test/ own', 'GET http://free_test/');
   expect(seen).toEqual(['GET https://free.test/', 'GET http://free.test/']);
-  expect(stdout.match(/agency-hold:/g)).toHaveLength(3);
+  expect(stderr.match(/connections to held\.test are held/g)).toHaveLength(3);
 });
 
 test('a held request is read behind a proxy, and a client that cannot be read does not reach its server', async () => {
