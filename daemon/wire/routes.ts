@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readArgv } from '../../platform/processes.ts';
+import { isAlive, readArgv } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 import type { HoldSet } from '../../policy/match/hold-set.ts';
@@ -102,7 +102,9 @@ export async function unjudgedAt(
     return [];
   }
   const hasFileInput = !isOlder && orElse(false, () => statSync(`${system.descriptorFolder(pid)}/0`).isFile());
-  const program = { file, argv: readArgv(pid) };
+  // npm and others write a title over their arguments.
+  const exec = supervision.execs.get(pid);
+  const program = { file, argv: exec && isAlive(exec.caller) ? exec.argv : readArgv(pid) };
   const judged = holdsJudgedAtExec(program, hasFileInput, holdSetOf(supervision), settingsOf(supervision, pid));
   return held.every(({ holdId }) => judged.includes(holdId)) ? [] : held;
 }
