@@ -1,6 +1,6 @@
 import type { CompiledHold } from '../model/hold.ts';
 import type { Place } from '../parser/types.ts';
-import type { Message, Origin } from './messages/message.ts';
+import type { Endpoint, Message } from './messages/kinds.ts';
 
 export type Environment = Readonly<Record<string, string>>;
 
@@ -130,7 +130,7 @@ export type Subject =
   /** For a Unix socket, `address` is its real path or `@NAME`, and `port` is 0. */
   | { layer: 'connect'; address: string; port: number }
   /** What a library or a tool asks of a server. `doubted` are the holds that concern the endpoint of an `unread` one. */
-  | ({ layer: 'message'; message: Message; doubted?: string[] } & Origin)
+  | { layer: 'message'; message: Message; endpoint?: Endpoint; cwd: string; env: Environment; doubted?: string[] }
   | { layer: 'tool'; name: string };
 
 export type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
