@@ -5,9 +5,11 @@ import type { Action, Target } from '../grammar/action.ts';
 import { completed } from '../grammar/engine.ts';
 import { named, parseUrl, urlPath, urlServer } from '../grammar/targets.ts';
 import type { World } from '../types.ts';
+import { forgeServices } from './forge.ts';
 import type { HttpMessage, HttpService, Interest, MessageTable, Origin } from './message.ts';
+import { storeServices } from './stores.ts';
 
-const SERVICES: HttpService[] = [];
+const SERVICES: HttpService[] = [...forgeServices, ...storeServices];
 
 /** Many servers take the method from one of these, or from the parameter `_method`, in place of the request's own. */
 const METHOD_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-override'];
@@ -44,7 +46,7 @@ export function parametersOf(url: URL): string[] {
 }
 
 /** Compares methods and paths only, because one server has several names. */
-function mayBeHeld(message: HttpMessage, { verbs, requests }: Interest & { requests?: Action['targets'][] }): boolean {
+function mayBeHeld(message: HttpMessage, { verbs, requests }: Interest): boolean {
   if (!verbs.http) return false;
   const url = requests && parseUrl(message.url);
   if (!url) return true;
