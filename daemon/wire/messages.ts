@@ -55,7 +55,8 @@ async function judgeMessage(
   }
   const tried = (): Tried => ({ text: recorded(showMessage(subject), SHOWN_LENGTH), what: 'request' });
   const { refusal, decision } = await answerAttempt(supervision, attempt, tried);
-  if (!refusal) return { isClear: decision.matched.length === 0 };
+  // What a tool call's pass lets through has no match, but the same message is not clear a second time.
+  if (!refusal) return { isClear: decision.matched.length === 0 && !attempt.isHandedOn };
   const key = [sender.caller.pid, sender.caller.start, refusal.holds, refusal.cause, refusal.recognised].join(' ');
   const news = isNews(supervision, key, ONE_RETRY_MS);
   if (news || refusal.attempt?.isNews) journalRefusal(supervision, 'wire', refusal);
