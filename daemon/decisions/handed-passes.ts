@@ -43,10 +43,13 @@ export function handedTo(
   const open = all.filter(({ program }) =>
     program ? family.some((each) => sameProcess(each, program)) : mayBeServer(supervision, caller),
   );
+  if (open.length === 0) return undefined;
   const used = new Set<Handed>();
   return {
     covers({ holdId, step }) {
-      const found = open.find((each) => each.holdId === holdId && (step === undefined || each.steps.includes(step)));
+      // Another attempt may have taken it while this one was examined.
+      const left = open.filter(({ untilMs }) => untilMs > 0);
+      const found = left.find((each) => each.holdId === holdId && (step === undefined || each.steps.includes(step)));
       if (found) used.add(found);
       return found !== undefined;
     },
