@@ -20,7 +20,7 @@ const ALPN = 16;
 /** With post-quantum keys and a session, a ClientHello has a few kilobytes. */
 const MAX_HELLO_BYTES = 65_536;
 
-export const startsTls = (bytes: Buffer): boolean => bytes[0] === HANDSHAKE;
+const startsTls = (bytes: Buffer): boolean => bytes[0] === HANDSHAKE;
 
 /** A vector whose length takes `size` bytes, and what follows it. */
 function vector(bytes: Buffer, size: number): [Buffer, Buffer] {
