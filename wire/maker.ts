@@ -1,8 +1,7 @@
 // Remembers the databases, schemas and tables that this instance makes, once their server has shown that they are new.
-import { hostName } from '../policy/grammar/targets.ts';
-import { changeOf, isUnsettled } from '../policy/messages/made.ts';
+import { changesIn, isUnsettled } from '../policy/messages/made.ts';
 import type { Made, SqlMessage } from '../policy/messages/message.ts';
-import { splitSql } from '../policy/programs/sql/tokens.ts';
+import { serverKey } from '../policy/messages/servers.ts';
 import type { Connection } from './connection.ts';
 
 const MAY_CHANGE = /\b(?:create|drop|alter|rename|rollback|abort|prepare|do|call|discard|(?:re)?set)\b/i;
@@ -34,7 +33,7 @@ export class Maker {
   #isPathPassing = false;
 
   constructor(connection: Connection) {
-    const key = `${hostName(connection.endpoint.address)} ${connection.endpoint.port}`;
+    const key = serverKey(connection.endpoint);
     this.#connection = connection;
     this.#server = servers.get(key) ?? { made: [] };
     servers.set(key, this.#server);
@@ -60,20 +59,14 @@ export class Maker {
 
   /** The server is told to run the message. */
   sent(message: SqlMessage): void {
-    const { text, dialect, database, isEscaping } = message;
+    const { text, dialect, database } = message;
     const isAlone = this.#unanswered++ === 0;
     if (this.#taken.length > 0) this.#taken = [];
     if (text === undefined || !(MAY_CHANGE.test(text) || text.includes('search_path'))) return;
     const before = this.#server.made;
-    let count = 0;
-    let isElsewhere = false;
-    for (const piece of splitSql(text, dialect, undefined, isEscaping)) {
-      if (!('tokens' in piece)) continue;
-      count++;
-      // After `USE`, the message no longer says where a table is made.
-      isElsewhere ||= piece.tokens[0] === 'use';
-      const change = changeOf(piece.tokens, message);
-      if (change.makes && !isElsewhere) this.#expect(change.makes);
+    const changes = changesIn(message);
+    for (const change of changes) {
+      if (change.makes) this.#expect(change.makes);
       if (change.undoes) this.#pending = [];
       if (!change.unsettles) continue;
       const stays = (made: Made): boolean => !isUnsettled(made, change, database, dialect);
@@ -82,7 +75,7 @@ export class Maker {
       this.#pending = this.#pending.filter(stays);
     }
     this.noteSettings(text);
-    if (isAlone && count === 1 && before.length > this.#server.made.length) {
+    if (isAlone && changes.length === 1 && before.length > this.#server.made.length) {
       const left = new Set(this.#server.made);
       this.#taken = before.filter((made) => isWhole(made) && !left.has(made));
     }

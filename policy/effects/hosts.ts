@@ -1,5 +1,4 @@
 import { isIP, isIPv6 } from 'node:net';
-import querystring from 'node:querystring';
 import { type HeldHost, HoldError } from '../holds/stored-hold.ts';
 import type { World } from '../types.ts';
 
@@ -40,12 +39,21 @@ export function canonicalHost(host: string): string | undefined {
   return new URL(`http://${bare}`).hostname.replace(/\.$/, '');
 }
 
+function percentDecoded(name: string): string {
+  try {
+    return decodeURIComponent(name);
+  } catch {
+    throw new HoldError(`the database ${JSON.stringify(name)} has a stray %; write that character as %25`);
+  }
+}
+
 /** `postgres://HOST/NAME` and `mysql://HOST/NAME` name one database, also with a driver, as in `postgresql+asyncpg:`. */
 export function parseHeldHost(value: string): HeldHost {
   const [, scheme, path] = /^(postgres|mysql|mariadb)[\w+]*:\/\/[^/?#]*\/([^?#]*)/i.exec(value) ?? [];
-  const name = querystring.unescape(path?.replace(/\/$/, '') ?? '');
   const server = parseServer(value);
-  if (scheme === undefined || name === '') return server;
+  const written = path?.replace(/\/$/, '');
+  if (scheme === undefined || !written) return server;
+  const name = percentDecoded(written);
   const [client, usual] = scheme.toLowerCase() === 'postgres' ? (['psql', 5432] as const) : (['mysql', 3306] as const);
   return { ...server, port: server.port ?? usual, database: { client, name } };
 }

@@ -1,6 +1,6 @@
 // Which databases, schemas and tables a statement makes or takes away, and whether an action concerns only such things.
 import type { Action, Target } from '../grammar/action.ts';
-import { type Dialect, isName, unmarked } from '../programs/sql/tokens.ts';
+import { type Dialect, isName, splitSql, unmarked } from '../programs/sql/tokens.ts';
 import type { Made, SqlMessage } from './message.ts';
 
 /** Stands for the open holds in `madeUnder`, for what is made and used by one message. */
@@ -51,7 +51,7 @@ function madeBy(tokens: string[], [words, temporary, kind]: RegExpExecArray, mes
 }
 
 /** `tokens` are those of one statement of the message. */
-export function changeOf(tokens: string[], message: SqlMessage): Change {
+function changeOf(tokens: string[], message: SqlMessage): Change {
   const start = `${tokens.slice(0, 7).join(' ')} `;
   const making = MAKING.exec(start);
   if (making) return { makes: madeBy(tokens, making, message) };
@@ -66,6 +66,19 @@ export function changeOf(tokens: string[], message: SqlMessage): Change {
   if (isOnDatabase && (isRename || tokens[0] === 'drop')) return { unsettles };
   if (UNSETTLES_TABLES.test(start)) return { unsettles: 'tables' };
   return isRename || /^drop (?:temporary )?tables? /.test(start) ? { unsettles } : {};
+}
+
+/** One for each statement of the message. */
+export function changesIn(message: SqlMessage): Change[] {
+  const { text = '', dialect, isEscaping } = message;
+  // After `USE`, the message no longer says where a table is made.
+  let isElsewhere = false;
+  return [...splitSql(text, dialect, undefined, isEscaping)].flatMap((piece) => {
+    if (!('tokens' in piece)) return [];
+    isElsewhere ||= piece.tokens[0] === 'use';
+    const change = changeOf(piece.tokens, message);
+    return isElsewhere ? { ...change, makes: undefined } : change;
+  });
 }
 
 /** Whether a name that was made in `database` may stand for something else after the change. */

@@ -10,6 +10,9 @@ function addressesOf(endpoint: Endpoint, world: World): Endpoint[] {
   return isUnixSocket(endpoint.address) ? addressesBehind(endpoint.address, world) : [endpoint];
 }
 
+/** The same for both loopback addresses. */
+export const serverKey = ({ address, port }: Endpoint): string => `${hostName(address)} ${port}`;
+
 export function serverTargets(endpoint: Endpoint | undefined, world: World): Record<'host' | 'port', Target[]> {
   const doubt = [unknownFact('it does not say which server it reaches')];
   if (!endpoint) return { host: doubt, port: doubt };

@@ -3,11 +3,11 @@
 // its replies. Its error is then replaced by ours. The reason is therefore never part of any SQL.
 import { randomBytes } from 'node:crypto';
 import type { Message, SqlMessage } from '../../policy/messages/message.ts';
+import { Prepared, type Statement } from '../../policy/messages/prepared.ts';
 import type { Connection } from '../connection.ts';
 import { Maker } from '../maker.ts';
 import { decode } from './encodings.ts';
 import { errorResponse, type FrameReader, frame, type Outcome, passFrames } from './frames.ts';
-import { Prepared, type Statement } from './prepared.ts';
 
 export const INSUFFICIENT_PRIVILEGE = '42501';
 /** After any other error, libpq's `sslmode=prefer` would try again without TLS. */

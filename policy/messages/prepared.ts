@@ -1,6 +1,7 @@
-// A connection's prepared statements. Each run of one is an action, and preparing it belongs to its first run.
-import type { SqlMessage } from '../../policy/messages/message.ts';
-import { splitSql, unmarked } from '../../policy/programs/sql/tokens.ts';
+// A PostgreSQL connection's prepared statements. Each run of one is an action, and preparing it belongs to its first run.
+
+import { splitSql, unmarked } from '../programs/sql/tokens.ts';
+import type { SqlMessage } from './message.ts';
 
 export type Statement = Pick<SqlMessage, 'text' | 'isEscaping'>;
 
