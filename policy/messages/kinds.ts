@@ -61,7 +61,7 @@ interface ForgeToolMessage {
 }
 
 /** The client has named the server that it wants, in TLS or to a proxy, and has asked nothing of it yet. */
-export interface NamingMessage {
+interface NamingMessage {
   kind: 'naming';
   /** What a plain request names, in its `Host` or its absolute URL. Without them, the endpoint tells. */
   host?: string;
@@ -69,7 +69,7 @@ export interface NamingMessage {
 }
 
 /** Something that cannot be read, and so may be any message of its protocol. */
-export interface UnreadMessage {
+interface UnreadMessage {
   kind: 'unread';
   protocol?: Protocol;
   /** Completes "It cannot be read, because …". */
