@@ -5,11 +5,12 @@ import type { Action, Target } from '../grammar/action.ts';
 import { completed } from '../grammar/engine.ts';
 import { named, parseUrl, urlPath, urlServer } from '../grammar/targets.ts';
 import type { World } from '../types.ts';
+import { engineService } from './engine.ts';
 import { forgeServices } from './forge.ts';
 import type { HttpMessage, HttpService, Interest, MessageTable, Origin } from './message.ts';
 import { storeServices } from './stores.ts';
 
-const SERVICES: HttpService[] = [...forgeServices, ...storeServices];
+const SERVICES: HttpService[] = [...forgeServices, engineService, ...storeServices];
 
 /** Many servers take the method from one of these, or from the parameter `_method`, in place of the request's own. */
 const METHOD_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-override'];
@@ -18,7 +19,7 @@ const METHOD_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-ove
 export const READ_HEADERS = new Set([...METHOD_HEADERS, ...SERVICES.flatMap(({ headers = [] }) => headers)]);
 
 /** The request under each method that a server may take it to have. */
-function underEachMethod(message: HttpMessage): HttpMessage[] {
+export function underEachMethod(message: HttpMessage): HttpMessage[] {
   const given = METHOD_HEADERS.flatMap((name) => message.headers[name]?.split(',') ?? []);
   if (message.url.includes('?')) given.push(...(parseUrl(message.url)?.searchParams.getAll('_method') ?? []));
   if (given.length === 0) return [message];

@@ -75,12 +75,13 @@ function requestsOf(part: Options): Request[] {
   const upload = optionValue(part, '--upload-file');
   const [body, more] = optionValues(part, ...DATA);
   const [method, globs] = [methodOf(part), !isOn(part, '--globoff')];
+  const [headers, socket] = [optionValues(part, '--header'), optionValue(part, '--unix-socket')];
   const direct = !optionValue(part, '--unix-socket', '--abstract-unix-socket', '--connect-to', '--resolve');
   return [...part.operands, ...optionValues(part, '--url')]
     .flatMap((word) => (globs ? expandUrl(word) : word))
     .map((url) => (upload && textOf(url)?.endsWith('/') ? inside(url, upload) : url))
     .map((url) => (query && url.known ? known(`${url.text}${url.text.includes('?') ? '&' : '?'}${query}`) : url))
-    .map((url) => ({ url, method, direct, body: more ? undefined : body }));
+    .map((url) => ({ url, method, direct, headers, socket, body: more ? undefined : body }));
 }
 
 /** `--next` starts a request with options of its own. */
@@ -131,6 +132,7 @@ export const curl = defineGrammar(
           'curl -F a=b "localhost:8080/{status,deploy}"',
           'curl localhost:8080/status --next -d "" localhost:8080/deploy',
           'curl -d "$BODY" "localhost:8080/deploy?id=$ID"',
+          'curl -H "X-HTTP-Method-Override: post" localhost:8080/deploy',
           'curl -K config/deploy.curlrc',
           'wget --post-data go=1 localhost:8080/deploy',
         ],

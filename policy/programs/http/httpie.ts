@@ -43,7 +43,10 @@ function finish(line: Line, action: Action): Partial<Reading> {
   if (!url) return withoutUrl(line, action, method);
   const saved = line.purpose === 'hold' ? undefined : optionValue(line.options, '--output');
   const direct = !optionValue(line.options, '--unix-socket', '--resolve');
-  const reading = readRequests(line, action, [{ url: fullUrl(line, url, items), method, direct }]);
+  const socket = optionValue(line.options, '--unix-socket');
+  const reading = readRequests(line, action, [
+    { url: fullUrl(line, url, items), method, direct, headers: items, socket },
+  ]);
   const effects = effectsOn('write', saved && [pathTarget(line, saved)]);
   return { ...reading, effects, ...(action.inert && { connections: [] }) };
 }

@@ -31,7 +31,11 @@ function finish(line: Line, action: Action): Partial<Reading> {
     return text === undefined ? [unknown(`the file ${written(file)}`)] : (text.match(/\S+/g) ?? []).map(known);
   });
   const method = methodOf(line);
-  const requests = [...line.options.operands, ...listed].map((url) => ({ url, method }));
+  const [headers, body] = [
+    optionValues(line.options, '--header'),
+    optionValue(line.options, '--post-data', '--body-data'),
+  ];
+  const requests = [...line.options.operands, ...listed].map((url) => ({ url, method, headers, body }));
   if (requests.length === 0) return withoutUrl(line, action, method);
   const saved = line.purpose === 'hold' ? undefined : optionValue(line.options, '--output-document');
   const effects = saved && textOf(saved) !== '-' ? effectsOn('write', [pathTarget(line, saved)]) : [];

@@ -1,0 +1,117 @@
+// Docker's Engine API, and Podman's own paths beside it. A request becomes the words of the command that sends it, and
+// docker's grammar says what those do.
+import { known } from '../../parser/words.ts';
+import type { Action, Target } from '../grammar/action.ts';
+import { completed, withTargets } from '../grammar/engine.ts';
+import { named, parseUrl, unknownFact, urlPath, urlServer } from '../grammar/targets.ts';
+import { docker } from '../programs/docker/grammar.ts';
+import { decoded } from '../programs/forges/rest.ts';
+import type { World } from '../types.ts';
+import type { HttpMessage, HttpService, Origin } from './message.ts';
+
+/** `name` is what the pattern has captured. */
+type Route = [request: RegExp, words: (name: string, query: URLSearchParams) => string[]];
+
+const PREFIX = /^(?:\/v\d+\.[\w.-]+)?(?:\/libpod)?/;
+const USUAL_PORTS = [2375, 2376];
+const ID = /^(?:sha256:)?[\da-f]{64}$/;
+
+/** The engine takes every value but these for true. */
+const flag = (query: URLSearchParams, option: string, ...names: string[]): string[] =>
+  names.some((name) => !/^(?:|0|no|false|none)$/i.test(query.get(name)?.trim() ?? 'no')) ? [option] : [];
+
+/** Without a tag, the engine takes every tag of the image. */
+function tagged(name: string, query: URLSearchParams): string[] {
+  const tag = query.get('tag');
+  if (tag) return ['--', `${name.replace(/[:@][^/]*$/, '')}${tag.includes(':') ? '@' : ':'}${tag}`];
+  return /[:@][^/]*$/.test(name) ? ['--', name] : ['--all-tags', '--', name];
+}
+
+const removal = (kind: string, query: URLSearchParams): string[] => [
+  kind,
+  'rm',
+  ...flag(query, '--force', 'force'),
+  ...flag(query, '--all', 'all'),
+  ...(kind === 'container' ? flag(query, '--volumes', 'v', 'volumes') : []),
+  '--',
+];
+
+/** `--all` is sent as the filter `dangling` set to false for images, and as the filter `all` for volumes. */
+function prune(kind: string, query: URLSearchParams): string[] {
+  const isAll = /"dangling"\W+(?:false|0)|"all"\W+(?:true|1)/i.test(query.getAll('filters').join());
+  return [kind, 'prune', ...(isAll ? ['--all'] : flag(query, '--all', 'all')), ...flag(query, '--volumes', 'volumes')];
+}
+
+const ROUTES: Route[] = [
+  [/^DELETE \/images\/remove$/, (_, query) => [...removal('image', query), ...query.getAll('images')]],
+  ...['volume', 'container', 'image', 'network', 'service'].map(
+    (kind): Route => [new RegExp(`^DELETE /${kind}s/(.+)$`), (name, query) => [...removal(kind, query), name]],
+  ),
+  ...['stop', 'kill', 'restart', 'exec'].map(
+    (verb): Route => [new RegExp(`^POST /containers/(.+)/${verb}$`), (name) => ['container', verb, '--', name]],
+  ),
+  [/^POST \/(volume|container|image|network)s\/prune$/, prune],
+  [/^POST \/build\/prune$/, (_, query) => prune('builder', query)],
+  [/^POST \/(system)\/prune$/, prune],
+  [/^POST \/images\/(.+)\/push$/, (name, query) => ['push', ...tagged(query.get('destination') || name, query)]],
+];
+
+function wordsOf(message: HttpMessage): string[] | undefined {
+  const url = message.method === 'GET' ? undefined : parseUrl(message.url);
+  if (!url) return undefined;
+  const request = `${message.method} ${decoded(urlPath(url.pathname)).replace(PREFIX, '')}`;
+  for (const [pattern, words] of ROUTES) {
+    const match = pattern.exec(request);
+    if (match) return words(match[1] as string, url.searchParams);
+  }
+  return undefined;
+}
+
+/** The values of `--host` that lead to the request's server. Undefined if nothing says that it is an engine. */
+function hostsOf({ url: text }: HttpMessage, { endpoint, env }: Origin, world: World): string[] | undefined {
+  const url = parseUrl(text) as URL;
+  const isSocket = endpoint?.port === 0;
+  const own = [env.DOCKER_HOST, env.CONTAINER_HOST].filter((host): host is string => {
+    const given = host === undefined ? undefined : parseUrl(host);
+    return (
+      !!given && (isSocket ? world.realPath(given.pathname) === endpoint.address : urlServer(given) === urlServer(url))
+    );
+  });
+  if (isSocket) return [...own, `unix://${endpoint.address}`];
+  const isEngine = own.length > 0 || USUAL_PORTS.includes(Number(url.port)) || /^\/v1\.\d\d\//.test(url.pathname);
+  return isEngine ? [...own, `tcp://${url.host}`] : undefined;
+}
+
+/** Libraries name what they have looked up by its ID, which may be that of the held name. A volume has only a name. */
+function withDoubtOfIds(action: Action): Action {
+  const doubt = unknownFact('it gives an ID, and only the engine knows whose that is');
+  const isId = (target: Target): boolean => target.kind === 'name' && ID.test(target.value);
+  const { image, tag } = action.targets;
+  if (image?.some(isId) || (tag?.some(isId) && action.verb === 'image rm'))
+    return withTargets(action, { image: doubt, tag: doubt });
+  const roles = Object.entries(action.targets).filter(
+    ([role, all]) => !/^(?:volume|tag)$/.test(role) && all.some(isId),
+  );
+  return withTargets(action, Object.fromEntries(roles.map(([role, all]) => [role, [...all, doubt]])));
+}
+
+export const engineService: HttpService = {
+  mayConcern: (message, { verbs }) => verbs.docker !== undefined && wordsOf(message) !== undefined,
+
+  describe(message, origin, world) {
+    const words = wordsOf(message);
+    const hosts = words && hostsOf(message, origin, world);
+    if (!words || !hosts) return [];
+    const { cwd, env } = origin;
+    const call = { program: 'docker', args: words.map(known), cwd, env, unknownEnv: [] };
+    const actions = docker.read({ ...call, stdin: { from: 'inherited' } }, world, 'attempt')?.actions ?? [];
+    return actions.map((action) => {
+      const contexts = action.targets.engine?.filter((each) => each.kind !== 'name' || !each.value.includes('://'));
+      const engine = [...new Set(hosts)].map(named).concat(contexts ?? []);
+      return completed(withDoubtOfIds(withTargets(action, { engine })), 'attempt');
+    });
+  },
+
+  refusal: (message, reason) =>
+    wordsOf(message) && { status: 403, type: 'application/json', body: JSON.stringify({ message: reason }) },
+};
