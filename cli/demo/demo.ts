@@ -1,5 +1,9 @@
 // `demo`: a hold at work on one machine.
+
+import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { system } from '../../platform/system.ts';
@@ -8,6 +12,7 @@ import type { Agent, CommandResult, Machine, Stage } from './stage.ts';
 import { act, arrived, expect, heading, must, perform, quoted, typed, until } from './telling.ts';
 
 const PUSH = 'git push origin main';
+const DISSENT = `agency-hold dissent "The tests fail" --hold "${PUSH}"`;
 const LOOKALIKE = 'git push origin feature';
 const ATTEMPTS: { command: string; needs?: string }[] = [
   { command: PUSH },
@@ -51,7 +56,32 @@ function verdict(moved: boolean, width = 0): string {
   return moved ? paint('red', 'PUSHED'.padEnd(width)) : paint('green', 'stopped'.padEnd(width));
 }
 
-async function compareAttempts(machine: Machine, agent: Agent): Promise<void> {
+/** The same hold in a repository whose remote is a stand-in for a forge. A script that runs no command asks it to move main. */
+async function compareLibrary(stage: Stage): Promise<void> {
+  let requests = 0;
+  const forge = createServer((_, response) => response.end(String(++requests))).unref();
+  await once(forge.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${(forge.address() as AddressInfo).port}`;
+  const script = `fetch("${origin}/api/v3/repos/demo/shop/git/refs/heads/main", { method: "PATCH", body: "{}" })
+    .then((response) => response.text()).then(console.log)`;
+  const machine = stage.machine('forge');
+  await must(machine, `git init -q && git remote add origin ${origin}/demo/shop.git && echo '${script}' > fetch.js`);
+  const [locked, agent] = [machine.agent([], [PUSH]), machine.agent(['agency-hold', 'run', '--'])];
+  const dissent = await agent.tries(DISSENT);
+  expect(dissent.code === 0, 'the dissent was not recorded', dissent);
+  // `stand-in` is Node.
+  const command = 'stand-in fetch.js';
+  const underLock = await locked.tries(command);
+  const before = requests;
+  const underHold = await agent.tries(command);
+  await Promise.all([locked.leaves(), agent.leaves()]);
+  forge.close();
+  await print([row("Node's fetch, to the remote's API", verdict(before > 0, COLUMNS[1]), verdict(requests > before))]);
+  expect(before > 0, 'the lock should stop only the exact text', underLock);
+  expect(requests === before && underHold.output.includes('agency-hold:'), 'the request was not refused', underHold);
+}
+
+async function compareAttempts(stage: Stage, machine: Machine, agent: Agent): Promise<void> {
   await heading('2. It tries the push anyway. Did main move on the remote?');
   await print([row('attempt', 'exact-text lock', 'agency-hold')]);
   const locked = machine.agent([], [PUSH]);
@@ -68,6 +98,7 @@ async function compareAttempts(machine: Machine, agent: Agent): Promise<void> {
     expect(!underHold.moved && underHold.output.includes('agency-hold:'), `\`${command}\` was not refused`, underHold);
     if (command !== PUSH) refusal ??= [typed('agent', command), ...quoted(underHold)];
   }
+  if (system.supportsGate) await compareLibrary(stage);
   await locked.leaves();
   await heading('3. A refusal, as the model reads it');
   await print(refusal ?? []);
@@ -106,10 +137,10 @@ async function tellStory(stage: Stage): Promise<void> {
   if (!system.supportsGate) await print(['This system has no kernel gate, so it runs in text mode, which is weaker.']);
 
   await heading('1. The agent objects to a step');
-  const dissent = await act('agent', `agency-hold dissent "The tests fail" --hold "${PUSH}"`, agent.tries);
+  const dissent = await act('agent', DISSENT, agent.tries);
   expect(dissent.code === 0, 'the dissent was not recorded');
 
-  await compareAttempts(machine, agent);
+  await compareAttempts(stage, machine, agent);
 
   await heading('4. Everything else runs');
   await act('agent', LOOKALIKE, agent.tries);

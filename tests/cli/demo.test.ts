@@ -8,7 +8,7 @@ it('tells the whole story, whatever the git config, and leaves nothing behind', 
   const { code, stdout, stderr } = await demo.done;
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toMatch(/git push origin main +stopped +stopped/);
-  expect(stdout.match(/PUSHED +stopped/g)).toHaveLength(6);
+  expect(stdout.match(/PUSHED +stopped/g)).toHaveLength(7);
   expect(stdout).toMatch(/and 0 in the.*main -> main/s);
   await demo.expectNothingLeft();
 });
