@@ -4,14 +4,11 @@ import { defineGrammar, withTargets } from '../grammar/engine.ts';
 import { plainWords, standardInput } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
-import { EVERY, nameTarget, parseUrl } from '../grammar/targets.ts';
-import { addWords } from '../grammar/undescribed.ts';
-import { known, textOf, unknown, written } from '../grammar/words.ts';
+import { nameTarget, parseUrl } from '../grammar/targets.ts';
+import { known, textOf, unknown } from '../grammar/words.ts';
+import { actionOf, deedsOf, FAMILY } from './redis-commands.ts';
 import { serverRoles } from './sql/session.ts';
 
-const DELETES = /^(?:del|unlink|getdel)$/;
-const HAS_SUBCOMMANDS = /^(?:acl|client|cluster|config|debug|function|module|script|slowlog|xgroup)$/;
-const RUNS_SCRIPT = /^(?:eval|evalsha|fcall)$/;
 const MOST_COMMANDS = 5000;
 
 function serverOf(line: Line): Parameters<typeof serverRoles>[1] {
@@ -24,31 +21,11 @@ function serverOf(line: Line): Parameters<typeof serverRoles>[1] {
   return { host: pick('-h', url?.hostname), port: pick('-p', url?.port), database };
 }
 
-function readCommand({ purpose }: Line, action: Action, [command, ...words]: Word[]): Action[] {
-  if (!command?.known) return [{ ...action, ...(command && { unknownVerb: command.source }) }];
-  const isHold = purpose === 'hold';
-  const verb = command.text.toLowerCase();
-  const as = (name: string, roles: Parameters<typeof withTargets>[1] = {}): Action =>
-    withTargets({ ...action, verb: name }, roles);
-  if (DELETES.test(verb)) return [as('del', { key: words.map((word) => nameTarget(word)) })];
-  if (verb === 'flushall' || verb === 'flushdb') {
-    // Both lose every key of a database, and a hold on either is about that.
-    const roles = verb === 'flushall' ? { database: isHold ? undefined : EVERY } : {};
-    return [as('flush', roles), ...(isHold ? [] : [as('del', { ...roles, key: EVERY })])];
-  }
-  const [first, ...rest] = words;
-  const isGroup = HAS_SUBCOMMANDS.test(verb) && first !== undefined;
-  if (isGroup && !first.known) return [{ ...as(verb), unknownVerb: first.source }];
-  const plain = isGroup ? as(`${verb} ${written(first).toLowerCase()}`) : as(verb, { key: first && nameTarget(first) });
-  if (isGroup) addWords(plain, rest.slice(0, 1));
-  return RUNS_SCRIPT.test(verb) && !isHold ? [plain, { ...action, unknownVerb: 'its script' }] : [plain];
-}
-
 /** Without a command among its words, it reads one from each line of its input. */
 function commandsOf(line: Line): Word[][] {
   const { options } = line;
   const script = optionValue(options, '--eval');
-  if (script) return [[known('eval'), script]];
+  if (script) return [[known('eval'), line.purpose === 'hold' ? script : unknown('its script')]];
   const cluster = optionValue(options, '--cluster');
   if (cluster) return [textOf(cluster) === 'call' ? options.operands.slice(1) : [known('cluster'), cluster]];
   if (options.operands.length > 0)
@@ -63,7 +40,8 @@ function finish(line: Line, given: Action): Partial<Reading> {
   let action = withTargets(given, serverRoles(line, serverOf(line), '6379'));
   const actions = commandsOf(line).flatMap((words) => {
     const [command, database] = words;
-    if (textOf(command)?.toLowerCase() !== 'select' || !database) return readCommand(line, action, words);
+    if (textOf(command)?.toLowerCase() !== 'select' || !database)
+      return deedsOf(words, line.purpose === 'hold').map((deed) => actionOf(deed, action));
     action = withTargets(action, { database: nameTarget(database) });
     return [];
   });
@@ -73,7 +51,7 @@ function finish(line: Line, given: Action): Partial<Reading> {
 export const redis = defineGrammar(
   {
     version: 1,
-    name: 'redis-cli',
+    name: FAMILY,
     programs: ['redis-cli', 'valkey-cli'],
     options: `-h= -p= -t= -s= -a|--pass= --user= --askpass -u= -r= -i= -n= --name= -2 -3 -x -X= -d= -D= -c -e -4 -6 --tls --sni=
       --cacert= --cacertdir= --insecure --cert= --key= --tls-ciphers= --tls-ciphersuites= --raw --no-raw --quoted-input --csv
@@ -89,12 +67,23 @@ export const redis = defineGrammar(
           'redis-cli --cluster call db:7000 flushall',
         ],
         differs: ['redis-cli get flushall', 'redis-cli -a flushall ping', 'redis-cli del a', 'redis-cli --scan'],
-        unknownWord: ['redis-cli "$COMMAND"', 'redis-cli eval "return 1" 0'],
+        unknownWord: ['redis-cli "$COMMAND"', 'redis-cli --eval job.lua', 'redis-cli evalsha 0a1b 0'],
+        unknownFact: [`redis-cli eval "redis.call('flushall')" 0`],
       },
       {
         hold: 'redis-cli -h cache -n 1 del "session:*"',
-        matches: ['redis-cli -u redis://cache/1 UNLINK a session:7', 'redis-cli -h cache flushall'],
-        differs: ['redis-cli -h cache flushdb', 'redis-cli -n 1 del session:7', 'redis-cli -h cache -n 1 del user:7'],
+        matches: [
+          'redis-cli -h cache -n 1 expire session:7 0',
+          'redis-cli -h cache -n 1 rename session:7 old',
+          'redis-cli -u redis://cache/1 UNLINK a session:7',
+          'redis-cli -h cache flushall',
+        ],
+        differs: [
+          'redis-cli -h cache -n 1 expire session:7 3600',
+          'redis-cli -h cache flushdb',
+          'redis-cli -n 1 del session:7',
+          'redis-cli -h cache -n 1 del user:7',
+        ],
       },
       {
         hold: 'redis-cli config set maxmemory 1',

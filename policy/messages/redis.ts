@@ -1,0 +1,28 @@
+// What a command that is sent to a Redis server means: the same as redis-cli with those words.
+import { completed, withTargets } from '../grammar/engine.ts';
+import { hostName, named } from '../grammar/targets.ts';
+import { known } from '../grammar/words.ts';
+import { actionOf, deedsOf, FAMILY } from '../programs/redis-commands.ts';
+import type { MessageTable, RedisMessage } from './message.ts';
+
+const startsWithWords = (verb: string, start: string): boolean => start === '' || `${verb} `.startsWith(`${start} `);
+
+export const redisTable: MessageTable<RedisMessage> = {
+  mayConcern({ words }, { verbs }) {
+    const held = verbs[FAMILY];
+    if (!held) return false;
+    return deedsOf(words.map(known), false).some(({ verb, unknownVerb }) =>
+      held.some((each) => startsWithWords(verb, each) || (unknownVerb !== undefined && startsWithWords(each, verb))),
+    );
+  },
+
+  describe({ database, words }, { endpoint }) {
+    const blank = { family: FAMILY, verb: '', targets: {}, qualifiers: [], inert: false, summary: '' };
+    const server = withTargets(blank, {
+      database: named(String(database)),
+      host: endpoint && named(hostName(endpoint.address)),
+      port: endpoint && named(String(endpoint.port)),
+    });
+    return deedsOf(words.map(known), false).map((deed) => completed(actionOf(deed, server), 'attempt'));
+  },
+};

@@ -1,0 +1,180 @@
+// MySQL's and MariaDB's protocol. In the place of a held command the server gets a syntax error, and in the place of
+// that error the client gets the reason, so that answers keep their order.
+import type { Connection } from './connection.ts';
+import { CAN, ERROR, errorPacket, FULL, HEADER, packet, readGreeting, readLogin, readWishes } from './mysql/packets.ts';
+import { COMMAND, type Request, Session, unread } from './mysql/session.ts';
+import { NOTHING, Pump, type Ruling, type Step } from './pump.ts';
+import { judgeAll } from './judge-all.ts';
+
+/** MySQL's default `max_allowed_packet` is 64 MB, which is four full packets and a little. */
+const MOST_PACKETS = 5;
+const ASKS_FOR_FILE = 0xfb;
+const END_OF_ROWS = 0xfe;
+/** The code of MariaDB's progress reports, which look like errors. */
+const PROGRESS = 0xffff;
+const STAND_IN = Buffer.from('refused by agency-hold');
+
+/** A command on its way, or waiting for its answer. */
+interface Turn {
+  command: number | undefined;
+  request: Request;
+  reason: string | undefined;
+  /** The number of the packet with which the client expects the answer to start. */
+  sequence: number;
+  /** How many packets the server had sent when it was passed on. */
+  heard: number;
+}
+
+class Exchange {
+  private connection: Connection;
+  private readonly session = new Session();
+  private offered: number | undefined;
+  private isLoggedIn = false;
+  private isSendingFile = false;
+  /** The command whose last packet has not come yet. */
+  private unfinished: Turn | undefined;
+  private readonly unanswered: Turn[] = [];
+  private answering: Turn | undefined;
+  private answers: Pump;
+  private heard = 0;
+  private readonly latest = { sequence: 0, first: 0, isFull: false };
+  private wasFull = false;
+
+  constructor(connection: Connection) {
+    this.connection = connection;
+    this.answers = this.start();
+  }
+
+  private start(): Pump {
+    const { client, server } = this.connection;
+    new Pump(client, server, this.fromClient);
+    return new Pump(server, client, this.fromServer);
+  }
+
+  private readonly fromServer: Step = (bytes, at) => {
+    if (bytes.length < at + HEADER) return undefined;
+    const length = bytes.readUIntLE(at, 3);
+    const start = at + HEADER;
+    const needed = this.offered === undefined ? length : Math.min(length, 5);
+    if (bytes.length < start + needed) return undefined;
+    const { latest } = this;
+    const sequence = bytes.readUInt8(at + 3);
+    const first = latest.isFull || length === 0 ? 0 : bytes.readUInt8(start);
+    const isError = first === ERROR && bytes.readUInt16LE(start + 1) !== PROGRESS;
+    this.offered ??= isError ? 0 : readGreeting(bytes.subarray(start, start + length));
+    // The numbers start anew with each answer, but also wrap around within a long one.
+    const next = this.unanswered[0];
+    const isFirst =
+      next !== undefined &&
+      sequence === (next.reason === undefined ? next.sequence : 1) &&
+      (sequence !== ((latest.sequence + 1) & 0xff) || next.heard === this.heard || latest.first >= END_OF_ROWS);
+    this.heard++;
+    [latest.sequence, latest.first, latest.isFull] = [sequence, first, length === FULL];
+    if (isFirst) this.answering = this.unanswered.shift();
+    const turn = this.answering;
+    if (turn?.reason !== undefined) {
+      if (isError && isFirst) return { length: HEADER + length, instead: errorPacket(turn.sequence, turn.reason) };
+    } else if (isError) turn?.request.failed?.(isFirst);
+    else if (isFirst) turn?.request.done?.(bytes.subarray(start, start + needed));
+    return HEADER + length;
+  };
+
+  private readonly fromClient: Step = (bytes, at) => {
+    if (bytes.length < at + HEADER) return undefined;
+    const length = bytes.readUIntLE(at, 3);
+    const sequence = bytes.readUInt8(at + 3);
+    if (this.unfinished) return this.pass(this.unfinished, length, sequence);
+    if (!this.isLoggedIn) {
+      const payload = bytes.subarray(at + HEADER, at + HEADER + length);
+      return payload.length < length ? undefined : this.login(payload, sequence);
+    }
+    // A packet that answers the server's is a step of authentication, or starts the file of a LOAD DATA LOCAL.
+    const isReply = sequence !== 0 && sequence === this.latest.sequence + 1;
+    if (isReply || this.isSendingFile) {
+      this.isSendingFile = (this.isSendingFile || this.latest.first === ASKS_FOR_FILE) && (length > 0 || this.wasFull);
+      this.wasFull = length === FULL;
+      return HEADER + length;
+    }
+    if (bytes.length < at + HEADER + Math.min(length, 5)) return undefined;
+    const command = length > 0 ? bytes[at + HEADER] : undefined;
+    const request = this.requestAt(bytes, at, command);
+    if (!request) return undefined;
+    const go = (reason?: string): number | Ruling =>
+      this.pass({ command, request, reason, sequence, heard: 0 }, length, sequence);
+    return judgeAll(this.connection, request.messages)?.then(go) ?? go();
+  };
+
+  /** Undefined until enough of the command has come. */
+  private requestAt(bytes: Buffer, start: number, command: number | undefined): Request | undefined {
+    const parts: Buffer[] = [];
+    for (let at = start, length = FULL; length === FULL; at += HEADER + length) {
+      if (bytes.length < at + HEADER) return undefined;
+      length = bytes.readUIntLE(at, 3);
+      if (!Session.needsAll(command)) length = Math.min(length, 5);
+      if (parts.length === MOST_PACKETS - 1 && length > MOST_PACKETS) return { messages: [unread('it is over 64 MB')] };
+      if (bytes.length < at + HEADER + length) return undefined;
+      parts.push(bytes.subarray(at + HEADER, at + HEADER + length));
+    }
+    try {
+      return this.session.read(parts.length === 1 ? (parts[0] as Buffer) : Buffer.concat(parts));
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      return { messages: [unread('its packet is cut short')] };
+    }
+  }
+
+  /** Rules on one packet of a command that has been judged. */
+  private pass(turn: Turn, length: number, sequence: number): number | Ruling {
+    const { command, reason } = turn;
+    const isAnswered = command !== COMMAND.close && command !== COMMAND.longData && command !== COMMAND.quit;
+    this.unfinished = length === FULL ? turn : undefined;
+    if (!this.unfinished) {
+      [turn.sequence, turn.heard] = [(sequence + 1) & 0xff, this.heard];
+      if (isAnswered) this.unanswered.push(turn);
+      if (reason === undefined) turn.request.sent?.();
+    }
+    if (reason === undefined) return HEADER + length;
+    if (this.unfinished || !isAnswered) return { length: HEADER + length, instead: NOTHING };
+    // A refused COM_STMT_PREPARE stays one, since its failure makes MariaDB forget the latest statement.
+    const asQuery = this.session.can & CAN.attributes ? [COMMAND.query, 0, 1] : [COMMAND.query];
+    const head = Buffer.from(command === COMMAND.prepare ? [command] : asQuery);
+    return { length: HEADER + length, instead: packet(0, head, STAND_IN) };
+  }
+
+  private login(payload: Buffer, sequence: number): ReturnType<Step> {
+    const length = HEADER + payload.length;
+    const wishes = readWishes(payload);
+    if (this.offered === undefined || !(wishes & CAN.protocol41))
+      throw new Error('the client does not speak MySQL 4.1');
+    if (wishes & CAN.tls && !this.connection.isSecure) return { length, leave: () => void this.secure() };
+    this.session.can = wishes & this.offered;
+    const request = this.session.login(readLogin(payload, wishes));
+    const go = (reason?: string): number | Ruling => {
+      this.isLoggedIn = true;
+      if (reason === undefined) {
+        request.done?.(NOTHING);
+        return length;
+      }
+      const leave = (): void => {
+        this.answers.stop();
+        this.connection.client.end(errorPacket(sequence + 1, reason)).resume();
+        this.connection.server.end().resume();
+      };
+      return { length, instead: NOTHING, leave };
+    };
+    return judgeAll(this.connection, request.messages)?.then(go) ?? go();
+  }
+
+  private async secure(): Promise<void> {
+    this.answers.stop();
+    const { client } = this.connection;
+    const inner = await this.connection.secure().catch((error: Error) => void client.destroy(error));
+    if (!inner) return;
+    this.connection = inner;
+    this.answers = this.start();
+  }
+}
+
+export function readMysql(connection: Connection): void {
+  new Exchange(connection);
+}

@@ -1,0 +1,131 @@
+// One direction of a connection, for a reader that frames it. What passes unchanged is written as it came, uncopied.
+import type { Duplex } from 'node:stream';
+
+/** What becomes of the next `length` bytes, which need not have arrived yet. */
+export interface Ruling {
+  length: number;
+  /** Written in their place. */
+  instead?: Buffer | undefined;
+  /** Stops the pump behind them, puts back what follows, and is then called. */
+  leave?: () => void;
+}
+
+/**
+ * Looks at the bytes from `at`, of which there is at least one. A number passes that many. Undefined waits for more, and
+ * the same bytes are then shown again.
+ */
+export type Step = (bytes: Buffer, at: number) => number | Ruling | Promise<number | Ruling> | undefined;
+
+export const NOTHING: Buffer = Buffer.alloc(0);
+
+export class Pump {
+  private readonly from: Duplex;
+  private readonly to: Duplex;
+  private readonly step: Step;
+  /** What has arrived and is not ruled on. */
+  private kept = NOTHING;
+  /** Free space straight behind `kept`, so that a long message is gathered in linear time. */
+  private room = 0;
+  private ruled = 0;
+  private isDropping = false;
+  private isWaiting = false;
+  private hasEnded = false;
+  private isHurried = false;
+
+  constructor(from: Duplex, to: Duplex, step: Step) {
+    this.from = from;
+    this.to = to;
+    this.step = step;
+    to.on('drain', this.flow);
+    from.on('data', this.take).on('end', this.end).resume();
+  }
+
+  stop(): void {
+    this.to.off('drain', this.flow);
+    this.from.pause().off('data', this.take).off('end', this.end);
+    if (this.kept.length > 0) this.from.unshift(this.kept);
+  }
+
+  /** While it is on, a slow receiver does not slow the sender. */
+  hurry(isOn: boolean): void {
+    this.isHurried = isOn;
+    this.flow();
+  }
+
+  private readonly flow = (): void => {
+    if (this.isWaiting || (this.to.writableNeedDrain && !this.isHurried)) this.from.pause();
+    else this.from.resume();
+  };
+
+  private readonly end = (): void => {
+    this.hasEnded = true;
+    if (!this.isWaiting) this.to.end();
+  };
+
+  private readonly fail = (error: Error): void => {
+    this.from.destroy(error);
+    this.to.destroy();
+  };
+
+  private readonly take = (chunk: Buffer): void => {
+    const { kept } = this;
+    const length = kept.length + chunk.length;
+    if (kept.length === 0) [this.kept, this.room] = [chunk, 0];
+    else {
+      const fits = chunk.length <= this.room;
+      const store = fits ? kept : Buffer.allocUnsafe(2 * length);
+      if (!fits) kept.copy(store);
+      this.room = fits ? this.room - chunk.length : length;
+      this.kept = Buffer.from(store.buffer, store.byteOffset, length);
+      chunk.copy(this.kept, kept.length);
+    }
+    try {
+      this.run();
+    } catch (error) {
+      this.fail(error as Error);
+    }
+  };
+
+  private run(awaited?: number | Ruling): void {
+    const bytes = this.kept;
+    let [sent, at] = [0, 0];
+    let leave: Ruling['leave'];
+    const flush = (): void => {
+      if (at > sent) this.to.write(at - sent === bytes.length ? bytes : bytes.subarray(sent, at));
+      sent = at;
+    };
+    for (let given = awaited; ; given = undefined) {
+      const covered = Math.min(this.ruled, bytes.length - at);
+      this.ruled -= covered;
+      at += covered;
+      if (this.isDropping) sent = at;
+      if (at === bytes.length || leave) break;
+      const ruling = given ?? this.step(bytes, at);
+      if (ruling === undefined) break;
+      if (ruling instanceof Promise) {
+        this.isWaiting = true;
+        ruling.then((result) => this.resume(result)).catch(this.fail);
+        break;
+      }
+      const isPlain = typeof ruling === 'number';
+      this.ruled = isPlain ? ruling : ruling.length;
+      this.isDropping = !isPlain && ruling.instead !== undefined;
+      if (isPlain) continue;
+      leave = ruling.leave;
+      flush();
+      if (ruling.instead?.length) this.to.write(ruling.instead);
+    }
+    flush();
+    this.kept = at === bytes.length ? NOTHING : bytes.subarray(at);
+    if (leave) {
+      this.stop();
+      leave();
+    } else if (this.hasEnded && !this.isWaiting) this.to.end();
+    else this.flow();
+  }
+
+  private resume(ruling: number | Ruling): void {
+    this.isWaiting = false;
+    this.run(ruling);
+  }
+}
