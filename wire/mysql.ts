@@ -1,10 +1,22 @@
 // MySQL's and MariaDB's protocol. In the place of a held command the server gets a syntax error, and in the place of
 // that error the client gets the reason, so that answers keep their order.
 import type { Connection } from './connection.ts';
-import { CAN, ERROR, errorPacket, FULL, HEADER, packet, readGreeting, readLogin, readWishes } from './mysql/packets.ts';
+import { judgeAll } from './judge-all.ts';
+import { Maker } from './maker.ts';
+import {
+  CAN,
+  ERROR,
+  errorPacket,
+  FULL,
+  HEADER,
+  isFinalOk,
+  packet,
+  readGreeting,
+  readLogin,
+  readWishes,
+} from './mysql/packets.ts';
 import { COMMAND, type Request, Session, unread } from './mysql/session.ts';
 import { NOTHING, Pump, type Ruling, type Step } from './pump.ts';
-import { judgeAll } from './judge-all.ts';
 
 /** MySQL's default `max_allowed_packet` is 64 MB, which is four full packets and a little. */
 const MOST_PACKETS = 5;
@@ -12,6 +24,8 @@ const ASKS_FOR_FILE = 0xfb;
 const END_OF_ROWS = 0xfe;
 /** The code of MariaDB's progress reports, which look like errors. */
 const PROGRESS = 0xffff;
+/** An OK packet has its status within so many bytes. */
+const LONGEST_STATUS = 21;
 const STAND_IN = Buffer.from('refused by agency-hold');
 
 /** A command on its way, or waiting for its answer. */
@@ -28,6 +42,7 @@ interface Turn {
 class Exchange {
   private connection: Connection;
   private readonly session = new Session();
+  private readonly maker: Maker;
   private offered: number | undefined;
   private isLoggedIn = false;
   private isSendingFile = false;
@@ -37,11 +52,12 @@ class Exchange {
   private answering: Turn | undefined;
   private answers: Pump;
   private heard = 0;
-  private readonly latest = { sequence: 0, first: 0, isFull: false };
+  private readonly latest = { sequence: 0, first: 0, isFull: false, isSettled: true };
   private wasFull = false;
 
   constructor(connection: Connection) {
     this.connection = connection;
+    this.maker = new Maker(connection);
     this.answers = this.start();
   }
 
@@ -55,7 +71,7 @@ class Exchange {
     if (bytes.length < at + HEADER) return undefined;
     const length = bytes.readUIntLE(at, 3);
     const start = at + HEADER;
-    const needed = this.offered === undefined ? length : Math.min(length, 5);
+    const needed = this.offered === undefined ? length : Math.min(length, LONGEST_STATUS);
     if (bytes.length < start + needed) return undefined;
     const { latest } = this;
     const sequence = bytes.readUInt8(at + 3);
@@ -70,8 +86,11 @@ class Exchange {
       (sequence !== ((latest.sequence + 1) & 0xff) || next.heard === this.heard || latest.first >= END_OF_ROWS);
     this.heard++;
     [latest.sequence, latest.first, latest.isFull] = [sequence, first, length === FULL];
+    latest.isSettled = isError || first === END_OF_ROWS || (first === 0 && isFinalOk(bytes, start, needed));
     if (isFirst) this.answering = this.unanswered.shift();
     const turn = this.answering;
+    // Where the database is in doubt, so is the place of what was made.
+    if (turn?.reason === undefined && (isError || this.session.isInDoubt)) this.maker.failed();
     if (turn?.reason !== undefined) {
       if (isError && isFirst) return { length: HEADER + length, instead: errorPacket(turn.sequence, turn.reason) };
     } else if (isError) turn?.request.failed?.(isFirst);
@@ -99,6 +118,9 @@ class Exchange {
     const command = length > 0 ? bytes[at + HEADER] : undefined;
     const request = this.requestAt(bytes, at, command);
     if (!request) return undefined;
+    // A statement that makes something commits itself.
+    if (this.unanswered.length === 0 && this.latest.isSettled) this.maker.answered(false);
+    for (const message of request.messages) if (message.kind === 'sql') message.made = this.maker.made;
     const go = (reason?: string): number | Ruling =>
       this.pass({ command, request, reason, sequence, heard: 0 }, length, sequence);
     return judgeAll(this.connection, request.messages)?.then(go) ?? go();
@@ -131,7 +153,7 @@ class Exchange {
     if (!this.unfinished) {
       [turn.sequence, turn.heard] = [(sequence + 1) & 0xff, this.heard];
       if (isAnswered) this.unanswered.push(turn);
-      if (reason === undefined) turn.request.sent?.();
+      if (reason === undefined) this.note(turn.request);
     }
     if (reason === undefined) return HEADER + length;
     if (this.unfinished || !isAnswered) return { length: HEADER + length, instead: NOTHING };
@@ -139,6 +161,11 @@ class Exchange {
     const asQuery = this.session.can & CAN.attributes ? [COMMAND.query, 0, 1] : [COMMAND.query];
     const head = Buffer.from(command === COMMAND.prepare ? [command] : asQuery);
     return { length: HEADER + length, instead: packet(0, head, STAND_IN) };
+  }
+
+  private note({ sent, messages }: Request): void {
+    sent?.();
+    for (const message of messages) if (message.kind === 'sql') this.maker.sent(message);
   }
 
   private login(payload: Buffer, sequence: number): ReturnType<Step> {
@@ -162,6 +189,7 @@ class Exchange {
       };
       return { length, instead: NOTHING, leave };
     };
+    for (const message of request.messages) if (message.kind === 'sql') message.made = this.maker.made;
     return judgeAll(this.connection, request.messages)?.then(go) ?? go();
   }
 

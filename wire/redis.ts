@@ -4,10 +4,10 @@ import type { Message } from '../policy/messages/message.ts';
 import { redisTable } from '../policy/messages/redis.ts';
 import { wordsThatMatter } from '../policy/programs/redis-commands.ts';
 import type { Connection } from './connection.ts';
+import { judgeAll } from './judge-all.ts';
 import { NOTHING, Pump, type Ruling, type Step } from './pump.ts';
 import { inlineWords } from './redis/inline.ts';
 import { numberOn, Replies } from './redis/replies.ts';
-import { judgeAll } from './judge-all.ts';
 
 const [ARRAY, BULK, LINE_FEED, TLS_HANDSHAKE] = [42, 36, 10, 0x16];
 /** Redis's own limit for a line. */

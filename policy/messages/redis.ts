@@ -1,9 +1,10 @@
 // What a command that is sent to a Redis server means: the same as redis-cli with those words.
 import { completed, withTargets } from '../grammar/engine.ts';
-import { hostName, named } from '../grammar/targets.ts';
+import { named } from '../grammar/targets.ts';
 import { known } from '../grammar/words.ts';
 import { actionOf, deedsOf, FAMILY } from '../programs/redis-commands.ts';
 import type { MessageTable, RedisMessage } from './message.ts';
+import { serverTargets } from './servers.ts';
 
 const startsWithWords = (verb: string, start: string): boolean => start === '' || `${verb} `.startsWith(`${start} `);
 
@@ -16,13 +17,9 @@ export const redisTable: MessageTable<RedisMessage> = {
     );
   },
 
-  describe({ database, words }, { endpoint }) {
+  describe({ database, words }, { endpoint }, world) {
     const blank = { family: FAMILY, verb: '', targets: {}, qualifiers: [], inert: false, summary: '' };
-    const server = withTargets(blank, {
-      database: named(String(database)),
-      host: endpoint && named(hostName(endpoint.address)),
-      port: endpoint && named(String(endpoint.port)),
-    });
+    const server = withTargets(blank, { ...serverTargets(endpoint, world), database: named(String(database)) });
     return deedsOf(words.map(known), false).map((deed) => completed(actionOf(deed, server), 'attempt'));
   },
 };

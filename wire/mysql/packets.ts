@@ -19,6 +19,10 @@ const COMPRESSION = (1 << 5) | (1 << 26);
 /** The length of a query attribute's value, by its type. A value of any other type states its length. */
 const WIDTHS: Record<number, number> = { 1: 1, 2: 2, 3: 4, 4: 4, 5: 8, 6: 0, 8: 8, 9: 4, 13: 2 };
 
+/** The length of a length-encoded integer, by its first byte. */
+const COUNT_WIDTHS: Record<number, number> = { 252: 3, 253: 4, 254: 9 };
+const MORE_RESULTS = 8;
+
 class Fields {
   private readonly bytes: Buffer;
   at: number;
@@ -121,4 +125,11 @@ export function startOfQuery(payload: Buffer, can: number): number {
   }
   for (const type of types) fields.skip(WIDTHS[type] ?? fields.count());
   return fields.at;
+}
+
+/** Whether the `length` bytes at `start` begin an OK packet that no more results follow. */
+export function isFinalOk(bytes: Buffer, start: number, length: number): boolean {
+  let at = start + 1;
+  for (let field = 0; field < 2; field++) at += COUNT_WIDTHS[bytes[at] as number] ?? 1;
+  return at < start + length && !((bytes[at] as number) & MORE_RESULTS);
 }

@@ -18,6 +18,8 @@ export const COMMAND = {
   close: 0x19,
   bulkExecute: 0xfa,
 } as const;
+const { query, prepare, changeUser, initDb, createDb, dropDb } = COMMAND;
+const HAVE_TEXT = new Set<number | undefined>([query, prepare, changeUser, initDb, createDb, dropDb]);
 /** In MariaDB, the id of the statement that was prepared last. */
 const LATEST = 0xffffffff;
 
@@ -48,9 +50,7 @@ export const unread = (why: string): Message => ({ kind: 'unread', protocol: 'my
 function databasesUsedIn(text: string): string[] {
   if (!/(?:^|[;/\n\d])\s*use\b/i.test(text)) return [];
   return [...splitSql(text, 'mysql')].flatMap((piece) => {
-    if ('tokens' in piece) return piece.tokens[0] === 'use' ? piece.tokens.slice(1, 2).map(unmarked) : [];
-    const [, quoted, bare] = /^use\b\s*(?:`((?:[^`]|``)+)`|"?([^\s;"]+))/i.exec(piece.command) ?? [];
-    return quoted?.replaceAll('``', '`') ?? bare ?? [];
+    return 'tokens' in piece && piece.tokens[0] === 'use' ? piece.tokens.slice(1, 2).map(unmarked) : [];
   });
 }
 
@@ -60,6 +60,10 @@ export class Session {
   private databases: (string | undefined)[] = [undefined];
   private decoder: TextDecoder | undefined;
   private readonly statements = new Map<number, Request>();
+
+  get isInDoubt(): boolean {
+    return this.databases.length > 1;
+  }
 
   login({ database, collation }: Login): Request {
     const set = CHARACTER_SETS.find(({ collations }) => collation !== undefined && collations.includes(collation));
@@ -78,9 +82,7 @@ export class Session {
 
   /** Whether `read` needs the command's whole payload. Of any other it needs five bytes at most. */
   static needsAll(command: number | undefined): boolean {
-    return command === COMMAND.query || command === COMMAND.prepare || command === COMMAND.changeUser
-      ? true
-      : command === COMMAND.initDb || command === COMMAND.createDb || command === COMMAND.dropDb;
+    return HAVE_TEXT.has(command);
   }
 
   read(payload: Buffer): Request {
