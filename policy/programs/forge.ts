@@ -43,7 +43,7 @@ export function forgeActionsAt(url: URL, method: string, body: Word | undefined,
 
 /** The other families whose programs can do a held action. */
 export function alsoDoneBy({ family, verb, targets }: Action): string[] {
-  if (family === 'gh' || family === 'glab') return ['http'];
+  if (family === 'gh' || family === 'glab' || family === 'docker') return ['http'];
   if (family === 'pypi') return ['pip'];
   if (family === 'helm' && verb === 'uninstall') return ['kubectl'];
   const isLocal = targets.remote?.every((each) => each.kind === 'name' && !/^[^/]+\//.test(each.value));
