@@ -251,6 +251,8 @@ export type Launch =
       holds: HoldView[];
       /** Programs that need a stand-in under `--enforce text`. */
       programs: string[];
+      /** Whether a hold that is open now has HTTPS read. */
+      readsHttp: boolean;
       /** The earlier record and open objections, as text for the agent. */
       handover?: string;
       warnings: string[];

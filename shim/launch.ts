@@ -156,7 +156,9 @@ export async function launchInstance(
   try {
     const given =
       hasGate && system.cannotFollowUsers(process.pid) ? withAptAsRoot(env, instanceFolder(home, instance)) : env;
-    trust = effects ? trustNewAuthority(given, cwd, join(instanceFolder(home, instance), 'trust')) : undefined;
+    trust = effects
+      ? trustNewAuthority(given, cwd, join(instanceFolder(home, instance), 'trust'), launch.readsHttp)
+      : undefined;
     endRelay = trust && keepRelay(link, instance, trust.authority);
     const agentEnv = agentEnvironment(trust?.env ?? given, home, instance, (message) => warnings.push(message));
     const { handover, holds } = launch;

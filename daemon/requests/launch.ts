@@ -17,6 +17,7 @@ import { OTHER_USERS } from '../../platform/pure/other-users.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { system } from '../../platform/system.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
+import { mindsHttp } from '../../policy/messages/endpoints.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
 import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -24,6 +25,7 @@ import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
 import { holdsAround } from '../projects/listed.ts';
 import { readSettings } from '../settings.ts';
+import { holdSetOf } from '../wire/routes.ts';
 import { handover } from '../words/moves.ts';
 import { moveName, quoted, who } from '../words/phrases.ts';
 import { heldMessage } from '../words/refusal.ts';
@@ -280,6 +282,7 @@ export const launchOps: Handlers<'launch'> = {
       transcript,
       holds: holds.map(holdView),
       programs: event.programs,
+      readsHttp: mindsHttp(holdSetOf(supervision)),
       handover: told,
       warnings: launchWarnings(call, supervision),
     };

@@ -122,5 +122,5 @@ export function routeTo(held: HeldEndpoint[]): Route | undefined {
 
 /** For the host that a client names to a proxy or in TLS. Undefined when no hold concerns it. */
 export async function routeOf(supervision: Supervision, pid: number, endpoint: Endpoint): Promise<Route | undefined> {
-  return routeTo((await heldAt(supervision, pid, endpoint)).filter(({ service }) => service !== 'proxy'));
+  return routeTo(await heldAt(supervision, pid, endpoint));
 }

@@ -199,6 +199,11 @@ export function mindsWire(set: HoldSet): boolean {
   return set.hosts.length > 0 || concernsOf(set).length > 0;
 }
 
+/** Whether these holds may have HTTPS read. */
+export function mindsHttp(set: HoldSet): boolean {
+  return set.hosts.length > 0 || servicesOf(set).some((service) => SERVICES[service].protocol === 'http');
+}
+
 /** A held name may share its address with others, which only the wire can tell from it. */
 function hostEndpoints({ holdId, host, port }: HoldSet['hosts'][number]): HeldEndpoint[] {
   const ports = !isIP(host) && host !== 'localhost' ? NAMING_PORTS.filter((each) => each === (port ?? each)) : [];

@@ -81,3 +81,12 @@ test("the agent's roots can be read by each user that it may become, and go when
   expect(stdout).toMatch(/\.pem$/);
   expect(world.read(stdout)).toBeUndefined();
 });
+
+test("requests keeps a session's own `verify` while nothing is held over HTTP", async () => {
+  const world = await createWorld();
+  const isSet = async () => (await world.agent('printenv REQUESTS_CA_BUNDLE')).code === 0;
+  await world.person.hold('DROP TABLE users');
+  expect(await isSet()).toBe(false);
+  await world.person.hold('POST https://localhost:1/refunds');
+  expect(await isSet()).toBe(true);
+});

@@ -30,6 +30,7 @@ function launch(env) {
     { PATH: process.env.PATH, HOME: folder, ...env },
     folder,
     fs.mkdtempSync(join(folder, 'trust-')),
+    true,
   );
   onTestFinished(trust.remove);
   return trust;

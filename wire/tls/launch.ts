@@ -61,12 +61,13 @@ function gitHasOwnFolder(env: Variables): boolean {
 }
 
 /** For each variable to set, the file that its programs would trust without us. */
-function trustedFiles(env: Variables, system?: string): Record<string, string | undefined> {
+function trustedFiles(env: Variables, readsHttp: boolean, system?: string): Record<string, string | undefined> {
+  // In Python's requests the variable overrides a session's own `verify`, so nobody gets it who holds nothing over HTTP.
+  const isForRequests = readsHttp && !env.CURL_CA_BUNDLE && !pipHasOwnRoots(env, system);
   return {
     ...Object.fromEntries(ONLY_IF_SET.map((name) => [name, env[name]])),
     SSL_CERT_FILE: env.SSL_CERT_FILE ?? system,
-    REQUESTS_CA_BUNDLE:
-      env.REQUESTS_CA_BUNDLE || (env.CURL_CA_BUNDLE || pipHasOwnRoots(env, system) ? undefined : system),
+    REQUESTS_CA_BUNDLE: env.REQUESTS_CA_BUNDLE || (isForRequests ? system : undefined),
     PGSSLROOTCERT: env.PGSSLROOTCERT === 'system' ? undefined : env.PGSSLROOTCERT || `${env.HOME}/.postgresql/root.crt`,
   };
 }
@@ -94,6 +95,7 @@ export function trustNewAuthority(
   env: Variables,
   cwd: string,
   wanted: string,
+  readsHttp: boolean,
 ): { env: Variables; authority: Authority; remove(): void } {
   const folder = makeFolder(wanted);
   const id = randomUUID().slice(0, 8);
@@ -126,7 +128,7 @@ export function trustNewAuthority(
   const hashed = { folders: (env.SSL_CERT_DIR ?? SYSTEM_FOLDER).split(':').map((each) => resolve(cwd, each)) };
   const system = SYSTEM_FILES.find(existsSync);
   const changed: Record<string, string | undefined> = {};
-  for (const [name, file] of Object.entries(trustedFiles(env, system)))
+  for (const [name, file] of Object.entries(trustedFiles(env, readsHttp, system)))
     if (file) changed[name] = bundleOf(file, WITH_FOLDERS.includes(name) ? [hashed] : []);
   changed.NODE_EXTRA_CA_CERTS = bundleOf(env.NODE_EXTRA_CA_CERTS, [{ builtIn: 'node' }]);
   // GIT_SSL_CAINFO would override `http.sslCAInfo`. A folder adds to it, and stands in for the system's folder.
