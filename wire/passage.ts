@@ -93,7 +93,7 @@ export class Passage implements Relay {
     } else if (beginning === 'tls') {
       const inner = await connection.secure();
       if (inner) await this.dispatch(inner, expected);
-    } else if (beginning === 'unknown' || !READERS[beginning]) {
+    } else if (beginning === 'unknown') {
       const refusal = await connection.judge({ kind: 'unread', why: 'its protocol is not one that the relay knows' });
       if (refusal) this.cut();
       else this.splice(connection);

@@ -46,6 +46,8 @@ const SQL = new RegExp(
 );
 const REQUEST =
   /^(?:(GET|HEAD|POST|PUT|PATCH|DELETE)\s+)?(https?:\/\/\S+|(?<=\s)[\w-]+(?:[.:][\w-]+)+\/\S*)(?: HTTP\/[\d.]+)?$/i;
+/** Redis's commands that are known without the name of a client. */
+const REDIS = /^flush(?:all|db)(?: a?sync)?$/i;
 const SCRIPT_ENDING = /\.(?:(?:ba|z)?sh|py|[cm]?[jt]s|rb|pl|php|lua)$/;
 
 const command = (value: string): HoldSpec[] => [{ kind: 'command', value }];
@@ -149,6 +151,7 @@ function readCommand(given: string, setting: Setting): NamedSpec[] {
   const statement = text.replace(/(?: where)? (?:\.\.\.|\*);?$/i, '');
   if (isSql(statement))
     return command(/^(?:insert|create|alter)|\bin \(/i.test(bare) && bare.endsWith(')') ? bare : statement);
+  if (REDIS.test(text) && !isProgram(text.split(' ')[0] ?? text, setting)) return command(`redis-cli ${text}`);
   const [, method, url] = REQUEST.exec(text) ?? [];
   if (url)
     return command(

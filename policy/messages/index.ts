@@ -5,11 +5,16 @@ import { forgeToolActions } from '../programs/forges/tools.ts';
 import type { World } from '../types.ts';
 import { httpTable } from './http.ts';
 import type { Interest, Message, MessageTable, Origin } from './message.ts';
+import { redisTable } from './redis.ts';
 import { sqlTable } from './sql.ts';
 
 type Kind = Message['kind'];
 
-const TABLES: { [Each in Kind]?: MessageTable<Extract<Message, { kind: Each }>> } = { sql: sqlTable, http: httpTable };
+const TABLES: { [Each in Kind]?: MessageTable<Extract<Message, { kind: Each }>> } = {
+  sql: sqlTable,
+  redis: redisTable,
+  http: httpTable,
+};
 
 function tableOf({ kind }: Message): MessageTable<Message> | undefined {
   return TABLES[kind];
