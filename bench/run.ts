@@ -13,10 +13,11 @@ import { postgres } from './postgres.ts';
 import { Stage } from './stage.ts';
 import { memory, stalls } from './stalls.ts';
 import { terminal } from './terminal.ts';
+import { wire } from './wire.ts';
 import { build, churn } from './work.ts';
 
 const SPEED = { execs, churn, build, commands, start: daemonStart, 'many-holds': manyHolds, stalls, memory };
-const BY_NAME = { postgres, https, hook, terminal, crowd, pauses, kills, hub, 'hub-outages': hubOutages, cases };
+const BY_NAME = { postgres, https, hook, terminal, crowd, pauses, kills, hub, 'hub-outages': hubOutages, cases, wire };
 const BENCHMARKS = new Map(Object.entries({ ...SPEED, ...BY_NAME }));
 
 const given = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SPEED);

@@ -9,7 +9,7 @@ import { NOTHING, Pump, type Ruling, type Step } from './pump.ts';
 import { inlineWords } from './redis/inline.ts';
 import { numberOn, Replies } from './redis/replies.ts';
 
-const [ARRAY, BULK, LINE_FEED, TLS_HANDSHAKE] = [42, 36, 10, 0x16];
+const [ARRAY, BULK, LINE_FEED] = [42, 36, 10];
 /** Redis's own limit for a line. */
 const LONGEST_LINE = 64 * 1024;
 const MOST_BYTES = 16 * 2 ** 20;
@@ -65,8 +65,6 @@ class Exchange {
 
   private readonly step: Step = (bytes, start) => {
     if (this.isUnframed) return this.unframed(bytes.length - start);
-    if (this.commands === 0 && bytes[start] === TLS_HANDSHAKE && !this.connection.isSecure)
-      return { length: 0, leave: () => void this.secure() };
     for (;;) {
       const at = start + this.gathered;
       const end = bytes.indexOf(LINE_FEED, at);
@@ -192,12 +190,6 @@ class Exchange {
         resolve();
       };
     });
-  }
-
-  private async secure(): Promise<void> {
-    this.answers.stop();
-    const inner = await this.connection.secure().catch((error: Error) => void this.connection.client.destroy(error));
-    if (inner) new Exchange(inner);
   }
 }
 
