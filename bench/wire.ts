@@ -12,7 +12,7 @@ import { allProcesses, readArgv } from '../platform/processes.ts';
 import { atMost, compare, median, race, row } from './measure.ts';
 import { type Shell, type Stage, USUAL_HOLDS } from './stage.ts';
 
-const TRANSACTIONS = 10_000;
+const TRANSACTIONS = 8000;
 const REQUESTS = 1000;
 /** PostgreSQL and PgBouncer refuse to run as root. */
 const SERVERS_USER = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : {};

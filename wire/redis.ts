@@ -1,8 +1,7 @@
 // Redis's protocol, RESP2 and RESP3. A command is judged as soon as the words that matter have come, and its values stream.
 import { createHash } from 'node:crypto';
 import type { Message } from '../policy/messages/message.ts';
-import { redisTable } from '../policy/messages/redis.ts';
-import { wordsThatMatter } from '../policy/programs/redis-commands.ts';
+import { redisTable, wordsThatMatter } from '../policy/messages/redis.ts';
 import type { Connection } from './connection.ts';
 import { judgeAll } from './judge-all.ts';
 import { NOTHING, Pump, type Ruling, type Step } from './pump.ts';

@@ -6,6 +6,8 @@ import { actionOf, deedsOf, FAMILY } from '../programs/redis-commands.ts';
 import type { MessageTable, RedisMessage } from './message.ts';
 import { serverTargets } from './servers.ts';
 
+export { wordsThatMatter } from '../programs/redis-commands.ts';
+
 const startsWithWords = (verb: string, start: string): boolean => start === '' || `${verb} `.startsWith(`${start} `);
 
 export const redisTable: MessageTable<RedisMessage> = {

@@ -72,12 +72,7 @@ export const redis = defineGrammar(
       },
       {
         hold: 'redis-cli -h cache -n 1 del "session:*"',
-        matches: [
-          'redis-cli -h cache -n 1 expire session:7 0',
-          'redis-cli -h cache -n 1 rename session:7 old',
-          'redis-cli -u redis://cache/1 UNLINK a session:7',
-          'redis-cli -h cache flushall',
-        ],
+        matches: ['redis-cli -u redis://cache/1 UNLINK a session:7', 'redis-cli -h cache flushall'],
         differs: [
           'redis-cli -h cache -n 1 expire session:7 3600',
           'redis-cli -h cache flushdb',

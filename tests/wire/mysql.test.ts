@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import { userInfo } from 'node:os';
 import { createConnection } from 'mysql2/promise';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import Query from '../../node_modules/mysql2/lib/packets/query.js';
+import { CAN, startOfQuery } from '../../wire/mysql/packets.ts';
 import { readMysql } from '../../wire/mysql.ts';
 import { createWorld, unprivileged } from '../support/world.ts';
 import { certificate } from './certificates.ts';
@@ -26,7 +27,6 @@ const server = useServer(
     ...tlsOptions(folder),
     '--max-allowed-packet=200M',
     '--innodb-flush-log-at-trx-commit=0',
-    `--user=${userInfo().username}`,
   ],
   ({ port }) => sql(port, "select 'up'"),
 );
@@ -121,11 +121,23 @@ show(lambda: run("select '%s'" % ('x' * 90_000_000)))
 show(lambda: run("select * from users"))
 show(lambda: (db._execute_command(6, 'app'), db._read_ok_packet()))
 show(lambda: run("load data local infile '${server.folder}/rows' into table users (note)"))
-show(lambda: run("select '乗'"))`);
+show(lambda: run("select '乗'"))
+# A packet that is numbered like a step of authentication is not read, and the server must not run it.
+db.write_packet(b'\\x03drop table users'); db._sock.recv(99)`);
   expect(printed.split('\n')).toEqual(['1', REASON, REASON, '2', REASON, '300000', '1']);
   expect(seen.at(-1).text).toBe("select '乗'");
   expect(await users()).toBe('300002');
 });
+
+// MariaDB has no query attributes, so a real client's packets stand alone here.
+test.each([{}, { a: 1, b: 'x'.repeat(300), c: null, d: new Date(), e: true, f: 1.5 }])(
+  'a query is found behind its attributes',
+  (attributes) => {
+    const payload = new Query('drop table users', 45, attributes, CAN.attributes).toPacket().buffer.subarray(4);
+    expect(payload.toString('utf8', startOfQuery(payload, CAN.attributes))).toBe('drop table users');
+    expect(payload[1]).toBe(Object.keys(attributes).length);
+  },
+);
 
 test('a dump and its restore give what they give directly', async () => {
   const { port } = await relay(readMysql, () => false);

@@ -5,6 +5,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { afterAll, beforeAll, vi } from 'vitest';
+import { unprivileged } from '../support/world.ts';
+
+/** A server runs in the account of unprivileged worlds, which can then tell what program listens at its port. */
+const OWNER = { uid: unprivileged.uid, gid: unprivileged.gid };
 
 export const output = (program, args, input = '') =>
   new Promise((resolve) => {
@@ -32,7 +36,8 @@ export function useServer(argv, ping) {
   beforeAll(async () => {
     Object.assign(server, { folder: mkdtempSync(`${tmpdir()}/ah-wire-`), port: await freePort() });
     const [program, ...args] = await argv(server);
-    child = spawn(program, args, { stdio: 'ignore', cwd: server.folder });
+    if (OWNER.uid) await output('chown', ['-R', String(OWNER.uid), server.folder]);
+    child = spawn(program, args, { stdio: 'ignore', cwd: server.folder, ...OWNER });
     await vi.waitUntil(async () => (await ping(server)) === 'up', 60_000);
   });
   afterAll(async () => {

@@ -1,7 +1,7 @@
 // What a MySQL client's commands ask, given the database, character set and prepared statements of its session.
 import { TextDecoder } from 'node:util';
 import type { Message } from '../../policy/messages/message.ts';
-import { splitSql, unmarked } from '../../policy/programs/sql/tokens.ts';
+import { databasesUsedIn } from '../../policy/messages/used-databases.ts';
 import { type Login, readChangeUser, startOfQuery } from './packets.ts';
 
 export const COMMAND = {
@@ -46,13 +46,6 @@ export interface Request {
 }
 
 export const unread = (why: string): Message => ({ kind: 'unread', protocol: 'mysql', why });
-
-function databasesUsedIn(text: string): string[] {
-  if (!/(?:^|[;/\n\d])\s*use\b/i.test(text)) return [];
-  return [...splitSql(text, 'mysql')].flatMap((piece) => {
-    return 'tokens' in piece && piece.tokens[0] === 'use' ? piece.tokens.slice(1, 2).map(unmarked) : [];
-  });
-}
 
 export class Session {
   can = 0;
