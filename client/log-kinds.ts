@@ -8,7 +8,7 @@ export const LOG_KINDS: readonly string[] = [
   ...['admit', 'refund', 'refusal', 'attempt', 'denied'],
   ...['launch', 'start', 'end', 'stop'],
   ...['project', 'moved', 'check-in', 'question'],
-  ...['hub-join', 'hub-leave', 'hub-link', 'hub-share', 'hub-move', 'hub-pass'],
+  ...['hub-join', 'hub-leave', 'hub-link', 'hub-share', 'hub-move', 'hub-mover-gone', 'hub-pass'],
   ...['prune', 'settings', 'fault', 'accept-damage', 'grant', 'input-lock', 'rating', 'self', 'self-mentioned'],
   ...['answer', 'resume', 'unlock', 'override'],
 ];

@@ -32,6 +32,8 @@ export interface Releasable {
     /** Those still on offer, which may stand beside steps that are released or taken here. */
     steps?: number[];
   };
+  /** The team's offer or time limit that this machine's own release took the place of, until that release is over. */
+  setAside?: Releasable['fromTeam'];
   /** The team's choices that this machine has heard of, and its own upholds, in order. Each counts once. */
   choices?: string[];
 }
@@ -81,6 +83,9 @@ export function grantPass(
   const steps = stepsAfter(earlier, { step, until }) ?? allSteps(hold);
   const uses = (earlier?.uses ?? []).map((use) => ({ ...use, steps: use.steps.filter((each) => each !== step) }));
   const offer = earlier && hold.fromTeam?.isOffer ? hold.fromTeam : undefined;
+  // A pass that was taken is this machine's, and the hub offers it no longer.
+  const displaced = !offer && (hold.fromTeam?.isOffer || !hold.pass) ? hold.fromTeam : undefined;
+  hold.setAside = choice === undefined ? (displaced ?? hold.setAside) : undefined;
   hold.pass = once ? { steps, uses } : undefined;
   hold.liftedUntil = until;
   hold.fromTeam =
@@ -94,7 +99,7 @@ export function untakenSteps({ fromTeam }: Releasable, steps: number[]): number[
 }
 
 export function endPass(hold: Releasable): void {
-  Object.assign(hold, { pass: undefined, liftedUntil: undefined, fromTeam: undefined });
+  Object.assign(hold, { pass: undefined, liftedUntil: undefined, fromTeam: undefined, setAside: undefined });
 }
 
 export function usePass(

@@ -264,6 +264,8 @@ export const recordBody = z.discriminatedUnion('kind', [
       by: author,
     }),
   }),
+  // The instance that made this objection on another machine has ended.
+  record('hub-mover-gone', { project: text, move: text }),
   // The team's one pass is `offered` until this machine has `taken` it. `gone` also ends a release for a time.
   record('hub-pass', {
     project: text,

@@ -140,7 +140,7 @@ export function untoldMoves(state: State, instance: Instance): Move[] {
     // Another machine's instance may still be live, and is then told there before a later one starts.
     const isMoverGone =
       isFromElsewhere(move) && isObjection(move)
-        ? instance.launch.at > resolution.at
+        ? move.isMoverGone || instance.launch.at > resolution.at
         : !state.liveInstances.has(move.made.instance);
     return sharedTheWait || (isMoverGone && told.length === 0);
   });

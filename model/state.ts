@@ -67,6 +67,8 @@ export interface Move {
   /** The instances that have been told of its resolution. */
   told: string[];
   resolvedBy?: Author;
+  /** For an objection from elsewhere: the hub has said that the instance which made it has ended. */
+  isMoverGone?: boolean;
   /** Its id at the hub, when another clone's copy has that one. */
   sharedAs?: string;
 }

@@ -53,6 +53,7 @@ function changePass(hold: Hold | undefined, { pass: id, state, step, steps, unti
 export function applyToTeam(state: State, record: JournalRecord): void {
   const { team } = state;
   if (record.kind === 'hub-move') addMove(state, record);
+  else if (record.kind === 'hub-mover-gone') Object.assign(state.moves.edit(record.move) ?? {}, { isMoverGone: true });
   else if (record.kind === 'hub-pass') changePass(state.holds.edit(record.hold), record);
   else if (record.kind === 'hub-join') {
     const { project, hub, name, seq, by } = record;

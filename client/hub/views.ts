@@ -112,6 +112,8 @@ const teamMove = portableMove.extend({
   report: stopReport.optional(),
   /** Whether some agent has been told how it was resolved. */
   isTold: z.boolean().optional(),
+  /** For an objection in a named task: its instance has ended untold, so the task's other instances are to be told. */
+  isMoverGone: z.boolean().optional(),
   /** `isTeams` when a signed-in person gave it. Any other ends nothing on another machine. */
   resolution: ending.extend({ isTeams: z.boolean() }).optional(),
   /** How it was ended on the machine that has its instance, before any choice of the team's got there. */

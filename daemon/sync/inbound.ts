@@ -6,7 +6,7 @@ import type { Author as HubAuthor } from '../../client/hub/events.ts';
 import type { TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { later } from '../../model/moment.ts';
 import { bindsTeam, isObjection } from '../../model/move-rules.ts';
-import { addsUp, untakenSteps } from '../../model/pass.ts';
+import { addsUp, holdStanding, untakenSteps } from '../../model/pass.ts';
 import type { Author, PlacedHold, RecordBody } from '../../model/records.ts';
 import { boundInstances, endedByStop, endingKeyOf } from '../../model/standing.ts';
 import { type Hold, type Move, movesOf } from '../../model/state.ts';
@@ -200,7 +200,10 @@ export class Receiver {
       this.#tighten({ kind: 'hub-pass', ...about, pass: fromTeam.id, state: 'gone' });
     const left = grant ? this.#rows.msLeft(grant) : 0;
     if (!grant || left <= 0) return;
-    if (choices.includes(grant.id)) {
+    const { setAside } = hold;
+    const isSetAside = setAside?.id === grant.id;
+    if (isSetAside && (pass?.takenBy || this.#hasOwnRelease(hold))) return;
+    if (choices.includes(grant.id) && !isSetAside) {
       // A hub that was restored from a backup may give again what a later choice ended.
       if (choices.at(-1) !== grant.id && !pass?.takenBy)
         this.#core.ledger.note({ kind: 'hub-share', ...about, ended: grant.id });
@@ -208,9 +211,20 @@ export class Receiver {
     }
     const { id, step } = grant;
     const extent = { ...about, until: grant.until ? later(now(), left) : undefined, by: signedIn(grant.by) };
+    // The row may be older than this machine's taking of a step, which must not be offered to it again.
+    const offered = isSetAside ? setAside.steps?.filter((each) => pass?.steps?.includes(each) ?? true) : pass?.steps;
     if (isAnothers) this.#tighten({ kind: 'hub-pass', ...about, pass: id, state: 'gone' });
-    else if (pass) this.#letGo({ kind: 'hub-pass', ...extent, step, steps: pass.steps, pass: id, state: 'offered' });
-    else this.#letGo({ kind: 'release', ...extent, step, once: step !== undefined || undefined, choice: id });
+    else if (!pass)
+      this.#letGo({ kind: 'release', ...extent, step, once: step !== undefined || undefined, choice: id });
+    else if (offered?.length !== 0)
+      this.#letGo({ kind: 'hub-pass', ...extent, step, steps: offered, pass: id, state: 'offered' });
+  }
+
+  /** No row comes when a time limit ends, so the rows are taken again before each verdict for as long as one runs. */
+  #hasOwnRelease(hold: Hold): boolean {
+    const isInForce = holdStanding(hold, now()) !== 'held';
+    this.isBehind ||= isInForce && hold.liftedUntil !== undefined;
+    return isInForce;
   }
 
   /** The first ending that reaches a move is the one that holds. The hub learns from the journal if its own lost. */
@@ -247,5 +261,7 @@ export class Receiver {
     }
     if (row.isTold && move.resolution && move.told.length === 0)
       ledger.note({ kind: 'delivered', project, instance: '', moves: [id] });
+    if (row.isMoverGone && !move.isMoverGone && isFromElsewhere(move))
+      ledger.note({ kind: 'hub-mover-gone', project, move: id });
   }
 }

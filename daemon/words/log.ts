@@ -118,6 +118,8 @@ function summaryOf(state: State, record: JournalRecord): string {
     }
     case 'hub-move':
       return `${moveName(record)} by ${who(record.made.by)}${quoted(record.made.text)}`;
+    case 'hub-mover-gone':
+      return `the instance that made ${moveNames(state, [record.move])} has ended on its machine`;
     case 'hub-pass': {
       const hold = `hold ${holdNames(state, [record.hold])}`;
       if (record.by) return `${who(record.by)} released ${hold} for one action in the whole team`;

@@ -127,16 +127,17 @@ async function end(
     question: undefined,
     end: { at, by: endedBy, stoppedBy, exit, leftovers },
   });
-  const open = await change.db
+  const own = change.db
     .selectFrom('moves')
     .select('data')
     .where('project', '=', change.project)
-    .where((row) => row.or([row.ref('isOpen'), row.ref('isPending')]))
-    .where('instance', '=', id)
-    .execute();
-  for (const { data: move } of open)
+    .where('instance', '=', id);
+  for (const { data: move } of await own.where((row) => row.or([row.ref('isOpen'), row.ref('isPending')])).execute())
     if (isPersonal(move) && !move.isTold)
       await takeApplied(change, move, { how: 'stopped', by: stoppedBy ?? machine.name, at });
+  if (instance.task === undefined) return;
+  for (const { data: move } of await own.execute())
+    if (isObjection(move) && !move.isTold) await change.saveMove({ ...move, isMoverGone: true }, 'news');
 }
 
 async function derive(change: ProjectChange, { fact, at, states = [] }: MachineEvent, machine: Source): Promise<void> {

@@ -137,3 +137,19 @@ test('each step of a pass runs once, on whichever machine tries it first', async
   expect(machines.map(({ read }) => read('ran'))).toEqual(['acme\n', 'emca\n']);
   await expect.poll(() => call('GET /v1/item', { project, id })).toMatchObject({ holds: [{ standing: 'held' }] });
 });
+
+test("the team's pass applies again, one time, when a machine's own time limit is over", async () => {
+  const hub = await createHub('PGlite');
+  const { machines, project } = await createTeam(hub, 'laptop');
+  const [laptop] = machines;
+  const { call } = await hub.person('ada');
+  const [{ id }] = (await laptop.json('hold', 'acme deploy')).holds;
+  laptop.write(`${laptop.bin}/acme`, '#!/bin/sh\necho acme >> ran\n', 0o755);
+  const listed = async () => JSON.stringify(await laptop.json('list'));
+  await call('POST /v1/let-go', { project, id, action: 'once' });
+  await expect.poll(listed).toContain('"state":"once"');
+  await laptop.says('release', id, '--for', '2s');
+  await expect.poll(listed).toContain('"state":"once"');
+  await laptop.agent('acme deploy; acme deploy');
+  expect(laptop.read('ran')).toBe('acme\n');
+});

@@ -113,6 +113,7 @@ export function recordMaker(seed: number) {
       taskName: maybe('shared'),
       made: { id: fresh('moves'), at: moment.at, instance: known('instances'), ...said(), by: { ...by, machine: 'm' } },
     }),
+    'hub-mover-gone': () => ({ project: project(), move: known('moves') }),
     'hub-pass': () => ({ ...ofHold(), pass: 'p', state: one(['offered', 'taken', 'gone']) }),
     grant: () => ({ accepted: true, version: '1', digest: one(['d', 'e']), text: 'grant', by }),
     'input-lock': () => ({ on: one([true, false]), by }),

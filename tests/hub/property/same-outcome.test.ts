@@ -26,6 +26,13 @@ const examples = {
       { do: 'uphold', of: 'mh', via: 'web' },
     ],
   },
+  'a teammate hears of a release after the objector has archived': {
+    steps: [
+      { do: 'move', name: 'm', kind: 'decline', approach: true, agent: 'x', steps: 1 },
+      { do: 'move', name: 'n', kind: 'archive', agent: 'x' },
+      { do: 'release', of: 'mh', how: 'good', via: 'b', confirmedVia: 'a' },
+    ],
+  },
   'a paused agent is stopped on its page': {
     steps: [
       { do: 'pause', name: 'm', agent: 'z', via: 'web' },

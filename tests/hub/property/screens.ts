@@ -113,7 +113,13 @@ function* holdComplaints({ name, id, item }, machine, { inbox }, memory) {
     yield `hub status on ${machine.name} lacks the claim on ${name}`;
 }
 
+const waitsOn = ({ status }, id) => status.waiting.some(({ move }) => move?.id === id && isOpen(move));
+
 function* moveComplaints({ name, id, item }, { agents, machines, inbox }, memory) {
+  // A machine that is in touch follows the team's choice, whichever other machine is cut off.
+  for (const machine of machines)
+    if (machine.isInTouch && item?.move.resolution?.isTeams && waitsOn(machine, id))
+      yield `${name} is over at the hub, and waits on ${machine.name}`;
   const agent = agents.find(({ moves }) => moves.some((move) => move.id === id));
   const own = agent?.moves.find((move) => move.id === id);
   if (!own || !agent.machine.isInTouch) return;
@@ -139,9 +145,7 @@ function* moveComplaints({ name, id, item }, { agents, machines, inbox }, memory
   if (own.resolution?.text?.includes('***')) yield `${agent.name} is given a masked answer: ${own.resolution.text}`;
   if (!move.task) return;
   for (const other of machines.filter(({ isInTouch }) => isInTouch)) {
-    const waits = other.status.waiting.some((each) => each.move?.id === id && isOpen(each.move));
-    if (waits && move.resolution?.isTeams) yield `${name} is over at the hub, and waits on ${other.name}`;
-    if (!waits && isOpen(move) && !claimOf(move, other))
+    if (!waitsOn(other, id) && isOpen(move) && !claimOf(move, other))
       yield `${name} is open at the hub, and over on ${other.name} with no claim`;
   }
 }

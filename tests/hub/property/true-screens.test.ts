@@ -6,11 +6,39 @@ import { TrueScreens } from './true-screens.ts';
 
 const hold = { do: 'hold', name: 'h', steps: 1, via: 'a' };
 const lift = { do: 'release', of: 'h', how: 'hour', via: 'a' };
+const ownPass = { do: 'release', of: 'h', how: 'once', via: 'b' };
+const attempt = { do: 'attempt', of: 'h', step: 1, agent: 'z' };
+const lock = { do: 'move', name: 'm', kind: 'decline', agent: 'x' };
+const unlockAfterCut = [
+  { do: 'cut', machine: 'a' },
+  { do: 'unlock', of: 'm', via: 'web' },
+];
 const question = { do: 'move', name: 'm', kind: 'clarify', agent: 'z' };
 
 // A quick run would seldom draw the costly faults, so each has an example.
 const examples = {
   'a machine is freed without a sign-in': { steps: [hold, { ...lift, via: 'b' }] },
+  "a machine's own step is used during the team's pass": {
+    steps: [
+      { ...hold, steps: 2, via: 'b' },
+      { ...lift, how: 'once within an hour' },
+      { ...ownPass, how: 'step 1' },
+      attempt,
+      attempt,
+      attempt,
+    ],
+  },
+  "a machine's own pass is used, and then the team's": {
+    steps: [{ ...hold, via: 'b' }, { ...lift, how: 'once' }, ownPass, attempt, attempt, attempt],
+  },
+  "a machine's own pass is used during the team's hour": {
+    steps: [{ ...hold, via: 'web' }, lift, ownPass, attempt, attempt],
+  },
+  "an uphold ends the team's hour behind a machine's own pass": {
+    steps: [hold, lift, ownPass, { do: 'uphold', of: 'h', via: 'b' }, attempt],
+  },
+  'an agent is unlocked while another machine is cut off': { steps: [{ ...lock, agent: 'z' }, ...unlockAfterCut] },
+  'a task is unlocked while the machine that locked it is cut off': { steps: [lock, ...unlockAfterCut] },
   'two people answer at once': {
     steps: [
       question,
