@@ -5,11 +5,9 @@ import { commands, hook } from './commands.ts';
 import { crowd } from './crowd.ts';
 import { daemonStart, manyHolds } from './daemon-start.ts';
 import { execs } from './execs.ts';
-import { https } from './https.ts';
 import { hub, hubOutages } from './hub/hub.ts';
 import { kills } from './kills.ts';
 import { pauses } from './pauses.ts';
-import { postgres } from './postgres.ts';
 import { Stage } from './stage.ts';
 import { memory, stalls } from './stalls.ts';
 import { terminal } from './terminal.ts';
@@ -17,7 +15,7 @@ import { wire } from './wire.ts';
 import { build, churn } from './work.ts';
 
 const SPEED = { execs, churn, build, commands, start: daemonStart, 'many-holds': manyHolds, stalls, memory };
-const BY_NAME = { postgres, https, hook, terminal, crowd, pauses, kills, hub, 'hub-outages': hubOutages, cases, wire };
+const BY_NAME = { hook, terminal, crowd, pauses, kills, hub, 'hub-outages': hubOutages, cases, wire };
 const BENCHMARKS = new Map(Object.entries({ ...SPEED, ...BY_NAME }));
 
 const given = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SPEED);

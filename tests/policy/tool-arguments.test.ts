@@ -32,6 +32,18 @@ test.for([
     ],
   ],
   [
+    'redis-cli FLUSHALL',
+    [
+      ['mcp__cache__run', { command: 'flushall async' }],
+      ['mcp__redis__flush_all', {}],
+    ],
+    [
+      ['mcp__cache__run', { command: 'SET', args: ['note', 'FLUSHALL'] }],
+      ['mcp__redis__set', { key: 'note', value: 'FLUSHALL' }],
+    ],
+  ],
+  ['redis-cli DEL session', [['mcp__redis__delete', { key: 'session' }]], [['mcp__redis__delete', { key: 'other' }]]],
+  [
     'POST https://pay.test/refunds',
     [
       ['mcp__web__request', { url: 'https://pay.test/refunds?a=1', method: 'post', body: { id: 7 } }],

@@ -70,7 +70,7 @@ function commandsIn(fields: Fields): string[] {
 /** A Redis server's tools are often its commands, each under its own name. */
 function redisCommandsIn(fields: Fields, name: string, commands: string[]): Message[] {
   const spelled = commands.map((text) => plainWords(text)?.map(written) ?? text.trim().split(/\s+/));
-  const [, tool] = /\b(?:redis|valkey) (?:.* )?(flush \w+|\w+)$/.exec(name.replace(/ keys?$/, '')) ?? [];
+  const [, tool] = /\b(?:redis|valkey) (?:\S+ )*?(flush \w+|\w+)$/.exec(name.replace(/ keys?$/, '')) ?? [];
   const keys = textsOf(pick(fields, 'key', 'keys', 'name'));
   const own = tool && commands.length === 0 ? [[tool.replace(' ', '').replace(/^delete$/, 'del'), ...keys]] : [];
   const database = Number(textAt(fields, 'db', 'database')) || 0;

@@ -110,8 +110,10 @@ class Session {
     } else if (database !== undefined) {
       const word = known(unquoted(database));
       const target = this.dialect === 'sqlite' ? pathTarget(this.line, word) : nameTarget(word);
-      this.action = withTargets(this.action, { database: target });
-      if (this.line.purpose === 'attempt') this.actions.push(this.action);
+      const left = this.action;
+      this.action = withTargets(left, { database: target });
+      // Being in a database is an action too, which a hold on that whole database meets.
+      if (this.line.purpose === 'attempt') this.actions.push(left, this.action);
     } else this.otherCommand(text);
   }
 
