@@ -188,6 +188,8 @@ export const recordBody = z.discriminatedUnion('kind', [
   // Records with the same `attempt` are of one attempt at a held step, and the last has its outcome.
   record('refusal', { ...inInstance, ...sighting, cause: maybeText }),
   record('attempt', { ...inInstance, ...sighting, outcome: z.enum(['released', 'let-through']) }),
+  // A host's tool was let start work elsewhere.
+  record('hand-off', { ...inInstance, what: text }),
   record('denied', { ...anywhere, request: text }),
 
   record('launch', { ...inInstance, ...launchFacts.shape }),

@@ -83,6 +83,8 @@ export interface Instance extends Refusals {
   stoppedBy?: Author;
   /** What its host has reported. */
   host: { parts: HostPart[]; conversations: string[]; question?: { id: string; at: string; text: string } };
+  /** The latest work that its host's tools have started elsewhere. */
+  handOffs?: string[];
   git?: GitState;
   end?: RecordOf<'end'>;
 }

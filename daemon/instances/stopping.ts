@@ -120,7 +120,9 @@ function handOffsIn({ execs }: Supervision, processes: TreeProcess[]): string[] 
 }
 
 function withHandOffs(supervision: Supervision, report: StopReport, killed: TreeProcess[]): StopReport {
-  return { ...report, handedOff: [...new Set([...supervision.detached, ...handOffsIn(supervision, killed)])] };
+  const { detached, instance } = supervision;
+  const handedOff = [...detached, ...(instance.handOffs ?? []), ...handOffsIn(supervision, killed)];
+  return { ...report, handedOff: [...new Set(handedOff)] };
 }
 
 /** Kills what `choose` picks from a frozen tree, and looks again until it picks nothing. */

@@ -70,6 +70,8 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `refused (${record.cause ?? `hold ${record.holds.map(shortId).join(', ')}`}): ${brief(record.recognised)}`;
     case 'attempt':
       return `${record.outcome === 'released' ? 'ran under a release' : 'let through by the weaker arm'} (hold ${record.holds.map(shortId).join(', ')}): ${brief(record.recognised)}`;
+    case 'hand-off':
+      return `handed off, to where no hold or move reaches: ${brief(record.what)}`;
     case 'denied':
       return `denied \`${record.request}\`, which only a person may ask for`;
     case 'launch':

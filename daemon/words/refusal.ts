@@ -88,6 +88,16 @@ export function heldMessage(state: State, matches: Match[], attempt: string, ref
   ]);
 }
 
+export function handOffMessage(state: State, holdIds: string[], attempt: string): string {
+  const named = holdIds.slice(0, HOLDS_NAMED).flatMap((id) => state.holds.get(id) ?? []);
+  return message(`refused, because it starts work elsewhere while something is held: ${brief(attempt)}`, [
+    ...named.map(holdView).map(({ id, value }) => `hold ${shortId(id)}: ${brief(value)}`),
+    ...(holdIds.length > named.length ? [`and ${holdIds.length - named.length} more holds: agency-hold list`] : []),
+    OUTCOMES.tool,
+    'No hold would bind that work. Do it here instead, yourself or with a local subagent, and leave out what is held.',
+  ]);
+}
+
 function answerInChat({ made }: Move): string {
   return `A reply in the chat does not end the wait: ask the person to run \`agency-hold answer ${shortId(made.id)} TEXT\`.`;
 }
