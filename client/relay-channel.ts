@@ -5,6 +5,7 @@ import type { Socket } from 'node:net';
 import { messageOf } from '../platform/failure.ts';
 import { byLines } from '../platform/lines.ts';
 import type { ProcessId } from '../platform/system/facts.ts';
+import type { EngineRequest } from '../policy/messages/engine-requests.ts';
 import type { Endpoint, Interest, Message, Protocol } from '../policy/messages/message.ts';
 
 /** The process that connected, as it was then. The relay keeps this for the daemon, which may be replaced. */
@@ -25,6 +26,8 @@ export interface Route {
   ifUnread: 'refuse' | 'pass';
   /** The holds that concerned it when it was made. */
   holdIds?: string[];
+  /** Whether it leads to a container engine's socket. */
+  isEngine?: boolean;
 }
 
 /**
@@ -67,7 +70,28 @@ export interface Question {
   isWhole: boolean;
 }
 
+export interface EngineQuestion {
+  route: Route;
+  request: EngineRequest;
+  /** The JSON of a `create` or an `exec`, unless it is too long. */
+  body?: string;
+  /** Names this request in `engineAnswered`. */
+  key: string;
+}
+
+export interface EngineAnswer {
+  refusal?: string;
+  /** What the engine gets in the place of the client's body. */
+  body?: string;
+  /** The sender is frozen, so the relay is to ask again. */
+  isEarly?: boolean;
+}
+
 export interface DaemonOps {
+  /** About a request that gives an engine work, after `judge` has let it through. */
+  engine(question: EngineQuestion): EngineAnswer;
+  /** The engine has begun its response to that request, or has closed the connection. */
+  engineAnswered(key: string): null;
   /** `isClear` when it matches no hold, so that the same message would be allowed again. */
   judge(question: Question): { refusal?: string; isClear?: boolean };
   /** What is read at an endpoint that the client has named. Null if no hold concerns it. */

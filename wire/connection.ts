@@ -1,11 +1,19 @@
 // What the relay gives a protocol's reader: one client's connection, and its own to the server that the client asked for.
 import type { Duplex } from 'node:stream';
+import type { EngineRequest } from '../policy/messages/engine-requests.ts';
 import type { Endpoint, Interest, Message } from '../policy/messages/message.ts';
 
 /** The two legs. Both allow half-open use, and nothing has been read from either that was not put back with `unshift`. */
 export interface Legs {
   client: Duplex;
   server: Duplex;
+}
+
+/** `body` replaces the client's. Unless it is refused, `onAnswer` must be called when the engine answers or goes away. */
+export interface EngineRuling {
+  refusal?: string;
+  body?: string;
+  onAnswer?(): void;
 }
 
 export interface Connection extends Legs {
@@ -22,6 +30,8 @@ export interface Connection extends Legs {
    * words. The promise never rejects: a daemon that does not answer is a refusal.
    */
   judge(message: Message): Promise<string | undefined> | undefined;
+  /** Only at a container engine: for a request that gives it work, once `judge` has let that through. It never rejects. */
+  askEngine?(request: EngineRequest, body: string | undefined): Promise<EngineRuling>;
   /**
    * For when the client's next bytes start TLS. Gives the same connection inside it, or undefined if the relay has taken
    * the legs over, to pass them through unread or to end them.

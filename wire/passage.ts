@@ -63,6 +63,7 @@ export class Passage implements Relay {
         return verdicts.interest;
       },
       judge,
+      askEngine: route.isEngine ? (request, body) => verdicts.askEngine({ route, request, body }) : undefined,
       secure: () => this.tls.secure(connection, this),
       tunnel: (host, port) => tunnel(connection, host, port, this),
     };

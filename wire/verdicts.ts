@@ -1,11 +1,12 @@
 // The relay's line to the daemon, which outlives any one daemon, and the verdicts that it gets there.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Answers,
   Channel,
   type DaemonOps,
+  type EngineQuestion,
   type Question,
   type RelayOps,
   type Route,
@@ -14,7 +15,9 @@ import { dial } from '../client/wire.ts';
 import { messageOf } from '../platform/failure.ts';
 import { mayConcern } from '../policy/messages/index.ts';
 import type { Endpoint, Interest, Message, Protocol } from '../policy/messages/message.ts';
+import type { EngineRuling } from './connection.ts';
 
+const THAW_CHECK_MS = 200;
 const REDIAL_MS = 50;
 const ABSENCE_PATIENCE_MS = 5000;
 const VERDICT_PATIENCE_MS = 15_000;
@@ -36,6 +39,14 @@ class Remembered<Value> {
     if (this.values.size >= MOST_REMEMBERED) this.values.clear();
     this.values.set(key, { value, until: performance.now() + REMEMBERED_MS });
   }
+}
+
+function unchecked(error: unknown, what: string): string {
+  return [
+    'agency-hold: refused, because it could not be checked.',
+    `The daemon ${messageOf(error)}, and ${what} may concern this request, so the server did not get it.`,
+    'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
+  ].join('\n  ');
 }
 
 export class Verdicts {
@@ -93,6 +104,20 @@ export class Verdicts {
     );
   }
 
+  /** As `Connection.askEngine`. */
+  async askEngine(asked: Omit<EngineQuestion, 'key'>): Promise<EngineRuling> {
+    const key = randomUUID();
+    const onAnswer = (): void => void this.insist('engineAnswered', key).catch(() => {});
+    try {
+      for (; ; await sleep(THAW_CHECK_MS)) {
+        const { isEarly, ...answer } = await this.insist('engine', { ...asked, key });
+        if (!isEarly) return { ...answer, onAnswer };
+      }
+    } catch (error) {
+      return { refusal: unchecked(error, 'a hold or a move') };
+    }
+  }
+
   private async ask(question: Question, key: string): Promise<string | undefined> {
     // A verdict that was asked for under earlier holds goes into a map that is no longer used.
     const { clear } = this;
@@ -101,11 +126,7 @@ export class Verdicts {
       if (isClear) clear.set(key, true);
       return refusal;
     } catch (error) {
-      return [
-        'agency-hold: refused, because it could not be checked.',
-        `The daemon ${messageOf(error)}, and a hold may concern this request, so the server did not get it.`,
-        'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
-      ].join('\n  ');
+      return unchecked(error, 'a hold');
     }
   }
 

@@ -11,6 +11,8 @@ import type { Caller, Exec, ExecRole, Role } from '../../policy/callers/roles.ts
 import { processReaderOf } from '../../policy/grammar/running.ts';
 import { isLoginProbe } from '../../policy/match/login-probe.ts';
 import type { Environment, Layer, Match, RunningProgram, Subject } from '../../policy/types.ts';
+import { divertToEngine } from '../containers/divert.ts';
+import { isEngineSocket } from '../containers/sockets.ts';
 import { familyOf } from '../instances/gates.ts';
 import { commandText, type Supervision } from '../instances/supervision.ts';
 import { type Diversion, divert, type Opening } from '../wire/redirect.ts';
@@ -280,6 +282,8 @@ export async function judgeConnection(
   // A hold that was placed meanwhile has not seen this connection among the open ones.
   if (binding !== holdSets.bindingOn(supervision.where))
     return judgeConnection(supervision, caller, connection, reached, opening);
+  if (opening && isEngineSocket(supervision, caller, endpoint, connection.address) && held.length === 0)
+    return { allowed: true, diversion: await divertToEngine(supervision, caller, endpoint, opening) };
   const diversion = opening && (await divert(supervision, caller, endpoint, opening, held));
   if (!diversion || !('unread' in diversion)) return { allowed: true, diversion };
   const holdIds = diversion.doubted.map(({ holdId }) => holdId);

@@ -4,6 +4,7 @@ import type { Author } from '../../model/records.ts';
 import { Failure } from '../../platform/failure.ts';
 import { isAlive } from '../../platform/processes.ts';
 import { shortId } from '../../platform/short-id.ts';
+import { stopContainers } from '../containers/own.ts';
 import type { Fleet } from './fleet.ts';
 import type { Supervision } from './supervision.ts';
 
@@ -22,8 +23,18 @@ async function endNow(fleet: Fleet, supervision: Supervision): Promise<void> {
     );
 }
 
+async function endContainers(supervision: Supervision): Promise<void> {
+  const { running } = await stopContainers(supervision);
+  if (running.length === 0) return;
+  const listed = running.map(({ command }) => command).join('; ');
+  throw new Failure(
+    `instance ${shortId(supervision.instance.id)} may have left these running: ${listed}`,
+    'unconfirmed',
+  );
+}
+
 export async function stopInstances({ fleet }: { fleet: Fleet }, live: Supervision[], by: Author): Promise<void> {
   // Stopping only tightens, so it goes ahead on a disk that takes no record.
   for (const { where } of live) fleet.ledger.note({ kind: 'stop', ...where, by });
-  await Promise.all(live.map((each) => endNow(fleet, each)));
+  await Promise.all(live.map((each) => endNow(fleet, each).finally(() => endContainers(each))));
 }

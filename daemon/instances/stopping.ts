@@ -9,6 +9,9 @@ import { conversationOf, type TreeProcess, underWay, withDescendants } from '../
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
 import { mindsWire } from '../../policy/messages/endpoints.ts';
+import { thawContainers, treatContainers } from '../containers/own.ts';
+import { socketNamesOf } from '../containers/sockets.ts';
+import { followed } from '../containers/starts.ts';
 import { isClosed } from '../decisions/answer.ts';
 import { processFacts } from '../decisions/process-facts.ts';
 import { recordedLine } from '../masking.ts';
@@ -37,6 +40,7 @@ function policyOf(supervision: Supervision): string[] {
     ...(watch.links ? ['links=1'] : []),
     ...(watch.ports === 'all' ? ['*'] : watch.ports).map((port) => `port=${port}`),
     ...(hasWire(supervision) && mindsWire(holdSetOf(supervision)) ? ['wire=1'] : []),
+    ...(hasWire(supervision) ? socketNamesOf(supervision) : []).map((name) => `socket=${name}`),
     ...supervision.services.guarded().map((pid) => `guard=${pid}`),
   ];
 }
@@ -68,6 +72,8 @@ async function freeze(supervision: Supervision, enforcer: Enforcer): Promise<Tre
 }
 
 export async function thawIfDue(supervision: Supervision, enforcer: Enforcer): Promise<void> {
+  if (mustStayFrozen(supervision.state, supervision.instance)) return;
+  await thawContainers(supervision);
   if (!supervision.frozen || mustStayFrozen(supervision.state, supervision.instance)) return;
   await enforcer.thaw();
   supervision.frozen = false;
@@ -114,8 +120,8 @@ function killReport(
 function handOffsIn({ execs }: Supervision, processes: TreeProcess[]): string[] {
   return processes.flatMap((each) => {
     const known = execs.get(each.pid);
-    const { argv } = known && sameProcess(known.caller, each) ? known : each;
-    return isHandOff(argv) ? recordedLine(argv) : [];
+    const exec = known && sameProcess(known.caller, each) ? known : each;
+    return isHandOff(exec.argv) && !followed.has(exec) ? recordedLine(exec.argv) : [];
   });
 }
 
@@ -172,7 +178,7 @@ async function freezeAll(supervision: Supervision, enforcer: Enforcer): Promise<
   return withHandOffs(supervision, killReport(supervision, [], running, frozen), tree);
 }
 
-export async function meetDemand(
+async function meetInTree(
   supervision: Supervision,
   enforcer: Enforcer,
   demand: Demand,
@@ -191,6 +197,18 @@ export async function meetDemand(
   const running = left.filter((each) => (demand === 'freeze' ? !isFrozen(each) : !talking.has(each.pid)));
   await thawIfDue(supervision, enforcer);
   return withHandOffs(supervision, killReport(supervision, killed, running, left.filter(isFrozen)), killed);
+}
+
+/** The tree comes first, so that nothing in it starts a container meanwhile. */
+export async function meetDemand(
+  supervision: Supervision,
+  enforcer: Enforcer,
+  demand: Demand,
+  callers: number[],
+): Promise<StopReport> {
+  const inTree = await meetInTree(supervision, enforcer, demand, callers);
+  const treatment = demand === 'list' ? 'list' : demand === 'freeze-all' ? 'freeze' : 'kill';
+  return merged([inTree, await treatContainers(supervision, treatment)]);
 }
 
 interface Offender extends TreeProcess {

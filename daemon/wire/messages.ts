@@ -5,12 +5,13 @@ import type { Attempt } from '../../policy/attempt.ts';
 import { showMessage } from '../../policy/messages/findings.ts';
 import type { Message } from '../../policy/messages/message.ts';
 import type { Layer } from '../../policy/types.ts';
+import { answerEngineRequest, noteEngineAnswer } from '../containers/starts.ts';
 import { answerAttempt, isClosed, isNews, journalRefusal, type Tried } from '../decisions/answer.ts';
 import { tellInstead } from '../decisions/calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import { noteAgentAtWork } from '../pace.ts';
-import { routeOf } from './routes.ts';
+import { routeOf, unjudgedAt } from './routes.ts';
 import { messageSubject, senderFacts } from './senders.ts';
 import { noteUnread } from './unread.ts';
 
@@ -76,6 +77,9 @@ export function answersFor(supervision: Supervision): Answers<DaemonOps> {
     async judge(question) {
       const { route, endpoint, message } = question;
       noteAgentAtWork();
+      // It is relayed only for the sake of containers, and a client that was judged at its exec must not use a second pass.
+      const isOnlyFollowed = route.isEngine && route.holdIds?.length === 0;
+      if (isOnlyFollowed && (await unjudgedAt(supervision, route.sender.caller.pid, endpoint)).length === 0) return {};
       const doubted = message.kind === 'unread' ? await doubtedBy(supervision, question) : undefined;
       const subject = { ...messageSubject(supervision, message, endpoint), doubted };
       const { refusal, isNews, isClear } = await judgeMessage(supervision, route.sender, subject);
@@ -84,6 +88,8 @@ export function answersFor(supervision: Supervision): Answers<DaemonOps> {
       if (!refusal && message.kind === 'unread') noteUnread(supervision, endpoint, message.why);
       return { refusal, isClear };
     },
+    engine: (question) => answerEngineRequest(supervision, question),
+    engineAnswered: (key) => noteEngineAnswer(supervision, key).then(() => null),
     async protocolAt({ route, endpoint }) {
       const { caller } = route.sender;
       const named = await routeOf(supervision, caller.pid, endpoint);

@@ -11,6 +11,7 @@ import type { Caller } from '../../policy/callers/roles.ts';
 import { interestOf } from '../../policy/messages/index.ts';
 import type { Endpoint } from '../../policy/messages/message.ts';
 import type { Subject } from '../../policy/types.ts';
+import { isEngineSocket } from '../containers/sockets.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { routeOf } from './routes.ts';
 import { messageSubject, senderFacts, senderOf } from './senders.ts';
@@ -137,7 +138,8 @@ export async function openRelay(
   await informRelay(supervision);
   relay.callers = [...relay.callers.filter(({ pid }) => pid !== caller.pid), caller].slice(-KEPT_CALLERS);
   const sender = senderOf(supervision, caller);
-  const opened = await channel.ask('open', { sender, endpoint, ...options }, PATIENCE_MS).catch((error: unknown) => {
+  const route = { sender, endpoint, isEngine: isEngineSocket(supervision, caller, endpoint), ...options };
+  const opened = await channel.ask('open', route, PATIENCE_MS).catch((error: unknown) => {
     throw new Error(`the relay ${messageOf(error)}`);
   });
   if ('address' in opened && !isRelay(supervision, opened))

@@ -18,6 +18,9 @@ static int read_address(const struct call *call, union address *address) {
   return pointer ? read_memory(pointer, address, length < sizeof *address ? length : sizeof *address) : 0;
 }
 
+// Whether a hold may concern a connection. An engine's socket is watched even while nothing is held.
+static bool is_minded(void) { return watched_callers.length || policy.any_port || policy.ports.length || policy.wire; }
+
 static const char *opening_for_wire(const struct call *call, int family) {
   return policy.wire ? opening_of(call, socket_argument(call), family) : NULL;
 }
@@ -67,20 +70,22 @@ static void judge_local(const struct call *call, const struct sockaddr_un *addre
   int error = *path && !is_send ? name_socket(call->thread, text, name) : 0;
   // The moves reach the daemon through the state folder.
   bool may_be_held = *name && !is_send && !is_around_state_folder(name);
-  const char *opening = may_be_held ? opening_for_wire(call, AF_UNIX) : NULL;
+  bool is_wanted = may_be_held && (policy.wire || policy_watches_socket(text) || policy_watches_socket(name));
+  const char *opening = is_wanted ? opening_of(call, socket_argument(call), AF_UNIX) : NULL;
   if (watched_callers.length || opening || (may_be_held && (policy.any_port || policy.ports.length)))
     ask_about(call, "socket", text, name, opening);
-  else if (error) answer_undecoded(call, error, true);
+  else if (error && is_minded()) answer_undecoded(call, error, true);
   else let_run(call);
 }
 
 void judge_connect(const struct call *call) {
   union address address = {.local = {0}};
   forget_ended_callers();
-  bool is_minded = watched_callers.length || policy.any_port || policy.ports.length || policy.wire;
-  int error = is_minded ? read_address(call, &address) : 0;
+  bool may_reach_engine = policy.sockets.length && call->trap->test != IF_NOT_NULL;
+  int error = is_minded() || may_reach_engine ? read_address(call, &address) : 0;
   int family = address.four.sin_family;
-  if (error) answer_undecoded(call, error, true);
+  if (error && is_minded()) answer_undecoded(call, error, true);
+  else if (error) let_run(call);
   else if (family == AF_INET || family == AF_INET6) judge_internet(call, &address);
   else if (family == AF_UNIX) judge_local(call, &address.local);
   else let_run(call);

@@ -35,6 +35,7 @@ static void add_entry(char *entry) {
   else if (!strcmp(entry, "wire=1")) policy.wire = true;
   else if (!strcmp(entry, "port=*")) policy.any_port = true;
   else if ((value = value_of(entry, "name="))) add_text(&policy.names, value);
+  else if ((value = value_of(entry, "socket="))) add_text(&policy.sockets, value);
   else if ((value = value_of(entry, "word="))) add_text(&words[(uint8_t)*value], value);
   else if ((value = value_of(entry, "port="))) add_number(&policy.ports, value);
   else if ((value = value_of(entry, "guard="))) add_number(&policy.guards, value);
@@ -45,7 +46,7 @@ void policy_replace(struct fields entries) {
   policy.generation++;
   policy.exec = EXEC_ASK;
   policy.links = policy.any_port = policy.wire = false;
-  policy.names.length = policy.ports.length = policy.guards.length = 0;
+  policy.names.length = policy.ports.length = policy.guards.length = policy.sockets.length = 0;
   for (size_t i = 0; i < COUNT(words); i++) words[i].length = 0;
   filter_clear();
   entry_text.length = 0;
@@ -73,6 +74,12 @@ bool policy_watches_port(int port) {
   EACH(int, watched, policy.ports)
     if (*watched == port) return true;
   return policy.any_port;
+}
+
+bool policy_watches_socket(const char *path) {
+  EACH(const char *, each, policy.sockets)
+    if (!strcmp(base_name(path), *each)) return true;
+  return false;
 }
 
 static size_t slot_of(const struct buffer *key) {

@@ -9,7 +9,7 @@ struct policy {
   uint64_t generation;
   enum exec_rule exec;
   bool links, any_port, wire;
-  struct buffer names, ports, guards;
+  struct buffer names, ports, guards, sockets;
 };
 extern struct policy policy;
 
@@ -18,6 +18,7 @@ bool policy_names(const char *program);
 // `bytes` ends with a NUL.
 bool policy_has_word_in(const char *bytes, size_t length);
 bool policy_watches_port(int port);
+bool policy_watches_socket(const char *path);
 
 // Programs that the daemon has said can never match, and holds files that it has read, until the next policy.
 bool cache_has(const struct buffer *key);

@@ -1,5 +1,6 @@
 // HTTP/1: each request is judged, and then its own bytes go to the server, or the client is answered here.
 import { once } from 'node:events';
+import { engineRequestOf } from '../../policy/messages/engine-requests.ts';
 import { bodyBytes, refusalFor } from '../../policy/messages/http.ts';
 import type { HttpMessage } from '../../policy/messages/message.ts';
 import type { Connection } from '../connection.ts';
@@ -12,6 +13,7 @@ const PREFACE = Buffer.from('PRI * HTTP/2.0\r\n\r\n');
 /** How many times its own size a body's framing may make it, before no more of it is held back. */
 const MOST_FRAMING = 8;
 const LONGEST_PHRASE = 400;
+const LONGEST_ENGINE_BODY = 4 << 20;
 
 const expectsContinue = ({ headers }: Request): boolean => headers.get('expect')?.toLowerCase() === '100-continue';
 
@@ -19,6 +21,14 @@ function dropHeader(request: Request, name: string): void {
   const line = new RegExp(`\r\n${name}:[^\r]*`, 'gi');
   request.head = Buffer.from(request.head.toString('latin1').replace(line, ''), 'latin1');
   request.headers.delete(name);
+}
+
+/** Gives the bytes to send as the request's body, and makes its head say so. */
+function replaceBody(request: Request, text: string): Buffer[] {
+  const body = Buffer.from(text);
+  for (const name of ['content-length', 'transfer-encoding', 'content-encoding']) dropHeader(request, name);
+  request.head = Buffer.concat([request.head.subarray(0, -2), Buffer.from(`Content-Length: ${body.length}\r\n\r\n`)]);
+  return [body];
 }
 
 /** Gives what is to be done with the legs, if they stop being HTTP/1 and something else must read them. */
@@ -48,7 +58,9 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
   function* refuse(message: HttpMessage, reason: string, canGoOn: boolean): Steps {
     yield responses.settled();
     const goesOn = canGoOn && responses.state === 'following';
-    const { status, type, body } = refusalFor(message, reason);
+    const { status, type, body } = connection.askEngine
+      ? { status: 403, type: 'application/json', body: JSON.stringify({ message: reason }) }
+      : refusalFor(message, reason);
     // Some clients, such as twine and urllib, show only the status line.
     const phrase = reason.replace(/[^ -~]+/g, ' ').slice(0, LONGEST_PHRASE);
     const head = [`HTTP/1.1 ${status} ${phrase}`, `Content-Type: ${type}`];
@@ -100,11 +112,20 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
   }
 
   /** The one place where a request goes to the server. `taken` is as much of its body as was held back. */
-  function* forward(request: Request, taken: Buffer[]): Steps {
+  function* forward(request: Request, taken: Buffer[], onAnswer?: () => void): Steps {
     // Requests after an upgrade to HTTP/2 could not be read. A server is free to ignore the offer, so no client needs it.
     if (request.headers.has('http2-settings')) dropHeader(request, 'upgrade');
     const asksUpgrade = request.headers.has('upgrade');
-    responses.expect({ method: request.method, onResponse: ({ status }) => asksUpgrade && status === 101 });
+    if (onAnswer && server.destroyed) onAnswer();
+    else if (onAnswer) server.once('close', onAnswer);
+    responses.expect({
+      method: request.method,
+      onResponse({ status }) {
+        if (onAnswer) server.off('close', onAnswer);
+        onAnswer?.();
+        return asksUpgrade && status === 101;
+      },
+    });
     server.cork();
     for (const bytes of [request.head, ...taken]) server.write(bytes);
     if (!requests.isComplete && requests.hasBytes) server.write(yield* nextPiece());
@@ -121,11 +142,18 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
     const named = { host, port: isAbsolute(request.target) ? port : undefined };
     const naming = connection.interest.hasHosts && connection.judge({ kind: 'naming', ...named });
     let reason = naming ? yield* waitFor(naming) : undefined;
-    const wanted = reason === undefined ? bodyBytes(message, connection.interest) : 0;
+    const work = connection.askEngine && engineRequestOf(message);
+    const forEngine = work?.kind === 'create' || work?.kind === 'exec' ? LONGEST_ENGINE_BODY : 0;
+    const wanted = reason === undefined ? Math.max(forEngine, bodyBytes(message, connection.interest)) : 0;
     const taken = wanted > 0 ? yield* holdBack(request, message, wanted) : [];
     const verdict = reason === undefined && connection.judge(message);
     if (verdict) reason = yield* waitFor(verdict);
-    if (reason === undefined) return yield* forward(request, taken);
+    const text = message.body?.isWhole ? message.body.text : undefined;
+    const asking = reason === undefined && work && connection.askEngine?.(work, text);
+    const { refusal, body, onAnswer } = asking ? yield* waitFor(asking) : {};
+    reason ??= refusal;
+    if (reason === undefined)
+      return yield* forward(request, body === undefined ? taken : replaceBody(request, body), onAnswer);
     // A client that was not told to go on may send its body or not, so its next request could not be found.
     yield* refuse(message, reason, request.keepsAlive && (requests.isComplete || !expectsContinue(request)));
   }

@@ -1,0 +1,161 @@
+// What a move, a stop or a new hold does to an instance's containers and execs. Only the engine's word counts as done.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ProcessView, StopReport } from '../../model/records.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { merged } from '../instances/enforcer.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { type Claim, claimsOf } from './claims.ts';
+import { askEngine, type Container, inspect, inspectExec, isLive } from './engine.ts';
+import { signalExecs } from './execs.ts';
+import { isSameRun } from './starts.ts';
+
+const START_PATIENCE_MS = 10_000;
+const CONFIRM_PATIENCE_MS = 5000;
+/** An engine answers the request to start an exec before that has a process. */
+const EXEC_START_MS = 2000;
+const LOOK_AGAIN_MS = 50;
+
+type Treatment = 'kill' | 'freeze' | 'list';
+type Chooser = (container: Container, engine: string) => boolean;
+
+const LISTED_AS = { kill: 'killed', freeze: 'frozen', list: 'running' } as const;
+const SIGNALS = { kill: 'KILL', freeze: 'STOP', list: '0' } as const;
+
+const withCause = ({ pid, command }: ProcessView, cause: string): ProcessView => ({
+  pid,
+  command: `${command} (${cause})`,
+});
+
+/** Asks again while the container is not as wanted, since it may have been between two runs. */
+async function insist({ engine, id }: Claim, verbs: string[], isDone: (now: Container) => boolean): Promise<void> {
+  const deadline = performance.now() + CONFIRM_PATIENCE_MS;
+  for (; ; await sleep(LOOK_AGAIN_MS)) {
+    for (const verb of verbs) await askEngine(engine, 'POST', `/containers/${id}/${verb}`);
+    const now = await inspect(engine, id);
+    if (!now || !isLive(now) || isDone(now)) return;
+    if (performance.now() > deadline) throw new Error(`the engine did not ${verbs[0]} it`);
+  }
+}
+
+async function treatContainer(claim: Claim, { State }: Container, treatment: Treatment): Promise<void> {
+  // A frozen process dies only once it is thawed.
+  if (treatment === 'kill') await insist(claim, State.Paused ? ['kill', 'unpause'] : ['kill'], () => false);
+  else if (treatment === 'freeze' && !State.Paused) await insist(claim, ['pause'], (now) => now.State.Paused);
+}
+
+async function isRunning({ engine, exec }: Claim): Promise<boolean> {
+  return (await inspectExec(engine, exec as string))?.Running === true;
+}
+
+/** For execs of one user in one container. Gives those that had processes. */
+async function treatExecs(supervision: Supervision, execs: Claim[], treatment: Treatment): Promise<Claim[]> {
+  const running: Claim[] = [];
+  for (const exec of execs) {
+    const hasBegun = async (): Promise<boolean> => (await inspectExec(exec.engine, exec.exec as string))?.Pid !== 0;
+    while (Math.abs(Date.now() - (exec.sentAt as number)) < EXEC_START_MS && !(await hasBegun()))
+      await sleep(LOOK_AGAIN_MS);
+    if (await isRunning(exec)) running.push(exec);
+  }
+  const latest = execs.at(-1) as Claim;
+  // Without a shell in the container, the engine's word is all that there is.
+  const found = await signalExecs(supervision, latest, SIGNALS[treatment]).catch((error: unknown) => {
+    if (running.length > 0) throw error;
+    return false;
+  });
+  if (treatment === 'kill' || (treatment === 'freeze' && !found)) {
+    const deadline = performance.now() + CONFIRM_PATIENCE_MS;
+    for (const exec of running)
+      for (; await isRunning(exec); await sleep(LOOK_AGAIN_MS))
+        if (performance.now() > deadline) throw new Error('the engine says that it still runs');
+  }
+  // What is found although every exec has ended was left behind by one.
+  return running.length === 0 && found ? [latest] : running;
+}
+
+/** For all the claims on one container. */
+async function treat(
+  supervision: Supervision,
+  claims: Claim[],
+  treatment: Treatment,
+  isChosen: Chooser,
+): Promise<Partial<StopReport>> {
+  const { engine, id } = claims[0] as Claim;
+  const mark = (some: Claim[], state: Claim['state']): void => {
+    for (const claim of some) claimsOf(supervision).save({ ...claim, state });
+  };
+  const container = await inspect(engine, id);
+  if (!container || !isLive(container)) {
+    mark(claims, 'over');
+    return {};
+  }
+  if (!isChosen(container, engine)) return {};
+  const own = claims.find((claim) => !claim.exec && isSameRun(claim, container));
+  if (own) {
+    // Noted first, so that a later daemon thaws it.
+    if (treatment === 'freeze' && !container.State.Paused) mark([own], 'frozen');
+    await treatContainer(own, container, treatment);
+    if (treatment === 'kill') mark(claims, 'over');
+    return { [LISTED_AS[treatment]]: [own.view] };
+  }
+  const execs = claims.filter(({ exec }) => exec);
+  const userOf = ({ user, isPrivileged }: Claim): string => `${user} ${isPrivileged}`;
+  const views: ProcessView[] = [];
+  for (const user of new Set(execs.map(userOf))) {
+    const group = execs.filter((each) => userOf(each) === user);
+    if (treatment === 'freeze') mark(group.slice(-1), 'frozen');
+    views.push(...(await treatExecs(supervision, group, treatment)).map(({ view }) => view));
+    if (treatment === 'kill') mark(group, 'over');
+  }
+  return { [LISTED_AS[treatment]]: views };
+}
+
+/** What could not be treated is listed as running, with the cause. */
+export async function treatContainers(
+  supervision: Supervision,
+  treatment: Treatment,
+  isChosen: Chooser = () => true,
+): Promise<StopReport> {
+  const claims = claimsOf(supervision);
+  await supervision.until(() => claims.starting.size === 0, START_PATIENCE_MS);
+  const starting = new Set(claims.starting.values());
+  const byContainer = new Map<string, Claim[]>();
+  for (const claim of claims.all.filter((each) => !starting.has(each))) {
+    const key = `${claim.engine} ${claim.id}`;
+    byContainer
+      .set(key, byContainer.get(key) ?? [])
+      .get(key)
+      ?.push(claim);
+  }
+  const treating = [...byContainer.values()].map((some) =>
+    treat(supervision, some, treatment, isChosen).catch((error: unknown) => {
+      const { view } = some.find(({ exec }) => !exec) ?? (some.at(-1) as Claim);
+      return { running: [withCause(view, messageOf(error))] };
+    }),
+  );
+  const unanswered = [...starting].map(({ view }) => withCause(view, 'the engine is still starting it'));
+  // The next move should not wait for these again.
+  claims.starting.clear();
+  return merged([...(await Promise.all(treating)), { running: unanswered }]);
+}
+
+/** Kills those of the instance's containers that are chosen, and its execs in other containers that are. */
+export function stopContainers(supervision: Supervision, isChosen?: Chooser): Promise<StopReport> {
+  return treatContainers(supervision, 'kill', isChosen);
+}
+
+export async function thawContainers(supervision: Supervision): Promise<void> {
+  const claims = claimsOf(supervision);
+  const thaw = async (claim: Claim): Promise<void> => {
+    try {
+      const container = await inspect(claim.engine, claim.id);
+      const isThere = container !== undefined && isLive(container);
+      if (isThere && claim.exec) await signalExecs(supervision, claim, 'CONT');
+      else if (isThere && container.State.Paused) await insist(claim, ['unpause'], ({ State }) => !State.Paused);
+    } catch (error) {
+      const message = `${claim.view.command} may still be frozen: ${messageOf(error)}`;
+      supervision.services.ledger.fault(message, supervision.where);
+    }
+    claims.save({ ...claim, state: undefined });
+  };
+  await Promise.all(claims.all.filter(({ state }) => state === 'frozen').map(thaw));
+}

@@ -1,0 +1,98 @@
+// Answers the relay about the requests that give an engine work, and claims for the instance what they start.
+import { basename } from 'node:path';
+import type { EngineAnswer, EngineQuestion, Sender } from '../../client/relay-channel.ts';
+import { isAlive, sameProcess } from '../../platform/processes.ts';
+import { isClosed } from '../decisions/answer.ts';
+import { processView } from '../instances/enforcer.ts';
+import type { Supervision } from '../instances/supervision.ts';
+import { recordedLine } from '../masking.ts';
+import { type Claim, claimsOf } from './claims.ts';
+import { type Container, inspect, inspectExec, isLive } from './engine.ts';
+import { vet } from './vet.ts';
+
+const CLIENT = /^(docker|podman)(-compose|-remote)?$/;
+const NO_NEW_WORK =
+  'agency-hold: refused, because the task is not running; `agency-hold status` says what it waits for';
+
+/** The execs of clients whose work is claimed, and so is no hand-off. */
+export const followed = new WeakSet<object>();
+
+/** Compose is a child of the `docker` that was typed. */
+function follow(supervision: Supervision, { family }: Sender): void {
+  for (const process of family.slice(0, 2)) {
+    const exec = supervision.execs.get(process.pid);
+    if (!exec || !sameProcess(exec.caller, process) || followed.has(exec) || !CLIENT.test(basename(exec.path)))
+      continue;
+    followed.add(exec);
+    const at = supervision.detached.lastIndexOf(recordedLine(exec.argv));
+    if (at >= 0) supervision.detached.splice(at, 1);
+  }
+}
+
+const nameOf = ({ Name }: Container): string => Name.replace(/^\//, '');
+
+function containerClaim(engine: string, container: Container): Claim {
+  const argv = ['container', `${nameOf(container)}:`, container.Path, ...(container.Args ?? [])];
+  return { engine, id: container.Id, view: processView({ pid: container.State.Pid, argv }) };
+}
+
+/** Undefined if there is nothing to start, or the container runs already and is someone else's. */
+async function claimFor(supervision: Supervision, { route, request }: EngineQuestion): Promise<Claim | undefined> {
+  const [engine, name] = [route.endpoint.address, request.name as string];
+  if (request.kind !== 'exec-start') {
+    const container = await inspect(engine, name);
+    if (!container) return undefined;
+    const earlier = claimsOf(supervision).all.find(({ id, exec }) => id === container.Id && !exec);
+    return !isLive(container) || (earlier && isSameRun(earlier, container))
+      ? containerClaim(engine, container)
+      : undefined;
+  }
+  const exec = await inspectExec(engine, name);
+  const container = exec && (await inspect(engine, exec.ContainerID));
+  if (!exec || !container) return undefined;
+  const { entrypoint, arguments: args, user, privileged: isPrivileged } = exec.ProcessConfig;
+  const argv = ['exec', 'in', `${nameOf(container)}:`, entrypoint, ...(args ?? [])];
+  const view = processView({ pid: container.State.Pid, argv });
+  return { engine, id: container.Id, exec: exec.ID, view, user, isPrivileged, sentAt: Date.now() };
+}
+
+/** An engine counts the restarts of a restart policy, and begins again at 0 when it is asked to start the container. */
+export function isSameRun({ startedAt }: Claim, { State, RestartCount }: Container): boolean {
+  return startedAt === undefined || startedAt === State.StartedAt || RestartCount > 0;
+}
+
+/** Undefined if the sender may start work now. */
+function objection(supervision: Supervision, { caller, family }: Sender): EngineAnswer | undefined {
+  const { instance, newWork, roles } = supervision;
+  if (instance.stopped) return { refusal: NO_NEW_WORK };
+  // A refusal would break a command that is only frozen.
+  if (supervision.frozen) return isAlive(caller) ? { isEarly: true } : { refusal: NO_NEW_WORK };
+  const mayWork = !isClosed(supervision) || newWork.admitsChange(roles.roleOf(caller), () => family);
+  return mayWork ? undefined : { refusal: NO_NEW_WORK };
+}
+
+export async function answerEngineRequest(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
+  const { route, request, key } = asked;
+  if (request.kind === 'create' || request.kind === 'exec') return vet(supervision, asked);
+  const answer = objection(supervision, route.sender) ?? (await vet(supervision, asked));
+  if (answer.refusal !== undefined || answer.isEarly) return answer;
+  const claim = await claimFor(supervision, asked);
+  // A move may have come meanwhile. From here on, one waits for this start.
+  const late = objection(supervision, route.sender);
+  if (late || !claim) return late ?? answer;
+  claimsOf(supervision).save(claim);
+  claimsOf(supervision).starting.set(key, claim);
+  follow(supervision, route.sender);
+  return answer;
+}
+
+export async function noteEngineAnswer(supervision: Supervision, key: string): Promise<void> {
+  const claims = claimsOf(supervision);
+  const claim = claims.starting.get(key);
+  const container = claim && !claim.exec && (await inspect(claim.engine, claim.id).catch(() => null));
+  if (claim && container)
+    claims.save({ ...containerClaim(claim.engine, container), startedAt: container.State.StartedAt });
+  else if (claim && container === undefined) claims.save({ ...claim, state: 'over' });
+  claims.starting.delete(key);
+  supervision.changed();
+}

@@ -1,0 +1,34 @@
+// The requests by which an engine is given work, and the sockets at which engines listen.
+import { basename } from 'node:path';
+import { parseUrl, urlPath } from '../grammar/targets.ts';
+import { decoded } from '../programs/forges/rest.ts';
+import type { Environment } from '../types.ts';
+import type { HttpMessage } from './message.ts';
+
+export interface EngineRequest {
+  /** `create` and `exec` make a container and an exec, which run nothing until `start` and `exec-start`. */
+  kind: 'create' | 'exec' | 'start' | 'restart' | 'exec-start';
+  /** Whether it is in Podman's own API, whose bodies differ from Docker's. */
+  isLibpod: boolean;
+  /** The container or exec that the path names. */
+  name?: string;
+}
+
+const USUAL_SOCKETS = ['docker.sock', 'docker.raw.sock', 'podman.sock'];
+const PATH =
+  /^(?:\/v\d[\w.-]*)?(\/libpod)?\/(?:containers\/(?:create|(.+)\/(start|restart|exec))|exec\/([^/]+)\/start)$/;
+
+export function engineRequestOf({ method, url }: HttpMessage): EngineRequest | undefined {
+  const path = method === 'POST' ? parseUrl(url)?.pathname : undefined;
+  const match = path === undefined ? null : PATH.exec(decoded(urlPath(path)));
+  if (!match) return undefined;
+  const [, libpod, container, verb = 'create', exec] = match;
+  const kind = exec ? 'exec-start' : (verb as EngineRequest['kind']);
+  return { kind, isLibpod: libpod !== undefined, name: exec ?? container };
+}
+
+/** The last parts of the paths that count as an engine's socket, for a process with this environment. */
+export function engineSocketNames({ DOCKER_HOST, CONTAINER_HOST }: Environment): string[] {
+  const given = [DOCKER_HOST, CONTAINER_HOST].flatMap((host) => (host?.startsWith('unix:') ? basename(host) : []));
+  return [...new Set([...USUAL_SOCKETS, ...given])];
+}
