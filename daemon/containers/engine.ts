@@ -14,7 +14,7 @@ export interface Container {
   Args: string[] | null;
   RestartCount: number;
   State: { Running: boolean; Paused: boolean; Restarting: boolean; Pid: number; StartedAt: string };
-  Config: { Image: string };
+  HostConfig: { RestartPolicy?: { Name: string } };
   Mounts: { Type: string; Source: string; Destination: string; RW: boolean }[] | null;
 }
 

@@ -13,10 +13,12 @@ const START_PATIENCE_MS = 10_000;
 const CONFIRM_PATIENCE_MS = 5000;
 /** An engine answers the request to start an exec before that has a process. */
 const EXEC_START_MS = 2000;
+/** Podman shows a container as exited until its restart policy has started it again. */
+const RESTART_MS = 1500;
 const LOOK_AGAIN_MS = 50;
 
 type Treatment = 'kill' | 'freeze' | 'list';
-type Chooser = (container: Container, engine: string) => boolean;
+type Chooser = (container: Container, engine: string) => boolean | Promise<boolean>;
 
 const LISTED_AS = { kill: 'killed', freeze: 'frozen', list: 'running' } as const;
 const SIGNALS = { kill: 'KILL', freeze: 'STOP', list: '0' } as const;
@@ -26,13 +28,28 @@ const withCause = ({ pid, command }: ProcessView, cause: string): ProcessView =>
   command: `${command} (${cause})`,
 });
 
+/** Undefined once it has ended for good. */
+async function ifLive({ engine, id }: Claim, mayRestart = true): Promise<Container | undefined> {
+  const deadline = performance.now() + RESTART_MS;
+  for (; ; await sleep(LOOK_AGAIN_MS)) {
+    const now = await inspect(engine, id);
+    if (!now || isLive(now)) return now;
+    const policy = now.HostConfig.RestartPolicy?.Name || 'no';
+    if (!mayRestart || policy === 'no' || performance.now() > deadline) return undefined;
+  }
+}
+
 /** Asks again while the container is not as wanted, since it may have been between two runs. */
-async function insist({ engine, id }: Claim, verbs: string[], isDone: (now: Container) => boolean): Promise<void> {
+async function insist(claim: Claim, verbs: string[], isDone: (now: Container) => boolean): Promise<void> {
   const deadline = performance.now() + CONFIRM_PATIENCE_MS;
   for (; ; await sleep(LOOK_AGAIN_MS)) {
-    for (const verb of verbs) await askEngine(engine, 'POST', `/containers/${id}/${verb}`);
-    const now = await inspect(engine, id);
-    if (!now || !isLive(now) || isDone(now)) return;
+    let isKilled = false;
+    for (const verb of verbs) {
+      const { status } = await askEngine(claim.engine, 'POST', `/containers/${claim.id}/${verb}`);
+      isKilled ||= verb === 'kill' && status < 300;
+    }
+    const now = await ifLive(claim, !isKilled);
+    if (!now || isDone(now)) return;
     if (performance.now() > deadline) throw new Error(`the engine did not ${verbs[0]} it`);
   }
 }
@@ -79,16 +96,16 @@ async function treat(
   treatment: Treatment,
   isChosen: Chooser,
 ): Promise<Partial<StopReport>> {
-  const { engine, id } = claims[0] as Claim;
+  const first = claims[0] as Claim;
   const mark = (some: Claim[], state: Claim['state']): void => {
     for (const claim of some) claimsOf(supervision).save({ ...claim, state });
   };
-  const container = await inspect(engine, id);
-  if (!container || !isLive(container)) {
+  const container = await ifLive(first);
+  if (!container) {
     mark(claims, 'over');
     return {};
   }
-  if (!isChosen(container, engine)) return {};
+  if (!(await isChosen(container, first.engine))) return {};
   const own = claims.find((claim) => !claim.exec && isSameRun(claim, container));
   if (own) {
     // Noted first, so that a later daemon thaws it.

@@ -73,7 +73,7 @@ function objection(supervision: Supervision, { caller, family }: Sender): Engine
 
 export async function answerEngineRequest(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
   const { route, request, key } = asked;
-  if (request.kind === 'create' || request.kind === 'exec') return vet(supervision, asked);
+  if (['create', 'exec', 'copy'].includes(request.kind)) return vet(supervision, asked);
   const answer = objection(supervision, route.sender) ?? (await vet(supervision, asked));
   if (answer.refusal !== undefined || answer.isEarly) return answer;
   const claim = await claimFor(supervision, asked);

@@ -5,6 +5,7 @@ import { blockingMoves, demandOf } from '../../model/standing.ts';
 import { holdsOfMove, type Instance, movesBy, type State } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
+import { leftInEngines } from '../containers/left.ts';
 import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noticesFor } from './contact.ts';
@@ -102,7 +103,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       leftovers: instance.end?.leftovers ?? [],
       move: move && moveView(call.state, move),
       tally: tallyOf(call.state, instance),
-      warnings: await call.core.team.flush(launch.project),
+      warnings: [...(await leftInEngines(instance, fleet)), ...((await call.core.team.flush(launch.project)) ?? [])],
     };
   },
 };

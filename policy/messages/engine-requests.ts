@@ -7,24 +7,27 @@ import type { HttpMessage } from './message.ts';
 
 export interface EngineRequest {
   /** `create` and `exec` make a container and an exec, which run nothing until `start` and `exec-start`. */
-  kind: 'create' | 'exec' | 'start' | 'restart' | 'exec-start';
+  kind: 'create' | 'exec' | 'start' | 'restart' | 'exec-start' | 'copy';
   /** Whether it is in Podman's own API, whose bodies differ from Docker's. */
   isLibpod: boolean;
   /** The container or exec that the path names. */
   name?: string;
+  /** For a `copy`: the folder in the container into which it unpacks an archive. */
+  path?: string;
 }
 
 const USUAL_SOCKETS = ['docker.sock', 'docker.raw.sock', 'podman.sock'];
 const PATH =
-  /^(?:\/v\d[\w.-]*)?(\/libpod)?\/(?:containers\/(?:create|(.+)\/(start|restart|exec))|exec\/([^/]+)\/start)$/;
+  /^(?:\/v\d[\w.-]*)?(\/libpod)?\/(?:containers\/(?:create|(.+)\/(start|restart|exec|archive))|exec\/([^/]+)\/start)$/;
 
 export function engineRequestOf({ method, url }: HttpMessage): EngineRequest | undefined {
-  const path = method === 'POST' ? parseUrl(url)?.pathname : undefined;
-  const match = path === undefined ? null : PATH.exec(decoded(urlPath(path)));
-  if (!match) return undefined;
+  const parsed = method === 'POST' || method === 'PUT' ? parseUrl(url) : undefined;
+  const match = parsed && PATH.exec(decoded(urlPath(parsed.pathname)));
+  if (!parsed || !match) return undefined;
   const [, libpod, container, verb = 'create', exec] = match;
-  const kind = exec ? 'exec-start' : (verb as EngineRequest['kind']);
-  return { kind, isLibpod: libpod !== undefined, name: exec ?? container };
+  const named = { isLibpod: libpod !== undefined, name: exec ?? container };
+  if (verb === 'archive') return { kind: 'copy', ...named, path: parsed.searchParams.get('path') ?? undefined };
+  return { kind: exec ? 'exec-start' : (verb as EngineRequest['kind']), ...named };
 }
 
 /** The last parts of the paths that count as an engine's socket, for a process with this environment. */

@@ -13,6 +13,8 @@ const PREFACE = Buffer.from('PRI * HTTP/2.0\r\n\r\n');
 /** How many times its own size a body's framing may make it, before no more of it is held back. */
 const MOST_FRAMING = 8;
 const LONGEST_PHRASE = 400;
+/** An engine goes on with a request whose connection is cut. */
+const ENGINE_WORK_MS = 3000;
 const LONGEST_ENGINE_BODY = 4 << 20;
 
 const expectsContinue = ({ headers }: Request): boolean => headers.get('expect')?.toLowerCase() === '100-continue';
@@ -116,12 +118,13 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
     // Requests after an upgrade to HTTP/2 could not be read. A server is free to ignore the offer, so no client needs it.
     if (request.headers.has('http2-settings')) dropHeader(request, 'upgrade');
     const asksUpgrade = request.headers.has('upgrade');
-    if (onAnswer && server.destroyed) onAnswer();
-    else if (onAnswer) server.once('close', onAnswer);
+    const onClose = onAnswer && ((): unknown => setTimeout(onAnswer, ENGINE_WORK_MS));
+    if (server.destroyed) onClose?.();
+    else if (onClose) server.once('close', onClose);
     responses.expect({
       method: request.method,
       onResponse({ status }) {
-        if (onAnswer) server.off('close', onAnswer);
+        if (onClose) server.off('close', onClose);
         onAnswer?.();
         return asksUpgrade && status === 101;
       },
