@@ -42,9 +42,10 @@ function installedVersion(host: Host, file: string): string | undefined {
   for (const folder of parentsOf(file).filter((each) => /\/node_modules\/(@[^/]+\/)?[^/]+$/.test(each))) {
     const manifest = orElse(undefined, () => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')));
     const { name: found, version } = manifest ?? {};
-    // A native build is in a package of its own for each platform.
-    const isBuild = host.files.test(file) && String(found).includes(host.name);
-    const isHost = isBuild || found === host.tested.package || host.packages?.test(String(found));
+    // A native build is in a package of its own for each platform. An SDK that carries one has its own version.
+    const isBuild = host.files.test(file);
+    const name = isBuild ? String(found).replace(/-(linux|darwin)-.*$/, '') : String(found);
+    const isHost = (isBuild && name === host.name) || name === host.tested.package || host.packages?.test(name);
     if (isHost && typeof version === 'string') return version;
   }
   return host.files.test(file) ? VERSIONED_PATH.exec(file)?.[1] : undefined;
