@@ -81,8 +81,15 @@ static bool tell_output(struct output *output, bool may_use_results, const char 
   return true;
 }
 
+static bool is_discarded(const struct output *output) {
+  struct stat null;
+  struct stream errors = output->errors;
+  return !output->results.mode && S_ISCHR(errors.mode) && stat("/dev/null", &null) == 0 && errors.inode == null.st_ino;
+}
+
 // Hosts start each command in a session of its own, and so may a command that is an agent itself. Where there is no
 // such session, the command is the outermost process that was given a stderr of its own. They are listed outermost first.
+// A session around them all whose output is discarded is no command: a host's own server is one.
 static size_t find_commands(const struct lineage *lineage, struct output **commands) {
   struct output *outermost = NULL;
   size_t count = 0;
@@ -90,7 +97,8 @@ static size_t find_commands(const struct lineage *lineage, struct output **comma
     struct process leader;
     if (!outermost) outermost = output_of(&lineage->members[i]);
     struct output *output = read_process(lineage->members[i].session, &leader) ? output_of(&leader) : NULL;
-    if (output && !(count && is_same_stream(commands[count - 1]->errors, output->errors))) commands[count++] = output;
+    if (!output || (count ? is_same_stream(commands[count - 1]->errors, output->errors) : is_discarded(output))) continue;
+    commands[count++] = output;
   }
   if (!count && outermost) commands[count++] = outermost;
   return count;

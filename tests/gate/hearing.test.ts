@@ -76,6 +76,17 @@ describe.each(users)('a refusal, as $name', (user) => {
     expect([world.read('a.pem'), count(world.read('log'))]).toEqual([undefined, 1]);
   });
 
+  test("is once in the result of its call below a host's own server", async () => {
+    const world = await heldWorld(user);
+    const lines = { ...LINES, ...IN_A_SESSION };
+    world.write('lines.json', JSON.stringify(lines));
+    const streams = "input=b'', stdout=subprocess.PIPE, stderr=subprocess.DEVNULL";
+    const server = `subprocess.run(['python3', 'host.py', 'pipes'], ${streams}, start_new_session=True)`;
+    world.write('client.py', `import subprocess; print(${server}.stdout.decode())`);
+    const results = JSON.parse((await world.cli('run', '--', 'python3', 'client.py')).stdout);
+    for (const name of Object.keys(lines)) expect.soft(count(results[name]), name).toBe(1);
+  });
+
   test('is no flood when it is one of many', async () => {
     const many = 'for name in $(seq 40); do touch $name.p$(echo em) 2>/dev/null; done';
     const { results, stderr } = await play(await heldWorld(user), 'pipes', { many });
