@@ -42,7 +42,8 @@ test.each(AGENTS)('$name makes a Dissent and is held to it, and a Pause or Decli
   await person('release', (await world.json('list')).find(({ move }) => move).id);
   await person('resume');
   turn = session.prompt('go on, please');
-  expect((await model.request()).everything).toContain('go on, please');
+  // Once it is thawed, the host may send one more request of the cancelled turn before it reads of the cancelling.
+  await expect.poll(async () => (await model.request()).everything, { timeout: 60_000 }).toContain('go on, please');
   await model.shell('sh ship.sh');
   expect(await world.pushed()).toBe(true);
 
