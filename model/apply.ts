@@ -21,6 +21,8 @@ import type { Table } from './table.ts';
 import { applyToTeam } from './team.ts';
 import { applyWellness } from './wellness.ts';
 
+const KEPT_HAND_OFFS = 20;
+
 const KEPT_REFUSALS = 5;
 
 function addHolds(state: State, record: RecordOf<'hold' | 'move'>, ownMove?: Move): void {
@@ -212,6 +214,11 @@ export function apply(state: State, record: JournalRecord): void {
       break;
     case 'attempt':
       each(state.holds, record.holds, (hold) => (hold.woke = true));
+      break;
+    case 'hand-off':
+      each(state.instances, [record.instance], (instance) => {
+        instance.handOffs = [...(instance.handOffs ?? []), record.what].slice(-KEPT_HAND_OFFS);
+      });
       break;
     case 'launch':
       launch(state, record);

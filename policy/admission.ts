@@ -155,6 +155,13 @@ function rule(matches: Match[], attempt: Attempt, { state, now }: Releases): Rul
   return { refused: held.filter(stops), letThrough: held.filter((match) => !stops(match)), uses };
 }
 
+/** The holds that a hand-off would escape. A pass is for one action, so it lets no hand-off through. */
+export function escapedHolds(holdIds: string[], recognised: string, releases: Releases): Match[] {
+  const why = 'it starts work elsewhere';
+  const matches = holdIds.map((holdId) => ({ holdId, recognised, why, certain: false, laterExec: false }));
+  return rule(matches, { layer: 'running', subjects: () => [] }, releases).refused;
+}
+
 /** For `check` and `explain`: the doubts and the tree without the holds that a person has lifted. */
 function stillShown(found: Examination[], refused: Match[], attempt: Attempt, releases: Releases): Partial<Decision> {
   const doubts = found.flatMap((each) => each.doubts);

@@ -19,6 +19,8 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'ha
   lastSeen?: Subject['layer'][];
   /** Set for a tool that runs outside the instance, where no later layer can settle a doubt. */
   refusesDoubt?: boolean;
+  /** For a host's tool: the work that it would start elsewhere, where no hold binds. */
+  handOff?: string;
   /** Whether a tool call has already used a pass for this match, and the attempt may be that tool's work. */
   isHandedOn?(match: Match): boolean;
   instance?: string;
@@ -98,9 +100,10 @@ export interface PassUse {
 export interface Decision extends Pick<Examination, 'doubts' | 'tree' | 'neverMatches'> {
   /**
    * Why the attempt is refused, or absent when it is allowed. An `untaken pass` is the team's, and must be taken at the
-   * hub first. A `kept pass` is not spent on a program's cache, since the person meant it for something else.
+   * hub first. A `kept pass` is not spent on a program's cache, since the person meant it for something else. A
+   * `hand-off` would start work that the holds in `refused` cannot bind.
    */
-  refusal?: 'standstill' | 'held' | 'doubt' | 'untaken pass' | 'kept pass';
+  refusal?: 'standstill' | 'held' | 'doubt' | 'untaken pass' | 'kept pass' | 'hand-off';
   /** Why holds do not apply to it, if they do not. */
   exemption?: 'move' | 'housekeeping' | 'host file' | 'harmless connection';
   refused: Match[];

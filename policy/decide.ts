@@ -2,7 +2,7 @@
 // It changes nothing and runs none of the agent's code. A new kind of subject goes in examine.ts, and a new exemption
 // in exemptions.ts.
 import { untakenSteps } from '../model/pass.ts';
-import { applyReleases } from './admission.ts';
+import { applyReleases, escapedHolds } from './admission.ts';
 import type { Attempt, Decision, Holds, Places, Releases } from './attempt.ts';
 import { incidentalKind } from './callers/incidental.ts';
 import { conclude } from './examine.ts';
@@ -45,6 +45,13 @@ export async function decide(
   // No hold, not even one on `node`, takes the moves away.
   if ((isMatched || meetsStandstill) && attempt.isOnlyMoves?.()) return { ...allowed, exemption: 'move' };
   if (meetsStandstill) return { ...ALLOWED, refusal: 'standstill' };
+  if (attempt.handOff !== undefined) {
+    // A hold on the tool itself is ruled on below, so that its pass works.
+    const matched = new Set(all.flatMap(({ matches }) => matches.map(({ holdId }) => holdId)));
+    const others = holds.own.holds.map(({ id }) => id).filter((id) => !matched.has(id));
+    const refused = escapedHolds(others, attempt.handOff, releases);
+    if (refused.length > 0) return { ...ALLOWED, refusal: 'hand-off', refused };
+  }
   if (!isMatched && attempt.layer !== 'foresight') return allowed;
 
   const ruled = { ...allowed, ...applyReleases(found, attempt, releases), incidental: incidentalKind(attempt, world) };

@@ -8,7 +8,7 @@ import { messageOf } from '../../platform/failure.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
-import { faultMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
+import { faultMessage, handOffMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
 import { type AttemptIdentity, identifyAttempt, notePassed } from './attempts.ts';
 import { handedTo } from './handed-passes.ts';
 import { JOURNALED_LENGTH, takeOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
@@ -63,6 +63,8 @@ function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decisio
     };
   }
   const holds = [...new Set(refused.map(({ holdId }) => holdId))];
+  if (refusal === 'hand-off')
+    return { message: handOffMessage(supervision.state, holds, text), holds: [], recognised: text, cause: refusal };
   const message = heldMessage(supervision.state, refused, text, what);
   if (refusal === 'untaken pass')
     return { message: `${message}\n  A person has released it, but ${UNTAKEN_PASS}.`, holds, recognised: text };

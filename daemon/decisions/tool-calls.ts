@@ -17,8 +17,9 @@ import { recorded } from '../masking.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import { answerAttempt, isClosed, journalRefusal, type Refusal, type Tried } from './answer.ts';
 import { handOn } from './handed-passes.ts';
+import { JOURNALED_LENGTH } from './passes.ts';
 
-type Call = ToolCall & { env?: Environment; input?: unknown };
+type Call = ToolCall & { env?: Environment; input?: unknown; handOff?: string };
 
 function withoutLinks(path: string): string {
   try {
@@ -51,7 +52,14 @@ function askedBy({ names: [name], command, changes, input }: Call, cwd: string, 
   ];
 }
 
-/** Journals the refusal too. `isLast` when the tool runs outside the instance, so that no later layer will see what it does. */
+function environmentOf(supervision: Supervision, given?: Environment): Environment {
+  return given ?? supervision.environmentOf(supervision.roles.agent?.pid);
+}
+
+/**
+ * Journals the refusal or the hand-off too. `isLast` when the tool runs outside the instance, so that no later layer
+ * will see what it does.
+ */
 async function refusalOf(
   supervision: Supervision,
   call: Call,
@@ -59,8 +67,8 @@ async function refusalOf(
   isLast = false,
 ): Promise<Refusal | undefined> {
   const { launch } = supervision.instance;
-  const { names, changes, command: text, cwd = launch.cwd } = call;
-  const env = (): Environment => call.env ?? supervision.environmentOf(supervision.roles.agent?.pid);
+  const { names, changes, handOff, command: text, cwd = launch.cwd } = call;
+  const env = (): Environment => environmentOf(supervision, call.env);
   const mode = supervision.backend.seesEveryExec && !isLast ? 'gate' : 'step';
   const asked = askedBy(call, cwd, env);
   const subjects: Subject[] = [
@@ -75,18 +83,21 @@ async function refusalOf(
     lastSeen:
       isLast || asked.length > 0 ? ['tool', 'file', 'text', 'message'] : launch.effects ? ['tool'] : ['tool', 'file'],
     refusesDoubt: isLast,
+    handOff,
     inside: launch.terminal,
     line: () => text,
     isMoveTool: call.isMove,
     meetsStandstill: () => isClosed(supervision) || lock !== undefined,
     isOnlyMoves: () => !isLast && text !== undefined && isOnlyMoves({ text }, cwd),
   };
-  const named = [names[0], ...changes.map(({ path }) => path)].join(' ');
+  const named = handOff ?? [names[0], ...changes.map(({ path }) => path)].join(' ');
   const tried = (): Tried =>
     text === undefined ? { text: named, what: 'tool' } : { text: recorded(text), what: 'line' };
   const { refusal, decision } = await answerAttempt(supervision, attempt, tried, lock);
   if (refusal) journalRefusal(supervision, 'hook', refusal);
   else if (asked.length > 0) handOn(supervision, decision.uses);
+  if (!refusal && handOff !== undefined)
+    supervision.services.ledger.note({ kind: 'hand-off', ...supervision.where, what: handOff });
   return refusal;
 }
 
@@ -112,7 +123,9 @@ export async function judgeToolCall(
   const event = profile.readHookEvent(payload);
   supervision.host.hear(event);
   if (event.kind !== 'call') return undefined;
-  const call = { ...profile.readToolCall(payload), env, input: event.input };
+  const elsewhere = await profile.readHandOff?.(payload, () => environmentOf(supervision, env));
+  const handOff = elsewhere && recorded(elsewhere, JOURNALED_LENGTH);
+  const call = { ...profile.readToolCall(payload), env, input: event.input, handOff };
   if (call.names[0] !== undefined) supervision.host.sawCall(call.names[0], call.isMove, event);
   const lock = lockOn(supervision.services.ledger.state, supervision.instance, event.conversation);
   const refusal = await refusalOf(supervision, call, lock);

@@ -7,6 +7,7 @@ import type { Supervision } from './supervision.ts';
 const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set([
   'refusal',
   'attempt',
+  'hand-off',
   'denied',
   'launch',
   'start',

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { lastOption } from '../arguments.ts';
 import { command, homeFolder, isNamed, quotedWords, SERVICE, shellText, temporaryFolder } from '../common/shells.ts';
-import { isOwnTool, namesOf, readPayload, requiredText, writes } from '../common/tool-calls.ts';
+import { isOwnTool, namesOf, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
 import { BACKGROUND, CLOUD, type Habits, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 const MAX_LAYERS = 8;
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
+/** The actions of RemoteTrigger that start nothing. */
+const TRIGGER_READS = ['list', 'get', 'list_runs', 'get_run_log'];
 
 /** The innermost layer ends `eval TEXT [< /dev/null] && pwd -P >| FILE`. Each layer of the sandbox ends with the next. */
 function unwrap(argv: string[]): string | undefined {
@@ -31,7 +33,23 @@ function isProbe(argv: string[]): boolean {
   );
 }
 
+function readHandOff(payload: unknown): string | undefined {
+  const { name, input } = readPayload(payload);
+  const described = (where: string, ...details: unknown[]): string =>
+    [`${name} (${where})`, ...details.flatMap((detail) => textOf(detail) || [])].join(' ');
+  if ((name === 'Agent' || name === 'Task') && input.isolation === 'remote')
+    return described('in the cloud', input.description);
+  if (name === 'Workflow' && input.remote === true) return described('in the cloud', input.name);
+  if (name === 'RemoteTrigger' && !TRIGGER_READS.includes(String(input.action)))
+    return described('in the cloud', input.action, input.trigger_id);
+  // These addresses name another session, on this machine or not. A plain name may be a subagent of this one.
+  if (name === 'SendMessage' && /^(uds|bridge):/.test(String(input.to)))
+    return described('to another session', input.to);
+  return undefined;
+}
+
 const habits: Habits = {
+  readHandOff,
   shellPurpose(argv) {
     if (isProbe(argv)) return SERVICE;
     const inner = unwrap(argv);

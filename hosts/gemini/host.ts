@@ -29,6 +29,13 @@ const habits: Habits = {
       changes: name === 'write_file' || name === 'replace' ? writes(input.file_path) : [],
     };
   },
+  async readHandOff(payload, env) {
+    const { name, input, cwd } = readPayload(payload);
+    if (name !== 'invoke_agent') return undefined;
+    const { remoteAgents } = await import('./remote-agents.ts');
+    const isRemote = remoteAgents(env(), cwd).includes(input.agent_name);
+    return isRemote ? `${name} (a remote agent) ${input.agent_name}` : undefined;
+  },
   // Its BeforeTool hook can only refuse.
   hookContext: () => undefined,
 };

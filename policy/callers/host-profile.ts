@@ -70,6 +70,8 @@ export interface HostHabits {
   stateFolders(env: Environment, root: string): string[];
   /** Throws when the payload is not what this host sends. */
   readToolCall(payload: unknown): ToolCall;
+  /** The work that a tool call would start outside the instance, in a few words. Undefined for any other call. */
+  readHandOff?(payload: unknown, env: () => Environment): Promise<string | undefined> | string | undefined;
   /** What the hook prints to let the tool run and still tell the model something, if the host has a way. */
   hookContext(text: string): string | undefined;
 }
