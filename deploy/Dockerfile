@@ -1,4 +1,5 @@
 # A hub. Build it from the repository's root: docker build -f deploy/Dockerfile .
+# It starts only with TLS: give `docker run` the arguments --behind-proxy --url https://NAME, as compose.yaml does.
 FROM node:22-bookworm AS build
 WORKDIR /source
 COPY . .

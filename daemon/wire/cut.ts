@@ -1,4 +1,5 @@
 // A new hold cuts the direct connections that it concerns, so that their owners connect again through the relay.
+import { CANNOT_TAKE_SOCKETS } from '../../platform/pure/socket-taking.ts';
 import type { HoldSet } from '../../policy/match/hold-set.ts';
 import { servicesOf } from '../../policy/messages/endpoints.ts';
 import type { Enforcer, Peer } from '../instances/enforcer.ts';
@@ -7,8 +8,7 @@ import { refusalAlert } from '../words/alerts.ts';
 import { isRelay } from './relays.ts';
 import { hasWire, holdSetOf, unjudgedAt } from './routes.ts';
 
-const UNCUT =
-  'the gate may not take sockets here (pidfd_getfd), so a connection that was open before the new hold is not read; restart the program that has it';
+const UNCUT = `${CANNOT_TAKE_SOCKETS}, so a connection that was open before the new hold is not read; restart the program that has it`;
 
 export async function cutConnections(supervision: Supervision, enforcer: Enforcer, added: HoldSet): Promise<void> {
   if (!hasWire(supervision) || (added.hosts.length === 0 && servicesOf(added).length === 0)) return;

@@ -1,6 +1,7 @@
 // What becomes of a trapped `connect` that a hold may concern on the wire.
 import { constants } from 'node:os';
 import { messageOf } from '../../platform/failure.ts';
+import { CANNOT_TAKE_SOCKETS } from '../../platform/pure/socket-taking.ts';
 import type { Caller } from '../../policy/callers/roles.ts';
 import type { HeldEndpoint } from '../../policy/messages/endpoints.ts';
 import type { Endpoint } from '../../policy/messages/message.ts';
@@ -17,7 +18,7 @@ export type Diversion = { relay: Endpoint & { ticket: string } } | { errno: numb
 
 const OBSTACLES: Partial<Record<Opening, string>> = {
   'other-network': 'its socket is in another network namespace, as in a sandbox',
-  'out-of-reach': 'the gate may not take its socket (pidfd_getfd), as in some containers',
+  'out-of-reach': CANNOT_TAKE_SOCKETS,
 };
 
 /** Gives `unread` when the relay cannot see the connection: why, and the holds for which that is doubt. */

@@ -14,6 +14,8 @@ import { type Finding, failed, ok, runTrial, skipped, type Trial, warning } from
 const REINSTALL = 'reinstall agency-hold';
 const WEAKER = 'until then, `agency-hold run --enforce text` works, and is weaker';
 const INSIDE = 'this is inside an instance, which has its filter already';
+const NO_RELAY =
+  "pidfd_getfd is forbidden here, as in a default container, so a library's requests cannot be read: every connection to a held database or server is refused, and one to a forge or registry goes unread";
 const TEXT_MODE =
   'the kernel gate needs Linux, so agents run in text mode, which is weaker: it misses what a program itself writes, connects to or starts by path';
 
@@ -23,7 +25,10 @@ export async function checkFilter(): Promise<Finding> {
   if (locate().instance) return skipped(INSIDE);
   const { succeeded, cause, stdout } = await runTrial([gateBinary(), 'probe']);
   if (!succeeded) return failed(cause, `${stdout.trim() || REINSTALL}; ${WEAKER}`);
-  if (system.cannotFollowUsers(process.pid)) return warning(OTHER_USERS.problem, OTHER_USERS.fix);
+  const problems = system.cannotFollowUsers(process.pid) ? [OTHER_USERS.problem] : [];
+  if (!(await runTrial([gateBinary(), 'probe-sharing'])).succeeded) problems.push(NO_RELAY);
+  // Docker's seccomp profile allows pidfd_getfd with that capability, whoever the user is.
+  if (problems.length > 0) return warning(problems.join('; '), OTHER_USERS.fix);
   return ok('a seccomp filter was installed and answered');
 }
 

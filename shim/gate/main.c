@@ -1,6 +1,7 @@
 // The gate: what Node cannot do. docs/gate-protocol.md describes each command.
 #include "commands.h"
 #include "launch.h"
+#include "streams.h"
 #include "sudo.h"
 #include <sys/wait.h>
 
@@ -23,6 +24,7 @@ int main(int argc, char **argv) {
   if (!strcmp(verb, "run")) return run(argv + 2);
   if (!strcmp(verb, "hook")) return hook(argv + 2);
   if (!strcmp(verb, "probe")) return probe();
+  if (!strcmp(verb, "probe-sharing")) return share_descriptor(getpid(), STDERR_FILENO) < 0;
   fprintf(stderr, "agency-hold: the gate has no command '%s'\n", verb);
   return 2;
 }
