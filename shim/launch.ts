@@ -14,7 +14,7 @@ import { instanceFolder } from '../platform/paths.ts';
 import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { signalName } from '../platform/signal-name.ts';
 import { system } from '../platform/system.ts';
-import { trustNewAuthority } from '../wire/tls/launch.ts';
+import { prepareRoots, trustNewAuthority } from '../wire/tls/launch.ts';
 import type { Ending, Program } from './agent.ts';
 import { checkArm } from './arm.ts';
 import type { Backend, InstancePlan } from './backends/backend.ts';
@@ -84,7 +84,9 @@ async function requestLaunch(
   onBlocked: Launcher['onBlocked'],
 ): Promise<{ launch: Exclude<Launch, Refused>; link: DaemonLink }> {
   const link = new DaemonLink(await connect({ env: params.env }));
-  const launch = await link.request('launch', params).catch((error: unknown) => {
+  const asked = link.request('launch', params);
+  if (params.effects) prepareRoots();
+  const launch = await asked.catch((error: unknown) => {
     link.close();
     throw error;
   });
@@ -159,6 +161,7 @@ export async function launchInstance(
     trust = effects
       ? trustNewAuthority(given, cwd, join(instanceFolder(home, instance), 'trust'), launch.readsHttp)
       : undefined;
+    if (trust?.warning) warnings.push(trust.warning);
     endRelay = trust && keepRelay(link, instance, trust.authority);
     const agentEnv = agentEnvironment(trust?.env ?? given, home, instance, (message) => warnings.push(message));
     const { handover, holds } = launch;

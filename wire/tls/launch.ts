@@ -11,8 +11,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { errorCode, messageOf } from '../../platform/failure.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { type Authority, hashedFileName, newKeys, type Store, signerCertificate } from './authority.ts';
+import { type Authority, hashedFileName, newKeys, type Signer, type Store, signerCertificate } from './authority.ts';
 
 type Variables = Record<string, string>;
 
@@ -87,26 +88,64 @@ function makeFolder(wanted: string): string {
   return folder;
 }
 
+interface Root extends Signer {
+  certificate: string;
+}
+
+function newRoot(): Root {
+  const signer = { name: `agency-hold ${randomUUID().slice(0, 13)}`, keys: newKeys() };
+  return { ...signer, certificate: signerCertificate(signer) };
+}
+
+const spareRoots: Root[] = [];
+
+/** Makes the roots that a usual launch needs, so that it can be done while the launch waits for the daemon. */
+export function prepareRoots(): void {
+  const USUAL = 3;
+  while (spareRoots.length < USUAL) spareRoots.push(newRoot());
+}
+
+interface Trusting {
+  env: Variables;
+  authority: Authority;
+}
+
 /**
- * Writes bundles of certificates, as a rule into `wanted`, until `remove`. A variable whose file cannot be read is left to
- * fail as it would.
+ * Writes bundles of certificates, as a rule into `wanted`, until `remove`. If they cannot be written, the agent's programs
+ * trust what they did, so those whose TLS must be read cannot connect, and `warning` says so.
  */
 export function trustNewAuthority(
   env: Variables,
   cwd: string,
   wanted: string,
   readsHttp: boolean,
-): { env: Variables; authority: Authority; remove(): void } {
-  const folder = makeFolder(wanted);
-  const id = randomUUID().slice(0, 8);
+): Trusting & { remove(): void; warning?: string } {
+  let folder = wanted;
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  try {
+    folder = makeFolder(wanted);
+    return { ...writeBundles(env, cwd, folder, readsHttp), remove };
+  } catch (error) {
+    orElse(undefined, remove);
+    const result = 'so TLS connections that a hold concerns will fail in this run';
+    return {
+      env,
+      authority: [],
+      remove() {},
+      warning: `cannot write ${folder} (${errorCode(error) ?? messageOf(error)}), ${result}`,
+    };
+  }
+}
+
+/** A variable whose file cannot be read is left to fail as it would. */
+function writeBundles(env: Variables, cwd: string, folder: string, readsHttp: boolean): Trusting {
   const authority: Authority = [];
-  const roots = new Map<string, { name: string; certificate: string }>();
-  const rootFor = (store: Store): { name: string; certificate: string } => {
+  const roots = new Map<string, Root>();
+  const rootFor = (store: Store): Root => {
     const known = roots.get(JSON.stringify(store));
     if (known) return known;
-    const signer = { name: `agency-hold ${id} ${roots.size + 1}`, keys: newKeys(), store };
-    const root = { name: signer.name, certificate: signerCertificate(signer) };
-    authority.push(signer);
+    const root = spareRoots.pop() ?? newRoot();
+    authority.push({ name: root.name, keys: root.keys, store });
     roots.set(JSON.stringify(store), root);
     return root;
   };
@@ -145,6 +184,5 @@ export function trustNewAuthority(
   if ((env.PGCHANNELBINDING ?? 'prefer') === 'prefer') changed.PGCHANNELBINDING = 'disable';
 
   const set = Object.entries(changed).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
-  return { env: { ...env, ...Object.fromEntries(set) }, authority, remove };
+  return { env: { ...env, ...Object.fromEntries(set) }, authority };
 }
