@@ -1,5 +1,9 @@
 // Who may import whom. docs/architecture.md says what each folder is for.
-const POLICY_TYPES = ['policy/types.ts', 'policy/callers/host-profile.ts', 'policy/messages/message.ts'];
+const POLICY_TYPES = [
+  'policy/types.ts',
+  'policy/callers/host-profile.ts',
+  'policy/messages/(message|engine-requests).ts',
+];
 const MAY_IMPORT = {
   platform: [],
   parser: ['platform/pure'],
