@@ -6,12 +6,13 @@ import picomatch from 'picomatch';
 import { parseArgv, parseText } from '../parser/parse.ts';
 import { known, showWords } from '../parser/words.ts';
 import { isShellName } from '../platform/pure/shell-argv.ts';
+import { mountFindings } from './containers/findings.ts';
 import { showHost } from './effects/hosts.ts';
 import { connectionFindings, socketFindings } from './effects/match-effects.ts';
 import { remoteRefHits } from './effects/remote-refs.ts';
 import { isUnixSocket } from './effects/sockets.ts';
 import { processReaderOf, workOf } from './grammar/running.ts';
-import { absolute } from './locations.ts';
+import { absolute, destination } from './locations.ts';
 import { stepOf } from './match/evidence.ts';
 import { inputsOf, openFile } from './match/exec-input.ts';
 import { isHandOffProgram } from './match/hand-offs.ts';
@@ -22,6 +23,7 @@ import { ScriptsRead } from './match/scripts-read.ts';
 import { runnerOf } from './match/surroundings.ts';
 import { Walk } from './match/walk.ts';
 import { messageFindings, showMessage } from './messages/findings.ts';
+import type { ContainerMessage } from './messages/kinds.ts';
 import { formsOfProgram } from './name-forms.ts';
 import type {
   Environment,
@@ -38,6 +40,7 @@ import type {
 import { WorldFailure } from './world-failure.ts';
 
 const DEFAULT_DEADLINE_MS = 800;
+const ENGINE_CLIENT = '/usr/bin/docker';
 const OPERATION_WORDS: Partial<Record<FileOperation, string>> = {
   'rename-from': 'move',
   'rename-onto': 'replace',
@@ -240,6 +243,35 @@ function examineMessage(subject: Layer<'message'>, set: HoldSet, world: World): 
   return conclude(matches);
 }
 
+/** A container's command is judged as it is after `docker exec`. The request itself has been compared with holds on that. */
+function examineContainer(
+  subject: Layer<'message'>,
+  message: ContainerMessage,
+  set: HoldSet,
+  world: World,
+  options: ExamineOptions,
+): Examination {
+  const { cwd, env, endpoint } = subject;
+  const { name, command = [], mounts } = message.container;
+  const argv = ['docker', 'exec', name, ...command];
+  const exec = { layer: 'exec', path: ENGINE_CLIENT, file: ENGINE_CLIENT, argv, cwd, env } as const;
+  const inner = command.length > 0 ? examineExec(exec, set, world, options).matches : [];
+  const isOnExec = ({ holdId, step }: Match): boolean =>
+    set.commands.byFamily
+      .get('docker')
+      .some(
+        (held) =>
+          held.holdId === holdId && held.step === step && held.actions?.some(({ verb }) => verb === 'container exec'),
+      );
+  const doubt = { recognised: describe(subject), certain: false, laterExec: false, doubt: 'mount' } as const;
+  const exposed = mountFindings(message, endpoint, set, world).map((found) => ({ ...found, ...doubt }));
+  const byHold = new Map(exposed.toReversed().map((match) => [`${match.holdId} ${match.step}`, match]));
+  const sources = mounts.flatMap(({ source }) => (source === undefined ? [] : destination(source, world)));
+  return conclude([...inner.filter((match) => !isOnExec(match)), ...byHold.values()], {
+    reached: { folders: [cwd], named: sources, swept: sources, isUnknown: false },
+  });
+}
+
 function describe(subject: Subject): string {
   switch (subject.layer) {
     case 'text':
@@ -298,7 +330,9 @@ function examineLayer(subject: Subject, set: HoldSet, world: World, options: Exa
       );
     }
     case 'message':
-      return examineMessage(subject, set, world);
+      return subject.message.kind === 'container'
+        ? examineContainer(subject, subject.message, set, world, options)
+        : examineMessage(subject, set, world);
     case 'tool': {
       const held = set.tools.filter(({ name }) =>
         picomatch.isMatch(subject.name, name, { nocase: true, nonegate: true, bash: true }),

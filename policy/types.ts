@@ -137,9 +137,9 @@ export type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Nam
 
 /**
  * What was unclear: words, a sourced file, remote commands, a carried command, a failed question, too long a text,
- * or bytes on the wire.
+ * bytes on the wire, or what a container will do with a mount.
  */
-export type DoubtKind = 'words' | 'sourced' | 'remote' | 'carried' | 'failure' | 'length' | 'unread';
+export type DoubtKind = 'words' | 'sourced' | 'remote' | 'carried' | 'failure' | 'length' | 'unread' | 'mount';
 
 export interface Match {
   holdId: string;

@@ -3,7 +3,7 @@
 import type { MoveKind } from '../../model/records.ts';
 import type { Move, State } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { BUILT_IN_HOLDS } from '../../policy/match/built-in-holds.ts';
+import { BUILT_IN_HOLDS, STATE_FOLDER_HOLD } from '../../policy/match/built-in-holds.ts';
 import type { DoubtKind, Match } from '../../policy/types.ts';
 import { recorded } from '../masking.ts';
 import { holdView } from '../requests/views.ts';
@@ -30,6 +30,7 @@ const REMEDIES: Record<DoubtKind, string> = {
   carried: 'If the words are only text, pass them in a file.',
   failure: 'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
   unread: 'Use a client that takes the certificates that SSL_CERT_FILE names, or send less in one request.',
+  mount: "Change the container's mounts as said above.",
   length: 'Split it into shorter commands.',
 };
 
@@ -49,7 +50,7 @@ function matchLines(state: State, match: Match): string[] {
       : ['It cannot be told whether this is the held action, and that is why it is held.'];
   const hold = state.holds.get(match.holdId);
   if (!hold) {
-    const builtIn = BUILT_IN_HOLDS[match.holdId];
+    const builtIn = match.holdId === STATE_FOLDER_HOLD.id ? STATE_FOLDER_HOLD : BUILT_IN_HOLDS[match.holdId];
     return [`hold ${match.holdId}: ${builtIn?.summary}`, `reason: ${builtIn?.reason}`, recognised];
   }
   const { id, value, by, at, reason, upheld, project } = holdView(hold);

@@ -134,6 +134,10 @@ export class PathIndex {
     for (const parent of parentsOf(held.path)) this.#below.add(parent, entry);
   }
 
+  get all(): WithHold<HeldPath>[] {
+    return this.#entries.map(({ held }) => held);
+  }
+
   get mindsLinks(): boolean {
     return this.#entries.some(({ held }) => held.kind !== 'removal');
   }

@@ -31,6 +31,13 @@ export const BUILT_IN_HOLDS: Record<string, { id: string; summary: string; reaso
   },
 };
 
+/** The gate keeps the state folder from an instance's own processes. Its containers are outside the gate. */
+export const STATE_FOLDER_HOLD = {
+  id: 'built-in:state-folder',
+  summary: "giving a container a way to change agency-hold's state folder",
+  reason: 'the holds and their releases are kept there',
+};
+
 /** `at` and `crontab` may be given a file, which no argument's text would show. */
 export const BUILT_IN_WATCH = {
   names: ['tmux', 'screen', 'at', 'batch', 'crontab', 'osascript', 'launchctl'],

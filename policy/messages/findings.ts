@@ -13,6 +13,8 @@ import { isMadeUnder } from './made.ts';
 import type { Endpoint } from './message.ts';
 import { withHeldNames } from './servers.ts';
 
+const CONTAINER_USES = { create: 'create', start: 'start', exec: 'run a command in', copy: 'copy into' };
+
 export function showServer({ address, port, serverName = address }: Endpoint): string {
   return port === 0 ? address : `${serverName} port ${port}`;
 }
@@ -27,6 +29,8 @@ export function showMessage({ message, endpoint }: Pick<Layer<'message'>, 'messa
       return showWords(message.words.map(known));
     case 'http':
       return `${message.method} ${message.url}`;
+    case 'container':
+      return `${CONTAINER_USES[message.use]} the container ${message.container.name}`;
     case 'forge tool':
       return `the tool ${message.name}`;
     case 'naming':

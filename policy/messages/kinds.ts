@@ -51,6 +51,33 @@ export interface HttpMessage {
   headers: Record<string, string>;
   /** As much of the decoded body as the service's table asked for. Bytes that are not UTF-8 are replaced. */
   body?: { text: string; isWhole: boolean };
+  /** For a request that gives an engine an ID: the names that the engine has for it. The daemon adds them. */
+  names?: string[];
+}
+
+export interface Mount {
+  /** A path on this machine. Absent for storage of the engine's own. */
+  source?: string;
+  /** Absolute and normalised. */
+  target: string;
+  isReadOnly: boolean;
+}
+
+export interface Container {
+  name: string;
+  mounts: Mount[];
+  /** Whether it may change its own mounts. */
+  isPrivileged: boolean;
+  /** What is to run in it, with the entry point. */
+  command?: string[];
+}
+
+/** A container that is to be made or put to work. The daemon makes this of a request and the engine's answers. */
+export interface ContainerMessage {
+  kind: 'container';
+  use: 'create' | 'start' | 'exec' | 'copy';
+  container: Container;
+  stateFolder: string;
 }
 
 /** A call of a tool whose arguments name a repository. It comes from the hook, and never from the wire. */
@@ -78,4 +105,5 @@ interface UnreadMessage {
   hasGivenUp?: boolean;
 }
 
-export type Message = SqlMessage | RedisMessage | HttpMessage | ForgeToolMessage | NamingMessage | UnreadMessage;
+export type Message =
+  SqlMessage | RedisMessage | HttpMessage | ContainerMessage | ForgeToolMessage | NamingMessage | UnreadMessage;

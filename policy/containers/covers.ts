@@ -1,0 +1,137 @@
+// How a container's mounts must change so that it cannot change a held path. A read-only mount covers the path, and
+// each folder above it is mounted on itself, since the kernel renames no mount point.
+import { basename, join, relative } from 'node:path';
+import { isWithin } from '../../platform/pure/paths.ts';
+import { matcherOf, patternsOf } from '../effects/held-globs.ts';
+import { showPath } from '../effects/held-paths.ts';
+import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
+import { destination } from '../locations.ts';
+import type { Container, Mount } from '../messages/kinds.ts';
+import type { World } from '../types.ts';
+
+export type Bind = Required<Mount>;
+
+/** One way in which a container could change one held path. */
+export interface Exposure {
+  holdId: string;
+  step?: number;
+  why: string;
+  /** The mounts that would close it, each in the place of any with its target. Absent if none would. */
+  covers?: Bind[];
+}
+
+type Remedy = Bind[] | { obstacle: string };
+
+/** The mounts of this machine's files, each with the path that the kernel would reach. */
+export function bindsOf({ mounts }: Container, world: World): Bind[] {
+  return mounts.flatMap(({ source, ...rest }) =>
+    source === undefined ? [] : { ...rest, source: destination(source, world) },
+  );
+}
+
+/** Whether the glob may match the path, or something above or below it. */
+function meetsGlob(held: HeldPath, path: string, world: World): boolean {
+  const names = relative(held.path, path).split('/');
+  const isMatch = matcherOf(held);
+  if (names.some((_, at) => isMatch(names.slice(0, at + 1).join('/')))) return true;
+  if (world.lstat(path)?.kind === 'file') return false;
+  const mayLeadOn = (pattern: string): boolean => {
+    const parts = pattern.split('/');
+    const unlike = names.findIndex((name, at) => {
+      const part = parts[at];
+      return part === undefined || part === '**' || !matcherOf({ kind: 'change', glob: part })(name);
+    });
+    return unlike < 0 || parts[unlike] === '**';
+  };
+  return patternsOf(held)?.some(mayLeadOn) ?? true;
+}
+
+function reaches({ source }: Bind, held: HeldPath, world: World): boolean {
+  // What is not there cannot be removed, and has no mode.
+  const isAboutExisting = held.kind === 'removal' || held.kind === 'mode';
+  if (isAboutExisting && !world.lstat(held.path)) return false;
+  if (isWithin(held.path, source)) return true;
+  if (!isWithin(source, held.path)) return false;
+  if (held.glob !== undefined) return meetsGlob(held, source, world);
+  if (held.kind === 'mode') return held.deep;
+  if (held.kind !== 'removal') return true;
+  if (held.spares !== undefined && isWithin(source, held.spares)) return false;
+  return held.bornBeforeMs !== undefined || held.names.includes(relative(held.path, source));
+}
+
+/** For a mount that reaches the held path. Empty if the path is safe from it as it is. */
+function remedyFor(bind: Bind, held: HeldPath, { mounts, isPrivileged }: Container, world: World): Remedy {
+  const isInside = isWithin(bind.source, held.path);
+  if (isPrivileged) return { obstacle: 'a privileged container can undo a read-only mount; drop that privilege' };
+  if (isInside && !world.lstat(bind.source))
+    return { obstacle: 'the engine would make that folder; leave this mount out' };
+  if (bind.isReadOnly) return [];
+  const narrow = 'make this mount read-only, or mount only the folders that the container writes';
+  if (held.glob !== undefined) return { obstacle: `no mount can cover a pattern; ${narrow}` };
+  const isOnlyRemoval = held.kind === 'removal' && world.lstat(isInside ? bind.source : held.path)?.kind === 'file';
+  if (isInside) return isOnlyRemoval ? [] : [{ ...bind, isReadOnly: true }];
+  if (!world.lstat(held.path)) return { obstacle: `no mount can cover a path that does not exist yet; ${narrow}` };
+  const covers: Bind[] = [];
+  let { source, target } = bind;
+  for (const name of relative(source, held.path).split('/')) {
+    [source, target] = [join(source, name), join(target, name)];
+    // Another mount takes over here, and is examined in its own turn.
+    if (mounts.some((mount) => mount.target === target)) break;
+    if (world.lstat(source)?.kind === 'link')
+      return { obstacle: `no mount can cover the link ${basename(source)}; ${narrow}` };
+    covers.push({ source, target, isReadOnly: source === held.path && !isOnlyRemoval });
+  }
+  return covers;
+}
+
+export function exposuresOf(container: Container, paths: WithHold<HeldPath>[], world: World): Exposure[] {
+  return bindsOf(container, world).flatMap((bind) =>
+    paths.flatMap((held): Exposure[] => {
+      const remedy = reaches(bind, held, world) ? remedyFor(bind, held, container, world) : [];
+      const { holdId, step } = held;
+      const why = `the container could change ${showPath(held)} through its mount ${bind.source}:${bind.target}`;
+      if ('obstacle' in remedy) return [{ holdId, step, why: `${why}, and ${remedy.obstacle}` }];
+      return remedy.length > 0 ? [{ holdId, step, why, covers: remedy }] : [];
+    }),
+  );
+}
+
+/** The mounts that close these exposures, parents first. */
+export function coversOf(exposures: Exposure[]): Bind[] {
+  const all = exposures.flatMap(({ covers = [] }) => covers);
+  const readOnly = all.filter(({ isReadOnly }) => isReadOnly);
+  // A writable mount below a read-only one would open that part again.
+  const isCovered = (bind: Bind): boolean =>
+    readOnly.some(
+      ({ source, target }) =>
+        isWithin(bind.target, target) &&
+        bind.source === join(source, relative(target, bind.target)) &&
+        (bind.target !== target || !bind.isReadOnly),
+    );
+  const byTarget = new Map(all.filter((bind) => !isCovered(bind)).map((bind) => [bind.target, bind]));
+  return [...byTarget.values()].sort((one, other) => one.target.length - other.target.length);
+}
+
+export function withCovers(container: Container, covers: Bind[]): Container {
+  const kept = container.mounts.filter(({ target }) => !covers.some((cover) => cover.target === target));
+  return { ...container, mounts: [...kept, ...covers] };
+}
+
+/**
+ * What a copy to `path` in the container can write. Podman copies into a stopped container through this machine's own
+ * folders, where no mount covers another.
+ */
+export function reachOfCopy(container: Container, path: string, isRunning: boolean): Container {
+  const to = join('/', path);
+  const [nearest] = container.mounts
+    .filter(({ target }) => isWithin(to, target))
+    .sort((one, other) => other.target.length - one.target.length);
+  const around = nearest && {
+    ...nearest,
+    source: nearest.source && join(nearest.source, relative(nearest.target, to)),
+    target: to,
+  };
+  const below = container.mounts.filter(({ target }) => target !== to && isWithin(target, to));
+  const mounts = [...(around ? [around] : []), ...below].filter(({ isReadOnly }) => isRunning || !isReadOnly);
+  return { name: container.name, mounts, isPrivileged: false };
+}
