@@ -31,10 +31,14 @@ const hostConfig = z.looseObject({
 });
 type HostConfig = z.infer<typeof hostConfig>;
 
-export const createRequest = z.looseObject({ Entrypoint: words, Cmd: words, HostConfig: hostConfig.nullish() });
+export const createRequest = z.looseObject({ Image: text, Entrypoint: words, Cmd: words, HostConfig: hostConfig.nullish() });
 type CreateRequest = z.infer<typeof createRequest>;
 
-export const execRequest = z.object({ Cmd: words, Privileged: flag });
+/** The engine reads a field's name in either case, and nothing judges an exec later. */
+export const execRequest = z
+  .record(z.string(), z.unknown())
+  .transform((fields) => Object.fromEntries(Object.entries(fields).map(([name, value]) => [name.toLowerCase(), value])))
+  .pipe(z.object({ cmd: words, privileged: flag }));
 
 const inspection = z.object({
   Name: text,
@@ -49,7 +53,7 @@ const inspection = z.object({
 /** Gives the engine's answer to a GET, or undefined if it has no such thing. */
 export type Ask = (path: string) => Promise<unknown>;
 
-export interface Inspected {
+interface Inspected {
   container: Container;
   isRunning: boolean;
 }
@@ -79,7 +83,7 @@ const mayMount = (config: HostConfig | null | undefined): boolean =>
   !!config?.Privileged || !!config?.CapAdd?.some((name) => /^((CAP_)?SYS_ADMIN|ALL)$/i.test(name));
 
 /** Undefined if the engine has no such container. */
-export async function inspect(name: string, ask: Ask): Promise<Inspected | undefined> {
+export async function inspectContainer(name: string, ask: Ask): Promise<Inspected | undefined> {
   const answer = await ask(`/containers/${encodeURIComponent(name)}/json`);
   if (answer === undefined) return undefined;
   const { Name, Path, Args, Config, State, HostConfig, Mounts } = inspection.parse(answer);
@@ -101,6 +105,15 @@ export async function inspect(name: string, ask: Ask): Promise<Inspected | undef
   };
 }
 
+/** The names of an inspected container, image or network, and the short forms of its ID. What is not there has none. */
+export function namesIn(answer: unknown): string[] {
+  if (answer === undefined) return [];
+  const { Id, Name, RepoTags } = z.object({ Id: z.string(), Name: text, RepoTags: texts }).parse(answer);
+  const id = Id.replace(/^sha256:/, '');
+  const shortIds = Array.from({ length: 10 }, (_, more) => id.slice(0, 3 + more));
+  return [...(Name ? [Name.replace(/^\//, '')] : []), ...(RepoTags ?? []), id, ...shortIds];
+}
+
 /** `SOURCE:TARGET:OPTIONS`, or only a target. */
 function splitBind(bind: string): { source?: string; target: string; options: string[] } {
   const [first, target, options] = bind.split(':') as [string, ...string[]];
@@ -109,11 +122,11 @@ function splitBind(bind: string): { source?: string; target: string; options: st
 }
 
 /** The container that the request would make, apart from what its image adds. */
-export async function requested(name: string, request: CreateRequest, ask: Ask): Promise<Container> {
+export async function requested(request: CreateRequest, ask: Ask): Promise<Container> {
   const config = request.HostConfig;
   const inherited = (config?.VolumesFrom ?? []).map(async (from) => {
     const [other, mode] = from.split(':') as [string, ...string[]];
-    const mounts = (await inspect(other, ask))?.container.mounts ?? [];
+    const mounts = (await inspectContainer(other, ask))?.container.mounts ?? [];
     return mounts.map((mount) => ({ ...mount, isReadOnly: mount.isReadOnly || mode === 'ro' }));
   });
   const binds = (config?.Binds ?? []).map(splitBind).map(async ({ source, target, options }) => {
@@ -126,7 +139,7 @@ export async function requested(name: string, request: CreateRequest, ask: Ask):
   });
   const all = [...(await Promise.all([...inherited, ...binds, ...mounts])).flat(), ...tmpfsOf(config)];
   return {
-    name,
+    name: request.Image ?? 'new',
     mounts: [...new Map(all.map((mount) => [mount.target, mount])).values()],
     isPrivileged: mayMount(config),
     command: wordsIn(request.Entrypoint, request.Cmd),

@@ -56,15 +56,25 @@ const ROUTES: Route[] = [
   [/^POST \/images\/(.+)\/push$/, (name, query) => ['push', ...tagged(query.get('destination') || name, query)]],
 ];
 
-function wordsOf(message: HttpMessage): string[] | undefined {
+const pathOf = ({ pathname }: URL): string => decoded(urlPath(pathname)).replace(PREFIX, '');
+
+/** With `name`, the words are about that in the place of what the request names. */
+function wordsOf(message: HttpMessage, name?: string): string[] | undefined {
   const url = message.method === 'GET' ? undefined : parseUrl(message.url);
   if (!url) return undefined;
-  const request = `${message.method} ${decoded(urlPath(url.pathname)).replace(PREFIX, '')}`;
+  const request = `${message.method} ${pathOf(url)}`;
   for (const [pattern, words] of ROUTES) {
     const match = pattern.exec(request);
-    if (match) return words(match[1] as string, url.searchParams);
+    if (match) return words(name ?? (match[1] as string), url.searchParams);
   }
   return undefined;
+}
+
+/** For a request that a hold could match and that gives a full ID: the path at which the engine describes its owner. */
+export function lookupOf(message: HttpMessage): string | undefined {
+  if (!wordsOf(message)) return undefined;
+  const [, kind, id] = /^\/(container|image|network)s\/([^/]+)/.exec(pathOf(parseUrl(message.url) as URL)) ?? [];
+  return id !== undefined && ID.test(id) ? `/${kind}s/${id}${kind === 'network' ? '' : '/json'}` : undefined;
 }
 
 /** The values of `--host` that lead to the request's server. Undefined if nothing says that it is an engine. */
@@ -103,12 +113,16 @@ export const engineService: HttpService = {
     const hosts = words && hostsOf(message, origin, world);
     if (!words || !hosts) return [];
     const { cwd, env } = origin;
-    const call = { program: 'docker', args: words.map(known), cwd, env, unknownEnv: [] };
-    const actions = docker.read({ ...call, stdin: { from: 'inherited' } }, world, 'attempt')?.actions ?? [];
+    const call = { program: 'docker', cwd, env, unknownEnv: [], stdin: { from: 'inherited' as const } };
+    const spellings = [words, ...(message.names ?? []).map((name) => wordsOf(message, name) ?? words)];
+    const actions = spellings.flatMap(
+      (each) => docker.read({ ...call, args: each.map(known) }, world, 'attempt')?.actions ?? [],
+    );
     return actions.map((action) => {
       const contexts = action.targets.engine?.filter((each) => each.kind !== 'name' || !each.value.includes('://'));
       const engine = [...new Set(hosts)].map(named).concat(contexts ?? []);
-      return completed(withDoubtOfIds(withTargets(action, { engine })), 'attempt');
+      const placed = withTargets(action, { engine });
+      return completed(message.names ? placed : withDoubtOfIds(placed), 'attempt');
     });
   },
 

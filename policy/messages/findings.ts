@@ -13,7 +13,7 @@ import { isMadeUnder } from './made.ts';
 import type { Endpoint } from './message.ts';
 import { withHeldNames } from './servers.ts';
 
-const CONTAINER_USES = { create: 'create', start: 'start', exec: 'run a command in', copy: 'copy into' };
+const CONTAINER_USES = { create: 'create a container of', start: 'start the container', exec: 'run a command in the container', copy: 'copy into the container' };
 
 export function showServer({ address, port, serverName = address }: Endpoint): string {
   return port === 0 ? address : `${serverName} port ${port}`;
@@ -30,7 +30,7 @@ export function showMessage({ message, endpoint }: Pick<Layer<'message'>, 'messa
     case 'http':
       return `${message.method} ${message.url}`;
     case 'container':
-      return `${CONTAINER_USES[message.use]} the container ${message.container.name}`;
+      return `${CONTAINER_USES[message.use]} ${message.container.name}`;
     case 'forge tool':
       return `the tool ${message.name}`;
     case 'naming':

@@ -80,7 +80,7 @@ it.each([
 it("keeps the rest of a request, and a mount's own options", async () => {
   const Binds = [`${root}/app/conf:/c/:rw,z`, `${root}/app:/w`];
   const request = { Image: 'box', HostConfig: { Binds, Memory: 5 } };
-  const container = await requested('box', request, async () => undefined);
+  const container = await requested(request, async () => undefined);
   expect(requestWith(request, coversOf(exposuresOf(container, held('app/conf'), world)))).toEqual({
     Image: 'box',
     HostConfig: {
