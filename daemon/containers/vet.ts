@@ -1,8 +1,81 @@
 // What becomes of a request that gives an engine work, once no held command has been found in it.
+// A new container gets read-only mounts over held paths. Whether those suffice is judged again from the engine's own
+// account each time that it is put to work, so it does not matter who made it, or when.
 import type { EngineAnswer, EngineQuestion } from '../../client/relay-channel.ts';
+import { orElse } from '../../platform/system/facts.ts';
+import {
+  createRequest,
+  execRequest,
+  inspectContainer,
+  requested,
+  requestWith,
+  wordsIn,
+} from '../../policy/containers/api.ts';
+import { coversOf, exposuresOf, reachOfCopy, withCovers } from '../../policy/containers/covers.ts';
+import { keptPaths } from '../../policy/containers/findings.ts';
+import type { Container, ContainerMessage } from '../../policy/messages/message.ts';
+import type { Layer } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { judgeMessage } from '../wire/judge-message.ts';
+import { holdSetOf } from '../wire/routes.ts';
+import { messageSubject } from '../wire/senders.ts';
 import { marked } from './execs.ts';
+import { askerOf, containerSubject } from './held.ts';
 
-export async function vet(supervision: Supervision, { request, body }: EngineQuestion): Promise<EngineAnswer> {
-  return request.kind === 'exec' && body !== undefined ? { body: marked(supervision, body) } : {};
+async function refusalOf(
+  supervision: Supervision,
+  { route }: EngineQuestion,
+  subject: Layer<'message'>,
+): Promise<EngineAnswer> {
+  return { refusal: (await judgeMessage(supervision, route.sender, subject)).refusal };
+}
+
+/** A request that cannot be read here goes on as it is, since its container is judged when it starts. */
+async function vetCreate(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
+  const { route, request, body } = asked;
+  const given = request.isLibpod ? undefined : orElse(undefined, () => createRequest.parse(JSON.parse(body as string)));
+  if (!given) return {};
+  const { services, where } = supervision;
+  const subjectOf = (container: Container): Layer<'message'> =>
+    containerSubject(supervision, route.endpoint.address, 'create', container);
+  // A pass is only looked at here. The start uses it.
+  const refusing = async (container: Container): Promise<string[]> => {
+    const [subject, lineage] = [subjectOf(container), () => route.sender.family];
+    const attempt = { layer: 'foresight', instance: where.instance, subjects: () => [subject], lineage } as const;
+    return (await services.binding.decide(where, attempt)).refused.map(({ holdId }) => holdId);
+  };
+  const container = await requested(given, askerOf(route.endpoint.address));
+  const holdIds = await refusing(container);
+  if (holdIds.length === 0) return {};
+  const { own, others } = services.binding.holdSets.bindingOn(where);
+  const [sets, { world }] = [[own, ...others.values()].map(({ set }) => set), services.judge];
+  const paths = keptPaths(sets, services.home, world).filter(({ holdId }) => holdIds.includes(holdId));
+  const covers = coversOf(exposuresOf(container, paths, world));
+  const covered = withCovers(container, covers);
+  if ((await refusing(covered)).length > 0) return refusalOf(supervision, asked, subjectOf(covered));
+  return { body: JSON.stringify(requestWith(given, covers)) };
+}
+
+export async function vet(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
+  const { route, request, body } = asked;
+  if (request.kind === 'create') return vetCreate(supervision, asked);
+  if (request.kind === 'exec-start') return {};
+  const engine = route.endpoint.address;
+  const found = await inspectContainer(request.name as string, askerOf(engine));
+  if (!found) return {};
+  const { container, isRunning } = found;
+  const judge = (use: ContainerMessage['use'], what: Container): Promise<EngineAnswer> =>
+    refusalOf(supervision, asked, containerSubject(supervision, engine, use, what));
+  if (request.kind === 'copy') return judge('copy', reachOfCopy(container, request.path ?? '/', isRunning));
+  // Starting what runs already does nothing.
+  if (request.kind !== 'exec') return request.kind === 'start' && isRunning ? {} : judge('start', container);
+
+  const exec = orElse(undefined, () => execRequest.parse(JSON.parse(body as string)));
+  const isPrivileged = container.isPrivileged || exec === undefined || !!exec.privileged;
+  const answer = await judge('exec', { ...container, isPrivileged, command: wordsIn(exec?.cmd) });
+  if (answer.refusal !== undefined) return answer;
+  if (exec) return { body: marked(supervision, body as string) };
+  const unread = { kind: 'unread', protocol: 'http', why: 'its command is too long, or is not in JSON' } as const;
+  const doubted = holdSetOf(supervision).holdIds;
+  return refusalOf(supervision, asked, { ...messageSubject(supervision, unread, route.endpoint), doubted });
 }

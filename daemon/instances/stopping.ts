@@ -9,6 +9,7 @@ import { conversationOf, type TreeProcess, underWay, withDescendants } from '../
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
 import { mindsWire } from '../../policy/messages/endpoints.ts';
+import { stopHeldContainers } from '../containers/held.ts';
 import { thawContainers, treatContainers } from '../containers/own.ts';
 import { socketNamesOf } from '../containers/sockets.ts';
 import { followed } from '../containers/starts.ts';
@@ -283,5 +284,5 @@ export async function stopHeldWork(
   const report = await killHeldWork(supervision, enforcer, added, callers);
   const hasEndedRun = report.killed.some(({ pid }) => pid === supervision.roles.agent?.pid);
   if (!hasEndedRun) await cutConnections(supervision, enforcer, added.set);
-  return report;
+  return merged([report, await stopHeldContainers(supervision, added)]);
 }

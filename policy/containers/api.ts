@@ -31,7 +31,12 @@ const hostConfig = z.looseObject({
 });
 type HostConfig = z.infer<typeof hostConfig>;
 
-export const createRequest = z.looseObject({ Image: text, Entrypoint: words, Cmd: words, HostConfig: hostConfig.nullish() });
+export const createRequest = z.looseObject({
+  Image: text,
+  Entrypoint: words,
+  Cmd: words,
+  HostConfig: hostConfig.nullish(),
+});
 type CreateRequest = z.infer<typeof createRequest>;
 
 /** The engine reads a field's name in either case, and nothing judges an exec later. */

@@ -13,7 +13,12 @@ import { isMadeUnder } from './made.ts';
 import type { Endpoint } from './message.ts';
 import { withHeldNames } from './servers.ts';
 
-const CONTAINER_USES = { create: 'create a container of', start: 'start the container', exec: 'run a command in the container', copy: 'copy into the container' };
+const CONTAINER_USES = {
+  create: 'create a container of',
+  start: 'start the container',
+  exec: 'run a command in the container',
+  copy: 'copy into the container',
+};
 
 export function showServer({ address, port, serverName = address }: Endpoint): string {
   return port === 0 ? address : `${serverName} port ${port}`;
