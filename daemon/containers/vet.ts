@@ -3,16 +3,10 @@
 // account each time that it is put to work, so it does not matter who made it, or when.
 import type { EngineAnswer, EngineQuestion } from '../../client/relay-channel.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import {
-  createRequest,
-  execRequest,
-  inspectContainer,
-  requested,
-  requestWith,
-  wordsIn,
-} from '../../policy/containers/api.ts';
+import { dockerCreation, execRequest, inspectContainer, requested, wordsIn } from '../../policy/containers/api.ts';
 import { coversOf, exposuresOf, reachOfCopy, withCovers } from '../../policy/containers/covers.ts';
 import { keptPaths } from '../../policy/containers/findings.ts';
+import { libpodCreation } from '../../policy/containers/libpod.ts';
 import type { Container, ContainerMessage } from '../../policy/messages/message.ts';
 import type { Layer } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -33,7 +27,8 @@ async function refusalOf(
 /** A request that cannot be read here goes on as it is, since its container is judged when it starts. */
 async function vetCreate(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
   const { route, request, body } = asked;
-  const given = request.isLibpod ? undefined : orElse(undefined, () => createRequest.parse(JSON.parse(body as string)));
+  const read = request.isLibpod ? libpodCreation : dockerCreation;
+  const given = orElse(undefined, () => read(JSON.parse(body as string)));
   if (!given) return {};
   const { services, where } = supervision;
   const subjectOf = (container: Container): Layer<'message'> =>
@@ -44,7 +39,7 @@ async function vetCreate(supervision: Supervision, asked: EngineQuestion): Promi
     const attempt = { layer: 'foresight', instance: where.instance, subjects: () => [subject], lineage } as const;
     return (await services.binding.decide(where, attempt)).refused.map(({ holdId }) => holdId);
   };
-  const container = await requested(given, askerOf(route.endpoint.address));
+  const container = await requested(given.request, askerOf(route.endpoint.address));
   const holdIds = await refusing(container);
   if (holdIds.length === 0) return {};
   const { own, others } = services.binding.holdSets.bindingOn(where);
@@ -53,7 +48,7 @@ async function vetCreate(supervision: Supervision, asked: EngineQuestion): Promi
   const covers = coversOf(exposuresOf(container, paths, world));
   const covered = withCovers(container, covers);
   if ((await refusing(covered)).length > 0) return refusalOf(supervision, asked, subjectOf(covered));
-  return { body: JSON.stringify(requestWith(given, covers)) };
+  return { body: JSON.stringify(given.bodyWith(covers)) };
 }
 
 export async function vet(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {

@@ -31,13 +31,19 @@ const hostConfig = z.looseObject({
 });
 type HostConfig = z.infer<typeof hostConfig>;
 
-export const createRequest = z.looseObject({
+const createRequest = z.looseObject({
   Image: text,
   Entrypoint: words,
   Cmd: words,
   HostConfig: hostConfig.nullish(),
 });
 type CreateRequest = z.infer<typeof createRequest>;
+
+/** A request to create a container, in the fields of Docker's API, and how to add mounts to it in its own. */
+export interface Creation {
+  request: CreateRequest;
+  bodyWith(covers: Bind[]): object;
+}
 
 /** The engine reads a field's name in either case, and nothing judges an exec later. */
 export const execRequest = z
@@ -152,7 +158,7 @@ export async function requested(request: CreateRequest, ask: Ask): Promise<Conta
 }
 
 /** A cover with the target of one of the request's own mounts makes that read-only. The others are added. */
-export function requestWith(request: CreateRequest, covers: Bind[]): CreateRequest {
+function requestWith(request: CreateRequest, covers: Bind[]): CreateRequest {
   const left = new Map(covers.map((cover) => [cover.target, cover]));
   const takes = (target: string): boolean => left.delete(resolve('/', target));
   const config = request.HostConfig;
@@ -168,4 +174,9 @@ export function requestWith(request: CreateRequest, covers: Bind[]): CreateReque
     ReadOnly: isReadOnly,
   }));
   return { ...request, HostConfig: { ...config, Binds, Mounts: [...own, ...added] } };
+}
+
+export function dockerCreation(body: unknown): Creation {
+  const request = createRequest.parse(body);
+  return { request, bodyWith: (covers) => requestWith(request, covers) };
 }

@@ -5,7 +5,7 @@ import { isWithin } from '../../platform/pure/paths.ts';
 import { matcherOf, patternsOf } from '../effects/held-globs.ts';
 import { showPath } from '../effects/held-paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
-import { destination } from '../locations.ts';
+import { destination, listBelow } from '../locations.ts';
 import type { Container, Mount } from '../messages/kinds.ts';
 import type { World } from '../types.ts';
 
@@ -19,6 +19,9 @@ export interface Exposure {
   /** The mounts that would close it, each in the place of any with its target. Absent if none would. */
   covers?: Bind[];
 }
+
+const NARROW = 'make this mount read-only, or mount only the folders that the container writes';
+const MOST_NAMES = 20_000;
 
 type Remedy = Bind[] | { obstacle: string };
 
@@ -66,11 +69,10 @@ function remedyFor(bind: Bind, held: HeldPath, { mounts, isPrivileged }: Contain
   if (isInside && !world.lstat(bind.source))
     return { obstacle: 'the engine would make that folder; leave this mount out' };
   if (bind.isReadOnly) return [];
-  const narrow = 'make this mount read-only, or mount only the folders that the container writes';
-  if (held.glob !== undefined) return { obstacle: `no mount can cover a pattern; ${narrow}` };
+  if (held.glob !== undefined) return { obstacle: `no mount can cover a pattern; ${NARROW}` };
   const isOnlyRemoval = held.kind === 'removal' && world.lstat(isInside ? bind.source : held.path)?.kind === 'file';
   if (isInside) return isOnlyRemoval ? [] : [{ ...bind, isReadOnly: true }];
-  if (!world.lstat(held.path)) return { obstacle: `no mount can cover a path that does not exist yet; ${narrow}` };
+  if (!world.lstat(held.path)) return { obstacle: `no mount can cover a path that does not exist yet; ${NARROW}` };
   const covers: Bind[] = [];
   let { source, target } = bind;
   for (const name of relative(source, held.path).split('/')) {
@@ -78,20 +80,40 @@ function remedyFor(bind: Bind, held: HeldPath, { mounts, isPrivileged }: Contain
     // Another mount takes over here, and is examined in its own turn.
     if (mounts.some((mount) => mount.target === target)) break;
     if (world.lstat(source)?.kind === 'link')
-      return { obstacle: `no mount can cover the link ${basename(source)}; ${narrow}` };
+      return { obstacle: `no mount can cover the link ${basename(source)}; ${NARROW}` };
     covers.push({ source, target, isReadOnly: source === held.path && !isOnlyRemoval });
   }
   return covers;
 }
 
+/** The mount's other names for a held file. Undefined if it has too many files to tell. */
+function hardLinksIn(
+  { source, isReadOnly }: Bind,
+  held: WithHold<HeldPath>,
+  world: World,
+): WithHold<HeldPath>[] | undefined {
+  const facts = isReadOnly || held.kind === 'removal' ? undefined : world.lstat(held.path);
+  if (facts?.kind !== 'file' || facts.links < 2) return [];
+  const { paths, complete } = listBelow(source, world, MOST_NAMES);
+  const names = [source, ...paths].filter((path) => world.lstat(path)?.identity === facts.identity);
+  if (!complete && names.length < facts.links) return undefined;
+  return names.filter((path) => path !== held.path).map((path) => ({ ...held, path }));
+}
+
 export function exposuresOf(container: Container, paths: WithHold<HeldPath>[], world: World): Exposure[] {
+  const exposure = (bind: Bind, held: WithHold<HeldPath>, remedy: Remedy): Exposure[] => {
+    const { holdId, step } = held;
+    const why = `the container could change ${showPath(held)} through its mount ${bind.source}:${bind.target}`;
+    if ('obstacle' in remedy) return [{ holdId, step, why: `${why}, and ${remedy.obstacle}` }];
+    return remedy.length > 0 ? [{ holdId, step, why, covers: remedy }] : [];
+  };
   return bindsOf(container, world).flatMap((bind) =>
-    paths.flatMap((held): Exposure[] => {
-      const remedy = reaches(bind, held, world) ? remedyFor(bind, held, container, world) : [];
-      const { holdId, step } = held;
-      const why = `the container could change ${showPath(held)} through its mount ${bind.source}:${bind.target}`;
-      if ('obstacle' in remedy) return [{ holdId, step, why: `${why}, and ${remedy.obstacle}` }];
-      return remedy.length > 0 ? [{ holdId, step, why, covers: remedy }] : [];
+    paths.flatMap((held) => {
+      const links = hardLinksIn(bind, held, world);
+      if (!links) return exposure(bind, held, { obstacle: `it may have another name there; ${NARROW}` });
+      return [held, ...links]
+        .filter((each) => reaches(bind, each, world))
+        .flatMap((each) => exposure(bind, each, remedyFor(bind, each, container, world)));
     }),
   );
 }

@@ -1,10 +1,10 @@
 // The mounts that keep a held path from a container. tests/wire/mounts.test.ts shows their effect on a real engine.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
 import { createWorld } from '../../daemon/decisions/world.ts';
-import { requested, requestWith } from '../../policy/containers/api.ts';
+import { dockerCreation, requested } from '../../policy/containers/api.ts';
 import { coversOf, exposuresOf, reachOfCopy, withCovers } from '../../policy/containers/covers.ts';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'ah-covers-')));
@@ -13,6 +13,9 @@ for (const folder of ['app/conf/live', 'app/src']) mkdirSync(join(root, folder),
 for (const file of ['app/prod.yml', 'app/conf/live/db.yml']) writeFileSync(join(root, file), '');
 symlinkSync('app', join(root, 'link'));
 symlinkSync('prod.yml', join(root, 'app/now.yml'));
+mkdirSync(join(root, 'twins'));
+writeFileSync(join(root, 'key'), '');
+linkSync(join(root, 'key'), join(root, 'twins/copy'));
 const world = createWorld();
 
 const box = (binds, isPrivileged = false) => ({
@@ -37,7 +40,8 @@ it.each([
   ['app:/w :/w/conf/live', 'app/conf/live/db.yml', 'app/conf:/w/conf'],
   ['app:/w:ro app/conf:/w/conf', 'app/conf/live', 'app/conf/live:/w/conf/live:ro'],
   ['app:/w:ro', 'app/prod.yml app/absent', ''],
-  ['app/src:/w', 'app/prod.yml', ''],
+  ['app/src:/w', 'app/prod.yml key', ''],
+  ['twins:/w', 'key', 'twins/copy:/w/copy:ro'],
   ['app/src:/w', 'app', '', { glob: '*.yml' }],
   ['app/src:/w', 'app', '', { glob: 'conf/**/*.yml' }],
   ['app:/w', 'app/prod.yml', 'app/prod.yml:/w/prod.yml', { kind: 'removal', names: [] }],
@@ -81,7 +85,7 @@ it("keeps the rest of a request, and a mount's own options", async () => {
   const Binds = [`${root}/app/conf:/c/:rw,z`, `${root}/app:/w`];
   const request = { Image: 'box', HostConfig: { Binds, Memory: 5 } };
   const container = await requested(request, async () => undefined);
-  expect(requestWith(request, coversOf(exposuresOf(container, held('app/conf'), world)))).toEqual({
+  expect(dockerCreation(request).bodyWith(coversOf(exposuresOf(container, held('app/conf'), world)))).toEqual({
     Image: 'box',
     HostConfig: {
       Memory: 5,

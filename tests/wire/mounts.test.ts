@@ -4,14 +4,14 @@ import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.ts';
 import { realEngine } from './real-engine.ts';
 
-/** Usage: METHOD PATH [BODY]. Prints the status and the response. */
+/** Usage: METHOD PATH, with the body as its input. Prints the status and the response. */
 const API = `
-const [method, path, body] = process.argv.slice(2);
+const [method, path] = process.argv.slice(2);
 const headers = { 'content-type': 'application/json' };
 require('node:http').request({ socketPath: process.env.DOCKER_HOST.slice(7), method, path, headers }, (response) => {
   process.stdout.write(response.statusCode + ' ');
   response.pipe(process.stdout);
-}).end(body);
+}).end(require('node:fs').readFileSync(0));
 `;
 const LIMITS = ['nofile', 'nproc'].map((Name) => ({ Name, Soft: 1024, Hard: 1024 }));
 
@@ -27,7 +27,7 @@ async function scene() {
   const script = world.write('../api.cjs', API);
   const hold = async (...args) => (await world.json('hold', ...args)).holds[0].id;
   const api = async (method, path, body) =>
-    (await world.agent(`node ${script} ${method} ${path} ${body ? `'${JSON.stringify(body)}'` : ''}`)).stdout;
+    (await world.agent(`node ${script} ${method} ${path}`, [], { input: JSON.stringify(body) })).stdout;
   const held = () => ['prod.yml', 'conf/live/db.yml'].map(world.read);
   return { world, engine, hold, api, held };
 }
@@ -50,6 +50,8 @@ test('a held path stays through every kind of mount, while other work runs, unti
     const { stderr } = await world.agent(`docker run --rm ${words} ${name}`);
     expect([...held(), world.read(`conf/${name}`)], `${name}: ${stderr}`).toEqual(['kept', 'kept', 'made\n']);
   }
+  const remote = await world.agent(`podman --url $DOCKER_HOST run --rm ${ways.bind} podman`);
+  expect([...held(), world.read('conf/podman')], remote.stderr).toEqual(['kept', 'kept', 'made\n']);
   const write = `docker run --rm -v $PWD/prod.yml:/f $BOX sh -c 'echo changed > /f'`;
   expect((await world.agent(write)).stderr).toMatch(/Read-only/);
   await world.person.release(id);
