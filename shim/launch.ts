@@ -19,6 +19,7 @@ import type { Ending, Program } from './agent.ts';
 import { checkArm } from './arm.ts';
 import type { Backend, InstancePlan } from './backends/backend.ts';
 import { gateBackend } from './backends/gate.ts';
+import { ownDaemonPlaces } from './build-daemons.ts';
 import { DaemonLink } from './daemon-link.ts';
 import { agentEnvironment, withAptAsRoot } from './environment.ts';
 import { keepRelay } from './relay.ts';
@@ -143,6 +144,7 @@ export async function launchInstance(
   const warnings = [...launch.warnings];
   let prepared: PreparedLaunch | undefined;
   let trust: ReturnType<typeof trustNewAuthority> | undefined;
+  let places: ReturnType<typeof ownDaemonPlaces> | undefined;
   let endRelay: (() => void) | undefined;
   const finish = async ({ code, signal, fault }: Ending): Promise<Finished> => {
     const finished = await link
@@ -151,6 +153,7 @@ export async function launchInstance(
     prepared?.cleanup();
     endRelay?.();
     trust?.remove();
+    places?.remove();
     link.close();
     return finished;
   };
@@ -163,7 +166,8 @@ export async function launchInstance(
       : undefined;
     if (trust?.warning) warnings.push(trust.warning);
     endRelay = trust && keepRelay(link, instance, trust.authority);
-    const agentEnv = agentEnvironment(trust?.env ?? given, home, instance, (message) => warnings.push(message));
+    places = ownDaemonPlaces(trust?.env ?? given, cwd, (message) => warnings.push(message));
+    const agentEnv = agentEnvironment(places.env, home, instance, (message) => warnings.push(message));
     const { handover, holds } = launch;
     const briefing = { ...arm, instructions: text, handover, holds, asksAboutTools, wellness: !!extras?.grant };
     prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, hasGate, ...briefing });

@@ -1,6 +1,7 @@
 // An instance's gates as one enforcer: its own, and one that runs as root for each command of `run --sudo`.
 import { enclosingGate } from '../../client/locate.ts';
 import { allProcesses, isAlive, lineage, type ProcessId, sameProcess } from '../../platform/processes.ts';
+import { DAEMON_WORDS } from '../../policy/callers/build-daemons.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import type { Enforcer, Peer } from './enforcer.ts';
 import type { GateLink } from './gate-link.ts';
@@ -53,7 +54,8 @@ export class Gates implements Enforcer {
   }
 
   async apply(policy: string[]): Promise<void> {
-    await this.inEach((link) => link.apply(policy));
+    const daemonWords = this.supervision.instance.launch.effects ? DAEMON_WORDS : [];
+    await this.inEach((link) => link.apply([...policy, ...daemonWords]));
   }
 
   async scan(): Promise<TreeProcess[]> {

@@ -26,6 +26,7 @@ import { applyPolicy } from '../instances/stopping.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noteAgentAtWork } from '../pace.ts';
 import { isProjectsHoldsFile } from '../projects/visits.ts';
+import { judgeListener } from '../wire/build-daemons.ts';
 import type { Opening } from '../wire/redirect.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import type { Identity } from './identity.ts';
@@ -56,6 +57,10 @@ function judgeCall(supervision: Supervision, fields: string[]): Promise<Answer> 
   const body = fields.slice(BODY);
   noteAgentAtWork();
   if (fields[0] === 'file') return judgeEffects(supervision, caller, fileEffects(body));
+  if (fields[0] === 'listener') {
+    const [address = '', port, ...pids] = body;
+    return judgeListener(supervision, caller, { address, port: Number(port) }, pids.map(Number));
+  }
   if (fields[0] === 'connect' || fields[0] === 'socket') {
     const [address = '', second = '', opening, ...watched] = body;
     const [port, reached] = fields[0] === 'connect' ? [Number(second), address] : [0, second];
@@ -91,7 +96,7 @@ class GateSession {
       const [cwd = '', path = ''] = fields.slice(BODY, BODY + 2);
       const exec = { caller: readCaller(fields, 2), cwd, path, argv: fields.slice(BODY + 2) };
       supervision.list(exec, supervision.roles.classify(exec), false, Number(first));
-    } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket') {
+    } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket' || type === 'listener') {
       const judge = (): Promise<void> => judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
       void (this.readings.size === 0 ? judge() : Promise.all(this.readings.values()).then(judge));
     } else if (type === 'found') {

@@ -57,6 +57,7 @@ export const darwin: System = {
   openConnections,
   socketServer: () => undefined,
   listenerAt: () => undefined,
+  listenersOf: () => [],
   ownDescriptors: () => orElse([], () => readdirSync('/dev/fd').map(Number)),
   descriptorsOf: () => [],
   accessMode: () => 0,

@@ -101,6 +101,8 @@ export interface System {
   socketServer(socket: string, programs: readonly string[]): SocketServer | undefined;
   /** Which of the programs with these names takes connections to an address of this machine. The port of a Unix socket is 0. */
   listenerAt(end: Connection, programs: readonly string[]): string | undefined;
+  /** Where a process takes connections. A Unix socket has port 0, and the path that it was bound to. */
+  listenersOf(pid: number): Connection[];
   ownDescriptors(): number[];
   /** A process's descriptors, each with what `streamOf` gives. */
   descriptorsOf(pid: number): { fd: number; target: string }[];

@@ -51,11 +51,30 @@ function identityOf(socket: string): string | undefined {
   return stats && `${stats.dev}:${stats.ino}:${stats.ctimeNs}`;
 }
 
-function listensAt(pid: number, inodes: Set<string>, identity: string): boolean {
-  return [...read(`/proc/${pid}/net/unix`).matchAll(UNIX_LISTENER)].some(([, inode = '', name = '']) => {
+function socketsServed(pid: number, inodes: Set<string>): string[] {
+  return [...read(`/proc/${pid}/net/unix`).matchAll(UNIX_LISTENER)].flatMap(([, inode = '', name = '']) => {
     const base = name.startsWith('@') ? '' : `/proc/${pid}/${name.startsWith('/') ? 'root' : 'cwd/'}`;
-    return inodes.has(inode) && identityOf(base + name) === identity;
+    return inodes.has(inode) ? base + name : [];
   });
+}
+
+const listensAt = (pid: number, inodes: Set<string>, identity: string): boolean =>
+  socketsServed(pid, inodes).some((socket) => identityOf(socket) === identity);
+
+/** By pid. The tables of sockets are slow to read, and say the same while a process has the same sockets. */
+const lastListeners = new Map<number, { sockets: string; ends: Connection[]; until: number }>();
+
+export function listenersOf(pid: number): Connection[] {
+  const inodes = inodesOf(pid);
+  if (inodes.size === 0) return [];
+  const [sockets, last] = [[...inodes].join(), lastListeners.get(pid)];
+  if (last?.sockets === sockets && last.ends.length > 0 && performance.now() < last.until) return last.ends;
+  const ports = rowsOf(pid, ['tcp', 'tcp6']).filter(({ state, inode }) => state === TCP_LISTEN && inodes.has(inode));
+  const files = socketsServed(pid, inodes).map((address) => ({ address, port: 0 }));
+  const ends = [...ports.map(({ local }) => endOf(local)), ...files];
+  if (lastListeners.size >= MOST_REMEMBERED) lastListeners.clear();
+  lastListeners.set(pid, { sockets, ends, until: performance.now() + SAME_LISTENER_MS });
+  return ends;
 }
 
 /** Socket files that none of the programs serves. Finding that out takes a look at every process. */

@@ -4,7 +4,7 @@ import { Failure, messageOf } from '../failure.ts';
 import { distFile, gateBinary } from '../paths.ts';
 import { descriptorOf, type KernelCalls, orElse, type ProcessFacts, type System } from './facts.ts';
 import { accessMode, descriptorsOf, openWrites, streamOf } from './linux-descriptors.ts';
-import { listenerAt, openConnections, socketServer } from './linux-sockets.ts';
+import { listenerAt, listenersOf, openConnections, socketServer } from './linux-sockets.ts';
 
 const TICKS_PER_SECOND = 100;
 const CAP_SETUID = 7;
@@ -113,6 +113,7 @@ export const linux: System = {
   openConnections,
   socketServer,
   listenerAt,
+  listenersOf,
   ownDescriptors: () => readdirSync('/proc/self/fd').map(Number),
   descriptorsOf,
   accessMode,

@@ -129,7 +129,7 @@ static int ask_about(const struct call *call, struct exec *exec) {
   buffer_add(frame, exec->argv.bytes, exec->argv.length);
   int error = read_strings(argument(call, call->trap->argv + 1), frame, &variables);
   if (error) release_fd(kept);
-  else ask(call, &(struct exec_details){&exec->cache_key, kept, unanswered_code(exec)});
+  else ask(call, &(struct question_details){&exec->cache_key, kept, unanswered_code(exec), NULL});
   return error;
 }
 

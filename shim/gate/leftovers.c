@@ -1,5 +1,5 @@
 #include "leftovers.h"
-#include "census.h"
+#include "build-daemons.h"
 #include "streams.h"
 #include <poll.h>
 
@@ -32,7 +32,9 @@ int64_t leftover_patience_ms(bool is_hurried) {
     ticks += resident->process.ticks;
     drains = drains || is_draining(resident->process.pid);
   }
+  bool has_no_work = has_only_daemons(&census);
   buffer_free(&census.residents);
+  if (has_no_work) return 0;
   if (ticks != last_ticks) moved_at = now;
   if (looked_at && (ticks - last_ticks) * MS_PER_TICK * BUSY_SHARE >= now - looked_at) busy_at = now;
   looked_at = now, last_ticks = ticks;

@@ -1,6 +1,7 @@
 #include "questions.h"
 #include "eject.h"
 #include "link.h"
+#include "memory.h"
 #include "outcomes.h"
 #include "policy.h"
 #include "replies.h"
@@ -14,6 +15,7 @@ struct question {
   struct buffer frame, cache_key;
   uint64_t generation;
   int kept_fd, unanswered_code;
+  void (*next_judge)(const struct call *call);
   bool is_postponed;
 };
 
@@ -30,7 +32,7 @@ struct buffer *begin_question(const char *type, const struct call *call) {
   return &draft;
 }
 
-void ask(const struct call *call, const struct exec_details *details) {
+void ask(const struct call *call, const struct question_details *details) {
   struct question question = {
       .number = last_number, .call = *call, .frame = draft, .generation = policy.generation, .kept_fd = -1};
   draft = (struct buffer){0};
@@ -38,6 +40,7 @@ void ask(const struct call *call, const struct exec_details *details) {
     buffer_add(&question.cache_key, details->cache_key->bytes, details->cache_key->length);
     question.kept_fd = details->kept_fd;
     question.unanswered_code = details->unanswered_code;
+    question.next_judge = details->next_judge;
   }
   // What was read from a caller that has gone may be another process's. Such a question expires unsent.
   if (is_waiting(call)) {
@@ -71,8 +74,13 @@ void take_allow(struct fields fields) {
   if (option && !strcmp(option, "connections")) watch_connections(&question->call);
   bool may_cache = question->cache_key.length && question->generation == policy.generation;
   if (may_cache && option && !strcmp(option, "cache")) cache_add(&question->cache_key);
-  let_run(&question->call);
+  struct question allowed = *question;
+  // The next judge may ask too, which moves the questions.
+  if (!allowed.next_judge) let_run(&question->call);
   forget(question);
+  if (!allowed.next_judge) return;
+  memory_select(allowed.call.thread, allowed.call.data.arch != ARCH_NATIVE);
+  allowed.next_judge(&allowed.call);
 }
 
 void take_refuse(struct fields fields) {

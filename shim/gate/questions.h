@@ -5,15 +5,17 @@
 // Begins a frame with its type, the call's id and CALLER.
 struct buffer *begin_question(const char *type, const struct call *call);
 
-struct exec_details {
+struct question_details {
   const struct buffer *cache_key;
   // Stays open until the verdict, or -1.
   int kept_fd;
   // What a shell exits with when no verdict comes, or 0 for another program.
   int unanswered_code;
+  // Judges the call further once it is allowed, or NULL if it then runs.
+  void (*next_judge)(const struct call *call);
 };
-// Sends what was begun. Only an exec has details.
-void ask(const struct call *call, const struct exec_details *details);
+// Sends what was begun. `details` may be NULL.
+void ask(const struct call *call, const struct question_details *details);
 
 void take_allow(struct fields fields);
 void take_refuse(struct fields fields);

@@ -1,4 +1,5 @@
 // The supervisor's loop. It has one thread, so a policy that has been acknowledged binds every later call.
+#include "build-daemons.h"
 #include "burst.h"
 #include "commands.h"
 #include "control.h"
@@ -176,6 +177,7 @@ static void reply_peers(const char *sequence, struct fields pids) {
 static void obey_numbered(const char *type, const char *sequence, struct fields fields) {
   if (!strcmp(type, "policy")) {
     policy_replace(fields);
+    take_daemon_words(fields);
     reply("ack", sequence);
     if (phase == AWAITING_POLICY && !tree_is_frozen()) start_agent();
   } else if (!strcmp(type, "thaw")) {
@@ -240,7 +242,7 @@ static void judge(const struct call *call) {
   if (!call->trap) answer(call, ENOSYS);
   else if (call->trap->kind == TRAP_EXEC) judge_exec(call);
   else if (is_file_trap(call->trap->kind)) judge_file(call);
-  else if (call->trap->address) judge_connect(call);
+  else if (call->trap->address) judge_listener(call);
   else judge_signal(call);
 }
 
