@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { createWorld } from '../support/world.ts';
 
 const PYTHON = '/usr/bin/python3';
-const SSHD = process.env.SSHD ?? '/usr/sbin/sshd';
+const SSHD = '/usr/sbin/sshd';
 const GRADLE = 'org.gradle.launcher.daemon.bootstrap.GradleDaemon';
 /** Takes `tcp` or a socket's path, prints where it listens, and then a line for each client. */
 const LISTENER = `
@@ -121,23 +121,29 @@ test("ssh makes its own connection, and the person's control master goes on", as
   const world = await createWorld();
   const { root } = world;
   await world.sh(`cd ${root}; for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done`);
-  const server = `${SSHD} -i -f /dev/null -h ${root}/host -o AuthorizedKeysFile=${root}/user.pub -o StrictModes=no`;
+  // The server knows one account, the test's own, since the world's user may have no shell.
+  const { uid = process.getuid(), gid = process.getgid() } = world.ids;
+  const users = world.write('passwd', `tester:*:${uid}:${gid}::${world.home}:/bin/sh\n`);
+  const groups = world.write('group', `tester:*:${gid}:\n`);
+  const accounts = `LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD=${users} NSS_WRAPPER_GROUP=${groups}`;
+  const server = `env ${accounts} ${SSHD} -i -e -f /dev/null -h ${root}/host -o AuthorizedKeysFile=${root}/user.pub -o StrictModes=no`;
   world.write(
     'ssh-config',
     `ProxyCommand sh -c 'echo >>${root}/connections; exec ${server}'
+     User tester
      IdentityFile ${root}/user
      UserKnownHostsFile /dev/null
      StrictHostKeyChecking no
+     BatchMode yes
      ControlMaster auto
      ControlPath ${root}/master
      ControlPersist 60`,
   );
-  // The account may have no shell, so the session's end is all that can be seen of it.
-  const ssh =
-    'SHELL=/bin/sh ssh -F ssh-config -v box true 2>&1 | grep -c "Exit status\\|exit status\\|master session id"';
+  const ssh = 'SHELL=/bin/sh ssh -F ssh-config box echo ran';
+  const outcome = ({ stdout }) => [stdout, world.read(`${root}/connections`).length];
   onTestFinished(() => world.sh('ssh -F ssh-config -O exit box'));
-  await world.sh('SHELL=/bin/sh ssh -F ssh-config -fN box >/dev/null 2>&1');
-  expect([(await world.sh(ssh)).code, world.read(`${root}/connections`)]).toEqual([0, '\n']);
-  expect([(await world.agent(ssh)).code, world.read(`${root}/connections`)]).toEqual([0, '\n\n']);
-  expect([(await world.sh(ssh)).code, world.read(`${root}/connections`)]).toEqual([0, '\n\n']);
+  await world.sh(`${ssh} >/dev/null 2>&1`);
+  expect(outcome(await world.sh(ssh))).toEqual(['ran\n', 1]);
+  expect(outcome(await world.agent(ssh))).toEqual(['ran\n', 2]);
+  expect(outcome(await world.sh(ssh))).toEqual(['ran\n', 2]);
 });
