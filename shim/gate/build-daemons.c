@@ -82,8 +82,8 @@ static bool ask_if_new(const struct call *call, struct kind *kind, const struct 
 static bool is_chosen_by_kernel(int port) {
   static int first;
   char range[32];
-  if (!first)
-    first = proc_read(range, sizeof range, "sys/net/ipv4/ip_local_port_range") > 0 ? atoi(range) : USUAL_FIRST_FREE_PORT;
+  if (!first && proc_read(range, sizeof range, "sys/net/ipv4/ip_local_port_range") > 0) first = atoi(range);
+  if (!first) first = USUAL_FIRST_FREE_PORT;
   return port >= first;
 }
 
