@@ -88,10 +88,11 @@ test.each(['agency-hold decline no', 'agency-hold archive done'])(
   },
 );
 
-test('`stop` ends a frozen container, and not one that the person has started anew', async () => {
+test('`stop` ends a frozen container that the API started, and not one that the person has started anew', async () => {
   const { world, begun, growing } = await setUp();
   const agent = await startPuppet(world);
-  await agent.do(`${writer('own')}; ${writer('taken')}`);
+  await agent.do(`${writer('own', '').replace('run', 'create')}; ${writer('taken')}
+    ln -s "\${DOCKER_HOST#unix://}" ../link; curl --unix-socket ../link -X POST http://d/v4.0.0/libpod/containers/own/start`);
   await world.sh('docker kill taken; docker wait taken; docker start taken');
   await begun('own', 'taken');
   await world.person.pause(undefined, undefined, { freeze: true });
@@ -108,7 +109,7 @@ test('clients work as they do unsupervised, one pass is enough, and a normal end
   const [{ id }] = (await world.person.hold(['docker volume rm data'])).holds;
   await world.cli('release', '--once', id);
   const { stdout, stderr } = await world.agent(`
-    echo in | docker run -i --rm $BOX sh -c 'cat; exit 3'; echo $?
+    echo in | docker run -i $BOX sh -c 'cat; exit 3'; echo $?
     ${writer('own')} > /dev/null
     echo put | docker exec -i -e A=b own sh -c 'cat; echo $A; exit 4'; echo $?
     docker volume rm data`);
@@ -141,7 +142,7 @@ test(
     world.write('docker-compose.yml', JSON.stringify({ services: { service } }));
     const agent = await startPuppet(world);
     const ids = new Set();
-    let startMs;
+    let startMs = 0;
     for (let round = 0; round < ROUNDS; round++) {
       const from = performance.now();
       const up = agent.do(`docker-compose up ${round % 4 < 2 ? '-d' : ''}`);
