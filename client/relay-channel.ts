@@ -5,8 +5,7 @@ import type { Socket } from 'node:net';
 import { messageOf } from '../platform/failure.ts';
 import { byLines } from '../platform/lines.ts';
 import type { ProcessId } from '../platform/system/facts.ts';
-import type { EngineRequest } from '../policy/messages/engine-requests.ts';
-import type { Endpoint, Interest, Message, Protocol } from '../policy/messages/message.ts';
+import type { Endpoint, EngineRequest, Interest, Message, Protocol } from '../policy/messages/message.ts';
 
 /** The process that connected, as it was then. The relay keeps this for the daemon, which may be replaced. */
 export interface Sender {

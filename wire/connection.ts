@@ -1,7 +1,6 @@
 // What the relay gives a protocol's reader: one client's connection, and its own to the server that the client asked for.
 import type { Duplex } from 'node:stream';
-import type { EngineRequest } from '../policy/messages/engine-requests.ts';
-import type { Endpoint, Interest, Message } from '../policy/messages/message.ts';
+import type { Endpoint, EngineRequest, Interest, Message } from '../policy/messages/message.ts';
 
 /** The two legs. Both allow half-open use, and nothing has been read from either that was not put back with `unshift`. */
 export interface Legs {

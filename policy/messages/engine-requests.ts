@@ -3,18 +3,7 @@ import { basename } from 'node:path';
 import { parseUrl, urlPath } from '../grammar/targets.ts';
 import { decoded } from '../programs/forges/rest.ts';
 import type { Environment } from '../types.ts';
-import type { HttpMessage } from './message.ts';
-
-export interface EngineRequest {
-  /** `create` and `exec` make a container and an exec, which run nothing until `start` and `exec-start`. */
-  kind: 'create' | 'exec' | 'start' | 'restart' | 'exec-start' | 'copy';
-  /** Whether it is in Podman's own API, whose bodies differ from Docker's. */
-  isLibpod: boolean;
-  /** The container or exec that the path names. */
-  name?: string;
-  /** For a `copy`: the folder in the container into which it unpacks an archive. */
-  path?: string;
-}
+import type { EngineRequest, HttpMessage } from './message.ts';
 
 const USUAL_SOCKETS = ['docker.sock', 'docker.raw.sock', 'podman.sock'];
 const PATH =

@@ -44,3 +44,15 @@ export interface HttpService extends MessageTable<HttpMessage> {
   /** The response by which this service's clients show a reason, if a 403 in plain text will not do. */
   refusal?(message: HttpMessage, reason: string): { status: number; type: string; body: string } | undefined;
 }
+
+/** A request that gives a container engine work. */
+export interface EngineRequest {
+  /** `create` and `exec` make a container and an exec, which run nothing until `start` and `exec-start`. */
+  kind: 'create' | 'exec' | 'start' | 'restart' | 'exec-start' | 'copy';
+  /** Whether it is in Podman's own API, whose bodies differ from Docker's. */
+  isLibpod: boolean;
+  /** The container or exec that the path names. */
+  name?: string;
+  /** For a `copy`: the folder in the container into which it unpacks an archive. */
+  path?: string;
+}

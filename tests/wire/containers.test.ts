@@ -118,6 +118,24 @@ test('clients work as they do unsupervised, one pass is enough, and a normal end
   await begun('own');
 });
 
+test('a Clarify lists a container and lets it go on, and no other starts meanwhile', async () => {
+  const { world, begun, growing, report } = await setUp();
+  const agent = await startPuppet(world);
+  await agent.do(`${writer('own')}; ${writer('next', '').replace('run', 'create')}`);
+  agent.do('agency-hold clarify which');
+  await agent.becomes('waiting');
+  expect(await report()).toMatchObject({ killed: [], running: ['container own'] });
+  const start = `require('http').request(
+    { socketPath: process.env.DOCKER_HOST.slice(7), method: 'POST', path: '/containers/next/start' },
+    (response) => require('fs').writeFileSync('../status', String(response.statusCode))).end(), 0`;
+  await agent.inProcess(start);
+  await expect.poll(() => world.read('../status')).toBe('403');
+  expect(await growing('own', 'next')).toEqual(['own']);
+  await world.person.answer(undefined, 'this');
+  await agent.inProcess(start);
+  await begun('next');
+});
+
 test('a container whose engine does not answer is listed as still running', async () => {
   const { world, engine, report } = await setUp();
   const agent = await startPuppet(world);

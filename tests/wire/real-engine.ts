@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { allProcesses, readArgv } from '../../platform/processes.ts';
 
 /** Puts `docker` on the world's PATH, and sets DOCKER_HOST, and BOX, which is the options and image for a `docker run`. */
 export async function realEngine(world, atEnd = onTestFinished) {
@@ -28,6 +29,9 @@ export async function realEngine(world, atEnd = onTestFinished) {
     podman('unpause', '--all');
     podman('rm', '--all', '--force', '--time', '0');
     service.kill('SIGKILL');
+    // The monitor of each exec would stay for five minutes, and then make the engine's folder again.
+    for (const { pid } of allProcesses())
+      if (readArgv(pid).includes(`${root}/root`)) spawnSync('kill', ['-KILL', String(pid)]);
     fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
   });
   await expect.poll(() => fs.existsSync(socket)).toBe(true);
