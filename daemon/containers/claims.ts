@@ -2,6 +2,7 @@
 import type { ProcessView } from '../../model/records.ts';
 import { InstanceLog } from '../instances/instance-log.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import type { Container } from './engine.ts';
 
 /** A container that the instance started, or one exec in any container. */
 export interface Claim {
@@ -19,6 +20,11 @@ export interface Claim {
   isPrivileged?: boolean;
   /** `frozen` only if a Pause froze it, so that nothing else is thawed. */
   state?: 'frozen' | 'over';
+}
+
+/** An engine counts the restarts of a restart policy, and begins again at 0 when it is asked to start the container. */
+export function isSameRun({ startedAt }: Claim, { State, RestartCount }: Container): boolean {
+  return startedAt === undefined || startedAt === State.StartedAt || RestartCount > 0;
 }
 
 const keyOf = ({ engine, id, exec }: Claim): string => `${engine} ${exec ?? id}`;

@@ -4,10 +4,9 @@ import type { ProcessView, StopReport } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { merged } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { type Claim, claimsOf } from './claims.ts';
+import { type Claim, claimsOf, isSameRun } from './claims.ts';
 import { askEngine, type Container, inspect, inspectExec, isLive } from './engine.ts';
 import { signalExecs } from './execs.ts';
-import { isSameRun } from './starts.ts';
 
 const START_PATIENCE_MS = 10_000;
 const CONFIRM_PATIENCE_MS = 5000;

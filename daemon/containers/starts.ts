@@ -6,7 +6,7 @@ import { isClosed } from '../decisions/answer.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recordedLine } from '../masking.ts';
-import { type Claim, claimsOf } from './claims.ts';
+import { type Claim, claimsOf, isSameRun } from './claims.ts';
 import { type Container, inspect, inspectExec, isLive } from './engine.ts';
 import { vet } from './vet.ts';
 
@@ -54,11 +54,6 @@ async function claimFor(supervision: Supervision, { route, request }: EngineQues
   const argv = ['exec', 'in', `${nameOf(container)}:`, entrypoint, ...(args ?? [])];
   const view = processView({ pid: container.State.Pid, argv });
   return { engine, id: container.Id, exec: exec.ID, view, user, isPrivileged, sentAt: Date.now() };
-}
-
-/** An engine counts the restarts of a restart policy, and begins again at 0 when it is asked to start the container. */
-export function isSameRun({ startedAt }: Claim, { State, RestartCount }: Container): boolean {
-  return startedAt === undefined || startedAt === State.StartedAt || RestartCount > 0;
 }
 
 /** Undefined if the sender may start work now. */
