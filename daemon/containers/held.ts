@@ -1,14 +1,11 @@
 // What only an engine can tell about whether a container, or a request, concerns a hold.
-import type { StopReport } from '../../model/records.ts';
-import type { IndexedHolds } from '../../policy/attempt.ts';
-import { type Ask, inspectContainer, namesIn } from '../../policy/containers/api.ts';
+import { type Ask, namesIn } from '../../policy/containers/api.ts';
 import { lookupOf } from '../../policy/messages/engine.ts';
 import type { Container, ContainerMessage, HttpMessage } from '../../policy/messages/message.ts';
 import type { Layer } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { messageSubject } from '../wire/senders.ts';
 import { askEngine } from './engine.ts';
-import { stopContainers } from './own.ts';
 
 export function askerOf(engine: string): Ask {
   return async (path) => {
@@ -37,16 +34,4 @@ export async function withNames(message: HttpMessage, engine: string): Promise<H
     .then(namesIn)
     .catch(() => undefined);
   return { ...message, names };
-}
-
-/** Kills the instance's containers that could break a new hold, and its execs in others that could. */
-export function stopHeldContainers(supervision: Supervision, added: IndexedHolds): Promise<StopReport> {
-  const newHolds = added.holds.map(({ id }) => id);
-  return stopContainers(supervision, async ({ Id }, engine) => {
-    const found = await inspectContainer(Id, askerOf(engine));
-    if (!found) return false;
-    const subject = containerSubject(supervision, engine, 'start', found.container);
-    const attempt = { layer: 'running', newHolds, subjects: () => [subject] } as const;
-    return (await supervision.services.binding.decide(supervision.where, attempt)).refusal !== undefined;
-  });
 }

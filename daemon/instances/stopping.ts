@@ -9,7 +9,7 @@ import { conversationOf, type TreeProcess, underWay, withDescendants } from '../
 import { BUILT_IN_WATCH } from '../../policy/match/built-in-holds.ts';
 import { isHandOff } from '../../policy/match/hand-offs.ts';
 import { mindsWire } from '../../policy/messages/endpoints.ts';
-import { stopHeldContainers } from '../containers/held.ts';
+import { stopHeldContainers } from '../containers/new-holds.ts';
 import { thawContainers, treatContainers } from '../containers/own.ts';
 import { socketNamesOf } from '../containers/sockets.ts';
 import { followed } from '../containers/starts.ts';

@@ -120,6 +120,8 @@ test("a command that comes by the API is judged as text, and an ID as its owner'
   await world.sh(`docker create --name old $BOX sh -c 'terraform destroy'`);
   await hold('terraform destroy');
   await hold('docker kill db');
+  await hold('docker rmi localhost/live');
+  const image = engine.podman('images', '--quiet', '--no-trunc').stdout.trim();
   const HostConfig = { NetworkMode: 'none', Ulimits: LIMITS };
   const create = (fields) => api('POST', '/containers/create', { Image: 'localhost/box', HostConfig, ...fields });
   expect(await create({ Entrypoint: ['sh', '-c'], Cmd: ['cd /; terraform destroy'] })).toMatch(/^403 .*it is held/);
@@ -130,4 +132,8 @@ test("a command that comes by the API is judged as text, and an ID as its owner'
   expect(await api('POST', `/containers/${db}/kill`)).toMatch(/^403/);
   expect(await api('POST', `/containers/${web}/kill`)).toMatch(/^204/);
   await expect.poll(() => engine.podman('ps', '--format', '{{.Names}}').stdout).toBe('db\n');
+  // The engine's own objection shows that it got the request.
+  expect(await api('DELETE', `/images/${image}`)).toMatch(/^409/);
+  engine.podman('tag', 'localhost/box', 'localhost/live');
+  expect(await api('DELETE', `/images/${image}?force=1`)).toMatch(/^403/);
 });
