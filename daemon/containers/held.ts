@@ -1,5 +1,8 @@
 // What only an engine can tell about whether a container, or a request, concerns a hold.
-import { type Ask, namesIn } from '../../policy/containers/api.ts';
+import { readFileSync } from 'node:fs';
+import { orElse } from '../../platform/system/facts.ts';
+import { type Ask, inspectContainer, namesIn } from '../../policy/containers/api.ts';
+import { stillMounted } from '../../policy/containers/covers.ts';
 import { lookupOf } from '../../policy/messages/engine.ts';
 import type { Container, ContainerMessage, HttpMessage } from '../../policy/messages/message.ts';
 import type { Layer } from '../../policy/types.ts';
@@ -14,6 +17,13 @@ export function askerOf(engine: string): Ask {
     if (status !== 200) throw new Error(`the engine answered with status ${status}`);
     return JSON.parse(text);
   };
+}
+
+/** With the mounts that it has now, where the kernel shows those. Undefined if the engine has no such container. */
+export async function containerNow(engine: string, name: string): ReturnType<typeof inspectContainer> {
+  const found = await inspectContainer(name, askerOf(engine));
+  const table = found?.pid && orElse(undefined, () => readFileSync(`/proc/${found.pid}/mountinfo`, 'utf8'));
+  return table ? { ...found, container: stillMounted(found.container, table) } : found;
 }
 
 export function containerSubject(

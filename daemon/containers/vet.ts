@@ -3,7 +3,7 @@
 // account each time that it is put to work, so it does not matter who made it, or when.
 import type { EngineAnswer, EngineQuestion } from '../../client/relay-channel.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { dockerCreation, execRequest, inspectContainer, requested, wordsIn } from '../../policy/containers/api.ts';
+import { dockerCreation, execRequest, requested, wordsIn } from '../../policy/containers/api.ts';
 import { coversOf, exposuresOf, reachOfCopy, withCovers } from '../../policy/containers/covers.ts';
 import { keptPaths } from '../../policy/containers/findings.ts';
 import { libpodCreation } from '../../policy/containers/libpod.ts';
@@ -14,7 +14,7 @@ import { judgeMessage } from '../wire/judge-message.ts';
 import { holdSetOf } from '../wire/routes.ts';
 import { messageSubject } from '../wire/senders.ts';
 import { marked } from './execs.ts';
-import { askerOf, containerSubject } from './held.ts';
+import { askerOf, containerNow, containerSubject } from './held.ts';
 
 async function refusalOf(
   supervision: Supervision,
@@ -56,7 +56,7 @@ export async function vet(supervision: Supervision, asked: EngineQuestion): Prom
   if (request.kind === 'create') return vetCreate(supervision, asked);
   if (request.kind === 'exec-start') return {};
   const engine = route.endpoint.address;
-  const found = await inspectContainer(request.name as string, askerOf(engine));
+  const found = await containerNow(engine, request.name as string);
   if (!found) return {};
   const { container, isRunning } = found;
   const judge = (use: ContainerMessage['use'], what: Container): Promise<EngineAnswer> =>

@@ -56,7 +56,7 @@ const inspection = z.object({
   Path: text,
   Args: texts,
   Config: z.object({ Entrypoint: words, Cmd: words }).nullish(),
-  State: z.object({ Running: flag }).nullish(),
+  State: z.object({ Running: flag, Pid: z.number().nullish() }).nullish(),
   HostConfig: hostConfig.pick({ Tmpfs: true, Privileged: true, CapAdd: true }).nullish(),
   Mounts: z.array(z.object({ Type: text, Name: text, Source: text, Destination: z.string(), RW: flag })).nullish(),
 });
@@ -67,6 +67,7 @@ export type Ask = (path: string) => Promise<unknown>;
 interface Inspected {
   container: Container;
   isRunning: boolean;
+  pid?: number;
 }
 
 export const wordsIn = (...given: z.infer<typeof words>[]): string[] =>
@@ -113,6 +114,7 @@ export async function inspectContainer(name: string, ask: Ask): Promise<Inspecte
       command: wordsIn(Path, isOneWord ? [] : Args),
     },
     isRunning: !!State?.Running,
+    pid: State?.Pid || undefined,
   };
 }
 

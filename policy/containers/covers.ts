@@ -157,3 +157,18 @@ export function reachOfCopy(container: Container, path: string, isRunning: boole
   const mounts = [...(around ? [around] : []), ...below].filter(({ isReadOnly }) => isRunning || !isReadOnly);
   return { name: container.name, mounts, isPrivileged: false };
 }
+
+/**
+ * When a covered path is replaced from outside, as an editor does, the kernel drops its mount, and the engine still
+ * lists it. `table` is the text of the container's /proc/PID/mountinfo.
+ */
+export function stillMounted(container: Container, table: string): Container {
+  const unescaped = (text: string): string =>
+    text.replace(/\\([0-7]{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8)));
+  const points = new Set(table.split('\n').flatMap((line) => line.split(' ').slice(4, 5).map(unescaped)));
+  // A target that leads through a link of the image is listed under another path, and so is all below it.
+  const listed = container.mounts.filter(({ target }) => points.has(target));
+  const isDropped = ({ target }: Mount): boolean =>
+    !points.has(target) && listed.some((above) => isWithin(target, above.target));
+  return { ...container, mounts: container.mounts.filter((mount) => !isDropped(mount)) };
+}

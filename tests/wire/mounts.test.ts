@@ -97,6 +97,9 @@ test('a container that can write a held path gets no start, exec or copy', async
     docker exec covered touch /w/ran; docker cp task.sh live:/w/conf/live/copied`);
   expect(held()).toEqual(['kept', 'kept']);
   expect(['copied', 'ran', 'conf/live/copied'].filter((file) => world.read(file) === undefined)).toEqual([]);
+  await world.sh('sed -i s/kept/edited/ prod.yml');
+  expect((await world.agent('docker exec covered sh /w/task.sh /w x')).stderr).toContain('could change');
+  expect(world.read('prod.yml')).toBe('edited');
 });
 
 test("a later hold stops the instance's containers that could break it, and no others", async () => {
