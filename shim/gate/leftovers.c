@@ -4,7 +4,8 @@
 #include <poll.h>
 
 enum { IDLE_MS = 5000, WORKING_MS = 30000, DRAINING_MS = 600000 };
-// Busy is a fifth of a processor, which a server that only keeps its timers stays well below.
+// Busy is a fifth of a processor, which a server that only keeps its timers stays well below. On a loaded machine
+// nothing gets that much, so wanting a processor at two looks in a row counts too.
 enum { MS_PER_TICK = 10, BUSY_SHARE = 5 };
 
 static struct stream own_input;
@@ -23,13 +24,15 @@ static bool is_draining(int pid) {
 
 int64_t leftover_patience_ms(bool is_hurried) {
   static int64_t looked_at, last_ticks, moved_at, busy_at;
+  static bool was_runnable;
   struct census census = {0};
   int64_t now = now_ms(), ticks = 0;
-  bool drains = false;
+  bool drains = false, is_runnable = false;
   take_census(&census);
   EACH(struct resident, resident, census.residents) {
     if (!is_live_member(resident)) continue;
     ticks += resident->process.ticks;
+    is_runnable = is_runnable || resident->process.state == 'R';
     drains = drains || is_draining(resident->process.pid);
   }
   bool has_no_work = has_only_daemons(&census);
@@ -37,7 +40,8 @@ int64_t leftover_patience_ms(bool is_hurried) {
   if (has_no_work) return 0;
   if (ticks != last_ticks) moved_at = now;
   if (looked_at && (ticks - last_ticks) * MS_PER_TICK * BUSY_SHARE >= now - looked_at) busy_at = now;
-  looked_at = now, last_ticks = ticks;
+  if (is_runnable && was_runnable) busy_at = now;
+  looked_at = now, last_ticks = ticks, was_runnable = is_runnable;
   if (is_hurried) return drains ? IDLE_MS : 0;
   if (drains) return moved_at && now - moved_at < WORKING_MS ? DRAINING_MS : WORKING_MS;
   return busy_at && now - busy_at < IDLE_MS / 2 ? WORKING_MS : IDLE_MS;

@@ -92,7 +92,8 @@ test.each([
   [DROP, '/bin/pg_restore', [], false],
   ['git push', '/lib/git-remote-http', ['origin'], true],
   ['git push', '/bin/python3', ['push.py'], false],
-  ['docker volume rm data', '/bin/curl', [], false],
+  ['docker volume rm data', '/bin/curl', [], true],
+  [DROP, '/bin/curl', [], false],
   ['kubectl delete ns shop', '/bin/kubectl', ['get', 'ns'], true],
   ['kubectl delete ns shop', '/bin/kubectl', ['proxy'], false],
 ])('under %s, whether %s %j goes direct is %s', (hold, file, args, isDirect) => {

@@ -84,7 +84,9 @@ test("the agent's roots can be read by each user that it may become, and go when
 
 test("requests keeps a session's own `verify` while nothing is held over HTTP", async () => {
   const world = await createWorld();
-  const isSet = async () => (await world.agent('printenv REQUESTS_CA_BUNDLE')).code === 0;
+  // With this, a machine's own pip.conf has no say.
+  const env = { PIP_CERT: '/etc/ssl/certs/ca-certificates.crt' };
+  const isSet = async () => (await world.agent('printenv REQUESTS_CA_BUNDLE', [], { env })).code === 0;
   await world.person.hold('DROP TABLE users');
   expect(await isSet()).toBe(false);
   await world.person.hold('POST https://localhost:1/refunds');
