@@ -1,18 +1,77 @@
-// What a new hold does to the containers that already run.
+// Stops the containers that run already when they become able to break a hold.
+import { type FSWatcher, watch } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import type { StopReport } from '../../model/records.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
 import type { IndexedHolds } from '../../policy/attempt.ts';
+import type { Container } from '../../policy/messages/message.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { processLines } from '../words/phrases.ts';
 import { containerNow, containerSubject } from './held.ts';
 import { stopContainers } from './own.ts';
 
-/** Kills the instance's containers that could break a new hold, and its execs in others that could. */
-export function stopHeldContainers(supervision: Supervision, added: IndexedHolds): Promise<StopReport> {
-  const newHolds = added.holds.map(({ id }) => id);
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+const watchersByInstance = new WeakMap<Supervision, Map<string, FSWatcher>>();
+
+function stopBreaking(
+  supervision: Supervision,
+  holds: IndexedHolds[],
+  isMeant: (container: Container) => boolean,
+): Promise<StopReport> {
+  const newHolds = holds.flatMap((each) => each.holds.map(({ id }) => id));
   return stopContainers(supervision, async ({ Id }, engine) => {
     const found = await containerNow(engine, Id);
-    if (!found) return false;
+    if (!found || !isMeant(found.container)) return false;
     const subject = containerSubject(supervision, engine, 'start', found.container);
     const attempt = { layer: 'running', newHolds, subjects: () => [subject] } as const;
     return (await supervision.services.binding.decide(supervision.where, attempt)).refusal !== undefined;
   });
+}
+
+/** Kills the instance's containers that could break a new hold, and its execs in others that could. */
+export const stopHeldContainers = (supervision: Supervision, added: IndexedHolds): Promise<StopReport> =>
+  stopBreaking(supervision, [added], () => true);
+
+async function stopUncovered(supervision: Supervision, path: string): Promise<void> {
+  const { own, others } = supervision.services.binding.holdSets.bindingOn(supervision.where);
+  const hasPath = ({ mounts }: Container): boolean => mounts.some(({ source }) => source && isWithin(path, source));
+  const { killed, running } = await stopBreaking(supervision, [own, ...others.values()], hasPath);
+  const why = `${path} was replaced, which ended the read-only mount that kept its hold`;
+  if (killed.length > 0) supervision.tellAgentLater(processLines(`${why}, so these were killed:`, killed).join('\n'));
+  if (running.length > 0) throw new Error(processLines(`${why}, and these still run:`, running).join('\n'));
+}
+
+function watchersOf(supervision: Supervision): Map<string, FSWatcher> {
+  const known = watchersByInstance.get(supervision);
+  if (known) return known;
+  const watchers = new Map<string, FSWatcher>();
+  watchersByInstance.set(supervision, watchers);
+  void supervision
+    .until(() => supervision.instance.end, LONGEST_TIMEOUT_MS)
+    .then(() => {
+      for (const watcher of watchers.values()) watcher.close();
+    });
+  return watchers;
+}
+
+/** The kernel drops a mount when its path is replaced from outside, as a person's editor does. */
+export function watchCovers(supervision: Supervision, { mounts }: Container): void {
+  const report = (error: unknown): void => supervision.services.ledger.fault(messageOf(error), supervision.where);
+  for (const { source, target, isReadOnly } of mounts) {
+    const isCover = mounts.some((above) => above.source && !above.isReadOnly && isWithin(target, above.target));
+    if (source === undefined || !isReadOnly || !isCover) continue;
+    const watchers = watchersOf(supervision);
+    watchers.get(source)?.close();
+    const onChange = (event: string, name: string | null): void => {
+      if (event === 'rename' && name === basename(source))
+        supervision.exclusively(() => stopUncovered(supervision, source)).catch(report);
+    };
+    try {
+      watchers.set(source, watch(dirname(source), { persistent: false }, onChange).on('error', report));
+    } catch (error) {
+      report(error);
+    }
+  }
 }

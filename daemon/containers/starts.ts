@@ -69,9 +69,10 @@ function objection(supervision: Supervision, { caller, family }: Sender): Engine
 export async function answerEngineRequest(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
   const { route, request, key } = asked;
   if (['create', 'exec', 'copy'].includes(request.kind)) return vet(supervision, asked);
+  // The verdict is the last wait, so that a new hold is either in it or finds the claim.
+  const claim = await claimFor(supervision, asked);
   const answer = objection(supervision, route.sender) ?? (await vet(supervision, asked));
   if (answer.refusal !== undefined || answer.isEarly) return answer;
-  const claim = await claimFor(supervision, asked);
   // A move may have come meanwhile. From here on, one waits for this start.
   const late = objection(supervision, route.sender);
   if (late || !claim) return late ?? answer;

@@ -15,6 +15,7 @@ import { holdSetOf } from '../wire/routes.ts';
 import { messageSubject } from '../wire/senders.ts';
 import { marked } from './execs.ts';
 import { askerOf, containerNow, containerSubject } from './held.ts';
+import { watchCovers } from './new-holds.ts';
 
 async function refusalOf(
   supervision: Supervision,
@@ -62,6 +63,7 @@ export async function vet(supervision: Supervision, asked: EngineQuestion): Prom
   const judge = (use: ContainerMessage['use'], what: Container): Promise<EngineAnswer> =>
     refusalOf(supervision, asked, containerSubject(supervision, engine, use, what));
   if (request.kind === 'copy') return judge('copy', reachOfCopy(container, request.path ?? '/', isRunning));
+  if (request.kind !== 'exec') watchCovers(supervision, container);
   // Starting what runs already does nothing.
   if (request.kind !== 'exec') return request.kind === 'start' && isRunning ? {} : judge('start', container);
 

@@ -116,6 +116,17 @@ test("a later hold stops the instance's containers that could break it, and no o
   expect(engine.podman('ps', '--format', '{{.Names}}').stdout.trim().split('\n').sort()).toEqual(['persons', 'reader']);
 });
 
+test('a container is stopped when a person replaces the held file under its mount', async () => {
+  const { world, engine, hold } = await scene();
+  await hold('--path', 'prod.yml');
+  const agent = world.startAgent('docker run -d -v $PWD:/w $BOX sleep 100; echo ready; read', [], { keepStdin: true });
+  await expect.poll(() => agent.output.stdout, { timeout: 20_000 }).toContain('ready');
+  const running = () => engine.podman('ps', '--quiet').stdout;
+  expect(running()).not.toBe('');
+  await world.sh('sed -i s/kept/edited/ prod.yml');
+  await expect.poll(running).toBe('');
+});
+
 test("a command that comes by the API is judged as text, and an ID as its owner's name", async () => {
   const { world, engine, hold, api } = await scene();
   const start = async (name) => (await world.sh(`docker run -d --name ${name} $BOX sleep 100`)).stdout.trim();
