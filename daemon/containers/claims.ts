@@ -64,3 +64,8 @@ export function claimsOf(supervision: Supervision): Claims {
   claimsByInstance.set(supervision, claims);
   return claims;
 }
+
+export function hasContainers(supervision: Supervision): boolean {
+  const { all, starting } = claimsOf(supervision);
+  return all.length + starting.size > 0;
+}

@@ -3,6 +3,7 @@ import type { Socket } from 'node:net';
 import { enclosingGate } from '../../client/locate.ts';
 import { lineage, type ProcessFacts, sameProcess, together } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
+import { hasContainers } from '../containers/claims.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { mayBeLeftByAgent } from './detached.ts';
@@ -49,6 +50,9 @@ export function identifier(fleet: Fleet, socket: Socket): (claimedPid?: number) 
     const supervision = supervisionOf(fleet, family);
     if (supervision) return { kind: 'agent', family, supervision };
     if (enclosingGate(family.slice(1))) return { kind: 'foreign', family };
+    // A container's processes descend from its engine, so they show no tie to the instance that started it.
+    if (system.isInContainer(caller.pid) && [...fleet.live.values()].some(hasContainers))
+      return { kind: 'unknown', family: [] };
     // Without the kernel's word, the pid is the caller's own claim. A false one gains something only inside an instance.
     if (!kernel && fleet.live.size > 0 && system.isPeer(socket, caller.pid) === false)
       return { kind: 'unknown', family: [] };

@@ -41,6 +41,7 @@ export const darwin: System = {
   terminalOf: (pid) => rowOf(pid)?.terminal,
   namespacesOf: () => '',
   cannotFollowUsers: () => false,
+  isInContainer: () => false,
   filterCount: () => undefined,
 
   processGroups: () =>

@@ -77,6 +77,8 @@ export interface System {
   namespacesOf(pid: number): string;
   /** Whether its children may become other users, whom it may not read: so it is for root in a default container. */
   cannotFollowUsers(pid: number): boolean;
+  /** Whether it is in a PID namespace below this process's own, as a container's processes are. */
+  isInContainer(pid: number): boolean;
   /** How many seccomp filters a process has. */
   filterCount(pid: number): number | undefined;
 

@@ -86,6 +86,7 @@ export const linux: System = {
     const has = (capability: number): boolean => (capabilities & (1 << capability)) !== 0;
     return has(CAP_SETUID) && !has(CAP_SYS_PTRACE);
   },
+  isInContainer: (pid) => orElse(true, () => /^NSpid:\t\d+\t/m.test(readFileSync(`/proc/${pid}/status`, 'latin1'))),
   filterCount(pid) {
     const status = orElse('', () => readFileSync(`/proc/${pid}/status`, 'latin1'));
     const count = /^Seccomp_filters:\s*(\d+)/m.exec(status)?.[1];

@@ -151,3 +151,23 @@ test("a command that comes by the API is judged as text, and an ID as its owner'
   engine.podman('tag', 'localhost/box', 'localhost/live');
   expect(await api('DELETE', `/images/${image}?force=1`)).toMatch(/^403/);
 });
+
+test("a container that reaches the daemon's socket is no person", async () => {
+  const { world, hold } = await scene();
+  const id = await hold('git push');
+  const request = { v: 1, id: 1, op: 'release', params: { cwd: world.app, id } };
+  world.write(
+    'ask.py',
+    `import socket
+daemon = socket.socket(socket.AF_UNIX)
+daemon.connect('${world.state}/daemon.sock')
+daemon.sendall(b'${JSON.stringify(request)}\\n')
+print(daemon.makefile().readline())`,
+  );
+  const lent = ['/usr', '/lib', '/lib64'].map((folder) => `-v ${folder}:${folder}:ro`).join(' ');
+  const ask = `docker run --rm ${lent} -v $WORLD:$WORLD $BOX /usr/bin/python3 $PWD/ask.py`;
+  expect((await world.agent(ask)).stdout).toContain('not-a-person');
+  expect(await world.person.list()).toHaveLength(1);
+  await world.sh(ask);
+  expect(await world.person.list()).toHaveLength(0);
+});
