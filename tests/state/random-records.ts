@@ -81,6 +81,7 @@ export function recordMaker(seed: number) {
     end: () => ({ ...inInstance(), leftovers: [] }),
     stop: () => ({ ...inInstance(), by }),
     'check-in': () => ({ ...inInstance(), part: one(['hook', 'tools']), conversation: one(CONVERSATIONS) }),
+    'hand-off': () => ({ ...inInstance(), what: 'a cloud agent' }),
     question: () => ({ ...inInstance(), text: maybe('may I?') }),
     move: (where = inInstance()) => ({ ...where, ...said(), holds: number() % 2 ? [placed(where.project)] : [], by }),
     settle: () => ({

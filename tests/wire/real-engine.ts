@@ -4,7 +4,7 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { allProcesses, readArgv } from '../../platform/processes.ts';
 
 /** Puts `docker` on the world's PATH, and sets DOCKER_HOST, and BOX, which is the options and image for a `docker run`. */
@@ -25,14 +25,15 @@ export async function realEngine(world, atEnd = onTestFinished) {
   const service = spawn('podman', [...options, 'system', 'service', '--time', '0', `unix://${socket}`], {
     stdio: 'ignore',
   });
-  atEnd(() => {
+  atEnd(async () => {
     podman('unpause', '--all');
     podman('rm', '--all', '--force', '--time', '0');
     service.kill('SIGKILL');
     // The monitor of each exec would stay for five minutes, and then make the engine's folder again.
     for (const { pid } of allProcesses())
       if (readArgv(pid).includes(`${root}/root`)) spawnSync('kill', ['-KILL', String(pid)]);
-    fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    // A clean-up of the engine's own may still be writing there.
+    await vi.waitFor(() => fs.rmSync(root, { recursive: true, force: true }), 10_000);
   });
   await expect.poll(() => fs.existsSync(socket)).toBe(true);
   fs.chmodSync(socket, 0o666);
