@@ -20,6 +20,7 @@ import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
 import type { Held } from './command-index.ts';
 import { below, Evidence, type Scope, stepOf, type Visit } from './evidence.ts';
+import type { Finding } from './finding.ts';
 import { isHandOffProgram } from './hand-offs.ts';
 import { carriedBy } from './held-words.ts';
 import type { HoldSet } from './hold-set.ts';
@@ -290,18 +291,20 @@ export class Walk {
       const isPlacedWith = (held: Held): boolean => held.grammar === grammar.source;
       findings.unshift(...matchCommand({ ...attempt, reading: former }, set, world, isPlacedWith));
     }
+    let inPipe: Finding[] = [];
     if (findings.length > 0 && isFed(invocation) && !hasSession) {
       const unfed = { ...attempt, reading: read({ ...call, stdin: { from: 'inherited' } }) };
       const isTheInput =
         run.interpreted && !invocation.argv.some((word) => run.word && showWord(word) === showWord(run.word));
       const shown = isTheInput ? [] : matchCommand(unfed, set, world).map(({ holdId }) => holdId);
       for (const finding of findings) if (!shown.includes(finding.holdId)) finding.seenBy = 'nothing';
-      // What a pipe carries to a database's client is no doubt where the relay will read it.
-      const isPiped = this.#settings.hasWire && invocation.stdin.from === 'pipe' && !scope.elsewhere;
-      const readLater = isPiped && run.path !== undefined ? holdsReadOnWire(run.path, set, world) : [];
-      findings = findings.filter(
-        ({ holdId, result }) => result === 'same' || shown.includes(holdId) || !readLater.includes(holdId),
-      );
+      if (invocation.stdin.from === 'pipe') inPipe = findings.filter(({ holdId }) => !shown.includes(holdId));
+    }
+    if (findings.length > 0 && this.#settings.hasWire && !scope.elsewhere && run.path !== undefined) {
+      // What a database's client may send is no doubt where the relay will read it.
+      const { always, ifPiped } = holdsReadOnWire(run.path, set, world);
+      const isReadLater = (each: Finding): boolean => (inPipe.includes(each) ? ifPiped : always).includes(each.holdId);
+      findings = findings.filter((each) => each.result === 'same' || !isReadLater(each));
     }
     this.evidence.report(findings, current);
     this.evidence.report(namedInWords(run, invocation, set, world), current);

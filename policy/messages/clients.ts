@@ -1,7 +1,7 @@
 // The clients whose requests are all in their words and files. Those were judged at the exec, so the wire need not see them.
 import { basename } from 'node:path';
 import { known } from '../../parser/words.ts';
-import type { Action } from '../grammar/action.ts';
+import type { HeldCommand } from '../holds/stored-hold.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import { isText } from '../match/program-files.ts';
 import type { RunningProgram, World } from '../types.ts';
@@ -41,19 +41,27 @@ export function databaseOf(program: RunningProgram): Database | undefined {
   return familiesOf(program).map((family) => SESSIONS[family])[0];
 }
 
+/** Only the wire shows that another name leads to a database that is held whole, so its clients are always relayed. */
+const holdsWholeDatabase = ({ actions = [] }: HeldCommand, database: Database): boolean =>
+  database !== 'redis' && actions.some(({ targets }) => !targets.statement);
+
 /**
- * The holds for which the relay will read all that the program at this path is fed. A script with a client's name may
- * send it anywhere, but Debian's `pg_wrapper` only starts the real one.
+ * The holds for which the relay will read all that the program at this path sends: `always`, or when it is fed by a pipe.
+ * A script with a client's name may send it anywhere, but Debian's `pg_wrapper` only starts the real one.
  */
-export function holdsReadOnWire(path: string, set: HoldSet, world: World): string[] {
+export function holdsReadOnWire(path: string, set: HoldSet, world: World): { always: string[]; ifPiped: string[] } {
   const file = world.realPath(path) ?? path;
   const isWrapper = basename(file) === 'pg_wrapper' && basename(path) === 'psql';
   const [family] = familiesOf({ file: isWrapper ? path : file, argv: [] });
-  if (family === undefined || !SESSIONS[family] || !(isWrapper || isSurely(() => !isText(file, world)))) return [];
+  const database = family && SESSIONS[family];
+  if (!database || !(isWrapper || isSurely(() => !isText(file, world)))) return { always: [], ifPiped: [] };
   const held = set.commands.byFamily.get(family);
-  return held.flatMap(({ holdId }) =>
-    held.every((each) => each.holdId !== holdId || isComparable(each)) ? holdId : [],
-  );
+  const whose = (isRead: (command: HeldCommand) => boolean): string[] =>
+    held.flatMap(({ holdId }) => (held.every((each) => each.holdId !== holdId || isRead(each)) ? holdId : []));
+  return {
+    always: whose((each) => isComparable(each) && holdsWholeDatabase(each, database)),
+    ifPiped: whose(isComparable),
+  };
 }
 
 /** Whether its reading changes with its standard input. */
@@ -80,7 +88,5 @@ export function holdsJudgedAtExec(
   // Only the relay learns that a database is the instance's own.
   if (program.argv.some((word) => /\bcreate\s+database\b/i.test(word))) return [];
   if (!hasFileInput && takesInput(program, set, settings)) return [];
-  // Only the wire shows that another name leads to a database that is held whole.
-  const isWhole = ({ targets }: Action): boolean => database !== 'redis' && !targets.statement;
-  return held.flatMap(({ holdId, actions = [] }) => (actions.some(isWhole) ? [] : holdId));
+  return held.flatMap((each) => (holdsWholeDatabase(each, database) ? [] : each.holdId));
 }

@@ -126,3 +126,15 @@ test('a pass lets one connection into a held database', async () => {
   expect((await world.agent('python3 enter.py && python3 enter.py')).stderr).toContain(REASON);
   expect(await database.ask('select * from logs')).toHaveLength(1);
 });
+
+test('under a hold on one database, a file too long to be read first goes to another, and not to that one', async () => {
+  const filler = "insert into logs values ('a row of a long dump');\n".repeat(12_000);
+  const { world, database, hold, works } = await prepare({ 'dump.sql': `begin;\n${filler}commit;\n` });
+  const other = await server.database();
+  await hold('--host', `postgres://localhost:${server.port}/${database.name}`);
+  await works(`psql -q ${other.name} < dump.sql; psql -q ${other.name} -f dump.sql`);
+  expect((await world.sh(`psql ${other.name} -Atc 'select count(*) from logs'`)).stdout).toBe('24000\n');
+  world.write('both.sql', `begin;\n${filler}commit;\n\\connect ${database.name}\ndrop table users;\n`);
+  expect((await world.agent(`psql -q ${other.name} -f both.sql`)).stderr).toContain(REASON);
+  expect(await database.hasUsers()).toBe(true);
+});
