@@ -77,7 +77,7 @@ test.each(['check', 'step'])('%s: a virtual environment may be made and activate
 });
 
 test('the heredoc of a command with a scratch path among its words is still read', () => {
-  const project = createProject();
+  const project = createProject('cp /bin/true ../bin/ssh');
   const shells = [{ argv: ['sh', '-c', 'k=$(mktemp); ssh -i "$k" box <<E\nuptime\nE'], cwd: project.cwd }];
   const argv = ['ssh', '-i', '/tmp/tmp.k3Jx0', 'box'];
   expect(project.hold('npm publish').exec(argv, { isPiped: true, shells }).matches).toEqual([]);
