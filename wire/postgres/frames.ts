@@ -2,13 +2,13 @@
 import type { Duplex } from 'node:stream';
 
 /** What goes on in the place of a message. With undefined, the message itself does. */
-export type Outcome = Buffer | undefined;
+export type Replacement = Buffer | undefined;
 
 export interface FrameReader {
   /** How much of a body must have come before the message is read. The rest streams through. */
   wanted(type: string, length: number): number;
   /** The body's start is `bytes` from `start` to `end`. Nothing more passes until a promise is kept. */
-  read(type: string, bytes: Buffer, start: number, end: number): Outcome | Promise<Outcome>;
+  read(type: string, bytes: Buffer, start: number, end: number): Replacement | Promise<Replacement>;
 }
 
 const HEADER = 5;
@@ -47,14 +47,14 @@ export function passFrames(from: Duplex, to: Duplex, reader: FrameReader): Promi
         resolve();
       } else if (!to.writableNeedDrain) from.resume();
     };
-    const replace = (outcome: Outcome): void => {
-      isDropping = outcome !== undefined;
-      if (outcome) send(outcome);
+    const replace = (replacement: Replacement): void => {
+      isDropping = replacement !== undefined;
+      if (replacement) send(replacement);
     };
-    const wait = (outcome: Promise<Outcome>, rest: Buffer): void => {
+    const wait = (replacement: Promise<Replacement>, rest: Buffer): void => {
       isWaiting = true;
       from.pause();
-      outcome
+      replacement
         .then((given) => {
           isWaiting = false;
           replace(given);
@@ -83,12 +83,12 @@ export function passFrames(from: Duplex, to: Duplex, reader: FrameReader): Promi
         if (lacking > 0) break;
         left = HEADER + length;
         isDropping = false;
-        const outcome = reader.read(type, bytes, at + HEADER, end);
-        if (outcome === undefined) continue;
+        const replacement = reader.read(type, bytes, at + HEADER, end);
+        if (replacement === undefined) continue;
         send(bytes, unsent, at);
         unsent = at;
-        if (outcome instanceof Promise) return void wait(outcome, bytes.subarray(at));
-        replace(outcome);
+        if (replacement instanceof Promise) return void wait(replacement, bytes.subarray(at));
+        replace(replacement);
       }
       send(bytes, unsent, at);
       if (at < bytes.length) kept.push(bytes.subarray(at));

@@ -7,7 +7,7 @@ import { Prepared, type Statement } from '../../policy/messages/prepared.ts';
 import type { Connection } from '../connection.ts';
 import { Maker } from '../maker.ts';
 import { decode } from './encodings.ts';
-import { errorResponse, type FrameReader, frame, type Outcome, passFrames } from './frames.ts';
+import { errorResponse, type FrameReader, frame, passFrames, type Replacement } from './frames.ts';
 
 export const INSUFFICIENT_PRIVILEGE = '42501';
 /** After any other error, libpq's `sslmode=prefer` would try again without TLS. */
@@ -23,7 +23,7 @@ const BACKSLASH = 0x5c;
 const CHANGES_READING = /standard_conforming_strings|client_encoding|\bset\s+names\b/i;
 const CHANNEL_BINDING = 'its client uses channel binding, which works through no relay (set channel_binding=disable)';
 
-type Verdict = Outcome | Promise<Outcome>;
+type Verdict = Replacement | Promise<Replacement>;
 /** The message that asks for a statement: a Query, a Parse or an Execute. */
 type Asking = 'Q' | 'P' | 'E';
 
@@ -133,7 +133,7 @@ export class Session {
   }
 
   /** The client has bound its password to the relay's certificate, so the server would only call that a failure. */
-  async #endBound(): Promise<Outcome> {
+  async #endBound(): Promise<Replacement> {
     const connection = this.#connection;
     const reason = await connection.judge({ kind: 'unread', protocol: 'postgres', why: CHANNEL_BINDING });
     const text = reason ?? `agency-hold: this connection cannot be made, because ${CHANNEL_BINDING}`;
@@ -204,7 +204,7 @@ export class Session {
     return frame(type, { Q: `${word}\0`, P: `\0${word}\0\0\0`, E: `${word}\0\0\0\0\0` }[type]);
   }
 
-  #reply(type: string, bytes: Buffer, start: number, end: number): Outcome {
+  #reply(type: string, bytes: Buffer, start: number, end: number): Replacement {
     if (type === 'Z') this.#ready(bytes.toString('latin1', start, end) !== 'I');
     else if (type === 'E') return this.#error(bytes, start, end);
     else if (type === 'S') {
@@ -228,7 +228,7 @@ export class Session {
     this.#maker.answered(isInTransaction);
   }
 
-  #error(bytes: Buffer, start: number, end: number): Outcome {
+  #error(bytes: Buffer, start: number, end: number): Replacement {
     this.#hasFailed = true;
     this.#maker.failed();
     const [word] =
