@@ -26,6 +26,8 @@ test('an objection is read and released in place, and one key puts a line beside
     ${AWAIT_TEST}; echo meanwhile; echo > wrote; read -r line; echo "$line" > heard; ${PUSH} -q`;
   const terminal = openAgent(world, script);
   await terminal.shows(/objects: "too soon".*Ctrl-\] opens the inbox/s);
+  // The notice of the refusal comes by way of the daemon, so it may follow the agent's next line.
+  await terminal.shows('go on with work that is not held');
   await terminal.shows('before');
   terminal.type('draft');
   await terminal.shows('draft');
