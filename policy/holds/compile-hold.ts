@@ -37,6 +37,7 @@ const EXAMPLES = {
   path: 'config/prod.yml',
   host: 'example.com:443',
   tool: 'WebFetch',
+  read: '.env',
 };
 
 export interface CompileOptions {
