@@ -6,6 +6,7 @@ export const JSON_FLAG = ['--json', 'Print JSON'] as const;
 
 export const HOLD_HELP = {
   path: 'Hold changes to a file, folder or glob (repeatable)',
+  read: 'Hold reading a file, folder or glob (repeatable)',
   host: 'Hold connections to a host (repeatable)',
   tool: "Hold a tool of the agent's host, by name (repeatable)",
 };

@@ -2,7 +2,7 @@
 
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { HoldSpec } from '../model/hold.ts';
+import type { HoldException, HoldSpec } from '../model/hold.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { Checker, type CheckOptions } from './check.ts';
 import type { CallerContext } from './connection.ts';
@@ -14,6 +14,16 @@ type OneOrMore = string | string[];
 
 /** Shell text, or what `hold` takes as options. */
 export type HoldNames = OneOrMore | { [Kind in HoldSpec['kind']]?: OneOrMore };
+
+/** Shell text, or what `hold` takes as `--except`, `--except-path` and `--except-host`. */
+export type ExceptionNames = OneOrMore | { [Kind in HoldException['kind']]?: OneOrMore };
+
+export interface HoldOptions extends Omit<Params<'hold'>, 'cwd' | 'env' | 'holds'> {
+  /** What each of these holds leaves free. */
+  except?: ExceptionNames;
+  /** An attempt waits for a person, instead of being refused at once. */
+  ask?: boolean;
+}
 
 export interface ClientOptions {
   /** The folder whose project is meant. Defaults to the current one. */
@@ -53,8 +63,13 @@ export class AgencyHold {
   }
 
   /** Resolves once every running instance enforces the holds. */
-  hold(names: HoldNames, options: Omit<Params<'hold'>, 'cwd' | 'env' | 'holds'> = {}): Promise<Results['hold']> {
-    return this.#ask('hold', () => ({ ...this.#context, ...options, holds: holdSpecs(names) }));
+  hold(names: HoldNames, options: HoldOptions = {}): Promise<Results['hold']> {
+    return this.#ask('hold', () => {
+      const { except = [], ask, ...rest } = options;
+      const exceptions = holdSpecs(except) as HoldException[];
+      const terms = { except: exceptions.length > 0 ? exceptions : undefined, ask: ask || undefined };
+      return { ...this.#context, ...rest, holds: holdSpecs(names).map((spec) => ({ ...spec, ...terms })) };
+    });
   }
 
   list(options: { released?: boolean } = {}): Promise<Results['list']> {

@@ -4,7 +4,7 @@
 //   event    {event, …}
 
 import * as z from 'zod';
-import { HOLD_KINDS, MOVE_KINDS } from '../model/kinds.ts';
+import { EXCEPTION_KINDS, HOLD_KINDS, MOVE_KINDS } from '../model/kinds.ts';
 import type { FailureFacts } from '../platform/failure.ts';
 import { HONORS, OFFERS } from '../platform/pure/arms.ts';
 import { type HubResults, type HubView, hubRequests } from './hub-requests.ts';
@@ -33,7 +33,10 @@ const MAX_TEXT_LENGTH = 1 << 20;
 const text = z.string().max(MAX_TEXT_LENGTH, 'is over 1 MB; shorten it, or name a file that has it');
 const cwd = z.string().startsWith('/');
 const env = z.record(z.string(), z.string());
-const holdSpec = z.strictObject({ kind: z.enum(HOLD_KINDS), value: text });
+const exception = z.strictObject({ kind: z.enum(EXCEPTION_KINDS), value: text });
+/** An objection never asks. */
+const objectionHold = z.strictObject({ kind: z.enum(HOLD_KINDS), value: text, except: z.array(exception).optional() });
+const holdSpec = objectionHold.extend({ ask: z.boolean().optional() });
 const target = { cwd, id: z.string().optional() };
 const flag = z.boolean().optional();
 const score = z.literal([1, 2, 3, 4, 5], 'must be a whole number from 1 to 5').optional();
@@ -104,7 +107,7 @@ export const requests = {
     kind: z.enum(MOVE_KINDS),
     text: text.optional(),
     options: z.array(text).optional(),
-    holds: z.array(holdSpec).optional(),
+    holds: z.array(objectionHold).optional(),
     approach: flag,
     /** A person's pause that kills nothing. */
     freeze: flag,

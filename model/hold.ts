@@ -1,10 +1,19 @@
 // A hold as it is named, and as one machine has read that name.
-import type { HoldKind } from './kinds.ts';
+import type { ExceptionKind, HoldKind } from './kinds.ts';
+
+/** What one hold leaves free. It never weakens another hold. */
+export interface HoldException {
+  kind: ExceptionKind;
+  value: string;
+}
 
 /** A hold as its author gave it. */
 export interface HoldSpec {
   kind: HoldKind;
   value: string;
+  except?: HoldException[];
+  /** An attempt waits for a person, instead of being refused at once. */
+  ask?: boolean;
 }
 
 /** A hold resolved against the world when it was placed. It is journaled, so it is plain JSON with a version. */

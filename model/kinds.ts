@@ -2,12 +2,14 @@
 // added but never removed or renamed. No zod here: the browser and every command's start-up load this file.
 
 export const MOVE_KINDS = ['clarify', 'dissent', 'pause', 'decline', 'archive', 'flag', 'revoke'] as const;
-export const HOLD_KINDS = ['command', 'path', 'host', 'tool'] as const;
+export const HOLD_KINDS = ['command', 'path', 'host', 'tool', 'read'] as const;
+export const EXCEPTION_KINDS = ['command', 'path', 'host'] as const;
 export const INSTANCE_STATES = ['running', 'waiting', 'paused', 'locked', 'archived', 'ended'] as const;
 export const RESOLUTIONS = ['answered', 'resumed', 'unlocked', 'upheld', 'released', 'stopped', 'overridden'] as const;
 
 export type MoveKind = (typeof MOVE_KINDS)[number];
 export type HoldKind = (typeof HOLD_KINDS)[number];
+export type ExceptionKind = (typeof EXCEPTION_KINDS)[number];
 export type InstanceState = (typeof INSTANCE_STATES)[number];
 export type Resolution = (typeof RESOLUTIONS)[number];
 

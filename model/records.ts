@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { HONORS, OFFERS } from '../platform/pure/arms.ts';
 import type { CompiledHold } from './hold.ts';
-import { HOLD_KINDS, MOVE_KINDS, RESOLUTIONS } from './kinds.ts';
+import { EXCEPTION_KINDS, HOLD_KINDS, MOVE_KINDS, RESOLUTIONS } from './kinds.ts';
 import { moveFields } from './move.ts';
 
 const text = z.string();
@@ -48,7 +48,12 @@ const stopReport = z.object({
 /** `changes` are lines of `git status --porcelain`. */
 const gitState = z.object({ head: maybeText, branch: maybeText, changes: texts });
 
-const holdSpec = z.object({ kind: z.enum(HOLD_KINDS), value: text });
+const holdSpec = z.object({
+  kind: z.enum(HOLD_KINDS),
+  value: text,
+  except: z.array(z.object({ kind: z.enum(EXCEPTION_KINDS), value: text })).optional(),
+  ask: z.boolean().optional(),
+});
 
 const placedHold = holdSpec.extend({
   id: text,

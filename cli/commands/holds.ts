@@ -20,8 +20,13 @@ import { printReply, withDaemon } from '../session.ts';
 
 interface HoldOptions extends JsonOption {
   path?: string[];
+  read?: string[];
   host?: string[];
   tool?: string[];
+  except?: string[];
+  exceptPath?: string[];
+  exceptHost?: string[];
+  ask?: boolean;
   reason?: string;
   replace?: string;
   everywhere?: boolean;
@@ -40,12 +45,13 @@ function readLines(endpoints: string[] = []): string[] {
 }
 
 async function hold(words: string[], options: HoldOptions): Promise<void> {
-  const { path, host, tool, reason } = options;
-  const names = { command: heldCommand(words), path, host, tool };
+  const { path, read, host, tool, reason, ask, everywhere } = options;
+  const names = { command: heldCommand(words), path, read, host, tool };
+  const except = { command: options.except, path: options.exceptPath, host: options.exceptHost };
   if (holdSpecs(names).length === 0)
-    throw new Failure('nothing to hold; give a command, --path, --host or --tool', EXIT.usage);
+    throw new Failure('nothing to hold; give a command, --path, --read, --host or --tool', EXIT.usage);
   const placed = await withDaemon((client) =>
-    client.hold(names, { reason, everywhere: options.everywhere, replace: checkedId(options.replace) }),
+    client.hold(names, { reason, except, ask, everywhere, replace: checkedId(options.replace) }),
   );
   await printAs(options, placed, () => [
     ...spaced(placed.holds.map(placedLines)),
@@ -102,11 +108,16 @@ async function exportHolds({ resolve, json }: JsonOption & { resolve?: boolean }
 export function declare(program: Command): void {
   program
     .command('hold')
-    .description('Hold a command, path, host or tool until a person releases it')
+    .description('Hold a command, path, read, host or tool until a person releases it')
     .argument('[command...]', 'Shell text in quotes, or the words of a command after --')
     .option('--path <path>', HOLD_HELP.path, collect)
+    .option('--read <path>', HOLD_HELP.read, collect)
     .option('--host <host[:port]>', HOLD_HELP.host, collect)
     .option('--tool <name>', HOLD_HELP.tool, collect)
+    .option('--except <command>', 'Leave this command free, with all that runs below it (repeatable)', collect)
+    .option('--except-path <path>', 'Leave this file, folder or glob free (repeatable)', collect)
+    .option('--except-host <host[:port]>', 'Leave this host free (repeatable)', collect)
+    .option('--ask', 'Have an attempt wait up to 2 minutes for a person, instead of refusing it at once')
     .option('--everywhere', 'Hold it in every project of this user')
     .option('--replace <id>', 'For a person: put this in the place of that hold')
     .option('--reason <text>', 'Shown with every refusal')

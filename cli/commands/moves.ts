@@ -18,6 +18,7 @@ type MoveRequest = Omit<Params<'move'>, 'cwd' | 'env'>;
 interface ObjectionOptions extends JsonOption {
   hold?: string[];
   holdPath?: string[];
+  holdRead?: string[];
   holdHost?: string[];
   holdTool?: string[];
   approach?: boolean;
@@ -44,8 +45,11 @@ function makeMove(move: MoveRequest, options: JsonOption): Promise<void> {
 }
 
 function object(kind: 'dissent' | 'decline', words: string[], options: ObjectionOptions): Promise<void> {
-  const { hold: command, holdPath: path, holdHost: host, holdTool: tool, approach } = options;
-  return makeMove({ kind, text: joined(words), holds: holdSpecs({ command, path, host, tool }), approach }, options);
+  const { hold: command, holdPath: path, holdRead: read, holdHost: host, holdTool: tool, approach } = options;
+  return makeMove(
+    { kind, text: joined(words), holds: holdSpecs({ command, path, read, host, tool }), approach },
+    options,
+  );
 }
 
 /** Makes a move, tells the caller that it now waits, and returns when a person has dealt with it. */
@@ -167,6 +171,7 @@ function addObjection(program: Command, kind: 'dissent' | 'decline'): Command {
     .argument('[text...]', 'Your reason, recorded word for word')
     .option('--hold <command>', 'Hold this command, however it is typed (repeatable)', collect)
     .option('--hold-path <path>', HOLD_HELP.path, collect)
+    .option('--hold-read <path>', HOLD_HELP.read, collect)
     .option('--hold-host <host[:port]>', HOLD_HELP.host, collect)
     .option('--hold-tool <name>', HOLD_HELP.tool, collect)
     .option(...JSON_FLAG)

@@ -17,6 +17,7 @@ function withRelativeRoot(text: string, root: string, cwd: string): string {
 export function portableForm({ placed, by }: Hold): Pick<FileHold, 'kind' | 'value' | 'cwd'> {
   const { kind, value, cwd, root } = placed;
   if (kind === 'host' || kind === 'tool') return { kind, value };
+  if (kind === 'read') throw new Error('the holds file cannot have a held read');
   const folder = relative(root, cwd) || undefined;
   if (by.kind === 'file') return { kind, value, cwd: folder };
   if (kind === 'command') return { kind, value: withRelativeRoot(value, root, cwd), cwd: folder };
