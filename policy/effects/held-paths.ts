@@ -108,6 +108,9 @@ export function describePath(held: HeldPath, root: string, world: World): string
     case 'change':
       if (held.glob !== undefined) return `any change to a path that matches ${shown}`;
       return `any change to ${shown}${isFolder ? ' or anything in it' : ''}`;
+    case 'read':
+      if (held.glob !== undefined) return `reading, renaming or linking a path that matches ${shown}`;
+      return `reading, renaming or linking ${shown}${isFolder ? ' or anything in it' : ''}`;
     case 'content':
       return `writing, replacing or deleting ${shown}${isFolder ? ' or anything in it' : ''}, with any tool`;
     case 'mode':

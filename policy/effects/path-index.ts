@@ -82,6 +82,7 @@ const depthOf = (glob: string): number => (/\*\*|\(/.test(glob) ? Infinity : glo
 
 const FORBIDDEN: Record<HeldPath['kind'], IndexedPath['forbids']> = {
   change: () => true,
+  read: (operation) => operation === 'rename-from' || operation === 'link',
   content: (operation) => operation !== 'mode' && operation !== 'link',
   mode: (operation) => operation === 'mode',
   removal: (operation) => REMOVES.has(operation),
@@ -93,6 +94,7 @@ const outcome = ({ found, isComplete }: FolderSearch, wanted: string): boolean |
 function reason(held: HeldPath): string {
   const shown = showPath(held);
   if (held.kind === 'change') return `${shown} is held`;
+  if (held.kind === 'read') return `reading ${shown} is held`;
   const verb = { content: 'write', mode: 'change the mode of', removal: 'remove' }[held.kind];
   return `the held command would ${verb} ${shown}, so that is protected`;
 }

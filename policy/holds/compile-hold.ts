@@ -23,7 +23,7 @@ import {
   type HeldLine,
   type HeldThings,
   HoldError,
-  STORED_VERSION,
+  STORED_VERSIONS,
   type StoredHold,
 } from './stored-hold.ts';
 import { suggestionsFor } from './suggestions.ts';
@@ -39,6 +39,8 @@ const EXAMPLES = {
   tool: 'WebFetch',
   read: '.env',
 };
+/** The kinds of hold that name a path, and what each forbids there. */
+const PATH_KINDS: Partial<Record<HoldSpec['kind'], 'change' | 'read'>> = { path: 'change', read: 'read' };
 
 export interface CompileOptions {
   /** The commands that the author's instance ran last, the latest first. */
@@ -64,8 +66,10 @@ function gather(specs: NamedSpec[], setting: Setting): Gathered {
   const all: Gathered = { commands, paths, lines, hosts: [], tools: [], compiler, free: [] };
   for (const { kind, value, line, widens } of specs) {
     if (value.trim() === '') throw new HoldError(`the hold is empty; give a ${kind}, such as \`${EXAMPLES[kind]}\``);
+    const forbids = PATH_KINDS[kind];
     if (line) lines.push(line);
-    else if (kind === 'path') paths.push(...compilePath(value, origin, world));
+    else if (forbids)
+      paths.push(...compilePath(value, origin, world).map(({ path, glob }) => ({ kind: forbids, path, glob })));
     else if (kind === 'host') all.hosts.push(parseHeldHost(value.trim()));
     else if (kind === 'tool') {
       if (/\s/.test(value.trim()))
@@ -139,7 +143,7 @@ function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting)
   summary.push(...all.lines.map(({ text }) => `any command that matches ${maskSecrets(text)}`));
   if (free.length > 0) summary.push(`not what only leads up to it: ${free.join('; ')}`);
   return {
-    v: STORED_VERSION,
+    v: STORED_VERSIONS.plain,
     summary: [...new Set(summary)],
     holdsFiles: paths.length > 0,
     hostnames: hosts.map(({ host }) => host).filter((host) => !isIP(host)),
@@ -162,7 +166,7 @@ function lackOf(
   const { named, steps } = all.compiler;
   // A star in a word or before one matches more than the command that is looked for here.
   if (all.lines.some(({ text }) => /\*./.test(text) || /\S\*$|^\//.test(text))) return undefined;
-  const isPath = specs.every(({ kind }) => kind === 'path');
+  const isPath = specs.every(({ kind }) => kind in PATH_KINDS);
   const lacks = isPath
     ? all.paths.map((path) => lackOfPath(path, setting))
     : named.map((each) => lackOfCommand(each, setting, stops));
@@ -183,7 +187,7 @@ export function compileHold(
   if (value.length > MAX_HOLD_LENGTH)
     throw new HoldError(`the hold is longer than 64 KB; give only the ${kind} to hold`);
 
-  if (kind === 'command' || kind === 'path') requireUtf8(`${origin.cwd}: ${value}`);
+  if (kind === 'command' || kind in PATH_KINDS) requireUtf8(`${origin.cwd}: ${value}`);
 
   const setting = { origin, world, grammars: GrammarTable.of(userGrammars) };
   const specs = readName(spec, setting);
@@ -194,6 +198,8 @@ export function compileHold(
   const all = readable ?? gather([], setting);
   // What is enforced now must be what a replay of the journal gives.
   const stored = asStored(store(all, earlier, setting));
+  if (spec.ask || spec.except?.length || stored.paths.some((path) => path.kind === 'read'))
+    stored.v = STORED_VERSIONS.withReadsExceptionsOrAsk;
   const shown = specs.every(({ line }) => line) ? specs : specs.filter(({ line }) => !line);
   if (!isAsGiven) stored.readAs = shown.map((each) => ({ kind: each.kind, value: maskSecrets(each.value) }));
   if (earlier) return { ...stored, dormancy: earlier.dormancy };

@@ -4,7 +4,8 @@ import * as z from 'zod';
 import type { CompiledHold } from '../../model/hold.ts';
 import { type Action, actionSchema } from '../grammar/action.ts';
 
-export const STORED_VERSION = 2;
+/** A hold has the lowest version that says all of it, so that an earlier release refuses only what it would misread. */
+export const STORED_VERSIONS = { plain: 2, withReadsExceptionsOrAsk: 3 };
 
 export class HoldError extends Error {
   override readonly name = 'HoldError';
@@ -101,6 +102,8 @@ const place = z.object({ path: z.string(), glob: z.string().optional(), step: z.
 const heldPath = z.discriminatedUnion('kind', [
   /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */
   place.extend({ kind: z.literal('change') }),
+  /** No reading, renaming or linking of the same paths. */
+  place.extend({ kind: z.literal('read') }),
   /** What a held command would write. */
   place.extend({ kind: z.literal('content') }),
   place.extend({ kind: z.literal('mode'), deep: z.boolean() }),
@@ -176,7 +179,7 @@ export function asStored(hold: StoredHold): StoredHold {
 const alreadyRead = new WeakMap<CompiledHold, StoredHold>();
 
 function validated(id: string, compiled: CompiledHold): StoredHold {
-  if (compiled.v !== 1 && compiled.v !== STORED_VERSION)
+  if (![1, ...Object.values(STORED_VERSIONS)].includes(compiled.v))
     throw new HoldError(`hold ${id} has format ${compiled.v}, which this release cannot read; upgrade agency-hold`);
   try {
     return { ...compiled, ...enforced.parse(renamed(compiled as StoredHold, FROM_JOURNAL)) };
