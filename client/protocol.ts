@@ -85,6 +85,8 @@ export const requests = {
     file: z.string().optional(),
     mode: z.enum(['check', 'step', 'gate']),
     base: z.string().optional(),
+    /** A git ref. In the place of texts, the changes from its merge base to HEAD get one verdict. */
+    diff: z.string().optional(),
     /** The texts are readings of one step, which runs if all are clear, as the last one reads. */
     willRun: flag,
     explain: flag,

@@ -165,7 +165,8 @@ export interface Notice {
 
 export interface Verdict {
   verdict: 'clear' | 'held' | 'opaque';
-  matches: (Match & { hold: HoldView })[];
+  /** Only `check --diff` gives `path`, which is the changed file as git names it. */
+  matches: (Match & { hold: HoldView; path?: string })[];
   opaque: Doubt[];
   /** Entries of the holds file that stop nothing yet. Ready to print. */
   warnings?: string[];

@@ -11,6 +11,7 @@ import { showHost } from './effects/hosts.ts';
 import { connectionFindings, socketFindings } from './effects/match-effects.ts';
 import { remoteRefHits } from './effects/remote-refs.ts';
 import { isUnixSocket } from './effects/sockets.ts';
+import { unlistedHits } from './effects/unlisted.ts';
 import { processReaderOf, workOf } from './grammar/running.ts';
 import { absolute, destination } from './locations.ts';
 import { stepOf } from './match/evidence.ts';
@@ -317,7 +318,9 @@ function examineLayer(subject: Subject, set: HoldSet, world: World, options: Exa
       const operation =
         subject.operation === 'delete' && workOf(callers) === 'moves tree' ? 'write' : subject.operation;
       const pushes = remoteRefHits(subject, set.commands.byFamily.get('git'), world);
-      return direct(describe(subject), [...set.paths.hits({ operation, path, deep: false, from }), ...pushes]);
+      const hits = set.paths.hits({ operation, path, deep: false, from });
+      const unlisted = subject.isUnlisted ? unlistedHits(path, set.paths) : [];
+      return direct(describe(subject), [...unlisted, ...hits, ...pushes]);
     }
     case 'connect': {
       const { address, port } = subject;

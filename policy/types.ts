@@ -123,6 +123,8 @@ export type Subject =
       from?: string;
       /** Whether a `write` is an open as SQLite makes it: to read and write in place, through no link. */
       isReadWrite?: boolean;
+      /** Whether the path is a folder in which files change, and it is unknown which. */
+      isUnlisted?: boolean;
       /** Whether a change of `mode` sets only the file's times. */
       isTimesOnly?: boolean;
       callers?: RunningProgram[];
