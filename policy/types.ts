@@ -73,7 +73,7 @@ export interface ActiveHold {
 }
 
 export type FileOperation =
-  'create' | 'write' | 'truncate' | 'delete' | 'rename-from' | 'rename-onto' | 'link' | 'mode';
+  'create' | 'write' | 'truncate' | 'delete' | 'rename-from' | 'rename-onto' | 'link' | 'mode' | 'read';
 
 /** A process: the file that it runs, free of links, and its arguments. */
 export interface RunningProgram {
@@ -127,6 +127,8 @@ export type Subject =
       isUnlisted?: boolean;
       /** Whether a change of `mode` sets only the file's times. */
       isTimesOnly?: boolean;
+      /** Whether the process that would `read` it has listed its folder, as a scan does. */
+      isListed?: boolean;
       callers?: RunningProgram[];
     }
   /** For a Unix socket, `address` is its real path or `@NAME`, and `port` is 0. */

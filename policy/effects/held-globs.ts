@@ -7,6 +7,7 @@ type HeldGlob = Pick<HeldPath, 'kind' | 'glob'>;
 
 /** A held command's glob means what it does to a shell. */
 const AS_A_SHELL = { nobrace: true, noextglob: true, nonegate: true, posix: true };
+const isCommands = (kind: HeldPath['kind']): boolean => kind !== 'change' && kind !== 'read';
 const MOST_PATTERNS = 64;
 const PLAIN = String.raw`[^\\"()[\]{}|+\0]`;
 /** What picomatch takes as a negation, or as it would be taken in a regular expression. */
@@ -20,7 +21,7 @@ const SIMPLE = /^[^\\"()[\]{}|\0]*$/;
 /** It takes a path that is relative to the glob's folder. */
 export function matcherOf({ kind, glob = '**' }: HeldGlob): (path: string) => boolean {
   // Without the flag, `**` stops at a name that has a newline.
-  return picomatch(glob, { ...(kind === 'change' ? { dot: true } : AS_A_SHELL), flags: 's' });
+  return picomatch(glob, { ...(isCommands(kind) ? AS_A_SHELL : { dot: true }), flags: 's' });
 }
 
 function choicesOf(glob: string): string[] | undefined {
@@ -51,7 +52,7 @@ function patternOf(glob: string): string | undefined {
 
 /** Undefined where anything in the glob's folder may match. */
 export function patternsOf({ kind, glob = '**' }: HeldGlob): string[] | undefined {
-  if (IRREGULAR.test(glob) || (kind !== 'change' && glob.includes('('))) return undefined;
+  if (IRREGULAR.test(glob) || (isCommands(kind) && glob.includes('('))) return undefined;
   // picomatch also takes a path that is spelt like the glob, whatever it means.
   const asWritten = glob.replace(/[[\]{}()|]/g, '?');
   const patterns = [...(choicesOf(glob) ?? ['']), asWritten].map(patternOf);

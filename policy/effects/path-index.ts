@@ -1,4 +1,4 @@
-// Which held paths a change to a file touches. Every path here is absolute and free of links.
+// Which held paths a change to a file, or a read of it, touches. Every path here is absolute and free of links.
 import { relative } from 'node:path';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
@@ -14,7 +14,7 @@ const FEW_NAMES = 1000;
 /** How long a search of a big folder is reused. No instance can change a held folder meanwhile. */
 const SEARCH_AGAIN_MS = 10_000;
 const REMOVES = new Set<FileOperation>(['delete', 'rename-from']);
-const REACHES_EVERY_NAME = new Set<FileOperation>(['write', 'truncate', 'mode', 'link']);
+const REACHES_EVERY_NAME = new Set<FileOperation>(['write', 'truncate', 'mode', 'link', 'read']);
 
 export interface PathHit {
   holdId: string;
@@ -54,7 +54,7 @@ function isScratchIn(folder: string, path: string): boolean {
 
 function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
   if (held.glob !== undefined) {
-    const isDeep = held.kind === 'change' || ('deep' in held && held.deep);
+    const isDeep = held.kind === 'change' || held.kind === 'read' || ('deep' in held && held.deep);
     let isMatch: ReturnType<typeof matcherOf> | undefined;
     return (path) => {
       isMatch ??= matcherOf(held);
@@ -81,9 +81,10 @@ function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
 const depthOf = (glob: string): number => (/\*\*|\(/.test(glob) ? Infinity : glob.split('/').length);
 
 const FORBIDDEN: Record<HeldPath['kind'], IndexedPath['forbids']> = {
-  change: () => true,
-  read: (operation) => operation === 'rename-from' || operation === 'link',
-  content: (operation) => operation !== 'mode' && operation !== 'link',
+  change: (operation) => operation !== 'read',
+  // Under another name it could be read.
+  read: (operation) => operation === 'read' || operation === 'rename-from' || operation === 'link',
+  content: (operation) => operation !== 'mode' && operation !== 'link' && operation !== 'read',
   mode: (operation) => operation === 'mode',
   removal: (operation) => REMOVES.has(operation),
 };
@@ -140,15 +141,16 @@ export class PathIndex {
     return this.#entries.map(({ held }) => held);
   }
 
+  /** Whether a change by one name of a file can be a held change to another. */
   get mindsLinks(): boolean {
-    return this.#entries.some(({ held }) => held.kind !== 'removal');
+    return this.#entries.some(({ held }) => held.kind !== 'removal' && held.kind !== 'read');
   }
 
   /** For `Watch`. `hits` finds nothing for a single change that is away from these. */
-  watched(): string[] {
-    const paths = this.#entries.flatMap(
-      ({ held }) => patternsOf(held)?.map((pattern) => `${held.path}//${pattern}`) ?? held.path,
-    );
+  watched(kind?: HeldPath['kind']): string[] {
+    const paths = this.#entries
+      .filter(({ held }) => !kind || held.kind === kind)
+      .flatMap(({ held }) => patternsOf(held)?.map((pattern) => `${held.path}//${pattern}`) ?? held.path);
     return [...new Set(paths)];
   }
 
@@ -156,7 +158,7 @@ export class PathIndex {
   mayForbid(operation: FileOperation, prefix: string, suffix: string): string | undefined {
     const lastName = suffix.slice(suffix.lastIndexOf('/') + 1);
     return this.#entries.find(({ held, forbids }) => {
-      if (!forbids(operation) && !REMOVES.has(operation)) return false;
+      if (!forbids(operation) && (!REMOVES.has(operation) || held.kind === 'read')) return false;
       if (!held.path.startsWith(prefix) && !prefix.startsWith(`${held.path}/`)) return false;
       const isOneFile = this.#world.lstat(held.path)?.kind === 'file' && !REMOVES.has(operation);
       return !isOneFile || held.path.endsWith(lastName);
@@ -208,7 +210,8 @@ export class PathIndex {
         note(entry, operation === 'write' && deep ? 'unknown' : true, `, and ${path} contains it`);
       }
     }
-    const facts = REACHES_EVERY_NAME.has(operation) && this.mindsLinks ? this.#world.lstat(path) : undefined;
+    const mindsLinks = REACHES_EVERY_NAME.has(operation) && (operation === 'read' || this.mindsLinks);
+    const facts = mindsLinks ? this.#world.lstat(path) : undefined;
     for (const folder of facts?.kind === 'file' && facts.links > 1 ? this.roots : []) {
       let files: FolderSearch | undefined;
       for (const entry of this.#at.get(folder)) {
@@ -231,6 +234,7 @@ export class PathIndex {
   #reachesFromAbove({ held, forbids }: IndexedPath, { operation, path, deep }: FileChange): boolean {
     if (operation === 'rename-onto') return forbids(operation);
     if (!REMOVES.has(operation)) return deep && forbids(operation) && this.#world.lstat(held.path) !== undefined;
+    if (held.kind === 'read') return forbids(operation) && this.#world.lstat(held.path) !== undefined;
     if (held.kind === 'mode' || (held.kind === 'removal' && !this.#world.lstat(held.path))) return false;
     return this.#world.lstat(path) !== undefined;
   }

@@ -15,7 +15,7 @@ export function inEveryTree(compiled: CompiledHold, trees: readonly string[], pl
   const { paths } = compiled as Partial<StoredHold>;
   if (trees.length < 2 || !paths) return compiled;
   const spread = (held: HeldPath): HeldPath[] => {
-    const own = held.kind === 'change' ? treeAround(held.path, trees) : undefined;
+    const own = held.kind === 'change' || held.kind === 'read' ? treeAround(held.path, trees) : undefined;
     if (own === undefined || isWithin(held.path, `${own}/.git`)) return [held];
     if (own !== placedIn && trees.includes(placedIn)) return [held];
     return trees.map((tree) => ({ ...held, path: tree + held.path.slice(own.length) }));
