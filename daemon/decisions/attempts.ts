@@ -16,7 +16,15 @@ import { recorded } from '../masking.ts';
 import type { Refused } from '../words/refusal.ts';
 import { JOURNALED_LENGTH } from './passes.ts';
 
-const LAYERS = { line: 'exec', command: 'exec', change: 'file', connection: 'connect', request: 'wire', tool: 'hook' };
+const LAYERS = {
+  line: 'exec',
+  command: 'exec',
+  change: 'file',
+  read: 'file',
+  connection: 'connect',
+  request: 'wire',
+  tool: 'hook',
+};
 const MOST_REMEMBERED = 256;
 /** The agent's own process, and a shell that opens a redirect, outlive an attempt. So theirs ends after this long a lull. */
 const ONE_EDIT_MS = 1000;

@@ -71,19 +71,20 @@ export class HoldSets {
     return binding;
   }
 
+  /** The paths whose reading the actor's gate must ask about, written as those of a `Watch`. */
+  readsOf(actor: Actor): string[] {
+    return this.pathsNear(actor, ({ paths }) => paths.watched('read'));
+  }
+
   /** What the actor's gate must ask about. */
   watchOf(actor: Actor): Watch {
     const { own, others } = this.bindingOn(actor);
     const watches = [own, ...others.values()].map(({ set }) => set.watch);
-    // Another project's hold on HOME would have every write asked about.
-    const isNear = (path: string, project: string): boolean =>
-      isWithin(path, project) || !isWithin(actor.project, path);
-    const foreign = [...others].flatMap(([project, { set }]) =>
-      set.watch.paths.filter((path) => isNear(path, project)),
-    );
     // Git registers a new worktree in its `worktrees` folder first, so watching that shows the tree before any write in it.
     const registers = allOpenHolds(this.ledger.state)
-      .filter(({ placed }) => placed.kind === 'path' || placed.compiled.readAs?.some(({ kind }) => kind === 'path'))
+      .filter(({ placed }) =>
+        [placed, ...(placed.compiled.readAs ?? [])].some(({ kind }) => kind === 'path' || kind === 'read'),
+      )
       .flatMap(projectsBoundBy);
     const ports = watches.flatMap((watch): (number | 'all')[] => (watch.ports === 'all' ? ['all'] : watch.ports));
     return {
@@ -91,8 +92,7 @@ export class HoldSets {
       words: [...new Set(watches.flatMap(({ words }) => words))],
       paths: [
         ...new Set([
-          ...own.set.watch.paths,
-          ...foreign,
+          ...this.pathsNear(actor, ({ watch }) => watch.paths),
           ...[...new Set(registers)].flatMap((project) => worktreesFolderOf(project) ?? []),
         ]),
       ],
@@ -105,6 +105,15 @@ export class HoldSets {
   programsOf(actor: Actor): string[] {
     const { own, others } = this.bindingOn(actor);
     return [...new Set([own, ...others.values()].flatMap(({ set }) => set.programs))];
+  }
+
+  private pathsNear(actor: Actor, pathsOf: (set: IndexedHolds['set']) => string[]): string[] {
+    const { own, others } = this.bindingOn(actor);
+    // Another project's hold on HOME would have every call asked about.
+    const isNear = (path: string, project: string): boolean =>
+      isWithin(path, project) || !isWithin(actor.project, path);
+    const foreign = [...others].flatMap(([project, { set }]) => pathsOf(set).filter((path) => isNear(path, project)));
+    return [...new Set([...pathsOf(own.set), ...foreign])];
   }
 
   private arrange({ instance, ...actor }: Actor): BindingHolds {

@@ -12,12 +12,13 @@ import { brief, moveName, quoted, who } from './phrases.ts';
 const HOLDS_NAMED = 3;
 
 /** What did not happen. */
-export type Refused = 'line' | 'command' | 'change' | 'connection' | 'request' | 'tool';
+export type Refused = 'line' | 'command' | 'change' | 'read' | 'connection' | 'request' | 'tool';
 
 const OUTCOMES: Record<Refused, string> = {
   line: 'Nothing on this line ran.',
   command: 'This command did not run.',
   change: 'That change was not made, and others like it are refused without another message.',
+  read: 'The file was not opened, and others like it are refused without another message.',
   connection: 'No connection was made.',
   request: 'The server did not get this request.',
   tool: 'The tool did not run.',

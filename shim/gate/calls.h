@@ -12,6 +12,8 @@ struct call {
   const struct trap *trap;
   // An exec that, if it is allowed, starts the relay in sudo's place.
   bool is_sudo;
+  // A refusal of it is EACCES, by which programs know a file to go on without, and not EPERM.
+  bool is_read;
 };
 
 // Counted from 1, as in `struct trap`. One that the call does not have is 0.
