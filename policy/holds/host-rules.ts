@@ -2,6 +2,7 @@
 import { load as parseYaml } from 'js-yaml';
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser/lib/esm/main.js';
 import { parse as parseToml } from 'smol-toml';
+import { deniedByCodex, fromArgsPattern, fromPlainPath, fromWildcards } from './read-rules.ts';
 import { HoldError } from './stored-hold.ts';
 
 /** The command lines that a rule is about. */
@@ -15,8 +16,8 @@ export type ShellRule =
 
 type Subject =
   | { kind: 'shell'; shell: ShellRule }
-  /** A path is in Claude Code's syntax. */
-  | { kind: 'edit' | 'read' | 'host' | 'tool'; value: string };
+  /** A path is in Claude Code's syntax. `except` are the paths that later rules take out of a `read`. */
+  | { kind: 'edit' | 'read' | 'host' | 'tool'; value: string; except?: string[] };
 
 /** A rule that asks a person does not allow. */
 export type HostRule = Subject & { allows: boolean };
@@ -25,10 +26,11 @@ type Fields = Record<string, unknown>;
 
 const MOST_ALTERNATIVES = 256;
 const TOOL_RULE = /^([A-Za-z_]\w*)\((.+)\)\*?$/s;
-const BETWEEN_TOOL_RULES = /(?<=\))["'`]?(?:\s*,\s*|\s+)["'`]?(?=(?:[A-Z]\w*|run_shell_command)\()/;
+const BETWEEN_TOOL_RULES = /(?<=\))["'`]?(?:\s*,\s*|\s+)["'`]?(?=(?:[A-Z]\w*|run_shell_command|read_file)\()/;
 const SHELL_TOOL = /^(?:bash|shell|ShellTool|run_shell_command)$/i;
 const MATCHES_BY_PREFIX = /^(?:ShellTool|run_shell_command)$/i;
 const EDIT_TOOL = /^(?:(?:Multi|Notebook)?Edit|Write|write_file|replace)$/i;
+const READ_TOOL = /^(?:Read|read_file|read_many_files|ReadFileTool)$/;
 const STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/.source;
 const REFUSING_LIST = /^(?:deny|ask|exclude|excludeTools|disallowedTools)$/;
 const ALLOWING_LIST = /^(?:allow|allowed|allowedTools|core|coreTools)$/;
@@ -38,6 +40,7 @@ const OPENCODE_TOOL = /^(?:bash|edit|read|webfetch|websearch)$/;
 const isFields = (value: unknown): value is Fields => typeof value === 'object' && !!value && !Array.isArray(value);
 const isAction = (value: unknown): boolean => value === 'allow' || value === 'ask' || value === 'deny';
 const strings = (value: unknown): string[] => [value].flat().filter((each) => typeof each === 'string');
+const read = (value: string): HostRule => ({ kind: 'read', value, allows: false });
 const shell = (rule: ShellRule): Subject => ({ kind: 'shell', shell: rule });
 
 /** `Tool(specifier)`. */
@@ -46,7 +49,7 @@ function toolRule(text: string): Subject | undefined {
   const body = given.trim().replace(/^(["'`])((?:(?!\1).)*)\1$/s, '$2');
   if (EDIT_TOOL.test(tool)) return { kind: 'edit', value: body };
   if (/^:?\*+$/.test(body)) return { kind: 'tool', value: tool };
-  if (tool === 'Read') return { kind: 'read', value: body };
+  if (READ_TOOL.test(tool)) return { kind: 'read', value: body };
   if (tool === 'WebFetch' && body.startsWith('domain:')) return { kind: 'host', value: body.slice(7) };
   if (!SHELL_TOOL.test(tool)) return undefined;
   // After a slash, an equals sign or a package script, `:*` is meant to go on with the word.
@@ -90,6 +93,7 @@ function policyRule({ toolName, mcpName, commandPrefix, commandRegex, argsPatter
     if (typeof argsPattern !== 'string' || allows)
       return { kind: 'tool', value: typeof mcpName === 'string' ? `mcp_${mcpName}_${name}` : name };
     if (SHELL_TOOL.test(name)) return shell({ regex: argsPattern, inJson: true });
+    if (READ_TOOL.test(name)) return read(fromArgsPattern(argsPattern));
     throw new HoldError(`no hold looks at the arguments of ${name}; hold the path, the host or the whole tool`);
   };
   const subjects = lines.length > 0 ? lines : strings(toolName ?? (mcpName ? '*' : [])).map(ofTool);
@@ -106,18 +110,31 @@ function permissionMap(tool: string, map: Fields): HostRule[] {
     if (glob === '*' && action === 'ask') return [];
     if (!allows && except.length > 0 && glob === '*')
       throw new HoldError(`the rules refuse all of ${tool} but a few, which no hold can say; name what to hold`);
-    if (tool === 'edit' || tool === 'read') return [{ kind: tool, value: glob.replace(/\/\*$/, '/**'), allows }];
+    if (tool === 'read') return [{ kind: tool, value: fromWildcards(glob), except: except.map(fromWildcards), allows }];
+    if (tool === 'edit') return [{ kind: tool, value: glob.replace(/\/\*$/, '/**'), allows }];
     if (glob === '*' || tool !== 'bash') return [{ kind: 'tool', value: tool, allows }];
     return [{ ...shell({ glob, hasJoker: true, except }), allows }];
   });
 }
 
+/** `Read(!NAME)` takes NAME out of the rules before it that start at the working folder, and name no whole folder. */
+function withCarveOuts(rules: HostRule[]): HostRule[] {
+  const carved = (rule: HostRule): string[] =>
+    rule.kind === 'read' && rule.value.startsWith('!') ? [rule.value.slice(1).replace(/^~?\/+/, './')] : [];
+  return rules.map((rule, at) => {
+    if (carved(rule).length > 0) return { ...rule, allows: true };
+    if (rule.kind !== 'read' || /^[/~]|\/\**$/.test(rule.value)) return rule;
+    return { ...rule, except: rules.slice(at + 1).flatMap(carved) };
+  });
+}
+
 function toolList(list: unknown, allows: boolean): HostRule[] {
-  return strings(list).map((text) => {
+  const rules = strings(list).map((text): HostRule => {
     const subject = toolRule(text) ?? (/^[\w*-]+$/.test(text) ? { kind: 'tool' as const, value: text } : undefined);
     if (!subject && !allows) throw new HoldError(`no hold can say \`${text}\`; leave it out of the list`);
     return { ...(subject ?? { kind: 'tool', value: text }), allows };
   });
+  return withCarveOuts(rules);
 }
 
 function rulesIn(data: unknown): HostRule[] {
@@ -127,6 +144,11 @@ function rulesIn(data: unknown): HostRule[] {
   const bare = Object.entries(data).filter(([key, value]) => isAction(value) && !OPENCODE_TOOL.test(key));
   const nested = Object.entries(data).flatMap(([key, value]) => {
     if (key === 'rule') return [value].flat().filter(isFields).flatMap(policyRule);
+    if (key === 'filesystem' && isFields(value))
+      return [...strings(value.denyRead).map(fromPlainPath), ...deniedByCodex(value)].map(read);
+    // Claude Code's sandbox, and each of Codex's profiles.
+    if (isFields(value) && isFields(value.filesystem) && !SECTION.test(key))
+      return rulesIn({ filesystem: value.filesystem });
     if (SECTION.test(key) && isFields(value))
       return rulesIn(
         Object.fromEntries(Object.entries(value).filter(([k, v]) => !isAction(v) || OPENCODE_TOOL.test(k))),
@@ -145,7 +167,7 @@ function dataOf(text: string): unknown {
     if (errors.length === 0) return data;
   }
   try {
-    if (/\b(?:toolName|mcpName|commandPrefix|commandRegex)\s*=/.test(text))
+    if (/\b(?:toolName|mcpName|commandPrefix|commandRegex)\s*=|^\[permissions\b/m.test(text))
       return parseToml(
         text.replace(/(?<=["\]\d]),? +(?=(?:toolName|command[PR]\w+|argsPattern|decision|priority) *=)/g, '\n'),
       );

@@ -78,6 +78,11 @@ function rulePath(pattern: string, { origin }: Setting): string {
   return pattern.includes('/') ? pattern : `**/${pattern}`;
 }
 
+/** In a rule that denies, one folder, as in `secrets/` or `secrets/**`, is at any depth too. */
+function readRulePath(pattern: string, setting: Setting): string {
+  return rulePath(pattern.replace(/^(?![.~]\/|\.\.\/|\*\*\/)[^/]+\/(?:\*\*)?$/, '**/$&'), setting);
+}
+
 function readShellRule(rule: ShellRule, setting: Setting): NamedSpec[] {
   const isFloating = 'glob' in rule && rule.glob.startsWith('*');
   const actions = actionsOf(rule)
@@ -94,7 +99,10 @@ function readShellRule(rule: ShellRule, setting: Setting): NamedSpec[] {
 function specsOf(rule: HostRule, setting: Setting): NamedSpec[] {
   if (rule.kind === 'shell') return readShellRule(rule.shell, setting);
   const { kind, value } = rule;
-  if (kind === 'read') throw new HoldError(`no hold stops reading; to hold changes, give \`Edit(${value})\``);
+  if (kind === 'read') {
+    const except = rule.except?.map((path) => ({ kind: 'path' as const, value: readRulePath(path, setting) }));
+    return [{ kind, value: readRulePath(value, setting), ...(except?.length ? { except } : {}) }];
+  }
   return [kind === 'edit' ? { kind: 'path', value: rulePath(value, setting) } : { kind, value }];
 }
 
@@ -161,13 +169,13 @@ function readCommand(given: string, setting: Setting): NamedSpec[] {
 }
 
 /** A path that exists as it is written is never read as another. */
-function readPath(given: string, setting: Setting): HoldSpec[] {
+function readPath(kind: 'path' | 'read', given: string, setting: Setting): HoldSpec[] {
   const { origin, world } = setting;
   const exists = (path: string): boolean => !!world.lstat(path.startsWith('/') ? path : join(origin.cwd, path));
-  if (exists(given)) return [{ kind: 'path', value: given }];
+  if (exists(given)) return [{ kind, value: given }];
   const several = given.split(/, ?/);
   if (several.length > 1 && several.every((path) => path !== '' && exists(path)))
-    return several.map((value) => ({ kind: 'path', value }));
+    return several.map((value) => ({ kind, value }));
   const bare = undecorated(given, () => false)
     .replace(/^\$(?:HOME|\{HOME\})(?=\/)/, '~')
     .replace(/(?<=\.\w+)(?::\d+){1,2}$/, '')
@@ -180,7 +188,7 @@ function readPath(given: string, setting: Setting): HoldSpec[] {
   const isFromRoot = top !== '' && !exists(path) && exists(join(origin.root, exists(`/${top}`) ? path : top));
   return [
     {
-      kind: 'path',
+      kind,
       value: isFromRoot && !top.includes('*') ? join(relative(origin.cwd, origin.root), path.slice(1)) : path,
     },
   ];
@@ -188,7 +196,7 @@ function readPath(given: string, setting: Setting): HoldSpec[] {
 
 export function readName({ kind, value }: HoldSpec, setting: Setting): NamedSpec[] {
   if (kind === 'command') return readCommand(value, setting);
-  if (kind === 'path') return readPath(value, setting);
+  if (kind === 'path' || kind === 'read') return readPath(kind, value, setting);
   const bare = undecorated(value, () => false);
   return readRule(bare, setting) ?? [{ kind, value: bare }];
 }
