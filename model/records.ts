@@ -114,6 +114,8 @@ const launchFacts = z.object({
   host: maybeText,
   enforce: z.enum(['gate', 'text']),
   effects: z.boolean(),
+  /** Whether its gate sees files being opened for reading, which is fixed at launch. */
+  trapsReads: z.boolean().optional(),
   unattended: z.boolean(),
   from: maybeText,
   shim: processId,

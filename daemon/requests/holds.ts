@@ -22,6 +22,7 @@ import { allOpenHolds } from '../projects/listed.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { recentCommands } from './dormant.ts';
+import { readGaps } from './read-gaps.ts';
 import { dormancyOf, holdsOfMove, holdView, moveView, openHolds } from './views.ts';
 
 const LONGEST_LIFT_MS = 100 * 365 * 86_400_000;
@@ -77,6 +78,7 @@ function gaps(call: RequestContext, project: string, holds: PlacedHold[], needsW
     .filter((name) => judge.world.addresses(name).length === 0);
   return [
     ...inInstances,
+    ...readGaps(judge, holds, bound),
     ...unresolved.map((name) => `${name} has no address now; it is looked up again at each connection`),
   ];
 }

@@ -148,12 +148,14 @@ function admit(
     );
   }
   const terminal = { tmuxPane: env.TMUX_PANE, tmuxSocket: env.TMUX?.split(',')[0], screenSession: env.STY };
+  const mindsReads = call.core.binding.holdSets.readsOf({ project: place.project }).length > 0;
   const facts = {
     cwd,
     argv: recordedWords(argv),
     host,
     enforce,
     effects,
+    trapsReads: (mindsReads && enforce === 'gate' && effects) || undefined,
     unattended,
     from: from?.id,
     shim,

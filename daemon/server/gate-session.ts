@@ -40,10 +40,19 @@ function fileEffects(fields: string[]): Effect[] {
   const effects: Effect[] = [];
   for (let at = 0; at + 3 <= fields.length; at += 3) {
     const [given, path = '', identity] = fields.slice(at, at + 3);
-    const [isReadWrite, isTimesOnly] = [given === 'read-write', given === 'times'];
-    const operation = (isReadWrite ? 'write' : isTimesOnly ? 'mode' : given) as FileOperation;
+    const [isReadWrite, isTimesOnly, isListed] = [given === 'read-write', given === 'times', given === 'read-listed'];
+    const operation = (isReadWrite ? 'write' : isTimesOnly ? 'mode' : isListed ? 'read' : given) as FileOperation;
     const from = operation === 'rename-onto' && fields[at - 3] === 'rename-from' ? fields[at - 2] : undefined;
-    effects.push({ layer: 'file', operation, path, identity: identity || undefined, from, isReadWrite, isTimesOnly });
+    effects.push({
+      layer: 'file',
+      operation,
+      path,
+      identity: identity || undefined,
+      from,
+      isReadWrite,
+      isTimesOnly,
+      isListed,
+    });
   }
   return effects;
 }
@@ -147,7 +156,7 @@ class GateSession {
       );
       return;
     }
-    const isTold = answer.manner === 'stderr' || answer.manner === 'line';
+    const isTold = answer.manner !== 'quiet' && answer.message !== '';
     this.link.send('refuse', call, answer.manner, isTold ? `${answer.message}\n` : '');
   }
 

@@ -93,7 +93,7 @@ void take_refuse(struct fields fields) {
     if (was_told && !strcmp(manner, "line") && question->call.trap->kind == TRAP_EXEC)
       eject(&question->call, EXIT_CANNOT_EXECUTE);
   }
-  answer(&question->call, EPERM);
+  answer(&question->call, question->call.is_read ? EACCES : EPERM);
   forget(question);
 }
 
