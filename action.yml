@@ -1,5 +1,5 @@
 name: agency-hold
-description: Honors the repository's holds in a job. Checks commands and scripts, and provides a shell that checks each step.
+description: Honors the repository's holds in a job. Checks a pull request's changes, commands and scripts, and provides a shell that checks each step.
 
 inputs:
   command:
@@ -11,8 +11,11 @@ inputs:
   base:
     description: A git ref whose holds bind too. The default is the target of the pull request or merge queue.
     default: ""
+  diff:
+    description: Whether the check fails if a held path is changed since the request's target, or else since the base (true or false).
+    default: "true"
   allow-opaque:
-    description: Whether the check passes when the text does not show what it runs (true or false).
+    description: Whether the check passes when it cannot be told what the text runs, or what changes in a submodule (true or false).
     default: "false"
   hub:
     description: A reusable invitation to your team's hub, from a secret. The team's holds and locks then bind this job.
@@ -48,6 +51,7 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_BASE: ${{ inputs.base }}
+        INPUT_DIFF: ${{ inputs.diff }}
         EVENT_BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/base.sh"
     - name: Check
@@ -59,4 +63,5 @@ runs:
         INPUT_FILES: ${{ inputs.files }}
         INPUT_ALLOW_OPAQUE: ${{ inputs.allow-opaque }}
         BASE: ${{ steps.base.outputs.base }}
+        TARGET: ${{ steps.base.outputs.target }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/check.sh"

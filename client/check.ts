@@ -21,7 +21,7 @@ export interface CheckOptions {
   explain?: boolean;
 }
 
-type Question = Omit<Params<'check'>, 'texts' | 'file' | 'willRun'>;
+type Question = Omit<Params<'check'>, 'texts' | 'file' | 'diff' | 'willRun'>;
 type About = Pick<Params<'check'>, 'file' | 'willRun'>;
 
 /** The text as its author meant it, then as bash would read it if Windows line ends make that differ. */
@@ -65,6 +65,12 @@ export class Checker {
   /** A step that is clear uses up a release for one action, so only the last question about it may say that it will run. */
   async text(text: string, about: About = { willRun: this.question.mode === 'step' }): Promise<Verdict> {
     return (await this.texts([text], about))[0] as Verdict;
+  }
+
+  /** Judges the files that are changed between the merge base with `ref` and HEAD. The holds at `ref` bind too. */
+  async diff(ref: string): Promise<Verdict> {
+    if (ref === '') throw new Failure('--diff is empty; give a git ref such as origin/main', EXIT.usage);
+    return (await this.client.request('check', { ...this.question, diff: ref, texts: [] }))[0] as Verdict;
   }
 
   /** A script is judged by its text and as a command, since a hold may name the script itself. */

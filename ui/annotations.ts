@@ -19,14 +19,20 @@ function escapeProperty(text: string): string {
 }
 
 /** GitHub can only attach an annotation to a file of the repository, named from its root. */
-function location(place: Place | undefined): string {
+function location(place: Place | undefined, path: string | undefined): string {
   if (!place?.file) return '';
-  const file = relative(process.env.GITHUB_WORKSPACE || '.', resolve(place.file));
+  const file = path ?? relative(process.env.GITHUB_WORKSPACE || '.', resolve(place.file));
   if (file.startsWith('../') || isAbsolute(file)) return '';
-  return `file=${escapeProperty(plainLine(file))},line=${place.line},col=${place.column},`;
+  return `file=${plainLine(escapeProperty(file))},line=${place.line},col=${place.column},`;
 }
 
-/** `message` must be printable already. */
-export function annotation(level: 'error' | 'warning', title: string, message: string, place?: Place): string {
-  return `::${level} ${location(place)}title=${escapeProperty(title)}::${escapeMessage(message)}\n`;
+/** `message` must be printable already. `path` is the place's file as git names it, where that is known. */
+export function annotation(
+  level: 'error' | 'warning',
+  title: string,
+  message: string,
+  place?: Place,
+  path?: string,
+): string {
+  return `::${level} ${location(place, path)}title=${escapeProperty(title)}::${escapeMessage(message)}\n`;
 }

@@ -12,6 +12,8 @@ const MAX_FINDINGS = 100;
 interface Finding {
   kind: 'held' | 'opaque';
   place?: Place;
+  /** The file's name from the root of its repository, where that is known. */
+  path?: string;
   headline: string;
   details: string[];
 }
@@ -36,9 +38,9 @@ export function describeHold(hold: HoldView): string[] {
 
 function findingsOf({ matches, opaque }: Verdict): Finding[] {
   return [
-    ...matches.map(({ place, recognised, hold, why }): Finding => {
+    ...matches.map(({ place, path, recognised, hold, why }): Finding => {
       const details = [...describeHold(hold), `why: ${quoted(why)}`];
-      return { kind: 'held', place, headline: quoted(recognised), details };
+      return { kind: 'held', place, path, headline: quoted(recognised), details };
     }),
     ...opaque.map(({ place, reason }): Finding => ({ kind: 'opaque', place, headline: quoted(reason), details: [] })),
   ];
@@ -69,9 +71,15 @@ export function annotationsOf(verdict: Verdict, at?: Place): string {
   if (!underActions()) return '';
   return findingsOf(verdict)
     .slice(0, MAX_FINDINGS)
-    .map(({ kind, place, headline, details }) => {
+    .map(({ kind, place, path, headline, details }) => {
       const level = kind === 'held' ? 'error' : 'warning';
-      return annotation(level, `agency-hold: ${kind}`, [headline, ...details].join('\n'), place?.file ? place : at);
+      return annotation(
+        level,
+        `agency-hold: ${kind}`,
+        [headline, ...details].join('\n'),
+        place?.file ? place : at,
+        path,
+      );
     })
     .join('');
 }
@@ -80,4 +88,10 @@ export const CONCLUSIONS: Record<Verdict['verdict'], string> = {
   clear: 'clear',
   held: 'held: only a person can let this run, with `agency-hold release ID`',
   opaque: 'opaque: the text does not show whether it does something held',
+};
+
+export const DIFF_CONCLUSIONS: typeof CONCLUSIONS = {
+  clear: 'clear',
+  held: 'held: undo those changes, or have a person run `agency-hold release ID` (for the holds file, on the target branch)',
+  opaque: 'opaque: this clone does not show whether a held path is changed',
 };

@@ -1,4 +1,4 @@
-// Judging shell text without running it.
+// Judging shell text without running it, and a branch's changes.
 
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
@@ -11,6 +11,7 @@ import { tellAll } from '../../ui/output.ts';
 import {
   annotationsOf,
   CONCLUSIONS,
+  DIFF_CONCLUSIONS,
   describeFindings,
   describeHold,
   describePlace,
@@ -28,18 +29,19 @@ type Match = Step['matches'][number];
 interface CheckFlags {
   file?: string[];
   jsonl?: string[];
+  diff?: string[];
   base?: string;
   json?: boolean;
 }
 
 const EXITS = { clear: 0, held: 1, error: EXIT.usage, opaque: 3 } as const;
 
-function report(verdict: Verdict, json: boolean | undefined): Verdict['verdict'] {
+function report(verdict: Verdict, json: boolean | undefined, conclusions = CONCLUSIONS): Verdict['verdict'] {
   if (json) {
     process.stdout.write(`${plainJson(verdict)}\n`);
     const annotations = annotationsOf(verdict);
     if (annotations) process.stderr.write(annotations);
-  } else process.stdout.write(`${annotationsOf(verdict)}${describeFindings(verdict)}${CONCLUSIONS[verdict.verdict]}\n`);
+  } else process.stdout.write(`${annotationsOf(verdict)}${describeFindings(verdict)}${conclusions[verdict.verdict]}\n`);
   return verdict.verdict;
 }
 
@@ -50,18 +52,20 @@ async function checkFile(checker: Checker, file: string): Promise<Verdict> {
   return isNamed ? checker.script(file, text) : checker.text(text);
 }
 
-async function check(words: string[], { file = [], jsonl = [], base, json }: CheckFlags): Promise<void> {
-  if (Math.min(words.length, 1) + file.length + jsonl.length !== 1) {
+async function check(words: string[], { file = [], jsonl = [], diff = [], base, json }: CheckFlags): Promise<void> {
+  if (Math.min(words.length, 1) + file.length + jsonl.length + diff.length !== 1) {
     throw new Failure(
-      'give exactly one thing to check: `check -- TEXT`, `check --file SCRIPT` or `check --jsonl FILE`',
+      'give exactly one thing to check: `check -- TEXT`, `check --file SCRIPT`, `check --jsonl FILE` or `check --diff REF`',
     );
   }
   const outcome = await withDaemon(async (_, connection) => {
     const checker = new Checker(connection, { ...callerContext(), mode: 'check', base });
     if (jsonl[0] !== undefined) return checkLines(checker, jsonl[0]);
-    const verdict = await (file[0] === undefined ? checker.text(textOfWords(words)) : checkFile(checker, file[0]));
+    let verdict: Verdict;
+    if (diff[0] !== undefined) verdict = await checker.diff(diff[0]);
+    else verdict = await (file[0] === undefined ? checker.text(textOfWords(words)) : checkFile(checker, file[0]));
     await tellAll(verdict.warnings ?? []);
-    return report(verdict, json);
+    return report(verdict, json, diff.length > 0 ? DIFF_CONCLUSIONS : CONCLUSIONS);
   });
   process.exitCode = EXITS[outcome];
 }
@@ -120,8 +124,10 @@ export function declare(program: Command): void {
   program
     .command('check')
     .summary('Say whether shell text would do something held, without running it')
-    .description('Say whether shell text would do something held. Exits 0 clear, 1 held, 3 opaque, 2 on any error.')
-    .usage('[options] (-- <text> | --file <script> | --jsonl <file>)')
+    .description(
+      'Say whether shell text would do something held, or a branch changes a held path. Exits 0 clear, 1 held, 3 opaque, 2 on any error.',
+    )
+    .usage('[options] (-- <text> | --file <script> | --jsonl <file> | --diff <ref>)')
     .argument('[text...]', 'Shell text; several words are taken as the arguments of one command')
     .option('--file <script>', 'Check a shell script (- for standard input)', collect)
     .option(
@@ -129,6 +135,7 @@ export function declare(program: Command): void {
       'Check each {"command": …} line and print one verdict a line (- for standard input)',
       collect,
     )
+    .option('--diff <ref>', 'Check the files that are changed between the merge base with this ref and HEAD', collect)
     .option('--base <ref>', BASE_HELP)
     .option('--json', 'Print the verdict as JSON')
     .action(runCheck);

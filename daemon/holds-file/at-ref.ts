@@ -4,12 +4,12 @@ import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import { FOLDER, HOLDS_FILE, MAX_FILE_BYTES } from './format.ts';
 import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 
-const PATIENCE_MS = 10_000;
+const LIMITS = { timeout: 10_000, maxBuffer: MAX_FILE_BYTES };
 
 /** Reads only what is already here: a partial clone's fetch would run the programs that its config names. */
-function git(root: string, args: string[]): Promise<{ output?: Buffer; complaint: string }> {
+export function git(root: string, args: string[], limits = LIMITS): Promise<{ output?: Buffer; complaint: string }> {
   const env = { ...process.env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
-  const options = { cwd: root, env, encoding: 'buffer', timeout: PATIENCE_MS, maxBuffer: MAX_FILE_BYTES } as const;
+  const options = { cwd: root, env, encoding: 'buffer', ...limits } as const;
   // In a container job the checkout belongs to another user.
   const safely = ['--no-replace-objects', '-c', 'core.fsmonitor=false', '-c', `safe.directory=${root}`];
   return new Promise((resolve) => {

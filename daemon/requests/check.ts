@@ -4,6 +4,7 @@ import { Failure } from '../../platform/failure.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
 import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import { paced } from '../pace.ts';
+import { checkDiff } from './check-diff.ts';
 import type { Handlers } from './context.ts';
 import { dormantEntries } from './dormant.ts';
 import { holdView } from './views.ts';
@@ -25,14 +26,17 @@ function viewOf(state: State, { refusal, refused, doubts, tree }: Decision, expl
 
 export const checkOps: Handlers<'check'> = {
   async check(params, call) {
-    const { cwd, env, texts, file, mode, base, explain, willRun } = params;
+    const { cwd, env, texts, file, mode, base, diff, explain, willRun } = params;
     const { binding, ledger } = call.core;
     const place = call.readingPlace(cwd);
+    // An instance that has gone to another repository means that one's changes.
+    const compared = diff === undefined ? undefined : { ref: diff, ...binding.projects.placeOf(cwd) };
+    if (compared) await call.refresh(compared, { env, base: compared.ref });
     await call.refresh(place, { env, base });
     // This throws on a runner that is revoked, so it comes before any pass is used.
     const teamWarnings = call.core.team.vouchFor(place.project);
     const actor = call.claimedInstance()?.where ?? { project: place.project };
-    const verdicts: Verdict[] = [];
+    const verdicts: Verdict[] = compared ? [await checkDiff(call, actor, compared.root, compared.ref)] : [];
     // The texts of one request are judged as of one moment, so git is asked each question once.
     const replies = new Map();
     const sees = mode === 'gate' || call.inside ? undefined : 'nothing';
@@ -53,6 +57,7 @@ export const checkOps: Handlers<'check'> = {
     }
     if (verdicts.some(({ verdict }) => verdict !== 'held')) ledger.requireIntact('nothing can be called clear');
     const warnings = [...(mode === 'check' ? dormantEntries(call.state, place.project) : []), ...teamWarnings];
-    return warnings.length > 0 ? verdicts.map((verdict) => ({ ...verdict, warnings })) : verdicts;
+    if (warnings.length === 0) return verdicts;
+    return verdicts.map((verdict) => ({ ...verdict, warnings: [...warnings, ...(verdict.warnings ?? [])] }));
   },
 };

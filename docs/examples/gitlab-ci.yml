@@ -16,8 +16,11 @@ holds:
   stage: test
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    GIT_DEPTH: "0"
   script:
     - agency-hold check --file scripts/deploy.sh
+    - agency-hold check --diff "$AGENCY_HOLD_BASE"
 
 deploy:
   stage: deploy
