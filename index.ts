@@ -1,5 +1,14 @@
 // The library's whole public surface. Its results are those that the command line prints with `--json`.
-export { type AgencyHold, type ClientOptions, check, connect, type HoldNames, type LogFilter } from './client/api.ts';
+export {
+  type AgencyHold,
+  type ClientOptions,
+  check,
+  connect,
+  type ExceptionNames,
+  type HoldNames,
+  type HoldOptions,
+  type LogFilter,
+} from './client/api.ts';
 export type { CheckOptions } from './client/check.ts';
 export type {
   CommandView,

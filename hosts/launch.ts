@@ -3,6 +3,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type HoldView, heldTools } from '../client/views.ts';
+import { holdTitle } from '../model/phrases.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { instanceFolder } from '../platform/paths.ts';
 import { plainLine } from '../platform/plain-text.ts';
@@ -79,7 +80,7 @@ function standingHolds(holds: HoldView[], cwd: string): string | undefined {
   const told = holds.slice(-HOLDS_TOLD).map((hold, at, { length }) => {
     const reason = hold.reason && length - at <= REASONS_TOLD ? ` (${line(hold.reason)})` : '';
     const place = isBelow(hold, cwd) ? `, in ${line(hold.project)}` : '';
-    return `- ${shortId(hold.id)} ${line(hold.value)}${place}${reason}`;
+    return `- ${shortId(hold.id)} ${line(holdTitle(hold))}${place}${reason}`;
   });
   const more = holds.length > told.length ? ['`agency-hold list` has the rest.'] : [];
   return ['Open holds, which only a person can release:', ...told, ...more].join('\n');

@@ -17,13 +17,14 @@ const names = z.union([z.string(), z.array(z.string())]).optional();
 const holdFields = {
   hold: names.describe('Shell commands to hold'),
   holdPath: names.describe('Files or folders to keep unchanged'),
+  holdRead: names.describe('Files or folders to keep unread'),
   holdHost: names.describe('HOST[:PORT]'),
   holdTool: names.describe('Tool names'),
 };
 
 function holdsIn(input: z.infer<z.ZodObject<typeof holdFields>>): HoldSpec[] {
-  const given = { command: input.hold, path: input.holdPath, host: input.holdHost, tool: input.holdTool };
-  return holdSpecs(given).filter(({ value }) => value !== '');
+  const { hold: command, holdPath: path, holdRead: read, holdHost: host, holdTool: tool } = input;
+  return holdSpecs({ command, path, read, host, tool }).filter(({ value }) => value !== '');
 }
 
 function resolutionOf({ kind, resolution }: MoveView): string {

@@ -73,7 +73,20 @@ export function author(by: Author, show = (name: string): string => name): strin
 
 /** A command as it is, and anything else with its kind, such as `the path src/db`. */
 export function holdName({ kind, value }: HoldSpec): string {
+  if (kind === 'read') return `reading ${value}`;
   return kind === 'command' ? value : `the ${kind} ${value}`;
+}
+
+export const ASKS = 'an attempt waits for a person';
+
+/** A hold's exceptions and whether it asks, to follow its name, such as `, except npm run dev`. Empty with neither. */
+export function termsAfterName({ except = [], ask }: HoldSpec): string {
+  return (except.length > 0 ? `, except ${except.map(holdName).join(' and ')}` : '') + (ask ? ` (${ASKS})` : '');
+}
+
+/** A hold in one line, where its kind goes unsaid. A bare path means changes to it, so a held read says what it is. */
+export function holdTitle(hold: HoldSpec): string {
+  return (hold.kind === 'read' ? holdName(hold) : hold.value) + termsAfterName(hold);
 }
 
 /** How far a release goes, as the rest of a sentence that says "released". Empty for a release for good. */

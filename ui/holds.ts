@@ -1,5 +1,5 @@
 import type { HoldView } from '../client/views.ts';
-import { ago, author, holdName, standing } from '../model/phrases.ts';
+import { ASKS, ago, author, holdName, holdTitle, standing } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { honorMark } from '../platform/pure/arms.ts';
 import { quoteWord } from '../platform/pure/quote.ts';
@@ -13,6 +13,12 @@ function holdArguments({ kind, value }: Pick<HoldView, 'kind' | 'value'>): strin
   return `${kind === 'command' ? '' : `--${kind} `}${quoteWord(value)}`;
 }
 
+/** Its exceptions and whether it asks, as the options of `agency-hold hold`, each after a space. */
+function termArguments({ except = [], ask }: HoldView): string {
+  const flags = except.map(({ kind, value }) => ` --except${kind === 'command' ? '' : `-${kind}`} ${quoteWord(value)}`);
+  return flags.join('') + (ask ? ' --ask' : '');
+}
+
 /** What it stops, a line each. */
 export function heldThings({ dormant, value, whyDormant, summary, arm, kind }: HoldView): string[] {
   if (arm && !dormant)
@@ -23,10 +29,11 @@ export function heldThings({ dormant, value, whyDormant, summary, arm, kind }: H
 }
 
 /** How a person repairs it, if it is dormant. */
-export function repairCommands({ id, dormant, state, suggestions = [] }: HoldView): string[] {
+export function repairCommands(hold: HoldView): string[] {
+  const { id, dormant, state, suggestions = [] } = hold;
   if (!dormant || state === 'released') return [];
   const names = suggestions.length > 0 ? suggestions.map(holdArguments) : ['COMMAND'];
-  return names.map((name) => `agency-hold hold --replace ${shortId(id)} ${name}`);
+  return names.map((name) => `agency-hold hold --replace ${shortId(id)} ${name}${termArguments(hold)}`);
 }
 
 /** How often these holds refused something, then the latest things. */
@@ -53,6 +60,8 @@ export function holdLines(hold: HoldView): Line[] {
   return [
     `${paint('bold', `Hold ${shortId(hold.id)}`)}  ${state}`,
     ...prose(hold.kind, hold.value),
+    ...field('except', hold.except?.map(holdName)),
+    ...field('asks', hold.ask ? ASKS : undefined),
     ...field('binds', hold.everywhere ? 'every project' : undefined),
     ...field('read as', hold.readAs?.map(holdName)),
     ...field('holds', things),
@@ -81,5 +90,5 @@ export function holdList(holds: HoldView[]): Line[] {
 /** What has just become of a hold, in a line. */
 export function holdOutcome(hold: HoldView): Line {
   const outcome = hold.state === 'held' ? 'stays' : `is ${standing(hold, localTime)}`;
-  return `Hold ${shortId(hold.id)} ${outcome}: ${plainLine(hold.value)}`;
+  return `Hold ${shortId(hold.id)} ${outcome}: ${plainLine(holdTitle(hold))}`;
 }

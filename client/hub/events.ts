@@ -1,7 +1,7 @@
 // What a machine tells a hub. Only portable facts: no pid, absolute path, environment or transcript.
 // Hubs keep events for good, so a field may be added but never changed. Anything else needs a new version.
 import * as z from 'zod';
-import { HOLD_KINDS, INSTANCE_STATES, MOVE_KINDS, RESOLUTIONS } from '../../model/kinds.ts';
+import { EXCEPTION_KINDS, HOLD_KINDS, INSTANCE_STATES, MOVE_KINDS, RESOLUTIONS } from '../../model/kinds.ts';
 import { moveFields } from '../../model/move.ts';
 import { EVENT_VERSION, LIMITS } from './limits.ts';
 import { portableRun } from './report.ts';
@@ -23,9 +23,17 @@ const count = z.int().nonnegative();
 const reportedAuthor = z.object({ kind: z.enum(['person', 'agent', 'file']), name: line, instance: id.optional() });
 export const author = reportedAuthor.extend({ kind: z.enum(['signed-in', 'person', 'agent', 'file']) });
 
-export const holdName = z.object({
+const holdName = z.object({
   kind: z.enum(HOLD_KINDS),
   value: text.regex(/\S/, 'must not be empty'),
+});
+
+export const holdSpec = holdName.extend({
+  except: z
+    .array(holdName.extend({ kind: z.enum(EXCEPTION_KINDS) }))
+    .max(LIMITS.idsInRecord)
+    .optional(),
+  ask: z.boolean().optional(),
 });
 
 /** How one machine read a hold's name. */
@@ -40,7 +48,7 @@ export const reading = z.object({
   allows: line.optional(),
 });
 
-export const portableHold = holdName.extend({
+export const portableHold = holdSpec.extend({
   id,
   /** The folder in which it is meant, from the project's root. */
   cwd: line.regex(/^(?!\/)/, "must be relative to the project's root").optional(),

@@ -172,6 +172,8 @@ export const syncMessage = z.object({
   orders: z.array(order),
   /** In the snapshot alone: the `seq` of the machine's last event that the hub has. */
   acked: z.int().optional(),
+  /** In the snapshot alone: the newest format of holds that the hub keeps whole. */
+  holdFormat: z.int().optional(),
 });
 
 /** On how many machines the latest change of a hold or move is true. */

@@ -1,7 +1,9 @@
 // From a holds file into the journal. A file can only add: nothing in it releases a hold that the daemon knows.
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
+import { specOf } from '../../model/hold-terms.ts';
 import type { PlacedHold, RecordBody } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
 import type { CompileOptions } from '../../policy/holds/compile-hold.ts';
@@ -62,13 +64,14 @@ export async function adopt(adopter: Adopter, arrival: Arrival): Promise<void> {
   const answers: Answers = new Map();
   let failure = misspelledKey(source);
   for await (const entry of paced(await newEntries(adopter, arrival), SLICE_MS)) {
-    const { kind, value, reason, by = 'someone' } = entry;
+    const { reason, by = 'someone' } = entry;
+    const spec = specOf(entry);
     const asGiven = resolve(root, entry.cwd ?? '.');
     const cwd = existsSync(asGiven) ? asGiven : resolve(root, folderOf(entry.cwd));
     try {
-      const compiled = await adopter.compile({ kind, value }, { cwd, root, env }, { withoutExamples: true, answers });
+      const compiled = await adopter.compile(spec, { cwd, root, env }, { withoutExamples: true, answers });
       if (!byAuthor.has(by)) byAuthor.set(by, []);
-      byAuthor.get(by)?.push([entry, { kind, value, cwd, root, compiled, reason }]);
+      byAuthor.get(by)?.push([entry, { ...spec, cwd, root, compiled, reason }]);
     } catch (error) {
       failure ??= failureAtEntry(source, entry, `cannot be held: ${messageOf(error)}`);
     }

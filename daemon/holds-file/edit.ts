@@ -1,10 +1,11 @@
 // Changes to a holds document. Each leaves the other entries where and as they are, so that git can merge them.
-import type { FileHold, HoldsDocument, Release } from './format.ts';
+import { type FileHold, type HoldsDocument, NEWEST_VERSION, type Release } from './format.ts';
 
 /** In the order of the ids, not at the end, where every branch's additions would collide. */
 export function withEntry(document: HoldsDocument, entry: FileHold): HoldsDocument {
   const next = document.holds.findIndex(({ id }) => id > entry.id);
-  return { ...document, holds: document.holds.toSpliced(next < 0 ? document.holds.length : next, 0, entry) };
+  const version = entry.kind === 'read' ? NEWEST_VERSION : document.version;
+  return { ...document, version, holds: document.holds.toSpliced(next < 0 ? document.holds.length : next, 0, entry) };
 }
 
 /** The mark goes right after the id, away from the lines that a neighbour's arrival changes. */

@@ -4,10 +4,10 @@
 import { hash } from 'node:crypto';
 import { pathsOf } from '../../model/projects.ts';
 import { type Hold, isIdTaken, type State } from '../../model/state.ts';
-import { type FileHold, substanceOf } from './format.ts';
+import { type FileHold, type Substance, substanceOf } from './format.ts';
 import { portableForm } from './portable.ts';
 
-export function aliasOf(project: string, entry: Pick<FileHold, 'id' | 'kind' | 'value' | 'cwd'>): string {
+export function aliasOf(project: string, entry: Substance & { id: string }): string {
   return hash('sha256', JSON.stringify([project, entry.id, substanceOf(entry)])).slice(0, 20);
 }
 

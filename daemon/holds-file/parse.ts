@@ -1,3 +1,4 @@
+import { namesIn } from '../../model/hold-terms.ts';
 import { encodingOf } from '../../platform/decode.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { jsonLocator, parseJson, placeAt } from '../../platform/pure/json.ts';
@@ -16,6 +17,8 @@ const REPAIR = 'correct it, or restore the file from git';
 const MEANT_KEYS: [string, RegExp][] = [
   ['holds', /^holds?$/i],
   ['value', /^values?$/i],
+  ['except', /^except(?:s|ions?|[-_ ]?(?:command|path|host)s?)?$/i],
+  ['ask', /^asks?$/i],
   ['cwd', /^(?:[cp]wd|cdw|(?:work(?:ing)?[-_ ]?)?(?:dir(?:ectory)?|folder))$/i],
 ];
 
@@ -83,7 +86,10 @@ export function parseHoldsFile(text: string, name: string): HoldsDocument {
       throw wrong(['holds', index, 'id'], `two different holds have the id ${entry.id}; give one of them a new id`);
     }
     substances.set(entry.id, substanceOf(entry));
-    if (entry.value.search(FALSE_SPACES) >= 0) refuseFalseSpace(name, text, locate(['holds', index, 'value']));
+    for (const [at, { value }] of namesIn(entry).entries()) {
+      const path = ['holds', index, ...(at > 0 ? ['except', at - 1] : []), 'value'];
+      if (value.search(FALSE_SPACES) >= 0) refuseFalseSpace(name, text, locate(path));
+    }
   }
   // Not zod's copy, which would reorder the keys.
   return document;

@@ -1,5 +1,6 @@
 // From the journal into a holds file. No entry is ever removed.
 
+import { namesIn, seemsSecret } from '../../model/hold-terms.ts';
 import type { Author } from '../../model/records.ts';
 import { type Hold, lookUp } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
@@ -56,7 +57,7 @@ export function withOpenHolds(
   let result = document;
   for (const hold of lookUp(state.holds, state.openHolds.get(project) ?? [])) {
     if (listed.has(hold)) continue;
-    const { id, value, root, projects } = hold.placed;
+    const { id, root, projects } = hold.placed;
     const warn = (text: string): number => warnings.push(`hold ${shortId(id)} ${text}`);
     if (hold.placed.arm) {
       warn(
@@ -69,11 +70,11 @@ export function withOpenHolds(
     } else if (hold.releasedElsewhere?.seen === false) {
       const choice = `confirm that with \`agency-hold release ${shortId(id)}\`, or \`uphold\` it and export again`;
       warn(`is left out, because ${hold.releasedElsewhere.by} released it; ${choice}`);
-    } else if (hold.by.kind !== 'file' && maskSecrets(value).includes('***')) {
+    } else if (hold.by.kind !== 'file' && seemsSecret(hold.placed)) {
       warn('is left out, because it seems to contain a secret; place it again without that, and export again');
     } else {
       const entry = entryFor(hold, result);
-      if (entry.value.includes(`${root}/`))
+      if (namesIn(entry).some(({ value }) => value.includes(`${root}/`)))
         warn(`names ${root}, so it may miss in a clone elsewhere; use a relative path`);
       if (dormancyOf(hold)) warn(`stops nothing yet; repair it with \`agency-hold hold --replace ${shortId(id)}\``);
       result = withEntry(result, entry);

@@ -1,7 +1,9 @@
 // A hold for every project is read in an empty folder, so that `origin` or `deploy` means each project's own.
+
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { HoldSpec } from '../../model/hold.ts';
+import { withSecretsMasked } from '../../model/hold-terms.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import { newId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
@@ -24,7 +26,8 @@ export async function compileEverywhere(
   const holds: PlacedHold[] = [];
   for (const spec of specs) {
     const compiled = (await judge.compile(spec, origin)) as StoredHold;
-    if (JSON.stringify([compiled.commands, compiled.paths]).includes(JSON.stringify(dirname(empty)).slice(1, -1))) {
+    const enforced = { ...compiled, summary: undefined, dormancy: undefined, examples: undefined };
+    if (JSON.stringify(enforced).includes(JSON.stringify(dirname(empty)).slice(1, -1))) {
       throw new Failure(
         'nothing was held: a relative path or script is another file in each project; give its full path, or leave out --everywhere',
         EXIT.usage,
@@ -32,7 +35,7 @@ export async function compileEverywhere(
     }
     // What it awaits here, such as a Makefile, any project may have.
     if (compiled.dormancy?.awaits.some(({ path }) => isWithin(path, empty))) delete compiled.dormancy;
-    holds.push({ id: newId(), ...spec, cwd, root, reason, compiled, everywhere: true });
+    holds.push({ id: newId(), ...withSecretsMasked(spec), cwd, root, reason, compiled, everywhere: true });
   }
   return holds;
 }

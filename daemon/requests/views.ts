@@ -9,6 +9,7 @@ import {
   type ShownOfLaunch,
 } from '../../client/views.ts';
 import type { Dormancy } from '../../model/hold.ts';
+import { specOf, withSecretsMasked } from '../../model/hold-terms.ts';
 import { holdWaits, isObjection } from '../../model/move-rules.ts';
 import { holdStanding, openSteps, stepTexts } from '../../model/pass.ts';
 import { actionsFor, earlierObjections, stateOf, taskStateOf } from '../../model/standing.ts';
@@ -48,14 +49,13 @@ function stepViews(hold: Hold): HoldView['steps'] {
 }
 
 export function holdView(hold: Hold): HoldView {
-  const { id, kind, value, cwd, compiled } = hold.placed;
+  const { id, cwd, compiled } = hold.placed;
   const { project, by, at, upheld, refusals, releasedElsewhere } = hold;
   const state = holdStanding(hold, now());
   const dormancy = dormancyOf(hold);
   return {
     id,
-    kind,
-    value: maskSecrets(value),
+    ...withSecretsMasked(specOf(hold.placed)),
     project,
     cwd,
     summary: compiled.summary.map(maskSecrets),
@@ -97,7 +97,7 @@ export function moveView(state: State, move: Move): MoveView {
     freeze,
     honor: move.made.honor,
     holds: move.holds,
-    unplaced: move.made.unplaced?.map((hold) => ({ ...hold, value: maskSecrets(hold.value) })),
+    unplaced: move.made.unplaced?.map(withSecretsMasked),
     number: earlier && earlier.count + 1,
     earlier: (earlier?.latest ?? []).map(({ made, holds }) => ({
       id: made.id,

@@ -1,9 +1,11 @@
 // From a hub's rows into the journal. Rows are state, so taking one twice changes nothing.
 // Anything adds or tightens. Only a signed-in person's choice lets go, and it is on disk before it does.
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Author as HubAuthor } from '../../client/hub/events.ts';
 import type { TeamHold, TeamMove } from '../../client/hub/views.ts';
+import { specOf } from '../../model/hold-terms.ts';
 import { later } from '../../model/moment.ts';
 import { bindsTeam, isObjection } from '../../model/move-rules.ts';
 import { addsUp, holdStanding, untakenSteps } from '../../model/pass.ts';
@@ -15,9 +17,11 @@ import { newId, now } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { Core } from '../core.ts';
+import { substanceOf } from '../holds-file/format.ts';
+import { portableForm } from '../holds-file/portable.ts';
 import { stopInstances } from '../instances/stop.ts';
 import { taskNameOf } from './facts.ts';
-import { findIn, idsFor } from './names.ts';
+import { findIn, idsFor, isFromOwnFile } from './names.ts';
 import { isOpenRow, type Rows } from './rows.ts';
 
 /** The daemon's own environment. A caller's may have secrets, which the reading of a hold could show to the team. */
@@ -70,6 +74,13 @@ export class Receiver {
     return findIn(this.#core.ledger.state, this.#core.ledger.state.holds, project, id);
   }
 
+  /** An entry of the holds file that was edited keeps the id of the team's hold, and must not stand for that hold. */
+  #lacks(project: string, row: TeamHold): boolean {
+    const hold = this.#holdFor(project, row.id);
+    if (!hold) return true;
+    return isFromOwnFile(hold) && !hold.released && substanceOf(portableForm(hold)) !== substanceOf(row);
+  }
+
   #moveFor(project: string, id: string): Move | undefined {
     return findIn(this.#core.ledger.state, this.#core.ledger.state.moves, project, id);
   }
@@ -101,7 +112,7 @@ export class Receiver {
   async #compile(root: string, rows: TeamHold[]): Promise<[TeamHold, Omit<PlacedHold, 'id'>][]> {
     const { judge } = this.#core;
     const compiled: [TeamHold, Omit<PlacedHold, 'id'>][] = [];
-    const missing = rows.filter((row) => isOpenRow(row) && !this.#holdFor(root, row.id));
+    const missing = rows.filter((row) => isOpenRow(row) && this.#lacks(root, row));
     if (missing.length === 0) return compiled;
     // Nothing can act in a clone that is gone. Should it come back, it gets its holds before its first verdict.
     if (!existsSync(root)) {
@@ -110,17 +121,18 @@ export class Receiver {
     }
     const answers = new Map();
     for (const row of missing) {
-      const { kind, value, reason, reading } = row;
+      const { reason, reading } = row;
+      const spec = specOf(row);
       const cwd = resolve(root, row.cwd ?? '.');
       try {
         if (!isWithin(cwd, root)) throw new Failure('its folder is outside the project', 'usage');
         if (compiled.length === 0) judge.refreshGrammars();
         const origin = { cwd, root, env: PLAIN_ENVIRONMENT };
-        const result = await judge.compile({ kind, value }, origin, {
+        const result = await judge.compile(spec, origin, {
           withoutExamples: reading !== undefined,
           answers,
         });
-        compiled.push([row, { kind, value, cwd, root, reason, compiled: result }]);
+        compiled.push([row, { ...spec, cwd, root, reason, compiled: result }]);
       } catch (error) {
         const isLasting = errorCode(error) === 'usage';
         this.unplaced.set(row.id, { why: messageOf(error), isLasting });
@@ -134,7 +146,7 @@ export class Receiver {
     const { ledger, binding } = this.#core;
     const records = new Map<string, { by: Author; holds: PlacedHold[] }>();
     // The holds file may have brought one meanwhile.
-    for (const [row, placed] of compiled.filter(([{ id }]) => !this.#holdFor(project, id))) {
+    for (const [row, placed] of compiled.filter(([each]) => this.#lacks(project, each))) {
       const by = authorOf(row.by, row.machine?.name);
       const record = records.get(JSON.stringify(by)) ?? { by, holds: [] };
       records.set(JSON.stringify(by), record);

@@ -59,7 +59,9 @@ export function hubIdOf(thing: Hold | Move): string {
 
 const aliasIn = (project: string, id: string): string => hash('sha256', `${project}\0${id}`).slice(0, 20);
 
-/** The hold or move that stands for one of the hub's in this clone. */
+export const isFromOwnFile = ({ by }: Hold): boolean => by.kind === 'file' && by.machine === undefined;
+
+/** The hold or move that stands for one of the hub's in this clone. A copy from the hub comes before a holds file's. */
 export function findIn<Thing extends Hold | Move>(
   state: State,
   things: Lookup<Thing>,
@@ -67,10 +69,10 @@ export function findIn<Thing extends Hold | Move>(
   id: string,
 ): Thing | undefined {
   const own = things.get(id);
-  if (own && projectOf(own) === project) return own;
-  return pathsOf(state, project)
-    .map((path) => things.get(aliasIn(path, id)))
-    .find(Boolean);
+  const here = own && projectOf(own) === project ? own : undefined;
+  if (here && !(isHold(here) && isFromOwnFile(here))) return here;
+  const copies = pathsOf(state, project).map((path) => things.get(aliasIn(path, id)));
+  return copies.find(Boolean) ?? here;
 }
 
 /** Each clone has a copy of its own, and only the first can have the hub's id. */

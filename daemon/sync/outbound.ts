@@ -2,7 +2,8 @@
 
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { maskedForTeam } from '../../client/hub/door.ts';
-import type { MachineEvent, SignedEvent } from '../../client/hub/events.ts';
+import type { MachineEvent, PortableHold, SignedEvent } from '../../client/hub/events.ts';
+import { formatOf, hubTooOld } from '../../client/hub/hold-format.ts';
 import { callHub } from '../../client/hub/http.ts';
 import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
 import type { RouteResponse } from '../../client/hub/routes.ts';
@@ -126,6 +127,16 @@ export class Sender {
     return reply;
   }
 
+  /** An earlier hub would drop a hold's terms, or the whole event. The others are sent once it has been upgraded. */
+  #keptWhole(holds: PortableHold[]): PortableHold[] {
+    const { holdFormat, clones } = this.#rows;
+    for (const { id } of holds.filter((hold) => formatOf(hold) > holdFormat)) {
+      this.#core.ledger.fault(hubTooOld(id), { project: clones[0] });
+      this.#shared.add(id);
+    }
+    return holds.filter((hold) => formatOf(hold) <= holdFormat);
+  }
+
   /** Removes from `news` as many as fit in one request, and sends them. */
   async #sendBatch(news: News[], signal: AbortSignal): Promise<void> {
     const { clones } = this.#rows;
@@ -135,6 +146,8 @@ export class Sender {
     for (let bytes = 0; bytes < BATCH_BYTES && news.length > 0; ) {
       const next = news.shift() as News;
       const { fact, seq } = next;
+      if (fact.kind === 'hold' || fact.kind === 'move') fact.holds = this.#keptWhole(fact.holds);
+      if (fact.kind === 'hold' && fact.holds.length === 0) continue;
       const size = (): number => Buffer.byteLength(JSON.stringify(next)) + ENVELOPE_BYTES;
       const carried = fact.kind === 'hold' || fact.kind === 'move' ? fact.holds : [];
       // An event that is too large goes without its holds. `#nameWhatLacks` then sends each in an event of its own.

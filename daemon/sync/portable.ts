@@ -1,16 +1,19 @@
 // What may leave this machine: no secret, and no path that means something only here.
+
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import type { PortableHold } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { HoldSpec } from '../../model/hold.ts';
+import { namesIn, seemsSecret } from '../../model/hold-terms.ts';
 import type { Author } from '../../model/records.ts';
 import { type Hold, moveOfHold, type State } from '../../model/state.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { escapeRegExp } from '../../platform/pure/text.ts';
 import { orElse } from '../../platform/system/facts.ts';
+import { dependsOnFolder } from '../holds-file/format.ts';
 import { portableForm } from '../holds-file/portable.ts';
 import { repositoryAt } from '../project.ts';
 import { holdView } from '../requests/views.ts';
@@ -78,14 +81,16 @@ export function whyKept(hold: Hold): string | undefined {
   if (hold.by.machine !== undefined || (hold.by.kind === 'person' && hold.by.signedIn)) return undefined;
   if (hold.placed.arm) return 'it is of a weaker arm';
   if (everywhere) return 'it is for every project of this machine';
-  const { kind, value } = portableForm(hold);
-  if (maskSecrets(value).includes('***')) return 'it seems to contain a secret';
+  const form = portableForm(hold);
+  if (seemsSecret(form)) return 'it seems to contain a secret';
+  if ((form.except?.length ?? 0) > LIMITS.idsInRecord) return `it has over ${LIMITS.idsInRecord} exceptions`;
   const isAstray = projects && (projects.length > 1 || (repositoryAt(root)?.project ?? root) !== hold.project);
-  const namesOutside =
-    kind === 'path'
-      ? /^[/~]/.test(value) || !isWithin(resolve(cwd, hold.placed.value), root)
-      : kind === 'command' && (OWN_PATH.test(value) || value.includes(`${root}/`));
-  const isGivenOutside = (kind === 'path' || kind === 'command') && !isWithin(cwd, root);
+  const namesOutside = namesIn(form).some(({ kind, value }) =>
+    kind === 'path' || kind === 'read'
+      ? /^[/~]/.test(value) || !isWithin(resolve(root, form.cwd ?? '.', value), root)
+      : kind === 'command' && (OWN_PATH.test(value) || value.includes(`${root}/`)),
+  );
+  const isGivenOutside = dependsOnFolder(form) && !isWithin(cwd, root);
   return isAstray || namesOutside || isGivenOutside
     ? 'it names a path outside the project, or an absolute one'
     : undefined;
@@ -99,7 +104,8 @@ export function readingOf(hold: Hold, scrub: Scrubber): NonNullable<PortableHold
     summary: scrub.lines(summary),
     dormant,
     whyDormant: scrub.line(whyDormant),
-    suggestions: names(suggestions),
+    // An earlier hub, which can have any hold but a held read, refuses a reading that suggests one.
+    suggestions: names(suggestions?.filter(({ kind }) => kind !== 'read' || hold.placed.kind === 'read')),
     readAs: names(readAs),
     steps: scrub.lines(steps.map(({ text }) => text)),
     stops: scrub.line(stops),

@@ -1,4 +1,5 @@
 // One project's holds and moves as its hub last sent them, beside the copies in this machine's clones.
+import { FIRST_HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import type { SyncMessage, TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { isOpenMove } from '../../model/move-rules.ts';
 import { type Hold, lookUp, type Move, openMoves, type State } from '../../model/state.ts';
@@ -14,6 +15,8 @@ export class Rows {
   readonly name: string;
   readonly holds = new Map<string, TeamHold>();
   readonly moves = new Map<string, TeamMove>();
+  /** The newest format of holds that the hub keeps whole. */
+  holdFormat = FIRST_HOLD_FORMAT;
   readonly #state: State;
   /** The hub's clock in its last message, and this machine's two clocks when that came. */
   #heard = { hub: Date.now(), wall: Date.now(), steady: performance.now() };
@@ -45,9 +48,12 @@ export class Rows {
     return until === undefined ? Number.POSITIVE_INFINITY : Date.parse(until) - this.hubNow;
   }
 
-  take({ holds, moves, acked, now }: SyncMessage): void {
+  take({ holds, moves, acked, now, holdFormat = FIRST_HOLD_FORMAT }: SyncMessage): void {
     if (now !== undefined) this.#heard = { hub: Date.parse(now), wall: Date.now(), steady: performance.now() };
-    if (acked !== undefined) for (const table of [this.holds, this.moves]) table.clear();
+    if (acked !== undefined) {
+      this.holdFormat = holdFormat;
+      for (const table of [this.holds, this.moves]) table.clear();
+    }
     for (const row of holds) this.holds.set(row.id, row);
     for (const row of moves) this.moves.set(row.id, row);
   }

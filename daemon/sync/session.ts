@@ -1,4 +1,5 @@
 // One connection to a hub, for one project: it takes in each message, makes it true, and only then says so.
+import { formatOf } from '../../client/hub/hold-format.ts';
 import { callHub } from '../../client/hub/http.ts';
 import { HEARTBEAT_MS } from '../../client/hub/limits.ts';
 import type { RouteRequest } from '../../client/hub/routes.ts';
@@ -172,7 +173,8 @@ export class Session {
         readings.push({ hold: row.id, reading: { dormant: true, summary: [], whyDormant: scrub.line(why) } });
       const reading =
         copies[0] && !this.#told.has(row.id) && (row.reading?.dormant ?? true) && readingOf(copies[0], scrub);
-      if (reading && !(row.reading && reading.dormant)) readings.push({ hold: row.id, reading });
+      const isNews = reading && !(row.reading && reading.dormant);
+      if (isNews && formatOf({ reading }) <= rows.holdFormat) readings.push({ hold: row.id, reading });
     }
     do {
       const replies = {

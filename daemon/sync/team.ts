@@ -1,9 +1,11 @@
 // This machine's side of every hub that it has joined.
 
+import { formatOf, hubTooOld } from '../../client/hub/hold-format.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { ClaimView, HubView } from '../../client/hub-requests.ts';
 import { standstillOf } from '../../model/move-rules.ts';
 import { untakenSteps } from '../../model/pass.ts';
+import { holdTitle } from '../../model/phrases.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import type { Hold, Move } from '../../model/state.ts';
 import { moveBindsTeam } from '../../model/team.ts';
@@ -34,7 +36,7 @@ function claimsOf({ rows }: Link): ClaimView[] {
     const claim = (row.claims ?? [row.claim]).find((each) => each && !each.isTurnedDown && rows.msLeft(each) > 0);
     if (!claim) return [];
     const { how, text, by, machine, at, steps, until } = claim;
-    const what = 'value' in row ? row.value : [row.kind, row.text].filter(Boolean).join(': ');
+    const what = 'value' in row ? holdTitle(row) : [row.kind, row.text].filter(Boolean).join(': ');
     return { id: row.id, what, how, text, steps, until, by: by.name, machine: machine.name, at };
   });
 }
@@ -122,11 +124,14 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
   async function announce(project: string, placed: PlacedHold[], move?: Move): Promise<string[]> {
     const holds = holdsOf(placed);
     const standstill = move && moveBindsTeam(state, move) ? standstillOf(move) : undefined;
-    const shared = holds.filter((hold) => !whyKept(hold));
-    const link = members.linkOf(shared[0]?.project ?? project);
+    const portable = holds.filter((hold) => !whyKept(hold));
+    const link = members.linkOf(portable[0]?.project ?? project);
     if (!link) return [];
+    const isTooNew = ({ placed }: Hold): boolean =>
+      link.session !== undefined && formatOf({ ...placed, reading: placed.compiled }) > link.rows.holdFormat;
+    const shared = portable.filter((hold) => !isTooNew(hold));
     const subjects = move && standstill ? [move] : shared;
-    const kept = keptWarnings(holds);
+    const kept = [...keptWarnings(holds), ...portable.filter(isTooNew).map(({ placed }) => hubTooOld(placed.id))];
     if (subjects.length === 0) return kept;
     const done = standstill ?? 'held';
     const deadline = performance.now() + ONLINE_PATIENCE_MS;

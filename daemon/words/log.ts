@@ -1,12 +1,12 @@
 // Each journal record in a sentence.
 
 import type { LogEntry } from '../../client/views.ts';
+import { withSecretsMasked } from '../../model/hold-terms.ts';
 import { standstillOf } from '../../model/move-rules.ts';
 import { exitStatus, releaseExtent, scores } from '../../model/phrases.ts';
 import type { JournalRecord, RecordOf } from '../../model/records.ts';
 import type { State } from '../../model/state.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
-import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { recordedLine } from '../masking.ts';
 import { brief, moveName, quoted, who } from './phrases.ts';
@@ -176,16 +176,15 @@ export function logEntry(state: State, record: JournalRecord): LogEntry {
     compiled: undefined,
   };
   if ((record.kind === 'hold' || record.kind === 'move') && Array.isArray(record.holds)) {
-    entry.holds = record.holds.map(({ id, kind, value, cwd, reason, arm }) => ({
+    entry.holds = record.holds.map(({ id, kind, value, except, ask, cwd, reason, arm }) => ({
       id,
-      kind,
-      value: maskSecrets(String(value)),
+      ...withSecretsMasked({ kind, value: String(value), except, ask }),
       cwd,
       reason,
       arm,
     }));
   }
   if (record.kind === 'move' && Array.isArray(record.unplaced))
-    entry.unplaced = record.unplaced.map((hold) => ({ ...hold, value: maskSecrets(String(hold.value)) }));
+    entry.unplaced = record.unplaced.map((hold) => withSecretsMasked({ ...hold, value: String(hold.value) }));
   return entry;
 }

@@ -1,4 +1,5 @@
 // What a signed-in person does to a project. Nothing else takes a hold, a wait or a lock away from a team.
+
 import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import {
@@ -8,6 +9,7 @@ import {
   type TeamHold,
   type TeamMove,
 } from '../../client/hub/views.ts';
+import { specOf } from '../../model/hold-terms.ts';
 import { RESOLUTION_OF } from '../../model/kinds.ts';
 import {
   type Answer,
@@ -22,6 +24,7 @@ import {
   optionNamed,
   resolutionOf,
 } from '../../model/move-rules.ts';
+import { holdTitle } from '../../model/phrases.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
@@ -165,23 +168,22 @@ export async function confirmClaims(change: ProjectChange, by: string, ids: stri
 export async function placeHold(
   change: ProjectChange,
   by: string,
-  { kind, value, reason }: RouteParams<'POST /v1/holds'>,
+  asked: RouteParams<'POST /v1/holds'>,
   replaced?: TeamHold,
 ): Promise<TeamHold> {
   const { project } = change;
-  const kept = { cwd: replaced?.cwd, move: replaced?.move, reason: reason ?? replaced?.reason };
+  const kept = { cwd: replaced?.cwd, move: replaced?.move, reason: asked.reason ?? replaced?.reason };
   const hold: TeamHold = {
     id: newId(),
     project,
-    kind,
-    value,
+    ...specOf(asked),
     ...kept,
     by: { kind: 'signed-in', name: by },
     at: now(),
     refusals: 0,
   };
   change.record(
-    { at: hold.at, kind: 'hold', who: by, summary: `held ${value}`, items: [hold.id] },
+    { at: hold.at, kind: 'hold', who: by, summary: `held ${holdTitle(hold)}`, items: [hold.id] },
     { body: JSON.stringify({ v: EVENT_VERSION, hold }) },
   );
   await change.saveHold(hold, 'binding');

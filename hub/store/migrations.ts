@@ -60,6 +60,7 @@ create index on outbox (target)
 
 const VERSION_2 = `
 alter table members add column is_put_away boolean not null default false;
+alter table members add column hold_format integer not null default 1;
 alter table holds add column awaited text[] not null default '{}';
 create index on holds (at) where awaited <> '{}'
 `;

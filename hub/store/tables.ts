@@ -52,6 +52,8 @@ export interface Tables {
     leftAt: string | null;
     /** A person has put away what it left behind. That lasts until it connects again. */
     isPutAway: Generated<boolean>;
+    /** The newest format of holds that it enforces, as it said when it last connected. */
+    holdFormat: Generated<number>;
   };
   /** Append-only. `body` is as it was signed. A person's choice has no machine. */
   events: {

@@ -1,6 +1,6 @@
 // What people read of the work, and what they do about it.
 import * as z from 'zod';
-import { duration, holdName, id, projectName as project, text } from '../events.ts';
+import { duration, holdSpec, id, projectName as project, text } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { reportQuery, teamReport } from '../report.ts';
 import * as view from '../views.ts';
@@ -11,7 +11,7 @@ const page = {
   limit: z.coerce.number<number>().int().min(1).max(LIMITS.pageLength).default(50),
 };
 const search = z.string().max(200).optional();
-const newHold = holdName.extend({ reason: text.optional() });
+const newHold = holdSpec.extend({ reason: text.optional() });
 
 export const WORK_ROUTES = {
   'GET /v1/live': {

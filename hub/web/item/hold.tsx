@@ -1,7 +1,7 @@
 // A hold: exactly what it stops, and how to put another in its place.
 import type { VNode } from 'preact';
 import type { TeamHold } from '../../../client/hub/views.ts';
-import { holdName, releaseExtent, standing } from '../../../model/phrases.ts';
+import { ASKS, holdName, releaseExtent, standing } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Acting, Button, capitalised, Field, Form, Segments, VERBATIM } from '../parts/controls.tsx';
 import { Badge, Note } from '../parts/states.tsx';
@@ -62,6 +62,8 @@ export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): 
   const { reading, value, kind, cwd } = hold;
   const summary = reading?.dormant ? [] : reading?.summary.filter((line) => line !== value);
   const facts: [string, string[] | undefined][] = [
+    ['Except', hold.except?.map(holdName)],
+    ['Asks', hold.ask ? [capital(ASKS)] : []],
     ['In', cwd && cwd !== '.' ? [cwd] : []],
     ['Read as', reading?.readAs?.map(holdName)],
     ['Holds', summary],
@@ -106,7 +108,7 @@ export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): 
 export function useHoldName(draft: string, label: string): { name: Name; fields: VNode; clear(): void } {
   const [chosen, choose] = useDraft(`${draft} kind`);
   const text = useDraft(`${draft} name`);
-  const kind = (chosen || 'command') as Name['kind'];
+  const kind = (chosen || 'command') as keyof typeof EXAMPLES;
   return {
     name: { kind, value: text[0].trim() },
     clear() {
@@ -123,11 +125,18 @@ export function useHoldName(draft: string, label: string): { name: Name; fields:
 }
 
 export function Repair({ hold }: { hold: TeamHold }): VNode {
-  const { project, id } = hold;
+  const { project, id, except, ask } = hold;
   const { name, fields, clear } = useHoldName(`${project} ${id}`, 'Hold this instead');
   const replace = async (by: Name): Promise<void> => {
     const after = hold.choice?.id ?? null;
-    const placed = await callSignedIn('replace this hold', 'POST /v1/replace', { project, id, after, ...by });
+    const placed = await callSignedIn('replace this hold', 'POST /v1/replace', {
+      project,
+      id,
+      after,
+      ...by,
+      except,
+      ask,
+    });
     clear();
     go(itemAddress(placed));
   };

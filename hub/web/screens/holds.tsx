@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { Order, TeamHold } from '../../../client/hub/views.ts';
+import { termsAfterName } from '../../../model/phrases.ts';
 import { maskSecrets } from '../../../platform/pure/secrets/mask.ts';
 import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
@@ -105,6 +106,7 @@ function row(hold: TeamHold): VNode {
         <span class="title clipped">
           {hold.kind !== 'command' && <span class="quiet">{hold.kind} </span>}
           <Code of={hold.value.slice(0, 500)} />
+          <span class="quiet">{visible(termsAfterName(hold).slice(0, 500))}</span>
         </span>
         <HoldBadge hold={hold} />
       </span>
