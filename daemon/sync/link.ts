@@ -1,7 +1,9 @@
 // One project's tie to its hub, through any number of connections. No verdict waits long for it.
+
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fact } from '../../client/hub/events.ts';
+import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import { callHub, followHub, HubFailure } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import { allSteps } from '../../model/pass.ts';
@@ -185,7 +187,12 @@ export class Link {
     const { name: project } = this.rows;
     const as = await this.#credentials();
     let session: Session | undefined;
-    for await (const message of followHub(as, 'POST /v1/sync', { project, ...this.#known() }, stop.signal)) {
+    for await (const message of followHub(
+      as,
+      'POST /v1/sync',
+      { project, holdFormat: HOLD_FORMAT, ...this.#known() },
+      stop.signal,
+    )) {
       stop.signal.throwIfAborted();
       const isSnapshot = session === undefined;
       session ??= this.#sessionFor(as, message.acked ?? 0, stop);

@@ -1,7 +1,7 @@
 // Notices are queued in the transaction that puts their item in the inbox, so none is lost and none is early.
 
 import type { TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
-import { moveDid } from '../../model/phrases.ts';
+import { holdTitle, moveDid } from '../../model/phrases.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { signal } from '../store/database.ts';
@@ -32,9 +32,9 @@ function wordsFor(item: Item): [headline: string, detail: string | undefined] {
   if ('startedAt' in item) return [`An agent on ${item.machine.name} waits in its terminal`, item.question];
   const who = short(item.by.name, LENGTHS.name);
   if ('approach' in item) return [`${who} ${moveDid(item)}`, item.text];
-  if (item.claim) return [`A hold was released on ${item.claim.machine.name} alone`, item.value];
-  if (item.reading?.dormant) return ['A hold matches nothing yet', item.value];
-  return [item.refusals > 0 ? 'A hold refused an attempt' : `${who} placed a hold`, item.value];
+  if (item.claim) return [`A hold was released on ${item.claim.machine.name} alone`, holdTitle(item)];
+  if (item.reading?.dormant) return ['A hold matches nothing yet', holdTitle(item)];
+  return [item.refusals > 0 ? 'A hold refused an attempt' : `${who} placed a hold`, holdTitle(item)];
 }
 
 export async function queueNotices(db: Db, project: string, items: Item[]): Promise<void> {

@@ -1,5 +1,7 @@
 // The open streams of one hub process. A change is read from the database once, and sent to all who follow it.
+
 import type { ServerResponse } from 'node:http';
+import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import { HEARTBEAT_MS, LIMITS } from '../../client/hub/limits.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import type { SyncMessage } from '../../client/hub/views.ts';
@@ -10,6 +12,7 @@ import { roleIn } from '../store/roles.ts';
 import { changesSince, headOf, snapshotFor } from '../store/sync.ts';
 import type { Db } from '../store/tables.ts';
 import type { Caller, Callers } from './callers.ts';
+import { inFormat } from './earlier-machines.ts';
 import type { ProgressQueue } from './progress.ts';
 
 /** A reader that falls this far behind is dropped, and starts again from a snapshot. */
@@ -25,6 +28,7 @@ interface MachineStream extends Stream {
   /** The changes that came while its snapshot was read. */
   backlog?: SyncMessage[];
   position: number;
+  holdFormat: number;
 }
 
 interface Feed {
@@ -48,13 +52,14 @@ function send({ response }: Stream, bytes: Buffer | string): void {
   response.write(bytes);
 }
 
-/** `shared` is the frame for a machine that has no order in the message. */
+/** `shared` is the frame for a machine that has no order in the message, and can take all its holds. */
 function sendChange(stream: MachineStream, message: SyncMessage, shared?: Buffer): void {
   if (stream.backlog) stream.backlog.push(message);
   else if (message.position > stream.position) {
     const orders = message.orders.filter(({ machine }) => machine.id === stream.caller.id);
-    if (orders.length > 0) send(stream, frame({ ...message, orders }));
-    else if (message.holds.length + message.moves.length > 0) send(stream, shared ?? frame({ ...message, orders }));
+    if (orders.length + message.holds.length + message.moves.length === 0) return;
+    const own = inFormat(message, stream.holdFormat);
+    send(stream, shared && orders.length === 0 && own === message ? shared : frame({ ...own, orders }));
   }
 }
 
@@ -80,9 +85,9 @@ export class Streams {
   }
 
   async openForMachine(caller: Caller, response: ServerResponse, asked: RouteParams<'POST /v1/sync'>): Promise<void> {
-    const { project } = asked;
+    const { project, holdFormat } = asked;
     const feed = this.#feeds.get(project) ?? { machines: new Set(), sent: headOf(this.#db, project), isDue: false };
-    const stream: MachineStream = { caller, response, backlog: [], position: 0 };
+    const stream: MachineStream = { caller, response, backlog: [], position: 0, holdFormat };
     this.#track(stream, () => {
       feed.machines.delete(stream);
       if (feed.machines.size === 0 && this.#feeds.get(project) === feed) this.#feeds.delete(project);
@@ -93,11 +98,11 @@ export class Streams {
     feed.machines.add(stream);
     // The feed's position is read before the snapshot's, so no change falls between them.
     await feed.sent;
-    const acked = await enrol(this.#db, project, caller.id, true);
+    const acked = await enrol(this.#db, project, caller.id, { holdFormat });
     const snapshot = await snapshotFor(this.#db, caller.id, asked);
     const { backlog = [] } = stream;
     Object.assign(stream, { backlog: undefined, position: snapshot.position });
-    send(stream, frame({ ...snapshot, acked }));
+    send(stream, frame({ ...inFormat(snapshot, holdFormat), acked, holdFormat: HOLD_FORMAT }));
     for (const message of backlog) sendChange(stream, message);
   }
 

@@ -1,6 +1,7 @@
 // A machine's event as a line of the history.
+
 import type { Fact, MachineEvent } from '../../client/hub/events.ts';
-import { moveDid, releaseExtent, reportParts } from '../../model/phrases.ts';
+import { holdTitle, moveDid, releaseExtent, reportParts } from '../../model/phrases.ts';
 import { count } from '../../platform/pure/text.ts';
 import type { Happening } from './project.ts';
 
@@ -23,7 +24,7 @@ export function describeEvent(event: MachineEvent | undefined, machine: string):
         who: fact.holds[0]?.by.name ?? machine,
         instance: fact.holds[0]?.by.instance,
         items: fact.holds.map(({ id }) => id),
-        summary: `held ${fact.holds.map(({ value }) => value).join(', ')}`,
+        summary: `held ${fact.holds.map(holdTitle).join(', ')}`,
       };
     case 'move': {
       const { id, kind, by, instance, text, holds } = fact.move;

@@ -1,5 +1,7 @@
 // Which machines follow a project, and how far each has come.
+
 import { type SelectQueryBuilder, sql } from 'kysely';
+import { FIRST_HOLD_FORMAT, TOO_OLD } from '../../client/hub/hold-format.ts';
 import { SILENCE_MS } from '../../client/hub/limits.ts';
 import type { Claim, Coverage, Presence } from '../../client/hub/views.ts';
 import { releaseExtent } from '../../model/phrases.ts';
@@ -35,8 +37,14 @@ export function presenceOf(row: {
   return { id, name, online: connected === true && (seenAt ?? '') > inMs(-SILENCE_MS), seenAt: seenAt ?? undefined };
 }
 
-/** Makes the machine a member of the project, and returns the `seq` of its last event. */
-export async function enrol(db: Db, project: string, machine: string, connected?: true): Promise<number> {
+/** Makes the machine a member of the project, and returns the `seq` of its last event. `stream` when it connects. */
+export async function enrol(
+  db: Db,
+  project: string,
+  machine: string,
+  stream?: { holdFormat: number },
+): Promise<number> {
+  const connected = stream && true;
   await db
     .insertInto('projects')
     .values({ name: project })
@@ -45,11 +53,11 @@ export async function enrol(db: Db, project: string, machine: string, connected?
   const seenAt = now();
   const { acked } = await db
     .insertInto('members')
-    .values({ project, machine, unplaced: '{}', connected: connected ?? false, seenAt })
+    .values({ project, machine, unplaced: '{}', connected: connected ?? false, seenAt, ...stream })
     .onConflict((conflict) =>
       conflict
         .columns(['project', 'machine'])
-        .doUpdateSet({ seenAt, connected, leftAt: connected && null, isPutAway: connected && false }),
+        .doUpdateSet({ seenAt, connected, leftAt: connected && null, isPutAway: connected && false, ...stream }),
     )
     .returning('acked')
     .executeTakeFirstOrThrow();
@@ -97,8 +105,10 @@ export function counted(
     .where((row) => row.or([row('isRunner', '=', false), row('seenAt', '>', inMs(-RUNNER_GONE_MS))]));
 }
 
-export async function membersOf(db: Db, projects: string[]): Promise<Member[]> {
+/** With `holdFormat`, only those that enforce holds of that format. */
+export async function membersOf(db: Db, projects: string[], holdFormat = FIRST_HOLD_FORMAT): Promise<Member[]> {
   const rows = await counted(db, projects)
+    .where('holdFormat', '>=', holdFormat)
     .select(['project', 'machines.id', 'name', 'connected', 'seenAt'])
     .orderBy('seenAt', 'desc')
     .execute();
@@ -113,11 +123,17 @@ function freedBy({ how, steps, until }: Claim): string {
 export async function coverageOf(
   db: Db,
   project: string,
-  { binding, holds, claims, only }: { binding: number; holds: string[]; claims: Claim[]; only?: string[] },
+  {
+    binding,
+    holds,
+    format,
+    claims,
+    only,
+  }: { binding: number; holds: string[]; format: number; claims: Claim[]; only?: string[] },
 ): Promise<Coverage> {
-  const isBehind = sql<boolean>`applied < ${binding}`;
+  const isBehind = sql<boolean>`(applied < ${binding} or hold_format < ${format})`;
   const ranked = counted(db, [project], only)
-    .select(['machines.id', 'name', 'connected', 'seenAt', 'applied', 'unplaced'])
+    .select(['machines.id', 'name', 'connected', 'seenAt', 'applied', 'unplaced', 'holdFormat'])
     .select([
       sql<number>`count(*) over ()`.as('total'),
       sql<number>`count(*) filter (where ${isBehind}) over ()`.as('behind'),
@@ -133,8 +149,9 @@ export async function coverageOf(
     .execute();
   const { total = 0, behind = 0 } = rows[0] ?? {};
   let confirmed = total - behind;
-  const missing = rows.flatMap(({ applied, unplaced, ...row }) => {
+  const missing = rows.flatMap(({ applied, unplaced, holdFormat, ...row }) => {
     const claim = claims.find(({ machine }) => machine.id === row.id);
+    if (holdFormat < format) return { ...presenceOf(row), problem: TOO_OLD, claim };
     const problem = claim
       ? freedBy(claim)
       : holds

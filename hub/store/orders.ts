@@ -1,4 +1,5 @@
 // A person's request to one machine: to pause or stop an instance, or to check a text.
+import { FIRST_HOLD_FORMAT, formatOfAll } from '../../client/hub/hold-format.ts';
 import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import type { Order } from '../../client/hub/views.ts';
@@ -6,8 +7,18 @@ import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { now } from '../times.ts';
 import { liveInstancesOf } from './endings.ts';
-import { membersOf } from './members.ts';
+import { type Member, membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
+
+/** A machine that lacks one of the holds would call clear what that hold stops. */
+async function checkerOf({ db, project }: ProjectChange): Promise<Member> {
+  const open = db.selectFrom('holds').select('data').where('project', '=', project).where('state', '<>', 'released');
+  const format = formatOfAll((await open.execute()).map(({ data }) => data));
+  const checker = (await membersOf(db, [project], format)).find(({ online }) => online);
+  if (checker) return checker;
+  const which = format > FIRST_HOLD_FORMAT ? ' that is new enough for its holds' : '';
+  throw new Rejection('unavailable', `no machine of ${project}${which} is online to check it; try again when one is`);
+}
 
 export async function giveOrder(
   change: ProjectChange,
@@ -20,9 +31,7 @@ export async function giveOrder(
   if (kind !== 'check' && !instance)
     throw new Rejection('not-found', 'no such instance is running; it may have ended, or its machine may have left');
   if (kind === 'check' && !text) throw new Rejection('bad-request', 'there is nothing to check; give a command');
-  const target = instance?.machine ?? (await membersOf(change.db, [project])).find(({ online }) => online);
-  if (!target)
-    throw new Rejection('unavailable', `no machine of ${project} is online to check it; try again when one is`);
+  const target = instance?.machine ?? (await checkerOf(change));
   const order = {
     id: newId(),
     project,

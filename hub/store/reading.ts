@@ -1,5 +1,7 @@
 // What people read. Each function is given the projects that its caller may see.
+
 import { type Expression, type SqlBool, sql } from 'kysely';
+import { formatOfAll } from '../../client/hub/hold-format.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
 import { bindsTeam, isObjection, isOpenMove } from '../../model/move-rules.ts';
@@ -215,9 +217,11 @@ export async function coverageFor(db: Db, project: string, id: string): Promise<
     .where(among('id', holds))
     .execute();
   const own = (move ?? instance)?.machine.id;
+  const open = rows.filter(({ state }) => state !== 'released');
   return coverageOf(db, project, {
     binding: Math.max(binding, ...rows.map((row) => row.binding)),
-    holds: rows.filter(({ state }) => state !== 'released').map((row) => row.id),
+    holds: open.map((row) => row.id),
+    format: formatOfAll(open.map(({ data }) => data)),
     claims: [...rows.map(({ data }) => data), move ?? {}].flatMap(claimsOf),
     only: own === undefined || holds.length > 0 || (move && bindsTeam(move, move.task)) ? undefined : [own],
   });

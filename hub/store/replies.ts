@@ -1,3 +1,4 @@
+import { FIRST_HOLD_FORMAT, formatOf } from '../../client/hub/hold-format.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import type { Order } from '../../client/hub/views.ts';
 import { endsWithStop } from '../../model/move-rules.ts';
@@ -35,10 +36,14 @@ export function takeReplies(
     const unread = (await change.all('holds', Object.keys(unplaced)))
       .filter(({ reading }) => !reading)
       .map(({ id }) => ({ hold: id, reading: { summary: [], dormant: true, whyDormant: unplaced[id] } }));
+    const member = change.db.selectFrom('members').where('project', '=', project).where('machine', '=', machine.id);
+    const { holdFormat = FIRST_HOLD_FORMAT } = (await member.select('holdFormat').executeTakeFirst()) ?? {};
     for (const { hold: id, reading } of [...readings, ...unread]) {
       const hold = await change.one('holds', id);
+      // A machine that is too old for the hold was not sent its name.
+      if (!hold || formatOf(hold) > holdFormat) continue;
       // The first reading stays, until the hold wakes on some machine.
-      if (!hold || (hold.reading && !(hold.reading.dormant && !reading.dormant))) continue;
+      if (hold.reading && !(hold.reading.dormant && !reading.dormant)) continue;
       record(
         'reading',
         `${reading.dormant ? 'found nothing yet for' : 'read'} ${hold.value}`,

@@ -1,6 +1,8 @@
 // What a daemon calls to stay in step.
+
 import * as z from 'zod';
 import { id, projectName as project, reading, signedEvent } from '../events.ts';
+import { FIRST_HOLD_FORMAT } from '../hold-format.ts';
 import { LIMITS } from '../limits.ts';
 import * as view from '../views.ts';
 import { ACCOUNT_ROUTES } from './accounts.ts';
@@ -13,7 +15,13 @@ export const MACHINE_ROUTES = {
     about: 'Streams all that is open in a project, and what became of the named holds and moves; then each change.',
     access: 'machine',
     role: 'member',
-    request: z.object({ project, holds: knownIds, moves: knownIds }),
+    request: z.object({
+      project,
+      holds: knownIds,
+      moves: knownIds,
+      /** The newest format of holds that the machine enforces. */
+      holdFormat: z.int().min(FIRST_HOLD_FORMAT).max(1000).default(FIRST_HOLD_FORMAT),
+    }),
     response: view.syncMessage,
     streams: true,
   },
