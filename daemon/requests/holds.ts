@@ -1,6 +1,7 @@
 import type { Params, Placed, Results } from '../../client/protocol.ts';
 import { underArm } from '../../model/arms.ts';
 import type { HoldSpec } from '../../model/hold.ts';
+import { withSecretsMasked } from '../../model/hold-terms.ts';
 import { later } from '../../model/moment.ts';
 import { isObjection, isUpheldWithItsHold } from '../../model/move-rules.ts';
 import { holdStanding, stepTexts } from '../../model/pass.ts';
@@ -46,7 +47,7 @@ export async function compileHolds(
   for (const spec of specs) {
     const compiled = await judge.compile(spec, { cwd, root, env }, options);
     const hold = landed({ id: newId(), ...spec, cwd, root, reason, compiled }, env, origin.project, binding.projects);
-    holds.push({ ...hold, value: maskSecrets(hold.value) });
+    holds.push(withSecretsMasked(hold));
   }
   return holds;
 }
