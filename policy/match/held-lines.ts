@@ -27,6 +27,13 @@ function matches({ parts, except = [], inJson }: HeldLine, command: string): boo
   return hasParts(parts, text) && !except.some((each) => hasParts(each, text));
 }
 
+/** The order of operands such as dd's `if=a of=b` means nothing, so they are put in the order that the pattern has. */
+function inOrderOf({ text }: HeldLine, args: string[]): string[] | undefined {
+  if (!text.includes('=') || args.length < 2 || !args.every((word) => /^\w+=/.test(word))) return undefined;
+  const rank = (word: string): number => `${text} ${word}`.indexOf(` ${word.slice(0, word.indexOf('=') + 1)}`);
+  return args.toSorted((a, b) => rank(a) - rank(b));
+}
+
 function findingOf({ holdId, text }: WithHold<HeldLine>): Finding {
   return { holdId, result: 'same', why: `it matches \`${text}\`` };
 }
@@ -72,6 +79,8 @@ export class HeldLines {
     const shown = `${[name, ...args].slice(0, unknownAt).join(' ')} `;
     return this.#byWords.flatMap((line): Finding[] => {
       if (texts.some((text) => matches(line, text))) return [findingOf(line)];
+      const ordered = inOrderOf(line, args)?.join(' ');
+      if (ordered && [...programs].some((program) => matches(line, `${program} ${ordered}`))) return [findingOf(line)];
       const { holdId, lead, text } = line;
       if (unknownAt < 1 || !lead || !(shown.startsWith(lead) || lead.startsWith(shown))) return [];
       return [{ holdId, result: 'unknown word', why: `it may match \`${text}\``, isUnfounded: true }];
