@@ -1,5 +1,4 @@
 // How far a change has come in the team, in words. Only what machines have confirmed is counted.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { callHub } from '../../client/hub/http.ts';
 import type { Coverage } from '../../client/hub/views.ts';
 import { ago } from '../../model/phrases.ts';
@@ -22,29 +21,21 @@ export function downSentence({ downSince, problem, rows }: Link): string {
   return `the hub has been out of reach since ${downSince}, ${ago(downSince)}${problem ? ` (${brief(problem)})` : ''}`;
 }
 
-/** As in "held on 3 of 4 machines; build-7 last seen 10 min ago". It waits briefly for those that are online. */
+/** As in "held on 3 of 4 machines; build-7 last seen 10 min ago". The hub waits until `deadline` for those that are online. */
 export async function coverageSentence(link: Link, id: string, done: string, deadline: number): Promise<string> {
-  for (let pauseMs = 10; ; pauseMs = Math.min(pauseMs * 2, 250)) {
-    const as = link.session?.as;
-    if (!as) return `it is unknown on how many machines it is ${done}: ${downSentence(link)}`;
-    let coverage: Coverage;
-    try {
-      coverage = await callHub(
-        as,
-        'GET /v1/coverage',
-        { project: link.rows.name, id },
-        { timeoutMs: ONLINE_PATIENCE_MS },
-      );
-    } catch (error) {
-      return `it is unknown on how many machines it is ${done}: ${messageOf(error)}`;
-    }
-    const { confirmed, total, missing } = coverage;
-    if (performance.now() > deadline || !missing.some(({ online, problem }) => online && problem === undefined)) {
-      const named = missing.slice(0, NAMED).map((machine) => whyMissing(machine, link.rows.hubNow));
-      const more = total - confirmed - named.length;
-      const counted = `${done} on ${confirmed} of ${count(total, 'machine')}`;
-      return [counted, ...named, ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
-    }
-    await sleep(pauseMs);
+  const as = link.session?.as;
+  if (!as) return `it is unknown on how many machines it is ${done}: ${downSentence(link)}`;
+  const waitMs = Math.max(0, Math.round(deadline - performance.now()));
+  try {
+    const asked = { project: link.rows.name, id, waitMs };
+    const { confirmed, total, missing } = await callHub(as, 'GET /v1/coverage', asked, {
+      timeoutMs: waitMs + ONLINE_PATIENCE_MS,
+    });
+    const named = missing.slice(0, NAMED).map((machine) => whyMissing(machine, link.rows.hubNow));
+    const more = total - confirmed - named.length;
+    const counted = `${done} on ${confirmed} of ${count(total, 'machine')}`;
+    return [counted, ...named, ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+  } catch (error) {
+    return `it is unknown on how many machines it is ${done}: ${messageOf(error)}`;
   }
 }

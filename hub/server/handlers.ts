@@ -86,7 +86,13 @@ export const HANDLERS: Handlers<RouteName> = {
     await leave(hub.db, project, caller.id);
     return {};
   },
-  'GET /v1/coverage': ({ project, id }, { hub }) => coverageFor(hub.db, project, id),
+  'GET /v1/coverage': ({ project, id, waitMs = 0 }, { hub }) =>
+    hub.streams.readUntil(
+      project,
+      waitMs,
+      () => coverageFor(hub.db, project, id),
+      ({ missing }) => !missing.some(({ online, problem }) => online && problem === undefined),
+    ),
   async 'GET /v1/projects'(_, { hub, caller }) {
     const names = await visibleProjects(hub.db, caller.roles);
     const projects = new Map(

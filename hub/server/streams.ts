@@ -1,5 +1,5 @@
 // The open streams of one hub process. A change is read from the database once, and sent to all who follow it.
-
+import { EventEmitter, once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import { HEARTBEAT_MS, LIMITS } from '../../client/hub/limits.ts';
@@ -72,6 +72,7 @@ export class Streams {
   readonly #all = new Set<Stream>();
   readonly #counts = new Map<string, number>();
   readonly #changedProjects = new Set<string>();
+  readonly #news = new EventEmitter().setMaxListeners(0);
   readonly #heartbeat = setInterval(() => void this.#beat(), HEARTBEAT_MS);
 
   constructor(db: Db, callers: Callers, progress: ProgressQueue) {
@@ -113,12 +114,37 @@ export class Streams {
     send(stream, frame({ projects: [] }));
   }
 
+  /** Reads again after each change in the project, until the result is final or the time is up. */
+  async readUntil<T>(
+    project: string,
+    waitMs: number,
+    read: () => Promise<T>,
+    isFinal: (result: T) => boolean,
+  ): Promise<T> {
+    const stop = new AbortController();
+    const timer = setTimeout(() => stop.abort(), waitMs);
+    try {
+      for (;;) {
+        // It listens before it reads, so no change falls between the two.
+        const changed = once(this.#news, `in ${project}`, { signal: stop.signal }).catch(() => {});
+        const isLast = waitMs === 0 || stop.signal.aborted;
+        const result = await read();
+        if (isLast || isFinal(result)) return result;
+        await changed;
+      }
+    } finally {
+      clearTimeout(timer);
+      stop.abort();
+    }
+  }
+
   take(signal: Exclude<Signal, { about: 'outbox' }>): void {
     if (signal.about === 'accounts') {
       this.#callers.forget();
       void this.#dropChanged(this.#all);
       return;
     }
+    this.#news.emit(`in ${signal.project}`);
     if (signal.about === 'changes') this.#readChanges(signal.project);
     if (this.#screens.size === 0) return;
     if (this.#changedProjects.size === 0) setTimeout(() => this.#tellScreens(), SCREEN_DELAY_MS);

@@ -42,9 +42,12 @@ describe.each(DATABASES)('on %s', (database) => {
     const coverage = () => call('GET /v1/coverage', { project, id: hold.id });
     expect(await coverage()).toMatchObject({ confirmed: 0, total: 2 });
     await expect.poll(() => first.position).toBe(1);
+    const waiting = (waitMs) => call('GET /v1/coverage', { project, id: hold.id, waitMs });
+    const confirmed = waiting(10_000);
+    expect(await waiting(20)).toMatchObject({ confirmed: 0, total: 2 });
     await one.applied(1);
     await two.applied(1, { unplaced: { [hold.id]: 'its grammar is broken' } });
-    expect(await coverage()).toMatchObject({
+    expect(await confirmed).toMatchObject({
       confirmed: 1,
       missing: [{ name: 'two', online: true, problem: 'its grammar is broken' }],
     });

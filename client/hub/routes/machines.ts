@@ -83,10 +83,11 @@ export const MACHINE_ROUTES = {
     response: none,
   },
   'GET /v1/coverage': {
-    about: 'On how many machines the latest change of a hold or move is true.',
+    about:
+      'On how many machines the latest change of a hold or move is true. With `waitMs`, the reply waits that long for machines that are online to confirm it.',
     access: 'reader',
     role: 'viewer',
-    request: z.object(item),
+    request: z.object({ ...item, waitMs: z.coerce.number<number>().int().min(0).max(10_000).optional() }),
     response: view.coverage,
   },
   'GET /v1/projects': {
