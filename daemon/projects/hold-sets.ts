@@ -11,6 +11,7 @@ import type { Ledger } from '../journal/ledger.ts';
 import { worktreesFolderOf } from '../project.ts';
 import { allOpenHolds, projectsBoundBy, withEnclosing } from './listed.ts';
 import type { Projects } from './projects.ts';
+import { readableOrWhole } from './unreadable-holds.ts';
 
 const SEARCH_SLICE_MS = 5;
 
@@ -134,16 +135,22 @@ export class HoldSets {
       if (hold.placed.everywhere || isMaker || bound.some((each) => home.includes(each))) own.push(hold);
       else for (const each of bound) others.set(each, others.get(each)?.concat(hold) ?? [hold]);
     }
-    return { own: this.indexOf(own), others: new Map([...others].map(([at, holds]) => [at, this.indexOf(holds)])) };
+    return { own: this.indexOf(own), others: new Map([...others].map(([at, holds]) => [at, this.indexOf(holds, at)])) };
   }
 
-  private indexOf(holds: Hold[]): IndexedHolds {
+  /** An actor's own hold that cannot be read throws. One of the project `other` stops the actor only there. */
+  private indexOf(holds: Hold[], other?: string): IndexedHolds {
+    const readable = holds.map(({ placed, project }) => ({
+      project,
+      placed: other === undefined ? placed : readableOrWhole(placed, this.treesOf(other)),
+    }));
+    const isAsStored = readable.every(({ placed }, at) => placed === holds[at]?.placed);
     const trees = [...new Set(holds.map(({ project }) => project))].map((project) => this.treesOf(project));
-    const key = JSON.stringify([holds.map(({ placed }) => placed.id), trees]);
+    const key = JSON.stringify([holds.map(({ placed }) => placed.id), trees, isAsStored || other]);
     const indexed =
       this.indexes.get(key)?.indexed ??
       this.judge.index(
-        holds.map(({ placed, project }) => ({
+        readable.map(({ placed, project }) => ({
           ...placed,
           compiled: inEveryTree(placed.compiled, this.treesOf(project), placed.root),
         })),

@@ -6,11 +6,12 @@ import type { CompiledHold } from '../../model/hold.ts';
 import type { Action } from '../grammar/action.ts';
 import type { HeldCommand, HeldPath, HeldThings, StoredHold } from './stored-hold.ts';
 
-const isMarked = (command: HeldCommand): boolean => command.byConvention === true;
+const isMarked = (command: HeldCommand): boolean => command?.byConvention === true;
 
 /** Releases 0.2 and 0.3 stored both readings for an entry of a holds file, and only ever for a name that they took as given. */
 export function hasFormerReading(compiled: CompiledHold): boolean {
-  const { v, readAs, commands = [] } = compiled as Partial<StoredHold>;
+  const { v, readAs, commands } = compiled as Partial<StoredHold>;
+  if (!Array.isArray(commands)) return v === 1;
   return v === 1 || (v === 2 && !readAs && commands.some(isMarked) && !commands.every(isMarked));
 }
 

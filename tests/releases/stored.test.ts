@@ -132,6 +132,30 @@ test('a stored hold of the wrong shape is doubt, says so, and can be released', 
   expect((await world.cli('check', '--', 'ls')).stdout).toBe('clear\n');
 });
 
+test.each([
+  ['words', (compiled) => Object.assign(compiled.commands[0], { words: 'push' })],
+  ['lists', (compiled) => Object.assign(compiled, { commands: 1, paths: 1, hostnames: null })],
+  ['version', (compiled) => Object.assign(compiled, { v: 99 })],
+])('a stored hold with unreadable %s stops another project only where it acts in that one', async (_, damage) => {
+  const world = await open('0.3.0');
+  const records = parseLines(world.stored('state/journal.jsonl'));
+  const broken = records.flatMap(({ holds = [] }) => holds).findLast(({ compiled }) => compiled?.commands.length > 0);
+  damage(broken.compiled);
+  moveJournal({ ...world, stored: () => records.map((record) => JSON.stringify(record)).join('\n') });
+  const cwd = join(world.root, 'other');
+  await world.sh(`git init -q ${cwd}`);
+  const inOther = (line) => world.agent(line, [], { cwd });
+  expect(await inOther('touch made && ls')).toMatchObject({ code: 0, stdout: 'made\n' });
+  const write = `python3 -c "open('${world.app}' + '/made', 'w')"`;
+  for (const line of [`cd ${world.app} && git tag made`, `git -C ${world.app} ls-remote`, write]) {
+    const { code, stderr } = await inOther(line);
+    expect(code, line).not.toBe(0);
+    expect(stderr).toContain(line === write ? broken.id.slice(0, 8) : `hold ${broken.id} `);
+  }
+  await world.cli('release', broken.id);
+  expect((await inOther(write)).code).toBe(0);
+});
+
 test.each([1, 1.1])('an entry written by hand in a file of version %s means what `hold` means', async (version) => {
   const world = await createWorld(users[0]);
   const holds = [{ id: 'a', kind: 'command', value: 'git commit --no-verify' }];

@@ -1,0 +1,26 @@
+// What a stored hold that cannot be read means to the instances of other projects.
+import type { PlacedHold } from '../../model/records.ts';
+import { messageOf } from '../../platform/failure.ts';
+import { readStoredHold, STORED_VERSION, type StoredHold } from '../../policy/holds/stored-hold.ts';
+
+/** The hold itself if it can be read. Otherwise nobody knows what it names, so it holds all that is done in `trees`. */
+export function readableOrWhole(placed: PlacedHold, trees: string[]): PlacedHold {
+  try {
+    readStoredHold(placed.id, placed.compiled);
+    return placed;
+  } catch (error) {
+    const text = `anything in ${placed.root}, because ${messageOf(error)}`;
+    const compiled: StoredHold = {
+      v: STORED_VERSION,
+      summary: [text],
+      holdsFiles: true,
+      hostnames: [],
+      commands: [],
+      hosts: [],
+      tools: [],
+      paths: trees.map((path) => ({ kind: 'change', path })),
+      lines: [{ text, parts: [], clue: '' }],
+    };
+    return { ...placed, compiled };
+  }
+}
