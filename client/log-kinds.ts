@@ -5,7 +5,7 @@ export const LOG_KINDS: readonly string[] = [
   ...MOVE_KINDS,
   ...['move', 'settle', 'resolve', 'delivered'],
   ...['hold', 'reread', 'wake', 'release', 'released-elsewhere', 'uphold'],
-  ...['admit', 'refund', 'refusal', 'attempt', 'hand-off', 'denied'],
+  ...['admit', 'refund', 'refusal', 'attempt', 'ask', 'ask-end', 'hand-off', 'denied'],
   ...['launch', 'start', 'end', 'stop'],
   ...['project', 'moved', 'check-in', 'question'],
   ...['hub-join', 'hub-leave', 'hub-link', 'hub-share', 'hub-move', 'hub-mover-gone', 'hub-pass'],

@@ -307,8 +307,9 @@ export interface Results extends HubResults {
   checkIn: null;
   ownTool: Results['tool'];
   finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView; tally: Tally } & ForTeam;
-  release: { holds: HoldView[]; warnings: string[] };
-  uphold: { move?: MoveView; holds: HoldView[] } & ForTeam;
+  /** `attempt` is present when the choice was about a waiting attempt, and not about its holds. */
+  release: { holds: HoldView[]; attempt?: string; warnings: string[] };
+  uphold: { move?: MoveView; holds: HoldView[]; attempt?: string } & ForTeam;
   answer: { move: MoveView } & ForTeam;
   resume: { move: MoveView } & ForTeam;
   unlock: { move: MoveView } & ForTeam;

@@ -155,6 +155,8 @@ export interface InboxItem {
   actions: PersonAction[];
   /** What the instance's host is asking in its own terminal, which is the only place to answer it. */
   question?: string;
+  /** An attempt that waits under `hold --ask`. `release` lets it go on, `uphold` refuses it, and the holds stay. */
+  ask?: { attempt: string; recognised: string[]; cwd: string };
 }
 
 /** Something that the agent has not been told yet: an answer, or what a pause killed. `text` is ready to print. */

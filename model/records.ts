@@ -195,6 +195,16 @@ export const recordBody = z.discriminatedUnion('kind', [
   // Records with the same `attempt` are of one attempt at a held step, and the last has its outcome.
   record('refusal', { ...inInstance, ...sighting, cause: maybeText }),
   record('attempt', { ...inInstance, ...sighting, outcome: z.enum(['released', 'let-through']) }),
+  // An attempt waits for a person. `key` is a digest by which it is known again. A step of `shell` has the instance ''.
+  record('ask', { ...inInstance, holds: texts, attempt: text, recognised: texts, cwd: text, key: text }),
+  // `ask` is the id of that record. `withdrawn`: the attempt no longer asks. `interrupted`: by a move, a stop or a restart.
+  record('ask-end', {
+    ...inInstance,
+    ask: text,
+    how: z.enum(['released', 'upheld', 'expired', 'withdrawn', 'interrupted']),
+    text: maybeText,
+    by: author.optional(),
+  }),
   // A host's tool was let start work elsewhere.
   record('hand-off', { ...inInstance, what: text }),
   record('denied', { ...anywhere, request: text }),

@@ -23,6 +23,8 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'ha
   handOff?: string;
   /** Whether a tool call has already used a pass for this match, and the attempt may be that tool's work. */
   isHandedOn?(match: Match): boolean;
+  /** The steps of a hold that a person has let this very attempt take, when it asked. */
+  answered?(hold: Hold): number[];
   instance?: string;
   /** Its text, if the agent itself gave that to its shell. */
   line?(): string | undefined;

@@ -77,9 +77,10 @@ async function release(
   if (options.step !== undefined && !/^[1-9]\d*$/.test(options.step))
     throw new Failure(`--step cannot use '${options.step}'; give a step's number, as \`list\` shows it`, EXIT.usage);
   const step = options.step === undefined ? undefined : Number(options.step);
-  const { holds, warnings } = await withDaemon((client) =>
+  const { holds, attempt, warnings } = await withDaemon((client) =>
     client.release(ids.length > 1 ? ids : ids[0], { all, once, forMs, step }),
   );
+  if (attempt !== undefined) await print([`The attempt goes on: ${plainLine(attempt)}`]);
   await print(holds.length > 0 ? holds.map(holdOutcome) : ['There is nothing to release in this project.']);
   await tellAll(warnings);
 }
@@ -87,9 +88,10 @@ async function release(
 function uphold(words: string[]): Promise<void> {
   return withDaemon(async (client, connection) => {
     const { id, text } = await idAndText(client, connection, words);
-    const { move, holds, warnings = [] } = await client.uphold(id, text);
+    const { move, holds, attempt, warnings = [] } = await client.uphold(id, text);
     await print([
       ...(move ? [`${moveTitle(move)} is upheld.`] : []),
+      ...(attempt === undefined ? [] : [`The attempt is refused: ${plainLine(attempt)}`]),
       ...holds.map(holdOutcome),
       ...prose('you said', text),
     ]);

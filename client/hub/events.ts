@@ -86,6 +86,9 @@ export const portableInstance = z.object({
   unattended: z.boolean(),
 });
 
+/** An attempt that waits for a person, under holds that ask. */
+export const waitingAttempt = z.object({ id, attempt: text, holds: ids, at: time });
+
 export const instanceState = z.enum(INSTANCE_STATES);
 export const resolution = z.enum(RESOLUTIONS);
 
@@ -193,7 +196,14 @@ export const machineEvent = envelope.extend({
   fact,
   /** The machine's instances whose state the fact changed. `question` is a host's own, asked in its terminal. */
   states: z
-    .array(z.object({ instance: id, state: instanceState, question: line.optional() }))
+    .array(
+      z.object({
+        instance: id,
+        state: instanceState,
+        question: line.optional(),
+        asks: z.array(waitingAttempt).max(LIMITS.listLength).optional(),
+      }),
+    )
     .max(LIMITS.idsInRecord)
     .optional(),
 });

@@ -11,6 +11,7 @@ import {
   resolution,
   stopReport,
   time,
+  waitingAttempt,
 } from './events.ts';
 
 export const role = z.enum(['viewer', 'member', 'admin']);
@@ -127,6 +128,8 @@ export const teamInstance = portableInstance.extend({
   machine: machineRef,
   state: instanceState,
   question: z.string().optional(),
+  /** Its attempts that wait for a person, oldest first. An order answers one. */
+  asks: z.array(waitingAttempt).optional(),
   startedAt: time,
   /** `leftovers` are the commands that were killed as it ended. */
   end: z
@@ -153,9 +156,9 @@ export const order = z.object({
   id,
   project: projectName,
   machine: machineRef,
-  kind: z.enum(['pause', 'stop', 'check']),
+  kind: z.enum(['pause', 'stop', 'check', 'release', 'uphold']),
   instance: id.optional(),
-  /** The reason of a pause, or the text to check. */
+  /** The reason of a pause, the text to check, or the id of the waiting attempt to release or uphold. */
   text: z.string().optional(),
   by: z.string(),
   at: time,

@@ -70,6 +70,10 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `refused (${record.cause ?? `hold ${record.holds.map(shortId).join(', ')}`}): ${brief(record.recognised)}`;
     case 'attempt':
       return `${record.outcome === 'released' ? 'ran under a release' : 'let through by the weaker arm'} (hold ${record.holds.map(shortId).join(', ')}): ${brief(record.recognised)}`;
+    case 'ask':
+      return `waits for a person (hold ${record.holds.map(shortId).join(', ')}): ${brief(record.attempt)}`;
+    case 'ask-end':
+      return `the waiting attempt ${shortId(record.ask)}: ${record.how}${record.by ? ` by ${who(record.by)}` : ''}${quoted(record.text)}`;
     case 'hand-off':
       return `handed off, to where no hold or move reaches: ${brief(record.what)}`;
     case 'denied':

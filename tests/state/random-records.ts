@@ -82,6 +82,8 @@ export function recordMaker(seed: number) {
     stop: () => ({ ...inInstance(), by }),
     'check-in': () => ({ ...inInstance(), part: one(['hook', 'tools']), conversation: one(CONVERSATIONS) }),
     'hand-off': () => ({ ...inInstance(), what: 'a cloud agent' }),
+    ask: () => ({ ...inInstance(), holds: [known('holds')], attempt: 'a', recognised: ['a'], cwd: '/w', key: 'k' }),
+    'ask-end': () => ({ ...inInstance(), ask: 'unknown', how: one(['released', 'expired']), by: maybe(by) }),
     question: () => ({ ...inInstance(), text: maybe('may I?') }),
     move: (where = inInstance()) => ({ ...where, ...said(), holds: number() % 2 ? [placed(where.project)] : [], by }),
     settle: () => ({
