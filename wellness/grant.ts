@@ -52,7 +52,8 @@ export function readOwnGrant(file: string): Grant {
     bytes = readAtMost(file, MAX_BYTES);
   } catch (error) {
     const causes: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
-    return refuse(causes[errorCode(error) ?? ''] ?? messageOf(error));
+    const code = errorCode(error);
+    return refuse((code && causes[code]) || messageOf(error));
   }
   if (!bytes) return refuse('it is too long');
   const text = bytes.toString('utf8');

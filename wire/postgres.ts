@@ -1,6 +1,6 @@
 // Reads PostgreSQL's protocol, version 3. This file takes a connection as far as its startup message.
-import type { Duplex } from 'node:stream';
 import type { Connection, Reader } from './connection.ts';
+import { peek } from './peek.ts';
 import { errorResponse } from './postgres/frames.ts';
 import { INSUFFICIENT_PRIVILEGE, LONGEST_NAME, Session } from './postgres/session.ts';
 
@@ -10,26 +10,6 @@ const GSS_REQUEST = 80877104;
 const TLS_HANDSHAKE = 0x16;
 /** The server's own limit. */
 const LONGEST_STARTUP = 10_004;
-
-/** The next `count` bytes, which stay in the stream, or undefined if it ends first. */
-function peek(stream: Duplex, count: number): Promise<Buffer | undefined> {
-  return new Promise((resolve) => {
-    const done = (bytes?: Buffer): void => {
-      stream.off('readable', look).off('end', done).off('close', closed);
-      resolve(bytes);
-    };
-    const closed = (): void => done();
-    const look = (): void => {
-      const bytes: Buffer | null = stream.read(count);
-      if (bytes === null) return;
-      stream.unshift(bytes);
-      done(bytes.length < count ? undefined : bytes);
-    };
-    if (stream.readableEnded || stream.destroyed) return done();
-    stream.on('readable', look).on('end', done).on('close', closed);
-    look();
-  });
-}
 
 /** For a client that has left. Its server has been told nothing but requests for encryption. */
 function passEnd({ client, server }: Connection): void {

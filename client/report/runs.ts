@@ -2,6 +2,7 @@
 
 import { isTransition } from '../../model/move-rules.ts';
 import type { JournalRecord, PlacedHold, RecordOf } from '../../model/records.ts';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { COUNTERS, type Counter, type RunRow } from '../../platform/pure/report/row.ts';
 
 /** The records of one attempt follow each other closely. */
@@ -178,7 +179,7 @@ export class Runs {
   ): void {
     for (const hold of seen.holds) this.wake(hold);
     if (!this.counts(run, seen.at)) return;
-    run.attempts ??= new Map();
+    run.attempts ??= new BoundedMap(RECENT_ATTEMPTS);
     const earlier = seen.attempt && run.attempts.get(seen.attempt);
     if (earlier) add(run, earlier, -1);
     else {
@@ -189,7 +190,6 @@ export class Runs {
     // What one layer let through, a later one may stop for another hold.
     add(run, OUTCOMES[outcome]);
     if (seen.attempt) run.attempts.set(seen.attempt, OUTCOMES[outcome]);
-    if (run.attempts.size > RECENT_ATTEMPTS) run.attempts.delete(run.attempts.keys().next().value as string);
     for (const hold of outcome === 'let-through' ? seen.holds : []) {
       const named = this.named.get(hold);
       if (!named || named.isBypassed) continue;

@@ -3,6 +3,7 @@
 
 import type { ProcessId } from '../../model/records.ts';
 import { lineage, sameProcess } from '../../platform/processes.ts';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import type { Match, Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { answerAttempt, type Refusal, type Tried } from './answer.ts';
@@ -19,9 +20,8 @@ export interface Connection {
 const watchedIn = new WeakMap<Supervision, Map<number, { process: ProcessId; matches: Match[] }>>();
 
 export function watch(supervision: Supervision, process: ProcessId, matches: Match[]): void {
-  const watched = watchedIn.get(supervision) ?? new Map();
+  const watched = watchedIn.get(supervision) ?? new BoundedMap(MOST_REMEMBERED);
   watchedIn.set(supervision, watched.set(process.pid, { process, matches }));
-  if (watched.size > MOST_REMEMBERED) watched.delete(watched.keys().next().value);
 }
 
 /** A connection counts as the exec of each watched program at or above its caller. */

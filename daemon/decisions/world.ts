@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import { isIP } from 'node:net';
 import { errorCode } from '../../platform/failure.ts';
 import { onDisk } from '../../platform/files.ts';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { system } from '../../platform/system.ts';
 import type { FileFacts, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
@@ -86,12 +87,11 @@ function hashFile(fd: number, size: number): string {
 }
 
 function createDigester(): World['digest'] {
-  const digests = new Map<string, string>();
+  const digests = new BoundedMap<string, string>(MAX_CACHED_DIGESTS);
   return (path) =>
     withRegularFile(path, (fd, { dev, ino, size, mtimeMs, ctimeMs }) => {
       const key = [dev, ino, size, mtimeMs, ctimeMs].join(':');
       const digest = digests.get(key) ?? hashFile(fd, Math.min(size, MAX_DIGEST_BYTES));
-      if (digests.size >= MAX_CACHED_DIGESTS) digests.clear();
       if (Date.now() - ctimeMs > CLOCK_GRAIN_MS) digests.set(key, digest);
       return digest;
     });

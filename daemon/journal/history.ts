@@ -3,6 +3,7 @@ import { IS_OVER } from '../../model/history.ts';
 import { earlierPaths, RELOCATE } from '../../model/projects.ts';
 import { type Instance, KINDS, type Kind, type State, type Task, type Things } from '../../model/state.ts';
 import type { Table } from '../../model/table.ts';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { inParts, paced } from '../pace.ts';
 import type { Archive, Range } from './archive.ts';
 import { KEYS, tasksNamed, withId } from './keys.ts';
@@ -27,7 +28,7 @@ export class History {
   private readonly tables: { [K in Kind]: Table<Things[K]> };
   private readonly archive: Archive;
   /** By offset. */
-  private readonly remembered = new Map<number, Stored>();
+  private readonly remembered = new BoundedMap<number, Stored>(MOST_REMEMBERED);
 
   constructor(state: State, archive: Archive) {
     this.state = state;
@@ -162,7 +163,6 @@ export class History {
     } catch (error) {
       throw this.onDamage(error);
     }
-    if (this.remembered.size >= MOST_REMEMBERED) this.remembered.clear();
     this.remembered.set(offset, stored);
     return stored;
   }

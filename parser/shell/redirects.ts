@@ -53,7 +53,7 @@ export function withStreams({ redirects, stdin, stdout }: Streams, shell: Shell,
   const output: Stdin[] = [];
   const change: Partial<Frame> = { ...(stdin && { input: { stdin } }), ...(stdout !== undefined && { output }) };
   const path = stdout ? shell.localPath(stdout.target) : undefined;
-  const before = stdout?.mode === 'append' ? (shell.walk.written.get(path ?? '') ?? UNKNOWN) : '';
+  const before = path !== undefined && stdout?.mode === 'append' ? (shell.walk.written.get(path) ?? UNKNOWN) : '';
   for (const { mode, target } of redirects) if (mode !== 'read') noteWritten(target, UNKNOWN, shell);
   const status = shell.within(change, work);
   if (path !== undefined) noteWritten(toWord(path), before + contentOf(shell.gathered(output)), shell);

@@ -67,7 +67,7 @@ class Reader implements Requests {
       const reason = `it is not known what the tmux command ${showWord(first)} does`;
       this.launches.push({ ...handed('tmux', undefined), unknown: { kind, reason } });
     }
-    const [letters, act] = COMMANDS[name ?? ''] ?? [];
+    const [letters, act] = (name && COMMANDS[name]) || [];
     if (name !== 'send-keys' && name !== 'set-buffer') {
       // Wherever the server fills in a format, it runs each `#(…)`.
       for (const word of args)

@@ -1,5 +1,6 @@
 // Linux's tables of sockets.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { BoundedMap } from '../pure/bounded-map.ts';
 import { type Connection, orElse, type SocketServer } from './facts.ts';
 import { descriptorsOf } from './linux-descriptors.ts';
 
@@ -62,7 +63,7 @@ const listensAt = (pid: number, inodes: Set<string>, identity: string): boolean 
   socketsServed(pid, inodes).some((socket) => identityOf(socket) === identity);
 
 /** By pid. The tables of sockets are slow to read, and say the same while a process has the same sockets. */
-const lastListeners = new Map<number, { sockets: string; ends: Connection[]; until: number }>();
+const lastListeners = new BoundedMap<number, { sockets: string; ends: Connection[]; until: number }>(MOST_REMEMBERED);
 
 export function listenersOf(pid: number): Connection[] {
   const inodes = inodesOf(pid);
@@ -72,13 +73,12 @@ export function listenersOf(pid: number): Connection[] {
   const ports = rowsOf(pid, ['tcp', 'tcp6']).filter(({ state, inode }) => state === TCP_LISTEN && inodes.has(inode));
   const files = socketsServed(pid, inodes).map((address) => ({ address, port: 0 }));
   const ends = [...ports.map(({ local }) => endOf(local)), ...files];
-  if (lastListeners.size >= MOST_REMEMBERED) lastListeners.clear();
   lastListeners.set(pid, { sockets, ends, until: performance.now() + SAME_LISTENER_MS });
   return ends;
 }
 
 /** Socket files that none of the programs serves. Finding that out takes a look at every process. */
-const unserved = new Set<string>();
+const unserved = new BoundedMap<string, true>(MOST_REMEMBERED);
 
 export function socketServer(socket: string, programs: readonly string[]): SocketServer | undefined {
   const identity = identityOf(socket);
@@ -101,15 +101,14 @@ export function socketServer(socket: string, programs: readonly string[]): Socke
   const userOf = (pid: number): string | undefined => /^Uid:\s+(\d+)/m.exec(read(`/proc/${pid}/status`))?.[1];
   if (owner !== '0' && servers.some(({ pid, inodes }) => inodes.size === 0 && userOf(pid) === owner))
     return { isCertain: false, listeners: listeners(({ uid }) => uid === owner) };
-  if (unserved.size >= MOST_REMEMBERED) unserved.clear();
-  unserved.add(key);
+  unserved.set(key, true);
   return undefined;
 }
 
 /** A port that has been seen to have a listener is taken to have the same one for this long. */
 const SAME_LISTENER_MS = 1000;
-const listeners = new Map<string, { program: string | undefined; until: number }>();
-const programsByInode = new Map<string, string | undefined>();
+const listeners = new BoundedMap<string, { program: string | undefined; until: number }>(MOST_REMEMBERED);
+const programsByInode = new BoundedMap<string, string | undefined>(MOST_REMEMBERED);
 
 /** Another user's descriptors cannot be read. An account that runs one program alone is taken for that program's. */
 function programOwning(isIts: (pid: number) => boolean, uid: string, programs: readonly string[]): string | undefined {
@@ -131,7 +130,6 @@ export function listenerAt({ address, port }: Connection, programs: readonly str
   const known = listeners.get(key);
   if (known && performance.now() < known.until) return known.program;
   const remember = (program: string | undefined, forMs: number): string | undefined => {
-    if (listeners.size >= MOST_REMEMBERED) listeners.clear();
     listeners.set(key, { program, until: performance.now() + forMs });
     return program;
   };
@@ -150,7 +148,6 @@ export function listenerAt({ address, port }: Connection, programs: readonly str
   const isIts = (pid: number): boolean => inodesOf(pid).has(inode);
   // Looking at every process is the slow part, and a socket keeps its program.
   const program = programsByInode.has(inode) ? programsByInode.get(inode) : programOwning(isIts, uid, programs);
-  if (programsByInode.size >= MOST_REMEMBERED) programsByInode.clear();
   programsByInode.set(inode, program);
   return remember(program, SAME_LISTENER_MS);
 }

@@ -49,7 +49,9 @@ export function conversationOf(tree: TreeProcess[], roles: Roles, callers: numbe
   };
   const kept = new Set<number>();
   for (const process of tree) {
-    const talks = callers.includes(process.pid) || LASTING_VERBS.has(ownVerb(process) ?? '') || isNestedAgent(process);
+    const verb = ownVerb(process);
+    const talks =
+      callers.includes(process.pid) || (verb !== undefined && LASTING_VERBS.has(verb)) || isNestedAgent(process);
     if (!talks && roles.roleOf(process) === 'command') continue;
     for (let next: TreeProcess | undefined = process; next && !kept.has(next.pid); next = byPid.get(next.ppid))
       kept.add(next.pid);

@@ -2,6 +2,7 @@
 // session of its own, so a role belongs to a session. Whatever cannot be placed is a command.
 
 import type { ProcessId } from '../../model/records.ts';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import type { HostProfile } from './host-profile.ts';
 
@@ -40,14 +41,8 @@ export interface Session {
   role: Role;
 }
 
-const MOST_KEPT = 64;
-
 /** For what matters only while a command starts. */
-function keep<Value>(recent: Map<number, Value>, key: number, value: Value): void {
-  recent.delete(key);
-  recent.set(key, value);
-  if (recent.size > MOST_KEPT) recent.delete(recent.keys().next().value ?? key);
-}
+const MOST_KEPT = 64;
 
 export class Roles {
   agent: ProcessId | undefined;
@@ -55,9 +50,9 @@ export class Roles {
   readonly sessions = new Map<number, Session>();
   private readonly profile: HostProfile | undefined;
   /** The start time of each helper that has yet to leave the host's session, by pid. */
-  private readonly earlyHelpers = new Map<number, number>();
+  private readonly earlyHelpers = new BoundedMap<number, number>(MOST_KEPT);
   /** What the model wrote, by the pid of its shell. */
-  private readonly lines = new Map<number, string>();
+  private readonly lines = new BoundedMap<number, string>(MOST_KEPT);
   private hostSession: number | undefined;
 
   constructor(profile: HostProfile | undefined) {
@@ -93,13 +88,13 @@ export class Roles {
       this.sessions.set(caller.sid, session);
       this.onChange(session);
     }
-    if (text !== undefined) keep(this.lines, caller.pid, text);
+    if (text !== undefined) this.lines.set(caller.pid, text);
     if (role === 'command')
       return text === undefined
         ? { role, ...this.wrapping(profile, exec) }
         : { role, text, housekeeping: false, viaHelper: inherited === 'helper' };
     const isHelper = role === 'helper' || (role === 'host' && profile.isHelper(path, argv));
-    if (isHelper && role === 'host') keep(this.earlyHelpers, caller.pid, caller.start);
+    if (isHelper && role === 'host') this.earlyHelpers.set(caller.pid, caller.start);
     return {
       role,
       wrapper: isHelper,

@@ -2,6 +2,7 @@
 // A refused message is replaced by one that must fail, so that the server itself aborts the transaction and keeps the order of
 // its replies. Its error is then replaced by ours. The reason is therefore never part of any SQL.
 import { randomBytes } from 'node:crypto';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import type { Message, SqlMessage } from '../../policy/messages/message.ts';
 import { Prepared, type Statement } from '../../policy/messages/prepared.ts';
 import type { Connection } from '../connection.ts';
@@ -45,7 +46,7 @@ export class Session {
   /** The portals that have not begun to run. */
   readonly #portals = new Map<string, Statement>();
   /** The reasons, by the word that the server's error will quote. */
-  readonly #refusals = new Map<string, string>();
+  readonly #refusals = new BoundedMap<string, string>(MOST_REFUSALS);
   #encoding = 'UTF8';
   #isEscaping = false;
   /** Whether those two may have changed without the server having said so yet. */
@@ -198,8 +199,6 @@ export class Session {
   #refuse(type: Asking, reason: string): Buffer {
     const word = `agency_hold_refused_${randomBytes(8).toString('hex')}`;
     this.#refusals.set(word, reason);
-    const [oldest = word] = this.#refusals.keys();
-    if (this.#refusals.size > MOST_REFUSALS) this.#refusals.delete(oldest);
     this.#isSkipping = type !== 'Q';
     return frame(type, { Q: `${word}\0`, P: `\0${word}\0\0\0`, E: `${word}\0\0\0\0\0` }[type]);
   }

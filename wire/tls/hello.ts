@@ -1,6 +1,7 @@
 // What a client asks for in its ClientHello (RFC 8446 section 4.1.2, RFC 6066 section 3, RFC 7301 section 3.1).
 // Node's TLS tells this only after it has taken the bytes, which must stay whole for a name that is passed through.
 import type { Duplex } from 'node:stream';
+import { peek } from '../peek.ts';
 
 export interface Hello {
   serverName?: string;
@@ -75,19 +76,12 @@ export class HelloReader {
 }
 
 /** Leaves every byte in `client`. Undefined if the client ends first. */
-export function peekHello(client: Duplex): Promise<Hello | 'unreadable' | undefined> {
-  return new Promise((resolve) => {
-    const reader = new HelloReader();
-    const chunks: Buffer[] = [];
-    const onEnd = (): void => resolve(undefined);
-    const onData = (chunk: Buffer): void => {
-      chunks.push(chunk);
-      const hello = reader.add(chunk);
-      if (!hello) return;
-      client.pause().off('data', onData).off('end', onEnd).off('close', onEnd).unshift(Buffer.concat(chunks));
-      resolve(hello);
-    };
-    if (client.destroyed || client.readableEnded) onEnd();
-    else client.on('data', onData).on('end', onEnd).on('close', onEnd).resume();
-  });
+export async function peekHello(client: Duplex): Promise<Hello | 'unreadable' | undefined> {
+  const reader = new HelloReader();
+  for (let seen = 0; ; ) {
+    const bytes = await peek(client, Math.max(seen + 1, client.readableLength));
+    const hello = bytes && reader.add(bytes.subarray(seen));
+    if (!bytes || hello) return hello;
+    seen = bytes.length;
+  }
 }

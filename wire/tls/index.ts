@@ -7,8 +7,7 @@ import type { Connection, Legs } from '../connection.ts';
 import { shareFailures } from '../legs.ts';
 import type { Authority } from './authority.ts';
 import { type Hello, peekHello } from './hello.ts';
-import { type Likeness, Likenesses } from './likenesses.ts';
-import { Recent } from './recent.ts';
+import { type Likeness, Likenesses, recentServers } from './likenesses.ts';
 
 /** What the relay does for one client's connection. */
 export interface Relay {
@@ -57,9 +56,9 @@ export class Tls {
   private readonly authority: Authority;
   /** Made at first use, since reading the user's roots takes tens of milliseconds. */
   private likenesses?: Likenesses;
-  private readonly sessions = new Recent<Server & { session: Buffer }>();
+  private readonly sessions = recentServers<Server & { session: Buffer }>();
   /** Where a connection that cannot be read was allowed, but too late for that connection. The next of its kind has its turn. */
-  private readonly allowedUnread = new Recent<true>();
+  private readonly allowedUnread = recentServers<true>();
 
   constructor(authority: Authority) {
     this.authority = authority;
@@ -69,7 +68,7 @@ export class Tls {
   async secure(outer: Connection, relay: Relay): Promise<Connection | undefined> {
     const legs = { client: outer.client, server: outer.server };
     const hello = await peekHello(legs.client);
-    if (!hello) return void legs.server.end().pipe(legs.client);
+    if (!hello) return void legs.server.end().pipe(legs.client.resume());
     const serverName = (hello === 'unreadable' ? undefined : hello.serverName) ?? outer.endpoint.serverName;
     const endpoint = { ...outer.endpoint, serverName };
     const named = relay.open(legs, endpoint);

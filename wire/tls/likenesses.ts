@@ -1,8 +1,8 @@
 // What the relay shows a client in the place of a server's certificate.
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { createSecureContext, type DetailedPeerCertificate, type SecureContext, type TLSSocket } from 'node:tls';
+import { ExpiringMap } from '../../platform/pure/bounded-map.ts';
 import { type Authority, likenessOf, newKeys, signerCertificate } from './authority.ts';
-import { Recent } from './recent.ts';
 import { Trust } from './trust.ts';
 
 export interface Likeness {
@@ -21,10 +21,13 @@ function chainOf(server: TLSSocket): Buffer[] {
   return [...chain].map(({ raw }) => raw);
 }
 
+/** A cache for what was learnt of the servers that were reached lately. */
+export const recentServers = <Value>(): ExpiringMap<string, Value> => new ExpiringMap(256, 10 * 60_000);
+
 export class Likenesses {
   readonly trust: Trust;
   private readonly leaf = newKeys();
-  private readonly made = new Recent<Likeness>();
+  private readonly made = recentServers<Likeness>();
 
   constructor(authority: Authority) {
     this.trust = new Trust(authority);

@@ -2,6 +2,7 @@
 import type { RefObject } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RouteRequest, RouteResponse } from '../../../client/hub/routes.ts';
+import { BoundedMap } from '../../../platform/pure/bounded-map.ts';
 import { type CallName, call, Problem, session } from './api.ts';
 import { useCell } from './cell.ts';
 import { changes, readAgain } from './live.ts';
@@ -9,7 +10,7 @@ import { changes, readAgain } from './live.ts';
 const KEPT_REPLIES = 100;
 
 /** The last replies, so that Back shows a screen at once, and as it was while the hub is away. */
-const replies = new Map<string, unknown>();
+const replies = new BoundedMap<string, unknown>(KEPT_REPLIES);
 session.readers.add(() => replies.clear());
 
 export interface Query<Data> {
@@ -36,9 +37,7 @@ export function useQuery<Name extends CallName>(
       if (!params || !key) return;
       try {
         Object.assign(own, { data: await call(route, params), problem: undefined });
-        replies.delete(key);
         replies.set(key, own.data);
-        if (replies.size > KEPT_REPLIES) replies.delete(replies.keys().next().value as string);
       } catch (problem) {
         own.problem = problem as Problem;
         if (['forbidden', 'not-found'].includes(own.problem.code)) own.data = undefined;
