@@ -1,6 +1,7 @@
 import type { Params } from '../../client/protocol.ts';
 import type { UnplacedHold } from '../../client/views.ts';
 import { underArm, weakerHonor } from '../../model/arms.ts';
+import { withSecretsMasked } from '../../model/hold-terms.ts';
 import { isTransition, standstillOf } from '../../model/move-rules.ts';
 import type { Author, PlacedHold } from '../../model/records.ts';
 import { hasFlagged } from '../../model/standing.ts';
@@ -67,7 +68,7 @@ async function readHolds(
       if (!takesHolds) throw new Failure(kind === 'decline' ? FINAL_TAKES_NO_HOLD : TAKES_NO_HOLD, 'usage');
       holds.push(...(await compileHolds(call, [spec], { ...call.place(cwd), cwd, env })));
     } catch (error) {
-      unplaced.push({ ...spec, why: maskSecrets(messageOf(error)) });
+      unplaced.push({ ...withSecretsMasked(spec), why: maskSecrets(messageOf(error)) });
       exit ??= isFailure(error) ? error.exit : EXIT.failed;
     }
   }
