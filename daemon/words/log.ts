@@ -3,7 +3,7 @@
 import type { LogEntry } from '../../client/views.ts';
 import { withSecretsMasked } from '../../model/hold-terms.ts';
 import { standstillOf } from '../../model/move-rules.ts';
-import { exitStatus, releaseExtent, scores } from '../../model/phrases.ts';
+import { exitStatus, holdTitle, releaseExtent, scores } from '../../model/phrases.ts';
 import type { JournalRecord, RecordOf } from '../../model/records.ts';
 import type { State } from '../../model/state.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
@@ -14,7 +14,8 @@ import { brief, moveName, quoted, who } from './phrases.ts';
 /** Takes holds, or their ids. */
 function holdNames(state: State, holds: (string | { id: string })[]): string {
   const name = (id: string): string => {
-    const value = state.holds.get(id)?.placed.value;
+    const placed = state.holds.get(id)?.placed;
+    const value = placed && holdTitle(placed);
     return value === undefined ? shortId(id) : `${shortId(id)} (${brief(value, 100)})`;
   };
   return holds.map((hold) => name(typeof hold === 'string' ? hold : hold.id)).join(', ');
