@@ -7,7 +7,7 @@ import type { HoldSet } from './match/hold-set.ts';
 import type { ActiveHold, Examination, ExamineOptions, Match, Reached, RunningProgram, Subject } from './types.ts';
 
 /** One call, line or tool call, and who makes it. */
-export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'hasWire'> {
+export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'hasWire' | 'missesReads'> {
   /** All that it would do, such as both ends of a rename. */
   subjects(): Subject[];
   /** A `foresight` only asks, and uses nothing up. What is `running` began before the holds in `newHolds` were placed. */

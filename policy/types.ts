@@ -91,6 +91,18 @@ export interface ProcessReader {
   workOf(callers: readonly RunningProgram[]): Work | undefined;
 }
 
+/** A reading of every file below a folder, as by a search or an archive. */
+export interface Sweep {
+  folder: string;
+  /** Each takes names, or with `!` leaves them out. The last that matches decides. */
+  globs: string[];
+  /** Whether a file that no glob matches is read although some glob takes others. */
+  takesTheRest?: boolean;
+  skipsHidden?: boolean;
+  /** Whether it leaves out what git ignores. */
+  skipsIgnored?: boolean;
+}
+
 export type Subject =
   /** `gate` has the exec layer behind it and trusts `env`; `step` trusts `env` alone; `check` has neither. */
   | { layer: 'text'; text: string; cwd: string; env: Environment; mode: 'gate' | 'step' | 'check'; file?: string }
@@ -135,15 +147,16 @@ export type Subject =
   | { layer: 'connect'; address: string; port: number }
   /** What a library or a tool asks of a server. `doubted` are the holds that concern the endpoint of an `unread` one. */
   | { layer: 'message'; message: Message; endpoint?: Endpoint; cwd: string; env: Environment; doubted?: string[] }
-  | { layer: 'tool'; name: string };
+  /** `search` is what the tool would search, where no gate will see its reads. */
+  | { layer: 'tool'; name: string; search?: { sweep: Sweep; env: Environment } };
 
 export type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 
 /**
  * What was unclear: words, a sourced file, remote commands, a carried command, a failed question, too long a text,
- * bytes on the wire, or what a container will do with a mount.
+ * bytes on the wire, what a container will do with a mount, or what a program will read where no gate traps reads.
  */
-export type DoubtKind = 'words' | 'sourced' | 'remote' | 'carried' | 'failure' | 'length' | 'unread' | 'mount';
+export type DoubtKind = 'words' | 'sourced' | 'remote' | 'carried' | 'failure' | 'length' | 'unread' | 'mount' | 'read';
 
 export interface Match {
   holdId: string;
@@ -255,6 +268,8 @@ export interface ExamineOptions {
   inside?: Inside;
   /** Whether what a later exec sends to a held server will be read. */
   hasWire?: boolean;
+  /** Whether it runs in an instance where no gate traps reads. */
+  missesReads?: boolean;
   /** For another project's holds, which bind only the commands that act there. */
   within?: ProjectArea;
 }

@@ -95,6 +95,7 @@ export async function answerAttempt(
   attempt.instance = where.instance;
   if (!backend.seesEveryExec) attempt.sees = 'stand-ins';
   attempt.hasWire = backend.seesEffects && supervision.instance.launch.effects;
+  attempt.missesReads = !supervision.instance.launch.trapsReads;
   try {
     // Housekeeping is not examined, so nothing else would load the parser that `isOnlyMoves` needs.
     if (attempt.isHousekeeping) await loadParser();

@@ -32,6 +32,7 @@ const REMEDIES: Record<DoubtKind, string> = {
   failure: 'Try again; if it goes on, ask a person to run `agency-hold doctor`.',
   unread: 'Use a client that takes the certificates that SSL_CERT_FILE names, or send less in one request.',
   mount: "Change the container's mounts as said above.",
+  read: 'Leave that file out: do not name it, and give a search a narrower folder, or a glob that excludes it.',
   length: 'Split it into shorter commands.',
 };
 
