@@ -101,6 +101,8 @@ export const requests = {
     /** They bind every project of this user. */
     everywhere: flag,
   }),
+  /** For a person: what these holds would mean here. Nothing is placed. One that `isRule` must be a host's rule. */
+  init: z.strictObject({ cwd, env, holds: z.array(holdSpec.extend({ isRule: flag })) }),
 
   /** Replies once the move is true. From a person, only `pause` is taken, with the `id` of an instance. */
   move: z.strictObject({
@@ -171,7 +173,6 @@ export const requests = {
     name: text,
     command: text.optional(),
     writes: z.array(text),
-    reads: z.array(text).optional(),
   }),
   /** `fault` says what broke when the gate did not report the end itself; the daemon then ends what is left. */
   finish: z.strictObject({
@@ -234,6 +235,18 @@ export interface Placed {
   warnings: string[];
 }
 
+/** What a proposed hold would mean. */
+export interface Preview {
+  /** Whether a hold of this name is open here, or was released by a person. */
+  standing: 'new' | 'held' | 'released';
+  summary: string[];
+  whyDormant?: string;
+  /** Why it cannot be placed. */
+  problem?: string;
+  /** Among the commands of earlier runs: how many, and a few of them. */
+  wouldRefuse: { count: number; commands: string[] };
+}
+
 /** What occurred in one instance. */
 export interface Tally {
   moves: MoveView[];
@@ -293,6 +306,8 @@ export interface Results extends HubResults {
   check: Verdict[];
   /** `reads` are the servers at which the gate has connections read, so that no library does what is held. */
   hold: Placed & { replaced?: HoldView; reads?: string[] };
+  /** `earlier` counts the commands of earlier runs that the holds were tried on. */
+  init: { previews: Preview[]; earlier: { commands: number; isAll: boolean } };
   /** `message` says what happened, for the agent. `waits` when `wait` should follow. */
   move: Placed & { move: MoveView; message: string; waits: boolean; notices: Notice[] };
   wait: { move: MoveView; notices: Notice[] };

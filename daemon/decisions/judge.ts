@@ -87,18 +87,18 @@ export class Judge {
     return withoutBlocking(this.world, patienceMs, work, replies);
   }
 
-  /** Give the holds of one batch the same `answers`. */
+  /** Give the holds of one batch the same `answers`. The hosts of one that `isProposed` are not looked up. */
   async compile(
     spec: HoldSpec,
     origin: HoldOrigin,
-    { answers = new Map(), ...options }: CompileOptions & { answers?: Answers } = {},
+    { answers = new Map(), isProposed, ...options }: CompileOptions & { answers?: Answers; isProposed?: boolean } = {},
   ): Promise<CompiledHold> {
     await loadParser();
     try {
       const compiled = await this.ask((world) =>
         compileHold(spec, origin, remembering(world, answers), this.grammars, options),
       );
-      await this.world.resolveNames(compiled.hostnames);
+      if (!isProposed) await this.world.resolveNames(compiled.hostnames);
       return compiled;
     } catch (error) {
       if (error instanceof WorldFailure)

@@ -12,6 +12,7 @@ import { type Handlers, type Peer, RequestContext } from '../requests/context.ts
 import { holdOps } from '../requests/holds.ts';
 import { housekeepingOps } from '../requests/housekeeping.ts';
 import { hubOps, meetTeam } from '../requests/hub.ts';
+import { initOps } from '../requests/init.ts';
 import { launchOps } from '../requests/launch.ts';
 import { logOps } from '../requests/log.ts';
 import { moveOps } from '../requests/moves.ts';
@@ -28,6 +29,7 @@ const handlers: Handlers<Op> = {
   ...holdOps,
   ...housekeepingOps,
   ...hubOps,
+  ...initOps,
   ...launchOps,
   ...logOps,
   ...moveOps,
