@@ -18,6 +18,7 @@ const CONTAINER_USES = {
   start: 'start the container',
   exec: 'run a command in the container',
   copy: 'copy into the container',
+  'copy-out': 'copy out of the container',
 };
 
 export function showServer({ address, port, serverName = address }: Endpoint): string {

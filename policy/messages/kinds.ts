@@ -75,7 +75,7 @@ export interface Container {
 /** A container that is to be made or put to work. The daemon makes this of a request and the engine's answers. */
 export interface ContainerMessage {
   kind: 'container';
-  use: 'create' | 'start' | 'exec' | 'copy';
+  use: 'create' | 'start' | 'exec' | 'copy' | 'copy-out';
   container: Container;
   stateFolder: string;
 }
