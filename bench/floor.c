@@ -13,7 +13,7 @@ static void leave(int signal) {
 
 int main(int count, char **arguments) {
   // The loop below makes no call that is trapped, so it may be under the filter too.
-  int fd = count > 1 ? install_filter(true).fd : -1;
+  int fd = count > 1 ? install_filter(true, false).fd : -1;
   if (fd < 0) return perror("floor"), 1;
   listener_ioctl(fd, LISTENER_SET_FLAGS, (void *)LISTENER_SYNC_WAKE_UP);
   signal(SIGCHLD, leave);

@@ -45,7 +45,13 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'ha
   isMoveTool?: boolean;
   isHousekeeping?: boolean;
   /** The process that changes a file or connects. `callers` is it and its ancestors, while they are one program's. */
-  process?: { file(): string; argv(): string[]; cwd(): string; callers(): RunningProgram[] };
+  process?: {
+    file(): string;
+    argv(): string[];
+    cwd(): string;
+    callers(): RunningProgram[];
+    parent?(): RunningProgram | undefined;
+  };
   /** Present in an instance of a known host. `made` are the files that the host has made for itself. */
   host?: {
     profile: HostProfile;
@@ -119,6 +125,9 @@ export interface Decision extends Pick<Examination, 'doubts' | 'tree' | 'neverMa
   uses: PassUse[];
   /** For an exec that may start: what refuses its connections to services and other hosts. */
   watched: Match[];
-  /** Set when a program made the call by itself. It does without a `cache`, and goes on read-only after a `fallback`. */
-  incidental?: 'cache' | 'fallback';
+  /**
+   * Set when a program made the call by itself. It does without a `cache`, as a search does without a file, and goes on
+   * read-only after a `fallback`. It may or may not do without a file that a `scan` has come upon.
+   */
+  incidental?: 'cache' | 'fallback' | 'scan';
 }

@@ -78,23 +78,25 @@ function wouldGarble({ instance, roles }: Supervision, caller: Caller): boolean 
   return instance.launch.host ? onTerminal || roles.roleOf(caller) === 'host' : onTerminal && !isShell(caller.pid);
 }
 
-/** By pid: the refusals of programs that have gone on read-only, until it is known how they end. */
-const putOff = new WeakMap<Supervision, Map<number, Refusal>>();
+/** By pid: the refusals of programs that may go on read-only or without the file, until it is known how they end. */
+const putOff = new WeakMap<Supervision, Map<number, Refusal & { isTold: boolean }>>();
 
-function refuseIncidental(supervision: Supervision, { pid }: Caller, refusal: Refusal): Answer {
-  const waiting = putOff.get(supervision) ?? new Map<number, Refusal>();
-  const isAwaited = refusal.incidental === 'fallback' && !waiting.has(pid);
-  if (isAwaited) putOff.set(supervision, waiting.set(pid, refusal));
-  return { allowed: false, manner: isAwaited ? 'outcome' : 'quiet', message: '' };
+function refuseIncidental(supervision: Supervision, caller: Caller, refusal: Refusal): Answer {
+  const { pid } = caller;
+  const waiting = putOff.get(supervision) ?? new Map();
+  const isAwaited = refusal.incidental !== 'cache' && !waiting.has(pid);
+  const isTold = isAwaited && refusal.incidental === 'scan' && !wouldGarble(supervision, caller);
+  if (isAwaited) putOff.set(supervision, waiting.set(pid, { ...refusal, isTold }));
+  return { allowed: false, manner: isAwaited ? 'outcome' : 'quiet', message: isTold ? refusal.message : '' };
 }
 
-/** A program that went on read-only and then failed is taken to have meant to write. */
+/** A program that went on and then failed is taken to have needed what was refused. */
 export function hearPutOff(supervision: Supervision, pid: number, exitCode: number): void {
   const refusal = putOff.get(supervision)?.get(pid);
   putOff.get(supervision)?.delete(pid);
   if (!refusal || exitCode === 0) return;
   journalRefusal(supervision, 'file', refusal);
-  tellInstead(supervision, refusal.message);
+  if (!refusal.isTold) tellInstead(supervision, refusal.message);
 }
 
 function refuse(supervision: Supervision, caller: Caller, layer: string, refusal: Refusal, asLine: boolean): Answer {
@@ -191,7 +193,7 @@ function describe(effect: Effect): Tried {
   if (effect.layer === 'file')
     return {
       text: `${effect.operation.replace('-', ' ').replace('mode', 'change the mode of')} ${effect.path}`,
-      what: 'change',
+      what: effect.operation === 'read' ? 'read' : 'change',
     };
   return { text: `connect to ${effect.address}${effect.port ? ` port ${effect.port}` : ''}`, what: 'connection' };
 }
@@ -203,7 +205,9 @@ export async function judgeEffects(supervision: Supervision, caller: Caller, eff
   const { instance, roles, newWork } = supervision;
   const [role, lineage] = [roles.roleOf(caller), lineageOnce(supervision, caller)];
   const work = (): Effect | undefined =>
-    effects.find((effect) => effect.layer === 'file' && isProjectFile(effect.path, instance.launch));
+    effects.find(
+      (effect) => effect.layer === 'file' && effect.operation !== 'read' && isProjectFile(effect.path, instance.launch),
+    );
   const subjects = effects.map((effect) =>
     effect.layer === 'file' && effect.operation === 'delete' ? { ...effect, callers: callersOf(caller.pid) } : effect,
   );

@@ -1,4 +1,4 @@
-import { lineage, readArgv } from '../../platform/processes.ts';
+import { lineage, readArgv, readProcess } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
 import type { Attempt } from '../../policy/attempt.ts';
 import { processReaderOf } from '../../policy/grammar/running.ts';
@@ -18,5 +18,9 @@ export function callersOf(pid: number): RunningProgram[] {
 
 export function processFacts(pid: number): Attempt['process'] {
   const [file, cwd] = [() => system.linkOf(pid, 'exe'), () => system.linkOf(pid, 'cwd')];
-  return { file, cwd, argv: () => readArgv(pid), callers: () => callersOf(pid) };
+  const parent = (): RunningProgram | undefined => {
+    const above = readProcess(pid)?.ppid;
+    return above === undefined ? undefined : { file: system.linkOf(above, 'exe'), argv: readArgv(above) };
+  };
+  return { file, cwd, parent, argv: () => readArgv(pid), callers: () => callersOf(pid) };
 }

@@ -1,11 +1,12 @@
 // What a running process is doing, as subjects for `decide`.
-import { realpathSync } from 'node:fs';
+import { constants, realpathSync } from 'node:fs';
 import { sameProcess } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import type { Exec } from '../../policy/callers/roles.ts';
-import type { Subject, Watch } from '../../policy/types.ts';
+import type { HoldSet } from '../../policy/match/hold-set.ts';
+import type { Subject } from '../../policy/types.ts';
 import { callersOf } from '../decisions/process-facts.ts';
 import type { Supervision } from './supervision.ts';
 
@@ -44,13 +45,24 @@ function execOf(supervision: Supervision, each: TreeProcess, { path, argv, cwd }
   };
 }
 
-/** Only the kinds of subject that `watch` asks for. */
-export function doingsOf(supervision: Supervision, each: TreeProcess, { execs, paths, ports }: Watch): Subject[] {
+/** A folder is open only to be listed. */
+function openReads({ services }: Supervision, pid: number): string[] {
+  return system
+    .descriptorsOf(pid)
+    .filter(({ fd, target }) => target.startsWith('/') && system.accessMode(pid, fd) !== constants.O_WRONLY)
+    .flatMap(({ target }) => (services.judge.world.lstat(target)?.kind === 'file' ? target : []));
+}
+
+/** Only the kinds of subject that these holds could match. */
+export function doingsOf(supervision: Supervision, each: TreeProcess, set: HoldSet): Subject[] {
+  const { execs, paths, ports } = set.watch;
+  const reads = set.paths.all.some(({ kind }) => kind === 'read') ? openReads(supervision, each.pid) : [];
   const writes = paths.length > 0 ? system.openWrites(each.pid) : [];
   const connections = ports === 'all' || ports.length > 0 ? system.openConnections(each.pid) : [];
   return [
     ...(execs ? commandsOf(supervision, each) : []).map((command) => execOf(supervision, each, command)),
     ...writes.map((file): Subject => ({ layer: 'file', operation: 'write', ...file })),
+    ...reads.map((path): Subject => ({ layer: 'file', operation: 'read', path })),
     ...connections.map((connection): Subject => ({ layer: 'connect', ...connection })),
   ];
 }

@@ -30,14 +30,17 @@ const STAND_IN_PATIENCE_MS = 5000;
 const STOPPED = /[TtD]/;
 
 function policyOf(supervision: Supervision): string[] {
-  const { root } = supervision.instance.launch;
-  const watch = supervision.services.binding.holdSets.watchOf(supervision.where);
+  const { root, trapsReads } = supervision.instance.launch;
+  const { holdSets } = supervision.services.binding;
+  const watch = holdSets.watchOf(supervision.where);
   const closed = isClosed(supervision);
   return [
     `exec=${closed ? 'ask' : watch.execs ? 'cached' : 'alone'}`,
     ...BUILT_IN_WATCH.names.map((name) => `name=${name}`),
     ...[...BUILT_IN_WATCH.words, ...watch.words].map((word) => `word=${word}`),
     ...[...watch.paths, ...(closed ? [root] : [])].map((path) => `path=${path}`),
+    ...holdSets.readsOf(supervision.where).map((path) => `read=${path}`),
+    ...(trapsReads ? ['reads=1'] : []),
     ...(watch.links ? ['links=1'] : []),
     ...(watch.ports === 'all' ? ['*'] : watch.ports).map((port) => `port=${port}`),
     ...(hasWire(supervision) && mindsWire(holdSetOf(supervision)) ? ['wire=1'] : []),
@@ -222,7 +225,7 @@ async function doingHeld(supervision: Supervision, tree: TreeProcess[], added: I
   const newHolds = added.holds.map(({ id }) => id);
   const found: Offender[] = [];
   const doings = together(
-    () => tree.map((each) => ({ each, subjects: doingsOf(supervision, each, added.set.watch) })),
+    () => tree.map((each) => ({ each, subjects: doingsOf(supervision, each, added.set) })),
     tree.map(({ pid }) => pid),
   );
   for (const { each, subjects } of doings) {

@@ -62,7 +62,7 @@ void serve_with_burst(struct call *call, void (*serve)(const struct call *call))
   is_in_burst = false;
 }
 
-static bool is_near_anything(const char *name) { return is_around_state_folder(name) || nearness_of(name) != FAR; }
+static bool is_near_anything(const char *name) { return is_around_state_folder(name) || nearness_of(CHANGES, name) != FAR; }
 
 // Its facts came by a quicker way than `resolve`, and must be of the same folder.
 static bool locate(struct folder *folder, int base) {
@@ -73,7 +73,7 @@ static bool locate(struct folder *folder, int base) {
   bool has_name = is_same && name_place(folder->thread, &place, name);
   close(place.fd);
   if (!has_name || is_around_state_folder(name) || is_near_unread_holds_file(name)) return false;
-  filter_walk(name, &folder->position);
+  filter_walk(CHANGES, name, &folder->position);
   return !has_other_name(&place, name, is_near_anything) && !has_part_mounted_elsewhere(&place, name);
 }
 

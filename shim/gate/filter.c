@@ -1,7 +1,7 @@
 #include "filter.h"
 #include <fnmatch.h>
 
-// Nodes are known by their index. The root is 0, so 0 also serves as "none".
+// Nodes are known by their index. That of a root is its `enum watch`, so 0 also serves as "none".
 struct node {
   const char *name;
   // What a name must contain to match, so that one comparison rejects nearly all.
@@ -56,11 +56,11 @@ static int mark(int index, enum nearness nearness) {
   return index;
 }
 
-void filter_add(char *path) {
+void filter_add(enum watch watch, char *path) {
   char *pattern = strstr(path, "//");
   if (pattern) *pattern++ = 0;
-  if (is_filter_empty()) add_node((struct node){.nearness = ON_THE_WAY});
-  int at = 0;
+  if (is_filter_empty()) add_node((struct node){0}), add_node((struct node){0});
+  int at = mark((int)watch, ON_THE_WAY);
   for (const char *name; (name = strsep(&path, "/"));)
     if (*name) at = mark(child_named(at, name, false), ON_THE_WAY);
   for (const char *name; (name = strsep(&pattern, "/"));)
@@ -97,12 +97,12 @@ static void step(const struct position *from, const char *name, struct position 
   }
 }
 
-void filter_walk(const char *path, struct position *position) {
+void filter_walk(enum watch watch, const char *path, struct position *position) {
   static struct buffer copy;
   static struct position next;
   begin_step(position, FAR);
   if (is_filter_empty()) return;
-  reach(position, 0);
+  reach(position, (int)watch);
   copy.length = 0;
   buffer_add(&copy, path, strlen(path));
   char *rest = copy.bytes;
@@ -115,9 +115,9 @@ void filter_walk(const char *path, struct position *position) {
   }
 }
 
-enum nearness nearness_of(const char *path) {
+enum nearness nearness_of(enum watch watch, const char *path) {
   static struct position position;
-  filter_walk(path, &position);
+  filter_walk(watch, path, &position);
   return position.nearness;
 }
 

@@ -13,6 +13,9 @@ enum nearness {
   WATCHED,
 };
 
+// Each has a tree of its own.
+enum watch { CHANGES, READS };
+
 // Where a path has got to in the tree. It lasts until the filter changes.
 struct position {
   enum nearness nearness;
@@ -22,9 +25,9 @@ struct position {
 void filter_clear(void);
 // What follows a double slash is a pattern, in which `*` is any text within a name, and `**` any folders.
 // The text is taken apart in place, and must last until `filter_clear`.
-void filter_add(char *path);
+void filter_add(enum watch watch, char *path);
 bool is_filter_empty(void);
 
-void filter_walk(const char *path, struct position *position);
-enum nearness nearness_of(const char *path);
+void filter_walk(enum watch watch, const char *path, struct position *position);
+enum nearness nearness_of(enum watch watch, const char *path);
 enum nearness nearness_in(const struct position *folder, const char *name);

@@ -133,10 +133,13 @@ static int ask_about(const struct call *call, struct exec *exec) {
   return error;
 }
 
-static int judge_program(struct call *call, struct exec *exec) {
+static void judge_readable(const struct call *call);
+
+static int judge_program(struct call *call, struct exec *exec, bool is_readable) {
   if (is_relay_exec(call, &exec->file.facts)) return let_run(call), 0;
   // A PATH search tries many such files, and they fail by themselves.
   if (!exec->file.exists || !S_ISREG(exec->file.facts.mode) || !(exec->file.facts.mode & 0111)) return ENOENT;
+  if (!is_readable && asks_about_reading(call, &exec->file, judge_readable)) return 0;
   exec->argv.length = 0;
   int error = read_strings(argument(call, call->trap->argv), &exec->argv, &exec->argc);
   if (error) return error;
@@ -150,7 +153,7 @@ static int judge_program(struct call *call, struct exec *exec) {
   return 0;
 }
 
-void judge_exec(const struct call *call) {
+static void judge_path(const struct call *call, bool is_readable) {
   static struct exec exec;
   uint64_t flags = argument(call, call->trap->flags), address = argument(call, call->trap->path);
   unsigned how = (flags & AT_SYMLINK_NOFOLLOW ? 0 : FOLLOW) | (flags & AT_EMPTY_PATH ? EMPTY_IS_FOLDER : 0);
@@ -160,8 +163,12 @@ void judge_exec(const struct call *call) {
   if (!error) error = resolve(call->thread, exec.folder, exec.path, how, &exec.file);
   if (!error) {
     struct call own = *call;
-    error = judge_program(&own, &exec);
+    own.is_read = false;
+    error = judge_program(&own, &exec, is_readable);
     close(exec.file.fd);
   }
   if (error) answer_undecoded(call, error, policy.exec != EXEC_ALONE);
 }
+
+static void judge_readable(const struct call *call) { judge_path(call, true); }
+void judge_exec(const struct call *call) { judge_path(call, false); }

@@ -6,15 +6,16 @@
 #include "names.h"
 #include "policy.h"
 #include "questions.h"
+#include "reads.h"
 #include <sys/socket.h>
 #include <sys/sysmacros.h>
 #include <sys/un.h>
 
-enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE, READ_WRITE, TIMES };
-static const char *const OPERATIONS[] = {"create",      "write", "truncate", "delete",     "rename-from",
-                                         "rename-onto", "link",  "mode",     "read-write", "times"};
+enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE, READ_WRITE, TIMES, READ, READ_LISTED };
+static const char *const OPERATIONS[] = {"create", "write", "truncate",   "delete", "rename-from", "rename-onto",
+                                         "link",   "mode",  "read-write", "times",  "read",        "read-listed"};
 
-// What one call would do. With no changes, it fails by itself or changes no file.
+// What one call would do. With no changes, it fails by itself or changes no file. A read is among them if it is watched.
 struct effect {
   const struct call *call;
   struct place places[2];
@@ -27,14 +28,37 @@ struct effect {
   } changes[4];
 };
 
-static bool is_watched_name(const char *name) { return nearness_of(name) == WATCHED; }
-static bool is_on_the_way(const char *name) { return nearness_of(name) >= ON_THE_WAY; }
-static bool may_contain_watched(const char *name) { return nearness_of(name) != FAR; }
+static bool is_watched_name(const char *name) { return nearness_of(CHANGES, name) == WATCHED; }
+static bool is_on_the_way(const char *name) { return nearness_of(CHANGES, name) >= ON_THE_WAY; }
+static bool may_contain_watched(const char *name) { return nearness_of(CHANGES, name) != FAR; }
 
 static void add_change(struct effect *effect, enum operation operation, struct place *place) {
   struct change *change = &effect->changes[effect->count++];
   change->operation = operation;
   change->place = place;
+}
+
+// A file that is deleted, a pipe, or a file system that only a sandbox has mounted cannot be a held one.
+static bool is_stored_here(const struct place *place) {
+  mode_t mode = place->facts.mode;
+  return place->facts.links && (S_ISREG(mode) || S_ISDIR(mode) || S_ISLNK(mode)) && is_on_own_mount(place);
+}
+
+static void add_read_if_watched(struct effect *effect, struct place *place) {
+  struct change *change = &effect->changes[effect->count];
+  int thread = effect->call->thread;
+  change->has_name = name_place(thread, place, change->name);
+  if (change->has_name ? is_read_watched(place, change->name)
+                       : is_stored_here(place) && may_be_watched_file(&place->facts))
+    add_change(effect, has_listed_folder_of(thread, place) ? READ_LISTED : READ, place);
+}
+
+static bool is_read(const struct change *change) { return change->operation >= READ; }
+
+// A file that the call makes or empties has nothing to read.
+static bool is_watched_reading(uint64_t flags) {
+  bool is_blank = flags & O_TRUNC || (flags & O_CREAT && flags & O_EXCL);
+  return are_reads_watched() && (flags & (O_WRONLY | O_RDWR)) != O_WRONLY && !(flags & O_PATH) && !is_blank;
 }
 
 static int find_place(struct effect *effect, int which, unsigned how) {
@@ -51,14 +75,34 @@ static int find_place(struct effect *effect, int which, unsigned how) {
   return error ? error : resolve(call->thread, folder, path, how, &effect->places[which]);
 }
 
+// A link is judged under its own name too, since a pattern may match that and not its target's.
+static int decode_read(struct effect *effect, uint64_t flags, unsigned how) {
+  struct place *file = &effect->places[0], *link = &effect->places[1];
+  int error = find_place(effect, 0, how);
+  bool is_link = !error && file->exists && S_ISLNK(file->facts.mode);
+  if (is_link && flags & O_NOFOLLOW) return 0;
+  if (is_link) {
+    *link = *file;
+    file->fd = -1;
+    error = find_place(effect, 0, how | FOLLOW);
+  }
+  if (error || !file->exists) return error;
+  if (S_ISDIR(file->facts.mode)) return note_listing(effect->call->thread, &file->facts), 0;
+  add_read_if_watched(effect, file);
+  if (is_link) add_read_if_watched(effect, link);
+  return 0;
+}
+
 static int decode_open(struct effect *effect, uint64_t flags, unsigned how) {
   struct place *place = &effect->places[0];
   bool must_be_new = flags & O_CREAT && flags & O_EXCL;
   // O_DIRECTORY is also part of O_TMPFILE, whose file is judged when it gets a name.
-  if (!(flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)) || flags & (O_PATH | O_DIRECTORY)) return 0;
+  bool is_writing = flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC) && !(flags & (O_PATH | O_DIRECTORY));
+  if (!is_writing && !is_watched_reading(flags)) return 0;
   if (flags & OPEN_EMPTY_PATH) how |= EMPTY_IS_FOLDER;
-  int error = find_place(effect, 0, how | (must_be_new || flags & O_NOFOLLOW ? 0 : FOLLOW));
-  if (error) return error;
+  int error = is_watched_reading(flags) ? decode_read(effect, flags, how)
+                                        : find_place(effect, 0, how | (must_be_new || flags & O_NOFOLLOW ? 0 : FOLLOW));
+  if (error || !is_writing) return error;
   if (!place->exists && flags & O_CREAT) add_change(effect, CREATE, place);
   if (!place->exists || must_be_new || !(S_ISREG(place->facts.mode) || S_ISBLK(place->facts.mode))) return 0;
   bool is_in_place = (flags & (O_RDWR | O_NOFOLLOW | O_APPEND)) == (O_RDWR | O_NOFOLLOW);
@@ -157,10 +201,13 @@ static bool is_watched(struct change *change, bool is_symlink) {
   return policy.links && place->exists && S_ISREG(place->facts.mode) && place->facts.links > 1;
 }
 
-static void ask_about(const struct effect *effect) {
-  struct buffer *frame = begin_question("file", effect->call);
+static void ask_about(const struct effect *effect, const struct question_details *details) {
+  struct call call = *effect->call;
+  struct buffer *frame = begin_question("file", &call);
   for (const struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
     if (!change->has_name) continue;
+    call.is_read |= is_read(change);
+    if (change->operation == LINK || change->operation == RENAME_ONTO) doubt_watched_files();
     const struct file_facts *facts = &change->place->facts;
     char identity[48] = "";
     if (change->place->exists)
@@ -170,14 +217,10 @@ static void ask_about(const struct effect *effect) {
     frame_text(frame, change->name);
     frame_text(frame, identity);
   }
-  ask(effect->call, NULL);
+  ask(&call, details);
 }
 
-// A file that is deleted, a pipe, or a file system that only a sandbox has mounted cannot be a held one.
-static bool may_be_held_unnamed(const struct place *place) {
-  bool is_stored = place->facts.links && (S_ISREG(place->facts.mode) || S_ISDIR(place->facts.mode) || S_ISLNK(place->facts.mode));
-  return !is_filter_empty() && is_stored && is_on_own_mount(place);
-}
+static bool may_be_held_unnamed(const struct place *place) { return !is_filter_empty() && is_stored_here(place); }
 
 // A later kernel may add fields to the request, which mean nothing while they are zero.
 static bool has_unknown_request(const struct call *call) {
@@ -229,11 +272,11 @@ static void refuse_in_doubt(const struct call *call) {
   char detail[32];
   snprintf(detail, sizeof detail, "system call %d", call->data.number);
   refuse_alone(call, "unknown-flag", detail,
-               "a path is held, and it cannot be told whether this call would change it: the call has a file handle, "
+               "a path is held, and it cannot be told whether this call would touch it: the call has a file handle, "
                "or a flag that this agency-hold does not know. Use an ordinary call, or ask a person to upgrade.");
 }
 
-static void judge_changes(struct effect *effect, bool is_in_doubt) {
+static void judge_changes(struct effect *effect, bool is_in_doubt, const struct question_details *details) {
   const struct call *call = effect->call;
   bool must_ask = false;
   for (struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
@@ -243,7 +286,8 @@ static void judge_changes(struct effect *effect, bool is_in_doubt) {
                    "mount, or too deep). Reach it by its ordinary path.");
       return;
     }
-    if (!change->has_name) continue;
+    must_ask |= is_read(change);
+    if (!change->has_name || is_read(change)) continue;
     if (touches_state_folder(change)) {
       refuse_alone(
           call, "state-folder", change->name,
@@ -254,15 +298,20 @@ static void judge_changes(struct effect *effect, bool is_in_doubt) {
     must_ask |= change_meets_holds_file(call, change->place, change->name, is_rewrite);
     must_ask |= is_watched(change, call->trap->kind == TRAP_SYMLINK);
   }
-  if (must_ask) ask_about(effect);
+  if (must_ask) ask_about(effect, details);
   else if (is_in_doubt) refuse_in_doubt(call);
   else let_run(call);
+}
+
+static bool is_only_reading(const struct call *call) {
+  return call->trap->kind == TRAP_OPEN && !(argument(call, call->trap->flags) & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC));
 }
 
 void judge_file(const struct call *call) {
   static struct effect effect;
   bool is_in_doubt = (call->trap->kind == TRAP_OPEN_HANDLE || has_unknown_flag(call)) && may_concern_watched(call);
-  if (!is_in_doubt && is_surely_unwatched(call)) {
+  bool may_read = call->trap->kind == TRAP_OPEN && is_watched_reading(argument(call, call->trap->flags));
+  if (!is_in_doubt && !may_read && (is_only_reading(call) || is_surely_unwatched(call))) {
     let_run(call);
     return;
   }
@@ -271,10 +320,21 @@ void judge_file(const struct call *call) {
   effect.places[0].fd = effect.places[1].fd = -1;
   int error = decode(&effect);
   for (struct change *change = effect.changes; change < effect.changes + effect.count; change++)
-    change->has_name = name_place(call->thread, change->place, change->name);
+    if (!is_read(change)) change->has_name = name_place(call->thread, change->place, change->name);
   // Before the answer, or the caller might find a mount busy.
   release_fd(effect.places[0].fd);
   release_fd(effect.places[1].fd);
   if (error && !is_in_doubt) answer_undecoded(call, error, !is_filter_empty() || policy.links);
-  else judge_changes(&effect, is_in_doubt);
+  else judge_changes(&effect, is_in_doubt, NULL);
+}
+
+bool asks_about_reading(const struct call *call, const struct place *file, void (*next_judge)(const struct call *call)) {
+  static struct effect effect;
+  if (!are_reads_watched()) return false;
+  effect.call = call;
+  effect.count = 0;
+  effect.places[0] = *file;
+  add_read_if_watched(&effect, &effect.places[0]);
+  if (effect.count) judge_changes(&effect, false, &(struct question_details){&(struct buffer){0}, -1, 0, next_judge});
+  return effect.count;
 }

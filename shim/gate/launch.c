@@ -51,7 +51,7 @@ static _Noreturn void become_agent(const struct launch *launch, int channel) {
   sigemptyset(&none);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (launch->at_terminal) take_foreground();
-  struct listener made = install_filter(launch->with_files);
+  struct listener made = install_filter(launch->with_files, launch->with_reads);
   send_news(channel, (struct news){made, made.fd < 0 ? errno : 0});
   close(made.fd);
   sigprocmask(SIG_SETMASK, &none, NULL);

@@ -7,7 +7,7 @@ enum { EXIT_REFUSED = 77 };
 struct launch {
   // Without a file, the child only proves that it can be supervised.
   char *file, **argv;
-  bool with_files, at_terminal;
+  bool with_files, with_reads, at_terminal;
   // `PID:START` of the relay whose sudo command this is.
   const char *relay;
 

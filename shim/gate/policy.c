@@ -1,5 +1,6 @@
 #include "policy.h"
 #include "filter.h"
+#include "reads.h"
 
 enum { CACHE_SLOTS = 4096 };
 
@@ -32,6 +33,7 @@ static void add_entry(char *entry) {
   if (!strcmp(entry, "exec=alone")) policy.exec = EXEC_ALONE;
   else if (!strcmp(entry, "exec=cached")) policy.exec = EXEC_CACHED;
   else if (!strcmp(entry, "links=1")) policy.links = true;
+  else if (!strcmp(entry, "reads=1")) policy.traps_reads = true;
   else if (!strcmp(entry, "wire=1")) policy.wire = true;
   else if (!strcmp(entry, "port=*")) policy.any_port = true;
   else if ((value = value_of(entry, "name="))) add_text(&policy.names, value);
@@ -39,16 +41,18 @@ static void add_entry(char *entry) {
   else if ((value = value_of(entry, "word="))) add_text(&words[(uint8_t)*value], value);
   else if ((value = value_of(entry, "port="))) add_number(&policy.ports, value);
   else if ((value = value_of(entry, "guard="))) add_number(&policy.guards, value);
-  else if ((value = value_of(entry, "path="))) filter_add(value);
+  else if ((value = value_of(entry, "path="))) filter_add(CHANGES, value);
+  else if ((value = value_of(entry, "read="))) watch_reads_of(value);
 }
 
 void policy_replace(struct fields entries) {
   policy.generation++;
   policy.exec = EXEC_ASK;
-  policy.links = policy.any_port = policy.wire = false;
+  policy.links = policy.any_port = policy.wire = policy.traps_reads = false;
   policy.names.length = policy.ports.length = policy.guards.length = policy.sockets.length = 0;
   for (size_t i = 0; i < COUNT(words); i++) words[i].length = 0;
   filter_clear();
+  watch_no_reads();
   entry_text.length = 0;
   buffer_add(&entry_text, entries.next, (size_t)(entries.end - entries.next));
   struct fields kept = fields_of(&entry_text);

@@ -8,7 +8,7 @@ struct policy {
   // 0 until the first one arrives.
   uint64_t generation;
   enum exec_rule exec;
-  bool links, any_port, wire;
+  bool links, any_port, wire, traps_reads;
   struct buffer names, ports, guards, sockets;
 };
 extern struct policy policy;

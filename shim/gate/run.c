@@ -88,6 +88,7 @@ static void fail(int code, const char *message) {
 }
 
 static void start_agent(void) {
+  launch.with_reads = policy.traps_reads;
   if (!launch_agent(&launch)) {
     fail(launch.failure_code, launch.failure);
     return;

@@ -12,11 +12,11 @@
 static const struct trap TRAPS[] = {
     {59, 11, 221, 11, TRAP_EXEC, .path = 1, .argv = 2},                             // execve
     {322, 358, 281, 387, TRAP_EXEC, AT, .argv = 3, .flags = 5},                     // execveat
-    {257, 295, 56, 322, TRAP_OPEN, AT, .flags = 3, WHEN(IF_WRITING, 3)},            // openat
+    {257, 295, 56, 322, TRAP_OPEN, AT, .flags = 3, WHEN(IF_OPENING, 3)},            // openat
     {16, 54, 29, 54, TRAP_MODE, .folder = 1, WHEN(IF_CHANGING_FILE, 2)},            // ioctl
-    {2, 5, NONE, 5, TRAP_OPEN, .path = 1, .flags = 2, WHEN(IF_WRITING, 2)},         // open
+    {2, 5, NONE, 5, TRAP_OPEN, .path = 1, .flags = 2, WHEN(IF_OPENING, 2)},         // open
     {EVERYWHERE(437), TRAP_OPEN_HOW, AT, .flags = 3},                               // openat2
-    {304, 342, 265, 371, TRAP_OPEN_HANDLE, WHEN(IF_WRITING, 3)},                    // open_by_handle_at
+    {304, 342, 265, 371, TRAP_OPEN_HANDLE, WHEN(IF_OPENING, 3)},                    // open_by_handle_at
     {85, 8, NONE, 8, TRAP_CREAT, .path = 1},                                        // creat
     {76, 92, 45, 92, TRAP_TRUNCATE, .path = 1},                                     // truncate
     {NONE, 193, NONE, 193, TRAP_TRUNCATE, .path = 1},                               // truncate64
@@ -108,6 +108,7 @@ const struct trap *find_trap(const struct syscall_data *call) {
 enum { MOST_STEPS_PER_TRAP = 10, SOCKETCALL_CONNECT = 3 };
 static struct bpf_step steps[2 * (COUNT(TRAPS) * MOST_STEPS_PER_TRAP + COUNT(FILE_CHANGES) + 8)];
 static uint16_t length;
+static bool traps_reads;
 
 static void step(uint16_t code, uint32_t value, uint8_t if_true, uint8_t if_false) {
   steps[length++] = (struct bpf_step){code, if_true, if_false, value};
@@ -124,7 +125,11 @@ static void add_test(const struct trap *trap) {
   if (trap->test != ALWAYS) load_argument(trap->tested, 0);
   switch (trap->test) {
   case ALWAYS: break;
-  case IF_WRITING: step(BPF_IF_ANY, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | ~KNOWN_OPEN_FLAGS, 0, 1); break;
+  case IF_OPENING:
+    step(BPF_IF_ANY, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | ~KNOWN_OPEN_FLAGS, traps_reads, !traps_reads);
+    // Nothing is read through an O_PATH descriptor until it is opened again.
+    if (traps_reads) step(BPF_IF_ANY, O_PATH, 1, 0);
+    break;
   case IF_FAST_OPEN: step(BPF_IF_ANY, MSG_FASTOPEN, 0, 1); break;
   case IF_CONNECTING: step(BPF_IF_EQUAL, SOCKETCALL_CONNECT, 0, 1); break;
   case IF_NOT_NULL:
@@ -179,7 +184,8 @@ static void add_architecture(uint32_t arch, bool with_files) {
   steps[skip].value = (uint32_t)(length - skip - 1);
 }
 
-struct listener install_filter(bool with_files) {
+struct listener install_filter(bool with_files, bool with_reads) {
+  traps_reads = with_reads;
   step(BPF_LOAD, offsetof(struct syscall_data, arch), 0, 0);
   add_architecture(ARCH_NATIVE, with_files);
   add_architecture(ARCH_COMPAT, with_files);

@@ -34,7 +34,8 @@ enum trap_kind {
 // When the filter traps, going by the argument `tested`.
 enum trap_test {
   ALWAYS,
-  IF_WRITING,
+  // For writing, or also for reading where reads are trapped.
+  IF_OPENING,
   IF_NOT_NULL,
   IF_FAST_OPEN,
   IF_HARMFUL,
@@ -64,4 +65,4 @@ struct listener {
   bool drops_privileges;
 };
 // Filters the calling process for good. The descriptor is -1, with errno, when the kernel refuses.
-struct listener install_filter(bool with_files);
+struct listener install_filter(bool with_files, bool with_reads);

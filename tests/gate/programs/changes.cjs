@@ -12,6 +12,8 @@ const CHANGES = {
   rename: (path, other) => fs.renameSync(path, other),
   link: (path, other) => fs.linkSync(path, other),
   symlink: (path, other) => fs.symlinkSync(path, other),
+  read: (path) => fs.readFileSync(path),
+  update: (path) => fs.closeSync(fs.openSync(path, 'r+')),
   cd: (path) => process.chdir(path),
 };
 

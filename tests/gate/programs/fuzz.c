@@ -45,7 +45,7 @@ static void fuzz_frames(void) {
     policy_replace(fields);
     take_allow(fields);
     take_refuse(fields);
-    policy_names("/bin/-sh"), nearness_of("/a/b/c.x"), nearness_of("/"), policy_has_word_in(BODY, sizeof BODY);
+    policy_names("/bin/-sh"), nearness_of(CHANGES, "/a/b/c.x"), nearness_of(CHANGES, "/"), policy_has_word_in(BODY, sizeof BODY);
   }
   free(bytes);
 }
