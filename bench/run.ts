@@ -12,9 +12,9 @@ import { Stage } from './stage.ts';
 import { memory, stalls } from './stalls.ts';
 import { terminal } from './terminal.ts';
 import { wire } from './wire.ts';
-import { build, churn } from './work.ts';
+import { build, churn, reads } from './work.ts';
 
-const SPEED = { execs, churn, build, commands, start: daemonStart, 'many-holds': manyHolds, stalls, memory };
+const SPEED = { execs, churn, build, reads, commands, start: daemonStart, 'many-holds': manyHolds, stalls, memory };
 const BY_NAME = { hook, terminal, crowd, pauses, kills, hub, 'hub-outages': hubOutages, cases, wire };
 const BENCHMARKS = new Map(Object.entries({ ...SPEED, ...BY_NAME }));
 

@@ -2,7 +2,7 @@
 import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HoldSpec } from '../model/hold.ts';
-import { race, ratioRow } from './measure.ts';
+import { compare, race, ratioRow } from './measure.ts';
 import { command, path, REPOSITORY, type Stage, USUAL_HOLDS } from './stage.ts';
 
 const CHURN_ROUNDS = 21;
@@ -45,9 +45,30 @@ export async function churn(stage: Stage): Promise<void> {
   }
 }
 
-export async function build(stage: Stage): Promise<void> {
+const READINGS: [work: string, text: string, limit?: number][] = [
+  ["this project's build and a test file", BUILD, 1.2],
+  ['compiling the gate', 'cc -O2 -D_GNU_SOURCE -o ~/gate ~/app/source/shim/gate/*.c', 1.2],
+  ['`grep -r` over its files', 'grep -rc needle ~/app/source --exclude-dir=.git'],
+];
+
+function cloneProject(stage: Stage): void {
   stage.exec(['git', 'clone', '-q', REPOSITORY, 'source']);
   symlinkSync(realpathSync(join(REPOSITORY, 'node_modules')), join(stage.cwd, 'source', 'node_modules'));
+}
+
+export async function reads(stage: Stage): Promise<void> {
+  cloneProject(stage);
+  writeFileSync(join(stage.cwd, '.env'), 'KEY=made-up\n');
+  stage.cli('hold', '--read', '.env', '--read', '**/*.secret');
+  const shells = [stage.supervisedShell(), stage.shell()];
+  for (const [work, text, limit] of READINGS) {
+    const sides = shells.map((shell) => () => shell.do(text));
+    await compare(`${work}, reading a file and a glob held`, BUILD_ROUNDS, sides, limit);
+  }
+}
+
+export async function build(stage: Stage): Promise<void> {
+  cloneProject(stage);
   await stage.hold(USUAL_HOLDS);
   // The clone is a project of its own, so it can have more holds at the same time.
   const inClone = ['env', '-C', 'source'];

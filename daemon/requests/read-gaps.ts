@@ -17,7 +17,7 @@ function trackedFiles(judge: Judge, hold: PlacedHold): string[] {
   const inside = readPaths(hold).flatMap(({ path }) => (isWithin(path, root) ? path : []));
   if (inside.length === 0) return [];
   const { paths } = judge.index([hold]).set;
-  const listed = judge.world.git(['--literal-pathspecs', 'ls-files', '-z', '--', ...inside], root, {});
+  const listed = judge.world.git(['ls-files', '-z', '--', ...inside.map((path) => `:(literal)${path}`)], root, {});
   const files = listed?.split('\0').flatMap((name) => (name ? join(root, name) : [])) ?? [];
   return files.filter((path) => paths.hits({ operation: 'read', path, deep: false }).length > 0);
 }

@@ -1,5 +1,5 @@
 // Which held paths a change to a file, or a read of it, touches. Every path here is absolute and free of links.
-import { relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import { destination } from '../locations.ts';
@@ -77,6 +77,17 @@ function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
   };
 }
 
+/** The files that the held links in a folder lead to, as when `.env*` matches a link to shared settings. */
+function linkedFrom(held: HeldPath, world: World): string[] {
+  const covers = coverage(held, world);
+  const entries = world.lstat(held.path)?.kind === 'folder' ? world.readEntries(held.path) : undefined;
+  return (entries ?? []).flatMap(({ name }) => {
+    const path = join(held.path, name);
+    const target = covers(path) && world.lstat(path)?.kind === 'link' ? destination(path, world) : undefined;
+    return target !== undefined && world.lstat(target)?.kind === 'file' ? target : [];
+  });
+}
+
 /** How many levels below its folder a glob can match. */
 const depthOf = (glob: string): number => (/\*\*|\(/.test(glob) ? Infinity : glob.split('/').length);
 
@@ -121,6 +132,8 @@ export class PathIndex {
       // A link may have been put on the way since the hold was placed.
       const path = held.kind === 'removal' ? held.path : destination(held.path, world);
       if (path !== held.path) this.#add({ ...held, path });
+      if (held.kind !== 'read') continue;
+      for (const target of linkedFrom({ ...held, path }, world)) this.#add({ ...held, path: target, glob: undefined });
     }
     this.roots = this.#at.keys();
   }

@@ -324,7 +324,10 @@ void judge_file(const struct call *call) {
   // Before the answer, or the caller might find a mount busy.
   release_fd(effect.places[0].fd);
   release_fd(effect.places[1].fd);
-  if (error && !is_in_doubt) answer_undecoded(call, error, !is_filter_empty() || policy.links);
+  // Readers meet processes that end and mounts that are broken, and are owed the same error as the gate got.
+  if (is_only_reading(call) && (error == ESRCH || error == EIO || error == ESTALE || error == ENOTCONN))
+    answer(call, error);
+  else if (error && !is_in_doubt) answer_undecoded(call, error, !is_filter_empty() || policy.links);
   else judge_changes(&effect, is_in_doubt, NULL);
 }
 

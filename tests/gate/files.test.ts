@@ -65,6 +65,20 @@ describe.each(users)('files, as $name', (user) => {
     `unshare -rm sh -c 'mount --bind top other; exec "$@"' - ${python('os.chroot("other"); open("/held/file", "w")')}`,
   ])('stops, in a sandbox, %s', (line, context) => expectStopped(user, line, context));
 
+  test.for([
+    `${sandbox} --bind top /mnt cat /mnt/held/file`,
+    `${sandbox} --ro-bind top/held/file "$PWD/other/file" cat other/file`,
+    `${sandbox} cat "/proc/self/root$PWD/to-file"`,
+    `unshare -rm sh -c 'mount --bind top other; cat other/held/file'`,
+  ])('stops a read, in a sandbox, by %s', async (line, context) => {
+    const { rig, script } = holding(user);
+    if (rig.bare(`${sandbox} true`).status !== 0) context.skip('no sandbox can be made here');
+    const policy = ['exec=alone', 'reads=1', `read=${join(rig.app, 'top/held')}`];
+    const { stdout, stderr } = await rig.run(line, { ...script, policy });
+    expect([stdout, stderr]).toEqual(['', expect.stringContaining('agency-hold: held')]);
+    expect(rig.bare(line).stdout).toBe('kept\n');
+  });
+
   test('knows a folder by each name that a bind mount gives it, also one made after launch', async (context) => {
     const { rig, script } = holding(user);
     if (rig.bare('unshare -rm true').status !== 0) context.skip('no namespace can be made here');

@@ -28,6 +28,7 @@ const WAYS = {
   'symbolic link': python('print(open("soft").read())'),
   'hard link': python('print(open("hard").read())'),
   'link that a glob matches': python('print(open("via.pem").read())'),
+  'target of that link': python('print(open("other/real").read())'),
   'file in a folder': python('print(open("other/../keys/a").read())'),
   '/proc/self/root': python('print(open("/proc/self/root" + os.getcwd() + "/.env").read())'),
   O_RDWR: python('print(os.read(os.open(".env", os.O_RDWR), 99))'),
@@ -56,8 +57,8 @@ test('a held file reaches no program, and each attempt is told why and journaled
 test('a file that is made later is held, and so is its copy in another worktree', async () => {
   const world = await heldWorld();
   await world.sh(`git worktree add -q -b side ../side; cp .env ../side/.env`);
-  const { stdout } = await world.agent(`mkdir -p new/er; echo ${SECRET} > new/er/b.pem
-    for f in new/er/b.pem ../side/.env; do python3 -c 'print(open(input()).read())' <<E\n$f\nE\ndone 2> /dev/null`);
+  const { stdout } = await world.agent(`mkdir -p new/er; echo ${SECRET} > new/er/b.pem; ln -s ../free.txt new/c.pem
+    for f in new/er/b.pem new/c.pem ../side/.env; do python3 -c 'print(open(input()).read())' <<E\n$f\nE\ndone 2> /dev/null`);
   expect(stdout).toBe('');
   expect((await world.sh('cat new/er/b.pem')).stdout).toContain(SECRET);
 });
@@ -68,9 +69,7 @@ test('listing, writing, replacing and deleting are free, and a search goes on wi
     echo B=1 > next; mv next config/prod.yml; rm keys/tool; git status -s > /dev/null
     grep -r KEY= . --exclude-dir=.git; find . -type f -not -path './.git/*' -exec grep -h KEY= {} +
     find . -type f -not -path './.git/*' | xargs grep -h KEY=free`);
-  expect(stdout.replace(/.*made-up.*\n/g, '')).toBe('a\ntool\n20\n./free.txt:KEY=free\nKEY=free\nKEY=free\n');
-  // Only other/real, which is held by the name of its link alone.
-  expect(stdout.split(SECRET)).toHaveLength(3);
+  expect(stdout).toBe('a\ntool\n20\n./free.txt:KEY=free\nKEY=free\nKEY=free\n');
   expect(stderr).toContain('./.env: Permission denied');
   expect(stderr).not.toContain('held');
   expect((await world.sh('cat config/prod.yml; tail -1 .env; ls keys')).stdout).toBe('B=1\nA=1\na\n');
@@ -112,7 +111,7 @@ test('a later hold names the instance that began without one, and ends a command
     const reader = `python3 -c 'import time; f = open(input()); open("../ready", "w"); time.sleep(60)' < ../name`;
     const run = world.agent(`${reader}; echo ended $?; until [ -e ../go ]; do sleep 0.02; done
       python3 -c 'print(open(input()).read())' < ../name`);
-    await expect.poll(() => fs.existsSync(join(world.cwd, '../ready')), { timeout: 20_000 }).toBe(true);
+    await expect.poll(() => fs.existsSync(join(world.app, '../ready')), { timeout: 20_000 }).toBe(true);
     const { warnings } = await world.json('hold', '--read', path);
     await world.sh('touch ../go');
     return { warnings: warnings.join(), stdout: (await run).stdout };
