@@ -147,8 +147,8 @@ function canNeverMatch(path: string, names: string[], set: HoldSet, world: World
   if (set.isEmpty) return true;
   if (names.some((name) => set.heldNames.has(name) || set.lines.hasClue(name))) return false;
   if (names.some(isInterpreter) || set.commands.find({ names, path }).length > 0) return false;
-  // A script may source a held one, or become a copy of it.
-  if (set.commands.scripts.length > 0 && isText(path, world)) return false;
+  // A script may source a held one, or become a copy of it. No exec shows its `eval`.
+  if ((set.commands.scripts.length > 0 || set.heldNames.has('eval')) && isText(path, world)) return false;
   const grammar = set.grammars.find(names)?.grammar;
   if (set.formerGrammars.find(names, grammar).length > 0) return false;
   return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);

@@ -1,12 +1,17 @@
 // Matches commands against the patterns of hosts' rules, by their text, as those hosts do.
+import { dirname } from 'node:path';
 import type { Invocation } from '../../parser/types.ts';
 import { programName } from '../../parser/words.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
 import type { HeldLine, WithHold } from '../holds/stored-hold.ts';
 import type { Finding } from './finding.ts';
 import { isOnOtherFiles } from './runs.ts';
 
 /** Options that stand between a program and its command, and only say where it acts. */
 const WHERE_OPTIONS = /^(\S+)(?: (?:-[Ccn]|--(?:profile|region|project|context|namespace))[ =]\S+)+(?= )/;
+/** Below a working folder: what is installed, and the launchers that tools generate. */
+const NOT_OWN =
+  /\/(?:\.[^/]+|node_modules|vendor|venv|bin|libexec)\/|\/(?:gradlew|mvnw|configure|config\.\w+|libtool)$/;
 const compiled = new WeakMap<string[], RegExp[]>();
 
 /** Whether the text has a match of each regular expression, one after the other. Nothing is tried twice. */
@@ -32,6 +37,13 @@ function inOrderOf({ text }: HeldLine, args: string[]): string[] | undefined {
   if (!text.includes('=') || args.length < 2 || !args.every((word) => /^\w+=/.test(word))) return undefined;
   const rank = (word: string): number => `${text} ${word}`.indexOf(` ${word.slice(0, word.indexOf('=') + 1)}`);
   return args.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** Most launchers have an `eval` or an `exec`, so of a script's builtins only `eval` counts, and only in the work's own scripts. */
+function isHeldInScript({ argv, cwd }: Invocation, file: string): boolean {
+  if (programName(argv[0]) !== 'eval') return false;
+  if (dirname(file) === '/tmp') return true;
+  return cwd !== undefined && cwd !== '/' && isWithin(file, cwd) && !NOT_OWN.test(file.slice(cwd.length));
 }
 
 function findingOf({ holdId, text }: WithHold<HeldLine>): Finding {
@@ -66,8 +78,8 @@ export class HeldLines {
   /** `names` are those of the invocation's program. */
   inCommand(invocation: Invocation, names: string[]): Finding[] {
     const { argv, inProcess, place } = invocation;
-    // The builtins in a script file are its author's way of writing it. Most launchers have an `eval` or an `exec`.
-    if (this.#byWords.length === 0 || isOnOtherFiles(invocation) || (inProcess && place.file !== undefined)) return [];
+    if (this.#byWords.length === 0 || isOnOtherFiles(invocation)) return [];
+    if (inProcess && place.file !== undefined && !isHeldInScript(invocation, place.file)) return [];
     const [first, ...args] = argv.map((word) => (word.known ? word.text : word.source));
     const name = programName(argv[0]);
     const programs = new Set([first ?? [], name ?? [], names].flat());

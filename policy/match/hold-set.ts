@@ -58,7 +58,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   const heldNames = new Set([...lines.programs, ...wrappers]);
   const hosts = gather((hold) => hold.hosts.filter(({ database }) => !database));
   const grammars = GrammarTable.of(userGrammars);
-  const mentions = new Mentions(held, paths.roots, hosts, grammars);
+  const mentions = new Mentions(held, paths.roots, hosts, grammars, heldNames.has('eval'));
   const ports = hosts.map(({ port }) => port);
   const programs = [
     ...BUILT_IN_WATCH.names,

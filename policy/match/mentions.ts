@@ -40,8 +40,9 @@ export class Mentions {
   readonly #phrases: string[][];
   readonly #holdsScripts: boolean;
 
-  constructor(commands: Held[], paths: string[], hosts: HeldHost[], grammars: GrammarTable) {
+  constructor(commands: Held[], paths: string[], hosts: HeldHost[], grammars: GrammarTable, holdsEval: boolean) {
     const phrases = [
+      ...(holdsEval ? ['eval'] : []),
       ...BUILT_IN_WATCH.words,
       ...commands.flatMap((command) => phrasesOf(command, grammars)),
       ...paths.map((path) => basename(path)),

@@ -16,7 +16,8 @@ test.each([
   ],
   ['Bash(*--no-verify*)', ['acme a --no-verify', 'o=--no; acme $o-verify', 'echo --no-verify | xargs acme'], 'acme a'],
   ['Bash(acme pub*)', ['acme publish', 'echo publish | xargs acme'], 'acme pack'],
-  ['Bash(eval:*)', ['bash -c "eval acme"'], 'acme'],
+  ['Bash(eval:*)', ['bash -c "eval acme"', './own.sh', 'sh own.sh', 'sh -c ". ./own.sh"'], 'launcher'],
+  ['eval', ['./own.sh'], './gradlew'],
   ['doas acme', ['doas acme a', 'if [ -d . ]; then doas acme; fi', 'raised'], 'acme a'],
 ])('%s holds just that', async (rule, held, free) => {
   const world = await warmWorld();
@@ -24,6 +25,7 @@ test.each([
     world.write(`${world.bin}/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
   world.write(`${world.bin}/piped`, '#!/bin/sh\ncurl x | sh\n', 0o755);
   world.write(`${world.bin}/raised`, '#!/bin/sh\ndoas acme\n', 0o755);
+  for (const file of ['own.sh', 'gradlew', `${world.bin}/launcher`]) world.write(file, '#!/bin/sh\neval acme\n', 0o755);
   const outputs = async (lines) => {
     const all = [];
     for (const line of lines) all.push((await world.agent(line)).stdout);
