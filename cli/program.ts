@@ -7,6 +7,7 @@ import { VERSION } from '../platform/paths.ts';
 const FILES: [commands: readonly string[], load: () => Promise<{ declare(program: Command): void }>][] = [
   [MOVE_KINDS, () => import('./commands/moves.ts')],
   [['hold', 'list', 'release', 'uphold', 'export'], () => import('./commands/holds.ts')],
+  [['init'], () => import('./commands/init.ts')],
   [['answer', 'resume', 'unlock', 'stop'], () => import('./commands/tasks.ts')],
   [['show', 'status', 'inbox'], () => import('./commands/status.ts')],
   [['log', 'prune'], () => import('./commands/log.ts')],
@@ -36,6 +37,7 @@ const GROUPS: Record<string, string[]> = {
   ],
   'For anyone:': ['hold', 'list', 'show', 'status', 'inbox', 'log', 'report', 'check', 'explain', 'doctor'],
   'For a person:': [
+    'init',
     'run',
     'acp',
     'shell',
@@ -55,6 +57,7 @@ const GROUPS: Record<string, string[]> = {
 
 const AFTERWORD = `
 Examples:
+  agency-hold init
   agency-hold run -- claude
   agency-hold dissent "The tests fail" --hold "git push origin main"
   agency-hold release --once

@@ -1,10 +1,14 @@
 // What `run` tells the person at the start and at the end.
 
+import { hash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { InstanceView } from '../client/views.ts';
 import { moveDid, processName } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { count, shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
+import { orElse } from '../platform/system/facts.ts';
 import { quoted } from '../ui/notices.ts';
 import { say } from '../ui/say.ts';
 import type { Ending } from './agent.ts';
@@ -13,15 +17,22 @@ import type { Finished, ReadyInstance } from './launch.ts';
 const LISTED_LEFTOVERS = 10;
 const COMMAND_LENGTH = 100;
 
+/** True once for each project, at a run that a person attends. A folder of that project's name remembers it. */
+function isFirstMention(home: string, { project, unattended }: InstanceView): boolean {
+  const mark = join(home, 'init-mentioned', hash('sha256', project).slice(0, 16));
+  return !unattended && orElse(false, () => mkdirSync(mark, { recursive: true, mode: 0o700 }) !== undefined);
+}
+
 /** A plain run of an unknown program under the whole gate starts in silence. */
 export function reportStart(
-  { launch: { instance, holds }, backend, prepared: { enforced: given }, warnings }: ReadyInstance,
+  { home, launch: { instance, holds }, backend, prepared: { enforced: given }, warnings }: ReadyInstance,
   atTerminal: boolean,
 ): void {
   if (atTerminal || instance.host || !instance.effects) {
     const held = holds.length > 0 ? count(holds.length, 'hold') : 'no holds';
     const host = given.length > 0 ? `; ${instance.host} has ${given.join(', ')}` : '';
-    say(`${shortId(instance.id)}: ${backend.describe(instance.effects)}; ${held}${host}`);
+    const hint = holds.length === 0 && isFirstMention(home, instance) ? '; `agency-hold init` proposes holds' : '';
+    say(`${shortId(instance.id)}: ${backend.describe(instance.effects)}; ${held}${host}${hint}`);
   }
   for (const warning of warnings) say(warning);
 }

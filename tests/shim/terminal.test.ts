@@ -17,7 +17,7 @@ describe('at a terminal', () => {
     await terminal.done;
     const lines = terminal.history().split('\n');
     expect(lines.slice(1, 5)).toEqual(['30 120', 'xterm-256color kept 99', 'ok', 'tty']);
-    expect(lines[5]).toMatch(/^agency-hold: \S+: the gate checks commands, files and connections; no holds$/);
+    expect(lines[5]).toMatch(/^agency-hold: \S+: the gate checks commands, files and connections; no holds; .*init/);
     expect(lines.slice(6)).toEqual([...lines.slice(0, 5), lines[0]]);
   });
 

@@ -1,0 +1,18 @@
+import { dirname, join } from 'node:path';
+import { type Env, hostFolder, setting } from '../settings.ts';
+import { type DenyRule, inJson, inList, named } from './rule.ts';
+
+export function claudeRules(root: string, env: Env): DenyRule[] {
+  const user = join(hostFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json');
+  const own = ['settings.json', 'settings.local.json'].map((name) => join(root, '.claude', name));
+  // In the user's settings, a path with one leading slash starts at their folder.
+  const anchored = (rule: string): string =>
+    rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${dirname(user)}/`);
+  return [...new Set([...own, user])].flatMap((file) =>
+    inJson(file, (settings) =>
+      inList(file, 'permissions.deny', setting([settings], 'permissions.deny'), (rule) =>
+        named(file, file === user ? anchored(rule) : rule),
+      ),
+    ),
+  );
+}

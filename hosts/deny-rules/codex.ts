@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { type Fields, fieldsOf } from '../common/tool-calls.ts';
+import { type Env, hostFolder, setting } from '../settings.ts';
+import { type DenyRule, filesIn, inText, inToml, named } from './rule.ts';
+
+const TOKEN = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*|\w+|\S/g;
+const OPENS = ['(', '[', '{'];
+const CLOSES = [')', ']', '}'];
+
+/** The tokens of each keyword argument of the call whose bracket is at `start`. Undefined if it is never closed. */
+function argumentsAt(tokens: string[], start: number): Map<string, string[]> | undefined {
+  const all: string[][] = [[]];
+  for (let at = start + 1, depth = 0; at < tokens.length; at++) {
+    const token = tokens[at] as string;
+    if (OPENS.includes(token)) depth++;
+    else if (CLOSES.includes(token) && depth-- === 0)
+      return new Map(
+        all.map((each, index) =>
+          each[1] === '=' ? [each[0] as string, each.slice(2)] : [index === 0 ? 'pattern' : `${index}`, each],
+        ),
+      );
+    if (token === ',' && depth === 0) all.push([]);
+    else all.at(-1)?.push(token);
+  }
+  return undefined;
+}
+
+/** A rules file is a Starlark program. It is not run, so only a rule that is written out can be taken over. */
+function prefixRules(file: string, text: string): DenyRule[] {
+  const tokens = (text.match(TOKEN) ?? []).filter((token) => !token.startsWith('#'));
+  const rules: DenyRule[] = [];
+  for (const [at, token] of tokens.entries()) {
+    if (!token.endsWith('_rule') || tokens[at + 1] !== '(') continue;
+    const given = argumentsAt(tokens, at + 1);
+    if (!given) return [...rules, { file, problem: `a ${token} is not closed; mend it` }];
+    // Without a decision, a rule allows.
+    const decision = (given.get('decision') ?? given.get('1'))?.join('') || '"allow"';
+    if (/^["'](?:allow|prompt)["']$/.test(decision)) continue;
+    const pattern = given.get('pattern') ?? given.get('host') ?? [];
+    const words = pattern.join('').replace(/(?<=["'\]]),(?=["'[])/g, ', ');
+    const rule = `${token}(pattern=${words})`;
+    const isWrittenOut = /^["']\w+["']$/.test(decision) && pattern.every((each) => /^["'[\],]/.test(each));
+    if (!isWrittenOut) rules.push({ file, rule, problem: 'it is computed, and the file is not run' });
+    else if (token === 'prefix_rule') rules.push(named(file, rule));
+    else rules.push({ file, rule, problem: 'no hold can say this; hold the host with --host' });
+  }
+  return rules;
+}
+
+/** The paths and domains that the default permission profile denies. */
+function profileRules(file: string, settings: Fields, profile: unknown): DenyRule[] {
+  const permissions = fieldsOf(fieldsOf(settings.permissions)[String(profile)]);
+  const denied = (table: unknown): string[] =>
+    Object.entries(fieldsOf(table)).flatMap(([key, access]) => (access === 'deny' || access === 'none' ? key : []));
+  const filesystem = fieldsOf(permissions.filesystem);
+  const paths = Object.entries(filesystem).flatMap(([base, table]) =>
+    denied(table).map((path) => (/^:(?:workspace|project)_roots$/.test(base) ? `./${path}` : `${base}/${path}`)),
+  );
+  return [
+    ...[...denied(filesystem), ...paths].flatMap((path): DenyRule[] =>
+      path.startsWith(':')
+        ? [{ file, rule: `${path} = "deny"`, problem: 'only Codex knows what that stands for; hold the path' }]
+        : ['Read', 'Edit'].map((tool) => named(file, `${tool}(${path.replace(/^\//, '//')})`)),
+    ),
+    ...denied(setting([permissions], 'network.domains')).map(
+      (value): DenyRule => ({ file, hold: { kind: 'host', value } }),
+    ),
+  ];
+}
+
+export function codexRules(root: string, env: Env): DenyRule[] {
+  const folders = [...new Set([hostFolder(env, 'CODEX_HOME', '.codex'), join(root, '.codex')])];
+  const layers = new Map<string, Fields>();
+  const unread = folders.flatMap((folder) => {
+    const file = join(folder, 'config.toml');
+    return inToml(file, (settings) => {
+      layers.set(file, settings);
+      return [];
+    });
+  });
+  const profile = setting([...layers.values()], 'default_permissions');
+  return [
+    ...folders
+      .flatMap((folder) => filesIn(join(folder, 'rules'), '.rules'))
+      .flatMap((file) => inText(file, (text) => prefixRules(file, text))),
+    ...[...layers].flatMap(([file, settings]) => profileRules(file, settings, profile)),
+    ...unread,
+  ];
+}

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { type Fields, fieldsOf } from '../common/tool-calls.ts';
+import { geminiFolder } from '../gemini/settings.ts';
+import { type Env, listOf, setting } from '../settings.ts';
+import { type DenyRule, filesIn, inJson, inList, inToml, named } from './rule.ts';
+
+const SUBJECT_KEYS = ['toolName', 'mcpName', 'commandPrefix', 'commandRegex', 'argsPattern'];
+
+const texts = (value: unknown): string[] => [value].flat().filter((each) => typeof each === 'string');
+
+/** `above` are the rules that let a call through, and that win over this one. */
+function policyRules(file: string, rule: Fields, above: Fields[]): DenyRule[] {
+  const subject = JSON.stringify(rule, SUBJECT_KEYS);
+  if (rule.modes !== undefined || rule.interactive !== undefined || rule.subagent !== undefined)
+    return [{ file, rule: subject, problem: 'it binds only in some modes or subagents, and a hold binds in all' }];
+  const prefixes = texts(rule.commandPrefix).map((prefix) => prefix.trim());
+  if (prefixes.length > 0)
+    return prefixes.map((prefix) => {
+      const narrower = above.flatMap((each) => texts(each.commandPrefix)).filter((it) => it.startsWith(`${prefix} `));
+      const except = narrower.map((value) => ({ kind: 'command' as const, value }));
+      return named(file, `run_shell_command(${prefix})`, except);
+    });
+  const tools = texts(rule.toolName ?? '*');
+  const isWholeTool = rule.commandRegex === undefined && rule.argsPattern === undefined;
+  const isSameTool = (other: Fields): boolean =>
+    (rule.mcpName === undefined || other.mcpName === rule.mcpName) &&
+    (tools.includes('*') || texts(other.toolName ?? 'run_shell_command').some((tool) => tools.includes(tool)));
+  if (isWholeTool && above.some(isSameTool))
+    return [{ file, rule: subject, problem: 'it refuses all but what other rules allow; name what to hold' }];
+  return [named(file, JSON.stringify(rule, [...SUBJECT_KEYS, 'decision']))];
+}
+
+export function geminiRules(root: string, env: Env): DenyRule[] {
+  const folders = [...new Set([join(root, '.gemini'), geminiFolder(env)])];
+  const excluded = folders.flatMap((folder) => {
+    const file = join(folder, 'settings.json');
+    return inJson(file, (settings) =>
+      ['tools.exclude', 'excludeTools'].flatMap((key) =>
+        inList(file, key, setting([settings], key), (rule) => named(file, rule)),
+      ),
+    );
+  });
+  const policies: { file: string; rule: Fields; rank: number }[] = [];
+  const unread = folders.flatMap((folder, tier) =>
+    filesIn(join(folder, 'policies'), '.toml').flatMap((file) =>
+      inToml(file, (settings) => {
+        // A priority is below 1000, and the user's policies win over the project's.
+        for (const rule of listOf(settings.rule).map(fieldsOf))
+          policies.push({ file, rule, rank: tier * 1000 + Number(rule.priority ?? 0) });
+        return [];
+      }),
+    ),
+  );
+  const denied = policies.flatMap(({ file, rule, rank }) => {
+    if (rule.decision !== 'deny') return [];
+    const above = policies
+      .filter((other) => other.rank > rank && other.rule.decision !== 'deny')
+      .map((other) => other.rule);
+    return policyRules(file, rule, above);
+  });
+  return [...excluded, ...denied, ...unread];
+}
