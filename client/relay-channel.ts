@@ -82,7 +82,7 @@ export interface EngineAnswer {
   refusal?: string;
   /** What the engine gets in the place of the client's body. */
   body?: string;
-  /** The sender is frozen, so the relay is to ask again. */
+  /** The sender is frozen, or the request waits for a person, so the relay is to ask again. */
   isEarly?: boolean;
 }
 
@@ -91,8 +91,8 @@ export interface DaemonOps {
   engine(question: EngineQuestion): EngineAnswer;
   /** The engine has begun its response to that request, or has closed the connection. */
   engineAnswered(key: string): null;
-  /** `isClear` when it matches no hold, so that the same message would be allowed again. */
-  judge(question: Question): { refusal?: string; isClear?: boolean };
+  /** `isClear` when it matches no hold, so that the same message would be allowed again. While it `waits` for a person, ask again. */
+  judge(question: Question): { refusal?: string; isClear?: boolean; waits?: boolean };
   /** What is read at an endpoint that the client has named. Null if no hold concerns it. */
   protocolAt(asked: Pick<Question, 'route' | 'endpoint'>): Protocol | null;
 }

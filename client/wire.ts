@@ -2,7 +2,7 @@
 import { closeSync, mkdtempSync, openSync, rmSync, symlinkSync } from 'node:fs';
 import { createConnection, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { errorCode, Failure, failureFrom, isFailure, messageOf } from '../platform/failure.ts';
+import { errorCode, Failure, failureFrom, isFailure, isWaiting, messageOf } from '../platform/failure.ts';
 import { byLines } from '../platform/lines.ts';
 import { SOCKET_NAME } from '../platform/paths.ts';
 import { system } from '../platform/system.ts';
@@ -48,6 +48,8 @@ export function isDisconnection(error: unknown): boolean {
 
 export class Client {
   onEvent: (event: DaemonEvent) => void = () => {};
+  /** Hears that a request waits for a person, and how they can answer. */
+  onWait: (message: string) => void = () => {};
   /** Whether replies go to a terminal, where a person may read the journal's text unmasked. */
   atTerminal?: boolean;
   /** Settles when the connection ends, for whatever reason. */
@@ -74,7 +76,20 @@ export class Client {
     });
   }
 
-  request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
+  /** An attempt that waits for a person is sent again, except for a hook's, whose caller keeps its own deadline. */
+  async request<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
+    for (let told = ''; ; ) {
+      try {
+        return await this.send(op, params, timeoutMs);
+      } catch (error) {
+        if (!isWaiting(error) || op === 'tool') throw error;
+        if (told !== messageOf(error)) this.onWait(messageOf(error));
+        told = messageOf(error);
+      }
+    }
+  }
+
+  private send<O extends Op>(op: O, params: Params<O>, timeoutMs?: number): Promise<Results[O]> {
     if (this.socket.destroyed) return Promise.reject(disconnection());
     const id = this.nextId++;
     return new Promise((resolve, reject) => {

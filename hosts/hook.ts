@@ -91,7 +91,8 @@ async function answer(host: string): Promise<number> {
   if (event && CONTEXT_EVENTS.includes(event))
     return addContext(event, contextAt(event, host, payload, session), session);
 
-  const verdict = await judge(session, host, payload);
+  const parent = process.ppid;
+  const verdict = await judge(session, host, payload, () => process.ppid !== parent);
   // A denial of anything but a tool means something else to a host, such as to go on with its turn.
   if (profile.readHookEvent(payload).kind !== 'call') return 0;
   if (!verdict.allowed) {

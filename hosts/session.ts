@@ -2,7 +2,7 @@
 import { ask, awaitPerson, awaitReply, callerContext } from '../client/connection.ts';
 import type { Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
-import { messageOf } from '../platform/failure.ts';
+import { isWaiting, messageOf } from '../platform/failure.ts';
 import { shortId } from '../platform/short-id.ts';
 import { system } from '../platform/system.ts';
 import { type Ask, turnText } from '../wellness/turn.ts';
@@ -105,13 +105,25 @@ export async function inTime<T>(work: Promise<T>, silent: string): Promise<T> {
   }
 }
 
-/** Asks the daemon about a tool call. It never throws: every failure is a refusal. */
-export async function judge(session: Session, host: string, payload: unknown): Promise<Results['tool']> {
-  try {
-    const env = system.supportsGate ? undefined : callerContext({ cwd: '/' }).env;
-    return await inTime(session.ask('tool', { host, payload, env }), 'the daemon does not answer');
-  } catch (error) {
-    return { allowed: false, message: notChecked(messageOf(error)) };
+/**
+ * Asks the daemon about a tool call. It never throws: every failure is a refusal. A call that waits for a person is sent
+ * again until it `isGivenUp`.
+ */
+export async function judge(
+  session: Session,
+  host: string,
+  payload: unknown,
+  isGivenUp = (): boolean => false,
+): Promise<Results['tool']> {
+  for (;;) {
+    try {
+      const env = system.supportsGate ? undefined : callerContext({ cwd: '/' }).env;
+      return await inTime(session.ask('tool', { host, payload, env }), 'the daemon does not answer');
+    } catch (error) {
+      if (!isWaiting(error)) return { allowed: false, message: notChecked(messageOf(error)) };
+      if (isGivenUp())
+        return { allowed: false, message: 'agency-hold: refused, because it is held and no person has let it go on.' };
+    }
   }
 }
 

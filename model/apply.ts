@@ -1,6 +1,7 @@
 // The state is the journal's replay: `apply` is the only code that changes it.
 // A record about something unknown changes nothing, so that a journal with a damaged line still replays.
 
+import { REFUSED_BY_PERSON } from './ask.ts';
 import { isPersonal } from './move-rules.ts';
 import { endPass, grantPass, hear, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
@@ -209,11 +210,20 @@ export function apply(state: State, record: JournalRecord): void {
       );
       break;
     case 'refusal':
-      each(state.holds, record.holds, (hold) => countRefusal(hold, record));
+      if (record.cause !== REFUSED_BY_PERSON) each(state.holds, record.holds, (hold) => countRefusal(hold, record));
       each(state.instances, [record.instance], (instance) => countRefusal(instance, record));
       break;
     case 'attempt':
       each(state.holds, record.holds, (hold) => (hold.woke = true));
+      break;
+    case 'ask': {
+      const { id, at, project, instance, holds, attempt, recognised, cwd, key } = record;
+      state.asks = [...state.asks, { id, at, project, instance, holds, attempt, recognised, cwd, key }];
+      each(state.holds, holds, (hold) => (hold.woke = true));
+      break;
+    }
+    case 'ask-end':
+      state.asks = state.asks.filter(({ id }) => id !== record.ask);
       break;
     case 'hand-off':
       each(state.instances, [record.instance], (instance) => {

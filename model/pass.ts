@@ -2,6 +2,8 @@
 import { isPast } from './moment.ts';
 import type { Admission, Moment, PlacedHold, RecordOf } from './records.ts';
 
+const MOST_SIDE_BY_SIDE = 100;
+
 interface Pass {
   /** The steps that were released, counted from 1. */
   steps: number[];
@@ -20,7 +22,7 @@ export interface Admitted extends Admission {
 
 /** The part of a hold's state that partial releases change. */
 export interface Releasable {
-  placed: Pick<PlacedHold, 'value' | 'compiled'>;
+  placed: Pick<PlacedHold, 'value' | 'compiled' | 'ask'>;
   released?: object;
   pass?: Pass;
   liftedUntil?: Moment;
@@ -107,7 +109,12 @@ export function usePass(
   { id, instance, steps = allSteps(hold), admission }: RecordOf<'admit'>,
 ): void {
   hold.pass?.uses.push({ id, steps });
-  const others = (hold.admitted ?? []).filter((each) => !each.steps.every((step) => steps.includes(step)));
+  // Under a hold that asks, several attempts at one step may be under way. A shell's admission still gives way to its command's.
+  const staysBeside = ({ reach }: Admitted): boolean =>
+    hold.placed.ask === true && reach !== 'line' && reach !== 'redirect';
+  const others = (hold.admitted ?? [])
+    .filter((each) => staysBeside(each) || !each.steps.every((step) => steps.includes(step)))
+    .slice(-MOST_SIDE_BY_SIDE);
   const released = hold.pass?.steps ?? steps;
   hold.admitted = admission ? [...others, { ...admission, id, instance, steps, released }] : others;
 }

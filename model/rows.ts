@@ -1,11 +1,13 @@
 // The state as JSON values, a row for each thing that is kept.
 import { KINDS, type Kind, type State, type Things } from './state.ts';
 
-function headOf({ holdCount, openHolds, openMoves, liveInstances, projects, relocations, wellness, team }: State) {
+function headOf(state: State) {
+  const { holdCount, openHolds, openMoves, asks, liveInstances, projects, relocations, wellness, team } = state;
   return {
     holdCount,
     openHolds: [...openHolds].map(([project, ids]) => [project, [...ids]] as const),
     openMoves: [...openMoves],
+    asks,
     liveInstances: [...liveInstances],
     projects: [...projects],
     relocations,

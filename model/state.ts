@@ -73,6 +73,8 @@ export interface Move {
   sharedAs?: string;
 }
 
+export type Ask = Omit<RecordOf<'ask'>, 'kind' | 'seq'>;
+
 export interface Instance extends Refusals {
   id: string;
   launch: RecordOf<'launch'>;
@@ -148,6 +150,8 @@ export interface State {
   moves: Table<Move>;
   /** Unresolved, oldest first. */
   openMoves: Set<string>;
+  /** The attempts that wait for a person, oldest first. */
+  asks: Ask[];
   instances: Table<Instance>;
   liveInstances: Set<string>;
   tasks: Table<Task>;
@@ -166,6 +170,7 @@ export function emptyState(): State {
     openHolds: new Map(),
     moves: new Table(),
     openMoves: new Set(),
+    asks: [],
     instances: new Table(),
     liveInstances: new Set(),
     tasks: new Table(),

@@ -8,6 +8,8 @@ const EXIT_OF = {
   usage: EXIT.usage,
   'ended-by-move': EXIT.endedByMove,
   refused: EXIT.refused,
+  /** The attempt waits for a person, and is to be asked about again. */
+  waits: EXIT.refused,
   'not-a-person': EXIT.refused,
   'not-an-agent': EXIT.usage,
   /** No hold, move or instance has that ID. */
@@ -76,6 +78,10 @@ export function isFailure(error: unknown): error is Failure {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function isWaiting(error: unknown): boolean {
+  return errorCode(error) === 'waits';
 }
 
 export function errorCode(error: unknown): string | undefined {

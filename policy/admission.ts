@@ -92,7 +92,8 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
   const admitted = (hold.admitted ?? []).filter(({ instance }) => instance === (attempt.instance ?? instance));
   const around = admitted.filter((each) => covers(each, attempt, now));
   const redirected = admitted.filter((each) => completesRedirect(each, attempt, now));
-  const open = [...openSteps(hold, now), ...redirected.flatMap(({ steps }) => steps)];
+  const answered = attempt.answered?.(hold) ?? [];
+  const open = [...openSteps(hold, now), ...answered, ...redirected.flatMap(({ steps }) => steps)];
   const used = new Set<number>();
   const direct: Match[] = [];
   const actions = actionsOf(hold, matches, open);
@@ -107,10 +108,10 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
     const [match] = own;
     if (around.some((each) => steps.some((step) => each.steps.includes(step)))) continue;
     const isCounted = isCountedLater(match, attempt);
-    // If this exec is part of an admitted line, that line was already checked for repeats.
-    const isForeseen = redirected.some(
-      (each) => each.reach === 'line' && steps.every((step) => each.steps.includes(step)),
-    );
+    // If this exec is part of an admitted line, that line was already checked for repeats. A person who was asked saw them.
+    const isForeseen =
+      steps.every((step) => answered.includes(step)) ||
+      redirected.some((each) => each.reach === 'line' && steps.every((step) => each.steps.includes(step)));
     if (!isCounted && !isForeseen && !match.isPart && isOpen(steps) && repeated.has(Math.max(...steps))) {
       for (const each of own) ruling.refused.push({ ...each, why: MAY_REPEAT });
       continue;

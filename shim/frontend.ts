@@ -1,7 +1,7 @@
 // How the agent is connected to the person, and how the person hears of it.
 
 import type { Listener } from '../hosts/embedded.ts';
-import { blocks, endsRun, newItems, noticeOf } from '../ui/notices.ts';
+import { endsRun, newItems, noticeOf, prompts } from '../ui/notices.ts';
 import { say } from '../ui/say.ts';
 import type { Agent, Ending } from './agent.ts';
 
@@ -35,7 +35,7 @@ export function streamFrontend(agent: Agent): Frontend {
   return {
     agent,
     update({ instance, pending }) {
-      for (const item of newItems(seen, pending.filter(blocks))) if (!endsRun(item, instance)) say(noticeOf(item));
+      for (const item of newItems(seen, pending.filter(prompts))) if (!endsRun(item, instance)) say(noticeOf(item));
     },
     alert({ level, message }) {
       if (level === 'fault' || isNews(message)) say(message);

@@ -54,6 +54,8 @@ type Refused = Extract<Launch, { outcome: 'refused' }>;
 export interface Launcher extends Embedding {
   /** Fields that need a person's word, asked for once the command is known to be sound. */
   extras?(): Promise<Pick<Params<'launch'>, 'grant' | 'prompts'>>;
+  /** Hears that the command line itself waits for a person. */
+  onWait?(message: string): void;
   /** Shows what blocks the launch. `retry` asks again; `last` does too, and takes the next refusal as final. */
   onBlocked?(refused: Refused): Promise<'confirm' | 'retry' | 'last' | 'quit'>;
 }
@@ -82,9 +84,9 @@ export type Finished = Results['finish'] | { error: string };
 
 async function requestLaunch(
   params: Params<'launch'>,
-  onBlocked: Launcher['onBlocked'],
+  { onBlocked, onWait = () => {} }: Launcher,
 ): Promise<{ launch: Exclude<Launch, Refused>; link: DaemonLink }> {
-  const link = new DaemonLink(await connect({ env: params.env }));
+  const link = new DaemonLink(Object.assign(await connect({ env: params.env }), { onWait }));
   const asked = link.request('launch', params);
   if (params.effects) prepareRoots();
   const launch = await asked.catch((error: unknown) => {
@@ -96,7 +98,10 @@ async function requestLaunch(
   if (launch.outcome !== 'refused') return { launch, link };
   const choice = launch.confirmable && onBlocked ? await onBlocked(launch) : 'quit';
   if (choice === 'quit') throw new Failure(launch.message, EXIT.refused);
-  return requestLaunch({ ...params, confirmed: choice === 'confirm' }, choice === 'last' ? undefined : onBlocked);
+  return requestLaunch(
+    { ...params, confirmed: choice === 'confirm' },
+    { onWait, onBlocked: choice === 'last' ? undefined : onBlocked },
+  );
 }
 
 /** Ends an instance whose agent could not be started, and throws why. */
@@ -135,7 +140,7 @@ export async function launchInstance(
   const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...extras };
   const { launch, link } = await requestLaunch(
     { ...params, ...arm, label, instructionsText: text, conversation },
-    launcher.onBlocked,
+    launcher,
   );
   const { home } = link;
   if (launch.outcome === 'joined') return { home, joined: launch.instance, program: { path, argv, cwd, env } };

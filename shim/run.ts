@@ -104,6 +104,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const atTerminal = hasTerminal();
   const instance = await launchInstance(argv, callerContext(), options, {
     extras: options.wellness ? () => offerWellness(options) : undefined,
+    onWait: say,
     onBlocked: atTerminal && canDraw() && !options.unattended ? askAboutBlockers : undefined,
   });
   if ('joined' in instance && options.failOn)

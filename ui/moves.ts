@@ -40,12 +40,14 @@ function moveFacts(move: MoveView): Labelled[] {
  * `holds` is all that a release lets go. Earlier objections are left out if they are released, or `listed` themselves.
  */
 export function itemFacts(item: InboxItem, listed?: ReadonlySet<string>): { holds: string[]; rest: Labelled[] } {
-  const { move, holds, project } = item;
+  const { move, holds, project, ask } = item;
   const stillStands = ({ id, released }: MoveView['earlier'][number]): boolean => !released && !listed?.has(id);
   const released = holds.filter(({ state }) => state !== 'held');
   return {
     holds: holds.flatMap(heldThings),
     rest: [
+      ['recognised', ask?.recognised.filter((each) => each !== ask.attempt) ?? []],
+      ['in', ask && ask.cwd !== project ? [ask.cwd] : []],
       ['now', released.map((hold) => `${standing(hold, localTime)}: ${hold.value}`)],
       ['repair', holds.flatMap(repairCommands)],
       ['refused', refusedThings(holds)],
@@ -102,8 +104,10 @@ function questionLines({ at, project, instance, question }: InboxItem): Line[] {
 function inboxItemLines(item: InboxItem, listed: ReadonlySet<string>): Line[] {
   if (item.question !== undefined) return questionLines(item);
   const { holds, rest } = itemFacts(item, listed);
+  const title = `${item.ask ? 'Waiting attempt' : 'Hold'} ${shortId(item.id)}`;
   return [
-    ...(item.move ? openingLines(item.move) : [`${paint('bold', `Hold ${shortId(item.id)}`)}  ${ago(item.at)}`]),
+    ...(item.move ? openingLines(item.move) : [`${paint('bold', title)}  ${ago(item.at)}`]),
+    ...prose('attempt', item.ask?.attempt),
     ...fields([['holds', holds], ...rest, ...reportFacts(item.move?.report), ['next', nextSteps(item)]]),
   ];
 }

@@ -15,6 +15,13 @@ export function blocks({ move }: InboxItem): boolean {
   return move !== undefined && isOpenMove(move) && isTransition(move);
 }
 
+/** Whether the prompt comes for it. */
+export function prompts(item: InboxItem): boolean {
+  return item.ask !== undefined || blocks(item);
+}
+
+export const ATTEMPT_WAITS = 'an attempt waits for you';
+
 /** Whether it ends this run, so that there is nothing to ask a person. */
 export function endsRun(item: InboxItem, { unattended }: InstanceView): boolean {
   return unattended && blocks(item) && !item.move?.freeze;
@@ -29,7 +36,9 @@ export function waitsInTerminal({ host = 'the agent' }: Partial<InstanceView> = 
   return `${host} is waiting in its terminal`;
 }
 
-export function noticeOf({ id, move, holds, actions, instance, question }: InboxItem, hasKey = false): string {
+export function noticeOf({ id, move, holds, actions, instance, question, ask }: InboxItem, hasKey = false): string {
+  if (ask)
+    return `an attempt waits for a person: ${quoted(ask.attempt)}; \`agency-hold release ${shortId(id)}\` lets it go on, and \`agency-hold uphold ${shortId(id)}\` refuses it`;
   if (question !== undefined) return `${waitsInTerminal(instance)}: ${quoted(question)}`;
   const who = move?.by.kind === 'person' ? plainLine(move.by.user) : AUTHORS.agent;
   const what = move ? `${who} ${moveDid(move)}` : 'a hold waits';

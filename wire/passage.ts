@@ -48,10 +48,19 @@ export class Passage implements Relay {
   open({ client, server }: Legs, endpoint: Endpoint, tls?: { alpn?: string }): Connection {
     const { verdicts, route } = this;
     this.endpoint = endpoint;
+    // No public field tells of a stream's end while bytes before it, such as a client's goodbye, are unread.
+    const hasGivenUp = (): boolean =>
+      client.destroyed || (client as { _readableState?: { ended: boolean } })._readableState?.ended === true;
     const judge = (message: Message): ReturnType<Connection['judge']> => {
       if (message.kind === 'naming' && this.named.size < MOST_NAMES)
         this.named.set(JSON.stringify([endpoint, message]), { endpoint, message });
-      return verdicts.judge(route, endpoint, message, message.kind === 'unread' && !this.beingRead.has(connection));
+      return verdicts.judge(
+        route,
+        endpoint,
+        message,
+        message.kind === 'unread' && !this.beingRead.has(connection),
+        hasGivenUp,
+      );
     };
     const connection: Connection = {
       client,
@@ -63,7 +72,9 @@ export class Passage implements Relay {
         return verdicts.interest;
       },
       judge,
-      askEngine: route.isEngine ? (request, body) => verdicts.askEngine({ route, request, body }) : undefined,
+      askEngine: route.isEngine
+        ? (request, body) => verdicts.askEngine({ route, request, body }, hasGivenUp)
+        : undefined,
       secure: () => this.tls.secure(connection, this),
       tunnel: (host, port) => tunnel(connection, host, port, this),
     };

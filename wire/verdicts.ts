@@ -26,6 +26,7 @@ const REMEMBERED_MS = 2000;
 const MOST_REMEMBERED = 4096;
 /** The daemon reads no longer line. */
 const LONGEST_QUESTION = 20 << 20;
+const GIVEN_UP = 'agency-hold: refused, because the client closed its connection while this request waited.';
 
 class Remembered<Value> {
   private readonly values = new Map<string, { value: Value; until: number }>();
@@ -77,14 +78,20 @@ export class Verdicts {
   }
 
   /** As `Connection.judge`. */
-  judge(route: Route, endpoint: Endpoint, message: Message, isWhole: boolean): Promise<string | undefined> | undefined {
+  judge(
+    route: Route,
+    endpoint: Endpoint,
+    message: Message,
+    isWhole: boolean,
+    hasGivenUp: () => boolean,
+  ): Promise<string | undefined> | undefined {
     if (!mayConcern(message, this.interest)) return undefined;
     const question = { route, endpoint, message, isWhole };
     const text = JSON.stringify(question);
     const key = createHash('sha256').update(text).digest('base64');
     if (this.clear.get(key)) return undefined;
-    if (text.length <= LONGEST_QUESTION) return this.ask(question, key);
-    return this.judge(route, endpoint, { kind: 'unread', why: 'it is longer than 20 MB' }, false);
+    if (text.length <= LONGEST_QUESTION) return this.ask(question, key, hasGivenUp);
+    return this.judge(route, endpoint, { kind: 'unread', why: 'it is longer than 20 MB' }, false, hasGivenUp);
   }
 
   /** With no daemon to say that no hold concerns the endpoint, it is read. */
@@ -105,26 +112,30 @@ export class Verdicts {
   }
 
   /** As `Connection.askEngine`. */
-  async askEngine(asked: Omit<EngineQuestion, 'key'>): Promise<EngineRuling> {
+  async askEngine(asked: Omit<EngineQuestion, 'key'>, hasGivenUp: () => boolean): Promise<EngineRuling> {
     const key = randomUUID();
     const onAnswer = (): void => void this.insist('engineAnswered', key).catch(() => {});
     try {
       for (; ; await sleep(THAW_CHECK_MS)) {
         const { isEarly, ...answer } = await this.insist('engine', { ...asked, key });
         if (!isEarly) return { ...answer, onAnswer };
+        if (hasGivenUp()) return { refusal: GIVEN_UP };
       }
     } catch (error) {
       return { refusal: unchecked(error, 'a hold or a move') };
     }
   }
 
-  private async ask(question: Question, key: string): Promise<string | undefined> {
+  private async ask(question: Question, key: string, hasGivenUp: () => boolean): Promise<string | undefined> {
     // A verdict that was asked for under earlier holds goes into a map that is no longer used.
     const { clear } = this;
     try {
-      const { refusal, isClear } = await this.insist('judge', question);
-      if (isClear) clear.set(key, true);
-      return refusal;
+      for (;;) {
+        const { refusal, isClear, waits } = await this.insist('judge', question);
+        if (isClear) clear.set(key, true);
+        if (!waits) return refusal;
+        if (hasGivenUp()) return GIVEN_UP;
+      }
     } catch (error) {
       return unchecked(error, 'a hold');
     }

@@ -12,6 +12,7 @@ import { distFile } from '../../platform/paths.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
 import { system } from '../../platform/system.ts';
 import { tellAll } from '../../ui/output.ts';
+import { say } from '../../ui/say.ts';
 import { annotationsOf, describeFindings } from '../../ui/verdicts.ts';
 import { exitingTwoOnError } from '../check/exit.ts';
 import { readScript } from '../check/input.ts';
@@ -62,9 +63,10 @@ async function shell(words: string[]): Promise<void> {
   // Where --gate gets only text mode, nothing would see what opaque text does.
   const isGated = call.gate && system.supportsGate;
   const question = { mode: isGated ? 'gate' : 'step', base: call.base } as const;
-  const verdict = await withDaemon((_, connection) =>
-    checkCall(new Checker(connection, { ...callerContext(), ...question }), call),
-  );
+  const verdict = await withDaemon((_, connection) => {
+    connection.onWait = say;
+    return checkCall(new Checker(connection, { ...callerContext(), ...question }), call);
+  });
   // Under --gate, `run` says the same.
   if (!call.gate) await tellAll(verdict.warnings ?? []);
   if (verdict.verdict === 'held' || (verdict.verdict === 'opaque' && !isGated)) {

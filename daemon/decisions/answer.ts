@@ -1,13 +1,15 @@
 // Carries out the decision on an instance's attempt: journals the passes that it uses, or words its refusal.
 
+import { REFUSED_BY_PERSON } from '../../model/ask.ts';
 import { standstillOf } from '../../model/move-rules.ts';
 import { blockingMoves } from '../../model/standing.ts';
 import type { Move } from '../../model/state.ts';
 import { loadParser } from '../../parser/load.ts';
-import { messageOf } from '../../platform/failure.ts';
+import { isWaiting, messageOf } from '../../platform/failure.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
+import { endingLine } from '../words/asks.ts';
 import { faultMessage, handOffMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
 import { type AttemptIdentity, identifyAttempt, notePassed } from './attempts.ts';
 import { handedTo } from './handed-passes.ts';
@@ -83,7 +85,7 @@ function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decisio
 
 /**
  * Without a refusal the attempt may go ahead, and any pass that it uses is on disk. `lock` is the move that locks the
- * conversation of a tool call.
+ * conversation of a tool call. It throws a `waits` failure while the attempt waits for a person.
  */
 export async function answerAttempt(
   supervision: Supervision,
@@ -101,16 +103,25 @@ export async function answerAttempt(
     if (attempt.isHousekeeping) await loadParser();
     const handed = handedTo(supervision, attempt);
     attempt.isHandedOn = handed?.covers;
-    let decision = await services.binding.decide(where, attempt);
-    if (decision.refusal && (await takeOffers(services, decision)))
-      decision = await services.binding.decide(where, attempt);
-    if (decision.refusal) return { refusal: refusalOf(supervision, attempt, decision, tried(decision), lock) };
+    const asker = { ...where, cwd: supervision.instance.launch.cwd, text: (asked: Decision) => tried(asked).text };
+    const { decision, ending, spend } = await services.desk.decide(asker, attempt, async () => {
+      const first = await services.binding.decide(where, attempt);
+      return first.refusal && (await takeOffers(services, first)) ? services.binding.decide(where, attempt) : first;
+    });
+    if (decision.refusal) {
+      const refusal = refusalOf(supervision, attempt, decision, tried(decision), lock);
+      if (ending) refusal.message += `\n  ${endingLine(ending)}`;
+      if (ending?.how === 'upheld') refusal.cause = REFUSED_BY_PERSON;
+      return { refusal };
+    }
     handed?.take();
+    spend?.();
     usePasses(services.ledger, where, decision.uses);
     if (decision.matched.length > 0 && decision.incidental !== 'cache')
       notePassed(supervision, attempt, tried().what, decision);
     return { decision };
   } catch (error) {
+    if (isWaiting(error)) throw error;
     return { refusal: faultRefusal(messageOf(error), tried()) };
   }
 }

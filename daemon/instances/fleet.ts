@@ -3,6 +3,7 @@
 import { EventEmitter } from 'node:events';
 import type { InstanceEvent } from '../../client/protocol.ts';
 import type { CommandView } from '../../client/views.ts';
+import { asksOf } from '../../model/ask.ts';
 import { isTransition } from '../../model/move-rules.ts';
 import type { EndFacts, JournalRecord, PlacedHold, StopReport } from '../../model/records.ts';
 import {
@@ -19,6 +20,8 @@ import { BOOT } from '../../platform/clock.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
 import { shortId } from '../../platform/short-id.ts';
+import { Desk } from '../asks/desk.ts';
+import { askItem } from '../asks/item.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import type { Binding } from '../projects/binding.ts';
@@ -41,6 +44,7 @@ export class Fleet implements Services {
   private readonly state: State;
   readonly judge: Judge;
   readonly binding: Binding;
+  readonly desk: Desk;
   readonly hostProfile: Services['hostProfile'];
   readonly live = new Map<string, Supervision>();
   readonly commands = new EventEmitter<{ command: [CommandView] }>().setMaxListeners(0);
@@ -58,6 +62,7 @@ export class Fleet implements Services {
     this.state = ledger.state;
     this.judge = judge;
     this.binding = binding;
+    this.desk = new Desk(ledger, (instance) => this.live.get(instance)?.frozen === true);
     for (const instance of liveInstances(ledger.state)) this.live.set(instance.id, new Supervision(instance, this));
     ledger.subscribe((record) => this.follow(record));
     judge.onGrammarsChanged = () => {
@@ -100,7 +105,10 @@ export class Fleet implements Services {
     return {
       event: 'instance',
       instance: instanceView(this.state, instance),
-      pending: pending.map((move) => moveItem(state, move)),
+      pending: [
+        ...pending.map((move) => moveItem(state, move)),
+        ...asksOf(state, instance.id).map((ask) => askItem(state, ask)),
+      ],
       programs: backendOf(instance).seesEveryExec ? [] : this.binding.holdSets.programsOf(instance.launch),
       untold: this.live.get(instance.id)?.host.news.untold(),
       inputLocked: state.wellness.inputLock && isOpenFor(this.state, instance, 'revoke'),

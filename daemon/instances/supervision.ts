@@ -13,6 +13,7 @@ import { NewWork } from '../../policy/callers/new-work.ts';
 import { type Exec, type ExecRole, Roles, type Session } from '../../policy/callers/roles.ts';
 import { isDetachedHandOff } from '../../policy/match/hand-offs.ts';
 import type { Environment } from '../../policy/types.ts';
+import type { Desk } from '../asks/desk.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded, recordedLine } from '../masking.ts';
@@ -35,6 +36,7 @@ export interface Services {
   ledger: Ledger;
   judge: Judge;
   binding: Binding;
+  desk: Desk;
   hostProfile(name: string): HostProfile | undefined;
   onCommand(command: CommandView): void;
   event(instance: Instance): InstanceEvent;

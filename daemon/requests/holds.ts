@@ -20,6 +20,7 @@ import { type Place, repositoryAt } from '../project.ts';
 import { compileEverywhere } from '../projects/everywhere.ts';
 import { landed } from '../projects/landing.ts';
 import { allOpenHolds } from '../projects/listed.ts';
+import { answerAsk, chooseAsk } from './asks.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { recentCommands } from './dormant.ts';
@@ -268,6 +269,9 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
       throw new Failure('--for is too long; leave it out to release the hold for good', EXIT.usage);
     ledger.requireIntact('nothing was released');
     const place = call.place(cwd);
+    const isOfHolds = params.all || params.ids || step !== undefined || forMs !== undefined;
+    const ask = isOfHolds ? undefined : chooseAsk(call, place.project, params.id);
+    if (ask) return answerAsk(call, ask, 'released');
     await call.refreshIfReadable(place);
     const holds = chooseReleased(call, place.project, params);
     if (step !== undefined) requireStep(holds, step);
@@ -287,6 +291,8 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
 
   async uphold({ cwd, id, text }, call) {
     const by = call.person();
+    const ask = chooseAsk(call, call.place(cwd).project, id);
+    if (ask) return answerAsk(call, ask, 'upheld', text);
     await call.refreshIfReadable(call.place(cwd));
     const objections = openMoves(call.state).filter(isObjection);
     const chosen = chooseHolds(call, call.place(cwd).project, id, 'open objection or hold', objections);

@@ -1,16 +1,27 @@
 import { existsSync } from 'node:fs';
 import { ownInstall } from '../../client/install.ts';
-import type { CommandView, HoldView, InstanceRecord, Shown } from '../../client/views.ts';
-import { type Hold, type Instance, lookUp, type Move, moveOfHold, movesBy, openMoves } from '../../model/state.ts';
+import type { CommandView, HoldView, InboxItem, InstanceRecord, Shown } from '../../client/views.ts';
+import {
+  type Hold,
+  type Instance,
+  lookUp,
+  type Move,
+  moveOfHold,
+  movesBy,
+  openMoves,
+  type State,
+} from '../../model/state.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { transcriptFile } from '../../platform/paths.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { readStoredHold } from '../../policy/holds/stored-hold.ts';
+import { askItem } from '../asks/item.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 import { unreadIn } from '../wire/unread.ts';
+import { chooseAsk } from './asks.ts';
 import { type Candidate, choose } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { commandBatches } from './log.ts';
@@ -21,6 +32,12 @@ const INSTALL = ownInstall();
 const RECENTLY_ENDED = 10;
 const SHOWN_COMMANDS = 50;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
+
+/** Attempts come first, since they do not wait long. */
+function allWaiting(state: State, project?: string): InboxItem[] {
+  const asks = state.asks.filter((ask) => project === undefined || ask.project === project);
+  return [...asks.map((ask) => askItem(state, ask)), ...inbox(state, project)];
+}
 
 /** Each of these keeps every step from being judged, until a person releases it. */
 function unreadableHolds({ state }: RequestContext): string[] {
@@ -137,7 +154,7 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
       faults: call.core.ledger.recentFaults(),
       daemon: call.core.facts,
       instances: shown.map((each) => instanceView(call.state, each)),
-      waiting: inbox(call.state, all ? undefined : place.project),
+      waiting: allWaiting(call.state, all ? undefined : place.project),
     };
   },
 
@@ -162,7 +179,8 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
     const place = call.readingPlace(cwd);
     const { project } = place;
     await call.refreshIfReadable(place);
-    const [chosen] = choose(await showable(call, project, id), project, id, {
+    const named = (id && chooseAsk(call, project, id)?.holds[0]) || id;
+    const [chosen] = choose(await showable(call, project, named), project, named, {
       what: 'hold, move or instance',
       lister: 'status',
     });
@@ -176,7 +194,7 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
     return { kind: 'instance', ...(await recordOf(call, thing)) };
   },
 
-  inbox: (_, { state }) => inbox(state),
+  inbox: (_, { state }) => allWaiting(state),
 
   watch(_, call) {
     let due: NodeJS.Timeout | undefined;

@@ -1,6 +1,6 @@
 // One connection from a gate: its frames, as docs/gate-protocol.md defines them.
 import type { Socket } from 'node:net';
-import { messageOf } from '../../platform/failure.ts';
+import { isWaiting, messageOf } from '../../platform/failure.ts';
 import { isAlive, type ProcessId, sameProcess } from '../../platform/processes.ts';
 import { OTHER_USERS } from '../../platform/pure/other-users.ts';
 import { signalName } from '../../platform/signal-name.ts';
@@ -106,7 +106,14 @@ class GateSession {
       const exec = { caller: readCaller(fields, 2), cwd, path, argv: fields.slice(BODY + 2) };
       supervision.list(exec, supervision.roles.classify(exec), false, Number(first));
     } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket' || type === 'listener') {
-      const judge = (): Promise<void> => judgeCall(supervision, fields).then((answer) => this.reply(fields, answer));
+      const judge = (): Promise<void> =>
+        judgeCall(supervision, fields).then(
+          (answer) => this.reply(fields, answer),
+          (error: unknown) => {
+            if (!isWaiting(error)) throw error;
+            this.link.send('refuse', first, 'again', '');
+          },
+        );
       void (this.readings.size === 0 ? judge() : Promise.all(this.readings.values()).then(judge));
     } else if (type === 'found') {
       const [, , folder] = fields;

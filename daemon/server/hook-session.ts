@@ -1,13 +1,13 @@
 // A hook call that the gate binary carries, as docs/gate-protocol.md defines it.
 
-import { messageOf } from '../../platform/failure.ts';
+import { isWaiting, messageOf } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Fleet } from '../instances/fleet.ts';
 import { markDelivered, noticesFor } from '../requests/contact.ts';
 import { faultMessage } from '../words/refusal.ts';
 
-/** The reply: an exit code, then what to print. */
+/** The reply: an exit code, then what to print, or `?` for a call that waits for a person and is to be sent again. */
 export async function answerHook(fleet: Fleet, instance: string, host: string, payload: string): Promise<string> {
   try {
     const supervision = fleet.live.get(instance);
@@ -24,6 +24,7 @@ export async function answerHook(fleet: Fleet, instance: string, host: string, p
     if (context) markDelivered(supervision, ids);
     return `0${context || ''}`;
   } catch (error) {
+    if (isWaiting(error)) return '?';
     return `2${faultMessage(messageOf(error), 'a tool call', 'tool')}\n`;
   }
 }

@@ -1,5 +1,6 @@
 // Answers a message that the relay has read, as decisions/calls.ts answers a trapped call.
 import type { Answers, DaemonOps, Question, Sender } from '../../client/relay-channel.ts';
+import { isWaiting } from '../../platform/failure.ts';
 import { isAlive } from '../../platform/processes.ts';
 import { withNames } from '../containers/held.ts';
 import { answerEngineRequest, noteEngineAnswer } from '../containers/starts.ts';
@@ -28,6 +29,13 @@ async function doubtedBy(supervision: Supervision, { route, endpoint, isWhole }:
   return routes.flatMap(({ ifUnread, holdIds = [] }) => (isWhole && ifUnread === 'pass' ? [] : holdIds));
 }
 
+function ifWaiting<Answer>(answer: Answer): (error: unknown) => Answer {
+  return (error) => {
+    if (!isWaiting(error)) throw error;
+    return answer;
+  };
+}
+
 export function answersFor(supervision: Supervision): Answers<DaemonOps> {
   return {
     async judge(question) {
@@ -39,13 +47,15 @@ export function answersFor(supervision: Supervision): Answers<DaemonOps> {
       const doubted = message.kind === 'unread' ? await doubtedBy(supervision, question) : undefined;
       const named = route.isEngine && message.kind === 'http' ? await withNames(message, endpoint.address) : message;
       const subject = { ...messageSubject(supervision, named, endpoint), doubted };
-      const { refusal, isNews, isClear } = await judgeMessage(supervision, route.sender, subject);
+      const verdict = await judgeMessage(supervision, route.sender, subject).catch(ifWaiting(undefined));
+      if (!verdict) return { waits: true };
+      const { refusal, isNews, isClear } = verdict;
       if (refusal && isNews && message.kind === 'unread' && message.hasGivenUp) tellInstead(supervision, refusal);
       else if (refusal && isNews) await tellSender(supervision, route.sender.caller, refusal);
       if (!refusal && message.kind === 'unread') noteUnread(supervision, endpoint, message.why);
       return { refusal, isClear };
     },
-    engine: (question) => answerEngineRequest(supervision, question),
+    engine: (question) => answerEngineRequest(supervision, question).catch(ifWaiting({ isEarly: true })),
     engineAnswered: (key) => noteEngineAnswer(supervision, key).then(() => null),
     async protocolAt({ route, endpoint }) {
       const { caller } = route.sender;

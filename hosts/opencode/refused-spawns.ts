@@ -29,7 +29,7 @@ export function watchRefusedSpawns(session: Session): () => Promise<string> {
   };
   const reasonFor = async ({ args, cwd }: Spawn): Promise<string | undefined> => {
     const call = { tool_name: 'shell', tool_input: { command: shellLine(args) }, cwd };
-    const verdict = await judge(session, 'opencode', call);
+    const verdict = await judge(session, 'opencode', call, () => true);
     return verdict.allowed ? undefined : verdict.message;
   };
   return async () => paragraphs(...(await Promise.all(refused.splice(0).map(reasonFor))));

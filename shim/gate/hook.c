@@ -40,7 +40,24 @@ static bool read_all(int fd, struct buffer *into) {
   return got == 0;
 }
 
+static bool exchange(const char *home, const struct buffer *request, struct buffer *reply) {
+  await("the daemon did not answer within 5 s");
+  int daemon;
+  // The shim starts a daemon that has died again.
+  while ((daemon = connect_to_daemon(home, 0)) < 0) {
+    if (errno != ENOENT && errno != ECONNREFUSED) block("the daemon's socket may not be opened from here");
+    nap(RETRY_US);
+  }
+  // A daemon that refuses early has still left its reason.
+  write_all(daemon, request->bytes, request->length);
+  shutdown(daemon, SHUT_WR);
+  bool is_whole = read_all(daemon, reply);
+  close(daemon);
+  return is_whole;
+}
+
 int hook(char **arguments) {
+  pid_t parent = getppid();
   static const int FATAL[] = {SIGALRM, SIGTERM, SIGINT, SIGHUP, SIGABRT};
   sigset_t none;
   sigemptyset(&none);
@@ -58,17 +75,13 @@ int hook(char **arguments) {
   await("the host did not send it within 5 s");
   if (!read_all(STDIN_FILENO, &request)) block("the host's message could not be read");
 
-  await("the daemon did not answer within 5 s");
-  int daemon;
-  // The shim starts a daemon that has died again.
-  while ((daemon = connect_to_daemon(arguments[1], 0)) < 0) {
-    if (errno != ENOENT && errno != ECONNREFUSED) block("the daemon's socket may not be opened from here");
-    nap(RETRY_US);
+  bool is_whole;
+  // A call that waits for a person is sent again and again.
+  while ((is_whole = exchange(arguments[1], &request, &reply)) && *reply.bytes == '?') {
+    if (getppid() != parent) block("the host gave it up while it waited for a person");
+    buffer_free(&reply);
   }
-  // A daemon that refuses early has still left its reason.
-  write_all(daemon, request.bytes, request.length);
-  shutdown(daemon, SHUT_WR);
-  bool is_whole = read_all(daemon, &reply), is_allowed = is_whole && *reply.bytes == '0';
+  bool is_allowed = is_whole && *reply.bytes == '0';
   if (!is_allowed && *reply.bytes != '2') block("the daemon gave no verdict");
   bool was_passed_on = write_all(is_allowed ? STDOUT_FILENO : STDERR_FILENO, reply.bytes + 1, reply.length - 1);
   return is_allowed && was_passed_on ? 0 : EXIT_HOOK_BLOCKS;

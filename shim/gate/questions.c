@@ -1,5 +1,7 @@
 #include "questions.h"
+#include "build-daemons.h"
 #include "eject.h"
+#include "judges.h"
 #include "link.h"
 #include "memory.h"
 #include "outcomes.h"
@@ -83,10 +85,39 @@ void take_allow(struct fields fields) {
   allowed.next_judge(&allowed.call);
 }
 
+// A trapped call keeps its caller from handling a signal, so one that asks the caller to give up ends the wait.
+static bool is_told_to_give_up(const struct call *call) {
+  static const char *const SETS[] = {"\nSigPnd:", "\nShdPnd:"};
+  static const int SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGALRM, SIGTERM};
+  char status[8192];
+  if (proc_read(status, sizeof status, "%d/status", call->thread) <= 0) return false;
+  for (size_t i = 0; i < COUNT(SETS); i++) {
+    const char *line = strstr(status, SETS[i]);
+    unsigned long long pending = line ? strtoull(line + strlen(SETS[i]), NULL, 16) : 0;
+    for (size_t j = 0; j < COUNT(SIGNALS); j++)
+      if (pending >> (SIGNALS[j] - 1) & 1) return true;
+  }
+  return false;
+}
+
+// The call waits for a person, so its paths may come to lead elsewhere, and it is read afresh. False if its caller has
+// given up.
+static bool repeat(struct question *question) {
+  question->is_postponed = is_frozen;
+  if (is_frozen) return true;
+  if (!is_waiting(&question->call) || is_told_to_give_up(&question->call)) return false;
+  struct call call = question->call;
+  forget(question);
+  memory_select(call.thread, call.data.arch != ARCH_NATIVE);
+  (call.trap->kind == TRAP_EXEC ? judge_exec : is_file_trap(call.trap->kind) ? judge_file : judge_listener)(&call);
+  return true;
+}
+
 void take_refuse(struct fields fields) {
   struct question *question = find(next_field(&fields));
   if (!question) return;
   const char *manner = next_field(&fields), *message = next_field(&fields);
+  if (manner && !strcmp(manner, "again") && repeat(question)) return;
   if (manner && !strcmp(manner, "outcome")) watch_outcome(&question->call);
   if (message && *message && strcmp(manner, "quiet")) {
     bool was_told = tell_refusal(&question->call, message, ANY_SCREEN);

@@ -5,7 +5,7 @@ import type { InboxItem } from '../../client/views.ts';
 import { AUTHORS, moveDid } from '../../model/phrases.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { blocks, endsRun, KEY_HINT, newItems, noticeOf } from '../../ui/notices.ts';
+import { ATTEMPT_WAITS, endsRun, KEY_HINT, newItems, noticeOf, prompts } from '../../ui/notices.ts';
 import { canDraw } from '../../ui/terminal/foreground.ts';
 import type { Display } from './display.ts';
 
@@ -54,7 +54,7 @@ export class Announcer {
       this.display.note({ text: INPUT_LOCKED, title: 'input is locked', isCurrent: () => !!this.state?.inputLocked });
     if (this.offer !== offered) this.scheduleOffer();
     this.display.review();
-    return fresh.some(blocks);
+    return fresh.some(prompts);
   }
 
   refuse(message: string): void {
@@ -75,11 +75,11 @@ export class Announcer {
   }
 
   private announce(item: InboxItem): void {
-    if (!item.move) return;
-    const hasPrompt = blocks(item) && canDraw();
+    const what = item.move ? `${AUTHORS[item.move.by.kind]} ${moveDid(item.move)}` : ATTEMPT_WAITS;
+    const hasPrompt = prompts(item) && canDraw();
     this.display.note({
       text: hasPrompt ? undefined : noticeOf(item, canDraw()),
-      title: `${AUTHORS[item.move.by.kind]} ${moveDid(item.move)} (${shortId(item.id)}); ${KEY_HINT}`,
+      title: `${what} (${shortId(item.id)}); ${KEY_HINT}`,
       isQuiet: hasPrompt,
       isCurrent: () => this.state?.pending.some(({ id }) => id === item.id) ?? false,
     });

@@ -3,7 +3,7 @@
 import { constants } from 'node:os';
 import type { InstanceEvent } from '../../client/protocol.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { blocks } from '../../ui/notices.ts';
+import { prompts } from '../../ui/notices.ts';
 import type { InPlaceInbox, Leaving } from '../../ui/screens/in-place.ts';
 import type { PasswordPrompt, PasswordQuestion } from '../../ui/screens/password.ts';
 import type { Prompt } from '../../ui/screens/prompt.ts';
@@ -105,7 +105,7 @@ class TerminalFrontend implements Frontend {
   }
 
   private get isBlocked(): boolean {
-    return this.link.state?.pending.some(blocks) ?? false;
+    return this.link.state?.pending.some(prompts) ?? false;
   }
 
   private get ownScreen(): Pick<Prompt, 'draw' | 'tell'> | undefined {

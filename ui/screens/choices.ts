@@ -33,6 +33,11 @@ const KEYS: Record<Keyed, string> = {
   stop: 's',
 };
 
+const ABOUT_AN_ATTEMPT: Choice[] = [
+  { key: 'y', label: 'let this attempt run', action: 'release' },
+  { key: 'n', label: 'refuse it', action: 'uphold' },
+];
+
 const WANTED: Partial<Record<Keyed, string>> = {
   answer: 'a number or an answer',
   lift: 'how long, such as 10m or 2h',
@@ -54,7 +59,8 @@ export function typedOption(item: InboxItem, line: string): Choice | undefined {
 }
 
 /** The item's choices other than those options. A flag takes no free text. */
-export function actionsOf({ move, actions }: InboxItem): Choice[] {
+export function actionsOf({ move, actions, ask }: InboxItem): Choice[] {
+  if (ask) return ABOUT_AN_ATTEMPT;
   const isFlag = move?.kind === 'flag';
   return actions
     .filter((action) => !(isFlag && action === 'answer'))
@@ -74,7 +80,8 @@ export function textWanted({ action, text }: Choice): string | undefined {
 export async function carryOut(daemon: Pick<Client, 'request'>, item: InboxItem, choice: Choice): Promise<string> {
   const target = { cwd: item.project, id: item.id };
   const { action, text = '' } = choice;
-  const done = `${capital(ACTIONS[action].done)}.`;
+  const ofAttempt = action === 'release' ? 'It goes on, and the hold stays.' : 'Refused.';
+  const done = item.ask ? ofAttempt : `${capital(ACTIONS[action].done)}.`;
   if (action === 'once' || action === 'lift' || action === 'release') {
     const forMs = action === 'lift' ? readDuration(text) : undefined;
     if (action === 'lift' && !forMs) throw new Failure('That is no length of time; nothing was released.', EXIT.usage);

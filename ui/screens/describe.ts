@@ -5,7 +5,7 @@ import type { InboxItem, MoveView } from '../../client/views.ts';
 import { age, ago, authorName, firstOf, moveDid } from '../../model/phrases.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { itemFacts, reportFacts } from '../moves.ts';
-import { waitsInTerminal } from '../notices.ts';
+import { ATTEMPT_WAITS, waitsInTerminal } from '../notices.ts';
 import { LABEL_WIDTH } from '../words.ts';
 import { bold, clip, dim, padded, wrap } from './text.ts';
 
@@ -42,8 +42,8 @@ function headline(move: MoveView): string {
 }
 
 export function describe(item: InboxItem, width: number): string[] {
-  const { id, at, move, holds, instance, question } = item;
-  const words = question ?? move?.text ?? holds[0]?.reason;
+  const { id, at, move, holds, instance, question, ask } = item;
+  const words = ask?.attempt ?? question ?? move?.text ?? holds[0]?.reason;
   const options = (move?.options ?? []).flatMap((option, index) =>
     wrap(abridged(option, LONGEST_OPTION), width, `  ${bold(padded(String(index + 1), 3))}`),
   );
@@ -64,17 +64,20 @@ export function describe(item: InboxItem, width: number): string[] {
     ...labelled('instance', run ? [oneLine(run)] : [], width),
     ...labelled('record', [`agency-hold show ${shortId(shownId)} (${ago(at)})`], width),
   ];
-  const withoutMove = question === undefined ? 'a step is held' : waitsInTerminal(instance);
+  const withoutMove = question === undefined ? (ask ? ATTEMPT_WAITS : 'a step is held') : waitsInTerminal(instance);
   const title = [bold(clip(move ? headline(move) : withoutMove, width))];
   const parts = [[...title, ...(words ? quote(words, width) : [])], options, facts].filter((part) => part.length > 0);
   return parts.flatMap((part, index) => (index === 0 ? part : ['', ...part]));
 }
 
 /** The item in one line of a list. */
-export function summarize({ at, project, move, holds, question }: InboxItem, width: number): string {
+export function summarize({ at, project, move, holds, question, ask }: InboxItem, width: number): string {
   const what =
-    (question && `waiting in its terminal: ${question}`) || move?.text || holds.map((hold) => hold.value).join(', ');
-  const columns = `${padded(shortAge(at), 4)} ${padded(move?.kind ?? (question ? 'asks' : 'hold'), 8)}${padded(clip(basename(project), 14), 15)}`;
+    ask?.attempt ||
+    (question && `waiting in its terminal: ${question}`) ||
+    move?.text ||
+    holds.map((hold) => hold.value).join(', ');
+  const columns = `${padded(shortAge(at), 4)} ${padded(move?.kind ?? (ask ? 'attempt' : question ? 'asks' : 'hold'), 8)}${padded(clip(basename(project), 14), 15)}`;
   const honor = move?.honor ?? holds[0]?.arm?.honor;
   return clip(`${columns}${honor ? `(--honor ${honor}) ` : ''}${what.slice(0, width * 4).replace(/\s+/g, ' ')}`, width);
 }

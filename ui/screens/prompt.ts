@@ -1,11 +1,12 @@
-// A blocking move, shown in the agent's own terminal. It appears unasked, so nothing acts without Enter.
+// A blocking move, shown in the agent's own terminal. It appears unasked, so nothing acts without Enter, but for the
+// one key that answers a waiting attempt, once the keyboard has been quiet.
 
 import type { Client } from '../../client/connection.ts';
 import type { InstanceEvent } from '../../client/protocol.ts';
 
 import type { InboxItem } from '../../client/views.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { blocks } from '../notices.ts';
+import { prompts } from '../notices.ts';
 import type { Input } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
 import { actionsOf, type Choice, carryOut, OVERRIDE_WORD, optionsOf, textWanted, typedOption } from './choices.ts';
@@ -48,7 +49,7 @@ function hintsFor(item: InboxItem): string[] {
   const actions = actionsOf(item).map((choice) =>
     keyHint(textWanted(choice) ? OVERRIDE_WORD : choice.key, choice.label),
   );
-  return ['Type one, then Enter:', ...numbers, ...actions];
+  return item.ask ? actions : ['Type one, then Enter:', ...numbers, ...actions];
 }
 
 /** What the prompt needs of the shim's connection. */
@@ -79,6 +80,7 @@ export class Prompt {
     this.message = '';
     this.select();
     if (performance.now() - typedAt < MID_SENTENCE_MS) this.guard.raise(QUIET_AFTER_TYPING_MS);
+    else if (this.item?.ask) this.guard.raise(QUIET_MS);
     else this.guard.lift();
     this.draw();
   }
@@ -104,6 +106,7 @@ export class Prompt {
     if (name === 'escape') this.putAway();
     else if (scroll) this.page.scroll(...scroll);
     else if (this.guard.isUp) this.guard.raise(QUIET_AFTER_TYPING_MS);
+    else if (this.item?.ask) this.press(input, this.item);
     else if (name === 'enter') void this.submit();
     else if (!this.isBusy) {
       this.message = '';
@@ -130,12 +133,12 @@ export class Prompt {
       top: [''],
       body: describe(item, page.width),
       bottom: [...flow(hints, page.width), ...flow(controls, page.width), ...wrap(status, page.width)],
-      field: this.guard.isUp ? undefined : this.field,
+      field: this.guard.isUp || item.ask ? undefined : this.field,
     });
   }
 
   private get waiting(): InboxItem[] {
-    return this.link.state?.pending.filter(blocks) ?? [];
+    return this.link.state?.pending.filter(prompts) ?? [];
   }
 
   /** Stays on its item. What was typed for one that has gone must not reach the next. */
@@ -149,6 +152,15 @@ export class Prompt {
     this.guard.raise(wasTyping ? QUIET_AFTER_TYPING_MS : QUIET_MS);
   }
 
+  /** Any other text means that the person is typing for the agent. */
+  private press(input: Input, item: InboxItem): void {
+    if (input.kind === 'key' || this.isBusy) return;
+    const key = input.kind === 'text' && !input.inBurst ? input.text.toLowerCase() : undefined;
+    const choice = actionsOf(item).find((each) => each.key === key);
+    if (choice) void this.act(item, choice);
+    else this.guard.raise(QUIET_AFTER_TYPING_MS);
+  }
+
   private async submit(): Promise<void> {
     const { item } = this;
     if (!item || this.isBusy || this.field.text === '') return;
@@ -158,6 +170,10 @@ export class Prompt {
       this.message = 'That is not one of the choices.';
       return;
     }
+    await this.act(item, choice);
+  }
+
+  private async act(item: InboxItem, choice: Choice): Promise<void> {
     this.isBusy = true;
     try {
       await carryOut(this.link, item, choice);
