@@ -15,11 +15,11 @@ import { defineTool, type Tool, type ToolContext, type ToolReply } from './tool.
 const text = z.string().optional();
 const names = z.union([z.string(), z.array(z.string())]).optional();
 const holdFields = {
-  hold: names.describe('Shell commands to hold'),
-  holdPath: names.describe('Files or folders to keep unchanged'),
-  holdRead: names.describe('Files or folders to keep unread'),
+  hold: names.describe('Shell text'),
+  holdPath: names.describe('Paths to keep unchanged'),
+  holdRead: names.describe('Paths to keep unread'),
   holdHost: names.describe('HOST[:PORT]'),
-  holdTool: names.describe('Tool names'),
+  holdTool: names,
 };
 
 function holdsIn(input: z.infer<z.ZodObject<typeof holdFields>>): HoldSpec[] {
@@ -100,7 +100,7 @@ const MOVES: Tool[] = [
   }),
   defineTool({
     name: 'status',
-    description: 'Show the state, holds, open moves and any answer that you have not seen.',
+    description: 'Show the state, holds, open moves and any unseen answer.',
     fields: {},
     readOnly: true,
     async run(_, { session }) {

@@ -61,9 +61,10 @@ test('a Dissent places its hold, and a misspelt field places nothing', async () 
 test('a Dissent, and a Decline of one approach, take lists of holds', async () => {
   const { world, call } = await connect();
   await call('dissent', { hold: ['git push', '', 'git reset --hard'], holdPath: ['README.md'], holdHost: [] });
-  await call('decline', { approach: true, holdTool: ['send', 'post'] });
+  await call('decline', { approach: true, holdTool: ['send', 'post'], holdRead: '.env' });
   const values = (await world.person.list()).map(({ value }) => value);
-  expect(values.sort()).toEqual(['README.md', 'git push', 'git reset --hard', 'post', 'send']);
+  expect(values.sort()).toEqual(['.env', 'README.md', 'git push', 'git reset --hard', 'post', 'send']);
+  expect(await world.person.list()).toContainEqual(expect.objectContaining({ kind: 'read', value: '.env' }));
 });
 
 test('Clarify reports progress while it waits, and gives the answer once', async () => {
