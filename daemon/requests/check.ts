@@ -2,6 +2,7 @@ import type { Verdict } from '../../client/views.ts';
 import type { State } from '../../model/state.ts';
 import { Failure } from '../../platform/failure.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
+import { askingOutside, supposingYes } from '../asks/outside.ts';
 import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import { paced } from '../pace.ts';
 import { checkDiff } from './check-diff.ts';
@@ -40,16 +41,21 @@ export const checkOps: Handlers<'check'> = {
     // The texts of one request are judged as of one moment, so git is asked each question once.
     const replies = new Map();
     const sees = mode === 'gate' || call.inside ? undefined : 'nothing';
+    const decide = (attempt: Attempt): Promise<Decision> => binding.decide(actor, attempt, replies);
+    // In an instance the gate asks about a step. In CI nobody is there to be asked.
+    const mayAsk = mode === 'step' && (call.inside ? call.inside.backend.seesEveryExec : !env.CI);
     for await (const text of paced(texts)) {
       if (call.peer.socket.destroyed) break;
       const subjects: Attempt['subjects'] = () => [{ layer: 'text', text, cwd, env, mode, file }];
       const attempt: Attempt = { layer: 'foresight', subjects, explain, sees, line: () => text };
-      const decision = await binding.decide(actor, attempt, replies);
+      const decision = await (mayAsk ? supposingYes(call.core, attempt, decide) : decide(attempt));
       verdicts.push(viewOf(call.state, decision, explain));
       const runs = willRun && verdicts.length === texts.length && verdicts.every((each) => each.verdict === 'clear');
       if (!runs || call.inside || decision.matched.length === 0) continue;
       // Outside an instance, this check is the last to see the step, so the step uses up its pass here.
-      const last = await binding.decide(actor, { ...attempt, layer: 'tool', lastSeen: ['text'] }, replies);
+      const step: Attempt = { ...attempt, layer: 'tool', lastSeen: ['text'] };
+      const asker = { project: place.project, cwd, text: () => text };
+      const last = await (mayAsk ? askingOutside(call.core, asker, step, decide) : decide(step));
       if (last.refusal && (await takeOffers(call.core.fleet, last))) return checkOps.check(params, call);
       if (last.refusal === 'untaken pass') throw new Failure(`that is held: ${UNTAKEN_PASS}`, 'refused');
       if (last.refusal) verdicts.splice(-1, 1, viewOf(call.state, last, explain));

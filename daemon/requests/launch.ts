@@ -18,6 +18,7 @@ import { shortId } from '../../platform/short-id.ts';
 import { system } from '../../platform/system.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
 import { mindsHttp } from '../../policy/messages/endpoints.ts';
+import { askingOutside, supposingYes } from '../asks/outside.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
 import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -96,10 +97,10 @@ function join(supervision: Supervision, { argv, ...params }: Params<'launch'>): 
 }
 
 /** The agent's own command line is judged like any other. */
-function judgeAgent(
+async function judgeAgent(
   call: RequestContext,
   project: string,
-  { path, argv, cwd, env, enforce, effects }: Params<'launch'>,
+  { path, argv, cwd, env, enforce, effects, unattended }: Params<'launch'>,
   shim: ProcessId,
 ): Promise<Decision> {
   const { judge, binding } = call.core;
@@ -107,7 +108,12 @@ function judgeAgent(
   const subjects: Attempt['subjects'] = () => [{ layer: 'exec', path, file, argv, cwd, env, launch: true }];
   const sees = enforce === 'text' ? 'stand-ins' : undefined;
   const hasWire = enforce === 'gate' && effects;
-  return binding.decide({ project }, { layer: 'exec', subjects, sees, hasWire, lineage: () => [shim] });
+  const attempt: Attempt = { layer: 'exec', subjects, sees, hasWire, lineage: () => [shim] };
+  const decide = (given: Attempt): Promise<Decision> => binding.decide({ project }, given);
+  if (unattended) return decide(attempt);
+  // What the agent will start is asked about when it does, in the launch's prompt.
+  const asker = { project, cwd, text: () => recordedLine(argv) };
+  return askingOutside(call.core, asker, attempt, (given) => supposingYes(call.core, given, decide));
 }
 
 function promptsOf(
