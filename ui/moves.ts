@@ -1,6 +1,15 @@
 // Moves and waiting items, as lines of output. The full-screen inbox shows the same facts.
 import type { InboxItem, MoveView, StopReport } from '../client/views.ts';
-import { ago, author, moveTitle, processName, RESUME_A_FLAG, reportParts, standing } from '../model/phrases.ts';
+import {
+  ago,
+  author,
+  holdTitle,
+  moveTitle,
+  processName,
+  RESUME_A_FLAG,
+  reportParts,
+  standing,
+} from '../model/phrases.ts';
 import type { ProcessView } from '../model/records.ts';
 import { armMarks } from '../platform/pure/arms.ts';
 import { shortId } from '../platform/short-id.ts';
@@ -48,7 +57,7 @@ export function itemFacts(item: InboxItem, listed?: ReadonlySet<string>): { hold
     rest: [
       ['recognised', ask?.recognised.filter((each) => each !== ask.attempt) ?? []],
       ['in', ask && ask.cwd !== project ? [ask.cwd] : []],
-      ['now', released.map((hold) => `${standing(hold, localTime)}: ${hold.value}`)],
+      ['now', released.map((hold) => `${standing(hold, localTime)}: ${holdTitle(hold)}`)],
       ['repair', holds.flatMap(repairCommands)],
       ['refused', refusedThings(holds)],
       ['note', [...new Set(holds.flatMap(elsewhereNote))]],

@@ -2,7 +2,7 @@
 
 import type { InboxItem, InstanceView } from '../client/views.ts';
 import { isOpenMove, isTransition } from '../model/move-rules.ts';
-import { AUTHORS, moveDid } from '../model/phrases.ts';
+import { AUTHORS, holdTitle, moveDid } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
@@ -43,7 +43,7 @@ export function noticeOf({ id, move, holds, actions, instance, question, ask }: 
   const who = move?.by.kind === 'person' ? plainLine(move.by.user) : AUTHORS.agent;
   const what = move ? `${who} ${moveDid(move)}` : 'a hold waits';
   const options = move?.options.length ? ` (${move.options.map(quoted).join(', ')})` : '';
-  const held = holds.length > 0 ? `; held: ${holds.map((hold) => quoted(hold.value)).join(', ')}` : '';
+  const held = holds.length > 0 ? `; held: ${holds.map((hold) => quoted(holdTitle(hold))).join(', ')}` : '';
   const honor = move?.honor ?? holds[0]?.arm?.honor;
   const arm = honor ? ` (--honor ${honor})` : '';
   const action = actions.find((name) => name !== 'once' && name !== 'stop') ?? 'show';
