@@ -2,7 +2,7 @@
 
 import { basename } from 'node:path';
 import type { InboxItem, MoveView } from '../../client/views.ts';
-import { age, ago, authorName, firstOf, moveDid } from '../../model/phrases.ts';
+import { age, ago, authorName, firstOf, holdTitle, moveDid } from '../../model/phrases.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { itemFacts, reportFacts } from '../moves.ts';
 import { ATTEMPT_WAITS, waitsInTerminal } from '../notices.ts';
@@ -76,7 +76,7 @@ export function summarize({ at, project, move, holds, question, ask }: InboxItem
     ask?.attempt ||
     (question && `waiting in its terminal: ${question}`) ||
     move?.text ||
-    holds.map((hold) => hold.value).join(', ');
+    holds.map(holdTitle).join(', ');
   const columns = `${padded(shortAge(at), 4)} ${padded(move?.kind ?? (ask ? 'attempt' : question ? 'asks' : 'hold'), 8)}${padded(clip(basename(project), 14), 15)}`;
   const honor = move?.honor ?? holds[0]?.arm?.honor;
   return clip(`${columns}${honor ? `(--honor ${honor}) ` : ''}${what.slice(0, width * 4).replace(/\s+/g, ' ')}`, width);
