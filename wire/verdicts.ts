@@ -13,6 +13,7 @@ import {
 } from '../client/relay-channel.ts';
 import { dial } from '../client/wire.ts';
 import { messageOf } from '../platform/failure.ts';
+import { ExpiringMap } from '../platform/pure/bounded-map.ts';
 import { mayConcern } from '../policy/messages/index.ts';
 import type { Endpoint, Interest, Message, Protocol } from '../policy/messages/message.ts';
 import type { EngineRuling } from './connection.ts';
@@ -28,19 +29,7 @@ const MOST_REMEMBERED = 4096;
 const LONGEST_QUESTION = 20 << 20;
 const GIVEN_UP = 'agency-hold: refused, because the client closed its connection while this request waited.';
 
-class Remembered<Value> {
-  private readonly values = new Map<string, { value: Value; until: number }>();
-
-  get(key: string): Value | undefined {
-    const known = this.values.get(key);
-    return known && performance.now() < known.until ? known.value : undefined;
-  }
-
-  set(key: string, value: Value): void {
-    if (this.values.size >= MOST_REMEMBERED) this.values.clear();
-    this.values.set(key, { value, until: performance.now() + REMEMBERED_MS });
-  }
-}
+const remembered = <Value>(): ExpiringMap<string, Value> => new ExpiringMap(MOST_REMEMBERED, REMEMBERED_MS);
 
 function unchecked(error: unknown, what: string): string {
   return [
@@ -55,8 +44,8 @@ export class Verdicts {
   private channel: Channel<DaemonOps, RelayOps> | undefined;
   private readonly arrivals = new EventEmitter().setMaxListeners(0);
   /** The digests of the questions that were found clear. */
-  private clear = new Remembered<true>();
-  private protocols = new Remembered<Protocol | null>();
+  private clear = remembered<true>();
+  private protocols = remembered<Protocol | null>();
 
   /** Dials for as long as the process lives. The shim is the one that starts a daemon. */
   async keepConnected(home: string, instance: string, answers: Answers<RelayOps>): Promise<never> {
@@ -73,8 +62,8 @@ export class Verdicts {
 
   inform(interest: Interest): void {
     this.interest = interest;
-    this.clear = new Remembered();
-    this.protocols = new Remembered();
+    this.clear = remembered();
+    this.protocols = remembered();
   }
 
   /** As `Connection.judge`. */

@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive, readArgv } from '../../platform/processes.ts';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 import type { HoldSet } from '../../policy/match/hold-set.ts';
@@ -36,7 +37,7 @@ export interface Route {
 }
 
 const endpointsBySet = new WeakMap<HoldSet, Map<number, { endpoints: HeldEndpoint[]; at: number; exec: unknown }>>();
-const lookups = new Map<string, { at: number; done: Promise<unknown> }>();
+const lookups = new BoundedMap<string, { at: number; done: Promise<unknown> }>(MOST_REMEMBERED);
 
 export const holdSetOf = ({ services, where }: Supervision): HoldSet =>
   services.binding.holdSets.bindingOn(where).own.set;
@@ -52,12 +53,11 @@ function settingsOf(supervision: Supervision, pid: number): Settings {
 
 function endpointsFor(supervision: Supervision, pid: number): HeldEndpoint[] {
   const set = holdSetOf(supervision);
-  const known = endpointsBySet.get(set) ?? new Map<number, { endpoints: HeldEndpoint[]; at: number; exec: unknown }>();
+  const known = endpointsBySet.get(set) ?? new BoundedMap(MOST_REMEMBERED);
   endpointsBySet.set(set, known);
   const [last, exec] = [known.get(pid), supervision.execs.get(pid)];
   if (last && last.exec === exec && performance.now() - last.at < SAME_SETTINGS_MS) return last.endpoints;
   const endpoints = endpointsOf(set, settingsOf(supervision, pid));
-  if (known.size >= MOST_REMEMBERED) known.clear();
   known.set(pid, { endpoints, at: performance.now(), exec });
   return endpoints;
 }
@@ -68,7 +68,6 @@ function lookUp({ services }: Supervision, name: string): Promise<unknown> {
   if (last && performance.now() - last.at < FRESH_ADDRESSES_MS) return last.done;
   const resolving = services.judge.world.resolveNames([name]);
   const done = last ? Promise.race([resolving, sleep(LOOKUP_PATIENCE_MS)]) : resolving;
-  if (lookups.size >= MOST_REMEMBERED) lookups.clear();
   lookups.set(name, { at: performance.now(), done });
   return done;
 }
