@@ -9,9 +9,14 @@ import { newId } from '../../platform/clock.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
-import type { StoredHold } from '../../policy/holds/stored-hold.ts';
+import type { HeldCommand, StoredHold } from '../../policy/holds/stored-hold.ts';
 import type { HoldOrigin } from '../../policy/types.ts';
 import type { Core } from '../core.ts';
+
+/** A command's actions have the paths that it names. Its `wordPaths` also has words that only look like one, as `me/x`. */
+function withoutGuessedPaths(this: Partial<HeldCommand>, key: string, value: unknown): unknown {
+  return key === 'wordPaths' && this.actions ? undefined : value;
+}
 
 export async function compileEverywhere(
   { home, judge }: Core,
@@ -27,7 +32,7 @@ export async function compileEverywhere(
   for (const spec of specs) {
     const compiled = (await judge.compile(spec, origin)) as StoredHold;
     const enforced = { ...compiled, summary: undefined, dormancy: undefined, examples: undefined };
-    if (JSON.stringify(enforced).includes(JSON.stringify(dirname(empty)).slice(1, -1))) {
+    if (JSON.stringify(enforced, withoutGuessedPaths).includes(JSON.stringify(dirname(empty)).slice(1, -1))) {
       throw new Failure(
         'nothing was held: a relative path or script is another file in each project; give its full path, or leave out --everywhere',
         EXIT.usage,

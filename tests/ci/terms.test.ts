@@ -73,3 +73,12 @@ it("a dormant hold's repair keeps its terms", async () => {
   const { stdout } = await world.cli('hold', 'no-such-program-here', '--except', 'make all', '--ask');
   expect(stdout).toMatch(/hold --replace \w+ .* --except 'make all' --ask/);
 });
+
+it('a hold for every project may name a branch with a slash, but no relative path', async () => {
+  const world = await worldHolding(unprivileged);
+  const codeOf = async (...args) => (await world.cli('hold', '--everywhere', ...args)).code;
+  expect(await codeOf('git push origin me/x')).toBe(0);
+  expect(await codeOf('git push -f', '--except', 'git push -f origin me/*')).toBe(0);
+  expect(await codeOf('rm -r me/x')).toBe(2);
+  expect(await codeOf('--read', '.env')).toBe(2);
+});
