@@ -59,7 +59,7 @@ it('terms that cannot be read are named, with their place', async () => {
 
 it("an exception's secret is in no reply, record or export", async () => {
   const world = await worldHolding(unprivileged);
-  const hold = `agency-hold hold mysql --except 'mysql --password=hunter2hunter2'`;
+  const hold = `agency-hold hold --path "$PWD/README.md" --except 'mysql --password=hunter2hunter2'`;
   const rest = 'agency-hold list --json; agency-hold log --json; agency-hold export';
   const { stdout, stderr } = await world.sh(`${hold}; ${hold} --everywhere; ${rest}`);
   expect(stdout).toContain('--password=***');

@@ -15,7 +15,9 @@ test('terms travel from a machine and from the hub, without a path of that machi
     'mkdir keys && agency-hold hold --read keys --except-path "$PWD/keys/test.pem" --ask',
   );
   expect(stdout + stderr).toContain('held on 2 of 2 machines');
-  expect(await laptop.says('hold', '--path', '.', '--except-path', '/var/tmp')).toContain('is not shared');
+  expect(await laptop.says('hold', '--path', 'README.md', '--except', 'cp /var/tmp/x README.md')).toContain(
+    'is not shared',
+  );
   await (await hub.person('ada')).call('POST /v1/holds', { project, kind: 'path', value: 'keys', except });
   await expect
     .poll(() => desk.json('list'))
