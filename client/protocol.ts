@@ -241,6 +241,8 @@ export interface Preview {
   standing: 'new' | 'held' | 'released';
   summary: string[];
   whyDormant?: string;
+  /** The places of those exceptions that it cannot have. The rest of the preview is without them. */
+  unfit?: number[];
   /** Why it cannot be placed. */
   problem?: string;
   /** Among the commands of earlier runs: how many, and a few of them. */
