@@ -173,6 +173,7 @@ export const requests = {
     name: text,
     command: text.optional(),
     writes: z.array(text),
+    reads: z.array(text).optional(),
   }),
   /** `fault` says what broke when the gate did not report the end itself; the daemon then ends what is left. */
   finish: z.strictObject({
