@@ -5,6 +5,7 @@ import type { StopReport } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { IndexedHolds } from '../../policy/attempt.ts';
+import { maskedBy } from '../../policy/containers/masks.ts';
 import type { Container } from '../../policy/messages/message.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { processLines } from '../words/phrases.ts';
@@ -59,9 +60,11 @@ function watchersOf(supervision: Supervision): Map<string, FSWatcher> {
 /** The kernel drops a mount when its path is replaced from outside, as a person's editor does. */
 export function watchCovers(supervision: Supervision, { mounts }: Container): void {
   const report = (error: unknown): void => supervision.services.ledger.fault(messageOf(error), supervision.where);
-  for (const { source, target, isReadOnly } of mounts) {
+  for (const mount of mounts) {
+    const { target, isReadOnly } = mount;
     const isCover = mounts.some((above) => above.source && !above.isReadOnly && isWithin(target, above.target));
-    if (source === undefined || !isReadOnly || !isCover) continue;
+    const source = maskedBy(mount, mounts, supervision.services.home) ?? (isCover ? mount.source : undefined);
+    if (source === undefined || !isReadOnly) continue;
     const watchers = watchersOf(supervision);
     watchers.get(source)?.close();
     const onChange = (event: string, name: string | null): void => {

@@ -68,7 +68,7 @@ function objection(supervision: Supervision, { caller, family }: Sender): Engine
 
 export async function answerEngineRequest(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
   const { route, request, key } = asked;
-  if (['create', 'exec', 'copy'].includes(request.kind)) return vet(supervision, asked);
+  if (['create', 'exec', 'copy', 'copy-out'].includes(request.kind)) return vet(supervision, asked);
   // The verdict is the last wait, so that a new hold is either in it or finds the claim.
   const claim = await claimFor(supervision, asked);
   const answer = objection(supervision, route.sender) ?? (await vet(supervision, asked));

@@ -1,12 +1,15 @@
 // What becomes of a request that gives an engine work, once no held command has been found in it.
-// A new container gets read-only mounts over held paths. Whether those suffice is judged again from the engine's own
+// A new container gets read-only mounts over held paths, and masks over those that it may not read.
+// Whether those suffice is judged again from the engine's own
 // account each time that it is put to work, so it does not matter who made it, or when.
+import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import type { EngineAnswer, EngineQuestion } from '../../client/relay-channel.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { dockerCreation, execRequest, requested, wordsIn } from '../../policy/containers/api.ts';
 import { coversOf, exposuresOf, reachOfCopy, withCovers } from '../../policy/containers/covers.ts';
 import { keptPaths } from '../../policy/containers/findings.ts';
 import { libpodCreation } from '../../policy/containers/libpod.ts';
+import { masksIn, readExposuresOf, unmasked, withMasks } from '../../policy/containers/masks.ts';
 import type { Container, ContainerMessage } from '../../policy/messages/message.ts';
 import type { Layer } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -23,6 +26,15 @@ async function refusalOf(
   subject: Layer<'message'>,
 ): Promise<EngineAnswer> {
   return { refusal: (await judgeMessage(supervision, route.sender, subject)).refusal };
+}
+
+/** The note is a comment in most formats of settings. Any user of a container may read it. */
+function makeMasks(stateFolder: string): void {
+  const { folder, file } = masksIn(stateFolder);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, '# agency-hold: reading this is held, so the container has this note in its place.\n');
+  chmodSync(folder, 0o755);
+  chmodSync(file, 0o644);
 }
 
 /** A request that cannot be read here goes on as it is, since its container is judged when it starts. */
@@ -46,7 +58,9 @@ async function vetCreate(supervision: Supervision, asked: EngineQuestion): Promi
   const { own, others } = services.binding.holdSets.bindingOn(where);
   const [sets, { world }] = [[own, ...others.values()].map(({ set }) => set), services.judge];
   const paths = keptPaths(sets, services.home, world).filter(({ holdId }) => holdIds.includes(holdId));
-  const covers = coversOf(exposuresOf(container, paths, world));
+  const masking = readExposuresOf(container, paths, services.home, world);
+  if (masking.length > 0) makeMasks(services.home);
+  const covers = withMasks(coversOf([...exposuresOf(container, paths, world), ...masking]), masking);
   const covered = withCovers(container, covers);
   if ((await refusing(covered)).length > 0) return refusalOf(supervision, asked, subjectOf(covered));
   return { body: JSON.stringify(given.bodyWith(covers)) };
@@ -56,6 +70,8 @@ export async function vet(supervision: Supervision, asked: EngineQuestion): Prom
   const { route, request, body } = asked;
   if (request.kind === 'create') return vetCreate(supervision, asked);
   if (request.kind === 'exec-start') return {};
+  if (request.kind === 'copy-out' && supervision.services.binding.holdSets.readsOf(supervision.where).length === 0)
+    return {};
   const engine = route.endpoint.address;
   const found = await containerNow(engine, request.name as string);
   if (!found) return {};
@@ -63,6 +79,11 @@ export async function vet(supervision: Supervision, asked: EngineQuestion): Prom
   const judge = (use: ContainerMessage['use'], what: Container): Promise<EngineAnswer> =>
     refusalOf(supervision, asked, containerSubject(supervision, engine, use, what));
   if (request.kind === 'copy') return judge('copy', reachOfCopy(container, request.path ?? '/', isRunning));
+  if (request.kind === 'copy-out')
+    return judge(
+      'copy-out',
+      reachOfCopy(isRunning ? container : unmasked(container, supervision.services.home), request.path ?? '/', true),
+    );
   if (request.kind !== 'exec') watchCovers(supervision, container);
   // Starting what runs already does nothing.
   if (request.kind !== 'exec') return request.kind === 'start' && isRunning ? {} : judge('start', container);

@@ -87,7 +87,7 @@ function remedyFor(bind: Bind, held: HeldPath, { mounts, isPrivileged }: Contain
 }
 
 /** The mount's other names for a held file. Undefined if it has too many files to tell. */
-function hardLinksIn(
+export function hardLinksIn(
   { source, isReadOnly }: Bind,
   held: WithHold<HeldPath>,
   world: World,
@@ -109,6 +109,7 @@ export function exposuresOf(container: Container, paths: WithHold<HeldPath>[], w
   };
   return bindsOf(container, world).flatMap((bind) =>
     paths.flatMap((held) => {
+      if (held.kind === 'read') return [];
       const links = hardLinksIn(bind, held, world);
       if (!links) return exposure(bind, held, { obstacle: `it may have another name there; ${NARROW}` });
       return [held, ...links]

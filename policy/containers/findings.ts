@@ -8,10 +8,15 @@ import type { HoldSet } from '../match/hold-set.ts';
 import type { ContainerMessage, Endpoint } from '../messages/kinds.ts';
 import type { Match, World } from '../types.ts';
 import { bindsOf, exposuresOf } from './covers.ts';
+import { readExposuresOf } from './masks.ts';
 
 type Found = Pick<Match, 'holdId' | 'step' | 'why'>;
 
 const ENGINE_SOCKET = /^(docker(\.raw)?|podman|containerd)\.sock$/;
+const WAYS_ON: Partial<Record<ContainerMessage['use'], string>> = {
+  copy: 'copy to a folder that has no held path',
+  'copy-out': 'copy a folder that has no held path',
+};
 
 /** What no container may change under these holds. */
 export function keptPaths(sets: HoldSet[], stateFolder: string, world: World): WithHold<HeldPath>[] {
@@ -24,7 +29,7 @@ function socketFindings(message: ContainerMessage, engine: Endpoint | undefined,
   const bind = bindsOf(message.container, world).find(
     ({ source }) => ENGINE_SOCKET.test(basename(source)) || (engine?.port === 0 && isWithin(engine.address, source)),
   );
-  if (!bind || message.use === 'copy') return [];
+  if (!bind || message.use.startsWith('copy')) return [];
   const why = `the mount ${bind.source}:${bind.target} gives the container the engine's socket, through which it could do anything unseen; leave that mount out`;
   return set.holdIds.map((holdId) => ({ holdId, why }));
 }
@@ -35,11 +40,13 @@ export function mountFindings(
   set: HoldSet,
   world: World,
 ): Found[] {
-  const exposures = exposuresOf(message.container, keptPaths([set], message.stateFolder, world), world);
-  const wayOn =
-    message.use === 'copy'
-      ? 'copy to a folder that has no held path'
-      : 'make the container anew, and it gets that path read-only';
+  const { container, stateFolder, use } = message;
+  const paths = keptPaths([set], stateFolder, world);
+  const exposures = [
+    ...(use === 'copy-out' ? [] : exposuresOf(container, paths, world)),
+    ...(use === 'copy' ? [] : readExposuresOf(container, paths, stateFolder, world)),
+  ];
+  const wayOn = WAYS_ON[use] ?? 'make the container anew, and it gets that path covered';
   return [
     ...exposures.map(({ holdId, step, why, covers }) => ({ holdId, step, why: covers ? `${why}; ${wayOn}` : why })),
     ...socketFindings(message, engine, set, world),

@@ -10,12 +10,15 @@ const PATH =
   /^(?:\/v\d[\w.-]*)?(\/libpod)?\/(?:containers\/(?:create|(.+)\/(start|restart|exec|archive))|exec\/([^/]+)\/start)$/;
 
 export function engineRequestOf({ method, url }: HttpMessage): EngineRequest | undefined {
-  const parsed = method === 'POST' || method === 'PUT' ? parseUrl(url) : undefined;
+  const isCopyOut = method === 'GET' && url.includes('/archive?');
+  const parsed = method === 'POST' || method === 'PUT' || isCopyOut ? parseUrl(url) : undefined;
   const match = parsed && PATH.exec(decoded(urlPath(parsed.pathname)));
   if (!parsed || !match) return undefined;
   const [, libpod, container, verb = 'create', exec] = match;
   const named = { isLibpod: libpod !== undefined, name: exec ?? container };
-  if (verb === 'archive') return { kind: 'copy', ...named, path: parsed.searchParams.get('path') ?? undefined };
+  const path = parsed.searchParams.get('path') ?? undefined;
+  if (verb === 'archive') return { kind: isCopyOut ? 'copy-out' : 'copy', ...named, path };
+  if (isCopyOut) return undefined;
   return { kind: exec ? 'exec-start' : (verb as EngineRequest['kind']), ...named };
 }
 

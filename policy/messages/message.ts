@@ -48,11 +48,11 @@ export interface HttpService extends MessageTable<HttpMessage> {
 /** A request that gives a container engine work. */
 export interface EngineRequest {
   /** `create` and `exec` make a container and an exec, which run nothing until `start` and `exec-start`. */
-  kind: 'create' | 'exec' | 'start' | 'restart' | 'exec-start' | 'copy';
+  kind: 'create' | 'exec' | 'start' | 'restart' | 'exec-start' | 'copy' | 'copy-out';
   /** Whether it is in Podman's own API, whose bodies differ from Docker's. */
   isLibpod: boolean;
   /** The container or exec that the path names. */
   name?: string;
-  /** For a `copy`: the folder in the container into which it unpacks an archive. */
+  /** For a `copy`: the folder in the container into which it unpacks an archive. For a `copy-out`: what it packs. */
   path?: string;
 }

@@ -1,0 +1,98 @@
+// How a container's mounts must change so that it cannot read a held path. A mask is mounted over the path: a note for
+// a file, and for a folder a folder with only that note. The folders above it are pinned as for any cover.
+import { join, relative } from 'node:path';
+import { isWithin } from '../../platform/pure/paths.ts';
+import { showPath } from '../effects/held-paths.ts';
+import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
+import type { Container, Mount } from '../messages/kinds.ts';
+import { heldBelow } from '../reads/sweep.ts';
+import type { World } from '../types.ts';
+import { type Bind, bindsOf, type Exposure, hardLinksIn } from './covers.ts';
+
+const NARROW = 'mount only the folders that the container needs';
+const FOLDER = 'mask';
+const NOTE = 'HELD';
+
+export function masksIn(stateFolder: string): { folder: string; file: string } {
+  return { folder: join(stateFolder, FOLDER), file: join(stateFolder, FOLDER, NOTE) };
+}
+
+const isMask = ({ source }: Mount, stateFolder: string): boolean =>
+  source !== undefined && isWithin(source, masksIn(stateFolder).folder);
+
+/** The path of this machine that a mount hides, if it is a mask. */
+export function maskedBy(mount: Mount, mounts: Mount[], stateFolder: string): string | undefined {
+  const [nearest] = mounts
+    .filter(({ target }) => target !== mount.target && isWithin(mount.target, target))
+    .sort((one, other) => other.target.length - one.target.length);
+  if (!isMask(mount, stateFolder) || nearest?.source === undefined) return undefined;
+  return join(nearest.source, relative(nearest.target, mount.target));
+}
+
+/** Podman copies from a stopped container through this machine's own folders, where no mask is. */
+export function unmasked(container: Container, stateFolder: string): Container {
+  return { ...container, mounts: container.mounts.filter((mount) => !isMask(mount, stateFolder)) };
+}
+
+/** The mounts that hide `path`, the mask last. Empty if another mount takes over on the way to it. */
+function coversFor(bind: Bind, path: string, { mounts }: Container, mask: string): Bind[] {
+  const names = relative(bind.source, path).split('/');
+  const onTheWay = names.map((_, at) => ({
+    source: join(bind.source, ...names.slice(0, at + 1)),
+    target: join(bind.target, ...names.slice(0, at + 1)),
+    isReadOnly: false,
+  }));
+  if (onTheWay.some(({ target }) => mounts.some((mount) => mount.target === target))) return [];
+  const target = join(bind.target, ...names);
+  return [...(bind.isReadOnly ? [] : onTheWay.slice(0, -1)), { source: mask, target, isReadOnly: true }];
+}
+
+/** `mask` is the last of `covers`. */
+type Masking = Exposure & { mask?: Bind };
+
+export function readExposuresOf(
+  container: Container,
+  paths: WithHold<HeldPath>[],
+  stateFolder: string,
+  world: World,
+): Masking[] {
+  const masks = masksIn(stateFolder);
+  const exposuresBy = (bind: Bind, held: WithHold<HeldPath>): Masking[] => {
+    const { holdId, step } = held;
+    const through = `through its mount ${bind.source}:${bind.target}`;
+    const [found, links] = [
+      heldBelow(bind.source, held, world),
+      hardLinksIn({ ...bind, isReadOnly: false }, held, world),
+    ];
+    if (!found || !links)
+      return [
+        {
+          holdId,
+          step,
+          why: `the container may read ${showPath(held)} ${through}, which is too large to search; ${NARROW}`,
+        },
+      ];
+    return [...found, ...links.map(({ path }) => path)].flatMap((path): Masking | [] => {
+      const why = `the container could read ${path} ${through}`;
+      const kind = world.lstat(path)?.kind;
+      // What a link leads to is held, and is masked where it is.
+      if (kind === 'link') return [];
+      if (path === bind.source) return { holdId, step, why: `${why}; leave that out` };
+      const covers = coversFor(bind, path, container, kind === 'folder' ? masks.folder : masks.file);
+      if (container.isPrivileged)
+        return { holdId, step, why: `${why}, and a privileged container can undo a mask; drop that privilege` };
+      return covers.length > 0 ? { holdId, step, why, covers, mask: covers.at(-1) } : [];
+    });
+  };
+  const reads = paths.filter(({ kind }) => kind === 'read');
+  return bindsOf(container, world).flatMap((bind) => reads.flatMap((held) => exposuresBy(bind, held)));
+}
+
+/** A mask takes the place of every other cover at or below it. Parents come first. */
+export function withMasks(covers: Bind[], maskings: Masking[]): Bind[] {
+  const all = new Map(maskings.flatMap(({ mask }) => (mask ? [[mask.target, mask] as const] : [])));
+  const masks = [...all.values()];
+  const outermost = masks.filter((one) => !masks.some((other) => other !== one && isWithin(one.target, other.target)));
+  const others = covers.filter(({ target }) => !outermost.some((mask) => isWithin(target, mask.target)));
+  return [...others, ...outermost].sort((one, other) => one.target.length - other.target.length);
+}
