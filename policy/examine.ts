@@ -26,6 +26,7 @@ import { Walk } from './match/walk.ts';
 import { messageFindings, showMessage } from './messages/findings.ts';
 import type { ContainerMessage } from './messages/kinds.ts';
 import { formsOfProgram } from './name-forms.ts';
+import { heldInSweep, sweepReason } from './reads/sweep.ts';
 import type {
   Environment,
   Examination,
@@ -133,7 +134,7 @@ function examineText(subject: Layer<'text'>, set: HoldSet, world: World, options
   const { text, cwd, env, mode, file } = subject;
   const gated = mode === 'gate';
   const home: Environment = env.HOME === undefined ? {} : { HOME: env.HOME };
-  const scripts = new ScriptsRead(world, gated ? set.mentions : undefined);
+  const scripts = new ScriptsRead(world, gated ? set.mentions : undefined, set.holdsReads ? set.paths : undefined);
   scripts.texts.set(file, text);
   const context = { cwd, env: mode === 'check' ? home : env, file, ...scripts.context, deadline: options.deadline };
   const walk = new Walk(set, world, { ...options, gated, context, scripts });
@@ -192,7 +193,7 @@ function examineExec(subject: Layer<'exec'>, set: HoldSet, world: World, options
   const path = world.realPath(given) === file || !world.stat(file) ? given : file;
   const calledAs = basename(argv[0] ?? given).replace(/^-/, '');
   const names = [...new Set([...linkNames(path, world), ...formsOfProgram(basename(given), given, world), calledAs])];
-  const neverMatches = canNeverMatch(path, names, set, world);
+  const neverMatches = !(options.missesReads && set.holdsReads) && canNeverMatch(path, names, set, world);
   const carries = (): boolean =>
     argv.slice(1).some((word) => set.mentions.programsIn(word).length > 0 || set.lines.hasClue(word));
   if (neverMatches && !options.explain && !carries()) return conclude([], { neverMatches });
@@ -202,7 +203,8 @@ function examineExec(subject: Layer<'exec'>, set: HoldSet, world: World, options
   const { inputs, timedOut } = inputsOf(subject, world, options.deadline);
   // The commands that a shell or a script starts are judged again as execs. What any other program is given is not.
   const isShell = names.some(isShellName) || isText(path, world);
-  const scripts = new ScriptsRead(world, names.some(isHandOffProgram) ? undefined : set.mentions);
+  const filter = names.some(isHandOffProgram) ? undefined : set.mentions;
+  const scripts = new ScriptsRead(world, filter, set.holdsReads ? set.paths : undefined);
   scripts.texts.set(undefined, argv.join(' '));
   const context = { cwd, env, ...(!launch && scripts.context), deadline: options.deadline };
   const walk = new Walk(set, world, { ...options, gated: true, context, scripts });
@@ -273,6 +275,18 @@ function examineContainer(
   });
 }
 
+/** A search is no attempt on a hold, though it cannot run where nothing would keep it from a held file. */
+function examineSearch(
+  recognised: string,
+  search: NonNullable<Layer<'tool'>['search']>,
+  set: HoldSet,
+  world: World,
+): Examination {
+  const doubt = { recognised, certain: false, laterExec: false, doubt: 'read', isGeneral: true } as const;
+  const found = heldInSweep(search.sweep, search.env, set, world);
+  return conclude(found.map(({ holdId, path }) => ({ ...doubt, holdId, why: sweepReason(search.sweep, path) })));
+}
+
 function describe(subject: Subject): string {
   switch (subject.layer) {
     case 'text':
@@ -337,6 +351,7 @@ function examineLayer(subject: Subject, set: HoldSet, world: World, options: Exa
         ? examineContainer(subject, subject.message, set, world, options)
         : examineMessage(subject, set, world);
     case 'tool': {
+      if (subject.search) return examineSearch(describe(subject), subject.search, set, world);
       const held = set.tools.filter(({ name }) =>
         picomatch.isMatch(subject.name, name, { nocase: true, nonegate: true, bash: true }),
       );

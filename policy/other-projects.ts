@@ -14,14 +14,14 @@ const mayMatch = new WeakMap<IndexedHolds, Set<string>>();
 
 export async function examineEverywhere(
   subject: Subject,
-  { layer, explain, inside, process, hasWire, refusesDoubt }: Attempt,
+  { layer, explain, inside, process, hasWire, missesReads, refusesDoubt }: Attempt,
   { own, others, examine }: Holds,
   places: Places,
   world: World,
 ): Promise<Examination> {
   // With nothing held, a launch does not wait for the parser.
   if (subject.layer === 'exec' && subject.launch && own.holds.length + others.size === 0) return conclude([]);
-  const options = { explain, enforces: layer === 'tool' };
+  const options = { explain, missesReads, enforces: layer === 'tool' };
   let found = await examine(own, subject, { ...options, inside, hasWire: hasWire && !refusesDoubt });
   const reached = found.reached ?? reachedBy(subject, others.size > 0 ? process : undefined);
   const located = await places.locate(reached, others.size > 0);

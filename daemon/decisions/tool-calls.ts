@@ -7,10 +7,12 @@ import type { Params } from '../../client/protocol.ts';
 import { lockOn } from '../../model/continued.ts';
 import type { Move } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { Attempt } from '../../policy/attempt.ts';
 import type { ToolCall } from '../../policy/callers/host-profile.ts';
 import { isOnlyMoves } from '../../policy/callers/only-moves.ts';
 import { readArguments } from '../../policy/messages/tools/arguments.ts';
+import { readsOfTool } from '../../policy/reads/tools.ts';
 import type { Environment, Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
@@ -19,7 +21,7 @@ import { answerAttempt, isClosed, journalRefusal, type Refusal, type Tried } fro
 import { handOn } from './handed-passes.ts';
 import { JOURNALED_LENGTH } from './passes.ts';
 
-type Call = ToolCall & { env?: Environment; input?: unknown; handOff?: string };
+type Call = ToolCall & { env?: Environment; input?: unknown; handOff?: string; reads?: string[] };
 
 function withoutLinks(path: string): string {
   try {
@@ -29,8 +31,23 @@ function withoutLinks(path: string): string {
   }
 }
 
+const pathFrom = (cwd: string, given: string): string => resolve(cwd, given.replace(/^~(?=\/)/, homedir()));
+
+/** What the call would read. A search needs judging only where no gate keeps it from a held file. */
+function readBy(supervision: Supervision, call: Call, cwd: string, env: () => Environment): Subject[] {
+  const [name] = call.names;
+  if (name === undefined || !supervision.services.binding.holdSets.readsOf(supervision.where).length) return [];
+  const { paths, sweep } = readsOfTool(name, call.command === undefined ? call.input : {}, cwd);
+  const files = [...paths, ...(call.reads ?? [])]
+    .map((given) => pathFrom(cwd, given))
+    .filter((path) => orElse(false, () => statSync(path).isFile() || sweep !== undefined))
+    .map((path): Subject => ({ layer: 'file', operation: 'read', path: withoutLinks(path) }));
+  if (!sweep || supervision.instance.launch.trapsReads) return files;
+  return [...files, { layer: 'tool', name, search: { sweep, env: env() } }];
+}
+
 function changeOf({ path: given, operation }: ToolCall['changes'][number], cwd: string): Subject {
-  const named = resolve(cwd, given.replace(/^~(?=\/)/, homedir()));
+  const named = pathFrom(cwd, given);
   const path = operation === 'delete' ? join(withoutLinks(dirname(named)), basename(named)) : withoutLinks(named);
   try {
     const { dev, ino } = (operation === 'delete' ? lstatSync : statSync)(path, { bigint: true });
@@ -71,8 +88,11 @@ async function refusalOf(
   const env = (): Environment => environmentOf(supervision, call.env);
   const mode = supervision.backend.seesEveryExec && !isLast ? 'gate' : 'step';
   const asked = askedBy(call, cwd, env);
+  const reads = readBy(supervision, call, cwd, env);
+  const seesFiles = launch.effects && (reads.length === 0 || launch.trapsReads);
   const subjects: Subject[] = [
     ...asked,
+    ...reads,
     ...(text === undefined ? [] : [{ layer: 'text', text, cwd, env: env(), mode } as const]),
     ...changes.map((change) => changeOf(change, cwd)),
     ...names.map((name) => ({ layer: 'tool', name }) as const),
@@ -81,7 +101,7 @@ async function refusalOf(
     layer: 'tool',
     subjects: () => subjects,
     lastSeen:
-      isLast || asked.length > 0 ? ['tool', 'file', 'text', 'message'] : launch.effects ? ['tool'] : ['tool', 'file'],
+      isLast || asked.length > 0 ? ['tool', 'file', 'text', 'message'] : seesFiles ? ['tool'] : ['tool', 'file'],
     refusesDoubt: isLast,
     handOff,
     inside: launch.terminal,
@@ -90,7 +110,8 @@ async function refusalOf(
     meetsStandstill: () => isClosed(supervision) || lock !== undefined,
     isOnlyMoves: () => !isLast && text !== undefined && isOnlyMoves({ text }, cwd),
   };
-  const named = handOff ?? [names[0], ...changes.map(({ path }) => path)].join(' ');
+  const readPaths = changes.length > 0 ? [] : reads.flatMap((each) => (each.layer === 'file' ? each.path : []));
+  const named = handOff ?? [names[0], ...changes.map(({ path }) => path), ...readPaths].join(' ');
   const tried = (): Tried =>
     text === undefined ? { text: named, what: 'tool' } : { text: recorded(text), what: 'line' };
   const { refusal, decision } = await answerAttempt(supervision, attempt, tried, lock);
@@ -104,10 +125,10 @@ async function refusalOf(
 /** The refusal, if there is one, of a tool that the instance's shim would run itself. */
 export async function judgeOwnTool(
   supervision: Supervision,
-  { name, cwd, command, writes }: Omit<Params<'ownTool'>, 'instance'>,
+  { name, cwd, command, writes, reads }: Omit<Params<'ownTool'>, 'instance'>,
 ): Promise<string | undefined> {
   const changes = writes.map((path) => ({ path, operation: 'write' as const }));
-  const call = { names: [name], isMove: false, cwd, command, changes };
+  const call = { names: [name], isMove: false, cwd, command, changes, reads };
   return (await refusalOf(supervision, call, undefined, true))?.message;
 }
 

@@ -17,6 +17,7 @@ export interface ToolEffects {
   /** Shell text. It is refused if it is held, and also if the text does not show whether it is. */
   command?: string;
   writes?: string | string[];
+  reads?: string | string[];
 }
 
 type EffectsOf<Tools extends ToolSet> = {
@@ -31,7 +32,8 @@ export interface SupervisedLoop {
   shell: Tool<{ command: string }, CommandResult>;
   /**
    * The moves, as `hold_clarify` and so on, with your own tools. Each of yours is refused while it is held by name, or
-   * the task waits, is paused or is locked. `effects` says what else to judge; the default is a `command` in its input.
+   * the task waits, is paused or is locked. `effects` says what else to judge; the default is a `command` in its input,
+   * and the `path` of a tool whose name says that it reads.
    */
   tools<Tools extends ToolSet = Record<never, never>>(own?: Tools, effects?: EffectsOf<Tools>): Tools & ToolSet;
   /** Runs shell text under the gate, for use in your own tools. */
@@ -131,9 +133,9 @@ class Loop implements SupervisedLoop {
   }
 
   /** Throws the refusal, which `ai` gives to the model as the tool's error. */
-  async #admit(name: string, { command, writes = [] }: ToolEffects): Promise<void> {
+  async #admit(name: string, { command, writes = [], reads = [] }: ToolEffects): Promise<void> {
     if (this.#end) throw endFailure(this.#end);
-    const call = { instance: this.id, cwd: this.#cwd, name, command, writes: [writes].flat() };
+    const call = { instance: this.id, cwd: this.#cwd, name, command, writes: [writes].flat(), reads: [reads].flat() };
     const verdict = await this.#instance.ask('ownTool', call);
     if (!verdict.allowed) throw new Failure(verdict.message, 'refused');
   }
@@ -145,8 +147,11 @@ class Loop implements SupervisedLoop {
       return tool;
     }
     // The gate judges the shell's text, and sees more than the text.
-    const byDefault = (input: unknown): ToolEffects =>
-      tool.execute === this.shell.execute ? {} : { command: textOf(fieldsOf(input).command) };
+    const byDefault = (input: unknown): ToolEffects => {
+      const { command, path, filePath, file_path } = fieldsOf(input);
+      const reads = /read|view|open/i.test(name) ? textOf(path ?? filePath ?? file_path) : undefined;
+      return tool.execute === this.shell.execute ? {} : { command: textOf(command), reads };
+    };
     const admit = async (input: unknown, options: ToolExecutionOptions): Promise<unknown> => {
       const { signal } = this.#work;
       await this.#admit(name, (effectsOf ?? byDefault)(input));

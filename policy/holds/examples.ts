@@ -83,6 +83,7 @@ function candidatesOf({ kind, value }: HoldSpec, things: HeldThings, named: Name
   if (!path) return { held: [], near: [] };
   const whole = 'glob' in path && path.glob ? join(path.path, concrete(path.glob)) : path.path;
   const file = quoteWord(relative(cwd, whole) || '.');
+  if (path.kind === 'read') return { held: [`cat ${file}`], near: [`ls -l ${file}`] };
   return {
     held: [`rm -r ${file}`],
     near: [`rm -r ${quoteWord(join(relative(cwd, whole), '../other'))}`, `ls ${file}`],

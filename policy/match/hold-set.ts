@@ -6,6 +6,7 @@ import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { heldStatements } from '../holds/database-holds.ts';
 import { type HeldHost, readStoredHold, type StoredHold, type WithHold } from '../holds/stored-hold.ts';
+import { COMMON_READERS } from '../reads/programs.ts';
 import type { ActiveHold, Watch, World } from '../types.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
 import { CommandIndex } from './command-index.ts';
@@ -31,6 +32,7 @@ export interface HoldSet {
   /** Whether a command is held only below a wrapper or before a pipe. */
   mindsSurroundings: boolean;
   paths: PathIndex;
+  holdsReads: boolean;
   /** Those that are held whole. One database on a host is among `commands`, as what its clients do there. */
   hosts: WithHold<HeldHost>[];
   tools: WithHold<{ name: string }>[];
@@ -59,6 +61,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   const hosts = gather((hold) => hold.hosts.filter(({ database }) => !database));
   const grammars = GrammarTable.of(userGrammars);
   const mentions = new Mentions(held, paths.roots, hosts, grammars, heldNames.has('eval'));
+  const holdsReads = paths.all.some(({ kind }) => kind === 'read');
   const ports = hosts.map(({ port }) => port);
   const programs = [
     ...BUILT_IN_WATCH.names,
@@ -68,6 +71,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ...(held.length > 0 ? HAND_OFF_PROGRAMS : []),
     ...(commands.scripts.length > 0 ? COMMON_INTERPRETERS : []),
     ...(paths.roots.length > 0 ? [...FILE_PROGRAMS, 'git'] : []),
+    ...(holdsReads ? COMMON_READERS : []),
     ...(hosts.length > 0 ? NETWORK_PROGRAMS : []),
   ];
   const isEmpty = held.length + lines.all.length + paths.roots.length + hosts.length === 0;
@@ -89,6 +93,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     heldNames,
     mindsSurroundings: held.some(({ under, into }) => under ?? into),
     paths,
+    holdsReads,
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,

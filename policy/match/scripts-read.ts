@@ -1,5 +1,7 @@
 // The scripts that one decision reads.
 import type { ParseContext } from '../../parser/types.ts';
+import type { PathIndex } from '../effects/path-index.ts';
+import { destination } from '../locations.ts';
 import type { World } from '../types.ts';
 import { WorldFailure } from '../world-failure.ts';
 import type { Mentions } from './mentions.ts';
@@ -18,14 +20,16 @@ export class ScriptsRead {
   /**
    * Under the gate, a script's commands come as execs of their own, and parsing one takes tens of milliseconds. With
    * `filter`, a script is parsed only if it mentions a hold, and a long one only if it may source a held script.
+   * One whose reading `paths` holds is left unread, since `explain` or a refusal would show its text.
    */
-  constructor(world: World, filter?: Mentions) {
+  constructor(world: World, filter?: Mentions, paths?: PathIndex) {
     const isWanted = (text: string, path: string): boolean => {
       if (!filter || text.length <= LONG_SCRIPT_BYTES) return true;
       return filter.maySourceHeld(text, path) && (!IN_DOT_FOLDER.test(path) || filter.scriptsIn(text).length > 0);
     };
     const readFile = (path: string): string | undefined => {
       try {
+        if (paths?.hits({ operation: 'read', path: destination(path, world), deep: false }).length) return undefined;
         const text = isText(path, world) ? world.readText(path) : undefined;
         if (text === undefined || !isWanted(text, path)) return undefined;
         this.texts.set(path, text);

@@ -15,6 +15,7 @@ import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/a
 import { Sessions } from '../grammar/sessions.ts';
 import { absolute } from '../locations.ts';
 import { holdsReadOnWire } from '../messages/clients.ts';
+import { ReadFindings } from '../reads/findings.ts';
 import type { ExamineOptions, Step, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
@@ -77,6 +78,7 @@ export class Walk {
   readonly #sessions: Sessions;
   readonly #written: WrittenFiles;
   readonly #builtIn: BuiltInHolds | undefined;
+  readonly #reads: ReadFindings | undefined;
   readonly #scopes = new Map<Invocation, Scope>();
   #failure: WorldFailure | undefined;
   /** What stands around the command that is being visited. */
@@ -100,6 +102,9 @@ export class Walk {
       roots: set.paths.roots,
       writes: set.paths.mayForbid('write', '/', '') !== undefined,
     }));
+    const watch = settings.missesReads ? 'nothing' : settings.gated ? 'trap' : 'check';
+    this.#reads =
+      set.holdsReads && !settings.isCarried ? new ReadFindings(set, world, this.evidence, watch) : undefined;
     this.#written = new WrittenFiles(world);
     this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
   }
@@ -228,6 +233,7 @@ export class Walk {
 
   #redirect(visit: Visit): void {
     const { invocation, step } = visit;
+    this.#reads?.ofShell(visit);
     for (const target of redirectedTo(invocation, this.#world)) {
       step.actions.push(`write ${showWord(target)}`);
       const findings = redirectFindings(target, invocation.cwd, this.#set, this.#world);
@@ -313,6 +319,7 @@ export class Walk {
       const effects = reading ? commandEffectFindings(reading, set, world) : [];
       if (invocation.role === 'program') effects.push(...likelyEffectFindings(run, found !== undefined, set, world));
       this.evidence.report([...effects, ...unknownWordFindings(call, read, set, world)], current);
+      if (!invocation.inProcess) this.#reads?.ofRun(run, current);
       for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);
     }
