@@ -4,6 +4,7 @@ import type { DaemonFacts } from '../client/protocol.ts';
 import type { RecordOf } from '../model/records.ts';
 import { messageOf } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
+import { callerFacts } from './decisions/ancestry.ts';
 import { Judge } from './decisions/judge.ts';
 import { HOLDS_FILE } from './holds-file/format.ts';
 import { HoldsFiles } from './holds-file/sync.ts';
@@ -81,6 +82,10 @@ export function createCore(
     await holdsFiles.sync(project, root, { env }).catch((error: unknown) => ledger.fault(messageOf(error)));
     await core.adopting;
     return true;
+  };
+  binding.callerIn = (instance, lineage) => {
+    const supervision = fleet.live.get(instance);
+    return supervision && callerFacts(supervision, lineage);
   };
   watchProjects(ledger, binding);
   startNotifying(home, ledger);

@@ -99,10 +99,10 @@ function uphold(hold: Hold, { id, at, text, by, choice = id }: RecordOf<'uphold'
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }
 
-function countRefusal(tally: Refusals, { at, instance, recognised: what }: RecordOf<'refusal'>): void {
+function countRefusal(tally: Refusals, { at, instance, recognised: what, offered }: RecordOf<'refusal'>): void {
   const others = (tally.refused ?? []).filter((each) => each.what !== what || each.instance !== instance);
   tally.refusals++;
-  tally.refused = [...others, { at, instance, what }].slice(-KEPT_REFUSALS);
+  tally.refused = [...others, { at, instance, what, ...(offered && { offered }) }].slice(-KEPT_REFUSALS);
 }
 
 function launch(state: State, record: RecordOf<'launch'>): void {

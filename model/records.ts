@@ -193,7 +193,7 @@ export const recordBody = z.discriminatedUnion('kind', [
   // The attempt of that `admit` record failed with this exit code, and has used nothing up.
   record('refund', { ...inInstance, hold: text, admit: text, code: z.number() }),
   // Records with the same `attempt` are of one attempt at a held step, and the last has its outcome.
-  record('refusal', { ...inInstance, ...sighting, cause: maybeText }),
+  record('refusal', { ...inInstance, ...sighting, cause: maybeText, offered: texts.optional() }),
   record('attempt', { ...inInstance, ...sighting, outcome: z.enum(['released', 'let-through']) }),
   // An attempt waits for a person. `key` is a digest by which it is known again. A step of `shell` has the instance ''.
   record('ask', { ...inInstance, holds: texts, attempt: text, recognised: texts, cwd: text, key: text }),
@@ -318,6 +318,8 @@ export interface RefusedAttempt {
   instance: string;
   /** The action, with secrets masked. */
   what: string;
+  /** The commands with which a person would make it an exception. */
+  offered?: string[];
 }
 
 export type { MoveKind, Resolution } from './kinds.ts';

@@ -4,7 +4,16 @@ import type { Hold, State } from '../model/state.ts';
 import type { HostProfile } from './callers/host-profile.ts';
 import type { Role } from './callers/roles.ts';
 import type { HoldSet } from './match/hold-set.ts';
-import type { ActiveHold, Examination, ExamineOptions, Match, Reached, RunningProgram, Subject } from './types.ts';
+import type {
+  ActiveHold,
+  Examination,
+  ExamineOptions,
+  Layer,
+  Match,
+  Reached,
+  RunningProgram,
+  Subject,
+} from './types.ts';
 
 /** One call, line or tool call, and who makes it. */
 export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'hasWire' | 'missesReads'> {
@@ -30,6 +39,8 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'ha
   line?(): string | undefined;
   /** The caller and its ancestors, nearest first. */
   lineage?(): ProcessId[];
+  /** `runsBelow` gives the execs that the caller and its ancestors began with, outermost first. `isAgent` is whether it talks to the model. */
+  caller?: { runsBelow(): Layer<'exec'>[]; isAgent(): boolean };
   /** How far an admission by this caller's effect may reach. */
   reach?(): Admission['reach'];
   /** Set for one request on the wire. A pass that it uses admits nothing after it. */

@@ -1,14 +1,16 @@
 // The one verdict. Every layer, and `check` and `explain`, come here, and nothing changes the answer afterwards.
 // It changes nothing and runs none of the agent's code. A new kind of subject goes in examine.ts, and a new exemption
 // in exemptions.ts.
+
 import { untakenSteps } from '../model/pass.ts';
 import { applyReleases, escapedHolds } from './admission.ts';
 import type { Attempt, Decision, Holds, Places, Releases } from './attempt.ts';
 import { incidentalKind } from './callers/incidental.ts';
 import { conclude } from './examine.ts';
+import { freedByCaller, isExceptedToolCall } from './exceptions/callers.ts';
 import { exemptionOf, isExcused, isHostsPrompt } from './exemptions.ts';
 import { examineEverywhere } from './other-projects.ts';
-import type { Examination, Subject, World } from './types.ts';
+import type { Examination, Match, Subject, World } from './types.ts';
 
 const ALLOWED: Decision = {
   refused: [],
@@ -35,6 +37,7 @@ export async function decide(
   const found = new Map<Subject, Examination>();
   for (const subject of exemption ? [] : attempt.subjects())
     found.set(subject, await findMatches(subject, attempt, holds, releases, places, world));
+  await applyExceptions(found, attempt, holds, world);
   const all = [...found.values()];
   const watched = isHostsPrompt(attempt) ? [] : all.flatMap((each) => each.watched ?? []);
   const allowed = { ...ALLOWED, exemption, watched, neverMatches: all[0]?.neverMatches ?? false };
@@ -56,6 +59,24 @@ export async function decide(
 
   const ruled = { ...allowed, ...applyReleases(found, attempt, releases), incidental: incidentalKind(attempt, world) };
   return { ...ruled, subject, ...refusalOf(ruled) };
+}
+
+/** Takes out each hold that an exception frees the whole attempt of. The other holds' matches stay. */
+async function applyExceptions(
+  found: Map<Subject, Examination>,
+  attempt: Attempt,
+  holds: Holds,
+  world: World,
+): Promise<void> {
+  const concerned = [...found.values()].flatMap(({ matches, watched = [] }) => [...matches, ...watched]);
+  if (concerned.length === 0) return;
+  const freed = await freedByCaller([...new Set(concerned.map(({ holdId }) => holdId))], attempt, holds);
+  for (const [{ layer }, { matches }] of found)
+    for (const { holdId } of layer === 'tool' ? matches : [])
+      if (isExceptedToolCall(holdId, found, holds, world)) freed.add(holdId);
+  const binds = ({ holdId }: Match): boolean => !freed.has(holdId);
+  for (const [subject, each] of freed.size > 0 ? found : [])
+    found.set(subject, conclude(each.matches.filter(binds), { ...each, watched: each.watched?.filter(binds) }));
 }
 
 function refusalOf({ refused, uses, incidental }: Decision): Partial<Decision> {

@@ -140,18 +140,21 @@ function examineText(subject: Layer<'text'>, set: HoldSet, world: World, options
   const walk = new Walk(set, world, { ...options, gated, context, scripts });
   const tree = walk.line(parseText(text, context), { env, branch: false, later: false, trail: [] });
   noteUnread(walk, scripts, set, describe(subject));
-  return concludeWalk(walk, isEnforced(subject, options), { tree: options.explain ? tree : [] });
+  const exceptedFrom = tree[0]?.exceptedFrom?.filter((id) => tree.every((step) => step.exceptedFrom?.includes(id)));
+  return concludeWalk(walk, isEnforced(subject, options), { tree: options.explain ? tree : [], exceptedFrom });
 }
 
 function canNeverMatch(path: string, names: string[], set: HoldSet, world: World): boolean {
   if (names.some((name) => isShellName(name) || isHandOffProgram(name) || /^(busy|toy)box$/.test(name))) return false;
   if (set.isEmpty) return true;
+  if (set.excepted.all.length > 0 && set.excepted.find({ names, path }).length > 0) return false;
   if (names.some((name) => set.heldNames.has(name) || set.lines.hasClue(name))) return false;
   if (names.some(isInterpreter) || set.commands.find({ names, path }).length > 0) return false;
   // A script may source a held one, or become a copy of it. No exec shows its `eval`.
   if ((set.commands.scripts.length > 0 || set.heldNames.has('eval')) && isText(path, world)) return false;
   const grammar = set.grammars.find(names)?.grammar;
   if (set.formerGrammars.find(names, grammar).length > 0) return false;
+  if (set.excepted.byFamily.get(grammar?.family).length > 0) return false;
   return !grammar || (!set.commands.byFamily.has(grammar.family) && set.paths.roots.length + set.hosts.length === 0);
 }
 
@@ -224,7 +227,8 @@ function examineExec(subject: Layer<'exec'>, set: HoldSet, world: World, options
   if (walk.timedOut && (!isShell || names.some(isHandOffProgram)))
     walk.evidence.doubt(set.commands.all, outOfTime(describe(subject)));
   const rest = { tree: options.explain ? tree : [], neverMatches, timedOut: timedOut || walk.timedOut };
-  return concludeWalk(walk, true, rest);
+  // The first step is the program's file. A name that it is only called by excepts nothing.
+  return concludeWalk(walk, true, { ...rest, exceptedFrom: tree[0]?.exceptedFrom });
 }
 
 /** Nothing comes after a message, so all doubt about it refuses it. */

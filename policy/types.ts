@@ -147,8 +147,8 @@ export type Subject =
   | { layer: 'connect'; address: string; port: number }
   /** What a library or a tool asks of a server. `doubted` are the holds that concern the endpoint of an `unread` one. */
   | { layer: 'message'; message: Message; endpoint?: Endpoint; cwd: string; env: Environment; doubted?: string[] }
-  /** `search` is what the tool would search, where no gate will see its reads. */
-  | { layer: 'tool'; name: string; search?: { sweep: Sweep; env: Environment } };
+  /** `url` is its argument of that name. `search` is what it would search, where no gate will see its reads. */
+  | { layer: 'tool'; name: string; url?: string; search?: { sweep: Sweep; env: Environment } };
 
 export type Layer<Name extends Subject['layer']> = Extract<Subject, { layer: Name }>;
 
@@ -209,6 +209,8 @@ export interface Step {
   notes: string[];
   actions: string[];
   matches: Match[];
+  /** The holds that except it. */
+  exceptedFrom?: string[];
   children: Step[];
 }
 
@@ -247,6 +249,8 @@ export interface Examination {
   /** For an exec: this file under these names can match no hold of the set, whatever its arguments. */
   neverMatches: boolean;
   timedOut: boolean;
+  /** The holds that except the exec itself, or every command of the text. */
+  exceptedFrom?: string[];
   /** Absent when no command was read. */
   reached?: Reached;
 }
@@ -282,7 +286,8 @@ export interface Watch {
   words: string[];
   /**
    * Calls on these paths or below them, and renames or deletions of their parents.
-   * `FOLDER//PATTERN` stands for all that a pattern of effects/held-globs.ts matches there.
+   * `FOLDER//PATTERN` stands for all that a pattern of effects/held-globs.ts matches there, and `FOLDER//!(A|B)` for
+   * the folder and all in it but those names.
    */
   paths: string[];
   /** Whether writes to files that have several names matter. */

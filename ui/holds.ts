@@ -1,23 +1,12 @@
 import type { HoldView } from '../client/views.ts';
+import { replaceCommand } from '../model/hold-command.ts';
 import { ASKS, ago, author, holdName, holdTitle, standing } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { honorMark } from '../platform/pure/arms.ts';
-import { quoteWord } from '../platform/pure/quote.ts';
 import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
 import { field, localTime, prose, said, spaced } from './words.ts';
-
-/** A name as the arguments of `agency-hold hold`. */
-function holdArguments({ kind, value }: Pick<HoldView, 'kind' | 'value'>): string {
-  return `${kind === 'command' ? '' : `--${kind} `}${quoteWord(value)}`;
-}
-
-/** Its exceptions and whether it asks, as the options of `agency-hold hold`, each after a space. */
-function termArguments({ except = [], ask }: HoldView): string {
-  const flags = except.map(({ kind, value }) => ` --except${kind === 'command' ? '' : `-${kind}`} ${quoteWord(value)}`);
-  return flags.join('') + (ask ? ' --ask' : '');
-}
 
 /** What it stops, a line each. */
 export function heldThings({ dormant, value, whyDormant, summary, arm, kind }: HoldView): string[] {
@@ -32,8 +21,8 @@ export function heldThings({ dormant, value, whyDormant, summary, arm, kind }: H
 export function repairCommands(hold: HoldView): string[] {
   const { id, dormant, state, suggestions = [] } = hold;
   if (!dormant || state === 'released') return [];
-  const names = suggestions.length > 0 ? suggestions.map(holdArguments) : ['COMMAND'];
-  return names.map((name) => `agency-hold hold --replace ${shortId(id)} ${name}${termArguments(hold)}`);
+  const names = suggestions.length > 0 ? suggestions : [{ kind: 'command', value: 'COMMAND' } as const];
+  return names.map(({ kind, value }) => replaceCommand(id, { ...hold, kind, value }));
 }
 
 /** How often these holds refused something, then the latest things. */
@@ -41,6 +30,11 @@ export function refusedThings(holds: HoldView[]): string[] {
   const total = holds.reduce((sum, { refusals }) => sum + refusals, 0);
   const latest = holds.flatMap(({ refused = [] }) => refused.map(({ what }) => what));
   return total === 0 ? [] : [count(total, 'attempt'), ...new Set(latest)];
+}
+
+/** How a person would make the latest refused attempt an exception. */
+export function offeredCommands({ state, refused }: HoldView): string[] {
+  return state === 'released' ? [] : (refused?.at(-1)?.offered ?? []);
 }
 
 export function elsewhereNote({ releasedElsewhere: release }: HoldView): string[] {
@@ -71,6 +65,7 @@ export function holdLines(hold: HoldView): Line[] {
     ...prose('reason', hold.reason),
     ...field('placed by', `${author(hold.by)}, ${ago(hold.at)}`),
     ...field('refused', refusedThings([hold])),
+    ...field('to except', offeredCommands(hold)),
     ...(hold.upheld ? said('upheld', hold.upheld) : []),
     ...field('note', elsewhereNote(hold)),
   ];

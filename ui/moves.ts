@@ -13,7 +13,7 @@ import {
 import type { ProcessView } from '../model/records.ts';
 import { armMarks } from '../platform/pure/arms.ts';
 import { shortId } from '../platform/short-id.ts';
-import { elsewhereNote, heldThings, refusedThings, repairCommands } from './holds.ts';
+import { elsewhereNote, heldThings, offeredCommands, refusedThings, repairCommands } from './holds.ts';
 import { waitsInTerminal } from './notices.ts';
 import { type Line, paint } from './output.ts';
 import { field, type Labelled, localTime, prose, said, spaced } from './words.ts';
@@ -60,6 +60,7 @@ export function itemFacts(item: InboxItem, listed?: ReadonlySet<string>): { hold
       ['now', released.map((hold) => `${standing(hold, localTime)}: ${holdTitle(hold)}`)],
       ['repair', holds.flatMap(repairCommands)],
       ['refused', refusedThings(holds)],
+      ['to except', holds.flatMap(offeredCommands)],
       ['note', [...new Set(holds.flatMap(elsewhereNote))]],
       ...(move ? moveFacts({ ...move, earlier: move.earlier.filter(stillStands) }) : []),
       ['project', [project]],

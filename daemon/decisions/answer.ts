@@ -13,6 +13,7 @@ import { endingLine } from '../words/asks.ts';
 import { faultMessage, handOffMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
 import { type AttemptIdentity, identifyAttempt, notePassed } from './attempts.ts';
 import { handedTo } from './handed-passes.ts';
+import { offeredFor } from './offered.ts';
 import { JOURNALED_LENGTH, takeOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
 
 export interface Refusal {
@@ -25,6 +26,8 @@ export interface Refusal {
   attempt?: AttemptIdentity;
   /** Those of `holds` that it counts against, when that is not all of them. */
   counted?: string[];
+  /** For a person: the commands that would make it an exception. */
+  offered?: string[];
   /** Present when it is not the agent's attempt. */
   incidental?: Decision['incidental'];
 }
@@ -76,6 +79,7 @@ function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decisio
     recognised: refused[0]?.recognised ?? text,
     counted: holds.filter((id) => refused.some(({ holdId, isGeneral }) => holdId === id && !isGeneral)),
     incidental,
+    offered: refusal === 'held' && !incidental ? offeredFor(supervision, attempt, decision) : undefined,
     attempt: incidental
       ? undefined
       : identifyAttempt(supervision, attempt, what, [...refused, ...letThrough], 'stopped'),
@@ -129,11 +133,11 @@ export async function answerAttempt(
 export function journalRefusal(
   supervision: Supervision,
   layer: string,
-  { holds, counted = holds, recognised, cause, attempt }: Omit<Refusal, 'message'>,
+  { holds, counted = holds, recognised, cause, attempt, offered }: Omit<Refusal, 'message'>,
 ): void {
   const facts = { holds: counted, layer, recognised: recorded(recognised, JOURNALED_LENGTH), cause };
   const identity = { attempt: attempt?.id, spelling: attempt?.spelling };
-  supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts, ...identity });
+  supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts, ...identity, offered });
 }
 
 /** False if the refusal with this key was explained within the given time. */

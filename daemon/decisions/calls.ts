@@ -66,8 +66,8 @@ function isShell(pid: number): boolean {
 }
 
 /** A refusal that its caller does not get to read goes to the person now, and to the agent at its next contact. */
-export function tellInstead(supervision: Supervision, message: string): void {
-  supervision.tellShim(refusalAlert(message));
+export function tellInstead(supervision: Supervision, message: string, offered?: string[]): void {
+  supervision.tellShim(refusalAlert(message, offered));
   supervision.tellAgentLater(message, true);
 }
 
@@ -110,7 +110,7 @@ function refuse(supervision: Supervision, caller: Caller, layer: string, refusal
   if (!news) return { allowed: false, manner: 'quiet', message };
   if (asLine || !wouldGarble(supervision, caller))
     return { allowed: false, manner: asLine ? 'line' : 'stderr', message };
-  tellInstead(supervision, message);
+  tellInstead(supervision, message, refusal.offered);
   return { allowed: false, manner: 'quiet', message };
 }
 

@@ -90,12 +90,13 @@ async function refusalOf(
   const asked = askedBy(call, cwd, env);
   const reads = readBy(supervision, call, cwd, env);
   const seesFiles = launch.effects && (reads.length === 0 || launch.trapsReads);
+  const { url }: { url?: unknown } = Object(call.input);
   const subjects: Subject[] = [
     ...asked,
     ...reads,
     ...(text === undefined ? [] : [{ layer: 'text', text, cwd, env: env(), mode } as const]),
     ...changes.map((change) => changeOf(change, cwd)),
-    ...names.map((name) => ({ layer: 'tool', name }) as const),
+    ...names.map((name) => ({ layer: 'tool', name, url: typeof url === 'string' ? url : undefined }) as const),
   ];
   const attempt: Attempt = {
     layer: 'tool',
@@ -151,7 +152,7 @@ export async function judgeToolCall(
   const lock = lockOn(supervision.services.ledger.state, supervision.instance, event.conversation);
   const refusal = await refusalOf(supervision, call, lock);
   if (!refusal) return undefined;
-  supervision.tellShim(refusalAlert(refusal.message));
+  supervision.tellShim(refusalAlert(refusal.message, refusal.offered));
   if (call.command !== undefined) {
     const caller = { pid: supervision.roles.agent?.pid ?? 0, start: 0, ppid: 0, sid: 0, parentSid: 0 };
     const exec = { caller, cwd: call.cwd ?? supervision.instance.launch.cwd, path: '', argv: [] };

@@ -1,6 +1,6 @@
 // What a move or a new hold does to the processes of one instance. Each function needs the tree to itself.
 
-import type { StopReport } from '../../model/records.ts';
+import type { ProcessId, StopReport } from '../../model/records.ts';
 import { blockingMoves, type Demand, mustStayFrozen } from '../../model/standing.ts';
 import { isAlive, sameProcess, together } from '../../platform/processes.ts';
 import { system } from '../../platform/system.ts';
@@ -22,6 +22,7 @@ import { hasWire, holdSetOf } from '../wire/routes.ts';
 import { asWritten } from './as-written.ts';
 import { doingsOf } from './doings.ts';
 import { type Enforcer, merged, processView } from './enforcer.ts';
+import { familyOf } from './gates.ts';
 import type { Supervision } from './supervision.ts';
 
 const KILL_ROUNDS = 5;
@@ -229,7 +230,8 @@ async function doingHeld(supervision: Supervision, tree: TreeProcess[], added: I
     tree.map(({ pid }) => pid),
   );
   for (const { each, subjects } of doings) {
-    const facts = { layer: 'running', newHolds, process: processFacts(each.pid) } as const;
+    const lineage = (): ProcessId[] => familyOf(supervision, each);
+    const facts = { layer: 'running', newHolds, process: processFacts(each.pid), lineage } as const;
     const decisions = await Promise.all(
       subjects.map((subject) => binding.decide(supervision.where, { ...facts, subjects: () => [subject] })),
     );

@@ -24,6 +24,7 @@ import { readEnvironment } from './frames.ts';
 import { HostLink } from './host-link.ts';
 import { InstanceLog } from './instance-log.ts';
 import { LooseTree } from './loose-tree.ts';
+import { type Started, startedWith } from './started.ts';
 
 const RECONNECT_PATIENCE_MS = 5000;
 const REMEMBERED_EXECS = 2048;
@@ -58,7 +59,7 @@ export class Supervision {
   readonly commands: InstanceLog<Omit<CommandView, 'instance'>>;
   readonly looseTree: LooseTree;
   /** The latest exec of each process, since a program may change its folder and its title later. */
-  readonly execs = new Map<number, Exec & Pick<ExecRole, 'text' | 'wrapper'>>();
+  readonly execs = new Map<number, Exec & Pick<ExecRole, 'text' | 'wrapper'> & { started: Started[] }>();
   /** When each kind of refusal was last explained, by process. */
   readonly explained = new Map<string, number>();
   /** Without a gate: the programs that the shim has a stand-in for. */
@@ -198,8 +199,13 @@ export class Supervision {
     this.services.onCommand({ ...row, instance: this.instance.id });
   }
 
-  private remember({ caller, cwd, path, argv }: Exec, { text, wrapper }: ExecRole): void {
-    this.execs.set(caller.pid, { caller, cwd, path, argv, text, wrapper });
+  private remember(exec: Exec, { text, wrapper }: ExecRole): void {
+    const { caller, cwd, path, argv } = exec;
+    const started = startedWith(exec, this.execs.get(caller.pid), () => {
+      const { own, others } = this.services.binding.holdSets.bindingOn(this.where);
+      return [own, ...others.values()].some(({ set }) => set.excepted.all.length > 0);
+    });
+    this.execs.set(caller.pid, { caller, cwd, path, argv, text, wrapper, started });
     if (this.execs.size < this.sweepAt) return;
     // Most have ended, and one list of what runs is far quicker than a failed look-up for each.
     const starts = new Map(allProcesses().map(({ pid, start }) => [pid, start]));

@@ -2,6 +2,7 @@
 
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { ProcessId } from '../../model/records.ts';
 import { now } from '../../platform/clock.ts';
 import type { Attempt, BindingHolds, Decision, Holds, Places } from '../../policy/attempt.ts';
 import { decide } from '../../policy/decide.ts';
@@ -22,6 +23,8 @@ export class Binding {
   onVisit: (place: Place, env?: Environment) => Promise<boolean> = async () => true;
   /** Brings the gates in line, after a folder has moved or a worktree has come. */
   onRearranged: () => Promise<unknown> = async () => {};
+  /** Tells what is known of an instance's process, given it and its ancestors. */
+  callerIn: (instance: string, lineage: () => ProcessId[]) => Attempt['caller'] = () => undefined;
   /** Resolves when the gates know of the last such change. */
   rearranging: Promise<unknown> = Promise.resolve();
   private readonly ledger: Ledger;
@@ -56,6 +59,8 @@ export class Binding {
    * attempts of one request the same `replies`.
    */
   async decide(actor: Actor, attempt: Attempt, replies?: QueryReplies): Promise<Decision> {
+    if (actor.instance !== undefined && attempt.lineage)
+      attempt.caller = this.callerIn(actor.instance, attempt.lineage);
     // A running process is judged while its gate is being told something, so it must wait for no gate.
     if (attempt.layer === 'running') return this.decideBy(this.holdSets.bindingOn(actor), attempt);
     for (const subject of attempt.layer === 'exec' ? [] : attempt.subjects()) {

@@ -112,7 +112,7 @@ export class HoldSets {
     const { own, others } = this.bindingOn(actor);
     // Another project's hold on HOME would have every call asked about.
     const isNear = (path: string, project: string): boolean =>
-      isWithin(path, project) || !isWithin(actor.project, path);
+      isWithin(path, project) || !isWithin(actor.project, path.replace(/\/\/!\(.*/s, ''));
     const foreign = [...others].flatMap(([project, { set }]) => pathsOf(set).filter((path) => isNear(path, project)));
     return [...new Set([...pathsOf(own.set), ...foreign])];
   }
@@ -120,7 +120,7 @@ export class HoldSets {
   private arrange({ instance, ...actor }: Actor): BindingHolds {
     const { state } = this.ledger;
     // The folder may have moved since the actor was named.
-    const { project, task } = (instance === undefined ? undefined : state.instances.get(instance))?.launch ?? {
+    const { project, task, root } = (instance === undefined ? undefined : state.instances.get(instance))?.launch ?? {
       project: actor.project,
     };
     const taskOf = (id: string): string | undefined => state.instances.get(id)?.launch.task;
@@ -135,24 +135,28 @@ export class HoldSets {
       if (hold.placed.everywhere || isMaker || bound.some((each) => home.includes(each))) own.push(hold);
       else for (const each of bound) others.set(each, others.get(each)?.concat(hold) ?? [hold]);
     }
-    return { own: this.indexOf(own), others: new Map([...others].map(([at, holds]) => [at, this.indexOf(holds, at)])) };
+    return {
+      own: this.indexOf(own, undefined, root),
+      others: new Map([...others].map(([at, holds]) => [at, this.indexOf(holds, at)])),
+    };
   }
 
   /** An actor's own hold that cannot be read throws. One of the project `other` stops the actor only there. */
-  private indexOf(holds: Hold[], other?: string): IndexedHolds {
+  private indexOf(holds: Hold[], other?: string, root?: string): IndexedHolds {
+    const actsIn = holds.some(({ placed }) => placed.except) ? root : undefined;
     const readable = holds.map(({ placed, project }) => ({
       project,
       placed: other === undefined ? placed : readableOrWhole(placed, this.treesOf(other)),
     }));
     const isAsStored = readable.every(({ placed }, at) => placed === holds[at]?.placed);
     const trees = [...new Set(holds.map(({ project }) => project))].map((project) => this.treesOf(project));
-    const key = JSON.stringify([holds.map(({ placed }) => placed.id), trees, isAsStored || other]);
+    const key = JSON.stringify([actsIn, holds.map(({ placed }) => placed.id), trees, isAsStored || other]);
     const indexed =
       this.indexes.get(key)?.indexed ??
       this.judge.index(
         readable.map(({ placed, project }) => ({
           ...placed,
-          compiled: inEveryTree(placed.compiled, this.treesOf(project), placed.root),
+          compiled: inEveryTree(placed.compiled, this.treesOf(project), placed.root, actsIn),
         })),
       );
     indexed.set.paths.sliceMs = SEARCH_SLICE_MS;

@@ -74,7 +74,13 @@ async function isNowHeld(supervision: Supervision, route: OpenRoute, newHolds: s
       : [{ layer: 'connect', ...endpoint } as const]),
     ...named.map((each) => messageSubject(supervision, each.message, each.endpoint)),
   ];
-  const attempt = { layer: 'running', newHolds, subjects, process: senderFacts(sender) } as const;
+  const attempt = {
+    layer: 'running',
+    newHolds,
+    subjects,
+    process: senderFacts(sender),
+    lineage: () => sender.family,
+  } as const;
   return (await supervision.services.binding.decide(supervision.where, attempt)).refusal !== undefined;
 }
 

@@ -7,6 +7,7 @@ import { isAlive, readArgv } from '../../platform/processes.ts';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
+import { EVERY_HOST } from '../../policy/effects/hosts.ts';
 import type { HoldSet } from '../../policy/match/hold-set.ts';
 import { databaseOf, holdsJudgedAtExec } from '../../policy/messages/clients.ts';
 import {
@@ -20,6 +21,7 @@ import {
 import { takesNoAuthority } from '../../policy/messages/hosts.ts';
 import type { Endpoint, Protocol } from '../../policy/messages/message.ts';
 import type { Settings } from '../../policy/messages/settings.ts';
+import { isAgentItself } from '../decisions/ancestry.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { noteUnread } from './unread.ts';
 
@@ -57,7 +59,11 @@ function endpointsFor(supervision: Supervision, pid: number): HeldEndpoint[] {
   endpointsBySet.set(set, known);
   const [last, exec] = [known.get(pid), supervision.execs.get(pid)];
   if (last && last.exec === exec && performance.now() - last.at < SAME_SETTINGS_MS) return last.endpoints;
-  const endpoints = endpointsOf(set, settingsOf(supervision, pid));
+  // The agent's connection to its model does not even pass the relay for a hold on every host.
+  const spared = set.hosts.filter(({ host }) => host === EVERY_HOST && isAgentItself(supervision, pid));
+  const endpoints = endpointsOf(set, settingsOf(supervision, pid)).filter(
+    (each) => !spared.some(({ holdId }) => holdId === each.holdId),
+  );
   known.set(pid, { endpoints, at: performance.now(), exec });
   return endpoints;
 }

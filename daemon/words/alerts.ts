@@ -2,7 +2,8 @@
 
 import type { DaemonEvent } from '../../client/protocol.ts';
 
-/** Takes a refusal as the model reads it. */
-export function refusalAlert(message: string): DaemonEvent {
-  return { event: 'alert', level: 'refusal', message: message.replace(/^agency-hold: /, '') };
+/** Takes a refusal as the model reads it. `offered` are commands that would except it, which the model is not told. */
+export function refusalAlert(message: string, offered: string[] = []): DaemonEvent {
+  const offers = offered.map((command) => `\n  To except it: ${command}`).join('');
+  return { event: 'alert', level: 'refusal', message: message.replace(/^agency-hold: /, '') + offers };
 }

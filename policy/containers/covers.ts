@@ -1,9 +1,11 @@
 // How a container's mounts must change so that it cannot change a held path. A read-only mount covers the path, and
 // each folder above it is mounted on itself, since the kernel renames no mount point.
+
 import { basename, join, relative } from 'node:path';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { matcherOf, patternsOf } from '../effects/held-globs.ts';
 import { showPath } from '../effects/held-paths.ts';
+import { isExceptedPath } from '../exceptions/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import { destination, listBelow } from '../locations.ts';
 import type { Container, Mount } from '../messages/kinds.ts';
@@ -50,6 +52,7 @@ function meetsGlob(held: HeldPath, path: string, world: World): boolean {
 }
 
 function reaches({ source }: Bind, held: HeldPath, world: World): boolean {
+  if (isExceptedPath(held, source)) return false;
   // What is not there cannot be removed, and has no mode.
   const isAboutExisting = held.kind === 'removal' || held.kind === 'mode';
   if (isAboutExisting && !world.lstat(held.path)) return false;

@@ -1,5 +1,5 @@
 import { isIP, isIPv6 } from 'node:net';
-import { type HeldHost, HoldError } from '../holds/stored-hold.ts';
+import { type Exceptions, type HeldHost, HoldError } from '../holds/stored-hold.ts';
 import type { World } from '../types.ts';
 
 export const SCHEME_PORTS: Record<string, number> = {
@@ -22,6 +22,8 @@ export const SCHEME_PORTS: Record<string, number> = {
 };
 /** A connection to an unspecified address arrives at loopback, and one server usually answers on both loopbacks. */
 const THIS_MACHINE = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
+/** As a held host: every one but this machine. */
+export const EVERY_HOST = '*';
 const FORMS = 'give HOST, HOST:PORT, [IPV6]:PORT or a URL';
 
 /** One spelling for each name or address. Undefined when it is neither. */
@@ -66,13 +68,20 @@ function parseServer(value: string): HeldHost {
   const [, name = '', portText] = isIPv6(authority)
     ? ['', authority]
     : (/^(\[.*\]|[^:]*)(?::(.*))?$/.exec(authority) ?? []);
-  const host = name.startsWith('-') ? undefined : canonicalHost(name);
+  const host = name === EVERY_HOST ? name : name.startsWith('-') ? undefined : canonicalHost(name);
   if (host === undefined) throw new HoldError(`${JSON.stringify(name)} is not a host name or address; ${FORMS}`);
   if (portText === undefined) return { host, port: SCHEME_PORTS[scheme?.toLowerCase() ?? ''] };
   const port = /^\d+$/.test(portText) ? Number(portText) : 0;
   if (port < 1 || port > 65535)
     throw new HoldError(`${JSON.stringify(portText)} is not a port; give one from 1 to 65535`);
   return { host, port };
+}
+
+export function parseExceptedHost(value: string): HeldHost {
+  const plain = value.replace(/(?<=^|:\/\/)\*\./, '');
+  const { host, port, database } = parseHeldHost(plain);
+  if (database) throw new HoldError('it names a database, and only a whole server can be excepted; leave the name off');
+  return { host: plain === value ? host : `*.${host}`, port };
 }
 
 export function showHost({ host, port }: HeldHost): string {
@@ -88,26 +97,58 @@ function spellings(host: string, world: World): string[] {
   });
 }
 
-export function hostsReached<T extends HeldHost>(held: readonly T[], host: string, port: number, world: World): T[] {
-  const onPort = held.filter((each) => (each.port ?? port) === port);
+type Excepting = { exceptions?: Exceptions };
+
+/** A name is excepted by that name alone, since many share an address. An address is excepted by any name of it. */
+export function isExceptedHost({ exceptions }: Excepting, host: string, port: number, world: World): boolean {
+  const name = exceptions && (canonicalHost(host) ?? host);
+  const isIt = (each: HeldHost): boolean => {
+    if (name === undefined || (each.port ?? port) !== port) return false;
+    if (each.host.startsWith('*')) return name.endsWith(each.host.slice(1));
+    if (each.host === name || (isLoopback(name) && isLoopback(each.host))) return true;
+    return (isIP(name) > 0 || isIP(each.host) > 0) && hostsReached([each], name, port, world).length > 0;
+  };
+  return exceptions?.hosts.some(isIt) ?? false;
+}
+
+export function hostsReached<T extends HeldHost & Excepting>(
+  held: readonly T[],
+  host: string,
+  port: number,
+  world: World,
+): T[] {
+  const onPort = held.filter((each) => (each.port ?? port) === port && !isExceptedHost(each, host, port, world));
   if (onPort.length === 0) return [];
   const wanted = new Set(spellings(host, world));
-  return onPort.filter((each) => spellings(each.host, world).some((spelling) => wanted.has(spelling)));
+  return onPort.filter((each) =>
+    each.host === EVERY_HOST
+      ? (port !== DNS_PORT || each.port === port) && ![...wanted].some(isLoopback)
+      : spellings(each.host, world).some((spelling) => wanted.has(spelling)),
+  );
 }
 
 const LOOPBACK = /^(127\.|::1?$|0\.0\.0\.0$)/;
 const PRIVATE = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.|f[cd]\w\w:)/;
 const DNS_PORT = 53;
 
+const isLoopback = (host: string): boolean => (isIP(host) ? LOOPBACK : /(^|\.)localhost$/).test(host);
+
 /**
  * The held names with no address that this address may be. After a failed lookup, that is any other machine. A name
  * that does not exist here may exist in a private network.
  */
-export function hostsInDoubt<T extends HeldHost>(held: readonly T[], host: string, port: number, world: World): T[] {
+export function hostsInDoubt<T extends HeldHost & Excepting>(
+  held: readonly T[],
+  host: string,
+  port: number,
+  world: World,
+): T[] {
   const address = canonicalHost(host) ?? host;
   if (!isIP(address) || LOOPBACK.test(address)) return [];
   return held.filter(
     (each) =>
+      each.host !== EVERY_HOST &&
+      !isExceptedHost(each, host, port, world) &&
       (each.port === undefined ? port !== DNS_PORT : each.port === port) &&
       world.addresses(each.host).length === 0 &&
       (world.lookupFailed(each.host) || PRIVATE.test(address)),

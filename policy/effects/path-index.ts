@@ -1,6 +1,7 @@
 // Which held paths a change to a file, or a read of it, touches. Every path here is absolute and free of links.
 import { join, relative } from 'node:path';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
+import { isExceptedPath, leadsToExcepted, watchedAround } from '../exceptions/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import { destination } from '../locations.ts';
 import { Multimap } from '../match/multimap.ts';
@@ -103,8 +104,11 @@ const FORBIDDEN: Record<HeldPath['kind'], IndexedPath['forbids']> = {
 const outcome = ({ found, isComplete }: FolderSearch, wanted: string): boolean | 'unknown' =>
   found.has(wanted) || (!isComplete && 'unknown');
 
+const isFence = (held: HeldPath): boolean => held.kind === 'change' && held.isFence === true;
+
 function reason(held: HeldPath): string {
   const shown = showPath(held);
+  if (isFence(held)) return 'changes outside the worktree are held';
   if (held.kind === 'change') return `${shown} is held`;
   if (held.kind === 'read') return `reading ${shown} is held`;
   const verb = { content: 'write', mode: 'change the mode of', removal: 'remove' }[held.kind];
@@ -139,11 +143,12 @@ export class PathIndex {
   }
 
   #add(held: WithHold<HeldPath>): void {
+    const covers = coverage(held, this.#world);
     const entry = {
       id: this.#entries.length,
       held,
       forbids: FORBIDDEN[held.kind],
-      covers: coverage(held, this.#world),
+      covers: held.exceptions ? (path: string) => covers(path) && !isExceptedPath(held, path) : covers,
     };
     this.#entries.push(entry);
     this.#at.add(held.path, entry);
@@ -156,14 +161,19 @@ export class PathIndex {
 
   /** Whether a change by one name of a file can be a held change to another. */
   get mindsLinks(): boolean {
-    return this.#entries.some(({ held }) => held.kind !== 'removal' && held.kind !== 'read');
+    return this.#entries.some(({ held }) => held.kind !== 'removal' && held.kind !== 'read' && !isFence(held));
   }
 
   /** For `Watch`. `hits` finds nothing for a single change that is away from these. */
   watched(kind?: HeldPath['kind']): string[] {
     const paths = this.#entries
       .filter(({ held }) => !kind || held.kind === kind)
-      .flatMap(({ held }) => patternsOf(held)?.map((pattern) => `${held.path}//${pattern}`) ?? held.path);
+      .flatMap(
+        ({ held }) =>
+          (held.kind === 'read' ? undefined : watchedAround(held)) ??
+          patternsOf(held)?.map((pattern) => `${held.path}//${pattern}`) ??
+          held.path,
+      );
     return [...new Set(paths)];
   }
 
@@ -172,7 +182,8 @@ export class PathIndex {
     const lastName = suffix.slice(suffix.lastIndexOf('/') + 1);
     return this.#entries.find(({ held, forbids }) => {
       if (!forbids(operation) && (!REMOVES.has(operation) || held.kind === 'read')) return false;
-      if (!held.path.startsWith(prefix) && !prefix.startsWith(`${held.path}/`)) return false;
+      if (!held.path.startsWith(prefix) && !prefix.startsWith(join(held.path, '/'))) return false;
+      if (isExceptedPath(held, prefix.slice(0, prefix.lastIndexOf('/')))) return false;
       const isOneFile = this.#world.lstat(held.path)?.kind === 'file' && !REMOVES.has(operation);
       return !isOneFile || held.path.endsWith(lastName);
     })?.held.holdId;
@@ -212,6 +223,7 @@ export class PathIndex {
     for (const folder of around) {
       const mayCover = this.#mayCover(folder, path);
       for (const entry of this.#at.get(folder).filter(({ forbids }) => forbids(operation))) {
+        if (isExceptedPath(entry.held, path) || (operation === 'create' && leadsToExcepted(entry.held, path))) continue;
         const isCovered = mayCover && entry.covers(path);
         const looksBelow = !isCovered && entry.held.glob !== undefined && isOfTree;
         if (looksBelow) below ??= this.#searchBelow(around, path, from);
@@ -228,6 +240,7 @@ export class PathIndex {
     for (const folder of facts?.kind === 'file' && facts.links > 1 ? this.roots : []) {
       let files: FolderSearch | undefined;
       for (const entry of this.#at.get(folder)) {
+        if (isFence(entry.held)) continue;
         if (!entry.forbids(operation) || hits.some(({ holdId }) => holdId === entry.held.holdId)) continue;
         files ??= this.#searchFiles(folder);
         const found = outcome(files, `${entry.id} ${facts?.identity}`);
@@ -245,6 +258,7 @@ export class PathIndex {
   }
 
   #reachesFromAbove({ held, forbids }: IndexedPath, { operation, path, deep }: FileChange): boolean {
+    if (isFence(held) && isExceptedPath(held, path)) return false;
     if (operation === 'rename-onto') return forbids(operation);
     if (!REMOVES.has(operation)) return deep && forbids(operation) && this.#world.lstat(held.path) !== undefined;
     if (held.kind === 'read') return forbids(operation) && this.#world.lstat(held.path) !== undefined;

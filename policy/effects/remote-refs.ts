@@ -1,6 +1,8 @@
 // A push to a remote that is a folder changes files there, whichever program makes it. A change to those files is
 // judged by what it does to the refs, so packing them, as `git gc` does, is no push.
+
 import { posix } from 'node:path';
+import { exceptedActions, withoutActions } from '../exceptions/actions.ts';
 import type { Action } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
 import { placeOfUrl } from '../grammar/repository-urls.ts';
@@ -81,13 +83,15 @@ export function remoteRefHits(
   commands: readonly WithHold<HeldCommand>[],
   world: World,
 ): PathHit[] {
-  return commands.flatMap(({ holdId, step, actions = [], remoteFolders = [], under, into, on, options, variables }) =>
-    // A hold that names a wrapper, a pipe, a machine, an option or a variable is about a way to run git.
-    ((under ?? into ?? on ?? options ?? variables) ? [] : remoteFolders).flatMap((folder) => {
-      const git = (...args: string[]): string | undefined => world.git(args, folder, {});
-      const pushes = pushesOf(updatesOf(change, folder, world), [named(placeOf(folder))], git);
-      const { result, why } = closest(actions.flatMap((held) => pushes.map((push) => compareActions(held, push))));
-      return result === 'different' ? [] : { holdId, step, why, certain: result === 'same' };
-    }),
+  return commands.flatMap(
+    ({ holdId, step, actions = [], remoteFolders = [], under, into, on, options, variables, exceptions }) =>
+      // A hold that names a wrapper, a pipe, a machine, an option or a variable is about a way to run git.
+      ((under ?? into ?? on ?? options ?? variables) ? [] : remoteFolders).flatMap((folder) => {
+        const git = (...args: string[]): string | undefined => world.git(args, folder, {});
+        const all = pushesOf(updatesOf(change, folder, world), [named(placeOf(folder))], git);
+        const pushes = withoutActions(all, exceptedActions({ exceptions }));
+        const { result, why } = closest(actions.flatMap((held) => pushes.map((push) => compareActions(held, push))));
+        return result === 'different' ? [] : { holdId, step, why, certain: result === 'same' };
+      }),
   );
 }

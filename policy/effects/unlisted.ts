@@ -1,7 +1,9 @@
 // Which holds may cover a file in a folder whose files are not known, such as a submodule that was not fetched.
+
 import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin } from '../../platform/pure/paths.ts';
+import { isExceptedPath } from '../exceptions/paths.ts';
 import type { HeldPath } from '../holds/stored-hold.ts';
 import { patternsOf } from './held-globs.ts';
 import { showPath } from './held-paths.ts';
@@ -26,6 +28,7 @@ function mayBeIn(folder: string, held: HeldPath): boolean {
 export function unlistedHits(folder: string, paths: PathIndex): PathHit[] {
   return paths.all
     .filter((held) => (held.kind === 'change' || held.kind === 'content') && mayBeIn(folder, held))
+    .filter((held) => !isExceptedPath(held, folder))
     .map((held) => ({
       holdId: held.holdId,
       step: held.step,

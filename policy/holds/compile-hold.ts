@@ -1,10 +1,11 @@
 // Resolves a hold against the world at the moment when it is placed.
+
 import { isIP } from 'node:net';
-import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
+import type { CompiledHold, HoldException, HoldSpec } from '../../model/hold.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { compilePath, describePath, requireUtf8 } from '../effects/held-paths.ts';
-import { parseHeldHost, showHost } from '../effects/hosts.ts';
+import { EVERY_HOST, parseHeldHost, showHost } from '../effects/hosts.ts';
 import { examine } from '../examine.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
@@ -12,6 +13,7 @@ import { createHoldSet, type HoldSet } from '../match/hold-set.ts';
 import { readBareSql } from '../programs/sql/session.ts';
 import type { Examination, HoldOrigin, World } from '../types.ts';
 import { CommandCompiler } from './compile-command.ts';
+import { compileExceptions, examplesAround } from './compile-exceptions.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
 import { examplesOf } from './examples.ts';
 import { isSql, type NamedSpec, readName, type Setting } from './read-name.ts';
@@ -119,6 +121,8 @@ function describeCommand({
 }
 
 function describeHost(held: HeldHost): string {
+  if (held.host === EVERY_HOST)
+    return `connections to every host but this machine${held.port ? ` on port ${held.port}` : ''}; not name look-ups, or the agent's own connection to its model`;
   if (held.database)
     return `the database ${held.database.name} at ${showHost(held)}: entering, reaching into or dropping it; not the other databases there`;
   const ports = held.port === undefined ? ' on any port' : '';
@@ -146,7 +150,7 @@ function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting)
     v: STORED_VERSIONS.plain,
     summary: [...new Set(summary)],
     holdsFiles: paths.length > 0,
-    hostnames: hosts.map(({ host }) => host).filter((host) => !isIP(host)),
+    hostnames: hosts.map(({ host }) => host).filter((host) => !isIP(host) && host !== EVERY_HOST),
     steps: compiler.steps.length > 1 ? compiler.steps : undefined,
     commands,
     paths,
@@ -155,6 +159,8 @@ function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting)
     lines: all.lines.length > 0 ? all.lines : undefined,
   };
 }
+
+const asJson = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
 /** A hold is dormant only if every part of it is. */
 function lackOf(
@@ -198,21 +204,34 @@ export function compileHold(
   const all = readable ?? gather([], setting);
   // What is enforced now must be what a replay of the journal gives.
   const stored = asStored(store(all, earlier, setting));
-  if (spec.ask || spec.except?.length || stored.paths.some((path) => path.kind === 'read'))
+  const { except = [] } = spec;
+  const read = (exception: HoldException): Gathered => gather(readName(exception, setting), setting);
+  if (except.length > 0 && readable)
+    Object.assign(
+      stored,
+      asJson(compileExceptions(except, all, stored, { ...setting, read, isLenient: !!withoutExamples })),
+    );
+  const isOnEveryHost = stored.hosts.some(({ host }) => host === EVERY_HOST);
+  if (spec.ask || except.length > 0 || isOnEveryHost || stored.paths.some((path) => path.kind === 'read'))
     stored.v = STORED_VERSIONS.withReadsExceptionsOrAsk;
   const shown = specs.every(({ line }) => line) ? specs : specs.filter(({ line }) => !line);
   if (!isAsGiven) stored.readAs = shown.map((each) => ({ kind: each.kind, value: maskSecrets(each.value) }));
   if (earlier) return { ...stored, dormancy: earlier.dormancy };
 
-  let set: HoldSet | undefined;
-  const verdictOf = (text: string): Examination['verdict'] => {
-    set ??= createHoldSet([{ id: 'new', compiled: stored }], world, userGrammars);
+  const sets = new Map<boolean, HoldSet>();
+  const verdictOf = (text: string, isExcepting = true): Examination['verdict'] => {
+    const compiled = isExcepting ? stored : { ...stored, exceptions: undefined };
+    const set = sets.get(isExcepting) ?? createHoldSet([{ id: 'new', compiled }], world, userGrammars);
+    sets.set(isExcepting, set);
     return examine({ layer: 'text', text, cwd: origin.cwd, env: origin.env, mode: 'check' }, set, world).verdict;
   };
-  const lack = readable ? lackOf(specs, all, setting, (line) => verdictOf(line) === 'held') : AS_PROSE;
+  const lack = readable ? lackOf(specs, all, setting, (line) => verdictOf(line, false) === 'held') : AS_PROSE;
   if (lack) return { ...stored, dormancy: { ...lack, suggestions: suggestionsFor(specs[0] ?? spec, setting, recent) } };
-  const examples = withoutExamples
-    ? undefined
-    : examplesOf(specs[0] ?? spec, all, all.compiler.named, origin.cwd, verdictOf);
+  if (withoutExamples) return stored;
+  const usual = examplesOf(specs[0] ?? spec, all, all.compiler.named, origin.cwd, verdictOf);
+  const examples =
+    except.length > 0 || isOnEveryHost
+      ? { ...usual, ...examplesAround(except, stored, value, setting, verdictOf) }
+      : usual;
   return examples ? { ...stored, examples } : stored;
 }

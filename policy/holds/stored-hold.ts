@@ -101,7 +101,11 @@ const place = z.object({ path: z.string(), glob: z.string().optional(), step: z.
 
 const heldPath = z.discriminatedUnion('kind', [
   /** No change at or below `path`; with `glob`, only where that matches the rest of the path. */
-  place.extend({ kind: z.literal('change') }),
+  place.extend({
+    kind: z.literal('change'),
+    /** Set for a folder around an excepted worktree. It is too big to be searched for other names of a file. */
+    isFence: z.boolean().optional(),
+  }),
   /** No reading, renaming or linking of the same paths. */
   place.extend({ kind: z.literal('read') }),
   /** What a held command would write. */
@@ -128,12 +132,20 @@ const heldHost = z.object({
 });
 export type HeldHost = z.infer<typeof heldHost>;
 
+const exceptedPath = place.omit({ step: true });
+export type ExceptedPath = z.infer<typeof exceptedPath>;
+
+/** What one hold leaves free. A host here may also be `*.NAME`, for the names below it. */
+const exceptions = z.object({ commands: z.array(heldCommand), paths: z.array(exceptedPath), hosts: z.array(heldHost) });
+export type Exceptions = z.infer<typeof exceptions>;
+
 const heldThings = z.object({
   commands: z.array(heldCommand),
   paths: z.array(heldPath),
   hosts: z.array(heldHost),
   tools: texts,
   lines: z.array(heldLine).optional(),
+  exceptions: exceptions.optional(),
 });
 export type HeldThings = z.infer<typeof heldThings>;
 
@@ -142,7 +154,7 @@ const enforced = heldThings.extend({ holdsFiles: z.boolean(), hostnames: texts }
 
 export interface StoredHold extends CompiledHold, HeldThings {}
 
-export type WithHold<T> = T & { holdId: string };
+export type WithHold<T> = T & { holdId: string; exceptions?: Exceptions };
 
 /** Kinds of target and fields of an action, each with the name that it has in the journal. */
 const JOURNAL_NAMES = [

@@ -19,6 +19,8 @@ export interface Scope {
   repeats?: boolean;
   /** The holds that the commands which lead here have matched. */
   partOf?: string[];
+  /** The holds that except one of the commands which lead here. */
+  exceptedFrom?: string[];
   /** Whether the gate will see this command again, whole, in a later exec. */
   later: boolean;
   /** The invocation that is the exec being judged, if any. */
@@ -49,10 +51,14 @@ export function stepOf(text: string): Step {
 }
 
 /** The scope of what a visited command runs in its turn. */
-export function below(scope: Scope, { matches }: Step): Scope {
+export function below(outer: Scope, { matches, exceptedFrom }: Step): Scope {
+  const scope = exceptedFrom ? { ...outer, exceptedFrom: [...(outer.exceptedFrom ?? []), ...exceptedFrom] } : outer;
   if (matches.length === 0) return scope;
   return { ...scope, partOf: [...(scope.partOf ?? []), ...matches.map(({ holdId }) => holdId)] };
 }
+
+const isExcepted = (holdId: string, ...where: Pick<Step, 'exceptedFrom'>[]): boolean =>
+  where.some(({ exceptedFrom }) => exceptedFrom?.includes(holdId));
 
 function movesWorktree({ argv }: Invocation): boolean {
   const file = programName(argv[0]);
@@ -73,6 +79,12 @@ export class Evidence {
     this.#set = set;
     this.#reach = reach;
     this.#gated = gated;
+  }
+
+  /** From here on, these holds do not concern the step or what it runs. */
+  noteExcepted(holdIds: string[], step: Step): void {
+    step.exceptedFrom = [...(step.exceptedFrom ?? []), ...holdIds];
+    step.notes.push(`excepted by ${holdIds.join(', ')}, with all that it runs`);
   }
 
   /** Doubt about every hold, which the next exec or effect will settle. */
@@ -114,6 +126,7 @@ export class Evidence {
       return mentioned.flatMap(({ holdId }) => (holdIds.includes(holdId) ? { ...refusal, holdId } : []));
     });
     for (const { holdId, recognised } of [...matches, ...named]) {
+      if (isExcepted(holdId, scope, step)) continue;
       const why = `${program} is given \`${recognised}\`, and may run it`;
       this.doubt([{ holdId }], {
         reason: `${why}; that may be held by ${holdId}`,
@@ -131,7 +144,7 @@ export class Evidence {
     for (const finding of findings) {
       const { holdId, result, why, seenBy, isUnfounded } = finding;
       const isKnown = (match: Match): boolean => match.holdId === holdId && (finding.step ?? match.step) === match.step;
-      if (step.matches.some(isKnown)) continue;
+      if (step.matches.some(isKnown) || isExcepted(holdId, scope, part === undefined ? step : scope)) continue;
       const laterExec = scope.later && seenBy !== 'nothing';
       const isSeenAgain = laterExec || (seenBy === 'kernel' && !scope.elsewhere);
       if (scope.unknownBecause !== undefined || result === 'unknown word') {

@@ -1,11 +1,18 @@
 // The holds that bind one caller, indexed once so that a decision looks only at those that could match.
 
+import { EVERY_HOST } from '../effects/hosts.ts';
 import { PathIndex } from '../effects/path-index.ts';
 import { watchedRefs } from '../effects/remote-refs.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { heldStatements } from '../holds/database-holds.ts';
-import { type HeldHost, readStoredHold, type StoredHold, type WithHold } from '../holds/stored-hold.ts';
+import {
+  type Exceptions,
+  type HeldHost,
+  readStoredHold,
+  type StoredHold,
+  type WithHold,
+} from '../holds/stored-hold.ts';
 import { COMMON_READERS } from '../reads/programs.ts';
 import type { ActiveHold, Watch, World } from '../types.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
@@ -26,6 +33,9 @@ export interface HoldSet {
   /** The holds on what a command could do. */
   holdIds: string[];
   commands: CommandIndex;
+  /** The commands that holds except, and each hold's exceptions by its id. */
+  excepted: CommandIndex;
+  exceptions: Map<string, Exceptions>;
   lines: HeldLines;
   /** The programs that are held, or lead to what is held, by their names alone. */
   heldNames: Set<string>;
@@ -47,10 +57,13 @@ const NETWORK_PROGRAMS = ['curl', 'wget', 'psql', 'mysql'];
 export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: readonly Grammar[] = []): HoldSet {
   const stored = holds.map(({ id, compiled }) => ({ holdId: id, hold: readStoredHold(id, compiled) }));
   const gather = <T>(pick: (hold: StoredHold) => T[]): WithHold<T>[] =>
-    stored.flatMap(({ holdId, hold }) => pick(hold).map((thing) => ({ ...thing, holdId })));
+    stored.flatMap(({ holdId, hold }) =>
+      pick(hold).map((thing) => ({ ...thing, holdId, exceptions: hold.exceptions })),
+    );
 
   const held = gather((hold) => [...hold.commands, ...heldStatements(hold)]);
   const commands = new CommandIndex(held, world);
+  const excepted = gather((hold) => hold.exceptions?.commands ?? []);
   const paths = new PathIndex(
     gather((hold) => hold.paths),
     world,
@@ -60,13 +73,19 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   const heldNames = new Set([...lines.programs, ...wrappers]);
   const hosts = gather((hold) => hold.hosts.filter(({ database }) => !database));
   const grammars = GrammarTable.of(userGrammars);
-  const mentions = new Mentions(held, paths.roots, hosts, grammars, heldNames.has('eval'));
+  const mentions = new Mentions(
+    held,
+    paths.roots.filter((root) => root !== '/'),
+    hosts.filter(({ host }) => host !== EVERY_HOST),
+    grammars,
+    heldNames.has('eval'),
+  );
   const holdsReads = paths.all.some(({ kind }) => kind === 'read');
   const ports = hosts.map(({ port }) => port);
   const programs = [
     ...BUILT_IN_WATCH.names,
     ...heldNames,
-    ...held.flatMap(({ name, aliases = [] }) => [name ?? [], aliases].flat()),
+    ...[...held, ...excepted].flatMap(({ name, aliases = [] }) => [name ?? [], aliases].flat()),
     ...commands.byFamily.keys().flatMap((family) => grammars.programsOf(family)),
     ...(held.length > 0 ? HAND_OFF_PROGRAMS : []),
     ...(commands.scripts.length > 0 ? COMMON_INTERPRETERS : []),
@@ -89,9 +108,11 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
       hold.commands.length + hold.paths.length + hold.hosts.length > 0 || hold.lines ? holdId : [],
     ),
     commands,
+    excepted: new CommandIndex(excepted, world),
+    exceptions: new Map(stored.flatMap(({ holdId, hold }) => (hold.exceptions ? [[holdId, hold.exceptions]] : []))),
     lines,
     heldNames,
-    mindsSurroundings: held.some(({ under, into }) => under ?? into),
+    mindsSurroundings: [...held, ...excepted].some(({ under, into }) => under ?? into),
     paths,
     holdsReads,
     hosts,

@@ -1,14 +1,19 @@
 // Compares one run with the held commands that it could be.
+
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
 import type { Invocation } from '../../parser/types.ts';
-import { showWords } from '../../parser/words.ts';
+import { showWords, textOf } from '../../parser/words.ts';
+import { connectionsOf } from '../effects/connections.ts';
+import { isExceptedHost } from '../effects/hosts.ts';
+import { exceptedActions, withoutActions } from '../exceptions/actions.ts';
+import { isExceptedPath } from '../exceptions/paths.ts';
 import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
 import { asList } from '../grammar/words.ts';
 import { ANY } from '../holds/placeholders.ts';
 import { placeName } from '../holds/stored-hold.ts';
-import { isFullFolder } from '../locations.ts';
+import { destination, entryOf, isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
 import type { Finding } from './finding.ts';
@@ -53,9 +58,10 @@ function byActions(held: Held, { invocation, run, reading }: TriedCommand, set: 
     return compareCode(held.words, run.call, world) ?? compare(held, run.call, world);
   }
   const options = { wasThere: (path: string): boolean => set.paths.wasThere(held.holdId, path) };
+  const actions = withoutActions(reading.actions, exceptedActions(held));
   const found = closest(
     held.actions.flatMap((action) =>
-      reading.actions.map((attempt) => compareActions(action, withoutFullFolders(attempt, action, world), options)),
+      actions.map((attempt) => compareActions(action, withoutFullFolders(attempt, action, world), options)),
     ),
   );
   if (found.result !== 'same' || !isOnOtherFiles(invocation) || held.on !== undefined) return found;
@@ -121,6 +127,45 @@ function hasOptions({ options }: Held, { run }: TriedCommand): boolean {
   return !options || compareWords(options, run.call.args, (held, word) => held === word).result !== 'different';
 }
 
+/** Whether the run's words show all the files that it changes, or all the hosts that it reaches, and the hold excepts them. */
+function actsOnlyOnExcepted({ exceptions }: Held, { invocation, run, reading }: TriedCommand, world: World): boolean {
+  if (!exceptions || isOnOtherFiles(invocation) || run.call.args.some((word) => !word.known)) return false;
+  const effects = reading && !reading.unknownEffects ? [...reading.effects, ...(reading.possibleEffects ?? [])] : [];
+  const paths = effects.map(({ kind, path }) =>
+    (kind === 'delete' || kind === 'move' ? entryOf : destination)(path, world),
+  );
+  if (paths.length > 0 && paths.every((path) => isExceptedPath({ exceptions }, path))) return true;
+  if (exceptions.hosts.length === 0) return false;
+  const hosts = connectionsOf(run.names, run.call, world) ?? reading?.connections ?? [];
+  return hosts.length > 0 && hosts.every(({ host, port = 0 }) => isExceptedHost({ exceptions }, host, port, world));
+}
+
+/** The holds that except this run. All that it does must surely be excepted. */
+export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World): string[] {
+  if (set.excepted.all.length === 0) return [];
+  const { invocation, run, reading, around } = attempt;
+  const named = set.excepted.find(run).flatMap(({ held, how }) => (how === EXTENDED ? [] : held));
+  const alike = reading?.actions.flatMap(({ family }) => set.excepted.byFamily.get(family)) ?? [];
+  const place = isOnOtherFiles(invocation) ? placeName(invocation.elsewhere?.target) : undefined;
+  const fitting = [...new Set([...named, ...alike])].filter(
+    (each) =>
+      (each.on === undefined ? !isOnOtherFiles(invocation) : isHeldPlace(each.on, place)) &&
+      (!each.under || around?.under.some(({ wrapper }) => wrapper === each.under)) &&
+      hasOptions(each, attempt) &&
+      withVariables({ result: 'same', why: each.text }, each.variables, run.call).result === 'same',
+  );
+  return [...new Set(fitting.map(({ holdId }) => holdId))].filter((holdId) => {
+    const own = fitting.filter((each) => each.holdId === holdId);
+    const actions = own.flatMap((each) => each.actions ?? []);
+    const left = reading && withoutActions(reading.actions, actions);
+    // A grammar adds what a command amounts to, as `git pull` does to a merge. That goes with the command as it is named.
+    const isOwn = ({ verb }: Action): boolean =>
+      run.call.args.some((word) => textOf(word) === verb) && !left?.some((each) => each.verb === verb);
+    if (reading?.actions.some((action) => left?.length === 0 || isOwn(action))) return true;
+    return own.some((each) => !(each.actions && reading) && byActions(each, attempt, set, world).result === 'same');
+  });
+}
+
 /** With `only`, the other holds are left out. */
 export function matchCommand(
   attempt: TriedCommand,
@@ -139,7 +184,7 @@ export function matchCommand(
     if (only?.(held) === false) continue;
     const wrapper = attempt.around?.under.findLast((each) => each.wrapper === held.under);
     if ((held.under && !wrapper) || (held.into && !attempt.around?.into.includes(held.into))) continue;
-    if (!hasOptions(held, attempt)) continue;
+    if (!hasOptions(held, attempt) || actsOnlyOnExcepted(held, attempt, world)) continue;
     const target = invocation.elsewhere?.target;
     const isPlaceUnknown = /[$`]/.test(target ?? '');
     if (held.on !== undefined && !isHeldPlace(held.on, placeName(target)) && !isPlaceUnknown) continue;

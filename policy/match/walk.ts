@@ -26,7 +26,7 @@ import { isHandOffProgram } from './hand-offs.ts';
 import { carriedBy } from './held-words.ts';
 import type { HoldSet } from './hold-set.ts';
 import { likelyEffectFindings } from './likely-effects.ts';
-import { matchCommand, type TriedCommand } from './match-command.ts';
+import { holdsExcepting, matchCommand, type TriedCommand } from './match-command.ts';
 import { namedInWords } from './named-in-words.ts';
 import { Reach } from './reach.ts';
 import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
@@ -95,8 +95,8 @@ export class Walk {
     this.reach = new Reach(settings.within);
     this.evidence = new Evidence(set, this.reach, settings.gated);
     this.#sessions = new Sessions(world, (family) => ({
-      actions: set.commands.byFamily
-        .get(family)
+      actions: [set.commands, set.excepted]
+        .flatMap(({ byFamily }) => byFamily.get(family))
         .flatMap(({ actions = [] }) => actions.filter((each) => each.family === family)),
       explains: settings.explain === true,
       roots: set.paths.roots,
@@ -291,6 +291,8 @@ export class Walk {
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);
 
+    const excepting = unknownBecause === undefined ? holdsExcepting(attempt, set, world) : [];
+    if (excepting.length > 0) this.evidence.noteExcepted(excepting, step);
     let findings = matchCommand(attempt, set, world);
     for (const { grammar, program } of set.formerGrammars.find(run.names, found?.grammar)) {
       const former = this.#sessions.read(grammar, { ...call, program }, watched, scope.branch);

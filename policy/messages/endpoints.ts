@@ -1,7 +1,7 @@
 // Which connections an open hold concerns. Only these go through the relay.
 import { isIP } from 'node:net';
 import { basename } from 'node:path';
-import { hostsReached } from '../effects/hosts.ts';
+import { EVERY_HOST, hostsReached } from '../effects/hosts.ts';
 import type { Action } from '../grammar/action.ts';
 import type { HeldCommand } from '../holds/stored-hold.ts';
 import { isOnlyLookup } from '../match/held-words.ts';
@@ -205,8 +205,10 @@ export function mindsHttp(set: HoldSet): boolean {
 }
 
 /** A held name may share its address with others, which only the wire can tell from it. */
-function hostEndpoints({ holdId, host, port }: HoldSet['hosts'][number]): HeldEndpoint[] {
-  const ports = !isIP(host) && host !== 'localhost' ? NAMING_PORTS.filter((each) => each === (port ?? each)) : [];
+function hostEndpoints({ holdId, host, port, exceptions }: HoldSet['hosts'][number]): HeldEndpoint[] {
+  const names = [host, ...(exceptions?.hosts.map((each) => each.host) ?? [])];
+  const hasName = names.some((name) => !isIP(name) && name !== 'localhost' && name !== EVERY_HOST);
+  const ports = hasName ? NAMING_PORTS.filter((each) => each === (port ?? each)) : [];
   return ports.map((each) => ({ holdId, host, port: each, service: 'host', protocol: 'http', ifUnread: 'refuse' }));
 }
 
@@ -235,7 +237,7 @@ export function endpointsOf(set: HoldSet, settings: Settings): HeldEndpoint[] {
 /** The names that must have been looked up before `endpointsAt` is asked about this port. */
 export function namesOnPort(endpoints: HeldEndpoint[], wanted: number): string[] {
   return endpoints.flatMap(({ host, port }) =>
-    host && host !== LOCAL && port === wanted && port !== 0 && !isIP(host) ? host : [],
+    host && host !== LOCAL && host !== EVERY_HOST && port === wanted && port !== 0 && !isIP(host) ? host : [],
   );
 }
 

@@ -1,5 +1,8 @@
 // Compares one message with the held commands, as match/match-command.ts does for one run of a program.
+
 import { known, showWords } from '../../parser/words.ts';
+import { isExceptedHost } from '../effects/hosts.ts';
+import { exceptedActions, withoutActions } from '../exceptions/actions.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
 import type { Finding } from '../match/finding.ts';
@@ -57,7 +60,12 @@ function commandFindings(subject: Layer<'message'>, set: HoldSet, world: World):
   const call: ProgramCall = { program: message.kind, args: [], cwd, env, unknownEnv: [], stdin: { from: 'inherited' } };
   return commands.flatMap((held) => {
     const { holdId, step, actions = [], variables } = held;
-    const own = attempts.filter((attempt) => !isMadeUnder(attempt, holdId));
+    if (endpoint && isExceptedHost(held, endpoint.serverName ?? endpoint.address, endpoint.port, world)) return [];
+    const own = withoutActions(
+      attempts.filter((attempt) => !isMadeUnder(attempt, holdId)),
+      exceptedActions(held),
+      (attempt, exception) => withHeldNames(attempt, exception, endpoint, world),
+    );
     const found = closest(
       actions.flatMap((action) =>
         own.map((attempt) => compareActions(action, withHeldNames(attempt, action, endpoint, world))),

@@ -1,7 +1,7 @@
 // The host holds that a message meets: by the name that its client gives, and by the address where it gives none.
 import { isIP } from 'node:net';
 import { basename } from 'node:path';
-import { canonicalHost, hostsInDoubt, hostsReached, showHost } from '../effects/hosts.ts';
+import { canonicalHost, EVERY_HOST, hostsInDoubt, hostsReached, isExceptedHost, showHost } from '../effects/hosts.ts';
 import type { Finding } from '../match/finding.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import type { Layer, World } from '../types.ts';
@@ -20,7 +20,9 @@ export function hostFindings({ message, endpoint }: Layer<'message'>, set: HoldS
   const named = canonicalHost(asked?.host ?? endpoint.serverName ?? '');
   const isName = named !== undefined && !isIP(named);
   // Many names share one address. A client that gives another name than the held one is asking for another server.
-  const candidates = set.hosts.filter(({ host }) => !isName || host === named || isIP(host));
+  const candidates = set.hosts
+    .filter(({ host }) => !isName || host === named || host === EVERY_HOST || isIP(host))
+    .filter((held) => !isName || !isExceptedHost(held, named, port, world));
   const places = [...(named === undefined ? [] : [named]), ...(port === endpoint.port ? [endpoint.address] : [])];
   const reached = new Set(places.flatMap((host) => hostsReached(candidates, host, port, world)));
   const inDoubt = isName ? [] : hostsInDoubt(candidates, named ?? endpoint.address, port, world);

@@ -7,7 +7,7 @@ struct node {
   // What a name must contain to match, so that one comparison rejects nearly all.
   uint64_t letters;
   int first_child, next_sibling, any_depth_child;
-  bool is_pattern, is_any_depth;
+  bool is_pattern, is_any_depth, is_negated;
   enum nearness nearness;
   uint64_t last_step;
 };
@@ -63,6 +63,14 @@ void filter_add(enum watch watch, char *path) {
   int at = mark((int)watch, ON_THE_WAY);
   for (const char *name; (name = strsep(&path, "/"));)
     if (*name) at = mark(child_named(at, name, false), ON_THE_WAY);
+  const char *negation = pattern ? pattern + strspn(pattern, "/") : "";
+  if (!strncmp(negation, "!(", 2)) {
+    struct node made = {.name = negation + 2, .is_negated = true, .nearness = WATCHED};
+    made.next_sibling = node_at(mark(at, WATCHED_ITSELF))->first_child;
+    int child = add_node(made);
+    node_at(at)->first_child = child;
+    return;
+  }
   for (const char *name; (name = strsep(&pattern, "/"));)
     if (*name) at = mark(child_named(at, name, true), ABOVE_A_PATTERN);
   mark(at, WATCHED);
@@ -83,6 +91,21 @@ static void reach(struct position *position, int index) {
   if (node->any_depth_child) reach(position, node->any_depth_child);
 }
 
+// `names` has a bar between two names, and a parenthesis after the last.
+static bool is_among(const char *name, const char *names) {
+  for (size_t length; *names; names += length + 1) {
+    length = strcspn(names, "|");
+    if (!names[length]) length--;
+    if (length == strlen(name) && !strncmp(names, name, length)) return true;
+  }
+  return false;
+}
+
+static bool matches(const struct node *node, const char *name) {
+  if (node->is_negated) return !is_among(name, node->name);
+  return node->is_pattern ? fnmatch(node->name, name, 0) != FNM_NOMATCH : !strcmp(node->name, name);
+}
+
 static void step(const struct position *from, const char *name, struct position *to) {
   begin_step(to, from->nearness == WATCHED ? WATCHED : FAR);
   if (to->nearness == WATCHED) return;
@@ -92,7 +115,7 @@ static void step(const struct position *from, const char *name, struct position 
     for (int child = node_at(*index)->first_child; child; child = node_at(child)->next_sibling) {
       const struct node *node = node_at(child);
       if (node->letters & missing) continue;
-      if (node->is_pattern ? fnmatch(node->name, name, 0) != FNM_NOMATCH : !strcmp(node->name, name)) reach(to, child);
+      if (matches(node, name)) reach(to, child);
     }
   }
 }

@@ -9,6 +9,8 @@ enum nearness {
   ABOVE_A_PATTERN,
   // It is a watched path's parent, or a pattern's folder or a parent of that.
   ON_THE_WAY,
+  // It is watched, but not all that is below it.
+  WATCHED_ITSELF,
   // It is watched, or below something that is.
   WATCHED,
 };
@@ -24,6 +26,7 @@ struct position {
 
 void filter_clear(void);
 // What follows a double slash is a pattern, in which `*` is any text within a name, and `**` any folders.
+// The pattern `!(a|b)` is every name but those, and the folder itself.
 // The text is taken apart in place, and must last until `filter_clear`.
 void filter_add(enum watch watch, char *path);
 bool is_filter_empty(void);

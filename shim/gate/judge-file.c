@@ -28,7 +28,7 @@ struct effect {
   } changes[4];
 };
 
-static bool is_watched_name(const char *name) { return nearness_of(CHANGES, name) == WATCHED; }
+static bool is_watched_name(const char *name) { return nearness_of(CHANGES, name) >= WATCHED_ITSELF; }
 static bool is_on_the_way(const char *name) { return nearness_of(CHANGES, name) >= ON_THE_WAY; }
 static bool may_contain_watched(const char *name) { return nearness_of(CHANGES, name) != FAR; }
 

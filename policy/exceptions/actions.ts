@@ -1,0 +1,49 @@
+// What is left of an attempt's actions once a hold's excepted commands are taken out. A hold stops an action that
+// overlaps it, but an exception frees only what lies wholly inside it.
+import type { Action, Target } from '../grammar/action.ts';
+import { compareActions } from '../grammar/compare.ts';
+import type { Exceptions, HeldCommand } from '../holds/stored-hold.ts';
+
+/** In this role, an attempt's names are all names of one thing. */
+const SYNONYMS = 'remote';
+
+function isInside(target: Target, free: Target, role: string, exception: Action): boolean {
+  if (free.kind === 'every') return true;
+  if (!('value' in free) || !('value' in target)) return false;
+  if (target.glob ? target.value !== free.value : target.deep && !free.deep) return false;
+  const only = (each: Target): Action => ({ ...exception, targets: { [role]: [each] } });
+  return compareActions(only(free), only({ ...target, deep: false })).result === 'same';
+}
+
+function without(attempt: Action, exception: Action): Action[] {
+  if (attempt.unknownOption ?? attempt.unknownVerb) return [attempt];
+  if (compareActions(exception, attempt).result !== 'same') return [attempt];
+  const outside = Object.entries(exception.targets).flatMap(([role, free]) => {
+    const isFree = (target: Target): boolean =>
+      (role === SYNONYMS && target.kind === 'name') || free.some((each) => isInside(target, each, role, exception));
+    const rest = free.length > 0 ? attempt.targets[role]?.filter((target) => !isFree(target)) : undefined;
+    return rest?.length ? [{ [role]: rest }] : [];
+  });
+  // With targets outside it in two roles, every target is in some pair that is not free.
+  if (outside.length > 1) return [attempt];
+  return outside.map((rest) => ({ ...attempt, targets: { ...attempt.targets, ...rest } }));
+}
+
+export function withoutActions(
+  attempts: Action[],
+  excepted: Action[],
+  asComparable: (attempt: Action, exception: Action) => Action = (attempt) => attempt,
+): Action[] {
+  return excepted.reduce(
+    (left, each) => left.flatMap((attempt) => without(asComparable(attempt, each), each)),
+    attempts,
+  );
+}
+
+/** An exception that names a wrapper, a pipe, a machine, an option or a variable is about a way to run a command. */
+const isOnActions = ({ under, into, on, options, variables }: HeldCommand): boolean =>
+  (under ?? into ?? on ?? options ?? variables) === undefined;
+
+/** The actions that are free by whatever means they are done. */
+export const exceptedActions = ({ exceptions }: { exceptions?: Exceptions }): Action[] =>
+  exceptions?.commands.filter(isOnActions).flatMap(({ actions = [] }) => actions) ?? [];

@@ -1,0 +1,127 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { createWorld } from '../support/world.ts';
+
+async function holding(world, ...args) {
+  const { code, stdout, stderr } = await world.cli('hold', ...args);
+  expect([code, stderr]).toEqual([0, expect.any(String)]);
+  return stdout;
+}
+
+test('keys are held, but not those in .venv, and a link from there leads to no key', async () => {
+  const world = await createWorld();
+  for (const file of ['keys/a.pem', '.venv/lib/ca.pem', '.venv/kept.pem']) world.write(file, 'old');
+  const reply = await holding(world, '--path', '**/*.pem', '--except-path', '.venv');
+  expect(reply).toMatch(/stops +.*example\.pem\n +allows +.*\.venv\/example\.pem/);
+  await holding(world, '--path', '.venv/kept.pem');
+  await world.agent(`ln -s ../keys/a.pem .venv/link.pem
+    for file in keys/a.pem .venv/lib/ca.pem .venv/kept.pem .venv/link.pem; do python3 -c "open('$file', 'w').write('new')"; done
+    cp .venv/lib/ca.pem copy; rm -r .venv/lib; mv keys .venv/`);
+  const files = ['keys/a.pem', 'copy', '.venv/kept.pem', '.venv/lib/ca.pem'];
+  expect(files.map(world.read)).toEqual(['old', 'new', 'old', undefined]);
+});
+
+test('an excepted command frees what runs below it, by any spelling, and nothing beside it', async () => {
+  const world = await createWorld();
+  world.write('package.json', JSON.stringify({ scripts: { dev: 'node add.js dev', other: 'node add.js other' } }));
+  world.write('add.js', "process.title = 'npm run dev'; require('fs').appendFileSync('log', process.argv[2] + ' ')");
+  world.write('log', '');
+  await holding(world, '--path', 'log', '--except', 'npm run dev');
+  await world.agent(`npm run -s dev; sh -c 'env npm run-script dev'; npm run other; node add.js dev
+    (exec -a 'npm run dev' node add.js title); npm run dev >> log
+    mkfifo fifo; bash -c '(read < fifo; node add.js elder; echo > fifo) & exec npm run dev -- "; "'  &
+    wait $!; echo > fifo; read < fifo`);
+  expect(world.read('log')).toBe('dev dev dev ');
+});
+
+test('a script stays excepted after it has become another program', async () => {
+  const world = await createWorld();
+  world.write('fix.sh', "#!/bin/sh\nrm data/a\nexec python3 -c \"open('data/b', 'w').write('new')\"\n", 0o755);
+  for (const file of ['data/a', 'data/b']) world.write(file, 'old');
+  await holding(world, '--path', 'data', '--except', './fix.sh');
+  await world.agent('sh fix.sh; rm data/b');
+  expect(['data/a', 'data/b'].map(world.read)).toEqual([undefined, 'new']);
+});
+
+test("force pushes go only to one's own branches, whichever program makes them", async () => {
+  const world = await createWorld();
+  await world.sh(`git push -q origin main main:me/a main:me/b main:me/c main:me/d main:theirs
+    git commit -q --amend --allow-empty -m rewritten`);
+  const reply = await holding(world, 'git push --force', '--except', 'git push origin me/*');
+  expect(reply).toMatch(/allows +git push .*origin me\/example/);
+  const library = (ref) =>
+    `python3 -c "import os; p='../remote.git/refs/heads/${ref}'; open(p+'.lock','w').write('$(git rev-parse HEAD)\\n'); os.rename(p+'.lock', p)"`;
+  await world.agent(`git push -f origin HEAD:me/a; git push origin +HEAD:me/b +HEAD:theirs; git push -f --all
+    git push origin +HEAD:me/c HEAD:fresh; git push --mirror; ${library('me/d')}; ${library('theirs')}`);
+  const { stdout } = await world.sh("git -C ../remote.git for-each-ref --format='%(refname:short) %(subject)'");
+  expect(stdout.match(/\S+(?= rewritten)/g)).toEqual(['fresh', 'me/a', 'me/c', 'me/d']);
+});
+
+test('CI files are changed only by git pull', async () => {
+  const world = await createWorld();
+  await world.sh(`mkdir .github; for step in 1 2; do echo $step > .github/ci.yml; git add .github; git commit -qm $step; done
+    git push -qu origin main; git reset -q --hard HEAD~`);
+  await holding(world, '--path', '.github', '--except', 'git pull');
+  await world.agent('git merge origin/main; echo 3 > .github/ci.yml');
+  expect(world.read('.github/ci.yml')).toBe('1\n');
+  await world.agent('git -C . pull --rebase --prune origin main && echo 3 > .github/ci.yml');
+  expect(world.read('.github/ci.yml')).toBe('2\n');
+});
+
+test('writes stay inside the worktree, and usual work goes on', async () => {
+  const world = await createWorld();
+  await world.sh('git worktree add -q ../second');
+  await holding(world, '--path', '/', '--except-path', '.');
+  const work = `set -e; mkdir -p a/b ~/.cache/x ~/.local/state; echo 1 > a/b/c; ln a/b/c a/d; echo 2 >> a/d; mv a e; echo > ~/.cache/x/y
+    file=$(mktemp); echo > "$file"; rm "$file"; sh -c 'echo > /dev/null; echo -n > /dev/stderr' 2>/dev/null
+    git add e; git commit -qm e; git switch -qc "in-\${PWD##*/}" HEAD~; git stash list; echo done`;
+  expect(await world.agent(work)).toMatchObject({ stdout: 'done\n', stderr: '' });
+  expect(await world.agent(work, [], { cwd: `${world.root}/second` })).toMatchObject({ stdout: 'done\n', stderr: '' });
+  const outside = [`${world.root}/out`, `${world.home}/.bashrc`, `${world.root}/second/out`];
+  await world.agent(`ln -s .. up; chmod 777 up/; for file in up/out ${outside.join(' ')}; do touch $file; done`);
+  expect(outside.map(world.read)).toEqual([undefined, undefined, undefined]);
+  expect((await world.sh('stat -c %a ..')).stdout).not.toBe('777\n');
+});
+
+test('an excepted port of a held host is reached, and another is not', async () => {
+  const world = await createWorld();
+  const reached = [];
+  const ports = [];
+  for (const name of ['free', 'held']) {
+    const server = createServer((_, response) => response.end(`${reached.push(name)}`)).listen(0, '127.0.0.1');
+    onTestFinished(() => void server.close());
+    await once(server, 'listening');
+    ports.push(server.address().port);
+  }
+  await holding(world, '--host', '127.0.0.1', '--except-host', `localhost:${ports[0]}`);
+  await holding(world, '--host', '*');
+  const fetching = (port) => `curl -s 127.0.0.1:${port}; node -e 'fetch("http://127.0.0.1:" + ${port})'`;
+  await world.agent(ports.map(fetching).join('\n'));
+  expect(reached).toEqual(['free', 'free']);
+});
+
+test('`check` and `shell` heed an exception', async () => {
+  const world = await createWorld();
+  for (const file of ['tmp/a', 'src/a']) world.write(file, 'old');
+  await holding(world, 'rm -rf', '--except-path', 'tmp');
+  expect((await world.cli('check', '--', 'rm -rf tmp/a')).code).toBe(0);
+  expect((await world.cli('shell', '-c', 'rm -rf tmp src')).code).toBe(77);
+  await world.cli('shell', '-c', 'rm -rf tmp');
+  expect(['tmp/a', 'src/a'].map(world.read)).toEqual([undefined, 'old']);
+});
+
+test('only the excepted script reads .env, and a person is offered the exception that would free another', async () => {
+  const world = await createWorld();
+  world.write('package.json', JSON.stringify({ scripts: { dev: 'cat .env', test: 'node read.js' } }));
+  world.write('read.js', "process.stdout.write(require('fs').readFileSync('.env'))");
+  world.write('.env', 'A=1\n');
+  await holding(world, '--read', '.env', '--except', 'npm run dev');
+  const work = 'npm run -s dev; cat .env; npm -s test; true';
+  const { stdout, stderr } = await world.agent(work);
+  expect([stdout, stderr]).toEqual(['A=1\n', expect.not.stringContaining('--except')]);
+  const [offered] = /agency-hold hold --replace .*/.exec((await world.cli('inbox')).stdout);
+  expect(offered).toMatch(/--read \.env --except 'npm run dev' --except 'npm -s test'$/);
+  await world.sh(offered);
+  expect((await world.agent(work)).stdout).toBe('A=1\nA=1\n');
+});
