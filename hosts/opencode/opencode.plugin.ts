@@ -70,6 +70,8 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
     model: modelName,
     ...(parents.has(id) && { agent_id: id, agent_type: responders.get(id)?.agent }),
   });
+  /** By session. A call that still waits for a person when its turn ends has been given up. */
+  const endedTurns = new Map<string, number>();
   const listen = (id: string): void => {
     const send = (text: string): Promise<unknown> =>
       client.session.promptAsync({
@@ -86,6 +88,7 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
     async event({ event: { type, properties } }: { event: BusEvent }): Promise<void> {
       const { sessionID, info, permission, patterns, questions } = properties;
       if (type === 'session.created' && info?.parentID) parents.set(info.id, info.parentID);
+      if (type === 'session.idle' && sessionID) endedTurns.set(sessionID, (endedTurns.get(sessionID) ?? 0) + 1);
       if (type === 'session.idle' && sessionID && !parents.has(sessionID)) listen(sessionID);
       const [, step] = /^(?:permission|question)\.(asked|replied|rejected)$/.exec(type) ?? [];
       if (!step) return;
@@ -103,7 +106,8 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
     },
     async 'tool.execute.before'({ tool, sessionID, callID }: ToolEvent, { args }: { args: unknown }): Promise<void> {
       const call = { tool_name: tool, tool_input: args, cwd: directory, ...actor(sessionID) };
-      const verdict = await judge(session, 'opencode', call);
+      const turns = endedTurns.get(sessionID);
+      const verdict = await judge(session, 'opencode', call, () => endedTurns.get(sessionID) !== turns);
       if (!verdict.allowed) throw new Error(verdict.message);
       if (verdict.notices.length > 0 && !isOwnTool(tool, `${SERVER_NAME}_`)) hasNews.add(callID);
     },

@@ -43,6 +43,9 @@ async function addTools(context: Context, session: Session): Promise<void> {
   await report(session, TOOLS_LISTED);
 }
 
+/** By conversation: how often a turn has begun or ended. A call that waits for a person is given up with its turn. */
+const turnChanges = new Map<string, number>();
+
 async function addHook(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
   const hasNews = new Set<string>();
   const scripts = new Set<string>();
@@ -54,7 +57,8 @@ async function addHook(context: Context, session: Session, conversationOf: Conve
       ...(conversation !== sessionID && { agent_id: sessionID, agent_type: agent }),
     };
     const call = { tool_name: tool, tool_input: input, cwd: context.location.directory, ...actor };
-    const verdict = await judge(session, 'opencode', call);
+    const turn = turnChanges.get(conversation);
+    const verdict = await judge(session, 'opencode', call, () => turnChanges.get(conversation) !== turn);
     if (!verdict.allowed) throw new Error(verdict.message);
     // What a script calls has the script's id, and its result is not shown to the model.
     if (verdict.notices.length > 0 && !isOwnTool(tool, `${SERVER_NAME}_`) && !scripts.has(id))
@@ -103,6 +107,7 @@ async function follow(context: Context, session: Session, conversationOf: Conver
       await report(session, 'PermissionRequest', { message: form?.title, tool_input: { questions } });
     } else if (/^(permission|form)\.(replied|cancelled)$/.test(type)) await report(session, 'Answered');
     if (!sessionID || !type.startsWith('session.execution.') || (await conversationOf(sessionID)) !== sessionID) return;
+    turnChanges.set(sessionID, (turnChanges.get(sessionID) ?? 0) + 1);
     idle?.abort();
     idle = new AbortController();
     if (type !== 'session.execution.started')

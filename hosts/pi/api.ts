@@ -2,6 +2,8 @@
 export interface PiContext {
   cwd: string;
   hasUI: boolean;
+  /** Aborted when the person interrupts the turn. */
+  signal?: AbortSignal;
   model?: { id: string };
   sessionManager: { getSessionId(): string };
   ui: { setStatus(key: string, text: string): void; notify(text: string, level: 'info' | 'warning'): void };

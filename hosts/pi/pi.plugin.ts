@@ -79,9 +79,14 @@ function addTools(pi: Pi, session: Session): void {
 
 function addHook(pi: Pi, session: Session): void {
   const hasNews = new Set<string>();
-  pi.on('tool_call', async ({ toolName, toolCallId, input }, { cwd, sessionManager }) => {
+  pi.on('tool_call', async ({ toolName, toolCallId, input }, { cwd, sessionManager, signal }) => {
     const call = { tool_name: toolName, tool_input: input, cwd, session_id: sessionManager.getSessionId() };
-    const verdict = await judge(session, 'pi', { ...call, host_version: session.run.hostVersion });
+    const verdict = await judge(
+      session,
+      'pi',
+      { ...call, host_version: session.run.hostVersion },
+      () => signal?.aborted === true,
+    );
     if (!verdict.allowed) return { block: true, reason: verdict.message };
     if (verdict.notices.length > 0) hasNews.add(toolCallId);
     return undefined;
