@@ -3,6 +3,7 @@
 import { type Fact, id, type Leeway, type MachineEvent } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { PortableRun } from '../../client/hub/report.ts';
+import { asksOf } from '../../model/ask.ts';
 import { holdStanding, openSteps } from '../../model/pass.ts';
 import { authorName } from '../../model/phrases.ts';
 import type { Author, JournalRecord, ProcessView, RecordOf } from '../../model/records.ts';
@@ -167,6 +168,8 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
       };
     }
     case 'question':
+    case 'ask':
+    case 'ask-end':
       return { kind: 'state' };
     case 'settle': {
       const settled = state.moves.get(record.move);
@@ -230,10 +233,24 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
   }
 }
 
+const NAMES_A_STATE: JournalRecord['kind'][] = ['question', 'ask', 'ask-end', 'hub-share'];
+
+function waitingIn({ state, scrub }: Source, instance: string): NonNullable<MachineEvent['states']>[number]['asks'] {
+  const asks = asksOf(state, instance).slice(0, LIMITS.listLength);
+  if (asks.length === 0) return undefined;
+  return asks.map(({ id, at, attempt, holds }) => ({
+    id,
+    at,
+    attempt: scrub.line(attempt),
+    holds: lookUp(state.holds, holds).map(hubIdOf),
+  }));
+}
+
 /** As they are now, so the last event about an instance is always right. */
-function statesAfter({ state, scrub }: Source, record: JournalRecord): MachineEvent['states'] {
+function statesAfter(source: Source, record: JournalRecord): MachineEvent['states'] {
+  const { state, scrub } = source;
   const moves = record.kind === 'settle' ? [record.move] : record.kind === 'resolve' ? record.moves : [];
-  const named = (record.kind === 'question' || record.kind === 'hub-share') && record.instance ? [record.instance] : [];
+  const named = NAMES_A_STATE.includes(record.kind) && 'instance' in record && record.instance ? [record.instance] : [];
   const instances = [
     ...lookUp(state.moves, moves.slice(0, 1)).flatMap(({ task }) => instancesOf(state, task)),
     ...lookUp(state.instances, named),
@@ -244,6 +261,7 @@ function statesAfter({ state, scrub }: Source, record: JournalRecord): MachineEv
       instance: each.id,
       state: stateOf(state, each),
       question: scrub.line(each.host.question?.text),
+      asks: waitingIn(source, each.id),
     }));
 }
 

@@ -1,6 +1,7 @@
-// What a signed-in person asks of this machine: to pause or stop an instance, or to check a text.
+// What a signed-in person asks of this machine: to pause or stop an instance, to answer its waiting attempt, or to check a text.
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { Order } from '../../client/hub/views.ts';
+import { asksOf } from '../../model/ask.ts';
 import { blockingMoves, endedByStop } from '../../model/standing.ts';
 import type { Instance, Move } from '../../model/state.ts';
 import { moveBindsTeam } from '../../model/team.ts';
@@ -33,6 +34,12 @@ async function stop(core: Core, instance: Instance, { by: name }: Order): Promis
   const waits = endedByStop(ledger.state, task, [instance]).filter((move) => !moveBindsTeam(ledger.state, move));
   const moves = waits.map(({ made }) => made.id);
   if (moves.length > 0) ledger.commit({ kind: 'resolve', project, instance: instance.id, moves, how: 'stopped', by });
+}
+
+async function answer({ ledger, fleet }: Core, instance: Instance, { kind, text, by }: Order): Promise<void> {
+  const ask = asksOf(ledger.state, instance.id).find(({ id }) => id === text);
+  if (!ask) throw new Failure('that attempt waits no longer');
+  await fleet.desk.answer(ask, kind === 'release' ? 'released' : 'upheld', signedIn(by));
 }
 
 async function check(core: Core, rows: Rows, text: string): Promise<OrderOutcome['tried']> {
@@ -68,6 +75,7 @@ export async function carryOut(core: Core, rows: Rows, order: Order): Promise<Or
       throw new Failure('it does not have that instance');
     const [live] = core.fleet.of([instance]);
     if (kind === 'stop') await stop(core, instance, order);
+    else if (kind === 'release' || kind === 'uphold') await answer(core, instance, order);
     else if (kind !== 'pause') throw new Failure('this machine does not know that order; upgrade agency-hold there');
     else if (live) await pause(core, live, order);
     else throw new Failure('that instance has ended');

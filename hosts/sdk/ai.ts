@@ -156,6 +156,8 @@ class Loop implements SupervisedLoop {
       const { signal } = this.#work;
       await this.#admit(name, (effectsOf ?? byDefault)(input));
       signal.throwIfAborted();
+      // The call may have been given up while it waited for a person.
+      options.abortSignal?.throwIfAborted();
       // A command reports by itself that it was killed.
       if (tool.execute === this.shell.execute) return execute(input, options);
       return execute(input, { ...options, abortSignal: AbortSignal.any([signal, options.abortSignal ?? signal]) });

@@ -29,6 +29,8 @@ function short(text: string, length: number): string {
 }
 
 function wordsFor(item: Item): [headline: string, detail: string | undefined] {
+  if ('startedAt' in item && item.asks)
+    return [`An attempt on ${item.machine.name} waits for you`, item.asks[0]?.attempt];
   if ('startedAt' in item) return [`An agent on ${item.machine.name} waits in its terminal`, item.question];
   const who = short(item.by.name, LENGTHS.name);
   if ('approach' in item) return [`${who} ${moveDid(item)}`, item.text];

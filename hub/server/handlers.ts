@@ -126,6 +126,10 @@ export const HANDLERS: Handlers<RouteName> = {
   },
   'POST /v1/orders': (params, { hub, caller }) =>
     ProjectChange.run(hub.db, params.project, (change) => giveOrder(change, caller.name, params)),
+  'POST /v1/let-run': ({ project, instance, attempt }, { hub, caller }) =>
+    ProjectChange.run(hub.db, project, (change) =>
+      giveOrder(change, caller.name, { kind: 'release', instance, text: attempt }),
+    ),
   async 'GET /v1/order'({ project, id }, { hub }) {
     const [order] = await rowsOf(hub.db, 'orders', project, [id]);
     if (order) return order;

@@ -104,7 +104,7 @@ async function endMove(
   const bound = boundBy(move, await liveInstancesOf(change.db, project));
   if (action === 'stop') {
     if (endsWithStop(move)) return stopWaits(change, by, [move, ...others.filter(endsWithStop)], asked.text);
-    for (const { id: instance } of bound) await giveOrder(change, by, { project, kind: 'stop', instance });
+    for (const { id: instance } of bound) await giveOrder(change, by, { kind: 'stop', instance });
     return;
   }
   const how = resolutionOf(move, action);

@@ -78,7 +78,10 @@ export function describeEvent(event: MachineEvent | undefined, machine: string):
       return {
         ...base,
         summary: states
-          .map(({ state, question }) => (question ? `waits in its terminal: ${question}` : `is ${state}`))
+          .map(({ state, question, asks }) => {
+            if (asks?.length) return `has an attempt that waits: ${asks.at(-1)?.attempt}`;
+            return question ? `waits in its terminal: ${question}` : `is ${state}`;
+          })
           .join(', '),
       };
   }

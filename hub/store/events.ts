@@ -1,4 +1,5 @@
 // Takes in a machine's events. A machine can add holds and moves. What it says was let go is only a claim.
+
 import {
   envelope,
   type Fact,
@@ -12,6 +13,7 @@ import { LIMITS } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import { signatureCheck } from '../../client/hub/signing.ts';
 import type { TeamMove } from '../../client/hub/views.ts';
+import { REFUSED_BY_PERSON } from '../../model/ask.ts';
 import { bindsTeam, isObjection, isOpenMove, isPersonal } from '../../model/move-rules.ts';
 import { Rejection } from '../rejection.ts';
 import type { Machine } from './accounts.ts';
@@ -125,6 +127,7 @@ async function end(
     ...instance,
     state,
     question: undefined,
+    asks: undefined,
     end: { at, by: endedBy, stoppedBy, exit, leftovers },
   });
   const own = change.db
@@ -156,7 +159,7 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
     for (const hold of await change.all('holds', fact.holds))
       if (!hold.released)
         await change.saveHold(withClaimOf(hold, machine.id, { machine, by: fact.by, at, how: 'released' }), 'news');
-  } else if (fact.kind === 'refusal') {
+  } else if (fact.kind === 'refusal' && fact.cause !== REFUSED_BY_PERSON) {
     for (const hold of await change.all('holds', fact.holds))
       await change.saveHold({ ...hold, refusals: hold.refusals + 1 }, 'quiet');
   } else if (fact.kind === 'delivered') {
@@ -165,10 +168,10 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
   } else if (fact.kind === 'launch' && !(await change.one('instances', fact.instance.id))) {
     await change.saveInstance({ ...fact.instance, project, machine, state: 'running', startedAt: at });
   }
-  for (const { instance: id, state, question } of states) {
+  for (const { instance: id, state, question, asks } of states) {
     const instance = await change.one('instances', id);
     if (instance?.machine.id === machine.id && !instance.end)
-      await change.saveInstance({ ...instance, state, question });
+      await change.saveInstance({ ...instance, state, question, asks: asks?.length ? asks : undefined });
   }
 }
 

@@ -1,7 +1,6 @@
-// A person's request to one machine: to pause or stop an instance, or to check a text.
+// A person's request to one machine: to pause or stop an instance, to answer its waiting attempt, or to check a text.
 import { FIRST_HOLD_FORMAT, formatOfAll } from '../../client/hub/hold-format.ts';
 import { EVENT_VERSION } from '../../client/hub/limits.ts';
-import type { RouteParams } from '../../client/hub/routes.ts';
 import type { Order } from '../../client/hub/views.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
@@ -23,7 +22,7 @@ async function checkerOf({ db, project }: ProjectChange): Promise<Member> {
 export async function giveOrder(
   change: ProjectChange,
   by: string,
-  { kind, instance: id, text }: RouteParams<'POST /v1/orders'>,
+  { kind, instance: id, text }: Pick<Order, 'kind' | 'instance' | 'text'>,
 ): Promise<Order> {
   const { project } = change;
   const instance =
@@ -31,6 +30,9 @@ export async function giveOrder(
   if (kind !== 'check' && !instance)
     throw new Rejection('not-found', 'no such instance is running; it may have ended, or its machine may have left');
   if (kind === 'check' && !text) throw new Rejection('bad-request', 'there is nothing to check; give a command');
+  const attempt = instance?.asks?.find((ask) => ask.id === text)?.attempt;
+  if ((kind === 'release' || kind === 'uphold') && attempt === undefined)
+    throw new Rejection('not-found', 'that attempt waits no longer');
   const target = instance?.machine ?? (await checkerOf(change));
   const order = {
     id: newId(),
@@ -42,7 +44,7 @@ export async function giveOrder(
     by,
     at: now(),
   };
-  const summary = `asked ${target.name} to ${kind}${text ? `: ${text}` : ''}`;
+  const summary = `asked ${target.name} to ${kind}${text ? `: ${attempt ?? text}` : ''}`;
   change.record(
     { at: order.at, kind: 'order', who: by, summary, instance: order.instance },
     { body: JSON.stringify({ v: EVENT_VERSION, order }) },

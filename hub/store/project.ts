@@ -147,7 +147,7 @@ export class ProjectChange {
       'instances',
       instance,
       instance.startedAt,
-      { isLive, waits: isLive && instance.question !== undefined },
+      { isLive, waits: isLive && (instance.question !== undefined || instance.asks !== undefined) },
       'quiet',
     );
   }

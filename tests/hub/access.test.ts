@@ -56,6 +56,7 @@ const TABLE = {
   'POST /v1/stop': [item, MEMBERS],
   'POST /v1/put-away': [{ project, machine: 'none' }, MEMBERS],
   'POST /v1/let-go': [{ ...item, action: 'release' }, 'member admin'],
+  'POST /v1/let-run': [{ project, instance: 'none', attempt: 'none' }, 'member admin'],
   'POST /v1/replace': [{ ...item, kind: 'command', value: 'x' }, 'member admin'],
   'POST /v1/confirm': [{ project, ids: ['none'] }, 'member admin'],
   'GET /v1/notices': [{}, `${SESSIONS} other-admin`],

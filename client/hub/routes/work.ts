@@ -94,10 +94,16 @@ export const WORK_ROUTES = {
     response: view.teamItem,
   },
   'POST /v1/orders': {
-    about: 'Asks the machine that has an instance to pause or stop it, or any machine that is online to check a text.',
+    about:
+      'Asks the machine that has an instance to pause or stop it, or to refuse its waiting attempt with the id `text`, or any machine that is online to check a text.',
     access: 'session',
     role: 'member',
-    request: z.object({ project, kind: view.order.shape.kind, instance: id.optional(), text: text.optional() }),
+    request: z.object({
+      project,
+      kind: view.order.shape.kind.exclude(['release']),
+      instance: id.optional(),
+      text: text.optional(),
+    }),
     response: view.order,
   },
   'GET /v1/order': {
@@ -139,6 +145,13 @@ export const WORK_ROUTES = {
       after: id.nullable().optional(),
     }),
     response: view.teamItem,
+  },
+  'POST /v1/let-run': {
+    about: "Asks an instance's machine to let one waiting attempt go on. Its holds stay.",
+    access: 'sign-in',
+    role: 'member',
+    request: z.object({ project, instance: id, attempt: id }),
+    response: view.order,
   },
   'POST /v1/replace': {
     about: 'Puts a hold in the place of another, with its reason and its move.',

@@ -17,6 +17,7 @@ import { useIsNear, useQuery } from '../state/hooks.ts';
 import { changes } from '../state/live.ts';
 import { useMayAct } from '../state/overview.ts';
 import { visible } from '../words.ts';
+import { Attempts } from './attempt.tsx';
 import { Choices, claimedIn } from './choices.tsx';
 import { Held, Repair } from './hold.tsx';
 import { isConfirmed, Result, Stopped } from './result.tsx';
@@ -28,6 +29,7 @@ const REFUSALS_IN_LIST = 3;
 function headline({ move, holds: [hold], instance }: TeamItem): [who: string | undefined, did: string, IconName, Tone] {
   if (move) return [move.by.name, moveDid(move), ...MOVE_LOOKS[move.approach ? 'dissent' : move.kind]];
   if (hold) return [hold.by.name, 'placed a hold', 'hold', 'amber'];
+  if (instance?.asks) return [instance.host ?? instance.agent, 'waits to take a held step', 'hold', 'amber'];
   const did = instance?.question ? 'asks in its terminal' : 'no longer asks';
   return [instance?.host ?? instance?.agent, did, 'agent', 'blue'];
 }
@@ -90,6 +92,7 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
   };
   const [who = 'An agent', did, icon, tone] = headline(item);
   const words = move ? move.text : (holds[0]?.reason ?? instance?.question);
+  const hasAttempts = !move && instance?.asks !== undefined;
   const open = holds.filter((hold) => !hold.released);
   const isOpen = !onClear && (actions.length > 0 || claimedIn(item).length > 0);
   // The result names the unreachable machines itself, once there is a choice or a hold that they lack.
@@ -114,13 +117,16 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
           <Held hold={hold} isWhole={isWhole} />
         ))}
         {move && !onClear && <Stopped move={move} />}
-        {!onClear && <Refusals item={item} all={detail.data?.refusals} most={isWhole ? Infinity : REFUSALS_IN_LIST} />}
+        {!onClear && !hasAttempts && (
+          <Refusals item={item} all={detail.data?.refusals} most={isWhole ? Infinity : REFUSALS_IN_LIST} />
+        )}
         {isWhole && agent && <a href={agentAddress({ project, id: agent })}>See this agent</a>}
       </div>
       <div class="stack deciding">
         <div ref={status} class="stack" role="status" tabIndex={-1}>
           <Result item={item} isWhole={isWhole} />
         </div>
+        {!move && instance && <Attempts instance={instance} machine={machine} />}
         {isAway && <Away project={project} machine={machine} canPutAway={item.canPutAway} />}
         {isOpen && move && instance?.end && <p class="quiet">The agent has ended since.</p>}
         {isOpen && mayAct && open.filter((hold) => hold.reading?.dormant).map((hold) => <Repair hold={hold} />)}

@@ -47,7 +47,7 @@ function State({ instance: { state, end }, machine }: Props): VNode {
 function Orders({ instance, machine }: Props): VNode {
   const { project, id, state, end } = instance;
   const [order, setOrder] = useState<Order>();
-  const give = async (kind: Order['kind']): Promise<void> =>
+  const give = async (kind: 'pause' | 'stop'): Promise<void> =>
     setOrder(await call('POST /v1/orders', { project, kind, instance: id }));
   const done = order?.kind === 'pause' ? 'paused' : 'stopped';
   const isOutdated = order?.kind === 'pause' && state !== 'paused';
