@@ -1,5 +1,5 @@
 // TLS between real clients and real servers, with the relay's part in this process.
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:https';
@@ -25,12 +25,12 @@ const leaf = certificate(folder, 'leaf', { issuer: middle, names });
 const good = { key: leaf.key, cert: leaf.cert + middle.cert };
 const VARIABLES = ['SSL_CERT_FILE', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'GIT_SSL_CAINFO'];
 
-function launch(env, readsHttp = true) {
+function launch(env) {
   const trust = trustNewAuthority(
     { PATH: process.env.PATH, HOME: folder, ...env },
     folder,
     fs.mkdtempSync(join(folder, 'trust-')),
-    readsHttp,
+    true,
   );
   onTestFinished(trust.remove);
   return trust;
@@ -43,7 +43,7 @@ function trusting(file) {
   return Object.fromEntries(VARIABLES.map((name) => [name, join(copies, name)]));
 }
 
-async function stage(keys, given, { refuses = () => false, isRead = true, readsHttp = true } = {}) {
+async function stage(keys, given, { refuses = () => false, isRead = true } = {}) {
   const seen = { requests: 0, read: [], judged: [] };
   const server = createServer(keys, (_request, response) => {
     seen.requests++;
@@ -52,7 +52,7 @@ async function stage(keys, given, { refuses = () => false, isRead = true, readsH
   }).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
-  const { env, authority } = launch(given, readsHttp);
+  const { env, authority } = launch(given);
   const tls = new Tls(authority);
   const splice = ({ client, server }) => {
     const end = () => [client, server].map((leg) => leg.destroy());
@@ -128,20 +128,6 @@ describe('trust', () => {
     expect(seen.requests).toBe(1);
   });
 
-  test('requests trusts through the relay what it trusts directly, though nothing was held at launch', async () => {
-    const { run, seen } = await stage(good, { SSL_CERT_FILE: root.file }, { readsHttp: false });
-    const withRoots = (file) =>
-      python(`import certifi; certifi.where = lambda: '${file}'; import requests; requests.get(sys.argv[1])`);
-    const verifying = (value) =>
-      python(`import requests; s = requests.Session(); s.verify = ${value}; s.get(sys.argv[1])`);
-    for (const argv of [withRoots(root.file), verifying(`'${root.file}'`), verifying('False')])
-      expect(await run(argv), argv[2]).toBe(true);
-    expect(seen.read).toHaveLength(3);
-    expect(unread(seen)).toEqual([]);
-    for (const argv of [CLIENTS.REQUESTS_CA_BUNDLE, withRoots(otherRoot.file), verifying(`'${otherRoot.file}'`)])
-      expect(await run(argv), argv[2]).toBe(false);
-  });
-
   test('a hashed folder counts for the programs that read it', async () => {
     const hashed = fs.mkdtempSync(join(folder, 'hashed-'));
     fs.copyFileSync(root.file, join(hashed, 'root.pem'));
@@ -173,17 +159,6 @@ describe("the launch's variables", () => {
     expect(env).toMatchObject(kept);
     for (const name of ['REQUESTS_CA_BUNDLE', 'PIP_CERT', 'GIT_SSL_CAINFO', 'GIT_SSL_CAPATH'])
       expect(env).not.toHaveProperty(name);
-  });
-
-  test("leave Python its path and the user's own start-up module", () => {
-    const own = fs.mkdtempSync(join(folder, 'python-'));
-    fs.writeFileSync(join(own, 'sitecustomize.py'), 'print("own")');
-    const show = (env) => spawnSync('/usr/bin/python3', ['-c', 'import sys; print(sys.path)'], { env }).output.join();
-    for (const given of [{ PYTHONPATH: own }, {}]) {
-      const { env } = launch(given, false);
-      expect(env.PYTHONPATH).not.toBe(given.PYTHONPATH);
-      expect(show(env)).toBe(show({ HOME: folder, ...given }));
-    }
   });
 
   test("keep the user's roots, and put no key in a file", () => {

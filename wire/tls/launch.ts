@@ -14,7 +14,6 @@ import { join, resolve } from 'node:path';
 import { errorCode, messageOf } from '../../platform/failure.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { type Authority, hashedFileName, newKeys, type Signer, type Store, signerCertificate } from './authority.ts';
-import { writePythonModule } from './python.ts';
 
 type Variables = Record<string, string>;
 
@@ -61,10 +60,6 @@ function gitHasOwnFolder(env: Variables): boolean {
   const files = ['/etc/gitconfig', `${env.HOME}/.gitconfig`, `${settingsFolder(env)}/git/config`];
   return !!env.GIT_SSL_CAPATH || isSetIn(/^\s*sslCAPath\b/im, env.GIT_CONFIG_GLOBAL, ...files);
 }
-
-/** These set PYTHONPATH only if it has no value yet. */
-const hasDefaultPythonPath = (cwd: string): boolean =>
-  isSetIn(/\bPYTHONPATH\s*\?=/, join(cwd, 'Makefile')) || isSetIn(/^(?:export +)?PYTHONPATH=/m, join(cwd, '.env'));
 
 /** For each variable to set, the file that its programs would trust without us. */
 function trustedFiles(env: Variables, readsHttp: boolean, system?: string): Record<string, string | undefined> {
@@ -113,8 +108,6 @@ export function prepareRoots(): void {
 interface Trusting {
   env: Variables;
   authority: Authority;
-  /** The folder of Python's start-up module, if there is one. */
-  forPython?: string;
 }
 
 /**
@@ -128,15 +121,10 @@ export function trustNewAuthority(
   readsHttp: boolean,
 ): Trusting & { remove(): void; warning?: string } {
   let folder = wanted;
-  let forPython: string | undefined;
-  const remove = (): void => {
-    for (const each of [folder, forPython]) if (each) rmSync(each, { recursive: true, force: true });
-  };
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
   try {
     folder = makeFolder(wanted);
-    const trusting = writeBundles(env, cwd, folder, readsHttp);
-    forPython = trusting.forPython;
-    return { ...trusting, remove };
+    return { ...writeBundles(env, cwd, folder, readsHttp), remove };
   } catch (error) {
     orElse(undefined, remove);
     const result = 'so TLS connections that a hold concerns will fail in this run';
@@ -194,13 +182,7 @@ function writeBundles(env: Variables, cwd: string, folder: string, readsHttp: bo
   authority.sort((one, other) => Number(isGits(one.store)) - Number(isGits(other.store)));
   // SCRAM's channel binding fails through any relay. `require` stays, and fails closed.
   if ((env.PGCHANNELBINDING ?? 'prefer') === 'prefer') changed.PGCHANNELBINDING = 'disable';
-  const needsModule = !changed.REQUESTS_CA_BUNDLE && !env.CURL_CA_BUNDLE;
-  const forPython =
-    needsModule && (env.PYTHONPATH || !hasDefaultPythonPath(cwd))
-      ? orElse(undefined, () => writePythonModule(authority.map(({ store }) => ({ ...rootFor(store), store }))))
-      : undefined;
-  if (forPython) changed.PYTHONPATH = env.PYTHONPATH ? `${forPython}:${env.PYTHONPATH}` : forPython;
 
   const set = Object.entries(changed).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return { env: { ...env, ...Object.fromEntries(set) }, authority, forPython };
+  return { env: { ...env, ...Object.fromEntries(set) }, authority };
 }
