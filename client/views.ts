@@ -119,8 +119,6 @@ export interface CommandView {
   at: string;
   instance: string;
   pid: number;
-  /** Its parent. Absent in the list of an earlier release. */
-  ppid?: number;
   cwd: string;
   /** Secrets are masked. For a host's shell, the text that the model wrote. */
   command: string;

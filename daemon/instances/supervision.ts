@@ -187,7 +187,6 @@ export class Supervision {
     const row = {
       at: new Date(at).toISOString(),
       pid: exec.caller.pid,
-      ppid: exec.caller.ppid,
       cwd: exec.cwd,
       command,
       refused: refused || undefined,
