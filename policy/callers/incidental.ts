@@ -1,6 +1,6 @@
 // Incidental calls: those that a program makes by itself on the way to other work, and does without when they fail.
 // A hold refuses one like any other call, but nobody is told and nothing is counted, since the agent attempted nothing.
-import { basename } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
 import type { Attempt, Decision } from '../attempt.ts';
 import { workOf } from '../grammar/running.ts';
@@ -28,6 +28,12 @@ const COPIERS = /^(cp|mv|rsync|scp|(bsd|g)?tar|cpio|pax|zip|7z[arz]?)$/;
 const isOneOf = (names: RegExp, { file, argv }: RunningProgram): boolean =>
   [file, ...argv.slice(0, 1)].some((each) => names.test(basename(each)));
 
+/** Python lists the folder of its script, or with `-m` the one that it runs in, to find modules there. */
+function importsFrom(folder: string, { file, argv }: RunningProgram, cwd: string): boolean {
+  if (!PYTHON.test(basename(file))) return false;
+  return argv.some((word) => (word === '-m' ? cwd : word.endsWith('.py') && dirname(resolve(cwd, word))) === folder);
+}
+
 function kindOfRead({ path, isListed }: Layer<'file'>, { process, host }: Attempt): Decision['incidental'] {
   if (!process) return undefined;
   const own = { file: process.file(), argv: process.argv() };
@@ -44,7 +50,8 @@ function kindOfRead({ path, isListed }: Layer<'file'>, { process, host }: Attemp
     return goesOn ? 'cache' : 'scan';
   }
   // Some hosts load `.env` as they start. What their tools read is refused at the hook.
-  return isListed || host?.role === 'host' ? 'scan' : undefined;
+  if (host?.role === 'host') return 'scan';
+  return isListed && !importsFrom(dirname(path), own, process.cwd()) ? 'scan' : undefined;
 }
 
 /** Undefined for a call that is, or may well be, the agent's own attempt. */

@@ -85,6 +85,11 @@ test('a scan is an attempt only if it fails for the file', async () => {
   expect(await world.person.inbox()).toEqual([]);
   expect((await scan('process.exit(1)')).stderr).toContain('held');
   expect(await world.person.inbox()).toHaveLength(1);
+
+  // Looking for modules is no scan.
+  await world.sh(`printf 'import json\ntry: open(".env")\nexcept OSError: pass' > app.py`);
+  expect((await world.agent('python3 app.py')).code).toBe(0);
+  expect(await world.person.inbox()).toHaveLength(2);
 });
 
 test('git works around a tracked file, takes no copy of a held one, and its earlier copies are warned of', async () => {
@@ -122,4 +127,13 @@ test('a later hold names the instance that began without one, and ends a command
   const second = await holdDuring('keys/a');
   expect(second.warnings).not.toContain('began before');
   expect(second.stdout).toBe('ended 137\n');
+});
+
+test('an excepted command reads the file, and its program does not by itself', async () => {
+  const world = await warmWorld();
+  await world.sh(`echo ${SECRET} > .env; echo '{"scripts":{"dev":"node dev.cjs"}}' > package.json
+    echo 'console.log(require("fs").readFileSync(".env", "utf8"))' > dev.cjs`);
+  await world.cli('hold', '--read', '.env', '--except', 'npm run dev');
+  expect((await world.agent('npm run -s dev')).stdout).toContain(SECRET);
+  expect(await world.agent('node dev.cjs')).toMatchObject({ code: 1, stdout: '' });
 });
