@@ -75,7 +75,8 @@ async function init({ yes, dryRun, json }: InitOptions): Promise<void> {
   const listed = new Map<Listed, Proposal>();
   for (const [at, proposal] of proposals.entries()) {
     const { hold, why, source, ticked } = proposal;
-    const preview = previews[at] as Preview;
+    const { unfit, ...preview } = previews[at] as Preview;
+    if (unfit) hold.except = hold.except?.filter((_, place) => !unfit.includes(place));
     if (preview.problem !== undefined)
       untaken.push({ source: source ?? 'the proposals', rule: hold.value, problem: preview.problem });
     else

@@ -1,12 +1,12 @@
 // What the holds that `init` proposes would mean here. Nothing is placed.
 import type { Params, Preview } from '../../client/protocol.ts';
-import type { HoldSpec } from '../../model/hold.ts';
+import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import { EXIT, isFailure, messageOf } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { HoldError } from '../../policy/holds/compile-hold.ts';
 import { readHostRules } from '../../policy/holds/host-rules.ts';
-import type { HoldOrigin } from '../../policy/types.ts';
+import type { Examination, HoldOrigin, Step } from '../../policy/types.ts';
 import { readHoldsFile } from '../holds-file/store.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';
@@ -19,6 +19,22 @@ const REPLAY_PATIENCE_MS = 4000;
 const MOST_SHOWN = 5;
 
 const nameOf = ({ kind, value }: HoldSpec): string => `${kind} ${maskSecrets(value)}`;
+
+type Compile = (spec: HoldSpec) => Promise<CompiledHold>;
+
+const isNoHold = (error: unknown): boolean =>
+  error instanceof HoldError || (isFailure(error) && error.exit === EXIT.usage);
+
+/** The places of the exceptions that `hold` would refuse, since they free nothing of this hold, or all of it. */
+async function unfitExceptions({ except = [], ...spec }: HoldSpec, compile: Compile): Promise<number[]> {
+  const unfit: number[] = [];
+  for (const [at, exception] of except.entries())
+    await compile({ ...spec, except: [exception] }).catch((error: unknown) => {
+      if (!isNoHold(error)) throw error;
+      unfit.push(at);
+    });
+  return unfit;
+}
 
 /** The names that are held here, and those that a person has released, here or in another clone. */
 async function standings({ core, state }: RequestContext, place: Place): Promise<Map<string, Preview['standing']>> {
@@ -35,6 +51,14 @@ async function standings({ core, state }: RequestContext, place: Place): Promise
   ]);
 }
 
+/** Each step that runs below an excepted command, as the hold's id and the step's text. */
+function exceptedSteps(steps: Step[], holdIds: string[] = []): string[] {
+  return steps.flatMap(({ text, exceptedFrom = [], children }) => [
+    ...holdIds.map((id) => `${id} ${text}`),
+    ...exceptedSteps(children, [...holdIds, ...exceptedFrom]),
+  ]);
+}
+
 /** Counts, in each hold's preview, the commands of earlier runs that it matches. The latest runs come first. */
 async function replay(
   { core }: RequestContext,
@@ -46,21 +70,23 @@ async function replay(
   // A host that is only proposed is not looked up.
   const indexed = { ...core.judge.index([...holds.values()].map(({ placed }) => placed)), hostnames: [] };
   const deadline = performance.now() + REPLAY_PATIENCE_MS;
-  const matched = new Map<string, Set<string>>();
+  const examined = new Map<string, Examination>();
   const replies = new Map();
   let commands = 0;
-  for (const instance of holds.size > 0 ? instances.reverse() : [])
+  for (const instance of holds.size > 0 ? instances.reverse() : []) {
+    // The list does not say what started a command, so one that an excepted script has in it is taken for that script's.
+    const freed = new Set<string>();
     for (const batch of commandBatches(core, instance))
       for await (const { command, cwd } of paced(batch.filter((row) => !row.housekeeping))) {
         if (performance.now() > deadline) return { commands, isAll: false };
         commands++;
         const key = `${cwd}\0${command}`;
-        if (!matched.has(key)) {
-          const subject = { layer: 'text', text: command, cwd, env, mode: 'gate' } as const;
-          const { matches } = await core.judge.examine(indexed, subject, {}, replies);
-          matched.set(key, new Set(matches.map(({ holdId }) => holdId)));
-        }
-        for (const id of matched.get(key) ?? []) {
+        const subject = { layer: 'text', text: command, cwd, env, mode: 'gate' } as const;
+        const found = examined.get(key) ?? (await core.judge.examine(indexed, subject, { explain: true }, replies));
+        examined.set(key, found);
+        for (const step of exceptedSteps(found.tree)) freed.add(step);
+        const binding = found.matches.filter(({ holdId, recognised }) => !freed.has(`${holdId} ${recognised}`));
+        for (const id of new Set(binding.map(({ holdId }) => holdId))) {
           const refused = holds.get(id)?.preview.wouldRefuse;
           if (!refused) continue;
           refused.count++;
@@ -68,6 +94,7 @@ async function replay(
             refused.commands.push(command);
         }
       }
+  }
   return { commands, isAll: true };
 }
 
@@ -81,6 +108,7 @@ export const initOps: Handlers<'init'> = {
     const known = await standings(call, place);
     const origin = { cwd, root: place.root, env };
     const answers = new Map();
+    const compile: Compile = (spec) => judge.compile(spec, origin, { answers, isProposed: true });
     const tried = new Map<string, { placed: PlacedHold; preview: Preview }>();
     const previews: Preview[] = [];
     for await (const { isRule, ...spec } of paced(holds)) {
@@ -90,13 +118,18 @@ export const initOps: Handlers<'init'> = {
       if (standing === 'held') continue;
       try {
         if (isRule && readHostRules(spec.value).length === 0) throw new HoldError('no hold can say this');
-        const compiled = await judge.compile(spec, origin, { answers, isProposed: true, withoutExamples: true });
+        const compiled = await compile(spec).catch(async (error: unknown) => {
+          if (!isNoHold(error)) throw error;
+          await compile({ ...spec, except: undefined });
+          preview.unfit = await unfitExceptions(spec, compile);
+          return compile({ ...spec, except: spec.except?.filter((_, at) => !preview.unfit?.includes(at)) });
+        });
         preview.summary = compiled.summary;
         preview.whyDormant = compiled.dormancy?.why;
         const id = String(previews.length);
         tried.set(id, { placed: { id, ...spec, cwd, root: place.root, compiled }, preview });
       } catch (error) {
-        if (!(error instanceof HoldError || (isFailure(error) && error.exit === EXIT.usage))) throw error;
+        if (!isNoHold(error)) throw error;
         preview.problem = messageOf(error);
       }
     }

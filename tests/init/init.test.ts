@@ -31,6 +31,22 @@ describe('init --yes', () => {
     expect(again.proposals[0]).toMatchObject({ value: 'Bash(touch:*)', standing: 'released', ticked: false });
   });
 
+  it("keeps a secret from the agent, and lets the project's own scripts work", async () => {
+    const world = await createWorld();
+    world.write('.gitignore', '.env\n');
+    world.write('.env', 'A=canary\n');
+    world.write('Makefile', 'test:\n\tgrep -c canary .env > ran; touch made\nleak:\n\tcat .env\n');
+    denying(world, 'Read(.env)', 'Bash(touch:*)', 'Read(~/.ssh/**)');
+    await world.agent('make test; touch other; rm ran made other');
+    const { proposals, notTaken } = await world.json('init', '--yes');
+    expect(notTaken).toEqual([]);
+    expect(proposals[1].wouldRefuse).toEqual({ count: 1, commands: ['touch other'] });
+
+    const { stdout } = await world.agent('cat .env; make leak; touch other; make test');
+    expect(stdout).not.toContain('A=canary');
+    expect(['ran', 'made', 'other'].map(world.read)).toEqual(['1\n', '', undefined]);
+  });
+
   it('does not put back what was released in another clone', async () => {
     const world = await createWorld();
     const released = { by: 'dev', at: '2030-01-31T12:00:00Z' };
