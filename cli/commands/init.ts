@@ -86,7 +86,7 @@ async function init({ yes, dryRun, json }: InitOptions): Promise<void> {
   const notTaken = maskAll(untaken);
   const open = items.filter(({ standing }) => standing !== 'held');
   if (asks && open.length > 0) {
-    const rows = open.map(tickable);
+    const rows = open.map((item) => tickable(item, everyday));
     const left = notTaken.length > 0 ? `; ${notTaken.length} not taken over` : '';
     const isConfirmed = await tick(`proposed holds, ${earlierLine(earlier)}${left}`, rows);
     if (!isConfirmed) return print([...untakenLines(notTaken), 'Nothing was placed.']);

@@ -1,13 +1,18 @@
 // In its host, a deny rule binds what the agent itself types or opens. A hold also binds every program below that, so
 // `Read(.env)` or `Bash(rm -rf:*)` would stop the project's own work unless that is excepted.
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import type { HoldException, HoldSpec } from '../../model/hold.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
 import type { OwnCommands } from './own-commands.ts';
 import { listFiles, type Repository } from './repository.ts';
 import { DEPENDENCY_FOLDERS, ENV_TEMPLATE } from './secrets.ts';
 
-export const FILE_RULE = /^(Read|(?:Multi|Notebook)?Edit|Write)\((.*)\)$/s;
+const FILE_RULE = /^(Read|(?:Multi|Notebook)?Edit|Write)\((.*)\)$/s;
 /** A rule about commands that starts with a program, in each host's syntax. Any other may be about every command. */
 const PROGRAM_RULE = /^(?:(?:Bash|run_shell_command|ShellTool)\(|\{"bash":\{"|prefix_rule\(pattern=\[)((?!\*).*)/s;
+const READ_BY_ALL = /^\/(?:usr(?:\/\w+)?|s?bin|lib(?:64)?|proc(?:\/self)?|sys|etc(?:\/(?:passwd|group|hosts|ssl))?)$/;
+const WRITTEN_BY_ALL = /^\/(?:tmp|dev)$/;
 /** A hold on one of these also holds the others. */
 const KIN = [/^(?:p?np[mx]|yarn|bunx?)$/, /^(?:python|pip|uv)[\d.]*$/, /^(?:docker|podman)$/, /^(?:terraform|tofu)$/];
 
@@ -53,6 +58,20 @@ async function forFileRule(
     ...commands([...work, ...(tracked.length > templates.length ? ofGit : [])]),
     ...[...templates, ...folders.map((name) => `**/${name}/**`)].map((value) => ({ kind: 'path' as const, value })),
   ];
+}
+
+/** Whether a rule is about the whole project, or about files without which no program runs. No exception mends that. */
+export function stopsAllWork({ value }: HoldSpec, { root }: Repository): boolean {
+  const [, tool, pattern] = FILE_RULE.exec(value) ?? [];
+  if (pattern === undefined) return false;
+  const base = pattern.replace(/(?:(?<=^|\/)\*+\/?)+$/, '');
+  const path = base.startsWith('//')
+    ? resolve(base)
+    : base[0] === '~'
+      ? join(homedir(), base.slice(1))
+      : join(root, base);
+  const folder = resolve(path);
+  return isWithin(root, folder) || WRITTEN_BY_ALL.test(folder) || (tool === 'Read' && READ_BY_ALL.test(folder));
 }
 
 export async function withWorkExcepted(hold: HoldSpec, repository: Repository, own: OwnCommands): Promise<HoldSpec> {

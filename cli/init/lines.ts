@@ -42,13 +42,13 @@ export function everydayLines(everyday: string[]): Line[] {
   return everyday.length > 0 ? ['', plainLine(`Here, ${EVERYDAY} is: ${everyday.join(', ')}.`)] : [];
 }
 
-export function tickable(item: Listed): Tickable {
-  const meaning = item.whyDormant === undefined ? item.summary : [`nothing yet: ${item.whyDormant}`];
+export function tickable(item: Listed, everyday: string[]): Tickable {
+  const meaning = item.whyDormant === undefined ? item.summary : [`holds nothing yet: ${item.whyDormant}`];
   return {
     heading: item.why,
     label: label(item),
     remark: remark(item),
-    details: [...refused(item), ...meaning.map((line) => `holds ${line}`)],
+    details: [...refused(item), ...exceptions(item, everyday), ...meaning],
     ticked: item.ticked,
   };
 }

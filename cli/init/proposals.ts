@@ -9,7 +9,14 @@ import { opencodeRules } from '../../hosts/deny-rules/opencode.ts';
 import type { HoldSpec } from '../../model/hold.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
-import { commands, excepting, FILE_RULE, GIT_BRINGS_FILES, GIT_WITH_REMOTES, withWorkExcepted } from './exceptions.ts';
+import {
+  commands,
+  excepting,
+  GIT_BRINGS_FILES,
+  GIT_WITH_REMOTES,
+  stopsAllWork,
+  withWorkExcepted,
+} from './exceptions.ts';
 import { type OwnCommands, ownCommands } from './own-commands.ts';
 import { defaultBranch, openRepository, type Repository } from './repository.ts';
 import { productionHosts, secretFiles } from './secrets.ts';
@@ -66,8 +73,12 @@ async function fromDenyRules(repository: Repository, own: OwnCommands, untaken: 
     for (const { file, ...rule } of read(repository.root, process.env)) {
       const source = shown(file, repository);
       if (!('hold' in rule)) untaken.push({ source, ...rule });
-      else if (/^(?:\.?\/)*(?:\*+\/?)*$/.test(FILE_RULE.exec(rule.hold.value)?.[2] ?? 'no path'))
-        untaken.push({ source, rule: rule.hold.value, problem: 'it is about every file; name what to hold' });
+      else if (stopsAllWork(rule.hold, repository))
+        untaken.push({
+          source,
+          rule: rule.hold.value,
+          problem: 'as a hold it would stop all work; hold a narrower path',
+        });
       else {
         const hold = await withWorkExcepted(rule.hold, repository, own);
         proposals.push({ hold, why: `A deny rule of ${host}, in ${source}`, ticked: true, source });

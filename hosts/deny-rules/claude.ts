@@ -1,6 +1,8 @@
 import { dirname, join } from 'node:path';
-import { type Env, hostFolder, setting } from '../settings.ts';
+import { type Env, hostFolder, listOf, setting } from '../settings.ts';
 import { type DenyRule, inJson, inList, named } from './rule.ts';
+
+const SANDBOX_LISTS = ['sandbox.filesystem.denyRead', 'sandbox.filesystem.denyWrite'];
 
 export function claudeRules(root: string, env: Env): DenyRule[] {
   const user = join(hostFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json');
@@ -9,10 +11,15 @@ export function claudeRules(root: string, env: Env): DenyRule[] {
   const anchored = (rule: string): string =>
     rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${dirname(user)}/`);
   return [...new Set([...own, user])].flatMap((file) =>
-    inJson(file, (settings) =>
-      inList(file, 'permissions.deny', setting([settings], 'permissions.deny'), (rule) =>
+    inJson(file, (settings) => [
+      ...inList(file, 'permissions.deny', setting([settings], 'permissions.deny'), (rule) =>
         named(file, file === user ? anchored(rule) : rule),
       ),
-    ),
+      ...SANDBOX_LISTS.filter((key) => listOf(setting([settings], key)).length > 0).map((rule) => ({
+        file,
+        rule,
+        problem: 'it shapes the sandbox, which stays in force; hold its paths with --read or --path',
+      })),
+    ]),
   );
 }

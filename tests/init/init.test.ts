@@ -108,6 +108,18 @@ describe('what init proposes', () => {
     expect(JSON.stringify(all) + stdout + stderr).not.toContain('hunter');
   });
 
+  it('leaves out a rule that would stop all work, and excepts no command that a rule names', async () => {
+    const world = await createWorld();
+    const tooWide = ['Read(**)', 'Edit(../**)', 'Read(//etc/**)', 'Edit(//tmp/**)'];
+    denying(world, ...tooWide, 'Edit(//etc/**)', 'Bash(yarn:*)', 'Bash(*--force*)');
+    world.write('package.json', JSON.stringify({ scripts: { test: 'true' } }));
+    const { notTaken, placed } = await world.json('init', '--yes');
+    expect(notTaken.map(({ rule }) => rule)).toEqual(tooWide);
+    expect(values(placed)).toContain('Edit(//etc/**)');
+    for (const line of ['yarn test', 'npm install --force'])
+      expect((await world.json('check', '--', line)).verdict).toBe('held');
+  });
+
   it('shows what each would have refused in earlier runs', async () => {
     const world = await createWorld();
     await world.agent('git push -q origin feature; git push -q origin main; git push -qf origin main');
