@@ -136,9 +136,12 @@ export function isSameResolution(
   return one.option && other.option ? one.option === other.option : one.text === other.text;
 }
 
+/** `Bash(wget:*)`, `prefix_rule(…)` or a rule in JSON. */
+const HOST_RULE = /^(?:\w+\(.+\)|\{".+\})$/s;
+
 /**
  * Whether a hold is an inbox item of its own. One whose move is open waits as part of that move. A person's own hold
- * waits for nobody until it has refused something, or if it stops nothing.
+ * waits for nobody until it has refused something, or if it stops nothing and can be repaired.
  */
 export function holdWaits(hold: {
   hasOpenMove: boolean;
@@ -147,10 +150,13 @@ export function holdWaits(hold: {
   isUpheld: boolean;
   isHeld: boolean;
   isDormant: boolean;
+  value: string;
   by: { kind: string };
   refusals: number;
 }): boolean {
   if (hold.hasOpenMove) return false;
-  const isNotable = hold.by.kind === 'agent' || hold.refusals > 0 || hold.isDormant;
+  // A host's deny list guards against programs that may never be installed, so such a rule needs no repair.
+  const needsRepair = hold.isDormant && !HOST_RULE.test(hold.value);
+  const isNotable = hold.by.kind === 'agent' || hold.refusals > 0 || needsRepair;
   return hold.isClaimed || (isNotable && !hold.isUpheld && hold.isHeld);
 }

@@ -143,6 +143,7 @@ function wantsAttention(state: State, hold: Hold): boolean {
     isUpheld: hold.upheld !== undefined,
     isHeld: holdStanding(hold, now()) === 'held',
     isDormant: dormancyOf(hold) !== undefined,
+    value: hold.placed.value,
     by: hold.by,
     refusals: hold.refusals,
   });

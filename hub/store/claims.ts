@@ -46,7 +46,7 @@ export function currentHold(hold: TeamHold): TeamHold {
 
 /** Whether it is an inbox item of its own. With `someday`, also if it becomes one when its time limit ends. */
 export function waits(hold: TeamHold, move: TeamMove | undefined, someday = false): boolean {
-  const { claim, standing, upheld, reading, by, refusals } = currentHold(hold);
+  const { claim, standing, upheld, reading, value, by, refusals } = currentHold(hold);
   return (
     standing !== 'released' &&
     holdWaits({
@@ -55,6 +55,7 @@ export function waits(hold: TeamHold, move: TeamMove | undefined, someday = fals
       isUpheld: upheld !== undefined,
       isHeld: standing === 'held' || (someday && grantOf(hold)?.until !== undefined),
       isDormant: reading?.dormant === true,
+      value,
       by,
       refusals,
     })
