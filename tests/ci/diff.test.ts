@@ -71,6 +71,22 @@ describe('check --diff', () => {
     expect(await outcomeOf(world, 'rm prod.yml src/app.js')).toEqual([0]);
   });
 
+  it("frees a hold's excepted paths, but none that the branch itself excepts, and no held read is a change", async () => {
+    const world = await branched([]);
+    await must(
+      world,
+      `git checkout -q main
+      agency-hold hold --path db --except-path 'db/*.md' --except 'git pull'; agency-hold hold --read src/app.js
+      agency-hold export; git commit -qam holds; git checkout -q request`,
+    );
+    expect(await outcomeOf(world, 'echo x >>db/notes.md; echo x >>src/app.js')).toEqual([0]);
+    expect(await outcomeOf(world, 'mv db/1.sql db/1.md')).toEqual([1, 'db/1.sql']);
+    await outcomeOf(world, `sed -i 's/[*].md/1.*/' ${FILE}; rm db/1.sql`);
+    const runner = await teammate(unprivileged, world);
+    expect(runner.read(FILE)).toContain('"db/1.*"');
+    expect((await runner.json('check', '--diff', 'origin/main')).matches).toMatchObject([{ path: 'db/1.sql' }]);
+  });
+
   it('looks into a submodule, and is opaque where it cannot and a hold may be concerned', async () => {
     const world = await branched([held('a', 'lib/**/*.c'), held('b', '*.pem'), held('c', 'pinned')]);
     const commitIn = (folder, file) =>
