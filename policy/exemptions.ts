@@ -38,7 +38,7 @@ export function isExcused(
   if (newHolds && hold?.by.kind === 'file' && (work() === 'moves tree' || work() === 'brings files')) return true;
 
   // Making, moving or removing another worktree is not the change to its copy of a path that was held.
-  if (hold?.placed.kind !== 'path') return false;
+  if (!hold || !(hold.placed.compiled.readAs ?? [hold.placed]).some(({ kind }) => kind === 'path')) return false;
   const others = places.treesOf(hold.project).filter((tree) => tree !== hold.project && tree !== hold.placed.root);
   if (subject.layer === 'file') {
     const tree = treeAround(subject.path, others);

@@ -18,7 +18,7 @@ const KIN = [/^(?:p?np[mx]|yarn|bunx?)$/, /^(?:python|pip|uv)[\d.]*$/, /^(?:dock
 
 const gitVerbs = (verbs: string): string[] => verbs.split(' ').map((verb) => `git ${verb}`);
 export const GIT_WITH_REMOTES = gitVerbs('fetch pull push clone');
-export const GIT_BRINGS_FILES = gitVerbs('pull merge rebase switch checkout stash');
+export const GIT_BRINGS_FILES = gitVerbs('pull merge rebase cherry-pick revert switch checkout stash');
 
 export const commands = (values: string[]): HoldException[] =>
   [...new Set(values)].map((value) => ({ kind: 'command', value }));
@@ -55,7 +55,8 @@ async function forFileRule(
   const folders = DEPENDENCY_FOLDERS.filter((name) => isRead && glob.startsWith('**/') && !glob.includes(name));
   const ofGit = [...GIT_BRINGS_FILES, ...gitVerbs(isRead ? 'worktree add commit diff grep' : 'worktree')];
   return [
-    ...commands([...work, ...(tracked.length > templates.length ? ofGit : [])]),
+    // A file whose edits are held, such as a lock file, may be committed later or on another branch.
+    ...commands([...work, ...(!isRead || tracked.length > templates.length ? ofGit : [])]),
     ...[...templates, ...folders.map((name) => `**/${name}/**`)].map((value) => ({ kind: 'path' as const, value })),
   ];
 }

@@ -8,6 +8,7 @@ import { type Repository, textOf } from './repository.ts';
 const MOST_MANIFESTS = 200;
 const EVERYDAY =
   /^(?:dev|develop|start|serve|server|run|watch|preview|tests?|spec|e2e|coverage|check|build|lint|typecheck|format|fmt|clean|install|setup|all)(?:[:_-][\w:-]+)?$/;
+const TEST_RUNNERS = /\b(?:jest|vitest|mocha|ava|playwright test)\b/g;
 const SHIPS = /(?:^|[:_-])(?:deploy|publish|release|ship)(?:$|[:_.-])/;
 const ONLY_PREPARES = /^(?:pre|post|build|test|check|lint)|dry|notes|check/;
 const PRODUCTION = /(?:^|[:_-])prod(?:uction)?(?:$|[:_-])/;
@@ -19,12 +20,12 @@ const both = (runners: string[], commands: string[]): string[] =>
 /** The everyday commands of a project that has such a file. */
 const EVERYDAY_BY_FILE: [RegExp, string[]][] = [
   [/\.py$/, ['pytest', 'pip install', ...both(['python', 'python3'], ['-m pytest', '-m unittest'])]],
-  [/^uv\.lock$/, ['uv sync', 'uv build', 'uv run pytest']],
-  [/^poetry\.lock$/, ['poetry install', 'poetry build', 'poetry run pytest']],
+  [/^uv\.lock$/, both(['uv'], ['sync', 'add', 'remove', 'lock', 'build', 'run pytest'])],
+  [/^poetry\.lock$/, both(['poetry'], ['install', 'add', 'remove', 'lock', 'build', 'run pytest'])],
   [/^Pipfile$/, ['pipenv install', 'pipenv sync', 'pipenv run pytest']],
   [/^tox\.ini$/, ['tox']],
   [/^noxfile\.py$/, ['nox']],
-  [/^go\.mod$/, both(['go'], ['run', 'test', 'build', 'vet', 'mod download'])],
+  [/^go\.mod$/, both(['go'], ['run', 'test', 'build', 'vet', 'get', 'mod download', 'mod tidy'])],
   [/^Cargo\.toml$/, both(['cargo'], ['run', 'test', 'build', 'check', 'clippy', 'nextest run'])],
   [/^Gemfile$/, ['bundle install', ...both(['', 'bundle exec'], ['rspec', 'rake test', 'rake spec'])]],
   [/^config\.ru$/, both(['', 'bundle exec'], ['rails server', 'rails test', 'rackup'])],
@@ -121,7 +122,10 @@ export function ownCommands(repository: Repository): OwnCommands {
       addTask(basename(name, '.sh'), `./${file}`, file);
     if (name !== 'package.json' || manifests++ >= MOST_MANIFESTS) continue;
     const manifest = parseSettings(text() ?? '{}') ?? {};
-    add([`${manager} install`, ...(manager === 'npm' ? ['npm ci'] : []), ...(manager === 'bun' ? ['bun test'] : [])]);
+    add(both([manager], ['install', ...(manager === 'npm' ? ['ci', 'uninstall'] : ['add', 'remove'])]));
+    add(both([manager], [manager === 'yarn' ? 'upgrade' : 'update', ...(manager === 'bun' ? ['test'] : [])]));
+    // One test is usually run through its runner, as by `npx jest FILE`.
+    add(String(fieldsOf(manifest.scripts).test).match(TEST_RUNNERS) ?? []);
     for (const script of Object.keys(fieldsOf(manifest.scripts)))
       if (file === name || !SHIPS.test(script)) addTask(script, `${manager} run ${shellWord(script)}`, file);
     if (manifest.name && manifest.version && !manifest.private) ship('npm publish', file);
