@@ -38,6 +38,8 @@ interface Watched {
 
 export class HostLink {
   readonly news: News;
+  /** Whether the host has passed on a prompt, and so is past its start. */
+  hasPrompt = false;
   private readonly supervision: Watched;
   /** Whether the model has run a command yet. */
   private hasWorked: boolean;
@@ -66,6 +68,7 @@ export class HostLink {
 
   hear({ kind, conversation: given, subagent, question, model: named }: HookEvent): void {
     const { instance, where, services } = this.supervision;
+    this.hasPrompt ||= kind === 'prompt';
     const part = kind === 'tools' ? 'tools' : 'hook';
     const conversation = given?.slice(0, LONGEST_NAME);
     const isNew = conversation !== undefined && !instance.host.conversations.includes(conversation);

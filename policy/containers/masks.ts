@@ -5,7 +5,7 @@ import { isWithin } from '../../platform/pure/paths.ts';
 import { showPath } from '../effects/held-paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import type { Container, Mount } from '../messages/kinds.ts';
-import { heldBelow } from '../reads/sweep.ts';
+import { heldBelow, type Met } from '../reads/sweep.ts';
 import type { World } from '../types.ts';
 import { type Bind, bindsOf, type Exposure, hardLinksIn } from './covers.ts';
 
@@ -57,35 +57,33 @@ export function readExposuresOf(
   world: World,
 ): Masking[] {
   const masks = masksIn(stateFolder);
-  const exposuresBy = (bind: Bind, held: WithHold<HeldPath>): Masking[] => {
+  const exposure = (bind: Bind, { held, path }: Met): Masking | [] => {
     const { holdId, step } = held;
     const through = `through its mount ${bind.source}:${bind.target}`;
-    const [found, links] = [
-      heldBelow(bind.source, held, world),
-      hardLinksIn({ ...bind, isReadOnly: false }, held, world),
-    ];
-    if (!found || !links)
-      return [
-        {
-          holdId,
-          step,
-          why: `the container may read ${showPath(held)} ${through}, which is too large to search; ${NARROW}`,
-        },
-      ];
-    return [...found, ...links.map(({ path }) => path)].flatMap((path): Masking | [] => {
-      const why = `the container could read ${path} ${through}`;
-      const kind = world.lstat(path)?.kind;
-      // What a link leads to is held, and is masked where it is.
-      if (kind === 'link') return [];
-      if (path === bind.source) return { holdId, step, why: `${why}; leave that out` };
-      const covers = coversFor(bind, path, container, kind === 'folder' ? masks.folder : masks.file);
-      if (container.isPrivileged)
-        return { holdId, step, why: `${why}, and a privileged container can undo a mask; drop that privilege` };
-      return covers.length > 0 ? { holdId, step, why, covers, mask: covers.at(-1) } : [];
-    });
+    if (path === undefined)
+      return {
+        holdId,
+        step,
+        why: `the container may read ${showPath(held)} ${through}, which is too large to search; ${NARROW}`,
+      };
+    const why = `the container could read ${path} ${through}`;
+    const kind = world.lstat(path)?.kind;
+    // What a link leads to is held, and is masked where it is.
+    if (kind === 'link') return [];
+    if (path === bind.source) return { holdId, step, why: `${why}; leave that out` };
+    if (container.isPrivileged)
+      return { holdId, step, why: `${why}, and a privileged container can undo a mask; drop that privilege` };
+    const covers = coversFor(bind, path, container, kind === 'folder' ? masks.folder : masks.file);
+    return covers.length > 0 ? { holdId, step, why, covers, mask: covers.at(-1) } : [];
   };
+  const otherNames = (bind: Bind, held: WithHold<HeldPath>): Met[] =>
+    hardLinksIn({ ...bind, isReadOnly: false }, held, world)?.map(({ path }) => ({ held, path })) ?? [{ held }];
   const reads = paths.filter(({ kind }) => kind === 'read');
-  return bindsOf(container, world).flatMap((bind) => reads.flatMap((held) => exposuresBy(bind, held)));
+  return bindsOf(container, world).flatMap((bind) =>
+    [...heldBelow(bind.source, reads, world), ...reads.flatMap((held) => otherNames(bind, held))].flatMap((met) =>
+      exposure(bind, met),
+    ),
+  );
 }
 
 /** A mask takes the place of every other cover at or below it. Parents come first. */

@@ -1,7 +1,7 @@
 // Reads a hold's name as its author meant it. The command line, the tools and the holds file all come here.
 
 import { join, relative, resolve } from 'node:path';
-import type { HoldSpec } from '../../model/hold.ts';
+import type { HoldException, HoldSpec } from '../../model/hold.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
 import { asCommand, type GrammarTable } from '../grammar/table.ts';
 import { findProgram } from '../match/program-files.ts';
@@ -192,6 +192,13 @@ function readPath(kind: 'path' | 'read', given: string, setting: Setting): HoldS
       value: isFromRoot && !top.includes('*') ? join(relative(origin.cwd, origin.root), path.slice(1)) : path,
     },
   ];
+}
+
+/** The exceptions that a host's rules make, if all of them make the same. Otherwise one would weaken the others. */
+export function exceptionsOfRules(specs: HoldSpec[]): HoldException[] {
+  const isShared = ({ value }: HoldException): boolean =>
+    specs.every(({ except }) => except?.some((each) => each.value === value));
+  return specs[0]?.except?.filter(isShared) ?? [];
 }
 
 export function readName({ kind, value }: HoldSpec, setting: Setting): NamedSpec[] {

@@ -93,6 +93,7 @@ export class ReadFindings {
 
   /** A sweep `isGeneral`: it is no attempt on the hold. */
   #doubt(holdId: string, why: string, { scope, step, place }: Visit, isGeneral?: boolean): void {
+    if (scope.exceptedFrom?.includes(holdId) || step.exceptedFrom?.includes(holdId)) return;
     this.#evidence.doubt([{ holdId }], {
       reason: `\`${step.text}\` may be held by ${holdId}: ${why}`,
       place,

@@ -1,65 +1,68 @@
 // The files whose reading is held, as a walk through a folder would meet them.
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { isWithin } from '../../platform/pure/paths.ts';
-import { matcherOf, sieveOf } from '../effects/held-globs.ts';
-import type { HeldPath } from '../holds/stored-hold.ts';
+import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
+import { sieveOf } from '../effects/held-globs.ts';
+import { isAtOrBelow, isExceptedPath } from '../exceptions/paths.ts';
+import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import { destination } from '../locations.ts';
 import type { HoldSet } from '../match/hold-set.ts';
+import { Multimap } from '../match/multimap.ts';
 import type { Environment, Sweep, World } from '../types.ts';
 
-const LONGEST_WALK_MS = 600;
+type Held = WithHold<HeldPath>;
+type Skips = (path: string, isFolder: boolean) => boolean;
 
-/** What to do with one name: `take` it, `enter` it if it is a folder, or `skip` it with all below. */
-type Choice = 'take' | 'enter' | 'skip';
-
-/** Undefined if there was no time to finish. Links are not followed. */
-function walk(start: string, world: World, choose: (path: string, isFolder: boolean) => Choice): string[] | undefined {
-  const deadline = performance.now() + LONGEST_WALK_MS;
-  const facts = world.lstat(start);
-  const queue = facts ? [{ path: start, isFolder: facts.kind === 'folder' }] : [];
-  const taken: string[] = [];
-  for (const { path, isFolder } of queue) {
-    const choice = choose(path, isFolder);
-    if (choice === 'take') taken.push(path);
-    if (choice !== 'enter' || !isFolder) continue;
-    if (performance.now() > deadline) return undefined;
-    for (const entry of world.readEntries(path) ?? [])
-      queue.push({ path: `${path === '/' ? '' : path}/${entry.name}`, isFolder: entry.isDirectory() });
-  }
-  return taken;
+/** A held file or folder. `path` is absent where the walk had no time to finish. */
+export interface Met {
+  held: Held;
+  path?: string;
 }
 
-/** The outermost files and folders that exist at or below `folder` and that the held path covers. */
-export function heldBelow(
-  folder: string,
-  held: HeldPath,
-  world: World,
-  skips: (path: string, isFolder: boolean) => boolean = () => false,
-): string[] | undefined {
-  const start = isWithin(held.path, folder) ? held.path : isWithin(folder, held.path) ? folder : undefined;
-  if (start === undefined) return [];
-  const [sieve, isMatch] = [sieveOf([held]), matcherOf(held)];
-  const isCovered = (path: string): boolean => {
-    if (held.glob === undefined) return true;
-    const names = path !== held.path && sieve.test(path) ? relative(held.path, path).split('/') : [];
-    return names.some((_, at) => isMatch(names.slice(0, at + 1).join('/')));
-  };
-  const depth = /\*\*|\(/.test(held.glob ?? '') ? Infinity : join(held.path, held.glob ?? '').split('/').length;
-  return walk(start, world, (path, isFolder) => {
-    if (skips(path, isFolder)) return 'skip';
-    if (isCovered(path)) return 'take';
-    return isFolder && path.split('/').length < depth ? 'enter' : 'skip';
-  });
+const LONGEST_WALK_MS = 2000;
+
+/** How many names the longest path has that the held one can match. */
+const depthOf = ({ path, glob = '' }: Held): number =>
+  /\*\*|\(/.test(glob) ? Infinity : join(path, glob).split('/').length;
+
+/** One walk serves all the holds that start at one folder. Links are not followed. */
+function* walk(start: string, all: Held[], world: World, skips: Skips | undefined, deadline: number): Generator<Met> {
+  const [sieve, depth] = [sieveOf(all), Math.max(...all.map(depthOf))];
+  const facts = world.lstat(start);
+  const queue = facts ? [{ path: start, isFolder: facts.kind === 'folder' }] : [];
+  for (const { path, isFolder } of queue) {
+    if (skips?.(path, isFolder)) continue;
+    const covers = (held: Held): boolean => isAtOrBelow(path, held) && !isExceptedPath(held, path);
+    const covering = sieve.test(path) ? all.filter(covers) : [];
+    const isWhole = !isFolder || (!skips && covering.some(({ exceptions }) => !exceptions?.paths.length));
+    if (isWhole) yield* covering.map((held) => ({ held, path }));
+    const mayHaveMore = covering.length > 0 || depth === Infinity || path.split('/').length < depth;
+    if (isWhole || !mayHaveMore) continue;
+    if (performance.now() > deadline) return yield* all.map((held) => ({ held }));
+    for (const entry of world.readEntries(path) ?? [])
+      queue.push({
+        path: `${path === '/' ? '' : path}/${entry.name}`,
+        isFolder: entry.isDirectory(),
+      });
+  }
+}
+
+/** What exists at or below `folder` and may not be read. Without `skips`, a folder that is held whole stands for all in it. */
+export function* heldBelow(folder: string, paths: Held[], world: World, skips?: Skips): Generator<Met> {
+  const deadline = performance.now() + LONGEST_WALK_MS;
+  const byStart = new Multimap<string, Held>();
+  for (const held of paths.filter(({ kind }) => kind === 'read')) {
+    if (isWithin(held.path, folder)) byStart.add(held.path, held);
+    else if (isWithin(folder, held.path)) byStart.add(folder, held);
+  }
+  for (const start of byStart.keys()) {
+    const isCutOff = parentsOf(start).some((above) => isWithin(above, folder) && skips?.(above, true));
+    if (!isCutOff) yield* walk(start, [...byStart.get(start)], world, skips, deadline);
+  }
 }
 
 /** Whether the sweep leaves out one name below its folder. As in ripgrep, a glob that takes a name wins over the rest. */
-function skipperOf(
-  sweep: Sweep,
-  folder: string,
-  env: Environment,
-  world: World,
-): (path: string, isFolder: boolean) => boolean {
+function skipperOf(sweep: Sweep, folder: string, env: Environment, world: World): Skips {
   const globs = sweep.globs.flatMap((given) => {
     const glob = given.replace(/^!?(?:\.?\/)*|\/$/g, '');
     const options = { dot: true, nonegate: true, basename: !glob.includes('/') };
@@ -88,29 +91,14 @@ export function heldInSweep(
   world: World,
 ): { holdId: string; path?: string }[] {
   const folder = destination(sweep.folder, world);
-  const skips = skipperOf(sweep, folder, env, world);
-  return paths.all.flatMap((held) => {
-    if (held.kind !== 'read') return [];
-    const names = isWithin(held.path, folder) ? relative(folder, held.path).split('/').slice(0, -1) : [];
-    if (names.some((_, at) => skips(join(folder, ...names.slice(0, at + 1)), true))) return [];
-    const { holdId } = held;
-    const isOpened = (path: string, isFolder: boolean): Choice => {
-      if (skips(path, isFolder)) return 'skip';
-      return !isFolder && paths.hits({ operation: 'read', path, deep: false }).some((hit) => hit.holdId === holdId)
-        ? 'take'
-        : 'enter';
-    };
-    const outermost = heldBelow(folder, held, world, skips);
-    for (const start of outermost ?? []) {
-      const opened = walk(start, world, isOpened);
-      if (opened?.length !== 0) return { holdId, path: opened?.[0] };
-    }
-    return outermost ? [] : { holdId };
-  });
+  const byHold = new Map<string, string | undefined>();
+  for (const { held, path } of heldBelow(folder, paths.all, world, skipperOf(sweep, folder, env, world)))
+    if (!byHold.has(held.holdId)) byHold.set(held.holdId, path);
+  return [...byHold].map(([holdId, path]) => ({ holdId, path }));
 }
 
 export function sweepReason({ folder }: Sweep, path: string | undefined): string {
   return path === undefined
-    ? `${join(folder)} is too large to tell whether a file in it is held from reading`
+    ? `${folder} is too large to tell whether a file in it is held from reading`
     : `it would open ${path}, whose reading is held`;
 }
