@@ -20,6 +20,7 @@ import { unjudgedAt } from '../wire/routes.ts';
 import { refusalAlert } from '../words/alerts.ts';
 import { answerAttempt, isClosed, isNews, journalRefusal, type Refusal, type Tried } from './answer.ts';
 import { givenLine } from './attempts.ts';
+import { needsBlank } from './blank-reads.ts';
 import { callersOf, processFacts } from './process-facts.ts';
 import { type Connection, watch, watchedRefusal } from './watched.ts';
 
@@ -30,7 +31,7 @@ const MOST_SHELLS_READ = 3;
 
 export type Answer =
   | { allowed: true; cache?: boolean; isWatched?: boolean; diversion?: Diversion }
-  | { allowed: false; manner: 'stderr' | 'line' | 'quiet' | 'outcome'; message: string };
+  | { allowed: false; manner: 'stderr' | 'line' | 'quiet' | 'outcome' | 'blank'; message: string };
 
 export interface ExecCall extends Exec {
   file: string;
@@ -222,6 +223,8 @@ export async function judgeEffects(supervision: Supervision, caller: Caller, eff
   };
   const tried = ({ subject }: Partial<Decision> = {}): Tried => describe(effects[subject ?? -1] ?? work() ?? first);
   const { refusal, decision } = await answerAttempt(supervision, attempt, tried);
+  if (refusal?.incidental && effects.some((effect) => needsBlank(supervision, caller, effect)))
+    return { allowed: false, manner: 'blank', message: '' };
   if (refusal) return refuse(supervision, caller, first.layer, refusal, false);
   if (decision.exemption === 'host file' && first.layer === 'file' && first.operation === 'create')
     madeByHost.get(supervision)?.add(first.path);

@@ -41,6 +41,8 @@ function kindOfRead({ path, isListed }: Layer<'file'>, { process, host }: Attemp
   const name = new RegExp(`(^|[^\\w.-])${basename(path).replace(/[^\w]/g, '\\$&')}($|[^\\w.-])`);
   const namesIt = ({ argv }: RunningProgram): boolean => argv.slice(1).some((word) => name.test(word));
   if (isOneOf(COPIERS, own)) return undefined;
+  const leader = host?.role === 'service' ? host.sessionLeader() : undefined;
+  if (leader && host?.profile.isSnapshot?.(leader.file, leader.argv)) return 'cache';
   if (parent && isOneOf(FINDERS, parent)) return namesIt(parent) ? undefined : 'cache';
   if (isOneOf(SEARCHERS, own)) return namesIt(own) && !isListed ? undefined : 'cache';
   if (namesIt(own) || isShellName(own.file)) return undefined;

@@ -16,7 +16,8 @@ import { CommandCompiler } from './compile-command.ts';
 import { compileExceptions, examplesAround } from './compile-exceptions.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
 import { examplesOf } from './examples.ts';
-import { isSql, type NamedSpec, readName, type Setting } from './read-name.ts';
+import { exceptionsOfRules, isSql, type NamedSpec, readName, type Setting } from './read-name.ts';
+import { readOffer } from './read-offer.ts';
 import { withEarlierFacts } from './reread.ts';
 import {
   asStored,
@@ -145,6 +146,7 @@ function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting)
   const { commands, paths, hosts, tools } = earlier ? withEarlierFacts(all, free, earlier) : all;
   const summary = summaryOf({ commands, paths, hosts, tools }, setting);
   summary.push(...all.lines.map(({ text }) => `any command that matches ${maskSecrets(text)}`));
+  summary.push(...readOffer(compiler.named, setting.world));
   if (free.length > 0) summary.push(`not what only leads up to it: ${free.join('; ')}`);
   return {
     v: STORED_VERSIONS.plain,
@@ -204,7 +206,7 @@ export function compileHold(
   const all = readable ?? gather([], setting);
   // What is enforced now must be what a replay of the journal gives.
   const stored = asStored(store(all, earlier, setting));
-  const { except = [] } = spec;
+  const except = [...(spec.except ?? []), ...exceptionsOfRules(specs)];
   const read = (exception: HoldException): Gathered => gather(readName(exception, setting), setting);
   if (except.length > 0 && readable)
     Object.assign(

@@ -33,6 +33,16 @@ void answer(const struct call *call, int error) {
   listener_ioctl(listener.fd, LISTENER_SEND, &(struct notification_reply){.id = call->id, .error = -error});
 }
 
+bool answer_with_blank(const struct call *call) {
+  int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  struct descriptor_gift gift = {.id = call->id, .ours = (uint32_t)fd, .their_flags = O_CLOEXEC};
+  int theirs = fd < 0 ? -1 : listener_ioctl(listener.fd, LISTENER_GIVE, &gift);
+  release_fd(fd);
+  if (theirs >= 0)
+    listener_ioctl(listener.fd, LISTENER_SEND, &(struct notification_reply){.id = call->id, .value = theirs});
+  return theirs >= 0;
+}
+
 struct process caller_of(const struct call *call) {
   struct process caller = {.pid = process_of_thread(call->thread)};
   read_process(caller.pid, &caller);

@@ -27,6 +27,8 @@ bool is_waiting(const struct call *call);
 bool pass_to_kernel(const struct call *call);
 // Ends the call without running it: with this errno, or with success for 0.
 void answer(const struct call *call, int error);
+// An open succeeds, with a descriptor that has nothing to read. False if the call is still to be answered.
+bool answer_with_blank(const struct call *call);
 struct process caller_of(const struct call *call);
 // Adds the five fields of CALLER.
 void frame_caller(struct buffer *frame, const struct call *call);

@@ -124,7 +124,8 @@ void take_refuse(struct fields fields) {
     if (was_told && !strcmp(manner, "line") && question->call.trap->kind == TRAP_EXEC)
       eject(&question->call, EXIT_CANNOT_EXECUTE);
   }
-  answer(&question->call, question->call.is_read ? EACCES : EPERM);
+  bool is_blank = manner && !strcmp(manner, "blank") && question->call.is_read && answer_with_blank(&question->call);
+  if (!is_blank) answer(&question->call, question->call.is_read ? EACCES : EPERM);
   forget(question);
 }
 

@@ -50,3 +50,10 @@ test('what later rules take out becomes an exception, and a pattern that no glob
   expect(excepted('{"read":{"*.env.*":"deny","*.env.example":"allow"}}')).toEqual([['**/*.env.example']]);
   expect(() => compile(gemini('key\\d+'))).toThrow(/name the files with --read/);
 });
+
+test("a rule's exception frees its paths, unless it would weaken another rule", () => {
+  const project = createProject();
+  const verdicts = (rules) => ['a.env', 'sample.env'].map((path) => project.hold(rules).file('read', path));
+  expect(verdicts('Read(*.env), Read(!sample.env)')).toEqual(['held', 'clear']);
+  expect(verdicts('["Read(*.env)", "Read(!sample.env)", "Read(sample.*)"]')).toEqual(['held', 'held']);
+});

@@ -76,3 +76,27 @@ test("a tool's arguments name what it reads, unless it lists, writes or asks a f
   expect(paths('Write', { file_path: 'a' })).toEqual([]);
   expect(paths('mcp__github__get_file_contents', { repo: 'app', path: 'a' })).toEqual([]);
 });
+
+test('an exception frees a search or a command that goes by words alone', () => {
+  const project = createProject(`${SET_UP}; echo '{"scripts":{"dev":"node --env-file=.env src/a"}}' > package.json`);
+  const { text } = project.hold(
+    { kind: 'read', value: '.env', except: [{ kind: 'command', value: 'npm run dev' }] },
+    { kind: 'read', value: '**/*.pem', except: [{ kind: 'path', value: 'keys' }] },
+  );
+  const verdicts = ['npm run dev', 'node --env-file=.env src/a', 'grep -r k keys'].map(
+    (line) => text(line, 'gate', { missesReads: true }).verdict,
+  );
+  expect(verdicts).toEqual(['clear', 'held', 'clear']);
+});
+
+test('a hold on a command that only reads offers the read hold', () => {
+  const { compile } = held().project;
+  const offer = (name) =>
+    compile(name)
+      .summary.join('\n')
+      .match(/agency-hold hold (.*)/)?.[1];
+  for (const name of ['cat .env', 'Bash(cat .env)', 'head -5 .env', 'source .env', 'grep KEY .env'])
+    expect(offer(name), name).toBe('--read .env');
+  for (const name of ['sed -i s/a/b/ .env', 'rm .env', 'cat *', 'git push']) expect(offer(name), name).toBeUndefined();
+  expect(compile({ kind: 'read', value: '.env' }).examples).toEqual({ stops: 'cat .env', allows: 'ls -l .env' });
+});
