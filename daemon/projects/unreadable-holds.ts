@@ -1,7 +1,7 @@
 // What a stored hold that cannot be read means to the instances of other projects.
 import type { PlacedHold } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { readStoredHold, STORED_VERSIONS, type StoredHold } from '../../policy/holds/stored-hold.ts';
+import { readStoredHold, STORED_VERSION, type StoredHold } from '../../policy/holds/stored-hold.ts';
 
 /** The hold itself if it can be read. Otherwise nobody knows what it names, so it holds all that is done in `trees`. */
 export function readableOrWhole(placed: PlacedHold, trees: string[]): PlacedHold {
@@ -11,7 +11,7 @@ export function readableOrWhole(placed: PlacedHold, trees: string[]): PlacedHold
   } catch (error) {
     const text = `anything in ${placed.root}, because ${messageOf(error)}`;
     const compiled: StoredHold = {
-      v: STORED_VERSIONS.plain,
+      v: STORED_VERSION,
       summary: [text],
       holdsFiles: true,
       hostnames: [],

@@ -8,7 +8,7 @@ import type { Finding } from '../match/finding.ts';
 import { expandGlobs } from '../match/globs.ts';
 import type { HoldSet } from '../match/hold-set.ts';
 import type { FileOperation, World } from '../types.ts';
-import { hostsInDoubt, hostsReached, showHost } from './hosts.ts';
+import { EVERY_HOST, hostsInDoubt, hostsReached, showHost } from './hosts.ts';
 import { addressesBehind } from './sockets.ts';
 
 const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
@@ -34,7 +34,7 @@ export function connectionFindings(host: string, port: number, set: HoldSet, wor
       holdId: held.holdId,
       result: 'same',
       seenBy: 'kernel',
-      why: `connections to ${showHost(held)} are held${held.host === host ? '' : `, and ${host} is at the same address`}`,
+      why: `connections to ${showHost(held)} are held${[host, EVERY_HOST].includes(held.host) ? '' : `, and ${host} is at the same address`}`,
     }),
   );
   return [...inDoubt, ...reached];
@@ -53,9 +53,15 @@ export function socketFindings(socket: string, set: HoldSet, world: World): Find
   }));
 }
 
-function effectFindings({ kind, path, deep }: PlainEffect, set: HoldSet, world: World): Finding[] {
+/** The file that the effect changes, free of links. */
+export function fileReached({ kind, path, replacesLink }: PlainEffect, world: World): string {
+  return kind === 'delete' || kind === 'move' || replacesLink ? entryOf(path, world) : destination(path, world);
+}
+
+function effectFindings(effect: PlainEffect, set: HoldSet, world: World): Finding[] {
+  const { kind, deep } = effect;
   if (set.paths.roots.length === 0) return [];
-  const reached = kind === 'delete' || kind === 'move' ? entryOf(path, world) : destination(path, world);
+  const reached = fileReached(effect, world);
   // Without recursion, deleting a folder fails unless it is empty.
   if (kind === 'delete' && !deep && isFullFolder(reached, world)) return [];
   return set.paths

@@ -17,7 +17,7 @@ function isInside(target: Target, free: Target, role: string, exception: Action)
 
 function without(attempt: Action, exception: Action): Action[] {
   if (attempt.unknownOption ?? attempt.unknownVerb) return [attempt];
-  if (compareActions(exception, attempt).result !== 'same') return [attempt];
+  if (compareActions(exception, { ...attempt, onlyForRole: undefined }).result !== 'same') return [attempt];
   const outside = Object.entries(exception.targets).flatMap(([role, free]) => {
     const isFree = (target: Target): boolean =>
       (role === SYNONYMS && target.kind === 'name') || free.some((each) => isInside(target, each, role, exception));

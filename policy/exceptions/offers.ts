@@ -22,7 +22,9 @@ function ofPlace(subject: Subject, { paths, hosts }: StoredHold, cwd: string): H
   }
   if (!hosts.some(({ host }) => host === EVERY_HOST)) return [];
   if (subject.layer === 'connect') return [{ kind: 'host', value: showHost({ ...subject, host: subject.address }) }];
-  const named = subject.layer === 'message' && subject.message.kind === 'naming' && subject.message.host;
+  if (subject.layer !== 'message') return [];
+  const { message, endpoint } = subject;
+  const named = (message.kind === 'naming' ? message.host : undefined) ?? endpoint?.serverName ?? endpoint?.address;
   return named ? [{ kind: 'host', value: named }] : [];
 }
 

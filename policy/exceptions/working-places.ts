@@ -8,8 +8,9 @@ import type { HoldOrigin, World } from '../types.ts';
 
 const DEVICES = ['/dev', '/proc'];
 const TEMPORARY = ['/tmp', '/var/tmp', '/var/folders', '/run/user'];
-/** Below HOME: the hosts' own state, then the caches of package managers and build tools. No program is run from PATH there. */
-const IN_HOME = `.claude .codex .gemini .pi .local/share/opencode .local/state
+/** Below HOME: the hosts' own state, then the caches of package managers and build tools. */
+const IN_HOME = `.claude .codex .gemini .pi .config/anthropic .config/opencode .local/share/claude
+  .config/git/ignore .local/share/opencode .local/state
   .cache Library/Caches .npm .local/share/pnpm/store Library/pnpm/store .yarn/berry .bun/install/cache .node-gyp
   .cargo/registry .cargo/git go/pkg .config/go/telemetry .m2/repository .gradle .nuget .bundle/cache`.split(/\s+/);
 /** Files that are replaced through temporary ones beside them, or that have their locks there. */
@@ -19,6 +20,12 @@ const GLOBS_IN_HOME = [
 ] as const;
 const VARIABLES = `TMPDIR XDG_RUNTIME_DIR XDG_CACHE_HOME XDG_STATE_HOME CLAUDE_CONFIG_DIR CODEX_HOME PI_CODING_AGENT_DIR
   GOCACHE GOMODCACHE npm_config_cache`.split(/\s+/);
+/** Variables that name a folder in which a host has its own. */
+const BELOW_VARIABLES = Object.entries({
+  XDG_CONFIG_HOME: ['anthropic', 'opencode', 'git/ignore'],
+  XDG_DATA_HOME: ['claude', 'opencode', 'pnpm/store'],
+  GEMINI_CLI_HOME: ['.gemini'],
+});
 
 export const WORKING_PLACES =
   "devices, temporary folders, the caches of package managers, the agent hosts' own state and the repository's git folder";
@@ -34,6 +41,9 @@ export function workingPlaces({ root, env }: HoldOrigin, world: World): { free: 
     ...TEMPORARY,
     ...home.flatMap((folder) => IN_HOME.map((name) => join(folder, name))),
     ...VARIABLES.flatMap((name) => (env[name]?.startsWith('/') ? env[name] : [])),
+    ...BELOW_VARIABLES.flatMap(([name, names]) =>
+      env[name]?.startsWith('/') ? names.map((each) => `${env[name]}/${each}`) : [],
+    ),
     sharedGitFolder(root, world) ?? [],
   ].flat();
   const real = [...new Set(folders.map((folder) => destination(folder, world)))].filter(

@@ -75,6 +75,8 @@ export interface PlainEffect {
   kind: 'delete' | 'write' | 'move' | 'mode';
   path: string;
   deep: boolean;
+  /** Whether a write replaces a link at the path, and not what the link leads to. */
+  replacesLink?: boolean;
 }
 
 /** Something that a command runs in its turn: a package script, an alias, the program behind `npx`. */

@@ -151,6 +151,8 @@ function add(exception: HoldException, into: Exceptions, all: Read, setting: Exc
     throw new HoldError('it has several commands; give each an --except of its own');
   refuse(problemOfCommand(commands, all));
   into.commands.push(...commands);
+  // A hold for every project is read in an empty folder, which lacks everything.
+  if (world.readFolder(setting.origin.root)?.length === 0) return [];
   const lacks = read.compiler.named.flatMap((named) => lackOfCommand(named, setting, () => false) ?? []);
   return lacks.map(({ why }) => `${optionOf(exception)} frees nothing yet: ${why}`);
 }
@@ -208,7 +210,7 @@ export function examplesAround(
   };
   const filesAt = ({ path, glob }: ExceptedPath): string[] => {
     const place = join(path, concrete(glob ?? ''));
-    const ends = paths.map((held) => concrete(held.glob ?? '*').replace(/.*\//, ''));
+    const ends = [...paths, { glob: '*' }].map((held) => concrete(held.glob ?? '*').replace(/.*\//, ''));
     return world.lstat(place)?.kind === 'file' || glob?.includes('.') ? [place] : ends.map((end) => join(place, end));
   };
   const onHost = (held: HeldHost): string[] => {
@@ -228,6 +230,7 @@ export function examplesAround(
       onPath(join(folder, 'example')),
     ),
     ...hosts.flatMap((held) => (held.host === EVERY_HOST ? onHost({ ...held, host: 'other.example' }) : [])),
+    ...(paths.length === 0 && exceptions?.paths.length ? [`${name} other`] : []),
     ...commands.slice(0, 1).map((line) => line.replace(/\S+$/, 'main')),
   ];
   const stops = outside.find((line) => verdictOf(line, true) === 'held');

@@ -26,7 +26,7 @@ import {
   type HeldLine,
   type HeldThings,
   HoldError,
-  STORED_VERSIONS,
+  STORED_VERSION,
   type StoredHold,
 } from './stored-hold.ts';
 import { suggestionsFor } from './suggestions.ts';
@@ -149,7 +149,7 @@ function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting)
   summary.push(...readOffer(compiler.named, setting.world));
   if (free.length > 0) summary.push(`not what only leads up to it: ${free.join('; ')}`);
   return {
-    v: STORED_VERSIONS.plain,
+    v: STORED_VERSION,
     summary: [...new Set(summary)],
     holdsFiles: paths.length > 0,
     hostnames: hosts.map(({ host }) => host).filter((host) => !isIP(host) && host !== EVERY_HOST),
@@ -214,8 +214,6 @@ export function compileHold(
       asJson(compileExceptions(except, all, stored, { ...setting, read, isLenient: !!withoutExamples })),
     );
   const isOnEveryHost = stored.hosts.some(({ host }) => host === EVERY_HOST);
-  if (spec.ask || except.length > 0 || isOnEveryHost || stored.paths.some((path) => path.kind === 'read'))
-    stored.v = STORED_VERSIONS.withReadsExceptionsOrAsk;
   const shown = specs.every(({ line }) => line) ? specs : specs.filter(({ line }) => !line);
   if (!isAsGiven) stored.readAs = shown.map((each) => ({ kind: each.kind, value: maskSecrets(each.value) }));
   if (earlier) return { ...stored, dormancy: earlier.dormancy };

@@ -4,8 +4,7 @@ import * as z from 'zod';
 import type { CompiledHold } from '../../model/hold.ts';
 import { type Action, actionSchema } from '../grammar/action.ts';
 
-/** A hold has the lowest version that says all of it, so that an earlier release refuses only what it would misread. */
-export const STORED_VERSIONS = { plain: 2, withReadsExceptionsOrAsk: 3 };
+export const STORED_VERSION = 3;
 
 export class HoldError extends Error {
   override readonly name = 'HoldError';
@@ -191,7 +190,7 @@ export function asStored(hold: StoredHold): StoredHold {
 const alreadyRead = new WeakMap<CompiledHold, StoredHold>();
 
 function validated(id: string, compiled: CompiledHold): StoredHold {
-  if (![1, ...Object.values(STORED_VERSIONS)].includes(compiled.v))
+  if (![1, 2, STORED_VERSION].includes(compiled.v))
     throw new HoldError(`hold ${id} has format ${compiled.v}, which this release cannot read; upgrade agency-hold`);
   try {
     return { ...compiled, ...enforced.parse(renamed(compiled as StoredHold, FROM_JOURNAL)) };

@@ -6,6 +6,7 @@ import type { Invocation } from '../../parser/types.ts';
 import { showWords, textOf } from '../../parser/words.ts';
 import { connectionsOf } from '../effects/connections.ts';
 import { isExceptedHost } from '../effects/hosts.ts';
+import { fileReached } from '../effects/match-effects.ts';
 import { exceptedActions, withoutActions } from '../exceptions/actions.ts';
 import { isExceptedPath } from '../exceptions/paths.ts';
 import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
@@ -13,7 +14,7 @@ import { closest, compareActions } from '../grammar/compare.ts';
 import { asList } from '../grammar/words.ts';
 import { ANY } from '../holds/placeholders.ts';
 import { placeName } from '../holds/stored-hold.ts';
-import { destination, entryOf, isFullFolder } from '../locations.ts';
+import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
 import { type Candidate, EXTENDED, type Held } from './command-index.ts';
 import type { Finding } from './finding.ts';
@@ -131,9 +132,7 @@ function hasOptions({ options }: Held, { run }: TriedCommand): boolean {
 function actsOnlyOnExcepted({ exceptions }: Held, { invocation, run, reading }: TriedCommand, world: World): boolean {
   if (!exceptions || isOnOtherFiles(invocation) || run.call.args.some((word) => !word.known)) return false;
   const effects = reading && !reading.unknownEffects ? [...reading.effects, ...(reading.possibleEffects ?? [])] : [];
-  const paths = effects.map(({ kind, path }) =>
-    (kind === 'delete' || kind === 'move' ? entryOf : destination)(path, world),
-  );
+  const paths = effects.map((effect) => fileReached(effect, world));
   if (paths.length > 0 && paths.every((path) => isExceptedPath({ exceptions }, path))) return true;
   if (exceptions.hosts.length === 0) return false;
   const hosts = connectionsOf(run.names, run.call, world) ?? reading?.connections ?? [];
@@ -159,8 +158,9 @@ export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World
     const actions = own.flatMap((each) => each.actions ?? []);
     const left = reading && withoutActions(reading.actions, actions);
     // A grammar adds what a command amounts to, as `git pull` does to a merge. That goes with the command as it is named.
-    const isOwn = ({ verb }: Action): boolean =>
-      run.call.args.some((word) => textOf(word) === verb) && !left?.some((each) => each.verb === verb);
+    const isOwn = (action: Action): boolean =>
+      run.call.args.some((word) => textOf(word) === action.verb.split(' ')[0]) &&
+      !left?.some((each) => each === action || (each.verb === action.verb && Object.keys(each.targets).length > 0));
     if (reading?.actions.some((action) => left?.length === 0 || isOwn(action))) return true;
     return own.some((each) => !(each.actions && reading) && byActions(each, attempt, set, world).result === 'same');
   });

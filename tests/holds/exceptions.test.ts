@@ -75,7 +75,7 @@ test('writes stay inside the worktree, and usual work goes on', async () => {
   await holding(world, '--path', '/', '--except-path', '.');
   const work = `set -e; mkdir -p a/b ~/.cache/x ~/.local/state; echo 1 > a/b/c; ln a/b/c a/d; echo 2 >> a/d; mv a e; echo > ~/.cache/x/y
     file=$(mktemp); echo > "$file"; rm "$file"; sh -c 'echo > /dev/null; echo -n > /dev/stderr' 2>/dev/null
-    git add e; git commit -qm e; git switch -qc "in-\${PWD##*/}" HEAD~; git stash list; echo done`;
+    ln -s /etc/hostname e/link; git add e; git commit -qm e; git switch -qc "in-\${PWD##*/}" HEAD~; git stash list; echo done`;
   expect(await world.agent(work)).toMatchObject({ stdout: 'done\n', stderr: '' });
   expect(await world.agent(work, [], { cwd: `${world.root}/second` })).toMatchObject({ stdout: 'done\n', stderr: '' });
   const outside = [`${world.root}/out`, `${world.home}/.bashrc`, `${world.root}/second/out`];
@@ -124,4 +124,35 @@ test('only the excepted script reads .env, and a person is offered the exception
   expect(offered).toMatch(/--read \.env --except 'npm run dev' --except 'npm -s test'$/);
   await world.sh(offered);
   expect((await world.agent(work)).stdout).toBe('A=1\nA=1\n');
+});
+
+test('a hold that comes while its excepted command runs leaves that running', async () => {
+  const world = await createWorld();
+  world.write('package.json', JSON.stringify({ scripts: { dev: 'node serve.js' } }));
+  world.write(
+    'serve.js',
+    `const fs = require('fs'), log = fs.openSync('log', 'w'); console.log('ready');
+    process.stdin.on('end', () => { fs.writeSync(log, 'open '); fs.appendFileSync('log', 'again'); }).resume();`,
+  );
+  const { child, output, done } = world.startAgent('npm run -s dev; true', [], { keepStdin: true });
+  await expect.poll(() => output.stdout).toBe('ready\n');
+  await holding(world, '--path', 'log', '--except', 'npm run dev');
+  child.stdin.end();
+  await done;
+  expect(world.read('log')).toBe('open again');
+});
+
+test('a read is free in the excepted folder, and for an agent that is the excepted command', async () => {
+  const world = await createWorld();
+  for (const file of ['a.pem', '.venv/ca.pem']) world.write(file, `${file} `);
+  world.write('package.json', JSON.stringify({ scripts: { dev: 'cat a.pem' } }));
+  await holding(world, '--read', '**/*.pem', '--except-path', '.venv', '--except', 'npm run dev');
+  const reading = (file) => `python3 -c "print(end=open('${file}').read())"`;
+  const { stdout } = await world.agent(
+    `ln -s ../a.pem .venv/b.pem; ${['a.pem', '.venv/b.pem', '.venv/ca.pem'].map(reading).join(';')}`,
+  );
+  expect([stdout, (await world.cli('run', '--', 'npm', 'run', '-s', 'dev')).stdout]).toEqual([
+    '.venv/ca.pem ',
+    'a.pem ',
+  ]);
 });

@@ -53,6 +53,22 @@ test.for([
   expect(await send(call('mcp__github__create_pr'))).toMatch(/^2 agency-hold: /);
 });
 
+test('a held tool is free for a call that does only what is excepted', async () => {
+  const { world, send } = await startHost('agency-hold hook claude || exit 2', []);
+  await world.cli('hold', '--tool', 'Edit', '--except-path', 'docs');
+  await world.cli('hold', '--tool', 'WebFetch', '--except-host', 'a.invalid');
+  await world.cli('hold', '--tool', 'Bash', '--except', 'git status');
+  const pairs = [
+    ['Edit', 'file_path', `${world.app}/docs/a.md`, `${world.app}/docs/../a.md`],
+    ['WebFetch', 'url', 'https://a.invalid/x', 'https://a.invalid@b.invalid/x'],
+    ['Bash', 'command', 'git status -s', 'git status; ls'],
+  ];
+  for (const [tool, field, free, held] of pairs) {
+    expect(await send(call(tool, { [field]: free })), free).toBe('0 \n');
+    expect(await send(call(tool, { [field]: held })), held).toMatch(/^2 agency-hold: /);
+  }
+});
+
 test('an event that decides nothing is never denied, even while the daemon is silent', async () => {
   const { world, send } = await startHost('agency-hold hook claude', ['--enforce', 'text']);
   process.kill(world.daemonPid(), 'SIGSTOP');

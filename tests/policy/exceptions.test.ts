@@ -40,6 +40,23 @@ test('an excepted command frees its own line and no other, and doubt frees nothi
   ).toEqual([]);
 });
 
+test('an excepted verb frees its subcommands, and no command that only has it as a word', () => {
+  const held = createProject().hold(
+    spec('path', 'data', 'command', 'git worktree', 'git pull', 'git stash', 'git branch -D me/*'),
+  );
+  const isExcepted = (line) => held.text(line).exceptedFrom !== undefined;
+  const lines = [
+    'git worktree add x',
+    'git pull --rebase',
+    'git stash pop',
+    'git branch -D me/a main',
+    'git merge x',
+    'git checkout pull',
+    'git commit -m pull',
+  ];
+  expect(lines.filter(isExcepted)).toEqual(lines.slice(0, 3));
+});
+
 test('a held command is free where all that it reaches is excepted', () => {
   expect(
     createProject()

@@ -94,6 +94,20 @@ test.each([
   expect(await world.pushed()).toBe(false);
 });
 
+test.each([
+  ['a folder', () => {}],
+  ['a server', serve],
+])('a library forces an excepted branch of %s, and no other', async (_, prepare) => {
+  const world = await createWorld();
+  await world.sh('git branch older HEAD~; git push -q origin main main:me/a main:me/b');
+  await prepare(world);
+  const before = await tip(world, MAIN);
+  await world.cli('hold', 'git push --force', '--except', 'git push origin me/*');
+  const force = (...names) => pygit2(names.map((name) => `+refs/heads/older:refs/heads/${name}`).join(' '));
+  await world.agent(`${force('me/a')}; ${force('me/b', 'main')}`);
+  expect([(await tip(world, 'me/a')) === before, await tip(world, MAIN)]).toEqual([false, before]);
+});
+
 test("a library's push to a folder that is released once goes through", async () => {
   const world = await createWorld();
   await world.person.hold('git push origin main');

@@ -279,5 +279,6 @@ export function workTreeEffects(command: GitCommand): PlainEffect[] | undefined 
     kind,
     path: `${top}/${path}`,
     deep: false,
+    replacesLink: true,
   }));
 }
