@@ -19,7 +19,8 @@ export interface Met {
   path?: string;
 }
 
-const LONGEST_WALK_MS = 2000;
+/** A search that is refused can be narrowed, which a container's mount often cannot. */
+const LONGEST_WALK_MS = { sweep: 2000, mount: 10_000 };
 
 /** How many names the longest path has that the held one can match. */
 const depthOf = ({ path, glob = '' }: Held): number =>
@@ -49,7 +50,7 @@ function* walk(start: string, all: Held[], world: World, skips: Skips | undefine
 
 /** What exists at or below `folder` and may not be read. Without `skips`, a folder that is held whole stands for all in it. */
 export function* heldBelow(folder: string, paths: Held[], world: World, skips?: Skips): Generator<Met> {
-  const deadline = performance.now() + LONGEST_WALK_MS;
+  const deadline = performance.now() + LONGEST_WALK_MS[skips ? 'sweep' : 'mount'];
   const byStart = new Multimap<string, Held>();
   for (const held of paths.filter(({ kind }) => kind === 'read')) {
     if (isWithin(held.path, folder)) byStart.add(held.path, held);
