@@ -78,8 +78,9 @@ function rulePath(pattern: string, { origin }: Setting): string {
   return pattern.includes('/') ? pattern : `**/${pattern}`;
 }
 
-/** In a rule that denies, one folder, as in `secrets/` or `secrets/**`, is at any depth too. */
-function readRulePath(pattern: string, setting: Setting): string {
+/** In a rule that denies, one folder, as in `secrets/` or `secrets/**`, is at any depth too. A leading `./` changes nothing. */
+function readRulePath(given: string, setting: Setting): string {
+  const pattern = given.replace(/^\.\/(?=[^/])/, '');
   return rulePath(pattern.replace(/^(?![.~]\/|\.\.\/|\*\*\/)[^/]+\/(?:\*\*)?$/, '**/$&'), setting);
 }
 

@@ -4,9 +4,9 @@ import { HoldError } from './stored-hold.ts';
 const REGEX_PART = /\\.|\.[*+]?|\[\^"\][*+]|\((?:\?:)?|./gs;
 const REGEX_SYNTAX: Record<string, string> = { '.': '?', '(': '{', '(?:': '{', '|': ',', ')': '}' };
 
-/** A path in which one slash is the file system's root, and a bare name is in the working folder. */
+/** A path in which one slash is the file system's root, and a relative one starts at the project's. */
 export function fromPlainPath(path: string): string {
-  return /^(?:~|\.?\/|\*\*\/)/.test(path) ? path.replace(/^\/(?!\/)/, '//') : `./${path}`;
+  return /^[~/]/.test(path) ? path.replace(/^\/(?!\/)/, '//') : `/${path.replace(/^\.\//, '')}`;
 }
 
 /** opencode's `*` is any text, slashes too. */

@@ -9,9 +9,9 @@ test('a rule covers what it does in its host', () => {
   const project = createProject();
   const rows = [
     ['Read(.env)', '.env a/b/.env', '.env.example ../.env'],
-    ['Read(./.env.*)', '.env.local', '.env'],
+    ['Read(./.env.*)', '.env.local a/.env.local', '.env'],
     ['Read(*.pem)', 'a.pem .hidden/.b.pem', 'a.pem.txt'],
-    ['Read(./secrets/**)', 'secrets/a secrets/.b/c', 'secrets.md'],
+    ['Read(./secrets/**)', 'secrets/a secrets/.b/c lib/secrets/a', 'secrets.md'],
     ['Read(secrets/**)', 'secrets/a lib/secrets/.b', 'lib/a'],
     ['Read(secrets/)', 'secrets/a lib/secrets/b', 'lib/a'],
     ['Read(/conf/key)', 'conf/key', 'lib/conf/key'],
