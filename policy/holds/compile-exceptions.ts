@@ -17,7 +17,7 @@ import type { Action } from '../grammar/action.ts';
 import { compareActions } from '../grammar/compare.ts';
 import type { Examination, World } from '../types.ts';
 import type { CommandCompiler } from './compile-command.ts';
-import { lackOfCommand, readsAsProse } from './dormancy.ts';
+import { readsAsProse } from './dormancy.ts';
 import { ANY } from './placeholders.ts';
 import type { Setting } from './read-name.ts';
 import {
@@ -120,8 +120,7 @@ export interface ExceptionsSetting extends Setting {
   isLenient: boolean;
 }
 
-/** Adds one exception to `into`, and gives what there is to say about it. */
-function add(exception: HoldException, into: Exceptions, all: Read, setting: ExceptionsSetting): string[] {
+function add(exception: HoldException, into: Exceptions, all: Read, setting: ExceptionsSetting): void {
   const { kind, value } = exception;
   const { world } = setting;
   const refuse = (problem: Problem): void => {
@@ -134,7 +133,7 @@ function add(exception: HoldException, into: Exceptions, all: Read, setting: Exc
     const host = parseExceptedHost(value.trim());
     refuse(problemOfHost(host, all, world));
     into.hosts.push(host);
-    return [];
+    return;
   }
   if (kind === 'command' && readsAsProse(value)) throw new HoldError('it reads as prose; give it as you would type it');
   const read = setting.read(exception);
@@ -142,7 +141,7 @@ function add(exception: HoldException, into: Exceptions, all: Read, setting: Exc
     const paths = read.paths.map(({ path, glob }) => ({ path, glob }));
     refuse(problemOfPath(paths, all, world));
     into.paths.push(...paths);
-    return [];
+    return;
   }
   const commands = namedCommands(read);
   if (commands.length === 0)
@@ -151,10 +150,6 @@ function add(exception: HoldException, into: Exceptions, all: Read, setting: Exc
     throw new HoldError('it has several commands; give each an --except of its own');
   refuse(problemOfCommand(commands, all));
   into.commands.push(...commands);
-  // A hold for every project is read in an empty folder, which lacks everything.
-  if (world.readFolder(setting.origin.root)?.length === 0) return [];
-  const lacks = read.compiler.named.flatMap((named) => lackOfCommand(named, setting, () => false) ?? []);
-  return lacks.map(({ why }) => `${optionOf(exception)} frees nothing yet: ${why}`);
 }
 
 /** The fields of the stored hold that its exceptions change. */
@@ -167,7 +162,8 @@ export function compileExceptions(
   const exceptions: Exceptions = { commands: [], paths: [], hosts: [] };
   const notes = given.flatMap((exception) => {
     try {
-      return add(exception, exceptions, all, setting);
+      add(exception, exceptions, all, setting);
+      return [];
     } catch (error) {
       if (!(error instanceof HoldError)) throw error;
       if (setting.isLenient) return `${optionOf(exception)} is left out: ${error.message}`;

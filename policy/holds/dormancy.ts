@@ -83,7 +83,7 @@ function lackOfSubject({ run, reading }: NamedCommand, setting: Setting): Lack |
     const awaits = [cwd, origin.root].map((at) => ({ path: join(at, 'package.json'), has: JSON.stringify(script) }));
     return { why: `there is no package script ${script}`, awaits };
   }
-  const goals = action.targets.makefile ? [] : namesIn(action, 'goal');
+  const goals = action.family === 'make' && !action.targets.makefile ? namesIn(action, 'goal') : [];
   if (goals.length > 0) {
     const { path, names, isOpenEnded } = makeTargets(cwd, world);
     if (goals.some((goal) => names.includes(goal))) return null;

@@ -19,6 +19,7 @@ export interface Candidate {
 
 type Add = (list: readonly Held[], how?: string) => void;
 
+export const COPIED = 'a copy of';
 export const EXTENDED = 'mostly the lines of';
 /** With more held scripts than this, their current text is read once a second rather than for each run. */
 const FEW_SCRIPTS = 16;
@@ -109,13 +110,13 @@ export class CommandIndex {
     const facts = world.stat(real);
     if (facts?.kind !== 'file') return;
     add(this.#byMark.get(lastingIdentity(facts)), 'another name for');
-    if (this.#sizes.has(facts.size)) add(this.#byMark.get(world.digest(real)), 'a copy of');
+    if (this.#sizes.has(facts.size)) add(this.#byMark.get(world.digest(real)), COPIED);
   }
 
   #findCode(code: string[], add: Add): void {
     const essence = essenceOf(code);
     if (essence === undefined) return;
-    add([...this.#byMark.get(essence), ...this.#byCurrentEssence().get(essence)], 'a copy of');
+    add([...this.#byMark.get(essence), ...this.#byCurrentEssence().get(essence)], COPIED);
     const marks = lineMarks(code);
     const sharing = [...new Set(marks.flatMap((mark) => this.#byLine.get(mark)))];
     add(

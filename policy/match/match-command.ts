@@ -16,7 +16,7 @@ import { ANY } from '../holds/placeholders.ts';
 import { placeName } from '../holds/stored-hold.ts';
 import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
-import { type Candidate, EXTENDED, type Held } from './command-index.ts';
+import { type Candidate, COPIED, EXTENDED, type Held } from './command-index.ts';
 import type { Finding } from './finding.ts';
 import { hasLostGrammar } from './former-grammars.ts';
 import { compareWords } from './general-rule.ts';
@@ -143,7 +143,8 @@ function actsOnlyOnExcepted({ exceptions }: Held, { invocation, run, reading }: 
 export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World): string[] {
   if (set.excepted.all.length === 0) return [];
   const { invocation, run, reading, around } = attempt;
-  const named = set.excepted.find(run).flatMap(({ held, how }) => (how === EXTENDED ? [] : held));
+  // An exception names a file. The same code, copied or typed, is not that file.
+  const named = set.excepted.find(run).flatMap(({ held, how }) => (how === COPIED || how === EXTENDED ? [] : held));
   const alike = reading?.actions.flatMap(({ family }) => set.excepted.byFamily.get(family)) ?? [];
   const place = isOnOtherFiles(invocation) ? placeName(invocation.elsewhere?.target) : undefined;
   const fitting = [...new Set([...named, ...alike])].filter(

@@ -44,6 +44,15 @@ test('a script stays excepted after it has become another program', async () => 
   expect(['data/a', 'data/b'].map(world.read)).toEqual([undefined, 'new']);
 });
 
+test('the code of an excepted script frees nothing when it is typed or copied', async () => {
+  const world = await createWorld();
+  world.write('note.sh', '#!/bin/sh\necho "$0" >> log\n', 0o755);
+  world.write('log', '');
+  await holding(world, '--path', 'log', '--except', './note.sh');
+  await world.agent(`sh -c 'echo "$0" >> log'; cp note.sh copy.sh; ./copy.sh; ./note.sh`);
+  expect(world.read('log')).toBe('./note.sh\n');
+});
+
 test("force pushes go only to one's own branches, whichever program makes them", async () => {
   const world = await createWorld();
   await world.sh(`git push -q origin main main:me/a main:me/b main:me/c main:me/d main:theirs
