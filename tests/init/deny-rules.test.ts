@@ -124,3 +124,12 @@ it("lets opencode's last match decide, across files and in both versions", () =>
     'Read(*.env*) but **/*.env.example',
   ]);
 });
+
+it("lists Claude Code's `Read(!NAME)` with the rules that it narrows", () => {
+  const deny = ['Read(*.env)', 'Bash(su:*)', 'Read(!sample.env)', 'Read(*.pem)'];
+  expect(rulesOf(claudeRules, { 'app/.claude/settings.json': { permissions: { deny } } })).toEqual([
+    'Read(*.env), Read(!sample.env)',
+    'Bash(su:*)',
+    'Read(*.pem)',
+  ]);
+});
