@@ -307,6 +307,7 @@ test('a name that nothing here could match is dormant, with names from the proje
       )
       .toContain(suggested);
   }
+  expect(project.compile('mvn deploy').dormancy?.why ?? 'none').not.toMatch(/make target/);
   for (const name of ['frobnicate', 'do not wake the neighbours', './zzz.sh', { kind: 'path', value: 'the old stuff' }])
     expect.soft(project.compile(name).dormancy.suggestions, name).toEqual([]);
   const { cwd, env, world } = project;
