@@ -1,7 +1,5 @@
 #include "questions.h"
-#include "build-daemons.h"
 #include "eject.h"
-#include "judges.h"
 #include "link.h"
 #include "memory.h"
 #include "outcomes.h"
@@ -102,22 +100,22 @@ static bool is_told_to_give_up(const struct call *call) {
 
 // The call waits for a person, so its paths may come to lead elsewhere, and it is read afresh. False if its caller has
 // given up.
-static bool repeat(struct question *question) {
+static bool repeat(struct question *question, void (*judge)(const struct call *call)) {
   question->is_postponed = is_frozen;
   if (is_frozen) return true;
   if (!is_waiting(&question->call) || is_told_to_give_up(&question->call)) return false;
   struct call call = question->call;
   forget(question);
   memory_select(call.thread, call.data.arch != ARCH_NATIVE);
-  (call.trap->kind == TRAP_EXEC ? judge_exec : is_file_trap(call.trap->kind) ? judge_file : judge_listener)(&call);
+  judge(&call);
   return true;
 }
 
-void take_refuse(struct fields fields) {
+void take_refuse(struct fields fields, void (*judge)(const struct call *call)) {
   struct question *question = find(next_field(&fields));
   if (!question) return;
   const char *manner = next_field(&fields), *message = next_field(&fields);
-  if (manner && !strcmp(manner, "again") && repeat(question)) return;
+  if (manner && !strcmp(manner, "again") && repeat(question, judge)) return;
   if (manner && !strcmp(manner, "outcome")) watch_outcome(&question->call);
   if (message && *message && strcmp(manner, "quiet")) {
     bool was_told = tell_refusal(&question->call, message, ANY_SCREEN);

@@ -18,7 +18,8 @@ struct question_details {
 void ask(const struct call *call, const struct question_details *details);
 
 void take_allow(struct fields fields);
-void take_refuse(struct fields fields);
+// `judge` takes a call that has to wait for a person, and so is asked about afresh.
+void take_refuse(struct fields fields, void (*judge)(const struct call *call));
 void take_redirect(struct fields fields);
 void take_fail(struct fields fields);
 void ask_again(void);

@@ -194,10 +194,18 @@ static void obey_numbered(const char *type, const char *sequence, struct fields 
   else if (!strcmp(type, "scan")) reply("tree", sequence);
 }
 
+static void judge(const struct call *call) {
+  if (!call->trap) answer(call, ENOSYS);
+  else if (call->trap->kind == TRAP_EXEC) judge_exec(call);
+  else if (is_file_trap(call->trap->kind)) judge_file(call);
+  else if (call->trap->address) judge_listener(call);
+  else judge_signal(call);
+}
+
 static void obey_daemon(const char *type, struct fields fields) {
   const char *sequence;
   if (!strcmp(type, "allow")) take_allow(fields);
-  else if (!strcmp(type, "refuse")) take_refuse(fields);
+  else if (!strcmp(type, "refuse")) take_refuse(fields, judge);
   else if (!strcmp(type, "redirect")) take_redirect(fields);
   else if (!strcmp(type, "fail")) take_fail(fields);
   else if (!strcmp(type, "tell")) take_tell(fields);
@@ -237,14 +245,6 @@ static void end_phase(void) {
     fail(EXIT_REFUSED, "the daemon did not answer, so the agent was not started; run `agency-hold doctor`");
   else if (phase == TERMINATING) end_tree();
   else look_at_leftovers();
-}
-
-static void judge(const struct call *call) {
-  if (!call->trap) answer(call, ENOSYS);
-  else if (call->trap->kind == TRAP_EXEC) judge_exec(call);
-  else if (is_file_trap(call->trap->kind)) judge_file(call);
-  else if (call->trap->address) judge_listener(call);
-  else judge_signal(call);
 }
 
 static void serve_call(void) {

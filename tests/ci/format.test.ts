@@ -32,7 +32,7 @@ it.each([
   ['F:1:14: not valid JSON: this comma has nothing after it', '{"version": 1,\n}'],
   ['F:1:1: not valid JSON: comments are not allowed', `// ours\n${GOOD}`],
   ['F:7:20: this is a no-break or invisible space', fileOf(entry('a', 'git\u00a0push'))],
-  ['F:2:14: the format is version 2', GOOD.replace('1', '2')],
+  ['F:2:14: the format is version 3', GOOD.replace('1', '3')],
   ['F:6:15: holds[0].kind must be "command"', GOOD.replace('command', 'cmd')],
   ['F:7:16: holds[0].value must not be empty', fileOf(entry('a', ' '))],
   ['F:7:25: this is not UTF-8', Buffer.from(GOOD, 'latin1')],
