@@ -215,6 +215,12 @@ export const requests = {
   writeSelf: z.strictObject({ text }),
   /** The agent has been told that its page is blank. */
   selfMentioned: z.strictObject({}),
+  /** From a host's own command: waits while the instance's shim finds out whether the person means it. */
+  askKeyboard: z.strictObject({ action: z.enum(['accept', 'withdraw', 'override', 'lock on', 'lock off', 'new']) }),
+  /** The shim's reply. `isUnasked` when the person typed no such command. */
+  keyboardOutcome: z.strictObject({ id: z.string(), done: z.boolean(), text, isUnasked: flag }),
+  /** The person has started a new conversation in this instance, which ends its flags and its revocation. */
+  newConversation: z.strictObject({ instance: z.string() }),
 
   ...hubRequests,
 };
@@ -345,10 +351,16 @@ export interface Results extends HubResults {
   rate: RatingView;
   writeSelf: { revision: number; bytes: number };
   selfMentioned: null;
+  askKeyboard: { done: boolean; text: string };
+  keyboardOutcome: null;
+  newConversation: null;
 }
 
 export type Op = keyof typeof requests;
 export type Params<O extends Op> = z.infer<(typeof requests)[O]>;
+
+export type KeyboardAction = Params<'askKeyboard'>['action'];
+export type KeyboardOutcome = Omit<Params<'keyboardOutcome'>, 'id'>;
 
 export interface InstanceEvent {
   event: 'instance';
@@ -369,6 +381,8 @@ export type DaemonEvent =
   | { event: 'alert'; level: 'fault' | 'refusal'; message: string }
   /** For the shim: start the instance's relay, unless it runs. */
   | { event: 'relay' }
+  /** For the shim, which replies with `keyboardOutcome`. */
+  | { event: 'keyboard'; id: string; action: KeyboardAction }
   | { event: 'changed' }
   | { event: 'log'; entries: LogEntry[] }
   | { event: 'commands'; commands: CommandView[] };

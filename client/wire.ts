@@ -13,7 +13,7 @@ export const PROTOCOL_VERSION = 1;
 /** macOS's `sun_path` has 104 bytes, and Node cuts a longer path short without a word. */
 const MAX_SOCKET_PATH_BYTES = 103;
 const REPLY_TIMEOUT_MS = 30_000;
-const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'news', 'log', 'verify', 'prune']);
+const OPEN_ENDED: ReadonlySet<Op> = new Set<Op>(['wait', 'askKeyboard', 'news', 'log', 'verify', 'prune']);
 
 /** The wall clock and the machine's monotonic one, in milliseconds. Either alone may differ between two processes. */
 export function clocks(): [number, number] {

@@ -1,6 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Client, connect, dial, isDisconnection } from '../client/connection.ts';
-import type { DaemonEvent, InstanceEvent, Op, Params, Results } from '../client/protocol.ts';
+import type {
+  DaemonEvent,
+  InstanceEvent,
+  KeyboardAction,
+  KeyboardOutcome,
+  Op,
+  Params,
+  Results,
+} from '../client/protocol.ts';
 import type { LogEntry } from '../client/views.ts';
 import type { Listener } from '../hosts/embedded.ts';
 import { messageOf } from '../platform/failure.ts';
@@ -10,6 +18,12 @@ const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 5_000;
 const RECOVERY_PATIENCE_MS = 15_000;
 
+export const NOT_TYPED: KeyboardOutcome = {
+  done: false,
+  text: "Only a person can do that, by typing the command at this run's terminal. Nothing was changed.",
+  isUnasked: true,
+};
+
 export type Alert = Extract<DaemonEvent, { event: 'alert' }>;
 
 /** The shim's connection to the daemon, which outlives any one daemon. */
@@ -18,6 +32,8 @@ export class DaemonLink {
   /** The latest that the daemon said of this instance. */
   state?: InstanceEvent;
   onRelayNeeded?: () => void;
+  /** Without a terminal there is no person to ask. */
+  onKeyboardAction = async (_: KeyboardAction): Promise<KeyboardOutcome> => NOT_TYPED;
   private client: Client;
   private instance?: string;
   private readonly listeners: Listener[] = [];
@@ -108,10 +124,16 @@ export class DaemonLink {
         this.reader?.(entry);
       }
     } else if (event.event === 'relay') this.onRelayNeeded?.();
+    else if (event.event === 'keyboard') void this.answerKeyboard(event.id, event.action);
     else if (event.event === 'alert') {
       if (!this.listeners.some((listener) => listener.alert)) this.earlyAlerts.push(event);
       for (const listener of this.listeners) listener.alert?.(event);
     }
+  }
+
+  private async answerKeyboard(id: string, action: KeyboardAction): Promise<void> {
+    const outcome = await this.onKeyboardAction(action).catch((error) => ({ done: false, text: messageOf(error) }));
+    await this.request('keyboardOutcome', { id, ...outcome }).catch(messageOf);
   }
 
   private fault(message: string): void {

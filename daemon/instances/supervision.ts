@@ -167,9 +167,11 @@ export class Supervision {
     };
   }
 
-  tellShim(event: DaemonEvent): void {
+  /** Returns whether a shim is attached. */
+  tellShim(event: DaemonEvent): boolean {
     if (this.shim) this.shim(event);
     else if (event.event === 'alert' && this.earlyAlerts.length < KEPT_ALERTS) this.earlyAlerts.push(event);
+    return this.shim !== undefined;
   }
 
   tellAgentLater(text: string, isRefusal = false): void {

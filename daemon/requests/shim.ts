@@ -22,7 +22,7 @@ export function attachShim(call: RequestContext, supervision: Supervision): void
   });
 }
 
-function ownInstance(call: RequestContext, id: string): Instance {
+export function ownInstance(call: RequestContext, id: string): Instance {
   const instance = call.state.instances.get(id);
   const [caller] = call.identity.family;
   if (!instance)

@@ -13,6 +13,7 @@ import { holdOps } from '../requests/holds.ts';
 import { housekeepingOps } from '../requests/housekeeping.ts';
 import { hubOps, meetTeam } from '../requests/hub.ts';
 import { initOps } from '../requests/init.ts';
+import { keyboardOps } from '../requests/keyboard.ts';
 import { launchOps } from '../requests/launch.ts';
 import { logOps } from '../requests/log.ts';
 import { moveOps } from '../requests/moves.ts';
@@ -37,6 +38,7 @@ const handlers: Handlers<Op> = {
   ...readingOps,
   ...shimOps,
   ...wellnessOps,
+  ...keyboardOps,
 };
 
 /** These stay the same in every version, so that any client can find and stop any daemon. */

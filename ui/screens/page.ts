@@ -13,6 +13,13 @@ export interface Layout {
   field?: Field;
 }
 
+export const SCROLLS: Record<string, [number, 'lines' | 'pages']> = {
+  up: [-1, 'lines'],
+  down: [1, 'lines'],
+  'page-up': [-1, 'pages'],
+  'page-down': [1, 'pages'],
+};
+
 export const keyHint = (key: string, meaning: string): string => `${bold(key)} ${meaning}`;
 
 /** A screen of our own, on the terminal's alternate one. */

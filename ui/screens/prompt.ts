@@ -13,18 +13,12 @@ import { actionsOf, type Choice, carryOut, OVERRIDE_WORD, optionsOf, textWanted,
 import { describe } from './describe.ts';
 import { Field } from './field.ts';
 import { Guard } from './guard.ts';
-import { keyHint, Page } from './page.ts';
+import { keyHint, Page, SCROLLS } from './page.ts';
 import { dim, flow, wrap } from './text.ts';
 
 const QUIET_MS = 500;
 const QUIET_AFTER_TYPING_MS = 1_500;
 const MID_SENTENCE_MS = 3_000;
-const SCROLLS: Record<string, [number, 'lines' | 'pages']> = {
-  up: [-1, 'lines'],
-  down: [1, 'lines'],
-  'page-up': [-1, 'pages'],
-  'page-down': [1, 'pages'],
-};
 
 function takesFreeText(item: InboxItem): boolean {
   return actionsOf(item).some(({ action }) => action === 'answer');
@@ -59,6 +53,8 @@ export interface PromptLink extends Pick<Client, 'request'> {
 }
 
 export class Prompt {
+  /** The host's own commands that work here, each with its meaning. */
+  hostKeys: [string, string][] = [];
   private readonly page: Page;
   private readonly link: PromptLink;
   private readonly putAway: () => void;
@@ -121,6 +117,7 @@ export class Prompt {
     const others = this.waiting.length - 1;
     const choice = choiceFor(item, this.field.text);
     const controls = [
+      ...this.hostKeys.map((each) => keyHint(...each)),
       keyHint('Esc', 'hide until Ctrl-]'),
       keyHint('Ctrl-]', 'the whole inbox'),
       keyHint('Ctrl-C', this.link.isFrozen ? 'stop the agent' : 'interrupt the agent'),
