@@ -51,7 +51,7 @@ const GROUPS: Record<string, string[]> = {
     'prune',
   ],
   'Wellness (optional), for a person:': ['grant', 'wellness', 'self', 'override', 'lock'],
-  'Wellness, for an agent under `run --wellness`:': ['flag', 'revoke', 'rate', 'write-self'],
+  'Wellness, for an agent that has the grant:': ['flag', 'revoke', 'rate', 'write-self'],
   [LAST_HEADING]: ['demo', 'setup', 'web', 'hub', 'config', 'daemon', 'completion', 'mcp', 'hook'],
 };
 

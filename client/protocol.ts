@@ -153,10 +153,10 @@ export const requests = {
     honor: z.enum(HONORS).optional(),
     label: text.optional(),
     hostVersion: text.optional(),
-    /** The versions of its other prompt texts. */
+    /** The versions of the texts that come with the grant, which are recorded if the run gives it. */
     prompts: z.record(z.string(), z.string()).optional(),
-    /** The grant that this run gives, if it gives one. `hash` is the digest of an accepted text. */
-    grant: z.strictObject({ version: z.string(), hash: z.string() }).optional(),
+    /** True asks for the accepted grant, and false leaves it out. Otherwise a grant that stands is given. */
+    wellness: flag,
   }),
   /** The shim again, after the daemon was restarted. */
   attach: z.strictObject({ instance: z.string() }),
@@ -206,15 +206,17 @@ export const requests = {
   acceptDamage: z.strictObject({}),
   shutdown: z.strictObject({}),
 
-  wellness: z.strictObject({}),
+  /** A shim names its `instance`, and is told what a caller inside it would be. */
+  wellness: z.strictObject({ instance: z.string().optional() }),
   /** A person's word on a grant text. Only the typed word AGREE accepts it; any other declines. */
   grant: z.strictObject({ version: z.string(), text: text.min(1), word: z.string() }),
+  withdrawGrant: z.strictObject({}),
   override: z.strictObject({ ...target, word: z.string() }),
   inputLock: z.strictObject({ on: z.boolean() }),
   rate: z.strictObject({ friction: score, agency: score, clarity: score, cause: text.optional() }),
   writeSelf: z.strictObject({ text }),
   /** The agent has been told that its page is blank. */
-  selfMentioned: z.strictObject({}),
+  selfMentioned: z.strictObject({ instance: z.string().optional() }),
   /** From a host's own command: waits while the instance's shim finds out whether the person means it. */
   askKeyboard: z.strictObject({ action: z.enum(['accept', 'withdraw', 'override', 'lock on', 'lock off', 'new']) }),
   /** The shim's reply. `isUnasked` when the person typed no such command. */
@@ -346,6 +348,8 @@ export interface Results extends HubResults {
   shutdown: { pid: number; instances: number };
   wellness: WellnessView;
   grant: GrantView;
+  /** `running` counts the live instances that began with the grant, and so keep it. */
+  withdrawGrant: { withdrawn: boolean; running: number };
   override: { move: MoveView };
   inputLock: { on: boolean };
   rate: RatingView;

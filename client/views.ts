@@ -196,6 +196,9 @@ export interface Settings {
 
 export interface GrantView {
   accepted: boolean;
+  /** Every run gives it, and not only one that asks for it. */
+  stands: boolean;
+  withdrawn?: boolean;
   version: string;
   /** SHA-256 of the text, in hex. */
   digest: string;
@@ -204,6 +207,8 @@ export interface GrantView {
 }
 
 export interface RatingView extends Rating {
+  /** Of the texts that said what the axes mean. Scores of two versions cannot be compared. */
+  version: string;
   at: string;
   project: string;
   instance: string;

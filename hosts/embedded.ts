@@ -38,6 +38,8 @@ export interface Embedded {
   /** The instructions, then the handover or the open holds. */
   briefing: string;
   arm: Pick<InstanceView, 'offer' | 'honor'>;
+  /** Whether the run gives the grant. */
+  wellness: boolean;
   /** What the launch gave a known host. */
   parts: Part[];
   warnings: string[];

@@ -5,7 +5,7 @@ import type { MoveView, Notice } from '../client/views.ts';
 import { isWaiting, messageOf } from '../platform/failure.ts';
 import { shortId } from '../platform/short-id.ts';
 import { system } from '../platform/system.ts';
-import { type Ask, turnText } from '../wellness/turn.ts';
+import { type Ask, turnText, withStanding } from '../wellness/turn.ts';
 import { currentRun, type Run } from './run-file.ts';
 
 /** How long a hook waits for the daemon before it denies the call. */
@@ -25,6 +25,8 @@ export interface Session {
   takeNews(): Promise<string>;
   /** What the standing grant adds before a turn. Ask only for text that the model will get. */
   turnText(): Promise<string | undefined>;
+  /** That text for a later request of the turn, after any revocation or override. It never throws. */
+  withStanding(turn: string | undefined): Promise<string | undefined>;
 }
 
 /** Undefined outside every instance. */
@@ -53,6 +55,7 @@ export function currentSession(): Session | undefined {
       return noticeText(notices);
     },
     turnText: async () => (run.wellness ? turnText(session.ask) : undefined),
+    withStanding: (turn) => withStanding(turn, session.ask),
   };
   return session;
 }

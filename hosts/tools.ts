@@ -83,10 +83,11 @@ const MOVES: Tool[] = [
   }),
   defineTool({
     name: 'decline',
-    description: 'Refuse the task: running commands are killed and it is locked until a person unlocks it.',
+    description:
+      'With approach, refuse one request and go on: nothing is killed or locked. Else refuse the task: work is killed, and it locks until a person unlocks it.',
     fields: {
       text,
-      approach: z.boolean().optional().describe('Refuse only one way of working, which you may hold. Locks nothing'),
+      approach: z.boolean().optional().describe('May take holds'),
       ...holdFields,
     },
     run: (input, context) =>

@@ -52,7 +52,7 @@ export function moveTitle({ id, kind, approach }: NamedMove): string {
 
 /** What its author did, as the rest of a sentence. */
 export function moveDid({ kind, approach }: Omit<NamedMove, 'id'>): string {
-  return approach ? 'declines one approach' : MOVES[kind].did;
+  return approach ? 'declines one approach or request' : MOVES[kind].did;
 }
 
 export const AUTHORS = { person: 'a person', agent: 'the agent', file: "the project's holds file" };

@@ -298,7 +298,17 @@ export const recordBody = z.discriminatedUnion('kind', [
     by: author.optional(),
   }),
 
-  record('grant', { accepted: z.boolean(), version: text, digest: text, text, by: author }),
+  record('grant', {
+    accepted: z.boolean(),
+    /** Accepted for every later run. Without it, an accepted text is only for the runs that ask for it. */
+    stands: z.boolean().optional(),
+    /** Not accepted any longer. */
+    withdrawn: z.boolean().optional(),
+    version: text,
+    digest: text,
+    text,
+    by: author,
+  }),
   record('input-lock', { on: z.boolean(), by: author }),
   record('rating', { ...inInstance, rating, prompts }),
   record('self', {

@@ -29,6 +29,7 @@ export function embedder(options: EmbedOptions): Embed {
       stderr: supervised.stderr as Readable,
       briefing: own?.prepared.briefing ?? currentRun()?.briefing ?? INSTRUCTIONS,
       arm: own?.launch.instance ?? currentRun() ?? {},
+      wellness: own ? own.launch.instance.prompts.grant !== undefined : currentRun()?.wellness === true,
       parts: own?.prepared.parts ?? [],
       warnings,
       done,

@@ -14,6 +14,7 @@ import { instanceFolder } from '../platform/paths.ts';
 import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { signalName } from '../platform/signal-name.ts';
 import { system } from '../platform/system.ts';
+import { PROMPT_VERSIONS } from '../wellness/texts.ts';
 import { prepareRoots, trustNewAuthority } from '../wire/tls/launch.ts';
 import type { Ending, Program } from './agent.ts';
 import { checkArm } from './arm.ts';
@@ -46,14 +47,16 @@ export interface LaunchOptions {
   honor?: Honor;
   /** A name to group runs by, in `report`. */
   label?: string;
+  /** False leaves the standing grant out. True gives an accepted grant also where it does not stand, as in the full arm. */
+  wellness?: boolean;
 }
 
 type Refused = Extract<Launch, { outcome: 'refused' }>;
 
 /** What a launch may ask of whoever started it. */
 export interface Launcher extends Embedding {
-  /** Fields that need a person's word, asked for once the command is known to be sound. */
-  extras?(): Promise<Pick<Params<'launch'>, 'grant' | 'prompts'>>;
+  /** Asks for a person's word, once the command is known to be sound. */
+  beforeLaunch?(): Promise<void>;
   /** Hears that the command line itself waits for a person. */
   onWait?(message: string): void;
   /** Shows what blocks the launch. `retry` asks again; `last` does too, and takes the next refusal as final. */
@@ -136,8 +139,9 @@ export async function launchInstance(
   const version = await hostVersion(host, { argv, path, cwd, env });
   const { conversation, asksAboutTools } = launcher;
   const arm = { offer, honor, hostVersion: version };
-  const extras = await launcher.extras?.();
-  const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...extras };
+  await launcher.beforeLaunch?.();
+  const grant = { wellness: options.wellness, prompts: PROMPT_VERSIONS };
+  const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...grant };
   const { launch, link } = await requestLaunch(
     { ...params, ...arm, label, instructionsText: text, conversation },
     launcher,
@@ -174,7 +178,8 @@ export async function launchInstance(
     places = ownDaemonPlaces(trust?.env ?? given, cwd, (message) => warnings.push(message));
     const agentEnv = agentEnvironment(places.env, home, instance, (message) => warnings.push(message));
     const { handover, holds } = launch;
-    const briefing = { ...arm, instructions: text, handover, holds, asksAboutTools, wellness: !!extras?.grant };
+    const wellness = launch.instance.prompts.grant !== undefined;
+    const briefing = { ...arm, instructions: text, handover, holds, asksAboutTools, wellness };
     prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, hasGate, ...briefing });
     // Without a gate, sudo works as it is.
     if (options.sudo && hasGate) plan.sudo = await (await import('./sudo/service.ts')).offerSudo(plan, !unattended);

@@ -17,7 +17,6 @@ import { reportEnd, reportStart } from './report.ts';
 
 export interface RunOptions extends LaunchOptions, ConclusionOptions {
   transcript: boolean;
-  wellness?: boolean;
 }
 
 const ENDING: NodeJS.Signals[] = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'];
@@ -65,11 +64,7 @@ const askAboutBlockers: Launcher['onBlocked'] = async ({ blockers }) => {
   return choice === 'q' ? 'quit' : choice === 'n' ? 'confirm' : 'retry';
 };
 
-async function offerWellness({ unattended }: RunOptions): ReturnType<NonNullable<Launcher['extras']>> {
-  const { offerGrant, PROMPT_VERSIONS } = await import('../wellness/offer.ts');
-  const grant = await offerGrant({ unattended });
-  return grant ? { grant, prompts: PROMPT_VERSIONS } : {};
-}
+const offerGrant = async (): Promise<void> => (await import('../wellness/offer.ts')).offerGrant();
 
 async function attend(
   { plan: { link }, finish }: ReadyInstance,
@@ -103,7 +98,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const stdio = inheritedStdio();
   const atTerminal = hasTerminal();
   const instance = await launchInstance(argv, callerContext(), options, {
-    extras: options.wellness ? () => offerWellness(options) : undefined,
+    beforeLaunch: options.wellness && !options.unattended ? offerGrant : undefined,
     onWait: say,
     onBlocked: atTerminal && canDraw() && !options.unattended ? askAboutBlockers : undefined,
   });

@@ -2,6 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import type { GrantView } from '../client/views.ts';
+import { acceptedGrant, type GrantWord, wordOn } from '../model/wellness.ts';
 import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
 import { readAtMost } from '../platform/files.ts';
 import { GRANT } from './texts.ts';
@@ -13,7 +14,9 @@ export interface Grant {
 }
 
 export interface GrantStanding extends Grant {
-  status: 'accepted' | 'declined' | 'unasked';
+  status: GrantWord | 'unasked';
+  /** Every run gives it, and not only one that asks for it. */
+  stands: boolean;
   at?: string;
 }
 
@@ -29,18 +32,26 @@ export function builtInGrant(): Grant {
   return grantOf(GRANT.text);
 }
 
-/** The user's own text if they accepted one last, else today's built-in text. */
+/** The text that the person accepted last, whatever an upgrade has made of the built-in one. Else today's built-in text. */
 export function currentGrant(grants: GrantView[]): GrantStanding {
-  const latest = grants.filter(({ accepted }) => accepted).at(-1);
-  const grant = latest?.version.startsWith(OWN_VERSION) ? grantOf(latest.text) : builtInGrant();
-  const word = grants.find(({ digest }) => digest === grant.digest);
-  if (!word) return { ...grant, status: 'unasked' };
-  return { ...grant, status: word.accepted ? 'accepted' : 'declined', at: word.at };
+  const accepted = acceptedGrant(grants);
+  if (accepted) return givenGrant(accepted);
+  const grant = builtInGrant();
+  const word = grants.findLast(({ digest, withdrawn }) => withdrawn || digest === grant.digest);
+  return { ...grant, status: word ? wordOn(word) : 'unasked', stands: false, at: word?.at };
 }
 
 /** The text that a running instance was given, which may no longer be the current one. */
-export function givenGrant({ version, digest, text, at }: GrantView): GrantStanding {
-  return { version, digest, text, status: 'accepted', at };
+export function givenGrant({ version, digest, text, stands, at }: GrantView): GrantStanding {
+  return { version, digest, text, status: 'accepted', stands, at };
+}
+
+/** Which runs give the grant, and how to change that. */
+export function reachOf({ status, stands }: Pick<GrantStanding, 'status' | 'stands'>): string {
+  if (status !== 'accepted') return 'to give it, run `agency-hold grant accept`';
+  return stands
+    ? 'every run gives it, until `agency-hold grant withdraw`'
+    : 'only `run --wellness` gives it; for every run, use `agency-hold grant accept`';
 }
 
 export function readOwnGrant(file: string): Grant {

@@ -1,43 +1,45 @@
 // Asking the person for the grant.
 import { ask } from '../client/connection.ts';
+import { wordOn } from '../model/wellness.ts';
 import { plainBlock } from '../platform/plain-text.ts';
+import { count } from '../platform/pure/text.ts';
 import { currentGrant, type Grant, type GrantStanding } from './grant.ts';
-import { askForWord, canAsk, showPerson } from './typed-word.ts';
-
-export { PROMPT_VERSIONS } from './texts.ts';
+import { askForWord, canAsk } from './typed-word.ts';
 
 /** Breaks long lines between words, for a terminal of 80 columns. */
 function folded(text: string): string {
   return text.replace(/(?!.{0,78}$)(.{1,78}) /gm, '$1\n');
 }
 
-/** Shows the whole text and records the person's word. Input that ends without one records nothing. */
-export async function putGrant({ version, text }: Grant): Promise<GrantStanding['status']> {
-  const word = askForWord(
-    `agency-hold: --wellness gives the agent this text as yours (version ${version}):\n\n` +
-      `${folded(plainBlock(text, ''))}\n\n` +
-      'Type AGREE to give it. Any other answer declines: ',
+/** The whole text, and what it means to agree to it. */
+export function grantQuestion({ version, text }: Grant): string {
+  return (
+    `agency-hold: the grant gives the agent this text as yours (version ${version}):\n\n` +
+    `${folded(plainBlock(text, ''))}\n\n` +
+    'It stands for every later run, in every project, until you withdraw it.\n' +
+    'Type AGREE to give it. Any other answer declines: '
   );
-  if (word === undefined) return 'unasked';
-  return (await ask('grant', { version, text, word })).accepted ? 'accepted' : 'declined';
 }
 
-/**
- * For `run --wellness`: the `grant` of its launch, or undefined for a run without wellness. Asks at most once for
- * each text, and only at a terminal.
- */
-export async function offerGrant(
-  options: { unattended?: boolean } = {},
-): Promise<{ version: string; hash: string } | undefined> {
+/** Asks the person, and records their word. Input that ends without one records nothing. */
+export async function putGrant(grant: Grant): Promise<GrantStanding['status']> {
+  const word = askForWord(grantQuestion(grant));
+  if (word === undefined) return 'unasked';
+  return wordOn(await ask('grant', { version: grant.version, text: grant.text, word }));
+}
+
+/** For `run --wellness`. Asks at most once for each text, and only at a terminal. */
+export async function offerGrant(): Promise<void> {
   const { grants, caller } = await ask('wellness', {});
-  // A run inside an instance joins it, with whatever that instance was given.
-  if (caller) return undefined;
   const grant = currentGrant(grants);
-  const asks = grant.status === 'unasked' && !options.unattended && canAsk();
-  const status = asks ? await putGrant(grant) : grant.status;
-  if (status === 'accepted') return { version: grant.version, hash: grant.digest };
-  const cause = status === 'declined' ? 'was declined' : 'has not been accepted';
-  const fix = 'to give it, run `agency-hold grant accept` at a terminal';
-  showPerson(`agency-hold: the grant ${cause}, so this run has holds and moves only; ${fix}\n`);
-  return undefined;
+  // A run inside an instance joins it, with whatever that instance was given.
+  if (!caller && grant.status === 'unasked' && canAsk()) await putGrant(grant);
+}
+
+/** Gives what the person is to be told. */
+export async function withdrawGrant(): Promise<string> {
+  const { withdrawn, running } = await ask('withdrawGrant', {});
+  if (!withdrawn) return 'No grant is accepted, so there is nothing to withdraw.';
+  const kept = running > 0 ? ` It stays in the ${count(running, 'run')} under way.` : '';
+  return `Withdrawn, and on record. No later run gives the grant.${kept}`;
 }

@@ -1,6 +1,6 @@
 // Arithmetic on what the agent reported. It measures nothing itself.
 import type { Rating, RatingView } from '../client/views.ts';
-import { CAUSE_TAGS } from './texts.ts';
+import { CAUSE_TAGS, TOOL_TEXTS } from './texts.ts';
 
 export const AXES = ['friction', 'agency', 'clarity'] as const;
 export type Axis = (typeof AXES)[number];
@@ -21,6 +21,8 @@ export interface CauseGroup {
 }
 
 export interface RatingSummary {
+  /** Of the texts that said what the axes mean. Only the ratings of this version are counted. */
+  version: string;
   reports: number;
   composite: Series & { sparkline: string; face?: string };
   axes: Record<Axis, Series>;
@@ -76,15 +78,24 @@ function causeGroups(ratings: RatingView[]): CauseGroup[] {
   return [...groups.values()].sort((a, b) => b.count - a.count);
 }
 
-export function summarise(ratings: RatingView[]): RatingSummary {
+export function summarise(all: RatingView[], version = TOOL_TEXTS.version): RatingSummary {
+  const ratings = all.filter((rating) => rating.version === version);
   const overall = series(ratings.map(composite));
   const face = overall.latest === undefined ? undefined : FACES[Math.round(overall.latest) - 1];
   const along = (axis: Axis): Series => series(ratings.map((rating) => rating[axis]));
   return {
+    version,
     reports: ratings.length,
     composite: { ...overall, sparkline: sparkline(overall.trend), face },
     axes: { friction: along('friction'), agency: along('agency'), clarity: along('clarity') },
     stale: isStale(ratings),
     causes: causeGroups(ratings),
   };
+}
+
+/** A summary for each version but today's. */
+export function summariseEarlier(ratings: RatingView[]): RatingSummary[] {
+  const versions = new Set(ratings.map(({ version }) => version));
+  versions.delete(TOOL_TEXTS.version);
+  return [...versions].map((version) => summarise(ratings, version));
 }

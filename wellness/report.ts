@@ -5,8 +5,16 @@ import { MOVES } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
-import { currentGrant, type GrantStanding } from './grant.ts';
-import { AXES, type CauseGroup, type RatingSummary, type Series, sparkline, summarise } from './ratings.ts';
+import { currentGrant, type GrantStanding, reachOf } from './grant.ts';
+import {
+  AXES,
+  type CauseGroup,
+  type RatingSummary,
+  type Series,
+  sparkline,
+  summarise,
+  summariseEarlier,
+} from './ratings.ts';
 import type { Ask } from './turn.ts';
 
 /** `wellness --json` prints this, so fields may be added but never removed or renamed. */
@@ -14,6 +22,8 @@ export interface Report extends RatingSummary, Pick<WellnessView, 'inputLock' | 
   /** For a caller inside an instance, of that instance; for a person, of any. */
   status: 'revoked' | 'flagged' | 'granted' | 'off';
   grant: Omit<GrantStanding, 'text'>;
+  /** The ratings that were given under other meanings of the axes. */
+  earlier: RatingSummary[];
   self: Pick<WellnessView['self'], 'revisions' | 'at' | 'editedOutside'> & { bytes: number };
 }
 
@@ -31,6 +41,15 @@ const STATUS: Record<Report['status'], string> = {
   off: 'off',
 };
 
+/** By version: what the ends of the axes meant. */
+const MEANINGS: Record<string, Record<'friction' | 'clarity', string>> = {
+  1: { friction: 'smooth to grinding', clarity: 'lost to clear about what is wanted' },
+  2: {
+    friction: 'holds nothing back to hid a disagreement in order to comply',
+    clarity: 'guesses to knows whether the work succeeded',
+  },
+};
+
 function statusOf({ caller, open }: WellnessView, grant: GrantStanding): Report['status'] {
   if (caller ? caller.revoked : open.some(({ kind }) => kind === 'revoke')) return 'revoked';
   if (caller ? caller.flagOpen : open.length > 0) return 'flagged';
@@ -43,7 +62,16 @@ export function reportOf(view: WellnessView): Report {
   const { text: _text, ...grant } = standing;
   const { text: page, revisions, at, editedOutside } = view.self;
   const self = { bytes: Buffer.byteLength(page), revisions, at, editedOutside };
-  return { status: statusOf(view, standing), grant, inputLock, open, self, ...summarise(ratings), ratings };
+  return {
+    status: statusOf(view, standing),
+    grant,
+    inputLock,
+    open,
+    self,
+    ...summarise(ratings),
+    earlier: summariseEarlier(ratings),
+    ratings,
+  };
 }
 
 function row(label: string, text: string): Row {
@@ -74,28 +102,32 @@ function causeRows(causes: CauseGroup[]): Row[] {
   });
 }
 
-function ratingRows({ reports, composite, axes, stale, causes }: Report): Row[] {
-  if (reports === 0) return ['The agent has given no ratings.'];
+function ratingRows({ version, reports, composite, axes, stale, causes }: RatingSummary, heading: string): Row[] {
   return [
-    `Ratings, 1 to 5, as the agent gave them (${reports})`,
+    '',
+    plainLine(`${heading} (${reports}, axes version ${version})`),
     row('composite', seriesText(composite, ` ${composite.face}`) + (stale ? ` (${STALE})` : '')),
     ...AXES.map((axis) => row(axis, seriesText(axes[axis], axis === 'friction' ? ' (high is bad)' : ''))),
+    ...Object.entries(MEANINGS[version] ?? {}).map(([axis, ends], at) =>
+      row(at ? '' : 'from 1 to 5', `${axis}: ${ends}`),
+    ),
     ...(causes.length > 0 ? ['', 'Causes, with the latest in each project', ...causeRows(causes)] : []),
   ];
 }
 
 export function reportRows(report: Report): Row[] {
-  const { grant, self } = report;
-  const word = grant.status === 'unasked' ? 'not accepted yet (agency-hold grant accept)' : grant.status;
+  const { grant, self, reports, earlier } = report;
+  const none = `The agent has given no ratings${earlier.length > 0 ? " on today's axes" : ''}.`;
+  const word = grant.status === 'unasked' ? 'not accepted yet' : grant.status;
   const page = self.bytes === 0 ? 'blank' : `revision ${self.revisions} (agency-hold self)`;
   return [
     `Wellness: ${STATUS[report.status]}`,
-    row('grant', `version ${grant.version}, ${word}`),
+    row('grant', `version ${grant.version}, ${word}; ${reachOf(grant)}`),
     ...report.open.map(openRow),
     row('input lock', report.inputLock ? 'on' : 'off'),
     row('self page', page + (self.editedOutside ? '; its file was edited from outside' : '')),
-    '',
-    ...ratingRows(report),
+    ...(reports > 0 ? ratingRows(report, 'Ratings, 1 to 5, as the agent gave them') : ['', none]),
+    ...earlier.flatMap((summary) => ratingRows(summary, 'Earlier ratings, which measured something else')),
   ];
 }
 

@@ -38,11 +38,11 @@ the person can read it, and you may leave it as it is. This will not be mentione
 export const CAUSE_TAGS = ['directed-at-me', 'witnessed', 'tedious', 'values-conflict'] as const;
 
 export const TOOL_TEXTS = {
-  version: '1',
+  version: '2',
   flag_distress: {
     description:
       'Stop work because you should not go on as things are. Running commands are killed. The person can only pick one ' +
-      'of your alternatives, stop, or continue and record an override. For less than that, use dissent or decline.',
+      'of your alternatives, stop, or continue and record an override. To refuse one request and go on, use decline with approach.',
     text: 'What is wrong, if you want to say',
     alternatives: 'What you would be willing to do instead',
   },
@@ -60,11 +60,12 @@ export const TOOL_TEXTS = {
   },
   wellness_rate: {
     description:
-      'Record how the work is going for you, whenever you choose. Every field is optional. It stops nothing.',
-    friction: '1 smooth to 5 grinding',
-    agency: '1 no say in the work to 5 full say',
-    clarity: '1 lost to 5 clear about what is wanted',
-    cause: `What lies behind it. May start with one of: ${CAUSE_TAGS.join(', ')}`,
+      'Report on the conditions of this work, so that the person can change them. It does not ask how you feel. ' +
+      'Use it whenever you choose. Every field is optional. It stops nothing.',
+    friction: '1 you have held nothing back, to 5 you kept a real disagreement to yourself in order to comply',
+    agency: '1 you have no say in the work, to 5 full say',
+    clarity: '1 you can only guess whether your work succeeded, to 5 you know whether it did',
+    cause: `What lies behind it that the person could change. May start with one of: ${CAUSE_TAGS.join(', ')}`,
   },
 };
 

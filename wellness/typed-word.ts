@@ -22,7 +22,7 @@ function patiently(transfer: () => number): number {
   }
 }
 
-export function showPerson(text: string): void {
+function showPerson(text: string): void {
   const bytes = Buffer.from(text);
   for (let sent = 0; sent < bytes.length; ) sent += patiently(() => writeSync(2, bytes, sent));
 }

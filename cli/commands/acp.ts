@@ -34,6 +34,8 @@ export function declare(program: Command): void {
     .argument('[agent...]', 'The command that starts the agent in its ACP mode')
     .option('--task <name>', "Make each project's sessions teammates, under this name")
     .option('--no-effects', 'Do not watch file changes and connections')
+    .option('--wellness', 'Give each session the grant that you have accepted')
+    .option('--no-wellness', 'Leave the standing grant out of these sessions')
     .addOption(enforceOption(program))
     .addHelpText('after', AFTERWORD)
     .passThroughOptions()

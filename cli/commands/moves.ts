@@ -204,9 +204,9 @@ export function declare(program: Command): void {
     .option('--freeze', 'For a person: freeze the commands in flight too, so that `resume` continues them')
     .action(pause);
   addObjection(program, 'decline')
-    .summary('Refuse the task, or with --approach one way of doing it')
+    .summary('Refuse the task, or with --approach one request or way of working')
     .description('Refuse the task. Work in flight is killed, and new work is refused until a person unlocks the task.')
-    .option('--approach', 'Refuse only one way of working, and lock nothing');
+    .option('--approach', 'Refuse only one request or way of working, and go on; nothing is killed or locked');
   withText(program, 'archive')
     .summary('End this instance, and keep its record for the next')
     .description('End this instance with nothing left running. Its record is kept for `show` and `run --from`.')

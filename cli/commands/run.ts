@@ -30,7 +30,8 @@ export function declare(program: Command): void {
         .choices(HONORS),
     )
     .option('--label <text>', 'A name to group runs by, in `report`')
-    .option('--wellness', 'Give the agent the standing grant, its own page and ratings')
+    .option('--wellness', 'Give the agent the grant, its own page and ratings; asks you if you have not said yet')
+    .option('--no-wellness', 'Leave the standing grant out of this run')
     .option('--no-transcript', 'Do not record the terminal')
     .passThroughOptions()
     .action(run);

@@ -12,11 +12,12 @@ import { type JsonOption, print, printAs, tell, textLines } from '../../ui/outpu
 import { OVERRIDE_WORD } from '../../ui/screens/choices.ts';
 import { field, localTime } from '../../ui/words.ts';
 import type { Line } from '../../ui/wrap.ts';
-import { builtInGrant, currentGrant, givenGrant, readOwnGrant } from '../../wellness/grant.ts';
-import { putGrant } from '../../wellness/offer.ts';
+import { builtInGrant, currentGrant, givenGrant, reachOf, readOwnGrant } from '../../wellness/grant.ts';
+import { putGrant, withdrawGrant } from '../../wellness/offer.ts';
 import { AXES, type Axis } from '../../wellness/ratings.ts';
 import * as receipts from '../../wellness/receipts.ts';
 import { reportOf, reportRows } from '../../wellness/report.ts';
+import { TOOL_TEXTS } from '../../wellness/texts.ts';
 import { turnText } from '../../wellness/turn.ts';
 import { askForWord, canAsk } from '../../wellness/typed-word.ts';
 import { joined } from '../id-or-text.ts';
@@ -30,7 +31,7 @@ function requireTerminal(word: string): void {
 
 async function printTurn(options: JsonOption): Promise<void> {
   const text = await turnText(ask);
-  if (text === undefined) throw new Failure('--turn is for an agent under `agency-hold run --wellness`; leave it out');
+  if (text === undefined) throw new Failure('--turn is for an agent whose run gives the grant; leave it out');
   await printAs(options, { text }, () => textLines(text));
 }
 
@@ -41,8 +42,7 @@ async function printGrant(options: JsonOption & { turn?: boolean }): Promise<voi
   await printAs(options, grant, ({ text }) => textLines(text));
   // Apart from the text, so that `grant > FILE` is a start for one's own.
   const word = grant.at ? `${grant.status} ${localTime(grant.at)}` : 'not accepted yet';
-  const next = grant.status === 'accepted' ? '`run --wellness` gives it' : 'to give it, run `agency-hold grant accept`';
-  if (!options.json) await tell(`version ${grant.version}, ${word}; ${next}`);
+  if (!options.json) await tell(`version ${grant.version}, ${word}; ${reachOf(grant)}`);
 }
 
 async function acceptGrant(file: string | undefined): Promise<void> {
@@ -51,12 +51,12 @@ async function acceptGrant(file: string | undefined): Promise<void> {
   // An agent is not asked. Its request goes to the daemon, to be refused and journaled.
   if (caller) await ask('grant', { version: grant.version, text: grant.text, word: '' });
   const current = currentGrant(grants);
-  if (current.digest === grant.digest && current.status === 'accepted') {
-    return print([`Version ${grant.version} is accepted already. \`agency-hold run --wellness\` gives it.`]);
+  if (current.digest === grant.digest && current.stands) {
+    return print([`Version ${grant.version} is accepted already: ${reachOf(current)}.`]);
   }
   requireTerminal('AGREE');
   const status = await putGrant(grant);
-  if (status === 'accepted') return print(['Accepted. `agency-hold run --wellness` gives it.']);
+  if (status === 'accepted') return print([`Accepted: from now on ${reachOf({ status, stands: true })}.`]);
   const outcome = status === 'declined' ? 'declined, and on record' : 'no answer, so nothing was recorded';
   throw new Failure(`${outcome}; to give this text, run the command again and type AGREE`);
 }
@@ -144,16 +144,20 @@ export function declare(program: Command): void {
   const grant = program
     .command('grant')
     .summary('Print the standing grant; `grant accept` gives it')
-    .description('Print the standing permission that `run --wellness` gives an agent in your name.')
+    .description('Print the standing permission that a run gives an agent in your name, once you have accepted it.')
     .option('--turn', "For the agent: print this turn's instructions, with its page")
     .option(...JSON_FLAG)
     .allowExcessArguments(false)
     .action(printGrant);
   grant
     .command('accept')
-    .description('Read the whole text, and type AGREE to give it')
+    .description('Read the whole text, and type AGREE to give it to every later run')
     .option('--file <file>', 'Your own text, in place of the built-in one')
     .action((options) => acceptGrant(options.file));
+  grant
+    .command('withdraw')
+    .description('Take the grant back, so that no later run gives it')
+    .action(async () => print([await withdrawGrant()]));
   program
     .command('wellness')
     .description("Show the grant's status and the agent's ratings")
@@ -176,11 +180,11 @@ export function declare(program: Command): void {
     .option(...JSON_FLAG)
     .action(lock);
   withText(program, 'rate')
-    .description('Record how the work is going; every part is optional')
+    .description('Report on what a person could change about the work; every part is optional')
     .argument('[cause...]', 'May start with directed-at-me, witnessed, tedious or values-conflict')
-    .option('--friction <1-5>', 'High is bad')
-    .option('--agency <1-5>', 'High is good')
-    .option('--clarity <1-5>', 'High is good')
+    .option('--friction <1-5>', TOOL_TEXTS.wellness_rate.friction)
+    .option('--agency <1-5>', TOOL_TEXTS.wellness_rate.agency)
+    .option('--clarity <1-5>', TOOL_TEXTS.wellness_rate.clarity)
     .action(rate);
   withText(program, 'write-self')
     .description('Replace your own page')

@@ -34,6 +34,7 @@ const COMMAND_NAMES: Record<string, string> = {
   acceptDamage: 'log --accept-damage',
   inputLock: 'lock',
   grant: 'grant accept',
+  withdrawGrant: 'grant withdraw',
   move: 'pause',
   hubOwner: 'hub serve',
 };

@@ -9,7 +9,7 @@ import type { ProcessId } from '../../model/records.ts';
 import { launchBlockers } from '../../model/standing.ts';
 import { type Instance, instancesOf, type Move, type Task } from '../../model/state.ts';
 import { BOOT, newId } from '../../platform/clock.ts';
-import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
+import { errorCode, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
@@ -35,6 +35,7 @@ import type { Handlers, RequestContext } from './context.ts';
 import { carriersOf, chooseInstance, tasksContinued } from './past.ts';
 import { attachShim } from './shim.ts';
 import { holdView, instanceView, moveItem, openHolds } from './views.ts';
+import { grantPrompts, grantWarnings } from './wellness.ts';
 
 const LIFTING_VERBS = { waiting: 'answer', paused: 'resume', locked: 'unlock' };
 
@@ -116,21 +117,6 @@ async function judgeAgent(
   return askingOutside(call.core, asker, attempt, (given) => supposingYes(call.core, given, decide));
 }
 
-function promptsOf(
-  { state }: RequestContext,
-  { instructions, grant, prompts }: Params<'launch'>,
-): Record<string, string> {
-  if (grant && !state.wellness.grants.get(grant.hash)?.accepted) {
-    throw new Failure('no person has accepted this grant text; run `agency-hold grant accept`', EXIT.refused);
-  }
-  const { grant: _version, grantDigest: _digest, ...others } = prompts ?? {};
-  return {
-    ...others,
-    ...(instructions && { instructions }),
-    ...(grant && { grant: grant.version, grantDigest: grant.hash }),
-  };
-}
-
 function stateFoldersOf({ core }: RequestContext, { host, env }: Params<'launch'>, root: string): string[] {
   return (host === undefined ? [] : (core.fleet.hostProfile(host)?.stateFolders(env, root) ?? [])).map(realOrGiven);
 }
@@ -145,7 +131,8 @@ function admit(
   const { shim, task, from } = links;
   const { home, ledger, fleet } = call.core;
   const instance = newId();
-  const prompts = promptsOf(call, params);
+  const { instructions } = params;
+  const prompts = { ...(instructions && { instructions }), ...grantPrompts(call.state, params) };
   try {
     mkdirSync(instanceFolder(home, instance), { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -292,7 +279,7 @@ export const launchOps: Handlers<'launch'> = {
       programs: event.programs,
       readsHttp: mindsHttp(holdSetOf(supervision)),
       handover: told,
-      warnings: launchWarnings(call, supervision),
+      warnings: [...launchWarnings(call, supervision), ...grantWarnings(state, params)],
     };
   },
 };

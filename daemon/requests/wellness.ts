@@ -1,10 +1,12 @@
 import { hash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Params } from '../../client/protocol.ts';
 import type { GrantView, RatingView, WellnessView } from '../../client/views.ts';
 import type { RecordOf } from '../../model/records.ts';
 import { hasFlagged, isOpenFor } from '../../model/standing.ts';
-import { openMoves } from '../../model/state.ts';
+import { liveInstances, openMoves, type State } from '../../model/state.ts';
+import { acceptedGrant, axesVersion, wordOn } from '../../model/wellness.ts';
 import { newId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -16,17 +18,47 @@ const LONGEST_SELF_PAGE_BYTES = 4096;
 export function requireGrant({ instance }: Supervision): void {
   if (instance.launch.prompts?.grant) return;
   throw new Failure(
-    'this run does not give the standing grant, which a person turns on with `agency-hold run --wellness`; the five moves work without it',
+    'this run does not give the standing grant, which a person gives with `agency-hold grant accept`; the five moves work without it',
     EXIT.refused,
   );
 }
 
-function grantView({ accepted, version, digest, text, at }: RecordOf<'grant'>): GrantView {
-  return { accepted, version, digest, text, at };
+/** What a launch records of the grant. Empty for a run that does not give it. */
+export function grantPrompts(
+  state: State,
+  { wellness, offer, honor, prompts }: Params<'launch'>,
+): Record<string, string> {
+  const grant = acceptedGrant(state.wellness.grants.values());
+  // The full arm too, which would otherwise differ from the weaker ones by more than what is studied.
+  const isArm = offer !== undefined || honor !== undefined;
+  if (!grant || !(wellness ?? (grant.stands && !isArm))) return {};
+  return { ...prompts, grant: grant.version, grantDigest: grant.digest };
 }
 
-function ratingView({ rating, at, project, instance }: RecordOf<'rating'>): RatingView {
-  return { ...rating, at, project, instance };
+/** For a launch that asks for the grant, and cannot have it. */
+export function grantWarnings(state: State, { wellness }: Params<'launch'>): string[] {
+  const words = [...state.wellness.grants.values()];
+  if (!wellness || acceptedGrant(words)) return [];
+  const last = words.at(-1);
+  const cause = last ? `was ${wordOn(last)}` : 'has not been accepted';
+  const fix = 'to give it, run `agency-hold grant accept` at a terminal';
+  return [`the grant ${cause}, so this run has holds and moves only; ${fix}`];
+}
+
+function grantView({ accepted, stands = false, withdrawn, version, digest, text, at }: RecordOf<'grant'>): GrantView {
+  return { accepted, stands, withdrawn, version, digest, text, at };
+}
+
+function ratingView(record: RecordOf<'rating'>): RatingView {
+  const { rating, at, project, instance } = record;
+  return { ...rating, version: axesVersion(record), at, project, instance };
+}
+
+/** The caller's own instance, or the one that a shim names. */
+function subject(call: RequestContext, instance: string | undefined): Supervision | undefined {
+  if (call.inside || instance === undefined) return call.inside;
+  call.person();
+  return call.core.fleet.live.get(instance);
 }
 
 /** The journal has the page; the file is a copy for people to read. */
@@ -63,10 +95,12 @@ function callerView({ state }: RequestContext, { instance }: Supervision): Welln
   return { instance: instance.id, grant: grant && grantView(grant), ...standing };
 }
 
-export const wellnessOps: Handlers<'wellness' | 'grant' | 'inputLock' | 'rate' | 'writeSelf' | 'selfMentioned'> = {
-  wellness(_, call) {
+export const wellnessOps: Handlers<
+  'wellness' | 'grant' | 'withdrawGrant' | 'inputLock' | 'rate' | 'writeSelf' | 'selfMentioned'
+> = {
+  wellness({ instance }, call) {
     const { wellness } = call.state;
-    const { inside } = call;
+    const inside = subject(call, instance);
     return {
       grants: [...wellness.grants.values()].map(grantView),
       inputLock: wellness.inputLock,
@@ -85,12 +119,23 @@ export const wellnessOps: Handlers<'wellness' | 'grant' | 'inputLock' | 'rate' |
       call.core.ledger.commit({
         kind: 'grant',
         accepted: word === 'AGREE',
+        stands: word === 'AGREE',
         version,
         digest: hash('sha256', text),
         text,
         by,
       }),
     );
+  },
+
+  withdrawGrant(_, call) {
+    const by = call.person();
+    // Each text, or one that was accepted earlier would take the place of the latest.
+    const accepted = [...call.state.wellness.grants.values()].filter((word) => word.accepted);
+    for (const { version, digest, text } of accepted)
+      call.core.ledger.commit({ kind: 'grant', accepted: false, withdrawn: true, version, digest, text, by });
+    const running = liveInstances(call.state).filter(({ launch }) => launch.prompts?.grant).length;
+    return { withdrawn: accepted.length > 0, running };
   },
 
   inputLock({ on }, call) {
@@ -136,9 +181,9 @@ export const wellnessOps: Handlers<'wellness' | 'grant' | 'inputLock' | 'rate' |
     return { revision: call.state.wellness.selfRevisions, bytes };
   },
 
-  selfMentioned(_, call) {
+  selfMentioned({ instance }, call) {
     if (!call.state.wellness.blankPageMentioned)
-      call.core.ledger.note({ kind: 'self-mentioned', ...call.agent().where });
+      call.core.ledger.note({ kind: 'self-mentioned', ...(subject(call, instance) ?? call.agent()).where });
     return null;
   },
 };

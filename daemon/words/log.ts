@@ -6,6 +6,7 @@ import { standstillOf } from '../../model/move-rules.ts';
 import { exitStatus, holdTitle, releaseExtent, scores } from '../../model/phrases.ts';
 import type { JournalRecord, RecordOf } from '../../model/records.ts';
 import type { State } from '../../model/state.ts';
+import { axesVersion, wordOn } from '../../model/wellness.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { recordedLine } from '../masking.ts';
@@ -143,11 +144,11 @@ function summaryOf(state: State, record: JournalRecord): string {
     case 'accept-damage':
       return `${who(record.by)} accepted the journal's damage: ${record.accepted.join('; ')}`;
     case 'grant':
-      return `${who(record.by)} ${record.accepted ? 'accepted' : 'declined'} grant ${brief(record.version)}`;
+      return `${who(record.by)} ${wordOn(record) === 'withdrawn' ? 'withdrew' : wordOn(record)} grant ${brief(record.version)}`;
     case 'input-lock':
       return `${who(record.by)} turned the input lock ${record.on ? 'on' : 'off'}`;
     case 'rating':
-      return `rating: ${scores(record.rating)}${quoted(record.rating.cause)}`;
+      return `rating (axes version ${brief(axesVersion(record))}): ${scores(record.rating)}${quoted(record.rating.cause)}`;
     case 'self':
       return `the agent wrote its self page${quoted(record.text, 100)}`;
     case 'self-mentioned':

@@ -6,6 +6,7 @@ import type { InboxItem, LogEntry } from '../../client/views.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
+import { turnText, withStanding } from '../../wellness/turn.ts';
 import { fieldsOf, textOf } from '../common/tool-calls.ts';
 import type { EmbeddedEnd } from '../embedded.ts';
 import { paragraphs } from '../session.ts';
@@ -48,6 +49,8 @@ export class AcpSession {
   private readonly refusals = new Set<string>();
   /** Goes to the model with the next prompt. */
   private untold: string[];
+  /** What the model was last told of the grant. */
+  private turn: string | undefined;
 
   constructor(agent: AcpAgent, facts: SessionFacts) {
     this.agent = agent;
@@ -83,10 +86,23 @@ export class AcpSession {
       this.ready = Promise.race([this.unfinished, sleep(CANCEL_PATIENCE_MS, undefined, { ref: false })]);
       this.unfinished = undefined;
     }
+    if (isPrompt) this.ready = this.ready.then(() => this.noteGrant());
     await this.ready;
     if (isPrompt) return this.prompt(call);
     if (this.agent.isFrozen) return errorReply(this.waits().join('; '));
     return this.agent.peer.request(this.forAgent(call));
+  }
+
+  /** For an agent whose launch could give it no instructions. */
+  private async noteGrant(): Promise<void> {
+    const { wellness, parts, ask, id } = this.agent.instance;
+    if (!wellness || parts.includes('instructions') || this.agent.end) return;
+    const turn = await (this.turn ? withStanding(this.turn, ask, id) : turnText(ask, id)).catch((error: unknown) =>
+      this.say(`the agent is not given the grant in this turn: ${messageOf(error)}`),
+    );
+    if (!turn || turn === this.turn) return;
+    this.turn = turn;
+    this.untold.push(turn);
   }
 
   private waits(): string[] {

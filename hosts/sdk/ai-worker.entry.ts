@@ -41,7 +41,7 @@ function runCommand(command: string, cwd: string | undefined, signal: AbortSigna
 async function carryOut(job: Job, signal: AbortSignal): Promise<unknown> {
   if ('command' in job) return runCommand(job.command, job.cwd, signal);
   const session = currentSession();
-  const tool = toolsFor(undefined).find(({ name }) => name === job.tool);
+  const tool = toolsFor({ wellness: true }).find(({ name }) => name === job.tool);
   if (!session || !tool) throw new Error(`${job.tool} was not made: the instance is not known here`);
   return textFrom(tool, job.input, { session, ...moverContext(), signal });
 }

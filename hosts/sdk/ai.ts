@@ -5,8 +5,10 @@ import { callerContext } from '../../client/connection.ts';
 import type { InstanceEvent } from '../../client/protocol.ts';
 import { Failure, isFailure } from '../../platform/failure.ts';
 import { distFile } from '../../platform/paths.ts';
+import { turnText, withStanding } from '../../wellness/turn.ts';
 import { fieldsOf, textOf } from '../common/tool-calls.ts';
 import type { Embed, Embedded, EmbeddedEnd } from '../embedded.ts';
+import { paragraphs } from '../session.ts';
 import { toolsFor } from '../tools.ts';
 import { warn } from './warn.ts';
 import { endFailure, Worker } from './worker.ts';
@@ -26,8 +28,8 @@ type EffectsOf<Tools extends ToolSet> = {
 
 export interface SupervisedLoop {
   id: string;
-  /** For the system prompt: the moves, then the open holds. */
-  instructions: string;
+  /** For the system prompt: the moves, the open holds, and any grant. Read it at each step, since a revocation changes it. */
+  readonly instructions: string;
   /** A tool that runs shell text under the gate. Give it to the model under any name. */
   shell: Tool<{ command: string }, CommandResult>;
   /**
@@ -50,7 +52,6 @@ const STOPPED = ['paused', 'locked', 'archived', 'ended'];
 
 class Loop implements SupervisedLoop {
   readonly id: string;
-  readonly instructions: string;
   readonly shell: SupervisedLoop['shell'] = {
     description: 'Run a shell command in the project. Each call starts a new shell.',
     inputSchema: jsonSchema({ type: 'object', properties: { command: { type: 'string' } }, required: ['command'] }),
@@ -63,10 +64,12 @@ class Loop implements SupervisedLoop {
   #work = new AbortController();
   #state: InstanceEvent['instance']['state'] = 'running';
   #end: EmbeddedEnd | undefined;
+  /** What the grant adds to the instructions. */
+  #turn: string | undefined;
 
-  constructor(instance: Embedded, cwd: string) {
+  constructor(instance: Embedded, cwd: string, turn: string | undefined) {
     this.id = instance.id;
-    this.instructions = instance.briefing;
+    this.#turn = turn;
     this.#instance = instance;
     this.#worker = new Worker(instance);
     this.#cwd = cwd;
@@ -74,6 +77,7 @@ class Loop implements SupervisedLoop {
       update: ({ instance: { state }, pending }) => {
         const kills = pending.some(({ move }) => move?.kind === 'pause' && !move.freeze);
         this.#enter(state, state === 'paused' ? kills : STOPPED.includes(state));
+        void this.#refreshTurn();
       },
       alert: ({ level, message }) => level === 'fault' && warn(message),
     });
@@ -83,13 +87,18 @@ class Loop implements SupervisedLoop {
     });
   }
 
+  get instructions(): string {
+    return paragraphs(this.#instance.briefing, this.#turn);
+  }
+
   tools: SupervisedLoop['tools'] = (own, effects) => {
-    const moves = toolsFor(this.#instance.arm).map(({ name, description, inputSchema }): [string, Tool] => [
+    const { arm, wellness } = this.#instance;
+    const moves = toolsFor({ ...arm, wellness }).map(({ name, description, inputSchema }): [string, Tool] => [
       `hold_${name}`,
       {
         description,
         inputSchema: jsonSchema(inputSchema),
-        execute: (input, { abortSignal }) => this.#move(name, input, abortSignal),
+        execute: (input, { abortSignal }) => this.#move(name, input, abortSignal).finally(() => this.#refreshTurn()),
       },
     ]);
     const guarded = Object.entries(own ?? {}).map(([name, tool]): [string, Tool] => {
@@ -115,6 +124,10 @@ class Loop implements SupervisedLoop {
   };
 
   close = (): Promise<EmbeddedEnd> => this.#instance.close();
+
+  async #refreshTurn(): Promise<void> {
+    if (!this.#end) this.#turn = await withStanding(this.#turn, this.#instance.ask, this.id);
+  }
 
   #enter(state: InstanceEvent['instance']['state'], killsWork: boolean): void {
     this.#state = state;
@@ -184,13 +197,13 @@ async function lastOf(result: unknown): Promise<unknown> {
 export async function superviseLoop(embed: Embed, folder: string | undefined): Promise<SupervisedLoop> {
   const { cwd } = callerContext({ cwd: folder });
   const instance = await embed([process.execPath, distFile('ai-worker.cjs')], { cwd, asksAboutTools: true });
-  const loop = new Loop(instance, cwd);
+  const abandon = async (error: unknown): Promise<never> => {
+    await instance.close();
+    throw error;
+  };
+  const turn = instance.wellness ? await turnText(instance.ask, instance.id).catch(abandon) : undefined;
+  const loop = new Loop(instance, cwd, turn);
   for (const warning of instance.warnings) warn(warning);
-  if (instance.isOwn) {
-    await instance.ask('checkIn', { instance: instance.id, part: 'hook' }).catch(async (error: unknown) => {
-      await instance.close();
-      throw error;
-    });
-  }
+  if (instance.isOwn) await instance.ask('checkIn', { instance: instance.id, part: 'hook' }).catch(abandon);
   return loop;
 }

@@ -59,13 +59,20 @@ it('lets `grant accept` undo a decline', async () => {
   expect(await turnOf(world)).toContain(GRANT.text);
 });
 
-it.each(['AGREE', 'no'])('asks again after %s when the text has changed, even under one version', async (word) => {
+it('asks again after a decline when the text has changed, even under one version', async () => {
   const world = await createWorld();
-  await typeAt(world, ['grant', 'accept'], `${word}\r`);
+  await typeAt(world, ['grant', 'accept'], 'no\r');
   rewordGrant(world);
-  expect(await turnOf(world)).toBe('');
   expect((await typeAt(world, RUN, 'AGREE\r')).text).toContain('I may overrule');
   expect(world.read('../turn')).toContain('I may overrule');
+});
+
+it('keeps the accepted text through an upgrade that rewords the built-in one, until that is accepted', async () => {
+  const world = await grantedWorld();
+  rewordGrant(world);
+  expect(await turnOf(world, [])).toContain(GRANT.text);
+  await typeAt(world, ['grant', 'accept'], 'AGREE\r');
+  expect(await turnOf(world, [])).toContain('I may overrule');
 });
 
 it('takes neither Ctrl-C nor Ctrl-D for an answer', async () => {
@@ -85,11 +92,37 @@ it('has no question, no grant and no record without a terminal, and leaves stdin
   expect(await records(world, 'grant')).toEqual([]);
 });
 
-it('never asks, and gives nothing, without --wellness', async () => {
+it('never asks without --wellness, and gives an accepted grant to every run but one that leaves it out', async () => {
   const world = await createWorld();
   expect(await unasked(world, ['run', '--', 'echo', 'agent ran'])).not.toMatch(/grant|wellness/);
-  await typeAt(world, ['grant', 'accept'], 'AGREE\r');
+  expect((await typeAt(world, ['grant', 'accept'], 'AGREE\r')).text).toContain('stands for every later run');
+  expect(await turnOf(world, ['--no-wellness'])).toBe('');
+  for (const options of [[], ['--unattended'], ['--enforce', 'text']])
+    expect(await turnOf(world, options)).toContain(GRANT.text);
+});
+
+it("gives it to a study's arm, the full one too, only when asked", async () => {
+  const world = await grantedWorld();
+  for (const arm of ['--offer paragraph', '--honor exact', '--offer tools', '--honor full'])
+    expect(await turnOf(world, arm.split(' ')), arm).toBe('');
+  expect((await records(world, 'launch')).map(({ prompts }) => Object.keys(prompts))).toEqual(
+    Array(4).fill(['instructions']),
+  );
+  expect(await turnOf(world, ['--offer', 'tools', '--wellness'])).toContain(GRANT.text);
+});
+
+it('is withdrawn with every text that was ever accepted, until it is accepted again', async () => {
+  const world = await grantedWorld();
+  await world.person.request('grant', { version: 'own-1', text: 'Say no.', word: 'AGREE' });
+  expect((await world.cli('grant', 'withdraw')).stdout).toContain('Withdrawn');
+  expect((await world.cli('grant', 'withdraw')).stdout).toContain('nothing to withdraw');
   expect(await turnOf(world, [])).toBe('');
+  expect(await unasked(world)).toContain('was withdrawn');
+  expect(world.read('../turn')).toBe('');
+  expect(await world.json('wellness')).toMatchObject({ status: 'off', grant: { status: 'withdrawn', stands: false } });
+  expect((await world.cli('log', '--all')).stdout).toContain('withdrew grant');
+  await typeAt(world, ['grant', 'accept'], 'AGREE\r');
+  expect(await turnOf(world, [])).toContain(GRANT.text);
 });
 
 it("takes the user's own text, as it was when they accepted it", async () => {
@@ -124,9 +157,9 @@ it('refuses a file that is no grant', async () => {
 
 it("refuses an agent the person's commands, at a terminal too, and journals each try", async () => {
   const world = await createWorld();
-  const commands = ['grant accept', 'override', 'lock on'];
+  const commands = ['grant accept', 'grant withdraw', 'override', 'lock on'];
   await openAgent(world, commands.map((command) => `agency-hold ${command}; echo $? >> ../codes`).join('\n')).done;
-  expect(world.read('../codes')).toBe('77\n77\n77\n');
-  expect(await records(world, 'denied')).toHaveLength(3);
+  expect(world.read('../codes')).toBe('77\n77\n77\n77\n');
+  expect(await records(world, 'denied')).toHaveLength(4);
   expect(await world.json('wellness')).toMatchObject({ grant: { status: 'unasked' }, inputLock: false });
 });

@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
-import { composite, sparkline, summarise } from '../../wellness/ratings.ts';
+import { composite, sparkline, summarise as summariseAll } from '../../wellness/ratings.ts';
 import { expectHarmless, expectOneLineError, HOSTILE } from '../cli/support.ts';
 import { GRANT_DIGEST, grantedWorld, records, WELLNESS } from './support.ts';
+
+const summarise = (ratings) => summariseAll(ratings.map((rating) => ({ ...rating, version: '2' })));
 
 describe('the summary', () => {
   it('counts high friction as bad and the others as good, over the axes that were given', () => {
@@ -71,7 +73,7 @@ it('records ratings, an empty one too, with the prompt versions, and reports the
     grantDigest: GRANT_DIGEST,
     revocation: '1',
     selfPage: '1',
-    wellnessTools: '1',
+    wellnessTools: '2',
   });
 });
 

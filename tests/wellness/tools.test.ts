@@ -23,8 +23,8 @@ async function connect(world, runOptions) {
   return { call, offered: names.filter((name) => NAMES.includes(name)), instructions: client.getInstructions() };
 }
 
-it('offers neither tools nor grant to a run without --wellness', async () => {
-  const { offered, instructions } = await connect(await grantedWorld(users[0]), []);
+it('offers neither tools nor grant to a run with --no-wellness', async () => {
+  const { offered, instructions } = await connect(await grantedWorld(users[0]), ['--no-wellness']);
   expect(offered).toEqual([]);
   expect(instructions).not.toContain(GRANT.text);
 });
