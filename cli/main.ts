@@ -6,7 +6,7 @@ import { shortcut } from './shortcut.ts';
 function describe(error: unknown): string {
   if (isFailure(error)) return error.message;
   const [cause] = messageOf(error).split('\n');
-  if (errorCode(error) === 'MODULE_NOT_FOUND') return `a file of its own is missing (${cause}); reinstall agency-hold`;
+  if (errorCode(error) === 'MODULE_NOT_FOUND') return messageOf(error);
   return `unexpected error (${cause}); run \`agency-hold doctor\` to check the installation`;
 }
 

@@ -3,7 +3,7 @@ import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../platform/failure.ts';
-import { distFile } from '../platform/paths.ts';
+import { installedFile } from '../platform/installed.ts';
 import { system } from '../platform/system.ts';
 import { dial } from './wire.ts';
 
@@ -37,9 +37,10 @@ export function coverInherited(nothing: number): (number | 'ignore')[] {
 /** Resolves once the new daemon listens, or has found that another has the folder. */
 function spawnDaemon(home: string, replacing: number | undefined): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+  const program = installedFile('daemon.cjs', 'no-daemon');
   const nothing = openSync('/dev/null', 'r');
   const covers = coverInherited(nothing);
-  const child = spawn(process.execPath, [...V8_FLAGS, distFile('daemon.cjs'), home], {
+  const child = spawn(process.execPath, [...V8_FLAGS, program, home], {
     cwd: '/',
     env: { ...env, [REPLACING]: replacing?.toString() },
     detached: true,

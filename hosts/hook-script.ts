@@ -1,4 +1,5 @@
 // Every host's hook runs one small script in the instance's folder, so the hook's own text is the same for every run.
+import { exitUnlessInstalled } from '../platform/installed.ts';
 import { distFile, gateBinary } from '../platform/paths.ts';
 import { shellLine } from '../platform/pure/quote.ts';
 import { RUN_VARIABLE, type Run } from './run-file.ts';
@@ -34,9 +35,13 @@ export function hookScript({ home, instance }: Run, hasGate: boolean): string {
   const fromNode = shellLine(ownCommand('hook'));
   const fromGate = shellLine([gateBinary(), 'hook', '--home', home, '--instance', instance]);
   const quickest = hasGate ? fromGate : fromNode;
-  // Codex runs the tool after an exit code of 2 that comes without a reason.
-  return `[ "$2" = context ] && exec ${fromNode} "$1"
-[ "$2" = reply ] && { read -r reply < "\${0%/*}/$3"; printf '%s\\n' "$reply"; exit 0; }
+  const files = [distFile('agency-hold.cjs'), ...(hasGate ? [gateBinary()] : [])];
+  // Codex runs the tool after an exit code of 2 that comes without a reason. From any other hook, 2 would not refuse a
+  // tool but drop the person's prompt, or wake the agent.
+  return `[ "$2" = reply ] && { read -r reply < "\${0%/*}/$3"; printf '%s\\n' "$reply"; exit 0; }
+case $2 in context | wake | report) gone=1 ;; *) gone=2 ;; esac
+${exitUnlessInstalled(files, 'no tool call can be checked, so none runs', '$gone')}
+[ "$2" = context ] && exec ${fromNode} "$1"
 [ "$2" = wake ] && exec ${fromNode} --wake "$1"
 [ "$2" = report ] && exec ${quickest} "$1" >/dev/null 2>&1
 ${quickest} "$1"

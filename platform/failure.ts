@@ -76,7 +76,12 @@ export function isFailure(error: unknown): error is Failure {
   return error instanceof Error && error.name === 'Failure';
 }
 
+export const PACKAGE_GONE =
+  'a file of its own is missing: the package was removed or replaced while in use; reinstall agency-hold, or start the agent again';
+
+/** Bundles are loaded on demand, and are the only modules that are, so a missing one means that the package has gone. */
 export function messageOf(error: unknown): string {
+  if (errorCode(error) === 'MODULE_NOT_FOUND') return PACKAGE_GONE;
   return error instanceof Error ? error.message : String(error);
 }
 

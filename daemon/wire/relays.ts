@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Channel, DaemonOps, Opened, OpenRoute, RelayOps, Route } from '../../client/relay-channel.ts';
 import { messageOf } from '../../platform/failure.ts';
+import { installedFile } from '../../platform/installed.ts';
 import { instanceFolder } from '../../platform/paths.ts';
 import { isAlive, type ProcessId } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
@@ -134,6 +135,7 @@ export async function openRelay(
   options: RelayOptions,
 ): Promise<Opened> {
   const relay = relayOf(supervision);
+  if (!relay.channel && !runningRelay(supervision)) installedFile('relay.cjs');
   // The shim may itself be on its way back to this daemon, so it is asked again.
   for (let waited = 0; !relay.channel && waited < START_PATIENCE_MS; waited += RESTART_MS) {
     supervision.tellShim({ event: 'relay' });

@@ -10,11 +10,12 @@ const COMPOUND =
 
 /**
  * For bash and zsh. An alias comes before a function, so one that would not reach ours is wrapped, unless it has
- * nothing to do with the host. `own` serves when agency-hold is not on PATH.
+ * nothing to do with the host. `own` serves when agency-hold is not on PATH. A shell remembers where it found a
+ * program, also after that is removed.
  */
 export function bourneScript(own: string): string {
   return `function agency_hold_start {
-  if command -v agency-hold >/dev/null 2>&1; then command agency-hold run -- "$@"
+  if [ -x "$(command -v agency-hold)" ]; then command agency-hold run -- "$@"
   elif [ -x ${singleQuote(own)} ]; then ${singleQuote(own)} run -- "$@"
   else printf '${GONE}' >&2; command "$@"
   fi

@@ -4,11 +4,12 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { Failure } from '../../../platform/failure.ts';
 import { findProgram } from '../../../platform/files.ts';
+import { exitUnlessInstalled } from '../../../platform/installed.ts';
 import { distFile, instanceFolder } from '../../../platform/paths.ts';
 import { withoutGnuPrefix } from '../../../platform/pure/gnu-names.ts';
 import { singleQuote } from '../../../platform/pure/quote.ts';
 import { DEFAULT_PATH } from '../../../platform/pure/search-path.ts';
-import { NOT_FOUND } from '../../require-program.ts';
+import { NOT_EXECUTABLE, NOT_FOUND } from '../../require-program.ts';
 import { writeStartUpFiles } from './start-up.ts';
 
 const SHELLS = ['sh', 'bash', 'dash', 'zsh', 'ksh', 'mksh', 'ash', 'fish'];
@@ -69,10 +70,10 @@ export class StandIns {
 
   /** Shell text that prints the real program's file, if the daemon lets it start. */
   private checking(program: string): string {
-    const checker = [process.execPath, distFile('stand-in.cjs'), this.home, this.folder, program]
-      .map(singleQuote)
-      .join(' ');
-    return `NODE_OPTIONS= ${checker} "$@" </dev/null`;
+    const file = distFile('stand-in.cjs');
+    const checker = [process.execPath, file, this.home, this.folder, program].map(singleQuote).join(' ');
+    const guard = exitUnlessInstalled([file], 'the command could not be checked and did not run', NOT_EXECUTABLE);
+    return `${guard}; NODE_OPTIONS= ${checker} "$@" </dev/null`;
   }
 
   /** The same, without asking. */
