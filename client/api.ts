@@ -93,7 +93,10 @@ export class AgencyHold {
   }
 
   /** Of several ids, all are released or none. `all` stands for every hold of the project. */
-  release(id?: OneOrMore, options: Omit<Params<'release'>, 'cwd' | 'id' | 'ids'> = {}): Promise<Results['release']> {
+  release(
+    id?: OneOrMore,
+    options: Omit<Params<'release'>, 'cwd' | 'id' | 'ids' | 'terminalOf'> = {},
+  ): Promise<Results['release']> {
     const { cwd } = this.#context;
     return this.#ask('release', () => ({ ...options, ...(Array.isArray(id) ? { cwd, ids: id } : this.#target(id)) }));
   }

@@ -190,6 +190,10 @@ export const requests = {
     all: flag,
     once: flag,
     step: z.int().positive().optional(),
+    /** Who gets the pass. By default the one live instance that was refused, if there is just one; else the first attempt. */
+    instance: z.string().optional(),
+    /** The instance at whose terminal the person chose. It gets the pass, unless only others wait for one. */
+    terminalOf: z.string().optional(),
     forMs: z.number().positive().optional(),
   }),
   uphold: z.strictObject({ ...target, text: text.optional() }),

@@ -51,6 +51,10 @@ export interface HoldView extends HoldSpec {
   /** `once` admits one action; `lifted` admits all until `liftedUntil`. */
   state: 'held' | 'once' | 'lifted' | 'released';
   liftedUntil?: string;
+  /** The passes that only one instance can use, with the steps that are left. `name` is its agent, and where that works. */
+  ownPasses?: { instance: string; name: string; steps: number[] }[];
+  /** With `ownPasses`: whether the first attempt of any instance has a pass too. */
+  hasOpenPass?: boolean;
   /** One for each held command of its line. `once` and `used` are about the latest release for one action. */
   steps: { number: number; text: string; state: 'held' | 'once' | 'used' }[];
   upheld?: { at: string; text?: string };

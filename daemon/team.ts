@@ -28,6 +28,8 @@ export interface TeamChoice {
   option?: number;
   forMs?: number;
   step?: number;
+  /** For a pass: the instance that is to have it, where the hub is not to choose. */
+  instance?: string;
   /** For a stop: the task is left waiting if another machine has an instance of it. */
   sparesOthers?: boolean;
 }

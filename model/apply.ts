@@ -3,7 +3,8 @@
 
 import { REFUSED_BY_PERSON } from './ask.ts';
 import { isPersonal } from './move-rules.ts';
-import { endPass, grantPass, hear, refundPass, usePass } from './pass.ts';
+import { withoutInstance } from './own-pass.ts';
+import { endPass, grantOwnPass, grantPass, hear, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
 import type { Author, JournalRecord, RecordOf } from './records.ts';
 import {
@@ -68,9 +69,28 @@ function tell(state: State, move: Move, instance: string): void {
   if (task) task.unheard = task.unheard.filter((id) => id !== move.made.id);
 }
 
+/** Undefined unless the instance is live. */
+function meet(state: State, id: string, hold: Hold): Instance | undefined {
+  const instance = state.liveInstances.has(id) ? state.instances.edit(id) : undefined;
+  if (instance) instance.metHolds = [...new Set(instance.metHolds).add(hold.placed.id)];
+  return instance;
+}
+
+function holderName({ launch: { host, argv, taskName, root } }: Instance): string {
+  const lastPart = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+  const agent = host ?? argv.slice(0, 1).map(lastPart);
+  return `${[agent, taskName ?? []].flat().join(', ')}, in ${lastPart(root)}`;
+}
+
 function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
+  if (record.holder !== undefined) {
+    const holder = meet(state, record.holder, hold);
+    if (holder) grantOwnPass(hold, record, holder.id, holderName(holder));
+    return;
+  }
   grantPass(hold, record);
   if (record.once || record.until) return;
+  hold.ownPasses = undefined;
   hold.released = { at: record.at, by: record.by };
   // What it matched is most of a long history's memory, and is never needed again.
   const { v, summary, holdsFiles, hostnames } = hold.placed.compiled;
@@ -85,7 +105,9 @@ function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
 function reread(hold: Hold, { compiled }: RecordOf<'reread'>): void {
   if (hold.released) return;
   // A pass names steps by number, and must not come to cover others.
-  if (hold.pass && String(compiled.steps) !== String(hold.placed.compiled.steps)) {
+  const hasOtherSteps = String(compiled.steps) !== String(hold.placed.compiled.steps);
+  if (hasOtherSteps) hold.ownPasses = undefined;
+  if (hold.pass && hasOtherSteps) {
     hold.pass = undefined;
     hold.liftedUntil = undefined;
   }
@@ -95,6 +117,7 @@ function reread(hold: Hold, { compiled }: RecordOf<'reread'>): void {
 function uphold(hold: Hold, { id, at, text, by, choice = id }: RecordOf<'uphold'>): void {
   hold.upheld = { id: choice, at, text, by };
   endPass(hold);
+  hold.ownPasses = undefined;
   hear(hold, choice);
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }
@@ -135,6 +158,10 @@ function addMove(state: State, record: RecordOf<'move'>): void {
 function end(state: State, instance: Instance, record: RecordOf<'end'>): void {
   if (!state.liveInstances.delete(instance.id)) return;
   instance.end = record;
+  each(state.holds, instance.metHolds ?? [], (hold) => {
+    hold.refusedInstances = withoutInstance(hold.refusedInstances, instance.id);
+    hold.ownPasses = hold.ownPasses?.filter((pass) => pass.instance !== instance.id);
+  });
   for (const move of movesOf(state, instance.launch.task)) {
     if (isPersonal(move) && move.made.instance === instance.id) resolve(state, move, { how: 'stopped', at: record.at });
   }
@@ -211,6 +238,10 @@ export function apply(state: State, record: JournalRecord): void {
       break;
     case 'refusal':
       if (record.cause !== REFUSED_BY_PERSON) each(state.holds, record.holds, (hold) => countRefusal(hold, record));
+      each(state.holds, record.cause === REFUSED_BY_PERSON ? [] : record.holds, (hold) => {
+        if (meet(state, record.instance, hold))
+          hold.refusedInstances = { ...hold.refusedInstances, [record.instance]: 'waits' };
+      });
       each(state.instances, [record.instance], (instance) => countRefusal(instance, record));
       break;
     case 'attempt':

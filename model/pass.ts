@@ -1,5 +1,7 @@
 // A pass is what `release --once` gives: each released step of a hold may happen one time.
+
 import { isPast } from './moment.ts';
+import { besideNew, type OwnPass, type RefusedInstances, served } from './own-pass.ts';
 import type { Admission, Moment, PlacedHold, RecordOf } from './records.ts';
 
 const MOST_SIDE_BY_SIDE = 100;
@@ -10,6 +12,9 @@ interface Pass {
   /** The attempts that have used steps up, by the id of their `admit` record. */
   uses: { id: string; steps: number[] }[];
 }
+
+/** `choice` is the team's, if a signed-in person gave it. */
+type KeptOwnPass = OwnPass & Pass & { until?: Moment; choice?: string };
 
 /** An admitted process. It outlasts its pass, so that an action under way is not cut in half. */
 export interface Admitted extends Admission {
@@ -24,7 +29,10 @@ export interface Admitted extends Admission {
 export interface Releasable {
   placed: Pick<PlacedHold, 'value' | 'compiled' | 'ask'>;
   released?: object;
+  /** The pass for the first attempt, whoever makes it. */
   pass?: Pass;
+  ownPasses?: KeptOwnPass[];
+  refusedInstances?: RefusedInstances;
   liftedUntil?: Moment;
   admitted?: Admitted[];
   /** The team's choice behind `pass` or `liftedUntil`. An offer must be taken at the hub before it is used. */
@@ -38,6 +46,8 @@ export interface Releasable {
   setAside?: Releasable['fromTeam'];
   /** The team's choices that this machine has heard of, and its own upholds, in order. Each counts once. */
   choices?: string[];
+  /** Those of `choices` that gave one instance its own pass. */
+  ownChoices?: string[];
 }
 
 /** A hold that lists no steps is one step. */
@@ -89,10 +99,34 @@ export function grantPass(
   const displaced = !offer && (hold.fromTeam?.isOffer || !hold.pass) ? hold.fromTeam : undefined;
   hold.setAside = choice === undefined ? (displaced ?? hold.setAside) : undefined;
   hold.pass = once ? { steps, uses } : undefined;
+  if (until && !once) hold.ownPasses = undefined;
   hold.liftedUntil = until;
   hold.fromTeam =
     choice === undefined ? offer && { ...offer, steps: offer.steps?.filter((each) => each !== step) } : { id: choice };
   hear(hold, choice);
+}
+
+/** Like any pass, it takes the place of the first attempt's pass or a time limit, unless it is one more step. */
+export function grantOwnPass(hold: Releasable, record: RecordOf<'release'>, instance: string, name: string): void {
+  const { step, until, choice } = record;
+  // The hub itself ends what a team's choice takes the place of.
+  if (choice !== undefined) hold.ownChoices = [...(hold.ownChoices ?? []), choice];
+  else if (!addsUp(record) || hold.liftedUntil) grantPass(hold, {});
+  const pass = { instance, name, steps: step === undefined ? allSteps(hold) : [step], uses: [], until, choice };
+  hold.ownPasses = [...besideNew(hold.ownPasses, pass), pass];
+  hold.refusedInstances = served(hold.refusedInstances, instance);
+  hear(hold, choice);
+}
+
+/** Each with the steps that are left of it. */
+export function openOwnPasses({ ownPasses = [] }: Releasable, now: Moment): KeptOwnPass[] {
+  return ownPasses
+    .map((pass) => ({ ...pass, steps: unusedSteps(pass) }))
+    .filter(({ steps, until }) => steps.length > 0 && !(until && isPast(until, now)));
+}
+
+export function stepsOfInstance(passes: OwnPass[] = [], id: string | undefined): number[] {
+  return passes.flatMap(({ instance, steps }) => (instance === id ? steps : []));
 }
 
 /** Those of the steps that are only on offer, and so must first be taken at the hub. */
@@ -106,22 +140,26 @@ export function endPass(hold: Releasable): void {
 
 export function usePass(
   hold: Releasable,
-  { id, instance, steps = allSteps(hold), admission }: RecordOf<'admit'>,
+  { id, instance, steps = allSteps(hold), ownSteps = [], admission }: RecordOf<'admit'>,
 ): void {
-  hold.pass?.uses.push({ id, steps });
+  hold.pass?.uses.push({ id, steps: steps.filter((step) => !ownSteps.includes(step)) });
+  for (const pass of hold.ownPasses ?? []) if (pass.instance === instance) pass.uses.push({ id, steps: ownSteps });
+  hold.refusedInstances = served(hold.refusedInstances, instance);
   // Under a hold that asks, several attempts at one step may be under way. A shell's admission still gives way to its command's.
   const staysBeside = ({ reach }: Admitted): boolean =>
     hold.placed.ask === true && reach !== 'line' && reach !== 'redirect';
   const others = (hold.admitted ?? [])
     .filter((each) => staysBeside(each) || !each.steps.every((step) => steps.includes(step)))
     .slice(-MOST_SIDE_BY_SIDE);
-  const released = hold.pass?.steps ?? steps;
+  const given = [...(hold.pass?.steps ?? []), ...stepsOfInstance(hold.ownPasses, instance)];
+  const released = given.length > 0 ? given : steps;
   hold.admitted = admission ? [...others, { ...admission, id, instance, steps, released }] : others;
 }
 
 /** A pass that a person has since replaced or withdrawn gets nothing back. */
 export function refundPass(hold: Releasable, { admit }: RecordOf<'refund'>): void {
-  if (hold.pass) hold.pass.uses = hold.pass.uses.filter(({ id }) => id !== admit);
+  for (const pass of [hold.pass ?? [], hold.ownPasses ?? []].flat())
+    pass.uses = pass.uses.filter(({ id }) => id !== admit);
   hold.admitted = hold.admitted?.filter(({ id }) => id !== admit);
 }
 
@@ -134,6 +172,7 @@ export function standingOf(hold: { isReleased: boolean; isGranted: boolean; hasS
   return hold.hasStepsLeft ? 'once' : 'lifted';
 }
 
+/** For every instance alike, so without the passes that are one's own. */
 export function holdStanding({ released, pass, liftedUntil }: Releasable, now: Moment): HoldStanding {
   return standingOf({
     isReleased: released !== undefined,
@@ -142,7 +181,18 @@ export function holdStanding({ released, pass, liftedUntil }: Releasable, now: M
   });
 }
 
-/** The steps that may each happen one time now. */
+/** The steps that may each happen one time now, whoever comes first. */
 export function openSteps(hold: Releasable, now: Moment): number[] {
   return holdStanding(hold, now) === 'once' ? unusedSteps(hold.pass) : [];
+}
+
+/** As a screen shows it: `once` also when only some instance has a pass. */
+export function shownStanding(hold: Releasable, now: Moment): HoldStanding {
+  const standing = holdStanding(hold, now);
+  return standing === 'held' && openOwnPasses(hold, now).length > 0 ? 'once' : standing;
+}
+
+/** The steps that this instance may each do one time now. */
+export function openStepsFor(hold: Releasable, now: Moment, instance: string | undefined): number[] {
+  return [...new Set([...openSteps(hold, now), ...stepsOfInstance(openOwnPasses(hold, now), instance)])];
 }

@@ -6,6 +6,7 @@ import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import type { HoldSpec } from './hold.ts';
 import type { MoveKind, PersonAction } from './kinds.ts';
+import type { OwnPass } from './own-pass.ts';
 import type { Author, ProcessView, Rating } from './records.ts';
 
 /** Each kind of move: its name, and what its author did, as the rest of a sentence. */
@@ -104,7 +105,15 @@ export function releaseExtent({
   return until === undefined ? '' : ` until ${until}`;
 }
 
+/** Such as `instance 1a2b3c4d (claude, in api)`, for each that has one of these passes. */
+export function holderNames(passes: Omit<OwnPass, 'steps'>[]): string {
+  return [...new Set(passes.map(({ instance, name }) => `instance ${shortId(instance)} (${name})`))].join(' and ');
+}
+
 interface StandingHold {
+  ownPasses?: OwnPass[];
+  /** Whether the first attempt has a pass, beside `ownPasses`. */
+  hasOpenPass?: boolean;
   state: 'held' | 'once' | 'lifted' | 'released';
   dormant?: boolean;
   liftedUntil?: string;
@@ -119,6 +128,8 @@ export function standing(hold: StandingHold, showTime: (at: string) => string): 
   if (state === 'held' && arm) return arm.honor === 'record' ? 'only recorded' : 'held by exact text';
   if (replacedBy?.length) return `replaced by ${replacedBy.map(shortId).join(', ')}`;
   if (state === 'held') return state;
+  if (state === 'once' && hold.ownPasses?.length)
+    return `released for one action by ${holderNames(hold.ownPasses)}${hold.hasOpenPass ? ', and for the first attempt of any' : ' alone'}`;
   return `released${releaseExtent({ once: state === 'once', until: liftedUntil && showTime(liftedUntil) })}`;
 }
 

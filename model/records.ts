@@ -177,6 +177,8 @@ export const recordBody = z.discriminatedUnion('kind', [
     once: z.boolean().optional(),
     step: z.number().optional(),
     until: moment.optional(),
+    /** With `once`: the only instance that may use the pass. */
+    holder: maybeText,
     /** Names the team's choice that this is. */
     choice: maybeText,
   }),
@@ -188,6 +190,8 @@ export const recordBody = z.discriminatedUnion('kind', [
     hold: text,
     recognised: text,
     steps: z.array(z.number()).optional(),
+    /** Those of `steps` that the instance's own pass covers. */
+    ownSteps: z.array(z.number()).optional(),
     admission: admission.optional(),
   }),
   // The attempt of that `admit` record failed with this exit code, and has used nothing up.

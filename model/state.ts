@@ -87,6 +87,8 @@ export interface Instance extends Refusals {
   host: { parts: HostPart[]; conversations: string[]; question?: { id: string; at: string; text: string } };
   /** The latest work that its host's tools have started elsewhere. */
   handOffs?: string[];
+  /** The holds that have refused it or given it a pass, and must forget it when it ends. */
+  metHolds?: string[];
   git?: GitState;
   end?: RecordOf<'end'>;
 }

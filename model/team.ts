@@ -30,6 +30,7 @@ function changePass(hold: Hold | undefined, { pass: id, state, step, steps, unti
   if (!hold) return;
   const { fromTeam, pass, liftedUntil } = hold;
   hear(hold, id);
+  if (state === 'gone') hold.ownPasses = hold.ownPasses?.filter(({ choice }) => choice !== id);
   if (state === 'offered') {
     if (!steps) endPass(hold);
     for (const each of steps ?? [step]) grantPass(hold, { once: true, step: each, until, choice: id });

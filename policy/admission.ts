@@ -2,7 +2,7 @@
 
 import { isHonored } from '../model/arms.ts';
 import { isPast, later } from '../model/moment.ts';
-import { allSteps, holdStanding, openSteps, stepTexts } from '../model/pass.ts';
+import { allSteps, holdStanding, openOwnPasses, openStepsFor, stepsOfInstance, stepTexts } from '../model/pass.ts';
 import type { Admission, Moment } from '../model/records.ts';
 import type { Hold } from '../model/state.ts';
 import type { Attempt, Decision, Releases } from './attempt.ts';
@@ -93,13 +93,16 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
   const around = admitted.filter((each) => covers(each, attempt, now));
   const redirected = admitted.filter((each) => completesRedirect(each, attempt, now));
   const answered = attempt.answered?.(hold) ?? [];
-  const open = [...openSteps(hold, now), ...answered, ...redirected.flatMap(({ steps }) => steps)];
+  const begun = redirected.flatMap(({ steps }) => steps);
+  const open = [...openStepsFor(hold, now, attempt.instance), ...answered, ...begun];
+  const givenToIt = stepsOfInstance(hold.ownPasses, attempt.instance);
+  const given = [...(hold.pass?.steps ?? []), ...givenToIt];
   const used = new Set<number>();
   const direct: Match[] = [];
   const actions = actionsOf(hold, matches, open);
   // A later step may repeat an earlier one, as `git push --tags` is also a `git push`.
   const isOpen = (steps: number[]): boolean =>
-    open.includes(Math.max(...steps)) && steps.every((step) => open.includes(step) || hold.pass?.steps.includes(step));
+    open.includes(Math.max(...steps)) && steps.every((step) => open.includes(step) || given.includes(step));
   const opening = actions.flatMap(({ steps }) => (isOpen(steps) ? steps : []));
   // One file call may have several matches, such as both ends of a rename.
   const mayRepeat = attempt.layer === 'exec' || attempt.layer === 'foresight' || attempt.isOneRequest;
@@ -134,7 +137,13 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
     since: now,
     retriable: (attempt.layer === 'exec' && direct.every(({ retriable }) => retriable)) || undefined,
   };
-  ruling.uses.push({ hold, match: direct[0], steps: [...used], admission });
+  const leftToIt = stepsOfInstance(openOwnPasses(hold, now), attempt.instance);
+  const steps = [...used];
+  const ownSteps = steps.filter(
+    (step) => leftToIt.includes(step) || (givenToIt.includes(step) && begun.includes(step)),
+  );
+  const sharedSteps = steps.filter((step) => !ownSteps.includes(step));
+  ruling.uses.push({ hold, match: direct[0], steps, ownSteps, sharedSteps, admission });
   return ruling;
 }
 

@@ -113,6 +113,9 @@ export interface PassUse {
   hold: Hold;
   match: Match;
   steps: number[];
+  /** `steps`, parted into those that the instance's own pass covers and the rest. */
+  ownSteps: number[];
+  sharedSteps: number[];
   admission?: Admission;
 }
 

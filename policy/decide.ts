@@ -82,7 +82,9 @@ async function applyExceptions(
 function refusalOf({ refused, uses, incidental }: Decision): Partial<Decision> {
   if (incidental === 'cache' && uses.length > 0) return { refusal: 'kept pass' };
   if (refused.length > 0) return { refusal: refused.every(({ doubt }) => doubt) ? 'doubt' : 'held' };
-  const untaken = uses.flatMap(({ hold, match, steps }) => (untakenSteps(hold, steps).length > 0 ? match : []));
+  const untaken = uses.flatMap(({ hold, match, sharedSteps }) =>
+    untakenSteps(hold, sharedSteps).length > 0 ? match : [],
+  );
   return untaken.length > 0 ? { refusal: 'untaken pass', refused: untaken } : {};
 }
 

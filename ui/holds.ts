@@ -50,7 +50,7 @@ function numberedSteps({ steps }: HoldView): string[] {
 
 export function holdLines(hold: HoldView): Line[] {
   const things = heldThings(hold).filter((thing) => thing !== hold.value);
-  const state = paint(hold.state === 'held' ? 'yellow' : 'green', standing(hold, localTime));
+  const state = paint(hold.state === 'held' ? 'yellow' : 'green', plainLine(standing(hold, localTime)));
   return [
     `${paint('bold', `Hold ${shortId(hold.id)}`)}  ${state}`,
     ...prose(hold.kind, hold.value),
@@ -84,6 +84,6 @@ export function holdList(holds: HoldView[]): Line[] {
 
 /** What has just become of a hold, in a line. */
 export function holdOutcome(hold: HoldView): Line {
-  const outcome = hold.state === 'held' ? 'stays' : `is ${standing(hold, localTime)}`;
+  const outcome = hold.state === 'held' ? 'stays' : `is ${plainLine(standing(hold, localTime))}`;
   return `Hold ${shortId(hold.id)} ${outcome}: ${plainLine(holdTitle(hold))}`;
 }

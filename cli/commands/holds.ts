@@ -68,9 +68,9 @@ export function list(options: JsonOption & { released?: boolean }): Promise<void
 
 async function release(
   ids: string[],
-  options: { all?: boolean; once?: boolean; for?: string; step?: string },
+  options: { all?: boolean; once?: boolean; for?: string; step?: string; instance?: string },
 ): Promise<void> {
-  const { all, once } = options;
+  const { all, once, instance } = options;
   ids.forEach(checkedId);
   const forMs = options.for === undefined ? undefined : parseDuration('--for', options.for);
   if (forMs === 0) throw new Failure('--for needs some time; give a duration such as 10m', EXIT.usage);
@@ -78,7 +78,7 @@ async function release(
     throw new Failure(`--step cannot use '${options.step}'; give a step's number, as \`list\` shows it`, EXIT.usage);
   const step = options.step === undefined ? undefined : Number(options.step);
   const { holds, attempt, warnings } = await withDaemon((client) =>
-    client.release(ids.length > 1 ? ids : ids[0], { all, once, forMs, step }),
+    client.release(ids.length > 1 ? ids : ids[0], { all, once, forMs, step, instance }),
   );
   if (attempt !== undefined) await print([`The attempt goes on: ${plainLine(attempt)}`]);
   await print(holds.length > 0 ? holds.map(holdOutcome) : ['There is nothing to release in this project.']);
@@ -137,6 +137,7 @@ export function declare(program: Command): void {
     .argument('[id...]', 'Holds, or the moves that placed them; if one is wrong, none is released')
     .option('--all', 'Every hold of this project, but none that was placed with --everywhere')
     .option('--once', 'Admit each step once, then hold again')
+    .option('--instance <id>', 'Give the pass to this instance alone; by default, to the one that was refused')
     .option('--step <number>', 'Admit only this step of the hold, once')
     .option('--for <duration>', 'Hold again after this long, such as 10m')
     .action(release);

@@ -109,6 +109,11 @@ const leeway = z.object({
   /** The steps that may each happen once. */
   steps: z.array(count).optional(),
   forMs: duration.optional(),
+  /** What is left of the passes that are one instance's own. `choice` names one that the team gave. */
+  ownPasses: z
+    .array(z.object({ instance: id, steps: z.array(count), choice: id.optional() }))
+    .max(LIMITS.idsInRecord)
+    .optional(),
   /** The team's pass, if this is what is left of one that the machine took. */
   pass: id.optional(),
   /** The latest choices about the hold that the machine has heard of. */
@@ -135,6 +140,8 @@ const fact = z.discriminatedUnion('kind', [
     by: reportedAuthor,
     once: z.boolean().optional(),
     step: count.optional(),
+    /** The only instance that may use the pass. */
+    holder: id.optional(),
     forMs: duration.optional(),
     leeway: leeway.optional(),
   }),

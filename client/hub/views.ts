@@ -42,6 +42,9 @@ const choice = z.object({
   ...words,
 });
 
+/** A pass that only this instance can use. `name` is its agent, and where that works. */
+const ownPass = z.object({ instance: id, name: z.string(), steps });
+
 /** A machine says that a hold or move was let go there. It frees no other machine until a person confirms it. */
 const claim = z.object({
   machine: machineRef,
@@ -51,6 +54,8 @@ const claim = z.object({
   ...words,
   /** The steps that may each happen once there. With neither this nor `until`, a release is for good. */
   steps: steps.optional(),
+  /** Present when `steps` are for these instances alone. */
+  passes: z.array(ownPass).optional(),
   /** By the hub's clock. */
   until: time.optional(),
   /** A person has upheld the hold or move since. That cannot undo what the machine did for good. */
@@ -88,6 +93,12 @@ export const teamHold = portableHold.extend({
       open: steps.optional(),
     })
     .optional(),
+  /** No machine takes these at the hub. Each ends with its instance. */
+  ownPasses: z
+    .array(choice.extend({ ...ownPass.shape, step: z.int().optional(), until: time.optional(), used: steps }))
+    .optional(),
+  /** The live instances that it has refused. One is `served` once it has got or used a pass since. */
+  refusedInstances: z.record(id, z.enum(['waits', 'served'])).optional(),
   lifted: choice.extend({ step: z.int().optional(), until: time }).optional(),
   /** The latest uphold. A `pass` or `lifted` beside it came later. `isTeams` when a signed-in person gave it. */
   upheld: z
@@ -130,6 +141,8 @@ export const teamInstance = portableInstance.extend({
   question: z.string().optional(),
   /** Its attempts that wait for a person, oldest first. An order answers one. */
   asks: z.array(waitingAttempt).optional(),
+  /** The holds that have refused it or given it a pass. */
+  metHolds: z.array(id).optional(),
   startedAt: time,
   /** `leftovers` are the commands that were killed as it ended. */
   end: z

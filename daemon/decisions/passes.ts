@@ -17,13 +17,14 @@ export async function takeOffers(
 ): Promise<boolean> {
   if (refusal !== 'untaken pass') return false;
   await team.takePasses(uses);
-  return uses.every(({ hold, steps }) => untakenSteps(hold, steps).length === 0);
+  return uses.every(({ hold, sharedSteps }) => untakenSteps(hold, sharedSteps).length === 0);
 }
 
 /** Throws when the journal takes no record, and the attempt must then not go ahead. */
 export function usePasses(ledger: Ledger, where: { project: string; instance: string }, uses: PassUse[]): void {
-  for (const { hold, match, steps, admission } of uses) {
+  for (const { hold, match, steps, ownSteps, admission } of uses) {
     const recognised = recorded(match.recognised, JOURNALED_LENGTH);
-    ledger.commit({ kind: 'admit', ...where, hold: hold.placed.id, recognised, steps, admission });
+    const own = ownSteps.length > 0 ? { ownSteps } : {};
+    ledger.commit({ kind: 'admit', ...where, hold: hold.placed.id, recognised, steps, ...own, admission });
   }
 }

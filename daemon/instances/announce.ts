@@ -29,11 +29,13 @@ export function announce(
     for (const each of concerned) each.tellShim({ event: 'alert', level: 'fault', message: record.message });
   }
   const isRelease = record.kind === 'release' || (record.kind === 'hub-pass' && record.state === 'offered');
+  const holder = record.kind === 'release' ? record.holder : undefined;
+  const isFreed = ({ instance }: Supervision): boolean => holder === undefined || instance.id === holder;
   if (record.kind === 'resolve' || isRelease) {
     // Told now, an old refusal would claim a state that has ended.
-    for (const each of inProject) each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
+    for (const each of inProject.filter(isFreed)) each.notices = each.notices.filter(({ isRefusal }) => !isRefusal);
   }
-  if (isRelease) for (const { host } of live) host.news.noteRelease(record.hold);
+  if (isRelease) for (const { host } of live.filter(isFreed)) host.news.noteRelease(record.hold, holder !== undefined);
   if (UNSEEN_BY_SHIMS.has(record.kind)) return;
   // A hold may bind the instances of any project.
   const changesHolds = isRelease || ('holds' in record && record.holds.length > 0);

@@ -1,7 +1,7 @@
 // What a person has done that an idle agent would go on for, and who is to bring it to that agent.
 
 import type { Notice } from '../../client/views.ts';
-import { holdStanding } from '../../model/pass.ts';
+import { holdStanding, openStepsFor } from '../../model/pass.ts';
 import { blockingMoves, untoldMoves } from '../../model/standing.ts';
 import { type Hold, type Instance, lookUp, moveOfHold, type State } from '../../model/state.ts';
 import { now } from '../../platform/clock.ts';
@@ -22,7 +22,7 @@ export class News {
     this.instance = instance;
   }
 
-  noteRelease(holdId: string): void {
+  noteRelease(holdId: string, isItsPass: boolean): void {
     const hold = this.state.holds.get(holdId);
     if (!hold) return;
     const { id } = this.instance;
@@ -30,13 +30,16 @@ export class News {
     const isOwn = move?.made.instance === id;
     this.claimed.delete(holdId);
     if (isOwn && move.resolution?.how === 'released') this.forget(move.holds);
-    else if (!hold.replacedBy && (isOwn || hold.refused?.some(({ instance }) => instance === id)))
+    else if (
+      !hold.replacedBy &&
+      (isOwn || isItsPass || hold.refusedInstances?.[id] || hold.refused?.some(({ instance }) => instance === id))
+    )
       this.released.add(holdId);
   }
 
   /** Read from the state each time, so that none tells of a release that is over. */
   notices(): Notice[] {
-    return this.openReleases().map((hold) => ({ id: hold.placed.id, text: releaseNotice(hold) }));
+    return this.openReleases().map((hold) => ({ id: hold.placed.id, text: releaseNotice(hold, this.instance.id) }));
   }
 
   forget(holds: string[]): void {
@@ -57,10 +60,15 @@ export class News {
     if (instance.end || blockingMoves(state, instance).length > 0) return [];
     const moves = untoldMoves(state, instance).filter(({ made }) => !claimed.has(made.id));
     const holds = this.openReleases().filter(({ placed }) => !claimed.has(placed.id));
-    return [...moves.flatMap((move) => resolutionLine(move) ?? []), ...holds.map(releaseLine)];
+    return [
+      ...moves.flatMap((move) => resolutionLine(move) ?? []),
+      ...holds.map((hold) => releaseLine(hold, instance.id)),
+    ];
   }
 
   private openReleases(): Hold[] {
-    return lookUp(this.state.holds, this.released).filter((hold) => holdStanding(hold, now()) !== 'held');
+    return lookUp(this.state.holds, this.released).filter(
+      (hold) => holdStanding(hold, now()) !== 'held' || openStepsFor(hold, now(), this.instance.id).length > 0,
+    );
   }
 }

@@ -4,7 +4,8 @@ import type { HoldSpec } from '../../model/hold.ts';
 import { withSecretsMasked } from '../../model/hold-terms.ts';
 import { later } from '../../model/moment.ts';
 import { isObjection, isUpheldWithItsHold } from '../../model/move-rules.ts';
-import { holdStanding, stepTexts } from '../../model/pass.ts';
+import { waitingInstances } from '../../model/own-pass.ts';
+import { holdStanding, shownStanding, stepTexts } from '../../model/pass.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import { type Hold, lookUp, type Move, moveOfHold, openMoves } from '../../model/state.ts';
 import { newId, now } from '../../platform/clock.ts';
@@ -24,6 +25,7 @@ import { answerAsk, chooseAsk } from './asks.ts';
 import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { recentCommands } from './dormant.ts';
+import { holderAtTerminal, namedHolder, refusedHolder } from './pass-holder.ts';
 import { readGaps } from './read-gaps.ts';
 import { dormancyOf, holdsOfMove, holdView, moveView, openHolds } from './views.ts';
 
@@ -173,7 +175,7 @@ function twinWarnings({ state }: RequestContext, project: string, released: Hold
   const meaning = ({ placed }: Hold): string => placed.compiled.summary.join('\n');
   const meanings = new Set(released.map(meaning));
   return openHolds(state, project)
-    .filter((hold) => !hold.placed.arm && meanings.has(meaning(hold)) && holdStanding(hold, now()) === 'held')
+    .filter((hold) => !hold.placed.arm && meanings.has(meaning(hold)) && shownStanding(hold, now()) === 'held')
     .map(({ placed }) => `hold ${shortId(placed.id)} still holds the same thing; release it too`);
 }
 
@@ -267,20 +269,44 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const { ledger } = call.core;
     if (forMs !== undefined && forMs > LONGEST_LIFT_MS)
       throw new Failure('--for is too long; leave it out to release the hold for good', EXIT.usage);
+    if (params.instance !== undefined && !isOnce && step === undefined)
+      throw new Failure('nothing was released: only a pass is for one instance; add --once', EXIT.usage);
     ledger.requireIntact('nothing was released');
     const place = call.place(cwd);
-    const isOfHolds = params.all || params.ids || step !== undefined || forMs !== undefined;
+    const isOfHolds =
+      params.all || params.ids || params.instance !== undefined || step !== undefined || forMs !== undefined;
     const ask = isOfHolds ? undefined : chooseAsk(call, place.project, params.id);
     if (ask) return answerAsk(call, ask, 'released');
     await call.refreshIfReadable(place);
+    if (isOnce || step !== undefined) await call.core.fleet.endAbandoned();
     const holds = chooseReleased(call, place.project, params);
     if (step !== undefined) requireStep(holds, step);
     const once = isOnce || step !== undefined || undefined;
     const until = forMs === undefined ? undefined : later(now(), forMs);
-    const { left, warnings } = await call.core.team.submit(holds, { action: once ? 'once' : 'release', forMs, step });
+    const { state, core } = call;
+    const chosenHolder = (mayBeElsewhere: boolean): string | undefined =>
+      params.instance === undefined
+        ? holds.map((hold) => holderAtTerminal(state, hold, once && params.terminalOf)).find(Boolean)
+        : namedHolder(state, place.project, params.instance, mayBeElsewhere);
+    const instance = chosenHolder(holds.every((hold) => core.team.awaitsChoice(hold)));
+    const { left, warnings } = await core.team.submit(holds, {
+      action: once ? 'once' : 'release',
+      forMs,
+      step,
+      instance,
+    });
     ledger.commitAll(
-      left.map(({ project, placed }) => ({ kind: 'release', project, hold: placed.id, by, once, step, until })),
+      left.map((hold) => {
+        const holder = once && (chosenHolder(false) ?? refusedHolder(state, hold));
+        return { kind: 'release', project: hold.project, hold: hold.placed.id, by, once, step, until, holder };
+      }),
     );
+    const isContested = (hold: Hold): boolean =>
+      holdStanding(hold, now()) === 'once' && waitingInstances(hold).length > 1;
+    if (once && instance === undefined && holds.some(isContested))
+      warnings.push(
+        'several instances were refused, so the first attempt gets the pass; `--instance ID` gives it to one',
+      );
     if (params.all) warnings.push(...everywhereWarnings(call, place.project));
     for (const project of new Set(holds.map((hold) => hold.project))) {
       const ofProject = holds.filter((hold) => hold.project === project);

@@ -11,7 +11,8 @@ import {
 import type { Dormancy } from '../../model/hold.ts';
 import { specOf, withSecretsMasked } from '../../model/hold-terms.ts';
 import { holdWaits, isObjection } from '../../model/move-rules.ts';
-import { holdStanding, openSteps, stepTexts } from '../../model/pass.ts';
+import { waitingInstances } from '../../model/own-pass.ts';
+import { holdStanding, openOwnPasses, openSteps, shownStanding, stepTexts } from '../../model/pass.ts';
 import { actionsFor, earlierObjections, stateOf, taskStateOf } from '../../model/standing.ts';
 import {
   type Hold,
@@ -36,8 +37,8 @@ export function dormancyOf({ placed, woke, refusals }: Hold): Dormancy | undefin
 }
 
 function stepViews(hold: Hold): HoldView['steps'] {
-  const open = openSteps(hold, now());
-  const used = hold.pass?.uses.flatMap(({ steps }) => steps) ?? [];
+  const open = [...openSteps(hold, now()), ...openOwnPasses(hold, now()).flatMap(({ steps }) => steps)];
+  const used = [hold.pass ?? [], hold.ownPasses ?? []].flat().flatMap(({ uses }) => uses.flatMap(({ steps }) => steps));
   return stepTexts(hold).map((text, index) => {
     const number = index + 1;
     return {
@@ -51,7 +52,8 @@ function stepViews(hold: Hold): HoldView['steps'] {
 export function holdView(hold: Hold): HoldView {
   const { id, cwd, compiled } = hold.placed;
   const { project, by, at, upheld, refusals, releasedElsewhere } = hold;
-  const state = holdStanding(hold, now());
+  const state = shownStanding(hold, now());
+  const ownPasses = openOwnPasses(hold, now()).map(({ instance, name, steps }) => ({ instance, name, steps }));
   const dormancy = dormancyOf(hold);
   return {
     id,
@@ -72,6 +74,7 @@ export function holdView(hold: Hold): HoldView {
     move: hold.move,
     state,
     liftedUntil: state === 'lifted' ? hold.liftedUntil?.at : undefined,
+    ...(ownPasses.length > 0 && { ownPasses, hasOpenPass: holdStanding(hold, now()) === 'once' }),
     steps: stepViews(hold),
     upheld,
     releasedElsewhere: releasedElsewhere && { by: releasedElsewhere.by, at: releasedElsewhere.at },
@@ -141,7 +144,7 @@ function wantsAttention(state: State, hold: Hold): boolean {
     hasOpenMove: hold.move !== undefined && state.openMoves.has(hold.move),
     isClaimed: hold.releasedElsewhere?.seen === false,
     isUpheld: hold.upheld !== undefined,
-    isHeld: holdStanding(hold, now()) === 'held',
+    isHeld: (waitingInstances(hold).length > 0 ? holdStanding : shownStanding)(hold, now()) === 'held',
     isDormant: dormancyOf(hold) !== undefined,
     value: hold.placed.value,
     by: hold.by,

@@ -1,9 +1,10 @@
 // A person's choices at this terminal. With a sign-in they go to the hub, and come back as they do to every machine.
+
 import { followHub } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { TeamInstance } from '../../client/hub/views.ts';
 import { endsWithStop, isObjection, standstillOf } from '../../model/move-rules.ts';
-import { ACTIONS } from '../../model/phrases.ts';
+import { ACTIONS, holderNames } from '../../model/phrases.ts';
 import { type Hold, liveInstances, type Move, openMoves, type State } from '../../model/state.ts';
 import { isFromElsewhere, moveBindsTeam } from '../../model/team.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
@@ -52,14 +53,22 @@ async function chooseAtHub(
   link: Link,
   signIn: SignIn,
   thing: Hold | Move,
-  { action, text, option, forMs, step }: TeamChoice,
+  { action, text, option, forMs, step, instance }: TeamChoice,
 ): Promise<boolean> {
   const { rows } = link;
   const item = { project: rows.name, id: hubIdOf(thing), text };
   const before = rows.of(thing);
   if (before && !isOpenRow(before)) return false;
   if (action === 'uphold') await askHub(signIn, 'POST /v1/uphold', item);
-  else await askHub(signIn, 'POST /v1/let-go', { ...item, action, option, forMs: forMs && Math.ceil(forMs), step });
+  else
+    await askHub(signIn, 'POST /v1/let-go', {
+      ...item,
+      action,
+      option,
+      forMs: forMs && Math.ceil(forMs),
+      step,
+      instance,
+    });
   await link.receives(() => rows.of(thing)?.choice?.id !== before?.choice?.id);
   return true;
 }
@@ -116,7 +125,10 @@ export class Choices {
     const deadline = performance.now() + ONLINE_PATIENCE_MS;
     const words = choice.action === 'once' ? 'one pass for the whole team, on offer' : ACTIONS[choice.action].done;
     for (const [link, thing] of done) {
-      const reach = await coverageSentence(link, hubIdOf(thing), words, deadline);
+      const row = link.rows.holds.get(hubIdOf(thing));
+      const own = row?.ownPasses?.find(({ id }) => id === row.choice?.id);
+      const given = own ? `one pass for ${brief(holderNames([own]))} alone` : words;
+      const reach = await coverageSentence(link, hubIdOf(thing), given, deadline);
       const { lost, applied, machine } = link.rows.moves.get(hubIdOf(thing)) ?? {};
       const first =
         lost &&

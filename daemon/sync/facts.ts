@@ -4,7 +4,7 @@ import { type Fact, id, type Leeway, type MachineEvent } from '../../client/hub/
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { PortableRun } from '../../client/hub/report.ts';
 import { asksOf } from '../../model/ask.ts';
-import { holdStanding, openSteps } from '../../model/pass.ts';
+import { holdStanding, openOwnPasses, openSteps } from '../../model/pass.ts';
 import { authorName } from '../../model/phrases.ts';
 import type { Author, JournalRecord, ProcessView, RecordOf } from '../../model/records.ts';
 import { stateOf } from '../../model/standing.ts';
@@ -99,8 +99,10 @@ function leewayOf(hold: Hold): Leeway {
   const moment = now();
   const steps = openSteps(hold, moment).filter((step) => !fromTeam?.steps?.includes(step));
   const isOwn = pass ? steps.length > 0 : !fromTeam && holdStanding(hold, moment) === 'lifted';
+  const ownPasses = openOwnPasses(hold, moment).map(({ instance, steps, choice }) => ({ instance, steps, choice }));
   return {
     hold: hubIdOf(hold),
+    ownPasses: ownPasses.length > 0 ? ownPasses : undefined,
     steps: steps.length > 0 ? steps : undefined,
     forMs: isOwn && liftedUntil ? Math.ceil(liftedUntil.uptimeMs - moment.uptimeMs) : undefined,
     pass: fromTeam?.isOffer ? undefined : fromTeam?.id,
@@ -108,10 +110,10 @@ function leewayOf(hold: Hold): Leeway {
   };
 }
 
-function releaseFact(hold: Hold, { once, step, until, at, by }: RecordOf<'release'>): Fact {
+function releaseFact(hold: Hold, { once, step, until, at, by, holder }: RecordOf<'release'>): Fact {
   const fact = { kind: 'release' as const, holds: [hubIdOf(hold)], by: portableAuthor(by) };
   const forMs = until && Math.max(1, Date.parse(until.at) - Date.parse(at));
-  return once || until ? { ...fact, once, step, forMs, leeway: leewayOf(hold) } : fact;
+  return once || until ? { ...fact, once, step, forMs, holder, leeway: leewayOf(hold) } : fact;
 }
 
 /** What a `hub-share` record says that the hub lacks. */

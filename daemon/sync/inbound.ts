@@ -8,7 +8,7 @@ import type { TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { specOf } from '../../model/hold-terms.ts';
 import { later } from '../../model/moment.ts';
 import { bindsTeam, isObjection } from '../../model/move-rules.ts';
-import { addsUp, holdStanding, untakenSteps } from '../../model/pass.ts';
+import { addsUp, shownStanding, untakenSteps } from '../../model/pass.ts';
 import type { Author, PlacedHold, RecordBody } from '../../model/records.ts';
 import { boundInstances, endedByStop, endingKeyOf } from '../../model/standing.ts';
 import { type Hold, type Move, movesOf } from '../../model/state.ts';
@@ -192,6 +192,23 @@ export class Receiver {
       this.#tighten({ kind: 'uphold', project, holds: [placed.id], text: upheld.text, by, choice: id });
     }
     this.#changeGrant(hold, row, machine);
+    this.#changeOwnPasses(hold, row);
+  }
+
+  #changeOwnPasses(hold: Hold, { ownPasses = [] }: TeamHold): void {
+    const { state } = this.#core.ledger;
+    const about = { project: hold.project, hold: hold.placed.id };
+    for (const { choice } of hold.ownPasses ?? [])
+      if (choice !== undefined && !ownPasses.some(({ id }) => id === choice))
+        this.#tighten({ kind: 'hub-pass', ...about, pass: choice, state: 'gone' });
+    for (const pass of ownPasses) {
+      const { id: choice, instance: holder, step } = pass;
+      const isHere = state.liveInstances.has(holder) && state.instances.get(holder)?.launch.project === hold.project;
+      const left = this.#rows.msLeft(pass);
+      if (!isHere || left <= 0 || hold.choices?.includes(choice)) continue;
+      const until = pass.until ? later(now(), left) : undefined;
+      this.#letGo({ kind: 'release', ...about, by: signedIn(pass.by), once: true, step, until, holder, choice });
+    }
   }
 
   /** Brings the hold in line with the team's pass, or its release for a time. */
@@ -217,7 +234,7 @@ export class Receiver {
     if (isSetAside && (pass?.takenBy || this.#hasOwnRelease(hold))) return;
     if (choices.includes(grant.id) && !isSetAside) {
       // A hub that was restored from a backup may give again what a later choice ended.
-      if (choices.at(-1) !== grant.id && !pass?.takenBy)
+      if (choices.findLast((each) => !hold.ownChoices?.includes(each)) !== grant.id && !pass?.takenBy)
         this.#core.ledger.note({ kind: 'hub-share', ...about, ended: grant.id });
       return;
     }
@@ -234,7 +251,7 @@ export class Receiver {
 
   /** No row comes when a time limit ends, so the rows are taken again before each verdict for as long as one runs. */
   #hasOwnRelease(hold: Hold): boolean {
-    const isInForce = holdStanding(hold, now()) !== 'held';
+    const isInForce = shownStanding(hold, now()) !== 'held';
     this.isBehind ||= isInForce && hold.liftedUntil !== undefined;
     return isInForce;
   }

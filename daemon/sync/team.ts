@@ -81,7 +81,9 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
   });
   fleet.takePasses = async (uses) => {
     await Promise.all(
-      uses.map(({ hold, steps }) => members.linkOf(hold.project)?.takePass(hold, untakenSteps(hold, steps))),
+      uses.map(({ hold, sharedSteps }) =>
+        members.linkOf(hold.project)?.takePass(hold, untakenSteps(hold, sharedSteps)),
+      ),
     );
   };
 

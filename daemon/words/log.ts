@@ -58,7 +58,8 @@ function summaryOf(state: State, record: JournalRecord): string {
         steps: record.step ? [record.step] : [],
         until: record.until?.at,
       });
-      return `${who(record.by)} released hold ${holdNames(state, [record.hold])}${extent}`;
+      const holder = record.holder === undefined ? '' : ` by instance ${shortId(record.holder)} alone`;
+      return `${who(record.by)} released hold ${holdNames(state, [record.hold])}${extent}${holder}`;
     }
     case 'released-elsewhere':
       return `the holds file says that ${brief(record.name)} released hold ${holdNames(state, [record.hold])}; it binds here until a person confirms`;

@@ -1,5 +1,6 @@
 // Refusals, as the model reads them.
 
+import { holderNames } from '../../model/phrases.ts';
 import type { MoveKind } from '../../model/records.ts';
 import type { Move, State } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
@@ -55,12 +56,15 @@ function matchLines(state: State, match: Match): string[] {
     const builtIn = match.holdId === STATE_FOLDER_HOLD.id ? STATE_FOLDER_HOLD : BUILT_IN_HOLDS[match.holdId];
     return [`hold ${match.holdId}: ${builtIn?.summary}`, `reason: ${builtIn?.reason}`, recognised];
   }
-  const { id, value, by, at, reason, upheld, project } = holdView(hold);
+  const { id, value, by, at, reason, upheld, project, ownPasses } = holdView(hold);
   return [
     `hold ${shortId(id)}: ${brief(value)}`,
     `placed by ${who(by)} at ${at.replace(/\.\d+Z$/, 'Z')}, for ${hold.placed.everywhere ? 'every project' : brief(project)}`,
     `reason: ${reason ? brief(reason, 1000) : 'none given'}`,
     ...(upheld ? [`a person has seen it and upheld it${quoted(upheld.text)}`] : []),
+    ...(ownPasses
+      ? [`a person has given a pass to ${brief(holderNames(ownPasses))}, which no other instance can use`]
+      : []),
     recognised,
     ...doubt,
   ];

@@ -7,6 +7,7 @@ import {
   type Claim,
   action as personAction,
   type TeamHold,
+  type TeamInstance,
   type TeamMove,
 } from '../../client/hub/views.ts';
 import { specOf } from '../../model/hold-terms.ts';
@@ -31,6 +32,7 @@ import { inMs, now } from '../times.ts';
 import { claimsOf, currentHold, isForGood, withClaims } from './claims.ts';
 import { blockersOf, boundBy, endForTeam, liveInstancesOf } from './endings.ts';
 import { giveOrder } from './orders.ts';
+import { grantedTo, holderAtHub, meet } from './own-passes.ts';
 import { granted, takeBack } from './passes.ts';
 import type { ProjectChange } from './project.ts';
 import { endedAlready, recordChoice, type Subject, subjectOf } from './subjects.ts';
@@ -40,7 +42,10 @@ type LetGo = RouteParams<'POST /v1/let-go'>;
 async function release(change: ProjectChange, holds: TeamHold[], choice: Choice, replacedBy?: string[]): Promise<void> {
   for (const hold of holds)
     await change.saveHold(
-      withClaims({ ...hold, choice, released: choice, replacedBy, pass: undefined, lifted: undefined }, []),
+      withClaims(
+        { ...hold, choice, released: choice, replacedBy, pass: undefined, ownPasses: undefined, lifted: undefined },
+        [],
+      ),
       'binding',
     );
   for (const move of await change.all(
@@ -58,13 +63,17 @@ async function grant(
   subject: Subject,
   action: 'once' | 'lift',
   extent: { step?: number; until?: string },
+  holderFor?: (hold: TeamHold) => Promise<TeamInstance | undefined>,
 ): Promise<void> {
   const choice = recordChoice(change, subject, { action, by }, extent);
   for (const hold of await change.all(
     'holds',
     subject.holds.map(({ id }) => id),
-  ))
-    await change.saveHold(granted(hold, choice, extent), 'binding');
+  )) {
+    const holder = await holderFor?.(hold);
+    if (holder) await meet(change, holder.id, hold.id);
+    await change.saveHold(holder ? grantedTo(hold, holder, choice, extent) : granted(hold, choice, extent), 'binding');
+  }
 }
 
 /** Throws if the agent already has another answer, and nobody has turned that one down. */
@@ -119,11 +128,18 @@ export async function letGo(change: ProjectChange, by: string, asked: LetGo): Pr
   const { forMs, step } = asked;
   const isRelease = asked.action === 'release';
   const action = isRelease && step !== undefined ? 'once' : isRelease && forMs !== undefined ? 'lift' : asked.action;
+  if (asked.instance !== undefined && action !== 'once')
+    throw new Rejection('bad-request', 'only a pass is for one instance; give the action `once`, or no instance');
   const { move, holds: all } = await subjectOf(change, asked, action);
   const holds = all.filter((hold) => !hold.released);
   if (action === 'release') return release(change, holds, recordChoice(change, { move, holds }, { action, by }));
   if (action !== 'once' && action !== 'lift') return endMove(change, by, move as TeamMove, action, asked);
-  await grant(change, by, { move, holds }, action, { step, until: forMs === undefined ? undefined : inMs(forMs) });
+  const objection = move ?? (await change.one('moves', holds[0]?.move));
+  const ofObjection = await change.all('holds', objection?.holds ?? []);
+  const extent = { step, until: forMs === undefined ? undefined : inMs(forMs) };
+  await grant(change, by, { move, holds }, action, extent, async (hold) =>
+    action === 'once' ? holderAtHub(change, hold, ofObjection, asked.instance) : undefined,
+  );
 }
 
 export async function uphold(change: ProjectChange, by: string, asked: RouteParams<'POST /v1/uphold'>): Promise<void> {
@@ -151,10 +167,20 @@ export async function confirmClaims(change: ProjectChange, by: string, ids: stri
   if (forGood.length > 0)
     await release(change, forGood, recordChoice(change, { holds: forGood }, { action: 'release', by }));
   for (const hold of holds.filter((each) => !forGood.includes(each))) {
-    const { steps, until } = hold.claim as Claim;
-    const isWhole = !steps || steps.length >= (hold.reading?.steps?.length ?? 1);
-    for (const step of isWhole ? [undefined] : steps)
-      await grant(change, by, { holds: [hold] }, steps ? 'once' : 'lift', { step, until });
+    const claim = hold.claim as Claim;
+    for (const { steps, instance } of claim.passes ?? [{ steps: claim.steps, instance: undefined }]) {
+      const isWhole = !steps || steps.length >= (hold.reading?.steps?.length ?? 1);
+      const holder = instance === undefined ? undefined : await holderAtHub(change, hold, [], instance);
+      for (const step of isWhole ? [undefined] : steps)
+        await grant(
+          change,
+          by,
+          { holds: [hold] },
+          steps ? 'once' : 'lift',
+          { step, until: claim.until },
+          async () => holder,
+        );
+    }
   }
   const moves = (await change.all('moves', ids)).filter((move) => move.claim && isOpenMove(move));
   for (const move of moves) {

@@ -1,7 +1,9 @@
 // What machines say was let go on them alone, and what a team's own releases come to now.
+
 import type { Claim, TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { holdWaits, isOpenMove } from '../../model/move-rules.ts';
-import { standingOf } from '../../model/pass.ts';
+import { waitingInstances } from '../../model/own-pass.ts';
+import { type HoldStanding, standingOf } from '../../model/pass.ts';
 import { now } from '../times.ts';
 
 type Claimed = Pick<TeamHold, 'claim' | 'claims'>;
@@ -33,15 +35,27 @@ export function grantOf({ pass, lifted }: TeamHold): TeamHold['pass'] {
   return [pass, lifted].find((grant) => grant && isRunning(grant));
 }
 
-/** The row as it stands now, for a person to read. */
-export function currentHold(hold: TeamHold): TeamHold {
+/** Those of the passes that are one instance's own of which something is left. */
+export function openOwnPasses({ ownPasses = [] }: TeamHold): NonNullable<TeamHold['ownPasses']> {
+  return ownPasses.filter((pass) => isRunning(pass) && pass.steps.some((step) => !pass.used.includes(step)));
+}
+
+function sharedStanding(hold: TeamHold): HoldStanding {
   const { pass, released } = hold;
-  const standing = standingOf({
+  return standingOf({
     isReleased: released !== undefined,
     isGranted: grantOf(hold) !== undefined,
     hasStepsLeft: pass && (!pass.takenBy || Boolean(pass.open?.length)),
   });
-  return { ...withClaims(hold, claimsOf(hold)), standing };
+}
+
+/** The row as it stands now, for a person to read. */
+export function currentHold(hold: TeamHold): TeamHold {
+  const [shared, open] = [sharedStanding(hold), openOwnPasses(hold)];
+  const standing = shared === 'held' && open.length > 0 ? 'once' : shared;
+  // A screen tells by `standing` that these are over.
+  const over = standing !== shared && !grantOf(hold) ? { pass: undefined, lifted: undefined } : {};
+  return { ...withClaims(hold, claimsOf(hold)), ...over, standing, ownPasses: open.length > 0 ? open : undefined };
 }
 
 /** Whether it is an inbox item of its own. With `someday`, also if it becomes one when its time limit ends. */
@@ -53,7 +67,10 @@ export function waits(hold: TeamHold, move: TeamMove | undefined, someday = fals
       hasOpenMove: move !== undefined && isOpenMove(move),
       isClaimed: claim !== undefined,
       isUpheld: upheld !== undefined,
-      isHeld: standing === 'held' || (someday && grantOf(hold)?.until !== undefined),
+      isHeld:
+        standing === 'held' ||
+        (sharedStanding(hold) === 'held' && waitingInstances(hold).length > 0) ||
+        (someday && [grantOf(hold), ...openOwnPasses(hold)].some((grant) => grant?.until !== undefined)),
       isDormant: reading?.dormant === true,
       value,
       by,

@@ -15,12 +15,14 @@ import { signatureCheck } from '../../client/hub/signing.ts';
 import type { TeamMove } from '../../client/hub/views.ts';
 import { REFUSED_BY_PERSON } from '../../model/ask.ts';
 import { bindsTeam, isObjection, isOpenMove, isPersonal } from '../../model/move-rules.ts';
+import { served } from '../../model/own-pass.ts';
 import { Rejection } from '../rejection.ts';
 import type { Machine } from './accounts.ts';
-import { grantOf, withClaimOf } from './claims.ts';
+import { grantOf, openOwnPasses, withClaimOf } from './claims.ts';
 import { describeEvent } from './describe.ts';
 import { boundBy, endOnItsMachine, liveInstancesOf, takeApplied } from './endings.ts';
 import { enrol } from './members.ts';
+import { endOwnPasses, meet } from './own-passes.ts';
 import { takeBack, takeLeeway } from './passes.ts';
 import { ProjectChange } from './project.ts';
 import type { Db } from './tables.ts';
@@ -104,10 +106,18 @@ async function uphold(
   at: string,
 ): Promise<void> {
   for (const hold of await change.all('holds', holds)) {
-    const grant = grantOf(hold);
+    const grants = [grantOf(hold) ?? [], openOwnPasses(hold)].flat();
     // An uphold that was queued must not undo a release that a person gave meanwhile.
-    const isDue = grant ? (replaces?.includes(grant.id) ?? true) : id === undefined || hold.upheld?.id !== id;
+    const isDue =
+      grants.length > 0
+        ? grants.every((grant) => replaces?.includes(grant.id) ?? true)
+        : id === undefined || hold.upheld?.id !== id;
     if (isDue && !hold.released) await takeBack(change, hold, { id, by: by.name, at, text, isTeams: false });
+    else if (hold.ownPasses?.some((pass) => replaces?.includes(pass.id)))
+      await change.saveHold(
+        { ...hold, ownPasses: hold.ownPasses.filter((pass) => !replaces?.includes(pass.id)) },
+        'binding',
+      );
   }
   const move = await change.one('moves', moveId);
   if (move && isObjection(move) && isOpenMove(move))
@@ -130,6 +140,7 @@ async function end(
     asks: undefined,
     end: { at, by: endedBy, stoppedBy, exit, leftovers },
   });
+  await endOwnPasses(change, instance);
   const own = change.db
     .selectFrom('moves')
     .select('data')
@@ -143,8 +154,17 @@ async function end(
     if (isObjection(move) && !move.isTold) await change.saveMove({ ...move, isMoverGone: true }, 'news');
 }
 
+/** The instance has got or used a pass of this hold. */
+async function serve(change: ProjectChange, id: string | undefined, instance: string | undefined): Promise<void> {
+  const hold = await change.one('holds', id);
+  if (instance !== undefined && hold?.refusedInstances?.[instance] === 'waits')
+    await change.saveHold({ ...hold, refusedInstances: served(hold.refusedInstances, instance) }, 'quiet');
+}
+
 async function derive(change: ProjectChange, { fact, at, states = [] }: MachineEvent, machine: Source): Promise<void> {
   const { project } = change;
+  if (fact.kind === 'admit') await serve(change, fact.hold, fact.instance);
+  if (fact.kind === 'release' && fact.holder) await serve(change, fact.holds[0], fact.holder);
   if (fact.kind === 'move') await addMove(change, fact.move, machine);
   if (fact.kind === 'move' || fact.kind === 'hold') await addHolds(change, fact.holds, machine);
   else if (fact.kind === 'resolve') await resolve(change, fact, machine, at);
@@ -160,6 +180,12 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
       if (!hold.released)
         await change.saveHold(withClaimOf(hold, machine.id, { machine, by: fact.by, at, how: 'released' }), 'news');
   } else if (fact.kind === 'refusal' && fact.cause !== REFUSED_BY_PERSON) {
+    const { instance } = fact;
+    for (const hold of await change.all('holds', fact.holds)) {
+      if (!instance || hold.refusedInstances?.[instance] === 'waits' || !(await meet(change, instance, hold.id)))
+        continue;
+      await change.saveHold({ ...hold, refusedInstances: { ...hold.refusedInstances, [instance]: 'waits' } }, 'quiet');
+    }
     for (const hold of await change.all('holds', fact.holds))
       await change.saveHold({ ...hold, refusals: hold.refusals + 1 }, 'quiet');
   } else if (fact.kind === 'delivered') {

@@ -4,12 +4,14 @@ import type { Leeway } from '../../client/hub/events.ts';
 import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Choice, Claim, TeamHold } from '../../client/hub/views.ts';
+import type { OwnPass } from '../../model/own-pass.ts';
 import { addsUp, stepsAfter } from '../../model/pass.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
 import type { Machine } from './accounts.ts';
-import { claimsOf, grantOf, isForGood, isRunning, withClaimOf, withClaims } from './claims.ts';
+import { claimsOf, grantOf, isForGood, isRunning, openOwnPasses, withClaimOf, withClaims } from './claims.ts';
 import { membersOf } from './members.ts';
+import { claimOfPasses, holderName, meet } from './own-passes.ts';
 import type { ProjectChange } from './project.ts';
 
 /** Undefined stands for all of them. */
@@ -20,10 +22,13 @@ const stepsOf = ({ step, steps }: NonNullable<TeamHold['pass']>): number[] | und
 export function granted(hold: TeamHold, choice: Choice, extent: { step?: number; until?: string }): TeamHold {
   const { step, until } = extent;
   const claims = claimsOf(hold).filter(
-    (claim) => isForGood(claim) || (addsUp(extent) && !claim.until && claim.steps?.some((each) => each !== step)),
+    (claim) =>
+      isForGood(claim) ||
+      (claim.passes && choice.action !== 'lift') ||
+      (addsUp(extent) && !claim.until && claim.steps?.some((each) => each !== step)),
   );
   const given = withClaims({ ...hold, choice, pass: undefined, lifted: undefined }, claims);
-  if (choice.action === 'lift' && until) return { ...given, lifted: { ...choice, until } };
+  if (choice.action === 'lift' && until) return { ...given, ownPasses: undefined, lifted: { ...choice, until } };
   const earlier = hold.pass && !hold.pass.takenBy ? hold.pass : undefined;
   const steps = stepsAfter(earlier && { until: earlier.until, steps: stepsOf(earlier) }, extent);
   return { ...given, pass: { ...choice, step: steps && step, steps, until } };
@@ -35,7 +40,7 @@ export async function takeBack(
   hold: TeamHold,
   upheld: NonNullable<TeamHold['upheld']>,
 ): Promise<void> {
-  const grant = grantOf(hold);
+  const grant = grantOf(hold) ?? openOwnPasses(hold)[0];
   const members = grant ? await membersOf(change.db, [change.project]) : [];
   const awaited = [
     ...members.filter(({ online, seenAt }) => online || (grant && seenAt && seenAt >= grant.at)),
@@ -44,14 +49,14 @@ export async function takeBack(
   const claims = claimsOf(hold)
     .filter(isForGood)
     .map((claim) => (upheld.isTeams ? { ...claim, isTurnedDown: true } : claim));
-  const row = withClaims({ ...hold, upheld, pass: undefined, lifted: undefined }, claims);
+  const row = withClaims({ ...hold, upheld, pass: undefined, ownPasses: undefined, lifted: undefined }, claims);
   await change.saveHold(row, 'binding', awaited.length > 0 ? awaited : undefined);
 }
 
 /** Takes a machine's word of what a hold now lets through there. Whatever is not the team's own pass is a claim. */
 export async function takeLeeway(
   change: ProjectChange,
-  { hold: id, steps, forMs, pass: passId, heard }: Leeway,
+  { hold: id, steps, forMs, pass: passId, heard, ownPasses: left = [] }: Leeway,
   { machine, at, by }: Pick<Claim, 'machine' | 'at'> & Partial<Pick<Claim, 'by'>>,
 ): Promise<void> {
   const hold = await change.one('holds', id);
@@ -74,7 +79,19 @@ export async function takeLeeway(
     until: forMs === undefined ? undefined : inMs(forMs),
   };
   const isClaimed = !isForGood(claim) && !isTeams && !isOvertaken;
-  await change.saveHold(withClaimOf({ ...hold, pass }, machine.id, isClaimed ? claim : undefined), 'news');
+  const isEnded = [hold.upheld?.id, hold.lifted?.id].some((choice) => choice !== undefined && !heard.includes(choice));
+  const passes: OwnPass[] = [];
+  for (const { instance, steps, choice } of isEnded ? [] : left) {
+    const holder =
+      choice === undefined && (await meet(change, instance, id)) && (await change.one('instances', instance));
+    if (holder) passes.push({ instance, steps, name: holderName(holder) });
+  }
+  const ownPasses = hold.ownPasses?.map((each) => {
+    const open = left.find(({ choice }) => choice === each.id)?.steps ?? [];
+    return heard.includes(each.id) ? { ...each, used: each.steps.filter((step) => !open.includes(step)) } : each;
+  });
+  const claimed = isClaimed ? claim : claimOfPasses({ ...claim, until: undefined }, passes);
+  await change.saveHold(withClaimOf({ ...hold, pass, ownPasses }, machine.id, claimed), 'news');
 }
 
 /** Only one machine gets each step of a pass, since the project's row is locked for the whole change. */

@@ -43,7 +43,11 @@ export function recordMaker(seed: number) {
     hold: (at = project()) => ({ project: at, holds: [placed(at)], by, replaces: maybe(known('holds')) }),
     reread: () => ({ ...ofHold(), compiled: placed(project()).compiled }),
     wake: ofHold,
-    release: () => ({ ...ofHold(), by, ...one([{}, {}, {}, {}, { once: true, step: 1 }, { until: moment }]) }),
+    release: () => ({
+      ...ofHold(),
+      by,
+      ...one([{}, {}, {}, {}, { once: true, step: 1 }, { once: true, holder: known('instances') }, { until: moment }]),
+    }),
     'released-elsewhere': () => ({ ...ofHold(), name: 'other', releasedAt: moment.at }),
     uphold: () => ({
       project: project(),

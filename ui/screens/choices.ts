@@ -3,7 +3,7 @@
 import type { Client } from '../../client/connection.ts';
 import type { InboxItem } from '../../client/views.ts';
 import { optionNamed } from '../../model/move-rules.ts';
-import { ACTIONS, type ChoiceKind, RESUME_A_FLAG } from '../../model/phrases.ts';
+import { ACTIONS, type ChoiceKind, holderNames, RESUME_A_FLAG } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { capital } from '../../platform/pure/text.ts';
 import { readDuration } from '../times.ts';
@@ -76,8 +76,13 @@ export function textWanted({ action, text }: Choice): string | undefined {
   return text === undefined ? WANTED[action] : undefined;
 }
 
-/** Returns what to tell the person. */
-export async function carryOut(daemon: Pick<Client, 'request'>, item: InboxItem, choice: Choice): Promise<string> {
+/** Returns what to tell the person. `terminalOf` is the instance in whose terminal they chose. */
+export async function carryOut(
+  daemon: Pick<Client, 'request'>,
+  item: InboxItem,
+  choice: Choice,
+  terminalOf?: string,
+): Promise<string> {
   const target = { cwd: item.project, id: item.id };
   const { action, text = '' } = choice;
   const ofAttempt = action === 'release' ? 'It goes on, and the hold stays.' : 'Refused.';
@@ -85,8 +90,15 @@ export async function carryOut(daemon: Pick<Client, 'request'>, item: InboxItem,
   if (action === 'once' || action === 'lift' || action === 'release') {
     const forMs = action === 'lift' ? readDuration(text) : undefined;
     if (action === 'lift' && !forMs) throw new Failure('That is no length of time; nothing was released.', EXIT.usage);
-    const { warnings } = await daemon.request('release', { ...target, once: action === 'once', forMs });
-    return [done, ...warnings].join(' ');
+    const once = action === 'once';
+    const { holds, warnings } = await daemon.request('release', {
+      ...target,
+      once,
+      forMs,
+      ...(once && { terminalOf }),
+    });
+    const passes = once ? holds.flatMap(({ ownPasses = [] }) => ownPasses) : [];
+    return [done, ...(passes.length > 0 ? [`There is a pass for ${holderNames(passes)}.`] : []), ...warnings].join(' ');
   }
   if (action === 'override')
     return daemon.request('override', { ...target, word: text }).then(() => `${done} That is on record.`);

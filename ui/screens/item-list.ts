@@ -25,6 +25,8 @@ export interface ListPlan {
   isUnasked?: boolean;
   /** The task whose newest item is chosen at first. */
   task?: string;
+  /** The instance in whose terminal the list is. */
+  instance?: string;
   /** A line for the agent's input. While there is one, the list exits with `OFFER_KEY` too. */
   offer?(): string | undefined;
   /** About a key that whoever opened the list takes itself. */
@@ -198,7 +200,7 @@ export class ItemList {
     this.isBusy = true;
     this.actedOn = item.id;
     try {
-      this.message = await carryOut(this.daemon, item, choice);
+      this.message = await carryOut(this.daemon, item, choice, this.plan.instance);
       this.asking = undefined;
     } catch (error) {
       this.actedOn = undefined;

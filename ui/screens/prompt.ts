@@ -173,7 +173,7 @@ export class Prompt {
   private async act(item: InboxItem, choice: Choice): Promise<void> {
     this.isBusy = true;
     try {
-      await carryOut(this.link, item, choice);
+      await carryOut(this.link, item, choice, this.link.state?.instance.id);
       this.field.clear();
     } catch (error) {
       this.message = messageOf(error);

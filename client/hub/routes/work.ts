@@ -142,6 +142,8 @@ export const WORK_ROUTES = {
       option: z.int().positive().optional(),
       forMs: duration.optional(),
       step: z.int().positive().optional(),
+      /** Who gets a pass. By default the one live instance that was refused, if there is just one; else the first attempt. */
+      instance: id.optional(),
       after: id.nullable().optional(),
     }),
     response: view.teamItem,

@@ -5,6 +5,7 @@ import { LIMITS } from '../../../client/hub/limits.ts';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { TeamHold, TeamItem, TeamMove } from '../../../client/hub/views.ts';
 import type { Answer } from '../../../model/move-rules.ts';
+import { waitingInstances } from '../../../model/own-pass.ts';
 import { ACTIONS, RESUME_A_FLAG } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Button, Field, Form } from '../parts/controls.tsx';
@@ -85,7 +86,10 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
       )}
       <MaskNote of={text} fate="it reaches the agent" />
       <div class="buttons">
-        {can('once') && !isDormant && open.some(({ standing }) => standing !== 'once') && offer('once', 'primary')}
+        {can('once') &&
+          !isDormant &&
+          open.some((hold) => hold.standing !== 'once' || (hold.ownPasses && waitingInstances(hold).length > 0)) &&
+          offer('once', 'primary')}
         {can('release') && isDormant && offer('release')}
         {can('uphold') && <Button does={uphold}>Uphold</Button>}
         {can('resume') && (isFlag ? offer('resume', undefined, RESUME_A_FLAG) : offer('resume', 'primary'))}

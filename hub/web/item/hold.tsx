@@ -1,7 +1,7 @@
 // A hold: exactly what it stops, and how to put another in its place.
 import type { VNode } from 'preact';
 import type { TeamHold } from '../../../client/hub/views.ts';
-import { ASKS, holdName, releaseExtent, standing } from '../../../model/phrases.ts';
+import { ASKS, holderNames, holdName, releaseExtent, standing } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Acting, Button, capitalised, Field, Form, Segments, VERBATIM } from '../parts/controls.tsx';
 import { Badge, Note } from '../parts/states.tsx';
@@ -32,6 +32,14 @@ function nameOfSteps(hold: TeamHold, steps?: number[]): string {
 
 /** What has become of the hold's latest pass or timed release, in a sentence that names the hold. */
 export function releaseLine(hold: TeamHold): string | undefined {
+  const own = (hold.ownPasses ?? []).map((pass) => {
+    const left = pass.steps.filter((step) => !pass.used.includes(step));
+    return `${pass.by}'s pass for ${nameOfSteps(hold, left)} is still open, for ${holderNames([pass])} alone.`;
+  });
+  return [...own, sharedReleaseLine(hold) ?? []].flat().join(' ') || undefined;
+}
+
+function sharedReleaseLine(hold: TeamHold): string | undefined {
   const { pass, lifted, standing: state } = hold;
   const given = pass ?? lifted;
   if (!given) return undefined;
@@ -54,7 +62,18 @@ export function HoldBadge({ hold }: { hold: TeamHold }): VNode {
   const { standing: state = 'held', reading, lifted, replacedBy } = hold;
   if (state === 'held' && !reading) return <Badge tone="grey">Not read yet</Badge>;
   if (state === 'held' && !reading?.dormant) return <Badge tone="amber">Open</Badge>;
-  const text = standing({ state, dormant: reading?.dormant, liftedUntil: lifted?.until, replacedBy }, moment);
+  const hasOpenPass = hold.pass !== undefined && !hold.pass.takenBy;
+  const text = standing(
+    {
+      state,
+      ownPasses: hold.ownPasses,
+      hasOpenPass,
+      dormant: reading?.dormant,
+      liftedUntil: lifted?.until,
+      replacedBy,
+    },
+    moment,
+  );
   return <Badge tone={TONES[state]}>{capital(text)}</Badge>;
 }
 

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import type { Claim, Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
 import { isObjection } from '../../../model/move-rules.ts';
-import { ACTIONS, holdName, releaseExtent, reportParts } from '../../../model/phrases.ts';
+import { ACTIONS, holderNames, holdName, releaseExtent, reportParts } from '../../../model/phrases.ts';
 import { capital, count } from '../../../platform/pure/text.ts';
 import { Note } from '../parts/states.tsx';
 import { Code, Long, Message, Text } from '../parts/text.tsx';
@@ -63,6 +63,11 @@ function Claimed({ claim, of }: { claim: Claim; of?: string }): VNode {
     <Note is="warning" title={`${capital(how)}${extent} on ${machine.name} alone`}>
       {of && <Code of={of} />}
       {text && <Long as="blockquote" of={text} />}
+      {claim.passes && (
+        <p>
+          Only <Text of={holderNames(claim.passes)} /> can use the pass.
+        </p>
+      )}
       <p>
         That machine says <Text of={by.name} /> did it.{' '}
         {isTurnedDown

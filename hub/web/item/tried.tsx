@@ -29,7 +29,9 @@ function whyFree(hold: TeamHold, { id, name }: Order['machine']): string | [] {
 export function Tried({ order, askAgain }: { order: Order; askAgain(): Promise<void> }): VNode {
   const { project, machine } = order;
   const holds = useQuery('GET /v1/holds', { project, state: 'open', limit: LIMITS.pageLength }).data?.holds;
-  const inForce = JSON.stringify(holds?.map((hold) => [hold.id, hold.standing, hold.claims, hold.pass, hold.lifted]));
+  const inForce = JSON.stringify(
+    holds?.map((hold) => [hold.id, hold.standing, hold.claims, hold.pass, hold.ownPasses, hold.lifted]),
+  );
   const askedWith = useRef(inForce);
   const { isBusy, problem, run } = useAction();
   askedWith.current ??= inForce;
