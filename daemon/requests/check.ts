@@ -44,10 +44,12 @@ export const checkOps: Handlers<'check'> = {
     const decide = (attempt: Attempt): Promise<Decision> => binding.decide(actor, attempt, replies);
     // In an instance the gate asks about a step. In CI nobody is there to be asked.
     const mayAsk = mode === 'step' && (call.inside ? call.inside.backend.seesEveryExec : !env.CI);
+    // An instance's own pass is not for a step that will run outside it.
+    const instance = (willRun ? call.inside : call.claimedInstance())?.instance.id;
     for await (const text of paced(texts)) {
       if (call.peer.socket.destroyed) break;
       const subjects: Attempt['subjects'] = () => [{ layer: 'text', text, cwd, env, mode, file }];
-      const attempt: Attempt = { layer: 'foresight', subjects, explain, sees, line: () => text };
+      const attempt: Attempt = { layer: 'foresight', subjects, explain, sees, instance, line: () => text };
       const decision = await (mayAsk ? supposingYes(call.core, attempt, decide) : decide(attempt));
       verdicts.push(viewOf(call.state, decision, explain));
       const runs = willRun && verdicts.length === texts.length && verdicts.every((each) => each.verdict === 'clear');

@@ -1,5 +1,7 @@
 // A team behaves as one machine does: what the hub shows is what real daemons enforce and tell their agents.
+
 import { expect, test } from 'vitest';
+import { startPuppet } from '../support/puppet.ts';
 import { createTeam, PUSH } from './machines.ts';
 import { holdOn, randomId } from './simulated.ts';
 import { codeOf, createHub, following, launchOf, moveOf, PROJECT } from './support.ts';
@@ -35,6 +37,48 @@ test("a machine's own pass is a claim, steps add up, and a pass that was given b
   await expect.poll(async () => (await laptop.cli('check', 'touch two')).code).toBe(0);
   await laptop.agent('touch one; touch two');
   expect([laptop.read('one'), laptop.read('two')]).toEqual(['', '']);
+});
+
+test('a pass goes to the instance that was refused, on whichever machine, and ends with it', async () => {
+  const hub = await createHub('PGlite');
+  const { machines, project } = await createTeam(hub, 'laptop', 'desk');
+  const [laptop, desk] = machines;
+  const { call } = await hub.person('ada');
+  const [{ id }] = (await laptop.json('hold', 'uname')).holds;
+  const [a, b] = await Promise.all(machines.map((machine) => startPuppet(machine)));
+  const runs = async (agent) => (await agent.do('uname')).code === 0;
+  const row = async () => (await call('GET /v1/item', { project, id })).holds[0];
+  const holders = async (machine) => (await machine.json('list'))[0].ownPasses?.map(({ instance }) => instance);
+  const give = (more = {}) => call('POST /v1/let-go', { project, id, action: 'once', ...more });
+
+  expect(await runs(a)).toBe(false);
+  await expect.poll(row).toMatchObject({ refusals: 1 });
+  await give();
+  // A machine of an earlier release reads only `pass`.
+  expect(await row()).toMatchObject({ standing: 'once', ownPasses: [{ instance: a.id }] });
+  expect(await row()).not.toHaveProperty('pass');
+  await expect.poll(() => holders(laptop)).toEqual([a.id]);
+  expect([await runs(b), await laptop.agent('uname')]).toMatchObject([false, { code: 126 }]);
+
+  await expect(give({ instance: 'nobody' })).rejects.toMatchObject({ code: 'not-found' });
+  await give({ instance: b.id.slice(0, 8) });
+  await expect.poll(() => holders(desk)).toEqual([b.id]);
+  expect([await runs(a), await runs(a)]).toEqual([true, false]);
+  await expect.poll(row).toMatchObject({ ownPasses: [{ instance: b.id }] });
+  await b.quit();
+  await expect.poll(row).toMatchObject({ standing: 'held' });
+
+  await laptop.says('release', id, '--once');
+  await expect.poll(row).toMatchObject({ claim: { passes: [{ instance: a.id }] } });
+  await call('POST /v1/confirm', { project, ids: [id] });
+  expect(await row()).toMatchObject({ ownPasses: [{ instance: a.id }] });
+  await call('POST /v1/uphold', { project, id });
+  await expect.poll(async () => (await laptop.json('list'))[0].upheld).toBeDefined();
+  expect(await runs(a)).toBe(false);
+  await laptop.says('release', id, '--once');
+  await expect.poll(row).toHaveProperty('claim');
+  await a.quit();
+  await expect.poll(row).not.toHaveProperty('claim');
 });
 
 test.each([[[]], [['--task', 'ship']]])('a stop after a pause ends the pause (%j)', async (flags) => {

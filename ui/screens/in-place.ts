@@ -16,7 +16,12 @@ export class InPlaceInbox extends LiveList {
   private readonly leave: (leaving: Leaving) => void;
   private isUntouched = true;
 
-  constructor(outer: Outer, home: string, plan: Pick<ListPlan, 'task' | 'offer'>, leave: (leaving: Leaving) => void) {
+  constructor(
+    outer: Outer,
+    home: string,
+    plan: Pick<ListPlan, 'task' | 'instance' | 'offer'>,
+    leave: (leaving: Leaving) => void,
+  ) {
     const hint = keyHint('Ctrl-] twice', 'send the agent that key');
     // The key that opens it lies beside Enter, so the rest of a sentence may follow.
     super(new Page(outer), { ...plan, exits: { escape: 'back to the agent' }, hint, isUnasked: true }, home);

@@ -101,7 +101,10 @@ function* holdComplaints({ name, id, item }, machine, { inbox }, memory) {
     return;
   }
   const hasTakenPass = row.pass?.takenBy?.name === machine.nameAtHub && row.pass.open?.length > 0;
-  const isAnothersPass = there === 'once' && here === 'held' && row.pass?.takenBy !== undefined;
+  const holders = (row.ownPasses ?? []).map(({ instance }) => instance);
+  const hasHolder = machine.status.instances.some((instance) => holders.includes(instance.id));
+  const isOthersOwn = holders.length > 0 && !hasHolder && !row.pass;
+  const isAnothersPass = there === 'once' && here === 'held' && (row.pass?.takenBy !== undefined || isOthersOwn);
   if (there === 'released' && here !== 'released') yield both;
   if (here !== there && !claim && !hasTakenPass && !isAnothersPass) yield `${both}, with no claim`;
   if (there === 'held' && here !== 'held' && isCounted) yield `${both}, which is counted as holding`;

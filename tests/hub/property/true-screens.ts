@@ -96,10 +96,13 @@ export class TrueScreens {
 
   /** What the agent's machine listed before the attempt must be what its gate then did. */
   #judgeAttempt({ of, step, agent: name }, ran) {
-    const { state, machine } = this.screens.agents.find((each) => each.name === name);
+    const { id: instance, state, machine } = this.screens.agents.find((each) => each.name === name);
     const listed = machine.holds.find(({ id }) => id === this.site.idOf(of));
     const standing = listed?.state === 'once' ? listed.steps[step - 1].state : (listed?.state ?? 'released');
-    const isFree = state === 'running' && standing !== 'held' && standing !== 'used';
+    const holders = listed?.ownPasses?.flatMap((pass) => (pass.steps.includes(step) ? pass.instance : [])) ?? [];
+    const isAnothers = standing === 'once' && holders.length > 0 && !holders.includes(instance);
+    const isFree =
+      state === 'running' && standing !== 'held' && standing !== 'used' && (!isAnothers || (listed.hasOpenPass && ran));
     // A team's pass is taken at the hub, so a machine that is cut off may refuse it.
     const isUntakable = standing === 'once' && !machine.isInTouch && !ran;
     if (ran !== isFree && !isUntakable)

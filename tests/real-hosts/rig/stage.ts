@@ -65,10 +65,10 @@ function play(host, world, model, { ended, describe }) {
   };
 }
 
-/** `settings` are the user's own, in the host's format. Call it inside a test. */
-export async function createStage(host, settings = {}) {
+/** `settings` are the user's own, in the host's format. `shared` is another stage's world. Call it inside a test. */
+export async function createStage(host, settings = {}, shared = undefined) {
   expect(Object.keys(networkInterfaces()), 'run this suite with `npm run test:hosts`').toEqual(['lo']);
-  const [world, model] = await Promise.all([createWorld(), startModel()]);
+  const [world, model] = await Promise.all([shared ?? createWorld(), startModel()]);
   const temporary = join(world.write(join(world.root, 'tmp/.keep'), ''), '..');
   const configure = (own) => Object.assign(world.env, host.configure(world, model.url, own));
   const PATH = [world.bin, host.bin ?? [], hostsBin, '/usr/bin:/bin'].flat().join(':');
