@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { HoldException, HoldSpec } from '../../model/hold.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
+import { withDepth } from '../../platform/pure/rule-paths.ts';
 import type { OwnCommands } from './own-commands.ts';
 import { listFiles, type Repository } from './repository.ts';
 import { DEPENDENCY_FOLDERS, ENV_TEMPLATE } from './secrets.ts';
@@ -48,11 +49,13 @@ async function forFileRule(
   const work = [...own.everyday, ...(isRead && pattern.includes('env') ? own.envLoaders : [])];
   if (/(?:^|\/)\.git(?:config|ignore|attributes)?(?:\/|$)/.test(pattern)) return commands([...work, 'git']);
   if (/^(?:~|\/\/)|(?:^|\/)\.\.(?:\/|$)/.test(pattern)) return commands([...work, ...GIT_WITH_REMOTES]);
-  const glob = pattern.includes('/') ? pattern.replace(/^\.?\/+/, '') : `**/${pattern}`;
+  const glob = withDepth(pattern)
+    .replace(/^\.?\/+/, '')
+    .replace(/\/$/, '/**');
   const tracked = hasGit ? await listFiles(root, '--', `:(glob)${glob}`) : [];
   // A rule about `.env.*` is not about `.env.example`, nor one about `*.pem` about a dependency's certificates.
   const templates = isRead && glob.includes('*') ? tracked.filter((file) => ENV_TEMPLATE.test(file)) : [];
-  const folders = DEPENDENCY_FOLDERS.filter((name) => isRead && glob.startsWith('**/') && !glob.includes(name));
+  const folders = DEPENDENCY_FOLDERS.filter((name) => glob.startsWith('**/') && !glob.includes(name));
   const ofGit = [...GIT_BRINGS_FILES, ...gitVerbs(isRead ? 'worktree add commit diff grep' : 'worktree')];
   return [
     // A file whose edits are held, such as a lock file, may be committed later or on another branch.

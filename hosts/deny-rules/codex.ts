@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { accessInCodex, isDenial } from '../../platform/pure/rule-paths.ts';
 import { type Fields, fieldsOf } from '../common/tool-calls.ts';
 import { type Env, hostFolder, setting } from '../settings.ts';
 import { type DenyRule, filesIn, inText, inToml, named } from './rule.ts';
@@ -47,25 +48,41 @@ function prefixRules(file: string, text: string): DenyRule[] {
   return rules;
 }
 
-/** The paths and domains that the default permission profile denies. */
-function profileRules(file: string, settings: Fields, profile: unknown): DenyRule[] {
-  const permissions = fieldsOf(fieldsOf(settings.permissions)[String(profile)]);
-  const denied = (table: unknown): string[] =>
-    Object.entries(fieldsOf(table)).flatMap(([key, access]) => (access === 'deny' || access === 'none' ? key : []));
-  const filesystem = fieldsOf(permissions.filesystem);
-  const paths = Object.entries(filesystem).flatMap(([base, table]) =>
-    denied(table).map((path) => (/^:(?:workspace|project)_roots$/.test(base) ? `./${path}` : `${base}/${path}`)),
-  );
-  return [
-    ...[...denied(filesystem), ...paths].flatMap((path): DenyRule[] =>
-      path.startsWith(':')
-        ? [{ file, rule: `${path} = "deny"`, problem: 'only Codex knows what that stands for; hold the path' }]
-        : ['Read', 'Edit'].map((tool) => named(file, `${tool}(${path.replace(/^\//, '//')})`)),
-    ),
-    ...denied(setting([permissions], 'network.domains')).map(
-      (value): DenyRule => ({ file, hold: { kind: 'host', value } }),
-    ),
-  ];
+function pathRules(file: string, path: string): DenyRule[] {
+  return path.startsWith(':')
+    ? [{ file, rule: `${path} = "deny"`, problem: 'only Codex knows what that stands for; hold the path' }]
+    : ['Read', 'Edit'].map((tool) => named(file, `${tool}(${path})`));
+}
+
+/** `**.NAME` is that host and all below it. */
+function domainRules(file: string, domain: string): DenyRule[] {
+  const hosts = domain.startsWith('**.') ? [domain.slice(3), domain.slice(1)] : [domain];
+  return hosts.map((value) => ({ file, hold: { kind: 'host', value } }));
+}
+
+/** The paths and domains that the default permission profile denies. It overrides those that it extends. */
+function profileRules(layers: Map<string, Fields>): DenyRule[] {
+  const profileIn = (settings: Fields, name: string): Fields => fieldsOf(fieldsOf(settings.permissions)[name]);
+  const names: string[] = [];
+  let name = setting([...layers.values()], 'default_permissions');
+  while (typeof name === 'string' && !names.includes(name)) {
+    const child = name;
+    names.unshift(child);
+    name = setting(
+      [...layers.values()].map((settings) => profileIn(settings, child)),
+      'extends',
+    );
+  }
+  const rules = new Map<string, DenyRule[]>();
+  for (const each of names)
+    for (const [file, settings] of layers) {
+      const profile = profileIn(settings, each);
+      for (const [path, access] of accessInCodex(fieldsOf(profile.filesystem)))
+        rules.set(path, isDenial(access) ? pathRules(file, path) : []);
+      for (const [domain, access] of Object.entries(fieldsOf(setting([profile], 'network.domains'))))
+        rules.set(domain, isDenial(access) ? domainRules(file, domain) : []);
+    }
+  return [...rules.values()].flat();
 }
 
 export function codexRules(root: string, env: Env): DenyRule[] {
@@ -78,12 +95,11 @@ export function codexRules(root: string, env: Env): DenyRule[] {
       return [];
     });
   });
-  const profile = setting([...layers.values()], 'default_permissions');
   return [
     ...folders
       .flatMap((folder) => filesIn(join(folder, 'rules'), '.rules'))
       .flatMap((file) => inText(file, (text) => prefixRules(file, text))),
-    ...[...layers].flatMap(([file, settings]) => profileRules(file, settings, profile)),
+    ...profileRules(layers),
     ...unread,
   ];
 }

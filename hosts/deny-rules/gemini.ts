@@ -8,15 +8,23 @@ const SUBJECT_KEYS = ['toolName', 'mcpName', 'commandPrefix', 'commandRegex', 'a
 
 const texts = (value: unknown): string[] => [value].flat().filter((each) => typeof each === 'string');
 
+/** An empty list of modes stands for all of them. */
+const isConditional = ({ modes, interactive, subagent }: Fields): boolean =>
+  texts(modes).length > 0 || interactive !== undefined || subagent !== undefined;
+
 /** `above` are the rules that let a call through, and that win over this one. */
 function policyRules(file: string, rule: Fields, above: Fields[]): DenyRule[] {
   const subject = JSON.stringify(rule, SUBJECT_KEYS);
-  if (rule.modes !== undefined || rule.interactive !== undefined || rule.subagent !== undefined)
+  if (isConditional(rule))
     return [{ file, rule: subject, problem: 'it binds only in some modes or subagents, and a hold binds in all' }];
+  if (rule.toolAnnotations !== undefined)
+    return [{ file, rule: subject, problem: "it goes by a tool's annotations, which no hold sees; name the tools" }];
   const prefixes = texts(rule.commandPrefix).map((prefix) => prefix.trim());
   if (prefixes.length > 0)
     return prefixes.map((prefix) => {
-      const narrower = above.flatMap((each) => texts(each.commandPrefix)).filter((it) => it.startsWith(`${prefix} `));
+      const narrower = above
+        .flatMap((each) => (isConditional(each) ? [] : texts(each.commandPrefix)))
+        .filter((it) => it.startsWith(`${prefix} `));
       const except = narrower.map((value) => ({ kind: 'command' as const, value }));
       return named(file, `run_shell_command(${prefix})`, except);
     });

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { fromWildcards, withDepth } from '../../platform/pure/rule-paths.ts';
 import { type Fields, fieldsOf } from '../common/tool-calls.ts';
 import { type Env, hostFolder, listOf } from '../settings.ts';
 import { type DenyRule, inJson, named } from './rule.ts';
@@ -37,13 +38,6 @@ function entriesOf(file: string, { tools, permission, permissions }: Fields): En
   ];
 }
 
-/** To opencode a star also stands for slashes. */
-const pathGlob = (glob: string): string =>
-  glob
-    .replace(/^\$HOME\//, '~/')
-    .replace(/^\*+\//, '**/')
-    .replace(/\/\*$/, '/**');
-
 /** `later` are the patterns that let the same tool through, and win because they come after it. */
 function ruleOf({ file, tool, glob }: Entry, later: string[]): DenyRule[] {
   if (later.includes('*') || later.includes(glob)) return [];
@@ -59,11 +53,12 @@ function ruleOf({ file, tool, glob }: Entry, later: string[]): DenyRule[] {
   }
   const fileTool = FILE_TOOLS.get(tool);
   if (!fileTool) return [{ file, rule, problem: 'no hold can say this' }];
-  const except = later.map(pathGlob).map((each) => ({
+  // An exception is a plain path, from the project's root.
+  const except = later.map((each) => ({
     kind: 'path' as const,
-    value: each.includes('/') ? each : `**/${each}`,
+    value: withDepth(fromWildcards(each)).replace(/^\//, ''),
   }));
-  return [named(file, `${fileTool}(${pathGlob(glob).replace(/^\//, '//')})`, except)];
+  return [named(file, `${fileTool}(${fromWildcards(glob)})`, except)];
 }
 
 export function opencodeRules(root: string, env: Env): DenyRule[] {

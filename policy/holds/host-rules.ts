@@ -2,7 +2,8 @@
 import { load as parseYaml } from 'js-yaml';
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser/lib/esm/main.js';
 import { parse as parseToml } from 'smol-toml';
-import { deniedByCodex, fromArgsPattern, fromPlainPath, fromWildcards } from './read-rules.ts';
+import { fromPlainPath, fromWildcards } from '../../platform/pure/rule-paths.ts';
+import { deniedByCodex, fromArgsPattern } from './read-rules.ts';
 import { HoldError } from './stored-hold.ts';
 
 /** The command lines that a rule is about. */
@@ -111,7 +112,7 @@ function permissionMap(tool: string, map: Fields): HostRule[] {
     if (!allows && except.length > 0 && glob === '*')
       throw new HoldError(`the rules refuse all of ${tool} but a few, which no hold can say; name what to hold`);
     if (tool === 'read') return [{ kind: tool, value: fromWildcards(glob), except: except.map(fromWildcards), allows }];
-    if (tool === 'edit') return [{ kind: tool, value: glob.replace(/\/\*$/, '/**'), allows }];
+    if (tool === 'edit') return [{ kind: tool, value: fromWildcards(glob), allows }];
     if (glob === '*' || tool !== 'bash') return [{ kind: 'tool', value: tool, allows }];
     return [{ ...shell({ glob, hasJoker: true, except }), allows }];
   });

@@ -3,6 +3,7 @@
 import { join, relative, resolve } from 'node:path';
 import type { HoldException, HoldSpec } from '../../model/hold.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
+import { withDepth } from '../../platform/pure/rule-paths.ts';
 import { asCommand, type GrammarTable } from '../grammar/table.ts';
 import { findProgram } from '../match/program-files.ts';
 import type { HoldOrigin, World } from '../types.ts';
@@ -75,13 +76,7 @@ function rulePath(pattern: string, { origin }: Setting): string {
   if (pattern.startsWith('//')) return pattern.slice(1);
   if (pattern.startsWith('/') && !pattern.startsWith(`${origin.root}/`))
     return join(relative(origin.cwd, origin.root), pattern.slice(1));
-  return pattern.includes('/') ? pattern : `**/${pattern}`;
-}
-
-/** In a rule that denies, one folder, as in `secrets/` or `secrets/**`, is at any depth too. A leading `./` changes nothing. */
-function readRulePath(given: string, setting: Setting): string {
-  const pattern = given.replace(/^\.\/(?=[^/])/, '');
-  return rulePath(pattern.replace(/^(?![.~]\/|\.\.\/|\*\*\/)[^/]+\/(?:\*\*)?$/, '**/$&'), setting);
+  return withDepth(pattern);
 }
 
 function readShellRule(rule: ShellRule, setting: Setting): NamedSpec[] {
@@ -101,8 +96,8 @@ function specsOf(rule: HostRule, setting: Setting): NamedSpec[] {
   if (rule.kind === 'shell') return readShellRule(rule.shell, setting);
   const { kind, value } = rule;
   if (kind === 'read') {
-    const except = rule.except?.map((path) => ({ kind: 'path' as const, value: readRulePath(path, setting) }));
-    return [{ kind, value: readRulePath(value, setting), ...(except?.length ? { except } : {}) }];
+    const except = rule.except?.map((path) => ({ kind: 'path' as const, value: rulePath(path, setting) }));
+    return [{ kind, value: rulePath(value, setting), ...(except?.length ? { except } : {}) }];
   }
   return [kind === 'edit' ? { kind: 'path', value: rulePath(value, setting) } : { kind, value }];
 }

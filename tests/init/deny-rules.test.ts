@@ -45,7 +45,7 @@ it.each(Object.keys(SAVED))("reads each host's file that is saved %s, with comme
     read(geminiRules, 'app/.gemini/policies/a.toml', '# ours\n[[rule]]\ncommandPrefix = "su"\ndecision = "deny"\n'),
   ).toEqual(['run_shell_command(su)']);
   expect(read(opencodeRules, 'app/opencode.jsonc', '{\n// ours\n"permission": {"read": {"*.env": "deny",}}}')).toEqual([
-    'Read(*.env)',
+    'Read(**/*.env)',
   ]);
 });
 
@@ -78,8 +78,27 @@ it("takes what Codex forbids, in rules files and in the default profile, and nam
   expect(rulesOf(codexRules, { 'home/.codex/rules/default.rules': rules, 'app/.codex/config.toml': config })).toEqual([
     'prefix_rule(pattern=["git", ["push", "pull"]])',
     'home/.codex/rules/default.rules prefix_rule(pattern=[TOOL]): it is computed, and the file is not run',
-    'Read(./**/*.env)',
-    'Edit(./**/*.env)',
+    'Read(/**/*.env)',
+    'Edit(/**/*.env)',
+  ]);
+});
+
+it("follows a Codex profile's `extends`, where the nearer entry counts", () => {
+  const user = `[permissions.base]
+    extends = "mine"
+    filesystem = { "~/.aws" = "deny", "/srv" = "deny", ":tmpdir" = "deny" }
+    network.domains = { "**.prod.test" = "deny", "a.test" = "deny" }`;
+  const own = `default_permissions = "mine"
+    [permissions.mine]
+    extends = "base"
+    filesystem = { "/srv" = "read" }
+    network.domains = { "a.test" = "allow" }`;
+  expect(rulesOf(codexRules, { 'home/.codex/config.toml': user, 'app/.codex/config.toml': own })).toEqual([
+    'Read(~/.aws)',
+    'Edit(~/.aws)',
+    expect.stringMatching(/:tmpdir.*only Codex knows/),
+    'prod.test',
+    '*.prod.test',
   ]);
 });
 
@@ -88,7 +107,9 @@ it("keeps what a higher rule of Gemini's allows", () => {
     { commandPrefix = ["git", "su"], decision = "deny", priority = 10 },
     { commandPrefix = "git status", decision = "allow", priority = 20 },
     { commandPrefix = "git log", decision = "allow", priority = 5 },
-    { toolName = "run_shell_command", decision = "deny", priority = 1 },
+    { commandPrefix = "git push", decision = "allow", priority = 30, modes = ["yolo"] },
+    { toolName = "run_shell_command", decision = "deny", priority = 1, modes = [] },
+    { toolName = "*", decision = "deny", priority = 40, toolAnnotations = { destructiveHint = true } },
     { toolName = "write_file", decision = "deny", modes = ["plan"] },
   ]`;
   const files = {
@@ -100,6 +121,7 @@ it("keeps what a higher rule of Gemini's allows", () => {
     'run_shell_command(git) but git status',
     'run_shell_command(su)',
     expect.stringMatching(/"run_shell_command".*refuses all but/),
+    expect.stringMatching(/annotations/),
     expect.stringMatching(/"write_file".*only in some modes/),
   ]);
 });
@@ -121,7 +143,7 @@ it("lets opencode's last match decide, across files and in both versions", () =>
   expect(rulesOf(opencodeRules, files)).toEqual([
     '{"bash":{"git *":"deny","git log *":"allow"}}',
     'webfetch',
-    'Read(*.env*) but **/*.env.example',
+    'Read(**/*.env*) but **/*.env.example',
   ]);
 });
 

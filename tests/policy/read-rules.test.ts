@@ -40,6 +40,22 @@ test('a rule covers what it does in its host', () => {
   expect(wrong).toEqual([]);
 });
 
+test('a rule against edits is at the depths that it has in its host', () => {
+  const project = createProject();
+  for (const [rule, held, free] of [
+    ['Edit(gen/**)', 'lib/gen/a', 'lib/a'],
+    ['Edit(./x)', 'lib/x', 'lib/y'],
+    ['Edit(out/)', 'lib/out/a', 'lib/a'],
+    ['Edit(a/b)', 'a/b', 'lib/a/b'],
+    ['Edit(/x)', 'x', 'lib/x'],
+    ['{"edit":{"gen/*":"deny"}}', 'gen/a/b', 'lib/gen/a'],
+    ['{"edit":{"conf/*.yml":"deny"}}', 'conf/a/b.yml', 'conf/a.json'],
+  ]) {
+    const { file } = project.hold(rule);
+    expect([file('write', held), file('write', free)], rule).toEqual(['held', 'clear']);
+  }
+});
+
 test('what later rules take out becomes an exception, and a pattern that no glob can say is refused', () => {
   const { cwd, env, world, compile } = createProject();
   const excepted = (value) =>
