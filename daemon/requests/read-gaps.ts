@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import type { PlacedHold } from '../../model/records.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { shortId } from '../../platform/short-id.ts';
+import { sieveOf } from '../../policy/effects/held-globs.ts';
 import { showPath } from '../../policy/effects/held-paths.ts';
+import { isAtOrBelow } from '../../policy/exceptions/paths.ts';
 import type { StoredHold } from '../../policy/holds/stored-hold.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Judge } from '../decisions/judge.ts';
@@ -16,10 +18,14 @@ function trackedFiles(judge: Judge, hold: PlacedHold): string[] {
   const { root } = hold;
   const inside = readPaths(hold).flatMap(({ path }) => (isWithin(path, root) ? path : []));
   if (inside.length === 0) return [];
-  const { paths } = judge.index([hold]).set;
   const listed = judge.world.git(['ls-files', '-z', '--', ...inside.map((path) => `:(literal)${path}`)], root, {});
   const files = listed?.split('\0').flatMap((name) => (name ? join(root, name) : [])) ?? [];
-  return files.filter((path) => paths.hits({ operation: 'read', path, deep: false }).length > 0);
+  const [held, sieve] = [readPaths(hold), sieveOf(readPaths(hold))];
+  const { paths } = judge.index([hold]).set;
+  // `hits` looks at the disk, which is too slow for every file of a large repository.
+  return files
+    .filter((path) => sieve.test(path) && held.some((each) => isAtOrBelow(path, each)))
+    .filter((path) => paths.hits({ operation: 'read', path, deep: false }).length > 0);
 }
 
 function trackedGaps(judge: Judge, hold: PlacedHold): string[] {
