@@ -9,7 +9,7 @@ import { maskedBy } from '../../policy/containers/masks.ts';
 import type { Container } from '../../policy/messages/message.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { processLines } from '../words/phrases.ts';
-import { containerNow, containerSubject } from './held.ts';
+import { containerNow, containerSubject, withSearch } from './held.ts';
 import { stopContainers } from './own.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -25,7 +25,7 @@ function stopBreaking(
   return stopContainers(supervision, async ({ Id }, engine) => {
     const found = await containerNow(engine, Id);
     if (!found || !isMeant(found.container)) return false;
-    const subject = containerSubject(supervision, engine, 'start', found.container);
+    const subject = containerSubject(supervision, engine, 'start', await withSearch(supervision, found.container));
     const attempt = { layer: 'running', newHolds, subjects: () => [subject] } as const;
     return (await supervision.services.binding.decide(supervision.where, attempt)).refusal !== undefined;
   });

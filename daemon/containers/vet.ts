@@ -17,7 +17,7 @@ import { judgeMessage } from '../wire/judge-message.ts';
 import { holdSetOf } from '../wire/routes.ts';
 import { messageSubject } from '../wire/senders.ts';
 import { marked } from './execs.ts';
-import { askerOf, containerNow, containerSubject } from './held.ts';
+import { askerOf, containerNow, containerSubject, withSearch } from './held.ts';
 import { watchCovers } from './new-holds.ts';
 
 async function refusalOf(
@@ -52,7 +52,7 @@ async function vetCreate(supervision: Supervision, asked: EngineQuestion): Promi
     const attempt = { layer: 'foresight', instance: where.instance, subjects: () => [subject], lineage } as const;
     return (await services.binding.decide(where, attempt)).refused.map(({ holdId }) => holdId);
   };
-  const container = await requested(given.request, askerOf(route.endpoint.address));
+  const container = await withSearch(supervision, await requested(given.request, askerOf(route.endpoint.address)));
   const holdIds = await refusing(container);
   if (holdIds.length === 0) return {};
   const { own, others } = services.binding.holdSets.bindingOn(where);
@@ -76,8 +76,10 @@ export async function vet(supervision: Supervision, asked: EngineQuestion): Prom
   const found = await containerNow(engine, request.name as string);
   if (!found) return {};
   const { container, isRunning } = found;
-  const judge = (use: ContainerMessage['use'], what: Container): Promise<EngineAnswer> =>
-    refusalOf(supervision, asked, containerSubject(supervision, engine, use, what));
+  const judge = async (use: ContainerMessage['use'], what: Container): Promise<EngineAnswer> => {
+    const judged = use === 'copy' ? what : await withSearch(supervision, what);
+    return refusalOf(supervision, asked, containerSubject(supervision, engine, use, judged));
+  };
   if (request.kind === 'copy') return judge('copy', reachOfCopy(container, request.path ?? '/', isRunning));
   if (request.kind === 'copy-out')
     return judge(

@@ -89,6 +89,19 @@ function remedyFor(bind: Bind, held: HeldPath, { mounts, isPrivileged }: Contain
   return covers;
 }
 
+/** With a writable mount over each excepted path that the last of these covers makes read-only. */
+function withExcepted(covers: Bind[], held: WithHold<HeldPath>, { mounts }: Container, world: World): Bind[] {
+  const cover = covers.at(-1);
+  if (!cover?.isReadOnly) return covers;
+  const free = (held.exceptions?.paths ?? []).flatMap(({ path, glob }): Bind | [] => {
+    if (glob !== undefined || !isWithin(path, cover.source) || !isExceptedPath(held, path)) return [];
+    const target = join(cover.target, relative(cover.source, path));
+    const isTakenOver = mounts.some((mount) => isWithin(target, mount.target) && !isWithin(cover.target, mount.target));
+    return isTakenOver || world.realPath(path) !== path ? [] : { source: path, target, isReadOnly: false };
+  });
+  return [...covers, ...free];
+}
+
 /** The mount's other names for a held file. Undefined if it has too many files to tell. */
 export function hardLinksIn(
   { source, isReadOnly }: Bind,
@@ -108,7 +121,7 @@ export function exposuresOf(container: Container, paths: WithHold<HeldPath>[], w
     const { holdId, step } = held;
     const why = `the container could change ${showPath(held)} through its mount ${bind.source}:${bind.target}`;
     if ('obstacle' in remedy) return [{ holdId, step, why: `${why}, and ${remedy.obstacle}` }];
-    return remedy.length > 0 ? [{ holdId, step, why, covers: remedy }] : [];
+    return remedy.length > 0 ? [{ holdId, step, why, covers: withExcepted(remedy, held, container, world) }] : [];
   };
   return bindsOf(container, world).flatMap((bind) =>
     paths.flatMap((held) => {
@@ -125,15 +138,14 @@ export function exposuresOf(container: Container, paths: WithHold<HeldPath>[], w
 /** The mounts that close these exposures, parents first. */
 export function coversOf(exposures: Exposure[]): Bind[] {
   const all = exposures.flatMap(({ covers = [] }) => covers);
-  const readOnly = all.filter(({ isReadOnly }) => isReadOnly);
-  // A writable mount below a read-only one would open that part again.
+  const isBelow = (bind: Bind, { source, target }: Bind): boolean =>
+    isWithin(bind.target, target) && bind.source === join(source, relative(target, bind.target));
+  // A writable mount below a read-only one would open that part again, which only that hold's own exception may.
   const isCovered = (bind: Bind): boolean =>
-    readOnly.some(
-      ({ source, target }) =>
-        isWithin(bind.target, target) &&
-        bind.source === join(source, relative(target, bind.target)) &&
-        (bind.target !== target || !bind.isReadOnly),
-    );
+    exposures.some(({ covers = [] }) => {
+      const nearest = covers.findLast((cover) => isBelow(bind, cover));
+      return nearest?.isReadOnly && (bind.target !== nearest.target || !bind.isReadOnly);
+    });
   const byTarget = new Map(all.filter((bind) => !isCovered(bind)).map((bind) => [bind.target, bind]));
   return [...byTarget.values()].sort((one, other) => one.target.length - other.target.length);
 }

@@ -3,6 +3,7 @@
 import { join, relative } from 'node:path';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { showPath } from '../effects/held-paths.ts';
+import { isAtOrBelow } from '../exceptions/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import type { Container, Mount } from '../messages/kinds.ts';
 import { heldBelow, type Met } from '../reads/sweep.ts';
@@ -47,6 +48,21 @@ function coversFor(bind: Bind, path: string, { mounts }: Container, mask: string
   return [...(bind.isReadOnly ? [] : onTheWay.slice(0, -1)), { source: mask, target, isReadOnly: true }];
 }
 
+/** What the mount has of the held paths. Only for a hold or folder that has not been searched is there a walk. */
+function heldIn({ source }: Bind, { searched }: Container, reads: WithHold<HeldPath>[], world: World): Met[] {
+  const folder = searched?.folders.find((each) => isWithin(source, each));
+  const known = folder === undefined ? [] : reads.filter(({ holdId }) => searched?.holdIds.includes(holdId));
+  const found = (searched?.finds ?? []).flatMap((find): Met | [] => {
+    const { holdId, path } = find;
+    const held = known.find((each) => each.holdId === holdId && (path === undefined || isAtOrBelow(path, each)));
+    if (!held || find.folder !== folder) return [];
+    if (path === undefined || isWithin(path, source)) return { held, path };
+    return isWithin(source, path) ? { held, path: source } : [];
+  });
+  const others = reads.filter((held) => !known.includes(held));
+  return [...found, ...[...heldBelow(source, others, world)].flatMap((met) => met ?? [])];
+}
+
 /** `mask` is the last of `covers`. */
 type Masking = Exposure & { mask?: Bind };
 
@@ -80,7 +96,7 @@ export function readExposuresOf(
     hardLinksIn({ ...bind, isReadOnly: false }, held, world)?.map(({ path }) => ({ held, path })) ?? [{ held }];
   const reads = paths.filter(({ kind }) => kind === 'read');
   return bindsOf(container, world).flatMap((bind) =>
-    [...heldBelow(bind.source, reads, world), ...reads.flatMap((held) => otherNames(bind, held))].flatMap((met) =>
+    [...heldIn(bind, container, reads, world), ...reads.flatMap((held) => otherNames(bind, held))].flatMap((met) =>
       exposure(bind, met),
     ),
   );

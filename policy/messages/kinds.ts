@@ -70,6 +70,8 @@ export interface Container {
   isPrivileged: boolean;
   /** What is to run in it, with the entry point. */
   command?: string[];
+  /** Set when its mounts have been walked for these read holds. A find without `path` stands for a walk that ran out of time. */
+  searched?: { holdIds: string[]; folders: string[]; finds: { holdId: string; folder: string; path?: string }[] };
 }
 
 /** A container that is to be made or put to work. The daemon makes this of a request and the engine's answers. */

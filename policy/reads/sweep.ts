@@ -19,6 +19,9 @@ export interface Met {
   path?: string;
 }
 
+/** It has an empty step before each folder that is read, at which its caller may pause. */
+type Steps = Generator<Met | undefined>;
+
 /** A search that is refused can be narrowed, which a container's mount often cannot. */
 const LONGEST_WALK_MS = { sweep: 2000, mount: 10_000 };
 
@@ -27,7 +30,7 @@ const depthOf = ({ path, glob = '' }: Held): number =>
   /\*\*|\(/.test(glob) ? Infinity : join(path, glob).split('/').length;
 
 /** One walk serves all the holds that start at one folder. Links are not followed. */
-function* walk(start: string, all: Held[], world: World, skips: Skips | undefined, deadline: number): Generator<Met> {
+function* walk(start: string, all: Held[], world: World, skips: Skips | undefined, deadline: number): Steps {
   const [sieve, depth] = [sieveOf(all), Math.max(...all.map(depthOf))];
   const facts = world.lstat(start);
   const queue = facts ? [{ path: start, isFolder: facts.kind === 'folder' }] : [];
@@ -40,6 +43,7 @@ function* walk(start: string, all: Held[], world: World, skips: Skips | undefine
     const mayHaveMore = covering.length > 0 || depth === Infinity || path.split('/').length < depth;
     if (isWhole || !mayHaveMore) continue;
     if (performance.now() > deadline) return yield* all.map((held) => ({ held }));
+    yield undefined;
     for (const entry of world.readEntries(path) ?? [])
       queue.push({
         path: `${path === '/' ? '' : path}/${entry.name}`,
@@ -49,7 +53,7 @@ function* walk(start: string, all: Held[], world: World, skips: Skips | undefine
 }
 
 /** What exists at or below `folder` and may not be read. Without `skips`, a folder that is held whole stands for all in it. */
-export function* heldBelow(folder: string, paths: Held[], world: World, skips?: Skips): Generator<Met> {
+export function* heldBelow(folder: string, paths: Held[], world: World, skips?: Skips): Steps {
   const deadline = performance.now() + LONGEST_WALK_MS[skips ? 'sweep' : 'mount'];
   const byStart = new Multimap<string, Held>();
   for (const held of paths.filter(({ kind }) => kind === 'read')) {
@@ -93,8 +97,8 @@ export function heldInSweep(
 ): { holdId: string; path?: string }[] {
   const folder = destination(sweep.folder, world);
   const byHold = new Map<string, string | undefined>();
-  for (const { held, path } of heldBelow(folder, paths.all, world, skipperOf(sweep, folder, env, world)))
-    if (!byHold.has(held.holdId)) byHold.set(held.holdId, path);
+  for (const met of heldBelow(folder, paths.all, world, skipperOf(sweep, folder, env, world)))
+    if (met && !byHold.has(met.held.holdId)) byHold.set(met.held.holdId, met.path);
   return [...byHold].map(([holdId, path]) => ({ holdId, path }));
 }
 
