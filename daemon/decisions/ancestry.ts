@@ -1,5 +1,5 @@
 // What a process runs below, going by the execs that the daemon was told of. A program may write a title over its
-// arguments, as npm does, so what the system shows of a running process counts for nothing here.
+// arguments, as npm does, so what the system shows of a running process counts only where execs go unseen.
 import type { ProcessId } from '../../model/records.ts';
 import { readArgv, readProcess, sameProcess } from '../../platform/processes.ts';
 import { readShellArgv } from '../../platform/pure/shell-argv.ts';
@@ -17,13 +17,20 @@ function subjectOf(supervision: Supervision, started: Started): Layer<'exec'> | 
   return started.subject;
 }
 
+/** A script that is started by its path passes no stand-in, and its interpreter's arguments are all that tells of it. */
+function asShown({ launchEnvironment: env }: Supervision, pid: number): Layer<'exec'>[] {
+  const [file, cwd] = [system.linkOf(pid, 'exe'), system.linkOf(pid, 'cwd')];
+  return file && cwd ? [{ layer: 'exec', path: file, file, argv: readArgv(pid), cwd, env }] : [];
+}
+
 function runsBelow(supervision: Supervision, family: ProcessId[]): Layer<'exec'>[] {
   const byProcess = family.map((process, at) => {
     const known = supervision.execs.get(process.pid);
     const child = family[at - 1];
-    return (known && sameProcess(known.caller, process) ? known.started : [])
+    const told = (known && sameProcess(known.caller, process) ? known.started : [])
       .filter(({ elders }) => !child || !elders.includes(child.pid))
       .flatMap((started) => subjectOf(supervision, started) ?? []);
+    return child && !supervision.backend.seesEveryExec ? [...told, ...asShown(supervision, process.pid)] : told;
   });
   return byProcess.reverse().flat();
 }

@@ -77,6 +77,19 @@ for try in 1 2; do echo '${call}' | /bin/sh -c '${hookCommand('claude', 'judge')
   });
 });
 
+test('a read waits, the notify command hears of it, and a search goes on past the file', async () => {
+  const world = await worldAsking(['--read', '.env'], await createWorld());
+  world.write('.env', 'plum\n');
+  await world.cli('config', 'notify', '{ cat; env; } >> "$HOME/heard"');
+  const run = world.startAgent('grep -r plum .; cat .env; echo then; cat .env');
+  const [{ id }] = await world.waiting();
+  await expect.poll(() => world.read(`${world.home}/heard`)).toContain(id.slice(0, 8));
+  await world.say('release');
+  await expect.poll(() => run.output.stdout).toContain('then');
+  await world.say('uphold');
+  expect([(await run.done).stdout, world.asked()]).toEqual(['plum\nthen\n', 2]);
+});
+
 test('a change to a file waits, and is judged by where its path leads when it goes on', async () => {
   const world = await worldAsking(['--path', 'asked']);
   await world.cli('hold', '--path', 'kept');

@@ -35,6 +35,36 @@ test('an excepted command frees what runs below it, by any spelling, and nothing
   expect(world.read('log')).toBe('dev dev dev ');
 });
 
+test.each([[['--enforce', 'text']], [['--no-effects']]])(
+  'excepted commands read a held file with %j',
+  async (options) => {
+    const world = await createWorld();
+    world.write('.env', 'plum\n');
+    world.write('package.json', JSON.stringify({ scripts: { dev: 'cat .env' } }));
+    world.write('dev.sh', '#!/bin/sh\ncat .env\n', 0o755);
+    world.write('other.sh', '#!/bin/sh\nhead .env\n', 0o755);
+    await holding(world, '--read', '.env', '--except', './dev.sh', '--except', 'npm run dev');
+    const script = 'npm run -s dev; echo 1; ./dev.sh; echo 2; bash -c ./dev.sh; echo 3; ./other.sh; cat .env';
+    expect((await world.agent(script, options)).stdout).toBe('plum\n1\nplum\n2\nplum\n3\n');
+  },
+);
+
+test('the exception that a refusal offers for a host lets it through', async () => {
+  const world = await createWorld();
+  const proxy = createServer((_, response) => response.end('reached')).listen(0, '127.0.0.1');
+  onTestFinished(() => void proxy.close());
+  await once(proxy, 'listening');
+  const fetches = `python3 -c "import urllib.request as u; print(u.urlopen('http://a.exa' + 'mple.test/').read())"`;
+  const script = `export http_proxy=http://127.0.0.1:${proxy.address().port}; ${fetches}`;
+  await holding(world, '--host', '*', '--except-host', 'b.example.test');
+  expect((await world.agent(script)).stdout).toBe('');
+  const { stdout } = await world.cli('inbox');
+  const [offer] = /agency-hold hold --replace .*--except-host a\.example\.test.*/.exec(stdout) ?? [];
+  expect(offer, stdout).toBeDefined();
+  await world.sh(offer);
+  expect((await world.agent(script)).stdout).toContain('reached');
+});
+
 test('a script stays excepted after it has become another program', async () => {
   const world = await createWorld();
   world.write('fix.sh', "#!/bin/sh\nrm data/a\nexec python3 -c \"open('data/b', 'w').write('new')\"\n", 0o755);
