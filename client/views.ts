@@ -127,6 +127,8 @@ export interface CommandView {
   /** Secrets are masked. For a host's shell, the text that the model wrote. */
   command: string;
   refused?: boolean;
+  /** In a known host: a program that a line of the model's started, and not the line itself. */
+  isChild?: boolean;
   housekeeping?: boolean;
 }
 

@@ -3,6 +3,7 @@
 import { readShellArgv } from '../platform/pure/shell-argv.ts';
 import type { HostProfile } from '../policy/callers/host-profile.ts';
 import { readArguments } from './arguments.ts';
+import { CONVERSATIONS } from './common/conversations.ts';
 import { beforeToolReply, readHookEvent } from './common/hook-events.ts';
 import { isCommonHousekeeping } from './common/housekeeping.ts';
 import { command, shellText } from './common/shells.ts';
@@ -17,6 +18,7 @@ const PROFILES = HOSTS.map(
     ...host.habits,
     isHousekeeping: (...exec) => isCommonHousekeeping(...exec) || host.habits.isHousekeeping?.(...exec) === true,
     name: host.name,
+    conversations: CONVERSATIONS[host.name],
     readHookEvent,
     startsAgent: (argv) => !startsNoAgent(host, splitAtProgram(argv).args),
     continues: (argv) => host.continues(readArguments(host.syntax, splitAtProgram(argv).args)),

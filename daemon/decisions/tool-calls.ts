@@ -144,6 +144,7 @@ export async function judgeToolCall(
   if (!profile) throw new Failure(`there is no host named '${host}'; see \`agency-hold hook --help\``, EXIT.usage);
   const event = profile.readHookEvent(payload);
   supervision.host.hear(event);
+  supervision.conversation.hear(event);
   if (event.kind !== 'call') return undefined;
   const elsewhere = await profile.readHandOff?.(payload, () => environmentOf(supervision, env));
   const handOff = elsewhere && recorded(elsewhere, JOURNALED_LENGTH);

@@ -24,7 +24,11 @@ export class InstanceLog<Row extends object> {
   private timer: NodeJS.Timeout | undefined;
   private mayBeTorn: boolean | undefined;
 
-  constructor(home: string, instance: string, name: 'commands' | 'containers' | 'sessions' | 'unread') {
+  constructor(
+    home: string,
+    instance: string,
+    name: 'commands' | 'containers' | 'conversation' | 'sessions' | 'unread',
+  ) {
     this.path = join(instanceFolder(home, instance), `${name}.jsonl`);
   }
 

@@ -15,6 +15,7 @@ import { isDetachedHandOff } from '../../policy/match/hand-offs.ts';
 import type { Environment } from '../../policy/types.ts';
 import type { Desk } from '../asks/desk.ts';
 import type { Judge } from '../decisions/judge.ts';
+import { ConversationLog } from '../handover/conversation-log.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded, recordedLine } from '../masking.ts';
 import type { Binding } from '../projects/binding.ts';
@@ -57,6 +58,7 @@ export class Supervision {
   readonly host: HostLink;
   readonly newWork = new NewWork();
   readonly commands: InstanceLog<Omit<CommandView, 'instance'>>;
+  readonly conversation: ConversationLog;
   readonly looseTree: LooseTree;
   /** The latest exec of each process, since a program may change its folder and its title later. */
   readonly execs = new Map<number, Exec & Pick<ExecRole, 'text' | 'wrapper'> & { started: Started[] }>();
@@ -91,6 +93,8 @@ export class Supervision {
     this.roles = new Roles(this.profile);
     this.commands = new InstanceLog(services.home, id, 'commands');
     this.commands.onTrouble = (message) => services.ledger.fault(message, this.where);
+    this.conversation = new ConversationLog(services.home, id);
+    this.conversation.rows.onTrouble = this.commands.onTrouble;
     this.looseTree = new LooseTree(instance, () => this.knownProcesses());
     // A later daemon must still tell the host's services from its commands.
     const sessions = new InstanceLog<Session>(services.home, id, 'sessions');
@@ -192,6 +196,7 @@ export class Supervision {
       cwd: exec.cwd,
       command,
       refused: refused || undefined,
+      isChild: (this.profile && role.role === 'command' && role.text === undefined) || undefined,
       housekeeping: (isEcho || role.wrapper || role.role !== 'command') && !refused ? true : undefined,
     };
     if (!refused && isDetachedHandOff(exec.argv))

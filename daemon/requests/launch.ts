@@ -21,12 +21,14 @@ import { mindsHttp } from '../../policy/messages/endpoints.ts';
 import { askingOutside, supposingYes } from '../asks/outside.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
 import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
+import { earlierWork } from '../handover/earlier-work.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
 import { holdsAround } from '../projects/listed.ts';
 import { readSettings } from '../settings.ts';
 import { holdSetOf } from '../wire/routes.ts';
+import { handoverWarnings } from '../words/earlier-work.ts';
 import { handover } from '../words/moves.ts';
 import { moveName, quoted, who } from '../words/phrases.ts';
 import { heldMessage } from '../words/refusal.ts';
@@ -87,7 +89,9 @@ async function tasksResumedBy({ core }: RequestContext, { host = '', argv, cwd }
 
 function join(supervision: Supervision, { argv, ...params }: Params<'launch'>): Launch {
   const { launch } = supervision.instance;
-  const chosen = (['offer', 'honor', 'label'] as const).find((key) => params[key] && params[key] !== launch[key]);
+  const chosen = (['from', 'offer', 'honor', 'label'] as const).find(
+    (key) => params[key] && params[key] !== launch[key],
+  );
   if (chosen) {
     const cause = `--${chosen} cannot be chosen from inside an instance, which this command would join`;
     return refusedWith(`not started: ${cause}; leave it out, or have a person start the run`);
@@ -215,6 +219,7 @@ export const launchOps: Handlers<'launch'> = {
     const resumed = await tasksResumedBy(call, params);
     const carriers = params.conversation ? await carriersOf(core.ledger, params.conversation) : [];
     const given = params.from === undefined ? undefined : await chooseInstance(core.ledger, project, params.from);
+    const work = given && (await earlierWork(core, given));
     const decision = await judgeAgent(call, project, params, shim);
     const { refused, uses } = decision;
 
@@ -261,7 +266,8 @@ export const launchOps: Handlers<'launch'> = {
     attachShim(call, supervision);
     usePasses(core.ledger, where, uses);
     const holds = holdsAround(state, project, place.root).filter(({ placed }) => concerns(placed, instance.id));
-    const told = handover(call.state, instance, from, holds);
+    const told = handover(call.state, instance, from, holds, work);
+    if (work) supervision.conversation.inherit(work.prompts);
     // An unknown agent may never read its handover, so it hears the news again at its first contact.
     if (params.host)
       markDelivered(
@@ -279,7 +285,11 @@ export const launchOps: Handlers<'launch'> = {
       programs: event.programs,
       readsHttp: mindsHttp(holdSetOf(supervision)),
       handover: told,
-      warnings: [...launchWarnings(call, supervision), ...grantWarnings(state, params)],
+      warnings: [
+        ...launchWarnings(call, supervision),
+        ...grantWarnings(state, params),
+        ...(given && work ? handoverWarnings(given, work, place.root) : []),
+      ],
     };
   },
 };

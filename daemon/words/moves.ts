@@ -10,7 +10,9 @@ import { plainBlock } from '../../platform/plain-text.ts';
 import type { WeakerHonor } from '../../platform/pure/arms.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { shortId } from '../../platform/short-id.ts';
+import type { EarlierWork } from '../handover/earlier-work.ts';
 import { holdsOfMove, holdView } from '../requests/views.ts';
+import { otherWorktree, workLines } from './earlier-work.ts';
 import { brief, bulleted, moveName, processLines, quoted, who } from './phrases.ts';
 
 const EARLIER_NAMED = 10;
@@ -126,7 +128,7 @@ export function resolutionNotices(state: State, instance: Instance): Notice[] {
   return untoldMoves(state, instance).map((move) => ({ id: move.made.id, text: resolutionLines(move).join('\n') }));
 }
 
-function recordLines(state: State, earlier: Instance): string[] {
+function recordLines(state: State, earlier: Instance, root: string, work?: EarlierWork): string[] {
   const moves = movesBy(state, earlier);
   const note = moves.findLast(({ made }) => made.move === 'archive')?.made.text;
   const { git } = earlier;
@@ -136,7 +138,9 @@ function recordLines(state: State, earlier: Instance): string[] {
     .filter(({ made }) => made.move !== 'archive')
     .map((move) => `${moveName(move)}${quoted(move.made.text)}${outcome(move)}`);
   return [
-    `You continue the work of instance ${shortId(earlier.id)}. \`agency-hold show ${shortId(earlier.id)}\` has its whole record.`,
+    `You continue the work of instance ${shortId(earlier.id)}.`,
+    ...otherWorktree(earlier, root).map((warning) => `Warning: ${warning}.`),
+    ...(work ? workLines(earlier, work) : []),
     ...(note ? [`Its note, in its own words: ${plainBlock(note)}`] : []),
     ...bulleted('Its moves:', history),
     ...(git?.head ? [`Git was at ${git.head.slice(0, 12)}${git.branch ? ` on ${brief(git.branch)}` : ''}.`] : []),
@@ -144,12 +148,13 @@ function recordLines(state: State, earlier: Instance): string[] {
   ];
 }
 
-/** What a continuing instance must know. Open objections are given word for word. */
+/** What a continuing instance must know. Open objections are given word for word. One that resumes a conversation needs no `work`. */
 export function handover(
   state: State,
   instance: Instance,
   from: Instance | undefined,
   holds: Hold[],
+  work?: EarlierWork,
 ): string | undefined {
   const tasks = new Set([(from ?? instance).launch.task, instance.launch.task]);
   const objections = [...tasks]
@@ -160,7 +165,7 @@ export function handover(
         `  ${moveName(move)} by ${who(move.made.by)}: ${plainBlock(move.made.text ?? 'no reason given', '    ')}`,
     );
   const lines = [
-    ...(from ? recordLines(state, from) : []),
+    ...(from ? recordLines(state, from, instance.launch.root, work) : []),
     ...(objections.length > 0 ? ['Objections that still stand, word for word:', ...objections] : []),
     ...resolutionNotices(state, instance).map(({ text }) => text),
   ];

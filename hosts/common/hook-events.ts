@@ -1,6 +1,7 @@
 // What a hook call says of the conversation, and what a hook prints back. The hosts that have command hooks share
 // these shapes, and our own plugins send the same.
 import type { HookEvent } from '../../policy/callers/host-profile.ts';
+import { personsWords } from './conversations.ts';
 import { type Fields, fieldsOf, textOf } from './tool-calls.ts';
 
 /** Before the model reads what the person typed. */
@@ -9,7 +10,15 @@ export const PROMPT_EVENTS = ['UserPromptSubmit', 'BeforeAgent'];
 export const CONTEXT_EVENTS = [...PROMPT_EVENTS, 'SessionStart', 'SubagentStart', 'AfterTool'];
 /** The host has put a question to the person. */
 const ASKING_EVENTS = ['PermissionRequest', 'Notification'];
-const REPORT_EVENTS = ['PostToolUse', 'PostToolUseFailure', 'Stop', 'SubagentStop', 'AfterAgent', 'Answered'];
+const REPORT_EVENTS = [
+  'PostToolUse',
+  'PostToolUseFailure',
+  'Stop',
+  'SubagentStop',
+  'AfterAgent',
+  'Answered',
+  'Prompted',
+];
 /** Sent by our MCP server and by Pi's extension. */
 export const TOOLS_LISTED = 'ToolsListed';
 
@@ -32,9 +41,12 @@ function kindOf(name: string): HookEvent['kind'] {
 export function readHookEvent(given: unknown): HookEvent {
   const payload = fieldsOf(given);
   const name = textOf(payload.hook_event_name) ?? '';
+  const prompt = textOf(payload.prompt);
   return {
     kind: kindOf(name),
     conversation: textOf(payload.session_id) || undefined,
+    conversationFile: textOf(payload.transcript_path) || undefined,
+    prompt: (prompt && personsWords(prompt)) || undefined,
     // A main conversation that was started as a named agent has the type and no id.
     subagent: payload.agent_id ? textOf(payload.agent_type) || textOf(payload.agent_id) : undefined,
     model: payload.agent_id ? undefined : textOf(payload.model) || undefined,

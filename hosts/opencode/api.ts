@@ -49,7 +49,7 @@ export interface Context {
     get(session: { sessionID: string }): Promise<{ parentID?: string }>;
     prompt(prompt: { sessionID: string; text: string }): Promise<unknown>;
     hook: Hooks<{
-      prompt: unknown;
+      prompt: { sessionID: string; prompt: { text: string } };
       context: { sessionID: string; model: { id: string }; system: { type: 'text'; text: string }[] };
     }>;
   };

@@ -13,6 +13,12 @@ interface Message extends Responder {
   sessionID: string;
 }
 
+interface Sent {
+  message?: Message;
+  /** A part that is `synthetic` was added by opencode, such as the content of a mentioned file. */
+  parts?: { text?: string; synthetic?: boolean }[];
+}
+
 interface BusEvent {
   type: string;
   properties: {
@@ -60,6 +66,8 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
   /** A subagent works in a session of its own, below the conversation's. */
   const parents = new Map<string, string>();
   const responders = new Map<string, Responder>();
+  /** Our own last prompt, which is not the person's. */
+  let wokenWith: string | undefined;
   let idle: AbortController | undefined;
   const conversationOf = (id: string): string => {
     const parent = parents.get(id);
@@ -73,12 +81,14 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
   /** By session. A call that still waits for a person when its turn ends has been given up. */
   const endedTurns = new Map<string, number>();
   const listen = (id: string): void => {
-    const send = (text: string): Promise<unknown> =>
-      client.session.promptAsync({
+    const send = (text: string): Promise<unknown> => {
+      wokenWith = text;
+      return client.session.promptAsync({
         path: { id },
         body: { ...responders.get(id), parts: [{ type: 'text', text }] },
         throwOnError: true,
       });
+    };
     idle?.abort();
     idle = new AbortController();
     void wakeOnNews(session, send, idle.signal);
@@ -96,10 +106,13 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
       await report(session, step === 'asked' ? 'PermissionRequest' : 'Answered', { ...actor(sessionID), ...asked });
     },
     // The system prompt is also built for titles and summaries, so the turn's text is fetched here, once.
-    async 'chat.message'({ sessionID, agent, model, variant }: Message, output?: { message?: Message }): Promise<void> {
+    async 'chat.message'({ sessionID, agent, model, variant }: Message, output?: Sent): Promise<void> {
       responders.set(sessionID, { agent, model, variant });
       modelName ??= (model ?? output?.message?.model)?.modelID;
       if (!parents.has(sessionID)) idle?.abort();
+      const prompt = paragraphs(...(output?.parts ?? []).map(({ text, synthetic }) => (synthetic ? undefined : text)));
+      if (prompt && prompt !== wokenWith && !parents.has(sessionID))
+        await report(session, 'Prompted', { ...actor(sessionID), prompt });
       turn = await session.turnText();
       const message = !parents.has(sessionID) && (await warningsIn(session));
       if (message) client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {});

@@ -46,6 +46,9 @@ async function addTools(context: Context, session: Session): Promise<void> {
 /** By conversation: how often a turn has begun or ended. A call that waits for a person is given up with its turn. */
 const turnChanges = new Map<string, number>();
 
+/** Our own last prompt, which is not the person's. */
+let wokenWith: string | undefined;
+
 async function addHook(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
   const hasNews = new Set<string>();
   const scripts = new Set<string>();
@@ -83,7 +86,9 @@ async function addHook(context: Context, session: Session, conversationOf: Conve
 async function addBriefing(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
   let turn: string | undefined;
   const reported = new Set<string>();
-  await context.session.hook('prompt', async () => {
+  await context.session.hook('prompt', async ({ sessionID, prompt }) => {
+    if (prompt.text !== wokenWith && (await conversationOf(sessionID)) === sessionID)
+      await report(session, 'Prompted', { session_id: sessionID, prompt: prompt.text });
     turn = await session.turnText();
   });
   await context.session.hook('context', async ({ sessionID, model, system }) => {
@@ -110,8 +115,11 @@ async function follow(context: Context, session: Session, conversationOf: Conver
     turnChanges.set(sessionID, (turnChanges.get(sessionID) ?? 0) + 1);
     idle?.abort();
     idle = new AbortController();
-    if (type !== 'session.execution.started')
-      void wakeOnNews(session, (text) => context.session.prompt({ sessionID, text }), idle.signal);
+    const send = (text: string): Promise<unknown> => {
+      wokenWith = text;
+      return context.session.prompt({ sessionID, text });
+    };
+    if (type !== 'session.execution.started') void wakeOnNews(session, send, idle.signal);
   };
   try {
     for await (const event of context.event.subscribe()) await hear(event).catch(() => {});

@@ -19,6 +19,10 @@ export interface HookEvent {
   kind: 'call' | 'tools' | 'prompt' | 'report';
   /** The host's own id of the conversation. */
   conversation?: string;
+  /** The file in which the host keeps that conversation. */
+  conversationFile?: string;
+  /** What the person has just sent to the model. */
+  prompt?: string;
   /** The name of the subagent that is acting, if one is. */
   subagent?: string;
   /** The main conversation's model, where the host tells it. */
@@ -32,8 +36,23 @@ export interface HookEvent {
 /** An earlier conversation: the latest one in this folder, or one by its id or the start of it. */
 export type Continued = 'latest' | { id: string };
 
+export interface Message {
+  by: 'person' | 'agent';
+  text: string;
+  /** Set by a host that writes a message again each time it changes. */
+  id?: string;
+}
+
+export interface ConversationFormat {
+  /** The command line that takes up the conversation of this id. */
+  resume(id: string): string[];
+  /** The message in one parsed line of a conversation's file, if it has one. */
+  readMessage?(row: unknown): Message | undefined;
+}
+
 export interface HostProfile extends HostHabits {
   name: string;
+  conversations?: ConversationFormat;
   readHookEvent(payload: unknown): HookEvent;
   /** False for a command line that only manages the host, such as `claude mcp list`. */
   startsAgent(argv: string[]): boolean;
