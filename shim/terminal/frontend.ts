@@ -255,7 +255,11 @@ class TerminalFrontend implements Frontend {
     this.prompt?.close();
     this.display.borrow();
     const { home, state } = this.link;
-    const plan = { task: state?.instance.task, offer: (): string | undefined => this.announcer.offer };
+    const plan = {
+      task: state?.instance.task,
+      instance: state?.instance.id,
+      offer: (): string | undefined => this.announcer.offer,
+    };
     this.inbox = new InPlaceInbox(this.outer, home, plan, (leaving) => this.leaveInbox(leaving, opener));
   }
 
