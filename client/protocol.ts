@@ -21,6 +21,7 @@ import type {
   ProcessView,
   RatingView,
   RefusedAttempt,
+  RunSummary,
   Settings,
   Shown,
   StopReport,
@@ -181,6 +182,7 @@ export const requests = {
     code: z.number().optional(),
     signal: z.string().optional(),
     fault: z.string().optional(),
+    withSummary: z.boolean().optional(),
   }),
 
   /** Takes `id`, `ids` or `all`. If one id is wrong, nothing is released. */
@@ -337,7 +339,13 @@ export interface Results extends HubResults {
   covered: null;
   checkIn: null;
   ownTool: Results['tool'];
-  finish: { instance: InstanceView; leftovers: ProcessView[]; move?: MoveView; tally: Tally } & ForTeam;
+  finish: {
+    instance: InstanceView;
+    leftovers: ProcessView[];
+    move?: MoveView;
+    tally: Tally;
+    summary?: RunSummary;
+  } & ForTeam;
   /** `attempt` is present when the choice was about a waiting attempt, and not about its holds. */
   release: { holds: HoldView[]; attempt?: string; warnings: string[] };
   uphold: { move?: MoveView; holds: HoldView[]; attempt?: string } & ForTeam;

@@ -132,7 +132,41 @@ export interface CommandView {
   housekeeping?: boolean;
 }
 
+export interface FileChange {
+  /** From the top of the working tree. */
+  path: string;
+  change: 'added' | 'modified' | 'deleted';
+}
+
+export interface ChangedFiles {
+  count: number;
+  /** Up to 1,000 of them. */
+  listed: FileChange[];
+  /** Files changed while git listed them, so one may be missing, or be from before the run. */
+  isRough?: boolean;
+}
+
+export interface FilesUnknown {
+  unknown: 'no-repository' | 'no-git' | 'git-failed' | 'too-slow' | 'pending' | 'not-recorded';
+}
+
+/** What a run did. What was ended with it is the instance's `leftovers`. */
+export interface RunSummary {
+  /** What changed in its working tree while it ran, committed or not. */
+  files: ChangedFiles | FilesUnknown;
+  /** The instances that ran in that working tree meanwhile, whose changes are among them. */
+  sharedWith: string[];
+  refusals: number;
+  /** The latest different ones, oldest first. */
+  refused: RefusedAttempt[];
+  openMoves: MoveView[];
+  handedOff: string[];
+  /** The containers and execs that still ran at its end. */
+  containers: string[];
+}
+
 export interface InstanceRecord {
+  summary: RunSummary;
   instance: InstanceView;
   note?: string;
   moves: MoveView[];

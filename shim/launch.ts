@@ -73,7 +73,7 @@ export interface ReadyInstance {
   prepared: PreparedLaunch;
   warnings: string[];
   /** Records the end. After a fault the daemon also ends what is left of the tree. */
-  finish(ending: Ending): Promise<Finished>;
+  finish(ending: Ending, withSummary?: boolean): Promise<Finished>;
 }
 
 /** The caller is inside an instance already, so the program just runs there. */
@@ -155,9 +155,15 @@ export async function launchInstance(
   let trust: ReturnType<typeof trustNewAuthority> | undefined;
   let places: ReturnType<typeof ownDaemonPlaces> | undefined;
   let endRelay: (() => void) | undefined;
-  const finish = async ({ code, signal, fault }: Ending): Promise<Finished> => {
+  const finish = async ({ code, signal, fault }: Ending, withSummary?: boolean): Promise<Finished> => {
     const finished = await link
-      .insist('finish', { instance, code, signal: signal === undefined ? undefined : signalName(signal), fault })
+      .insist('finish', {
+        instance,
+        code,
+        signal: signal === undefined ? undefined : signalName(signal),
+        fault,
+        withSummary,
+      })
       .catch((error: unknown) => ({ error: messageOf(error) }));
     prepared?.cleanup();
     endRelay?.();

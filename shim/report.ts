@@ -3,18 +3,20 @@
 import { hash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { InstanceView } from '../client/views.ts';
+import type { InstanceView, RunSummary } from '../client/views.ts';
 import { moveDid, processName } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { count, shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import { orElse } from '../platform/system/facts.ts';
 import { quoted } from '../ui/notices.ts';
+import { runSummaryLines } from '../ui/run-summary.ts';
 import { say } from '../ui/say.ts';
 import type { Ending } from './agent.ts';
 import type { Finished, ReadyInstance } from './launch.ts';
 
 const LISTED_LEFTOVERS = 10;
+const SUMMARY_ITEMS = 5;
 const COMMAND_LENGTH = 100;
 
 /** True once for each project, at a run that a person attends. A folder of that project's name remembers it. */
@@ -47,6 +49,15 @@ function listLeftovers({ id, leftovers, endedBy }: InstanceView): void {
   say([`ended ${processes}${endedBy ? '' : ' that the agent left running'}:`, ...lines].join('\n'));
 }
 
+/** `told` is the move that the closing line is about. */
+function summarize(instance: InstanceView, summary: RunSummary, told: string | undefined): void {
+  const openMoves = summary.openMoves.filter(({ id }) => id !== told);
+  const lines = runSummaryLines(instance, { ...summary, openMoves }, SUMMARY_ITEMS);
+  const id = shortId(instance.id);
+  const more = instance.endedBy ? '' : ` (\`agency-hold show ${id}\` has all of it)`;
+  if (lines.length > 0) say([`what run ${id} did${more}:`, ...lines].join('\n'));
+}
+
 export function reportEnd(ending: Ending, finished: Finished): void {
   if (ending.failure) say(ending.failure);
   if ('error' in finished) {
@@ -54,12 +65,14 @@ export function reportEnd(ending: Ending, finished: Finished): void {
     say(`the end of this run is not recorded: ${finished.error}`);
     return;
   }
-  const { instance, move, warnings = [] } = finished;
+  const { instance, move, summary, warnings = [] } = finished;
   for (const warning of warnings) say(warning);
   const record = `\`agency-hold show ${shortId(instance.id)}\` has the record`;
   if (ending.fault) say(`${ending.fault}, so the agent was ended rather than left unsupervised; ${record}`);
-  listLeftovers(instance);
-  if (ending.fault || instance.endedBy === undefined || instance.endedBy === 'fault') return;
+  const isCutShort = !ending.fault && instance.endedBy !== undefined && instance.endedBy !== 'fault';
+  if (summary) summarize(instance, summary, isCutShort && instance.endedBy !== 'stop' ? move?.id : undefined);
+  else listLeftovers(instance);
+  if (!isCutShort) return;
   const why = move ? `the agent ${moveDid(move)}${move.text ? `: ${quoted(move.text)}` : ''}` : 'a move ended the work';
   say(
     instance.endedBy === 'stop'

@@ -82,7 +82,7 @@ async function attend(
   link.listen(frontend);
   const ending = await agent.ended;
   // First, since a slow terminal must not keep a tree alive that has lost its gate.
-  const finishing = finish(ending);
+  const finishing = finish(ending, atTerminal && !options.unattended);
   cause = (await frontend.leave(ending)) ?? cause;
   // Once the agent is gone, a signal ends the shim as it would any program.
   for (const name of ENDING) process.removeAllListeners(name);

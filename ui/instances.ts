@@ -10,6 +10,7 @@ import { holdLines } from './holds.ts';
 import { hubLines } from './hub.ts';
 import { inboxLines, moveLines, processField } from './moves.ts';
 import { type Line, paint, type Style } from './output.ts';
+import { runSummaryLines } from './run-summary.ts';
 import { field, localTime, prose, spaced } from './words.ts';
 
 const STATE_STYLES: Record<InstanceState, Style> = {
@@ -100,15 +101,27 @@ function commandLines({ instance, commands, commandCount }: InstanceRecord): Lin
   ];
 }
 
+function summaryLines({ instance, summary }: InstanceRecord): Line[] {
+  const lines = runSummaryLines(instance, summary);
+  return [
+    paint('bold', instance.endedAt ? 'What it did' : 'What it has done so far'),
+    ...(lines.length > 0 ? lines : ['no file changed, and nothing was refused or left open']).map(
+      (line) => `  ${line}`,
+    ),
+  ];
+}
+
 function recordLines(record: InstanceRecord): Line[] {
   const { transcript } = record;
   return spaced([
     [
-      ...instanceLines(record.instance),
+      // The summary has the leftovers.
+      ...instanceLines({ ...record.instance, leftovers: [] }),
       ...prose('note', record.note),
       ...gitLines(record.git),
       ...field('transcript', transcript ? [transcript] : []),
     ],
+    summaryLines(record),
     ...record.moves.map(moveLines),
     ...record.holds.map(holdLines),
     commandLines(record),

@@ -34,6 +34,7 @@ import { merged, processView } from './enforcer.ts';
 import { readGitState } from './git-state.ts';
 import { applyPolicy, awaitStandIns, listWork, meetDemand, stopHeldWork, thawIfDue } from './stopping.ts';
 import { type Services, Supervision } from './supervision.ts';
+import { Traces } from './traces.ts';
 
 const END_PATIENCE_MS = 10_000;
 const GUARD_DELAY_MS = 20;
@@ -45,6 +46,7 @@ export class Fleet implements Services {
   readonly judge: Judge;
   readonly binding: Binding;
   readonly desk: Desk;
+  readonly traces: Traces;
   readonly hostProfile: Services['hostProfile'];
   readonly live = new Map<string, Supervision>();
   readonly commands = new EventEmitter<{ command: [CommandView] }>().setMaxListeners(0);
@@ -64,6 +66,8 @@ export class Fleet implements Services {
     this.binding = binding;
     this.desk = new Desk(ledger, (instance) => this.live.get(instance)?.frozen === true);
     for (const instance of liveInstances(ledger.state)) this.live.set(instance.id, new Supervision(instance, this));
+    this.traces = new Traces(home, ledger.state);
+    for (const { instance } of this.live.values()) this.traces.follow(instance, false);
     ledger.subscribe((record) => this.follow(record));
     judge.onGrammarsChanged = () => {
       binding.holdSets.clear();
@@ -296,11 +300,13 @@ export class Fleet implements Services {
   private follow(record: JournalRecord): void {
     const instance = 'instance' in record && record.instance ? this.state.instances.get(record.instance) : undefined;
     if (record.kind === 'launch' && instance) this.live.set(instance.id, new Supervision(instance, this));
+    if (record.kind === 'launch' && instance) this.traces.follow(instance, true);
     announce(record, [...this.live.values()], (each) => this.event(each));
     const ended = record.kind === 'end' && this.live.get(record.instance);
     if (ended) {
       this.live.delete(record.instance);
       this.leftoverKills.delete(ended);
+      this.traces.end(ended.instance, ended.detached);
       ended.changed();
     }
     if (ended || record.kind === 'start') this.guardTimer ??= setTimeout(() => this.renewGuards(), GUARD_DELAY_MS);

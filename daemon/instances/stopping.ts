@@ -41,6 +41,7 @@ function policyOf(supervision: Supervision): string[] {
     ...[...BUILT_IN_WATCH.words, ...watch.words].map((word) => `word=${word}`),
     ...[...watch.paths, ...(closed ? [root] : [])].map((path) => `path=${path}`),
     ...holdSets.readsOf(supervision.where).map((path) => `read=${path}`),
+    `tree=${root}`,
     ...(trapsReads ? ['reads=1'] : []),
     ...(watch.links ? ['links=1'] : []),
     ...(watch.ports === 'all' ? ['*'] : watch.ports).map((port) => `port=${port}`),

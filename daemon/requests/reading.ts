@@ -31,6 +31,7 @@ import { holdsOfMove, holdView, inbox, instanceView, moveView, openHolds } from 
 const INSTALL = ownInstall();
 const RECENTLY_ENDED = 10;
 const SHOWN_COMMANDS = 50;
+const GIT_PATIENCE_MS = 3000;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
 
 /** Attempts come first, since they do not wait long. */
@@ -105,6 +106,7 @@ async function recordOf(call: RequestContext, instance: Instance): Promise<Insta
     commands,
     commandCount,
     git: instance.git,
+    summary: await call.core.fleet.traces.summaryOf(instance, GIT_PATIENCE_MS),
     transcript: existsSync(transcript) ? transcript : undefined,
   };
 }

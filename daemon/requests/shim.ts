@@ -8,11 +8,14 @@ import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { leftInEngines } from '../containers/left.ts';
 import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { bulleted } from '../words/phrases.ts';
 import { noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { holdView, instanceView, moveView } from './views.ts';
 
 const LAST_FRAME_PATIENCE_MS = 2000;
+/** How long the end of a run waits for git. Without a summary, that only keeps the caller's next edits out of the list. */
+const GIT_PATIENCE_MS = { summary: 1000, otherwise: 100 };
 
 export function attachShim(call: RequestContext, supervision: Supervision): void {
   const detach = supervision.attachShim(call.peer.send);
@@ -80,7 +83,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
     return message ? { allowed: false, message } : { allowed: true, notices: noticesFor(supervision) };
   },
 
-  async finish({ instance: id, code, signal, fault }, call) {
+  async finish({ instance: id, code, signal, fault, withSummary }, call) {
     const instance = ownInstance(call, id);
     const { fleet } = call.core;
     const supervision = fleet.live.get(id);
@@ -98,12 +101,31 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
     }
     const { launch } = instance;
     const move = blockingMoves(call.state, instance).find((each) => demandOf(each, instance) === 'end');
+    const containers = await leftInEngines(instance, fleet);
+    const trace = fleet.traces.of(instance);
+    if (containers.length > 0) {
+      trace.stored.containers = containers;
+      trace.save();
+    }
+    const patience = withSummary
+      ? GIT_PATIENCE_MS.summary
+      : trace.mayHaveChanged && launch.effects
+        ? GIT_PATIENCE_MS.otherwise
+        : 0;
+    const summary = await fleet.traces.summaryOf(instance, patience);
+    // That git has no answer is no news about an agent that is known to have written nothing.
+    if ('unknown' in summary.files && !trace.mayHaveChanged) summary.files = { count: 0, listed: [] };
+    const left =
+      withSummary || containers.length === 0
+        ? []
+        : [bulleted('the agent started these, and they still run:', containers).join('\n')];
     return {
+      summary: withSummary ? summary : undefined,
       instance: instanceView(call.state, instance),
       leftovers: instance.end?.leftovers ?? [],
       move: move && moveView(call.state, move),
       tally: tallyOf(call.state, instance),
-      warnings: [...(await leftInEngines(instance, fleet)), ...((await call.core.team.flush(launch.project)) ?? [])],
+      warnings: [...left, ...((await call.core.team.flush(launch.project)) ?? [])],
     };
   },
 };

@@ -72,7 +72,7 @@ static bool locate(struct folder *folder, int base) {
   bool is_same = place.exists && same_file(&place.facts, &folder->facts) && place.facts.mount == folder->facts.mount;
   bool has_name = is_same && name_place(folder->thread, &place, name);
   close(place.fd);
-  if (!has_name || is_around_state_folder(name) || is_near_unread_holds_file(name)) return false;
+  if (!has_name || is_around_state_folder(name) || is_near_unread_holds_file(name) || is_first_change(name)) return false;
   filter_walk(CHANGES, name, &folder->position);
   return !has_other_name(&place, name, is_near_anything) && !has_part_mounted_elsewhere(&place, name);
 }

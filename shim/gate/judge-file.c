@@ -276,9 +276,20 @@ static void refuse_in_doubt(const struct call *call) {
                "or a flag that this agency-hold does not know. Use an ordinary call, or ask a person to upgrade.");
 }
 
+static void judge_first_change(const struct call *call) {
+  policy.has_tree_changed = true;
+  judge_file(call);
+}
+
 static void judge_changes(struct effect *effect, bool is_in_doubt, const struct question_details *details) {
   const struct call *call = effect->call;
   bool must_ask = false;
+  for (const struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
+    if (!change->has_name || is_read(change) || !is_first_change(change->name)) continue;
+    begin_question("changing", call);
+    announce(call, judge_first_change);
+    return;
+  }
   for (struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
     if (!change->has_name && may_be_held_unnamed(change->place)) {
       refuse_alone(call, "unnamed", change->place->leaf,

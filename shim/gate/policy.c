@@ -36,6 +36,7 @@ static void add_entry(char *entry) {
   else if (!strcmp(entry, "reads=1")) policy.traps_reads = true;
   else if (!strcmp(entry, "wire=1")) policy.wire = true;
   else if (!strcmp(entry, "port=*")) policy.any_port = true;
+  else if ((value = value_of(entry, "tree="))) policy.tree = value;
   else if ((value = value_of(entry, "name="))) add_text(&policy.names, value);
   else if ((value = value_of(entry, "socket="))) add_text(&policy.sockets, value);
   else if ((value = value_of(entry, "word="))) add_text(&words[(uint8_t)*value], value);
@@ -48,6 +49,7 @@ static void add_entry(char *entry) {
 void policy_replace(struct fields entries) {
   policy.generation++;
   policy.exec = EXEC_ASK;
+  policy.tree = NULL;
   policy.links = policy.any_port = policy.wire = policy.traps_reads = false;
   policy.names.length = policy.ports.length = policy.guards.length = policy.sockets.length = 0;
   for (size_t i = 0; i < COUNT(words); i++) words[i].length = 0;
@@ -57,6 +59,11 @@ void policy_replace(struct fields entries) {
   buffer_add(&entry_text, entries.next, (size_t)(entries.end - entries.next));
   struct fields kept = fields_of(&entry_text);
   for (const char *entry; (entry = next_field(&kept));) add_entry((char *)entry);
+}
+
+bool is_first_change(const char *path) {
+  const char *rest = policy.has_tree_changed || !policy.tree ? NULL : path_below(path, policy.tree);
+  return rest && !path_below(rest, "/.git");
 }
 
 bool policy_names(const char *program) {

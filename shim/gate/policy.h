@@ -9,11 +9,17 @@ struct policy {
   uint64_t generation;
   enum exec_rule exec;
   bool links, any_port, wire, traps_reads;
+  // The working tree, or NULL.
+  const char *tree;
+  // It outlasts the policy.
+  bool has_tree_changed;
   struct buffer names, ports, guards, sockets;
 };
 extern struct policy policy;
 
 void policy_replace(struct fields entries);
+// Whether a change to this path would be the first in the working tree, of which git's own folder is no part.
+bool is_first_change(const char *path);
 bool policy_names(const char *program);
 // `bytes` ends with a NUL.
 bool policy_has_word_in(const char *bytes, size_t length);

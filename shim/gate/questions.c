@@ -9,6 +9,8 @@
 #include "tell.h"
 #include "watched-callers.h"
 
+enum { ANNOUNCEMENT_PATIENCE_MS = 300 };
+
 struct question {
   int64_t number, deadline;
   struct call call;
@@ -16,7 +18,7 @@ struct question {
   uint64_t generation;
   int kept_fd, unanswered_code;
   void (*next_judge)(const struct call *call);
-  bool is_postponed;
+  bool is_postponed, is_announcement;
 };
 
 static struct buffer questions, draft;
@@ -48,6 +50,13 @@ void ask(const struct call *call, const struct question_details *details) {
     link_send(&question.frame);
   }
   buffer_add(&questions, &question, sizeof question);
+}
+
+void announce(const struct call *call, void (*next_judge)(const struct call *call)) {
+  ask(call, &(struct question_details){&(struct buffer){0}, -1, 0, next_judge});
+  struct question *question = &ITEMS(struct question, questions)[ITEM_COUNT(struct question, questions) - 1];
+  question->is_announcement = true;
+  question->deadline = earlier(question->deadline, now_ms() + ANNOUNCEMENT_PATIENCE_MS);
 }
 
 static void forget(struct question *question) {
@@ -188,8 +197,15 @@ int64_t expire_questions(int64_t now) {
       next = earlier(next, question->deadline);
       continue;
     }
-    if (is_waiting(&question->call)) give_up(question);
+    struct question expired = *question;
+    bool waits = is_waiting(&expired.call);
+    if (waits && !expired.is_announcement) give_up(question);
     forget(question);
+    if (!waits || !expired.is_announcement) continue;
+    memory_select(expired.call.thread, expired.call.data.arch != ARCH_NATIVE);
+    expired.next_judge(&expired.call);
+    // That may have asked a question, whose deadline the next round finds.
+    next = now;
   }
   return next;
 }

@@ -17,6 +17,9 @@ struct question_details {
 // Sends what was begun. `details` may be NULL.
 void ask(const struct call *call, const struct question_details *details);
 
+// The daemon gets a moment. Then `next_judge` takes the call, whether or not `allow` has come.
+void announce(const struct call *call, void (*next_judge)(const struct call *call));
+
 void take_allow(struct fields fields);
 // `judge` takes a call that has to wait for a person, and so is asked about afresh.
 void take_refuse(struct fields fields, void (*judge)(const struct call *call));

@@ -1,0 +1,167 @@
+// What a run leaves outside the journal: changed files, and work that goes on elsewhere. It is kept in the instance's
+// folder. Git is asked only once the run may have changed something, so a short run that writes nothing starts none.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ChangedFiles, FilesUnknown, RunSummary } from '../../client/views.ts';
+import { type Instance, movesBy, type State } from '../../model/state.ts';
+import { errorCode } from '../../platform/failure.ts';
+import { instanceFolder } from '../../platform/paths.ts';
+import { orElse } from '../../platform/system/facts.ts';
+import { repositoryAt } from '../project.ts';
+import { moveView } from '../requests/views.ts';
+import { type Baseline, changesSince, takeBaseline } from './changed-files.ts';
+
+/** A real agent needs longer than this to make its first edit, and so does not wait for the baseline. */
+const BASELINE_DELAY_MS = 1000;
+/** Less than the gate's own patience. */
+const FIRST_CHANGE_PATIENCE_MS = 200;
+
+interface Stored {
+  v: 1;
+  baseline?: Baseline | FilesUnknown;
+  files?: RunSummary['files'];
+  sharedWith: string[];
+  handedOff: string[];
+  containers: string[];
+}
+
+function whyUnknown(error: unknown): FilesUnknown {
+  if ((error as { killed?: boolean }).killed) return { unknown: 'too-slow' };
+  return { unknown: errorCode(error) === 'ENOENT' ? 'no-git' : 'git-failed' };
+}
+
+/** Undefined if it takes longer. */
+function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
+  return Promise.race([work, sleep(ms, undefined, { ref: false })]);
+}
+
+/** Those of one instance. */
+class Trace {
+  readonly instance: Instance;
+  readonly stored: Stored;
+  /** Whether the agent may have changed the working tree. Only a gate that sees effects can say that it has not. */
+  mayHaveChanged: boolean;
+  private readonly file: string;
+  private baseline: Promise<Baseline | FilesUnknown> | undefined;
+  private ending: Promise<RunSummary['files']> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private isLate = false;
+
+  /** `isNew` is false for an instance that an earlier daemon launched, or that has ended. */
+  constructor(home: string, instance: Instance, isNew: boolean) {
+    this.instance = instance;
+    this.file = join(instanceFolder(home, instance.id), 'traces.json');
+    const empty: Stored = { v: 1, sharedWith: [], handedOff: [], containers: [] };
+    this.stored = isNew ? empty : orElse(empty, () => ({ ...empty, ...JSON.parse(readFileSync(this.file, 'utf8')) }));
+    this.mayHaveChanged = !isNew || !instance.launch.effects;
+    if (this.stored.baseline) this.baseline = Promise.resolve(this.stored.baseline);
+    else if (!instance.end)
+      this.timer = setTimeout(() => this.begin(), this.mayHaveChanged ? 0 : BASELINE_DELAY_MS).unref();
+  }
+
+  /** Without the file, `show` says that the changes are not recorded. */
+  save(): void {
+    orElse(undefined, () => writeFileSync(this.file, JSON.stringify(this.stored), { mode: 0o600 }));
+  }
+
+  /** Resolves when the agent's first change to the working tree may go on. */
+  async beforeChange(): Promise<void> {
+    if (!(await within(FIRST_CHANGE_PATIENCE_MS, this.begin()))) this.isLate = true;
+    this.mayHaveChanged = true;
+  }
+
+  end(): Promise<RunSummary['files']> {
+    clearTimeout(this.timer);
+    this.ending ??= this.compare().then((files) => {
+      Object.assign(this.stored, { files, baseline: undefined });
+      this.save();
+      return files;
+    });
+    return this.ending;
+  }
+
+  /** So far, if the instance is live. */
+  async files(): Promise<RunSummary['files']> {
+    if (!this.instance.end) return this.compare();
+    return this.ending ?? this.stored.files ?? { unknown: 'not-recorded' };
+  }
+
+  private begin(): Promise<Baseline | FilesUnknown> {
+    const { root, at } = this.instance.launch;
+    const take = async (): Promise<Baseline | FilesUnknown> => {
+      if (!repositoryAt(root)) return { unknown: 'no-repository' };
+      const baseline = await takeBaseline(root, Date.parse(at), () => !this.mayHaveChanged);
+      return this.isLate ? { ...baseline, isRough: true } : baseline;
+    };
+    this.baseline ??= take()
+      .catch(whyUnknown)
+      .then((baseline) => {
+        this.stored.baseline = baseline;
+        this.save();
+        return baseline;
+      });
+    return this.baseline;
+  }
+
+  private async compare(): Promise<ChangedFiles | FilesUnknown> {
+    if (!this.baseline && !this.mayHaveChanged) return { count: 0, listed: [] };
+    const { launch, end } = this.instance;
+    const baseline = await this.begin();
+    if ('unknown' in baseline) return baseline;
+    return changesSince(launch.root, baseline, Date.parse(launch.at), end && Date.parse(end.at)).catch(whyUnknown);
+  }
+}
+
+export class Traces {
+  private readonly home: string;
+  private readonly state: State;
+  /** Of the live instances, and of those whose files are still being compared. */
+  private readonly open = new Map<string, Trace>();
+  /** An instance's shim asks for its summary a moment after the end. */
+  private readonly ended = new WeakMap<Instance, Trace>();
+
+  constructor(home: string, state: State) {
+    this.home = home;
+    this.state = state;
+  }
+
+  follow(instance: Instance, isNew: boolean): void {
+    const trace = new Trace(this.home, instance, isNew);
+    for (const other of isNew ? this.open.values() : []) {
+      if (other.instance.end || other.instance.launch.root !== instance.launch.root) continue;
+      trace.stored.sharedWith.push(other.instance.id);
+      other.stored.sharedWith.push(instance.id);
+    }
+    this.open.set(instance.id, trace);
+  }
+
+  of(instance: Instance): Trace {
+    return this.open.get(instance.id) ?? this.ended.get(instance) ?? new Trace(this.home, instance, false);
+  }
+
+  /** `handedOff` are the commands that left work with an outside service. */
+  end(instance: Instance, handedOff: string[]): void {
+    const trace = this.of(instance);
+    trace.stored.handedOff = handedOff;
+    this.ended.set(instance, trace);
+    void trace.end().then(() => this.open.delete(instance.id));
+  }
+
+  /** Waits for git no longer than `patienceMs`. */
+  async summaryOf(instance: Instance, patienceMs: number): Promise<RunSummary> {
+    const trace = this.of(instance);
+    const files = (await within(patienceMs, trace.files())) ?? { unknown: 'pending' };
+    const { sharedWith, handedOff, containers } = trace.stored;
+    const open = movesBy(this.state, instance).filter(({ made }) => this.state.openMoves.has(made.id));
+    return {
+      files,
+      sharedWith,
+      refusals: instance.refusals,
+      refused: instance.refused ?? [],
+      openMoves: open.map((move) => moveView(this.state, move)),
+      handedOff: [...new Set([...handedOff, ...(instance.handOffs ?? [])])],
+      containers,
+    };
+  }
+}
