@@ -63,6 +63,18 @@ export function bindsTeam(move: AnyMove, taskName: string | undefined): boolean 
   return taskName !== undefined && bindsTask(move);
 }
 
+export function isFinalDecline(move: AnyMove): boolean {
+  return kindOf(move) === 'decline' && bindsTask(move);
+}
+
+/**
+ * Whether only a signed-in person ends it on other machines. Besides a named task's moves, that is an unattended run's
+ * final Decline, which refuses its command line there and has no person at its own terminal.
+ */
+export function isTeamsToEnd(move: AnyMove, of: { task?: string; unattended?: boolean }): boolean {
+  return bindsTeam(move, of.task) || (of.unattended === true && isFinalDecline(move));
+}
+
 /** Whether a stop of all the instances that it binds ends it. A lock stays until a person lifts it. */
 export function endsWithStop(move: AnyMove): boolean {
   return standstillOf(move) === 'waiting' || standstillOf(move) === 'paused';

@@ -118,6 +118,8 @@ const launchFacts = z.object({
   trapsReads: z.boolean().optional(),
   unattended: z.boolean(),
   from: maybeText,
+  /** The open moves that would have refused it as a retry, had a person not named or confirmed it. */
+  beside: texts.optional(),
   shim: processId,
   boot: text,
   /** The host's own folders, which stay writable in every state. */
@@ -285,6 +287,9 @@ export const recordBody = z.discriminatedUnion('kind', [
       move: moveKind,
       ...moveFields(),
       by: author,
+      /** For a final Decline: a digest of its run's command line, and whether that run was unattended. */
+      line: maybeText,
+      unattended: z.boolean().optional(),
     }),
   }),
   // The instance that made this objection on another machine has ended.

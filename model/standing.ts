@@ -81,19 +81,14 @@ function isAbandoned(state: State, task: string): boolean {
   return instancesOf(state, task).every((instance) => instance.end);
 }
 
-/** What refuses a launch. `own` are moves of the tasks that it would join or continue: no confirmation passes those. */
-export function launchBlockers(
-  state: State,
-  launch: { project: string; continues: string[]; named: boolean },
-): { own: Move[]; others: Move[] } {
-  const own = [...new Set(launch.continues)].flatMap((task) => taskBlockers(state, task));
-  const looksLikeRetry = (move: Move): boolean =>
-    move.made.project === launch.project &&
-    !isFromElsewhere(move) &&
-    bindsTask(move) &&
-    (standstillOf(move) === 'locked' || isAbandoned(state, move.task));
-  const others = launch.named ? [] : openMoves(state).filter((move) => looksLikeRetry(move) && !own.includes(move));
-  return { own, others };
+/** The project's moves whose tasks something may try again: those that are locked, or wait with no instance left. */
+export function strandedMoves(state: State, project: string): Move[] {
+  return openMoves(state).filter(
+    (move) =>
+      move.made.project === project &&
+      bindsTask(move) &&
+      (standstillOf(move) === 'locked' || isAbandoned(state, move.task)),
+  );
 }
 
 export function actionsFor(state: State, move: Move, hasOpenHolds: boolean): PersonAction[] {

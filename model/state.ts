@@ -58,7 +58,7 @@ type MoveFacts =
   | 'unplaced';
 
 export interface Move {
-  made: Pick<RecordOf<'move'>, MoveFacts>;
+  made: Pick<RecordOf<'move'>, MoveFacts> & Pick<RecordOf<'hub-move'>['made'], 'line' | 'unattended'>;
   task: string;
   holds: string[];
   /** Present once the move is true. */

@@ -1,5 +1,5 @@
 // What the journal says of hubs: which projects are joined, and the moves and passes that came from one.
-import { bindsTeam } from './move-rules.ts';
+import { bindsTeam, isTeamsToEnd } from './move-rules.ts';
 import { endPass, grantPass, hear } from './pass.ts';
 import type { JournalRecord, RecordOf } from './records.ts';
 import { editTask, type Hold, keepMove, type Move, type State } from './state.ts';
@@ -11,6 +11,14 @@ export function isFromElsewhere({ made }: Move): boolean {
 
 export function moveBindsTeam(state: State, move: Move): boolean {
   return bindsTeam(move, state.tasks.get(move.task)?.name);
+}
+
+export function isOfUnattendedRun(state: State, { made }: Move): boolean | undefined {
+  return made.unattended ?? state.instances.get(made.instance)?.launch.unattended;
+}
+
+export function moveIsTeamsToEnd(state: State, move: Move): boolean {
+  return isTeamsToEnd(move, { task: state.tasks.get(move.task)?.name, unattended: isOfUnattendedRun(state, move) });
 }
 
 /** Whether it came from elsewhere for a named task, and no instance here has been told what became of it. */

@@ -70,6 +70,10 @@ export const portableMove = z.object({
   holds: ids,
   /** Why each of its other holds could not be placed or shared. */
   unplaced: lines.optional(),
+  /** For a final Decline: a digest of its run's masked command line, which no machine then starts unattended. */
+  line: z.hash('sha256').optional(),
+  /** With `line`: whether that run was unattended. */
+  unattended: z.boolean().optional(),
   branch: line.optional(),
   by: reportedAuthor,
   at: time,

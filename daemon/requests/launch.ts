@@ -6,8 +6,9 @@ import type { Launch, Params } from '../../client/protocol.ts';
 import { concerns } from '../../model/arms.ts';
 import { standstillOf } from '../../model/move-rules.ts';
 import type { ProcessId } from '../../model/records.ts';
-import { launchBlockers } from '../../model/standing.ts';
+import { taskBlockers } from '../../model/standing.ts';
 import { type Instance, instancesOf, type Move, type Task } from '../../model/state.ts';
+import { isFromElsewhere } from '../../model/team.ts';
 import { BOOT, newId } from '../../platform/clock.ts';
 import { errorCode, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
@@ -26,6 +27,7 @@ import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
 import { holdsAround } from '../projects/listed.ts';
+import { type Retried, retriedBy } from '../retries.ts';
 import { readSettings } from '../settings.ts';
 import { holdSetOf } from '../wire/routes.ts';
 import { handoverWarnings } from '../words/earlier-work.ts';
@@ -45,19 +47,24 @@ function refusedWith(message: string): Launch {
   return { outcome: 'refused', message: message.replace(/^agency-hold: /, ''), blockers: [], confirmable: false };
 }
 
-function blocked(call: RequestContext, project: string, moves: Move[], isOwn: boolean): Launch {
+const RETRY_CAUSES: Record<Retried['same'], string> = {
+  worktree: 'earlier work in this worktree waits for a person, and this looks like a retry of it',
+  'command line': 'a run with the same command line was declined, and this looks like a retry of it',
+};
+
+/** Without `same`, the moves are of the launch's own task, and no confirmation passes them. */
+function blocked(call: RequestContext, project: string, moves: Move[], same?: Retried['same']): Launch {
   const lines = moves.slice(0, 5).flatMap((move) => {
     const standstill = standstillOf(move) ?? 'locked';
     const id = shortId(move.made.id);
     const lift = `agency-hold ${LIFTING_VERBS[standstill]} ${id}${standstill === 'waiting' ? ' TEXT' : ''}`;
+    const signIn = isFromElsewhere(move) ? 'agency-hold hub login, then ' : '';
     return [
       `  ${standstill} by ${moveName(move)} from ${who(move.made.by)}${quoted(move.made.text)}`,
-      `  a person can read it (agency-hold show ${id}) and lift it (${lift})`,
+      `  a person can read it (agency-hold show ${id}) and lift it (${signIn}${lift})`,
     ];
   });
-  const head = isOwn
-    ? 'not started: this task waits for a person'
-    : 'not started: earlier work in this project waits for a person, and this looks like a retry of it';
+  const head = `not started: ${same ? RETRY_CAUSES[same] : 'this task waits for a person'}`;
   const message = [
     head,
     ...lines,
@@ -76,7 +83,7 @@ function blocked(call: RequestContext, project: string, moves: Move[], isOwn: bo
     outcome: 'refused',
     message,
     blockers: moves.map((move) => moveItem(call.state, move)),
-    confirmable: !isOwn,
+    confirmable: same !== undefined,
   };
 }
 
@@ -129,7 +136,7 @@ function admit(
   call: RequestContext,
   params: Params<'launch'>,
   place: Place,
-  links: { shim: ProcessId; task?: Task; from?: Instance },
+  links: { shim: ProcessId; task?: Task; from?: Instance; beside: string[] },
 ): Supervision {
   const { cwd, env, argv, host, enforce, effects, unattended = false } = params;
   const { shim, task, from } = links;
@@ -155,6 +162,7 @@ function admit(
     trapsReads: (mindsReads && enforce === 'gate' && effects) || undefined,
     unattended,
     from: from?.id,
+    beside: links.beside.length > 0 ? links.beside : undefined,
     shim,
     boot: BOOT,
     terminal,
@@ -236,13 +244,12 @@ export const launchOps: Handlers<'launch'> = {
       resumed,
       carriers.map(({ launch }) => launch.task),
     ].flat();
-    const { own, others } = launchBlockers(state, {
-      project,
-      continues,
-      named: params.task !== undefined || from !== undefined,
-    });
-    if (own.length > 0) return blocked(call, project, own, true);
-    if (others.length > 0 && !params.confirmed) return blocked(call, project, others, false);
+    const own = [...new Set(continues)].flatMap((id) => taskBlockers(state, id));
+    if (own.length > 0) return blocked(call, project, own);
+    const retried = retriedBy(state, place, params);
+    const others = retried.map(({ move }) => move);
+    const isMeant = params.task !== undefined || from !== undefined || params.confirmed;
+    if (retried[0] && !isMeant) return blocked(call, project, others, retried[0].same);
     if (decision.refusal === 'untaken pass') {
       if (await takeOffers(core.fleet, decision)) return launchOps.launch(params, call);
       return refusedWith(`not started: that is held, and ${UNTAKEN_PASS}`);
@@ -260,7 +267,7 @@ export const launchOps: Handlers<'launch'> = {
       return refusedWith(heldMessage(state, refused, recordedLine(params.argv), 'line'));
     }
 
-    const supervision = admit(call, params, place, { shim, task, from });
+    const supervision = admit(call, params, place, { shim, task, from, beside: others.map(({ made }) => made.id) });
     const { instance, where } = supervision;
     if (!supervision.backend.hasGate) supervision.launchEnvironment = params.env;
     attachShim(call, supervision);

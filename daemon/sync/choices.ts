@@ -6,7 +6,7 @@ import type { TeamInstance } from '../../client/hub/views.ts';
 import { endsWithStop, isObjection, standstillOf } from '../../model/move-rules.ts';
 import { ACTIONS, holderNames } from '../../model/phrases.ts';
 import { type Hold, liveInstances, type Move, openMoves, type State } from '../../model/state.ts';
-import { isFromElsewhere, moveBindsTeam } from '../../model/team.ts';
+import { isFromElsewhere, moveIsTeamsToEnd } from '../../model/team.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from '../requests/choose.ts';
@@ -200,14 +200,14 @@ export class Choices {
     const link = this.#members.linkOf(projectOf(thing));
     if (isHold(thing)) return link?.rows.of(thing) || !whyKept(thing) ? link : undefined;
     if (thing.made.honor) return undefined;
-    return isFromElsewhere(thing) || isObjection(thing) || moveBindsTeam(this.#state, thing) ? link : undefined;
+    return isFromElsewhere(thing) || isObjection(thing) || moveIsTeamsToEnd(this.#state, thing) ? link : undefined;
   }
 
   #alone(link: Link, thing: Hold | Move): string {
     const isSignedIn = this.#people.at(link.rows.hub) !== undefined;
     const why = isSignedIn ? downSentence(link) : 'nobody is signed in';
     const signIn = isSignedIn ? 'once the hub is back' : 'after `agency-hold hub login`';
-    if (!isHold(thing) && standstillOf(thing) && !moveBindsTeam(this.#state, thing)) {
+    if (!isHold(thing) && standstillOf(thing) && !moveIsTeamsToEnd(this.#state, thing)) {
       const where = `${nameOf(thing)} waits on ${brief(thing.made.by.machine ?? 'another machine')}`;
       throw new Failure(`nothing was changed: ${where}, and ${why}; try again ${signIn}`, 'refused');
     }

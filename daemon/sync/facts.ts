@@ -10,10 +10,11 @@ import type { Author, JournalRecord, ProcessView, RecordOf } from '../../model/r
 import { stateOf } from '../../model/standing.ts';
 import { type Hold, holdsOfMove, instancesOf, lookUp, type Move, type State } from '../../model/state.ts';
 import type { Lookup } from '../../model/table.ts';
-import { isFromElsewhere } from '../../model/team.ts';
+import { isFromElsewhere, isOfUnattendedRun } from '../../model/team.ts';
 import { now } from '../../platform/clock.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { branchOf } from '../project.ts';
+import { declinedLine } from '../retries.ts';
 import { hubIdOf } from './names.ts';
 import { portableAuthor, portableHold, type Scrubber, whyKept } from './portable.ts';
 
@@ -59,6 +60,7 @@ function moveFact(source: Source, move: Move): Fact | undefined {
   if (isOver || move.made.honor || !source.projects.includes(move.made.project))
     return holds.length > 0 ? { kind: 'hold', holds } : undefined;
   const kept = all.flatMap((hold) => whyKept(hold) ?? []).map((why) => `a hold stays on its machine, because ${why}`);
+  const line = declinedLine(state, move);
   return {
     kind: 'move',
     holds,
@@ -71,6 +73,7 @@ function moveFact(source: Source, move: Move): Fact | undefined {
       options: options.slice(0, LIMITS.listLength).map((option) => scrub.said(option, LIMITS.lineLength)),
       approach,
       freeze,
+      ...(line && { line, unattended: isOfUnattendedRun(state, move) }),
       holds: holds.map(({ id }) => id).slice(0, LIMITS.idsInRecord),
       unplaced: scrub.lines([...unplaced.map(({ value, why }) => `${value} (${why})`), ...kept]),
       branch: branchAt(source, instance, at),

@@ -12,7 +12,7 @@ import { addsUp, shownStanding, untakenSteps } from '../../model/pass.ts';
 import type { Author, PlacedHold, RecordBody } from '../../model/records.ts';
 import { boundInstances, endedByStop, endingKeyOf } from '../../model/standing.ts';
 import { type Hold, type Move, movesOf } from '../../model/state.ts';
-import { isFromElsewhere, moveBindsTeam } from '../../model/team.ts';
+import { isFromElsewhere, moveBindsTeam, moveIsTeamsToEnd } from '../../model/team.ts';
 import { newId, now } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
@@ -161,16 +161,16 @@ export class Receiver {
 
   #addMove(project: string, row: TeamMove): void {
     const { state, history } = this.#core.ledger;
-    const { resolution, kind: move, instance, text, options, approach, freeze, at } = row;
+    const { resolution, kind: move, instance, text, options, approach, freeze, line, unattended, at } = row;
     const isForTeam = bindsTeam(row, row.task);
     const isUntold = isForTeam && resolution?.isTeams && resolution.how !== 'stopped' && !row.isTold;
     if (!(isOpenRow(row) || isUntold) || move === 'revoke') return;
     // A move that binds nothing here is only to be read, and one copy will do.
-    if (this.#rows.movesHere(row.id, isForTeam ? [project] : undefined).length > 0) return;
+    if (this.#rows.movesHere(row.id, isForTeam || line ? [project] : undefined).length > 0) return;
     const named = row.task === undefined ? undefined : history.taskNamed(project, row.task, taskNameOf);
     const { id, sharedAs } = idsFor(state, project, row.id);
     const by = { ...authorOf(row.by), machine: row.machine.name };
-    const made = { id, at, instance, move, text, options, approach, freeze, by };
+    const made = { id, at, instance, move, text, options, approach, freeze, line, unattended, by };
     this.#tighten({ kind: 'hub-move', project, task: named?.id ?? newId(), taskName: row.task, made, sharedAs });
   }
 
@@ -262,11 +262,11 @@ export class Receiver {
     const { state } = ledger;
     const { resolution } = row;
     const { project, instance, id, options } = move.made;
-    // Another machine's own word counts only where it frees nothing here.
-    const freesNothing = isFromElsewhere(move)
-      ? !moveBindsTeam(state, move)
+    // Another machine's own word counts only for a move that is that machine's to end.
+    const isWordEnough = isFromElsewhere(move)
+      ? !moveIsTeamsToEnd(state, move)
       : isObjection(move) && resolution?.how === 'upheld';
-    if (resolution && !move.resolution && (resolution.isTeams || freesNothing)) {
+    if (resolution && !move.resolution && (resolution.isTeams || isWordEnough)) {
       const { how, option, isTeams } = resolution;
       const by: Author = isTeams
         ? signedIn(resolution.by)

@@ -8,7 +8,7 @@ import { untakenSteps } from '../../model/pass.ts';
 import { holdTitle } from '../../model/phrases.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import type { Hold, Move } from '../../model/state.ts';
-import { moveBindsTeam } from '../../model/team.ts';
+import { moveIsTeamsToEnd } from '../../model/team.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { count } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
@@ -125,7 +125,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
 
   async function announce(project: string, placed: PlacedHold[], move?: Move): Promise<string[]> {
     const holds = holdsOf(placed);
-    const standstill = move && moveBindsTeam(state, move) ? standstillOf(move) : undefined;
+    const standstill = move && moveIsTeamsToEnd(state, move) ? standstillOf(move) : undefined;
     const portable = holds.filter((hold) => !whyKept(hold));
     const link = members.linkOf(portable[0]?.project ?? project);
     if (!link) return [];

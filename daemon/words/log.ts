@@ -81,8 +81,11 @@ function summaryOf(state: State, record: JournalRecord): string {
       return `handed off, to where no hold or move reaches: ${brief(record.what)}`;
     case 'denied':
       return `denied \`${record.request}\`, which only a person may ask for`;
-    case 'launch':
-      return `launched ${brief(recordedLine(record.argv))}${record.taskName ? ` on task ${brief(record.taskName)}` : ''}`;
+    case 'launch': {
+      const task = record.taskName ? ` on task ${brief(record.taskName)}` : '';
+      const beside = record.beside ? `, beside the task stopped by ${moveNames(state, record.beside)}` : '';
+      return `launched ${brief(recordedLine(record.argv))}${task}${beside}`;
+    }
     case 'start':
       return `supervision began (pid ${record.supervisor.pid})`;
     case 'end':

@@ -2,7 +2,7 @@
 // ending that reaches it, and the row then says which that was.
 import type { PortableMove } from '../../client/hub/events.ts';
 import type { Choice, TeamInstance, TeamMove } from '../../client/hub/views.ts';
-import { bindsTeam, isObjection, isOpenMove, isSameResolution } from '../../model/move-rules.ts';
+import { bindsTeam, isObjection, isOpenMove, isSameResolution, isTeamsToEnd } from '../../model/move-rules.ts';
 import { withClaims } from './claims.ts';
 import { counted } from './members.ts';
 import type { ProjectChange } from './project.ts';
@@ -48,13 +48,13 @@ export async function endForTeam(
   const { by, at, text, option } = choice;
   const resolution = { how, by, at, text, option, isTeams: true };
   const lost = move.applied && !isSameResolution(move.applied, resolution) ? choice : undefined;
-  const isAbandoned = bindsTeam(move, move.task) && (await change.one('instances', move.instance))?.end !== undefined;
+  const isAbandoned = isTeamsToEnd(move, move) && (await change.one('instances', move.instance))?.end !== undefined;
   const machine = change.db.selectFrom('machines').select('isRunner').where('id', '=', move.machine.id);
   // A runner is destroyed when its instance ends, and would never confirm.
   const isDestroyed = isAbandoned && (await machine.executeTakeFirst())?.isRunner;
   await close(change, { ...move, resolution, choice, lost }, 'binding', {
     isPending: !isObjection(move) && !move.applied && !isDestroyed,
-    isUntold: isAbandoned && how !== 'stopped',
+    isUntold: isAbandoned && move.task !== undefined && how !== 'stopped',
   });
 }
 
@@ -69,7 +69,7 @@ export async function takeApplied(change: ProjectChange, move: TeamMove, applied
   if (move.applied || resolution?.isTeams === false) return;
   const lost = resolution && !isSameResolution(applied, resolution) ? choice : undefined;
   const ended = { ...move, applied, lost };
-  // The other machines of a named task follow only the team's resolution.
-  if (!bindsTeam(move, move.task) && (lost || isOpenMove(move))) await endOnItsMachine(change, ended, applied);
+  // Other machines that it binds follow only the team's resolution.
+  if (!isTeamsToEnd(move, move) && (lost || isOpenMove(move))) await endOnItsMachine(change, ended, applied);
   else await change.saveMove(ended, 'news', { isPending: false });
 }

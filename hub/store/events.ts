@@ -14,7 +14,7 @@ import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import { signatureCheck } from '../../client/hub/signing.ts';
 import type { TeamMove } from '../../client/hub/views.ts';
 import { REFUSED_BY_PERSON } from '../../model/ask.ts';
-import { bindsTeam, isObjection, isOpenMove, isPersonal } from '../../model/move-rules.ts';
+import { bindsTeam, isObjection, isOpenMove, isPersonal, isTeamsToEnd } from '../../model/move-rules.ts';
 import { served } from '../../model/own-pass.ts';
 import { Rejection } from '../rejection.ts';
 import type { Machine } from './accounts.ts';
@@ -93,7 +93,7 @@ async function resolve(
 ): Promise<void> {
   for (const known of await change.all('moves', moves)) {
     const isOwn = known.machine.id === machine.id;
-    const isClaim = isOpenMove(known) && (!isOwn || bindsTeam(known, known.task));
+    const isClaim = isOpenMove(known) && (!isOwn || isTeamsToEnd(known, known));
     const move = isClaim ? withClaimOf(known, machine.id, { machine, by, at, how, text, option }) : known;
     if (isOwn && !move.applied) await takeApplied(change, move, { how, text, option, by: by.name, at });
     else if (isClaim) await change.saveMove(move, 'news');
