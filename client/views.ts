@@ -100,7 +100,7 @@ export interface MoveView extends MoveFacts {
 
 /** What an instance's view repeats of its launch. The rest of that record is the daemon's own business. */
 export const SHOWN_OF_LAUNCH = [
-  ...(['cwd', 'task', 'taskName', 'argv', 'host', 'enforce', 'effects', 'unattended', 'from'] as const),
+  ...(['cwd', 'task', 'taskName', 'argv', 'host', 'enforce', 'effects', 'unattended', 'from', 'beside'] as const),
   ...(['offer', 'honor', 'label', 'hostVersion', 'instructionsHash'] as const),
 ];
 

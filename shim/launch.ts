@@ -6,6 +6,7 @@ import type { Launch, Params, Results } from '../client/protocol.ts';
 import type { InstanceView } from '../client/views.ts';
 import { detectHost } from '../hosts/detect.ts';
 import type { Embedding } from '../hosts/embedded.ts';
+import { startsNoWork } from '../hosts/errands.ts';
 import { checkLaunch, type PreparedLaunch, prepareLaunch } from '../hosts/launch.ts';
 import { instructionsOf } from '../hosts/offers.ts';
 import { hostVersion } from '../hosts/version.ts';
@@ -143,7 +144,14 @@ export async function launchInstance(
   const grant = { wellness: options.wellness, prompts: PROMPT_VERSIONS };
   const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...grant };
   const { launch, link } = await requestLaunch(
-    { ...params, ...arm, label, instructionsText: text, conversation },
+    {
+      ...params,
+      ...arm,
+      label,
+      instructionsText: text,
+      conversation,
+      startsNoWork: startsNoWork(host, argv, version) || undefined,
+    },
     launcher,
   );
   const { home } = link;

@@ -54,7 +54,7 @@ async function joinInstance(program: Program, stdio: Stdio): Promise<Ending> {
 const askAboutBlockers: Launcher['onBlocked'] = async ({ blockers }) => {
   const { browse } = await import('../ui/screens/browse.ts');
   const choice = await browse({
-    title: 'not started: earlier work in this project waits for you',
+    title: 'not started: earlier work in this worktree waits for you',
     exits: { n: 'start a new task beside it', q: 'quit' },
     isUnasked: true,
     only: blockers.map(({ id }) => id),

@@ -39,6 +39,7 @@ function instanceLines(instance: InstanceView): Line[] {
     ...field('task', instance.taskName),
     ...field('project', instance.project),
     ...field('continues', instance.from && shortId(instance.from)),
+    ...field('beside', instance.beside && `the stopped task of move ${instance.beside.map(shortId).join(', ')}`),
     ...field('enforced', weakness(instance)),
     ...field('weaker arm', armMarks(instance)),
     ...field('label', instance.label),

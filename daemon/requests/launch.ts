@@ -224,7 +224,7 @@ export const launchOps: Handlers<'launch'> = {
     await call.refresh(place, { env: params.env, base: params.env.AGENCY_HOLD_BASE || undefined });
     core.team.vouchFor(project);
     await core.fleet.endAbandoned();
-    const resumed = await tasksResumedBy(call, params);
+    const resumed = params.startsNoWork ? [] : await tasksResumedBy(call, params);
     const carriers = params.conversation ? await carriersOf(core.ledger, params.conversation) : [];
     const given = params.from === undefined ? undefined : await chooseInstance(core.ledger, project, params.from);
     const work = given && (await earlierWork(core, given));
@@ -246,7 +246,7 @@ export const launchOps: Handlers<'launch'> = {
     ].flat();
     const own = [...new Set(continues)].flatMap((id) => taskBlockers(state, id));
     if (own.length > 0) return blocked(call, project, own);
-    const retried = retriedBy(state, place, params);
+    const retried = params.startsNoWork ? [] : retriedBy(state, place, params);
     const others = retried.map(({ move }) => move);
     const isMeant = params.task !== undefined || from !== undefined || params.confirmed;
     if (retried[0] && !isMeant) return blocked(call, project, others, retried[0].same);

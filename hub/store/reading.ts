@@ -4,7 +4,7 @@ import { type Expression, type SqlBool, sql } from 'kysely';
 import { formatOfAll } from '../../client/hub/hold-format.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
-import { bindsTeam, isObjection, isOpenMove } from '../../model/move-rules.ts';
+import { isObjection, isOpenMove, isTeamsToEnd } from '../../model/move-rules.ts';
 import { Rejection } from '../rejection.ts';
 import { claimsOf, currentHold, waits } from './claims.ts';
 import { boundBy, liveInstancesOf } from './endings.ts';
@@ -78,7 +78,7 @@ async function presences(
 
 /** Whether nothing but its own machine is bound by it, or has yet to confirm it. */
 function isOfOneMachine({ move, hold }: Root): boolean {
-  return move ? !isOpenMove(move) || !(isObjection(move) || bindsTeam(move, move.task)) : !hold;
+  return move ? !isOpenMove(move) || !(isObjection(move) || isTeamsToEnd(move, move)) : !hold;
 }
 
 async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
@@ -223,7 +223,7 @@ export async function coverageFor(db: Db, project: string, id: string): Promise<
     holds: open.map((row) => row.id),
     format: formatOfAll(open.map(({ data }) => data)),
     claims: [...rows.map(({ data }) => data), move ?? {}].flatMap(claimsOf),
-    only: own === undefined || holds.length > 0 || (move && bindsTeam(move, move.task)) ? undefined : [own],
+    only: own === undefined || holds.length > 0 || (move && isTeamsToEnd(move, move)) ? undefined : [own],
   });
 }
 
