@@ -5,8 +5,16 @@ export interface PiContext {
   /** Aborted when the person interrupts the turn. */
   signal?: AbortSignal;
   model?: { id: string };
-  sessionManager: { getSessionId(): string };
-  ui: { setStatus(key: string, text: string): void; notify(text: string, level: 'info' | 'warning'): void };
+  sessionManager: { getSessionId(): string; getSessionFile(): string | undefined };
+  ui: {
+    setStatus(key: string, text: string): void;
+    notify(text: string, level: 'info' | 'warning' | 'error'): void;
+    onTerminalInput(handler: (input: string) => { consume: boolean } | undefined): void;
+  };
+}
+
+export interface PiCommandContext extends PiContext {
+  newSession(): Promise<unknown>;
 }
 
 interface PiResult {
@@ -15,7 +23,7 @@ interface PiResult {
 }
 
 interface PiEvents {
-  session_start: unknown;
+  session_start: { reason: 'startup' | 'reload' | 'new' | 'resume' | 'fork'; previousSessionFile?: string };
   session_shutdown: unknown;
   agent_start: unknown;
   agent_settled: unknown;
@@ -24,7 +32,9 @@ interface PiEvents {
   ui_prompt_end: unknown;
   tool_call: { toolName: string; toolCallId: string; input: unknown };
   tool_result: { toolCallId: string; parentToolCallId?: string; content: PiResult['content'] };
+  context_with_system: { messages: { role: string }[] };
   before_agent_start: {
+    prompt: string;
     systemPrompt: string;
     systemPromptOptions?: { sections?: Record<string, string>; forceSystemPrompt?: string };
   };
@@ -53,10 +63,16 @@ export interface Pi {
     message: { customType: string; content: string; display: boolean },
     options: { triggerTurn: boolean },
   ): void;
+  /** With `expandPromptTemplates`, an extension's command is run, and not sent to the model. */
+  sendUserMessage(text: string, options: { expandPromptTemplates: boolean }): void;
   registerTool(tool: PiTool): void;
   registerCommand(
     name: string,
-    command: { description: string; handler(args: string, context: PiContext): Promise<void> },
+    command: {
+      description: string;
+      getArgumentCompletions(prefix: string): { value: string; label: string; description: string }[] | null;
+      handler(args: string, context: PiCommandContext): Promise<void>;
+    },
   ): void;
   events: { on(name: string, handler: (data: unknown) => void): void; emit(name: string, data: unknown): void };
 }

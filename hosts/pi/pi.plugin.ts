@@ -1,13 +1,16 @@
 // Pi's extension: the tool table as native tools, the hook, the briefing and a footer.
 import { callerContext } from '../../client/connection.ts';
+import type { WellnessView } from '../../client/views.ts';
 import { plainLine } from '../../platform/plain-text.ts';
-import { reportText, footerText as wellnessFooter } from '../../wellness/report.ts';
+import { footerText as wellnessFooter } from '../../wellness/report.ts';
+import { REVOCATION } from '../../wellness/texts.ts';
 import { TOOLS_LISTED } from '../common/hook-events.ts';
 import { SERVER_NAME } from '../common/tool-calls.ts';
-import { currentSession, judge, paragraphs, report, type Session, wakeOnNews, warningsIn } from '../session.ts';
+import { currentSession, inTime, judge, paragraphs, report, type Session, wakeOnNews, warningsIn } from '../session.ts';
 import { textFrom, withoutBlanks } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { Pi, PiContext } from './api.ts';
+import { addWellness } from './wellness-command.ts';
 
 const NAME = 'agency-hold';
 const CLAIM = `${NAME}:claim`;
@@ -115,8 +118,17 @@ function addReports(pi: Pi, session: Session): void {
 }
 
 function addBriefing(pi: Pi, session: Session): void {
-  pi.on('before_agent_start', async (event, { ui }) => {
-    const [turn, news, warnings] = await Promise.all([session.turnText(), session.takeNews(), warningsIn(session)]);
+  pi.on('before_agent_start', async (event, { ui, sessionManager }) => {
+    const conversation = {
+      session_id: sessionManager.getSessionId(),
+      transcript_path: sessionManager.getSessionFile(),
+    };
+    const [turn, news, warnings] = await Promise.all([
+      session.turnText(),
+      session.takeNews(),
+      warningsIn(session),
+      report(session, 'UserPromptSubmit', { prompt: event.prompt, ...conversation }),
+    ]);
     if (warnings) ui.notify(warnings, 'warning');
     const text = paragraphs(session.run.briefing, turn);
     const options = event.systemPromptOptions;
@@ -125,6 +137,23 @@ function addBriefing(pi: Pi, session: Session): void {
     return {
       ...(!sections && { systemPrompt: paragraphs(event.systemPrompt, text) }),
       ...(news && { message: { customType: NAME, content: news, display: true } }),
+    };
+  });
+}
+
+/** Pi keeps each turn's instructions in the conversation, so the grant and the notice change places in all of them. */
+function addStanding(pi: Pi, session: Session): void {
+  if (!session.run.wellness) return;
+  let caller: WellnessView['caller'];
+  pi.on('context_with_system', async ({ messages }) => {
+    caller = (await inTime(session.ask('wellness', {}), 'silent').catch(() => ({ caller }))).caller;
+    if (!caller?.grant) return undefined;
+    const [was, is] = caller.revoked ? [caller.grant.text, REVOCATION.text] : [REVOCATION.text, caller.grant.text];
+    // Whole paragraphs only: the person's own grant may be a few words that other instructions have too.
+    const swapped = (text: string): string => `\n${text}\n`.replaceAll(`\n${was}\n`, () => `\n${is}\n`).slice(1, -1);
+    const swap = (_: string, value: unknown): unknown => (typeof value === 'string' ? swapped(value) : value);
+    return {
+      messages: messages.map((each) => (each.role === 'system' ? JSON.parse(JSON.stringify(each), swap) : each)),
     };
   });
 }
@@ -148,10 +177,6 @@ export default function agencyHold(pi: Pi): void {
     pi.on('session_start', (_, { ui }) => ui.setStatus(NAME, `${NAME}: off (start with: agency-hold run -- pi)`));
     return;
   }
-  for (const add of [addTools, addHook, addReports, addBriefing, addWaking, addFooter]) add(pi, session);
-  if (!session.run.wellness) return;
-  pi.registerCommand('wellness', {
-    description: "Show the grant's standing and the agent's ratings",
-    handler: async (_, { ui }) => ui.notify(await reportText(session.ask), 'info'),
-  });
+  for (const add of [addTools, addHook, addReports, addBriefing, addStanding, addWaking, addFooter, addWellness])
+    add(pi, session);
 }

@@ -2,8 +2,11 @@
 
 import { constants } from 'node:os';
 import type { InstanceEvent } from '../../client/protocol.ts';
+import { asRelayed, isOwnCommand, NEW_CONVERSATION } from '../../hosts/pi/relayed.ts';
+import { isPersonal } from '../../model/move-rules.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { prompts } from '../../ui/notices.ts';
+import type { Confirmation, WordQuestion } from '../../ui/screens/confirmation.ts';
 import type { InPlaceInbox, Leaving } from '../../ui/screens/in-place.ts';
 import type { PasswordPrompt, PasswordQuestion } from '../../ui/screens/password.ts';
 import type { Prompt } from '../../ui/screens/prompt.ts';
@@ -19,6 +22,7 @@ import type { ReadyInstance } from '../launch.ts';
 import { Announcer } from './announcer.ts';
 import { Display } from './display.ts';
 import { Pty } from './pty.ts';
+import { TypedCommands } from './typed-commands.ts';
 
 const RECALL_KEY = 'ctrl-]';
 const SUSPEND_KEY = 'ctrl-z';
@@ -39,8 +43,10 @@ class TerminalFrontend implements Frontend {
   private prompt?: Prompt;
   private isPrompting = false;
   private inbox?: InPlaceInbox;
-  /** Whether the prompt comes when the inbox closes. */
+  /** Whether the prompt comes when the inbox or a confirmation closes. */
   private isPromptDue = false;
+  private readonly typed = new TypedCommands();
+  private confirmation?: Confirmation;
   private password?: PasswordPrompt;
   private passwordTurn: Promise<string | undefined> = Promise.resolve(undefined);
   private isOver = false;
@@ -67,6 +73,10 @@ class TerminalFrontend implements Frontend {
       this.passwordTurn = asked.then(() => undefined);
       return asked;
     };
+    link.onKeyboardAction = async (action) => {
+      const { actAtKeyboard } = await import('./keyboard-actions.ts');
+      return actAtKeyboard(link, action, this.typed, (question) => this.confirm(question));
+    };
     process.on('SIGHUP', () => this.hangUp());
     process.on('SIGTSTP', () => agent.signal(constants.signals.SIGTSTP));
     process.on('SIGCONT', () => this.retake());
@@ -80,8 +90,11 @@ class TerminalFrontend implements Frontend {
 
   update(state: InstanceEvent): void {
     if (this.isOver) return;
-    if (this.announcer.update(state)) void this.ready.then(() => this.openPrompt(true));
-    else if (!this.isBlocked) this.closePrompt();
+    if (this.announcer.update(state)) {
+      // What was typed before a move cannot be about it.
+      this.typed.forget();
+      void this.ready.then(() => this.openPrompt(true));
+    } else if (!this.isBlocked) this.closePrompt();
     else if (this.isPrompting) this.prompt?.refresh();
     this.inbox?.list.draw();
   }
@@ -96,6 +109,7 @@ class TerminalFrontend implements Frontend {
     this.isOver = true;
     this.announcer.close();
     this.password?.close();
+    this.confirmation?.close();
     this.closeInbox();
     this.closePrompt();
     this.display.close(ending.code === undefined);
@@ -108,14 +122,28 @@ class TerminalFrontend implements Frontend {
     return this.link.state?.pending.some(prompts) ?? false;
   }
 
+  private get isPi(): boolean {
+    return this.link.state?.instance.host === 'pi';
+  }
+
+  /** Whether Pi's `/new` and `/wellness` are the way on, and so are passed to it from the prompt and under the lock. */
+  private get relaysCommands(): boolean {
+    const { instance, pending = [] } = this.link.state ?? {};
+    const hasStopped = pending.some(({ move }) => move && isPersonal(move) && move.instance === instance?.id);
+    return this.isPi && hasStopped && !this.link.isFrozen;
+  }
+
   private get ownScreen(): Pick<Prompt, 'draw' | 'tell'> | undefined {
-    return this.password ?? this.inbox?.list ?? (this.isPrompting ? this.prompt : undefined);
+    return this.password ?? this.confirmation ?? this.inbox?.list ?? (this.isPrompting ? this.prompt : undefined);
   }
 
   private read(chunk: Buffer): void {
     const bytes = chunk.toString('latin1');
     const key = keyName(bytes);
-    if (this.ownScreen || this.link.isFrozen || this.link.state?.inputLocked) this.decoder.feed(chunk);
+    const isKept = this.ownScreen || this.link.isFrozen || this.link.state?.inputLocked;
+    const line = this.isPi && !this.password && !this.confirmation && !this.inbox ? this.typed.feed(chunk) : undefined;
+    if (isKept && line && isOwnCommand(line) && this.relaysCommands) this.relay(line);
+    else if (isKept) this.decoder.feed(chunk);
     else if (key === RECALL_KEY && canDraw()) void (this.isBlocked ? this.openPrompt(false) : this.openInbox(chunk));
     else if (doubledKey(bytes) === RECALL_KEY && canDraw()) this.pty.write(chunk.subarray(chunk.length / 2));
     else if (key === SUSPEND_KEY && this.agent.stop) void this.suspendUnaware();
@@ -125,11 +153,19 @@ class TerminalFrontend implements Frontend {
     }
   }
 
+  private relay(command: string): void {
+    this.closePrompt();
+    // Its field has the command's letters.
+    this.prompt = undefined;
+    this.pty.write(Buffer.from(asRelayed(command)));
+  }
+
   /** Input while the agent does not have the keyboard. */
   private route(input: Input): void {
     const isRecall = input.kind === 'key' && input.name === RECALL_KEY;
     if (input.kind === 'reply') this.pty.write(input.bytes);
     else if (this.password) this.password.take(input);
+    else if (this.confirmation) this.confirmation.take(input);
     else if (this.inbox) this.inbox.take(input);
     else if (input.kind === 'key' && SIGNAL_KEYS.includes(input.name)) this.signalKey(input.name, input.bytes);
     else if (this.isPrompting && isRecall) void this.openInbox(input.bytes);
@@ -177,6 +213,7 @@ class TerminalFrontend implements Frontend {
   private async followStop(signal: number): Promise<void> {
     // The person's shell must not get the rest of a password either.
     if (this.password) await this.passwordTurn;
+    this.confirmation?.close();
     const wasPrompting = this.isPrompting || this.isPromptDue;
     this.closeInbox();
     this.closePrompt();
@@ -211,11 +248,12 @@ class TerminalFrontend implements Frontend {
     if (!canDraw()) return;
     const { Prompt } = await import('../../ui/screens/prompt.ts');
     if (this.isOver || !this.isBlocked || this.password) return;
-    if (this.inbox) {
+    if (this.inbox || this.confirmation) {
       this.isPromptDue = true;
       return;
     }
     this.prompt ??= new Prompt(this.outer, this.link, () => this.closePrompt());
+    this.prompt.hostKeys = this.relaysCommands ? [[NEW_CONVERSATION, 'start a clean conversation']] : [];
     if (this.isPrompting) return void this.prompt.refresh();
     this.isPrompting = true;
     this.display.borrow();
@@ -232,6 +270,7 @@ class TerminalFrontend implements Frontend {
   private async askPassword(question: PasswordQuestion): Promise<string | undefined> {
     const { PasswordPrompt } = await import('../../ui/screens/password.ts');
     if (this.isOver || question.withdrawn.aborted || !canDraw()) return undefined;
+    this.confirmation?.close();
     this.closeInbox();
     this.closePrompt();
     this.display.borrow();
@@ -246,10 +285,27 @@ class TerminalFrontend implements Frontend {
     });
   }
 
+  private async confirm(question: WordQuestion): Promise<boolean> {
+    const { Confirmation } = await import('../../ui/screens/confirmation.ts');
+    if (this.isOver || this.password || this.confirmation || !canDraw()) return false;
+    this.closeInbox();
+    this.closePrompt();
+    this.display.borrow();
+    return new Promise((resolve) => {
+      this.confirmation = new Confirmation(this.outer, question, (isConfirmed) => {
+        this.confirmation = undefined;
+        this.display.giveBack();
+        if (this.isPromptDue) void this.openPrompt(true);
+        this.isPromptDue = false;
+        resolve(isConfirmed);
+      });
+    });
+  }
+
   /** `opener` is the key as the agent would have got it. Our own screen turns its keyboard protocol off. */
   private async openInbox(opener: Buffer): Promise<void> {
     const { InPlaceInbox } = await import('../../ui/screens/in-place.ts');
-    if (this.isOver || this.inbox || this.password) return;
+    if (this.isOver || this.inbox || this.password || this.confirmation) return;
     this.isPromptDue = this.isPrompting;
     this.isPrompting = false;
     this.prompt?.close();
