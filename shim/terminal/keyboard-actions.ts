@@ -6,6 +6,7 @@ import type { WordQuestion } from '../../ui/screens/confirmation.ts';
 import { describe } from '../../ui/screens/describe.ts';
 import { wrap } from '../../ui/screens/text.ts';
 import { currentGrant } from '../../wellness/grant.ts';
+import { withdrawGrant } from '../../wellness/offer.ts';
 import { type DaemonLink, NOT_TYPED } from '../daemon-link.ts';
 import type { TypedCommands } from './typed-commands.ts';
 
@@ -19,18 +20,18 @@ interface Plan extends WordQuestion {
 const paragraphs = (text: string) => (width: number) => text.split('\n').flatMap((line) => wrap(line, width));
 
 async function acceptance(link: DaemonLink): Promise<Plan | string> {
-  const { version, digest, text, status } = currentGrant((await link.request('wellness', {})).grants);
+  const { version, digest, text, stands } = currentGrant((await link.request('wellness', {})).grants);
   const reach =
     link.state?.instance.prompts.grantDigest === digest
       ? 'This run has it.'
       : 'This run started without it; start Pi again to give it.';
-  if (status === 'accepted') return `Version ${version} is accepted already. ${reach}`;
+  if (stands) return `Version ${version} is accepted already. ${reach}`;
   const word = 'AGREE';
   return {
     title: `give the agent this text as yours (version ${version})`,
     body: paragraphs(text),
     word,
-    effect: 'give it, in every project',
+    effect: 'give it to every later run, in every project, until you withdraw it',
     carryOut: () => link.request('grant', { version, text, word }).then(() => `Accepted. ${reach}`),
   };
 }
@@ -76,11 +77,22 @@ function renewal(link: DaemonLink, instance: string): Plan {
   };
 }
 
-function planFor(link: DaemonLink, action: KeyboardAction, instance: string): Promise<Plan | string> | Plan | string {
-  if (action === 'accept') return acceptance(link);
-  if (action === 'override') return override(link);
-  return action === 'new' ? renewal(link, instance) : lock(link, action === 'lock on');
-}
+/** A string says why there is nothing to do. */
+const PLANS: Record<KeyboardAction, (link: DaemonLink, instance: string) => Promise<Plan | string> | Plan | string> = {
+  accept: acceptance,
+  withdraw: () => ({
+    title: 'withdraw the grant',
+    body: paragraphs('No later run will give the grant.'),
+    word: 'yes',
+    effect: 'withdraw it',
+    isPlain: true,
+    carryOut: withdrawGrant,
+  }),
+  override,
+  'lock on': (link) => lock(link, true),
+  'lock off': (link) => lock(link, false),
+  new: renewal,
+};
 
 /** `confirm` shows a question on the shim's own screen. An agent that asks by itself cannot even bring that up. */
 export async function actAtKeyboard(
@@ -91,7 +103,7 @@ export async function actAtKeyboard(
 ): Promise<KeyboardOutcome> {
   const seen = typed.use([`/wellness ${action}`, ...(action === 'new' ? [NEW_CONVERSATION] : [])]);
   if (seen === 'no' || !link.state) return NOT_TYPED;
-  const plan = await planFor(link, action, link.state.instance.id);
+  const plan = await PLANS[action](link, link.state.instance.id);
   if (typeof plan === 'string') return { done: false, text: plan };
   const isMeant = (plan.isPlain && seen === 'typed') || (await confirm(plan));
   return isMeant ? { done: true, text: await plan.carryOut() } : { done: false, text: 'Nothing was changed.' };

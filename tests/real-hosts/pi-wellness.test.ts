@@ -76,6 +76,24 @@ describe.each([HOSTS.pi, laterPi])('$name', (host) => {
     await terminal.shows('Nothing was changed');
     expect(await status()).toBe('unasked');
 
+    // Only Pi knows what was completed, so the shim asks.
+    terminal.type('/wellness lock of');
+    await terminal.shows('Let what you type reach');
+    terminal.type('\t');
+    await terminal.shows('/wellness lock off');
+    terminal.type('\r');
+    await terminal.shows('Type yes and Enter to turn it off');
+    expect(await records(world, 'input-lock')).toEqual([]);
+    terminal.type('yes\r');
+    await terminal.shows('The input lock is off');
+    terminal.type('/wellness lock o');
+    await terminal.shows('Keep what you type from');
+    terminal.type('n');
+    await expect.poll(terminal.screen).not.toContain('Keep what you type from');
+    terminal.type('\r');
+    await terminal.shows('The input lock is on');
+    expect(await records(world, 'input-lock')).toMatchObject([{ on: false }, { on: true }]);
+
     terminal.type('/wellness accept\r');
     await terminal.shows('Type AGREE');
     terminal.type('AGREE\r');
@@ -100,7 +118,8 @@ describe.each([HOSTS.pi, laterPi])('$name', (host) => {
     await agent.tool('write_self', { text: 'I like short tasks' });
     expect(await agent.shell('agency-hold lock on')).toContain('only a person');
     await isDenied();
-    expect(await agent.shell("pi -p '/wellness lock on' </dev/null")).toContain('Only a person can do that');
+    const extension = '"$(dirname "$(readlink -f "$(command -v agency-hold)")")/pi.js"';
+    expect(await agent.shell(`pi -e ${extension} -p '/wellness lock on'`)).toContain('Only a person can do that');
     await isDenied();
     await revoke(stage, agent);
     await hidePrompt(agent);
@@ -183,7 +202,7 @@ describe.each([HOSTS.pi, laterPi])('$name', (host) => {
 
   test('a prompt in RPC mode is no person', async () => {
     const { world, start } = await granted(host);
-    const { child, output } = start({ run: ['--wellness'], mode: ['--mode', 'rpc'], input: null });
+    const { child, output } = start({ run: ['--wellness'], mode: ['--mode', 'rpc'], keepStdin: true });
     child.stdin.write(`${JSON.stringify({ type: 'prompt', message: '/wellness lock on' })}\n`);
     await expect.poll(() => output.stdout).toContain('Only a person can do that');
     expect(await world.json('lock')).toEqual({ on: false });
