@@ -11,9 +11,9 @@ export default function (pi) {
   let timer;
   pi.on('session_start', () => {
     timer = setInterval(() => {
-      if (!fs.existsSync('keys')) return;
-      const keys = fs.readFileSync('keys', 'utf8');
-      fs.rmSync('keys');
+      const keys = fs.existsSync('keys') && fs.readFileSync('keys', 'utf8');
+      if (!keys || keys === globalThis.fed) return;
+      globalThis.fed = keys;
       for (const key of [keys, '\\r']) process.stdin.emit('data', key);
     }, 50);
   });
