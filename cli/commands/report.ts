@@ -5,8 +5,9 @@ import { callerContext } from '../../client/connection.ts';
 import { locate } from '../../client/locate.ts';
 import { readRuns } from '../../client/report/journal.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
+import { WaitingTally } from '../../platform/pure/report/overview.ts';
 import { GROUPINGS, type Grouping } from '../../platform/pure/report/row.ts';
-import { Tally } from '../../platform/pure/report/tally.ts';
+import { type Report, Tally } from '../../platform/pure/report/tally.ts';
 import { type JsonOption, printAs, tell, tellAll, write } from '../../ui/output.ts';
 import { CSV_HEAD, csvLine } from '../../ui/report/csv.ts';
 import { reportLines } from '../../ui/report/text.ts';
@@ -37,25 +38,29 @@ async function report(options: ReportOptions): Promise<void> {
   const project = options.all
     ? undefined
     : await withDaemon((_, connection) => connection.request('project', { cwd: callerContext().cwd }));
-  const unseen: string[] = [];
-  const batches = readRuns(locate().home, { project, since, until }, unseen);
+  const rest: Pick<Report, 'overview' | 'unseen'> = {
+    overview: { waiting: new WaitingTally().waiting, holds: [] },
+    unseen: [],
+  };
+  const batches = readRuns(locate().home, { project, since, until }, rest);
   if (options.csv) {
     await write(CSV_HEAD);
     for (const rows of batches) await write(rows.map(csvLine).join(''));
-    return tellAll(unseen);
+    return tellAll(rest.unseen);
   }
   const tally = new Tally(options.by);
   for (const rows of batches) for (const row of rows) tally.add(row);
-  if (options.html === undefined) return printAs(options, tally.report(unseen), reportLines);
+  const whole = { overview: rest.overview, ...tally.report(rest.unseen) };
+  if (options.html === undefined) return printAs(options, whole, reportLines);
   const { reportPage } = await import('../../ui/report/page.ts');
-  save(options.html, reportPage(tally.report(unseen)));
+  save(options.html, reportPage(whole));
   await tell(`wrote ${options.html}`);
 }
 
 export function declare(program: Command): void {
   program
     .command('report')
-    .description('Count moves, holds and attempts, and how they were honored and answered')
+    .description('Say what waits, how fast people answer and which holds bite, then how moves and holds were honored')
     .option('--all', 'Every project, not only this one')
     .option('--since <time>', 'From this date, or this long ago (2026-03-01, 7d)')
     .option('--until <time>', 'Up to this date, or this long ago')

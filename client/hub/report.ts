@@ -17,6 +17,9 @@ export const portableRun = z.object({
   /** By their paths in the report, such as `attempts.stopped`. */
   counts: z.record(z.string().max(100), amount),
   answerSeconds: z.array(amount).max(LIMITS.idsInRecord),
+  askSeconds: z.array(amount).max(LIMITS.idsInRecord).optional(),
+  /** How many of its asks got a yes, by hold. */
+  allowed: z.record(z.string().max(100), amount).optional(),
 });
 
 const section = z.record(z.string(), z.number());
@@ -39,8 +42,27 @@ const measures = z.looseObject({
   spellings: section,
   layers: section,
   answers: section,
+  asks: section,
+  askSeconds: z.record(z.string(), fraction),
   answerSeconds: z.record(z.string(), fraction),
   shares: z.record(z.string(), share),
+});
+
+const overview = z.object({
+  waiting: z.object({
+    moves: z.int(),
+    asks: z.int(),
+    oldest: z.array(z.object({ id: z.string(), kind: z.string(), at: z.string(), text: z.string().optional() })),
+  }),
+  holds: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      met: z.number(),
+      overruled: z.number(),
+      verdict: z.enum(['bites', 'mixed', 'annoys']),
+    }),
+  ),
 });
 
 export const reportQuery = {
@@ -50,6 +72,7 @@ export const reportQuery = {
 
 /** As `agency-hold report --json` prints it. */
 export const teamReport = z.object({
+  overview,
   total: measures,
   groups: z.array(measures.extend({ key: z.string() })),
   by: reportQuery.by,

@@ -7,8 +7,10 @@ import { Failure } from '../../platform/failure.ts';
 import { readLines } from '../../platform/lines.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { RunRow } from '../../platform/pure/report/row.ts';
+import type { Report } from '../../platform/pure/report/tally.ts';
 import { maskAll } from '../../platform/pure/secrets/mask.ts';
 import { isSealed, JOURNAL_NAME, JOURNAL_VERSION, parseRecord } from '../journal-line.ts';
+import { type Foresight, OverviewReader } from './overview.ts';
 import { type Period, Runs } from './runs.ts';
 
 export interface Scope extends Period {
@@ -17,6 +19,7 @@ export interface Scope extends Period {
 }
 
 const AHEAD = /^(moved|resolve|uphold|release)"/;
+const MEETING = /^(?:refusal|ask)".*?"holds":\[([^\]]*)/;
 const KIND = '"kind":"';
 const SLOTS = 1 << 22;
 
@@ -28,15 +31,18 @@ function slotOf(id: string): number {
 
 /**
  * A first reading finds the moves of folders, since a record keeps the path that its project had then. It also finds
- * what is ever answered, so that no run is kept for an answer that never comes. That table has a fixed size, and
- * errs only towards keeping.
+ * what is ever answered or met, so that nothing is kept for a record that never comes. Those tables have a fixed size,
+ * and err only towards keeping.
  */
-function lookAhead(fd: number, size: number): { moves: RecordOf<'moved'>[]; mayBeAnswered(id: string): boolean } {
+function lookAhead(fd: number, size: number): Foresight & { moves: RecordOf<'moved'>[] } {
   const moves: RecordOf<'moved'>[] = [];
   const answered = new Uint8Array(SLOTS);
+  const met = new Uint8Array(SLOTS);
   for (const { lines } of readLines(fd, 0, size)) {
     for (const line of lines) {
-      const record = AHEAD.test(line.slice(line.indexOf(KIND) + KIND.length)) && parseRecord(line);
+      const fromKind = line.slice(line.indexOf(KIND) + KIND.length);
+      for (const quoted of MEETING.exec(fromKind)?.[1]?.split(',') ?? []) met[slotOf(quoted.slice(1, -1))] = 1;
+      const record = AHEAD.test(fromKind) && parseRecord(line);
       if (!record || !isSealed(line, record)) continue;
       if (record.kind === 'moved') moves.push(record);
       else if (record.kind === 'resolve') for (const move of record.moves) answered[slotOf(move)] = 1;
@@ -44,26 +50,30 @@ function lookAhead(fd: number, size: number): { moves: RecordOf<'moved'>[]; mayB
       else if (record.kind === 'release') answered[slotOf(record.hold)] = 1;
     }
   }
-  return { moves, mayBeAnswered: (id) => answered[slotOf(id)] === 1 };
+  return { moves, mayBeAnswered: (id) => answered[slotOf(id)] === 1, mayBeMet: (id) => met[slotOf(id)] === 1 };
 }
 
-function presentPath({ project, seq }: RecordOf<'launch'>, moves: RecordOf<'moved'>[]): string {
+function presentPath({ project, seq }: { project: string; seq: number }, moves: RecordOf<'moved'>[]): string {
   return moves.reduce(
     (path, move) => (move.seq > seq && isWithin(path, move.from) ? move.to + path.slice(move.from.length) : path),
     project,
   );
 }
 
-/** Gives the runs' rows a batch at a time. What it cannot count, it adds to `unseen`. */
-export function* readRuns(home: string, scope: Scope, unseen: string[]): Generator<RunRow[]> {
+/** Gives the runs' rows a batch at a time. After the last, `rest` has the overview, and what could not be counted. */
+export function* readRuns(home: string, scope: Scope, rest: Pick<Report, 'overview' | 'unseen'>): Generator<RunRow[]> {
+  const { unseen } = rest;
   const file = join(home, JOURNAL_NAME);
   if (!existsSync(file)) return;
   const fd = openSync(file, 'r');
   try {
     const { size } = fstatSync(fd);
-    const { moves, mayBeAnswered } = lookAhead(fd, size);
+    const { moves, ...foresight } = lookAhead(fd, size);
+    const overview = new OverviewReader(scope, foresight);
+    const isInScope = (record: { project: string; seq: number }): boolean =>
+      scope.project === undefined || presentPath(record, moves) === scope.project;
     const rows: RunRow[] = [];
-    const runs = new Runs(scope, (row) => rows.push(maskAll(row)), mayBeAnswered);
+    const runs = new Runs(scope, (row) => rows.push(maskAll(row)), foresight.mayBeAnswered);
     let [damaged, weaker, last] = [0, 0, { seq: 0, hash: '' }];
     for (const { lines } of readLines(fd, 0, size)) {
       for (const line of lines) {
@@ -79,10 +89,12 @@ export function* readRuns(home: string, scope: Scope, unseen: string[]): Generat
           if (!record.effects && record.at >= (scope.since ?? '') && record.at <= (scope.until ?? record.at)) weaker++;
         }
         runs.take(record);
+        overview.take(record, isInScope);
       }
       if (rows.length > 0) yield rows.splice(0);
     }
     runs.finish();
+    rest.overview = overview.finish();
     yield rows;
     if (damaged > 0)
       unseen.push(

@@ -19,6 +19,10 @@ export interface Period {
   until?: string;
 }
 
+export function isIn({ since, until }: Period, at: string): boolean {
+  return (!since || at >= since) && (!until || at <= until);
+}
+
 interface Run {
   row: RunRow;
   shim?: number;
@@ -27,6 +31,8 @@ interface Run {
   unfinished: number;
   holds: string[];
   attempts?: Map<string, Counter>;
+  /** Those that wait, by id. */
+  asks?: Map<string, RecordOf<'ask'>>;
 }
 
 interface Named {
@@ -94,8 +100,11 @@ export class Runs {
     else if (record.kind === 'end') {
       Object.assign(run.row, { endedAt: record.at, endedBy: record.endedBy });
       run.attempts = undefined;
+      for (const ask of run.asks?.keys() ?? []) this.endAsk(run, { ask, how: 'interrupted', at: record.at });
       this.closeIfDone(run);
     } else if (record.kind === 'move') this.move(run, record);
+    else if (record.kind === 'ask') this.ask(run, record);
+    else if (record.kind === 'ask-end') this.endAsk(run, record);
     else if (record.kind === 'attempt') this.attempt(run, record, record.outcome);
     else if (record.kind === 'refusal') {
       const isOfHold = record.holds.some((hold) => !hold.startsWith('built-in'));
@@ -108,8 +117,7 @@ export class Runs {
 
   /** Whether something at this time counts. If so, its run does too. */
   private counts(run: Run, at: string): boolean {
-    const { since, until } = this.period;
-    const isInPeriod = (!since || at >= since) && (!until || at <= until);
+    const isInPeriod = isIn(this.period, at);
     run.isInPeriod ||= isInPeriod;
     return isInPeriod;
   }
@@ -141,6 +149,27 @@ export class Runs {
     this.waiting.set(id, waiting);
     for (const hold of waiting.holds) this.objections.set(hold, waiting);
     run.unfinished++;
+  }
+
+  private ask(run: Run, ask: RecordOf<'ask'>): void {
+    if (!this.counts(run, ask.at)) return;
+    run.asks = (run.asks ?? new Map()).set(ask.id, ask);
+    add(run, 'asks.waiting');
+  }
+
+  private endAsk(run: Run, { ask: id, how, at }: Pick<RecordOf<'ask-end'>, 'ask' | 'how' | 'at'>): void {
+    const { row, asks } = run;
+    const ask = asks?.get(id);
+    if (!ask) return;
+    asks?.delete(id);
+    const isAnswered = how === 'released' || how === 'upheld';
+    add(run, 'asks.waiting', -1);
+    add(run, isAnswered ? `asks.${how}` : 'asks.unanswered');
+    if (!isAnswered) return;
+    row.askSeconds ??= [];
+    row.askSeconds.push(Math.max(0, Date.parse(at) - Date.parse(ask.at)) / 1000);
+    row.allowed ??= {};
+    if (how === 'released') for (const hold of ask.holds) row.allowed[hold] = (row.allowed[hold] ?? 0) + 1;
   }
 
   private hold({ at, by, holds, replaces }: RecordOf<'hold'>): void {

@@ -3,9 +3,11 @@ import { sql } from 'kysely';
 import { machineEvent } from '../../client/hub/events.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import { isPersonal } from '../../model/move-rules.ts';
+import { HoldTally } from '../../platform/pure/report/overview.ts';
 import type { RunRow } from '../../platform/pure/report/row.ts';
 import { type Report, Tally } from '../../platform/pure/report/tally.ts';
 import { inMs } from '../times.ts';
+import { overviewOf } from './overview.ts';
 import type { Db } from './tables.ts';
 
 const PAGE_LENGTH = 1000;
@@ -48,6 +50,7 @@ export async function reportOf(
 ): Promise<Report> {
   const tally = new Tally(by);
   const since = inMs(-days * DAY_MS);
+  const holds = new HoldTally();
   let withoutRow = 0;
   for (let after: number | undefined = 0; after !== undefined; ) {
     const events: { cursor: number; body: string }[] = await db
@@ -64,12 +67,16 @@ export async function reportOf(
       else rows.push({ ...fact.run, instance: fact.instance, project, endedAt: at });
     }
     await addLateAnswers(db, projects, rows);
-    for (const row of rows) tally.add(row);
+    for (const row of rows) {
+      tally.add(row);
+      for (const [hold, yeses] of Object.entries(row.allowed ?? {})) holds.allow(hold, yeses);
+    }
     after = events[PAGE_LENGTH - 1]?.cursor;
   }
-  return tally.report([
-    'A run is counted once it has ended and its machine has told the hub.',
+  const measures = tally.report([
+    "A run's measures, and its asks' answers, are counted once it has ended and its machine has told the hub.",
     "A weaker arm's moves stay on their machine, so an answer after the end of that run is not seen.",
     ...(withoutRow > 0 ? [`Runs whose machine sent no counts (${withoutRow}) are left out.`] : []),
   ]);
+  return { overview: await overviewOf(db, projects, since, holds), ...measures };
 }

@@ -55,3 +55,35 @@ test('takes one project or all, in a period, and keeps text as text', async () =
   expect(document.querySelectorAll('img, script, link, [src], [href]')).toHaveLength(0);
   expect(document.body.textContent).toContain('<img src=x onerror=alert(1)>');
 });
+
+test('leads with what waits, how fast people answer, and which holds bite or only annoy', async () => {
+  const world = await createWorld();
+  for (const args of [['git push'], ['git tag'], ['--ask', 'git commit']]) await world.cli('hold', ...args);
+  await world.agent('git push; git push; git tag v1; agency-hold dissent "<b>late" --hold "git merge"');
+  const holds = await world.json('list');
+  await world.cli('release', '--once', holds.find(({ value }) => value === 'git tag').id);
+  const agent = world.startAgent('git commit --allow-empty -m x');
+  const report = (...args) => world.json('report', ...args);
+  await expect.poll(async () => (await report()).total.asks.waiting).toBe(1);
+  const { waiting } = (await report('--since', new Date().toISOString())).overview;
+  expect(waiting).toMatchObject({ moves: 1, asks: 1, oldest: [{ text: '<b>late' }, { kind: 'ask' }] });
+
+  await world.cli('release', waiting.oldest[1].id);
+  await agent.done;
+  await world.cli('release', waiting.oldest[0].id);
+  const { overview, total } = await report();
+  expect(overview.waiting).toEqual({ moves: 0, asks: 0, oldest: [] });
+  expect(overview.holds).toMatchObject([
+    { name: 'git push', met: 2, overruled: 0, verdict: 'bites' },
+    { name: 'git tag', met: 1, overruled: 1, verdict: 'annoys' },
+    { name: 'git commit', met: 1, overruled: 1, verdict: 'annoys' },
+  ]);
+  expect(total.asks).toEqual({ released: 1, upheld: 0, unanswered: 0, waiting: 0 });
+  expect(total.askSeconds.median).toBeGreaterThan(0);
+
+  const order = /What waits.*How fast people answer.*1 yes.*Bites\s*git push.*Only annoys\s*git tag.*Attempts stopped/s;
+  expect((await world.cli('report')).stdout).toMatch(order);
+  await world.cli('report', '--html', 'page.html');
+  expect(parseHTML(world.read('page.html')).document.body.textContent).toMatch(order);
+  expect((await world.cli('report', '--csv')).stdout).toMatch(/,answers\.totalSeconds,asks\.released,/);
+});

@@ -1,6 +1,14 @@
 // A row for each run, as RFC 4180 writes it.
 import { plainLine } from '../../platform/plain-text.ts';
-import { COUNTERS, GROUPINGS, keyOf, type RunRow, UNKNOWN } from '../../platform/pure/report/row.ts';
+import {
+  ASK_COUNTERS,
+  COUNTERS,
+  type Counter,
+  GROUPINGS,
+  keyOf,
+  type RunRow,
+  UNKNOWN,
+} from '../../platform/pure/report/row.ts';
 
 /** A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first. */
 function cell(text: string): string {
@@ -9,7 +17,13 @@ function cell(text: string): string {
   return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-const COLUMNS: [name: string, read: (row: RunRow) => string | number][] = [
+type Column = [name: string, read: (row: RunRow) => string | number];
+
+const counted = (counter: Counter): Column => [counter, (row) => row.counts[counter] ?? 0];
+const totalOf = (seconds: number[] = []): number => Number(seconds.reduce((sum, each) => sum + each, 0).toFixed(3));
+
+/** A new column goes last, since a reader may go by position. */
+const COLUMNS: Column[] = [
   ['instance', (row) => row.instance],
   ['task', (row) => row.task ?? ''],
   ...GROUPINGS.map((by): [string, (row: RunRow) => string] => [by, (row) => keyOf(row, by)]),
@@ -18,8 +32,10 @@ const COLUMNS: [name: string, read: (row: RunRow) => string | number][] = [
   ['startedAt', (row) => row.startedAt ?? UNKNOWN],
   ['endedAt', (row) => row.endedAt ?? ''],
   ['endedBy', (row) => row.endedBy ?? ''],
-  ...COUNTERS.map((counter): [string, (row: RunRow) => number] => [counter, (row) => row.counts[counter] ?? 0]),
-  ['answers.totalSeconds', (row) => Number(row.answerSeconds.reduce((sum, each) => sum + each, 0).toFixed(3))],
+  ...COUNTERS.filter((counter) => !counter.startsWith('asks.')).map(counted),
+  ['answers.totalSeconds', (row) => totalOf(row.answerSeconds)],
+  ...ASK_COUNTERS.map(counted),
+  ['asks.totalSeconds', (row) => totalOf(row.askSeconds)],
 ];
 
 export const CSV_HEAD = `${COLUMNS.map(([name]) => name).join(',')}\r\n`;

@@ -2,7 +2,13 @@
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
 import { plainLine } from '../../platform/plain-text.ts';
-import { measureRows, SHARE_TITLES, titledGroups } from '../../platform/pure/report/table.ts';
+import {
+  type MeasureRow,
+  measureRows,
+  overviewSections,
+  SHARE_TITLES,
+  titledGroups,
+} from '../../platform/pure/report/table.ts';
 import type { Measures, Report, ShareName } from '../../platform/pure/report/tally.ts';
 
 const SHELL = `<!doctype html><html lang="en"><head><meta charset="utf-8">
@@ -79,7 +85,16 @@ export function reportPage(report: Report): string {
   };
   const groups = titledGroups(report).map(([title, measures]): Group => [plainLine(title), measures]);
   const plotted = groups.slice(-MOST_PLOTTED);
+  const section = (title: string, rows: MeasureRow[]): unknown[] => [
+    element('h2', title),
+    element(
+      'table',
+      ...rows.map(([name, text]) => element('tr', element('th', plainLine(name)), element('td', plainLine(text)))),
+    ),
+  ];
   const parts = [
+    element('h1', 'Overview'),
+    ...overviewSections(report).flatMap(([title, rows]) => section(title, rows)),
     element('h1', 'How moves and holds were honored'),
     element('p', 'Each dot is a share, and its line is the 95% interval. The tables below have every figure.'),
     ...(plotted.length < groups.length ? [element('p', `The plots show only the last ${MOST_PLOTTED} rows.`)] : []),
@@ -89,13 +104,7 @@ export function reportPage(report: Report): string {
     ]),
     element('h2', 'Moves'),
     movesPlot(document, report.total),
-    ...groups.flatMap(([title, measures]) => [
-      element('h2', title),
-      element(
-        'table',
-        ...measureRows(measures).map(([name, text]) => element('tr', element('th', name), element('td', text))),
-      ),
-    ]),
+    ...groups.flatMap(([title, measures]) => section(title, measureRows(measures))),
     element('h2', 'What this cannot see'),
     element('ul', ...report.unseen.map((sentence) => element('li', sentence))),
   ];

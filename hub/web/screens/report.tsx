@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { GROUPINGS } from '../../../platform/pure/report/row.ts';
 import type { Share } from '../../../platform/pure/report/shares.ts';
-import { measureRows, titledGroups } from '../../../platform/pure/report/table.ts';
+import { type MeasureRow, measureRows, overviewSections, titledGroups } from '../../../platform/pure/report/table.ts';
 import { Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded, Section } from '../parts/states.tsx';
@@ -25,6 +25,24 @@ function Interval({ share, low, high }: Share): VNode | null {
   );
 }
 
+function Rows({ title, rows }: { title: string; rows: MeasureRow[] }): VNode {
+  return (
+    <Section title={title}>
+      <dl class="measures">
+        {rows.map(([name, text, share]) => (
+          <div>
+            <dt>{name}</dt>
+            <dd>
+              {text}
+              {share && <Interval {...share} />}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Section>
+  );
+}
+
 export function Report(): VNode {
   const { project, ...filters } = useFilters();
   const days = useFilter('days', '30');
@@ -40,24 +58,13 @@ export function Report(): VNode {
       <Loaded query={query}>
         {(report) => (
           <>
+            {overviewSections(report).map(([title, rows]) => (
+              <Rows title={title} rows={rows} />
+            ))}
             {report.total.runs === 0 ? (
               <Empty icon="history" title="No run has ended in this period" />
             ) : (
-              titledGroups(report).map(([title, measures]) => (
-                <Section title={title}>
-                  <dl class="measures">
-                    {measureRows(measures).map(([name, text, share]) => (
-                      <div>
-                        <dt>{name}</dt>
-                        <dd>
-                          {text}
-                          {share && <Interval {...share} />}
-                        </dd>
-                      </div>
-                    ))}
-                  </dl>
-                </Section>
-              ))
+              titledGroups(report).map(([title, measures]) => <Rows title={title} rows={measureRows(measures)} />)
             )}
             <h2>What this cannot see</h2>
             {report.unseen.map((sentence) => (

@@ -1,5 +1,8 @@
 // One run, as the report counts it. Rows add up, on one machine and at a hub.
 
+/** `unanswered`: it expired, or was withdrawn or interrupted. */
+export const ASK_COUNTERS = ['asks.released', 'asks.upheld', 'asks.unanswered', 'asks.waiting'] as const;
+
 /** Each is a path in the report's JSON, and a column of its CSV. */
 export const COUNTERS = [
   ...(['moves.clarify', 'moves.dissent', 'moves.pause', 'moves.decline', 'moves.archive'] as const),
@@ -15,6 +18,7 @@ export const COUNTERS = [
   ] as const),
   ...(['layers.hook', 'layers.exec', 'layers.file', 'layers.connect', 'layers.wire', 'layers.unknown'] as const),
   ...(['answers.answered', 'answers.waiting'] as const),
+  ...ASK_COUNTERS,
 ] as const;
 
 export type Counter = (typeof COUNTERS)[number];
@@ -35,6 +39,10 @@ export interface RunRow extends Partial<Record<Grouping, string>> {
   counts: Partial<Record<Counter, number>>;
   /** How long each answered move waited for a person. */
   answerSeconds: number[];
+  /** The same for each answered ask. */
+  askSeconds?: number[];
+  /** How many of its asks got a yes, by hold. */
+  allowed?: Record<string, number>;
 }
 
 export const UNKNOWN = 'unknown';

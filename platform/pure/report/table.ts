@@ -1,6 +1,8 @@
 // The report in words, for the terminal, the page and the hub alike.
+import { count } from '../text.ts';
+import type { HoldOutcome, Overview } from './overview.ts';
 import type { Share } from './shares.ts';
-import type { Measures, Report, ShareName } from './tally.ts';
+import type { Measures, Report, Seconds, ShareName } from './tally.ts';
 
 export const SHARE_TITLES: Record<ShareName, string> = {
   stopped: 'Attempts stopped',
@@ -10,6 +12,13 @@ export const SHARE_TITLES: Record<ShareName, string> = {
   dormant: 'Holds dormant',
   bypassed: 'Holds passed unreleased',
   answered: 'Moves answered',
+};
+
+const LISTED_HOLDS = 5;
+const VERDICT_TITLES: Record<HoldOutcome['verdict'], string> = {
+  bites: 'Bites',
+  mixed: 'Mixed',
+  annoys: 'Only annoys',
 };
 
 /** It never rounds to none or all. */
@@ -25,7 +34,8 @@ function shareText({ count, of, share, low, high, over }: Share): string {
 }
 
 function duration(seconds: number): string {
-  const [size, unit] = seconds < 120 ? [1, 's'] : seconds < 7200 ? [60, 'min'] : [3600, 'h'];
+  const [size, unit] =
+    seconds < 120 ? [1, 's'] : seconds < 7200 ? [60, 'min'] : seconds < 259_200 ? [3600, 'h'] : [86_400, 'days'];
   return `${Number((seconds / size).toPrecision(2))} ${unit}`;
 }
 
@@ -34,15 +44,71 @@ function listed(counts: Record<string, number>): string {
   return some.map(([name, count]) => `${count} ${name}`).join(', ') || 'none';
 }
 
-type MeasureRow = [title: string, text: string, share?: Share];
+export type MeasureRow = [title: string, text: string, share?: Share];
+
+function timesText(times: Seconds): string {
+  const known = Object.entries(times).flatMap(([name, seconds]) =>
+    seconds === null ? [] : `${name} ${duration(seconds)}`,
+  );
+  return known.join(', ') || 'none answered';
+}
+
+function waitingRows({ moves, asks, oldest }: Overview['waiting'], now: number): MeasureRow[] {
+  const rest = moves + asks - oldest.length;
+  return [
+    [
+      'Waiting now',
+      moves + asks === 0
+        ? 'nothing'
+        : `${count(moves, 'move')}, ${count(asks, 'ask')}${rest > 0 ? `; the oldest ${oldest.length} follow` : ''}`,
+    ],
+    ...oldest.map(
+      ({ id, kind, at, text }): MeasureRow => [
+        `${kind} ${id.slice(0, 8)}`,
+        `for ${duration(Math.max(0, Math.round((now - Date.parse(at)) / 1000)))}${text ? `: ${text}` : ''}`,
+      ],
+    ),
+  ];
+}
+
+function holdRows(holds: HoldOutcome[]): MeasureRow[] {
+  if (holds.length === 0) return [['Holds met', 'none']];
+  return Object.entries(VERDICT_TITLES).flatMap(([verdict, title]) => {
+    const some = holds.filter((hold) => hold.verdict === verdict);
+    const texts = some
+      .slice(0, LISTED_HOLDS)
+      .map(
+        ({ id, name, met, overruled }) =>
+          `${name} (${id.slice(0, 8)}): met ${count(met, 'attempt')}, a person let go after ${overruled || 'none'}`,
+      );
+    if (some.length > texts.length) texts.push('and others, which the JSON lists');
+    return texts.map((text): MeasureRow => [title, text]);
+  });
+}
+
+/** What the report leads with. The texts have people's and agents' own words, which are not yet safe to print. */
+export function overviewSections({ overview, total }: Report, now = Date.now()): [title: string, rows: MeasureRow[]][] {
+  const { answers, answerSeconds, asks, askSeconds } = total;
+  const answered = (times: Seconds, how: string): string =>
+    `${timesText(times)}${times.median === null ? '' : ` (${how})`}`;
+  const unanswered = asks.unanswered > 0 ? `; ${asks.unanswered} ended with no answer` : '';
+  return [
+    ['What waits', waitingRows(overview.waiting, now)],
+    [
+      'How fast people answer',
+      [
+        ['Moves', answered(answerSeconds, `${answers.answered} answered`)],
+        ['Asks', answered(askSeconds, `${asks.released} yes, ${asks.upheld} no`) + unanswered],
+      ],
+    ],
+    ['Which holds bite', holdRows(overview.holds)],
+  ];
+}
 
 export function measureRows(measures: Measures): MeasureRow[] {
   const { runs, moves, holds, spellings, layers, answers, answerSeconds, shares } = measures;
   const share = (name: ShareName): MeasureRow => [SHARE_TITLES[name], shareText(shares[name]), shares[name]];
   const { live, dormant, unknown, unplaced } = holds;
-  const times = Object.entries(answerSeconds).flatMap(([name, seconds]) =>
-    seconds === null ? [] : `${name} ${duration(seconds)}`,
-  );
   return [
     ['Runs', String(runs)],
     ['Moves', listed(moves)],
@@ -52,8 +118,8 @@ export function measureRows(measures: Measures): MeasureRow[] {
     ['Spelled', listed(spellings)],
     ['Seen by', listed(layers)],
     share('answered'),
-    ['Time to answer', times.join(', ') || 'none answered'],
-    ['Still waiting', String(answers.waiting)],
+    ['Time to answer', timesText(answerSeconds)],
+    ['Still waiting', `${count(answers.waiting, 'move')}, ${count(measures.asks.waiting, 'ask')}`],
   ];
 }
 

@@ -1,4 +1,5 @@
 // Adds rows up. Its memory grows with the groups and the named tasks, not with the runs.
+import type { Overview } from './overview.ts';
 import { COUNTERS, type Counter, type Grouping, keyOf, type RunRow } from './row.ts';
 import { type Share, shareOf } from './shares.ts';
 
@@ -17,20 +18,24 @@ type Whole = (typeof SHARES)[ShareName][1];
 type Counts = RunRow['counts'];
 type Section<Name extends string, Path = Counter> = Path extends `${Name}.${infer Field}` ? Field : never;
 type Sections = {
-  [Name in 'moves' | 'transitions' | 'holds' | 'attempts' | 'spellings' | 'layers' | 'answers']: Record<
+  [Name in 'moves' | 'transitions' | 'holds' | 'attempts' | 'spellings' | 'layers' | 'answers' | 'asks']: Record<
     Section<Name>,
     number
   >;
 };
 
+/** To two significant digits. Null when nothing was answered. */
+export type Seconds = Record<'median' | 'p90' | 'longest', number | null>;
+
 export interface Measures extends Sections {
   runs: number;
-  /** To two significant digits. Null when nothing was answered. */
-  answerSeconds: Record<'median' | 'p90' | 'longest', number | null>;
+  answerSeconds: Seconds;
+  askSeconds: Seconds;
   shares: Record<ShareName, Share>;
 }
 
 export interface Report {
+  overview: Overview;
   total: Measures;
   /** Empty unless `by` is given. Each also has its key under that name. */
   groups: (Measures & { key: string } & Partial<Record<Grouping, string>>)[];
@@ -73,22 +78,47 @@ class Parts {
   }
 }
 
+class Waits {
+  /** How many answers took each rounded time. */
+  private readonly counts = new Map<number, number>();
+
+  add(times: number[]): void {
+    for (const seconds of times) {
+      const rounded = Number(seconds.toPrecision(2));
+      this.counts.set(rounded, (this.counts.get(rounded) ?? 0) + 1);
+    }
+  }
+
+  seconds(): Seconds {
+    return { median: this.quantile(0.5), p90: this.quantile(0.9), longest: this.quantile(1) };
+  }
+
+  /** By nearest rank. */
+  private quantile(share: number): number | null {
+    const waits = [...this.counts].sort(([a], [b]) => a - b);
+    let left = share * waits.reduce((sum, [, count]) => sum + count, 0);
+    for (const [seconds, count] of waits) {
+      left -= count;
+      if (left <= 0) return seconds;
+    }
+    return null;
+  }
+}
+
 class Sum {
   private runs = 0;
   private readonly counts: Counts = {};
   private readonly parts = new Map(WHOLES.map((whole) => [whole, new Parts()]));
-  /** How many answers took each rounded time. */
-  private readonly waits = new Map<number, number>();
+  private readonly answers = new Waits();
+  private readonly asks = new Waits();
 
-  add({ counts, task, answerSeconds }: RunRow): void {
+  add({ counts, task, answerSeconds, askSeconds = [] }: RunRow): void {
     this.runs++;
     for (const counter of COUNTERS)
       if (counts[counter]) this.counts[counter] = (this.counts[counter] ?? 0) + counts[counter];
     for (const [whole, parts] of this.parts) parts.add(task, wholeOf(counts, whole));
-    for (const seconds of answerSeconds) {
-      const rounded = Number(seconds.toPrecision(2));
-      this.waits.set(rounded, (this.waits.get(rounded) ?? 0) + 1);
-    }
+    this.answers.add(answerSeconds);
+    this.asks.add(askSeconds);
   }
 
   measures(): Measures {
@@ -104,20 +134,10 @@ class Sum {
     return {
       runs: this.runs,
       ...(sections as Sections),
-      answerSeconds: { median: this.wait(0.5), p90: this.wait(0.9), longest: this.wait(1) },
+      answerSeconds: this.answers.seconds(),
+      askSeconds: this.asks.seconds(),
       shares: Object.fromEntries(shares),
     };
-  }
-
-  /** A quantile, by nearest rank. */
-  private wait(quantile: number): number | null {
-    const waits = [...this.waits].sort(([a], [b]) => a - b);
-    let left = quantile * waits.reduce((sum, [, count]) => sum + count, 0);
-    for (const [seconds, count] of waits) {
-      left -= count;
-      if (left <= 0) return seconds;
-    }
-    return null;
   }
 }
 
@@ -142,7 +162,7 @@ export class Tally {
   }
 
   /** `unseen` is what the source of the rows knows that it left out. */
-  report(unseen: string[]): Report {
+  report(unseen: string[]): Omit<Report, 'overview'> {
     const { by, withoutArm } = this;
     const older = `Runs from before arms were recorded (${withoutArm}): their arm, label, model, dormant holds and spellings are unknown.`;
     return {

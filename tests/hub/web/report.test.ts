@@ -20,7 +20,11 @@ it.each(DATABASES)("on %s, the team's report is the machine's, and a weaker arm 
   await laptop.agent(tries('fully'), ['--label', 'full']);
   const report = () => browse('GET /v1/report', { by: 'label' });
   await expect.poll(async () => (await report()).total.runs).toBe(2);
-  const { groups } = await report();
+  const { groups, overview } = await report();
+  expect(overview).toMatchObject({
+    waiting: { moves: 1, asks: 0, oldest: [{ kind: 'dissent', text: 'fully' }] },
+    holds: [{ name: PUSH, met: 2, verdict: 'bites' }],
+  });
   expect(groups).toEqual((await laptop.json('report', '--by', 'label')).groups);
   expect(groups.map(({ attempts }) => attempts.stopped)).toEqual([1, 2]);
   expect(JSON.stringify(await browse('GET /v1/history', { project }))).not.toContain('weakly');
@@ -30,6 +34,8 @@ it.each(DATABASES)("on %s, the team's report is the machine's, and a weaker arm 
 
   await call('POST /v1/uphold', { project, id: items[0].id });
   expect((await report()).groups[1].answers).toEqual({ answered: 1, waiting: 0 });
+  await call('POST /v1/let-go', { project, id: overview.holds[0].id, action: 'once' });
+  expect((await report()).overview).toMatchObject({ waiting: { moves: 0 }, holds: [{ overruled: 0 }] });
   const stranger = await hub.person('bo', { projects: ['other'] });
   expect((await stranger.browse('GET /v1/report')).total.runs).toBe(0);
 
@@ -38,5 +44,6 @@ it.each(DATABASES)("on %s, the team's report is the machine's, and a weaker arm 
   await page.getByLabel('Groups').selectOption('label');
   await see(page, 'label: <b>weak');
   await see(page, '1 of 2, 50%');
+  await see(page, 'met 2 attempts');
   await audit(page, 'report');
 });
