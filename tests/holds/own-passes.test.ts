@@ -60,14 +60,20 @@ test('two instances each have their own, and uphold takes both back', async () =
 });
 
 test('steps add up for one instance, and a rejected push gives its step back to that one', async () => {
-  const { world, a, b } = await twoAgents('git push origin main && uname');
+  const world = await warmWorld();
+  world.write(`${world.bin}/acme`, '#!/bin/sh\n', 0o755);
+  const { a, b } = await twoAgents('git push origin main && acme deploy', world);
   const hook = world.write(`${world.root}/remote.git/hooks/update`, '#!/bin/sh\nexit 1\n', 0o755);
-  await runs(a);
+  await runs(a, 'acme deploy');
   for (const step of [1, 2]) await world.person.release(undefined, { step });
   expect((await a.do('git push origin main')).stderr).toContain('rejected');
   world.write(hook, '#!/bin/sh\n', 0o755);
-  expect([await runs(b, 'git push origin main'), await runs(b), await world.pushed()]).toEqual([false, false, false]);
-  expect([await runs(a, 'git push origin main && uname'), await world.pushed()]).toEqual([true, true]);
+  expect([await runs(b, 'git push origin main'), await runs(b, 'acme deploy'), await world.pushed()]).toEqual([
+    false,
+    false,
+    false,
+  ]);
+  expect([await runs(a, 'git push origin main && acme deploy'), await world.pushed()]).toEqual([true, true]);
 });
 
 test("in an agent's terminal the pass is that agent's, unless only another waits", async () => {
