@@ -243,11 +243,17 @@ class TerminalFrontend implements Frontend {
     setTimeout(() => this.agent.end(), this.link.isFrozen ? 0 : HANGUP_GRACE_MS);
   }
 
+  /** A screen that does not load must not end the agent. */
+  private readonly cannotOpen = (error: unknown): Record<string, undefined> => {
+    this.alert({ level: 'fault', message: `its screen cannot open, because ${messageOf(error)}` });
+    return {};
+  };
+
   private async openPrompt(isUnasked: boolean): Promise<void> {
     if (isUnasked) this.outer.write(BELL);
     if (!canDraw()) return;
-    const { Prompt } = await import('../../ui/screens/prompt.ts');
-    if (this.isOver || !this.isBlocked || this.password) return;
+    const { Prompt } = await import('../../ui/screens/prompt.ts').catch(this.cannotOpen);
+    if (!Prompt || this.isOver || !this.isBlocked || this.password) return;
     if (this.inbox || this.confirmation) {
       this.isPromptDue = true;
       return;
@@ -268,8 +274,8 @@ class TerminalFrontend implements Frontend {
   }
 
   private async askPassword(question: PasswordQuestion): Promise<string | undefined> {
-    const { PasswordPrompt } = await import('../../ui/screens/password.ts');
-    if (this.isOver || question.withdrawn.aborted || !canDraw()) return undefined;
+    const { PasswordPrompt } = await import('../../ui/screens/password.ts').catch(this.cannotOpen);
+    if (!PasswordPrompt || this.isOver || question.withdrawn.aborted || !canDraw()) return undefined;
     this.confirmation?.close();
     this.closeInbox();
     this.closePrompt();
@@ -286,8 +292,8 @@ class TerminalFrontend implements Frontend {
   }
 
   private async confirm(question: WordQuestion): Promise<boolean> {
-    const { Confirmation } = await import('../../ui/screens/confirmation.ts');
-    if (this.isOver || this.password || this.confirmation || !canDraw()) return false;
+    const { Confirmation } = await import('../../ui/screens/confirmation.ts').catch(this.cannotOpen);
+    if (!Confirmation || this.isOver || this.password || this.confirmation || !canDraw()) return false;
     this.closeInbox();
     this.closePrompt();
     this.display.borrow();
@@ -304,8 +310,8 @@ class TerminalFrontend implements Frontend {
 
   /** `opener` is the key as the agent would have got it. Our own screen turns its keyboard protocol off. */
   private async openInbox(opener: Buffer): Promise<void> {
-    const { InPlaceInbox } = await import('../../ui/screens/in-place.ts');
-    if (this.isOver || this.inbox || this.password || this.confirmation) return;
+    const { InPlaceInbox } = await import('../../ui/screens/in-place.ts').catch(this.cannotOpen);
+    if (!InPlaceInbox || this.isOver || this.inbox || this.password || this.confirmation) return;
     this.isPromptDue = this.isPrompting;
     this.isPrompting = false;
     this.prompt?.close();

@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { killDaemon } from '../support/daemons.ts';
+import { openAgent } from '../support/terminal.ts';
 import { createWorld } from '../support/world.ts';
 
 const CAUSE = 'the package was removed or replaced';
@@ -43,6 +44,19 @@ test('under the gate other commands go on, and a bundle that is needed at the en
   expect(stderr).not.toContain('Cannot find module');
   expect(stderr).toContain(CAUSE);
   expect([world.read('log'), await world.pushed()]).toEqual([expect.stringContaining('second'), false]);
+});
+
+test('a screen that cannot load names the cause, and the agent goes on', async () => {
+  const world = await createWorld();
+  const dist = world.ownPackage();
+  const terminal = openAgent(world, `${WAIT}; echo went on > file`);
+  await terminal.shows('ready');
+  fs.rmSync(dirname(dist), { recursive: true });
+  terminal.type('\x1d');
+  await terminal.shows(/screen cannot open[\s\S]*removed/);
+  terminal.type('\r');
+  await terminal.done;
+  expect(world.read('file')).toBe('went on\n');
 });
 
 test('a daemon that cannot be started again names the cause', async () => {
