@@ -85,6 +85,8 @@ export interface MoveView extends MoveFacts {
   instance: string;
   by: Author;
   at: string;
+  /** An open revocation, in a host that goes on sending its model the grant. */
+  grantStays?: boolean;
   /** It was made under a weaker arm, and binds no other run. */
   honor?: WeakerHonor;
   holds: string[];

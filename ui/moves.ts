@@ -1,5 +1,6 @@
 // Moves and waiting items, as lines of output. The full-screen inbox shows the same facts.
 import type { InboxItem, MoveView, StopReport } from '../client/views.ts';
+import { GRANT_STAYS } from '../model/grant-stays.ts';
 import {
   ago,
   author,
@@ -39,6 +40,7 @@ function moveFacts(move: MoveView): Labelled[] {
   const { unplaced = [], earlier } = move;
   return [
     ['weaker arm', armMarks(move)],
+    ['grant', move.grantStays ? [GRANT_STAYS] : []],
     ['not held', unplaced.map(({ value, why }) => `${value} (${why})`)],
     ['earlier', earlier.map(({ id, text }) => (text ? `${shortId(id)} ${text}` : shortId(id)))],
   ];

@@ -1,6 +1,7 @@
 // What a waiting item means, in the words of a one-line notice.
 
 import type { InboxItem, InstanceView } from '../client/views.ts';
+import { GRANT_STAYS } from '../model/grant-stays.ts';
 import { isOpenMove, isTransition } from '../model/move-rules.ts';
 import { AUTHORS, holdTitle, moveDid } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
@@ -48,7 +49,7 @@ export function noticeOf({ id, move, holds, actions, instance, question, ask }: 
   const arm = honor ? ` (--honor ${honor})` : '';
   const action = actions.find((name) => name !== 'once' && name !== 'stop') ?? 'show';
   const command = `agency-hold ${action} ${shortId(id)}${action === 'answer' ? ' TEXT' : ''}`;
-  return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}${arm}; ${hasKey ? `${KEY_HINT}, or` : 'a person can'} run \`${command}\``;
+  return `${what}${move?.text ? `: ${quoted(move.text)}` : ''}${options}${held}${arm}${move?.grantStays ? `; ${GRANT_STAYS}` : ''}; ${hasKey ? `${KEY_HINT}, or` : 'a person can'} run \`${command}\``;
 }
 
 /** The items that are not in `seen` yet. It adds them. */

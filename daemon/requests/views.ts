@@ -8,6 +8,7 @@ import {
   SHOWN_OF_LAUNCH,
   type ShownOfLaunch,
 } from '../../client/views.ts';
+import { grantStays } from '../../model/grant-stays.ts';
 import type { Dormancy } from '../../model/hold.ts';
 import { specOf, withSecretsMasked } from '../../model/hold-terms.ts';
 import { holdWaits, isObjection } from '../../model/move-rules.ts';
@@ -98,6 +99,7 @@ export function moveView(state: State, move: Move): MoveView {
     options,
     approach,
     freeze,
+    grantStays: grantStays(state, move) || undefined,
     honor: move.made.honor,
     holds: move.holds,
     unplaced: move.made.unplaced?.map(withSecretsMasked),

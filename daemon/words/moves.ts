@@ -69,7 +69,7 @@ function objectionLines(state: State, move: Move): string[] {
     ...holds.flatMap(heldLines),
     holds.length > 0 && move.made.honor !== 'record'
       ? 'Only a person can release a hold. Other work goes on.'
-      : 'Nothing new is held, and work goes on.',
+      : `Nothing new is held, and work goes on.${move.made.approach ? ' Nothing is killed or locked.' : ''}`,
   ];
 }
 
