@@ -105,6 +105,11 @@ export class AgencyHold {
     return this.#ask('uphold', () => ({ ...this.#target(id), text }));
   }
 
+  /** Upholds each item of the project's inbox, unless an agent waits on it or that would take back a release. */
+  upholdAll(): Promise<Results['upholdAll']> {
+    return this.#ask('upholdAll', () => ({ cwd: this.#target(undefined).cwd }));
+  }
+
   answer(id: string | undefined, text: string): Promise<Results['answer']> {
     return this.#ask('answer', () => ({ ...this.#target(id), text }));
   }

@@ -201,6 +201,7 @@ export const requests = {
     forMs: z.number().positive().optional(),
   }),
   uphold: z.strictObject({ ...target, text: text.optional() }),
+  upholdAll: z.strictObject({ cwd }),
   answer: z.strictObject({ ...target, text }),
   resume: z.strictObject({ ...target, text: text.optional() }),
   unlock: z.strictObject(target),
@@ -351,6 +352,12 @@ export interface Results extends HubResults {
   /** `attempt` is present when the choice was about a waiting attempt, and not about its holds. */
   release: { holds: HoldView[]; attempt?: string; warnings: string[] };
   uphold: { move?: MoveView; holds: HoldView[]; attempt?: string } & ForTeam;
+  /** `left` stays in the inbox. `unknown`: whether an attempt waits on another machine. `other`: it takes no uphold. */
+  upholdAll: {
+    upheld: InboxItem[];
+    left: { item: InboxItem; why: 'blocked' | 'released' | 'unknown' | 'other' }[];
+    warnings: string[];
+  };
   answer: { move: MoveView } & ForTeam;
   resume: { move: MoveView } & ForTeam;
   unlock: { move: MoveView } & ForTeam;

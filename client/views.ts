@@ -14,10 +14,11 @@ import type {
   RefusedAttempt,
   StopReport,
 } from '../model/records.ts';
+import type { Who } from '../model/who.ts';
 import type { WeakerHonor } from '../platform/pure/arms.ts';
 import type { Doubt, Match, Step } from '../policy/types.ts';
 
-export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
+export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport, Who };
 
 export interface HoldView extends HoldSpec {
   id: string;
@@ -83,6 +84,8 @@ export interface MoveView extends MoveFacts {
   project: string;
   task: string;
   instance: string;
+  /** That instance, where it worked when the move was made. */
+  who: Who;
   by: Author;
   at: string;
   /** An open revocation, in a host that goes on sending its model the grant. */
@@ -112,6 +115,8 @@ export type ShownOfLaunch = Pick<LaunchFacts, (typeof SHOWN_OF_LAUNCH)[number]>;
 export interface InstanceView extends ShownOfLaunch, EndFacts {
   id: string;
   state: InstanceState;
+  /** With the worktree and branch where it works, or was last seen to. */
+  who: Who;
   project: string;
   /** A task keeps waiting, paused or locked after its instances have ended. */
   taskState: 'running' | 'waiting' | 'paused' | 'locked';
@@ -190,9 +195,15 @@ export interface InboxItem {
   id: string;
   at: string;
   project: string;
+  /** The agent that moved or asks. For a hold, the one that was refused last, or else the one that placed it. */
+  who?: Who;
+  /** Whether an agent or its task stands still until a person deals with it. Such items come first. */
+  blocked: boolean;
   move?: MoveView;
   holds: HoldView[];
   instance?: InstanceView;
+  /** The latest different things that its holds refused, oldest first, each with the agent that tried it. */
+  refused?: { what: string; at: string; who?: Who }[];
   /** Each is the name of the request that carries it out; `once` is `release` with `once`. */
   actions: PersonAction[];
   /** What the instance's host is asking in its own terminal, which is the only place to answer it. */

@@ -1,6 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { homedir } from 'node:os';
+import type { LogEntry } from '../client/views.ts';
 import type { JournalRecord } from '../model/records.ts';
+import type { State } from '../model/state.ts';
+import { whoIs, whoMoved, whoName } from '../model/who.ts';
 import { messageOf } from '../platform/failure.ts';
 import { plainJson } from '../platform/plain-text.ts';
 import { maskAll } from '../platform/pure/secrets/mask.ts';
@@ -8,6 +11,7 @@ import { orElse } from '../platform/system/facts.ts';
 import type { Ledger } from './journal/ledger.ts';
 import { readSettings } from './settings.ts';
 import { logEntry } from './words/log.ts';
+import { brief } from './words/phrases.ts';
 
 const PATIENCE_S = 10;
 const LONGEST_QUEUE = 1000;
@@ -51,6 +55,16 @@ function deliver(command: string, event: string): Promise<string | undefined> {
   });
 }
 
+/** A notice is read apart from the log, so it names the agent that it is about. */
+function eventOf(state: State, record: JournalRecord): LogEntry {
+  const entry = logEntry(state, record);
+  const instance = entry.instance === undefined ? undefined : state.instances.get(entry.instance);
+  if (!instance) return entry;
+  const move = state.moves.get(record.id);
+  const who = move ? whoMoved(state, move) : whoIs(instance, 'worktree' in record ? record : undefined);
+  return { ...entry, who, summary: `${entry.summary}; from ${brief(whoName(who), 1000)}` };
+}
+
 /** Hands each event to the person's command, in order. Nothing waits for it. */
 export function startNotifying(home: string, ledger: Ledger): void {
   const queue: JournalRecord[] = [];
@@ -59,7 +73,7 @@ export function startNotifying(home: string, ledger: Ledger): void {
     for (let record = queue[0]; record; queue.shift(), record = queue[0]) {
       try {
         const { notify } = readSettings(home);
-        const trouble = notify && (await deliver(notify, plainJson(maskAll(logEntry(ledger.state, record)))));
+        const trouble = notify && (await deliver(notify, plainJson(maskAll(eventOf(ledger.state, record)))));
         if (trouble) ledger.fault(`the notify command failed: ${trouble}; correct it with \`agency-hold config\``);
       } catch (error) {
         ledger.fault(`no notice was sent: ${messageOf(error)}`);

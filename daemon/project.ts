@@ -88,7 +88,8 @@ export function isBeingCloned(root: string): boolean {
 /** Undefined when none is checked out. */
 export function branchOf(root: string): string | undefined {
   const own = ownGitFolder(root);
-  return own && /^ref: refs\/heads\/(.+)/.exec(textOf(join(own, 'HEAD')) ?? '')?.[1];
+  // With reftable, HEAD is a stub that names `.invalid`, and no real branch starts with a dot.
+  return own && /^ref: refs\/heads\/([^.].*)/.exec(textOf(join(own, 'HEAD')) ?? '')?.[1];
 }
 
 export function tokenFileOf(project: string): string | undefined {

@@ -55,6 +55,8 @@ export interface Team {
   awaitsChoice(thing: Hold | Move): boolean;
   /** All for which that is so, oldest first. */
   awaitingChoice(): { holds: Hold[]; moves: Move[] };
+  /** What an uphold of these holds would end on other machines: a release, or an attempt that waits. */
+  atStake(holds: Hold[]): Promise<'released' | 'blocked' | 'unknown' | undefined>;
   /** Undefined when the target is no other machine's business. */
   pause(call: Requester, target: Target, text?: string): Promise<{ move: Move; warnings: string[] } | undefined>;
   stop(call: Requester, target: Target): Promise<string[] | undefined>;
@@ -77,6 +79,7 @@ export const LONE_MACHINE: Team = {
   submit: async (left) => ({ left, warnings: [] }),
   awaitsChoice: () => false,
   awaitingChoice: () => ({ holds: [], moves: [] }),
+  atStake: async () => undefined,
   pause: async () => undefined,
   stop: async () => undefined,
   flush: async () => [],

@@ -5,7 +5,7 @@ import { holdSpecs } from '../client/api.ts';
 import type { Params, Results } from '../client/protocol.ts';
 import type { MoveView, Notice } from '../client/views.ts';
 import type { HoldSpec } from '../model/hold.ts';
-import { standing } from '../model/phrases.ts';
+import { holdGist, standing } from '../model/phrases.ts';
 import { rate, writeSelf } from '../wellness/receipts.ts';
 import { TOOL_TEXTS } from '../wellness/texts.ts';
 import { HONOR_NOTES } from './offers.ts';
@@ -50,7 +50,7 @@ function describeStatus({ instance, holds, open }: Results['contact']): string {
       : arm
         ? `yours, --honor ${arm.honor}`
         : standing(hold, String);
-    return `- ${id} (${state}): ${summary.join('; ')}${reason ? `. Reason: ${reason}` : ''}`;
+    return `- ${id} (${state}): ${holdGist(summary)}${reason ? `. Reason: ${reason}` : ''}`;
   });
   const moves = open.map((move) => `- ${move.id} ${move.kind}${move.text ? `: ${move.text}` : ''}`);
   return [

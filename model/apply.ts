@@ -116,16 +116,25 @@ function reread(hold: Hold, { compiled }: RecordOf<'reread'>): void {
 
 function uphold(hold: Hold, { id, at, text, by, choice = id }: RecordOf<'uphold'>): void {
   hold.upheld = { id: choice, at, text, by };
+  hold.isRefusedAgain = undefined;
   endPass(hold);
   hold.ownPasses = undefined;
   hear(hold, choice);
   if (hold.releasedElsewhere) hold.releasedElsewhere.seen = true;
 }
 
-function countRefusal(tally: Refusals, { at, instance, recognised: what, offered }: RecordOf<'refusal'>): void {
+function countRefusal(tally: Refusals, record: RecordOf<'refusal'>): void {
+  const { at, instance, recognised: what, offered, worktree, branch } = record;
   const others = (tally.refused ?? []).filter((each) => each.what !== what || each.instance !== instance);
   tally.refusals++;
-  tally.refused = [...others, { at, instance, what, ...(offered && { offered }) }].slice(-KEPT_REFUSALS);
+  tally.refused = [...others, { at, instance, what, worktree, branch, ...(offered && { offered }) }].slice(
+    -KEPT_REFUSALS,
+  );
+}
+
+function refuse(hold: Hold, record: RecordOf<'refusal'>): void {
+  countRefusal(hold, record);
+  if (hold.upheld) hold.isRefusedAgain = true;
 }
 
 function launch(state: State, record: RecordOf<'launch'>): void {
@@ -147,7 +156,13 @@ function addMove(state: State, record: RecordOf<'move'>): void {
   const mover = state.instances.edit(instance);
   const task = mover && state.tasks.edit(mover.launch.task);
   const made = { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, honor, unplaced };
-  const move = task && { made, task: task.id, holds: record.holds.map((hold) => hold.id), told: [] };
+  const { worktree, branch } = record;
+  const move = task && {
+    made: { ...made, worktree, branch },
+    task: task.id,
+    holds: record.holds.map((hold) => hold.id),
+    told: [],
+  };
   addHolds(state, record, move);
   if (!move) return;
   keepMove(state, task, move);
@@ -211,6 +226,10 @@ function each<Thing>(things: Table<Thing>, ids: string[], change: (thing: Thing)
 
 export function apply(state: State, record: JournalRecord): void {
   applyToProjects(state, record);
+  if ('worktree' in record && record.worktree !== undefined) {
+    const { instance, worktree, branch } = record;
+    each(state.instances, [instance], (seen) => (seen.lastSeen = { worktree, branch }));
+  }
   switch (record.kind) {
     case 'hold':
       addReplacements(state, record);
@@ -237,7 +256,7 @@ export function apply(state: State, record: JournalRecord): void {
       );
       break;
     case 'refusal':
-      if (record.cause !== REFUSED_BY_PERSON) each(state.holds, record.holds, (hold) => countRefusal(hold, record));
+      if (record.cause !== REFUSED_BY_PERSON) each(state.holds, record.holds, (hold) => refuse(hold, record));
       each(state.holds, record.cause === REFUSED_BY_PERSON ? [] : record.holds, (hold) => {
         if (meet(state, record.instance, hold))
           hold.refusedInstances = { ...hold.refusedInstances, [record.instance]: 'waits' };
@@ -248,8 +267,11 @@ export function apply(state: State, record: JournalRecord): void {
       each(state.holds, record.holds, (hold) => (hold.woke = true));
       break;
     case 'ask': {
-      const { id, at, project, instance, holds, attempt, recognised, cwd, key } = record;
-      state.asks = [...state.asks, { id, at, project, instance, holds, attempt, recognised, cwd, key }];
+      const { id, at, project, instance, holds, attempt, recognised, cwd, key, worktree, branch } = record;
+      state.asks = [
+        ...state.asks,
+        { id, at, project, instance, holds, attempt, recognised, cwd, key, worktree, branch },
+      ];
       each(state.holds, holds, (hold) => (hold.woke = true));
       break;
     }

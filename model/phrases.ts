@@ -90,6 +90,18 @@ export function holdTitle(hold: HoldSpec): string {
   return (hold.kind === 'read' ? holdName(hold) : hold.value) + termsAfterName(hold);
 }
 
+/** In a line of a hold's stored summary, this stands between a command and the grammar's variants of it. */
+export const BEFORE_VARIANTS = ', however it is spelled: ';
+
+/** A hold's summary in one line, without the grammar's variants. */
+export function holdGist(summary: string[]): string {
+  const gist = (line: string): string =>
+    line.includes(BEFORE_VARIANTS)
+      ? line.slice(0, line.lastIndexOf(BEFORE_VARIANTS) + BEFORE_VARIANTS.length - 2)
+      : line;
+  return [...new Set(summary.map(gist))].join('; ');
+}
+
 /** How far a release goes, as the rest of a sentence that says "released". Empty for a release for good. */
 export function releaseExtent({
   once,

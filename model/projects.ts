@@ -45,13 +45,15 @@ export const RELOCATE: { [K in Kind]: (thing: Things[K], how: Relocation) => voi
     hold.project = movedPath(hold.project, how);
   },
   moves(move, how) {
-    move.made = { ...move.made, project: movedPath(move.made.project, how) };
+    const { project, worktree } = move.made;
+    move.made = { ...move.made, project: movedPath(project, how), worktree: worktree && movedPath(worktree, how) };
   },
   instances(instance, how) {
-    const { launch } = instance;
+    const { launch, lastSeen } = instance;
     const moved = (path: string): string => movedPath(path, how);
     const [project, root, cwd] = [moved(launch.project), moved(launch.root), moved(launch.cwd)];
     instance.launch = { ...launch, project, root, cwd, stateFolders: launch.stateFolders.map(moved) };
+    if (lastSeen?.worktree) instance.lastSeen = { ...lastSeen, worktree: moved(lastSeen.worktree) };
   },
   tasks(task, how) {
     task.project = movedPath(task.project, how);

@@ -48,6 +48,9 @@ const stopReport = z.object({
 /** `changes` are lines of `git status --porcelain`. */
 const gitState = z.object({ head: maybeText, branch: maybeText, changes: texts });
 
+/** The working tree in which an agent worked at that moment, and the branch that was checked out there. */
+const whereabouts = z.object({ worktree: maybeText, branch: maybeText });
+
 const holdSpec = z.object({
   kind: z.enum(HOLD_KINDS),
   value: text,
@@ -110,6 +113,7 @@ const launchFacts = z.object({
   taskName: maybeText,
   cwd: text,
   root: text,
+  branch: maybeText,
   argv: texts,
   host: maybeText,
   enforce: z.enum(['gate', 'text']),
@@ -199,10 +203,18 @@ export const recordBody = z.discriminatedUnion('kind', [
   // The attempt of that `admit` record failed with this exit code, and has used nothing up.
   record('refund', { ...inInstance, hold: text, admit: text, code: z.number() }),
   // Records with the same `attempt` are of one attempt at a held step, and the last has its outcome.
-  record('refusal', { ...inInstance, ...sighting, cause: maybeText, offered: texts.optional() }),
+  record('refusal', { ...inInstance, ...sighting, ...whereabouts.shape, cause: maybeText, offered: texts.optional() }),
   record('attempt', { ...inInstance, ...sighting, outcome: z.enum(['released', 'let-through']) }),
   // An attempt waits for a person. `key` is a digest by which it is known again. A step of `shell` has the instance ''.
-  record('ask', { ...inInstance, holds: texts, attempt: text, recognised: texts, cwd: text, key: text }),
+  record('ask', {
+    ...inInstance,
+    ...whereabouts.shape,
+    holds: texts,
+    attempt: text,
+    recognised: texts,
+    cwd: text,
+    key: text,
+  }),
   // `ask` is the id of that record. `withdrawn`: the attempt no longer asks. `interrupted`: by a move, a stop or a restart.
   record('ask-end', {
     ...inInstance,
@@ -223,10 +235,11 @@ export const recordBody = z.discriminatedUnion('kind', [
   // A part of the host has made its first call, or has named another conversation.
   record('check-in', { ...inInstance, part: hostPart, conversation: maybeText, model: maybeText }),
   // The host has asked the person something in its own terminal. Without `text`, it waits no longer.
-  record('question', { ...inInstance, text: maybeText }),
+  record('question', { ...inInstance, ...whereabouts.shape, text: maybeText }),
 
   record('move', {
     ...inInstance,
+    ...whereabouts.shape,
     move: moveKind,
     ...moveFields(),
     /** The agent made it under a weaker arm. It binds no other run, and never leaves this machine. */
@@ -284,6 +297,7 @@ export const recordBody = z.discriminatedUnion('kind', [
       id: text,
       at: text,
       instance: text,
+      ...whereabouts.shape,
       move: moveKind,
       ...moveFields(),
       by: author,
@@ -332,7 +346,7 @@ export const recordBody = z.discriminatedUnion('kind', [
 ]);
 
 /** What is kept of a `refusal` record. */
-export interface RefusedAttempt {
+export interface RefusedAttempt extends Whereabouts {
   at: string;
   instance: string;
   /** The action, with secrets masked. */
@@ -348,6 +362,7 @@ export type Author = z.infer<typeof author>;
 export type ProcessId = z.infer<typeof processId>;
 export type ProcessView = z.infer<typeof processView>;
 export type StopReport = z.infer<typeof stopReport>;
+export type Whereabouts = z.infer<typeof whereabouts>;
 export type GitState = z.infer<typeof gitState>;
 export type PlacedHold = z.infer<typeof placedHold>;
 export type ProjectMark = z.infer<typeof projectMark>;

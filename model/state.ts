@@ -12,6 +12,7 @@ import type {
   RefusedAttempt,
   Resolution,
   StopReport,
+  Whereabouts,
 } from './records.ts';
 import { type Lookup, Table } from './table.ts';
 import { emptyWellness, type Wellness } from './wellness.ts';
@@ -36,6 +37,8 @@ export interface Hold extends Refusals, Releasable {
   released?: { at: string; by: Author };
   /** `id` is the choice's, or else the record's. */
   upheld?: { id: string; at: string; text?: string; by: Author };
+  /** Whether it has refused something since it was last upheld. */
+  isRefusedAgain?: boolean;
   releasedElsewhere?: { by: string; at: string; seen: boolean };
   /** Whether it was dormant, and its subject has appeared since. */
   woke?: boolean;
@@ -49,6 +52,7 @@ type MoveFacts =
   | 'project'
   | 'instance'
   | 'by'
+  | keyof Whereabouts
   | 'move'
   | 'text'
   | 'options'
@@ -80,6 +84,8 @@ export interface Instance extends Refusals {
   launch: RecordOf<'launch'>;
   /** Its own, oldest first. */
   moves: string[];
+  /** As of its latest move, refusal, ask or question. */
+  lastSeen?: Whereabouts;
   supervisor?: ProcessId;
   stopped: boolean;
   stoppedBy?: Author;

@@ -1,6 +1,6 @@
 import type { HoldView } from '../client/views.ts';
 import { replaceCommand } from '../model/hold-command.ts';
-import { ASKS, ago, author, holdName, holdTitle, standing } from '../model/phrases.ts';
+import { ASKS, ago, author, holdGist, holdName, holdTitle, standing, termsAfterName } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { honorMark } from '../platform/pure/arms.ts';
 import { count } from '../platform/pure/text.ts';
@@ -8,13 +8,18 @@ import { shortId } from '../platform/short-id.ts';
 import { type Line, paint } from './output.ts';
 import { field, localTime, prose, said, spaced } from './words.ts';
 
-/** What it stops, a line each. */
-export function heldThings({ dormant, value, whyDormant, summary, arm, kind }: HoldView): string[] {
+/** What it stops, if that is less than its name says. */
+function shortfall({ dormant, value, whyDormant, arm, kind }: HoldView): string | undefined {
   if (arm && !dormant)
     return arm.honor === 'exact' && kind === 'command'
-      ? [`only the exact line \`${value}\`, in instance ${shortId(arm.instance)} (--honor exact)`]
-      : [`nothing, as \`${value}\` is only recorded (--honor ${arm.honor})`];
-  return dormant ? [`nothing yet, as \`${value}\` is dormant${whyDormant ? `: ${whyDormant}` : ''}`] : summary;
+      ? `only the exact line \`${value}\`, in instance ${shortId(arm.instance)} (--honor exact)`
+      : `nothing, as \`${value}\` is only recorded (--honor ${arm.honor})`;
+  return dormant ? `nothing yet, as \`${value}\` is dormant${whyDormant ? `: ${whyDormant}` : ''}` : undefined;
+}
+
+/** What it stops, in one line. */
+export function heldLine(hold: HoldView): string {
+  return shortfall(hold) ?? holdName(hold) + termsAfterName(hold);
 }
 
 /** How a person repairs it, if it is dormant. */
@@ -26,9 +31,11 @@ export function repairCommands(hold: HoldView): string[] {
 }
 
 /** How often these holds refused something, then the latest things. */
-export function refusedThings(holds: HoldView[]): string[] {
+export function refusedThings(
+  holds: HoldView[],
+  latest = holds.flatMap(({ refused = [] }) => refused.map(({ what }) => what)),
+): string[] {
   const total = holds.reduce((sum, { refusals }) => sum + refusals, 0);
-  const latest = holds.flatMap(({ refused = [] }) => refused.map(({ what }) => what));
   return total === 0 ? [] : [count(total, 'attempt'), ...new Set(latest)];
 }
 
@@ -48,8 +55,8 @@ function numberedSteps({ steps }: HoldView): string[] {
   return steps.length < 2 ? [] : steps.map(({ number, text, state }) => `${number}. ${text}${notes[state]}`);
 }
 
-export function holdLines(hold: HoldView): Line[] {
-  const things = heldThings(hold).filter((thing) => thing !== hold.value);
+/** `meaning` is what its name was read to hold, which a list leaves out. */
+export function holdLines(hold: HoldView, meaning: string[] = []): Line[] {
   const state = paint(hold.state === 'held' ? 'yellow' : 'green', plainLine(standing(hold, localTime)));
   return [
     `${paint('bold', `Hold ${shortId(hold.id)}`)}  ${state}`,
@@ -58,7 +65,7 @@ export function holdLines(hold: HoldView): Line[] {
     ...field('asks', hold.ask ? ASKS : undefined),
     ...field('binds', hold.everywhere ? 'every project' : undefined),
     ...field('read as', hold.readAs?.map(holdName)),
-    ...field('holds', things),
+    ...field('holds', shortfall(hold) ?? meaning.filter((line) => line !== hold.value)),
     ...field('weaker arm', hold.arm && honorMark(hold.arm.honor)),
     ...field('steps', numberedSteps(hold)),
     ...field('repair', repairCommands(hold)),
@@ -75,11 +82,11 @@ export function holdLines(hold: HoldView): Line[] {
 export function placedLines(hold: HoldView): Line[] {
   if (hold.dormant) return [paint('yellow', 'This stops nothing yet.'), ...holdLines(hold)];
   if (hold.arm) return holdLines(hold);
-  return [...holdLines(hold), ...field('stops', hold.stops), ...field('allows', hold.allows)];
+  return [...holdLines(hold, [holdGist(hold.summary)]), ...field('stops', hold.stops), ...field('allows', hold.allows)];
 }
 
 export function holdList(holds: HoldView[]): Line[] {
-  return holds.length === 0 ? ['Nothing is held in this project.'] : spaced(holds.map(holdLines));
+  return holds.length === 0 ? ['Nothing is held in this project.'] : spaced(holds.map((hold) => holdLines(hold)));
 }
 
 /** What has just become of a hold, in a line. */

@@ -1,6 +1,7 @@
 import type { DaemonFacts, Results } from '../client/protocol.ts';
 import type { CommandView, GitState, InstanceRecord, InstanceState, InstanceView, Shown } from '../client/views.ts';
 import { exitStatus } from '../model/phrases.ts';
+import { whoName } from '../model/who.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { armMarks } from '../platform/pure/arms.ts';
 import { shellLine } from '../platform/pure/quote.ts';
@@ -8,7 +9,7 @@ import { count } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
 import { holdLines } from './holds.ts';
 import { hubLines } from './hub.ts';
-import { inboxLines, moveLines, processField } from './moves.ts';
+import { inboxLines, moveLines, placeFacts, processField } from './moves.ts';
 import { type Line, paint, type Style } from './output.ts';
 import { runSummaryLines } from './run-summary.ts';
 import { field, localTime, prose, spaced } from './words.ts';
@@ -35,9 +36,9 @@ function instanceLines(instance: InstanceView): Line[] {
   const state = paint(STATE_STYLES[instance.state], instance.state);
   return [
     `${paint('bold', `Instance ${shortId(instance.id)}`)}  ${state}${instance.unattended ? ', unattended' : ''}`,
-    ...field('agent', shellLine(instance.argv)),
-    ...field('task', instance.taskName),
-    ...field('project', instance.project),
+    ...field('agent', whoName(instance.who)),
+    ...field('command', shellLine(instance.argv)),
+    ...placeFacts(instance).flatMap((fact) => field(...fact)),
     ...field('continues', instance.from && shortId(instance.from)),
     ...field('beside', instance.beside && `the stopped task of move ${instance.beside.map(shortId).join(', ')}`),
     ...field('enforced', weakness(instance)),
@@ -59,6 +60,7 @@ function foldedLines(ended: InstanceView[]): Line[] {
   return [
     `${count(ended.length, 'instance')} ended lately; \`agency-hold status --all\` lists ${ended.length === 1 ? 'it' : 'them'}.`,
     ...field('latest', `${shortId(latest.id)} ${latest.state}, ${ending(latest)}`),
+    ...field('agent', whoName(latest.who)),
   ];
 }
 
@@ -124,7 +126,7 @@ function recordLines(record: InstanceRecord): Line[] {
     ],
     summaryLines(record),
     ...record.moves.map(moveLines),
-    ...record.holds.map(holdLines),
+    ...record.holds.map((hold) => holdLines(hold)),
     commandLines(record),
   ]);
 }
@@ -132,9 +134,12 @@ function recordLines(record: InstanceRecord): Line[] {
 export function shownLines(shown: Shown): Line[] {
   if (shown.kind === 'instance') return recordLines(shown);
   if (shown.kind === 'move') {
-    return spaced([[...moveLines(shown.move), ...field('project', shown.move.project)], ...shown.holds.map(holdLines)]);
+    return spaced([
+      [...moveLines(shown.move), ...field('project', shown.move.project)],
+      ...shown.holds.map((hold) => holdLines(hold, hold.summary)),
+    ]);
   }
   const { hold, move } = shown;
   const origin = [...field('project', hold.project), ...field('given in', hold.cwd === hold.project ? [] : hold.cwd)];
-  return spaced([[...holdLines(hold), ...origin], move ? moveLines(move) : []]);
+  return spaced([[...holdLines(hold, hold.summary), ...origin], move ? moveLines(move) : []]);
 }

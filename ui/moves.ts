@@ -12,9 +12,10 @@ import {
   standing,
 } from '../model/phrases.ts';
 import type { ProcessView } from '../model/records.ts';
+import { whoName } from '../model/who.ts';
 import { armMarks } from '../platform/pure/arms.ts';
 import { shortId } from '../platform/short-id.ts';
-import { elsewhereNote, heldThings, offeredCommands, refusedThings, repairCommands } from './holds.ts';
+import { elsewhereNote, heldLine, offeredCommands, refusedThings, repairCommands } from './holds.ts';
 import { waitsInTerminal } from './notices.ts';
 import { type Line, paint } from './output.ts';
 import { field, type Labelled, localTime, prose, said, spaced } from './words.ts';
@@ -36,6 +37,23 @@ export function reportLines(report: StopReport | undefined): Line[] {
   return fields(reportFacts(report));
 }
 
+/** Two worktrees may end in the same name, so one that is not the project's own folder is given in full. */
+export function placeFacts({ project, who }: Pick<InboxItem, 'project' | 'who'>): Labelled[] {
+  const isApart = who?.worktree !== project && who?.machine === undefined;
+  return [
+    ['project', [project]],
+    ['worktree', isApart && who?.worktree ? [who.worktree] : []],
+  ];
+}
+
+/** An attempt of another agent than the item's own says whose it was. */
+function refusedFacts({ holds, refused = [], who: own }: InboxItem): string[] {
+  const latest = refused.map(({ what, who }) =>
+    who && who.instance !== own?.instance ? `${what}, tried by ${whoName(who)}` : what,
+  );
+  return refusedThings(holds, latest);
+}
+
 function moveFacts(move: MoveView): Labelled[] {
   const { unplaced = [], earlier } = move;
   return [
@@ -55,17 +73,17 @@ export function itemFacts(item: InboxItem, listed?: ReadonlySet<string>): { hold
   const stillStands = ({ id, released }: MoveView['earlier'][number]): boolean => !released && !listed?.has(id);
   const released = holds.filter(({ state }) => state !== 'held');
   return {
-    holds: holds.flatMap(heldThings),
+    holds: holds.map(heldLine),
     rest: [
       ['recognised', ask?.recognised.filter((each) => each !== ask.attempt) ?? []],
       ['in', ask && ask.cwd !== project ? [ask.cwd] : []],
       ['now', released.map((hold) => `${standing(hold, localTime)}: ${holdTitle(hold)}`)],
       ['repair', holds.flatMap(repairCommands)],
-      ['refused', refusedThings(holds)],
+      ['refused', refusedFacts(item)],
       ['to except', holds.flatMap(offeredCommands)],
       ['note', [...new Set(holds.flatMap(elsewhereNote))]],
       ...(move ? moveFacts({ ...move, earlier: move.earlier.filter(stillStands) }) : []),
-      ['project', [project]],
+      ...placeFacts(item),
     ],
   };
 }
@@ -78,7 +96,8 @@ function openingLines(move: MoveView): Line[] {
     paint('bold', moveTitle(move)) + repeat,
     ...prose(move.kind === 'clarify' ? 'asks' : 'says', move.text),
     ...field('options', options),
-    ...field('by', `${author(move.by)}, ${ago(move.at)}`),
+    ...field('by', `${move.by.kind === 'agent' ? whoName(move.who) : author(move.by)}, ${ago(move.at)}`),
+    ...field('agent', move.by.kind === 'agent' ? undefined : whoName(move.who)),
   ];
 }
 
@@ -104,12 +123,12 @@ function nextSteps({ id, move, actions }: InboxItem): string[] {
   });
 }
 
-function questionLines({ at, project, instance, question }: InboxItem): Line[] {
+function questionLines({ at, project, who, instance, question }: InboxItem): Line[] {
   return [
     `${paint('bold', waitsInTerminal(instance))}  ${ago(at)}`,
     ...prose('asks', question),
-    ...field('instance', instance && shortId(instance.id)),
-    ...field('project', project),
+    ...field('agent', who && whoName(who)),
+    ...fields(placeFacts({ project, who })),
   ];
 }
 
@@ -120,6 +139,7 @@ function inboxItemLines(item: InboxItem, listed: ReadonlySet<string>): Line[] {
   return [
     ...(item.move ? openingLines(item.move) : [`${paint('bold', title)}  ${ago(item.at)}`]),
     ...prose('attempt', item.ask?.attempt),
+    ...field('agent', item.move ? undefined : item.who && whoName(item.who)),
     ...fields([['holds', holds], ...rest, ...reportFacts(item.move?.report), ['next', nextSteps(item)]]),
   ];
 }

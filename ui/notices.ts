@@ -4,6 +4,7 @@ import type { InboxItem, InstanceView } from '../client/views.ts';
 import { GRANT_STAYS } from '../model/grant-stays.ts';
 import { isOpenMove, isTransition } from '../model/move-rules.ts';
 import { AUTHORS, holdTitle, moveDid } from '../model/phrases.ts';
+import { whoName } from '../model/who.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
 import { shortId } from '../platform/short-id.ts';
@@ -37,7 +38,11 @@ export function waitsInTerminal({ host = 'the agent' }: Partial<InstanceView> = 
   return `${host} is waiting in its terminal`;
 }
 
-export function noticeOf({ id, move, holds, actions, instance, question, ask }: InboxItem, hasKey = false): string {
+export function noticeOf(item: InboxItem, hasKey = false): string {
+  return newsOf(item, hasKey) + (item.who ? `; from ${plainLine(whoName(item.who))}` : '');
+}
+
+function newsOf({ id, move, holds, actions, instance, question, ask }: InboxItem, hasKey: boolean): string {
   if (ask)
     return `an attempt waits for a person: ${quoted(ask.attempt)}; \`agency-hold release ${shortId(id)}\` lets it go on, and \`agency-hold uphold ${shortId(id)}\` refuses it`;
   if (question !== undefined) return `${waitsInTerminal(instance)}: ${quoted(question)}`;

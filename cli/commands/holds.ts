@@ -13,6 +13,7 @@ import { holdList, holdOutcome, placedLines } from '../../ui/holds.ts';
 import { reportLines } from '../../ui/moves.ts';
 import { type JsonOption, print, printAs, tellAll, write } from '../../ui/output.ts';
 import { parseDuration } from '../../ui/times.ts';
+import { upheldLines } from '../../ui/upheld.ts';
 import { prose, spaced } from '../../ui/words.ts';
 import { idAndText } from '../id-or-text.ts';
 import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
@@ -85,7 +86,15 @@ async function release(
   await tellAll(warnings);
 }
 
-function uphold(words: string[]): Promise<void> {
+async function upholdAll(words: string[]): Promise<void> {
+  if (words.length > 0) throw new Failure('nothing was upheld; --all takes no ID and no text', EXIT.usage);
+  const result = await withDaemon((client) => client.upholdAll());
+  await print(upheldLines(result));
+  await tellAll(result.warnings);
+}
+
+function uphold(words: string[], { all }: { all?: boolean }): Promise<void> {
+  if (all) return upholdAll(words);
   return withDaemon(async (client, connection) => {
     const { id, text } = await idAndText(client, connection, words);
     const { move, holds, attempt, warnings = [] } = await client.uphold(id, text);
@@ -143,8 +152,9 @@ export function declare(program: Command): void {
     .action(release);
   withText(program, 'uphold')
     .description('Mark an objection as seen; its holds stay')
-    .usage('[id] [text]')
+    .usage('[id] [text] | --all')
     .argument('[words...]')
+    .option('--all', "Clear the project's inbox, but for what an agent waits on or a person has released")
     .action(uphold);
   program
     .command('export')

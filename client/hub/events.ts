@@ -60,6 +60,9 @@ export const portableHold = holdSpec.extend({
   reading: reading.optional(),
 });
 
+/** Where an agent worked at that moment. A worktree goes by its folder's last name. */
+export const whereabouts = { worktree: line.optional(), branch: line.optional() };
+
 export const portableMove = z.object({
   id,
   kind: z.enum(MOVE_KINDS),
@@ -74,7 +77,7 @@ export const portableMove = z.object({
   line: z.hash('sha256').optional(),
   /** With `line`: whether that run was unattended. */
   unattended: z.boolean().optional(),
-  branch: line.optional(),
+  ...whereabouts,
   by: reportedAuthor,
   at: time,
 });
@@ -85,7 +88,7 @@ export const portableInstance = z.object({
   agent: line,
   host: line.optional(),
   task: line.optional(),
-  branch: line.optional(),
+  ...whereabouts,
   enforce: z.enum(['gate', 'text']),
   unattended: z.boolean(),
 });
@@ -165,6 +168,7 @@ const fact = z.discriminatedUnion('kind', [
     holds: ids,
     recognised: line,
     cause: line.optional(),
+    ...whereabouts,
   }),
   /** A released step went ahead. */
   z.object({
@@ -211,6 +215,7 @@ export const machineEvent = envelope.extend({
       z.object({
         instance: id,
         state: instanceState,
+        ...whereabouts,
         question: line.optional(),
         asks: z.array(waitingAttempt).max(LIMITS.listLength).optional(),
       }),

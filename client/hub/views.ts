@@ -12,6 +12,7 @@ import {
   stopReport,
   time,
   waitingAttempt,
+  whereabouts,
 } from './events.ts';
 
 export const role = z.enum(['viewer', 'member', 'admin']);
@@ -26,6 +27,15 @@ export const presence = machineRef.extend({
   /** It no longer follows the project, so what the hub last heard from it may be out of date for good. */
   gone: z.enum(['revoked', 'left']).optional(),
   isPutAway: z.boolean().optional(),
+});
+
+/** Which agent something is about. */
+const who = z.object({
+  agent: z.string(),
+  instance: id,
+  task: z.string().optional(),
+  ...whereabouts,
+  machine: z.string().optional(),
 });
 
 /** Counted from 1. */
@@ -111,6 +121,10 @@ export const teamHold = portableHold.extend({
     })
     .optional(),
   refusals: z.int(),
+  /** The agent that it refused last. Absent if that attempt was made outside every instance. */
+  lastRefused: who.optional(),
+  /** Whether it has refused something since it was last upheld. */
+  isRefusedAgain: z.boolean().optional(),
   /** For the team as a whole, when this was read. Machines are not sent it. */
   standing: z.enum(['held', 'once', 'lifted', 'released']).optional(),
 });
@@ -210,6 +224,8 @@ export const teamItem = z.object({
   move: teamMove.optional(),
   holds: z.array(teamHold),
   instance: teamInstance.optional(),
+  /** The agent that moved or asks. For a hold, the one that was refused last, or else the one that placed it. */
+  who: who.optional(),
   machine: presence.optional(),
   /** Whether a person has decided, and a machine on which that makes a difference has yet to confirm it. */
   isPending: z.boolean(),

@@ -3,6 +3,7 @@
 // No request waits here for long. After a moment it fails with the code `waits`, and whatever carries the attempt (the
 // gate, a hook, the relay, a client) asks again, for as long as its caller is there. So every deadline on the way stays
 // as it is, and a yes is only ever taken by a fresh request, which is decided afresh.
+
 import { hash } from 'node:crypto';
 import { isAsking } from '../../model/ask.ts';
 import type { Author, JournalRecord, ProcessId, RecordOf } from '../../model/records.ts';
@@ -13,6 +14,7 @@ import { isAlive, sameProcess } from '../../platform/processes.ts';
 import { shortId } from '../../platform/short-id.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
 import { JOURNALED_LENGTH } from '../decisions/passes.ts';
+import { whereaboutsOf } from '../instances/whereabouts.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { recorded } from '../masking.ts';
 import { type Yes, Yeses, yesTo } from './yeses.ts';
@@ -159,6 +161,8 @@ export class Desk {
   private open(asker: Asker, attempt: Attempt, decision: Decision, key: string, findings: string): Wait {
     const { project, instance } = asker;
     const [subject] = attempt.subjects();
+    const cwd = (subject && 'cwd' in subject && subject.cwd) || undefined;
+    const agent = this.ledger.state.instances.get(instance);
     const ask = this.ledger.commit({
       kind: 'ask',
       project,
@@ -166,7 +170,8 @@ export class Desk {
       holds: [...new Set(decision.refused.map(({ holdId }) => holdId))],
       attempt: recorded(asker.text(decision)),
       recognised: [...new Set(decision.refused.map(({ recognised }) => recorded(recognised, JOURNALED_LENGTH)))],
-      cwd: (subject && 'cwd' in subject && subject.cwd) || asker.cwd,
+      cwd: cwd ?? asker.cwd,
+      ...(agent && whereaboutsOf(agent, cwd)),
       key,
     });
     const family = attempt.lineage?.() ?? [];

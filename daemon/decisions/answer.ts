@@ -8,6 +8,7 @@ import { loadParser } from '../../parser/load.ts';
 import { isWaiting, messageOf } from '../../platform/failure.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { whereaboutsOf } from '../instances/whereabouts.ts';
 import { recorded } from '../masking.ts';
 import { endingLine } from '../words/asks.ts';
 import { faultMessage, handOffMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
@@ -20,6 +21,8 @@ export interface Refusal {
   message: string;
   holds: string[];
   recognised: string;
+  /** The folder in which it was tried, if the attempt has one. */
+  cwd?: string;
   /** Why, when it is not a hold. */
   cause?: string;
   /** Present when it is for a hold. */
@@ -73,9 +76,11 @@ function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decisio
   const message = heldMessage(supervision.state, refused, text, what);
   if (refusal === 'untaken pass')
     return { message: `${message}\n  A person has released it, but ${UNTAKEN_PASS}.`, holds, recognised: text };
+  const [subject] = attempt.subjects();
   return {
     message,
     holds,
+    cwd: subject && 'cwd' in subject ? subject.cwd : undefined,
     recognised: refused[0]?.recognised ?? text,
     counted: holds.filter((id) => refused.some(({ holdId, isGeneral }) => holdId === id && !isGeneral)),
     incidental,
@@ -133,11 +138,12 @@ export async function answerAttempt(
 export function journalRefusal(
   supervision: Supervision,
   layer: string,
-  { holds, counted = holds, recognised, cause, attempt, offered }: Omit<Refusal, 'message'>,
+  { holds, counted = holds, recognised, cause, attempt, offered, cwd }: Omit<Refusal, 'message'>,
 ): void {
   const facts = { holds: counted, layer, recognised: recorded(recognised, JOURNALED_LENGTH), cause };
   const identity = { attempt: attempt?.id, spelling: attempt?.spelling };
-  supervision.services.ledger.note({ kind: 'refusal', ...supervision.where, ...facts, ...identity, offered });
+  const where = { ...supervision.where, ...whereaboutsOf(supervision.instance, cwd) };
+  supervision.services.ledger.note({ kind: 'refusal', ...where, ...facts, ...identity, offered });
 }
 
 /** False if the refusal with this key was explained within the given time. */

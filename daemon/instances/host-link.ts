@@ -1,5 +1,6 @@
 // What a host has reported about itself, and what follows when it has not. A launch can only predict from settings
 // whether the host will call our hook and list the moves; this is where it is observed.
+
 import { heldTools } from '../../client/views.ts';
 import type { HostPart, MoveKind } from '../../model/records.ts';
 import type { Instance } from '../../model/state.ts';
@@ -11,6 +12,7 @@ import { recorded } from '../masking.ts';
 import { holdView, openHolds } from '../requests/views.ts';
 import type { Enforcer } from './enforcer.ts';
 import { News } from './news.ts';
+import { whereaboutsOf } from './whereabouts.ts';
 
 /** A host may send its first prompt while its MCP servers are still starting. */
 const TOOLS_PATIENCE_MS = 10_000;
@@ -81,7 +83,12 @@ export class HostLink {
     // Without a terminal a host answers its own questions.
     if (question !== undefined && this.hasTerminal()) {
       this.asker = subagent;
-      services.ledger.note({ kind: 'question', ...where, text: recorded(question, LONGEST_QUESTION) });
+      services.ledger.note({
+        kind: 'question',
+        ...where,
+        ...whereaboutsOf(this.supervision.instance),
+        text: recorded(question, LONGEST_QUESTION),
+      });
     } else if (kind === 'prompt' || (kind !== 'tools' && subagent === this.asker)) this.closeQuestion();
   }
 

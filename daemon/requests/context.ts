@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { userInfo } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import type { DaemonEvent, Op, Params, Reply, Results } from '../../client/protocol.ts';
 import type { Author } from '../../model/records.ts';
 import type { State } from '../../model/state.ts';
+import { agentOf } from '../../model/who.ts';
 import { Failure } from '../../platform/failure.ts';
 import { onDisk } from '../../platform/files.ts';
 import { lineage, together } from '../../platform/processes.ts';
@@ -52,9 +53,9 @@ function userName(): string {
   }
 }
 
-export function agentAuthor({ instance: { id, launch } }: Supervision, subagent?: string): Author {
-  const agent = launch.host ?? basename(launch.argv[0] ?? 'agent');
-  return { kind: 'agent', instance: id, agent: subagent ? `${agent} (${subagent})` : agent };
+export function agentAuthor({ instance }: Supervision, subagent?: string): Author {
+  const agent = agentOf(instance);
+  return { kind: 'agent', instance: instance.id, agent: subagent ? `${agent} (${subagent})` : agent };
 }
 
 /** One request, and who made it. */

@@ -26,6 +26,7 @@ import { earlierWork } from '../handover/earlier-work.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
 import type { Place } from '../project.ts';
+import { branchOf } from '../project.ts';
 import { holdsAround } from '../projects/listed.ts';
 import { type Retried, retriedBy } from '../retries.ts';
 import { readSettings } from '../settings.ts';
@@ -180,6 +181,7 @@ function admit(
     project,
     mark: call.core.binding.projects.newMark(project),
     root,
+    branch: branchOf(root),
     instance,
     ...names,
     ...facts,

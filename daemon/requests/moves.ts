@@ -9,6 +9,7 @@ import { liveInstances, type Move } from '../../model/state.ts';
 import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { whereaboutsOf } from '../instances/whereabouts.ts';
 import { moveMessage } from '../words/moves.ts';
 import { choose, fitting, ofInstance } from './choose.ts';
 import { noticesFor } from './contact.ts';
@@ -101,6 +102,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
       const { id } = ledger.commit({
         kind: 'move',
         ...where,
+        ...whereaboutsOf(instance, by.kind === 'agent' ? params.cwd : undefined),
         move: kind,
         text,
         options,

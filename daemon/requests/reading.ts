@@ -1,21 +1,11 @@
 import { existsSync } from 'node:fs';
 import { ownInstall } from '../../client/install.ts';
-import type { CommandView, HoldView, InboxItem, InstanceRecord, Shown } from '../../client/views.ts';
-import {
-  type Hold,
-  type Instance,
-  lookUp,
-  type Move,
-  moveOfHold,
-  movesBy,
-  openMoves,
-  type State,
-} from '../../model/state.ts';
+import type { CommandView, HoldView, InstanceRecord, Shown } from '../../client/views.ts';
+import { type Hold, type Instance, lookUp, type Move, moveOfHold, movesBy, openMoves } from '../../model/state.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { transcriptFile } from '../../platform/paths.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { readStoredHold } from '../../policy/holds/stored-hold.ts';
-import { askItem } from '../asks/item.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';
@@ -33,12 +23,6 @@ const RECENTLY_ENDED = 10;
 const SHOWN_COMMANDS = 50;
 const GIT_PATIENCE_MS = 3000;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
-
-/** Attempts come first, since they do not wait long. */
-function allWaiting(state: State, project?: string): InboxItem[] {
-  const asks = state.asks.filter((ask) => project === undefined || ask.project === project);
-  return [...asks.map((ask) => askItem(state, ask)), ...inbox(state, project)];
-}
 
 /** Each of these keeps every step from being judged, until a person releases it. */
 function unreadableHolds({ state }: RequestContext): string[] {
@@ -156,7 +140,7 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
       faults: call.core.ledger.recentFaults(),
       daemon: call.core.facts,
       instances: shown.map((each) => instanceView(call.state, each)),
-      waiting: allWaiting(call.state, all ? undefined : place.project),
+      waiting: inbox(call.state, all ? undefined : place.project),
     };
   },
 
@@ -196,7 +180,7 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
     return { kind: 'instance', ...(await recordOf(call, thing)) };
   },
 
-  inbox: (_, { state }) => allWaiting(state),
+  inbox: (_, { state }) => inbox(state),
 
   watch(_, call) {
     let due: NodeJS.Timeout | undefined;

@@ -11,21 +11,26 @@ import {
 import { grantStays } from '../../model/grant-stays.ts';
 import type { Dormancy } from '../../model/hold.ts';
 import { specOf, withSecretsMasked } from '../../model/hold-terms.ts';
+import { blockedFirst, isBlocked, type Waiting } from '../../model/inbox.ts';
 import { holdWaits, isObjection } from '../../model/move-rules.ts';
 import { waitingInstances } from '../../model/own-pass.ts';
 import { holdStanding, openOwnPasses, openSteps, shownStanding, stepTexts } from '../../model/pass.ts';
 import { actionsFor, earlierObjections, stateOf, taskStateOf } from '../../model/standing.ts';
 import {
+  type Ask,
   type Hold,
   holdsOfMove,
   type Instance,
   liveInstances,
+  lookUp,
   type Move,
   openMoves,
   type State,
 } from '../../model/state.ts';
+import { whoIs, whoMoved, whoWrote } from '../../model/who.ts';
 import { now } from '../../platform/clock.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
+import { whereaboutsOf } from '../instances/whereabouts.ts';
 import { allOpenHolds, openHolds } from '../projects/listed.ts';
 
 export { holdsOfMove, openHolds };
@@ -93,6 +98,7 @@ export function moveView(state: State, move: Move): MoveView {
     project,
     task: move.task,
     instance,
+    who: whoMoved(state, move),
     by,
     at,
     text,
@@ -119,6 +125,7 @@ export function instanceView(state: State, instance: Instance): InstanceView {
   return {
     id,
     state: stateOf(state, instance),
+    who: whoIs(instance, end ? undefined : whereaboutsOf(instance)),
     project: launch.project,
     ...(Object.fromEntries(SHOWN_OF_LAUNCH.map((key) => [key, launch[key]])) as ShownOfLaunch),
     taskState: taskStateOf(state, launch.task),
@@ -132,20 +139,56 @@ export function instanceView(state: State, instance: Instance): InstanceView {
   };
 }
 
+type ItemFacts = Omit<InboxItem, 'blocked' | 'refused'>;
+
+function waitingOf({ at, move, ask, question, instance }: ItemFacts): Waiting {
+  const hasEnded = instance?.endedAt !== undefined;
+  return { at, move, hasAttempt: ask !== undefined, hasQuestion: question !== undefined, hasEnded };
+}
+
+function itemOf(state: State, facts: ItemFacts): InboxItem {
+  const refused = facts.holds
+    .flatMap((hold) => hold.refused ?? [])
+    .sort((a, b) => a.at.localeCompare(b.at))
+    .map((attempt) => {
+      const instance = state.instances.get(attempt.instance);
+      return { what: attempt.what, at: attempt.at, who: instance && whoIs(instance, attempt) };
+    });
+  const [last, [hold]] = [refused.at(-1), facts.holds];
+  const who = facts.who ?? (facts.ask ? undefined : last ? last.who : hold && whoWrote(state, hold.by));
+  return { ...facts, who, blocked: isBlocked(waitingOf(facts)), refused: last && refused };
+}
+
+export function askItem(state: State, ask: Ask): InboxItem {
+  const { id, at, project, holds, attempt, recognised, cwd } = ask;
+  const asker = state.instances.get(ask.instance);
+  return itemOf(state, {
+    id,
+    at,
+    project,
+    who: asker && whoIs(asker, ask),
+    holds: lookUp(state.holds, holds).map(holdView),
+    instance: asker && instanceView(state, asker),
+    actions: ['release', 'uphold'],
+    ask: { attempt, recognised, cwd },
+  });
+}
+
 export function moveItem(state: State, move: Move): InboxItem {
   const holds = holdsOfMove(state, move).filter((hold) => !hold.released);
   const { id, at, project } = move.made;
   const mover = state.instances.get(move.made.instance);
   const instance = mover && instanceView(state, mover);
   const actions = actionsFor(state, move, holds.length > 0);
-  return { id, at, project, move: moveView(state, move), holds: holds.map(holdView), instance, actions };
+  const view = moveView(state, move);
+  return itemOf(state, { id, at, project, who: view.who, move: view, holds: holds.map(holdView), instance, actions });
 }
 
 function wantsAttention(state: State, hold: Hold): boolean {
   return holdWaits({
     hasOpenMove: hold.move !== undefined && state.openMoves.has(hold.move),
     isClaimed: hold.releasedElsewhere?.seen === false,
-    isUpheld: hold.upheld !== undefined,
+    isUpheld: hold.upheld !== undefined && !hold.isRefusedAgain,
     isHeld: (waitingInstances(hold).length > 0 ? holdStanding : shownStanding)(hold, now()) === 'held',
     isDormant: dormancyOf(hold) !== undefined,
     value: hold.placed.value,
@@ -154,14 +197,20 @@ function wantsAttention(state: State, hold: Hold): boolean {
   });
 }
 
-/** Everything that waits for a person, oldest first. */
+/** Everything that waits for a person, with agents that are blocked first. */
 export function inbox(state: State, project?: string): InboxItem[] {
   const listed = project === undefined ? allOpenHolds(state) : openHolds(state, project);
   const holdItems = listed
     .filter((hold) => wantsAttention(state, hold))
     .map((hold): InboxItem => {
       const actions: InboxItem['actions'] = ['once', 'release', 'uphold'];
-      return { id: hold.placed.id, at: hold.at, project: hold.project, holds: [holdView(hold)], actions };
+      return itemOf(state, {
+        id: hold.placed.id,
+        at: hold.at,
+        project: hold.project,
+        holds: [holdView(hold)],
+        actions,
+      });
     });
   const moveItems = openMoves(state)
     .filter(
@@ -174,7 +223,19 @@ export function inbox(state: State, project?: string): InboxItem[] {
     if (!host.question || (project !== undefined && launch.project !== project)) return [];
     const { id, at, text: question } = host.question;
     const view = instanceView(state, instance);
-    return { id, at, project: launch.project, holds: [], instance: view, actions: [], question };
+    return itemOf(state, {
+      id,
+      at,
+      project: launch.project,
+      who: view.who,
+      holds: [],
+      instance: view,
+      actions: [],
+      question,
+    });
   });
-  return [...moveItems, ...holdItems, ...questions].sort((a, b) => a.at.localeCompare(b.at));
+  const asks = state.asks
+    .filter((ask) => project === undefined || ask.project === project)
+    .map((ask) => askItem(state, ask));
+  return blockedFirst([...asks, ...moveItems, ...holdItems, ...questions], waitingOf);
 }

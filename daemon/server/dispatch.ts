@@ -20,6 +20,7 @@ import { moveOps } from '../requests/moves.ts';
 import { personOps } from '../requests/person.ts';
 import { readingOps } from '../requests/reading.ts';
 import { shimOps } from '../requests/shim.ts';
+import { upholdAllOps } from '../requests/uphold-all.ts';
 import { wellnessOps } from '../requests/wellness.ts';
 import { brief } from '../words/phrases.ts';
 import { type Door, doorFor, withMaskWarning } from './door.ts';
@@ -37,6 +38,7 @@ const handlers: Handlers<Op> = {
   ...personOps,
   ...readingOps,
   ...shimOps,
+  ...upholdAllOps,
   ...wellnessOps,
   ...keyboardOps,
 };

@@ -10,7 +10,7 @@ import { isFromElsewhere, moveIsTeamsToEnd } from '../../model/team.ts';
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { type Candidate, choose, fitting, ofInstance, ofMove } from '../requests/choose.ts';
-import type { Requester, Target, TeamChoice } from '../team.ts';
+import type { Requester, Target, Team, TeamChoice } from '../team.ts';
 import { brief, moveName } from '../words/phrases.ts';
 import { coverageSentence, downSentence, ONLINE_PATIENCE_MS } from './coverage.ts';
 import type { Link } from './link.ts';
@@ -98,6 +98,24 @@ export class Choices {
       holds: holds.filter((hold) => hold.released && this.awaitsChoice(hold)).sort((a, b) => a.order - b.order),
       moves: moves.filter((move) => move.resolution && this.awaitsChoice(move)).sort((a, b) => a.made.seq - b.made.seq),
     };
+  }
+
+  async atStake(holds: Hold[]): ReturnType<Team['atStake']> {
+    for (const hold of holds) {
+      const link = this.#members.linkOf(projectOf(hold));
+      const row = link?.rows.holds.get(hubIdOf(hold));
+      if (!link || !row) continue;
+      const releases = [row.pass?.takenBy && !row.pass.open?.length ? undefined : row.pass, row.lifted, row.claim];
+      releases.push(...(row.ownPasses ?? []).filter(({ steps, used }) => steps.some((step) => !used.includes(step))));
+      if (releases.some((each) => each && link.rows.msLeft(each) > 0)) return 'released';
+      if (!row.ask) continue;
+      // Only a person may read the team's instances.
+      const signIn = this.#people.at(link.rows.hub);
+      const live = signIn && (await liveAt(link, signIn).catch(() => undefined));
+      if (!live) return 'unknown';
+      if (live.some(({ asks }) => asks?.some((ask) => ask.holds.includes(row.id)))) return 'blocked';
+    }
+    return undefined;
   }
 
   async submit<Thing extends Hold | Move>(

@@ -6,20 +6,17 @@ import type { PortableRun } from '../../client/hub/report.ts';
 import { asksOf } from '../../model/ask.ts';
 import { holdStanding, openOwnPasses, openSteps } from '../../model/pass.ts';
 import { authorName } from '../../model/phrases.ts';
-import type { Author, JournalRecord, ProcessView, RecordOf } from '../../model/records.ts';
+import type { Author, JournalRecord, ProcessView, RecordOf, Whereabouts } from '../../model/records.ts';
 import { stateOf } from '../../model/standing.ts';
 import { type Hold, holdsOfMove, instancesOf, lookUp, type Move, type State } from '../../model/state.ts';
 import type { Lookup } from '../../model/table.ts';
 import { isFromElsewhere, isOfUnattendedRun } from '../../model/team.ts';
+import { lastName, whoIs, whoMoved } from '../../model/who.ts';
 import { now } from '../../platform/clock.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
-import { branchOf } from '../project.ts';
 import { declinedLine } from '../retries.ts';
 import { hubIdOf } from './names.ts';
 import { portableAuthor, portableHold, type Scrubber, whyKept } from './portable.ts';
-
-/** The branch is read when the event is made, so an older record is sent without one. */
-const FRESH_MS = 60_000;
 
 export interface Source {
   state: State;
@@ -38,9 +35,8 @@ const isOfWeakerArm = (thing: Hold | Move): boolean =>
 
 export const taskNameOf = (name: string | undefined): string | undefined => name?.slice(0, LIMITS.lineLength);
 
-function branchAt({ state, scrub }: Source, instance: string, at: string): string | undefined {
-  const root = state.instances.get(instance)?.launch.root;
-  return root && Date.now() - Date.parse(at) < FRESH_MS ? scrub.line(branchOf(root)) : undefined;
+function portablePlace({ scrub }: Source, { worktree, branch }: Whereabouts): Whereabouts {
+  return { worktree: worktree && scrub.line(lastName(worktree)), branch: scrub.line(branch) };
 }
 
 /** What the team has released is left out, or a hub that lost its database would hold it again. */
@@ -76,7 +72,7 @@ function moveFact(source: Source, move: Move): Fact | undefined {
       ...(line && { line, unattended: isOfUnattendedRun(state, move) }),
       holds: holds.map(({ id }) => id).slice(0, LIMITS.idsInRecord),
       unplaced: scrub.lines([...unplaced.map(({ value, why }) => `${value} (${why})`), ...kept]),
-      branch: branchAt(source, instance, at),
+      ...portablePlace(source, whoMoved(state, move)),
       by: portableAuthor(by),
       at,
     },
@@ -84,9 +80,12 @@ function moveFact(source: Source, move: Move): Fact | undefined {
 }
 
 function launchFact(source: Source, launch: RecordOf<'launch'>): Fact {
-  const { instance: id, argv, host, enforce, unattended, taskName, at } = launch;
+  const { instance: id, argv, host, enforce, unattended, taskName, root, branch } = launch;
   const [agent, task] = [source.scrub.line(quoteArgv(argv)), taskNameOf(taskName)];
-  return { kind: 'launch', instance: { id, agent, host, task, branch: branchAt(source, id, at), enforce, unattended } };
+  return {
+    kind: 'launch',
+    instance: { id, agent, host, task, ...portablePlace(source, { worktree: root, branch }), enforce, unattended },
+  };
 }
 
 const found = <Thing>(things: Lookup<Thing>, id: string | undefined): Thing | undefined =>
@@ -228,6 +227,7 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
         kind: 'refusal',
         holds: holds.map(hubIdOf).slice(0, LIMITS.idsInRecord),
         cause: record.cause,
+        ...portablePlace(source, record),
         ...attempt,
       };
     }
@@ -265,6 +265,7 @@ function statesAfter(source: Source, record: JournalRecord): MachineEvent['state
     .map((each) => ({
       instance: each.id,
       state: stateOf(state, each),
+      ...portablePlace(source, whoIs(each)),
       question: scrub.line(each.host.question?.text),
       asks: waitingIn(source, each.id),
     }));

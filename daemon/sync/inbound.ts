@@ -161,7 +161,20 @@ export class Receiver {
 
   #addMove(project: string, row: TeamMove): void {
     const { state, history } = this.#core.ledger;
-    const { resolution, kind: move, instance, text, options, approach, freeze, line, unattended, at } = row;
+    const {
+      resolution,
+      kind: move,
+      instance,
+      text,
+      options,
+      approach,
+      freeze,
+      line,
+      unattended,
+      at,
+      worktree,
+      branch,
+    } = row;
     const isForTeam = bindsTeam(row, row.task);
     const isUntold = isForTeam && resolution?.isTeams && resolution.how !== 'stopped' && !row.isTold;
     if (!(isOpenRow(row) || isUntold) || move === 'revoke') return;
@@ -170,7 +183,7 @@ export class Receiver {
     const named = row.task === undefined ? undefined : history.taskNamed(project, row.task, taskNameOf);
     const { id, sharedAs } = idsFor(state, project, row.id);
     const by = { ...authorOf(row.by), machine: row.machine.name };
-    const made = { id, at, instance, move, text, options, approach, freeze, line, unattended, by };
+    const made = { id, at, instance, move, text, options, approach, freeze, line, unattended, by, worktree, branch };
     this.#tighten({ kind: 'hub-move', project, task: named?.id ?? newId(), taskName: row.task, made, sharedAs });
   }
 

@@ -1,4 +1,5 @@
 // What a signed-in person asks of this machine: to pause or stop an instance, to answer its waiting attempt, or to check a text.
+
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { Order } from '../../client/hub/views.ts';
 import { asksOf } from '../../model/ask.ts';
@@ -9,6 +10,7 @@ import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { whereaboutsOf } from '../instances/whereabouts.ts';
 import { PLAIN_ENVIRONMENT, signedIn } from './inbound.ts';
 import { hubIdOf } from './names.ts';
 import { scrubberFor } from './outbound.ts';
@@ -19,7 +21,9 @@ type OrderOutcome = NonNullable<Order['outcome']>;
 async function pause({ ledger, fleet }: Core, { instance, where }: Supervision, { by, text }: Order): Promise<void> {
   const make = (): Move => {
     const facts = { text, options: [], approach: false, holds: [], by: signedIn(by), prompts: instance.launch.prompts };
-    return ledger.state.moves.get(ledger.commit({ kind: 'move', ...where, move: 'pause', ...facts }).id) as Move;
+    return ledger.state.moves.get(
+      ledger.commit({ kind: 'move', ...where, ...whereaboutsOf(instance), move: 'pause', ...facts }).id,
+    ) as Move;
   };
   const move = blockingMoves(ledger.state, instance).find(({ made }) => made.move === 'pause') ?? make();
   if (!move.report) await fleet.settle(move);

@@ -250,6 +250,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     replace: (old, holds) => choices.replace(old, holdsOf(holds)),
     submit: (things, choice) => choices.submit(things, choice),
     awaitsChoice: (thing) => choices.awaitsChoice(thing),
+    atStake: (holds) => choices.atStake(holds),
     awaitingChoice: () => choices.awaitingChoice(),
     pause: (call, target, text) => choices.pause(call, target, text),
     stop: (call, target) => choices.stop(call, target),

@@ -3,7 +3,7 @@
 import type { HoldView, Notice } from '../../client/views.ts';
 import type { MoveKind } from '../../model/kinds.ts';
 import { isObjection } from '../../model/move-rules.ts';
-import { holdName, reportParts } from '../../model/phrases.ts';
+import { holdGist, holdName, reportParts } from '../../model/phrases.ts';
 import { earlierObjections, untoldMoves } from '../../model/standing.ts';
 import { type Hold, type Instance, lookUp, type Move, movesBy, type State } from '../../model/state.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
@@ -48,7 +48,7 @@ function heldLines(hold: HoldView): string[] {
   const { id, summary, readAs, stops, allows, arm } = hold;
   if (arm) return [weakerLine(hold, arm.honor)];
   const lines = [
-    ...summary,
+    holdGist(summary),
     ...(readAs ? [`It was read as: ${readAs.map(holdName).join('; ')}`] : []),
     ...(stops ? [`It stops, for example: ${stops}`] : []),
     ...(allows ? [`It does not stop: ${allows}`] : []),

@@ -1,7 +1,9 @@
 // Notices are queued in the transaction that puts their item in the inbox, so none is lost and none is early.
 
+import { whoAtHub } from '../../client/hub/inbox.ts';
 import type { TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
 import { holdTitle, moveDid } from '../../model/phrases.ts';
+import { whoName } from '../../model/who.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { signal } from '../store/database.ts';
@@ -39,19 +41,29 @@ function wordsFor(item: Item): [headline: string, detail: string | undefined] {
   return [item.refusals > 0 ? 'A hold refused an attempt' : `${who} placed a hold`, holdTitle(item)];
 }
 
+/** A line that names the agent, to follow the notice's own words. */
+function senderOf(item: Item): string {
+  const who = whoAtHub(
+    'startedAt' in item ? { instance: item } : 'approach' in item ? { move: item } : { holds: [item] },
+  );
+  if (!who) return '';
+  const names = Object.entries(who).map(([key, name]) => [key, name && short(name, LENGTHS.name)]);
+  return `\nFrom ${whoName(Object.fromEntries(names))}`;
+}
+
 export async function queueNotices(db: Db, project: string, items: Item[]): Promise<void> {
   if (items.length === 0) return;
   const targets = (await targetsOf(db)).filter((target) => reaches(target, project));
   if (targets.length === 0) return;
-  const notice = (item: string | null, headline: string, detail = ''): Words => ({
-    item,
+  const notice = (item: Item | undefined, headline: string, detail = ''): Words => ({
+    item: item?.id ?? null,
     title: `${headline} · ${short(project, LENGTHS.project)}`,
-    body: short(detail, LENGTHS.body) || 'It waits for a person.',
+    body: (short(detail, LENGTHS.body) || 'It waits for a person.') + (item ? senderOf(item) : ''),
   });
   const notices =
     items.length > MOST_AT_ONCE
-      ? [notice(null, `${items.length} new items`, 'They wait for a person.')]
-      : items.map((item) => notice(item.id, ...wordsFor(item)));
+      ? [notice(undefined, `${items.length} new items`, 'They wait for a person.')]
+      : items.map((item) => notice(item, ...wordsFor(item)));
   const dueAt = now();
   for (const each of notices)
     await db

@@ -60,13 +60,13 @@ export function currentHold(hold: TeamHold): TeamHold {
 
 /** Whether it is an inbox item of its own. With `someday`, also if it becomes one when its time limit ends. */
 export function waits(hold: TeamHold, move: TeamMove | undefined, someday = false): boolean {
-  const { claim, standing, upheld, reading, value, by, refusals } = currentHold(hold);
+  const { claim, standing, upheld, reading, value, by, refusals, isRefusedAgain } = currentHold(hold);
   return (
     standing !== 'released' &&
     holdWaits({
       hasOpenMove: move !== undefined && isOpenMove(move),
       isClaimed: claim !== undefined,
-      isUpheld: upheld !== undefined,
+      isUpheld: upheld !== undefined && !isRefusedAgain,
       isHeld:
         standing === 'held' ||
         (sharedStanding(hold) === 'held' && waitingInstances(hold).length > 0) ||

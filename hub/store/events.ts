@@ -9,6 +9,7 @@ import {
   type PortableMove,
   type SignedEvent,
 } from '../../client/hub/events.ts';
+import { whoRuns } from '../../client/hub/inbox.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import { signatureCheck } from '../../client/hub/signing.ts';
@@ -124,6 +125,17 @@ async function uphold(
     await endOnItsMachine(change, move, { how: 'upheld', text, by: by.name, at });
 }
 
+async function countRefusal(change: ProjectChange, fact: Of<'refusal'>, machine: Source): Promise<void> {
+  const holds = await change.all('holds', fact.holds);
+  const instance = holds.length > 0 ? await change.one('instances', fact.instance) : undefined;
+  const { worktree, branch } = fact.worktree === undefined && instance ? instance : fact;
+  const lastRefused = instance?.machine.id === machine.id ? { ...whoRuns(instance), worktree, branch } : undefined;
+  for (const hold of holds) {
+    const isRefusedAgain = hold.upheld && true;
+    await change.saveHold({ ...hold, refusals: hold.refusals + 1, lastRefused, isRefusedAgain }, 'quiet');
+  }
+}
+
 async function end(
   change: ProjectChange,
   { instance: id, endedBy, stoppedBy, exit, leftovers }: Of<'end'>,
@@ -186,18 +198,23 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
         continue;
       await change.saveHold({ ...hold, refusedInstances: { ...hold.refusedInstances, [instance]: 'waits' } }, 'quiet');
     }
-    for (const hold of await change.all('holds', fact.holds))
-      await change.saveHold({ ...hold, refusals: hold.refusals + 1 }, 'quiet');
+    await countRefusal(change, fact, machine);
   } else if (fact.kind === 'delivered') {
     for (const move of await change.all('moves', fact.moves))
       if (move.resolution) await change.saveMove({ ...move, isTold: true }, 'news', { isUntold: false });
   } else if (fact.kind === 'launch' && !(await change.one('instances', fact.instance.id))) {
     await change.saveInstance({ ...fact.instance, project, machine, state: 'running', startedAt: at });
   }
-  for (const { instance: id, state, question, asks } of states) {
+  for (const { instance: id, state, question, asks, worktree, branch } of states) {
     const instance = await change.one('instances', id);
     if (instance?.machine.id === machine.id && !instance.end)
-      await change.saveInstance({ ...instance, state, question, asks: asks?.length ? asks : undefined });
+      await change.saveInstance({
+        ...instance,
+        ...(worktree && { worktree, branch }),
+        state,
+        question,
+        asks: asks?.length ? asks : undefined,
+      });
   }
 }
 

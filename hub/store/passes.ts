@@ -49,7 +49,10 @@ export async function takeBack(
   const claims = claimsOf(hold)
     .filter(isForGood)
     .map((claim) => (upheld.isTeams ? { ...claim, isTurnedDown: true } : claim));
-  const row = withClaims({ ...hold, upheld, pass: undefined, ownPasses: undefined, lifted: undefined }, claims);
+  const row = withClaims(
+    { ...hold, upheld, isRefusedAgain: undefined, pass: undefined, ownPasses: undefined, lifted: undefined },
+    claims,
+  );
   await change.saveHold(row, 'binding', awaited.length > 0 ? awaited : undefined);
 }
 

@@ -2,8 +2,10 @@
 
 import { type Expression, type SqlBool, sql } from 'kysely';
 import { formatOfAll } from '../../client/hub/hold-format.ts';
+import { waitingAtHub, whoAtHub } from '../../client/hub/inbox.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
+import { blockedFirst } from '../../model/inbox.ts';
 import { isObjection, isOpenMove, isTeamsToEnd } from '../../model/move-rules.ts';
 import { Rejection } from '../rejection.ts';
 import { claimsOf, currentHold, waits } from './claims.ts';
@@ -89,6 +91,7 @@ async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
   for (const project of new Set(roots.map((root) => root.project))) {
     const moves = roots.flatMap((root) => (root.project === project && root.move) || []);
     const [holdIds, instanceIds] = [moves.flatMap((move) => move.holds), moves.map((move) => move.instance)];
+    instanceIds.push(...roots.flatMap((root) => (root.project === project && root.hold?.by.instance) || []));
     for (const hold of await rowsOf(db, 'holds', project, holdIds))
       holds.set(`${project} ${hold.id}`, currentHold(hold));
     if (moves.length > 0) live.set(project, await liveInstancesOf(db, project));
@@ -119,14 +122,16 @@ async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
     // A request to a machine that is gone would never be applied.
     const isStranded = machine?.gone !== undefined && isOfOneMachine(root);
     const actions = isStranded ? [] : actionsAtHub({ move, holds: own }, bound);
+    const instance = root.instance ?? instances.get(`${project} ${move?.instance}`);
     return {
       id,
       project,
       at,
+      who: whoAtHub({ move, holds: own, instance: instance ?? instances.get(`${project} ${hold?.by.instance}`) }),
       move,
       holds: own,
       isPending: isPending || own.some((each) => awaited.has(`${project} ${each.id}`)),
-      instance: root.instance ?? instances.get(`${project} ${move?.instance}`),
+      instance,
       machine,
       actions,
       stops: actions.includes('stop') ? bound : undefined,
@@ -166,15 +171,12 @@ export async function inboxOf(db: Db, projects: string[]): Promise<RouteResponse
       .limit(INBOX_LENGTH)
       .execute(),
   ];
-  const roots = lists
-    .flat()
-    .sort((a, b) => a.at.localeCompare(b.at))
-    .slice(0, INBOX_LENGTH);
+  const roots = blockedFirst<Root>(lists.flat(), waitingAtHub).slice(0, INBOX_LENGTH);
   // A row cannot know that a time limit has ended since it was saved, or that its machine's items were put away.
   const isDue = ({ move, holds: [hold], isPending, canPutAway }: TeamItem): boolean =>
     canPutAway !== false && (move !== undefined || !hold || isPending || waits(hold, undefined));
   return {
-    items: (await itemsOf(db, roots)).filter(isDue),
+    items: blockedFirst((await itemsOf(db, roots)).filter(isDue), waitingAtHub),
     more: lists.reduce((sum, [first]) => sum + (first?.total ?? 0), 0) - roots.length,
   };
 }

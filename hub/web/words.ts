@@ -1,4 +1,5 @@
 // Text for the page.
+import { whoRuns } from '../../client/hub/inbox.ts';
 import type { Presence, TeamInstance } from '../../client/hub/views.ts';
 import { ago } from '../../model/phrases.ts';
 
@@ -32,9 +33,9 @@ export function whyAway({ name, gone, seenAt }: Presence): string {
 }
 
 /** The agent's program, and its task if that has a name. */
-export function agentName({ host, agent, task }: TeamInstance): string {
-  const program = host ?? agent.replace(/^\S*\/| .*/gs, '');
-  return task ? `${program} · ${task}` : program;
+export function agentName(instance: TeamInstance): string {
+  const { agent, task } = whoRuns(instance);
+  return task ? `${agent} · ${task}` : agent;
 }
 
 /** `github.com/acme/app` is `acme/app`. */

@@ -2,6 +2,7 @@
 
 import { isIP } from 'node:net';
 import type { CompiledHold, HoldException, HoldSpec } from '../../model/hold.ts';
+import { BEFORE_VARIANTS } from '../../model/phrases.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { compilePath, describePath, requireUtf8 } from '../effects/held-paths.ts';
@@ -116,7 +117,7 @@ function describeCommand({
   if (under) needs.push(` only under ${under}`);
   if (into) needs.push(` only when ${into === 'sh' ? 'a shell' : into} runs its output`);
   const where = (on === undefined ? '' : ` on ${on}`) + needs.join('');
-  if (actions) return `${text}${where}, however it is spelled: ${actions.map(({ summary }) => summary).join('; ')}`;
+  if (actions) return `${text}${where}${BEFORE_VARIANTS}${actions.map(({ summary }) => summary).join('; ')}`;
   const what = name === undefined ? 'this script, however it is started' : `any run of ${name}`;
   return `${text}${where}: ${what}, ${words.length > 0 ? `with ${quoteArgv(words)} among its arguments` : 'with any arguments'}`;
 }

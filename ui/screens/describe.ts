@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import type { InboxItem, MoveView } from '../../client/views.ts';
 import { age, ago, authorName, firstOf, holdTitle, moveDid } from '../../model/phrases.ts';
+import { lastName, whoName } from '../../model/who.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { itemFacts, reportFacts } from '../moves.ts';
 import { ATTEMPT_WAITS, waitsInTerminal } from '../notices.ts';
@@ -42,19 +43,18 @@ function headline(move: MoveView): string {
 }
 
 export function describe(item: InboxItem, width: number): string[] {
-  const { id, at, move, holds, instance, question, ask } = item;
+  const { id, at, who, move, holds, instance, question, ask } = item;
   const words = ask?.attempt ?? question ?? move?.text ?? holds[0]?.reason;
   const options = (move?.options ?? []).flatMap((option, index) =>
     wrap(abridged(option, LONGEST_OPTION), width, `  ${bold(padded(String(index + 1), 3))}`),
   );
-  const task = instance?.taskName ? `, task ${instance.taskName}` : '';
   const run =
-    instance &&
-    `${shortId(instance.id)} (${instance.endedAt ? 'ended' : instance.state}${task}) ${instance.argv.join(' ')}`;
+    instance && `${shortId(instance.id)} (${instance.endedAt ? 'ended' : instance.state}) ${instance.argv.join(' ')}`;
   const { holds: held, rest } = itemFacts(item);
   const shownId = question === undefined ? id : (instance?.id ?? id);
   const oneLine = (text: string): string => clip(text, width - LABEL_WIDTH);
   const facts = [
+    ...labelled('agent', who ? [whoName(who)] : [], width),
     // A person must see all that a release lets go, so this list alone is never cut.
     ...labelled('held', held, width),
     ...rest.flatMap(([label, values]) => labelled(label, firstOf(values, LISTED), width)),
@@ -70,14 +70,21 @@ export function describe(item: InboxItem, width: number): string[] {
   return parts.flatMap((part, index) => (index === 0 ? part : ['', ...part]));
 }
 
+/** The name that is likeliest to tell an agent from the others, in a narrow column, and the start of its instance's id. */
+function shortWho({ who, project }: InboxItem, width: number): string {
+  if (!who) return clip(basename(project), width);
+  return `${clip(who.task ?? lastName(who.worktree ?? project), width - 5)} ${who.instance.slice(0, 4)}`;
+}
+
 /** The item in one line of a list. */
-export function summarize({ at, project, move, holds, question, ask }: InboxItem, width: number): string {
+export function summarize(item: InboxItem, width: number): string {
+  const { at, move, holds, question, ask } = item;
   const what =
     ask?.attempt ||
     (question && `waiting in its terminal: ${question}`) ||
     move?.text ||
     holds.map(holdTitle).join(', ');
-  const columns = `${padded(shortAge(at), 4)} ${padded(move?.kind ?? (ask ? 'attempt' : question ? 'asks' : 'hold'), 8)}${padded(clip(basename(project), 14), 15)}`;
+  const columns = `${padded(shortAge(at), 4)} ${padded(move?.kind ?? (ask ? 'attempt' : question ? 'asks' : 'hold'), 8)}${padded(shortWho(item, 19), 20)}`;
   const honor = move?.honor ?? holds[0]?.arm?.honor;
   return clip(`${columns}${honor ? `(--honor ${honor}) ` : ''}${what.slice(0, width * 4).replace(/\s+/g, ' ')}`, width);
 }

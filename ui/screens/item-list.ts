@@ -23,7 +23,7 @@ export interface ListPlan {
   exits: Record<string, string>;
   /** The person expected something else, and may be typing ahead for it. */
   isUnasked?: boolean;
-  /** The task whose newest item is chosen at first. */
+  /** The task whose newest item is chosen at first: one that blocks it, if there is one. */
   task?: string;
   /** The instance in whose terminal the list is. */
   instance?: string;
@@ -54,16 +54,21 @@ export class ItemList {
     this.daemon = daemon;
   }
 
+  private get own(): InboxItem | undefined {
+    const ofTask = this.items.filter(({ move }) => move && move.task === this.plan.task);
+    return ofTask.findLast(({ blocked }) => blocked) ?? ofTask.at(-1);
+  }
+
   update(items: InboxItem[]): void {
     const place = this.place;
     const wasEmpty = this.items.length === 0;
-    this.items = items.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    this.items = items;
     const hasGone = this.selected !== undefined && this.place < 0;
     if (hasGone && this.selected !== this.actedOn) {
       this.select(undefined);
       this.message = 'That one was dealt with elsewhere.';
     } else if (hasGone || (wasEmpty && items.length > 0)) {
-      const own = wasEmpty ? this.items.findLast(({ move }) => move && move.task === this.plan.task) : undefined;
+      const own = wasEmpty ? this.own : undefined;
       this.select(own ?? this.items[Math.max(0, Math.min(place, items.length - 1))]);
       if (this.hasListed || this.plan.isUnasked) this.guard.raise(QUIET_MS);
     }

@@ -99,7 +99,7 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
   const isSaid = item.choice || detail.data?.coverage.missing.length;
   const isAway = !onClear && machine && (item.canPutAway || (isOpen && !machine.online && (machine.gone || !isSaid)));
   const isForTerminal = !onClear && machine && (move ? move.kind === 'revoke' && !move.resolution : !holds[0] && words);
-  const agent = instance?.id ?? holds[0]?.by.instance;
+  const agent = item.who?.instance;
   const heading = [<Text of={who} />, ` ${did}`];
   return (
     <article ref={element} class="card item" style={toned(onClear ? 'grey' : tone)} aria-labelledby={title}>
@@ -109,7 +109,7 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
         </span>
         <h2 id={title}>{isWhole ? heading : <a href={itemAddress(item)}>{heading}</a>}</h2>
         <Age at={item.at} />
-        <Place project={project} branch={move?.branch ?? instance?.branch} machine={machine?.name} />
+        <Place project={project} agent={item.who} machine={machine?.name} />
       </header>
       <div class="stack">
         {words && <Long as="blockquote" of={words} />}

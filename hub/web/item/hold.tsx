@@ -79,7 +79,7 @@ export function HoldBadge({ hold }: { hold: TeamHold }): VNode {
 
 export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): VNode {
   const { reading, value, kind, cwd } = hold;
-  const summary = reading?.dormant ? [] : reading?.summary.filter((line) => line !== value);
+  const summary = reading?.dormant || !isWhole ? [] : reading?.summary.filter((line) => line !== value);
   const facts: [string, string[] | undefined][] = [
     ['Except', hold.except?.map(holdName)],
     ['Asks', hold.ask ? [capital(ASKS)] : []],

@@ -15,7 +15,6 @@ const PATHS = {
   check: 'M5 12.5l4.5 4.5L19 7.5',
   alert: 'M12 4l9 16H3zM12 10v4M12 17v.1',
   project: 'M3 6h6l2 2h10v11H3z',
-  branch: 'M7 3v12M7 15a3 3 0 1 0 0 6a3 3 0 0 0 0-6zM17 4a3 3 0 1 0 0 6a3 3 0 0 0 0-6zM17 10c0 5-3 8-7 8',
   machine: 'M5 6h14v10H5zM2 19h20',
   key: 'M8 11a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9zM11.2 12.3L20 3.5M16.5 7l3 3',
   person: 'M12 4a4 4 0 1 0 0 8a4 4 0 0 0 0-8zM4.5 20c1-6 14-6 15 0',

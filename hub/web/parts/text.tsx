@@ -3,6 +3,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { ago } from '../../../model/phrases.ts';
+import { type Who, whoName } from '../../../model/who.ts';
 import { count } from '../../../platform/pure/text.ts';
 import { useCell } from '../state/cell.ts';
 import { changes } from '../state/live.ts';
@@ -46,11 +47,12 @@ export function Age({ at }: { at: string }): VNode {
   );
 }
 
-export function Place(where: { project?: string; branch?: string; machine?: string; who?: string }): VNode {
+export function Place(where: { project?: string; agent?: Who; machine?: string; who?: string }): VNode {
+  const { agent, machine } = where;
   const facts: [IconName, string, string | undefined][] = [
     ['project', 'Project', where.project && shortProject(where.project)],
-    ['branch', 'Branch', where.branch],
-    ['machine', 'Machine', where.machine],
+    ['agent', 'Agent', agent && whoName(agent.machine === machine ? { ...agent, machine: undefined } : agent)],
+    ['machine', 'Machine', machine],
     ['person', 'By', where.who],
   ];
   return (

@@ -1,6 +1,8 @@
 // Each instance's state, and one instance with its timeline.
+
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { whoRuns } from '../../../client/hub/inbox.ts';
 import type { Order, Presence, TeamInstance } from '../../../client/hub/views.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Commands } from '../item/result.tsx';
@@ -73,7 +75,7 @@ function Orders({ instance, machine }: Props): VNode {
 }
 
 function Facts({ instance, machine }: Props): VNode {
-  const { project, branch, end } = instance;
+  const { project, end } = instance;
   const mayAct = useMayAct(project);
   return (
     <section class="card halves">
@@ -85,7 +87,7 @@ function Facts({ instance, machine }: Props): VNode {
           </small>
         </div>
         <Long as="pre" of={instance.agent} />
-        <Place project={project} branch={branch} machine={instance.machine.name} />
+        <Place project={project} agent={whoRuns(instance)} machine={instance.machine.name} />
       </div>
       <div class="stack">
         {instance.enforce === 'text' && (
@@ -143,7 +145,7 @@ const row = (instance: TeamInstance & { machine: Presence }): VNode => (
     </span>
     <code class="clipped quiet">{visible(instance.agent)}</code>
     <span class="row">
-      <Place project={instance.project} branch={instance.branch} machine={instance.machine.name} />
+      <Place project={instance.project} agent={whoRuns(instance)} machine={instance.machine.name} />
       <Age at={instance.end?.at ?? instance.startedAt} />
     </span>
   </a>

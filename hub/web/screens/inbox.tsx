@@ -1,8 +1,10 @@
-// All that waits for a person, oldest first.
+// All that waits for a person, with agents that are blocked first.
 
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { waitingAtHub } from '../../../client/hub/inbox.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
+import { blockedFirst } from '../../../model/inbox.ts';
 import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { Card } from '../item/card.tsx';
@@ -30,7 +32,8 @@ export function Cards({ items, empty }: { items: TeamItem[]; empty?: VNode }): V
     seen.left = seen.left.filter((each) => each !== item);
     redraw({});
   };
-  const all = [...items, ...seen.left].sort((a, b) => `${a.at} ${a.id}`.localeCompare(`${b.at} ${b.id}`));
+  const byId = [...items, ...seen.left].sort((a, b) => a.id.localeCompare(b.id));
+  const all = blockedFirst(byId, waitingAtHub);
   return (
     <>
       {all.map((item) => (
@@ -94,7 +97,7 @@ export function Inbox(): VNode {
           <>
             <Claims items={items} />
             <Cards items={items} empty={<Nothing />} />
-            {more > 0 && <p class="quiet">And {count(more, 'newer item')}, which show as these are dealt with.</p>}
+            {more > 0 && <p class="quiet">And {count(more, 'other item')}, which show as these are dealt with.</p>}
           </>
         )}
       </Loaded>
