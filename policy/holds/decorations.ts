@@ -8,7 +8,8 @@ const PROMPT = /^[ \t]*(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+[: ]\S* ?[$#%]|PS(?: \
 /** To a shell these are a redirect, a comment and a negation, so the rest must look like a command. */
 const AMBIGUOUS_PROMPT = /^(?:>+|#|!)[ \t]+(?=(\S+)[^\n]*$)/;
 const LABEL = /^(?:command|cmd|run|hold|shell|bash|step \d+):[ \t]+/i;
-const WRAPPING = /^(`+|\*\*|"|')(.*)\1[.,;:]?$/s;
+/** Two stars at each end are Markdown's bold, unless both pairs are whole names in a glob. */
+const WRAPPING = /^(`+|\*\*(?!\/.*\/\*\*[.,;:]?$)|"|')(.*)\1[.,;:]?$/s;
 const CODE_WITH_REMARK = /^(`[^`]+`)[ \t]+(?:[-–—:] .*|\(.*\)\.?)$/s;
 /** A bracket after an operator or a keyword opens a subshell or a test. */
 const REMARK =

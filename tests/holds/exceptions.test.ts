@@ -65,6 +65,15 @@ test('the exception that a refusal offers for a host lets it through', async () 
   expect((await world.agent(script)).stdout).toContain('reached');
 });
 
+test('a glob with two stars at each end is no bold text, in a hold or in its exception', async () => {
+  const world = await createWorld();
+  const files = ['lib/gen/a', 'node_modules/x/gen/a'];
+  for (const file of files) world.write(file, 'old');
+  await holding(world, '--path', '**/gen/**', '--except-path', '**/node_modules/**');
+  await world.agent(files.map((file) => `echo -n new > ${file}`).join('\n'));
+  expect(files.map(world.read)).toEqual(['old', 'new']);
+});
+
 test('a script stays excepted after it has become another program', async () => {
   const world = await createWorld();
   world.write('fix.sh', "#!/bin/sh\nrm data/a\nexec python3 -c \"open('data/b', 'w').write('new')\"\n", 0o755);

@@ -47,6 +47,7 @@ test('a rule against edits is at the depths that it has in its host', () => {
     ['Edit(./x)', 'lib/x', 'lib/y'],
     ['Edit(out/)', 'lib/out/a', 'lib/a'],
     ['Edit(a/b)', 'a/b', 'lib/a/b'],
+    ['Edit(**/gen/**)', 'lib/gen/a', 'lib/a'],
     ['Edit(/x)', 'x', 'lib/x'],
     ['{"edit":{"gen/*":"deny"}}', 'gen/a/b', 'lib/gen/a'],
     ['{"edit":{"conf/*.yml":"deny"}}', 'conf/a/b.yml', 'conf/a.json'],
