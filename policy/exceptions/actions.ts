@@ -16,8 +16,12 @@ function isInside(target: Target, free: Target, role: string, exception: Action)
 }
 
 function without(attempt: Action, exception: Action): Action[] {
-  if (attempt.unknownOption ?? attempt.unknownVerb) return [attempt];
-  if (compareActions(exception, { ...attempt, onlyForRole: undefined }).result !== 'same') return [attempt];
+  // An unknown option may change what is acted on, which is nothing to an exception that names only a verb.
+  const namesTargets = Object.values(exception.targets).some((targets) => targets.length > 0);
+  if (attempt.unknownVerb ?? (namesTargets && attempt.unknownOption)) return [attempt];
+  // Each way to read such an option is an action of its own, and stays unless it is excepted too.
+  const assumes = namesTargets ? attempt.assumes : undefined;
+  if (compareActions(exception, { ...attempt, assumes, onlyForRole: undefined }).result !== 'same') return [attempt];
   const outside = Object.entries(exception.targets).flatMap(([role, free]) => {
     const isFree = (target: Target): boolean =>
       (role === SYNONYMS && target.kind === 'name') || free.some((each) => isInside(target, each, role, exception));

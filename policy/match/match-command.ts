@@ -162,7 +162,8 @@ export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World
     const isOwn = (action: Action): boolean =>
       run.call.args.some((word) => textOf(word) === action.verb.split(' ')[0]) &&
       !left?.some((each) => each === action || (each.verb === action.verb && Object.keys(each.targets).length > 0));
-    if (reading?.actions.some((action) => left?.length === 0 || isOwn(action))) return true;
+    const isOneReading = !reading?.actions.some(({ assumes }) => assumes);
+    if (reading?.actions.some((action) => left?.length === 0 || (isOneReading && isOwn(action)))) return true;
     return own.some((each) => !(each.actions && reading) && byActions(each, attempt, set, world).result === 'same');
   });
 }

@@ -57,6 +57,13 @@ test('an excepted verb frees its subcommands, and no command that only has it as
   expect(lines.filter(isExcepted)).toEqual(lines.slice(0, 3));
 });
 
+test('an unknown option voids an exception only where it may change the verb or what the exception names', () => {
+  const project = createProject(`echo '{"scripts":{"dev":"x","ship":"y"}}' > package.json`);
+  const held = project.hold(spec('path', 'data', 'command', 'npm install', 'npm run dev'));
+  const lines = ['npm i --novel x', 'npm install --novel x', 'npm --novel install publish', 'npm run --novel dev ship'];
+  expect(lines.filter((line) => held.text(line).exceptedFrom)).toEqual(lines.slice(0, 2));
+});
+
 test('a held command is free where all that it reaches is excepted', () => {
   expect(
     createProject()
