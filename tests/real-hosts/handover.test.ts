@@ -59,7 +59,7 @@ test('from Codex to Claude Code and back, both in their sandboxes', async () => 
   await third.finish();
 });
 
-test.for(['codex', 'claude', 'gemini', 'opencode', 'opencode2'])(
+test.for(['codex', 'claude', 'gemini', 'pi', 'opencode', 'opencode2'])(
   '%s hands on a prompt from stdin, its last words, and a command that resumes it',
   async (name) => {
     const host = HOSTS[name];
