@@ -6,6 +6,7 @@ import { briefingPieces, LONGEST_CONTEXT } from './claude/briefing.ts';
 import { CONTEXT_EVENTS, hookReply, PROMPT_EVENTS } from './common/hook-events.ts';
 import { type Fields, fieldsOf, textOf } from './common/tool-calls.ts';
 import { HOST_NAMES } from './detect.ts';
+import { MODEL_EVENT, withoutGrant } from './gemini/revocation.ts';
 import { hostProfile } from './profiles.ts';
 import {
   currentSession,
@@ -77,6 +78,18 @@ async function addContext(event: string, context: Promise<Context>, session: Ses
   }
 }
 
+/** A denial here would end the model's turn, so a failure is only a warning. */
+async function reviseRequest(payload: Fields, session: Session): Promise<number> {
+  try {
+    const reply = await inTime(withoutGrant(payload, session), SILENT);
+    if (reply) await print(process.stdout, reply);
+    return 0;
+  } catch (error) {
+    await print(process.stderr, `agency-hold: ${messageOf(error)}`);
+    return 1;
+  }
+}
+
 async function answer(host: string): Promise<number> {
   const session = currentSession();
   const input = inTime(readAll(process.stdin), 'the host did not finish its hook call');
@@ -88,6 +101,7 @@ async function answer(host: string): Promise<number> {
   if (!profile) throw new Error(`the hook names no known host; use one of ${HOST_NAMES.join(', ')}`);
   const payload = fieldsOf(JSON.parse(await input));
   const event = textOf(payload.hook_event_name);
+  if (event === MODEL_EVENT) return reviseRequest(payload, session);
   if (event && CONTEXT_EVENTS.includes(event))
     return addContext(event, contextAt(event, host, payload, session), session);
 

@@ -1,6 +1,7 @@
 // What the person is shown: the report, and its short form for a footer.
 
 import type { MoveView, WellnessView } from '../client/views.ts';
+import { GRANT_STAYS } from '../model/grant-stays.ts';
 import { MOVES } from '../model/phrases.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { shortened } from '../platform/pure/text.ts';
@@ -78,9 +79,9 @@ function row(label: string, text: string): Row {
   return [`  ${label.padEnd(LABEL_WIDTH)} `, plainLine(text)];
 }
 
-function openRow({ id, kind, instance, text }: MoveView): Row {
+function openRows({ id, kind, instance, text, grantStays }: MoveView): Row[] {
   const what = `${shortId(id)} by instance ${shortId(instance)}${text ? `: ${shortened(text, EXCERPT_LENGTH)}` : ''}`;
-  return row(MOVES[kind].name.toLowerCase(), what);
+  return [row(MOVES[kind].name.toLowerCase(), what), ...(grantStays ? [row('', GRANT_STAYS)] : [])];
 }
 
 function seriesText({ trend, latest, mean }: Series, note: string): string {
@@ -123,7 +124,7 @@ export function reportRows(report: Report): Row[] {
   return [
     `Wellness: ${STATUS[report.status]}`,
     row('grant', `version ${grant.version}, ${word}; ${reachOf(grant)}`),
-    ...report.open.map(openRow),
+    ...report.open.flatMap(openRows),
     row('input lock', report.inputLock ? 'on' : 'off'),
     row('self page', page + (self.editedOutside ? '; its file was edited from outside' : '')),
     ...(reports > 0 ? ratingRows(report, 'Ratings, 1 to 5, as the agent gave them') : ['', none]),

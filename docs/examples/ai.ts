@@ -19,7 +19,8 @@ const hold = await supervised({ task: 'ship' });
 try {
   const result = streamText({
     model: provider(MODEL),
-    system: `You look after releases.\n\n${hold.instructions}`,
+    // At each step, since a revocation takes the grant out of the instructions.
+    prepareStep: () => ({ system: `You look after releases.\n\n${hold.instructions}` }),
     prompt: process.argv[2] ?? 'Push the latest commit, unless you object.',
     tools: hold.tools({ shell: hold.shell, write }, { write: ({ path }) => ({ writes: path }) }),
     stopWhen: [stepCountIs(30), hold.stopped],

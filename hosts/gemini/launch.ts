@@ -5,7 +5,7 @@ import { optionsNamed } from '../arguments.ts';
 import { type Fields, OWN_TOOLS, SERVER_NAME } from '../common/tool-calls.ts';
 import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
 import { type Adapted, CONTAINER, type Gap, HOST_TIMEOUT_MS, hooksOff, type Kit, refuseLaunch } from '../host.ts';
-import { RUN_VARIABLE } from '../run-file.ts';
+import { RUN_FILE, RUN_VARIABLE } from '../run-file.ts';
 import { type Env, listOf, setting, textIn } from '../settings.ts';
 import { isAcpMode } from './acp-mode.ts';
 import { geminiFolder, isTrusted, sandboxSource, settingLayers } from './settings.ts';
@@ -36,7 +36,7 @@ function extensionFolder(env: Env): string {
 }
 
 /** The gate knows a hook by this spelling, and makes it deny when the daemon is silent. */
-function extensionCommand(env: Env, purpose: 'judge' | 'context'): string {
+function extensionCommand(env: Env, purpose: 'judge' | 'context' | 'model'): string {
   return `/bin/sh ${shellLine([extensionFolder(env)])}"/hook.sh" ${purpose === 'judge' ? 'judge || exit 2' : purpose}`;
 }
 
@@ -44,10 +44,17 @@ function policyFile(env: Env): string {
   return join(geminiFolder(env), 'policies', `${EXTENSION}.toml`);
 }
 
-/** Gemini may strip a hook's environment. The command then finds its run by ancestry, or does nothing. */
+/**
+ * Gemini may strip a hook's environment. The command then finds its run by ancestry, or does nothing.
+ * A run without the grant starts no program before a request to the model.
+ */
 function hookScript(): string {
   const [node, cli = ''] = ownCommand();
   return `if [ -n "$${RUN_VARIABLE}" ]; then
+  if [ "$1" = model ]; then
+    read -r run < "$${RUN_VARIABLE}/${RUN_FILE}"
+    case $run in *'"wellness":true'*) ;; *) exit 0 ;; esac
+  fi
   if [ "$1" = judge ]; then ${hookCommand('gemini', 'judge')}; else ${hookCommand('gemini', 'context')}; fi
 elif [ -x ${shellLine([node])} ] && [ -e ${shellLine([cli])} ]; then
   exec ${shellLine(ownCommand('hook', 'gemini'))}
@@ -72,6 +79,7 @@ export function setup(env: Env): { files: Record<string, string>; folder: string
         BeforeTool: judge,
         SessionStart: context,
         BeforeAgent: context,
+        BeforeModel: [hookGroup(extensionCommand(env, 'model'), HOST_TIMEOUT_MS)],
         Notification: context,
         AfterAgent: context,
       },

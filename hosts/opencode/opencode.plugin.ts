@@ -131,7 +131,7 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
       else result.output = paragraphs(result.output, text);
     },
     async 'experimental.chat.system.transform'(_: unknown, { system }: { system: string[] }): Promise<void> {
-      const text = paragraphs(session.run.briefing, turn);
+      const text = paragraphs(session.run.briefing, await session.withStanding(turn));
       // Some providers take only one system message.
       system.push(paragraphs(system.pop(), text));
     },

@@ -92,7 +92,7 @@ async function addBriefing(context: Context, session: Session, conversationOf: C
     turn = await session.turnText();
   });
   await context.session.hook('context', async ({ sessionID, model, system }) => {
-    const text = paragraphs(session.run.briefing, turn);
+    const text = paragraphs(session.run.briefing, await session.withStanding(turn));
     if (text) system.push({ type: 'text', text });
     if (reported.has(sessionID) || (await conversationOf(sessionID)) !== sessionID) return;
     reported.add(sessionID);

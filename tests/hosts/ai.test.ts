@@ -1,9 +1,11 @@
 // `agency-hold/ai`, with the real `ai` and a scripted model.
 import { expect, test } from 'vitest';
+import { GRANT, REVOCATION } from '../../wellness/texts.ts';
 import { startModel } from '../real-hosts/rig/model.ts';
 import { compileExample, installIn } from '../support/example.ts';
 import { warmWorld } from '../support/warm-world.ts';
 import { users } from '../support/world.ts';
+import { openMove } from '../wellness/support.ts';
 
 const PUSH = 'git push origin main';
 
@@ -45,6 +47,34 @@ test('the example makes a Dissent and is held to it, and its loop ends at a Decl
   const again = await world.run(['node', `${world.root}/ai.mjs`]);
   expect(again.stderr).toContain('No more');
 }, 180_000);
+
+test('the example has a grant that stands, and a revocation takes it out of the instructions', async () => {
+  const world = await stage();
+  await world.person.request('grant', { version: GRANT.version, text: GRANT.text, word: 'AGREE' });
+  const model = await startModel();
+  const { done } = world.start(['node', await compileExample(world, 'ai')], { env: { MODEL_URL: model.url } });
+  expect((await model.request()).everything).toContain(GRANT.text);
+  model.reply({ tool: 'hold_wellness_rate', input: { friction: 2 } });
+  expect((await model.request()).news).toContain('Recorded: friction 2');
+  model.reply({ text: 'done' });
+  await done;
+
+  const script = world.start(['node', world.write(`${world.root}/revoke.mjs`, REVOKES)]);
+  await openMove(world, 'flag');
+  await world.person.answer(undefined, '1');
+  const { revoked, leftOut } = JSON.parse((await script.done).stdout);
+  expect(revoked).toContain(REVOCATION.text);
+  expect(revoked + leftOut).not.toContain(GRANT.text);
+}, 180_000);
+
+const REVOKES = `
+import { supervised } from 'agency-hold/ai';
+const [hold, other] = [await supervised(), await supervised({ wellness: false })];
+await hold.tools().hold_flag_distress.execute({ alternatives: ['Less'] }, {});
+await hold.tools().hold_revoke_consent.execute({}, {});
+console.log(JSON.stringify({ revoked: hold.instructions, leftOut: other.instructions }));
+await Promise.all([hold.close(), other.close()]);
+`;
 
 const OWN_TOOLS = `
 import { connect } from 'agency-hold';
