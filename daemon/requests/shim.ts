@@ -14,8 +14,7 @@ import type { Handlers, RequestContext } from './context.ts';
 import { holdView, instanceView, moveView } from './views.ts';
 
 const LAST_FRAME_PATIENCE_MS = 2000;
-/** How long the end of a run waits for git. Without a summary, that only keeps the caller's next edits out of the list. */
-const GIT_PATIENCE_MS = { summary: 1000, otherwise: 100 };
+const GIT_PATIENCE_MS = { least: 100, most: 1000 };
 
 export function attachShim(call: RequestContext, supervision: Supervision): void {
   const detach = supervision.attachShim(call.peer.send);
@@ -42,6 +41,16 @@ function tallyOf(state: State, instance: Instance): Tally {
   const moves = movesBy(state, instance);
   const holds = moves.flatMap((move) => holdsOfMove(state, move));
   return { moves: moves.map((move) => moveView(state, move)), holds: holds.map(holdView), refusals, refused };
+}
+
+/**
+ * How long the end of a run waits for git. Without a summary, that only keeps the caller's next edits out of the list.
+ * Where no gate saw whether anything changed, a short run waits no longer than it has lasted.
+ */
+function gitPatience({ launch }: Instance, mayHaveChanged: boolean, withSummary = false): number {
+  const { least, most } = GIT_PATIENCE_MS;
+  if (!withSummary) return mayHaveChanged && launch.effects ? least : 0;
+  return launch.effects ? most : Math.min(most, Math.max(least, Date.now() - Date.parse(launch.at)));
 }
 
 export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'ownTool' | 'finish'> = {
@@ -107,12 +116,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       trace.stored.containers = containers;
       trace.save();
     }
-    const patience = withSummary
-      ? GIT_PATIENCE_MS.summary
-      : trace.mayHaveChanged && launch.effects
-        ? GIT_PATIENCE_MS.otherwise
-        : 0;
-    const summary = await fleet.traces.summaryOf(instance, patience);
+    const summary = await fleet.traces.summaryOf(instance, gitPatience(instance, trace.mayHaveChanged, withSummary));
     // That git has no answer is no news about an agent that is known to have written nothing.
     if ('unknown' in summary.files && !trace.mayHaveChanged) summary.files = { count: 0, listed: [] };
     const left =
