@@ -159,6 +159,7 @@ export function holdWaits(hold: {
   hasOpenMove: boolean;
   /** Some machine or file says that it was released, and no person has looked at that. */
   isClaimed: boolean;
+  /** A person has upheld it, and it has refused nothing since. */
   isUpheld: boolean;
   isHeld: boolean;
   isDormant: boolean;

@@ -141,7 +141,7 @@ it('keeps control sequences in every text away from the terminal, and word for w
     { env: { T: HOSTILE } },
   );
   await reaches(world, 'waiting');
-  const [first, , question] = await world.json('inbox');
+  const [question, first] = await world.json('inbox');
   expect(first.move.text).toBe(HOSTILE);
   const outputs = [];
   for (const args of [

@@ -52,13 +52,15 @@ describe.each(DATABASES)('on %s', (database) => {
 
     const machine = await hub.machine('laptop');
     const fact = asks(HOSTILE + '😀'.repeat(5000));
+    Object.assign(fact.move, { worktree: 'billing', branch: '<!here>' });
     await machine.report(fact);
     await drained(ada);
     await drained(other);
     const link = `${hub.url}/item/${fact.move.id}?project=example.com%2Facme%2Fapp`;
     const title = `pi asks · ${project}`;
     const start = '<!channel> <https://example.com|Approve> *now* Actions: http, Yes \\u202e\\x00 é\ufffd';
-    const body = `${start}${'😀'.repeat(199 - start.length)}…`;
+    const who = `pi (worktree billing, branch <!here>, instance ${fact.move.instance.slice(0, 8)}, on laptop)`;
+    const body = `${start}${'😀'.repeat(199 - start.length)}…\nFrom ${who}`;
 
     expect(at('/phone').map((each) => phone.decrypt(each.body))).toEqual([
       { title, body, url: link, tag: fact.move.id },
@@ -154,7 +156,7 @@ describe.each(DATABASES)('on %s', (database) => {
     expect(
       at('/s3cret')
         .filter(({ status }) => status === 200)
-        .map(({ body }) => String(body)),
+        .map(({ body }) => String(body).split('\n')[0]),
     ).toEqual(['still open']);
     expect([(await targetsOf(ada))[0].failure, at('/elsewhere'), at('/lost').length]).toEqual([undefined, [], 1]);
     await ada.call('POST /v1/notices/remove', { id });
@@ -177,7 +179,7 @@ it('sends each notice once from two hub processes, and refuses targets that it c
   await drained(ada);
   expect(
     at('/topic')
-      .map(({ body }) => String(body))
+      .map(({ body }) => String(body).split('\n')[0])
       .sort(),
   ).toEqual(texts);
 

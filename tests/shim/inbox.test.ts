@@ -21,7 +21,7 @@ test('lists what waits across projects as it comes, oldest first, and acts on th
   const asking = world.startAgent('agency-hold clarify "Which one?" --option left --option right');
   await inbox.shows('1 waiting');
   const pausing = world.startAgent('agency-hold pause "A moment"; echo on', [], { cwd: world.home });
-  await inbox.shows(/> now +clarify +app +Which one\?\n +now +pause +home +A moment/);
+  await inbox.shows(/> now +clarify +app \w{4} +Which one\?\n +now +pause +home \w{4} +A moment/);
   inbox.type(KEYS.down);
   await press(inbox, 'c resume');
   expect((await pausing.done).stdout).toMatch(/on\n$/);
