@@ -22,6 +22,7 @@ import {
 import type { Table } from './table.ts';
 import { applyToTeam } from './team.ts';
 import { applyWellness } from './wellness.ts';
+import { whoIs, whoName } from './who.ts';
 
 const KEPT_HAND_OFFS = 20;
 
@@ -76,16 +77,10 @@ function meet(state: State, id: string, hold: Hold): Instance | undefined {
   return instance;
 }
 
-function holderName({ launch: { host, argv, taskName, root } }: Instance): string {
-  const lastPart = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
-  const agent = host ?? argv.slice(0, 1).map(lastPart);
-  return `${[agent, taskName ?? []].flat().join(', ')}, in ${lastPart(root)}`;
-}
-
 function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
   if (record.holder !== undefined) {
     const holder = meet(state, record.holder, hold);
-    if (holder) grantOwnPass(hold, record, holder.id, holderName(holder));
+    if (holder) grantOwnPass(hold, record, holder.id, whoName(whoIs(holder)));
     return;
   }
   grantPass(hold, record);

@@ -6,7 +6,7 @@ export type RefusedInstances = Record<string, 'waits' | 'served'>;
 
 export interface OwnPass {
   instance: string;
-  /** The agent and where it works, for a person to read. */
+  /** The instance as `whoName` gave it when it got the pass. */
   name: string;
   steps: number[];
 }

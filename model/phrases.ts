@@ -117,9 +117,8 @@ export function releaseExtent({
   return until === undefined ? '' : ` until ${until}`;
 }
 
-/** Such as `instance 1a2b3c4d (claude, in api)`, for each that has one of these passes. */
-export function holderNames(passes: Omit<OwnPass, 'steps'>[]): string {
-  return [...new Set(passes.map(({ instance, name }) => `instance ${shortId(instance)} (${name})`))].join(' and ');
+export function holderNames(passes: Pick<OwnPass, 'name'>[]): string {
+  return [...new Set(passes.map(({ name }) => name))].join(' and ');
 }
 
 interface StandingHold {

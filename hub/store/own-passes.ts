@@ -4,6 +4,7 @@ import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import type { Choice, Claim, TeamHold, TeamInstance } from '../../client/hub/views.ts';
 import { besideNew, holderOf, type OwnPass, served, withoutInstance } from '../../model/own-pass.ts';
 import { addsUp } from '../../model/pass.ts';
+import { lastName, whoName } from '../../model/who.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { Rejection } from '../rejection.ts';
 import { claimsOf, withClaims } from './claims.ts';
@@ -11,8 +12,9 @@ import { liveInstancesOf } from './endings.ts';
 import { membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
 
-export function holderName({ host, agent, task, branch, machine }: TeamInstance): string {
-  return `${[host ?? agent.split(' ')[0], task ?? branch ?? []].flat().join(', ')}, on ${machine.name}`;
+export function holderName({ id, host, agent, task, branch, machine }: TeamInstance): string {
+  const program = host ?? lastName(agent.replace(/ .*/s, ''));
+  return whoName({ agent: program, instance: id, task, branch, machine: machine.name });
 }
 
 /** The claim of a machine that has given these passes by itself. */

@@ -19,14 +19,14 @@ const short = ({ id }) => id.slice(0, 8);
 test('only the refused instance has the pass and hears of it, also after a restart', async () => {
   const { world, a, b, once } = await twoAgents('uname', await createWorld());
   expect(await runs(a)).toBe(false);
-  expect((await once()).stdout).toContain(`released for one action by instance ${short(a)} (node, in app) alone`);
+  expect((await once()).stdout).toMatch(new RegExp(`for one action by node \\(.*instance ${short(a)}\\) alone`));
   const told = async (agent) => JSON.stringify(await agent.do('agency-hold dissent "I see a risk"'));
   expect(await told(b)).not.toContain('A person released');
   expect(await told(a)).toContain('A person released');
   await world.cli('daemon', 'stop');
   await world.cli('daemon', 'start');
   await expect.poll(() => runs(b, 'true')).toBe(true);
-  expect((await b.do('uname')).stderr).toContain(`a pass to instance ${short(a)}`);
+  expect((await b.do('uname')).stderr).toContain(`instance ${short(a)}), which no other`);
   expect((await world.cli('shell', '-c', 'uname')).code).not.toBe(0);
   expect([await runs(b, 'agency-hold check uname'), await runs(a, 'agency-hold check uname')]).toEqual([false, true]);
   expect([await runs(a), await runs(a)]).toEqual([true, false]);

@@ -42,10 +42,10 @@ test('Claude Code, Codex and Pi each ask, are refused and are released, with no 
     expect([...new Set(answer.match(/db-of-\w+/g))]).toEqual([`db-of-${agents[at].name}`]);
 
   expect(await codex.shell(DEPLOY)).toContain(REASON);
-  expect(await person('release', '--once')).toContain(`instance ${codex.id.slice(0, 8)} (codex`);
+  expect(await person('release', '--once')).toContain(`instance ${codex.id.slice(0, 8)}) alone`);
   for (const other of [claude, pi]) {
     const refusal = await other.shell(DEPLOY);
-    expect(refusal).toContain(`a pass to instance ${codex.id.slice(0, 8)}`);
+    expect(refusal).toContain('a pass to codex (');
     expect(refusal).not.toContain('A person released');
   }
   expect(deploys()).toEqual([0, 0, 0]);
