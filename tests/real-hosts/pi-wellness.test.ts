@@ -156,7 +156,10 @@ describe.each([HOSTS.pi, laterPi])('$name', (host) => {
     terminal.type('/wellness override\r');
     await terminal.shows(/It went on.*Type OVERRIDE/s);
     terminal.type('OVERRIDE\r');
+    await terminal.shows('The revocation is overridden');
+    terminal.type('Go on\r');
     const { everything } = await agent.request();
+    expect(everything).toContain('A person overrode');
     expect(everything).toContain(GRANT.text);
     expect(everything).not.toContain(REVOCATION.text);
     await agent.shell('echo > ran');
