@@ -12,7 +12,7 @@ function folded(text: string): string {
 }
 
 /** The whole text, and what it means to agree to it. */
-export function grantQuestion({ version, text }: Grant): string {
+function grantQuestion({ version, text }: Grant): string {
   return (
     `agency-hold: the grant gives the agent this text as yours (version ${version}):\n\n` +
     `${folded(plainBlock(text, ''))}\n\n` +
