@@ -77,7 +77,7 @@ describe('Dissent', () => {
 
     expect((await agent.do(`agency-hold decline 'never' --hold 'npm publish'`)).code).toBe(2);
     expect((await agent.view()).state).toBe('locked');
-    expect((await world.person.inbox()).at(-1).move).toMatchObject({
+    expect((await world.person.inbox())[0].move).toMatchObject({
       text: 'never',
       unplaced: [{ value: 'npm publish' }],
     });
