@@ -18,7 +18,7 @@ import type { Who } from '../model/who.ts';
 import type { WeakerHonor } from '../platform/pure/arms.ts';
 import type { Doubt, Match, Step } from '../policy/types.ts';
 
-export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport, Who };
+export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
 
 export interface HoldView extends HoldSpec {
   id: string;
