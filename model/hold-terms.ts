@@ -14,6 +14,13 @@ export function specOf(hold: HoldSpec): HoldSpec {
   return { kind: hold.kind, value: hold.value, ...termsOf(hold) };
 }
 
+/** Whether two holds have one name and the same terms, in whatever order their exceptions were given. */
+export function isSameSpec(one: HoldSpec, other: HoldSpec): boolean {
+  const keyOf = ({ kind, value, ask = false, except = [] }: HoldSpec): string =>
+    JSON.stringify([kind, value, ask, except.map((each) => `${each.kind} ${each.value}`).sort()]);
+  return keyOf(one) === keyOf(other);
+}
+
 /** The name and each exception. */
 export function namesIn(hold: HoldSpec): HoldSpec[] {
   return [hold, ...(hold.except ?? [])];

@@ -20,6 +20,7 @@ import { useCell } from './state/cell.ts';
 import { useQuery } from './state/hooks.ts';
 import { reconnect } from './state/live.ts';
 import { Overview } from './state/overview.ts';
+import { keepDraftsOf } from './state/storage.ts';
 import { moment } from './words.ts';
 
 /** The first part of the address's path picks the screen, and the second is its `id`. Tabs form the navigation. */
@@ -72,6 +73,7 @@ function Frame({ path, id }: { path: string; id: string }): VNode {
   useEffect(() => {
     if (inbox.data) navigator.setAppBadge?.(waiting).catch(() => {});
   }, [waiting, !inbox.data]);
+  if (me.data) keepDraftsOf(me.data.name);
   const data = me.data && projects.data && { me: me.data, projects: projects.data, inbox };
   return (
     <div class="frame">

@@ -8,10 +8,10 @@ import type { Answer } from '../../../model/move-rules.ts';
 import { waitingInstances } from '../../../model/own-pass.ts';
 import { ACTIONS, RESUME_A_FLAG } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
-import { Button, Field, Form } from '../parts/controls.tsx';
+import { Button, Field, Fold, Form, makeSure } from '../parts/controls.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
-import { Text } from '../parts/text.tsx';
-import { call } from '../state/api.ts';
+import { Long, Text } from '../parts/text.tsx';
+import { call, type Problem } from '../state/api.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { useDraft } from '../state/storage.ts';
 import { makeSureOfStop } from './stop.tsx';
@@ -34,13 +34,28 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
   const subject = { project, id, after: item.choice?.id ?? null };
   const draft = useDraft(`${project} ${id}`);
   const text = draft[0].trim() || undefined;
-  const submit = (request: Promise<unknown>): Promise<void> => request.then(() => draft[1]('')).finally(onDecided);
-  const letGo = (purpose: string, how: LetGo): Promise<void> =>
-    submit(callSignedIn(purpose, 'POST /v1/let-go', { ...subject, ...how }));
+  const isFlag = move?.kind === 'flag';
+  const submit = async (request: Promise<unknown>): Promise<void> => {
+    const problem = await request.then(
+      () => draft[1](''),
+      (error: Problem) => error,
+    );
+    // A person who backs out of a dialog keeps their place.
+    if (problem?.code !== 'cancelled') await onDecided();
+    if (problem) throw problem;
+  };
+  const makeSureOfLosingText = async (): Promise<void> => {
+    if (text) await makeSure('Go on without what you typed?', <Long as="blockquote" of={text} />, 'Go on without it');
+  };
+  const letGo = async (purpose: string, how: LetGo): Promise<void> => {
+    if (!how.text) await makeSureOfLosingText();
+    return submit(callSignedIn(purpose, 'POST /v1/let-go', { ...subject, ...how }));
+  };
   const uphold = (): Promise<void> => submit(call('POST /v1/uphold', { ...subject, text }));
   const answer = (given: Partial<Answer>): Promise<void> => letGo('answer', { action: 'answer', ...given });
+  const takesNote = (action: LetGo['action']): boolean => action === 'unlock' || (action === 'resume' && !isFlag);
   const offer = (action: LetGo['action'], look?: 'primary', label = ACTIONS[action].label): VNode => (
-    <Button look={look} does={() => letGo(label, { action, text })}>
+    <Button look={look} does={() => letGo(label, { action, text: takesNote(action) ? text : undefined })}>
       {capital(label)}
     </Button>
   );
@@ -48,7 +63,6 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
   const can = (name: TeamItem['actions'][number]): boolean => actions.includes(name);
   const hasOptions = Boolean(move?.options.length);
   const textField = { text: draft, rows: 2, maxLength: LIMITS.textLength };
-  const isFlag = move?.kind === 'flag';
   const open = item.holds.filter((hold) => !hold.released);
   const isDormant = open.length > 0 && open.every(({ reading }) => reading?.dormant);
 
@@ -112,10 +126,9 @@ export function Choices({ item, onDecided }: { item: TeamItem; onDecided(): Prom
       )}
       <div class="row extras">
         {!can('answer') && actions.length > 0 && move && (
-          <details open={text !== undefined || undefined}>
-            <summary>{can('uphold') ? 'Say why you uphold it' : 'Add a note'}</summary>
+          <Fold summary={can('uphold') ? 'Say why you uphold it' : 'Add a note'} hasText={text !== undefined}>
             <Field label="Note to the agent" {...textField} />
-          </details>
+          </Fold>
         )}
         {can('stop') && (
           <Button look="danger" does={stop}>

@@ -1,11 +1,12 @@
 // Forms, buttons and dialogs.
 import { type ComponentChildren, createContext, type InputHTMLAttributes, type VNode } from 'preact';
-import { useContext, useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { capital } from '../../../platform/pure/text.ts';
 import { useFilter } from '../state/address.ts';
 import { Problem } from '../state/api.ts';
 import { cell, useCell } from '../state/cell.ts';
 import { type Action, useAction } from '../state/hooks.ts';
+import type { Draft } from '../state/storage.ts';
 import { visible } from '../words.ts';
 import { Failed, type Titled } from './states.tsx';
 
@@ -82,11 +83,17 @@ interface FieldProps {
   label: string;
   hint?: string;
   /** What `useState` or `useDraft` gave. */
-  text: [string, (text: string) => void];
+  text: Draft;
   rows?: number;
 }
 
-export function Field({ label, hint, text: [value, set], rows, ...rest }: FieldProps & InputHTMLAttributes): VNode {
+export function Field({
+  label,
+  hint,
+  text: [value, set, ref],
+  rows,
+  ...rest
+}: FieldProps & InputHTMLAttributes): VNode {
   const id = useId();
   const shared = {
     ...(rest as object),
@@ -96,11 +103,23 @@ export function Field({ label, hint, text: [value, set], rows, ...rest }: FieldP
     onInput: (event: Event) => set((event.target as HTMLInputElement).value),
   };
   return (
-    <div class="field">
+    <div class="field" ref={ref}>
       <label for={id}>{label}</label>
       {rows ? <textarea rows={rows} {...shared} /> : <input {...shared} />}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
+  );
+}
+
+/** Fields that are folded away until they are wanted. Text in them unfolds it, and only the person folds it again. */
+export function Fold(props: { summary: string; hasText: boolean; children: ComponentChildren }): VNode {
+  const hadText = useRef(false);
+  hadText.current ||= props.hasText;
+  return (
+    <details open={hadText.current || undefined}>
+      <summary>{props.summary}</summary>
+      {props.children}
+    </details>
   );
 }
 
@@ -115,7 +134,9 @@ interface ChoiceProps<Value> {
 export const capitalised = <Value extends string>(values: Value[]): [Value, string][] =>
   values.map((value) => [value, capital(value)]);
 
-export function Select<Value extends string>(props: ChoiceProps<Value> & { isBare?: boolean }): VNode {
+export function Select<Value extends string>(
+  props: ChoiceProps<Value> & { isBare?: boolean; isRequired?: boolean },
+): VNode {
   const id = useId();
   const [value = '', set] = props.state;
   return (
@@ -123,7 +144,12 @@ export function Select<Value extends string>(props: ChoiceProps<Value> & { isBar
       <label for={id} class={props.isBare ? 'unseen' : undefined}>
         {props.label}
       </label>
-      <select id={id} value={value} onChange={(event) => set(event.currentTarget.value as Value)}>
+      <select
+        id={id}
+        required={props.isRequired}
+        value={value}
+        onChange={(event) => set(event.currentTarget.value as Value)}
+      >
         {props.options.map(([each, text]) => (
           <option value={each}>{visible(text)}</option>
         ))}
@@ -147,20 +173,26 @@ export function Segments<Value extends string>({ label, state: [value, set], opt
 /** Sets the address's `search` filter once the typing pauses. */
 export function Search({ label }: { label: string }): VNode {
   const [value = '', onChange] = useFilter('search');
-  const [typed, setTyped] = useState(value);
-  useEffect(() => setTyped(value), [value]);
-  useEffect(() => {
-    const timer = setTimeout(() => typed !== value && onChange(typed), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  // What the address does not have yet.
+  const [typed, setTyped] = useState<string>();
+  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  useLayoutEffect(() => () => clearTimeout(timer.current), []);
+  const type = (text: string): void => {
+    setTyped(text);
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => {
+      onChange(text);
+      setTyped(undefined);
+    }, TYPING_MS);
+  };
   return (
     <input
       type="search"
       aria-label={label}
       placeholder={label}
       maxLength={200}
-      value={typed}
-      onInput={(event) => setTyped(event.currentTarget.value)}
+      value={typed ?? value}
+      onInput={(event) => type(event.currentTarget.value)}
       {...VERBATIM}
     />
   );

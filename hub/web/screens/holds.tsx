@@ -2,19 +2,23 @@
 
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { LIMITS } from '../../../client/hub/limits.ts';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
 import type { Order, TeamHold } from '../../../client/hub/views.ts';
-import { termsAfterName } from '../../../model/phrases.ts';
+import type { HoldSpec } from '../../../model/hold.ts';
+import { isSameSpec } from '../../../model/hold-terms.ts';
+import { ago, termsAfterName } from '../../../model/phrases.ts';
 import { maskSecrets } from '../../../platform/pure/secrets/mask.ts';
 import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
-import { HoldBadge, useHoldName } from '../item/hold.tsx';
+import { HoldBadge } from '../item/hold.tsx';
+import { useHoldName, useTerms } from '../item/naming.tsx';
 import { Tried } from '../item/tried.tsx';
-import { capitalised, Field, Form, Search, Segments, Select, VERBATIM } from '../parts/controls.tsx';
+import { capitalised, Field, Form, makeSure, Search, Segments, Select, VERBATIM } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
 import { Listing, ProjectFilter, Screen } from '../parts/screen.tsx';
-import { Empty, Loaded, Section } from '../parts/states.tsx';
+import { Empty, Loaded, Note, Section } from '../parts/states.tsx';
 import { Age, Code, Place } from '../parts/text.tsx';
 import { go, itemAddress, useFilter, useFilters, withQuery } from '../state/address.ts';
 import { call } from '../state/api.ts';
@@ -33,50 +37,68 @@ const NONE: Record<State, [string, string]> = {
 
 const STATES = Object.keys(NONE) as State[];
 
-/** The project that a form is for, and a field to choose among those in which the person may act. */
-function useProject(): { project?: string; field: VNode | false } {
+/** The project that a form is for is the address's, or the only one. It is never guessed among several. */
+function useProject(): { project?: string; field: VNode | false; canAct: boolean } {
   const { projects, me } = useOverview();
-  const filters = useFilters();
-  const [chosen, choose] = useState<string>();
   const names = projects.map(({ name }) => name).filter((name) => hasRole(me.roles, 'member', name));
-  const project = [chosen, filters.project].find((name) => name && names.includes(name)) ?? names[0];
-  const options = names.map((name) => [name, name] as const);
+  const [chosen, choose] = useFilter('project', names.length === 1 ? names[0] : undefined);
+  const project = names.find((name) => name === chosen);
+  const options = ['', ...names].map((name) => [name, name || 'Choose one'] as const);
   return {
     project,
-    field: names.length > 1 && <Select label="In project" state={[project, choose]} options={options} />,
+    field: (names.length > 1 || !project) && (
+      <Select label="In project" isRequired state={[project, choose]} options={options} />
+    ),
+    canAct: names.length > 0,
   };
 }
 
 const NoProject = (): VNode => <p class="quiet">This takes a project of which you are a member.</p>;
 
+async function makeSureOfRepeat(project: string, spec: HoldSpec): Promise<void> {
+  const search = spec.value.slice(0, 200);
+  const { holds } = await call('GET /v1/holds', { project, search, limit: LIMITS.pageLength });
+  const same = holds.find((hold) => !hold.released && isSameSpec(hold, spec));
+  if (!same) return;
+  const text = `${same.by.name} placed it ${ago(same.at)}. With two, each must be released by itself.`;
+  await makeSure('This project already has that hold', visible(text), 'Place it again');
+}
+
 function PlaceForm(): VNode {
-  const { project, field } = useProject();
-  const { name, fields, clear } = useHoldName('new hold', 'What must not happen');
+  const { project, field, canAct } = useProject();
+  const name = useHoldName('new hold', 'What must not happen');
+  const terms = useTerms('new hold');
   const reason = useDraft('new hold reason');
-  if (!project) return <NoProject />;
+  if (!canAct) return <NoProject />;
   const place = async (): Promise<void> => {
-    const hold = await call('POST /v1/holds', { project, ...name, reason: reason[0].trim() || undefined });
-    clear();
+    if (!project) return;
+    const spec = { ...name.value, ...terms.value };
+    await makeSureOfRepeat(project, spec);
+    const hold = await call('POST /v1/holds', { project, ...spec, reason: reason[0].trim() || undefined });
+    name.clear();
+    terms.clear();
     reason[1]('');
     go(itemAddress(hold));
   };
   return (
     <Form verb="Place hold" look="primary" does={place}>
       {field}
-      {fields}
-      <Field label="Reason (optional)" text={reason} />
+      {name.fields}
+      {terms.fields}
+      <Field label="Reason (optional)" text={reason} maxLength={LIMITS.textLength} />
       <MaskNote of={reason[0]} fate="it reaches the team and its agents" />
     </Form>
   );
 }
 
 function TryForm(): VNode {
-  const { project, field } = useProject();
+  const { project, field, canAct } = useProject();
   const text = useDraft('try');
   const [asked, setAsked] = useState<Order>();
-  if (!project) return <NoProject />;
-  const check = async (): Promise<void> =>
-    setAsked(await call('POST /v1/orders', { project, kind: 'check', text: text[0] }));
+  if (!canAct) return <NoProject />;
+  const check = async (): Promise<void> => {
+    if (project) setAsked(await call('POST /v1/orders', { project, kind: 'check', text: text[0] }));
+  };
   const isCurrent = asked?.text === maskSecrets(text[0]) && asked.project === project;
   return (
     <div class="stack">
@@ -114,8 +136,13 @@ function row(hold: TeamHold): VNode {
       {hold.claims?.map(({ machine }) => (
         <small>Released on {visible(machine.name)} alone</small>
       ))}
+      {hold.released && (
+        <small>
+          {hold.replacedBy ? 'Replaced' : 'Released'} by {visible(hold.released.by)} <Age at={hold.released.at} />
+        </small>
+      )}
       <span class="row">
-        <Place project={hold.project} who={hold.by.name} />
+        <Place project={hold.project} who={hold.released ? undefined : hold.by.name} />
         <small>
           {hold.refusals > 0 && `${count(hold.refusals, 'refusal')} · `}
           <Age at={hold.at} />
@@ -131,6 +158,10 @@ export function Holds({ id }: { id?: string }): VNode {
   const state = STATES.find((each) => each === chosen) ?? 'open';
   const asked = { project, state, search, before: Number(before) || undefined };
   const query = useQuery('GET /v1/holds', id ? undefined : asked);
+  const dormant = useQuery(
+    'GET /v1/holds',
+    id || state !== 'open' ? undefined : { project, search, state: 'dormant' },
+  ).data;
   if (id) {
     const [title, Own] = FORMS[id === 'try' ? 'try' : 'new'];
     return (
@@ -141,7 +172,9 @@ export function Holds({ id }: { id?: string }): VNode {
       </Screen>
     );
   }
-  const empty = (
+  const empty = dormant?.holds.length ? (
+    <p class="quiet">No other hold is open.</p>
+  ) : (
     <Empty icon="hold" title={search ? `No ${state} hold matches` : NONE[state][0]}>
       {NONE[state][1]}
     </Empty>
@@ -162,6 +195,12 @@ export function Holds({ id }: { id?: string }): VNode {
             <Segments label="State" state={[state, choose]} options={capitalised(STATES)} />
             <Search label="Search holds" />
           </div>
+          {dormant?.holds[0] && (
+            <Note is="warning" title={`${dormant.next ? 'Over ' : ''}${count(dormant.holds.length, 'dormant hold')}:`}>
+              placed, but stopping nothing yet.{' '}
+              <a href={withQuery('/holds', { project, search, state: 'dormant' })}>See what to repair</a>
+            </Note>
+          )}
           <Loaded query={query}>
             {({ holds, next }) => <Listing items={holds} next={next} look="card list" empty={empty} row={row} />}
           </Loaded>

@@ -17,12 +17,32 @@ export const store = (key: string, value: string | undefined): void =>
 
 export const forgetAll = (): void => withStorage((all) => all.clear());
 
-export function useDraft(name: string): [string, (text: string) => void] {
+/** Drafts outlast a session, but another person who signs in here never sees them. */
+export function keepDraftsOf(person: string): void {
+  if (stored('draft author') === person) return;
+  for (const key of withStorage(Object.keys) ?? []) if (key.startsWith('draft ')) store(key, undefined);
+  store('draft author', person);
+}
+
+/** The text, how to change it, and a `ref` for its field. */
+export type Draft = [string, (text: string) => void, ((field: Element | null) => void)?];
+
+const [arrival] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+/** The draft that was typed last before a reload, until its field has been brought back on the screen. */
+let interrupted = arrival?.type === 'reload' ? stored('draft typed last') : undefined;
+
+export function useDraft(name: string): Draft {
   const key = `draft ${name}`;
   const [typed, setTyped] = useState<{ key: string; text: string }>();
   const write = (text: string): void => {
     store(key, text);
+    store('draft typed last', key);
     setTyped({ key, text });
   };
-  return [typed?.key === key ? typed.text : (stored(key) ?? ''), write];
+  const show = (field: Element | null): void => {
+    if (!field || key !== interrupted || !stored(key)) return;
+    interrupted = undefined;
+    field.scrollIntoView({ block: 'center' });
+  };
+  return [typed?.key === key ? typed.text : (stored(key) ?? ''), write, show];
 }
