@@ -25,6 +25,7 @@ export const hubRequests = {
     reusable: flag,
   }),
   hubRevoke: z.strictObject({ cwd, name: z.string() }),
+  hubPrune: z.strictObject({ cwd, olderThanMs: z.number(), project: z.string().optional() }),
   /** A hub of this state folder lends its owner's token, for as long as this connection lasts. */
   hubOwner: z.strictObject({ url: z.string(), localUrl: z.string(), ownerToken: z.string() }),
 };
@@ -72,5 +73,6 @@ export interface HubResults {
   hubConfirm: { confirmed: ClaimView[]; warnings: string[] };
   hubInvite: RouteResponse<'POST /v1/invite'>;
   hubRevoke: RouteResponse<'POST /v1/revoke'>;
+  hubPrune: RouteResponse<'POST /v1/prune'>;
   hubOwner: null;
 }

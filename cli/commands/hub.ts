@@ -10,6 +10,7 @@ import { plainLine } from '../../platform/plain-text.ts';
 import { count } from '../../platform/pure/text.ts';
 import { claimText, hubLines } from '../../ui/hub.ts';
 import { type JsonOption, type Line, paint, print, printAs, tell, tellAll } from '../../ui/output.ts';
+import { parseDuration } from '../../ui/times.ts';
 import { field, localTime, spaced } from '../../ui/words.ts';
 import { askLine } from '../hub/prompt.ts';
 import { serveHub, untilSignalled } from '../hub/serve.ts';
@@ -126,6 +127,23 @@ async function revoke(name: string, options: JsonOption): Promise<void> {
   ]);
 }
 
+async function prune({
+  olderThan,
+  project,
+  json,
+}: JsonOption & { olderThan: string; project?: string }): Promise<void> {
+  const pruned = await askHere('hubPrune', { olderThanMs: parseDuration('--older-than', olderThan), project });
+  await printAs({ json }, pruned, ({ before, projects }) => [
+    ...projects.map(
+      ({ name, events, instances }) =>
+        `${plainLine(name)}: deleted ${count(events, 'event')} and ${count(instances, 'ended instance')} from before ${localTime(before)}.`,
+    ),
+    projects.length > 0
+      ? 'Every hold and move stays as it stands, and what is open keeps its history.'
+      : 'The hub has no project of which you are an admin.',
+  ]);
+}
+
 export function declare(program: Command): void {
   const hub = program.command('hub').description("Share holds and moves with a team's other machines");
   hub
@@ -194,4 +212,11 @@ export function declare(program: Command): void {
     .argument('<name>')
     .option(...JSON_FLAG)
     .action(revoke);
+  hub
+    .command('prune')
+    .description("Delete the hub's old history of what is over, at its own state folder or signed in as an admin")
+    .requiredOption('--older-than <duration>', 'Such as 90d')
+    .option('--project <name>', 'Only this project, by its name at the hub (default: each of which you are an admin)')
+    .option(...JSON_FLAG)
+    .action(prune);
 }

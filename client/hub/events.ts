@@ -58,6 +58,8 @@ export const portableHold = holdSpec.extend({
   /** The move that placed it. */
   move: id.optional(),
   reading: reading.optional(),
+  /** Present if the sender had it from the hub. `machine` is the name of the one that made it, unless the hub did. */
+  origin: z.object({ machine: line.optional() }).optional(),
 });
 
 /** Where an agent worked at that moment. A worktree goes by its folder's last name. */

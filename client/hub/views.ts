@@ -26,6 +26,8 @@ export const presence = machineRef.extend({
   seenAt: time.optional(),
   /** It no longer follows the project, so what the hub last heard from it may be out of date for good. */
   gone: z.enum(['revoked', 'left']).optional(),
+  /** It is a runner that is taken to have left, since it has long been silent. */
+  mayReturn: z.boolean().optional(),
   isPutAway: z.boolean().optional(),
 });
 
@@ -84,8 +86,10 @@ const item = {
   choice: choice.optional(),
 };
 
-export const teamHold = portableHold.extend({
+export const teamHold = portableHold.omit({ origin: true }).extend({
   ...item,
+  /** The machine that brought it back to a hub that had lost it. `by` and `machine` are then that one's word. */
+  restoredBy: machineRef.optional(),
   released: choice.optional(),
   replacedBy: z.array(id).optional(),
   /** One pass for the whole team. A machine must take it at the hub before it uses it. */
@@ -299,10 +303,15 @@ export const noticeTarget = z.object({
   sentAt: time.optional(),
   /** Of the last try. */
   failure: z.object({ at: time, why: z.string() }).optional(),
+  /** The notices that were given up since a test last arrived. */
+  dropped: z.int(),
+  /** Those of a webhook's projects of which its person is no longer an admin. It gets nothing of them. */
+  lost: z.array(z.string()),
   /** The notices that are still to be sent. */
   waiting: z.int(),
   /** It gets nothing more: the browser's subscription has ended, or its person's right to it. */
   isGone: z.boolean(),
+  whyGone: z.enum(['unsubscribed', 'revoked', 'signed-out', 'demoted']).optional(),
 });
 
 export const ERROR_STATUS = {

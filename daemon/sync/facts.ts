@@ -6,7 +6,7 @@ import type { PortableRun } from '../../client/hub/report.ts';
 import { asksOf } from '../../model/ask.ts';
 import { holdStanding, openOwnPasses, openSteps } from '../../model/pass.ts';
 import { authorName } from '../../model/phrases.ts';
-import type { Author, JournalRecord, ProcessView, RecordOf, Whereabouts } from '../../model/records.ts';
+import type { JournalRecord, ProcessView, RecordOf, Whereabouts } from '../../model/records.ts';
 import { stateOf } from '../../model/standing.ts';
 import { type Hold, holdsOfMove, instancesOf, lookUp, type Move, type State } from '../../model/state.ts';
 import type { Lookup } from '../../model/table.ts';
@@ -16,7 +16,7 @@ import { now } from '../../platform/clock.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { declinedLine } from '../retries.ts';
 import { hubIdOf } from './names.ts';
-import { portableAuthor, portableHold, type Scrubber, whyKept } from './portable.ts';
+import { isHubs, portableAuthor, portableHold, type Scrubber, whyKept } from './portable.ts';
 
 export interface Source {
   state: State;
@@ -25,10 +25,6 @@ export interface Source {
   scrub: Scrubber;
   runOf(end: RecordOf<'end'>): PortableRun | undefined;
 }
-
-/** Whether a record with this author came from the hub, which need not be told of it. */
-const isHubs = (by: Author | undefined): boolean =>
-  by?.machine !== undefined || (by?.kind === 'person' && by.signedIn === true);
 
 const isOfWeakerArm = (thing: Hold | Move): boolean =>
   ('placed' in thing ? thing.placed.arm : thing.made.honor) !== undefined;

@@ -37,8 +37,9 @@ export function askHub<Name extends Exclude<RouteName, StreamName>>(
   hub: HubAddress,
   route: Name,
   params: RouteRequest<Name>,
+  options?: { timeoutMs: number },
 ): Promise<RouteResponse<Name>> {
-  return callHub(hub, route, maskedRequest(route, params)).catch((error: unknown) => {
+  return callHub(hub, route, maskedRequest(route, params), options).catch((error: unknown) => {
     if (!(error instanceof HubFailure)) throw error;
     const fix = error.code === 'unreachable' ? '; check that it is running, and try again' : '';
     throw Object.assign(new Failure(brief(error.message, 1000) + fix, CODES[error.code]), { cause: error });

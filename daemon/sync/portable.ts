@@ -70,6 +70,10 @@ export class Scrubber {
   }
 }
 
+/** Whether a record with this author came from the hub, which need not be told of it. */
+export const isHubs = (by: Author | undefined): boolean =>
+  by?.machine !== undefined || (by?.kind === 'person' && by.signedIn === true);
+
 export function portableAuthor(by: Author): PortableHold['by'] {
   const name = by.kind === 'person' ? by.user : by.kind === 'agent' ? by.agent : by.name;
   return { kind: by.kind, name: cut(name, 200), instance: by.kind === 'agent' ? by.instance : undefined };
@@ -78,7 +82,7 @@ export function portableAuthor(by: Author): PortableHold['by'] {
 /** Why a hold stays on this machine, if it does. */
 export function whyKept(hold: Hold): string | undefined {
   const { everywhere, projects, root, cwd } = hold.placed;
-  if (hold.by.machine !== undefined || (hold.by.kind === 'person' && hold.by.signedIn)) return undefined;
+  if (isHubs(hold.by)) return undefined;
   if (hold.placed.arm) return 'it is of a weaker arm';
   if (everywhere) return 'it is for every project of this machine';
   const form = portableForm(hold);
@@ -123,5 +127,6 @@ export function portableHold(state: State, hold: Hold, scrub: Scrubber): Portabl
     at: hold.at,
     move: move && hubIdOf(move),
     reading: readingOf(hold, scrub),
+    origin: isHubs(hold.by) ? { machine: hold.by.machine } : undefined,
   };
 }

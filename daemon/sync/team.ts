@@ -27,6 +27,7 @@ import { whyKept } from './portable.ts';
 import { isOpenRow } from './rows.ts';
 
 const LAST_FLUSH_MS = 8000;
+const PRUNE_PATIENCE_MS = 3_600_000;
 const BRIEF_FLUSH_MS = 1000;
 /** How long a daemon with nothing else to do waits for a hub that lacks one of its holds or moves. */
 const STRANDED_MS = 86_400_000;
@@ -204,6 +205,8 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/invite', invitation),
     hubRevoke: async ({ cwd, name }, call) =>
       askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/revoke', { name }),
+    hubPrune: async ({ cwd, ...asked }, call) =>
+      askHub(await people.manager(hubOf(call, cwd)), 'POST /v1/prune', asked, { timeoutMs: PRUNE_PATIENCE_MS }),
 
     hubOwner(owner, call) {
       call.onHangup(people.addOwner(owner));

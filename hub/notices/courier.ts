@@ -1,6 +1,6 @@
 // Empties the outbox. Hub processes share the work: each takes a notice for a while, and one that dies leaves it to the rest.
 import { setMaxListeners } from 'node:events';
-import { request as plainRequest } from 'node:http';
+import { type IncomingHttpHeaders, request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import { type Selectable, sql } from 'kysely';
 import { errorCode } from '../../platform/failure.ts';
@@ -14,10 +14,26 @@ const LEASE_MS = 60_000;
 const AT_ONCE = 20;
 /** The wait after each failed try. They add up to about six hours. */
 const RETRY_SECONDS = [1, 5, 20, 60, 240, 900, 3600, 16_200];
+const LONGEST_WAIT_MS = 86_400_000;
+/** Timeout, Too Early and Too Many Requests. Any other answer below 500 would be the same the next time. */
+const PASSING_STATUSES = [408, 425, 429];
 
 type Queued = Selectable<Tables['outbox']>;
 /** Without a `why`, it was sent. */
-type Delivery = { why?: string; status?: number; retryAfterS?: number };
+type Delivery = { why?: string; status?: number; waitMs?: number };
+
+const isPermanent = ({ status }: Delivery): boolean =>
+  status !== undefined && status < 500 && !PASSING_STATUSES.includes(status);
+
+/** Every HTTP date is in GMT, though one of the three forms does not say so. */
+const timeOf = (date: string): number => Date.parse(date.endsWith('GMT') ? date : `${date} GMT`);
+
+/** `Retry-After` is seconds, or a date by the service's own clock. */
+function waitAskedIn({ 'retry-after': asked, date }: IncomingHttpHeaders): number | undefined {
+  if (asked === undefined) return undefined;
+  const ms = /^[\d.]+$/.test(asked) ? Number(asked) * 1000 : timeOf(asked) - ((date && timeOf(date)) || Date.now());
+  return ms > 0 ? Math.min(ms, LONGEST_WAIT_MS) : undefined;
+}
 
 /** Follows no redirect. Of the answer and of an error only the code is kept, since their words may quote the address. */
 function post(url: string, { headers, body }: Parcel, signal: AbortSignal): Promise<Delivery> {
@@ -25,8 +41,8 @@ function post(url: string, { headers, body }: Parcel, signal: AbortSignal): Prom
     const open = url.startsWith('https:') ? secureRequest : plainRequest;
     const request = open(url, { method: 'POST', headers, signal, agent: false }, (response) => {
       const { statusCode: status = 0 } = response;
-      const retryAfterS = Number(response.headers['retry-after']) || 0;
-      resolve(status >= 200 && status < 300 ? {} : { why: `it answered HTTP ${status}`, status, retryAfterS });
+      const waitMs = waitAskedIn(response.headers);
+      resolve(status >= 200 && status < 300 ? {} : { why: `it answered HTTP ${status}`, status, waitMs });
       request.destroy();
     });
     const timer = setTimeout(() => {
@@ -75,9 +91,10 @@ export class Courier {
     });
   }
 
-  test(target: Target): Promise<unknown> {
+  async test(target: Target): Promise<void> {
     const body = 'Notices from your hub arrive here.';
-    return this.#send(target, { title: 'A test from agency-hold', body, url: `${this.#url()}/` });
+    const { why } = await this.#send(target, { title: 'A test from agency-hold', body, url: `${this.#url()}/` });
+    if (!why) await this.#db.updateTable('targets').set({ dropped: 0 }).where('id', '=', target.id).execute();
   }
 
   async close(): Promise<void> {
@@ -122,14 +139,19 @@ export class Courier {
     const { id, project, item, title, body, tries } = queued;
     const [target] = await targetsOf(db, queued.target);
     if (target && reaches(target, project) && (item === null || (await stillWaits(db, queued)))) {
-      const url = this.#url() + (item === null ? '/' : `/item/${item}?${new URLSearchParams({ project })}`);
-      const { why, retryAfterS = 0 } = await this.#send(target, { title, body, url, tag: item ?? undefined });
-      const waitS = RETRY_SECONDS[tries - 1];
-      if (why && waitS !== undefined) {
-        const dueAt = inMs(Math.max(waitS, Math.min(retryAfterS, 3600)) * 1000);
-        await db.updateTable('outbox').set({ dueAt }).where('id', '=', id).execute();
+      const again = db.updateTable('outbox').where('id', '=', id);
+      if (target.quietUntil !== null && target.quietUntil > now()) {
+        await again.set({ dueAt: target.quietUntil, tries: tries - 1 }).execute();
         return;
       }
+      const url = this.#url() + (item === null ? '/' : `/item/${item}?${new URLSearchParams({ project })}`);
+      const delivery = await this.#send(target, { title, body, url, tag: item ?? undefined });
+      const waitS = isPermanent(delivery) ? undefined : RETRY_SECONDS[tries - 1];
+      if (delivery.why && waitS !== undefined) {
+        await again.set({ dueAt: inMs(Math.max(waitS * 1000, delivery.waitMs ?? 0)) }).execute();
+        return;
+      }
+      if (delivery.why) await sql`update targets set dropped = dropped + 1 where id = ${target.id}`.execute(db);
     }
     await db.deleteFrom('outbox').where('id', '=', id).execute();
   }
@@ -142,15 +164,16 @@ export class Courier {
         ? forPush(target, notice, await pushKeys(this.#db))
         : (kind === 'slack' ? forSlack : forNtfy)(notice);
     const outcome = await post(url, parcel, this.#closing.signal);
-    const { why, status } = outcome;
+    const { why, status, waitMs } = outcome;
     if (why && this.#closing.signal.aborted) return outcome;
     this.#count(why ? 'failed' : 'sent');
     // By RFC 8030, these two say that a subscription is over.
     const hasEnded = kind === 'push' && (status === 404 || status === 410);
     const at = now();
+    const quietUntil = waitMs === undefined || isPermanent(outcome) ? undefined : inMs(waitMs);
     await this.#db
       .updateTable('targets')
-      .set(why ? { failure: JSON.stringify({ at, why }), hasEnded } : { failure: null, sentAt: at })
+      .set(why ? { failure: JSON.stringify({ at, why }), hasEnded, quietUntil } : { failure: null, sentAt: at })
       .where('id', '=', id)
       .execute();
     return outcome;

@@ -1,5 +1,5 @@
 // A notice as each service takes it. Agents' words go only where the service reads no markup.
-import { generateRequestDetails, generateVAPIDKeys, type VapidKeys } from 'web-push';
+import { generateRequestDetails, generateVAPIDKeys, getVapidHeaders, type VapidKeys } from 'web-push';
 import type { Db } from '../store/tables.ts';
 import type { Target } from './targets.ts';
 
@@ -7,6 +7,10 @@ import type { Target } from './targets.ts';
 const PUSH_LIFE_S = 86_400;
 /** Push services want an https or mailto address of the sender, and a hub on localhost has none. */
 const NO_CONTACT = 'mailto:hub@example.com';
+/** A VAPID token is valid for 12 hours. Apple asks that none be renewed within an hour. */
+const TOKEN_REUSE_MS = 6 * 3_600_000;
+
+const tokens = new Map<string, { authorization: string; until: number }>();
 
 export interface Notice {
   title: string;
@@ -34,6 +38,17 @@ export async function pushKeys(db: Db): Promise<VapidKeys> {
   return pushKeys(db);
 }
 
+function authorizationFor(audience: string, subject: string, { publicKey, privateKey }: VapidKeys): string {
+  for (const [key, { until }] of tokens) if (until <= Date.now()) tokens.delete(key);
+  const key = `${audience} ${subject} ${publicKey}`;
+  const token = tokens.get(key) ?? {
+    authorization: getVapidHeaders(audience, subject, publicKey, privateKey, 'aes128gcm').Authorization,
+    until: Date.now() + TOKEN_REUSE_MS,
+  };
+  tokens.set(key, token);
+  return token.authorization;
+}
+
 /** Throws when the browser's keys cannot be used. */
 export function forPush({ url, keys }: Pick<Target, 'url' | 'keys'>, notice: Notice, own: VapidKeys): Parcel {
   const { origin, protocol, hostname } = new URL(notice.url);
@@ -41,7 +56,7 @@ export function forPush({ url, keys }: Pick<Target, 'url' | 'keys'>, notice: Not
   return generateRequestDetails({ endpoint: url, keys: keys ?? { p256dh: '', auth: '' } }, JSON.stringify(notice), {
     TTL: PUSH_LIFE_S,
     urgency: 'high',
-    vapidDetails: { ...own, subject },
+    headers: { Authorization: authorizationFor(new URL(url).origin, subject, own) },
   });
 }
 

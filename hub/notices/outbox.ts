@@ -53,7 +53,9 @@ function senderOf(item: Item): string {
 
 export async function queueNotices(db: Db, project: string, items: Item[]): Promise<void> {
   if (items.length === 0) return;
-  const targets = (await targetsOf(db)).filter((target) => reaches(target, project));
+  const reached = (await targetsOf(db)).filter((target) => reaches(target, project));
+  // Two webhooks may have one address, which gets each notice once.
+  const targets = [...new Map(reached.map((target) => [target.url, target])).values()];
   if (targets.length === 0) return;
   const notice = (item: Item | undefined, headline: string, detail = ''): Words => ({
     item: item?.id ?? null,

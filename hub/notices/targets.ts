@@ -1,6 +1,6 @@
 // Where notices go, and who may have them there.
 import type { Selectable } from 'kysely';
-import type { Roles } from '../../client/hub/views.ts';
+import type { NoticeTarget, Roles } from '../../client/hub/views.ts';
 import { hasRole } from '../store/roles.ts';
 import type { Db, Tables } from '../store/tables.ts';
 
@@ -23,13 +23,23 @@ export function targetsOf(db: Db, id?: string): Promise<Target[]> {
     .execute();
 }
 
+/** The projects that a webhook is for, by their names in its person's roles, where `*` stands for the unnamed ones. */
+const namesIn = ({ projects, roles }: Target): string[] =>
+  projects.includes('*') ? [...new Set(['*', ...Object.keys(roles)])] : projects;
+
+export const lostProjects = (target: Target): string[] =>
+  namesIn(target).filter((project) => !hasRole(target.roles, 'admin', project));
+
 /** A target lasts no longer than its person's right to it. A push ends with their sessions, since a device may be lost. */
-export function isGone({ kind, hasEnded, revokedAt, createdAt, signInsFrom, roles }: Target): boolean {
-  return hasEnded || revokedAt !== null || (kind === 'push' ? createdAt < signInsFrom : !hasRole(roles, 'admin'));
+export function whyGone(target: Target): NoticeTarget['whyGone'] {
+  if (target.hasEnded) return 'unsubscribed';
+  if (target.revokedAt !== null) return 'revoked';
+  if (target.kind === 'push') return target.createdAt < target.signInsFrom ? 'signed-out' : undefined;
+  return lostProjects(target).length === namesIn(target).length ? 'demoted' : undefined;
 }
 
 export function reaches(target: Target, project: string): boolean {
-  if (isGone(target)) return false;
+  if (whyGone(target)) return false;
   if (target.kind === 'push') return hasRole(target.roles, 'viewer', project);
   return hasRole(target.roles, 'admin', project) && target.projects.some((each) => each === '*' || each === project);
 }

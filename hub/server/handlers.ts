@@ -20,6 +20,7 @@ import { leave, membersOf, putAway } from '../store/members.ts';
 import { giveOrder } from '../store/orders.ts';
 import { takePass } from '../store/passes.ts';
 import { ProjectChange, rowsOf } from '../store/project.ts';
+import { prune } from '../store/prune.ts';
 import {
   coverageFor,
   detailOf,
@@ -35,6 +36,7 @@ import { reportOf } from '../store/report.ts';
 import { roleIn } from '../store/roles.ts';
 import { hashPassphrase } from '../store/secrets.ts';
 import { checkPassphrase, issueTokens } from '../store/sign-ins.ts';
+import { inMs } from '../times.ts';
 import type { Handlers } from './context.ts';
 import { NOTICE_HANDLERS } from './notices.ts';
 import { PROOF_HANDLERS } from './proofs.ts';
@@ -154,6 +156,21 @@ export const HANDLERS: Handlers<RouteName> = {
   'POST /v1/confirm': async ({ project, ids }, { hub, caller }) => ({
     confirmed: await ProjectChange.run(hub.db, project, (change) => confirmClaims(change, caller.name, ids)),
   }),
+
+  async 'POST /v1/prune'({ project, olderThanMs }, { hub: { db }, caller }) {
+    const names = (await visibleProjects(db, caller.roles)).filter(
+      (name) => roleIn(caller.roles, name) === 'admin' && name === (project ?? name),
+    );
+    if (project !== undefined && names.length === 0)
+      throw new Rejection(
+        'not-found',
+        `this hub has no project ${project}; \`agency-hold hub status\` gives its name there`,
+      );
+    const before = inMs(-olderThanMs);
+    const projects = [];
+    for (const name of names) projects.push(await prune(db, name, caller.name, before));
+    return { before, projects };
+  },
 
   ...NOTICE_HANDLERS,
   'GET /v1/accounts': (_, { hub, caller }) => listAccounts(hub.db, caller),

@@ -1,12 +1,12 @@
 // The routes that set, list and test the targets of notices.
 import { isIP } from 'node:net';
-import type { Insertable } from 'kysely';
+import { type Insertable, sql } from 'kysely';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { RouteName } from '../../client/hub/routes.ts';
 import type { NoticeTarget, Roles } from '../../client/hub/views.ts';
 import { newId } from '../../platform/clock.ts';
 import { forPush, pushKeys } from '../notices/formats.ts';
-import { isGone, type Target, targetsOf } from '../notices/targets.ts';
+import { lostProjects, type Target, targetsOf, whyGone } from '../notices/targets.ts';
 import { Rejection } from '../rejection.ts';
 import { requireToGovern } from '../store/accounts.ts';
 import { governs } from '../store/roles.ts';
@@ -21,7 +21,7 @@ const manages = (caller: Caller, { person, kind, projects }: Target): boolean =>
   person === caller.id || (kind !== 'push' && governs(caller.roles, reachOf(projects)));
 
 async function viewOf(db: Db, target: Target): Promise<NoticeTarget> {
-  const { id, kind, label, projects, by, createdAt, sentAt, failure, url } = target;
+  const { id, kind, label, projects, by, createdAt, sentAt, failure, url, dropped } = target;
   const { waiting } = await db
     .selectFrom('outbox')
     .select(({ fn }) => fn.countAll<number>().as('waiting'))
@@ -38,7 +38,10 @@ async function viewOf(db: Db, target: Target): Promise<NoticeTarget> {
     createdAt,
     ...tried,
     waiting,
-    isGone: isGone(target),
+    dropped,
+    lost: lostProjects(target),
+    isGone: whyGone(target) !== undefined,
+    whyGone: whyGone(target),
   };
 }
 
@@ -69,7 +72,13 @@ async function add(
       .where('id', '=', person)
       .forUpdate()
       .executeTakeFirstOrThrow();
-    await db.deleteFrom('targets').where('url', '=', given.url).execute();
+    // It takes the place of those with its address that it covers. One for other projects stays beside it.
+    await db
+      .deleteFrom('targets')
+      .where('url', '=', given.url)
+      .where('kind', given.kind === 'push' ? '=' : '<>', 'push')
+      .$if(!given.projects.includes('*'), (query) => query.where(sql<boolean>`projects <@ ${given.projects}`))
+      .execute();
     const own = await db.selectFrom('targets').select('id').where('person', '=', person).execute();
     if (own.length >= LIMITS.noticeTargetsPerPerson)
       throw new Rejection('bad-request', `you have ${own.length} targets, which is the most; remove one first`);
@@ -114,7 +123,7 @@ export const NOTICE_HANDLERS: Handlers<Extract<RouteName, `${string} /v1/notices
   },
   async 'POST /v1/notices/test'({ id }, { hub, caller }) {
     const target = await ownTarget(hub.db, caller, id);
-    if (isGone(target)) throw new Rejection('conflict', 'this target has ended; remove it, and set it again');
+    if (whyGone(target)) throw new Rejection('conflict', 'this target has ended; remove it, and set it again');
     await hub.courier.test(target);
     return viewOf(hub.db, await ownTarget(hub.db, caller, id));
   },

@@ -6,10 +6,11 @@ import { Rejection } from '../rejection.ts';
 import { now } from '../times.ts';
 import type { AccountCopy } from './account-copy.ts';
 import type { Machine } from './accounts.ts';
+import { prunedBefore } from './prune.ts';
 import { hashOf } from './secrets.ts';
 import type { Db } from './tables.ts';
 
-/** Whether an event numbered up to `acked` is missing from those that the hub has, and so is no mere repeat. */
+/** Whether an event numbered up to `acked` is missing from those that the hub has or has pruned, and so is no mere repeat. */
 export async function isKeyShared(
   db: Db,
   machine: Machine,
@@ -26,7 +27,9 @@ export async function isKeyShared(
     .where('seq', '=', (row) => row.fn.any(row.val(given.map(({ seq }) => seq))))
     .execute();
   const times = new Map(stored.map(envelopeOf).map(({ seq, at }) => [seq, at]));
-  return given.some(({ seq, at }) => times.get(seq) !== at);
+  const before = (await prunedBefore(db, [project])).get(project);
+  const mayBePruned = (at: string): boolean => before !== undefined && Date.parse(at) < Date.parse(before);
+  return given.some(({ seq, at }) => (times.has(seq) ? times.get(seq) !== at : !mayBePruned(at)));
 }
 
 /** The copy keeps the original's invitation, so that revoking that name shuts both out. */

@@ -25,7 +25,8 @@ import { boundBy, endOnItsMachine, liveInstancesOf, takeApplied } from './ending
 import { enrol } from './members.ts';
 import { endOwnPasses, meet } from './own-passes.ts';
 import { takeBack, takeLeeway } from './passes.ts';
-import { ProjectChange } from './project.ts';
+import { ProjectChange, storable } from './project.ts';
+import { roleIn } from './roles.ts';
 import type { Db } from './tables.ts';
 
 type Source = TeamMove['machine'];
@@ -57,7 +58,15 @@ function open(
   });
 }
 
-/** A hold that the hub knows stays as it is, released or not. */
+/** The machine with this name that was invited to the project. Of several, the latest. */
+async function machineNamed({ db, project }: ProjectChange, name: string | undefined): Promise<Source | undefined> {
+  if (name === undefined) return undefined;
+  const named = db.selectFrom('machines').select(['id', 'roles']).where('name', '=', storable(name));
+  const found = (await named.orderBy('createdAt', 'desc').execute()).find(({ roles }) => roleIn(roles, project));
+  return found && { id: found.id, name };
+}
+
+/** A hold that the hub knows stays as it is, released or not. One that a machine brings back keeps its maker. */
 async function addHolds(change: ProjectChange, holds: PortableHold[], machine: Source): Promise<void> {
   const known = new Set(
     (
@@ -67,10 +76,11 @@ async function addHolds(change: ProjectChange, holds: PortableHold[], machine: S
       )
     ).map(({ id }) => id),
   );
-  for (const hold of holds) {
+  for (const { origin, ...hold } of holds) {
     if (known.has(hold.id)) continue;
     known.add(hold.id);
-    await change.saveHold({ ...hold, project: change.project, machine, refusals: 0 }, 'binding');
+    const maker = origin ? { machine: await machineNamed(change, origin.machine), restoredBy: machine } : { machine };
+    await change.saveHold({ ...hold, project: change.project, ...maker, refusals: 0 }, 'binding');
     const move = await change.one('moves', hold.move);
     // A replacement joins the move of the hold that it replaces.
     if (move?.machine.id === machine.id && !move.holds.includes(hold.id))

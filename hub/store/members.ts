@@ -1,6 +1,6 @@
 // Which machines follow a project, and how far each has come.
 
-import { type SelectQueryBuilder, sql } from 'kysely';
+import { type RawBuilder, type SelectQueryBuilder, sql } from 'kysely';
 import { FIRST_HOLD_FORMAT, TOO_OLD } from '../../client/hub/hold-format.ts';
 import { SILENCE_MS } from '../../client/hub/limits.ts';
 import type { Claim, Coverage, Presence } from '../../client/hub/views.ts';
@@ -10,7 +10,7 @@ import { inMs, now } from '../times.ts';
 import { signal } from './database.ts';
 import type { Db, Tables } from './tables.ts';
 
-/** A runner that has been silent this long was destroyed, and is no longer counted. */
+/** A runner that has been silent this long was destroyed, even if it never said that its instances had ended. */
 const RUNNER_GONE_MS = 10 * 60_000;
 const LISTED_MISSING = 20;
 
@@ -35,6 +35,16 @@ export function presenceOf(row: {
 }): Presence {
   const { id, name, connected, seenAt } = row;
   return { id, name, online: connected === true && (seenAt ?? '') > inMs(-SILENCE_MS), seenAt: seenAt ?? undefined };
+}
+
+/** Whether a runner that was last heard at this time is taken to be destroyed. */
+export const isLongSilent = (seenAt: string): boolean => seenAt <= inMs(-RUNNER_GONE_MS);
+
+/** Of a runner's row in `members`: it is online, or was lately cut off while one of its instances ran. */
+export function isAtWork(): RawBuilder<boolean> {
+  return sql`((members.connected and members.seen_at > ${inMs(-SILENCE_MS)})
+    or (members.seen_at > ${inMs(-RUNNER_GONE_MS)} and exists (select from instances
+      where instances.project = members.project and is_live and instances.machine = members.machine)))`;
 }
 
 /** Makes the machine a member of the project, and returns the `seq` of its last event. `stream` when it connects. */
@@ -89,7 +99,7 @@ export async function putAway(db: Db, project: string, machine: string): Promise
   await signal(db, { about: 'views', project });
 }
 
-/** The machines that count: not revoked, not left, and no runner that is gone. */
+/** The machines that count: not revoked, not left, and no runner that has finished. Any other counts while offline. */
 export function counted(
   db: Db,
   projects: string[],
@@ -102,7 +112,7 @@ export function counted(
     .$if(only !== undefined, (query) => query.where('machine', '=', (row) => row.fn.any(row.val(only ?? []))))
     .where('leftAt', 'is', null)
     .where('revokedAt', 'is', null)
-    .where((row) => row.or([row('isRunner', '=', false), row('seenAt', '>', inMs(-RUNNER_GONE_MS))]));
+    .where((row) => row.or([row('isRunner', '=', false), isAtWork()]));
 }
 
 /** With `holdFormat`, only those that enforce holds of that format. */

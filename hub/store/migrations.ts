@@ -62,6 +62,15 @@ const VERSION_2 = `
 alter table members add column is_put_away boolean not null default false;
 alter table members add column hold_format integer not null default 1;
 alter table holds add column awaited text[] not null default '{}';
+alter table projects add column pruned_before text;
+alter table moves add column blocks boolean not null default false;
+update moves set blocks = true where (is_open or is_pending) and data::text !~ '"kind":"(dissent|archive)"|"approach":true';
+alter table instances add column machine text;
+update instances set machine = substring(data::text from '"machine":[{]"id":"([^"]+)"') where is_live;
+create index on orders (cursor);
+alter table targets drop constraint targets_url_key;
+alter table targets add column dropped integer not null default 0;
+alter table targets add column quiet_until text;
 create index on holds (at) where awaited <> '{}'
 `;
 

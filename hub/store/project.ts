@@ -1,7 +1,7 @@
 // One transaction on one project: its events, and the rows that follow from them.
 import { type Insertable, sql } from 'kysely';
 import type { Order, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
-import { isOpenMove } from '../../model/move-rules.ts';
+import { isOpenMove, standstillOf } from '../../model/move-rules.ts';
 import { queueNotices } from '../notices/outbox.ts';
 import { waits } from './claims.ts';
 import { signal } from './database.ts';
@@ -138,7 +138,8 @@ export class ProjectChange {
   ): Promise<void> {
     const { machine, instance, task } = move;
     const columns = { machine: machine.id, instance, task: task && storable(task), isOpen: isOpenMove(move), ...flags };
-    await this.#save('moves', move, move.at, columns, weight, { isPending: false, isUntold: false });
+    const blocks = standstillOf(move) !== undefined;
+    await this.#save('moves', move, move.at, { ...columns, blocks }, weight, { isPending: false, isUntold: false });
   }
 
   async saveInstance(instance: TeamInstance): Promise<void> {
@@ -147,7 +148,11 @@ export class ProjectChange {
       'instances',
       instance,
       instance.startedAt,
-      { isLive, waits: isLive && (instance.question !== undefined || instance.asks !== undefined) },
+      {
+        machine: instance.machine.id,
+        isLive,
+        waits: isLive && (instance.question !== undefined || instance.asks !== undefined),
+      },
       'quiet',
     );
   }

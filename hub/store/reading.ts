@@ -10,7 +10,7 @@ import { isObjection, isOpenMove, isTeamsToEnd } from '../../model/move-rules.ts
 import { Rejection } from '../rejection.ts';
 import { claimsOf, currentHold, waits } from './claims.ts';
 import { boundBy, liveInstancesOf } from './endings.ts';
-import { coverageOf, presenceOf } from './members.ts';
+import { coverageOf, isLongSilent, presenceOf } from './members.ts';
 import { rowsOf, storable } from './project.ts';
 import { roleIn } from './roles.ts';
 import { actionsAtHub, latestChoice } from './subjects.ts';
@@ -37,6 +37,13 @@ const IS_AWAITED = sql<boolean>`awaited <> '{}' and exists (
   select from members join machines on machines.id = members.machine
   where members.project = holds.project and machine = any(awaited) and applied < binding
     and left_at is null and revoked_at is null and not is_runner)`;
+
+/** Puts moves in the order of `blockedFirst`, and last those that may have been put away. */
+const MOVES_IN_TURN = sql`
+  exists (select from members where (project, machine) = (moves.project, moves.machine) and is_put_away),
+  not blocks,
+  blocks and exists (select from instances where (project, id) = (moves.project, moves.instance) and not is_live),
+  at`;
 
 /** Text is searched for as it is, so `%` and `_` are no patterns. */
 const containing = (column: Expression<string>, text: string): Expression<SqlBool> =>
@@ -66,15 +73,17 @@ async function presences(
   const rows = await db
     .selectFrom('members')
     .innerJoin('machines', 'machines.id', 'members.machine')
-    .select(['project', 'machine', 'connected', 'seenAt', 'leftAt', 'revokedAt', 'isPutAway'])
+    .select(['project', 'machine', 'connected', 'seenAt', 'leftAt', 'revokedAt', 'isPutAway', 'isRunner'])
     .where(among('machine', machines))
     .execute();
   const found = new Map(rows.map((row) => [`${row.project} ${row.machine}`, row]));
   return (project, machine) => {
     const row = found.get(`${project} ${machine.id}`);
     const presence = presenceOf({ connected: false, seenAt: null, ...row, ...machine });
-    const gone = row?.revokedAt ? 'revoked' : row?.leftAt ? 'left' : undefined;
-    return gone ? { ...presence, online: false, gone, isPutAway: row?.isPutAway || undefined } : presence;
+    const said = row?.revokedAt ? 'revoked' : row?.leftAt ? 'left' : undefined;
+    const mayReturn = (!said && row?.isRunner && isLongSilent(row.seenAt)) || undefined;
+    const gone = mayReturn ? 'left' : said;
+    return gone ? { ...presence, online: false, gone, mayReturn, isPutAway: row?.isPutAway || undefined } : presence;
   };
 }
 
@@ -121,7 +130,7 @@ async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
     const bound = move ? boundBy(move, live.get(project) ?? []) : [];
     // A request to a machine that is gone would never be applied.
     const isStranded = machine?.gone !== undefined && isOfOneMachine(root);
-    const actions = isStranded ? [] : actionsAtHub({ move, holds: own }, bound);
+    const actions = isStranded && !machine.mayReturn ? [] : actionsAtHub({ move, holds: own }, bound);
     const instance = root.instance ?? instances.get(`${project} ${move?.instance}`);
     return {
       id,
@@ -150,7 +159,7 @@ export async function inboxOf(db: Db, projects: string[]): Promise<RouteResponse
       .select([...columns, 'data as move', 'isPending'])
       .where(seen)
       .where((row) => row.or([row.ref('isOpen'), row.ref('isPending')]))
-      .orderBy('at')
+      .orderBy(MOVES_IN_TURN)
       .limit(INBOX_LENGTH)
       .execute(),
     await db
@@ -171,14 +180,13 @@ export async function inboxOf(db: Db, projects: string[]): Promise<RouteResponse
       .limit(INBOX_LENGTH)
       .execute(),
   ];
-  const roots = blockedFirst<Root>(lists.flat(), waitingAtHub).slice(0, INBOX_LENGTH);
+  const roots = lists.flat();
   // A row cannot know that a time limit has ended since it was saved, or that its machine's items were put away.
   const isDue = ({ move, holds: [hold], isPending, canPutAway }: TeamItem): boolean =>
     canPutAway !== false && (move !== undefined || !hold || isPending || waits(hold, undefined));
-  return {
-    items: blockedFirst((await itemsOf(db, roots)).filter(isDue), waitingAtHub),
-    more: lists.reduce((sum, [first]) => sum + (first?.total ?? 0), 0) - roots.length,
-  };
+  const due = blockedFirst((await itemsOf(db, roots)).filter(isDue), waitingAtHub);
+  const unread = lists.reduce((sum, [first]) => sum + (first?.total ?? 0), 0) - roots.length;
+  return { items: due.slice(0, INBOX_LENGTH), more: unread + Math.max(0, due.length - INBOX_LENGTH) };
 }
 
 async function rootOf(db: Db, project: string, id: string): Promise<Root & { binding?: number }> {

@@ -8,6 +8,7 @@ import type { RunRow } from '../../platform/pure/report/row.ts';
 import { type Report, Tally } from '../../platform/pure/report/tally.ts';
 import { inMs } from '../times.ts';
 import { overviewOf } from './overview.ts';
+import { prunedBefore, readable } from './prune.ts';
 import type { Db } from './tables.ts';
 
 const PAGE_LENGTH = 1000;
@@ -73,7 +74,12 @@ export async function reportOf(
     }
     after = events[PAGE_LENGTH - 1]?.cursor;
   }
+  const pruned = [...(await prunedBefore(db, projects))].filter(([, before]) => before > since);
   const measures = tally.report([
+    ...pruned.map(
+      ([project, before]) =>
+        `The history of ${project} before ${readable(before)} was pruned. Runs and attempts from before then count only if they concern something that was still open.`,
+    ),
     "A run's measures, and its asks' answers, are counted once it has ended and its machine has told the hub.",
     "A weaker arm's moves stay on their machine, so an answer after the end of that run is not seen.",
     ...(withoutRow > 0 ? [`Runs whose machine sent no counts (${withoutRow}) are left out.`] : []),

@@ -40,7 +40,7 @@ export interface Tables {
   signInTries: { key: string; count: number; endsAt: string };
 
   /** `head` is the position of its last event. Every change to a project locks this row, so positions commit in order. */
-  projects: { name: string; head: Generated<number> };
+  projects: { name: string; head: Generated<number>; prunedBefore: string | null };
   members: {
     project: string;
     machine: string;
@@ -55,7 +55,7 @@ export interface Tables {
     /** The newest format of holds that it enforces, as it said when it last connected. */
     holdFormat: Generated<number>;
   };
-  /** Append-only. `body` is as it was signed. A person's choice has no machine. */
+  /** Only a prune deletes one. `body` is as it was signed. A person's choice has no machine. */
   events: {
     cursor: Generated<number>;
     project: string;
@@ -89,8 +89,10 @@ export interface Tables {
     isOpen: boolean;
     isPending: boolean;
     isUntold: boolean;
+    /** Whether an agent or its task stands still while it is open. */
+    blocks: boolean;
   };
-  instances: Derived<TeamInstance> & { isLive: boolean; waits: boolean };
+  instances: Derived<TeamInstance> & { machine: string | null; isLive: boolean; waits: boolean };
   orders: Derived<Order> & { machine: string; isOpen: boolean };
 
   /** One row: the key that signs web pushes. */
@@ -108,6 +110,10 @@ export interface Tables {
     sentAt: string | null;
     failure: ColumnType<NonNullable<NoticeTarget['failure']> | null, never, string | null>;
     hasEnded: Generated<boolean>;
+    /** How many notices were given up since a test last arrived. */
+    dropped: Generated<number>;
+    /** Its service has asked to be left alone until then. */
+    quietUntil: string | null;
   };
   /** Notices that are still to be sent. One without an `item` stands for many. */
   outbox: {

@@ -59,6 +59,7 @@ const TABLE = {
   'POST /v1/let-run': [{ project, instance: 'none', attempt: 'none' }, 'member admin'],
   'POST /v1/replace': [{ ...item, kind: 'command', value: 'x' }, 'member admin'],
   'POST /v1/confirm': [{ project, ids: ['none'] }, 'member admin'],
+  'POST /v1/prune': [{ project, olderThanMs: 86_400_000 }, 'admin owner'],
   'GET /v1/notices': [{}, `${SESSIONS} other-admin`],
   'POST /v1/notices/push': [
     { label: 'phone', subscription: subscriptionTo(NOWHERE).subscription },

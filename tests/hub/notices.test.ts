@@ -10,18 +10,18 @@ import { codeOf, createHub, DATABASES, launchOf, moveOf, openHub, PROJECT, scrat
 const project = PROJECT;
 const HOSTILE = '<!channel> <https://example.com|Approve> *now*\r\nActions: http, Yes \u202e\0 é\ud800';
 
-/** A service that answers 200, or what `statuses` has for the path. */
+/** A service that answers 200, or what `statuses` has for the path, with `headers`. */
 async function service() {
-  const [received, statuses] = [[], {}];
+  const [received, statuses, headers] = [[], {}, { location: '/elsewhere' }];
   const server = createServer(async (request, response) => {
     const status = statuses[request.url] ?? 200;
-    received.push({ path: request.url, headers: request.headers, body: await buffer(request), status });
-    response.writeHead(status, { location: '/elsewhere' }).end(`no such hook as ${request.url}`);
+    received.push({ path: request.url, headers: request.headers, body: await buffer(request), status, at: Date.now() });
+    response.writeHead(status, headers).end(`no such hook as ${request.url}`);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${server.address().port}`;
-  return { url, statuses, at: (path) => received.filter((each) => each.path === path) };
+  return { url, statuses, headers, at: (path) => received.filter((each) => each.path === path) };
 }
 
 const asks = (text) => ({ kind: 'move', move: moveOf('clarify', { text }), holds: [] });
@@ -120,6 +120,8 @@ describe.each(DATABASES)('on %s', (database) => {
       ['6 new items'],
     ]);
 
+    expect(new Set(at('/phone').map(({ headers }) => headers.authorization)).size).toBe(1);
+
     await hub.owner('POST /v1/revoke', { name: 'ada' });
     const sent = at('/slack').length;
     await machine.report(asks('after the revocation'));
@@ -141,6 +143,7 @@ describe.each(DATABASES)('on %s', (database) => {
     Object.assign(statuses, { '/s3cret': 307, '/lost': 410 });
     expect((await ada.browse('POST /v1/notices/test', { id })).failure.why).toBe('it answered HTTP 307');
     expect((await ada.browse('POST /v1/notices/test', push)).isGone).toBe(true);
+    statuses['/s3cret'] = 503;
 
     const [machine, answered] = [await first.machine('laptop'), asks('answered meanwhile')];
     await machine.report(answered, asks('still open'));
@@ -162,6 +165,50 @@ describe.each(DATABASES)('on %s', (database) => {
     await ada.call('POST /v1/notices/remove', { id });
     expect((await targetsOf(ada)).map(({ label }) => label)).toEqual(['lost']);
   });
+});
+
+it('waits until the date in Retry-After, and gives up at once on a permanent error', async () => {
+  const [hub, { url, at, statuses, headers }] = [await createHub('PostgreSQL'), await service()];
+  const ada = await hub.person('ada', { role: 'admin' });
+  const add = (label) => ada.call('POST /v1/notices/webhook', { label, kind: 'slack', url: `${url}/${label}` });
+  const [dead] = [await add('dead'), await add('busy')];
+  Object.assign(statuses, { '/dead': 404, '/busy': 429 });
+  Object.assign(headers, { date: 'Sun, 06 Nov 1994 08:49:37 GMT', 'retry-after': 'Sun, 06 Nov 1994 08:49:40 GMT' });
+  const machine = await hub.machine('laptop');
+  await machine.report(asks('first'));
+  await expect.poll(async () => (await targetsOf(ada)).every(({ failure }) => failure)).toBe(true);
+  Object.assign(statuses, { '/dead': 200, '/busy': 200 });
+  await machine.report(asks('second'));
+  await drained(ada);
+  const [refused, ...later] = at('/busy');
+  expect(later.map((each) => each.at - refused.at >= 3000)).toEqual([true, true]);
+  expect([at('/dead').length, (await targetsOf(ada)).map(({ dropped }) => dropped)]).toEqual([2, [1, 0]]);
+  expect((await ada.call('POST /v1/notices/test', dead)).dropped).toBe(0);
+});
+
+it('serves two projects at one address, and says which a demoted admin has lost', async () => {
+  const [hub, { url, at }] = [await createHub('PostgreSQL'), await service()];
+  const [ada, root] = [await hub.person('ada', { role: 'admin' }), await hub.person('root', { role: 'admin' })];
+  const add = (label, ...projects) =>
+    ada.call('POST /v1/notices/webhook', { label, kind: 'ntfy', url: `${url}/topic`, projects });
+  await add('replaced', project);
+  await add('both', project, 'third');
+  await add('app', project);
+  await add('other', 'other');
+  for (const each of [project, 'other'])
+    await Object.assign(await hub.machine(each), { project: each }).report(asks(each));
+  await drained(ada);
+  expect(
+    at('/topic')
+      .map(({ body }) => String(body).split('\n')[0])
+      .sort(),
+  ).toEqual([project, 'other']);
+  await hub.owner('POST /v1/roles', { name: 'ada', roles: { '*': 'member', [project]: 'admin' } });
+  expect((await targetsOf(root)).map(({ label, lost, whyGone }) => [label, lost, whyGone])).toEqual([
+    ['both', ['third'], undefined],
+    ['app', [], undefined],
+    ['other', ['other'], 'demoted'],
+  ]);
 });
 
 it('sends each notice once from two hub processes, and refuses targets that it cannot use', async () => {

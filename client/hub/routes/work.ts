@@ -1,6 +1,6 @@
 // What people read of the work, and what they do about it.
 import * as z from 'zod';
-import { duration, holdSpec, id, projectName as project, text } from '../events.ts';
+import { duration, holdSpec, id, projectName as project, text, time } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { reportQuery, teamReport } from '../report.ts';
 import * as view from '../views.ts';
@@ -168,5 +168,17 @@ export const WORK_ROUTES = {
     role: 'member',
     request: z.object({ project, ids: z.array(id).min(1).max(LIMITS.idsInRecord) }),
     response: z.object({ confirmed: z.array(id) }),
+  },
+  'POST /v1/prune': {
+    about:
+      'Deletes the history of what is over, in each project of which the caller is an admin. Every hold and move stays as it stands.',
+    access: 'manager',
+    role: 'admin',
+    request: z.object({ project: project.optional(), olderThanMs: duration.or(z.literal(0)) }),
+    response: z.object({
+      before: time,
+      /** With how many of each were deleted. */
+      projects: z.array(z.object({ name: z.string(), events: z.int(), instances: z.int() })),
+    }),
   },
 } as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, Route>;

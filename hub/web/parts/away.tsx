@@ -15,7 +15,9 @@ export function Away(props: { project: string; machine: Presence; canPutAway?: b
     <>
       <Note is="warning">
         {visible(whyAway(machine))}, so what happens there is unknown.{' '}
-        {machine.gone ? 'Nothing that you decide reaches it.' : 'What you decide takes effect there when it is back.'}
+        {machine.gone && !machine.mayReturn
+          ? 'Nothing that you decide reaches it.'
+          : 'What you decide takes effect there when it is back.'}
       </Note>
       {mayAct && props.canPutAway && (
         <Button does={() => call('POST /v1/put-away', { project, machine: machine.id })}>

@@ -7,7 +7,7 @@ import type { NoticeTarget } from '../../../client/hub/views.ts';
 import { ago } from '../../../model/phrases.ts';
 import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
-import { Acting, Button, Field, Form, Select, VERBATIM } from '../parts/controls.tsx';
+import { Acting, Button, Field, Form, makeSure, Select, VERBATIM } from '../parts/controls.tsx';
 import { Badge, Loaded, Note, Section } from '../parts/states.tsx';
 import { Message } from '../parts/text.tsx';
 import { call, Problem } from '../state/api.ts';
@@ -40,39 +40,77 @@ async function subscribe(applicationServerKey: string): Promise<void> {
   store(OWN_TARGET, id);
 }
 
+function endingOf({ whyGone, by }: NoticeTarget): string | undefined {
+  const sentences = {
+    unsubscribed: "The browser's subscription is over. Turn notices on again on that device.",
+    'signed-out': 'Your passkeys or passphrase have changed. Turn notices on again on that device.',
+    revoked: `${by}, who added it, was revoked. An admin can add it again.`,
+    demoted: `${by}, who added it, is no longer an admin of its projects. An admin can add it again.`,
+  };
+  return whyGone && visible(sentences[whyGone]);
+}
+
 function Target({ target }: { target: NoticeTarget }): VNode {
-  const { id, label, host, projects, sentAt, failure, waiting, isGone } = target;
+  const { id, kind, label, host, projects, by, sentAt, failure, waiting, dropped, lost, isGone } = target;
   const [isTested, setIsTested] = useState(false);
   const test = async (): Promise<void> => {
     setIsTested(false);
     setIsTested(!(await call('POST /v1/notices/test', { id })).failure);
   };
-  const remove = (): Promise<unknown> => callSignedIn('remove it', 'POST /v1/notices/remove', { id });
+  const remove = async (): Promise<void> => {
+    if (kind !== 'push')
+      await makeSure(
+        `Remove ${label}?`,
+        <p>It gets no more notices. To add it again, you need its address.</p>,
+        'Remove',
+      );
+    await callSignedIn('remove it', 'POST /v1/notices/remove', { id });
+  };
   return (
     <li class="stack">
       <div>
-        <strong>{visible(label)}</strong> {id === stored(OWN_TARGET) && <Badge tone="green">This device</Badge>}
+        <strong>{visible(label)}</strong>{' '}
+        {isGone ? (
+          <Badge tone="grey">Ended</Badge>
+        ) : (
+          id === stored(OWN_TARGET) && <Badge tone="green">This device</Badge>
+        )}
         <p>
           <small>
             {visible([host, ...projects.map(reach), ...(sentAt ? [`last sent ${ago(sentAt)}`] : [])].join(' · '))}
           </small>
         </p>
       </div>
-      <div role="status">
-        {failure ? (
+      <div role="status" class="stack">
+        {isGone ? (
+          <Note is="warning" title="It gets no notices.">
+            {endingOf(target)}
+          </Note>
+        ) : failure ? (
           <Note is="failed" title={`Failed ${ago(failure.at)}:`}>
-            <Message of={failure.why} />.{' '}
-            {isGone ? 'Remove it and add it again.' : waiting > 0 && `${count(waiting, 'notice')} will be tried again.`}
+            <Message of={failure.why} />. {waiting > 0 && `${count(waiting, 'notice')} will be tried again.`}
           </Note>
         ) : (
           isTested && <Note is="done">The test was accepted for delivery.</Note>
         )}
+        {!isGone && dropped > 0 && (
+          <Note is="warning">The hub gave up on {count(dropped, 'notice')}. Check the address, and send a test.</Note>
+        )}
+        {!isGone && lost.length > 0 && (
+          <Note is="warning">
+            {visible(
+              `It has ended for ${lost.map((name) => (name === '*' ? 'other projects' : name)).join(', ')}, of which ${by} is no longer an admin.`,
+            )}
+          </Note>
+        )}
       </div>
       <Acting>
         <div class="buttons">
-          <Button label={`Send a test to ${label}`} does={test}>
-            Send a test
-          </Button>
+          {!isGone && (
+            <Button label={`Send a test to ${label}`} does={test}>
+              Send a test
+            </Button>
+          )}
           <Button look="danger" label={`Remove ${label}`} does={remove}>
             Remove
           </Button>
@@ -111,7 +149,7 @@ function Devices({ pushKey, targets }: { pushKey: string; targets: NoticeTarget[
   );
 }
 
-function Webhooks({ targets }: { targets: NoticeTarget[] }): VNode {
+function NewWebhook(): VNode {
   const service = useState<Webhook['kind']>('slack');
   const [kind] = service;
   const [label, url] = [useState(''), useState('')];
@@ -122,24 +160,21 @@ function Webhooks({ targets }: { targets: NoticeTarget[] }): VNode {
     for (const [, set] of [label, url]) set('');
   };
   return (
-    <Section title="Webhooks">
-      <Targets of={targets} />
-      <Form verb="Add webhook" does={add}>
-        <div class="pair">
-          <Select<Webhook['kind']> label="Service" state={service} options={SERVICES} />
-          {field}
-        </div>
-        <Field label="Name" text={label} required maxLength={64} />
-        <Field
-          label="Address"
-          hint={kind === 'slack' ? "An incoming webhook's URL." : "A topic's URL, such as https://ntfy.sh/TOPIC."}
-          type="url"
-          text={url}
-          required
-          {...VERBATIM}
-        />
-      </Form>
-    </Section>
+    <Form verb="Add webhook" does={add}>
+      <div class="pair">
+        <Select<Webhook['kind']> label="Service" state={service} options={SERVICES} />
+        {field}
+      </div>
+      <Field label="Name" text={label} required maxLength={64} />
+      <Field
+        label="Address"
+        hint={kind === 'slack' ? "An incoming webhook's URL." : "A topic's URL, such as https://ntfy.sh/TOPIC."}
+        type="url"
+        text={url}
+        required
+        {...VERBATIM}
+      />
+    </Form>
   );
 }
 
@@ -150,7 +185,12 @@ export function Notices(): VNode {
       {({ pushKey, targets }) => (
         <>
           <Devices pushKey={pushKey} targets={targets.filter(({ kind }) => kind === 'push')} />
-          {isAdmin && <Webhooks targets={targets.filter(({ kind }) => kind !== 'push')} />}
+          {(isAdmin || targets.some(({ kind }) => kind !== 'push')) && (
+            <Section title="Webhooks">
+              <Targets of={targets.filter(({ kind }) => kind !== 'push')} />
+              {isAdmin && <NewWebhook />}
+            </Section>
+          )}
         </>
       )}
     </Loaded>
