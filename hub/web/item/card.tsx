@@ -19,7 +19,8 @@ import { useMayAct } from '../state/overview.ts';
 import { visible } from '../words.ts';
 import { Attempts } from './attempt.tsx';
 import { Choices, claimedIn } from './choices.tsx';
-import { Held, Repair } from './hold.tsx';
+import { Held } from './hold.tsx';
+import { Repair } from './naming.tsx';
 import { isConfirmed, Result, Stopped } from './result.tsx';
 
 type Detail = RouteResponse<'GET /v1/item'>;

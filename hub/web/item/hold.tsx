@@ -3,22 +3,10 @@ import type { VNode } from 'preact';
 import type { TeamHold } from '../../../client/hub/views.ts';
 import { ASKS, holderNames, holdName, releaseExtent, standing } from '../../../model/phrases.ts';
 import { capital } from '../../../platform/pure/text.ts';
-import { Acting, Button, capitalised, Field, Form, Segments, VERBATIM } from '../parts/controls.tsx';
 import { Badge, Note } from '../parts/states.tsx';
-import { Code, Long, Message } from '../parts/text.tsx';
-import { go, itemAddress } from '../state/address.ts';
-import { callSignedIn } from '../state/sign-in.ts';
-import { useDraft } from '../state/storage.ts';
+import { Long, Message } from '../parts/text.tsx';
+import { itemAddress } from '../state/address.ts';
 import { moment } from '../words.ts';
-
-type Name = Pick<TeamHold, 'kind' | 'value'>;
-
-const EXAMPLES = {
-  command: 'git push origin main',
-  path: 'migrations/**',
-  host: 'api.example.com',
-  tool: 'mcp__github__merge_pull_request',
-};
 
 const TONES = { held: 'red', once: 'green', lifted: 'green', released: 'grey' } as const;
 
@@ -120,58 +108,5 @@ export function Held({ hold, isWhole }: { hold: TeamHold; isWhole?: boolean }): 
         <a href={itemAddress({ ...hold, id })}>See the hold that replaced it</a>
       ))}
     </div>
-  );
-}
-
-/** The fields of a hold's name, kept as a draft. */
-export function useHoldName(draft: string, label: string): { name: Name; fields: VNode; clear(): void } {
-  const [chosen, choose] = useDraft(`${draft} kind`);
-  const text = useDraft(`${draft} name`);
-  const kind = (chosen || 'command') as keyof typeof EXAMPLES;
-  return {
-    name: { kind, value: text[0].trim() },
-    clear() {
-      choose('');
-      text[1]('');
-    },
-    fields: (
-      <>
-        <Segments label="Kind" state={[kind, choose]} options={capitalised(Object.keys(EXAMPLES))} />
-        <Field label={label} text={text} class="mono" required hint={`Such as ${EXAMPLES[kind]}`} {...VERBATIM} />
-      </>
-    ),
-  };
-}
-
-export function Repair({ hold }: { hold: TeamHold }): VNode {
-  const { project, id, except, ask } = hold;
-  const { name, fields, clear } = useHoldName(`${project} ${id}`, 'Hold this instead');
-  const replace = async (by: Name): Promise<void> => {
-    const after = hold.choice?.id ?? null;
-    const placed = await callSignedIn('replace this hold', 'POST /v1/replace', {
-      project,
-      id,
-      after,
-      ...by,
-      except,
-      ask,
-    });
-    clear();
-    go(itemAddress(placed));
-  };
-  return (
-    <Acting>
-      {hold.reading?.suggestions?.map((each) => (
-        <Button look="option" does={() => replace(each)}>
-          Hold <Code of={holdName(each)} /> instead
-        </Button>
-      ))}
-      <details open={name.value !== '' || undefined}>
-        <summary>Repair it in your own words</summary>
-        <Form verb="Replace" does={() => replace(name)}>
-          {fields}
-        </Form>
-      </details>
-    </Acting>
   );
 }
