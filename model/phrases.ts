@@ -78,6 +78,20 @@ export function holdName({ kind, value }: HoldSpec): string {
   return kind === 'command' ? value : `the ${kind} ${value}`;
 }
 
+const SENT = new Map([
+  ['sql', 'SQL statement'],
+  ['redis', 'Redis command'],
+  ['http', 'HTTP request'],
+]);
+
+/** What kind of message was refused on the wire. Undefined for an attempt whose own words say what it is. */
+export const sentName = (sent: string | undefined): string | undefined => (sent ? SENT.get(sent) : undefined);
+
+/** A refused attempt in one line, such as `SQL statement: DROP TABLE users`. */
+export function refusedName({ recognised, sent }: { recognised: string; sent?: string }): string {
+  return sentName(sent) ? `${sentName(sent)}: ${recognised}` : recognised;
+}
+
 export const ASKS = 'an attempt waits for a person';
 
 /** A hold's exceptions and whether it asks, to follow its name, such as `, except npm run dev`. Empty with neither. */

@@ -10,6 +10,7 @@ const text = z.string();
 const texts = z.array(text);
 const maybeText = text.optional();
 
+const exceptions = z.array(z.object({ kind: z.enum(EXCEPTION_KINDS), value: text }));
 const moveKind = z.enum(MOVE_KINDS);
 const resolution = z.enum(RESOLUTIONS);
 /** What a host reaches us through: its hook, and its list of tools. */
@@ -54,7 +55,7 @@ const whereabouts = z.object({ worktree: maybeText, branch: maybeText });
 const holdSpec = z.object({
   kind: z.enum(HOLD_KINDS),
   value: text,
-  except: z.array(z.object({ kind: z.enum(EXCEPTION_KINDS), value: text })).optional(),
+  except: exceptions.optional(),
   ask: z.boolean().optional(),
 });
 
@@ -203,7 +204,16 @@ export const recordBody = z.discriminatedUnion('kind', [
   // The attempt of that `admit` record failed with this exit code, and has used nothing up.
   record('refund', { ...inInstance, hold: text, admit: text, code: z.number() }),
   // Records with the same `attempt` are of one attempt at a held step, and the last has its outcome.
-  record('refusal', { ...inInstance, ...sighting, ...whereabouts.shape, cause: maybeText, offered: texts.optional() }),
+  // `offered` are the commands that would add `exceptions` to its hold. `sent` is the kind of a message on the wire.
+  record('refusal', {
+    ...inInstance,
+    ...sighting,
+    ...whereabouts.shape,
+    cause: maybeText,
+    offered: texts.optional(),
+    exceptions: exceptions.optional(),
+    sent: maybeText,
+  }),
   record('attempt', { ...inInstance, ...sighting, outcome: z.enum(['released', 'let-through']) }),
   // An attempt waits for a person. `key` is a digest by which it is known again. A step of `shell` has the instance ''.
   record('ask', {

@@ -28,11 +28,10 @@ const holdName = z.object({
   value: text.regex(/\S/, 'must not be empty'),
 });
 
+export const exceptions = z.array(holdName.extend({ kind: z.enum(EXCEPTION_KINDS) })).max(LIMITS.idsInRecord);
+
 export const holdSpec = holdName.extend({
-  except: z
-    .array(holdName.extend({ kind: z.enum(EXCEPTION_KINDS) }))
-    .max(LIMITS.idsInRecord)
-    .optional(),
+  except: exceptions.optional(),
   ask: z.boolean().optional(),
 });
 
@@ -170,6 +169,10 @@ const fact = z.discriminatedUnion('kind', [
     holds: ids,
     recognised: line,
     cause: line.optional(),
+    /** The kind of a message that was refused on the wire, such as `sql` or `http`. */
+    sent: line.optional(),
+    /** Each would, as an exception of its one hold, have let it through. */
+    offers: exceptions.optional(),
     ...whereabouts,
   }),
   /** A released step went ahead. */

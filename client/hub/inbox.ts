@@ -1,7 +1,7 @@
 // A hub's inbox by the model's rules, for the hub and its web app.
-import type { Waiting } from '../../model/inbox.ts';
+import { isBlocked, type Waiting } from '../../model/inbox.ts';
 import type { Who } from '../../model/who.ts';
-import type { TeamHold, TeamInstance, TeamMove } from './views.ts';
+import type { Coverage, Order, TeamHold, TeamInstance, TeamItem, TeamMove } from './views.ts';
 
 interface Parts {
   at: string;
@@ -34,4 +34,45 @@ export function whoAtHub({ move, holds: [hold] = [], instance }: Omit<Parts, 'at
   return hold?.by.instance
     ? { agent: hold.by.name, instance: hold.by.instance, machine: hold.machine?.name }
     : undefined;
+}
+
+export type ShownItem = TeamItem & { coverage?: Coverage };
+
+/** A choice is in force once no machine on which it makes a difference has yet to apply it, and at least one has. */
+export function isConfirmed({ coverage, isPending, machine, instance }: ShownItem): boolean {
+  if (!coverage || isPending) return false;
+  const lagging = coverage.missing.filter(({ claim }) => !claim);
+  const isOwnLagging = instance && !instance.end && lagging.some(({ id }) => id === machine?.id);
+  return coverage.total > lagging.length && !isOwnLagging;
+}
+
+/** The instances with an attempt that waits under this hold. */
+export function askingUnder(hold: string, project: string, inbox: TeamItem[]): TeamItem[] {
+  return inbox.filter(
+    (item) => item.project === project && !item.move && item.instance?.asks?.some((ask) => ask.holds.includes(hold)),
+  );
+}
+
+/**
+ * The refusals and objections that can be upheld in one step, as by `uphold --all`. One whose uphold would take back a
+ * release, turn down a claim or refuse a waiting attempt is left to its own card.
+ */
+export function upheldTogether(inbox: TeamItem[]): TeamItem[] {
+  const isAtStake = ({ id, project, claim, released, standing }: TeamHold): boolean =>
+    !released && (claim !== undefined || standing !== 'held' || askingUnder(id, project, inbox).length > 0);
+  return inbox.filter(
+    (item) =>
+      item.actions.includes('uphold') &&
+      !item.isPending &&
+      !item.move?.claim &&
+      !isBlocked(waitingAtHub(item)) &&
+      !item.holds.some(isAtStake),
+  );
+}
+
+/** Of the instance's orders of these kinds, those that wait for its machine, or else the latest. */
+export function ordersToShow({ orders = [] }: TeamInstance, ...kinds: Order['kind'][]): Order[] {
+  const own = orders.filter(({ kind }) => kinds.includes(kind));
+  const open = own.filter(({ outcome }) => !outcome);
+  return open.length > 0 ? open : own.slice(-1);
 }

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import {
   author,
+  exceptions,
   id,
   instanceState,
   portableHold,
@@ -127,6 +128,8 @@ export const teamHold = portableHold.omit({ origin: true }).extend({
   refusals: z.int(),
   /** The agent that it refused last. Absent if that attempt was made outside every instance. */
   lastRefused: who.optional(),
+  /** The exceptions of which each would have let its latest refused attempt through. */
+  offers: exceptions.optional(),
   /** Whether it has refused something since it was last upheld. */
   isRefusedAgain: z.boolean().optional(),
   /** For the team as a whole, when this was read. Machines are not sent it. */
@@ -152,28 +155,6 @@ const teamMove = portableMove.extend({
   lost: choice.optional(),
 });
 
-export const teamInstance = portableInstance.extend({
-  project: projectName,
-  machine: machineRef,
-  state: instanceState,
-  question: z.string().optional(),
-  /** Its attempts that wait for a person, oldest first. An order answers one. */
-  asks: z.array(waitingAttempt).optional(),
-  /** The holds that have refused it or given it a pass. */
-  metHolds: z.array(id).optional(),
-  startedAt: time,
-  /** `leftovers` are the commands that were killed as it ended. */
-  end: z
-    .object({
-      at: time,
-      by: z.string().optional(),
-      stoppedBy: z.string().optional(),
-      exit: z.string().optional(),
-      leftovers: z.array(z.string()),
-    })
-    .optional(),
-});
-
 /** A verdict, as far as it can leave a machine. */
 const tried = z.object({
   verdict: z.enum(['clear', 'held', 'opaque']),
@@ -194,6 +175,30 @@ export const order = z.object({
   by: z.string(),
   at: time,
   outcome: orderOutcome.optional(),
+});
+
+export const teamInstance = portableInstance.extend({
+  project: projectName,
+  machine: machineRef,
+  state: instanceState,
+  question: z.string().optional(),
+  /** Its attempts that wait for a person, oldest first. An order answers one. */
+  asks: z.array(waitingAttempt).optional(),
+  /** The holds that have refused it or given it a pass. */
+  metHolds: z.array(id).optional(),
+  /** The orders about it that have no outcome yet, and the latest one. Oldest first. */
+  orders: z.array(order).optional(),
+  startedAt: time,
+  /** `leftovers` are the commands that were killed as it ended. */
+  end: z
+    .object({
+      at: time,
+      by: z.string().optional(),
+      stoppedBy: z.string().optional(),
+      exit: z.string().optional(),
+      leftovers: z.array(z.string()),
+    })
+    .optional(),
 });
 
 /** What a machine must make true, as of `position`. A snapshot comes first, and then each change. */
@@ -218,7 +223,7 @@ export const coverage = z.object({
   missing: z.array(presence.extend({ problem: z.string().optional(), claim: claim.optional() })),
 });
 
-export const refusal = z.object({ at: time, recognised: z.string(), machine: z.string() });
+export const refusal = z.object({ at: time, recognised: z.string(), sent: z.string().optional(), machine: z.string() });
 
 /** A move with its holds, a hold that came alone, or an instance that asks in its own terminal. */
 export const teamItem = z.object({
@@ -235,6 +240,8 @@ export const teamItem = z.object({
   isPending: z.boolean(),
   /** The live instances, on any machine, that the action `stop` would end. */
   stops: z.array(teamInstance).optional(),
+  /** The live instances that its open holds have refused, and that have had no pass since. */
+  refused: z.array(who).optional(),
   /** Its machine is gone, and it binds no other. */
   canPutAway: z.boolean().optional(),
   actions: z.array(action),

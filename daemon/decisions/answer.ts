@@ -1,6 +1,7 @@
 // Carries out the decision on an instance's attempt: journals the passes that it uses, or words its refusal.
 
 import { REFUSED_BY_PERSON } from '../../model/ask.ts';
+import type { HoldException } from '../../model/hold.ts';
 import { standstillOf } from '../../model/move-rules.ts';
 import { blockingMoves } from '../../model/standing.ts';
 import type { Move } from '../../model/state.ts';
@@ -31,6 +32,10 @@ export interface Refusal {
   counted?: string[];
   /** For a person: the commands that would make it an exception. */
   offered?: string[];
+  /** What each of those commands would except. */
+  exceptions?: HoldException[];
+  /** The kind of the message, for one that was refused on the wire. */
+  sent?: string;
   /** Present when it is not the agent's attempt. */
   incidental?: Decision['incidental'];
 }
@@ -84,7 +89,7 @@ function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decisio
     recognised: refused[0]?.recognised ?? text,
     counted: holds.filter((id) => refused.some(({ holdId, isGeneral }) => holdId === id && !isGeneral)),
     incidental,
-    offered: refusal === 'held' && !incidental ? offeredFor(supervision, attempt, decision) : undefined,
+    ...(refusal === 'held' && !incidental && offeredFor(supervision, attempt, decision)),
     attempt: incidental
       ? undefined
       : identifyAttempt(supervision, attempt, what, [...refused, ...letThrough], 'stopped'),
@@ -138,12 +143,12 @@ export async function answerAttempt(
 export function journalRefusal(
   supervision: Supervision,
   layer: string,
-  { holds, counted = holds, recognised, cause, attempt, offered, cwd }: Omit<Refusal, 'message'>,
+  { holds, counted = holds, recognised, cause, attempt, offered, exceptions, sent, cwd }: Omit<Refusal, 'message'>,
 ): void {
   const facts = { holds: counted, layer, recognised: recorded(recognised, JOURNALED_LENGTH), cause };
   const identity = { attempt: attempt?.id, spelling: attempt?.spelling };
   const where = { ...supervision.where, ...whereaboutsOf(supervision.instance, cwd) };
-  supervision.services.ledger.note({ kind: 'refusal', ...where, ...facts, ...identity, offered });
+  supervision.services.ledger.note({ kind: 'refusal', ...where, ...facts, ...identity, offered, exceptions, sent });
 }
 
 /** False if the refusal with this key was explained within the given time. */

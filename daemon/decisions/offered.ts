@@ -1,3 +1,4 @@
+import type { HoldException } from '../../model/hold.ts';
 import { replaceCommand } from '../../model/hold-command.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
@@ -5,12 +6,12 @@ import { offersFor } from '../../policy/exceptions/offers.ts';
 import { readStoredHold } from '../../policy/holds/stored-hold.ts';
 import type { Supervision } from '../instances/supervision.ts';
 
-/** The commands that would make a refused attempt an exception. One that several holds refuse has none. */
+/** The exceptions that would let a refused attempt through, and the command that adds each. One that several holds refuse has none. */
 export function offeredFor(
   { state, execs, roles, profile }: Supervision,
   attempt: Attempt,
   { refused, subject = 0 }: Decision,
-): string[] | undefined {
+): { exceptions: HoldException[]; offered: string[] } | undefined {
   const [[match], tried] = [refused, attempt.subjects()[subject]];
   const placed = match && state.holds.get(match.holdId)?.placed;
   if (!placed || !tried || refused.some(({ holdId }) => holdId !== placed.id)) return undefined;
@@ -22,8 +23,10 @@ export function offeredFor(
   });
   const above = attempt.caller?.runsBelow().filter(({ argv }) => !others.includes(argv)) ?? [];
   const hold = { ...placed, compiled: readStoredHold(placed.id, placed.compiled) };
-  const commands = offersFor(tried, match, hold, above)
-    .map((offer) => replaceCommand(placed.id, { ...placed, except: [...(placed.except ?? []), offer] }))
-    .filter((command) => maskSecrets(command) === command);
-  return commands.length > 0 ? commands : undefined;
+  const commandOf = (offer: HoldException): string =>
+    replaceCommand(placed.id, { ...placed, except: [...(placed.except ?? []), offer] });
+  const exceptions = offersFor(tried, match, hold, above).filter(
+    (offer) => maskSecrets(commandOf(offer)) === commandOf(offer),
+  );
+  return exceptions.length > 0 ? { exceptions, offered: exceptions.map(commandOf) } : undefined;
 }

@@ -16,7 +16,7 @@ import { now } from '../../platform/clock.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { declinedLine } from '../retries.ts';
 import { hubIdOf } from './names.ts';
-import { isHubs, portableAuthor, portableHold, type Scrubber, whyKept } from './portable.ts';
+import { isHubs, portableAuthor, portableHold, portableOffers, type Scrubber, whyKept } from './portable.ts';
 
 export interface Source {
   state: State;
@@ -223,6 +223,8 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
         kind: 'refusal',
         holds: holds.map(hubIdOf).slice(0, LIMITS.idsInRecord),
         cause: record.cause,
+        sent: record.sent,
+        offers: first && record.exceptions && portableOffers(first, record.exceptions, scrub),
         ...portablePlace(source, record),
         ...attempt,
       };

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import type { PortableHold } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
-import type { HoldSpec } from '../../model/hold.ts';
+import type { HoldException, HoldSpec } from '../../model/hold.ts';
 import { namesIn, seemsSecret } from '../../model/hold-terms.ts';
 import type { Author } from '../../model/records.ts';
 import { type Hold, moveOfHold, type State } from '../../model/state.ts';
@@ -98,6 +98,18 @@ export function whyKept(hold: Hold): string | undefined {
   return isAstray || namesOutside || isGivenOutside
     ? 'it names a path outside the project, or an absolute one'
     : undefined;
+}
+
+/** Those of the exceptions that mean at a hub, beside the hold as it is there, what they mean here. */
+export function portableOffers(hold: Hold, offers: HoldException[], scrub: Scrubber): HoldException[] {
+  const before = portableForm(hold);
+  return offers.flatMap((offer) => {
+    const excepted = { ...hold, placed: { ...hold.placed, except: [...(hold.placed.except ?? []), offer] } };
+    const { value, cwd, except } = portableForm(excepted);
+    const added = except?.at(-1);
+    const isSame = value === before.value && cwd === before.cwd && !whyKept(excepted);
+    return added && isSame && scrub.line(added.value) === added.value ? added : [];
+  });
 }
 
 export function readingOf(hold: Hold, scrub: Scrubber): NonNullable<PortableHold['reading']> {

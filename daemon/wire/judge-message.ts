@@ -45,6 +45,6 @@ export async function judgeMessage(
   if (!refusal) return { isClear: decision.matched.length === 0 && !attempt.isHandedOn };
   const key = [sender.caller.pid, sender.caller.start, refusal.holds, refusal.cause, refusal.recognised].join(' ');
   const news = isNews(supervision, key, ONE_RETRY_MS);
-  if (news || refusal.attempt?.isNews) journalRefusal(supervision, 'wire', refusal);
+  if (news || refusal.attempt?.isNews) journalRefusal(supervision, 'wire', { ...refusal, sent: subject.message.kind });
   return { refusal: refusal.message, isNews: news };
 }

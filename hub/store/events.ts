@@ -140,9 +140,10 @@ async function countRefusal(change: ProjectChange, fact: Of<'refusal'>, machine:
   const instance = holds.length > 0 ? await change.one('instances', fact.instance) : undefined;
   const { worktree, branch } = fact.worktree === undefined && instance ? instance : fact;
   const lastRefused = instance?.machine.id === machine.id ? { ...whoRuns(instance), worktree, branch } : undefined;
+  const offers = holds.length === 1 ? fact.offers : undefined;
   for (const hold of holds) {
     const isRefusedAgain = hold.upheld && true;
-    await change.saveHold({ ...hold, refusals: hold.refusals + 1, lastRefused, isRefusedAgain }, 'quiet');
+    await change.saveHold({ ...hold, refusals: hold.refusals + 1, lastRefused, offers, isRefusedAgain }, 'quiet');
   }
 }
 

@@ -1,12 +1,14 @@
 // What people read. Each function is given the projects that its caller may see.
 
 import { type Expression, type SqlBool, sql } from 'kysely';
+import type { Fact } from '../../client/hub/events.ts';
 import { formatOfAll } from '../../client/hub/hold-format.ts';
-import { waitingAtHub, whoAtHub } from '../../client/hub/inbox.ts';
+import { waitingAtHub, whoAtHub, whoRuns } from '../../client/hub/inbox.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamMove } from '../../client/hub/views.ts';
 import { blockedFirst } from '../../model/inbox.ts';
 import { isObjection, isOpenMove, isTeamsToEnd } from '../../model/move-rules.ts';
+import { waitingInstances } from '../../model/own-pass.ts';
 import { Rejection } from '../rejection.ts';
 import { claimsOf, currentHold, waits } from './claims.ts';
 import { boundBy, liveInstancesOf } from './endings.ts';
@@ -32,7 +34,7 @@ interface Root {
 
 const among = (column: string, values: string[]): Expression<SqlBool> => sql`${sql.ref(column)} = any(${values})`;
 
-/** Whether a machine that may still be free has yet to apply a hold's uphold. */
+/** Whether a machine that may still be free has yet to apply a hold's uphold, or one that it concerns, its release. */
 const IS_AWAITED = sql<boolean>`awaited <> '{}' and exists (
   select from members join machines on machines.id = members.machine
   where members.project = holds.project and machine = any(awaited) and applied < binding
@@ -103,7 +105,8 @@ async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
     instanceIds.push(...roots.flatMap((root) => (root.project === project && root.hold?.by.instance) || []));
     for (const hold of await rowsOf(db, 'holds', project, holdIds))
       holds.set(`${project} ${hold.id}`, currentHold(hold));
-    if (moves.length > 0) live.set(project, await liveInstancesOf(db, project));
+    if (moves.length > 0 || roots.some((root) => root.project === project && root.hold?.refusedInstances))
+      live.set(project, await liveInstancesOf(db, project));
     for (const { id } of await db
       .selectFrom('holds')
       .select('id')
@@ -132,6 +135,7 @@ async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
     const isStranded = machine?.gone !== undefined && isOfOneMachine(root);
     const actions = isStranded && !machine.mayReturn ? [] : actionsAtHub({ move, holds: own }, bound);
     const instance = root.instance ?? instances.get(`${project} ${move?.instance}`);
+    const refused = own.flatMap((each) => (each.released ? [] : waitingInstances(each)));
     return {
       id,
       project,
@@ -144,6 +148,13 @@ async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
       machine,
       actions,
       stops: actions.includes('stop') ? bound : undefined,
+      refused:
+        refused.length > 0
+          ? live
+              .get(project)
+              ?.filter((each) => refused.includes(each.id))
+              .map(whoRuns)
+          : undefined,
       canPutAway: isStranded ? !machine.isPutAway : undefined,
       choice: latestChoice({ move, holds: own }),
     };
@@ -239,9 +250,9 @@ export async function coverageFor(db: Db, project: string, id: string): Promise<
 
 export async function detailOf(db: Db, project: string, id: string): Promise<RouteResponse<'GET /v1/item'>> {
   const item = await itemOf(db, project, id);
-  const refusals = await db
+  const rows = await db
     .selectFrom('events')
-    .select(['at', 'summary as recognised', 'who as machine'])
+    .select(['at', 'body', 'who as machine'])
     .where('project', '=', project)
     .where('kind', '=', 'refusal')
     .where(
@@ -252,6 +263,10 @@ export async function detailOf(db: Db, project: string, id: string): Promise<Rou
     .orderBy('cursor', 'desc')
     .limit(LISTED_REFUSALS)
     .execute();
+  const refusals = rows.map(({ body, ...row }) => {
+    const { recognised, sent } = JSON.parse(body).fact as Extract<Fact, { kind: 'refusal' }>;
+    return { ...row, recognised, sent };
+  });
   return { ...item, refusals, coverage: await coverageFor(db, project, id) };
 }
 

@@ -2,28 +2,27 @@
 
 import type { VNode } from 'preact';
 import { useEffect, useId, useRef } from 'preact/hooks';
-import type { RouteResponse } from '../../../client/hub/routes.ts';
+import { isConfirmed, ordersToShow } from '../../../client/hub/inbox.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
 import { moveDid } from '../../../model/phrases.ts';
-import { count } from '../../../platform/pure/text.ts';
 import { Away } from '../parts/away.tsx';
 import { Acting, Button } from '../parts/controls.tsx';
 import { Icon, type IconName } from '../parts/icon.tsx';
+import { Ordered } from '../parts/order.tsx';
 import { MOVE_LOOKS, type Tone, toned } from '../parts/states.tsx';
-import { Age, Code, Long, Place, Text } from '../parts/text.tsx';
+import { Age, Long, Place, Text } from '../parts/text.tsx';
 import { agentAddress, itemAddress } from '../state/address.ts';
 import { useCell } from '../state/cell.ts';
 import { useIsNear, useQuery } from '../state/hooks.ts';
 import { changes } from '../state/live.ts';
 import { useMayAct } from '../state/overview.ts';
 import { visible } from '../words.ts';
-import { Attempts } from './attempt.tsx';
+import { Attempts, AttemptsUnder } from './attempt.tsx';
 import { Choices, claimedIn } from './choices.tsx';
 import { Held } from './hold.tsx';
 import { Repair } from './naming.tsx';
-import { isConfirmed, Result, Stopped } from './result.tsx';
-
-type Detail = RouteResponse<'GET /v1/item'>;
+import { Offers, PassFor, Refusals } from './refused.tsx';
+import { Result, Stopped } from './result.tsx';
 
 const REFUSALS_IN_LIST = 3;
 
@@ -33,25 +32,6 @@ function headline({ move, holds: [hold], instance }: TeamItem): [who: string | u
   if (instance?.asks) return [instance.host ?? instance.agent, 'waits to take a held step', 'hold', 'amber'];
   const did = instance?.question ? 'asks in its terminal' : 'no longer asks';
   return [instance?.host ?? instance?.agent, did, 'agent', 'blue'];
-}
-
-function Refusals({ item, all = [], most }: { item: TeamItem; all?: Detail['refusals']; most: number }): VNode | null {
-  const counted = Math.max(0, ...item.holds.map((hold) => hold.refusals));
-  if (Math.max(counted, all.length) === 0) return null;
-  return (
-    <div>
-      <p class="label">Refused since{counted >= all.length && `: ${count(counted, 'attempt')}`}</p>
-      <ul class="commands">
-        {all.slice(0, most).map(({ recognised, at }) => (
-          <li class="row">
-            <Code of={recognised} />
-            <Age at={at} />
-          </li>
-        ))}
-      </ul>
-      {all.length > most && <a href={itemAddress(item)}>See the earlier ones</a>}
-    </div>
-  );
 }
 
 interface CardProps {
@@ -126,12 +106,30 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
       <div class="stack deciding">
         <div ref={status} class="stack" role="status" tabIndex={-1}>
           <Result item={item} isWhole={isWhole} />
+          {item.stops
+            ?.flatMap((each) => ordersToShow(each, 'stop'))
+            .map((order) => (
+              <Ordered order={order} machine={order.machine.id === machine?.id ? machine : undefined}>
+                {() => null}
+              </Ordered>
+            ))}
         </div>
         {!move && instance && <Attempts instance={instance} machine={machine} />}
+        {isWhole && open.map((hold) => hold.ask && <AttemptsUnder key={hold.id} hold={hold} />)}
         {isAway && <Away project={project} machine={machine} canPutAway={item.canPutAway} />}
         {isOpen && move && instance?.end && <p class="quiet">The agent has ended since.</p>}
         {isOpen && mayAct && open.filter((hold) => hold.reading?.dormant).map((hold) => <Repair hold={hold} />)}
-        <Acting>{isOpen && mayAct && <Choices item={item} onDecided={onDecided} />}</Acting>
+        <Acting>
+          {isOpen && mayAct && <Choices item={item} onDecided={onDecided} />}
+          {isOpen && mayAct && claimedIn(item).length === 0 && (
+            <>
+              <PassFor item={item} onDecided={onDecided} />
+              {open.map((hold) => (
+                <Offers hold={hold} />
+              ))}
+            </>
+          )}
+        </Acting>
         {isOpen && !mayAct && <p class="quiet">You are a viewer of this project, so someone else must decide.</p>}
         {isForTerminal && <p class="quiet">This can be dealt with only in the terminal on {visible(machine.name)}.</p>}
         {onClear && <Button does={async () => onClear()}>Clear</Button>}

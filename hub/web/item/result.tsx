@@ -1,5 +1,6 @@
 // What has come of an item. A choice is called done only once a machine has confirmed it.
 import type { VNode } from 'preact';
+import { isConfirmed, type ShownItem } from '../../../client/hub/inbox.ts';
 import type { Claim, Coverage, TeamItem, TeamMove } from '../../../client/hub/views.ts';
 import { isObjection } from '../../../model/move-rules.ts';
 import { ACTIONS, holderNames, holdName, releaseExtent, reportParts } from '../../../model/phrases.ts';
@@ -9,15 +10,7 @@ import { Code, Long, Message, Text } from '../parts/text.tsx';
 import { moment, visible, whyAway } from '../words.ts';
 import { releaseLine } from './hold.tsx';
 
-export type ShownItem = TeamItem & { coverage?: Coverage };
-
-/** A choice is in force once no machine on which it makes a difference has yet to apply it, and at least one has. */
-export function isConfirmed({ coverage, isPending, machine, instance }: ShownItem): boolean {
-  if (!coverage || isPending) return false;
-  const lagging = coverage.missing.filter(({ claim }) => !claim);
-  const isOwnLagging = instance && !instance.end && lagging.some(({ id }) => id === machine?.id);
-  return coverage.total > lagging.length && !isOwnLagging;
-}
+const FROZEN_IN_SIGHT = 5;
 
 function whyMissing(machine: Coverage['missing'][number]): string {
   const { name, problem, online } = machine;
@@ -158,7 +151,7 @@ export function Commands({ label, of }: { label: string; of?: string[] }): VNode
   );
 }
 
-/** What a move did to the processes on its machine. */
+/** What a move did to the processes and containers on its machine. */
 export function Stopped({ move: { kind, report, resolution, machine, unplaced } }: { move: TeamMove }): VNode {
   return (
     <>
@@ -173,8 +166,8 @@ export function Stopped({ move: { kind, report, resolution, machine, unplaced } 
         if (resolution) return null;
         if (part !== 'frozen') return <Note is="warning">{list}</Note>;
         return (
-          <details>
-            <summary>{count(commands.length, 'command')} frozen</summary>
+          <details open={commands.length <= FROZEN_IN_SIGHT}>
+            <summary>{commands.length} frozen</summary>
             {list}
           </details>
         );

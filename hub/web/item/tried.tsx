@@ -1,6 +1,6 @@
 // A machine's verdict on a command that a person has tried.
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect } from 'preact/hooks';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { Order, TeamHold } from '../../../client/hub/views.ts';
 import { holdName } from '../../../model/phrases.ts';
@@ -9,6 +9,7 @@ import { Failed, Note } from '../parts/states.tsx';
 import { Message } from '../parts/text.tsx';
 import { itemAddress } from '../state/address.ts';
 import { useAction, useQuery } from '../state/hooks.ts';
+import { useDraft } from '../state/storage.ts';
 import { visible } from '../words.ts';
 import { releaseLine } from './hold.tsx';
 
@@ -25,24 +26,33 @@ function whyFree(hold: TeamHold, { id, name }: Order['machine']): string | [] {
   return isClaimed ? `${holdName(hold)} is released on ${name} alone.` : (releaseLine(hold) ?? []);
 }
 
+/** The last command that was tried in this browser, which a reload keeps. */
+export function useTriedOrder(): [Order | undefined, (order: Order) => void] {
+  const [kept, keep] = useDraft('tried order');
+  return [kept ? JSON.parse(kept) : undefined, (order) => keep(JSON.stringify(order))];
+}
+
 /** A verdict is true only of the holds that it was made with, so `askAgain` runs whenever one of them changes. */
 export function Tried({ order, askAgain }: { order: Order; askAgain(): Promise<void> }): VNode {
-  const { project, machine } = order;
+  const { project, id, machine } = order;
+  const answered = useQuery('GET /v1/order', { project, id }).data;
   const holds = useQuery('GET /v1/holds', { project, state: 'open', limit: LIMITS.pageLength }).data?.holds;
   const inForce = JSON.stringify(
     holds?.map((hold) => [hold.id, hold.standing, hold.claims, hold.pass, hold.ownPasses, hold.lifted]),
   );
-  const askedWith = useRef(inForce);
+  // Kept with the order, since a hold may change while the page is closed.
+  const [askedWith, keep] = useDraft('tried with');
   const { isBusy, problem, run } = useAction();
-  askedWith.current ??= inForce;
+  const current = holds && `${id} ${inForce}`;
   useEffect(() => {
-    if (isBusy || askedWith.current === inForce) return;
-    askedWith.current = inForce;
-    run(askAgain);
-  }, [inForce, isBusy]);
-  if (problem) return <Failed problem={problem} />;
+    if (!current || askedWith === current) return;
+    if (askedWith.startsWith(id)) run(askAgain);
+    else keep(current);
+  }, [current]);
+  const isStale = isBusy || (current !== askedWith && askedWith.startsWith(id));
+  if (problem && isStale) return <Failed problem={problem} />;
   return (
-    <Ordered order={order}>
+    <Ordered order={isStale ? order : (answered ?? order)}>
       {({ tried = { verdict: 'opaque', findings: [] } }) => {
         const { verdict, findings } = tried;
         const [is, title] = VERDICTS[verdict === 'clear' && findings.length > 0 ? 'released' : verdict];

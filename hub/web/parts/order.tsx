@@ -1,10 +1,11 @@
 // A request to one machine, until that machine says what came of it.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Order, Presence } from '../../../client/hub/views.ts';
-import { useQuery } from '../state/hooks.ts';
 import { visible, whyAway } from '../words.ts';
 import { Note } from './states.tsx';
 import { Message } from './text.tsx';
+
+const VERBS = { pause: 'pause it', stop: 'stop it', check: 'check it', release: 'let it run', uphold: 'refuse it' };
 
 interface Props {
   order: Order;
@@ -13,23 +14,23 @@ interface Props {
 }
 
 export function Ordered({ order, machine, children }: Props): VNode {
-  const { project, id, kind } = order;
+  const { kind, outcome } = order;
+  const verb = VERBS[kind];
   const name = visible(order.machine.name);
-  const outcome = useQuery('GET /v1/order', { project, id }).data?.outcome;
   if (outcome?.error !== undefined)
     return (
       <Note is="failed">
-        {name} could not {kind} it: <Message of={outcome.error} />
+        {name} could not {verb}: <Message of={outcome.error} />
       </Note>
     );
   if (outcome) return <>{children(outcome)}</>;
   return machine?.online === false ? (
     <Note is="warning" title="Not done yet.">
-      {visible(whyAway(machine))}. It is asked to {kind} when it is back.
+      {visible(whyAway(machine))}. It is asked to {verb} when it is back.
     </Note>
   ) : (
     <Note is="waiting">
-      Waiting for {name} to {kind} it.
+      Waiting for {name} to {verb}.
     </Note>
   );
 }

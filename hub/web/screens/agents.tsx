@@ -1,8 +1,7 @@
 // Each instance's state, and one instance with its timeline.
 
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { whoRuns } from '../../../client/hub/inbox.ts';
+import { ordersToShow, whoRuns } from '../../../client/hub/inbox.ts';
 import type { Order, Presence, TeamInstance } from '../../../client/hub/views.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { Commands } from '../item/result.tsx';
@@ -48,19 +47,22 @@ function State({ instance: { state, end }, machine }: Props): VNode {
 
 function Orders({ instance, machine }: Props): VNode {
   const { project, id, state, end } = instance;
-  const [order, setOrder] = useState<Order>();
-  const give = async (kind: 'pause' | 'stop'): Promise<void> =>
-    setOrder(await call('POST /v1/orders', { project, kind, instance: id }));
-  const done = order?.kind === 'pause' ? 'paused' : 'stopped';
-  const isOutdated = order?.kind === 'pause' && state !== 'paused';
+  const give = (kind: 'pause' | 'stop'): Promise<Order> => call('POST /v1/orders', { project, kind, instance: id });
   return (
     <Acting>
-      <div role="status">
-        {order && (
+      <div class="stack" role="status">
+        {ordersToShow(instance, 'pause', 'stop').map((order) => (
           <Ordered order={order} machine={machine}>
-            {() => !isOutdated && <Note is="done" title={`${order.machine.name} has ${done} it.`} />}
+            {() =>
+              (order.kind === 'stop' || state === 'paused') && (
+                <Note
+                  is="done"
+                  title={`${order.machine.name} has ${order.kind === 'stop' ? 'stopped' : 'paused'} it.`}
+                />
+              )
+            }
           </Ordered>
-        )}
+        ))}
       </div>
       {!end && (
         <div class="buttons">
@@ -119,7 +121,8 @@ function Agent({ id }: { id: string }): VNode {
   const { project = '' } = useFilters();
   const query = useQuery('GET /v1/item', { project, id });
   const waiting = useOverview().inbox.data?.items.filter(
-    (item) => item.project === project && item.instance?.id === id,
+    (item) =>
+      item.project === project && (item.instance?.id === id || item.refused?.some((who) => who.instance === id)),
   );
   return (
     <Screen title={query.data?.instance ? visible(agentName(query.data.instance)) : 'Agent'} up={['/agents', 'Agents']}>
@@ -143,11 +146,11 @@ const row = (instance: TeamInstance & { machine: Presence }): VNode => (
       <strong>{visible(agentName(instance))}</strong>
       <State instance={instance} machine={instance.machine} />
     </span>
-    <code class="clipped quiet">{visible(instance.agent)}</code>
     <span class="row">
-      <Place project={instance.project} agent={whoRuns(instance)} machine={instance.machine.name} />
+      <code class="clipped quiet">{visible(instance.agent)}</code>
       <Age at={instance.end?.at ?? instance.startedAt} />
     </span>
+    <Place project={instance.project} agent={whoRuns(instance)} machine={instance.machine.name} />
   </a>
 );
 

@@ -2,7 +2,7 @@
 
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { waitingAtHub } from '../../../client/hub/inbox.ts';
+import { upheldTogether, waitingAtHub } from '../../../client/hub/inbox.ts';
 import type { TeamItem } from '../../../client/hub/views.ts';
 import { blockedFirst } from '../../../model/inbox.ts';
 import { count } from '../../../platform/pure/text.ts';
@@ -13,6 +13,7 @@ import { Button } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { useFilters } from '../state/address.ts';
+import { call } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { callSignedIn } from '../state/sign-in.ts';
@@ -62,6 +63,22 @@ function Claims({ items }: { items: TeamItem[] }): VNode | null {
   );
 }
 
+function UpholdAll({ items }: { items: TeamItem[] }): VNode | null {
+  const { roles } = useOverview().me;
+  const seen = upheldTogether(items).filter((item) => hasRole(roles, 'member', item.project));
+  if (seen.length < 2) return null;
+  const uphold = async (): Promise<void> => {
+    for (const { project, id, choice } of seen)
+      await call('POST /v1/uphold', { project, id, after: choice?.id ?? null });
+  };
+  return (
+    <div class="card row">
+      <p>Nobody waits on {seen.length} of these. Upheld, they leave the inbox and their holds stay.</p>
+      <Button does={uphold}>Uphold all {seen.length}</Button>
+    </div>
+  );
+}
+
 function Nothing(): VNode {
   const { projects } = useOverview();
   const machines = projects.reduce((sum, each) => sum + each.machines, 0);
@@ -97,6 +114,7 @@ export function Inbox(): VNode {
           <>
             <Claims items={items} />
             <Cards items={items} empty={<Nothing />} />
+            <UpholdAll items={items} />
             {more > 0 && <p class="quiet">And {count(more, 'other item')}, which show as these are dealt with.</p>}
           </>
         )}
