@@ -61,6 +61,10 @@ export const portableHold = holdSpec.extend({
   origin: z.object({ machine: line.optional() }).optional(),
 });
 
+/** A hold that stays on its machine, and `why`. Only a person's own hub is given its `title`. */
+export const keptHold = z.object({ id, at: time, why: line, title: line.optional() });
+export type KeptHold = z.infer<typeof keptHold>;
+
 /** Where an agent worked at that moment. A worktree goes by its folder's last name. */
 export const whereabouts = { worktree: line.optional(), branch: line.optional() };
 

@@ -16,6 +16,7 @@ import {
 import { confirmClaims, letGo, placeHold, replaceHold, uphold } from '../store/choices.ts';
 import { admitCopy, isKeyShared } from '../store/copies.ts';
 import { takeEvents } from '../store/events.ts';
+import { saveKept } from '../store/kept.ts';
 import { leave, membersOf, putAway } from '../store/members.ts';
 import { giveOrder } from '../store/orders.ts';
 import { takePass } from '../store/passes.ts';
@@ -78,6 +79,7 @@ export const HANDLERS: Handlers<RouteName> = {
     const { project, position, unplaced, readings, outcomes } = params;
     if (readings?.length || outcomes?.length || Object.keys(unplaced ?? {}).length > 0)
       await takeReplies(hub.db, caller, params);
+    if (params.kept) await saveKept(hub.db, project, caller.id, params.kept);
     await hub.progress.add({ project, machine: caller.id, connected: true, applied: position, unplaced });
     return {};
   },

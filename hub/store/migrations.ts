@@ -61,6 +61,7 @@ create index on outbox (target)
 const VERSION_2 = `
 alter table members add column is_put_away boolean not null default false;
 alter table members add column hold_format integer not null default 1;
+alter table members add column kept json not null default '[]';
 alter table holds add column awaited text[] not null default '{}';
 alter table projects add column pruned_before text;
 alter table moves add column blocks boolean not null default false;

@@ -12,6 +12,7 @@ import { waitingInstances } from '../../model/own-pass.ts';
 import { Rejection } from '../rejection.ts';
 import { claimsOf, currentHold, waits } from './claims.ts';
 import { boundBy, liveInstancesOf } from './endings.ts';
+import { keptHolds } from './kept.ts';
 import { coverageOf, isLongSilent, presenceOf } from './members.ts';
 import { rowsOf, storable } from './project.ts';
 import { roleIn } from './roles.ts';
@@ -273,14 +274,15 @@ export async function detailOf(db: Db, project: string, id: string): Promise<Rou
 export async function holdsOf(
   db: Db,
   projects: string[],
-  { state, search, before, limit }: RouteParams<'GET /v1/holds'>,
+  asked: RouteParams<'GET /v1/holds'>,
 ): Promise<RouteResponse<'GET /v1/holds'>> {
+  const { state, search, before, limit } = asked;
   let query = db.selectFrom('holds').select(['cursor', 'data']).where(among('project', projects));
   if (state) query = query.where('state', '=', state);
   if (search) query = query.where(containing(sql`words`, search));
   if (before !== undefined) query = query.where('cursor', '<', before);
   const { rows, next } = await paged(query.orderBy('cursor', 'desc'), limit);
-  return { holds: rows.map(({ data }) => currentHold(data)), next };
+  return { holds: rows.map(({ data }) => currentHold(data)), kept: await keptHolds(db, projects, asked), next };
 }
 
 export async function instancesOf(

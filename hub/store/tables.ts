@@ -1,5 +1,6 @@
 // The database's tables. A `data` column is `json`, which unlike `jsonb` takes any text, and SQL never looks into it.
 import type { ColumnType, Generated, Kysely } from 'kysely';
+import type { KeptHold } from '../../client/hub/events.ts';
 import type { NoticeTarget, Order, Roles, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
 
 type Json<T> = ColumnType<T, string, string>;
@@ -47,6 +48,7 @@ export interface Tables {
     acked: Generated<number>;
     applied: Generated<number>;
     unplaced: Json<Record<string, string>>;
+    kept: ColumnType<KeptHold[], never, string>;
     connected: boolean;
     seenAt: string;
     leftAt: string | null;

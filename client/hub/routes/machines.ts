@@ -1,7 +1,7 @@
 // What a daemon calls to stay in step.
 
 import * as z from 'zod';
-import { id, projectName as project, reading, signedEvent } from '../events.ts';
+import { id, keptHold, projectName as project, reading, signedEvent } from '../events.ts';
 import { FIRST_HOLD_FORMAT } from '../hold-format.ts';
 import { LIMITS } from '../limits.ts';
 import * as view from '../views.ts';
@@ -42,6 +42,8 @@ export const MACHINE_ROUTES = {
       position: z.int().nonnegative(),
       /** Why, by hold. It replaces the last such list. */
       unplaced: z.record(id, z.string().max(LIMITS.lineLength)).optional(),
+      /** It replaces the last such list. */
+      kept: z.array(keptHold).max(LIMITS.listLength).optional(),
       readings: z
         .array(z.object({ hold: id, reading }))
         .max(LIMITS.idsInRecord)

@@ -1,6 +1,6 @@
 // What people read of the work, and what they do about it.
 import * as z from 'zod';
-import { duration, holdSpec, id, projectName as project, text, time } from '../events.ts';
+import { duration, holdSpec, id, keptHold, projectName as project, text, time } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import { reportQuery, teamReport } from '../report.ts';
 import * as view from '../views.ts';
@@ -35,7 +35,7 @@ export const WORK_ROUTES = {
     response: view.teamItem.extend({ refusals: z.array(view.refusal), coverage: view.coverage }),
   },
   'GET /v1/holds': {
-    about: 'Holds, newest first.',
+    about: 'Holds, newest first. `kept` has the open holds that stay on one machine.',
     access: 'session',
     request: z.object({
       project: project.optional(),
@@ -43,7 +43,11 @@ export const WORK_ROUTES = {
       search,
       ...page,
     }),
-    response: z.object({ holds: z.array(view.teamHold), next: z.int().optional() }),
+    response: z.object({
+      holds: z.array(view.teamHold),
+      kept: z.array(keptHold.extend({ project, machine: z.string() })),
+      next: z.int().optional(),
+    }),
   },
   'GET /v1/instances': {
     about: 'Instances, newest first.',
