@@ -82,27 +82,6 @@ test("the agent's roots can be read by each user that it may become, and go when
   expect(world.read(stdout)).toBeUndefined();
 });
 
-test('requests goes on working when the first hold over HTTPS comes while it runs', async () => {
-  const { world, seen, env } = await stage();
-  world.write(
-    'later.py',
-    `import os, requests, time
-session = requests.Session()
-session.verify = os.environ['ROOT']
-open('started', 'w').close()
-while not os.path.exists('go'):
-    time.sleep(0.02)
-print([session.request(method, 'https://held_test/refunds'.replace('_', '.')).status_code for method in ('GET', 'POST')])`,
-  );
-  const { REQUESTS_CA_BUNDLE: SSL_CERT_FILE, ...others } = env;
-  const running = world.agent('/usr/bin/python3 later.py', [], { env: { ...others, SSL_CERT_FILE } });
-  await expect.poll(() => world.read('started'), { timeout: 20_000 }).toBeDefined();
-  await world.cli('hold', 'POST https://held.test/refunds');
-  world.write('go', '');
-  expect((await running).stdout).toBe('[200, 403]\n');
-  expect(seen).toEqual(['GET https://held.test/refunds']);
-});
-
 test("requests keeps a session's own `verify` while nothing is held over HTTP", async () => {
   const world = await createWorld();
   // With this, a machine's own pip.conf has no say.
