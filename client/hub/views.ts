@@ -262,7 +262,10 @@ export const historyEntry = z.object({
   instance: id.optional(),
   /** The hold or move that it concerns. */
   item: id.optional(),
+  agent: who.optional(),
   summary: z.string(),
+  /** Ask with `entry` for the whole summary. */
+  isCut: z.boolean().optional(),
 });
 
 /** `site` is the host name for which it was made, and at which alone it works. */

@@ -4,6 +4,7 @@ import { clocks, PROTOCOL_VERSION } from '../../client/wire.ts';
 import { EXIT, Failure, factsOf, isFailure, messageOf } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
 import { learnSecrets } from '../../platform/pure/secrets/variables.ts';
+import { faultOf, IN_PLAIN_WORDS } from '../../platform/schema-words.ts';
 import type { Core } from '../core.ts';
 import { inParts, paced } from '../pace.ts';
 import { checkOps } from '../requests/check.ts';
@@ -58,9 +59,10 @@ function outdated(what: string): Failure {
   );
 }
 
-function invalid({ issues: [issue] }: ZodError): Failure {
+function invalid(error: ZodError): Failure {
+  const [issue] = error.issues;
   if (issue?.code === 'unrecognized_keys') return outdated(`'${brief(issue.keys.join(', '))}'`);
-  return new Failure(brief(`${issue?.path.join('.') || 'the request'}: ${issue?.message}`), EXIT.usage);
+  return new Failure(brief(faultOf(error)), EXIT.usage);
 }
 
 async function handle(
@@ -73,7 +75,7 @@ async function handle(
   const isExpired = clocks().every((ms, clock) => ms > (expires?.[clock] ?? ms));
   if (isExpired && op !== 'ping' && !REPORTS.has(op))
     throw new Failure('the daemon was too slow to read this request, so nothing was done; try again');
-  const parsed = requests[op as Op].safeParse(params);
+  const parsed = requests[op as Op].safeParse(params, IN_PLAIN_WORDS);
   if (!parsed.success) throw invalid(parsed.error);
   learnSecrets((parsed.data as { env?: Record<string, string> }).env ?? {});
   const handler = handlers[op as Op] as (params: unknown, call: RequestContext) => unknown;

@@ -10,6 +10,7 @@ import { ROUTES, type Route, type RouteName } from '../../client/hub/routes.ts';
 import { ERROR_STATUS } from '../../client/hub/views.ts';
 import { errorCode } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
+import { faultOf, IN_PLAIN_WORDS } from '../../platform/schema-words.ts';
 import { Rejection } from '../rejection.ts';
 import { isLoopback } from './address.ts';
 import { requireAccess, requireRole } from './callers.ts';
@@ -85,10 +86,8 @@ async function serveRoute(exchange: Exchange, hub: Hub, name: RouteName): Promis
   const given = name.startsWith('GET')
     ? exchange.req.query()
     : await readBody(exchange, caller ? LIMITS.bodyBytes : LIMITS.strangerBodyBytes);
-  const { data, error } = route.request.safeParse(given);
-  const issue = error?.issues[0];
-  if (issue)
-    throw new Rejection('bad-request', `${issue.path.join('.').slice(0, 100) || 'the request'}: ${issue.message}`);
+  const { data, error } = route.request.safeParse(given, IN_PLAIN_WORDS);
+  if (error) throw new Rejection('bad-request', faultOf(error));
   if (caller) requireRole(caller, route.role, (data as { project?: string }).project);
   requireNoSecretInName(data as { value?: string });
   const handler = HANDLERS[name] as (params: unknown, request: object) => Promise<object>;

@@ -16,6 +16,7 @@ import {
 import { confirmClaims, letGo, placeHold, replaceHold, uphold } from '../store/choices.ts';
 import { admitCopy, isKeyShared } from '../store/copies.ts';
 import { takeEvents } from '../store/events.ts';
+import { historyOf } from '../store/history.ts';
 import { saveKept } from '../store/kept.ts';
 import { leave, membersOf, putAway } from '../store/members.ts';
 import { giveOrder } from '../store/orders.ts';
@@ -25,11 +26,11 @@ import { prune } from '../store/prune.ts';
 import {
   coverageFor,
   detailOf,
-  historyOf,
   holdsOf,
   inboxOf,
   instancesOf,
   itemOf,
+  projectWith,
   visibleProjects,
 } from '../store/reading.ts';
 import { takeReplies } from '../store/replies.ts';
@@ -112,7 +113,8 @@ export const HANDLERS: Handlers<RouteName> = {
   'GET /v1/live': async (_, { hub, caller, response }) => hub.streams.openForScreen(caller, response),
   'GET /v1/inbox': async ({ project }, { hub: { db }, caller }) =>
     inboxOf(db, await visibleProjects(db, caller.roles, project)),
-  'GET /v1/item': ({ project, id }, { hub }) => detailOf(hub.db, project, id),
+  'GET /v1/item': async ({ project, id }, { hub: { db }, caller }) =>
+    detailOf(db, project ?? (await projectWith(db, await visibleProjects(db, caller.roles), id)), id),
   'GET /v1/holds': async (params, { hub: { db }, caller }) =>
     holdsOf(db, await visibleProjects(db, caller.roles, params.project), params),
   'GET /v1/instances': async (params, { hub: { db }, caller }) =>

@@ -25,11 +25,11 @@ import {
   optionNamed,
   resolutionOf,
 } from '../../model/move-rules.ts';
-import { holdTitle } from '../../model/phrases.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
 import { claimsOf, currentHold, isForGood, withClaims } from './claims.ts';
+import { placed } from './describe.ts';
 import { blockersOf, boundBy, endForTeam, liveInstancesOf } from './endings.ts';
 import { giveOrder } from './orders.ts';
 import { grantedTo, holderAtHub, meet } from './own-passes.ts';
@@ -152,8 +152,8 @@ export async function uphold(change: ProjectChange, by: string, asked: RoutePara
   }
   const { move: named, holds } = await subjectOf(change, asked, 'uphold');
   const placer = await change.one('moves', holds[0]?.move);
-  const placed = (await change.all('holds', placer?.holds ?? [])).filter(({ replacedBy }) => !replacedBy);
-  const move = named ?? (isUpheldWithItsHold(placed) ? placer : undefined);
+  const standing = (await change.all('holds', placer?.holds ?? [])).filter(({ replacedBy }) => !replacedBy);
+  const move = named ?? (isUpheldWithItsHold(standing) ? placer : undefined);
   const choice = recordChoice(change, { move, holds }, { action: 'uphold', by, text });
   for (const hold of holds.filter((each) => !each.released))
     await takeBack(change, { ...hold, choice }, { id: choice.id, by, at: choice.at, text, isTeams: true });
@@ -209,7 +209,7 @@ export async function placeHold(
     refusals: 0,
   };
   change.record(
-    { at: hold.at, kind: 'hold', who: by, summary: `held ${holdTitle(hold)}`, items: [hold.id] },
+    { at: hold.at, kind: 'hold', who: by, summary: placed([hold]), items: [hold.id] },
     { body: JSON.stringify({ v: EVENT_VERSION, hold }) },
   );
   await change.saveHold(hold, 'binding');

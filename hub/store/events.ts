@@ -10,7 +10,7 @@ import {
   type SignedEvent,
 } from '../../client/hub/events.ts';
 import { whoRuns } from '../../client/hub/inbox.ts';
-import { LIMITS } from '../../client/hub/limits.ts';
+import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import { signatureCheck } from '../../client/hub/signing.ts';
 import type { TeamMove } from '../../client/hub/views.ts';
@@ -20,7 +20,7 @@ import { served } from '../../model/own-pass.ts';
 import { Rejection } from '../rejection.ts';
 import type { Machine } from './accounts.ts';
 import { grantOf, openOwnPasses, withClaimOf } from './claims.ts';
-import { describeEvent } from './describe.ts';
+import { describeEvent, describeStop } from './describe.ts';
 import { boundBy, endOnItsMachine, liveInstancesOf, takeApplied } from './endings.ts';
 import { enrol } from './members.ts';
 import { endOwnPasses, meet } from './own-passes.ts';
@@ -240,7 +240,10 @@ export function takeEvents(
     let taken = 0;
     for (const { seq, prev, at, body, signature, event } of opened) {
       if (seq <= acked || prev > acked) continue;
-      const happening = { at, ...describeEvent(event, machine.name) };
+      const happening = { at, ...(await describeEvent(change, event, machine.name)) };
+      const stop = describeStop(event, machine.name);
+      if (stop)
+        change.record({ at, ...stop }, { machine: machine.id, body: JSON.stringify({ v: EVENT_VERSION, seq }) });
       const move = event?.fact.kind === 'move' ? event.fact.move : undefined;
       // A move is in the timeline of every instance that it stops.
       if (move && bindsTeam(move, move.task))

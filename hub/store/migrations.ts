@@ -58,7 +58,12 @@ create index on outbox (due_at);
 create index on outbox (target)
 `;
 
+/** `words_of` gives each run of ASCII letters and digits, and each other sign. Its cost makes the planner use its index. */
 const VERSION_2 = `
+create function words_of(text) returns tsvector language sql immutable cost 1000 as $$
+  select array_to_tsvector(array(
+    select left(word[1], 40) from regexp_matches(lower(left($1, 100000)), '[a-z0-9]+|[^a-z0-9 ]', 'g') word)) $$;
+create index on events using gin (words_of(who || ' ' || summary));
 alter table members add column is_put_away boolean not null default false;
 alter table members add column hold_format integer not null default 1;
 alter table members add column kept json not null default '[]';

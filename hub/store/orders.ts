@@ -5,6 +5,7 @@ import type { Order } from '../../client/hub/views.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { now } from '../times.ts';
+import { orderAsked } from './describe.ts';
 import { liveInstancesOf } from './endings.ts';
 import { type Member, membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
@@ -44,7 +45,7 @@ export async function giveOrder(
     by,
     at: now(),
   };
-  const summary = `asked ${target.name} to ${kind}${text ? `: ${attempt ?? text}` : ''}`;
+  const summary = orderAsked(order, attempt ?? text);
   change.record(
     { at: order.at, kind: 'order', who: by, summary, instance: order.instance },
     { body: JSON.stringify({ v: EVENT_VERSION, order }) },

@@ -1,21 +1,17 @@
 // The team's passes that are one instance's own, and the refusals by which that instance is chosen.
 
 import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
+import { whoRuns } from '../../client/hub/inbox.ts';
 import type { Choice, Claim, TeamHold, TeamInstance } from '../../client/hub/views.ts';
 import { besideNew, holderOf, type OwnPass, served, withoutInstance } from '../../model/own-pass.ts';
 import { addsUp } from '../../model/pass.ts';
-import { lastName, whoName } from '../../model/who.ts';
+import { whoName } from '../../model/who.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { Rejection } from '../rejection.ts';
 import { claimsOf, withClaims } from './claims.ts';
 import { liveInstancesOf } from './endings.ts';
 import { membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
-
-export function holderName({ id, host, agent, task, branch, machine }: TeamInstance): string {
-  const program = host ?? lastName(agent.replace(/ .*/s, ''));
-  return whoName({ agent: program, instance: id, task, branch, machine: machine.name });
-}
 
 /** The claim of a machine that has given these passes by itself. */
 export function claimOfPasses(claim: Claim, passes: OwnPass[]): Claim | undefined {
@@ -75,7 +71,7 @@ export function grantedTo(
   extent: { step?: number; until?: string },
 ): TeamHold {
   const steps = extent.step ? [extent.step] : (hold.reading?.steps ?? [hold.value]).map((_, index) => index + 1);
-  const pass = { ...choice, ...extent, instance: holder.id, name: holderName(holder), steps, used: [] };
+  const pass = { ...choice, ...extent, instance: holder.id, name: whoName(whoRuns(holder)), steps, used: [] };
   return {
     ...withClaimedPasses(hold, (claimed) => besideNew(claimed, pass)),
     choice,

@@ -1,17 +1,20 @@
 // A team's passes and releases for a time: how they are given, taken back, and followed on the machine that has one.
 
 import type { Leeway } from '../../client/hub/events.ts';
+import { whoRuns } from '../../client/hub/inbox.ts';
 import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Choice, Claim, TeamHold } from '../../client/hub/views.ts';
 import type { OwnPass } from '../../model/own-pass.ts';
 import { addsUp, stepsAfter } from '../../model/pass.ts';
+import { whoName } from '../../model/who.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
 import type { Machine } from './accounts.ts';
 import { claimsOf, grantOf, isForGood, isRunning, openOwnPasses, withClaimOf, withClaims } from './claims.ts';
+import { theHolds } from './describe.ts';
 import { membersOf } from './members.ts';
-import { claimOfPasses, holderName, meet } from './own-passes.ts';
+import { claimOfPasses, meet } from './own-passes.ts';
 import type { ProjectChange } from './project.ts';
 
 /** Undefined stands for all of them. */
@@ -87,7 +90,7 @@ export async function takeLeeway(
   for (const { instance, steps, choice } of isEnded ? [] : left) {
     const holder =
       choice === undefined && (await meet(change, instance, id)) && (await change.one('instances', instance));
-    if (holder) passes.push({ instance, steps, name: holderName(holder) });
+    if (holder) passes.push({ instance, steps, name: whoName(whoRuns(holder)) });
   }
   const ownPasses = hold.ownPasses?.map((each) => {
     const open = left.find(({ choice }) => choice === each.id)?.steps ?? [];
@@ -127,7 +130,7 @@ export async function takePass(
   };
   const body = JSON.stringify({ v: EVENT_VERSION, ...asked });
   change.record(
-    { at: now(), kind: 'pass', who: name, summary: `took ${pass.by}'s pass for ${hold.value}`, items: [hold.id] },
+    { at: now(), kind: 'pass', who: name, summary: `took ${pass.by}'s pass for ${theHolds([hold])}`, items: [hold.id] },
     { machine: id, body },
   );
   await change.saveHold(taken, 'news');

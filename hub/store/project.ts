@@ -7,8 +7,6 @@ import { waits } from './claims.ts';
 import { signal } from './database.ts';
 import type { Db, Tables } from './tables.ts';
 
-const SUMMARY_LENGTH = 500;
-
 interface Data {
   holds: TeamHold;
   moves: TeamMove;
@@ -101,8 +99,7 @@ export class ProjectChange {
     { at, kind, who, summary, instance, items = [] }: Happening,
     source: { body: string; machine?: string; seq?: number; signature?: string },
   ): void {
-    const short = summary.length > SUMMARY_LENGTH ? `${summary.slice(0, SUMMARY_LENGTH - 1)}…` : summary;
-    const words = { who: storable(who), summary: storable(short) };
+    const words = { who: storable(who), summary: storable(summary) };
     this.#events.push({
       ...source,
       ...words,

@@ -33,7 +33,8 @@ interface Root {
   isPending?: boolean;
 }
 
-const among = (column: string, values: string[]): Expression<SqlBool> => sql`${sql.ref(column)} = any(${values})`;
+export const among = (column: string, values: string[]): Expression<SqlBool> =>
+  sql`${sql.ref(column)} = any(${values})`;
 
 /** Whether a machine that may still be free has yet to apply a hold's uphold, or one that it concerns, its release. */
 const IS_AWAITED = sql<boolean>`awaited <> '{}' and exists (
@@ -49,10 +50,10 @@ const MOVES_IN_TURN = sql`
   at`;
 
 /** Text is searched for as it is, so `%` and `_` are no patterns. */
-const containing = (column: Expression<string>, text: string): Expression<SqlBool> =>
+export const containing = (column: Expression<string>, text: string): Expression<SqlBool> =>
   sql`strpos(lower(${column}), lower(${storable(text)})) > 0`;
 
-async function paged<Row extends { cursor: number }>(
+export async function paged<Row extends { cursor: number }>(
   query: { limit(most: number): { execute(): Promise<Row[]> } },
   limit: number,
 ): Promise<{ rows: Row[]; next?: number }> {
@@ -224,6 +225,18 @@ async function rootOf(db: Db, project: string, id: string): Promise<Root & { bin
   throw new Rejection('not-found', `${project} has nothing with the id ${id} at this hub; check the id`);
 }
 
+/** The one of these projects that has a hold, move or instance with this id. */
+export async function projectWith(db: Db, projects: string[], id: string): Promise<string> {
+  for (const table of ['moves', 'holds', 'instances'] as const) {
+    const rows = db.selectFrom(table).select('project').where(among('project', projects)).where('id', '=', id);
+    const [found, other] = await rows.limit(2).execute();
+    if (other)
+      throw new Rejection('bad-request', `several projects have the id ${id}; open it from one project's list`);
+    if (found) return found.project;
+  }
+  throw new Rejection('not-found', `none of your projects has anything with the id ${id}; check the address`);
+}
+
 export async function itemOf(db: Db, project: string, id: string): Promise<TeamItem> {
   return (await itemsOf(db, [await rootOf(db, project, id)]))[0] as TeamItem;
 }
@@ -300,50 +313,4 @@ export async function instancesOf(
   );
   const instances = rows.map(({ data }) => ({ ...data, machine: presence(data.project, data.machine) }));
   return { instances: instances.filter(({ machine }) => state !== 'live' || !machine.isPutAway), next };
-}
-
-export async function historyOf(
-  db: Db,
-  projects: string[],
-  asked: RouteParams<'GET /v1/history'>,
-): Promise<RouteResponse<'GET /v1/history'>> {
-  const { instance, item, kind, search, before, after, limit } = asked;
-  if (after !== undefined && asked.project === undefined)
-    throw new Rejection('bad-request', 'a position belongs to one project; name it with `after`');
-  let query = db
-    .selectFrom('events')
-    .leftJoin('machines', 'machines.id', 'events.machine')
-    .select([
-      'cursor',
-      'position',
-      'project',
-      'at',
-      'kind',
-      'who',
-      'instance',
-      'items',
-      'summary',
-      'machines.name as machine',
-    ])
-    .where(among('project', projects));
-  if (instance) query = query.where(sql<SqlBool>`(instance = ${instance} or items && ${[instance]})`);
-  if (item) {
-    const [move] = asked.project === undefined ? [] : await rowsOf(db, 'moves', asked.project, [item]);
-    query = query.where(sql<SqlBool>`items && ${[item, ...(move?.holds ?? [])]}`);
-  }
-  if (kind) query = query.where('kind', '=', kind);
-  if (search)
-    query = query.where(sql<SqlBool>`(${containing(sql`who || ' ' || summary`, search)} or items && array(
-    select id from holds where ${among('holds.project', projects)} and ${containing(sql`words`, search)}))`);
-  if (before !== undefined) query = query.where('cursor', '<', before);
-  query =
-    after === undefined ? query.orderBy('cursor', 'desc') : query.where('position', '>', after).orderBy('position');
-  const { rows, next } = await paged(query, limit);
-  const entries = rows.map(({ items, ...row }) => ({
-    ...row,
-    item: items[0],
-    machine: row.machine ?? undefined,
-    instance: row.instance ?? undefined,
-  }));
-  return { entries, next: after === undefined ? next : next && entries.at(-1)?.position };
 }

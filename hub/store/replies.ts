@@ -5,6 +5,7 @@ import { endsWithStop } from '../../model/move-rules.ts';
 import { now } from '../times.ts';
 import type { Machine } from './accounts.ts';
 import { stopWaits } from './choices.ts';
+import { orderOutcome, theHolds } from './describe.ts';
 import { blockersOf, liveInstancesOf } from './endings.ts';
 import { ProjectChange } from './project.ts';
 import type { Db } from './tables.ts';
@@ -46,7 +47,9 @@ export function takeReplies(
       if (hold.reading && !(hold.reading.dormant && !reading.dormant)) continue;
       record(
         'reading',
-        `${reading.dormant ? 'found nothing yet for' : 'read'} ${hold.value}`,
+        reading.dormant
+          ? `found that ${theHolds([hold])} stops nothing yet`
+          : `worked out what ${theHolds([hold])} stops`,
         { items: [id] },
         { hold: id, reading },
       );
@@ -55,14 +58,7 @@ export function takeReplies(
     for (const { order: id, ...outcome } of outcomes) {
       const order = await change.one('orders', id);
       if (order?.machine.id !== machine.id || order.outcome) continue;
-      record(
-        'outcome',
-        outcome.error
-          ? `could not ${order.kind}: ${outcome.error}`
-          : `carried out the ${order.kind} that ${order.by} asked for`,
-        { instance: order.instance },
-        { order: id, outcome },
-      );
+      record('outcome', orderOutcome(order, outcome.error), { instance: order.instance }, { order: id, outcome });
       await change.saveOrder({ ...order, outcome });
       if (order.kind === 'stop' && !outcome.error) await endStoppedTask(change, order);
     }

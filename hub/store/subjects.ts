@@ -6,6 +6,7 @@ import { ACTIONS } from '../../model/phrases.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { now } from '../times.ts';
+import { describeChoice, isTurningDown } from './describe.ts';
 import { boundBy, liveInstancesOf } from './endings.ts';
 import type { ProjectChange } from './project.ts';
 
@@ -28,12 +29,9 @@ export function actionsAtHub({ move, holds }: Subject, bound: TeamInstance[]): P
   return actionsFor(move, facts).filter((action) => action !== 'override');
 }
 
-function conflict(choice: Choice): Rejection {
-  return new Rejection(
-    'conflict',
-    `${choice.by} has ${ACTIONS[choice.action].done} it already; look at it again before you decide`,
-    choice,
-  );
+function conflict(choice: Choice, move: TeamMove | undefined): Rejection {
+  const did = isTurningDown(choice, move) ? 'turned down what was claimed' : `${ACTIONS[choice.action].done} it`;
+  return new Rejection('conflict', `${choice.by} has ${did} already; look at it again before you decide`, choice);
 }
 
 export function endedAlready({ machine }: TeamMove, { by, how, text }: NonNullable<TeamMove['applied']>): Rejection {
@@ -51,11 +49,11 @@ export async function subjectOf(
   if (!move && subject.holds.length === 0)
     throw new Rejection('not-found', `${change.project} has no hold or move ${id} at this hub; check the id`);
   const last = latestChoice(subject);
-  if (last && after !== undefined && after !== last.id) throw conflict(last);
+  if (last && after !== undefined && after !== last.id) throw conflict(last, move);
   const actions = actionsAtHub(subject, move ? boundBy(move, await liveInstancesOf(change.db, change.project)) : []);
   if (action === 'replace' ? !move && actions.length > 0 : actions.includes(action === 'lift' ? 'release' : action))
     return subject;
-  if (last && actions.length === 0) throw conflict(last);
+  if (last && actions.length === 0) throw conflict(last, move);
   if (move?.resolution) throw endedAlready(move, move.resolution);
   throw new Rejection(
     'bad-request',
@@ -67,14 +65,13 @@ export function recordChoice(
   change: ProjectChange,
   { move, holds }: Subject,
   made: Omit<Choice, 'id' | 'at'>,
-  details: object = {},
+  details: { step?: number; until?: string; replacedBy?: string } = {},
   instances: TeamInstance[] = [],
 ): Choice {
   const choice = { id: newId(), at: now(), ...made };
   const items = [move ?? [], holds, instances].flat().map(({ id }) => id);
-  const what = holds.length > 0 ? holds.map(({ value }) => value).join(', ') : `the ${move?.kind}`;
-  const summary = `${ACTIONS[made.action].done} ${what}${made.text ? `: ${made.text}` : ''}`;
+  const line = describeChoice(choice, move, holds, details);
   const body = JSON.stringify({ v: EVENT_VERSION, choice, items, ...details });
-  change.record({ at: choice.at, kind: made.action, who: made.by, summary, items, instance: move?.instance }, { body });
+  change.record({ at: choice.at, ...line, who: made.by, items, instance: move?.instance }, { body });
   return choice;
 }

@@ -31,7 +31,7 @@ export const WORK_ROUTES = {
     about: 'One hold, move or instance, with the latest attempts that its holds refused.',
     access: 'session',
     role: 'viewer',
-    request: z.object(item),
+    request: z.object({ id, project: project.optional() }),
     response: view.teamItem.extend({ refusals: z.array(view.refusal), coverage: view.coverage }),
   },
   'GET /v1/holds': {
@@ -77,6 +77,8 @@ export const WORK_ROUTES = {
         .regex(/^[a-z-]{1,20}$/)
         .optional(),
       search,
+      /** The cursor of one entry, which then comes uncut. */
+      entry: z.coerce.number<number>().int().optional(),
       after: z.coerce.number<number>().int().optional(),
       ...page,
     }),

@@ -5,6 +5,7 @@ import type { RouteRequest, RouteResponse } from '../../../client/hub/routes.ts'
 import type { HistoryEntry } from '../../../client/hub/views.ts';
 import { MOVE_KINDS } from '../../../model/kinds.ts';
 import { ACTIONS, MOVES } from '../../../model/phrases.ts';
+import { whoName } from '../../../model/who.ts';
 import { capital } from '../../../platform/pure/text.ts';
 import { agentAddress, itemAddress } from '../state/address.ts';
 import { call, session } from '../state/api.ts';
@@ -26,6 +27,10 @@ export const KINDS: Record<string, [string, Tone]> = {
   refusal: ['Refusal', 'red'],
   claim: ['Claim', 'amber'],
   ...Object.fromEntries(Object.entries(ACTIONS).map(([kind, { done }]) => [kind, [capital(done), toneOf(kind)]])),
+  'turn-down': ['Turned down', 'amber'],
+  account: ['Account', 'grey'],
+  prune: ['Pruning', 'grey'],
+  resolve: ['At a terminal', 'blue'],
   admit: ['Let through', 'green'],
   order: ['Request', 'grey'],
   launch: ['Start', 'grey'],
@@ -36,29 +41,47 @@ const heights = new WeakMap<Page, number>();
 /** The last long list that was read, so that Back returns to the same place in it. */
 let kept: { key: string; pages: Page[] } | undefined;
 
-function Row({ entry, isPlaced }: { entry: HistoryEntry; isPlaced: boolean }): VNode {
-  const { project, item, instance, kind, who, machine } = entry;
+function Row({ entry, filter }: { entry: HistoryEntry; filter: Filter }): VNode {
+  const { project, item, instance, kind, who, machine, agent, cursor } = entry;
+  const [isWhole, setIsWhole] = useState(false);
+  const whole = useQuery('GET /v1/history', isWhole ? { project, entry: cursor } : undefined, 'once');
+  const { summary, isCut } = whole.data?.entries[0] ?? entry;
   const [label, tone] = KINDS[kind] ?? ['Machine', 'grey'];
   const href = item ? itemAddress({ project, id: item }) : instance && agentAddress({ project, id: instance });
-  const place = [shortProject(project), machine !== who && machine];
+  const place = [kind !== 'account' && shortProject(project), machine !== who && machine !== agent?.machine && machine];
   const Tag = href ? 'a' : 'div';
   return (
-    <Tag class="entry" href={href}>
-      <time dateTime={entry.at}>{timeOf(entry.at)}</time>
-      <Badge tone={tone}>{label}</Badge>
-      <span class="summary">
-        <strong>
-          <Text of={who} />
-        </strong>
-        {kind === 'refusal' ? ' refused ' : ' '}
-        <Text of={entry.summary} />
-      </span>
-      {isPlaced && <small>{visible(place.filter(Boolean).join(' · '))}</small>}
-    </Tag>
+    <>
+      <Tag class="entry" href={href}>
+        <time dateTime={entry.at}>{timeOf(entry.at)}</time>
+        <Badge tone={tone}>{label}</Badge>
+        <span class="summary">
+          <strong>
+            <Text of={who} />
+          </strong>
+          {kind === 'refusal' ? ' refused ' : ' '}
+          <Text of={summary} />
+          {agent && instance !== filter.instance && (
+            <div class="quiet">
+              Agent: <Text of={whoName(agent)} />
+            </div>
+          )}
+        </span>
+        {!filter.instance && !filter.item && <small>{visible(place.filter(Boolean).join(' · '))}</small>}
+      </Tag>
+      <Failed problem={whole.problem} />
+      {isCut && (
+        <div style={{ padding: '0 1rem' }}>
+          <button type="button" class="link" onClick={() => (isWhole ? whole.reload() : setIsWhole(true))}>
+            Show the rest
+          </button>
+        </div>
+      )}
+    </>
   );
 }
 
-function Rows({ pages, index: pageIndex, isPlaced }: { pages: Page[]; index: number; isPlaced: boolean }): VNode {
+function Rows({ pages, index: pageIndex, filter }: { pages: Page[]; index: number; filter: Filter }): VNode {
   const page = pages[pageIndex] as Page;
   // A list's only page stays in the document, where it can be searched and printed.
   const isOnly = pages.length === 1;
@@ -72,7 +95,7 @@ function Rows({ pages, index: pageIndex, isPlaced }: { pages: Page[]; index: num
         return (
           <li key={entry.cursor}>
             {(!earlier || dayOf(earlier.at) !== dayOf(entry.at)) && <p class="label day">{dayOf(entry.at)}</p>}
-            <Row entry={entry} isPlaced={isPlaced} />
+            <Row entry={entry} filter={filter} />
           </li>
         );
       }),
@@ -141,7 +164,7 @@ export function Timeline({ filter }: { filter: Filter }): VNode {
             )}
             <div class="card timeline">
               {pages.map((_, index) => (
-                <Rows key={index} pages={pages} index={index} isPlaced={!filter.instance && !filter.item} />
+                <Rows key={index} pages={pages} index={index} filter={filter} />
               ))}
             </div>
             {next !== undefined && <Older key={next} load={load} />}

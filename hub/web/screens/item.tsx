@@ -8,7 +8,7 @@ import { useFilters } from '../state/address.ts';
 import { useQuery } from '../state/hooks.ts';
 
 export function Item({ id }: { id: string }): VNode {
-  const { project = '' } = useFilters();
+  const { project } = useFilters();
   const query = useQuery('GET /v1/item', { project, id });
   const kind = query.data?.move?.kind ?? (query.data?.holds.length === 0 ? 'clarify' : 'hold');
   return (
@@ -21,7 +21,9 @@ export function Item({ id }: { id: string }): VNode {
           <>
             <Card item={item} isWhole />
             <h2>What has happened</h2>
-            <Timeline filter={item.move || item.holds.length > 0 ? { project, item: id } : { project, instance: id }} />
+            <Timeline
+              filter={{ project: item.project, [item.move || item.holds.length > 0 ? 'item' : 'instance']: id }}
+            />
           </>
         )}
       </Loaded>
