@@ -1,5 +1,5 @@
 // A hub for one person: embedded, on localhost, with this machine joined.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -9,6 +9,7 @@ import { locate } from '../../client/locate.ts';
 import type { RunningHub } from '../../hub/server/serve.ts';
 import { errorCode, Failure } from '../../platform/failure.ts';
 import { plainLine } from '../../platform/plain-text.ts';
+import { parentsOf } from '../../platform/pure/paths.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { print, tell, tellAll, write } from '../../ui/output.ts';
@@ -45,6 +46,14 @@ async function joinMachine(address: string): Promise<void> {
   writeFileSync(file, address);
   for (const { url, projects } of hubs.filter(({ url }) => url !== address && url !== earlier))
     await tell(`${plainLine(projects.join(', '))} stays with the hub at ${plainLine(url)}, and is shown there`);
+}
+
+/** Other projects join when they are first used. The repository in which `web` starts is there from the start. */
+async function joinRepository(address: string): Promise<void> {
+  const here = orElse(cwd, () => process.cwd());
+  if (![here, ...parentsOf(here)].some((folder) => existsSync(join(folder, '.git')))) return;
+  if ((await ask('hubStatus', { cwd: here })).hubs.length > 0) return;
+  await tellAll((await ask('hubJoin', { cwd: here, url: address })).warnings);
 }
 
 /** Its blocks are the light parts, so on a terminal the colours are fixed. */
@@ -87,7 +96,9 @@ export async function web(options: { listen?: string; url?: string }): Promise<v
   const signalled = untilSignalled();
   const hub = await serveHub({ ...options, log: (message) => void tell(`the hub ${message}`) });
   try {
-    await joinMachine(options.url === undefined ? hub.url : hub.localUrl.replace('127.0.0.1', 'localhost'));
+    const address = options.url === undefined ? hub.url : hub.localUrl.replace('127.0.0.1', 'localhost');
+    await joinMachine(address);
+    await joinRepository(address);
     await invitePerson(hub);
     await signalled;
   } finally {

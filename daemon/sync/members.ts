@@ -11,7 +11,7 @@ import { originOf } from '../project.ts';
 import { brief } from '../words/phrases.ts';
 import type { Credentials, Keys } from './keys.ts';
 import { Link, within } from './link.ts';
-import { ownName, projectName, readInvitation } from './names.ts';
+import { isOwnHub, ownName, projectName, readInvitation } from './names.ts';
 import { askHub } from './people.ts';
 
 const FIRST_PATIENCE_MS = 15_000;
@@ -53,7 +53,8 @@ export class Members {
   async join(project: string, { url: given, as, all }: Params<'hubJoin'>, by: Author): Promise<void> {
     const { url, secret } = readInvitation(given, 'that');
     const member = this.#memberAt(project, url);
-    const name = as ?? member?.name ?? (await projectName(project));
+    const isOwn = !all && isOwnHub(this.#core.ledger.state, url);
+    const name = as ?? member?.name ?? (await projectName(project)) ?? (isOwn ? ownName(project) : undefined);
     if (as !== undefined && !/^(?!\*$)[^\s\p{C}]{1,200}$/u.test(as))
       throw new Failure('--as takes a name of up to 200 characters with no spaces, such as acme/app', 'usage');
     if (member && member.name !== name)
@@ -133,7 +134,7 @@ export class Members {
     const { team } = this.#core.ledger.state;
     const { all } = team;
     if (!all || team.members.has(project) || all.except.includes(project)) return;
-    const isOwn = isInUse && new URL(all.hub).hostname === 'localhost';
+    const isOwn = isInUse && isOwnHub(this.#core.ledger.state, all.hub);
     const name = (originOf(project) && (await projectName(project))) || (isOwn ? ownName(project) : undefined);
     if (name !== undefined && !team.members.has(project) && admits(this.#keys.read()[all.hub]?.projects ?? ['*'], name))
       this.#enter(project, all.hub, name, all.by);

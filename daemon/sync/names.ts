@@ -50,6 +50,10 @@ export async function projectName(project: string): Promise<string | undefined> 
 /** For a project that has no origin. */
 export const ownName = (project: string): string => spelled(folderName(project, '.'));
 
+/** Whether it is the hub on this machine that all of a person's projects join, as that of `agency-hold web` is. */
+export const isOwnHub = ({ team }: State, hub: string): boolean =>
+  team.all?.hub === hub && new URL(hub).hostname === 'localhost';
+
 export const isHold = (thing: Hold | Move): thing is Hold => 'placed' in thing;
 export const projectOf = (thing: Hold | Move): string => (isHold(thing) ? thing.project : thing.made.project);
 

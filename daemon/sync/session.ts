@@ -10,6 +10,7 @@ import type { Hold } from '../../model/state.ts';
 import { errorCode, messageOf } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
 import type { Receiver } from './inbound.ts';
+import { keptHoldsOf } from './kept.ts';
 import type { Credentials } from './keys.ts';
 import { carryOut } from './orders.ts';
 import { type Sender, scrubberFor } from './outbound.ts';
@@ -61,6 +62,9 @@ export class Session {
   #taken = 0;
   /** The hub's last position that every instance here enforces. */
   #applied = 0;
+  /** The list of kept holds that the hub was last sent, as JSON. */
+  #keptSent: string | undefined;
+  #keptCheck: NodeJS.Timeout | undefined;
   #soon: NodeJS.Timeout | undefined;
 
   constructor(core: Core, rows: Rows, receiver: Receiver, sender: Sender, stop: AbortController) {
@@ -75,6 +79,15 @@ export class Session {
       HEARTBEAT_MS,
     );
     stop.signal.addEventListener('abort', () => clearInterval(heartbeat));
+    const unsubscribe = core.ledger.subscribe((record) => {
+      const isAboutHolds = record.kind === 'hold' || record.kind === 'release' || record.kind === 'move';
+      if (isAboutHolds && this.#keptSent !== undefined)
+        this.#keptCheck ??= setTimeout(() => {
+          this.#keptCheck = undefined;
+          if (!stop.signal.aborted && this.#keptNews()) void this.#report();
+        }, SOON_MS);
+    });
+    stop.signal.addEventListener('abort', unsubscribe);
   }
 
   /** For what is not urgent and may come in floods, which would use up the hub's allowance of requests. */
@@ -155,6 +168,12 @@ export class Session {
       await callHub(this.as, 'POST /v1/pass', { ...asked, steps, stepCount: allSteps(hold).length });
   }
 
+  /** The holds that stay on this machine, unless the hub has that list. */
+  #keptNews(): Report['kept'] | undefined {
+    const kept = keptHoldsOf(this.#core.ledger.state, this.#rows, scrubberFor(this.#core, this.#rows));
+    return JSON.stringify(kept) === this.#keptSent ? undefined : kept;
+  }
+
   async #tell(): Promise<void> {
     const rows = this.#rows;
     const { clones, name: project } = rows;
@@ -176,13 +195,15 @@ export class Session {
       const isNews = reading && !(row.reading && reading.dormant);
       if (isNews && formatOf({ reading }) <= rows.holdFormat) readings.push({ hold: row.id, reading });
     }
+    const kept = this.#keptNews();
+    if (kept) this.#keptSent = JSON.stringify(kept);
     do {
       const replies = {
         readings: readings.splice(0, REPLIES_IN_REPORT),
         outcomes: this.#outcomes.splice(0, REPLIES_IN_REPORT),
       };
       for (const { hold, reading } of replies.readings) if (!reading.dormant) this.#told.add(hold);
-      const report = { project, position: this.#applied, unplaced, ...replies };
+      const report = { project, position: this.#applied, unplaced, kept, ...replies };
       await callHub(this.as, 'POST /v1/applied', report, { signal: this.#stop.signal });
     } while (readings.length + this.#outcomes.length > 0);
   }

@@ -8,6 +8,7 @@ import { maskedRequest } from '../../client/hub/door.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import { ROUTES, type Route, type RouteName } from '../../client/hub/routes.ts';
 import { ERROR_STATUS } from '../../client/hub/views.ts';
+import type { HoldSpec } from '../../model/hold.ts';
 import { errorCode } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { faultOf, IN_PLAIN_WORDS } from '../../platform/schema-words.ts';
@@ -66,11 +67,13 @@ async function readBody({ env: { incoming } }: Exchange, most: number): Promise<
   }
 }
 
-/** Every machine needs a hold's name as it is, and a masked one would not hold what was meant. */
-function requireNoSecretInName({ value }: { value?: string }): void {
-  if (value === undefined || maskSecrets(value) === value) return;
+/** Every machine needs a hold's name and exceptions as they are, and a masked one would not hold what was meant. */
+function requireNoSecretInName({ value, except = [] }: Partial<HoldSpec>): void {
+  const hasSecret = (text: string): boolean => maskSecrets(text) !== text;
+  if (value === undefined || !(hasSecret(value) || except.some((each) => hasSecret(each.value)))) return;
+  const what = hasSecret(value) ? 'that name' : 'an exception';
   const fix = 'name the action without it, or use `agency-hold hold` on the machine that it is to bind';
-  throw new Rejection('bad-request', `that name seems to contain a secret, which the whole team would see; ${fix}`);
+  throw new Rejection('bad-request', `${what} seems to contain a secret, which the whole team would see; ${fix}`);
 }
 
 async function serveRoute(exchange: Exchange, hub: Hub, name: RouteName): Promise<Response> {
@@ -89,7 +92,7 @@ async function serveRoute(exchange: Exchange, hub: Hub, name: RouteName): Promis
   const { data, error } = route.request.safeParse(given, IN_PLAIN_WORDS);
   if (error) throw new Rejection('bad-request', faultOf(error));
   if (caller) requireRole(caller, route.role, (data as { project?: string }).project);
-  requireNoSecretInName(data as { value?: string });
+  requireNoSecretInName(data as Partial<HoldSpec>);
   const handler = HANDLERS[name] as (params: unknown, request: object) => Promise<object>;
   const result = await handler(maskedRequest(name, data), { hub, caller, address, response: exchange.env.outgoing });
   return route.streams ? RESPONSE_ALREADY_SENT : exchange.json(result);

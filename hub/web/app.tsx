@@ -10,7 +10,7 @@ import { Agents } from './screens/agents.tsx';
 import { History } from './screens/history.tsx';
 import { Holds } from './screens/holds.tsx';
 import { Inbox } from './screens/inbox.tsx';
-import { Item } from './screens/item.tsx';
+import { ItemOrKept } from './screens/kept.tsx';
 import { Report } from './screens/report.tsx';
 import { Settings } from './screens/settings.tsx';
 import { Join, SignIn, SignInAgain } from './screens/sign-in.tsx';
@@ -31,7 +31,7 @@ const SCREENS: { path: string; show: FunctionComponent<{ id: string }>; tab?: [s
   { path: 'history', show: History, tab: ['History', 'history'] },
   { path: 'settings', show: Settings, tab: ['Settings', 'settings'] },
   { path: 'report', show: Report },
-  { path: 'item', show: Item },
+  { path: 'item', show: ItemOrKept },
 ];
 
 const focusHeading = (): void => document.querySelector('h1')?.focus({ preventScroll: true });

@@ -1,10 +1,9 @@
 // The holds, with a form to place one and a form to try a command against them.
 
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { LIMITS } from '../../../client/hub/limits.ts';
 import type { RouteRequest } from '../../../client/hub/routes.ts';
-import type { Order, TeamHold } from '../../../client/hub/views.ts';
+import type { TeamHold } from '../../../client/hub/views.ts';
 import type { HoldSpec } from '../../../model/hold.ts';
 import { isSameSpec } from '../../../model/hold-terms.ts';
 import { ago, termsAfterName } from '../../../model/phrases.ts';
@@ -13,7 +12,7 @@ import { count } from '../../../platform/pure/text.ts';
 import { hasRole } from '../../store/roles.ts';
 import { HoldBadge } from '../item/hold.tsx';
 import { useHoldName, useTerms } from '../item/naming.tsx';
-import { Tried } from '../item/tried.tsx';
+import { Tried, useTriedOrder } from '../item/tried.tsx';
 import { capitalised, Field, Form, makeSure, Search, Segments, Select, VERBATIM } from '../parts/controls.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { MaskNote } from '../parts/mask-note.tsx';
@@ -26,6 +25,7 @@ import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { useDraft } from '../state/storage.ts';
 import { visible } from '../words.ts';
+import { keptRow } from './kept.tsx';
 
 type State = NonNullable<RouteRequest<'GET /v1/holds'>['state']>;
 
@@ -38,7 +38,7 @@ const NONE: Record<State, [string, string]> = {
 const STATES = Object.keys(NONE) as State[];
 
 /** The project that a form is for is the address's, or the only one. It is never guessed among several. */
-function useProject(): { project?: string; field: VNode | false; canAct: boolean } {
+function useProject(): { project?: string; field: VNode; canAct: boolean } {
   const { projects, me } = useOverview();
   const names = projects.map(({ name }) => name).filter((name) => hasRole(me.roles, 'member', name));
   const [chosen, choose] = useFilter('project', names.length === 1 ? names[0] : undefined);
@@ -46,9 +46,12 @@ function useProject(): { project?: string; field: VNode | false; canAct: boolean
   const options = ['', ...names].map((name) => [name, name || 'Choose one'] as const);
   return {
     project,
-    field: (names.length > 1 || !project) && (
-      <Select label="In project" isRequired state={[project, choose]} options={options} />
-    ),
+    field:
+      names.length > 1 || !project ? (
+        <Select label="In project" isRequired state={[project, choose]} options={options} />
+      ) : (
+        <Place project={project} />
+      ),
     canAct: names.length > 0,
   };
 }
@@ -94,7 +97,7 @@ function PlaceForm(): VNode {
 function TryForm(): VNode {
   const { project, field, canAct } = useProject();
   const text = useDraft('try');
-  const [asked, setAsked] = useState<Order>();
+  const [asked, setAsked] = useTriedOrder();
   if (!canAct) return <NoProject />;
   const check = async (): Promise<void> => {
     if (project) setAsked(await call('POST /v1/orders', { project, kind: 'check', text: text[0] }));
@@ -202,7 +205,15 @@ export function Holds({ id }: { id?: string }): VNode {
             </Note>
           )}
           <Loaded query={query}>
-            {({ holds, next }) => <Listing items={holds} next={next} look="card list" empty={empty} row={row} />}
+            {({ holds, kept, next }) => (
+              <Listing
+                items={[...kept, ...holds]}
+                next={next}
+                look="card list"
+                empty={empty}
+                row={(hold) => ('why' in hold ? keptRow(hold) : row(hold))}
+              />
+            )}
           </Loaded>
         </div>
         <div class="stack on-desk">

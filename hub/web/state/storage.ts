@@ -1,5 +1,5 @@
 // What this browser keeps: the session and half-typed text. Where it keeps nothing, both last until a reload.
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 
 /** Gives undefined where storage is turned off or full. */
 function withStorage<T>(use: (storage: Storage) => T): T | undefined {
@@ -34,12 +34,14 @@ let interrupted = arrival?.type === 'reload' ? stored('draft typed last') : unde
 export function useDraft(name: string): Draft {
   const key = `draft ${name}`;
   const [typed, setTyped] = useState<{ key: string; text: string }>();
+  const hasField = useRef(false);
   const write = (text: string): void => {
     store(key, text);
-    store('draft typed last', key);
+    if (hasField.current) store('draft typed last', key);
     setTyped({ key, text });
   };
   const show = (field: Element | null): void => {
+    hasField.current = field !== null;
     if (!field || key !== interrupted || !stored(key)) return;
     interrupted = undefined;
     field.scrollIntoView({ block: 'center' });
