@@ -32,7 +32,7 @@ export const lostProjects = (target: Target): string[] =>
 
 /** A target lasts no longer than its person's right to it. A push ends with their sessions, since a device may be lost. */
 export function whyGone(target: Target): NoticeTarget['whyGone'] {
-  if (target.hasEnded) return 'unsubscribed';
+  if (target.hasEnded) return target.kind === 'push' ? 'unsubscribed' : 'revoked';
   if (target.revokedAt !== null) return 'revoked';
   if (target.kind === 'push') return target.createdAt < target.signInsFrom ? 'signed-out' : undefined;
   return lostProjects(target).length === namesIn(target).length ? 'demoted' : undefined;
