@@ -98,3 +98,16 @@ it("words every fault of every route's fields as a sentence", () => {
   expect(faults.filter((fault) => !/^(the|item) [\w' ]+ (is|must|needs) /.test(fault))).toEqual([]);
   expect(faults.filter((fault) => /invalid|expected|undefined|received/i.test(fault))).toEqual([]);
 });
+
+it("keeps a resumed pause in the inbox while its machine is away, though the task's agent has ended", async () => {
+  const hub = await createHub('PostgreSQL');
+  const vm = await hub.machine('vm');
+  const ada = await hub.person('ada');
+  const move = moveOf('pause', { task: 'bills' });
+  const ending = { kind: 'end', instance: move.instance, leftovers: [] };
+  await vm.report(launchOf(move.instance, { task: 'bills' }), { kind: 'move', move, holds: [] }, ending);
+  await ada.call('POST /v1/let-go', { project, id: move.id, action: 'resume' });
+  expect((await ada.call('GET /v1/inbox')).items).toMatchObject([{ id: move.id, isPending: true }]);
+  const [{ summary }] = (await ada.call('GET /v1/history', { kind: 'resume' })).entries;
+  expect(summary).toBe('resumed the work after the pause');
+});

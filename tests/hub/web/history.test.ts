@@ -42,6 +42,9 @@ it('finds a hold, names the agent, opens a long row, lists a stop, and opens an 
 
   await page.goto(`${hub.url}/item/${id}`);
   await see(page.locator('.timeline'), /refused.*git tag v1/);
+  await laptop.says('release', id, '--once');
+  await see(page.locator('.timeline'), 'released the hold on git tag v1 for one action, on laptop alone');
+  await see(page, 'Held on 0 of 1 machine');
   await page.goto(`${hub.url}/item/no,id`);
   await see(page, 'must be 1 to 64 letters');
   await expect(hub.owner('POST /v1/invite', { kind: 'person' })).rejects.toThrow('the name is missing');
