@@ -4,7 +4,7 @@ import type { Fact, MachineEvent, PortableHold, PortableMove } from '../../clien
 import type { Choice, Order, TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { type InstanceState, MOVE_KINDS, type MoveKind, RESOLUTION_OF, type Resolution } from '../../model/kinds.ts';
 import { isObjection, resolutionOf } from '../../model/move-rules.ts';
-import { holdName, moveDid, releaseExtent, reportParts, termsAfterName } from '../../model/phrases.ts';
+import { holdName, moveDid, refusedName, releaseExtent, reportParts, termsAfterName } from '../../model/phrases.ts';
 import { count, shortened } from '../../platform/pure/text.ts';
 import type { Happening, ProjectChange } from './project.ts';
 
@@ -188,7 +188,7 @@ export async function describeEvent(
       return { ...base, items: [fact.move ?? [], fact.holds].flat(), summary: `upheld ${what}${said(fact.text)}` };
     }
     case 'refusal':
-      return { ...base, instance: fact.instance, items: fact.holds, summary: fact.recognised };
+      return { ...base, instance: fact.instance, items: fact.holds, summary: refusedName(fact) };
     case 'admit':
       return {
         ...base,
