@@ -253,7 +253,8 @@ export const historyEntry = z.object({
   position: z.int(),
   /** Pass it as `before` for the next page. */
   cursor: z.int(),
-  project: projectName,
+  /** `*` for what was done to an account. */
+  project: roles.keyType,
   at: time,
   /** A fact's kind, a move's, a person's action, or `unread`. */
   kind: z.string(),
@@ -286,6 +287,8 @@ export const personView = me.extend({ createdAt: time, revokedAt: time.optional(
 export const machineView = presence.extend({
   projects: z.array(z.string()),
   isRunner: z.boolean(),
+  /** It also reaches projects of which the caller is no admin, and which `projects` omits. They cannot revoke it. */
+  isShared: z.boolean().optional(),
   createdAt: time,
   revokedAt: time.optional(),
 });
@@ -295,6 +298,8 @@ export const invitationView = z.object({
   name: z.string(),
   roles,
   reusable: z.boolean(),
+  /** Its person has an account, whose passkeys and passphrase it replaces. */
+  restores: z.boolean().optional(),
   by: z.string(),
   createdAt: time,
   expiresAt: time.optional(),

@@ -122,7 +122,7 @@ export const HANDLERS: Handlers<RouteName> = {
   'GET /v1/report': async (params, { hub: { db }, caller }) =>
     reportOf(db, await visibleProjects(db, caller.roles, params.project), params),
   'GET /v1/history': async (params, { hub: { db }, caller }) =>
-    historyOf(db, await visibleProjects(db, caller.roles, params.project), params),
+    historyOf(db, await visibleProjects(db, caller.roles, params.project), params, caller.roles),
 
   'POST /v1/holds': (params, { hub, caller }) =>
     ProjectChange.run(hub.db, params.project, (change) => placeHold(change, caller.name, params)),
@@ -179,7 +179,7 @@ export const HANDLERS: Handlers<RouteName> = {
   ...NOTICE_HANDLERS,
   'GET /v1/accounts': (_, { hub, caller }) => listAccounts(hub.db, caller),
   async 'POST /v1/invite'(params, { hub, caller }) {
-    const { secret, invitation } = await invite(hub.accounts, caller, params);
+    const { secret, ...invitation } = await invite(hub.accounts, caller, params);
     // A browser sends no fragment, so the secret reaches no proxy's log.
     return { ...invitationView(invitation), url: `${hub.url}/join#${secret}` };
   },

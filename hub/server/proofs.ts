@@ -2,21 +2,26 @@
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { RouteName } from '../../client/hub/routes.ts';
 import { Rejection } from '../rejection.ts';
-import { admitPerson, meOf, openInvitation, type Person } from '../store/accounts.ts';
+import { admitPerson, forgetTries, laterThan, meOf, openInvitation } from '../store/accounts.ts';
 import { checkPasskey, newChallenge, readNewPasskey } from '../store/passkeys.ts';
-import { hashPassphrase } from '../store/secrets.ts';
+import type { Person } from '../store/people.ts';
+import { hashOf, hashPassphrase } from '../store/secrets.ts';
 import { holderOf, issueTokens } from '../store/sign-ins.ts';
-import { now } from '../times.ts';
+import type { Db } from '../store/tables.ts';
 import type { Caller } from './callers.ts';
 import type { Handlers, Hub } from './context.ts';
 
 /** The caller is looked up again under the lock, so that this never undoes a revocation or a restored sign-in. */
-function changeOwn(hub: Hub, caller: Caller, change: (person: Person) => Partial<Person>): Promise<Person> {
+function changeOwn(
+  hub: Hub,
+  caller: Caller,
+  change: (person: Person, db: Db) => Partial<Person> | Promise<Partial<Person>>,
+): Promise<Person> {
   return hub.accounts.change(async (db, save) => {
     if (!(await holderOf(db, caller.tokenHash)))
       throw new Rejection('unauthorized', 'this sign-in has ended; sign in again');
     const person = await db.selectFrom('people').selectAll().where('id', '=', caller.id).executeTakeFirstOrThrow();
-    const changed = { ...person, ...change(person) };
+    const changed = { ...person, ...(await change(person, db)) };
     await save('people', changed);
     return changed;
   });
@@ -25,7 +30,22 @@ function changeOwn(hub: Hub, caller: Caller, change: (person: Person) => Partial
 export const PROOF_HANDLERS: Handlers<Extract<RouteName, `POST /v1/pass${'phrase' | `keys/${string}`}`>> = {
   async 'POST /v1/passphrase'(params, { hub, caller }) {
     const passphrase = await hashPassphrase(params.passphrase);
-    return meOf(await changeOwn(hub, caller, () => ({ passphrase })));
+    const kept = [caller.tokenHash, ...(params.keepSession ? [hashOf(params.keepSession)] : [])];
+    const person = await changeOwn(hub, caller, async (person, db) => {
+      await forgetTries(db, person.name);
+      if (person.passphrase === null) return { passphrase };
+      // Someone else may know the old one, and have signed in with it.
+      const signInsFrom = laterThan(person.signInsFrom);
+      await db
+        .updateTable('tokens')
+        .set({ createdAt: signInsFrom })
+        .where('person', '=', person.id)
+        .where('hash', 'in', kept)
+        .where('createdAt', '>=', person.signInsFrom)
+        .execute();
+      return { passphrase, signInsFrom };
+    });
+    return meOf(person);
   },
   'POST /v1/passkeys/challenge': async (_, { hub }) => ({ challenge: await newChallenge(hub.db) }),
   async 'POST /v1/passkeys/sign-up'(params, { hub }) {
@@ -45,14 +65,21 @@ export const PROOF_HANDLERS: Handlers<Extract<RouteName, `POST /v1/pass${'phrase
     });
     return meOf(person);
   },
+  async 'POST /v1/passkeys/rename'({ id, label }, { hub, caller }) {
+    const person = await changeOwn(hub, caller, ({ passkeys }) => {
+      if (!passkeys.some((each) => each.id === id)) throw new Rejection('not-found', 'you have no such passkey');
+      return { passkeys: passkeys.map((each) => (each.id === id ? { ...each, label } : each)) };
+    });
+    return meOf(person);
+  },
   async 'POST /v1/passkeys/remove'({ id }, { hub, caller }) {
-    const person = await changeOwn(hub, caller, ({ passkeys, passphrase }) => {
+    const person = await changeOwn(hub, caller, ({ passkeys, passphrase, signInsFrom }) => {
       const kept = passkeys.filter((each) => each.id !== id);
       if (kept.length === passkeys.length) throw new Rejection('not-found', 'you have no such passkey');
       if (passphrase === null && !kept.some(({ site }) => site === new URL(hub.url).hostname))
         throw new Rejection('bad-request', 'this is your only way to sign in; add a passkey or a passphrase first');
       // The device may be lost, with a session on it.
-      return { passkeys: kept, signInsFrom: now() };
+      return { passkeys: kept, signInsFrom: laterThan(signInsFrom) };
     });
     return issueTokens(hub.db, person, true);
   },

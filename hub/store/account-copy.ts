@@ -60,8 +60,11 @@ export class AccountCopy {
     const result = await this.#db.transaction().execute(async (db) => {
       await sql`select pg_advisory_xact_lock(hashtext('agency-hold accounts'))`.execute(db);
       let isNews = false;
+      // Rows that are saved in turn get times in that order, even where one of them is ahead of this clock.
+      let latest = 0;
       const outcome = await work(db, async (table, given) => {
-        const changedAt = new Date(Math.max(Date.now(), Date.parse(given.changedAt ?? '1970') + 1)).toISOString();
+        latest = Math.max(latest, Date.now(), Date.parse(given.changedAt ?? '1970') + 1);
+        const changedAt = new Date(latest).toISOString();
         const copy = { table, row: { ...given, changedAt } } as Copy;
         isNews ||= given.changedAt !== undefined && table !== 'invitations';
         saved.push(copy);

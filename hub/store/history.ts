@@ -2,8 +2,10 @@
 import { type Expression, type SqlBool, sql } from 'kysely';
 import { whoRuns } from '../../client/hub/inbox.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
+import type { Roles } from '../../client/hub/views.ts';
 import { shortened } from '../../platform/pure/text.ts';
 import { Rejection } from '../rejection.ts';
+import { accountEventsFor } from './account-history.ts';
 import { rowsOf, storable } from './project.ts';
 import { among, containing, paged } from './reading.ts';
 import type { Db } from './tables.ts';
@@ -41,6 +43,7 @@ export async function historyOf(
   db: Db,
   projects: string[],
   asked: RouteParams<'GET /v1/history'>,
+  roles: Roles,
 ): Promise<RouteResponse<'GET /v1/history'>> {
   const { instance, item, kind, entry, before, after, limit } = asked;
   const search = asked.search?.trim();
@@ -57,7 +60,7 @@ export async function historyOf(
         .whereRef('instances.id', '=', 'events.instance')
         .as('run'),
     ])
-    .where(among('project', projects));
+    .where((row) => row.or([among('project', projects), accountEventsFor(roles, asked)]));
   if (instance) query = query.where(sql<SqlBool>`(instance = ${instance} or items && ${[instance]})`);
   if (item) {
     const [move] = asked.project === undefined ? [] : await rowsOf(db, 'moves', asked.project, [item]);

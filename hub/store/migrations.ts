@@ -65,6 +65,7 @@ create function words_of(text) returns tsvector language sql immutable cost 1000
     select left(word[1], 40) from regexp_matches(lower(left($1, 100000)), '[a-z0-9]+|[^a-z0-9 ]', 'g') word)) $$;
 create index on events using gin (words_of(who || ' ' || summary));
 alter table members add column is_put_away boolean not null default false;
+alter table events add column reach text;
 alter table members add column hold_format integer not null default 1;
 alter table members add column kept json not null default '[]';
 alter table holds add column awaited text[] not null default '{}';

@@ -6,7 +6,7 @@ import { CHALLENGE_MS } from '../../client/hub/limits.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
-import type { Person } from './accounts.ts';
+import type { Person } from './people.ts';
 import { newSecret } from './secrets.ts';
 import type { Db, Passkey } from './tables.ts';
 

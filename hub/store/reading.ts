@@ -64,7 +64,9 @@ export async function paged<Row extends { cursor: number }>(
 export async function visibleProjects(db: Db, roles: Roles, only?: string): Promise<string[]> {
   const names =
     only === undefined
-      ? (await db.selectFrom('projects').select('name').orderBy('name').execute()).map(({ name }) => name)
+      ? (await db.selectFrom('projects').select('name').where('name', '<>', '*').orderBy('name').execute()).map(
+          ({ name }) => name,
+        )
       : [only];
   return names.filter((name) => roleIn(roles, name));
 }

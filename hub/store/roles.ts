@@ -17,3 +17,17 @@ export function governs(roles: Roles, others: Roles): boolean {
   const reached = ['*', ...Object.keys(others), ...Object.keys(roles)].filter((project) => roleIn(others, project));
   return reached.every((project) => hasRole(roles, 'admin', project));
 }
+
+/** `null` takes a project's role away. */
+export type RoleChanges = Record<string, Role | null>;
+
+export const withChanges = (roles: Roles, changes: RoleChanges): Roles =>
+  Object.fromEntries(Object.entries({ ...roles, ...changes }).filter(([, role]) => role)) as Roles;
+
+/** The projects, `*` among them, of which `before` is an admin and `after` is not. */
+export const adminLostIn = (before: Roles, after: Roles): string[] =>
+  Object.keys({ ...before, ...after }).filter(
+    (project) => hasRole(before, 'admin', project) && !hasRole(after, 'admin', project),
+  );
+
+export const reachText = (project: string): string => (project === '*' ? 'all projects' : project);

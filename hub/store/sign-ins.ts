@@ -4,7 +4,8 @@ import { LIMITS, SESSION_MS, SIGN_IN_MS } from '../../client/hub/limits.ts';
 import type { SignedIn } from '../../client/hub/views.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
-import { findPerson, type Machine, meOf, type Person, personId } from './accounts.ts';
+import { type Machine, meOf, triesKey } from './accounts.ts';
+import { findPerson, type Person } from './people.ts';
 import { hashOf, isPassphrase, newSecret } from './secrets.ts';
 import type { Db } from './tables.ts';
 
@@ -33,8 +34,8 @@ export async function holderOf(db: Db, tokenHash: string): Promise<Holder | unde
 
 /** For a person who has just proved who they are. */
 export async function issueTokens(db: Db, person: Omit<Person, 'changedAt'>, wantsSession = false): Promise<SignedIn> {
-  // Another hub process's clock may be ahead of this one's.
-  const createdAt = [now(), person.signInsFrom].sort()[1] as string;
+  // A token dates from the proofs that were checked, so it is void if they were replaced during the check.
+  const createdAt = person.signInsFrom;
   const issue = async (letsGo: boolean, endsAt: string): Promise<string> => {
     const token = newSecret();
     await db
@@ -70,7 +71,7 @@ async function countTry(db: Db, key: string, most: number): Promise<void> {
 }
 
 export async function checkPassphrase(db: Db, name: string, passphrase: string, address: string): Promise<Person> {
-  const keys = [`address ${address}`, `person ${personId(name)}`] as const;
+  const keys = [`address ${address}`, triesKey(name)] as const;
   await countTry(db, keys[0], LIMITS.failuresPerAddress);
   await countTry(db, keys[1], LIMITS.failuresPerName);
   const person = await findPerson(db, name);

@@ -71,6 +71,8 @@ export interface Tables {
     who: string;
     instance: string | null;
     items: string[];
+    /** For an event about an account, whose `project` is `*`: the project that it concerns, or `*` for all. */
+    reach: string | null;
     summary: string;
   };
 

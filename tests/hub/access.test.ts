@@ -28,11 +28,11 @@ const TABLE = {
   'POST /v1/sign-up': [{ invitation: SECRET, passphrase: PASSPHRASE }, ALL],
   'POST /v1/sign-in': [{ name: 'admin', passphrase: PASSPHRASE }, ALL],
   'GET /v1/me': [{}, `${SESSIONS} other-admin`],
-  'POST /v1/passphrase': [{ passphrase: PASSPHRASE }, `${PEOPLE} other-admin`],
   'POST /v1/passkeys/challenge': [{}, ALL],
   'POST /v1/passkeys/sign-up': [{ invitation: SECRET, label: 'phone', credential }, ALL],
   'POST /v1/passkeys/sign-in': [{ credential }, ALL],
   'POST /v1/passkeys/add': [{ label: 'phone', credential }, `${PEOPLE} other-admin`],
+  'POST /v1/passkeys/rename': [{ id: 'none', label: 'phone' }, `${PEOPLE} other-admin`],
   'POST /v1/passkeys/remove': [{ id: 'none' }, `${PEOPLE} other-admin`],
   'POST /v1/sync': [{ project, holds: [], moves: [] }, 'machine'],
   'POST /v1/events': [{ project, events: [] }, 'machine'],
@@ -73,6 +73,7 @@ const TABLE = {
   'POST /v1/roles': [{ name: 'viewer', roles: { [project]: 'viewer' } }, 'admin owner'],
   'POST /v1/revoke': [{ name: 'viewer', kind: 'person' }, 'admin owner'],
   'POST /v1/sign-out': [{}, 'member admin member-session admin-session other-admin'],
+  'POST /v1/passphrase': [{ passphrase: PASSPHRASE }, `${PEOPLE} other-admin`],
 };
 
 /** The status alone, so that it serves for streams too. */
@@ -105,6 +106,13 @@ describe.each(DATABASES)('on %s', (database) => {
 
     expect(Object.keys(TABLE).sort()).toEqual(Object.keys(ROUTES).sort());
     for (const [route, [params, wanted]] of Object.entries(TABLE)) {
+      // The rows before this one have signed everyone out.
+      if (route === 'POST /v1/passphrase') {
+        await hub.person('viewer', { role: 'viewer', projects: [project] });
+        for (const [key, name] of [...PEOPLE.split(' ').map((role) => [role, role]), ['other-admin', 'neighbour']]) {
+          tokens[key] = (await hub.as()('POST /v1/sign-in', { name, passphrase: PASSPHRASE })).signIn;
+        }
+      }
       const admitted = [];
       for (const [name, token] of Object.entries(tokens)) {
         const status = await statusOf(hub.localUrl, route, params, token && { authorization: `Bearer ${token}` });
@@ -125,7 +133,8 @@ describe.each(DATABASES)('on %s', (database) => {
     for (const name of [project, 'other'])
       await all.call('POST /v1/holds', { project: name, kind: 'command', value: name });
     expect((await narrow.call('GET /v1/holds')).holds.map(({ value }) => value)).toEqual(['other']);
-    expect((await narrow.call('GET /v1/history')).entries.map((entry) => entry.project)).toEqual(['other']);
+    const { entries } = await narrow.call('GET /v1/history');
+    expect([...new Set(entries.map((entry) => entry.project))]).toEqual(['other', '*']);
     expect((await narrow.call('GET /v1/projects')).map(({ name }) => name)).toEqual(['other']);
     expect((await narrow.call('GET /v1/accounts')).people.map(({ name }) => name)).toEqual(['narrow']);
     for (const [route, params] of [

@@ -58,9 +58,10 @@ export const ACCOUNT_ROUTES = {
   },
   'GET /v1/me': { about: 'The person who calls.', access: 'session', request: none, response: view.me },
   'POST /v1/passphrase': {
-    about: "Sets the caller's passphrase.",
+    about:
+      "Sets the caller's passphrase. Replacing one ends all their pushes, sessions and sign-ins, except the calling one and `keepSession`.",
     access: 'sign-in',
-    request: z.object({ passphrase: newPassphrase }),
+    request: z.object({ passphrase: newPassphrase, keepSession: secret.optional() }),
     response: view.me,
   },
   'POST /v1/passkeys/challenge': {
@@ -87,6 +88,12 @@ export const ACCOUNT_ROUTES = {
     request: z.object(newPasskey),
     response: view.me,
   },
+  'POST /v1/passkeys/rename': {
+    about: "Names one of the caller's passkeys.",
+    access: 'sign-in',
+    request: z.object({ id: bytes, label: name }),
+    response: view.me,
+  },
   'POST /v1/passkeys/remove': {
     about: "Removes a passkey, and ends all the caller's sessions and sign-ins but those in the reply.",
     access: 'sign-in',
@@ -106,7 +113,8 @@ export const ACCOUNT_ROUTES = {
     }),
   },
   'POST /v1/invite': {
-    about: 'Makes an invitation. One for a person who exists restores their sign-in.',
+    about:
+      'Makes an invitation. One for a person who exists restores their sign-in, and takes their exact name and no role or project.',
     access: 'manager',
     role: 'admin',
     request: z.object({
@@ -124,10 +132,17 @@ export const ACCOUNT_ROUTES = {
     response: view.invitationView.extend({ url: z.string() }),
   },
   'POST /v1/roles': {
-    about: "Replaces a person's roles.",
+    about:
+      "Replaces a person's `roles`, or makes only the `changes`, where null takes a role away. The last admin stays one.",
     access: 'manager',
     role: 'admin',
-    request: z.object({ name, roles: view.roles }),
+    request: z
+      .object({
+        name,
+        roles: view.roles.optional(),
+        changes: z.record(view.roles.keyType, view.role.nullable()).optional(),
+      })
+      .refine(({ roles, changes }) => roles ?? changes, 'needs roles or changes'),
     response: view.personView,
   },
   'POST /v1/revoke': {

@@ -164,7 +164,7 @@ export function Join({ secret: invitation }: { secret: string }): VNode {
   return (
     <Door title={query.data?.kind === 'machine' ? 'Join a machine' : 'Welcome'}>
       <Loaded query={query}>
-        {({ kind, name, by }) =>
+        {({ kind, name, by, restores }) =>
           kind === 'machine' ? (
             <>
               <p>
@@ -178,6 +178,12 @@ export function Join({ secret: invitation }: { secret: string }): VNode {
                 You are invited as <strong>{visible(name)}</strong>, by <Text of={by} />. Choose how you will prove that
                 it is you, and not an agent, who lets go.
               </p>
+              {restores && (
+                <Note is="warning">
+                  This account exists. Going on replaces its passkeys and passphrase, and signs it out everywhere. If it
+                  is not yours, ask for an invitation under another name.
+                </Note>
+              )}
               <PasskeyButton does={() => byPasskey(name)}>Create a passkey</PasskeyButton>
               <p class="inline quiet or">or</p>
               <NewPassphrase name={name} verb="Use this passphrase" does={byPassphrase} />

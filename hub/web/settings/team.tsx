@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks';
 import type { RouteResponse } from '../../../client/hub/routes.ts';
 import type { Role, Roles } from '../../../client/hub/views.ts';
 import { capital } from '../../../platform/pure/text.ts';
+import { adminLostIn, type RoleChanges, withChanges } from '../../store/roles.ts';
 import { Acting, Button, Copyable, capitalised, Field, Form, makeSure, Select, VERBATIM } from '../parts/controls.tsx';
 import { Badge, Loaded, Note, Section } from '../parts/states.tsx';
 import { Text } from '../parts/text.tsx';
@@ -11,6 +12,7 @@ import { useQuery } from '../state/hooks.ts';
 import { useOverview } from '../state/overview.ts';
 import { callSignedIn } from '../state/sign-in.ts';
 import { lastHeard, moment, shortProject, visible } from '../words.ts';
+import { webhooksEnding } from './ending-notices.ts';
 
 type Accounts = RouteResponse<'GET /v1/accounts'>;
 type Made = RouteResponse<'POST /v1/invite'>;
@@ -50,12 +52,12 @@ export function useProjectChoice(): { projects?: string[]; field: VNode } {
   };
 }
 
-function Link({ made: { kind, name, url, expiresAt } }: { made: Made }): VNode {
+function Link({ made: { kind, name, url, expiresAt, restores } }: { made: Made }): VNode {
   return (
     <>
       <Note is="done">
         {kind === 'person'
-          ? `Send this link to ${visible(name)}.`
+          ? `Send this link to ${visible(name)}${restores ? ' alone: it replaces their passkeys and passphrase' : ''}.`
           : "Run this in the project's folder on that machine."}{' '}
         It is shown only now
         {expiresAt && `, and works until ${moment(expiresAt)}`}.
@@ -72,6 +74,7 @@ function Invite({ kind }: { kind: Made['kind'] }): VNode {
   const use = useState('once');
   const [made, setMade] = useState<Made>();
   const invite = async (): Promise<void> => {
+    setMade(undefined);
     const asked = { kind, name: name[0], role: role[0], projects, reusable: use[0] !== 'once' };
     setMade(await callSignedIn('invite', 'POST /v1/invite', asked));
     name[1]('');
@@ -103,13 +106,15 @@ interface EntryProps {
   badge?: VNode | false;
   about: ComponentChildren;
   revokedAt?: string;
+  isShared?: boolean;
   children?: ComponentChildren;
 }
 
-function Entry({ kind, name, id, badge, about, revokedAt, children }: EntryProps): VNode {
+function Entry({ kind, name, id, badge, about, revokedAt, isShared, children }: EntryProps): VNode {
   const whom = kind === 'invitation' ? `the invitation for ${name}` : name;
   const revoke = async (): Promise<void> => {
-    await makeSure(`Revoke ${whom}?`, REVOKING[kind], 'Revoke');
+    const warning = kind === 'person' && (await webhooksEnding(name, {}));
+    await makeSure(`Revoke ${whom}?`, [REVOKING[kind], warning].filter(Boolean).join(' '), 'Revoke');
     await callSignedIn('revoke', 'POST /v1/revoke', { name: id ?? name, kind });
   };
   return (
@@ -118,9 +123,12 @@ function Entry({ kind, name, id, badge, about, revokedAt, children }: EntryProps
         <div class="row">
           <div>
             <strong>{visible(name)}</strong> {revokedAt ? <Badge tone="grey">Revoked</Badge> : badge}
-            <small>{about}</small>
+            <small>
+              {about}
+              {isShared && '. Only an admin of all its projects can revoke it.'}
+            </small>
           </div>
-          {!revokedAt && (
+          {!revokedAt && !isShared && (
             <Button look="danger" label={`Revoke ${whom}`} does={revoke}>
               Revoke
             </Button>
@@ -134,11 +142,24 @@ function Entry({ kind, name, id, badge, about, revokedAt, children }: EntryProps
 
 function Access({ person: { name, roles } }: { person: Accounts['people'][number] }): VNode {
   const projects = [...new Set([...useGoverned(), ...Object.keys(roles)])];
-  const [chosen, choose] = useState<Record<string, Role | ''>>(roles);
+  const { me } = useOverview();
+  // Only what was chosen here is kept and sent, so that the rest follows what other admins do.
+  const [changes, setChanges] = useState<RoleChanges>({});
+  const [isSaved, setIsSaved] = useState(false);
   const [made, setMade] = useState<Made>();
-  const save = (): Promise<unknown> => {
-    const given = Object.fromEntries(Object.entries(chosen).filter(([, role]) => role)) as Roles;
-    return callSignedIn('change their roles', 'POST /v1/roles', { name, roles: given });
+  const chosen = withChanges(roles, changes);
+  const choose = (project: string, role: Role | ''): void => {
+    setIsSaved(false);
+    setChanges({ ...changes, [project]: role || null });
+  };
+  const save = async (): Promise<void> => {
+    const lost = adminLostIn(roles, chosen).map(reach).join(', ');
+    const warning = lost && (await webhooksEnding(name, chosen));
+    const text = [visible(`${name} will no longer be an admin of ${lost}.`), warning].join(' ');
+    if (warning || (lost && name === me.name)) await makeSure(`Change the roles of ${name}?`, text, 'Change roles');
+    await callSignedIn('change their roles', 'POST /v1/roles', { name, changes });
+    setChanges({});
+    setIsSaved(true);
   };
   const restore = async (): Promise<void> =>
     setMade(await callSignedIn('invite', 'POST /v1/invite', { kind: 'person', name }));
@@ -153,11 +174,12 @@ function Access({ person: { name, roles } }: { person: Accounts['people'][number
           {projects.map((project) => (
             <Select<Role | ''>
               label={`In ${reach(project)}`}
-              state={[chosen[project], (role) => choose({ ...chosen, [project]: role })]}
+              state={[chosen[project], (role) => choose(project, role)]}
               options={[['', project !== '*' && chosen['*'] ? 'As in all projects' : 'No role'], ...ROLES]}
             />
           ))}
         </Form>
+        <div role="status">{isSaved && <Note is="done">The roles are saved.</Note>}</div>
         <Button does={restore}>Restore sign-in</Button>
         {made && <Link made={made} />}
       </div>
@@ -219,14 +241,18 @@ export const Machines = (): VNode => (
 export const Invitations = (): VNode => (
   <List title="Open invitations" none="None is open. Make one under People or Machines.">
     {({ invitations }) =>
-      invitations.map(({ id, kind, name, roles, reusable, by, expiresAt }) => (
+      invitations.map(({ id, kind, name, roles, reusable, restores, by, expiresAt }) => (
         <Entry
           key={id}
           kind="invitation"
           id={id}
           name={name}
-          badge={<Badge tone="grey">{reusable ? 'Runners' : capital(kind)}</Badge>}
-          about={<Text of={`${rolesText(roles)}. By ${by}${expiresAt ? `, until ${moment(expiresAt)}` : ''}.`} />}
+          badge={<Badge tone="grey">{reusable ? 'Runners' : restores ? 'Restores sign-in' : capital(kind)}</Badge>}
+          about={
+            <Text
+              of={`${kind === 'person' ? rolesText(roles) : `For ${Object.keys(roles).map(reach).join(', ')}`}. By ${by}${expiresAt ? `, until ${moment(expiresAt)}` : ''}.`}
+            />
+          }
         />
       ))
     }
