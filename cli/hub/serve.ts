@@ -55,17 +55,22 @@ function requireAddressSpace(): void {
   }
 }
 
+/** `deed` is what the hub's code is loaded for, as in "start a hub". */
+export function loadHub(deed: string): Promise<typeof import('../../hub/server/serve.ts')> {
+  if (locate().instance !== undefined) {
+    const fix = 'a person can run it in a terminal of their own';
+    throw new Failure(`only a person can ${deed}, and this came from inside an instance; ${fix}`, 'not-a-person');
+  }
+  requireAddressSpace();
+  return import('../../hub/server/serve.ts');
+}
+
 /** `home` is the state folder, by default the configured one. */
 export async function serveHub({
   home = locate().home,
   ...options
 }: Omit<HubOptions, 'folder'> & { home?: string }): Promise<RunningHub> {
-  if (locate().instance !== undefined) {
-    const fix = 'a person can run it in a terminal of their own';
-    throw new Failure(`only a person can start a hub, and this came from inside an instance; ${fix}`, 'not-a-person');
-  }
-  requireAddressSpace();
-  const { startHub } = await import('../../hub/server/serve.ts');
+  const { startHub } = await loadHub('start a hub');
   const ended = new AbortController();
   const hub = await startHub({
     ...options,

@@ -1,36 +1,33 @@
 // One hub process, from its start to its end.
 import { once } from 'node:events';
-import { closeSync, mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../../platform/failure.ts';
-import { takeLock } from '../../platform/lock.ts';
 import { Courier } from '../notices/courier.ts';
 import { AccountCopy } from '../store/account-copy.ts';
-import type { Database } from '../store/database.ts';
 import { migrate } from '../store/migrations.ts';
+import { accountsFileOf, explain, openDatabase, type StoreOptions } from '../store/open.ts';
 import { newSecret } from '../store/secrets.ts';
 import { type AddressOptions, readAddress } from './address.ts';
 import { createApp } from './app.ts';
+import { offerBackups } from './backup.ts';
 import { Callers } from './callers.ts';
 import type { Hub } from './context.ts';
 import { createMetrics } from './metrics.ts';
 import { ProgressQueue } from './progress.ts';
 import { Streams } from './streams.ts';
 
+export { backUp, restore } from './backup.ts';
+
 /** Longer than a machine's heartbeat, so that it keeps one connection for its reports. */
 const KEEP_ALIVE_MS = 65_000;
 const REQUEST_PATIENCE_MS = 30_000;
 const BACKLOG = 4096;
 
-export interface HubOptions extends Omit<AddressOptions, 'hasTls'> {
-  /** This hub's own folder: the embedded database, and the copy of the accounts. */
-  folder: string;
-  /** A PostgreSQL URL. Without one, the embedded database is used. */
-  database?: string;
+export interface HubOptions extends Omit<AddressOptions, 'hasTls'>, StoreOptions {
   tlsCert?: string;
   tlsKey?: string;
   log(message: string): void;
@@ -77,31 +74,16 @@ async function listen(server: Server, host: string, port: number): Promise<numbe
   return (server.address() as AddressInfo).port;
 }
 
-/** PGlite takes no lock of its own, and two of it would ruin the folder. The lock lasts while the descriptor is open. */
-function lockFolder(folder: string): number {
-  const fd = takeLock(join(folder, 'database.lock'));
-  if (fd !== undefined) return fd;
-  throw new Failure(`another hub is using ${folder}; stop it, or give both --database to share a PostgreSQL`);
-}
-
 export async function startHub(options: HubOptions): Promise<RunningHub> {
   const { folder, log } = options;
   const server = publicServer(options);
   const address = readAddress({ ...options, hasTls: options.tlsCert !== undefined });
-  if (options.database !== undefined && !/^postgres(ql)?:\/\//.test(options.database))
-    throw new Failure('--database is no PostgreSQL URL; give one such as postgres://USER@HOST/NAME', EXIT.usage);
   const cleanUps: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
     for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
   };
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    let database: Database;
-    if (options.database === undefined) {
-      const lock = lockFolder(folder);
-      cleanUps.push(() => closeSync(lock));
-      database = await (await import('../store/embedded.ts')).openEmbedded(join(folder, 'database'));
-    } else database = (await import('../store/postgres.ts')).openPostgres(options.database);
+    const database = await openDatabase(options);
     cleanUps.push(database.close);
 
     const { db } = database;
@@ -109,7 +91,7 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     const callers = new Callers(db, ownerToken);
     const progress = new ProgressQueue(db);
     const streams = new Streams(db, callers, progress);
-    const accounts = new AccountCopy(db, join(folder, accountsFileFor(options.database)));
+    const accounts = new AccountCopy(db, accountsFileOf(options));
     const metrics = createMetrics(() => ({ ...streams.sizes, isReady: hub.isReady }));
     const courier = new Courier(
       db,
@@ -135,10 +117,13 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
       () => courier.close(),
     );
     let hasStarted = false;
+    let lastReason: string | undefined;
     await database.listen({
       signal: (signal) => (signal.about === 'outbox' ? hasStarted && courier.wake() : streams.take(signal)),
       lost(error) {
-        if (hub.isReady) log(`lost the database (${errorCode(error) ?? messageOf(error)}); trying again`);
+        const reason = isFailure(error) ? messageOf(error) : (errorCode(error) ?? messageOf(error));
+        if (hub.isReady || reason !== lastReason) log(`lost the database (${reason}); trying again`);
+        lastReason = reason;
         hub.isReady = false;
         streams.dropAll();
       },
@@ -150,6 +135,8 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
         if (hasStarted) courier.wake();
       },
     });
+
+    if (options.database === undefined) cleanUps.push(await offerBackups(db, folder));
 
     const local = createServer();
     const answer = getRequestListener(createApp(hub).fetch);
@@ -177,19 +164,6 @@ export async function startHub(options: HubOptions): Promise<RunningHub> {
     return running;
   } catch (error) {
     await close();
-    if (isFailure(error)) throw error;
-    const fix = options.database
-      ? 'check --database, and that PostgreSQL is running'
-      : `check that ${folder} is writable and has room`;
-    throw new Failure(`the hub cannot start (${messageOf(error) || errorCode(error)}); ${fix}`);
+    throw explain('the hub cannot start', error, options);
   }
-}
-
-/** A copy belongs to one database, so that a hub never admits another's people. Its name has no part of a password. */
-function accountsFileFor(database: string | undefined): string {
-  const name =
-    database === undefined
-      ? ''
-      : `-${encodeURIComponent(/^[^/]*\/\/[^/]*\/([^?]*)/.exec(database)?.[1] ?? '').slice(0, 100)}`;
-  return `accounts${name}.jsonl`;
 }

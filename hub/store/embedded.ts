@@ -1,13 +1,17 @@
 // PGlite in a folder. By itself it never syncs a file, so this gives it a real fsync.
-import { existsSync, fsyncSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, fsyncSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
+import { errorCode, Failure } from '../../platform/failure.ts';
 import { syncPath } from '../../platform/files.ts';
 import { CHANNEL, type Database, kyselyOn } from './database.ts';
 
 /** `-F` turns fsync off, and PGlite's fdatasync does nothing. */
 const START_PARAMS = [...PGlite.defaultStartParams.filter((word) => word !== '-F'), '-c', 'wal_sync_method=fsync'];
+
+/** The PostgreSQL that PGlite is. It opens the folders of no other. */
+export const MAJOR = '19';
 
 /** Making the database takes seconds, so it is made aside and renamed, and an interruption leaves none. */
 export async function createDataFolder(folder: string): Promise<void> {
@@ -45,18 +49,60 @@ function poolOf(pglite: PGlite): PostgresPool {
   };
 }
 
+function damaged(folder: string, cause: string): Failure {
+  const fix =
+    'run `agency-hold hub restore FILE`, which keeps this folder. With no backup, move the folder away and start the hub: it still knows its accounts, and machines send their holds again';
+  return new Failure(`the hub's database in ${folder} is damaged (${cause}); ${fix}`);
+}
+
+/** PGlite would make a new database over one that lacks its PG_VERSION. */
+function requireOwnMajor(folder: string): void {
+  const names = readdirSync(folder);
+  if (names.length === 0) return;
+  for (const name of ['.', ...names]) accessSync(join(folder, name), constants.R_OK | constants.W_OK);
+  const major = names.includes('PG_VERSION') ? readFileSync(join(folder, 'PG_VERSION'), 'utf8').trim() : undefined;
+  if (major === undefined || !/^[\d.]+$/.test(major)) throw damaged(folder, 'PG_VERSION is missing or unreadable');
+  if (major === MAJOR) return;
+  const fix =
+    'run `agency-hold hub backup FILE` with the agency-hold that made it, then `agency-hold hub restore FILE` with this one';
+  throw new Failure(`the hub's database in ${folder} is of PostgreSQL ${major}, and this hub has ${MAJOR}; ${fix}`);
+}
+
+/** Reading a row opens a table's file and those of its indexes, so one that is missing or empty shows now. */
+const OPEN_EVERY_TABLE = `do $$ declare name regclass; begin
+  for name in select oid from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace loop
+    execute format('select from %s limit 1', name);
+  end loop; end $$`;
+
+async function start(folder: string): Promise<PGlite> {
+  requireOwnMajor(folder);
+  let pglite: PGlite | undefined;
+  try {
+    pglite = await PGlite.create(folder, { startParams: START_PARAMS });
+    await turnOnFsync(pglite);
+    await pglite.exec(OPEN_EVERY_TABLE);
+    return pglite;
+  } catch (error) {
+    await pglite?.close().catch(() => {});
+    // A failed start gives no reason, and a full disk causes one too.
+    throw damaged(
+      folder,
+      pglite ? `SQLSTATE ${errorCode(error)}` : 'or its disk is full: PostgreSQL does not start on it',
+    );
+  }
+}
+
 /** The caller must have the folder to itself. */
 export async function openEmbedded(folder: string): Promise<Database> {
   if (!existsSync(folder)) await createDataFolder(folder);
-  const pglite = await PGlite.create(folder, { startParams: START_PARAMS });
-  await turnOnFsync(pglite);
-  const db = kyselyOn(poolOf(pglite));
+  const pglite = await start(folder);
+  const pool = poolOf(pglite);
   return {
-    db,
+    db: kyselyOn(pool),
     async listen(listener) {
       await pglite.listen(CHANNEL, (payload) => listener.signal(JSON.parse(payload)));
       await listener.found();
     },
-    close: () => db.destroy(),
+    close: pool.end,
   };
 }

@@ -1,6 +1,6 @@
 // The database's versions. A released migration is never edited: add the next one.
 import { type Kysely, type Migration, Migrator, sql } from 'kysely';
-import { Failure, messageOf } from '../../platform/failure.ts';
+import { Failure } from '../../platform/failure.ts';
 import type { Db } from './tables.ts';
 
 const ACCOUNT = `id text primary key, name text not null, roles json not null, created_at text not null, revoked_at text,
@@ -89,15 +89,20 @@ function statements(text: string): Migration {
   };
 }
 
-const MIGRATIONS: Record<string, Migration> = { '001': statements(VERSION_1), '002': statements(VERSION_2) };
+const TEXTS = { '001': VERSION_1, '002': VERSION_2 };
+const MIGRATIONS = Object.fromEntries(Object.entries(TEXTS).map(([version, text]) => [version, statements(text)]));
+
+export const VERSIONS = Object.keys(TEXTS);
+/** In the order of their making, so each comes after those that it refers to. */
+export const TABLE_NAMES = Object.values(TEXTS).flatMap((text) => text.match(/(?<=create table )\w+/g) ?? []);
 
 /** Safe for several hub processes at once: the migrator takes a lock in the database. */
-export async function migrate(db: Db): Promise<void> {
+export async function migrate(db: Db, version?: string): Promise<void> {
   const migrator = new Migrator({ db: db.withoutPlugins(), provider: { getMigrations: async () => MIGRATIONS } });
-  const { error } = await migrator.migrateToLatest();
-  if (error) {
-    throw new Failure(
-      `cannot bring the hub's database up to date (${messageOf(error)}); if a newer agency-hold has used it, upgrade this one`,
-    );
-  }
+  const { error } = await (version === undefined ? migrator.migrateToLatest() : migrator.migrateTo(version));
+  if (!error) return;
+  const done = await sql<{ name: string }>`select name from kysely_migration`.execute(db).catch(() => undefined);
+  if (done?.rows.some(({ name }) => !VERSIONS.includes(name)))
+    throw new Failure("a newer agency-hold has used the hub's database; upgrade this one");
+  throw error;
 }

@@ -22,7 +22,8 @@ export async function onServer(folder: string, statement: string, database = 'po
 
 export interface Postgres {
   folder: string;
-  start(): Promise<void>;
+  /** With a port, it listens on loopback too, and `onServer` does not reach it. */
+  start(port?: number, more?: string[]): Promise<void>;
   /** SIGQUIT is a crash, from which the next start recovers. */
   stop(signal?: 'SIGINT' | 'SIGQUIT'): Promise<void>;
   remove(): Promise<void>;
@@ -39,9 +40,10 @@ export async function startPostgres(): Promise<Postgres> {
   let server: ReturnType<typeof spawn> | undefined;
   const postgres: Postgres = {
     folder,
-    async start() {
-      server = spawn('postgres', ['-D', 'data', '-k', folder, '-c', 'listen_addresses='], options);
-      while (!(await onServer(folder, 'select 1').catch(() => undefined))) {
+    async start(port, more = []) {
+      const place = port ? ['-p', String(port), '-h', '127.0.0.1'] : ['-h', ''];
+      server = spawn('postgres', ['-D', 'data', '-k', folder, ...place, ...more], options);
+      while (!(await onServer(`${folder}&port=${port ?? 5432}`, 'select 1').catch(() => undefined))) {
         if (server.exitCode !== null) throw new Error('PostgreSQL did not start');
         await sleep(25);
       }
