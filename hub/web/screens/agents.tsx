@@ -118,8 +118,8 @@ function Facts({ instance, machine }: Props): VNode {
 }
 
 function Agent({ id }: { id: string }): VNode {
-  const { project = '' } = useFilters();
-  const query = useQuery('GET /v1/item', { project, id });
+  const query = useQuery('GET /v1/item', { project: useFilters().project, id });
+  const project = query.data?.project;
   const waiting = useOverview().inbox.data?.items.filter(
     (item) =>
       item.project === project && (item.instance?.id === id || item.refused?.some((who) => who.instance === id)),
