@@ -28,7 +28,7 @@ import {
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
-import { claimsOf, currentHold, isForGood, withClaims } from './claims.ts';
+import { claimsOf, currentHold, isForGood, waits, withClaims } from './claims.ts';
 import { placed } from './describe.ts';
 import { blockersOf, boundBy, endForTeam, liveInstancesOf } from './endings.ts';
 import { giveOrder } from './orders.ts';
@@ -39,6 +39,17 @@ import { endedAlready, recordChoice, type Subject, subjectOf } from './subjects.
 
 type LetGo = RouteParams<'POST /v1/let-go'>;
 
+/**
+ * The machines for which a hold that is an item of the inbox stays there, until they have applied its release: those of
+ * the instances that it has refused, or else the one on which it was placed.
+ */
+async function awaitedBy(change: ProjectChange, hold: TeamHold): Promise<string[] | undefined> {
+  if (hold.claim || !waits(hold, await change.one('moves', hold.move))) return undefined;
+  const ids = [...Object.keys(hold.refusedInstances ?? {}), hold.lastRefused?.instance ?? []].flat();
+  const refused = (await change.all('instances', ids)).map(({ machine }) => machine.id);
+  return refused.length > 0 ? refused : hold.machine && [hold.machine.id];
+}
+
 async function release(change: ProjectChange, holds: TeamHold[], choice: Choice, replacedBy?: string[]): Promise<void> {
   for (const hold of holds)
     await change.saveHold(
@@ -47,6 +58,7 @@ async function release(change: ProjectChange, holds: TeamHold[], choice: Choice,
         [],
       ),
       'binding',
+      await awaitedBy(change, hold),
     );
   for (const move of await change.all(
     'moves',
@@ -72,7 +84,11 @@ async function grant(
   )) {
     const holder = await holderFor?.(hold);
     if (holder) await meet(change, holder.id, hold.id);
-    await change.saveHold(holder ? grantedTo(hold, holder, choice, extent) : granted(hold, choice, extent), 'binding');
+    await change.saveHold(
+      holder ? grantedTo(hold, holder, choice, extent) : granted(hold, choice, extent),
+      'binding',
+      await awaitedBy(change, hold),
+    );
   }
 }
 

@@ -51,5 +51,9 @@ export async function giveOrder(
     { body: JSON.stringify({ v: EVENT_VERSION, order }) },
   );
   await change.saveOrder(order);
+  if (instance) {
+    const open = instance.orders?.filter(({ outcome }) => !outcome) ?? [];
+    await change.saveInstance({ ...instance, orders: [...open, order] });
+  }
   return order;
 }

@@ -60,6 +60,11 @@ export function takeReplies(
       if (order?.machine.id !== machine.id || order.outcome) continue;
       record('outcome', orderOutcome(order, outcome.error), { instance: order.instance }, { order: id, outcome });
       await change.saveOrder({ ...order, outcome });
+      const instance = await change.one('instances', order.instance);
+      if (instance?.orders) {
+        const orders = instance.orders.map((each) => (each.id === id ? { ...order, outcome } : each));
+        await change.saveInstance({ ...instance, orders });
+      }
       if (order.kind === 'stop' && !outcome.error) await endStoppedTask(change, order);
     }
   });
