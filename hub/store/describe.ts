@@ -158,7 +158,7 @@ export async function describeEvent(
         who: fact.holds[0]?.by.name ?? machine,
         instance: fact.holds[0]?.by.instance,
         items: fact.holds.map(({ id }) => id),
-        summary: placed(fact.holds),
+        summary: placed(fact.holds) + (fact.holds.some(({ origin }) => origin) ? ` (restored by ${machine})` : ''),
       };
     case 'move': {
       const { id, kind, by, instance, text, holds } = fact.move;
