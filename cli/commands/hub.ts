@@ -12,6 +12,7 @@ import { claimText, hubLines } from '../../ui/hub.ts';
 import { type JsonOption, type Line, paint, print, printAs, tell, tellAll } from '../../ui/output.ts';
 import { parseDuration } from '../../ui/times.ts';
 import { field, localTime, spaced } from '../../ui/words.ts';
+import { declareBackups } from '../hub/backup.ts';
 import { askLine } from '../hub/prompt.ts';
 import { serveHub, untilSignalled } from '../hub/serve.ts';
 import { collect, JSON_FLAG } from '../options.ts';
@@ -156,6 +157,7 @@ export function declare(program: Command): void {
     .option('--tls-key <file>', "That certificate's key")
     .option('--behind-proxy', 'A proxy in front of it ends TLS')
     .action(serve);
+  declareBackups(hub);
   hub
     .command('invite')
     .description("Make an invitation, at the hub's own state folder or signed in as an admin")
