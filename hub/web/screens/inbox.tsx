@@ -12,12 +12,15 @@ import { claimedIn } from '../item/choices.tsx';
 import { Button } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
+import { Text } from '../parts/text.tsx';
 import { useFilters } from '../state/address.ts';
 import { call } from '../state/api.ts';
 import { useQuery } from '../state/hooks.ts';
-import { useOverview } from '../state/overview.ts';
+import { useMayAct, useOverview } from '../state/overview.ts';
 import { callSignedIn } from '../state/sign-in.ts';
+import { shortProject } from '../words.ts';
 
+const NAMED_PROJECTS = 5;
 const KEPT_AFTER_LEAVING = 8;
 
 const keyOf = ({ project, id }: TeamItem): string => `${project} ${id}`;
@@ -81,6 +84,7 @@ function UpholdAll({ items }: { items: TeamItem[] }): VNode | null {
 
 function Nothing(): VNode {
   const { projects } = useOverview();
+  const mayAct = useMayAct();
   const machines = projects.reduce((sum, each) => sum + each.machines, 0);
   const away = projects.filter((each) => each.online < each.machines).length;
   if (machines === 0)
@@ -90,6 +94,9 @@ function Nothing(): VNode {
           An admin makes a machine's invitation in <a href="/settings/machines">Settings</a>. Agents that run there
           under <code>agency-hold run</code> then show here.
         </p>
+        <p>
+          If this is <code>agency-hold web</code>, start it inside a repository.
+        </p>
       </Empty>
     );
   return (
@@ -98,6 +105,12 @@ function Nothing(): VNode {
         When an agent asks, objects or pauses, it shows here at once. <a href="/settings/notices">Notices</a> tell you
         while you are away.
       </p>
+      {projects.length <= NAMED_PROJECTS && (
+        <p>
+          This inbox is for <Text of={projects.map(({ name }) => shortProject(name)).join(', ')} />.
+        </p>
+      )}
+      {mayAct && <a href="/holds/new">Place a hold</a>}
       {away > 0 && <p>In {count(away, 'project')} a machine is unreachable, so what waits there is unknown.</p>}
     </Empty>
   );

@@ -25,8 +25,8 @@ it('goes from `web` in a new repository to holds of each kind that bind', { time
   page.setDefaultTimeout(30_000);
   await page.getByLabel('New passphrase').fill(PASSPHRASE);
   await press(page, 'Use this passphrase');
-  await see(page, 'Nothing waits for you');
-  await openTab(page, 'Holds');
+  await see(page, basename(project));
+  await link(page, 'Place a hold').click();
   await see(page.locator('form'), basename(project));
 
   const place = async (kind, value, more = async () => {}) => {
