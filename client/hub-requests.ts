@@ -4,15 +4,17 @@ import type { RouteResponse } from './hub/routes.ts';
 import type { Roles } from './hub/views.ts';
 
 const cwd = z.string().startsWith('/');
+/** The caller's variables, which name a proxy and authorities. */
+const env = z.record(z.string(), z.string()).optional();
 const flag = z.boolean().optional();
 
 export const hubRequests = {
   /** `url` is a machine's invitation, or the address of a hub that has admitted this machine. */
-  hubJoin: z.strictObject({ cwd, url: z.string(), as: z.string().optional(), all: flag }),
+  hubJoin: z.strictObject({ cwd, env, url: z.string(), as: z.string().optional(), all: flag }),
   hubLeave: z.strictObject({ cwd, all: flag }),
   hubStatus: z.strictObject({ cwd, all: flag }),
   /** `who` is a person's invitation, or a name. */
-  hubLogin: z.strictObject({ cwd, who: z.string().optional(), passphrase: z.string() }),
+  hubLogin: z.strictObject({ cwd, env, who: z.string().optional(), passphrase: z.string() }),
   hubLogout: z.strictObject({}),
   /** Without `ids`, every claim of the project. */
   hubConfirm: z.strictObject({ cwd, ids: z.array(z.string().min(1)).optional() }),
@@ -55,6 +57,10 @@ export interface HubView {
   projects: string[];
   connected: boolean;
   downSince?: string;
+  /** Whether some events do not get through although it is connected. `problems` says why. */
+  isStuck?: boolean;
+  /** The proxy that it is reached through, without a password. */
+  proxy?: string;
   /** How many events wait to be sent. */
   queued: number;
   signedIn?: { name: string; until: string };
@@ -67,7 +73,7 @@ export interface HubResults {
   /** `all` is the hub that every project joins. */
   hubJoin: { hubs: HubView[]; all?: string; warnings: string[] };
   hubLeave: { left: string[]; warnings: string[] };
-  hubStatus: { hubs: HubView[]; all?: string };
+  hubStatus: { hubs: HubView[]; all?: string; warnings?: string[] };
   hubLogin: { url: string; name: string; roles: Roles; until: string };
   hubLogout: { names: string[] };
   hubConfirm: { confirmed: ClaimView[]; warnings: string[] };

@@ -39,7 +39,12 @@ export interface Team {
   /** Whether ending the daemon would lose a sign-in, or strand events. */
   readonly isBusy: boolean;
   /** Joins the project if it is due to, and takes in what the hubs have. `secret` is a runner's. */
-  prepare(call: Requester, cwd: string | undefined, secret: string | undefined): Promise<void>;
+  prepare(
+    call: Requester,
+    cwd: string | undefined,
+    secret: string | undefined,
+    env?: Record<string, string>,
+  ): Promise<void>;
   /** Before a verdict. Warns of the team's holds that this machine lacks, or throws if it may then call nothing clear. */
   vouchFor(project: string): string[];
   /** For new holds, or a move: waits briefly for the machines that are online, and gives warnings. */
@@ -62,6 +67,8 @@ export interface Team {
   stop(call: Requester, target: Target): Promise<string[] | undefined>;
   /** Sends what is queued. Gives a warning if a hold or move stays. */
   flush(project: string): Promise<string[]>;
+  /** All that is amiss between the project and a hub, or between any project and one. */
+  problems(project?: string): string[];
   /** Of every project, unless one is given. */
   views(project?: string): HubView[];
 }
@@ -83,5 +90,6 @@ export const LONE_MACHINE: Team = {
   pause: async () => undefined,
   stop: async () => undefined,
   flush: async () => [],
+  problems: () => [],
   views: () => [],
 };

@@ -11,12 +11,27 @@ export function claimText({ id, what, how, text, by, machine, at, steps, until }
   return `${shortId(id)} ${what}: ${how}${extent}${text ? ` ("${text}")` : ''} by ${by} on ${machine}, ${ago(at)}`;
 }
 
-export function hubLines({ url, name, machine, connected, downSince, queued, signedIn, claims }: HubView): Line[] {
+/** The claims that wait for the person who is signed in. */
+export function claimLines({ name, signedIn, claims, projects }: HubView): Line[] {
+  if (!signedIn || claims.length === 0) return [];
+  return [
+    paint('bold', `${count(claims.length, 'claim')} in ${plainLine(name)}`),
+    ...field('claims', claims.map(claimText)),
+    ...field('project', projects[0]),
+    ...field('next', 'agency-hold hub confirm ID  # in that project: lets it go for the whole team'),
+    ...field('or', 'agency-hold uphold ID  # turns it down'),
+  ];
+}
+
+export function hubLines(hub: HubView): Line[] {
+  const { url, name, machine, connected, downSince, isStuck, proxy, queued, signedIn, claims } = hub;
+  const up = isStuck ? paint('red', 'in reach, but events do not get through') : paint('green', 'connected');
   const down = `out of reach${downSince ? ` since ${localTime(downSince)}` : ''}`;
   return [
-    `${paint('bold', `Hub ${plainLine(url)}`)}  ${connected ? paint('green', 'connected') : paint('red', down)}`,
+    `${paint('bold', `Hub ${plainLine(url)}`)}  ${connected ? up : paint('red', down)}`,
     ...field('project', name),
     ...field('machine', machine),
+    ...field('proxy', proxy),
     ...field('queued', queued > 0 ? count(queued, 'event') : undefined),
     ...field('signed in', signedIn && `${signedIn.name}, until ${localTime(signedIn.until)}`),
     ...field('claims', claims.map(claimText)),

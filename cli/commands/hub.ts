@@ -66,11 +66,17 @@ function statusLines({ hubs, all }: Results['hubStatus']): Line[] {
 }
 
 async function join(url: string, { as, all, json }: JsonOption & { as?: string; all?: boolean }): Promise<void> {
-  const joined = await askHere('hubJoin', { url, as, all });
+  const joined = await askHere('hubJoin', { url, as, all, env: callerContext().env });
   await printAs({ json }, joined, statusLines);
   await tellAll(joined.warnings);
   if (joined.hubs.some(({ connected }) => !connected))
     throw new Failure("the project has joined, but lacks the team's holds until the hub answers", 'unconfirmed');
+}
+
+async function status(options: JsonOption & { all?: boolean }): Promise<void> {
+  const result = await askHere('hubStatus', { all: options.all });
+  await printAs(options, result, statusLines);
+  await tellAll(result.warnings ?? []);
 }
 
 async function leave({ all }: { all?: boolean }): Promise<void> {
@@ -92,9 +98,13 @@ async function readPassphrase(isNew: boolean, fromStdin: boolean | undefined): P
 
 async function login(who: string | undefined, options: JsonOption & { passphraseStdin?: boolean }): Promise<void> {
   const passphrase = await readPassphrase(who !== undefined && /:\/\/.*#./.test(who), options.passphraseStdin);
-  await printAs(options, await askHere('hubLogin', { who, passphrase }), ({ name, url, until }) => [
-    `${plainLine(name)} is signed in at ${plainLine(url)} until ${localTime(until)}. What you let go now, you let go for the team.`,
-  ]);
+  await printAs(
+    options,
+    await askHere('hubLogin', { who, passphrase, env: callerContext().env }),
+    ({ name, url, until }) => [
+      `${plainLine(name)} is signed in at ${plainLine(url)} until ${localTime(until)}. What you let go now, you let go for the team.`,
+    ],
+  );
 }
 
 async function logout(): Promise<void> {
@@ -193,7 +203,7 @@ export function declare(program: Command): void {
     .description('Say whether the hub is in reach, what is queued, and what is claimed')
     .option('--all', 'Every project')
     .option(...JSON_FLAG)
-    .action(async (options) => printAs(options, await askHere('hubStatus', { all: options.all }), statusLines));
+    .action(status);
   hub
     .command('login')
     .description('Sign in for 15 minutes, to release, answer, resume and unlock for the whole team')

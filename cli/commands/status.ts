@@ -1,10 +1,12 @@
 // What runs, and what waits for a person.
 
 import type { Command } from 'commander';
+import { claimLines } from '../../ui/hub.ts';
 import { shownLines, statusLines } from '../../ui/instances.ts';
 import { inboxLines } from '../../ui/moves.ts';
 import { type JsonOption, printAs } from '../../ui/output.ts';
 import { canDraw, hasTerminal } from '../../ui/terminal/foreground.ts';
+import { spaced } from '../../ui/words.ts';
 import { JSON_FLAG } from '../options.ts';
 import { printReply, withDaemon } from '../session.ts';
 
@@ -14,7 +16,13 @@ async function inbox(options: JsonOption & { interactive?: boolean }): Promise<v
     await browse({ exits: { q: 'quit' } });
     return;
   }
-  await printAs(options, await withDaemon((client) => client.inbox()), inboxLines);
+  const [items, { hubs }] = await withDaemon((client, connection) =>
+    Promise.all([client.inbox(), connection.request('hubStatus', { cwd: '/', all: true })]),
+  );
+  const claims = hubs.map(claimLines).filter((lines) => lines.length > 0);
+  await printAs(options, items, () =>
+    spaced([items.length > 0 || claims.length === 0 ? inboxLines(items) : [], ...claims]),
+  );
 }
 
 export function declare(program: Command): void {

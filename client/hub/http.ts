@@ -5,14 +5,16 @@ import { json } from 'node:stream/consumers';
 import { errorCode, messageOf } from '../../platform/failure.ts';
 import { linesOf } from '../../platform/lines.ts';
 import { SILENCE_MS } from './limits.ts';
+import { type Network, proxyName, requestOptions, tlsFix } from './network.ts';
 import type { RouteName, RouteRequest, RouteResponse, StreamName } from './routes.ts';
-import type { HubError } from './views.ts';
+import { ERROR_STATUS, type HubError } from './views.ts';
 
 const PATIENCE_MS = 10_000;
 
 export interface HubAddress {
   url: string;
   token?: string;
+  network?: Network;
 }
 
 /** With `unreachable`, whether the request took effect is unknown. */
@@ -20,19 +22,32 @@ export class HubFailure extends Error {
   override readonly name = 'HubFailure';
   readonly code: HubError['code'] | 'unreachable';
   readonly choice: HubError['choice'];
+  /** The HTTP status, if the hub or something in front of it gave one. */
+  readonly status: number | undefined;
+  /** Whether the message says what to do. */
+  hasFix = false;
 
-  constructor({ code, message, choice }: Omit<HubError, 'code'> & { code: HubFailure['code'] }) {
+  constructor({ code, message, choice }: Omit<HubError, 'code'> & { code: HubFailure['code'] }, status?: number) {
     super(message);
     this.code = code;
     this.choice = choice;
+    this.status = status;
   }
 }
 
-function unreachable({ url }: HubAddress, cause: unknown): HubFailure {
-  return new HubFailure({
-    code: 'unreachable',
-    message: `cannot reach the hub at ${url} (${errorCode(cause) ?? messageOf(cause)})`,
-  });
+function unreachable({ url, network }: HubAddress, cause: unknown, status?: number): HubFailure {
+  const proxy = network?.proxy;
+  const why = String(errorCode(cause) ?? messageOf(cause));
+  const again = `then run \`agency-hold hub join ${url}\``;
+  const tls = tlsFix(why, url);
+  const fixes: Record<number, string> = {
+    407: `put the proxy's user and password in ${url.startsWith('https:') ? 'HTTPS' : 'HTTP'}_PROXY, ${again}`,
+    413: 'let the proxy in front of the hub take bodies of 4 MB (in nginx, `client_max_body_size 4m`)',
+  };
+  const fix = tls ?? fixes[status ?? 0] ?? (proxy && `to go direct, add the hub to NO_PROXY, ${again}`);
+  const hub = `the hub at ${url}${proxy ? ` through the proxy ${proxyName(proxy)}` : ''}`;
+  const message = `${tls ? 'TLS failed with' : 'cannot reach'} ${hub} (${why})${fix ? `; ${fix}` : ''}`;
+  return Object.assign(new HubFailure({ code: 'unreachable', message }, status), { hasFix: Boolean(fix) });
 }
 
 async function send(
@@ -50,15 +65,28 @@ async function send(
   const headers = { 'content-type': 'application/json', ...(hub.token && { authorization: `Bearer ${hub.token}` }) };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const open = url.protocol === 'https:' ? secureRequest : plainRequest;
-    const request = open(url, { method, headers, signal, timeout }, resolve);
+    const opening = new AbortController();
+    const options = { method, headers, signal, timeout, ...requestOptions(url, hub.network ?? {}, opening.signal) };
+    const request = open(url, options, resolve);
+    const giveUp = (cause: unknown): void => {
+      clearTimeout(timer);
+      reject(unreachable(hub, cause));
+      opening.abort();
+    };
+    // A request's own timeout begins only once it has a socket, which a silent proxy never gives it.
+    const timer = setTimeout(giveUp, timeout, 'the proxy does not answer').unref();
+    request.on('socket', () => clearTimeout(timer));
     request.on('timeout', () => request.destroy(new Error('it does not answer')));
-    request.on('error', (error) => reject(unreachable(hub, error)));
+    request.on('error', giveUp);
     request.end(method === 'GET' ? undefined : JSON.stringify(params));
   });
   if (response.statusCode === 200) return response;
   const { error } = ((await json(response).catch(() => undefined)) ?? {}) as { error?: HubError };
   // A proxy's own error page says nothing of the hub.
-  throw error?.code ? new HubFailure(error) : unreachable(hub, `HTTP ${response.statusCode}`);
+  const { statusCode } = response;
+  throw error?.code && error.code in ERROR_STATUS
+    ? new HubFailure(error, statusCode)
+    : unreachable(hub, `HTTP ${statusCode}`, statusCode);
 }
 
 export async function callHub<Name extends Exclude<RouteName, StreamName>>(

@@ -46,7 +46,7 @@ export function meetTeam(
 ): Promise<void> | undefined {
   const secret = GIVES_VERDICT.has(op) ? env?.AGENCY_HOLD_HUB?.trim() : undefined;
   delete env?.AGENCY_HOLD_HUB;
-  if (secret && !call.inside) return loadTeam(call.core).then((team) => team.prepare(call, cwd, secret));
+  if (secret && !call.inside) return loadTeam(call.core).then((team) => team.prepare(call, cwd, secret, env));
   return GIVES_VERDICT.has(op) || NEEDS_NEWS.has(op) ? call.core.team.prepare(call, cwd, undefined) : undefined;
 }
 
@@ -55,6 +55,7 @@ export const hubOps = Object.fromEntries(
     op,
     async (params: never, call: RequestContext) => {
       if (op !== 'hubStatus') call.person();
+      else if (!started) return { hubs: [] };
       return (await loadTeam(call.core)).ops[op](params, call);
     },
   ]),

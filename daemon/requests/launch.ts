@@ -200,7 +200,7 @@ function launchWarnings(call: RequestContext, { instance: { launch } }: Supervis
     ...(launch.enforce === 'gate' && system.cannotFollowUsers(launch.shim.pid)
       ? [`${OTHER_USERS.problem}; ${OTHER_USERS.fix}`]
       : []),
-    ...call.core.team.views(launch.project).flatMap(({ problems }) => problems),
+    ...call.core.team.problems(launch.project),
     ...(unenforced.length > 0
       ? [
           `the files that hold ${ids(unenforced)} protects are not enforced in this run, except where a command names them`,

@@ -135,7 +135,7 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
     return {
       unread: unread.length > 0 ? unread : undefined,
       warnings: unsupervisedHosts(call.core, all ? undefined : place.project),
-      problems: [...(await problems(call, place, shown)), ...hubs.flatMap((hub) => hub.problems)],
+      problems: [...(await problems(call, place, shown)), ...call.core.team.problems(all ? undefined : place.project)],
       hubs: hubs.length > 0 ? hubs : undefined,
       faults: call.core.ledger.recentFaults(),
       daemon: call.core.facts,

@@ -262,7 +262,7 @@ export class Choices {
     { id: instance, machine }: TeamInstance,
     text?: string,
   ): Promise<void> {
-    const [signIn, project] = [this.#people.at(link.rows.hub) ?? { url: link.rows.hub }, link.rows.name];
+    const [signIn, project] = [this.#people.at(link.rows.hub) ?? link.address, link.rows.name];
     let order = await askHub(signIn, 'POST /v1/orders', { project, kind, instance, text });
     const patience = AbortSignal.timeout(ORDER_PATIENCE_MS);
     try {

@@ -16,9 +16,10 @@ function whyMissing({ name, online, seenAt, problem }: Coverage['missing'][numbe
   return `${brief(name)} ${seenAt ? `last seen ${ago(seenAt, hubNow)}` : 'was never seen'}`;
 }
 
-export function downSentence({ downSince, problem, rows }: Link): string {
+export function downSentence({ downSince, problem, rows, queue }: Link): string {
+  if (queue.stuck) return `the queue for the hub does not move (${queue.stuck})`;
   if (downSince === undefined) return `the hub at ${rows.hub} is slow to answer`;
-  return `the hub has been out of reach since ${downSince}, ${ago(downSince)}${problem ? ` (${brief(problem)})` : ''}`;
+  return `the hub has been out of reach since ${downSince}, ${ago(downSince)}${problem ? ` (${brief(problem, 500)})` : ''}`;
 }
 
 /** As in "held on 3 of 4 machines; build-7 last seen 10 min ago". The hub waits until `deadline` for those that are online. */

@@ -2,9 +2,12 @@
 import { createPrivateKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { HubAddress } from '../../client/hub/http.ts';
+import type { Network } from '../../client/hub/network.ts';
 import { machineId, publicKeyText } from '../../client/hub/signing.ts';
 import { errorCode, Failure } from '../../platform/failure.ts';
 import { syncPath } from '../../platform/files.ts';
+import { learnSecrets } from '../../platform/pure/secrets/variables.ts';
 
 const VERSION = 1;
 
@@ -14,6 +17,15 @@ interface Secrets {
   /** PKCS #8, as PEM. */
   key: string;
   token: string;
+}
+
+/** A journal record whose event the hub, or something in front of it, would not take. */
+export interface Refused {
+  seq: number;
+  /** The hold or move that the team lacks for it. */
+  ids: string[];
+  since: string;
+  why: string;
 }
 
 interface Entry extends Partial<Secrets> {
@@ -32,10 +44,12 @@ interface Entry extends Partial<Secrets> {
   successor?: Secrets;
   /** By project, the last journal record that was sent under the key before this one. */
   sentBefore?: Record<string, number>;
+  network?: Network;
+  /** By project. */
+  refused?: Record<string, Refused[]>;
 }
 
-export interface Credentials {
-  url: string;
+export interface Credentials extends HubAddress {
   token: string;
   key: KeyObject;
   id: string;
@@ -98,11 +112,17 @@ export class Keys {
     this.change(url, { ...admitted, ...secrets, successor: undefined, isCopy: undefined, isRevoked: undefined });
   }
 
+  address(url: string): HubAddress {
+    const { network } = this.read()[url] ?? {};
+    learnSecrets({ proxy: network?.proxy });
+    return { url, network };
+  }
+
   credentials(url: string): Credentials {
     const { key: pem, token } = this.read()[url] ?? {};
     if (!pem || !token)
       throw new Failure(`this machine has no key for ${url}; run \`agency-hold hub join\` with a new invitation`);
     const key = createPrivateKey(pem);
-    return { url, token, key, id: machineId(publicKeyText(key)) };
+    return { ...this.address(url), token, key, id: machineId(publicKeyText(key)) };
   }
 }

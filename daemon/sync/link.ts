@@ -4,7 +4,7 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fact } from '../../client/hub/events.ts';
 import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
-import { callHub, followHub, HubFailure } from '../../client/hub/http.ts';
+import { callHub, followHub, type HubAddress, HubFailure } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import { allSteps } from '../../model/pass.ts';
 import type { Hold, Membership } from '../../model/state.ts';
@@ -16,6 +16,7 @@ import { Receiver } from './inbound.ts';
 import type { Credentials, Keys } from './keys.ts';
 import { hubIdOf } from './names.ts';
 import { KEY_IS_SHARED, newsBetween, Sender } from './outbound.ts';
+import { Queue } from './queue.ts';
 import { Rows } from './rows.ts';
 import { Session } from './session.ts';
 
@@ -47,6 +48,7 @@ interface Connection {
 export class Link {
   readonly rows: Rows;
   readonly receiver: Receiver;
+  readonly queue: Queue;
   /** Present while it is connected. */
   session: Session | undefined;
   /** Why it is not connected. */
@@ -67,12 +69,17 @@ export class Link {
     this.#keys = keys;
     this.rows = new Rows(core.ledger.state, hub, name);
     this.receiver = new Receiver(core, this.rows);
+    this.queue = new Queue(keys, this.rows);
     this.#sent = Math.min(core.ledger.journal.lastSeq, ...this.#members.flatMap(([, { down }]) => down?.sent ?? []));
   }
 
   get #members(): [string, Membership][] {
     const { members } = this.#core.ledger.state.team;
     return this.rows.clones.map((project) => [project, members.get(project) as Membership]);
+  }
+
+  get address(): HubAddress {
+    return this.#keys.address(this.rows.hub);
   }
 
   get downSince(): string | undefined {
@@ -219,7 +226,13 @@ export class Link {
     const { rows } = this;
     const sentBefore = this.#keys.read()[rows.hub]?.sentBefore?.[rows.name] ?? 0;
     const sent = Math.min(this.#sent, Math.max(acked, sentBefore));
-    return new Session(this.#core, rows, this.receiver, new Sender(this.#core, rows, as, { sent, acked }), stop);
+    return new Session(
+      this.#core,
+      rows,
+      this.receiver,
+      new Sender(this.#core, rows, this.queue, as, { sent, acked }),
+      stop,
+    );
   }
 
   /** Stores what the hub has said of this machine's key. If the disk takes nothing, the hub will say it again. */
@@ -237,6 +250,8 @@ export class Link {
     const lasted = performance.now() - began;
     const wasCut = this.session !== undefined && errorCode(cause) === 'unreachable';
     if (this.session && lasted > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+    // Without a stream, the trouble is more than the queue's.
+    if (!this.session) this.queue.moved();
     this.#failsQuickly = wasCut || lasted < QUICK_MS;
     this.close();
     if (errorCode(cause) === 'unauthorized') this.#learn('isRevoked', true);

@@ -6,12 +6,15 @@ import { callHub } from '../../client/hub/http.ts';
 import type { Params } from '../../client/protocol.ts';
 import type { Author } from '../../model/records.ts';
 import { errorCode, Failure, factsOf, failureFrom, isFailure } from '../../platform/failure.ts';
+import { quoteArgv } from '../../platform/pure/quote.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
 import { originOf } from '../project.ts';
 import { brief } from '../words/phrases.ts';
 import type { Credentials, Keys } from './keys.ts';
 import { Link, within } from './link.ts';
 import { isOwnHub, ownName, projectName, readInvitation } from './names.ts';
+import { adoptNetwork, changedNetwork, type Shell } from './network.ts';
 import { askHub } from './people.ts';
 
 const FIRST_PATIENCE_MS = 15_000;
@@ -28,6 +31,8 @@ export class Members {
   readonly #links = new Map<string, Link>();
   /** By hub, the request under way that gives a copied state folder its own key. */
   readonly #separations = new Map<string, Promise<void>>();
+  /** The name of each project that has not joined, and the origin that it was made from. */
+  readonly #outsiders = new Map<string, { origin: string; name: string | undefined }>();
 
   constructor(core: Core, keys: Keys) {
     this.#core = core;
@@ -50,7 +55,7 @@ export class Members {
     return link;
   }
 
-  async join(project: string, { url: given, as, all }: Params<'hubJoin'>, by: Author): Promise<void> {
+  async join(project: string, { url: given, as, all, ...shell }: Params<'hubJoin'>, by: Author): Promise<void> {
     const { url, secret } = readInvitation(given, 'that');
     const member = this.#memberAt(project, url);
     const isOwn = !all && isOwnHub(this.#core.ledger.state, url);
@@ -61,6 +66,7 @@ export class Members {
       throw new Failure(`this project has joined as ${member.name}; run \`agency-hold hub leave\` first`, 'usage');
     if (name === undefined && !all)
       throw new Failure('this project has no remote `origin` to name it by; give it a name with --as NAME', 'usage');
+    if (await adoptNetwork(this.#keys, url, shell)) this.#reconnect(url);
     const projects = await this.#admit(url, secret);
     if (all) {
       this.#core.ledger.commit({ kind: 'hub-join', hub: url, by });
@@ -78,11 +84,12 @@ export class Members {
   }
 
   /** Joins with the secret `AGENCY_HOLD_HUB`. Throws unless the project has had the hub's holds, now or before. */
-  async joinAsRunner(project: string, given: string, by: () => Author): Promise<void> {
+  async joinAsRunner(project: string, given: string, shell: Shell, by: () => Author): Promise<void> {
     const { members } = this.#core.ledger.state.team;
     try {
       const { url, secret } = readInvitation(given, 'it');
       const member = members.get(project);
+      await this.#takeRunnersNetwork(url, shell, by);
       if (member?.hasReached && !(await this.#takesSecret(project, url, secret))) return;
       const author = by();
       const origin = await projectName(project);
@@ -111,6 +118,46 @@ export class Members {
       const message = `nothing ran, because this runner lacks its team's holds (AGENCY_HOLD_HUB): ${error.message}`;
       throw failureFrom({ ...factsOf(error), message });
     }
+  }
+
+  /** A runner goes by each job's variables. A person's own machine keeps its way, whatever is in its environment. */
+  async #takeRunnersNetwork(url: string, shell: Shell, by: () => Author): Promise<void> {
+    const { key, isRunner } = this.#keys.read()[url] ?? {};
+    const network = (isRunner || !key) && (await changedNetwork(this.#keys, url, shell));
+    if (!network || !orElse(undefined, by)) return;
+    this.#keys.change(url, { network });
+    this.#reconnect(url);
+  }
+
+  #reconnect(hub: string): void {
+    for (const link of this.links) if (link.rows.hub === hub) link.connect();
+  }
+
+  /** Comes before `unjoinedWarnings`. git is asked once for each origin of a project. */
+  async learnName(project: string): Promise<void> {
+    const origin = this.#links.size > 0 && !this.linkOf(project) && originOf(project);
+    if (!origin) this.#outsiders.delete(project);
+    else if (this.#outsiders.get(project)?.origin !== origin)
+      this.#outsiders.set(project, { origin, name: await projectName(project) });
+  }
+
+  /** For a clone that has not joined, of a project that has. */
+  unjoinedWarnings(project: string): string[] {
+    const own = this.linkOf(project) ? undefined : this.#outsiders.get(project);
+    const isSame = ({ rows }: Link): boolean =>
+      rows.name === own?.name || rows.clones.some((clone) => originOf(clone) === own?.origin);
+    const rows = own && this.links.find(isSame)?.rows;
+    if (!rows) return [];
+    const join = quoteArgv([
+      'agency-hold',
+      'hub',
+      'join',
+      rows.hub,
+      ...(rows.name === own.name ? [] : ['--as', rows.name]),
+    ]);
+    return [
+      `another clone of this project has joined a hub, but this one neither has the team's holds nor shares its own; run \`${join}\``,
+    ];
   }
 
   /** Whether a project that has had its hub's holds joins again with this secret. */
@@ -208,7 +255,10 @@ export class Members {
     const { isCopy, invitations = [] } = this.#keys.read()[url] ?? {};
     if (invitation !== undefined)
       await this.#keys.register(url, async (as) => {
-        const { name, projects, isRunner } = await askHub({ url }, 'POST /v1/join', { invitation, ...as });
+        const { name, projects, isRunner } = await askHub(this.#keys.address(url), 'POST /v1/join', {
+          invitation,
+          ...as,
+        });
         const used = [...new Set([...invitations, hash('sha256', invitation)])];
         return {
           machine: name,

@@ -14,6 +14,7 @@ import { Failure, type FailureCode } from '../../platform/failure.ts';
 import { brief } from '../words/phrases.ts';
 import type { Keys } from './keys.ts';
 import { readInvitation } from './names.ts';
+import { adoptNetwork } from './network.ts';
 
 /** A hub that is running hands its token to a new daemon within this time. */
 const OWNER_PATIENCE_MS = 3000;
@@ -41,7 +42,7 @@ export function askHub<Name extends Exclude<RouteName, StreamName>>(
 ): Promise<RouteResponse<Name>> {
   return callHub(hub, route, maskedRequest(route, params), options).catch((error: unknown) => {
     if (!(error instanceof HubFailure)) throw error;
-    const fix = error.code === 'unreachable' ? '; check that it is running, and try again' : '';
+    const fix = error.code === 'unreachable' && !error.hasFix ? '; check that it is running, and try again' : '';
     throw Object.assign(new Failure(brief(error.message, 1000) + fix, CODES[error.code]), { cause: error });
   });
 }
@@ -69,15 +70,30 @@ export class People {
   }
 
   /** `joined` is the hub of the caller's project. */
-  async logIn({ who, passphrase }: Params<'hubLogin'>, joined: string | undefined): Promise<Results['hubLogin']> {
+  async logIn(
+    { who, passphrase, ...shell }: Params<'hubLogin'>,
+    joined: string | undefined,
+  ): Promise<Results['hubLogin']> {
     const invitation = who?.includes('://') ? readInvitation(who, 'the invitation') : undefined;
     const url = invitation?.url ?? joined ?? this.#onlyHub();
     const name = (invitation ? undefined : who) ?? this.#keys.read()[url]?.person ?? userInfo().username;
+    const keys = this.#keys;
+    await adoptNetwork(keys, url, shell);
     const { person, signIn: token } = await (invitation?.secret
-      ? askHub({ url }, 'POST /v1/sign-up', { invitation: invitation.secret, passphrase })
-      : askHub({ url }, 'POST /v1/sign-in', { name, passphrase }));
+      ? askHub(keys.address(url), 'POST /v1/sign-up', { invitation: invitation.secret, passphrase })
+      : askHub(keys.address(url), 'POST /v1/sign-in', { name, passphrase }));
     const until = new Date(Date.now() + SIGN_IN_MS).toISOString();
-    this.#signIns.set(url, { url, token, name: person.name, until, endsAt: performance.now() + SIGN_IN_MS });
+    this.#signIns.set(url, {
+      url,
+      token,
+      name: person.name,
+      until,
+      endsAt: performance.now() + SIGN_IN_MS,
+      // A `hub join` may change it during the sign-in.
+      get network() {
+        return keys.address(url).network;
+      },
+    });
     this.#keys.change(url, { person: person.name });
     return { url, name: person.name, roles: person.roles, until };
   }

@@ -204,7 +204,13 @@ export class Session {
       };
       for (const { hold, reading } of replies.readings) if (!reading.dormant) this.#told.add(hold);
       const report = { project, position: this.#applied, unplaced, kept, ...replies };
-      await callHub(this.as, 'POST /v1/applied', report, { signal: this.#stop.signal });
+      const tell = (what: typeof report): Promise<unknown> =>
+        callHub(this.as, 'POST /v1/applied', what, { signal: this.#stop.signal });
+      // A reading that a proxy refuses must not cost the connection. It is offered again on the next one.
+      await tell(report).catch((error: unknown) => {
+        if (report.readings.length === 0) throw error;
+        return tell({ ...report, readings: [] });
+      });
     } while (readings.length + this.#outcomes.length > 0);
   }
 }

@@ -2,6 +2,7 @@
 
 import { formatOf, hubTooOld } from '../../client/hub/hold-format.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
+import { proxyName } from '../../client/hub/network.ts';
 import type { ClaimView, HubView } from '../../client/hub-requests.ts';
 import { standstillOf } from '../../model/move-rules.ts';
 import { untakenSteps } from '../../model/pass.ts';
@@ -88,28 +89,39 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     );
   };
 
+  function problemsOf(link: Link): string[] {
+    const { session, queue } = link;
+    const standing = [...(session || !queue.stuck ? queue.problems : []), ...unplacedWarnings(link)];
+    if (session) return standing;
+    const queued = link.queued.length;
+    const down = `${downSentence(link)}; what is held stays held, and ${count(queued, 'event')} ${queued === 1 ? 'is' : 'are'} queued`;
+    return [down, ...standing];
+  }
+
   function viewOf(link: Link): HubView {
     const { hub: url, name, clones: projects } = link.rows;
-    const [queued, { downSince }] = [link.queued.length, link];
+    const { downSince, queue } = link;
     const signIn = people.at(url);
-    const unplaced = unplacedWarnings(link);
-    const down = `${downSentence(link)}; what is held stays held, and ${count(queued, 'event')} ${queued === 1 ? 'is' : 'are'} queued`;
+    const { machine, network } = orElse(undefined, () => keys.read()[url]) ?? {};
     return {
       url,
       name,
-      machine: orElse(undefined, () => (link.session ? keys.read()[url]?.machine : undefined)),
+      machine: link.session ? machine : undefined,
       projects,
       connected: link.session !== undefined,
       downSince: link.session ? undefined : downSince,
-      queued,
+      isStuck: queue.problems.length > 0 || undefined,
+      proxy: network?.proxy && proxyName(network.proxy),
+      queued: link.queued.length + queue.refused.length,
       signedIn: signIn && { name: signIn.name, until: signIn.until },
       claims: claimsOf(link),
-      problems: link.session ? unplaced : [down, ...unplaced],
+      problems: problemsOf(link),
     };
   }
 
-  const views = (project?: string): HubView[] =>
-    (project === undefined ? members.links : [members.linkOf(project) ?? []].flat()).map(viewOf);
+  const linksOf = (project?: string): Link[] =>
+    project === undefined ? members.links : [members.linkOf(project) ?? []].flat();
+  const views = (project?: string): HubView[] => linksOf(project).map(viewOf);
   const hubOf = (call: Requester, cwd: string): string | undefined =>
     state.team.members.get(call.place(cwd).project)?.hub;
 
@@ -129,7 +141,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     const standstill = move && moveIsTeamsToEnd(state, move) ? standstillOf(move) : undefined;
     const portable = holds.filter((hold) => !whyKept(hold));
     const link = members.linkOf(portable[0]?.project ?? project);
-    if (!link) return [];
+    if (!link) return members.unjoinedWarnings(project);
     const isTooNew = ({ placed }: Hold): boolean =>
       link.session !== undefined && formatOf({ ...placed, reading: placed.compiled }) > link.rows.holdFormat;
     const shared = portable.filter((hold) => !isTooNew(hold));
@@ -138,9 +150,16 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     if (subjects.length === 0) return kept;
     const done = standstill ?? 'held';
     const deadline = performance.now() + ONLINE_PATIENCE_MS;
-    if (!(await link.flush(ONLINE_PATIENCE_MS)))
-      return [...kept, `${done} on this machine alone for now, and queued for the team: ${downSentence(link)}`];
-    const sentences = await Promise.all(subjects.map((each) => coverageSentence(link, hubIdOf(each), done, deadline)));
+    const alone = `${done} on this machine alone for now, and queued for the team`;
+    // A hold goes ahead of a backlog, so the hub may have it while the rest is still on its way.
+    if (!(await link.flush(ONLINE_PATIENCE_MS)) && !(link.session && subjects.every((each) => link.rows.of(each))))
+      return [...kept, `${alone}: ${downSentence(link)}`];
+    const sentences = await Promise.all(
+      subjects.map(hubIdOf).map(async (id) => {
+        const refused = link.queue.refused.find(({ ids }) => ids.includes(id));
+        return refused ? `${alone}: ${refused.why}` : coverageSentence(link, id, done, deadline);
+      }),
+    );
     return [...kept, ...new Set(sentences)];
   }
 
@@ -167,10 +186,13 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       return { left, warnings: (await Promise.all(left.map((project) => members.leave(project, by)))).flat() };
     },
 
-    hubStatus: ({ cwd, all }, call) => ({
-      hubs: views(all ? undefined : call.readingPlace(cwd).project),
-      all: state.team.all?.hub,
-    }),
+    async hubStatus({ cwd, all }, call) {
+      const project = all ? undefined : call.readingPlace(cwd).project;
+      // On a connection that is new, only trying shows whether the queue moves.
+      await Promise.all(linksOf(project).map((link) => link.session && link.flush(BRIEF_FLUSH_MS)));
+      const warnings = project === undefined ? [] : members.unjoinedWarnings(project);
+      return { hubs: views(project), all: state.team.all?.hub, warnings: warnings.length > 0 ? warnings : undefined };
+    },
 
     hubLogin: (params, call) => people.logIn(params, hubOf(call, params.cwd)),
     hubLogout: async () => ({ names: await people.logOut() }),
@@ -217,22 +239,34 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
   return {
     ops,
     views,
+    problems: (project) => [
+      ...linksOf(project).flatMap(problemsOf),
+      ...(project === undefined ? [] : members.unjoinedWarnings(project)),
+    ],
     announce,
     get isBusy(): boolean {
       for (const [link, at] of stranded)
-        if (link.session || link.rows.clones.length === 0 || performance.now() - at > STRANDED_MS)
+        if (
+          (link.session && link.queue.problems.length === 0) ||
+          link.rows.clones.length === 0 ||
+          performance.now() - at > STRANDED_MS
+        )
           stranded.delete(link);
       return people.signIns.length > 0 || stranded.size > 0;
     },
-    async prepare(call, cwd, secret) {
+    async prepare(call, cwd, secret, env) {
       if (cwd !== undefined && secret !== undefined)
-        await members.joinAsRunner(call.place(cwd).project, secret, () => call.person());
-      else if (cwd !== undefined) await members.joinIfDue(call.readingPlace(cwd).project);
+        await members.joinAsRunner(call.place(cwd).project, secret, { cwd, env }, () => call.person());
+      else if (cwd !== undefined) {
+        const { project } = call.readingPlace(cwd);
+        await members.joinIfDue(project);
+        await members.learnName(project);
+      }
       await Promise.all(members.links.map((link) => link.catchUp()));
     },
     vouchFor(project) {
       const link = members.linkOf(project);
-      if (!link) return [];
+      if (!link) return members.unjoinedWarnings(project);
       const { isRunner, isRevoked } =
         (link.session ? undefined : orElse(undefined, () => keys.read()[link.rows.hub])) ?? {};
       if (isRunner && isRevoked) throw new Failure(`nothing may run, because ${REVOKED_RUNNER}`);
@@ -246,9 +280,12 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     async flush(project) {
       const link = members.linkOf(project);
       const stakes = (): number => link?.queued.filter(({ kind }) => kind === 'hold' || kind === 'move').length ?? 0;
-      if (!link || (await link.flush(stakes() > 0 ? LAST_FLUSH_MS : BRIEF_FLUSH_MS)) || stakes() === 0) return [];
+      if (!link) return [];
+      const isSent = await link.flush(stakes() > 0 ? LAST_FLUSH_MS : BRIEF_FLUSH_MS);
+      const why =
+        !isSent && stakes() > 0 ? downSentence(link) : link.queue.refused.find(({ ids }) => ids.length > 0)?.why;
       const risk = "the team lacks this machine's latest holds or moves, which are lost if it is destroyed first";
-      return [`${downSentence(link)}; ${risk}`];
+      return why === undefined ? [] : [`${why}; ${risk}`];
     },
     replace: (old, holds) => choices.replace(old, holdsOf(holds)),
     submit: (things, choice) => choices.submit(things, choice),
