@@ -49,6 +49,10 @@ async function invite({ person, machine, role, reusable, project: projects, json
   const kind = person === undefined ? 'machine' : 'person';
   const invitation = await askHere('hubInvite', { kind, name, role, reusable, projects });
   await printAs({ json }, invitation, ({ url }) => [url]);
+  if (invitation.restores)
+    await tell(
+      `${plainLine(invitation.name)} has an account, and this link replaces its passkeys and passphrase; for someone else, choose another name`,
+    );
   if (json) return;
   const use = reusable
     ? 'give it to runners as the secret AGENCY_HOLD_HUB'
