@@ -2,7 +2,7 @@
 // ending that reaches it, and the row then says which that was.
 import type { PortableMove } from '../../client/hub/events.ts';
 import type { Choice, TeamInstance, TeamMove } from '../../client/hub/views.ts';
-import { bindsTeam, isObjection, isOpenMove, isSameResolution, isTeamsToEnd } from '../../model/move-rules.ts';
+import { bindsTeam, isOpenMove, isSameResolution, isTeamsToEnd } from '../../model/move-rules.ts';
 import { withClaims } from './claims.ts';
 import { counted } from './members.ts';
 import type { ProjectChange } from './project.ts';
@@ -48,12 +48,15 @@ export async function endForTeam(
   const { by, at, text, option } = choice;
   const resolution = { how, by, at, text, option, isTeams: true };
   const lost = move.applied && !isSameResolution(move.applied, resolution) ? choice : undefined;
-  const isAbandoned = isTeamsToEnd(move, move) && (await change.one('instances', move.instance))?.end !== undefined;
+  const hasEnded = (await change.one('instances', move.instance))?.end !== undefined;
+  const isAbandoned = isTeamsToEnd(move, move) && hasEnded;
   const machine = change.db.selectFrom('machines').select('isRunner').where('id', '=', move.machine.id);
   // A runner is destroyed when its instance ends, and would never confirm.
-  const isDestroyed = isAbandoned && (await machine.executeTakeFirst())?.isRunner;
+  const isDestroyed = hasEnded && (await machine.executeTakeFirst())?.isRunner;
+  // Once the agent that objected has ended, an uphold changes nothing on its machine.
+  const isMoot = hasEnded && how === 'upheld';
   await close(change, { ...move, resolution, choice, lost }, 'binding', {
-    isPending: !isObjection(move) && !move.applied && !isDestroyed,
+    isPending: !isMoot && !move.applied && !isDestroyed,
     isUntold: isAbandoned && move.task !== undefined && how !== 'stopped',
   });
 }
