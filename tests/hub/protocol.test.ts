@@ -212,6 +212,8 @@ describe.each(DATABASES)('on %s', (database) => {
     expect((await call('POST /v1/let-go', { project, id: dissent.id, action: 'release' })).move.resolution.how).toBe(
       'released',
     );
+    expect(await inbox()).toMatchObject([{ id: dissent.id, isPending: true }]);
+    await one.applied((await following(one)).position);
     expect(await inbox()).toEqual([]);
   });
 
