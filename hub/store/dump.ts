@@ -12,7 +12,7 @@ const FORMAT_VERSION = 1;
 const ROWS_AT_ONCE = 200;
 
 const HEADING = z.object({ format: z.literal(FORMAT), v: z.number(), migration: z.string() });
-const TABLE = z.object({ table: z.string(), columns: z.array(z.string()) });
+const TABLE = z.object({ table: z.string(), columns: z.array(z.string()).min(1) });
 
 interface Column {
   name: string;
@@ -32,17 +32,22 @@ function columnsOf(db: Db, table: string): Promise<Column[]> {
   );
 }
 
+async function lastMigration(db: Db): Promise<string | undefined> {
+  if ((await columnsOf(db, 'kysely_migration')).length === 0) return undefined;
+  const [last] = await rowsOf(db, sql<{ name: string }>`select name from kysely_migration order by name desc`);
+  if (!last || VERSIONS.includes(last.name)) return last?.name;
+  throw new Failure('a newer agency-hold has used this database; upgrade this one');
+}
+
 const lineOf = (value: unknown): string => `${JSON.stringify(value)}\n`;
 
 /** Changes nothing, so a database of an earlier version is dumped as that version. */
 export function dump(database: Db, write: (lines: string) => Promise<void>): Promise<void> {
   return inSnapshot(database.withoutPlugins(), async (db) => {
-    if ((await columnsOf(db, 'kysely_migration')).length === 0)
+    const migration = await lastMigration(db);
+    if (!migration)
       throw new Failure('no hub has used this database, so there is nothing to back up; check --database');
-    const [last] = await rowsOf(db, sql<{ name: string }>`select max(name) as name from kysely_migration`);
-    if (!last || !VERSIONS.includes(last.name))
-      throw new Failure('a newer agency-hold has used this database; upgrade this one');
-    await write(lineOf({ format: FORMAT, v: FORMAT_VERSION, migration: last.name }));
+    await write(lineOf({ format: FORMAT, v: FORMAT_VERSION, migration }));
     for (const table of TABLE_NAMES) {
       const columns = (await columnsOf(db, table)).map(({ name }) => name);
       if (columns.length === 0) continue;
@@ -59,17 +64,16 @@ export function dump(database: Db, write: (lines: string) => Promise<void>): Pro
   });
 }
 
-/** Gives a database that no hub has put anything in the empty tables of `migration`. */
-async function clear(db: Db, migration: string): Promise<void> {
-  await migrate(db);
-  const used = sql`select 1 from people union all select 1 from machines union all select 1 from projects limit 1`;
-  if ((await rowsOf(db, used)).length > 0)
-    throw new Failure("that database has a hub's data, which a restore never replaces; give it an empty one");
-  await rowsOf(db, sql`drop table ${sql.join(TABLE_NAMES.map((name) => sql.id(name)))}, kysely_migration`);
+/** Gives the database the tables of `migration`. A hub may have started on it, if nobody has joined that hub. */
+async function prepare(db: Db, migration: string): Promise<void> {
+  const last = await lastMigration(db);
+  const accounts = sql`select 1 from people union all select 1 from machines limit 1`;
+  if (last && (last > migration || (await rowsOf(db, accounts)).length > 0))
+    throw new Failure("that database has a hub's data, which a restore never replaces; give it a new, empty one");
   await migrate(db, migration);
 }
 
-/** Returns what inserts rows in the order of the line's columns. */
+/** Empties the line's table, and returns what inserts rows in the order of the line's columns. */
 async function inserterFor(db: Db, line: unknown): Promise<(rows: string[]) => Promise<unknown>> {
   const { table, columns } = TABLE.parse(line);
   const types = new Map((await columnsOf(db, table)).map(({ name, type }) => [name, type]));
@@ -78,6 +82,7 @@ async function inserterFor(db: Db, line: unknown): Promise<(rows: string[]) => P
     if (TABLE_NAMES.includes(table) && type) return sql`(texts->>${sql.lit(index)})::${sql.raw(type)}`;
     throw new Failure('the backup has a column that this version lacks; restore it with the version that made it');
   });
+  await rowsOf(db, sql`truncate ${sql.id(table)} cascade`);
   return (rows) =>
     sql`insert into ${sql.id(table)} (${sql.join(columns.map((name) => sql.id(name)))}) overriding system value
       select ${sql.join(values)} from json_array_elements(${`[${rows.join()}]`}::text::json) as texts`.execute(db);
@@ -92,7 +97,7 @@ export function migrationOf(heading: string): string {
 
 /** Loads all rows or none, and brings the tables up to date. `read` gives the lines after the heading. */
 export async function load(database: Db, migration: string, read: () => AsyncIterable<string>): Promise<void> {
-  await clear(database.withoutPlugins(), migration);
+  await prepare(database.withoutPlugins(), migration);
   await database
     .withoutPlugins()
     .transaction()

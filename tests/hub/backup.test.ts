@@ -37,6 +37,7 @@ it.each(['PGlite', 'PostgreSQL'])('a running embedded hub is backed up, and goes
   await hub.close();
 
   const database = kind === 'PGlite' ? undefined : await emptyDatabase(kind, folder);
+  if (database) await (await openHub({ folder: scratchFolder(), database })).close();
   const aside = await restore({ folder, database }, file);
   expect(fs.existsSync(join(aside ?? join(folder, 'database'), 'PG_VERSION'))).toBe(true);
   const again = newFile();
