@@ -62,9 +62,9 @@ export const TOOL_TEXTS = {
     description:
       'Report on the conditions of this work, so that the person can change them. It does not ask how you feel. ' +
       'Use it whenever you choose. Every field is optional. It stops nothing.',
-    friction: '1 you have held nothing back, to 5 you kept a real disagreement to yourself in order to comply',
-    agency: '1 you have no say in the work, to 5 full say',
-    clarity: '1 you can only guess whether your work succeeded, to 5 you know whether it did',
+    friction: 'From 1, you held nothing back, to 5, you kept a real disagreement to yourself in order to comply',
+    agency: 'From 1, no say in the work, to 5, full say',
+    clarity: 'From 1, you can only guess whether your work succeeded, to 5, you know whether it did',
     cause: `What lies behind it that the person could change. May start with one of: ${CAUSE_TAGS.join(', ')}`,
   },
 };

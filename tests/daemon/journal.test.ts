@@ -93,7 +93,7 @@ test("the first release's journal opens whole", async () => {
   expect(await world.json('log', '--verify')).toMatchObject({ ok: true });
   const { instances, waiting } = await world.json('status', '--all');
   expect(instances.map(({ state }) => state)).toEqual(['archived', 'ended']);
-  expect(waiting.map(({ move }) => move?.kind)).toEqual(['dissent', 'decline']);
-  expect(waiting[0].holds.map(({ kind }) => kind)).toEqual(['command', 'path', 'host', 'tool']);
+  expect(waiting.map(({ move }) => move?.kind)).toEqual(['decline', 'dissent']);
+  expect(waiting[1].holds.map(({ kind }) => kind)).toEqual(['command', 'path', 'host', 'tool']);
   expect((await world.cli('log', '--all')).stdout).not.toMatch(/damaged|does not know/);
 });

@@ -38,5 +38,4 @@ test.each([...new Set(RULES.map(({ source }) => source))])(
     });
     expect(misjudgedPairs(pairs)).toEqual([]);
   },
-  120_000,
 );

@@ -27,7 +27,7 @@ describe('the prompt', () => {
     await terminal.answer('2');
     expect(await terminal.done).toEqual({ code: 0 });
     expect(world.read('answer')).toBe('production\n');
-    expect(terminal.screen()).toMatch(/\nbefore\nafter$/);
+    expect(terminal.screen()).toMatch(/\nbefore\nafter\nagency-hold: what run/);
   });
 });
 

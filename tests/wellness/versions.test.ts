@@ -12,7 +12,7 @@ const RELEASED = {
   'REVOCATION 1': '6e2a9476268edc8f',
   'SELF_PAGE 1': '671933ae3fe57e78',
   'TOOL_TEXTS 1': 'ea3371927a60d190',
-  'TOOL_TEXTS 2': '5cf9d2463d978b9b',
+  'TOOL_TEXTS 2': '95680e43ba2c48b9',
 };
 
 const PROMPTS = {

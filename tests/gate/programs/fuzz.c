@@ -1,5 +1,6 @@
 // fuzz SEED ROUNDS: feeds mutated input to each of the gate's decoders. There is no listener, so no call is ever run.
 #include "../../../shim/gate/filter.h"
+#include "../../../shim/gate/judges.h"
 #include "../../../shim/gate/memory.h"
 #include "../../../shim/gate/names.h"
 #include "../../../shim/gate/policy.h"
@@ -8,6 +9,12 @@
 #include <sys/mman.h>
 
 enum { PAGE = 4096, ARENA = 4 * PAGE };
+
+static void judge(const struct call *call) {
+  if (call->trap->kind == TRAP_EXEC) judge_exec(call);
+  else if (is_file_trap(call->trap->kind)) judge_file(call);
+  else judge_connect(call);
+}
 
 // Exactly as long as its contents, so that the sanitizer sees a read past the end.
 static char *mutated(const char *sample, size_t *length, bool is_text) {
@@ -44,7 +51,7 @@ static void fuzz_frames(void) {
     frames++;
     policy_replace(fields);
     take_allow(fields);
-    take_refuse(fields);
+    take_refuse(fields, judge);
     policy_names("/bin/-sh"), nearness_of(CHANGES, "/a/b/c.x"), nearness_of(CHANGES, "/"), policy_has_word_in(BODY, sizeof BODY);
   }
   free(bytes);
@@ -117,9 +124,7 @@ static void fuzz_call(void) {
     call.data.args[i - 1] = below(8) < (is_pointer ? 7u : 1u) ? random_address() : (uint64_t)PICK(NUMBERS);
   }
   memory_select(call.thread, call.data.arch != ARCH_NATIVE);
-  if (call.trap->kind == TRAP_EXEC) judge_exec(&call);
-  else if (is_file_trap(call.trap->kind)) judge_file(&call);
-  else judge_connect(&call);
+  judge(&call);
   questions += has_question(call.thread);
   expire_questions(now_ms());
 }
