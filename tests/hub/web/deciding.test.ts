@@ -120,7 +120,7 @@ it('keeps few of 10,000 history rows in the document, and comes Back to the same
     await database.connect();
     await database.query(
       `insert into events (project, position, body, at, kind, who, instance, items, summary)
-       select $1, 100 + n, '{}', $2, 'refusal', 'laptop', $3, '{}', 'attempt ' || n || '.' from generate_series(0, 9999) n`,
+       select $1, 100 + n, '{"fact":{"recognised":"attempt"}}', $2, 'refusal', 'laptop', $3, '{}', 'attempt ' || n || '.' from generate_series(0, 9999) n`,
       [project, at, instance],
     );
     await database.end();
