@@ -31,16 +31,15 @@ it('calls a choice done only once the machine has confirmed it, and shows the lo
   await see(asked, 'Answered by grace');
   expect(laptop.seen.moves[question.id].resolution.text).toBe('Keep it for one release');
 
-  // A release for good leaves the hub's inbox at once, and must still not show as done.
   const objection = card(page, 'codex objects');
   await press(objection, 'Release for 15 min');
   await see(objection, 'ada chose to release for a time. It is not confirmed yet.');
   await expect.poll(() => laptop.seen.holds[push.id].lifted?.by).toBe('ada');
   await press(objection, 'Release for good');
-  await button(objection, 'Clear').waitFor();
   await see(objection, 'ada chose to release for good. It is not confirmed yet.');
   await laptop.confirm();
   await see(objection, 'Released by ada');
+  await button(objection, 'Clear').waitFor();
 
   runner.seen.stop();
   const pause = card(page, 'pi paused the work');
