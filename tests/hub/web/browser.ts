@@ -12,12 +12,16 @@ export const DESKTOP = { name: 'desktop', viewport: { width: 1280, height: 800 }
 let launched: Promise<Browser> | undefined;
 afterAll(async () => (await launched)?.close());
 
-function launch() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'));
-  const executablePath = process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
-  if (!executablePath) throw new Error('no chromium on PATH; install it, or name another in CHROMIUM');
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+/** The path of a browser, which the environment's `variable` may give. */
+export function findBrowser(name, variable) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[variable] ?? onPath.find((file) => fs.existsSync(file));
+  if (!path) throw new Error(`no ${name} on PATH; install it, or name another in ${variable}`);
+  return path;
 }
+
+const launch = () =>
+  chromium.launch({ executablePath: findBrowser('chromium', 'CHROMIUM'), args: ['--disable-gpu', '--disable-quic'] });
 
 /** The test fails if the page throws, breaks its content policy or asks any other site for anything. */
 export async function visit(url, { name: _, ...size }, session) {
