@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { expect, it } from 'vitest';
 import { distFile } from '../../../platform/paths.ts';
+import { randomId } from '../simulated.ts';
 import { createHub, PROJECT } from '../support.ts';
 import { audit, card, DESKTOP, openTab, PHONE, press, see, visit } from './browser.ts';
-import { busyTeam } from './busy-team.ts';
+import { busyTeam, readHold } from './busy-team.ts';
 import { faultsOfLayout } from './layout.ts';
 
 const WIDTHS = [360, 900, 1280];
@@ -34,15 +35,29 @@ it('has no screen with a violation or a control that cannot be used, at any widt
   await at('empty', 'No machine has joined yet');
 
   const team = await busyTeam(hub);
+  const asking = readHold('npm publish', 'npm publish', {
+    ask: true,
+    except: [{ kind: 'command', value: 'npm publish --dry-run' }],
+  });
+  const asks = [{ id: randomId(), attempt: 'npm publish --access public', holds: [asking.id], at: asking.at }];
+  const states = [{ instance: team.objection.instance, state: 'running', asks }];
+  await team.laptop.send(team.laptop.event({ kind: 'hold', holds: [asking] }, { states }));
+  const kept = { id: randomId(), at: asking.at, title: 'rm -rf ~', why: 'it was placed for every project' };
+  await team.laptop.confirm({ kept: [kept] });
+  await see(page, 'Let it run');
   await card(page, 'migrations/**').waitFor();
   await at('inbox', 'git push origin HEAD:main');
-  await press(page, 'Release once');
+  await press(card(page, 'codex objects'), 'Release once');
   await at('sign-in-again', 'Sign in to release once');
   await page.keyboard.press('Escape');
   await page.getByRole('link', { name: 'codex objects' }).click();
   await at('item', 'Held on 1 of 1 machine');
+  await page.goto(`${hub.url}/item/${asking.id}?project=${PROJECT}`);
+  await at('ask', 'Let it run');
   await openTab(page, 'Holds');
   await at('holds', 'The schema is frozen.', ['Place a hold', 'Try a command']);
+  await page.getByRole('link', { name: kept.title }).click();
+  await at('kept', kept.why);
   await page.goto(`${hub.url}/holds/new`);
   await at('place', 'What must not happen');
   await page.goto(`${hub.url}/holds/try`);
@@ -51,8 +66,11 @@ it('has no screen with a violation or a control that cannot be used, at any widt
   await at('agents', 'pi · invoices');
   await page.getByRole('link', { name: 'pi · invoices' }).click();
   await at('agent', 'paused the work');
+  await press(page, 'Stop');
+  await at('stop', 'Every hold stays.');
+  await page.keyboard.press('Escape');
   await openTab(page, 'History');
-  await at('history', 'released 1 hold on laptop alone');
+  await at('history', /released .* on laptop alone/);
   await page.getByRole('link', { name: 'Report' }).click();
   await at('report', 'What this cannot see');
   await openTab(page, 'Settings');
