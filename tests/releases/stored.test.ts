@@ -77,20 +77,27 @@ test.each(RELEASES)('%s: the state folder opens whole, as it was written', async
   expect(world.read(join(world.state, 'journal.jsonl')).startsWith(world.stored('state/journal.jsonl'))).toBe(true);
 });
 
-test.each(RELEASES)('%s: its grant is only for runs that ask, and its ratings are kept apart', async (release) => {
-  const world = await open(release);
-  expect((await world.agent('agency-hold grant --turn')).stdout).toBe('');
-  expect((await world.agent('agency-hold rate --friction 5', ['--wellness'])).code).toBe(0);
-  expect(await world.json('wellness')).toMatchObject({
-    grant: { status: 'accepted', stands: false },
-    version: '2',
-    axes: { friction: { trend: [5], mean: 5 } },
-    earlier: [{ version: '1', axes: { friction: { trend: [2], mean: 2 } } }],
-  });
-  expect((await world.cli('wellness')).stdout).toMatch(/only `run --wellness`.*Earlier ratings.*version 1.*grinding/s);
-  await typeAt(world, ['grant', 'accept'], 'AGREE\r');
-  expect((await world.agent('agency-hold grant --turn')).stdout).toContain('standing permission');
-});
+const BEFORE_STANDING_GRANTS = ['0.1.0', '0.2.0', '0.3.0'];
+
+test.each(BEFORE_STANDING_GRANTS)(
+  '%s: its grant is only for runs that ask, and its ratings are kept apart',
+  async (release) => {
+    const world = await open(release);
+    expect((await world.agent('agency-hold grant --turn')).stdout).toBe('');
+    expect((await world.agent('agency-hold rate --friction 5', ['--wellness'])).code).toBe(0);
+    expect(await world.json('wellness')).toMatchObject({
+      grant: { status: 'accepted', stands: false },
+      version: '2',
+      axes: { friction: { trend: [5], mean: 5 } },
+      earlier: [{ version: '1', axes: { friction: { trend: [2], mean: 2 } } }],
+    });
+    expect((await world.cli('wellness')).stdout).toMatch(
+      /only `run --wellness`.*Earlier ratings.*version 1.*grinding/s,
+    );
+    await typeAt(world, ['grant', 'accept'], 'AGREE\r');
+    expect((await world.agent('agency-hold grant --turn')).stdout).toContain('standing permission');
+  },
+);
 
 test.each(RELEASES)('%s: each hold in the journal stops all that it stopped', async (release) => {
   const world = await open(release);

@@ -78,6 +78,7 @@ function Asker({ hold: { project, id: under }, id }: { hold: TeamHold; id: strin
     <div class="stack">
       <Place agent={whoRuns(instance)} />
       <Attempts instance={instance} machine={machine} under={under} />
+      {instance.asks && <p class="quiet">That decides this one attempt. The choices below are about the hold.</p>}
     </div>
   );
 }

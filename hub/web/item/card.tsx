@@ -89,7 +89,7 @@ export function Card({ item: listed, isWhole, onClear }: CardProps): VNode {
           <Icon name={icon} />
         </span>
         <h2 id={title}>{isWhole ? heading : <a href={itemAddress(item)}>{heading}</a>}</h2>
-        <Age at={item.at} />
+        {!hasAttempts && <Age at={item.at} />}
         <Place project={project} agent={item.who} machine={machine?.name} />
       </header>
       <div class="stack">
