@@ -34,7 +34,7 @@ export async function race(rounds: number, sides: (() => unknown)[]): Promise<nu
 }
 
 /** The median of the rounds' own ratios, so that a slow moment of the machine cancels out. */
-function ratioOf(ours: number[], theirs: number[]): number {
+export function ratioOf(ours: number[], theirs: number[]): number {
   return Number(median(ours.map((time, round) => time / (theirs[round] ?? Number.NaN))).toFixed(2));
 }
 

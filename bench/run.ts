@@ -4,6 +4,7 @@ import { cases } from './cases.ts';
 import { commands, hook } from './commands.ts';
 import { crowd } from './crowd.ts';
 import { daemonStart, manyHolds } from './daemon-start.ts';
+import { EVERYDAY } from './everyday.ts';
 import { execs } from './execs.ts';
 import { hub, hubOutages } from './hub/hub.ts';
 import { kills } from './kills.ts';
@@ -12,14 +13,26 @@ import { Stage } from './stage.ts';
 import { memory, stalls } from './stalls.ts';
 import { terminal } from './terminal.ts';
 import { wire } from './wire.ts';
-import { build, churn, reads } from './work.ts';
+import { churn, reads } from './work.ts';
 
-const SPEED = { execs, churn, build, reads, commands, start: daemonStart, 'many-holds': manyHolds, stalls, memory };
+const SPEED = {
+  ...EVERYDAY,
+  execs,
+  churn,
+  reads,
+  commands,
+  start: daemonStart,
+  'many-holds': manyHolds,
+  stalls,
+  memory,
+};
 const BY_NAME = { hook, terminal, crowd, pauses, kills, hub, 'hub-outages': hubOutages, cases, wire };
 const BENCHMARKS = new Map(Object.entries({ ...SPEED, ...BY_NAME }));
 
 const given = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SPEED);
-const unknown = given.find((name) => !BENCHMARKS.has(name));
+/** `everyday` stands for each `everyday:ROW`. */
+const isNamed = (name: string, word: string): boolean => name === word || name.startsWith(`${word}:`);
+const unknown = given.find((word) => ![...BENCHMARKS.keys()].some((name) => isNamed(name, word)));
 if (unknown !== undefined) {
   console.error(`agency-hold: there is no benchmark '${unknown}'; choose from ${[...BENCHMARKS.keys()].join(', ')}`);
   process.exit(2);
@@ -28,7 +41,7 @@ if (unknown !== undefined) {
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Linux ${release()}, Node ${process.versions.node}\n`);
 console.log('| work | measured | target | floor |\n|---|---|---|---|');
 for (const [name, benchmark] of BENCHMARKS) {
-  if (!given.includes(name)) continue;
+  if (!given.some((word) => isNamed(name, word))) continue;
   await Stage.using(benchmark).catch((error: Error) => {
     console.error(`agency-hold: the benchmark '${name}' failed: ${error.message}`);
     process.exitCode = 1;
