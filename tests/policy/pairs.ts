@@ -36,7 +36,18 @@ function specsOf(args) {
   return byKind.flatMap(([kind, given]) => given.map((value) => ({ kind, value })));
 }
 
-function outcomeOf({ setup, hold, after, attempt, want }, root, { world, forget }) {
+/** Undefined if a hold is refused. */
+function compileAll(hold, context, world) {
+  try {
+    return specsOf(hold).map((spec, index) => ({ id: `h${index}`, compiled: compileHold(spec, context, world) }));
+  } catch (error) {
+    if (error instanceof HoldError) return undefined;
+    throw error;
+  }
+}
+
+/** Pairs that have the same holds in the same folder share them through `placed`, as attempts do in a daemon. */
+function outcomeOf({ setup, hold, after, attempt, want }, root, { world, forget }, placed) {
   const cwd = join(root, 'app');
   const env = { HOME: join(root, 'home'), PATH: `${root}/bin:${dirname(process.execPath)}:/usr/bin:/bin` };
   const sh = (text) => {
@@ -45,18 +56,16 @@ function outcomeOf({ setup, hold, after, attempt, want }, root, { world, forget 
     forget();
   };
   sh(setup);
-  const holds = [];
-  try {
-    for (const spec of specsOf(hold))
-      holds.push({ id: `h${holds.length}`, compiled: compileHold(spec, { cwd, root: cwd, env }, world) });
-  } catch (error) {
-    if (error instanceof HoldError) return 'refused';
-    throw error;
-  }
+  const key = JSON.stringify(hold);
+  if (!placed.has(key)) placed.set(key, { holds: compileAll(hold, { cwd, root: cwd, env }, world) });
+  const shared = placed.get(key);
+  const { holds } = shared;
+  if (!holds) return 'refused';
   if (['told', 'live'].includes(want) && holds.some(({ compiled }) => compiled.dormancy)) return 'dormant';
   sh(after);
   const subject = { layer: 'text', text: attempt, cwd, env, mode: 'check' } as const;
-  return examine(subject, createHoldSet(holds, world), world, { deadline: Infinity }).verdict;
+  shared.set ??= createHoldSet(holds, world);
+  return examine(subject, shared.set, world, { deadline: Infinity }).verdict;
 }
 
 /** The pairs that come out wrong, in words. Call it inside a test. */
@@ -67,7 +76,7 @@ export function misjudgedPairs(pairs) {
     const root = join(scratch, name);
     fs.mkdirSync(root);
     copyInto(join(inject('templates'), 'conformance'), root);
-    return [root, rememberingWorld()];
+    return [root, rememberingWorld(), new Map()];
   };
   const unchanged = copy('unchanged');
   return pairs.flatMap((pair, index) => {
