@@ -38,6 +38,8 @@ export function buildWorld(user, borrowedState = undefined) {
     TERM: 'xterm-256color',
     AGENCY_HOLD_HOME: state,
     WORLD: root,
+    // npm would ask its registry for a newer version of itself, and wait for the answer.
+    npm_config_update_notifier: 'false',
   };
   const children = new Set();
 
