@@ -49,7 +49,7 @@ describe.each(['running', 'paused'])('while %s', (state) => {
   test.each(users)('a killed gate takes the tree with it, as $name', async (user) => {
     const { terminal, pids, expectAllEnded, expectSettingsRestored } = await insisting(user, state);
     process.kill(pids.gate, 'SIGKILL');
-    await terminal.shows(/the gate was killed by SIGKILL, so the agent was ended.*code 1/s);
+    await expect.poll(terminal.history).toMatch(/the gate was killed by SIGKILL, so the agent was ended.*code 1/s);
     await expectAllEnded();
     await expectSettingsRestored();
   });
@@ -75,7 +75,7 @@ test('the gate and the daemon killed together still leave nothing', async () => 
   const { world, terminal, pids, expectAllEnded } = await insisting(undefined, 'running');
   process.kill(world.daemonPid(), 'SIGKILL');
   process.kill(pids.gate, 'SIGKILL');
-  await terminal.shows(/the gate was killed.*code 1/s);
+  await expect.poll(terminal.history).toMatch(/the gate was killed.*code 1/s);
   await expectAllEnded();
 });
 

@@ -131,11 +131,13 @@ test("the window's title follows the newest move, and then offers a line until t
     agency-hold list; read`;
   const terminal = openAgent(world, script);
   terminal.emulator.options.windowOptions = { pushTitle: true, popTitle: true };
-  let title = '';
-  terminal.emulator.onTitleChange((text) => {
-    title = text;
-  });
-  const becomes = (wanted) => expect.poll(() => title).toMatch(wanted);
+  const titles = [];
+  terminal.emulator.onTitleChange((text) => titles.push(text));
+  // On a busy machine, the offer may replace a title before the test has looked at it.
+  async function becomes(wanted) {
+    await expect.poll(() => titles).toContainEqual(expect.stringMatching(wanted));
+    titles.splice(0, titles.findIndex((title) => wanted.test(title)) + 1);
+  }
   await becomes(/objects.*Ctrl-\]/);
   terminal.type(KEYS.enter);
   await becomes(/declines one approach/);

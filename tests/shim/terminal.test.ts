@@ -136,12 +136,13 @@ describe('at a terminal', () => {
 
   test('a redirected stream stays redirected', async () => {
     const world = await warmWorld();
-    const script = `agency-hold run -- sh -c 'echo out; echo err >&2' 2> err; agency-hold run -- echo piped | cat > out`;
+    // Outside the project, so that no summary of changed files follows.
+    const script = `agency-hold run -- sh -c 'echo out; echo err >&2' 2> ../err; agency-hold run -- echo piped | cat > ../out`;
     const terminal = openTerminal(world, ['sh', '-c', script]);
     await terminal.done;
     expect(terminal.history()).toBe('out');
-    expect(world.read('err')).toMatch(/\nerr\n$/);
-    expect(world.read('out')).toBe('piped\n');
+    expect(world.read('../err')).toMatch(/\nerr\n$/);
+    expect(world.read('../out')).toBe('piped\n');
   });
 
   test('a background job runs without stopping for the terminal', async () => {
