@@ -30,6 +30,12 @@ void buffer_free(struct buffer *buffer);
 // One read(), with its result.
 ssize_t buffer_read(struct buffer *buffer, int fd);
 
+// A time limit that a test can find by its label and rewrite in its copy of the binary. Nothing sets it at run time.
+struct deadline {
+  char label[32];
+  int32_t ms;
+};
+#define DEADLINE(name, ms) const volatile struct deadline name = {"deadline " #name, ms}
 int64_t now_ms(void);
 static inline int64_t earlier(int64_t a, int64_t b) { return a < b ? a : b; }
 void nap(long microseconds);

@@ -3,7 +3,8 @@
 #include "streams.h"
 #include <poll.h>
 
-enum { IDLE_MS = 5000, WORKING_MS = 30000, DRAINING_MS = 600000 };
+static DEADLINE(idle_patience, 5000);
+enum { WORKING_MS = 30000, DRAINING_MS = 600000 };
 // Busy is a fifth of a processor, which a server that only keeps its timers stays well below. On a loaded machine
 // nothing gets that much, so wanting a processor at two looks in a row counts too.
 enum { MS_PER_TICK = 10, BUSY_SHARE = 5 };
@@ -42,7 +43,7 @@ int64_t leftover_patience_ms(bool is_hurried) {
   if (looked_at && (ticks - last_ticks) * MS_PER_TICK * BUSY_SHARE >= now - looked_at) busy_at = now;
   if (is_runnable && was_runnable) busy_at = now;
   looked_at = now, last_ticks = ticks, was_runnable = is_runnable;
-  if (is_hurried) return drains ? IDLE_MS : 0;
+  if (is_hurried) return drains ? idle_patience.ms : 0;
   if (drains) return moved_at && now - moved_at < WORKING_MS ? DRAINING_MS : WORKING_MS;
-  return busy_at && now - busy_at < IDLE_MS / 2 ? WORKING_MS : IDLE_MS;
+  return busy_at && now - busy_at < idle_patience.ms / 2 ? WORKING_MS : idle_patience.ms;
 }

@@ -11,6 +11,8 @@ enum {
   MOST_KEPT_BYTES = 32 << 20
 };
 
+DEADLINE(daemon_patience, 5000);
+
 static const char *daemon_home;
 static struct link_events on;
 static int fd = -1, daemon_pid;

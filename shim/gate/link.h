@@ -3,7 +3,9 @@
 #include "frames.h"
 #include <poll.h>
 
-enum { DAEMON_PATIENCE_MS = 5000 };
+// In whole seconds, for the alarm of a hook.
+extern const volatile struct deadline daemon_patience;
+#define DAEMON_PATIENCE_MS daemon_patience.ms
 
 struct link_events {
   // Must begin with `link_greet`.

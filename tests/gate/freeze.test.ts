@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readProcess } from '../../platform/processes.ts';
-import { createRig, execOf, printed, processesIn, stateOf, users } from './rig.ts';
+import { createRig, execOf, NO_LINGERING, printed, processesIn, stateOf, users } from './rig.ts';
 
 const logSize = (rig) => fs.statSync(join(rig.app, 'log'), { throwIfNoEntry: false })?.size ?? 0;
 
@@ -64,7 +64,9 @@ describe.each(users)('freezing, as $name', (user) => {
   });
 
   test('lists a hundred processes, and kills just the named ones', async () => {
-    const gate = createRig(user).start('for i in {1..100}; do sleep 60 & done; echo ready; read; echo resumed');
+    const gate = createRig(user, NO_LINGERING).start(
+      'for i in {1..100}; do sleep 60 & done; echo ready; read; echo resumed',
+    );
     await printed(gate, 'ready');
     const [shell, ...rest] = processesIn(await gate.request('freeze')).sort(
       (a, b) => (b.parent === gate.child.pid) - (a.parent === gate.child.pid),

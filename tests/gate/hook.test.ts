@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { createRig } from './rig.ts';
+import { createRig, IMPATIENT } from './rig.ts';
 
 /** `reply` gives what the daemon answers, or undefined for silence. */
 function serve(rig, reply) {
@@ -51,7 +51,7 @@ test.each([
 });
 
 test('blocks when the daemon is silent or missing, the host stalls, or its own arguments are wrong', async () => {
-  const [silent, missing] = [createRig({}), createRig({})];
+  const [silent, missing] = [createRig({}, IMPATIENT), createRig({}, IMPATIENT)];
   serve(silent, () => undefined);
   const results = await Promise.all([hook(silent, '{}'), hook(missing, '{}'), hook(silent), hook(silent, '{}', [])]);
   expect(results).toEqual(['did not answer', 'did not answer', 'did not send', 'command line'].map(blocked));

@@ -3,7 +3,17 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { hookCommand } from '../../hosts/hook-script.ts';
-import { createRig, isInstalled, printed, processesIn, stateOf, unprivileged, users } from './rig.ts';
+import {
+  createRig,
+  IMPATIENT,
+  isInstalled,
+  NO_LINGERING,
+  printed,
+  processesIn,
+  stateOf,
+  unprivileged,
+  users,
+} from './rig.ts';
 import { encode } from './scripted-gate.ts';
 
 const ORPHAN = `(setsid sh -c 'trap "" TERM HUP; echo $$; exec sleep 60 >&- 2>&-' &) | head -1`;
@@ -37,7 +47,7 @@ describe.each(users)('an agent, as $name', (user) => {
   });
 
   test('has what it left running ended and listed, after a moment to finish', async () => {
-    const rig = createRig(user);
+    const rig = createRig(user, NO_LINGERING);
     const polite = `(sh -c 'trap ">told; exit" TERM; echo; sleep 60 >&- & wait' &) | head -1`;
     const gate = rig.start(`${ORPHAN}; ${polite}`);
     const pid = Number((await gate.done).stdout);
@@ -79,7 +89,7 @@ describe.each(users)('an agent, as $name', (user) => {
   });
 
   test('cannot signal a guarded process, by pid or by group, but can signal any other', async () => {
-    const rig = createRig(user);
+    const rig = createRig(user, NO_LINGERING);
     const gate = rig.start(
       'set -m; sleep 60 & a=$!; sleep 60 & echo $a; read; for p in $a -$a $!; do kill -- $p; echo $?; done; kill -0 $a',
     );
@@ -92,7 +102,7 @@ describe.each(users)('an agent, as $name', (user) => {
   });
 
   test('reaches the rest of its own group when a guarded process shares it', async () => {
-    const rig = createRig(user);
+    const rig = createRig(user, NO_LINGERING);
     const line =
       'set -m; (sleep 60 & a=$!; sleep 60 & echo $a; read; trap "echo me" TERM; kill -- -$BASHPID; wait $!; echo $?; kill -0 $a)';
     const gate = rig.start(line);
@@ -121,14 +131,14 @@ describe('without the daemon', () => {
   });
 
   test('a question that a daemon leaves open is refused, and the shim is told', async () => {
-    const rig = createRig(unprivileged);
+    const rig = createRig(unprivileged, IMPATIENT);
     const gate = rig.start('touch made', { policy: ['exec=ask'], judge: () => undefined });
     expect((await gate.done).stderr).toContain('the daemon did not answer');
     expect([rig.has('made'), gate.lines[1], gate.framesOf('refused')[0][2]]).toEqual([false, 'lost', 'no-daemon']);
   });
 
   test("a host's shell exits 126 and its hook exits 2, with the reason and with nothing run", async () => {
-    const rig = createRig(unprivileged);
+    const rig = createRig(unprivileged, IMPATIENT);
     const lines = [': >made', `: >made; ${hookCommand('claude', 'judge')}`];
     const program = `import subprocess, sys
 for each in [subprocess.Popen(["setsid", "sh", "-c", line], stderr=-1) for line in sys.argv[1:]]:

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { gateBinary } from '../../platform/paths.ts';
+import { setGateDeadline } from '../support/deadlines.ts';
 import { ScriptedGate } from './scripted-gate.ts';
 
 export { unprivileged, users } from '../support/world.ts';
@@ -15,7 +16,12 @@ export const isInstalled = (program) => spawnSync('sh', ['-c', `command -v ${pro
 /** Each program's bytes, by the command that made them. */
 const compiled = new Map();
 
-export function createRig(user) {
+/** What the agent leaves running is ended at the gate's first look. */
+export const NO_LINGERING = { idle_patience: 0 };
+/** For a test in which no question is answered. */
+export const IMPATIENT = { daemon_patience: 1000 };
+
+export function createRig(user, deadlines = {}) {
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'gate-')));
   const [app, home, bin] = ['app', 'var/state', 'bin'].map((name) => join(root, name));
   const ids = { uid: user.uid, gid: user.gid };
@@ -25,6 +31,7 @@ export function createRig(user) {
   }
   const gate = join(bin, basename(gateBinary()));
   fs.copyFileSync(process.env.TEST_GATE ?? gateBinary(), gate);
+  for (const [name, ms] of Object.entries(deadlines)) setGateDeadline(gate, name, ms);
   const env = { PATH: `${bin}:/usr/bin:/bin`, HOME: root, LC_ALL: 'C' };
   const started = [];
   onTestFinished(async () => {

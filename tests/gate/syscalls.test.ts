@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { changesOf, createRig, execOf, REFUSE, users } from './rig.ts';
+import { changesOf, createRig, execOf, NO_LINGERING, REFUSE, users } from './rig.ts';
 
 const FILL = ': >target/old; : >outside; syscalls setxattr >&2';
 const SNAPSHOT = 'find gated/*/target -printf "%p %i %s %m %n %C@\\n"';
@@ -129,7 +129,7 @@ describe.each(users)('every trapped call, as $name', (user) => {
     });
 
     each('a signal reaches a child, but not the gate', async () => {
-      const rig = createRig(user);
+      const rig = createRig(user, NO_LINGERING);
       for (const { name } of casesOf(rig, (family) => family === 'signal')) {
         const gate = rig.start(`syscalls ${name} $PPID; sleep 30 & exec syscalls ${name} $!`);
         expect((await gate.done).stdout, name).toBe('EPERM\nok\n');

@@ -1,12 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { hookCommand } from '../../hosts/hook-script.ts';
+import { setDeadlines } from '../support/deadlines.ts';
 import { warmWorld } from '../support/warm-world.ts';
 
 const call = (tool_name, tool_input = {}) => JSON.stringify({ hook_event_name: 'PreToolUse', tool_name, tool_input });
 
 /** Starts a stand-in for Claude Code, which runs `hook` on each line that it is sent. */
-async function startHost(hook, runOptions) {
+async function startHost(hook, runOptions, { hasOwnPackage = false } = {}) {
   const world = await warmWorld();
+  if (hasOwnPackage) world.ownPackage();
   const script = `#!/bin/bash
 echo ready
 while read -r line; do said=$(printf %s "$line" | /bin/sh -c '${hook}' 2>&1); echo "$? \${said//$'\\n'/ }"; done`;
@@ -20,6 +22,12 @@ while read -r line; do said=$(printf %s "$line" | /bin/sh -c '${hook}' 2>&1); ec
     return output.stdout;
   }
   return { world, send };
+}
+
+/** The hooks that start from now on give up on it soon. */
+function silenceDaemon(world) {
+  setDeadlines(world, { 'gate daemon_patience': 1000, 'hosts/session.ts HOOK_PATIENCE_MS': 1000 });
+  process.kill(world.daemonPid(), 'SIGSTOP');
 }
 
 describe.each([
@@ -47,9 +55,9 @@ test.for([
   ['a command', [], ['git push']],
   ['a command, without the gate', ['--enforce', 'text'], ['git push']],
 ])("a launch's hook refuses while the daemon is silent and it holds %s", async ([, runOptions, holds]) => {
-  const { world, send } = await startHost(hookCommand('claude', 'judge'), runOptions);
+  const { world, send } = await startHost(hookCommand('claude', 'judge'), runOptions, { hasOwnPackage: true });
   for (const hold of holds) await world.person.hold(hold);
-  process.kill(world.daemonPid(), 'SIGSTOP');
+  silenceDaemon(world);
   expect(await send(call('mcp__github__create_pr'))).toMatch(/^2 agency-hold: /);
 });
 
@@ -70,8 +78,8 @@ test('a held tool is free for a call that does only what is excepted', async () 
 });
 
 test('an event that decides nothing is never denied, even while the daemon is silent', async () => {
-  const { world, send } = await startHost('agency-hold hook claude', ['--enforce', 'text']);
-  process.kill(world.daemonPid(), 'SIGSTOP');
+  const { world, send } = await startHost('agency-hold hook claude', ['--enforce', 'text'], { hasOwnPackage: true });
+  silenceDaemon(world);
   expect(await send('{"hook_event_name":"AfterAgent"}')).toBe('0 \n');
 });
 

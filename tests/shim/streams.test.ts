@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { RUN_FILE, RUN_VARIABLE } from '../../hosts/run-file.ts';
+import { setDeadlines } from '../support/deadlines.ts';
 import { warmWorld } from '../support/warm-world.ts';
 import { users } from '../support/world.ts';
 import { ends, instances, isRunning, lineIn, PUSH, reaches } from './support.ts';
@@ -16,6 +17,7 @@ describe.each(users)('with no terminal, as $name', (user) => {
 
   test('what the agent left running is ended and listed', async () => {
     const world = await warmWorld(user);
+    setDeadlines(world, { 'gate idle_patience': 0 });
     const { code, stdout, stderr } = await world.agent(`
       setsid sleep 300 > /dev/null 2>&1 & echo $!
       until grep -q ^sleep /proc/$!/cmdline; do :; done`);
