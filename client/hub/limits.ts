@@ -1,4 +1,4 @@
-// The numbers that a hub and its callers must agree on. docs/limits.md states them.
+// The numbers that a hub and its callers must agree on. docs/hub-operations.md states them.
 export const EVENT_VERSION = 1;
 
 export const LIMITS = {
