@@ -30,7 +30,7 @@ const ONE_SWEEP_MS = 60_000;
 const MOST_SHELLS_READ = 3;
 
 export type Answer =
-  | { allowed: true; cache?: boolean; isWatched?: boolean; diversion?: Diversion }
+  | { allowed: true; cache?: boolean; terms?: string[]; isWatched?: boolean; diversion?: Diversion }
   | { allowed: false; manner: 'stderr' | 'line' | 'quiet' | 'outcome' | 'blank'; message: string };
 
 export interface ExecCall extends Exec {

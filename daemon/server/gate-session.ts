@@ -159,10 +159,11 @@ class GateSession {
     if (answer.allowed) {
       const isAwaited = (): boolean =>
         type === 'exec' && awaitsExit(this.supervision, readCaller(fields, 2), argvOf(fields.slice(BODY)));
+      const rest = answer.terms ? ['remember', ...answer.terms] : [];
       this.link.send(
         'allow',
         call,
-        ...(answer.isWatched ? ['connections'] : answer.cache ? ['cache'] : isAwaited() ? ['outcome'] : []),
+        ...(answer.isWatched ? ['connections'] : answer.cache ? ['cache'] : isAwaited() ? ['outcome'] : rest),
       );
       return;
     }
