@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { setDeadlines } from '../support/deadlines.ts';
 import { openAgent } from '../support/terminal.ts';
 import { createWorld, users } from '../support/world.ts';
 
@@ -10,6 +11,16 @@ async function atTerminal(world, script, runOptions = [], options = {}) {
   const terminal = openAgent(world, script, runOptions, { columns: 200, ...options });
   await terminal.done;
   return terminal.history();
+}
+
+/** A run waits only a moment for git, which a busy machine may outlast. */
+async function patientWorld() {
+  const world = await createWorld();
+  setDeadlines(world, {
+    'daemon/requests/shim.ts GIT_PATIENCE_MS': { least: 10_000, most: 10_000 },
+    'daemon/instances/traces.ts FIRST_CHANGE_PATIENCE_MS': 4000,
+  });
+  return world;
 }
 
 const summaryOf = async (world, ...id) => (await world.json('show', ...id)).summary;
@@ -38,7 +49,7 @@ mkdir new; echo 1 > new/committed; git add new dirty; git commit -qm work; echo 
 });
 
 test.each([[[]], [['--enforce', 'text']]])('`run %s` at a terminal says each thing once, as text', async (options) => {
-  const world = await createWorld();
+  const world = await patientWorld();
   await world.sh(DIRTY);
   const script = `echo 1 > $'a\\e[2J\\nb'; echo 1 > ${TOKEN}; echo 1 > $'caf\\xe9'
 agency-hold dissent 'too early' --hold 'git push' >/dev/null; git push 2>/dev/null`;
@@ -62,7 +73,7 @@ test('a run in which nothing happened says nothing, and an unattended one has on
 });
 
 test('says that another instance shared the worktree, also after a restart of the daemon', async () => {
-  const world = await createWorld();
+  const world = await patientWorld();
   const other = world.startAgent('touch theirs; read', [], { keepStdin: true });
   await expect.poll(() => world.read('theirs')).toBe('');
   const [{ id }] = (await world.json('status')).instances;
