@@ -47,7 +47,8 @@ function compileAll(hold, context, world) {
 }
 
 /** Pairs that have the same holds in the same folder share them through `placed`, as attempts do in a daemon. */
-function outcomeOf({ setup, hold, after, attempt, want }, root, { world, forget }, placed) {
+function outcomeOf({ setup, hold, after, attempt, want }, place) {
+  const { root, world, forget, placed } = place;
   const cwd = join(root, 'app');
   const env = { HOME: join(root, 'home'), PATH: `${root}/bin:${dirname(process.execPath)}:/usr/bin:/bin` };
   const sh = (text) => {
@@ -55,7 +56,8 @@ function outcomeOf({ setup, hold, after, attempt, want }, root, { world, forget 
     execFileSync('bash', ['-ec', text], { cwd, env, stdio: 'pipe' });
     forget();
   };
-  sh(setup);
+  if (!place.isSetUp) sh(setup);
+  place.isSetUp = true;
   const key = JSON.stringify(hold);
   if (!placed.has(key)) placed.set(key, { holds: compileAll(hold, { cwd, root: cwd, env }, world) });
   const shared = placed.get(key);
@@ -76,11 +78,14 @@ export function misjudgedPairs(pairs) {
     const root = join(scratch, name);
     fs.mkdirSync(root);
     copyInto(join(inject('templates'), 'conformance'), root);
-    return [root, rememberingWorld(), new Map()];
+    return { root, ...rememberingWorld(), placed: new Map(), isSetUp: false };
   };
-  const unchanged = copy('unchanged');
+  // Judging changes nothing, so pairs that have the same set-up and nothing after it share a folder.
+  const bySetup = new Map();
   return pairs.flatMap((pair, index) => {
-    const got = outcomeOf(pair, ...(pair.setup || pair.after ? copy(`w${index}`) : unchanged));
+    const key = pair.after ? index : pair.setup;
+    if (!bySetup.has(key)) bySetup.set(key, copy(`w${index}`));
+    const got = outcomeOf(pair, bySetup.get(key));
     return RIGHT[pair.want].includes(got) ? [] : `${pair.hold.join(' ')} | ${pair.attempt} => ${got}, not ${pair.want}`;
   });
 }
