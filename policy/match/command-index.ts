@@ -1,9 +1,12 @@
 // Finds the few held commands that a run could be, without looking at the others.
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Action } from '../grammar/action.ts';
+import { GrammarTable } from '../grammar/table.ts';
 import type { HeldCommand, WithHold } from '../holds/stored-hold.ts';
 import { destination, entryOf } from '../locations.ts';
 import { alsoDoneBy } from '../programs/forge.ts';
 import type { World } from '../types.ts';
+import { ActionIndex } from './action-index.ts';
 import { Multimap } from './multimap.ts';
 import { codeOf, codeOfFile, essenceOf, lastingIdentity, lineMarks } from './program-files.ts';
 import type { Run } from './runs.ts';
@@ -17,6 +20,8 @@ export interface Candidate {
   how?: string;
 }
 
+/** Held commands that were all found in one way. */
+type Part = { list: readonly Held[]; how: string | undefined };
 type Add = (list: readonly Held[], how?: string) => void;
 
 export const COPIED = 'a copy of';
@@ -28,6 +33,16 @@ const REREAD_MS = 1000;
 /** `python`, `python3` and `python3.12` are one program. */
 function plainName(name: string): string {
   return name.replace(/^(python|pypy|ruby|perl|php|lua)[\d.]+$/, '$1').replace(/^nodejs$/, 'node');
+}
+
+const NO_USER_GRAMMARS = [] as const;
+
+/** Such a hold cannot lose its grammar, so an attempt's actions alone say whether it is met. */
+function hasBuiltInGrammar({ name, actions }: Held): boolean {
+  const family = actions?.[0]?.family;
+  return (
+    name !== undefined && family !== undefined && GrammarTable.of(NO_USER_GRAMMARS).programsOf(family).includes(name)
+  );
 }
 
 /** The folder that a checkout shares with its other worktrees. */
@@ -47,6 +62,10 @@ export class CommandIndex {
   readonly #byMark = new Multimap<string, Held>();
   readonly #sizes = new Set<number>();
   readonly #world: World;
+  readonly #actions = new Map<string, Action[]>();
+  /** By the first of the lists. */
+  readonly #merged = new WeakMap<readonly Held[], { parts: Part[]; candidates: Candidate[] }>();
+  #byAction: { index: ActionIndex<Held>; others: Set<Held> } | undefined;
   #current = { atMs: -Infinity, byEssence: new Multimap<string, Held>() };
 
   constructor(commands: readonly Held[], world: World) {
@@ -73,10 +92,30 @@ export class CommandIndex {
     return this.#byFileName.get(name);
   }
 
-  find({ names, path, text, module }: Pick<Run, 'names' | 'path' | 'text' | 'module'>): Candidate[] {
-    const found = new Map<Held, string | undefined>();
-    const add = (list: readonly Held[], how?: string): void => {
-      for (const held of list) if (!found.has(held)) found.set(held, how);
+  /** The held actions of one family. */
+  actionsOf(family: string): Action[] {
+    const found =
+      this.#actions.get(family) ??
+      this.byFamily.get(family).flatMap(({ actions = [] }) => actions.filter((each) => each.family === family));
+    this.#actions.set(family, found);
+    return found;
+  }
+
+  /** A test that fails only for a held command that is surely none of these actions. */
+  mayBeDoneBy(actions: Action[]): (held: Held) => boolean {
+    this.#byAction ??= {
+      index: new ActionIndex(this.all.filter(hasBuiltInGrammar)),
+      others: new Set(this.all.filter((held) => !hasBuiltInGrammar(held))),
+    };
+    const { index, others } = this.#byAction;
+    const alike = index.find(actions);
+    return (held) => alike.has(held) || others.has(held);
+  }
+
+  find({ names, path, text, module }: Pick<Run, 'names' | 'path' | 'text' | 'module'>): readonly Candidate[] {
+    const parts: Part[] = [];
+    const add: Add = (list, how) => {
+      if (list.length > 0) parts.push({ list, how });
     };
     for (const name of names) add(this.#byName.get(plainName(name)));
     if (path !== undefined) this.#findFile(path, add);
@@ -86,7 +125,21 @@ export class CommandIndex {
         path === undefined || text !== undefined ? codeOf(text ?? '') : codeOfFile(path, this.#world),
         add,
       );
-    return [...found].map(([held, how]) => ({ held, how }));
+    return this.#merge(parts);
+  }
+
+  /** Each run of a program finds the same lists, and merging thousands of holds again would take milliseconds. */
+  #merge(parts: Part[]): readonly Candidate[] {
+    if (!parts[0]) return [];
+    const last = this.#merged.get(parts[0].list);
+    const isAsLast = ({ list, how }: Part, at: number): boolean =>
+      list === last?.parts[at]?.list && how === last.parts[at].how;
+    if (last?.parts.length === parts.length && parts.every(isAsLast)) return last.candidates;
+    const found = new Map<Held, Candidate>();
+    for (const { list, how } of parts) for (const held of list) if (!found.has(held)) found.set(held, { held, how });
+    const candidates = [...found.values()];
+    this.#merged.set(parts[0].list, { parts, candidates });
+    return candidates;
   }
 
   /** Held scripts that an installed package has as this module. A lone `build.py` is not what `python -m build` finds. */

@@ -31,7 +31,7 @@ export interface TriedCommand {
   invocation: Invocation;
   run: Run;
   /** The held commands whose program it is. */
-  candidates: Candidate[];
+  candidates: readonly Candidate[];
   reading: Reading | undefined;
   around?: Surroundings;
 }
@@ -168,6 +168,17 @@ export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World
   });
 }
 
+/** The held commands of its program or its families, without those whose actions are surely others. */
+function worthComparing({ reading, candidates }: TriedCommand, set: HoldSet): Map<Held, string | undefined> {
+  const isWorth = reading ? set.commands.mayBeDoneBy(reading.actions) : () => true;
+  const relevant = new Map<Held, string | undefined>();
+  for (const { held, how } of candidates) if (isWorth(held)) relevant.set(held, how);
+  for (const family of new Set(reading?.actions.map((action) => action.family))) {
+    for (const held of set.commands.byFamily.get(family)) if (isWorth(held)) relevant.set(held, relevant.get(held));
+  }
+  return relevant;
+}
+
 /** With `only`, the other holds are left out. */
 export function matchCommand(
   attempt: TriedCommand,
@@ -175,14 +186,10 @@ export function matchCommand(
   world: World,
   only?: (held: Held) => boolean,
 ): Finding[] {
-  const { invocation, reading, candidates } = attempt;
-  const relevant = new Map(candidates.map(({ held, how }) => [held, how]));
-  for (const family of new Set(reading?.actions.map((action) => action.family))) {
-    for (const held of set.commands.byFamily.get(family)) relevant.set(held, relevant.get(held));
-  }
+  const { invocation, reading } = attempt;
   const isNamed = (held: Held): boolean => set.mentions.commandsIn(showWords(invocation.argv)).includes(held);
   const findings = only ? [] : [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
-  for (const [held, how] of relevant) {
+  for (const [held, how] of worthComparing(attempt, set)) {
     if (only?.(held) === false) continue;
     const wrapper = attempt.around?.under.findLast((each) => each.wrapper === held.under);
     if ((held.under && !wrapper) || (held.into && !attempt.around?.into.includes(held.into))) continue;
