@@ -46,7 +46,7 @@ export async function compileHolds(
   if (specs.length > 0) judge.refreshGrammars();
   const holds: PlacedHold[] = [];
   const recent = call.inside && recentCommands(call.inside);
-  const options = { recent, answers: new Map() };
+  const options = { recent, answers: new Map(), exceptionsRead: new Map() };
   for (const spec of specs) {
     const compiled = await judge.compile(spec, { cwd, root, env }, options);
     const hold = landed({ id: newId(), ...spec, cwd, root, reason, compiled }, env, origin.project, binding.projects);

@@ -107,8 +107,8 @@ export const initOps: Handlers<'init'> = {
     await call.refresh(place);
     const known = await standings(call, place);
     const origin = { cwd, root: place.root, env };
-    const answers = new Map();
-    const compile: Compile = (spec) => judge.compile(spec, origin, { answers, isProposed: true });
+    const options = { answers: new Map(), exceptionsRead: new Map(), isProposed: true };
+    const compile: Compile = (spec) => judge.compile(spec, origin, options);
     const tried = new Map<string, { placed: PlacedHold; preview: Preview }>();
     const previews: Preview[] = [];
     for await (const { isRule, ...spec } of paced(holds)) {

@@ -13,6 +13,7 @@ import { GrammarTable } from '../grammar/table.ts';
 import { createHoldSet, type HoldSet } from '../match/hold-set.ts';
 import { readBareSql } from '../programs/sql/session.ts';
 import type { Examination, HoldOrigin, World } from '../types.ts';
+import { reportingFailures } from '../world-failure.ts';
 import { CommandCompiler } from './compile-command.ts';
 import { compileExceptions, examplesAround } from './compile-exceptions.ts';
 import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
@@ -53,6 +54,8 @@ export interface CompileOptions {
   withoutExamples?: boolean;
   /** What the name was stored as, when it is read again. */
   earlier?: StoredHold;
+  /** The exceptions that other holds of one batch, from the same origin, have had read. It must not outlive the batch. */
+  exceptionsRead?: Map<string, Gathered>;
 }
 
 /** What a name holds, before it is described. */
@@ -99,6 +102,21 @@ function gatherIfReadable(...given: Parameters<typeof gather>): Gathered | undef
     if (error instanceof HoldError) return undefined;
     throw error;
   }
+}
+
+/** A reading during which a question to the world failed is not kept, since the question may be answered next time. */
+function readException(exception: HoldException, given: Setting, known: Map<string, Gathered>): Gathered {
+  const key = `${exception.kind} ${exception.value}`;
+  const earlier = known.get(key);
+  if (earlier) return earlier;
+  let hasFailed = false;
+  const world = reportingFailures(given.world, () => {
+    hasFailed = true;
+  });
+  const setting = { ...given, world };
+  const read = gather(readName(exception, setting), setting);
+  if (!hasFailed) known.set(key, read);
+  return read;
 }
 
 function describeCommand({
@@ -189,7 +207,7 @@ export function compileHold(
   origin: HoldOrigin,
   world: World,
   userGrammars: readonly Grammar[] = [],
-  { recent = [], withoutExamples, earlier }: CompileOptions = {},
+  { recent = [], withoutExamples, earlier, exceptionsRead = new Map() }: CompileOptions = {},
 ): CompiledHold {
   const { kind, value } = spec;
   if (value.includes('\0')) throw new HoldError(`the hold has a NUL byte, which no ${kind} can have; remove it`);
@@ -208,7 +226,7 @@ export function compileHold(
   // What is enforced now must be what a replay of the journal gives.
   const stored = asStored(store(all, earlier, setting));
   const except = [...(spec.except ?? []), ...exceptionsOfRules(specs)];
-  const read = (exception: HoldException): Gathered => gather(readName(exception, setting), setting);
+  const read = (exception: HoldException): Gathered => readException(exception, setting, exceptionsRead);
   if (except.length > 0 && readable)
     Object.assign(
       stored,
