@@ -78,7 +78,7 @@ export function statusLines(
     ]),
     inboxLines(waiting),
     ...(shown.length === 0 ? [['No instance is running.']] : shown.map(instanceLines)),
-    foldedLines(instances.filter((each) => !shown.includes(each))),
+    foldedLines(withEnded ? [] : instances.filter(({ endedAt }) => endedAt)),
     ...hubs.map(hubLines),
     [daemonLine(daemon)],
   ]);

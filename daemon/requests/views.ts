@@ -212,11 +212,9 @@ export function inbox(state: State, project?: string): InboxItem[] {
         actions,
       });
     });
+  const holding = new Set(listed.map(({ move }) => move));
   const moveItems = openMoves(state)
-    .filter(
-      (move) =>
-        project === undefined || move.made.project === project || listed.some((hold) => hold.move === move.made.id),
-    )
+    .filter(({ made }) => project === undefined || made.project === project || holding.has(made.id))
     .map((move) => moveItem(state, move));
   const questions = liveInstances(state).flatMap((instance): InboxItem | [] => {
     const { host, launch } = instance;
