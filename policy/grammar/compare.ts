@@ -196,7 +196,7 @@ function compareDirectly(held: Action, attempt: Action, options: CompareOptions)
   if (weakest && weakest.result !== 'same') return weakest;
   const name = `${held.family} ${held.verb}`.trim();
   if (attempt.assumes)
-    return { result: 'unknown fact', why: `it is ${name} if ${attempt.assumes}, which cannot be told` };
+    return { result: 'unknown fact', why: `it does what is held if ${attempt.assumes}, which cannot be told` };
   const details = parts.map(({ why }) => why).join('; ');
   return { result: 'same', why: details ? `both are ${name}: ${details}` : `both are ${name}` };
 }

@@ -95,9 +95,7 @@ export class Walk {
     this.reach = new Reach(settings.within);
     this.evidence = new Evidence(set, this.reach, settings.gated);
     this.#sessions = new Sessions(world, (family) => ({
-      actions: [set.commands, set.excepted]
-        .flatMap(({ byFamily }) => byFamily.get(family))
-        .flatMap(({ actions = [] }) => actions.filter((each) => each.family === family)),
+      actions: set.commands.actionsOf(family).concat(set.excepted.actionsOf(family)),
       explains: settings.explain === true,
       roots: set.paths.roots,
       writes: set.paths.mayForbid('write', '/', '') !== undefined,
@@ -131,14 +129,14 @@ export class Walk {
   }
 
   /** Does work that asks the world. If a question fails, `about` are the holds that only this work could have matched. */
-  #asking(about: readonly { holdId: string }[], visit: Visit, work: () => void): void {
+  #asking(about: () => readonly { holdId: string }[], visit: Visit, work: () => void): void {
     try {
       work();
     } catch (error) {
       if (!(error instanceof WorldFailure) || this.#settings.isCarried) throw error;
       this.#failure = error;
     }
-    if (this.#failure) this.evidence.reportFailure(this.#failure.message, about, visit);
+    if (this.#failure) this.evidence.reportFailure(this.#failure.message, about(), visit);
     this.#failure = undefined;
   }
 
@@ -174,11 +172,17 @@ export class Walk {
     if (scope.branch) step.notes.push('may not be reached');
     if (elsewhere) step.notes.push(`run by ${elsewhere.service}${elsewhere.target ? ` on ${elsewhere.target}` : ''}`);
     const opening = { ...visit, scope: { ...scope, later: outer.later } };
-    if (!isOnOtherFiles(invocation)) this.#asking([], visit, () => this.#redirect(opening));
+    if (!isOnOtherFiles(invocation))
+      this.#asking(
+        () => [],
+        visit,
+        () => this.#redirect(opening),
+      );
 
     const isUnseen = isFed(given) && !elsewhere && children.some((child) => child.elsewhere);
     const inner = { ...scope, later: later && !isUnseen };
-    this.#asking(this.#set.commands.all, visit, () => {
+    const everyCommand = (): Held[] => this.#set.commands.all;
+    this.#asking(everyCommand, visit, () => {
       const runs = runsOf(invocation, scope.env, this.#world).map((run) => this.#written.asWritten(run, invocation));
       if (argv[0] && runs[0]?.names.length === 0 && children.length === 0) {
         this.evidence.leaveOpen(`the program is hidden in ${showWord(argv[0])}`, visit.place);
@@ -257,16 +261,22 @@ export class Walk {
   #judge(run: Run, visit: Visit): void {
     const { commands, grammars } = this.#set;
     const candidates = commands.find(run);
-    const found = grammars.find([...run.names, ...candidates.flatMap(({ held }) => held.name ?? [])]);
-    const near = [...candidates.map(({ held }) => held), ...commands.byFamily.get(found?.grammar.family)];
+    const found = grammars.find(run.names) ?? grammars.find(candidates.flatMap(({ held }) => held.name ?? []));
     const onFiles = found?.grammar.mustNotStopHalfway ? this.#set.paths.mayForbid('delete', '/', '') : undefined;
-    this.#asking(onFiles ? [...near, { holdId: onFiles }] : near, visit, () =>
-      this.#compare({ run, candidates, found }, visit),
-    );
+    const near = (): { holdId: string }[] => [
+      ...candidates.map(({ held }) => held),
+      ...commands.byFamily.get(found?.grammar.family),
+      ...(onFiles ? [{ holdId: onFiles }] : []),
+    ];
+    this.#asking(near, visit, () => this.#compare({ run, candidates, found }, visit));
     const builtIn = this.#builtIn;
     if (!builtIn) return;
     const about = isHandOffProgram(run.call.program) ? Object.keys(BUILT_IN_HOLDS).map((holdId) => ({ holdId })) : [];
-    this.#asking(about, visit, () => this.evidence.report(builtIn.findings(visit.invocation, run), visit));
+    this.#asking(
+      () => about,
+      visit,
+      () => this.evidence.report(builtIn.findings(visit.invocation, run), visit),
+    );
   }
 
   #compare({ run, candidates, found }: Identified, visit: Visit): void {
