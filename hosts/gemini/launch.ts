@@ -11,6 +11,8 @@ import { isAcpMode } from './acp-mode.ts';
 import { geminiFolder, isTrusted, sandboxSource, settingLayers } from './settings.ts';
 
 const EXTENSION = 'agency-hold';
+/** Gemini may strip a hook's environment, but keeps every name that begins like this one. */
+const KEPT_VARIABLE = `GEMINI_CLI_${RUN_VARIABLE}`;
 
 const UNTRUSTED: Gap = {
   lacks: ['tools'],
@@ -44,19 +46,36 @@ function policyFile(env: Env): string {
   return join(geminiFolder(env), 'policies', `${EXTENSION}.toml`);
 }
 
+/** Shell text that exits unless an ancestor may be a gate, as `locate` knows one. It starts no program, and goes on in doubt. */
+const EXIT_WITHOUT_GATE = `pid=$PPID
+  while [ -r /proc/$pid/status ] && [ -r /proc/$pid/cmdline ]; do
+    read -r words < /proc/$pid/cmdline
+    case $words in *run*--home*) break ;; esac
+    while read -r key parent && [ "$key" != PPid: ]; do :; done < /proc/$pid/status
+    [ "$parent" = 0 ] && exit 0
+    pid=\${parent:-none}
+  done 2>/dev/null
+  [ -d /proc/self ] || exit 0`;
+
 /**
- * Gemini may strip a hook's environment. The command then finds its run by ancestry, or does nothing.
- * A run without the grant starts no program before a request to the model.
+ * Outside every run, and before a request to the model in a run without the grant, the script starts no program.
+ * A Gemini that something inside a run has started may have lost both variables. The command then finds its run by ancestry.
  */
 function hookScript(): string {
   const [node, cli = ''] = ownCommand();
-  return `if [ -n "$${RUN_VARIABLE}" ]; then
+  return `export ${RUN_VARIABLE}="\${${RUN_VARIABLE}:-$${KEPT_VARIABLE}}"
+if [ -n "$${RUN_VARIABLE}" ]; then
   if [ "$1" = model ]; then
     read -r run < "$${RUN_VARIABLE}/${RUN_FILE}"
     case $run in *'"wellness":true'*) ;; *) exit 0 ;; esac
   fi
   if [ "$1" = judge ]; then ${hookCommand('gemini', 'judge')}; else ${hookCommand('gemini', 'context')}; fi
-elif [ -x ${shellLine([node])} ] && [ -e ${shellLine([cli])} ]; then
+  exit
+fi
+if [ -z "$AGENCY_HOLD_INSTANCE" ]; then
+  ${EXIT_WITHOUT_GATE}
+fi
+if [ -x ${shellLine([node])} ] && [ -e ${shellLine([cli])} ]; then
   exec ${shellLine(ownCommand('hook', 'gemini'))}
 fi
 `;
@@ -129,6 +148,7 @@ export function adapt(kit: Kit): Adapted {
   );
   return {
     args: [...args.slice(0, read.end), ...added, ...args.slice(read.end)],
+    env: { [KEPT_VARIABLE]: env[RUN_VARIABLE] as string },
     gaps: [...(isAcp ? [ACP_MODE] : hookGaps(env, layers)), ...(isTrusted(kit) ? [] : [UNTRUSTED])],
   };
 }
