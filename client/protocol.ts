@@ -144,6 +144,8 @@ export const requests = {
     effects: z.boolean(),
     /** A person at the terminal saw what blocks an unnamed launch, and chose to start a new task beside it. */
     confirmed: flag,
+    /** The end of the run will ask for a summary. */
+    willSummarize: flag,
     /** The command line only asks the host for its help or version, or manages it. */
     startsNoWork: flag,
     /** The agent's own id of an earlier conversation that this launch takes up again. */

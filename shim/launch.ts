@@ -56,6 +56,8 @@ type Refused = Extract<Launch, { outcome: 'refused' }>;
 
 /** What a launch may ask of whoever started it. */
 export interface Launcher extends Embedding {
+  /** It will show a person what the run did. */
+  willSummarize?: boolean;
   /** Asks for a person's word, once the command is known to be sound. */
   beforeLaunch?(): Promise<void>;
   /** Hears that the command line itself waits for a person. */
@@ -138,7 +140,7 @@ export async function launchInstance(
   const effects = options.effects !== false && backend.seesEffects;
   const { offer, honor, label } = options;
   const version = await hostVersion(host, { argv, path, cwd, env });
-  const { conversation, asksAboutTools } = launcher;
+  const { conversation, asksAboutTools, willSummarize } = launcher;
   const arm = { offer, honor, hostVersion: version };
   await launcher.beforeLaunch?.();
   const grant = { wellness: options.wellness, prompts: PROMPT_VERSIONS };
@@ -150,6 +152,7 @@ export async function launchInstance(
       label,
       instructionsText: text,
       conversation,
+      willSummarize,
       startsNoWork: startsNoWork(host, argv, version) || undefined,
     },
     launcher,

@@ -99,6 +99,7 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const atTerminal = hasTerminal();
   const instance = await launchInstance(argv, callerContext(), options, {
     beforeLaunch: options.wellness && !options.unattended ? offerGrant : undefined,
+    willSummarize: atTerminal && !options.unattended,
     onWait: say,
     onBlocked: atTerminal && canDraw() && !options.unattended ? askAboutBlockers : undefined,
   });

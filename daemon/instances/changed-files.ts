@@ -135,8 +135,11 @@ export async function changesSince(
     const facts = factsOf(root, path);
     const change = changeOf(path, facts);
     if (!change) continue;
-    if (facts && Math.floor(facts.ctimeMs) > until) isRough = true;
-    else if (count++ < MOST_LISTED) listed.push({ path: recorded(Buffer.from(path, 'latin1').toString()), change });
+    // The folder above a missing file may have changed for another reason, so that file stays in the list.
+    const isLater = Math.floor(facts?.ctimeMs ?? lastChangeAbove(root, path)) > until;
+    if (isLater) isRough = true;
+    if (!(isLater && facts) && count++ < MOST_LISTED)
+      listed.push({ path: recorded(Buffer.from(path, 'latin1').toString()), change });
   }
   return { count, listed: listed.sort((a, b) => (a.path < b.path ? -1 : 1)), isRough };
 }

@@ -1,5 +1,5 @@
 // What a run leaves outside the journal: changed files, and work that goes on elsewhere. It is kept in the instance's
-// folder. Git is asked only once the run may have changed something, so a short run that writes nothing starts none.
+// folder. The agent never waits for git, and a short run without a terminal starts none unless it is seen to write.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,10 +12,8 @@ import { repositoryAt } from '../project.ts';
 import { moveView } from '../requests/views.ts';
 import { type Baseline, changesSince, takeBaseline } from './changed-files.ts';
 
-/** A real agent needs longer than this to make its first edit, and so does not wait for the baseline. */
+/** A real agent needs longer than this to make its first edit, so the baseline can leave the launch alone. */
 const BASELINE_DELAY_MS = 1000;
-/** Less than the gate's own patience. */
-const FIRST_CHANGE_PATIENCE_MS = 200;
 
 interface Stored {
   v: 1;
@@ -46,7 +44,8 @@ class Trace {
   private baseline: Promise<Baseline | FilesUnknown> | undefined;
   private ending: Promise<RunSummary['files']> | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private isLate = false;
+  /** Whether the agent may have changed something before git had listed the baseline. */
+  private isLate: boolean;
 
   /** `isNew` is false for an instance that an earlier daemon launched, or that has ended. */
   constructor(home: string, instance: Instance, isNew: boolean) {
@@ -55,9 +54,9 @@ class Trace {
     const empty: Stored = { v: 1, sharedWith: [], handedOff: [], containers: [] };
     this.stored = isNew ? empty : orElse(empty, () => ({ ...empty, ...JSON.parse(readFileSync(this.file, 'utf8')) }));
     this.mayHaveChanged = !isNew || !instance.launch.effects;
+    this.isLate = this.mayHaveChanged;
     if (this.stored.baseline) this.baseline = Promise.resolve(this.stored.baseline);
-    else if (!instance.end)
-      this.timer = setTimeout(() => this.begin(), this.mayHaveChanged ? 0 : BASELINE_DELAY_MS).unref();
+    else if (!instance.end) this.timer = setTimeout(() => this.begin(), BASELINE_DELAY_MS).unref();
   }
 
   /** Without the file, `show` says that the changes are not recorded. */
@@ -65,10 +64,17 @@ class Trace {
     orElse(undefined, () => writeFileSync(this.file, JSON.stringify(this.stored), { mode: 0o600 }));
   }
 
-  /** Resolves when the agent's first change to the working tree may go on. */
-  async beforeChange(): Promise<void> {
-    if (!(await within(FIRST_CHANGE_PATIENCE_MS, this.begin()))) this.isLate = true;
+  /** Git starts once the launch has been answered. */
+  beginAtLaunch(): void {
+    this.isLate = false;
+    setImmediate(() => this.begin());
+  }
+
+  /** The agent's first change to the working tree is under way. */
+  noteChange(): void {
+    this.isLate = true;
     this.mayHaveChanged = true;
+    setImmediate(() => this.begin());
   }
 
   end(): Promise<RunSummary['files']> {
@@ -97,6 +103,7 @@ class Trace {
     this.baseline ??= take()
       .catch(whyUnknown)
       .then((baseline) => {
+        if (this.stored.files) return baseline;
         this.stored.baseline = baseline;
         this.save();
         return baseline;
@@ -105,8 +112,10 @@ class Trace {
   }
 
   private async compare(): Promise<ChangedFiles | FilesUnknown> {
-    if (!this.baseline && !this.mayHaveChanged) return { count: 0, listed: [] };
     const { launch, end } = this.instance;
+    const isShort = (end ? Date.parse(end.at) : Date.now()) - Date.parse(launch.at) < BASELINE_DELAY_MS;
+    if (!this.mayHaveChanged && (isShort || !this.baseline)) return { count: 0, listed: [] };
+    if (end && !this.baseline && !launch.effects) return { unknown: 'not-recorded' };
     const baseline = await this.begin();
     if ('unknown' in baseline) return baseline;
     return changesSince(launch.root, baseline, Date.parse(launch.at), end && Date.parse(end.at)).catch(whyUnknown);

@@ -187,7 +187,10 @@ function admit(
     ...facts,
     stateFolders: stateFoldersOf(call, params, root),
   });
-  return fleet.live.get(instance) as Supervision;
+  const supervision = fleet.live.get(instance) as Supervision;
+  // Without a gate that sees effects, only a baseline from the launch can be exact.
+  if (params.willSummarize || (host && !effects)) fleet.traces.of(supervision.instance).beginAtLaunch();
+  return supervision;
 }
 
 function launchWarnings(call: RequestContext, { instance: { launch } }: Supervision): string[] {

@@ -1,6 +1,7 @@
 // What a shim asks about the instance that it has launched.
 
 import type { Tally } from '../../client/protocol.ts';
+import type { RunSummary } from '../../client/views.ts';
 import { blockingMoves, demandOf } from '../../model/standing.ts';
 import { holdsOfMove, type Instance, movesBy, type State } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
@@ -8,6 +9,7 @@ import { readProcess, sameProcess } from '../../platform/processes.ts';
 import { leftInEngines } from '../containers/left.ts';
 import { judgeOwnTool } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import type { Traces } from '../instances/traces.ts';
 import { bulleted } from '../words/phrases.ts';
 import { noticesFor } from './contact.ts';
 import type { Handlers, RequestContext } from './context.ts';
@@ -43,14 +45,16 @@ function tallyOf(state: State, instance: Instance): Tally {
   return { moves: moves.map((move) => moveView(state, move)), holds: holds.map(holdView), refusals, refused };
 }
 
-/**
- * How long the end of a run waits for git. Without a summary, that only keeps the caller's next edits out of the list.
- * Where no gate saw whether anything changed, a short run waits no longer than it has lasted.
- */
-function gitPatience({ launch }: Instance, mayHaveChanged: boolean, withSummary = false): number {
+/** Where no gate saw whether anything changed, a short run waits for git no longer than it has lasted. */
+async function closingSummary(traces: Traces, instance: Instance): Promise<RunSummary> {
+  const { effects, at } = instance.launch;
   const { least, most } = GIT_PATIENCE_MS;
-  if (!withSummary) return mayHaveChanged && launch.effects ? least : 0;
-  return launch.effects ? most : Math.min(most, Math.max(least, Date.now() - Date.parse(launch.at)));
+  const patience = effects ? most : Math.min(most, Math.max(least, Date.now() - Date.parse(at)));
+  const summary = await traces.summaryOf(instance, patience);
+  if (!('unknown' in summary.files)) return summary;
+  // That git has no answer is no news about an agent that wrote nothing, or when git was hardly waited for.
+  const isNews = traces.of(instance).mayHaveChanged && (summary.files.unknown !== 'pending' || patience === most);
+  return isNews ? summary : { ...summary, files: { count: 0, listed: [] } };
 }
 
 export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'ownTool' | 'finish'> = {
@@ -116,15 +120,13 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       trace.stored.containers = containers;
       trace.save();
     }
-    const summary = await fleet.traces.summaryOf(instance, gitPatience(instance, trace.mayHaveChanged, withSummary));
-    // That git has no answer is no news about an agent that is known to have written nothing.
-    if ('unknown' in summary.files && !trace.mayHaveChanged) summary.files = { count: 0, listed: [] };
+    const summary = withSummary ? await closingSummary(fleet.traces, instance) : undefined;
     const left =
       withSummary || containers.length === 0
         ? []
         : [bulleted('the agent started these, and they still run:', containers).join('\n')];
     return {
-      summary: withSummary ? summary : undefined,
+      summary,
       instance: instanceView(call.state, instance),
       leftovers: instance.end?.leftovers ?? [],
       move: move && moveView(call.state, move),

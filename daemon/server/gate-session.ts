@@ -116,8 +116,8 @@ class GateSession {
         );
       void (this.readings.size === 0 ? judge() : Promise.all(this.readings.values()).then(judge));
     } else if (type === 'changing') {
-      const noted = this.fleet.traces.of(supervision.instance).beforeChange();
-      void noted.then(() => this.link.send('allow', first));
+      this.link.send('allow', first);
+      this.fleet.traces.of(supervision.instance).noteChange();
     } else if (type === 'found') {
       const [, , folder] = fields;
       if (folder === undefined || this.readings.has(first)) return;

@@ -7,6 +7,18 @@ const TOKEN = `ghp_${'A'.repeat(36)}`;
 const DIRTY = `for name in clean dirty gone edited restored stashed doomed; do echo 1 > $name; done; echo built > .gitignore
 git add -A; git commit -qm files; for name in dirty edited restored stashed loose scrap; do echo 2 >> $name; done; rm gone`;
 
+const BASELINE = 'until grep -qs baseline $AGENCY_HOLD_HOME/instances/*/traces.json; do sleep 0.05; done';
+/** A git that lists nothing until the file `go` is there. */
+const STALLED_GIT = `#!/bin/sh
+[ $1 = status ] && while [ -d "$WORLD" ] && [ ! -e "$WORLD/go" ]; do sleep 0.05; done
+exec /usr/bin/git "$@"`;
+
+async function stalledWorld(patienceMs) {
+  const world = await patientWorld(patienceMs);
+  world.write(`${world.bin}/git`, STALLED_GIT.replaceAll('$WORLD', world.root), 0o755);
+  return world;
+}
+
 async function atTerminal(world, script, runOptions = [], options = {}) {
   const terminal = openAgent(world, script, runOptions, { columns: 200, ...options });
   await terminal.done;
@@ -14,11 +26,10 @@ async function atTerminal(world, script, runOptions = [], options = {}) {
 }
 
 /** A run waits only a moment for git, which a busy machine may outlast. */
-async function patientWorld() {
+async function patientWorld(ms = 10_000) {
   const world = await createWorld();
   setDeadlines(world, {
-    'daemon/requests/shim.ts GIT_PATIENCE_MS': { least: 10_000, most: 10_000 },
-    'daemon/instances/traces.ts FIRST_CHANGE_PATIENCE_MS': 4000,
+    'daemon/requests/shim.ts GIT_PATIENCE_MS': { least: ms, most: ms },
   });
   return world;
 }
@@ -30,11 +41,10 @@ describe.each(users)('as $name', (user) => {
   test('the files are those that changed during the run, committed or not', async () => {
     const world = await createWorld(user);
     await world.sh(DIRTY);
-    // A first change waits only a moment for the baseline, which a loaded machine may outlast.
-    const { stderr } =
-      await world.agent(`touch built; until grep -qs baseline $AGENCY_HOLD_HOME/instances/*/traces.json; do sleep 0.05; done
+    const { stderr } = await world.agent(`${BASELINE}; touch built
 rm scrap doomed; git checkout -q restored; git stash -q; git stash pop -q; echo 3 >> edited; touch clean
 mkdir new; echo 1 > new/committed; git add new dirty; git commit -qm work; echo 1 > 'new/a b'; echo 1 > brief; rm brief`);
+    expect((await summaryOf(world)).files.isRough).toBeUndefined();
     await world.sh('echo later > later');
     expect(stderr).toBe('');
     expect(changes(await summaryOf(world))).toEqual([
@@ -65,7 +75,7 @@ agency-hold dissent 'too early' --hold 'git push' >/dev/null; git push 2>/dev/nu
 });
 
 test('a run in which nothing happened says nothing, and an unattended one has only its own summary', async () => {
-  const world = await createWorld();
+  const world = await patientWorld();
   await world.sh(DIRTY);
   expect(await atTerminal(world, 'git status >/dev/null')).not.toContain('what run');
   expect((await summaryOf(world)).files).toMatchObject({ count: 0 });
@@ -87,9 +97,27 @@ test('says that another instance shared the worktree, also after a restart of th
 });
 
 test('without a repository, or with a slow git, the files are unknown and the agent goes on', async () => {
-  const world = await createWorld();
+  const world = await stalledWorld(300);
   expect(await atTerminal(world, 'touch new', [], { cwd: world.home })).toContain('unknown, because this is no git');
-  world.write(`${world.bin}/git`, '#!/bin/sh\ncase $1 in status) sleep 3;; esac; exec /usr/bin/git "$@"', 0o755);
   expect(await atTerminal(world, 'touch new')).toContain('unknown, because git is slow');
   expect(world.read('new')).toBe('');
+});
+
+test('a run without a terminal ends before git answers, and its list says that it may be inexact', async () => {
+  const world = await stalledWorld(600_000);
+  expect(await world.agent('touch early')).toMatchObject({ code: 0, stderr: '' });
+  await world.sh('echo later > later');
+  world.write(`${world.root}/go`, '');
+  await expect
+    .poll(async () => (await summaryOf(world)).files)
+    .toEqual({ count: 1, listed: [{ path: 'early', change: 'added' }], isRough: true });
+});
+
+test('without effects or a terminal, a run is never said to have changed nothing', async () => {
+  const world = await createWorld();
+  world.write('scrap', '');
+  await world.agent('rm scrap', ['--no-effects']);
+  const { files } = await summaryOf(world);
+  // On a slow machine the run lasts until git is asked.
+  expect(files.unknown === 'not-recorded' || files.isRough).toBe(true);
 });
