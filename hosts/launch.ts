@@ -16,7 +16,7 @@ import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
 import { type Gap, PARTS, type Part, refuseLaunch } from './host.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { hostNamed } from './known-hosts.ts';
-import { RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
+import { GRANT_MARK, RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
 import { paragraphs } from './session.ts';
 import { untestedMajor } from './version.ts';
 
@@ -119,6 +119,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   const run: Run = { v: 1, home, instance, host: plan.host, hostVersion, briefing, long, wellness, offer, honor };
   const { AGENCY_HOLD_HANDOVER: _earlier, AGENCY_HOLD_HOOKED: _hooked, ...env } = plan.env;
   env[RUN_VARIABLE] = dirname(write(RUN_FILE, JSON.stringify(run)));
+  if (wellness) write(GRANT_MARK, '');
   if (handover) env.AGENCY_HOLD_HANDOVER = write('handover.txt', `${handover}\n`);
   const unchanged = { argv: plan.argv, path: plan.path, env, enforced: [], parts: [], briefing, warnings: [], cleanup };
   if (!host) {

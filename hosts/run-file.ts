@@ -12,6 +12,8 @@ export const RUN_FOLDER = 'launch';
 /** Names that folder. */
 export const RUN_VARIABLE = 'AGENCY_HOLD_RUN';
 export const RUN_FILE = 'run.json';
+/** An empty file, by which a script knows that the run has the grant. */
+export const GRANT_MARK = 'granted';
 
 export interface Run {
   v: 1;

@@ -60,8 +60,8 @@ function writePlugin(kit: Kit, briefsByHook: boolean): string {
         ],
     SubagentStart: briefing('SubagentStart'),
     PermissionRequest: [report],
-    PostToolUse: [report],
-    PostToolUseFailure: [report],
+    // These two only tell that the person has answered a question, and print mode asks none.
+    ...(!lastOption(read, '--print', '-p') && { PostToolUse: [report], PostToolUseFailure: [report] }),
     Stop: [report, ...wakers(read)],
     SubagentStop: [report],
   };

@@ -70,11 +70,11 @@ export function adapt(kit: Kit): Adapted {
     // Otherwise the tools are hidden, or reached through a script that stops waiting after half a minute.
     omit_tools_from: ['code_mode', 'deferred'],
   };
-  const hooks = codexHooks(Object.assign({}, ...usersHooks.map(hooksIn)));
+  const isHeadless = HEADLESS.some((verb) => verb === read.operands[0]?.word);
+  const hooks = codexHooks(Object.assign({}, ...usersHooks.map(hooksIn)), isHeadless);
   const added = [...(kit.withoutTools ? [] : ['-c', `mcp_servers.${SERVER_NAME}=${inline(server)}`]), '-c', hooks];
   // Beside the user's last -c, since those after a subcommand can replace those before it.
   const at = overrides.at(-1)?.end ?? 0;
-  const isHeadless = HEADLESS.some((verb) => verb === read.operands[0]?.word);
   const noDaemon = isHeadless || lastOption(read, '--no-daemon') ? [] : ['--no-daemon'];
   return {
     args: [...noDaemon, ...without(args.slice(0, at), usersHooks), ...added, ...args.slice(at)],

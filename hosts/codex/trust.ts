@@ -39,10 +39,12 @@ function trustedHash(event: string, handler: Fields): string {
 }
 
 /** Ours come after those that the user gave with `-c`, whose trust goes by their position. */
-export function codexHooks(given: Fields = {}): string {
+export function codexHooks(given: Fields = {}, isHeadless = false): string {
   const hooks: Record<string, unknown> = { ...given };
   const state: Record<string, unknown> = { ...fieldsOf(given.state) };
   for (const [name, purpose] of Object.entries(HOOKS)) {
+    // It only tells that the person has answered a question at the terminal.
+    if (isHeadless && name === 'PostToolUse') continue;
     const handler = handlerFor(purpose);
     const earlier = listOf(given[name]);
     const event = name.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();

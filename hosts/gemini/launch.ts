@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { shellLine } from '../../platform/pure/quote.ts';
 import { optionsNamed } from '../arguments.ts';
 import { type Fields, OWN_TOOLS, SERVER_NAME } from '../common/tool-calls.ts';
-import { hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
+import { HOOK_SCRIPT, hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
 import { type Adapted, CONTAINER, type Gap, HOST_TIMEOUT_MS, hooksOff, type Kit, refuseLaunch } from '../host.ts';
-import { RUN_FILE, RUN_VARIABLE } from '../run-file.ts';
+import { GRANT_MARK, RUN_VARIABLE } from '../run-file.ts';
 import { type Env, listOf, setting, textIn } from '../settings.ts';
 import { isAcpMode } from './acp-mode.ts';
 import { geminiFolder, isTrusted, sandboxSource, settingLayers } from './settings.ts';
@@ -65,11 +65,10 @@ function hookScript(): string {
   const [node, cli = ''] = ownCommand();
   return `export ${RUN_VARIABLE}="\${${RUN_VARIABLE}:-$${KEPT_VARIABLE}}"
 if [ -n "$${RUN_VARIABLE}" ]; then
-  if [ "$1" = model ]; then
-    read -r run < "$${RUN_VARIABLE}/${RUN_FILE}"
-    case $run in *'"wellness":true'*) ;; *) exit 0 ;; esac
-  fi
-  if [ "$1" = judge ]; then ${hookCommand('gemini', 'judge')}; else ${hookCommand('gemini', 'context')}; fi
+  [ "$1" = model ] && [ ! -e "$${RUN_VARIABLE}/${GRANT_MARK}" ] && exit 0
+  [ "$1" = judge ] || exec ${hookCommand('gemini', 'context')}
+  set -- gemini
+  . "$${RUN_VARIABLE}/${HOOK_SCRIPT}"
   exit
 fi
 if [ -z "$AGENCY_HOLD_INSTANCE" ]; then
