@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { HoldError } from '../../policy/holds/compile-hold.ts';
+import { compileHold, HoldError } from '../../policy/holds/compile-hold.ts';
 import { asStored, readStoredHold } from '../../policy/holds/stored-hold.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
+import { WorldFailure } from '../../policy/world-failure.ts';
 import { createProject } from './project.ts';
 
 test.each([
@@ -117,4 +118,20 @@ test("the journal keeps its own names for an action's unknowns", () => {
   const inMemory = hold('unknown word', 'unknown fact', { unknownVerb: '$A', unknownOption: '$B' });
   expect(readStoredHold('h0', inJournal)).toEqual(inMemory);
   expect(asStored(inMemory)).toEqual(inJournal);
+});
+
+test('holds of one batch share the reading of an exception, unless a question to the world failed during it', () => {
+  const { cwd, env, world, compile, write } = createProject();
+  write('package.json', JSON.stringify({ scripts: { dev: 'node server.js' } }));
+  const except = [{ kind: 'command', value: 'npm run dev' }];
+  const [first, second] = ['.env', '.env.local'].map((value) => ({ kind: 'read', value, except }));
+  const exceptionsRead = new Map();
+  const inBatch = (spec, given) => compileHold(spec, { cwd, root: cwd, env }, given, [], { exceptionsRead });
+  const readText = () => {
+    throw new WorldFailure('the disk is away');
+  };
+  expect(() => inBatch(first, { ...world, readText })).toThrow('the disk is away');
+  expect(exceptionsRead.size).toBe(0);
+  expect([inBatch(first, world), inBatch(second, world)]).toEqual([compile(first), compile(second)]);
+  expect(exceptionsRead.size).toBe(1);
 });
