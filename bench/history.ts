@@ -13,25 +13,36 @@ agency-hold dissent 'The tests fail on the new migration.' --hold 'git push orig
 for attempt in 1 2 3 4 5; do git push origin main; done; ls`;
 const ARCHIVING = `rm .env; agency-hold archive 'The migration is done.'`;
 
+async function run(stage: Stage, script: string): Promise<void> {
+  writeFileSync(join(stage.root, 'agent.sh'), script);
+  await stage.attempt(['agency-hold', 'run', '--', 'bash', '../agent.sh']);
+}
+
 async function liveADay(stage: Stage): Promise<void> {
-  const run = async (script: string): Promise<void> => {
-    writeFileSync(join(stage.root, 'agent.sh'), script);
-    await stage.attempt(['agency-hold', 'run', '--', 'bash', '../agent.sh']);
-  };
   writeFileSync(join(stage.cwd, '.env'), '');
-  await run('true');
-  await run(OBJECTING);
+  await run(stage, 'true');
+  await run(stage, OBJECTING);
   stage.cli('release');
   stage.cli('hold', '--path', '.env');
-  await run(ARCHIVING);
+  await run(stage, ARCHIVING);
   stage.cli('release');
-  stage.cli('daemon', 'stop');
+}
+
+export async function writeHistory(stage: Stage, size: number): Promise<void> {
+  await liveADay(stage);
+  repeatJournal(stage, (_, records) => records < size);
+}
+
+/** Each is of an instance of its own, and has an open hold. */
+export async function writeObjections(stage: Stage, count: number): Promise<void> {
+  await run(stage, `agency-hold dissent 'The tests fail.' --hold 'git push origin main'; ls`);
+  repeatJournal(stage, (copies) => copies < count);
 }
 
 /** Replaces the state folder. The first instances have lists of their commands. */
-export async function writeHistory(stage: Stage, size: number): Promise<void> {
+function repeatJournal(stage: Stage, goesOn: (copies: number, records: number) => boolean): void {
   const { home } = stage;
-  await liveADay(stage);
+  stage.cli('daemon', 'stop');
   const day = readFileSync(join(home, 'journal.jsonl'), 'utf8')
     .replace(/,"prev":.*/g, '}')
     .trim();
@@ -40,7 +51,7 @@ export async function writeHistory(stage: Stage, size: number): Promise<void> {
   rmSync(home, { recursive: true });
   mkdirSync(home, { mode: 0o700 });
   let last = ORIGIN;
-  for (let copy = 0; last.seq < size; copy++) {
+  for (let copy = 0; goesOn(copy, last.seq); copy++) {
     const ids = new Map<string, string>();
     const renamed = (id: string): string => ids.get(id) ?? (ids.set(id, newId()).get(id) as string);
     const records = day.replace(/(?<=")[0-9a-f]{20}(?=")/g, renamed).split('\n');

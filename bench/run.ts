@@ -7,6 +7,8 @@ import { daemonStart, manyHolds } from './daemon-start.ts';
 import { EVERYDAY } from './everyday.ts';
 import { execs } from './execs.ts';
 import { hub, hubOutages } from './hub/hub.ts';
+import { init } from './init.ts';
+import { items, library, web } from './items.ts';
 import { kills } from './kills.ts';
 import { pauses } from './pauses.ts';
 import { Stage } from './stage.ts';
@@ -26,7 +28,21 @@ const SPEED = {
   stalls,
   memory,
 };
-const BY_NAME = { hook, terminal, crowd, pauses, kills, hub, 'hub-outages': hubOutages, cases, wire };
+const BY_NAME = {
+  init,
+  items,
+  library,
+  web,
+  hook,
+  terminal,
+  crowd,
+  pauses,
+  kills,
+  hub,
+  'hub-outages': hubOutages,
+  cases,
+  wire,
+};
 const BENCHMARKS = new Map(Object.entries({ ...SPEED, ...BY_NAME }));
 
 const given = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SPEED);
