@@ -3,7 +3,7 @@
 #pragma once
 #include "calls.h"
 
-enum { EXIT_CANNOT_EXECUTE = 126, EXIT_HOOK_BLOCKS = 2 };
+enum { EXIT_CANNOT_EXECUTE = 126, EXIT_HOOK_WARNS = 1, EXIT_HOOK_BLOCKS = 2 };
 
 // Call it before the refusal is sent. False where ptrace is not allowed, and then the exec fails as usual.
 bool eject(const struct call *call, int code);

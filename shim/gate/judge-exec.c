@@ -103,6 +103,7 @@ static void allow_and_report(const struct call *call, const struct exec *exec) {
 }
 
 // A host shows the reason only if its shell exits, and heeds its hook (hosts/hook-script.ts) only if that exits 2.
+// A hook that judges no tool must only warn, and Gemini CLI ends its turn at any failure but 1.
 static int unanswered_code(const struct exec *exec) {
   struct fields argv = fields_of(&exec->argv);
   const char *name = next_field(&argv), *option = next_field(&argv), *line = next_field(&argv);
@@ -110,7 +111,8 @@ static int unanswered_code(const struct exec *exec) {
   if (!line || length < 2 || strcmp(name + length - 2, "sh") || (strcmp(option, "-c") && strcmp(option, "-lc")))
     return 0;
   const char *script = strstr(line, "/hook.sh\" "), *ending = script ? strstr(script, " || ") : NULL;
-  return ending && !strcmp(ending, " || exit 2") ? EXIT_HOOK_BLOCKS : EXIT_CANNOT_EXECUTE;
+  if (!script) return EXIT_CANNOT_EXECUTE;
+  return ending && !strcmp(ending, " || exit 2") ? EXIT_HOOK_BLOCKS : EXIT_HOOK_WARNS;
 }
 
 static int ask_about(const struct call *call, struct exec *exec) {
