@@ -22,6 +22,7 @@ import { answerAttempt, isClosed, isNews, journalRefusal, type Refusal, type Tri
 import { givenLine } from './attempts.ts';
 import { needsBlank } from './blank-reads.ts';
 import { callersOf, processFacts } from './process-facts.ts';
+import { termsFor } from './standing-verdicts.ts';
 import { type Connection, watch, watchedRefusal } from './watched.ts';
 
 /** A search of PATH can meet one program under several names. */
@@ -165,9 +166,13 @@ export async function judgeExec(supervision: Supervision, call: ExecCall): Promi
     return { text: commandText(call, role), what: isLine ? 'line' : 'command' };
   };
   const lineage = lineageOnce(supervision, call.caller);
+  let subject: Subject | undefined;
   const attempt: Attempt = {
     layer: 'exec',
-    subjects: () => [execSubject(supervision, call, role)],
+    subjects: () => {
+      subject = execSubject(supervision, call, role);
+      return [subject];
+    },
     inside: supervision.instance.launch.terminal,
     isHousekeeping: role.housekeeping,
     host: hostFacts(supervision, call.caller, role.role),
@@ -183,11 +188,16 @@ export async function judgeExec(supervision: Supervision, call: ExecCall): Promi
   // An unknown host's shell is a line too: a spawn that fails would lose the reason, and may crash the host.
   if (refusal)
     return refuse(supervision, call.caller, 'exec', refusal, role.role === 'command' && tried().what === 'line');
-  const { watched, neverMatches } = decision;
-  if (watched.length === 0)
-    return { allowed: true, cache: neverMatches && role.text === undefined && !isClosed(supervision) };
-  watch(supervision, call.caller, watched);
-  return { allowed: true, isWatched: true };
+  const { watched, neverMatches, matched, exemption } = decision;
+  if (watched.length > 0) {
+    watch(supervision, call.caller, watched);
+    return { allowed: true, isWatched: true };
+  }
+  if (role.text !== undefined || isClosed(supervision)) return { allowed: true };
+  // A probe of the login shell is examined without its input, which the gate would check.
+  const isPlain = role.role === 'command' && matched.length === 0 && !exemption && !isLoginProbe(call.argv);
+  const terms = isPlain && subject?.layer === 'exec' ? termsFor(supervision, subject, call.caller.sid) : undefined;
+  return { allowed: true, cache: neverMatches && !terms, terms };
 }
 
 function describe(effect: Effect): Tried {

@@ -20,6 +20,7 @@ import {
   type UserGrammar,
   workingGrammarFiles,
 } from './user-grammars.ts';
+import { Witness } from './witness.ts';
 import { createWorld } from './world.ts';
 import { QUERY_PATIENCE_MS, type QueryReplies, withoutBlocking } from './world-queries.ts';
 
@@ -41,7 +42,8 @@ function lengthOf(subject: Subject): number {
 }
 
 export class Judge {
-  readonly world = createWorld();
+  readonly witness = new Witness(createWorld());
+  readonly world = this.witness.world;
   /** Called when every project's holds may mean something new. */
   onGrammarsChanged: () => void = () => {};
   readonly home: string;

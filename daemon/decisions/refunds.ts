@@ -5,7 +5,7 @@
 import type { Admitted } from '../../model/pass.ts';
 import type { ProcessId } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
-import { sameProcess } from '../../platform/processes.ts';
+import { isAlive, sameProcess } from '../../platform/processes.ts';
 import { familyOf } from '../instances/gates.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { allOpenHolds } from '../projects/listed.ts';
@@ -21,6 +21,11 @@ function pushesOf({ services, where }: Supervision): { hold: string; push: Admit
   return allOpenHolds(services.ledger.state).flatMap(({ placed, admitted = [] }) =>
     admitted.flatMap((push) => (push.retriable && push.instance === where.instance ? { hold: placed.id, push } : [])),
   );
+}
+
+/** Whether a push is under way whose pass may be given back. */
+export function isPushing(supervision: Supervision): boolean {
+  return pushesOf(supervision).some(({ push }) => isAlive(push.process));
 }
 
 /** How a process `depth` levels below a rejected push ends. Undefined when its exit code tells nothing. */

@@ -8,6 +8,7 @@
 #include "questions.h"
 #include "sudo.h"
 #include "tell.h"
+#include "verdicts.h"
 #include <time.h>
 
 struct exec {
@@ -59,11 +60,14 @@ static void make_cache_key(struct exec *exec) {
   frame_text(&exec->cache_key, exec->argv.bytes);
 }
 
+static bool is_named(const struct exec *exec) {
+  return policy_names(exec->path) || policy_names(exec->argv.bytes) || policy_names(exec->file.leaf);
+}
+
 static bool must_ask(const struct exec *exec) {
   size_t name_size = strlen(exec->argv.bytes) + 1;
   if (policy.exec == EXEC_ASK || (policy.exec == EXEC_CACHED && !cache_has(&exec->cache_key))) return true;
-  if (policy_names(exec->path) || policy_names(exec->argv.bytes) || policy_names(exec->file.leaf)) return true;
-  return policy_has_word_in(exec->argv.bytes + name_size, exec->argv.length - name_size);
+  return is_named(exec) || policy_has_word_in(exec->argv.bytes + name_size, exec->argv.length - name_size);
 }
 
 static void name_folder(int thread, int folder, char name[NAME_BYTES]) {
@@ -115,10 +119,12 @@ static int unanswered_code(const struct exec *exec) {
   return ending && !strcmp(ending, " || exit 2") ? EXIT_HOOK_BLOCKS : EXIT_HOOK_WARNS;
 }
 
-static int ask_about(const struct call *call, struct exec *exec) {
+static int recall_or_ask(const struct call *call, struct exec *exec, bool may_recall) {
   char real[NAME_BYTES];
   size_t variables;
-  struct buffer *frame = begin_question("exec", call);
+  static struct buffer question;
+  struct buffer *frame = &question;
+  frame->length = 0;
   frame_whereabouts(frame, call->thread, exec, true);
   // The daemon reads a file that has no name here through a descriptor of ours.
   int kept = -1;
@@ -130,9 +136,12 @@ static int ask_about(const struct call *call, struct exec *exec) {
   frame_number(frame, (int64_t)exec->argc);
   buffer_add(frame, exec->argv.bytes, exec->argv.length);
   int error = read_strings(argument(call, call->trap->argv + 1), frame, &variables);
-  if (error) release_fd(kept);
-  else ask(call, &(struct question_details){&exec->cache_key, kept, unanswered_code(exec), NULL});
-  return error;
+  if (error) return release_fd(kept), error;
+  if (may_recall && kept < 0 && recalls_verdict(call, &exec->cache_key, fields_of(frame)))
+    return allow_and_report(call, exec), 0;
+  buffer_add(begin_question("exec", call), frame->bytes, frame->length);
+  ask(call, &(struct question_details){&exec->cache_key, kept, unanswered_code(exec), NULL});
+  return 0;
 }
 
 static void judge_readable(const struct call *call);
@@ -150,7 +159,8 @@ static int judge_program(struct call *call, struct exec *exec, bool is_readable)
   call->is_sudo = is_sudo_offered() && loses_privileges(exec) && !strcmp(exec->file.leaf, "sudo");
   explain_lost_privileges(call, exec);
   make_cache_key(exec);
-  if (exec_meets_holds_file(call, &exec->file, &exec->argv) || must_ask(exec)) return ask_about(call, exec);
+  if (exec_meets_holds_file(call, &exec->file, &exec->argv)) return recall_or_ask(call, exec, false);
+  if (must_ask(exec)) return recall_or_ask(call, exec, policy.exec != EXEC_ASK && !is_named(exec));
   allow_and_report(call, exec);
   return 0;
 }

@@ -7,9 +7,10 @@
 #include "replies.h"
 #include "sockets.h"
 #include "tell.h"
+#include "verdicts.h"
 #include "watched-callers.h"
 
-enum { ANNOUNCEMENT_PATIENCE_MS = 300 };
+enum { ANNOUNCEMENT_PATIENCE_MS = 300, HEAD_FIELDS = 7 };
 
 struct question {
   int64_t number, deadline;
@@ -77,12 +78,18 @@ void take_allow(struct fields fields) {
   struct question *question = find(next_field(&fields));
   if (!question) return;
   const char *option = next_field(&fields);
-  if (option && !strcmp(option, "outcome")) watch_outcome(&question->call);
+  // The daemon must be asked about each exec below a process whose outcome it awaits.
+  if (option && !strcmp(option, "outcome")) watch_outcome(&question->call), forget_verdicts();
   question->is_postponed = is_frozen;
   if (is_frozen) return;
   if (option && !strcmp(option, "connections")) watch_connections(&question->call);
   bool may_cache = question->cache_key.length && question->generation == policy.generation;
   if (may_cache && option && !strcmp(option, "cache")) cache_add(&question->cache_key);
+  if (may_cache && option && !strcmp(option, "remember")) {
+    struct fields asked = fields_of(&question->frame);
+    for (int i = 0; i < HEAD_FIELDS; i++) next_field(&asked);
+    remember_verdict(&question->cache_key, asked, fields);
+  }
   struct question allowed = *question;
   // The next judge may ask too, which moves the questions.
   if (!allowed.next_judge) let_run(&question->call);

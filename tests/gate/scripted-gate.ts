@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 
 export type Frame = string[];
-type Verdict = ['allow'] | ['allow', 'cache'] | ['refuse', string, string] | undefined;
+type Verdict = ['allow', ...string[]] | ['refuse', string, string] | undefined;
 
 export interface Script {
   gate: string;

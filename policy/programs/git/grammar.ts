@@ -19,6 +19,7 @@ import { processes } from './own-steps.ts';
 import { HAS_SUBCOMMANDS, plainAction } from './plain.ts';
 import { mayPartlyFail, readPush } from './push.ts';
 import { deletionsByPush, REF_READERS } from './refs.ts';
+import { isUnminded } from './self-contained.ts';
 import { GitSession, GitView } from './session.ts';
 import { track } from './track.ts';
 import { UPKEEP_READERS } from './upkeep.ts';
@@ -170,6 +171,9 @@ function heldActions(command: GitCommand): Action[] {
 }
 
 function attemptedActions(command: GitCommand): Action[] {
+  const { minded } = command.view.session;
+  // Reading it in full may take a question to git.
+  if (!minded.explains && isUnminded(command.verb, minded.actions)) return [];
   const options = optionNames(optionsOf(command));
   const actions = actionsOf(command).map((action) => ({ ...action, options }));
   return command.view.session.mindsBranch ? onCurrentBranch(actions, command) : actions;
