@@ -40,11 +40,12 @@ function linesSince({ holds, choice }: TeamItem): string[] {
   return holds.flatMap((hold) => {
     if (hold.released) return [];
     if (hold.choice?.id !== choice?.id) return `That was not about ${holdName(hold)}.`;
-    const isUpheldSince = hold.upheld && choice?.action !== 'uphold';
-    return (
-      releaseLine(hold) ??
-      (isUpheldSince ? `${hold.upheld?.by} has upheld ${holdName(hold)} since, so it is held again.` : [])
-    );
+    const line = releaseLine(hold);
+    if (line !== undefined) return line;
+    if (hold.upheld && choice?.action !== 'uphold')
+      return `${hold.upheld.by} has upheld ${holdName(hold)} since, so it is held again.`;
+    // One instance's own pass leaves the hold's row once it is used, or its instance has ended.
+    return choice?.action === 'once' ? `The pass for ${holdName(hold)} is used or has ended. The hold stays.` : [];
   });
 }
 

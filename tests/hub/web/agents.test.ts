@@ -61,7 +61,7 @@ describe.each([
     await see(objection, 'Released once by ada');
     await agent.do(PUSHES);
     expect(await remoteHead()).toBe('try 1');
-    await see(objection, `The pass for ${PUSH} was used on laptop.`);
+    await see(objection, `The pass for ${PUSH} is used or has ended. The hold stays.`);
     await audit(page, 'real-inbox');
 
     await openTab(page, 'Holds');
