@@ -6,6 +6,7 @@ import { crowd } from './crowd.ts';
 import { daemonStart, manyHolds } from './daemon-start.ts';
 import { EVERYDAY } from './everyday.ts';
 import { execs } from './execs.ts';
+import { hosts } from './hosts.ts';
 import { hub, hubOutages } from './hub/hub.ts';
 import { init } from './init.ts';
 import { items, library, web } from './items.ts';
@@ -29,6 +30,7 @@ const SPEED = {
   memory,
 };
 const BY_NAME = {
+  hosts,
   init,
   items,
   library,
