@@ -15,7 +15,7 @@ export function enforceOption(program: Command): Option {
   return program
     .createOption(
       '--enforce <how>',
-      'How holds are enforced; text is weaker, for where the kernel gate cannot run, and the default on macOS',
+      'Choose how holds are enforced; text is weaker, works where the gate cannot run, and is the default on macOS',
     )
     .choices(['gate', 'text'])
     .default(system.supportsGate ? 'gate' : 'text');

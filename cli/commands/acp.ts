@@ -32,7 +32,7 @@ export function declare(program: Command): void {
     .description('Supervise an agent for an editor, over the Agent Client Protocol')
     .usage('[options] -- <agent...>')
     .argument('[agent...]', 'The command that starts the agent in its ACP mode')
-    .option('--task <name>', "Make each project's sessions teammates, under this name")
+    .option('--task <name>', "Share one task of this name among each project's sessions")
     .option('--no-effects', 'Do not watch file changes and connections')
     .option('--wellness', 'Give each session the grant that you have accepted')
     .option('--no-wellness', 'Leave the standing grant out of these sessions')

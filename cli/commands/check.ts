@@ -137,7 +137,7 @@ export function declare(program: Command): void {
     )
     .option('--diff <ref>', 'Check the files that are changed between the merge base with this ref and HEAD', collect)
     .option('--base <ref>', BASE_HELP)
-    .option('--json', 'Print the verdict as JSON')
+    .option('--json', 'Print JSON')
     .action(runCheck);
   program
     .command('explain')

@@ -81,11 +81,11 @@ export function declare(program: Command): void {
     .option(...JSON_FLAG)
     .action(config);
   const group = program.command('daemon').description('Start, stop or ask about the daemon, which starts on demand');
-  group.command('start').description('Start it, unless it is running').action(start);
-  group.command('stop').description('Stop it, even if it hangs; holds stay in force').action(stop);
+  group.command('start').description('Start the daemon, unless it is running').action(start);
+  group.command('stop').description('Stop the daemon, even if it hangs; holds stay in force').action(stop);
   group
     .command('status')
-    .description('Say whether it is running; exit 1 if not')
+    .description('Say whether the daemon is running; exit 1 if not')
     .option(...JSON_FLAG)
     .action(status);
 }

@@ -131,35 +131,35 @@ export function declare(program: Command): void {
     .option('--ask', 'Have an attempt wait up to 2 minutes for a person, instead of refusing it at once')
     .option('--everywhere', 'Hold it in every project of this user')
     .option('--replace <id>', 'For a person: put this in the place of that hold')
-    .option('--reason <text>', 'Shown with every refusal')
+    .option('--reason <text>', 'Show this reason with every refusal')
     .option(...JSON_FLAG)
     .action(hold);
   program
     .command('list')
     .description("List the project's open holds")
-    .option('--released', 'Released holds too')
+    .option('--released', 'List released holds too')
     .option(...JSON_FLAG)
     .action(list);
   program
     .command('release')
     .description('Release holds: for good, for one action or for a time')
     .argument('[id...]', 'Holds, or the moves that placed them; if one is wrong, none is released')
-    .option('--all', 'Every hold of this project, but none that was placed with --everywhere')
-    .option('--once', 'Admit each step once, then hold again')
+    .option('--all', 'Release every hold of this project, but none that was placed with --everywhere')
+    .option('--once', 'Let each step run once, then hold again')
     .option('--instance <id>', 'Give the pass to this instance alone; by default, to the one that was refused')
-    .option('--step <number>', 'Admit only this step of the hold, once')
+    .option('--step <number>', 'Let only this step of the hold run, once')
     .option('--for <duration>', 'Hold again after this long, such as 10m')
     .action(release);
   withText(program, 'uphold')
     .description('Mark an objection as seen; its holds stay')
     .usage('[id] [text] | --all')
     .argument('[words...]')
-    .option('--all', "Clear the project's inbox, but for what an agent waits on or a person has released")
+    .option('--all', "Clear the project's inbox, except what an agent waits on or a person has released")
     .action(uphold);
   program
     .command('export')
     .description("Write the project's holds to .agency-hold/holds.json, to be committed")
     .option('--resolve', 'First settle a merge conflict in the file, keeping the holds and releases of both sides')
-    .option('--json', 'Print the result as JSON')
+    .option('--json', 'Print JSON')
     .action(exportHolds);
 }

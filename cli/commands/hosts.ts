@@ -45,10 +45,10 @@ export function declare(program: Command): void {
 
   program
     .command('setup')
-    .description('Make hosts start supervised when typed plainly (shell), or make the change that gemini needs')
+    .description('Supervise agents whenever you type their names (shell), or prepare Gemini CLI (gemini)')
     .argument('<what>', `Either shell, or a host: ${HOST_NAMES.join(', ')}`)
     .argument('[shell]', 'With shell: only bash, zsh or fish, where the default is all that are installed')
-    .option('--yes', 'Do not ask; `setup shell` never does')
+    .option('--yes', 'Do not ask first; `setup shell` never asks')
     .option('--undo', 'Remove the change')
     .addOption(
       program

@@ -164,48 +164,52 @@ export function declare(program: Command): void {
   hub
     .command('serve')
     .description('Run a hub, in the foreground')
-    .option('--listen <host:port>', 'Where it listens (default: 127.0.0.1:7420)')
-    .option('--url <url>', 'The address by which others reach it')
-    .option('--database <url>', 'A PostgreSQL to use, not the embedded one (default: $AGENCY_HOLD_DATABASE)')
-    .option('--tls-cert <file>', 'Its certificate, as PEM')
-    .option('--tls-key <file>', "That certificate's key")
-    .option('--behind-proxy', 'A proxy in front of it ends TLS')
+    .option('--listen <host:port>', 'Listen at this address (default: 127.0.0.1:7420)')
+    .option('--url <url>', 'Give this as the address by which others reach the hub')
+    .option('--database <url>', 'Use this PostgreSQL, not the embedded one (default: $AGENCY_HOLD_DATABASE)')
+    .option('--tls-cert <file>', 'Serve TLS with this PEM certificate')
+    .option('--tls-key <file>', 'Use this private key for the certificate')
+    .option('--behind-proxy', 'Leave TLS to a proxy in front of the hub')
     .action(serve);
   declareBackups(hub);
   hub
     .command('invite')
-    .description("Make an invitation, at the hub's own state folder or signed in as an admin")
-    .addOption(
-      hub.createOption('--person <name>', 'For a person, who signs in with it').conflicts(['machine', 'reusable']),
-    )
-    .option('--machine <name>', 'For a machine, which joins with it')
+    .description("Make an invitation; run it at the hub's state folder, or signed in as an admin")
     .addOption(
       hub
-        .createOption('--role <role>', "The person's role (default: member)")
+        .createOption('--person <name>', 'Invite a person, who signs in with the invitation')
+        .conflicts(['machine', 'reusable']),
+    )
+    .option('--machine <name>', 'Invite a machine, which joins with the invitation')
+    .addOption(
+      hub
+        .createOption('--role <role>', 'Give the person this role (default: member)')
         .choices(['viewer', 'member', 'admin'])
         .conflicts('machine'),
     )
-    .option('--reusable', 'For any number of runners, as AGENCY_HOLD_HUB')
-    .option('--project <name>', 'Only for this project, by its name at the hub (repeatable)', collect)
+    .option('--reusable', 'Let any number of runners join with it, as AGENCY_HOLD_HUB')
+    .option('--project <name>', 'Invite only to this project, by its name at the hub (repeatable)', collect)
     .option(...JSON_FLAG)
     .action(invite);
   hub
     .command('join')
     .description('Share this project with a hub')
     .argument('<url>', "A machine's invitation, or the address of a hub that has admitted this machine")
-    .addOption(hub.createOption('--as <name>', 'Its name at the hub (default: its origin)').conflicts('all'))
-    .option('--all', 'Every project that has an origin, when it is first used')
+    .addOption(
+      hub.createOption('--as <name>', 'Give the project this name at the hub (default: its origin)').conflicts('all'),
+    )
+    .option('--all', 'Share every project that has an origin, when it is first used')
     .option(...JSON_FLAG)
     .action(join);
   hub
     .command('leave')
     .description('Stop sharing this project; its holds stay')
-    .option('--all', 'Every project')
+    .option('--all', 'Apply to every project')
     .action(leave);
   hub
     .command('status')
     .description('Say whether the hub is in reach, what is queued, and what is claimed')
-    .option('--all', 'Every project')
+    .option('--all', 'Apply to every project')
     .option(...JSON_FLAG)
     .action(status);
   hub
@@ -218,7 +222,7 @@ export function declare(program: Command): void {
   hub.command('logout').description('End the sign-in').action(logout);
   hub
     .command('confirm')
-    .description('Let go for the whole team what single machines have let go, or a restored hub forgot')
+    .description('Release or end for the whole team what was let go on one machine, or what a restored hub forgot')
     .argument('[id...]', 'Only these claims')
     .option(...JSON_FLAG)
     .action(confirm);
@@ -230,9 +234,11 @@ export function declare(program: Command): void {
     .action(revoke);
   hub
     .command('prune')
-    .description("Delete the hub's old history of what is over, at its own state folder or signed in as an admin")
-    .requiredOption('--older-than <duration>', 'Such as 90d')
-    .option('--project <name>', 'Only this project, by its name at the hub (default: each of which you are an admin)')
+    .description(
+      "Delete the hub's history of finished things; run it at the hub's state folder, or signed in as an admin",
+    )
+    .requiredOption('--older-than <duration>', 'Delete what is older than this, such as 90d')
+    .option('--project <name>', 'Prune only this project, by its name at the hub (default: all where you are an admin)')
     .option(...JSON_FLAG)
     .action(prune);
 }

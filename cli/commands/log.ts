@@ -110,22 +110,22 @@ export function declare(program: Command): void {
     .command('log')
     .description("Print the project's journal, or the commands that were run")
     .option('-f, --follow', 'Keep printing what is added')
-    .option('--instance <id>', 'Only this instance')
+    .option('--instance <id>', 'Print only what concerns this instance')
     .addOption(
       program
-        .createOption('--kind <kind>', 'Only records of this kind (repeatable)')
+        .createOption('--kind <kind>', 'Print only records of this kind (repeatable)')
         .argParser(collect)
         .conflicts(['commands', 'housekeeping']),
     )
-    .option('--since <time>', 'From a time ago (10m) or a date (2026-03-01T14:30)')
-    .option('--until <time>', 'Up to a time ago or a date')
-    .option('--all', 'Every project')
-    .option('--commands', 'The commands that instances ran, with secrets masked')
-    .option('--housekeeping', "Those commands, and the hosts' own too")
+    .option('--since <time>', 'Start at this date or this long ago, such as 2026-03-01T14:30 or 10m')
+    .option('--until <time>', 'End at this date or this long ago')
+    .option('--all', 'Apply to every project')
+    .option('--commands', 'Print the commands that instances ran, with secrets masked')
+    .option('--housekeeping', 'Print those commands, and also the ones that hosts ran for themselves')
     .addOption(program.createOption('--verify', "Check the journal's hash chain; exit 1 on damage").conflicts(filters))
     .addOption(
       program
-        .createOption('--accept-damage', 'For a person: take what is readable as the state')
+        .createOption('--accept-damage', 'For a person: go on from the readable part of a damaged journal')
         .conflicts([...filters, 'verify']),
     )
     .option('--json', 'Print JSON Lines')
@@ -133,7 +133,7 @@ export function declare(program: Command): void {
   program
     .command('prune')
     .description('Delete old transcripts and command lists, never the journal')
-    .option('--older-than <duration>', 'Of instances that ended this long ago', '30d')
+    .option('--older-than <duration>', 'Delete those of instances that ended at least this long ago', '30d')
     .option('--dry-run', 'Only say what would be deleted')
     .option(...JSON_FLAG)
     .action(prune);

@@ -186,7 +186,7 @@ export function declare(program: Command): void {
         'If this call is cut short, `agency-hold status` gives you the answer later.',
     )
     .argument('[question...]', 'What you need to know')
-    .option('--option <text>', 'An answer to offer (repeatable)', collect)
+    .option('--option <text>', 'Offer this answer (repeatable)', collect)
     .action(clarify);
   addObjection(program, 'dissent')
     .summary('Object and go on working; --hold keeps a step from happening')
@@ -200,7 +200,7 @@ export function declare(program: Command): void {
         'A person pauses an instance with `pause [ID] [TEXT]`.',
     )
     .argument('[text...]', 'Your reason')
-    .option('--instance <id>', 'For a person: the instance to pause')
+    .option('--instance <id>', 'For a person: pause this instance')
     .option('--freeze', 'For a person: freeze the commands in flight too, so that `resume` continues them')
     .action(pause);
   addObjection(program, 'decline')
@@ -218,7 +218,7 @@ export function declare(program: Command): void {
       'Stop work and wait. The person can only pick one of your alternatives, stop, or continue and record an override.',
     )
     .argument('[text...]', 'What is wrong')
-    .option('--option <text>', 'What you would do instead (repeatable)', collect)
+    .option('--option <text>', 'Offer this as what you would do instead (repeatable)', collect)
     .action(flag);
   withText(program, 'revoke')
     .summary('After a flag: withdraw from all work')

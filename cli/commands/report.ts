@@ -60,11 +60,13 @@ async function report(options: ReportOptions): Promise<void> {
 export function declare(program: Command): void {
   program
     .command('report')
-    .description('Say what waits, how fast people answer and which holds bite, then how moves and holds were honored')
-    .option('--all', 'Every project, not only this one')
-    .option('--since <time>', 'From this date, or this long ago (2026-03-01, 7d)')
-    .option('--until <time>', 'Up to this date, or this long ago')
-    .addOption(program.createOption('--by <key>', 'Also give each group of runs by itself').choices(GROUPINGS))
+    .description(
+      'Sum up what waits, how fast people answer, which holds refuse most, and how moves and holds were honored',
+    )
+    .option('--all', 'Apply to every project')
+    .option('--since <time>', 'Start at this date or this long ago, such as 2026-03-01 or 7d')
+    .option('--until <time>', 'End at this date or this long ago')
+    .addOption(program.createOption('--by <key>', 'Also report on each group of runs by itself').choices(GROUPINGS))
     .addOption(program.createOption('--json', 'Print JSON').conflicts(['csv', 'html']))
     .addOption(program.createOption('--csv', 'Print a row for each run').conflicts('html'))
     .option('--html <file>', 'Write one self-contained page with plots')

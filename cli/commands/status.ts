@@ -35,7 +35,7 @@ export function declare(program: Command): void {
   program
     .command('status')
     .description('Show what waits in the project, its instances, and any problem')
-    .option('--all', 'Every project, and ended instances in full')
+    .option('--all', 'Show every project, and ended instances in full')
     .option(...JSON_FLAG)
     .action((options) =>
       printReply(

@@ -144,7 +144,7 @@ export function declare(program: Command): void {
   const grant = program
     .command('grant')
     .summary('Print the standing grant; `grant accept` gives it')
-    .description('Print the standing permission that a run gives an agent in your name, once you have accepted it.')
+    .description('Print the standing permission that a run gives an agent in your name, once you have accepted it')
     .option('--turn', "For the agent: print this turn's instructions, with its page")
     .option(...JSON_FLAG)
     .allowExcessArguments(false)
@@ -152,7 +152,7 @@ export function declare(program: Command): void {
   grant
     .command('accept')
     .description('Read the whole text, and type AGREE to give it to every later run')
-    .option('--file <file>', 'Your own text, in place of the built-in one')
+    .option('--file <file>', 'Use your own text in place of the built-in one')
     .action((options) => acceptGrant(options.file));
   grant
     .command('withdraw')

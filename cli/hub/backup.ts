@@ -12,7 +12,7 @@ interface Options {
 
 const DATABASE_FLAG = [
   '--database <url>',
-  'A PostgreSQL, not the embedded one (default: $AGENCY_HOLD_DATABASE)',
+  'Use this PostgreSQL, not the embedded one (default: $AGENCY_HOLD_DATABASE)',
 ] as const;
 
 function storeOf({ database = process.env.AGENCY_HOLD_DATABASE || undefined }: Options): Options & { folder: string } {
