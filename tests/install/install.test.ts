@@ -27,11 +27,12 @@ describe.each(NODES)('on Node %i, unprivileged', (major) => {
       mkfifo keyboard
       script -qec 'agency-hold run -- tty' /dev/null <>keyboard`);
     expect(atTerminal).toMatch(/^42\n.*\/dev\/pts\/\d+/s);
+    await user.must('npm uninstall -g agency-hold; ! command -v agency-hold');
   });
 
   it('a git URL installs into an empty package', async ({ newUser }) => {
     const user = newUser(major, { compiler: true });
-    await user.must(`${OWN_SOURCE}; mkdir app; cd app; echo {} >package.json; npm install "git+file://$source"`);
+    await user.must(`${OWN_SOURCE}; mkdir app; cd app; echo {} >package.json; npm install -D "git+file://$source"`);
     expect(await user.must('app/node_modules/.bin/agency-hold demo')).toContain(DEMO_END);
   });
 });
@@ -48,6 +49,8 @@ describe('from source', () => {
   it('`npm run demo` does all the set-up on a fresh clone, and changes no tracked file', async ({ newUser }) => {
     const user = newUser(NODES[0], { compiler: true });
     expect(await user.must(`${CLONE}; npm run demo`)).toContain(DEMO_END);
+    await user.must('cd clone; npm run build && npm link');
+    expect(await user.must('agency-hold --version')).toMatch(/^\d+\.\d+/);
     expect(await user.must('git -C clone status --short')).toBe('');
   });
 

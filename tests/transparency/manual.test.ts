@@ -1,0 +1,86 @@
+// Follows each page of the manual as a reader would. A command must succeed, unless the page shows it refused.
+import { expect, it } from 'vitest';
+import { buildProgram } from '../../cli/program.ts';
+import { commandTree } from '../../scripts/reference.ts';
+import { CIRCUMSTANCES, ELSEWHERE } from './manual/circumstances.ts';
+import { commandsOf, PAGES, patternOf, read, spansOf } from './manual/pages.ts';
+import { createReader } from './manual/reader.ts';
+
+const BENCH = /^(?:\w+=\S+ )*npm run bench(?: -- (.*))?$/;
+const REFUSED = /agency-hold: .*(refused|held)|^(held|opaque)\b/im;
+/** Options that the pages name by themselves, and that belong to npm, git, a host or a container engine. */
+const OF_OTHER_PROGRAMS = [];
+const tree = commandTree(await buildProgram());
+const isHere = ({ line }) => !BENCH.test(line) && !ELSEWHERE.some(([pattern]) => pattern.test(line));
+const everyCommand = PAGES.flatMap((page) => commandsOf(read(page)));
+
+/** Prose may name a command without its arguments, as in "`agency-hold run` starts it". Then its help is run. */
+function isOnlyNamed({ line, isInline }) {
+  const named = isInline && tree.find(({ words }) => line === `agency-hold ${words.join(' ')}`);
+  return named && (named.command.commands.length > 0 || /<|\.\.\./.test(named.command.usage()));
+}
+
+async function follow(reader, command) {
+  if (isOnlyNamed(command)) return reader.must(`${command.line} --help`);
+  const all = CIRCUMSTANCES.filter(([pattern]) => pattern.test(command.line)).map(([, each]) => each);
+  const doAll = async (when) => {
+    for (const step of all.flatMap((each) => each[when] ?? []))
+      await (typeof step === 'string' ? reader.must(step) : step(reader));
+  };
+  const { as, run, code } = Object.assign({}, ...all);
+  const line = as?.(command.line) ?? command.line;
+  await doAll('before');
+  if (run) return run(reader, line);
+  const { code: actual, stdout } = await reader.sh(line);
+  const told = `${line}\n${stdout}`;
+  if (code === undefined && REFUSED.test(command.shown.join('\n')) && !/^agency-hold (explain|log)/.test(line))
+    expect.soft(actual, told).not.toBe(0);
+  else expect.soft(actual, told).toBe(code ?? 0);
+  expect.soft(stdout, told).toMatch(patternOf(command.shown));
+  await doAll('after');
+}
+
+it.each(PAGES.filter((page) => commandsOf(read(page)).some(isHere)))('%s', async (page) => {
+  const reader = await createReader(read(page));
+  for (const command of commandsOf(read(page)).filter(isHere)) await follow(reader, command);
+  await reader.stopServer?.();
+});
+
+it('gives a page no network but loopback', async () => {
+  const reader = await createReader('db.example.com');
+  expect(await reader.must('/usr/sbin/ip -br link')).toMatch(/^lo .*\n$/);
+  expect(await reader.must('getent ahostsv4 db.example.com')).toMatch(/^127\.0\.0\.1 /);
+});
+
+it('leaves a command to another test only while that test has it', () => {
+  expect(everyCommand.length).toBeGreaterThan(100);
+  expect(ELSEWHERE.filter(([, file, words]) => !read(file).includes(words))).toEqual([]);
+});
+
+it('names only benchmarks that exist', () => {
+  const names = everyCommand.flatMap(({ line }) => line.match(BENCH)?.[1]?.split(' ') ?? []);
+  expect(names.filter((name) => !new RegExp(`[{,]\\s+'?${name}'?[:, ]`).test(read('bench/run.ts')))).toEqual([]);
+});
+
+it('shows a command only with options that it has', () => {
+  const optionsOf = ({ command }) => [
+    '--help',
+    ...(command.usage().match(/--[\w-]+/g) ?? []),
+    ...command.options.map(({ long }) => long),
+  ];
+  const unknown = PAGES.flatMap((page) =>
+    spansOf(read(page)).flatMap((span) => {
+      const own = span.replace(/^agency-hold /, '').replace(/'[^']*'|"[^"]*"| -- .*/g, '');
+      const named = tree.findLast(({ words }) => `${own} `.startsWith(`${words.join(' ')} `));
+      const known = named
+        ? optionsOf(named)
+        : own.startsWith('--') && [...tree.flatMap(optionsOf), ...OF_OTHER_PROGRAMS];
+      return known
+        ? (own.match(/(?<!\S)--[a-z][\w-]*/g) ?? [])
+            .filter((flag) => !known.includes(flag))
+            .map((flag) => `${page}: ${flag} in ${span}`)
+        : [];
+    }),
+  );
+  expect(unknown).toEqual([]);
+});
