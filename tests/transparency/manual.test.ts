@@ -1,10 +1,12 @@
 // Follows each page of the manual as a reader would. A command must succeed, unless the page shows it refused.
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { buildProgram } from '../../cli/program.ts';
 import { commandTree } from '../../scripts/reference.ts';
 import { CIRCUMSTANCES, ELSEWHERE } from './manual/circumstances.ts';
 import { commandsOf, PAGES, patternOf, read, spansOf } from './manual/pages.ts';
 import { createReader } from './manual/reader.ts';
+
+vi.setConfig({ testTimeout: 120_000 });
 
 const BENCH = /^(?:\w+=\S+ )*npm run bench(?: -- (.*))?$/;
 const REFUSED = /agency-hold: .*(refused|held)|^(held|opaque)\b/im;

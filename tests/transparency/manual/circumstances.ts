@@ -37,7 +37,16 @@ const withoutHub = (reader) => reader.stopServer?.();
 const typing = (prompt, keys) => async (reader, line) => {
   const terminal = reader.terminal(line);
   await expect.poll(terminal.screen, { timeout: 30_000 }).toMatch(prompt);
-  await expect.poll(() => (terminal.type(keys), terminal.done), { timeout: 30_000 }).toEqual({ code: 0 });
+  let ended;
+  terminal.done.then((how) => {
+    ended = how;
+  });
+  // A prompt ignores the keys that come as it opens, and may be followed by another.
+  const press = () => {
+    terminal.type(keys);
+    return ended ?? terminal.screen();
+  };
+  await expect.poll(press, { timeout: 30_000, interval: 700 }).toEqual({ code: 0 });
 };
 
 /** Runs the line while an agent waits in `script`, and expects the agent to go on. */
