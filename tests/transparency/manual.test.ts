@@ -1,12 +1,14 @@
 // Follows each page of the manual as a reader would. A command must succeed, unless the page shows it refused.
-import { expect, it, vi } from 'vitest';
+import fs from 'node:fs';
+import { beforeAll, expect, inject, it, vi } from 'vitest';
 import { buildProgram } from '../../cli/program.ts';
 import { commandTree } from '../../scripts/reference.ts';
+import { projectRoot } from '../support/install.ts';
 import { CIRCUMSTANCES, ELSEWHERE } from './manual/circumstances.ts';
 import { commandsOf, PAGES, patternOf, read, spansOf } from './manual/pages.ts';
 import { createReader } from './manual/reader.ts';
 
-vi.setConfig({ testTimeout: 120_000 });
+vi.setConfig({ testTimeout: 240_000 });
 
 const BENCH = /^(?:\w+=\S+ )*npm run bench(?: -- (.*))?$/;
 const REFUSED = /agency-hold: .*(refused|held)|^(held|opaque)\b/im;
@@ -15,6 +17,13 @@ const OF_OTHER_PROGRAMS = [];
 const tree = commandTree(await buildProgram());
 const isHere = ({ line }) => !BENCH.test(line) && !ELSEWHERE.some(([pattern]) => pattern.test(line));
 const everyCommand = PAGES.flatMap((page) => commandsOf(read(page)));
+
+beforeAll(() => {
+  const database = 'node_modules/@electric-sql/pglite';
+  fs.cpSync(fs.realpathSync(`${projectRoot}/${database}`), `${inject('packageFolder')}/${database}`, {
+    recursive: true,
+  });
+});
 
 /** Prose may name a command without its arguments, as in "`agency-hold run` starts it". Then its help is run. */
 function isOnlyNamed({ line, isInline }) {

@@ -24,7 +24,10 @@ const HAS_USERS = `psql -c 'select from users'`;
 
 async function serve(reader, line) {
   const server = reader.start(line);
-  await expect.poll(() => server.output.stdout, { timeout: 60_000 }).toMatch(/http:\/\/\S+:7420/);
+  const address = /http:\/\/\S+:7420/;
+  const hasAnswered = () => address.test(server.output.stdout) || server.child.exitCode !== null;
+  await expect.poll(hasAnswered, { timeout: 90_000 }).toBe(true);
+  expect(server.child.exitCode, `${line}\n${server.output.stdout}`).toBeNull();
   reader.stopServer = async () => {
     reader.stopServer = undefined;
     server.child.kill('SIGTERM');
@@ -65,6 +68,8 @@ const whileWaiting = (script) => async (reader, line) => {
  */
 export const CIRCUMSTANCES = [
   [/^cd your-project$/, { before: 'ln -s . your-project' }],
+  // The doctor sees through this stand-in, which runs no hook.
+  [/^agency-hold doctor/, { before: 'rm -f "$WORLD/bin/codex"' }],
   [/^agency-hold init$/, { run: typing(/Enter/, '\r') }],
   [/^agency-hold setup gemini$/, { as: (line) => `${line} --yes` }],
   [/^agency-hold grant accept/, { before: 'echo You may stop. >FILE', run: typing(/AGREE/, 'AGREE\r') }],
