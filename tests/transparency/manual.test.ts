@@ -13,7 +13,11 @@ vi.setConfig({ testTimeout: 240_000 });
 const BENCH = /^(?:\w+=\S+ )*npm run bench(?: -- (.*))?$/;
 const REFUSED = /agency-hold: .*(refused|held)|^(held|opaque)\b/im;
 /** Options that the pages name by themselves, and that belong to npm, git, a host or a container engine. */
-const OF_OTHER_PROGRAMS = [];
+const OF_OTHER_PROGRAMS =
+  `--env --force-with-lease --mirror --atomic --allow-git --ignore-scripts --token --no-verify --limit
+  --cap-add --continue --resume --init --tasks --mcp-config --allowedTools --plugin-dir --append-system-prompt --no-daemon
+  --standalone --extension --mode --bg --cloud --remote --environment --desktop --tmux --teammate-mode --bare --safe-mode
+  --disable --attach --server --pure`.split(/\s+/);
 const tree = commandTree(await buildProgram());
 const isHere = ({ line }) => !BENCH.test(line) && !ELSEWHERE.some(([pattern]) => pattern.test(line));
 const everyCommand = PAGES.flatMap((page) => commandsOf(read(page)));
@@ -60,7 +64,7 @@ it.each(PAGES.filter((page) => commandsOf(read(page)).some(isHere)))('%s', async
 it('gives a page no network but loopback', async () => {
   const reader = await createReader('db.example.com');
   expect(await reader.must('/usr/sbin/ip -br link')).toMatch(/^lo .*\n$/);
-  expect(await reader.must('getent ahostsv4 db.example.com')).toMatch(/^127\.0\.0\.1 /);
+  expect(await reader.must('getent hosts db.example.com')).toMatch(/^127\.0\.0\.1 /);
 });
 
 it('leaves a command to another test only while that test has it', () => {
@@ -79,7 +83,8 @@ it('shows a command only with options that it has', () => {
     ...(command.usage().match(/--[\w-]+/g) ?? []),
     ...command.options.map(({ long }) => long),
   ];
-  const unknown = PAGES.flatMap((page) =>
+  // That page is about the gate's own command line.
+  const unknown = PAGES.filter((page) => page !== 'docs/gate-protocol.md').flatMap((page) =>
     spansOf(read(page)).flatMap((span) => {
       const own = span.replace(/^agency-hold /, '').replace(/'[^']*'|"[^"]*"| -- .*/g, '');
       const named = tree.findLast(({ words }) => `${own} `.startsWith(`${words.join(' ')} `));

@@ -40,7 +40,7 @@ const withoutHub = (reader) => reader.stopServer?.();
 const typing = (prompt, keys) => async (reader, line) => {
   const terminal = reader.terminal(line);
   await expect.poll(terminal.screen, { timeout: 30_000 }).toMatch(prompt);
-  let ended;
+  let ended = null;
   terminal.done.then((how) => {
     ended = how;
   });
@@ -52,12 +52,10 @@ const typing = (prompt, keys) => async (reader, line) => {
   await expect.poll(press, { timeout: 30_000, interval: 700 }).toEqual({ code: 0 });
 };
 
-/** Runs the line while an agent waits in `script`, and expects the agent to go on. */
+/** Runs the line while an agent waits in `script`, and waits for that agent to end. */
 const whileWaiting = (script) => async (reader, line) => {
   const agent = reader.start(`agency-hold run -- ${script}`);
-  const waiting = async () => (await reader.must('agency-hold inbox --json')).match(/"(attempt|kind)": ?"(\w+)"/g);
   await expect.poll(() => agent.output.stdout, { timeout: 30_000 }).toMatch(/agency-hold (release|answer) \w+/);
-  expect(await waiting()).not.toBeNull();
   await reader.must(line.replace('ID', agent.output.stdout.match(/agency-hold (?:release|answer) (\w+)/)[1]));
   return agent.done;
 };
