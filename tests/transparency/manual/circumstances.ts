@@ -81,7 +81,7 @@ export const CIRCUMSTANCES = [
   [/agency-hold hub (invite|backup|prune|join|confirm)/, { before: withHub }],
   [/^agency-hold hub restore/, { before: withoutHub }],
   [/^agency-hold hub restore move/, { before: `psql postgres -c 'drop database hub' -c 'create database hub'` }],
-  [/^agency-hold hub join ADDRESS/, { as: (line) => line.replace('ADDRESS', 'http://127.0.0.1:7420') }],
+  [/^agency-hold hub join ADDRESS/, { as: (line) => line.replace('ADDRESS', 'http://localhost:7420') }],
   [/MACHINE_URL/, { as: (line) => line.replace('MACHINE_URL', invitation('--machine reader')) }],
   [/^agency-hold hub join/, { before: 'git remote set-url origin https://git.example.com/acme/app' }],
   [/^agency-hold hub login PERSON_URL$/, { as: () => logIn() }],
