@@ -1,14 +1,20 @@
 // PGlite in a folder. By itself it never syncs a file, so this gives it a real fsync.
 import { accessSync, constants, existsSync, fsyncSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
 import type { PostgresPool, PostgresPoolClient } from 'kysely';
 import { errorCode, Failure } from '../../platform/failure.ts';
 import { syncPath } from '../../platform/files.ts';
 import { CHANNEL, type Database, kyselyOn } from './database.ts';
 
-/** `-F` turns fsync off, and PGlite's fdatasync does nothing. */
-const START_PARAMS = [...PGlite.defaultStartParams.filter((word) => word !== '-F'), '-c', 'wal_sync_method=fsync'];
+const START_PARAMS = [
+  // `-F` turns fsync off, and PGlite's fdatasync does nothing.
+  ...PGlite.defaultStartParams.filter((word) => word !== '-F'),
+  ...['-c', 'wal_sync_method=fsync'],
+  // The default's 128 MB are all resident from the start, and the kernel caches the same files.
+  ...['-c', 'shared_buffers=16MB'],
+];
 
 /** The PostgreSQL that PGlite is. It opens the folders of no other. */
 export const MAJOR = '19';
@@ -94,6 +100,9 @@ async function start(folder: string): Promise<PGlite> {
 
 /** The caller must have the folder to itself. */
 export async function openEmbedded(folder: string): Promise<Database> {
+  // Compiling PostgreSQL a second time, to optimise it, takes more memory and time than a hub's short queries win back.
+  setFlagsFromString('--no-wasm-dynamic-tiering');
+  setFlagsFromString('--no-wasm-tier-up');
   if (!existsSync(folder)) await createDataFolder(folder);
   const pglite = await start(folder);
   const pool = poolOf(pglite);
