@@ -10,7 +10,7 @@ import { createReader } from './manual/reader.ts';
 
 vi.setConfig({ testTimeout: 240_000 });
 
-const BENCH = /^(?:\w+=\S+ )*npm run bench(?: -- (.*))?$/;
+const BENCH = /^(?:\w+=\S+ )*npm run (bench[\w:]*)(?: -- (.*))?$/;
 const REFUSED = /agency-hold: .*(refused|held)|^(held|opaque)\b/im;
 /** Options that the pages name by themselves, and that belong to npm, git, a host or a container engine. */
 const OF_OTHER_PROGRAMS =
@@ -73,7 +73,9 @@ it('leaves a command to another test only while that test has it', () => {
 });
 
 it('names only benchmarks that exist', () => {
-  const names = everyCommand.flatMap(({ line }) => line.match(BENCH)?.[1]?.split(' ') ?? []);
+  const scripts = everyCommand.flatMap(({ line }) => line.match(BENCH)?.[1] ?? []);
+  expect(Object.keys(JSON.parse(read('package.json')).scripts)).toEqual(expect.arrayContaining(scripts));
+  const names = everyCommand.flatMap(({ line }) => line.match(BENCH)?.[2]?.split(' ') ?? []);
   expect(names.filter((name) => !new RegExp(`[{,]\\s+'?${name}'?[:, ]`).test(read('bench/run.ts')))).toEqual([]);
 });
 
