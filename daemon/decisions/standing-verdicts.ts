@@ -1,52 +1,15 @@
-// Lets the gate repeat a verdict on an exec. It is worked out afresh for that, by `examine` alone, so that it rests on no
-// release, exception, exemption or caller, and holds wherever the command acts.
+// Lets the gate repeat the verdict on an exec that comes again and again.
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
-import { examine } from '../../policy/examine.ts';
-import { type FreeWords, freeWordsOf } from '../../policy/match/free-words.ts';
-import { isHandOffProgram } from '../../policy/match/hand-offs.ts';
-import type { HoldSet } from '../../policy/match/hold-set.ts';
-import { linkNames } from '../../policy/match/program-files.ts';
-import type { ExamineOptions, Layer, World } from '../../policy/types.ts';
+import { standingVerdict } from '../../policy/standing-verdict.ts';
+import type { Layer } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { isPushing } from './refunds.ts';
-import type { Fact, Witness } from './witness.ts';
+import type { Fact } from './witness.ts';
 
-const BUDGET_MS = 25;
 const LONGEST_ARGV = 8192;
 const MOST_COUNTED = 256;
 /** A count starts again after this long. */
 const COUNT_MS = 1000;
-
-interface Standing {
-  fixed: number;
-  rest: FreeWords['rest'] | 'nothing';
-  facts: Fact[];
-}
-
-/** Undefined unless the exec is clear of every set for reasons that the gate can check. */
-export function standingVerdict(
-  exec: Layer<'exec'>,
-  sets: HoldSet[],
-  witness: Witness<World>,
-  options: ExamineOptions,
-  mayWiden: () => boolean,
-): Standing | undefined {
-  const { world } = witness;
-  const deadline = options.deadline ?? performance.now() + BUDGET_MS;
-  let free: FreeWords | undefined;
-  const facts = witness.factsBehind(() => {
-    // The daemon follows a hand-off from its exec.
-    if (linkNames(exec.path, world).some(isHandOffProgram)) return false;
-    const each = sets.map((set) => freeWordsOf(exec, set, world));
-    free = each.every(Boolean) && mayWiden() ? each[0] : undefined;
-    const subject = { ...exec, argv: exec.argv.slice(0, free?.fixed), callers: undefined };
-    return sets.every((set) => {
-      const { matches, watched, timedOut, exceptedFrom } = examine(subject, set, world, { ...options, deadline });
-      return matches.length === 0 && !watched?.length && !timedOut && !exceptedFrom?.length;
-    });
-  });
-  return facts && { fixed: exec.argv.length, rest: 'nothing', ...free, facts };
-}
 
 const counts = new WeakMap<Supervision, BoundedMap<string, { since: number; times: number }>>();
 

@@ -113,6 +113,8 @@ export interface Grammar {
   openSession?(world: World, minded?: Minded): Session;
   /** Whether one stopped only at a held file would leave its work half done, so that its effects must be known first. */
   mustNotStopHalfway?: boolean;
+  /** Whether a call that starts with this word has no effects and is none of the actions, whatever words follow. */
+  isUnminded?(first: string, actions: readonly Action[]): boolean;
   /** The URLs or `HOST:PATH` addresses that a call connects to. */
   remotes?(call: ProgramCall, world: World): string[];
   /** The ways to name a hold in words, such as `never push to main`. */

@@ -2,7 +2,6 @@
 import { createInterface } from 'node:readline';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { standingVerdict } from '../../daemon/decisions/standing-verdicts.ts';
 import { Witness } from '../../daemon/decisions/witness.ts';
 import { createWorld } from '../../daemon/decisions/world.ts';
 import { readEnvironment } from '../../daemon/instances/frames.ts';
@@ -10,6 +9,7 @@ import { examine } from '../../policy/examine.ts';
 import { createHoldSet } from '../../policy/match/hold-set.ts';
 import { findProgram } from '../../policy/match/program-files.ts';
 import { SELF_CONTAINED } from '../../policy/programs/git/self-contained.ts';
+import { standingVerdict } from '../../policy/standing-verdict.ts';
 import { createProject } from '../policy/project.ts';
 import { createRig, users } from './rig.ts';
 

@@ -253,6 +253,7 @@ export const git: Grammar = {
   read: (call, world, purpose) => openSession(world).read(call, purpose),
   openSession,
   mustNotStopHalfway: true,
+  isUnminded,
   remotes: remotesOf,
   phrases: { asCommand: asGitCommand, endsInOne: endsInBranchPhrase },
 };

@@ -40,7 +40,7 @@ it.each(DATABASES)("on %s, the team's report is the machine's, and a weaker arm 
   expect((await stranger.browse('GET /v1/report')).total.runs).toBe(0);
 
   const page = await visit(`${hub.url}/history`, PHONE, session);
-  await page.getByRole('link', { name: 'Report' }).click();
+  await page.getByRole('link', { name: 'Report', exact: true }).click();
   await page.getByLabel('Groups').selectOption('label');
   await see(page, 'label: <b>weak');
   await see(page, '1 of 2, 50%');
