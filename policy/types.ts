@@ -20,6 +20,8 @@ export interface FileFacts {
  * Each gives a value, gives `undefined` when the thing is absent, or throws `WorldFailure` when it cannot tell.
  */
 export interface World {
+  /** True once it is certain that the result of this work is thrown away, and the work done again with more answers. */
+  willRepeat?(): boolean;
   /** Whether a volume here may take names that differ in case or Unicode form for one, as a Mac's does. */
   foldsNames: boolean;
   /** Follows links. */

@@ -162,12 +162,13 @@ export async function withoutBlocking<T>(
     return reply ?? { status: null, stdout: '', code: 'ETIMEDOUT' };
   });
   for (;;) {
-    const isLast = (): boolean => wanted.size === 0 || performance.now() >= deadline;
+    const isOutOfTime = performance.now() >= deadline;
+    const willRepeat = (): boolean => wanted.size > 0 && !isOutOfTime;
     try {
-      const result = work({ ...world, ...queries });
-      if (isLast()) return result;
+      const result = work({ ...world, ...queries, willRepeat });
+      if (!willRepeat()) return result;
     } catch (error) {
-      if (isLast()) throw error;
+      if (!willRepeat()) throw error;
     }
     const timeout = Math.max(1, Math.ceil(deadline - performance.now()));
     const batch = [...wanted].slice(0, MOST_AT_ONCE);

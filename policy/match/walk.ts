@@ -136,7 +136,8 @@ export class Walk {
       if (!(error instanceof WorldFailure) || this.#settings.isCarried) throw error;
       this.#failure = error;
     }
-    if (this.#failure) this.evidence.reportFailure(this.#failure.message, about(), visit);
+    if (this.#failure && !this.#world.willRepeat?.())
+      this.evidence.reportFailure(this.#failure.message, about(), visit);
     this.#failure = undefined;
   }
 
