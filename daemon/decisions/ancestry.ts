@@ -27,7 +27,9 @@ function runsBelow(supervision: Supervision, family: ProcessId[]): Layer<'exec'>
   const byProcess = family.map((process, at) => {
     const known = supervision.execs.get(process.pid);
     const child = family[at - 1];
-    const told = (known && sameProcess(known.caller, process) ? known.started : [])
+    const first = sameProcess(process, supervision.roles.agent) ? (supervision.launched ?? []) : [];
+    const told = [first, known && sameProcess(known.caller, process) ? known.started : []]
+      .flat()
       .filter(({ elders }) => !child || !elders.includes(child.pid))
       .flatMap((started) => subjectOf(supervision, started) ?? []);
     return child && !supervision.backend.seesEveryExec ? [...told, ...asShown(supervision, process.pid)] : told;

@@ -72,6 +72,8 @@ export class Supervision {
   notices: (Notice & { isRefusal: boolean })[] = [];
   /** What the agent was launched with. A later daemon does not have it. */
   launchEnvironment: Environment = {};
+  /** The agent's own exec, which the gate does not ask about. Absent in a daemon that did not launch it. */
+  launched?: Started;
   frozen = false;
   /** The policy that the present enforcer has acknowledged. */
   applied: string | undefined;

@@ -275,6 +275,7 @@ export const launchOps: Handlers<'launch'> = {
     const supervision = admit(call, params, place, { shim, task, from, beside: others.map(({ made }) => made.id) });
     const { instance, where } = supervision;
     if (!supervision.backend.hasGate) supervision.launchEnvironment = params.env;
+    supervision.launched = { path: params.path, argv: params.argv, cwd: params.cwd, env: params.env, elders: [] };
     attachShim(call, supervision);
     usePasses(core.ledger, where, uses);
     const holds = holdsAround(state, project, place.root).filter(({ placed }) => concerns(placed, instance.id));

@@ -194,7 +194,9 @@ test('a read is free in the excepted folder, and for an agent that is the except
   const world = await createWorld();
   for (const file of ['a.pem', '.venv/ca.pem']) world.write(file, `${file} `);
   world.write('package.json', JSON.stringify({ scripts: { dev: 'cat a.pem' } }));
-  await holding(world, '--read', '**/*.pem', '--except-path', '.venv', '--except', 'npm run dev');
+  await holding(world, '--read', '**/*.pem', '--except-path', '.venv', '--except', 'npm run dev', '--except', 'head');
+  expect((await world.cli('run', '--', 'head', 'a.pem')).stdout).toBe('a.pem ');
+  expect((await world.cli('run', '--', 'tail', 'a.pem')).stdout).toBe('');
   const reading = (file) => `python3 -c "print(end=open('${file}').read())"`;
   const { stdout } = await world.agent(
     `ln -s ../a.pem .venv/b.pem; ${['a.pem', '.venv/b.pem', '.venv/ca.pem'].map(reading).join(';')}`,
