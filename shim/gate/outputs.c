@@ -81,10 +81,11 @@ static bool tell_output(struct output *output, bool may_use_results, const char 
   return true;
 }
 
+// The device counts too: the first pseudo-terminal often has the same inode number as /dev/null.
 static bool is_discarded(const struct output *output) {
-  struct stat null;
-  struct stream errors = output->errors;
-  return !output->results.mode && S_ISCHR(errors.mode) && stat("/dev/null", &null) == 0 && errors.inode == null.st_ino;
+  struct file_facts null;
+  return !output->results.mode && read_facts(AT_FDCWD, "/dev/null", &null) == 0 &&
+         is_same_stream(output->errors, (struct stream){null.inode, null.major, null.minor, null.mode});
 }
 
 // Hosts start each command in a session of its own, and so may a command that is an agent itself. Where there is no

@@ -21,6 +21,8 @@ def call(line, way):
         os.write(slave, b'END')
         read = b''
         while not read.endswith(b'END'): read += os.read(master, 1 << 16)
+        # The next call then gets the lowest free terminal, whose inode number may be that of /dev/null.
+        os.close(master); os.close(slave)
         return read
     done = subprocess.run(**options, capture_output=True)
     return done.stdout + done.stderr
