@@ -76,7 +76,11 @@ it('names only benchmarks that exist', () => {
   const scripts = everyCommand.flatMap(({ line }) => line.match(BENCH)?.[1] ?? []);
   expect(Object.keys(JSON.parse(read('package.json')).scripts)).toEqual(expect.arrayContaining(scripts));
   const names = everyCommand.flatMap(({ line }) => line.match(BENCH)?.[2]?.split(' ') ?? []);
-  expect(names.filter((name) => !new RegExp(`[{,]\\s+'?${name}'?[:, ]`).test(read('bench/run.ts')))).toEqual([]);
+  expect(
+    names.filter(
+      (name) => !new RegExp(`[{,]\\s+'?${name}'?[:, ]`).test(read('bench/run.ts') + read('bench/everyday.ts')),
+    ),
+  ).toEqual([]);
 });
 
 it('shows a command only with options that it has', () => {
