@@ -1,12 +1,9 @@
 // A list of things to tick, under headings.
-import { constants } from 'node:os';
-import { exitAs } from '../../platform/exit.ts';
-import { type Input, InputDecoder } from '../terminal/keys.ts';
-import { Outer } from '../terminal/outer.ts';
-import { keyHint, Page } from './page.ts';
+import type { Input } from '../terminal/keys.ts';
+import { keyHint, type Page } from './page.ts';
+import { standAlone } from './stand-alone.ts';
 import { bold, clip, dim, flow, wrap } from './text.ts';
 
-const ENDING_SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 const STEPS: Record<string, number> = { up: -1, k: -1, down: 1, j: 1 };
 const PAGES: Record<string, number> = { 'page-up': -1, 'page-down': 1 };
 
@@ -44,51 +41,27 @@ function draw(page: Page, title: string, items: Tickable[], chosen: number): voi
 }
 
 /** Gives the terminal to the list, and changes each `ticked` as the person does. Resolves to false if they quit. */
-export async function tick(title: string, items: Tickable[]): Promise<boolean> {
-  const outer = new Outer();
-  const page = new Page(outer);
-  let chosen = 0;
-  let leave: (why: boolean | number) => void = () => {};
-  const left = new Promise<boolean | number>((resolve) => {
-    leave = resolve;
-  });
-  const redraw = (): void => draw(page, title, items, chosen);
-  const suspend = async (): Promise<void> => {
-    page.close();
-    await outer.suspend();
+export function tick(title: string, items: Tickable[]): Promise<boolean> {
+  return standAlone<boolean>((page, leave) => {
+    let chosen = 0;
+    const redraw = (): void => draw(page, title, items, chosen);
+    const press = (key: string): void => {
+      const item = items[chosen] as Tickable;
+      if (key === 'enter') leave(true);
+      else if (['q', 'escape', 'ctrl-d'].includes(key)) leave(false);
+      else if (key === ' ') item.ticked = !item.ticked;
+      else if (PAGES[key]) page.scroll(PAGES[key], 'pages');
+      else if (STEPS[key]) {
+        chosen = Math.max(0, Math.min(chosen + STEPS[key], items.length - 1));
+        page.rewind();
+      }
+    };
+    const take = (input: Input): void => {
+      for (const key of input.kind === 'key' ? [input.name] : input.kind === 'text' ? input.text : []) press(key);
+      redraw();
+    };
     page.open();
     redraw();
-  };
-  const press = (key: string): void => {
-    const item = items[chosen] as Tickable;
-    if (key === 'enter') leave(true);
-    else if (['q', 'escape', 'ctrl-d'].includes(key)) leave(false);
-    else if (key === 'ctrl-c') leave(constants.signals.SIGINT);
-    else if (key === 'ctrl-z') void suspend();
-    else if (key === ' ') item.ticked = !item.ticked;
-    else if (PAGES[key]) page.scroll(PAGES[key], 'pages');
-    else if (STEPS[key]) {
-      chosen = Math.max(0, Math.min(chosen + STEPS[key], items.length - 1));
-      page.rewind();
-    }
-  };
-  const decoder = new InputDecoder((input: Input) => {
-    for (const key of input.kind === 'key' ? [input.name] : input.kind === 'text' ? input.text : []) press(key);
-    redraw();
+    return { take, draw: redraw, close: () => page.close() };
   });
-  const onSignal = (_name: string, signal?: number): void => leave(signal ?? constants.signals.SIGTERM);
-  for (const name of ENDING_SIGNALS) process.on(name, onSignal);
-  outer.take();
-  outer.onInput = (chunk) => decoder.feed(chunk);
-  outer.onResize = redraw;
-  outer.onClosed = () => leave(constants.signals.SIGHUP);
-  page.open();
-  redraw();
-
-  const why = await left;
-  page.close();
-  await outer.flush();
-  outer.release();
-  for (const name of ENDING_SIGNALS) process.off(name, onSignal);
-  return typeof why === 'number' ? exitAs({ signal: why }) : why;
 }
