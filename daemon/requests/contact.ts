@@ -6,7 +6,7 @@ import { concerns } from '../../model/arms.ts';
 import { untoldMoves } from '../../model/standing.ts';
 import { movesOf } from '../../model/state.ts';
 import { Failure } from '../../platform/failure.ts';
-import { readArgv } from '../../platform/processes.ts';
+import { lineage, readArgv, sameProcess } from '../../platform/processes.ts';
 import { judgeExec } from '../decisions/calls.ts';
 import { judgeToolCall } from '../decisions/tool-calls.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -99,7 +99,11 @@ export const contactOps: Handlers<'contact' | 'news' | 'delivered' | 'tool' | 'e
     const [, first, second, third] = call.identity.family;
     const isSubshell = first && second && readArgv(first.pid).join() === readArgv(second.pid).join();
     const [standIn, parent] = isSubshell ? [second, third] : [first, second];
-    if (!standIn) throw new Failure('the stand-in that asked has ended');
+    // An asker whose stand-in was killed has been adopted by an ancestor of the shim, such as pid 1. Taken for a member
+    // of the instance, that process would have all its later children frozen and killed with the agent.
+    const { shim } = supervision.instance.launch;
+    if (!standIn || standIn.start < shim.start || lineage(shim.pid)?.some((each) => sameProcess(each, standIn)))
+      throw new Failure('the stand-in that asked has ended');
     const caller = { ...standIn, parentSid: parent?.sid ?? 0 };
     const answer = await judgeExec(supervision, { caller, cwd, path, file: realpathSync.native(path), argv, env });
     return answer.allowed

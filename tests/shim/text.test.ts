@@ -107,3 +107,30 @@ describe('--enforce text', () => {
     expect(await instances(world)).toMatchObject([{ state: 'archived', enforce: 'text' }]);
   });
 });
+
+// Like a desktop's service manager, it adopts orphans, and starts a program of the person's while the agent runs.
+const ADOPTER = `
+import ctypes, os, subprocess, sys
+PR_SET_CHILD_SUBREAPER = 36
+ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+run = subprocess.Popen(['agency-hold', 'run', '--enforce', 'text', '--', 'bash', sys.argv[1]], stdin=subprocess.PIPE)
+while os.wait()[0] != run.pid and not os.path.exists('../asker'): pass
+bystander = subprocess.Popen(['sleep', '600'])
+run.communicate()
+print('bystander', bystander.poll())
+bystander.kill()
+`;
+
+test('a stand-in that is killed while it asks does not draw whatever adopts its orphan into the instance', async () => {
+  const world = await warmWorld();
+  await world.person.hold(PUSH);
+  const script = `
+git status & stand_in=$!
+until read -r asker < /proc/$stand_in/task/$stand_in/children; [ -n "$asker" ]; do :; done
+echo $asker > ../asker
+kill -KILL $stand_in
+read -r _
+kill -KILL $$`;
+  const { stdout } = await world.run(['python3', '-c', ADOPTER, world.write('../agent.sh', script)]);
+  expect(stdout).toBe('bystander None\n');
+});
