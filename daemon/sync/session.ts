@@ -90,8 +90,12 @@ export class Session {
     stop.signal.addEventListener('abort', unsubscribe);
   }
 
-  /** For what is not urgent and may come in floods, which would use up the hub's allowance of requests. */
+  /**
+   * For refusals, whose floods would use up the hub's allowance of requests. The first one goes at once, since the hub
+   * gives a pass to the instance that it knows to have been refused.
+   */
   sendSoon(): void {
+    if (!this.#soon) void this.send();
     this.#soon ??= setTimeout(() => {
       this.#soon = undefined;
       void this.send();
