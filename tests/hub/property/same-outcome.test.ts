@@ -12,6 +12,21 @@ const examples = {
       { do: 'release', of: 'h', how: 'step 2', via: 'web' },
     ],
   },
+  'two machines each run one step of a pass': {
+    steps: [
+      { do: 'hold', name: 'h', steps: 2, via: 'a' },
+      { do: 'release', of: 'h', how: 'once', via: 'a' },
+      { do: 'attempt', of: 'h', step: 1, agent: 'x' },
+      { do: 'attempt', of: 'h', step: 2, agent: 'y' },
+    ],
+  },
+  'a pass goes to the instance that was refused on another machine': {
+    steps: [
+      { do: 'move', name: 'm', kind: 'dissent', agent: 'x', steps: 2 },
+      { do: 'attempt', of: 'mh', step: 1, agent: 'z' },
+      { do: 'release', of: 'mh', how: 'step 2', via: 'a' },
+    ],
+  },
   'an option that the hub has masked is picked': {
     steps: [
       { do: 'move', name: 'm', kind: 'clarify', agent: 'y' },

@@ -21,9 +21,24 @@ const openMoves = (site, items) =>
 
 async function screenOf(site, { terminal }) {
   const [holds, { instances, waiting }] = await Promise.all([terminal.list(), terminal.status()]);
-  const standing = ({ id, state, steps }) =>
-    [site.nameOf(id), state, ...steps.flatMap((step) => (step.state === 'once' ? step.number : []))].join(' ');
-  return { holds: holds.map(standing).sort(), waits: openMoves(site, waiting), instances };
+  return { holds, waits: openMoves(site, waiting), instances };
+}
+
+/** An instance's own pass is listed on that instance's machine alone, so these are gathered from all of a site's screens. */
+function ownPassesOn(site, screens) {
+  const agentWith = (id) => Object.keys(site.agents).find((name) => site.agents[name].id === id);
+  return [...new Set(Object.values(screens))]
+    .flatMap(({ holds }) => holds)
+    .flatMap(({ id, ownPasses = [] }) =>
+      ownPasses.flatMap(({ instance, steps }) => steps.map((step) => ({ id, step, agent: agentWith(instance) }))),
+    );
+}
+
+/** What a listed hold lets any instance do. */
+function sharedStanding(site, { id, state, steps, hasOpenPass }, ownPasses) {
+  const isOwn = (number) => ownPasses.some((pass) => pass.id === id && pass.step === number);
+  const open = steps.flatMap((step) => (step.state === 'once' && !isOwn(step.number) ? step.number : []));
+  return [site.nameOf(id), state === 'once' && hasOpenPass === false ? 'held' : state, ...open].join(' ');
 }
 
 async function outcomeOf(site, machines, agents) {
@@ -33,9 +48,14 @@ async function outcomeOf(site, machines, agents) {
     mapValues(machines, (name) => screen(site.machines[name])),
     mapValues(agents, (name) => site.agents[name].notices()),
   ]);
-  const facts = {};
-  for (const [name, { holds, waits }] of Object.entries(screens))
-    Object.assign(facts, { [`the holds on ${name}`]: holds, [`what waits on ${name}`]: waits });
+  const ownPasses = ownPassesOn(site, screens);
+  const facts = {
+    'the own passes': ownPasses.map(({ id, step, agent }) => `${site.nameOf(id)} ${step} ${agent}`).sort(),
+  };
+  for (const [name, { holds, waits }] of Object.entries(screens)) {
+    facts[`the holds on ${name}`] = holds.map((hold) => sharedStanding(site, hold, ownPasses)).sort();
+    facts[`what waits on ${name}`] = waits;
+  }
   for (const name of agents) {
     const agent = site.agents[name];
     const { state = 'ended' } = screens[AGENTS[name].on].instances.find(({ id }) => id === agent.id) ?? {};
@@ -90,8 +110,17 @@ export class SameOutcome {
     const result = ({ ran, error }) => (error ? 'it is turned down' : (ran ?? 'it is done'));
     const differs = difference('the result', result(lone), result(team));
     if (differs) throw new Error(team.error ? `${differs}: ${team.error.message}` : differs);
+    if (step.do === 'attempt') await this.#untilHubHasHeard(step);
     if (step.confirmedVia) await this.#confirm(step);
     await this.#compare();
+  }
+
+  /** No verdict waits for the hub, and whom it knows to have been refused decides who gets a pass. */
+  #untilHubHasHeard({ agent }) {
+    return eventually(async () => {
+      const { hubs } = await this.team.agents[agent].machine.ask('hubStatus');
+      return hubs[0].queued > 0 && 'the hub does not hear of an attempt';
+    });
   }
 
   async #confirm({ of, confirmedVia: via }) {

@@ -43,10 +43,11 @@ async function readAgent(site, machines, [name, agent]) {
 export async function readScreens(site) {
   const items = (names) =>
     Promise.all([...names].map(async ([name, id]) => ({ name, id, item: await readItem(site, id) })));
+  // The hub's holds come first, so a machine that they count as up to date is so when it is read.
+  const holds = await items(site.holds);
   const machines = await Promise.all(site.distinctMachines.map(readMachine));
-  const [agents, holds, moves, inbox, live] = await Promise.all([
+  const [agents, moves, inbox, live] = await Promise.all([
     Promise.all(Object.entries(site.agents).map((entry) => readAgent(site, machines, entry))),
-    items(site.holds),
     items(site.moves),
     site.hub.web('GET /v1/inbox'),
     site.hub.web('GET /v1/instances', { state: 'live' }),
@@ -105,6 +106,8 @@ function* holdComplaints({ name, id, item }, machine, { inbox }, memory) {
   const hasHolder = machine.status.instances.some((instance) => holders.includes(instance.id));
   const isOthersOwn = holders.length > 0 && !hasHolder && !row.pass;
   const isAnothersPass = there === 'once' && here === 'held' && (row.pass?.takenBy !== undefined || isOthersOwn);
+  if (item.coverage.missing.some((each) => each.name === machine.nameAtHub && !each.problem))
+    yield `${machine.name} does not confirm the latest change of ${name}`;
   if (there === 'released' && here !== 'released') yield both;
   if (here !== there && !claim && !hasTakenPass && !isAnothersPass) yield `${both}, with no claim`;
   if (there === 'held' && here !== 'held' && isCounted) yield `${both}, which is counted as holding`;
