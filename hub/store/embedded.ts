@@ -1,12 +1,13 @@
-// PGlite in a folder. By itself it never syncs a file, so this gives it a real fsync.
+// PGlite in a folder. By itself it never syncs a file or vacuums a table, so this does both for it.
 import { accessSync, constants, existsSync, fsyncSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { PGlite } from '@electric-sql/pglite';
-import type { PostgresPool, PostgresPoolClient } from 'kysely';
+import { type PostgresPool, type PostgresPoolClient, sql } from 'kysely';
 import { errorCode, Failure } from '../../platform/failure.ts';
 import { syncPath } from '../../platform/files.ts';
 import { CHANNEL, type Database, kyselyOn } from './database.ts';
+import type { Db } from './tables.ts';
 
 const START_PARAMS = [
   // `-F` turns fsync off, and PGlite's fdatasync does nothing.
@@ -32,7 +33,7 @@ export async function createDataFolder(folder: string): Promise<void> {
 async function turnOnFsync(pglite: PGlite): Promise<void> {
   const { rows } = await pglite.query<{ data_directory: string }>('show data_directory');
   // Emscripten calls a mount's `fsync` if there is one. `nfd` is the real descriptor.
-  const { node } = pglite.Module.FS.lookupPath(rows[0]?.data_directory ?? '', {});
+  const { node } = pglite.Module.FS.lookupPath(String(rows[0]?.data_directory), {});
   (node as unknown as { stream_ops: { fsync(stream: { nfd: number }): number } }).stream_ops.fsync = ({ nfd }) => {
     fsyncSync(nfd);
     return 0;
@@ -53,6 +54,16 @@ function poolOf(pglite: PGlite): PostgresPool {
       }),
     end: () => turn.then(() => pglite.close()),
   };
+}
+
+const VACUUM_MS = 60_000;
+
+/** Frees the space of old row versions, in the tables that PostgreSQL's autovacuum would pick. */
+async function vacuum(db: Db): Promise<void> {
+  const { rows } = await sql<{ relname: string }>`select relname from pg_stat_user_tables
+    where n_dead_tup > current_setting('autovacuum_vacuum_threshold')::int
+      + current_setting('autovacuum_vacuum_scale_factor')::real * n_live_tup`.execute(db);
+  for (const { relname } of rows) await sql`vacuum ${sql.id(relname)}`.execute(db);
 }
 
 function damaged(folder: string, cause: string): Failure {
@@ -106,12 +117,18 @@ export async function openEmbedded(folder: string): Promise<Database> {
   if (!existsSync(folder)) await createDataFolder(folder);
   const pglite = await start(folder);
   const pool = poolOf(pglite);
+  const db = kyselyOn(pool);
+  // What fails a vacuum, such as a full disk, fails the next request too, which reports it.
+  const vacuuming = setInterval(() => vacuum(db).catch(() => {}), VACUUM_MS).unref();
   return {
-    db: kyselyOn(pool),
+    db,
     async listen(listener) {
       await pglite.listen(CHANNEL, (payload) => listener.signal(JSON.parse(payload)));
       await listener.found();
     },
-    close: pool.end,
+    close() {
+      clearInterval(vacuuming);
+      return pool.end();
+    },
   };
 }
