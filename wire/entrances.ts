@@ -1,12 +1,14 @@
 // Where the gate connects a caller's socket. Anyone may connect there, so a connection counts only if its first bytes are
 // a ticket, which the gate alone was given and which is good once.
+
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer, type ListenOptions, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Endpoint } from '../policy/messages/message.ts';
+import { peek } from './peek.ts';
 
 const TICKET_BYTES = 32;
 const TICKET_PATIENCE_MS = 10_000;
@@ -18,7 +20,8 @@ export class Entrances {
   /** Each that has been opened. */
   readonly places: Endpoint[] = [];
   private readonly listening = new Map<string, Promise<Endpoint>>();
-  private readonly waiting = new Map<string, (client: Socket | undefined) => void>();
+  /** Its events are named by tickets. */
+  private readonly arrivals = new EventEmitter();
 
   /** A Unix socket for a server that is one, and else a port. The gate maps its address for an IPv6 socket. */
   async placeFor({ port }: Endpoint): Promise<Endpoint> {
@@ -34,16 +37,8 @@ export class Entrances {
   /** `client` is undefined if nobody comes with the ticket. */
   expect(): { ticket: string; client: Promise<Socket | undefined> } {
     const ticket = randomBytes(TICKET_BYTES / 2).toString('hex');
-    const client = new Promise<Socket | undefined>((resolve) => {
-      const arrive = (socket?: Socket): void => {
-        clearTimeout(timer);
-        this.waiting.delete(ticket);
-        resolve(socket);
-      };
-      const timer = setTimeout(arrive, TICKET_PATIENCE_MS);
-      this.waiting.set(ticket, arrive);
-    });
-    return { ticket, client };
+    const arrival = once(this.arrivals, ticket, { signal: AbortSignal.timeout(TICKET_PATIENCE_MS) });
+    return { ticket, client: arrival.then(([socket]) => socket).catch(() => undefined) };
   }
 
   private async listen(family: string): Promise<Endpoint> {
@@ -60,19 +55,14 @@ export class Entrances {
     return place;
   }
 
-  private admit(socket: Socket): void {
+  private async admit(socket: Socket): Promise<void> {
     const timer = setTimeout(() => socket.destroy(), TICKET_PATIENCE_MS);
-    const check = (): void => {
-      const ticket: Buffer | null = socket.read(TICKET_BYTES);
-      if (!ticket) return;
-      clearTimeout(timer);
-      socket.off('readable', check);
-      const arrive = this.waiting.get(ticket.toString('latin1'));
-      // A stream notes only in the next tick that it has lost its `readable` listener.
-      if (arrive) process.nextTick(arrive, socket);
-      else socket.destroy();
-    };
-    socket.on('error', () => {}).on('readable', check);
+    socket.on('error', () => {});
+    const isThere = await peek(socket, TICKET_BYTES);
+    clearTimeout(timer);
+    const ticket = isThere && socket.read(TICKET_BYTES).toString('latin1');
+    // A stream notes only in the next tick that it has lost its `readable` listener.
+    process.nextTick(() => (ticket && this.arrivals.emit(ticket, socket)) || socket.destroy());
   }
 }
 

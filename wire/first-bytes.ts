@@ -1,11 +1,12 @@
 // Tells a connection's protocol by how it begins.
+
 import type { Duplex } from 'node:stream';
 import type { Protocol } from '../policy/messages/message.ts';
 import type { Legs } from './connection.ts';
+import { TLS_HANDSHAKE } from './tls/hello.ts';
 
 export type Beginning = Protocol | 'tls' | 'unknown' | 'nothing';
 
-const TLS_HANDSHAKE = 0x16;
 /** The major versions in PostgreSQL's first message: that of the protocol, and that of its special requests. */
 const POSTGRES_MAJORS = [3, 1234];
 /** After a packet's header: a greeting of protocol 10, or an error. */

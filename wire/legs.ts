@@ -8,6 +8,17 @@ export function splice({ client, server }: Legs): void {
   server.pipe(client);
 }
 
+/** Ends both legs in order, with these as the last bytes that the client gets. What either still sends is dropped. */
+export function hangUp({ client, server }: Legs, words: Buffer | string): void {
+  client.end(words).resume();
+  server.end().resume();
+}
+
+/** For a client that has ended before it asked anything. */
+export function passEnd({ client, server }: Legs): void {
+  server.end().pipe(client.resume());
+}
+
 /** Ends a leg so that its peer sees an error, where the socket can say that, and not an orderly end. */
 export function reset(leg: Duplex): void {
   const isTcp = leg instanceof Socket && !('encrypted' in leg) && !leg.destroyed && leg.localPort !== undefined;

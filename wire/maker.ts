@@ -1,5 +1,5 @@
 // Remembers the databases, schemas and tables that this instance makes, once their server has shown that they are new.
-import { changesIn, isUnsettled } from '../policy/messages/made.ts';
+import { changesIn, isDatabase, mayBeOther } from '../policy/messages/made.ts';
 import type { Made, SqlMessage } from '../policy/messages/message.ts';
 import { serverKey } from '../policy/messages/servers.ts';
 import type { Connection } from './connection.ts';
@@ -11,8 +11,6 @@ const MOST_REMEMBERED = 5000;
 
 /** By server. A relay serves one instance. */
 const servers = new Map<string, { made: Made[] }>();
-
-const isWhole = ({ schema, table }: Omit<Made, 'holdIds'>): boolean => (schema ?? table) === undefined;
 
 const dependsOnPath = ({ schema, table, isTemporary }: Omit<Made, 'holdIds'>): boolean =>
   schema === undefined && table !== undefined && !isTemporary;
@@ -59,7 +57,7 @@ export class Maker {
 
   /** The server is told to run the message. */
   sent(message: SqlMessage): void {
-    const { text, dialect, database } = message;
+    const { text } = message;
     const isAlone = this.#unanswered++ === 0;
     if (this.#taken.length > 0) this.#taken = [];
     if (text === undefined || !(MAY_CHANGE.test(text) || text.includes('search_path'))) return;
@@ -68,8 +66,8 @@ export class Maker {
     for (const change of changes) {
       if (change.makes) this.#expect(change.makes);
       if (change.undoes) this.#pending = [];
-      if (!change.unsettles) continue;
-      const stays = (made: Made): boolean => !isUnsettled(made, change, database, dialect);
+      if (!change.frees) continue;
+      const stays = (made: Made): boolean => !mayBeOther(made, change, message);
       this.#server.made = this.#server.made.filter(stays);
       this.#private = this.#private.filter(stays);
       this.#pending = this.#pending.filter(stays);
@@ -77,7 +75,7 @@ export class Maker {
     this.noteSettings(text);
     if (isAlone && changes.length === 1 && before.length > this.#server.made.length) {
       const left = new Set(this.#server.made);
-      this.#taken = before.filter((made) => isWhole(made) && !left.has(made));
+      this.#taken = before.filter((made) => isDatabase(made) && !left.has(made));
     }
   }
 
@@ -102,7 +100,8 @@ export class Maker {
     if (this.#isPathPassing && dependsOnPath(thing)) return;
     const holdIds = this.#connection.interest.statementHoldIds ?? [];
     const isCovered = this.#server.made.some(
-      (made) => isWhole(made) && made.database === thing.database && holdIds.every((id) => made.holdIds.includes(id)),
+      (made) =>
+        isDatabase(made) && made.database === thing.database && holdIds.every((id) => made.holdIds.includes(id)),
     );
     if (!isCovered && this.#pending.length < MOST_REMEMBERED) this.#pending.push({ ...thing, holdIds });
   }

@@ -3,20 +3,9 @@
 import type { Connection } from './connection.ts';
 import { judgeAll } from './judge-all.ts';
 import { Maker } from './maker.ts';
-import {
-  CAN,
-  ERROR,
-  errorPacket,
-  FULL,
-  HEADER,
-  isFinalOk,
-  packet,
-  readGreeting,
-  readLogin,
-  readWishes,
-} from './mysql/packets.ts';
-import { COMMAND, type Request, Session, unread } from './mysql/session.ts';
-import { NOTHING, Pump, type Ruling, type Step } from './pump.ts';
+import { CAN, ERROR, errorPacket, FULL, HEADER, isFinalOk, packet, readGreeting, readWishes } from './mysql/packets.ts';
+import { COMMAND, HAVE_TEXT, MysqlSession, type Request, unread } from './mysql/session.ts';
+import { type Framer, NOTHING, Pump, type Ruling } from './pump.ts';
 
 /** MySQL's default `max_allowed_packet` is 64 MB, which is four full packets and a little. */
 const MOST_PACKETS = 5;
@@ -39,9 +28,9 @@ interface Turn {
   heard: number;
 }
 
-class Exchange {
+class MysqlReader {
   private connection: Connection;
-  private readonly session = new Session();
+  private readonly session = new MysqlSession();
   private readonly maker: Maker;
   private offered: number | undefined;
   private isLoggedIn = false;
@@ -52,7 +41,7 @@ class Exchange {
   private answering: Turn | undefined;
   private answers: Pump;
   private heard = 0;
-  private readonly latest = { sequence: 0, first: 0, isFull: false, isSettled: true };
+  private readonly latest = { sequence: 0, first: 0, isFull: false, isAtRest: true };
   private wasFull = false;
 
   constructor(connection: Connection) {
@@ -67,7 +56,7 @@ class Exchange {
     return new Pump(server, client, this.fromServer);
   }
 
-  private readonly fromServer: Step = (bytes, at) => {
+  private readonly fromServer: Framer = (bytes, at) => {
     if (bytes.length < at + HEADER) return undefined;
     const length = bytes.readUIntLE(at, 3);
     const start = at + HEADER;
@@ -86,7 +75,7 @@ class Exchange {
       (sequence !== ((latest.sequence + 1) & 0xff) || next.heard === this.heard || latest.first >= END_OF_ROWS);
     this.heard++;
     [latest.sequence, latest.first, latest.isFull] = [sequence, first, length === FULL];
-    latest.isSettled = isError || first === END_OF_ROWS || (first === 0 && isFinalOk(bytes, start, needed));
+    latest.isAtRest = isError || first === END_OF_ROWS || (first === 0 && isFinalOk(bytes, start, needed));
     if (isFirst) this.answering = this.unanswered.shift();
     const turn = this.answering;
     // Where the database is in doubt, so is the place of what was made.
@@ -98,7 +87,7 @@ class Exchange {
     return HEADER + length;
   };
 
-  private readonly fromClient: Step = (bytes, at) => {
+  private readonly fromClient: Framer = (bytes, at) => {
     if (bytes.length < at + HEADER) return undefined;
     const length = bytes.readUIntLE(at, 3);
     const sequence = bytes.readUInt8(at + 3);
@@ -119,12 +108,16 @@ class Exchange {
     const request = this.requestAt(bytes, at, command);
     if (!request) return undefined;
     // A statement that makes something commits itself.
-    if (this.unanswered.length === 0 && this.latest.isSettled) this.maker.answered(false);
-    for (const message of request.messages) if (message.kind === 'sql') message.made = this.maker.made;
-    const go = (reason?: string): number | Ruling =>
-      this.pass({ command, request, reason, sequence, heard: 0 }, length, sequence);
-    return judgeAll(this.connection, request.messages)?.then(go) ?? go();
+    if (this.unanswered.length === 0 && this.latest.isAtRest) this.maker.answered(false);
+    return this.judge(request, (reason) =>
+      this.pass({ command, request, reason, sequence, heard: 0 }, length, sequence),
+    );
   };
+
+  private judge({ messages }: Request, go: (reason?: string) => number | Ruling): ReturnType<Framer> {
+    for (const message of messages) if (message.kind === 'sql') message.made = this.maker.made;
+    return judgeAll(this.connection, messages)?.then(go) ?? go();
+  }
 
   /** Undefined until enough of the command has come. */
   private requestAt(bytes: Buffer, start: number, command: number | undefined): Request | undefined {
@@ -132,7 +125,7 @@ class Exchange {
     for (let at = start, length = FULL; length === FULL; at += HEADER + length) {
       if (bytes.length < at + HEADER) return undefined;
       length = bytes.readUIntLE(at, 3);
-      if (!Session.needsAll(command)) length = Math.min(length, 5);
+      if (!HAVE_TEXT.has(command)) length = Math.min(length, 5);
       if (parts.length === MOST_PACKETS - 1 && length > MOST_PACKETS) return { messages: [unread('it is over 64 MB')] };
       if (bytes.length < at + HEADER + length) return undefined;
       parts.push(bytes.subarray(at + HEADER, at + HEADER + length));
@@ -168,29 +161,20 @@ class Exchange {
     for (const message of messages) if (message.kind === 'sql') this.maker.sent(message);
   }
 
-  private login(payload: Buffer, sequence: number): ReturnType<Step> {
+  private login(payload: Buffer, sequence: number): ReturnType<Framer> {
     const length = HEADER + payload.length;
     const wishes = readWishes(payload);
     if (this.offered === undefined || !(wishes & CAN.protocol41))
       throw new Error('the client does not speak MySQL 4.1');
     if (wishes & CAN.tls && !this.connection.isSecure) return { length, leave: () => void this.secure() };
-    this.session.can = wishes & this.offered;
-    const request = this.session.login(readLogin(payload, wishes));
-    const go = (reason?: string): number | Ruling => {
+    const request = this.session.start(payload, wishes, this.offered);
+    return this.judge(request, (reason) => {
       this.isLoggedIn = true;
-      if (reason === undefined) {
-        request.done?.(NOTHING);
-        return length;
-      }
-      const leave = (): void => {
-        this.answers.stop();
-        this.connection.client.end(errorPacket(sequence + 1, reason)).resume();
-        this.connection.server.end().resume();
-      };
-      return { length, instead: NOTHING, leave };
-    };
-    for (const message of request.messages) if (message.kind === 'sql') message.made = this.maker.made;
-    return judgeAll(this.connection, request.messages)?.then(go) ?? go();
+      if (reason !== undefined)
+        return { length, instead: NOTHING, leave: () => this.answers.hangUp(errorPacket(sequence + 1, reason)) };
+      request.done?.(NOTHING);
+      return length;
+    });
   }
 
   private async secure(): Promise<void> {
@@ -204,5 +188,5 @@ class Exchange {
 }
 
 export function readMysql(connection: Connection): void {
-  new Exchange(connection);
+  new MysqlReader(connection);
 }

@@ -1,10 +1,7 @@
-// All the connections that go through one relay, from the daemon's word that one is coming until both legs have closed.
-import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answers, Opened, OpenRoute, RelayOps, Route } from '../client/relay-channel.ts';
+import type { Answers, Opened, RelayOps, Route } from '../client/relay-channel.ts';
 import { errorCode } from '../platform/failure.ts';
 import { Entrances } from './entrances.ts';
-import { reset } from './legs.ts';
 import { Passage } from './passage.ts';
 import { reachServer } from './servers.ts';
 import type { Tls } from './tls/index.ts';
@@ -14,10 +11,7 @@ import type { Verdicts } from './verdicts.ts';
 const REFUSAL_PATIENCE_MS = 200;
 
 export class Passages {
-  onIdle: () => void = () => {};
-  readonly open = new Map<number, Passage>();
-  /** Those whose client or server has yet to connect. */
-  private readonly coming = new Map<number, { route: Route; dialling: AbortController }>();
+  private readonly all = new Map<number, Passage>();
   private holdIds = { latest: [] as string[], dealtWith: new Set<string>() };
   private readonly entrances = new Entrances();
   private readonly verdicts: Verdicts;
@@ -35,68 +29,35 @@ export class Passages {
       this.verdicts.inform(interest);
       this.holdIds.latest = ids;
       const newHolds = ids.filter((id) => !this.holdIds.dealtWith.has(id));
-      return { newHolds, routes: newHolds.length > 0 ? this.routes() : [], places: this.entrances.places };
+      const routes = newHolds.length > 0 ? [...this.all].map(([id, { facts }]) => ({ id, ...facts })) : [];
+      return { newHolds, routes, places: this.entrances.places };
     },
     cut: (ids) => {
-      for (const id of ids) {
-        this.coming.get(id)?.dialling.abort();
-        this.open.get(id)?.cut();
-      }
+      for (const id of ids) this.all.get(id)?.cut();
       this.holdIds.dealtWith = new Set(this.holdIds.latest);
       return null;
     },
   };
 
-  private routes(): OpenRoute[] {
-    return [
-      ...[...this.coming].map(([id, { route }]) => ({ id, ...route, named: [] })),
-      ...[...this.open].map(([id, { facts }]) => ({ id, ...facts })),
-    ];
+  /** Resolves when the connections that are open now have closed. */
+  drained(): Promise<unknown> {
+    return Promise.all([...this.all.values()].map(({ closed }) => closed));
   }
 
   private async expect(route: Route): Promise<Opened> {
-    const [id, dialling] = [++this.lastId, new AbortController()];
-    this.coming.set(id, { route, dialling });
+    const [id, passage] = [++this.lastId, new Passage(route, this.verdicts, this.tls)];
+    this.all.set(id, passage);
+    let over: Promise<unknown> = Promise.resolve();
     try {
       const place = await this.entrances.placeFor(route.endpoint);
-      const server = reachServer(route.endpoint, dialling.signal);
+      const server = reachServer(route.endpoint, passage.dialling.signal);
       const errno = await Promise.race([server.then(() => undefined, errorCode), sleep(REFUSAL_PATIENCE_MS)]);
-      if (errno) {
-        this.coming.delete(id);
-        return { errno };
-      }
+      if (errno) return { errno };
       const { ticket, client } = this.entrances.expect();
-      void client.then((socket) => this.join(id, route, socket, server, dialling));
+      over = client.then((socket) => passage.join(socket, server));
       return { ...place, ticket };
-    } catch (error) {
-      this.coming.delete(id);
-      throw error;
+    } finally {
+      void over.then(() => this.all.delete(id));
     }
-  }
-
-  private async join(
-    id: number,
-    route: Route,
-    client: Socket | undefined,
-    reaching: Promise<Socket>,
-    dialling: AbortController,
-  ): Promise<void> {
-    const giveUp = (): void => dialling.abort();
-    if (client) client.once('close', giveUp);
-    else giveUp();
-    const server = await reaching.catch(() => undefined);
-    client?.off('close', giveUp);
-    this.coming.delete(id);
-    if (!client || !server || dialling.signal.aborted || client.destroyed || server.destroyed) {
-      server?.destroy();
-      return client && reset(client);
-    }
-    const passage = new Passage(route, { client, server }, this.verdicts, this.tls);
-    this.open.set(id, passage);
-    const forget = (): void => {
-      if (client.destroyed && server.destroyed && this.open.delete(id) && this.open.size === 0) this.onIdle();
-    };
-    for (const leg of [client, server]) leg.once('close', forget);
-    passage.start();
   }
 }

@@ -1,35 +1,25 @@
 // Reads PostgreSQL's protocol, version 3. This file takes a connection as far as its startup message.
+
 import type { Connection, Reader } from './connection.ts';
+import { hangUp, passEnd, splice } from './legs.ts';
 import { peek } from './peek.ts';
 import { errorResponse } from './postgres/frames.ts';
-import { INSUFFICIENT_PRIVILEGE, LONGEST_NAME, Session } from './postgres/session.ts';
+import { INSUFFICIENT_PRIVILEGE, LONGEST_NAME, PostgresSession } from './postgres/session.ts';
+import { TLS_HANDSHAKE } from './tls/hello.ts';
 
 const CANCEL_REQUEST = 80877102;
 const SSL_REQUEST = 80877103;
 const GSS_REQUEST = 80877104;
-const TLS_HANDSHAKE = 0x16;
 /** The server's own limit. */
 const LONGEST_STARTUP = 10_004;
 
-/** For a client that has left. Its server has been told nothing but requests for encryption. */
-function passEnd({ client, server }: Connection): void {
-  client.resume();
-  server.end();
-  server.pipe(client);
-}
-
-function passAll({ client, server }: Connection): void {
-  client.pipe(server).pipe(client);
-}
-
-function refuse({ client, server }: Connection, reason: string): void {
-  client.resume().end(errorResponse('FATAL', INSUFFICIENT_PRIVILEGE, reason));
-  server.resume().end();
+function refuse(connection: Connection, reason: string): void {
+  hangUp(connection, errorResponse('FATAL', INSUFFICIENT_PRIVILEGE, reason));
 }
 
 async function passUnread(connection: Connection, why: string): Promise<void> {
   const reason = await connection.judge({ kind: 'unread', protocol: 'postgres', why });
-  if (reason === undefined) passAll(connection);
+  if (reason === undefined) splice(connection);
   else refuse(connection, reason);
 }
 
@@ -57,12 +47,12 @@ async function start(connection: Connection, startup: Buffer): Promise<void> {
   // Physical replication enters no database, and copies them all.
   const isPhysical = !/^(?:database$|[fn0]|of)/i.test(settings.get('replication') ?? 'off');
   const database = name && !isPhysical ? Buffer.from(name.slice(0, LONGEST_NAME), 'latin1').toString() : undefined;
-  const session = new Session(connection, database, fields.join(' '));
+  const session = new PostgresSession(connection, database, fields.join(' '));
   const reason = await session.enter();
   if (reason !== undefined) return refuse(connection, reason);
   connection.client.read(startup.length);
   connection.server.write(startup);
-  return session.pass();
+  session.pass();
 }
 
 export const readPostgres: Reader = async (connection) => {

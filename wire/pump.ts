@@ -1,5 +1,6 @@
 // One direction of a connection, for a reader that frames it. What passes unchanged is written as it came, uncopied.
 import type { Duplex } from 'node:stream';
+import { hangUp } from './legs.ts';
 
 /** What becomes of the next `length` bytes, which need not have arrived yet. */
 export interface Ruling {
@@ -14,14 +15,14 @@ export interface Ruling {
  * Looks at the bytes from `at`, of which there is at least one. A number passes that many. Undefined waits for more, and
  * the same bytes are then shown again.
  */
-export type Step = (bytes: Buffer, at: number) => number | Ruling | Promise<number | Ruling> | undefined;
+export type Framer = (bytes: Buffer, at: number) => number | Ruling | Promise<number | Ruling> | undefined;
 
 export const NOTHING: Buffer = Buffer.alloc(0);
 
 export class Pump {
   private readonly from: Duplex;
   private readonly to: Duplex;
-  private readonly step: Step;
+  private readonly framer: Framer;
   /** What has arrived and is not ruled on. */
   private kept = NOTHING;
   /** Free space straight behind `kept`, so that a long message is gathered in linear time. */
@@ -32,18 +33,25 @@ export class Pump {
   private hasEnded = false;
   private isHurried = false;
 
-  constructor(from: Duplex, to: Duplex, step: Step) {
+  constructor(from: Duplex, to: Duplex, framer: Framer) {
     this.from = from;
     this.to = to;
-    this.step = step;
-    to.on('drain', this.flow);
+    this.framer = framer;
+    to.on('drain', this.flow).on('close', this.flow);
     from.on('data', this.take).on('end', this.end).resume();
+    if (from.readableEnded) this.end();
   }
 
   stop(): void {
-    this.to.off('drain', this.flow);
+    this.to.off('drain', this.flow).off('close', this.flow);
     this.from.pause().off('data', this.take).off('end', this.end);
     if (this.kept.length > 0) this.from.unshift(this.kept);
+  }
+
+  /** For the pump towards the client: stops it, and ends the connection with these last words. */
+  hangUp(words: Buffer | string): void {
+    this.stop();
+    hangUp({ client: this.to, server: this.from }, words);
   }
 
   /** While it is on, a slow receiver does not slow the sender. */
@@ -87,11 +95,12 @@ export class Pump {
   };
 
   private run(awaited?: number | Ruling): void {
+    if (awaited !== undefined) this.isWaiting = false;
     const bytes = this.kept;
     let [sent, at] = [0, 0];
     let leave: Ruling['leave'];
     const flush = (): void => {
-      if (at > sent) this.to.write(at - sent === bytes.length ? bytes : bytes.subarray(sent, at));
+      if (at > sent && this.to.writable) this.to.write(at - sent === bytes.length ? bytes : bytes.subarray(sent, at));
       sent = at;
     };
     for (let given = awaited; ; given = undefined) {
@@ -100,11 +109,11 @@ export class Pump {
       at += covered;
       if (this.isDropping) sent = at;
       if (at === bytes.length || leave) break;
-      const ruling = given ?? this.step(bytes, at);
+      const ruling = given ?? this.framer(bytes, at);
       if (ruling === undefined) break;
       if (ruling instanceof Promise) {
         this.isWaiting = true;
-        ruling.then((result) => this.resume(result)).catch(this.fail);
+        ruling.then((result) => this.run(result)).catch(this.fail);
         break;
       }
       const isPlain = typeof ruling === 'number';
@@ -113,7 +122,7 @@ export class Pump {
       if (isPlain) continue;
       leave = ruling.leave;
       flush();
-      if (ruling.instead?.length) this.to.write(ruling.instead);
+      if (ruling.instead?.length && this.to.writable) this.to.write(ruling.instead);
     }
     flush();
     this.kept = at === bytes.length ? NOTHING : bytes.subarray(at);
@@ -122,10 +131,5 @@ export class Pump {
       leave();
     } else if (this.hasEnded && !this.isWaiting) this.to.end();
     else this.flow();
-  }
-
-  private resume(ruling: number | Ruling): void {
-    this.isWaiting = false;
-    this.run(ruling);
   }
 }

@@ -4,9 +4,9 @@ import type { Message } from '../policy/messages/message.ts';
 import { redisTable, wordsThatMatter } from '../policy/messages/redis.ts';
 import type { Connection } from './connection.ts';
 import { judgeAll } from './judge-all.ts';
-import { NOTHING, Pump, type Ruling, type Step } from './pump.ts';
+import { type Framer, NOTHING, Pump, type Ruling } from './pump.ts';
 import { inlineWords } from './redis/inline.ts';
-import { numberOn, Replies } from './redis/replies.ts';
+import { errorReply, numberOn, Replies } from './redis/replies.ts';
 
 const [ARRAY, BULK, LINE_FEED] = [42, 36, 10];
 /** Redis's own limit for a line. */
@@ -37,7 +37,7 @@ const encoded = (words: string[]): Buffer =>
 
 const unread = (why: string): Message => ({ kind: 'unread', protocol: 'redis', why });
 
-class Exchange {
+class RedisReader {
   private readonly connection: Connection;
   private readonly replies = new Replies();
   private readonly answers: Pump;
@@ -58,11 +58,11 @@ class Exchange {
 
   constructor(connection: Connection) {
     this.connection = connection;
-    this.answers = new Pump(connection.server, connection.client, this.replies.step);
-    new Pump(connection.client, connection.server, this.step);
+    this.answers = new Pump(connection.server, connection.client, this.replies.framer);
+    new Pump(connection.client, connection.server, this.framer);
   }
 
-  private readonly step: Step = (bytes, start) => {
+  private readonly framer: Framer = (bytes, start) => {
     if (this.isUnframed) return this.unframed(bytes.length - start);
     for (;;) {
       const at = start + this.gathered;
@@ -94,24 +94,19 @@ class Exchange {
     }
   };
 
-  private finish(length: number, doubt?: Message): ReturnType<Step> {
+  private finish(length: number, doubt?: Message): ReturnType<Framer> {
     const { words } = this;
     [this.words, this.gathered] = [[], 0];
     return doubt ? this.judge([doubt], length) : this.rule(words, length);
   }
 
   /** The server ends a connection that breaks the protocol. Until it has, all that the client sends is doubt. */
-  private unframed(length: number): ReturnType<Step> {
+  private unframed(length: number): ReturnType<Framer> {
     this.isUnframed = true;
-    const go = (reason?: string): number | Ruling => {
-      if (reason === undefined) return length;
-      const leave = (): void => {
-        this.answers.stop();
-        this.connection.client.end(`-NOPERM ${reason.replace(/[\r\n]+/g, ' ')}\r\n`).resume();
-        this.connection.server.end().resume();
-      };
-      return { length, instead: NOTHING, leave };
-    };
+    const go = (reason?: string): number | Ruling =>
+      reason === undefined
+        ? length
+        : { length, instead: NOTHING, leave: () => this.answers.hangUp(errorReply(`NOPERM ${reason}`)) };
     return this.connection.judge(unread("it is not in Redis's protocol"))?.then(go) ?? go();
   }
 
@@ -119,7 +114,7 @@ class Exchange {
     return redisTable.mayConcern({ kind: 'redis', database: 0, words }, this.connection.interest);
   }
 
-  private rule(given: string[], length: number): number | Ruling | Promise<number | Ruling> {
+  private rule(given: string[], length: number): ReturnType<Framer> {
     const verb = (given[0] as string).toLowerCase();
     let words = given;
     // A server may forget its scripts at any time, so clients load one again when they are told that it has.
@@ -193,5 +188,5 @@ class Exchange {
 }
 
 export function readRedis(connection: Connection): void {
-  new Exchange(connection);
+  new RedisReader(connection);
 }

@@ -1,5 +1,6 @@
 // The relay of one instance. Its arguments are the state folder and the instance's id. Its input has the instance's
 // authority, as one line of JSON, and ends when the instance has.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { byLines } from '../platform/lines.ts';
 import { Passages } from './passages.ts';
 import { Tls } from './tls/index.ts';
@@ -19,9 +20,7 @@ function start(line: string): void {
 }
 
 function end(): void {
-  if (!passages?.open.size) process.exit(0);
-  passages.onIdle = () => process.exit(0);
-  setTimeout(passages.onIdle, DRAIN_PATIENCE_MS);
+  void Promise.race([passages?.drained(), sleep(DRAIN_PATIENCE_MS)]).then(() => process.exit(0));
 }
 
 // Without a listener, this signal would open a debugger, and with it the authority's key, to any local user.

@@ -27,6 +27,7 @@ const REMEMBERED_MS = 2000;
 const MOST_REMEMBERED = 4096;
 /** The daemon reads no longer line. */
 const LONGEST_QUESTION = 20 << 20;
+const TOO_LONG: Message = { kind: 'unread', why: 'it is longer than 20 MB' };
 const GIVEN_UP = 'agency-hold: refused, because the client closed its connection while this request waited.';
 
 const remembered = <Value>(): ExpiringMap<string, Value> => new ExpiringMap(MOST_REMEMBERED, REMEMBERED_MS);
@@ -67,20 +68,13 @@ export class Verdicts {
   }
 
   /** As `Connection.judge`. */
-  judge(
-    route: Route,
-    endpoint: Endpoint,
-    message: Message,
-    isWhole: boolean,
-    hasGivenUp: () => boolean,
-  ): Promise<string | undefined> | undefined {
-    if (!mayConcern(message, this.interest)) return undefined;
-    const question = { route, endpoint, message, isWhole };
+  judge(question: Question, hasGivenUp: () => boolean): Promise<string | undefined> | undefined {
+    if (!mayConcern(question.message, this.interest)) return undefined;
     const text = JSON.stringify(question);
     const key = createHash('sha256').update(text).digest('base64');
     if (this.clear.get(key)) return undefined;
     if (text.length <= LONGEST_QUESTION) return this.ask(question, key, hasGivenUp);
-    return this.judge(route, endpoint, { kind: 'unread', why: 'it is longer than 20 MB' }, false, hasGivenUp);
+    return this.judge({ ...question, message: TOO_LONG, isWhole: false }, hasGivenUp);
   }
 
   /** With no daemon to say that no hold concerns the endpoint, it is read. */
@@ -92,10 +86,7 @@ export class Verdicts {
     const known = protocols.get(key);
     if (known !== undefined) return known ?? undefined;
     return this.insist('protocolAt', { route, endpoint }).then(
-      (protocol) => {
-        protocols.set(key, protocol);
-        return protocol ?? undefined;
-      },
+      (protocol) => protocols.set(key, protocol) ?? undefined,
       () => route.protocol ?? 'http',
     );
   }

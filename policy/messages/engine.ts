@@ -1,5 +1,6 @@
 // Docker's Engine API, and Podman's own paths beside it. A request becomes the words of the command that sends it, and
 // docker's grammar says what those do.
+
 import { known } from '../../parser/words.ts';
 import type { Action, Target } from '../grammar/action.ts';
 import { completed, withTargets } from '../grammar/engine.ts';
@@ -7,7 +8,8 @@ import { named, parseUrl, unknownFact, urlPath, urlServer } from '../grammar/tar
 import { docker } from '../programs/docker/grammar.ts';
 import { decoded } from '../programs/forges/rest.ts';
 import type { World } from '../types.ts';
-import type { HttpMessage, HttpService, Origin } from './message.ts';
+import type { HttpMessage, HttpRefusal, HttpService, Origin } from './message.ts';
+import { forbidden } from './stores/as-command.ts';
 
 /** `name` is what the pattern has captured. */
 type Route = [request: RegExp, words: (name: string, query: URLSearchParams) => string[]];
@@ -105,6 +107,8 @@ function withDoubtOfIds(action: Action): Action {
   return withTargets(action, Object.fromEntries(roles.map(([role, all]) => [role, [...all, doubt]])));
 }
 
+export const engineRefusal = (reason: string): HttpRefusal => forbidden({ message: reason });
+
 export const engineService: HttpService = {
   mayConcern: (message, { verbs }) => verbs.docker !== undefined && wordsOf(message) !== undefined,
 
@@ -126,6 +130,5 @@ export const engineService: HttpService = {
     });
   },
 
-  refusal: (message, reason) =>
-    wordsOf(message) && { status: 403, type: 'application/json', body: JSON.stringify({ message: reason }) },
+  refusal: (message, reason) => wordsOf(message) && engineRefusal(reason),
 };

@@ -1,24 +1,28 @@
 // Which databases, schemas and tables a statement makes or takes away, and whether an action concerns only such things.
+
 import type { Action, Target } from '../grammar/action.ts';
-import { type Dialect, isName, splitSql, unmarked } from '../programs/sql/tokens.ts';
+import { isName, unmarked } from '../programs/sql/tokens.ts';
 import type { Made, SqlMessage } from './message.ts';
+import { statementsOf } from './statements.ts';
 
 /** Stands for the open holds in `madeUnder`, for what is made and used by one message. */
 const EVERY_HOLD = '*';
 
-export interface Change {
+export interface NameChange {
   /** What is new if the statement succeeds. `IF NOT EXISTS` succeeds without that. */
   makes?: Omit<Made, 'holdIds'>;
   /** After it, the names among these words may stand for something else. */
-  unsettles?: { kind: 'database' | 'table'; words: string[] } | 'tables';
+  frees?: { kind: 'database' | 'table'; words: string[] } | 'tables';
   /** Whether it takes back what its transaction has made. */
   undoes?: boolean;
 }
 
+export const isDatabase = ({ schema, table }: Made): boolean => (schema ?? table) === undefined;
+
 const MAKING =
   /^create (?:(?:global|local) )?(?:(temp|temporary) |unlogged )?(database|schema|table) (?!if not |authorization )/;
 /** These change what names stand for in ways that the text does not show. */
-const UNSETTLES_TABLES =
+const FREES_TABLE_NAMES =
   /^(?:do|call|discard (?:all|temp\w*)|drop (?:schema|owned)|alter schema|set (?:\w+ )?(?:role|schema|authorization)) /;
 
 /**
@@ -33,7 +37,7 @@ function spelling(name: string, { text = '', dialect }: SqlMessage): string | un
   return found.size === 1 ? [...found][0] : undefined;
 }
 
-function madeBy(tokens: string[], [words, temporary, kind]: RegExpExecArray, message: SqlMessage): Change['makes'] {
+function madeBy(tokens: string[], [words, temporary, kind]: RegExpExecArray, message: SqlMessage): NameChange['makes'] {
   const at = words.split(' ').length - 1;
   const parts = tokens[at + 1] === '.' ? [tokens[at], tokens[at + 2]] : [tokens[at]];
   const names = parts.flatMap((part) => (part && isName(part) && spelling(unmarked(part), message)) || []);
@@ -51,7 +55,7 @@ function madeBy(tokens: string[], [words, temporary, kind]: RegExpExecArray, mes
 }
 
 /** `tokens` are those of one statement of the message. */
-function changeOf(tokens: string[], message: SqlMessage): Change {
+function changeOf(tokens: string[], message: SqlMessage): NameChange {
   const start = `${tokens.slice(0, 7).join(' ')} `;
   const making = MAKING.exec(start);
   if (making) return { makes: madeBy(tokens, making, message) };
@@ -62,38 +66,30 @@ function changeOf(tokens: string[], message: SqlMessage): Change {
     tokens.some(
       (token, at) => (token === 'rename' && !/^(?:column|constraint)$/.test(`${tokens[at + 1]}`)) || token === 'schema',
     );
-  const unsettles = { kind: isOnDatabase ? 'database' : 'table', words: tokens.map(unmarked) } as const;
-  if (isOnDatabase && (isRename || tokens[0] === 'drop')) return { unsettles };
-  if (UNSETTLES_TABLES.test(start)) return { unsettles: 'tables' };
-  return isRename || /^drop (?:temporary )?tables? /.test(start) ? { unsettles } : {};
+  const frees = { kind: isOnDatabase ? 'database' : 'table', words: tokens.map(unmarked) } as const;
+  if (isOnDatabase && (isRename || tokens[0] === 'drop')) return { frees };
+  if (FREES_TABLE_NAMES.test(start)) return { frees: 'tables' };
+  return isRename || /^drop (?:temporary )?tables? /.test(start) ? { frees } : {};
 }
 
 /** One for each statement of the message. */
-export function changesIn(message: SqlMessage): Change[] {
-  const { text = '', dialect, isEscaping } = message;
+export function changesIn(message: SqlMessage): NameChange[] {
   // After `USE`, the message no longer says where a table is made.
   let isElsewhere = false;
-  return [...splitSql(text, dialect, undefined, isEscaping)].flatMap((piece) => {
-    if (!('tokens' in piece)) return [];
-    isElsewhere ||= piece.tokens[0] === 'use';
-    const change = changeOf(piece.tokens, message);
+  return statementsOf(message).map((tokens) => {
+    isElsewhere ||= tokens[0] === 'use';
+    const change = changeOf(tokens, message);
     return isElsewhere ? { ...change, makes: undefined } : change;
   });
 }
 
 /** Whether a name that was made in `database` may stand for something else after the change. */
-export function isUnsettled(
-  made: Omit<Made, 'holdIds'>,
-  { unsettles }: Change,
-  database: string | undefined,
-  dialect: Dialect,
-): boolean {
-  if (unsettles === undefined) return false;
-  if (unsettles !== 'tables' && unsettles.kind === 'database')
-    return unsettles.words.includes(made.database.toLowerCase());
+export function mayBeOther(made: Made, { frees }: NameChange, { database, dialect }: SqlMessage): boolean {
+  if (frees === undefined) return false;
+  if (frees !== 'tables' && frees.kind === 'database') return frees.words.includes(made.database.toLowerCase());
   const name = made.table ?? made.schema;
   if (name === undefined || (dialect === 'postgres' && made.database !== database)) return false;
-  return unsettles === 'tables' || (made.table !== undefined && unsettles.words.includes(name.toLowerCase()));
+  return frees === 'tables' || (made.table !== undefined && frees.words.includes(name.toLowerCase()));
 }
 
 /** What counts as made for the next statement of a message. A server runs none of them after one that fails. */
@@ -103,8 +99,8 @@ export function madeAfter(tokens: string[], made: Made[], message: SqlMessage): 
   const mayResetPath =
     tokens[0] === 'reset' || (/^(?:commit|end)$/.test(`${tokens[0]}`) && message.text?.includes('search_path'));
   if (change.undoes || mayResetPath || tokens.some((token) => token.includes('search_path')))
-    return made.filter(({ schema, table }) => (schema ?? table) === undefined);
-  return change.unsettles ? made.filter((each) => !isUnsettled(each, change, message.database, message.dialect)) : made;
+    return made.filter(isDatabase);
+  return change.frees ? made.filter((each) => !mayBeOther(each, change, message)) : made;
 }
 
 function onlyName(targets: Target[] = []): string | undefined {

@@ -35,6 +35,8 @@ export interface MessageTable<Kind extends Message> {
   describe(message: Kind, origin: Origin, world: World): Action[];
 }
 
+export type HttpRefusal = { status: number; type: string; body: string };
+
 /** One service that is reached over HTTP. A library's request and curl's words both come here. */
 export interface HttpService extends MessageTable<HttpMessage> {
   /** The request headers that `describe` reads. */
@@ -42,7 +44,7 @@ export interface HttpService extends MessageTable<HttpMessage> {
   /** How many bytes of the body `describe` needs, if any. It is asked only about a request that `mayConcern` a hold. */
   bodyBytes?(message: HttpMessage): number;
   /** The response by which this service's clients show a reason, if a 403 in plain text will not do. */
-  refusal?(message: HttpMessage, reason: string): { status: number; type: string; body: string } | undefined;
+  refusal?(message: HttpMessage, reason: string): HttpRefusal | undefined;
 }
 
 /** A request that gives a container engine work. */

@@ -1,7 +1,8 @@
 // A PostgreSQL connection's prepared statements. Each run of one is an action, and preparing it belongs to its first run.
 
-import { splitSql, unmarked } from '../programs/sql/tokens.ts';
+import { unmarked } from '../programs/sql/tokens.ts';
 import type { SqlMessage } from './message.ts';
+import { statementsOf } from './statements.ts';
 
 export type Statement = Pick<SqlMessage, 'text' | 'isEscaping'>;
 
@@ -10,14 +11,8 @@ const NAMES_ONE = /\b(?:prepare|execute|deallocate|discard)\b/i;
 const MOST_CANDIDATES = 4;
 
 function tokensOf({ text, isEscaping }: Statement): string[][] {
-  if (text === undefined || !NAMES_ONE.test(text)) return [];
-  return [...splitSql(text, 'postgres', undefined, isEscaping)].flatMap((piece) =>
-    'tokens' in piece ? [piece.tokens] : [],
-  );
+  return text !== undefined && NAMES_ONE.test(text) ? statementsOf({ text, dialect: 'postgres', isEscaping }) : [];
 }
-
-const namesRun = (tokens: string[]): string[] =>
-  tokens.flatMap((token, at) => (tokens[at - 1] === 'execute' ? unmarked(token) : []));
 
 /** A statement's comment may run to the end of its line. */
 const joined = (texts: (string | undefined)[]): string => texts.join('\n;');
@@ -28,14 +23,14 @@ export class Prepared {
   /** The texts that the daemon let be prepared and that have not run since, each with the holds that were open. */
   readonly #allowed = new Map<string | undefined, string>();
 
-  add(name: string, statement: Statement): void {
+  /** `holds` is given if the daemon was asked about it. */
+  add(name: string, statement: Statement, holds: string | undefined): void {
+    if (holds !== undefined) this.#allowed.set(statement.text, holds);
     const key = name.toLowerCase();
     const alike = this.#byName.get(key) ?? new Map<string, Statement[]>();
-    const earlier = name === '' ? undefined : alike.get(name)?.filter(({ text }) => text !== statement.text);
-    this.#byName.set(
-      key,
-      alike.set(name, earlier ? [...earlier.slice(0, MOST_CANDIDATES - 1), statement] : [statement]),
-    );
+    const earlier = name === '' ? [] : (alike.get(name) ?? []).filter(({ text }) => text !== statement.text);
+    alike.set(name, [...earlier.slice(0, MOST_CANDIDATES - 1), statement]);
+    this.#byName.set(key, alike);
   }
 
   get(name: string): Statement | undefined {
@@ -48,20 +43,17 @@ export class Prepared {
     if (alike?.delete(name) && alike.size === 0) this.#byName.delete(name.toLowerCase());
   }
 
-  allow({ text }: Statement, holds: string): void {
-    this.#allowed.set(text, holds);
-  }
-
-  isAllowed({ text }: Statement, holds: () => string): boolean {
+  #isAllowed({ text }: Statement, holds: () => string): boolean {
     return this.#allowed.size > 0 && this.#allowed.get(text) === holds();
   }
 
-  /** The statement, followed by those that it runs with `EXECUTE` and that are still to be judged. */
-  expand(statement: Statement, holds: () => string): Statement {
+  /** The statement, followed by those that it runs with `EXECUTE` and that are still to be judged. Undefined if it is allowed already. */
+  unjudged(statement: Statement, holds: () => string): Statement | undefined {
+    if (this.#isAllowed(statement, holds)) return undefined;
     if (this.#byName.size === 0) return statement;
     const texts = tokensOf(statement)
       .flatMap((tokens) => this.#runBy(tokens))
-      .flatMap((each) => (this.isAllowed(each, holds) ? [] : [each.text]));
+      .flatMap((each) => (this.#isAllowed(each, holds) ? [] : [each.text]));
     return texts.length === 0 ? statement : { ...statement, text: joined([statement.text, ...texts]) };
   }
 
@@ -78,14 +70,13 @@ export class Prepared {
         const words = tokens
           .slice(tokens.indexOf('as') + 1)
           .map((token) => (token.startsWith('"') ? `${token}"` : token));
-        const body = { text: words.join(' ') };
-        this.add(unmarked(second), body);
-        if (holds !== undefined) this.allow(body, holds);
+        this.add(unmarked(second), { text: words.join(' ') }, holds);
       }
     }
   }
 
   #runBy(tokens: string[]): Statement[] {
-    return namesRun(tokens).flatMap((name) => [...(this.#byName.get(name)?.values() ?? [])].flat());
+    const names = tokens.flatMap((token, at) => (tokens[at - 1] === 'execute' ? unmarked(token) : []));
+    return names.flatMap((name) => [...(this.#byName.get(name)?.values() ?? [])].flat());
   }
 }

@@ -1,15 +1,18 @@
 // TLS between real clients and real servers, with the relay's part in this process.
+
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Duplex } from 'node:stream';
+import { Duplex, PassThrough } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { connect } from 'node:tls';
 import fc from 'fast-check';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { HelloReader } from '../../wire/tls/hello.ts';
+import { peekHello } from '../../wire/tls/hello.ts';
 import { Tls } from '../../wire/tls/index.ts';
 import { trustNewAuthority } from '../../wire/tls/launch.ts';
 import { certificate } from './certificates.ts';
@@ -239,28 +242,31 @@ describe('a ClientHello', async () => {
     protocols: Buffer.from('\x02h2'),
   };
 
-  test('is read whatever its records and pieces', () => {
+  test('is read whatever its records and pieces, and stays in the stream', async () => {
     const record = (part) => [22, 3, 1, part.length >> 8, part.length & 255, ...part];
     for (let at = 6; at < bytes.length; at++) {
-      const reader = new HelloReader();
+      const client = new PassThrough();
+      const hello = peekHello(client);
       const sent = [...record(bytes.subarray(5, at)), ...record(bytes.subarray(at))];
-      expect(sent.flatMap((byte) => reader.add(Buffer.from([byte])) ?? [])).toEqual([expected]);
+      for (const byte of sent) await nextTurn(client.write(Buffer.from([byte])));
+      expect(await hello).toEqual(expected);
+      expect(await buffer(client.end())).toEqual(Buffer.from(sent));
     }
   });
 
-  test('that is damaged throws nothing', () => {
+  test('that is damaged throws nothing', async () => {
     const changes = fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)), { minLength: 1 });
-    const property = fc.property(changes, (pairs) => {
+    const property = fc.asyncProperty(changes, async (pairs) => {
       const damaged = Buffer.from(bytes);
       for (const [at, byte] of pairs) damaged[at] = byte;
-      expect(() => new HelloReader().add(damaged)).not.toThrow();
+      await peekHello(new PassThrough().end(damaged));
     });
-    fc.assert(property, { seed: 1, numRuns: 2000 });
+    await fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 
-  test('that never ends is unreadable', () => {
-    const reader = new HelloReader();
+  test('that never ends is unreadable', async () => {
     const record = Buffer.concat([Buffer.from([22, 3, 1, 64, 0]), Buffer.alloc(16_384, 1)]);
-    expect([1, 2, 3, 4].map(() => reader.add(record))).toEqual([undefined, undefined, undefined, 'unreadable']);
+    const after = (count) => peekHello(new PassThrough().end(Buffer.concat(Array(count).fill(record))));
+    expect(await Promise.all([1, 2, 3, 4].map(after))).toEqual([undefined, undefined, undefined, 'unreadable']);
   });
 });

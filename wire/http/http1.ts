@@ -1,11 +1,13 @@
 // HTTP/1: each request is judged, and then its own bytes go to the server, or the client is answered here.
+
 import { once } from 'node:events';
+import { engineRefusal } from '../../policy/messages/engine.ts';
 import { engineRequestOf } from '../../policy/messages/engine-requests.ts';
 import { bodyBytes, refusalFor } from '../../policy/messages/http.ts';
 import type { HttpMessage } from '../../policy/messages/message.ts';
 import type { Connection } from '../connection.ts';
-import { bodyOf, isAbsolute, messageOf, serverOf } from './message.ts';
-import { type Request, Requests, type Steps, waitFor } from './requests.ts';
+import { bodyOf, expectsContinue, isAbsolute, messageOf, serverOf } from './message.ts';
+import { type Coroutine, type Request, Requests, waitFor } from './requests.ts';
 import { Responses } from './responses.ts';
 
 /** HTTP/2's preface, as far as it looks like the head of a request. */
@@ -16,8 +18,6 @@ const LONGEST_PHRASE = 400;
 /** An engine goes on with a request whose connection is cut. */
 const ENGINE_WORK_MS = 3000;
 const LONGEST_ENGINE_BODY = 4 << 20;
-
-const expectsContinue = ({ headers }: Request): boolean => headers.get('expect')?.toLowerCase() === '100-continue';
 
 function dropHeader(request: Request, name: string): void {
   const line = new RegExp(`\r\n${name}:[^\r]*`, 'gi');
@@ -39,30 +39,22 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
   const requests = new Requests();
   const responses = new Responses(connection);
 
-  function* send(bytes: Buffer): Steps {
+  function* send(bytes: Buffer): Coroutine {
     if (!server.write(bytes)) yield once(server, 'drain');
   }
 
-  function* passUnread(): Steps<never> {
+  function* passUnread(): Coroutine<never> {
     for (;;) {
       if (requests.hasBytes) yield* send(requests.takeAll());
       else yield;
     }
   }
 
-  function* nextPiece(): Steps<Buffer> {
-    const piece = yield* requests.nextPiece();
-    if (!piece) throw new Error("a request's chunks are not well-formed");
-    return piece;
-  }
-
   /** Answers in the server's place, after its answers to earlier requests, and drops the rest of the request. */
-  function* refuse(message: HttpMessage, reason: string, canGoOn: boolean): Steps {
-    yield responses.settled();
+  function* refuse(message: HttpMessage, reason: string, canGoOn: boolean): Coroutine {
+    yield responses.caughtUp();
     const goesOn = canGoOn && responses.state === 'following';
-    const { status, type, body } = connection.askEngine
-      ? { status: 403, type: 'application/json', body: JSON.stringify({ message: reason }) }
-      : refusalFor(message, reason);
+    const { status, type, body } = connection.askEngine ? engineRefusal(reason) : refusalFor(message, reason);
     // Some clients, such as twine and urllib, show only the status line.
     const phrase = reason.replace(/[^ -~]+/g, ' ').slice(0, LONGEST_PHRASE);
     const head = [`HTTP/1.1 ${status} ${phrase}`, `Content-Type: ${type}`];
@@ -70,7 +62,7 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
     const response = `${head.join('\r\n')}\r\n\r\n${message.method === 'HEAD' ? '' : body}`;
     if (client.writable && !client.write(response)) yield once(client, 'drain');
     if (goesOn) {
-      while (!requests.isComplete) yield* nextPiece();
+      while (!requests.isComplete) yield* requests.nextPiece();
       return;
     }
     responses.detach();
@@ -80,9 +72,9 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
   }
 
   /** Reads the start of the body into the message, and gives the bytes that were taken for that. */
-  function* holdBack(request: Request, message: HttpMessage, wanted: number): Steps<Buffer[]> {
-    if (expectsContinue(request) && !requests.isComplete) {
-      yield responses.settled();
+  function* holdBack(request: Request, message: HttpMessage, wanted: number): Coroutine<Buffer[]> {
+    if (expectsContinue(request.headers) && !requests.isComplete) {
+      yield responses.caughtUp();
       client.write('HTTP/1.1 100 Continue\r\n\r\n');
       // Some clients would send the body again if the server told them to go on as well.
       dropHeader(request, 'expect');
@@ -94,7 +86,7 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
       length += piece.length;
     };
     while (!requests.isComplete && length <= wanted && takenLength <= wanted * MOST_FRAMING) {
-      const piece = yield* nextPiece();
+      const piece = yield* requests.nextPiece();
       taken.push(piece);
       takenLength += piece.length;
     }
@@ -104,17 +96,17 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
   }
 
   /** Gives what takes the legs over, if the proxy has made the tunnel. */
-  function* tunnel(request: Request, message: HttpMessage, to: [string, number]): Steps<(() => void) | undefined> {
+  function* tunnel(request: Request, message: HttpMessage, to: [string, number]): Coroutine<(() => void) | undefined> {
     const answer = yield* waitFor(connection.tunnel(...to));
     if (typeof answer === 'string') return void (yield* refuse(message, answer, request.keepsAlive));
     responses.expect({ method: 'CONNECT', onResponse: ({ status }) => status >= 200 && status < 300 });
     yield* send(request.head);
-    yield responses.settled();
+    yield responses.caughtUp();
     return responses.state === 'switched' ? answer : undefined;
   }
 
   /** The one place where a request goes to the server. `taken` is as much of its body as was held back. */
-  function* forward(request: Request, taken: Buffer[], onAnswer?: () => void): Steps {
+  function* forward(request: Request, taken: Buffer[], onAnswer?: () => void): Coroutine {
     // Requests after an upgrade to HTTP/2 could not be read. A server is free to ignore the offer, so no client needs it.
     if (request.headers.has('http2-settings')) dropHeader(request, 'upgrade');
     const asksUpgrade = request.headers.has('upgrade');
@@ -131,15 +123,15 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
     });
     server.cork();
     for (const bytes of [request.head, ...taken]) server.write(bytes);
-    if (!requests.isComplete && requests.hasBytes) server.write(yield* nextPiece());
+    if (!requests.isComplete && requests.hasBytes) server.write(yield* requests.nextPiece());
     server.uncork();
     if (server.writableNeedDrain && server.writableLength > 0) yield once(server, 'drain');
-    while (!requests.isComplete) yield* send(yield* nextPiece());
+    while (!requests.isComplete) yield* send(yield* requests.nextPiece());
     // Only the response tells whether the client's next bytes are a request.
-    if (asksUpgrade) yield responses.settled();
+    if (asksUpgrade) yield responses.caughtUp();
   }
 
-  function* judgeAndForward(request: Request, message: HttpMessage): Steps {
+  function* judgeAndForward(request: Request, message: HttpMessage): Coroutine {
     const [host, port] = (connection.interest.hasHosts && serverOf(message.url)) || [];
     // A `Host` without a port says nothing of the port that is reached.
     const named = { host, port: isAbsolute(request.target) ? port : undefined };
@@ -158,10 +150,10 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
     if (reason === undefined)
       return yield* forward(request, body === undefined ? taken : replaceBody(request, body), onAnswer);
     // A client that was not told to go on may send its body or not, so its next request could not be found.
-    yield* refuse(message, reason, request.keepsAlive && (requests.isComplete || !expectsContinue(request)));
+    yield* refuse(message, reason, request.keepsAlive && (requests.isComplete || !expectsContinue(request.headers)));
   }
 
-  function* unread(head: Buffer, why: string): Steps {
+  function* unread(head: Buffer, why: string): Coroutine {
     const verdict = connection.judge({ kind: 'unread', protocol: 'http', why });
     const reason = verdict && (yield* waitFor(verdict));
     if (reason !== undefined) return yield* refuse(messageOf(connection, 'GET', '/', new Map()), reason, false);
@@ -169,7 +161,7 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
     yield* passUnread();
   }
 
-  function* readAll(): Steps<(() => void) | undefined> {
+  function* readAll(): Coroutine<(() => void) | undefined> {
     for (let isFirst = true; ; isFirst = false) {
       while (!requests.hasBytes) yield;
       if (responses.state === 'switched') return yield* passUnread();

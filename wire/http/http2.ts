@@ -13,7 +13,7 @@ import {
 import { bodyBytes, refusalFor } from '../../policy/messages/http.ts';
 import type { HttpMessage } from '../../policy/messages/message.ts';
 import type { Connection } from '../connection.ts';
-import { bodyOf, messageOf, serverOf } from './message.ts';
+import { bodyOf, expectsContinue, messageOf, serverOf } from './message.ts';
 import { byName, LONGEST_HEAD } from './parser.ts';
 
 const { NGHTTP2_CANCEL, NGHTTP2_FLAG_END_STREAM, NGHTTP2_INTERNAL_ERROR, NGHTTP2_REFUSED_STREAM } = constants;
@@ -77,9 +77,9 @@ function holdBack(stream: Http2Stream, wanted: number): Promise<Buffer[]> {
   });
 }
 
-function refuse(stream: ServerHttp2Stream, message: HttpMessage, reason: string, isGrpc: boolean): void {
+function refuse(stream: ServerHttp2Stream, message: HttpMessage, reason: string, sentType?: string): void {
   stream.resume();
-  if (isGrpc) {
+  if (sentType?.match(/^application\/grpc(?!-web)/)) {
     const status = { 'grpc-status': GRPC_PERMISSION_DENIED, 'grpc-message': encodeURIComponent(reason) };
     stream.respond({ ':status': 200, 'content-type': 'application/grpc', ...status }, { endStream: true });
     return;
@@ -94,28 +94,21 @@ function forward(stream: ServerHttp2Stream, session: ClientHttp2Session, headers
   const endStream = stream.endAfterHeaders;
   const onward = session.request(headers, { endStream, waitForTrailers: !endStream }).on('error', ignore);
   const trailers = trailersOf(onward);
-  const orReset =
-    (pass: (headers: OutgoingHttpHeaders, flags: number) => void) =>
-    (parsed: IncomingHttpHeaders, flags: number, fields?: string[]): void => {
+  const passHeaders = (event: string, pass: (headers: OutgoingHttpHeaders, flags: number) => void): unknown =>
+    onward.on(event, (parsed: IncomingHttpHeaders, flags: number, fields: string[]) => {
       try {
-        pass(asSent(parsed, fields as string[]), flags);
+        pass(asSent(parsed, fields), flags);
       } catch {
         stream.close(NGHTTP2_INTERNAL_ERROR);
       }
-    };
-  onward.on(
-    'headers',
-    orReset((given) => stream.additionalHeaders(given)),
-  );
-  onward.on(
-    'response',
-    orReset((given, flags) => {
-      const isAll = (flags & NGHTTP2_FLAG_END_STREAM) !== 0;
-      stream.respond(given, { endStream: isAll, waitForTrailers: !isAll, sendDate: false } as object);
-      if (stream.writableEnded) onward.resume();
-      else passBody(onward, stream, trailers, () => Boolean(onward.rstCode));
-    }),
-  );
+    });
+  passHeaders('headers', (given) => stream.additionalHeaders(given));
+  passHeaders('response', (given, flags) => {
+    const isAll = (flags & NGHTTP2_FLAG_END_STREAM) !== 0;
+    stream.respond(given, { endStream: isAll, waitForTrailers: !isAll, sendDate: false } as object);
+    if (stream.writableEnded) onward.resume();
+    else passBody(onward, stream, trailers, () => Boolean(onward.rstCode));
+  });
   onward.on('close', () => {
     // A server may answer in full and want no more of the request.
     if (stream.writableEnded) stream.unpipe().resume();
@@ -163,7 +156,7 @@ export function readHttp2(connection: Connection): void {
     const wanted = bodyBytes(message, connection.interest);
     let pieces: Buffer[] = [];
     if (wanted > 0) {
-      if (headers.get('expect')?.toLowerCase() === '100-continue') {
+      if (expectsContinue(headers)) {
         stream.additionalHeaders({ ':status': 100 });
         delete sent.expect;
       }
@@ -174,8 +167,7 @@ export function readHttp2(connection: Connection): void {
     const verdict = path === undefined ? judgeTunnel(message.url) : connection.judge(message);
     const reason = verdict && (await verdict);
     if (stream.closed) return;
-    if (reason !== undefined)
-      return refuse(stream, message, reason, /^application\/grpc(?!-web)/.test(parsed['content-type'] ?? ''));
+    if (reason !== undefined) return refuse(stream, message, reason, parsed['content-type']);
     if (upstream.closed || upstream.destroyed) return stream.close(NGHTTP2_REFUSED_STREAM);
     const onward = forward(stream, upstream, sent);
     open.add(onward.on('close', () => open.delete(onward)));

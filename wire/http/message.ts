@@ -6,6 +6,9 @@ import type { Connection } from '../connection.ts';
 
 export const isAbsolute = (target: string): boolean => /^[a-z][a-z\d+.-]*:\/\//i.test(target);
 
+export const expectsContinue = (headers: Map<string, string>): boolean =>
+  headers.get('expect')?.toLowerCase() === '100-continue';
+
 /** `target` is a path, or a whole URL as a proxy is given. A `host` that no URL could have gives way to the endpoint. */
 export function messageOf(
   { endpoint, isSecure }: Connection,

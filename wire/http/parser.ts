@@ -56,12 +56,8 @@ export class Parser {
   /** Makes it expect the start of a message. */
   reset(): void {
     this.fields = [];
-    this.native.initialize(
-      HTTPParser[this.kind],
-      {},
-      LONGEST_HEAD,
-      this.kind === 'REQUEST' ? 0 : HTTPParser.kLenientAll,
-    );
+    const leniency = this.kind === 'REQUEST' ? 0 : HTTPParser.kLenientAll;
+    this.native.initialize(HTTPParser[this.kind], {}, LONGEST_HEAD, leniency);
   }
 
   /** Gives false if the bytes are not HTTP. */

@@ -1,11 +1,13 @@
 // Divides the client's side of an HTTP/1 connection into requests, and keeps their bytes as they were sent.
+
 import type { Duplex } from 'node:stream';
+import { NOTHING } from '../pump.ts';
 import { byName, type Head, LONGEST_HEAD, Parser } from './parser.ts';
 
 /** Work that yields nothing to wait for the client's next bytes, or a promise to wait for that with the client paused. */
-export type Steps<Result = void> = Generator<Promise<unknown> | undefined, Result, unknown>;
+export type Coroutine<Result = void> = Generator<Promise<unknown> | undefined, Result, unknown>;
 
-export function* waitFor<Value>(promise: Promise<Value>): Steps<Value> {
+export function* waitFor<Value>(promise: Promise<Value>): Coroutine<Value> {
   return (yield promise) as Value;
 }
 
@@ -18,7 +20,6 @@ export interface Request {
   keepsAlive: boolean;
 }
 
-const NOTHING = Buffer.alloc(0);
 const REQUEST_LINE = /^[\r\n]*([\w!#$%&'*+.^`|~-]+) ([!-~\x80-\xff]+) (HTTP\/\d\.\d\r\n)/;
 const MAY_START_REQUEST = /^[\r\n]*(?:[\w!#$%&'*+.^`|~-]+(?: |$)|$)/;
 
@@ -44,15 +45,15 @@ export class Requests {
   });
 
   /**
-   * Runs `steps` on the client's bytes. `onEnd` is called if they wait for more when the client has sent its last.
-   * When they finish, the client is left paused, with what they have not taken put back.
+   * Runs `work` on the client's bytes. `onEnd` is called if it waits for more when the client has sent its last.
+   * When it finishes, the client is left paused, with what it has not taken put back.
    */
-  run<Result>(client: Duplex, steps: Steps<Result>, onEnd: () => void): Promise<Result> {
+  run<Result>(client: Duplex, work: Coroutine<Result>, onEnd: () => void): Promise<Result> {
     return new Promise((resolve, reject) => {
       let isWaiting = false;
       const advance = (value?: unknown): void => {
         try {
-          const step = steps.next(value);
+          const step = work.next(value);
           isWaiting = step.value !== undefined;
           if (step.done) {
             client.off('data', onData).off('end', onLast).pause();
@@ -107,7 +108,7 @@ export class Requests {
   }
 
   /** Gives the next request as far as its body, or else the bytes that were taken and why they are not one. */
-  *nextHead(): Steps<Request | { head: Buffer; why: string }> {
+  *nextHead(): Coroutine<Request | { head: Buffer; why: string }> {
     const parts: Buffer[] = [];
     let [length, before] = [0, ''];
     for (;;) {
@@ -142,8 +143,8 @@ export class Requests {
     return { head, method, target, headers, keepsAlive: parsed.keepsAlive };
   }
 
-  /** Gives the next bytes of the body, framing included, or undefined if its chunks are not well-formed. */
-  *nextPiece(): Steps<Buffer | undefined> {
+  /** Gives the next bytes of the body, framing included. */
+  *nextPiece(): Coroutine<Buffer> {
     while (!this.hasBytes) yield;
     if (this.left !== undefined) {
       const piece = this.takeTo(this.at + this.left);
@@ -158,6 +159,7 @@ export class Requests {
     const seam = bytes.subarray(0, 3).indexOf(10, at);
     const empty = seam < 0 ? bytes.indexOf('\r\n\r\n', Math.max(0, at - 3)) : -1;
     const piece = this.takeTo(seam >= 0 ? seam + 1 : empty >= 0 ? empty + 4 : bytes.length);
-    return this.parser.read(piece) ? piece : undefined;
+    if (!this.parser.read(piece)) throw new Error("a request's chunks are not well-formed");
+    return piece;
   }
 }

@@ -4,7 +4,7 @@ import type { Legs } from '../connection.ts';
 import { byName, type Head, Parser } from './parser.ts';
 
 /** A request that has gone to the server. Whatever must see its response is given that here. */
-export interface Exchange {
+interface Forwarded {
   method: string;
   /** Told the head of the final response. Gives true if the connection is no longer HTTP after it. */
   onResponse?(head: Head): boolean;
@@ -13,24 +13,24 @@ export interface Exchange {
 /** Docker's attach and exec take the connection over with such a response, also when no upgrade was asked for. */
 function isHijack({ fields }: Head): boolean {
   const headers = byName(fields);
-  const isFramed = headers.has('content-length') || headers.has('transfer-encoding');
-  return !isFramed && /^application\/vnd\.docker\.(?:raw|multiplexed)-stream/.test(headers.get('content-type') ?? '');
+  const isRaw = headers.get('content-type')?.match(/^application\/vnd\.docker\.(?:raw|multiplexed)-stream/);
+  return !!isRaw && !headers.has('content-length') && !headers.has('transfer-encoding');
 }
 
 export class Responses {
   /** `switched`: both sides now speak another protocol. `lost`: the server has sent something that is not HTTP. */
   state: 'following' | 'switched' | 'lost' = 'following';
-  private readonly unanswered: Exchange[] = [];
+  private readonly unanswered: Forwarded[] = [];
   private isFinal = false;
   private wake: (() => void) | undefined;
   private readonly legs: Legs;
   private readonly parser = new Parser('RESPONSE', {
     onHead: (head) => {
-      const [exchange] = this.unanswered;
+      const [request] = this.unanswered;
       this.isFinal = head.status >= 200 || head.status === 101;
-      if (!exchange || !this.isFinal || this.state !== 'following') return false;
-      if (exchange.onResponse?.(head) || (!head.keepsAlive && isHijack(head))) this.state = 'switched';
-      return exchange.method === 'HEAD' || head.status === 204 || head.status === 304;
+      if (!request || !this.isFinal || this.state !== 'following') return false;
+      if (request.onResponse?.(head) || (!head.keepsAlive && isHijack(head))) this.state = 'switched';
+      return request.method === 'HEAD' || head.status === 204 || head.status === 304;
     },
     onEnd: () => this.isFinal && this.unanswered.shift(),
   });
@@ -43,24 +43,24 @@ export class Responses {
 
   private readonly follow = (bytes: Buffer): void => {
     if (this.state === 'following' && !this.parser.read(bytes) && this.state === 'following') this.state = 'lost';
-    if (this.wake && this.isSettled) {
+    if (this.wake && this.isCaughtUp) {
       this.wake();
       this.wake = undefined;
     }
   };
 
-  private get isSettled(): boolean {
+  private get isCaughtUp(): boolean {
     return this.unanswered.length === 0 || this.state !== 'following';
   }
 
-  expect(exchange: Exchange): void {
-    if (this.state === 'following') this.unanswered.push(exchange);
+  expect(request: Forwarded): void {
+    if (this.state === 'following') this.unanswered.push(request);
   }
 
   /** Resolves when the client has been given every response that is due, or none can be told apart any more. */
-  settled(): Promise<void> {
+  caughtUp(): Promise<void> {
     return new Promise((resolve) => {
-      if (this.isSettled) resolve();
+      if (this.isCaughtUp) resolve();
       else this.wake = resolve;
     });
   }

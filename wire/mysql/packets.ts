@@ -23,7 +23,7 @@ const WIDTHS: Record<number, number> = { 1: 1, 2: 2, 3: 4, 4: 4, 5: 8, 6: 0, 8: 
 const COUNT_WIDTHS: Record<number, number> = { 252: 3, 253: 4, 254: 9 };
 const MORE_RESULTS = 8;
 
-class Fields {
+class Cursor {
   private readonly bytes: Buffer;
   at: number;
 
@@ -75,9 +75,9 @@ function strike(payload: Buffer, at: number, shift: 0 | 16): number {
 
 /** The server's capabilities. It changes the payload, so that compression is not offered. */
 export function readGreeting(payload: Buffer): number {
-  const fields = new Fields(payload, 1);
-  fields.text();
-  const lower = fields.at + 13;
+  const cursor = new Cursor(payload, 1);
+  cursor.text();
+  const lower = cursor.at + 13;
   return strike(payload, lower, 0) | strike(payload, lower + 5, 16);
 }
 
@@ -91,40 +91,40 @@ export interface Login {
 }
 
 export function readLogin(payload: Buffer, can: number): Login {
-  const fields = new Fields(payload, 32);
-  fields.text();
-  if (can & CAN.longAuth) fields.skip(fields.count());
-  else if (can & CAN.countedAuth) fields.skip(fields.integer(1));
-  else fields.text();
-  return { database: can & CAN.database ? fields.text() : payload.subarray(0, 0), collation: payload[8] };
+  const cursor = new Cursor(payload, 32);
+  cursor.text();
+  if (can & CAN.longAuth) cursor.skip(cursor.count());
+  else if (can & CAN.countedAuth) cursor.skip(cursor.integer(1));
+  else cursor.text();
+  return { database: can & CAN.database ? cursor.text() : payload.subarray(0, 0), collation: payload[8] };
 }
 
 export function readChangeUser(payload: Buffer, can: number): Login {
-  const fields = new Fields(payload, 1);
-  fields.text();
-  if (can & CAN.countedAuth) fields.skip(fields.integer(1));
-  else fields.text();
-  const database = fields.text();
-  return { database, collation: fields.at + 2 <= payload.length ? fields.integer(2) : undefined };
+  const cursor = new Cursor(payload, 1);
+  cursor.text();
+  if (can & CAN.countedAuth) cursor.skip(cursor.integer(1));
+  else cursor.text();
+  const database = cursor.text();
+  return { database, collation: cursor.at + 2 <= payload.length ? cursor.integer(2) : undefined };
 }
 
 /** Where the text of a COM_QUERY starts, behind its attributes. */
 export function startOfQuery(payload: Buffer, can: number): number {
   if (!(can & CAN.attributes)) return 1;
-  const fields = new Fields(payload, 1);
-  const count = fields.count();
-  fields.count();
-  if (count === 0) return fields.at;
-  const nulls = fields.at;
-  fields.skip(Math.ceil(count / 8) + 1);
+  const cursor = new Cursor(payload, 1);
+  const count = cursor.count();
+  cursor.count();
+  if (count === 0) return cursor.at;
+  const nulls = cursor.at;
+  cursor.skip(Math.ceil(count / 8) + 1);
   const types: number[] = [];
   for (let index = 0; index < count; index++) {
-    const type = fields.integer(2) & 0xff;
-    fields.skip(fields.count());
+    const type = cursor.integer(2) & 0xff;
+    cursor.skip(cursor.count());
     if (!((payload.readUInt8(nulls + (index >> 3)) >> (index & 7)) & 1)) types.push(type);
   }
-  for (const type of types) fields.skip(WIDTHS[type] ?? fields.count());
-  return fields.at;
+  for (const type of types) cursor.skip(WIDTHS[type] ?? cursor.count());
+  return cursor.at;
 }
 
 /** Whether the `length` bytes at `start` begin an OK packet that no more results follow. */

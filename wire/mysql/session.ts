@@ -1,8 +1,8 @@
 // What a MySQL client's commands ask, given the database, character set and prepared statements of its session.
 import { TextDecoder } from 'node:util';
 import type { Message } from '../../policy/messages/message.ts';
-import { databasesUsedIn } from '../../policy/messages/used-databases.ts';
-import { type Login, readChangeUser, startOfQuery } from './packets.ts';
+import { databasesUsedIn } from '../../policy/messages/statements.ts';
+import { type Login, readChangeUser, readLogin, startOfQuery } from './packets.ts';
 
 export const COMMAND = {
   quit: 0x01,
@@ -19,7 +19,8 @@ export const COMMAND = {
   bulkExecute: 0xfa,
 } as const;
 const { query, prepare, changeUser, initDb, createDb, dropDb } = COMMAND;
-const HAVE_TEXT = new Set<number | undefined>([query, prepare, changeUser, initDb, createDb, dropDb]);
+/** The commands whose whole payload is read. Of any other, five bytes are at most. */
+export const HAVE_TEXT = new Set<number | undefined>([query, prepare, changeUser, initDb, createDb, dropDb]);
 /** In MariaDB, the id of the statement that was prepared last. */
 const LATEST = 0xffffffff;
 
@@ -47,7 +48,7 @@ export interface Request {
 
 export const unread = (why: string): Message => ({ kind: 'unread', protocol: 'mysql', why });
 
-export class Session {
+export class MysqlSession {
   can = 0;
   /** Several while it is not known whether the server has entered one. */
   private databases: (string | undefined)[] = [undefined];
@@ -58,7 +59,13 @@ export class Session {
     return this.databases.length > 1;
   }
 
-  login({ database, collation }: Login): Request {
+  /** For the client's answer to the greeting. */
+  start(payload: Buffer, wishes: number, offered: number): Request {
+    this.can = wishes & offered;
+    return this.login(readLogin(payload, wishes));
+  }
+
+  private login({ database, collation }: Login): Request {
     const set = CHARACTER_SETS.find(({ collations }) => collation !== undefined && collations.includes(collation));
     const decoder = collation === undefined ? this.decoder : set && new TextDecoder(set.label);
     const name = this.decode(database, decoder) || undefined;
@@ -71,11 +78,6 @@ export class Session {
         this.statements.clear();
       },
     };
-  }
-
-  /** Whether `read` needs the command's whole payload. Of any other it needs five bytes at most. */
-  static needsAll(command: number | undefined): boolean {
-    return HAVE_TEXT.has(command);
   }
 
   read(payload: Buffer): Request {

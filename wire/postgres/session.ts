@@ -1,14 +1,16 @@
 // A PostgreSQL connection after its startup message.
 // A refused message is replaced by one that must fail, so that the server itself aborts the transaction and keeps the order of
 // its replies. Its error is then replaced by ours. The reason is therefore never part of any SQL.
+
 import { randomBytes } from 'node:crypto';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import type { Message, SqlMessage } from '../../policy/messages/message.ts';
 import { Prepared, type Statement } from '../../policy/messages/prepared.ts';
 import type { Connection } from '../connection.ts';
 import { Maker } from '../maker.ts';
+import { NOTHING, Pump } from '../pump.ts';
 import { decode } from './encodings.ts';
-import { errorResponse, type FrameReader, frame, passFrames, type Replacement } from './frames.ts';
+import { errorResponse, frame, framerOf, type Replacement } from './frames.ts';
 
 export const INSUFFICIENT_PRIVILEGE = '42501';
 /** After any other error, libpq's `sslmode=prefer` would try again without TLS. */
@@ -19,12 +21,11 @@ const START = 4096;
 /** The server goes by this much of a name. */
 export const LONGEST_NAME = 63;
 const MOST_REFUSALS = 1000;
-const NOTHING = Buffer.alloc(0);
 const BACKSLASH = 0x5c;
 const CHANGES_READING = /standard_conforming_strings|client_encoding|\bset\s+names\b/i;
 const CHANNEL_BINDING = 'its client uses channel binding, which works through no relay (set channel_binding=disable)';
 
-type Verdict = Replacement | Promise<Replacement>;
+type Judged = Replacement | Promise<Replacement>;
 /** The message that asks for a statement: a Query, a Parse or an Execute. */
 type Asking = 'Q' | 'P' | 'E';
 
@@ -38,7 +39,14 @@ function nameAt(bytes: Buffer, start: number, end: number): string {
   return start >= end ? '' : bytes.toString('latin1', start, Math.min(end, start + LONGEST_NAME));
 }
 
-export class Session {
+function wantedOfRequest(type: string, size: number): number {
+  if (type === 'Q' || type === 'P') return size <= LONGEST_STATEMENT ? size : START;
+  return 'BECp'.includes(type) ? START : 0;
+}
+
+const wantedOfReply = (type: string): number => (type === 'E' || type === 'S' || type === 'Z' ? START : 0);
+
+export class PostgresSession {
   readonly #connection: Connection;
   readonly #database: string | undefined;
   readonly #maker: Maker;
@@ -59,11 +67,11 @@ export class Session {
   /** After an error in an extended query, the server skips all until the next Sync. */
   #isSkipping = false;
 
-  constructor(connection: Connection, database: string | undefined, options: string | undefined) {
+  constructor(connection: Connection, database: string | undefined, options: string) {
     this.#connection = connection;
     this.#database = database;
     this.#maker = new Maker(connection);
-    if (options !== undefined) this.#maker.noteSettings(options);
+    this.#maker.noteSettings(options);
   }
 
   /** Undefined if the client may enter the database. */
@@ -71,20 +79,10 @@ export class Session {
     return this.#connection.judge(this.#message({}));
   }
 
-  async pass(): Promise<void> {
+  pass(): void {
     const { client, server } = this.#connection;
-    const requests: FrameReader = {
-      wanted: (type, length) => {
-        if (type === 'Q' || type === 'P') return length <= LONGEST_STATEMENT ? length : START;
-        return 'BECp'.includes(type) ? START : 0;
-      },
-      read: (type, bytes, start, end) => this.#request(type, bytes, start, end),
-    };
-    const replies: FrameReader = {
-      wanted: (type) => (type === 'E' || type === 'S' || type === 'Z' ? START : 0),
-      read: (type, bytes, start, end) => this.#reply(type, bytes, start, end),
-    };
-    await Promise.all([passFrames(client, server, requests), passFrames(server, client, replies)]);
+    new Pump(client, server, framerOf(wantedOfRequest, this.#request.bind(this)));
+    new Pump(server, client, framerOf(wantedOfReply, this.#reply.bind(this)));
   }
 
   readonly #holds = (): string => String(this.#connection.interest.statementHoldIds);
@@ -93,7 +91,7 @@ export class Session {
     return { kind: 'sql', dialect: 'postgres', database: this.#database, text, isEscaping, made: this.#maker.made };
   }
 
-  #request(type: string, bytes: Buffer, start: number, end: number): Verdict {
+  #request(type: string, bytes: Buffer, start: number, end: number): Judged {
     if (type === 'S') {
       this.#awaited++;
       this.#isSkipping = this.#isUnsynced = false;
@@ -143,7 +141,7 @@ export class Session {
     return NOTHING;
   }
 
-  #withText(type: Asking, bytes: Buffer, start: number, end: number, work: (found: Statement) => Verdict): Verdict {
+  #withText(type: Asking, bytes: Buffer, start: number, end: number, work: (found: Statement) => Judged): Judged {
     if (end < 0) return this.#unread(type, `its statement does not end within ${LONGEST_STATEMENT >> 20} MiB`);
     if (this.#mayHaveChanged && bytes.subarray(start, end).includes(BACKSLASH))
       return this.#unread(type, 'the server has not yet said what a backslash in it means');
@@ -152,7 +150,7 @@ export class Session {
     return work({ text, isEscaping: this.#isEscaping || undefined });
   }
 
-  #bind(bytes: Buffer, start: number, first: number, end: number): Verdict {
+  #bind(bytes: Buffer, start: number, first: number, end: number): Judged {
     const second = first < 0 ? -1 : stringEnd(bytes, first + 1, end);
     if (second < 0) return this.#unread('E', 'the name of its portal or statement is too long');
     const portal = nameAt(bytes, start, first);
@@ -160,18 +158,12 @@ export class Session {
     return undefined;
   }
 
-  #parse(name: string, statement: Statement): Verdict {
-    const prepared = this.#prepared;
-    const message = prepared.isAllowed(statement, this.#holds) ? undefined : this.#toJudge(statement);
-    return this.#judged('P', message, (holds) => {
-      prepared.add(name, statement);
-      if (holds !== undefined) prepared.allow(statement, holds);
-    });
+  #parse(name: string, statement: Statement): Judged {
+    return this.#judged('P', this.#toJudge(statement), (holds) => this.#prepared.add(name, statement, holds));
   }
 
-  #run(type: Asking, statement: Statement): Verdict {
-    const message = this.#prepared.isAllowed(statement, this.#holds) ? undefined : this.#toJudge(statement);
-    return this.#judged(type, message, (holds) => {
+  #run(type: Asking, statement: Statement): Judged {
+    return this.#judged(type, this.#toJudge(statement), (holds) => {
       this.#lastRun = type;
       this.#prepared.noteRun(statement, holds);
       this.#maker.sent(this.#message(statement));
@@ -179,16 +171,17 @@ export class Session {
     });
   }
 
-  #toJudge(statement: Statement): SqlMessage {
-    return this.#message(this.#prepared.expand(statement, this.#holds));
+  #toJudge(statement: Statement): SqlMessage | undefined {
+    const unjudged = this.#prepared.unjudged(statement, this.#holds);
+    return unjudged && this.#message(unjudged);
   }
 
-  #unread(type: Asking, why: string): Verdict {
+  #unread(type: Asking, why: string): Judged {
     return this.#judged(type, { kind: 'unread', protocol: 'postgres', why }, () => this.#maker.failed());
   }
 
   /** `onPassing` is given the open holds if the daemon was asked. */
-  #judged(type: Asking, message: Message | undefined, onPassing: (holds?: string) => void): Verdict {
+  #judged(type: Asking, message: Message | undefined, onPassing: (holds?: string) => void): Judged {
     const verdict = message && this.#connection.judge(message);
     if (!verdict) return void onPassing();
     const holds = this.#holds();
@@ -230,8 +223,7 @@ export class Session {
   #error(bytes: Buffer, start: number, end: number): Replacement {
     this.#hasFailed = true;
     this.#maker.failed();
-    const [word] =
-      (this.#refusals.size > 0 && /agency_hold_refused_\w{16}/.exec(bytes.toString('latin1', start, end))) || [];
+    const word = /agency_hold_refused_\w{16}/.exec(bytes.toString('latin1', start, end))?.[0];
     const reason = word && this.#refusals.get(word);
     if (!word || reason === undefined) return undefined;
     this.#refusals.delete(word);

@@ -13,9 +13,9 @@ export function inlineWords(bytes: Buffer): string[] | undefined {
   const line = bytes.toString('latin1').replace(/\0.*/s, '').trimEnd();
   const words: string[] = [];
   for (WORD.lastIndex = 0; WORD.lastIndex < line.length; ) {
-    const [whole, bare, double, single] = WORD.exec(line) ?? [];
+    const [whole, bare, double, single = ''] = WORD.exec(line) ?? [];
     if (!whole) return undefined;
-    const quoted = double === undefined ? (single ?? '').replaceAll("\\'", "'") : unescaped(double);
+    const quoted = double === undefined ? single.replaceAll("\\'", "'") : unescaped(double);
     words.push(Buffer.from(bare + quoted, 'latin1').toString());
   }
   return words;

@@ -1,6 +1,6 @@
 // A Redis server's side of a connection: counts its replies, and puts the reasons in the place of the stand-ins' errors.
 import { randomInt } from 'node:crypto';
-import type { Step } from '../pump.ts';
+import type { Framer } from '../pump.ts';
 
 const LINE_FEED = 10;
 const [BULK, VERBATIM, BULK_ERROR, ARRAY, SET, PUSH, MAP, ATTRIBUTES, ERROR] = Buffer.from('$=!*~>%|-');
@@ -17,6 +17,8 @@ export function numberOn(bytes: Buffer, at: number, end: number): number {
   return isNegative ? -value : value;
 }
 
+export const errorReply = (text: string): Buffer => Buffer.from(`-${text.replace(/[\r\n]+/g, ' ')}\r\n`);
+
 export class Replies {
   /** How many replies have begun. Pushes are none. */
   count = 0;
@@ -32,12 +34,12 @@ export class Replies {
    */
   standIn(error: string): Buffer {
     const mark = String(randomInt(1e13, 1e14));
-    this.errors.set(mark, error.replace(/[\r\n]+/g, ' '));
+    this.errors.set(mark, error);
     const name = `refused-by-agency-hold-${mark}`;
     return Buffer.from(`*1\r\n$${name.length}\r\n${name}\r\n`);
   }
 
-  readonly step: Step = (bytes, at) => {
+  readonly framer: Framer = (bytes, at) => {
     const end = bytes.indexOf(LINE_FEED, at);
     if (end < 0) return undefined;
     const type = bytes[at];
@@ -59,7 +61,7 @@ export class Replies {
     } else if (type === ERROR && this.errors.size > 0) {
       const mark = /\d{14}/.exec(bytes.toString('latin1', at, end))?.[0];
       const error = mark && this.errors.get(mark);
-      if (error && this.errors.delete(mark)) return { length, instead: Buffer.from(`-${error}\r\n`) };
+      if (error && this.errors.delete(mark)) return { length, instead: errorReply(error) };
     }
     return length;
   };

@@ -62,15 +62,8 @@ function publicKeyOf({ x, y }: Keys): Buffer {
   return sequence(sequence(identifier(ID.ellipticKey), identifier(ID.p256)), point);
 }
 
-interface Fields {
-  validity: Buffer;
-  subject: Buffer;
-  keys: Keys;
-  extensions: Buffer[];
-}
-
 /** Gives PEM. */
-function certify({ validity, subject, keys, extensions }: Fields, issuer: Signer): string {
+function certify(validity: Buffer, subject: Buffer, keys: Keys, extensions: Buffer[], issuer: Signer): string {
   const algorithm = sequence(identifier(ID.ecdsaWithSha256));
   const issuersKey = extension(ID.authorityKey, sequence(element(TAG.first, sha1(issuer.name))));
   const signed = sequence(
@@ -98,7 +91,7 @@ export function signerCertificate({ name, keys }: Signer, issuer: Signer = { nam
     extension(ID.subjectKey, element(TAG.octets, sha1(name))),
   ];
   const validity = sequence(timeIn(-1), timeIn(LIFE_DAYS));
-  return certify({ validity, subject: sequence(commonName(name)), keys, extensions }, issuer);
+  return certify(validity, sequence(commonName(name)), keys, extensions, issuer);
 }
 
 /** A certificate for `keys` with the subject, the other names and the dates of the server's own. */
@@ -117,7 +110,7 @@ export function likenessOf(original: Buffer, keys: Keys, issuer: Signer): string
     extension(ID.purposes, sequence(identifier(ID.serverPurpose))),
     ...otherNames,
   ];
-  return certify({ validity, subject, keys, extensions }, issuer);
+  return certify(validity, subject, keys, extensions, issuer);
 }
 
 /** The file in which OpenSSL looks for a root of this name, which must be in lower case with single spaces. */

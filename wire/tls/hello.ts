@@ -1,6 +1,8 @@
 // What a client asks for in its ClientHello (RFC 8446 section 4.1.2, RFC 6066 section 3, RFC 7301 section 3.1).
 // Node's TLS tells this only after it has taken the bytes, which must stay whole for a name that is passed through.
+
 import type { Duplex } from 'node:stream';
+import { orElse } from '../../platform/system/facts.ts';
 import { peek } from '../peek.ts';
 
 export interface Hello {
@@ -11,7 +13,7 @@ export interface Hello {
   protocols?: Buffer;
 }
 
-const HANDSHAKE = 22;
+export const TLS_HANDSHAKE = 22;
 const CLIENT_HELLO = 1;
 const RECORD_HEAD = 5;
 const MESSAGE_HEAD = 4;
@@ -20,8 +22,6 @@ const SERVER_NAME = 0;
 const ALPN = 16;
 /** With post-quantum keys and a session, a ClientHello has a few kilobytes. */
 const MAX_HELLO_BYTES = 65_536;
-
-const startsTls = (bytes: Buffer): boolean => bytes[0] === HANDSHAKE;
 
 /** A vector whose length takes `size` bytes, and what follows it. */
 function vector(bytes: Buffer, size: number): [Buffer, Buffer] {
@@ -46,42 +46,20 @@ function parse(body: Buffer): Hello {
   return hello;
 }
 
-/** Takes a client's first bytes, in whatever pieces and records they come. */
-export class HelloReader {
-  private unread = Buffer.alloc(0);
-  private message = Buffer.alloc(0);
-  private length = 0;
-
-  /** Undefined until the ClientHello is whole. */
-  add(chunk: Buffer): Hello | 'unreadable' | undefined {
-    this.length += chunk.length;
-    this.unread = Buffer.concat([this.unread, chunk]);
-    while (this.unread.length > 0) {
-      if (!startsTls(this.unread)) return 'unreadable';
-      if (this.unread.length < RECORD_HEAD) break;
-      const end = RECORD_HEAD + this.unread.readUInt16BE(3);
-      if (this.unread.length < end) break;
-      this.message = Buffer.concat([this.message, this.unread.subarray(RECORD_HEAD, end)]);
-      this.unread = this.unread.subarray(end);
-      const { message } = this;
-      if (message.length < MESSAGE_HEAD || message.length < MESSAGE_HEAD + message.readUIntBE(1, 3)) continue;
-      try {
-        return message[0] === CLIENT_HELLO ? parse(vector(message.subarray(1), 3)[0]) : 'unreadable';
-      } catch {
-        return 'unreadable';
-      }
-    }
-    return this.length > MAX_HELLO_BYTES ? 'unreadable' : undefined;
-  }
-}
-
-/** Leaves every byte in `client`. Undefined if the client ends first. */
+/** Reads it in whatever pieces and records it comes, and leaves every byte in `client`. Undefined if the client ends first. */
 export async function peekHello(client: Duplex): Promise<Hello | 'unreadable' | undefined> {
-  const reader = new HelloReader();
-  for (let seen = 0; ; ) {
-    const bytes = await peek(client, Math.max(seen + 1, client.readableLength));
-    const hello = bytes && reader.add(bytes.subarray(seen));
-    if (!bytes || hello) return hello;
-    seen = bytes.length;
+  let message = Buffer.alloc(0);
+  for (let at = 0; at <= MAX_HELLO_BYTES; ) {
+    const start = await peek(client, at + 1);
+    if (start && start[at] !== TLS_HANDSHAKE) break;
+    const head = await peek(client, at + RECORD_HEAD);
+    const records = head && (await peek(client, head.length + head.readUInt16BE(at + 3)));
+    if (!records) return undefined;
+    message = Buffer.concat([message, records.subarray(at + RECORD_HEAD)]);
+    at = records.length;
+    if (message.length < MESSAGE_HEAD || message.length < MESSAGE_HEAD + message.readUIntBE(1, 3)) continue;
+    if (message[0] !== CLIENT_HELLO) break;
+    return orElse<Hello | 'unreadable'>('unreadable', () => parse(vector(message.subarray(1), 3)[0]));
   }
+  return 'unreadable';
 }

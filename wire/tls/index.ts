@@ -1,10 +1,10 @@
-// Takes a connection into TLS, or through a proxy's tunnel, so that a reader sees what a direct connection would carry.
+// Takes a connection into TLS, so that a reader sees what a plain connection would carry.
 import { isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { connect, TLSSocket } from 'node:tls';
 import type { Endpoint, Protocol } from '../../policy/messages/message.ts';
 import type { Connection, Legs } from '../connection.ts';
-import { shareFailures } from '../legs.ts';
+import { passEnd, shareFailures } from '../legs.ts';
 import type { Authority } from './authority.ts';
 import { type Hello, peekHello } from './hello.ts';
 import { type Likeness, Likenesses, recentServers } from './likenesses.ts';
@@ -15,7 +15,6 @@ export interface Relay {
   open(legs: Legs, endpoint: Endpoint, tls?: { alpn?: string }): Connection;
   /** What is read at an endpoint whose name is now known. Undefined if no hold concerns it. */
   protocolAt(endpoint: Endpoint): Promise<Protocol | undefined> | Protocol | undefined;
-  read(connection: Connection, protocol: Protocol): void;
   /** Passes the legs' bytes both ways, untouched. */
   splice(legs: Legs): void;
 }
@@ -68,7 +67,7 @@ export class Tls {
   async secure(outer: Connection, relay: Relay): Promise<Connection | undefined> {
     const legs = { client: outer.client, server: outer.server };
     const hello = await peekHello(legs.client);
-    if (!hello) return void legs.server.end().pipe(legs.client.resume());
+    if (!hello) return void passEnd(legs);
     const serverName = (hello === 'unreadable' ? undefined : hello.serverName) ?? outer.endpoint.serverName;
     const endpoint = { ...outer.endpoint, serverName };
     const named = relay.open(legs, endpoint);
@@ -140,20 +139,4 @@ export class Tls {
     void session.then((session) => this.sessions.set(place, { ...found, session }));
     return { ...found, server };
   }
-}
-
-/** As `Connection.tunnel`. */
-export async function tunnel(
-  { client, server }: Connection,
-  host: string,
-  port: number,
-  relay: Relay,
-): Promise<string | (() => void)> {
-  const address = host.replace(/^\[(.*)\]$/, '$1');
-  const endpoint = { address, port, serverName: address };
-  const inner = relay.open({ client, server }, endpoint);
-  const refusal = await inner.judge({ kind: 'naming' });
-  if (refusal) return refusal;
-  const protocol = await relay.protocolAt(endpoint);
-  return () => (protocol ? relay.read(inner, protocol) : relay.splice(inner));
 }

@@ -4,7 +4,7 @@ import { completed, withTargets } from '../../grammar/engine.ts';
 import { known } from '../../grammar/words.ts';
 import { decoded } from '../../programs/forges/rest.ts';
 import type { World } from '../../types.ts';
-import type { HttpMessage, Interest } from '../message.ts';
+import type { HttpMessage, HttpRefusal, Interest } from '../message.ts';
 
 /** The actions of the grammar's first program with these arguments, and with no variable set. */
 export function asCommand(grammar: Grammar, words: string[], world: World, cwd?: string): Action[] {
@@ -21,6 +21,10 @@ export function amended(action: Action, roles: Record<string, Target | Target[] 
 /** Whether a held verb of the family fits `verbs`. */
 export function holdsAny(interest: Interest, family: string, verbs: RegExp): boolean {
   return interest.verbs[family]?.some((verb) => verbs.test(verb)) ?? false;
+}
+
+export function forbidden(json: object): HttpRefusal {
+  return { status: 403, type: 'application/json', body: JSON.stringify(json) };
 }
 
 export function onlyReads({ method }: HttpMessage): boolean {
