@@ -4,7 +4,7 @@
 import { REFUSED_BY_PERSON } from './ask.ts';
 import { isPersonal } from './move-rules.ts';
 import { withoutInstance } from './own-pass.ts';
-import { endPass, grantOwnPass, grantPass, hear, refundPass, usePass } from './pass.ts';
+import { endPass, grantOwnPass, grantPass, hear, hearOfOwnPass, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
 import type { Author, JournalRecord, RecordOf } from './records.ts';
 import {
@@ -79,8 +79,12 @@ function meet(state: State, id: string, hold: Hold): Instance | undefined {
 
 function release(state: State, hold: Hold, record: RecordOf<'release'>): void {
   if (record.holder !== undefined) {
-    const holder = meet(state, record.holder, hold);
+    // The team's choice comes to every clone, and is a pass only in the holder's.
+    const isElsewhere =
+      record.choice !== undefined && state.instances.get(record.holder)?.launch.project !== hold.project;
+    const holder = isElsewhere ? undefined : meet(state, record.holder, hold);
     if (holder) grantOwnPass(hold, record, holder.id, whoName(whoIs(holder)));
+    if (record.choice !== undefined) hearOfOwnPass(hold, record.choice, isElsewhere);
     return;
   }
   grantPass(hold, record);

@@ -46,8 +46,9 @@ export interface Releasable {
   setAside?: Releasable['fromTeam'];
   /** The team's choices that this machine has heard of, and its own upholds, in order. Each counts once. */
   choices?: string[];
-  /** Those of `choices` that gave one instance its own pass. */
+  /** Those of `choices` that gave one instance its own pass, and those of these whose instance is not in this clone. */
   ownChoices?: string[];
+  choicesElsewhere?: string[];
 }
 
 /** A hold that lists no steps is one step. */
@@ -110,12 +111,17 @@ export function grantPass(
 export function grantOwnPass(hold: Releasable, record: RecordOf<'release'>, instance: string, name: string): void {
   const { step, until, choice } = record;
   // The hub itself ends what a team's choice takes the place of.
-  if (choice !== undefined) hold.ownChoices = [...(hold.ownChoices ?? []), choice];
-  else if (!addsUp(record) || hold.liftedUntil) grantPass(hold, {});
+  if (choice === undefined && (!addsUp(record) || hold.liftedUntil)) grantPass(hold, {});
   const pass = { instance, name, steps: step === undefined ? allSteps(hold) : [step], uses: [], until, choice };
   hold.ownPasses = [...besideNew(hold.ownPasses, pass), pass];
   hold.refusedInstances = served(hold.refusedInstances, instance);
+}
+
+/** An uphold on any machine ends the own passes that it has heard of, wherever their instances are. */
+export function hearOfOwnPass(hold: Releasable, choice: string, isElsewhere: boolean): void {
   hear(hold, choice);
+  hold.ownChoices = [...(hold.ownChoices ?? []), choice];
+  if (isElsewhere) hold.choicesElsewhere = [...(hold.choicesElsewhere ?? []), choice];
 }
 
 /** Each with the steps that are left of it. */

@@ -192,25 +192,33 @@ export class Choices {
     };
   }
 
-  /** A task that waits is stopped as a whole. Else the machine that has the instance is asked. */
+  /** A task that waits or is locked is stopped as a whole. Else the machine that has the instance is asked. */
   async stop(call: Requester, target: Target): Promise<string[] | undefined> {
     const [state, { id }] = [this.#state, target];
     const { project } = call.place(target.cwd);
-    const waits = openMoves(state)
-      .filter((move) => endsWithStop(move) && this.#concerned(move))
+    const blockers = openMoves(state)
+      .filter((move) => (id === undefined ? endsWithStop(move) : standstillOf(move)) && this.#concerned(move))
       .map((move) => ({ ...ofMove(state, move), ids: [move.made.id] }));
-    const moves = fitting(waits, project, id).map(({ thing }) => thing);
+    const moves = fitting(blockers, project, id).map(({ thing }) => thing);
     const here = fitting(liveInstances(state).map(ofInstance), project, id);
     const [first] = moves;
     const isOneTask =
       first && [...moves, ...here.map(({ thing }) => thing.launch)].every(({ task }) => task === first.task);
     const link = isOneTask ? this.#concerned(first) : undefined;
-    if (link && this.#people.at(link.rows.hub) && (await link.flush(ONLINE_PATIENCE_MS)))
-      return (await this.submit(moves, { action: 'stop' })).warnings;
+    const signIn = link && this.#people.at(link.rows.hub);
+    if (first && link && signIn && (await link.flush(ONLINE_PATIENCE_MS))) {
+      if (moves.some(endsWithStop)) return (await this.submit(moves.filter(endsWithStop), { action: 'stop' })).warnings;
+      // A lock outlasts a stop, so nothing is chosen about it.
+      const { stops } = await askHub(signIn, 'GET /v1/item', { project: link.rows.name, id: hubIdOf(first) });
+      if (stops?.length) return this.#stopEach(link, stops);
+    }
     const found = await this.#elsewhere(call, target);
-    if (!found) return undefined;
-    await Promise.all(found.instances.map((each) => this.#order(found.link, 'stop', each)));
-    return found.instances.map((each) => `instance ${shortId(each.id)} is stopped on ${brief(each.machine.name)}`);
+    return found && this.#stopEach(found.link, found.instances);
+  }
+
+  async #stopEach(link: Link, instances: TeamInstance[]): Promise<string[]> {
+    await Promise.all(instances.map((each) => this.#order(link, 'stop', each)));
+    return instances.map((each) => `instance ${shortId(each.id)} is stopped on ${brief(each.machine.name)}`);
   }
 
   /** The link of a hold or move that is not this machine's alone. */

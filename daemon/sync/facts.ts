@@ -104,7 +104,8 @@ function leewayOf(hold: Hold): Leeway {
     steps: steps.length > 0 ? steps : undefined,
     forMs: isOwn && liftedUntil ? Math.ceil(liftedUntil.uptimeMs - moment.uptimeMs) : undefined,
     pass: fromTeam?.isOffer ? undefined : fromTeam?.id,
-    heard: choiceIds(hold.choices),
+    // The hub takes an own pass that is heard of and not listed to be used.
+    heard: choiceIds(hold.choices?.filter((choice) => !hold.choicesElsewhere?.includes(choice))),
   };
 }
 

@@ -22,6 +22,7 @@ import { portableForm } from '../holds-file/portable.ts';
 import { stopInstances } from '../instances/stop.ts';
 import { taskNameOf } from './facts.ts';
 import { findIn, idsFor, isFromOwnFile } from './names.ts';
+import { isHubs } from './portable.ts';
 import { isOpenRow, type Rows } from './rows.ts';
 
 /** The daemon's own environment. A caller's may have secrets, which the reading of a hold could show to the team. */
@@ -209,16 +210,18 @@ export class Receiver {
   }
 
   #changeOwnPasses(hold: Hold, { ownPasses = [] }: TeamHold): void {
-    const { state } = this.#core.ledger;
+    const { choices = [], upheld } = hold;
     const about = { project: hold.project, hold: hold.placed.id };
     for (const { choice } of hold.ownPasses ?? [])
       if (choice !== undefined && !ownPasses.some(({ id }) => id === choice))
         this.#tighten({ kind: 'hub-pass', ...about, pass: choice, state: 'gone' });
     for (const pass of ownPasses) {
       const { id: choice, instance: holder, step } = pass;
-      const isHere = state.liveInstances.has(holder) && state.instances.get(holder)?.launch.project === hold.project;
       const left = this.#rows.msLeft(pass);
-      if (!isHere || left <= 0 || hold.choices?.includes(choice)) continue;
+      // A hub that was restored from a backup may still have a pass that the team's later uphold ended.
+      if (upheld && isHubs(upheld.by) && choices.slice(0, choices.indexOf(upheld.id)).includes(choice))
+        this.#core.ledger.note({ kind: 'hub-share', ...about, ended: choice });
+      if (left <= 0 || choices.includes(choice)) continue;
       const until = pass.until ? later(now(), left) : undefined;
       this.#letGo({ kind: 'release', ...about, by: signedIn(pass.by), once: true, step, until, holder, choice });
     }

@@ -27,6 +27,20 @@ const examples = {
       { do: 'release', of: 'mh', how: 'step 2', via: 'a' },
     ],
   },
+  'an uphold with no sign-in ends a pass on another machine': {
+    steps: [
+      { do: 'hold', name: 'h', steps: 1, via: 'a' },
+      { do: 'attempt', of: 'h', step: 1, agent: 'x' },
+      { do: 'release', of: 'h', how: 'once', via: 'a' },
+      { do: 'uphold', of: 'h', via: 'b' },
+    ],
+  },
+  'a locked task is stopped on every machine': {
+    steps: [
+      { do: 'move', name: 'm', kind: 'decline', agent: 'y' },
+      { do: 'stop', of: 'm', via: 'a' },
+    ],
+  },
   'an option that the hub has masked is picked': {
     steps: [
       { do: 'move', name: 'm', kind: 'clarify', agent: 'y' },

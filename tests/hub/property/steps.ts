@@ -71,11 +71,12 @@ const PLAYS = {
     await learnMove(site, name, site.agents[agent]);
   },
 
-  async release(site, { of, how, via }) {
+  async release(site, { of, how, via, holder }) {
     const { once, ...extent } = RELEASES[how];
     const id = site.idOf(of);
-    if (!isWeb(site, via)) await terminalOf(site, via).release(id, RELEASES[how]);
-    else await site.hub.web('POST /v1/let-go', { id, action: once ? 'once' : 'release', ...extent });
+    const instance = site.idOf(holder);
+    if (!isWeb(site, via)) await terminalOf(site, via).release(id, { ...RELEASES[how], instance });
+    else await site.hub.web('POST /v1/let-go', { id, action: once ? 'once' : 'release', ...extent, instance });
   },
 
   async uphold(site, { of, via, text }) {

@@ -59,6 +59,16 @@ const examples = {
       { do: 'crash', machine: 'a' },
     ],
   },
+  "a backup has an instance's pass that was taken back": {
+    steps: [
+      { do: 'move', name: 'm', kind: 'dissent', agent: 'z', steps: 1 },
+      { do: 'uphold', of: 'm', via: 'web' },
+      { do: 'release', of: 'mh', how: 'once', via: 'web', holder: 'z' },
+      { do: 'back up' },
+      { do: 'uphold', of: 'mh', via: 'web' },
+      { do: 'restore' },
+    ],
+  },
   'a state folder is copied, and then revoked': {
     steps: [
       { do: 'copy', machine: 'b' },
