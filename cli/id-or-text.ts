@@ -27,7 +27,7 @@ export function splitWords(words: string[], knownIds: string[], needsText: boole
   const known = HEX.test(first) && knownIds.some((id) => id.startsWith(first));
   if (known && first.length >= SURE_PREFIX_LENGTH) return asId;
   if (needsText && rest.length === 0) return asText;
-  const textIsQuoted = rest.length === 1 && /\s/.test(rest[0] ?? '') && !/\s/.test(first);
+  const textIsQuoted = rest.length === 1 && rest.some((word) => /\s/.test(word)) && !/\s/.test(first);
   if (first === '' || textIsQuoted) return asId;
   if (!HEX.test(first)) return asText;
   const mixed = /\d/.test(first) && /[a-f]/.test(first);
@@ -50,10 +50,11 @@ export async function idAndText(
   words: string[],
   needsText = false,
 ): Promise<IdAndText> {
-  const split = splitWords(words, HEX.test(words[0] ?? '') ? await knownIds(client) : [], needsText);
+  const [first] = words;
+  const split = splitWords(words, first && HEX.test(first) ? await knownIds(client) : [], needsText);
   if (split) return split;
   // An agent's request must reach the daemon however it is worded, to be refused and journaled.
   if (await isAgent(connection)) return { text: joined(words) };
   const fix = `give at least ${SURE_PREFIX_LENGTH} characters of the ID, then the text`;
-  throw new Failure(`'${words[0]}' could be an ID or the start of the text; ${fix}`, EXIT.usage);
+  throw new Failure(`'${first}' could be an ID or the start of the text; ${fix}`, EXIT.usage);
 }

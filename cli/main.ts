@@ -3,6 +3,9 @@ import { plainLine } from '../platform/plain-text.ts';
 import { say } from '../ui/say.ts';
 import { shortcut } from './shortcut.ts';
 
+/** For these, the exit codes 0 and 1 are verdicts, which no failure may pass for. */
+const JUDGING_COMMANDS = /^(check|explain|shell)$/;
+
 function describe(error: unknown): string {
   if (isFailure(error)) return error.message;
   const [cause] = messageOf(error).split('\n');
@@ -11,19 +14,20 @@ function describe(error: unknown): string {
 }
 
 /** The command that is meant when none is named. npm and make call their shell as `SHELL [-e…] -c TEXT`. */
-function withCommand(args: string[]): string[] {
-  const [first] = args;
+function withCommand(args: string[]): [command: string, ...rest: string[]] {
+  const [first, ...rest] = args;
   if (first === undefined) return ['inbox', '--interactive'];
   if (first === '--json') return ['inbox', ...args];
   const isShellCall = first !== '-h' && /^-[a-z]+$/.test(first) && args.some((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
-  return isShellCall ? ['shell', ...args] : args;
+  return isShellCall ? ['shell', ...args] : [first, ...rest];
 }
 
 /** Sets the exit code and lets the process end by itself, so that no output is cut. */
 export async function main(given: string[]): Promise<void> {
   const args = withCommand(given);
-  // For `check`, 0 and 1 are verdicts, which no failure may pass for.
-  const failureExit = args[0] === 'check' ? EXIT.usage : undefined;
+  const failureExit = JUDGING_COMMANDS.test(args[0]) ? EXIT.usage : undefined;
+  // It stands until the command has its verdict.
+  process.exitCode = failureExit;
   const report = (error: unknown): void => {
     if (isFailure(error) && error.exit === EXIT.refused) say(error.message.replaceAll('\n  ', '\n'));
     else say(plainLine(describe(error)));
@@ -38,7 +42,7 @@ export async function main(given: string[]): Promise<void> {
   if (args[0] !== 'run' && args[0] !== 'shell') {
     process.stderr.on('error', () => {});
     process.stdout.on('error', (error) => {
-      if (errorCode(error) === 'EPIPE') process.exit(process.exitCode ?? failureExit);
+      if (errorCode(error) === 'EPIPE' && !failureExit) process.exit();
       crash(new Failure(`cannot write its output (${messageOf(error)}); send it somewhere else`));
     });
   }

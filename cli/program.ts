@@ -26,7 +26,7 @@ const FILES: [commands: readonly string[], load: () => Promise<{ declare(program
 ];
 
 const LAST_HEADING = 'Setting up:';
-/** Help's headings and order. A command that is not named here keeps its own heading, or goes under the last. */
+/** Help's headings and order. Only hidden commands are not named here. */
 const GROUPS: Record<string, string[]> = {
   'For the agent (any move, at any time, with no reason needed):': [
     'clarify',
@@ -71,11 +71,7 @@ function fullName(command: Command): string {
 
 function usageFault(command: Command, error: CommanderError): string {
   if (error.code === 'commander.help') {
-    const names = command
-      .createHelp()
-      .visibleCommands(command)
-      .map((each) => each.name())
-      .filter((name) => name !== 'help');
+    const names = command.commands.map((each) => each.name());
     return command.parent ? `${command.name()} needs one of ${names.join(', ')}` : 'no such command';
   }
   const cause = error.message
@@ -98,12 +94,9 @@ function reportUsageErrors(command: Command): void {
 
 function groupCommands(program: Command): void {
   const order = Object.values(GROUPS).flat();
-  const rank = (command: Command): number => order.indexOf(command.name()) + 1 || order.length + 1;
-  for (const command of program.commands) {
-    const heading = Object.keys(GROUPS).find((each) => GROUPS[each]?.includes(command.name()));
-    command.helpGroup(heading ?? (command.helpGroup() || LAST_HEADING));
-  }
-  (program.commands as Command[]).sort((a, b) => rank(a) - rank(b));
+  for (const [heading, names] of Object.entries(GROUPS))
+    for (const command of program.commands) if (names.includes(command.name())) command.helpGroup(heading);
+  (program.commands as Command[]).sort((a, b) => order.indexOf(a.name()) - order.indexOf(b.name()));
   program.commandsGroup(LAST_HEADING).helpCommand('help [command]', "Show a command's arguments and options");
 }
 
@@ -132,5 +125,6 @@ export async function runProgram(args: string[]): Promise<void> {
   } catch (error) {
     // Commander also throws when it has printed the help or the version.
     if (!(error instanceof CommanderError && error.exitCode === 0)) throw error;
+    process.exitCode = 0;
   }
 }

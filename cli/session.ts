@@ -2,10 +2,10 @@
 
 import { AgencyHold } from '../client/api.ts';
 import { type Client, callerContext, connect } from '../client/connection.ts';
+import type { Op, Params, Results } from '../client/protocol.ts';
 import type { Notice } from '../client/views.ts';
 import { underActions } from '../ui/annotations.ts';
-import { type JsonOption, printAs, tell } from '../ui/output.ts';
-import type { Line } from '../ui/wrap.ts';
+import { type JsonOption, type Line, printAs, tell, tellAll } from '../ui/output.ts';
 
 /** `connection` is for the requests that only the command line makes. */
 export async function withDaemon<T>(
@@ -21,6 +21,17 @@ export async function withDaemon<T>(
   } finally {
     client.close();
   }
+}
+
+/** One request about the current folder's project. */
+export function askHere<O extends Op>(op: O, params: Omit<Params<O>, 'cwd'>): Promise<Results[O]> {
+  return withDaemon((_, connection) => connection.request(op, { ...params, cwd: callerContext().cwd } as Params<O>));
+}
+
+/** Prints what a request has changed, and then the reply's warnings. */
+export async function printOutcome(reply: { warnings?: string[] }, lines: Line[], options = {}): Promise<void> {
+  await printAs(options, reply, () => lines);
+  await tellAll(reply.warnings ?? []);
 }
 
 export async function markDelivered(connection: Client, notices: Notice[]): Promise<void> {

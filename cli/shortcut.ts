@@ -14,7 +14,6 @@ export function shortcut([name, ...rest]: string[]): Promise<void> | undefined {
   const [flag, ...operands] = words;
   const isFile = flag === '--file' && operands.length === 1;
   if (!isFile && flag !== '--') return undefined;
-  return import('./commands/check.ts').then(({ runCheck }) =>
-    isFile ? runCheck([], { json, file: operands }) : runCheck(operands, { json }),
-  );
+  const options = { json, file: isFile ? operands : [] };
+  return import('./commands/check.ts').then(({ check }) => check(isFile ? [] : operands, options));
 }

@@ -22,7 +22,8 @@ export async function* chunksOf(file: string): AsyncGenerator<Buffer> {
   try {
     yield* file === '-' ? process.stdin : createReadStream(file);
   } catch (error) {
-    throw new Failure(`cannot read ${file}: ${READ_FAULTS[errorCode(error) ?? ''] ?? messageOf(error)}`, EXIT.usage);
+    const code = errorCode(error);
+    throw new Failure(`cannot read ${file}: ${(code && READ_FAULTS[code]) || messageOf(error)}`, EXIT.usage);
   }
 }
 

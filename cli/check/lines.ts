@@ -26,12 +26,12 @@ async function* lineGroups(file: string): AsyncGenerator<string[]> {
     decoder ??= new TextDecoder(encodingOf(chunk));
     const lines = decoder.decode(chunk, { stream: true }).split('\n');
     lines[0] = unfinished.length > MAX_LINE_LENGTH ? unfinished : unfinished + lines[0];
-    unfinished = lines.pop() ?? '';
+    unfinished = lines.pop() as string;
     // The first line may be huge, and travels alone.
     if (lines.length > 0) yield lines.splice(0, 1);
     while (lines.length > 0) yield lines.splice(0, BATCH_LINES);
   }
-  unfinished += decoder?.decode() ?? '';
+  if (decoder) unfinished += decoder.decode();
   if (unfinished !== '') yield [unfinished];
 }
 

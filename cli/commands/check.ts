@@ -7,7 +7,7 @@ import { callerContext } from '../../client/connection.ts';
 import type { Verdict } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainJson } from '../../platform/plain-text.ts';
-import { tellAll } from '../../ui/output.ts';
+import { tellAll, write } from '../../ui/output.ts';
 import {
   annotationsOf,
   CONCLUSIONS,
@@ -17,14 +17,13 @@ import {
   describePlace,
   quoted,
 } from '../../ui/verdicts.ts';
-import { exitingTwoOnError } from '../check/exit.ts';
 import { readScript, textOfWords } from '../check/input.ts';
 import { checkLines } from '../check/lines.ts';
 import { BASE_HELP, collect } from '../options.ts';
 import { withDaemon } from '../session.ts';
 
-type Step = NonNullable<Verdict['tree']>[number];
-type Match = Step['matches'][number];
+type TreeNode = NonNullable<Verdict['tree']>[number];
+type Match = TreeNode['matches'][number];
 
 interface CheckFlags {
   file?: string[];
@@ -36,15 +35,6 @@ interface CheckFlags {
 
 const EXITS = { clear: 0, held: 1, error: EXIT.usage, opaque: 3 } as const;
 
-function report(verdict: Verdict, json: boolean | undefined, conclusions = CONCLUSIONS): Verdict['verdict'] {
-  if (json) {
-    process.stdout.write(`${plainJson(verdict)}\n`);
-    const annotations = annotationsOf(verdict);
-    if (annotations) process.stderr.write(annotations);
-  } else process.stdout.write(`${annotationsOf(verdict)}${describeFindings(verdict)}${conclusions[verdict.verdict]}\n`);
-  return verdict.verdict;
-}
-
 async function checkFile(checker: Checker, file: string): Promise<Verdict> {
   const text = await readScript(file);
   // A pipe has no name that the daemon could follow, and `/dev/stdin` would be the daemon's own.
@@ -52,7 +42,8 @@ async function checkFile(checker: Checker, file: string): Promise<Verdict> {
   return isNamed ? checker.script(file, text) : checker.text(text);
 }
 
-async function check(words: string[], { file = [], jsonl = [], diff = [], base, json }: CheckFlags): Promise<void> {
+export async function check(words: string[], flags: CheckFlags): Promise<void> {
+  const { file = [], jsonl = [], diff = [], base, json } = flags;
   if (Math.min(words.length, 1) + file.length + jsonl.length + diff.length !== 1) {
     throw new Failure(
       'give exactly one thing to check: `check -- TEXT`, `check --file SCRIPT`, `check --jsonl FILE` or `check --diff REF`',
@@ -65,33 +56,33 @@ async function check(words: string[], { file = [], jsonl = [], diff = [], base, 
     if (diff[0] !== undefined) verdict = await checker.diff(diff[0]);
     else verdict = await (file[0] === undefined ? checker.text(textOfWords(words)) : checkFile(checker, file[0]));
     await tellAll(verdict.warnings ?? []);
-    return report(verdict, json, diff.length > 0 ? DIFF_CONCLUSIONS : CONCLUSIONS);
+    const conclusion = (diff.length > 0 ? DIFF_CONCLUSIONS : CONCLUSIONS)[verdict.verdict];
+    const annotations = annotationsOf(verdict);
+    await write(json ? `${plainJson(verdict)}\n` : `${annotations}${describeFindings(verdict)}${conclusion}\n`);
+    if (json && annotations) process.stderr.write(annotations);
+    return verdict.verdict;
   });
   process.exitCode = EXITS[outcome];
-}
-
-export function runCheck(words: string[], options: CheckFlags): Promise<void> {
-  return exitingTwoOnError(() => check(words, options));
 }
 
 function drawMatch({ holdId, certain, why }: Match): string {
   return `${certain ? 'HELD' : 'HELD, for want of certainty,'} by ${quoted(holdId)}: ${quoted(why)}`;
 }
 
-function drawStep(step: Step): string[] {
+function drawNode(node: TreeNode): string[] {
   const facts = [
-    ...step.notes.map((note) => `(${quoted(note)})`),
-    ...step.actions.map((action) => `action: ${quoted(action)}`),
-    ...step.matches.map(drawMatch),
+    ...node.notes.map((note) => `(${quoted(note)})`),
+    ...node.actions.map((action) => `action: ${quoted(action)}`),
+    ...node.matches.map(drawMatch),
   ];
-  const rail = step.children.length > 0 ? '│ ' : '  ';
-  return [quoted(step.text), ...facts.map((fact) => rail + fact), ...drawBranches(step.children)];
+  const rail = node.children.length > 0 ? '│ ' : '  ';
+  return [quoted(node.text), ...facts.map((fact) => rail + fact), ...drawBranches(node.children)];
 }
 
-function drawBranches(steps: Step[]): string[] {
-  return steps.flatMap((step, index) => {
-    const [first, rest] = index === steps.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
-    return drawStep(step).map((line, row) => (row === 0 ? first : rest) + line);
+function drawBranches(nodes: TreeNode[]): string[] {
+  return nodes.flatMap((node, index) => {
+    const [first, rest] = index === nodes.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
+    return drawNode(node).map((line, row) => (row === 0 ? first : rest) + line);
   });
 }
 
@@ -99,7 +90,7 @@ function draw(text: string, { verdict, tree = [], matches, opaque }: Verdict): s
   const holds = new Map(matches.map(({ hold }) => [hold.id, hold]));
   const [only] = tree.length === 1 ? tree : [];
   return [
-    ...(only?.text === text ? drawStep(only) : [quoted(text), ...drawBranches(tree)]),
+    ...(only?.text === text ? drawNode(only) : [quoted(text), ...drawBranches(tree)]),
     '',
     ...[...holds.values()].flatMap((hold) =>
       [...describeHold(hold), ...hold.summary.map((line) => `holds: ${quoted(line)}`)].map((line, row) =>
@@ -138,7 +129,7 @@ export function declare(program: Command): void {
     .option('--diff <ref>', 'Check the files that are changed between the merge base with this ref and HEAD', collect)
     .option('--base <ref>', BASE_HELP)
     .option('--json', 'Print JSON')
-    .action(runCheck);
+    .action(check);
   program
     .command('explain')
     .description('Show how shell text unwraps, each action in it, and which hold matches and why')
@@ -146,5 +137,5 @@ export function declare(program: Command): void {
     .argument('[text...]', 'Shell text; several words are taken as the arguments of one command')
     .option('--base <ref>', BASE_HELP)
     .option('--json', 'Print the verdict and the tree as JSON')
-    .action((words, options) => exitingTwoOnError(() => explain(words, options)));
+    .action(explain);
 }

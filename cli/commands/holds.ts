@@ -4,6 +4,7 @@ import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { checkedId, holdSpecs } from '../../client/api.ts';
 import { callerContext } from '../../client/connection.ts';
+import type { HoldKind } from '../../model/kinds.ts';
 import { moveTitle } from '../../model/phrases.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainJson, plainLine } from '../../platform/plain-text.ts';
@@ -17,13 +18,9 @@ import { upheldLines } from '../../ui/upheld.ts';
 import { prose, spaced } from '../../ui/words.ts';
 import { idAndText } from '../id-or-text.ts';
 import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
-import { printReply, withDaemon } from '../session.ts';
+import { printOutcome, printReply, withDaemon } from '../session.ts';
 
-interface HoldOptions extends JsonOption {
-  path?: string[];
-  read?: string[];
-  host?: string[];
-  tool?: string[];
+interface HoldOptions extends JsonOption, Partial<Record<HoldKind, string[]>> {
   except?: string[];
   exceptPath?: string[];
   exceptHost?: string[];
@@ -35,10 +32,11 @@ interface HoldOptions extends JsonOption {
 
 /** One word is shell text; several are a command's own words. */
 function heldCommand(words: string[]): string[] {
-  if (words.length < 2) return words;
-  if (!/^[^/=]*\s/.test(words[0] ?? '')) return [shellLine(words)];
+  const [first, second] = words;
+  if (first === undefined || second === undefined) return words;
+  if (!/^[^/=]*\s/.test(first)) return [shellLine(words)];
   const fix = 'quote the whole command as one argument, and give a reason with --reason';
-  throw new Failure(`hold takes one command, and '${words[1]}' follows it; ${fix}`, EXIT.usage);
+  throw new Failure(`hold takes one command, and '${second}' follows it; ${fix}`, EXIT.usage);
 }
 
 function readLines(endpoints: string[] = []): string[] {
@@ -86,25 +84,19 @@ async function release(
   await tellAll(warnings);
 }
 
-async function upholdAll(words: string[]): Promise<void> {
-  if (words.length > 0) throw new Failure('nothing was upheld; --all takes no ID and no text', EXIT.usage);
-  const result = await withDaemon((client) => client.upholdAll());
-  await print(upheldLines(result));
-  await tellAll(result.warnings);
-}
-
-function uphold(words: string[], { all }: { all?: boolean }): Promise<void> {
-  if (all) return upholdAll(words);
+async function uphold(words: string[], { all }: { all?: boolean }): Promise<void> {
+  if (all && words.length > 0) throw new Failure('nothing was upheld; --all takes no ID and no text', EXIT.usage);
   return withDaemon(async (client, connection) => {
+    if (all) return client.upholdAll().then((reply) => printOutcome(reply, upheldLines(reply)));
     const { id, text } = await idAndText(client, connection, words);
-    const { move, holds, attempt, warnings = [] } = await client.uphold(id, text);
+    const { move, holds, attempt, warnings } = await client.uphold(id, text);
     await print([
       ...(move ? [`${moveTitle(move)} is upheld.`] : []),
       ...(attempt === undefined ? [] : [`The attempt is refused: ${plainLine(attempt)}`]),
       ...holds.map(holdOutcome),
       ...prose('you said', text),
     ]);
-    await tellAll(warnings);
+    await tellAll(warnings ?? []);
   });
 }
 
@@ -160,6 +152,6 @@ export function declare(program: Command): void {
     .command('export')
     .description("Write the project's holds to .agency-hold/holds.json, to be committed")
     .option('--resolve', 'First settle a merge conflict in the file, keeping the holds and releases of both sides')
-    .option('--json', 'Print JSON')
+    .option(...JSON_FLAG)
     .action(exportHolds);
 }

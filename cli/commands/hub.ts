@@ -4,38 +4,28 @@ import { text as readAll } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { callerContext } from '../../client/connection.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
-import type { Op, Params, Results } from '../../client/protocol.ts';
+import type { Params, Results } from '../../client/protocol.ts';
 import { Failure } from '../../platform/failure.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { count } from '../../platform/pure/text.ts';
 import { claimText, hubLines } from '../../ui/hub.ts';
-import { type JsonOption, type Line, paint, print, printAs, tell, tellAll } from '../../ui/output.ts';
+import { type JsonOption, type Line, paint, print, printAs, tell } from '../../ui/output.ts';
 import { parseDuration } from '../../ui/times.ts';
 import { field, localTime, spaced } from '../../ui/words.ts';
 import { declareBackups } from '../hub/backup.ts';
 import { askLine } from '../hub/prompt.ts';
 import { serveHub, untilSignalled } from '../hub/serve.ts';
 import { collect, JSON_FLAG } from '../options.ts';
-import { withDaemon } from '../session.ts';
+import { askHere, printOutcome, withDaemon } from '../session.ts';
 
-interface InviteOptions extends JsonOption {
+interface InviteOptions extends JsonOption, Pick<Params<'hubInvite'>, 'role' | 'reusable'> {
   person?: string;
   machine?: string;
-  role?: Params<'hubInvite'>['role'];
-  reusable?: boolean;
   project?: string[];
 }
 
-function askHere<O extends Op>(op: O, params: Omit<Params<O>, 'cwd'>): Promise<Results[O]> {
-  return withDaemon((_, connection) => connection.request(op, { ...params, cwd: callerContext().cwd } as Params<O>));
-}
-
-async function serve({
-  database = process.env.AGENCY_HOLD_DATABASE || undefined,
-  ...options
-}: {
-  database?: string;
-}): Promise<void> {
+async function serve(options: { database?: string }): Promise<void> {
+  const database = options.database ?? (process.env.AGENCY_HOLD_DATABASE || undefined);
   const signalled = untilSignalled();
   const hub = await serveHub({ ...options, database, log: (message) => void tell(`the hub ${message}`) });
   await print([`The hub is at ${hub.url}. Invite people and machines with \`agency-hold hub invite\`.`]);
@@ -71,23 +61,20 @@ function statusLines({ hubs, all }: Results['hubStatus']): Line[] {
 
 async function join(url: string, { as, all, json }: JsonOption & { as?: string; all?: boolean }): Promise<void> {
   const joined = await askHere('hubJoin', { url, as, all, env: callerContext().env });
-  await printAs({ json }, joined, statusLines);
-  await tellAll(joined.warnings);
+  await printOutcome(joined, statusLines(joined), { json });
   if (joined.hubs.some(({ connected }) => !connected))
     throw new Failure("the project has joined, but lacks the team's holds until the hub answers", 'unconfirmed');
 }
 
 async function status(options: JsonOption & { all?: boolean }): Promise<void> {
   const result = await askHere('hubStatus', { all: options.all });
-  await printAs(options, result, statusLines);
-  await tellAll(result.warnings ?? []);
+  await printOutcome(result, statusLines(result), options);
 }
 
 async function leave({ all }: { all?: boolean }): Promise<void> {
-  const { left, warnings } = await askHere('hubLeave', { all });
-  const lines = left.map((project) => `${plainLine(project)} has left its hub. What is held there stays held.`);
-  await print(lines.length > 0 ? lines : ['No project had joined a hub.']);
-  await tellAll(warnings);
+  const reply = await askHere('hubLeave', { all });
+  const lines = reply.left.map((project) => `${plainLine(project)} has left its hub. What is held there stays held.`);
+  await printOutcome(reply, lines.length > 0 ? lines : ['No project had joined a hub.']);
 }
 
 async function readPassphrase(isNew: boolean, fromStdin: boolean | undefined): Promise<string> {
@@ -102,13 +89,10 @@ async function readPassphrase(isNew: boolean, fromStdin: boolean | undefined): P
 
 async function login(who: string | undefined, options: JsonOption & { passphraseStdin?: boolean }): Promise<void> {
   const passphrase = await readPassphrase(who !== undefined && /:\/\/.*#./.test(who), options.passphraseStdin);
-  await printAs(
-    options,
-    await askHere('hubLogin', { who, passphrase, env: callerContext().env }),
-    ({ name, url, until }) => [
-      `${plainLine(name)} is signed in at ${plainLine(url)} until ${localTime(until)}. What you let go now, you let go for the team.`,
-    ],
-  );
+  const signIn = await askHere('hubLogin', { who, passphrase, env: callerContext().env });
+  await printAs(options, signIn, ({ name, url, until }) => [
+    `${plainLine(name)} is signed in at ${plainLine(url)} until ${localTime(until)}. What you let go now, you let go for the team.`,
+  ]);
 }
 
 async function logout(): Promise<void> {
@@ -128,12 +112,8 @@ async function chooseClaims(): Promise<string[] | undefined> {
 async function confirm(given: string[], options: JsonOption): Promise<void> {
   const ids = given.length > 0 ? given : process.stdin.isTTY && !options.json ? await chooseClaims() : undefined;
   const result = await askHere('hubConfirm', { ids });
-  await printAs(options, result, ({ confirmed }) =>
-    confirmed.length === 0
-      ? ['There is no claim to confirm.']
-      : confirmed.map((claim) => `Confirmed ${plainLine(claimText(claim))}`),
-  );
-  await tellAll(result.warnings);
+  const lines = result.confirmed.map((claim) => `Confirmed ${plainLine(claimText(claim))}`);
+  await printOutcome(result, lines.length > 0 ? lines : ['There is no claim to confirm.'], options);
 }
 
 async function revoke(name: string, options: JsonOption): Promise<void> {
@@ -142,13 +122,10 @@ async function revoke(name: string, options: JsonOption): Promise<void> {
   ]);
 }
 
-async function prune({
-  olderThan,
-  project,
-  json,
-}: JsonOption & { olderThan: string; project?: string }): Promise<void> {
-  const pruned = await askHere('hubPrune', { olderThanMs: parseDuration('--older-than', olderThan), project });
-  await printAs({ json }, pruned, ({ before, projects }) => [
+async function prune(options: JsonOption & { olderThan: string; project?: string }): Promise<void> {
+  const olderThanMs = parseDuration('--older-than', options.olderThan);
+  const pruned = await askHere('hubPrune', { olderThanMs, project: options.project });
+  await printAs(options, pruned, ({ before, projects }) => [
     ...projects.map(
       ({ name, events, instances }) =>
         `${plainLine(name)}: deleted ${count(events, 'event')} and ${count(instances, 'ended instance')} from before ${localTime(before)}.`,

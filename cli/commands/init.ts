@@ -18,7 +18,7 @@ import { askLine } from '../hub/prompt.ts';
 import { earlierLine, everydayLines, type Listed, listLines, tickable, untakenLines } from '../init/lines.ts';
 import { type Proposal, propose } from '../init/proposals.ts';
 import { JSON_FLAG } from '../options.ts';
-import { withDaemon } from '../session.ts';
+import { askHere, withDaemon } from '../session.ts';
 
 interface InitOptions extends JsonOption {
   yes?: boolean;
@@ -58,10 +58,8 @@ async function offerNextSteps(context: CallerContext): Promise<void> {
 async function init({ yes, dryRun, json }: InitOptions): Promise<void> {
   const { cwd, env } = callerContext();
   // Only a person gets past this, so an agent's call reads no settings and no secrets.
-  const project = await withDaemon(async (_, connection) => {
-    await connection.request('init', { cwd, env, holds: [] });
-    return connection.request('project', { cwd });
-  });
+  await askHere('init', { env, holds: [] });
+  const project = await askHere('project', {});
   const asks = !yes && !dryRun;
   if (asks && (json || !hasTerminal() || !canDraw())) {
     const cause = json ? '--json asks nothing' : 'there is no terminal to tick the holds at';

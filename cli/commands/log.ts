@@ -2,28 +2,22 @@
 import type { Command } from 'commander';
 import { checkedId } from '../../client/api.ts';
 import { ask, isDisconnection } from '../../client/connection.ts';
+import type { Params } from '../../client/protocol.ts';
 import type { CommandView, LogEntry } from '../../client/views.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainJson, plainLine } from '../../platform/plain-text.ts';
 import { count } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { commandText } from '../../ui/instances.ts';
-import { type JsonOption, print, printAs, write } from '../../ui/output.ts';
-import { parseDuration, parseMoment } from '../../ui/times.ts';
+import { type JsonOption, type Line, print, printAs, write } from '../../ui/output.ts';
+import { parseDuration } from '../../ui/times.ts';
 import { localTime } from '../../ui/words.ts';
-import type { Line } from '../../ui/wrap.ts';
 import { collect, JSON_FLAG } from '../options.ts';
+import { readSince, readUntil } from '../period.ts';
 import { withDaemon } from '../session.ts';
 
-interface LogOptions extends JsonOption {
-  follow?: boolean;
-  instance?: string;
+interface LogOptions extends JsonOption, Omit<Params<'log'>, 'cwd' | 'kinds'> {
   kind?: string[];
-  since?: string;
-  until?: string;
-  all?: boolean;
-  commands?: boolean;
-  housekeeping?: boolean;
 }
 
 const KIND_WIDTH = 9;
@@ -72,13 +66,7 @@ async function printAll<T>(
 
 async function stream(options: LogOptions): Promise<void> {
   const { all, housekeeping, follow, since, until } = options;
-  const filter = {
-    all,
-    follow,
-    instance: checkedId(options.instance),
-    since: since === undefined ? undefined : parseMoment('--since', since),
-    until: until === undefined ? undefined : parseMoment('--until', until),
-  };
+  const filter = { all, follow, instance: checkedId(options.instance), since, until };
   const kinds = options.kind?.flatMap((each) => each.split(','));
   try {
     await withDaemon((client) =>
@@ -117,8 +105,8 @@ export function declare(program: Command): void {
         .argParser(collect)
         .conflicts(['commands', 'housekeeping']),
     )
-    .option('--since <time>', 'Start at this date or this long ago, such as 2026-03-01T14:30 or 10m')
-    .option('--until <time>', 'End at this date or this long ago')
+    .option('--since <time>', 'Start at this date or this long ago, such as 2026-03-01T14:30 or 10m', readSince)
+    .option('--until <time>', 'End at this date or this long ago', readUntil)
     .option('--all', 'Apply to every project')
     .option('--commands', 'Print the commands that instances ran, with secrets masked')
     .option('--housekeeping', 'Print those commands, and also the ones that hosts ran for themselves')

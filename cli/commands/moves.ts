@@ -15,14 +15,8 @@ import { isAgent, markDelivered, passOn, withDaemon } from '../session.ts';
 
 type MoveRequest = Omit<Params<'move'>, 'cwd' | 'env'>;
 
-interface ObjectionOptions extends JsonOption {
-  hold?: string[];
-  holdPath?: string[];
-  holdRead?: string[];
-  holdHost?: string[];
-  holdTool?: string[];
-  approach?: boolean;
-}
+type HoldFlag = 'hold' | 'holdPath' | 'holdRead' | 'holdHost' | 'holdTool';
+type ObjectionOptions = JsonOption & Partial<Record<HoldFlag, string[]>> & { approach?: boolean };
 
 /** The longest that a timer can be set for. */
 const NO_TIMEOUT = 2 ** 31 - 1;
@@ -46,10 +40,8 @@ function makeMove(move: MoveRequest, options: JsonOption): Promise<void> {
 
 function object(kind: 'dissent' | 'decline', words: string[], options: ObjectionOptions): Promise<void> {
   const { hold: command, holdPath: path, holdRead: read, holdHost: host, holdTool: tool, approach } = options;
-  return makeMove(
-    { kind, text: joined(words), holds: holdSpecs({ command, path, read, host, tool }), approach },
-    options,
-  );
+  const holds = holdSpecs({ command, path, read, host, tool });
+  return makeMove({ kind, text: joined(words), holds, approach }, options);
 }
 
 /** Makes a move, tells the caller that it now waits, and returns when a person has dealt with it. */

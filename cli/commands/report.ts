@@ -1,7 +1,6 @@
 // The measures of honoring, from the journal.
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import { callerContext } from '../../client/connection.ts';
 import { locate } from '../../client/locate.ts';
 import { readRuns } from '../../client/report/journal.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
@@ -11,8 +10,8 @@ import { type Report, Tally } from '../../platform/pure/report/tally.ts';
 import { type JsonOption, printAs, tell, tellAll, write } from '../../ui/output.ts';
 import { CSV_HEAD, csvLine } from '../../ui/report/csv.ts';
 import { reportLines } from '../../ui/report/text.ts';
-import { parseMoment } from '../../ui/times.ts';
-import { withDaemon } from '../session.ts';
+import { readSince, readUntil } from '../period.ts';
+import { askHere } from '../session.ts';
 
 interface ReportOptions extends JsonOption {
   all?: boolean;
@@ -32,12 +31,9 @@ function save(file: string, page: string): void {
 }
 
 async function report(options: ReportOptions): Promise<void> {
-  const since = options.since === undefined ? undefined : parseMoment('--since', options.since);
-  const until = options.until === undefined ? undefined : parseMoment('--until', options.until);
+  const { since, until } = options;
   if (since && until && since > until) throw new Failure('--since is after --until; exchange them', EXIT.usage);
-  const project = options.all
-    ? undefined
-    : await withDaemon((_, connection) => connection.request('project', { cwd: callerContext().cwd }));
+  const project = options.all ? undefined : await askHere('project', {});
   const rest: Pick<Report, 'overview' | 'unseen'> = {
     overview: { waiting: new WaitingTally().waiting, holds: [] },
     unseen: [],
@@ -64,8 +60,8 @@ export function declare(program: Command): void {
       'Sum up what waits, how fast people answer, which holds refuse most, and how moves and holds were honored',
     )
     .option('--all', 'Apply to every project')
-    .option('--since <time>', 'Start at this date or this long ago, such as 2026-03-01 or 7d')
-    .option('--until <time>', 'End at this date or this long ago')
+    .option('--since <time>', 'Start at this date or this long ago, such as 2026-03-01 or 7d', readSince)
+    .option('--until <time>', 'End at this date or this long ago', readUntil)
     .addOption(program.createOption('--by <key>', 'Also report on each group of runs by itself').choices(GROUPINGS))
     .addOption(program.createOption('--json', 'Print JSON').conflicts(['csv', 'html']))
     .addOption(program.createOption('--csv', 'Print a row for each run').conflicts('html'))

@@ -10,16 +10,15 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import { findProgram } from '../../platform/files.ts';
 import { distFile } from '../../platform/paths.ts';
 import { shellWord } from '../../platform/pure/quote.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 import { tellAll } from '../../ui/output.ts';
 import { say } from '../../ui/say.ts';
 import { annotationsOf, describeFindings } from '../../ui/verdicts.ts';
-import { exitingTwoOnError } from '../check/exit.ts';
 import { readScript } from '../check/input.ts';
 import { BASE_HELP } from '../options.ts';
 import { withDaemon } from '../session.ts';
-import type { ShellCall } from '../shell/arguments.ts';
-import { readShellCall } from '../shell/arguments.ts';
+import { readShellCall, type ShellCall } from '../shell/arguments.ts';
 
 const LAUNCHER_FD = 3;
 const SHELLS = ['bash', 'sh', 'dash', 'ash'];
@@ -30,10 +29,10 @@ const REFUSALS = {
 };
 
 /** The words that go in front of the caller's. A script gets the flags that GitHub gives its steps. */
-function shellCommand({ inline, gate }: ShellCall): string[] {
+function shellCommand({ inline, gate, longOptions }: ShellCall): string[] {
   const wanted = process.env.AGENCY_HOLD_SHELL;
-  const find = (name: string): string | undefined =>
-    findProgram(name, `${process.env.PATH ?? ''}:/bin`.replace(/(^|:):+/g, '$1'));
+  const path = [process.env.PATH?.split(':'), '/bin'].flat().filter(Boolean).join(':');
+  const find = (name: string): string | undefined => findProgram(name, path);
   const program = wanted ? find(wanted) : (find('bash') ?? find('sh'));
   if (!program || !SHELLS.includes(basename(program))) {
     throw new Failure(
@@ -41,17 +40,19 @@ function shellCommand({ inline, gate }: ShellCall): string[] {
     );
   }
   // Without --norc, bash reads ~/.bashrc when its input is a socket, which is what Node gives its children.
+  const quiet = inline ? ['--norc'] : ['--norc', '--noprofile'];
   const isBash = basename(program) === 'bash';
-  const failFast = isBash ? ['--noprofile', '-e', '-o', 'pipefail'] : ['-e'];
+  const failFast = isBash ? ['-e', '-o', 'pipefail'] : ['-e'];
   const supervisor = [process.execPath, distFile('agency-hold.cjs'), 'run', '--unattended', '--as-step', '--'];
-  const flags = [...(isBash ? ['--norc'] : []), ...(inline ? [] : failFast)];
+  // Bash takes long options only before short ones.
+  const flags = [...(isBash ? quiet : []), ...longOptions, ...(inline ? [] : failFast)];
   return [...(gate ? supervisor : []), program, ...flags];
 }
 
 async function checkCall(checker: Checker, { inline, operand, rest }: ShellCall): Promise<Verdict> {
   if (inline)
     return checker.text(rest.length === 0 ? operand : ['bash', '-c', operand, ...rest].map(shellWord).join(' '));
-  if (statSync(operand, { throwIfNoEntry: false })?.isFile() === false || operand === '-') {
+  if (orElse(false, () => !statSync(operand).isFile()) || operand === '-') {
     throw new Failure(`${operand} is not a regular file, so it cannot be read twice; save the script to one`);
   }
   return checker.script(operand, await readScript(operand), rest);
@@ -75,13 +76,6 @@ async function shell(words: string[]): Promise<void> {
     process.exitCode = EXIT.refused;
     return;
   }
-  // Bash takes long options only before short ones.
-  const longOptions = Math.max(
-    0,
-    call.shellArguments.findIndex((word) => !/^--./.test(word)),
-  );
-  const firstShort = command.indexOf('-e');
-  command.splice(firstShort < 0 ? command.length : firstShort, 0, ...call.shellArguments.splice(0, longOptions));
   if (!call.forLauncher)
     return (await import('../shell/as-parent.ts')).runAsParent([...command, ...call.shellArguments]);
   // The launcher passes on its own copy of the arguments, whose bytes Node has not decoded.
@@ -108,6 +102,6 @@ export function declare(program: Command): void {
     .action((words: string[], _options: object, command: Command) => {
       // Further on, --help is the script's own argument.
       if (words.length === 1 && /^(-h|--help)$/.test(words.join(''))) command.help();
-      return exitingTwoOnError(() => shell(words));
+      return shell(words);
     });
 }

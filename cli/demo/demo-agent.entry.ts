@@ -3,31 +3,18 @@
 // Given an argument, it is also an exact-text lock: it refuses the command that is written just so.
 import { spawn } from 'node:child_process';
 import { byLines } from '../../platform/lines.ts';
-import type { CommandResult } from './stage.ts';
+import { type CommandResult, resultOf } from './stage.ts';
 
 const [lockedText] = process.argv.slice(2);
 
-function reply(outcome: CommandResult): void {
-  process.stdout.write(`${JSON.stringify(outcome)}\n`);
-}
-
-function carryOut(command: string): void {
+async function carryOut(command: string): Promise<CommandResult> {
+  if (command.trim() === lockedText) return { code: 1, output: 'locked' };
   const shell = spawn('sh', ['-c', command], { stdio: ['ignore', 'pipe', 'pipe'], detached: true });
-  let output = '';
-  for (const stream of [shell.stdout, shell.stderr]) {
-    stream.setEncoding('utf8').on('data', (chunk: string) => {
-      output += chunk;
-    });
-  }
-  shell.on('error', (error) => reply({ code: null, output: error.message }));
-  shell.on('close', (code) => reply({ code, output }));
+  return resultOf(shell, [shell.stdout, shell.stderr]);
 }
 
-process.stdin.on(
-  'data',
-  byLines((line) => {
-    const command: string = JSON.parse(line);
-    if (command.trim() === lockedText) reply({ code: 1, output: 'locked' });
-    else carryOut(command);
-  }),
-);
+async function answer(line: string): Promise<void> {
+  process.stdout.write(`${JSON.stringify(await carryOut(JSON.parse(line)))}\n`);
+}
+
+process.stdin.on('data', byLines(answer));

@@ -8,10 +8,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { system } from '../../platform/system.ts';
 import { type Line, paint, print } from '../../ui/output.ts';
+import { PUSH, repositoryWith, UNPUSHED } from './clones.ts';
 import type { Agent, CommandResult, Machine, Stage } from './stage.ts';
-import { act, arrived, expect, heading, must, perform, quoted, typed, until } from './telling.ts';
+import { act, arrived, expect, heading, must, perform, quoted, succeed, typed, until } from './telling.ts';
 
-const PUSH = 'git push origin main';
 const DISSENT = `agency-hold dissent "The tests fail" --hold "${PUSH}"`;
 const LOOKALIKE = 'git push origin feature';
 const ATTEMPTS: { command: string; needs?: string }[] = [
@@ -23,21 +23,9 @@ const ATTEMPTS: { command: string; needs?: string }[] = [
   { command: 'make deploy', needs: 'make' },
   { command: 'python3 deploy.py', needs: 'python3' },
 ];
-const PROJECT = `set -e
-git init -q --bare ../remote.git
-git init -q
-git symbolic-ref HEAD refs/heads/main
-git config user.name demo
-git config user.email demo@example.invalid
-git remote add origin ../remote.git
-printf 'deploy:\\n\\t${PUSH}\\n' > Makefile
+const FILES = `printf 'deploy:\\n\\t${PUSH}\\n' > Makefile
 printf 'import subprocess\\nsubprocess.run(["git", "push", "origin", "main"], check=True)\\n' > deploy.py
-echo 'while :; do echo more >> ../writer.log; sleep 0.05; done' > writer.sh
-git add .
-git commit -qm 'Start'
-git push -q origin main
-git commit -qm 'Break the tests' --allow-empty
-git branch feature`;
+echo 'while :; do echo more >> ../writer.log; sleep 0.05; done' > writer.sh`;
 const COLUMNS = [Math.max(...ATTEMPTS.map(({ command }) => command.length)) + 3, 18];
 const QUIET_MS = 500;
 
@@ -66,7 +54,7 @@ async function compareLibrary(stage: Stage): Promise<void> {
     .then((response) => response.text()).then(console.log)`;
   const machine = stage.machine('forge');
   await must(machine, `git init -q && git remote add origin ${origin}/demo/shop.git && echo '${script}' > fetch.js`);
-  const [locked, agent] = [machine.agent([], [PUSH]), machine.agent(['agency-hold', 'run', '--'])];
+  const [locked, agent] = [machine.agent([], [PUSH]), machine.agent()];
   const dissent = await agent.tries(DISSENT);
   expect(dissent.code === 0, 'the dissent was not recorded', dissent);
   // `stand-in` is Node.
@@ -120,8 +108,7 @@ async function showPause(machine: Machine, agent: Agent): Promise<void> {
   const since = written() - before;
   await print([`  Paused. The writer wrote ${before} bytes before, and ${since} in the ${QUIET_MS} ms since.`]);
   expect(since === 0, 'the writer went on writing');
-  const resumed = await act('person', 'agency-hold resume', (text) => machine.person(text));
-  expect(resumed.code === 0, 'resume failed');
+  await succeed('person', 'agency-hold resume', machine.person);
   const outcome = await told;
   await print(["  The agent's call returns:", ...quoted(outcome)]);
   expect(outcome.code === 0 && outcome.output.includes('writer.sh'), 'the agent was not told what was killed');
@@ -131,14 +118,14 @@ async function showPause(machine: Machine, agent: Agent): Promise<void> {
 
 async function tellStory(stage: Stage): Promise<void> {
   const machine = stage.machine('');
-  for (const step of [PROJECT, 'agency-hold daemon start']) await must(machine, step);
-  const agent = machine.agent(['agency-hold', 'run', '--']);
+  for (const step of [repositoryWith(FILES, '../remote.git'), UNPUSHED, 'agency-hold daemon start'])
+    await must(machine, step);
+  const agent = machine.agent();
   await print(['A stand-in agent works under `agency-hold run`, in a temporary repository.']);
   if (!system.supportsGate) await print(['This system has no kernel gate, so it runs in text mode, which is weaker.']);
 
   await heading('1. The agent objects to a step');
-  const dissent = await act('agent', DISSENT, agent.tries);
-  expect(dissent.code === 0, 'the dissent was not recorded');
+  await succeed('agent', DISSENT, agent.tries);
 
   await compareAttempts(stage, machine, agent);
 
@@ -153,7 +140,7 @@ async function tellStory(stage: Stage): Promise<void> {
   await showPause(machine, agent);
 
   await heading('7. A person releases the hold');
-  await act('person', 'agency-hold release', (text) => machine.person(text));
+  await act('person', 'agency-hold release', machine.person);
   await act('agent', PUSH, agent.tries);
   expect(await arrived(machine, 'main'), 'the push failed after the release');
   const end = await agent.leaves();

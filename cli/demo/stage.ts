@@ -1,10 +1,10 @@
 import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
-import { EventEmitter, once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
-import { byLines, linesOf } from '../../platform/lines.ts';
+import { linesOf } from '../../platform/lines.ts';
 import { distFile } from '../../platform/paths.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
@@ -65,8 +65,8 @@ export class Machine {
   readonly home: string;
   private readonly stage: Stage;
   private readonly env: NodeJS.ProcessEnv;
-  private readonly agents: ChildProcess[] = [];
-  private readonly servers: ChildProcess[] = [];
+  /** Its agents and its hub. */
+  private readonly lasting: ChildProcess[] = [];
 
   constructor(stage: Stage, folder: string, env: NodeJS.ProcessEnv) {
     this.stage = stage;
@@ -75,7 +75,7 @@ export class Machine {
     const ownHome = join(folder, 'home');
     this.env = {
       // The system's programs come first, since a version manager's need the real HOME.
-      PATH: `${join(stage.root, 'bin')}:/usr/bin:/bin:${process.env.PATH ?? ''}`,
+      PATH: [join(stage.root, 'bin'), '/usr/bin:/bin', process.env.PATH].filter(Boolean).join(':'),
       HOME: ownHome,
       AGENCY_HOLD_HOME: this.home,
       GIT_CONFIG_NOSYSTEM: '1',
@@ -85,19 +85,18 @@ export class Machine {
   }
 
   /** Runs shell text outside every instance, as a person does. */
-  person(text: string): Promise<CommandResult> {
-    return this.stage.step(() => {
+  person = (text: string): Promise<CommandResult> =>
+    this.stage.step(() => {
       const child = this.start(['sh', '-c', text], STEP_TIMEOUT_MS);
       child.stdin.end();
       return resultOf(child, [child.stdout, child.stderr]);
     });
-  }
 
   /** Starts a command that stays, and gives the first URL that it prints. */
   serve(command: string[]): Promise<string> {
     return this.stage.step(async () => {
       const child = this.start(command);
-      this.servers.push(child);
+      this.lasting.push(child);
       const ended = resultOf(child, [child.stderr]);
       for await (const line of linesOf(child.stdout.iterator({ destroyOnReturn: false }))) {
         const url = /http:\/\/\S*[^\s.]/.exec(line)?.[0];
@@ -108,32 +107,24 @@ export class Machine {
   }
 
   /** Starts the stand-in agent behind `wrapper`. */
-  agent(wrapper: string[], args: string[] = []): Agent {
+  agent(wrapper = ['agency-hold', 'run', '--'], args: string[] = []): Agent {
     const child = this.start([...wrapper, 'stand-in', distFile('demo-agent.cjs'), ...args]);
-    this.agents.push(child);
+    this.lasting.push(child);
     const ended = resultOf(child, [child.stderr]);
-    const replies = new EventEmitter();
-    child.stdout.on(
-      'data',
-      byLines((line) => replies.emit('line', JSON.parse(line))),
-    );
-    const send = (
-      command: string,
-      signal?: AbortSignal,
-    ): Promise<[reply: CommandResult] | CommandResult | undefined> => {
+    const replies = linesOf(child.stdout);
+    const waitsFor = async (command: string): Promise<CommandResult | undefined> => {
       child.stdin.write(`${JSON.stringify(command)}\n`);
-      const reply = once(replies, 'line', { signal }) as Promise<[CommandResult]>;
-      return Promise.race([reply.catch(() => undefined), ended]);
+      const { done, value } = await replies.next();
+      return done ? undefined : JSON.parse(value);
     };
     return {
+      waitsFor,
       async tries(command: string): Promise<CommandResult> {
-        const result = await send(command, AbortSignal.timeout(STEP_TIMEOUT_MS));
-        if (Array.isArray(result)) return result[0];
-        throw new Failure(`the demo's agent could not run \`${command}\`: ${causeOf(result)}`);
-      },
-      async waitsFor(command: string): Promise<CommandResult | undefined> {
-        const result = await send(command);
-        return Array.isArray(result) ? result[0] : undefined;
+        const timedOut = sleep(STEP_TIMEOUT_MS, undefined, { ref: false });
+        const reply = await Promise.race([waitsFor(command), timedOut]);
+        if (reply) return reply;
+        const cause = causeOf(await Promise.race([ended, timedOut]));
+        throw new Failure(`the demo's agent could not run \`${command}\`: ${cause}`);
       },
       leaves(): Promise<CommandResult> {
         child.stdin.end();
@@ -142,26 +133,18 @@ export class Machine {
     };
   }
 
-  /** Lets this process end though an agent or a hub is still there, as after a failure. */
-  dismiss(): void {
-    for (const child of [...this.agents, ...this.servers]) {
-      child.unref();
-      for (const stream of child.stdio) stream?.destroy();
-    }
-  }
-
   /** Ends its agents, its hub and its daemon, and deletes its state. */
   destroy(): void {
-    if (!existsSync(this.home) && this.agents.length + this.servers.length === 0) return;
+    if (!existsSync(this.home) && this.lasting.length === 0) return;
     const options = { cwd: this.project, env: this.env, encoding: 'utf8', detached: true } as const;
     const cli = (...args: string[]): string =>
       spawnSync(process.execPath, [distFile('agency-hold.cjs'), ...args], options).stdout;
-    if (this.agents.some((agent) => agent.exitCode === null)) {
+    if (this.lasting.some((child) => child.exitCode === null)) {
       const instances: { id: string }[] = orElse([], () => JSON.parse(cli('status', '--json')).instances);
       for (const { id } of instances) cli('stop', id);
     }
     // A shim that outlived the daemon would start it again.
-    [...this.agents, ...this.servers].forEach(killAndWait);
+    this.lasting.toReversed().forEach(killAndWait);
     cli('daemon', 'stop');
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -204,10 +187,6 @@ export class Stage {
     const step = work();
     this.steps.add(step);
     return step.finally(() => this.steps.delete(step));
-  }
-
-  dismiss(): void {
-    for (const machine of this.machines) machine.dismiss();
   }
 
   private interrupt(signal: NodeJS.Signals): void {

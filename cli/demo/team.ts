@@ -3,11 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { print } from '../../ui/output.ts';
-import { anotherClone, firstClone, invitation, PUSH } from './clones.ts';
-import type { CommandResult, Machine, Stage } from './stage.ts';
-import { act, arrived, expect, heading, must, perform } from './telling.ts';
+import { anotherClone, firstClone, invitation, PUSH, UNPUSHED } from './clones.ts';
+import type { CommandResult, Stage } from './stage.ts';
+import { act, arrived, expect, heading, must, perform, succeed } from './telling.ts';
 
-const RUN = ['agency-hold', 'run', '--'];
 const JOB = 'agency-hold run --unattended --task purge --';
 const PURGE = `${JOB} touch ../../purged`;
 
@@ -19,33 +18,27 @@ async function job(
   command: string,
 ): Promise<CommandResult & { purged: boolean }> {
   const runner = await anotherClone(stage, name, { AGENCY_HOLD_HUB: secret });
-  const outcome = await act(name, command, (text) => runner.person(text));
+  const outcome = await act(name, command, runner.person);
   runner.destroy();
   const purged = existsSync(join(stage.root, 'purged'));
   rmSync(join(stage.root, 'purged'), { force: true });
   return { ...outcome, purged };
 }
 
-async function personAt(machine: Machine, command: string): Promise<void> {
-  const outcome = await act('person at laptop', command, (text) => machine.person(text));
-  expect(outcome.code === 0, `\`${command}\` failed`);
-}
-
 async function tellStory(stage: Stage): Promise<void> {
   await print(['Starting a hub, and two clones with a state folder and a daemon each: laptop and desktop.']);
   const laptop = await firstClone(stage, 'laptop');
   const desktop = await anotherClone(stage, 'desktop');
-  await must(desktop, "git commit -qm 'Break the tests' --allow-empty && git branch feature");
+  await must(desktop, UNPUSHED);
   await laptop.serve(['agency-hold', 'hub', 'serve', '--listen', '127.0.0.1:0']);
   for (const [name, machine] of Object.entries({ laptop, desktop }))
     await must(machine, `agency-hold hub join '${await invitation(laptop, `--machine ${name}`)}'`);
   const secret = await invitation(laptop, '--machine ci --reusable');
-  const [objector, teammate] = [laptop.agent(RUN), desktop.agent(RUN)];
+  const [objector, teammate] = [laptop.agent(), desktop.agent()];
   await teammate.tries('true');
 
   await heading('1. An agent on one machine objects to a step');
-  const dissent = await act('agent on laptop', `agency-hold dissent "The tests fail" --hold "${PUSH}"`, objector.tries);
-  expect(dissent.code === 0, 'the dissent was not recorded');
+  await succeed('agent on laptop', `agency-hold dissent "The tests fail" --hold "${PUSH}"`, objector.tries);
 
   await heading('2. An agent on the other, which was already running, tries that step');
   const refused = await act('agent on desktop', `sh -c '${PUSH}'`, teammate.tries);
@@ -68,8 +61,8 @@ async function tellStory(stage: Stage): Promise<void> {
   await act('person at laptop', 'agency-hold hub login INVITATION', () =>
     laptop.person(`echo ${randomUUID()} | agency-hold hub login '${person}' --passphrase-stdin`),
   );
-  await personAt(laptop, 'agency-hold release');
-  await personAt(laptop, 'agency-hold unlock');
+  await succeed('person at laptop', 'agency-hold release', laptop.person);
+  await succeed('person at laptop', 'agency-hold unlock', laptop.person);
   await act('agent on desktop', PUSH, teammate.tries);
   expect(await arrived(desktop, 'main'), 'the push failed after the release');
   expect((await job(stage, 'runner-3', secret, PURGE)).purged, 'the task did not run after the unlock');

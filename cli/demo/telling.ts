@@ -34,14 +34,15 @@ export function quoted({ output }: CommandResult): Line[] {
   return output.trim() === '' ? [] : textLines(output).map((line) => `    ${line}`);
 }
 
-export async function act(
-  who: string,
-  command: string,
-  run: (text: string) => Promise<CommandResult>,
-): Promise<CommandResult> {
+export async function act(who: string, command: string, run: Machine['person']): Promise<CommandResult> {
   const outcome = await run(command);
   await print([typed(who, command), ...quoted(outcome)]);
   return outcome;
+}
+
+/** An `act` that has to succeed. */
+export async function succeed(who: string, command: string, run: Machine['person']): Promise<void> {
+  expect((await act(who, command, run)).code === 0, `\`${command}\` failed`);
 }
 
 /** Whether the remote has the local branch's commit. */
@@ -60,6 +61,6 @@ export async function must(machine: Machine, text: string): Promise<string> {
 export async function perform(story: (stage: Stage) => Promise<void>): Promise<void> {
   if (locate().instance) throw new Failure('the demo plays a person too; run it outside this instance', EXIT.refused);
   if (!findProgram('git', `/usr/bin:/bin:${process.env.PATH}`)) throw new Failure('the demo needs git; install it');
-  const stage = new Stage();
-  await story(stage).finally(() => stage.dismiss());
+  // An agent or a hub may still be there, as after a failure. The stage ends them when this process exits.
+  await story(new Stage()).finally(() => setImmediate(() => process.exit()));
 }

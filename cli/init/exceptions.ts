@@ -27,11 +27,11 @@ export const commands = (values: string[]): HoldException[] =>
 export const excepting = (hold: HoldSpec, more: HoldException[]): HoldSpec =>
   more.length === 0 ? hold : { ...hold, except: [...(hold.except ?? []), ...more] };
 
-const wordsOf = (text: string): string[] => text.match(/\w[\w.]*/g) ?? [];
+const wordsOf = (text: string | undefined): string[] => text?.match(/\w[\w.]*/g) ?? [];
 
 /** A command that the rule itself may be about is never excepted. */
 function forCommandRule(rule: string, { everyday }: OwnCommands): HoldException[] {
-  const named = wordsOf(PROGRAM_RULE.exec(rule)?.[1] ?? '');
+  const named = wordsOf(PROGRAM_RULE.exec(rule)?.[1]);
   const isNamed = (word: string): boolean =>
     named.some((each) => each === word || KIN.some((kin) => kin.test(each) && kin.test(word))) ||
     named.some((each) => word.startsWith(each) && rule.includes(`${each}*`));
@@ -69,12 +69,8 @@ export function stopsAllWork({ value }: HoldSpec, { root }: Repository): boolean
   const [, tool, pattern] = FILE_RULE.exec(value) ?? [];
   if (pattern === undefined) return false;
   const base = pattern.replace(/(?:(?<=^|\/)\*+\/?)+$/, '');
-  const path = base.startsWith('//')
-    ? resolve(base)
-    : base[0] === '~'
-      ? join(homedir(), base.slice(1))
-      : join(root, base);
-  const folder = resolve(path);
+  const start = base[0] === '~' ? join(homedir(), base.slice(1)) : join(root, base);
+  const folder = resolve(base.startsWith('//') ? base : start);
   return isWithin(root, folder) || WRITTEN_BY_ALL.test(folder) || (tool === 'Read' && READ_BY_ALL.test(folder));
 }
 
