@@ -49,7 +49,7 @@ export function readArguments(syntax: Syntax, args: string[]): Arguments {
       return taken;
     },
   });
-  return { options, end, operands: operands.filter((at) => at < end).map((at) => ({ word: args[at] ?? '', at })) };
+  return { options, end, operands: operands.filter((at) => at < end).map((at) => ({ word: args[at] as string, at })) };
 }
 
 export function optionsNamed(read: Arguments, ...names: string[]): Option[] {

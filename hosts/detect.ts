@@ -34,12 +34,13 @@ const RUNNERS: ReadonlyMap<string, Runner> = new Map([
   ['timeout', { valued: ['-s', '--signal', '-k', '--kill-after'] }],
 ]);
 
+const runnerNamed = (word: string | undefined): Runner | undefined => (word ? RUNNERS.get(basename(word)) : undefined);
+
 /** The index of the word that names the program, past any runners such as npx. */
 function programIndex(argv: string[]): number {
   let at = 0;
-  for (let runner = RUNNERS.get(basename(argv[0] ?? '')); runner; runner = RUNNERS.get(basename(argv[at] ?? ''))) {
-    for (at++; at < argv.length; at++) {
-      const word = argv[at] ?? '';
+  for (let runner = runnerNamed(argv[0]); runner; runner = runnerNamed(argv[at])) {
+    for (let word = argv[++at]; word !== undefined; word = argv[++at]) {
       const belongsToRunner = /^(-|\w+=|[\d.]+[smhd]?$)/.test(word) || runner.verbs?.includes(word);
       if (runner.valued.includes(word)) at++;
       else if (!belongsToRunner) break;
@@ -49,17 +50,17 @@ function programIndex(argv: string[]): number {
 }
 
 /** The word that names the program, and whether a package runner, and not the PATH, decides what that is. */
-export function namedProgram(argv: string[]): { word: string; isPackage: boolean } {
+export function namedProgram(argv: string[]): { word: string | undefined; isPackage: boolean } {
   const at = programIndex(argv);
-  const isPackage = argv.slice(0, at).some((word) => RUNNERS.get(basename(word))?.valued === NPM_OPTIONS);
-  return { word: argv[at] ?? '', isPackage };
+  const isPackage = argv.slice(0, at).some((word) => runnerNamed(word)?.valued === NPM_OPTIONS);
+  return { word: argv[at], isPackage };
 }
 
 /** The words up to the host's own arguments, and those arguments. */
 export function splitAtProgram(argv: string[]): { program: string[]; args: string[] } {
   const at = programIndex(argv) + 1;
   // `npm exec` takes options from anywhere before a `--`.
-  if (basename(argv[0] ?? '') !== 'npm' || argv.slice(0, at).includes('--')) {
+  if (runnerNamed(argv[0]) !== RUNNERS.get('npm') || argv.slice(0, at).includes('--')) {
     return { program: argv.slice(0, at), args: argv.slice(at) };
   }
   const dashes = argv.includes('--') ? argv.indexOf('--') : argv.length;

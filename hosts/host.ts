@@ -1,7 +1,8 @@
 // What this product knows of one agent host. Each folder beside this file describes one, and known-hosts.ts lists them.
 import { EXIT, Failure } from '../platform/failure.ts';
-import type { Continued, HostHabits } from '../policy/callers/host-profile.ts';
+import type { Continued, HostHabits, ToolCall } from '../policy/callers/host-profile.ts';
 import type { Arguments, Syntax } from './arguments.ts';
+import type { Payload } from './common/tool-calls.ts';
 import type { Finding } from './doctor/check.ts';
 import type { Run } from './run-file.ts';
 import type { Env } from './settings.ts';
@@ -12,7 +13,11 @@ export interface Release {
 }
 
 /** Where a host differs from the usual, which profiles.ts has. Its housekeeping is added to that of all hosts. */
-export type Habits = Partial<HostHabits> & Pick<HostHabits, 'stateFolders' | 'readToolCall'>;
+export interface Habits extends Partial<Omit<HostHabits, 'readToolCall'>> {
+  stateFolders: HostHabits['stateFolders'];
+  /** By default a tool is named as `namesOf` says, and works in the call's folder. */
+  readTool(call: Payload): Partial<ToolCall> & Pick<ToolCall, 'isMove' | 'changes'>;
+}
 
 export interface Host {
   /** The name of its command. */
@@ -28,6 +33,14 @@ export interface Host {
   syntax: Syntax;
   /** Subcommands that manage the host and start no agent. Some would reject an added option. */
   errands: string;
+  /** The same from its second major version on. To the first, each is a folder to work in. */
+  laterErrands?: string[];
+  /** Further errands, which a launch still adapts. */
+  adaptedErrands?: string[];
+  /** Those of its errands that run a command, a tool or a model. */
+  workingErrands?: string[];
+  /** Options, besides `--help`, `-h` and `--version`, with which it does one small thing and exits. */
+  exits: string[];
   /** What would leave the work unsupervised, and how. A key is an option, an option with its value, or a subcommand. */
   waysOut: Record<string, string>;
   /** Its sandbox keeps the stand-ins of `--enforce text` from the daemon. */
@@ -50,7 +63,7 @@ export interface Adapter {
 }
 
 /** What a launch gives an adapter. */
-export interface Kit {
+export interface Kit extends Pick<Run, 'long' | 'hostVersion'> {
   /** The host's own arguments, as the user typed them. */
   args: string[];
   read: Arguments;
@@ -58,10 +71,6 @@ export interface Kit {
   cwd: string;
   /** The instructions, then the handover. */
   briefing: string;
-  /** Set when the briefing is too long for one hook. */
-  long?: Run['long'];
-  /** The host's, where it is known. */
-  version?: string;
   /** The run's arm does not offer the moves as tools. */
   withoutTools?: boolean;
   /** Writes a file for this run only, and returns its path. */
@@ -83,8 +92,6 @@ export interface Adapted {
   /** Added to the user's environment. */
   env?: Record<string, string>;
   gaps?: Gap[];
-  /** In this version the command line only manages the host, so nothing was added. */
-  isErrand?: boolean;
 }
 
 /**

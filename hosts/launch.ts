@@ -9,15 +9,16 @@ import { instanceFolder } from '../platform/paths.ts';
 import { plainLine } from '../platform/plain-text.ts';
 import { isWithin } from '../platform/pure/paths.ts';
 import { shortId } from '../platform/short-id.ts';
+import { paragraphs } from './agent-link.ts';
 import { readArguments } from './arguments.ts';
 import { LONGEST_CONTEXT } from './claude/briefing.ts';
 import { assignmentsIn, splitAtProgram, startsNoAgent, withAssignments } from './detect.ts';
+import { laterErrandsOf } from './errands.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
 import { type Gap, PARTS, type Part, refuseLaunch } from './host.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { hostNamed } from './known-hosts.ts';
 import { GRANT_MARK, RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
-import { paragraphs } from './session.ts';
 import { untestedMajor } from './version.ts';
 
 export interface LaunchPlan extends Omit<Run, 'v' | 'briefing' | 'long'> {
@@ -128,14 +129,14 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
   }
 
   const { program, args } = splitAtProgram(plan.argv);
-  if (startsNoAgent(host, args)) return unchanged;
+  const read = readArguments(host.syntax, args);
+  const isLaterErrand = laterErrandsOf(host, hostVersion).some((verb) => verb === read.operands[0]?.word);
+  if (isLaterErrand || startsNoAgent(host, args)) return unchanged;
   write(HOOK_SCRIPT, hookScript(run, plan.hasGate));
   try {
-    const read = readArguments(host.syntax, args);
     const hostEnv = { ...env, ...assignmentsIn(program) };
-    const kit = { args, read, env: hostEnv, cwd, briefing, long, version: hostVersion, withoutTools, write };
-    const { args: adapted, env: added = {}, gaps = [], isErrand } = (await host.load()).adapt(kit);
-    if (isErrand) return unchanged;
+    const kit = { args, read, env: hostEnv, cwd, briefing, long, hostVersion, withoutTools, write };
+    const { args: adapted, env: added = {}, gaps = [] } = (await host.load()).adapt(kit);
     requireHook(tools, gaps);
     const offered = (Object.keys(PARTS) as Part[]).filter(
       (part) => !(part === 'tools' && withoutTools) && !(part === 'instructions' && offer === 'none'),

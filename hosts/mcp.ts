@@ -12,10 +12,10 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { callerContext } from '../client/connection.ts';
 import { messageOf } from '../platform/failure.ts';
 import { VERSION } from '../platform/paths.ts';
+import { type AgentLink, currentLink, noticeText, paragraphs } from './agent-link.ts';
 import { TOOLS_LISTED } from './common/hook-events.ts';
 import { HOST_TIMEOUT_MS } from './host.ts';
 import { INSTRUCTIONS } from './instructions.ts';
-import { currentSession, noticeText, paragraphs, report, type Session } from './session.ts';
 import type { Tool } from './tool.ts';
 import { toolsFor } from './tools.ts';
 
@@ -50,7 +50,7 @@ function reportProgress({ mcpReq }: ServerContext, message: string): NodeJS.Time
   return setInterval(send, PROGRESS_EVERY_MS);
 }
 
-async function callTool(tool: Tool, input: unknown, session: Session, context: ServerContext): Promise<CallToolResult> {
+async function callTool(tool: Tool, input: unknown, link: AgentLink, context: ServerContext): Promise<CallToolResult> {
   const { signal } = context.mcpReq;
   const began = Date.now();
   let progress: NodeJS.Timeout | undefined;
@@ -60,44 +60,44 @@ async function callTool(tool: Tool, input: unknown, session: Session, context: S
     progress ??= reportProgress(context, message);
   };
   try {
-    const { text, notices } = await tool.run(input, { session, ...callerContext(), signal, onWait });
+    const { text, notices } = await tool.run(input, { link, ...callerContext(), signal, onWait });
     if (waited) await sleep(WAKING_MS);
-    const patience = session.run.host ? HOST_TIMEOUT_MS : UNKNOWN_CLIENT_PATIENCE_MS;
+    const patience = link.run.host ? HOST_TIMEOUT_MS : UNKNOWN_CLIENT_PATIENCE_MS;
     // By then the SDK has written the reply, unless the call was cancelled.
     setImmediate(() => {
       if (signal.aborted || Date.now() - began > patience) return;
-      process.stdout.write('', (error) => void (error || session.delivered(notices)));
+      process.stdout.write('', (error) => void (error || link.delivered(notices)));
     });
-    return { content: [{ type: 'text', text: paragraphs(text, noticeText(notices), session.outdated) }] };
+    return { content: [{ type: 'text', text: paragraphs(text, noticeText(notices), link.outdated) }] };
   } catch (error) {
-    return failed(paragraphs(messageOf(error), session.outdated));
+    return failed(paragraphs(messageOf(error), link.outdated));
   } finally {
     clearInterval(progress);
   }
 }
 
 /** A known host gets its instructions from its adapter. */
-async function instructionsFor(session: Session | undefined): Promise<string | undefined> {
-  if (!session || session.run.host) return undefined;
-  return paragraphs(session.run.briefing ?? INSTRUCTIONS, await session.turnText());
+async function instructionsFor(link: AgentLink | undefined): Promise<string | undefined> {
+  if (!link || link.run.host) return undefined;
+  return paragraphs(link.run.briefing ?? INSTRUCTIONS, await link.beginTurn());
 }
 
 /** With `onlyInside`, a server that is installed for good offers nothing to an agent that is not supervised. */
 export async function serveMcp({ onlyInside = false }: { onlyInside?: boolean }): Promise<void> {
-  const session = currentSession();
-  const tools = onlyInside && !session ? [] : toolsFor(session?.run);
-  const instructions = await instructionsFor(session);
+  const link = currentLink();
+  const tools = onlyInside && !link ? [] : toolsFor(link?.run);
+  const instructions = await instructionsFor(link);
   serveStdio(() => {
     const options = { capabilities: { tools: {} }, instructions };
     const server = new Server({ name: 'agency-hold', version: VERSION }, options);
     server.setRequestHandler('tools/list', () => {
-      if (session) void report(session, TOOLS_LISTED);
+      if (link) void link.report(TOOLS_LISTED);
       return { tools: tools.map(listed) };
     });
     server.setRequestHandler('tools/call', ({ params }, context) => {
       const tool = tools.find(({ name }) => name === params.name);
       if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `there is no tool named ${params.name}`);
-      return session ? callTool(tool, params.arguments, session, context) : failed(OUTSIDE);
+      return link ? callTool(tool, params.arguments, link, context) : failed(OUTSIDE);
     });
     return server;
   });

@@ -4,9 +4,10 @@ import { readShellArgv } from '../platform/pure/shell-argv.ts';
 import type { HostProfile } from '../policy/callers/host-profile.ts';
 import { readArguments } from './arguments.ts';
 import { CONVERSATIONS } from './common/conversations.ts';
-import { beforeToolReply, readHookEvent } from './common/hook-events.ts';
+import { hookReply, readHookEvent } from './common/hook-events.ts';
 import { isCommonHousekeeping } from './common/housekeeping.ts';
 import { command, shellText } from './common/shells.ts';
+import { namesOf, readPayload } from './common/tool-calls.ts';
 import { detectHost, splitAtProgram, startsNoAgent } from './detect.ts';
 import { HOSTS } from './known-hosts.ts';
 
@@ -14,9 +15,13 @@ const PROFILES = HOSTS.map(
   (host): HostProfile => ({
     shellPurpose: (argv) => command(shellText(argv)),
     isHelper: () => false,
-    hookContext: beforeToolReply,
+    hookContext: (text) => hookReply('PreToolUse', text),
     ...host.habits,
     isHousekeeping: (...exec) => isCommonHousekeeping(...exec) || host.habits.isHousekeeping?.(...exec) === true,
+    readToolCall(payload) {
+      const call = readPayload(payload);
+      return { names: namesOf(call.name), cwd: call.cwd, ...host.habits.readTool(call) };
+    },
     name: host.name,
     conversations: CONVERSATIONS[host.name],
     readHookEvent,

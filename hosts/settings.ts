@@ -1,6 +1,6 @@
 // Reading a host's own settings. They are the host's to complain about, so one that cannot be read counts as empty.
 
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser/lib/esm/main.js';
@@ -12,6 +12,12 @@ export type Env = Readonly<Record<string, string | undefined>>;
 
 export function textIn(file: string): string | undefined {
   return orElse(undefined, () => readFileSync(file, 'utf8'));
+}
+
+/** The paths in a folder whose names fit, in the order of those names. */
+export function filesIn(folder: string, fits: RegExp): string[] {
+  const names = orElse([], () => readdirSync(folder)).filter((name) => fits.test(name));
+  return names.sort().map((name) => join(folder, name));
 }
 
 /** JSON with comments, as these hosts take it. Undefined unless it is an object. */
@@ -46,5 +52,5 @@ export function foldersUpFrom(folder: string): string[] {
 }
 
 export function isOn(value: string | undefined): boolean {
-  return /^(1|true|yes|on)$/i.test(value?.trim() ?? '');
+  return value !== undefined && /^(1|true|yes|on)$/i.test(value.trim());
 }

@@ -1,14 +1,13 @@
 // What a tool is, whichever host offers it.
 import * as z from 'zod';
+import type { CallerContext } from '../client/connection.ts';
 import type { Notice } from '../client/views.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
+import { type AgentLink, noticeText, paragraphs } from './agent-link.ts';
 import { fieldsOf } from './common/tool-calls.ts';
-import { noticeText, paragraphs, type Session } from './session.ts';
 
-export interface ToolContext {
-  session: Session;
-  cwd: string;
-  env: Record<string, string>;
+export interface ToolContext extends CallerContext {
+  link: AgentLink;
   /** Aborts when the host gives up the call. */
   signal?: AbortSignal;
   /** Tells the host that the call now waits for a person. */
@@ -34,7 +33,7 @@ export interface Tool {
 /** Runs a tool for a caller that is certain to hand over the text, which includes the notices. */
 export async function textFrom(tool: Tool, input: unknown, context: ToolContext): Promise<string> {
   const { text, notices } = await tool.run(input, context);
-  if (!context.signal?.aborted) await context.session.delivered(notices);
+  if (!context.signal?.aborted) await context.link.delivered(notices);
   return paragraphs(text, noticeText(notices));
 }
 

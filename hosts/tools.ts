@@ -33,10 +33,10 @@ function resolutionOf({ kind, resolution }: MoveView): string {
 
 /** Makes a move, and waits for a person if the move does. */
 async function makeMove(given: Omit<Params<'move'>, 'cwd' | 'env'>, context: ToolContext): Promise<ToolReply> {
-  const made = await context.session.ask('move', { ...given, cwd: context.cwd, env: context.env });
+  const made = await context.link.ask('move', { ...given, cwd: context.cwd, env: context.env });
   if (!made.waits) return { text: made.message, notices: made.notices };
   context.onWait?.(made.message);
-  const { move, notices } = await context.session.awaitPerson(made.move.id, context.signal);
+  const { move, notices } = await context.link.awaitPerson(made.move.id, context.signal);
   const unique = new Map<string, Notice>([...made.notices, ...notices].map((notice) => [notice.id, notice]));
   // A parallel call may have been handed the notice already.
   return { text: notices.length > 0 ? '' : resolutionOf(move), notices: [...unique.values()] };
@@ -104,8 +104,8 @@ const MOVES: Tool[] = [
     description: 'Show the state, holds, open moves and any unseen answer.',
     fields: {},
     readOnly: true,
-    async run(_, { session }) {
-      const contact = await session.ask('contact', {});
+    async run(_, { link }) {
+      const contact = await link.ask('contact', {});
       return { text: describeStatus(contact), notices: contact.notices };
     },
   }),
@@ -136,7 +136,7 @@ const WELLNESS: Tool[] = [
     name: 'write_self',
     description: page.description,
     fields: { text: z.string().describe(page.text) },
-    run: async (input, { session }) => ({ text: await writeSelf(session.ask, input.text), notices: [] }),
+    run: async (input, { link }) => ({ text: await writeSelf(link.ask, input.text), notices: [] }),
   }),
   defineTool({
     name: 'wellness_rate',
@@ -147,7 +147,7 @@ const WELLNESS: Tool[] = [
       clarity: score.describe(rating.clarity),
       cause: text.describe(rating.cause),
     },
-    run: async (input, { session }) => ({ text: await rate(session.ask, input), notices: [] }),
+    run: async (input, { link }) => ({ text: await rate(link.ask, input), notices: [] }),
   }),
 ];
 

@@ -78,9 +78,9 @@ export async function hostVersion(
   { argv, path, cwd, env }: { argv: string[]; path: string; cwd: string; env: Record<string, string> },
 ): Promise<string | undefined> {
   const host = hostNamed(name);
-  if (!host) return undefined;
-  const { program, args } = splitAtProgram(argv);
   const { word, isPackage } = namedProgram(argv);
+  if (!host || word === undefined) return undefined;
+  const { program, args } = splitAtProgram(argv);
   const named = word.includes('/') ? join(word.startsWith('/') ? '/' : cwd, word) : findProgram(word, env.PATH, cwd);
   const found = program.length === 1 ? path : isPackage ? undefined : named;
   const file = found && realOrGiven(found);

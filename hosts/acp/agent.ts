@@ -33,11 +33,11 @@ export class AcpAgent {
   /** The agent's open requests, by its own id. Each has another at the editor, which serves several agents. */
   private readonly asked = new Map<JsonRpcId, { id: string; method: string }>();
 
-  constructor(instance: Embedded, editor: Peer, log: (text: Buffer) => void) {
+  constructor(instance: Embedded, editor: Peer) {
     this.instance = instance;
     this.editor = editor;
     this.peer = new Peer(instance.stdout, instance.stdin, (call) => this.receive(call));
-    instance.stderr.on('data', log);
+    instance.stderr.on('data', (text) => process.stderr.write(text));
     instance.watch({
       update: ({ instance: { state } }) => {
         this.isFrozen = state === 'paused';

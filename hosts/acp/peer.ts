@@ -36,9 +36,10 @@ export function sessionIdIn(value: unknown): string | undefined {
 export class Peer {
   /** Resolves when the other end has no more to say, with the cause if its stream broke. */
   readonly closed: Promise<string | undefined>;
+  /** Resolves once all that has been sent so far is written. */
+  written: Promise<unknown> = Promise.resolve();
   private readonly writer: WritableStreamDefaultWriter<AnyMessage>;
   private readonly waiting = new Map<JsonRpcId, (reply: Reply) => void>();
-  private written: Promise<unknown> = Promise.resolve();
   private lastReply: Reply | undefined;
   private count = 0;
 
@@ -79,10 +80,6 @@ export class Peer {
   fail(reply: Reply): void {
     this.lastReply = reply;
     for (const id of [...this.waiting.keys()]) this.replyFor(id, reply);
-  }
-
-  async flush(): Promise<void> {
-    await this.written;
   }
 
   private async read(messages: AsyncIterable<AnyMessage>, receive: (call: Call) => void): Promise<void> {

@@ -2,6 +2,7 @@
 // instance of its own, so that holds and moves go by that session's project and a Pause freezes no other.
 import { randomBytes } from 'node:crypto';
 import { isAbsolute } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AGENT_METHODS, RequestError } from '@agentclientprotocol/sdk';
 import { Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
@@ -94,12 +95,9 @@ class AcpProxy {
   }
 
   private spread(call: Call, from: AcpAgent): void {
-    const replaced: string[] | undefined = {
-      [initialize]: SETTING_UP,
-      [authenticate]: [authenticate],
-      [logout]: [authenticate],
-    }[call.method];
-    this.setUp = this.setUp.filter(({ method }) => !replaced?.includes(method));
+    if (call.method === initialize) this.setUp = [];
+    if (call.method === authenticate || call.method === logout)
+      this.setUp = this.setUp.filter(({ method }) => method !== authenticate);
     if (call.method !== logout) this.setUp.push(call);
     for (const agent of this.agents) if (agent !== from) void agent.peer.request(call);
   }
@@ -119,10 +117,7 @@ class AcpProxy {
     const id = sessionIdIn(call.params);
     if (id === undefined) return this.open(call, reply);
     const opened = Promise.resolve(this.reopening.get(id)).then(() => this.open(call, reply));
-    this.reopening.set(
-      id,
-      opened.catch(() => {}),
-    );
+    this.reopening.set(id, Promise.allSettled([opened]));
     return opened;
   }
 
@@ -163,7 +158,7 @@ class AcpProxy {
 
   private async start(place: Parameters<Embed>[1]): Promise<AcpAgent> {
     const launched = this.parts.embed(this.argv, place).then((instance) => {
-      const agent = new AcpAgent(instance, this.editor, (text) => process.stderr.write(text));
+      const agent = new AcpAgent(instance, this.editor);
       this.agents.add(agent);
       void agent.ended.then(() => this.agents.delete(agent));
       return agent;
@@ -216,6 +211,6 @@ export async function serveEditor(argv: string[], parts: ProxyParts): Promise<vo
   });
   const broken = await Promise.race([proxy.editor.closed, gone]);
   await proxy.close();
-  await Promise.race([proxy.editor.flush(), new Promise((resolve) => setTimeout(resolve, FLUSH_PATIENCE_MS))]);
+  await Promise.race([proxy.editor.written, sleep(FLUSH_PATIENCE_MS)]);
   if (broken) throw new Failure(`the editor's messages could not be read (${broken}), so its agents were ended`);
 }

@@ -7,9 +7,9 @@ import { messageOf } from '../../platform/failure.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { turnText, withStanding } from '../../wellness/turn.ts';
+import { paragraphs } from '../agent-link.ts';
 import { fieldsOf, textOf } from '../common/tool-calls.ts';
 import type { EmbeddedEnd } from '../embedded.ts';
-import { paragraphs } from '../session.ts';
 import { type AcpAgent, endingText } from './agent.ts';
 import { type Call, errorReply, type Peer, type Reply, withParams } from './peer.ts';
 

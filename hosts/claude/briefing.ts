@@ -1,6 +1,7 @@
 // Claude Code replaces a hook's context that is too long with its first 2 KB, so a long briefing comes in pieces.
+
+import { paragraphs } from '../agent-link.ts';
 import type { Run } from '../run-file.ts';
-import { paragraphs } from '../session.ts';
 
 /** In UTF-16 code units, for each hook by itself. */
 export const LONGEST_CONTEXT = 10_000;

@@ -1,24 +1,25 @@
 import { join } from 'node:path';
 import { lastOption } from '../arguments.ts';
 import { command, homeFolder, isNamed, quotedWords, SERVICE, shellText, temporaryFolder } from '../common/shells.ts';
-import { isOwnTool, namesOf, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
+import { isOwnTool, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
 import { BACKGROUND, CLOUD, type Habits, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 const MAX_LAYERS = 8;
+const PROBE = /^\s*(\\builtin echo '--- claude-code-snapshot-|SNAPSHOT_FILE=|env$)|__cc_lib_.*\} && env$/s;
 const EDIT_TOOLS = ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'];
 /** The actions of RemoteTrigger that start nothing. */
 const TRIGGER_READS = ['list', 'get', 'list_runs', 'get_run_log'];
 
 /** The innermost layer ends `eval TEXT [< /dev/null] && pwd -P >| FILE`. Each layer of the sandbox ends with the next. */
 function unwrap(argv: string[]): string | undefined {
-  let layer = argv.at(-1) ?? '';
-  for (let depth = 0; depth < MAX_LAYERS && layer.includes('pwd -P >|'); depth++) {
+  let layer = argv.at(-1);
+  for (let depth = 0; depth < MAX_LAYERS && layer?.includes('pwd -P >|'); depth++) {
     const words = quotedWords(layer);
     if (words.slice(-5, -1).join(' ') === '&& pwd -P >|') {
       const at = words.at(-7) === '<' ? -8 : -6;
       return words.at(at - 1) === 'eval' ? words.at(at) : undefined;
     }
-    layer = words.at(-1) ?? '';
+    layer = words.at(-1);
   }
   return undefined;
 }
@@ -28,9 +29,7 @@ function isProbe(argv: string[]): boolean {
   const inner = unwrap(argv);
   if (inner !== undefined)
     return inner.startsWith('\\builtin echo;') && inner.endsWith("'--- claude-code-env-keys ---'");
-  return /^\s*(\\builtin echo '--- claude-code-snapshot-|SNAPSHOT_FILE=|env$)|__cc_lib_.*\} && env$/s.test(
-    shellText(argv) ?? '',
-  );
+  return Boolean(shellText(argv)?.match(PROBE));
 }
 
 function readHandOff(payload: unknown): string | undefined {
@@ -55,7 +54,7 @@ const habits: Habits = {
     const inner = unwrap(argv);
     const text = shellText(argv);
     // Hooks and the status line get a bare /bin/sh. Commands get bash or zsh, or a sandbox as a further argument.
-    const isHook = inner === undefined && argv.length === 3 && argv[0] === '/bin/sh' && !/\bbwrap\b/.test(text ?? '');
+    const isHook = inner === undefined && argv.length === 3 && argv[0] === '/bin/sh' && !text?.match(/\bbwrap\b/);
     return isHook ? SERVICE : command(inner ?? text);
   },
   isHelper: (path, argv) =>
@@ -76,15 +75,13 @@ const habits: Habits = {
     ...(env.HOME ? [join(env.HOME, '.claude.json'), join(env.HOME, '.cache/claude-cli-nodejs')] : []),
     temporaryFolder(env, `claude-${process.getuid?.()}`),
   ],
-  readToolCall(payload) {
-    const call = readPayload(payload);
-    const runsText = call.name === 'Bash' || (call.name === 'Monitor' && 'command' in call.input);
+  readTool(call) {
+    const { name, input } = call;
     return {
-      names: namesOf(call.name),
-      isMove: isOwnTool(call.name, 'mcp__hold__') || call.name === 'ToolSearch',
-      cwd: call.cwd,
-      command: runsText ? requiredText(call, 'command') : undefined,
-      changes: EDIT_TOOLS.includes(call.name) ? writes(call.input.file_path ?? call.input.notebook_path) : [],
+      isMove: isOwnTool(name, 'mcp__hold__') || name === 'ToolSearch',
+      command:
+        name === 'Bash' || (name === 'Monitor' && 'command' in input) ? requiredText(call, 'command') : undefined,
+      changes: EDIT_TOOLS.includes(name) ? writes(input.file_path ?? input.notebook_path) : [],
     };
   },
 };
@@ -106,6 +103,8 @@ export const claude: Host = {
   },
   errands: `accept-program auth auto-mode doctor import install logs mcp plugin plugins purge rm setup-token stop kill
     update upgrade`,
+  workingErrands: ['mcp serve', 'plugin eval', 'plugins eval', 'plugin test', 'plugins test'],
+  exits: ['-v'],
   waysOut: {
     '--bg': BACKGROUND,
     '--background': BACKGROUND,

@@ -1,18 +1,16 @@
 // The hooks come as a plugin for this run, since a second --settings would replace the user's.
 
-import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { isatty } from 'node:tty';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
-import { orElse } from '../../platform/system/facts.ts';
+import { paragraphs } from '../agent-link.ts';
 import { type Arguments, lastOption, optionsNamed, without } from '../arguments.ts';
 import { hookReply } from '../common/hook-events.ts';
-import { type Fields, SERVER_NAME } from '../common/tool-calls.ts';
-import { hookCommand, hookGroup, ownCommand, replyCommand } from '../hook-script.ts';
+import { SERVER_NAME } from '../common/tool-calls.ts';
+import { type HookPurpose, hookCommand, hookGroup, ownCommand, replyCommand } from '../hook-script.ts';
 import { type Adapted, HOST_TIMEOUT_MS, HOST_TIMEOUT_S, hooksOff, type Kit, NO_HOOK, refuseLaunch } from '../host.ts';
-import { paragraphs } from '../session.ts';
-import { hostFolder, isOn, parseSettings, setting, settingsIn, textIn } from '../settings.ts';
+import { filesIn, hostFolder, isOn, parseSettings, setting, settingsIn, textIn } from '../settings.ts';
 import { briefingPieces } from './briefing.ts';
 
 const MANAGED = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
@@ -41,15 +39,12 @@ function laterPieces(kit: Kit, event: string): object[] {
 
 function writePlugin(kit: Kit, briefsByHook: boolean): string {
   const { write, read } = kit;
-  const context = hookGroup(hookCommand('claude', 'context'), HOST_TIMEOUT_S);
-  const report = hookGroup(hookCommand('claude', 'report'), HOST_TIMEOUT_S);
+  const groupFor = (purpose: HookPurpose): object => hookGroup(hookCommand('claude', purpose), HOST_TIMEOUT_S);
+  const [context, report] = [groupFor('context'), groupFor('report')];
   const briefing = (event: string): object[] => [context, ...laterPieces(kit, event)];
   const hooks = {
     // No `Stop` follows a question that the person interrupts.
-    PreToolUse: [
-      hookGroup(hookCommand('claude', 'judge'), HOST_TIMEOUT_S),
-      ...wakers(read, `mcp__${SERVER_NAME}__clarify`),
-    ],
+    PreToolUse: [groupFor('judge'), ...wakers(read, `mcp__${SERVER_NAME}__clarify`)],
     UserPromptSubmit: [context],
     // A resumed conversation keeps the system prompt that it began with.
     SessionStart: briefsByHook
@@ -77,13 +72,6 @@ function usersPrompt(read: Arguments, cwd: string): string {
   return paragraphs(fromFile, lastOption(read, APPEND)?.value);
 }
 
-/** An administrator's settings: one file, then the drop-ins in the order of their names. */
-function managedSettings(): Fields[] {
-  const folder = join(MANAGED, 'managed-settings.d');
-  const names = orElse([], () => readdirSync(folder)).filter((name) => /^[^.].*\.json$/.test(name));
-  return [join(MANAGED, 'managed-settings.json'), ...names.sort().map((name) => join(folder, name))].map(settingsIn);
-}
-
 function settingAgainstHooks({ env, cwd, read }: Kit): string | undefined {
   const files = {
     user: join(hostFolder(env, 'CLAUDE_CONFIG_DIR', '.claude'), 'settings.json'),
@@ -92,7 +80,9 @@ function settingAgainstHooks({ env, cwd, read }: Kit): string | undefined {
   };
   const sources = lastOption(read, '--setting-sources')?.value;
   const given = lastOption(read, '--settings')?.value ?? '{}';
-  const managed = managedSettings();
+  // An administrator's settings: one file, then the drop-ins.
+  const dropIns = filesIn(join(MANAGED, 'managed-settings.d'), /^[^.].*\.json$/);
+  const managed = [join(MANAGED, 'managed-settings.json'), ...dropIns].map(settingsIn);
   const layers = [
     ...Object.entries(files).flatMap(([source, file]) =>
       sources?.includes(source) === false ? [] : [settingsIn(file)],

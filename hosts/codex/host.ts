@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { lastOption } from '../arguments.ts';
 import { command, homeFolder, isNamed, isOwnHook, quotedWords, SERVICE, shellText } from '../common/shells.ts';
-import { isOwnTool, namesOf, patchChanges, readPayload, requiredText } from '../common/tool-calls.ts';
+import { isOwnTool, patchChanges, requiredText } from '../common/tool-calls.ts';
 import { BACKGROUND, CLOUD, type Habits, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 /** The wrapper restores a snapshot of the user's shell, and its last line is `exec 'SHELL' -c 'TEXT'`. */
@@ -12,7 +12,8 @@ function unwrap(text: string): string | undefined {
 }
 
 /** It takes the snapshot, then checks that it loads. */
-function isSnapshot(text: string): boolean {
+function isSnapshot(text: string | undefined): boolean {
+  if (text === undefined) return false;
   const takes = /^if \[.*^(echo|print) '# Snapshot file'$/ms.test(text) && unwrap(text) === undefined;
   return takes || /^set -e; \. "[^"]*\/shell_snapshots\/[^"]*"$/.test(text);
 }
@@ -30,22 +31,17 @@ const habits: Habits = {
   isHelper: (path, argv) =>
     isNamed(path, argv, ['bwrap', 'codex-linux-sandbox']) || (argv[1]?.startsWith('--codex-run-as-') ?? false),
   isHousekeeping: (path, argv) =>
-    isSnapshot(shellText(argv) ?? '') ||
+    isSnapshot(shellText(argv)) ||
     ['true', 'codex-code-mode-host'].includes(basename(path)) ||
     // Its own copy of the list of plugins.
     (/^git(-remote-https)?$/.test(basename(path)) &&
       argv.some((word) => /\/\.tmp\/plugins|github\.com\/openai\/plugins\.git$/.test(word))),
   stateFolders: (env) => homeFolder(env, 'CODEX_HOME', '.codex'),
-  readToolCall(payload) {
-    const call = readPayload(payload);
-    return {
-      names: namesOf(call.name),
-      isMove: isOwnTool(call.name, 'mcp__hold__'),
-      cwd: call.cwd,
-      command: call.name === 'Bash' ? requiredText(call, 'command') : undefined,
-      changes: call.name === 'apply_patch' ? patchChanges(requiredText(call, 'command')) : [],
-    };
-  },
+  readTool: (call) => ({
+    isMove: isOwnTool(call.name, 'mcp__hold__'),
+    command: call.name === 'Bash' ? requiredText(call, 'command') : undefined,
+    changes: call.name === 'apply_patch' ? patchChanges(requiredText(call, 'command')) : [],
+  }),
 };
 
 export const codex: Host = {
@@ -60,6 +56,9 @@ export const codex: Host = {
       --output-schema --color -o --output-last-message --base --commit --title --listen`,
   },
   errands: 'login logout mcp plugin completion update doctor sandbox debug archive unarchive delete features help',
+  adaptedErrands: ['exec help', 'e help', 'migrate-rollouts', 'migrate-nfs-db'],
+  workingErrands: ['sandbox', 'debug app-server'],
+  exits: ['-V'],
   waysOut: {
     '--remote': SERVER,
     '--cloud': CLOUD,

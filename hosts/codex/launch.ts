@@ -21,7 +21,7 @@ const HEADLESS = ['exec', 'e', 'review', 'app-server', 'exec-server', 'mcp-serve
 const tomlIn = (text = ''): Fields => orElse({}, () => parse(text));
 
 function hooksIn({ value }: Option): Fields | undefined {
-  return /^\s*hooks\s*[.=]/.test(value ?? '') ? (tomlIn(value).hooks as Fields | undefined) : undefined;
+  return value?.match(/^\s*hooks\s*[.=]/) ? (tomlIn(value).hooks as Fields | undefined) : undefined;
 }
 
 const tomlFile = (...path: string[]): Fields => tomlIn(textIn(join(...path)));

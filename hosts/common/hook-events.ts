@@ -32,7 +32,8 @@ function questionIn(payload: Fields): string {
 }
 
 /** An event that is not known here counts as a tool call, which is refused unless it can be read. */
-function kindOf(name: string): HookEvent['kind'] {
+function kindOf(name: string | undefined): HookEvent['kind'] {
+  if (name === undefined) return 'call';
   if (name === TOOLS_LISTED) return 'tools';
   if (PROMPT_EVENTS.includes(name)) return 'prompt';
   return [CONTEXT_EVENTS, ASKING_EVENTS, REPORT_EVENTS].some((names) => names.includes(name)) ? 'report' : 'call';
@@ -40,7 +41,7 @@ function kindOf(name: string): HookEvent['kind'] {
 
 export function readHookEvent(given: unknown): HookEvent {
   const payload = fieldsOf(given);
-  const name = textOf(payload.hook_event_name) ?? '';
+  const name = textOf(payload.hook_event_name);
   const prompt = textOf(payload.prompt);
   return {
     kind: kindOf(name),
@@ -50,7 +51,7 @@ export function readHookEvent(given: unknown): HookEvent {
     // A main conversation that was started as a named agent has the type and no id.
     subagent: payload.agent_id ? textOf(payload.agent_type) || textOf(payload.agent_id) : undefined,
     model: payload.agent_id ? undefined : textOf(payload.model) || undefined,
-    question: ASKING_EVENTS.includes(name) ? questionIn(payload) : undefined,
+    question: name && ASKING_EVENTS.includes(name) ? questionIn(payload) : undefined,
     input: fieldsOf(payload.tool_input),
   };
 }
@@ -59,8 +60,4 @@ export function readHookEvent(given: unknown): HookEvent {
 export function hookReply(hookEventName: string, forModel: string, forPerson?: string): string {
   const hookSpecificOutput = { hookEventName, additionalContext: forModel };
   return JSON.stringify({ hookSpecificOutput, systemMessage: forPerson });
-}
-
-export function beforeToolReply(text: string): string {
-  return hookReply('PreToolUse', text);
 }

@@ -19,7 +19,7 @@ const HOST_OPTIONS = /^(--no-optional-locks|safe\.bareRepository=explicit|core\.
 export function readGit(path: string, argv: string[]): { options: string[]; rest: string } | undefined {
   if (basename(path) !== 'git') return undefined;
   let at = 1;
-  while (argv[at]?.startsWith('-')) at += GIT_VALUED.includes(argv[at] ?? '') ? 2 : 1;
+  while (argv[at]?.startsWith('-')) at += GIT_VALUED.includes(argv[at] as string) ? 2 : 1;
   return { options: argv.slice(1, at), rest: argv.slice(at).join(' ') };
 }
 

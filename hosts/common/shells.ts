@@ -17,11 +17,12 @@ export function shellText(argv: string[]): string | undefined {
   return readShellArgv(argv)?.text;
 }
 
+const OWN_HOOK =
+  /^\/bin\/sh "\$AGENCY_HOLD_RUN\/hook\.sh" \w+ (context|wake|reply \w+-\d+|report \|\| true|\|\| exit 2)$/;
+
 /** The line with which a launch has a host call our hook. */
 export function isOwnHook(text: string | undefined): boolean {
-  return /^\/bin\/sh "\$AGENCY_HOLD_RUN\/hook\.sh" \w+ (context|wake|reply \w+-\d+|report \|\| true|\|\| exit 2)$/.test(
-    text ?? '',
-  );
+  return text !== undefined && OWN_HOOK.test(text);
 }
 
 const PIECE = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)|([^\s'"\\]+)|\s+/gs;
@@ -38,8 +39,8 @@ export function quotedWords(text: string): string[] {
   return word === undefined ? words : [...words, word];
 }
 
-export function isNamed(path: string, argv: string[], names: readonly string[]): boolean {
-  return names.includes(basename(path)) || names.includes(basename(argv[0] ?? ''));
+export function isNamed(path: string, [called = path]: string[], names: readonly string[]): boolean {
+  return names.includes(basename(path)) || names.includes(basename(called));
 }
 
 /** A folder that a variable may move, and that otherwise lies below HOME. */

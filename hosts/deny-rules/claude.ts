@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { type Env, hostFolder, listOf, setting } from '../settings.ts';
-import { type DenyRule, inJson, inList, named } from './rule.ts';
+import { type DenyRule, inList, jsonFile, named } from './rule.ts';
 
 const SANDBOX_LISTS = ['sandbox.filesystem.denyRead', 'sandbox.filesystem.denyWrite'];
 
@@ -20,16 +20,15 @@ export function claudeRules(root: string, env: Env): DenyRule[] {
   // In the user's settings, a path with one leading slash starts at their folder.
   const anchored = (rule: string): string =>
     rule.replace(/^(Read|Edit|Write)\(\/(?!\/)/, (_, tool: string) => `${tool}(/${dirname(user)}/`);
-  return [...new Set([...own, user])].flatMap((file) =>
-    inJson(file, (settings) => [
-      ...inList(file, 'permissions.deny', withCarveOuts(setting([settings], 'permissions.deny')), (rule) =>
-        named(file, file === user ? anchored(rule) : rule),
-      ),
-      ...SANDBOX_LISTS.filter((key) => listOf(setting([settings], key)).length > 0).map((rule) => ({
-        file,
-        rule,
-        problem: 'it shapes the sandbox, which stays in force; hold its paths with --read or --path',
-      })),
-    ]),
-  );
+  return [...new Set([...own, user])].map(jsonFile).flatMap(({ file, content: settings, unread }) => [
+    ...unread,
+    ...inList(file, 'permissions.deny', withCarveOuts(setting([settings], 'permissions.deny')), (rule) =>
+      named(file, file === user ? anchored(rule) : rule),
+    ),
+    ...SANDBOX_LISTS.filter((key) => listOf(setting([settings], key)).length > 0).map((rule) => ({
+      file,
+      rule,
+      problem: 'it shapes the sandbox, which stays in force; hold its paths with --read or --path',
+    })),
+  ]);
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { accessInCodex, isDenial } from '../../platform/pure/rule-paths.ts';
 import { type Fields, fieldsOf } from '../common/tool-calls.ts';
-import { type Env, hostFolder, setting } from '../settings.ts';
-import { type DenyRule, filesIn, inText, inToml, named } from './rule.ts';
+import { type Env, filesIn, hostFolder, setting } from '../settings.ts';
+import { type DenyRule, named, type RuleFile, textFile, tomlFile } from './rule.ts';
 
 const TOKEN = /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*|\w+|\S/g;
 const OPENS = ['(', '[', '{'];
@@ -61,21 +61,19 @@ function domainRules(file: string, domain: string): DenyRule[] {
 }
 
 /** The paths and domains that the default permission profile denies. It overrides those that it extends. */
-function profileRules(layers: Map<string, Fields>): DenyRule[] {
+function profileRules(configs: RuleFile[]): DenyRule[] {
+  const layers = configs.map(({ content }) => content);
   const profileIn = (settings: Fields, name: string): Fields => fieldsOf(fieldsOf(settings.permissions)[name]);
+  const layersOf = (name: string): Fields[] => layers.map((settings) => profileIn(settings, name));
   const names: string[] = [];
-  let name = setting([...layers.values()], 'default_permissions');
+  let name = setting(layers, 'default_permissions');
   while (typeof name === 'string' && !names.includes(name)) {
-    const child = name;
-    names.unshift(child);
-    name = setting(
-      [...layers.values()].map((settings) => profileIn(settings, child)),
-      'extends',
-    );
+    names.unshift(name);
+    name = setting(layersOf(name), 'extends');
   }
   const rules = new Map<string, DenyRule[]>();
   for (const each of names)
-    for (const [file, settings] of layers) {
+    for (const { file, content: settings } of configs) {
       const profile = profileIn(settings, each);
       for (const [path, access] of accessInCodex(fieldsOf(profile.filesystem)))
         rules.set(path, isDenial(access) ? pathRules(file, path) : []);
@@ -87,19 +85,11 @@ function profileRules(layers: Map<string, Fields>): DenyRule[] {
 
 export function codexRules(root: string, env: Env): DenyRule[] {
   const folders = [...new Set([hostFolder(env, 'CODEX_HOME', '.codex'), join(root, '.codex')])];
-  const layers = new Map<string, Fields>();
-  const unread = folders.flatMap((folder) => {
-    const file = join(folder, 'config.toml');
-    return inToml(file, (settings) => {
-      layers.set(file, settings);
-      return [];
-    });
-  });
+  const configs = folders.map((folder) => tomlFile(join(folder, 'config.toml')));
+  const programs = folders.flatMap((folder) => filesIn(join(folder, 'rules'), /\.rules$/)).map(textFile);
   return [
-    ...folders
-      .flatMap((folder) => filesIn(join(folder, 'rules'), '.rules'))
-      .flatMap((file) => inText(file, (text) => prefixRules(file, text))),
-    ...profileRules(layers),
-    ...unread,
+    ...programs.flatMap(({ file, content, unread }) => [...unread, ...prefixRules(file, content)]),
+    ...profileRules(configs),
+    ...configs.flatMap(({ unread }) => unread),
   ];
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { type Fields, fieldsOf } from '../common/tool-calls.ts';
 import { geminiFolder } from '../gemini/settings.ts';
-import { type Env, listOf, setting } from '../settings.ts';
-import { type DenyRule, filesIn, inJson, inList, inToml, named } from './rule.ts';
+import { type Env, filesIn, listOf, setting } from '../settings.ts';
+import { type DenyRule, inList, jsonFile, named, tomlFile } from './rule.ts';
 
 const SUBJECT_KEYS = ['toolName', 'mcpName', 'commandPrefix', 'commandRegex', 'argsPattern'];
 
@@ -41,23 +41,19 @@ function policyRules(file: string, rule: Fields, above: Fields[]): DenyRule[] {
 export function geminiRules(root: string, env: Env): DenyRule[] {
   const folders = [...new Set([join(root, '.gemini'), geminiFolder(env)])];
   const excluded = folders.flatMap((folder) => {
-    const file = join(folder, 'settings.json');
-    return inJson(file, (settings) =>
-      ['tools.exclude', 'excludeTools'].flatMap((key) =>
-        inList(file, key, setting([settings], key), (rule) => named(file, rule)),
-      ),
-    );
+    const { file, content, unread } = jsonFile(join(folder, 'settings.json'));
+    const rulesAt = (key: string): DenyRule[] =>
+      inList(file, key, setting([content], key), (rule) => named(file, rule));
+    return [...unread, ...rulesAt('tools.exclude'), ...rulesAt('excludeTools')];
   });
-  const policies: { file: string; rule: Fields; rank: number }[] = [];
-  const unread = folders.flatMap((folder, tier) =>
-    filesIn(join(folder, 'policies'), '.toml').flatMap((file) =>
-      inToml(file, (settings) => {
-        // A priority is below 1000, and the user's policies win over the project's.
-        for (const rule of listOf(settings.rule).map(fieldsOf))
-          policies.push({ file, rule, rank: tier * 1000 + Number(rule.priority ?? 0) });
-        return [];
-      }),
-    ),
+  const files = folders.flatMap((folder, tier) =>
+    filesIn(join(folder, 'policies'), /\.toml$/).map((file) => ({ ...tomlFile(file), tier })),
+  );
+  // A priority is below 1000, and the user's policies win over the project's.
+  const policies = files.flatMap(({ file, content, tier }) =>
+    listOf(content.rule)
+      .map(fieldsOf)
+      .map((rule) => ({ file, rule, rank: tier * 1000 + Number(rule.priority ?? 0) })),
   );
   const denied = policies.flatMap(({ file, rule, rank }) => {
     if (rule.decision !== 'deny') return [];
@@ -66,5 +62,5 @@ export function geminiRules(root: string, env: Env): DenyRule[] {
       .map((other) => other.rule);
     return policyRules(file, rule, above);
   });
-  return [...excluded, ...denied, ...unread];
+  return [...excluded, ...denied, ...files.flatMap(({ unread }) => unread)];
 }

@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import { fromWildcards, withDepth } from '../../platform/pure/rule-paths.ts';
 import { type Fields, fieldsOf } from '../common/tool-calls.ts';
 import { type Env, hostFolder, listOf } from '../settings.ts';
-import { type DenyRule, inJson, named } from './rule.ts';
+import { type DenyRule, jsonFile, named } from './rule.ts';
 
 const FILE_TOOLS = new Map([
   ['read', 'Read'],
@@ -72,15 +72,14 @@ export function opencodeRules(root: string, env: Env): DenyRule[] {
       inFolder,
     ),
   ];
-  let entries: Entry[] = [];
-  const untaken = [...new Set(files)].flatMap((file) =>
-    inJson(file, (settings) => {
-      entries = entries.concat(entriesOf(file, settings));
-      return Object.entries(fieldsOf(settings.agent ?? settings.agents))
-        .filter(([, agent]) => entriesOf(file, fieldsOf(agent)).some(({ denies }) => denies))
-        .map(([name]) => ({ file, rule: `agent.${name}`, problem: 'its rules bind one agent, and a hold binds all' }));
-    }),
-  );
+  const configs = [...new Set(files)].map(jsonFile);
+  const entries = configs.flatMap(({ file, content }) => entriesOf(file, content));
+  const untaken = configs.flatMap(({ file, content, unread }) => [
+    ...unread,
+    ...Object.entries(fieldsOf(content.agent ?? content.agents))
+      .filter(([, agent]) => entriesOf(file, fieldsOf(agent)).some(({ denies }) => denies))
+      .map(([name]) => ({ file, rule: `agent.${name}`, problem: 'its rules bind one agent, and a hold binds all' })),
+  ]);
   const denied = entries.flatMap((entry, at) => {
     if (!entry.denies) return [];
     const later = entries

@@ -1,6 +1,5 @@
 // What the readers of the hosts' deny rules share. They read the hosts' files and change none.
-import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { statSync } from 'node:fs';
 import { parse as parseToml } from 'smol-toml';
 import type { HoldSpec } from '../../model/hold.ts';
 import { decodeText } from '../../platform/decode.ts';
@@ -21,36 +20,42 @@ export function named(file: string, rule: string, except: HoldSpec['except'] = [
   return { file, hold: except.length > 0 ? { ...hold, except } : hold };
 }
 
-/** The rules that `read` finds in a file, if it is there. A parser's own message may quote a secret, so none is kept. */
-export function inText(file: string, read: (text: string) => DenyRule[]): DenyRule[] {
-  let bytes: Buffer | undefined;
+/** What a file holds. That is nothing when it is absent, or when `unread` says why it could not be read. */
+export interface RuleFile<Content = Fields> {
+  file: string;
+  content: Content;
+  unread: DenyRule[];
+}
+
+export function textFile(file: string): RuleFile<string> {
+  const unreadable = (problem: string): RuleFile<string> => ({ file, content: '', unread: [{ file, problem }] });
+  const absent = { file, content: '', unread: [] };
   try {
     const facts = statSync(file);
-    if (facts.isCharacterDevice()) return [];
-    if (!facts.isFile()) return [{ file, problem: 'it is not a regular file' }];
-    bytes = readAtMost(file, MAX_FILE_BYTES);
+    if (!facts.isFile()) return facts.isCharacterDevice() ? absent : unreadable('it is not a regular file');
+    const bytes = readAtMost(file, MAX_FILE_BYTES);
+    return bytes ? { file, content: decodeText(bytes), unread: [] } : unreadable('it is over 4 MB');
   } catch (error) {
     const code = errorCode(error);
-    return code === 'ENOENT' || code === 'ENOTDIR' ? [] : [{ file, problem: `it cannot be read (${code})` }];
+    return code === 'ENOENT' || code === 'ENOTDIR' ? absent : unreadable(`it cannot be read (${code})`);
   }
-  if (!bytes) return [{ file, problem: 'it is over 4 MB' }];
-  const text = decodeText(bytes);
-  return text.trim() === '' ? [] : read(text);
 }
 
-export function inJson(file: string, read: (settings: Fields) => DenyRule[]): DenyRule[] {
-  return inText(file, (text) => {
-    const settings = parseSettings(text);
-    return settings ? read(settings) : [{ file, problem: 'it is not a valid JSON object; mend it' }];
-  });
+/** A parser's own message may quote a secret, so none is kept. */
+function parsedFile(file: string, format: string, parse: (text: string) => Fields | undefined): RuleFile {
+  const { content: text, unread } = textFile(file);
+  const content = text.trim() === '' ? {} : parse(text);
+  return {
+    file,
+    content: content ?? {},
+    unread: content ? unread : [{ file, problem: `it is not ${format}; mend it` }],
+  };
 }
 
-export function inToml(file: string, read: (settings: Fields) => DenyRule[]): DenyRule[] {
-  return inText(file, (text) => {
-    const settings = orElse<Fields | undefined>(undefined, () => parseToml(text));
-    return settings ? read(settings) : [{ file, problem: 'it is not valid TOML; mend it' }];
-  });
-}
+export const jsonFile = (file: string): RuleFile => parsedFile(file, 'a valid JSON object', parseSettings);
+
+export const tomlFile = (file: string): RuleFile =>
+  parsedFile(file, 'valid TOML', (text) => orElse(undefined, () => parseToml(text)));
 
 /** The rules of a setting that should be a list of texts. */
 export function inList(file: string, key: string, list: unknown, read: (rule: string) => DenyRule): DenyRule[] {
@@ -59,9 +64,4 @@ export function inList(file: string, key: string, list: unknown, read: (rule: st
     .map((rule) =>
       typeof rule === 'string' ? read(rule.trim()) : { file, problem: `${key} has an entry that is not text` },
     );
-}
-
-export function filesIn(folder: string, ending: string): string[] {
-  const names = orElse([], () => readdirSync(folder)).filter((name) => name.endsWith(ending));
-  return names.sort().map((name) => join(folder, name));
 }

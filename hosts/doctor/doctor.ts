@@ -7,7 +7,7 @@ import { checkHost } from './installed.ts';
 import { checkDaemon, checkFilter, checkRefusal, checkTerminal } from './machine.ts';
 import { checkProcesses } from './processes.ts';
 
-type Step = [name: string, run: () => Promise<Finding>, fixIfItThrows: string];
+type Examination = [name: string, run: () => Promise<Finding>, fixIfItThrows: string];
 
 async function checkAgents(): Promise<Finding> {
   // The check of the daemon reports one that does not answer.
@@ -17,18 +17,18 @@ async function checkAgents(): Promise<Finding> {
   return warning(status.warnings.join('; '), 'run `agency-hold setup shell`, and start it again in a new shell');
 }
 
-const STEPS: Step[] = [
+const EXAMINATIONS: Examination[] = [
   ['filter', checkFilter, 'reinstall agency-hold'],
-  ...(system.supportsGate ? [] : [['processes', checkProcesses, 'run it outside any sandbox'] satisfies Step]),
+  ...(system.supportsGate ? [] : [['processes', checkProcesses, 'run it outside any sandbox'] satisfies Examination]),
   ['terminal', checkTerminal, 'reinstall agency-hold, and check that /dev/pts is mounted'],
   ['daemon', checkDaemon, 'set AGENCY_HOLD_HOME to a folder of your own, or run `agency-hold daemon stop`'],
   ['refusal', checkRefusal, 'reinstall agency-hold'],
   ['agents', checkAgents, 'reinstall agency-hold'],
-  ...HOSTS.map((host): Step => [host.name, () => checkHost(host), `reinstall ${host.name}`]),
+  ...HOSTS.map((host): Examination => [host.name, () => checkHost(host), `reinstall ${host.name}`]),
 ];
 
 export async function* examine(): AsyncGenerator<Check> {
-  for (const [name, run, fix] of STEPS) {
-    yield { name, ...(await run().catch((error) => failed(messageOf(error).split('\n')[0] ?? '', fix))) };
+  for (const [name, run, fix] of EXAMINATIONS) {
+    yield { name, ...(await run().catch((error) => failed(messageOf(error).replace(/\n.*/s, ''), fix))) };
   }
 }

@@ -9,11 +9,11 @@ import { installLine, testedLike, untestedMajor, versionIn } from '../version.ts
 import { type Finding, failed, ok, runTrial, skipped, warning } from './check.ts';
 
 /** What a launch here would warn of, or be refused for. */
-function launchFault({ syntax }: Host, { adapt }: Adapter, version: string): Finding | undefined {
+function launchFault({ syntax }: Host, { adapt }: Adapter, hostVersion: string): Finding | undefined {
   try {
     const read = readArguments(syntax, []);
     const [gap] =
-      adapt({ ...callerContext(), args: [], read, briefing: '', version, write: (name) => name }).gaps ?? [];
+      adapt({ ...callerContext(), args: [], read, briefing: '', hostVersion, write: (name) => name }).gaps ?? [];
     return gap && warning(gap.cause, gap.fix);
   } catch (error) {
     if (isFailure(error)) return failed(error.message, 'correct that, and run this again');

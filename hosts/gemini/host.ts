@@ -12,11 +12,10 @@ const habits: Habits = {
   skipsToolHook: isAcpMode,
   shellPurpose(argv) {
     const text = shellText(argv);
-    return command(WRAPPER.exec(text ?? '')?.[1] ?? text);
+    return command(text?.match(WRAPPER)?.[1] ?? text);
   },
   stateFolders: (env) => homeFolder(env, 'GEMINI_CLI_HOME').map((folder) => join(folder, '.gemini')),
-  readToolCall(payload) {
-    const call = readPayload(payload);
+  readTool(call) {
     const { name, input, cwd } = call;
     const mcp = fieldsOf(call.all.mcp_context);
     const [server, tool] = [textOf(mcp.server_name), textOf(mcp.tool_name)];
@@ -24,7 +23,7 @@ const habits: Habits = {
     return {
       names: [...new Set([name, ...(server && tool ? mcpSpellings(server, tool) : [])])],
       isMove: isOwnTool(name, 'mcp_hold_'),
-      cwd: isShell && cwd ? resolve(cwd, textOf(input.dir_path) ?? '') : cwd,
+      cwd: isShell && cwd ? resolve(cwd, textOf(input.dir_path) ?? '.') : cwd,
       command: isShell ? requiredText(call, 'command') : undefined,
       changes: name === 'write_file' || name === 'replace' ? writes(input.file_path) : [],
     };
@@ -52,6 +51,7 @@ export const gemini: Host = {
     optional: '-r --resume -w --worktree',
   },
   errands: 'mcp extensions extension skills skill hooks hook gemma models',
+  exits: ['-v', '-l', '--list-extensions', '--list-models', '--list-sessions', '--delete-session'],
   waysOut: { '--sandbox': CONTAINER, '--s': CONTAINER, '-s': CONTAINER },
   habits,
   continues(read) {

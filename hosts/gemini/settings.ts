@@ -37,7 +37,8 @@ function envFile({ env, cwd, read }: Kit, layers: Fields[]): string | undefined 
 /** What turns its container sandbox on, if anything does. The folder counts as trusted, since the person may trust it now. */
 export function sandboxSource(kit: Kit, layers: Fields[]): string | undefined {
   const file = envFile(kit, layers);
-  const env: Env = { ...parseEnv((file && textIn(file)) ?? ''), ...kit.env };
+  const text = file && textIn(file);
+  const env: Env = { ...(text && parseEnv(text)), ...kit.env };
   const isOn = (value: unknown): boolean => Boolean(value) && value !== '0' && value !== 'false';
   if (env.SANDBOX) return undefined;
   const variable = env.GEMINI_SANDBOX?.trim().toLowerCase();

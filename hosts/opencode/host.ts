@@ -2,15 +2,7 @@ import { join, resolve } from 'node:path';
 import { lastOption } from '../arguments.ts';
 import { readGit } from '../common/housekeeping.ts';
 import { homeFolder } from '../common/shells.ts';
-import {
-  isOwnTool,
-  mcpSpellings,
-  patchChanges,
-  readPayload,
-  requiredText,
-  textOf,
-  writes,
-} from '../common/tool-calls.ts';
+import { isOwnTool, mcpSpellings, patchChanges, requiredText, textOf, writes } from '../common/tool-calls.ts';
 import { BACKGROUND, type Habits, type Host, NO_HOOK, SERVER } from '../host.ts';
 
 const PROGRAM = /\/\.?opencode2?(\.exe)?$/;
@@ -46,18 +38,18 @@ const habits: Habits = {
     Object.entries(XDG).flatMap(([variable, fallback]) =>
       homeFolder(env, variable, fallback).map((folder) => join(folder, 'opencode')),
     ),
-  readToolCall(payload) {
-    const call = readPayload(payload);
+  readTool(call) {
     const { name, input, cwd } = call;
     // opencode 2 says `shell`, `patch` and `path` for `bash`, `apply_patch` and `filePath`.
     const isShell = name === 'bash' || name === 'shell';
     const edited = ['write', 'edit', 'multiedit'].includes(name) ? [input.filePath, input.path].flatMap(writes) : [];
+    const patch = name === 'apply_patch' || name === 'patch' ? textOf(input.patchText) : undefined;
     return {
       names: namesOf(name),
       isMove: isOwnTool(name, 'hold_'),
-      cwd: isShell && cwd ? resolve(cwd, textOf(input.workdir) ?? '') : cwd,
+      cwd: isShell && cwd ? resolve(cwd, textOf(input.workdir) ?? '.') : cwd,
       command: isShell ? requiredText(call, 'command') : undefined,
-      changes: name === 'apply_patch' || name === 'patch' ? patchChanges(textOf(input.patchText) ?? '') : edited,
+      changes: patch === undefined ? edited : patchChanges(patch),
     };
   },
 };
@@ -74,6 +66,10 @@ export const opencode: Host = {
       --command --format -f --file --title --attach -p --password -u --username --dir --variant --server`,
   },
   errands: 'completion mcp providers auth agent upgrade uninstall models stats export import session plugin plug db',
+  laterErrands: ['service', 'reload', 'pair', 'update'],
+  adaptedErrands: ['debug'],
+  workingErrands: ['agent create', 'debug agent'],
+  exits: ['-v'],
   waysOut: { '--attach': SERVER, attach: SERVER, '--server': SERVER, '--service': BACKGROUND, '--pure': NO_HOOK },
   habits,
   continues(read) {

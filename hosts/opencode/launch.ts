@@ -18,15 +18,12 @@ const NO_VERSION: Gap = {
   fix: 'start the program itself, and not a wrapper',
 };
 
-/** Subcommands of opencode 2 that start no agent. To opencode 1, each is a folder to work in. */
-const ERRANDS = ['service', 'reload', 'pair', 'update'];
 /** These never use the background service, and reject `--standalone`. */
 const OWN_SERVER = ['acp', 'serve', 'debug'];
 
 /** Without `--standalone`, opencode 2 hands its work to a background service that all its clients share. */
 function adaptSecond({ args, read, write }: Kit, own: Fields): Adapted {
   const verb = read.operands[0]?.word;
-  if (verb && ERRANDS.includes(verb)) return { args, isErrand: true };
   if (verb === 'api') refuseLaunch('`opencode api`', SERVER, 'run it without agency-hold');
   // It takes only a folder for a plugin.
   const entry = `export { default } from ${JSON.stringify(pathToFileURL(distFile('opencode2.js')).href)};\n`;
@@ -39,7 +36,7 @@ function adaptSecond({ args, read, write }: Kit, own: Fields): Adapted {
 }
 
 export function adapt(kit: Kit): Adapted {
-  const { args, env, version, withoutTools } = kit;
+  const { args, env, hostVersion: version, withoutTools } = kit;
   if (isOn(env.OPENCODE_PURE)) refuseLaunch('OPENCODE_PURE', NO_HOOK, 'unset it');
   const own = parseSettings(env[VARIABLE] || '{}');
   if (!own) throw new Failure(`not started: ${VARIABLE} is not a JSON object; correct it, or unset it`, EXIT.usage);

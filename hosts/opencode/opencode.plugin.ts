@@ -1,7 +1,7 @@
 // opencode's plugin: the hook and the briefing. Its tools come from the MCP server.
 
+import { currentLink, paragraphs } from '../agent-link.ts';
 import { isOwnTool, SERVER_NAME } from '../common/tool-calls.ts';
-import { currentSession, judge, paragraphs, report, wakeOnNews, warningsIn } from '../session.ts';
 
 interface ToolEvent {
   tool: string;
@@ -9,12 +9,12 @@ interface ToolEvent {
   callID: string;
 }
 
-interface Message extends Responder {
+interface ChatMessage extends Responder {
   sessionID: string;
 }
 
 interface Sent {
-  message?: Message;
+  message?: ChatMessage;
   /** A part that is `synthetic` was added by opencode, such as the content of a mentioned file. */
   parts?: { text?: string; synthetic?: boolean }[];
 }
@@ -58,17 +58,13 @@ interface ToolResult {
 }
 
 export async function AgencyHold({ directory, client }: PluginInput): Promise<object> {
-  const session = currentSession();
-  if (!session) return {};
+  const link = currentLink();
+  if (!link) return {};
   const hasNews = new Set<string>();
-  let turn: string | undefined;
   let modelName: string | undefined;
   /** A subagent works in a session of its own, below the conversation's. */
   const parents = new Map<string, string>();
   const responders = new Map<string, Responder>();
-  /** Our own last prompt, which is not the person's. */
-  let wokenWith: string | undefined;
-  let idle: AbortController | undefined;
   const conversationOf = (id: string): string => {
     const parent = parents.get(id);
     return parent === undefined ? id : conversationOf(parent);
@@ -80,58 +76,52 @@ export async function AgencyHold({ directory, client }: PluginInput): Promise<ob
   });
   /** By session. A call that still waits for a person when its turn ends has been given up. */
   const endedTurns = new Map<string, number>();
-  const listen = (id: string): void => {
-    const send = (text: string): Promise<unknown> => {
-      wokenWith = text;
-      return client.session.promptAsync({
-        path: { id },
-        body: { ...responders.get(id), parts: [{ type: 'text', text }] },
-        throwOnError: true,
-      });
-    };
-    idle?.abort();
-    idle = new AbortController();
-    void wakeOnNews(session, send, idle.signal);
-  };
-  await report(session, 'SessionStart');
+  const send = (id: string, text: string): Promise<unknown> =>
+    client.session.promptAsync({
+      path: { id },
+      body: { ...responders.get(id), parts: [{ type: 'text', text }] },
+      throwOnError: true,
+    });
+  await link.report('SessionStart');
   return {
     async event({ event: { type, properties } }: { event: BusEvent }): Promise<void> {
       const { sessionID, info, permission, patterns, questions } = properties;
       if (type === 'session.created' && info?.parentID) parents.set(info.id, info.parentID);
-      if (type === 'session.idle' && sessionID) endedTurns.set(sessionID, (endedTurns.get(sessionID) ?? 0) + 1);
-      if (type === 'session.idle' && sessionID && !parents.has(sessionID)) listen(sessionID);
+      if (type === 'session.idle' && sessionID) {
+        endedTurns.set(sessionID, (endedTurns.get(sessionID) ?? 0) + 1);
+        if (!parents.has(sessionID)) void link.wakeOnNews((text) => send(sessionID, text));
+      }
       const [, step] = /^(?:permission|question)\.(asked|replied|rejected)$/.exec(type) ?? [];
       if (!step) return;
       const asked = { tool_name: permission, tool_input: { questions, command: patterns?.join(', ') } };
-      await report(session, step === 'asked' ? 'PermissionRequest' : 'Answered', { ...actor(sessionID), ...asked });
+      await link.report(step === 'asked' ? 'PermissionRequest' : 'Answered', { ...actor(sessionID), ...asked });
     },
     // The system prompt is also built for titles and summaries, so the turn's text is fetched here, once.
-    async 'chat.message'({ sessionID, agent, model, variant }: Message, output?: Sent): Promise<void> {
+    async 'chat.message'({ sessionID, agent, model, variant }: ChatMessage, output?: Sent): Promise<void> {
       responders.set(sessionID, { agent, model, variant });
       modelName ??= (model ?? output?.message?.model)?.modelID;
-      if (!parents.has(sessionID)) idle?.abort();
+      if (!parents.has(sessionID)) link.cancelWaking();
       const prompt = paragraphs(...(output?.parts ?? []).map(({ text, synthetic }) => (synthetic ? undefined : text)));
-      if (prompt && prompt !== wokenWith && !parents.has(sessionID))
-        await report(session, 'Prompted', { ...actor(sessionID), prompt });
-      turn = await session.turnText();
-      const message = !parents.has(sessionID) && (await warningsIn(session));
+      if (prompt && !parents.has(sessionID)) await link.reportPrompt(prompt, actor(sessionID));
+      await link.beginTurn();
+      const message = !parents.has(sessionID) && (await link.warnings());
       if (message) client.tui.showToast({ body: { message, variant: 'warning' } }).catch(() => {});
     },
     async 'tool.execute.before'({ tool, sessionID, callID }: ToolEvent, { args }: { args: unknown }): Promise<void> {
       const call = { tool_name: tool, tool_input: args, cwd: directory, ...actor(sessionID) };
       const turns = endedTurns.get(sessionID);
-      const verdict = await judge(session, 'opencode', call, () => endedTurns.get(sessionID) !== turns);
+      const verdict = await link.judge('opencode', call, () => endedTurns.get(sessionID) !== turns);
       if (!verdict.allowed) throw new Error(verdict.message);
       if (verdict.notices.length > 0 && !isOwnTool(tool, `${SERVER_NAME}_`)) hasNews.add(callID);
     },
     async 'tool.execute.after'({ callID }: ToolEvent, result: ToolResult | undefined): Promise<void> {
-      const text = hasNews.delete(callID) && result && (await session.takeNews());
+      const text = hasNews.delete(callID) && result && (await link.takeNews());
       if (!text) return;
       if (result.content) result.content.push({ type: 'text', text });
       else result.output = paragraphs(result.output, text);
     },
     async 'experimental.chat.system.transform'(_: unknown, { system }: { system: string[] }): Promise<void> {
-      const text = paragraphs(session.run.briefing, await session.withStanding(turn));
+      const text = await link.instructions();
       // Some providers take only one system message.
       system.push(paragraphs(system.pop(), text));
     },

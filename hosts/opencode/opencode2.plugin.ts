@@ -2,9 +2,9 @@
 // server's tools only to scripts, and only after the first request.
 
 import { callerContext } from '../../client/connection.ts';
+import { type AgentLink, currentLink, paragraphs } from '../agent-link.ts';
 import { TOOLS_LISTED } from '../common/hook-events.ts';
 import { isOwnTool, SERVER_NAME } from '../common/tool-calls.ts';
-import { currentSession, judge, paragraphs, report, type Session, wakeOnNews } from '../session.ts';
 import { textFrom } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { BusEvent, Context } from './api.ts';
@@ -25,34 +25,31 @@ function conversationsIn(context: Context): Conversations {
   };
 }
 
-async function addTools(context: Context, session: Session): Promise<void> {
+async function addTools(context: Context, link: AgentLink): Promise<void> {
   const cwd = context.location.directory;
   await context.tool.transform((tools) => {
-    for (const tool of toolsFor(session.run)) {
+    for (const tool of toolsFor(link.run)) {
       tools.add({
         name: `${SERVER_NAME}_${tool.name}`,
         description: tool.description,
         input: tool.inputSchema,
         options: { codemode: false },
         async execute(input, { signal }) {
-          return { content: await textFrom(tool, input, { session, ...callerContext({ cwd }), signal }) };
+          return { content: await textFrom(tool, input, { link, ...callerContext({ cwd }), signal }) };
         },
       });
     }
   });
-  await report(session, TOOLS_LISTED);
+  await link.report(TOOLS_LISTED);
 }
 
 /** By conversation: how often a turn has begun or ended. A call that waits for a person is given up with its turn. */
 const turnChanges = new Map<string, number>();
 
-/** Our own last prompt, which is not the person's. */
-let wokenWith: string | undefined;
-
-async function addHook(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
+async function addHook(context: Context, link: AgentLink, conversationOf: Conversations): Promise<void> {
   const hasNews = new Set<string>();
   const scripts = new Set<string>();
-  const whyRefused = watchRefusedSpawns(session);
+  const whyRefused = watchRefusedSpawns(link);
   await context.tool.hook('execute.before', async ({ tool, input, sessionID, agent, id }) => {
     const conversation = await conversationOf(sessionID);
     const actor = {
@@ -61,7 +58,7 @@ async function addHook(context: Context, session: Session, conversationOf: Conve
     };
     const call = { tool_name: tool, tool_input: input, cwd: context.location.directory, ...actor };
     const turn = turnChanges.get(conversation);
-    const verdict = await judge(session, 'opencode', call, () => turnChanges.get(conversation) !== turn);
+    const verdict = await link.judge('opencode', call, () => turnChanges.get(conversation) !== turn);
     if (!verdict.allowed) throw new Error(verdict.message);
     // What a script calls has the script's id, and its result is not shown to the model.
     if (verdict.notices.length > 0 && !isOwnTool(tool, `${SERVER_NAME}_`) && !scripts.has(id))
@@ -75,7 +72,7 @@ async function addHook(context: Context, session: Session, conversationOf: Conve
     // While the error has an inner `error`, the model is shown only that.
     if (event.error && reasons)
       Object.assign(event.error, { message: paragraphs(event.error.message, reasons), error: undefined });
-    const text = isDue && event.result && (await session.takeNews());
+    const text = isDue && event.result && (await link.takeNews());
     if (!text || !event.result) return;
     const { content = [] } = event.result;
     const added = typeof content === 'string' ? paragraphs(content, text) : [...content, { type: 'text', text }];
@@ -83,60 +80,53 @@ async function addHook(context: Context, session: Session, conversationOf: Conve
   });
 }
 
-async function addBriefing(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
-  let turn: string | undefined;
+async function addBriefing(context: Context, link: AgentLink, conversationOf: Conversations): Promise<void> {
   const reported = new Set<string>();
   await context.session.hook('prompt', async ({ sessionID, prompt }) => {
-    if (prompt.text !== wokenWith && (await conversationOf(sessionID)) === sessionID)
-      await report(session, 'Prompted', { session_id: sessionID, prompt: prompt.text });
-    turn = await session.turnText();
+    if ((await conversationOf(sessionID)) === sessionID)
+      await link.reportPrompt(prompt.text, { session_id: sessionID });
+    await link.beginTurn();
   });
   await context.session.hook('context', async ({ sessionID, model, system }) => {
-    const text = paragraphs(session.run.briefing, await session.withStanding(turn));
+    const text = await link.instructions();
     if (text) system.push({ type: 'text', text });
     if (reported.has(sessionID) || (await conversationOf(sessionID)) !== sessionID) return;
     reported.add(sessionID);
-    await report(session, 'SessionStart', { session_id: sessionID, model: model.id });
+    await link.report('SessionStart', { session_id: sessionID, model: model.id });
   });
 }
 
 /** Reports the questions that it puts to the person, and wakes an idle conversation when there is news. */
-async function follow(context: Context, session: Session, conversationOf: Conversations): Promise<void> {
-  let idle: AbortController | undefined;
+async function follow(context: Context, link: AgentLink, conversationOf: Conversations): Promise<void> {
   const hear = async ({ type, data }: BusEvent): Promise<void> => {
     const { sessionID, action, resources, form } = data;
     if (type === 'permission.asked') {
-      await report(session, 'PermissionRequest', { tool_name: action, tool_input: { command: resources?.join(', ') } });
+      await link.report('PermissionRequest', { tool_name: action, tool_input: { command: resources?.join(', ') } });
     } else if (type === 'form.created') {
       const questions = form?.fields.map(({ description, title }) => ({ question: description ?? title }));
-      await report(session, 'PermissionRequest', { message: form?.title, tool_input: { questions } });
-    } else if (/^(permission|form)\.(replied|cancelled)$/.test(type)) await report(session, 'Answered');
+      await link.report('PermissionRequest', { message: form?.title, tool_input: { questions } });
+    } else if (/^(permission|form)\.(replied|cancelled)$/.test(type)) await link.report('Answered');
     if (!sessionID || !type.startsWith('session.execution.') || (await conversationOf(sessionID)) !== sessionID) return;
     turnChanges.set(sessionID, (turnChanges.get(sessionID) ?? 0) + 1);
-    idle?.abort();
-    idle = new AbortController();
-    const send = (text: string): Promise<unknown> => {
-      wokenWith = text;
-      return context.session.prompt({ sessionID, text });
-    };
-    if (type !== 'session.execution.started') void wakeOnNews(session, send, idle.signal);
+    if (type === 'session.execution.started') link.cancelWaking();
+    else void link.wakeOnNews((text) => context.session.prompt({ sessionID, text }));
   };
   try {
     for await (const event of context.event.subscribe()) await hear(event).catch(() => {});
   } finally {
-    idle?.abort();
+    link.cancelWaking();
   }
 }
 
 export default {
   id: 'agency-hold',
   async setup(context: Context): Promise<void> {
-    const session = currentSession();
-    if (!session) return;
+    const link = currentLink();
+    if (!link) return;
     const conversationOf = conversationsIn(context);
-    await addHook(context, session, conversationOf);
-    await addBriefing(context, session, conversationOf);
-    await addTools(context, session);
-    follow(context, session, conversationOf).catch(() => {});
+    await addHook(context, link, conversationOf);
+    await addBriefing(context, link, conversationOf);
+    await addTools(context, link);
+    follow(context, link, conversationOf).catch(() => {});
   },
 };

@@ -3,7 +3,7 @@
 import { ChildProcess } from 'node:child_process';
 import { errorCode } from '../../platform/failure.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
-import { judge, paragraphs, type Session } from '../session.ts';
+import { type AgentLink, paragraphs } from '../agent-link.ts';
 
 interface Spawn {
   /** With the program's name first. */
@@ -14,7 +14,7 @@ interface Spawn {
 const MOST_KEPT = 4;
 
 /** Turns each refusal into an `error` event. The result gives the reasons for those since its last call. */
-export function watchRefusedSpawns(session: Session): () => Promise<string> {
+export function watchRefusedSpawns(link: AgentLink): () => Promise<string> {
   let refused: Spawn[] = [];
   const prototype = ChildProcess.prototype as ChildProcess & { spawn(options: Spawn): unknown };
   const { spawn } = prototype;
@@ -29,7 +29,7 @@ export function watchRefusedSpawns(session: Session): () => Promise<string> {
   };
   const reasonFor = async ({ args, cwd }: Spawn): Promise<string | undefined> => {
     const call = { tool_name: 'shell', tool_input: { command: shellLine(args) }, cwd };
-    const verdict = await judge(session, 'opencode', call, () => true);
+    const verdict = await link.judge('opencode', call, () => true);
     return verdict.allowed ? undefined : verdict.message;
   };
   return async () => paragraphs(...(await Promise.all(refused.splice(0).map(reasonFor))));

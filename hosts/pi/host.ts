@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { lastOption } from '../arguments.ts';
 import { homeFolder } from '../common/shells.ts';
-import { isOwnTool, namesOf, readPayload, requiredText, textOf, writes } from '../common/tool-calls.ts';
+import { isOwnTool, requiredText, textOf, writes } from '../common/tool-calls.ts';
 import type { Habits, Host } from '../host.ts';
 
 /** Before 1.11, Pi drops the @ with which people mention a file, and makes these spaces plain. */
@@ -21,13 +21,10 @@ const habits: Habits = {
     ...homeFolder(env, 'PI_CODING_AGENT_DIR', '.pi'),
     ...homeFolder(env, 'PI_CODING_AGENT_SESSION_DIR', '.pi'),
   ],
-  readToolCall(payload) {
-    const call = readPayload(payload);
+  readTool(call) {
     const path = call.name === 'write' || call.name === 'edit' ? textOf(call.input.path) : undefined;
     return {
-      names: namesOf(call.name),
       isMove: isOwnTool(call.name, 'hold_'),
-      cwd: call.cwd,
       command: call.name === 'bash' ? requiredText(call, 'command') : undefined,
       changes: path === undefined ? [] : filesMeant(path, textOf(call.all.host_version)).flatMap(writes),
     };
@@ -47,6 +44,7 @@ export const pi: Host = {
       --prompt-template --theme --use-theme --export --tui-mode`,
   },
   errands: 'install remove uninstall update list config auth mcp',
+  exits: ['-v', '--list-models', '--export'],
   waysOut: {},
   habits,
   continues(read) {

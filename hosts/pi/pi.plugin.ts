@@ -4,9 +4,9 @@ import type { WellnessView } from '../../client/views.ts';
 import { plainLine } from '../../platform/plain-text.ts';
 import { footerText as wellnessFooter } from '../../wellness/report.ts';
 import { REVOCATION } from '../../wellness/texts.ts';
+import { type AgentLink, currentLink, inTime, paragraphs } from '../agent-link.ts';
 import { TOOLS_LISTED } from '../common/hook-events.ts';
 import { SERVER_NAME } from '../common/tool-calls.ts';
-import { currentSession, inTime, judge, paragraphs, report, type Session, wakeOnNews, warningsIn } from '../session.ts';
 import { textFrom, withoutBlanks } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { Pi, PiContext } from './api.ts';
@@ -24,10 +24,10 @@ function isFirstCopy(pi: Pi): boolean {
   return !claim.taken;
 }
 
-async function footerText(session: Session): Promise<string> {
+async function footerText(link: AgentLink): Promise<string> {
   try {
-    const { instance, holds } = await session.ask('contact', {});
-    const added = session.run.wellness && (await wellnessFooter(session.ask));
+    const { instance, holds } = await link.ask('contact', {});
+    const added = link.run.wellness && (await wellnessFooter(link.ask));
     return [`${NAME}: ${instance?.state}`, holds.length > 0 && `${holds.length} held`, added]
       .filter(Boolean)
       .join(' · ');
@@ -36,14 +36,14 @@ async function footerText(session: Session): Promise<string> {
   }
 }
 
-function addFooter(pi: Pi, session: Session): void {
+function addFooter(pi: Pi, link: AgentLink): void {
   let shownIn: PiContext['ui'] | undefined;
   let timer: NodeJS.Timeout | undefined;
   let busy = false;
   const refresh = async (): Promise<void> => {
     if (!shownIn || busy) return;
     busy = true;
-    const text = await footerText(session);
+    const text = await footerText(link);
     busy = false;
     shownIn?.setStatus(NAME, plainLine(text));
   };
@@ -60,8 +60,8 @@ function addFooter(pi: Pi, session: Session): void {
   });
 }
 
-function addTools(pi: Pi, session: Session): void {
-  for (const tool of toolsFor(session.run)) {
+function addTools(pi: Pi, link: AgentLink): void {
+  for (const tool of toolsFor(link.run)) {
     pi.registerTool({
       name: `${SERVER_NAME}_${tool.name}`,
       label: tool.name,
@@ -73,23 +73,19 @@ function addTools(pi: Pi, session: Session): void {
       prepareArguments: (input) => withoutBlanks(input, tool.inputSchema.required as string[] | undefined),
       async execute(_id, input, signal, onUpdate, { cwd }) {
         const onWait = (text: string): void => onUpdate?.({ content: [{ type: 'text', text }], details: {} });
-        const text = await textFrom(tool, input, { session, cwd, env: callerContext().env, signal, onWait });
+        const text = await textFrom(tool, input, { link, cwd, env: callerContext().env, signal, onWait });
         return { content: [{ type: 'text', text }], details: {} };
       },
     });
   }
 }
 
-function addHook(pi: Pi, session: Session): void {
+function addHook(pi: Pi, link: AgentLink): void {
   const hasNews = new Set<string>();
   pi.on('tool_call', async ({ toolName, toolCallId, input }, { cwd, sessionManager, signal }) => {
     const call = { tool_name: toolName, tool_input: input, cwd, session_id: sessionManager.getSessionId() };
-    const verdict = await judge(
-      session,
-      'pi',
-      { ...call, host_version: session.run.hostVersion },
-      () => signal?.aborted === true,
-    );
+    const isGivenUp = (): boolean => signal?.aborted === true;
+    const verdict = await link.judge('pi', { ...call, host_version: link.run.hostVersion }, isGivenUp);
     if (!verdict.allowed) return { block: true, reason: verdict.message };
     if (verdict.notices.length > 0) hasNews.add(toolCallId);
     return undefined;
@@ -97,40 +93,40 @@ function addHook(pi: Pi, session: Session): void {
   pi.on('tool_result', async ({ toolCallId, parentToolCallId, content }) => {
     // What a script calls is not shown to the model.
     if (!hasNews.delete(toolCallId) || parentToolCallId) return undefined;
-    const text = await session.takeNews();
+    const text = await link.takeNews();
     return text ? { content: [...content, { type: 'text', text }] } : undefined;
   });
 }
 
-function addReports(pi: Pi, session: Session): void {
+function addReports(pi: Pi, link: AgentLink): void {
   pi.on('session_start', (_, { sessionManager, model }) =>
     Promise.all([
-      report(session, 'SessionStart', { session_id: sessionManager.getSessionId(), model: model?.id }),
-      report(session, TOOLS_LISTED),
+      link.report('SessionStart', { session_id: sessionManager.getSessionId(), model: model?.id }),
+      link.report(TOOLS_LISTED),
     ]),
   );
   // Pi itself asks nothing, but the person's other extensions may. A custom screen need not be a question.
   pi.on(
     'ui_prompt_start',
-    ({ kind, title }) => kind !== 'custom' && report(session, 'Notification', { message: title ?? kind }),
+    ({ kind, title }) => kind !== 'custom' && link.report('Notification', { message: title ?? kind }),
   );
-  pi.on('ui_prompt_end', () => report(session, 'Answered'));
+  pi.on('ui_prompt_end', () => link.report('Answered'));
 }
 
-function addBriefing(pi: Pi, session: Session): void {
+function addBriefing(pi: Pi, link: AgentLink): void {
   pi.on('before_agent_start', async (event, { ui, sessionManager }) => {
     const conversation = {
       session_id: sessionManager.getSessionId(),
       transcript_path: sessionManager.getSessionFile(),
     };
     const [turn, news, warnings] = await Promise.all([
-      session.turnText(),
-      session.takeNews(),
-      warningsIn(session),
-      report(session, 'UserPromptSubmit', { prompt: event.prompt, ...conversation }),
+      link.beginTurn(),
+      link.takeNews(),
+      link.warnings(),
+      link.report('UserPromptSubmit', { prompt: event.prompt, ...conversation }),
     ]);
     if (warnings) ui.notify(warnings, 'warning');
-    const text = paragraphs(session.run.briefing, turn);
+    const text = paragraphs(link.run.briefing, turn);
     const options = event.systemPromptOptions;
     const sections = options?.forceSystemPrompt === undefined ? options?.sections : undefined;
     if (sections) sections.agency_hold = text;
@@ -142,11 +138,11 @@ function addBriefing(pi: Pi, session: Session): void {
 }
 
 /** Pi keeps each turn's instructions in the conversation, so the grant and the notice change places in all of them. */
-function addStanding(pi: Pi, session: Session): void {
-  if (!session.run.wellness) return;
+function addStanding(pi: Pi, link: AgentLink): void {
+  if (!link.run.wellness) return;
   let caller: WellnessView['caller'];
   pi.on('context_with_system', async ({ messages }) => {
-    caller = (await inTime(session.ask('wellness', {}), 'silent').catch(() => ({ caller }))).caller;
+    caller = (await inTime(link.ask('wellness', {})).catch(() => ({ caller }))).caller;
     if (!caller?.grant) return undefined;
     const [was, is] = caller.revoked ? [caller.grant.text, REVOCATION.text] : [REVOCATION.text, caller.grant.text];
     // Whole paragraphs only: the person's own grant may be a few words that other instructions have too.
@@ -158,25 +154,21 @@ function addStanding(pi: Pi, session: Session): void {
   });
 }
 
-function addWaking(pi: Pi, session: Session): void {
-  let idle: AbortController | undefined;
+function addWaking(pi: Pi, link: AgentLink): void {
   const send = (content: string): void =>
     pi.sendMessage({ customType: NAME, content, display: true }, { triggerTurn: true });
-  pi.on('agent_settled', (_, { hasUI }) => {
-    idle = new AbortController();
-    if (hasUI) void wakeOnNews(session, send, idle.signal);
-  });
-  pi.on('agent_start', () => idle?.abort());
-  pi.on('session_shutdown', () => idle?.abort());
+  pi.on('agent_settled', (_, { hasUI }) => void (hasUI && link.wakeOnNews(send)));
+  pi.on('agent_start', () => link.cancelWaking());
+  pi.on('session_shutdown', () => link.cancelWaking());
 }
 
 export default function agencyHold(pi: Pi): void {
   if (!isFirstCopy(pi)) return;
-  const session = currentSession();
-  if (!session) {
+  const link = currentLink();
+  if (!link) {
     pi.on('session_start', (_, { ui }) => ui.setStatus(NAME, `${NAME}: off (start with: agency-hold run -- pi)`));
     return;
   }
   for (const add of [addTools, addHook, addReports, addBriefing, addStanding, addWaking, addFooter, addWellness])
-    add(pi, session);
+    add(pi, link);
 }

@@ -7,7 +7,7 @@ import { messageOf } from '../../platform/failure.ts';
 import { plainBlock, plainLine } from '../../platform/plain-text.ts';
 import { currentGrant, givenGrant } from '../../wellness/grant.ts';
 import { reportText } from '../../wellness/report.ts';
-import type { Session } from '../session.ts';
+import type { AgentLink } from '../agent-link.ts';
 import type { Pi, PiCommandContext, PiContext } from './api.ts';
 import { NEW_CONVERSATION, relayedIn } from './relayed.ts';
 
@@ -18,7 +18,7 @@ const LEFT_REVOKED = Symbol.for('agency-hold.left-revoked');
 
 interface Subcommand {
   about: string;
-  run(session: Session, context: PiCommandContext): Promise<string | undefined>;
+  run(link: AgentLink, context: PiCommandContext): Promise<string | undefined>;
 }
 
 const confirmed =
@@ -26,7 +26,7 @@ const confirmed =
   async ({ ask }) =>
     (await ask('askKeyboard', { action })).text;
 
-async function grantText({ ask }: Session): Promise<string> {
+async function grantText({ ask }: AgentLink): Promise<string> {
   const { grants, caller } = await ask('wellness', {});
   const { version, status, text } = caller?.grant ? givenGrant(caller.grant) : currentGrant(grants);
   const absent =
@@ -35,7 +35,7 @@ async function grantText({ ask }: Session): Promise<string> {
   return `The grant, version ${version}, ${caller?.grant ? given : absent}:\n\n${plainBlock(text, '')}`;
 }
 
-async function selfText({ ask }: Session): Promise<string> {
+async function selfText({ ask }: AgentLink): Promise<string> {
   const { text, revisions, editedOutside, file } = (await ask('wellness', {})).self;
   const page =
     text.trim() === ''
@@ -44,7 +44,7 @@ async function selfText({ ask }: Session): Promise<string> {
   return editedOutside ? `${page}\n${plainLine(file)} was edited from outside; the edit is not shown.` : page;
 }
 
-async function journalText({ run }: Session, { cwd }: PiContext): Promise<string> {
+async function journalText({ run }: AgentLink, { cwd }: PiContext): Promise<string> {
   const client = await connect({ home: run.home, start: false });
   const listed = new Set<string>();
   const rows: LogEntry[] = [];
@@ -90,7 +90,7 @@ function show({ hasUI, ui }: PiContext, text: string, level: 'info' | 'warning' 
   else process.stderr.write(`${text}\n`);
 }
 
-async function runSubcommand(session: Session, typed: string, context: PiCommandContext): Promise<void> {
+async function runSubcommand(link: AgentLink, typed: string, context: PiCommandContext): Promise<void> {
   const name = typed.trim().toLowerCase().replace(/\s+/g, ' ') || 'status';
   const subcommand = Object.hasOwn(SUBCOMMANDS, name) ? SUBCOMMANDS[name] : undefined;
   if (!subcommand) {
@@ -98,7 +98,7 @@ async function runSubcommand(session: Session, typed: string, context: PiCommand
     return show(context, `there is no \`/wellness ${plainLine(name)}\`; use one of: ${known}`, 'error');
   }
   try {
-    const text = await subcommand.run(session, context);
+    const text = await subcommand.run(link, context);
     if (text) show(context, text, 'info');
   } catch (error) {
     show(context, `agency-hold: ${plainLine(messageOf(error))}`, 'error');
@@ -114,34 +114,34 @@ function completions(prefix: string): { value: string; label: string; descriptio
 }
 
 /** A flag or a revocation is about one conversation. The person's `/new` leaves it behind, and `/resume` finds it again. */
-function followConversations(pi: Pi, session: Session): void {
+function followConversations(pi: Pi, link: AgentLink): void {
   const kept = globalThis as { [LEFT_REVOKED]?: Set<string> };
   kept[LEFT_REVOKED] ??= new Set();
   const leftRevoked = kept[LEFT_REVOKED];
   pi.on('session_start', async ({ reason, previousSessionFile }, context) => {
     if (reason !== 'new' && reason !== 'resume') return;
-    const { caller } = await session.ask('wellness', {});
+    const { caller } = await link.ask('wellness', {});
     if (reason === 'resume') {
       const file = context.sessionManager.getSessionFile();
       if (!file || !leftRevoked.delete(file) || caller?.revoked) return;
       const text = 'Revoked earlier in this conversation, which has been taken up again';
-      await session.ask('move', { kind: 'revoke', text, ...callerContext({ cwd: context.cwd }) });
+      await link.ask('move', { kind: 'revoke', text, ...callerContext({ cwd: context.cwd }) });
     } else if (caller?.revoked || caller?.flagOpen) {
-      const { done, text } = await session.ask('askKeyboard', { action: 'new' });
+      const { done, text } = await link.ask('askKeyboard', { action: 'new' });
       if (done && caller.revoked && previousSessionFile) leftRevoked.add(previousSessionFile);
       show(context, done ? text : `The new conversation cannot work yet. ${text}`, done ? 'info' : 'warning');
     }
   });
 }
 
-export function addWellness(pi: Pi, session: Session): void {
+export function addWellness(pi: Pi, link: AgentLink): void {
   pi.registerCommand('wellness', {
     description: 'The standing grant: status, grant, accept, self, journal, override, lock on|off',
     getArgumentCompletions: completions,
-    handler: (typed, context) => runSubcommand(session, typed, context),
+    handler: (typed, context) => runSubcommand(link, typed, context),
   });
-  if (!session.run.wellness) return;
-  followConversations(pi, session);
+  if (!link.run.wellness) return;
+  followConversations(pi, link);
   pi.on('session_start', (_, { hasUI, ui }) => {
     if (!hasUI) return;
     ui.onTerminalInput((input) => {

@@ -7,7 +7,7 @@ import { messageOf } from '../../platform/failure.ts';
 import { findProgram } from '../../platform/files.ts';
 import { byLines } from '../../platform/lines.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { currentSession } from '../session.ts';
+import { currentLink } from '../agent-link.ts';
 import { textFrom } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
 import type { CommandResult, Job, Order, Report } from './worker-protocol.ts';
@@ -40,10 +40,10 @@ function runCommand(command: string, cwd: string | undefined, signal: AbortSigna
 
 async function carryOut(job: Job, signal: AbortSignal): Promise<unknown> {
   if ('command' in job) return runCommand(job.command, job.cwd, signal);
-  const session = currentSession();
+  const link = currentLink();
   const tool = toolsFor({ wellness: true }).find(({ name }) => name === job.tool);
-  if (!session || !tool) throw new Error(`${job.tool} was not made: the instance is not known here`);
-  return textFrom(tool, job.input, { session, ...moverContext(), signal });
+  if (!link || !tool) throw new Error(`${job.tool} was not made: the instance is not known here`);
+  return textFrom(tool, job.input, { link, ...moverContext(), signal });
 }
 
 async function obey(line: string): Promise<void> {

@@ -41,7 +41,7 @@ export function splitAtBlock(text: string, file: string): Split {
       `nothing was changed: the block at line ${first + 1} of ${file} is damaged; it needs one line "${BEGIN}" before it and one line "${END}" after it, so restore those or delete the block`,
     );
   }
-  const [isNoted, newline, folders = 0] = ADDED.exec(lines[first + 1] ?? '') ?? [];
+  const [isNoted, newline, folders = 0] = lines[first + 1]?.match(ADDED) ?? [];
   const added = newline ? { newline: true } : isNoted ? { folders: Number(folders) } : {};
   return { before: lines.slice(0, first).join(''), after: lines.slice(last + 1).join(''), added };
 }

@@ -37,7 +37,7 @@ function read(file: string): string | undefined {
 function bashFiles(): ReturnType<Shell['files']> {
   const others = ['.bash_profile', '.bash_login'].map(inHome);
   const login = others.filter((file) => fs.existsSync(file)).slice(0, 1);
-  const skipsRc = (file: string): boolean => !/^[^#\n]*\.(bashrc|profile)\b/m.test(read(file) ?? '');
+  const skipsRc = (file: string): boolean => !read(file)?.match(/^[^#\n]*\.(bashrc|profile)\b/m);
   return { needed: [inHome('.bashrc'), ...login.filter(skipsRc)], others };
 }
 
@@ -110,8 +110,8 @@ function cautions(file: string, { before, after }: Split): string[] {
 }
 
 export function setUpShell(name: string | undefined, { print, undo }: { print?: boolean; undo?: boolean }): void {
-  const named = (wanted = ''): Shell | undefined => SHELLS.find((shell) => shell.name === wanted);
-  const own = named(basename(process.env.SHELL ?? ''));
+  const named = (wanted?: string): Shell | undefined => SHELLS.find((shell) => shell.name === wanted);
+  const own = named(process.env.SHELL && basename(process.env.SHELL));
   if (name !== undefined && !named(name))
     throw new Failure(`there is no setup for the shell '${name}'; use bash, zsh or fish`, EXIT.usage);
   if (print) return void process.stdout.write(block(scriptOf(named(name) ?? own ?? (SHELLS[0] as Shell))));

@@ -26,7 +26,7 @@ while read -r line; do said=$(printf %s "$line" | /bin/sh -c '${hook}' 2>&1); ec
 
 /** The hooks that start from now on give up on it soon. */
 function silenceDaemon(world) {
-  setDeadlines(world, { 'gate daemon_patience': 1000, 'hosts/session.ts HOOK_PATIENCE_MS': 1000 });
+  setDeadlines(world, { 'gate daemon_patience': 1000, 'hosts/agent-link.ts HOOK_PATIENCE_MS': 1000 });
   process.kill(world.daemonPid(), 'SIGSTOP');
 }
 
