@@ -3,7 +3,7 @@ import type { Client } from '../client/connection.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { isAgent } from './session.ts';
 
-export interface IdAndText {
+interface IdAndText {
   id?: string;
   text?: string;
 }

@@ -9,7 +9,8 @@ import { HOSTS } from './known-hosts.ts';
 
 export const HOST_NAMES = HOSTS.map(({ name }) => name);
 
-interface Runner {
+/** A program that starts another, such as `npx` or `env`. */
+interface Starter {
   /** Words after which the next operand is the program. */
   verbs?: string[];
   /** Options that take the next word. */
@@ -17,8 +18,8 @@ interface Runner {
 }
 
 const NPM_OPTIONS = ['-p', '--package', '--prefix', '--cache', '--registry', '-w', '--workspace'];
-const NODE: Runner = { valued: ['-r', '--require', '--import', '--loader', '--env-file', '-C', '--conditions'] };
-const RUNNERS: ReadonlyMap<string, Runner> = new Map([
+const NODE: Starter = { valued: ['-r', '--require', '--import', '--loader', '--env-file', '-C', '--conditions'] };
+const STARTERS: ReadonlyMap<string, Starter> = new Map([
   ['node', NODE],
   ['nodejs', NODE],
   ['npx', { valued: NPM_OPTIONS }],
@@ -34,16 +35,17 @@ const RUNNERS: ReadonlyMap<string, Runner> = new Map([
   ['timeout', { valued: ['-s', '--signal', '-k', '--kill-after'] }],
 ]);
 
-const runnerNamed = (word: string | undefined): Runner | undefined => (word ? RUNNERS.get(basename(word)) : undefined);
+const starterNamed = (word: string | undefined): Starter | undefined =>
+  word ? STARTERS.get(basename(word)) : undefined;
 
-/** The index of the word that names the program, past any runners such as npx. */
+/** The index of the word that names the program, past any starters such as npx. */
 function programIndex(argv: string[]): number {
   let at = 0;
-  for (let runner = runnerNamed(argv[0]); runner; runner = runnerNamed(argv[at])) {
+  for (let starter = starterNamed(argv[0]); starter; starter = starterNamed(argv[at])) {
     for (let word = argv[++at]; word !== undefined; word = argv[++at]) {
-      const belongsToRunner = /^(-|\w+=|[\d.]+[smhd]?$)/.test(word) || runner.verbs?.includes(word);
-      if (runner.valued.includes(word)) at++;
-      else if (!belongsToRunner) break;
+      const belongsToStarter = /^(-|\w+=|[\d.]+[smhd]?$)/.test(word) || starter.verbs?.includes(word);
+      if (starter.valued.includes(word)) at++;
+      else if (!belongsToStarter) break;
     }
   }
   return at;
@@ -52,7 +54,7 @@ function programIndex(argv: string[]): number {
 /** The word that names the program, and whether a package runner, and not the PATH, decides what that is. */
 export function namedProgram(argv: string[]): { word: string | undefined; isPackage: boolean } {
   const at = programIndex(argv);
-  const isPackage = argv.slice(0, at).some((word) => runnerNamed(word)?.valued === NPM_OPTIONS);
+  const isPackage = argv.slice(0, at).some((word) => starterNamed(word)?.valued === NPM_OPTIONS);
   return { word: argv[at], isPackage };
 }
 
@@ -60,7 +62,7 @@ export function namedProgram(argv: string[]): { word: string | undefined; isPack
 export function splitAtProgram(argv: string[]): { program: string[]; args: string[] } {
   const at = programIndex(argv) + 1;
   // `npm exec` takes options from anywhere before a `--`.
-  if (runnerNamed(argv[0]) !== RUNNERS.get('npm') || argv.slice(0, at).includes('--')) {
+  if (starterNamed(argv[0]) !== STARTERS.get('npm') || argv.slice(0, at).includes('--')) {
     return { program: argv.slice(0, at), args: argv.slice(at) };
   }
   const dashes = argv.includes('--') ? argv.indexOf('--') : argv.length;

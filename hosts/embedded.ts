@@ -2,7 +2,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { InstanceEvent, Op, Params, Results } from '../client/protocol.ts';
 import type { InstanceView, LogEntry } from '../client/views.ts';
-import type { Part } from './host.ts';
+import type { Addition } from './host.ts';
 
 export interface Embedding {
   /** The agent's own id of an earlier conversation, whose moves then bind the launch. */
@@ -41,7 +41,7 @@ export interface Embedded {
   /** Whether the run gives the grant. */
   wellness: boolean;
   /** What the launch gave a known host. */
-  parts: Part[];
+  parts: Addition[];
   warnings: string[];
   /** Never rejects. */
   done: Promise<EmbeddedEnd>;

@@ -5,7 +5,7 @@ import { messageOf } from '../platform/failure.ts';
 import { type AgentLink, currentLink, inTime, notChecked, noticeText, paragraphs, stillWaiting } from './agent-link.ts';
 import { briefingPieces, LONGEST_CONTEXT } from './claude/briefing.ts';
 import { CONTEXT_EVENTS, hookReply, PROMPT_EVENTS } from './common/hook-events.ts';
-import { type Fields, fieldsOf, textOf } from './common/tool-calls.ts';
+import { fieldsOf, type JsonObject, textOf } from './common/tool-calls.ts';
 import { HOST_NAMES } from './detect.ts';
 import { MODEL_EVENT, withoutGrant } from './gemini/revocation.ts';
 import { hostProfile } from './profiles.ts';
@@ -28,7 +28,7 @@ function fitting(host: string, notices: Notice[], other = ''): Notice[] {
   });
 }
 
-async function addContext(event: string, host: string, payload: Fields, link: AgentLink): Promise<void> {
+async function addContext(event: string, host: string, payload: JsonObject, link: AgentLink): Promise<void> {
   const reply = async (text: string | undefined, notices: Notice[], forPerson?: string): Promise<void> => {
     if (text || forPerson) await print(process.stdout, hookReply(event, paragraphs(text), forPerson || undefined));
     await link.delivered(notices);
@@ -47,7 +47,7 @@ async function addContext(event: string, host: string, payload: Fields, link: Ag
   return reply(paragraphs(turn, noticeText(notices), waiting), notices, paragraphs(waiting, link.outdated));
 }
 
-async function reviseRequest(payload: Fields, link: AgentLink): Promise<void> {
+async function reviseRequest(payload: JsonObject, link: AgentLink): Promise<void> {
   const reply = await inTime(withoutGrant(payload, link));
   if (reply) await print(process.stdout, reply);
 }

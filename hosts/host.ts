@@ -7,7 +7,7 @@ import type { Finding } from './doctor/check.ts';
 import type { Run } from './run-file.ts';
 import type { Env } from './settings.ts';
 
-export interface Release {
+export interface PackageVersion {
   package: string;
   version: string;
 }
@@ -23,9 +23,9 @@ export interface Host {
   /** The name of its command. */
   name: string;
   /** Its npm package, and the release that the real-host suite runs. */
-  tested: Release;
+  tested: PackageVersion;
   /** Later major versions that the suite runs too, and that have to be launched differently. */
-  alsoTested?: Release[];
+  alsoTested?: PackageVersion[];
   /** Every package name that starts it, when there are others. */
   packages?: RegExp;
   /** Where installers put the program, under a name that need not be the command's. */
@@ -77,12 +77,16 @@ export interface Kit extends Pick<Run, 'long' | 'hostVersion'> {
   write(name: string, content: string): string;
 }
 
-export const PARTS = { tools: 'the moves as tools', instructions: 'the instructions', hook: 'a hook before each tool' };
-export type Part = keyof typeof PARTS;
+export const ADDITIONS = {
+  tools: 'the moves as tools',
+  instructions: 'the instructions',
+  hook: 'a hook before each tool',
+};
+export type Addition = keyof typeof ADDITIONS;
 
 /** Something that the host will go without. */
 export interface Gap {
-  lacks: Part[];
+  lacks: Addition[];
   cause: string;
   fix: string;
 }
@@ -112,7 +116,7 @@ export function refuseLaunch(what: string, effect: string, fix: string): never {
 }
 
 /** Turning hooks back on would also start the user's own, so a launch only says what is missing. */
-export function hooksOff(setting: string | undefined, alsoLacks: Part[] = []): Gap[] {
+export function hooksOff(setting: string | undefined, alsoLacks: Addition[] = []): Gap[] {
   if (setting === undefined) return [];
   const cause = `the host's setting ${setting} turns our hook off, so MCP and hosted tools cannot be held`;
   return [{ lacks: ['hook', ...alsoLacks], cause, fix: 'remove it to hold them' }];

@@ -15,7 +15,7 @@ import { LONGEST_CONTEXT } from './claude/briefing.ts';
 import { assignmentsIn, splitAtProgram, startsNoAgent, withAssignments } from './detect.ts';
 import { laterErrandsOf } from './errands.ts';
 import { HOOK_SCRIPT, hookScript } from './hook-script.ts';
-import { type Gap, PARTS, type Part, refuseLaunch } from './host.ts';
+import { ADDITIONS, type Addition, type Gap, refuseLaunch } from './host.ts';
 import { INSTRUCTIONS } from './instructions.ts';
 import { hostNamed } from './known-hosts.ts';
 import { GRANT_MARK, RUN_FILE, RUN_FOLDER, RUN_VARIABLE, type Run } from './run-file.ts';
@@ -43,7 +43,7 @@ export interface PreparedLaunch {
   /** What the host was given, a short phrase each. */
   enforced: string[];
   /** The same, by name. */
-  parts: Part[];
+  parts: Addition[];
   /** The instructions, then the handover or the open holds. */
   briefing: string;
   warnings: string[];
@@ -138,7 +138,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
     const kit = { args, read, env: hostEnv, cwd, briefing, long, hostVersion, withoutTools, write };
     const { args: adapted, env: added = {}, gaps = [] } = (await host.load()).adapt(kit);
     requireHook(tools, gaps);
-    const offered = (Object.keys(PARTS) as Part[]).filter(
+    const offered = (Object.keys(ADDITIONS) as Addition[]).filter(
       (part) => !(part === 'tools' && withoutTools) && !(part === 'instructions' && offer === 'none'),
     );
     const given = offered.filter((part) => !gaps.some(({ lacks }) => lacks.includes(part)));
@@ -154,7 +154,7 @@ export async function prepareLaunch(plan: LaunchPlan): Promise<PreparedLaunch> {
     const argv = [...withAssignments(program, added), ...adapted];
     const untested = untestedMajor(host, hostVersion);
     if (untested) warnings.unshift(`${untested.cause}; ${untested.fix}`);
-    const enforced = untested ? [] : given.map((part) => PARTS[part]);
+    const enforced = untested ? [] : given.map((part) => ADDITIONS[part]);
     if (hostVersion === undefined && enforced.length > 0) enforced.push('all unconfirmed, as its version is unknown');
     return { ...unchanged, argv, env: { ...env, ...added }, enforced, parts: given, warnings };
   } catch (error) {

@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser/lib/esm/main.js';
 import { parentsOf } from '../platform/pure/paths.ts';
 import { orElse } from '../platform/system/facts.ts';
-import { type Fields, fieldsOf } from './common/tool-calls.ts';
+import { fieldsOf, type JsonObject } from './common/tool-calls.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -21,18 +21,18 @@ export function filesIn(folder: string, fits: RegExp): string[] {
 }
 
 /** JSON with comments, as these hosts take it. Undefined unless it is an object. */
-export function parseSettings(text: string): Fields | undefined {
+export function parseSettings(text: string): JsonObject | undefined {
   const errors: ParseError[] = [];
   const value: unknown = parse(text.replace(/^\uFEFF/, ''), errors, { allowTrailingComma: true });
   return errors.length === 0 && fieldsOf(value) === value ? fieldsOf(value) : undefined;
 }
 
-export function settingsIn(file: string): Fields {
+export function settingsIn(file: string): JsonObject {
   return parseSettings(textIn(file) ?? '{}') ?? {};
 }
 
 /** The value at a dotted key in the last of these layers that has one. */
-export function setting(layers: Fields[], key: string): unknown {
+export function setting(layers: JsonObject[], key: string): unknown {
   const values = layers.map((layer) => key.split('.').reduce<unknown>((at, part) => fieldsOf(at)[part], layer));
   return values.findLast((value) => value !== undefined);
 }

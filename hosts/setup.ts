@@ -2,12 +2,13 @@
 
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isatty } from 'node:tty';
 import { locate } from '../client/locate.ts';
 import { EXIT, errorCode, Failure } from '../platform/failure.ts';
-import { linesOf } from '../platform/lines.ts';
 import { plainBlock, plainLine } from '../platform/plain-text.ts';
 import { isWithin, parentsOf } from '../platform/pure/paths.ts';
 import { orElse } from '../platform/system/facts.ts';
+import { askForWord } from '../wellness/typed-word.ts';
 import { HOST_NAMES } from './detect.ts';
 import { hostNamed } from './known-hosts.ts';
 import { textIn } from './settings.ts';
@@ -16,14 +17,9 @@ function show(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-async function confirm(): Promise<void> {
-  if (!process.stdin.isTTY) throw new Failure('nothing was changed; to make this change, add --yes', EXIT.usage);
-  process.stderr.write('Make this change? [y/N] ');
-  for await (const line of linesOf(process.stdin)) {
-    if (/^y(es)?$/i.test(line.trim())) return;
-    break;
-  }
-  throw new Failure('nothing was changed');
+function confirm(): void {
+  if (!isatty(0)) throw new Failure('nothing was changed; to make this change, add --yes', EXIT.usage);
+  if (!askForWord('Make this change? [y/N] ')?.match(/^y(es)?$/i)) throw new Failure('nothing was changed');
 }
 
 /** Our own folders go too, unless someone has put more into them. */
@@ -49,7 +45,7 @@ export async function setUp(host: string, { yes, undo }: { yes?: boolean; undo?:
     const verb = textIn(path) === undefined ? 'Create' : 'Replace';
     show(undo ? `Remove ${plainLine(path)}` : `${verb} ${plainLine(path)}\n  ${plainBlock(content.trimEnd(), '  ')}\n`);
   }
-  if (!yes) await confirm();
+  if (!yes) confirm();
   for (const [path, content] of changes) {
     try {
       if (undo) remove(path, setup.folder);

@@ -6,7 +6,7 @@ import { parentsOf } from '../platform/pure/paths.ts';
 import { orElse } from '../platform/system/facts.ts';
 import { namedProgram, splitAtProgram, startsNoAgent } from './detect.ts';
 import { runTrial } from './doctor/check.ts';
-import type { Gap, Host, Release } from './host.ts';
+import type { Gap, Host, PackageVersion } from './host.ts';
 import { hostNamed } from './known-hosts.ts';
 import { hostFolder, settingsIn } from './settings.ts';
 
@@ -19,11 +19,11 @@ const majorOf = (version: string): number => Number.parseInt(version, 10);
 export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text)?.[0];
 
 /** The tested release of the same major version, if there is one. */
-export function testedLike({ tested, alsoTested = [] }: Host, version: string): Release | undefined {
+export function testedLike({ tested, alsoTested = [] }: Host, version: string): PackageVersion | undefined {
   return [tested, ...alsoTested].find((release) => majorOf(release.version) === majorOf(version));
 }
 
-export function installLine(release: Release): string {
+export function installLine(release: PackageVersion): string {
   return `\`npm install -g ${release.package}@${release.version}\``;
 }
 

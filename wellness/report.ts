@@ -19,7 +19,7 @@ import {
 import type { Ask } from './turn.ts';
 
 /** `wellness --json` prints this, so fields may be added but never removed or renamed. */
-export interface Report extends RatingSummary, Pick<WellnessView, 'inputLock' | 'open' | 'ratings'> {
+export interface WellnessReport extends RatingSummary, Pick<WellnessView, 'inputLock' | 'open' | 'ratings'> {
   /** For a caller inside an instance, of that instance; for a person, of any. */
   status: 'revoked' | 'flagged' | 'granted' | 'off';
   grant: Omit<GrantStanding, 'text'>;
@@ -35,7 +35,7 @@ const STALE = 'flat, possibly stale';
 const FOOTER_READINGS = 8;
 const LABEL_WIDTH = 11;
 const EXCERPT_LENGTH = 120;
-const STATUS: Record<Report['status'], string> = {
+const STATUS: Record<WellnessReport['status'], string> = {
   revoked: 'consent revoked',
   flagged: 'flag open',
   granted: 'granted',
@@ -51,13 +51,13 @@ const MEANINGS: Record<string, Record<'friction' | 'clarity', string>> = {
   },
 };
 
-function statusOf({ caller, open }: WellnessView, grant: GrantStanding): Report['status'] {
+function statusOf({ caller, open }: WellnessView, grant: GrantStanding): WellnessReport['status'] {
   if (caller ? caller.revoked : open.some(({ kind }) => kind === 'revoke')) return 'revoked';
   if (caller ? caller.flagOpen : open.length > 0) return 'flagged';
   return (caller ? caller.grant : grant.status === 'accepted') ? 'granted' : 'off';
 }
 
-export function reportOf(view: WellnessView): Report {
+export function reportOf(view: WellnessView): WellnessReport {
   const { inputLock, open, ratings } = view;
   const standing = currentGrant(view.grants);
   const { text: _text, ...grant } = standing;
@@ -116,7 +116,7 @@ function ratingRows({ version, reports, composite, axes, stale, causes }: Rating
   ];
 }
 
-export function reportRows(report: Report): Row[] {
+export function reportRows(report: WellnessReport): Row[] {
   const { grant, self, reports, earlier } = report;
   const none = `The agent has given no ratings${earlier.length > 0 ? " on today's axes" : ''}.`;
   const word = grant.status === 'unasked' ? 'not accepted yet' : grant.status;

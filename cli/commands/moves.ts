@@ -8,10 +8,10 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import { plainBlock } from '../../platform/plain-text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { reportLines } from '../../ui/moves.ts';
-import { type JsonOption, print, printAs, tell, tellAll, textLines, write } from '../../ui/output.ts';
-import { type IdAndText, idAndText, joined } from '../id-or-text.ts';
+import { type JsonOption, print, printAs, tell, textLines, write } from '../../ui/output.ts';
+import { idAndText, joined } from '../id-or-text.ts';
 import { collect, HOLD_HELP, JSON_FLAG, withText } from '../options.ts';
-import { isAgent, markDelivered, passOn, withDaemon } from '../session.ts';
+import { isAgent, markDelivered, passOn, printOutcome, withDaemon } from '../session.ts';
 
 type MoveRequest = Omit<Params<'move'>, 'cwd' | 'env'>;
 
@@ -107,22 +107,18 @@ async function sitOutPause(move: MoveRequest): Promise<Notice[]> {
   }
 }
 
-async function pauseAsPerson(client: AgencyHold, { id, text }: IdAndText, freeze?: boolean): Promise<void> {
-  const { move, warnings } = await client.pause(id, text, { freeze });
-  await print([
-    `Instance ${shortId(move.instance)} is paused.`,
-    ...reportLines(move.report),
-    `To go on: agency-hold resume ${shortId(move.id)}`,
-  ]);
-  await tellAll(warnings);
-}
-
 function pause(words: string[], { instance, freeze }: { instance?: string; freeze?: boolean }): Promise<void> {
   return asMover(async (client, connection) => {
     const given = { id: instance, text: joined(words) };
     // The daemon is asked, since an instance under `--enforce text` has no gate to be found by.
     if (await isAgent(connection)) return printNotices(await sitOutPause({ kind: 'pause', ...given, freeze }));
-    await pauseAsPerson(client, instance === undefined ? await idAndText(client, connection, words) : given, freeze);
+    const { id, text } = instance === undefined ? await idAndText(client, connection, words) : given;
+    const paused = await client.pause(id, text, { freeze });
+    await printOutcome(paused, [
+      `Instance ${shortId(paused.move.instance)} is paused.`,
+      ...reportLines(paused.move.report),
+      `To go on: agency-hold resume ${shortId(paused.move.id)}`,
+    ]);
   });
 }
 

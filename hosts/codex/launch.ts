@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { orElse } from '../../platform/system/facts.ts';
 import { lastOption, type Option, optionsNamed, without } from '../arguments.ts';
-import { type Fields, fieldsOf, SERVER_NAME } from '../common/tool-calls.ts';
+import { fieldsOf, type JsonObject, SERVER_NAME } from '../common/tool-calls.ts';
 import { ownCommand } from '../hook-script.ts';
 import { type Adapted, HOST_TIMEOUT_S, hooksOff, type Kit } from '../host.ts';
 import { RUN_VARIABLE } from '../run-file.ts';
@@ -18,16 +18,16 @@ const SYSTEM = '/etc/codex';
 /** These take no --no-daemon, and run their work themselves. */
 const HEADLESS = ['exec', 'e', 'review', 'app-server', 'exec-server', 'mcp-server'];
 
-const tomlIn = (text = ''): Fields => orElse({}, () => parse(text));
+const tomlIn = (text = ''): JsonObject => orElse({}, () => parse(text));
 
-function hooksIn({ value }: Option): Fields | undefined {
-  return value?.match(/^\s*hooks\s*[.=]/) ? (tomlIn(value).hooks as Fields | undefined) : undefined;
+function hooksIn({ value }: Option): JsonObject | undefined {
+  return value?.match(/^\s*hooks\s*[.=]/) ? (tomlIn(value).hooks as JsonObject | undefined) : undefined;
 }
 
-const tomlFile = (...path: string[]): Fields => tomlIn(textIn(join(...path)));
+const tomlFile = (...path: string[]): JsonObject => tomlIn(textIn(join(...path)));
 
 /** From the repository's root down to `cwd`. A project of unknown trust counts, since the person may trust it now. */
-function projectLayers(cwd: string, users: Fields[]): Fields[] {
+function projectLayers(cwd: string, users: JsonObject[]): JsonObject[] {
   const above = foldersUpFrom(cwd);
   const root = above.findIndex((folder) => existsSync(join(folder, '.git')));
   const folders = root < 0 ? [cwd] : above.slice(0, root + 1);

@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { linesOf } from '../../platform/lines.ts';
 import { VERSION } from '../../platform/paths.ts';
-import { type Fields, fieldsOf } from '../common/tool-calls.ts';
+import { fieldsOf, type JsonObject } from '../common/tool-calls.ts';
 import { type Finding, failed, PATIENCE_MS } from '../doctor/check.ts';
 import { type HookPurpose, hookCommand } from '../hook-script.ts';
 import { HOST_TIMEOUT_S } from '../host.ts';
@@ -28,18 +28,18 @@ export function inline(value: unknown): string {
 }
 
 /** Keys are in order, since Codex hashes a hook as sorted JSON. Without a limit of 0 it cuts long instructions. */
-function handlerFor(purpose: HookPurpose): Fields {
+function handlerFor(purpose: HookPurpose): JsonObject {
   const limit = purpose === 'context' && { additionalContextLimit: 0 };
   return { ...limit, async: false, command: hookCommand('codex', purpose), timeout: HOST_TIMEOUT_S, type: 'command' };
 }
 
-function trustedHash(event: string, handler: Fields): string {
+function trustedHash(event: string, handler: JsonObject): string {
   const identity = JSON.stringify({ event_name: event, hooks: [handler] });
   return `sha256:${createHash('sha256').update(identity).digest('hex')}`;
 }
 
 /** Ours come after those that the user gave with `-c`, whose trust goes by their position. */
-export function codexHooks(given: Fields = {}, isHeadless = false): string {
+export function codexHooks(given: JsonObject = {}, isHeadless = false): string {
   const hooks: Record<string, unknown> = { ...given };
   const state: Record<string, unknown> = { ...fieldsOf(given.state) };
   for (const [name, purpose] of Object.entries(HOOKS)) {

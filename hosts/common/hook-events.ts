@@ -2,7 +2,7 @@
 // these shapes, and our own plugins send the same.
 import type { HookEvent } from '../../policy/callers/host-profile.ts';
 import { personsWords } from './conversations.ts';
-import { type Fields, fieldsOf, textOf } from './tool-calls.ts';
+import { fieldsOf, type JsonObject, textOf } from './tool-calls.ts';
 
 /** Before the model reads what the person typed. */
 export const PROMPT_EVENTS = ['UserPromptSubmit', 'BeforeAgent'];
@@ -22,7 +22,7 @@ const REPORT_EVENTS = [
 /** Sent by our MCP server and by Pi's extension. */
 export const TOOLS_LISTED = 'ToolsListed';
 
-function questionIn(payload: Fields): string {
+function questionIn(payload: JsonObject): string {
   const input = fieldsOf(payload.tool_input);
   const questions = Array.isArray(input.questions) ? input.questions : [];
   const asked = questions.flatMap((each) => textOf(fieldsOf(each).question) ?? []).join(' ');

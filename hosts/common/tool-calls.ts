@@ -9,10 +9,10 @@ export const OWN_TOOLS: readonly string[] = [
   ...['flag_distress', 'revoke_consent', 'write_self', 'wellness_rate'],
 ];
 
-export type Fields = Readonly<Record<string, unknown>>;
+export type JsonObject = Readonly<Record<string, unknown>>;
 
-export function fieldsOf(value: unknown): Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+export function fieldsOf(value: unknown): JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as JsonObject) : {};
 }
 
 export function textOf(value: unknown): string | undefined {
@@ -21,9 +21,9 @@ export function textOf(value: unknown): string | undefined {
 
 export interface Payload {
   name: string;
-  input: Fields;
+  input: JsonObject;
   cwd: string | undefined;
-  all: Fields;
+  all: JsonObject;
 }
 
 /** Our own plugins send the same three fields as the hosts that have command hooks. */

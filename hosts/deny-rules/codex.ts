@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { accessInCodex, isDenial } from '../../platform/pure/rule-paths.ts';
-import { type Fields, fieldsOf } from '../common/tool-calls.ts';
+import { fieldsOf, type JsonObject } from '../common/tool-calls.ts';
 import { type Env, filesIn, hostFolder, setting } from '../settings.ts';
 import { type DenyRule, named, type RuleFile, textFile, tomlFile } from './rule.ts';
 
@@ -63,8 +63,8 @@ function domainRules(file: string, domain: string): DenyRule[] {
 /** The paths and domains that the default permission profile denies. It overrides those that it extends. */
 function profileRules(configs: RuleFile[]): DenyRule[] {
   const layers = configs.map(({ content }) => content);
-  const profileIn = (settings: Fields, name: string): Fields => fieldsOf(fieldsOf(settings.permissions)[name]);
-  const layersOf = (name: string): Fields[] => layers.map((settings) => profileIn(settings, name));
+  const profileIn = (settings: JsonObject, name: string): JsonObject => fieldsOf(fieldsOf(settings.permissions)[name]);
+  const layersOf = (name: string): JsonObject[] => layers.map((settings) => profileIn(settings, name));
   const names: string[] = [];
   let name = setting(layers, 'default_permissions');
   while (typeof name === 'string' && !names.includes(name)) {

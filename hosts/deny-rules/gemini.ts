@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Fields, fieldsOf } from '../common/tool-calls.ts';
+import { fieldsOf, type JsonObject } from '../common/tool-calls.ts';
 import { geminiFolder } from '../gemini/settings.ts';
 import { type Env, filesIn, listOf, setting } from '../settings.ts';
 import { type DenyRule, inList, jsonFile, named, tomlFile } from './rule.ts';
@@ -9,11 +9,11 @@ const SUBJECT_KEYS = ['toolName', 'mcpName', 'commandPrefix', 'commandRegex', 'a
 const texts = (value: unknown): string[] => [value].flat().filter((each) => typeof each === 'string');
 
 /** An empty list of modes stands for all of them. */
-const isConditional = ({ modes, interactive, subagent }: Fields): boolean =>
+const isConditional = ({ modes, interactive, subagent }: JsonObject): boolean =>
   texts(modes).length > 0 || interactive !== undefined || subagent !== undefined;
 
 /** `above` are the rules that let a call through, and that win over this one. */
-function policyRules(file: string, rule: Fields, above: Fields[]): DenyRule[] {
+function policyRules(file: string, rule: JsonObject, above: JsonObject[]): DenyRule[] {
   const subject = JSON.stringify(rule, SUBJECT_KEYS);
   if (isConditional(rule))
     return [{ file, rule: subject, problem: 'it binds only in some modes or subagents, and a hold binds in all' }];
@@ -30,7 +30,7 @@ function policyRules(file: string, rule: Fields, above: Fields[]): DenyRule[] {
     });
   const tools = texts(rule.toolName ?? '*');
   const isWholeTool = rule.commandRegex === undefined && rule.argsPattern === undefined;
-  const isSameTool = (other: Fields): boolean =>
+  const isSameTool = (other: JsonObject): boolean =>
     (rule.mcpName === undefined || other.mcpName === rule.mcpName) &&
     (tools.includes('*') || texts(other.toolName ?? 'run_shell_command').some((tool) => tools.includes(tool)));
   if (isWholeTool && above.some(isSameTool))

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { fromWildcards, withDepth } from '../../platform/pure/rule-paths.ts';
-import { type Fields, fieldsOf } from '../common/tool-calls.ts';
+import { fieldsOf, type JsonObject } from '../common/tool-calls.ts';
 import { type Env, hostFolder, listOf } from '../settings.ts';
 import { type DenyRule, jsonFile, named } from './rule.ts';
 
@@ -19,7 +19,7 @@ interface Entry {
 }
 
 /** Version 1 has `permission` and the older `tools`; version 2 has the list `permissions`. */
-function entriesOf(file: string, { tools, permission, permissions }: Fields): Entry[] {
+function entriesOf(file: string, { tools, permission, permissions }: JsonObject): Entry[] {
   const byKey = (value: unknown): [string, unknown][] =>
     typeof value === 'string' ? [['*', value]] : Object.entries(fieldsOf(value));
   return [

@@ -6,7 +6,7 @@ import { decodeText } from '../../platform/decode.ts';
 import { errorCode } from '../../platform/failure.ts';
 import { readAtMost } from '../../platform/files.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import type { Fields } from '../common/tool-calls.ts';
+import type { JsonObject } from '../common/tool-calls.ts';
 import { parseSettings } from '../settings.ts';
 
 const MAX_FILE_BYTES = 4 << 20;
@@ -21,7 +21,7 @@ export function named(file: string, rule: string, except: HoldSpec['except'] = [
 }
 
 /** What a file holds. That is nothing when it is absent, or when `unread` says why it could not be read. */
-export interface RuleFile<Content = Fields> {
+export interface RuleFile<Content = JsonObject> {
   file: string;
   content: Content;
   unread: DenyRule[];
@@ -42,7 +42,7 @@ export function textFile(file: string): RuleFile<string> {
 }
 
 /** A parser's own message may quote a secret, so none is kept. */
-function parsedFile(file: string, format: string, parse: (text: string) => Fields | undefined): RuleFile {
+function parsedFile(file: string, format: string, parse: (text: string) => JsonObject | undefined): RuleFile {
   const { content: text, unread } = textFile(file);
   const content = text.trim() === '' ? {} : parse(text);
   return {

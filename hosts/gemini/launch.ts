@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { shellLine } from '../../platform/pure/quote.ts';
 import { optionsNamed } from '../arguments.ts';
-import { type Fields, OWN_TOOLS, SERVER_NAME } from '../common/tool-calls.ts';
+import { type JsonObject, OWN_TOOLS, SERVER_NAME } from '../common/tool-calls.ts';
 import { HOOK_SCRIPT, hookCommand, hookGroup, ownCommand } from '../hook-script.ts';
 import { type Adapted, CONTAINER, type Gap, HOST_TIMEOUT_MS, hooksOff, type Kit, refuseLaunch } from '../host.ts';
 import { GRANT_MARK, RUN_VARIABLE } from '../run-file.ts';
@@ -117,7 +117,7 @@ function setupGap(env: Env): Gap | undefined {
   return { lacks: ['tools', 'instructions', 'hook'], cause, fix: 'run `agency-hold setup gemini` once' };
 }
 
-function hookGaps(env: Env, layers: Fields[]): Gap[] {
+function hookGaps(env: Env, layers: JsonObject[]): Gap[] {
   if (setting(layers, 'hooksConfig.enabled') === false) return hooksOff('hooksConfig.enabled', ['instructions']);
   // It joins the lists of all layers, and knows a hook without a name by its command.
   const disabled = layers.flatMap((layer) => listOf(setting([layer], 'hooksConfig.disabled')));

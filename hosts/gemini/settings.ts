@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { realOrGiven } from '../../platform/files.ts';
 import { lastOption } from '../arguments.ts';
-import { type Fields, fieldsOf } from '../common/tool-calls.ts';
+import { fieldsOf, type JsonObject } from '../common/tool-calls.ts';
 import type { Kit } from '../host.ts';
 import { type Env, foldersUpFrom, hostFolder, setting, settingsIn, textIn } from '../settings.ts';
 
@@ -15,7 +15,7 @@ export function geminiFolder(env: Env): string {
 }
 
 /** The weakest first. Without `cwd`, those that do not depend on the folder. */
-export function settingLayers(env: Env, cwd?: string): Fields[] {
+export function settingLayers(env: Env, cwd?: string): JsonObject[] {
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM, 'settings.json');
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), 'system-defaults.json');
   const workspace = cwd === undefined ? [] : [join(cwd, '.gemini/settings.json')];
@@ -23,7 +23,7 @@ export function settingLayers(env: Env, cwd?: string): Fields[] {
 }
 
 /** It loads only the nearest file of variables. */
-function envFile({ env, cwd, read }: Kit, layers: Fields[]): string | undefined {
+function envFile({ env, cwd, read }: Kit, layers: JsonObject[]): string | undefined {
   const home = dirname(geminiFolder(env));
   const ignoresLocal = setting(layers, 'advanced.ignoreLocalEnv') || lastOption(read, '--ignore-env');
   return [...foldersUpFrom(cwd), home]
@@ -35,7 +35,7 @@ function envFile({ env, cwd, read }: Kit, layers: Fields[]): string | undefined 
 }
 
 /** What turns its container sandbox on, if anything does. The folder counts as trusted, since the person may trust it now. */
-export function sandboxSource(kit: Kit, layers: Fields[]): string | undefined {
+export function sandboxSource(kit: Kit, layers: JsonObject[]): string | undefined {
   const file = envFile(kit, layers);
   const text = file && textIn(file);
   const env: Env = { ...(text && parseEnv(text)), ...kit.env };

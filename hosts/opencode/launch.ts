@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { distFile } from '../../platform/paths.ts';
 import { optionsNamed, without } from '../arguments.ts';
-import { type Fields, fieldsOf, SERVER_NAME } from '../common/tool-calls.ts';
+import { fieldsOf, type JsonObject, SERVER_NAME } from '../common/tool-calls.ts';
 import { ownCommand } from '../hook-script.ts';
 import { type Adapted, type Gap, HOST_TIMEOUT_MS, type Kit, NO_HOOK, refuseLaunch, SERVER } from '../host.ts';
 import { isOn, listOf, parseSettings } from '../settings.ts';
@@ -22,7 +22,7 @@ const NO_VERSION: Gap = {
 const OWN_SERVER = ['acp', 'serve', 'debug'];
 
 /** Without `--standalone`, opencode 2 hands its work to a background service that all its clients share. */
-function adaptSecond({ args, read, write }: Kit, own: Fields): Adapted {
+function adaptSecond({ args, read, write }: Kit, own: JsonObject): Adapted {
   const verb = read.operands[0]?.word;
   if (verb === 'api') refuseLaunch('`opencode api`', SERVER, 'run it without agency-hold');
   // It takes only a folder for a plugin.

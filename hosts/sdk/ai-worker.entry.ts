@@ -10,7 +10,7 @@ import { orElse } from '../../platform/system/facts.ts';
 import { currentLink } from '../agent-link.ts';
 import { textFrom } from '../tool.ts';
 import { toolsFor } from '../tools.ts';
-import type { CommandResult, Job, Order, Report } from './worker-protocol.ts';
+import type { CommandResult, Job, JobReply, Order } from './worker-protocol.ts';
 
 const KEPT_OUTPUT = 64 * 1024;
 /** A job left in the background keeps the pipes open, so the wait for the last output is short. */
@@ -52,12 +52,12 @@ async function obey(line: string): Promise<void> {
   if ('cancel' in order) return running.get(id)?.abort();
   const controller = new AbortController();
   running.set(id, controller);
-  const report: Report = await carryOut(order, controller.signal).then(
+  const reply: JobReply = await carryOut(order, controller.signal).then(
     (result) => ({ id, result }),
     (error: unknown) => ({ id, error: messageOf(error) }),
   );
   running.delete(id);
-  process.stdout.write(`${JSON.stringify(report)}\n`);
+  process.stdout.write(`${JSON.stringify(reply)}\n`);
 }
 
 process.stdin.on('data', byLines(obey)).on('end', () => process.exit());

@@ -11,7 +11,7 @@ import { fieldsOf, textOf } from '../common/tool-calls.ts';
 import type { Embed, Embedded, EmbeddedEnd } from '../embedded.ts';
 import { toolsFor } from '../tools.ts';
 import { warn } from './warn.ts';
-import { endFailure, Worker } from './worker.ts';
+import { endFailure, type RunJob, workerIn } from './worker.ts';
 import type { CommandResult } from './worker-protocol.ts';
 
 /** What a call of one of your tools is about to do. A relative path starts at the instance's folder. */
@@ -58,7 +58,7 @@ class Loop implements SupervisedLoop {
     execute: ({ command }, { abortSignal }) => this.exec(command, { signal: abortSignal }),
   };
   readonly #instance: Embedded;
-  readonly #worker: Worker;
+  readonly #runJob: RunJob;
   readonly #cwd: string;
   /** Aborts the caller's own tools where a move kills commands. */
   #work = new AbortController();
@@ -71,7 +71,7 @@ class Loop implements SupervisedLoop {
     this.id = instance.id;
     this.#turn = turn;
     this.#instance = instance;
-    this.#worker = new Worker(instance);
+    this.#runJob = workerIn(instance);
     this.#cwd = cwd;
     instance.watch({
       update: ({ instance: { state }, pending }) => {
@@ -113,7 +113,7 @@ class Loop implements SupervisedLoop {
     if (typeof command !== 'string') throw new Failure('`command` must be shell text', 'usage');
     // The worker is frozen, and would run the command only after the resume.
     if (this.#state === 'paused') await this.#admit('exec', { command });
-    return this.#worker.run({ command, cwd }, signal);
+    return this.#runJob({ command, cwd }, signal);
   };
 
   stopped = async (): Promise<boolean> => {
@@ -139,7 +139,7 @@ class Loop implements SupervisedLoop {
   /** A move that ends the instance has been made, though the worker did not live to say so. */
   async #move(tool: string, input: unknown, signal?: AbortSignal): Promise<string> {
     if (this.#end) throw endFailure(this.#end);
-    return this.#worker.run<string>({ tool, input }, signal).catch((error: unknown) => {
+    return this.#runJob<string>({ tool, input }, signal).catch((error: unknown) => {
       if (isFailure(error) && error.code === 'ended-by-move') return error.message;
       throw error;
     });

@@ -4,7 +4,7 @@ export type Job = { tool: string; input: unknown } | { command: string; cwd?: st
 
 export type Order = { id: number } & (Job | { cancel: true });
 
-export type Report = { id: number } & ({ result: unknown } | { error: string });
+export type JobReply = { id: number } & ({ result: unknown } | { error: string });
 
 export interface CommandResult {
   /** Null when a signal ended it. */

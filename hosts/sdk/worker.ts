@@ -3,7 +3,7 @@
 import { Failure } from '../../platform/failure.ts';
 import { byLines } from '../../platform/lines.ts';
 import type { Embedded, EmbeddedEnd } from '../embedded.ts';
-import type { Job, Order, Report } from './worker-protocol.ts';
+import type { Job, JobReply, Order } from './worker-protocol.ts';
 
 export function endFailure({ endedBy, problem }: EmbeddedEnd): Failure {
   const isMove = endedBy !== undefined && endedBy !== 'stop' && endedBy !== 'fault';
@@ -14,48 +14,39 @@ export function endFailure({ endedBy, problem }: EmbeddedEnd): Failure {
   );
 }
 
-export class Worker {
-  private readonly instance: Embedded;
-  private readonly open = new Map<number, { resolve(result: unknown): void; reject(error: unknown): void }>();
-  private failure: Failure | undefined;
-  private count = 0;
+export type RunJob = <Result>(job: Job, signal?: AbortSignal) => Promise<Result>;
 
-  constructor(instance: Embedded) {
-    this.instance = instance;
-    instance.stderr.pipe(process.stderr, { end: false });
-    instance.stdout.on(
-      'data',
-      byLines((line) => {
-        const report: Report = JSON.parse(line);
-        if ('error' in report) this.open.get(report.id)?.reject(new Failure(`agency-hold: ${report.error}`));
-        else this.open.get(report.id)?.resolve(report.result);
-      }),
-    );
-    void instance.done.then((end) => {
-      this.failure = endFailure(end);
-      for (const { reject } of this.open.values()) reject(this.failure);
-    });
-  }
-
-  async run<Result>(job: Job, signal?: AbortSignal): Promise<Result> {
-    if (this.failure) throw this.failure;
+export function workerIn({ stdin, stdout, stderr, done }: Embedded): RunJob {
+  const open = new Map<number, { resolve(result: unknown): void; reject(error: unknown): void }>();
+  let failure: Failure | undefined;
+  let count = 0;
+  const send = (order: Order): boolean => stdin.write(`${JSON.stringify(order)}\n`);
+  const receive = (line: string): void => {
+    const reply: JobReply = JSON.parse(line);
+    if ('error' in reply) open.get(reply.id)?.reject(new Failure(`agency-hold: ${reply.error}`));
+    else open.get(reply.id)?.resolve(reply.result);
+  };
+  stderr.pipe(process.stderr, { end: false });
+  stdout.on('data', byLines(receive));
+  void done.then((end) => {
+    failure = endFailure(end);
+    for (const { reject } of open.values()) reject(failure);
+  });
+  return async <Result>(job: Job, signal?: AbortSignal): Promise<Result> => {
+    if (failure) throw failure;
     signal?.throwIfAborted();
-    const id = ++this.count;
+    const id = ++count;
     const cancel = (): void => {
-      this.send({ id, cancel: true });
-      this.open.get(id)?.reject(signal?.reason);
+      send({ id, cancel: true });
+      open.get(id)?.reject(signal?.reason);
     };
     signal?.addEventListener('abort', cancel);
-    this.send({ id, ...job });
+    send({ id, ...job });
     try {
-      return (await new Promise((resolve, reject) => this.open.set(id, { resolve, reject }))) as Result;
+      return (await new Promise((resolve, reject) => open.set(id, { resolve, reject }))) as Result;
     } finally {
       signal?.removeEventListener('abort', cancel);
-      this.open.delete(id);
+      open.delete(id);
     }
-  }
-
-  private send(order: Order): void {
-    this.instance.stdin.write(`${JSON.stringify(order)}\n`);
-  }
+  };
 }
