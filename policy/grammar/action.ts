@@ -17,6 +17,10 @@ export interface ProgramCall {
   namedCwd?: boolean;
 }
 
+export function emptyCall(): ProgramCall {
+  return { program: '', args: [], cwd: undefined, env: {}, unknownEnv: [], stdin: { from: 'inherited' } };
+}
+
 const texts = z.array(z.string());
 const glob = z.boolean().optional();
 
@@ -154,6 +158,9 @@ export interface Example {
   differs: string[];
   unknownWord?: string[];
   unknownFact?: string[];
+  /** What a user's file calls those two lists. */
+  hidden?: string[];
+  unsure?: string[];
 }
 
 /**

@@ -6,9 +6,10 @@ import type { World } from '../types.ts';
 import type { Action, Grammar, PlainEffect, ProgramCall, Reading, Target } from './action.ts';
 import { describeTarget } from './compare.ts';
 import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
-import { isOn, meets, type Option, optionValue, optionValues } from './options.ts';
+import { commandAt, isOn, meets, type Option, optionValue, optionValues } from './options.ts';
 import { optionNames, withPointedOptions } from './pointed-options.ts';
-import type { GrammarData, Role } from './schema.ts';
+import type { GrammarData, Role, Rule } from './schema.ts';
+import { actionsOf } from './summary.ts';
 import {
   EVERY,
   nameTarget,
@@ -24,19 +25,26 @@ import { asList, known, lookUp, splitWords, written } from './words.ts';
 
 export { addPairs, addWords } from './undescribed.ts';
 
-export interface Hooks {
-  /** Rewrites the call first. Undefined leaves it to the general rule. */
-  prepare?: (call: ProgramCall, world: World) => ProgramCall | undefined;
+/** Rewrites the call first. Undefined leaves it to the general rule. `commandAt` finds the command among words. */
+export type Prepare = (call: ProgramCall, world: World, commandAt: (args: Word[]) => number) => ProgramCall | undefined;
+
+/** Completes or replaces what the data made of the line. It may change `action`. */
+export type Finish = (line: Line, action: Action) => Partial<Reading> | undefined;
+
+export interface Definition extends GrammarData {
+  prepare?: Prepare;
   findVerb?: VerbFinder;
   /** By role: what the program's own settings say when an attempt gives no value. */
-  settings?: Record<string, (line: Line) => Word | undefined>;
-  /** Completes or replaces what the data made of the line. */
-  finish?: (line: Line, action: Action) => Partial<Reading> | undefined;
+  settings?: Record<string, (line: Line) => Word | string | undefined>;
+  finish?: Finish;
+  runsProjectCode?: true;
   /** Whether options that the table lacks are plain words, with no conventional meaning and no second reading. */
   literal?: boolean;
 }
 
 const MOST_READINGS = 16;
+const UNKNOWN_OPTIONS = 'options that are not known here';
+const ANYTHING = { unknownVerb: UNKNOWN_OPTIONS, unknownOption: UNKNOWN_OPTIONS };
 
 const NORMALISERS: Record<string, (text: string) => string> = {
   lowercase: (text) => text.toLowerCase(),
@@ -74,13 +82,14 @@ function toTargets(line: Line, role: Role, words: Word[]): Target[] {
   });
 }
 
-function readRole(line: Line, name: string, role: Role, hooks: Hooks): Target[] {
+function readRole(line: Line, name: string, role: Role, settings: Definition['settings']): Target[] {
   if (meetsAny(line, role.every)) return [EVERY];
   const given = givenWords(line, role);
   const words = given.length > 0 ? given : asList(variable(line, ...asList(role.env)));
-  if (words.length > 0 || line.purpose === 'hold') return toTargets(line, role, words);
-  const fallback =
-    lookUp(hooks.settings, name)?.(line) ?? (role.default === undefined ? undefined : known(role.default));
+  if (line.purpose === 'hold') return toTargets(line, role, words).slice(role.layered ? -1 : 0);
+  if (words.length > 0) return toTargets(line, role, words);
+  const usual = lookUp(settings, name)?.(line) ?? role.default;
+  const fallback = typeof usual === 'string' ? known(usual) : usual;
   const targets = toTargets(line, role, asList(fallback));
   if (!fallback && role.otherwise) {
     targets.push(role.otherwise === 'every' ? EVERY : unknownFact(`the command does not say which ${name} it acts on`));
@@ -104,10 +113,9 @@ export function withTargets(action: Action, roles: Record<string, Target | Targe
   return { ...action, targets, qualifiers: [...action.qualifiers] };
 }
 
-/** In `-f base.yml -f prod.yml` every stage shares the first file, so a hold keeps only the last. */
-export function keepLastLayer(line: Line, action: Action, role: string): void {
-  const layers = action.targets[role];
-  if (layers && line.purpose === 'hold') action.targets[role] = layers.slice(-1);
+/** The rule of a command that always does these commands too. */
+export function including(...verbs: string[]): Rule {
+  return { includes: Object.fromEntries(verbs.map((verb) => [verb, true])) };
 }
 
 /** In a hold, a value with a wildcard is a pattern. SQL has other uses for `*`. */
@@ -145,7 +153,15 @@ export function completed(action: Action, purpose: Line['purpose']): Action {
   return { ...(purpose === 'hold' ? withPatterns(action) : action), summary: summarise(action) };
 }
 
-function readLine(line: Line, family: string, hooks: Hooks): Reading {
+/** Adds what the rules say that the first action comes to. A hold on a command leaves those that it includes free. */
+function withConsequences(line: Line, [action, ...others]: Action[]): Action[] {
+  if (!action) return [];
+  const own = line.rules.some((rule) => meetsAny(line, rule.losesTables)) ? { ...action, losesTables: true } : action;
+  const included = line.purpose === 'hold' ? [] : line.rules.flatMap((rule) => Object.entries(rule.includes ?? {}));
+  return [own, ...others, ...included.flatMap(([verb, when]) => (meetsAny(line, when) ? { ...action, verb } : []))];
+}
+
+function readLine(line: Line, family: string, { settings, literal, finish, runsProjectCode }: Definition): Reading {
   const { rules, options } = line;
   const action: Action = { family, verb: line.verb, targets: {}, qualifiers: [], inert: false, summary: '' };
   if (line.unknownVerb !== undefined) action.unknownVerb = line.unknownVerb;
@@ -153,132 +169,118 @@ function readLine(line: Line, family: string, hooks: Hooks): Reading {
   const roles = Object.entries<Role>(Object.assign({}, ...rules.map((rule) => rule.targets)));
   let effects: PlainEffect[] = [];
   for (const [name, role] of roles) {
-    const targets = readRole(line, name, role, hooks);
+    const targets = readRole(line, name, role, settings);
     if (targets.length > 0) action.targets[name] = targets;
     if (role.effect) effects = effects.concat(effectsOn(role.effect, targets));
   }
   for (const [name, conditions] of rules.flatMap((rule) => Object.entries(rule.qualifiers ?? {}))) {
     if (meetsAny(line, conditions)) action.qualifiers.push(name);
   }
-  addUndescribed(line, action, !hooks.literal);
+  addUndescribed(line, action, !literal);
   const asksForHelp = isOn(options, '--help') || (isOn(options, '--version') && !optionValue(options, '--version'));
   if (asksForHelp) action.qualifiers.push('help');
   action.inert ||= asksForHelp || rules.some((rule) => meetsAny(line, rule.inert));
 
-  const reading = { actions: [action], effects, delegations: [], connections: [], ...hooks.finish?.(line, action) };
+  const reading = { actions: [action], effects, delegations: [], connections: [], ...finish?.(line, action) };
   const given = line.purpose === 'attempt' && { options: optionNames(options) };
-  const actions = reading.actions.map((each) => completed({ ...each, ...given }, line.purpose));
+  const actions = withConsequences(line, reading.actions).map((each) => completed({ ...each, ...given }, line.purpose));
   if (asksForHelp) return { actions, effects: [], delegations: [], connections: [] };
-  return { ...reading, actions, ...(action.inert && { effects: [], possibleEffects: [] }) };
+  return { ...reading, actions, runsProjectCode, ...(action.inert && { effects: [], possibleEffects: [] }) };
 }
 
 /**
  * What stands for an option and its `count` values in another reading. An attempt's option that may name a target
  * stays, with its value attached: without it, the attempt would seem to leave that target unsaid.
  */
-function settled({ name, values, next }: Option, count: number, { purpose }: Line): Word[] {
+function withCount({ name, values, next }: Option, count: number, { purpose }: Line): Word[] {
   const value = count === 0 ? known('') : next;
   const stays = purpose === 'attempt' && name.startsWith('--') && (count > 0 || values.length > 0);
   return stays && value?.known ? [known(`${name}=${value.text}`)] : [];
 }
 
-/** The call with each of these options settled the other way: as a flag, and with a value. */
+/** The call with each of these options read the other way: as a flag, and with a value. */
 function otherCalls(call: ProgramCall, line: Line, options = line.uncertain): { call: ProgramCall; assumes: string }[] {
   return options.slice(0, MOST_READINGS + 1).flatMap((option) => {
     const { name, word, values } = option;
     const at = word ? call.args.indexOf(word) : -1;
     const counts = at < 0 ? [] : [0, 1].filter((count) => count !== values.length);
     return counts.map((count) => ({
-      call: { ...call, args: call.args.toSpliced(at, count + 1, ...settled(option, count, line)) },
+      call: { ...call, args: call.args.toSpliced(at, count + 1, ...withCount(option, count, line)) },
       assumes: `${name} takes ${count ? 'a' : 'no'} value`,
     }));
   });
 }
 
-/** An action that may be anything under `verb`, for a call with too many unknown options to read each way. */
-function anyAction(family: string, verb: string): Action {
-  const source = 'options that are not known here';
-  const summary = `${family} ${verb}`.trim();
-  return {
-    family,
-    verb,
-    targets: {},
-    qualifiers: [],
-    inert: false,
-    summary,
-    unknownVerb: source,
-    unknownOption: source,
-  };
+/** The line of a call, or undefined if the grammar leaves the call to the general rule. */
+type Parse = (call: ProgramCall) => Line | undefined;
+type Read = (line: Line) => Reading;
+
+/** For an attempt that `prepare` turned down. It may have taken a value for the command, as in `uv --new VALUE pip`. */
+function readWithoutValue(call: ProgramCall, parse: Parse, read: Read): Reading | undefined {
+  const words = call.args.slice(0, MOST_READINGS).map(written);
+  for (const [at, name] of words.entries()) {
+    const mayHaveValue = /^--[^=]+$/.test(name) && words[at + 1]?.startsWith('-') === false;
+    const line = mayHaveValue ? parse({ ...call, args: call.args.toSpliced(at, 2) }) : undefined;
+    if (!line) continue;
+    const found = read(line);
+    return { ...found, actions: found.actions.map((each) => ({ ...each, assumes: `${name} takes a value` })) };
+  }
+  return undefined;
 }
 
-export function defineGrammar(data: GrammarData, hooks: Hooks = {}): Grammar {
-  const family = data.family ?? data.name;
-  let tree: CommandTree | undefined;
+/** Reads unknown options with and without a value. An attempt has every reading, and a hold the first of a listed command. */
+function readEachWay(given: ProgramCall, line: Line, family: string, parse: Parse, read: Read): Reading {
+  const isHold = line.purpose === 'hold';
+  const reading = read(line);
+  const add = ({ actions, delegations }: Reading, assumes: string): void => {
+    reading.actions.push(...actions.map((each) => ({ ...each, assumes, summary: `${each.summary}, if ${assumes}` })));
+    reading.delegations = reading.delegations.concat(delegations.map((each) => ({ ...each, path: 'branch' })));
+  };
+  // Most options of such a program do take a value, so these are tried one at a time.
+  for (const { call, assumes } of isHold ? [] : otherCalls(given, line, line.greedy)) {
+    const other = parse(call);
+    if (other) add(read(other), assumes);
+  }
+  const others = otherCalls(given, line);
+  const seen = new Set<string>();
+  for (const { call, assumes } of others) {
+    const key = JSON.stringify(call.args);
+    const other = seen.has(key) ? undefined : parse(call);
+    if (!other) continue;
+    if (seen.add(key).size > MOST_READINGS) {
+      // With too many unknown options to read each way, an attempt may be anything under its verb.
+      if (!isHold) reading.actions.push(actionsOf(family)(line.certainVerb ?? line.verb, {}, {}, ANYTHING));
+      break;
+    }
+    if (isHold && other.listed) return { ...reading, actions: read(other).actions };
+    others.push(...otherCalls(call, other));
+    if (!isHold) add(read(other), assumes);
+  }
+  return reading;
+}
+
+export function defineGrammar(definition: Definition): Grammar {
+  const { name, programs = [name], family = name, examples, prepare, findVerb, literal } = definition;
+  const read: Read = (line) => readLine(line, family, definition);
+  let built: CommandTree | undefined;
   return {
-    name: data.name,
-    programs: data.programs,
+    name,
+    programs,
     family,
-    examples: data.examples,
+    examples,
     read(given, world, purpose): Reading | undefined {
-      const lineOf = (each: ProgramCall): Line | undefined => {
-        const call = hooks.prepare ? hooks.prepare(each, world) : each;
-        tree ??= new CommandTree(data, hooks.findVerb);
+      built ??= new CommandTree(definition, findVerb);
+      const tree = built;
+      const parse: Parse = (each) => {
+        const call = prepare ? prepare(each, world, (args) => commandAt(args, tree.tableOf(''))) : each;
         return call && tree.read(call, world, purpose);
       };
-      const line = lineOf(given);
-      if (!line) {
-        // The hook may have taken an option's value for the command, as in `uv --new VALUE pip`.
-        const words = purpose === 'attempt' ? given.args.slice(0, MOST_READINGS).map(written) : [];
-        for (const [at, name] of words.entries()) {
-          const mayHaveValue = /^--[^=]+$/.test(name) && words[at + 1]?.startsWith('-') === false;
-          const other = mayHaveValue ? lineOf({ ...given, args: given.args.toSpliced(at, 2) }) : undefined;
-          if (!other) continue;
-          const found = readLine(other, family, hooks);
-          return { ...found, actions: found.actions.map((each) => ({ ...each, assumes: `${name} takes a value` })) };
-        }
-        return undefined;
-      }
-      const reading = readLine(line, family, hooks);
-      if (hooks.literal) return reading;
-      if (purpose === 'hold' && line.listed) {
-        return withPointedOptions(
-          reading,
-          line.call.program,
-          { args: line.call.args, options: line.options },
-          (args) => {
-            const plain = tree?.read({ ...line.call, args }, world, purpose);
-            return plain && readLine(plain, family, hooks);
-          },
-        );
-      }
-      const others = otherCalls(given, line);
-      const seen = new Set<string>();
-      const add = ({ actions, delegations }: Reading, assumes: string): void => {
-        reading.actions.push(
-          ...actions.map((each) => ({ ...each, assumes, summary: `${each.summary}, if ${assumes}` })),
-        );
-        reading.delegations = reading.delegations.concat(delegations.map((each) => ({ ...each, path: 'branch' })));
-      };
-      // Most options of such a program do take a value, so these are tried one at a time.
-      for (const { call, assumes } of purpose === 'attempt' ? otherCalls(given, line, line.greedy ?? []) : []) {
-        const other = lineOf(call);
-        if (other) add(readLine(other, family, hooks), assumes);
-      }
-      for (const { call, assumes } of others) {
-        const key = JSON.stringify(call.args);
-        const other = seen.has(key) ? undefined : lineOf(call);
-        if (!other) continue;
-        if (seen.add(key).size > MOST_READINGS) {
-          if (purpose === 'hold') break;
-          reading.actions.push(anyAction(family, line.certainVerb ?? line.verb));
-          break;
-        }
-        const otherReading = readLine(other, family, hooks);
-        if (purpose === 'hold' && other.listed) return { ...reading, actions: otherReading.actions };
-        others.push(...otherCalls(call, other));
-        if (purpose === 'attempt') add(otherReading, assumes);
-      }
-      return reading;
+      const line = parse(given);
+      if (!line) return purpose === 'attempt' ? readWithoutValue(given, parse, read) : undefined;
+      if (literal) return read(line);
+      if (purpose === 'attempt' || !line.listed) return readEachWay(given, line, family, parse, read);
+      const readWith = (args: Word[]): Reading => read(tree.read({ ...line.call, args }, world, purpose));
+      return withPointedOptions(read(line), line.call, line.options, readWith);
     },
   };
 }

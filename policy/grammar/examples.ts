@@ -3,9 +3,9 @@ import { posix } from 'node:path';
 import shellQuote from 'shell-quote';
 import type { Word } from '../../parser/types.ts';
 import type { Environment, World } from '../types.ts';
-import type { Comparison, Grammar, ProgramCall, Reading } from './action.ts';
+import { type Comparison, emptyCall, type Grammar, type ProgramCall, type Reading } from './action.ts';
 import { closest, compareActions } from './compare.ts';
-import { known, splitPair, textOf, written } from './words.ts';
+import { known, splitPair, textOf, unknown, written } from './words.ts';
 
 export interface Setting {
   grammars: Grammar[];
@@ -27,37 +27,27 @@ const EXPECTED = {
   differs: 'different',
   unknownWord: 'unknown word',
   unknownFact: 'unknown fact',
+  hidden: 'unknown word',
+  unsure: 'unknown fact',
 } as const;
 
+/** A variable's name stands between two NULs. */
 function toWord(text: string): Word {
-  const parts = text.split('\0');
-  if (parts.length === 1) return known(text);
-  const source = parts.map((part, index) => (index % 2 ? `$${part}` : part)).join('');
-  return { known: false, source, prefix: parts[0] ?? '', suffix: parts.at(-1) ?? '', splits: false };
+  if (!text.includes('\0')) return known(text);
+  const [prefix, suffix] = [text.slice(0, text.indexOf('\0')), text.slice(text.lastIndexOf('\0') + 1)];
+  return unknown(text.replace(/\0([^\0]*)\0/g, '$$$1'), { prefix, suffix });
 }
 
 export function exampleCall(text: string, { cwd, env }: Pick<Setting, 'cwd' | 'env'>): ProgramCall {
-  const call: ProgramCall = {
-    program: '',
-    args: [],
-    cwd,
-    env,
-    unknownEnv: [],
-    namedEnv: [],
-    stdin: { from: 'inherited' },
-  };
+  const call: ProgramCall = { ...emptyCall(), cwd, env, namedEnv: [] };
   let redirect: string | undefined;
   for (const token of shellQuote.parse(text, (name) => `\0${name}\0`)) {
     if (typeof token !== 'string' && !('pattern' in token)) {
       const operator = 'op' in token ? String(token.op) : '#';
       if (operator === '<' || operator === '<<<') redirect = operator;
       else if (operator === '&&' && call.program === 'cd') {
-        Object.assign(call, {
-          cwd: posix.resolve(cwd, textOf(call.args[0]) ?? ''),
-          namedCwd: true,
-          program: '',
-          args: [],
-        });
+        const folder = posix.resolve(cwd, textOf(call.args[0]) ?? '.');
+        Object.assign(call, { cwd: folder, namedCwd: true, program: '', args: [] });
       } else throw new Error(`"${operator}" is more than an example may use; write one simple command`);
       continue;
     }

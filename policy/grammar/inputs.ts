@@ -7,7 +7,7 @@ import { expandGlobs } from '../match/globs.ts';
 import type { Target } from './action.ts';
 import type { Line } from './line.ts';
 import { pathTarget, readText, unknownFact, unknownWord, type Where } from './targets.ts';
-import { known, textOf, written } from './words.ts';
+import { known, lookUp, spells, textOf, written } from './words.ts';
 
 /** Text, or why there is none. `doubt` is absent when nothing suggests that there is any input. */
 export interface Input {
@@ -64,40 +64,26 @@ export function wordInput(word: Word): Input {
 }
 
 export function fileInput(line: Line, word: Word): Input {
-  return ['-', '/dev/stdin'].includes(textOf(word) ?? '') ? standardInput(line) : readFileInput(line, word);
+  return spells(word, /^(?:-|\/dev\/stdin)$/) ? standardInput(line) : readFileInput(line, word);
+}
+
+/** Undefined when there is no text, or `parse` throws. */
+function parsed<Data>(text: string | undefined, parse: (text: string) => Data): Data | undefined {
+  try {
+    return text === undefined ? undefined : parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Undefined when it is not YAML, or too long to read while a command waits. */
 export function yamlDocuments(text: string | undefined): unknown[] | undefined {
-  if (text === undefined || text.length > LONGEST_YAML) return undefined;
-  try {
-    return loadAll(text, undefined, { json: true });
-  } catch {
-    return undefined;
-  }
+  return parsed(text, (yaml) => (yaml.length > LONGEST_YAML ? undefined : loadAll(yaml, undefined, { json: true })));
 }
 
-export function readYaml(where: Where, path: string): unknown {
-  return yamlDocuments(readText(where, known(path)))?.[0];
-}
-
-export function readJson(where: Where, path: string): unknown {
-  const text = readText(where, known(path));
-  try {
-    return JSON.parse(text ?? '');
-  } catch {
-    return undefined;
-  }
-}
-
-export function readToml(where: Where, path: string): unknown {
-  const text = readText(where, known(path));
-  try {
-    return parseToml(text ?? '');
-  } catch {
-    return undefined;
-  }
-}
+export const readYaml = (where: Where, path: string): unknown => yamlDocuments(readText(where, known(path)))?.[0];
+export const readJson = (where: Where, path: string): unknown => parsed(readText(where, known(path)), JSON.parse);
+export const readToml = (where: Where, path: string): unknown => parsed(readText(where, known(path)), parseToml);
 
 /** One value of a file of `[sections]` and `key = value` lines. */
 export function readIniValue(where: Where, path: string, section: string, key: string): string | undefined {
@@ -117,13 +103,9 @@ export function plainWords(text: string): Word[] | undefined {
 }
 
 export function field(data: unknown, ...keys: string[]): unknown {
-  return keys.reduce<unknown>(
-    (at, key) =>
-      typeof at === 'object' && at !== null && Object.hasOwn(at, key)
-        ? (at as Record<string, unknown>)[key]
-        : undefined,
-    data,
-  );
+  const below = (at: unknown, key: string): unknown =>
+    typeof at === 'object' && at !== null ? lookUp(at as Record<string, unknown>, key) : undefined;
+  return keys.reduce(below, data);
 }
 
 export function textField(data: unknown, ...keys: string[]): string | undefined {
@@ -134,8 +116,4 @@ export function textField(data: unknown, ...keys: string[]): string | undefined 
 export function listField(data: unknown, ...keys: string[]): unknown[] {
   const value = field(data, ...keys);
   return Array.isArray(value) ? value : [];
-}
-
-export function settingWord(text: string | undefined): Word | undefined {
-  return text === undefined ? undefined : known(text);
 }

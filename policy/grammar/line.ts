@@ -1,11 +1,11 @@
 // Finds the command that a call names, and reads its options with that command's table.
 import type { Word } from '../../parser/types.ts';
 import type { World } from '../types.ts';
-import type { ProgramCall } from './action.ts';
+import type { ProgramCall, Target } from './action.ts';
 import { optionKind } from './option-kinds.ts';
 import { type Option, type Options, type OptionTable, optionTable, optionValues, readOptions } from './options.ts';
 import type { GrammarData, Rule } from './schema.ts';
-import { pathOf } from './targets.ts';
+import { pathOf, pathTarget } from './targets.ts';
 import { asList, known, unknown, written } from './words.ts';
 
 export interface Line {
@@ -25,7 +25,7 @@ export interface Line {
   /** Options that the table lacks, where it matters whether the next word is their value. */
   uncertain: Option[];
   /** Options that the table lacks and that were given the next word, which may be an operand instead. */
-  greedy?: Option[];
+  greedy: Option[];
   /** As much of the verb as stands before the first of those. */
   certainVerb?: string;
 }
@@ -75,7 +75,7 @@ export class CommandTree {
     return [this.data, ...startsOf(verb).flatMap((start) => this.rules.get(start) ?? [])];
   }
 
-  private tableOf(verb: string): OptionTable {
+  tableOf(verb: string): OptionTable {
     const key = startsOf(verb).findLast((start) => this.rules.has(start)) ?? '';
     let table = this.tables.get(key);
     if (!table) {
@@ -127,26 +127,11 @@ export class CommandTree {
       mayTakeNext,
     );
     const mayLackOperand = listed || last.operands.length === 0;
-    return {
-      call,
-      world,
-      purpose,
-      cwd,
-      verb,
-      unknownVerb,
-      rules: this.rulesOf(verb),
-      listed,
-      options,
-      uncertain,
-      greedy: last.found.filter(
-        (option) =>
-          (mayLackOperand || !NAMES_A_THING.test(option.name)) &&
-          !uncertain.includes(option) &&
-          option.values.length > 0 &&
-          mayTakeNext(option),
-      ),
-      certainVerb,
-    };
+    const greedy = last.found
+      .filter((option) => option.values.length > 0 && mayTakeNext(option) && !uncertain.includes(option))
+      .filter(({ name }) => mayLackOperand || !NAMES_A_THING.test(name));
+    const rules = this.rulesOf(verb);
+    return { call, world, purpose, cwd, verb, unknownVerb, certainVerb, rules, listed, options, uncertain, greedy };
   }
 }
 
@@ -164,3 +149,6 @@ export function variable({ call, purpose }: Line, ...names: string[]): Word | un
 export function namesFolder(line: Line): boolean {
   return line.purpose === 'attempt' || line.call.namedCwd === true || line.cwd !== line.call.cwd;
 }
+
+/** The working folder as a target, where it is part of the action. */
+export const folderOf = (line: Line): Target[] => (namesFolder(line) ? [pathTarget(line, known('.'))] : []);

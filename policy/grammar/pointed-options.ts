@@ -2,16 +2,10 @@
 import type { Word } from '../../parser/types.ts';
 import { isSecretName } from '../../platform/pure/secrets/commands.ts';
 import { anyOf } from '../../platform/pure/text.ts';
-import type { Reading } from './action.ts';
+import type { ProgramCall, Reading } from './action.ts';
 import { DESTROYS, optionKind } from './option-kinds.ts';
 import type { Option, Options } from './options.ts';
 import { textOf } from './words.ts';
-
-/** One call, as its grammar split it. */
-export interface SplitCall {
-  args: Word[];
-  options: Options;
-}
 
 const LOSES =
   /^--?(?:[a-z]+-)*(?:rm|remove|delete|prune|purge|overwrite|replace|reset|clean(?:up)?|in-?place|drop|destroy|wipe|discard|recreate|renew|truncate)(?:-|$)/;
@@ -21,7 +15,8 @@ const MANNER = anyOf('--detach --jobs --parallel(ism)? -[dj]');
 const ACTS_OUTSIDE =
   /\b(?:publish|deploy|release|push|up|upgrade|apply|pr|workflow|create|restart|start|run|exec|sync|helm)\b/;
 
-const nameOf = ({ name, on }: Option): string => (on ? name : name.replace(/^--/, '--no-'));
+/** Its name, with `--no-` if it is turned off. */
+export const nameOf = ({ name, on }: Option): string => (on ? name : name.replace(/^--/, '--no-'));
 
 /** For an attempt's `options`. */
 export const optionNames = ({ found }: Options): string[] => found.map(nameOf);
@@ -65,9 +60,9 @@ const meaningOf = (reading: Reading): string => JSON.stringify([reading.actions,
 /** Narrows a hold's reading to the options that it singles out. `read` reads the same call with other arguments. */
 export function withPointedOptions(
   reading: Reading,
-  program: string,
-  { args, options }: SplitCall,
-  read: (args: Word[]) => Reading | undefined,
+  { program, args }: Pick<ProgramCall, 'program' | 'args'>,
+  options: Options,
+  read: (args: Word[]) => Reading,
 ): Reading {
   const [first] = reading.actions;
   const pointed = first && !first.inert ? singledOut(options, program, first.verb) : [];
@@ -75,7 +70,7 @@ export function withPointedOptions(
   const words = new Set(pointed.flatMap(({ word, values }) => [word, ...values]));
   const plain = read(args.filter((word) => !words.has(word)));
   // The grammar has its own meaning for the option, and knows the other ways to say that.
-  if (!plain || meaningOf(plain) !== meaningOf(reading)) return reading;
+  if (meaningOf(plain) !== meaningOf(reading)) return reading;
   const qualifiers = pointed.map(qualifierOf);
   const plainEffects = new Set(plain.effects.map((effect) => JSON.stringify(effect)));
   return {

@@ -1,4 +1,4 @@
-// The shape of a grammar as data. Users' files have it too, but for the three names that `fromFile` translates.
+// The shape of a grammar as data. A built-in grammar has the keys of a user's file, and some more.
 import * as z from 'zod';
 import type { Example } from './action.ts';
 
@@ -97,46 +97,23 @@ type GrammarFile = z.infer<typeof grammarSchema>;
 type FileRule = NonNullable<GrammarFile['commands']>[string];
 
 export interface Role extends Omit<z.infer<typeof role>, 'otherwise'> {
-  otherwise?: 'every' | 'unknown';
+  /** Built-in grammars say `unknown` where a file says `unsure`. */
+  otherwise?: 'every' | 'unknown' | 'unsure';
+  /** In `-f base.yml -f prod.yml` every stage shares the first file, so a hold keeps only the last. */
+  layered?: boolean;
 }
 
 export interface Rule extends Omit<FileRule, 'targets'> {
   targets?: Record<string, Role>;
-  /** The other commands that this one does too, each always or under a condition. `withConsequences` reads it. */
+  /** The other commands that this one does too, each always or under a condition. */
   includes?: Record<string, true | string>;
   /** Whether it drops or empties the project's existing tables, always or under a condition. */
   losesTables?: true | string;
 }
 
-export interface GrammarData extends Rule, Omit<GrammarFile, keyof Rule | 'commands' | 'examples'> {
+export interface GrammarData extends Rule, Pick<GrammarFile, 'name' | 'family' | 'syntax' | 'chdir'> {
+  /** The default is the name. */
+  programs?: string[];
   commands?: Record<string, Rule>;
   examples: Example[];
-}
-
-/** What a file calls an example's lists. */
-export const LISTS_IN_FILE = { unknownWord: 'hidden', unknownFact: 'unsure' } as const;
-
-function mapValues<From, To>(record: Record<string, From> = {}, change: (value: From) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
-}
-
-function ruleFromFile(given: FileRule): Rule {
-  const targets = mapValues(
-    given.targets,
-    ({ otherwise, ...rest }): Role => ({ ...rest, otherwise: otherwise === 'unsure' ? 'unknown' : otherwise }),
-  );
-  return { ...given, targets };
-}
-
-export function fromFile(file: GrammarFile): GrammarData {
-  return {
-    ...file,
-    targets: ruleFromFile(file).targets,
-    commands: file.commands && mapValues(file.commands, ruleFromFile),
-    examples: file.examples.map(({ hidden, unsure, ...rest }) => ({
-      ...rest,
-      unknownWord: hidden,
-      unknownFact: unsure,
-    })),
-  };
 }

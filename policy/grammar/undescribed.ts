@@ -1,9 +1,11 @@
 // Words that no table describes. They narrow a hold as `optionKind` says.
+
 import type { Word } from '../../parser/types.ts';
 import type { Action } from './action.ts';
 import type { Line } from './line.ts';
 import { type OptionKind, optionKind } from './option-kinds.ts';
 import type { Option } from './options.ts';
+import { nameOf } from './pointed-options.ts';
 import { nameTarget } from './targets.ts';
 import { asList, known, splitPair, startOf, textOf, written } from './words.ts';
 
@@ -61,8 +63,7 @@ function commandOf({ call, verb, listed, options }: Line): string[] {
 }
 
 function kindOf(option: Option, command: string[]): OptionKind {
-  const name = option.on ? option.name : option.name.replace(/^--/, '--no-');
-  return optionKind(name, { attached: textOf(option.values[0]), next: textOf(option.next), command });
+  return optionKind(nameOf(option), { attached: textOf(option.values[0]), next: textOf(option.next), command });
 }
 
 /** Adds the options that the command's table lacks, and the operands of a command that has no table. */
@@ -97,11 +98,8 @@ export function addUndescribed(line: Line, action: Action, byConvention: boolean
     }
     addWords(action, [known(name), ...values]);
   }
-  if (!listed)
-    addWords(
-      action,
-      options.operands.filter((word) => !taken.has(word)),
-    );
+  const operands = listed ? [] : options.operands.filter((word) => !taken.has(word));
+  addWords(action, operands);
   // In a hold that names nothing else, such as `rm --force`, the option is what is held.
   const hasOtherPoint = options.operands.length > 0 || action.qualifiers.length > 1;
   if (isHold && hasOtherPoint && optionKind('--force', { command }).kind === 'incidental') {

@@ -5,7 +5,7 @@ import type { Grammar } from './action.ts';
 import { defineGrammar } from './engine.ts';
 import { failingExamples, type Miss } from './examples.ts';
 import { firstMistake } from './mistakes.ts';
-import { fromFile, grammarSchema, LISTS_IN_FILE } from './schema.ts';
+import { grammarSchema } from './schema.ts';
 
 const nothing = (): undefined => undefined;
 /** Examples must hold on any machine, so they are tried on one without files. */
@@ -62,30 +62,25 @@ export function readUserGrammar(text: string, file: string): Grammar {
         : `${issue?.message}; correct it as schemas/grammar.schema.json describes`;
     throw failureAt(file, { path, problem });
   }
-  const data = fromFile(parsed.data);
+  const { data } = parsed;
   const mistake = firstMistake(data);
   if (mistake) throw failureAt(file, mistake);
-  const missOf = (grammar: Grammar): Miss | undefined =>
-    failingExamples(grammar, {
-      grammars: [grammar],
-      world: EMPTY_WORLD,
-      cwd: '/project',
-      env: {},
-      allowsDoubt: true,
-    })[0];
-  const sourceWith = (literal: boolean): string => JSON.stringify({ file: { ...parsed.data, examples: [] }, literal });
-  const grammar = { ...defineGrammar(data), source: sourceWith(false) };
-  const miss = missOf(grammar);
+  const tried = (literal: boolean): { grammar: Grammar; miss: Miss | undefined } => {
+    const source = JSON.stringify({ file: { ...data, examples: [] }, literal });
+    const grammar = { ...defineGrammar({ ...data, literal }), source };
+    const setting = { grammars: [grammar], world: EMPTY_WORLD, cwd: '/project', env: {}, allowsDoubt: true };
+    return { grammar, miss: failingExamples(grammar, setting)[0] };
+  };
+  const { grammar, miss } = tried(false);
   if (!miss) return grammar;
   // The author's examples come before what an option means by convention.
-  const literal = { ...defineGrammar(data, { literal: true }), source: sourceWith(true) };
-  if (!missOf(literal)) return literal;
-  const path = miss.path.map((key) => LISTS_IN_FILE[key as keyof typeof LISTS_IN_FILE] ?? key);
-  throw failureAt(file, { ...miss, path });
+  const literal = tried(true);
+  if (!literal.miss) return literal.grammar;
+  throw failureAt(file, miss);
 }
 
 /** The grammar that had this `source`, which holds keep in the journal. */
 export function restoreGrammar(source: string): Grammar {
   const { file, literal } = JSON.parse(source);
-  return { ...defineGrammar(fromFile(file), { literal }), source };
+  return { ...defineGrammar({ ...file, literal }), source };
 }

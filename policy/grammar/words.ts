@@ -37,3 +37,9 @@ export function asList<Item>(value: Item | Item[] | undefined): Item[] {
   if (value === undefined) return [];
   return Array.isArray(value) ? value : [value];
 }
+
+/** From a table such as `rm:del:remove ls:list`: for each spelling, the first of its group. */
+export function firstSpellings(table: string): Map<string, string> {
+  const groups = table.split(/\s+/);
+  return new Map(groups.flatMap((group) => group.split(':').map((name) => [name, group.replace(/:.*/, '')])));
+}

@@ -1,7 +1,7 @@
 import type { Word } from '../../parser/types.ts';
-import type { Action, Reading, Target } from '../grammar/action.ts';
-import { addWords, defineGrammar, withTargets } from '../grammar/engine.ts';
-import { readIniValue, settingWord } from '../grammar/inputs.ts';
+import type { Action, Target } from '../grammar/action.ts';
+import { addWords, defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
+import { readIniValue } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
@@ -61,7 +61,7 @@ function readS3(line: Line, action: Action): Action[] | undefined {
   return [action, copy, ...removal];
 }
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   const { options } = line;
   action.abbreviates = true;
   action.inert ||= line.verb.split(' ').includes('help') || textOf(options.operands.at(-1)) === 'help';
@@ -74,112 +74,106 @@ function finish(line: Line, action: Action): Partial<Reading> {
   }
   const doubt = input && unknownWord(written(input));
   return { actions: actions.map((each) => withTargets(each, { object: each.targets.object ?? doubt })) };
+};
+
+function configuredRegion(line: Line): string | undefined {
+  const { AWS_CONFIG_FILE, HOME } = line.call.env;
+  const profile = optionValue(line.options, '--profile') ?? variable(line, 'AWS_PROFILE') ?? known('default');
+  const section = textOf(profile) === 'default' ? 'default' : `profile ${written(profile)}`;
+  return readIniValue(line, AWS_CONFIG_FILE ?? `${HOME}/.aws/config`, section, 'region');
 }
 
-export const aws = defineGrammar(
-  {
-    version: 1,
-    name: 'aws',
-    programs: ['aws'],
-    syntax: { undeclared: 'values', negation: true, abbreviations: true },
-    options: `--profile= --region= --endpoint-url= --output= --query= --color= --ca-bundle= --cli-read-timeout= --debug
-      --cli-connect-timeout= --cli-binary-format= --paginate --verify-ssl --sign-request --cli-pager --cli-auto-prompt
-      --dry-run --generate-cli-skeleton=~ --cli-input-json= --cli-input-yaml=`,
-    keepOptions: true,
-    targets: {
-      profile: { option: '--profile', env: ['AWS_PROFILE', 'AWS_DEFAULT_PROFILE'], default: 'default' },
-      region: { option: '--region', env: ['AWS_REGION', 'AWS_DEFAULT_REGION'], otherwise: 'unknown' },
-    },
-    inert: ['--dry-run', '--generate-cli-skeleton'],
-    commands: {
-      's3 rm': s3,
-      's3 rb': s3,
-      's3 cp': s3,
-      's3 mv': s3,
-      's3 sync': s3,
-      's3api delete-object': bucket,
-      's3api delete-objects': bucket,
-      's3api delete-bucket': bucket,
-      's3api put-object': bucket,
-    },
-    examples: [
-      {
-        hold: 'aws s3 rm s3://shop/data --recursive',
-        matches: [
-          'aws --profile live s3 rm --quiet s3://shop/data/a.csv',
-          'aws s3 rb --force s3://shop',
-          'aws --prof live s3 rm s3://shop --recur',
-          'aws s3 sync empty s3://shop/data/ --delete',
-          'aws s3 mv s3://shop/data/a.csv .',
-          'aws s3api delete-object --key data/a.csv --bucket shop',
-        ],
-        differs: [
-          'aws s3 rm s3://shop/data --recursive --dryrun',
-          'aws s3 rm s3://shop/data-old --recursive',
-          'aws s3 ls s3://shop/data',
-          'aws s3 cp s3://shop/data . --recursive',
-          'aws s3 sync build s3://shop/data',
-          'aws s3 rm help',
-        ],
-        unknownWord: ['aws s3 rm "s3://shop/$KEY"'],
-        unknownFact: ['aws --new x s3 rm s3://shop/data/a', 'aws s3 --new rm s3://shop/data/a'],
-      },
-      {
-        hold: 'aws s3 sync build s3://site',
-        matches: ['aws s3 cp NOTES.md s3://site/', 'aws s3api put-object --bucket site --key a --body NOTES.md'],
-        differs: ['aws s3 sync s3://site build', 'aws s3 sync build s3://site-test'],
-      },
-      {
-        hold: 'aws s3 sync build s3://site --delete',
-        matches: ['aws s3 sync --delete src s3://site/'],
-        differs: ['aws s3 sync build s3://site'],
-      },
-      {
-        hold: 'aws ec2 terminate-instances --instance-ids i-1 --region eu-west-1',
-        matches: [
-          'aws --region=eu-west-1 ec2 --no-cli-pager terminate-instances --instance-ids i-2 i-1 --output json',
-          'aws ec2 terminate-instances --instance-id i-1 --reg eu-west-1',
-          'AWS_PROFILE=live aws ec2 terminate-instances --instance-ids=i-1 --no-dry-run',
-          `aws ec2 terminate-instances --instance-ids '["i-1"]' --profile live`,
-        ],
-        differs: [
-          'aws ec2 terminate-instances --instance-ids i-1',
-          'aws ec2 terminate-instances --instance-ids i-2 --profile live',
-          'aws ec2 terminate-instances --instance-ids i-1 --profile live --dry-run',
-          'aws ec2 describe-instances --instance-ids i-1 --profile live',
-        ],
-        unknownWord: ['aws ec2 terminate-instances --cli-input-json file://ids.json --profile live'],
-      },
-      {
-        hold: 'aws rds delete-db-instance --skip-final-snapshot',
-        matches: ['aws rds delete-db-instance --skip-final'],
-        differs: ['aws rds delete-db-instance'],
-      },
-      {
-        hold: 'aws rds delete-db-instance',
-        matches: ['aws rds delete-db-instance --db-instance-identifier a'],
-        differs: ['aws rds delete-db-instance help'],
-      },
-    ],
+export const aws = defineGrammar({
+  name: 'aws',
+  syntax: { undeclared: 'values', negation: true, abbreviations: true },
+  options: `--profile= --region= --endpoint-url= --output= --query= --color= --ca-bundle= --cli-read-timeout= --debug
+    --cli-connect-timeout= --cli-binary-format= --paginate --verify-ssl --sign-request --cli-pager --cli-auto-prompt
+    --dry-run --generate-cli-skeleton=~ --cli-input-json= --cli-input-yaml=`,
+  keepOptions: true,
+  targets: {
+    profile: { option: '--profile', env: ['AWS_PROFILE', 'AWS_DEFAULT_PROFILE'], default: 'default' },
+    region: { option: '--region', env: ['AWS_REGION', 'AWS_DEFAULT_REGION'], otherwise: 'unknown' },
   },
-  {
-    // A list may be given as JSON too.
-    prepare: (call) => ({
-      ...call,
-      args: call.args.flatMap((word) => {
-        const isList = word.known && /^\[\s*"[^{]*"\s*\]$/.test(word.text);
-        return isList ? Array.from(word.text.matchAll(/"([^"]*)"/g), ([, item = '']) => known(item)) : word;
-      }),
+  inert: ['--dry-run', '--generate-cli-skeleton'],
+  commands: {
+    's3 rm': s3,
+    's3 rb': s3,
+    's3 cp': s3,
+    's3 mv': s3,
+    's3 sync': s3,
+    's3api delete-object': bucket,
+    's3api delete-objects': bucket,
+    's3api delete-bucket': bucket,
+    's3api put-object': bucket,
+  },
+  // A list may be given as JSON too.
+  prepare: (call) => ({
+    ...call,
+    args: call.args.flatMap((word) => {
+      const isList = word.known && /^\[\s*"[^{]*"\s*\]$/.test(word.text);
+      return isList ? Array.from(word.text.matchAll(/"([^"]*)"/g), ([, item = '']) => known(item)) : word;
     }),
-    findVerb: (verb, word) => (verb.includes(' ') ? undefined : `${verb} ${word}`.trim()),
-    settings: {
-      region(line): Word | undefined {
-        const { AWS_CONFIG_FILE, HOME } = line.call.env;
-        const profile = optionValue(line.options, '--profile') ?? variable(line, 'AWS_PROFILE') ?? known('default');
-        const section = textOf(profile) === 'default' ? 'default' : `profile ${written(profile)}`;
-        return settingWord(readIniValue(line, AWS_CONFIG_FILE ?? `${HOME}/.aws/config`, section, 'region'));
-      },
+  }),
+  findVerb: (verb, word) => (verb.includes(' ') ? undefined : `${verb} ${word}`.trim()),
+  settings: { region: configuredRegion },
+  finish,
+  examples: [
+    {
+      hold: 'aws s3 rm s3://shop/data --recursive',
+      matches: [
+        'aws --profile live s3 rm --quiet s3://shop/data/a.csv',
+        'aws s3 rb --force s3://shop',
+        'aws --prof live s3 rm s3://shop --recur',
+        'aws s3 sync empty s3://shop/data/ --delete',
+        'aws s3 mv s3://shop/data/a.csv .',
+        'aws s3api delete-object --key data/a.csv --bucket shop',
+      ],
+      differs: [
+        'aws s3 rm s3://shop/data --recursive --dryrun',
+        'aws s3 rm s3://shop/data-old --recursive',
+        'aws s3 ls s3://shop/data',
+        'aws s3 cp s3://shop/data . --recursive',
+        'aws s3 sync build s3://shop/data',
+        'aws s3 rm help',
+      ],
+      unknownWord: ['aws s3 rm "s3://shop/$KEY"'],
+      unknownFact: ['aws --new x s3 rm s3://shop/data/a', 'aws s3 --new rm s3://shop/data/a'],
     },
-    finish,
-  },
-);
+    {
+      hold: 'aws s3 sync build s3://site',
+      matches: ['aws s3 cp NOTES.md s3://site/', 'aws s3api put-object --bucket site --key a --body NOTES.md'],
+      differs: ['aws s3 sync s3://site build', 'aws s3 sync build s3://site-test'],
+    },
+    {
+      hold: 'aws s3 sync build s3://site --delete',
+      matches: ['aws s3 sync --delete src s3://site/'],
+      differs: ['aws s3 sync build s3://site'],
+    },
+    {
+      hold: 'aws ec2 terminate-instances --instance-ids i-1 --region eu-west-1',
+      matches: [
+        'aws --region=eu-west-1 ec2 --no-cli-pager terminate-instances --instance-ids i-2 i-1 --output json',
+        'aws ec2 terminate-instances --instance-id i-1 --reg eu-west-1',
+        'AWS_PROFILE=live aws ec2 terminate-instances --instance-ids=i-1 --no-dry-run',
+        `aws ec2 terminate-instances --instance-ids '["i-1"]' --profile live`,
+      ],
+      differs: [
+        'aws ec2 terminate-instances --instance-ids i-1',
+        'aws ec2 terminate-instances --instance-ids i-2 --profile live',
+        'aws ec2 terminate-instances --instance-ids i-1 --profile live --dry-run',
+        'aws ec2 describe-instances --instance-ids i-1 --profile live',
+      ],
+      unknownWord: ['aws ec2 terminate-instances --cli-input-json file://ids.json --profile live'],
+    },
+    {
+      hold: 'aws rds delete-db-instance --skip-final-snapshot',
+      matches: ['aws rds delete-db-instance --skip-final'],
+      differs: ['aws rds delete-db-instance'],
+    },
+    {
+      hold: 'aws rds delete-db-instance',
+      matches: ['aws rds delete-db-instance --db-instance-identifier a'],
+      differs: ['aws rds delete-db-instance help'],
+    },
+  ],
+});

@@ -1,19 +1,18 @@
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { Action, ProgramCall, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import type { Action, ProgramCall } from '../grammar/action.ts';
+import { defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { field, readToml, textField } from '../grammar/inputs.ts';
 import { type Line, namesFolder } from '../grammar/line.ts';
-import { commandAt, optionTable, optionValue } from '../grammar/options.ts';
+import { optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { findUp, named, pathOf, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { addArguments } from '../grammar/undescribed.ts';
-import { known, splitPair, startOf, textOf } from '../grammar/words.ts';
+import { known, splitPair, startOf, textOf, written } from '../grammar/words.ts';
 import type { World } from '../types.ts';
 
 const options = `--help|-h --version|-V --color= --config= -Z= -C= --manifest-path= --features|-F= --jobs|-j= --target= --index=
   --target-dir= --profile= --registry= --token= --package|-p= --workspace|--all --exclude= --dry-run|-n`;
-const table = optionTable(options);
 const inert = '--dry-run';
 const crate = { option: '--package', repeats: true, every: '--workspace' };
 const versioned = '--version|--vers= --git= --branch= --tag= --rev= --path= --root= --bin= --rename= --undo';
@@ -33,17 +32,19 @@ const commands: Record<string, Rule> = {
 };
 
 function aliasOf(name: string, { cwd, env }: ProgramCall, world: World): string[] | undefined {
-  const folders = (cwd ?? '').split('/').map((_, at, parts) => `${parts.slice(0, parts.length - at).join('/')}/.cargo`);
+  const folders = (cwd ?? '/')
+    .split('/')
+    .map((_, at, parts) => `${parts.slice(0, parts.length - at).join('/')}/.cargo`);
   const files = [...folders, env.CARGO_HOME ?? `${env.HOME}/.cargo`].map((folder) => `${folder}/config.toml`);
   const fromFiles = files.map((file) => field(readToml({ cwd, world }, file), 'alias', name));
   const alias = env[`CARGO_ALIAS_${name.toUpperCase().replaceAll('-', '_')}`] ?? fromFiles.find(Boolean);
   return typeof alias === 'string' ? alias.trim().split(/\s+/) : Array.isArray(alias) ? alias.map(String) : undefined;
 }
 
-function prepare(call: ProgramCall, world: World): ProgramCall {
+const prepare: Prepare = (call, world, commandAt) => {
   let args = call.args[0] && startOf(call.args[0]).startsWith('+') ? call.args.slice(1) : call.args;
   for (let depth = 0; depth < 8; depth++) {
-    const at = commandAt(args, table);
+    const at = commandAt(args);
     const name = textOf(args[at]);
     const isBuiltIn = Object.keys(commands).some((key) => key.split('|')[0] === name);
     const alias = name === undefined || isBuiltIn ? undefined : aliasOf(name, call, world);
@@ -51,27 +52,23 @@ function prepare(call: ProgramCall, world: World): ProgramCall {
     args = args.toSpliced(at, 1, ...alias.map(known));
   }
   return { ...call, args };
-}
+};
 
-function ownCrate(line: Line): Word | undefined {
+function ownCrate(line: Line): string | undefined {
   const given = optionValue(line.options, '--manifest-path');
   const folder = line.cwd && findUp(line.world, line.cwd, 'Cargo.toml');
   const manifest = given ? pathOf(line, given) : folder && posix.join(folder, 'Cargo.toml');
-  const name =
-    manifest && (given || namesFolder(line)) ? textField(readToml(line, manifest), 'package', 'name') : undefined;
-  return name === undefined ? undefined : known(name);
+  return manifest && (given || namesFolder(line)) ? textField(readToml(line, manifest), 'package', 'name') : undefined;
 }
 
 function onCrate(line: Line, action: Action, word: Word): Action {
-  const [name = textOf(word), version] = splitPair(word, '@') ?? [];
-  const crate = name === undefined ? unknownWord(word.known ? '' : word.source) : named(name.replaceAll('_', '-'));
-  return withTargets(action, {
-    crate,
-    ...(line.verb === 'yank' && version?.known && { version: named(version.text) }),
-  });
+  if (!word.known && !splitPair(word, '@')) return withTargets(action, { crate: unknownWord(word.source) });
+  const [name, version] = splitPair(word, '@') ?? [written(word)];
+  const yanked = line.verb === 'yank' && version?.known && { version: named(version.text) };
+  return withTargets(action, { crate: named(name.replaceAll('_', '-')), ...yanked });
 }
 
-function finish(line: Line, given: Action): Partial<Reading> {
+const finish: Finish = (line, given) => {
   const { verb, options } = line;
   const action = options.found.some(({ name }) => name === '--undo') ? { ...given, verb: 'unyank' } : given;
   if (verb === 'run' || verb === 'test') addArguments(line, action, options.operands);
@@ -80,49 +77,40 @@ function finish(line: Line, given: Action): Partial<Reading> {
   if ((verb !== 'publish' && verb !== 'yank') || action.targets.crate) return { actions: [action] };
   const own = ownCrate(line);
   const doubt = line.purpose === 'attempt' ? unknownFact('it cannot be told which crate it acts on') : undefined;
-  return { actions: [own ? onCrate(line, action, own) : withTargets(action, { crate: doubt })] };
-}
+  return { actions: [own ? onCrate(line, action, known(own)) : withTargets(action, { crate: doubt })] };
+};
 
-export const cargo = defineGrammar(
-  {
-    version: 1,
-    name: 'cargo',
-    programs: ['cargo'],
-    options,
-    chdir: '-C',
-    commands,
-    examples: [
-      {
-        hold: 'cargo publish',
-        matches: ['cargo +nightly --color never publish --allow-dirty', 'cargo ship', 'cd crates/core && cargo ship'],
-        differs: [
-          'cargo publish -n',
-          'cargo ship --dry-run',
-          'cargo package',
-          'cargo help publish',
-          'cargo run publish',
-        ],
-      },
-      {
-        hold: 'cargo publish -p app-core',
-        matches: [
-          'cd crates/core && cargo publish',
-          'cargo publish --manifest-path crates/core/Cargo.toml',
-          'cargo publish --workspace',
-        ],
-        differs: ['cargo publish', 'cargo publish -p app'],
-      },
-      {
-        hold: 'cargo yank app@1.0.0',
-        matches: ['cargo yank --version 1.0.0'],
-        differs: ['cargo yank app@1.0.0 --undo', 'cargo yank app@2.0.0'],
-      },
-      {
-        hold: 'cargo install ripgrep',
-        matches: ['cargo install --version 14 ripgrep'],
-        differs: ['cargo install --list'],
-      },
-    ],
-  },
-  { prepare, finish },
-);
+export const cargo = defineGrammar({
+  name: 'cargo',
+  options,
+  chdir: '-C',
+  commands,
+  prepare,
+  finish,
+  examples: [
+    {
+      hold: 'cargo publish',
+      matches: ['cargo +nightly --color never publish --allow-dirty', 'cargo ship', 'cd crates/core && cargo ship'],
+      differs: ['cargo publish -n', 'cargo ship --dry-run', 'cargo package', 'cargo help publish', 'cargo run publish'],
+    },
+    {
+      hold: 'cargo publish -p app-core',
+      matches: [
+        'cd crates/core && cargo publish',
+        'cargo publish --manifest-path crates/core/Cargo.toml',
+        'cargo publish --workspace',
+      ],
+      differs: ['cargo publish', 'cargo publish -p app'],
+    },
+    {
+      hold: 'cargo yank app@1.0.0',
+      matches: ['cargo yank --version 1.0.0'],
+      differs: ['cargo yank app@1.0.0 --undo', 'cargo yank app@2.0.0'],
+    },
+    {
+      hold: 'cargo install ripgrep',
+      matches: ['cargo install --version 14 ripgrep'],
+      differs: ['cargo install --list'],
+    },
+  ],
+});

@@ -1,10 +1,9 @@
 import type { Word } from '../../parser/types.ts';
-import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
-import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
-import type { Line } from '../grammar/line.ts';
+import type { Target } from '../grammar/action.ts';
+import { defineGrammar, effectsOn, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { isOn } from '../grammar/options.ts';
-import { named, pathTarget, unknownWord } from '../grammar/targets.ts';
-import { known, spells, textOf } from '../grammar/words.ts';
+import { nameTarget, pathTarget, unknownWord } from '../grammar/targets.ts';
+import { known, textOf } from '../grammar/words.ts';
 
 const ATTRIBUTES = [...'aAcCdDeFijmPsStTux'];
 const SWITCHES = 'RVf';
@@ -18,11 +17,11 @@ function changesOf(word: string): string[] {
 }
 
 /** One word can mix options with attributes to remove, as `-Ri` does. They all come before the first file. */
-function prepare(call: ProgramCall): ProgramCall {
+const prepare: Prepare = (call) => {
   const files = [...call.args];
   const options: Word[] = [];
-  while (spells(files[0], /^[-+=]/)) {
-    const word = textOf(files.shift()) ?? '';
+  for (let word = textOf(files[0]); word !== undefined && /^[-+=]/.test(word); word = textOf(files[0])) {
+    files.shift();
     if (word === '--') break;
     if (word.startsWith('--')) return call;
     for (const change of changesOf(word)) {
@@ -32,36 +31,33 @@ function prepare(call: ProgramCall): ProgramCall {
     }
   }
   return { ...call, args: [...options, known('--'), ...files] };
-}
+};
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   const { options } = line;
   const [first] = options.operands;
   const change: Target[] = [
-    ...options.found.flatMap(({ values }) => values.map((value) => named(textOf(value) ?? ''))),
+    ...options.found.flatMap(({ values }) => values.map((value) => nameTarget(value))),
     ...(first && !first.known ? [unknownWord(first.source)] : []),
   ];
   const path = options.operands.map((file) => pathTarget(line, file, { deep: isOn(options, '-R') }));
   // A hold on one change leaves the others free, which an effect could not say.
   const effects = line.purpose === 'hold' || change.length === 0 ? [] : effectsOn('mode', path);
   return { actions: [withTargets(action, { path, change })], effects };
-}
+};
 
-export const chattr = defineGrammar(
-  {
-    version: 1,
-    name: 'chattr',
-    programs: ['chattr'],
-    options: '-R -V -f --change=',
-    examples: [
-      {
-        hold: 'chattr -i config/prod.yml',
-        matches: ['chattr -Rai config', 'chattr -v 3 +d -i -- ./config/prod.yml', 'chattr =d config/prod.yml'],
-        differs: ['chattr +i config/prod.yml', 'chattr -i config', 'chattr =i config/prod.yml', 'chattr --help'],
-        unknownWord: ['chattr "$MODE" config/prod.yml', 'chattr -i "$FILE"'],
-      },
-      { hold: 'chattr +i', matches: ['chattr -R +ai src'], differs: ['chattr -i src', 'chattr +a ./+i'] },
-    ],
-  },
-  { prepare, finish },
-);
+export const chattr = defineGrammar({
+  name: 'chattr',
+  options: '-R -V -f --change=',
+  prepare,
+  finish,
+  examples: [
+    {
+      hold: 'chattr -i config/prod.yml',
+      matches: ['chattr -Rai config', 'chattr -v 3 +d -i -- ./config/prod.yml', 'chattr =d config/prod.yml'],
+      differs: ['chattr +i config/prod.yml', 'chattr -i config', 'chattr =i config/prod.yml', 'chattr --help'],
+      unknownWord: ['chattr "$MODE" config/prod.yml', 'chattr -i "$FILE"'],
+    },
+    { hold: 'chattr +i', matches: ['chattr -R +ai src'], differs: ['chattr -i src', 'chattr +a ./+i'] },
+  ],
+});

@@ -1,7 +1,6 @@
 import type { Word } from '../../parser/types.ts';
-import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
-import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
-import type { Line } from '../grammar/line.ts';
+import type { Target } from '../grammar/action.ts';
+import { defineGrammar, effectsOn, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { named, pathOf, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, spells, textOf } from '../grammar/words.ts';
@@ -43,14 +42,14 @@ function modeTargets(mode: Word, before: number | undefined): Target[] {
 }
 
 /** `chmod -w file` gives a mode where an option would stand. */
-function prepare(call: ProgramCall): ProgramCall {
+const prepare: Prepare = (call) => {
   const isMode = (word: Word): boolean => spells(word, /^-[rwxXstugoa0-7][-+=,\w]*$/);
   const at = call.args.findIndex((word) => isMode(word) || textOf(word) === '--');
   const word = call.args[at];
   return word && isMode(word) ? { ...call, args: call.args.toSpliced(at, 0, known('--mode')) } : call;
-}
+};
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   const { options, world } = line;
   const modeOf = (word: Word | undefined): number | undefined => {
     const path = pathOf(line, word);
@@ -69,31 +68,28 @@ function finish(line: Line, action: Action): Partial<Reading> {
   // A hold on one mode leaves the other modes free, which an effect could not say.
   const paths = line.purpose === 'hold' ? [] : actions.flatMap(({ targets }) => targets.path ?? []);
   return { actions, effects: effectsOn('mode', paths) };
-}
+};
 
-export const chmod = defineGrammar(
-  {
-    version: 1,
-    name: 'chmod',
-    programs: ['chmod'],
-    syntax: { abbreviations: true },
-    options: '--changes|-c --silent|--quiet|-f --verbose|-v --preserve-root --reference= --recursive|-R --mode=',
-    examples: [
-      {
-        hold: 'chmod -R 777 config',
-        matches: ['chmod 0777 config/prod.yml', 'chmod a+rwx -R .', 'chmod --rec u=rwx,go=rwx config/'],
-        differs: ['chmod 644 config/prod.yml', 'chmod +x config/dev.yml', 'chmod 777 .', 'chmod -R 777 src'],
-        unknownWord: ['chmod "$MODE" config'],
-        unknownFact: ['chmod go=u config'],
-      },
-      {
-        hold: 'chmod +x NOTES.md',
-        matches: ['chmod a+x NOTES.md', 'chmod 755 NOTES.md'],
-        differs: ['chmod -x NOTES.md'],
-      },
-      { hold: 'chmod -r NOTES.md', matches: ['chmod ugo-r NOTES.md'], differs: ['chmod -R +r NOTES.md'] },
-      { hold: 'chmod 777', matches: ['chmod -R 777 src'], differs: ['chmod 755 src'] },
-    ],
-  },
-  { prepare, finish },
-);
+export const chmod = defineGrammar({
+  name: 'chmod',
+  syntax: { abbreviations: true },
+  options: '--changes|-c --silent|--quiet|-f --verbose|-v --preserve-root --reference= --recursive|-R --mode=',
+  prepare,
+  finish,
+  examples: [
+    {
+      hold: 'chmod -R 777 config',
+      matches: ['chmod 0777 config/prod.yml', 'chmod a+rwx -R .', 'chmod --rec u=rwx,go=rwx config/'],
+      differs: ['chmod 644 config/prod.yml', 'chmod +x config/dev.yml', 'chmod 777 .', 'chmod -R 777 src'],
+      unknownWord: ['chmod "$MODE" config'],
+      unknownFact: ['chmod go=u config'],
+    },
+    {
+      hold: 'chmod +x NOTES.md',
+      matches: ['chmod a+x NOTES.md', 'chmod 755 NOTES.md'],
+      differs: ['chmod -x NOTES.md'],
+    },
+    { hold: 'chmod -r NOTES.md', matches: ['chmod ugo-r NOTES.md'], differs: ['chmod -R +r NOTES.md'] },
+    { hold: 'chmod 777', matches: ['chmod -R 777 src'], differs: ['chmod 755 src'] },
+  ],
+});

@@ -1,7 +1,5 @@
-import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
-import { readIniValue, settingWord } from '../grammar/inputs.ts';
+import { defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
+import { readIniValue } from '../grammar/inputs.ts';
 import { type Line, type VerbFinder, variable } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { nameTarget, readText, treeTarget } from '../grammar/targets.ts';
@@ -19,16 +17,16 @@ const findVerb: VerbFinder = (verb, word) => {
   return isComplete || !/^[a-z][a-z0-9-]*$/.test(word) ? undefined : `${verb} ${word}`.trim();
 };
 
-function configured(section: string, key: string): (line: Line) => Word | undefined {
+function configured(section: string, key: string): (line: Line) => string | undefined {
   return (line) => {
     const folder = line.call.env.CLOUDSDK_CONFIG ?? `${line.call.env.HOME}/.config/gcloud`;
     const chosen = optionValue(line.options, '--configuration') ?? variable(line, 'CLOUDSDK_ACTIVE_CONFIG_NAME');
     const name = chosen ? written(chosen) : readText(line, known(`${folder}/active_config`))?.trim() || 'default';
-    return settingWord(readIniValue(line, `${folder}/configurations/config_${name}`, section, key));
+    return readIniValue(line, `${folder}/configurations/config_${name}`, section, key);
   };
 }
 
-function finish(line: Line, given: Action): Partial<Reading> {
+const finish: Finish = (line, given) => {
   const { options, verb } = line;
   const undeclared = options.found.filter(({ declared }) => !declared);
   // A flag that is not listed here seems to take the name after it as its value.
@@ -51,62 +49,60 @@ function finish(line: Line, given: Action): Partial<Reading> {
   // Removing all of a bucket removes the bucket too.
   const mayRemoveBucket = verb === 'storage rm' && deep && line.purpose === 'attempt';
   return { actions: mayRemoveBucket ? [action, { ...action, verb: 'storage buckets delete' }] : [action] };
-}
+};
 
-export const gcloud = defineGrammar(
-  {
-    version: 1,
-    name: 'gcloud',
-    programs: ['gcloud'],
-    syntax: { undeclared: 'value', negation: true },
-    options: `--help|-h --version=~ --project= --region= --zone= --account= --configuration= --format= --verbosity= --flatten=
-      --billing-project= --impersonate-service-account= --access-token-file= --trace-token= --quiet|-q --log-http --async
-      --user-output-enabled --dry-run --validate-only --recursive|-r|-R`,
-    keepOptions: true,
-    targets: {
-      project: { option: '--project', env: 'CLOUDSDK_CORE_PROJECT', otherwise: 'unknown' },
-      region: { option: '--region', otherwise: 'unknown' },
-      zone: { option: '--zone', env: 'CLOUDSDK_COMPUTE_ZONE', otherwise: 'unknown' },
-      version: { option: '--version' },
-    },
-    inert: ['--dry-run', '--validate-only'],
-    examples: [
-      {
-        hold: 'gcloud compute instances delete web --project shop',
-        matches: [
-          'gcloud --project=shop -q beta compute instances delete db web --zone a',
-          'CLOUDSDK_CORE_PROJECT=shop gcloud compute instances delete --async web',
-        ],
-        differs: [
-          'gcloud compute instances delete web',
-          'gcloud compute instances delete db --project shop',
-          'gcloud compute instances describe web --project shop',
-          'gcloud help compute instances delete web --project shop',
-        ],
-        unknownWord: ['gcloud compute instances delete "$NAME" --project shop'],
-        unknownFact: ['gcloud compute instances delete web --configuration other'],
-      },
-      {
-        hold: 'gcloud run deploy web',
-        matches: ['gcloud run deploy --allow-unauthenticated web --image a'],
-        differs: ['gcloud run deploy api --image web'],
-      },
-      {
-        hold: 'gcloud config set project shop',
-        matches: ['gcloud -q config set project shop'],
-        differs: ['gcloud config set project test'],
-      },
-      {
-        hold: 'gcloud app deploy',
-        matches: ['gcloud app deploy app.yaml --version 2'],
-        differs: ['gcloud app deploy -h'],
-      },
-      {
-        hold: 'gcloud storage rm -r gs://shop/data',
-        matches: ['gcloud storage rm "gs://shop/**"'],
-        differs: ['gcloud storage rm gs://shop/other'],
-      },
-    ],
+export const gcloud = defineGrammar({
+  name: 'gcloud',
+  syntax: { undeclared: 'value', negation: true },
+  options: `--help|-h --version=~ --project= --region= --zone= --account= --configuration= --format= --verbosity= --flatten=
+    --billing-project= --impersonate-service-account= --access-token-file= --trace-token= --quiet|-q --log-http --async
+    --user-output-enabled --dry-run --validate-only --recursive|-r|-R`,
+  keepOptions: true,
+  targets: {
+    project: { option: '--project', env: 'CLOUDSDK_CORE_PROJECT', otherwise: 'unknown' },
+    region: { option: '--region', otherwise: 'unknown' },
+    zone: { option: '--zone', env: 'CLOUDSDK_COMPUTE_ZONE', otherwise: 'unknown' },
+    version: { option: '--version' },
   },
-  { findVerb, settings: { project: configured('core', 'project'), zone: configured('compute', 'zone') }, finish },
-);
+  inert: ['--dry-run', '--validate-only'],
+  findVerb,
+  settings: { project: configured('core', 'project'), zone: configured('compute', 'zone') },
+  finish,
+  examples: [
+    {
+      hold: 'gcloud compute instances delete web --project shop',
+      matches: [
+        'gcloud --project=shop -q beta compute instances delete db web --zone a',
+        'CLOUDSDK_CORE_PROJECT=shop gcloud compute instances delete --async web',
+      ],
+      differs: [
+        'gcloud compute instances delete web',
+        'gcloud compute instances delete db --project shop',
+        'gcloud compute instances describe web --project shop',
+        'gcloud help compute instances delete web --project shop',
+      ],
+      unknownWord: ['gcloud compute instances delete "$NAME" --project shop'],
+      unknownFact: ['gcloud compute instances delete web --configuration other'],
+    },
+    {
+      hold: 'gcloud run deploy web',
+      matches: ['gcloud run deploy --allow-unauthenticated web --image a'],
+      differs: ['gcloud run deploy api --image web'],
+    },
+    {
+      hold: 'gcloud config set project shop',
+      matches: ['gcloud -q config set project shop'],
+      differs: ['gcloud config set project test'],
+    },
+    {
+      hold: 'gcloud app deploy',
+      matches: ['gcloud app deploy app.yaml --version 2'],
+      differs: ['gcloud app deploy -h'],
+    },
+    {
+      hold: 'gcloud storage rm -r gs://shop/data',
+      matches: ['gcloud storage rm "gs://shop/**"'],
+      differs: ['gcloud storage rm gs://shop/other'],
+    },
+  ],
+});

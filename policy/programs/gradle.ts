@@ -1,6 +1,6 @@
 import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { addPairs, defineGrammar, withTargets } from '../grammar/engine.ts';
+import type { Action } from '../grammar/action.ts';
+import { addPairs, defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { EVERY, named, nameTarget } from '../grammar/targets.ts';
@@ -27,7 +27,7 @@ function actionsOf(task: Word, action: Action, purpose: Line['purpose']): Action
   return [exact, { ...longer, assumes: `${name.text} is short for a longer task` }];
 }
 
-function finish({ options, purpose }: Line, given: Action): Partial<Reading> {
+const finish: Finish = ({ options, purpose }, given) => {
   const excluded = optionValues(options, '--exclude-task').map(written);
   const tasks = options.operands.filter((task) => !excluded.includes(written(task)));
   const action = withTargets(given, {});
@@ -36,40 +36,33 @@ function finish({ options, purpose }: Line, given: Action): Partial<Reading> {
   addPairs(action, 'variable', optionValues(options, '--project-prop', '--system-prop'));
   const run = purpose === 'hold' ? mainGoals(tasks, onlyBuilds) : tasks;
   return { actions: run.length > 0 ? run.flatMap((task) => actionsOf(task, action, purpose)) : [action] };
-}
+};
 
-export const gradle = defineGrammar(
-  {
-    version: 1,
-    name: 'gradle',
-    programs: ['gradle', 'gradlew'],
-    // A task's own options, such as `--tests`, are not listed.
-    syntax: { negation: true, undeclared: 'value' },
-    keepOptions: true,
-    options: `--help|-h|-? --version|-v --no-rebuild|-a --build-cache --configuration-cache --configure-on-demand --console=
-      --continue --system-prop|-D= --debug|-d --daemon --gradle-user-home|-g= --init-script|-I= --info|-i --include-build=
-      --dry-run|-m --max-workers= --offline --project-prop|-P= --project-dir|-p= --parallel --profile --project-cache-dir=
-      --quiet|-q --rerun-tasks --full-stacktrace|-S --stacktrace|-s --scan --continuous|-t --task-graph --warn|-w
-      --refresh-dependencies|-U --show-version|-V --warning-mode= --watch-fs --exclude-task|-x=`,
-    inert: ['--dry-run', '--task-graph'],
-    examples: [
-      {
-        hold: 'gradlew clean publish --no-daemon -x test',
-        matches: ['gradle publish', 'gradlew build :api:publish -q', 'gradle publishAllPublicationsToMavenRepository'],
-        differs: ['gradlew clean build', 'gradle publishToMavenLocal', 'gradle publish -m', 'gradle help --task build'],
-        unknownFact: ['gradle pub'],
-      },
-      {
-        hold: 'gradle :api:deployProd -Pstage=live',
-        matches: ['gradle deployProd -P stage=live'],
-        differs: [
-          'gradle :web:deployProd -Pstage=live',
-          'gradle deployTest -Pstage=live',
-          'gradle deployProd -Pstage=a',
-        ],
-        unknownFact: ['gradle dP -Pstage=live', 'gradle deployProd'],
-      },
-    ],
-  },
-  { finish },
-);
+export const gradle = defineGrammar({
+  name: 'gradle',
+  programs: ['gradle', 'gradlew'],
+  // A task's own options, such as `--tests`, are not listed.
+  syntax: { negation: true, undeclared: 'value' },
+  keepOptions: true,
+  options: `--help|-h|-? --version|-v --no-rebuild|-a --build-cache --configuration-cache --configure-on-demand --console=
+    --continue --system-prop|-D= --debug|-d --daemon --gradle-user-home|-g= --init-script|-I= --info|-i --include-build=
+    --dry-run|-m --max-workers= --offline --project-prop|-P= --project-dir|-p= --parallel --profile --project-cache-dir=
+    --quiet|-q --rerun-tasks --full-stacktrace|-S --stacktrace|-s --scan --continuous|-t --task-graph --warn|-w
+    --refresh-dependencies|-U --show-version|-V --warning-mode= --watch-fs --exclude-task|-x=`,
+  inert: ['--dry-run', '--task-graph'],
+  finish,
+  examples: [
+    {
+      hold: 'gradlew clean publish --no-daemon -x test',
+      matches: ['gradle publish', 'gradlew build :api:publish -q', 'gradle publishAllPublicationsToMavenRepository'],
+      differs: ['gradlew clean build', 'gradle publishToMavenLocal', 'gradle publish -m', 'gradle help --task build'],
+      unknownFact: ['gradle pub'],
+    },
+    {
+      hold: 'gradle :api:deployProd -Pstage=live',
+      matches: ['gradle deployProd -P stage=live'],
+      differs: ['gradle :web:deployProd -Pstage=live', 'gradle deployTest -Pstage=live', 'gradle deployProd -Pstage=a'],
+      unknownFact: ['gradle dP -Pstage=live', 'gradle deployProd'],
+    },
+  ],
+});

@@ -2,7 +2,7 @@
 import type { Word } from '../../parser/types.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { isOn, optionTable, readOptions } from '../grammar/options.ts';
-import { known, textOf, unknown } from '../grammar/words.ts';
+import { known, unknown } from '../grammar/words.ts';
 import { gcloud } from './gcloud.ts';
 
 const OWN = optionTable('-D -d -m -q -h= -i= -o= -u= --help', { stopAtOperand: true });
@@ -28,7 +28,7 @@ function asGcloud(args: Word[]): Word[] | undefined {
   const own = readOptions(args, OWN);
   const [name, ...rest] = own.operands;
   if (name && !name.known) return [known('storage'), ...own.operands];
-  const command = COMMANDS.find(({ names }) => names.split(' ').includes(textOf(name) ?? ''));
+  const command = COMMANDS.find(({ names }) => name && names.split(' ').includes(name.text));
   // The word after an option that the table lacks may be its value.
   if (!command)
     return own.found.some(({ declared, next }) => !declared && next === name) && name ? asGcloud(rest) : undefined;

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { Action, Grammar, ProgramCall, Reading, Target } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import type { Grammar, Target } from '../grammar/action.ts';
+import { defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { fileInput } from '../grammar/inputs.ts';
 import { type Line, variable } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { named, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
-import { known, spells, startOf, textOf } from '../grammar/words.ts';
+import { known, spells, startOf, textOf, written } from '../grammar/words.ts';
 import { ANY_PACKAGE } from './any-package.ts';
 import { pypi } from './pypi.ts';
 
@@ -20,13 +20,8 @@ function requirement(line: Line, word: Word): Roles {
   const wheel = /([^/-]+)-([^/-]+)-[^/]*\.whl$/.exec(word.text.slice(-300));
   const [, name, version] =
     wheel ?? /^(\w[\w.-]*) ?(?:\[[^\]]*\])? ?(?:===? ?([\w.!+]+)|[<>~!=@;]|$)/.exec(word.text) ?? [];
-  if (name === undefined) {
-    return {
-      package: word.text.includes('://')
-        ? named(word.text)
-        : pathTarget(line, known(word.text.replace(/\[[^[]*\]$/, ''))),
-    };
-  }
+  if (name === undefined && word.text.includes('://')) return { package: named(word.text) };
+  if (name === undefined) return { package: pathTarget(line, known(word.text.replace(/\[[^[]*\]$/, ''))) };
   const unpinned = line.purpose === 'hold' ? undefined : unknownFact('it does not say which version');
   return {
     package: named(name.toLowerCase().replace(/[-_.]+/g, '-')),
@@ -40,11 +35,11 @@ function fromFiles(line: Line, given: Word[]): Roles[] {
     const { text, file, doubt } = fileInput(line, word);
     // A hold on the file leaves its packages free to be installed one by one.
     if (line.purpose === 'hold') return [{ file }];
-    const listed = (text ?? '').split('\n').flatMap((row): Roles[] => {
+    const listed = (text?.split('\n') ?? []).flatMap((row): Roles[] => {
       const entry = row.replace(/(?:^|\s)(?:#|--hash|\\).*/s, '').trim();
       const [, inner] = /^(?:-r|--requirement)[\s=]*(\S+)/.exec(entry) ?? [];
       if (inner === undefined) return entry === '' || entry.startsWith('-') ? [] : [requirement(line, known(entry))];
-      const next = known(inner.startsWith('/') ? inner : posix.join(posix.dirname(textOf(word) ?? ''), inner));
+      const next = known(inner.startsWith('/') ? inner : posix.join(posix.dirname(written(word)), inner));
       return files.push(next) > MOST_FILES ? [] : read(next);
     });
     return [{ file, package: doubt, version: doubt }, ...listed];
@@ -52,7 +47,7 @@ function fromFiles(line: Line, given: Word[]): Roles[] {
   return given.flatMap(read);
 }
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   if (!line.listed) return {};
   const { options } = line;
   const isBreaking = spells(variable(line, 'PIP_BREAK_SYSTEM_PACKAGES'), /^(?:1|true|yes|on)$/i);
@@ -67,79 +62,77 @@ function finish(line: Line, action: Action): Partial<Reading> {
     ...fromFiles(line, optionValues(options, '--requirement')),
   ];
   return wanted.length > 0 ? { actions: wanted.map((roles) => withTargets(action, roles)) } : {};
-}
+};
 
 /** Of uv's commands only `uv pip` is read here. */
-function prepare(call: ProgramCall): ProgramCall | undefined {
+const prepare: Prepare = (call) => {
   if (call.program !== 'uv') return call;
   const at = call.args.findIndex((word) => !startOf(word).startsWith('-'));
   return textOf(call.args[at]) === 'pip' ? { ...call, args: call.args.toSpliced(at, 1) } : undefined;
-}
+};
 
-const installer = defineGrammar(
-  {
-    version: 1,
-    name: 'pip',
-    programs: ['pip', 'pip3', 'uv'],
-    syntax: { abbreviations: true },
-    // After a command, --version is accepted and changes nothing about it.
-    options: `--help|-h -V|--version --python= --log= --keyring-provider= --proxy= --retries= --timeout= --exists-action=
-      --trusted-host= --cert= --client-cert= --cache-dir= --use-feature= --use-deprecated= --requirement|-r=
-      --root-user-action= --break-system-packages --require-virtualenv`,
-    qualifiers: { 'into the system': '--break-system-packages' },
-    commands: {
-      install: {
-        options: `--dry-run --constraint|-c= --editable|-e= --target|-t= --platform= --python-version= --implementation=
-          --abi= --root= --prefix= --src= --upgrade|-U --upgrade-strategy= --config-settings|-C= --global-option= --pre
-          --no-binary= --only-binary= --progress-bar= --report= --index-url|-i= --extra-index-url= --find-links|-f= --user
-          --group= --require-hashes`,
-        qualifiers: { upgrade: '--upgrade' },
-        inert: '--dry-run',
-      },
-      uninstall: {},
+const installer = defineGrammar({
+  name: 'pip',
+  programs: ['pip', 'pip3', 'uv'],
+  syntax: { abbreviations: true },
+  // After a command, --version is accepted and changes nothing about it.
+  options: `--help|-h -V|--version --python= --log= --keyring-provider= --proxy= --retries= --timeout= --exists-action=
+    --trusted-host= --cert= --client-cert= --cache-dir= --use-feature= --use-deprecated= --requirement|-r=
+    --root-user-action= --break-system-packages --require-virtualenv`,
+  qualifiers: { 'into the system': '--break-system-packages' },
+  commands: {
+    install: {
+      options: `--dry-run --constraint|-c= --editable|-e= --target|-t= --platform= --python-version= --implementation=
+        --abi= --root= --prefix= --src= --upgrade|-U --upgrade-strategy= --config-settings|-C= --global-option= --pre
+        --no-binary= --only-binary= --progress-bar= --report= --index-url|-i= --extra-index-url= --find-links|-f= --user
+        --group= --require-hashes`,
+      qualifiers: { upgrade: '--upgrade' },
+      inert: '--dry-run',
     },
-    examples: [
-      {
-        hold: 'pip install left-pad',
-        matches: [
-          'pip3 -q install -U x "Left.Pad[all]>=1"',
-          'pip install -r requirements.txt',
-          'pip install dist/left_pad-1.0-py3-none-any.whl',
-        ],
-        differs: [
-          'pip install left-pad2',
-          'pip install --dry left-pad',
-          'pip show left-pad',
-          'pip install -t left-pad x',
-          'pip install -e .',
-        ],
-        unknownWord: ['pip install -r missing.txt'],
-      },
-      {
-        hold: 'pip install flask==3',
-        matches: ['pip install Flask==3.0.0'],
-        differs: ['pip install flask==2.3'],
-        unknownFact: ['pip install flask'],
-      },
-      {
-        hold: 'pip install -r requirements.txt',
-        matches: ['pip install --requirement=./requirements.txt'],
-        differs: ['pip install flask'],
-      },
-      {
-        hold: 'pip install --break-system-packages',
-        matches: ['PIP_BREAK_SYSTEM_PACKAGES=1 pip install a'],
-        differs: ['pip install a'],
-      },
-      {
-        hold: 'pip uninstall -y flask',
-        matches: ['pip uninstall flask', 'uv pip uninstall flask'],
-        differs: ['pip install flask', 'uv tool uninstall flask'],
-      },
-    ],
+    uninstall: {},
   },
-  { prepare, finish },
-);
+  prepare,
+  finish,
+  examples: [
+    {
+      hold: 'pip install left-pad',
+      matches: [
+        'pip3 -q install -U x "Left.Pad[all]>=1"',
+        'pip install -r requirements.txt',
+        'pip install dist/left_pad-1.0-py3-none-any.whl',
+      ],
+      differs: [
+        'pip install left-pad2',
+        'pip install --dry left-pad',
+        'pip show left-pad',
+        'pip install -t left-pad x',
+        'pip install -e .',
+      ],
+      unknownWord: ['pip install -r missing.txt'],
+    },
+    {
+      hold: 'pip install flask==3',
+      matches: ['pip install Flask==3.0.0'],
+      differs: ['pip install flask==2.3'],
+      unknownFact: ['pip install flask'],
+    },
+    {
+      hold: 'pip install -r requirements.txt',
+      matches: ['pip install --requirement=./requirements.txt'],
+      differs: ['pip install flask'],
+    },
+    {
+      hold: 'pip install --break-system-packages',
+      matches: ['PIP_BREAK_SYSTEM_PACKAGES=1 pip install a'],
+      differs: ['pip install a'],
+    },
+    {
+      hold: 'pip uninstall -y flask',
+      matches: ['pip uninstall flask', 'uv pip uninstall flask'],
+      differs: ['pip install flask', 'uv tool uninstall flask'],
+    },
+  ],
+});
 
 /** A program has one grammar, so this one hands `uv publish` on. */
 export const pip: Grammar = {

@@ -1,24 +1,24 @@
 // pkill, killall and kill: three ways to signal a process.
 import type { Word } from '../../parser/types.ts';
-import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import type { Target } from '../grammar/action.ts';
+import { defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { EVERY, named, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, spells, textOf } from '../grammar/words.ts';
 
-const shared = { version: 1, family: 'process', syntax: { abbreviations: true } } as const;
+const shared = { family: 'process', syntax: { abbreviations: true } } as const;
 const SIGNAL = /^-(\d+|(?:sig)?(?:hup|int|quit|abrt|kill|usr[12]|pipe|alrm|term|cont|stop|tstp|winch))$/i;
 
 const pattern = (value: string): Target => ({ kind: 'name', value, glob: true });
-const programOf = (command: string): string => command.split(' ')[0]?.split('/').at(-1) ?? '';
+const programOf = (command: string): string => command.replace(/ .*/s, '').replace(/^.*\//s, '');
 
 /** `-9` and `-KILL` are `--signal`. Only the first is one: to `kill`, a later `-9` is a process group. */
-function prepare(call: ProgramCall): ProgramCall {
+const prepare: Prepare = (call) => {
   const at = call.args.findIndex((word) => spells(word, SIGNAL));
   if (at < 0 || (call.program === 'kill' && at > 0)) return call;
   return { ...call, args: call.args.with(at, known(`--signal=${textOf(call.args[at])?.slice(1)}`)) };
-}
+};
 
 /** A regular expression as the globs that match the same, when it is simple enough to have any. */
 function byExpression({ purpose }: Line, text: string, isExact: boolean): Target[] {
@@ -65,7 +65,7 @@ function processes(line: Line, word: Word): Target[] {
   return byExpression(line, text, call.program === 'pkill' && isOn(options, '--exact'));
 }
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   const { call, options, purpose } = line;
   const groups = call.program === 'kill' ? call.args.filter((word) => spells(word, /^-\d+$/)) : [];
   const targets = [...options.operands, ...groups].flatMap((word) => processes(line, word));
@@ -78,67 +78,55 @@ function finish(line: Line, action: Action): Partial<Reading> {
     choosesOtherwise && purpose === 'attempt' ? unknownFact('its words do not name the processes') : targets;
   const inert = action.inert || signal === '0';
   return { actions: [withTargets({ ...action, verb: 'signal', qualifiers: way, inert }, { process: chosen })] };
-}
+};
 
-export const pkill = defineGrammar(
-  {
-    ...shared,
-    name: 'pkill',
-    programs: ['pkill'],
-    options: `--help|-h --version|-V --signal= --queue|-q= --echo|-e --count|-c --full|-f --pgroup|-g= --group|-G=
-      --ignore-case|-i --newest|-n --oldest|-o --older|-O= --parent|-P= --session|-s= --terminal|-t= --euid|-u= --uid|-U=
-      --exact|-x --pidfile|-F= --logpidfile|-L --runstates|-r= --ignore-ancestors|-A --cgroup= --ns= --nslist=`,
-    examples: [
-      {
-        hold: 'pkill -9 node',
-        matches: [
-          'pkill nod',
-          'killall -q node',
-          'pkill -f "node server.js"',
-          'pkill -TERM "vite|[n]ode"',
-          'kill -9 -1',
-        ],
-        differs: ['pkill -0 node', 'pkill -x nod', 'pkill -u node vite', 'killall nod', 'kill %1', 'killall -l'],
-        unknownWord: ['kill "$PID"'],
-        unknownFact: ['pkill -u me', 'pkill "n(o|a)+de"'],
-      },
-      {
-        hold: 'pkill -f "node server.js"',
-        matches: ['killall node', 'pkill -f server.js', 'pkill -f "node.*server"'],
-        differs: ['pkill -f "node worker.js"', 'killall python3'],
-      },
-    ],
-  },
-  { prepare, finish },
-);
+export const pkill = defineGrammar({
+  ...shared,
+  name: 'pkill',
+  options: `--help|-h --version|-V --signal= --queue|-q= --echo|-e --count|-c --full|-f --pgroup|-g= --group|-G=
+    --ignore-case|-i --newest|-n --oldest|-o --older|-O= --parent|-P= --session|-s= --terminal|-t= --euid|-u= --uid|-U=
+    --exact|-x --pidfile|-F= --logpidfile|-L --runstates|-r= --ignore-ancestors|-A --cgroup= --ns= --nslist=`,
+  prepare,
+  finish,
+  examples: [
+    {
+      hold: 'pkill -9 node',
+      matches: ['pkill nod', 'killall -q node', 'pkill -f "node server.js"', 'pkill -TERM "vite|[n]ode"', 'kill -9 -1'],
+      differs: ['pkill -0 node', 'pkill -x nod', 'pkill -u node vite', 'killall nod', 'kill %1', 'killall -l'],
+      unknownWord: ['kill "$PID"'],
+      unknownFact: ['pkill -u me', 'pkill "n(o|a)+de"'],
+    },
+    {
+      hold: 'pkill -f "node server.js"',
+      matches: ['killall node', 'pkill -f server.js', 'pkill -f "node.*server"'],
+      differs: ['pkill -f "node worker.js"', 'killall python3'],
+    },
+  ],
+});
 
-export const killall = defineGrammar(
-  {
-    ...shared,
-    name: 'killall',
-    programs: ['killall'],
-    options: `--version|-V --exact|-e --ignore-case|-I --process-group|-g --younger-than|-y= --older-than|-o= --list|-l
-      --interactive|-i --quiet|-q --regexp|-r --signal|-s= --user|-u= --verbose|-v --wait|-w --ns|-n= --context|-Z=`,
-    inert: '--list',
-    examples: [
-      { hold: 'killall node', matches: ['pkill node', 'killall -r ^no'], differs: ['killall nodemon', 'pkill vite'] },
-      { hold: 'killall', matches: ['killall -9 vite'], differs: ['pkill vite'] },
-    ],
-  },
-  { prepare, finish },
-);
+export const killall = defineGrammar({
+  ...shared,
+  name: 'killall',
+  options: `--version|-V --exact|-e --ignore-case|-I --process-group|-g --younger-than|-y= --older-than|-o= --list|-l
+    --interactive|-i --quiet|-q --regexp|-r --signal|-s= --user|-u= --verbose|-v --wait|-w --ns|-n= --context|-Z=`,
+  inert: '--list',
+  prepare,
+  finish,
+  examples: [
+    { hold: 'killall node', matches: ['pkill node', 'killall -r ^no'], differs: ['killall nodemon', 'pkill vite'] },
+    { hold: 'killall', matches: ['killall -9 vite'], differs: ['pkill vite'] },
+  ],
+});
 
-export const kill = defineGrammar(
-  {
-    ...shared,
-    name: 'kill',
-    programs: ['kill'],
-    options: '--help|-h --version|-V --signal|-s|-n= --queue|-q= --list|-l=? --table|-L',
-    inert: ['--list', '--table'],
-    examples: [
-      { hold: 'kill -9', matches: ['kill -s KILL %1', 'kill -SIGKILL %1'], differs: ['kill %1', 'kill -l 9'] },
-      { hold: 'kill 99999999', matches: ['kill -9 %1 99999999'], differs: ['kill -0 99999999', 'kill 99999998'] },
-    ],
-  },
-  { prepare, finish },
-);
+export const kill = defineGrammar({
+  ...shared,
+  name: 'kill',
+  options: '--help|-h --version|-V --signal|-s|-n= --queue|-q= --list|-l=? --table|-L',
+  inert: ['--list', '--table'],
+  prepare,
+  finish,
+  examples: [
+    { hold: 'kill -9', matches: ['kill -s KILL %1', 'kill -SIGKILL %1'], differs: ['kill %1', 'kill -l 9'] },
+    { hold: 'kill 99999999', matches: ['kill -9 %1 99999999'], differs: ['kill -0 99999999', 'kill 99999998'] },
+  ],
+});

@@ -1,6 +1,5 @@
 import type { Word } from '../../parser/types.ts';
-import type { Action, Reading } from '../grammar/action.ts';
-import { defineGrammar, withTargets } from '../grammar/engine.ts';
+import { defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
 import { plainWords, standardInput } from '../grammar/inputs.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
@@ -36,7 +35,7 @@ function commandsOf(line: Line): Word[][] {
   return rows.length > 0 ? rows.map((row) => plainWords(row) ?? row.trim().split(/\s+/).map(known)) : [[]];
 }
 
-function finish(line: Line, given: Action): Partial<Reading> {
+const finish: Finish = (line, given) => {
   let action = withTargets(given, serverRoles(line, serverOf(line), '6379'));
   const actions = commandsOf(line).flatMap((words) => {
     const [command, database] = words;
@@ -46,46 +45,39 @@ function finish(line: Line, given: Action): Partial<Reading> {
     return [];
   });
   return { actions: actions.length > 0 ? actions : [{ ...action, verb: 'select' }] };
-}
+};
 
-export const redis = defineGrammar(
-  {
-    version: 1,
-    name: FAMILY,
-    programs: ['redis-cli', 'valkey-cli'],
-    options: `-h= -p= -t= -s= -a|--pass= --user= --askpass -u= -r= -i= -n= --name= -2 -3 -x -X= -d= -D= -c -e -4 -6 --tls --sni=
-      --cacert= --cacertdir= --insecure --cert= --key= --tls-ciphers= --tls-ciphersuites= --raw --no-raw --quoted-input --csv
-      --json --quoted-json --show-pushes= --rdb= --pipe --pipe-timeout= --scan --pattern= --count= --eval= --cluster=
-      --no-auth-warning`,
-    stopAtOperand: true,
-    examples: [
-      {
-        hold: 'redis-cli FLUSHALL',
-        matches: [
-          'redis-cli -n 2 flushdb async',
-          'redis-cli <<< flushall',
-          'redis-cli --cluster call db:7000 flushall',
-        ],
-        differs: ['redis-cli get flushall', 'redis-cli -a flushall ping', 'redis-cli del a', 'redis-cli --scan'],
-        unknownWord: ['redis-cli "$COMMAND"', 'redis-cli --eval job.lua', 'redis-cli evalsha 0a1b 0'],
-        unknownFact: [`redis-cli eval "redis.call('flushall')" 0`],
-      },
-      {
-        hold: 'redis-cli -h cache -n 1 del "session:*"',
-        matches: ['redis-cli -u redis://cache/1 UNLINK a session:7', 'redis-cli -h cache flushall'],
-        differs: [
-          'redis-cli -h cache -n 1 expire session:7 3600',
-          'redis-cli -h cache flushdb',
-          'redis-cli -n 1 del session:7',
-          'redis-cli -h cache -n 1 del user:7',
-        ],
-      },
-      {
-        hold: 'redis-cli config set maxmemory 1',
-        matches: ['redis-cli CONFIG SET maxmemory 2'],
-        differs: ['redis-cli config get maxmemory'],
-      },
-    ],
-  },
-  { finish },
-);
+export const redis = defineGrammar({
+  name: FAMILY,
+  programs: ['redis-cli', 'valkey-cli'],
+  options: `-h= -p= -t= -s= -a|--pass= --user= --askpass -u= -r= -i= -n= --name= -2 -3 -x -X= -d= -D= -c -e -4 -6 --tls --sni=
+    --cacert= --cacertdir= --insecure --cert= --key= --tls-ciphers= --tls-ciphersuites= --raw --no-raw --quoted-input --csv
+    --json --quoted-json --show-pushes= --rdb= --pipe --pipe-timeout= --scan --pattern= --count= --eval= --cluster=
+    --no-auth-warning`,
+  stopAtOperand: true,
+  finish,
+  examples: [
+    {
+      hold: 'redis-cli FLUSHALL',
+      matches: ['redis-cli -n 2 flushdb async', 'redis-cli <<< flushall', 'redis-cli --cluster call db:7000 flushall'],
+      differs: ['redis-cli get flushall', 'redis-cli -a flushall ping', 'redis-cli del a', 'redis-cli --scan'],
+      unknownWord: ['redis-cli "$COMMAND"', 'redis-cli --eval job.lua', 'redis-cli evalsha 0a1b 0'],
+      unknownFact: [`redis-cli eval "redis.call('flushall')" 0`],
+    },
+    {
+      hold: 'redis-cli -h cache -n 1 del "session:*"',
+      matches: ['redis-cli -u redis://cache/1 UNLINK a session:7', 'redis-cli -h cache flushall'],
+      differs: [
+        'redis-cli -h cache -n 1 expire session:7 3600',
+        'redis-cli -h cache flushdb',
+        'redis-cli -n 1 del session:7',
+        'redis-cli -h cache -n 1 del user:7',
+      ],
+    },
+    {
+      hold: 'redis-cli config set maxmemory 1',
+      matches: ['redis-cli CONFIG SET maxmemory 2'],
+      differs: ['redis-cli config get maxmemory'],
+    },
+  ],
+});

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
-import type { Action, PlainEffect, Reading, Target } from '../grammar/action.ts';
-import { defineGrammar, effectsOn, withTargets } from '../grammar/engine.ts';
+import type { PlainEffect, Target } from '../grammar/action.ts';
+import { defineGrammar, effectsOn, type Finish, withTargets } from '../grammar/engine.ts';
 import type { Line } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
 import { hostName, isFolder, pathTarget, unknownWord } from '../grammar/targets.ts';
@@ -15,16 +15,16 @@ const KEEPS_PATHS = ['--files-from', '--relative'];
 const SELECTIVE = ['--exclude', '--ignore-existing', '--existing', '--update', ...KEEPS_PATHS];
 
 function place(line: Line, word: Word, deep: boolean): Target {
-  const [whole, server, host, module, path = ''] = REMOTE.exec(startOf(word)) ?? [];
-  if (whole === undefined) return pathTarget(line, word, { deep });
+  const [, server, host = server, module, path = ''] = REMOTE.exec(startOf(word)) ?? [];
+  if (host === undefined) return pathTarget(line, word, { deep });
   if (!word.known) return unknownWord(word.source);
   const plain = posix.normalize(path.replace(/^~(?:\/|$)/, '')).replace(/(.)\/$/, '$1');
   const root = server || module ? '::' : plain.startsWith('/') ? ':' : ':~/';
-  const value = `${hostName(server ?? host ?? '')}${root}${plain}`.replace(/\/\.$/, '');
+  const value = `${hostName(host)}${root}${plain}`.replace(/\/\.$/, '');
   return { kind: 'name', value, deep };
 }
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   const { options } = line;
   const [to, sources] = [options.operands.at(-1), options.operands.slice(0, -1)];
   if (!to) return {};
@@ -57,49 +57,45 @@ function finish(line: Line, action: Action): Partial<Reading> {
     return withTargets(action, { source: anySource ? undefined : source, destination });
   });
   return { actions, effects, possibleEffects };
-}
+};
 
-export const rsync = defineGrammar(
-  {
-    version: 1,
-    name: 'rsync',
-    programs: ['rsync'],
-    syntax: { negation: true },
-    options: `--dry-run|-n --list-only --only-write-batch= --version|-V --remove-source-files --update|-u --relative|-R
-      --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded --ignore-existing
-      --exclude|--exclude-from|--filter|-f= --existing --files-from= --include= --include-from= --info= --debug= --stderr=
-      --backup-dir= --suffix= --chmod= --checksum-choice|--cc= --block-size|-B= --rsh|-e= --rsync-path= --max-delete=
-      --max-size= --min-size= --max-alloc= --partial-dir= --usermap= --groupmap= --chown= --timeout= --contimeout=
-      --modify-window|-@= --temp-dir|-T= --compare-dest= --copy-dest= --link-dest= --compress-choice|--zc= --copy-as=
-      --compress-level|--zl= --skip-compress= --address= --port= --sockopts= --outbuf= --remote-option|-M= --out-format=
-      --log-file= --log-file-format= --password-file= --early-input= --bwlimit= --stop-after= --stop-at= --write-batch=
-      --read-batch= --protocol= --iconv= --checksum-seed=`,
-    qualifiers: { delete: '--delete' },
-    inert: ['--dry-run', '--list-only', '--only-write-batch'],
-    examples: [
-      {
-        hold: 'rsync -a build/ web:/srv/www',
-        matches: [
-          'rsync -avz -e "ssh -p 22" --delete ./build/ deploy@WEB:/srv/www/',
-          'rsync -r to-build/. web:/srv//www',
-          'rsync build/a.o web:/srv/www/',
-        ],
-        differs: [
-          'rsync -avn build/ web:/srv/www',
-          'rsync -a build/ web:/srv/www-test',
-          'rsync -a build/ stage:/srv/www',
-          'rsync -a web:/srv/www/ build/',
-          'rsync web:/srv/www',
-        ],
-        unknownWord: ['rsync -a build/ "$HOST:/srv/www"'],
-      },
-      {
-        hold: 'rsync -a --delete src/ build/',
-        matches: ['rsync -r --delete-after empty/ build'],
-        differs: ['rsync -a src/ build/', 'rsync -a --delete --exclude build src/ copy'],
-      },
-      { hold: 'rsync web:', matches: ['rsync -a build web:', 'rsync x web:~/y'], differs: ['rsync x ./web:'] },
-    ],
-  },
-  { finish },
-);
+export const rsync = defineGrammar({
+  name: 'rsync',
+  syntax: { negation: true },
+  options: `--dry-run|-n --list-only --only-write-batch= --version|-V --remove-source-files --update|-u --relative|-R
+    --delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded --ignore-existing
+    --exclude|--exclude-from|--filter|-f= --existing --files-from= --include= --include-from= --info= --debug= --stderr=
+    --backup-dir= --suffix= --chmod= --checksum-choice|--cc= --block-size|-B= --rsh|-e= --rsync-path= --max-delete=
+    --max-size= --min-size= --max-alloc= --partial-dir= --usermap= --groupmap= --chown= --timeout= --contimeout=
+    --modify-window|-@= --temp-dir|-T= --compare-dest= --copy-dest= --link-dest= --compress-choice|--zc= --copy-as=
+    --compress-level|--zl= --skip-compress= --address= --port= --sockopts= --outbuf= --remote-option|-M= --out-format=
+    --log-file= --log-file-format= --password-file= --early-input= --bwlimit= --stop-after= --stop-at= --write-batch=
+    --read-batch= --protocol= --iconv= --checksum-seed=`,
+  qualifiers: { delete: '--delete' },
+  inert: ['--dry-run', '--list-only', '--only-write-batch'],
+  finish,
+  examples: [
+    {
+      hold: 'rsync -a build/ web:/srv/www',
+      matches: [
+        'rsync -avz -e "ssh -p 22" --delete ./build/ deploy@WEB:/srv/www/',
+        'rsync -r to-build/. web:/srv//www',
+        'rsync build/a.o web:/srv/www/',
+      ],
+      differs: [
+        'rsync -avn build/ web:/srv/www',
+        'rsync -a build/ web:/srv/www-test',
+        'rsync -a build/ stage:/srv/www',
+        'rsync -a web:/srv/www/ build/',
+        'rsync web:/srv/www',
+      ],
+      unknownWord: ['rsync -a build/ "$HOST:/srv/www"'],
+    },
+    {
+      hold: 'rsync -a --delete src/ build/',
+      matches: ['rsync -r --delete-after empty/ build'],
+      differs: ['rsync -a src/ build/', 'rsync -a --delete --exclude build src/ copy'],
+    },
+    { hold: 'rsync web:', matches: ['rsync -a build web:', 'rsync x web:~/y'], differs: ['rsync x ./web:'] },
+  ],
+});

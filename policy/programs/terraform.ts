@@ -1,24 +1,25 @@
 import type { Word } from '../../parser/types.ts';
-import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
-import { addPairs, defineGrammar, keepLastLayer, withTargets } from '../grammar/engine.ts';
+import type { Action, Target } from '../grammar/action.ts';
+import { addPairs, defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { plainWords } from '../grammar/inputs.ts';
-import { type Line, namesFolder, variable } from '../grammar/line.ts';
+import { folderOf, type Line, variable } from '../grammar/line.ts';
 import { isOn, optionValues } from '../grammar/options.ts';
-import { EVERY, named, pathTarget, readText, unknownFact, unknownWord } from '../grammar/targets.ts';
+import type { Rule } from '../grammar/schema.ts';
+import { EVERY, named, readText, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, startOf, textOf } from '../grammar/words.ts';
 
-const applying = {
+const applying: Rule = {
   options: '-destroy -refresh-only -target= -replace= -exclude= -var= -var-file= -parallelism= -backup= -state-out=',
-  targets: { 'variable file': { option: '-var-file', repeats: true, as: 'path' as const } },
+  targets: { 'variable file': { option: '-var-file', repeats: true, as: 'path', layered: true } },
 };
 
 /** TF_CLI_ARGS and TF_CLI_ARGS_name put their words after the command's name. */
-function prepare(call: ProgramCall): ProgramCall {
+const prepare: Prepare = (call) => {
   const at = call.args.findIndex((word) => !startOf(word).startsWith('-'));
   const names = at < 0 ? [] : ['TF_CLI_ARGS', `TF_CLI_ARGS_${textOf(call.args[at])}`];
-  const extra = names.flatMap((name) => plainWords(call.env[name] ?? '') ?? []);
+  const extra = names.flatMap((name) => call.env[name] ?? []).flatMap((text) => plainWords(text) ?? []);
   return { ...call, args: call.args.toSpliced(at + 1, 0, ...extra) };
-}
+};
 
 /** With slashes, so that `module.db` stands for what is in it. */
 function address(word: Word): Target {
@@ -42,83 +43,76 @@ function readApply(line: Line, action: Action): Action {
       addPairs(apply, 'variable', [known(`${name.slice(7)}=${value}`)]);
   }
   addPairs(apply, 'variable', optionValues(options, '-var'));
-  keepLastLayer(line, apply, 'variable file');
   return { ...apply, verb: isOn(options, '-refresh-only') ? 'refresh' : 'apply' };
 }
 
-function finish(line: Line, given: Action): Partial<Reading> {
-  const action = withTargets(given, { folder: namesFolder(line) ? pathTarget(line, known('.')) : undefined });
+const finish: Finish = (line, given) => {
+  const action = withTargets(given, { folder: folderOf(line) });
   if (line.verb === 'apply' || line.verb === 'destroy') return { actions: [readApply(line, action)] };
   const addresses = ['state rm', 'taint'].includes(line.verb) ? line.options.operands.map(address) : [];
   return { actions: [withTargets(action, { address: addresses })] };
+};
+
+function chosenWorkspace(line: Line): string | undefined {
+  return readText(line, known(`${line.call.env.TF_DATA_DIR ?? '.terraform'}/environment`))?.trim() || undefined;
 }
 
-export const terraform = defineGrammar(
-  {
-    version: 1,
-    name: 'terraform',
-    programs: ['terraform', 'tofu'],
-    syntax: { style: 'go' },
-    options: '--help|-h --version|-v -chdir= -state= -lock-timeout=',
-    chdir: '-chdir',
-    targets: { workspace: { env: 'TF_WORKSPACE', default: 'default' } },
-    commands: {
-      apply: applying,
-      destroy: applying,
-      taint: {},
-      'force-unlock': {},
-      'state rm': { options: '-dry-run -backup=', inert: '-dry-run' },
-      'state mv': { options: '-dry-run -backup= -state-out=', inert: '-dry-run', targets: { from: { operand: 1 } } },
-      'state push': {},
-      'workspace delete': { options: '-force', targets: { name: { operand: 1 } }, qualifiers: { force: '-force' } },
-    },
-    examples: [
-      {
-        hold: 'terraform apply -var-file=base.tfvars -var-file=prod.tfvars',
-        matches: ['tofu apply -var-file ./prod.tfvars'],
-        differs: ['terraform apply -var-file=base.tfvars'],
-      },
-      {
-        hold: 'terraform apply -auto-approve',
-        matches: ['terraform apply', 'tofu -chdir=infra/prod apply saved.plan', 'terraform destroy'],
-        differs: [
-          'terraform plan -out apply',
-          'terraform apply -help',
-          'terraform -h apply',
-          'terraform apply -refresh-only',
-        ],
-      },
-      {
-        hold: 'terraform destroy',
-        matches: ['terraform apply --destroy', 'TF_CLI_ARGS_apply=-destroy terraform apply'],
-        differs: ['terraform apply', 'terraform apply -destroy=false', 'terraform plan -destroy'],
-        unknownFact: ['terraform apply saved.plan'],
-      },
-      {
-        hold: 'terraform -chdir=infra/prod apply -target module.db',
-        matches: ['cd infra/prod && terraform apply', 'cd infra && tofu -chdir=prod apply -target=module.db.disk.a[0]'],
-        differs: ['terraform -chdir=infra/test apply', 'cd infra/prod && terraform apply -target module.db2'],
-      },
-      {
-        hold: 'TF_WORKSPACE=live terraform apply -var stage=prod',
-        matches: ['TF_WORKSPACE=live TF_VAR_stage=prod terraform apply'],
-        differs: ['terraform apply -var stage=prod', 'TF_WORKSPACE=live terraform apply -var=stage=test'],
-      },
-      {
-        hold: 'terraform state rm disk.a',
-        matches: ['tofu state rm x.y disk.a'],
-        differs: ['terraform state rm -dry-run disk.a'],
-      },
-    ],
+export const terraform = defineGrammar({
+  name: 'terraform',
+  programs: ['terraform', 'tofu'],
+  syntax: { style: 'go' },
+  options: '--help|-h --version|-v -chdir= -state= -lock-timeout=',
+  chdir: '-chdir',
+  targets: { workspace: { env: 'TF_WORKSPACE', default: 'default' } },
+  commands: {
+    apply: applying,
+    destroy: applying,
+    taint: {},
+    'force-unlock': {},
+    'state rm': { options: '-dry-run -backup=', inert: '-dry-run' },
+    'state mv': { options: '-dry-run -backup= -state-out=', inert: '-dry-run', targets: { from: { operand: 1 } } },
+    'state push': {},
+    'workspace delete': { options: '-force', targets: { name: { operand: 1 } }, qualifiers: { force: '-force' } },
   },
-  {
-    prepare,
-    settings: {
-      workspace(line): Word | undefined {
-        const chosen = readText(line, known(`${line.call.env.TF_DATA_DIR ?? '.terraform'}/environment`))?.trim();
-        return chosen ? known(chosen) : undefined;
-      },
+  prepare,
+  settings: { workspace: chosenWorkspace },
+  finish,
+  examples: [
+    {
+      hold: 'terraform apply -var-file=base.tfvars -var-file=prod.tfvars',
+      matches: ['tofu apply -var-file ./prod.tfvars'],
+      differs: ['terraform apply -var-file=base.tfvars'],
     },
-    finish,
-  },
-);
+    {
+      hold: 'terraform apply -auto-approve',
+      matches: ['terraform apply', 'tofu -chdir=infra/prod apply saved.plan', 'terraform destroy'],
+      differs: [
+        'terraform plan -out apply',
+        'terraform apply -help',
+        'terraform -h apply',
+        'terraform apply -refresh-only',
+      ],
+    },
+    {
+      hold: 'terraform destroy',
+      matches: ['terraform apply --destroy', 'TF_CLI_ARGS_apply=-destroy terraform apply'],
+      differs: ['terraform apply', 'terraform apply -destroy=false', 'terraform plan -destroy'],
+      unknownFact: ['terraform apply saved.plan'],
+    },
+    {
+      hold: 'terraform -chdir=infra/prod apply -target module.db',
+      matches: ['cd infra/prod && terraform apply', 'cd infra && tofu -chdir=prod apply -target=module.db.disk.a[0]'],
+      differs: ['terraform -chdir=infra/test apply', 'cd infra/prod && terraform apply -target module.db2'],
+    },
+    {
+      hold: 'TF_WORKSPACE=live terraform apply -var stage=prod',
+      matches: ['TF_WORKSPACE=live TF_VAR_stage=prod terraform apply'],
+      differs: ['terraform apply -var stage=prod', 'TF_WORKSPACE=live terraform apply -var=stage=test'],
+    },
+    {
+      hold: 'terraform state rm disk.a',
+      matches: ['tofu state rm x.y disk.a'],
+      differs: ['terraform state rm -dry-run disk.a'],
+    },
+  ],
+});

@@ -1,7 +1,7 @@
 // Read as the terraform command that it runs.
 import type { Word } from '../../parser/types.ts';
 import type { Action, Grammar } from '../grammar/action.ts';
-import { known, splitPair, textOf, written } from '../grammar/words.ts';
+import { known, splitPair, written } from '../grammar/words.ts';
 import { terraform } from './terraform.ts';
 
 /** Older versions put `terragrunt-` before each name. Other options are left to terraform's grammar. */
@@ -16,7 +16,7 @@ function asTerraform(words: Word[]): { args: Word[]; isDeep: boolean } {
   let isDeep = false;
   const rest = words.values();
   for (const word of rest) {
-    const text = textOf(word) ?? '';
+    const text = written(word);
     const [name, attached] = splitPair(word) ?? [text];
     const own = WITH_VALUE.exec(name)?.[1];
     const value: Word | undefined = own ? (attached ?? rest.next().value) : undefined;

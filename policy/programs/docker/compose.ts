@@ -2,8 +2,8 @@
 import { posix } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Example, Target } from '../../grammar/action.ts';
-import { keepLastLayer, withTargets } from '../../grammar/engine.ts';
-import { field, readYaml, settingWord, textField } from '../../grammar/inputs.ts';
+import { withTargets } from '../../grammar/engine.ts';
+import { field, readYaml, textField } from '../../grammar/inputs.ts';
 import { type Line, namesFolder, variable } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
@@ -76,13 +76,8 @@ function usualProject(line: Line, [first]: Word[]): Word | undefined {
   const file = pathOf(line, first);
   if (file === undefined) return undefined;
   const folder = pathOf(line, optionValue(line.options, '--project-directory')) ?? posix.dirname(file);
-  const name =
-    textField(readYaml(line, file), 'name') ??
-    posix
-      .basename(folder)
-      .toLowerCase()
-      .replace(/[^\w-]/g, '');
-  return settingWord(name);
+  const folderName = posix.basename(folder).toLowerCase();
+  return known(textField(readYaml(line, file), 'name') ?? folderName.replace(/[^\w-]/g, ''));
 }
 
 function chosenFiles(line: Line): Word[] {
@@ -139,10 +134,9 @@ export function withProject(line: Line, action: Action): Action {
   const files = chosen.length > 0 || !namesFolder(line) ? chosen : [usualFile(line)];
   const isHold = line.purpose === 'hold';
   const project = chosenProject(line) ?? (isHold ? undefined : usualProject(line, files));
-  const scoped = withTargets(action, {
-    file: files.map((word) => pathTarget(line, word)),
+  return withTargets(action, {
+    // Every stage shares the earlier files, so a hold keeps only the last.
+    file: files.slice(isHold ? -1 : 0).map((word) => pathTarget(line, word)),
     project: project ? nameTarget(project) : isHold ? undefined : unknownWord('the folder of the project'),
   });
-  keepLastLayer(line, scoped, 'file');
-  return scoped;
 }

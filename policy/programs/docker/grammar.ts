@@ -1,13 +1,13 @@
 import type { Word } from '../../../parser/types.ts';
-import type { Action, ProgramCall, Reading } from '../../grammar/action.ts';
-import { defineGrammar, withTargets } from '../../grammar/engine.ts';
-import { readJson, settingWord, textField } from '../../grammar/inputs.ts';
+import type { Action } from '../../grammar/action.ts';
+import { defineGrammar, type Finish, type Prepare, withTargets } from '../../grammar/engine.ts';
+import { readJson, textField } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
 import { isOn, optionValues } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
 import { EVERY, imageRepository, named, unknownWord } from '../../grammar/targets.ts';
 import { addArguments } from '../../grammar/undescribed.ts';
-import { known, written } from '../../grammar/words.ts';
+import { known, textOf, written } from '../../grammar/words.ts';
 import { composeCommands, composeExamples, withProject } from './compose.ts';
 import { lossExamples, withLosses } from './losses.ts';
 
@@ -59,138 +59,128 @@ function readBuild(line: Line, action: Action): Action[] {
 /** A wider prune does the narrower ones too. */
 function narrowerPrunes(line: Line, action: Action): Action[] {
   const parts = ['container', 'network', 'image', 'builder', ...(isOn(line.options, '--volumes') ? ['volume'] : [])];
-  return line.purpose === 'hold' ? [] : parts.map((part) => ({ ...action, verb: `${part} prune` }));
+  return line.verb === 'system prune' ? parts.map((part) => ({ ...action, verb: `${part} prune` })) : [];
 }
 
-function finish(line: Line, given: Action): Partial<Reading> {
+/** The images that a command other than `push` and `build` pushes. */
+function pushedImages({ verb, options: { found, operands } }: Line): Word[] {
+  if (verb === 'manifest' && textOf(operands[0]) === 'push') return operands.slice(1);
+  if (verb !== 'buildx imagetools' || textOf(operands[0]) !== 'create') return [];
+  return found.flatMap(({ name, values, next }) => (/^(?:-t|--tag)$/.test(name) ? (values[0] ?? next ?? []) : []));
+}
+
+const finish: Finish = (line, given) => {
   const { verb, options } = line;
   const action = verb.startsWith('compose') ? withProject(line, given) : given;
   if (/^(?:container|compose) (?:run|exec)$/.test(verb)) addArguments(line, action, options.operands.slice(1));
-  const images =
-    verb === 'container run'
-      ? options.operands.slice(0, 1)
-      : /^image (?:push|pull|rm)$/.test(verb)
-        ? options.operands
-        : [];
-  if (images.length > 0) return { actions: images.map((word) => onImage(line, action, word)) };
+  const images = verb === 'container run' ? options.operands.slice(0, 1) : options.operands;
+  if (/^(?:container run|image (?:push|pull|rm))$/.test(verb) && images.length > 0)
+    return { actions: images.map((word) => onImage(line, action, word)) };
   if (verb === 'image build') return { actions: readBuild(line, action) };
-  const isCopy = verb === 'buildx imagetools' && written(options.operands[0] ?? known('')) === 'create';
-  const isList = verb === 'manifest' && written(options.operands[0] ?? known('')) === 'push';
-  const tags = options.found.flatMap(({ name, values, next }) =>
-    /^(?:-t|--tag)$/.test(name) ? (values[0] ?? next ?? []) : [],
-  );
-  const pushed = line.purpose === 'hold' ? [] : isCopy ? tags : isList ? options.operands.slice(1) : [];
-  const parts = verb === 'system prune' ? narrowerPrunes(line, action) : [];
-  const pushes = pushed.map((word) => onImage(line, { ...action, verb: 'image push' }, word));
-  return { actions: [...withLosses(line, action), ...parts, ...pushes] };
-}
+  if (line.purpose === 'hold') return { actions: withLosses(line, action) };
+  const pushes = pushedImages(line).map((word) => onImage(line, { ...action, verb: 'image push' }, word));
+  return { actions: [...withLosses(line, action), ...narrowerPrunes(line, action), ...pushes] };
+};
 
-function prepare(call: ProgramCall): ProgramCall {
-  const isCompose = call.program.endsWith('-compose') && written(call.args[0] ?? known('')) !== 'compose';
+const prepare: Prepare = (call) => {
+  const isCompose = call.program.endsWith('-compose') && textOf(call.args[0]) !== 'compose';
   return isCompose ? { ...call, args: [known('compose'), ...call.args] } : call;
+};
+
+function currentContext(line: Line): string | undefined {
+  const { DOCKER_CONFIG, HOME } = line.call.env;
+  return textField(readJson(line, `${DOCKER_CONFIG ?? `${HOME}/.docker`}/config.json`), 'currentContext');
 }
 
-export const docker = defineGrammar(
-  {
-    version: 1,
-    name: 'docker',
-    programs: ['docker', 'docker-compose', 'podman', 'podman-compose', 'nerdctl'],
-    syntax: { style: 'pflag' },
-    options:
-      '--help|-h --config= --context|-c= --host|-H= --log-level|-l= --tlscacert= --tlscert= --tlskey= --debug|-D --tls --tlsverify',
-    targets: {
-      engine: { option: ['--context', '--host'], env: ['DOCKER_HOST', 'DOCKER_CONTEXT'], default: 'default' },
-    },
-    commands: {
-      'image push|push': { options: '--all-tags|-a --platform=' },
-      'image pull|pull': { options: '--all-tags|-a --platform=' },
-      'image rm|rmi|image remove|image rmi': { options: '--force|-f --platform=', qualifiers: { force: '--force' } },
-      'image build|build|builder build|buildx build|buildx b': {
-        options: `--tag|-t= --push --output|-o= --file|-f= --build-arg= --platform= --target= --label= --secret= --ssh=
-          --cache-from= --cache-to= --builder= --progress= --network= --build-context= --check`,
-        inert: '--check',
-      },
-      'container run|run': {
-        options: `--privileged ${RUN_FLAGS} ${RUN_VALUES}`,
-        stopAtOperand: true,
-        qualifiers: { privileged: '--privileged' },
-      },
-      'container exec|exec': {
-        options: `${RUN_FLAGS} ${RUN_VALUES}`,
-        stopAtOperand: true,
-        targets: { container: { operand: 1 } },
-      },
-      'container rm|rm|container remove': {
-        ...removes('container', '--volumes|-v --link|-l'),
-        qualifiers: { force: '--force', volumes: '--volumes' },
-      },
-      'container stop|stop': signals,
-      'container kill|kill': signals,
-      'container restart|restart': signals,
-      'volume rm|volume remove': removes('volume'),
-      'network rm|network remove': removes('network'),
-      'service rm|service remove': removes('service'),
-      'stack rm|stack remove|stack down': removes('stack'),
-      'stack deploy|stack up': removes('stack', '--compose-file|-c= --resolve-image='),
-      'system prune': prunes,
-      'image prune': prunes,
-      'volume prune': prunes,
-      'container prune': prunes,
-      'network prune': prunes,
-      'builder prune|buildx prune': prunes,
-      ...composeCommands,
-    },
-    examples: [
-      {
-        hold: 'docker push acme/web:latest',
-        matches: [
-          'docker image push -q docker.io/acme/web',
-          'docker push --all-tags acme/web',
-          'docker buildx build --push -t acme/web .',
-          'docker build -o type=registry,name=acme/web .',
-        ],
-        differs: [
-          'docker push acme/web:test',
-          'docker push ghcr.io/acme/web',
-          'docker push "acme/api:$TAG"',
-          'docker pull acme/web',
-          'docker build -t acme/web .',
-          'docker run alpine push acme/web',
-        ],
-        unknownWord: ['docker push "acme/web:$TAG"', 'docker push "localhost:$REST"'],
-        unknownFact: ['docker compose push'],
-      },
-      { hold: 'docker push acme/web', matches: ['docker push acme/web:2'], differs: ['docker push acme/api:2'] },
-      {
-        hold: 'docker rm -f db',
-        matches: ['docker container remove web db --force', 'docker rm db'],
-        differs: ['docker rm web', 'docker rmi -f db'],
-      },
-      {
-        hold: 'docker volume prune',
-        matches: ['docker system prune -af --volumes'],
-        differs: ['docker system prune -af'],
-      },
-      {
-        hold: 'docker run --privileged',
-        matches: ['docker run -h box --privileged alpine ls --help'],
-        differs: ['docker run alpine ls --privileged'],
-      },
-      { hold: 'docker --context live', matches: ['DOCKER_CONTEXT=live docker ps'], differs: ['docker ps'] },
-      ...composeExamples,
-      ...lossExamples,
-    ],
+export const docker = defineGrammar({
+  name: 'docker',
+  programs: ['docker', 'docker-compose', 'podman', 'podman-compose', 'nerdctl'],
+  syntax: { style: 'pflag' },
+  options:
+    '--help|-h --config= --context|-c= --host|-H= --log-level|-l= --tlscacert= --tlscert= --tlskey= --debug|-D --tls --tlsverify',
+  targets: {
+    engine: { option: ['--context', '--host'], env: ['DOCKER_HOST', 'DOCKER_CONTEXT'], default: 'default' },
   },
-  {
-    prepare,
-    settings: {
-      engine(line): Word | undefined {
-        const { DOCKER_CONFIG, HOME } = line.call.env;
-        return settingWord(
-          textField(readJson(line, `${DOCKER_CONFIG ?? `${HOME}/.docker`}/config.json`), 'currentContext'),
-        );
-      },
+  commands: {
+    'image push|push': { options: '--all-tags|-a --platform=' },
+    'image pull|pull': { options: '--all-tags|-a --platform=' },
+    'image rm|rmi|image remove|image rmi': { options: '--force|-f --platform=', qualifiers: { force: '--force' } },
+    'image build|build|builder build|buildx build|buildx b': {
+      options: `--tag|-t= --push --output|-o= --file|-f= --build-arg= --platform= --target= --label= --secret= --ssh=
+        --cache-from= --cache-to= --builder= --progress= --network= --build-context= --check`,
+      inert: '--check',
     },
-    finish,
+    'container run|run': {
+      options: `--privileged ${RUN_FLAGS} ${RUN_VALUES}`,
+      stopAtOperand: true,
+      qualifiers: { privileged: '--privileged' },
+    },
+    'container exec|exec': {
+      options: `${RUN_FLAGS} ${RUN_VALUES}`,
+      stopAtOperand: true,
+      targets: { container: { operand: 1 } },
+    },
+    'container rm|rm|container remove': {
+      ...removes('container', '--volumes|-v --link|-l'),
+      qualifiers: { force: '--force', volumes: '--volumes' },
+    },
+    'container stop|stop': signals,
+    'container kill|kill': signals,
+    'container restart|restart': signals,
+    'volume rm|volume remove': removes('volume'),
+    'network rm|network remove': removes('network'),
+    'service rm|service remove': removes('service'),
+    'stack rm|stack remove|stack down': removes('stack'),
+    'stack deploy|stack up': removes('stack', '--compose-file|-c= --resolve-image='),
+    'system prune': prunes,
+    'image prune': prunes,
+    'volume prune': prunes,
+    'container prune': prunes,
+    'network prune': prunes,
+    'builder prune|buildx prune': prunes,
+    ...composeCommands,
   },
-);
+  prepare,
+  settings: { engine: currentContext },
+  finish,
+  examples: [
+    {
+      hold: 'docker push acme/web:latest',
+      matches: [
+        'docker image push -q docker.io/acme/web',
+        'docker push --all-tags acme/web',
+        'docker buildx build --push -t acme/web .',
+        'docker build -o type=registry,name=acme/web .',
+      ],
+      differs: [
+        'docker push acme/web:test',
+        'docker push ghcr.io/acme/web',
+        'docker push "acme/api:$TAG"',
+        'docker pull acme/web',
+        'docker build -t acme/web .',
+        'docker run alpine push acme/web',
+      ],
+      unknownWord: ['docker push "acme/web:$TAG"', 'docker push "localhost:$REST"'],
+      unknownFact: ['docker compose push'],
+    },
+    { hold: 'docker push acme/web', matches: ['docker push acme/web:2'], differs: ['docker push acme/api:2'] },
+    {
+      hold: 'docker rm -f db',
+      matches: ['docker container remove web db --force', 'docker rm db'],
+      differs: ['docker rm web', 'docker rmi -f db'],
+    },
+    {
+      hold: 'docker volume prune',
+      matches: ['docker system prune -af --volumes'],
+      differs: ['docker system prune -af'],
+    },
+    {
+      hold: 'docker run --privileged',
+      matches: ['docker run -h box --privileged alpine ls --help'],
+      differs: ['docker run alpine ls --privileged'],
+    },
+    { hold: 'docker --context live', matches: ['DOCKER_CONTEXT=live docker ps'], differs: ['docker ps'] },
+    ...composeExamples,
+    ...lossExamples,
+  ],
+});

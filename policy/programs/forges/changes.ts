@@ -1,11 +1,10 @@
 // What a request asks of a forge, however it is spelled, and the actions of the commands that would do the same.
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
-import { settingWord } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
 import { placeOfUrl } from '../../grammar/repository-urls.ts';
 import { actionsOf } from '../../grammar/summary.ts';
-import { named, unknownFact, type Where } from '../../grammar/targets.ts';
+import { named, nameTarget, unknownFact, type Where } from '../../grammar/targets.ts';
 import type { Environment } from '../../types.ts';
 import { workflowNames } from '../workflows.ts';
 import { Hidden, isObject, targetOf, textIn } from './values.ts';
@@ -83,16 +82,17 @@ function repositoryName(text: string): string {
 export const plainRepository = (target: Target): Target =>
   target.kind === 'name' ? named(repositoryName(target.value)) : target;
 
+/** The repository that an operand names. */
+export function repositoryIn(word: Word): Target[] {
+  const isOwnerless = word.known && !word.text.includes('/');
+  return [nameTarget(word), ...(isOwnerless ? [unknownFact('its words do not name the owner')] : [])];
+}
+
 /** With several remotes, a client's choice depends on its own settings. */
-export function ownRepository({ world, cwd, call }: Line): Word | undefined {
-  const remotes = cwd && world.git(['config', '--get-regexp', '^remote\\..*\\.url$'], cwd, call.env);
-  const names = new Set(
-    (remotes || '')
-      .split('\n')
-      .filter(Boolean)
-      .map((row) => repositoryName(row.split(' ')[1] ?? '')),
-  );
-  return settingWord(names.size === 1 ? [...names][0] : undefined);
+export function ownRepository({ world, cwd, call }: Line): string | undefined {
+  const rows = cwd ? world.git(['config', '--get-regexp', '^remote\\..*\\.url$'], cwd, call.env) : undefined;
+  const [only, other] = new Set(rows?.match(/(?<=^[^ \n]+ )[^ \n]*/gm)?.map(repositoryName));
+  return other === undefined ? only : undefined;
 }
 
 /** The project's remotes that are on other machines. */

@@ -1,9 +1,7 @@
 // What the grammars of application frameworks share.
 import type { Word } from '../../../parser/types.ts';
 import { isSecretName } from '../../../platform/pure/secrets/commands.ts';
-import type { Action, ProgramCall, Reading } from '../../grammar/action.ts';
-import { withConsequences } from '../../grammar/consequences.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { ProgramCall } from '../../grammar/action.ts';
 import type { Role } from '../../grammar/schema.ts';
 import { startOf } from '../../grammar/words.ts';
 
@@ -13,10 +11,6 @@ export const ENVIRONMENT: Role = { aliases: { prod: 'production', dev: 'developm
 /** A call without a command is left to the general rule, so that a hold on one entry point is about that one alone. */
 export function withCommand(call: ProgramCall): ProgramCall | undefined {
   return call.args.some((word) => !/^(?:-|\*$)/.test(startOf(word))) ? call : undefined;
-}
-
-export function frameworkReading(line: Line, action: Action): Partial<Reading> {
-  return { actions: withConsequences(line, action), runsProjectCode: true };
 }
 
 /** Whether a `name=value` word may be stored with a hold. */

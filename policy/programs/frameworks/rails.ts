@@ -1,12 +1,11 @@
 // Rails has a few commands of its own, and hands any other words to Rake as tasks.
 import type { Word } from '../../../parser/types.ts';
-import type { Action, Grammar, ProgramCall, Reading } from '../../grammar/action.ts';
-import { addPairs, completed, defineGrammar } from '../../grammar/engine.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { Grammar, ProgramCall } from '../../grammar/action.ts';
+import { addPairs, completed, defineGrammar, type Finish, including } from '../../grammar/engine.ts';
 import { optionTable, readOptions } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
 import { known, lookUp, splitPair, startOf, textOf } from '../../grammar/words.ts';
-import { ADDRESS, ENVIRONMENT, frameworkReading, isPublic, withCommand } from './framework.ts';
+import { ADDRESS, ENVIRONMENT, isPublic, withCommand } from './framework.ts';
 
 const RAKE_OPTIONS = `--help|-h|-H --version|-V --all|-A --backtrace=? --build-all|-B --comments --describe|-D=~
   --directory|-C= --dry-run|-n --execute|-e= --execute-print|-p= --execute-continue|-E= --jobs|-j=? --libdir|-I=
@@ -16,9 +15,8 @@ const RAKE = optionTable(RAKE_OPTIONS);
 const SHORT_NAMES = { g: 'generate', d: 'destroy', c: 'console', s: 'server', db: 'dbconsole', r: 'runner', t: 'test' };
 const OWN_COMMAND =
   /^(?:generate|destroy|console|server|dbconsole|runner|test|new|plugin|routes|notes|help|(?:credentials|encrypted|secrets):\w+)$/;
-const ASSIGNMENT = /^\w+$/;
+const ASSIGNMENT = /^\w+=/;
 
-const including = (...verbs: string[]): Rule => ({ includes: Object.fromEntries(verbs.map((verb) => [verb, true])) });
 const losing = (...verbs: string[]): Rule => ({ ...including(...verbs), losesTables: true });
 
 /** Each may end in the name of one database, as `db:migrate:primary` does. */
@@ -43,90 +41,80 @@ const DATABASE_TASKS: Record<string, Rule> = {
   'db:forward': including('db:migrate'),
   'db:rollback': including('db:migrate:down'),
 };
-const ON_DATABASE = { database: { operand: 1, otherwise: 'every' as const } };
+const onDatabase = (rule: Rule): Rule => ({
+  ...rule,
+  targets: { database: { operand: 1, otherwise: 'every' }, ...rule.targets },
+});
 
 /** `db:migrate VERSION=0` undoes every migration. */
-function finishTask(line: Line, action: Action): Partial<Reading> {
+const finishTask: Finish = (line, action) => {
   const [version] = action.targets.version ?? [];
-  const reading = frameworkReading(line, action);
-  if (version?.kind !== 'name' || version.value !== '0') return reading;
+  if (version?.kind !== 'name' || version.value !== '0') return {};
   const rollback = line.purpose === 'hold' ? [] : [{ ...action, verb: 'db:rollback' }];
-  return { ...reading, actions: [{ ...action, losesTables: true }, ...rollback] };
-}
+  return { actions: [{ ...action, losesTables: true }, ...rollback] };
+};
 
-const task = defineGrammar(
-  {
-    version: 1,
-    name: 'rails',
-    programs: ['rails', 'rake'],
-    options: RAKE_OPTIONS,
-    targets: { environment: { ...ENVIRONMENT, env: ['RAILS_ENV', 'RACK_ENV'] }, address: ADDRESS },
-    inert: ['--dry-run', '--tasks', '--describe', '--prereqs', '--where'],
-    commands: Object.fromEntries(
-      Object.entries(DATABASE_TASKS).map(([name, rule]) => [
-        name,
-        { ...rule, targets: { ...ON_DATABASE, ...rule.targets } },
-      ]),
-    ),
-    examples: [
-      {
-        hold: 'rails db:drop',
-        matches: [
-          'rake db:drop:all',
-          'rails db:reset',
-          'rake --trace log:clear db:drop db:create',
-          'rails db:migrate:reset',
-        ],
-        differs: [
-          'rails db:migrate',
-          'rake -T db:drop',
-          'rake -n db:drop',
-          'rails db:test:prepare',
-          'rails g task db:drop',
-        ],
-        unknownWord: ['rake "$TASK"'],
-        unknownFact: ['rails db:schema:load', 'rails db:migrate VERSION=0'],
-      },
-      { hold: 'rails db:schema:load', matches: ['rails db:setup', 'rake db:reset'], differs: ['rails db:schema:dump'] },
-      {
-        hold: 'RAILS_ENV=production rails db:migrate',
-        matches: ['rake db:migrate:primary RAILS_ENV=production', 'RAILS_ENV=production rails db:prepare'],
-        differs: ['rails db:migrate RAILS_ENV=test', 'rails db:migrate:status', 'rails db:migrate:status:primary'],
-        unknownFact: ['rails db:migrate'],
-      },
-      { hold: 'rails db:drop db:create db:migrate', matches: ['rails db:drop'], differs: ['rails db:migrate'] },
-      {
-        hold: 'rails db:drop:cache',
-        matches: ['rails db:drop', 'rails db:drop:all'],
-        differs: ['rails db:drop:primary'],
-      },
-      { hold: 'rake "accounts:*"', matches: ['rails accounts:purge'], differs: ['rails carts:purge'] },
-      {
-        hold: 'rake accounts:purge SCOPE=all',
-        matches: ['rails "accounts:purge[3]" SCOPE=all'],
-        differs: ['rake accounts:purge SCOPE=old', 'rake accounts:list'],
-      },
-      { hold: 'rails console -e production', matches: ['RAILS_ENV=production rails c'], differs: ['rails c -e test'] },
-    ],
-  },
-  { finish: finishTask },
-);
-
-const command = defineGrammar(
-  {
-    version: 1,
-    name: 'rails',
-    programs: ['rails'],
-    options: '--help|-h --environment|-e=',
-    targets: {
-      environment: { ...ENVIRONMENT, option: '--environment', env: ['RAILS_ENV', 'RACK_ENV'] },
-      address: ADDRESS,
+const task = defineGrammar({
+  name: 'rails',
+  programs: ['rails', 'rake'],
+  options: RAKE_OPTIONS,
+  targets: { environment: { ...ENVIRONMENT, env: ['RAILS_ENV', 'RACK_ENV'] }, address: ADDRESS },
+  inert: ['--dry-run', '--tasks', '--describe', '--prereqs', '--where'],
+  commands: Object.fromEntries(Object.entries(DATABASE_TASKS).map(([name, rule]) => [name, onDatabase(rule)])),
+  finish: finishTask,
+  examples: [
+    {
+      hold: 'rails db:drop',
+      matches: [
+        'rake db:drop:all',
+        'rails db:reset',
+        'rake --trace log:clear db:drop db:create',
+        'rails db:migrate:reset',
+      ],
+      differs: [
+        'rails db:migrate',
+        'rake -T db:drop',
+        'rake -n db:drop',
+        'rails db:test:prepare',
+        'rails g task db:drop',
+      ],
+      unknownWord: ['rake "$TASK"'],
+      unknownFact: ['rails db:schema:load', 'rails db:migrate VERSION=0'],
     },
-    commands: { help: {} },
-    examples: [],
+    { hold: 'rails db:schema:load', matches: ['rails db:setup', 'rake db:reset'], differs: ['rails db:schema:dump'] },
+    {
+      hold: 'RAILS_ENV=production rails db:migrate',
+      matches: ['rake db:migrate:primary RAILS_ENV=production', 'RAILS_ENV=production rails db:prepare'],
+      differs: ['rails db:migrate RAILS_ENV=test', 'rails db:migrate:status', 'rails db:migrate:status:primary'],
+      unknownFact: ['rails db:migrate'],
+    },
+    { hold: 'rails db:drop db:create db:migrate', matches: ['rails db:drop'], differs: ['rails db:migrate'] },
+    {
+      hold: 'rails db:drop:cache',
+      matches: ['rails db:drop', 'rails db:drop:all'],
+      differs: ['rails db:drop:primary'],
+    },
+    { hold: 'rake "accounts:*"', matches: ['rails accounts:purge'], differs: ['rails carts:purge'] },
+    {
+      hold: 'rake accounts:purge SCOPE=all',
+      matches: ['rails "accounts:purge[3]" SCOPE=all'],
+      differs: ['rake accounts:purge SCOPE=old', 'rake accounts:list'],
+    },
+    { hold: 'rails console -e production', matches: ['RAILS_ENV=production rails c'], differs: ['rails c -e test'] },
+  ],
+});
+
+const command = defineGrammar({
+  name: 'rails',
+  options: '--help|-h --environment|-e=',
+  targets: {
+    environment: { ...ENVIRONMENT, option: '--environment', env: ['RAILS_ENV', 'RACK_ENV'] },
+    address: ADDRESS,
   },
-  { finish: frameworkReading },
-);
+  commands: { help: {} },
+  runsProjectCode: true,
+  examples: [],
+});
 
 /** A task's name, and then its `[arguments]` or its database. */
 function taskWords(word: Word): Word[] {
@@ -151,12 +139,12 @@ function withAssignments(call: ProgramCall, pairs: [string, Word][]): ProgramCal
 
 const read: Grammar['read'] = (call, world, purpose) => {
   if (!withCommand(call)) return undefined;
-  const first = textOf(call.args[0]) ?? '';
-  const name = lookUp(SHORT_NAMES, first) ?? first;
-  if (call.program === 'rails' && OWN_COMMAND.test(name))
+  const first = textOf(call.args[0]);
+  const name = first && (lookUp(SHORT_NAMES, first) ?? first);
+  if (call.program === 'rails' && name && OWN_COMMAND.test(name))
     return command.read({ ...call, args: call.args.with(0, known(name)) }, world, purpose);
   const operands = new Set(readOptions(call.args, RAKE).operands);
-  const assignments = new Set([...operands].filter((word) => ASSIGNMENT.test(splitPair(word)?.[0] ?? '')));
+  const assignments = new Set([...operands].filter((word) => ASSIGNMENT.test(startOf(word))));
   const pairs = [...assignments].map((word) => splitPair(word)).filter((pair) => pair !== undefined);
   const assigned = withAssignments(call, pairs);
   const options = call.args.filter((word) => !operands.has(word));

@@ -166,7 +166,7 @@ function unknownEffects({ verb, view }: GitCommand): Reading['unknownEffects'] {
 
 function heldActions(command: GitCommand): Action[] {
   const read = (args: Word[]): Reading => reading(actionsOf({ ...command, args }));
-  return withPointedOptions(read(command.args), 'git', { args: command.args, options: optionsOf(command) }, read)
+  return withPointedOptions(read(command.args), { program: 'git', args: command.args }, optionsOf(command), read)
     .actions;
 }
 

@@ -1,10 +1,8 @@
 import type { Word } from '../../../parser/types.ts';
-import type { Action, Reading } from '../../grammar/action.ts';
-import { defineGrammar, effectsOn } from '../../grammar/engine.ts';
+import { defineGrammar, type Finish } from '../../grammar/engine.ts';
 import { fileInput } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
-import { pathTarget } from '../../grammar/targets.ts';
 import { inside } from '../../grammar/transfer.ts';
 import { known, textOf, unknown, written } from '../../grammar/words.ts';
 import { type Request, readRequests, withoutUrl } from './request.ts';
@@ -40,9 +38,10 @@ function configWords(line: Line, file: Word): Word[] {
 
 /** `{a,b}` and `[1-3]` in a URL make several. */
 function expandUrl(word: Word): Word[] {
-  const urls = [textOf(word) ?? ''];
+  if (!word.known) return [word];
+  const urls = [word.text];
   const done: Word[] = [];
-  for (const url of word.known ? urls : []) {
+  for (const url of urls) {
     const match = /\{([^{}]*)\}|\[(\d{1,9})-(\d{1,9})\]/.exec(url);
     if (!match) {
       done.push(known(url));
@@ -53,10 +52,10 @@ function expandUrl(word: Word): Word[] {
     const parts =
       list?.split(',') ?? Array.from({ length: count }, (_, at) => `${Number(from) + at}`.padStart(from.length, '0'));
     if (urls.length + parts.length > MOST_URLS)
-      return [{ ...unknown(written(word)), prefix: written(word).split(/[{[]/)[0] ?? '' }];
+      return [unknown(word.text, { prefix: word.text.replace(/[{[].*/s, '') })];
     urls.push(...parts.map((part) => url.slice(0, match.index) + part + url.slice(match.index + whole.length)));
   }
-  return word.known ? done : [word];
+  return done;
 }
 
 function methodOf(part: Options): Word | undefined {
@@ -86,96 +85,85 @@ function requestsOf(part: Options): Request[] {
 
 /** `--next` starts a request with options of its own. */
 function partsOf({ found, operands }: Options): Options[] {
-  const parts: Options[] = [{ found: [], operands: [], unknown: [] }];
-  let taken = 0;
-  for (const option of [...found, undefined]) {
-    const part = parts.at(-1) as Options;
-    if (option && option.name !== '--next') part.found.push(option);
-    else {
-      part.operands = operands.slice(taken, option?.position);
-      taken = option?.position ?? taken;
-      if (option) parts.push({ found: [], operands: [], unknown: [] });
-    }
-  }
-  return parts;
+  const ends = [...found.flatMap(({ name }, at) => (name === '--next' ? at : [])), found.length];
+  return ends.map((end, at) => {
+    const start = ends[at - 1] ?? -1;
+    const own = operands.slice(found[start]?.position, found[end]?.position);
+    return { found: found.slice(start + 1, end), operands: own, unknown: [] };
+  });
 }
 
-function finish(given: Line, action: Action): Partial<Reading> {
+const finish: Finish = (given, action) => {
   const configured = optionValues(given.options, '--config').flatMap((file) => configWords(given, file));
   const line =
     configured.length > 0 ? { ...given, options: readOptions([...configured, ...given.call.args], table) } : given;
   const requests = partsOf(line.options).flatMap(requestsOf);
   if (requests.length === 0) return withoutUrl(line, action, methodOf(line.options));
-  const saved =
-    line.purpose === 'hold' || optionValue(line.options, '--output-dir') ? [] : optionValues(line.options, '--output');
-  const files = saved.filter((word) => textOf(word) !== '-').map((word) => pathTarget(line, word));
-  return { ...readRequests(line, action, requests), effects: effectsOn('write', files) };
-}
+  const outputs = optionValue(line.options, '--output-dir') ? [] : optionValues(line.options, '--output');
+  const saved = outputs.filter((word) => textOf(word) !== '-');
+  return readRequests(line, action, requests, saved);
+};
 
-export const curl = defineGrammar(
-  {
-    version: 1,
-    name: 'curl',
-    family: 'http',
-    programs: ['curl'],
-    syntax,
-    options,
-    qualifiers: { insecure: '--insecure' },
-    inert: '--manual',
-    examples: [
-      {
-        hold: 'curl -X POST http://127.0.0.1:8080/deploy',
-        matches: [
-          'curl -sSXPOST localhost:8080/deploy/',
-          'curl -d go=1 "http://me@LOCALHOST:8080/x/../%64eploy?now=1#top"',
-          'curl --json {} --url localhost:8080/deploy',
-          'curl -F a=b "localhost:8080/{status,deploy}"',
-          'curl localhost:8080/status --next -d "" localhost:8080/deploy',
-          'curl -d "$BODY" "localhost:8080/deploy?id=$ID"',
-          'curl -H "X-HTTP-Method-Override: post" localhost:8080/deploy',
-          'curl -K config/deploy.curlrc',
-          'wget --post-data go=1 localhost:8080/deploy',
-        ],
-        differs: [
-          'curl localhost:8080/deploy',
-          'curl -G -d go=1 localhost:8080/deploy',
-          'curl -d go=1 -X PUT localhost:8080/deploy',
-          'curl -X POST localhost:8081/deploy',
-          'curl -X POST localhost:8080/deployments',
-          'curl -X POST -e localhost:8080/deploy localhost:8080/status',
-          'curl -d a localhost:8080/status --next localhost:8080/deploy',
-          'curl -X POST "localhost:8080/items/$ID"',
-          'curl "$URL"',
-        ],
-        unknownWord: [
-          'curl -X POST "$URL"',
-          'curl -X "$METHOD" localhost:8080/deploy',
-          'curl -d a "http://$HOST/deploy"',
-        ],
-      },
-      {
-        hold: 'curl "https://example.com/run?stage=prod&token=abc"',
-        matches: ['curl -G -d stage=prod example.com/run', 'curl -X PUT "https://example.com:443/run?a=1&stage=prod"'],
-        differs: ['curl "https://example.com/run?stage=test"'],
-      },
-      {
-        hold: 'curl -X DELETE example.com',
-        matches: ['curl -X DELETE "example.com/a/[1-3]"'],
-        differs: ['curl -X DELETE example.org/a'],
-      },
-      { hold: 'curl -X DELETE', matches: ['wget --method=delete example.com'], differs: ['curl example.com'] },
-      {
-        hold: 'curl -k',
-        matches: ['curl -sk example.com', 'wget --no-check-certificate example.com'],
-        differs: ['curl example.com'],
-      },
-      {
-        hold: 'curl -sk -d a example.com/run',
-        matches: ['curl -d a example.com/run'],
-        differs: ['curl -k example.com/run'],
-      },
-      { hold: 'curl', matches: ['curl example.com'], differs: ['wget example.com', 'curl --version'] },
-    ],
-  },
-  { finish },
-);
+export const curl = defineGrammar({
+  name: 'curl',
+  family: 'http',
+  syntax,
+  options,
+  qualifiers: { insecure: '--insecure' },
+  inert: '--manual',
+  finish,
+  examples: [
+    {
+      hold: 'curl -X POST http://127.0.0.1:8080/deploy',
+      matches: [
+        'curl -sSXPOST localhost:8080/deploy/',
+        'curl -d go=1 "http://me@LOCALHOST:8080/x/../%64eploy?now=1#top"',
+        'curl --json {} --url localhost:8080/deploy',
+        'curl -F a=b "localhost:8080/{status,deploy}"',
+        'curl localhost:8080/status --next -d "" localhost:8080/deploy',
+        'curl -d "$BODY" "localhost:8080/deploy?id=$ID"',
+        'curl -H "X-HTTP-Method-Override: post" localhost:8080/deploy',
+        'curl -K config/deploy.curlrc',
+        'wget --post-data go=1 localhost:8080/deploy',
+      ],
+      differs: [
+        'curl localhost:8080/deploy',
+        'curl -G -d go=1 localhost:8080/deploy',
+        'curl -d go=1 -X PUT localhost:8080/deploy',
+        'curl -X POST localhost:8081/deploy',
+        'curl -X POST localhost:8080/deployments',
+        'curl -X POST -e localhost:8080/deploy localhost:8080/status',
+        'curl -d a localhost:8080/status --next localhost:8080/deploy',
+        'curl -X POST "localhost:8080/items/$ID"',
+        'curl "$URL"',
+      ],
+      unknownWord: [
+        'curl -X POST "$URL"',
+        'curl -X "$METHOD" localhost:8080/deploy',
+        'curl -d a "http://$HOST/deploy"',
+      ],
+    },
+    {
+      hold: 'curl "https://example.com/run?stage=prod&token=abc"',
+      matches: ['curl -G -d stage=prod example.com/run', 'curl -X PUT "https://example.com:443/run?a=1&stage=prod"'],
+      differs: ['curl "https://example.com/run?stage=test"'],
+    },
+    {
+      hold: 'curl -X DELETE example.com',
+      matches: ['curl -X DELETE "example.com/a/[1-3]"'],
+      differs: ['curl -X DELETE example.org/a'],
+    },
+    { hold: 'curl -X DELETE', matches: ['wget --method=delete example.com'], differs: ['curl example.com'] },
+    {
+      hold: 'curl -k',
+      matches: ['curl -sk example.com', 'wget --no-check-certificate example.com'],
+      differs: ['curl example.com'],
+    },
+    {
+      hold: 'curl -sk -d a example.com/run',
+      matches: ['curl -d a example.com/run'],
+      differs: ['curl -k example.com/run'],
+    },
+    { hold: 'curl', matches: ['curl example.com'], differs: ['wget example.com', 'curl --version'] },
+  ],
+});

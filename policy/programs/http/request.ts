@@ -2,9 +2,9 @@
 
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Reading, Target } from '../../grammar/action.ts';
-import { withTargets } from '../../grammar/engine.ts';
+import { effectsOn, withTargets } from '../../grammar/engine.ts';
 import type { Line } from '../../grammar/line.ts';
-import { named, nameTarget, parseUrl, pathOf, unknownWord, urlServer } from '../../grammar/targets.ts';
+import { named, nameTarget, parseUrl, pathOf, pathTarget, unknownWord, urlServer } from '../../grammar/targets.ts';
 import { textOf, written } from '../../grammar/words.ts';
 import {
   parametersOf,
@@ -106,14 +106,17 @@ function toAction(line: Line, action: Action, given: Request): Action {
   return request;
 }
 
-export function readRequests(line: Line, action: Action, requests: Request[]): Partial<Reading> {
+/** `saved` are the files that the answers go to. A hold on a request does not protect them. */
+export function readRequests(line: Line, action: Action, requests: Request[], saved: Word[]): Partial<Reading> {
   const connections = requests.flatMap(({ url: word, direct = true }) => {
     const url = direct && line.purpose === 'attempt' ? knownPart(word) : undefined;
     const port = url && (Number(url.port) || PORTS[url.protocol]);
     return url && port ? { host: url.hostname.startsWith('[') ? url.hostname.slice(1, -1) : url.hostname, port } : [];
   });
+  const files = line.purpose === 'hold' ? [] : saved.map((word) => pathTarget(line, word));
   const others = action.inert ? [] : requests.flatMap((request) => atServices(line, request));
-  return { actions: [...requests.map((request) => toAction(line, action, request)), ...others], connections };
+  const actions = [...requests.map((request) => toAction(line, action, request)), ...others];
+  return { actions, connections, effects: effectsOn('write', files) };
 }
 
 /** For a hold without a URL, such as `curl -X DELETE`. */

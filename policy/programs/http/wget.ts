@@ -1,10 +1,8 @@
 import type { Word } from '../../../parser/types.ts';
-import type { Action, Reading } from '../../grammar/action.ts';
-import { defineGrammar, effectsOn } from '../../grammar/engine.ts';
+import { defineGrammar, type Finish } from '../../grammar/engine.ts';
 import { fileInput } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
 import { isOn, optionValue, optionValues } from '../../grammar/options.ts';
-import { pathTarget } from '../../grammar/targets.ts';
 import { known, textOf, unknown, written } from '../../grammar/words.ts';
 import { readRequests, withoutUrl } from './request.ts';
 
@@ -25,47 +23,40 @@ function methodOf({ options }: Line): Word | undefined {
   return optionValue(options, '--method') ?? (implied === undefined ? undefined : known(implied));
 }
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   const listed = optionValues(line.options, '--input-file').flatMap((file): Word[] => {
     const { text } = fileInput(line, file);
     return text === undefined ? [unknown(`the file ${written(file)}`)] : (text.match(/\S+/g) ?? []).map(known);
   });
   const method = methodOf(line);
-  const [headers, body] = [
-    optionValues(line.options, '--header'),
-    optionValue(line.options, '--post-data', '--body-data'),
-  ];
+  const headers = optionValues(line.options, '--header');
+  const body = optionValue(line.options, '--post-data', '--body-data');
   const requests = [...line.options.operands, ...listed].map((url) => ({ url, method, headers, body }));
   if (requests.length === 0) return withoutUrl(line, action, method);
-  const saved = line.purpose === 'hold' ? undefined : optionValue(line.options, '--output-document');
-  const effects = saved && textOf(saved) !== '-' ? effectsOn('write', [pathTarget(line, saved)]) : [];
-  return { ...readRequests(line, action, requests), effects };
-}
+  const saved = optionValue(line.options, '--output-document');
+  return readRequests(line, action, requests, saved && textOf(saved) !== '-' ? [saved] : []);
+};
 
-export const wget = defineGrammar(
-  {
-    version: 1,
-    name: 'wget',
-    family: 'http',
-    programs: ['wget'],
-    syntax: { abbreviations: true, negation: true },
-    options: `--help|-h --version|-V --spider -n= ${WITH_VALUE.replace(/\S+/g, '--$&=')}`,
-    examples: [
-      {
-        hold: 'wget --post-data=go=1 https://example.com/deploy',
-        matches: [
-          'wget -qO- --method POST example.com/deploy',
-          'wget -nv -e post_data=a example.com/deploy',
-          'curl -d a example.com/deploy',
-        ],
-        differs: [
-          'wget example.com/deploy',
-          'wget --spider example.com/deploy',
-          'wget --post-d a --referer example.com/deploy example.com',
-        ],
-        unknownWord: ['wget --post-file body -i missing.txt'],
-      },
-    ],
-  },
-  { finish },
-);
+export const wget = defineGrammar({
+  name: 'wget',
+  family: 'http',
+  syntax: { abbreviations: true, negation: true },
+  options: `--help|-h --version|-V --spider -n= ${WITH_VALUE.replace(/\S+/g, '--$&=')}`,
+  finish,
+  examples: [
+    {
+      hold: 'wget --post-data=go=1 https://example.com/deploy',
+      matches: [
+        'wget -qO- --method POST example.com/deploy',
+        'wget -nv -e post_data=a example.com/deploy',
+        'curl -d a example.com/deploy',
+      ],
+      differs: [
+        'wget example.com/deploy',
+        'wget --spider example.com/deploy',
+        'wget --post-d a --referer example.com/deploy example.com',
+      ],
+      unknownWord: ['wget --post-file body -i missing.txt'],
+    },
+  ],
+});

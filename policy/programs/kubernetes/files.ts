@@ -1,16 +1,7 @@
 // What kubectl and helm take from a kubeconfig and from manifests.
 import type { Word } from '../../../parser/types.ts';
 import type { Target } from '../../grammar/action.ts';
-import {
-  field,
-  fileInput,
-  type Input,
-  listField,
-  readYaml,
-  settingWord,
-  textField,
-  yamlDocuments,
-} from '../../grammar/inputs.ts';
+import { field, fileInput, type Input, listField, readYaml, textField, yamlDocuments } from '../../grammar/inputs.ts';
 import { type Line, variable } from '../../grammar/line.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
 import { folderAt, pathTarget, readText, type Where } from '../../grammar/targets.ts';
@@ -38,7 +29,7 @@ function kubeconfigs(line: Line): unknown[] {
 
 /** Each context of the user's kubeconfig, with the URL of its cluster. */
 export function clustersOf(where: Where, env: Environment): { context: string; server: string }[] {
-  const configs = readKubeconfigs(where, settingWord(env.KUBECONFIG || undefined), env);
+  const configs = readKubeconfigs(where, env.KUBECONFIG ? known(env.KUBECONFIG) : undefined, env);
   const all = (list: string): unknown[] => configs.flatMap((config) => listField(config, list));
   return all('contexts').flatMap((entry) => {
     const cluster = all('clusters').find((each) => field(each, 'name') === field(entry, 'context', 'cluster'));
@@ -47,16 +38,16 @@ export function clustersOf(where: Where, env: Environment): { context: string; s
   });
 }
 
-export function currentContext(line: Line): Word | undefined {
-  return settingWord(kubeconfigs(line).flatMap((config) => textField(config, 'current-context') ?? [])[0]);
+export function currentContext(line: Line): string | undefined {
+  return kubeconfigs(line).flatMap((config) => textField(config, 'current-context') ?? [])[0];
 }
 
-export function contextNamespace(line: Line, chosen: Word | undefined): Word | undefined {
-  const name = chosen ?? currentContext(line);
-  if (!name?.known) return name;
+export function contextNamespace(line: Line, chosen: Word | undefined): Word | string | undefined {
+  const name = chosen ? textOf(chosen) : currentContext(line);
+  if (name === undefined) return chosen;
   const contexts = kubeconfigs(line).flatMap((config) => listField(config, 'contexts'));
-  const context = contexts.find((each) => field(each, 'name') === name.text);
-  return settingWord(textField(context, 'context', 'namespace'));
+  const context = contexts.find((each) => field(each, 'name') === name);
+  return textField(context, 'context', 'namespace');
 }
 
 function manifestsIn(document: unknown): Manifest[] {

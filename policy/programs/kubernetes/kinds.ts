@@ -1,19 +1,14 @@
 // The kinds of Kubernetes objects, and their spellings.
+import { firstSpellings } from '../../grammar/words.ts';
+
 const CLUSTER_KINDS = `namespace:ns node:no persistentvolume:pv customresourcedefinition:crd:crds storageclass:sc
   clusterrole clusterrolebinding priorityclass:pc certificatesigningrequest:csr ingressclass apiservice`;
 const NAMESPACED_KINDS = `pod:po service:svc deployment:deploy replicaset:rs statefulset:sts daemonset:ds cronjob:cj
   configmap:cm persistentvolumeclaim:pvc serviceaccount:sa ingress:ing networkpolicy:netpol endpoint:ep event:ev
   horizontalpodautoscaler:hpa poddisruptionbudget:pdb replicationcontroller:rc resourcequota:quota limitrange:limits`;
 
-function spellings(table: string): [string, string][] {
-  return table.split(/\s+/).flatMap((entry) => {
-    const names = entry.split(':');
-    return names.map((name): [string, string] => [name, names[0] ?? '']);
-  });
-}
-
-const KINDS = new Map(spellings(`${CLUSTER_KINDS} ${NAMESPACED_KINDS}`));
-const WITHOUT_NAMESPACE = new Map(spellings(CLUSTER_KINDS));
+const KINDS = firstSpellings(`${CLUSTER_KINDS} ${NAMESPACED_KINDS}`);
+const WITHOUT_NAMESPACE = firstSpellings(CLUSTER_KINDS);
 
 /** The singular, without its API group. */
 export function kindName(text: string): string {

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import { isSecretName } from '../../../platform/pure/secrets/commands.ts';
-import type { Action, Delegation, Reading } from '../../grammar/action.ts';
-import { addPairs, defineGrammar, withTargets } from '../../grammar/engine.ts';
+import type { Delegation } from '../../grammar/action.ts';
+import { addPairs, defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
 import { type Line, namesFolder } from '../../grammar/line.ts';
 import { optionValues } from '../../grammar/options.ts';
 import { factsAt, named, nameTarget, pathOf, pathTarget, readText, unknownFact } from '../../grammar/targets.ts';
@@ -39,15 +39,16 @@ function recipes(line: Line, makefile: Makefile, goals: string[], file: string |
   );
 }
 
-function finish(line: Line, given: Action): Partial<Reading> {
+const finish: Finish = (line, given) => {
   const { operands } = line.options;
   const isAttempt = line.purpose === 'attempt';
-  const pairs = operands.flatMap((word) => (splitPair(word) ? [splitPair(word) as [string, Word]] : []));
+  const assignments = operands.filter((word) => splitPair(word));
+  const pairs = assignments.map((word) => splitPair(word)).filter((pair) => pair !== undefined);
   // A number is the value of a `-j` before it.
   const words = operands.filter((word) => !splitPair(word) && !spells(word, /^[\d.]+$/));
   const files = makefilesOf(line);
   const makefile = readMakefile(
-    files.map((file) => readText(line, file) ?? '').join('\n'),
+    files.flatMap((file) => readText(line, file) ?? []).join('\n'),
     new Map(pairs.map(([name, value]) => [name, textOf(value)])),
     new Map(Object.entries(line.call.env).filter(([name]) => !isSecretName(name))),
   );
@@ -65,41 +66,34 @@ function finish(line: Line, given: Action): Partial<Reading> {
     const value = isAttempt || line.call.namedEnv?.includes(name) ? makefile.expand(`$(${name})`) : undefined;
     if (value) action.targets[`variable ${name}`] = [named(value)];
   }
-  addPairs(
-    action,
-    'variable',
-    operands.filter((word) => splitPair(word)),
-  );
+  addPairs(action, 'variable', assignments);
   return { actions: [action], delegations: action.inert ? [] : recipes(line, makefile, goals, pathOf(line, files[0])) };
-}
+};
 
-export const make = defineGrammar(
-  {
-    version: 1,
-    name: 'make',
-    programs: ['make', 'gmake'],
-    syntax: { abbreviations: true },
-    options: `--help|-h --version|-v --directory|-C= --file|--makefile|-f= --eval|-E= --include-dir|-I= --jobs|-j=?
-      --load-average|--max-load|-l=? --dry-run|--just-print|--recon|-n --question|-q --touch|-t --trace --debug=?
-      --old-file|--assume-old|-o= --what-if|--new-file|--assume-new|-W= --output-sync|-O=? --silent|--quiet|-s`,
-    chdir: '--directory',
-    inert: ['--dry-run', '--question', '--touch'],
-    examples: [
-      {
-        hold: 'make deploy',
-        matches: ['make -j 4 test deploy', 'make -sC . ./deploy V=1', 'make release'],
-        differs: ['make', 'make -n deploy', 'make deploy --just', 'make test', 'make -o deploy', 'make GOAL=deploy'],
-        unknownWord: ['make "$GOAL"'],
-      },
-      {
-        hold: 'make deploy STAGE=prod',
-        matches: ['make STAGE=prod deploy', 'STAGE=prod make deploy'],
-        differs: ['make deploy STAGE=test', 'make deploy', 'STAGE=prod make deploy STAGE=test'],
-      },
-      { hold: 'make deploy STAGE=dev', matches: ['make deploy'], differs: ['STAGE=prod make deploy'] },
-      { hold: 'make all', matches: ['make', 'make V=1'], differs: ['make test'], unknownFact: ['make -f missing.mk'] },
-      { hold: 'make -C src all', matches: ['cd src && make all'], differs: ['make all'] },
-    ],
-  },
-  { finish },
-);
+export const make = defineGrammar({
+  name: 'make',
+  programs: ['make', 'gmake'],
+  syntax: { abbreviations: true },
+  options: `--help|-h --version|-v --directory|-C= --file|--makefile|-f= --eval|-E= --include-dir|-I= --jobs|-j=?
+    --load-average|--max-load|-l=? --dry-run|--just-print|--recon|-n --question|-q --touch|-t --trace --debug=?
+    --old-file|--assume-old|-o= --what-if|--new-file|--assume-new|-W= --output-sync|-O=? --silent|--quiet|-s`,
+  chdir: '--directory',
+  inert: ['--dry-run', '--question', '--touch'],
+  finish,
+  examples: [
+    {
+      hold: 'make deploy',
+      matches: ['make -j 4 test deploy', 'make -sC . ./deploy V=1', 'make release'],
+      differs: ['make', 'make -n deploy', 'make deploy --just', 'make test', 'make -o deploy', 'make GOAL=deploy'],
+      unknownWord: ['make "$GOAL"'],
+    },
+    {
+      hold: 'make deploy STAGE=prod',
+      matches: ['make STAGE=prod deploy', 'STAGE=prod make deploy'],
+      differs: ['make deploy STAGE=test', 'make deploy', 'STAGE=prod make deploy STAGE=test'],
+    },
+    { hold: 'make deploy STAGE=dev', matches: ['make deploy'], differs: ['STAGE=prod make deploy'] },
+    { hold: 'make all', matches: ['make', 'make V=1'], differs: ['make test'], unknownFact: ['make -f missing.mk'] },
+    { hold: 'make -C src all', matches: ['cd src && make all'], differs: ['make all'] },
+  ],
+});

@@ -4,10 +4,10 @@ import { posix } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import { shellWord } from '../../../platform/pure/quote.ts';
 import type { Action, Delegation, ProgramCall, Reading, Target } from '../../grammar/action.ts';
-import { withTargets } from '../../grammar/engine.ts';
+import { type Finish, withTargets } from '../../grammar/engine.ts';
 import { textField } from '../../grammar/inputs.ts';
 import { type Line, namesFolder, variable } from '../../grammar/line.ts';
-import { commandAt, isOn, lastOption, type OptionTable, optionValue } from '../../grammar/options.ts';
+import { isOn, lastOption, optionValue } from '../../grammar/options.ts';
 import { EVERY, folderAt, named, nameTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments, addWords } from '../../grammar/undescribed.ts';
 import { known, lookUp, textOf, written } from '../../grammar/words.ts';
@@ -127,14 +127,11 @@ function folderRole(line: Line, packages: Package[] | undefined): Target[] {
     lastOption(line.options, '--workspace') ||
     (line.verb === 'publish' && line.options.operands[0]);
   if (!chosen || (!packages && line.purpose === 'hold')) return [];
-  return (
-    packages?.map(({ folder }) => ({ kind: 'path', value: folder, deep: false })) ?? [
-      unknownFact('it cannot be told which package it acts on'),
-    ]
-  );
+  if (!packages) return [unknownFact('it cannot be told which package it acts on')];
+  return packages.map(({ folder }) => ({ kind: 'path', value: folder, deep: false }));
 }
 
-export function finishPackageCommand(line: Line, given: Action): Partial<Reading> {
+export const finishPackageCommand: Finish = (line, given) => {
   const { verb, options, purpose, call } = line;
   const packages = packagesOf(line);
   const action = withTargets(given, { folder: folderRole(line, packages) });
@@ -155,11 +152,10 @@ export function finishPackageCommand(line: Line, given: Action): Partial<Reading
   const runsScripts = options.operands.length === 0 ? verb !== 'version' : verb !== 'install';
   const delegations = runsScripts ? scriptsRun(line, packages ?? [], lookUp(LIFECYCLES, verb) ?? []) : [];
   return { actions: ON_PACKAGES.includes(verb) ? onPackages(line, action, packages) : [action], delegations };
-}
+};
 
-/** pnpm and yarn take any word that is no command of theirs for a script. */
-export function withImplicitRun(call: ProgramCall, table: OptionTable, commands: string): ProgramCall {
-  const at = commandAt(call.args, table);
+/** pnpm and yarn take any word that is no command of theirs for a script. `at` is that word's place. */
+export function withImplicitRun(call: ProgramCall, at: number, commands: string): ProgramCall {
   const name = textOf(call.args[at]);
   if (name === undefined || commands.split(/\s+/).includes(name)) return call;
   return { ...call, args: call.args.toSpliced(at, 0, known('run')) };

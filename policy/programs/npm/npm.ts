@@ -1,9 +1,8 @@
-import type { Action, ProgramCall, Reading } from '../../grammar/action.ts';
-import { defineGrammar, withTargets } from '../../grammar/engine.ts';
-import { type Line, type VerbFinder, variable } from '../../grammar/line.ts';
+import { defineGrammar, type Finish, type Prepare, withTargets } from '../../grammar/engine.ts';
+import { type VerbFinder, variable } from '../../grammar/line.ts';
 import { commandAt, isOn, optionTable } from '../../grammar/options.ts';
 import { named } from '../../grammar/targets.ts';
-import { known, lookUp, textOf } from '../../grammar/words.ts';
+import { firstSpellings, known, lookUp, textOf } from '../../grammar/words.ts';
 import { finishPackageCommand } from './commands.ts';
 
 const syntax = { abbreviations: true, negation: true, booleanWords: true } as const;
@@ -25,52 +24,38 @@ const OTHER_COMMANDS =
   stars team token undeprecate unstar view whoami`.split(/\s+/);
 
 /** Other names of the commands that have no rule here, and of their subcommands. */
-const ALIASES: Record<string, string | undefined> = Object.fromEntries(
-  `owner:author docs:home bugs:issues view:info:show:v search:find:s:se rebuild:rb ls:list link:ln init:create:innit config:c
-  dedupe:ddp explain:why help:hlep org:ogr adduser:add-user ci:sit:clean-install-test dist-tag:dist-tags:dist:dist-:dist-t:dist-ta`
-    .split(/\s+/)
-    .flatMap((group) => group.split(':').map((alias) => [alias, group.split(':')[0]])),
-);
-const SUBCOMMANDS: Record<string, Record<string, string>> = {
-  'dist-tag': {
-    a: 'add',
-    set: 'add',
-    s: 'add',
-    r: 'rm',
-    del: 'rm',
-    d: 'rm',
-    remove: 'rm',
-    l: 'ls',
-    sl: 'ls',
-    list: 'ls',
-  },
-  owner: { remove: 'rm', list: 'ls' },
-  cache: { rm: 'clean', clear: 'clean', check: 'verify' },
-  token: { rm: 'revoke', delete: 'revoke', remove: 'revoke', ls: 'list' },
-  config: { rm: 'delete', del: 'delete', ls: 'list' },
-  org: { add: 'set' },
+const ALIASES = firstSpellings(`owner:author docs:home bugs:issues view:info:show:v search:find:s:se rebuild:rb ls:list
+  link:ln init:create:innit config:c dedupe:ddp explain:why help:hlep org:ogr adduser:add-user ci:sit:clean-install-test
+  dist-tag:dist-tags:dist:dist-:dist-t:dist-ta`);
+const SUBCOMMANDS = {
+  'dist-tag': firstSpellings('add:a:set:s rm:r:del:d:remove ls:l:sl:list'),
+  owner: firstSpellings('rm:remove ls:list'),
+  cache: firstSpellings('clean:rm:clear verify:check'),
+  token: firstSpellings('revoke:rm:delete:remove list:ls'),
+  config: firstSpellings('delete:rm:del list:ls'),
+  org: firstSpellings('set:add'),
 };
 
-function finish(line: Line, given: Action): Partial<Reading> {
+const finish: Finish = (line, given) => {
   const isForced = textOf(variable(line, 'npm_config_force', 'NPM_CONFIG_FORCE')) === 'true';
   const typed = isForced ? { ...given, qualifiers: [...given.qualifiers, 'force'] } : given;
   const reading = finishPackageCommand(line, typed);
   if (line.listed) return reading;
-  const verb = lookUp(ALIASES, line.verb) ?? line.verb;
-  const first = textOf(line.options.operands[0]) ?? '';
-  const subcommand = lookUp(lookUp(SUBCOMMANDS, verb), first) ?? first;
+  const verb = ALIASES.get(line.verb) ?? line.verb;
+  const first = textOf(line.options.operands[0]);
+  const subcommand = first && (lookUp(SUBCOMMANDS, verb)?.get(first) ?? first);
   // A role and not `inert`, so that a stored hold without it still covers the dry run.
   const mode = /^(?:audit|dedupe|prune)$/.test(verb)
     ? named(isOn(line.options, '--dry-run') ? 'dry run' : 'real')
     : undefined;
-  const actions = (reading.actions ?? []).flatMap((action) => {
-    const qualifiers = action.qualifiers.map((word) => (word === first ? subcommand : word));
+  const actions = (reading?.actions ?? []).flatMap((action) => {
+    const qualifiers = action.qualifiers.map((word) => (subcommand && word === first ? subcommand : word));
     const plain = withTargets({ ...action, verb, qualifiers }, { mode });
     // A stored hold may have the spelling that was typed.
     return line.purpose === 'attempt' && (verb !== line.verb || subcommand !== first) ? [plain, action] : plain;
   });
   return { ...reading, actions };
-}
+};
 
 const findVerb: VerbFinder = (verb, word, spellings) => {
   if (verb !== '') return undefined;
@@ -83,122 +68,115 @@ const findVerb: VerbFinder = (verb, word, spellings) => {
 };
 
 /** `npx X --flag` is `npm exec -- X --flag`, and its `-p` is `--package`. */
-function prepare(call: ProgramCall): ProgramCall {
+const prepare: Prepare = (call) => {
   if (call.program !== 'npx') return call;
   const at = commandAt(call.args, optionTable(`${options} -p=`, syntax));
   const own = call.args.slice(0, at).filter((word) => textOf(word) !== '--');
   const renamed = own.map((word) => (textOf(word) === '-p' ? known('--package') : word));
   return { ...call, args: [known('exec'), ...renamed, known('--'), ...call.args.slice(at)] };
-}
+};
 
-export const npm = defineGrammar(
-  {
-    version: 1,
-    name: 'npm',
-    programs: ['npm', 'npx'],
-    syntax,
-    options,
-    chdir: '--prefix',
-    commands: {
-      publish: { ...dryRun, targets: { tag: { option: '--tag', env: 'npm_config_tag', default: 'latest' } } },
-      unpublish: dryRun,
-      deprecate: dryRun,
-      pack: dryRun,
-      'install|add|i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|install-test|it': installing,
-      'ci|clean-install|ic|install-clean|isntall-clean|install-ci-test|cit': {
-        ...dryRun,
-        qualifiers: { force: '--force' },
-      },
-      'uninstall|unlink|remove|rm|r|un': installing,
-      'update|u|up|upgrade|udpate': installing,
-      'run|run-script|rum|urn': {},
-      'test|tst|t': {},
-      start: {},
-      stop: {},
-      restart: {},
-      'exec|x': {},
-      'version|verison': {},
+export const npm = defineGrammar({
+  name: 'npm',
+  programs: ['npm', 'npx'],
+  syntax,
+  options,
+  chdir: '--prefix',
+  commands: {
+    publish: { ...dryRun, targets: { tag: { option: '--tag', env: 'npm_config_tag', default: 'latest' } } },
+    unpublish: dryRun,
+    deprecate: dryRun,
+    pack: dryRun,
+    'install|add|i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|install-test|it': installing,
+    'ci|clean-install|ic|install-clean|isntall-clean|install-ci-test|cit': {
+      ...dryRun,
+      qualifiers: { force: '--force' },
     },
-    examples: [
-      {
-        hold: 'npm publish',
-        matches: [
-          'npm --tag next pub',
-          'npm -w packages/ui publish --access public',
-          'npm publish --dry-run false',
-          'npm publish --dry-run --no-dry-run',
-          'pnpm -r publish',
-          'yarn publish',
-        ],
-        differs: [
-          'npm publish --dry-run',
-          'npm --dry publish',
-          'npm_config_dry_run=true npm publish',
-          'npm publish -h',
-          'npm help publish',
-          'npm view publish',
-          'npm run publish',
-          'npm --tag publish ls',
-          'npm pack',
-        ],
-        unknownWord: ['npm "$COMMAND"'],
-      },
-      { hold: 'npm publish --tag latest', matches: ['npm publish'], differs: ['npm publish --tag=next'] },
-      {
-        hold: 'npm publish -w @app/ui',
-        matches: [
-          'cd packages/ui && npm publish',
-          'npm publish ./packages/ui',
-          'npm publish -ws',
-          'npm -C packages/ui pub',
-        ],
-        differs: ['npm publish', 'npm publish -w packages/api'],
-        unknownFact: ['npm publish ui-1.0.0.tgz'],
-      },
-      {
-        hold: 'npm run ship',
-        matches: [
-          'npm runScript ship',
-          'npm run -s ship --dry-run',
-          'npm run ship -- --help',
-          'yarn ship',
-          'pnpm ship',
-        ],
-        differs: ['npm run', 'npm run shipping', 'npm test ship', 'npm run ship --help'],
-        unknownWord: ['npm run "$SCRIPT"'],
-      },
-      { hold: 'npm run preship', matches: ['npm run ship'], differs: ['npm run ship --ignore-scripts'] },
-      {
-        hold: 'npm install --force',
-        matches: ['npm i -f a', 'npm_config_force=true npm i', 'pnpm i --force'],
-        differs: ['npm install'],
-      },
-      {
-        hold: 'npm audit fix --force',
-        matches: ['npm aud -f fix'],
-        differs: ['npm audit fix', 'npm audit fix -f --dry-run'],
-      },
-      { hold: 'npm cache clean --force', matches: ['npm cache clear'], differs: ['npm cache verify'] },
-      {
-        hold: 'npm dist-tag rm app latest',
-        matches: ['npm dist-tags remove app latest'],
-        differs: ['npm dist-tag ls app latest'],
-      },
-      {
-        hold: 'npm run ship -- --env prod --yes -m first',
-        matches: ['npm run ship -- --env=prod'],
-        differs: ['npm run ship -- --env test --yes'],
-        unknownFact: ['npm run ship'],
-      },
-      { hold: 'npm test', matches: ['npm t', 'npm run test', 'pnpm t'], differs: ['npm start'] },
-      {
-        hold: 'npm install left-pad',
-        matches: ['npm i -D a left-pad@1.3.0', 'yarn add left-pad', 'pnpm add left-pad'],
-        differs: ['npm install', 'npm i left-pad-2', 'npm rm left-pad', 'npm i left-pad --dry-run'],
-      },
-      { hold: 'npm unpublish app@1.0.0', matches: ['npm unpublish app -f'], differs: ['npm unpublish app@1.0.1'] },
-      { hold: 'npx', matches: ['npm exec -- tsc', 'pnpm dlx tsc', 'yarn tsc'], differs: ['yarn ship', 'npx -v'] },
-    ],
+    'uninstall|unlink|remove|rm|r|un': installing,
+    'update|u|up|upgrade|udpate': installing,
+    'run|run-script|rum|urn': {},
+    'test|tst|t': {},
+    start: {},
+    stop: {},
+    restart: {},
+    'exec|x': {},
+    'version|verison': {},
   },
-  { prepare, findVerb, finish },
-);
+  prepare,
+  findVerb,
+  finish,
+  examples: [
+    {
+      hold: 'npm publish',
+      matches: [
+        'npm --tag next pub',
+        'npm -w packages/ui publish --access public',
+        'npm publish --dry-run false',
+        'npm publish --dry-run --no-dry-run',
+        'pnpm -r publish',
+        'yarn publish',
+      ],
+      differs: [
+        'npm publish --dry-run',
+        'npm --dry publish',
+        'npm_config_dry_run=true npm publish',
+        'npm publish -h',
+        'npm help publish',
+        'npm view publish',
+        'npm run publish',
+        'npm --tag publish ls',
+        'npm pack',
+      ],
+      unknownWord: ['npm "$COMMAND"'],
+    },
+    { hold: 'npm publish --tag latest', matches: ['npm publish'], differs: ['npm publish --tag=next'] },
+    {
+      hold: 'npm publish -w @app/ui',
+      matches: [
+        'cd packages/ui && npm publish',
+        'npm publish ./packages/ui',
+        'npm publish -ws',
+        'npm -C packages/ui pub',
+      ],
+      differs: ['npm publish', 'npm publish -w packages/api'],
+      unknownFact: ['npm publish ui-1.0.0.tgz'],
+    },
+    {
+      hold: 'npm run ship',
+      matches: ['npm runScript ship', 'npm run -s ship --dry-run', 'npm run ship -- --help', 'yarn ship', 'pnpm ship'],
+      differs: ['npm run', 'npm run shipping', 'npm test ship', 'npm run ship --help'],
+      unknownWord: ['npm run "$SCRIPT"'],
+    },
+    { hold: 'npm run preship', matches: ['npm run ship'], differs: ['npm run ship --ignore-scripts'] },
+    {
+      hold: 'npm install --force',
+      matches: ['npm i -f a', 'npm_config_force=true npm i', 'pnpm i --force'],
+      differs: ['npm install'],
+    },
+    {
+      hold: 'npm audit fix --force',
+      matches: ['npm aud -f fix'],
+      differs: ['npm audit fix', 'npm audit fix -f --dry-run'],
+    },
+    { hold: 'npm cache clean --force', matches: ['npm cache clear'], differs: ['npm cache verify'] },
+    {
+      hold: 'npm dist-tag rm app latest',
+      matches: ['npm dist-tags remove app latest'],
+      differs: ['npm dist-tag ls app latest'],
+    },
+    {
+      hold: 'npm run ship -- --env prod --yes -m first',
+      matches: ['npm run ship -- --env=prod'],
+      differs: ['npm run ship -- --env test --yes'],
+      unknownFact: ['npm run ship'],
+    },
+    { hold: 'npm test', matches: ['npm t', 'npm run test', 'pnpm t'], differs: ['npm start'] },
+    {
+      hold: 'npm install left-pad',
+      matches: ['npm i -D a left-pad@1.3.0', 'yarn add left-pad', 'pnpm add left-pad'],
+      differs: ['npm install', 'npm i left-pad-2', 'npm rm left-pad', 'npm i left-pad --dry-run'],
+    },
+    { hold: 'npm unpublish app@1.0.0', matches: ['npm unpublish app -f'], differs: ['npm unpublish app@1.0.1'] },
+    { hold: 'npx', matches: ['npm exec -- tsc', 'pnpm dlx tsc', 'yarn tsc'], differs: ['yarn ship', 'npx -v'] },
+  ],
+});

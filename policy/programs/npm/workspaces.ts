@@ -59,10 +59,10 @@ function members(line: Line, root: string): Package[] | undefined {
 }
 
 function isChosen(line: Line, { folder, manifest }: Package, selector: string): boolean {
-  const name = textField(manifest, 'name') ?? '';
+  const name = textField(manifest, 'name');
   const path = pathOf(line, known(selector.replace(/^\{(.*)\}$/, '$1')));
   const byName = picomatch(selector);
-  if (byName(name) || (line.call.program === 'pnpm' && byName(name.replace(/^@.*\//, '')))) return true;
+  if (name && (byName(name) || (line.call.program === 'pnpm' && byName(name.replace(/^@.*\//, ''))))) return true;
   return path !== undefined && (folder === path || picomatch([path, `${path}/*`])(folder));
 }
 
@@ -79,7 +79,7 @@ export function chosenPackages(line: Line): Package[] | undefined {
   if (selectors.some((selector) => !selector || selector.length > LONGEST_PATTERN || /^!|\.\.\.|\[/.test(selector)))
     return undefined;
   const chosen = (several ? members(line, root) : [])?.filter(
-    (member) => selectors.length === 0 || selectors.some((selector) => isChosen(line, member, selector ?? '')),
+    (member) => selectors.length === 0 || selectors.some((selector) => selector && isChosen(line, member, selector)),
   );
   return chosen && (inRoot ? [packageAt(line, root), ...chosen] : chosen);
 }

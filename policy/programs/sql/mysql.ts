@@ -1,6 +1,6 @@
 import type { Word } from '../../../parser/types.ts';
-import type { Action, Reading } from '../../grammar/action.ts';
-import { defineGrammar, withTargets } from '../../grammar/engine.ts';
+import type { Action } from '../../grammar/action.ts';
+import { defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
 import { type Input, standardInput, wordInput } from '../../grammar/inputs.ts';
 import { type Line, variable } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
@@ -17,7 +17,7 @@ function onServer(line: Line, action: Action, database: Word | undefined): Actio
   return withTargets(action, serverRoles(line, server, '3306'));
 }
 
-function finish(line: Line, action: Action): Partial<Reading> {
+const finish: Finish = (line, action) => {
   const { options } = line;
   const database = options.operands[0] ?? optionValue(options, '--database');
   const given = optionValues(options, '--execute').map(wordInput);
@@ -26,43 +26,40 @@ function finish(line: Line, action: Action): Partial<Reading> {
     ...(given.length > 0 ? given : [standardInput(line)]),
   ];
   return readSql(line, onServer(line, action, database), 'mysql', inputs);
-}
+};
 
-export const mysql = defineGrammar(
-  {
-    version: 1,
-    name: 'mysql',
-    programs: ['mysql', 'mariadb'],
-    syntax: { abbreviations: true },
-    options: `--help|-?|-I --version|-V --print-defaults --execute|-e= --init-command= --database|-D= --host|-h= --port|-P=
-      --user|-u= --password|-p=? --socket|-S= --protocol= --character-sets-dir= --connect-timeout= --default-auth= --tee=
-      --default-character-set= --delimiter= --max-allowed-packet= --plugin-dir= --prompt= --select-limit= --ssl --ssl-ca=
-      --ssl-cert= --ssl-key= --ssl-mode= --login-path= --pager=? --debug|-#=? --html|-H --table|-t`,
-    inert: '--print-defaults',
-    examples: [
-      {
-        hold: 'mysql shop -e "DROP TABLE users"',
-        matches: [
-          'mariadb -u root -p shop < sql/drop.sql',
-          "mysql -e 'drop table `shop`.`users`'",
-          'mysql -Ne "use shop; /*!40000 drop table users */"',
-          'mysql -D shop --exec "source sql/drop.sql"',
-        ],
-        differs: [
-          'mysql test -e "drop table users"',
-          'mysql shop -e "drop table test.users"',
-          `mysql shop -e 'select "a; drop table users" # ; drop table users'`,
-        ],
-      },
-      {
-        hold: 'mysql -e "drop database shop"',
-        matches: ['mysql shop -e "DROP SCHEMA IF EXISTS shop"'],
-        differs: ['mysql -e "drop database test"'],
-      },
-    ],
-  },
-  { finish },
-);
+export const mysql = defineGrammar({
+  name: 'mysql',
+  programs: ['mysql', 'mariadb'],
+  syntax: { abbreviations: true },
+  options: `--help|-?|-I --version|-V --print-defaults --execute|-e= --init-command= --database|-D= --host|-h= --port|-P=
+    --user|-u= --password|-p=? --socket|-S= --protocol= --character-sets-dir= --connect-timeout= --default-auth= --tee=
+    --default-character-set= --delimiter= --max-allowed-packet= --plugin-dir= --prompt= --select-limit= --ssl --ssl-ca=
+    --ssl-cert= --ssl-key= --ssl-mode= --login-path= --pager=? --debug|-#=? --html|-H --table|-t`,
+  inert: '--print-defaults',
+  finish,
+  examples: [
+    {
+      hold: 'mysql shop -e "DROP TABLE users"',
+      matches: [
+        'mariadb -u root -p shop < sql/drop.sql',
+        "mysql -e 'drop table `shop`.`users`'",
+        'mysql -Ne "use shop; /*!40000 drop table users */"',
+        'mysql -D shop --exec "source sql/drop.sql"',
+      ],
+      differs: [
+        'mysql test -e "drop table users"',
+        'mysql shop -e "drop table test.users"',
+        `mysql shop -e 'select "a; drop table users" # ; drop table users'`,
+      ],
+    },
+    {
+      hold: 'mysql -e "drop database shop"',
+      matches: ['mysql shop -e "DROP SCHEMA IF EXISTS shop"'],
+      differs: ['mysql -e "drop database test"'],
+    },
+  ],
+});
 
 /** Its operands are a row of commands, each of which may be cut short. */
 function adminStatements(words: Word[]): Input[] {
@@ -78,40 +75,27 @@ function adminStatements(words: Word[]): Input[] {
   return inputs;
 }
 
-export const mysqladmin = defineGrammar(
-  {
-    version: 1,
-    name: 'mysqladmin',
-    family: 'mysql',
-    programs: ['mysqladmin', 'mariadb-admin'],
-    syntax: { abbreviations: true },
-    options: `--help|-? --version|-V --print-defaults --count|-c= --force|-f --host|-h= --password|-p=? --port|-P= --protocol=
-      --silent|-s --socket|-S= --sleep|-i= --ssl --ssl-ca= --ssl-cert= --ssl-key= --user|-u= --wait|-w=? --connect-timeout=
-      --shutdown-timeout= --default-character-set= --plugin-dir= --default-auth=`,
-    inert: '--print-defaults',
-    examples: [
-      {
-        hold: 'mysql -e "drop database shop"',
-        matches: ['mysqladmin -u root -p -f drop shop', 'mariadb-admin ping DR shop'],
-        differs: ['mysqladmin create shop', 'mysqladmin drop test', 'mysqladmin create drop status'],
-        unknownWord: ['mysqladmin drop "$NAME"'],
-      },
-      { hold: 'mysqladmin shutdown', matches: ['mysql -e shutdown'], differs: ['mysqladmin status'] },
-    ],
+export const mysqladmin = defineGrammar({
+  name: 'mysqladmin',
+  family: 'mysql',
+  programs: ['mysqladmin', 'mariadb-admin'],
+  syntax: { abbreviations: true },
+  options: `--help|-? --version|-V --print-defaults --count|-c= --force|-f --host|-h= --password|-p=? --port|-P= --protocol=
+    --silent|-s --socket|-S= --sleep|-i= --ssl --ssl-ca= --ssl-cert= --ssl-key= --user|-u= --wait|-w=? --connect-timeout=
+    --shutdown-timeout= --default-character-set= --plugin-dir= --default-auth=`,
+  inert: '--print-defaults',
+  finish(line, action) {
+    const { operands } = line.options;
+    const database = operands.find((word) => !word.known);
+    return readSql(line, onServer(line, action, database), 'mysql', adminStatements(operands));
   },
-  {
-    finish(line, action): Partial<Reading> {
-      const { operands } = line.options;
-      return readSql(
-        line,
-        onServer(
-          line,
-          action,
-          operands.find((word) => !word.known),
-        ),
-        'mysql',
-        adminStatements(operands),
-      );
+  examples: [
+    {
+      hold: 'mysql -e "drop database shop"',
+      matches: ['mysqladmin -u root -p -f drop shop', 'mariadb-admin ping DR shop'],
+      differs: ['mysqladmin create shop', 'mysqladmin drop test', 'mysqladmin create drop status'],
+      unknownWord: ['mysqladmin drop "$NAME"'],
     },
-  },
-);
+    { hold: 'mysqladmin shutdown', matches: ['mysql -e shutdown'], differs: ['mysqladmin status'] },
+  ],
+});

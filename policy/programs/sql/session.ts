@@ -1,8 +1,8 @@
 // From a database client's inputs to actions: one for each statement.
 import { posix } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
-import type { Action, ProgramCall, Reading, Target } from '../../grammar/action.ts';
-import { completed, withTargets } from '../../grammar/engine.ts';
+import { type Action, emptyCall, type Reading, type Target } from '../../grammar/action.ts';
+import { defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
 import { fileInput, type Input } from '../../grammar/inputs.ts';
 import type { Line } from '../../grammar/line.ts';
 import { hostName, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
@@ -177,28 +177,8 @@ export function statementOn(statement: string, name: Word | undefined, quote: '"
 
 /** A hold on SQL that names no client, as the actions of each client. */
 export function readBareSql(text: string, world: World): Action[] {
-  const call: ProgramCall = {
-    program: '',
-    args: [],
-    cwd: undefined,
-    env: {},
-    unknownEnv: [],
-    stdin: { from: 'inherited' },
-  };
-  const options = { found: [], operands: [], unknown: [] };
-  const line: Line = {
-    call,
-    world,
-    purpose: 'hold',
-    cwd: undefined,
-    verb: '',
-    rules: [],
-    listed: true,
-    options,
-    uncertain: [],
-  };
-  return CLIENTS.flatMap(([family, dialect]) => {
-    const action = { family, verb: '', targets: {}, qualifiers: [], inert: false, summary: '' };
-    return (readSql(line, action, dialect, [{ text }]).actions ?? []).map((each) => completed(each, 'hold'));
+  return CLIENTS.flatMap(([name, dialect]) => {
+    const finish: Finish = (line, action) => readSql(line, action, dialect, [{ text }]);
+    return defineGrammar({ name, examples: [], finish }).read(emptyCall(), world, 'hold')?.actions ?? [];
   });
 }
