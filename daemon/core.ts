@@ -15,6 +15,7 @@ import { isBeingCloned } from './project.ts';
 import { Binding } from './projects/binding.ts';
 import { watchProjects } from './projects/watch.ts';
 import { LONE_MACHINE, type Team } from './team.ts';
+import { faultAlert } from './words/alerts.ts';
 
 /** For a request that brings none. */
 export const OWN_ENVIRONMENT = { ...process.env } as Record<string, string>;
@@ -96,6 +97,6 @@ export function createCore(
       .catch((error: unknown) => ledger.fault(messageOf(error), { project }));
   }
   const damage = ledger.damageReport();
-  if (damage) fleet.alertAll(`new work is refused, because ${damage}`);
+  if (damage) for (const each of fleet.all) each.tellShim(faultAlert(`new work is refused, because ${damage}`));
   return core;
 }

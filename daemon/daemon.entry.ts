@@ -102,7 +102,7 @@ async function main(): Promise<void> {
     process.exit(0);
   }
   const core: Core = createCore(home, { hostProfile, runningHost }, () => {
-    core.fleet.flush();
+    for (const { commands } of core.fleet.all) commands.flush();
     core.ledger.journal.flush();
     stateFolder.leave();
     process.exit(0);

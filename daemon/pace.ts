@@ -39,3 +39,8 @@ export async function inSlices(steps: Iterable<unknown>): Promise<void> {
 export function atOnce(steps: Iterable<unknown>): void {
   for (const _ of steps);
 }
+
+/** Undefined if the work takes longer. It then goes on. */
+export function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
+  return Promise.race([work, sleep(ms, undefined, { ref: false })]);
+}

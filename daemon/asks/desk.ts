@@ -140,7 +140,7 @@ export class Desk {
     const { project, instance, id } = ask;
     this.ledger.commit({ kind: 'ask-end', project, instance, ask: id, how, by, text });
     const wentOn = new Promise<boolean>((resolve) => (wait.onOver = resolve));
-    this.settle(wait, { how, by, text });
+    this.conclude(wait, { how, by, text });
     if (how === 'released' && !(await wentOn))
       throw new Failure('that attempt did not go on: it was given up, or something else now refuses it');
   }
@@ -175,14 +175,8 @@ export class Desk {
       key,
     });
     const family = attempt.lineage?.() ?? [];
-    const shim = this.ledger.state.instances.get(instance)?.launch.shim;
-    const callers = family.slice(
-      0,
-      Math.max(
-        1,
-        family.findIndex((each) => sameProcess(each, shim)),
-      ),
-    );
+    const shimAt = family.findIndex((each) => sameProcess(each, agent?.launch.shim));
+    const callers = family.slice(0, Math.max(1, shimAt));
     const wait = Object.assign(this.keep(ask, ROUND_MS + LAPSE_MS), { findings, callers });
     wait.expiry = setTimeout(() => this.end(wait, { how: 'expired' }), LONGEST_WAIT_MS).unref();
     return wait;
@@ -213,7 +207,7 @@ export class Desk {
     );
   }
 
-  private settle(wait: Wait, ending: Ending): void {
+  private conclude(wait: Wait, ending: Ending): void {
     wait.ending = ending;
     clearTimeout(wait.expiry);
     for (const wake of wait.wakers) wake();
@@ -223,7 +217,7 @@ export class Desk {
   private end(wait: Wait, ending: Ending, undoesYes = false): void {
     const { project, instance, id } = wait.ask;
     if (!wait.ending) this.ledger.note({ kind: 'ask-end', project, instance, ask: id, ...ending });
-    if (!wait.ending || (undoesYes && wait.ending.how === 'released')) this.settle(wait, ending);
+    if (!wait.ending || (undoesYes && wait.ending.how === 'released')) this.conclude(wait, ending);
   }
 
   private forget(wait: Wait, ending: Ending): void {

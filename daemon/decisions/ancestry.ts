@@ -6,8 +6,7 @@ import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import { system } from '../../platform/system.ts';
 import type { Attempt } from '../../policy/attempt.ts';
 import type { Layer } from '../../policy/types.ts';
-import type { Started } from '../instances/started.ts';
-import type { Supervision } from '../instances/supervision.ts';
+import type { Started, Supervision } from '../instances/supervision.ts';
 
 function subjectOf(supervision: Supervision, started: Started): Layer<'exec'> | undefined {
   const { path, argv, cwd, env = supervision.launchEnvironment } = started;
@@ -25,10 +24,9 @@ function asShown({ launchEnvironment: env }: Supervision, pid: number): Layer<'e
 
 function runsBelow(supervision: Supervision, family: ProcessId[]): Layer<'exec'>[] {
   const byProcess = family.map((process, at) => {
-    const known = supervision.execs.get(process.pid);
     const child = family[at - 1];
     const first = sameProcess(process, supervision.roles.agent) ? (supervision.launched ?? []) : [];
-    const told = [first, known && sameProcess(known.caller, process) ? known.started : []]
+    const told = [first, supervision.execOf(process)?.started ?? []]
       .flat()
       .filter(({ elders }) => !child || !elders.includes(child.pid))
       .flatMap((started) => subjectOf(supervision, started) ?? []);

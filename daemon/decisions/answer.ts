@@ -11,8 +11,14 @@ import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { whereaboutsOf } from '../instances/whereabouts.ts';
 import { recorded } from '../masking.ts';
-import { endingLine } from '../words/asks.ts';
-import { faultMessage, handOffMessage, heldMessage, type Refused, standstillMessage } from '../words/refusal.ts';
+import {
+  endingLine,
+  faultMessage,
+  handOffMessage,
+  heldMessage,
+  standstillMessage,
+  type Tried,
+} from '../words/refusal.ts';
 import { type AttemptIdentity, identifyAttempt, notePassed } from './attempts.ts';
 import { handedTo } from './handed-passes.ts';
 import { offeredFor } from './offered.ts';
@@ -40,11 +46,7 @@ export interface Refusal {
   incidental?: Decision['incidental'];
 }
 
-/** An attempt in words: what was tried, and what kind of thing it is. */
-export interface Tried {
-  text: string;
-  what: Refused;
-}
+export type { Tried };
 
 export function isClosed({ instance, services }: Supervision): boolean {
   const { isIncomplete, state } = services.ledger;
@@ -52,33 +54,31 @@ export function isClosed({ instance, services }: Supervision): boolean {
   return isIncomplete || blockingMoves(state, instance).some(({ made, report }) => !made.freeze || report);
 }
 
-function faultRefusal(cause: string, { text, what }: Tried): Refusal {
-  return { message: faultMessage(cause, text, what), holds: [], recognised: text, cause: 'fault' };
+/** A refusal that counts against no hold. */
+function refusalFor(cause: string, message: string, { text }: Tried): Refusal {
+  return { message, holds: [], recognised: text, cause };
+}
+
+function faultRefusal(problem: string, tried: Tried): Refusal {
+  return refusalFor('fault', faultMessage(problem, tried), tried);
 }
 
 /** The refusal of new work, for an instance that `isClosed`. */
 export function closedRefusal({ instance, services }: Supervision, tried: Tried): Refusal {
   const move = blockingMoves(services.ledger.state, instance).at(-1);
   if (!move) return faultRefusal(services.ledger.damageReport() ?? 'the journal is damaged', tried);
-  const message = standstillMessage(move, tried.text, tried.what);
-  return { message, holds: [], recognised: tried.text, cause: standstillOf(move) ?? 'archiving' };
+  return refusalFor(standstillOf(move) ?? 'archiving', standstillMessage(move, tried), tried);
 }
 
 function refusalOf(supervision: Supervision, attempt: Attempt, decision: Decision, tried: Tried, lock?: Move): Refusal {
   const [{ refusal, refused, letThrough, incidental }, { text, what }] = [decision, tried];
   if (refusal === 'standstill') {
     if (!lock || isClosed(supervision)) return closedRefusal(supervision, tried);
-    return {
-      message: standstillMessage(lock, text, what),
-      holds: [],
-      recognised: text,
-      cause: 'continued conversation',
-    };
+    return refusalFor('continued conversation', standstillMessage(lock, tried), tried);
   }
   const holds = [...new Set(refused.map(({ holdId }) => holdId))];
-  if (refusal === 'hand-off')
-    return { message: handOffMessage(supervision.state, holds, text), holds: [], recognised: text, cause: refusal };
-  const message = heldMessage(supervision.state, refused, text, what);
+  if (refusal === 'hand-off') return refusalFor(refusal, handOffMessage(supervision.state, holds, text), tried);
+  const message = heldMessage(supervision.state, refused, tried);
   if (refusal === 'untaken pass')
     return { message: `${message}\n  A person has released it, but ${UNTAKEN_PASS}.`, holds, recognised: text };
   const [subject] = attempt.subjects();
@@ -153,10 +153,7 @@ export function journalRefusal(
 
 /** False if the refusal with this key was explained within the given time. */
 export function isNews({ explained }: Supervision, key: string, withinMs: number): boolean {
-  const MOST_REMEMBERED = 4096;
   const last = explained.get(key);
-  explained.delete(key);
   explained.set(key, performance.now());
-  if (explained.size > MOST_REMEMBERED) explained.delete(explained.keys().next().value ?? key);
   return last === undefined || performance.now() - last > withinMs;
 }

@@ -11,7 +11,7 @@ import { readShellArgv } from '../../platform/pure/shell-argv.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Exec, ExecRole } from '../../policy/callers/roles.ts';
 import type { Match } from '../../policy/types.ts';
-import type { Supervision } from '../instances/supervision.ts';
+import { perInstance, type Supervision } from '../instances/supervision.ts';
 import { recorded } from '../masking.ts';
 import type { Refused } from '../words/refusal.ts';
 import { JOURNALED_LENGTH } from './passes.ts';
@@ -31,12 +31,13 @@ const ONE_EDIT_MS = 1000;
 
 type AttemptEnd = 'stopped' | 'released' | 'let-through';
 
-export interface AttemptIdentity {
+interface Identified {
   id: string;
   /** False if the journal has all of this already. */
   isNews: boolean;
-  spelling: Spelling;
 }
+
+export type AttemptIdentity = Identified & { spelling: Spelling };
 
 interface Seen {
   id: string;
@@ -49,21 +50,16 @@ interface Seen {
   awaitsExec: boolean;
 }
 
-const seenIn = new WeakMap<Supervision, Seen[]>();
+const seenIn = perInstance((): Seen[] => []);
 
 /** A hook's call has no process, and is always a new attempt. */
-function identify(
-  supervision: Supervision,
-  attempt: Attempt,
-  matches: Match[],
-  outcome: AttemptEnd,
-): Omit<AttemptIdentity, 'spelling'> {
+function identify(supervision: Supervision, attempt: Attempt, matches: Match[], outcome: AttemptEnd): Identified {
   const family = attempt.lineage?.() ?? [];
   const [caller] = family;
   if (!caller) return { id: newId(), isNews: true };
   const { agent } = supervision.roles;
   const isAgent = (process: ProcessId): boolean => process.pid === agent?.pid;
-  const [seen, at] = [seenIn.get(supervision) ?? [], performance.now()];
+  const [seen, at] = [seenIn(supervision), performance.now()];
   const holds = matches.map(({ holdId }) => holdId);
   const awaitsExec = matches.every(({ laterExec }) => laterExec);
   const isAbove = (each: Seen): boolean =>
@@ -80,10 +76,7 @@ function identify(
   }
   const id = newId();
   const isBrief = isAgent(caller) || attempt.reach?.() === 'redirect';
-  seenIn.set(supervision, [
-    ...seen.slice(1 - MOST_REMEMBERED),
-    { id, process: caller, holds, outcome, at, isBrief, awaitsExec },
-  ]);
+  if (seen.push({ id, process: caller, holds, outcome, at, isBrief, awaitsExec }) > MOST_REMEMBERED) seen.shift();
   return { id, isNews: true };
 }
 
@@ -135,20 +128,17 @@ export function givenLine(
   role: ExecRole,
   family: ProcessId[],
 ): string | undefined {
-  const { profile, roles, execs } = supervision;
+  const { profile, roles } = supervision;
   if (profile) return role.text;
   const agentAt = family.findIndex(({ pid }) => pid === roles.agent?.pid);
   if (agentAt < 0) return undefined;
-  const before = family.slice(0, agentAt).flatMap((process) => {
-    const exec = execs.get(process.pid);
-    return exec && sameProcess(exec.caller, process) ? [exec.argv] : [];
-  });
+  const before = family.slice(0, agentAt).flatMap((process) => supervision.execOf(process) ?? []);
   const text = readShellArgv(argv)?.text;
   if (before.length === 0) return text ?? shellLine(argv);
   const isAbove = ({ process }: Seen): boolean => family.slice(0, agentAt).some((each) => sameProcess(each, process));
   const isOfAnotherLine =
     caller.parentSid !== readProcess(roles.agent?.pid ?? 0)?.sid ||
-    before.some((each) => readShellArgv(each)) ||
-    seenIn.get(supervision)?.some((each) => each.outcome !== 'stopped' && isAbove(each));
+    before.some((each) => readShellArgv(each.argv)) ||
+    seenIn(supervision).some((each) => each.outcome !== 'stopped' && isAbove(each));
   return caller.pid === caller.sid && !isOfAnotherLine ? text : undefined;
 }

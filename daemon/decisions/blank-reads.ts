@@ -1,10 +1,9 @@
 // The refused reads that a host makes for itself and cannot do without. It is given an empty file instead of an error.
 import { basename } from 'node:path';
 import { system } from '../../platform/system.ts';
+import type { Caller } from '../../policy/callers/roles.ts';
 import type { Subject } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
-
-type Caller = Parameters<Supervision['roles']['roleOf']>[0];
 
 /**
  * Gemini's and Pi's search tools drop all results when their ripgrep cannot open one file. Gemini starts without any

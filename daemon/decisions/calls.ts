@@ -14,7 +14,7 @@ import type { Environment, Layer, Match, RunningProgram, Subject } from '../../p
 import { divertToEngine } from '../containers/divert.ts';
 import { isEngineSocket } from '../containers/sockets.ts';
 import { familyOf } from '../instances/gates.ts';
-import { commandText, type Supervision } from '../instances/supervision.ts';
+import { commandText, perInstance, type Supervision } from '../instances/supervision.ts';
 import { type Diversion, divert, type Opening } from '../wire/redirect.ts';
 import { unjudgedAt } from '../wire/routes.ts';
 import { refusalAlert } from '../words/alerts.ts';
@@ -23,7 +23,7 @@ import { givenLine } from './attempts.ts';
 import { needsBlank } from './blank-reads.ts';
 import { callersOf, processFacts } from './process-facts.ts';
 import { termsFor } from './standing-verdicts.ts';
-import { type Connection, watch, watchedRefusal } from './watched.ts';
+import { type Connecting, watch, watchedRefusal } from './watched.ts';
 
 /** A search of PATH can meet one program under several names. */
 const ONE_SEARCH_MS = 1000;
@@ -81,21 +81,19 @@ function wouldGarble({ instance, roles }: Supervision, caller: Caller): boolean 
 }
 
 /** By pid: the refusals of programs that may go on read-only or without the file, until it is known how they end. */
-const putOff = new WeakMap<Supervision, Map<number, Refusal & { isTold: boolean }>>();
+const putOff = perInstance(() => new Map<number, Refusal & { isTold: boolean }>());
 
 function refuseIncidental(supervision: Supervision, caller: Caller, refusal: Refusal): Answer {
-  const { pid } = caller;
-  const waiting = putOff.get(supervision) ?? new Map();
-  const isAwaited = refusal.incidental !== 'cache' && !waiting.has(pid);
+  const isAwaited = refusal.incidental !== 'cache' && !putOff(supervision).has(caller.pid);
   const isTold = isAwaited && refusal.incidental === 'scan' && !wouldGarble(supervision, caller);
-  if (isAwaited) putOff.set(supervision, waiting.set(pid, { ...refusal, isTold }));
+  if (isAwaited) putOff(supervision).set(caller.pid, { ...refusal, isTold });
   return { allowed: false, manner: isAwaited ? 'outcome' : 'quiet', message: isTold ? refusal.message : '' };
 }
 
 /** A program that went on and then failed is taken to have needed what was refused. */
 export function hearPutOff(supervision: Supervision, pid: number, exitCode: number): void {
-  const refusal = putOff.get(supervision)?.get(pid);
-  putOff.get(supervision)?.delete(pid);
+  const refusal = putOff(supervision).get(pid);
+  putOff(supervision).delete(pid);
   if (!refusal || exitCode === 0) return;
   journalRefusal(supervision, 'file', refusal);
   if (!refusal.isTold) tellInstead(supervision, refusal.message);
@@ -118,7 +116,7 @@ function refuse(supervision: Supervision, caller: Caller, layer: string, refusal
 
 function shellsAbove(supervision: Supervision, caller: Caller): { argv: string[]; cwd: string }[] {
   const { execs } = supervision;
-  const family = lineageOnce(supervision, caller)();
+  const family = familyOf(supervision, caller);
   const shells = family.flatMap(({ pid }, at) => {
     if (!isShell(pid)) return [];
     // A script's name is relative to where it started, and a subshell has no exec of its own.
@@ -129,13 +127,12 @@ function shellsAbove(supervision: Supervision, caller: Caller): { argv: string[]
 }
 
 /** The files that each instance's host has made for itself, and may delete again while they are empty. */
-const madeByHost = new WeakMap<Supervision, Set<string>>();
+const madeByHost = perInstance(() => new Set<string>());
 
 function hostFacts(supervision: Supervision, caller: Caller, role: Role): Attempt['host'] {
   const { profile, roles } = supervision;
   if (!profile) return undefined;
-  const made = madeByHost.get(supervision) ?? new Set();
-  madeByHost.set(supervision, made);
+  const made = madeByHost(supervision);
   const sessionLeader = (): RunningProgram => ({ file: system.linkOf(caller.sid, 'exe'), argv: readArgv(caller.sid) });
   return { profile, role, made, sessionLeader, isSandbox: () => roles.isHostsSandbox(caller, readArgv(caller.pid)) };
 }
@@ -146,17 +143,8 @@ function execSubject(supervision: Supervision, call: ExecCall, { text }: ExecRol
   // A program that probes the login shell gives it an idle pipe, which is no input. A shell's pipe may carry some.
   const input = isLoginProbe(argv) && !isShell(caller.pid) ? {} : inputOf(supervision, caller.pid);
   const callers = processReaderOf(file) && callersOf(caller.pid);
-  return {
-    layer: 'exec',
-    path,
-    file,
-    argv,
-    cwd,
-    env,
-    ...input,
-    callers,
-    descriptors: system.descriptorFolder(caller.pid),
-  };
+  const descriptors = system.descriptorFolder(caller.pid);
+  return { layer: 'exec', path, file, argv, cwd, env, ...input, callers, descriptors };
 }
 
 export async function judgeExec(supervision: Supervision, call: ExecCall): Promise<Answer> {
@@ -237,7 +225,7 @@ export async function judgeEffects(supervision: Supervision, caller: Caller, eff
     return { allowed: false, manner: 'blank', message: '' };
   if (refusal) return refuse(supervision, caller, first.layer, refusal, false);
   if (decision.exemption === 'host file' && first.layer === 'file' && first.operation === 'create')
-    madeByHost.get(supervision)?.add(first.path);
+    madeByHost(supervision).add(first.path);
   return { allowed: true };
 }
 
@@ -251,17 +239,8 @@ async function judgeUnread(
 ): Promise<Answer> {
   const tried = describe(effect);
   const why = `what is sent there cannot be read, because ${cause}`;
-  const matches = [...new Set(holdIds)].map(
-    (holdId): Match => ({
-      holdId,
-      recognised: tried.text,
-      why,
-      certain: false,
-      laterExec: false,
-      doubt: 'failure',
-      repeats: true,
-    }),
-  );
+  const facts = { recognised: tried.text, why, certain: false, laterExec: false, repeats: true };
+  const matches = [...new Set(holdIds)].map((holdId): Match => ({ holdId, ...facts, doubt: 'failure' }));
   const attempt: Attempt = {
     layer: 'effect',
     subjects: () => [effect],
@@ -276,7 +255,7 @@ async function judgeUnread(
 export async function judgeConnection(
   supervision: Supervision,
   caller: Caller,
-  connection: Connection,
+  connection: Connecting,
   reached: string,
   opening?: Opening,
 ): Promise<Answer> {
@@ -288,11 +267,11 @@ export async function judgeConnection(
   const { holdSets } = supervision.services.binding;
   const binding = holdSets.bindingOn(supervision.where);
   const held = opening ? await unjudgedAt(supervision, caller.pid, endpoint) : [];
-  const hosts = [binding.own, ...binding.others.values()].flatMap(({ set }) => set.hosts);
+  const holdsHosts = [binding.own, ...binding.others.values()].some(({ set }) => set.hosts.length > 0);
   // At an address that a held name may share, the relay refuses by the name that the client gives.
   const isLeftToRelay =
     (opening === 'stream' || opening === 'fast-open') && held.some(({ service }) => service === 'host');
-  if (hosts.length > 0 && !isLeftToRelay) {
+  if (holdsHosts && !isLeftToRelay) {
     const answer = await judgeEffects(supervision, caller, [{ ...effect, ...endpoint }]);
     if (!answer.allowed || held.some(({ service }) => service === 'host')) return answer;
   }

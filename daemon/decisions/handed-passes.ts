@@ -4,7 +4,7 @@ import type { ProcessId } from '../../model/records.ts';
 import { readProcess, sameProcess } from '../../platform/processes.ts';
 import type { Attempt, PassUse } from '../../policy/attempt.ts';
 import type { Match } from '../../policy/types.ts';
-import type { Supervision } from '../instances/supervision.ts';
+import { perInstance, type Supervision } from '../instances/supervision.ts';
 
 interface Handed {
   holdId: string;
@@ -16,13 +16,11 @@ interface Handed {
 
 /** The host may ask the person about the tool after the hook has answered. */
 const PATIENCE_MS = 10 * 60_000;
-const handed = new WeakMap<Supervision, Handed[]>();
+const handedIn = perInstance(() => new Set<Handed>());
 
 export function handOn(supervision: Supervision, uses: PassUse[]): void {
-  const now = performance.now();
-  const kept = (handed.get(supervision) ?? []).filter(({ untilMs }) => untilMs > now);
-  const added = uses.map(({ hold, steps }) => ({ holdId: hold.placed.id, steps, untilMs: now + PATIENCE_MS }));
-  handed.set(supervision, [...kept, ...added]);
+  const untilMs = performance.now() + PATIENCE_MS;
+  for (const { hold, steps } of uses) handedIn(supervision).add({ holdId: hold.placed.id, steps, untilMs });
 }
 
 /** The agent's own commands are no tool's server. Only in a known host can the two be told apart. */
@@ -36,11 +34,12 @@ export function handedTo(
   supervision: Supervision,
   attempt: Attempt,
 ): { covers(match: Match): boolean; take(): void } | undefined {
-  const all = handed.get(supervision)?.filter(({ untilMs }) => untilMs > performance.now()) ?? [];
-  const family = all.length > 0 ? (attempt.lineage?.() ?? []) : [];
+  const handed = handedIn(supervision);
+  for (const each of handed) if (each.untilMs <= performance.now()) handed.delete(each);
+  const family = handed.size > 0 ? (attempt.lineage?.() ?? []) : [];
   const [caller] = family;
   if (!caller) return undefined;
-  const open = all.filter(({ program }) =>
+  const open = [...handed].filter(({ program }) =>
     program ? family.some((each) => sameProcess(each, program)) : mayBeServer(supervision, caller),
   );
   if (open.length === 0) return undefined;
@@ -48,7 +47,7 @@ export function handedTo(
   return {
     covers({ holdId, step }) {
       // Another attempt may have taken it while this one was examined.
-      const left = open.filter(({ untilMs }) => untilMs > 0);
+      const left = open.filter((each) => handed.has(each));
       const found = left.find((each) => each.holdId === holdId && (step === undefined || each.steps.includes(step)));
       if (found) used.add(found);
       return found !== undefined;
@@ -56,7 +55,7 @@ export function handedTo(
     take() {
       for (const each of used)
         if (attempt.layer === 'exec') each.program ??= caller;
-        else if (!each.program) each.untilMs = 0;
+        else if (!each.program) handed.delete(each);
     },
   };
 }

@@ -1,5 +1,5 @@
 // Gives `examine` time, a thread and git's answers, so that one slow text delays nobody else.
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import type { PlacedHold } from '../../model/records.ts';
 import { loadParser } from '../../parser/load.ts';
@@ -11,15 +11,10 @@ import { createHoldSet } from '../../policy/match/hold-set.ts';
 import type { Examination, ExamineOptions, HoldOrigin, Subject, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
 import type { Ledger } from '../journal/ledger.ts';
+import { within } from '../pace.ts';
 import { Pool } from './pool.ts';
 import { type Answers, remembering } from './remembered-world.ts';
-import {
-  type GrammarFile,
-  grammarFiles,
-  readGrammars,
-  type UserGrammar,
-  workingGrammarFiles,
-} from './user-grammars.ts';
+import { type GrammarFile, grammarFiles, readGrammars, workingGrammarFiles } from './user-grammars.ts';
 import { Witness } from './witness.ts';
 import { createWorld } from './world.ts';
 import { QUERY_PATIENCE_MS, type QueryReplies, withoutBlocking } from './world-queries.ts';
@@ -52,7 +47,7 @@ export class Judge {
   /** Apart, so that a huge text keeps no ordinary one waiting, and one at a time, since each takes much memory. */
   private readonly huge = new Pool(1);
   private files: GrammarFile[] = [];
-  private grammars: UserGrammar[] = [];
+  private grammars: ReturnType<typeof readGrammars> = [];
 
   constructor(home: string, ledger: Ledger) {
     this.home = home;
@@ -156,7 +151,7 @@ export class Judge {
     const last = this.lookups.get(holds);
     if (last && performance.now() - last.at < FRESH_ADDRESSES_MS) return last.done;
     const resolving = this.world.resolveNames(holds.hostnames);
-    const done = last ? Promise.race([resolving, sleep(LOOKUP_PATIENCE_MS)]) : resolving;
+    const done = last ? within(LOOKUP_PATIENCE_MS, resolving) : resolving;
     this.lookups.set(holds, { at: performance.now(), done });
     return done;
   }

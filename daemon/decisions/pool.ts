@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { errorCode } from '../../platform/failure.ts';
 import { distFile } from '../../platform/paths.ts';
 import type { ActiveHold, Examination, ExamineOptions, Subject } from '../../policy/types.ts';
 import { isMemoryHigh } from '../memory.ts';
@@ -43,12 +45,14 @@ export class Pool {
     let worker: Worker | undefined;
     try {
       worker = this.take();
-      const found = await answerOf(worker, job);
+      const signal = AbortSignal.timeout(job.budgetMs + STUCK_MS);
+      worker.postMessage(job);
+      const [found] = await once(worker, 'message', { signal });
       this.rest(worker);
       return found;
     } catch (error) {
       void worker?.terminate();
-      throw error;
+      throw errorCode(error) === 'ABORT_ERR' ? new Error('judging it took too long') : error;
     } finally {
       this.busy--;
       this.waiting.shift()?.();
@@ -70,17 +74,4 @@ export class Pool {
     };
     this.idle.set(worker, setTimeout(retire, isMemoryHigh() ? IDLE_WITH_HIGH_MEMORY_MS : IDLE_MS));
   }
-}
-
-function answerOf(worker: Worker, job: Job): Promise<Examination> {
-  return new Promise((resolve, reject) => {
-    const finish = (outcome: Examination | Error): void => {
-      clearTimeout(timer);
-      worker.off('message', finish).off('error', finish);
-      if ('verdict' in outcome) resolve(outcome);
-      else reject(outcome);
-    };
-    const timer = setTimeout(finish, job.budgetMs + STUCK_MS, new Error('judging it took too long'));
-    worker.on('message', finish).on('error', finish).postMessage(job);
-  });
 }

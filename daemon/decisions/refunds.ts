@@ -69,7 +69,7 @@ export function noteExit(supervision: Supervision, pid: number, code: number): v
       try {
         services.ledger.commit({ kind: 'refund', ...where, hold, admit: push.id, code: REJECTED });
       } catch (error) {
-        services.ledger.fault(`a push was rejected, and its pass could not be given back: ${messageOf(error)}`, where);
+        supervision.fault(`a push was rejected, and its pass could not be given back: ${messageOf(error)}`);
       }
     }
   }

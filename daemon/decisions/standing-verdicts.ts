@@ -2,7 +2,7 @@
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { standingVerdict } from '../../policy/standing-verdict.ts';
 import type { Layer } from '../../policy/types.ts';
-import type { Supervision } from '../instances/supervision.ts';
+import { perInstance, type Supervision } from '../instances/supervision.ts';
 import { isPushing } from './refunds.ts';
 import type { Fact } from './witness.ts';
 
@@ -11,12 +11,11 @@ const MOST_COUNTED = 256;
 /** A count starts again after this long. */
 const COUNT_MS = 1000;
 
-const counts = new WeakMap<Supervision, BoundedMap<string, { since: number; times: number }>>();
+const counts = perInstance(() => new BoundedMap<string, { since: number; times: number }>(MOST_COUNTED));
 
 /** True the 2nd, 4th, 8th… time, so that a call which comes once, or cannot be remembered, costs little more. */
 function isDue(supervision: Supervision, key: string): boolean {
-  const known = counts.get(supervision) ?? new BoundedMap(MOST_COUNTED);
-  counts.set(supervision, known);
+  const known = counts(supervision);
   const [last, now] = [known.get(key), performance.now()];
   const count = last && now - last.since < COUNT_MS ? last : { since: now, times: last ? 1 : 0 };
   known.set(key, count);
@@ -34,15 +33,14 @@ export function termsFor(supervision: Supervision, exec: Layer<'exec'>, session:
   const start = /^-?[a-z-]*$/.test(argv[1] ?? '') ? argv[1] : '';
   if (!isDue(supervision, [file, cwd, start].join('\0'))) return undefined;
   const { holdSets } = services.binding;
-  const { own, others } = holdSets.bindingOn(where);
-  const sets = [own, ...others.values()].map(({ set }) => set);
+  const sets = supervision.holdSets;
   // An exception needs the environment and the children of each exec that it covers, and a refund each exec below a push.
   if (sets.some(({ excepted }) => excepted.all.length > 0) || isPushing(supervision)) return undefined;
   const { terminal, trapsReads, effects } = instance.launch;
   const options = { inside: terminal, missesReads: !trapsReads, hasWire: backend.seesEffects && effects };
   // The gate is not told of all the paths that other projects hold.
   const watchesAll = (): boolean => {
-    const watched = others.size > 0 ? new Set(holdSets.watchOf(where).paths) : undefined;
+    const watched = sets.length > 1 ? new Set(holdSets.watchOf(where).paths) : undefined;
     return !watched || sets.every(({ watch }) => watch.paths.every((path) => watched.has(path)));
   };
   const verdict = standingVerdict(exec, sets, services.judge.witness, options, watchesAll);

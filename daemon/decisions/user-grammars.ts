@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, messageOf } from '../../platform/failure.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { readUserGrammar } from '../../policy/grammar/user-grammar.ts';
-
-export type UserGrammar = ReturnType<typeof readUserGrammar>;
 
 export interface GrammarFile {
   file: string;
@@ -22,7 +21,7 @@ export function grammarFiles(home: string): GrammarFile[] {
   }
 }
 
-export function readGrammars(files: GrammarFile[]): UserGrammar[] {
+export function readGrammars(files: GrammarFile[]): ReturnType<typeof readUserGrammar>[] {
   try {
     return files.map(({ text, file }) => readUserGrammar(text, file));
   } catch (error) {
@@ -32,12 +31,6 @@ export function readGrammars(files: GrammarFile[]): UserGrammar[] {
 
 /** One broken file must not take the others with it. A hold whose grammar is left out holds its whole program. */
 export function workingGrammarFiles(home: string): GrammarFile[] {
-  const orNone = (read: () => GrammarFile[]): GrammarFile[] => {
-    try {
-      return read();
-    } catch {
-      return [];
-    }
-  };
-  return orNone(() => grammarFiles(home)).flatMap((file) => orNone(() => readGrammars([file]).map(() => file)));
+  const works = (file: GrammarFile): boolean => orElse(false, () => readGrammars([file]).length > 0);
+  return orElse([], () => grammarFiles(home)).filter(works);
 }

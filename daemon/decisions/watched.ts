@@ -5,37 +5,36 @@ import type { ProcessId } from '../../model/records.ts';
 import { lineage, sameProcess } from '../../platform/processes.ts';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import type { Match, Subject } from '../../policy/types.ts';
-import type { Supervision } from '../instances/supervision.ts';
+import { perInstance, type Supervision } from '../instances/supervision.ts';
 import { answerAttempt, type Refusal, type Tried } from './answer.ts';
 
 const MOST_REMEMBERED = 4096;
 
 /** For a Unix socket, `address` is its path and `port` is 0. `watchedPids` are the watched programs that still run. */
-export interface Connection {
+export interface Connecting {
   address: string;
   port: number;
   watchedPids: number[];
 }
 
-const watchedIn = new WeakMap<Supervision, Map<number, { process: ProcessId; matches: Match[] }>>();
+const watchedIn = perInstance(() => new BoundedMap<number, { process: ProcessId; matches: Match[] }>(MOST_REMEMBERED));
 
 export function watch(supervision: Supervision, process: ProcessId, matches: Match[]): void {
-  const watched = watchedIn.get(supervision) ?? new BoundedMap(MOST_REMEMBERED);
-  watchedIn.set(supervision, watched.set(process.pid, { process, matches }));
+  watchedIn(supervision).set(process.pid, { process, matches });
 }
 
 /** A connection counts as the exec of each watched program at or above its caller. */
 export async function watchedRefusal(
   supervision: Supervision,
   caller: ProcessId,
-  { address, port, watchedPids }: Connection,
+  { address, port, watchedPids }: Connecting,
   tried: () => Tried,
 ): Promise<Refusal | undefined> {
   const family = watchedPids.length === 0 ? [] : (lineage(caller.pid) ?? [caller]);
   for (const [depth, process] of family.entries()) {
     if (!watchedPids.includes(process.pid)) continue;
     const watchedFor = (): Match[] => {
-      const known = watchedIn.get(supervision)?.get(process.pid);
+      const known = watchedIn(supervision).get(process.pid);
       if (known && sameProcess(known.process, process)) return known.matches;
       throw new Error('its program was given a held command before the daemon restarted; run it again');
     };

@@ -10,6 +10,7 @@ import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { system } from '../../platform/system.ts';
 import type { FileFacts, World } from '../../policy/types.ts';
 import { WorldFailure } from '../../policy/world-failure.ts';
+import { within } from '../pace.ts';
 import { createQueries } from './world-queries.ts';
 
 const MAX_TEXT_BYTES = 8 << 20;
@@ -155,13 +156,8 @@ export function createWorld(): World & { resolveNames(hostnames: string[]): Prom
     lookupFailed: (hostname) => unanswered.has(hostname.toLowerCase()),
     async resolveNames(hostnames) {
       const names = new Set(hostnames.filter((name) => !fixedAddresses(name)).map((name) => name.toLowerCase()));
-      let timer: NodeJS.Timeout | undefined;
       // A slow answer is still learned when it comes.
-      const timeout = new Promise((resolve) => {
-        timer = setTimeout(resolve, LOOKUP_TIMEOUT_MS);
-      });
-      await Promise.race([Promise.all([...names].map(learn)), timeout]);
-      clearTimeout(timer);
+      await within(LOOKUP_TIMEOUT_MS, Promise.all([...names].map(learn)));
     },
   };
 }

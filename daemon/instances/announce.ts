@@ -2,6 +2,7 @@
 import type { InstanceEvent } from '../../client/protocol.ts';
 import type { JournalRecord } from '../../model/records.ts';
 import type { Instance } from '../../model/state.ts';
+import { faultAlert } from '../words/alerts.ts';
 import type { Supervision } from './supervision.ts';
 
 const UNSEEN_BY_SHIMS: ReadonlySet<string> = new Set([
@@ -26,7 +27,7 @@ export function announce(
   const inProject = live.filter(({ where }) => !project || where.project === project);
   if (record.kind === 'fault') {
     const concerned = record.instance ? live.filter(({ instance }) => instance.id === record.instance) : inProject;
-    for (const each of concerned) each.tellShim({ event: 'alert', level: 'fault', message: record.message });
+    for (const each of concerned) each.tellShim(faultAlert(record.message));
   }
   const isRelease = record.kind === 'release' || (record.kind === 'hub-pass' && record.state === 'offered');
   const holder = record.kind === 'release' ? record.holder : undefined;

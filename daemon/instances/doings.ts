@@ -1,6 +1,5 @@
 // What a running process is doing, as subjects for `decide`.
 import { constants, realpathSync } from 'node:fs';
-import { sameProcess } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
@@ -24,8 +23,8 @@ function presentCommand({ execs, instance }: Supervision, { pid, ppid, argv }: T
 
 /** Without a gate, a process may have become another program since its last known exec, as `sh -c CMD` does. */
 function commandsOf(supervision: Supervision, each: TreeProcess): Command[] {
-  const known = supervision.execs.get(each.pid);
-  if (!known || !sameProcess(known.caller, each)) return [presentCommand(supervision, each)];
+  const known = supervision.execOf(each);
+  if (!known) return [presentCommand(supervision, each)];
   const args = known.argv.slice(1).join(' ');
   const isCurrent = supervision.backend.seesEveryExec || (args !== '' && each.argv.join(' ').endsWith(` ${args}`));
   return isCurrent ? [known] : [known, presentCommand(supervision, each)];

@@ -29,7 +29,7 @@ import { runningRelay } from '../wire/relays.ts';
 import { moveName, processLines } from '../words/phrases.ts';
 import { announce } from './announce.ts';
 import { backendOf } from './backend.ts';
-import { merged, processView } from './enforcer.ts';
+import { type Enforcer, merged, processView } from './enforcer.ts';
 import { readGitState } from './git-state.ts';
 import { applyPolicy, awaitStandIns, listWork, meetDemand, stopHeldWork, thawIfDue } from './stopping.ts';
 import { type Services, Supervision } from './supervision.ts';
@@ -37,6 +37,8 @@ import { Traces } from './traces.ts';
 
 const END_PATIENCE_MS = 10_000;
 const GUARD_DELAY_MS = 20;
+
+type TreeWork = (supervision: Supervision, enforcer: Enforcer) => Promise<unknown>;
 
 export class Fleet implements Services {
   readonly home: string;
@@ -53,7 +55,6 @@ export class Fleet implements Services {
   lastGateDeath = -1;
   takePasses: Services['takePasses'] = async () => {};
   private readonly settling = new Map<Move, Promise<void>>();
-  private readonly leftoverKills = new Map<Supervision, Promise<EndFacts['leftovers']>>();
   private guardTimer: NodeJS.Timeout | undefined;
 
   constructor(home: string, ledger: Ledger, judge: Judge, binding: Binding, hostProfile: Services['hostProfile']) {
@@ -64,13 +65,12 @@ export class Fleet implements Services {
     this.judge = judge;
     this.binding = binding;
     this.desk = new Desk(ledger, (instance) => this.live.get(instance)?.frozen === true);
-    for (const instance of liveInstances(ledger.state)) this.live.set(instance.id, new Supervision(instance, this));
     this.traces = new Traces(home, ledger.state);
-    for (const { instance } of this.live.values()) this.traces.follow(instance, false);
+    for (const instance of liveInstances(ledger.state)) this.supervise(instance, false);
     ledger.subscribe((record) => this.follow(record));
     judge.onGrammarsChanged = () => {
       binding.holdSets.clear();
-      void this.confirm([...this.live.values()], (each) => this.reconcile(each, true));
+      void this.reconcileAll(this.all, true);
     };
     binding.onRearranged = () => this.renewPolicies(true);
     for (const each of this.live.values()) {
@@ -79,12 +79,12 @@ export class Fleet implements Services {
     }
   }
 
-  onCommand(command: CommandView): void {
-    this.commands.emit('command', command);
+  get all(): Supervision[] {
+    return [...this.live.values()];
   }
 
   guarded(): number[] {
-    const supervisors = [...this.live.values()].flatMap((each) =>
+    const supervisors = this.all.flatMap((each) =>
       [each.instance.launch.shim, each.gate ?? [], runningRelay(each) ?? []].flat(),
     );
     return [process.pid, ...supervisors.map(({ pid }) => pid)];
@@ -96,7 +96,7 @@ export class Fleet implements Services {
   }
 
   inProject(project: string): Supervision[] {
-    return [...this.live.values()].filter(({ where }) => where.project === project);
+    return this.all.filter(({ where }) => where.project === project);
   }
 
   /** What an instance's shim is told whenever its state may have changed. */
@@ -134,38 +134,40 @@ export class Fleet implements Services {
     const warn = async (each: Supervision): Promise<string[]> => {
       try {
         await work(each);
-        return [];
       } catch (error) {
-        return each.instance.end
-          ? []
-          : [`instance ${shortId(each.instance.id)} has not confirmed it: ${messageOf(error)}`];
+        const { id, end } = each.instance;
+        if (!end) return [`instance ${shortId(id)} has not confirmed it: ${messageOf(error)}`];
       }
+      return [];
     };
     return (await Promise.all(supervisions.map(warn))).flat();
+  }
+
+  /** The same, for work that needs each instance's tree to itself. */
+  confirmInTrees(supervisions: Supervision[], work: TreeWork): Promise<string[]> {
+    return this.confirm(supervisions, (each) => each.exclusively((enforcer) => work(each, enforcer)));
+  }
+
+  reconcileAll(supervisions: Supervision[], afresh = false): Promise<string[]> {
+    return this.confirm(supervisions, (each) => this.reconcile(each, afresh));
   }
 
   /** Puts new holds in force in every instance, since any may come to act in their project. */
   async enforce(holds: PlacedHold[], callers: number[] = []): Promise<{ report: StopReport; warnings: string[] }> {
     // An agent that has no supervisor yet starts under the newest policy.
-    const started = [...this.live.values()].filter(({ instance }) => instance.supervisor);
+    const started = this.all.filter(({ instance }) => instance.supervisor);
     // A weaker arm's hold stops nothing that is under way.
     const added = this.judge.index(started.length > 0 ? holds.filter(({ arm }) => !arm) : []);
     const reports: StopReport[] = [];
-    const warnings = await this.confirm(started, (each) =>
-      each.exclusively(async (enforcer) => {
-        await applyPolicy(each, enforcer, true);
-        if (!each.backend.seesEveryExec) await awaitStandIns(each, added.set.programs);
-        const report = await stopHeldWork(each, enforcer, added, callers);
-        reports.push(report);
-        if (report.killed.length === 0 || callers.length > 0) return;
-        each.tellAgentLater(
-          processLines(
-            'A new hold (agency-hold list) killed these, which were doing what it holds:',
-            report.killed,
-          ).join('\n'),
-        );
-      }),
-    );
+    const warnings = await this.confirmInTrees(started, async (each, enforcer) => {
+      await applyPolicy(each, enforcer, true);
+      if (!each.backend.seesEveryExec) await awaitStandIns(each, added.set.programs);
+      const report = await stopHeldWork(each, enforcer, added, callers);
+      reports.push(report);
+      if (report.killed.length === 0 || callers.length > 0) return;
+      const heading = 'A new hold (agency-hold list) killed these, which were doing what it holds:';
+      each.tellAgentLater(processLines(heading, report.killed).join('\n'));
+    });
     return { report: merged(reports), warnings };
   }
 
@@ -207,12 +209,8 @@ export class Fleet implements Services {
     const { instance, where } = supervision;
     if (instance.end) return;
     supervision.commands.flush();
-    this.ledger.note({
-      kind: 'end',
-      ...where,
-      ...facts,
-      endedBy: endingOf(this.state, instance) ?? (facts.fault ? 'fault' : undefined),
-    });
+    const endedBy = endingOf(this.state, instance) ?? (facts.fault ? 'fault' : undefined);
+    this.ledger.note({ kind: 'end', ...where, ...facts, endedBy });
     for (const move of movesOf(this.state, instance.launch.task))
       if (!move.report && !move.resolution && isTransition(move)) this.settle(move).catch(() => {});
   }
@@ -224,10 +222,9 @@ export class Fleet implements Services {
       if (tree.length > 0) await supervision.looseTree.kill(tree);
       return tree.map(processView);
     };
-    const killing = this.leftoverKills.get(supervision) ?? kill();
-    if (!this.leftoverKills.has(supervision) && supervision.backend.hasGate) this.lastGateDeath = performance.now();
-    this.leftoverKills.set(supervision, killing);
-    return killing;
+    if (!supervision.leftovers && supervision.backend.hasGate) this.lastGateDeath = performance.now();
+    supervision.leftovers ??= kill();
+    return supervision.leftovers;
   }
 
   /** Kills what is left of each instance whose gate or shim has died, and records its end unless the shim will. */
@@ -243,45 +240,30 @@ export class Fleet implements Services {
       if (!shimLives) this.recordEnd(each, { leftovers, fault: 'its shim died' });
     };
     const report = (error: unknown): void => this.ledger.fault(messageOf(error));
-    await Promise.all([...this.live.values()].map((each) => check(each).catch(report)));
+    await Promise.all(this.all.map((each) => check(each).catch(report)));
   }
 
   /** Anyone outside can continue a frozen process, as a shell's `fg` does, and `paused` must stay true. */
   refreezeWoken(): Promise<unknown> {
-    const isAwake = ({ instance, roles }: Supervision): boolean =>
-      stateOf(this.state, instance) === 'paused' && /[RS]/.test(readProcess(roles.agent?.pid ?? 0)?.state ?? '');
-    return this.confirm(
-      [...this.live.values()],
-      async (each) =>
-        isAwake(each) &&
-        each.exclusively(async (enforcer) => {
-          if (!isAwake(each)) return;
-          await meetDemand(each, enforcer, freezingOf(this.state, each.instance), []);
-          this.ledger.fault(
-            'something outside the instance woke the paused agent; it did no new work, and is frozen again',
-            each.where,
-          );
-        }),
-    );
-  }
-
-  flush(): void {
-    for (const each of this.live.values()) each.commands.flush();
-  }
-
-  alertAll(message: string): void {
-    for (const each of this.live.values()) each.tellShim({ event: 'alert', level: 'fault', message });
+    const isAwake = ({ instance, roles }: Supervision): boolean => {
+      const agent =
+        stateOf(this.state, instance) === 'paused' && roles.agent ? readProcess(roles.agent.pid) : undefined;
+      return agent?.state === 'R' || agent?.state === 'S';
+    };
+    return this.confirmInTrees(this.all.filter(isAwake), async (each, enforcer) => {
+      if (!isAwake(each)) return;
+      await meetDemand(each, enforcer, freezingOf(this.state, each.instance), []);
+      each.fault('something outside the instance woke the paused agent; it did no new work, and is frozen again');
+    });
   }
 
   private async makeTrue(move: Move, callers: number[]): Promise<void> {
     const bound = this.of(boundInstances(this.state, move));
     const reports: StopReport[] = [];
-    const troubles = await this.confirm(bound, (each) =>
-      each.exclusively(async (enforcer) => {
-        await applyPolicy(each, enforcer);
-        if (!move.resolution) reports.push(await meetDemand(each, enforcer, demandOf(move, each.instance), callers));
-      }),
-    );
+    const troubles = await this.confirmInTrees(bound, async (each, enforcer) => {
+      await applyPolicy(each, enforcer);
+      if (!move.resolution) reports.push(await meetDemand(each, enforcer, demandOf(move, each.instance), callers));
+    });
     if (troubles.length > 0) {
       const message = `${moveName(move)} is recorded, but it is not yet true: ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`;
       this.ledger.fault(message, { project: move.made.project });
@@ -292,19 +274,22 @@ export class Fleet implements Services {
     const git = mover && demandOf(move, mover) === 'end' ? await readGitState(mover.launch.root) : undefined;
     this.ledger.note({ kind: 'settle', project, instance, move: id, report: merged(reports), git });
     const ending = bound.filter((each) => endingOf(this.state, each.instance));
-    await this.confirm(bound, (each) => this.reconcile(each));
+    await this.reconcileAll(bound);
     await Promise.all(ending.map((each) => each.until(() => each.instance.end, END_PATIENCE_MS)));
   }
 
+  private supervise(instance: Instance, isNew: boolean): void {
+    this.live.set(instance.id, new Supervision(instance, this));
+    this.traces.follow(instance, isNew);
+  }
+
   private follow(record: JournalRecord): void {
-    const instance = 'instance' in record && record.instance ? this.state.instances.get(record.instance) : undefined;
-    if (record.kind === 'launch' && instance) this.live.set(instance.id, new Supervision(instance, this));
-    if (record.kind === 'launch' && instance) this.traces.follow(instance, true);
-    announce(record, [...this.live.values()], (each) => this.event(each));
+    const launched = record.kind === 'launch' && this.state.instances.get(record.instance);
+    if (launched) this.supervise(launched, true);
+    announce(record, this.all, (each) => this.event(each));
     const ended = record.kind === 'end' && this.live.get(record.instance);
     if (ended) {
       this.live.delete(record.instance);
-      this.leftoverKills.delete(ended);
       this.traces.end(ended.instance, ended.detached);
       ended.changed();
     }
@@ -318,7 +303,7 @@ export class Fleet implements Services {
   }
 
   renewPolicies(afresh = false): Promise<string[]> {
-    const connected = [...this.live.values()].filter(({ enforcer }) => enforcer);
-    return this.confirm(connected, (each) => each.exclusively((enforcer) => applyPolicy(each, enforcer, afresh)));
+    const connected = this.all.filter(({ enforcer }) => enforcer);
+    return this.confirmInTrees(connected, (each, enforcer) => applyPolicy(each, enforcer, afresh));
   }
 }

@@ -2,10 +2,11 @@
 import { readProcess } from '../../platform/processes.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import type { Caller } from '../../policy/callers/roles.ts';
+import { inParts } from '../pace.ts';
+import type { Peer } from './enforcer.ts';
 
 const HEADER_BYTES = 4;
 const LARGEST_FRAME = 256 << 20;
-const PROCESS_FIELDS = 6;
 
 export const CALLER_FIELDS = 5;
 
@@ -46,16 +47,28 @@ export function readCaller(fields: string[], from: number): Caller {
   return found && found.start <= -start ? { ...found, sid, parentSid } : { pid, start: 0, ppid, sid, parentSid };
 }
 
+/** The whole records, each of `size` fields, that start at `from`. */
+export function recordsOf<Fields extends string[]>(fields: string[], size: Fields['length'], from = 0): Fields[] {
+  return [...inParts(fields.slice(from), size)].filter((record): record is Fields => record.length === size);
+}
+
 export function readProcesses(fields: string[], from: number): TreeProcess[] {
-  const processes: TreeProcess[] = [];
-  for (let at = from; at + PROCESS_FIELDS <= fields.length; at += PROCESS_FIELDS) {
-    const [pid = 0, start = 0, ppid = 0, sid = 0] = fields.slice(at, at + 4).map(Number);
-    const [state = '', words = ''] = fields.slice(at + 4, at + PROCESS_FIELDS);
+  type Fields = [pid: string, start: string, ppid: string, sid: string, state: string, words: string];
+  return recordsOf<Fields>(fields, 6, from).map(([pid, start, ppid, sid, state, words]) => {
     const argv = words.split('\x1f');
     while (argv.length > 1 && argv.at(-1) === '') argv.pop();
-    processes.push({ pid, start, ppid, sid, state, argv });
-  }
-  return processes;
+    return { pid: Number(pid), start: Number(start), ppid: Number(ppid), sid: Number(sid), state, argv };
+  });
+}
+
+export function readPeers(reply: string[]): Peer[] {
+  const peers = recordsOf<[string, string, string]>(reply, 3, 2);
+  return peers.map(([socket, address, port]) => ({
+    pid: Number.parseInt(socket, 10),
+    socket,
+    address,
+    port: Number(port),
+  }));
 }
 
 export function readEnvironment(entries: string[]): Record<string, string> {

@@ -4,8 +4,9 @@ import { allProcesses, isAlive, lineage, type ProcessId, sameProcess } from '../
 import { DAEMON_WORDS } from '../../policy/callers/build-daemons.ts';
 import type { TreeProcess } from '../../policy/callers/conversation.ts';
 import type { Enforcer, Peer } from './enforcer.ts';
+import { readPeers, readProcesses } from './frames.ts';
 import type { GateLink } from './gate-link.ts';
-import type { Supervision } from './supervision.ts';
+import { perInstance, type Supervision } from './supervision.ts';
 
 const RECONNECT_PATIENCE_MS = 5000;
 
@@ -15,14 +16,8 @@ interface SudoGate extends ProcessId {
   link?: GateLink;
 }
 
-const sudoGates = new WeakMap<Supervision, Map<number, SudoGate>>();
-
 /** By pid. A gate is in it from when it is known until it has ended, connected or not. */
-export function sudoGatesOf(supervision: Supervision): Map<number, SudoGate> {
-  const gates = sudoGates.get(supervision) ?? new Map();
-  sudoGates.set(supervision, gates);
-  return gates;
-}
+export const sudoGatesOf = perInstance(() => new Map<number, SudoGate>());
 
 /** For a daemon that takes an instance over: nothing is confirmed until these have connected too. */
 export function findSudoGates(supervision: Supervision): void {
@@ -55,38 +50,52 @@ export class Gates implements Enforcer {
 
   async apply(policy: string[]): Promise<void> {
     const daemonWords = this.supervision.instance.launch.effects ? DAEMON_WORDS : [];
-    await this.inEach((link) => link.apply([...policy, ...daemonWords]));
+    await this.inEach((link) => link.request('policy', [...policy, ...daemonWords]));
   }
 
-  async scan(): Promise<TreeProcess[]> {
-    return (await this.inEach((link) => link.scan())).flat();
+  scan(): Promise<TreeProcess[]> {
+    return this.treeAfter('scan');
   }
 
-  async freeze(): Promise<TreeProcess[]> {
-    return (await this.inEach((link) => link.freeze())).flat();
+  freeze(): Promise<TreeProcess[]> {
+    return this.treeAfter('freeze');
   }
 
   /** A gate kills only what is below it. */
-  async kill(processes: ProcessId[]): Promise<TreeProcess[]> {
-    return (await this.inEach((link) => link.kill(processes))).flat();
+  kill(processes: ProcessId[]): Promise<TreeProcess[]> {
+    const ids = processes.map(({ pid, start }) => `${pid}:${start}`);
+    return this.treeAfter('kill', ids);
   }
 
   async cut(choose: (peers: Peer[]) => Promise<Peer[]>): Promise<void> {
-    await this.inEach((link) => link.cut(choose));
+    await this.inEach(async (link) => {
+      const pids = readProcesses(await link.request('scan'), 2).map(({ pid }) => String(pid));
+      const peers = pids.length > 0 ? readPeers(await link.request('peers', pids)) : [];
+      const sockets = (await choose(peers)).map(({ socket }) => socket);
+      if (sockets.length > 0) await link.request('cut', sockets);
+    });
   }
 
   async thaw(): Promise<void> {
-    await this.inEach((link) => link.thaw());
+    await this.inEach((link) => link.request('thaw'));
   }
 
   async end(): Promise<void> {
-    await this.inEach((link) => link.end());
+    await this.inEach((link) => link.request('end'));
   }
 
-  tell(pid: number, message: string): Promise<void> {
+  async tell(pid: number, message: string): Promise<void> {
     const gates = sudoGatesOf(this.supervision);
     const nearest = lineage(pid)?.find((each) => sameProcess(each, gates.get(each.pid)));
-    return ((nearest && gates.get(nearest.pid)?.link) ?? this.own).tell(pid, message);
+    const link = (nearest && gates.get(nearest.pid)?.link) ?? this.own;
+    link.send('tell', pid, `${message}\n`);
+    // The reply to a later request, which here kills nothing, shows that the message has been written.
+    await link.request('kill');
+  }
+
+  private async treeAfter(type: string, fields?: string[]): Promise<TreeProcess[]> {
+    const replies = await this.inEach((link) => link.request(type, fields));
+    return replies.flatMap((reply) => readProcesses(reply, 2));
   }
 
   private async inEach<T>(work: (link: GateLink) => Promise<T>): Promise<T[]> {

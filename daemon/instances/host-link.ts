@@ -33,6 +33,7 @@ interface Watched {
   profile: HostProfile | undefined;
   roles: Roles;
   services: { ledger: Ledger };
+  fault(message: string): void;
   changed(): void;
   until(condition: () => unknown, patienceMs: number): Promise<boolean>;
   exclusively(work: (enforcer: Enforcer) => Promise<unknown>): Promise<unknown>;
@@ -83,12 +84,8 @@ export class HostLink {
     // Without a terminal a host answers its own questions.
     if (question !== undefined && this.hasTerminal()) {
       this.asker = subagent;
-      services.ledger.note({
-        kind: 'question',
-        ...where,
-        ...whereaboutsOf(this.supervision.instance),
-        text: recorded(question, LONGEST_QUESTION),
-      });
+      const text = recorded(question, LONGEST_QUESTION);
+      services.ledger.note({ kind: 'question', ...where, ...whereaboutsOf(instance), text });
     } else if (kind === 'prompt' || (kind !== 'tools' && subagent === this.asker)) this.closeQuestion();
   }
 
@@ -127,19 +124,19 @@ export class HostLink {
     const tools = heldTools(openHolds(services.ledger.state, where.project).map(holdView));
     const outcome = tools ? `it was ended, because a tool is held (${tools})` : 'a hold on a tool would not bind it';
     const message = `${host} runs commands without calling the hook, so ${outcome}; see \`agency-hold doctor\``;
-    services.ledger.fault(message, where);
+    this.supervision.fault(message);
     if (!tools) return;
     this.supervision
       .exclusively((enforcer) => enforcer.end())
-      .catch(() => services.ledger.fault(`${host} could not be ended; end it with \`agency-hold stop\``, where));
+      .catch(() => this.supervision.fault(`${host} could not be ended; end it with \`agency-hold stop\``));
   }
 
   private async awaitTools(host: string): Promise<void> {
-    const { instance, services, where } = this.supervision;
+    const { instance } = this.supervision;
     await this.supervision.until(() => this.has('tools') || instance.end, TOOLS_PATIENCE_MS);
     if (this.has('tools')) return;
     const outcome = 'so its model has the moves only as shell commands';
-    services.ledger.fault(`${host} has not listed our tools, ${outcome}; see \`agency-hold doctor\``, where);
+    this.supervision.fault(`${host} has not listed our tools, ${outcome}; see \`agency-hold doctor\``);
   }
 
   private closeQuestion(): void {

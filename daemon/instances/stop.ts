@@ -16,11 +16,9 @@ async function endNow(fleet: Fleet, supervision: Supervision): Promise<void> {
   if (await supervision.until(() => instance.end, END_PATIENCE_MS)) return;
   const leftovers = await fleet.killLeftovers(supervision);
   fleet.recordEnd(supervision, { leftovers });
-  if (instance.supervisor && isAlive(instance.supervisor))
-    throw new Failure(
-      `instance ${shortId(instance.id)} could not be ended; its pid is ${instance.supervisor.pid}`,
-      'unconfirmed',
-    );
+  const { id, supervisor } = instance;
+  if (supervisor && isAlive(supervisor))
+    throw new Failure(`instance ${shortId(id)} could not be ended; its pid is ${supervisor.pid}`, 'unconfirmed');
 }
 
 async function endContainers(supervision: Supervision): Promise<void> {

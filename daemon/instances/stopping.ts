@@ -30,6 +30,8 @@ const STAND_IN_PATIENCE_MS = 5000;
 /** `D` is a process inside a trapped call, or its `vfork` parent: it stops before it runs again. */
 const STOPPED = /[TtD]/;
 
+type Treated = Partial<Record<'killed' | 'frozen' | 'running', TreeProcess[]>>;
+
 function policyOf(supervision: Supervision): string[] {
   const { root, trapsReads } = supervision.instance.launch;
   const { holdSets } = supervision.services.binding;
@@ -101,19 +103,11 @@ function withReaders(writers: number[], candidates: number[]): number[] {
 function conversation({ roles }: Supervision, tree: TreeProcess[], callers: number[]): Set<number> {
   const pids = tree.map(({ pid }) => pid);
   const inside = callers.filter((pid) => pids.includes(pid));
-  return conversationOf(
-    tree,
-    roles,
-    together(() => withReaders(inside, pids), pids),
-  );
+  const pipeline = together(() => withReaders(inside, pids), pids);
+  return conversationOf(tree, roles, pipeline);
 }
 
-function killReport(
-  supervision: Supervision,
-  killed: TreeProcess[],
-  running: TreeProcess[],
-  frozen: TreeProcess[] = [],
-): StopReport {
+function reportOf(supervision: Supervision, { killed = [], frozen = [], running = [] }: Treated): StopReport {
   return {
     killed: asWritten(supervision, killed),
     frozen: frozen.map(processView),
@@ -123,18 +117,18 @@ function killReport(
 }
 
 /** A script's process shows its interpreter, so its exec is what says which program it is. */
-function handOffsIn({ execs }: Supervision, processes: TreeProcess[]): string[] {
+function handOffsIn(supervision: Supervision, processes: TreeProcess[]): string[] {
   return processes.flatMap((each) => {
-    const known = execs.get(each.pid);
-    const exec = known && sameProcess(known.caller, each) ? known : each;
+    const exec = supervision.execOf(each) ?? each;
     return isHandOff(exec.argv) && !followed.has(exec) ? recordedLine(exec.argv) : [];
   });
 }
 
-function withHandOffs(supervision: Supervision, report: StopReport, killed: TreeProcess[]): StopReport {
+/** Adds the work that may go on elsewhere, now that the `stopped` processes no longer follow it. */
+function reportWithHandOffs(supervision: Supervision, treated: Treated, stopped: TreeProcess[]): StopReport {
   const { detached, instance } = supervision;
-  const handedOff = [...detached, ...(instance.handOffs ?? []), ...handOffsIn(supervision, killed)];
-  return { ...report, handedOff: [...new Set(handedOff)] };
+  const handedOff = [...detached, ...(instance.handOffs ?? []), ...handOffsIn(supervision, stopped)];
+  return { ...reportOf(supervision, treated), handedOff: [...new Set(handedOff)] };
 }
 
 /** Kills what `choose` picks from a frozen tree, and looks again until it picks nothing. */
@@ -167,11 +161,7 @@ export async function listWork(supervision: Supervision, enforcer: Enforcer, cal
     instance.launch.host !== undefined ||
     blockingMoves(supervision.state, instance).some((move) => move.made.instance === instance.id);
   newWork.letFinish(canTell ? underWay(tree, talking) : []);
-  return killReport(
-    supervision,
-    [],
-    tree.filter(({ pid }) => !talking.has(pid)),
-  );
+  return reportOf(supervision, { running: tree.filter(({ pid }) => !talking.has(pid)) });
 }
 
 async function freezeAll(supervision: Supervision, enforcer: Enforcer): Promise<StopReport> {
@@ -181,7 +171,7 @@ async function freezeAll(supervision: Supervision, enforcer: Enforcer): Promise<
   const frozen = tree.filter(({ state }) => STOPPED.test(state));
   const running = tree.filter(({ state }) => !STOPPED.test(state));
   await thawIfDue(supervision, enforcer);
-  return withHandOffs(supervision, killReport(supervision, [], running, frozen), tree);
+  return reportWithHandOffs(supervision, { running, frozen }, tree);
 }
 
 async function meetInTree(
@@ -195,14 +185,14 @@ async function meetInTree(
   supervision.newWork.letFinish([]);
   const tree = await freeze(supervision, enforcer);
   // The end itself comes once the record is on disk.
-  if (demand === 'end') return withHandOffs(supervision, killReport(supervision, tree, []), tree);
+  if (demand === 'end') return reportWithHandOffs(supervision, { killed: tree }, tree);
   const talking = conversation(supervision, tree, callers);
   const { killed, left } = await killChosen(enforcer, tree, (each) => each.filter(({ pid }) => !talking.has(pid)));
   const isFrozen = ({ pid, state }: TreeProcess): boolean =>
     demand === 'freeze' && talking.has(pid) && STOPPED.test(state);
   const running = left.filter((each) => (demand === 'freeze' ? !isFrozen(each) : !talking.has(each.pid)));
   await thawIfDue(supervision, enforcer);
-  return withHandOffs(supervision, killReport(supervision, killed, running, left.filter(isFrozen)), killed);
+  return reportWithHandOffs(supervision, { killed, running, frozen: left.filter(isFrozen) }, killed);
 }
 
 /** The tree comes first, so that nothing in it starts a container meanwhile. */
@@ -274,7 +264,8 @@ async function killHeldWork(
     const { killed, left } = await killChosen(enforcer, tree, () => doomed).catch(unlessRunEnded);
     const stillThere = (each: TreeProcess): boolean =>
       !callers.includes(each.pid) && [...offenders, ...doomed].some((other) => sameProcess(other, each));
-    return { ...killReport(supervision, killed, left.filter(stillThere)), handedOff: handOffsIn(supervision, killed) };
+    const running = left.filter(stillThere);
+    return { ...reportOf(supervision, { killed, running }), handedOff: handOffsIn(supervision, killed) };
   } finally {
     await thawIfDue(supervision, enforcer).catch(unlessRunEnded);
   }

@@ -1,18 +1,22 @@
 // One live instance: what the daemon knows of it beyond the journal, and its lines to the gate and the shim.
 
 import { EventEmitter, once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import type { DaemonEvent, InstanceEvent } from '../../client/protocol.ts';
 import type { CommandView, Notice } from '../../client/views.ts';
-import type { ProcessId } from '../../model/records.ts';
+import type { EndFacts, ProcessId } from '../../model/records.ts';
 import type { Instance, State } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
-import { allProcesses, readEnviron, readProcess } from '../../platform/processes.ts';
+import { allProcesses, readEnviron, readProcess, sameProcess } from '../../platform/processes.ts';
+import { BoundedMap } from '../../platform/pure/bounded-map.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { PassUse } from '../../policy/attempt.ts';
 import type { HostProfile } from '../../policy/callers/host-profile.ts';
 import { NewWork } from '../../policy/callers/new-work.ts';
 import { type Exec, type ExecRole, Roles, type Session } from '../../policy/callers/roles.ts';
 import { isDetachedHandOff } from '../../policy/match/hand-offs.ts';
-import type { Environment } from '../../policy/types.ts';
+import type { HoldSet } from '../../policy/match/hold-set.ts';
+import type { Environment, Layer } from '../../policy/types.ts';
 import type { Desk } from '../asks/desk.ts';
 import type { Judge } from '../decisions/judge.ts';
 import { ConversationLog } from '../handover/conversation-log.ts';
@@ -25,10 +29,11 @@ import { readEnvironment } from './frames.ts';
 import { HostLink } from './host-link.ts';
 import { InstanceLog } from './instance-log.ts';
 import { LooseTree } from './loose-tree.ts';
-import { type Started, startedWith } from './started.ts';
 
 const RECONNECT_PATIENCE_MS = 5000;
 const REMEMBERED_EXECS = 2048;
+const MOST_EXECS_OF_A_PROCESS = 16;
+const KEPT_EXPLANATIONS = 4096;
 const KEPT_NOTICES = 5;
 const KEPT_ALERTS = 20;
 const KEPT_HAND_OFFS = 20;
@@ -40,12 +45,34 @@ export interface Services {
   binding: Binding;
   desk: Desk;
   hostProfile(name: string): HostProfile | undefined;
-  onCommand(command: CommandView): void;
+  /** Tells of each command as it is listed. */
+  commands: EventEmitter<{ command: [CommandView] }>;
   event(instance: Instance): InstanceEvent;
   /** The pids that no agent may signal. */
   guarded(): number[];
   /** Asks their hubs for the passes that these holds are offered. */
   takePasses(uses: PassUse[]): Promise<void>;
+}
+
+/** One exec of a process. `elders` are the children that it had before, which do not run below the new program. */
+export interface Started extends Omit<Exec, 'caller'> {
+  env?: Environment;
+  elders: number[];
+  subject?: Layer<'exec'>;
+}
+
+/** A process's latest exec. `started` has the earlier ones too, oldest first. */
+type KnownExec = Exec & Pick<ExecRole, 'text' | 'wrapper'> & { started: Started[] };
+
+function childrenOf(pid: number): number[] {
+  const listed = orElse('', () => readFileSync(`/proc/${pid}/task/${pid}/children`, 'latin1'));
+  return listed.split(' ').filter(Boolean).map(Number);
+}
+
+/** For what a module keeps about each live instance. It is made when it is first asked for. */
+export function perInstance<Kept>(make: () => Kept): (supervision: Supervision) => Kept {
+  const kept = new WeakMap<Supervision, Kept>();
+  return (supervision) => kept.get(supervision) ?? (kept.set(supervision, make()).get(supervision) as Kept);
 }
 
 export class Supervision {
@@ -61,9 +88,9 @@ export class Supervision {
   readonly conversation: ConversationLog;
   readonly looseTree: LooseTree;
   /** The latest exec of each process, since a program may change its folder and its title later. */
-  readonly execs = new Map<number, Exec & Pick<ExecRole, 'text' | 'wrapper'> & { started: Started[] }>();
+  readonly execs = new Map<number, KnownExec>();
   /** When each kind of refusal was last explained, by process. */
-  readonly explained = new Map<string, number>();
+  readonly explained = new BoundedMap<string, number>(KEPT_EXPLANATIONS);
   /** Without a gate: the programs that the shim has a stand-in for. */
   readonly standIns = new Set<string>();
   /** The latest commands that left work with an outside service. */
@@ -74,6 +101,8 @@ export class Supervision {
   launchEnvironment: Environment = {};
   /** The agent's own exec, which the gate does not ask about. Absent in a daemon that did not launch it. */
   launched?: Started;
+  /** Set once the daemon has begun to end what is left of the instance without its gate. */
+  leftovers?: Promise<EndFacts['leftovers']>;
   frozen = false;
   /** The policy that the present enforcer has acknowledged. */
   applied: string | undefined;
@@ -94,7 +123,7 @@ export class Supervision {
     this.profile = launch.host === undefined ? undefined : services.hostProfile(launch.host);
     this.roles = new Roles(this.profile);
     this.commands = new InstanceLog(services.home, id, 'commands');
-    this.commands.onTrouble = (message) => services.ledger.fault(message, this.where);
+    this.commands.onTrouble = (message) => this.fault(message);
     this.conversation = new ConversationLog(services.home, id);
     this.conversation.rows.onTrouble = this.commands.onTrouble;
     this.looseTree = new LooseTree(instance, () => this.knownProcesses());
@@ -120,6 +149,21 @@ export class Supervision {
   /** The gate's process, once it has connected. */
   get gate(): ProcessId | undefined {
     return this.backend.hasGate ? this.instance.supervisor : undefined;
+  }
+
+  /** The holds that bind it: its own, and then those of each other project. */
+  get holdSets(): HoldSet[] {
+    return this.services.binding.holdSets.setsOn(this.where);
+  }
+
+  /** Undefined if none is known, or if that pid was then another process's. */
+  execOf(process: ProcessId): KnownExec | undefined {
+    const known = this.execs.get(process.pid);
+    return known && sameProcess(known.caller, process) ? known : undefined;
+  }
+
+  fault(message: string): void {
+    this.services.ledger.fault(message, this.where);
   }
 
   setAgent(pid: number): void {
@@ -204,15 +248,17 @@ export class Supervision {
     if (!refused && isDetachedHandOff(exec.argv))
       this.detached = [...this.detached, row.command].slice(-KEPT_HAND_OFFS);
     this.commands.add(row);
-    this.services.onCommand({ ...row, instance: this.instance.id });
+    this.services.commands.emit('command', { ...row, instance: this.instance.id });
   }
 
-  private remember(exec: Exec, { text, wrapper }: ExecRole): void {
-    const { caller, cwd, path, argv } = exec;
-    const started = startedWith(exec, this.execs.get(caller.pid), () => {
-      const { own, others } = this.services.binding.holdSets.bindingOn(this.where);
-      return [own, ...others.values()].some(({ set }) => set.excepted.all.length > 0);
-    });
+  /** An exec that was judged has its `env`, and its process still waits. */
+  private remember(exec: Exec & { env?: Environment }, { text, wrapper }: ExecRole): void {
+    const { caller, cwd, path, argv, env } = exec;
+    const earlier = this.execOf(caller)?.started.slice(1 - MOST_EXECS_OF_A_PROCESS) ?? [];
+    // Only an excepted command needs more than the words.
+    const mayBeExcepted = env && this.holdSets.some(({ excepted }) => excepted.all.length > 0);
+    const facts = mayBeExcepted ? { env, elders: childrenOf(caller.pid) } : { elders: [] };
+    const started = [...earlier, { cwd, path, argv, ...facts }];
     this.execs.set(caller.pid, { caller, cwd, path, argv, text, wrapper, started });
     if (this.execs.size < this.sweepAt) return;
     // Most have ended, and one list of what runs is far quicker than a failed look-up for each.

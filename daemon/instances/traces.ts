@@ -2,12 +2,12 @@
 // folder. The agent never waits for git, and a short run without a terminal starts none unless it is seen to write.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChangedFiles, FilesUnknown, RunSummary } from '../../client/views.ts';
 import { type Instance, movesBy, type State } from '../../model/state.ts';
 import { errorCode } from '../../platform/failure.ts';
 import { instanceFolder } from '../../platform/paths.ts';
 import { orElse } from '../../platform/system/facts.ts';
+import { within } from '../pace.ts';
 import { repositoryAt } from '../project.ts';
 import { moveView } from '../requests/views.ts';
 import { type Baseline, changesSince, takeBaseline } from './changed-files.ts';
@@ -29,12 +29,7 @@ function whyUnknown(error: unknown): FilesUnknown {
   return { unknown: errorCode(error) === 'ENOENT' ? 'no-git' : 'git-failed' };
 }
 
-/** Undefined if it takes longer. */
-function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
-  return Promise.race([work, sleep(ms, undefined, { ref: false })]);
-}
-
-/** Those of one instance. */
+/** What one instance has left. */
 class Trace {
   readonly instance: Instance;
   readonly stored: Stored;

@@ -5,6 +5,7 @@ import type { Hold } from '../../model/state.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { BindingHolds, IndexedHolds } from '../../policy/attempt.ts';
 import { inEveryTree } from '../../policy/effects/worktrees.ts';
+import type { HoldSet } from '../../policy/match/hold-set.ts';
 import type { Watch } from '../../policy/types.ts';
 import type { Judge } from '../decisions/judge.ts';
 import type { Ledger } from '../journal/ledger.ts';
@@ -72,6 +73,12 @@ export class HoldSets {
     return binding;
   }
 
+  /** The same, as sets: the actor's own, and then each other project's. */
+  setsOn(actor: Actor): HoldSet[] {
+    const { own, others } = this.bindingOn(actor);
+    return [own, ...others.values()].map(({ set }) => set);
+  }
+
   /** The paths whose reading the actor's gate must ask about, written as those of a `Watch`. */
   readsOf(actor: Actor): string[] {
     return this.pathsNear(actor, ({ paths }) => paths.watched('read'));
@@ -80,7 +87,7 @@ export class HoldSets {
   /** What the actor's gate must ask about. */
   watchOf(actor: Actor): Watch {
     const { own, others } = this.bindingOn(actor);
-    const watches = [own, ...others.values()].map(({ set }) => set.watch);
+    const watches = this.setsOn(actor).map(({ watch }) => watch);
     // Git registers a new worktree in its `worktrees` folder first, so watching that shows the tree before any write in it.
     const registers = allOpenHolds(this.ledger.state)
       .filter(({ placed }) =>
@@ -88,15 +95,11 @@ export class HoldSets {
       )
       .flatMap(projectsBoundBy);
     const ports = watches.flatMap((watch): (number | 'all')[] => (watch.ports === 'all' ? ['all'] : watch.ports));
+    const worktreeFolders = [...new Set(registers)].flatMap((project) => worktreesFolderOf(project) ?? []);
     return {
       execs: watches.some(({ execs }) => execs),
       words: [...new Set(watches.flatMap(({ words }) => words))],
-      paths: [
-        ...new Set([
-          ...this.pathsNear(actor, ({ watch }) => watch.paths),
-          ...[...new Set(registers)].flatMap((project) => worktreesFolderOf(project) ?? []),
-        ]),
-      ],
+      paths: [...new Set([...this.pathsNear(actor, ({ watch }) => watch.paths), ...worktreeFolders])],
       links: own.set.watch.links || [...others].some(([at, { set }]) => set.watch.links && isWithin(at, actor.project)),
       ports: ports.every((port) => port !== 'all') ? [...new Set(ports)] : 'all',
     };
@@ -104,11 +107,10 @@ export class HoldSets {
 
   /** The names that need a stand-in on PATH where there is no gate. */
   programsOf(actor: Actor): string[] {
-    const { own, others } = this.bindingOn(actor);
-    return [...new Set([own, ...others.values()].flatMap(({ set }) => set.programs))];
+    return [...new Set(this.setsOn(actor).flatMap(({ programs }) => programs))];
   }
 
-  private pathsNear(actor: Actor, pathsOf: (set: IndexedHolds['set']) => string[]): string[] {
+  private pathsNear(actor: Actor, pathsOf: (set: HoldSet) => string[]): string[] {
     const { own, others } = this.bindingOn(actor);
     // Another project's hold on HOME would have every call asked about.
     const isNear = (path: string, project: string): boolean =>

@@ -61,11 +61,9 @@ function gaps(call: RequestContext, project: string, holds: PlacedHold[], needsW
   const needsFiles = holds.some(({ compiled }) => compiled.holdsFiles);
   const needsHosts = kinds.includes('host');
   const needsHooks = kinds.includes('tool');
-  const bound = holds.some(({ everywhere }) => everywhere)
-    ? [...fleet.live.values()]
-    : [...new Set([project, ...holds.flatMap(({ projects }) => projects ?? [])])].flatMap((each) =>
-        fleet.inProject(each),
-      );
+  const projects = new Set([project, ...holds.flatMap((hold) => hold.projects ?? [])]);
+  const isEverywhere = holds.some(({ everywhere }) => everywhere);
+  const bound = isEverywhere ? fleet.all : [...projects].flatMap((each) => fleet.inProject(each));
   const inInstances = bound.flatMap(({ backend, host, instance: { id, launch } }) => {
     const there = `is not enforced in instance ${shortId(id)}`;
     if (needsHooks && host.lacksHook) return `a hold on a tool ${there}, whose agent has no hook`;
@@ -183,10 +181,7 @@ function twinWarnings({ state }: RequestContext, project: string, released: Hold
 async function letGo(call: RequestContext, place: Place, holds: Hold[]): Promise<string[]> {
   const { fleet, holdsFiles } = call.core;
   const { project, placed } = holds[0] as Hold;
-  const warnings = await fleet.confirm(
-    [...fleet.live.values()].filter(({ enforcer }) => enforcer),
-    (each) => fleet.reconcile(each),
-  );
+  const warnings = await fleet.reconcileAll(fleet.all.filter(({ enforcer }) => enforcer));
   const root =
     project === place.project ? place.root : repositoryAt(placed.root)?.project === project ? placed.root : project;
   const ids = holds.map((hold) => hold.placed.id);

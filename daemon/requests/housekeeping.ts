@@ -65,7 +65,7 @@ export const housekeepingOps: Handlers<'prune' | 'settings' | 'acceptDamage' | '
     const report = ledger.damageReport();
     if (accepted.length === 0 && report) throw new Failure(report, 'journal-damaged');
     if (accepted.length > 0) ledger.commit({ kind: 'accept-damage', accepted, by });
-    await fleet.confirm([...fleet.live.values()], (each) => fleet.reconcile(each));
+    await fleet.reconcileAll(fleet.all);
     return { accepted };
   },
 

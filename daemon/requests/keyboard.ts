@@ -8,17 +8,17 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import type { Handlers } from './context.ts';
 import { ownInstance } from './shim.ts';
 
-const waiting = new Map<string, { instance: string; settle(outcome: KeyboardOutcome): void }>();
+const waiting = new Map<string, { instance: string; reply(outcome: KeyboardOutcome): void }>();
 
 export const keyboardOps: Handlers<'askKeyboard' | 'keyboardOutcome' | 'newConversation'> = {
   async askKeyboard({ action }, call) {
     const supervision = call.agent();
     const id = newId();
-    const { done, text, isUnasked } = await new Promise<KeyboardOutcome>((settle) => {
-      waiting.set(id, { instance: supervision.instance.id, settle });
-      call.onHangup(() => settle({ done: false, text: 'The caller has gone.' }));
+    const { done, text, isUnasked } = await new Promise<KeyboardOutcome>((reply) => {
+      waiting.set(id, { instance: supervision.instance.id, reply });
+      call.onHangup(() => reply({ done: false, text: 'The caller has gone.' }));
       if (!supervision.tellShim({ event: 'keyboard', id, action }))
-        settle({ done: false, text: "This run's terminal is not connected to the daemon just now; try again." });
+        reply({ done: false, text: "This run's terminal is not connected to the daemon just now; try again." });
     });
     waiting.delete(id);
     if (isUnasked) call.core.ledger.note({ kind: 'denied', ...supervision.where, request: `/wellness ${action}` });
@@ -27,7 +27,7 @@ export const keyboardOps: Handlers<'askKeyboard' | 'keyboardOutcome' | 'newConve
 
   keyboardOutcome({ id, ...outcome }, call) {
     const asked = waiting.get(id);
-    if (asked && ownInstance(call, asked.instance)) asked.settle(outcome);
+    if (asked && ownInstance(call, asked.instance)) asked.reply(outcome);
     return null;
   },
 
@@ -43,7 +43,7 @@ export const keyboardOps: Handlers<'askKeyboard' | 'keyboardOutcome' | 'newConve
     // They end as they would with their instance: nobody is overruled, and the next conversation is not told.
     const text = 'a new conversation was started';
     ledger.commit({ kind: 'resolve', project: instance.launch.project, instance: id, moves, how: 'stopped', text, by });
-    const [trouble] = await fleet.confirm(fleet.of([instance]), (each) => fleet.reconcile(each));
+    const [trouble] = await fleet.reconcileAll(fleet.of([instance]));
     if (trouble) throw new Failure(`that is recorded, but ${trouble}`, EXIT.failed);
     return null;
   },

@@ -269,7 +269,7 @@ export const launchOps: Handlers<'launch'> = {
         layer: 'launch',
         recognised: recorded(refused[0].recognised),
       });
-      return refusedWith(heldMessage(state, refused, recordedLine(params.argv), 'line'));
+      return refusedWith(heldMessage(state, refused, { text: recordedLine(params.argv), what: 'line' }));
     }
 
     const supervision = admit(call, params, place, { shim, task, from, beside: others.map(({ made }) => made.id) });

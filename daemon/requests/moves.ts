@@ -10,6 +10,7 @@ import { EXIT, Failure, failureFrom, isFailure, messageOf } from '../../platform
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { whereaboutsOf } from '../instances/whereabouts.ts';
+import { faultAlert } from '../words/alerts.ts';
 import { moveMessage } from '../words/moves.ts';
 import { choose, fitting, ofInstance } from './choose.ts';
 import { noticesFor } from './contact.ts';
@@ -116,11 +117,7 @@ export const moveOps: Handlers<'move' | 'wait'> = {
       });
       move = call.state.moves.get(id) as Move;
     } catch (error) {
-      supervision.tellShim({
-        event: 'alert',
-        level: 'fault',
-        message: `the agent's ${kind} failed: ${messageOf(error)}`,
-      });
+      supervision.tellShim(faultAlert(`the agent's ${kind} failed: ${messageOf(error)}`));
       throw error;
     }
     const placed = holds.length > 0 ? await putInForce(call, where.project, holds) : undefined;

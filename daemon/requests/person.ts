@@ -42,7 +42,7 @@ async function resolveMoves(
   const { left, warnings } = await call.core.team.submit(moves, { action: TEAM_ACTIONS[how] ?? 'resume', ...words });
   if (left.length > 0)
     ledger.commit({ kind: 'resolve', project, instance, moves: left.map(({ made }) => made.id), how, ...words, by });
-  const troubles = await fleet.confirm(fleet.of(instancesOf(call.state, move.task)), (each) => fleet.reconcile(each));
+  const troubles = await fleet.reconcileAll(fleet.of(instancesOf(call.state, move.task)));
   if (troubles.length > 0)
     throw new Failure(
       `that is recorded, but ${troubles.join('; ')}; \`agency-hold stop\` ends that instance`,

@@ -21,7 +21,7 @@ function orphanAbove(family: ProcessFacts[]): ProcessFacts | undefined {
 }
 
 /** For a caller, given with its ancestors, that is in no live instance. */
-export function mayBeLeftByAgent({ live, ledger }: Fleet, family: ProcessFacts[]): boolean {
+export function mayBeLeftByAgent({ all, ledger }: Fleet, family: ProcessFacts[]): boolean {
   const top = orphanAbove(family);
   if (!top) return false;
   const couldHaveLeft = (instance: Instance | undefined): boolean =>
@@ -34,6 +34,6 @@ export function mayBeLeftByAgent({ live, ledger }: Fleet, family: ProcessFacts[]
     const id = markOf((family[0] ?? top).pid);
     return id === undefined ? undefined : ledger.state.instances.get(id);
   };
-  const isSuspect = [...live.values()].some(({ instance }) => couldHaveLeft(instance)) || couldHaveLeft(marked());
+  const isSuspect = all.some(({ instance }) => couldHaveLeft(instance)) || couldHaveLeft(marked());
   return isSuspect && system.ownPids().includes(top.pid);
 }

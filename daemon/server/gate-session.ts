@@ -19,7 +19,14 @@ import {
 import { awaitsExit, noteExit } from '../decisions/refunds.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Fleet } from '../instances/fleet.ts';
-import { CALLER_FIELDS, frameReader, readCaller, readEnvironment, readProcesses } from '../instances/frames.ts';
+import {
+  CALLER_FIELDS,
+  frameReader,
+  readCaller,
+  readEnvironment,
+  readProcesses,
+  recordsOf,
+} from '../instances/frames.ts';
 import { GateLink } from '../instances/gate-link.ts';
 import { findSudoGates, Gates, sudoGatesOf } from '../instances/gates.ts';
 import { applyPolicy } from '../instances/stopping.ts';
@@ -36,14 +43,15 @@ const BODY = 2 + CALLER_FIELDS;
 const REPEAT_MS = 60_000;
 const DEATH_CHECKS_MS = [0, 20, 200];
 
+type Receiver = (fields: string[]) => void;
+
 function fileEffects(fields: string[]): Effect[] {
-  const effects: Effect[] = [];
-  for (let at = 0; at + 3 <= fields.length; at += 3) {
-    const [given, path = '', identity] = fields.slice(at, at + 3);
+  return recordsOf<[string, string, string]>(fields, 3).map(([given, path, identity], at, all) => {
     const [isReadWrite, isTimesOnly, isListed] = [given === 'read-write', given === 'times', given === 'read-listed'];
     const operation = (isReadWrite ? 'write' : isTimesOnly ? 'mode' : isListed ? 'read' : given) as FileOperation;
-    const from = operation === 'rename-onto' && fields[at - 3] === 'rename-from' ? fields[at - 2] : undefined;
-    effects.push({
+    const [previous, source] = all[at - 1] ?? [];
+    const from = operation === 'rename-onto' && previous === 'rename-from' ? source : undefined;
+    return {
       layer: 'file',
       operation,
       path,
@@ -52,9 +60,8 @@ function fileEffects(fields: string[]): Effect[] {
       isReadWrite,
       isTimesOnly,
       isListed,
-    });
-  }
-  return effects;
+    };
+  });
 }
 
 function argvOf([, , , argc, ...rest]: string[]): string[] {
@@ -82,24 +89,74 @@ function judgeCall(supervision: Supervision, fields: string[]): Promise<Answer> 
   return judgeExec(supervision, { caller, cwd, path, file, argv, env });
 }
 
-class GateSession {
-  private readonly fleet: Fleet;
-  private readonly supervision: Supervision;
-  private readonly link: GateLink;
-  /** Set when this is the gate of a sudo command. */
-  private readonly sudoGate?: ProcessId;
-  /** The holds files that the gate has found and that are being read, by the gate's keys. */
-  private readonly readings = new Map<string, Promise<void>>();
-
-  constructor(fleet: Fleet, supervision: Supervision, link: GateLink, sudoGate?: ProcessId) {
-    this.sudoGate = sudoGate;
-    this.fleet = fleet;
-    this.supervision = supervision;
-    this.link = link;
+/** The frame that answers a call. */
+function replyTo(supervision: Supervision, fields: string[], answer: Answer): (string | number)[] {
+  const [type, call = ''] = fields;
+  if (!answer.allowed) {
+    const isTold = answer.manner !== 'quiet' && answer.message !== '';
+    return ['refuse', call, answer.manner, isTold ? `${answer.message}\n` : ''];
   }
+  const { diversion, isWatched, cache, terms } = answer;
+  if (diversion && 'errno' in diversion) return ['fail', call, diversion.errno];
+  if (diversion) return ['redirect', call, diversion.relay.address, diversion.relay.port, diversion.relay.ticket];
+  if (isWatched) return ['allow', call, 'connections'];
+  if (cache) return ['allow', call, 'cache'];
+  if (type === 'exec' && awaitsExit(supervision, readCaller(fields, 2), argvOf(fields.slice(BODY))))
+    return ['allow', call, 'outcome'];
+  return terms ? ['allow', call, 'remember', ...terms] : ['allow', call];
+}
 
-  receive(fields: string[]): void {
-    const { supervision } = this;
+/** Takes in a holds file that the gate has found. False if it is too early for that. */
+async function takeHoldsFile({ services, where, launchEnvironment }: Supervision, folder: string): Promise<boolean> {
+  if (!isProjectsHoldsFile(folder)) return true;
+  const place = services.binding.projects.placeOf(folder);
+  const isOwn = place.project === where.project && Object.keys(launchEnvironment).length > 0;
+  return services.binding.onVisit(place, isOwn ? launchEnvironment : undefined);
+}
+
+function noteOwnRefusal(supervision: Supervision, [, pid, cause = '', detail = '']: string[]): void {
+  if (!isNews(supervision, `${pid} ${cause}`, REPEAT_MS)) return;
+  journalRefusal(supervision, 'gate', { holds: [], recognised: detail, cause });
+  if (cause !== 'unreadable') return;
+  // The gate can reach that process's stderr no more than its memory.
+  const fix = system.cannotFollowUsers(supervision.instance.launch.shim.pid)
+    ? `root may not read a program that has changed its user; ${OTHER_USERS.fix}`
+    : 'it may be execute-only, or run as another user; make it readable, or run it outside the instance';
+  tellInstead(
+    supervision,
+    `a call by process ${pid} (${detail}) was refused, because the gate cannot read it while something is held: ${fix}`,
+  );
+}
+
+/** The agent's own exec is not asked about, and its exit code comes in the last frame. */
+function noteStart(supervision: Supervision, pid: number): void {
+  supervision.setAgent(pid);
+  if (supervision.roles.agent) awaitsExit(supervision, supervision.roles.agent, []);
+}
+
+function hearExit(supervision: Supervision, pid: number, code: number): void {
+  noteExit(supervision, pid, code);
+  hearPutOff(supervision, pid, code);
+}
+
+function noteEnd(fleet: Fleet, supervision: Supervision, fields: string[]): void {
+  const [, how, number] = fields;
+  const { agent } = supervision.roles;
+  if (agent && how !== 'signal') hearExit(supervision, agent.pid, Number(number));
+  const exit = how === 'signal' ? { signal: signalName(Number(number)) } : { code: Number(number) };
+  const fault = isAlive(supervision.instance.launch.shim) ? undefined : 'its shim died';
+  const leftovers = readProcesses(fields, 3).map(processView);
+  const record = (): void => fleet.recordEnd(supervision, { exit, fault, leftovers });
+  const sudoEndings = [...sudoGatesOf(supervision).values()].flatMap(({ link }) => link?.request('end') ?? []);
+  if (sudoEndings.length === 0) record();
+  else void Promise.allSettled(sudoEndings).then(record);
+}
+
+/** Takes the frames after `hello`. `sudoGate` is set when they are from the gate of a sudo command. */
+function receiver(fleet: Fleet, supervision: Supervision, link: GateLink, sudoGate?: ProcessId): Receiver {
+  /** The holds files that the gate has found and that are being read, by the gate's keys. */
+  const readings = new Map<string, Promise<unknown>>();
+  return (fields) => {
     const [type, first = ''] = fields;
     if (type === 'ran') {
       const [cwd = '', path = ''] = fields.slice(BODY, BODY + 2);
@@ -108,107 +165,36 @@ class GateSession {
     } else if (type === 'exec' || type === 'file' || type === 'connect' || type === 'socket' || type === 'listener') {
       const judge = (): Promise<void> =>
         judgeCall(supervision, fields).then(
-          (answer) => this.reply(fields, answer),
+          (answer) => link.send(...replyTo(supervision, fields, answer)),
           (error: unknown) => {
             if (!isWaiting(error)) throw error;
-            this.link.send('refuse', first, 'again', '');
+            link.send('refuse', first, 'again', '');
           },
         );
-      void (this.readings.size === 0 ? judge() : Promise.all(this.readings.values()).then(judge));
+      void (readings.size === 0 ? judge() : Promise.all(readings.values()).then(judge));
     } else if (type === 'changing') {
-      this.link.send('allow', first);
-      this.fleet.traces.of(supervision.instance).noteChange();
+      link.send('allow', first);
+      fleet.traces.of(supervision.instance).noteChange();
     } else if (type === 'found') {
       const [, , folder] = fields;
-      if (folder === undefined || this.readings.has(first)) return;
-      const reading = this.readHoldsFile(first, folder)
-        .catch((error: unknown) => this.fleet.ledger.fault(messageOf(error), supervision.where))
-        .finally(() => this.readings.delete(first));
-      this.readings.set(first, reading);
+      if (folder === undefined || readings.has(first)) return;
+      const reading = takeHoldsFile(supervision, folder)
+        .then((isTaken) => isTaken && link.send('read', first))
+        .catch((error: unknown) => supervision.fault(messageOf(error)))
+        .finally(() => readings.delete(first));
+      readings.set(first, reading);
     } else if (type === 'started') {
-      if (!this.sudoGate) this.noteStart(Number(first));
-    } else if (type === 'exited') this.noteExit(Number(first), Number(fields[3]));
-    else if (type === 'refused') this.noteOwnRefusal(fields);
+      if (!sudoGate) noteStart(supervision, Number(first));
+    } else if (type === 'exited') hearExit(supervision, Number(first), Number(fields[3]));
+    else if (type === 'refused') noteOwnRefusal(supervision, fields);
     else if (type === 'untold') tellInstead(supervision, first.trimEnd());
     else if (type === 'unseen') supervision.tellShim(refusalAlert(first.trimEnd()));
     else {
-      if (type === 'ended' && this.sudoGate) sudoGatesOf(supervision).delete(this.sudoGate.pid);
-      else if (type === 'ended') this.noteEnd(fields);
-      this.link.receive(fields);
+      if (type === 'ended' && sudoGate) sudoGatesOf(supervision).delete(sudoGate.pid);
+      else if (type === 'ended') noteEnd(fleet, supervision, fields);
+      link.receive(fields);
     }
-  }
-
-  private async readHoldsFile(key: string, folder: string): Promise<void> {
-    const { services, where, launchEnvironment } = this.supervision;
-    if (isProjectsHoldsFile(folder)) {
-      const place = services.binding.projects.placeOf(folder);
-      const isOwn = place.project === where.project && Object.keys(launchEnvironment).length > 0;
-      if (!(await services.binding.onVisit(place, isOwn ? launchEnvironment : undefined))) return;
-    }
-    this.link.send('read', key);
-  }
-
-  private reply(fields: string[], answer: Answer): void {
-    const [type, call = ''] = fields;
-    if (answer.allowed && answer.diversion) {
-      const { diversion } = answer;
-      if ('errno' in diversion) this.link.send('fail', call, diversion.errno);
-      else this.link.send('redirect', call, diversion.relay.address, diversion.relay.port, diversion.relay.ticket);
-      return;
-    }
-    if (answer.allowed) {
-      const isAwaited = (): boolean =>
-        type === 'exec' && awaitsExit(this.supervision, readCaller(fields, 2), argvOf(fields.slice(BODY)));
-      const rest = answer.terms ? ['remember', ...answer.terms] : [];
-      this.link.send(
-        'allow',
-        call,
-        ...(answer.isWatched ? ['connections'] : answer.cache ? ['cache'] : isAwaited() ? ['outcome'] : rest),
-      );
-      return;
-    }
-    const isTold = answer.manner !== 'quiet' && answer.message !== '';
-    this.link.send('refuse', call, answer.manner, isTold ? `${answer.message}\n` : '');
-  }
-
-  private noteOwnRefusal([, pid, cause = '', detail = '']: string[]): void {
-    if (!isNews(this.supervision, `${pid} ${cause}`, REPEAT_MS)) return;
-    journalRefusal(this.supervision, 'gate', { holds: [], recognised: detail, cause });
-    if (cause !== 'unreadable') return;
-    // The gate can reach that process's stderr no more than its memory.
-    const fix = system.cannotFollowUsers(this.supervision.instance.launch.shim.pid)
-      ? `root may not read a program that has changed its user; ${OTHER_USERS.fix}`
-      : 'it may be execute-only, or run as another user; make it readable, or run it outside the instance';
-    tellInstead(
-      this.supervision,
-      `a call by process ${pid} (${detail}) was refused, because the gate cannot read it while something is held: ${fix}`,
-    );
-  }
-
-  /** The agent's own exec is not asked about, and its exit code comes in the last frame. */
-  private noteStart(pid: number): void {
-    this.supervision.setAgent(pid);
-    const { agent } = this.supervision.roles;
-    if (agent) awaitsExit(this.supervision, agent, []);
-  }
-
-  private noteExit(pid: number, code: number): void {
-    noteExit(this.supervision, pid, code);
-    hearPutOff(this.supervision, pid, code);
-  }
-
-  private noteEnd(fields: string[]): void {
-    const [, how, number] = fields;
-    const { agent } = this.supervision.roles;
-    if (agent && how !== 'signal') this.noteExit(agent.pid, Number(number));
-    const exit = how === 'signal' ? { signal: signalName(Number(number)) } : { code: Number(number) };
-    const fault = isAlive(this.supervision.instance.launch.shim) ? undefined : 'its shim died';
-    const record = (): void =>
-      this.fleet.recordEnd(this.supervision, { exit, fault, leftovers: readProcesses(fields, 3).map(processView) });
-    const sudoEndings = [...sudoGatesOf(this.supervision).values()].flatMap(({ link }) => link?.end() ?? []);
-    if (sudoEndings.length === 0) record();
-    else void Promise.allSettled(sudoEndings).then(record);
-  }
+  };
 }
 
 function joinSudoGate(
@@ -217,37 +203,30 @@ function joinSudoGate(
   socket: Socket,
   gate: ProcessId,
   [frozen, relayId = '']: string[],
-): GateSession {
+): Receiver {
   const link = new GateLink(socket);
   const [pid = 0, start = 0] = relayId.split(':').map(Number);
   const gates = sudoGatesOf(supervision);
   gates.set(gate.pid, { ...gate, relay: { pid, start }, link });
   supervision.changed();
   // Before its first policy, which would start the command.
-  if (supervision.frozen) link.freeze().catch(() => {});
+  if (supervision.frozen) link.request('freeze').catch(() => {});
   socket.once('close', () => {
     const known = gates.get(gate.pid);
     if (known?.link !== link) return;
     known.link = undefined;
-    const message = "a sudo command's gate went away, so that command's processes may still run; check with `ps`";
-    fleet.ledger.fault(message, supervision.where);
+    supervision.fault("a sudo command's gate went away, so that command's processes may still run; check with `ps`");
   });
-  void fleet.confirm([supervision], () =>
-    supervision.exclusively(async (enforcer) => {
-      await applyPolicy(supervision, enforcer, true);
-      if (frozen === '1' && !supervision.frozen) await link.thaw();
-    }),
-  );
-  return new GateSession(fleet, supervision, link, gate);
+  void fleet.confirmInTrees([supervision], async (_, enforcer) => {
+    await applyPolicy(supervision, enforcer, true);
+    if (frozen === '1' && !supervision.frozen) await link.request('thaw');
+  });
+  return receiver(fleet, supervision, link, gate);
 }
 
 /** Only the shim's own child is taken for the instance's gate, and only its descendant for a sudo command's. */
-function greet(
-  fleet: Fleet,
-  socket: Socket,
-  identity: Identity,
-  [type, id = '', agent, frozen = '', relay]: string[],
-): GateSession {
+function greet(fleet: Fleet, socket: Socket, identity: Identity, hello: string[]): Receiver {
+  const [type, id = '', agent, frozen = '', relay] = hello;
   const supervision = fleet.live.get(id);
   const [gate, ...ancestors] = identity.family;
   if (type !== 'hello' || !supervision || !gate || identity.kind === 'agent')
@@ -272,14 +251,14 @@ function greet(
     if (!supervision.instance.end) for (const delay of DEATH_CHECKS_MS) setTimeout(() => fleet.endAbandoned(), delay);
   });
   void fleet.takeOver(supervision);
-  return new GateSession(fleet, supervision, link);
+  return receiver(fleet, supervision, link);
 }
 
 /** Returns what takes the connection's bytes. That throws on any that no gate would send. */
 export function serveGate(fleet: Fleet, socket: Socket, identify: () => Identity): (chunk: Buffer) => void {
-  let session: GateSession | undefined;
+  let receive: Receiver | undefined;
   return frameReader((fields) => {
-    if (session) session.receive(fields);
-    else session = greet(fleet, socket, identify(), fields);
+    if (receive) receive(fields);
+    else receive = greet(fleet, socket, identify(), fields);
   });
 }

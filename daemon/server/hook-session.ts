@@ -25,6 +25,6 @@ export async function answerHook(fleet: Fleet, instance: string, host: string, p
     return `0${context || ''}`;
   } catch (error) {
     if (isWaiting(error)) return '?';
-    return `2${faultMessage(messageOf(error), 'a tool call', 'tool')}\n`;
+    return `2${faultMessage(messageOf(error), { text: 'a tool call', what: 'tool' })}\n`;
   }
 }

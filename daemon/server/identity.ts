@@ -8,14 +8,15 @@ import type { Fleet } from '../instances/fleet.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { mayBeLeftByAgent } from './detached.ts';
 
+/**
+ * A `foreign` caller is below a gate that is not one of this daemon's live instances. A `detached` one is in no instance
+ * that can be seen, but may have left one that has no gate.
+ */
 export type Identity =
-  | { kind: 'person'; family: ProcessFacts[] }
   | { kind: 'agent'; family: ProcessFacts[]; supervision: Supervision }
-  /** Below a gate that is not one of this daemon's live instances. */
-  | { kind: 'foreign'; family: ProcessFacts[] }
-  /** In no instance that can be seen, but it may have left one that has no gate. */
-  | { kind: 'detached'; family: ProcessFacts[] }
-  | { kind: 'unknown'; family: ProcessFacts[] };
+  | { kind: 'person' | 'foreign' | 'detached' | 'unknown'; family: ProcessFacts[] };
+
+const UNKNOWN: Identity = { kind: 'unknown', family: [] };
 
 /** A process that was ever below a gate has one filter more than the daemon. */
 function isSurelyUngated(pid: number): boolean {
@@ -25,12 +26,12 @@ function isSurelyUngated(pid: number): boolean {
 
 /** The live instance that has this process, given with its ancestors. */
 export function supervisionOf(fleet: Fleet, family: ProcessFacts[]): Supervision | undefined {
-  const live = [...fleet.live.values()];
+  const { all } = fleet;
   // Until a shim without a gate has named its agent, any child of that shim may be it.
   const mayBeAgent = ({ backend, instance: { launch, supervisor } }: Supervision): boolean =>
     !backend.hasGate && !supervisor && family.slice(1).some((each) => sameProcess(each, launch.shim));
   return together(
-    () => live.find(({ backend, instance }) => backend.contains(instance, family)) ?? live.find(mayBeAgent),
+    () => all.find(({ backend, instance }) => backend.contains(instance, family)) ?? all.find(mayBeAgent),
   );
 }
 
@@ -46,16 +47,14 @@ export function identifier(fleet: Fleet, socket: Socket): (claimedPid?: number) 
     const family = (pid && lineage(pid)) || [];
     const [caller] = family;
     // A process that started after the accept has only inherited the caller's pid.
-    if (!caller || caller.state === 'Z' || (kernel && caller.start > youngest)) return { kind: 'unknown', family: [] };
+    if (!caller || caller.state === 'Z' || (kernel && caller.start > youngest)) return UNKNOWN;
     const supervision = supervisionOf(fleet, family);
     if (supervision) return { kind: 'agent', family, supervision };
     if (enclosingGate(family.slice(1))) return { kind: 'foreign', family };
     // A container's processes descend from its engine, so they show no tie to the instance that started it.
-    if (system.isInContainer(caller.pid) && [...fleet.live.values()].some(hasContainers))
-      return { kind: 'unknown', family: [] };
+    if (system.isInContainer(caller.pid) && fleet.all.some(hasContainers)) return UNKNOWN;
     // Without the kernel's word, the pid is the caller's own claim. A false one gains something only inside an instance.
-    if (!kernel && fleet.live.size > 0 && system.isPeer(socket, caller.pid) === false)
-      return { kind: 'unknown', family: [] };
+    if (!kernel && fleet.live.size > 0 && system.isPeer(socket, caller.pid) === false) return UNKNOWN;
     if (mayBeLeftByAgent(fleet, family)) return { kind: 'detached', family };
     // A dead gate's orphans look like a person. They can make no new connection, but may have had this one.
     void fleet.endAbandoned();

@@ -15,12 +15,12 @@ const DEATH =
   'the relay, which reads connections that a hold concerns, has died, so those connections were cut; nothing went through unread, and the next connection starts a new relay';
 
 async function noticeDeath(supervision: Supervision, relay: ProcessId): Promise<void> {
-  const { instance, services, where } = supervision;
+  const { instance } = supervision;
   const callers = relayOf(supervision).callers.splice(0);
   for (const delay of DEATH_CHECKS_MS) if (isAlive(relay)) await sleep(delay);
   supervision.changed();
   if (isAlive(relay) || instance.end || !isAlive(instance.launch.shim)) return;
-  services.ledger.fault(DEATH, where);
+  supervision.fault(DEATH);
   const living = callers.filter(isAlive);
   if (living.length === 0) supervision.tellAgentLater(`agency-hold: ${DEATH}`);
   await Promise.all(living.map((caller) => tellSender(supervision, caller, `agency-hold: ${DEATH}`)));
@@ -30,14 +30,8 @@ async function noticeDeath(supervision: Supervision, relay: ProcessId): Promise<
 export function serveRelay(fleet: Fleet, socket: Socket, identity: Identity, id: string): (chunk: Buffer) => void {
   const supervision = fleet.live.get(id);
   const [relay, parent] = identity.family;
-  if (
-    !supervision ||
-    !relay ||
-    !parent ||
-    identity.kind === 'agent' ||
-    !sameProcess(parent, supervision.instance.launch.shim)
-  )
-    throw new Error('not the relay of a live instance');
+  const isShimsChild = supervision && relay && parent && sameProcess(parent, supervision.instance.launch.shim);
+  if (!isShimsChild || identity.kind === 'agent') throw new Error('not the relay of a live instance');
   const channel = new Channel<RelayOps, DaemonOps>(socket, answersFor(supervision));
   adoptRelay(supervision, relay, channel);
   socket.once('close', () => {

@@ -7,3 +7,5 @@ export function refusalAlert(message: string, offered: string[] = []): DaemonEve
   const offers = offered.map((command) => `\n  To except it: ${command}`).join('');
   return { event: 'alert', level: 'refusal', message: message.replace(/^agency-hold: /, '') + offers };
 }
+
+export const faultAlert = (message: string): DaemonEvent => ({ event: 'alert', level: 'fault', message });

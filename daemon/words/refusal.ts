@@ -2,10 +2,11 @@
 
 import { holderNames } from '../../model/phrases.ts';
 import type { MoveKind } from '../../model/records.ts';
-import type { Move, State } from '../../model/state.ts';
+import { lookUp, type Move, type State } from '../../model/state.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { BUILT_IN_HOLDS, STATE_FOLDER_HOLD } from '../../policy/match/built-in-holds.ts';
 import type { DoubtKind, Match } from '../../policy/types.ts';
+import type { Ending } from '../asks/desk.ts';
 import { recorded } from '../masking.ts';
 import { holdView } from '../requests/views.ts';
 import { brief, moveName, quoted, who } from './phrases.ts';
@@ -14,6 +15,12 @@ const HOLDS_NAMED = 3;
 
 /** What did not happen. */
 export type Refused = 'line' | 'command' | 'change' | 'read' | 'connection' | 'request' | 'tool';
+
+/** An attempt in words: what was tried, and what kind of thing it is. */
+export interface Tried {
+  text: string;
+  what: Refused;
+}
 
 const OUTCOMES: Record<Refused, string> = {
   line: 'Nothing on this line ran.',
@@ -45,6 +52,15 @@ const STANDSTILLS: Partial<Record<MoveKind, { state: string; verb: string }>> = 
   revoke: { state: 'consent to this work is revoked', verb: 'override' },
 };
 
+/** Why an attempt that waited for a person was refused. */
+const ENDINGS: Record<Ending['how'], string> = {
+  released: 'A person let this attempt go on',
+  upheld: 'A person was asked about this attempt, and said no',
+  expired: 'This attempt waited for a person, and nobody answered in time',
+  withdrawn: 'This attempt waited for a person, until a process that had started it ended',
+  interrupted: 'This attempt waited for a person, until a move, a stop or a restart of the daemon ended the wait',
+};
+
 function matchLines(state: State, match: Match): string[] {
   const recognised = `recognised: ${brief(recorded(match.recognised))} (${brief(recorded(match.why), 500)})`;
   const doubt =
@@ -74,7 +90,7 @@ function message(first: string, rest: string[]): string {
   return [`agency-hold: ${first}`, ...rest.map((line) => `  ${line}`)].join('\n');
 }
 
-export function heldMessage(state: State, matches: Match[], attempt: string, refused: Refused): string {
+export function heldMessage(state: State, matches: Match[], { text, what }: Tried): string {
   const byHold = [...new Map(matches.toReversed().map((match) => [match.holdId, match])).values()].reverse();
   const named = byHold.slice(0, HOLDS_NAMED);
   const releasable = named.find((match) => state.holds.has(match.holdId));
@@ -84,10 +100,10 @@ export function heldMessage(state: State, matches: Match[], attempt: string, ref
   const doubt = matches.every((match) => match.doubt) ? named[0]?.doubt : undefined;
   const remedy = doubt && REMEDIES[doubt];
   const cause = remedy ? 'it cannot be told whether it is held' : 'it is held';
-  return message(`refused, because ${cause}: ${brief(attempt)}`, [
+  return message(`refused, because ${cause}: ${brief(text)}`, [
     ...named.flatMap((match) => matchLines(state, match)),
     ...(byHold.length > named.length ? [`and ${byHold.length - named.length} more holds: agency-hold list`] : []),
-    OUTCOMES[refused],
+    OUTCOMES[what],
     remedy
       ? `If it is not the held action, make that plain. ${remedy}`
       : `${wayOn} Rephrasing it or using another tool will not help.`,
@@ -95,9 +111,9 @@ export function heldMessage(state: State, matches: Match[], attempt: string, ref
   ]);
 }
 
-export function handOffMessage(state: State, holdIds: string[], attempt: string): string {
-  const named = holdIds.slice(0, HOLDS_NAMED).flatMap((id) => state.holds.get(id) ?? []);
-  return message(`refused, because it starts work elsewhere while something is held: ${brief(attempt)}`, [
+export function handOffMessage(state: State, holdIds: string[], text: string): string {
+  const named = lookUp(state.holds, holdIds.slice(0, HOLDS_NAMED));
+  return message(`refused, because it starts work elsewhere while something is held: ${brief(text)}`, [
     ...named.map(holdView).map(({ id, value }) => `hold ${shortId(id)}: ${brief(value)}`),
     ...(holdIds.length > named.length ? [`and ${holdIds.length - named.length} more holds: agency-hold list`] : []),
     OUTCOMES.tool,
@@ -109,22 +125,23 @@ function answerInChat({ made }: Move): string {
   return `A reply in the chat does not end the wait: ask the person to run \`agency-hold answer ${shortId(made.id)} TEXT\`.`;
 }
 
-export function standstillMessage(move: Move, attempt: string, refused: Refused): string {
+export function standstillMessage(move: Move, { text, what }: Tried): string {
   const standstill = STANDSTILLS[move.made.move];
   const wayOn = standstill
     ? `Only a person can end that (agency-hold ${standstill.verb} ${shortId(move.made.id)}). `
     : '';
-  return message(`refused, because ${standstill?.state ?? 'this instance is ending'}: ${brief(attempt)}`, [
+  return message(`refused, because ${standstill?.state ?? 'this instance is ending'}: ${brief(text)}`, [
     `${moveName(move)} by ${who(move.made.by)}${quoted(move.made.text, 1000)}`,
-    OUTCOMES[refused],
+    OUTCOMES[what],
     ...(move.made.move === 'clarify' ? [answerInChat(move)] : []),
     `${wayOn}Rephrasing will not help. You can still talk, and use the agency-hold moves.`,
   ]);
 }
 
-export function faultMessage(cause: string, attempt: string, refused: Refused): string {
-  return message(`refused, because it could not be checked: ${brief(attempt)}`, [
-    brief(cause, 1000),
-    OUTCOMES[refused],
-  ]);
+export function faultMessage(cause: string, { text, what }: Tried): string {
+  return message(`refused, because it could not be checked: ${brief(text)}`, [brief(cause, 1000), OUTCOMES[what]]);
+}
+
+export function endingLine({ how, text }: Ending): string {
+  return `${ENDINGS[how]}${quoted(text)}.`;
 }
