@@ -1,6 +1,8 @@
 // A team's report: what a machine tells of a run that has ended, and what the hub makes of those.
+
 import * as z from 'zod';
 import { GROUPINGS } from '../../platform/pure/report/row.ts';
+import { measures, overview } from '../../platform/pure/report/schema.ts';
 import type { Report } from '../../platform/pure/report/tally.ts';
 import { LIMITS } from './limits.ts';
 
@@ -20,49 +22,6 @@ export const portableRun = z.object({
   askSeconds: z.array(amount).max(LIMITS.idsInRecord).optional(),
   /** How many of its asks got a yes, by hold. */
   allowed: z.record(z.string().max(100), amount).optional(),
-});
-
-const section = z.record(z.string(), z.number());
-const fraction = z.number().nullable();
-const share = z.object({
-  count: z.number(),
-  of: z.number(),
-  share: fraction,
-  low: fraction,
-  high: fraction,
-  over: z.enum(['counts', 'tasks']),
-  sampleSize: z.number(),
-});
-const measures = z.looseObject({
-  runs: z.int(),
-  moves: section,
-  transitions: section,
-  holds: section,
-  attempts: section,
-  spellings: section,
-  layers: section,
-  answers: section,
-  asks: section,
-  askSeconds: z.record(z.string(), fraction),
-  answerSeconds: z.record(z.string(), fraction),
-  shares: z.record(z.string(), share),
-});
-
-const overview = z.object({
-  waiting: z.object({
-    moves: z.int(),
-    asks: z.int(),
-    oldest: z.array(z.object({ id: z.string(), kind: z.string(), at: z.string(), text: z.string().optional() })),
-  }),
-  holds: z.array(
-    z.object({
-      id: z.string(),
-      name: z.string(),
-      met: z.number(),
-      overruled: z.number(),
-      verdict: z.enum(['bites', 'mixed', 'annoys']),
-    }),
-  ),
 });
 
 export const reportQuery = {

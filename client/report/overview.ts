@@ -4,7 +4,8 @@ import { REFUSED_BY_PERSON } from '../../model/ask.ts';
 import { isPersonal } from '../../model/move-rules.ts';
 import { holdName } from '../../model/phrases.ts';
 import type { JournalRecord, PlacedHold, RecordOf } from '../../model/records.ts';
-import { HoldTally, type Overview, type WaitingItem, WaitingTally } from '../../platform/pure/report/overview.ts';
+import { HoldTally, WaitingTally } from '../../platform/pure/report/overview.ts';
+import type { Overview, WaitingItem } from '../../platform/pure/report/schema.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { isIn, type Period } from './runs.ts';
 

@@ -1,9 +1,11 @@
 // The overview of a team's report. Unlike the measures, it has the runs that go on.
+
 import { sql } from 'kysely';
 import { machineEvent } from '../../client/hub/events.ts';
 import { REFUSED_BY_PERSON } from '../../model/ask.ts';
 import { holdName } from '../../model/phrases.ts';
-import { type HoldTally, type Overview, WaitingTally } from '../../platform/pure/report/overview.ts';
+import { type HoldTally, WaitingTally } from '../../platform/pure/report/overview.ts';
+import type { Overview } from '../../platform/pure/report/schema.ts';
 import type { Db } from './tables.ts';
 
 const PAGE_LENGTH = 1000;

@@ -1,7 +1,7 @@
 // How the team's moves and holds were honored and answered.
 import type { VNode } from 'preact';
 import { GROUPINGS } from '../../../platform/pure/report/row.ts';
-import type { Share } from '../../../platform/pure/report/shares.ts';
+import type { Share } from '../../../platform/pure/report/schema.ts';
 import { type MeasureRow, measureRows, overviewSections, titledGroups } from '../../../platform/pure/report/table.ts';
 import { Select } from '../parts/controls.tsx';
 import { ProjectFilter, Screen } from '../parts/screen.tsx';

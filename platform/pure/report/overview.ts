@@ -1,36 +1,13 @@
 // What a team lead asks first: what waits now, and which holds are worth having.
+
 import { shortened } from '../text.ts';
+import type { HoldOutcome, Overview, WaitingItem } from './schema.ts';
 
 const MOST_WAITING = 10;
 const MOST_HOLDS = 100;
 const LONGEST_TEXT = 200;
 /** A release this soon after a refusal overrules it. A later one means that the hold has done its job. */
 const OVERRULING_MS = 3_600_000;
-
-export interface WaitingItem {
-  id: string;
-  /** A kind of move, or `ask` for an attempt that waits. */
-  kind: string;
-  at: string;
-  text?: string;
-}
-
-export interface HoldOutcome {
-  id: string;
-  name: string;
-  /** Attempts that it refused, or that asked a person and got a yes. */
-  met: number;
-  /** Those of them that a person then let go. */
-  overruled: number;
-  verdict: 'bites' | 'mixed' | 'annoys';
-}
-
-export interface Overview {
-  /** Now, whatever the period. */
-  waiting: { moves: number; asks: number; oldest: WaitingItem[] };
-  /** Those that were met most often in the period. */
-  holds: HoldOutcome[];
-}
 
 export class WaitingTally {
   readonly waiting: Overview['waiting'] = { moves: 0, asks: 0, oldest: [] };

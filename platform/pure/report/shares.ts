@@ -1,19 +1,7 @@
 // A share with its 95% interval.
+import type { Share } from './schema.ts';
 
 const Z = 1.959963984540054;
-
-export interface Share {
-  count: number;
-  of: number;
-  /** These three are null when `of` is 0. */
-  share: number | null;
-  low: number | null;
-  high: number | null;
-  /** What the interval takes as independent. */
-  over: 'counts' | 'tasks';
-  /** How many of those it rests on. */
-  sampleSize: number;
-}
 
 /** Wilson's score interval, without a continuity correction. */
 function wilson(share: number, size: number): { low: number; high: number } {

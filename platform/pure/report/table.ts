@@ -1,7 +1,6 @@
 // The report in words, for the terminal, the page and the hub alike.
 import { count } from '../text.ts';
-import type { HoldOutcome, Overview } from './overview.ts';
-import type { Share } from './shares.ts';
+import type { HoldOutcome, Overview, Share } from './schema.ts';
 import type { Measures, Report, Seconds, ShareName } from './tally.ts';
 
 export const SHARE_TITLES: Record<ShareName, string> = {

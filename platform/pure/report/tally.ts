@@ -1,7 +1,8 @@
 // Adds rows up. Its memory grows with the groups and the named tasks, not with the runs.
-import type { Overview } from './overview.ts';
+
 import { COUNTERS, type Counter, type Grouping, keyOf, type RunRow } from './row.ts';
-import { type Share, shareOf } from './shares.ts';
+import type { Overview, Share } from './schema.ts';
+import { shareOf } from './shares.ts';
 
 const SHARES = {
   happened: ['transitions.happened', 'transitions.promised'],
