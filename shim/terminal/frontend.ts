@@ -96,7 +96,7 @@ class TerminalFrontend implements Frontend {
       void this.ready.then(() => this.openPrompt(true));
     } else if (!this.isBlocked) this.closePrompt();
     else if (this.isPrompting) this.prompt?.refresh();
-    this.inbox?.list.draw();
+    this.inbox?.draw();
   }
 
   alert({ level, message }: Omit<Alert, 'event'>): void {
@@ -134,7 +134,7 @@ class TerminalFrontend implements Frontend {
   }
 
   private get ownScreen(): Pick<Prompt, 'draw' | 'tell'> | undefined {
-    return this.password ?? this.confirmation ?? this.inbox?.list ?? (this.isPrompting ? this.prompt : undefined);
+    return this.password ?? this.confirmation ?? this.inbox ?? (this.isPrompting ? this.prompt : undefined);
   }
 
   private read(chunk: Buffer): void {

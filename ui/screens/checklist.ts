@@ -1,11 +1,10 @@
 // A list of things to tick, under headings.
-import type { Input } from '../terminal/keys.ts';
-import { keyHint, type Page } from './page.ts';
+import { type Input, isKey } from '../terminal/keys.ts';
+import { keyHint, PAGE_KEYS, Page } from './page.ts';
 import { standAlone } from './stand-alone.ts';
 import { bold, clip, dim, flow, wrap } from './text.ts';
 
 const STEPS: Record<string, number> = { up: -1, k: -1, down: 1, j: 1 };
-const PAGES: Record<string, number> = { 'page-up': -1, 'page-down': 1 };
 
 export interface Tickable {
   heading: string;
@@ -42,7 +41,8 @@ function draw(page: Page, title: string, items: Tickable[], chosen: number): voi
 
 /** Gives the terminal to the list, and changes each `ticked` as the person does. Resolves to false if they quit. */
 export function tick(title: string, items: Tickable[]): Promise<boolean> {
-  return standAlone<boolean>((page, leave) => {
+  return standAlone<boolean>((outer, leave) => {
+    const page = new Page(outer);
     let chosen = 0;
     const redraw = (): void => draw(page, title, items, chosen);
     const press = (key: string): void => {
@@ -50,18 +50,18 @@ export function tick(title: string, items: Tickable[]): Promise<boolean> {
       if (key === 'enter') leave(true);
       else if (['q', 'escape', 'ctrl-d'].includes(key)) leave(false);
       else if (key === ' ') item.ticked = !item.ticked;
-      else if (PAGES[key]) page.scroll(PAGES[key], 'pages');
       else if (STEPS[key]) {
         chosen = Math.max(0, Math.min(chosen + STEPS[key], items.length - 1));
         page.rewind();
       }
     };
     const take = (input: Input): void => {
+      if (isKey(input, ...PAGE_KEYS)) page.scroll(input);
       for (const key of input.kind === 'key' ? [input.name] : input.kind === 'text' ? input.text : []) press(key);
       redraw();
     };
     page.open();
     redraw();
-    return { take, draw: redraw, close: () => page.close() };
+    return { page, take, draw: redraw, close: () => page.close() };
   });
 }

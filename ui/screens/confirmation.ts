@@ -1,8 +1,10 @@
 // A question that only a typed word answers, on a screen of our own. Nothing typed here is passed to the agent.
-import type { Input } from '../terminal/keys.ts';
+
+import { type Input, isKey } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
 import { Field } from './field.ts';
-import { keyHint, Page, SCROLLS } from './page.ts';
+import { keyHint, SCROLL_KEYS } from './page.ts';
+import { Screen } from './screen.ts';
 import { wrap } from './text.ts';
 
 export interface WordQuestion {
@@ -13,27 +15,23 @@ export interface WordQuestion {
   effect: string;
 }
 
-export class Confirmation {
-  private readonly page: Page;
+export class Confirmation extends Screen {
   private readonly field = new Field();
   private readonly question: WordQuestion;
-  private readonly settle: (isConfirmed: boolean) => void;
-  private message = '';
+  private readonly onClosed: (isConfirmed: boolean) => void;
 
-  constructor(outer: Outer, question: WordQuestion, settle: (isConfirmed: boolean) => void) {
+  constructor(outer: Outer, question: WordQuestion, onClosed: (isConfirmed: boolean) => void) {
+    super(outer);
     this.question = question;
-    this.settle = settle;
-    this.page = new Page(outer);
+    this.onClosed = onClosed;
     this.page.open();
     this.draw();
   }
 
   take(input: Input): void {
-    const name = input.kind === 'key' ? input.name : '';
-    const scroll = SCROLLS[name];
-    if (scroll) this.page.scroll(...scroll);
-    else if (name === 'escape' || name === 'ctrl-c') this.close();
-    else if (name !== 'enter') this.field.take(input);
+    if (isKey(input, ...SCROLL_KEYS)) this.page.scroll(input);
+    else if (isKey(input, 'escape', 'ctrl-c')) this.close();
+    else if (!isKey(input, 'enter')) this.field.take(input);
     else if (this.field.text === this.question.word) this.close(true);
     else {
       this.field.clear();
@@ -42,14 +40,9 @@ export class Confirmation {
     this.draw();
   }
 
-  close(isConfirmed = false): void {
-    this.page.close();
-    this.settle(isConfirmed);
-  }
-
-  tell(message: string): void {
-    this.message = message;
-    this.draw();
+  override close(isConfirmed = false): void {
+    super.close();
+    this.onClosed(isConfirmed);
   }
 
   draw(): void {

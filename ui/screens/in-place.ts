@@ -4,7 +4,7 @@ import type { Input } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
 import { type ListPlan, OFFER_KEY } from './item-list.ts';
 import { LiveList } from './live-list.ts';
-import { keyHint, Page } from './page.ts';
+import { keyHint } from './page.ts';
 
 export interface Leaving {
   /** A key that is meant for the agent. */
@@ -24,16 +24,16 @@ export class InPlaceInbox extends LiveList {
   ) {
     const hint = keyHint('Ctrl-] twice', 'send the agent that key');
     // The key that opens it lies beside Enter, so the rest of a sentence may follow.
-    super(new Page(outer), { ...plan, exits: { escape: 'back to the agent' }, hint, isUnasked: true }, home);
+    const own = { ...plan, exits: { escape: 'back to the agent' }, hint, isUnasked: true };
+    super(outer, own, (key) => leave({ takesOffer: key === OFFER_KEY }), home);
     this.leave = leave;
-    this.list.onExit = (key) => leave({ takesOffer: key === OFFER_KEY });
   }
 
-  take(input: Input): void {
+  override take(input: Input): void {
     const key = input.kind === 'key' ? input : undefined;
     if (key?.name === 'ctrl-z' || (key?.name === 'ctrl-]' && this.isUntouched)) this.leave({ key });
     else if (key?.name === 'ctrl-c' || key?.name === 'ctrl-]') this.leave({});
-    else this.list.take(input);
+    else super.take(input);
     this.isUntouched = false;
   }
 }

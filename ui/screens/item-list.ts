@@ -1,13 +1,16 @@
 // Waiting items with one key for each thing to do. A key acts only on an item that the person has had time to see.
+
 import type { Client } from '../../client/connection.ts';
 import type { InboxItem } from '../../client/views.ts';
 import { messageOf } from '../../platform/failure.ts';
-import type { Input } from '../terminal/keys.ts';
+import { type Input, isKey } from '../terminal/keys.ts';
+import type { Outer } from '../terminal/outer.ts';
 import { actionsOf, type Choice, carryOut, OVERRIDE_WORD, optionsOf, textWanted, typedOption } from './choices.ts';
 import { describe, summarize } from './describe.ts';
 import { Field } from './field.ts';
 import { Guard } from './guard.ts';
-import { keyHint, type Page } from './page.ts';
+import { keyHint, PAGE_KEYS } from './page.ts';
+import { Screen } from './screen.ts';
 import { bold, clip, dim, flow, wrap } from './text.ts';
 
 export const OFFER_KEY = 'i';
@@ -29,15 +32,17 @@ export interface ListPlan {
   instance?: string;
   /** A line for the agent's input. While there is one, the list exits with `OFFER_KEY` too. */
   offer?(): string | undefined;
+  /** Lists only these items, and exits with `cleared` when none of them waits any more, or `unlisted` if none ever did. */
+  only?: string[];
   /** About a key that whoever opened the list takes itself. */
   hint?: string;
 }
 
-export class ItemList {
-  onExit: (key: string) => void = () => {};
-  private readonly page: Page;
-  private readonly plan: ListPlan;
-  private readonly daemon: Pick<Client, 'request'>;
+export abstract class ItemList extends Screen {
+  protected abstract readonly daemon: Pick<Client, 'request'>;
+  protected readonly plan: ListPlan;
+  protected readonly onExit: (key: string) => void;
+  protected hasListed = false;
   private readonly guard = new Guard(() => this.draw());
   private items: InboxItem[] = [];
   private selected?: string;
@@ -45,13 +50,11 @@ export class ItemList {
   private actedOn?: string;
   private asking?: { choice: Choice; field: Field };
   private isBusy = false;
-  private hasListed = false;
-  private message = '';
 
-  constructor(page: Page, plan: ListPlan, daemon: Pick<Client, 'request'>) {
-    this.page = page;
+  constructor(outer: Outer, plan: ListPlan, onExit: (key: string) => void) {
+    super(outer);
     this.plan = plan;
-    this.daemon = daemon;
+    this.onExit = onExit;
   }
 
   private get own(): InboxItem | undefined {
@@ -59,7 +62,7 @@ export class ItemList {
     return ofTask.findLast(({ blocked }) => blocked) ?? ofTask.at(-1);
   }
 
-  update(items: InboxItem[]): void {
+  protected update(items: InboxItem[]): void {
     const place = this.place;
     const wasEmpty = this.items.length === 0;
     this.items = items;
@@ -76,15 +79,10 @@ export class ItemList {
     this.draw();
   }
 
-  tell(message: string): void {
-    this.message = message;
-    this.draw();
-  }
-
   take(input: Input): void {
     const name = input.kind === 'key' ? input.name : input.kind === 'text' && !input.inBurst ? input.text : '';
     if (input.kind === 'reply') return;
-    if (name === 'page-up' || name === 'page-down') this.page.scroll(name === 'page-up' ? -1 : 1, 'pages');
+    if (isKey(input, ...PAGE_KEYS)) this.page.scroll(input);
     else if (this.asking) this.type(input, this.asking.choice, this.asking.field);
     else if (name === 'q' || name === 'ctrl-d') this.onExit('q');
     else if (this.guard.isUp && input.kind !== 'key') this.guard.raise(QUIET_MS);
@@ -94,8 +92,9 @@ export class ItemList {
     this.draw();
   }
 
-  close(): void {
+  override close(): void {
     this.guard.lift();
+    super.close();
   }
 
   draw(): void {
@@ -189,9 +188,8 @@ export class ItemList {
   }
 
   private type(input: Input, choice: Choice, field: Field): void {
-    const name = input.kind === 'key' ? input.name : '';
-    if (name === 'escape') this.asking = undefined;
-    else if (name !== 'enter') field.take(input);
+    if (isKey(input, 'escape')) this.asking = undefined;
+    else if (!isKey(input, 'enter')) field.take(input);
     else if (this.item && field.text !== '') {
       const option = choice.action === 'answer' ? typedOption(this.item, field.text) : undefined;
       const isValid = choice.action === 'override' ? field.text === OVERRIDE_WORD : option || choice.key !== '#';

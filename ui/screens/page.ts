@@ -1,4 +1,5 @@
 import { CSI, PLAIN_PEN } from '../terminal/escapes.ts';
+import { type Input, isKey } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
 import type { Field } from './field.ts';
 import { bold, clip, dim, inverse, padded } from './text.ts';
@@ -13,12 +14,9 @@ export interface Layout {
   field?: Field;
 }
 
-export const SCROLLS: Record<string, [number, 'lines' | 'pages']> = {
-  up: [-1, 'lines'],
-  down: [1, 'lines'],
-  'page-up': [-1, 'pages'],
-  'page-down': [1, 'pages'],
-};
+/** The keys that scroll a page. A screen that has no other use for the arrows takes all of them. */
+export const PAGE_KEYS = ['page-up', 'page-down'];
+export const SCROLL_KEYS = [...PAGE_KEYS, 'up', 'down'];
 
 export const keyHint = (key: string, meaning: string): string => `${bold(key)} ${meaning}`;
 
@@ -52,8 +50,9 @@ export class Page {
     this.isOpen = false;
   }
 
-  scroll(amount: number, unit: 'lines' | 'pages'): void {
-    this.offset += amount * (unit === 'pages' ? this.bodyRows : 1);
+  scroll(input: Input): void {
+    const rows = isKey(input, ...PAGE_KEYS) ? this.bodyRows : 1;
+    this.offset += isKey(input, 'up', 'page-up') ? -rows : rows;
   }
 
   rewind(): void {

@@ -1,9 +1,11 @@
 // sudo's password, asked for beside the command. Nothing typed here is shown, recorded or passed to the agent.
+
 import { plainLine } from '../../platform/plain-text.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
-import type { Input } from '../terminal/keys.ts';
+import { type Input, isKey } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
-import { keyHint, Page } from './page.ts';
+import { keyHint, PAGE_KEYS } from './page.ts';
+import { Screen } from './screen.ts';
 import { flow, wrap } from './text.ts';
 
 export interface PasswordQuestion {
@@ -15,19 +17,15 @@ export interface PasswordQuestion {
   withdrawn: AbortSignal;
 }
 
-const PAGES: Record<string, number> = { 'page-up': -1, 'page-down': 1 };
-
-export class PasswordPrompt {
-  private readonly page: Page;
+export class PasswordPrompt extends Screen {
   private readonly question: PasswordQuestion;
-  private readonly settle: (password: string | undefined) => void;
+  private readonly onClosed: (password: string | undefined) => void;
   private typed: string[] = [];
-  private message: string;
 
-  constructor(outer: Outer, question: PasswordQuestion, settle: (password: string | undefined) => void) {
-    this.page = new Page(outer);
+  constructor(outer: Outer, question: PasswordQuestion, onClosed: (password: string | undefined) => void) {
+    super(outer);
     this.question = question;
-    this.settle = settle;
+    this.onClosed = onClosed;
     this.message = question.isRetry ? 'sudo did not accept that. Try again.' : '';
     // It stays up, or the rest of a password would go to the agent.
     question.withdrawn.addEventListener('abort', () => this.tell('The command has ended. Enter or Esc goes back.'));
@@ -36,25 +34,19 @@ export class PasswordPrompt {
   }
 
   take(input: Input): void {
-    const name = input.kind === 'key' ? input.name : '';
     if (input.kind === 'text' || input.kind === 'paste') this.typed.push(...input.text.replace(/[\r\n]/g, ''));
-    else if (name === 'backspace') this.typed.pop();
-    else if (name === 'ctrl-u') this.typed = [];
-    else if (name === 'enter') this.close(this.typed.join(''));
-    else if (['escape', 'ctrl-c', 'ctrl-d'].includes(name)) this.close();
-    else if (PAGES[name]) this.page.scroll(PAGES[name], 'pages');
+    else if (isKey(input, 'backspace')) this.typed.pop();
+    else if (isKey(input, 'ctrl-u')) this.typed = [];
+    else if (isKey(input, 'enter')) this.close(this.typed.join(''));
+    else if (isKey(input, 'escape', 'ctrl-c', 'ctrl-d')) this.close();
+    else if (isKey(input, ...PAGE_KEYS)) this.page.scroll(input);
     this.draw();
   }
 
-  close(password?: string): void {
+  override close(password?: string): void {
     this.typed = [];
-    this.page.close();
-    this.settle(password);
-  }
-
-  tell(message: string): void {
-    this.message = message;
-    this.draw();
+    super.close();
+    this.onClosed(password);
   }
 
   draw(): void {

@@ -3,17 +3,17 @@
 
 import type { Client } from '../../client/connection.ts';
 import type { InstanceEvent } from '../../client/protocol.ts';
-
 import type { InboxItem } from '../../client/views.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { prompts } from '../notices.ts';
-import type { Input } from '../terminal/keys.ts';
+import { type Input, isKey } from '../terminal/keys.ts';
 import type { Outer } from '../terminal/outer.ts';
 import { actionsOf, type Choice, carryOut, OVERRIDE_WORD, optionsOf, textWanted, typedOption } from './choices.ts';
 import { describe } from './describe.ts';
 import { Field } from './field.ts';
 import { Guard } from './guard.ts';
-import { keyHint, Page, SCROLLS } from './page.ts';
+import { keyHint, SCROLL_KEYS } from './page.ts';
+import { Screen } from './screen.ts';
 import { dim, flow, wrap } from './text.ts';
 
 const QUIET_MS = 500;
@@ -52,20 +52,18 @@ export interface PromptLink extends Pick<Client, 'request'> {
   readonly isFrozen: boolean;
 }
 
-export class Prompt {
+export class Prompt extends Screen {
   /** The host's own commands that work here, each with its meaning. */
   hostKeys: [string, string][] = [];
-  private readonly page: Page;
   private readonly link: PromptLink;
   private readonly putAway: () => void;
   private readonly field = new Field();
   private readonly guard = new Guard(() => this.draw());
   private item?: InboxItem;
-  private message = '';
   private isBusy = false;
 
   constructor(outer: Outer, link: PromptLink, putAway: () => void) {
-    this.page = new Page(outer);
+    super(outer);
     this.link = link;
     this.putAway = putAway;
   }
@@ -81,9 +79,9 @@ export class Prompt {
     this.draw();
   }
 
-  close(): void {
+  override close(): void {
     this.guard.lift();
-    this.page.close();
+    super.close();
   }
 
   refresh(): void {
@@ -91,19 +89,12 @@ export class Prompt {
     this.draw();
   }
 
-  tell(message: string): void {
-    this.message = message;
-    this.draw();
-  }
-
   take(input: Input): void {
-    const name = input.kind === 'key' ? input.name : '';
-    const scroll = SCROLLS[name];
-    if (name === 'escape') this.putAway();
-    else if (scroll) this.page.scroll(...scroll);
+    if (isKey(input, 'escape')) this.putAway();
+    else if (isKey(input, ...SCROLL_KEYS)) this.page.scroll(input);
     else if (this.guard.isUp) this.guard.raise(QUIET_AFTER_TYPING_MS);
     else if (this.item?.ask) this.press(input, this.item);
-    else if (name === 'enter') void this.submit();
+    else if (isKey(input, 'enter')) this.submit();
     else if (!this.isBusy) {
       this.message = '';
       this.field.take(input);
@@ -158,16 +149,12 @@ export class Prompt {
     else this.guard.raise(QUIET_AFTER_TYPING_MS);
   }
 
-  private async submit(): Promise<void> {
-    const { item } = this;
-    if (!item || this.isBusy || this.field.text === '') return;
-    const choice = choiceFor(item, this.field.text);
-    if (!choice) {
-      this.field.clear();
-      this.message = 'That is not one of the choices.';
-      return;
-    }
-    await this.act(item, choice);
+  private submit(): void {
+    if (!this.item || this.isBusy || this.field.text === '') return;
+    const choice = choiceFor(this.item, this.field.text);
+    if (choice) return void this.act(this.item, choice);
+    this.field.clear();
+    this.message = 'That is not one of the choices.';
   }
 
   private async act(item: InboxItem, choice: Choice): Promise<void> {

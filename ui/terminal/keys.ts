@@ -11,6 +11,8 @@ export type Input =
   /** The terminal's answer to a query. */
   | { kind: 'reply'; bytes: Buffer };
 
+export const isKey = (input: Input, ...names: string[]): boolean => input.kind === 'key' && names.includes(input.name);
+
 const PASTE_START = `${CSI}200~`;
 const PASTE_END = `${CSI}201~`;
 const TOKEN = escapePattern(
