@@ -26,6 +26,15 @@ export function entryOf(path: string, world: World): string {
   return join(destination(dirname(path), world), basename(path));
 }
 
+/** What is in a folder. A link is no folder. */
+export function entriesIn(folder: string, world: World): { path: string; isFolder: boolean }[] {
+  const start = folder === '/' ? folder : `${folder}/`;
+  return (world.readEntries(folder) ?? []).map((entry) => ({
+    path: start + entry.name,
+    isFolder: entry.isDirectory(),
+  }));
+}
+
 /** Up to `limit` paths below a folder, shallowest first. Links are not followed. */
 export function listBelow(folder: string, world: World, limit: number): { paths: string[]; complete: boolean } {
   const paths: string[] = [];

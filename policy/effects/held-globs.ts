@@ -24,6 +24,25 @@ export function matcherOf({ kind, glob = '**' }: HeldGlob): (path: string) => bo
   return picomatch(glob, { ...(isCommands(kind) ? AS_A_SHELL : { dot: true }), flags: 's' });
 }
 
+type PlacedGlob = Pick<HeldPath, 'path' | 'glob'> & Partial<HeldGlob>;
+const matchers = new WeakMap<PlacedGlob, (path: string) => boolean>();
+
+/** For a path in the glob's folder: whether it matches, or with `isDeep`, lies below a match. */
+export function fitsGlob(path: string, held: PlacedGlob, isDeep = true): boolean {
+  const isMatch = matchers.get(held) ?? matcherOf({ kind: 'change', ...held });
+  matchers.set(held, isMatch);
+  let rest = path.slice(held.path === '/' ? 1 : held.path.length + 1);
+  for (; rest !== ''; rest = isDeep ? rest.slice(0, Math.max(0, rest.lastIndexOf('/'))) : '')
+    if (isMatch(rest)) return true;
+  return false;
+}
+
+/** How many levels below its folder a held path can match. */
+export function depthOf({ glob }: HeldGlob): number {
+  if (glob === undefined) return 0;
+  return /\*\*|\(/.test(glob) ? Infinity : glob.split('/').length;
+}
+
 function choicesOf(glob: string): string[] | undefined {
   const found = CHOICE.exec(glob);
   if (!found) return [glob];
@@ -63,6 +82,6 @@ export function patternsOf({ kind, glob = '**' }: HeldGlob): string[] | undefine
 export function sieveOf(globs: HeldGlob[]): RegExp {
   const longestText = (pattern: string): string =>
     pattern.split(/[*/]/).reduce((longest, text) => (text.length > longest.length ? text : longest));
-  const texts = new Set(globs.flatMap((glob) => patternsOf(glob) ?? '').map(longestText));
+  const texts = new Set(globs.flatMap((glob) => patternsOf(glob) ?? '**').map(longestText));
   return new RegExp([...texts].map((text) => text.replace(/[$^.+]/g, '\\$&')).join('|'));
 }

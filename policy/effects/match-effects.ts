@@ -1,15 +1,18 @@
 // What a command's words say that it does to held paths and hosts. The kernel's view comes later, where there is a gate.
-import type { Invocation, Word } from '../../parser/types.ts';
-import { known } from '../../parser/words.ts';
+
+import type { Word } from '../../parser/types.ts';
+import { known, textOf } from '../../parser/words.ts';
 import type { PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
-import { pathTarget } from '../grammar/targets.ts';
+import { pathTarget, type Where } from '../grammar/targets.ts';
+import type { HeldHost, WithHold } from '../holds/stored-hold.ts';
 import { absolute, destination, entryOf, isFullFolder } from '../locations.ts';
-import type { Finding } from '../match/finding.ts';
-import { expandGlobs } from '../match/globs.ts';
-import type { HoldSet } from '../match/hold-set.ts';
+import { doubtAbout, type Finding } from '../match/finding.ts';
+import type { MatchContext } from '../match/hold-set.ts';
 import type { FileOperation, World } from '../types.ts';
 import { EVERY_HOST, hostsInDoubt, hostsReached, showHost } from './hosts.ts';
 import { addressesBehind } from './sockets.ts';
+
+export type CallReader = (call: ProgramCall) => Reading | undefined;
 
 const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
   delete: 'delete',
@@ -20,37 +23,27 @@ const OPERATIONS: Record<PlainEffect['kind'], FileOperation> = {
 /** Given to a grammar in the place of an unknown word, to learn what would be done to that path. No real path has it. */
 const STAND_IN = '\u0001unknown';
 
-export function connectionFindings(host: string, port: number, set: HoldSet, world: World): Finding[] {
-  const inDoubt = hostsInDoubt(set.hosts, host, port, world).map(
-    (held): Finding => ({
-      holdId: held.holdId,
-      result: 'unknown word',
-      seenBy: 'kernel',
-      why: `${held.host} does not resolve, so it cannot be told whether ${host} is its address`,
-    }),
-  );
-  const reached = hostsReached(set.hosts, host, port, world).map(
-    (held): Finding => ({
-      holdId: held.holdId,
-      result: 'same',
-      seenBy: 'kernel',
-      why: `connections to ${showHost(held)} are held${[host, EVERY_HOST].includes(held.host) ? '' : `, and ${host} is at the same address`}`,
-    }),
+/** `how` says why the connection is one to the held host, where that is not plain. */
+function atHeldHost(held: WithHold<HeldHost>, how: string): Finding {
+  const why = `connections to ${showHost(held)} are held${how}`;
+  return { holdId: held.holdId, result: 'same', seenBy: 'kernel', why };
+}
+
+export function connectionFindings(host: string, port: number, { set, world }: MatchContext): Finding[] {
+  const inDoubt = hostsInDoubt(set.hosts, host, port, world).flatMap((held) => {
+    const why = `${held.host} does not resolve, so it cannot be told whether ${host} is its address`;
+    return doubtAbout(held.holdId, why, { seenBy: 'kernel' });
+  });
+  const reached = hostsReached(set.hosts, host, port, world).map((held) =>
+    atHeldHost(held, [host, EVERY_HOST].includes(held.host) ? '' : `, and ${host} is at the same address`),
   );
   return [...inDoubt, ...reached];
 }
 
-export function socketFindings(socket: string, set: HoldSet, world: World): Finding[] {
-  if (set.hosts.length === 0) return [];
-  const reached = addressesBehind(socket, world).flatMap(({ address, port }) =>
-    hostsReached(set.hosts, address, port, world),
-  );
-  return [...new Set(reached)].map((held) => ({
-    holdId: held.holdId,
-    result: 'same',
-    seenBy: 'kernel',
-    why: `connections to ${showHost(held)} are held, and this socket leads to the same server`,
-  }));
+export function socketFindings(socket: string, { set, world }: MatchContext): Finding[] {
+  const behind = set.hosts.length > 0 ? addressesBehind(socket, world) : [];
+  const reached = behind.flatMap(({ address, port }) => hostsReached(set.hosts, address, port, world));
+  return [...new Set(reached)].map((held) => atHeldHost(held, ', and this socket leads to the same server'));
 }
 
 /** The file that the effect changes, free of links. */
@@ -58,78 +51,51 @@ export function fileReached({ kind, path, replacesLink }: PlainEffect, world: Wo
   return kind === 'delete' || kind === 'move' || replacesLink ? entryOf(path, world) : destination(path, world);
 }
 
-function effectFindings(effect: PlainEffect, set: HoldSet, world: World): Finding[] {
+function effectFindings(effect: PlainEffect, { set, world }: MatchContext): Finding[] {
   const { kind, deep } = effect;
   if (set.paths.roots.length === 0) return [];
   const reached = fileReached(effect, world);
   // Without recursion, deleting a folder fails unless it is empty.
   if (kind === 'delete' && !deep && isFullFolder(reached, world)) return [];
-  return set.paths
-    .hits({ operation: OPERATIONS[kind], path: reached, deep })
-    .map(({ certain, ...hit }) => ({ ...hit, result: certain ? 'same' : 'unknown word', seenBy: 'kernel' }));
+  return set.paths.hits({ operation: OPERATIONS[kind], path: reached, deep });
 }
 
-function unknownEffectFindings({ below, why }: NonNullable<Reading['unknownEffects']>, set: HoldSet): Finding[] {
-  const holdId = set.paths.mayForbid('write', below, '') ?? set.paths.mayForbid('delete', below, '');
-  return holdId === undefined ? [] : [{ holdId, result: 'unknown word', why }];
-}
-
-function possibleEffectFindings({ kind, path }: PlainEffect, set: HoldSet): Finding[] {
-  const holdId = set.paths.mayForbid(OPERATIONS[kind], path.replace(/\/?$/, '/'), '');
-  const why = `it may ${kind} held files in ${path}`;
-  return holdId === undefined ? [] : [{ holdId, result: 'unknown word', seenBy: 'kernel', why }];
-}
-
-export function commandEffectFindings(reading: Reading, set: HoldSet, world: World): Finding[] {
+export function commandEffectFindings(reading: Reading, context: MatchContext): Finding[] {
   const { effects, possibleEffects = [], connections, unknownEffects } = reading;
+  const { paths } = context.set;
+  const ofUnknown = ({ below, why }: NonNullable<Reading['unknownEffects']>): Finding[] =>
+    doubtAbout(paths.mayForbid('write', below) ?? paths.mayForbid('delete', below), why);
+  const ofPossible = ({ kind, path }: PlainEffect): Finding[] => {
+    const holdId = paths.mayForbid(OPERATIONS[kind], path.replace(/\/?$/, '/'));
+    return doubtAbout(holdId, `it may ${kind} held files in ${path}`, { seenBy: 'kernel' });
+  };
   return [
-    ...(unknownEffects ? unknownEffectFindings(unknownEffects, set) : []),
-    ...effects.flatMap((effect) => effectFindings(effect, set, world)),
-    ...possibleEffects.flatMap((effect) => possibleEffectFindings(effect, set)),
-    ...connections.flatMap(({ host, port }) => connectionFindings(host, port, set, world)),
+    ...(unknownEffects ? ofUnknown(unknownEffects) : []),
+    ...effects.flatMap((effect) => effectFindings(effect, context)),
+    ...possibleEffects.flatMap(ofPossible),
+    ...connections.flatMap(({ host, port }) => connectionFindings(host, port, context)),
   ];
 }
 
-export function unknownPathFindings(
-  word: Word,
-  kind: PlainEffect['kind'],
-  cwd: string | undefined,
-  set: HoldSet,
-  world: World,
-): Finding[] {
-  const target = pathTarget({ cwd, world }, word);
+export function unknownPathFindings(word: Word, kind: PlainEffect['kind'], where: MatchContext & Where): Finding[] {
+  const target = pathTarget(where, word);
   if (target.kind !== 'unknown word') return [];
   const suffix = word.known ? word.text.replace(/(^|\/)\.{0,2}$/, '') : target.suffix;
-  const holdId = set.paths.mayForbid(OPERATIONS[kind], target.prefix, suffix);
-  return holdId === undefined
-    ? []
-    : [{ holdId, result: 'unknown word', why: `${target.source} may be a held path`, isUnfounded: true }];
+  const holdId = where.set.paths.mayForbid(OPERATIONS[kind], target.prefix, suffix);
+  return doubtAbout(holdId, `${target.source} may be a held path`, { isUnfounded: true });
 }
 
-/** The files that the shell opens for writing before the command starts. */
-export function redirectedTo({ redirects, cwd }: Invocation, world: World): Word[] {
-  return expandGlobs(
-    redirects.flatMap(({ mode, target }) => (mode === 'read' ? [] : [target])),
-    cwd,
-    world,
-  );
-}
-
-export function redirectFindings(target: Word, cwd: string | undefined, set: HoldSet, world: World): Finding[] {
-  const [, host, port] = /^\/dev\/(?:tcp|udp)\/([^/]+)\/(\d+)$/.exec(target.known ? target.text : '') ?? [];
-  if (host !== undefined) return connectionFindings(host, Number(port), set, world);
-  const path = target.known ? absolute(target.text, cwd) : undefined;
-  if (path === undefined) return unknownPathFindings(target, 'write', cwd, set, world);
-  return effectFindings({ kind: 'write', path, deep: false }, set, world);
+/** For a file that the shell opens for writing before the command starts. */
+export function redirectFindings(target: Word, where: MatchContext & Where): Finding[] {
+  const [, host, port] = textOf(target)?.match(/^\/dev\/(?:tcp|udp)\/([^/]+)\/(\d+)$/) ?? [];
+  if (host !== undefined) return connectionFindings(host, Number(port), where);
+  const path = target.known ? absolute(target.text, where.cwd) : undefined;
+  if (path === undefined) return unknownPathFindings(target, 'write', where);
+  return effectFindings({ kind: 'write', path, deep: false }, where);
 }
 
 /** For a call with unknown words or an unknown folder: whether one of them may be a held path that it changes. */
-export function unknownWordFindings(
-  call: ProgramCall,
-  read: (call: ProgramCall) => Reading | undefined,
-  set: HoldSet,
-  world: World,
-): Finding[] {
+export function unknownWordFindings(call: ProgramCall, read: CallReader, { set, world }: MatchContext): Finding[] {
   if (set.paths.roots.length === 0 || (call.cwd !== undefined && call.args.every((word) => word.known))) return [];
   const args = call.args.map((word, index) => (word.known ? word : known(`${word.prefix}${STAND_IN}${index}`)));
   const { effects = [], possibleEffects = [] } = read({ ...call, args, cwd: call.cwd ?? `/${STAND_IN}` }) ?? {};
@@ -141,6 +107,6 @@ export function unknownWordFindings(
     // In `cp "$F" dir/`, the unknown word gives only the last part of the path.
     const start = path.slice(0, path.lastIndexOf(STAND_IN));
     const isPlaced = !word.known && !start.includes(STAND_IN) && start !== `${destination(call.cwd ?? '/', world)}/`;
-    return unknownPathFindings(isPlaced ? { ...word, prefix: start } : word, kind, call.cwd, set, world);
+    return unknownPathFindings(isPlaced ? { ...word, prefix: start } : word, kind, { set, world, cwd: call.cwd });
   });
 }

@@ -1,13 +1,15 @@
 // Which held paths a change to a file, or a read of it, touches. Every path here is absolute and free of links.
+
 import { join, relative } from 'node:path';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
 import { isExceptedPath, leadsToExcepted, watchedAround } from '../exceptions/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import { destination } from '../locations.ts';
+import type { Finding } from '../match/finding.ts';
 import { Multimap } from '../match/multimap.ts';
 import { formsOfPath } from '../name-forms.ts';
 import type { FileOperation, World } from '../types.ts';
-import { matcherOf, patternsOf, sieveOf } from './held-globs.ts';
+import { depthOf, fitsGlob, patternsOf, sieveOf } from './held-globs.ts';
 import { showPath } from './held-paths.ts';
 import { FolderSearch } from './search.ts';
 
@@ -17,18 +19,11 @@ const SEARCH_AGAIN_MS = 10_000;
 const REMOVES = new Set<FileOperation>(['delete', 'rename-from']);
 const REACHES_EVERY_NAME = new Set<FileOperation>(['write', 'truncate', 'mode', 'link', 'read']);
 
-export interface PathHit {
-  holdId: string;
-  why: string;
-  certain: boolean;
-  step?: number;
-}
-
-export interface FileChange {
+interface FileAccess {
   operation: FileOperation;
   path: string;
   /** Whether it is done to everything below the path too. */
-  deep: boolean;
+  deep?: boolean;
   /** What a rename puts at the path. */
   from?: string;
 }
@@ -55,15 +50,8 @@ function isScratchIn(folder: string, path: string): boolean {
 
 function coverage(held: HeldPath, world: World): IndexedPath['covers'] {
   if (held.glob !== undefined) {
-    const isDeep = held.kind === 'change' || held.kind === 'read' || ('deep' in held && held.deep);
-    let isMatch: ReturnType<typeof matcherOf> | undefined;
-    return (path) => {
-      isMatch ??= matcherOf(held);
-      let rest = path.slice(held.path === '/' ? 1 : held.path.length + 1);
-      for (; rest !== ''; rest = isDeep ? rest.slice(0, Math.max(0, rest.lastIndexOf('/'))) : '')
-        if (isMatch(rest)) return true;
-      return false;
-    };
+    const isDeep = held.kind === 'change' || held.kind === 'read' || ('deep' in held && held.deep === true);
+    return (path) => fitsGlob(path, held, isDeep);
   }
   if (held.kind === 'mode') return (path) => held.deep || path === held.path;
   if (held.kind !== 'removal') return () => true;
@@ -88,9 +76,6 @@ function linkedFrom(held: HeldPath, world: World): string[] {
     return target !== undefined && world.lstat(target)?.kind === 'file' ? target : [];
   });
 }
-
-/** How many levels below its folder a glob can match. */
-const depthOf = (glob: string): number => (/\*\*|\(/.test(glob) ? Infinity : glob.split('/').length);
 
 const FORBIDDEN: Record<HeldPath['kind'], IndexedPath['forbids']> = {
   change: (operation) => operation !== 'read',
@@ -178,7 +163,7 @@ export class PathIndex {
   }
 
   /** A hold that forbids the operation on some path that starts and ends so. */
-  mayForbid(operation: FileOperation, prefix: string, suffix: string): string | undefined {
+  mayForbid(operation: FileOperation, prefix = '/', suffix = ''): string | undefined {
     const lastName = suffix.slice(suffix.lastIndexOf('/') + 1);
     return this.#entries.find(({ held, forbids }) => {
       if (!forbids(operation) && (!REMOVES.has(operation) || held.kind === 'read')) return false;
@@ -196,24 +181,25 @@ export class PathIndex {
     return snapshots.length === 0 || snapshots.some(({ covers }) => covers(path));
   }
 
-  hits(change: FileChange): PathHit[] {
+  hits(change: FileAccess): Finding[] {
     if (!this.#world.foldsNames) return this.#hitsAt(change);
-    const found = formsOfPath(change.path, this.roots, this.#world).flatMap((path) =>
-      this.#hitsAt({ ...change, path }),
-    );
+    const forms = formsOfPath(change.path, this.roots, this.#world);
+    const found = forms.flatMap((path) => this.#hitsAt({ ...change, path }));
     return [...new Map(found.map((hit) => [JSON.stringify(hit), hit])).values()];
   }
 
-  #hitsAt(change: FileChange): PathHit[] {
-    const hits: PathHit[] = [];
+  #hitsAt(change: FileAccess): Finding[] {
+    const hits: Finding[] = [];
     const note = ({ held }: IndexedPath, found: boolean | 'unknown', how = ''): void => {
       if (!found) return;
       const doubt = found === 'unknown' ? '; it cannot be told whether this touches it, so it is held' : '';
+      const why = `${reason(held)}${how}${doubt}`;
       hits.push({
         holdId: held.holdId,
         step: held.step,
-        why: `${reason(held)}${how}${doubt}`,
-        certain: found === true,
+        result: doubt ? 'unknown word' : 'same',
+        why,
+        seenBy: 'kernel',
       });
     };
     const { operation, path, deep, from } = change;
@@ -257,7 +243,7 @@ export class PathIndex {
     return searches.length > 0;
   }
 
-  #reachesFromAbove({ held, forbids }: IndexedPath, { operation, path, deep }: FileChange): boolean {
+  #reachesFromAbove({ held, forbids }: IndexedPath, { operation, path, deep = false }: FileAccess): boolean {
     if (isFence(held) && isExceptedPath(held, path)) return false;
     if (operation === 'rename-onto') return forbids(operation);
     if (!REMOVES.has(operation)) return deep && forbids(operation) && this.#world.lstat(held.path) !== undefined;
@@ -281,7 +267,7 @@ export class PathIndex {
       const levels = (folder: string): number => (path === folder ? 0 : relative(folder, path).split('/').length);
       const depth = around
         .flatMap(globsOf)
-        .reduce((most, { held }) => Math.max(most, depthOf(held.glob ?? '') - levels(held.path)), 0);
+        .reduce((most, { held }) => Math.max(most, depthOf(held) - levels(held.path)), 0);
       return new FolderSearch(from, depth, this.#world, (found) => {
         const each = path + found.slice(from.length);
         return around.flatMap((folder) =>

@@ -2,15 +2,16 @@
 // judged by what it does to the refs, so packing them, as `git gc` does, is no push.
 
 import { posix } from 'node:path';
-import { exceptedActions, withoutActions } from '../exceptions/actions.ts';
+import { exceptedActions, isOnActions, withoutActions } from '../exceptions/actions.ts';
 import type { Action } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
 import { placeOfUrl } from '../grammar/repository-urls.ts';
 import { findUp, named } from '../grammar/targets.ts';
-import type { HeldCommand, WithHold } from '../holds/stored-hold.ts';
+import type { HeldCommand } from '../holds/stored-hold.ts';
+import type { Finding } from '../match/finding.ts';
+import type { MatchContext } from '../match/hold-set.ts';
 import { pushesOf, type RefUpdate } from '../programs/forges/ref-updates.ts';
 import type { Environment, Layer, World } from '../types.ts';
-import type { PathHit } from './path-index.ts';
 
 const NO_REF = '0';
 const PACKED = 'packed-refs';
@@ -40,13 +41,10 @@ export function remoteFoldersOf(actions: Action[], cwd: string | undefined, env:
   return [...new Set(folders)].filter((folder) => placeOf(folder) !== top);
 }
 
-export const watchedRefs = (commands: HeldCommand[]): string[] => [
-  ...new Set(
-    commands.flatMap(({ remoteFolders = [] }) =>
-      remoteFolders.flatMap((each) => [`${each}/refs`, `${each}/${PACKED}`]),
-    ),
-  ),
-];
+export function watchedRefs(commands: HeldCommand[]): string[] {
+  const folders = new Set(commands.flatMap(({ remoteFolders = [] }) => remoteFolders));
+  return [...folders].flatMap((folder) => [`${folder}/refs`, `${folder}/${PACKED}`]);
+}
 
 function packedRefs(text: string | undefined): Map<string, string> {
   const rows = [...(text?.matchAll(/^([\da-f]+) (.+)$/gm) ?? [])];
@@ -63,13 +61,10 @@ function updatesOf({ operation, path, from }: Layer<'file'>, folder: string, wor
   const packed = packedRefs(world.readText(`${folder}/${PACKED}`));
   if (name === PACKED) {
     const next = packedRefs(text);
-    return [...new Set([...packed.keys(), ...next.keys()])]
-      .map((ref) => ({
-        ref,
-        from: packed.get(ref) ?? NO_REF,
-        to: text === undefined ? text : (next.get(ref) ?? NO_REF),
-      }))
-      .filter(({ ref, from, to }) => from !== to && PUSHED.test(ref) && !world.lstat(`${folder}/${ref}`));
+    return [...new Set([...packed.keys(), ...next.keys()])].flatMap((ref) => {
+      const [from, to] = [packed.get(ref) ?? NO_REF, text === undefined ? text : (next.get(ref) ?? NO_REF)];
+      return from !== to && PUSHED.test(ref) && !world.lstat(`${folder}/${ref}`) ? { ref, from, to } : [];
+    });
   }
   const idIn = (content: string | undefined): string | undefined => /^[\da-f]{40,64}\b/.exec(String(content))?.[0];
   const before = world.lstat(path) ? idIn(world.readText(path)) : (packed.get(name) ?? NO_REF);
@@ -78,20 +73,15 @@ function updatesOf({ operation, path, from }: Layer<'file'>, folder: string, wor
 }
 
 /** The held pushes that a change to a file would be. */
-export function remoteRefHits(
-  change: Layer<'file'>,
-  commands: readonly WithHold<HeldCommand>[],
-  world: World,
-): PathHit[] {
-  return commands.flatMap(
-    ({ holdId, step, actions = [], remoteFolders = [], under, into, on, options, variables, exceptions }) =>
-      // A hold that names a wrapper, a pipe, a machine, an option or a variable is about a way to run git.
-      ((under ?? into ?? on ?? options ?? variables) ? [] : remoteFolders).flatMap((folder) => {
-        const git = (...args: string[]): string | undefined => world.git(args, folder, {});
-        const all = pushesOf(updatesOf(change, folder, world), [named(placeOf(folder))], git);
-        const pushes = withoutActions(all, exceptedActions({ exceptions }));
-        const { result, why } = closest(actions.flatMap((held) => pushes.map((push) => compareActions(held, push))));
-        return result === 'different' ? [] : { holdId, step, why, certain: result === 'same' };
-      }),
-  );
+export function remoteRefFindings(change: Layer<'file'>, { set, world }: MatchContext): Finding[] {
+  return set.commands.byFamily.get('git').flatMap((held) => {
+    const { holdId, step, actions = [], remoteFolders = [] } = held;
+    return (isOnActions(held) ? remoteFolders : []).flatMap((folder) => {
+      const git = (...args: string[]): string | undefined => world.git(args, folder, {});
+      const all = pushesOf(updatesOf(change, folder, world), [named(placeOf(folder))], git);
+      const pushes = withoutActions(all, exceptedActions(held));
+      const found = closest(actions.flatMap((action) => pushes.map((push) => compareActions(action, push))));
+      return found.result === 'different' ? [] : { holdId, step, ...found };
+    });
+  });
 }

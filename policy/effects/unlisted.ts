@@ -5,9 +5,10 @@ import picomatch from 'picomatch';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { isExceptedPath } from '../exceptions/paths.ts';
 import type { HeldPath } from '../holds/stored-hold.ts';
+import { doubtAbout, type Finding } from '../match/finding.ts';
 import { patternsOf } from './held-globs.ts';
 import { showPath } from './held-paths.ts';
-import type { PathHit, PathIndex } from './path-index.ts';
+import type { PathIndex } from './path-index.ts';
 
 function mayLeadThrough(pattern: string, names: string[]): boolean {
   for (const [at, part] of pattern.split('/').entries()) {
@@ -25,14 +26,12 @@ function mayBeIn(folder: string, held: HeldPath): boolean {
   return patternsOf(held)?.some((pattern) => mayLeadThrough(pattern, names)) ?? true;
 }
 
-export function unlistedHits(folder: string, paths: PathIndex): PathHit[] {
+export function unlistedFindings(folder: string, paths: PathIndex): Finding[] {
   return paths.all
     .filter((held) => (held.kind === 'change' || held.kind === 'content') && mayBeIn(folder, held))
     .filter((held) => !isExceptedPath(held, folder))
-    .map((held) => ({
-      holdId: held.holdId,
-      step: held.step,
-      why: `${showPath(held)} is held, and it is unknown which files change in ${folder}`,
-      certain: false,
-    }));
+    .flatMap((held) => {
+      const why = `${showPath(held)} is held, and it is unknown which files change in ${folder}`;
+      return doubtAbout(held.holdId, why, { step: held.step });
+    });
 }

@@ -44,8 +44,8 @@ export function withoutActions(
   );
 }
 
-/** An exception that names a wrapper, a pipe, a machine, an option or a variable is about a way to run a command. */
-const isOnActions = ({ under, into, on, options, variables }: HeldCommand): boolean =>
+/** A hold or exception that names a wrapper, pipe, machine, option or variable is about a way to run a command. */
+export const isOnActions = ({ under, into, on, options, variables }: HeldCommand): boolean =>
   (under ?? into ?? on ?? options ?? variables) === undefined;
 
 /** The actions that are free by whatever means they are done. */

@@ -1,21 +1,14 @@
 // The paths that a hold's exceptions leave free. Every path here is absolute and free of links.
-import { basename, dirname, relative } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
-import { matcherOf } from '../effects/held-globs.ts';
+import { fitsGlob } from '../effects/held-globs.ts';
 import type { ExceptedPath, Exceptions, HeldPath } from '../holds/stored-hold.ts';
 
 type Excepting<T = unknown> = T & { exceptions?: Exceptions };
 
-const matchers = new WeakMap<ExceptedPath, (path: string) => boolean>();
-
 /** Whether the path is the named one or below it. With a glob: whether it is a match or below one. */
 export function isAtOrBelow(path: string, named: ExceptedPath): boolean {
-  if (!isWithin(path, named.path)) return false;
-  if (named.glob === undefined) return true;
-  const isMatch = matchers.get(named) ?? matcherOf({ kind: 'change', glob: named.glob });
-  matchers.set(named, isMatch);
-  const names = relative(named.path, path).split('/');
-  return path !== named.path && names.some((_, at) => isMatch(names.slice(0, at + 1).join('/')));
+  return isWithin(path, named.path) && (named.glob === undefined || fitsGlob(path, named));
 }
 
 /** The nearer of the two counts, so a folder that is held inside an excepted one stays held. */

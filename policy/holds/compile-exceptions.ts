@@ -77,7 +77,7 @@ function problemOfCommand(excepted: HeldCommand[], all: Read): Problem {
 function mayOverlap(held: HeldPath, excepted: ExceptedPath, world: World): boolean {
   const isFile = ({ path, glob }: ExceptedPath): boolean => glob === undefined && world.lstat(path)?.kind === 'file';
   if (isFile(held)) return isAtOrBelow(held.path, excepted);
-  if (isFile(excepted)) return isAtOrBelow(excepted.path, held);
+  if (isFile(excepted)) return isAtOrBelow(excepted.path, { path: held.path, glob: held.glob });
   return isWithin(excepted.path, held.path) || isWithin(held.path, excepted.path);
 }
 

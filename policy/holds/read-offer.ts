@@ -8,7 +8,7 @@ import type { NamedCommand } from './compile-command.ts';
 export function readOffer(named: NamedCommand[], world: World): string[] {
   const files = named.flatMap(({ run, reading, invocation: { script, inProcess } }) => {
     if (reading?.effects.length) return [];
-    return script && inProcess ? [script.file] : readsOf(run.call, world).files;
+    return script && inProcess ? [script.file] : (readsOf(run.call, world).files ?? []);
   });
   const paths = files.flatMap((word) =>
     word.known && /\w/.test(word.text) && !/\.\w*sh$/.test(word.text) ? word.text : [],

@@ -21,8 +21,7 @@ export interface Candidate {
 }
 
 /** Held commands that were all found in one way. */
-type Part = { list: readonly Held[]; how: string | undefined };
-type Add = (list: readonly Held[], how?: string) => void;
+type Hits = { list: readonly Held[]; how?: string };
 
 export const COPIED = 'a copy of';
 export const EXTENDED = 'mostly the lines of';
@@ -30,24 +29,25 @@ export const EXTENDED = 'mostly the lines of';
 const FEW_SCRIPTS = 16;
 const REREAD_MS = 1000;
 
+/** A script has no name but that of its file. */
+export const programOf = ({ name, file, text }: HeldCommand): string => name ?? basename(file?.path ?? text);
+
 /** `python`, `python3` and `python3.12` are one program. */
 function plainName(name: string): string {
   return name.replace(/^(python|pypy|ruby|perl|php|lua)[\d.]+$/, '$1').replace(/^nodejs$/, 'node');
 }
 
-const NO_USER_GRAMMARS = [] as const;
+export const BUILT_IN_TABLE = GrammarTable.of([]);
 
 /** Such a hold cannot lose its grammar, so an attempt's actions alone say whether it is met. */
 function hasBuiltInGrammar({ name, actions }: Held): boolean {
   const family = actions?.[0]?.family;
-  return (
-    name !== undefined && family !== undefined && GrammarTable.of(NO_USER_GRAMMARS).programsOf(family).includes(name)
-  );
+  return name !== undefined && family !== undefined && BUILT_IN_TABLE.programsOf(family).includes(name);
 }
 
 /** The folder that a checkout shares with its other worktrees. */
 export function sharedGitFolder(root: string, world: World): string | undefined {
-  const link = /^gitdir: (.*)\/worktrees\/[^/]+$/m.exec(world.readText(join(root, '.git')) ?? '')?.[1];
+  const link = world.readText(join(root, '.git'))?.match(/^gitdir: (.*)\/worktrees\/[^/]+$/m)?.[1];
   return world.realPath(link === undefined ? join(root, '.git') : resolve(root, link));
 }
 
@@ -64,7 +64,7 @@ export class CommandIndex {
   readonly #world: World;
   readonly #actions = new Map<string, Action[]>();
   /** By the first of the lists. */
-  readonly #merged = new WeakMap<readonly Held[], { parts: Part[]; candidates: Candidate[] }>();
+  readonly #merged = new WeakMap<readonly Held[], { parts: Hits[]; candidates: Candidate[] }>();
   #byAction: { index: ActionIndex<Held>; others: Set<Held> } | undefined;
   #current = { atMs: -Infinity, byEssence: new Multimap<string, Held>() };
 
@@ -113,26 +113,19 @@ export class CommandIndex {
   }
 
   find({ names, path, text, module }: Pick<Run, 'names' | 'path' | 'text' | 'module'>): readonly Candidate[] {
-    const parts: Part[] = [];
-    const add: Add = (list, how) => {
-      if (list.length > 0) parts.push({ list, how });
-    };
-    for (const name of names) add(this.#byName.get(plainName(name)));
-    if (path !== undefined) this.#findFile(path, add);
-    else if (module !== undefined) add(this.#inPackage(module));
-    if (this.scripts.length > 0)
-      this.#findCode(
-        path === undefined || text !== undefined ? codeOf(text ?? '') : codeOfFile(path, this.#world),
-        add,
-      );
-    return this.#merge(parts);
+    const parts: Hits[] = names.map((name) => ({ list: this.#byName.get(plainName(name)) }));
+    if (path !== undefined) parts.push(...this.#byFile(path));
+    else if (module !== undefined) parts.push({ list: this.#inPackage(module) });
+    if (this.scripts.length > 0 && text !== undefined) parts.push(...this.#byCode(codeOf(text)));
+    else if (this.scripts.length > 0 && path !== undefined) parts.push(...this.#byCode(codeOfFile(path, this.#world)));
+    return this.#merge(parts.filter(({ list }) => list.length > 0));
   }
 
   /** Each run of a program finds the same lists, and merging thousands of holds again would take milliseconds. */
-  #merge(parts: Part[]): readonly Candidate[] {
+  #merge(parts: Hits[]): readonly Candidate[] {
     if (!parts[0]) return [];
     const last = this.#merged.get(parts[0].list);
-    const isAsLast = ({ list, how }: Part, at: number): boolean =>
+    const isAsLast = ({ list, how }: Hits, at: number): boolean =>
       list === last?.parts[at]?.list && how === last.parts[at].how;
     if (last?.parts.length === parts.length && parts.every(isAsLast)) return last.candidates;
     const found = new Map<Held, Candidate>();
@@ -151,31 +144,26 @@ export class CommandIndex {
     );
   }
 
-  #findFile(path: string, add: Add): void {
+  *#byFile(path: string): Generator<Hits> {
     const world = this.#world;
     const real = destination(path, world);
-    add(this.#byMark.get(real), basename(real) === basename(path) ? undefined : 'a link to');
-    add(this.#byMark.get(entryOf(path, world)));
-    add(
-      this.#byFileName.get(basename(real)).filter((held) => this.#isInOtherWorktree(held, real)),
-      "another worktree's",
-    );
+    yield { list: this.#byMark.get(real), how: basename(real) === basename(path) ? undefined : 'a link to' };
+    yield { list: this.#byMark.get(entryOf(path, world)) };
+    const namesakes = this.#byFileName.get(basename(real));
+    yield { list: namesakes.filter((held) => this.#isInOtherWorktree(held, real)), how: "another worktree's" };
     const facts = world.stat(real);
     if (facts?.kind !== 'file') return;
-    add(this.#byMark.get(lastingIdentity(facts)), 'another name for');
-    if (this.#sizes.has(facts.size)) add(this.#byMark.get(world.digest(real)), COPIED);
+    yield { list: this.#byMark.get(lastingIdentity(facts)), how: 'another name for' };
+    if (this.#sizes.has(facts.size)) yield { list: this.#byMark.get(world.digest(real)), how: COPIED };
   }
 
-  #findCode(code: string[], add: Add): void {
+  *#byCode(code: string[]): Generator<Hits> {
     const essence = essenceOf(code);
     if (essence === undefined) return;
-    add([...this.#byMark.get(essence), ...this.#byCurrentEssence().get(essence)], COPIED);
+    yield { list: [...this.#byMark.get(essence), ...this.#byCurrentEssence().get(essence)], how: COPIED };
     const marks = lineMarks(code);
     const sharing = [...new Set(marks.flatMap((mark) => this.#byLine.get(mark)))];
-    add(
-      sharing.filter(({ file }) => isMostlyLinesOf(file, code, marks, this.#world)),
-      EXTENDED,
-    );
+    yield { list: sharing.filter(({ file }) => isMostlyLinesOf(file, code, marks, this.#world)), how: EXTENDED };
   }
 
   #isInOtherWorktree({ file }: Held, path: string): boolean {

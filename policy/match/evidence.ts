@@ -1,69 +1,20 @@
 // What a walk has found: matches, and doubts that each say which holds they concern and what will see the action later.
+
 import type { Invocation, Place, UnknownText } from '../../parser/types.ts';
 import { programName, showWords, textOf } from '../../parser/words.ts';
-import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { workOf } from '../grammar/running.ts';
-import type { Environment, Match, Step, TracedDoubt } from '../types.ts';
+import { written } from '../grammar/words.ts';
+import type { Match, TracedDoubt } from '../types.ts';
 import type { Finding } from './finding.ts';
 import type { HoldSet } from './hold-set.ts';
 import type { Reach } from './reach.ts';
-import { type Setting, unseenHolds } from './unknown-text.ts';
-
-const MAX_SHOWN_LENGTH = 2000;
-
-export interface Scope {
-  env: Environment;
-  /** Whether the command is on a branch that may not be taken. */
-  branch: boolean;
-  /** Whether the command may run any number of times. */
-  repeats?: boolean;
-  /** The holds that the commands which lead here have matched. */
-  partOf?: string[];
-  /** The holds that except one of the commands which lead here. */
-  exceptedFrom?: string[];
-  /** Whether the gate will see this command again, whole, in a later exec. */
-  later: boolean;
-  /** The invocation that is the exec being judged, if any. */
-  root?: Invocation;
-  /** The root's program as its caller wrote it. */
-  shownAs?: string;
-  elsewhere?: Invocation['elsewhere'];
-  /** The last command on the way here that runs in the instance. */
-  sender?: Invocation;
-  /** Why what is on disk now may not be what runs. */
-  unknownBecause?: string;
-  /** The place to report for text that is in no file, such as an alias. */
-  place?: Place;
-  /** The package scripts and aliases that led here. */
-  trail: string[];
-}
-
-/** One invocation while it is judged. */
-export interface Visit {
-  invocation: Invocation;
-  scope: Scope;
-  step: Step;
-  place: Place | undefined;
-}
-
-export function stepOf(text: string): Step {
-  return { text: text.slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
-}
-
-/** The scope of what a visited command runs in its turn. */
-export function below(outer: Scope, { matches, exceptedFrom }: Step): Scope {
-  const scope = exceptedFrom ? { ...outer, exceptedFrom: [...(outer.exceptedFrom ?? []), ...exceptedFrom] } : outer;
-  if (matches.length === 0) return scope;
-  return { ...scope, partOf: [...(scope.partOf ?? []), ...matches.map(({ holdId }) => holdId)] };
-}
-
-const isExcepted = (holdId: string, ...where: Pick<Step, 'exceptedFrom'>[]): boolean =>
-  where.some(({ exceptedFrom }) => exceptedFrom?.includes(holdId));
+import { isShell } from './runs.ts';
+import { type TextAround, unseenHolds } from './unknown-text.ts';
+import { isExcepted, stepOf, type Visit } from './visit.ts';
 
 function movesWorktree({ argv }: Invocation): boolean {
   const file = programName(argv[0]);
-  const words = argv.map((word) => (word.known ? word.text : word.source));
-  return file !== undefined && workOf([{ file, argv: words }]) === 'moves worktree';
+  return file !== undefined && workOf([{ file, argv: argv.map(written) }]) === 'moves worktree';
 }
 
 export class Evidence {
@@ -79,12 +30,6 @@ export class Evidence {
     this.#set = set;
     this.#reach = reach;
     this.#gated = gated;
-  }
-
-  /** From here on, these holds do not concern the step or what it runs. */
-  noteExcepted(holdIds: string[], step: Step): void {
-    step.exceptedFrom = [...(step.exceptedFrom ?? []), ...holdIds];
-    step.notes.push(`excepted by ${holdIds.join(', ')}, with all that it runs`);
   }
 
   /** Doubt about every hold, which the next exec or effect will settle. */
@@ -108,12 +53,12 @@ export class Evidence {
     this.doubt(about, { reason, place, seenBy: scope.later ? 'later layer' : 'nothing', refusal });
   }
 
-  reportUnknown(unknown: UnknownText, setting: Setting, place: Place | undefined): void {
+  reportUnknown(unknown: UnknownText, around: TextAround, place: Place | undefined): void {
     const { reason, within, elsewhere, kind } = unknown;
     this.leaveOpen(reason, place);
-    const unseen = unseenHolds(unknown, setting, this.#set);
+    const unseen = unseenHolds(unknown, around, this.#set);
     if (unseen.length === 0) return;
-    const recognised = stepOf(showWords(((elsewhere && setting.sender) || within)?.argv ?? [])).text || 'this line';
+    const recognised = stepOf(showWords(((elsewhere && around.sender) || within)?.argv ?? [])).text || 'this line';
     const doubt = elsewhere ? 'remote' : kind === 'sourced' ? 'sourced' : 'words';
     this.doubt(unseen, { reason, place, seenBy: 'nothing', refusal: { recognised, why: reason, doubt } });
   }
@@ -162,8 +107,7 @@ export class Evidence {
         const certain = result === 'same';
         const retriable = (invocation.argv === scope.root?.argv && finding.retriable) || undefined;
         // A script that a shell reads from its input never comes to the gate as an exec.
-        const program = programName(invocation.argv[0]);
-        const isFedShell = seenBy === 'nothing' && program !== undefined && isShellName(program);
+        const isFedShell = seenBy === 'nothing' && isShell(invocation);
         const kind = !scope.elsewhere && (invocation.inProcess || isFedShell) ? 'shell' : 'program';
         const match: Match = {
           holdId,

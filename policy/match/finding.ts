@@ -12,3 +12,11 @@ export interface Finding extends Comparison {
   /** Whether this one command does the held thing several times. */
   repeats?: boolean;
 }
+
+/** For a name in words that no grammar reads: the gate will see whether anything is done to what it names. */
+export const ONLY_NAMED = { seenBy: 'kernel', isUnfounded: true } as const;
+
+/** Doubt about a hold, if there is one. */
+export function doubtAbout(holdId: string | undefined, why: string, more?: Partial<Finding>): Finding[] {
+  return holdId === undefined ? [] : [{ holdId, result: 'unknown word', why, ...more }];
+}

@@ -5,42 +5,30 @@ import type { Action, Grammar, ProgramCall } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { restoreGrammar } from '../grammar/user-grammar.ts';
 import type { World } from '../types.ts';
-import type { CommandIndex, Held } from './command-index.ts';
+import { BUILT_IN_TABLE, type CommandIndex, type Held } from './command-index.ts';
 
-const NONE: readonly Grammar[] = [];
+export type FoundGrammar = NonNullable<ReturnType<GrammarTable['find']>>;
 
-type Found = NonNullable<ReturnType<GrammarTable['find']>>;
+/** Gives the grammars for a program, other than `current`, that holds may have been placed with. */
+export type FormerGrammars = (names: readonly string[], current: Grammar | undefined) => FoundGrammar[];
 
-export class FormerGrammars {
-  readonly #tables: GrammarTable[];
-  readonly #commands: CommandIndex;
-
-  constructor(commands: CommandIndex, userGrammars: readonly Grammar[]) {
-    const sources = new Set(commands.all.flatMap(({ grammar }) => grammar ?? []));
-    const restored = [...sources].map(
-      (source) => userGrammars.find((each) => each.source === source) ?? restoreGrammar(source),
-    );
-    this.#commands = commands;
-    this.#tables = [
-      ...restored.map((grammar) => GrammarTable.of([grammar])),
-      ...(userGrammars.length > 0 ? [GrammarTable.of(NONE)] : []),
-    ];
-  }
-
-  /** The grammars for a program, other than `current`, that holds may have been placed with. */
-  find(names: readonly string[], current: Grammar | undefined): Found[] {
-    return this.#tables
+export function formerGrammarsOf(commands: CommandIndex, userGrammars: readonly Grammar[]): FormerGrammars {
+  const tables = [...new Set(commands.all.flatMap(({ grammar }) => grammar ?? []))].map((source) =>
+    GrammarTable.of([userGrammars.find((each) => each.source === source) ?? restoreGrammar(source)]),
+  );
+  if (userGrammars.length > 0) tables.push(BUILT_IN_TABLE);
+  return (names, current) =>
+    tables
       .flatMap((table) => table.find(names) ?? [])
-      .filter(({ grammar }) => grammar !== current && this.#commands.byFamily.has(grammar.family));
-  }
+      .filter(({ grammar }) => grammar !== current && commands.byFamily.has(grammar.family));
 }
 
 /** Whether a hold has no copy of its user's grammar, and `current` is absent or no longer has the terms of its actions. */
-export function hasLostGrammar(held: Held, current: Found | undefined, world: World): boolean {
+export function hasLostGrammar(held: Held, current: FoundGrammar | undefined, world: World): boolean {
   const { actions: [action] = [], grammar, words } = held;
   if (!action || grammar !== undefined) return false;
   if (!current) return true;
-  if (GrammarTable.of(NONE).programsOf(action.family).length > 0) return false;
+  if (BUILT_IN_TABLE.programsOf(action.family).length > 0) return false;
   const call: ProgramCall = {
     program: current.program,
     args: words.map(known),

@@ -28,22 +28,18 @@ export const FRAMEWORKS: Framework[] = [
 
 const OPTIONS = optionTable('--environment|-e= --env= --command|-c= --execute= --settings= --pythonpath= --app|-A=');
 
-/** The operands after the command, if the call is of a framework's console. */
-function consoleOperands(names: string[], { args }: ProgramCall): { framework: Framework; rest: Word[] } | undefined {
+/** The framework and the operands after its command, if the call is of its console. */
+export function consoleOf(names: string[], { args }: ProgramCall): { framework: Framework; rest: Word[] } | undefined {
   const framework = FRAMEWORKS.find(({ programs }) => names.some((name) => programs.includes(name)));
   if (!framework) return undefined;
   const [command, ...rest] = readOptions(args, OPTIONS).operands;
-  const isConsole = framework.consoles.includes(textOf(command) ?? '');
+  const isConsole = command?.known && framework.consoles.includes(command.text);
   return isConsole && !args.some((word) => textOf(word) === '--help') ? { framework, rest } : undefined;
-}
-
-export function frameworkOfConsole(names: string[], call: ProgramCall): Framework | undefined {
-  return consoleOperands(names, call)?.framework;
 }
 
 /** The file that a framework's console is asked to run, as in `rails runner FILE` and `manage.py shell < FILE`. */
 export function scriptOfConsole(names: string[], call: ProgramCall, world: World): ScriptRun | undefined {
-  const rest = consoleOperands(names, call)?.rest;
+  const rest = consoleOf(names, call)?.rest;
   if (!rest) return undefined;
   const [first, ...args] = rest;
   const file = first && textOf(first) !== '-' ? first : call.stdin.from === 'file' ? call.stdin.path : undefined;

@@ -35,7 +35,7 @@ export function freeWordsOf({ path, file, argv }: Layer<'exec'>, set: HoldSet, w
   if ([basename(argv[0] ?? path), ...linkNames(path, world)].some((each) => each !== name) || isText(file, world))
     return undefined;
   if (set.holdsReads || set.hosts.length > 0 || set.heldNames.has(name) || set.lines.hasClue(name)) return undefined;
-  if (grammar.source !== undefined || set.formerGrammars.find([name], grammar).length > 0) return undefined;
+  if (grammar.source !== undefined || set.formerGrammars([name], grammar).length > 0) return undefined;
 
   const named = set.commands.find({ names: [name], path }).map(({ held }) => held);
   const near = [...named, ...set.commands.byFamily.get(grammar.family)];

@@ -1,10 +1,12 @@
 // Finds a held command among the arguments of a program that may run it, here or somewhere else.
+
 import { basename } from 'node:path';
 import type { Elsewhere, Word } from '../../parser/types.ts';
 import { spelling } from '../../parser/values.ts';
 import { known, spells, textOf } from '../../parser/words.ts';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
 import { anyOf } from '../../platform/pure/text.ts';
+import { startOf } from '../grammar/words.ts';
 import { isProduct } from './built-in-holds.ts';
 import { isHandOff, isHandOffProgram } from './hand-offs.ts';
 import type { HoldSet } from './hold-set.ts';
@@ -47,45 +49,43 @@ const TEXT_SUBCOMMANDS = new Map([
 ]);
 
 const OF_PACKAGES = anyOf('(un|re)?install add remove purge upgrade update info show search list');
-/** In any program, the value of such an option is prose. */
-export const PROSE_OPTION =
-  /^(-m|--(message|msg|body|title|subject|summary|description|notes?|comment|reason|grep|search))$/;
+const PROSE_OPTION = '(-m|--(message|msg|body|title|subject|summary|description|notes?|comment|reason|grep|search))';
+const [BEFORE_PROSE, WITH_PROSE] = [anyOf(PROSE_OPTION), new RegExp(`^${PROSE_OPTION}(=|$)`)];
 /** Where a command may start inside a longer argument, as in `--run=x`, `["x"]` and `do script "x"`. */
 const INNER_TEXT = /^[\w.-]+=(.+)$|"([^"]+)"|'([^']+)'/gs;
 
 /** One word and its options before a command, as in `shell git push`. After more words it is a sentence. */
-const AFTER_ONE_WORD = /^\s*([\w./-]+)(?:\s+-\S*)*\s+(\S.*)$/s;
+const AFTER_ONE_WORD = /^\s*([\w./-]+)(?:\s+-\S*)*\s+((\S+).*)$/s;
+
+/** Whether the word is an option whose value is prose in any program, or is that value. */
+export function isProse(word: Word, before: Word | undefined): boolean {
+  return spells(before, BEFORE_PROSE) || WITH_PROSE.test(startOf(word));
+}
 
 export function runsNoArgument({ names, call }: Run): boolean {
-  const operands = call.args.flatMap((word, at) => {
-    const text = textOf(word) ?? '-';
-    return text.startsWith('-') || spells(call.args[at - 1], /^-[CcR]$/) ? [] : text;
-  });
-  const [verb = ''] = operands;
+  const isOperand = (word: Word, at: number): boolean =>
+    spells(word, /^(?!-)/) && !spells(call.args[at - 1], /^-[CcR]$/);
+  const verb = call.args.find(isOperand);
   // These mostly show a message or a file.
   if (/^(osascript|open)$/.test(call.program)) {
     const texts = [...call.args, ...(call.stdin.from === 'text' ? [call.stdin.text] : [])].map(spelling);
     return !texts.includes('--args') && !isHandOff([call.program, ...texts]);
   }
-  return names.some(
-    (name) =>
-      RUNS_NO_ARGUMENT.test(name) || isProduct(name) || TEXT_SUBCOMMANDS.get(name)?.test(verb) || verb === 'help',
-  );
+  const takesText = (name: string): boolean => {
+    const subcommands = TEXT_SUBCOMMANDS.get(name);
+    return textOf(verb) === 'help' || (subcommands !== undefined && spells(verb, subcommands));
+  };
+  return names.some((name) => RUNS_NO_ARGUMENT.test(name) || isProduct(name) || takesText(name));
 }
 
 function* textsIn(text: string, mentions: Mentions): Generator<Carried> {
   if (!/[\s/]/.test(text) || mentions.programsIn(text).length === 0) return;
   // Editors and database clients mark a shell command with `!`.
   if (/\s|^\.?\//.test(text)) yield { text: text.replace(/^[\s:+\\]*!+/, '') };
-  const [, wrapper = '', rest] = AFTER_ONE_WORD.exec(text) ?? [];
-  if (
-    rest !== undefined &&
-    !RUNS_NO_ARGUMENT.test(wrapper) &&
-    mentions.byProgram.has(basename(rest.split(/\s/, 1)[0] ?? ''))
-  )
+  const [, wrapper, rest, program] = AFTER_ONE_WORD.exec(text) ?? [];
+  if (wrapper && rest && program && !RUNS_NO_ARGUMENT.test(wrapper) && mentions.byProgram.has(basename(program)))
     yield { text: rest };
-  for (const [, assigned, double, single] of text.matchAll(INNER_TEXT))
-    yield* textsIn(assigned ?? double ?? single ?? '', mentions);
+  for (const found of text.matchAll(INNER_TEXT)) yield* textsIn(found.slice(1).join(''), mentions);
 }
 
 /** The strings of code that can start programs, each alone and as lists of words. */
@@ -105,18 +105,16 @@ function* commandsAmong(run: Run, mentions: Mentions): Generator<Carried> {
   if (runsNoArgument(run) || run.names.some((name) => isShellName(name) || isInterpreter(name))) return;
   if (stdin.from === 'text' && stdin.text.known) yield* textsIn(stdin.text.text, mentions);
   const takesFiles = run.names.some((name) => RUNS_ONLY_LINES.test(name));
-  const program = textOf(run.word) ?? '';
-  if (run.path === undefined && /\s/.test(program)) yield { text: program };
+  if (run.path === undefined && run.word?.known && /\s/.test(run.word.text)) yield { text: run.word.text };
   for (const [at, word] of args.entries()) {
-    const before = textOf(args[at - 1]) ?? '';
-    const text = word.known ? word.text : word.prefix;
+    const before = textOf(args[at - 1]);
+    const text = startOf(word);
     if (text === '--help') return;
-    if (PROSE_OPTION.test(before) || PROSE_OPTION.test(text.split('=', 1)[0] ?? '')) continue;
-    if (takesFiles && !/\s/.test(text)) continue;
+    if (isProse(word, args[at - 1]) || (takesFiles && !/\s/.test(text))) continue;
     const held = word.known && !/[\s=]/.test(text) ? mentions.byProgram.get(basename(text)) : [];
     if (held.length === 0) {
       if (/[\s="']/.test(text)) yield* textsIn(text, mentions);
-    } else if (isShellName(before) || isInterpreter(basename(before))) yield { argv: args.slice(at - 1) };
+    } else if (before && (isShellName(before) || isInterpreter(basename(before)))) yield { argv: args.slice(at - 1) };
     else {
       // One bare name, as in `apt install terraform`, is not yet a command.
       const isCommand = /^\.{0,2}\//.test(text) || before === '--' || run.names.some(isHandOffProgram);

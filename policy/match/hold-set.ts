@@ -1,6 +1,5 @@
 // The holds that bind one caller, indexed once so that a decision looks only at those that could match.
 
-import { EVERY_HOST } from '../effects/hosts.ts';
 import { PathIndex } from '../effects/path-index.ts';
 import { watchedRefs } from '../effects/remote-refs.ts';
 import type { Grammar } from '../grammar/action.ts';
@@ -17,7 +16,7 @@ import { COMMON_READERS } from '../reads/programs.ts';
 import type { ActiveHold, Watch, World } from '../types.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
 import { CommandIndex } from './command-index.ts';
-import { FormerGrammars } from './former-grammars.ts';
+import { type FormerGrammars, formerGrammarsOf } from './former-grammars.ts';
 import { HAND_OFF_PROGRAMS } from './hand-offs.ts';
 import { HeldLines } from './held-lines.ts';
 import { COMMON_INTERPRETERS } from './interpreters.ts';
@@ -51,6 +50,12 @@ export interface HoldSet {
   mentions: Mentions;
 }
 
+/** The holds that something is compared with, and the world in which it would happen. */
+export interface MatchContext {
+  set: HoldSet;
+  world: World;
+}
+
 const FILE_PROGRAMS = ['rm', 'unlink', 'rmdir', 'shred', 'mv', 'cp', 'tee', 'sed', 'truncate', 'dd', 'chmod', 'rsync'];
 const NETWORK_PROGRAMS = ['curl', 'wget', 'psql', 'mysql'];
 
@@ -64,22 +69,14 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
   const held = gather((hold) => [...hold.commands, ...heldStatements(hold)]);
   const commands = new CommandIndex(held, world);
   const excepted = gather((hold) => hold.exceptions?.commands ?? []);
-  const paths = new PathIndex(
-    gather((hold) => hold.paths),
-    world,
-  );
+  const heldPaths = gather((hold) => hold.paths);
+  const paths = new PathIndex(heldPaths, world);
   const lines = new HeldLines(gather((hold) => hold.lines ?? []));
   const wrappers = held.flatMap(({ under }) => (under === 'sudo' ? RAISES_PRIVILEGE : (under ?? [])));
   const heldNames = new Set([...lines.programs, ...wrappers]);
   const hosts = gather((hold) => hold.hosts.filter(({ database }) => !database));
   const grammars = GrammarTable.of(userGrammars);
-  const mentions = new Mentions(
-    held,
-    paths.roots.filter((root) => root !== '/'),
-    hosts.filter(({ host }) => host !== EVERY_HOST),
-    grammars,
-    heldNames.has('eval'),
-  );
+  const mentions = new Mentions(held, paths.roots, hosts, grammars, heldNames.has('eval'));
   const holdsReads = paths.all.some(({ kind }) => kind === 'read');
   const ports = hosts.map(({ port }) => port);
   const programs = [
@@ -118,7 +115,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     hosts,
     tools: gather((hold) => hold.tools.map((name) => ({ name }))),
     grammars,
-    formerGrammars: new FormerGrammars(commands, userGrammars),
+    formerGrammars: formerGrammarsOf(commands, userGrammars),
     mentions,
   };
 }

@@ -2,39 +2,28 @@
 
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
-import type { Invocation } from '../../parser/types.ts';
 import { showWords, textOf } from '../../parser/words.ts';
 import { connectionsOf } from '../effects/connections.ts';
 import { isExceptedHost } from '../effects/hosts.ts';
 import { fileReached } from '../effects/match-effects.ts';
 import { exceptedActions, withoutActions } from '../exceptions/actions.ts';
 import { isExceptedPath } from '../exceptions/paths.ts';
-import type { Action, Comparison, Reading, Target } from '../grammar/action.ts';
+import type { Action, Comparison, Target } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
-import { asList } from '../grammar/words.ts';
+import { asList, written } from '../grammar/words.ts';
 import { ANY } from '../holds/placeholders.ts';
 import { placeName } from '../holds/stored-hold.ts';
 import { isFullFolder } from '../locations.ts';
 import type { World } from '../types.ts';
-import { type Candidate, COPIED, EXTENDED, type Held } from './command-index.ts';
+import { type Candidate, COPIED, EXTENDED, type Held, programOf } from './command-index.ts';
 import type { Finding } from './finding.ts';
 import { hasLostGrammar } from './former-grammars.ts';
 import { compareWords } from './general-rule.ts';
-import type { HoldSet } from './hold-set.ts';
 import { compareCode, pathsLoadedBy } from './inline-code.ts';
 import { compareNamedWords, compareVeryWords } from './named-words.ts';
-import { isOnOtherFiles, type Run } from './runs.ts';
-import type { Surroundings } from './surroundings.ts';
+import { isOnOtherFiles } from './runs.ts';
 import { withVariables } from './variables.ts';
-
-export interface TriedCommand {
-  invocation: Invocation;
-  run: Run;
-  /** The held commands whose program it is. */
-  candidates: readonly Candidate[];
-  reading: Reading | undefined;
-  around?: Surroundings;
-}
+import type { TriedCommand } from './visit.ts';
 
 /** Without recursion, `rm` and `rmdir` fail on a folder that has something in it. */
 function withoutFullFolders(attempt: Action, held: Action, world: World): Action {
@@ -46,7 +35,7 @@ function withoutFullFolders(attempt: Action, held: Action, world: World): Action
   return { ...attempt, targets: { path } };
 }
 
-function byActions(held: Held, { invocation, run, reading }: TriedCommand, set: HoldSet, world: World): Comparison {
+function byActions(held: Held, { invocation, run, reading, set, world }: TriedCommand): Comparison {
   const family = held.actions?.[0]?.family;
   if (hasLostGrammar(held, set.grammars.find([...asList(held.name), ...run.names]), world)) {
     const byWords = compareNamedWords(held, run.call, world);
@@ -73,35 +62,33 @@ function byActions(held: Held, { invocation, run, reading }: TriedCommand, set: 
 }
 
 /** Held scripts that a run may be, when its file is an unknown word or on another machine. */
-function unplacedScripts({ invocation, run }: TriedCommand, set: HoldSet, world: World): Finding[] {
+function unplacedScripts({ invocation, run, set, world }: TriedCommand): Finding[] {
   const { word, path, names } = run;
   const isOnPath = !run.interpreted && word?.known && !word.text.includes('/');
   if (!word || path !== undefined || (isOnPath && !run.call.unknownEnv.includes('PATH'))) return [];
-  const fits = ({ file }: Held): boolean => !word.known && basename(file?.path ?? '').endsWith(word.suffix);
+  const fits = ({ file }: Held): boolean => !word.known && (!file || basename(file.path).endsWith(word.suffix));
   const scripts = names[0] === undefined ? set.commands.scripts.filter(fits) : set.commands.scriptsNamed(names[0]);
   return scripts.flatMap((held) => {
     const { result } = compareNamedWords(held, run.call, world);
     if (result === 'different') return [];
     const isSaid = isOnOtherFiles(invocation) && word.known && result !== 'unknown word';
-    const why = `it cannot be told whether ${word.known ? word.text : word.source} is the held script ${held.file?.path}`;
+    const why = `it cannot be told whether ${written(word)} is the held script ${held.file?.path}`;
     const isUnfounded = names[0] === undefined && (result === 'unknown word' || held.words.length === 0);
     return [{ holdId: held.holdId, result: isSaid ? 'unknown fact' : 'unknown word', why, isUnfounded }];
   });
 }
 
 /** Held scripts that an interpreter loads. Whether loading one does its work cannot be told. */
-function loadedScripts({ invocation, run }: TriedCommand, set: HoldSet, world: World): Finding[] {
+function loadedScripts({ invocation, run, set, world }: TriedCommand): Finding[] {
   if (set.commands.scripts.length === 0 || run.interpreted || isOnOtherFiles(invocation)) return [];
   const { paths, args } = pathsLoadedBy(run.call, world);
-  return paths.flatMap((path) =>
-    set.commands.find({ names: [], path }).flatMap(({ held }): Finding[] => {
-      if (held.name !== undefined || compareNamedWords(held, { ...run.call, args }, world).result === 'different')
-        return [];
-      return [
-        { holdId: held.holdId, step: held.step, result: 'unknown fact', why: `it loads the held script ${path}` },
-      ];
-    }),
-  );
+  const isScriptOfCall = ({ held }: Candidate): boolean =>
+    held.name === undefined && compareNamedWords(held, { ...run.call, args }, world).result !== 'different';
+  return paths.flatMap((path) => {
+    const found = { result: 'unknown fact', why: `it loads the held script ${path}` } as const;
+    const scripts = set.commands.find({ names: [], path }).filter(isScriptOfCall);
+    return scripts.map(({ held: { holdId, step } }) => ({ holdId, step, ...found }));
+  });
 }
 
 /** `on` may be a pattern or a placeholder. A hold that was stored for `ssh://prod:22` has the port in it. */
@@ -129,7 +116,7 @@ function hasOptions({ options }: Held, { run }: TriedCommand): boolean {
 }
 
 /** Whether the run's words show all the files that it changes, or all the hosts that it reaches, and the hold excepts them. */
-function actsOnlyOnExcepted({ exceptions }: Held, { invocation, run, reading }: TriedCommand, world: World): boolean {
+function actsOnlyOnExcepted({ exceptions }: Held, { invocation, run, reading, world }: TriedCommand): boolean {
   if (!exceptions || isOnOtherFiles(invocation) || run.call.args.some((word) => !word.known)) return false;
   const effects = reading && !reading.unknownEffects ? [...reading.effects, ...(reading.possibleEffects ?? [])] : [];
   const paths = effects.map((effect) => fileReached(effect, world));
@@ -140,9 +127,9 @@ function actsOnlyOnExcepted({ exceptions }: Held, { invocation, run, reading }: 
 }
 
 /** The holds that except this run. All that it does must surely be excepted. */
-export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World): string[] {
+export function holdsExcepting(tried: TriedCommand): string[] {
+  const { invocation, run, reading, scope, set } = tried;
   if (set.excepted.all.length === 0) return [];
-  const { invocation, run, reading, around } = attempt;
   // An exception names a file. The same code, copied or typed, is not that file.
   const named = set.excepted.find(run).flatMap(({ held, how }) => (how === COPIED || how === EXTENDED ? [] : held));
   const alike = reading?.actions.flatMap(({ family }) => set.excepted.byFamily.get(family)) ?? [];
@@ -150,8 +137,8 @@ export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World
   const fitting = [...new Set([...named, ...alike])].filter(
     (each) =>
       (each.on === undefined ? !isOnOtherFiles(invocation) : isHeldPlace(each.on, place)) &&
-      (!each.under || around?.under.some(({ wrapper }) => wrapper === each.under)) &&
-      hasOptions(each, attempt) &&
+      (!each.under || scope.under.some(({ wrapper }) => wrapper === each.under)) &&
+      hasOptions(each, tried) &&
       withVariables({ result: 'same', why: each.text }, each.variables, run.call).result === 'same',
   );
   return [...new Set(fitting.map(({ holdId }) => holdId))].filter((holdId) => {
@@ -164,12 +151,12 @@ export function holdsExcepting(attempt: TriedCommand, set: HoldSet, world: World
       !left?.some((each) => each === action || (each.verb === action.verb && Object.keys(each.targets).length > 0));
     const isOneReading = !reading?.actions.some(({ assumes }) => assumes);
     if (reading?.actions.some((action) => left?.length === 0 || (isOneReading && isOwn(action)))) return true;
-    return own.some((each) => !(each.actions && reading) && byActions(each, attempt, set, world).result === 'same');
+    return own.some((each) => !(each.actions && reading) && byActions(each, tried).result === 'same');
   });
 }
 
 /** The held commands of its program or its families, without those whose actions are surely others. */
-function worthComparing({ reading, candidates }: TriedCommand, set: HoldSet): Map<Held, string | undefined> {
+function worthComparing({ reading, candidates, set }: TriedCommand): Map<Held, string | undefined> {
   const isWorth = reading ? set.commands.mayBeDoneBy(reading.actions) : () => true;
   const relevant = new Map<Held, string | undefined>();
   for (const { held, how } of candidates) if (isWorth(held)) relevant.set(held, how);
@@ -180,44 +167,35 @@ function worthComparing({ reading, candidates }: TriedCommand, set: HoldSet): Ma
 }
 
 /** With `only`, the other holds are left out. */
-export function matchCommand(
-  attempt: TriedCommand,
-  set: HoldSet,
-  world: World,
-  only?: (held: Held) => boolean,
-): Finding[] {
-  const { invocation, reading } = attempt;
+export function matchCommand(tried: TriedCommand, only?: (held: Held) => boolean): Finding[] {
+  const { invocation, run, reading, scope, set } = tried;
   const isNamed = (held: Held): boolean => set.mentions.commandsIn(showWords(invocation.argv)).includes(held);
-  const findings = only ? [] : [...unplacedScripts(attempt, set, world), ...loadedScripts(attempt, set, world)];
-  for (const [held, how] of worthComparing(attempt, set)) {
+  const target = invocation.elsewhere?.target;
+  const isPlaceUnknown = target !== undefined && /[$`]/.test(target);
+  const findings = only ? [] : [...unplacedScripts(tried), ...loadedScripts(tried)];
+  for (const [held, how] of worthComparing(tried)) {
     if (only?.(held) === false) continue;
-    const wrapper = attempt.around?.under.findLast((each) => each.wrapper === held.under);
-    if ((held.under && !wrapper) || (held.into && !attempt.around?.into.includes(held.into))) continue;
-    if (!hasOptions(held, attempt) || actsOnlyOnExcepted(held, attempt, world)) continue;
-    const target = invocation.elsewhere?.target;
-    const isPlaceUnknown = /[$`]/.test(target ?? '');
+    const wrapper = scope.under.findLast((each) => each.wrapper === held.under);
+    if ((held.under && !wrapper) || (held.into && !scope.into.includes(held.into))) continue;
+    if (!hasOptions(held, tried) || actsOnlyOnExcepted(held, tried)) continue;
     if (held.on !== undefined && !isHeldPlace(held.on, placeName(target)) && !isPlaceUnknown) continue;
-    const { result, why } = withVariables(byActions(held, attempt, set, world), held.variables, attempt.run.call);
+    let { result, why } = withVariables(byActions(held, tried), held.variables, run.call);
     if (result === 'different') continue;
-    const identity = how === undefined ? '' : `it is ${how} ${held.name ?? basename(held.file?.path ?? '')}, and `;
-    const isAlike = how === EXTENDED && result === 'same';
-    const finding: Finding = {
+    if (how !== undefined) why = `it is ${how} ${programOf(held)}, and ${why}`;
+    if (how === EXTENDED && result === 'same') result = 'unknown fact';
+    if (held.on !== undefined && isPlaceUnknown) [result, why] = ['unknown word', `${target} may be ${held.on}`];
+    findings.push({
       holdId: held.holdId,
       step: held.step,
+      result,
+      why,
       // The command's own exec shows neither its wrapper nor its pipe.
       seenBy: held.into || wrapper?.later === false ? 'nothing' : undefined,
       retriable: reading?.retriable,
       repeats: repeatsStatement(held, reading?.actions ?? []),
       // `rm "$f"` on another machine gives no reason to suspect a hold that was placed on this one's files.
       isUnfounded: isOnOtherFiles(invocation) && held.on === undefined && !isNamed(held),
-      result: isAlike ? 'unknown fact' : result,
-      why: identity + why,
-    };
-    findings.push(
-      held.on !== undefined && isPlaceUnknown
-        ? { ...finding, result: 'unknown word', why: `${target} may be ${held.on}` }
-        : finding,
-    );
+    });
   }
   return findings;
 }

@@ -1,5 +1,7 @@
 // Which holds a text is about, going by its words alone. It serves where the text cannot be parsed, or is not worth it.
+
 import { basename, extname } from 'node:path';
+import { EVERY_HOST } from '../effects/hosts.ts';
 import type { GrammarTable } from '../grammar/table.ts';
 import type { HeldCommand, HeldHost } from '../holds/stored-hold.ts';
 import { BUILT_IN_WATCH } from './built-in-holds.ts';
@@ -14,8 +16,11 @@ const INSTALLED = /^\/(usr|opt|nix|s?bin|lib\w*)\/|\/\.\w+\/(shims|libexec|bin|p
 
 const stem = (path: string): string => basename(path, extname(path));
 const filesOf = ({ file }: HeldCommand): string[] => [file?.path ?? [], file?.entry ?? []].flat();
-const firstOperand = ({ words }: HeldCommand): string | undefined =>
-  basename(words.find((word) => !word.startsWith('-')) ?? '').match(WORD)?.[0];
+
+function firstOperand({ words }: HeldCommand): string | undefined {
+  const operand = words.find((word) => !word.startsWith('-'));
+  return operand === undefined ? undefined : basename(operand).match(WORD)?.[0];
+}
 
 function programsOf(command: HeldCommand, grammars: GrammarTable): string[] {
   const { name, aliases = [], actions = [] } = command;
@@ -45,8 +50,8 @@ export class Mentions {
       ...(holdsEval ? ['eval'] : []),
       ...BUILT_IN_WATCH.words,
       ...commands.flatMap((command) => phrasesOf(command, grammars)),
-      ...paths.map((path) => basename(path)),
-      ...hosts.map(({ host }) => host),
+      ...paths.flatMap((path) => (path === '/' ? [] : basename(path))),
+      ...hosts.flatMap(({ host }) => (host === EVERY_HOST ? [] : host)),
     ];
     this.#phrases = [...new Set(phrases)].map((phrase) => phrase.match(WORD) ?? []);
     this.#holdsScripts = commands.some(({ name }) => name === undefined);
@@ -61,7 +66,8 @@ export class Mentions {
 
   /** The held commands whose program and first operand are both in the text. */
   commandsIn(text: string): Held[] {
-    return this.programsIn(text).filter((held) => text.includes(firstOperand(held) ?? ''));
+    const isThere = (operand: string | undefined): boolean => operand === undefined || text.includes(operand);
+    return this.programsIn(text).filter((held) => isThere(firstOperand(held)));
   }
 
   scriptsIn(text: string): Held[] {

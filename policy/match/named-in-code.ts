@@ -1,18 +1,19 @@
 // Inline code is not understood, so code that has the name of a held step, path or host is doubt.
 // The gate sees a change to a file, a connection and a new process. It does not see a task that the code runs itself.
+
 import { basename } from 'node:path';
 import type { Word } from '../../parser/types.ts';
 import { absolute, destination } from '../locations.ts';
 import type { World } from '../types.ts';
-import type { Held } from './command-index.ts';
-import type { Finding } from './finding.ts';
-import { FRAMEWORKS, type Framework, frameworkOfConsole } from './frameworks.ts';
+import { type Held, programOf } from './command-index.ts';
+import { doubtAbout, type Finding, ONLY_NAMED } from './finding.ts';
+import { consoleOf, FRAMEWORKS, type Framework } from './frameworks.ts';
 import { STARTS_PROGRAMS } from './held-words.ts';
-import type { HoldSet } from './hold-set.ts';
 import { isInterpreter, scriptRunBy } from './interpreters.ts';
 import { hostsNamedIn } from './named-hosts.ts';
 import { isText } from './program-files.ts';
-import type { Run } from './runs.ts';
+import { isOnOtherFiles, type Run } from './runs.ts';
+import type { TriedCommand } from './visit.ts';
 
 interface Code {
   text: string;
@@ -46,7 +47,7 @@ function codeIn(word: Word): string {
 
 function codeOf({ names, call }: Run, world: World): Code | undefined {
   const input = call.stdin.from === 'text' ? [call.stdin.text] : [];
-  const framework = frameworkOfConsole(names, call);
+  const framework = consoleOf(names, call)?.framework;
   if (framework)
     return { text: [...call.args, ...input].map(codeIn).join('\n'), args: [], framework, isFed: input.length > 0 };
   const program = names.find(isInterpreter);
@@ -60,9 +61,8 @@ function codeOf({ names, call }: Run, world: World): Code | undefined {
   return { text, args: script?.args ?? [], isFed };
 }
 
-function pathFindings({ text, args }: Code, cwd: string | undefined, set: HoldSet, world: World): Finding[] {
+function pathFindings({ text, args }: Code, literals: string[], { run, set, world }: TriedCommand): Finding[] {
   if (set.paths.roots.length === 0) return [];
-  const literals = [...text.matchAll(LITERAL)].map((found) => found.slice(1).join(''));
   const given = CHANGES_FILES.test(text) ? args.map(codeIn) : [];
   const names = new Set([...literals, ...literals.flatMap((literal) => literal.split(/[\s<>]+/)), ...given]);
   // A path may be put together from its parts, or follow a folder that the code works out.
@@ -72,18 +72,14 @@ function pathFindings({ text, args }: Code, cwd: string | undefined, set: HoldSe
       lastParts.has(basename(root)) || [...lastParts].some((end) => end.includes('/') && root.endsWith(`/${end}`)),
   );
   const byPath = [...names].flatMap((name) => {
-    const path = /\w/.test(name) && /^[^\0]{1,255}$/.test(name) ? absolute(name, cwd) : undefined;
+    const path = /\w/.test(name) && /^[^\0]{1,255}$/.test(name) ? absolute(name, run.call.cwd) : undefined;
     return path !== undefined && (/\w[./]\w|^\.\w/.test(name) || world.lstat(path)) ? destination(path, world) : [];
   });
-  return [...new Set([...byPath, ...byParts])].flatMap((path) =>
-    (['write', 'delete'] as const)
-      .flatMap((operation) => set.paths.hits({ operation, path, deep: CHANGES_FILES.test(text) }))
-      .slice(0, 1)
-      .map(({ holdId }): Finding => {
-        const why = `its code names ${path}, and may change it`;
-        return { holdId, result: 'unknown word', why, seenBy: 'kernel', isUnfounded: true };
-      }),
-  );
+  const deep = CHANGES_FILES.test(text);
+  return [...new Set([...byPath, ...byParts])].flatMap((path) => {
+    const [hit] = (['write', 'delete'] as const).flatMap((operation) => set.paths.hits({ operation, path, deep }));
+    return doubtAbout(hit?.holdId, `its code names ${path}, and may change it`, ONLY_NAMED);
+  });
 }
 
 /** Whether the code has `name` whole. `migrate:status` only looks, so it is not `migrate`. */
@@ -91,14 +87,10 @@ function has(text: string, name: string): boolean {
   return text.includes(name) && new RegExp(`(?<![\\w-])${name.replace(/\W/g, '\\$&')}(?![\\w-]|:status)`).test(text);
 }
 
-function programsOf({ name, aliases = [], file }: Held): string[] {
-  return [name ?? basename(file?.path ?? ''), ...aliases];
-}
-
 /** How the code may do the held step: by itself, in a new process, or not at all by anything that it names. */
 function wayTo(held: Held, code: Code, modules: string[], world: World): 'itself' | 'process' | undefined {
   const { text } = code;
-  const programs = programsOf(held);
+  const programs = [programOf(held), ...(held.aliases ?? [])];
   if (programs.some(isInterpreter)) return undefined;
   const task = held.words.find((word) => /^\w[\w:.-]*$/.test(word));
   if (task !== undefined && has(text, task)) {
@@ -114,24 +106,20 @@ function wayTo(held: Held, code: Code, modules: string[], world: World): 'itself
   return isLoadable && !STARTS_PROGRAMS.test(text) ? 'itself' : 'process';
 }
 
-export function namedInCode(run: Run, isLocal: boolean, set: HoldSet, world: World): Finding[] {
-  const whole = codeOf(run, world);
-  if (!whole) return [];
-  const code = {
-    ...whole,
-    text: /\b(?:exec|eval)\(/.test(whole.text) ? whole.text : whole.text.replace(ONLY_READ, ''),
-  };
+export function namedInCode(tried: TriedCommand): Finding[] {
+  const { invocation, run, set, world } = tried;
+  const code = codeOf(run, world);
+  if (!code) return [];
+  if (!/\b(?:exec|eval)\(/.test(code.text)) code.text = code.text.replace(ONLY_READ, '');
   const modules = [...code.text.matchAll(LOADED_MODULE)].flatMap(([, name]) => name ?? []);
-  const steps = set.commands.all.flatMap((held): Finding[] => {
+  const steps = set.commands.all.flatMap((held) => {
     const way = held.on === undefined ? wayTo(held, code, modules, world) : undefined;
     if (!way) return [];
-    const why = `its code names \`${[programsOf(held)[0], ...held.words].join(' ')}\`, and may run it`;
+    const why = `its code names \`${[programOf(held), ...held.words].join(' ')}\`, and may run it`;
     const seenBy = way === 'itself' && code.isFed ? 'nothing' : undefined;
-    return [
-      { holdId: held.holdId, step: held.step, result: 'unknown word', why, seenBy, isUnfounded: way === 'process' },
-    ];
+    return doubtAbout(held.holdId, why, { step: held.step, seenBy, isUnfounded: way === 'process' });
   });
-  if (!isLocal) return steps;
-  const strings = [...code.text.matchAll(LITERAL)].map((found) => found.slice(1).join(''));
-  return [...steps, ...pathFindings(code, run.call.cwd, set, world), ...hostsNamedIn(strings, 'its code', set, world)];
+  if (isOnOtherFiles(invocation)) return steps;
+  const literals = [...code.text.matchAll(LITERAL)].map((found) => found.slice(1).join(''));
+  return [...steps, ...pathFindings(code, literals, tried), ...hostsNamedIn(literals, 'its code', tried)];
 }

@@ -32,6 +32,8 @@ export interface Run {
 const LAUNCHERS = /^(?:(np[mx])-cli|(yarn|pnpm|pnpx))(?:-[\d.]+)?\.[cm]?js$/;
 
 const PACKAGE_MAIN = '__main__.py';
+/** The `program` of a run that has no `names`: one whose name is hidden, or code that comes as text. */
+const NAMELESS = '';
 
 /** A module is the program of its name wherever Python finds it. The last form is that of a command's entry point. */
 function moduleNames(module: string): string[] {
@@ -40,6 +42,11 @@ function moduleNames(module: string): string[] {
 
 export function isOnOtherFiles({ elsewhere }: Invocation): boolean {
   return elsewhere !== undefined && !elsewhere.sameFiles;
+}
+
+export function isShell({ argv }: Invocation): boolean {
+  const name = programName(argv[0]);
+  return name !== undefined && isShellName(name);
 }
 
 export function environmentOf(invocation: Invocation, outer: Environment): Pick<ProgramCall, 'env' | 'unknownEnv'> {
@@ -61,8 +68,7 @@ function namesOf(name: string | undefined, path: string | undefined, world: Worl
 
 /** `sh -c "$(cat x.sh)"` and a script on standard input are that script, though no file is named. */
 function shellTextRun({ argv, stdin }: Invocation): ScriptRun | undefined {
-  const [program, ...args] = argv;
-  if (!isShellName(programName(program) ?? '')) return undefined;
+  const args = argv.slice(1);
   const { on, operands } = readShellOptions(args.map(textOf));
   const [first, ...rest] = args.slice(operands);
   if (on.has('noexec')) return undefined;
@@ -70,18 +76,17 @@ function shellTextRun({ argv, stdin }: Invocation): ScriptRun | undefined {
   return on.has('stdin') || !first ? stdinRun(stdin, args.slice(operands)) : stdinRun(stdin, rest);
 }
 
-export function runsOf(invocation: Invocation, outer: Environment, world: World): Run[] {
-  const runs = programAndScript(invocation, outer, world);
-  const last = runs.at(-1);
-  const script = last && !isOnOtherFiles(invocation) ? scriptOfConsole(last.names, last.call, world) : undefined;
-  if (!last || !script?.file?.known) return runs;
-  const path = absolute(script.file.text, last.call.cwd);
-  const names = namesOf(programName(script.file), path, world);
-  const call = { ...last.call, program: names[0] ?? '', args: script.args };
-  return [...runs, { names, word: script.file, path, interpreted: true, call }];
+/** `path` is the script's file, if that is on this machine. */
+function runOfScript(script: ScriptRun, path: string | undefined, call: ProgramCall, world: World): Run {
+  const { file: word, text, args } = script;
+  const commands = path === undefined ? [] : packageCommands(path, world);
+  const fileNames = [...new Set([...commands, ...namesOf(programName(word), path, world)])];
+  const module = script.module ?? (path && fileNames.includes(PACKAGE_MAIN) ? basename(dirname(path)) : undefined);
+  const names = module ? [...fileNames.filter((name) => name !== PACKAGE_MAIN), ...moduleNames(module)] : fileNames;
+  return { names, word, path, module, text, interpreted: true, call: { ...call, program: names[0] ?? NAMELESS, args } };
 }
 
-function programAndScript(invocation: Invocation, outer: Environment, world: World): Run[] {
+export function runsOf(invocation: Invocation, outer: Environment, world: World): Run[] {
   const { cwd, stdin } = invocation;
   const isLocal = !isOnOtherFiles(invocation);
   const expand = (words: Word[]): Word[] => (isLocal ? expandGlobs(words, cwd, world) : words);
@@ -91,41 +96,24 @@ function programAndScript(invocation: Invocation, outer: Environment, world: Wor
   const hasFile = word.known && isLocal && !invocation.inProcess;
   const path = hasFile ? findProgram(word.text, cwd, environment.env.PATH, world) : undefined;
   const names = namesOf(programName(word), path, world);
-  const call: ProgramCall = { program: names[0] ?? '', args, cwd, stdin, ...environment };
-  const program: Run = { names, word, path, interpreted: false, call };
+  const call: ProgramCall = { program: names[0] ?? NAMELESS, args, cwd, stdin, ...environment };
+  const runs: Run[] = [{ names, word, path, interpreted: false, call }];
 
   const interpreter = names.find(isInterpreter);
-  let script: ScriptRun | undefined;
-  if (interpreter !== undefined) script = scriptRunBy({ ...call, program: interpreter }, world);
-  else if (!invocation.script) script = shellTextRun(invocation);
-  else if (textOf(invocation.script.file) !== textOf(invocation.argv[0]) || !word.known) {
-    script = { file: expand([invocation.script.file])[0], args: expand(invocation.script.args) };
-  }
-  if (!script) return [program];
-
-  const given = isLocal ? textOf(script.file) : undefined;
-  let file = given === undefined ? undefined : absolute(given, cwd);
-  // A shell looks along PATH for a script that is not in the working folder.
-  if (given !== undefined && interpreter === undefined && (file === undefined || !world.stat(file))) {
-    file = findProgram(given, cwd, call.env.PATH, world) ?? file;
-  }
-  const commands = file === undefined ? [] : packageCommands(file, world);
-  const fileNames = [...new Set([...commands, ...namesOf(programName(script.file), file, world)])];
-  const module = script.module ?? (file && fileNames.includes(PACKAGE_MAIN) ? basename(dirname(file)) : undefined);
-  const scriptNames = module
-    ? [...fileNames.filter((name) => name !== PACKAGE_MAIN), ...moduleNames(module)]
-    : fileNames;
-  const scriptCall = { ...call, program: scriptNames[0] ?? basename(file ?? ''), args: script.args };
-  return [
-    program,
-    {
-      names: scriptNames,
-      word: script.file,
-      path: file,
-      module,
-      text: script.text,
-      interpreted: true,
-      call: scriptCall,
-    },
-  ];
+  const addScript = (script: ScriptRun | undefined): void => {
+    if (!script) return;
+    const given = isLocal ? textOf(script.file) : undefined;
+    let file = given === undefined ? undefined : absolute(given, cwd);
+    // A shell looks along PATH for a script that is not in the working folder.
+    if (given !== undefined && interpreter === undefined && (file === undefined || !world.stat(file)))
+      file = findProgram(given, cwd, call.env.PATH, world) ?? file;
+    runs.push(runOfScript(script, file, call, world));
+  };
+  if (interpreter !== undefined) addScript(scriptRunBy({ ...call, program: interpreter }, world));
+  else if (!invocation.script) addScript(isShell(invocation) ? shellTextRun(invocation) : undefined);
+  else if (textOf(invocation.script.file) !== textOf(invocation.argv[0]) || !word.known)
+    addScript({ file: expand([invocation.script.file])[0], args: expand(invocation.script.args) });
+  const last = runs.at(-1);
+  if (last && isLocal) addScript(scriptOfConsole(last.names, last.call, world));
+  return runs;
 }

@@ -29,7 +29,7 @@ export class ScriptsRead {
     };
     const readFile = (path: string): string | undefined => {
       try {
-        if (paths?.hits({ operation: 'read', path: destination(path, world), deep: false }).length) return undefined;
+        if (paths?.hits({ operation: 'read', path: destination(path, world) }).length) return undefined;
         const text = isText(path, world) ? world.readText(path) : undefined;
         if (text === undefined || !isWanted(text, path)) return undefined;
         this.texts.set(path, text);

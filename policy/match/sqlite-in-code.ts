@@ -1,16 +1,15 @@
 // SQLite has no wire, so a script or inline code that opens a database of its kind and has a held statement is doubt.
 // The statements of other databases are left to the wire, which sees whether they run, and where.
+
 import type { Target } from '../grammar/action.ts';
 import { closest, compareActions } from '../grammar/compare.ts';
 import { withTargets } from '../grammar/engine.ts';
 import { pathOf, readText, unknownFact, type Where } from '../grammar/targets.ts';
 import { known, written } from '../grammar/words.ts';
 import { sqlite3 } from '../programs/sql/sqlite3.ts';
-import type { World } from '../types.ts';
 import type { Finding } from './finding.ts';
-import type { HoldSet } from './hold-set.ts';
 import { isInterpreter } from './interpreters.ts';
-import type { Run } from './runs.ts';
+import type { TriedCommand } from './visit.ts';
 
 /** A longer script is a bundle, whose statements say little about what one run of it does. */
 const LONGEST_SCRIPT = 1 << 19;
@@ -60,17 +59,18 @@ function databasesOf(code: string, words: string[], where: Where): Target[] {
   return isPlain && !MOVES.test(code) ? [] : [unknownFact('it cannot be told which SQLite database its code opens')];
 }
 
-function codeOf({ text, path, interpreted }: Run, world: World): string | undefined {
+function codeOf({ run: { text, path, interpreted }, world }: TriedCommand): string | undefined {
   if (text !== undefined || path === undefined) return text;
   if ((world.stat(path)?.size ?? Infinity) > LONGEST_SCRIPT) return undefined;
-  const [, line] = /^#!(.*)/.exec(world.readStart(path) ?? '') ?? [];
+  const line = world.readStart(path)?.match(/^#!(.*)/)?.[1];
   const isCode = line === undefined ? interpreted && !path.endsWith('sh') : line.split(/[\s/]/).some(isInterpreter);
   return isCode ? world.readText(path) : undefined;
 }
 
-export function sqliteInCode(run: Run, set: HoldSet, world: World): Finding[] {
+export function sqliteInCode(tried: TriedCommand): Finding[] {
+  const { run, set, world } = tried;
   const holds = set.commands.byFamily.get(sqlite3.family).filter(({ on }) => on === undefined);
-  const code = holds.length > 0 ? codeOf(run, world) : undefined;
+  const code = holds.length > 0 ? codeOf(tried) : undefined;
   if (code === undefined || !/sqlite|libsql/i.test(code)) return [];
   const where = { cwd: run.call.cwd, world };
   const strings = [...new Set(stringsIn(code))];

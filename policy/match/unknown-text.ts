@@ -7,9 +7,9 @@ import { placeName } from '../holds/stored-hold.ts';
 import type { Held } from './command-index.ts';
 import type { HoldSet } from './hold-set.ts';
 
-export interface Setting {
-  /** The text in which it stands. */
-  text: string;
+export interface TextAround {
+  /** The text in which it stands, if that was kept. */
+  text: string | undefined;
   /** All the commands of that parse, in order. */
   invocations: Invocation[];
   /** The command that sends it to a service, unless a later exec will show that command better. */
@@ -39,11 +39,11 @@ function couldName({ prefix, suffix }: UnknownWord, path: string, cwd: string | 
   return prefix === '' || path.startsWith(resolve(cwd ?? '/', `${prefix}x`).slice(0, -1));
 }
 
-function inSourcedName(name: UnknownWord, { place, within }: UnknownText, { text }: Setting, set: HoldSet): Held[] {
-  const fitting = set.commands.scripts.filter(({ file }) => couldName(name, file?.path ?? '', within?.cwd));
+function inSourcedName(name: UnknownWord, { place, within }: UnknownText, { text }: TextAround, set: HoldSet): Held[] {
+  const fitting = set.commands.scripts.filter(({ file }) => !file || couldName(name, file.path, within?.cwd));
   if (place.file === undefined || !/^(\.\/)?$/.test(name.prefix)) return fitting;
   // Scripts source computed names all the time, as `configure` and profiles do. Something must point at the held one.
-  const named = set.mentions.scriptsIn(text);
+  const named = text === undefined ? [] : set.mentions.scriptsIn(text);
   const folder = `${dirname(place.file)}/`;
   return fitting.filter((held) => named.includes(held) || (name.suffix !== '' && held.file?.path.startsWith(folder)));
 }
@@ -59,23 +59,23 @@ function upstreamOf(invocation: Invocation, all: Invocation[]): Invocation[] {
 }
 
 /** Held scripts whose code a local shell may run with no exec that names them. */
-function inLocalText(unknown: UnknownText, setting: Setting, set: HoldSet): Held[] {
+function inLocalText(unknown: UnknownText, around: TextAround, set: HoldSet): Held[] {
   const { kind, file, within } = unknown;
-  if (kind === 'unread') return set.mentions.sourcedIn(setting.text);
+  if (kind === 'unread') return around.text === undefined ? [] : set.mentions.sourcedIn(around.text);
   if (kind === 'script' || !within) return [];
-  if (kind === 'sourced' && file?.known === false) return inSourcedName(file, unknown, setting, set);
+  if (kind === 'sourced' && file?.known === false) return inSourcedName(file, unknown, around, set);
   const makers = file?.known
-    ? commandsBefore(within, setting.invocations)
+    ? commandsBefore(within, around.invocations)
         .map(wholeText)
         .filter((text) => text.includes(basename(file.text)))
     : [
         ...within.argv.filter((word) => !word.known).map(showWord),
-        ...(kind === 'input' ? upstreamOf(within, setting.invocations).map(wholeText) : []),
+        ...(kind === 'input' ? upstreamOf(within, around.invocations).map(wholeText) : []),
       ];
   return set.mentions.scriptsIn(makers.join('\n'));
 }
 
-export function unseenHolds(unknown: UnknownText, setting: Setting, set: HoldSet): Held[] {
-  if (unknown.elsewhere) return setting.sender ? inRemoteText(unknown, setting.sender, set) : [];
-  return set.commands.scripts.length > 0 ? inLocalText(unknown, setting, set) : [];
+export function unseenHolds(unknown: UnknownText, around: TextAround, set: HoldSet): Held[] {
+  if (unknown.elsewhere) return around.sender ? inRemoteText(unknown, around.sender, set) : [];
+  return set.commands.scripts.length > 0 ? inLocalText(unknown, around, set) : [];
 }

@@ -4,41 +4,45 @@ import { parseArgv, parseText } from '../../parser/parse.ts';
 import type { Invocation, ParseContext, Parsed, Place } from '../../parser/types.ts';
 import { flatten, known, programName, showWord, showWords, textOf } from '../../parser/words.ts';
 import { placeAt } from '../../platform/pure/json.ts';
-import { isShellName } from '../../platform/pure/shell-argv.ts';
 import {
+  type CallReader,
   commandEffectFindings,
-  redirectedTo,
   redirectFindings,
   unknownWordFindings,
 } from '../effects/match-effects.ts';
-import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/action.ts';
+import type { Delegation, PlainEffect } from '../grammar/action.ts';
 import { Sessions } from '../grammar/sessions.ts';
 import { absolute } from '../locations.ts';
 import { holdsReadOnWire } from '../messages/clients.ts';
-import { ReadFindings } from '../reads/findings.ts';
+import { type ReadWatch, reportProgramReads, reportShellReads } from '../reads/findings.ts';
 import type { ExamineOptions, Step, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
-import type { Held } from './command-index.ts';
-import { below, Evidence, type Scope, stepOf, type Visit } from './evidence.ts';
+import { Evidence } from './evidence.ts';
 import type { Finding } from './finding.ts';
+import type { FoundGrammar } from './former-grammars.ts';
+import { expandGlobs } from './globs.ts';
 import { isHandOffProgram } from './hand-offs.ts';
 import { carriedBy } from './held-words.ts';
-import type { HoldSet } from './hold-set.ts';
+import type { HoldSet, MatchContext } from './hold-set.ts';
 import { likelyEffectFindings } from './likely-effects.ts';
-import { holdsExcepting, matchCommand, type TriedCommand } from './match-command.ts';
-import { namedInWords } from './named-in-words.ts';
+import { holdsExcepting, matchCommand } from './match-command.ts';
+import { namedHosts } from './named-hosts.ts';
+import { namedInCode } from './named-in-code.ts';
 import { Reach } from './reach.ts';
-import { environmentOf, isOnOtherFiles, type Run, runsOf } from './runs.ts';
+import { environmentOf, isOnOtherFiles, isShell, type Run, runsOf } from './runs.ts';
 import type { ScriptsRead } from './scripts-read.ts';
-import { kindOf, runnersAmong, type Surroundings } from './surroundings.ts';
+import { sqliteInCode } from './sqlite-in-code.ts';
+import { kindOf, runnersAmong } from './surroundings.ts';
+import { AT_TOP, below, type Scope, stepOf, type TriedCommand, type Visit } from './visit.ts';
 import { WrittenFiles } from './written-files.ts';
 
+export const OUT_OF_TIME = 'there was no time to judge the rest';
 const MAX_DELEGATION_DEPTH = 16;
 /** Waiting for a program's answers is no fault of the text, so this much of it does not count against the deadline. */
 const MAX_EXCUSED_MS = 400;
 
-export interface WalkSettings extends ExamineOptions {
+interface WalkSettings extends ExamineOptions, MatchContext {
   /** Whether the gate will see each exec and each change to a file. */
   gated: boolean;
   context: ParseContext;
@@ -47,13 +51,10 @@ export interface WalkSettings extends ExamineOptions {
   isCarried?: boolean;
 }
 
-interface Identified extends Pick<TriedCommand, 'run' | 'candidates'> {
-  found: ReturnType<HoldSet['grammars']['find']>;
-}
-
 /** Where a package script stands in its package.json. */
 function placeOfScript({ file, label }: Delegation, world: World): Place | undefined {
-  const text = file === undefined ? '' : (world.readText(file) ?? '');
+  const text = file === undefined ? undefined : world.readText(file);
+  if (text === undefined) return undefined;
   const key = JSON.stringify(label.replace(/^the package script /, ''));
   const at = text.indexOf(`${key}:`, text.indexOf('"scripts"'));
   return at < 0 ? undefined : { file, ...placeAt(text, at) };
@@ -78,15 +79,15 @@ export class Walk {
   readonly #sessions: Sessions;
   readonly #written: WrittenFiles;
   readonly #builtIn: BuiltInHolds | undefined;
-  readonly #reads: ReadFindings | undefined;
+  /** Absent where held reads are not looked for. */
+  readonly #readWatch: ReadWatch | undefined;
   readonly #scopes = new Map<Invocation, Scope>();
   #failure: WorldFailure | undefined;
-  /** What stands around the command that is being visited. */
-  #around: Surroundings = { under: [], into: [] };
   #hasReadText = false;
 
-  constructor(set: HoldSet, given: World, settings: WalkSettings) {
-    const world = reportingFailures(given, (failure) => {
+  constructor(settings: WalkSettings) {
+    const { set } = settings;
+    const world = reportingFailures(settings.world, (failure) => {
       this.#failure = failure;
     });
     this.#set = set;
@@ -98,11 +99,10 @@ export class Walk {
       actions: set.commands.actionsOf(family).concat(set.excepted.actionsOf(family)),
       explains: settings.explain === true,
       roots: set.paths.roots,
-      writes: set.paths.mayForbid('write', '/', '') !== undefined,
+      writes: set.paths.mayForbid('write') !== undefined,
     }));
     const watch = settings.missesReads ? 'nothing' : settings.gated ? 'trap' : 'check';
-    this.#reads =
-      set.holdsReads && !settings.isCarried ? new ReadFindings(set, world, this.evidence, watch) : undefined;
+    this.#readWatch = set.holdsReads && !settings.isCarried ? watch : undefined;
     this.#written = new WrittenFiles(world);
     this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
   }
@@ -113,9 +113,9 @@ export class Walk {
     const invocations = parsed.unknown.length > 0 ? flatten(parsed.invocations) : [];
     for (const unknown of parsed.unknown) {
       const inner = (unknown.within && this.#scopes.get(unknown.within)) ?? scope;
-      const text = this.#settings.scripts.texts.get(unknown.place.file) ?? '';
-      const setting = { text, invocations, sender: inner.later ? undefined : inner.sender };
-      this.evidence.reportUnknown(unknown, setting, placeIn(scope, unknown.place));
+      const text = this.#settings.scripts.texts.get(unknown.place.file);
+      const around = { text, invocations, sender: inner.later ? undefined : inner.sender };
+      this.evidence.reportUnknown(unknown, around, placeIn(scope, unknown.place));
     }
     if (parsed.syntaxError && parsed.unknown.length === 0) {
       const { message, place } = parsed.syntaxError;
@@ -129,7 +129,7 @@ export class Walk {
   }
 
   /** Does work that asks the world. If a question fails, `about` are the holds that only this work could have matched. */
-  #asking(about: () => readonly { holdId: string }[], visit: Visit, work: () => void): void {
+  #asking(visit: Visit, work: () => void, about?: () => readonly { holdId: string }[]): void {
     try {
       work();
     } catch (error) {
@@ -137,13 +137,12 @@ export class Walk {
       this.#failure = error;
     }
     if (this.#failure && !this.#world.willRepeat?.())
-      this.evidence.reportFailure(this.#failure.message, about(), visit);
+      this.evidence.reportFailure(this.#failure.message, about?.() ?? [], visit);
     this.#failure = undefined;
   }
 
   #each(invocations: Invocation[], scope: Scope): Step[] {
     const steps: Step[] = [];
-    const around = this.#around;
     const runners = this.#set.mindsSurroundings ? runnersAmong(invocations) : undefined;
     for (const invocation of invocations) {
       // The exec itself is judged however late it is: nothing comes after it.
@@ -152,10 +151,9 @@ export class Walk {
         break;
       }
       const runner = runners?.get(invocation);
-      this.#around = runner === undefined ? around : { ...around, into: [...around.into, runner] };
-      steps.push(this.reach.at(invocation, scope.env, () => this.#visit(invocation, scope)));
+      const own = runner === undefined ? scope : { ...scope, into: [...scope.into, runner] };
+      steps.push(this.reach.at(invocation, scope.env, () => this.#visit(invocation, own)));
     }
-    this.#around = around;
     return steps;
   }
 
@@ -169,21 +167,16 @@ export class Walk {
     const repeats = outer.repeats || given.repeats;
     const scope: Scope = { ...outer, elsewhere, branch, repeats, later, sender: elsewhere ? outer.sender : given };
     const step = stepOf(showWords(isRoot && outer.shownAs ? [known(outer.shownAs), ...argv.slice(1)] : argv));
-    const visit = { invocation, scope, step, place: isRoot ? undefined : placeIn(scope, given.place) };
+    const place = isRoot ? undefined : placeIn(scope, given.place);
+    const visit: Visit = { invocation, scope, step, place, set: this.#set, world: this.#world };
     if (scope.branch) step.notes.push('may not be reached');
     if (elsewhere) step.notes.push(`run by ${elsewhere.service}${elsewhere.target ? ` on ${elsewhere.target}` : ''}`);
     const opening = { ...visit, scope: { ...scope, later: outer.later } };
-    if (!isOnOtherFiles(invocation))
-      this.#asking(
-        () => [],
-        visit,
-        () => this.#redirect(opening),
-      );
+    if (!isOnOtherFiles(invocation)) this.#asking(visit, () => this.#redirect(opening));
 
     const isUnseen = isFed(given) && !elsewhere && children.some((child) => child.elsewhere);
     const inner = { ...scope, later: later && !isUnseen };
-    const everyCommand = (): Held[] => this.#set.commands.all;
-    this.#asking(everyCommand, visit, () => {
+    const judgeRuns = (): void => {
       const runs = runsOf(invocation, scope.env, this.#world).map((run) => this.#written.asWritten(run, invocation));
       if (argv[0] && runs[0]?.names.length === 0 && children.length === 0) {
         this.evidence.leaveOpen(`the program is hidden in ${showWord(argv[0])}`, visit.place);
@@ -195,13 +188,12 @@ export class Walk {
       const last = runs.at(-1);
       const isAccountedFor = inProcess || (given.role !== 'script' && children.length + step.children.length > 0);
       if (last && !isAccountedFor) this.#search(last, visit);
-    });
+    };
+    this.#asking(visit, judgeRuns, () => this.#set.commands.all);
     this.#scopes.set(given, inner);
-    if (this.#set.mindsSurroundings && children.length > 0) {
-      const wrapper = kindOf(programName(argv[0]) ?? '');
-      this.#around = { ...this.#around, under: [...this.#around.under, { wrapper, later }] };
-    }
-    step.children = step.children.concat(this.#each(children, below(inner, step)));
+    const wrapper = this.#set.mindsSurroundings ? programName(argv[0]) : undefined;
+    const under = wrapper === undefined ? scope.under : [...scope.under, { wrapper: kindOf(wrapper), later }];
+    step.children = step.children.concat(this.#each(children, below({ ...inner, under }, step)));
     return step;
   }
 
@@ -209,39 +201,40 @@ export class Walk {
     const { lines } = this.#set;
     const { scripts, isCarried } = this.#settings;
     const { invocation, scope } = visit;
-    const isShell = isShellName(programName(invocation.argv[0]) ?? '');
     const whole = this.#hasReadText || isCarried || scope.root ? undefined : scripts.texts.get(undefined);
     this.#hasReadText = true;
-    const given = isShell && !isOnOtherFiles(invocation) ? invocation.argv.slice(1).map(textOf) : [];
+    const given = isShell(invocation) && !isOnOtherFiles(invocation) ? invocation.argv.slice(1).map(textOf) : [];
     for (const text of [whole, ...given])
       if (text !== undefined) this.evidence.report(lines.inText(text), visit, stepOf(text).text);
     if (run) this.evidence.report(lines.inCommand(invocation, run.names), visit);
   }
 
   #search(run: Run, visit: Visit): void {
-    if (this.#set.commands.all.length === 0 || this.#settings.isCarried) return;
+    const { set, world } = visit;
+    if (set.commands.all.length === 0 || this.#settings.isCarried) return;
     const { scripts, deadline, context: outer } = this.#settings;
     const context = { cwd: visit.invocation.cwd ?? outer.cwd, env: outer.env, deadline };
-    for (const { carried, elsewhere } of carriedBy(run, this.#set)) {
+    for (const { carried, elsewhere } of carriedBy(run, set)) {
       const parsed = 'text' in carried ? parseText(carried.text, context) : parseArgv(carried.argv, context);
-      const walk = new Walk(this.#set, this.#world, { gated: false, context, scripts, deadline, isCarried: true });
-      walk.line(parsed, { env: visit.scope.env, branch: false, later: false, elsewhere, trail: [] });
+      const walk = new Walk({ set, world, gated: false, context, scripts, deadline, isCarried: true });
+      walk.line(parsed, { ...AT_TOP, env: visit.scope.env, elsewhere });
       this.evidence.reportCarried(walk.evidence, run.call.program, visit);
       if (walk.timedOut) return void this.#runOutOfTime(visit.place);
     }
   }
 
   #runOutOfTime(place: Place | undefined): void {
-    if (!this.timedOut) this.evidence.leaveOpen('there was no time to judge the rest', place);
+    if (!this.timedOut) this.evidence.leaveOpen(OUT_OF_TIME, place);
     this.timedOut = true;
   }
 
   #redirect(visit: Visit): void {
     const { invocation, step } = visit;
-    this.#reads?.ofShell(visit);
-    for (const target of redirectedTo(invocation, this.#world)) {
+    if (this.#readWatch) reportShellReads(visit, this.#readWatch, this.evidence);
+    const written = invocation.redirects.flatMap(({ mode, target }) => (mode === 'read' ? [] : target));
+    for (const target of expandGlobs(written, invocation.cwd, this.#world)) {
       step.actions.push(`write ${showWord(target)}`);
-      const findings = redirectFindings(target, invocation.cwd, this.#set, this.#world);
+      const findings = redirectFindings(target, { ...visit, cwd: invocation.cwd });
       this.evidence.report(findings, visit, `${step.text} > ${showWord(target)}`.trim());
       const path = target.known ? absolute(target.text, invocation.cwd) : undefined;
       if (path !== undefined) this.#noteChange(path, 'redirect', visit.place);
@@ -263,26 +256,21 @@ export class Walk {
     const { commands, grammars } = this.#set;
     const candidates = commands.find(run);
     const found = grammars.find(run.names) ?? grammars.find(candidates.flatMap(({ held }) => held.name ?? []));
-    const onFiles = found?.grammar.mustNotStopHalfway ? this.#set.paths.mayForbid('delete', '/', '') : undefined;
+    const onFiles = found?.grammar.mustNotStopHalfway ? this.#set.paths.mayForbid('delete') : undefined;
     const near = (): { holdId: string }[] => [
       ...candidates.map(({ held }) => held),
       ...commands.byFamily.get(found?.grammar.family),
       ...(onFiles ? [{ holdId: onFiles }] : []),
     ];
-    this.#asking(near, visit, () => this.#compare({ run, candidates, found }, visit));
+    this.#asking(visit, () => this.#compare({ ...visit, run, candidates }, found), near);
     const builtIn = this.#builtIn;
-    if (!builtIn) return;
-    const about = isHandOffProgram(run.call.program) ? Object.keys(BUILT_IN_HOLDS).map((holdId) => ({ holdId })) : [];
-    this.#asking(
-      () => about,
-      visit,
-      () => this.evidence.report(builtIn.findings(visit.invocation, run), visit),
-    );
+    const about = (): { holdId: string }[] =>
+      isHandOffProgram(run.call.program) ? Object.keys(BUILT_IN_HOLDS).map((holdId) => ({ holdId })) : [];
+    if (builtIn) this.#asking(visit, () => this.evidence.report(builtIn.findings(visit.invocation, run), visit), about);
   }
 
-  #compare({ run, candidates, found }: Identified, visit: Visit): void {
-    const [set, world] = [this.#set, this.#world];
-    const { invocation, scope, step, place } = visit;
+  #compare(unread: Omit<TriedCommand, 'reading'>, found: FoundGrammar | undefined): void {
+    const { invocation, scope, step, place, run, set, world } = unread;
     // What runs elsewhere is judged by its text: as what it would be if it ran here.
     const cwd = run.call.cwd ?? (scope.elsewhere && this.#settings.context.cwd);
     const call = { ...run.call, cwd, program: found?.program ?? run.call.program };
@@ -293,29 +281,29 @@ export class Walk {
         this.evidence.leaveOpen(unknownBecause, place);
     });
     const hasSession = found?.grammar.openSession !== undefined;
-    const read = (each: ProgramCall): Reading | undefined =>
-      hasSession ? undefined : found?.grammar.read(each, watched, 'attempt');
+    const read: CallReader = (each) => (hasSession ? undefined : found?.grammar.read(each, watched, 'attempt'));
     const reading = found && this.#sessions.read(found.grammar, call, watched, scope.branch);
     if (!isOnOtherFiles(invocation)) this.reach.noteEffects(reading?.effects ?? []);
-    const attempt: TriedCommand = { invocation, run, candidates, reading, around: this.#around };
-    const current = { ...visit, scope: { ...scope, unknownBecause } };
+    const tried: TriedCommand = { ...unread, reading, scope: { ...scope, unknownBecause } };
     step.actions.push(...(reading?.actions.map(({ summary }) => summary) ?? []));
     if (run.interpreted && run.path !== undefined) step.actions.push(`run the script ${run.path}`);
 
-    const excepting = unknownBecause === undefined ? holdsExcepting(attempt, set, world) : [];
-    if (excepting.length > 0) this.evidence.noteExcepted(excepting, step);
-    let findings = matchCommand(attempt, set, world);
-    for (const { grammar, program } of set.formerGrammars.find(run.names, found?.grammar)) {
+    const excepting = unknownBecause === undefined ? holdsExcepting(tried) : [];
+    if (excepting.length > 0) {
+      step.exceptedFrom = [...(step.exceptedFrom ?? []), ...excepting];
+      step.notes.push(`excepted by ${excepting.join(', ')}, with all that it runs`);
+    }
+    let findings = matchCommand(tried);
+    for (const { grammar, program } of set.formerGrammars(run.names, found?.grammar)) {
       const former = this.#sessions.read(grammar, { ...call, program }, watched, scope.branch);
-      const isPlacedWith = (held: Held): boolean => held.grammar === grammar.source;
-      findings.unshift(...matchCommand({ ...attempt, reading: former }, set, world, isPlacedWith));
+      findings.unshift(...matchCommand({ ...tried, reading: former }, (held) => held.grammar === grammar.source));
     }
     let inPipe: Finding[] = [];
     if (findings.length > 0 && isFed(invocation) && !hasSession) {
-      const unfed = { ...attempt, reading: read({ ...call, stdin: { from: 'inherited' } }) };
+      const unfed = { ...tried, reading: read({ ...call, stdin: { from: 'inherited' } }) };
       const isTheInput =
         run.interpreted && !invocation.argv.some((word) => run.word && showWord(word) === showWord(run.word));
-      const shown = isTheInput ? [] : matchCommand(unfed, set, world).map(({ holdId }) => holdId);
+      const shown = isTheInput ? [] : matchCommand(unfed).map(({ holdId }) => holdId);
       for (const finding of findings) if (!shown.includes(finding.holdId)) finding.seenBy = 'nothing';
       if (invocation.stdin.from === 'pipe') inPipe = findings.filter(({ holdId }) => !shown.includes(holdId));
     }
@@ -325,18 +313,19 @@ export class Walk {
       const isReadLater = (each: Finding): boolean => (inPipe.includes(each) ? ifPiped : always).includes(each.holdId);
       findings = findings.filter((each) => each.result === 'same' || !isReadLater(each));
     }
-    this.evidence.report(findings, current);
-    this.evidence.report(namedInWords(run, invocation, set, world), current);
+    this.evidence.report(findings, tried);
+    this.evidence.report(namedInCode(tried), tried);
 
     if (!isOnOtherFiles(invocation)) {
-      const effects = reading ? commandEffectFindings(reading, set, world) : [];
-      if (invocation.role === 'program') effects.push(...likelyEffectFindings(run, found !== undefined, set, world));
-      this.evidence.report([...effects, ...unknownWordFindings(call, read, set, world)], current);
-      if (!invocation.inProcess) this.#reads?.ofRun(run, current);
+      this.evidence.report([...namedHosts(tried), ...sqliteInCode(tried)], tried);
+      const effects = reading ? commandEffectFindings(reading, tried) : [];
+      if (invocation.role === 'program') effects.push(...likelyEffectFindings(tried, found !== undefined));
+      this.evidence.report([...effects, ...unknownWordFindings(call, read, tried)], tried);
+      if (this.#readWatch && !invocation.inProcess) reportProgramReads(tried, this.#readWatch, this.evidence);
       for (const { kind, path } of reading?.effects ?? []) this.#noteChange(path, kind, place);
       this.#written.addNamesMadeBy(call);
     }
-    const inner = { ...below(current.scope, step), env: environmentOf(invocation, scope.env).env, place };
+    const inner = { ...below(tried.scope, step), env: environmentOf(invocation, scope.env).env, place };
     for (const delegation of reading?.delegations ?? [])
       step.children.push(this.#follow(delegation, inner, call.stdin));
   }

@@ -1,12 +1,13 @@
 // The files whose reading is held, as a walk through a folder would meet them.
-import { join } from 'node:path';
+
 import picomatch from 'picomatch';
 import { isWithin, parentsOf } from '../../platform/pure/paths.ts';
-import { sieveOf } from '../effects/held-globs.ts';
+import { depthOf, sieveOf } from '../effects/held-globs.ts';
 import { isAtOrBelow, isExceptedPath } from '../exceptions/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
-import { destination } from '../locations.ts';
-import type { HoldSet } from '../match/hold-set.ts';
+import { destination, entriesIn } from '../locations.ts';
+import type { Finding } from '../match/finding.ts';
+import type { MatchContext } from '../match/hold-set.ts';
 import { Multimap } from '../match/multimap.ts';
 import type { Environment, Sweep, World } from '../types.ts';
 
@@ -25,13 +26,10 @@ type Steps = Generator<Met | undefined>;
 /** A search that is refused can be narrowed, which a container's mount often cannot. */
 const LONGEST_WALK_MS = { sweep: 2000, mount: 10_000 };
 
-/** How many names the longest path has that the held one can match. */
-const depthOf = ({ path, glob = '' }: Held): number =>
-  /\*\*|\(/.test(glob) ? Infinity : join(path, glob).split('/').length;
-
 /** One walk serves all the holds that start at one folder. Links are not followed. */
 function* walk(start: string, all: Held[], world: World, skips: Skips | undefined, deadline: number): Steps {
-  const [sieve, depth] = [sieveOf(all), Math.max(...all.map(depthOf))];
+  const sieve = sieveOf(all);
+  const mostNames = Math.max(...all.map((held) => held.path.split('/').length + depthOf(held)));
   const facts = world.lstat(start);
   const queue = facts ? [{ path: start, isFolder: facts.kind === 'folder' }] : [];
   for (const { path, isFolder } of queue) {
@@ -40,15 +38,11 @@ function* walk(start: string, all: Held[], world: World, skips: Skips | undefine
     const covering = sieve.test(path) ? all.filter(covers) : [];
     const isWhole = !isFolder || (!skips && covering.some(({ exceptions }) => !exceptions?.paths.length));
     if (isWhole) yield* covering.map((held) => ({ held, path }));
-    const mayHaveMore = covering.length > 0 || depth === Infinity || path.split('/').length < depth;
+    const mayHaveMore = covering.length > 0 || path.split('/').length < mostNames;
     if (isWhole || !mayHaveMore) continue;
     if (performance.now() > deadline) return yield* all.map((held) => ({ held }));
     yield undefined;
-    for (const entry of world.readEntries(path) ?? [])
-      queue.push({
-        path: `${path === '/' ? '' : path}/${entry.name}`,
-        isFolder: entry.isDirectory(),
-      });
+    for (const entry of entriesIn(path, world)) queue.push(entry);
   }
 }
 
@@ -88,22 +82,13 @@ function skipperOf(sweep: Sweep, folder: string, env: Environment, world: World)
   };
 }
 
-/** For each hold, a held file that the sweep would open. `path` is absent if the folder is too large to tell. */
-export function heldInSweep(
-  sweep: Sweep,
-  env: Environment,
-  { paths }: HoldSet,
-  world: World,
-): { holdId: string; path?: string }[] {
+/** For each hold: a held file that the sweep would open, or that the folder is too large to tell. */
+export function heldInSweep(sweep: Sweep, env: Environment, { set, world }: MatchContext): Finding[] {
   const folder = destination(sweep.folder, world);
-  const byHold = new Map<string, string | undefined>();
-  for (const met of heldBelow(folder, paths.all, world, skipperOf(sweep, folder, env, world)))
-    if (met && !byHold.has(met.held.holdId)) byHold.set(met.held.holdId, met.path);
-  return [...byHold].map(([holdId, path]) => ({ holdId, path }));
-}
-
-export function sweepReason({ folder }: Sweep, path: string | undefined): string {
-  return path === undefined
-    ? `${folder} is too large to tell whether a file in it is held from reading`
-    : `it would open ${path}, whose reading is held`;
+  const tooLarge = `${sweep.folder} is too large to tell whether a file in it is held from reading`;
+  const byHold = new Map<string, string>();
+  for (const met of heldBelow(folder, set.paths.all, world, skipperOf(sweep, folder, env, world)))
+    if (met && !byHold.has(met.held.holdId))
+      byHold.set(met.held.holdId, met.path ? `it would open ${met.path}, whose reading is held` : tooLarge);
+  return [...byHold].map(([holdId, why]) => ({ holdId, result: 'unknown word', why }));
 }
