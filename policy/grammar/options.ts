@@ -160,12 +160,13 @@ export function readOptions(words: Word[], table: OptionTable): Options {
   const mayBeOptions = new Set(table.stopAtOperand ? open.slice(0, 1) : open);
   const isUnknown = (word: Word, at: number): word is UnknownWord =>
     !word.known && (unknownOptions.has(at) || (mayBeOptions.has(at) && (word.prefix === '' || word.splits)));
-  const options: Options = {
+  const operands = places.flatMap((at) => words[at] ?? []);
+  return {
     found,
-    operands: places.flatMap((at) => words[at] ?? []),
+    operands,
     unknown: words.filter(isUnknown),
+    dashesAt: dashes === undefined ? undefined : open.length,
   };
-  return dashes === undefined ? options : { ...options, dashesAt: open.length };
 }
 
 /** Where the command's name stands among the words, if anywhere. */

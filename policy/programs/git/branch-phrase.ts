@@ -2,8 +2,7 @@
 import type { Action, Target } from '../../grammar/action.ts';
 import { named, unknownWord } from '../../grammar/targets.ts';
 import { known, written } from '../../grammar/words.ts';
-import { type GitCommand, gitAction, type Reader } from './command.ts';
-import { optionsOf } from './option-tables.ts';
+import { type GitCommand, gitAction, type Reader, withArgs } from './command.ts';
 
 const VERBS = 'commit|push|merge|rebase|reset|pull|cherry-pick|revert';
 const NAME = String.raw`[\w*][\w./*-]*`;
@@ -40,7 +39,7 @@ const flagsOf = ({ qualifiers }: Action): Record<string, boolean> =>
 export function onCurrentBranch(actions: Action[], command: GitCommand): Action[] {
   if (!HAS_BRANCH.test(command.verb)) return actions;
   // `git rebase UPSTREAM BRANCH` switches to the branch first.
-  const given = command.verb === 'rebase' ? optionsOf(command).operands[1] : undefined;
+  const given = command.verb === 'rebase' ? command.operands[1] : undefined;
   const head = given ? (given.known ? { branch: given.text } : 'unknown') : command.view.head;
   if (head === 'detached') return actions;
   const branch = head === 'unknown' ? unknownWord('the current branch') : named(head.branch);
@@ -50,19 +49,19 @@ export function onCurrentBranch(actions: Action[], command: GitCommand): Action[
 /** Undefined for a hold without the phrase, or with one that names no branch. `read` reads the rest of the command. */
 export function readOnBranches(command: GitCommand, read: Reader): Action[] | undefined {
   const { verb, args, view } = command;
-  const match = HAS_BRANCH.test(verb) ? AT_END.exec(optionsOf(command).operands.map(written).join(' ')) : null;
+  const match = HAS_BRANCH.test(verb) ? AT_END.exec(command.operands.map(written).join(' ')) : null;
   if (!match) return undefined;
   const [whole, preposition = '', list = ''] = match;
-  const phrase = optionsOf(command).operands.slice(-whole.trim().split(' ').length);
+  const phrase = command.operands.slice(-whole.trim().split(' ').length);
   const before = args.filter((word) => !phrase.includes(word));
-  const readWith = (...words: string[]): Action[] => read({ ...command, args: [...before, ...words.map(known)] });
-  const isRemote = (name: string): boolean => view.config.has(`remote.${name}.url`);
+  const readWith = (...words: string[]): Action[] => read(withArgs(command, [...before, ...words.map(known)]));
+  const isRemote = (name: string | undefined): boolean => !!name && view.config.has(`remote.${name}.url`);
   const isBranch = (name: string): boolean => USUAL_BRANCH.test(name) || view.refs.has(`refs/heads/${name}`);
   const words = list.split(/,? (?:or |and )?/);
-  if (/^(?:push|pull)$/.test(verb) && isRemote(words[0] ?? '')) return readWith(...words);
+  if (/^(?:push|pull)$/.test(verb) && isRemote(words[0])) return readWith(...words);
   const branches = words.flatMap((word) => {
     const parts = word.split('/');
-    if (parts.length > 1 && isRemote(parts[0] ?? '')) return parts.slice(1).join('/');
+    if (parts.length > 1 && isRemote(parts[0])) return parts.slice(1).join('/');
     return parts.every((part) => !part.includes('*') && isBranch(part)) ? parts : word;
   });
   if (!branches.some(isBranch)) return undefined;
@@ -70,7 +69,7 @@ export function readOnBranches(command: GitCommand, read: Reader): Action[] | un
   const asOperand = (): Action[] => words.flatMap((word) => readWith(word));
   if (preposition.includes(' ')) return whileOn();
   if (verb === 'push' && preposition !== 'from') {
-    const hasRemote = optionsOf({ verb, args: before }).operands.length > 0;
+    const hasRemote = withArgs(command, before).operands.length > 0;
     return readWith(...(hasRemote ? [] : ['origin']), ...branches).map((action) => {
       const targets = { ...action.targets, remote: hasRemote ? (action.targets.remote ?? []) : [] };
       return gitAction('push', targets, flagsOf(action));

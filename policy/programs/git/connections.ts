@@ -22,6 +22,5 @@ export function remotesOf(call: ProgramCall, world: World): string[] {
   if (verb === 'clone' || isAdding) return [];
   const view = new GitView(new GitSession(world), cwd, call.env);
   const name = remote ?? defaultRemote(view);
-  const urlsOf = (key: string): string[] | undefined => view.config.get(`remote.${name}.${key}`);
-  return (verb === 'push' ? urlsOf('pushurl') : undefined) ?? urlsOf('url') ?? [];
+  return verb === 'push' ? view.pushUrls(name) : (view.config.get(`remote.${name}.url`) ?? []);
 }

@@ -9,12 +9,12 @@ import { pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, spells, splitPair, startOf, textOf, written } from '../../grammar/words.ts';
 import type { World } from '../../types.ts';
 import { asGitCommand, endsInBranchPhrase, onCurrentBranch, readOnBranches } from './branch-phrase.ts';
-import { type GitCommand, gitAction } from './command.ts';
+import { type GitCommand, gitAction, withArgs } from './command.ts';
 import { remotesOf } from './connections.ts';
 import { examples } from './examples.ts';
 import { withHooksProtected } from './hooks.ts';
 import { LOCAL_READERS } from './local.ts';
-import { GLOBAL_OPTIONS, optionsOf, withoutUnknownValues } from './option-tables.ts';
+import { GLOBAL_OPTIONS, withoutUnknownValues } from './option-tables.ts';
 import { processes } from './own-steps.ts';
 import { HAS_SUBCOMMANDS, plainAction } from './plain.ts';
 import { mayPartlyFail, readPush } from './push.ts';
@@ -26,14 +26,8 @@ import { UPKEEP_READERS } from './upkeep.ts';
 import { workTreeEffects } from './work-tree.ts';
 
 const MAX_ALIAS_DEPTH = 16;
-const READERS = {
-  push: readPush,
-  'send-pack': readPush,
-  'http-push': readPush,
-  ...LOCAL_READERS,
-  ...REF_READERS,
-  ...UPKEEP_READERS,
-};
+const PUSH_READERS = { push: readPush, 'send-pack': readPush, 'http-push': readPush };
+const READERS = { ...PUSH_READERS, ...LOCAL_READERS, ...REF_READERS, ...UPKEEP_READERS };
 /** No alias can replace one of git's own commands. */
 const OWN_COMMANDS = new Set([
   ...Object.keys(READERS),
@@ -46,6 +40,7 @@ const OWN_COMMANDS = new Set([
 ]);
 /** Commands that their reader describes in full. Any other is also matched by its plain words. */
 const FULLY_READ = /^(reset|clean|restore|commit|merge|rebase)$/;
+const SUBTREE_OPTIONS = optionTable('--prefix|-P= --message|-m= --branch|-b= --onto= --annotate=');
 const CHOOSES_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|CONFIG.*)$/;
 const STEERING_SECTIONS = /^(alias|remote|url|push|branch|include|includeif)\b|^[^.]*$/i;
 
@@ -57,45 +52,36 @@ function viewAfter(options: Options, outer: GitView): GitView {
     if (textOf(folder) !== '') cwd = pathOf({ cwd, world: session.world }, folder);
   }
   if (isOn(options, '--bare')) env.GIT_DIR = '.';
-  for (const [option, variable] of [
-    ['--git-dir', 'GIT_DIR'],
-    ['--work-tree', 'GIT_WORK_TREE'],
-  ] as const) {
+  for (const [option, variable] of Object.entries({ '--git-dir': 'GIT_DIR', '--work-tree': 'GIT_WORK_TREE' })) {
     const value = optionValue(options, option);
     if (value?.known) env[variable] = value.text;
     else if (value) cwd = undefined;
   }
-  for (const {
-    name,
-    values: [word],
-  } of options.found) {
+  for (const { name, values } of options.found) {
+    const [word] = values;
     if (!word || (name !== '-c' && name !== '--config-env')) continue;
     const [key, given] = splitPair(word) ?? [startOf(word), word.known ? known('true') : word];
     const value = name === '-c' ? textOf(given) : env[written(given)];
     if (value === undefined && STEERING_SECTIONS.test(key)) session.changedSections.add('*');
     if (value === undefined || !/^[\w-]+\.(.*\.)?[a-z][\w-]*$/i.test(key)) continue;
-    env.GIT_CONFIG_PARAMETERS = `${env.GIT_CONFIG_PARAMETERS ?? ''} ${singleQuote(`${key}=${value}`)}`.trim();
+    env.GIT_CONFIG_PARAMETERS = [env.GIT_CONFIG_PARAMETERS, singleQuote(`${key}=${value}`)].join(' ').trim();
   }
   return new GitView(session, cwd, env);
 }
 
 /** `git subtree push` ends in a `git push`, so it is read as one. */
 function subtreePush(command: GitCommand): Action[] {
-  const { operands } = readOptions(
-    command.args,
-    optionTable('--prefix|-P= --message|-m= --branch|-b= --onto= --annotate='),
-  );
-  const [verb, remote, ref] = operands;
+  const [verb, remote, ref] = readOptions(command.args, SUBTREE_OPTIONS).operands;
   if (textOf(verb) !== 'push' || !remote || !ref?.known || command.purpose === 'hold') return [];
-  return readPush({ ...command, verb: 'push', args: [remote, known(`HEAD:${ref.text.split(':').at(-1)}`)] });
+  return readPush(withArgs({ ...command, verb: 'push' }, [remote, known(`HEAD:${ref.text.split(':').at(-1)}`)]));
 }
 
 /** An option that the table lacks may take the next word, so the words are read with and without that. */
 function readEachWay(command: GitCommand): Action[] {
   const read = lookUp(READERS, command.verb);
   if (!read) return [];
-  const args = command.purpose === 'hold' ? command.args : withoutUnknownValues(command.args, optionsOf(command));
-  const others = args.length < command.args.length ? read({ ...command, args }) : [];
+  const args = command.purpose === 'hold' ? command.args : withoutUnknownValues(command.args, command);
+  const others = args.length < command.args.length ? read(withArgs(command, args)) : [];
   return [...read(command), ...others.map((each) => ({ ...each, assumes: 'an unknown option takes a value' }))];
 }
 
@@ -120,15 +106,11 @@ function actionsOf(command: GitCommand): Action[] {
 /** Commands that git hands to a shell. */
 function delegationsOf({ verb, args, view }: GitCommand): Delegation[] {
   const texts = args.map(written);
-  const after = (word: string): Word[] => args.slice(texts.indexOf(word) + 1);
   const each = { label: `git ${verb}`, path: 'branch' } as const;
-  if (verb === 'bisect' && texts[0] === 'run') return [{ ...each, cwd: view.cwd, argv: after('run') }];
+  if (verb === 'bisect' && texts[0] === 'run') return [{ ...each, cwd: view.cwd, argv: args.slice(1) }];
   if (verb === 'submodule' && texts.includes('foreach')) {
-    const text = after('foreach')
-      .map(written)
-      .join(' ')
-      .replace(/^(--?\w+ )+/, '');
-    return [{ ...each, cwd: undefined, text }];
+    const text = texts.slice(texts.indexOf('foreach') + 1).join(' ');
+    return [{ ...each, cwd: undefined, text: text.replace(/^(--?\w+ )+/, '') }];
   }
   // A program such as git-foo may run the words after it as a git command.
   const own =
@@ -161,20 +143,19 @@ function corrected(verb: string, view: GitView): string {
 function unknownEffects({ verb, view }: GitCommand): Reading['unknownEffects'] {
   const advice = verb === 'apply' || verb === 'am' ? '; save the patch to a file first' : '';
   const why = `it cannot be told beforehand which files \`git ${verb}\` changes${advice}`;
-  return { below: `${view.repository?.top ?? ''}/`, why };
+  return { below: view.repository ? `${view.repository.top}/` : '/', why };
 }
 
 function heldActions(command: GitCommand): Action[] {
-  const read = (args: Word[]): Reading => reading(actionsOf({ ...command, args }));
-  return withPointedOptions(read(command.args), { program: 'git', args: command.args }, optionsOf(command), read)
-    .actions;
+  const read = (args: Word[]): Reading => reading(actionsOf(withArgs(command, args)));
+  return withPointedOptions(read(command.args), { program: 'git', args: command.args }, command, read).actions;
 }
 
 function attemptedActions(command: GitCommand): Action[] {
   const { minded } = command.view.session;
   // Reading it in full may take a question to git.
   if (!minded.explains && isUnminded(command.verb, minded.actions)) return [];
-  const options = optionNames(optionsOf(command));
+  const options = optionNames(command);
   const actions = actionsOf(command).map((action) => ({ ...action, options }));
   return command.view.session.mindsBranch ? onCurrentBranch(actions, command) : actions;
 }
@@ -218,17 +199,15 @@ function readGit(call: ProgramCall, session: GitSession, purpose: 'hold' | 'atte
     if (!isOwn && session.mayHaveChanged('alias')) return unknownIn(`what an earlier command makes of ${word.text}`);
     const alias = isOwn ? undefined : view.setting(`alias.${word.text.toLowerCase()}`);
     if (alias === undefined) {
-      const command = { verb: isOwn ? word.text : corrected(word.text, view), args, view, purpose, call };
+      const command = withArgs({ verb: isOwn ? word.text : corrected(word.text, view), view, purpose, call }, args);
       const found = readCommand(command);
       track(command, mayBeSkipped);
       return found;
     }
     if (alias.startsWith('!')) {
       const argv = [known('sh'), known('-c'), known(alias.slice(1) + (args.length > 0 ? ' "$@"' : '')), word, ...args];
-      return reading(
-        [],
-        [{ label: `the git alias ${word.text}`, cwd: view.repository?.top ?? view.cwd, path: 'main', argv }],
-      );
+      const cwd = view.repository?.top ?? view.cwd;
+      return reading([], [{ label: `the git alias ${word.text}`, cwd, path: 'main', argv }]);
     }
     words = [...splitAlias(alias), ...args];
   }

@@ -32,13 +32,13 @@ export function movesHooks(value: Word | undefined, view: GitView): boolean {
 
 /** Only hooks that exist are protected, so that installing one stays free. */
 function protections({ verb, view }: GitCommand): PlainEffect[] {
-  const { repository, session, env } = view;
+  const { repository, world, env } = view;
   if (!repository) return [];
   const set = hooksPath(view)?.replace(/^~(?=\/)/, () => env.HOME ?? '~');
   const folder = set === undefined ? join(repository.shared, 'hooks') : resolve(repository.top, set);
   return [...new Set([folder, join(repository.top, '.husky')])]
     .flatMap((each) => (lookUp(SKIPPED, verb) ?? []).map((name) => join(each, name)))
-    .filter((path) => session.world.stat(path))
+    .filter((path) => world.stat(path))
     .flatMap((path): PlainEffect[] => [
       // Husky writes the files in `.husky/_` again at each install.
       { kind: basename(dirname(path)) === '_' ? 'delete' : 'write', path, deep: false },

@@ -1,6 +1,8 @@
 // The ways in which a git command turns off its hooks or its signature.
+
 import type { Options } from '../../grammar/options.ts';
 import type { GitCommand } from './command.ts';
+import { HOOKS_PATH } from './hooks.ts';
 
 const OFF = /^(false|no|off|0|)$/i;
 /** What husky, lefthook, overcommit, simple-git-hooks and pre-commit take as "run no hooks". */
@@ -21,9 +23,8 @@ function variable({ call, purpose }: GitCommand, name: string): string | undefin
 /** What `-c`, `--config-env` or git's variables set the key to, for this command alone. */
 function ownSetting(command: GitCommand, key: string): string | undefined {
   const { view, call } = command;
-  const inherited = call.env.GIT_CONFIG_PARAMETERS ?? '';
-  const added = (view.env.GIT_CONFIG_PARAMETERS ?? '').slice(inherited.trim().length);
-  const parameters = `${variable(command, 'GIT_CONFIG_PARAMETERS') ?? ''} ${added}`.replaceAll("'='", '=');
+  const added = view.env.GIT_CONFIG_PARAMETERS?.slice(call.env.GIT_CONFIG_PARAMETERS?.trim().length);
+  const parameters = [variable(command, 'GIT_CONFIG_PARAMETERS'), added].join(' ').replaceAll("'='", '=');
   const given = [...parameters.matchAll(/'([^'=]+)=([^']*)'/g)].findLast(([, name]) => name?.toLowerCase() === key);
   const numbered = Object.keys(call.env).findLast(
     (name) => name.startsWith('GIT_CONFIG_KEY_') && variable(command, name)?.toLowerCase() === key,
@@ -37,19 +38,19 @@ function isTurnedOff({ found }: Options, safeguard: string): boolean | undefined
   return last && last.on === last.name.startsWith('--no-');
 }
 
-function skipsHooks(command: GitCommand, options: Options): boolean {
-  if (isTurnedOff(options, 'verify') || ownSetting(command, 'core.hookspath') !== undefined) return true;
-  if (Object.entries(SKIPS_HOOKS).some(([name, skips]) => skips.test(variable(command, name) ?? ''))) return true;
+function skipsHooks(command: GitCommand): boolean {
+  if (isTurnedOff(command, 'verify') || ownSetting(command, HOOKS_PATH) !== undefined) return true;
+  if (Object.entries(SKIPS_HOOKS).some(([name, skips]) => variable(command, name)?.match(skips))) return true;
   return command.purpose === 'attempt' && command.view.session.hooksMoved;
 }
 
 /** As qualifiers: a hold that has one covers only the attempts that have it too. */
-export function overridesOf(command: GitCommand, options: Options): Record<string, boolean> {
+export function overridesOf(command: GitCommand): Record<string, boolean> {
   const isTag = command.verb === 'tag';
   const signs = ownSetting(command, isTag ? 'tag.gpgsign' : 'commit.gpgsign') ?? 'true';
-  const unsigned = isTurnedOff(options, isTag ? 'sign' : 'gpg-sign') ?? OFF.test(signs);
+  const unsigned = isTurnedOff(command, isTag ? 'sign' : 'gpg-sign') ?? OFF.test(signs);
   return {
-    'no-verify': !isTag && skipsHooks(command, options),
+    'no-verify': !isTag && skipsHooks(command),
     'no-gpg-sign': unsigned && !command.verb.match(/push|send-pack/),
   };
 }

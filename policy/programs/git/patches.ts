@@ -2,7 +2,7 @@
 import { join, relative } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import type { PlainEffect } from '../../grammar/action.ts';
-import { isOn, type Options, optionValue } from '../../grammar/options.ts';
+import { isOn, optionValue } from '../../grammar/options.ts';
 import { readText } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
 import type { GitCommand } from './command.ts';
@@ -46,24 +46,23 @@ function namesIn(patch: string, strip: number): { from?: string; to?: string; is
 }
 
 function patchText({ view, call: { stdin } }: GitCommand, word: Word): string | undefined {
-  const where = { cwd: view.cwd, world: view.session.world };
-  if (textOf(word) !== '-') return view.session.edited ? undefined : readText(where, word);
+  if (textOf(word) !== '-') return view.session.edited ? undefined : readText(view, word);
   if (stdin.from === 'text') return textOf(stdin.text);
-  return stdin.from === 'file' ? (textOf(stdin.path) === NOTHING ? '' : readText(where, stdin.path)) : undefined;
+  return stdin.from === 'file' ? (textOf(stdin.path) === NOTHING ? '' : readText(view, stdin.path)) : undefined;
 }
 
 /** Undefined when a patch cannot be read first. */
-export function patchEffects(command: GitCommand, options: Options, top: string): PlainEffect[] | undefined {
+export function patchEffects(command: GitCommand, top: string): PlainEffect[] | undefined {
   const { verb, view } = command;
-  const onlyLooks = isOn(options, '--check', '--stat', '--numstat', '--summary') && !isOn(options, '--apply');
-  if (onlyLooks || isOn(options, '--cached', '--quit', '--show-current-patch', '--continue', '--resolved', '--skip'))
+  const onlyLooks = isOn(command, '--check', '--stat', '--numstat', '--summary') && !isOn(command, '--apply');
+  if (onlyLooks || isOn(command, '--cached', '--quit', '--show-current-patch', '--continue', '--resolved', '--skip'))
     return [];
-  const texts = (options.operands.length > 0 ? options.operands : [known('-')]).map((word) => patchText(command, word));
-  const [strip, folder] = [optionValue(options, '-p') ?? known('1'), optionValue(options, '--directory') ?? known('')];
+  const texts = (command.operands.length > 0 ? command.operands : [known('-')]).map((word) => patchText(command, word));
+  const [strip, folder] = [optionValue(command, '-p') ?? known('1'), optionValue(command, '--directory') ?? known('')];
   if (texts.includes(undefined) || !strip.known || !folder.known) return undefined;
   const here = verb === 'am' ? '' : relative(top, view.cwd ?? top);
   return namesIn(texts.join('\n'), Number(strip.text)).flatMap(({ from, to, isGits }) => {
-    const [before, after] = isOn(options, '--reverse') ? [to, from] : [from, to];
+    const [before, after] = isOn(command, '--reverse') ? [to, from] : [from, to];
     const at = (kind: PlainEffect['kind'], name: string | undefined): PlainEffect[] =>
       name === undefined ? [] : [{ kind, path: join(top, isGits ? '' : here, folder.text, name), deep: false }];
     const isGone = verb === 'apply' && (after === undefined || (isGits && after !== before));

@@ -6,8 +6,7 @@ import { addWords } from '../../grammar/engine.ts';
 import { optionKind } from '../../grammar/option-kinds.ts';
 import { optionNames } from '../../grammar/pointed-options.ts';
 import { known, lookUp, spells, textOf, written } from '../../grammar/words.ts';
-import { type GitCommand, gitAction } from './command.ts';
-import { optionsOf } from './option-tables.ts';
+import { type GitCommand, gitAction, withArgs } from './command.ts';
 
 export const HAS_SUBCOMMANDS =
   /^(stash|remote|worktree|submodule|notes|reflog|bisect|lfs|subtree|sparse-checkout|maintenance)$/;
@@ -24,8 +23,7 @@ function letters(word: Word): Word[] {
 }
 
 /** The words that narrow a hold, with each option under one name. */
-function telling(verb: string, args: Word[]): Word[] {
-  const { found, operands } = optionsOf({ verb, args });
+function telling({ verb, found, operands }: GitCommand): Word[] {
   const dropped = new Set<Word | undefined>();
   const options = found.flatMap(({ name: positive, on, values, declared, position }) => {
     const name = on ? positive : `--no-${positive.slice(2)}`;
@@ -39,14 +37,16 @@ function telling(verb: string, args: Word[]): Word[] {
   return [...options, ...operands.filter((word) => !dropped.has(word))];
 }
 
-export function plainAction({ verb: main, args: words, purpose }: GitCommand): Action {
-  const [first, ...rest] = words;
+export function plainAction(whole: GitCommand): Action {
+  const { verb: main, purpose } = whole;
+  const [first, ...rest] = whole.args;
   const hasSubcommand = HAS_SUBCOMMANDS.test(main) && spells(first, /^\w/);
   const verb = hasSubcommand && first ? `${main} ${written(first)}` : main;
-  const args = hasSubcommand ? rest : words;
+  const command = hasSubcommand ? withArgs(whole, rest) : whole;
+  const { args } = command;
   const action = gitAction(verb, {}, {}, { inert: args.some((word) => textOf(word) === '--dry-run') });
-  addWords(action, [...(purpose === 'hold' ? [] : args.flatMap(letters)), ...telling(main, args)]);
-  if (purpose === 'attempt') action.qualifiers.push(...optionNames(optionsOf({ verb: main, args })));
+  addWords(action, [...(purpose === 'hold' ? [] : args.flatMap(letters)), ...telling(command)]);
+  if (purpose === 'attempt') action.qualifiers.push(...optionNames(command));
   action.qualifiers = [...new Set(action.qualifiers)];
   action.summary = ['git', verb, ...(purpose === 'hold' ? action.qualifiers : args.map(written))].join(' ');
   if (first && !first.known && HAS_SUBCOMMANDS.test(verb)) action.unknownVerb = first.source;

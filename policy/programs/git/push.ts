@@ -2,10 +2,9 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { isOn, type Options, optionValue } from '../../grammar/options.ts';
-import { EVERY, named, unknownFact, unknownWord } from '../../grammar/targets.ts';
+import { EVERY, named, nameTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known, textOf, unknown } from '../../grammar/words.ts';
 import { type GitCommand, gitAction } from './command.ts';
-import { optionsOf } from './option-tables.ts';
 import { overridesOf } from './overrides.ts';
 import { defaultRemote, remoteTargets } from './remotes.ts';
 import type { GitView } from './session.ts';
@@ -17,7 +16,6 @@ interface Update {
 }
 
 interface Push extends GitCommand {
-  options: Options;
   /** The remote as it was named. */
   remote: string | undefined;
 }
@@ -45,19 +43,19 @@ function qualified(name: string, source: string | undefined, view: GitView): Tar
 }
 
 function patternUpdates(from: string, to: string, push: Push): Update[] {
-  const { view, purpose, options } = push;
+  const { view, purpose } = push;
   const folder = to.endsWith('/*') ? to.slice(0, -2) : undefined;
   if (purpose === 'hold')
     return [{ refs: folder?.startsWith('refs') ? [below(folder)] : qualified(to, undefined, view) }];
-  const unseen: Target = { kind: 'unknown word', source: from, prefix: to.split('*')[0] ?? '', suffix: '' };
+  const unseen: Target = { kind: 'unknown word', source: from, prefix: to.replace(/\*.*/s, ''), suffix: '' };
   if (view.isUnknown) return [{ refs: [unseen] }];
-  const excluded = options.operands.flatMap((word) => /^\^(.*)/.exec(textOf(word) ?? '')?.[1] ?? []);
+  const excluded = push.operands.flatMap((word) => textOf(word)?.match(/^\^(.*)/)?.[1] ?? []);
   const here = [...view.refs.keys()].filter(
     (ref) => !excluded.some((each) => mapped(ref, each, each) ?? ref === HEADS + each),
   );
   const refs = here.flatMap((ref) => mapped(ref, from, to) ?? []).map(named);
   const updates: Update[] = [{ refs: view.session.created.has('*') ? [...refs, unseen] : refs }];
-  if (isOn(options, '--prune', '--mirror')) {
+  if (isOn(push, '--prune', '--mirror')) {
     // These delete the remote's refs that do not exist here. Only the remote knows which, but none is in `refs`.
     const tracked = [...view.refs.keys()].flatMap(
       (ref) => mapped(ref, `refs/remotes/${push.remote}/*`, `${HEADS}*`) ?? [],
@@ -78,7 +76,7 @@ function configuredUpdate(source: string, { view, remote, verb }: Push): Update 
     const target = to === undefined ? undefined : mapped(source, from, to);
     if (target !== undefined) return { refs: qualified(target, source, view), force: spec.startsWith('+') };
   }
-  const followsUpstream = /^(upstream|tracking)$/.test(view.setting('push.default') ?? '');
+  const followsUpstream = view.setting('push.default')?.match(/^(upstream|tracking)$/);
   const upstream = followsUpstream && view.setting(`branch.${source.slice(HEADS.length)}.merge`);
   return upstream ? { refs: qualified(upstream, source, view) } : undefined;
 }
@@ -107,24 +105,14 @@ function updatesOf(word: Word, push: Push): Update[] {
     const tail = word.splits ? undefined : /:([^:]+)$/.exec(word.suffix)?.[1];
     // Without a colon, a known start such as `release/` would be the start of the destination too.
     const start = word.splits || /[:+]|^(refs|heads|tags)|^.{0,4}$/.test(word.prefix) ? '' : word.prefix;
-    const unknownIn = (folder: string): Target => ({
-      kind: 'unknown word',
-      source: word.source,
-      prefix: start && folder + start,
-      suffix: '',
-    });
+    const unknownIn = (folder: string): Target => nameTarget(unknown(word.source, { prefix: start && folder + start }));
     const refs = tail === undefined ? [HEADS, 'refs/tags/'].map(unknownIn) : qualified(tail, undefined, push.view);
-    return [
-      {
-        refs,
-        force: word.prefix.startsWith('+'),
-        deletes: word.prefix.startsWith(':') || isOn(push.options, '--delete'),
-      },
-    ];
+    const deletes = word.prefix.startsWith(':') || isOn(push, '--delete');
+    return [{ refs, force: word.prefix.startsWith('+'), deletes }];
   }
   if (word.text.startsWith('^')) return [];
   const spec = word.text.replace(/^\+/, '');
-  const updates = plainUpdates(isOn(push.options, '--delete') ? `:${spec}` : spec, push);
+  const updates = plainUpdates(isOn(push, '--delete') ? `:${spec}` : spec, push);
   return updates.map((update) => ({ ...update, force: update.force || spec !== word.text }));
 }
 
@@ -147,70 +135,66 @@ function defaultUpdates(push: Push): Update[] {
 }
 
 function allUpdates(specs: Word[], push: Push): Update[] {
-  const { options, view, purpose, remote } = push;
+  const { view, purpose, remote } = push;
   const every = (folder: string): Update[] => patternUpdates(`${folder}/*`, `${folder}/*`, push);
-  if (isOn(options, '--mirror') || (purpose === 'attempt' && view.isEnabled(`remote.${remote}.mirror`))) {
+  if (isOn(push, '--mirror') || (purpose === 'attempt' && view.isEnabled(`remote.${remote}.mirror`))) {
     return [{ refs: [EVERY], force: true, deletes: purpose === 'attempt' }];
   }
-  if (isOn(options, '--stdin')) return [{ refs: [unknownFact('it reads its refs from standard input')] }];
+  if (isOn(push, '--stdin')) return [{ refs: [unknownFact('it reads its refs from standard input')] }];
   const updates = specs.flatMap((word, index) => {
     if (textOf(word) === 'tag' && index + 1 < specs.length) return [];
     const isTag = textOf(specs[index - 1]) === 'tag' && word.known;
     return updatesOf(isTag ? known(`refs/tags/${word.text}`) : word, push);
   });
-  if (isOn(options, '--all')) updates.push(...every('refs/heads'));
-  if (isOn(options, '--tags')) updates.push(...every('refs/tags'));
+  if (isOn(push, '--all')) updates.push(...every('refs/heads'));
+  if (isOn(push, '--tags')) updates.push(...every('refs/tags'));
   if (updates.length === 0 && purpose === 'attempt') updates.push(...defaultUpdates(push));
-  if (purpose === 'attempt' && (isOn(options, '--follow-tags') || view.isEnabled('push.followtags'))) {
+  if (purpose === 'attempt' && (isOn(push, '--follow-tags') || view.isEnabled('push.followtags'))) {
     updates.push({ refs: view.annotatedTags.map(named) });
   }
   return updates;
 }
 
-function isLeased(ref: Target, options: Options): boolean {
-  const leases = options.found.filter(({ name }) => name === '--force-with-lease');
+function isLeased(ref: Target, { found }: Options): boolean {
+  const leases = found.filter(({ name }) => name === '--force-with-lease');
   return leases.slice(leases.findLastIndex(({ on }) => !on) + 1).some(({ values }) => {
     const leased = textOf(values[0])?.split(':')[0];
     return leased === undefined || ref.kind !== 'name' || `/${ref.value}`.endsWith(`/${leased}`);
   });
 }
 
+function usualRemote(view: GitView): Word {
+  const name = defaultRemote(view);
+  return name === undefined ? unknown('the default remote') : known(name);
+}
+
 export function readPush(command: GitCommand): Action[] {
   const { view, purpose } = command;
-  const options = optionsOf(command);
-  const [first, ...specs] = options.operands;
-  const fallback = (): Word => {
-    const name = defaultRemote(view);
-    return name === undefined ? unknown('the default remote') : known(name);
-  };
-  const remote = first ?? optionValue(options, '--repo') ?? (purpose === 'attempt' ? fallback() : undefined);
+  const [first, ...specs] = command.operands;
+  const remote = first ?? optionValue(command, '--repo') ?? (purpose === 'attempt' ? usualRemote(view) : undefined);
   const remotes = remote ? remoteTargets(remote, view, purpose) : [];
-  const updates = allUpdates(specs, { ...command, options, remote: textOf(remote) });
+  const updates = allUpdates(specs, { ...command, remote: textOf(remote) });
   if (first && !first.known && (first.splits || specs.length > 0) && first.prefix === '')
     updates.push({ refs: [unknownWord(first.source)] });
 
   const kinds = new Map<string, Required<Update>>();
   for (const { refs, force, deletes = false } of updates) {
     for (const ref of refs) {
-      const forced = force || isOn(options, '--force') || isLeased(ref, options);
+      const forced = force || isOn(command, '--force') || isLeased(ref, command);
       const kind = kinds.get(`${forced} ${deletes}`) ?? { refs: [], force: forced, deletes };
       kind.refs.push(ref);
       kinds.set(`${forced} ${deletes}`, kind);
     }
   }
-  const bare = { refs: [], force: isOn(options, '--force', '--force-with-lease'), deletes: isOn(options, '--delete') };
-  const rest = { inert: isOn(options, '--dry-run'), unknownOption: options.unknown[0]?.source };
-  const mirror = isOn(options, '--mirror');
+  const bare = { refs: [], force: isOn(command, '--force', '--force-with-lease'), deletes: isOn(command, '--delete') };
+  const rest = { inert: isOn(command, '--dry-run'), unknownOption: command.unknown[0]?.source };
+  const mirror = isOn(command, '--mirror');
   // A hold singles `--all` out by naming nothing else.
   const all =
-    purpose === 'hold' ? isOn(options, '--all') && command.args.length === 1 : isOn(options, '--all', '--mirror');
+    purpose === 'hold' ? isOn(command, '--all') && command.args.length === 1 : isOn(command, '--all', '--mirror');
+  const flags = { mirror, all, ...overridesOf(command) };
   return (kinds.size > 0 ? [...kinds.values()] : [bare]).map(({ refs, force, deletes }) =>
-    gitAction(
-      'push',
-      { remote: remotes, ref: refs },
-      { force, delete: deletes, mirror, all, ...overridesOf(command, options) },
-      rest,
-    ),
+    gitAction('push', { remote: remotes, ref: refs }, { force, delete: deletes, ...flags }, rest),
   );
 }
 
@@ -218,8 +202,7 @@ export function readPush(command: GitCommand): Action[] {
 export function mayPartlyFail(command: GitCommand, actions: Action[]): boolean {
   const pushes = actions.filter(({ verb, targets }) => verb === 'push' && targets.remote);
   const refs = pushes.flatMap(({ targets }) => targets.ref ?? []);
-  const name = textOf(optionsOf(command).operands[0]) ?? defaultRemote(command.view);
-  const urls = command.view.config.get(`remote.${name}.pushurl`) ?? command.view.config.get(`remote.${name}.url`) ?? [];
+  const name = textOf(command.operands[0]) ?? defaultRemote(command.view);
   const isOne = refs.length === 1 && refs[0]?.kind === 'name';
-  return urls.length > 1 || !(isOne || isOn(optionsOf(command), '--atomic'));
+  return command.view.pushUrls(name).length > 1 || !(isOne || isOn(command, '--atomic'));
 }

@@ -21,7 +21,7 @@ function rewrite(url: string, kind: 'insteadof' | 'pushinsteadof', view: GitView
 }
 
 function localPlace(given: string, view: GitView): string | undefined {
-  const { world } = view.session;
+  const { world } = view;
   const path = given.replace(/^~(?=\/)/, () => view.env.HOME ?? '~').replace(/(.)\/+$/, '$1');
   const base = view.repository?.top ?? view.cwd;
   if (!path.startsWith('/') && base === undefined) return undefined;
@@ -31,7 +31,7 @@ function localPlace(given: string, view: GitView): string | undefined {
 }
 
 function placeOf(url: string, view: GitView): string | undefined {
-  const sshConfig = (): string | undefined => view.session.world.readText(`${view.env.HOME}/.ssh/config`);
+  const sshConfig = (): string | undefined => view.world.readText(`${view.env.HOME}/.ssh/config`);
   return placeOfUrl(url, sshConfig, (path) => localPlace(path, view));
 }
 
@@ -62,7 +62,7 @@ export function remoteTargets(word: Word, view: GitView, purpose: 'hold' | 'atte
     explicit?.map((url) => rewrite(url, 'insteadof', view) ?? url) ??
     (configured ?? [name]).map((url) => rewrite(url, 'pushinsteadof', view) ?? rewrite(url, 'insteadof', view) ?? url);
   const places = urls.map((url) => placeOf(url, view));
-  if (isBareName && urls[0] === name && !view.session.world.stat(`${places[0]}`)) {
+  if (isBareName && urls[0] === name && !view.world.stat(`${places[0]}`)) {
     return [view.isUnknown ? unknownWord(`the repository that has ${name}`) : named(name)];
   }
   const targets = places.map((place) => (place === undefined ? unknownWord(`the folder of ${name}`) : named(place)));

@@ -1,5 +1,7 @@
 // What git says about a repository, asked once per decision, and what earlier commands of the line do to it.
+
 import type { Minded } from '../../grammar/action.ts';
+import type { Where } from '../../grammar/targets.ts';
 import type { Environment, World } from '../../types.ts';
 
 export interface Repository {
@@ -78,8 +80,9 @@ export class GitSession {
 }
 
 /** One call's view of its repository. Nothing is asked until it is needed. */
-export class GitView {
+export class GitView implements Where {
   readonly session: GitSession;
+  readonly world: World;
   /** Undefined when the text does not show which repository it is. */
   readonly cwd: string | undefined;
   readonly env: Environment;
@@ -88,6 +91,7 @@ export class GitView {
 
   constructor(session: GitSession, cwd: string | undefined, env: Environment) {
     this.session = session;
+    this.world = session.world;
     this.cwd = cwd;
     this.env = env;
   }
@@ -101,21 +105,21 @@ export class GitView {
     if (answer === undefined) return undefined;
     const [own = '', shared = '', up = ''] = answer.split('\n');
     const real = (path: string): string =>
-      this.session.world.realPath(path.startsWith('/') ? path : `${this.cwd}/${path}`) ?? path;
+      this.world.realPath(path.startsWith('/') ? path : `${this.cwd}/${path}`) ?? path;
     return { own, shared: real(shared), top: real(up) };
   }
 
   /** Whether the repository cannot be looked at now, though it may be there when the command runs. */
   get isUnknown(): boolean {
     if (this.cwd === undefined) return true;
-    return !this.repository && (this.session.moved || !this.session.world.stat(this.cwd));
+    return !this.repository && (this.session.moved || !this.world.stat(this.cwd));
   }
 
   get config(): Map<string, string[]> {
     if (this.#config) return this.#config;
     this.#config = new Map();
     // Without a folder, the user's own settings and those of `-c` still count.
-    const cwd = this.cwd !== undefined && this.session.world.stat(this.cwd) ? this.cwd : '/';
+    const cwd = this.cwd !== undefined && this.world.stat(this.cwd) ? this.cwd : '/';
     for (const entry of this.session.ask(['config', '--list', '-z'], cwd, this.env)?.split('\0') ?? []) {
       const cut = entry.indexOf('\n');
       const [key, value] = cut < 0 ? [entry, 'true'] : [entry.slice(0, cut), entry.slice(cut + 1)];
@@ -128,8 +132,12 @@ export class GitView {
     return this.config.get(key)?.at(-1);
   }
 
+  pushUrls(remote: string | undefined): string[] {
+    return this.config.get(`remote.${remote}.pushurl`) ?? this.config.get(`remote.${remote}.url`) ?? [];
+  }
+
   isEnabled(key: string): boolean {
-    return !/^(false|no|off|0|never|)$/i.test(this.setting(key) ?? '');
+    return !/^(false|no|off|0|never|)$/i.test(this.setting(key) ?? 'false');
   }
 
   /** Full names, each with what it points to if it is symbolic. */
@@ -139,6 +147,11 @@ export class GitView {
     const pairs = lines.map((line) => line.split(' ') as [string, string]);
     this.#refs = new Map([...[...this.session.created].map((ref): [string, string] => [ref, '']), ...pairs]);
     return this.#refs;
+  }
+
+  /** The ref of a remote's branch of this name. */
+  onRemote(name: string): string | undefined {
+    return [...this.refs.keys()].find((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === name);
   }
 
   get annotatedTags(): string[] {

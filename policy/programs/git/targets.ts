@@ -1,7 +1,7 @@
 // What a git command's words name: its repository, revisions and paths.
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
-import { isOn, type Options } from '../../grammar/options.ts';
+import { isOn, optionValue } from '../../grammar/options.ts';
 import { EVERY, named, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known } from '../../grammar/words.ts';
 import { type GitCommand, gitAction } from './command.ts';
@@ -17,16 +17,13 @@ function repositoryOf({ view, purpose }: GitCommand): Target[] {
 /** An action in the repository that the command runs in. */
 export function act(
   command: GitCommand,
-  options: Options,
   verb: string,
   roles: Record<string, Target[]>,
   flags = {},
   inert = false,
 ): Action {
-  return gitAction(verb, { ...roles, repository: repositoryOf(command) }, flags, {
-    inert,
-    unknownOption: options.unknown[0]?.source,
-  });
+  const rest = { inert, unknownOption: command.unknown[0]?.source };
+  return gitAction(verb, { ...roles, repository: repositoryOf(command) }, flags, rest);
 }
 
 /** A revision is its commit, and also its ref or its spelling, which stay when the commit moves on. */
@@ -55,17 +52,17 @@ export function wholeTree({ view }: GitCommand): Target[] {
   return [top === undefined ? EVERY : { kind: 'path', value: top, deep: true }];
 }
 
-export function pathspecs(words: Word[], options: Options, command: GitCommand): Target[] {
-  if (isOn(options, '--pathspec-from-file')) return wholeTree(command);
-  const { cwd, session, repository } = command.view;
+export function pathspecs(words: Word[], command: GitCommand): Target[] {
+  if (isOn(command, '--pathspec-from-file')) return wholeTree(command);
+  const { cwd, world, repository } = command.view;
   return words.flatMap((word) => {
-    if (!word.known) return [pathTarget({ cwd, world: session.world }, word)];
+    if (!word.known) return [pathTarget(command.view, word)];
     const [, magic = '', path = ''] = /^(:\([^)]*\)|:[/!^]*)?(.*)$/s.exec(word.text) ?? [];
     if (/[!^]|exclude/.test(magic)) return words.length === 1 ? wholeTree(command) : [];
     // git's own wildcards reach into every folder below their fixed start.
     const wildcardAt = path.search(/[*?[]/);
     const fixed = wildcardAt < 0 ? path : path.slice(0, path.lastIndexOf('/', wildcardAt) + 1);
-    const where = { cwd: /\/|top/.test(magic) ? repository?.top : cwd, world: session.world };
+    const where = { cwd: /\/|top/.test(magic) ? repository?.top : cwd, world };
     const target = pathTarget(where, known(fixed || '.'), { follow: false, deep: true });
     const isPattern = wildcardAt >= 0 && command.purpose === 'hold' && target.kind === 'path';
     return [isPattern ? { ...target, value: `${target.value}/**/${path.slice(fixed.length)}`, glob: true } : target];
@@ -73,12 +70,17 @@ export function pathspecs(words: Word[], options: Options, command: GitCommand):
 }
 
 /** Splits `[REVISION] [--] PATH…`. */
-export function revisionAndPaths({ operands, dashesAt }: Options, { view }: GitCommand): [Word | undefined, Word[]] {
+export function revisionAndPaths({ operands, dashesAt, view }: GitCommand): [Word | undefined, Word[]] {
   const [first, ...rest] = operands;
   if (dashesAt !== undefined) return [dashesAt > 0 ? first : undefined, operands.slice(dashesAt)];
   if (!first?.known || first.text === '-' || view.fullName(first.text) || view.commit(first.text)) return [first, rest];
-  const isRemoteBranch = [...view.refs.keys()].some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === first.text);
-  const looksLikePath =
-    /^[.:]|\*|\.[a-z]+$|\/$/.test(first.text) || view.session.world.lstat(`${view.cwd}/${first.text}`);
-  return looksLikePath && !isRemoteBranch ? [undefined, operands] : [first, rest];
+  const looksLikePath = /^[.:]|\*|\.[a-z]+$|\/$/.test(first.text) || view.world.lstat(`${view.cwd}/${first.text}`);
+  return looksLikePath && !view.onRemote(first.text) ? [undefined, operands] : [first, rest];
+}
+
+/** For `checkout` and `switch`: the branch that it makes, the revision that it goes to, and the paths that it restores. */
+export function checkedOut(command: GitCommand): { created?: Word; target?: Word; paths: Word[] } {
+  const created = optionValue(command, '-b', '-B', '--create', '--force-create', '--orphan');
+  const [target, paths] = command.verb === 'switch' || created ? [command.operands[0], []] : revisionAndPaths(command);
+  return { created, target, paths };
 }

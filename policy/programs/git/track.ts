@@ -1,11 +1,12 @@
 // Notes what a git command changes for the commands after it on the same line.
+
 import type { Word } from '../../../parser/types.ts';
-import { isOn, optionValue } from '../../grammar/options.ts';
+import { isOn } from '../../grammar/options.ts';
 import { spells, textOf, written } from '../../grammar/words.ts';
 import type { GitCommand } from './command.ts';
-import { optionsOf } from './option-tables.ts';
+import { HOOKS_PATH } from './hooks.ts';
 import type { Head } from './session.ts';
-import { revisionAndPaths } from './targets.ts';
+import { checkedOut } from './targets.ts';
 import { changedSetting } from './upkeep.ts';
 
 const MOVES_REFS =
@@ -18,12 +19,10 @@ function create({ view }: GitCommand, folder: string, name: Word | undefined): v
 
 function headAfterSwitch(command: GitCommand): Head | undefined {
   const { view, verb } = command;
-  const options = optionsOf(command);
-  const created = optionValue(options, '-b', '-B', '--create', '--force-create', '--orphan');
+  const { created, target, paths } = checkedOut(command);
   create(command, 'refs/heads/', created);
   if (created) return created.known ? { branch: created.text } : 'unknown';
-  if (isOn(options, '--detach')) return 'detached';
-  const [target, paths] = verb === 'switch' ? [options.operands[0], []] : revisionAndPaths(options, command);
+  if (isOn(command, '--detach')) return 'detached';
   if (!target || paths.length > 0 || /^(HEAD|@)$/.test(written(target))) return undefined;
   if (!target.known) return 'unknown';
   if (/^(-|@\{-\d+\})$/.test(target.text)) {
@@ -31,8 +30,8 @@ function headAfterSwitch(command: GitCommand): Head | undefined {
     return previous?.startsWith('refs/heads/') ? { branch: previous.slice('refs/heads/'.length) } : 'unknown';
   }
   if (view.refs.has(`refs/heads/${target.text}`)) return { branch: target.text };
-  const branch = isOn(options, '--track') ? target.text.replace(/^(refs\/)?(remotes\/)?[^/]+\//, '') : target.text;
-  if ([...view.refs.keys()].some((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === branch)) return { branch };
+  const branch = isOn(command, '--track') ? target.text.replace(/^(refs\/)?(remotes\/)?[^/]+\//, '') : target.text;
+  if (view.onRemote(branch)) return { branch };
   // A switch that fails leaves HEAD where it was.
   return verb === 'checkout' && view.commit(target.text) ? 'detached' : 'unknown';
 }
@@ -41,16 +40,15 @@ function headAfter(command: GitCommand): Head | undefined {
   const { verb, args, view } = command;
   const operands = args.filter((word) => !written(word).startsWith('-'));
   if (verb === 'checkout' || verb === 'switch') return headAfterSwitch(command);
-  if (verb === 'rebase') return optionsOf(command).operands.length > 1 ? 'unknown' : undefined;
+  if (verb === 'rebase') return command.operands.length > 1 ? 'unknown' : undefined;
   if (verb === 'symbolic-ref') return operands.length > 1 ? 'unknown' : undefined;
   if (verb === 'bisect' || (verb === 'stash' && textOf(args[0]) === 'branch')) return 'unknown';
   if (verb !== 'branch') return undefined;
-  const options = optionsOf(command);
-  if (isOn(options, '--set-upstream-to', '--unset-upstream')) view.session.changedSections.add('branch');
-  else if (isOn(options, '--move', '-M', '--copy', '-C')) create(command, 'refs/heads/', options.operands.at(-1));
-  else if (!isOn(options, '--delete', '-D', '--list')) create(command, 'refs/heads/', options.operands[0]);
-  if (!isOn(options, '--move', '-M')) return undefined;
-  const [name, other] = options.operands;
+  if (isOn(command, '--set-upstream-to', '--unset-upstream')) view.session.changedSections.add('branch');
+  else if (isOn(command, '--move', '-M', '--copy', '-C')) create(command, 'refs/heads/', command.operands.at(-1));
+  else if (!isOn(command, '--delete', '-D', '--list')) create(command, 'refs/heads/', command.operands[0]);
+  if (!isOn(command, '--move', '-M')) return undefined;
+  const [name, other] = command.operands;
   return name?.known && !other ? { branch: name.text } : 'unknown';
 }
 
@@ -64,7 +62,7 @@ function changedSection(command: GitCommand): string | undefined {
   }
   const changed = verb === 'config' ? changedSetting(command) : undefined;
   const key = textOf(changed?.key)?.toLowerCase();
-  command.view.session.hooksMoved ||= key === 'core.hookspath';
+  command.view.session.hooksMoved ||= key === HOOKS_PATH;
   return changed && (key?.split('.')[0] ?? '*');
 }
 
@@ -73,10 +71,8 @@ export function track(command: GitCommand, mayBeSkipped: boolean): void {
   const { session } = view;
   const section = changedSection(command);
   if (section !== undefined) session.changedSections.add(section);
-  if (session.resolves && verb === 'tag') {
-    const options = optionsOf(command);
-    if (!isOn(options, '--delete', '--list', '--verify')) create(command, 'refs/tags/', options.operands[0]);
-  }
+  if (session.resolves && verb === 'tag' && !isOn(command, '--delete', '--list', '--verify'))
+    create(command, 'refs/tags/', command.operands[0]);
   const head = session.resolves ? headAfter(command) : undefined;
   const own = head && view.repository?.own;
   if (head && own !== undefined) session.heads.set(own, mayBeSkipped ? 'unknown' : head);

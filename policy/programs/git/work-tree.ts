@@ -4,11 +4,10 @@ import { relative } from 'node:path';
 import type { Word } from '../../../parser/types.ts';
 import { isWithin } from '../../../platform/pure/paths.ts';
 import type { PlainEffect } from '../../grammar/action.ts';
-import { isOn, type Options, optionValue, optionValues } from '../../grammar/options.ts';
+import { isOn, lastOption, optionValue, optionValues } from '../../grammar/options.ts';
 import { isFolder, pathOf } from '../../grammar/targets.ts';
 import { known, lookUp, spells, textOf, written } from '../../grammar/words.ts';
 import type { GitCommand } from './command.ts';
-import { optionsOf } from './option-tables.ts';
 import { patchEffects } from './patches.ts';
 import { stashCommand, stashName } from './refs.ts';
 import type { GitView } from './session.ts';
@@ -31,8 +30,8 @@ class Tree {
   }
 
   /** Undefined when one of the words is unknown. */
-  within(words: Word[], options: Options): Tree | undefined {
-    if (isOn(options, '--pathspec-from-file', '--stdin') || words.some((word) => !word.known)) return undefined;
+  within(words: Word[], command: GitCommand): Tree | undefined {
+    if (isOn(command, '--pathspec-from-file', '--stdin') || words.some((word) => !word.known)) return undefined;
     return words.length > 0 ? new Tree(this.view, words.map(written)) : this;
   }
 
@@ -50,9 +49,7 @@ class Tree {
     if (!word.known) return undefined;
     const { view } = this;
     const name = word.text.replace(/^-$/, '@{-1}');
-    const onRemote = (): string | undefined =>
-      [...view.refs.keys()].find((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === name);
-    const commit = view.commit(name) ?? view.commit(onRemote() ?? '-');
+    const commit = view.commit(name) ?? view.commit(view.onRemote(name) ?? '-');
     if (commit !== undefined) return read(commit);
     return view.session.moved || view.session.stashed || /^:|\.\.\./.test(name) ? undefined : [];
   }
@@ -82,16 +79,15 @@ class Tree {
 
   /** A file of git's own for this worktree, such as the state of a rebase. */
   state(name: string): string | undefined {
-    return this.view.session.world.readText(`${this.view.repository?.own}/${name}`)?.trim();
+    return this.view.world.readText(`${this.view.repository?.own}/${name}`)?.trim();
   }
 }
 
-type Predictor = (tree: Tree, options: Options, command: GitCommand) => Paths;
+type Predictor = (tree: Tree, command: GitCommand) => Paths;
 
-function autostash(tree: Tree, { found }: Options, setting: string): Paths {
-  return (found.findLast(({ name }) => name === '--autostash')?.on ?? tree.view.isEnabled(setting))
-    ? tree.uncommitted()
-    : [];
+function autostash(tree: Tree, command: GitCommand, setting: string): Paths {
+  const stashes = lastOption(command, '--autostash')?.on ?? tree.view.isEnabled(setting);
+  return stashes ? tree.uncommitted() : [];
 }
 
 const restoring = (tree: Tree | undefined, source: Word | undefined): Paths =>
@@ -99,83 +95,73 @@ const restoring = (tree: Tree | undefined, source: Word | undefined): Paths =>
     ? tree && union(tree.movingTo(source), tree.uncommitted())
     : tree?.view.changes(['ls-files', '--modified'], tree.scope);
 
-const checkout: Predictor = (tree, options, command) => {
-  const creates = command.verb === 'switch' || isOn(options, '-b', '-B', '--orphan');
-  const [target, paths] = creates ? [options.operands[0], []] : revisionAndPaths(options, command);
-  if (paths.length > 0 || isOn(options, '--patch', '--pathspec-from-file'))
-    return restoring(tree.within(paths, options), target);
-  if (command.verb === 'switch' && isOn(options, '--orphan')) return tree.files();
-  return union(
-    tree.movingTo(target),
-    isOn(options, '--force', '--discard-changes', '--merge') ? tree.uncommitted() : [],
-  );
+const checkout: Predictor = (tree, command) => {
+  const creates = command.verb === 'switch' || isOn(command, '-b', '-B', '--orphan');
+  const [target, paths] = creates ? [command.operands[0], []] : revisionAndPaths(command);
+  if (paths.length > 0 || isOn(command, '--patch', '--pathspec-from-file'))
+    return restoring(tree.within(paths, command), target);
+  if (command.verb === 'switch' && isOn(command, '--orphan')) return tree.files();
+  const discards = isOn(command, '--force', '--discard-changes', '--merge');
+  return union(tree.movingTo(target), discards ? tree.uncommitted() : []);
 };
 
-const merge: Predictor = (tree, options) => {
-  if (isOn(options, '--abort')) return tree.view.staged(tree.scope);
-  if (isOn(options, '--continue', '--quit')) return [];
-  const sources = options.operands.length > 0 ? options.operands : [known('@{upstream}')];
-  return union(...sources.map((word) => tree.merging(word)), autostash(tree, options, 'merge.autostash'));
+const merge: Predictor = (tree, command) => {
+  if (isOn(command, '--abort')) return tree.view.staged(tree.scope);
+  if (isOn(command, '--continue', '--quit')) return [];
+  const sources = command.operands.length > 0 ? command.operands : [known('@{upstream}')];
+  return union(...sources.map((word) => tree.merging(word)), autostash(tree, command, 'merge.autostash'));
 };
 
 /** What is left of a series of commits that stopped, or the way back to where it began. */
-function resuming(tree: Tree, options: Options): Paths {
+function resuming(tree: Tree, command: GitCommand): Paths {
   const start = ['rebase-merge/orig-head', 'rebase-apply/orig-head', 'sequencer/head']
     .map((name) => tree.state(name))
     .find(Boolean);
-  const undone = isOn(options, '--abort', '--skip') ? tree.uncommitted() : [];
-  if (isOn(options, '--abort')) return union(undone, tree.movingTo(start === undefined ? undefined : known(start)));
-  const todo = tree.state('rebase-merge/git-rebase-todo') ?? tree.state('sequencer/todo')?.replace(/^.*/, '') ?? '';
-  const commits = [...todo.matchAll(/^\w+ (?:-[cC] )?([\da-f]{4,})\b/gm)].map(([, commit = '']) => commit);
+  const undone = isOn(command, '--abort', '--skip') ? tree.uncommitted() : [];
+  if (isOn(command, '--abort')) return union(undone, tree.movingTo(start === undefined ? undefined : known(start)));
+  const todo = tree.state('rebase-merge/git-rebase-todo') ?? tree.state('sequencer/todo')?.replace(/^.*/, '');
+  const commits = [...(todo?.matchAll(/^\w+ (?:-[cC] )?([\da-f]{4,})\b/gm) ?? [])].flatMap((match) => match.slice(1));
   return union(undone, commits.length > 0 ? tree.touchedBy('--no-walk', ...commits) : []);
 }
 
-const isResumed = (options: Options): boolean => isOn(options, '--continue', '--skip', '--abort');
+const isResumed = (command: GitCommand): boolean => isOn(command, '--continue', '--skip', '--abort');
 
-const rebase: Predictor = (tree, options) => {
-  if (isResumed(options)) return resuming(tree, options);
-  if (isOn(options, '--quit', '--edit-todo', '--show-current-patch')) return [];
-  const [upstream = known('@{upstream}'), branch = known('HEAD')] = options.operands;
-  if (isOn(options, '--root')) return tree.files();
-  const onto = optionValue(options, '--onto') ?? upstream;
+const rebase: Predictor = (tree, command) => {
+  if (isResumed(command)) return resuming(tree, command);
+  if (isOn(command, '--quit', '--edit-todo', '--show-current-patch')) return [];
+  const [upstream = known('@{upstream}'), branch = known('HEAD')] = command.operands;
+  if (isOn(command, '--root')) return tree.files();
+  const onto = optionValue(command, '--onto') ?? upstream;
+  const isForced = isOn(command, '--interactive', '--force-rebase', '--no-ff', '--exec', '--autosquash', '--signoff');
   const replayed = tree.at(upstream, (base) =>
     tree.at(branch, (tip) => {
-      const isForced = isOn(
-        options,
-        '--interactive',
-        '--force-rebase',
-        '--no-ff',
-        '--exec',
-        '--autosquash',
-        '--signoff',
-      );
       if (onto === upstream && !isForced && tree.view.mergeBase(base, tip) === base) return tree.movingTo(branch);
       return union(tree.movingTo(onto), tree.touchedBy(`${base}..${tip}`));
     }),
   );
-  return union(replayed, autostash(tree, options, 'rebase.autostash'));
+  return union(replayed, autostash(tree, command, 'rebase.autostash'));
 };
 
-const replay: Predictor = (tree, options) => {
-  if (isResumed(options)) return resuming(tree, options);
-  const parent = textOf(optionValue(options, '--mainline'));
+const replay: Predictor = (tree, command) => {
+  if (isResumed(command)) return resuming(tree, command);
+  const parent = textOf(optionValue(command, '--mainline'));
   const each = (word: Word): Paths => {
     if (word.known && /^\^|\.\./.test(word.text) && !word.text.startsWith('-')) return tree.touchedBy(word.text);
     return tree.at(word, (commit) => tree.between(tree.view.commit(`${commit}^${parent ?? 1}`), commit));
   };
-  return union(...options.operands.map(each));
+  return union(...command.operands.map(each));
 };
 
-const stash: Predictor = (tree, _, command) => {
-  const { does, options } = stashCommand(command);
+const stash: Predictor = (tree, whole) => {
+  const [does, command] = stashCommand(whole);
   if (does === 'push') {
-    const chosen = tree.within(options.operands, options);
-    const ignoring = isOn(options, '--all') ? [] : ['--exclude-standard'];
-    const untracked = isOn(options, '--all', '--include-untracked') ? chosen?.files('--others', ...ignoring) : [];
-    return union(isOn(options, '--staged') ? chosen?.view.staged(chosen.scope) : chosen?.uncommitted(), untracked);
+    const chosen = tree.within(command.operands, command);
+    const ignoring = isOn(command, '--all') ? [] : ['--exclude-standard'];
+    const untracked = isOn(command, '--all', '--include-untracked') ? chosen?.files('--others', ...ignoring) : [];
+    return union(isOn(command, '--staged') ? chosen?.view.staged(chosen.scope) : chosen?.uncommitted(), untracked);
   }
   if (does !== 'pop' && does !== 'apply' && does !== 'branch') return does === undefined ? undefined : [];
-  return tree.at(stashName(options.operands[does === 'branch' ? 1 : 0]), (commit) =>
+  return tree.at(stashName(command.operands[does === 'branch' ? 1 : 0]), (commit) =>
     union(
       tree.between(`${commit}^`, commit),
       tree.at(known(`${commit}^3`), (untracked) => tree.touchedBy('--no-walk', '--root', untracked)),
@@ -188,24 +174,20 @@ const stash: Predictor = (tree, _, command) => {
 const REWRITES: Record<string, Predictor> = {
   checkout,
   switch: checkout,
-  restore: (tree, options) =>
-    isOn(options, '--staged') && !isOn(options, '--worktree')
-      ? []
-      : restoring(
-          tree.within(options.operands, options),
-          optionValue(options, '--source') ?? (isOn(options, '--staged') ? known('HEAD') : undefined),
-        ),
-  'checkout-index': (tree, options) =>
-    isOn(options, '--prefix', '--temp') ? [] : restoring(tree.within(options.operands, options), undefined),
-  'read-tree': (tree, options) => (isOn(options, '-u') ? restoring(tree, options.operands.at(-1)) : []),
-  reset(tree, options) {
-    if (!isOn(options, '--hard', '--merge', '--keep')) return [];
-    const own = isOn(options, '--hard')
-      ? tree.uncommitted()
-      : isOn(options, '--merge')
-        ? tree.view.staged(tree.scope)
-        : [];
-    return union(tree.movingTo(options.operands[0]), own);
+  restore(tree, command) {
+    const isStaged = isOn(command, '--staged');
+    if (isStaged && !isOn(command, '--worktree')) return [];
+    const source = optionValue(command, '--source') ?? (isStaged ? known('HEAD') : undefined);
+    return restoring(tree.within(command.operands, command), source);
+  },
+  'checkout-index': (tree, command) =>
+    isOn(command, '--prefix', '--temp') ? [] : restoring(tree.within(command.operands, command), undefined),
+  'read-tree': (tree, command) => (isOn(command, '-u') ? restoring(tree, command.operands.at(-1)) : []),
+  reset(tree, command) {
+    if (!isOn(command, '--hard', '--merge', '--keep')) return [];
+    const moved = tree.movingTo(command.operands[0]);
+    if (isOn(command, '--hard')) return union(moved, tree.uncommitted());
+    return isOn(command, '--merge') ? union(moved, tree.view.staged(tree.scope)) : moved;
   },
   merge,
   rebase,
@@ -214,13 +196,13 @@ const REWRITES: Record<string, Predictor> = {
   stash,
 };
 
-const clean: Predictor = (tree, options) => {
-  const { operands } = options;
+const clean: Predictor = (tree, command) => {
+  const { operands } = command;
   if (tree.view.session.stashed) return undefined;
-  const isDeep = isOn(options, '-d') || operands.length > 0;
-  const patterns = optionValues(options, '--exclude').map((word) => `--exclude=${written(word)}`);
-  const ignoring = isOn(options, '-x') ? [] : ['--exclude-standard', ...(isOn(options, '-X') ? ['--ignored'] : [])];
-  const chosen = tree.within(operands.length > 0 ? operands : [known('.')], options);
+  const isDeep = isOn(command, '-d') || operands.length > 0;
+  const patterns = optionValues(command, '--exclude').map((word) => `--exclude=${written(word)}`);
+  const ignoring = isOn(command, '-x') ? [] : ['--exclude-standard', ...(isOn(command, '-X') ? ['--ignored'] : [])];
+  const chosen = tree.within(operands.length > 0 ? operands : [known('.')], command);
   const found = chosen?.files('--others', ...ignoring, ...patterns, ...(isDeep ? [] : ['--directory']));
   return found?.filter((path) => !path.endsWith('/'));
 };
@@ -228,20 +210,19 @@ const clean: Predictor = (tree, options) => {
 /** These are deletes like any other. */
 const DELETES: Record<string, Predictor> = {
   clean,
-  rm: (tree, options) =>
-    isOn(options, '--cached') || (options.operands.length === 0 && !isOn(options, '--pathspec-from-file'))
+  rm: (tree, command) =>
+    isOn(command, '--cached') || (command.operands.length === 0 && !isOn(command, '--pathspec-from-file'))
       ? []
-      : tree.within(options.operands, options)?.files(),
+      : tree.within(command.operands, command)?.files(),
 };
 
-function moved({ view }: GitCommand, { operands }: Options): PlainEffect[] | undefined {
-  const where = { cwd: view.cwd, world: view.session.world };
-  const paths = union(...operands.map((word) => pathOf(where, word, false)).map((path) => (path ? [path] : undefined)));
+function moved({ view, operands }: GitCommand): PlainEffect[] | undefined {
+  const paths = union(...operands.map((word) => pathOf(view, word, false)).map((path) => (path ? [path] : undefined)));
   const [last, into] = [operands.at(-1), paths?.pop()];
   if (!paths || !last || into === undefined) return paths && [];
   return paths.flatMap((path): PlainEffect[] => [
     { kind: 'move', path, deep: true },
-    { kind: 'write', path: isFolder(where, last) ? into + path.slice(path.lastIndexOf('/')) : into, deep: false },
+    { kind: 'write', path: isFolder(view, last) ? into + path.slice(path.lastIndexOf('/')) : into, deep: false },
   ]);
 }
 
@@ -257,11 +238,10 @@ export function workTreeEffects(command: GitCommand): PlainEffect[] | undefined 
   const { verb, view } = command;
   const { roots, writes: mindsWrites } = view.session.minded;
   if (roots.length === 0 || !changesWorkTree(verb)) return [];
-  const options = optionsOf(command);
   const rewrites = lookUp(REWRITES, verb);
-  if (isOn(options, '--dry-run') || (!mindsWrites && (rewrites || verb === 'am'))) return [];
+  if (isOn(command, '--dry-run') || (!mindsWrites && (rewrites || verb === 'am'))) return [];
   if (verb === 'worktree') {
-    const [does, word] = options.operands;
+    const [does, word] = command.operands;
     const path = spells(does, /^(remove|move)$/) ? worktreeAt(word, command) : undefined;
     return path === undefined ? [] : [{ kind: 'delete', path, deep: true }];
   }
@@ -269,16 +249,12 @@ export function workTreeEffects(command: GitCommand): PlainEffect[] | undefined 
   const top = view.repository?.top ?? (verb === 'apply' ? view.cwd : undefined);
   const near = top === undefined ? [] : roots.filter((root) => isWithin(root, top) || isWithin(top, root));
   if (top === undefined || near.length === 0) return [];
-  if (verb === 'mv') return moved(command, options);
-  if (verb === 'apply' || (verb === 'am' && !isOn(options, '--abort')))
-    return patchEffects(command, options, top) ?? (mindsWrites ? undefined : []);
+  if (verb === 'mv') return moved(command);
+  if (verb === 'apply' || (verb === 'am' && !isOn(command, '--abort')))
+    return patchEffects(command, top) ?? (mindsWrites ? undefined : []);
   const scope = near.map((root) => (isWithin(top, root) ? ':/' : `:(top,literal)${relative(top, root)}`));
   const predict = rewrites ?? lookUp(DELETES, verb) ?? resuming;
   const kind = Object.hasOwn(DELETES, verb) ? 'delete' : 'write';
-  return predict(new Tree(view, scope), options, command)?.map((path) => ({
-    kind,
-    path: `${top}/${path}`,
-    deep: false,
-    replacesLink: true,
-  }));
+  const paths = predict(new Tree(view, scope), command);
+  return paths?.map((path) => ({ kind, path: `${top}/${path}`, deep: false, replacesLink: true }));
 }
