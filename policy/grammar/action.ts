@@ -114,7 +114,7 @@ export interface Grammar {
   /** Undefined leaves the call to the general rule. A hold leaves out what its author did not name. */
   read(call: ProgramCall, world: World, purpose: 'hold' | 'attempt'): Reading | undefined;
   /** For a program whose commands depend on the earlier ones of their line. Whoever reads a line uses it for `read`. */
-  openSession?(world: World, minded?: Minded): Session;
+  openSession?(world: World, minded?: Minded): GrammarSession;
   /** Whether one stopped only at a held file would leave its work half done, so that its effects must be known first. */
   mustNotStopHalfway?: boolean;
   /** Whether a call that starts with this word has no effects and is none of the actions, whatever words follow. */
@@ -144,7 +144,7 @@ export interface Minded {
 }
 
 /** Reads one line's calls of a program in their order. Each is read once, since reading it notes what it changes. */
-export interface Session {
+export interface GrammarSession {
   read(call: ProgramCall, purpose: 'hold' | 'attempt', mayBeSkipped?: boolean): Reading;
   /** Another command of the line writes this file. */
   noteWritten(path: string): void;
@@ -164,7 +164,7 @@ export interface Example {
 }
 
 /**
- * With an `unknown word` the text does not show whether the two are the same: that is doubt, which an exec may settle.
+ * With an `unknown word` the text does not show whether the two are the same: that is doubt, which an exec may resolve.
  * With an `unknown fact` the world does not tell, and no later layer will: that is held, and says why.
  */
 export interface Comparison {

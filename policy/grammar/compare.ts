@@ -42,7 +42,7 @@ export function describeTarget(target: Target): string {
   return target.kind === 'unknown fact' ? '(unknown)' : target.value;
 }
 
-const fixedStart = (pattern: string): string => pattern.split(/[*?[]/)[0] ?? '';
+const fixedStart = (pattern: string): string => pattern.replace(/[*?[].*/s, '');
 
 /** Whether a pattern covers the other target, a folder above it, or something below it. */
 function fits(pattern: Plain, { value, deep, glob }: Plain): boolean {

@@ -5,7 +5,7 @@ import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { World } from '../types.ts';
 import type { Action, Grammar, PlainEffect, ProgramCall, Reading, Target } from './action.ts';
 import { describeTarget } from './compare.ts';
-import { CommandTree, type Line, type VerbFinder, variable } from './line.ts';
+import { type CommandLine, CommandTree, type VerbFinder, variable } from './line.ts';
 import { commandAt, isOn, meets, type Option, optionValue, optionValues } from './options.ts';
 import { optionNames, withPointedOptions } from './pointed-options.ts';
 import type { GrammarData, Role, Rule } from './schema.ts';
@@ -29,13 +29,13 @@ export { addPairs, addWords } from './undescribed.ts';
 export type Prepare = (call: ProgramCall, world: World, commandAt: (args: Word[]) => number) => ProgramCall | undefined;
 
 /** Completes or replaces what the data made of the line. It may change `action`. */
-export type Finish = (line: Line, action: Action) => Partial<Reading> | undefined;
+export type Finish = (line: CommandLine, action: Action) => Partial<Reading> | undefined;
 
 export interface Definition extends GrammarData {
   prepare?: Prepare;
   findVerb?: VerbFinder;
   /** By role: what the program's own settings say when an attempt gives no value. */
-  settings?: Record<string, (line: Line) => Word | string | undefined>;
+  settings?: Record<string, (line: CommandLine) => Word | string | undefined>;
   finish?: Finish;
   runsProjectCode?: true;
   /** Whether options that the table lacks are plain words, with no conventional meaning and no second reading. */
@@ -52,12 +52,12 @@ const NORMALISERS: Record<string, (text: string) => string> = {
   image: normaliseImage,
 };
 
-function meetsAny(line: Line, conditions: boolean | string | string[] | undefined): boolean {
+function meetsAny(line: CommandLine, conditions: boolean | string | string[] | undefined): boolean {
   if (typeof conditions === 'boolean') return conditions;
   return asList(conditions).some((condition) => meets(line.options, condition));
 }
 
-function givenWords({ options }: Line, role: Role): Word[] {
+function givenWords({ options }: CommandLine, role: Role): Word[] {
   const names = asList(role.option);
   const values = role.repeats ? optionValues(options, ...names) : asList(optionValue(options, ...names));
   if (role.operandsFrom) return values.concat(options.operands.slice(role.operandsFrom - 1));
@@ -67,7 +67,7 @@ function givenWords({ options }: Line, role: Role): Word[] {
   return asList(shifting ?? options.operands[role.operand - 1]);
 }
 
-function toTargets(line: Line, role: Role, words: Word[]): Target[] {
+function toTargets(line: CommandLine, role: Role, words: Word[]): Target[] {
   const { split, aliases, as = 'name' } = role;
   const deep = meetsAny(line, role.deep);
   const normalise = NORMALISERS[as];
@@ -82,7 +82,7 @@ function toTargets(line: Line, role: Role, words: Word[]): Target[] {
   });
 }
 
-function readRole(line: Line, name: string, role: Role, settings: Definition['settings']): Target[] {
+function readRole(line: CommandLine, name: string, role: Role, settings: Definition['settings']): Target[] {
   if (meetsAny(line, role.every)) return [EVERY];
   const given = givenWords(line, role);
   const words = given.length > 0 ? given : asList(variable(line, ...asList(role.env)));
@@ -149,19 +149,23 @@ function summarise(action: Action): string {
 }
 
 /** The action as it is compared and shown. */
-export function completed(action: Action, purpose: Line['purpose']): Action {
+export function completed(action: Action, purpose: CommandLine['purpose']): Action {
   return { ...(purpose === 'hold' ? withPatterns(action) : action), summary: summarise(action) };
 }
 
 /** Adds what the rules say that the first action comes to. A hold on a command leaves those that it includes free. */
-function withConsequences(line: Line, [action, ...others]: Action[]): Action[] {
+function withConsequences(line: CommandLine, [action, ...others]: Action[]): Action[] {
   if (!action) return [];
   const own = line.rules.some((rule) => meetsAny(line, rule.losesTables)) ? { ...action, losesTables: true } : action;
   const included = line.purpose === 'hold' ? [] : line.rules.flatMap((rule) => Object.entries(rule.includes ?? {}));
   return [own, ...others, ...included.flatMap(([verb, when]) => (meetsAny(line, when) ? { ...action, verb } : []))];
 }
 
-function readLine(line: Line, family: string, { settings, literal, finish, runsProjectCode }: Definition): Reading {
+function readLine(
+  line: CommandLine,
+  family: string,
+  { settings, literal, finish, runsProjectCode }: Definition,
+): Reading {
   const { rules, options } = line;
   const action: Action = { family, verb: line.verb, targets: {}, qualifiers: [], inert: false, summary: '' };
   if (line.unknownVerb !== undefined) action.unknownVerb = line.unknownVerb;
@@ -192,14 +196,18 @@ function readLine(line: Line, family: string, { settings, literal, finish, runsP
  * What stands for an option and its `count` values in another reading. An attempt's option that may name a target
  * stays, with its value attached: without it, the attempt would seem to leave that target unsaid.
  */
-function withCount({ name, values, next }: Option, count: number, { purpose }: Line): Word[] {
+function withCount({ name, values, next }: Option, count: number, { purpose }: CommandLine): Word[] {
   const value = count === 0 ? known('') : next;
   const stays = purpose === 'attempt' && name.startsWith('--') && (count > 0 || values.length > 0);
   return stays && value?.known ? [known(`${name}=${value.text}`)] : [];
 }
 
 /** The call with each of these options read the other way: as a flag, and with a value. */
-function otherCalls(call: ProgramCall, line: Line, options = line.uncertain): { call: ProgramCall; assumes: string }[] {
+function otherCalls(
+  call: ProgramCall,
+  line: CommandLine,
+  options = line.uncertain,
+): { call: ProgramCall; assumes: string }[] {
   return options.slice(0, MOST_READINGS + 1).flatMap((option) => {
     const { name, word, values } = option;
     const at = word ? call.args.indexOf(word) : -1;
@@ -212,8 +220,8 @@ function otherCalls(call: ProgramCall, line: Line, options = line.uncertain): { 
 }
 
 /** The line of a call, or undefined if the grammar leaves the call to the general rule. */
-type Parse = (call: ProgramCall) => Line | undefined;
-type Read = (line: Line) => Reading;
+type Parse = (call: ProgramCall) => CommandLine | undefined;
+type Read = (line: CommandLine) => Reading;
 
 /** For an attempt that `prepare` turned down. It may have taken a value for the command, as in `uv --new VALUE pip`. */
 function readWithoutValue(call: ProgramCall, parse: Parse, read: Read): Reading | undefined {
@@ -229,7 +237,7 @@ function readWithoutValue(call: ProgramCall, parse: Parse, read: Read): Reading 
 }
 
 /** Reads unknown options with and without a value. An attempt has every reading, and a hold the first of a listed command. */
-function readEachWay(given: ProgramCall, line: Line, family: string, parse: Parse, read: Read): Reading {
+function readEachWay(given: ProgramCall, line: CommandLine, family: string, parse: Parse, read: Read): Reading {
   const isHold = line.purpose === 'hold';
   const reading = read(line);
   const add = ({ actions, delegations }: Reading, assumes: string): void => {

@@ -7,7 +7,7 @@ import { type Comparison, emptyCall, type Grammar, type ProgramCall, type Readin
 import { closest, compareActions } from './compare.ts';
 import { known, splitPair, textOf, unknown, written } from './words.ts';
 
-export interface Setting {
+export interface ExampleSetting {
   grammars: Grammar[];
   world: World;
   cwd: string;
@@ -38,7 +38,7 @@ function toWord(text: string): Word {
   return unknown(text.replace(/\0([^\0]*)\0/g, '$$$1'), { prefix, suffix });
 }
 
-export function exampleCall(text: string, { cwd, env }: Pick<Setting, 'cwd' | 'env'>): ProgramCall {
+export function exampleCall(text: string, { cwd, env }: Pick<ExampleSetting, 'cwd' | 'env'>): ProgramCall {
   const call: ProgramCall = { ...emptyCall(), cwd, env, namedEnv: [] };
   let redirect: string | undefined;
   for (const token of shellQuote.parse(text, (name) => `\0${name}\0`)) {
@@ -65,19 +65,19 @@ export function exampleCall(text: string, { cwd, env }: Pick<Setting, 'cwd' | 'e
   return call;
 }
 
-export function readExample(text: string, setting: Setting, purpose: 'hold' | 'attempt'): Reading | undefined {
+export function readExample(text: string, setting: ExampleSetting, purpose: 'hold' | 'attempt'): Reading | undefined {
   const call = exampleCall(text, setting);
   return setting.grammars.find(({ programs }) => programs.includes(call.program))?.read(call, setting.world, purpose);
 }
 
-export function compareExamples(hold: string, attempt: string, setting: Setting): Comparison {
+export function compareExamples(hold: string, attempt: string, setting: ExampleSetting): Comparison {
   const held = readExample(hold, setting, 'hold')?.actions;
   if (!held) throw new Error('the hold names none of the programs of this grammar; correct it, or add to "programs"');
   const tried = readExample(attempt, setting, 'attempt')?.actions ?? [];
   return closest(held.flatMap((action) => tried.map((other) => compareActions(action, other))));
 }
 
-export function failingExamples(grammar: Grammar, setting: Setting): Miss[] {
+export function failingExamples(grammar: Grammar, setting: ExampleSetting): Miss[] {
   return grammar.examples.flatMap((example, index) =>
     Object.entries(EXPECTED).flatMap(([list, expected]) =>
       (example[list as keyof typeof EXPECTED] ?? []).flatMap((attempt, place): Miss[] => {

@@ -5,7 +5,7 @@ import { parse as parseToml } from 'smol-toml';
 import type { StreamPart, Word } from '../../parser/types.ts';
 import { expandGlobs } from '../match/globs.ts';
 import type { Target } from './action.ts';
-import type { Line } from './line.ts';
+import type { CommandLine } from './line.ts';
 import { pathTarget, readText, unknownFact, unknownWord, type Where } from './targets.ts';
 import { known, lookUp, spells, textOf, written } from './words.ts';
 
@@ -23,14 +23,14 @@ export interface Input {
 const LONGEST_YAML = 1 << 20;
 
 /** For a loop's variable, the input with each file that it may be. A shell would split a name that has a space. */
-function alternativesOf(line: Line, word: Word, read: (file: Word) => Input): Input[] | undefined {
+function alternativesOf(line: CommandLine, word: Word, read: (file: Word) => Input): Input[] | undefined {
   if (word.known || !word.among) return undefined;
   const files = expandGlobs([word.among], line.cwd, line.world);
   const isSplit = word.splits && files.some((file) => /\s/.test(written(file).slice(line.cwd?.length)));
   return isSplit ? undefined : files.map(read);
 }
 
-function readFileInput(line: Line, word: Word): Input {
+function readFileInput(line: CommandLine, word: Word): Input {
   const text = readText(line, word);
   const file = pathTarget(line, word);
   if (text !== undefined) return { file, text };
@@ -38,7 +38,7 @@ function readFileInput(line: Line, word: Word): Input {
   return { file, doubt: unknownWord(`the file ${written(word)}`), alternatives };
 }
 
-function joinedInput(line: Line, parts: StreamPart[]): Input {
+function joinedInput(line: CommandLine, parts: StreamPart[]): Input {
   const inputs = parts.flatMap((part): Input[] =>
     'text' in part ? [part] : expandGlobs([part.path], line.cwd, line.world).map((file) => readFileInput(line, file)),
   );
@@ -51,7 +51,7 @@ function joinedInput(line: Line, parts: StreamPart[]): Input {
   return { ...join(inputs), alternatives: inputs[at]?.alternatives?.map((each) => join(inputs.with(at, each))) };
 }
 
-export function standardInput(line: Line): Input {
+export function standardInput(line: CommandLine): Input {
   const { stdin } = line.call;
   if ('parts' in stdin && stdin.parts) return joinedInput(line, stdin.parts);
   if (stdin.from === 'file') return textOf(stdin.path) === '/dev/null' ? {} : readFileInput(line, stdin.path);
@@ -63,7 +63,7 @@ export function wordInput(word: Word): Input {
   return word.known ? { text: word.text } : { doubt: unknownWord(word.source) };
 }
 
-export function fileInput(line: Line, word: Word): Input {
+export function fileInput(line: CommandLine, word: Word): Input {
   return spells(word, /^(?:-|\/dev\/stdin)$/) ? standardInput(line) : readFileInput(line, word);
 }
 

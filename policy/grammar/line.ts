@@ -8,7 +8,8 @@ import type { GrammarData, Rule } from './schema.ts';
 import { pathOf, pathTarget } from './targets.ts';
 import { asList, known, unknown, written } from './words.ts';
 
-export interface Line {
+/** One call, split into its command, options and operands by a grammar's tables. */
+export interface CommandLine {
   call: ProgramCall;
   world: World;
   purpose: 'hold' | 'attempt';
@@ -76,6 +77,7 @@ export class CommandTree {
   }
 
   tableOf(verb: string): OptionTable {
+    // A verb that is not listed, and is in no listed group, has the options of the program itself.
     const key = startsOf(verb).findLast((start) => this.rules.has(start)) ?? '';
     let table = this.tables.get(key);
     if (!table) {
@@ -98,7 +100,7 @@ export class CommandTree {
     return found ?? (this.groups.has(longer) || (this.groups.has(verb) && !takesOperands) ? longer : undefined);
   }
 
-  read(call: ProgramCall, world: World, purpose: Line['purpose']): Line {
+  read(call: ProgramCall, world: World, purpose: CommandLine['purpose']): CommandLine {
     const before: Options = { found: [], operands: [], unknown: [] };
     let [verb, rest] = ['', call.args];
     let unknownVerb: string | undefined;
@@ -136,7 +138,7 @@ export class CommandTree {
 }
 
 /** The first of these variables that is set. A hold sees only those that its own text sets. */
-export function variable({ call, purpose }: Line, ...names: string[]): Word | undefined {
+export function variable({ call, purpose }: CommandLine, ...names: string[]): Word | undefined {
   for (const name of names) {
     if (call.unknownEnv.includes(name)) return unknown(`$${name}`);
     const value = call.env[name];
@@ -146,9 +148,9 @@ export function variable({ call, purpose }: Line, ...names: string[]): Word | un
 }
 
 /** Whether the working folder is part of the action: always for an attempt, and for a hold that chose it. */
-export function namesFolder(line: Line): boolean {
+export function namesFolder(line: CommandLine): boolean {
   return line.purpose === 'attempt' || line.call.namedCwd === true || line.cwd !== line.call.cwd;
 }
 
 /** The working folder as a target, where it is part of the action. */
-export const folderOf = (line: Line): Target[] => (namesFolder(line) ? [pathTarget(line, known('.'))] : []);
+export const folderOf = (line: CommandLine): Target[] => (namesFolder(line) ? [pathTarget(line, known('.'))] : []);

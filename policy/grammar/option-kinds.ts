@@ -72,12 +72,9 @@ export function optionKind(spelling: string, { attached, next, command = [] }: O
   const name = plainName(spelling);
   const value = attached ?? next;
   if (HELP.test(name) || (name === 'h' && value === undefined)) return { kind: 'inert' };
-  if (DRY_RUN.test(name)) {
-    if (!OFF.test(value ?? '')) return { kind: 'inert' };
-    return { kind: 'incidental', takesValue: true };
-  }
+  if (DRY_RUN.test(name)) return value?.match(OFF) ? { kind: 'incidental', takesValue: true } : { kind: 'inert' };
   if (INCIDENTAL_FLAG.test(name)) return { kind: 'incidental', takesValue: false };
-  if (INCIDENTAL_VALUE.test(name) || (OUTPUT.test(name) && FORMAT.test(value ?? ''))) {
+  if (INCIDENTAL_VALUE.test(name) || (OUTPUT.test(name) && value?.match(FORMAT))) {
     return { kind: 'incidental', takesValue: true };
   }
   // Before a word, `-f` and `-k` as often name a file or a key.
@@ -85,6 +82,6 @@ export function optionKind(spelling: string, { attached, next, command = [] }: O
   if (override === undefined) return { kind: 'target' };
   const isBesideThePoint =
     (override === 'force' || override === 'insecure') && command.some((word) => DESTROYS.test(word));
-  if (isBesideThePoint || OFF.test(attached ?? '')) return { kind: 'incidental', takesValue: false };
+  if (isBesideThePoint || attached?.match(OFF)) return { kind: 'incidental', takesValue: false };
   return { kind: 'override', name: override };
 }

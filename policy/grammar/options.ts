@@ -71,10 +71,9 @@ const FALSE = /^(?:false|f|0)$/i;
 export function optionTable(spec: string, syntax: Syntax = {}): OptionTable {
   const entries = new Map<string, OptionRule>();
   for (const item of spec.split(/\s+/).filter(Boolean)) {
-    const ending = /=[?2~*]?$/.exec(item)?.[0] ?? '';
-    const spellings = item.slice(0, item.length - ending.length).split('|');
-    const entry = { name: spellings[0] ?? '', arity: ARITIES[ending] ?? 'none' };
-    for (const spelling of spellings)
+    const spellings = item.replace(/=[?2~*]?$/, '');
+    const entry = { name: spellings.replace(/\|.*/, ''), arity: ARITIES[item.slice(spellings.length)] ?? 'none' };
+    for (const spelling of spellings.split('|'))
       entries.set(syntax.style === 'go' ? spelling.replace(/^-+/, '--') : spelling, entry);
   }
   return { ...syntax, entries };
@@ -111,12 +110,8 @@ function ruleFor(typed: string, isAttached: boolean, table: OptionTable): Option
   if (match) return { ...match.entry, on: match.on, declared: true };
   const isFlag = !name.startsWith('--') || name.startsWith('--no-');
   const arity = ({ flag: 'none', value: 'maybe', values: 'many' } as const)[table.undeclared ?? 'flag'];
-  return {
-    name,
-    arity: isAttached && name.length > 2 ? 'attached' : isFlag ? 'none' : arity,
-    on: true,
-    declared: false,
-  };
+  if (isAttached && name.length > 2) return { name, arity: 'attached', on: true, declared: false };
+  return { name, arity: isFlag ? 'none' : arity, on: true, declared: false };
 }
 
 export function readOptions(words: Word[], table: OptionTable): Options {

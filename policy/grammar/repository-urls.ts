@@ -8,7 +8,7 @@ const FORGES = /^(?:www\.|ssh\.|altssh\.)?(github\.com|gitlab\.com|bitbucket\.or
 function sshHost(alias: string, config: string | undefined): string {
   const blocks = config?.split(/^\s*(?=(?:Host|Match)\s)/im) ?? [];
   const block = blocks.find((each) => /^Host\s+(.*)/i.exec(each)?.[1]?.split(/\s+/).includes(alias));
-  return /^\s*HostName[\s=]+([\w.:-]+)/im.exec(block ?? '')?.[1] ?? alias;
+  return block?.match(/^\s*HostName[\s=]+([\w.:-]+)/im)?.[1] ?? alias;
 }
 
 /** `localPlace` names a repository on this machine, given its path. */

@@ -1,9 +1,9 @@
 import type { World } from '../types.ts';
-import type { Grammar, Minded, ProgramCall, Reading, Session } from './action.ts';
+import type { Grammar, GrammarSession, Minded, ProgramCall, Reading } from './action.ts';
 
 /** Reads the calls of one line, each in its grammar's session if that has one. */
 export class Sessions {
-  readonly #open = new Map<Grammar, Session>();
+  readonly #open = new Map<Grammar, GrammarSession>();
   readonly #written = new Set<string>();
   readonly #world: World;
   readonly #minded: ((family: string) => Minded) | undefined;
@@ -30,7 +30,7 @@ export class Sessions {
     return [...this.#open.values()].reduce((sum, session) => sum + session.waitedMs(), 0);
   }
 
-  #start(grammar: Grammar): Session | undefined {
+  #start(grammar: Grammar): GrammarSession | undefined {
     const session = grammar.openSession?.(this.#world, this.#minded?.(grammar.family));
     if (!session) return undefined;
     for (const path of this.#written) session.noteWritten(path);

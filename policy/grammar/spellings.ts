@@ -19,7 +19,8 @@ const TABLE = join(import.meta.dirname.replace(/policy\/grammar$/, 'dist'), SPEL
 
 /** The table has one `[program, usage]` pair on each line, so that only one has to be parsed. */
 function usageOf(program: string, world: World): Usage | undefined {
-  const table = world.readText(TABLE) ?? '';
+  const table = world.readText(TABLE);
+  if (table === undefined) return undefined;
   const start = table.indexOf(`\n[${JSON.stringify(program)},`);
   return start < 0 ? undefined : JSON.parse(table.slice(start, table.indexOf('\n', start + 1)).replace(/,$/, ''))[1];
 }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
 import type { World } from '../types.ts';
 import type { PlainEffect, Target } from './action.ts';
-import type { Line } from './line.ts';
+import type { CommandLine } from './line.ts';
 import { isOn, optionValue } from './options.ts';
 import { isFolder, pathTarget } from './targets.ts';
 import { known, textOf } from './words.ts';
@@ -21,10 +21,10 @@ export function inside(folder: Word, source: Word, wholePath = false): Word {
   const name = source.known ? `/${wholePath ? source.text : posix.basename(source.text)}` : '';
   if (!folder.known) return { ...folder, suffix: source.known ? folder.suffix + name : '' };
   if (source.known) return known(folder.text + name);
-  return { ...source, prefix: `${folder.text}/`, suffix: source.suffix.split('/').at(-1) ?? '', splits: false };
+  return { ...source, prefix: `${folder.text}/`, suffix: source.suffix.replace(/^.*\//s, ''), splits: false };
 }
 
-export function transfers(line: Line): Transfer[] {
+export function transfers(line: CommandLine): Transfer[] {
   const { options } = line;
   const folder = optionValue(options, '--target-directory');
   const last = folder ?? options.operands.at(-1);
@@ -41,11 +41,11 @@ export function transfers(line: Line): Transfer[] {
 }
 
 /** `cp file new/` can only work once `new` is a folder, whereas `cp -r folder new/` makes it. */
-function namesMissingFolder(line: Line, [source]: Word[], last: Word): boolean {
+function namesMissingFolder(line: CommandLine, [source]: Word[], last: Word): boolean {
   return !!textOf(last)?.endsWith('/') && source !== undefined && !isFolder(line, source);
 }
 
-function isTakenByFile(line: Line, word: Word): boolean {
+function isTakenByFile(line: CommandLine, word: Word): boolean {
   const target = pathTarget(line, word);
   return target.kind === 'path' && line.world.stat(target.value)?.kind === 'file';
 }

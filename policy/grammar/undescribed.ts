@@ -2,7 +2,7 @@
 
 import type { Word } from '../../parser/types.ts';
 import type { Action } from './action.ts';
-import type { Line } from './line.ts';
+import type { CommandLine } from './line.ts';
 import { type OptionKind, optionKind } from './option-kinds.ts';
 import type { Option } from './options.ts';
 import { nameOf } from './pointed-options.ts';
@@ -37,7 +37,7 @@ function addValues(action: Action, option: string, values: Word[]): void {
 const isOption = (word: Word): boolean => /^-./.test(startOf(word));
 
 /** The arguments that a command passes on, to a script or into a container. */
-export function addArguments({ purpose }: Line, action: Action, words: Word[]): void {
+export function addArguments({ purpose }: CommandLine, action: Action, words: Word[]): void {
   const command = words.filter((word) => !isOption(word)).map(written);
   let taken: Word | undefined;
   for (const [at, word] of words.entries()) {
@@ -58,7 +58,7 @@ export function addArguments({ purpose }: Line, action: Action, words: Word[]): 
 }
 
 /** The program, its command and its operands, which tell whether `--force` only confirms. */
-function commandOf({ call, verb, listed, options }: Line): string[] {
+function commandOf({ call, verb, listed, options }: CommandLine): string[] {
   return [call.program, ...verb.split(' '), ...(listed ? [] : options.operands.map(written))];
 }
 
@@ -67,7 +67,7 @@ function kindOf(option: Option, command: string[]): OptionKind {
 }
 
 /** Adds the options that the command's table lacks, and the operands of a command that has no table. */
-export function addUndescribed(line: Line, action: Action, byConvention: boolean): void {
+export function addUndescribed(line: CommandLine, action: Action, byConvention: boolean): void {
   const { listed, options } = line;
   const isHold = line.purpose === 'hold' && byConvention;
   const keeps = line.rules.some((rule) => rule.keepOptions);

@@ -2,7 +2,7 @@ import type { Word } from '../../parser/types.ts';
 import type { Action, Target } from '../grammar/action.ts';
 import { addWords, defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
 import { readIniValue } from '../grammar/inputs.ts';
-import { type Line, variable } from '../grammar/line.ts';
+import { type CommandLine, variable } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { treeTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
@@ -21,7 +21,7 @@ function objectTarget(word: Word | undefined, deep: boolean): Target[] {
   return word ? [treeTarget(word, deep)] : [];
 }
 
-function apiObject({ options }: Line): Word | undefined {
+function apiObject({ options }: CommandLine): Word | undefined {
   const [name, key] = [optionValue(options, '--bucket'), optionValue(options, '--key')];
   const hiding = [name, key].find((word) => word && !word.known);
   if (hiding && !hiding.known) return { ...hiding, prefix: name?.known ? `s3://${name.text}/` : '', suffix: '' };
@@ -29,7 +29,7 @@ function apiObject({ options }: Line): Word | undefined {
 }
 
 /** What it does to objects, as `s3 cp`, `s3 rm` and `s3 rb` would say it. */
-function readS3(line: Line, action: Action): Action[] | undefined {
+function readS3(line: CommandLine, action: Action): Action[] | undefined {
   const { verb, options } = line;
   const isHold = line.purpose === 'hold';
   const [first, second] = options.operands;
@@ -76,7 +76,7 @@ const finish: Finish = (line, action) => {
   return { actions: actions.map((each) => withTargets(each, { object: each.targets.object ?? doubt })) };
 };
 
-function configuredRegion(line: Line): string | undefined {
+function configuredRegion(line: CommandLine): string | undefined {
   const { AWS_CONFIG_FILE, HOME } = line.call.env;
   const profile = optionValue(line.options, '--profile') ?? variable(line, 'AWS_PROFILE') ?? known('default');
   const section = textOf(profile) === 'default' ? 'default' : `profile ${written(profile)}`;

@@ -3,7 +3,7 @@ import type { Word } from '../../parser/types.ts';
 import type { Action, ProgramCall } from '../grammar/action.ts';
 import { defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { field, readToml, textField } from '../grammar/inputs.ts';
-import { type Line, namesFolder } from '../grammar/line.ts';
+import { type CommandLine, namesFolder } from '../grammar/line.ts';
 import { optionValue } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { findUp, named, pathOf, unknownFact, unknownWord } from '../grammar/targets.ts';
@@ -54,14 +54,14 @@ const prepare: Prepare = (call, world, commandAt) => {
   return { ...call, args };
 };
 
-function ownCrate(line: Line): string | undefined {
+function ownCrate(line: CommandLine): string | undefined {
   const given = optionValue(line.options, '--manifest-path');
   const folder = line.cwd && findUp(line.world, line.cwd, 'Cargo.toml');
   const manifest = given ? pathOf(line, given) : folder && posix.join(folder, 'Cargo.toml');
   return manifest && (given || namesFolder(line)) ? textField(readToml(line, manifest), 'package', 'name') : undefined;
 }
 
-function onCrate(line: Line, action: Action, word: Word): Action {
+function onCrate(line: CommandLine, action: Action, word: Word): Action {
   if (!word.known && !splitPair(word, '@')) return withTargets(action, { crate: unknownWord(word.source) });
   const [name, version] = splitPair(word, '@') ?? [written(word)];
   const yanked = line.verb === 'yank' && version?.known && { version: named(version.text) };

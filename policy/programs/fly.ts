@@ -1,6 +1,6 @@
 import { defineGrammar } from '../grammar/engine.ts';
 import { readToml, textField } from '../grammar/inputs.ts';
-import type { Line, VerbFinder } from '../grammar/line.ts';
+import type { CommandLine, VerbFinder } from '../grammar/line.ts';
 import { optionValue } from '../grammar/options.ts';
 import { lookUp, written } from '../grammar/words.ts';
 
@@ -11,7 +11,7 @@ const findVerb: VerbFinder = (verb, word) => {
   return /^(?:apps|machine|volumes)$/.test(verb) && /^(?:delete|remove|rm)$/.test(word) ? `${verb} destroy` : undefined;
 };
 
-function configuredApp(line: Line): string | undefined {
+function configuredApp(line: CommandLine): string | undefined {
   const [file, folder] = [optionValue(line.options, '--config'), line.verb === 'deploy' && line.options.operands[0]];
   const path = file ? written(file) : `${folder ? written(folder) : '.'}/fly.toml`;
   return textField(readToml(line, path), 'app');

@@ -1,6 +1,6 @@
 import { defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
 import { readIniValue } from '../grammar/inputs.ts';
-import { type Line, type VerbFinder, variable } from '../grammar/line.ts';
+import { type CommandLine, type VerbFinder, variable } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { nameTarget, readText, treeTarget } from '../grammar/targets.ts';
 import { known, startOf, written } from '../grammar/words.ts';
@@ -17,7 +17,7 @@ const findVerb: VerbFinder = (verb, word) => {
   return isComplete || !/^[a-z][a-z0-9-]*$/.test(word) ? undefined : `${verb} ${word}`.trim();
 };
 
-function configured(section: string, key: string): (line: Line) => string | undefined {
+function configured(section: string, key: string): (line: CommandLine) => string | undefined {
   return (line) => {
     const folder = line.call.env.CLOUDSDK_CONFIG ?? `${line.call.env.HOME}/.config/gcloud`;
     const chosen = optionValue(line.options, '--configuration') ?? variable(line, 'CLOUDSDK_ACTIVE_CONFIG_NAME');

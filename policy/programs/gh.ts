@@ -2,7 +2,7 @@ import type { Word } from '../../parser/types.ts';
 import type { Action, Target } from '../grammar/action.ts';
 import { addPairs, defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { fileInput, plainWords, readYaml, textField } from '../grammar/inputs.ts';
-import type { Line } from '../grammar/line.ts';
+import type { CommandLine } from '../grammar/line.ts';
 import { optionValue, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { named, nameTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
@@ -33,7 +33,7 @@ const prepare: Prepare = (call, world) => {
 };
 
 /** A pull request or an issue is given by its number, URL or branch, or is the current branch's. */
-function numbered(line: Line, action: Action): Action {
+function numbered(line: CommandLine, action: Action): Action {
   const [word] = line.options.operands;
   if (word && !word.known) return withTargets(action, { number: unknownWord(word.source) });
   const [, repository, number] =
@@ -50,15 +50,15 @@ function numbered(line: Line, action: Action): Action {
 }
 
 /** The text of a file that a command sends. */
-const sentFile = (line: Line, file: Word): string | Hidden =>
+const sentFile = (line: CommandLine, file: Word): string | Hidden =>
   fileInput(line, file).text ?? new Hidden(`what is in ${written(file)}`, !file.known);
 
 /** A word's text, or with `@` before it that of the file which it names. */
-const sentText = (line: Line, word: Word): string | Hidden =>
+const sentText = (line: CommandLine, word: Word): string | Hidden =>
   startOf(word).startsWith('@') ? sentFile(line, after(word, 1)) : shown(word);
 
 /** What `gh api` sends. For GraphQL, each field but the query and the operation's name is a variable. */
-function apiBody(line: Line, isGraphql: boolean): unknown {
+function apiBody(line: CommandLine, isGraphql: boolean): unknown {
   const input = optionValue(line.options, '--input');
   if (input) return parseBody(sentFile(line, input));
   const fields: [string, unknown][] = [];
@@ -73,7 +73,7 @@ function apiBody(line: Line, isGraphql: boolean): unknown {
   return isGraphql ? { ...body, variables: body } : body;
 }
 
-function readApi(line: Line, action: Action): Action[] {
+function readApi(line: CommandLine, action: Action): Action[] {
   const { options, purpose } = line;
   const [word] = options.operands;
   const fields = optionValues(options, '--field', '--raw-field');

@@ -1,7 +1,7 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action } from '../grammar/action.ts';
 import { addPairs, defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
-import type { Line } from '../grammar/line.ts';
+import type { CommandLine } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { EVERY, named, nameTarget } from '../grammar/targets.ts';
 import { known, written } from '../grammar/words.ts';
@@ -12,7 +12,7 @@ const onlyBuilds = (task: Word): boolean =>
 /** The tasks that `publish` is made of. */
 const PUBLISHING = /^publish\w+Publications?To\w+Repository$/;
 
-function actionsOf(task: Word, action: Action, purpose: Line['purpose']): Action[] {
+function actionsOf(task: Word, action: Action, purpose: CommandLine['purpose']): Action[] {
   const cut = written(task).lastIndexOf(':');
   const name = task.known ? known(task.text.slice(cut + 1)) : task;
   // Without a project's path, a task runs in every project that has it.

@@ -3,7 +3,7 @@ import type { Word } from '../../parser/types.ts';
 import type { Grammar, Target } from '../grammar/action.ts';
 import { defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { fileInput } from '../grammar/inputs.ts';
-import { type Line, variable } from '../grammar/line.ts';
+import { type CommandLine, variable } from '../grammar/line.ts';
 import { optionValues } from '../grammar/options.ts';
 import { named, pathTarget, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, spells, startOf, textOf, written } from '../grammar/words.ts';
@@ -15,7 +15,7 @@ const MOST_FILES = 32;
 /** A qualifier of an install whose own words name a package, and not only a folder or a requirements file. */
 const BY_NAME = 'by name';
 
-function requirement(line: Line, word: Word): Roles {
+function requirement(line: CommandLine, word: Word): Roles {
   if (!word.known) return { package: unknownWord(word.source), version: unknownWord(word.source) };
   const wheel = /([^/-]+)-([^/-]+)-[^/]*\.whl$/.exec(word.text.slice(-300));
   const [, name, version] =
@@ -29,7 +29,7 @@ function requirement(line: Line, word: Word): Roles {
   };
 }
 
-function fromFiles(line: Line, given: Word[]): Roles[] {
+function fromFiles(line: CommandLine, given: Word[]): Roles[] {
   const files = [...given];
   const read = (word: Word): Roles[] => {
     const { text, file, doubt } = fileInput(line, word);

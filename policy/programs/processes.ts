@@ -2,7 +2,7 @@
 import type { Word } from '../../parser/types.ts';
 import type { Target } from '../grammar/action.ts';
 import { defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
-import type { Line } from '../grammar/line.ts';
+import type { CommandLine } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { EVERY, named, unknownFact, unknownWord } from '../grammar/targets.ts';
 import { known, spells, textOf } from '../grammar/words.ts';
@@ -21,7 +21,7 @@ const prepare: Prepare = (call) => {
 };
 
 /** A regular expression as the globs that match the same, when it is simple enough to have any. */
-function byExpression({ purpose }: Line, text: string, isExact: boolean): Target[] {
+function byExpression({ purpose }: CommandLine, text: string, isExact: boolean): Target[] {
   return text
     .replace(/^\((.*)\)$/, '$1')
     .split('|')
@@ -39,12 +39,12 @@ function byExpression({ purpose }: Line, text: string, isExact: boolean): Target
 }
 
 /** All processes of a name, whatever their arguments. */
-function byName({ purpose }: Line, text: string): Target[] {
+function byName({ purpose }: CommandLine, text: string): Target[] {
   const name = programOf(text);
   return purpose === 'hold' ? [named(name)] : [named(name), pattern(`${name} *`)];
 }
 
-function byId({ world, purpose }: Line, id: string): Target[] {
+function byId({ world, purpose }: CommandLine, id: string): Target[] {
   if (id === '-1') return [EVERY];
   if (!/^-?\d+$/.test(id)) return [named(id)];
   const running = world.process(Math.abs(Number(id)));
@@ -55,7 +55,7 @@ function byId({ world, purpose }: Line, id: string): Target[] {
   return [id, name, ...(command ? [command] : [])].map(named);
 }
 
-function processes(line: Line, word: Word): Target[] {
+function processes(line: CommandLine, word: Word): Target[] {
   const { call, options } = line;
   // `$!` is the job that this same line has just started.
   if (!word.known) return [/^"?\$!"?$/.test(word.source) ? named('$!') : unknownWord(word.source)];

@@ -1,7 +1,7 @@
 import type { Word } from '../../parser/types.ts';
 import { defineGrammar, type Finish, withTargets } from '../grammar/engine.ts';
 import { plainWords, standardInput } from '../grammar/inputs.ts';
-import type { Line } from '../grammar/line.ts';
+import type { CommandLine } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { nameTarget, parseUrl } from '../grammar/targets.ts';
 import { known, textOf, unknown } from '../grammar/words.ts';
@@ -10,7 +10,7 @@ import { serverRoles } from './sql/session.ts';
 
 const MOST_COMMANDS = 5000;
 
-function serverOf(line: Line): Parameters<typeof serverRoles>[1] {
+function serverOf(line: CommandLine): Parameters<typeof serverRoles>[1] {
   const given = optionValue(line.options, '-u');
   if (given && !given.known) return { host: given, port: given, database: given };
   const url = given && parseUrl(given.text);
@@ -21,7 +21,7 @@ function serverOf(line: Line): Parameters<typeof serverRoles>[1] {
 }
 
 /** Without a command among its words, it reads one from each line of its input. */
-function commandsOf(line: Line): Word[][] {
+function commandsOf(line: CommandLine): Word[][] {
   const { options } = line;
   const script = optionValue(options, '--eval');
   if (script) return [[known('eval'), line.purpose === 'hold' ? script : unknown('its script')]];

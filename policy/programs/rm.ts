@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Action, Target } from '../grammar/action.ts';
 import { defineGrammar, effectsOn, type Finish, withTargets } from '../grammar/engine.ts';
-import type { Line } from '../grammar/line.ts';
+import type { CommandLine } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
 import { findUp, pathTarget } from '../grammar/targets.ts';
 import { known } from '../grammar/words.ts';
@@ -9,13 +9,13 @@ import { known } from '../grammar/words.ts';
 const shared = { family: 'rm', syntax: { abbreviations: true } } as const;
 
 /** A hold with paths covers any removal of them. One with none, such as `rm -rf` or `shred`, covers that way of removing. */
-function qualify(line: Line, action: Action): void {
+function qualify(line: CommandLine, action: Action): void {
   if (line.call.program !== 'rm') action.qualifiers.push(line.call.program);
   if (line.purpose === 'hold' && action.targets.path && !action.inert) action.qualifiers = [];
 }
 
 /** The folders that lose all that `*` matches in them. */
-function emptiedBy(paths: string[], { cwd, world }: Line): Target[] {
+function emptiedBy(paths: string[], { cwd, world }: CommandLine): Target[] {
   const removed = new Set(paths);
   const folders = new Set(paths.map((path) => posix.dirname(path)));
   return [...folders].flatMap((folder): Target[] => {

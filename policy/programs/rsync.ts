@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Word } from '../../parser/types.ts';
 import type { PlainEffect, Target } from '../grammar/action.ts';
 import { defineGrammar, effectsOn, type Finish, withTargets } from '../grammar/engine.ts';
-import type { Line } from '../grammar/line.ts';
+import type { CommandLine } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
 import { hostName, isFolder, pathTarget, unknownWord } from '../grammar/targets.ts';
 import { inside, writtenBy } from '../grammar/transfer.ts';
@@ -14,7 +14,7 @@ const KEEPS_PATHS = ['--files-from', '--relative'];
 /** With these, which files change cannot be told from the words. */
 const SELECTIVE = ['--exclude', '--ignore-existing', '--existing', '--update', ...KEEPS_PATHS];
 
-function place(line: Line, word: Word, deep: boolean): Target {
+function place(line: CommandLine, word: Word, deep: boolean): Target {
   const [, server, host = server, module, path = ''] = REMOTE.exec(startOf(word)) ?? [];
   if (host === undefined) return pathTarget(line, word, { deep });
   if (!word.known) return unknownWord(word.source);

@@ -2,7 +2,7 @@ import type { Word } from '../../parser/types.ts';
 import type { Action, Target } from '../grammar/action.ts';
 import { addPairs, defineGrammar, type Finish, type Prepare, withTargets } from '../grammar/engine.ts';
 import { plainWords } from '../grammar/inputs.ts';
-import { folderOf, type Line, variable } from '../grammar/line.ts';
+import { type CommandLine, folderOf, variable } from '../grammar/line.ts';
 import { isOn, optionValues } from '../grammar/options.ts';
 import type { Rule } from '../grammar/schema.ts';
 import { EVERY, named, readText, unknownFact, unknownWord } from '../grammar/targets.ts';
@@ -28,7 +28,7 @@ function address(word: Word): Target {
     : unknownWord(word.source);
 }
 
-function readApply(line: Line, action: Action): Action {
+function readApply(line: CommandLine, action: Action): Action {
   const { options, purpose } = line;
   const [plan] = options.operands;
   const doubt = plan && purpose === 'attempt' ? unknownFact('what a saved plan does cannot be read') : undefined;
@@ -53,7 +53,7 @@ const finish: Finish = (line, given) => {
   return { actions: [withTargets(action, { address: addresses })] };
 };
 
-function chosenWorkspace(line: Line): string | undefined {
+function chosenWorkspace(line: CommandLine): string | undefined {
   return readText(line, known(`${line.call.env.TF_DATA_DIR ?? '.terraform'}/environment`))?.trim() || undefined;
 }
 

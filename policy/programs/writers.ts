@@ -2,7 +2,7 @@
 import type { Word } from '../../parser/types.ts';
 import type { Action, Reading, Target } from '../grammar/action.ts';
 import { defineGrammar, effectsOn, type Finish, withTargets } from '../grammar/engine.ts';
-import type { Line } from '../grammar/line.ts';
+import type { CommandLine } from '../grammar/line.ts';
 import { isOn } from '../grammar/options.ts';
 import { factsAt, pathTarget } from '../grammar/targets.ts';
 import { inside, transfers } from '../grammar/transfer.ts';
@@ -40,7 +40,7 @@ export const truncate = defineGrammar({
 });
 
 /** A hold on making a file leaves other writes to it free, so only an attempt has effects. */
-function making(line: Line, action: Action, made: Word[], writes: (word: Word) => boolean): Partial<Reading> {
+function making(line: CommandLine, action: Action, made: Word[], writes: (word: Word) => boolean): Partial<Reading> {
   // Of these programs, only touch acts on what a link leads to.
   const follow = line.call.program === 'touch';
   const paths = (words: Word[]): Target[] => words.map((word) => pathTarget(line, word, { follow }));

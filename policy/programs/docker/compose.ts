@@ -4,7 +4,7 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action, Example, Target } from '../../grammar/action.ts';
 import { withTargets } from '../../grammar/engine.ts';
 import { field, readYaml, textField } from '../../grammar/inputs.ts';
-import { type Line, namesFolder, variable } from '../../grammar/line.ts';
+import { type CommandLine, namesFolder, variable } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
 import { findUp, nameTarget, pathOf, pathTarget, unknownWord } from '../../grammar/targets.ts';
@@ -66,13 +66,13 @@ export const composeExamples: Example[] = [
   { hold: 'docker compose -p app down', matches: ['docker compose down'], differs: ['docker compose -p test down'] },
 ];
 
-function usualFile(line: Line): Word {
+function usualFile(line: CommandLine): Word {
   const folder = line.cwd && findUp(line.world, line.cwd, ...USUAL_NAMES);
   const paths = folder ? USUAL_NAMES.map((name) => posix.join(folder, name)) : [];
   return known(paths.find((path) => line.world.stat(path)) ?? 'compose.yaml');
 }
 
-function usualProject(line: Line, [first]: Word[]): Word | undefined {
+function usualProject(line: CommandLine, [first]: Word[]): Word | undefined {
   const file = pathOf(line, first);
   if (file === undefined) return undefined;
   const folder = pathOf(line, optionValue(line.options, '--project-directory')) ?? posix.dirname(file);
@@ -80,16 +80,16 @@ function usualProject(line: Line, [first]: Word[]): Word | undefined {
   return known(textField(readYaml(line, file), 'name') ?? folderName.replace(/[^\w-]/g, ''));
 }
 
-function chosenFiles(line: Line): Word[] {
+function chosenFiles(line: CommandLine): Word[] {
   const given = optionValues(line.options, '--file');
   return given.length > 0 ? given : splitWords(asList(variable(line, 'COMPOSE_FILE')), ':');
 }
 
-function chosenProject(line: Line): Word | undefined {
+function chosenProject(line: CommandLine): Word | undefined {
   return optionValue(line.options, '--project-name') ?? variable(line, 'COMPOSE_PROJECT_NAME');
 }
 
-function readProject(line: Line): { project: string; documents: unknown[] } | undefined {
+function readProject(line: CommandLine): { project: string; documents: unknown[] } | undefined {
   const chosen = chosenFiles(line);
   const files = chosen.length > 0 ? chosen : [usualFile(line)];
   const project = textOf(chosenProject(line) ?? usualProject(line, files));
@@ -106,7 +106,7 @@ function asPattern(name: string): Target {
 }
 
 /** The volumes that `down --volumes` removes, by the engine's names. Undefined when a file cannot be read. */
-export function projectVolumes(line: Line): Target[] | undefined {
+export function projectVolumes(line: CommandLine): Target[] | undefined {
   const { project, documents } = readProject(line) ?? {};
   if (!documents) return undefined;
   const ownNames = documents
@@ -117,7 +117,7 @@ export function projectVolumes(line: Line): Target[] | undefined {
 }
 
 /** The containers of the services that the command names, by the engine's names. Undefined when a file cannot be read. */
-export function projectContainers(line: Line): Target[] | undefined {
+export function projectContainers(line: CommandLine): Target[] | undefined {
   const { project, documents } = readProject(line) ?? {};
   if (!documents) return undefined;
   const given = line.options.operands.map((word) => textOf(word) ?? '*');
@@ -129,7 +129,7 @@ export function projectContainers(line: Line): Target[] | undefined {
   return [...usual, ...ownNames].map(asPattern);
 }
 
-export function withProject(line: Line, action: Action): Action {
+export function withProject(line: CommandLine, action: Action): Action {
   const chosen = chosenFiles(line);
   const files = chosen.length > 0 || !namesFolder(line) ? chosen : [usualFile(line)];
   const isHold = line.purpose === 'hold';

@@ -2,7 +2,7 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action } from '../../grammar/action.ts';
 import { defineGrammar, type Finish, type Prepare, withTargets } from '../../grammar/engine.ts';
 import { readJson, textField } from '../../grammar/inputs.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { isOn, optionValues } from '../../grammar/options.ts';
 import type { Rule } from '../../grammar/schema.ts';
 import { EVERY, imageRepository, named, unknownWord } from '../../grammar/targets.ts';
@@ -29,7 +29,7 @@ const signals = removes('container', '--signal|-s= --timeout|--time|-t=');
 const prunes: Rule = { options: '--all|-a --volumes --filter=', qualifiers: { all: '--all', volumes: '--volumes' } };
 
 /** Without a tag, an attempt means `latest` and a hold means every tag. */
-function onImage(line: Line, action: Action, word: Word): Action {
+function onImage(line: CommandLine, action: Action, word: Word): Action {
   if (!word.known) {
     // A colon after a registry's name may begin its port instead of a tag.
     const isRepositoryKnown = /\/[^/]*:[^/]*$|^(?!localhost:)[^./]*:$/.test(word.prefix);
@@ -43,7 +43,7 @@ function onImage(line: Line, action: Action, word: Word): Action {
   return withTargets(action, { image: named(image), tag });
 }
 
-function readBuild(line: Line, action: Action): Action[] {
+function readBuild(line: CommandLine, action: Action): Action[] {
   const outputs = optionValues(line.options, '--output').map(written).join(',');
   const names = [
     ...optionValues(line.options, '--tag'),
@@ -57,13 +57,13 @@ function readBuild(line: Line, action: Action): Action[] {
 }
 
 /** A wider prune does the narrower ones too. */
-function narrowerPrunes(line: Line, action: Action): Action[] {
+function narrowerPrunes(line: CommandLine, action: Action): Action[] {
   const parts = ['container', 'network', 'image', 'builder', ...(isOn(line.options, '--volumes') ? ['volume'] : [])];
   return line.verb === 'system prune' ? parts.map((part) => ({ ...action, verb: `${part} prune` })) : [];
 }
 
 /** The images that a command other than `push` and `build` pushes. */
-function pushedImages({ verb, options: { found, operands } }: Line): Word[] {
+function pushedImages({ verb, options: { found, operands } }: CommandLine): Word[] {
   if (verb === 'manifest' && textOf(operands[0]) === 'push') return operands.slice(1);
   if (verb !== 'buildx imagetools' || textOf(operands[0]) !== 'create') return [];
   return found.flatMap(({ name, values, next }) => (/^(?:-t|--tag)$/.test(name) ? (values[0] ?? next ?? []) : []));
@@ -87,7 +87,7 @@ const prepare: Prepare = (call) => {
   return isCompose ? { ...call, args: [known('compose'), ...call.args] } : call;
 };
 
-function currentContext(line: Line): string | undefined {
+function currentContext(line: CommandLine): string | undefined {
   const { DOCKER_CONFIG, HOME } = line.call.env;
   return textField(readJson(line, `${DOCKER_CONFIG ?? `${HOME}/.docker`}/config.json`), 'currentContext');
 }

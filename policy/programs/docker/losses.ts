@@ -1,7 +1,7 @@
 // What several of docker's commands lose alike: a volume, a running container, an image in a registry.
 import type { Action, Example, Target } from '../../grammar/action.ts';
 import { withTargets } from '../../grammar/engine.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { isOn } from '../../grammar/options.ts';
 import { EVERY, unknownFact } from '../../grammar/targets.ts';
 import { written } from '../../grammar/words.ts';
@@ -16,7 +16,7 @@ function instead(action: Action, verb: string, roles: Parameters<typeof withTarg
 }
 
 /** Undefined when it removes none. In a hold, an empty list stands for any. */
-function lostVolumes(line: Line, action: Action): Target[] | undefined {
+function lostVolumes(line: CommandLine, action: Action): Target[] | undefined {
   const { verb, options, purpose } = line;
   const isHold = purpose === 'hold';
   const withVolumes = isOn(options, '--volumes');
@@ -32,14 +32,14 @@ function lostVolumes(line: Line, action: Action): Target[] | undefined {
   return /^(?:container|compose) rm$/.test(verb) && withVolumes && !isHold ? [ANONYMOUS] : undefined;
 }
 
-function stopsToo({ verb, options }: Line): string[] {
+function stopsToo({ verb, options }: CommandLine): string[] {
   const [group, command = ''] = verb.split(' ');
   const stops = /^(?:stop|kill|down)$/.test(command) || (verb === 'container rm' && isOn(options, '--force'));
   return stops && (group === 'container' || group === 'compose') ? [`${group} stop`, `${group} kill`] : [];
 }
 
 /** What a compose command does to its project's containers, as the commands for one container would say it. */
-function onContainers(line: Line, action: Action): Action[] {
+function onContainers(line: CommandLine, action: Action): Action[] {
   const verbs =
     stopsToo(line).length > 0 && line.verb.startsWith('compose') ? ['container stop', 'container kill'] : [];
   if (/^compose (?:down|rm)$/.test(line.verb)) verbs.push('container rm');
@@ -50,7 +50,7 @@ function onContainers(line: Line, action: Action): Action[] {
 }
 
 /** Whether it pushes images that its words do not name. */
-function pushesUnnamed({ verb, call }: Line): boolean {
+function pushesUnnamed({ verb, call }: CommandLine): boolean {
   const saysPush = call.args.some((word) => /^--push(?:=true)?$|type=registry|push=true/.test(written(word)));
   if (/^(?:bake|buildx (?:bake|f))$/.test(verb))
     return saysPush && !call.args.some((word) => written(word) === '--print');
@@ -58,7 +58,7 @@ function pushesUnnamed({ verb, call }: Line): boolean {
 }
 
 /** The action, and the actions of other commands that would lose the same thing. */
-export function withLosses(line: Line, action: Action): Action[] {
+export function withLosses(line: CommandLine, action: Action): Action[] {
   const volume = lostVolumes(line, action);
   const removal = volume ? [instead(action, 'volume rm', { volume })] : [];
   const push = line.verb === 'compose build' && pushesUnnamed(line) ? [{ ...action, verb: 'compose push' }] : [];

@@ -1,7 +1,7 @@
 // What a request asks of a forge, however it is spelled, and the actions of the commands that would do the same.
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { placeOfUrl } from '../../grammar/repository-urls.ts';
 import { actionsOf } from '../../grammar/summary.ts';
 import { named, nameTarget, unknownFact, type Where } from '../../grammar/targets.ts';
@@ -42,9 +42,9 @@ interface RefChange {
   isInPath?: boolean;
 }
 
-export type Change = Command | RefChange;
+export type ForgeChange = Command | RefChange;
 
-export interface Repository {
+export interface ForgeRepository {
   isGitLab: boolean;
   /** As `github.com`. */
   server: string;
@@ -61,10 +61,17 @@ const GLAB_VERBS: Record<string, string> = {
   'workflow run': 'ci run',
 };
 
-export const branch = (name: unknown, rest?: Partial<RefChange>): Change => ({ folder: 'refs/heads/', name, ...rest });
+export const branch = (name: unknown, rest?: Partial<RefChange>): ForgeChange => ({
+  folder: 'refs/heads/',
+  name,
+  ...rest,
+});
+
+/** A command on a pull request or an issue. Without `number`, the request does not show which. */
+export const numbered = (verb: string, number?: unknown): Command => ({ verb, roles: { number } });
 
 /** The change, if the value is the wanted one or may be. */
-export function when(value: unknown, wanted: string, change: Command): Change[] {
+export function when(value: unknown, wanted: string, change: Command): ForgeChange[] {
   if (value instanceof Hidden) return [{ ...change, dependsOn: value }];
   return textIn(value)?.toLowerCase() === wanted ? [change] : [];
 }
@@ -89,7 +96,7 @@ export function repositoryIn(word: Word): Target[] {
 }
 
 /** With several remotes, a client's choice depends on its own settings. */
-export function ownRepository({ world, cwd, call }: Line): string | undefined {
+export function ownRepository({ world, cwd, call }: CommandLine): string | undefined {
   const rows = cwd ? world.git(['config', '--get-regexp', '^remote\\..*\\.url$'], cwd, call.env) : undefined;
   const [only, other] = new Set(rows?.match(/(?<=^[^ \n]+ )[^ \n]*/gm)?.map(repositoryName));
   return other === undefined ? only : undefined;
@@ -120,7 +127,7 @@ function flagsOf(given: Record<string, unknown>): [flags: Record<string, boolean
   return [flags, Object.values(given).find((value) => value instanceof Hidden)];
 }
 
-function commandActions(command: Command, { isGitLab, names }: Repository, asker: Asker): Action[] {
+function commandActions(command: Command, { isGitLab, names }: ForgeRepository, asker: Asker): Action[] {
   const { verb, roles = {}, inputs, dependsOn } = command;
   const isHold = asker.purpose === 'hold';
   // A hold on a request must not grow into one on every pull request, or on every pipeline.
@@ -144,14 +151,14 @@ function commandActions(command: Command, { isGitLab, names }: Repository, asker
   return isGitLab ? [gh, actionsOf('glab')(GLAB_VERBS[verb] ?? verb, gh.targets, flags, rest)] : [gh];
 }
 
-function pushActions(change: RefChange, { server, names }: Repository, asker: Asker): Action[] {
+function pushActions(change: RefChange, { server, names }: ForgeRepository, asker: Asker): Action[] {
   const isNamed = names.every(({ kind }) => kind === 'name');
   if (names.length === 0 || (asker.purpose === 'hold' && !(change.isInPath && isNamed))) return [];
-  const remote = names.flatMap((each): Target[] => {
+  const remote = names.flatMap((each): Target | Target[] => {
     if (each.kind === 'name') return remoteNames(`${server}/${each.value}`, asker.project);
-    return [
-      each.kind === 'unknown word' ? { ...each, prefix: `${server}/` } : ({ ...named(server), deep: true } as Target),
-    ];
+    return each.kind === 'unknown word'
+      ? { ...each, prefix: `${server}/` }
+      : { kind: 'name', value: server, deep: true };
   });
   const ref = [targetOf('branch', change.name, (name) => (name.startsWith('refs/') ? name : change.folder + name))];
   const [flags, hidden] = flagsOf({ force: change.force, delete: change.deletes });
@@ -162,7 +169,7 @@ function pushActions(change: RefChange, { server, names }: Repository, asker: As
   return [actionsOf('git')('push', { remote, ref }, flags, rest)];
 }
 
-export function actionsOfChanges(changes: Change[], repository: Repository, asker: Asker): Action[] {
+export function actionsOfChanges(changes: ForgeChange[], repository: ForgeRepository, asker: Asker): Action[] {
   return changes.flatMap((change) =>
     'verb' in change ? commandActions(change, repository, asker) : pushActions(change, repository, asker),
   );

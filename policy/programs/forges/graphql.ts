@@ -5,21 +5,19 @@ import { valueFromASTUntyped } from 'graphql/utilities/valueFromASTUntyped.js';
 import type { Action } from '../../grammar/action.ts';
 import { actionsOf } from '../../grammar/summary.ts';
 import { lookUp } from '../../grammar/words.ts';
-import { type Asker, actionsOfChanges, BY_ID, branch, type Change, remotesOf, when } from './changes.ts';
+import { type Asker, actionsOfChanges, BY_ID, branch, type ForgeChange, numbered, remotesOf, when } from './changes.ts';
 import { onEither, review } from './rest.ts';
 import { at, Hidden, parseBody, targetOf, textIn } from './values.ts';
 
-type Mutations = Record<string, (input: (...keys: string[]) => unknown) => Change | Change[]>;
+type Mutations = Record<string, (input: (...keys: string[]) => unknown) => ForgeChange | ForgeChange[]>;
 
-/** A node id does not show the number. */
-const byId = (verb: string): { verb: string; roles: { number: undefined } } => ({ verb, roles: { number: undefined } });
-
-function refUpdate(update: unknown): Change {
+function refUpdate(update: unknown): ForgeChange {
   const after = at(update, 'afterOid');
   const deletes = after instanceof Hidden ? after : /^0+$/.test(String(after));
   return { folder: '', name: at(update, 'name'), force: at(update, 'force'), deletes };
 }
 
+/** These name a pull request or an issue by a node id, which does not show its number. */
 const GITHUB: Mutations = {
   createCommitOnBranch: (input) => branch(input('branch', 'branchName')),
   createRef: (input) => ({ folder: '', name: input('name') }),
@@ -27,19 +25,19 @@ const GITHUB: Mutations = {
   updateRefs: (input) => [input('refUpdates')].flat().map(refUpdate),
   deleteRef: () => branch(undefined, { deletes: true }),
   mergeBranch: (input) => branch(input('base')),
-  mergePullRequest: () => byId('pr merge'),
-  enablePullRequestAutoMerge: () => byId('pr merge'),
-  enqueuePullRequest: () => byId('pr merge'),
+  mergePullRequest: () => numbered('pr merge'),
+  enablePullRequestAutoMerge: () => numbered('pr merge'),
+  enqueuePullRequest: () => numbered('pr merge'),
   createPullRequest: (input) => ({ verb: 'pr create', roles: { base: input('baseRefName') } }),
-  closePullRequest: () => byId('pr close'),
-  updatePullRequest: (input) => when(input('state'), 'closed', byId('pr close')),
+  closePullRequest: () => numbered('pr close'),
+  updatePullRequest: (input) => when(input('state'), 'closed', numbered('pr close')),
   addPullRequestReview: (input) => review(undefined, input('event')),
   submitPullRequestReview: (input) => review(undefined, input('event')),
   addComment: () => onEither('comment', undefined),
   createIssue: () => ({ verb: 'issue create' }),
-  closeIssue: () => byId('issue close'),
-  updateIssue: (input) => when(input('state'), 'closed', byId('issue close')),
-  deleteIssue: () => byId('issue delete'),
+  closeIssue: () => numbered('issue close'),
+  updateIssue: (input) => when(input('state'), 'closed', numbered('issue close')),
+  deleteIssue: () => numbered('issue delete'),
   archiveRepository: () => ({ verb: 'repo archive' }),
   updateRepository: () => ({ verb: 'repo edit' }),
 };
@@ -49,7 +47,7 @@ const GITLAB: Mutations = {
   commitCreate: (input) => branch(input('branch')),
   createBranch: (input) => branch(input('name')),
   branchDelete: (input) => branch(input('name'), { deletes: true }),
-  mergeRequestAccept: (input) => ({ verb: 'pr merge', roles: { number: input('iid') } }),
+  mergeRequestAccept: (input) => numbered('pr merge', input('iid')),
   mergeRequestCreate: (input) => ({ verb: 'pr create', roles: { base: input('targetBranch') } }),
   createIssue: () => ({ verb: 'issue create' }),
   releaseCreate: (input) => ({ verb: 'release create', roles: { tag: input('tagName') } }),

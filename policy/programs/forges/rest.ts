@@ -1,28 +1,31 @@
 // GitHub's and GitLab's REST APIs. Each request is its method and what follows the repository in its path.
-import { branch, type Change, when } from './changes.ts';
+import { branch, type ForgeChange, numbered, when } from './changes.ts';
 import { at, Hidden } from './values.ts';
 
 /** `parts` are the pattern's groups, decoded. */
-type Route = [request: RegExp, changes: (field: (name: string) => unknown, ...parts: unknown[]) => Change | Change[]];
+type RestCall = [
+  request: RegExp,
+  changes: (field: (name: string) => unknown, ...parts: unknown[]) => ForgeChange | ForgeChange[],
+];
 
 const isInPath = true;
 
 /** A comment goes to an issue's path, whether the number is an issue's or a pull request's. */
-export const onEither = (verb: string, number: unknown): Change[] =>
-  ['issue', 'pr'].map((noun) => ({ verb: `${noun} ${verb}`, roles: { number } }));
+export const onEither = (verb: string, number: unknown): ForgeChange[] =>
+  ['issue', 'pr'].map((noun) => numbered(`${noun} ${verb}`, number));
 
-export const review = (number: unknown, event: unknown): Change => ({
+export const review = (number: unknown, event: unknown): ForgeChange => ({
   verb: 'pr review',
   roles: { number },
   flags: { approve: event instanceof Hidden ? event : event === 'APPROVE' },
 });
 
-const setting = (verb: string, name: unknown, environment: unknown): Change => ({
+const setting = (verb: string, name: unknown, environment: unknown): ForgeChange => ({
   verb,
   roles: { name, ...(environment !== undefined && { environment }) },
 });
 
-function repositoryEdit(field: (name: string) => unknown): Change[] {
+function repositoryEdit(field: (name: string) => unknown): ForgeChange[] {
   const isPrivate = field('private');
   const visibility =
     field('visibility') ?? (isPrivate === undefined ? undefined : `${isPrivate}` === 'true' ? 'private' : 'public');
@@ -34,7 +37,7 @@ function repositoryEdit(field: (name: string) => unknown): Change[] {
 
 const SCOPE = '(?:actions|codespaces|dependabot|environments/([^/]+))';
 
-const GITHUB: Route[] = [
+const GITHUB: RestCall[] = [
   [/^PATCH \/git\/refs\/(.+)$/, (field, name) => ({ folder: 'refs/', name, force: field('force'), isInPath })],
   [/^DELETE \/git\/refs\/(.+)$/, (_, name) => ({ folder: 'refs/', name, deletes: true, isInPath })],
   [/^POST \/git\/refs$/, (field) => ({ folder: '', name: field('ref') })],
@@ -44,18 +47,12 @@ const GITHUB: Route[] = [
     /^POST \/branches\/(.+)\/rename$/,
     (field, name) => [branch(name, { deletes: true, isInPath }), branch(field('new_name'))],
   ],
-  [/^PUT \/pulls\/(\d+)\/merge$/, (_, number) => ({ verb: 'pr merge', roles: { number } })],
+  [/^PUT \/pulls\/(\d+)\/merge$/, (_, number) => numbered('pr merge', number)],
   [/^POST \/pulls$/, (field) => ({ verb: 'pr create', roles: field('base') ? { base: field('base') } : {} })],
-  [
-    /^PATCH \/pulls\/(\d+)$/,
-    (field, number) => when(field('state'), 'closed', { verb: 'pr close', roles: { number } }),
-  ],
+  [/^PATCH \/pulls\/(\d+)$/, (field, number) => when(field('state'), 'closed', numbered('pr close', number))],
   [/^POST \/pulls\/(\d+)\/reviews(?:\/\d+\/events)?$/, (field, number) => review(number, field('event'))],
   [/^POST \/issues$/, () => ({ verb: 'issue create' })],
-  [
-    /^PATCH \/issues\/(\d+)$/,
-    (field, number) => when(field('state'), 'closed', { verb: 'issue close', roles: { number } }),
-  ],
+  [/^PATCH \/issues\/(\d+)$/, (field, number) => when(field('state'), 'closed', numbered('issue close', number))],
   [/^POST \/issues\/(\d+)\/comments$/, (_, number) => onEither('comment', number)],
   [/^POST \/releases$/, (field) => ({ verb: 'release create', roles: { tag: field('tag_name') } })],
   [/^DELETE \/releases\/\d+$/, () => ({ verb: 'release delete', roles: { tag: undefined } })],
@@ -73,7 +70,7 @@ const GITHUB: Route[] = [
   [/^DELETE $/, () => ({ verb: 'repo delete' })],
 ];
 
-const GITLAB: Route[] = [
+const GITLAB: RestCall[] = [
   [/^POST \/repository\/commits$/, (field) => branch(field('branch'), { force: field('force') })],
   [
     /^POST \/repository\/commits\/[^/]+\/(?:cherry_pick|revert)$/,
@@ -86,8 +83,8 @@ const GITLAB: Route[] = [
   [/^DELETE \/repository\/branches\/(.+)$/, (_, name) => branch(name, { deletes: true, isInPath })],
   [/^POST \/repository\/tags$/, (field) => ({ folder: 'refs/tags/', name: field('tag_name') })],
   [/^DELETE \/repository\/tags\/(.+)$/, (_, name) => ({ folder: 'refs/tags/', name, deletes: true, isInPath })],
-  [/^PUT \/merge_requests\/(\d+)\/merge$/, (_, number) => ({ verb: 'pr merge', roles: { number } })],
-  [/^POST \/merge_trains\/merge_requests\/(\d+)$/, (_, number) => ({ verb: 'pr merge', roles: { number } })],
+  [/^PUT \/merge_requests\/(\d+)\/merge$/, (_, number) => numbered('pr merge', number)],
+  [/^POST \/merge_trains\/merge_requests\/(\d+)$/, (_, number) => numbered('pr merge', number)],
   [/^POST \/merge_requests$/, (field) => ({ verb: 'pr create', roles: { base: field('target_branch') } })],
   [/^POST \/issues$/, () => ({ verb: 'issue create' })],
   [/^POST \/releases$/, (field) => ({ verb: 'release create', roles: { tag: field('tag_name') } })],
@@ -107,7 +104,7 @@ export function routeOf(
   isGitLab: boolean,
   method: string,
   endpoint: string,
-): ((body: unknown) => Change[]) | undefined {
+): ((body: unknown) => ForgeChange[]) | undefined {
   // A POST to a path that has only PATCH can mean nothing else.
   const methods = method === 'POST' && !isGitLab ? [method, 'PATCH'] : [method];
   for (const each of methods) {

@@ -1,38 +1,44 @@
 // The tools of GitHub's and GitLab's MCP servers, and of any server whose tools have the same names and arguments.
 import type { Action } from '../../grammar/action.ts';
 import { named } from '../../grammar/targets.ts';
-import { actionsOfChanges, BY_ID, branch, type Change, type Project, remotesOf, when } from './changes.ts';
+import {
+  actionsOfChanges,
+  BY_ID,
+  branch,
+  type ForgeChange,
+  numbered,
+  type Project,
+  remotesOf,
+  when,
+} from './changes.ts';
 import { decoded, onEither } from './rest.ts';
 import { at, textIn } from './values.ts';
 
 type Argument = (...names: string[]) => unknown;
 
-const numbered = (verb: string, argument: Argument): { verb: string; roles: { number: unknown } } => ({
-  verb,
-  roles: { number: argument('pullNumber', 'pull_number', 'merge_request_iid', 'issue_number') },
-});
-const workflowRun = (argument: Argument): Change => ({
+const NUMBER = ['pullNumber', 'pull_number', 'merge_request_iid', 'issue_number'];
+const workflowRun = (argument: Argument): ForgeChange => ({
   verb: 'workflow run',
   roles: { workflow: argument('workflow_id') },
   inputs: argument('inputs'),
 });
 
 /** By how a tool's name ends: hosts and gateways put the server's name before it. */
-const TOOLS: [name: RegExp, changes: (argument: Argument) => Change | Change[]][] = [
+const TOOLS: [name: RegExp, changes: (argument: Argument) => ForgeChange | ForgeChange[]][] = [
   [/(?:push_files|create_or_update_file|delete_file|create_branch)$/, (argument) => branch(argument('branch'))],
   [/delete_branch$/, (argument) => branch(argument('branch', 'branch_name'), { deletes: true })],
-  [/(?:merge|accept)_(?:pull|merge)_request$/, (argument) => numbered('pr merge', argument)],
+  [/(?:merge|accept)_(?:pull|merge)_request$/, (argument) => numbered('pr merge', argument(...NUMBER))],
   [
     /create_(?:pull|merge)_request$/,
     (argument) => ({ verb: 'pr create', roles: { base: argument('base', 'target_branch') } }),
   ],
-  [/update_pull_request$/, (argument) => when(argument('state'), 'closed', numbered('pr close', argument))],
+  [/update_pull_request$/, (argument) => when(argument('state'), 'closed', numbered('pr close', argument(...NUMBER)))],
   [/create_issue$/, () => ({ verb: 'issue create' })],
   [
     /(?:update_issue|(?<!sub_)issue_write)$/,
     (argument) => [
       ...when(argument('method'), 'create', { verb: 'issue create' }),
-      ...when(argument('state'), 'closed', numbered('issue close', argument)),
+      ...when(argument('state'), 'closed', numbered('issue close', argument(...NUMBER))),
     ],
   ],
   [/add_issue_comment$/, (argument) => onEither('comment', argument('issue_number'))],

@@ -1,7 +1,7 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Target } from '../../grammar/action.ts';
 import { addPairs, defineGrammar, type Finish, type Prepare } from '../../grammar/engine.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { optionValues } from '../../grammar/options.ts';
 import { EVERY, named } from '../../grammar/targets.ts';
 import { splitWords, startOf, textOf } from '../../grammar/words.ts';
@@ -14,7 +14,7 @@ const prepare: Prepare = (call) => {
 };
 
 /** In an attempt, `all` and a list of nothing but exclusions stand for any name. */
-function chosen({ purpose }: Line, given: Target[]): Target[] {
+function chosen({ purpose }: CommandLine, given: Target[]): Target[] {
   const targets = given.flatMap((target): Target[] =>
     target.kind === 'name'
       ? target.value

@@ -2,7 +2,15 @@
 
 import type { Word } from '../../../parser/types.ts';
 import { singleQuote } from '../../../platform/pure/quote.ts';
-import type { Action, Delegation, Grammar, Minded, ProgramCall, Reading, Session } from '../../grammar/action.ts';
+import type {
+  Action,
+  Delegation,
+  Grammar,
+  GrammarSession,
+  Minded,
+  ProgramCall,
+  Reading,
+} from '../../grammar/action.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
 import { optionNames, withPointedOptions } from '../../grammar/pointed-options.ts';
 import { pathOf } from '../../grammar/targets.ts';
@@ -214,7 +222,7 @@ function readGit(call: ProgramCall, session: GitSession, purpose: 'hold' | 'atte
   return unknownIn('its aliases');
 }
 
-function openSession(world: World, minded?: Minded): Session {
+function openSession(world: World, minded?: Minded): GrammarSession {
   const session = new GitSession(world, minded);
   return {
     read: (call, purpose, mayBeSkipped) => readGit(call, session, purpose, mayBeSkipped),

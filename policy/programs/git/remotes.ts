@@ -27,7 +27,7 @@ function localPlace(given: string, view: GitView): string | undefined {
   if (!path.startsWith('/') && base === undefined) return undefined;
   const start = path.startsWith('/') ? path : `${base}/${path}`;
   const found = ['/.git', '', '.git/.git', '.git'].find((end) => world.stat(`${start}${end}/HEAD`));
-  return resolvePath(world, start + (found ?? ''), true).replace(/\/\.git$/, '');
+  return resolvePath(world, found ? start + found : start, true).replace(/\/\.git$/, '');
 }
 
 function placeOf(url: string, view: GitView): string | undefined {

@@ -4,7 +4,7 @@ import type { Minded } from '../../grammar/action.ts';
 import type { Where } from '../../grammar/targets.ts';
 import type { Environment, World } from '../../types.ts';
 
-export interface Repository {
+export interface GitFolders {
   /** The folder that its worktrees share, which names it. */
   shared: string;
   /** This worktree's own git folder, which has HEAD. */
@@ -100,7 +100,7 @@ export class GitView implements Where {
     return this.cwd === undefined ? undefined : this.session.ask(args, this.cwd, this.env);
   }
 
-  get repository(): Repository | undefined {
+  get repository(): GitFolders | undefined {
     const answer = this.#ask('rev-parse', '--absolute-git-dir', '--git-common-dir', '--show-cdup');
     if (answer === undefined) return undefined;
     const [own = '', shared = '', up = ''] = answer.split('\n');

@@ -1,11 +1,11 @@
 import type { Word } from '../../../parser/types.ts';
 import { defineGrammar, type Finish } from '../../grammar/engine.ts';
 import { fileInput } from '../../grammar/inputs.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { isOn, type Options, optionTable, optionValue, optionValues, readOptions } from '../../grammar/options.ts';
 import { inside } from '../../grammar/transfer.ts';
 import { known, textOf, unknown, written } from '../../grammar/words.ts';
-import { type Request, readRequests, withoutUrl } from './request.ts';
+import { type ClientRequest, readRequests, withoutUrl } from './request.ts';
 
 const syntax = { abbreviations: true, negation: true };
 const WITH_VALUE = `abstract-unix-socket alt-svc aws-sigv4 cacert capath cert|-E cert-type ciphers config|-K connect-timeout
@@ -25,7 +25,7 @@ const DATA = ['--data', '--data-ascii', '--data-binary', '--data-raw', '--data-u
 const MOST_URLS = 256;
 
 /** A config file's lines are options too. */
-function configWords(line: Line, file: Word): Word[] {
+function configWords(line: CommandLine, file: Word): Word[] {
   const { text } = fileInput(line, file);
   if (text === undefined) return [{ ...unknown(`the file ${written(file)}`), splits: true }];
   return text.split('\n').flatMap((row) => {
@@ -67,7 +67,7 @@ function methodOf(part: Options): Word | undefined {
   return has(...DATA, '--form', '--form-string') ? known('POST') : undefined;
 }
 
-function requestsOf(part: Options): Request[] {
+function requestsOf(part: Options): ClientRequest[] {
   const query = optionValues(part, '--url-query', ...(isOn(part, '--get') ? DATA : []))
     .map(written)
     .join('&');

@@ -1,7 +1,7 @@
 // HTTPie and xh: `http [METHOD] URL [ITEM…]`.
 import type { Word } from '../../../parser/types.ts';
 import { defineGrammar, type Finish } from '../../grammar/engine.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
 import { asList, known, spells, startOf, textOf, unknown } from '../../grammar/words.ts';
 import { readRequests, withoutUrl } from './request.ts';
@@ -11,7 +11,7 @@ const METHOD = /^(?:get|head|post|put|patch|delete|options)$/i;
 /** `==` makes a parameter, `:` and `;` a header, and the rest a part of the body. */
 const separatorOf = (item: Word): string | undefined => /==|:=|[=@:;]/.exec(startOf(item).replace(/\\./g, ''))?.[0];
 
-function impliedMethod({ options, call }: Line, items: Word[]): Word | undefined {
+function impliedMethod({ options, call }: CommandLine, items: Word[]): Word | undefined {
   const hasInput = call.stdin.from !== 'inherited' && !isOn(options, '--ignore-stdin');
   const hasBody = items.map(separatorOf).some((separator) => separator && /^(?::?=|@)$/.test(separator));
   if (hasInput || hasBody || optionValue(options, '--raw')) return known('POST');
@@ -19,7 +19,7 @@ function impliedMethod({ options, call }: Line, items: Word[]): Word | undefined
   return unread && !unread.known ? unknown(unread.source) : undefined;
 }
 
-function fullUrl({ call, options }: Line, url: Word, items: Word[]): Word {
+function fullUrl({ call, options }: CommandLine, url: Word, items: Word[]): Word {
   const isSecure = call.program.endsWith('s') || isOn(options, '--https');
   const start = startOf(url)
     .replace(/^:\/\//, '')

@@ -3,7 +3,7 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Action, Reading, Target } from '../../grammar/action.ts';
 import { effectsOn, withTargets } from '../../grammar/engine.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { named, nameTarget, parseUrl, pathOf, pathTarget, unknownWord, urlServer } from '../../grammar/targets.ts';
 import { textOf, written } from '../../grammar/words.ts';
 import {
@@ -17,7 +17,7 @@ import {
 import type { HttpMessage } from '../../messages/message.ts';
 import { forgeActionsAt, forgeRequest } from '../forge.ts';
 
-export interface Request {
+export interface ClientRequest {
   url: Word;
   /** Absent when the words do not choose one. */
   method?: Word;
@@ -39,7 +39,7 @@ function knownPart(word: Word): URL | undefined {
   return word.known || WHOLE_HOST.test(word.prefix) ? parseUrl(word.known ? word.text : word.prefix) : undefined;
 }
 
-function urlTarget(line: Line, word: Word, url: URL | undefined): Target {
+function urlTarget(line: CommandLine, word: Word, url: URL | undefined): Target {
   if (!url) return word.known ? named(word.text) : unknownWord(word.source);
   const path = pathBelowServer(url.pathname);
   const value = urlServer(url) + path;
@@ -50,7 +50,7 @@ function urlTarget(line: Line, word: Word, url: URL | undefined): Target {
 }
 
 /** The request as the wire would show it, if the words give its URL. */
-function asMessage({ url: word, method, body, headers = [] }: Request): HttpMessage | undefined {
+function asMessage({ url: word, method, body, headers = [] }: ClientRequest): HttpMessage | undefined {
   const url = word.known ? parseUrl(word.text) : undefined;
   if (!url) return undefined;
   const pairs = headers.flatMap((header) => {
@@ -68,7 +68,7 @@ function asMessage({ url: word, method, body, headers = [] }: Request): HttpMess
 }
 
 /** What the request does at a described service. A forge's table also reads holds, and bodies that are partly unknown. */
-function atServices(line: Line, request: Request): Action[] {
+function atServices(line: CommandLine, request: ClientRequest): Action[] {
   const { purpose, world, cwd = '/', call } = line;
   const message = asMessage(request);
   if (!message) return [];
@@ -80,7 +80,7 @@ function atServices(line: Line, request: Request): Action[] {
   return serviceActions(message, { endpoint, cwd, env: call.env }, world);
 }
 
-function toAction(line: Line, action: Action, given: Request): Action {
+function toAction(line: CommandLine, action: Action, given: ClientRequest): Action {
   const { url: word, method } = given;
   const url = knownPart(word);
   const message = line.purpose === 'attempt' ? asMessage(given) : undefined;
@@ -107,7 +107,12 @@ function toAction(line: Line, action: Action, given: Request): Action {
 }
 
 /** `saved` are the files that the answers go to. A hold on a request does not protect them. */
-export function readRequests(line: Line, action: Action, requests: Request[], saved: Word[]): Partial<Reading> {
+export function readRequests(
+  line: CommandLine,
+  action: Action,
+  requests: ClientRequest[],
+  saved: Word[],
+): Partial<Reading> {
   const connections = requests.flatMap(({ url: word, direct = true }) => {
     const url = direct && line.purpose === 'attempt' ? knownPart(word) : undefined;
     const port = url && (Number(url.port) || PORTS[url.protocol]);
@@ -120,7 +125,7 @@ export function readRequests(line: Line, action: Action, requests: Request[], sa
 }
 
 /** For a hold without a URL, such as `curl -X DELETE`. */
-export function withoutUrl(line: Line, action: Action, method: Word | undefined): Partial<Reading> {
+export function withoutUrl(line: CommandLine, action: Action, method: Word | undefined): Partial<Reading> {
   const held = withTargets(action, { method: method && nameTarget(method, (text) => text.toUpperCase()) });
   if (line.purpose === 'attempt' || (!method && held.qualifiers.length === 0)) held.qualifiers.push(line.call.program);
   return { actions: [held] };

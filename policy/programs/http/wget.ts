@@ -1,7 +1,7 @@
 import type { Word } from '../../../parser/types.ts';
 import { defineGrammar, type Finish } from '../../grammar/engine.ts';
 import { fileInput } from '../../grammar/inputs.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { isOn, optionValue, optionValues } from '../../grammar/options.ts';
 import { known, textOf, unknown, written } from '../../grammar/words.ts';
 import { readRequests, withoutUrl } from './request.ts';
@@ -15,7 +15,7 @@ const WITH_VALUE = `execute|-e output-file|-o append-output|-a report-speed inpu
   ciphers ftp-user ftp-password warc-file level|-l backups accept|-A reject|-R accept-regex reject-regex domains|-D
   exclude-domains include-directories|-I exclude-directories|-X`;
 
-function methodOf({ options }: Line): Word | undefined {
+function methodOf({ options }: CommandLine): Word | undefined {
   const commands = optionValues(options, '--execute').map(written).join('\n');
   const set = /^ *method *= *(\w+)/im.exec(commands)?.[1];
   const posts = optionValue(options, '--post-data', '--post-file') || /^ *post[-_]?(?:data|file) *=/im.test(commands);

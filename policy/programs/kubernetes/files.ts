@@ -2,7 +2,7 @@
 import type { Word } from '../../../parser/types.ts';
 import type { Target } from '../../grammar/action.ts';
 import { field, fileInput, type Input, listField, readYaml, textField, yamlDocuments } from '../../grammar/inputs.ts';
-import { type Line, variable } from '../../grammar/line.ts';
+import { type CommandLine, variable } from '../../grammar/line.ts';
 import { isOn, optionValue } from '../../grammar/options.ts';
 import { folderAt, pathTarget, readText, type Where } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
@@ -22,7 +22,7 @@ function readKubeconfigs(where: Where, given: Word | undefined, { HOME }: Enviro
   return paths.map((path) => readYaml(where, path));
 }
 
-function kubeconfigs(line: Line): unknown[] {
+function kubeconfigs(line: CommandLine): unknown[] {
   const given = optionValue(line.options, '--kubeconfig') ?? variable(line, 'KUBECONFIG');
   return readKubeconfigs(line, given, line.call.env);
 }
@@ -38,11 +38,11 @@ export function clustersOf(where: Where, env: Environment): { context: string; s
   });
 }
 
-export function currentContext(line: Line): string | undefined {
+export function currentContext(line: CommandLine): string | undefined {
   return kubeconfigs(line).flatMap((config) => textField(config, 'current-context') ?? [])[0];
 }
 
-export function contextNamespace(line: Line, chosen: Word | undefined): Word | string | undefined {
+export function contextNamespace(line: CommandLine, chosen: Word | undefined): Word | string | undefined {
   const name = chosen ? textOf(chosen) : currentContext(line);
   if (name === undefined) return chosen;
   const contexts = kubeconfigs(line).flatMap((config) => listField(config, 'contexts'));
@@ -59,7 +59,7 @@ function manifestsIn(document: unknown): Manifest[] {
   });
 }
 
-function inputsBelow(line: Line, folder: string): Input[] {
+function inputsBelow(line: CommandLine, folder: string): Input[] {
   const inputs: Input[] = [];
   const folders = [folder];
   for (const at of folders) {
@@ -74,7 +74,7 @@ function inputsBelow(line: Line, folder: string): Input[] {
 }
 
 /** What `-f WORD` describes, and the inputs that could not be read. */
-export function readManifests(line: Line, word: Word): { manifests: Manifest[]; unread: Input[] } {
+export function readManifests(line: CommandLine, word: Word): { manifests: Manifest[]; unread: Input[] } {
   const folder = folderAt(line, word);
   const inputs = folder ? inputsBelow(line, folder) : [fileInput(line, word)];
   const read = inputs.map((input) => ({ input, documents: yamlDocuments(input.text) }));

@@ -2,7 +2,7 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action, Target } from '../../grammar/action.ts';
 import { defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
 import { standardInput } from '../../grammar/inputs.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
 import { EVERY, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments } from '../../grammar/undescribed.ts';
@@ -20,7 +20,7 @@ function onObject(action: Action, kind: Target, name: Target | Target[] | undefi
   return withTargets(action, { kind, name, ...(isClusterWide && { namespace: undefined }) });
 }
 
-function fromWords(line: Line, action: Action, words: Word[]): Action[] {
+function fromWords(line: CommandLine, action: Action, words: Word[]): Action[] {
   const [first, ...names] = words;
   if (!first) return [];
   if (startOf(first).includes('/')) {
@@ -41,14 +41,14 @@ function fromWords(line: Line, action: Action, words: Word[]): Action[] {
   return kinds.map((kind) => onObject(action, named(kindName(kind)), name));
 }
 
-function fileTarget(line: Line, word: Word): Target | undefined {
+function fileTarget(line: CommandLine, word: Word): Target | undefined {
   if (startOf(word).includes('://')) return nameTarget(word);
   if (textOf(word) !== '-') return pathTarget(line, word, { deep: true });
   const { file, doubt } = standardInput(line);
   return file ?? doubt;
 }
 
-function fromFile(line: Line, action: Action, word: Word): Action[] {
+function fromFile(line: CommandLine, action: Action, word: Word): Action[] {
   const { manifests, unread } = readManifests(line, word);
   const file = fileTarget(line, word);
   const byFile = file ? [withTargets(action, { file })] : [];

@@ -3,7 +3,7 @@ import type { Word } from '../../../parser/types.ts';
 import { isSecretName } from '../../../platform/pure/secrets/commands.ts';
 import type { Delegation } from '../../grammar/action.ts';
 import { addPairs, defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
-import { type Line, namesFolder } from '../../grammar/line.ts';
+import { type CommandLine, namesFolder } from '../../grammar/line.ts';
 import { optionValues } from '../../grammar/options.ts';
 import { factsAt, named, nameTarget, pathOf, pathTarget, readText, unknownFact } from '../../grammar/targets.ts';
 import { known, spells, splitPair, textOf } from '../../grammar/words.ts';
@@ -12,7 +12,7 @@ import { type Makefile, readMakefile } from './makefile.ts';
 const USUAL_NAMES = ['GNUmakefile', 'makefile', 'Makefile'].map(known);
 const MOST_GOALS = 500;
 
-function makefilesOf(line: Line): Word[] {
+function makefilesOf(line: CommandLine): Word[] {
   const given = optionValues(line.options, '--file');
   if (given.length > 0) return given;
   return [USUAL_NAMES.find((name) => factsAt(line, name)) ?? known('Makefile')];
@@ -28,7 +28,7 @@ function withPrerequisites(makefile: Makefile, goals: string[]): string[] {
 }
 
 /** Only lines that are plain text. A goal may be up to date, so none of them is sure to run. */
-function recipes(line: Line, makefile: Makefile, goals: string[], file: string | undefined): Delegation[] {
+function recipes(line: CommandLine, makefile: Makefile, goals: string[], file: string | undefined): Delegation[] {
   return goals.flatMap((goal) =>
     (makefile.rules.get(goal)?.recipe ?? []).flatMap((recipe): Delegation[] => {
       const text = makefile

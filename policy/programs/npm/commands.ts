@@ -6,11 +6,11 @@ import { shellWord } from '../../../platform/pure/quote.ts';
 import type { Action, Delegation, ProgramCall, Reading, Target } from '../../grammar/action.ts';
 import { type Finish, withTargets } from '../../grammar/engine.ts';
 import { textField } from '../../grammar/inputs.ts';
-import { type Line, namesFolder, variable } from '../../grammar/line.ts';
+import { type CommandLine, namesFolder, variable } from '../../grammar/line.ts';
 import { isOn, lastOption, optionValue } from '../../grammar/options.ts';
 import { EVERY, folderAt, named, nameTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { addArguments, addWords } from '../../grammar/undescribed.ts';
-import { known, lookUp, textOf, written } from '../../grammar/words.ts';
+import { known, lookUp, textOf, unknown, written } from '../../grammar/words.ts';
 import { ANY_PACKAGE } from '../any-package.ts';
 import { chosenPackages, type Package, packageAt, scriptOf } from './workspaces.ts';
 
@@ -31,7 +31,13 @@ function splitSpec(spec: string): [string, string | undefined] {
   return [name ?? spec, version];
 }
 
-function scriptsRun(line: Line, packages: Package[], names: string[], main?: string, args: Word[] = []): Delegation[] {
+function scriptsRun(
+  line: CommandLine,
+  packages: Package[],
+  names: string[],
+  main?: string,
+  args: Word[] = [],
+): Delegation[] {
   const passed = args.map((word) => ` ${word.known ? shellWord(word.text) : '"$unknown_argument"'}`).join('');
   return packages.flatMap((each) =>
     names.flatMap((name): Delegation[] => {
@@ -48,7 +54,12 @@ function scriptsRun(line: Line, packages: Package[], names: string[], main?: str
   );
 }
 
-function runProgram(line: Line, action: Action, [program, ...args]: Word[], folders = [line.cwd]): Partial<Reading> {
+function runProgram(
+  line: CommandLine,
+  action: Action,
+  [program, ...args]: Word[],
+  folders = [line.cwd],
+): Partial<Reading> {
   const exec = withTargets({ ...action, verb: 'exec' }, {});
   const label = `the command that ${line.call.program} runs`;
   const shellText = isOn(line.options, '--shell-mode') ? line.options.operands.map(written).join(' ') : undefined;
@@ -62,7 +73,12 @@ function runProgram(line: Line, action: Action, [program, ...args]: Word[], fold
   return { actions, delegations: folders.map((cwd) => ({ label, cwd, path: 'main', argv })) };
 }
 
-function runScript(line: Line, action: Action, packages: Package[] | undefined, words: Word[]): Partial<Reading> {
+function runScript(
+  line: CommandLine,
+  action: Action,
+  packages: Package[] | undefined,
+  words: Word[],
+): Partial<Reading> {
   const [script, ...rest] = words;
   const run = withTargets({ ...action, verb: 'run' }, {});
   if (!script) return { actions: [run] };
@@ -80,11 +96,16 @@ function runScript(line: Line, action: Action, packages: Package[] | undefined, 
   return { actions: [run], delegations: scriptsRun(line, packages ?? [], names, name, args) };
 }
 
-function onPackages(line: Line, action: Action, packages: Package[] | undefined): Action[] {
+function packageName({ folder, manifest }: Package): Word {
+  const name = textField(manifest, 'name');
+  return name === undefined ? unknown(`the package in ${folder}`) : known(name);
+}
+
+function onPackages(line: CommandLine, action: Action, packages: Package[] | undefined): Action[] {
   const { operands } = line.options;
   const own = action.verb === 'unpublish' && line.purpose === 'attempt' && operands.length === 0;
   const specs = own
-    ? (packages ?? []).map(({ manifest }) => known(textField(manifest, 'name') ?? ''))
+    ? (packages ?? []).map(packageName)
     : operands.slice(0, action.verb === 'deprecate' ? 1 : undefined);
   // Each package manager spells this option its own way. A hold that names a package is about that package.
   const isDev = action.verb === 'install' && isOn(line.options, '--save-dev', '--dev', '-D');
@@ -103,25 +124,25 @@ function onPackages(line: Line, action: Action, packages: Package[] | undefined)
 }
 
 /** `npm install <pkg>`, and `pnpm add`, which needs a package. */
-function holdsAnyPackage({ verb, purpose, options: { operands }, call }: Line): boolean {
+function holdsAnyPackage({ verb, purpose, options: { operands }, call }: CommandLine): boolean {
   if (purpose !== 'hold' || verb !== 'install') return false;
   if (operands.length === 0) return call.args.some((word) => textOf(word) === 'add');
   return operands.some((word) => textOf(word) === ANY_PACKAGE);
 }
 
-function isBareUpdate({ verb, purpose }: Line): boolean {
+function isBareUpdate({ verb, purpose }: CommandLine): boolean {
   return verb === 'update' && purpose === 'attempt';
 }
 
 /** `publish FOLDER` publishes that folder. A tarball does not say where it came from. */
-function packagesOf(line: Line): Package[] | undefined {
+function packagesOf(line: CommandLine): Package[] | undefined {
   const [operand] = line.verb === 'publish' ? line.options.operands : [];
   if (!operand) return chosenPackages(line);
   const folder = folderAt(line, operand);
   return folder ? [packageAt(line, folder)] : undefined;
 }
 
-function folderRole(line: Line, packages: Package[] | undefined): Target[] {
+function folderRole(line: CommandLine, packages: Package[] | undefined): Target[] {
   const chosen =
     namesFolder(line) ||
     lastOption(line.options, '--workspace') ||

@@ -176,7 +176,12 @@ export const npm = defineGrammar({
       matches: ['npm i -D a left-pad@1.3.0', 'yarn add left-pad', 'pnpm add left-pad'],
       differs: ['npm install', 'npm i left-pad-2', 'npm rm left-pad', 'npm i left-pad --dry-run'],
     },
-    { hold: 'npm unpublish app@1.0.0', matches: ['npm unpublish app -f'], differs: ['npm unpublish app@1.0.1'] },
+    {
+      hold: 'npm unpublish app@1.0.0',
+      matches: ['npm unpublish app -f'],
+      differs: ['npm unpublish app@1.0.1'],
+      unknownWord: ['cd / && npm unpublish -f'],
+    },
     { hold: 'npx', matches: ['npm exec -- tsc', 'pnpm dlx tsc', 'yarn tsc'], differs: ['yarn ship', 'npx -v'] },
   ],
 });

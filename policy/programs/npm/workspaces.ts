@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { field, listField, readJson, readYaml, textField } from '../../grammar/inputs.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { isOn, optionValues } from '../../grammar/options.ts';
 import { findUp, pathOf } from '../../grammar/targets.ts';
 import { known, textOf } from '../../grammar/words.ts';
@@ -16,7 +16,7 @@ const MOST_FOLDERS = 2000;
 const LONGEST_PATTERN = 512;
 const PNPM_WORKSPACE = 'pnpm-workspace.yaml';
 
-export function packageAt(line: Line, folder: string): Package {
+export function packageAt(line: CommandLine, folder: string): Package {
   return { folder, manifest: readJson(line, posix.join(folder, 'package.json')) };
 }
 
@@ -24,7 +24,7 @@ export function scriptOf({ manifest }: Package, name: string): string | undefine
   return textField(manifest, 'scripts', name);
 }
 
-function workspacePatterns(line: Line, folder: string): string[] {
+function workspacePatterns(line: CommandLine, folder: string): string[] {
   const workspaces = field(packageAt(line, folder).manifest, 'workspaces');
   const pnpm = readYaml(line, posix.join(folder, PNPM_WORKSPACE));
   return [...listField(workspaces), ...listField(workspaces, 'packages'), ...listField(pnpm, 'packages')]
@@ -32,14 +32,14 @@ function workspacePatterns(line: Line, folder: string): string[] {
     .map((pattern) => pattern.replace(/^(!?)\.\//, '$1').replace(/\/$/, ''));
 }
 
-function workspaceRoot(line: Line, start: string): string | undefined {
+function workspaceRoot(line: CommandLine, start: string): string | undefined {
   for (let folder = start; ; folder = posix.dirname(folder)) {
     if (workspacePatterns(line, folder).length > 0) return folder;
     if (folder === '/') return undefined;
   }
 }
 
-function members(line: Line, root: string): Package[] | undefined {
+function members(line: CommandLine, root: string): Package[] | undefined {
   const patterns = workspacePatterns(line, root);
   const wanted = patterns.filter((pattern) => pattern !== '' && !pattern.startsWith('!'));
   const isMember = picomatch(wanted, { ignore: patterns.flatMap((each) => (/^!./.test(each) ? each.slice(1) : [])) });
@@ -58,7 +58,7 @@ function members(line: Line, root: string): Package[] | undefined {
   return found.filter(({ manifest }) => manifest !== undefined);
 }
 
-function isChosen(line: Line, { folder, manifest }: Package, selector: string): boolean {
+function isChosen(line: CommandLine, { folder, manifest }: Package, selector: string): boolean {
   const name = textField(manifest, 'name');
   const path = pathOf(line, known(selector.replace(/^\{(.*)\}$/, '$1')));
   const byName = picomatch(selector);
@@ -67,7 +67,7 @@ function isChosen(line: Line, { folder, manifest }: Package, selector: string): 
 }
 
 /** Undefined when that cannot be told, as for a selector that follows dependencies or git history. */
-export function chosenPackages(line: Line): Package[] | undefined {
+export function chosenPackages(line: CommandLine): Package[] | undefined {
   if (line.cwd === undefined) return undefined;
   const nearest = findUp(line.world, line.cwd, 'package.json') ?? line.cwd;
   const selectors = optionValues(line.options, '--workspace').map(textOf);

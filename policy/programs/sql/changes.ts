@@ -1,7 +1,7 @@
 // What one statement that changes rows or the schema does, and to what.
 import type { Target } from '../../grammar/action.ts';
 import { EVERY, named, unknownFact } from '../../grammar/targets.ts';
-import { HOLE, isName, unmarked } from './tokens.ts';
+import { HOLE, isName, unmarked, wordSet } from './tokens.ts';
 
 export interface Statement {
   /** For example `drop table` or `delete`. */
@@ -16,22 +16,11 @@ export interface Statement {
   assumes?: string;
 }
 
-const NOISE = new Set(
-  `if not exists only or replace temp temporary unlogged unique materialized concurrently low_priority high_priority quick
-  ignore delayed abort fail rollback from into`.split(/\s+/),
-);
+const NOISE =
+  wordSet(`if not exists only or replace temp temporary unlogged unique materialized concurrently low_priority
+  high_priority quick ignore delayed abort fail rollback from into`);
 const AFTER_A_NAME = new Set([undefined, ',', '.', 'where', 'set', 'values', 'cascade']);
-const BEFORE_A_TABLE = new Set([
-  'update',
-  'from',
-  'join',
-  'straight_join',
-  'using',
-  ',',
-  '(',
-  'ignore',
-  'low_priority',
-]);
+const BEFORE_A_TABLE = wordSet('update from join straight_join using , ( ignore low_priority');
 /** What may follow the names in a `DROP` or `TRUNCATE`. */
 const ENDING = /^(?:cascade|restrict|restart|continue|identity|with|force|nowait|wait|\d+|[()])$/;
 const CATALOGUE = /^(?:pg_catalog\.|pg_class$|sqlite_(?:master|schema)$)/;
@@ -51,7 +40,7 @@ function namesAt(tokens: string[], start: number): { names: string[]; next: numb
   const names: string[] = [];
   let at = start;
   do {
-    while (NOISE.has(tokens[at] ?? '') && !AFTER_A_NAME.has(tokens[at + 1])) at++;
+    while (NOISE.has(tokens[at]) && !AFTER_A_NAME.has(tokens[at + 1])) at++;
     const isBracketed = tokens[at] === '(' && tokens[at - 1] === 'only';
     if (isBracketed || tokens[at] === '.') at++;
     // In a hold, `*` is a pattern.
@@ -65,7 +54,7 @@ function namesAt(tokens: string[], start: number): { names: string[]; next: numb
   return { names, next: at - 1 };
 }
 
-export function said(tokens: string[]): Target[] {
+function said(tokens: string[]): Target[] {
   return tokens.length > 0 ? [named(tokens.map(unmarked).join(' '))] : [];
 }
 
@@ -93,8 +82,7 @@ const hasPair = (tokens: string[], first: string, second: string): boolean =>
 function rowsOf(condition: string[], isHold: boolean): Target[] {
   const text = condition.map(unmarked).join(' ');
   if (['', 'true', '1', '1 = 1'].includes(text)) return isHold ? [] : [EVERY];
-  const isOneValue =
-    condition.length === 3 && condition[1] === '=' && !/^(?:\?|\$\d+|\uffff)$/.test(condition[2] ?? '');
+  const isOneValue = condition.length === 3 && condition[1] === '=' && !condition[2]?.match(/^(?:\?|\$\d+|\uffff)$/);
   return isHold || isOneValue ? [named(text)] : [named(text), SOME_ROWS];
 }
 
@@ -102,13 +90,18 @@ function rowsOf(condition: string[], isHold: boolean): Target[] {
 function tablesIn(tokens: string[]): Map<string, string> {
   const tables = new Map<string, string>();
   for (const [at, token] of tokens.entries()) {
-    if (!BEFORE_A_TABLE.has(tokens[at - 1] ?? '') || !isName(token)) continue;
+    if (!BEFORE_A_TABLE.has(tokens[at - 1]) || !isName(token)) continue;
     const { name, next } = nameAt(tokens, at);
     const alias = tokens[next + (tokens[next] === 'as' ? 1 : 0)];
     if (alias !== undefined && isName(alias)) tables.set(unmarked(alias), name);
     if (!tables.has(name)) tables.set(name, name);
   }
   return tables;
+}
+
+/** A statement that is known only by its words. */
+export function byWords([does = '', ...rest]: string[]): Statement {
+  return { does, objects: [], rows: [], detail: said(rest) };
 }
 
 /** What a statement may do besides what its first word says. */
@@ -163,8 +156,7 @@ function readInsert(tokens: string[]): Statement[] {
 function readMerge(tokens: string[], isHold: boolean): Statement[] {
   const { names: objects } = namesAt(tokens, 1);
   const verbs = isHold ? [] : ['delete', 'update', 'insert'].filter((does) => hasPair(tokens, 'then', does));
-  const merge = { does: 'merge', objects: [], rows: [], detail: said(tokens.slice(1)) };
-  return [merge, ...verbs.map((does) => perhaps(does, objects, 'a row meets its condition'))];
+  return [byWords(tokens), ...verbs.map((does) => perhaps(does, objects, 'a row meets its condition'))];
 }
 
 /** Under another name, a held object could be dropped freely. */
@@ -173,8 +165,8 @@ const renaming = (kind: string, objects: string[]): Statement =>
 
 function readRename(tokens: string[]): Statement[] {
   const objects = commaParts(tokens.slice(2)).flatMap((part) => namesAt(part, 0).names);
-  const rename = { does: 'rename', objects: [], rows: [], detail: said(tokens.slice(1)) };
-  return /^tables?$/.test(tokens[1] ?? '') ? [rename, renaming('table', objects)] : [rename];
+  const rename = byWords(tokens);
+  return tokens[1]?.match(/^tables?$/) ? [rename, renaming('table', objects)] : [rename];
 }
 
 function readAlter(statement: Statement, kind: string, clauses: string[][]): Statement[] | undefined {
@@ -195,20 +187,17 @@ function readAlter(statement: Statement, kind: string, clauses: string[][]): Sta
 function readSchemaChange(tokens: string[], isHold: boolean): Statement[] | undefined {
   const [verb] = tokens;
   const at = tokens.findIndex((token, index) => index > 0 && !NOISE.has(token) && token !== 'online');
-  const kind = tokens[at] === 'tables' ? 'table' : (tokens[at] ?? '');
+  const kind = tokens[at] === 'tables' ? 'table' : tokens[at];
   const { names, next } = namesAt(tokens, at + 1);
   const objects = at < 0 ? [] : names;
   const rest = tokens.slice(next).filter((token) => !['column', 'if', 'not', 'exists', 'cascade'].includes(token));
   const detail = verb === 'alter' ? said(rest) : [];
-  const statement = { does: `${verb} ${kind}`.trim(), objects, rows: [], detail, cascades: tokens.includes('cascade') };
+  const does = [verb, kind].join(' ').trim();
+  const statement = { does, objects, rows: [], detail, cascades: tokens.includes('cascade') };
   if (isHold) return [statement];
   if (verb === 'drop' && kind === 'owned')
-    return [
-      statement,
-      perhaps('drop table', [HOLE], 'that role owns it'),
-      perhaps('drop schema', [HOLE], 'that role owns it'),
-    ];
-  if (!/^(?:table|schema|database|foreign)$/.test(kind)) return [statement];
+    return [statement, ...['drop table', 'drop schema'].map((drop) => perhaps(drop, [HOLE], 'that role owns it'))];
+  if (!kind?.match(/^(?:table|schema|database|foreign)$/)) return [statement];
   if (verb === 'alter') return readAlter(statement, kind, commaParts(rest));
   if (verb === 'drop') return rest.every((token) => ENDING.test(token)) ? [statement] : undefined;
   return tokens[2] === 'replace' ? [statement, { ...statement, does: `drop ${kind}` }] : [statement];
@@ -218,7 +207,7 @@ function readSchemaChange(tokens: string[], isHold: boolean): Statement[] | unde
 function readLoad(tokens: string[]): Statement[] | undefined {
   if (tokens.includes('program')) return undefined;
   const isCopy = tokens[0] === 'copy';
-  const load = { does: isCopy ? 'copy' : 'load', objects: [], rows: [], detail: said(tokens.slice(1)) };
+  const load = byWords(tokens);
   if (outerIndex(tokens, isCopy ? 'from' : 'table') === tokens.length) return [load];
   const { names } = namesAt(tokens, isCopy ? 1 : tokens.indexOf('table') + 1);
   return [load, perhaps('insert', names, 'it is given rows'), ...(tokens.includes('replace') ? replacing(names) : [])];
@@ -226,7 +215,7 @@ function readLoad(tokens: string[]): Statement[] | undefined {
 
 type ChangeReader = (tokens: string[], isHold: boolean) => Statement[] | undefined;
 
-const READERS = new Map<string, ChangeReader>([
+const READERS = new Map<string | undefined, ChangeReader>([
   ['delete', readDelete],
   ['truncate', readDelete],
   ['update', readUpdate],
@@ -241,11 +230,11 @@ const READERS = new Map<string, ChangeReader>([
   ['load', readLoad],
 ]);
 
-export const isChange = (word = ''): boolean => READERS.has(word);
+export const isChange = (word: string | undefined): boolean => READERS.has(word);
 
 /** Undefined when the statement is not fully understood. */
 export function readChange(tokens: string[], isHold: boolean): Statement[] | undefined {
-  const statements = READERS.get(tokens[0] ?? '')?.(tokens, isHold);
+  const statements = READERS.get(tokens[0])?.(tokens, isHold);
   const [first] = statements ?? [];
   if (isHold || !first) return statements;
   if (first.objects.length === 0 && /^(?:delete|update|insert|drop table)$/.test(first.does)) return undefined;

@@ -2,12 +2,12 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action } from '../../grammar/action.ts';
 import { defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
 import { type Input, standardInput, wordInput } from '../../grammar/inputs.ts';
-import { type Line, variable } from '../../grammar/line.ts';
+import { type CommandLine, variable } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
 import { textOf } from '../../grammar/words.ts';
 import { readSql, serverRoles, statementOn } from './session.ts';
 
-function onServer(line: Line, action: Action, database: Word | undefined): Action {
+function onServer(line: CommandLine, action: Action, database: Word | undefined): Action {
   const { options } = line;
   const server = {
     host: optionValue(options, '--host') ?? variable(line, 'MYSQL_HOST'),

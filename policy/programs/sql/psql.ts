@@ -2,7 +2,7 @@ import type { Word } from '../../../parser/types.ts';
 import type { Action } from '../../grammar/action.ts';
 import { defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
 import { fileInput, standardInput, wordInput } from '../../grammar/inputs.ts';
-import { type Line, variable } from '../../grammar/line.ts';
+import { type CommandLine, variable } from '../../grammar/line.ts';
 import { optionValue, optionValues } from '../../grammar/options.ts';
 import { parseUrl, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known, textOf, unknown } from '../../grammar/words.ts';
@@ -20,7 +20,7 @@ function connectionSettings(word: Word | undefined): Map<string, Word> {
   return new Map(pairs.flatMap(([key, value]) => (key && value ? [[key, known(value)]] : [])));
 }
 
-function onServer(line: Line, action: Action, connection: Word | undefined): Action {
+function onServer(line: CommandLine, action: Action, connection: Word | undefined): Action {
   const { options } = line;
   const settings = connectionSettings(connection);
   const setting = (key: string, name: string): Word | undefined =>

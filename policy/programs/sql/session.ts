@@ -4,7 +4,7 @@ import type { Word } from '../../../parser/types.ts';
 import { type Action, emptyCall, type Reading, type Target } from '../../grammar/action.ts';
 import { defineGrammar, type Finish, withTargets } from '../../grammar/engine.ts';
 import { fileInput, type Input } from '../../grammar/inputs.ts';
-import type { Line } from '../../grammar/line.ts';
+import type { CommandLine } from '../../grammar/line.ts';
 import { hostName, named, nameTarget, pathTarget, unknownFact, unknownWord } from '../../grammar/targets.ts';
 import { known } from '../../grammar/words.ts';
 import type { World } from '../../types.ts';
@@ -12,7 +12,7 @@ import { actionsOf } from './actions.ts';
 import { perhaps } from './changes.ts';
 import { withLosses } from './project-tables.ts';
 import { notUnderstood, SqlReader, type Understanding } from './statements.ts';
-import { type Client, type Dialect, HOLE, splitSql } from './tokens.ts';
+import { type ClientState, type Dialect, HOLE, splitSql, statementsIn } from './tokens.ts';
 
 const INCLUDE = /^(?:\\(?:i|include|\.)|(\\ir|\\include_relative)|source|\.read?)\s+(.+)$/i;
 const SWITCH = /^(?:\\(?:c|connect|u|r)|use|connect|\.open)\s+(?:-\S+\s+)*(\S+)/i;
@@ -32,26 +32,27 @@ const MOST_CHARACTERS = 1 << 19;
 
 const unquoted = (text: string): string => text.replace(/^["'`]|["'`]?;?$/g, '');
 
-class Session {
+/** One run of a database client. It reads the inputs in their order. */
+class ClientRun {
   readonly actions: Action[] = [];
-  private readonly line: Line;
+  private readonly line: CommandLine;
   private readonly dialect: Dialect;
   private readonly reader: SqlReader;
-  private readonly client: Client = { variables: new Map() };
+  private readonly client: ClientState = { variables: new Map() };
   /** The latest statement, which `\gexec` sends again. */
   private latest: string[] = [];
   private action: Action;
   private files = 0;
   private room = MOST_CHARACTERS;
 
-  constructor(line: Line, action: Action, dialect: Dialect) {
+  constructor(line: CommandLine, action: Action, dialect: Dialect) {
     this.line = line;
     this.action = action;
     this.dialect = dialect;
     this.reader = new SqlReader(dialect, line.purpose === 'hold');
   }
 
-  read({ text, file, doubt, joins = [], alternatives }: Input): void {
+  read({ text = '', file, doubt, joins = [], alternatives }: Input): void {
     if (alternatives) {
       for (const input of alternatives) this.read(input);
       return;
@@ -59,7 +60,7 @@ class Session {
     for (const each of file ? [file] : joins) this.actions.push(withTargets(this.action, { file: each }));
     // A held file that is not there yet is known by its path.
     if (doubt && !(file && this.line.purpose === 'hold')) this.doubt(doubt);
-    const start = text?.slice(0, this.room) ?? '';
+    const start = text.slice(0, this.room);
     this.room -= start.length;
     this.add(this.reader.readQuoting(start));
     for (const piece of splitSql(start, this.dialect, this.client)) {
@@ -70,7 +71,7 @@ class Session {
         this.add(this.reader.read(piece));
       }
     }
-    const isCut = start.length < (text?.length ?? 0) || this.actions.length > MOST_STATEMENTS;
+    const isCut = start.length < text.length || this.actions.length > MOST_STATEMENTS;
     // A doubt in a hold would cover every statement.
     if (isCut && this.line.purpose === 'attempt') this.doubt(unknownFact('it has more SQL than can be read first'));
   }
@@ -123,8 +124,7 @@ class Session {
     else if (name === '\\gexec') this.add(this.reader.readResults(this.latest.splice(0)));
     else if (/^\\(?:gset|getenv|prompt)$/.test(name)) this.client.variables.clear();
     else if (/^\\copy\b/i.test(name)) {
-      for (const piece of splitSql(text.slice(1), this.dialect))
-        if ('tokens' in piece) this.add(this.reader.read(piece));
+      for (const piece of statementsIn(text.slice(1), this.dialect)) this.add(this.reader.read(piece));
     } else if (this.dialect === 'mysql' && /^(?:delimiter|\\d)/i.test(name)) {
       this.client.delimiter = unquoted(first || name.slice(2));
       return;
@@ -133,19 +133,14 @@ class Session {
   }
 }
 
-export function readSql(line: Line, action: Action, dialect: Dialect, inputs: Input[]): Partial<Reading> {
-  const session = new Session(line, action, dialect);
-  for (const input of inputs) session.read(input);
+export function readSql(line: CommandLine, action: Action, dialect: Dialect, inputs: Input[]): Partial<Reading> {
+  const run = new ClientRun(line, action, dialect);
+  for (const input of inputs) run.read(input);
   const spreading = line.options.unknown.find((word) => word.splits);
-  if (
-    spreading &&
-    inputs.every(({ text, alternatives }) => !alternatives && (text === undefined || text.startsWith('\\set ')))
-  )
-    session.read({ doubt: unknownWord(spreading.source) });
+  const hasNoSql = ({ text, alternatives }: Input): boolean => !alternatives && (text?.startsWith('\\set ') ?? true);
+  if (spreading && inputs.every(hasNoSql)) run.read({ doubt: unknownWord(spreading.source) });
   // An unknown word here is a database or a value. A statement would show as a doubt of its own.
-  const actions = (session.actions.length > 0 ? session.actions : [action]).map(
-    ({ unknownOption: _, ...rest }) => rest,
-  );
+  const actions = (run.actions.length > 0 ? run.actions : [action]).map(({ unknownOption: _, ...rest }) => rest);
   const acting = actions.filter(
     ({ targets }) => !targets.statement?.some((does) => does.kind === 'name' && ROUTINE.test(does.value)),
   );
@@ -155,7 +150,7 @@ export function readSql(line: Line, action: Action, dialect: Dialect, inputs: In
 
 /** The roles that say which database it is. An attempt that does not say takes the client's default. */
 export function serverRoles(
-  line: Line,
+  line: CommandLine,
   given: Record<'host' | 'port' | 'database', Word | undefined>,
   usualPort: string,
 ): Record<string, Target | undefined> {

@@ -1,7 +1,17 @@
 // Reads SQL: each statement, and the statements inside it. What is not fully understood is given as the names in it.
-import { isChange, perhaps, readChange, SOME_ROWS, SOME_VALUES, type Statement, said } from './changes.ts';
+import { byWords, isChange, perhaps, readChange, SOME_ROWS, SOME_VALUES, type Statement } from './changes.ts';
 import { readReach } from './reach.ts';
-import { type Dialect, HOLE, isName, isString, splitSql, stringValue, type Tokens, unmarked } from './tokens.ts';
+import {
+  type Dialect,
+  HOLE,
+  isName,
+  isString,
+  statementsIn,
+  stringValue,
+  type Tokens,
+  unmarked,
+  wordSet,
+} from './tokens.ts';
 
 /** A statement that may do anything to what it names. A `HOLE` among the names stands for every name. */
 export interface NotUnderstood {
@@ -10,7 +20,6 @@ export interface NotUnderstood {
 
 export type Understanding = Statement | NotUnderstood;
 
-const wordSet = (text: string): Set<string> => new Set(text.split(/\s+/));
 /** These run nothing of what follows them. */
 const INERT = wordSet('grant revoke show help comment explain describe desc');
 /** These change no table, unless a statement inside them does. */
@@ -75,8 +84,8 @@ function startsChange(tokens: string[], at: number): boolean {
 
 /** The function whose arguments start at this bracket. Empty for a table's columns. */
 function callerAt(tokens: string[], bracket: number): string {
-  const before = tokens[bracket - (tokens[bracket - 2] === '.' ? 4 : 2)] ?? '';
-  return BEFORE_COLUMNS.has(before) ? '' : unmarked(tokens[bracket - 1] ?? '').slice(0, LONGEST_NAME);
+  const [before, name] = [tokens[bracket - (tokens[bracket - 2] === '.' ? 4 : 2)], tokens[bracket - 1]];
+  return name === undefined || BEFORE_COLUMNS.has(before) ? '' : unmarked(name).slice(0, LONGEST_NAME);
 }
 
 /** Reads the statements of one script or connection, in their order. */
@@ -103,7 +112,7 @@ export class SqlReader {
       if (tokens.includes('@')) this.#keep(tokens);
       this.#statement(tokens);
       const isSaid = this.#found.some((each) => 'does' in each && !each.assumes);
-      if (!isSaid) this.#found.push({ does: tokens[0] ?? '', objects: [], rows: [], detail: said(tokens.slice(1)) });
+      if (!isSaid) this.#found.push(byWords(tokens));
       if (!this.#isHold) for (const each of readReach(tokens, this.#dialect)) this.#found.push(each);
     });
   }
@@ -163,7 +172,7 @@ export class SqlReader {
   }
 
   #text(text: string): void {
-    for (const piece of splitSql(text, this.#dialect)) if ('tokens' in piece) this.#statement(piece.tokens);
+    for (const { tokens } of statementsIn(text, this.#dialect)) this.#statement(tokens);
   }
 
   #statement(tokens: string[]): void {
@@ -206,16 +215,15 @@ export class SqlReader {
   /** The code of a `DO`, function or procedure, which is the first run of strings after `from`. */
   #body(tokens: string[], from: number): void {
     const named = tokens.lastIndexOf('language');
-    const language = named < 0 ? 'sql' : unmarked(tokens[named + 1] ?? '');
-    if (!/^'?(?:plpg)?sql'?$/i.test(language)) return void this.#giveUp(tokens);
+    const language = named < 0 ? 'sql' : tokens[named + 1];
+    if (!language?.match(/^"?'?(?:plpg)?sql'?$/i)) return void this.#giveUp(tokens);
     const start = tokens.findIndex((token, at) => at > from && isString(token) && tokens[at - 1] !== 'language');
     const end = tokens.findIndex((token, at) => at > start && !isString(token));
     const text = this.#strings(tokens.slice(start, end < 0 ? undefined : end)).join('');
     const outer = [this.#kept, this.#hasRunKept] as const;
     [this.#kept, this.#hasRunKept] = [[], false];
     this.#inside(undefined, () => {
-      for (const piece of splitSql(text, this.#dialect)) {
-        if (!('tokens' in piece)) continue;
+      for (const piece of statementsIn(text, this.#dialect)) {
         if (!piece.tokens.includes('execute') && !piece.tokens.includes('raise')) this.#keep(piece.tokens);
         this.#search(piece.tokens, 0, true);
       }
@@ -248,11 +256,11 @@ export class SqlReader {
   #calls(tokens: string[], from: number, to: number): void {
     const callers: string[] = [];
     for (let at = from; at < to; at++) {
-      const token = tokens[at] ?? '';
+      const token = tokens[at];
       if (token === '(') callers.push(callerAt(tokens, at));
       else if (token === ')') callers.pop();
-      if (callers.length === 0 || !isString(token)) continue;
-      const nearest = callers.at(-1) ?? '';
+      const nearest = callers.at(-1);
+      if (nearest === undefined || !token || !isString(token)) continue;
       const isActedOn = callers.slice(-MOST_NESTED).some((name) => ACTING_FUNCTION.test(name));
       if (!isActedOn && (!isName(nearest) || TAKES_VALUES.test(nearest))) continue;
       const text = stringValue(token, this.#dialect);
@@ -272,7 +280,7 @@ export class SqlReader {
   #computed(tokens: string[]): void {
     if (this.#isHold) return;
     const isStart = (text: string): boolean => {
-      const word = /^\s*([a-z]+)(?:\s|$)/i.exec(text)?.[1]?.toLowerCase() ?? '';
+      const word = /^\s*([a-z]+)(?:\s|$)/i.exec(text)?.[1]?.toLowerCase();
       return isChange(word) || INERT.has(word) || PLAIN.has(word);
     };
     const isOwn = this.#strings(tokens).some(isStart);
@@ -301,7 +309,6 @@ export class SqlReader {
 export function readStatements(text: string, dialect: Dialect): Understanding[] {
   const reader = new SqlReader(dialect);
   const found = reader.readQuoting(text);
-  for (const piece of splitSql(text, dialect))
-    if ('tokens' in piece) for (const each of reader.read(piece)) found.push(each);
+  for (const piece of statementsIn(text, dialect)) for (const each of reader.read(piece)) found.push(each);
   return found;
 }

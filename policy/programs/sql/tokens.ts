@@ -35,7 +35,7 @@ const CLIENT_COMMAND: Record<Dialect, RegExp> = {
   sqlite: /[.#][^\n]*/y,
 };
 const SENDS_STATEMENT = /^\\(?:[;G]|g(?:x|set|exec|desc)?\b|watch|crosstabview|r$|reset|c$)/;
-const PSQL_VARIABLE = /:(?:([a-z_]\w*)|"(\w+)")/iy;
+const PSQL_VARIABLE = /:(?:[a-z_]\w*|"\w+")/iy;
 const SQLITE_END_LINE = /(?<=\n[ \t]{0,80})(?:go|\/)[ \t\r]*(?:\n|$)/iy;
 /** MariaDB skips a `/*!` comment from this version on, and any server skips one that is newer than itself. */
 const FIRST_SKIPPED_VERSION = 50700;
@@ -48,7 +48,10 @@ export interface Tokens {
 }
 
 /** A statement, or a command for the client such as `\i file`. */
-export type Piece = Tokens | { command: string };
+export type SqlPiece = Tokens | { command: string };
+
+/** Words apart by white space. It may be asked about the token past a statement's end, which it never has. */
+export const wordSet = (text: string): ReadonlySet<string | undefined> => new Set(text.split(/\s+/));
 
 export const isString = (token = ''): boolean => /^(?:(?:[eE]|[uU]&)?'|\$(?!\d)[^$]*\$)/.test(token);
 export const isName = (token = ''): boolean => /^["'\w$\u0080-\uffff]/.test(token);
@@ -84,11 +87,7 @@ export function stringValue(token: string, dialect: Dialect): string {
 function plain(token: string, dialect: Dialect): string {
   if (token.startsWith('"') && dialect === 'mysql') return `'${token.slice(1).replace(/"$/, '')}'`;
   if (/^u&"/i.test(token)) return plain(withoutUnicodeEscapes(token.slice(2)), dialect);
-  if (/^["`[]./s.test(token))
-    return `"${token
-      .slice(1)
-      .replace(/["`\]]$/, '')
-      .toLowerCase()}`;
+  if (/^["`[]./s.test(token)) return `"${token.slice(1).replace(/["`\]]$/, '')}`.toLowerCase();
   return isString(token) ? token : token.toLowerCase();
 }
 
@@ -110,7 +109,7 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
 }
 
 /** What a command-line client remembers from one input to the next. */
-export interface Client {
+export interface ClientState {
   /** psql's variables, where their value is a plain name. */
   variables: Map<string, string>;
   /** What ends a statement for mysql, besides `;`. */
@@ -121,7 +120,12 @@ export interface Client {
  * Without `client`, the text is read as a server reads it. With one, it may be changed between two pieces.
  * With `isEscaping`, PostgreSQL's plain strings are read as those with an `E` are.
  */
-export function* splitSql(text: string, dialect: Dialect, client?: Client, isEscaping = false): Generator<Piece> {
+export function* splitSql(
+  text: string,
+  dialect: Dialect,
+  client?: ClientState,
+  isEscaping = false,
+): Generator<SqlPiece> {
   let piece: Tokens = { tokens: [] };
   let isInRunComment = false;
   /** The rows that follow `COPY … FROM stdin` are data. They start on the next line. */
@@ -130,7 +134,7 @@ export function* splitSql(text: string, dialect: Dialect, client?: Client, isEsc
   const expectRows = (): void => {
     if (at <= lastRowsEnd && rowsStart === Infinity) rowsStart = text.indexOf('\n', at);
   };
-  const taken = (): Piece[] => {
+  const taken = (): SqlPiece[] => {
     const ended = piece;
     const { tokens } = ended;
     if (tokens.length === 0) return [];
@@ -169,7 +173,7 @@ export function* splitSql(text: string, dialect: Dialect, client?: Client, isEsc
         first === ':' && dialect === 'postgres' && text[at - 1] !== ':' && matchAt(PSQL_VARIABLE, text, at);
       if (variable) {
         at += variable[0].length;
-        piece.tokens.push(...(variables.get(variable[1] ?? variable[2] ?? '') ?? HOLE).toLowerCase().split(/(\.)/));
+        piece.tokens.push(...(variables.get(variable[0].replace(/[:"]/g, '')) ?? HOLE).toLowerCase().split(/(\.)/));
         continue;
       }
     }
@@ -205,4 +209,9 @@ export function* splitSql(text: string, dialect: Dialect, client?: Client, isEsc
     }
   }
   yield* taken();
+}
+
+/** The statements of a text, as a server reads it. */
+export function* statementsIn(text: string, dialect: Dialect): Generator<Tokens> {
+  for (const piece of splitSql(text, dialect)) if ('tokens' in piece) yield piece;
 }
