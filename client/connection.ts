@@ -2,6 +2,7 @@
 import { realpathSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { resolve } from 'node:path';
+import { addAbortSignal } from 'node:stream';
 import { EXIT, errorCode, Failure, messageOf } from '../platform/failure.ts';
 import { orElse } from '../platform/system/facts.ts';
 import { isOutdated } from './install.ts';
@@ -106,16 +107,13 @@ export function awaitPerson(move: string, options?: WaitOptions): Promise<Result
 export async function awaitReply<O extends Op>(op: O, params: Params<O>, options?: WaitOptions): Promise<Results[O]> {
   for (;;) {
     const client = await connect(options);
-    const giveUp = (): void => client.close();
-    options?.signal?.addEventListener('abort', giveUp);
+    if (options?.signal) addAbortSignal(options.signal, client.socket);
     try {
-      options?.signal?.throwIfAborted();
       return await client.request(op, params);
     } catch (error) {
       options?.signal?.throwIfAborted();
       if (!isDisconnection(error)) throw error;
     } finally {
-      options?.signal?.removeEventListener('abort', giveUp);
       client.close();
     }
   }

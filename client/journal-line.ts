@@ -2,6 +2,7 @@
 // the line's own text up to the comma before it.
 import { hash } from 'node:crypto';
 import type { JournalRecord } from '../model/records.ts';
+import { orElse } from '../platform/system/facts.ts';
 
 export const JOURNAL_NAME = 'journal.jsonl';
 export const JOURNAL_VERSION = 1;
@@ -11,12 +12,8 @@ const HASH_FIELD_LENGTH = ',"hash":""}'.length + 64;
 export type StoredRecord = JournalRecord & { v: number; prev?: string; hash?: string };
 
 export function parseRecord(line: string): StoredRecord | undefined {
-  try {
-    const record = JSON.parse(line);
-    return typeof record?.seq === 'number' && typeof record.kind === 'string' ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = orElse(undefined, () => JSON.parse(line));
+  return typeof record?.seq === 'number' && typeof record.kind === 'string' ? record : undefined;
 }
 
 export function isSealed(line: string, record: StoredRecord): boolean {

@@ -4,14 +4,14 @@ import { configuredHome, instanceFolder } from '../platform/paths.ts';
 import { lineage, type ProcessId, readArgv } from '../platform/processes.ts';
 import { system } from '../platform/system.ts';
 
-export interface Whereabouts {
+export interface Surroundings {
   home: string;
   /** The instance around this process. It only steers the client: the daemon asks the kernel. */
   instance?: string;
 }
 
 /** The nearest of these processes that is a gate, by its command line. */
-export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | undefined {
+export function enclosingGate(ancestors: ProcessId[]): Required<Surroundings> | undefined {
   for (const ancestor of system.supportsGate ? ancestors : []) {
     const [program = '', verb, homeFlag, home, instanceFlag, instance] = readArgv(ancestor.pid);
     // The gate of a sudo command may have been started as /proc/PID/exe.
@@ -22,7 +22,7 @@ export function enclosingGate(ancestors: ProcessId[]): Required<Whereabouts> | u
 }
 
 /** Goes by ancestry first, so that a cleared or changed environment still reaches the right daemon. */
-export function locate(env: NodeJS.ProcessEnv = process.env): Whereabouts {
+export function locate(env: NodeJS.ProcessEnv = process.env): Surroundings {
   const ancestors = (system.supportsGate && lineage(process.ppid)) || [];
   const gate = enclosingGate(ancestors);
   if (gate) return gate;

@@ -5,6 +5,7 @@
 
 import * as z from 'zod';
 import { EXCEPTION_KINDS, HOLD_KINDS, MOVE_KINDS } from '../model/kinds.ts';
+import type { Refusals } from '../model/state.ts';
 import type { FailureFacts } from '../platform/failure.ts';
 import { HONORS, OFFERS } from '../platform/pure/arms.ts';
 import { type HubResults, type HubView, hubRequests } from './hub-requests.ts';
@@ -20,7 +21,6 @@ import type {
   Notice,
   ProcessView,
   RatingView,
-  RefusedAttempt,
   RunSummary,
   Settings,
   Shown,
@@ -208,7 +208,7 @@ export const requests = {
   resume: z.strictObject({ ...target, text: text.optional() }),
   unlock: z.strictObject(target),
   stop: z.strictObject(target),
-  /** `resolve` first settles a merge conflict in the file. */
+  /** `resolve` first resolves a merge conflict in the file. */
   export: z.strictObject({ cwd, resolve: flag }),
   prune: z.strictObject({ olderThanMs: z.number().nonnegative(), dryRun: flag }),
   /** Reads the settings, or changes those given. A `notify` of null removes it. */
@@ -270,12 +270,10 @@ export interface Preview {
 }
 
 /** What occurred in one instance. */
-export interface Tally {
+export interface Tally extends Refusals {
   moves: MoveView[];
   /** The holds of those moves. */
   holds: HoldView[];
-  refusals: number;
-  refused?: RefusedAttempt[];
 }
 
 interface ForTeam {
@@ -303,7 +301,10 @@ export type Launch =
   /** `confirmable` when a person at a terminal may be shown the blockers and asked. */
   | { outcome: 'refused'; message: string; blockers: InboxItem[]; confirmable: boolean };
 
-export interface Results extends HubResults {
+/** The result of a request that is not listed is null. */
+export type Results = Listed & Record<Exclude<Op, keyof Listed>, null>;
+
+interface Listed extends HubResults {
   ping: DaemonFacts;
   project: string;
   /** `problems` are faults that the person must know of, ready to print. `faults` are those that are past events. */
@@ -322,8 +323,6 @@ export interface Results extends HubResults {
   list: HoldView[];
   show: Shown;
   inbox: InboxItem[];
-  watch: null;
-  log: null;
   verify: { ok: boolean; records: number; problems: string[] };
   check: Verdict[];
   /** `reads` are the servers at which the gate has connections read, so that no library does what is held. */
@@ -335,15 +334,11 @@ export interface Results extends HubResults {
   wait: { move: MoveView; notices: Notice[] };
   contact: { instance?: InstanceView; holds: HoldView[]; open: MoveView[]; notices: Notice[] };
   news: Notice[];
-  delivered: null;
   tool: { allowed: true; notices: Notice[] } | { allowed: false; message: string };
   exec: { allowed: true } | { allowed: false; message: string };
   launch: Launch;
   attach: InstanceEvent;
-  spawned: null;
-  covered: null;
-  checkIn: null;
-  ownTool: Results['tool'];
+  ownTool: Listed['tool'];
   finish: {
     instance: InstanceView;
     leftovers: ProcessView[];
@@ -377,10 +372,7 @@ export interface Results extends HubResults {
   inputLock: { on: boolean };
   rate: RatingView;
   writeSelf: { revision: number; bytes: number };
-  selfMentioned: null;
   askKeyboard: { done: boolean; text: string };
-  keyboardOutcome: null;
-  newConversation: null;
 }
 
 export type Op = keyof typeof requests;

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../platform/failure.ts';
 import { installedFile } from '../platform/installed.ts';
@@ -35,7 +37,7 @@ export function coverInherited(nothing: number): (number | 'ignore')[] {
 }
 
 /** Resolves once the new daemon listens, or has found that another has the folder. */
-function spawnDaemon(home: string, replacing: number | undefined): Promise<void> {
+async function spawnDaemon(home: string, replacing: number | undefined): Promise<void> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
   const program = installedFile('daemon.cjs', 'no-daemon');
   const nothing = openSync('/dev/null', 'r');
@@ -48,20 +50,12 @@ function spawnDaemon(home: string, replacing: number | undefined): Promise<void>
   });
   child.unref();
   closeSync(nothing);
-  return new Promise((resolve, reject) => {
-    let said = '';
-    child.on('error', (error) =>
-      reject(new Failure(`cannot start the daemon (${error.message}); reinstall agency-hold`, 'no-daemon')),
-    );
-    child.stdio[3]
-      ?.on('data', (chunk) => {
-        said += chunk;
-      })
-      .on('close', () => {
-        if (said === 'ready' || said === 'taken') resolve();
-        else reject(new Failure(said || `the daemon ended while starting; see ${home}/daemon.log`, 'no-daemon'));
-      });
+  await once(child, 'spawn').catch((error: Error) => {
+    throw new Failure(`cannot start the daemon (${error.message}); reinstall agency-hold`, 'no-daemon');
   });
+  const said = await text(child.stdio[3] as Socket);
+  if (said !== 'ready' && said !== 'taken')
+    throw new Failure(said || `the daemon ended while starting; see ${home}/daemon.log`, 'no-daemon');
 }
 
 export async function startDaemon(home: string, replacing?: number): Promise<Socket> {

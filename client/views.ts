@@ -1,33 +1,34 @@
 // What the daemon tells its clients. `--json` prints these, so fields may be added but never removed or renamed.
 // Times are ISO 8601. Text is as its author gave it: pass it through plain-text.ts before it reaches a terminal.
 
-import type { HoldSpec } from '../model/hold.ts';
-import type { InstanceState, MoveKind, PersonAction, Resolution } from '../model/kinds.ts';
+import type { CompiledHold, HoldSpec } from '../model/hold.ts';
+import type { InstanceState, MoveKind, PersonAction } from '../model/kinds.ts';
 import type { MoveFacts } from '../model/move.ts';
+import type { OwnPass } from '../model/own-pass.ts';
 import type {
   Author,
   EndFacts,
   GitState,
   LaunchFacts,
+  PlacedHold,
   ProcessView,
   Rating,
+  RecordOf,
   RefusedAttempt,
   StopReport,
 } from '../model/records.ts';
+import type { Hold, Move, Refusals } from '../model/state.ts';
 import type { Who } from '../model/who.ts';
-import type { WeakerHonor } from '../platform/pure/arms.ts';
 import type { Doubt, Match, Step } from '../policy/types.ts';
 
 export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
 
-export interface HoldView extends HoldSpec {
-  id: string;
-  project: string;
-  cwd: string;
-  /** Exactly what is held, a line each. */
-  summary: string[];
-  /** What the name was read as, when that is not how it was given. */
-  readAs?: HoldSpec[];
+/** With `everywhere` it binds every project, and `project` is where it was placed. With `arm` it stops less than `summary` says. */
+export interface HoldView
+  extends HoldSpec,
+    Pick<PlacedHold, 'id' | 'cwd' | 'everywhere' | 'arm'>,
+    Pick<CompiledHold, 'summary' | 'readAs'>,
+    Pick<Hold, 'project' | 'by' | 'at' | 'move' | 'reason' | 'replacedBy' | 'refusals' | 'refused'> {
   /** A command that it was seen to stop when it was placed. */
   stops?: string;
   /** A near one that it was seen to leave free. */
@@ -38,22 +39,11 @@ export interface HoldView extends HoldSpec {
   whyDormant?: string;
   /** For a dormant hold: names from the project that its author may have meant. */
   suggestions?: HoldSpec[];
-  /** The holds that a person put in its place. */
-  replacedBy?: string[];
-  /** It binds every project; `project` is then where it was placed. */
-  everywhere?: boolean;
-  /** An agent named it under a weaker arm: it concerns that instance alone, and stops less than `summary` says. */
-  arm?: { honor: WeakerHonor; instance: string };
-  reason?: string;
-  by: Author;
-  at: string;
-  /** The move that placed it. */
-  move?: string;
   /** `once` admits one action; `lifted` admits all until `liftedUntil`. */
   state: 'held' | 'once' | 'lifted' | 'released';
   liftedUntil?: string;
   /** The passes that only one instance can use, with the steps that are left. `name` is its agent, and where that works. */
-  ownPasses?: { instance: string; name: string; steps: number[] }[];
+  ownPasses?: OwnPass[];
   /** With `ownPasses`: whether the first attempt of any instance has a pass too. */
   hasOpenPass?: boolean;
   /** One for each held command of its line. `once` and `used` are about the latest release for one action. */
@@ -61,9 +51,6 @@ export interface HoldView extends HoldSpec {
   upheld?: { at: string; text?: string };
   /** The holds file says that someone released it; it binds here until a person confirms. */
   releasedElsewhere?: { by: string; at: string };
-  refusals: number;
-  /** The latest different things that it refused, oldest first. Absent when there are none. */
-  refused?: RefusedAttempt[];
 }
 
 /** A hold that a move named, and that holds nothing. */
@@ -78,29 +65,21 @@ export function heldTools(holds: HoldView[]): string {
   return specs.flatMap(({ kind, value }) => (kind === 'tool' ? value : [])).join(', ');
 }
 
-export interface MoveView extends MoveFacts {
-  id: string;
+/** It has no `resolution` while it waits for a person. */
+export interface MoveView
+  extends MoveFacts,
+    Pick<Move['made'], 'id' | 'project' | 'instance' | 'by' | 'at' | 'honor'>,
+    Pick<Move, 'task' | 'holds' | 'report' | 'resolution'> {
   kind: MoveKind;
-  project: string;
-  task: string;
-  instance: string;
-  /** That instance, where it worked when the move was made. */
+  /** Its instance, where that worked when the move was made. */
   who: Who;
-  by: Author;
-  at: string;
   /** An open revocation, in a host that goes on sending its model the grant. */
   grantStays?: boolean;
-  /** It was made under a weaker arm, and binds no other run. */
-  honor?: WeakerHonor;
-  holds: string[];
   /** Absent when every hold that it named was placed. */
   unplaced?: UnplacedHold[];
   /** For an objection: 1 for the task's first, and the ones before it. */
   number?: number;
   earlier: { id: string; text?: string; released?: boolean }[];
-  report?: StopReport;
-  /** Absent while it waits for a person. */
-  resolution?: { how: Resolution; at: string; text?: string; option?: number };
 }
 
 /** What an instance's view repeats of its launch. The rest of that record is the daemon's own business. */
@@ -109,10 +88,8 @@ export const SHOWN_OF_LAUNCH = [
   ...(['offer', 'honor', 'label', 'hostVersion', 'instructionsHash'] as const),
 ];
 
-export type ShownOfLaunch = Pick<LaunchFacts, (typeof SHOWN_OF_LAUNCH)[number]>;
-
 /** `endedBy` is the move or the person that ended it, or `fault`. `leftovers` still ran then, and were ended with it. */
-export interface InstanceView extends ShownOfLaunch, EndFacts {
+export interface InstanceView extends Pick<LaunchFacts, (typeof SHOWN_OF_LAUNCH)[number]>, EndFacts {
   id: string;
   state: InstanceState;
   /** With the worktree and branch where it works, or was last seen to. */
@@ -158,14 +135,11 @@ export interface FilesUnknown {
 }
 
 /** What a run did. What was ended with it is the instance's `leftovers`. */
-export interface RunSummary {
+export interface RunSummary extends Required<Refusals> {
   /** What changed in its working tree while it ran, committed or not. */
   files: ChangedFiles | FilesUnknown;
   /** The instances that ran in that working tree meanwhile, whose changes are among them. */
   sharedWith: string[];
-  refusals: number;
-  /** The latest different ones, oldest first. */
-  refused: RefusedAttempt[];
   openMoves: MoveView[];
   handedOff: string[];
   /** The containers and execs that still ran at its end. */
@@ -247,24 +221,16 @@ export interface Settings {
   transcripts: boolean;
 }
 
-export interface GrantView {
-  accepted: boolean;
+/** `digest` is the SHA-256 of the text, in hex. */
+export interface GrantView
+  extends Pick<RecordOf<'grant'>, 'accepted' | 'withdrawn' | 'version' | 'digest' | 'text' | 'at'> {
   /** Every run gives it, and not only one that asks for it. */
   stands: boolean;
-  withdrawn?: boolean;
-  version: string;
-  /** SHA-256 of the text, in hex. */
-  digest: string;
-  text: string;
-  at: string;
 }
 
-export interface RatingView extends Rating {
+export interface RatingView extends Rating, Pick<RecordOf<'rating'>, 'at' | 'project' | 'instance'> {
   /** Of the texts that said what the axes mean. Scores of two versions cannot be compared. */
   version: string;
-  at: string;
-  project: string;
-  instance: string;
 }
 
 export interface WellnessView {

@@ -52,7 +52,7 @@ export class Client {
   onWait: (message: string) => void = () => {};
   /** Whether replies go to a terminal, where a person may read the journal's text unmasked. */
   atTerminal?: boolean;
-  /** Settles when the connection ends, for whatever reason. */
+  /** Resolves when the connection ends, for whatever reason. */
   readonly closed: Promise<void>;
   readonly home: string;
   readonly socket: Socket;
@@ -175,11 +175,7 @@ export async function dial(home: string): Promise<Socket | undefined> {
       code === 'EPERM'
         ? 'a sandbox forbids Unix sockets here, so use the agency-hold tools instead of its commands'
         : 'set AGENCY_HOLD_HOME to a folder of your own';
-    const failure = new Failure(
-      `cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`,
-      'no-daemon',
-    );
-    failure.cause = error;
-    throw failure;
+    const message = `cannot reach the daemon in ${home} (${code ?? messageOf(error)}); ${fix}`;
+    throw Object.assign(new Failure(message, 'no-daemon'), { cause: error });
   }
 }

@@ -31,7 +31,7 @@ export interface Core {
   holdsFiles: HoldsFiles;
   /** The known host that a process is, by its command line and its program. */
   runningHost(argv: string[], program: string): string | undefined;
-  /** Settles when the holds that files have added are in force. */
+  /** Resolves when the holds that files have added are in force. */
   adopting: Promise<unknown>;
   team: Team;
   exit(): void;

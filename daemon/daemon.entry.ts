@@ -9,6 +9,7 @@ import { retireDaemon } from '../client/stop-daemon.ts';
 import { hostProfile, runningHost } from '../hosts/profiles.ts';
 import { loadParser } from '../parser/load.ts';
 import { isFailure, messageOf } from '../platform/failure.ts';
+import { orElse } from '../platform/system/facts.ts';
 import { type Core, createCore } from './core.ts';
 import { keepRunSecrets } from './instances/run-secrets.ts';
 import { memoryKeeper } from './memory.ts';
@@ -24,21 +25,16 @@ const IDLE_WITHOUT_FOLDER_MS = 60_000;
 
 const home = process.argv[2] ?? '';
 
-console.error = (...parts: unknown[]): void => {
-  try {
-    appendFileSync(join(home, 'daemon.log'), `${format(...parts)}\n`, { mode: 0o600 });
-  } catch {
-    // There is nowhere else to say it.
-  }
-};
+// If the log cannot be written, there is nowhere else to say it.
+console.error = (...parts: unknown[]): void =>
+  orElse(undefined, () => appendFileSync(join(home, 'daemon.log'), `${format(...parts)}\n`, { mode: 0o600 }));
 
+/** The starter may have gone. */
 function tellStarter(word: string): void {
-  try {
+  orElse(undefined, () => {
     writeSync(3, word);
     closeSync(3);
-  } catch {
-    // The starter has gone.
-  }
+  });
 }
 
 function keepWatch(core: Core, stateFolder: StateFolder): void {

@@ -1,23 +1,23 @@
-// The holds file as it is committed at a git ref.
-import { execFile } from 'node:child_process';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
+import { type GitOptions, readOnlyGit } from '../read-only-git.ts';
 import { FOLDER, HOLDS_FILE, MAX_FILE_BYTES } from './format.ts';
 import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
 
-const LIMITS = { timeout: 10_000, maxBuffer: MAX_FILE_BYTES };
-
-/** Reads only what is already here: a partial clone's fetch would run the programs that its config names. */
-export function git(root: string, args: string[], limits = LIMITS): Promise<{ output?: Buffer; complaint: string }> {
-  const env = { ...process.env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
-  const options = { cwd: root, env, encoding: 'buffer', ...limits } as const;
-  // In a container job the checkout belongs to another user.
-  const safely = ['--no-replace-objects', '-c', 'core.fsmonitor=false', '-c', `safe.directory=${root}`];
-  return new Promise((resolve) => {
-    execFile('git', [...safely, ...args], options, (error, output, stderr) => {
-      const said = errorCode(error) === 'ENOENT' ? 'git is not installed' : stderr.toString().split('\n')[0];
-      resolve(error ? { complaint: said ?? '' } : { output, complaint: '' });
-    });
-  });
+/** Without `output`, git has failed. `complaint` is the first line of what it said, if it said anything. */
+export async function git(
+  root: string,
+  args: string[],
+  limits: GitOptions = { maxBuffer: MAX_FILE_BYTES },
+): Promise<{ output?: Buffer; complaint?: string }> {
+  try {
+    // In a container job the checkout belongs to another user.
+    return {
+      output: await readOnlyGit(root, ['--no-replace-objects', '-c', `safe.directory=${root}`, ...args], limits),
+    };
+  } catch (error) {
+    const [said] = (error as { stderr?: Buffer }).stderr?.toString().split('\n') ?? [];
+    return { complaint: errorCode(error) === 'ENOENT' ? 'git is not installed' : said };
+  }
 }
 
 export async function isIgnored(root: string): Promise<boolean> {
@@ -26,8 +26,8 @@ export async function isIgnored(root: string): Promise<boolean> {
 
 export async function commitOf(root: string, ref: string): Promise<string> {
   const { output, complaint } = await git(root, ['rev-parse', '-q', '--verify', '--end-of-options', `${ref}^{commit}`]);
-  const commit = output?.toString().trim() ?? '';
-  if (/^[0-9a-f]{40,64}$/.test(commit)) return commit;
+  const commit = output?.toString().trim();
+  if (commit && /^[0-9a-f]{40,64}$/.test(commit)) return commit;
   const branch = /^origin\/(.+)/.exec(ref)?.[1];
   const source = branch ? `${branch}:refs/remotes/${ref}` : /^[0-9a-f]{40,64}$/.test(ref) ? ref : `${ref}:${ref}`;
   const message = complaint

@@ -13,7 +13,7 @@ const RECORD = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g;
 const ABSENT = /^0+$/;
 const SUBMODULE = '160000';
 
-export interface Change {
+export interface BranchChange {
   /** From the root of the repository. */
   path: string;
   operations: FileOperation[];
@@ -60,7 +60,7 @@ function operationsOf(oldMode: string, newMode: string, isSameContent: boolean):
   return isSameContent ? ['mode'] : ['write', 'mode'];
 }
 
-async function* changesIn(listing: Buffer, root: string, prefix: string): AsyncGenerator<Change> {
+async function* changesIn(listing: Buffer, root: string, prefix: string): AsyncGenerator<BranchChange> {
   for await (const record of paced(listing.toString().matchAll(RECORD))) {
     const [oldMode, newMode, oldId, newId, name] = record.slice(1) as [string, string, string, string, string];
     const path = prefix + name;
@@ -74,7 +74,7 @@ async function* changesIn(listing: Buffer, root: string, prefix: string): AsyncG
 }
 
 /** The changes from the merge base with `ref` to HEAD, those within submodules included. */
-export async function* changesSince(root: string, ref: string): AsyncGenerator<Change> {
+export async function* branchChanges(root: string, ref: string): AsyncGenerator<BranchChange> {
   const { output, complaint } = await listChanges(root, await mergeBase(root, ref), 'HEAD');
   if (output) return yield* changesIn(output, root, '');
   const fix = complaint ? `in a partial clone, fetch them with \`git diff --raw ${ref}...HEAD\`` : 'name a nearer ref';

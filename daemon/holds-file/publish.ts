@@ -1,7 +1,7 @@
 // From the journal into a holds file. No entry is ever removed.
 
 import { namesIn, seemsSecret } from '../../model/hold-terms.ts';
-import type { Author } from '../../model/records.ts';
+import { authorName } from '../../model/phrases.ts';
 import { type Hold, lookUp } from '../../model/state.ts';
 import { newId } from '../../platform/clock.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
@@ -15,18 +15,13 @@ import type { FileHold, HoldsDocument } from './format.ts';
 import { aliasOf } from './identity.ts';
 import { portableForm } from './portable.ts';
 
-function nameOf(author: Author): string {
-  if (author.kind === 'agent') return author.agent;
-  return author.kind === 'person' ? author.user : author.name;
-}
-
 /** Returns the same document when it has every release already. */
 export function withReleases(ledger: Ledger, project: string, document: HoldsDocument): HoldsDocument {
   const find = holdFinder(ledger, project);
   let marked = document;
   for (const entry of document.holds) {
     const released = entry.released ? undefined : find(entry)?.released;
-    if (released) marked = withRelease(marked, entry.id, { by: nameOf(released.by), at: released.at });
+    if (released) marked = withRelease(marked, entry.id, { by: authorName(released.by), at: released.at });
   }
   return marked;
 }
@@ -40,7 +35,7 @@ function entryFor(hold: Hold, document: HoldsDocument): FileHold {
     id: [id, aliasOf(hold.project, { id, ...form })].find(isFree) ?? newId(),
     ...form,
     reason: reason && maskSecrets(reason),
-    by: nameOf(hold.by),
+    by: authorName(hold.by),
     at: hold.at,
   };
 }

@@ -1,4 +1,4 @@
-// Settles a merge conflict in the holds file, by keeping every hold and every release of both sides.
+// Resolves a merge conflict in the holds file, by keeping every hold and every release of both sides.
 import { join } from 'node:path';
 import { Failure } from '../../platform/failure.ts';
 import { withEntry, withRelease } from './edit.ts';

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { EXIT, errorCode, Failure, isFailure, messageOf } from '../../platform/failure.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
 import { escapeFalseSpaces, FILE_NAME, FOLDER, HOLDS_FILE, type HoldsDocument, MAX_FILE_BYTES } from './format.ts';
 import { decodeHoldsFile, type HoldsSource, sourceOf } from './parse.ts';
@@ -55,12 +56,8 @@ export function readHoldsText(root: string): string | undefined {
     const found = regularFile(folder, root);
     if (!found) return undefined;
     if (found.size > MAX_FILE_BYTES) throw unusable(name, 'is over 8 MB; restore it from git');
-    const fd = fs.openSync(join(folder, FILE_NAME), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    try {
-      return decodeHoldsFile(fs.readFileSync(fd), name);
-    } finally {
-      fs.closeSync(fd);
-    }
+    const flag = O_RDONLY | O_NOFOLLOW | O_NONBLOCK;
+    return decodeHoldsFile(fs.readFileSync(join(folder, FILE_NAME), { flag: flag as never }), name);
   });
 }
 
@@ -91,7 +88,7 @@ export function readHoldsFile(root: string): HoldsSource | undefined {
 
 /** Changes whenever the file does. Undefined when that cannot be promised. */
 export function fingerprintOf(root: string): string | undefined {
-  try {
+  return orElse(undefined, () => {
     const folder = fs.lstatSync(join(root, FOLDER), { throwIfNoEntry: false });
     if (folder?.isDirectory() === false) return undefined;
     const file = folder && fs.lstatSync(join(root, HOLDS_FILE), { throwIfNoEntry: false });
@@ -99,9 +96,7 @@ export function fingerprintOf(root: string): string | undefined {
     // A second write within the same tick of the file system's clock would look the same.
     const tickMs = file.ctimeMs % 1000 === 0 ? 2000 : 20;
     return Math.abs(Date.now() - file.ctimeMs) < tickMs ? undefined : `${file.ino} ${file.size} ${file.ctimeMs}`;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 export function folderIdentity(path: string): string | undefined {

@@ -66,11 +66,8 @@ export class HoldsFiles {
       const { document, warnings } = withOpenHolds(ledger, project, marked);
       if (document !== earlier) writeHoldsFile(root, document);
       if (await isIgnored(root)) warnings.push(`git ignores ${HOLDS_FILE}; commit it with \`git add -f\``);
-      return {
-        file: join(root, HOLDS_FILE),
-        holds: document.holds.filter((entry) => !entry.released).length,
-        warnings,
-      };
+      const open = document.holds.filter((entry) => !entry.released);
+      return { file: join(root, HOLDS_FILE), holds: open.length, warnings };
     });
   }
 
@@ -176,13 +173,12 @@ export class HoldsFiles {
   private async takeBase(tree: Tree, ref: string): Promise<void> {
     const { project, root, env } = tree;
     const commit = ref === tree.base?.commit ? ref : await commitOf(root, ref);
-    if (commit !== tree.base?.commit) {
-      const source = await readHoldsAt(root, commit, ref);
-      if (source) await adopt(this.deps, { project, root, env, source });
-      tree.base = { commit, source };
-      // The file may mark as released what has only now become known.
-      tree.fingerprint = undefined;
-    }
+    if (commit === tree.base?.commit) return;
+    const source = await readHoldsAt(root, commit, ref);
+    if (source) await adopt(this.deps, { project, root, env, source });
+    tree.base = { commit, source };
+    // The file may mark as released what has only now become known.
+    tree.fingerprint = undefined;
   }
 
   private inTurn<T>(project: string, work: () => Promise<T>): Promise<T> {

@@ -8,7 +8,7 @@ import { parentsOf } from '../../platform/pure/paths.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { recorded } from '../masking.ts';
 import { paced } from '../pace.ts';
-import { type GitSettings, noneIfAbsent, readOnlyGit, withoutFilters } from './read-only-git.ts';
+import { headOf, readOnlyGit, statusOf } from '../read-only-git.ts';
 
 const MOST_LISTED = 1000;
 /** Past this many uncommitted files, the rest are judged by their times alone. */
@@ -53,21 +53,13 @@ function lastChangeAbove(root: string, path: string): number {
   return Number.POSITIVE_INFINITY;
 }
 
-async function headOf(root: string): Promise<string | undefined> {
-  return (
-    (await readOnlyGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']).catch(noneIfAbsent)).trim() || undefined
-  );
-}
-
-async function entriesOf(root: string, args: string[], config?: GitSettings): Promise<string[]> {
-  return (await readOnlyGit(root, args, config, 'latin1')).split('\0').slice(0, -1);
-}
+const entriesOf = (output: Buffer): string[] => output.toString('latin1').split('\0').slice(0, -1);
 
 /** Each path that differs from HEAD, and whether HEAD has it. */
 async function uncommittedIn(root: string): Promise<Map<string, boolean>> {
-  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=dirty'];
+  const status = await statusOf(root, '-z', '--no-renames', '--untracked-files=all');
   const paths = new Map<string, boolean>();
-  for await (const entry of paced(await entriesOf(root, args, await withoutFilters(root)))) {
+  for await (const entry of paced(entriesOf(status))) {
     const path = entry.slice(3);
     paths.set(path, paths.get(path) || !/^(\?\?|A.| A)/.test(entry));
   }
@@ -78,11 +70,14 @@ async function uncommittedIn(root: string): Promise<Map<string, boolean>> {
 async function committedIn(root: string, from?: string, to?: string): Promise<Map<string, boolean>> {
   const paths = new Map<string, boolean>();
   if (from && to && from !== to) {
-    const entries = await entriesOf(root, ['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to]);
+    const entries = entriesOf(
+      await readOnlyGit(root, ['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to]),
+    );
     for (let at = 0; at < entries.length; at += 2) paths.set(entries[at + 1] as string, entries[at] !== 'A');
   } else if (from !== to) {
     const only = (from ?? to) as string;
-    for (const path of await entriesOf(root, ['ls-tree', '-r', '-z', '--name-only', only])) paths.set(path, !to);
+    for (const path of entriesOf(await readOnlyGit(root, ['ls-tree', '-r', '-z', '--name-only', only])))
+      paths.set(path, !to);
   }
   return paths;
 }

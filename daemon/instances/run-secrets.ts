@@ -12,20 +12,20 @@ import { readEnvironment } from './frames.ts';
 const PLACES_FILE = 'secret-places.jsonl';
 
 /** Where the journal, which keeps a move word for word, has such a value. `path` leads to a string of the record. */
-interface Place {
+interface SecretPlace {
   seq: number;
   at: string;
   path: string[];
   span: [number, number];
 }
 
-function placesIn(data: unknown, path: string[] = []): Pick<Place, 'path' | 'span'>[] {
+function placesIn(data: unknown, path: string[] = []): Pick<SecretPlace, 'path' | 'span'>[] {
   if (typeof data === 'string') return learntSecretsIn(data).map((span) => ({ path, span }));
   if (typeof data !== 'object' || data === null) return [];
   return Object.entries(data).flatMap(([key, value]) => placesIn(value, [...path, key]));
 }
 
-function relearn(ledger: Ledger, { seq, at, path, span }: Place): void {
+function relearn(ledger: Ledger, { seq, at, path, span }: SecretPlace): void {
   const [record] = seq <= ledger.journal.lastSeq ? ledger.recordsWhere(seq, seq, () => true) : [];
   if (record?.at !== at) return;
   const text = path.reduce<unknown>((data, key) => (data as Record<string, unknown> | undefined)?.[key], record);

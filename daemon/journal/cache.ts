@@ -35,13 +35,13 @@ interface Stamp {
 
 export class Cache {
   readonly state: State = emptyState();
+  readonly archive: Archive;
   readonly history: History;
   /** Where in the journal the snapshot on disk was made, and its own size and checksum. */
   saved: { mark: Mark; size: number; crc: number } | undefined;
   private readonly folder: string;
   private readonly build: string;
   private readonly journal: Journal;
-  private readonly archive: Archive;
   private saving: Promise<void> | undefined;
   /** The journal's size at the last try. */
   private triedAt = 0;
@@ -80,10 +80,6 @@ export class Cache {
   discard(): void {
     this.isDiscarded = true;
     orElse(undefined, () => fs.rmSync(this.folder, { recursive: true, force: true }));
-  }
-
-  close(): void {
-    this.archive.close();
   }
 
   /** Call it whenever the journal's file has changed. */

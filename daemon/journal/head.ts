@@ -2,6 +2,7 @@
 // checksum of the bytes up to there, so that a start need not check the same chain again.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { orElse } from '../../platform/system/facts.ts';
 import { JOURNAL_VERSION, type Link, ORIGIN } from './chain.ts';
 import type { Checksum } from './checksum.ts';
 
@@ -14,12 +15,8 @@ export interface Head extends Link {
 }
 
 export function readHead(home: string): Head {
-  try {
-    const { seq, hash, checked } = JSON.parse(fs.readFileSync(join(home, HEAD_NAME), 'utf8'));
-    return Number.isInteger(seq) && typeof hash === 'string' ? { seq, hash, checked } : ORIGIN;
-  } catch {
-    return ORIGIN;
-  }
+  const { seq, hash, checked } = orElse({}, () => JSON.parse(fs.readFileSync(join(home, HEAD_NAME), 'utf8'))) ?? {};
+  return Number.isInteger(seq) && typeof hash === 'string' ? { seq, hash, checked } : ORIGIN;
 }
 
 /** The record itself is safe if this fails, and an older head is still a true lower bound. */
@@ -29,14 +26,6 @@ export function writeHead(home: string, head: Head): void {
 
 /** Writes in place, so that it needs no new block on a full disk. The old value must be harmless, should it fail. */
 export function overwrite(path: string, value: object, bytes: number): void {
-  try {
-    const fd = fs.openSync(path, fs.constants.O_WRONLY | fs.constants.O_CREAT, 0o600);
-    try {
-      fs.writeSync(fd, `${JSON.stringify(value).padEnd(bytes - 1)}\n`);
-    } finally {
-      fs.closeSync(fd);
-    }
-  } catch {
-    // The old value stays.
-  }
+  const options = { flag: (fs.constants.O_WRONLY | fs.constants.O_CREAT) as never, mode: 0o600 };
+  orElse(undefined, () => fs.writeFileSync(path, `${JSON.stringify(value).padEnd(bytes - 1)}\n`, options));
 }

@@ -7,6 +7,7 @@ import { JOURNAL_NAME } from '../../client/journal-line.ts';
 import type { JournalRecord, RecordBody } from '../../model/records.ts';
 import { newId } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
+import { syncPath } from '../../platform/files.ts';
 import { type Batch, readLines } from '../../platform/lines.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { atOnce, inSlices } from '../pace.ts';
@@ -32,12 +33,6 @@ export interface Mark {
   lines: number;
   sum: Checksum;
   hasAcceptedDamage: boolean;
-}
-
-function syncFolder(folder: string): void {
-  const fd = fs.openSync(folder, 'r');
-  fs.fsyncSync(fd);
-  fs.closeSync(fd);
 }
 
 export class Journal {
@@ -229,7 +224,7 @@ export class Journal {
   private openFile(): number {
     const existed = fs.existsSync(this.path);
     const fd = fs.openSync(this.path, 'a+', 0o600);
-    if (!existed) syncFolder(this.home);
+    if (!existed) syncPath(this.home);
     return fd;
   }
 

@@ -5,6 +5,7 @@ import { type JournalRecord, type RecordBody, type RecordOf, recordBody } from '
 import type { State } from '../../model/state.ts';
 import { Failure, isFailure, messageOf } from '../../platform/failure.ts';
 import { distFile, VERSION } from '../../platform/paths.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { atOnce } from '../pace.ts';
 import { Cache } from './cache.ts';
 import type { History } from './history.ts';
@@ -32,11 +33,12 @@ export class Ledger {
   readonly journal: Journal;
   /** Called when the state can no longer be read. Another start makes it again from the journal. */
   onLost: () => void = () => {};
+  /** Whether the state was replayed from a damaged journal, and so may lack a hold. */
+  isIncomplete: boolean;
   private cache: Cache;
   /** When this daemon last met each fault. */
   private readonly faults = new Map<string, number>();
   private readonly listeners = new Set<(record: JournalRecord) => void>();
-  private replayedDamage: boolean;
 
   constructor(home: string, build = ownBuild()) {
     this.journal = new Journal(home);
@@ -48,12 +50,12 @@ export class Ledger {
       this.replay();
     } catch (error) {
       if (isFailure(error)) throw error;
-      this.cache.close();
+      this.cache.archive.close();
       this.cache.discard();
       this.cache = new Cache(home, this.journal, build);
       this.replay();
     }
-    this.replayedDamage = this.journal.damage.length > 0;
+    this.isIncomplete = this.journal.damage.length > 0;
     this.history.onDamage = (error) => {
       this.cache.discard();
       this.onLost();
@@ -72,7 +74,7 @@ export class Ledger {
     return this.cache.history;
   }
 
-  /** Settles when the snapshot is recent enough. */
+  /** Resolves when the snapshot is recent enough. */
   async save(): Promise<void> {
     await this.cache.saveIfDue();
   }
@@ -123,16 +125,11 @@ export class Ledger {
 
   damageReport(): string | undefined {
     const [first, ...others] = this.journal.damage;
-    if (first === undefined && !this.replayedDamage) return undefined;
+    if (first === undefined && !this.isIncomplete) return undefined;
     if (first === undefined)
       return `the journal ${this.journal.path} was mended after the daemon read it; restart the daemon with \`agency-hold daemon stop\``;
     const more = others.length > 0 ? ` (and ${others.length} more places)` : '';
     return `the journal ${this.journal.path} is damaged: ${first}${more}; restore it from a backup, or read \`agency-hold log\` and go on with what is readable: \`agency-hold log --accept-damage\``;
-  }
-
-  /** Whether the state was replayed from a damaged journal, and so may lack a hold. */
-  get isIncomplete(): boolean {
-    return this.replayedDamage;
   }
 
   requireIntact(consequence: string): void {
@@ -143,7 +140,7 @@ export class Ledger {
 
   private take(record: JournalRecord): JournalRecord {
     apply(this.state, record);
-    if (record.kind === 'accept-damage') this.replayedDamage = false;
+    if (record.kind === 'accept-damage') this.isIncomplete = false;
     for (const listener of this.listeners) listener(record);
     return record;
   }
@@ -154,7 +151,8 @@ export class Ledger {
     let lastSeq = this.cache.saved?.mark.last.seq ?? 0;
     this.journal.replay((record, intact) => {
       if (intact) apply(state, record);
-      else if (TIGHTENING.has(record.kind)) this.salvage(record);
+      // A line that cannot be salvaged is reported as damaged all the same.
+      else if (TIGHTENING.has(record.kind)) orElse(undefined, () => this.salvage(record));
       if (intact) lastSeq = record.seq;
       if (--due > 0) return;
       atOnce(history.putAway(() => lastSeq));
@@ -163,12 +161,8 @@ export class Ledger {
   }
 
   private salvage(record: JournalRecord): void {
-    try {
-      const repeated =
-        record.kind === 'launch' ? this.state.instances.has(record.instance) : this.state.moves.has(record.id);
-      if (!repeated && looksWhole(record)) apply(this.state, record);
-    } catch {
-      // The line is reported as damaged either way.
-    }
+    const { instances, moves } = this.state;
+    const repeated = record.kind === 'launch' ? instances.has(record.instance) : moves.has(record.id);
+    if (!repeated && looksWhole(record)) apply(this.state, record);
   }
 }

@@ -4,7 +4,7 @@ import type { HoldView, Verdict } from '../../client/views.ts';
 import { Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import type { Subject } from '../../policy/types.ts';
-import { changesSince } from '../holds-file/changes.ts';
+import { branchChanges } from '../holds-file/changes.ts';
 import type { Actor } from '../projects/hold-sets.ts';
 import type { RequestContext } from './context.ts';
 import { holdView } from './views.ts';
@@ -17,7 +17,8 @@ export async function checkDiff(call: RequestContext, actor: Actor, root: string
   const found: Pick<Verdict, 'matches' | 'opaque'> = { matches: [], opaque: [] };
   const views = new Map<string, HoldView>();
   const realFolders = new Map<string, string>();
-  for await (const { path, operations, isUnlisted } of changesSince(root, ref)) {
+  const fromRoot = (text: string): string => text.replaceAll(`${root}/`, '');
+  for await (const { path, operations, isUnlisted } of branchChanges(root, ref)) {
     if (call.peer.socket.destroyed) throw new Failure('the caller has gone');
     const file = join(root, path);
     const folder = realFolders.get(dirname(file)) ?? realOrGiven(dirname(file));
@@ -36,10 +37,7 @@ export async function checkDiff(call: RequestContext, actor: Actor, root: string
         return { verdict: 'held', ...found, warnings: [`only the first ${MAX_MATCHES} held changes are listed`] };
       const view = views.get(match.holdId) ?? holdView(hold);
       views.set(match.holdId, view);
-      const [recognised, why] = [match.recognised, match.why].map((text) => text.replaceAll(`${root}/`, '')) as [
-        string,
-        string,
-      ];
+      const [recognised, why] = [fromRoot(match.recognised), fromRoot(match.why)];
       if (isUnlisted && !match.certain) found.opaque.push({ reason: `${why}; ${UNLISTED_FIX}`, place });
       else found.matches.push({ ...match, recognised, why, hold: view, path, place });
     }

@@ -4,7 +4,6 @@ import type { Hold, Instance, Move, State } from '../../model/state.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { brief, moveName, quoted } from '../words/phrases.ts';
-import { holdView } from './views.ts';
 
 const NAMED_IN_ERROR = 5;
 
@@ -18,26 +17,20 @@ export interface Candidate<Thing> {
 }
 
 export function ofHold(hold: Hold): Candidate<Hold> {
-  const { id } = hold.placed;
-  return {
-    thing: hold,
-    project: hold.project,
-    ids: [id],
-    label: () => `${shortId(id)} (${brief(holdView(hold).value, 40)})`,
-  };
+  const { id, value } = hold.placed;
+  return { thing: hold, project: hold.project, ids: [id], label: () => `${shortId(id)} (${brief(value, 40)})` };
 }
 
+/** Only its own id leads to it. */
+export function ofMoveItself(move: Move): Candidate<Move> {
+  const { id, project, text } = move.made;
+  return { thing: move, project, ids: [id], label: () => `${moveName(move)}${quoted(text, 40)}` };
+}
+
+/** Its task's name and instances lead to it too. */
 export function ofMove(state: State, move: Move): Candidate<Move> {
-  const { made } = move;
   const task = state.tasks.get(move.task);
-  const ids = [made.id, ...(task?.instances ?? [])];
-  return {
-    thing: move,
-    project: made.project,
-    ids,
-    taskName: task?.name,
-    label: () => `${moveName(move)}${quoted(made.text, 40)}`,
-  };
+  return { ...ofMoveItself(move), ids: [move.made.id, ...(task?.instances ?? [])], taskName: task?.name };
 }
 
 export function ofInstance(instance: Instance): Candidate<Instance> {

@@ -23,7 +23,8 @@ export function noticesFor(supervision: Supervision): Notice[] {
   ];
 }
 
-export function markDelivered(supervision: Supervision, ids: string[]): void {
+export function markDelivered(supervision: Supervision, notices: Pick<Notice, 'id'>[]): void {
+  const ids = notices.map(({ id }) => id);
   supervision.notices = supervision.notices.filter(({ id }) => !ids.includes(id));
   const moves = untoldMoves(supervision.state, supervision.instance)
     .map(({ made }) => made.id)
@@ -83,8 +84,8 @@ export const contactOps: Handlers<'contact' | 'news' | 'delivered' | 'tool' | 'e
   },
 
   delivered({ notices }, { inside }) {
-    if (inside) markDelivered(inside, notices);
-    return null;
+    const told = notices.map((id) => ({ id }));
+    if (inside) markDelivered(inside, told);
   },
 
   async tool({ host, payload, env }, call) {

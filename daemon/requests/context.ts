@@ -18,15 +18,18 @@ import { holdsFilesBelow } from '../projects/visits.ts';
 import { type Identity, supervisionOf } from '../server/identity.ts';
 import { wakeHolds } from './dormant.ts';
 
-export interface Peer {
+export interface ClientLink {
   /** Emits `hangup` when the caller has gone or will send no more. */
   socket: Socket;
   identify(claimedPid?: number): Identity;
   send(message: Reply | DaemonEvent): void;
 }
 
+/** A handler returns nothing for a result of null. */
+type Returned<O extends Op> = Results[O] extends null ? Results[O] | undefined : Results[O];
+
 export type Handlers<Ops extends Op> = {
-  [O in Ops]: (params: Params<O>, call: RequestContext) => Results[O] | Promise<Results[O]>;
+  [O in Ops]: (params: Params<O>, call: RequestContext) => Returned<O> | Promise<Returned<O>>;
 };
 
 const COMMAND_NAMES: Record<string, string> = {
@@ -45,13 +48,7 @@ const NOT_A_PERSON: Partial<Record<Identity['kind'], string>> = {
   detached: 'this came from a detached process, which an agent in text mode may have started',
 };
 
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return `uid ${process.getuid?.()}`;
-  }
-}
+const userName = (): string => orElse(`uid ${process.getuid?.()}`, () => userInfo().username);
 
 export function agentAuthor({ instance }: Supervision, subagent?: string): Author {
   const agent = agentOf(instance);
@@ -61,12 +58,12 @@ export function agentAuthor({ instance }: Supervision, subagent?: string): Autho
 /** One request, and who made it. */
 export class RequestContext {
   readonly core: Core;
-  readonly peer: Peer;
+  readonly peer: ClientLink;
   readonly state: State;
   private readonly op: string;
   private readonly claimedPid: number | undefined;
 
-  constructor(core: Core, peer: Peer, op: string, claimedPid: number | undefined) {
+  constructor(core: Core, peer: ClientLink, op: string, claimedPid: number | undefined) {
     this.core = core;
     this.peer = peer;
     this.state = core.ledger.state;
@@ -137,9 +134,8 @@ export class RequestContext {
   }
 
   readingPlace(cwd: string): Place {
-    const here = this.core.binding.projects.placeOf(cwd);
     const inside = this.claimedInstance();
-    return inside ? this.place(cwd, inside) : here;
+    return inside ? this.place(cwd, inside) : this.core.binding.projects.placeOf(cwd);
   }
 
   /** Takes in the project's holds file and the user's grammars. Throws if one is broken. */

@@ -22,7 +22,7 @@ import { compileEverywhere } from '../projects/everywhere.ts';
 import { landed } from '../projects/landing.ts';
 import { allOpenHolds } from '../projects/listed.ts';
 import { answerAsk, chooseAsk } from './asks.ts';
-import { type Candidate, choose, ofHold, ofMove } from './choose.ts';
+import { type Candidate, choose, ofHold, ofMoveItself } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { recentCommands } from './dormant.ts';
 import { holderAtTerminal, namedHolder, refusedHolder } from './pass-holder.ts';
@@ -102,28 +102,13 @@ export async function putInForce(
   env: Environment = {},
 ): Promise<Required<Placed> & { reads: string[] }> {
   const { report, warnings } = await call.core.fleet.enforce(holds, call.inside ? call.callers : []);
-  const placed = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []);
+  const placed = holds.flatMap(({ id }) => call.state.holds.get(id) ?? []).map(holdView);
   const binding = holds.filter(({ arm }) => !arm);
   const isEverywhere = binding.some(({ everywhere }) => everywhere);
   const unbound = binding.length > 0 ? unsupervisedHosts(call.core, isEverywhere ? undefined : project) : [];
   const reads = endpointsRead(call, binding, env);
-  return {
-    holds: placed.map(holdView),
-    report,
-    reads,
-    warnings: [...warnings, ...gaps(call, project, binding, reads.length > 0), ...unbound],
-  };
-}
-
-async function putInForceForTeam(
-  call: RequestContext,
-  project: string,
-  holds: PlacedHold[],
-  env: Environment,
-): ReturnType<typeof putInForce> {
-  const placed = await putInForce(call, project, holds, env);
-  placed.warnings.push(...(await call.core.team.announce(project, holds)));
-  return placed;
+  warnings.push(...gaps(call, project, binding, reads.length > 0), ...unbound);
+  return { holds: placed, report, reads, warnings };
 }
 
 /** What was released here alone is still open to a person who speaks for the team. */
@@ -155,7 +140,7 @@ function chooseHolds(
   );
   const candidates: Candidate<Hold | Move>[] = [
     ...holds.map((hold) => ({ ...ofHold(hold), ...here(hold) })),
-    ...moves.map((move) => ({ ...ofMove(state, move), ...here(move), ids: [move.made.id], taskName: undefined })),
+    ...moves.map((move) => ({ ...ofMoveItself(move), ...here(move) })),
   ];
   const [chosen] = choose(candidates, project, id, { what, lister: 'list' });
   return 'placed' in chosen
@@ -191,7 +176,7 @@ async function letGo(call: RequestContext, place: Place, holds: Hold[]): Promise
 /** The new holds are journaled before the old one is released, so no moment and no crash leaves neither. */
 async function replace(params: Params<'hold'>, call: RequestContext): Promise<Results['hold']> {
   const { cwd, env, holds: specs, replace: id } = params;
-  const { ledger } = call.core;
+  const { ledger, team } = call.core;
   const by = call.person();
   ledger.requireIntact('nothing was replaced');
   const place = call.place(cwd);
@@ -205,12 +190,8 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   const { project, placed } = old;
   // The inbox shows every project's holds, and a name means something only in its own.
   const origin = project === place.project ? { ...place, cwd } : { project, root: placed.root, cwd: placed.cwd };
-  const holds = await compileHolds(
-    call,
-    specs,
-    { ...origin, env, everywhere: params.everywhere ?? placed.everywhere },
-    params.reason ?? placed.reason,
-  );
+  const { everywhere = placed.everywhere, reason = placed.reason } = params;
+  const holds = await compileHolds(call, specs, { ...origin, env, everywhere }, reason);
   if (old.released) throw new Failure(`hold ${shortId(placed.id)} was released meanwhile; place a new hold`);
   const dormancy = holds.find(({ compiled }) => compiled.dormancy)?.compiled.dormancy;
   if (dormancy && !dormancyOf(old)) {
@@ -219,10 +200,10 @@ async function replace(params: Params<'hold'>, call: RequestContext): Promise<Re
   }
   ledger.commit({ kind: 'hold', project, holds, by, replaces: placed.id });
   ledger.commit({ kind: 'release', project, hold: placed.id, by });
-  const inForce = await putInForceForTeam(call, project, holds, env);
-  const warnings = [...inForce.warnings, ...(await letGo(call, place, [old]))];
-  warnings.push(...(await call.core.team.replace(old, holds)));
-  return { ...inForce, warnings, replaced: holdView(old) };
+  const inForce = await putInForce(call, project, holds, env);
+  inForce.warnings.push(...(await team.announce(project, holds)));
+  inForce.warnings.push(...(await letGo(call, place, [old])), ...(await team.replace(old, holds)));
+  return { ...inForce, replaced: holdView(old) };
 }
 
 function chooseReleased(call: RequestContext, project: string, { id, ids, all }: Params<'release'>): Hold[] {
@@ -255,7 +236,9 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const named = await compileHolds(call, specs, { project, root, cwd, env, everywhere: params.everywhere }, reason);
     const holds = underArm(named, call.inside?.instance.launch, by);
     call.core.ledger.commit({ kind: 'hold', project, holds, by, mark: call.core.binding.projects.newMark(project) });
-    return putInForceForTeam(call, project, holds, env);
+    const inForce = await putInForce(call, project, holds, env);
+    inForce.warnings.push(...(await call.core.team.announce(project, holds)));
+    return inForce;
   },
 
   async release(params, call) {
@@ -284,12 +267,8 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
         ? holds.map((hold) => holderAtTerminal(state, hold, once && params.terminalOf)).find(Boolean)
         : namedHolder(state, place.project, params.instance, mayBeElsewhere);
     const instance = chosenHolder(holds.every((hold) => core.team.awaitsChoice(hold)));
-    const { left, warnings } = await core.team.submit(holds, {
-      action: once ? 'once' : 'release',
-      forMs,
-      step,
-      instance,
-    });
+    const action = once ? 'once' : 'release';
+    const { left, warnings } = await core.team.submit(holds, { action, forMs, step, instance });
     ledger.commitAll(
       left.map((hold) => {
         const holder = once && (chosenHolder(false) ?? refusedHolder(state, hold));
@@ -321,19 +300,11 @@ export const holdOps: Handlers<'hold' | 'release' | 'uphold' | 'export'> = {
     const placer = holds[0] && moveOfHold(call.state, holds[0]);
     const move = chosen.move ?? (placer && isUpheldWithItsHold(placer.holds) ? placer : undefined);
     const project = move?.made.project ?? (holds[0] as Hold).project;
-    const { left, warnings } = await call.core.team.submit<Hold | Move>(move && !move.resolution ? [move] : holds, {
-      action: 'uphold',
-      text,
-    });
-    if (left.length > 0 || holds.some(({ upheld }) => !upheld))
-      call.core.ledger.commit({
-        kind: 'uphold',
-        project,
-        holds: holds.map(({ placed }) => placed.id),
-        move: move?.made.id,
-        text,
-        by,
-      });
+    const upheld = move && !move.resolution ? [move] : holds;
+    const { left, warnings } = await call.core.team.submit<Hold | Move>(upheld, { action: 'uphold', text });
+    const ids = holds.map(({ placed }) => placed.id);
+    if (left.length > 0 || holds.some((hold) => !hold.upheld))
+      call.core.ledger.commit({ kind: 'uphold', project, holds: ids, move: move?.made.id, text, by });
     return { move: move && moveView(call.state, move), holds: holds.map(holdView), warnings };
   },
 

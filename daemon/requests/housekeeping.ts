@@ -3,20 +3,15 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Failure } from '../../platform/failure.ts';
 import { instanceFolder } from '../../platform/paths.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { paced } from '../pace.ts';
 import { readSettings, writeSettings } from '../settings.ts';
 import type { Handlers } from './context.ts';
 import { instancesWithFolders } from './past.ts';
 
 function bytesIn(folder: string): number | undefined {
-  try {
-    return readdirSync(folder).reduce(
-      (sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0),
-      0,
-    );
-  } catch {
-    return undefined;
-  }
+  const sizeOf = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+  return orElse(undefined, () => readdirSync(folder).reduce((sum, name) => sum + sizeOf(name), 0));
 }
 
 export const housekeepingOps: Handlers<'prune' | 'settings' | 'acceptDamage' | 'shutdown'> = {
@@ -40,11 +35,10 @@ export const housekeepingOps: Handlers<'prune' | 'settings' | 'acceptDamage' | '
     return { instances, bytes: old.reduce((sum, { bytes }) => sum + bytes, 0) };
   },
 
-  settings({ notify, transcripts }, call) {
+  settings(params, call) {
+    const { notify, transcripts } = params;
     const { home, ledger } = call.core;
-    const changed = Object.entries({ notify, transcripts }).flatMap(([name, value]) =>
-      value === undefined ? [] : name,
-    );
+    const changed = (['notify', 'transcripts'] as const).filter((name) => params[name] !== undefined);
     if (changed.length === 0) return readSettings(home);
     const by = call.person();
     const before = readSettings(home);

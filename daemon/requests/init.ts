@@ -43,7 +43,7 @@ async function standings({ core, state }: RequestContext, place: Place): Promise
     return isHere && released && by.kind !== 'agent' ? nameOf(placed) : false;
   });
   const inFile = readHoldsFile(place.root)?.document.holds.filter(({ released }) => released) ?? [];
-  // An agent's objection is released when it is settled, which must not leave the step unheld.
+  // An agent's objection is released once a person has dealt with it, which must not leave the step unheld.
   const open = openHolds(state, place.project).filter(({ by }) => by.kind !== 'agent');
   return new Map([
     ...[...past, ...inFile.map(nameOf)].map((name) => [name, 'released'] as const),

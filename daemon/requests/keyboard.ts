@@ -28,7 +28,6 @@ export const keyboardOps: Handlers<'askKeyboard' | 'keyboardOutcome' | 'newConve
   keyboardOutcome({ id, ...outcome }, call) {
     const asked = waiting.get(id);
     if (asked && ownInstance(call, asked.instance)) asked.reply(outcome);
-    return null;
   },
 
   async newConversation({ instance: id }, call) {
@@ -38,13 +37,12 @@ export const keyboardOps: Handlers<'askKeyboard' | 'keyboardOutcome' | 'newConve
     const moves = blockingMoves(call.state, instance)
       .filter(isPersonal)
       .map(({ made }) => made.id);
-    if (moves.length === 0) return null;
+    if (moves.length === 0) return;
     ledger.requireIntact('nothing was changed');
     // They end as they would with their instance: nobody is overruled, and the next conversation is not told.
     const text = 'a new conversation was started';
     ledger.commit({ kind: 'resolve', project: instance.launch.project, instance: id, moves, how: 'stopped', text, by });
     const [trouble] = await fleet.reconcileAll(fleet.of([instance]));
     if (trouble) throw new Failure(`that is recorded, but ${trouble}`, EXIT.failed);
-    return null;
   },
 };

@@ -5,7 +5,7 @@ import { mkdirSync } from 'node:fs';
 import type { Launch, Params } from '../../client/protocol.ts';
 import { concerns } from '../../model/arms.ts';
 import { standstillOf } from '../../model/move-rules.ts';
-import type { ProcessId } from '../../model/records.ts';
+import type { ProcessId, RecordBody } from '../../model/records.ts';
 import { taskBlockers } from '../../model/standing.ts';
 import { type Instance, instancesOf, type Move, type Task } from '../../model/state.ts';
 import { isFromElsewhere } from '../../model/team.ts';
@@ -15,6 +15,7 @@ import { realOrGiven } from '../../platform/files.ts';
 import { instanceFolder, transcriptFile } from '../../platform/paths.ts';
 import { armMarks } from '../../platform/pure/arms.ts';
 import { OTHER_USERS } from '../../platform/pure/other-users.ts';
+import { pick } from '../../platform/pure/pick.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { system } from '../../platform/system.ts';
 import type { Attempt, Decision } from '../../policy/attempt.ts';
@@ -25,8 +26,7 @@ import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
 import { earlierWork } from '../handover/earlier-work.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
-import type { Place } from '../project.ts';
-import { branchOf } from '../project.ts';
+import { branchOf, type Place } from '../project.ts';
 import { holdsAround } from '../projects/listed.ts';
 import { type Retried, retriedBy } from '../retries.ts';
 import { readSettings } from '../settings.ts';
@@ -48,6 +48,13 @@ function refusedWith(message: string): Launch {
   return { outcome: 'refused', message: message.replace(/^agency-hold: /, ''), blockers: [], confirmable: false };
 }
 
+function noteRefusal(
+  { core }: RequestContext,
+  facts: Omit<Extract<RecordBody, { kind: 'refusal' }>, 'kind' | 'layer'>,
+): void {
+  core.ledger.note({ kind: 'refusal', layer: 'launch', ...facts });
+}
+
 const RETRY_CAUSES: Record<Retried['same'], string> = {
   worktree: 'earlier work in this worktree waits for a person, and this looks like a retry of it',
   'command line': 'a run with the same command line was declined, and this looks like a retry of it',
@@ -66,23 +73,13 @@ function blocked(call: RequestContext, project: string, moves: Move[], same?: Re
     ];
   });
   const head = `not started: ${same ? RETRY_CAUSES[same] : 'this task waits for a person'}`;
-  const message = [
-    head,
-    ...lines,
-    '  different work can start, in a new conversation, under a name of its own: agency-hold run --task NAME',
-  ].join('\n');
-  call.core.ledger.note({
-    kind: 'refusal',
-    project,
-    instance: (moves[0] as Move).made.instance,
-    holds: [],
-    layer: 'launch',
-    recognised: 'a new launch',
-    cause: 'blocked task',
-  });
+  const otherWork =
+    '  different work can start, in a new conversation, under a name of its own: agency-hold run --task NAME';
+  const { instance } = (moves[0] as Move).made;
+  noteRefusal(call, { project, instance, holds: [], recognised: 'a new launch', cause: 'blocked task' });
   return {
     outcome: 'refused',
-    message,
+    message: [head, ...lines, otherWork].join('\n'),
     blockers: moves.map((move) => moveItem(call.state, move)),
     confirmable: same !== undefined,
   };
@@ -129,22 +126,15 @@ async function judgeAgent(
   return askingOutside(call.core, asker, attempt, (given) => supposingYes(call.core, given, decide));
 }
 
-function stateFoldersOf({ core }: RequestContext, { host, env }: Params<'launch'>, root: string): string[] {
-  return (host === undefined ? [] : (core.fleet.hostProfile(host)?.stateFolders(env, root) ?? [])).map(realOrGiven);
-}
-
 function admit(
   call: RequestContext,
   params: Params<'launch'>,
-  place: Place,
-  links: { shim: ProcessId; task?: Task; from?: Instance; beside: string[] },
+  { project, root }: Place,
+  { shim, task, from, beside }: { shim: ProcessId; task?: Task; from?: Instance; beside: string[] },
 ): Supervision {
-  const { cwd, env, argv, host, enforce, effects, unattended = false } = params;
-  const { shim, task, from } = links;
-  const { home, ledger, fleet } = call.core;
+  const { env, host, enforce, effects, instructions, instructionsText } = params;
+  const { home, ledger, fleet, binding } = call.core;
   const instance = newId();
-  const { instructions } = params;
-  const prompts = { ...(instructions && { instructions }), ...grantPrompts(call.state, params) };
   try {
     mkdirSync(instanceFolder(home, instance), { recursive: true, mode: 0o700 });
   } catch (error) {
@@ -152,40 +142,31 @@ function admit(
       `the agent was not started: cannot write in ${home} (${errorCode(error)}); make room on that disk, or make it writable`,
     );
   }
-  const terminal = { tmuxPane: env.TMUX_PANE, tmuxSocket: env.TMUX?.split(',')[0], screenSession: env.STY };
-  const mindsReads = call.core.binding.holdSets.readsOf({ project: place.project }).length > 0;
-  const facts = {
-    cwd,
-    argv: recordedWords(argv),
-    host,
-    enforce,
-    effects,
-    trapsReads: (mindsReads && enforce === 'gate' && effects) || undefined,
-    unattended,
-    from: from?.id,
-    beside: links.beside.length > 0 ? links.beside : undefined,
-    shim,
-    boot: BOOT,
-    terminal,
-    prompts,
-    offer: params.offer ?? 'tools',
-    honor: params.honor ?? 'full',
-    label: params.label,
-    hostVersion: params.hostVersion,
-    instructionsHash: params.instructionsText === undefined ? undefined : hash('sha256', params.instructionsText),
-  };
-  const { project, root } = place;
-  const names = { task: task?.id ?? newId(), taskName: task?.name ?? params.task };
+  const mindsReads = binding.holdSets.readsOf({ project }).length > 0;
+  const profile = host === undefined ? undefined : fleet.hostProfile(host);
   ledger.commit({
     kind: 'launch',
     project,
-    mark: call.core.binding.projects.newMark(project),
+    mark: binding.projects.newMark(project),
     root,
     branch: branchOf(root),
     instance,
-    ...names,
-    ...facts,
-    stateFolders: stateFoldersOf(call, params, root),
+    task: task?.id ?? newId(),
+    taskName: task?.name ?? params.task,
+    ...pick(params, ['cwd', 'host', 'enforce', 'effects', 'label', 'hostVersion']),
+    argv: recordedWords(params.argv),
+    trapsReads: (mindsReads && enforce === 'gate' && effects) || undefined,
+    unattended: params.unattended ?? false,
+    from: from?.id,
+    beside: beside.length > 0 ? beside : undefined,
+    shim,
+    boot: BOOT,
+    terminal: { tmuxPane: env.TMUX_PANE, tmuxSocket: env.TMUX?.split(',')[0], screenSession: env.STY },
+    prompts: { ...(instructions && { instructions }), ...grantPrompts(call.state, params) },
+    offer: params.offer ?? 'tools',
+    honor: params.honor ?? 'full',
+    instructionsHash: instructionsText === undefined ? undefined : hash('sha256', instructionsText),
+    stateFolders: profile?.stateFolders(env, root).map(realOrGiven) ?? [],
   });
   const supervision = fleet.live.get(instance) as Supervision;
   // Without a gate that sees effects, only a baseline from the launch can be exact.
@@ -195,24 +176,22 @@ function admit(
 
 function launchWarnings(call: RequestContext, { instance: { launch } }: Supervision): string[] {
   const holds = openHolds(call.state, launch.project).filter(({ placed }) => !placed.arm);
-  const unenforced = holds.filter(({ placed }) => placed.compiled.holdsFiles && !launch.effects);
-  const elsewhere = holds.filter(({ releasedElsewhere }) => releasedElsewhere && !releasedElsewhere.seen);
   const ids = (some: typeof holds): string => some.map(({ placed }) => shortId(placed.id)).join(', ');
-  return [
-    ...armMarks(launch).map((mark) => `this run is a weaker arm (${mark})`),
-    ...(launch.enforce === 'gate' && system.cannotFollowUsers(launch.shim.pid)
-      ? [`${OTHER_USERS.problem}; ${OTHER_USERS.fix}`]
-      : []),
-    ...call.core.team.problems(launch.project),
-    ...(unenforced.length > 0
-      ? [
-          `the files that hold ${ids(unenforced)} protects are not enforced in this run, except where a command names them`,
-        ]
-      : []),
-    ...(elsewhere.length > 0
-      ? [`someone else released hold ${ids(elsewhere)}; it binds here until you confirm with \`agency-hold release\``]
-      : []),
-  ];
+  const unenforced = ids(holds.filter(({ placed }) => placed.compiled.holdsFiles && !launch.effects));
+  const elsewhere = ids(holds.filter(({ releasedElsewhere }) => releasedElsewhere && !releasedElsewhere.seen));
+  const warnings = armMarks(launch).map((mark) => `this run is a weaker arm (${mark})`);
+  if (launch.enforce === 'gate' && system.cannotFollowUsers(launch.shim.pid))
+    warnings.push(`${OTHER_USERS.problem}; ${OTHER_USERS.fix}`);
+  warnings.push(...call.core.team.problems(launch.project));
+  if (unenforced)
+    warnings.push(
+      `the files that hold ${unenforced} protects are not enforced in this run, except where a command names them`,
+    );
+  if (elsewhere)
+    warnings.push(
+      `someone else released hold ${elsewhere}; it binds here until you confirm with \`agency-hold release\``,
+    );
+  return warnings;
 }
 
 export const launchOps: Handlers<'launch'> = {
@@ -243,13 +222,8 @@ export const launchOps: Handlers<'launch'> = {
     const named = params.task === undefined ? undefined : core.ledger.history.taskNamed(project, params.task);
     const isContinued = params.task === undefined && from?.launch.project === project;
     const task = isContinued ? state.tasks.get(from.launch.task) : named;
-    const continues = [
-      task?.id ?? [],
-      from?.launch.task ?? [],
-      resumed,
-      carriers.map(({ launch }) => launch.task),
-    ].flat();
-    const own = [...new Set(continues)].flatMap((id) => taskBlockers(state, id));
+    const continues = [task?.id, from?.launch.task, ...resumed, ...carriers.map(({ launch }) => launch.task)];
+    const own = [...new Set(continues)].flatMap((id) => (id === undefined ? [] : taskBlockers(state, id)));
     if (own.length > 0) return blocked(call, project, own);
     const retried = params.startsNoWork ? [] : retriedBy(state, place, params);
     const others = retried.map(({ move }) => move);
@@ -261,14 +235,7 @@ export const launchOps: Handlers<'launch'> = {
     }
     if (refused[0]) {
       const holds = [...new Set(refused.map(({ holdId }) => holdId))];
-      core.ledger.note({
-        kind: 'refusal',
-        project,
-        instance: '',
-        holds,
-        layer: 'launch',
-        recognised: recorded(refused[0].recognised),
-      });
+      noteRefusal(call, { project, instance: '', holds, recognised: recorded(refused[0].recognised) });
       return refusedWith(heldMessage(state, refused, { text: recordedLine(params.argv), what: 'line' }));
     }
 
@@ -282,11 +249,7 @@ export const launchOps: Handlers<'launch'> = {
     const told = handover(call.state, instance, from, holds, work);
     if (work) supervision.conversation.inherit(work.prompts);
     // An unknown agent may never read its handover, so it hears the news again at its first contact.
-    if (params.host)
-      markDelivered(
-        supervision,
-        noticesFor(supervision).map(({ id }) => id),
-      );
+    if (params.host) markDelivered(supervision, noticesFor(supervision));
     const event = core.fleet.event(instance);
     supervision.tellShim(event);
     const transcript = transcripts ? transcriptFile(core.home, instance.id) : undefined;

@@ -17,9 +17,8 @@ import type { Handlers, RequestContext } from './context.ts';
 import { chooseInstance, instancesWithFolders } from './past.ts';
 
 interface Filter extends Omit<Params<'log'>, 'instance'> {
-  project?: string;
-  /** Every path that the project's folder has had, since a record keeps the one of its time. */
-  paths: string[];
+  /** The project's path, then those that its folder has had, since a record keeps the one of its time. Absent for all. */
+  paths?: string[];
   instance?: Instance;
 }
 
@@ -53,7 +52,7 @@ function isOfKind(record: JournalRecord, kind: string): boolean {
 function isInScope(filter: Filter, record: JournalRecord): boolean {
   const { project, instance, by } = record as { project?: string; instance?: string; by?: { instance?: string } };
   if (filter.instance) return (instance ?? by?.instance) === filter.instance.id;
-  return filter.project === undefined || project === undefined || filter.paths.includes(project);
+  return !filter.paths || project === undefined || filter.paths.includes(project);
 }
 
 function wantsRecord(filter: Filter, record: JournalRecord): boolean {
@@ -61,8 +60,8 @@ function wantsRecord(filter: Filter, record: JournalRecord): boolean {
   return hasKind && isInScope(filter, record) && isInTime(filter, record.at);
 }
 
-function wantsInstance({ instance, project }: Filter, candidate: Instance | undefined): boolean {
-  return instance ? candidate?.id === instance.id : !project || candidate?.launch.project === project;
+function wantsInstance({ instance, paths }: Filter, candidate: Instance | undefined): boolean {
+  return instance ? candidate?.id === instance.id : !paths || candidate?.launch.project === paths[0];
 }
 
 /** Sends the past at the reader's pace, then what came meanwhile, then each event as it comes. */
@@ -138,14 +137,8 @@ export const logOps: Handlers<'log' | 'verify'> = {
     const { project } = call.readingPlace(params.cwd);
     const instance =
       params.instance === undefined ? undefined : await chooseInstance(call.core.ledger, project, params.instance);
-    const filter = {
-      ...params,
-      instance,
-      project: params.all ? undefined : project,
-      paths: pathsOf(call.state, project),
-    };
+    const filter = { ...params, instance, paths: params.all ? undefined : pathsOf(call.state, project) };
     await (params.commands ? streamCommands(call, filter) : streamRecords(call, filter));
-    return null;
   },
 
   async verify(_, { core: { ledger } }) {

@@ -10,7 +10,7 @@ import type { Range } from '../journal/archive.ts';
 import * as keys from '../journal/keys.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { paced } from '../pace.ts';
-import { type Candidate, choose, ofHold, ofInstance, ofMove } from './choose.ts';
+import { type Candidate, choose, ofHold, ofInstance, ofMoveItself } from './choose.ts';
 
 /** A hold, move or instance by its id, so that a long list of candidates keeps none of them in memory. */
 export interface Named {
@@ -46,7 +46,7 @@ export function candidateFor({ state }: Ledger, { kind, id }: Named): Candidate<
   const whole = (): Candidate<unknown> => {
     if (kind === 'holds') return ofHold(state.holds.get(id) as Hold);
     if (kind === 'instances') return ofInstance(state.instances.get(id) as Instance);
-    return { ...ofMove(state, state.moves.get(id) as Move), taskName: undefined };
+    return ofMoveItself(state.moves.get(id) as Move);
   };
   const { project, taskName } = whole();
   return { thing: { kind, id }, project, taskName, ids: [id], label: () => whole().label() };

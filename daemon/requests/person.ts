@@ -9,7 +9,7 @@ import { EXIT, Failure } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { stopInstances } from '../instances/stop.ts';
 import type { Target, TeamChoice } from '../team.ts';
-import { type Candidate, choose, fitting, ofInstance, ofMove } from './choose.ts';
+import { type Candidate, choose, fitting, ofInstance, ofMove, ofMoveItself } from './choose.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { instanceView, moveView } from './views.ts';
 
@@ -54,12 +54,8 @@ async function resolveMoves(
 /** A typed line is an option if it has its words or its number. The person may have been shown the options masked. */
 function typedAnswer(move: Move, text: string): Answer {
   const { options } = move.made;
-  const option =
-    optionNamed(options, text) ??
-    optionNamed(
-      options.map((each) => maskSecrets(each)),
-      text,
-    );
+  const masked = options.map((each) => maskSecrets(each));
+  const option = optionNamed(options, text) ?? optionNamed(masked, text);
   const answer = answerTo(move, options, { text, option });
   if ('problem' in answer) throw new Failure(answer.problem, EXIT.usage);
   return answer;
@@ -77,27 +73,20 @@ function chooseStopped(call: RequestContext, { cwd, id }: Target): Instance[] {
   const instances = [...new Set([...liveInstances(call.state), ...waitedFor])].map(ofInstance);
   const named = instances.filter((each) => id !== undefined && each.taskName === id && each.project === project);
   if (named.length > 0) return named.map(({ thing }) => thing);
-  const moves =
-    id === undefined ? [] : blocking.map((each) => ({ ...each, ids: each.ids.slice(0, 1), taskName: undefined }));
+  const moves = id === undefined ? [] : blocking.map(({ thing }) => ofMoveItself(thing));
   const candidates: Candidate<Instance | Move>[] = [...instances, ...fitting(moves, project, id)];
   const [chosen] = choose(candidates, project, id, { what: 'running or waiting instance', lister: 'status' });
   if (!('made' in chosen)) return [chosen];
-  const ofTask = call.state.tasks.get(chosen.task)?.instances ?? [];
-  return lookUp(
-    call.state.instances,
-    ofTask.filter(
-      (each) => each === chosen.made.instance || (!isPersonal(chosen) && call.state.liveInstances.has(each)),
-    ),
-  );
+  const waits = (id: string): boolean =>
+    id === chosen.made.instance || (!isPersonal(chosen) && call.state.liveInstances.has(id));
+  return lookUp(call.state.instances, call.state.tasks.get(chosen.task)?.instances.filter(waits) ?? []);
 }
 
 export const personOps: Handlers<'answer' | 'resume' | 'unlock' | 'override' | 'stop'> = {
   answer({ cwd, id, text }, call) {
     const by = call.person();
-    const [move] = choose(openMovesOf(call, ['clarify', 'flag']), call.place(cwd).project, id, {
-      what: 'open question',
-      lister: 'status',
-    });
+    const questions = openMovesOf(call, ['clarify', 'flag']);
+    const [move] = choose(questions, call.place(cwd).project, id, { what: 'open question', lister: 'status' });
     return resolveMoves(call, [move], 'answered', by, typedAnswer(move, text));
   },
 

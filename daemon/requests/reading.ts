@@ -5,11 +5,11 @@ import { type Hold, type Instance, lookUp, type Move, moveOfHold, movesBy, openM
 import { Failure, messageOf } from '../../platform/failure.ts';
 import { transcriptFile } from '../../platform/paths.ts';
 import { shortId } from '../../platform/short-id.ts';
-import { readStoredHold } from '../../policy/holds/stored-hold.ts';
 import { unsupervisedHosts } from '../instances/unsupervised.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';
 import { allOpenHolds } from '../projects/listed.ts';
+import { whyUnreadable } from '../projects/unreadable-holds.ts';
 import { unreadIn } from '../wire/unread.ts';
 import { chooseAsk } from './asks.ts';
 import { type Candidate, choose } from './choose.ts';
@@ -22,19 +22,9 @@ const INSTALL = ownInstall();
 const RECENTLY_ENDED = 10;
 const SHOWN_COMMANDS = 50;
 const GIT_PATIENCE_MS = 3000;
+/** One command may leave several records. */
+const ONE_CHANGE_MS = 10;
 const UNSEEN_IN_INBOX: ReadonlySet<string> = new Set(['denied', 'launch', 'start', 'delivered', 'fault']);
-
-/** Each of these keeps every step from being judged, until a person releases it. */
-function unreadableHolds({ state }: RequestContext): string[] {
-  return allOpenHolds(state).flatMap(({ placed: { id, compiled } }) => {
-    try {
-      readStoredHold(id, compiled);
-      return [];
-    } catch (error) {
-      return messageOf(error);
-    }
-  });
-}
 
 async function problems(call: RequestContext, place: Place, instances: Instance[]): Promise<string[]> {
   const { ledger, fleet, holdsFiles } = call.core;
@@ -54,7 +44,8 @@ async function problems(call: RequestContext, place: Place, instances: Instance[
     ledger.damageReport(),
     unwritten,
     ...unread,
-    ...unreadableHolds(call),
+    // Each of these keeps every step from being judged, until a person releases it.
+    ...allOpenHolds(call.state).map(({ placed }) => whyUnreadable(placed)),
     ...holdsFiles.problems(place.project),
     ...ledger.recentFaults(),
     ...weaker,
@@ -121,26 +112,27 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
 
   async status({ cwd, all }, call) {
     const place = call.readingPlace(cwd);
+    const only = all ? undefined : place.project;
     await call.core.fleet.endAbandoned();
-    const recent = await lastEnded(call.core.ledger, RECENTLY_ENDED, all ? undefined : place.project);
+    const recent = await lastEnded(call.core.ledger, RECENTLY_ENDED, only);
     const waiting = openMoves(call.state).map(({ made }) => made.instance);
     const ids = new Set([...call.state.liveInstances, ...waiting, ...recent.map(({ id }) => id)]);
     const shown = lookUp(call.state.instances, ids)
       .filter(({ launch }) => all || launch.project === place.project)
       .sort((a, b) => a.launch.seq - b.launch.seq);
-    const hubs = call.core.team.views(all ? undefined : place.project);
+    const hubs = call.core.team.views(only);
     const unread = call.core.fleet
       .of(shown)
       .flatMap((each) => unreadIn(each).map((one) => ({ instance: each.instance.id, ...one })));
     return {
       unread: unread.length > 0 ? unread : undefined,
-      warnings: unsupervisedHosts(call.core, all ? undefined : place.project),
-      problems: [...(await problems(call, place, shown)), ...call.core.team.problems(all ? undefined : place.project)],
+      warnings: unsupervisedHosts(call.core, only),
+      problems: [...(await problems(call, place, shown)), ...call.core.team.problems(only)],
       hubs: hubs.length > 0 ? hubs : undefined,
       faults: call.core.ledger.recentFaults(),
       daemon: call.core.facts,
       instances: shown.map((each) => instanceView(call.state, each)),
-      waiting: inbox(call.state, all ? undefined : place.project),
+      waiting: inbox(call.state, only),
     };
   },
 
@@ -188,12 +180,10 @@ export const readingOps: Handlers<'ping' | 'project' | 'status' | 'list' | 'show
       due = undefined;
       call.peer.send({ event: 'changed' });
     };
-    const SETTLE_MS = 10;
     call.onHangup(
       call.core.ledger.subscribe(({ kind }) => {
-        if (!due && !UNSEEN_IN_INBOX.has(kind)) due = setTimeout(announce, SETTLE_MS);
+        if (!due && !UNSEEN_IN_INBOX.has(kind)) due = setTimeout(announce, ONE_CHANGE_MS);
       }),
     );
-    return null;
   },
 };

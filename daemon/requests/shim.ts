@@ -70,23 +70,20 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
     const { fleet, ledger } = call.core;
     const supervision = fleet.live.get(id);
     const agent = readProcess(pid);
-    if (!supervision || supervisor || supervision.backend.hasGate || agent?.ppid !== launch.shim.pid) return null;
+    if (!supervision || supervisor || supervision.backend.hasGate || agent?.ppid !== launch.shim.pid) return;
     ledger.note({ kind: 'start', ...supervision.where, supervisor: { pid, start: agent.start } });
     fleet.superviseWithoutGate(supervision);
-    return null;
   },
 
   covered({ instance: id, programs }, call) {
     const [supervision] = call.core.fleet.of([ownInstance(call, id)]);
     for (const program of programs) supervision?.standIns.add(program);
     supervision?.changed();
-    return null;
   },
 
   checkIn({ instance: id, part, conversation }, call) {
     const { project } = ownInstance(call, id).launch;
     call.core.ledger.commit({ kind: 'check-in', project, instance: id, part, conversation });
-    return null;
   },
 
   async ownTool({ instance: id, ...tool }, call) {

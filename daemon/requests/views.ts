@@ -6,7 +6,6 @@ import {
   type InstanceView,
   type MoveView,
   SHOWN_OF_LAUNCH,
-  type ShownOfLaunch,
 } from '../../client/views.ts';
 import { grantStays } from '../../model/grant-stays.ts';
 import type { Dormancy } from '../../model/hold.ts';
@@ -29,6 +28,7 @@ import {
 } from '../../model/state.ts';
 import { whoIs, whoMoved, whoWrote } from '../../model/who.ts';
 import { now } from '../../platform/clock.ts';
+import { pick } from '../../platform/pure/pick.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { whereaboutsOf } from '../instances/whereabouts.ts';
 import { allOpenHolds, openHolds } from '../projects/listed.ts';
@@ -45,69 +45,43 @@ export function dormancyOf({ placed, woke, refusals }: Hold): Dormancy | undefin
 function stepViews(hold: Hold): HoldView['steps'] {
   const open = [...openSteps(hold, now()), ...openOwnPasses(hold, now()).flatMap(({ steps }) => steps)];
   const used = [hold.pass ?? [], hold.ownPasses ?? []].flat().flatMap(({ uses }) => uses.flatMap(({ steps }) => steps));
-  return stepTexts(hold).map((text, index) => {
-    const number = index + 1;
-    return {
-      number,
-      text: maskSecrets(text),
-      state: open.includes(number) ? 'once' : used.includes(number) ? 'used' : 'held',
-    };
-  });
+  const stateAt = (step: number): HoldView['steps'][number]['state'] =>
+    open.includes(step) ? 'once' : used.includes(step) ? 'used' : 'held';
+  return stepTexts(hold).map((text, at) => ({ number: at + 1, text: maskSecrets(text), state: stateAt(at + 1) }));
 }
 
 export function holdView(hold: Hold): HoldView {
-  const { id, cwd, compiled } = hold.placed;
-  const { project, by, at, upheld, refusals, releasedElsewhere } = hold;
+  const { placed, releasedElsewhere } = hold;
+  const { compiled, arm } = placed;
   const state = shownStanding(hold, now());
-  const ownPasses = openOwnPasses(hold, now()).map(({ instance, name, steps }) => ({ instance, name, steps }));
+  const ownPasses = openOwnPasses(hold, now()).map((pass) => pick(pass, ['instance', 'name', 'steps']));
   const dormancy = dormancyOf(hold);
   return {
-    id,
-    ...withSecretsMasked(specOf(hold.placed)),
-    project,
-    cwd,
+    ...pick(placed, ['id', 'cwd', 'everywhere']),
+    ...withSecretsMasked(specOf(placed)),
+    ...pick(hold, ['project', 'by', 'at', 'move', 'reason', 'replacedBy', 'upheld', 'refusals', 'refused']),
     summary: compiled.summary.map(maskSecrets),
     readAs: compiled.readAs,
-    ...(hold.placed.arm ? { arm: hold.placed.arm } : compiled.examples),
+    ...(arm ? { arm } : compiled.examples),
     dormant: dormancy !== undefined,
     whyDormant: dormancy?.why,
     suggestions: dormancy?.suggestions,
-    replacedBy: hold.replacedBy,
-    everywhere: hold.placed.everywhere,
-    reason: hold.reason,
-    by,
-    at,
-    move: hold.move,
     state,
     liftedUntil: state === 'lifted' ? hold.liftedUntil?.at : undefined,
     ...(ownPasses.length > 0 && { ownPasses, hasOpenPass: holdStanding(hold, now()) === 'once' }),
     steps: stepViews(hold),
-    upheld,
-    releasedElsewhere: releasedElsewhere && { by: releasedElsewhere.by, at: releasedElsewhere.at },
-    refusals,
-    refused: hold.refused,
+    releasedElsewhere: releasedElsewhere && pick(releasedElsewhere, ['by', 'at']),
   };
 }
 
 export function moveView(state: State, move: Move): MoveView {
-  const { id, project, instance, by, at, text, options, approach, freeze } = move.made;
   const earlier = isObjection(move) ? earlierObjections(state, move, EARLIER_NAMED) : undefined;
   return {
-    id,
+    ...pick(move.made, ['id', 'project', 'instance', 'by', 'at', 'text', 'options', 'approach', 'freeze', 'honor']),
+    ...pick(move, ['task', 'holds', 'report', 'resolution']),
     kind: move.made.move,
-    project,
-    task: move.task,
-    instance,
     who: whoMoved(state, move),
-    by,
-    at,
-    text,
-    options,
-    approach,
-    freeze,
     grantStays: grantStays(state, move) || undefined,
-    honor: move.made.honor,
-    holds: move.holds,
     unplaced: move.made.unplaced?.map(withSecretsMasked),
     number: earlier && earlier.count + 1,
     earlier: (earlier?.latest ?? []).map(({ made, holds }) => ({
@@ -115,8 +89,6 @@ export function moveView(state: State, move: Move): MoveView {
       text: made.text,
       released: (holds.length > 0 && holdsOfMove(state, { holds }).every(({ released }) => released)) || undefined,
     })),
-    report: move.report,
-    resolution: move.resolution,
   };
 }
 
@@ -127,14 +99,12 @@ export function instanceView(state: State, instance: Instance): InstanceView {
     state: stateOf(state, instance),
     who: whoIs(instance, end ? undefined : whereaboutsOf(instance)),
     project: launch.project,
-    ...(Object.fromEntries(SHOWN_OF_LAUNCH.map((key) => [key, launch[key]])) as ShownOfLaunch),
+    ...pick(launch, SHOWN_OF_LAUNCH),
     taskState: taskStateOf(state, launch.task),
     startedAt: launch.at,
     endedAt: end?.at,
-    exit: end?.exit,
-    endedBy: end?.endedBy,
+    ...(end && pick(end, ['exit', 'endedBy', 'fault'])),
     leftovers: end?.leftovers ?? [],
-    fault: end?.fault,
     prompts: launch.prompts ?? {},
   };
 }
@@ -160,18 +130,31 @@ function itemOf(state: State, facts: ItemFacts): InboxItem {
 }
 
 export function askItem(state: State, ask: Ask): InboxItem {
-  const { id, at, project, holds, attempt, recognised, cwd } = ask;
   const asker = state.instances.get(ask.instance);
   return itemOf(state, {
-    id,
-    at,
-    project,
+    ...pick(ask, ['id', 'at', 'project']),
     who: asker && whoIs(asker, ask),
-    holds: lookUp(state.holds, holds).map(holdView),
+    holds: lookUp(state.holds, ask.holds).map(holdView),
     instance: asker && instanceView(state, asker),
     actions: ['release', 'uphold'],
-    ask: { attempt, recognised, cwd },
+    ask: pick(ask, ['attempt', 'recognised', 'cwd']),
   });
+}
+
+function holdItem(state: State, hold: Hold): InboxItem {
+  const view = holdView(hold);
+  return itemOf(state, {
+    ...pick(view, ['id', 'at', 'project']),
+    holds: [view],
+    actions: ['once', 'release', 'uphold'],
+  });
+}
+
+function questionItems(state: State, asker: Instance): InboxItem[] {
+  if (!asker.host.question) return [];
+  const { id, at, text: question } = asker.host.question;
+  const instance = instanceView(state, asker);
+  return [itemOf(state, { id, at, ...pick(instance, ['project', 'who']), holds: [], instance, actions: [], question })];
 }
 
 export function moveItem(state: State, move: Move): InboxItem {
@@ -200,40 +183,14 @@ function wantsAttention(state: State, hold: Hold): boolean {
 /** Everything that waits for a person, with agents that are blocked first. */
 export function inbox(state: State, project?: string): InboxItem[] {
   const listed = project === undefined ? allOpenHolds(state) : openHolds(state, project);
-  const holdItems = listed
-    .filter((hold) => wantsAttention(state, hold))
-    .map((hold): InboxItem => {
-      const actions: InboxItem['actions'] = ['once', 'release', 'uphold'];
-      return itemOf(state, {
-        id: hold.placed.id,
-        at: hold.at,
-        project: hold.project,
-        holds: [holdView(hold)],
-        actions,
-      });
-    });
+  const isHere = (thing: { project: string }): boolean => project === undefined || thing.project === project;
   const holding = new Set(listed.map(({ move }) => move));
-  const moveItems = openMoves(state)
-    .filter(({ made }) => project === undefined || made.project === project || holding.has(made.id))
-    .map((move) => moveItem(state, move));
-  const questions = liveInstances(state).flatMap((instance): InboxItem | [] => {
-    const { host, launch } = instance;
-    if (!host.question || (project !== undefined && launch.project !== project)) return [];
-    const { id, at, text: question } = host.question;
-    const view = instanceView(state, instance);
-    return itemOf(state, {
-      id,
-      at,
-      project: launch.project,
-      who: view.who,
-      holds: [],
-      instance: view,
-      actions: [],
-      question,
-    });
-  });
-  const asks = state.asks
-    .filter((ask) => project === undefined || ask.project === project)
-    .map((ask) => askItem(state, ask));
-  return blockedFirst([...asks, ...moveItems, ...holdItems, ...questions], waitingOf);
+  const moves = openMoves(state).filter(({ made }) => isHere(made) || holding.has(made.id));
+  const items = [
+    ...state.asks.filter(isHere).map((ask) => askItem(state, ask)),
+    ...moves.map((move) => moveItem(state, move)),
+    ...listed.filter((hold) => wantsAttention(state, hold)).map((hold) => holdItem(state, hold)),
+    ...liveInstances(state).flatMap((instance) => (isHere(instance.launch) ? questionItems(state, instance) : [])),
+  ];
+  return blockedFirst(items, waitingOf);
 }

@@ -9,6 +9,7 @@ import { liveInstances, openMoves, type State } from '../../model/state.ts';
 import { acceptedGrant, axesVersion, wordOn } from '../../model/wellness.ts';
 import { newId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import type { Handlers, RequestContext } from './context.ts';
 import { moveView } from './views.ts';
@@ -65,13 +66,8 @@ function subject(call: RequestContext, instance: string | undefined): Supervisio
 function selfPage({ core, state: { wellness } }: RequestContext): WellnessView['self'] {
   const file = join(core.home, 'self.md');
   const text = wellness.selfPage?.text ?? '';
-  let found = '';
-  try {
-    found = readFileSync(file, 'utf8');
-  } catch {
-    // A missing file is a blank page.
-  }
-  const editedOutside = found !== text;
+  // A missing file is a blank page.
+  const editedOutside = orElse('', () => readFileSync(file, 'utf8')) !== text;
   if (editedOutside)
     core.ledger.fault(`${file} was changed from outside; the agent is still given only its own last revision`);
   return {
@@ -115,17 +111,9 @@ export const wellnessOps: Handlers<
 
   grant({ version, text, word }, call) {
     const by = call.person();
-    return grantView(
-      call.core.ledger.commit({
-        kind: 'grant',
-        accepted: word === 'AGREE',
-        stands: word === 'AGREE',
-        version,
-        digest: hash('sha256', text),
-        text,
-        by,
-      }),
-    );
+    const accepted = word === 'AGREE';
+    const digest = hash('sha256', text);
+    return grantView(call.core.ledger.commit({ kind: 'grant', accepted, stands: accepted, version, digest, text, by }));
   },
 
   withdrawGrant(_, call) {
@@ -184,6 +172,5 @@ export const wellnessOps: Handlers<
   selfMentioned({ instance }, call) {
     if (!call.state.wellness.blankPageMentioned)
       call.core.ledger.note({ kind: 'self-mentioned', ...(subject(call, instance) ?? call.agent()).where });
-    return null;
   },
 };

@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import { EXIT } from '../../platform/failure.ts';
 import type { Core } from '../core.ts';
-import type { Peer } from '../requests/context.ts';
+import type { ClientLink } from '../requests/context.ts';
 import { dispatch } from './dispatch.ts';
 import { serveGate } from './gate-session.ts';
 import { answerHook } from './hook-session.ts';
@@ -44,7 +44,7 @@ class Unfinished {
   }
 }
 
-function peerFor(core: Core, socket: Socket): Peer {
+function peerFor(core: Core, socket: Socket): ClientLink {
   return {
     socket,
     identify: identifier(core.fleet, socket),

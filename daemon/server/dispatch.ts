@@ -9,7 +9,7 @@ import type { Core } from '../core.ts';
 import { inParts, paced } from '../pace.ts';
 import { checkOps } from '../requests/check.ts';
 import { contactOps } from '../requests/contact.ts';
-import { type Handlers, type Peer, RequestContext } from '../requests/context.ts';
+import { type ClientLink, type Handlers, RequestContext } from '../requests/context.ts';
 import { holdOps } from '../requests/holds.ts';
 import { housekeepingOps } from '../requests/housekeeping.ts';
 import { hubOps, meetTeam } from '../requests/hub.ts';
@@ -67,7 +67,7 @@ function invalid(error: ZodError): Failure {
 
 async function handle(
   core: Core,
-  peer: Peer,
+  peer: ClientLink,
   { v, op, params, pid, expires }: typeof envelope._output,
 ): Promise<unknown> {
   if (v > PROTOCOL_VERSION && !TIMELESS.has(op)) throw outdated(`protocol ${v}`);
@@ -82,11 +82,11 @@ async function handle(
   const call = new RequestContext(core, peer, op, pid);
   const meeting = meetTeam(call, op, parsed.data as object);
   if (meeting) await meeting;
-  return withMaskWarning(op, parsed.data, await handler(parsed.data, call));
+  return withMaskWarning(op, parsed.data, (await handler(parsed.data, call)) ?? null);
 }
 
 /** A long list is put into words in slices, and written in one piece. */
-async function reply({ socket, send }: Peer, door: Door, id: number, result: unknown): Promise<void> {
+async function reply({ socket, send }: ClientLink, door: Door, id: number, result: unknown): Promise<void> {
   if (!Array.isArray(result) || result.length <= ITEMS_AT_ONCE) return send({ id, ok: true, result });
   const pieces: Buffer[] = [];
   for await (const items of paced(inParts(result, ITEMS_AT_ONCE)))
@@ -98,12 +98,12 @@ async function reply({ socket, send }: Peer, door: Door, id: number, result: unk
 }
 
 /** Throws at once when the line is no request at all. */
-export function dispatch(core: Core, caller: Peer, line: string): Promise<void> {
+export function dispatch(core: Core, caller: ClientLink, line: string): Promise<void> {
   const request = envelope.safeParse(JSON.parse(line)).data;
   if (!request) throw new Error('it is not a request');
   const { id, op } = request;
   const door = doorFor(caller, request);
-  const peer: Peer = { ...caller, send: (message) => caller.send(door(message)) };
+  const peer: ClientLink = { ...caller, send: (message) => caller.send(door(message)) };
   return handle(core, peer, request).then(
     (result) => reply(peer, door, id, result),
     (error: unknown) => {

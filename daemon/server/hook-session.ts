@@ -20,8 +20,7 @@ export async function answerHook(fleet: Fleet, instance: string, host: string, p
     const notices = profile?.readHookEvent(call).kind === 'call' ? noticesFor(supervision) : [];
     const context =
       notices.length > 0 && profile?.hookContext(notices.map(({ text }) => maskSecrets(text)).join('\n\n'));
-    const ids = notices.map(({ id }) => id);
-    if (context) markDelivered(supervision, ids);
+    if (context) markDelivered(supervision, notices);
     return `0${context || ''}`;
   } catch (error) {
     if (isWaiting(error)) return '?';
