@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type CommandResult, resultOf } from '../cli/demo/stage.ts';
+import { type CommandResult, resultOf } from '../cli/demo/command-result.ts';
 import { ask } from '../client/connection.ts';
 import type { Op, Params, Results } from '../client/protocol.ts';
 import type { HoldSpec } from '../model/hold.ts';

@@ -3,7 +3,7 @@
 // Given an argument, it is also an exact-text lock: it refuses the command that is written just so.
 import { spawn } from 'node:child_process';
 import { byLines } from '../../platform/lines.ts';
-import { type CommandResult, resultOf } from './stage.ts';
+import { type CommandResult, resultOf } from './command-result.ts';
 
 const [lockedText] = process.argv.slice(2);
 

@@ -9,7 +9,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { system } from '../../platform/system.ts';
 import { type Line, paint, print } from '../../ui/output.ts';
 import { PUSH, repositoryWith, UNPUSHED } from './clones.ts';
-import type { Agent, CommandResult, Machine, Stage } from './stage.ts';
+import type { CommandResult } from './command-result.ts';
+import type { Agent, Machine, Stage } from './stage.ts';
 import { act, arrived, expect, heading, must, perform, quoted, succeed, typed, until } from './telling.ts';
 
 const DISSENT = `agency-hold dissent "The tests fail" --hold "${PUSH}"`;

@@ -8,11 +8,7 @@ import { linesOf } from '../../platform/lines.ts';
 import { distFile } from '../../platform/paths.ts';
 import { isAlive, readProcess } from '../../platform/processes.ts';
 import { orElse } from '../../platform/system/facts.ts';
-
-export interface CommandResult {
-  code: number | null;
-  output: string;
-}
+import { type CommandResult, resultOf } from './command-result.ts';
 
 export interface Agent {
   tries(command: string): Promise<CommandResult>;
@@ -32,19 +28,6 @@ function temporaryFolder(): string {
     const cause = errorCode(error) ?? messageOf(error);
     throw new Failure(`cannot make a folder in ${tmpdir()} (${cause}); set TMPDIR to one that you can write to`);
   }
-}
-
-export function resultOf(child: ChildProcess, streams: (NodeJS.ReadableStream | null)[]): Promise<CommandResult> {
-  let output = '';
-  for (const stream of streams) {
-    stream?.setEncoding('utf8').on('data', (chunk: string) => {
-      output += chunk;
-    });
-  }
-  return new Promise((resolve) => {
-    child.on('error', (error) => resolve({ code: null, output: error.message }));
-    child.on('close', (code) => resolve({ code, output }));
-  });
 }
 
 function causeOf(outcome: CommandResult | undefined): string {

@@ -4,7 +4,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { print } from '../../ui/output.ts';
 import { anotherClone, firstClone, invitation, PUSH, UNPUSHED } from './clones.ts';
-import type { CommandResult, Stage } from './stage.ts';
+import type { CommandResult } from './command-result.ts';
+import type { Stage } from './stage.ts';
 import { act, arrived, expect, heading, must, perform, succeed } from './telling.ts';
 
 const JOB = 'agency-hold run --unattended --task purge --';

@@ -4,7 +4,8 @@ import { locate } from '../../client/locate.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { findProgram } from '../../platform/files.ts';
 import { type Line, paint, print, textLines } from '../../ui/output.ts';
-import { type CommandResult, type Machine, Stage } from './stage.ts';
+import type { CommandResult } from './command-result.ts';
+import { type Machine, Stage } from './stage.ts';
 
 const PATIENCE_MS = 30_000;
 
