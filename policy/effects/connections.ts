@@ -4,7 +4,7 @@ import { spells, textOf } from '../../parser/words.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { commandAt, isOn, optionTable, optionValue, optionValues, readOptions } from '../grammar/options.ts';
 import { placeOfUrl } from '../grammar/repository-urls.ts';
-import { builtInGrammars } from '../programs/index.ts';
+import { builtInGrammars } from '../grammar/table.ts';
 import type { World } from '../types.ts';
 import { SCHEME_PORTS } from './hosts.ts';
 

@@ -1,5 +1,7 @@
-import { builtInGrammars } from '../programs/index.ts';
+import * as programs from '../programs/index.ts';
 import type { Grammar } from './action.ts';
+
+export const builtInGrammars: Grammar[] = Object.values(programs);
 
 const tables = new WeakMap<readonly Grammar[], GrammarTable>();
 

@@ -2,7 +2,7 @@
 import { completed, withTargets } from '../grammar/engine.ts';
 import { named } from '../grammar/targets.ts';
 import { known } from '../grammar/words.ts';
-import { actionOf, deedsOf, FAMILY } from '../programs/redis-commands.ts';
+import { actionOf, FAMILY, operationsOf } from '../programs/redis-commands.ts';
 import type { MessageTable, RedisMessage } from './message.ts';
 import { serverTargets } from './servers.ts';
 
@@ -14,7 +14,7 @@ export const redisTable: MessageTable<RedisMessage> = {
   mayConcern({ words }, { verbs }) {
     const held = verbs[FAMILY];
     if (!held) return false;
-    return deedsOf(words.map(known), false).some(({ verb, unknownVerb }) =>
+    return operationsOf(words.map(known), false).some(({ verb, unknownVerb }) =>
       held.some((each) => startsWithWords(verb, each) || (unknownVerb !== undefined && startsWithWords(each, verb))),
     );
   },
@@ -22,6 +22,6 @@ export const redisTable: MessageTable<RedisMessage> = {
   describe({ database, words }, { endpoint }, world) {
     const blank = { family: FAMILY, verb: '', targets: {}, qualifiers: [], inert: false, summary: '' };
     const server = withTargets(blank, { ...serverTargets(endpoint, world), database: named(String(database)) });
-    return deedsOf(words.map(known), false).map((deed) => completed(actionOf(deed, server), 'attempt'));
+    return operationsOf(words.map(known), false).map((operation) => completed(actionOf(operation, server), 'attempt'));
   },
 };

@@ -1,120 +1,53 @@
-import type { Grammar } from '../grammar/action.ts';
-import { aws } from './aws.ts';
-import { az } from './az.ts';
-import { cargo } from './cargo.ts';
-import { chattr } from './chattr.ts';
-import { chmod } from './chmod.ts';
-import { cp } from './cp.ts';
-import { dd } from './dd.ts';
-import { docker } from './docker/grammar.ts';
-import { fly } from './fly.ts';
-import { alembic } from './frameworks/alembic.ts';
-import { ansible } from './frameworks/ansible.ts';
-import { django } from './frameworks/django.ts';
-import { laravel } from './frameworks/laravel.ts';
-import { rails } from './frameworks/rails.ts';
-import { gcloud } from './gcloud.ts';
-import { gh } from './gh.ts';
-import { git } from './git/grammar.ts';
-import { glab } from './glab.ts';
-import { gradle } from './gradle.ts';
-import { gsutil } from './gsutil.ts';
-import { curl } from './http/curl.ts';
-import { httpie } from './http/httpie.ts';
-import { wget } from './http/wget.ts';
-import { helm } from './kubernetes/helm.ts';
-import { kubectl } from './kubernetes/kubectl.ts';
-import { make } from './make/grammar.ts';
-import { maven } from './maven.ts';
-import { mv } from './mv.ts';
-import { bun, nodeRun } from './npm/bun.ts';
-import { npm } from './npm/npm.ts';
-import { pnpm } from './npm/pnpm.ts';
-import { yarn } from './npm/yarn.ts';
-import { pip } from './pip.ts';
-import { prisma } from './prisma.ts';
-import { kill, killall, pkill } from './processes.ts';
-import { pulumi } from './pulumi.ts';
-import { pypi } from './pypi.ts';
-import { redis } from './redis.ts';
-import { rm, rmdir, shred } from './rm.ts';
-import { rsync } from './rsync.ts';
-import { sed } from './sed.ts';
-import { serverless } from './serverless.ts';
-import { mysql, mysqladmin } from './sql/mysql.ts';
-import { dropdb, psql } from './sql/psql.ts';
-import { sqlite3 } from './sql/sqlite3.ts';
-import { supabase } from './supabase.ts';
-import { systemctl } from './systemctl.ts';
-import { terraform } from './terraform.ts';
-import { terragrunt } from './terragrunt.ts';
-import { vercel } from './vercel.ts';
-import { wrangler } from './wrangler.ts';
-import { install, ln, mkdir, tee, touch, truncate } from './writers.ts';
-
-export const builtInGrammars: Grammar[] = [
-  aws,
-  bun,
-  cargo,
-  chattr,
-  chmod,
-  cp,
-  curl,
-  dd,
-  docker,
-  dropdb,
-  gcloud,
-  gh,
-  git,
-  helm,
-  httpie,
-  install,
-  kill,
-  killall,
-  kubectl,
-  ln,
-  make,
-  mkdir,
-  mv,
-  mysql,
-  mysqladmin,
-  nodeRun,
-  npm,
-  pip,
-  pkill,
-  pnpm,
-  psql,
-  pypi,
-  redis,
-  rm,
-  rmdir,
-  shred,
-  rsync,
-  sed,
-  sqlite3,
-  systemctl,
-  tee,
-  terraform,
-  touch,
-  truncate,
-  wget,
-  yarn,
-  az,
-  fly,
-  glab,
-  gradle,
-  gsutil,
-  maven,
-  prisma,
-  pulumi,
-  serverless,
-  supabase,
-  terragrunt,
-  vercel,
-  wrangler,
-  alembic,
-  ansible,
-  django,
-  laravel,
-  rails,
-];
+// Every built-in grammar, and nothing else.
+export { aws } from './aws.ts';
+export { az } from './az.ts';
+export { cargo } from './cargo.ts';
+export { chattr } from './chattr.ts';
+export { chmod } from './chmod.ts';
+export { cp } from './cp.ts';
+export { dd } from './dd.ts';
+export { docker } from './docker/grammar.ts';
+export { fly } from './fly.ts';
+export { alembic } from './frameworks/alembic.ts';
+export { ansible } from './frameworks/ansible.ts';
+export { django } from './frameworks/django.ts';
+export { laravel } from './frameworks/laravel.ts';
+export { rails } from './frameworks/rails.ts';
+export { gcloud } from './gcloud.ts';
+export { gh } from './gh.ts';
+export { git } from './git/grammar.ts';
+export { glab } from './glab.ts';
+export { gradle } from './gradle.ts';
+export { gsutil } from './gsutil.ts';
+export { curl } from './http/curl.ts';
+export { httpie } from './http/httpie.ts';
+export { wget } from './http/wget.ts';
+export { helm } from './kubernetes/helm.ts';
+export { kubectl } from './kubernetes/kubectl.ts';
+export { make } from './make/grammar.ts';
+export { maven } from './maven.ts';
+export { mv } from './mv.ts';
+export { bun, nodeRun } from './npm/bun.ts';
+export { npm } from './npm/npm.ts';
+export { pnpm } from './npm/pnpm.ts';
+export { yarn } from './npm/yarn.ts';
+export { pip } from './pip.ts';
+export { prisma } from './prisma.ts';
+export { kill, killall, pkill } from './processes.ts';
+export { pulumi } from './pulumi.ts';
+export { pypi } from './pypi.ts';
+export { redis } from './redis.ts';
+export { rm, rmdir, shred } from './rm.ts';
+export { rsync } from './rsync.ts';
+export { sed } from './sed.ts';
+export { serverless } from './serverless.ts';
+export { mysql, mysqladmin } from './sql/mysql.ts';
+export { dropdb, psql } from './sql/psql.ts';
+export { sqlite3 } from './sql/sqlite3.ts';
+export { supabase } from './supabase.ts';
+export { systemctl } from './systemctl.ts';
+export { terraform } from './terraform.ts';
+export { terragrunt } from './terragrunt.ts';
+export { vercel } from './vercel.ts';
+export { wrangler } from './wrangler.ts';
+export { install, ln, mkdir, tee, touch, truncate } from './writers.ts';

@@ -8,7 +8,7 @@ import { addWords } from '../grammar/undescribed.ts';
 export const FAMILY = 'redis-cli';
 
 /** An action, apart from the server that it is done on. */
-interface Deed {
+interface Operation {
   verb: string;
   roles?: Record<string, Target | Target[] | undefined>;
   /** The words that narrow it, such as the setting of `config set`. */
@@ -61,7 +61,7 @@ function keysLostBy(verb: string, words: Word[]): Word[] {
 }
 
 /** A script may run any command that it quotes, on any key that it quotes or is given. */
-function deedsOfScript(script: Word | undefined, given: Word[]): Deed[] {
+function operationsOfScript(script: Word | undefined, given: Word[]): Operation[] {
   if (!script?.known || /call\s*\(\s*(?:'\w*'|"\w*")\s*\.\./.test(script.text))
     return [{ verb: '', unknownVerb: 'its script' }];
   const quoted = [...script.text.matchAll(STRINGS)].flatMap(([, single, joins, double, joinsToo, long]): Word[] => {
@@ -78,9 +78,10 @@ function deedsOfScript(script: Word | undefined, given: Word[]): Deed[] {
     return isPattern ? { kind: 'name', value: word.text, glob: true } : keyOf(word);
   });
   const assumes = 'its script does what its words suggest';
-  return [...verbs].flatMap((verb): Deed[] => {
+  return [...verbs].flatMap((verb): Operation[] => {
     if (verb === undefined || !/^[a-z][a-z._]{1,30}$/.test(verb)) return [];
-    if (verb === 'flushall' || verb === 'flushdb') return flushing(verb).map((deed) => ({ ...deed, assumes }));
+    if (verb === 'flushall' || verb === 'flushdb')
+      return flushing(verb).map((operation) => ({ ...operation, assumes }));
     const roles = { key, ...(verbs.has('select') && { database: EVERY }) };
     const names = DELETES.test(verb) ? ['del'] : TAKES_AWAY.has(verb) ? [verb, 'del'] : [verb];
     return names.map((name) => ({ verb: name, roles, assumes }));
@@ -88,7 +89,7 @@ function deedsOfScript(script: Word | undefined, given: Word[]): Deed[] {
 }
 
 /** Both lose every key of a database, and a hold on either is about that. */
-function flushing(verb: 'flushall' | 'flushdb'): Deed[] {
+function flushing(verb: 'flushall' | 'flushdb'): Operation[] {
   const roles = verb === 'flushall' ? { database: EVERY } : {};
   return [
     { verb: 'flush', roles },
@@ -97,24 +98,27 @@ function flushing(verb: 'flushall' | 'flushdb'): Deed[] {
 }
 
 /** What an attempt does besides what its name says. */
-function sideEffects(verb: string, words: Word[]): Deed[] {
+function sideEffects(verb: string, words: Word[]): Operation[] {
   const [first, ...rest] = words;
-  if (verb === 'eval') return first ? deedsOfScript(first, rest.slice(1)) : [];
-  if (verb === 'evalsha') return first ? deedsOfScript(undefined, []) : [];
-  if (verb === 'script load' || verb === 'function load') return deedsOfScript(words.at(-1), []);
-  if (verb === 'function restore') return deedsOfScript(undefined, []);
+  if (verb === 'eval') return first ? operationsOfScript(first, rest.slice(1)) : [];
+  if (verb === 'evalsha') return first ? operationsOfScript(undefined, []) : [];
+  if (verb === 'script load' || verb === 'function load') return operationsOfScript(words.at(-1), []);
+  if (verb === 'function restore') return operationsOfScript(undefined, []);
   if (verb === 'fcall') {
     const key = rest.slice(1, 1 + Number(lowered(rest[0]))).map(keyOf);
     return key.length > 0 ? [{ verb: 'del', roles: { key }, assumes: 'its function deletes that key' }] : [];
   }
   if (verb === 'swapdb') return [{ verb: 'del', roles: { database: words.map(keyOf), key: EVERY } }];
   if ((verb === 'replicaof' || verb === 'slaveof') && lowered(first) !== 'no')
-    return flushing('flushall').map((deed) => ({ ...deed, assumes: "its new master's data replaces its own" }));
+    return flushing('flushall').map((operation) => ({
+      ...operation,
+      assumes: "its new master's data replaces its own",
+    }));
   const key = keysLostBy(verb, words).map(keyOf);
   return key.length > 0 ? [{ verb: 'del', roles: { key } }] : [];
 }
 
-export function deedsOf([command, ...words]: Word[], isHold: boolean): Deed[] {
+export function operationsOf([command, ...words]: Word[], isHold: boolean): Operation[] {
   if (!command?.known) return [{ verb: '', ...(command && { unknownVerb: command.source }) }];
   const name = command.text.toLowerCase();
   if (DELETES.test(name)) return [{ verb: 'del', roles: { key: words.map(keyOf) } }];
@@ -123,14 +127,14 @@ export function deedsOf([command, ...words]: Word[], isHold: boolean): Deed[] {
   const [first] = words;
   const isGroup = HAS_SUBCOMMANDS.test(name) && first !== undefined;
   if (isGroup && !first.known) return [{ verb: name, unknownVerb: first.source }];
-  const own: Deed = isGroup
+  const own: Operation = isGroup
     ? { verb: `${name} ${lowered(first)}`, words: words.slice(1, 2) }
     : { verb: name, roles: { key: first && keyOf(first) } };
   return isHold ? [own] : [own, ...sideEffects(own.verb, words)];
 }
 
-/** The deed as an action, on the server that the roles of `on` name. */
-export function actionOf({ roles = {}, words = [], ...rest }: Deed, on: Action): Action {
+/** The operation as an action, on the server that the roles of `on` name. */
+export function actionOf({ roles = {}, words = [], ...rest }: Operation, on: Action): Action {
   const action = withTargets({ ...on, ...rest }, roles);
   addWords(action, words);
   return action;

@@ -5,7 +5,7 @@ import type { CommandLine } from '../grammar/line.ts';
 import { isOn, optionValue } from '../grammar/options.ts';
 import { nameTarget, parseUrl } from '../grammar/targets.ts';
 import { known, textOf, unknown } from '../grammar/words.ts';
-import { actionOf, deedsOf, FAMILY } from './redis-commands.ts';
+import { actionOf, FAMILY, operationsOf } from './redis-commands.ts';
 import { serverRoles } from './sql/session.ts';
 
 const MOST_COMMANDS = 5000;
@@ -40,7 +40,7 @@ const finish: Finish = (line, given) => {
   const actions = commandsOf(line).flatMap((words) => {
     const [command, database] = words;
     if (textOf(command)?.toLowerCase() !== 'select' || !database)
-      return deedsOf(words, line.purpose === 'hold').map((deed) => actionOf(deed, action));
+      return operationsOf(words, line.purpose === 'hold').map((operation) => actionOf(operation, action));
     action = withTargets(action, { database: nameTarget(database) });
     return [];
   });

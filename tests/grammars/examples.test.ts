@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { failingExamples } from '../../policy/grammar/examples.ts';
-import { builtInGrammars } from '../../policy/programs/index.ts';
+import { builtInGrammars } from '../../policy/grammar/table.ts';
 import { makeProject, sessionless } from './project.ts';
 
 const project = makeProject();

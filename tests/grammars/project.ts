@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createWorld } from '../../daemon/decisions/world.ts';
-import { builtInGrammars } from '../../policy/programs/index.ts';
+import { builtInGrammars } from '../../policy/grammar/table.ts';
 
 const json = JSON.stringify;
 const FILES = {

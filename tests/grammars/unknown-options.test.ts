@@ -1,8 +1,8 @@
 import { afterAll, expect, test } from 'vitest';
 import { closest, compareActions } from '../../policy/grammar/compare.ts';
 import { exampleCall, readExample } from '../../policy/grammar/examples.ts';
+import { builtInGrammars } from '../../policy/grammar/table.ts';
 import { known, written } from '../../policy/grammar/words.ts';
-import { builtInGrammars } from '../../policy/programs/index.ts';
 import { makeProject, sessionless } from './project.ts';
 
 const project = makeProject();

@@ -6,7 +6,7 @@ import { compareActions } from '../../policy/grammar/compare.ts';
 import { completed } from '../../policy/grammar/engine.ts';
 import { known } from '../../policy/grammar/words.ts';
 import { redisTable } from '../../policy/messages/redis.ts';
-import { actionOf, deedsOf } from '../../policy/programs/redis-commands.ts';
+import { actionOf, operationsOf } from '../../policy/programs/redis-commands.ts';
 import { readRedis } from '../../wire/redis.ts';
 import { createWorld, unprivileged } from '../support/world.ts';
 import { certificate } from './certificates.ts';
@@ -32,7 +32,7 @@ beforeEach(async () => {
 
 function relay(hold, targets = {}, reader = readRedis) {
   const blank = { family: 'redis-cli', verb: '', targets, qualifiers: [], inert: false, summary: '' };
-  const held = completed(actionOf(deedsOf(hold.split(' ').map(known), true)[0], blank), 'hold');
+  const held = completed(actionOf(operationsOf(hold.split(' ').map(known), true)[0], blank), 'hold');
   const interest = { verbs: { 'redis-cli': [held.verb] }, hasHosts: false };
   const judge = (message) => {
     if (message.kind === 'unread') return Promise.resolve('unread');
