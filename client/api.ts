@@ -47,7 +47,7 @@ export function checkedId(id: string | undefined): string | undefined {
   return id;
 }
 
-/** An id may be a unique prefix, and may be left out when only one thing fits. */
+/** An id may be a unique prefix, and may be left out when only one thing fits. A bad argument rejects, like any failure. */
 export class AgencyHold {
   readonly #context: CallerContext;
   /** The connections of `log`, `commands` and `watch`, which a slow reader holds up. */
@@ -63,29 +63,28 @@ export class AgencyHold {
   }
 
   /** Resolves once every running instance enforces the holds. */
-  hold(names: HoldNames, options: HoldOptions = {}): Promise<Results['hold']> {
-    return this.#ask('hold', () => {
-      const { except = [], ask, ...rest } = options;
-      const exceptions = holdSpecs(except) as HoldException[];
-      const terms = { except: exceptions.length > 0 ? exceptions : undefined, ask: ask || undefined };
-      return { ...this.#context, ...rest, holds: holdSpecs(names).map((spec) => ({ ...spec, ...terms })) };
-    });
+  async hold(names: HoldNames, options: HoldOptions = {}): Promise<Results['hold']> {
+    const { except = [], ask, ...rest } = options;
+    const exceptions = holdSpecs(except) as HoldException[];
+    const terms = { except: exceptions.length > 0 ? exceptions : undefined, ask: ask || undefined };
+    const holds = holdSpecs(names).map((spec) => ({ ...spec, ...terms }));
+    return this.#ask('hold', { ...this.#context, ...rest, holds });
   }
 
-  list(options: { released?: boolean } = {}): Promise<Results['list']> {
-    return this.#ask('list', () => ({ cwd: this.#context.cwd, released: options.released }));
+  async list(options: { released?: boolean } = {}): Promise<Results['list']> {
+    return this.#ask('list', { cwd: this.#context.cwd, released: options.released });
   }
 
-  show(id?: string): Promise<Results['show']> {
-    return this.#ask('show', () => this.#target(id));
+  async show(id?: string): Promise<Results['show']> {
+    return this.#ask('show', this.#target(id));
   }
 
-  status(options: { all?: boolean } = {}): Promise<Results['status']> {
-    return this.#ask('status', () => ({ cwd: this.#context.cwd, all: options.all }));
+  async status(options: { all?: boolean } = {}): Promise<Results['status']> {
+    return this.#ask('status', { cwd: this.#context.cwd, all: options.all });
   }
 
-  inbox(): Promise<Results['inbox']> {
-    return this.#ask('inbox', () => ({}));
+  async inbox(): Promise<Results['inbox']> {
+    return this.#ask('inbox', {});
   }
 
   async check(text: string, options: CheckOptions = {}): Promise<Verdict> {
@@ -93,50 +92,50 @@ export class AgencyHold {
   }
 
   /** Of several ids, all are released or none. `all` stands for every hold of the project. */
-  release(
+  async release(
     id?: OneOrMore,
     options: Omit<Params<'release'>, 'cwd' | 'id' | 'ids' | 'terminalOf'> = {},
   ): Promise<Results['release']> {
     const { cwd } = this.#context;
-    return this.#ask('release', () => ({ ...options, ...(Array.isArray(id) ? { cwd, ids: id } : this.#target(id)) }));
+    return this.#ask('release', { ...options, ...(Array.isArray(id) ? { cwd, ids: id } : this.#target(id)) });
   }
 
-  uphold(id?: string, text?: string): Promise<Results['uphold']> {
-    return this.#ask('uphold', () => ({ ...this.#target(id), text }));
+  async uphold(id?: string, text?: string): Promise<Results['uphold']> {
+    return this.#ask('uphold', { ...this.#target(id), text });
   }
 
   /** Upholds each item of the project's inbox, unless an agent waits on it or that would take back a release. */
-  upholdAll(): Promise<Results['upholdAll']> {
-    return this.#ask('upholdAll', () => ({ cwd: this.#target(undefined).cwd }));
+  async upholdAll(): Promise<Results['upholdAll']> {
+    return this.#ask('upholdAll', { cwd: this.#context.cwd });
   }
 
-  answer(id: string | undefined, text: string): Promise<Results['answer']> {
-    return this.#ask('answer', () => ({ ...this.#target(id), text }));
+  async answer(id: string | undefined, text: string): Promise<Results['answer']> {
+    return this.#ask('answer', { ...this.#target(id), text });
   }
 
   /** A person's pause of an instance. With `freeze` its commands are stopped where they are, not killed. */
-  pause(id?: string, text?: string, { freeze }: { freeze?: boolean } = {}): Promise<Results['move']> {
-    return this.#ask('move', () => ({ ...this.#context, ...this.#target(id), kind: 'pause', text, freeze }));
+  async pause(id?: string, text?: string, { freeze }: { freeze?: boolean } = {}): Promise<Results['move']> {
+    return this.#ask('move', { ...this.#context, ...this.#target(id), kind: 'pause', text, freeze });
   }
 
-  resume(id?: string, text?: string): Promise<Results['resume']> {
-    return this.#ask('resume', () => ({ ...this.#target(id), text }));
+  async resume(id?: string, text?: string): Promise<Results['resume']> {
+    return this.#ask('resume', { ...this.#target(id), text });
   }
 
-  unlock(id?: string): Promise<Results['unlock']> {
-    return this.#ask('unlock', () => this.#target(id));
+  async unlock(id?: string): Promise<Results['unlock']> {
+    return this.#ask('unlock', this.#target(id));
   }
 
-  stop(id?: string): Promise<Results['stop']> {
-    return this.#ask('stop', () => this.#target(id));
+  async stop(id?: string): Promise<Results['stop']> {
+    return this.#ask('stop', this.#target(id));
   }
 
-  export({ resolve }: { resolve?: boolean } = {}): Promise<Results['export']> {
-    return this.#ask('export', () => ({ cwd: this.#context.cwd, resolve }));
+  async export({ resolve }: { resolve?: boolean } = {}): Promise<Results['export']> {
+    return this.#ask('export', { cwd: this.#context.cwd, resolve });
   }
 
-  prune(options: Params<'prune'>): Promise<Results['prune']> {
-    return this.#ask('prune', () => options);
+  async prune(options: Params<'prune'>): Promise<Results['prune']> {
+    return this.#ask('prune', options);
   }
 
   /** The journal's records, oldest first, a batch at a time. With `follow` it fails when the daemon stops. */
@@ -196,10 +195,8 @@ export class AgencyHold {
     return this.#connection;
   }
 
-  /** `params` is called here, so that a bad argument rejects like any other failure. */
-  async #ask<O extends Op>(op: O, params: () => Params<O>): Promise<Results[O]> {
-    const given = params();
-    return (await this.#live()).request(op, given);
+  async #ask<O extends Op>(op: O, params: Params<O>): Promise<Results[O]> {
+    return (await this.#live()).request(op, params);
   }
 
   /** A request's events. A lasting one gives `changed` once it is answered, and goes on until `close`. */

@@ -16,6 +16,6 @@ export function parseRecord(line: string): StoredRecord | undefined {
   return typeof record?.seq === 'number' && typeof record.kind === 'string' ? record : undefined;
 }
 
-export function isSealed(line: string, record: StoredRecord): boolean {
+export function isSealed(line: string, record: StoredRecord): record is StoredRecord & { hash: string } {
   return hash('sha256', line.slice(0, -HASH_FIELD_LENGTH)) === record.hash;
 }

@@ -375,6 +375,7 @@ interface Listed extends HubResults {
   askKeyboard: { done: boolean; text: string };
 }
 
+export type Envelope = z.infer<typeof envelope>;
 export type Op = keyof typeof requests;
 export type Params<O extends Op> = z.infer<(typeof requests)[O]>;
 

@@ -20,12 +20,6 @@ export function clocks(): [number, number] {
   return [Date.now(), Number(process.hrtime.bigint() / 1_000_000n)];
 }
 
-interface Pending {
-  resolve(result: unknown): void;
-  reject(error: Error): void;
-  timer?: NodeJS.Timeout;
-}
-
 export function disconnection(): Failure {
   return new Failure(
     'the daemon went away before it replied; run `agency-hold status` to see what took effect',
@@ -56,7 +50,7 @@ export class Client {
   readonly closed: Promise<void>;
   readonly home: string;
   readonly socket: Socket;
-  private readonly pending = new Map<number, Pending>();
+  private readonly pending = new Map<number, (reply: Reply | Failure) => void>();
   private nextId = 1;
 
   constructor(socket: Socket, home: string) {
@@ -70,7 +64,7 @@ export class Client {
     socket.on('error', () => {});
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
-        for (const id of [...this.pending.keys()]) this.take(id)?.reject(disconnection());
+        for (const finish of this.pending.values()) finish(disconnection());
         resolve();
       });
     });
@@ -93,15 +87,20 @@ export class Client {
     if (this.socket.destroyed) return Promise.reject(disconnection());
     const id = this.nextId++;
     return new Promise((resolve, reject) => {
-      const pending: Pending = { resolve: resolve as Pending['resolve'], reject };
       const patience = timeoutMs ?? (OPEN_ENDED.has(op) ? undefined : REPLY_TIMEOUT_MS);
-      const giveUp = (): void => this.take(id)?.reject(timeout(op));
-      // A caller that was frozen wakes with its timer overdue and the reply unread, so it gets a moment more.
-      const lastChance = (): void => {
-        pending.timer = setTimeout(giveUp, Math.min(patience ?? 0, 1000));
+      const finish = (reply: Reply | Failure): void => {
+        clearTimeout(timer);
+        this.pending.delete(id);
+        if (isFailure(reply)) reject(reply);
+        else if (reply.ok) resolve(reply.result as Results[O]);
+        else reject(failureFrom(reply.error));
       };
-      if (patience !== undefined) pending.timer = setTimeout(lastChance, patience);
-      this.pending.set(id, pending);
+      // A caller that was frozen wakes with its timer overdue and the reply unread, so it gets a moment more.
+      const lastChance = (ms: number): void => {
+        timer = setTimeout(finish, Math.min(ms, 1000), timeout(op));
+      };
+      let timer = patience === undefined ? undefined : setTimeout(lastChance, patience, patience);
+      this.pending.set(id, finish);
       const expires = patience === undefined ? undefined : clocks().map((ms) => ms + patience);
       const request = { v: PROTOCOL_VERSION, id, op, params, pid: process.pid, expires, atTerminal: this.atTerminal };
       this.socket.write(`${JSON.stringify(request)}\n`);
@@ -112,21 +111,11 @@ export class Client {
     this.socket.destroy();
   }
 
-  private take(id: number): Pending | undefined {
-    const pending = this.pending.get(id);
-    this.pending.delete(id);
-    clearTimeout(pending?.timer);
-    return pending;
-  }
-
   private receive(message: Reply | DaemonEvent): void {
     if ('event' in message) this.onEvent(message);
-    else if (message.ok) this.take(message.id)?.resolve(message.result);
-    else {
-      // Id 0 is the daemon's last word on a request that it could not read.
-      const ids = message.id === 0 ? [...this.pending.keys()] : [message.id];
-      for (const id of ids) this.take(id)?.reject(failureFrom(message.error));
-    }
+    // Id 0 is the daemon's last word on a request that it could not read.
+    else if (message.id === 0) for (const finish of this.pending.values()) finish(message);
+    else this.pending.get(message.id)?.(message);
   }
 }
 

@@ -23,7 +23,7 @@ const PRELOAD_DELAY_MS = 200;
 const IDLE_MS = Number(process.env.AGENCY_HOLD_IDLE_MS) || 600_000;
 const IDLE_WITHOUT_FOLDER_MS = 60_000;
 
-const home = process.argv[2] ?? '';
+const home = process.argv[2] as string;
 
 // If the log cannot be written, there is nowhere else to say it.
 console.error = (...parts: unknown[]): void =>

@@ -26,7 +26,7 @@ export function recordedWords(argv: readonly string[]): string[] {
     const alone = maskSecrets(word);
     if (alone !== word || index < 2) return alone;
     // A word may be a secret only because of the option before it.
-    const withOption = maskSecrets(quoteArgv([argv[0] ?? '', argv[index - 1] ?? '', word]));
+    const withOption = maskSecrets(quoteArgv([...argv.slice(0, 1), ...argv.slice(index - 1, index + 1)]));
     return withOption.endsWith(quoteWord(word)) ? word : '***';
   });
 }

@@ -18,7 +18,8 @@ export interface Place {
 }
 
 /** A FIFO in the place of one of git's files must not stall the daemon. */
-function textOf(file: string): string | undefined {
+function textOf(file: string | undefined): string | undefined {
+  if (file === undefined) return undefined;
   return orElse(undefined, () => {
     const facts = statSync(file, { throwIfNoEntry: false });
     return facts?.isFile() && facts.size < MAX_GIT_FILE_BYTES ? readFileSync(file, 'utf8').trim() : undefined;
@@ -30,7 +31,7 @@ function ownGitFolder(root: string): string | undefined {
   const marker = join(root, '.git');
   if (!existsSync(marker)) return undefined;
   if (existsSync(join(marker, 'HEAD'))) return marker;
-  const named = /^gitdir: (.+)/.exec(textOf(marker) ?? '')?.[1];
+  const named = textOf(marker)?.match(/^gitdir: (.+)/)?.[1];
   return named === undefined ? undefined : resolve(root, named);
 }
 
@@ -57,10 +58,13 @@ export function gitFolderOf(project: string): string | undefined {
   return ownGitFolder(project) ?? (isBare() ? project : undefined);
 }
 
-export function worktreesFolderOf(project: string): string | undefined {
+function inGitFolder(project: string, name: string): string | undefined {
   const git = gitFolderOf(project);
-  return git && join(git, 'worktrees');
+  return git && join(git, name);
 }
+
+export const worktreesFolderOf = (project: string): string | undefined => inGitFolder(project, 'worktrees');
+export const tokenFileOf = (project: string): string | undefined => inGitFolder(project, 'agency-hold-id');
 
 export function linkedWorktrees(project: string): string[] {
   const folder = worktreesFolderOf(project);
@@ -89,12 +93,7 @@ export function isBeingCloned(root: string): boolean {
 export function branchOf(root: string): string | undefined {
   const own = ownGitFolder(root);
   // With reftable, HEAD is a stub that names `.invalid`, and no real branch starts with a dot.
-  return own && /^ref: refs\/heads\/([^.].*)/.exec(textOf(join(own, 'HEAD')) ?? '')?.[1];
-}
-
-export function tokenFileOf(project: string): string | undefined {
-  const git = gitFolderOf(project);
-  return git && join(git, 'agency-hold-id');
+  return own && textOf(join(own, 'HEAD'))?.match(/^ref: refs\/heads\/([^.].*)/)?.[1];
 }
 
 /** Empty where the file system keeps no birth times, since an inode's number alone is soon another folder's. */
@@ -107,13 +106,11 @@ export function inodeOf(project: string): string | undefined {
 }
 
 export function tokenOf(project: string): ProjectMark['token'] {
-  const file = tokenFileOf(project);
-  return file && textOf(file);
+  return textOf(tokenFileOf(project));
 }
 
 export function originOf(project: string): ProjectMark['origin'] {
-  const git = gitFolderOf(project);
-  const url = git && /^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*)/m.exec(textOf(join(git, 'config')) ?? '')?.[1];
+  const url = textOf(inGitFolder(project, 'config'))?.match(/^\[remote "origin"\][^[]*?^\s*url\s*=\s*(.*)/m)?.[1];
   // A runner's URL has a new password for each job.
   const plain = url?.trim().replace(/\/\/[^/]*@/, '//');
   return plain && hash('sha256', plain).slice(0, 16);

@@ -29,7 +29,7 @@ export function readSettings(home: string): Settings {
     cause = parsed.error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return { transcripts: true };
-    cause = messageOf(error).split('\n')[0] ?? '';
+    cause = messageOf(error).replace(/\n.*/s, '');
   }
   throw new Failure(`cannot read ${file} (${cause}); correct it, or delete it to have the defaults`);
 }

@@ -30,7 +30,7 @@ export function termsFor(supervision: Supervision, exec: Layer<'exec'>, session:
   const isShort = argv.reduce((sum, word) => sum + word.length + 1, 0) <= LONGEST_ARGV;
   if (!backend.hasGate || !isShort) return undefined;
   // The words after these are mostly a file's name or a message, and may be free.
-  const start = /^-?[a-z-]*$/.test(argv[1] ?? '') ? argv[1] : '';
+  const start = argv[1]?.match(/^-?[a-z-]*$/)?.[0];
   if (!isDue(supervision, [file, cwd, start].join('\0'))) return undefined;
   const { holdSets } = services.binding;
   const sets = supervision.holdSets;

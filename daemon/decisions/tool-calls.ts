@@ -69,10 +69,6 @@ function askedBy({ names: [name], command, changes, input }: Call, cwd: string, 
   ];
 }
 
-function environmentOf(supervision: Supervision, given?: Environment): Environment {
-  return given ?? supervision.environmentOf(supervision.roles.agent?.pid);
-}
-
 /**
  * Journals the refusal or the hand-off too. `isLast` when the tool runs outside the instance, so that no later layer
  * will see what it does.
@@ -85,7 +81,7 @@ async function refusalOf(
 ): Promise<Refusal | undefined> {
   const { launch } = supervision.instance;
   const { names, changes, handOff, command: text, cwd = launch.cwd } = call;
-  const env = (): Environment => environmentOf(supervision, call.env);
+  const env = (): Environment => call.env ?? supervision.environmentOf();
   const mode = supervision.backend.seesEveryExec && !isLast ? 'gate' : 'step';
   const asked = askedBy(call, cwd, env);
   const reads = readBy(supervision, call, cwd, env);
@@ -146,7 +142,7 @@ export async function judgeToolCall(
   supervision.host.hear(event);
   supervision.conversation.hear(event);
   if (event.kind !== 'call') return undefined;
-  const elsewhere = await profile.readHandOff?.(payload, () => environmentOf(supervision, env));
+  const elsewhere = await profile.readHandOff?.(payload, () => env ?? supervision.environmentOf());
   const handOff = elsewhere && recorded(elsewhere, JOURNALED_LENGTH);
   const call = { ...profile.readToolCall(payload), env, input: event.input, handOff };
   if (call.names[0] !== undefined) supervision.host.sawCall(call.names[0], call.isMove, event);

@@ -24,6 +24,8 @@ const PATH_QUERIES: Record<string, string[]> = {
 };
 const SELECTS_CONFIG_OR_REPOSITORY =
   /^(HOME|XDG_CONFIG_HOME|GIT_(DIR|COMMON_DIR|INDEX_FILE|WORK_TREE|CEILING_DIRECTORIES|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|PARAMETERS|COUNT|KEY_\d+|VALUE_\d+)))$/;
+/** In an entry of `git config --list -z`, a newline parts the key from its value. */
+const FILTER_KEY = /^filter\..*\.(?:clean|process|required)(?=\n|$)/;
 const NOTHING_RUNS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'credential.helper='];
 const QUIET_GIT = {
   // A partial clone would otherwise fetch a missing object, through a transport that its config names.
@@ -41,7 +43,7 @@ const found = new Map<string, string>();
 
 /** npm puts a project's own programs on the PATH of what it starts, and the agent can write there. */
 function trustedFolders(): string[] {
-  const folders = [...(process.env.PATH ?? '').split(':'), '/usr/bin', '/bin', '/usr/local/bin'];
+  const folders = [...(process.env.PATH?.split(':') ?? []), '/usr/bin', '/bin', '/usr/local/bin'];
   return folders.filter((folder) => isAbsolute(folder) && !folder.includes('/node_modules/'));
 }
 
@@ -103,12 +105,10 @@ function answerOf(query: Query, run: Runner, noes: number[]): string | undefined
 }
 
 /** To tell whether a file has changed, git would run the filters that these settings name. */
-function withoutFilters(settings: string, env: Environment): Environment {
-  const keys = settings
-    .split('\0')
-    .flatMap((entry) => /^filter\..*\.(?:clean|process|required)$/.exec(entry.split('\n')[0] ?? '') ?? []);
+function withoutFilters(settings: string | undefined, env: Environment): Environment {
+  const keys = settings?.split('\0').flatMap((entry) => entry.match(FILTER_KEY) ?? []) ?? [];
   const blanks = keys.map((key) => `${singleQuote(key)}=''`);
-  return { GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS ?? '', ...blanks].join(' ').trim() };
+  return { GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS, ...blanks].join(' ').trim() };
 }
 
 export function createQueries(run: Runner = runBlocking): Pick<World, 'git' | 'tmuxPane'> {
@@ -123,7 +123,7 @@ export function createQueries(run: Runner = runBlocking): Pick<World, 'git' | 't
       const ask = (words: string[], noes: number[], more: Environment = {}): string | undefined =>
         answerOf({ name: 'git', args: [...options, ...words], cwd, env: { ...env, ...more } }, run, noes);
       const readsFiles = query === 'ls-files' && rest.includes('--modified');
-      const settings = readsFiles ? withoutFilters(ask(['config', '--list', '-z'], []) ?? '', env) : {};
+      const settings = readsFiles ? withoutFilters(ask(['config', '--list', '-z'], []), env) : {};
       const answer = ask([query, ...(guards ?? []), ...rest], [1, 128], settings);
       // A broken git exits with the same codes, so "no" counts only from one that can list its settings.
       if (answer === undefined) ask(['config', '--list', '-z'], []);

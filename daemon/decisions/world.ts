@@ -35,7 +35,7 @@ function lookAt<T>(path: string, read: () => T, absent = OUT_OF_REACH): T | unde
     return OF_THIS_PROCESS.test(path) ? undefined : read();
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    if (absent.includes(code ?? '')) return undefined;
+    if (code && absent.includes(code)) return undefined;
     throw new WorldFailure(`${path} cannot be read (${code ?? message})`);
   }
 }

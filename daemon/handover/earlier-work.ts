@@ -53,10 +53,8 @@ async function promptsUpTo(core: Core, earlier: Instance): Promise<Prompt[]> {
 
 async function conversationOf(core: Core, { id, launch, host }: Instance): Promise<EarlierWork['conversation']> {
   const journaled = host.conversations.at(-1);
-  const { conversation = journaled === undefined ? undefined : { id: journaled } } = await new ConversationLog(
-    core.home,
-    id,
-  ).read();
+  const logged = await new ConversationLog(core.home, id).read();
+  const conversation = logged.conversation ?? (journaled === undefined ? undefined : { id: journaled });
   if (!conversation) return undefined;
   const format = launch.host === undefined ? undefined : core.fleet.hostProfile(launch.host)?.conversations;
   const { file } = conversation;

@@ -36,7 +36,7 @@ function inFolder<T>(root: string, verb: 'read' | 'write', work: (folder: string
   } catch (error) {
     if (isFailure(error)) throw error;
     if (verb === 'read' && errorCode(error) === 'ENOENT') return undefined;
-    const cause = FIXES[errorCode(error) ?? ''] ?? messageOf(error);
+    const cause = FIXES[String(errorCode(error))] ?? messageOf(error);
     throw new Failure(`cannot ${verb} ${join(root, HOLDS_FILE)}: ${cause}`, EXIT.usage);
   } finally {
     if (fd !== undefined) fs.closeSync(fd);
@@ -67,7 +67,7 @@ function misnamedFile(root: string): string | undefined {
     try {
       return fs.readdirSync(folder);
     } catch (error) {
-      if (['ENOENT', 'ENOTDIR', 'EACCES'].includes(errorCode(error) ?? '')) return [];
+      if (['ENOENT', 'ENOTDIR', 'EACCES'].includes(String(errorCode(error)))) return [];
       throw error;
     }
   };

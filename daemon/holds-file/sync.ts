@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { liveInstances } from '../../model/state.ts';
+import { liveInstances, lookUp } from '../../model/state.ts';
 import { messageOf } from '../../platform/failure.ts';
 import type { Environment } from '../../policy/types.ts';
 import { type Adopter, adopt } from './adopt.ts';
@@ -12,7 +12,6 @@ import { emptyDocument, type FileHold, HOLDS_FILE } from './format.ts';
 import type { HoldsSource } from './parse.ts';
 import { withOpenHolds, withReleases } from './publish.ts';
 import { fingerprintOf, folderIdentity, readHoldsFile, writeHoldsFile } from './store.ts';
-import type { HoldsWatch } from './watch.ts';
 
 const MAX_IDLE_TREES = 64;
 const WRITE_MS = 300;
@@ -33,7 +32,7 @@ interface Tree {
   problem?: string;
   /** The problem that the person was last told of. */
   told?: { problem: string; fingerprint: string | undefined };
-  watch?: Promise<HoldsWatch | undefined>;
+  unwatch?: Promise<(() => Promise<void>) | undefined>;
 }
 
 export class HoldsFiles {
@@ -75,7 +74,7 @@ export class HoldsFiles {
   recordRelease(project: string, root: string, holdIds: string[]): Promise<string[]> {
     const { ledger } = this.deps;
     return this.inTurn(project, async () => {
-      const released = holdIds.flatMap((id) => ledger.state.holds.get(id) ?? []).filter((hold) => hold.released);
+      const released = lookUp(ledger.state.holds, holdIds).filter((hold) => hold.released);
       if (released.length === 0) return [];
       const earlier = readHoldsFile(root)?.document ?? emptyDocument();
       const document = withReleases(ledger, project, earlier);
@@ -111,7 +110,7 @@ export class HoldsFiles {
     this.trees.delete(root);
     this.trees.set(root, tree);
     if (!isSame && !this.closed) {
-      tree.watch = this.watch(tree);
+      tree.unwatch = this.watch(tree);
       const busy = new Set(liveInstances(this.deps.ledger.state).map(({ launch }) => launch.project));
       const idle = [...this.trees.values()].filter((other) => !busy.has(other.project));
       for (const oldest of idle.slice(0, -MAX_IDLE_TREES)) void this.forget(oldest);
@@ -119,24 +118,21 @@ export class HoldsFiles {
     return tree;
   }
 
-  private async watch(tree: Tree): Promise<HoldsWatch | undefined> {
+  private async watch(tree: Tree): Promise<(() => Promise<void>) | undefined> {
     // The request that brought us here is answered first.
     await nextTurn();
     try {
       return (await import('./watch.ts')).watchHoldsFile(tree.root, () => void this.refresh(tree));
     } catch (error) {
-      const file = join(tree.root, HOLDS_FILE);
-      this.deps.problem(
-        tree.project,
-        `cannot watch ${file} (${messageOf(error)}); run \`agency-hold list\` after a pull`,
-      );
+      const problem = `cannot watch ${join(tree.root, HOLDS_FILE)} (${messageOf(error)})`;
+      this.deps.problem(tree.project, `${problem}; run \`agency-hold list\` after a pull`);
       return undefined;
     }
   }
 
   private async forget(tree: Tree): Promise<void> {
     this.trees.delete(tree.root);
-    await (await tree.watch)?.close();
+    await (await tree.unwatch)?.();
   }
 
   private async refresh(tree: Tree): Promise<void> {

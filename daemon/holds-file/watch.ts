@@ -6,12 +6,11 @@ import { FOLDER, HOLDS_FILE } from './format.ts';
 const SECOND_LOOK_MS = 120;
 const POLL_MS = 2_000;
 
-export interface HoldsWatch {
-  close(): Promise<void>;
-}
-
-/** Calls `changed` whenever the holds file of this working tree may have changed. Neither it nor its folder need exist. */
-export function watchHoldsFile(root: string, changed: () => void): HoldsWatch {
+/**
+ * Calls `changed` whenever the holds file of this working tree may have changed. Neither it nor its folder need exist.
+ * Returns what ends the watch.
+ */
+export function watchHoldsFile(root: string, changed: () => void): () => Promise<void> {
   const wanted = new Set([root, join(root, FOLDER), join(root, HOLDS_FILE)]);
   let secondLook: NodeJS.Timeout | undefined;
   // Events can fail to come: on a network mount, or when editors and dev servers have used up the kernel's watches.
@@ -25,11 +24,9 @@ export function watchHoldsFile(root: string, changed: () => void): HoldsWatch {
     .on('all', notice)
     .on('ready', notice)
     .on('error', notice);
-  return {
-    close(): Promise<void> {
-      clearTimeout(secondLook);
-      clearInterval(polling);
-      return watcher.close();
-    },
+  return () => {
+    clearTimeout(secondLook);
+    clearInterval(polling);
+    return watcher.close();
   };
 }

@@ -171,8 +171,8 @@ export class Supervision {
     if (agent) this.roles.setAgent({ pid, start: agent.start }, agent.sid);
   }
 
-  /** macOS shows none for its own programs, whose best likeness is then the launch's. */
-  environmentOf(pid: number | undefined): Environment {
+  /** A process's variables, by default the agent's. macOS shows none for its own programs, so the launch's stand in. */
+  environmentOf(pid = this.roles.agent?.pid): Environment {
     const entries = pid === undefined ? [] : readEnviron(pid);
     return entries.length > 0 ? readEnvironment(entries) : this.launchEnvironment;
   }

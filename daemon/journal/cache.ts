@@ -63,7 +63,7 @@ export class Cache {
     const crc = crc32(body);
     if (file.toString('latin1', body.length) !== String(crc)) throw new DamagedCache('it is damaged');
     const rows = body.toString().trimEnd().split('\n');
-    const { build, mark, extent }: Label = JSON.parse(rows.pop() ?? '');
+    const { build, mark, extent }: Label = JSON.parse(rows.pop() as string);
     if (build !== this.build) throw new DamagedCache('it is of another release');
     const found = orElse<Stamp | undefined>(undefined, () =>
       JSON.parse(fs.readFileSync(join(this.folder, 'stamp'), 'utf8')),

@@ -72,7 +72,7 @@ export function* scanChain(fd: number, scan: Scan, visit: Visit, checked = 0): G
       if (!record) continue;
       // A copy of an old release, put at the end, has a good hash of its own.
       const inOrder = record.seq > scan.last.seq;
-      if (intact && inOrder) scan.last = { seq: record.seq, hash: record.hash ?? '' };
+      if (intact && inOrder) scan.last = { seq: record.seq, hash: record.hash as string };
       if (intact && inOrder && record.kind === 'accept-damage')
         Object.assign(scan, { damage: [], hasAcceptedDamage: true });
       visit(unchained(record), intact && inOrder);

@@ -21,6 +21,17 @@ interface Stored<K extends Kind = Kind> {
   thing: Things[K];
 }
 
+type Entries<K extends Kind> = Generator<[id: string, Things[K]]>;
+
+const ORDER: { [K in Exclude<Kind, 'tasks'>]: (thing: Things[K]) => number } = {
+  holds: ({ order }) => order,
+  moves: ({ made }) => made.seq,
+  instances: ({ launch }) => launch.seq,
+};
+
+export const inOrder = <Item>(ranked: [number, Item][]): Item[] =>
+  ranked.sort(([a], [b]) => a - b).map(([, item]) => item);
+
 export class History {
   /** Gives the error to throw when the archive cannot be read. */
   onDamage: (error: unknown) => unknown = (error) => error;
@@ -59,19 +70,22 @@ export class History {
     return earlierPaths(this.state, path).map(key);
   }
 
-  /** What `pick` makes of the things under those keys, in no order. It is shown others too, and must turn them down. */
-  async select<K extends Kind, Picked>(
+  /**
+   * What `pick` makes of the things under those keys, in the order of the journal. It is shown others too, and must
+   * turn them down. Things that were put away before the record `changedSince` may be skipped.
+   */
+  async select<K extends keyof typeof ORDER, Picked>(
     kind: K,
     ranges: Range[],
-    pick: (thing: Things[K]) => Picked | false | undefined,
-    changedSince: () => number = () => 0,
+    pick: (thing: Things[K]) => Picked | false,
+    changedSince?: () => number,
   ): Promise<Picked[]> {
-    const picked = new Map<string, Picked>();
+    const picked = new Map<string, [rank: number, Picked]>();
     for await (const [id, thing] of paced(this.search(kind, ranges, changedSince))) {
       const made = !picked.has(id) && pick(thing);
-      if (made) picked.set(id, made);
+      if (made) picked.set(id, [ORDER[kind](thing), made]);
     }
-    return [...picked.values()];
+    return inOrder([...picked.values()]);
   }
 
   /** The wanted instances that were launched last, oldest first. */
@@ -96,22 +110,14 @@ export class History {
   }
 
   /** A thing may come twice. What is kept comes first and last, since things come and go while a caller pauses. */
-  private *search<K extends Kind>(
-    kind: K,
-    ranges: Range[],
-    changedSince?: () => number,
-  ): Generator<[string, Things[K]]> {
+  private *search<K extends Kind>(kind: K, ranges: Range[], changedSince?: () => number): Entries<K> {
     yield* this.tables[kind].kept;
     yield* this.searchArchive(kind, ranges, changedSince);
     yield* this.tables[kind].kept;
   }
 
   /** The things that were put away under those keys, as they are now. */
-  *searchArchive<K extends Kind>(
-    kind: K,
-    ranges: Range[],
-    changedSince = (): number => 0,
-  ): Generator<[string, Things[K]]> {
+  *searchArchive<K extends Kind>(kind: K, ranges: Range[], changedSince = (): number => 0): Entries<K> {
     for (const range of ranges) {
       for (const entry of this.archive.find(range)) {
         const { kind: found, id, seq } = this.read(entry);

@@ -50,10 +50,8 @@ export class Journal {
   fingerprint = '';
   private readonly home: string;
   private fd: number;
-  private last: Link = ORIGIN;
-  private lineCount = 0;
-  private sum = NOTHING_CHECKED;
-  private hasAcceptedDamage = false;
+  /** `last` counts the records that wait for the disk too. */
+  private end: Mark = { last: ORIGIN, lines: 0, sum: NOTHING_CHECKED, hasAcceptedDamage: false };
   /** Records of things that have happened, waiting for a disk that takes them. */
   private backlog: string[] = [];
 
@@ -64,7 +62,7 @@ export class Journal {
   }
 
   get size(): number {
-    return this.sum.size;
+    return this.end.sum.size;
   }
 
   /** Visits the records after `from`, which the journal must pass through. */
@@ -80,9 +78,8 @@ export class Journal {
 
   /** Its end, if the state is the replay of what is on disk. */
   mark(): Mark | undefined {
-    const { last, lineCount: lines, sum, hasAcceptedDamage } = this;
     const isSound = this.isFaithful && this.damage.length === 0 && this.backlog.length === 0;
-    return isSound ? { last, lines, sum, hasAcceptedDamage } : undefined;
+    return isSound ? { ...this.end } : undefined;
   }
 
   /** Whether the file has the bytes that it had at the mark. A file with the `trusted` fingerprint is not read. */
@@ -98,7 +95,7 @@ export class Journal {
   /** On disk when it returns. When it throws, nothing was recorded. */
   commit(entries: RecordBody[]): JournalRecord[] {
     this.inspect();
-    let { last } = this;
+    let { last } = this.end;
     const sealed = entries.map((entry) => {
       const next = this.next(entry, last);
       last = next.link;
@@ -110,10 +107,10 @@ export class Journal {
         `cannot write ${this.path} (${error}), so nothing was recorded or changed; make room on that disk, or make it writable, and try again`,
         'journal-unwritable',
       );
-    this.last = last;
+    this.end.last = last;
     if (entries.some(({ kind }) => kind === 'accept-damage')) {
       this.damage = [];
-      this.hasAcceptedDamage = true;
+      this.end.hasAcceptedDamage = true;
     }
     this.writeHead();
     return sealed.map(({ record }) => record);
@@ -127,7 +124,7 @@ export class Journal {
       this.isFaithful = false;
       return record;
     }
-    this.last = link;
+    this.end.last = link;
     this.backlog.push(line);
     this.write(this.backlog, false);
     return record;
@@ -158,7 +155,7 @@ export class Journal {
     const fd = fs.openSync(this.path, 'r');
     await inSlices(scanChain(fd, scan, () => {})).finally(() => fs.closeSync(fd));
     if (scan.damage.some((place) => !this.damage.includes(place))) this.rescan();
-    return this.lineCount;
+    return this.end.lines;
   }
 
   private recheck(): void {
@@ -166,19 +163,19 @@ export class Journal {
     fs.closeSync(this.fd);
     this.fd = fd;
     const stats = fs.fstatSync(fd);
-    if (stats.size === this.size && hasPrefix(fd, this.sum)) this.saw(stats);
+    if (stats.size === this.size && hasPrefix(fd, this.end.sum)) this.saw(stats);
     else this.rescan();
   }
 
   private rescan(): void {
     this.isFaithful = false;
-    const head = this.backlog.length > 0 ? readHead(this.home) : this.last;
-    const written = this.last;
+    const head = this.backlog.length > 0 ? readHead(this.home) : this.end.last;
+    const written = this.end.last;
     const scan = newScan();
     atOnce(scanChain(this.fd, scan, () => {}));
     const repair = mendTail(this.fd, this.home, scan, head, () => {});
     this.adopt(scan, head);
-    if (this.backlog.length > 0) this.last = written;
+    if (this.backlog.length > 0) this.end.last = written;
     if (repair) this.onRepair(repair);
   }
 
@@ -198,7 +195,7 @@ export class Journal {
   }
 
   get lastSeq(): number {
-    return this.last.seq;
+    return this.end.last.seq;
   }
 
   /** Throws while a record waits for a disk that takes it. */
@@ -228,7 +225,7 @@ export class Journal {
     return fd;
   }
 
-  private next(entry: RecordBody, last = this.last): { record: JournalRecord; line: string; link: Link } {
+  private next(entry: RecordBody, last = this.end.last): { record: JournalRecord; line: string; link: Link } {
     const record = { seq: last.seq + 1, id: newId(), at: new Date().toISOString(), ...entry };
     return { record, ...seal(record, last.hash) };
   }
@@ -239,8 +236,8 @@ export class Journal {
       if (fs.fstatSync(this.fd).nlink === 0) throw new Error('it was deleted');
       fs.writeFileSync(this.fd, bytes);
       if (sync) fs.fdatasyncSync(this.fd);
-      this.sum = extended(this.sum, bytes);
-      this.lineCount += lines.length;
+      this.end.sum = extended(this.end.sum, bytes);
+      this.end.lines += lines.length;
       this.backlog = [];
       this.writeError = undefined;
     } catch (error) {
@@ -253,8 +250,12 @@ export class Journal {
   }
 
   private writeHead(): void {
-    const isFlawless = this.damage.length === 0 && !this.hasAcceptedDamage;
-    writeHead(this.home, { seq: this.last.seq, hash: this.last.hash, checked: isFlawless ? this.sum : undefined });
+    const isFlawless = this.damage.length === 0 && !this.end.hasAcceptedDamage;
+    writeHead(this.home, {
+      seq: this.end.last.seq,
+      hash: this.end.last.hash,
+      checked: isFlawless ? this.end.sum : undefined,
+    });
   }
 
   private adopt(scan: Scan, head: Link, checked = NOTHING_CHECKED): void {
@@ -267,11 +268,10 @@ export class Journal {
       this.damage.push(`line ${scan.lines} is not the record that was confirmed there`);
     }
     // New records follow the confirmed one, so that a gap stays visible.
-    this.last = head.seq >= scan.last.seq ? head : scan.last;
+    const last = head.seq >= scan.last.seq ? head : scan.last;
     const stats = fs.fstatSync(this.fd);
-    this.sum = checksumOf(this.fd, stats.size, checked);
-    this.lineCount = scan.lines;
-    this.hasAcceptedDamage = scan.hasAcceptedDamage === true;
+    const sum = checksumOf(this.fd, stats.size, checked);
+    this.end = { last, lines: scan.lines, sum, hasAcceptedDamage: scan.hasAcceptedDamage === true };
     this.saw(stats);
   }
 

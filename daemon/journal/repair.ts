@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { newId } from '../../platform/clock.ts';
+import { syncPath } from '../../platform/files.ts';
 import { isSealed, type Link, parseRecord, type Scan, unchained, type Visit } from './chain.ts';
 
 /** Completes a last line that lacks only its newline, or sets a torn one aside and says so. */
@@ -18,7 +19,7 @@ export function mendTail(fd: number, home: string, scan: Scan, head: Link, visit
   const record = parseRecord(tail.toString());
   if (record && isSealed(tail.toString(), record) && record.prev === scan.last.hash) {
     fs.writeSync(fd, '\n');
-    scan.last = { seq: record.seq, hash: record.hash ?? '' };
+    scan.last = { seq: record.seq, hash: record.hash };
     scan.lines++;
     visit(unchained(record), true);
     return undefined;
@@ -42,15 +43,10 @@ function startOfLineEndingAt(fd: number, end: number): number {
 /** Puts a deleted file back from a descriptor that is still open on it. */
 export function putBack(fd: number, size: number, path: string): void {
   const draft = `${path}.restoring`;
-  const copy = fs.openSync(draft, 'w', 0o600);
   const chunk = Buffer.alloc(1 << 20);
-  try {
-    for (let offset = 0; offset < size; offset += chunk.length) {
-      fs.writeFileSync(copy, chunk.subarray(0, fs.readSync(fd, chunk, 0, chunk.length, offset)));
-    }
-    fs.fsyncSync(copy);
-  } finally {
-    fs.closeSync(copy);
-  }
+  fs.writeFileSync(draft, '', { mode: 0o600 });
+  for (let offset = 0; offset < size; offset += chunk.length)
+    fs.appendFileSync(draft, chunk.subarray(0, fs.readSync(fd, chunk, 0, chunk.length, offset)));
+  syncPath(draft);
   fs.renameSync(draft, path);
 }

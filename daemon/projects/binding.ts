@@ -95,13 +95,7 @@ export class Binding {
       isBeingMade,
       stateFolder: judge.home,
     };
-    return decide(
-      attempt,
-      { own: holds.own, others: holds.others, examine },
-      { state: ledger.state, now },
-      places,
-      judge.world,
-    );
+    return decide(attempt, { ...holds, examine }, { state: ledger.state, now }, places, judge.world);
   }
 
   private async visit(actor: Actor, places: Place[]): Promise<void> {

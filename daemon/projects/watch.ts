@@ -37,21 +37,18 @@ export function watchProjects(ledger: Ledger, binding: Binding): void {
   function look(project: string): void {
     projects.follow([project]);
     binding.renew([project]);
-    const { watchers } = watched.get(project) ?? {};
+    const watchers = watched.get(project)?.watchers;
+    if (!watchers) return;
     const worktrees = worktreesFolderOf(project);
     for (const folder of [project, ...(worktrees ? [dirname(worktrees), worktrees] : [])]) {
-      if (!watchers) return;
       if (!existsSync(folder)) {
         watchers.get(folder)?.close();
         watchers.delete(folder);
       } else if (!watchers.has(folder)) {
-        // Without a watcher, as when the system has none left, the round still comes.
         const listen = (): FSWatcher =>
-          watch(folder, { persistent: false }, (_, name) => notice(project, folder, name));
-        watchers.set(
-          folder,
-          orElse(undefined, listen)?.on('error', () => {}),
-        );
+          watch(folder, { persistent: false }, (_, name) => notice(project, folder, name)).on('error', () => {});
+        // Without a watcher, as when the system has none left, the round still comes.
+        watchers.set(folder, orElse(undefined, listen));
       }
     }
   }

@@ -1,12 +1,12 @@
 // What requests ask of the whole history. Each answer is in the order of the journal.
 import { readdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Hold, Instance, Move, Things } from '../../model/state.ts';
+import type { Hold, Instance, Move } from '../../model/state.ts';
 import { errorCode } from '../../platform/failure.ts';
 import { instanceFolder } from '../../platform/paths.ts';
 import type { Continued, HostProfile } from '../../policy/callers/host-profile.ts';
 import type { Core } from '../core.ts';
-import type { Range } from '../journal/archive.ts';
+import { inOrder } from '../journal/history.ts';
 import * as keys from '../journal/keys.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { paced } from '../pace.ts';
@@ -16,29 +16,6 @@ import { type Candidate, choose, ofHold, ofInstance, ofMoveItself } from './choo
 export interface Named {
   kind: 'holds' | 'moves' | 'instances';
   id: string;
-}
-
-const inOrder = <Item>(ranked: [number, Item][]): Item[] => ranked.sort(([a], [b]) => a - b).map(([, item]) => item);
-
-const ORDER: { [K in Named['kind']]: (thing: Things[K]) => number } = {
-  holds: ({ order }) => order,
-  moves: ({ made }) => made.seq,
-  instances: ({ launch }) => launch.seq,
-};
-
-/** What `pick` returns for each thing in these ranges of the archive, or in memory. It returns false to leave one out. */
-async function gather<K extends Named['kind'], Picked>(
-  { history }: Ledger,
-  kind: K,
-  ranges: Range[],
-  pick: (thing: Things[K]) => Picked | false,
-  changedSince = 0,
-): Promise<Picked[]> {
-  const ranked = (thing: Things[K]): [number, Picked] | false => {
-    const picked = pick(thing);
-    return picked !== false && [ORDER[kind](thing), picked];
-  };
-  return inOrder(await history.select(kind, ranges, ranked, () => changedSince));
 }
 
 /** Only the thing's own id fits it, and for an instance its task's name. A move is not found through its instances. */
@@ -57,8 +34,8 @@ export async function holdsAndMovesStarting(ledger: Ledger, prefix: string): Pro
   const ranges = [keys.idsStarting(prefix)];
   const named = (kind: Named['kind'], id: string): Candidate<Named> | false =>
     id.startsWith(prefix) && candidateFor(ledger, { kind, id });
-  const holds = await gather(ledger, 'holds', ranges, ({ placed }) => named('holds', placed.id));
-  return holds.concat(await gather(ledger, 'moves', ranges, ({ made }) => named('moves', made.id)));
+  const holds = await ledger.history.select('holds', ranges, ({ placed }) => named('holds', placed.id));
+  return holds.concat(await ledger.history.select('moves', ranges, ({ made }) => named('moves', made.id)));
 }
 
 /** The instances that an ID or a task's name may mean. With neither, those of the project. */
@@ -68,7 +45,7 @@ export async function instancesMeant(ledger: Ledger, project: string, id?: strin
   const ofTask = id === undefined ? [] : (history.taskNamed(project, id)?.instances ?? []);
   const ranges =
     id === undefined ? history.under(project, keys.instancesIn) : [keys.idsStarting(id), ...ofTask.map(keys.withId)];
-  return gather(ledger, 'instances', ranges, ({ id: own, launch }) => {
+  return history.select('instances', ranges, ({ id: own, launch }) => {
     const isHere = launch.project === project;
     const fits = id === undefined ? isHere : own.startsWith(id) || (isHere && launch.taskName === id);
     return fits && candidateFor(ledger, { kind: 'instances', id: own });
@@ -96,16 +73,16 @@ export function holdsEverIn<Picked>(
   ledger: Ledger,
   projects: string[],
   pick: (hold: Hold) => Picked | false,
-  sinceSeq?: number,
+  sinceSeq = 0,
 ): Promise<Picked[]> {
   const ranges = [...new Set(projects)].flatMap((project) => ledger.history.under(project, keys.holdsIn));
-  return gather(ledger, 'holds', [...ranges, keys.HOLDS_EVERYWHERE], pick, sinceSeq);
+  return ledger.history.select('holds', [...ranges, keys.HOLDS_EVERYWHERE], pick, () => sinceSeq);
 }
 
 /** The instances whose host has reported this conversation. */
 export function carriersOf(ledger: Ledger, conversation: string): Promise<Instance[]> {
   const pick = (each: Instance): Instance | false => each.host.conversations.includes(conversation) && each;
-  return gather(ledger, 'instances', [keys.carrying(conversation)], pick);
+  return ledger.history.select('instances', [keys.carrying(conversation)], pick);
 }
 
 /** The tasks in which the conversation that a host takes up again was carried. */
@@ -119,7 +96,7 @@ export async function tasksContinued(
   if (continued !== 'latest') {
     const pick = ({ launch, host }: Instance): string | false =>
       launch.host === profile.name && host.conversations.some((id) => id.startsWith(continued.id)) && launch.task;
-    return gather(ledger, 'instances', [keys.carryingPrefix(continued.id)], pick);
+    return history.select('instances', [keys.carryingPrefix(continued.id)], pick);
   }
   const isWanted = ({ launch }: Instance): boolean =>
     launch.host === profile.name && launch.cwd === cwd && profile.startsAgent(launch.argv);

@@ -128,7 +128,7 @@ export const shimOps: Handlers<'attach' | 'spawned' | 'covered' | 'checkIn' | 'o
       leftovers: instance.end?.leftovers ?? [],
       move: move && moveView(call.state, move),
       tally: tallyOf(call.state, instance),
-      warnings: [...left, ...((await call.core.team.flush(launch.project)) ?? [])],
+      warnings: [...left, ...(await call.core.team.flush(launch.project))],
     };
   },
 };

@@ -5,7 +5,7 @@ import type { Params } from '../../client/protocol.ts';
 import type { GrantView, RatingView, WellnessView } from '../../client/views.ts';
 import type { RecordOf } from '../../model/records.ts';
 import { hasFlagged, isOpenFor } from '../../model/standing.ts';
-import { liveInstances, openMoves, type State } from '../../model/state.ts';
+import { type Instance, liveInstances, openMoves, type State } from '../../model/state.ts';
 import { acceptedGrant, axesVersion, wordOn } from '../../model/wellness.ts';
 import { newId } from '../../platform/clock.ts';
 import { EXIT, errorCode, Failure } from '../../platform/failure.ts';
@@ -80,15 +80,15 @@ function selfPage({ core, state: { wellness } }: RequestContext): WellnessView['
   };
 }
 
+function openDistress(state: State, instance: Instance): { flagOpen: boolean; revoked: boolean } {
+  return { flagOpen: isOpenFor(state, instance, 'flag'), revoked: isOpenFor(state, instance, 'revoke') };
+}
+
 function callerView({ state }: RequestContext, { instance }: Supervision): WellnessView['caller'] {
   const digest = instance.launch.prompts?.grantDigest;
   const grant = digest === undefined ? undefined : state.wellness.grants.get(digest);
-  const standing = {
-    flagged: hasFlagged(state, instance),
-    flagOpen: isOpenFor(state, instance, 'flag'),
-    revoked: isOpenFor(state, instance, 'revoke'),
-  };
-  return { instance: instance.id, grant: grant && grantView(grant), ...standing };
+  const flagged = hasFlagged(state, instance);
+  return { instance: instance.id, grant: grant && grantView(grant), flagged, ...openDistress(state, instance) };
 }
 
 export const wellnessOps: Handlers<
@@ -152,12 +152,7 @@ export const wellnessOps: Handlers<
     }
     const { file, editedOutside } = selfPage(call);
     const rating = call.state.wellness.ratings.findLast((each) => each.instance === instance.id)?.rating;
-    const context = {
-      flagOpen: isOpenFor(call.state, instance, 'flag'),
-      revoked: isOpenFor(call.state, instance, 'revoke'),
-      rating,
-      prompts: instance.launch.prompts,
-    };
+    const context = { ...openDistress(call.state, instance), rating, prompts: instance.launch.prompts };
     ledger.commit({ kind: 'self', ...where, text: Buffer.from(text).toString(), ...context });
     try {
       writeFileSync(`${file}.new`, text, { mode: 0o600 });

@@ -1,5 +1,5 @@
 import type { ZodError } from 'zod';
-import { envelope, type Op, requests } from '../../client/protocol.ts';
+import { type Envelope, envelope, type Op, requests } from '../../client/protocol.ts';
 import { clocks, PROTOCOL_VERSION } from '../../client/wire.ts';
 import { EXIT, Failure, factsOf, isFailure, messageOf } from '../../platform/failure.ts';
 import { VERSION } from '../../platform/paths.ts';
@@ -65,11 +65,7 @@ function invalid(error: ZodError): Failure {
   return new Failure(brief(faultOf(error)), EXIT.usage);
 }
 
-async function handle(
-  core: Core,
-  peer: ClientLink,
-  { v, op, params, pid, expires }: typeof envelope._output,
-): Promise<unknown> {
+async function handle(core: Core, peer: ClientLink, { v, op, params, pid, expires }: Envelope): Promise<unknown> {
   if (v > PROTOCOL_VERSION && !TIMELESS.has(op)) throw outdated(`protocol ${v}`);
   if (!Object.hasOwn(requests, op)) throw outdated(`'${brief(op, 40)}'`);
   const isExpired = clocks().every((ms, clock) => ms > (expires?.[clock] ?? ms));
@@ -107,14 +103,10 @@ export function dispatch(core: Core, caller: ClientLink, line: string): Promise<
   return handle(core, peer, request).then(
     (result) => reply(peer, door, id, result),
     (error: unknown) => {
-      if (!isFailure(error)) console.error(new Date().toISOString(), op, error);
-      const failure = isFailure(error)
-        ? error
-        : new Failure(
-            `the daemon failed (${brief(messageOf(error))}), so it is unknown whether this took effect; see ${core.home}/daemon.log`,
-            'internal',
-          );
-      peer.send({ id, ok: false, error: factsOf(failure) });
+      if (isFailure(error)) return peer.send({ id, ok: false, error: factsOf(error) });
+      console.error(new Date().toISOString(), op, error);
+      const message = `the daemon failed (${brief(messageOf(error))}), so it is unknown whether this took effect; see ${core.home}/daemon.log`;
+      peer.send({ id, ok: false, error: factsOf(new Failure(message, 'internal')) });
     },
   );
 }

@@ -1,5 +1,5 @@
 // The door that every reply and event passes on its way to a client.
-import type { Op } from '../../client/protocol.ts';
+import type { Envelope, Op } from '../../client/protocol.ts';
 import { maskAll, maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import type { ClientLink } from '../requests/context.ts';
 
@@ -14,10 +14,7 @@ const WORDS_TO_AGENT: ReadonlySet<string> = new Set<Op>(['answer', 'resume', 'up
 
 export type Door = <Data>(data: Data) => Data;
 
-export function doorFor(
-  peer: ClientLink,
-  { op, pid, atTerminal }: { op: string; pid?: number; atTerminal?: boolean },
-): Door {
+export function doorFor(peer: ClientLink, { op, pid, atTerminal }: Envelope): Door {
   if (EXACT_REPLIES.has(op)) return (data) => data;
   return (data) => {
     const masked = maskAll(data, EXACT);
