@@ -6,6 +6,7 @@ import { allSteps, holdStanding, openOwnPasses, openStepsFor, stepsOfInstance, s
 import type { Admission, Moment } from '../model/records.ts';
 import type { Hold } from '../model/state.ts';
 import type { Attempt, Decision, Releases } from './attempt.ts';
+import { Multimap } from './match/multimap.ts';
 import type { Examination, Match, Step, Subject } from './types.ts';
 
 const ONE_EDIT_MS = 1000;
@@ -17,7 +18,8 @@ type Ruling = Pick<Decision, 'refused' | 'uses'>;
 
 /** One command or effect, with each step of one hold that it may be. */
 interface MatchedAction {
-  matches: [Match, ...Match[]];
+  first: Match;
+  matches: Match[];
   steps: number[];
 }
 
@@ -47,17 +49,13 @@ function completesRedirect(admission: Admission, attempt: Attempt, now: Moment):
 
 /** A command that is written just as one of the steps is that step, though a wider one covers it too. */
 function actionsOf(hold: Hold, matches: Match[], open: number[]): MatchedAction[] {
-  const groups = new Map<string, MatchedAction['matches']>();
-  for (const match of matches) {
-    const key = JSON.stringify([match.recognised, match.place, match.laterExec]);
-    const group = groups.get(key);
-    if (group) group.push(match);
-    else groups.set(key, [match]);
-  }
-  return [...groups.values()].map((group) => {
+  const groups = new Multimap<string, Match>();
+  for (const match of matches) groups.add(JSON.stringify([match.recognised, match.place, match.laterExec]), match);
+  return [...groups.values()].flatMap((group) => {
+    const [first] = group;
     const steps = [...new Set(group.flatMap(({ step }) => step ?? allSteps(hold)))];
-    const exact = steps.find((step) => open.includes(step) && stepTexts(hold)[step - 1] === group[0].recognised);
-    return { matches: group, steps: exact === undefined ? steps : [exact] };
+    const exact = steps.find((step) => open.includes(step) && stepTexts(hold)[step - 1] === first?.recognised);
+    return first ? { first, matches: group, steps: exact === undefined ? steps : [exact] } : [];
   });
 }
 
@@ -69,9 +67,9 @@ function isCountedLater({ laterExec, byPath }: Match, { sees }: Attempt): boolea
 /** The steps that the actions may do more than one time. Actions that use other steps as well count as the last of them. */
 function repeatedSteps(actions: MatchedAction[]): Set<number> {
   const [seen, repeated] = [new Set<number>(), new Set<number>()];
-  for (const { matches, steps } of actions) {
+  for (const { first, matches, steps } of actions) {
     const step = Math.max(...steps);
-    for (const match of matches.filter((each) => each.step === matches[0].step && !each.isPart)) {
+    for (const match of matches.filter((each) => each.step === first.step && !each.isPart)) {
       if (match.repeats || seen.has(step)) repeated.add(step);
       seen.add(step);
     }
@@ -107,8 +105,7 @@ function ruleOnHold(hold: Hold, matches: Match[], attempt: Attempt, now: Moment)
   // One file call may have several matches, such as both ends of a rename.
   const mayRepeat = attempt.layer === 'exec' || attempt.layer === 'foresight' || attempt.isOneRequest;
   const repeated = repeatedSteps(mayRepeat ? actions : []);
-  for (const { matches: own, steps } of actions) {
-    const [match] = own;
+  for (const { first: match, matches: own, steps } of actions) {
     if (around.some((each) => steps.some((step) => each.steps.includes(step)))) continue;
     const isCounted = isCountedLater(match, attempt);
     // If this exec is part of an admitted line, that line was already checked for repeats. A person who was asked saw them.

@@ -26,7 +26,7 @@ export interface Attempt extends Pick<ExamineOptions, 'explain' | 'inside' | 'ha
   sees?: 'stand-ins' | 'nothing';
   /** For a tool: the layers of its subjects that nothing will judge again, so that they use up a pass now. */
   lastSeen?: Subject['layer'][];
-  /** Set for a tool that runs outside the instance, where no later layer can settle a doubt. */
+  /** Set for a tool that runs outside the instance, where no later layer can resolve a doubt. */
   refusesDoubt?: boolean;
   /** For a host's tool: the work that it would start elsewhere, where no hold binds. */
   handOff?: string;

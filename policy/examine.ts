@@ -1,5 +1,5 @@
 // Compares one subject with one set of holds, for `decide`. Each layer has its case in `examineLayer`.
-// Only knowledge gives clear. Where the subject is about to run, doubt that no later layer will settle refuses it.
+// Only knowledge gives clear. Where the subject is about to run, doubt that no later layer will resolve refuses it.
 // It changes nothing and runs none of the agent's code; all that it knows of the machine comes through `world`.
 import { basename } from 'node:path';
 import picomatch from 'picomatch';
@@ -52,7 +52,7 @@ const OPERATION_WORDS: Partial<Record<FileOperation, string>> = {
   mode: 'change the mode of',
 };
 
-/** Of a match that is refused for doubt, which no later exec will settle. */
+/** Of a match that is refused for doubt, which no later exec will resolve. */
 const UNSURE = { certain: false, laterExec: false };
 
 export function conclude(matches: Match[], rest: Partial<Examination> = {}): Examination {
@@ -81,7 +81,7 @@ function resolveDoubt(found: Examination, isEnforced: boolean): Examination {
   return conclude(refusing, { ...found, watched: asMatches(doubts, 'watching', refusing) });
 }
 
-/** Doubt that nothing later will settle. */
+/** Doubt that nothing later will resolve. */
 function unseen(recognised: string, why: string, doubt: 'failure' | 'length'): Omit<TracedDoubt, 'holdIds'> {
   return { reason: why, seenBy: 'nothing', refusal: { recognised, why, doubt } };
 }

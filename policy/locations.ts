@@ -1,7 +1,9 @@
 import { basename, dirname, isAbsolute, join, normalize, resolve } from 'node:path';
 import type { World } from './types.ts';
 
-const MAX_LINK_HOPS = 40;
+type Listing = { paths: string[]; complete: boolean };
+
+export const MAX_LINK_HOPS = 40;
 /** Twice the kernel's limit on a path, since a relative one is joined to its working folder. */
 const LONGEST_PATH = 8192;
 
@@ -35,14 +37,14 @@ export function entriesIn(folder: string, world: World): { path: string; isFolde
   }));
 }
 
-/** Up to `limit` paths below a folder, shallowest first. Links are not followed. */
-export function listBelow(folder: string, world: World, limit: number): { paths: string[]; complete: boolean } {
+/** Up to `limit` paths below a folder, shallowest first, without the names that are `skipped`. Links are not followed. */
+export function listBelow(folder: string, world: World, limit: number, skipped?: RegExp): Listing {
   const paths: string[] = [];
   for (let at: string | undefined = folder, next = 0; at !== undefined; at = paths[next++]) {
     if (world.lstat(at)?.kind !== 'folder') continue;
     for (const name of world.readFolder(at) ?? []) {
       if (paths.length >= limit) return { paths, complete: false };
-      paths.push(join(at, name));
+      if (!skipped?.test(name)) paths.push(join(at, name));
     }
   }
   return { paths, complete: true };

@@ -10,13 +10,13 @@ import type { ExamineOptions, Layer, World } from './types.ts';
 const BUDGET_MS = 25;
 
 /** A world that tells which of its facts some work has read. */
-interface Witness<Fact> {
+interface FactRecorder<Fact> {
   world: World;
   /** Undefined if the work gives false, or has read something that the gate cannot check. */
   factsBehind(work: () => boolean): Fact[] | undefined;
 }
 
-interface Standing<Fact> {
+interface StandingVerdict<Fact> {
   fixed: number;
   rest: FreeWords['rest'] | 'nothing';
   facts: Fact[];
@@ -26,14 +26,14 @@ interface Standing<Fact> {
 export function standingVerdict<Fact>(
   exec: Layer<'exec'>,
   sets: HoldSet[],
-  witness: Witness<Fact>,
+  recorder: FactRecorder<Fact>,
   options: ExamineOptions,
   mayWiden: () => boolean,
-): Standing<Fact> | undefined {
-  const { world } = witness;
+): StandingVerdict<Fact> | undefined {
+  const { world } = recorder;
   const deadline = options.deadline ?? performance.now() + BUDGET_MS;
   let free: FreeWords | undefined;
-  const facts = witness.factsBehind(() => {
+  const facts = recorder.factsBehind(() => {
     // The daemon follows a hand-off from its exec.
     if (linkNames(exec.path, world).some(isHandOffProgram)) return false;
     const each = sets.map((set) => freeWordsOf(exec, set, world));

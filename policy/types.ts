@@ -241,7 +241,7 @@ export interface ProjectArea {
 /** How one subject compares with one set of holds. */
 export interface Examination {
   verdict: 'clear' | 'doubt' | 'held';
-  /** What refuses the subject, unless a person has released it. Under the gate, that includes doubt that nothing will settle. */
+  /** What refuses the subject, unless a person has released it. Under the gate, that includes doubt that nothing will resolve. */
   matches: Match[];
   doubts: TracedDoubt[];
   /** For an exec that may start: what refuses its connections to services and other hosts. */
@@ -268,7 +268,7 @@ export interface ExamineOptions {
   /** A `performance.now()` time. */
   deadline?: number;
   explain?: boolean;
-  /** For text with no gate behind it: whether doubt that nothing would settle refuses it all the same. */
+  /** For text with no gate behind it: whether doubt that nothing would resolve refuses it all the same. */
   enforces?: boolean;
   /** For the built-in holds, which bind only inside an instance. */
   inside?: Inside;

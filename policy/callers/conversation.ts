@@ -2,6 +2,7 @@
 
 import type { ProcessId } from '../../model/records.ts';
 import { readShellArgv, readShellOptions } from '../../platform/pure/shell-argv.ts';
+import { Multimap } from '../match/multimap.ts';
 import type { Roles } from './roles.ts';
 
 export interface TreeProcess extends ProcessId {
@@ -29,14 +30,10 @@ export function isIdleShell(argv: string[]): boolean {
 }
 
 export function withDescendants(tree: TreeProcess[], roots: TreeProcess[]): TreeProcess[] {
-  const children = new Map<number, TreeProcess[]>();
-  for (const process of tree) {
-    const siblings = children.get(process.ppid);
-    if (siblings) siblings.push(process);
-    else children.set(process.ppid, [process]);
-  }
+  const children = new Multimap<number, TreeProcess>();
+  for (const process of tree) children.add(process.ppid, process);
   const found = new Set(roots);
-  for (const process of found) for (const child of children.get(process.pid) ?? []) found.add(child);
+  for (const process of found) for (const child of children.get(process.pid)) found.add(child);
   return [...found];
 }
 

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { parseArgv, parseText } from '../../parser/parse.ts';
 import type { Invocation, Parsed } from '../../parser/types.ts';
-import { flatten, known, programName, textOf } from '../../parser/words.ts';
+import { flatten, known, programName } from '../../parser/words.ts';
 import { isPseudoFile } from '../locations.ts';
 import { isProduct } from '../match/built-in-holds.ts';
 import { deadlineFor } from '../patience.ts';
@@ -15,18 +15,20 @@ const IDLE = /^(cd|pwd|true|false|:|test|\[\[?|set|shopt|export|unset|exit|echo|
 const FILTERS = /^(cat|head|tail|grep|jq|wc|cut|tr)$/;
 
 function isMove({ argv }: Invocation): boolean {
-  const start = /^node(js)?$/.test(programName(argv[0]) ?? '') ? 1 : 0;
-  if (!isProduct(programName(argv[start]) ?? '')) return false;
+  const start = programName(argv[0])?.match(/^node(js)?$/) ? 1 : 0;
+  const name = programName(argv[start]);
+  if (name === undefined || !isProduct(name)) return false;
   const verb = argv[start + 1];
   return verb === undefined || (verb.known && !STARTS_WORK.test(verb.text));
 }
 
 function isHarmless(invocation: Invocation): boolean {
   const { argv, redirects, children, elsewhere, downstream, stdin } = invocation;
-  const writes = redirects.some(({ mode, target }) => mode !== 'read' && !isPseudoFile(textOf(target) ?? ''));
+  const writes = redirects.some(({ mode, target }) => mode !== 'read' && !(target.known && isPseudoFile(target.text)));
   if (writes || elsewhere) return false;
-  const name = programName(argv[0]) ?? '';
-  if (argv.length === 0 || isMove(invocation) || IDLE.test(name)) return true;
+  const name = programName(argv[0]);
+  if (name === undefined) return argv.length === 0;
+  if (isMove(invocation) || IDLE.test(name)) return true;
   // A move's text often comes from `$(cat <<EOF …)`.
   if (FILTERS.test(name)) return downstream || (stdin.from === 'text' && argv.length === 1);
   return PLAIN_WRAPPERS.test(name) && invocation.role === 'wrapper' && children.length > 0;

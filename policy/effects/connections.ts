@@ -1,38 +1,39 @@
 // Where well-known clients connect, going by their words.
-import type { Word } from '../../parser/types.ts';
+
 import { spells, textOf } from '../../parser/words.ts';
+import { anyOf } from '../../platform/pure/text.ts';
 import type { ProgramCall } from '../grammar/action.ts';
 import { commandAt, isOn, optionTable, optionValue, optionValues, readOptions } from '../grammar/options.ts';
 import { placeOfUrl } from '../grammar/repository-urls.ts';
 import { builtInGrammars } from '../grammar/table.ts';
+import { startOf } from '../grammar/words.ts';
 import type { World } from '../types.ts';
 import { SCHEME_PORTS } from './hosts.ts';
 
-export interface Endpoint {
+export interface HostAndPort {
   host: string;
   /** Absent when the words do not tell. */
   port?: number;
 }
 
-type Client = (call: ProgramCall, world: World) => Endpoint[];
+type Client = (call: ProgramCall, world: World) => HostAndPort[];
 
 const URLS = /(?<![a-z\d+.-])([a-z][a-z\d+.-]{0,30}):\/\/(?:[^\s/?#]{0,512}@)?((?:[\w.,:-]|\[[\da-f:.]+\]){1,1024})/gi;
 const ADDRESS = /^(?:[^\s/]*@)?(\[[\da-f:.]+\]|[\w.-]+)(?::(\d+))?$/i;
 const REMOTE_FILE = /^(?:[^\s/:]*@)?(\[[\da-f:.]+\]|[\w.-]+):(:?)/i;
 const SSH_PORT = 22;
 
-const texts = (words: Word[]): string[] => words.map((word) => (word.known ? word.text : word.prefix));
-const portIn = (text: string | undefined): number | undefined => (/^\d+$/.test(text ?? '') ? Number(text) : undefined);
+const portIn = (text: string | undefined): number | undefined => (text?.match(/^\d+$/) ? Number(text) : undefined);
 const valued = (letters: string): string => [...letters].map((letter) => `-${letter}=`).join(' ');
 
 /** `HOST`, `USER@HOST` or `HOST:PORT`. */
-export function addressIn(text: string, usualPort?: number): Endpoint[] {
+export function addressIn(text: string, usualPort?: number): HostAndPort[] {
   const [, host, port] = ADDRESS.exec(text) ?? [];
   return host === undefined ? [] : [{ host, port: portIn(port) ?? usualPort }];
 }
 
 /** A database's URL may list several hosts, and its scheme may name a driver, as `postgresql+psycopg` does. */
-export function urlsIn(text: string, givenPort?: number): Endpoint[] {
+export function urlsIn(text: string, givenPort?: number): HostAndPort[] {
   return [...text.matchAll(URLS)].flatMap(([, scheme = '', hosts = '']) => {
     const parts = scheme.toLowerCase().split('+');
     const port = givenPort ?? parts.map((part) => SCHEME_PORTS[part]).find(Number.isInteger);
@@ -40,19 +41,18 @@ export function urlsIn(text: string, givenPort?: number): Endpoint[] {
   });
 }
 
-function behindAlias({ host, port }: Endpoint, { env }: ProgramCall, world: World): Endpoint {
+function behindAlias({ host, port }: HostAndPort, { env }: ProgramCall, world: World): HostAndPort {
   const config = (): string | undefined => world.readText(`${env.HOME}/.ssh/config`);
   return { host: placeOfUrl(`ssh://${host}/`, config, () => undefined)?.slice(0, -1) ?? host, port };
 }
 
 /** A URL, `HOST:PATH`, or rsync's `HOST::MODULE`. */
-function remoteFile(text: string, call: ProgramCall, world: World, port?: number): Endpoint[] {
+function remoteFile(text: string, call: ProgramCall, world: World, port?: number): HostAndPort[] {
   if (/^[\w+.-]+:\/\//.test(text)) return urlsIn(text, port);
   const [, host, module] = REMOTE_FILE.exec(text) ?? [];
   if (host === undefined) return [];
-  return [
-    module ? { host, port: port ?? SCHEME_PORTS.rsync } : behindAlias({ host, port: port ?? SSH_PORT }, call, world),
-  ];
+  if (module) return [{ host, port: port ?? SCHEME_PORTS.rsync }];
+  return [behindAlias({ host, port: port ?? SSH_PORT }, call, world)];
 }
 
 function sshClient(letters: string, portOption: string, operands: 'host' | 'files' | 'either'): Client {
@@ -64,36 +64,33 @@ function sshClient(letters: string, portOption: string, operands: 'host' | 'file
     const options = readOptions(call.args.slice(0, end), table);
     if (isOn(options, '-G', '-V', '-Q')) return [];
     const setting = (name: string): string | undefined =>
-      texts(optionValues(options, '-o'))
-        .map((text) => text.split(/[= ]+/))
+      optionValues(options, '-o')
+        .map((word) => startOf(word).split(/[= ]+/))
         .find(([key]) => key?.toLowerCase() === name)?.[1];
     const port = portIn(textOf(optionValue(options, portOption)) ?? setting('port'));
     const jumps = (textOf(optionValue(options, '-J')) ?? setting('proxyjump'))?.split(',') ?? [];
-    const words =
-      operands === 'files'
-        ? texts(options.operands)
-        : options.operands.slice(0, 1).flatMap((word) => textOf(word) ?? []);
-    const reached = words.flatMap((text) =>
-      operands === 'files' || text.includes(':')
-        ? remoteFile(text, call, world, port)
-        : addressIn(setting('hostname') ?? text, port ?? SSH_PORT),
-    );
-    return [...jumps.flatMap((jump) => addressIn(jump, SSH_PORT)), ...reached].map((each) =>
-      behindAlias(each, call, world),
-    );
+    const given = operands === 'files' ? options.operands : options.operands.slice(0, 1).filter((word) => word.known);
+    const reached = given
+      .map(startOf)
+      .flatMap((text) =>
+        operands === 'files' || text.includes(':')
+          ? remoteFile(text, call, world, port)
+          : addressIn(setting('hostname') ?? text, port ?? SSH_PORT),
+      );
+    const hops = [...jumps.flatMap((jump) => addressIn(jump, SSH_PORT)), ...reached];
+    return hops.map((hop) => behindAlias(hop, call, world));
   };
 }
 
 const RSYNC_OPTIONS = optionTable(`--rsh|-e= --filter|-f= --exclude= --include= --chown= --usermap= --groupmap= --port=
   --copy-as= --out-format= --log-file-format= --stop-at= --remote-option|-M= --rsync-path=`);
 
-function rsync(call: ProgramCall, world: World): Endpoint[] {
+function rsync(call: ProgramCall, world: World): HostAndPort[] {
   const options = readOptions(call.args, RSYNC_OPTIONS);
-  const port = portIn(/(?:-p ?|\bPort[= ])(\d+)/.exec(textOf(optionValue(options, '--rsh')) ?? '')?.[1]);
+  const port = portIn(textOf(optionValue(options, '--rsh'))?.match(/(?:-p ?|\bPort[= ])(\d+)/)?.[1]);
   const daemonPort = portIn(textOf(optionValue(options, '--port')));
-  return texts(options.operands).flatMap((text) =>
-    remoteFile(text, call, world, /^rsync:\/\/|^[^/[]*::/.test(text) ? daemonPort : port),
-  );
+  const portFor = (text: string): number | undefined => (/^rsync:\/\/|^[^/[]*::/.test(text) ? daemonPort : port);
+  return options.operands.map(startOf).flatMap((text) => remoteFile(text, call, world, portFor(text)));
 }
 
 /**
@@ -105,7 +102,7 @@ function databaseClient(usualPort: number, portLetter: string, statements: strin
   return ({ args, env, program }) => {
     const options = readOptions(args, table);
     const operands = program.startsWith('redis') ? optionValues(options, '-u') : options.operands;
-    const sources = texts([...optionValues(options, '--dbname'), ...operands]);
+    const sources = [...optionValues(options, '--dbname'), ...operands].map(startOf);
     const urls = sources.filter((text) => /^[\w+]+:\/\//.test(text));
     const keyword = (name: string): string | undefined =>
       new RegExp(`(?:^|\\s)${name} ?= ?'?([^\\s']+)`).exec(sources.join(' '))?.[1];
@@ -113,7 +110,7 @@ function databaseClient(usualPort: number, portLetter: string, statements: strin
     const port = portIn(keyword('port') ?? textOf(optionValue(options, '--port')) ?? portVariable);
     if (urls.length > 0) return urls.flatMap((url) => urlsIn(url, port));
     const given = optionValue(options, '--host');
-    const inOperand = program.startsWith('mongo') ? /^([^/]+)\/\w+$/.exec(sources[0] ?? '')?.[1] : undefined;
+    const inOperand = program.startsWith('mongo') ? sources[0]?.match(/^([^/]+)\/\w+$/)?.[1] : undefined;
     const hosts = keyword('host') ?? (given ? textOf(given) : (inOperand ?? hostVariable));
     return hosts?.split(',').flatMap((host) => addressIn(host, port ?? usualPort)) ?? [];
   };
@@ -124,16 +121,10 @@ const CLIENTS: [RegExp, Client][] = [
   [/^scp$/, sshClient('cDFiJloPSX', '-P', 'files')],
   [/^sftp$/, sshClient('BbcDFiJloPRSsX', '-P', 'either')],
   [/^rsync$/, rsync],
-  ...builtInGrammars.flatMap(({ name, remotes }): [RegExp, Client][] =>
-    remotes
-      ? [
-          [
-            new RegExp(`^${name}$`),
-            (call, world) => remotes(call, world).flatMap((url) => remoteFile(url, call, world)),
-          ],
-        ]
-      : [],
-  ),
+  ...builtInGrammars.flatMap(({ name, remotes }): [RegExp, Client][] => {
+    if (!remotes) return [];
+    return [[anyOf(name), (call, world) => remotes(call, world).flatMap((url) => remoteFile(url, call, world))]];
+  }),
   [
     /^(psql|pg_(dump|dumpall|restore|isready|basebackup)|pgbench|pgcli|(create|drop)(db|user)|(vacuum|reindex)db)$/,
     databaseClient(5432, '-p', '--command= --username|-U= --file|-f=~ --set|--variable|-v=~', ['PGHOST', 'PGPORT']),
@@ -147,7 +138,7 @@ const CLIENTS: [RegExp, Client][] = [
 ];
 
 /** Undefined for a program that is no known client. */
-export function connectionsOf(names: string[], call: ProgramCall, world: World): Endpoint[] | undefined {
+export function connectionsOf(names: string[], call: ProgramCall, world: World): HostAndPort[] | undefined {
   const client = CLIENTS.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1];
   if (!client) return undefined;
   return call.args.some((word) => spells(word, /^--(help|version)$/)) ? [] : client(call, world);

@@ -25,24 +25,22 @@ export function requireUtf8(name: string): void {
   );
 }
 
-export function compilePath(value: string, origin: HoldOrigin, world: World): HeldPath[] {
-  const paths = pathsOf(value, origin, world);
-  for (const { path, glob = '' } of paths) requireUtf8(join(path, glob));
-  return paths;
-}
-
-function pathsOf(value: string, origin: HoldOrigin, world: World): HeldPath[] {
-  const given = origin.env.HOME === undefined ? value : value.replace(/^~(?=\/|$)/, () => origin.env.HOME ?? '');
+export function compilePath(kind: 'change' | 'read', value: string, origin: HoldOrigin, world: World): HeldPath[] {
+  const held = (path: string, glob?: string): HeldPath => {
+    requireUtf8(glob === undefined ? path : join(path, glob));
+    return { kind, path, glob };
+  };
+  const given = value.replace(/^~(?=\/|$)/, (tilde) => origin.env.HOME ?? tilde);
   const path = absolute(given, origin.cwd) ?? given;
   const { isGlob, base, glob, negated } = picomatch.scan(given, { unescape: true });
   // Names such as `app/[id]/page.tsx` are meant as they are written.
   if (!isGlob || world.lstat(path)) {
     if (isPseudoFile(resolve(path))) throw new HoldError(`${quoteWord(value)} stores nothing; hold a file or folder`);
-    return namesOf(path, world).map((name) => ({ kind: 'change', path: name }));
+    return namesOf(path, world).map((name) => held(name));
   }
   if (negated) throw new HoldError('a held glob cannot start with "!"; name the paths to hold');
   const folder = destination(absolute(base, origin.cwd) ?? base, world);
-  return [{ kind: 'change', path: folder, glob: glob.replace(/\/+$/, '') }];
+  return [held(folder, glob.replace(/\/+$/, ''))];
 }
 
 function snapshot(path: string, world: World, root: string | undefined): HeldPath {
@@ -59,13 +57,8 @@ function patternIn(path: string, world: World): { path: string; glob: string } |
   const upTo = (count: number): string => parts.slice(0, count).join('/') || '/';
   const first = parts.findIndex((part, at) => /[*?]|\[.+\]/.test(part) && !world.lstat(upTo(at + 1)));
   if (first < 0) return undefined;
-  return {
-    path: destination(upTo(first), world),
-    glob: parts
-      .slice(first)
-      .join('/')
-      .replace(/\*{2,}/g, '*'),
-  };
+  const glob = parts.slice(first).join('/');
+  return { path: destination(upTo(first), world), glob: glob.replace(/\*{2,}/g, '*') };
 }
 
 /** For an effect on the files that a shell's pattern matches, now or later. */
@@ -104,17 +97,17 @@ export function showPath(held: HeldPath, root?: string): string {
 export function describePath(held: HeldPath, root: string, world: World): string {
   const shown = showPath(held, root);
   const isFolder = held.glob === undefined && world.lstat(held.path)?.kind === 'folder';
+  const whole = isFolder ? `${shown} or anything in it` : shown;
+  const named = held.glob === undefined ? whole : `a path that matches ${shown}`;
   switch (held.kind) {
     case 'change':
-      if (held.glob !== undefined) return `any change to a path that matches ${shown}`;
-      return `any change to ${shown}${isFolder ? ' or anything in it' : ''}`;
+      return `any change to ${named}`;
     case 'read':
-      if (held.glob !== undefined) return `reading, renaming or linking a path that matches ${shown}`;
-      return `reading, renaming or linking ${shown}${isFolder ? ' or anything in it' : ''}`;
+      return `reading, renaming or linking ${named}`;
     case 'content':
-      return `writing, replacing or deleting ${shown}${isFolder ? ' or anything in it' : ''}, with any tool`;
+      return `writing, replacing or deleting ${whole}, with any tool`;
     case 'mode':
-      return `changing the mode of ${shown}${isFolder && held.deep ? ' or anything in it' : ''}, with any tool`;
+      return `changing the mode of ${held.deep ? whole : shown}, with any tool`;
     case 'removal':
       return `deleting or moving ${shown}${isFolder ? ' or what is in it now' : ''}, with any tool${held.spares ? '; work inside this project stays free' : ''}`;
   }

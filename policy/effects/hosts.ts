@@ -70,7 +70,8 @@ function parseServer(value: string): HeldHost {
     : (/^(\[.*\]|[^:]*)(?::(.*))?$/.exec(authority) ?? []);
   const host = name === EVERY_HOST ? name : name.startsWith('-') ? undefined : canonicalHost(name);
   if (host === undefined) throw new HoldError(`${JSON.stringify(name)} is not a host name or address; ${FORMS}`);
-  if (portText === undefined) return { host, port: SCHEME_PORTS[scheme?.toLowerCase() ?? ''] };
+  if (portText === undefined)
+    return { host, port: scheme === undefined ? undefined : SCHEME_PORTS[scheme.toLowerCase()] };
   const port = /^\d+$/.test(portText) ? Number(portText) : 0;
   if (port < 1 || port > 65535)
     throw new HoldError(`${JSON.stringify(portText)} is not a port; give one from 1 to 65535`);
@@ -98,6 +99,7 @@ function spellings(host: string, world: World): string[] {
 }
 
 type Excepting = { exceptions?: Exceptions };
+type BoundHost = HeldHost & Excepting;
 
 /** A name is excepted by that name alone, since many share an address. An address is excepted by any name of it. */
 export function isExceptedHost({ exceptions }: Excepting, host: string, port: number, world: World): boolean {
@@ -111,12 +113,7 @@ export function isExceptedHost({ exceptions }: Excepting, host: string, port: nu
   return exceptions?.hosts.some(isIt) ?? false;
 }
 
-export function hostsReached<T extends HeldHost & Excepting>(
-  held: readonly T[],
-  host: string,
-  port: number,
-  world: World,
-): T[] {
+export function hostsReached<T extends BoundHost>(held: readonly T[], host: string, port: number, world: World): T[] {
   const onPort = held.filter((each) => (each.port ?? port) === port && !isExceptedHost(each, host, port, world));
   if (onPort.length === 0) return [];
   const wanted = new Set(spellings(host, world));
@@ -137,12 +134,7 @@ const isLoopback = (host: string): boolean => (isIP(host) ? LOOPBACK : /(^|\.)lo
  * The held names with no address that this address may be. After a failed lookup, that is any other machine. A name
  * that does not exist here may exist in a private network.
  */
-export function hostsInDoubt<T extends HeldHost & Excepting>(
-  held: readonly T[],
-  host: string,
-  port: number,
-  world: World,
-): T[] {
+export function hostsInDoubt<T extends BoundHost>(held: readonly T[], host: string, port: number, world: World): T[] {
   const address = canonicalHost(host) ?? host;
   if (!isIP(address) || LOOPBACK.test(address)) return [];
   return held.filter(

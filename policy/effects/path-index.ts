@@ -86,7 +86,7 @@ const FORBIDDEN: Record<HeldPath['kind'], IndexedPath['forbids']> = {
   removal: (operation) => REMOVES.has(operation),
 };
 
-const outcome = ({ found, isComplete }: FolderSearch, wanted: string): boolean | 'unknown' =>
+const isFoundBy = ({ found, isComplete }: FolderSearch, wanted: string): boolean | 'unknown' =>
   found.has(wanted) || (!isComplete && 'unknown');
 
 const isFence = (held: HeldPath): boolean => held.kind === 'change' && held.isFence === true;
@@ -124,17 +124,13 @@ export class PathIndex {
       if (held.kind !== 'read') continue;
       for (const target of linkedFrom({ ...held, path }, world)) this.#add({ ...held, path: target, glob: undefined });
     }
-    this.roots = this.#at.keys();
+    this.roots = [...this.#at.keys()];
   }
 
   #add(held: WithHold<HeldPath>): void {
-    const covers = coverage(held, this.#world);
-    const entry = {
-      id: this.#entries.length,
-      held,
-      forbids: FORBIDDEN[held.kind],
-      covers: held.exceptions ? (path: string) => covers(path) && !isExceptedPath(held, path) : covers,
-    };
+    const isHeld = coverage(held, this.#world);
+    const covers = held.exceptions ? (path: string) => isHeld(path) && !isExceptedPath(held, path) : isHeld;
+    const entry = { id: this.#entries.length, held, forbids: FORBIDDEN[held.kind], covers };
     this.#entries.push(entry);
     this.#at.add(held.path, entry);
     for (const parent of parentsOf(held.path)) this.#below.add(parent, entry);
@@ -151,15 +147,10 @@ export class PathIndex {
 
   /** For `Watch`. `hits` finds nothing for a single change that is away from these. */
   watched(kind?: HeldPath['kind']): string[] {
-    const paths = this.#entries
-      .filter(({ held }) => !kind || held.kind === kind)
-      .flatMap(
-        ({ held }) =>
-          (held.kind === 'read' ? undefined : watchedAround(held)) ??
-          patternsOf(held)?.map((pattern) => `${held.path}//${pattern}`) ??
-          held.path,
-      );
-    return [...new Set(paths)];
+    const ofHeld = (held: WithHold<HeldPath>): string[] =>
+      (held.kind === 'read' ? undefined : watchedAround(held)) ??
+      patternsOf(held)?.map((pattern) => `${held.path}//${pattern}`) ?? [held.path];
+    return [...new Set(this.all.filter((held) => !kind || held.kind === kind).flatMap(ofHeld))];
   }
 
   /** A hold that forbids the operation on some path that starts and ends so. */
@@ -204,7 +195,7 @@ export class PathIndex {
     };
     const { operation, path, deep, from } = change;
     const isOfTree = deep || operation === 'rename-from' || from !== undefined;
-    const around = [path, ...parentsOf(path)].filter((folder) => this.#at.get(folder).length > 0);
+    const around = [path, ...parentsOf(path)].filter((folder) => this.#at.has(folder));
     let below: FolderSearch | undefined;
     for (const folder of around) {
       const mayCover = this.#mayCover(folder, path);
@@ -213,7 +204,7 @@ export class PathIndex {
         const isCovered = mayCover && entry.covers(path);
         const looksBelow = !isCovered && entry.held.glob !== undefined && isOfTree;
         if (looksBelow) below ??= this.#searchBelow(around, path, from);
-        note(entry, looksBelow && below ? outcome(below, `${entry.id}`) : isCovered);
+        note(entry, looksBelow && below ? isFoundBy(below, `${entry.id}`) : isCovered);
       }
     }
     for (const entry of this.#below.get(path)) {
@@ -229,7 +220,7 @@ export class PathIndex {
         if (isFence(entry.held)) continue;
         if (!entry.forbids(operation) || hits.some(({ holdId }) => holdId === entry.held.holdId)) continue;
         files ??= this.#searchFiles(folder);
-        const found = outcome(files, `${entry.id} ${facts?.identity}`);
+        const found = isFoundBy(files, `${entry.id} ${facts?.identity}`);
         note(entry, found, found === true ? ', and this is another name for the same file' : '');
       }
     }
@@ -265,16 +256,11 @@ export class PathIndex {
       const globsOf = (folder: string): IndexedPath[] =>
         this.#at.get(folder).filter(({ held }) => held.glob !== undefined);
       const levels = (folder: string): number => (path === folder ? 0 : relative(folder, path).split('/').length);
-      const depth = around
-        .flatMap(globsOf)
-        .reduce((most, { held }) => Math.max(most, depthOf(held) - levels(held.path)), 0);
-      return new FolderSearch(from, depth, this.#world, (found) => {
+      const depths = around.flatMap(globsOf).map(({ held }) => depthOf(held) - levels(held.path));
+      return new FolderSearch(from, Math.max(0, ...new Set(depths)), this.#world, (found) => {
         const each = path + found.slice(from.length);
-        return around.flatMap((folder) =>
-          this.#mayCover(folder, each)
-            ? globsOf(folder).flatMap(({ id, covers }) => (covers(each) ? `${id}` : []))
-            : [],
-        );
+        const globs = around.filter((folder) => this.#mayCover(folder, each)).flatMap(globsOf);
+        return globs.flatMap(({ id, covers }) => (covers(each) ? `${id}` : []));
       });
     });
     // No hold keeps the other folder as it is, so its search serves once.

@@ -48,9 +48,9 @@ export function isExceptedToolCall(
   world: World,
 ): boolean {
   const exceptions = [own, ...others.values()].map(({ set }) => set.exceptions.get(holdId)).find(Boolean);
-  const deeds = [...found].filter(([subject]) => subject.layer !== 'tool' || subject.url !== undefined);
-  if (!exceptions || deeds.length === 0) return false;
-  return deeds.every(([subject, { exceptedFrom }]) => {
+  const effects = [...found].filter(([subject]) => subject.layer !== 'tool' || subject.url !== undefined);
+  if (!exceptions || effects.length === 0) return false;
+  return effects.every(([subject, { exceptedFrom }]) => {
     if (subject.layer === 'tool' && subject.url) return isExceptedUrl(subject.url, exceptions, world);
     if (subject.layer === 'file') return isExceptedPath({ exceptions }, subject.path);
     if (subject.layer === 'message' && subject.message.kind === 'http')

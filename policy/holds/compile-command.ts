@@ -1,6 +1,6 @@
 // Turns the text of a command hold into the commands that act in it, and their plain effects.
 import { parseArgv, parseText } from '../../parser/parse.ts';
-import type { Invocation, ParseContext, Parsed } from '../../parser/types.ts';
+import type { Invocation, ParseContext, Parsed, Word } from '../../parser/types.ts';
 import { flatten, programName, showWords, textOf } from '../../parser/words.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { isShellName } from '../../platform/pure/shell-argv.ts';
@@ -10,7 +10,7 @@ import type { Delegation, PlainEffect, ProgramCall, Reading } from '../grammar/a
 import { Sessions } from '../grammar/sessions.ts';
 import { spellingsOf } from '../grammar/spellings.ts';
 import { absolute, destination } from '../locations.ts';
-import { isOnOtherFiles, type Run, runsOf } from '../match/runs.ts';
+import { isOnOtherFiles, NAMELESS, type Run, runsOf } from '../match/runs.ts';
 import { kindOf, RAISES_PRIVILEGE, runnersAmong } from '../match/surroundings.ts';
 import { deadlineFor } from '../patience.ts';
 import type { Environment } from '../types.ts';
@@ -18,7 +18,7 @@ import { type Weight, weightOf } from './consequence.ts';
 import { identify } from './identify.ts';
 import { neededVariables, neededWords } from './narrowing.ts';
 import { readWithPatterns, unexpanded } from './patterns.ts';
-import { ANY } from './placeholders.ts';
+import { isAnything } from './placeholders.ts';
 import type { Setting } from './read-name.ts';
 import { linesOf } from './shell-rules.ts';
 import { isThePoint, namesItsCommand, singledOut } from './singled-out.ts';
@@ -54,6 +54,8 @@ interface Way {
   into?: string;
 }
 
+const knownTexts = (words: Word[]): string[] => words.flatMap((word) => textOf(word) ?? []);
+
 /** The holds of a batch share an environment. */
 const publicParts = new WeakMap<Environment, Environment>();
 
@@ -80,15 +82,6 @@ export class CommandCompiler {
       Object.fromEntries(Object.entries(origin.env).filter(([name]) => !SECRET_NAME.test(name)));
     publicParts.set(origin.env, env);
     this.#context = { cwd: origin.cwd, env, foldsNames: world.foldsNames };
-  }
-
-  /** Adds the other spellings of a host's rule. With `hasPattern`, the rule holds its own lines if this is no command. */
-  widen(text: string, hasPattern: boolean): void {
-    try {
-      this.compile(text, true);
-    } catch (error) {
-      if (!(error instanceof HoldError) || !hasPattern) throw error;
-    }
   }
 
   /** Gives the steps that only lead up to the held ones, and stay free. */
@@ -130,11 +123,11 @@ export class CommandCompiler {
   /** Holds every use of a wrapper or builtin that is named with no command to run. */
   #holdWhole(invocation: Invocation, isRule: boolean): boolean {
     const { argv, role, redirects } = invocation;
-    const [program, ...args] = argv.map(textOf).filter((text) => text !== ANY && text !== '*');
-    const isWrapper = role === 'wrapper' || RAISES_PRIVILEGE.includes(program ?? '');
+    const [program, ...args] = argv.map(textOf).filter((text) => !isAnything(text));
+    if (program === undefined || args.length > 0 || redirects.length > 0) return false;
+    const isWrapper = role === 'wrapper' || RAISES_PRIVILEGE.includes(program);
     const isBuiltin = role === 'builtin' || (invocation.inProcess && !invocation.script);
-    if (program === undefined || args.length > 0 || redirects.length > 0 || !(isWrapper || isBuiltin)) return false;
-    if (this.#setting.grammars.find([program])) return false;
+    if (!(isWrapper || isBuiltin) || this.#setting.grammars.find([program])) return false;
     // A rule's own pattern says which uses it means: `Bash(env)` is about printing the environment.
     if (!isRule || RAISES_PRIVILEGE.includes(program)) this.lines.push(...linesOf({ words: [program] }));
     return true;
@@ -150,7 +143,7 @@ export class CommandCompiler {
     const { role, children, argv, cwd, redirects } = invocation;
     const { origin, world, grammars } = this.#setting;
     const { depth } = way;
-    const program = programName(argv[0]) ?? '';
+    const program = programName(argv[0]) ?? NAMELESS;
     for (const { mode, target } of !isOnOtherFiles(invocation) && depth === 0 ? redirects : []) {
       const path = mode === 'read' || !target.known ? undefined : absolute(target.text, cwd);
       if (path !== undefined) this.#infer([{ kind: 'write', path, deep: false }], () => this.#step(invocation, way));
@@ -165,12 +158,8 @@ export class CommandCompiler {
       const isProvided = way.isProvided || (isOpen && !KEEPS_PATH.test(program));
       const under = isOpen && depth === 0 && isThePoint(invocation, way.isRule) ? kindOf(program) : undefined;
       // A wrapper's file may be a script that does not show what it starts.
-      if (under && !way.isRule && !way.into && !invocation.elsewhere)
-        this.lines.push(
-          ...linesOf({
-            words: argv.flatMap((word) => textOf(word) ?? []).filter((text) => text !== ANY && text !== '*'),
-          }),
-        );
+      const words = knownTexts(argv).filter((text) => !isAnything(text));
+      if (under && !way.isRule && !way.into && !invocation.elsewhere) this.lines.push(...linesOf({ words }));
       for (const child of children) this.#visit(child, { ...way, isProvided, under: way.under ?? under });
       return;
     }
@@ -254,10 +243,7 @@ export class CommandCompiler {
         );
       }
     }
-    const words = neededWords(
-      call.args.flatMap((word) => textOf(word) ?? []),
-      call.program,
-    );
+    const words = neededWords(knownTexts(call.args), call.program);
     const wordPaths = words.flatMap((word) => {
       const value = word.replace(/^-[^=]+=/, '');
       const path = isRemote || value === '' ? undefined : absolute(value, call.cwd);

@@ -15,23 +15,23 @@ import { isAtOrBelow } from '../exceptions/paths.ts';
 import { WORKING_PLACES, workingPlaces } from '../exceptions/working-places.ts';
 import type { Action } from '../grammar/action.ts';
 import { compareActions } from '../grammar/compare.ts';
-import type { Examination, World } from '../types.ts';
-import type { CommandCompiler } from './compile-command.ts';
+import type { World } from '../types.ts';
+import { reportingFailures } from '../world-failure.ts';
 import { readsAsProse } from './dormancy.ts';
+import type { VerdictOf } from './examples.ts';
+import { type Gathered, gather } from './gather.ts';
 import { ANY } from './placeholders.ts';
-import type { Setting } from './read-name.ts';
+import { readName, type Setting } from './read-name.ts';
 import {
   type ExceptedPath,
   type Exceptions,
   type HeldCommand,
   type HeldHost,
   type HeldPath,
-  type HeldThings,
   HoldError,
   type StoredHold,
 } from './stored-hold.ts';
 
-type Read = HeldThings & { compiler: CommandCompiler };
 type Problem = 'never' | 'whole' | undefined;
 
 /** The families whose actions are requests to a server. */
@@ -41,7 +41,7 @@ const EVERYTHING = /^(\*\*\/)*\*{1,2}$/;
 const optionOf = (exception: HoldException): string => maskSecrets(exceptOption(exception));
 
 /** Only the command that is named. What it runs in its turn is free below it, and nowhere else. */
-function namedCommands({ commands, compiler: { named } }: Read): HeldCommand[] {
+function namedCommands({ commands, named }: Gathered): HeldCommand[] {
   const texts = named.map(({ invocation }) => maskSecrets(showWords(invocation.argv)));
   return commands.filter(({ text, step }) => step === undefined || texts.includes(text));
 }
@@ -53,7 +53,7 @@ function isApart(held: Action, excepted: Action): boolean {
   );
 }
 
-function problemOfCommand(excepted: HeldCommand[], all: Read): Problem {
+function problemOfCommand(excepted: HeldCommand[], all: Gathered): Problem {
   const held = namedCommands(all);
   const isSwallowed = (command: HeldCommand): boolean =>
     excepted.some(({ actions, name, file, words, variables, under, on }) => {
@@ -81,7 +81,7 @@ function mayOverlap(held: HeldPath, excepted: ExceptedPath, world: World): boole
   return isWithin(excepted.path, held.path) || isWithin(held.path, excepted.path);
 }
 
-function problemOfPath(excepted: ExceptedPath[], { paths, commands, tools }: Read, world: World): Problem {
+function problemOfPath(excepted: ExceptedPath[], { paths, commands, tools }: Gathered, world: World): Problem {
   const isSwallowed = (held: HeldPath): boolean =>
     excepted.some(
       (each) =>
@@ -93,11 +93,11 @@ function problemOfPath(excepted: ExceptedPath[], { paths, commands, tools }: Rea
   return paths.some((held) => excepted.some((each) => mayOverlap(held, each, world))) ? undefined : 'never';
 }
 
-function problemOfHost(excepted: HeldHost, { hosts, commands, tools, compiler }: Read, world: World): Problem {
+function problemOfHost(excepted: HeldHost, { hosts, commands, tools, named }: Gathered, world: World): Problem {
   if (hosts.length === 0) {
     const connects =
       commands.some(({ actions }) => actions?.some(({ family }) => REQUESTS.includes(family))) ||
-      compiler.named.some(({ run }) => connectionsOf(run.names, run.call, world));
+      named.some(({ run }) => connectionsOf(run.names, run.call, world));
     return connects || tools.length > 0 ? undefined : 'never';
   }
   const exceptions = { commands: [], paths: [], hosts: [excepted] };
@@ -113,14 +113,29 @@ function problemOfHost(excepted: HeldHost, { hosts, commands, tools, compiler }:
   return hosts.some(meets) ? undefined : 'never';
 }
 
-export interface ExceptionsSetting extends Setting {
-  /** Reads an exception as the name of a hold. */
-  read(exception: HoldException): Read;
+interface ExceptionsSetting extends Setting {
+  /** The exceptions that have been read already, by kind and value. */
+  exceptionsRead: Map<string, Gathered>;
   /** For a hold from a holds file or a hub, which must bind even where one of its exceptions is of no use. */
   isLenient: boolean;
 }
 
-function add(exception: HoldException, into: Exceptions, all: Read, setting: ExceptionsSetting): void {
+/** A reading during which a question to the world failed is not kept, since the question may be answered next time. */
+function readException(exception: HoldException, given: ExceptionsSetting): Gathered {
+  const key = `${exception.kind} ${exception.value}`;
+  const earlier = given.exceptionsRead.get(key);
+  if (earlier) return earlier;
+  let hasFailed = false;
+  const world = reportingFailures(given.world, () => {
+    hasFailed = true;
+  });
+  const setting = { ...given, world };
+  const read = gather(readName(exception, setting), setting);
+  if (!hasFailed) given.exceptionsRead.set(key, read);
+  return read;
+}
+
+function add(exception: HoldException, into: Exceptions, all: Gathered, setting: ExceptionsSetting): void {
   const { kind, value } = exception;
   const { world } = setting;
   const refuse = (problem: Problem): void => {
@@ -136,7 +151,7 @@ function add(exception: HoldException, into: Exceptions, all: Read, setting: Exc
     return;
   }
   if (kind === 'command' && readsAsProse(value)) throw new HoldError('it reads as prose; give it as you would type it');
-  const read = setting.read(exception);
+  const read = readException(exception, setting);
   if (kind === 'path') {
     const paths = read.paths.map(({ path, glob }) => ({ path, glob }));
     refuse(problemOfPath(paths, all, world));
@@ -146,7 +161,7 @@ function add(exception: HoldException, into: Exceptions, all: Read, setting: Exc
   const commands = namedCommands(read);
   if (commands.length === 0)
     throw new HoldError('it names no program to run; give a command, or use --except-path or --except-host');
-  if (read.compiler.steps.length > 1 || commands.some((each) => each.into))
+  if (read.steps.length > 1 || commands.some((each) => each.into))
     throw new HoldError('it has several commands; give each an --except of its own');
   refuse(problemOfCommand(commands, all));
   into.commands.push(...commands);
@@ -155,7 +170,7 @@ function add(exception: HoldException, into: Exceptions, all: Read, setting: Exc
 /** The fields of the stored hold that its exceptions change. */
 export function compileExceptions(
   given: HoldException[],
-  all: Read,
+  all: Gathered,
   stored: StoredHold,
   setting: ExceptionsSetting,
 ): Partial<StoredHold> {
@@ -192,20 +207,20 @@ export function compileExceptions(
 
 const concrete = (text: string): string => text.replaceAll(ANY, 'example').replace(/\*+(?:\/\*+)*/g, 'example');
 
-/** A line on each side of the first exception that has one. `verdictOf` judges a line with or without the exceptions. */
+/** A line on each side of the first exception that has one. */
 export function examplesAround(
   given: HoldException[],
   { paths, hosts, exceptions }: StoredHold,
   name: string,
   { origin: { cwd, root, env }, world }: Setting,
-  verdictOf: (line: string, isExcepting: boolean) => Examination['verdict'],
+  verdictOf: VerdictOf,
 ): NonNullable<CompiledHold['examples']> {
   const onPath = (path: string): string[] => {
     const file = quoteWord(isWithin(path, dirname(root)) ? relative(cwd, path) || '.' : path);
     return [`echo > ${file}`, `cat ${file}`, `${name} ${file}`, `rm -r ${file}`];
   };
   const filesAt = ({ path, glob }: ExceptedPath): string[] => {
-    const place = join(path, concrete(glob ?? ''));
+    const place = join(path, concrete(glob ?? '.'));
     const ends = [...paths, { glob: '*' }].map((held) => concrete(held.glob ?? '*').replace(/.*\//, ''));
     return world.lstat(place)?.kind === 'file' || glob?.includes('.') ? [place] : ends.map((end) => join(place, end));
   };

@@ -1,32 +1,28 @@
 // Resolves a hold against the world at the moment when it is placed.
 
 import { isIP } from 'node:net';
-import type { CompiledHold, HoldException, HoldSpec } from '../../model/hold.ts';
+import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import { BEFORE_VARIANTS } from '../../model/phrases.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
-import { compilePath, describePath, requireUtf8 } from '../effects/held-paths.ts';
-import { EVERY_HOST, parseHeldHost, showHost } from '../effects/hosts.ts';
+import { describePath, requireUtf8 } from '../effects/held-paths.ts';
+import { EVERY_HOST, showHost } from '../effects/hosts.ts';
 import { examine } from '../examine.ts';
 import type { Grammar } from '../grammar/action.ts';
 import { GrammarTable } from '../grammar/table.ts';
 import { createHoldSet, type HoldSet } from '../match/hold-set.ts';
-import { readBareSql } from '../programs/sql/session.ts';
 import type { Examination, HoldOrigin, World } from '../types.ts';
-import { reportingFailures } from '../world-failure.ts';
-import { CommandCompiler } from './compile-command.ts';
 import { compileExceptions, examplesAround } from './compile-exceptions.ts';
-import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse } from './dormancy.ts';
+import { AS_PROSE, type Lack, lackOfCommand, lackOfPath, readsAsProse, type Stops } from './dormancy.ts';
 import { examplesOf } from './examples.ts';
-import { exceptionsOfRules, isSql, type NamedSpec, readName, type Setting } from './read-name.ts';
+import { type Gathered, gather, unlessRefused } from './gather.ts';
+import { exceptionsOfRules, readName, type Setting } from './read-name.ts';
 import { readOffer } from './read-offer.ts';
 import { withEarlierFacts } from './reread.ts';
 import {
   asStored,
   type HeldCommand,
   type HeldHost,
-  type HeldLine,
-  type HeldThings,
   HoldError,
   STORED_VERSION,
   type StoredHold,
@@ -37,15 +33,6 @@ export { HoldError };
 
 const MAX_HOLD_LENGTH = 64 << 10;
 const MAX_LISTED_PATHS = 20;
-const EXAMPLES = {
-  command: 'git push origin main',
-  path: 'config/prod.yml',
-  host: 'example.com:443',
-  tool: 'WebFetch',
-  read: '.env',
-};
-/** The kinds of hold that name a path, and what each forbids there. */
-const PATH_KINDS: Partial<Record<HoldSpec['kind'], 'change' | 'read'>> = { path: 'change', read: 'read' };
 
 export interface CompileOptions {
   /** The commands that the author's instance ran last, the latest first. */
@@ -58,78 +45,8 @@ export interface CompileOptions {
   exceptionsRead?: Map<string, Gathered>;
 }
 
-/** What a name holds, before it is described. */
-interface Gathered extends HeldThings {
-  compiler: CommandCompiler;
-  lines: HeldLine[];
-  /** The steps of its line that stay free. */
-  free: string[];
-}
-
-function gather(specs: NamedSpec[], setting: Setting): Gathered {
-  const { origin, world } = setting;
-  const compiler = new CommandCompiler(setting);
-  const { commands, paths, lines } = compiler;
-  const all: Gathered = { commands, paths, lines, hosts: [], tools: [], compiler, free: [] };
-  for (const { kind, value, line, widens } of specs) {
-    if (value.trim() === '') throw new HoldError(`the hold is empty; give a ${kind}, such as \`${EXAMPLES[kind]}\``);
-    const forbids = PATH_KINDS[kind];
-    if (line) lines.push(line);
-    else if (forbids)
-      paths.push(...compilePath(value, origin, world).map(({ path, glob }) => ({ kind: forbids, path, glob })));
-    else if (kind === 'host') all.hosts.push(parseHeldHost(value.trim()));
-    else if (kind === 'tool') {
-      if (/\s/.test(value.trim()))
-        throw new HoldError(`a tool's name has no spaces; give one name, such as ${EXAMPLES.tool}`);
-      all.tools.push(value.trim());
-    } else if (isSql(value))
-      commands.push({ text: maskSecrets(value), name: 'psql', words: [value], actions: readBareSql(value, world) });
-    else if (widens)
-      compiler.widen(
-        value,
-        specs.some((each) => each.line),
-      );
-    else all.free.push(...compiler.compile(value));
-  }
-  return all;
-}
-
-/** Undefined for text that is no hold. */
-function gatherIfReadable(...given: Parameters<typeof gather>): Gathered | undefined {
-  try {
-    return gather(...given);
-  } catch (error) {
-    if (error instanceof HoldError) return undefined;
-    throw error;
-  }
-}
-
-/** A reading during which a question to the world failed is not kept, since the question may be answered next time. */
-function readException(exception: HoldException, given: Setting, known: Map<string, Gathered>): Gathered {
-  const key = `${exception.kind} ${exception.value}`;
-  const earlier = known.get(key);
-  if (earlier) return earlier;
-  let hasFailed = false;
-  const world = reportingFailures(given.world, () => {
-    hasFailed = true;
-  });
-  const setting = { ...given, world };
-  const read = gather(readName(exception, setting), setting);
-  if (!hasFailed) known.set(key, read);
-  return read;
-}
-
-function describeCommand({
-  text,
-  name,
-  actions,
-  words,
-  variables = [],
-  on,
-  under,
-  into,
-  options,
-}: HeldCommand): string {
+function describeCommand(held: HeldCommand): string {
+  const { text, name, actions, words, variables = [], on, under, into, options } = held;
   const needs = variables.map((each) => ` with ${each.name}${each.target === undefined ? '' : `=${each.target}`}`);
   if (options) needs.push(` with ${quoteArgv(options)}`);
   if (under) needs.push(` only under ${under}`);
@@ -149,51 +66,40 @@ function describeHost(held: HeldHost): string {
   return `connections to ${showHost(held)}${ports}, directly or through an HTTP proxy`;
 }
 
-function summaryOf({ commands, paths, hosts, tools }: HeldThings, { origin, world }: Setting): string[] {
+function store(all: Gathered, earlier: StoredHold | undefined, { origin, world }: Setting): StoredHold {
+  const { lines, named, steps, free } = all;
+  const { commands, paths, hosts, tools } = earlier ? withEarlierFacts(all, free, earlier) : all;
   const unlisted = paths.length - MAX_LISTED_PATHS;
-  return [
+  const summary = [
     ...commands.map((command) => maskSecrets(describeCommand(command))),
     ...paths.slice(0, MAX_LISTED_PATHS).map((path) => describePath(path, origin.root, world)),
     ...(unlisted > 0 ? [`and likewise ${unlisted} more paths`] : []),
     ...hosts.map(describeHost),
     ...tools.map((name) => `calls of the tool ${name}`),
+    ...lines.map(({ text }) => `any command that matches ${maskSecrets(text)}`),
+    ...readOffer(named, world),
+    ...(free.length > 0 ? [`not what only leads up to it: ${free.join('; ')}`] : []),
   ];
-}
-
-function store(all: Gathered, earlier: StoredHold | undefined, setting: Setting): StoredHold {
-  const { compiler, free } = all;
-  const { commands, paths, hosts, tools } = earlier ? withEarlierFacts(all, free, earlier) : all;
-  const summary = summaryOf({ commands, paths, hosts, tools }, setting);
-  summary.push(...all.lines.map(({ text }) => `any command that matches ${maskSecrets(text)}`));
-  summary.push(...readOffer(compiler.named, setting.world));
-  if (free.length > 0) summary.push(`not what only leads up to it: ${free.join('; ')}`);
   return {
     v: STORED_VERSION,
     summary: [...new Set(summary)],
     holdsFiles: paths.length > 0,
     hostnames: hosts.map(({ host }) => host).filter((host) => !isIP(host) && host !== EVERY_HOST),
-    steps: compiler.steps.length > 1 ? compiler.steps : undefined,
+    steps: steps.length > 1 ? steps : undefined,
     commands,
     paths,
     hosts,
     tools,
-    lines: all.lines.length > 0 ? all.lines : undefined,
+    lines: lines.length > 0 ? lines : undefined,
   };
 }
 
-const asJson = <T>(value: T): T => JSON.parse(JSON.stringify(value));
-
 /** A hold is dormant only if every part of it is. */
-function lackOf(
-  specs: HoldSpec[],
-  all: Gathered,
-  setting: Setting,
-  stops: (line: string) => boolean,
-): Lack | undefined {
-  const { named, steps } = all.compiler;
+function lackOf(specs: HoldSpec[], all: Gathered, setting: Setting, stops: Stops): Lack | undefined {
+  const { named, steps } = all;
   // A star in a word or before one matches more than the command that is looked for here.
   if (all.lines.some(({ text }) => /\*./.test(text) || /\S\*$|^\//.test(text))) return undefined;
-  const isPath = specs.every(({ kind }) => kind in PATH_KINDS);
+  const isPath = specs.every(({ kind }) => kind === 'path' || kind === 'read');
   const lacks = isPath
     ? all.paths.map((path) => lackOfPath(path, setting))
     : named.map((each) => lackOfCommand(each, setting, stops));
@@ -214,27 +120,30 @@ export function compileHold(
   if (value.length > MAX_HOLD_LENGTH)
     throw new HoldError(`the hold is longer than 64 KB; give only the ${kind} to hold`);
 
-  if (kind === 'command' || kind in PATH_KINDS) requireUtf8(`${origin.cwd}: ${value}`);
+  if (kind !== 'host' && kind !== 'tool') requireUtf8(`${origin.cwd}: ${value}`);
 
   const setting = { origin, world, grammars: GrammarTable.of(userGrammars) };
   const specs = readName(spec, setting);
-  const isAsGiven = specs.length === 1 && specs[0]?.kind === kind && specs[0].value === value;
+  const only = specs.length === 1 ? specs[0] : undefined;
   // Prose need not be valid shell, as with an apostrophe.
-  const isProse = kind === 'command' && specs.length === 1 && !specs[0]?.line && readsAsProse(specs[0]?.value ?? '');
-  const readable = isProse || earlier ? gatherIfReadable(specs, setting) : gather(specs, setting);
+  const isProse = kind === 'command' && only && !only.line && readsAsProse(only.value);
+  const readable = isProse || earlier ? unlessRefused(() => gather(specs, setting)) : gather(specs, setting);
   const all = readable ?? gather([], setting);
   // What is enforced now must be what a replay of the journal gives.
   const stored = asStored(store(all, earlier, setting));
   const except = [...(spec.except ?? []), ...exceptionsOfRules(specs)];
-  const read = (exception: HoldException): Gathered => readException(exception, setting, exceptionsRead);
-  if (except.length > 0 && readable)
-    Object.assign(
-      stored,
-      asJson(compileExceptions(except, all, stored, { ...setting, read, isLenient: !!withoutExamples })),
-    );
+  if (except.length > 0 && readable) {
+    const changed = compileExceptions(except, all, stored, {
+      ...setting,
+      exceptionsRead,
+      isLenient: !!withoutExamples,
+    });
+    Object.assign(stored, JSON.parse(JSON.stringify(changed)));
+  }
   const isOnEveryHost = stored.hosts.some(({ host }) => host === EVERY_HOST);
   const shown = specs.every(({ line }) => line) ? specs : specs.filter(({ line }) => !line);
-  if (!isAsGiven) stored.readAs = shown.map((each) => ({ kind: each.kind, value: maskSecrets(each.value) }));
+  if (only?.kind !== kind || only.value !== value)
+    stored.readAs = shown.map((each) => ({ kind: each.kind, value: maskSecrets(each.value) }));
   if (earlier) return { ...stored, dormancy: earlier.dormancy };
 
   const sets = new Map<boolean, HoldSet>();
@@ -247,10 +156,8 @@ export function compileHold(
   const lack = readable ? lackOf(specs, all, setting, (line) => verdictOf(line, false) === 'held') : AS_PROSE;
   if (lack) return { ...stored, dormancy: { ...lack, suggestions: suggestionsFor(specs[0] ?? spec, setting, recent) } };
   if (withoutExamples) return stored;
-  const usual = examplesOf(specs[0] ?? spec, all, all.compiler.named, origin.cwd, verdictOf);
-  const examples =
-    except.length > 0 || isOnEveryHost
-      ? { ...usual, ...examplesAround(except, stored, value, setting, verdictOf) }
-      : usual;
+  let examples = examplesOf(specs[0] ?? spec, all, origin.cwd, verdictOf);
+  if (except.length > 0 || isOnEveryHost)
+    examples = { ...examples, ...examplesAround(except, stored, value, setting, verdictOf) };
   return examples ? { ...stored, examples } : stored;
 }

@@ -43,7 +43,7 @@ function withoutLineMarks(text: string): string {
   if (!LIST_MARK.test(text) && !PROMPT.test(text)) return text;
   const isTranscript = PROMPT.test(text) && !text.includes('<<');
   return lines
-    .filter((line, at) => !isTranscript || PROMPT.test(line) || /(?:\\|&&|\|)$/.test(lines[at - 1] ?? ''))
+    .filter((line, at) => !isTranscript || PROMPT.test(line) || lines[at - 1]?.match(/(?:\\|&&|\|)$/))
     .map((line) =>
       line
         .replace(LIST_MARK, '')
@@ -66,8 +66,7 @@ function withoutOneLayer(text: string, isProgram: (word: string) => boolean): st
     .replace(LABEL, '')
     .replace(CODE_WITH_REMARK, '$1');
   // Quotes around one path keep its spaces together.
-  const inner = /^["']/.test(bare) && /\s/.test(bare) && isProgram(unwrapped(bare)) ? bare : unwrapped(bare);
-  return inner;
+  return /^["']/.test(bare) && /\s/.test(bare) && isProgram(unwrapped(bare)) ? bare : unwrapped(bare);
 }
 
 /** `isProgram` says whether a word names something that can be run here. */
@@ -79,9 +78,7 @@ export function undecorated(text: string, isProgram: (word: string) => boolean):
 
 /** A closing remark in brackets or after a dash, and a full stop. */
 export function withoutRemark(text: string): string {
-  const parts = quotedParts(text);
-  const last = parts.pop() ?? '';
-  const before = parts.join('');
-  const kept = (before.slice(-1) + last).replace(REMARK, '').replace(/(?<=\w)\.$/, '');
+  const before = quotedParts(text).slice(0, -1).join('');
+  const kept = (before.slice(-1) + text.slice(before.length)).replace(REMARK, '').replace(/(?<=\w)\.$/, '');
   return before.slice(0, -1) + kept;
 }

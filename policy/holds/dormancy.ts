@@ -7,6 +7,7 @@ import { isWithin } from '../../platform/pure/paths.ts';
 import { shellLine } from '../../platform/pure/quote.ts';
 import type { Action } from '../grammar/action.ts';
 import { endsInPhrase } from '../grammar/table.ts';
+import { written } from '../grammar/words.ts';
 import { sharedGitFolder } from '../match/command-index.ts';
 import { isOnOtherFiles } from '../match/runs.ts';
 import type { NamedCommand } from './compile-command.ts';
@@ -15,6 +16,8 @@ import type { HeldPath } from './stored-hold.ts';
 import { makeTargets, namesakes } from './suggestions.ts';
 
 export type Lack = Pick<Dormancy, 'why' | 'awaits'>;
+/** Whether the hold stops a line. */
+export type Stops = (line: string) => boolean;
 
 const ONLY_IN_PROSE =
   /^(?:the|an|my|our|your|their|this|that|these|those|please|until|unless|without|anything|something|never|don'?t)$/i;
@@ -106,16 +109,11 @@ function lackOfSubject({ run, reading }: NamedCommand, setting: Setting): Lack |
   return lacks.every(Boolean) ? lacks[0] : undefined;
 }
 
-/** `stops` says whether the hold stops a line. */
-export function lackOfCommand(
-  named: NamedCommand,
-  setting: Setting,
-  stops: (line: string) => boolean,
-): Lack | undefined {
+export function lackOfCommand(named: NamedCommand, setting: Setting, stops: Stops): Lack | undefined {
   if (isOnOtherFiles(named.invocation)) return undefined;
   const program = named.isProvided && !named.run.interpreted ? undefined : lackOfProgram(named, setting);
   const subject = lackOfSubject(named, setting);
-  const words = named.invocation.argv.map((word) => textOf(word) ?? '');
+  const words = named.invocation.argv.map(written);
   const prose = endsInPhrase(words) ? -1 : proseAt(words);
   // A name that starts with a command that the hold stops is not dormant for the prose that follows.
   if (prose < 0 || subject === null || (!program && stops(shellLine(words.slice(0, prose)))))

@@ -1,4 +1,5 @@
 // One thing that a new hold stops, and a near one that it leaves free. Only what `decide` confirms is shown.
+
 import { join, relative } from 'node:path';
 import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import { textOf } from '../../parser/words.ts';
@@ -9,12 +10,15 @@ import { showHost } from '../effects/hosts.ts';
 import { optionWords } from '../match/named-words.ts';
 import type { Examination } from '../types.ts';
 import type { NamedCommand } from './compile-command.ts';
+import type { Gathered } from './gather.ts';
 import { neededWords } from './narrowing.ts';
 import { ANY } from './placeholders.ts';
 import { isSql } from './read-name.ts';
-import type { HeldThings } from './stored-hold.ts';
 
 const LONGEST_EXAMPLE = 300;
+
+/** Judges a line by the new hold, with its exceptions unless told otherwise. */
+export type VerdictOf = (line: string, isExcepting?: boolean) => Examination['verdict'];
 
 interface Candidates {
   held: string[];
@@ -28,7 +32,7 @@ function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
   const words = maskSecrets(quoteArgv(given)) === quoteArgv(given) ? given : neededWords(given, run.call.program);
   const env = Object.entries(invocation.env)
     .filter(([name]) => !isSecretName(name))
-    .map(([name, word]) => [name, textOf(word)?.replace(/(?<=:\/\/)[^/]*@/, '') ?? ''] as const);
+    .map(([name, word]) => [name, textOf(word)?.replace(/(?<=:\/\/)[^/]*@/, '') ?? 'example'] as const);
   const line = (argv: string[], assigned = env): string =>
     [...assigned.map(([name, value]) => `${name}=${quoteWord(value)}`), quoteArgv(argv)].join(' ');
   const options = optionWords(words, run.call.program);
@@ -40,15 +44,13 @@ function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
   const last = words.findLastIndex(isTarget);
   const place = words.findLastIndex((word, at) => word.includes('/') && at > (run.interpreted ? 1 : 0));
   const overrides = options.filter(({ kind }) => kind.kind === 'override').map(({ at }) => at);
+  const otherEnv = env.map(([name]) => [name, 'other'] as const);
+  const withOther = (at: number, part: RegExp): string =>
+    line(words.map((word, index) => (index === at ? word.replace(part, 'other') : word)));
   const near = [
     line(words.filter((_, at) => !overrides.includes(at))),
-    line(
-      words,
-      env.map(([name]) => [name, 'other'] as const),
-    ),
-    ...[place, last].flatMap((at) =>
-      at > 0 ? [/[^/ ]+\/?$/, /^.*$/].map((part) => line(words.with(at, words[at]?.replace(part, 'other') ?? ''))) : [],
-    ),
+    line(words, otherEnv),
+    ...[place, last].flatMap((at) => (at > 0 ? [withOther(at, /[^/ ]+\/?$/), withOther(at, /^.*$/)] : [])),
     line([...words, '--dry-run']),
     line([...words, '--help']),
     line([...words.slice(0, 1), '--help']),
@@ -56,19 +58,16 @@ function ofCommand({ invocation, run, reading }: NamedCommand): Candidates {
   return { held: [line(words)], near };
 }
 
-function candidatesOf({ kind, value }: HoldSpec, things: HeldThings, named: NamedCommand[], cwd: string): Candidates {
-  const [path] = things.paths;
-  const [host] = things.hosts;
+function candidatesOf({ kind, value }: HoldSpec, { paths, hosts, named }: Gathered, cwd: string): Candidates {
+  const [path, host] = [paths[0], hosts[0]];
   if (named[0]) {
     const { held, near } = ofCommand(named[0]);
     return { held: named.length === 1 && value.includes('cd ') ? [value] : [...held, value], near };
   }
   if (kind === 'command' && isSql(value)) {
     const sent = (statement: string): string => quoteArgv(['psql', '-c', statement]);
-    return {
-      held: [sent(concrete(value))],
-      near: [sent(value.replace(/(?<= \S+ )\w+;?$/, 'other')), sent('SELECT 1')],
-    };
+    const other = value.replace(/(?<= \S+ )\w+;?$/, 'other');
+    return { held: [sent(concrete(value))], near: [sent(other), sent('SELECT 1')] };
   }
   if (host?.database) {
     const { client, name } = host.database;
@@ -81,23 +80,15 @@ function candidatesOf({ kind, value }: HoldSpec, things: HeldThings, named: Name
     return { held: [at(host.host)], near: [at('192.0.2.1')] };
   }
   if (!path) return { held: [], near: [] };
-  const whole = 'glob' in path && path.glob ? join(path.path, concrete(path.glob)) : path.path;
+  const whole = path.glob ? join(path.path, concrete(path.glob)) : path.path;
   const file = quoteWord(relative(cwd, whole) || '.');
   if (path.kind === 'read') return { held: [`cat ${file}`], near: [`ls -l ${file}`] };
-  return {
-    held: [`rm -r ${file}`],
-    near: [`rm -r ${quoteWord(join(relative(cwd, whole), '../other'))}`, `ls ${file}`],
-  };
+  const sibling = quoteWord(join(relative(cwd, whole), '../other'));
+  return { held: [`rm -r ${file}`], near: [`rm -r ${sibling}`, `ls ${file}`] };
 }
 
-export function examplesOf(
-  spec: HoldSpec,
-  things: HeldThings,
-  named: NamedCommand[],
-  cwd: string,
-  verdictOf: (line: string) => Examination['verdict'],
-): CompiledHold['examples'] {
-  const { held, near } = candidatesOf(spec, things, named, cwd);
+export function examplesOf(spec: HoldSpec, all: Gathered, cwd: string, verdictOf: VerdictOf): CompiledHold['examples'] {
+  const { held, near } = candidatesOf(spec, all, cwd);
   const first = (lines: string[], verdict: Examination['verdict']): string | undefined =>
     lines.find((line) => line.length <= LONGEST_EXAMPLE && maskSecrets(line) === line && verdictOf(line) === verdict);
   const stops = first(held, 'held');

@@ -15,15 +15,15 @@ export type ShellRule =
   /** It matches from the command's start, or with `inJson` anywhere in `{"command":"…"}`. */
   | { regex: string; inJson?: boolean };
 
-type Subject =
+type RuleTopic =
   | { kind: 'shell'; shell: ShellRule }
   /** A path is in Claude Code's syntax. `except` are the paths that later rules take out of a `read`. */
   | { kind: 'edit' | 'read' | 'host' | 'tool'; value: string; except?: string[] };
 
 /** A rule that asks a person does not allow. */
-export type HostRule = Subject & { allows: boolean };
+export type HostRule = RuleTopic & { allows: boolean };
 
-type Fields = Record<string, unknown>;
+type Table = Record<string, unknown>;
 
 const MOST_ALTERNATIVES = 256;
 const TOOL_RULE = /^([A-Za-z_]\w*)\((.+)\)\*?$/s;
@@ -38,14 +38,14 @@ const ALLOWING_LIST = /^(?:allow|allowed|allowedTools|core|coreTools)$/;
 const SECTION = /^(?:permissions?|tools)$/;
 const OPENCODE_TOOL = /^(?:bash|edit|read|webfetch|websearch)$/;
 
-const isFields = (value: unknown): value is Fields => typeof value === 'object' && !!value && !Array.isArray(value);
+const isTable = (value: unknown): value is Table => typeof value === 'object' && !!value && !Array.isArray(value);
 const isAction = (value: unknown): boolean => value === 'allow' || value === 'ask' || value === 'deny';
 const strings = (value: unknown): string[] => [value].flat().filter((each) => typeof each === 'string');
 const read = (value: string): HostRule => ({ kind: 'read', value, allows: false });
-const shell = (rule: ShellRule): Subject => ({ kind: 'shell', shell: rule });
+const shell = (rule: ShellRule): RuleTopic => ({ kind: 'shell', shell: rule });
 
 /** `Tool(specifier)`. */
-function toolRule(text: string): Subject | undefined {
+function toolRule(text: string): RuleTopic | undefined {
   const [, tool = '', given = ''] = TOOL_RULE.exec(text) ?? [];
   const body = given.trim().replace(/^(["'`])((?:(?!\1).)*)\1$/s, '$2');
   if (EDIT_TOOL.test(tool)) return { kind: 'edit', value: body };
@@ -84,25 +84,25 @@ function prefixRule(body: string): HostRule[] {
 }
 
 /** One `[[rule]]` of a Gemini CLI policy. */
-function policyRule({ toolName, mcpName, commandPrefix, commandRegex, argsPattern, decision }: Fields): HostRule[] {
+function policyRule({ toolName, mcpName, commandPrefix, commandRegex, argsPattern, decision }: Table): HostRule[] {
   const allows = decision === 'allow';
   const lines = [
     ...strings(commandPrefix).map((prefix) => shell({ glob: `${prefix.trim()} *` })),
     ...strings(commandRegex).map((regex) => shell({ regex })),
   ];
-  const ofTool = (name: string): Subject => {
+  const ofTool = (name: string): RuleTopic => {
     if (typeof argsPattern !== 'string' || allows)
       return { kind: 'tool', value: typeof mcpName === 'string' ? `mcp_${mcpName}_${name}` : name };
     if (SHELL_TOOL.test(name)) return shell({ regex: argsPattern, inJson: true });
     if (READ_TOOL.test(name)) return read(fromArgsPattern(argsPattern));
     throw new HoldError(`no hold looks at the arguments of ${name}; hold the path, the host or the whole tool`);
   };
-  const subjects = lines.length > 0 ? lines : strings(toolName ?? (mcpName ? '*' : [])).map(ofTool);
-  return subjects.map((subject) => ({ ...subject, allows }));
+  const topics = lines.length > 0 ? lines : strings(toolName ?? (mcpName ? '*' : [])).map(ofTool);
+  return topics.map((topic) => ({ ...topic, allows }));
 }
 
 /** One tool's map in opencode, where the last pattern that matches decides. */
-function permissionMap(tool: string, map: Fields): HostRule[] {
+function permissionMap(tool: string, map: Table): HostRule[] {
   const entries = Object.entries(map).filter(([, action]) => isAction(action));
   return entries.flatMap(([glob, action], at): HostRule[] => {
     const allows = action === 'allow';
@@ -131,30 +131,30 @@ function withCarveOuts(rules: HostRule[]): HostRule[] {
 
 function toolList(list: unknown, allows: boolean): HostRule[] {
   const rules = strings(list).map((text): HostRule => {
-    const subject = toolRule(text) ?? (/^[\w*-]+$/.test(text) ? { kind: 'tool' as const, value: text } : undefined);
-    if (!subject && !allows) throw new HoldError(`no hold can say \`${text}\`; leave it out of the list`);
-    return { ...(subject ?? { kind: 'tool', value: text }), allows };
+    const topic = toolRule(text) ?? (/^[\w*-]+$/.test(text) ? { kind: 'tool' as const, value: text } : undefined);
+    if (!topic && !allows) throw new HoldError(`no hold can say \`${text}\`; leave it out of the list`);
+    return { ...(topic ?? { kind: 'tool', value: text }), allows };
   });
   return withCarveOuts(rules);
 }
 
 function rulesIn(data: unknown): HostRule[] {
   if (Array.isArray(data)) return strings(data).some(toolRule) ? toolList(data, false) : [];
-  if (!isFields(data)) return [];
+  if (!isTable(data)) return [];
   if ('decision' in data || 'commandPrefix' in data || 'commandRegex' in data) return policyRule(data);
   const bare = Object.entries(data).filter(([key, value]) => isAction(value) && !OPENCODE_TOOL.test(key));
   const nested = Object.entries(data).flatMap(([key, value]) => {
-    if (key === 'rule') return [value].flat().filter(isFields).flatMap(policyRule);
-    if (key === 'filesystem' && isFields(value))
+    if (key === 'rule') return [value].flat().filter(isTable).flatMap(policyRule);
+    if (key === 'filesystem' && isTable(value))
       return [...strings(value.denyRead).map(fromPlainPath), ...deniedByCodex(value)].map(read);
     // Claude Code's sandbox, and each of Codex's profiles.
-    if (isFields(value) && isFields(value.filesystem) && !SECTION.test(key))
+    if (isTable(value) && isTable(value.filesystem) && !SECTION.test(key))
       return rulesIn({ filesystem: value.filesystem });
-    if (SECTION.test(key) && isFields(value))
+    if (SECTION.test(key) && isTable(value))
       return rulesIn(
         Object.fromEntries(Object.entries(value).filter(([k, v]) => !isAction(v) || OPENCODE_TOOL.test(k))),
       );
-    if (OPENCODE_TOOL.test(key)) return permissionMap(key, isFields(value) ? value : { '*': value });
+    if (OPENCODE_TOOL.test(key)) return permissionMap(key, isTable(value) ? value : { '*': value });
     return REFUSING_LIST.test(key) || ALLOWING_LIST.test(key) ? toolList(value, ALLOWING_LIST.test(key)) : [];
   });
   return [...permissionMap('bash', Object.fromEntries(bare)), ...nested];
@@ -185,5 +185,5 @@ export function readHostRules(text: string): HostRule[] {
   const inSettings = rulesIn(dataOf(code));
   if (inSettings.length > 0) return inSettings;
   const listed = code.replace(/^["'`](?=\w+\()(.*\))["'`],?$/s, '$1').split(BETWEEN_TOOL_RULES);
-  return toolRule(listed[0] ?? '') ? toolList(listed, false) : [];
+  return listed.slice(0, 1).some(toolRule) ? toolList(listed, false) : [];
 }

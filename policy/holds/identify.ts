@@ -17,8 +17,8 @@ const PYTHON_LAUNCHER =
 
 /** The module that a command calls, if it is the launcher that a Python installer writes for an entry point. */
 function entryModule({ path }: Run, { world }: Setting): string[] {
-  const isLauncher = path !== undefined && /^#!.*python/s.test(world.readStart(path) ?? '');
-  const [, module] = (isLauncher && PYTHON_LAUNCHER.exec(world.readText(path) ?? '')) || [];
+  const isLauncher = path !== undefined && world.readStart(path)?.match(/^#!.*python/s);
+  const module = isLauncher ? world.readText(path)?.match(PYTHON_LAUNCHER)?.[1] : undefined;
   return module === undefined ? [] : [module.includes('.') ? module : `${module}.__main__`];
 }
 
@@ -40,11 +40,10 @@ function identifyFile(run: Run, hasGrammar: boolean, { origin, world }: Setting)
   const file = describeFile(path, world);
   const { root, env } = origin;
   const folder = destination(dirname(path), world);
-  const isInstalled = IN_PROGRAM_FOLDER.test(path) || (env.PATH ?? '').split(':').includes(folder);
+  const isInstalled = IN_PROGRAM_FOLDER.test(path) || env.PATH?.split(':').includes(folder);
   const isNamedByPath = interpreted || textOf(word)?.includes('/');
   const isScript = isNamedByPath && !isInstalled && !hasGrammar && (file.size === undefined || isText(path, world));
-  const multiCall =
-    (!isScript || /\$\{?0|argv\[0\]/.test(world.readText(path) ?? '')) && isMultiCall(path, file, world);
+  const multiCall = (!isScript || world.readText(path)?.match(/\$\{?0|argv\[0\]/)) && isMultiCall(path, file, world);
   if (multiCall) return { name: basename(path), file, multiCall };
   if (!isScript) return { name, aliases, file };
   const gitFolder = isWithin(file.path, root) ? sharedGitFolder(root, world) : undefined;

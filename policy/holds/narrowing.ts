@@ -47,7 +47,8 @@ export function neededVariables(
   const isTaken = (name: string): boolean =>
     !!reading && JSON.stringify(readWithout(name)?.actions) !== JSON.stringify(reading.actions);
   const set = named.flatMap((name) => {
-    const variable = call.unknownEnv.includes(name) ? undefined : heldVariable(name, call.env[name] ?? '');
+    const value = call.unknownEnv.includes(name) ? undefined : call.env[name];
+    const variable = value === undefined ? undefined : heldVariable(name, value);
     return variable && mayHeed(call, reading, name) && !isTaken(name) ? variable : [];
   });
   const given = reading ? [] : call.args.flatMap((word) => (word.known && variableIn(word.text)) || []);

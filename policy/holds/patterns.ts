@@ -1,11 +1,12 @@
 // In a hold, a glob stays a pattern and `...` stands for anything.
 
+import { posix } from 'node:path';
 import type { Invocation, Word } from '../../parser/types.ts';
-import { known, textOf } from '../../parser/words.ts';
+import { known, spells, textOf } from '../../parser/words.ts';
+import { isWithin } from '../../platform/pure/paths.ts';
 import type { Action, ProgramCall, Reading, Target } from '../grammar/action.ts';
 import { completed } from '../grammar/engine.ts';
 import { ANY } from './placeholders.ts';
-import { withWholeFolders } from './whole-folders.ts';
 
 /** A glob that names the program or its script is expanded, as one file must be found. */
 export function unexpanded(invocation: Invocation): Invocation {
@@ -25,6 +26,23 @@ function withAnyPath(action: Action, cwd: string | undefined): Action {
   return { ...action, targets: Object.fromEntries(targets) };
 }
 
+/**
+ * `rm -rf /*`, `rm -rf ~/*` and `rm -rf *` are held for the loss of a whole folder, not for each name that may come into
+ * it. Gives the call with each such pattern replaced by its folder, or undefined if it has none.
+ */
+function withWholeFolders(call: ProgramCall): ProgramCall | undefined {
+  const { program, cwd, env, namedCwd } = call;
+  const isRecursive = call.args.some((word) => spells(word, /^(?:-[a-z]*r|--recursive$)/i));
+  if (program !== 'rm' || !isRecursive || cwd === undefined) return undefined;
+  const args = call.args.map((word) => {
+    const start = textOf(word)?.match(/^(.*\/|)\*$/s)?.[1];
+    if (start === undefined) return word;
+    const folder = posix.resolve(cwd, start);
+    return folder === '/' || folder === env.HOME || (!namedCwd && isWithin(cwd, folder)) ? known(folder) : word;
+  });
+  return args.some((word, at) => word !== call.args[at]) ? { ...call, args } : undefined;
+}
+
 /** `expanded` has the globs as the shell would expand them now, which gives the effects on today's files. */
 export function readWithPatterns(
   given: ProgramCall,
@@ -34,7 +52,7 @@ export function readWithPatterns(
   const whole = withWholeFolders(given);
   if (whole) return readWithPatterns(whole, whole, read);
   const texts = given.args.map(textOf);
-  if (!texts.some((text) => text === ANY || /[*?[]/.test(text ?? ''))) return { call: given, reading: read(given) };
+  if (!texts.some((text) => text === ANY || text?.match(/[*?[]/))) return { call: given, reading: read(given) };
   const hasAny = texts.includes(ANY);
   const effects = (read(expanded)?.effects ?? []).filter(({ path }) => !path.endsWith(`/${ANY}`));
   // A last `*` means the files here to a program that changes files, and anything to any other.

@@ -39,6 +39,7 @@ const PACKAGE_SLOT = new RegExp(
 
 /** The word that stands for any words, or none. */
 export const ANY = '...';
+export const isAnything = (word: string | undefined): boolean => word === ANY || word === '*';
 
 /** Puts `<…>` around each placeholder that has no brackets. `isReal` says whether a word names something here. */
 function withBrackets(text: string, isReal: (word: string) => boolean): string {

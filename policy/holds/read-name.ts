@@ -60,9 +60,13 @@ export function isSql(text: string): boolean {
 
 export function isProgram(name: string, { origin, world, grammars }: Setting): boolean {
   if (name.includes('/')) return world.stat(name.startsWith('/') ? name : join(origin.cwd, name))?.kind === 'file';
-  const path = `${origin.env.PATH ?? ''}:${origin.root}/node_modules/.bin:${origin.root}/.venv/bin`;
+  const path = `${origin.root}/node_modules/.bin:${origin.root}/.venv/bin`;
   const found = findProgram(name, origin.cwd, origin.env.PATH, world) ?? findProgram(name, origin.cwd, path, world);
   return found !== undefined || grammars.find([name]) !== undefined;
+}
+
+export function startsWithProgram(text: string, setting: Setting): boolean {
+  return isProgram(text.replace(/ .*/s, ''), setting);
 }
 
 export function isScript(path: string, world: World): boolean {
@@ -71,21 +75,20 @@ export function isScript(path: string, world: World): boolean {
   return SCRIPT_ENDING.test(path) || (facts.mode & 0o111) !== 0 || !!world.readStart(path)?.startsWith('#!');
 }
 
+/** For a path whose first `/` stands for the project's root. */
+const fromRoot = (path: string, { origin }: Setting): string => join(relative(origin.cwd, origin.root), path.slice(1));
+
 /** Claude Code's paths: `//` is the file system's root, `/` the project's, and a bare name is at any depth. */
-function rulePath(pattern: string, { origin }: Setting): string {
+function rulePath(pattern: string, setting: Setting): string {
   if (pattern.startsWith('//')) return pattern.slice(1);
-  if (pattern.startsWith('/') && !pattern.startsWith(`${origin.root}/`))
-    return join(relative(origin.cwd, origin.root), pattern.slice(1));
-  return withDepth(pattern);
+  const isFromRoot = pattern.startsWith('/') && !pattern.startsWith(`${setting.origin.root}/`);
+  return isFromRoot ? fromRoot(pattern, setting) : withDepth(pattern);
 }
 
 function readShellRule(rule: ShellRule, setting: Setting): NamedSpec[] {
   const isFloating = 'glob' in rule && rule.glob.startsWith('*');
-  const actions = actionsOf(rule)
-    .filter(
-      (text) => !isFloating || isSql(text) || (text.includes(' ') && isProgram(text.split(' ')[0] ?? '', setting)),
-    )
-    .flatMap((text) => readCommand(text, setting));
+  const isCommand = (text: string): boolean => isSql(text) || (text.includes(' ') && startsWithProgram(text, setting));
+  const actions = actionsOf(rule).flatMap((text) => (!isFloating || isCommand(text) ? readCommand(text, setting) : []));
   return [
     ...actions.map((spec) => ({ ...spec, widens: true })),
     ...linesOf(rule).map((line) => ({ kind: 'command' as const, value: line.text, line })),
@@ -116,7 +119,7 @@ function listed(text: string, setting: Setting): string[] {
     at % 2 === 0 ? part.replace(/, (?:and |or |then )?|(?<=`) (?:and|or) (?=`)/g, '\0') : part,
   );
   const parts = marked.join('').split('\0').map(unwrapped);
-  const isCommand = (part: string): boolean => /[ /]/.test(part) && isProgram(part.split(' ')[0] ?? '', setting);
+  const isCommand = (part: string): boolean => /[ /]/.test(part) && startsWithProgram(part, setting);
   return parts.length > 1 && parts.every(isCommand) ? parts : [text];
 }
 
@@ -155,12 +158,10 @@ function readCommand(given: string, setting: Setting): NamedSpec[] {
   const statement = text.replace(/(?: where)? (?:\.\.\.|\*);?$/i, '');
   if (isSql(statement))
     return command(/^(?:insert|create|alter)|\bin \(/i.test(bare) && bare.endsWith(')') ? bare : statement);
-  if (REDIS.test(text) && !isProgram(text.split(' ')[0] ?? text, setting)) return command(`redis-cli ${text}`);
+  if (REDIS.test(text) && !startsWithProgram(text, setting)) return command(`redis-cli ${text}`);
   const [, method, url] = REQUEST.exec(text) ?? [];
-  if (url)
-    return command(
-      `curl ${method ? `-X ${method.toUpperCase()} ` : ''}${shellWord(url.replace(/\/:[a-z]\w*/gi, '/*'))}`,
-    );
+  const curl = method ? `curl -X ${method.toUpperCase()}` : 'curl';
+  if (url) return command(`${curl} ${shellWord(url.replace(/\/:[a-z]\w*/gi, '/*'))}`);
   return listed(text, setting).flatMap((part) => readFileName(part, setting) ?? command(part));
 }
 
@@ -175,19 +176,14 @@ function readPath(kind: 'path' | 'read', given: string, setting: Setting): HoldS
   const bare = undecorated(given, () => false)
     .replace(/^\$(?:HOME|\{HOME\})(?=\/)/, '~')
     .replace(/(?<=\.\w+)(?::\d+){1,2}$/, '')
-    .replace(/^@(?=.*[./])/, (at) => (exists(given.split('/')[0] ?? '') ? at : ''));
+    .replace(/^@(?=.*[./])/, (at) => (exists(given.replace(/\/.*/s, '')) ? at : ''));
   const rule = readRule(bare, setting);
   if (rule) return rule;
   const path = withPlainPlaceholders(bare.replace(/ \([^()]*\)$/, ''), exists).replace(/\\(?=[\w.]|\*\*|\*\.)/g, '/');
   const [, top = ''] = /^\/([^/]+)/.exec(path) ?? [];
   // As in .gitignore, when the file system's root has no such name and the project's has.
   const isFromRoot = top !== '' && !exists(path) && exists(join(origin.root, exists(`/${top}`) ? path : top));
-  return [
-    {
-      kind,
-      value: isFromRoot && !top.includes('*') ? join(relative(origin.cwd, origin.root), path.slice(1)) : path,
-    },
-  ];
+  return [{ kind, value: isFromRoot && !top.includes('*') ? fromRoot(path, setting) : path }];
 }
 
 /** The exceptions that a host's rules make, if all of them make the same. Otherwise one would weaken the others. */

@@ -83,7 +83,7 @@ export function linesOf(rule: ShellRule): HeldLine[] {
   }
   if ('words' in rule) {
     const lead = rule.words.join(' ');
-    const program = basename(rule.words[0] ?? '');
+    const [program] = rule.words.map((word) => basename(word));
     return [{ text: `${shellLine(rule.words)} *`, parts: [`^${escapeRegExp(lead)}(?: |$)`], program }];
   }
   if (ROOT_GLOB.test(rule.glob) && actionsOf(rule).length > 0) return [];

@@ -1,36 +1,34 @@
 // Whether a wrapper or an option in a hold's name is what its author is worried about.
+
 import type { Invocation } from '../../parser/types.ts';
-import { programName, textOf } from '../../parser/words.ts';
+import { programName, spells, textOf } from '../../parser/words.ts';
 import type { ProgramCall, Reading, Target } from '../grammar/action.ts';
+import { written } from '../grammar/words.ts';
 import { RAISES_PRIVILEGE } from '../match/surroundings.ts';
-import { ANY } from './placeholders.ts';
+import { isAnything } from './placeholders.ts';
 
 /** Unlike a runner such as `uv run`, these change what running the command means. */
 const CHANGES_THE_RUN = /^(?:su|nohup|setsid|watch|g?xargs|eval|exec|chroot)$/;
 
 /** False for `sudo ...`, and for `su`, which starts a shell that its words do not name. */
 export function namesItsCommand({ argv, children }: Invocation): boolean {
-  const words = argv.slice(1).flatMap((word) => (word.known ? word.text : word.source).split(/[^\w.+-]+/));
+  const words = argv.slice(1).flatMap((word) => written(word).split(/[^\w.+-]+/));
   return children.some((child) => {
     const program = programName(child.argv[0]);
-    if (program === ANY || program === '*') return false;
-    return (
-      program === undefined ||
-      words.includes(program) ||
-      child.children.length > 0 ||
-      child.stdin.from === 'text' ||
-      !/sh$|^echo$/.test(program)
-    );
+    if (isAnything(program)) return false;
+    const isOnlyImplied = program !== undefined && /sh$|^echo$/.test(program) && !words.includes(program);
+    return !isOnlyImplied || child.children.length > 0 || child.stdin.from === 'text';
   });
 }
 
 /** `sudo rm` is about sudo. `sudo systemctl restart app` names its target, and is about that. */
 export function isThePoint({ argv, children }: Invocation, isRule: boolean | undefined): boolean {
-  const program = programName(argv[0]) ?? '';
-  if (!RAISES_PRIVILEGE.includes(program) && !CHANGES_THE_RUN.test(program)) return false;
-  const [command = '', ...args] = children[0]?.argv.map((word) => textOf(word) ?? '') ?? [];
-  const operands = args.filter((text) => !text.startsWith('-') && text !== ANY && text !== '*');
-  const isGeneral = !command.includes('/') && operands.length <= 1 && operands.every((text) => /^[a-z]+$/.test(text));
+  const program = programName(argv[0]);
+  if (program === undefined || (!RAISES_PRIVILEGE.includes(program) && !CHANGES_THE_RUN.test(program))) return false;
+  const [command, ...args] = children[0]?.argv ?? [];
+  const operands = args.filter((word) => !spells(word, /^-/) && !isAnything(textOf(word)));
+  const isGeneral =
+    !spells(command, /\//) && operands.length <= 1 && operands.every((word) => spells(word, /^[a-z]+$/));
   return isRule || (isGeneral && (operands.length === 0 || RAISES_PRIVILEGE.includes(program)));
 }
 

@@ -1,12 +1,15 @@
 // Names from the project itself, for the author of a dormant hold to choose from. None of them is ever placed unasked.
-import { basename, join, relative } from 'node:path';
+
+import { basename, extname, join, relative } from 'node:path';
 import type { HoldSpec } from '../../model/hold.ts';
 import { shellLine, shellWord } from '../../platform/pure/quote.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
+import { field, readJson } from '../grammar/inputs.ts';
+import { listBelow } from '../locations.ts';
 import { sharedGitFolder } from '../match/command-index.ts';
 import { readMakefile } from '../programs/make/makefile.ts';
 import type { World } from '../types.ts';
-import { isProgram, isScript, type Setting } from './read-name.ts';
+import { isScript, type Setting, startsWithProgram } from './read-name.ts';
 
 const MOST_FILES = 5000;
 const MOST_BRANCHES = 50;
@@ -23,46 +26,31 @@ const INTERPRETERS: Record<string, string> = {
   sh: 'sh',
 };
 
-/** From the root, shallowest first. */
-function projectPaths({ origin: { root }, world }: Setting): string[] {
-  const paths = [''];
-  for (const folder of paths) {
-    if (paths.length > MOST_FILES) break;
-    if (world.lstat(join(root, folder))?.kind !== 'folder') continue;
-    for (const name of world.readFolder(join(root, folder)) ?? [])
-      if (!NOT_THE_PROJECTS.test(name)) paths.push(join(folder, name));
-  }
-  return paths.slice(1, MOST_FILES);
+function projectPaths({ origin, world }: Setting): string[] {
+  return listBelow(origin.root, world, MOST_FILES, NOT_THE_PROJECTS).paths;
 }
 
 /** The project's paths that end as this one does, whatever the case. */
 export function namesakes(name: string, setting: Setting): string[] {
   const plain = (path: string): string => `/${path}`.toLowerCase().replace(/\.yaml$/, '.yml');
-  return projectPaths(setting).filter((path) => plain(path).endsWith(plain(name)));
+  const paths = projectPaths(setting).map((path) => relative(setting.origin.root, path));
+  return paths.filter((path) => plain(path).endsWith(plain(name)));
 }
 
 /** `isOpenEnded` when the makefile may have targets that its text does not spell out. */
 export function makeTargets(cwd: string, world: World): { path: string; names: string[]; isOpenEnded: boolean } {
   const paths = ['GNUmakefile', 'makefile', 'Makefile'].map((name) => join(cwd, name));
   const path = paths.find((each) => world.stat(each)) ?? join(cwd, 'Makefile');
-  const text = world.readText(path) ?? '';
+  const text = world.readText(path);
+  if (text === undefined) return { path, names: [], isOpenEnded: false };
   const names = [...readMakefile(text, new Map(), new Map()).rules.keys()].filter((name) => !name.startsWith('.'));
   return { path, names, isOpenEnded: /^(?:-?include|if|define|[^\t#=\n]*[%$][^=\n]*:)/m.test(text) };
 }
 
-function packageScripts(root: string, world: World): string[] {
-  const text = world.readText(join(root, 'package.json')) ?? '{}';
-  try {
-    return Object.keys(JSON.parse(text)?.scripts ?? {});
-  } catch {
-    return [];
-  }
-}
-
 function pushes({ origin: { root, env }, world }: Setting): string[] {
-  const config = world.readText(join(sharedGitFolder(root, world) ?? root, 'config')) ?? '';
-  const remotes = [...config.matchAll(/^\[remote "(.+)"\]/gm)].map(([, name = '']) => name);
-  if (remotes.length === 0) return [];
+  const config = world.readText(join(sharedGitFolder(root, world) ?? root, 'config'));
+  const remotes = config?.match(/(?<=^\[remote ").+(?="\])/gm);
+  if (!remotes) return [];
   const query = ['for-each-ref', '--sort=-committerdate', `--count=${MOST_BRANCHES}`, '--format=%(refname:short)'];
   const branches = world.git([...query, 'refs/heads'], root, env)?.match(/.+/g) ?? [];
   return remotes.flatMap((remote) => branches.map((branch) => shellLine(['git', 'push', remote, branch])));
@@ -70,7 +58,7 @@ function pushes({ origin: { root, env }, world }: Setting): string[] {
 
 function scriptCommand(path: string, { origin, world }: Setting): string {
   const given = relative(origin.cwd, path);
-  const interpreter = INTERPRETERS[path.split('.').at(-1) ?? ''];
+  const interpreter = INTERPRETERS[extname(path).slice(1)];
   const isExecutable = ((world.stat(path)?.mode ?? 0) & 0o111) !== 0;
   return interpreter && !isExecutable ? shellLine([interpreter, given]) : shellWord(`./${given}`);
 }
@@ -95,13 +83,14 @@ export function suggestionsFor({ kind, value }: HoldSpec, setting: Setting, rece
   const wanted = [...stemsOf(value)];
   const shared = (text: string): number =>
     [...stemsOf(text)].filter((stem) => wanted.some((each) => isAlike(each, stem))).length;
-  const paths = projectPaths(setting).map((path) => join(origin.root, path));
+  const paths = projectPaths(setting);
   const isNear = (path: string): boolean => shared(basename(path).replace(/(?<=.)\.\w+$/, '')) > 0;
   const scripts = paths.filter((path) => isNear(path) && isScript(path, world));
+  const packageScripts = (): unknown => field(readJson({ cwd: origin.root, world }, 'package.json'), 'scripts');
   const commands = (): string[] => [
-    ...recent.filter((line) => isProgram(line.split(' ')[0] ?? '', setting)),
+    ...recent.filter((line) => startsWithProgram(line, setting)),
     ...scripts.map((path) => scriptCommand(path, setting)),
-    ...packageScripts(origin.root, world).map((name) => shellLine(['npm', 'run', name])),
+    ...Object.keys(packageScripts() ?? {}).map((name) => shellLine(['npm', 'run', name])),
     ...makeTargets(origin.cwd, world).names.map((name) => shellLine(['make', name])),
     ...pushes(setting),
   ];
@@ -112,12 +101,8 @@ export function suggestionsFor({ kind, value }: HoldSpec, setting: Setting, rece
   ].filter(
     (each) => each.value !== value && each.value.length <= LONGEST_SUGGESTION && maskSecrets(each.value) === each.value,
   );
-  const ranked = [...new Map(candidates.map((each) => [each.value, each])).values()]
-    .map((each) => ({ each, score: shared(each.value) }))
-    .sort((a, b) => b.score - a.score);
-  const best = ranked[0]?.score ?? 0;
-  return ranked
-    .filter(({ score }) => score === best && score > 0)
-    .slice(0, MOST_SUGGESTIONS)
-    .map(({ each }) => each);
+  const distinct = [...new Map(candidates.map((each) => [each.value, each])).values()];
+  const scores = distinct.map((each) => shared(each.value));
+  const best = scores.reduce((most, score) => Math.max(most, score), 1);
+  return distinct.filter((_, at) => scores[at] === best).slice(0, MOST_SUGGESTIONS);
 }

@@ -72,12 +72,8 @@ const STARTS_COMMAND = new RegExp(String.raw`(?<=(?:^|[\p{Cc};&|("'/])[ \t]{0,16
 
 /** For text that the parser does not read as commands, such as a crontab's file or a paste buffer. */
 function mentionsPersonCommand(text: string, pattern = ANY_MENTION): boolean {
-  const argsOf = (rest: string): Word[] =>
-    rest
-      .replace(/["'\\]/g, '')
-      .split(/\s+/)
-      .map(known);
-  return [...text.matchAll(pattern)].some(([, rest = '']) => needsPerson(argsOf(rest)));
+  const calls = [...text.matchAll(pattern)].flatMap(([, rest]) => rest?.replace(/["'\\]/g, '') ?? []);
+  return calls.some((call) => needsPerson(call.split(/\s+/).map(known)));
 }
 
 type TmuxCall = ReturnType<typeof readTmux>;
@@ -87,7 +83,7 @@ function isOwnPane(read: TmuxCall, { env, cwd }: ProgramCall, { tmuxPane, tmuxSo
   if (tmuxSocket !== undefined) {
     const label = textOf(read.label);
     const current = label === undefined ? env.TMUX?.split(',')[0] : undefined;
-    const userFolder = /tmux-\d+/.exec(tmuxSocket)?.[0] ?? '';
+    const userFolder = /tmux-\d+/.exec(tmuxSocket)?.[0] ?? '.';
     const byLabel = join(env.TMUX_TMPDIR ?? '/tmp', userFolder, label ?? 'default');
     const socket = absolute(textOf(read.socket) ?? (current || byLabel), cwd);
     if (socket !== undefined && destination(socket, world) !== destination(tmuxSocket, world)) return false;
@@ -105,12 +101,12 @@ function isOwnPane(read: TmuxCall, { env, cwd }: ProgramCall, { tmuxPane, tmuxSo
 
 function isOwnSession({ typedInto }: Requests, { env }: ProgramCall, { screenSession }: Inside): boolean {
   const names = screenSession === undefined ? [] : [screenSession, screenSession.replace(/^\d+\./, '')];
-  return typedInto.some(({ target }) =>
-    names.some((name) => name.startsWith(target ? written(target) : (env.STY ?? ''))),
-  );
+  const starts = typedInto.map(({ target }) => (target ? written(target) : env.STY));
+  // A call that names no session may reach any.
+  return starts.some((start) => names.some((name) => start === undefined || name.startsWith(start)));
 }
 
-/** The text of a file, or of the call's input for `-`. */
+/** The text of a file, or of the call's input for `-`. It is empty where there is none to be read. */
 function contentOf(file: Word, { stdin, cwd }: ProgramCall, world: World): string {
   const input: Stdin = textOf(file) === '-' ? stdin : { from: 'file', path: file };
   if (input.from !== 'file') return input.from === 'text' ? written(input.text) : '';

@@ -32,7 +32,7 @@ export class Evidence {
     this.#gated = gated;
   }
 
-  /** Doubt about every hold, which the next exec or effect will settle. */
+  /** Doubt about every hold, which the next exec or effect will resolve. */
   leaveOpen(reason: string, place: Place | undefined): void {
     if (!this.#set.isEmpty && this.#reach.binds)
       this.doubts.push({ reason, place, holdIds: this.#set.holdIds, seenBy: 'later layer' });

@@ -4,7 +4,7 @@ import { parseArgv } from '../../parser/parse.ts';
 import { isScratch } from '../../parser/shell/scratch.ts';
 import type { Stdin, Word } from '../../parser/types.ts';
 import { flatten, known, programName } from '../../parser/words.ts';
-import type { Subject, World } from '../types.ts';
+import type { Layer, World } from '../types.ts';
 import { isHandOffProgram } from './hand-offs.ts';
 import { ScriptsRead } from './scripts-read.ts';
 
@@ -17,18 +17,14 @@ export function openFile(word: string, descriptors: string | undefined, world: W
 
 /** Whether `argv` may be the exec of these words. Only its end counts, since a `#!` line puts an interpreter in front. */
 function couldBe(words: Word[], argv: string[]): boolean {
-  if (words.length === 0 || words.length > argv.length) return false;
-  const given = argv.slice(-words.length);
-  return words.every((word, at) =>
-    at === 0
-      ? programName(word) === basename(given[0] ?? '')
-      : !word.known || isScratch(word) || word.text === given[at],
-  );
+  const [program, ...given] = argv.slice(-words.length);
+  if (words.length > argv.length || program === undefined || programName(words[0]) !== basename(program)) return false;
+  return words.slice(1).every((word, at) => !word.known || isScratch(word) || word.text === given[at]);
 }
 
 /** Each input that the exec may have. The text of a shell above may show what a pipe carries. */
 export function inputsOf(
-  { stdinFile, isPiped, shells = [], argv, env }: Extract<Subject, { layer: 'exec' }>,
+  { stdinFile, isPiped, shells = [], argv, env }: Layer<'exec'>,
   world: World,
   deadline: number | undefined,
 ): { inputs: Stdin[]; timedOut?: boolean } {
@@ -44,7 +40,7 @@ export function inputsOf(
     if (shown.some(({ from }) => from !== 'inherited')) break;
   }
   // Hosts give every command an idle pipe. That must not make `ssh -T host` a script of unknown text.
-  const isIdle = isHandOffProgram(basename(argv[0] ?? ''));
+  const isIdle = argv[0] !== undefined && isHandOffProgram(basename(argv[0]));
   const fed = inputs.map((input): Stdin => (input.from === 'inherited' && !isIdle ? { from: 'pipe' } : input));
   return { inputs: fed.length > 0 ? fed : [{ from: 'pipe' }] };
 }

@@ -1,6 +1,8 @@
 // The rule for a program without a grammar: the held words, in any order of options, whatever else is there.
 // Nothing says which options take a value, so the word after an option may be its value or an operand.
+
 import type { UnknownWord, Word } from '../../parser/types.ts';
+import { textOf } from '../../parser/words.ts';
 import type { Comparison } from '../grammar/action.ts';
 
 interface Token {
@@ -23,7 +25,7 @@ function tokenise(texts: readonly (string | undefined)[]): Token[] {
   const tokens: Token[] = [];
   let after: string | undefined;
   for (const text of texts) {
-    const [, name, value] = /^(-[^=]+)=(.*)$/s.exec(text ?? '') ?? [];
+    const [, name, value] = text?.match(/^(-[^=]+)=(.*)$/s) ?? [];
     const option = name ?? (text !== undefined && text !== '--' && isOption(text) ? text : undefined);
     if (option !== undefined) tokens.push({ text: option, isOption: true });
     else if (text !== undefined && text !== '--') tokens.push({ text, isOption: false, after });
@@ -34,8 +36,8 @@ function tokenise(texts: readonly (string | undefined)[]): Token[] {
 }
 
 /** Go's programs take `-name` and `--name` alike, and the last letter of a bundle takes the value. */
-function isSameOption(held: string, given: string | undefined): boolean {
-  if (given === undefined) return false;
+function isSameOption(held: string | undefined, given: string | undefined): boolean {
+  if (held === undefined || given === undefined) return false;
   return undashed(held) === undashed(given) || (isBundle(held) && isBundle(given) && held.at(-1) === given.at(-1));
 }
 
@@ -51,14 +53,13 @@ function hasOption(held: string, tokens: Token[]): boolean {
 function splitJoined(tokens: Token[], other: Token[]): Token[] {
   const pairs = other.filter((token) => token.after?.length === 2);
   return tokens.flatMap((token) => {
-    const pair = token.isOption && pairs.find(({ after, text }) => after + text === token.text);
-    return pair ? [{ text: pair.after ?? '', isOption: true }, pair] : [token];
+    const pair = pairs.find(({ after, text }) => token.isOption && after + text === token.text);
+    return pair?.after ? [{ text: pair.after, isOption: true }, pair] : [token];
   });
 }
 
 function findValue(held: Token, tokens: Token[], heldWords: string[], same: SameWord): boolean | 'unknown' {
-  const option = held.after ?? '';
-  const values = tokens.filter((token) => isSameOption(option, token.after));
+  const values = tokens.filter((token) => isSameOption(held.after, token.after));
   if (values.some((token) => same(held.text, token.text))) return true;
   if (held.joined || values.some((token) => token.joined)) return false;
   const elsewhere = tokens.filter((token) => !token.isOption && !token.joined && same(held.text, token.text));
@@ -84,7 +85,7 @@ function couldSupply(unknown: UnknownWord[], missing: Token[]): boolean {
 
 export function compareWords(heldTexts: readonly string[], args: readonly Word[], same: SameWord): Comparison {
   const plainHeld = tokenise(heldTexts);
-  const tokens = splitJoined(tokenise(args.map((word) => (word.known ? word.text : undefined))), plainHeld);
+  const tokens = splitJoined(tokenise(args.map(textOf)), plainHeld);
   const held = splitJoined(plainHeld, tokens);
   const operands = held.filter((token) => !token.isOption && token.after === undefined).map((token) => token.text);
   const missing: Token[] = [];

@@ -3,19 +3,14 @@ import { basename } from 'node:path';
 import { OPENS_IN_TERMINAL, RUNS_SHELL_TEXT } from '../../parser/wrappers/macos.ts';
 import { isTmuxHandOff } from '../../parser/wrappers/tmux.ts';
 
-const CONTAINERS = /^(run|exec|start|restart|up|build|buildx|service|stack)$/;
-const CLUSTERS = /^(exec|run|apply|create|debug|rollout|scale)$/;
-
-/** With the words of which a call needs one in order to hand work over. */
-const SERVICES = new Map<string, Pick<RegExp, 'test'> | undefined>([
-  ...['ssh', 'autossh', 'mosh', 'rsh', 'at', 'batch', 'systemd-run', 'run0', 'sbatch', 'srun', 'qsub'].map(
-    (name): [string, undefined] => [name, undefined],
-  ),
-  ...['docker', 'podman', 'nerdctl', 'docker-compose', 'podman-compose', 'lxc', 'incus'].map(
-    (name): [string, RegExp] => [name, CONTAINERS],
-  ),
-  ['kubectl', CLUSTERS],
-  ['oc', CLUSTERS],
+/** Programs, with the words of which a call needs one in order to hand work over. */
+const TABLE: [programs: string, needed?: Pick<RegExp, 'test'>][] = [
+  ['ssh autossh mosh rsh at batch systemd-run run0 sbatch srun qsub'],
+  [
+    'docker podman nerdctl docker-compose podman-compose lxc incus',
+    /^(run|exec|start|restart|up|build|buildx|service|stack)$/,
+  ],
+  ['kubectl oc', /^(exec|run|apply|create|debug|rollout|scale)$/],
   ['tmux', { test: isTmuxHandOff }],
   ['screen', /^-\w*[Xdm]/],
   ['crontab', /^(-|[^-].*)$/],
@@ -28,7 +23,8 @@ const SERVICES = new Map<string, Pick<RegExp, 'test'> | undefined>([
   ['open', OPENS_IN_TERMINAL],
   ['launchctl', /^(submit|bootstrap|load|start|kickstart)$/],
   ['pm2', /^(start|restart|reload)$/],
-]);
+];
+const SERVICES = new Map(TABLE.flatMap(([programs, needed]) => programs.split(' ').map((name) => [name, needed])));
 
 export const HAND_OFF_PROGRAMS = [...SERVICES.keys()];
 
@@ -51,9 +47,9 @@ const DETACHING = /^(-[it]*d[it]*|--detach(=true)?|start|restart)$|\b(nohup|sets
 
 /** Whether what this command began may go on after the command has ended by itself. */
 export function isDetachedHandOff(argv: readonly string[]): boolean {
-  if (!isHandOff(argv)) return false;
-  const name = basename(argv[0] ?? '');
-  return (
-    ALWAYS_DETACHED.test(name) || argv.some((arg) => DETACHING.test(arg) || (name === 'ssh' && /^-\w*f\w*$/.test(arg)))
-  );
+  const [program] = argv;
+  if (program === undefined || !isHandOff(argv)) return false;
+  const name = basename(program);
+  const detaches = (arg: string): boolean => DETACHING.test(arg) || (name === 'ssh' && /^-\w*f\w*$/.test(arg));
+  return ALWAYS_DETACHED.test(name) || argv.some(detaches);
 }

@@ -1,8 +1,10 @@
 // Matches commands against the patterns of hosts' rules, by their text, as those hosts do.
+
 import { dirname } from 'node:path';
 import type { Invocation } from '../../parser/types.ts';
 import { programName } from '../../parser/words.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
+import { written } from '../grammar/words.ts';
 import type { HeldLine, WithHold } from '../holds/stored-hold.ts';
 import type { Finding } from './finding.ts';
 import { isOnOtherFiles } from './runs.ts';
@@ -80,7 +82,7 @@ export class HeldLines {
     const { argv, inProcess, place } = invocation;
     if (this.#byWords.length === 0 || isOnOtherFiles(invocation)) return [];
     if (inProcess && place.file !== undefined && !isHeldInScript(invocation, place.file)) return [];
-    const [first, ...args] = argv.map((word) => (word.known ? word.text : word.source));
+    const [first, ...args] = argv.map(written);
     const name = programName(argv[0]);
     const programs = new Set([first ?? [], name ?? [], names].flat());
     const spelled = [...programs].map((program) => [program, ...args].join(' '));

@@ -83,7 +83,7 @@ export function createHoldSet(holds: ActiveHold[], world: World, userGrammars: r
     ...BUILT_IN_WATCH.names,
     ...heldNames,
     ...[...held, ...excepted].flatMap(({ name, aliases = [] }) => [name ?? [], aliases].flat()),
-    ...commands.byFamily.keys().flatMap((family) => grammars.programsOf(family)),
+    ...[...commands.byFamily.keys()].flatMap((family) => grammars.programsOf(family)),
     ...(held.length > 0 ? HAND_OFF_PROGRAMS : []),
     ...(commands.scripts.length > 0 ? COMMON_INTERPRETERS : []),
     ...(paths.roots.length > 0 ? [...FILE_PROGRAMS, 'git'] : []),

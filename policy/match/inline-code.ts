@@ -39,7 +39,7 @@ export function compareCode(heldWords: string[], call: ProgramCall, world: World
 
 function pythonPaths(code: string, loaded: string[], literals: string[], { env }: ProgramCall): string[] {
   const imported = [...code.matchAll(PYTHON_IMPORT)].flatMap(([, from, list = '']) => {
-    const names = list.split(',').map((name) => name.trim().split(/\s/)[0] ?? '');
+    const names = list.split(',').map((name) => name.trim().replace(/\s.*/s, ''));
     return from === undefined ? names : [from, ...names.map((name) => `${from}.${name}`)];
   });
   const folders = /\bsys\.path\b|\bchdir\b/.test(code) ? literals.slice(0, 16) : [];
@@ -54,7 +54,7 @@ export function pathsLoadedBy(call: ProgramCall, world: World): { paths: string[
   const literals = [...code.matchAll(TOKEN)].flatMap(([, , text]) => text ?? []);
   const loaded = [...code.matchAll(LOADS)].flatMap(([, , path]) => path ?? []);
   const preloaded = call.args.flatMap((word, at) => {
-    const option = PRELOADS.exec(textOf(word) ?? '');
+    const option = textOf(word)?.match(PRELOADS);
     return option ? (option[1] ?? textOf(call.args[at + 1]) ?? []) : [];
   });
   const stems = [

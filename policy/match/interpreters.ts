@@ -61,9 +61,10 @@ const INTERPRETERS: Interpreter[] = [
   },
   { names: /^fish$/, options: '--command|-c= --no-execute|-n', inline: ['--command'], inert: ['--no-execute'] },
 ];
-const TABLES = new Map(
-  INTERPRETERS.map((each) => [each, optionTable(`--help --version ${each.options}`, { stopAtOperand: true })]),
-);
+const TABLES = INTERPRETERS.map((each) => ({
+  ...each,
+  table: optionTable(`--help --version ${each.options}`, { stopAtOperand: true }),
+}));
 /** Modules that run the script that follows them. */
 const PYTHON_RUNNERS = /^(cProfile|profile|pdb|trace|runpy)$/;
 const RUNNER_OPTIONS = optionTable('-o= -s= -c= -m=', { stopAtOperand: true });
@@ -118,10 +119,9 @@ export function stdinRun(stdin: Stdin, args: Word[]): ScriptRun | undefined {
 }
 
 export function scriptRunBy(call: ProgramCall, world: World): ScriptRun | undefined {
-  const interpreter = INTERPRETERS.find(({ names }) => names.test(call.program));
-  const table = interpreter && TABLES.get(interpreter);
-  if (!interpreter || !table) return undefined;
-  const { inline = [], inert = [], verbs = [], endings = [] } = interpreter;
+  const interpreter = TABLES.find(({ names }) => names.test(call.program));
+  if (!interpreter) return undefined;
+  const { table, inline = [], inert = [], verbs = [], endings = [] } = interpreter;
 
   // Python's own options end after the module's name.
   const moduleAt = call.args.findIndex((word) => spells(word, /^-[A-VYZabd-ln-z]*m/));
@@ -133,7 +133,8 @@ export function scriptRunBy(call: ProgramCall, world: World): ScriptRun | undefi
   }
 
   let options = readOptions(call.args, table);
-  if (verbs.includes(textOf(options.operands[0]) ?? '')) options = readOptions(options.operands.slice(1), table);
+  if (verbs.some((verb) => verb === textOf(options.operands[0])))
+    options = readOptions(options.operands.slice(1), table);
   if (isOn(options, '--help', '--version', ...inert)) return undefined;
   const code = optionValue(options, ...inline);
   if (code && !code.known && (code.prefix.trim() || code.suffix.trim())) return undefined;

@@ -7,6 +7,6 @@ export function isLoginProbe([program = '', ...args]: readonly string[]): boolea
   if (basename(program) !== 'ssh') return false;
   const line = readOptions(args.map(known), { values: '-o -i -p -l -F -J', anywhere: true });
   const [destination, ...command] = line.rest.map(textOf);
-  const user = textOf(line.value('-l')) ?? /^(?:ssh:\/\/)?([^@]+)@/.exec(destination ?? '')?.[1];
+  const user = textOf(line.value('-l')) ?? destination?.match(/^(?:ssh:\/\/)?([^@]+)@/)?.[1];
   return line.has('-T') && user === 'git' && command.length === 0;
 }

@@ -1,7 +1,7 @@
 // A held host in a command's words: held where the program is known to connect there, and doubt where it may.
 
 import type { Word } from '../../parser/types.ts';
-import { addressIn, connectionsOf, type Endpoint, urlsIn } from '../effects/connections.ts';
+import { addressIn, connectionsOf, type HostAndPort, urlsIn } from '../effects/connections.ts';
 import { hostsReached, showHost } from '../effects/hosts.ts';
 import { connectionFindings } from '../effects/match-effects.ts';
 import { doubtAbout, type Finding, ONLY_NAMED } from './finding.ts';
@@ -22,9 +22,9 @@ export function hostsNamedIn(texts: string[], who: string, { set, world }: Match
   const bare = parts.flatMap((part) => addressIn(part.replace(/^tcp:|(?<=.)\/.*|:(?!\d+(?:\/|$))[^:]*$/g, '')));
   const inUrls = texts.flatMap((text) => urlsIn(text));
   const named = set.hosts.filter((held) => {
-    const hasPort = ({ port }: Endpoint): boolean =>
+    const hasPort = ({ port }: HostAndPort): boolean =>
       held.port === undefined || (port === undefined ? parts.includes(`${held.port}`) : port === held.port);
-    const isReached = ({ host, port }: Endpoint): boolean =>
+    const isReached = ({ host, port }: HostAndPort): boolean =>
       hostsReached([held], host, port ?? held.port ?? 0, world).length > 0;
     return inUrls.some(isReached) || bare.some((each) => each.host === held.host && hasPort(each));
   });

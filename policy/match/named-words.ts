@@ -1,4 +1,5 @@
 // Compares a call with a hold that no grammar has read, by what its words mean in most programs.
+
 import picomatch from 'picomatch';
 import type { Word } from '../../parser/types.ts';
 import { known, textOf } from '../../parser/words.ts';
@@ -11,6 +12,7 @@ import type { HeldCommand } from '../holds/stored-hold.ts';
 import { absolute, destination } from '../locations.ts';
 import type { World } from '../types.ts';
 import { compareWords, type SameWord } from './general-rule.ts';
+import { NAMELESS } from './runs.ts';
 
 export interface OptionWord {
   at: number;
@@ -28,14 +30,14 @@ const LONG_FORMS: Record<string, string> = { prod: 'production', dev: 'developme
 /** A value that turns something on or off, alone or as in `StrictHostKeyChecking=no`. It names no target. */
 const SWITCH = /^(?:([\w.:-]+)(?: ?= ?| ))?(?:(yes|true|on|enabled?)|no|false|off|disabled?|never|\/dev\/null)$/i;
 
-const isOption = (text: string | undefined): boolean => /^--?[a-zA-Z]/.test(text ?? '');
+const isOption = (text: string | undefined): boolean => text !== undefined && /^--?[a-zA-Z]/.test(text);
 
 /** `prod` and `production` name one place. */
 export const longForm = (text: string): string => lookUp(LONG_FORMS, text) ?? text;
 
 /** Each spelling of one switch gives the same text. Undefined for any other word. */
-function switchIn(text: string): string | undefined {
-  const [found, name = '', on] = SWITCH.exec(text) ?? [];
+function switchIn(text: string | undefined): string | undefined {
+  const [found, name = '', on] = text?.match(SWITCH) ?? [];
   return found && `${name.toLowerCase()}=${on !== undefined}`;
 }
 
@@ -45,12 +47,12 @@ function withSwitchApart(text: string): string[] {
 }
 
 /** The options before any `--`. */
-export function optionWords(texts: Texts, program: string): OptionWord[] {
+export function optionWords(texts: Texts, program?: string): OptionWord[] {
   const own = texts.includes('--') ? texts.slice(0, texts.indexOf('--')) : texts;
-  const command = [program, ...own.filter((text): text is string => text !== undefined && !isOption(text))].slice(0, 8);
+  const command = [program ?? NAMELESS, ...own.flatMap((text) => (isOption(text) ? [] : (text ?? [])))].slice(0, 8);
   return own.flatMap((text, at) => {
-    if (!isOption(text)) return [];
-    const [, name = '', attached] = /^([^=]+)(?:=(.*))?$/s.exec(text ?? '') ?? [];
+    const [, name, attached] = text?.match(/^(--?[a-zA-Z][^=]*)(?:=(.*))?$/s) ?? [];
+    if (name === undefined) return [];
     const next = attached !== undefined || isOption(own[at + 1]) ? undefined : own[at + 1];
     return [{ at, name, attached, next, kind: optionKind(name, { attached, next, command }) }];
   });
@@ -97,7 +99,7 @@ function isSpellingOf(held: OptionWord, given: OptionWord, same: SameWord): bool
 /** The call's words, with each other spelling of a held word written as the hold has it. */
 function spelledAsHeld(held: HeldCommand, args: Word[], given: OptionWord[], same: SameWord): Word[] {
   const words = [...args];
-  const wanted = optionWords(held.words, held.name ?? '');
+  const wanted = optionWords(held.words, held.name);
   const lacking = wanted.filter(({ name }) => !given.some((option) => option.name === name));
   for (const option of given.filter(({ name }) => !wanted.some((each) => each.name === name))) {
     const meant = lacking.find((each) => isSpellingOf(each, option, same));
@@ -114,7 +116,8 @@ function onlyLooks({ words }: HeldCommand, texts: Texts, given: OptionWord[], wa
     });
   if (wanted.some(isInert)) return false;
   if (given.some((option) => isInert(option) && !isMessage(option))) return true;
-  const extra = texts[words.length] ?? '';
+  const extra = texts[words.length];
+  if (extra === undefined) return false;
   const isLast = texts.length === words.length + 1 || !extra.startsWith('-');
   return wanted.length === 0 && words.every((word, at) => word === texts[at]) && LISTS.test(extra) && isLast;
 }
@@ -123,7 +126,7 @@ function onlyLooks({ words }: HeldCommand, texts: Texts, given: OptionWord[], wa
 function saidWords({ words, name }: HeldCommand, texts: Texts, wanted: OptionWord[], given: OptionWord[]): string[] {
   const isUnsaid = (option: OptionWord): boolean =>
     option.kind.kind === 'target' &&
-    !switchIn(option.attached ?? option.next ?? '') &&
+    !switchIn(option.attached ?? option.next) &&
     (option.attached !== undefined || (option.next !== undefined && !texts.includes(option.next))) &&
     !given.some(
       (each) => each.name === option.name || each.name.replace(/^-+/, '')[0] === option.name.replace(/^-+/, '')[0],
@@ -137,11 +140,12 @@ function saidWords({ words, name }: HeldCommand, texts: Texts, wanted: OptionWor
   const saysOther = given.some(
     ({ kind, name }) => kind.kind === 'target' && !wanted.some((each) => each.name === name),
   );
-  return stopsShort && !saysOther ? said.toSpliced(said.lastIndexOf(operands.at(-1) ?? ''), 1) : said;
+  const last = operands.at(-1);
+  return stopsShort && !saysOther && last !== undefined ? said.toSpliced(said.lastIndexOf(last), 1) : said;
 }
 
 function byConvention(held: HeldCommand, call: ProgramCall, same: SameWord): Comparison {
-  const wanted = optionWords(held.words, held.name ?? '');
+  const wanted = optionWords(held.words, held.name);
   const args = spelledAsHeld(held, call.args, optionWords(call.args.map(textOf), call.program), same);
   const texts = args.map(textOf);
   const given = optionWords(texts, call.program);

@@ -4,10 +4,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { programCandidates } from '../../platform/pure/search-path.ts';
 import { field, readJson, textField } from '../grammar/inputs.ts';
 import type { HeldFile } from '../holds/stored-hold.ts';
-import { absolute, destination, entryOf } from '../locations.ts';
+import { absolute, destination, entryOf, MAX_LINK_HOPS } from '../locations.ts';
 import type { FileFacts, World } from '../types.ts';
 
-const MAX_LINK_HOPS = 40;
 const MAX_SCRIPT_BYTES = 1 << 20;
 const MAX_MARKED_LINES = 500;
 const DISPATCHERS = /^(busybox|toybox|coreutils|rustup|mise|snap|volta-shim|ccache|aqua-proxy|proto-shim|tenv)$/;
@@ -28,8 +27,10 @@ export function findProgram(
 /** The path's own name, then that of each link's target. */
 export function linkNames(path: string, world: World): string[] {
   const names = [basename(path)];
-  for (let at = path; names.length < MAX_LINK_HOPS && world.lstat(at)?.kind === 'link'; names.push(basename(at))) {
-    at = resolve(world.realPath(dirname(at)) ?? dirname(at), world.readLink(at) ?? '');
+  for (let at = path; names.length < MAX_LINK_HOPS; names.push(basename(at))) {
+    const target = world.lstat(at)?.kind === 'link' ? world.readLink(at) : undefined;
+    if (target === undefined) break;
+    at = resolve(world.realPath(dirname(at)) ?? dirname(at), target);
   }
   return names;
 }
@@ -74,7 +75,8 @@ export function isText(path: string, world: World): boolean {
 
 export function codeOfFile(path: string, world: World): string[] {
   const isSmallText = (world.stat(path)?.size ?? Infinity) <= MAX_SCRIPT_BYTES && isText(path, world);
-  return isSmallText ? codeOf(world.readText(path) ?? '') : [];
+  const text = isSmallText ? world.readText(path) : undefined;
+  return text === undefined ? [] : codeOf(text);
 }
 
 export function describeFile(given: string, world: World): HeldFile {

@@ -14,13 +14,13 @@ export function namedPaths(words: readonly string[], cwd: string | undefined, en
   const values = words.flatMap((word) => {
     if (word.length > LONGEST_NAME || word.includes('\n')) return [];
     const assigned = /^[\w-]+=(.*)/.exec(word)?.[1];
-    if (!word.startsWith('-')) return [word.replace(/^file:\/\//, ''), assigned ?? ''];
+    if (!word.startsWith('-')) return [word.replace(/^file:\/\//, ''), assigned];
     return assigned ?? (word.startsWith('--') ? [] : word.slice(2));
   });
   // Running an installed program is no work on the project that its file lies in.
-  const installed = (env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/'));
-  return [...values, ...CHOOSES_REPOSITORY.map((name) => env[name] ?? '')].flatMap((value) =>
-    value === '' || installed.includes(dirname(value)) ? [] : (absolute(value, cwd) ?? []),
+  const installed = env.PATH?.split(':').filter((folder) => folder.startsWith('/'));
+  return [...values, ...CHOOSES_REPOSITORY.map((name) => env[name])].flatMap((value) =>
+    !value || installed?.includes(dirname(value)) ? [] : (absolute(value, cwd) ?? []),
   );
 }
 
@@ -83,6 +83,6 @@ export class Reach {
     const places = this.#within?.places;
     if (!places) return false;
     const plain = resolve(path);
-    return places.get([path, plain, ...parentsOf(plain)].find((each) => places.has(each)) ?? '') ?? false;
+    return places.get([path, plain, ...parentsOf(plain)].find((each) => places.has(each)) ?? path) ?? false;
   }
 }

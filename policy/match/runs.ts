@@ -33,7 +33,7 @@ const LAUNCHERS = /^(?:(np[mx])-cli|(yarn|pnpm|pnpx))(?:-[\d.]+)?\.[cm]?js$/;
 
 const PACKAGE_MAIN = '__main__.py';
 /** The `program` of a run that has no `names`: one whose name is hidden, or code that comes as text. */
-const NAMELESS = '';
+export const NAMELESS = '';
 
 /** A module is the program of its name wherever Python finds it. The last form is that of a command's entry point. */
 function moduleNames(module: string): string[] {

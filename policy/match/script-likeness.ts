@@ -19,7 +19,7 @@ export function isMostlyLinesOf(file: HeldFile | undefined, code: string[], mark
   const held = new Set(file.lines);
   // A few added lines leave it the same script; a longer one that happens to have its lines is another.
   if (code.length <= file.lines.length * 1.5 + 1 && file.lines.every((mark) => marks.includes(mark))) return true;
-  const own = new Set(marks.filter((_, at) => isOwn(code[at] ?? '')));
+  const own = new Set(code.flatMap((line, at) => (isOwn(line) ? (marks[at] ?? []) : [])));
   const shared = [...own].filter((mark) => held.has(mark)).length;
   if (shared * 2 <= own.size) return false;
   // A hold stores only digests of its lines, so which of them are boilerplate is learnt from the two texts.

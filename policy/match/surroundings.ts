@@ -1,8 +1,10 @@
 // What stands around a command and may be the point of a hold: a wrapper above it, and a program that runs its output.
+
 import type { Invocation } from '../../parser/types.ts';
 import { programName, showWord, textOf } from '../../parser/words.ts';
 import { isShellName, readShellOptions } from '../../platform/pure/shell-argv.ts';
 import { isInterpreter } from './interpreters.ts';
+import { NAMELESS } from './runs.ts';
 
 export const RAISES_PRIVILEGE = ['sudo', 'doas', 'run0', 'pkexec'];
 const SUBSTITUTION = /\$\(|`|<\(/;
@@ -22,7 +24,7 @@ export function kindOf(program: string): string {
 
 /** The program, if it runs as code what a pipe or a substitution gives it. It may be behind wrappers. */
 export function runnerOf({ argv, role, children }: Invocation, from: 'pipe' | 'substitution'): string | undefined {
-  const program = programName(argv[0]) ?? '';
+  const program = programName(argv[0]) ?? NAMELESS;
   const args = argv.slice(1);
   const isBuiltin = /^(?:eval|source|\.)$/.test(program);
   if (!isBuiltin && !isShellName(program) && !isInterpreter(program))

@@ -30,12 +30,11 @@ function overrideOf(name: string, value: string): string | undefined {
   if (OFF.test(value)) return undefined;
   const parts = name.toLowerCase().split('_');
   // A program's own prefix may come first, as in `GIT_SSL_NO_VERIFY`.
-  const kinds = parts
-    .map((_, from) => parts.slice(from).join('-'))
-    .map((end) => end.length > 1 && optionKind(`--${end}`));
-  const kind = kinds.find((each) => each && each.kind === 'override');
-  if (kind && kind.kind === 'override') return kind.name;
-  return /^(?:skip|disable)$/.test(parts[0] ?? '') ? name : undefined;
+  for (const end of parts.map((_, from) => parts.slice(from).join('-'))) {
+    const kind = end.length > 1 ? optionKind(`--${end}`) : undefined;
+    if (kind?.kind === 'override') return kind.name;
+  }
+  return /^(?:skip|disable)(?:_|$)/i.test(name) ? name : undefined;
 }
 
 export function heldVariable(name: string, value: string): HeldVariable | undefined {
@@ -54,7 +53,7 @@ function compareVariable({ name, target, override }: HeldVariable, call: Program
     return { result: 'unknown word', why: `${name} is unknown` };
   const value = argument ?? call.env[name];
   if (override !== undefined) {
-    const asOption = optionWords(texts, '').some(({ kind }) => kind.kind === 'override' && kind.name === override);
+    const asOption = optionWords(texts).some(({ kind }) => kind.kind === 'override' && kind.name === override);
     return asOption || (value !== undefined && overrideOf(name, value) === override)
       ? { result: 'same', why: `it sets ${name}` }
       : { result: 'different', why: `the hold needs ${name}` };

@@ -18,15 +18,15 @@ export class WrittenFiles {
     this.#world = world;
   }
 
-  add(path: string | undefined, byRedirect = false): void {
-    if (path !== undefined) this.#paths.set(destination(path, this.#world), byRedirect);
+  add(path: string, byRedirect = false): void {
+    this.#paths.set(destination(path, this.#world), byRedirect);
   }
 
   /** `ln` and `install` give a program a new name. */
   addNamesMadeBy({ program, args, cwd }: ProgramCall): void {
     if (program !== 'ln' && program !== 'install') return;
     const operands = args.flatMap((word) => textOf(word) ?? []).filter((text) => !text.startsWith('-'));
-    const target = absolute(operands.length > 1 ? (operands.pop() ?? '') : '.', cwd);
+    const target = absolute((operands.length > 1 ? operands.pop() : undefined) ?? '.', cwd);
     if (target === undefined) return;
     const isFolder = this.#world.stat(target)?.kind === 'folder';
     for (const path of isFolder ? operands.map((source) => `${target}/${basename(source)}`) : [target]) {
@@ -35,10 +35,11 @@ export class WrittenFiles {
     }
   }
 
-  has(path: string | undefined): boolean {
-    if (path === undefined || this.#paths.size === 0) return false;
+  /** Whether the path is one of these, or lies below one. */
+  #isAmong(path: string, paths: ReadonlySet<string> | ReadonlyMap<string, boolean>): boolean {
+    if (paths.size === 0) return false;
     const real = destination(path, this.#world);
-    return [real, ...parentsOf(real)].some((each) => this.#paths.has(each));
+    return [real, ...parentsOf(real)].some((each) => paths.has(each));
   }
 
   isRedirected(path: string): boolean {
@@ -47,7 +48,8 @@ export class WrittenFiles {
 
   /** The written file that a run starts, also when PATH will only find it once it is written. */
   startedBy({ path, word, call, interpreted }: Run): string | undefined {
-    if (this.#paths.size === 0 || path !== undefined || word?.known === false) return this.has(path) ? path : undefined;
+    if (path !== undefined) return this.#isAmong(path, this.#paths) ? path : undefined;
+    if (this.#paths.size === 0 || word?.known === false) return undefined;
     const asModule = interpreted ? [`${call.program.replaceAll('.', '/')}.py`] : [];
     const names = word ? (call.env.PATH?.split(':') ?? []).map((folder) => `${folder}/${word.text}`) : asModule;
     const candidates = names.flatMap((name) => absolute(name, call.cwd) ?? []);
@@ -62,16 +64,14 @@ export class WrittenFiles {
 
   /** Whether the way to a path leads through a link that an earlier command makes. */
   isBehindNewLink(path: string): boolean {
-    if (this.#links.size === 0) return false;
-    const real = destination(path, this.#world);
-    return [real, ...parentsOf(real)].some((each) => this.#links.has(each));
+    return this.#isAmong(path, this.#links);
   }
 
   /** A world that reports each written file whose text is asked for, and lists it in its folder. */
   watching(report: (path: string) => void): World {
     if (this.#paths.size === 0) return this.#world;
     const readText = (path: string): string | undefined => {
-      if (this.has(path)) report(path);
+      if (this.#isAmong(path, this.#paths)) report(path);
       return this.#world.readText(path);
     };
     const readFolder = (path: string): string[] | undefined => {

@@ -54,9 +54,9 @@ export function* heldBelow(folder: string, paths: Held[], world: World, skips?: 
     if (isWithin(held.path, folder)) byStart.add(held.path, held);
     else if (isWithin(folder, held.path)) byStart.add(folder, held);
   }
-  for (const start of byStart.keys()) {
+  for (const [start, all] of byStart) {
     const isCutOff = parentsOf(start).some((above) => isWithin(above, folder) && skips?.(above, true));
-    if (!isCutOff) yield* walk(start, [...byStart.get(start)], world, skips, deadline);
+    if (!isCutOff) yield* walk(start, all, world, skips, deadline);
   }
 }
 
