@@ -86,6 +86,11 @@ export function endingKey(move: AnyMove, of: { id: string; instance: string; tas
   return `${kindOf(move)} ${(isPersonal(move) ? undefined : of.task) ?? of.instance}`;
 }
 
+/** The state of an instance that has ended. */
+export function stateAfter(endedBy: string | undefined): 'archived' | 'ended' {
+  return endedBy === 'archive' ? 'archived' : 'ended';
+}
+
 /** Whether to uphold one of an objection's holds is to uphold the objection. */
 export function isUpheldWithItsHold(holdsOfObjection: unknown[]): boolean {
   return holdsOfObjection.length === 1;

@@ -74,13 +74,18 @@ export function addsUp({ step, until }: Extent): boolean {
   return step !== undefined && !until;
 }
 
+/** Whether an earlier pass outlasts a release. Any other release takes its place. */
+export function staysBeside(earlier: Extent | undefined, release: Extent): boolean {
+  return addsUp(release) && !earlier?.until;
+}
+
 /** The steps of the pass that a release gives, after an earlier pass. Undefined stands for all of them. */
 export function stepsAfter(
   earlier: { steps: number[] | undefined; until?: unknown } | undefined,
   release: Extent,
 ): number[] | undefined {
   if (release.step === undefined) return undefined;
-  if (!earlier || earlier.until || !addsUp(release)) return [release.step];
+  if (!earlier || !staysBeside(earlier, release)) return [release.step];
   return earlier.steps && [...new Set([...earlier.steps, release.step])];
 }
 
@@ -92,7 +97,7 @@ export function grantPass(
   hold: Releasable,
   { once, step, until, choice }: Pick<RecordOf<'release'>, 'once' | 'step' | 'until' | 'choice'>,
 ): void {
-  const earlier = addsUp({ step, until }) && !hold.liftedUntil ? hold.pass : undefined;
+  const earlier = staysBeside({ until: hold.liftedUntil }, { step, until }) ? hold.pass : undefined;
   const steps = stepsAfter(earlier, { step, until }) ?? allSteps(hold);
   const uses = (earlier?.uses ?? []).map((use) => ({ ...use, steps: use.steps.filter((each) => each !== step) }));
   const offer = earlier && hold.fromTeam?.isOffer ? hold.fromTeam : undefined;
@@ -111,7 +116,7 @@ export function grantPass(
 export function grantOwnPass(hold: Releasable, record: RecordOf<'release'>, instance: string, name: string): void {
   const { step, until, choice } = record;
   // The hub itself ends what a team's choice takes the place of.
-  if (choice === undefined && (!addsUp(record) || hold.liftedUntil)) grantPass(hold, {});
+  if (choice === undefined && !staysBeside({ until: hold.liftedUntil }, record)) grantPass(hold, {});
   const pass = { instance, name, steps: step === undefined ? allSteps(hold) : [step], uses: [], until, choice };
   hold.ownPasses = [...besideNew(hold.ownPasses, pass), pass];
   hold.refusedInstances = served(hold.refusedInstances, instance);
@@ -152,10 +157,10 @@ export function usePass(
   for (const pass of hold.ownPasses ?? []) if (pass.instance === instance) pass.uses.push({ id, steps: ownSteps });
   hold.refusedInstances = served(hold.refusedInstances, instance);
   // Under a hold that asks, several attempts at one step may be under way. A shell's admission still gives way to its command's.
-  const staysBeside = ({ reach }: Admitted): boolean =>
+  const isSideBySide = ({ reach }: Admitted): boolean =>
     hold.placed.ask === true && reach !== 'line' && reach !== 'redirect';
   const others = (hold.admitted ?? [])
-    .filter((each) => staysBeside(each) || !each.steps.every((step) => steps.includes(step)))
+    .filter((each) => isSideBySide(each) || !each.steps.every((step) => steps.includes(step)))
     .slice(-MOST_SIDE_BY_SIDE);
   const given = [...(hold.pass?.steps ?? []), ...stepsOfInstance(hold.ownPasses, instance)];
   const released = given.length > 0 ? given : steps;

@@ -10,6 +10,7 @@ import {
   isTransition,
   type Standstill,
   standstillOf,
+  stateAfter,
 } from './move-rules.ts';
 import { type Instance, instancesOf, lookUp, type Move, movesBy, movesOf, openMoves, type State } from './state.ts';
 import { isFromElsewhere } from './team.ts';
@@ -65,7 +66,7 @@ function strongest(moves: Move[]): Standstill | 'running' {
 
 /** A state is reported only once its move has settled. */
 export function stateOf(state: State, instance: Instance): InstanceState {
-  if (instance.end) return instance.end.endedBy === 'archive' ? 'archived' : 'ended';
+  if (instance.end) return stateAfter(instance.end.endedBy);
   return strongest(blockingMoves(state, instance));
 }
 

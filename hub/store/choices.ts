@@ -1,6 +1,5 @@
 // What a signed-in person does to a project. Nothing else takes a hold, a wait or a lock away from a team.
 
-import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteParams } from '../../client/hub/routes.ts';
 import {
   type Choice,
@@ -28,14 +27,14 @@ import {
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
 import { inMs, now } from '../times.ts';
-import { claimsOf, currentHold, isForGood, waits, withClaims } from './claims.ts';
+import { claimsOf, currentHold, type Extent, isForGood, waits, withClaims } from './claims.ts';
 import { placed } from './describe.ts';
 import { blockersOf, boundBy, endForTeam, liveInstancesOf } from './endings.ts';
 import { giveOrder } from './orders.ts';
 import { grantedTo, holderAtHub, meet } from './own-passes.ts';
-import { granted, takeBack } from './passes.ts';
+import { granted, NO_GRANTS, takeBack } from './passes.ts';
 import type { ProjectChange } from './project.ts';
-import { endedAlready, recordChoice, type Subject, subjectOf } from './subjects.ts';
+import { endedAlready, recordChoice, subjectOf } from './subjects.ts';
 
 type LetGo = RouteParams<'POST /v1/let-go'>;
 
@@ -51,45 +50,29 @@ async function awaitedBy(change: ProjectChange, hold: TeamHold): Promise<string[
 }
 
 async function release(change: ProjectChange, holds: TeamHold[], choice: Choice, replacedBy?: string[]): Promise<void> {
-  for (const hold of holds)
-    await change.saveHold(
-      withClaims(
-        { ...hold, choice, released: choice, replacedBy, pass: undefined, ownPasses: undefined, lifted: undefined },
-        [],
-      ),
-      'binding',
-      await awaitedBy(change, hold),
-    );
-  for (const move of await change.all(
-    'moves',
-    holds.flatMap((hold) => hold.move ?? []),
-  )) {
+  for (const hold of holds) {
+    const released = withClaims({ ...hold, ...NO_GRANTS, choice, released: choice, replacedBy }, []);
+    await change.saveHold(released, 'binding', await awaitedBy(change, hold));
+  }
+  const placers = holds.flatMap((hold) => hold.move ?? []);
+  for (const move of await change.all('moves', placers)) {
     const isAllReleased = (await change.all('holds', move.holds)).every((hold) => hold.released);
     if (isObjection(move) && isOpenMove(move) && isAllReleased) await endForTeam(change, move, 'released', choice);
   }
 }
 
+/** Gives a pass or a release for a time. A pass with a `holder` is that instance's own. */
 async function grant(
   change: ProjectChange,
-  by: string,
-  subject: Subject,
-  action: 'once' | 'lift',
-  extent: { step?: number; until?: string },
-  holderFor?: (hold: TeamHold) => Promise<TeamInstance | undefined>,
-): Promise<void> {
-  const choice = recordChoice(change, subject, { action, by }, extent);
-  for (const hold of await change.all(
-    'holds',
-    subject.holds.map(({ id }) => id),
-  )) {
-    const holder = await holderFor?.(hold);
-    if (holder) await meet(change, holder.id, hold.id);
-    await change.saveHold(
-      holder ? grantedTo(hold, holder, choice, extent) : granted(hold, choice, extent),
-      'binding',
-      await awaitedBy(change, hold),
-    );
-  }
+  hold: TeamHold,
+  choice: Choice,
+  extent: Extent,
+  holder: TeamInstance | undefined,
+): Promise<TeamHold> {
+  if (holder) await meet(change, holder.id, hold.id);
+  const row = holder ? grantedTo(hold, holder, choice, extent) : granted(hold, choice, extent);
+  await change.saveHold(row, 'binding', await awaitedBy(change, hold));
+  return row;
 }
 
 /** Throws if the agent already has another answer, and nobody has turned that one down. */
@@ -110,7 +93,7 @@ function answerOf(move: TeamMove, { text, option }: LetGo): Answer {
 export async function stopWaits(change: ProjectChange, by: string, waits: TeamMove[], text?: string): Promise<void> {
   const [move] = waits;
   if (!move) return;
-  const bound = boundBy(move, await liveInstancesOf(change.db, change.project));
+  const bound = boundBy(move, await liveInstancesOf(change));
   const choice = recordChoice(change, { move, holds: [] }, { action: 'stop', by, text }, {}, bound);
   for (const each of waits) await endForTeam(change, each, 'stopped', choice);
 }
@@ -122,11 +105,9 @@ async function endMove(
   action: 'answer' | 'resume' | 'unlock' | 'stop',
   asked: LetGo,
 ): Promise<void> {
-  const { project } = change;
-  const others = (bindsTeam(move, move.task) ? await blockersOf(change, move.task) : []).filter(
-    ({ id }) => id !== move.id,
-  );
-  const bound = boundBy(move, await liveInstancesOf(change.db, project));
+  const blockers = bindsTeam(move, move.task) ? await blockersOf(change, move.task) : [];
+  const others = blockers.filter(({ id }) => id !== move.id);
+  const bound = boundBy(move, await liveInstancesOf(change));
   if (action === 'stop') {
     if (endsWithStop(move)) return stopWaits(change, by, [move, ...others.filter(endsWithStop)], asked.text);
     for (const { id: instance } of bound) await giveOrder(change, by, { kind: 'stop', instance });
@@ -153,9 +134,11 @@ export async function letGo(change: ProjectChange, by: string, asked: LetGo): Pr
   const objection = move ?? (await change.one('moves', holds[0]?.move));
   const ofObjection = await change.all('holds', objection?.holds ?? []);
   const extent = { step, until: forMs === undefined ? undefined : inMs(forMs) };
-  await grant(change, by, { move, holds }, action, extent, async (hold) =>
-    action === 'once' ? holderAtHub(change, hold, ofObjection, asked.instance) : undefined,
-  );
+  const choice = recordChoice(change, { move, holds }, { action, by }, extent);
+  for (const hold of holds) {
+    const holder = action === 'once' ? await holderAtHub(change, hold, ofObjection, asked.instance) : undefined;
+    await grant(change, hold, choice, extent, holder);
+  }
 }
 
 export async function uphold(change: ProjectChange, by: string, asked: RouteParams<'POST /v1/uphold'>): Promise<void> {
@@ -184,18 +167,15 @@ export async function confirmClaims(change: ProjectChange, by: string, ids: stri
     await release(change, forGood, recordChoice(change, { holds: forGood }, { action: 'release', by }));
   for (const hold of holds.filter((each) => !forGood.includes(each))) {
     const claim = hold.claim as Claim;
+    let row = (await change.one('holds', hold.id)) as TeamHold;
     for (const { steps, instance } of claim.passes ?? [{ steps: claim.steps, instance: undefined }]) {
       const isWhole = !steps || steps.length >= (hold.reading?.steps?.length ?? 1);
       const holder = instance === undefined ? undefined : await holderAtHub(change, hold, [], instance);
-      for (const step of isWhole ? [undefined] : steps)
-        await grant(
-          change,
-          by,
-          { holds: [hold] },
-          steps ? 'once' : 'lift',
-          { step, until: claim.until },
-          async () => holder,
-        );
+      for (const step of isWhole ? [undefined] : steps) {
+        const extent = { step, until: claim.until };
+        const choice = recordChoice(change, { holds: [hold] }, { action: steps ? 'once' : 'lift', by }, extent);
+        row = await grant(change, row, choice, extent, holder);
+      }
     }
   }
   const moves = (await change.all('moves', ids)).filter((move) => move.claim && isOpenMove(move));
@@ -213,21 +193,17 @@ export async function placeHold(
   asked: RouteParams<'POST /v1/holds'>,
   replaced?: TeamHold,
 ): Promise<TeamHold> {
-  const { project } = change;
   const kept = { cwd: replaced?.cwd, move: replaced?.move, reason: asked.reason ?? replaced?.reason };
   const hold: TeamHold = {
     id: newId(),
-    project,
+    project: change.project,
     ...specOf(asked),
     ...kept,
     by: { kind: 'signed-in', name: by },
     at: now(),
     refusals: 0,
   };
-  change.record(
-    { at: hold.at, kind: 'hold', who: by, summary: placed([hold]), items: [hold.id] },
-    { body: JSON.stringify({ v: EVENT_VERSION, hold }) },
-  );
+  change.record({ kind: 'hold', who: by, summary: placed([hold]), items: [hold.id] }, { hold }, { at: hold.at });
   await change.saveHold(hold, 'binding');
   return hold;
 }
@@ -241,8 +217,7 @@ export async function replaceHold(
   const hold = await placeHold(change, by, asked, holds[0]);
   const move = await change.one('moves', hold.move);
   if (move) await change.saveMove({ ...move, holds: [...move.holds, hold.id] }, 'news');
-  await release(change, holds, recordChoice(change, { holds }, { action: 'replace', by }, { replacedBy: hold.id }), [
-    hold.id,
-  ]);
+  const choice = recordChoice(change, { holds }, { action: 'replace', by }, { replacedBy: hold.id });
+  await release(change, holds, choice, [hold.id]);
   return hold;
 }

@@ -8,6 +8,9 @@ import { now } from '../times.ts';
 
 type Claimed = Pick<TeamHold, 'claim' | 'claims'>;
 
+/** How far a release goes, where it is not for good. */
+export type Extent = { step?: number; until?: string };
+
 /** Every `until` in a row is by the hub's own clock. */
 export const isRunning = ({ until }: { until?: string }): boolean => until === undefined || until > now();
 

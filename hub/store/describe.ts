@@ -6,9 +6,8 @@ import { type InstanceState, MOVE_KINDS, type MoveKind, RESOLUTION_OF, type Reso
 import { isObjection, resolutionOf } from '../../model/move-rules.ts';
 import { holdName, moveDid, refusedName, releaseExtent, reportParts, termsAfterName } from '../../model/phrases.ts';
 import { count, shortened } from '../../platform/pure/text.ts';
-import type { Happening, ProjectChange } from './project.ts';
+import type { HistoryLine, ProjectChange } from './project.ts';
 
-type Line = Omit<Happening, 'at'>;
 type Move = Pick<PortableMove, 'kind' | 'text'>;
 type Hold = Pick<PortableHold, 'kind' | 'value' | 'except' | 'ask' | 'reason'>;
 
@@ -95,20 +94,18 @@ export function describeChoice(
   move: TeamMove | undefined,
   holds: TeamHold[],
   { step, until }: { step?: number; until?: string },
-): Pick<Line, 'kind' | 'summary'> {
+): Pick<HistoryLine, 'kind' | 'summary'> {
   const { action, text, at } = choice;
   const line = (did: string, kind: string = action) => ({ kind, summary: did + said(text) });
   const claim = move?.claim ?? holds.find((hold) => hold.claim)?.claim;
   const where = claim ? ` that ${claim.by?.name ?? 'a person'} gave on ${claim.machine.name}` : '';
   const what = holds.length > 0 ? theHolds(holds) : theMove(move);
   switch (action) {
-    case 'uphold':
-      if (isTurningDown(choice, move))
-        return line(
-          `turned down the ${claim?.how === 'answered' ? 'answer' : 'reply'}${where} to ${what}`,
-          'turn-down',
-        );
+    case 'uphold': {
+      const claimed = claim?.how === 'answered' ? 'answer' : 'reply';
+      if (isTurningDown(choice, move)) return line(`turned down the ${claimed}${where} to ${what}`, 'turn-down');
       return line(claim ? `turned down the release${where}, and kept ${what}` : `upheld ${what}`);
+    }
     case 'once':
     case 'lift':
     case 'release': {
@@ -130,7 +127,7 @@ function endOf({ endedBy, exit }: Extract<Fact, { kind: 'end' }>): string {
 }
 
 /** A stop is a person's act, so it has a line of its own beside the machine's line for the end. */
-export function describeStop(event: MachineEvent | undefined, machine: string): Line | undefined {
+export function describeStop(event: MachineEvent | undefined, machine: string): HistoryLine | undefined {
   const fact = event?.fact;
   if (fact?.kind !== 'end' || fact.stoppedBy === undefined) return undefined;
   return { kind: 'stop', who: fact.stoppedBy, instance: fact.instance, summary: `stopped the agent on ${machine}` };
@@ -140,12 +137,12 @@ export async function describeEvent(
   change: ProjectChange,
   event: MachineEvent | undefined,
   machine: string,
-): Promise<Line> {
+): Promise<HistoryLine> {
   if (!event)
     return { kind: 'unread', who: machine, summary: 'sent an event that this hub cannot read; upgrade the hub' };
   const { fact, states = [] } = event;
   const base = { kind: fact.kind, who: 'by' in fact ? fact.by.name : machine, instance: states[0]?.instance };
-  const aboutMoves = async (items: string[], words: (moves: string) => string): Promise<Line> => {
+  const aboutMoves = async (items: string[], words: (moves: string) => string): Promise<HistoryLine> => {
     const moves = await change.all('moves', items);
     const summary = words(moves.map(theMove).join(' and ') || theMove(undefined));
     return { ...base, instance: moves[0]?.instance ?? base.instance, items, summary };
@@ -175,27 +172,20 @@ export async function describeEvent(
       const line = await aboutMoves(fact.moves, (moves) => `${ENDINGS[fact.how]} ${moves}, on ${machine}`);
       return { ...line, kind: fact.how === 'stopped' ? 'stop' : fact.kind, summary: line.summary + said(fact.text) };
     }
-    case 'release':
-      return {
-        ...base,
-        kind: 'claim',
-        instance: fact.holder ?? base.instance,
-        items: fact.holds,
-        summary: `released ${await holdsWith(fact.holds)}${extentOf(fact)}, on ${machine} alone`,
-      };
+    case 'release': {
+      const summary = `released ${await holdsWith(fact.holds)}${extentOf(fact)}, on ${machine} alone`;
+      return { ...base, kind: 'claim', instance: fact.holder ?? base.instance, items: fact.holds, summary };
+    }
     case 'uphold': {
       const what = fact.holds.length > 0 ? await holdsWith(fact.holds) : theMove(await change.one('moves', fact.move));
       return { ...base, items: [fact.move ?? [], fact.holds].flat(), summary: `upheld ${what}${said(fact.text)}` };
     }
     case 'refusal':
       return { ...base, instance: fact.instance, items: fact.holds, summary: refusedName(fact) };
-    case 'admit':
-      return {
-        ...base,
-        instance: fact.instance,
-        items: [fact.hold],
-        summary: `let a released action through: ${fact.recognised}`,
-      };
+    case 'admit': {
+      const summary = `let a released action through: ${fact.recognised}`;
+      return { ...base, instance: fact.instance, items: [fact.hold], summary };
+    }
     case 'launch':
       return { ...base, instance: fact.instance.id, summary: `started ${fact.instance.agent}` };
     case 'end':

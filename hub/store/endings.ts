@@ -1,20 +1,20 @@
 // How a move ends at a hub. A person's choice is only a request: the machine that has the instance applies the first
 // ending that reaches it, and the row then says which that was.
+import { sql } from 'kysely';
 import type { PortableMove } from '../../client/hub/events.ts';
 import type { Choice, TeamInstance, TeamMove } from '../../client/hub/views.ts';
 import { bindsTeam, isOpenMove, isSameResolution, isTeamsToEnd } from '../../model/move-rules.ts';
 import { withClaims } from './claims.ts';
 import { counted } from './members.ts';
-import type { ProjectChange } from './project.ts';
-import type { Db } from './tables.ts';
+import { type ProjectChange, rowsWhere } from './project.ts';
 
 type Ending = NonNullable<TeamMove['applied']>;
 
 /** The instances that run on machines which still follow the project. */
-export async function liveInstancesOf(db: Db, project: string): Promise<TeamInstance[]> {
-  const live = db.selectFrom('instances').select('data').where('project', '=', project).where('isLive', '=', true);
+export async function liveInstancesOf({ db, project }: Pick<ProjectChange, 'db' | 'project'>): Promise<TeamInstance[]> {
   const following = new Set((await counted(db, [project]).select('machine').execute()).map(({ machine }) => machine));
-  return (await live.execute()).map(({ data }) => data).filter(({ machine }) => following.has(machine.id));
+  const live = await rowsWhere(db, 'instances', sql`project = ${project} and is_live`);
+  return live.filter(({ machine }) => following.has(machine.id));
 }
 
 export function boundBy(move: Omit<PortableMove, 'by'>, instances: TeamInstance[]): TeamInstance[] {
@@ -22,19 +22,14 @@ export function boundBy(move: Omit<PortableMove, 'by'>, instances: TeamInstance[
 }
 
 /** The open moves that bind a named task on every machine. */
-export async function blockersOf({ db, project }: ProjectChange, task: string | undefined): Promise<TeamMove[]> {
+export async function blockersOf(change: ProjectChange, task: string | undefined): Promise<TeamMove[]> {
   if (task === undefined) return [];
-  const open = db.selectFrom('moves').select('data').where('project', '=', project).where('isOpen', '=', true);
-  return (await open.execute()).map(({ data }) => data).filter((move) => move.task === task && bindsTeam(move, task));
+  return (await change.where('moves', sql`is_open`)).filter((move) => move.task === task && bindsTeam(move, task));
 }
 
 /** Saves an ended move, and its open holds again, since each may now be an inbox item of its own. */
-async function close(
-  change: ProjectChange,
-  move: TeamMove,
-  ...rest: [weight: 'binding' | 'news', flags: object]
-): Promise<void> {
-  await change.saveMove(withClaims(move, []), ...rest);
+async function close(change: ProjectChange, move: TeamMove, weight: 'binding' | 'news', flags: object): Promise<void> {
+  await change.saveMove(withClaims(move, []), weight, flags);
   for (const hold of await change.all('holds', move.holds)) if (!hold.released) await change.saveHold(hold, 'quiet');
 }
 

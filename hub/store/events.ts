@@ -1,5 +1,6 @@
 // Takes in a machine's events. A machine can add holds and moves. What it says was let go is only a claim.
 
+import { sql } from 'kysely';
 import {
   envelope,
   type Fact,
@@ -10,19 +11,20 @@ import {
   type SignedEvent,
 } from '../../client/hub/events.ts';
 import { whoRuns } from '../../client/hub/inbox.ts';
-import { EVENT_VERSION, LIMITS } from '../../client/hub/limits.ts';
+import { LIMITS } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import { signatureCheck } from '../../client/hub/signing.ts';
 import type { TeamMove } from '../../client/hub/views.ts';
 import { REFUSED_BY_PERSON } from '../../model/ask.ts';
-import { bindsTeam, isObjection, isOpenMove, isPersonal, isTeamsToEnd } from '../../model/move-rules.ts';
+import { bindsTeam, isObjection, isOpenMove, isPersonal, isTeamsToEnd, stateAfter } from '../../model/move-rules.ts';
 import { served } from '../../model/own-pass.ts';
+import { orElse } from '../../platform/system/facts.ts';
 import { Rejection } from '../rejection.ts';
 import type { Machine } from './accounts.ts';
 import { grantOf, openOwnPasses, withClaimOf } from './claims.ts';
 import { describeEvent, describeStop } from './describe.ts';
 import { boundBy, endOnItsMachine, liveInstancesOf, takeApplied } from './endings.ts';
-import { enrol } from './members.ts';
+import { enrol, setMember } from './members.ts';
 import { endOwnPasses, meet } from './own-passes.ts';
 import { takeBack, takeLeeway } from './passes.ts';
 import { ProjectChange, storable } from './project.ts';
@@ -31,14 +33,6 @@ import type { Db } from './tables.ts';
 
 type Source = TeamMove['machine'];
 type Of<Kind extends Fact['kind']> = Extract<Fact, { kind: Kind }>;
-
-function parseOrNothing(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Throws unless every event is this machine's own, for this project. `event` is absent when this hub cannot read it. */
 function open(
@@ -50,7 +44,8 @@ function open(
   return events.map((signed) => {
     if (Buffer.byteLength(signed.body) > LIMITS.eventBytes)
       throw new Rejection('too-large', `an event is over ${LIMITS.eventBytes >> 10} KB; send less in each`);
-    const body = isSigned(signed) && !/\p{Cs}/u.test(signed.body) ? parseOrNothing(signed.body) : undefined;
+    const isSound = isSigned(signed) && !/\p{Cs}/u.test(signed.body);
+    const body: unknown = isSound ? orElse(undefined, () => JSON.parse(signed.body)) : undefined;
     const head = envelope.safeParse(body).data;
     if (head?.project !== project || head.machine !== machine.id || head.seq <= head.prev)
       throw new Rejection('forbidden', 'an event is not signed by this machine for this project, so none was taken');
@@ -68,14 +63,8 @@ async function machineNamed({ db, project }: ProjectChange, name: string | undef
 
 /** A hold that the hub knows stays as it is, released or not. One that a machine brings back keeps its maker. */
 async function addHolds(change: ProjectChange, holds: PortableHold[], machine: Source): Promise<void> {
-  const known = new Set(
-    (
-      await change.all(
-        'holds',
-        holds.map(({ id }) => id),
-      )
-    ).map(({ id }) => id),
-  );
+  const ids = holds.map(({ id }) => id);
+  const known = new Set((await change.all('holds', ids)).map(({ id }) => id));
   for (const { origin, ...hold } of holds) {
     if (known.has(hold.id)) continue;
     known.add(hold.id);
@@ -123,12 +112,9 @@ async function uphold(
       grants.length > 0
         ? grants.every((grant) => replaces?.includes(grant.id) ?? true)
         : id === undefined || hold.upheld?.id !== id;
+    const ownPasses = hold.ownPasses?.filter((pass) => !replaces?.includes(pass.id));
     if (isDue && !hold.released) await takeBack(change, hold, { id, by: by.name, at, text, isTeams: false });
-    else if (hold.ownPasses?.some((pass) => replaces?.includes(pass.id)))
-      await change.saveHold(
-        { ...hold, ownPasses: hold.ownPasses.filter((pass) => !replaces?.includes(pass.id)) },
-        'binding',
-      );
+    else if (ownPasses?.length !== hold.ownPasses?.length) await change.saveHold({ ...hold, ownPasses }, 'binding');
   }
   const move = await change.one('moves', moveId);
   if (move && isObjection(move) && isOpenMove(move))
@@ -142,38 +128,25 @@ async function countRefusal(change: ProjectChange, fact: Of<'refusal'>, machine:
   const lastRefused = instance?.machine.id === machine.id ? { ...whoRuns(instance), worktree, branch } : undefined;
   const offers = holds.length === 1 ? fact.offers : undefined;
   for (const hold of holds) {
-    const isRefusedAgain = hold.upheld && true;
-    await change.saveHold({ ...hold, refusals: hold.refusals + 1, lastRefused, offers, isRefusedAgain }, 'quiet');
+    const row = { ...hold, refusals: hold.refusals + 1, lastRefused, offers, isRefusedAgain: hold.upheld && true };
+    if (instance && hold.refusedInstances?.[instance.id] !== 'waits' && (await meet(change, instance.id, hold.id)))
+      row.refusedInstances = { ...hold.refusedInstances, [instance.id]: 'waits' };
+    await change.saveHold(row, 'quiet');
   }
 }
 
-async function end(
-  change: ProjectChange,
-  { instance: id, endedBy, stoppedBy, exit, leftovers }: Of<'end'>,
-  machine: Source,
-  at: string,
-): Promise<void> {
+async function end(change: ProjectChange, fact: Of<'end'>, machine: Source, at: string): Promise<void> {
+  const { instance: id, endedBy, stoppedBy, exit, leftovers } = fact;
   const instance = await change.one('instances', id);
   if (instance?.machine.id !== machine.id) return;
-  const state = endedBy === 'archive' ? 'archived' : 'ended';
-  await change.saveInstance({
-    ...instance,
-    state,
-    question: undefined,
-    asks: undefined,
-    end: { at, by: endedBy, stoppedBy, exit, leftovers },
-  });
+  const end = { at, by: endedBy, stoppedBy, exit, leftovers };
+  await change.saveInstance({ ...instance, state: stateAfter(endedBy), question: undefined, asks: undefined, end });
   await endOwnPasses(change, instance);
-  const own = change.db
-    .selectFrom('moves')
-    .select('data')
-    .where('project', '=', change.project)
-    .where('instance', '=', id);
-  for (const { data: move } of await own.where((row) => row.or([row.ref('isOpen'), row.ref('isPending')])).execute())
+  for (const move of await change.where('moves', sql`instance = ${id} and (is_open or is_pending)`))
     if (isPersonal(move) && !move.isTold)
       await takeApplied(change, move, { how: 'stopped', by: stoppedBy ?? machine.name, at });
   if (instance.task === undefined) return;
-  for (const { data: move } of await own.execute())
+  for (const move of await change.where('moves', sql`instance = ${id}`))
     if (isObjection(move) && !move.isTold) await change.saveMove({ ...move, isMoverGone: true }, 'news');
 }
 
@@ -203,12 +176,6 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
       if (!hold.released)
         await change.saveHold(withClaimOf(hold, machine.id, { machine, by: fact.by, at, how: 'released' }), 'news');
   } else if (fact.kind === 'refusal' && fact.cause !== REFUSED_BY_PERSON) {
-    const { instance } = fact;
-    for (const hold of await change.all('holds', fact.holds)) {
-      if (!instance || hold.refusedInstances?.[instance] === 'waits' || !(await meet(change, instance, hold.id)))
-        continue;
-      await change.saveHold({ ...hold, refusedInstances: { ...hold.refusedInstances, [instance]: 'waits' } }, 'quiet');
-    }
     await countRefusal(change, fact, machine);
   } else if (fact.kind === 'delivered') {
     for (const move of await change.all('moves', fact.moves))
@@ -218,14 +185,8 @@ async function derive(change: ProjectChange, { fact, at, states = [] }: MachineE
   }
   for (const { instance: id, state, question, asks, worktree, branch } of states) {
     const instance = await change.one('instances', id);
-    if (instance?.machine.id === machine.id && !instance.end)
-      await change.saveInstance({
-        ...instance,
-        ...(worktree && { worktree, branch }),
-        state,
-        question,
-        asks: asks?.length ? asks : undefined,
-      });
+    const now = { ...(worktree && { worktree, branch }), state, question, asks: asks?.length ? asks : undefined };
+    if (instance?.machine.id === machine.id && !instance.end) await change.saveInstance({ ...instance, ...now });
   }
 }
 
@@ -240,25 +201,19 @@ export function takeEvents(
     let taken = 0;
     for (const { seq, prev, at, body, signature, event } of opened) {
       if (seq <= acked || prev > acked) continue;
-      const happening = { at, ...(await describeEvent(change, event, machine.name)) };
+      const line = await describeEvent(change, event, machine.name);
       const stop = describeStop(event, machine.name);
-      if (stop)
-        change.record({ at, ...stop }, { machine: machine.id, body: JSON.stringify({ v: EVENT_VERSION, seq }) });
+      if (stop) change.record(stop, { seq }, { at, machine: machine.id });
       const move = event?.fact.kind === 'move' ? event.fact.move : undefined;
       // A move is in the timeline of every instance that it stops.
       if (move && bindsTeam(move, move.task))
-        happening.items?.push(...boundBy(move, await liveInstancesOf(change.db, project)).map(({ id }) => id));
-      change.record(happening, { machine: machine.id, seq, body, signature });
+        line.items?.push(...boundBy(move, await liveInstancesOf(change)).map(({ id }) => id));
+      change.recordEvent(line, { at, machine: machine.id, seq, body, signature });
       if (event) await derive(change, event, { id: machine.id, name: machine.name });
       acked = seq;
       taken++;
     }
-    await change.db
-      .updateTable('members')
-      .set({ acked })
-      .where('project', '=', project)
-      .where('machine', '=', machine.id)
-      .execute();
+    await setMember(change.db, project, machine.id, { acked });
     return { acked, taken, unread: opened.filter(({ seq, event }) => !event && seq <= acked).map(({ seq }) => seq) };
   });
 }

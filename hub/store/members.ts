@@ -1,6 +1,6 @@
 // Which machines follow a project, and how far each has come.
 
-import { type RawBuilder, type SelectQueryBuilder, sql } from 'kysely';
+import { type RawBuilder, type SelectQueryBuilder, sql, type Updateable } from 'kysely';
 import { FIRST_HOLD_FORMAT, TOO_OLD } from '../../client/hub/hold-format.ts';
 import { SILENCE_MS } from '../../client/hub/limits.ts';
 import type { Claim, Coverage, Presence } from '../../client/hub/views.ts';
@@ -27,14 +27,10 @@ export interface Progress {
   unplaced?: Record<string, string>;
 }
 
-export function presenceOf(row: {
-  id: string;
-  name: string;
-  connected: boolean | null;
-  seenAt: string | null;
-}): Presence {
+export function presenceOf(row: Claim['machine'] & { connected: boolean | null; seenAt: string | null }): Presence {
   const { id, name, connected, seenAt } = row;
-  return { id, name, online: connected === true && (seenAt ?? '') > inMs(-SILENCE_MS), seenAt: seenAt ?? undefined };
+  const online = connected === true && seenAt !== null && seenAt > inMs(-SILENCE_MS);
+  return { id, name, online, seenAt: seenAt ?? undefined };
 }
 
 /** Whether a runner that was last heard at this time is taken to be destroyed. */
@@ -74,13 +70,17 @@ export async function enrol(
   return acked;
 }
 
+export async function setMember(
+  db: Db,
+  project: string,
+  machine: string,
+  to: Updateable<Tables['members']>,
+): Promise<void> {
+  await db.updateTable('members').set(to).where('project', '=', project).where('machine', '=', machine).execute();
+}
+
 export async function leave(db: Db, project: string, machine: string): Promise<void> {
-  await db
-    .updateTable('members')
-    .set({ leftAt: now(), connected: false })
-    .where('project', '=', project)
-    .where('machine', '=', machine)
-    .execute();
+  await setMember(db, project, machine, { leftAt: now(), connected: false });
   await signal(db, { about: 'views', project });
 }
 
@@ -90,12 +90,7 @@ export async function putAway(db: Db, project: string, machine: string): Promise
       'conflict',
       'that machine still follows the project; revoke it first, or run `agency-hold hub leave` there',
     );
-  await db
-    .updateTable('members')
-    .set({ isPutAway: true })
-    .where('project', '=', project)
-    .where('machine', '=', machine)
-    .execute();
+  await setMember(db, project, machine, { isPutAway: true });
   await signal(db, { about: 'views', project });
 }
 
@@ -133,14 +128,9 @@ function freedBy({ how, steps, until }: Claim): string {
 export async function coverageOf(
   db: Db,
   project: string,
-  {
-    binding,
-    holds,
-    format,
-    claims,
-    only,
-  }: { binding: number; holds: string[]; format: number; claims: Claim[]; only?: string[] },
+  subject: { binding: number; holds: string[]; format: number; claims: Claim[]; only?: string[] },
 ): Promise<Coverage> {
+  const { binding, holds, format, claims, only } = subject;
   const isBehind = sql<boolean>`(applied < ${binding} or hold_format < ${format})`;
   const ranked = counted(db, [project], only)
     .select(['machines.id', 'name', 'connected', 'seenAt', 'applied', 'unplaced', 'holdFormat'])
@@ -162,11 +152,8 @@ export async function coverageOf(
   const missing = rows.flatMap(({ applied, unplaced, holdFormat, ...row }) => {
     const claim = claims.find(({ machine }) => machine.id === row.id);
     if (holdFormat < format) return { ...presenceOf(row), problem: TOO_OLD, claim };
-    const problem = claim
-      ? freedBy(claim)
-      : holds
-          .map((hold) => (Object.hasOwn(unplaced, hold) ? unplaced[hold] : undefined))
-          .find((why) => why !== undefined);
+    const lacked = holds.find((hold) => Object.hasOwn(unplaced, hold));
+    const problem = claim ? freedBy(claim) : lacked && unplaced[lacked];
     if (applied >= binding && problem === undefined) return [];
     if (applied >= binding) confirmed--;
     return { ...presenceOf(row), problem, claim };
@@ -176,10 +163,7 @@ export async function coverageOf(
 
 /** Many machines' progress in one transaction, since a new hold makes them all report at once. */
 export async function noteProgress(db: Db, reports: Progress[]): Promise<void> {
-  const rows = reports.map(({ unplaced, ...report }) => ({
-    ...report,
-    unplaced: unplaced && JSON.stringify(unplaced),
-  }));
+  const rows = reports.map((report) => ({ ...report, unplaced: report.unplaced && JSON.stringify(report.unplaced) }));
   const given = sql`json_to_recordset(${JSON.stringify(rows)}::json) as given(project text, machine text, connected boolean, applied bigint, unplaced text)`;
   // Two statements, not one transaction: a change to a project locks these tables in the other order.
   const { rows: news } = await sql<{ project: string; isNews: boolean }>`

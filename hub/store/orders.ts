@@ -1,6 +1,6 @@
 // A person's request to one machine: to pause or stop an instance, to answer its waiting attempt, or to check a text.
+import { sql } from 'kysely';
 import { FIRST_HOLD_FORMAT, formatOfAll } from '../../client/hub/hold-format.ts';
-import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { Order } from '../../client/hub/views.ts';
 import { newId } from '../../platform/clock.ts';
 import { Rejection } from '../rejection.ts';
@@ -11,9 +11,9 @@ import { type Member, membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
 
 /** A machine that lacks one of the holds would call clear what that hold stops. */
-async function checkerOf({ db, project }: ProjectChange): Promise<Member> {
-  const open = db.selectFrom('holds').select('data').where('project', '=', project).where('state', '<>', 'released');
-  const format = formatOfAll((await open.execute()).map(({ data }) => data));
+async function checkerOf(change: ProjectChange): Promise<Member> {
+  const { db, project } = change;
+  const format = formatOfAll(await change.where('holds', sql`state <> 'released'`));
   const checker = (await membersOf(db, [project], format)).find(({ online }) => online);
   if (checker) return checker;
   const which = format > FIRST_HOLD_FORMAT ? ' that is new enough for its holds' : '';
@@ -25,9 +25,7 @@ export async function giveOrder(
   by: string,
   { kind, instance: id, text }: Pick<Order, 'kind' | 'instance' | 'text'>,
 ): Promise<Order> {
-  const { project } = change;
-  const instance =
-    kind === 'check' ? undefined : (await liveInstancesOf(change.db, project)).find((each) => each.id === id);
+  const instance = kind === 'check' ? undefined : (await liveInstancesOf(change)).find((each) => each.id === id);
   if (kind !== 'check' && !instance)
     throw new Rejection('not-found', 'no such instance is running; it may have ended, or its machine may have left');
   if (kind === 'check' && !text) throw new Rejection('bad-request', 'there is nothing to check; give a command');
@@ -35,21 +33,10 @@ export async function giveOrder(
   if ((kind === 'release' || kind === 'uphold') && attempt === undefined)
     throw new Rejection('not-found', 'that attempt waits no longer');
   const target = instance?.machine ?? (await checkerOf(change));
-  const order = {
-    id: newId(),
-    project,
-    machine: { id: target.id, name: target.name },
-    kind,
-    instance: instance?.id,
-    text,
-    by,
-    at: now(),
-  };
+  const machine = { id: target.id, name: target.name };
+  const order = { id: newId(), project: change.project, machine, kind, instance: instance?.id, text, by, at: now() };
   const summary = orderAsked(order, attempt ?? text);
-  change.record(
-    { at: order.at, kind: 'order', who: by, summary, instance: order.instance },
-    { body: JSON.stringify({ v: EVENT_VERSION, order }) },
-  );
+  change.record({ kind: 'order', who: by, summary, instance: order.instance }, { order }, { at: order.at });
   await change.saveOrder(order);
   if (instance) {
     const open = instance.orders?.filter(({ outcome }) => !outcome) ?? [];

@@ -4,11 +4,11 @@ import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import { whoRuns } from '../../client/hub/inbox.ts';
 import type { Choice, Claim, TeamHold, TeamInstance } from '../../client/hub/views.ts';
 import { besideNew, holderOf, type OwnPass, served, withoutInstance } from '../../model/own-pass.ts';
-import { addsUp } from '../../model/pass.ts';
+import { staysBeside } from '../../model/pass.ts';
 import { whoName } from '../../model/who.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { Rejection } from '../rejection.ts';
-import { claimsOf, withClaims } from './claims.ts';
+import { claimsOf, type Extent, withClaims } from './claims.ts';
 import { liveInstancesOf } from './endings.ts';
 import { membersOf } from './members.ts';
 import type { ProjectChange } from './project.ts';
@@ -26,13 +26,13 @@ function withClaimedPasses(hold: TeamHold, kept: (passes: OwnPass[]) => OwnPass[
   return withClaims(hold, claims);
 }
 
-/** Notes on the instance that the hold's row names it, so that its end finds that row. False unless it is live. */
-export async function meet(change: ProjectChange, id: string | undefined, hold: string): Promise<boolean> {
+/** Notes on the instance that the hold's row names it, so that its end finds that row. Undefined unless it is live. */
+export async function meet(change: ProjectChange, id: string, hold: string): Promise<TeamInstance | undefined> {
   const instance = await change.one('instances', id);
-  if (!instance || instance.end) return false;
+  if (!instance || instance.end) return undefined;
   const { metHolds = [] } = instance;
   if (!metHolds.includes(hold)) await change.saveInstance({ ...instance, metHolds: [...metHolds, hold] });
-  return true;
+  return instance;
 }
 
 /**
@@ -47,12 +47,11 @@ export async function holderAtHub(
 ): Promise<TeamInstance | undefined> {
   const id = named ?? holderOf(hold, ofObjection);
   if (id === undefined) return undefined;
-  const [holder, other] = (await liveInstancesOf(change.db, change.project)).filter((each) =>
+  const [holder, other] = (await liveInstancesOf(change)).filter((each) =>
     named === undefined ? each.id === id : each.id.startsWith(id),
   );
-  const isAble = (await membersOf(change.db, [change.project], HOLD_FORMAT)).some(
-    ({ id }) => id === holder?.machine.id,
-  );
+  const able = await membersOf(change.db, [change.project], HOLD_FORMAT);
+  const isAble = able.some(({ id }) => id === holder?.machine.id);
   if (named === undefined) return isAble ? holder : undefined;
   if (!holder) throw new Rejection('not-found', `no live instance has the ID ${named}, so nothing was released`);
   if (other) throw new Rejection('bad-request', `more than one instance fits ${named}; give more of the ID`);
@@ -64,18 +63,13 @@ export async function holderAtHub(
 }
 
 /** Like any pass, it takes the place of the team's pass or time limit, unless it is one more step. */
-export function grantedTo(
-  hold: TeamHold,
-  holder: TeamInstance,
-  choice: Choice,
-  extent: { step?: number; until?: string },
-): TeamHold {
+export function grantedTo(hold: TeamHold, holder: TeamInstance, choice: Choice, extent: Extent): TeamHold {
   const steps = extent.step ? [extent.step] : (hold.reading?.steps ?? [hold.value]).map((_, index) => index + 1);
   const pass = { ...choice, ...extent, instance: holder.id, name: whoName(whoRuns(holder)), steps, used: [] };
   return {
     ...withClaimedPasses(hold, (claimed) => besideNew(claimed, pass)),
     choice,
-    pass: addsUp(extent) && !hold.pass?.until ? hold.pass : undefined,
+    pass: staysBeside(hold.pass, extent) ? hold.pass : undefined,
     lifted: undefined,
     ownPasses: [...besideNew(hold.ownPasses, pass), pass],
     refusedInstances: served(hold.refusedInstances, holder.id),

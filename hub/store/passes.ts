@@ -2,27 +2,37 @@
 
 import type { Leeway } from '../../client/hub/events.ts';
 import { whoRuns } from '../../client/hub/inbox.ts';
-import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteParams, RouteResponse } from '../../client/hub/routes.ts';
 import type { Choice, Claim, TeamHold } from '../../client/hub/views.ts';
 import type { OwnPass } from '../../model/own-pass.ts';
 import { addsUp, stepsAfter } from '../../model/pass.ts';
 import { whoName } from '../../model/who.ts';
 import { Rejection } from '../rejection.ts';
-import { inMs, now } from '../times.ts';
+import { inMs } from '../times.ts';
 import type { Machine } from './accounts.ts';
-import { claimsOf, grantOf, isForGood, isRunning, openOwnPasses, withClaimOf, withClaims } from './claims.ts';
+import {
+  claimsOf,
+  type Extent,
+  grantOf,
+  isForGood,
+  isRunning,
+  openOwnPasses,
+  withClaimOf,
+  withClaims,
+} from './claims.ts';
 import { theHolds } from './describe.ts';
 import { membersOf } from './members.ts';
 import { claimOfPasses, meet } from './own-passes.ts';
 import type { ProjectChange } from './project.ts';
+
+export const NO_GRANTS = { pass: undefined, ownPasses: undefined, lifted: undefined };
 
 /** Undefined stands for all of them. */
 const stepsOf = ({ step, steps }: NonNullable<TeamHold['pass']>): number[] | undefined =>
   steps ?? (step === undefined ? undefined : [step]);
 
 /** A pass that a machine has taken stays with that machine, which adds a later step to it by itself. */
-export function granted(hold: TeamHold, choice: Choice, extent: { step?: number; until?: string }): TeamHold {
+export function granted(hold: TeamHold, choice: Choice, extent: Extent): TeamHold {
   const { step, until } = extent;
   const claims = claimsOf(hold).filter(
     (claim) =>
@@ -52,10 +62,7 @@ export async function takeBack(
   const claims = claimsOf(hold)
     .filter(isForGood)
     .map((claim) => (upheld.isTeams ? { ...claim, isTurnedDown: true } : claim));
-  const row = withClaims(
-    { ...hold, upheld, isRefusedAgain: undefined, pass: undefined, ownPasses: undefined, lifted: undefined },
-    claims,
-  );
+  const row = withClaims({ ...hold, ...NO_GRANTS, upheld, isRefusedAgain: undefined }, claims);
   await change.saveHold(row, 'binding', awaited.length > 0 ? awaited : undefined);
 }
 
@@ -68,10 +75,9 @@ export async function takeLeeway(
   const hold = await change.one('holds', id);
   if (!hold || hold.released) return;
   const grant = grantOf(hold);
+  const isUnheard = (choice?: { id?: string }): boolean => choice?.id !== undefined && !heard.includes(choice.id);
   // The machine is about to apply a choice that it has not heard of, which ends what it has.
-  const isOvertaken = [hold.upheld?.id, grant && !addsUp(grant) ? grant.id : undefined].some(
-    (choice) => choice !== undefined && !heard.includes(choice),
-  );
+  const isOvertaken = isUnheard(hold.upheld) || (grant && !addsUp(grant) && isUnheard(grant));
   const isTaker = hold.pass?.takenBy?.id === machine.id;
   const isTeams = isTaker && hold.pass?.id === passId;
   const pass = isTaker && hold.pass ? { ...hold.pass, open: isTeams ? (steps ?? []) : [] } : hold.pass;
@@ -85,11 +91,9 @@ export async function takeLeeway(
     until: forMs === undefined ? undefined : inMs(forMs),
   };
   const isClaimed = !isForGood(claim) && !isTeams && !isOvertaken;
-  const isEnded = [hold.upheld?.id, hold.lifted?.id].some((choice) => choice !== undefined && !heard.includes(choice));
   const passes: OwnPass[] = [];
-  for (const { instance, steps, choice } of isEnded ? [] : left) {
-    const holder =
-      choice === undefined && (await meet(change, instance, id)) && (await change.one('instances', instance));
+  for (const { instance, steps, choice } of isUnheard(hold.upheld) || isUnheard(hold.lifted) ? [] : left) {
+    const holder = choice === undefined && (await meet(change, instance, id));
     if (holder) passes.push({ instance, steps, name: whoName(whoRuns(holder)) });
   }
   const ownPasses = hold.ownPasses?.map((each) => {
@@ -119,20 +123,11 @@ export async function takePass(
   if (steps.some((step) => !offered.includes(step))) return { granted: false, hold };
   if (pass.takenBy) return { granted: pass.takenBy.id === id && pass.attempt === attempt, hold };
   const [machine, left] = [{ id, name }, offered.filter((step) => !steps.includes(step))];
-  const taken = {
-    ...hold,
-    pass: {
-      ...pass,
-      ...(left.length > 0
-        ? { steps: left, shares: [...shares, { machine, attempt, steps }] }
-        : { takenBy: machine, attempt }),
-    },
-  };
-  const body = JSON.stringify({ v: EVENT_VERSION, ...asked });
-  change.record(
-    { at: now(), kind: 'pass', who: name, summary: `took ${pass.by}'s pass for ${theHolds([hold])}`, items: [hold.id] },
-    { machine: id, body },
-  );
+  const taking =
+    left.length > 0 ? { steps: left, shares: [...shares, { machine, attempt, steps }] } : { takenBy: machine, attempt };
+  const taken = { ...hold, pass: { ...pass, ...taking } };
+  const summary = `took ${pass.by}'s pass for ${theHolds([hold])}`;
+  change.record({ kind: 'pass', who: name, summary, items: [hold.id] }, asked, { machine: id });
   await change.saveHold(taken, 'news');
   return { granted: true, hold: taken };
 }

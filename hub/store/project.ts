@@ -1,8 +1,10 @@
 // One transaction on one project: its events, and the rows that follow from them.
-import { type Insertable, sql } from 'kysely';
+import { type Expression, type Insertable, sql } from 'kysely';
+import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { Order, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
 import { isOpenMove, standstillOf } from '../../model/move-rules.ts';
 import { queueNotices } from '../notices/outbox.ts';
+import { now } from '../times.ts';
 import { waits } from './claims.ts';
 import { signal } from './database.ts';
 import type { Db, Tables } from './tables.ts';
@@ -14,11 +16,14 @@ interface Data {
   orders: Order;
 }
 
+/** Of a change to a row. `binding`: machines must apply it and confirm. `news`: they only hear of it. `quiet`: they need not. */
+type Weight = 'binding' | 'news' | 'quiet';
+
 /** What puts a row in the inbox. */
 const WAITS = { holds: sql`waits`, moves: sql`is_open`, instances: sql`waits`, orders: sql`false` };
 
-export interface Happening {
-  at: string;
+/** An event as the history shows it. `summary` is the rest of a sentence that starts with `who`. */
+export interface HistoryLine {
   kind: string;
   who: string;
   summary: string;
@@ -33,21 +38,25 @@ export function storable(text: string): string {
 
 const utc = (at: string): string => new Date(at).toISOString();
 
+export async function rowsWhere<Table extends keyof Data>(
+  db: Db,
+  table: Table,
+  condition: Expression<unknown>,
+  order: 'cursor' | 'changed' = 'cursor',
+): Promise<Data[Table][]> {
+  const query = sql<{
+    data: Data[Table];
+  }>`select data from ${sql.table(table)} where ${condition} order by ${sql.ref(order)}`;
+  return (await query.execute(db)).rows.map(({ data }) => data);
+}
+
 export async function rowsOf<Table extends keyof Data>(
   db: Db,
   table: Table,
   project: string,
   ids: string[],
 ): Promise<Data[Table][]> {
-  if (ids.length === 0) return [];
-  const rows = await db
-    .selectFrom(table as 'holds')
-    .select('data')
-    .where('project', '=', project)
-    .where('id', '=', (row) => row.fn.any(row.val(ids)))
-    .orderBy('cursor')
-    .execute();
-  return rows.map(({ data }) => data as Data[Table]);
+  return ids.length === 0 ? [] : rowsWhere(db, table, sql`project = ${project} and id = any(${ids})`);
 }
 
 export class ProjectChange {
@@ -80,12 +89,10 @@ export class ProjectChange {
       await db.insertInto('events').values(change.#events).execute();
       await db.updateTable('projects').set({ head: change.#position }).where('name', '=', project).execute();
       await signal(db, { about: change.#concernsMachines ? 'changes' : 'views', project });
-      const arrivals = [...change.#waiting.values()].filter(({ waited, waits }) => waits && !waited);
-      await queueNotices(
-        db,
-        project,
-        arrivals.map(({ data }) => data as TeamHold | TeamMove | TeamInstance),
+      const arrivals = [...change.#waiting.values()].flatMap(({ data, waited, waits }) =>
+        waits && !waited ? data : [],
       );
+      await queueNotices(db, project, arrivals as (TeamHold | TeamMove | TeamInstance)[]);
       return result;
     });
   }
@@ -95,21 +102,21 @@ export class ProjectChange {
   }
 
   /** Adds an event. The rows that are saved after it are its effects. */
-  record(
-    { at, kind, who, summary, instance, items = [] }: Happening,
-    source: { body: string; machine?: string; seq?: number; signature?: string },
+  recordEvent(
+    { kind, who, summary, instance, items = [] }: HistoryLine,
+    { at, ...source }: { at: string; body: string; machine?: string; seq?: number; signature?: string },
   ): void {
-    const words = { who: storable(who), summary: storable(summary) };
-    this.#events.push({
-      ...source,
-      ...words,
-      project: this.project,
-      position: this.#position + 1,
-      at: utc(at),
-      kind,
-      instance,
-      items,
-    });
+    const line = { kind, who: storable(who), summary: storable(summary), instance, items };
+    this.#events.push({ ...source, ...line, project: this.project, position: this.#position + 1, at: utc(at) });
+  }
+
+  /** Adds an event whose body the hub itself writes. */
+  record(line: HistoryLine, body: object, { at = now(), machine }: { at?: string; machine?: string } = {}): void {
+    this.recordEvent(line, { at, machine, body: JSON.stringify({ v: EVENT_VERSION, ...body }) });
+  }
+
+  where<Table extends keyof Data>(table: Table, condition: Expression<unknown>): Promise<Data[Table][]> {
+    return rowsWhere(this.db, table, sql`project = ${this.project} and (${condition})`);
   }
 
   all<Table extends keyof Data>(table: Table, ids: string[]): Promise<Data[Table][]> {
@@ -120,88 +127,50 @@ export class ProjectChange {
     return (await this.all(table, id === undefined ? [] : [id]))[0];
   }
 
-  /** `binding`: machines must apply it and confirm. `news`: they only hear of it. `quiet`: they need not. */
-  async saveHold(hold: TeamHold, weight: 'binding' | 'news' | 'quiet', awaited?: string[]): Promise<void> {
+  async saveHold(hold: TeamHold, weight: Weight, awaited?: string[]): Promise<void> {
     const state = hold.released ? 'released' : hold.reading?.dormant ? 'dormant' : 'open';
     const words = storable([hold.id, hold.value, hold.reason, hold.by.name, hold.machine?.name].join('\n'));
     const columns = { state, words, waits: waits(hold, await this.one('moves', hold.move), true), awaited };
-    await this.#save('holds', hold, hold.at, columns, weight);
+    await this.#save('holds', hold, weight, columns, { binding: this.#position });
   }
 
-  async saveMove(
-    move: TeamMove,
-    weight: 'binding' | 'news',
-    flags: { isPending?: boolean; isUntold?: boolean } = {},
-  ): Promise<void> {
+  async saveMove(move: TeamMove, weight: Weight, flags?: { isPending?: boolean; isUntold?: boolean }): Promise<void> {
     const { machine, instance, task } = move;
     const columns = { machine: machine.id, instance, task: task && storable(task), isOpen: isOpenMove(move), ...flags };
-    const blocks = standstillOf(move) !== undefined;
-    await this.#save('moves', move, move.at, { ...columns, blocks }, weight, { isPending: false, isUntold: false });
+    const atFirst = { binding: this.#position, isPending: false, isUntold: false };
+    await this.#save('moves', move, weight, { ...columns, blocks: standstillOf(move) !== undefined }, atFirst);
   }
 
   async saveInstance(instance: TeamInstance): Promise<void> {
     const isLive = instance.end === undefined;
-    await this.#save(
-      'instances',
-      instance,
-      instance.startedAt,
-      {
-        machine: instance.machine.id,
-        isLive,
-        waits: isLive && (instance.question !== undefined || instance.asks !== undefined),
-      },
-      'quiet',
-    );
+    const waits = isLive && (instance.question !== undefined || instance.asks !== undefined);
+    await this.#save('instances', instance, 'quiet', { machine: instance.machine.id, isLive, waits });
   }
 
   async saveOrder(order: Order): Promise<void> {
-    await this.#save(
-      'orders',
-      order,
-      order.at,
-      { machine: order.machine.id, isOpen: !order.outcome },
-      order.outcome ? 'quiet' : 'news',
-    );
+    const isOpen = !order.outcome;
+    await this.#save('orders', order, isOpen ? 'news' : 'quiet', { machine: order.machine.id, isOpen });
   }
 
-  async #save(
-    table: keyof Data,
-    data: Data[keyof Data],
-    at: string,
-    columns: object,
-    weight: 'binding' | 'news' | 'quiet',
-    defaults: object = {},
-  ): Promise<void> {
-    const position = this.#position;
-    const isBinding = table === 'holds' || table === 'moves';
+  /** `atFirst` are columns that only a new row gets. */
+  async #save(table: keyof Data, data: Data[keyof Data], weight: Weight, columns: object, atFirst = {}): Promise<void> {
+    const { project } = this;
     const update = {
       ...columns,
       data: JSON.stringify(data),
-      ...(weight !== 'quiet' && { changed: position }),
-      ...(weight === 'binding' && { binding: position }),
+      ...(weight !== 'quiet' && { changed: this.#position }),
+      ...(weight === 'binding' && { binding: this.#position }),
     };
-    const row = {
-      project: this.project,
-      id: data.id,
-      at: utc(at),
-      changed: position,
-      ...(isBinding && { binding: position }),
-      ...defaults,
-      ...update,
-    };
+    const at = utc('startedAt' in data ? data.startedAt : data.at);
+    const row = { project, id: data.id, at, changed: this.#position, ...atFirst, ...update };
     this.#concernsMachines ||= weight !== 'quiet';
-    const flag = WAITS[table];
+    // A subquery sees the row as it was before its statement.
+    const waited = sql<boolean>`exists (select from ${sql.table(table)} where project = ${project} and id = ${data.id} and ${WAITS[table]})`;
     const saved = await this.db
       .insertInto(table)
       .values(row as Insertable<Tables[keyof Data]>)
       .onConflict((conflict) => conflict.columns(['project', 'id']).doUpdateSet(update))
-      .returning([
-        sql<boolean>`${flag}`.as('waits'),
-        // A subquery sees the row as it was before this statement.
-        sql<boolean>`exists (select from ${sql.table(table)} where project = ${this.project} and id = ${data.id} and ${flag})`.as(
-          'waited',
-        ),
-      ])
+      .returning([sql<boolean>`${WAITS[table]}`.as('waits'), waited.as('waited')])
       .executeTakeFirstOrThrow();
     const key = `${table} ${data.id}`;
     this.#waiting.set(key, { data, waits: saved.waits, waited: this.#waiting.get(key)?.waited ?? saved.waited });

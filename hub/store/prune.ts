@@ -1,9 +1,7 @@
 // Deletes the old history of what is over. The row of each hold and move stays, since it alone tells a machine that
 // comes back that the hold was released, the move was resolved, or the pass was used.
 import { type RawBuilder, sql } from 'kysely';
-import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { RouteResponse } from '../../client/hub/routes.ts';
-import { now } from '../times.ts';
 import { signal } from './database.ts';
 import { ProjectChange } from './project.ts';
 import type { Db } from './tables.ts';
@@ -50,10 +48,7 @@ export async function prune(db: Db, project: string, by: string, before: string)
       change.db,
     );
     const summary = `pruned the history before ${readable(before)}, except that of what is still open`;
-    change.record(
-      { at: now(), kind: 'prune', who: by, summary },
-      { body: JSON.stringify({ v: EVENT_VERSION, before }) },
-    );
+    change.record({ kind: 'prune', who: by, summary }, { before });
   });
   const isOld = sql`project = ${project} and at < ${before}`;
   const openMoves = sql`moves where project = ${project} and (is_open or is_pending or is_untold)`;

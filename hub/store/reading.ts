@@ -1,6 +1,6 @@
 // What people read. Each function is given the projects that its caller may see.
 
-import { type Expression, type SqlBool, sql } from 'kysely';
+import { type Expression, type RawBuilder, type SqlBool, sql } from 'kysely';
 import type { Fact } from '../../client/hub/events.ts';
 import { formatOfAll } from '../../client/hub/hold-format.ts';
 import { waitingAtHub, whoAtHub, whoRuns } from '../../client/hub/inbox.ts';
@@ -9,15 +9,18 @@ import type { Coverage, Presence, Roles, TeamHold, TeamInstance, TeamItem, TeamM
 import { blockedFirst } from '../../model/inbox.ts';
 import { isObjection, isOpenMove, isTeamsToEnd } from '../../model/move-rules.ts';
 import { waitingInstances } from '../../model/own-pass.ts';
+import { lookUp } from '../../model/state.ts';
 import { Rejection } from '../rejection.ts';
 import { claimsOf, currentHold, waits } from './claims.ts';
 import { boundBy, liveInstancesOf } from './endings.ts';
 import { keptHolds } from './kept.ts';
 import { coverageOf, isLongSilent, presenceOf } from './members.ts';
-import { rowsOf, storable } from './project.ts';
+import { rowsOf, rowsWhere, storable } from './project.ts';
 import { roleIn } from './roles.ts';
 import { actionsAtHub, latestChoice } from './subjects.ts';
 import type { Db } from './tables.ts';
+
+type MachineRef = TeamMove['machine'];
 
 const INBOX_LENGTH = 500;
 const LISTED_REFUSALS = 20;
@@ -31,7 +34,18 @@ interface Root {
   hold?: TeamHold;
   instance?: TeamInstance;
   isPending?: boolean;
+  binding?: number;
+  /** How many rows its query found, beyond any limit. */
+  total: number;
 }
+
+/** The tables that have such rows, in the order in which an id is looked for, each with its columns. */
+const ROOT_COLUMNS = {
+  moves: sql`data as move, binding, is_pending`,
+  holds: sql`data as hold, binding`,
+  instances: sql`data as instance`,
+};
+const ROOT_TABLES = Object.keys(ROOT_COLUMNS) as (keyof typeof ROOT_COLUMNS)[];
 
 export const among = (column: string, values: string[]): Expression<SqlBool> =>
   sql`${sql.ref(column)} = any(${values})`;
@@ -62,25 +76,22 @@ export async function paged<Row extends { cursor: number }>(
 }
 
 export async function visibleProjects(db: Db, roles: Roles, only?: string): Promise<string[]> {
-  const names =
-    only === undefined
-      ? (await db.selectFrom('projects').select('name').where('name', '<>', '*').orderBy('name').execute()).map(
-          ({ name }) => name,
-        )
-      : [only];
+  const all = db.selectFrom('projects').select('name').where('name', '<>', '*').orderBy('name');
+  const names = only === undefined ? (await all.execute()).map(({ name }) => name) : [only];
   return names.filter((name) => roleIn(roles, name));
 }
 
 /** Looks up whether these machines are online, including those that have left or were revoked. */
 async function presences(
   db: Db,
-  machines: string[],
-): Promise<(project: string, machine: TeamMove['machine']) => Presence> {
+  machines: (MachineRef | undefined)[],
+): Promise<(project: string, machine: MachineRef) => Presence> {
+  const ids = machines.flatMap((machine) => machine?.id ?? []);
   const rows = await db
     .selectFrom('members')
     .innerJoin('machines', 'machines.id', 'members.machine')
     .select(['project', 'machine', 'connected', 'seenAt', 'leftAt', 'revokedAt', 'isPutAway', 'isRunner'])
-    .where(among('machine', machines))
+    .where(among('machine', ids))
     .execute();
   const found = new Map(rows.map((row) => [`${row.project} ${row.machine}`, row]));
   return (project, machine) => {
@@ -98,138 +109,88 @@ function isOfOneMachine({ move, hold }: Root): boolean {
   return move ? !isOpenMove(move) || !(isObjection(move) || isTeamsToEnd(move, move)) : !hold;
 }
 
-async function itemsOf(db: Db, roots: Root[]): Promise<TeamItem[]> {
-  const holds = new Map<string, TeamHold>();
-  const instances = new Map<string, TeamInstance>();
-  const live = new Map<string, TeamInstance[]>();
-  const awaited = new Set<string>();
-  for (const project of new Set(roots.map((root) => root.project))) {
-    const moves = roots.flatMap((root) => (root.project === project && root.move) || []);
-    const [holdIds, instanceIds] = [moves.flatMap((move) => move.holds), moves.map((move) => move.instance)];
-    instanceIds.push(...roots.flatMap((root) => (root.project === project && root.hold?.by.instance) || []));
-    for (const hold of await rowsOf(db, 'holds', project, holdIds))
-      holds.set(`${project} ${hold.id}`, currentHold(hold));
-    if (moves.length > 0 || roots.some((root) => root.project === project && root.hold?.refusedInstances))
-      live.set(project, await liveInstancesOf(db, project));
-    for (const { id } of await db
-      .selectFrom('holds')
-      .select('id')
-      .where('project', '=', project)
-      .where(IS_AWAITED)
-      .execute())
-      awaited.add(`${project} ${id}`);
-    for (const each of await rowsOf(db, 'instances', project, instanceIds))
-      instances.set(`${project} ${each.id}`, each);
-  }
-  const machineOf = ({ move, hold, instance }: Root): TeamMove['machine'] | undefined =>
-    (move ?? hold ?? instance)?.machine;
-  const presence = await presences(
-    db,
-    roots.flatMap((root) => machineOf(root)?.id ?? []),
-  );
+async function itemsOf(db: Db, project: string, roots: Root[]): Promise<TeamItem[]> {
+  const byId = <Row extends { id: string }>(rows: Row[]): Map<string | undefined, Row> =>
+    new Map(rows.map((row) => [row.id, row]));
+  const machineOf = ({ move, hold, instance }: Root): MachineRef | undefined => (move ?? hold ?? instance)?.machine;
+  const holdIds = roots.flatMap(({ move }) => move?.holds ?? []);
+  const authorIds = roots.flatMap(({ move, hold }) => move?.instance ?? hold?.by.instance ?? []);
+  const holds = byId(await rowsOf(db, 'holds', project, holdIds));
+  const authors = byId(await rowsOf(db, 'instances', project, authorIds));
+  const awaited = byId(await rowsWhere(db, 'holds', sql`project = ${project} and ${IS_AWAITED}`));
+  const live = roots.some(({ move, hold }) => move ?? hold?.refusedInstances)
+    ? await liveInstancesOf({ db, project })
+    : [];
+  const presence = await presences(db, roots.map(machineOf));
   return roots.map((root) => {
-    const { project, id, at, move, hold, isPending = false } = root;
-    const own = hold
-      ? [currentHold(hold)]
-      : (move?.holds ?? []).flatMap((each) => holds.get(`${project} ${each}`) ?? []);
+    const { id, at, move, hold, isPending = false } = root;
+    const own = (hold ? [hold] : lookUp(holds, move?.holds ?? [])).map(currentHold);
     const source = machineOf(root);
     const machine = source && presence(project, source);
-    const bound = move ? boundBy(move, live.get(project) ?? []) : [];
+    const bound = move ? boundBy(move, live) : [];
     // A request to a machine that is gone would never be applied.
     const isStranded = machine?.gone !== undefined && isOfOneMachine(root);
     const actions = isStranded && !machine.mayReturn ? [] : actionsAtHub({ move, holds: own }, bound);
-    const instance = root.instance ?? instances.get(`${project} ${move?.instance}`);
+    const instance = root.instance ?? authors.get(move?.instance);
     const refused = own.flatMap((each) => (each.released ? [] : waitingInstances(each)));
     return {
       id,
       project,
       at,
-      who: whoAtHub({ move, holds: own, instance: instance ?? instances.get(`${project} ${hold?.by.instance}`) }),
+      who: whoAtHub({ move, holds: own, instance: instance ?? authors.get(hold?.by.instance) }),
       move,
       holds: own,
-      isPending: isPending || own.some((each) => awaited.has(`${project} ${each.id}`)),
+      isPending: isPending || own.some((each) => awaited.has(each.id)),
       instance,
       machine,
       actions,
       stops: actions.includes('stop') ? bound : undefined,
-      refused:
-        refused.length > 0
-          ? live
-              .get(project)
-              ?.filter((each) => refused.includes(each.id))
-              .map(whoRuns)
-          : undefined,
+      refused: refused.length > 0 ? live.filter((each) => refused.includes(each.id)).map(whoRuns) : undefined,
       canPutAway: isStranded ? !machine.isPutAway : undefined,
       choice: latestChoice({ move, holds: own }),
     };
   });
 }
 
+async function rootsWhere(db: Db, table: keyof typeof ROOT_COLUMNS, condition: RawBuilder<unknown>): Promise<Root[]> {
+  const { rows } = await sql<Root>`
+    select project, id, at, ${ROOT_COLUMNS[table]}, count(*) over () as total from ${sql.table(table)}
+    where ${condition} order by ${table === 'moves' ? MOVES_IN_TURN : sql`at`} limit ${INBOX_LENGTH}`.execute(db);
+  return rows;
+}
+
 export async function inboxOf(db: Db, projects: string[]): Promise<RouteResponse<'GET /v1/inbox'>> {
-  const columns = ['project', 'id', 'at', sql<number>`count(*) over ()`.as('total')] as const;
   const seen = among('project', projects);
   const lists = [
-    await db
-      .selectFrom('moves')
-      .select([...columns, 'data as move', 'isPending'])
-      .where(seen)
-      .where((row) => row.or([row.ref('isOpen'), row.ref('isPending')]))
-      .orderBy(MOVES_IN_TURN)
-      .limit(INBOX_LENGTH)
-      .execute(),
-    await db
-      .selectFrom('holds')
-      .select([...columns, 'data as hold'])
-      .where(seen)
-      .where(sql<boolean>`(waits or (${IS_AWAITED}))`)
-      .orderBy('at')
-      .limit(INBOX_LENGTH)
-      .execute(),
-    await db
-      .selectFrom('instances')
-      .select([...columns, 'data as instance'])
-      .where(seen)
-      .where('isLive', '=', true)
-      .where('waits', '=', true)
-      .orderBy('at')
-      .limit(INBOX_LENGTH)
-      .execute(),
+    await rootsWhere(db, 'moves', sql`${seen} and (is_open or is_pending)`),
+    await rootsWhere(db, 'holds', sql`${seen} and (waits or (${IS_AWAITED}))`),
+    await rootsWhere(db, 'instances', sql`${seen} and is_live and waits`),
   ];
   const roots = lists.flat();
+  const items: TeamItem[] = [];
+  for (const project of new Set(roots.map((root) => root.project))) {
+    const own = roots.filter((root) => root.project === project);
+    items.push(...(await itemsOf(db, project, own)));
+  }
   // A row cannot know that a time limit has ended since it was saved, or that its machine's items were put away.
   const isDue = ({ move, holds: [hold], isPending, canPutAway }: TeamItem): boolean =>
     canPutAway !== false && (move !== undefined || !hold || isPending || waits(hold, undefined));
-  const due = blockedFirst((await itemsOf(db, roots)).filter(isDue), waitingAtHub);
+  const due = blockedFirst(items.filter(isDue), waitingAtHub);
   const unread = lists.reduce((sum, [first]) => sum + (first?.total ?? 0), 0) - roots.length;
   return { items: due.slice(0, INBOX_LENGTH), more: unread + Math.max(0, due.length - INBOX_LENGTH) };
 }
 
-async function rootOf(db: Db, project: string, id: string): Promise<Root & { binding?: number }> {
-  const columns = ['project', 'id', 'at'] as const;
-  const isIt = sql<SqlBool>`project = ${project} and id = ${id}`;
-  const root =
-    (await db
-      .selectFrom('moves')
-      .select([...columns, 'binding', 'isPending', 'data as move'])
-      .where(isIt)
-      .executeTakeFirst()) ??
-    (await db
-      .selectFrom('holds')
-      .select([...columns, 'binding', 'data as hold'])
-      .where(isIt)
-      .executeTakeFirst()) ??
-    (await db
-      .selectFrom('instances')
-      .select([...columns, 'data as instance'])
-      .where(isIt)
-      .executeTakeFirst());
-  if (root) return root;
+async function rootOf(db: Db, project: string, id: string): Promise<Root> {
+  for (const table of ROOT_TABLES) {
+    const [root] = await rootsWhere(db, table, sql`project = ${project} and id = ${id}`);
+    if (root) return root;
+  }
   throw new Rejection('not-found', `${project} has nothing with the id ${id} at this hub; check the id`);
 }
 
 /** The one of these projects that has a hold, move or instance with this id. */
 export async function projectWith(db: Db, projects: string[], id: string): Promise<string> {
-  for (const table of ['moves', 'holds', 'instances'] as const) {
+  for (const table of ROOT_TABLES) {
     const rows = db.selectFrom(table).select('project').where(among('project', projects)).where('id', '=', id);
     const [found, other] = await rows.limit(2).execute();
     if (other)
@@ -240,7 +201,7 @@ export async function projectWith(db: Db, projects: string[], id: string): Promi
 }
 
 export async function itemOf(db: Db, project: string, id: string): Promise<TeamItem> {
-  return (await itemsOf(db, [await rootOf(db, project, id)]))[0] as TeamItem;
+  return (await itemsOf(db, project, [await rootOf(db, project, id)]))[0] as TeamItem;
 }
 
 /** On how many machines it is in force. For a move that binds no other machine, only its own counts. */
@@ -309,10 +270,8 @@ export async function instancesOf(
   if (state) query = query.where('isLive', '=', state === 'live');
   if (before !== undefined) query = query.where('cursor', '<', before);
   const { rows, next } = await paged(query.orderBy('cursor', 'desc'), limit);
-  const presence = await presences(
-    db,
-    rows.map(({ data }) => data.machine.id),
-  );
+  const machines = rows.map(({ data }) => data.machine);
+  const presence = await presences(db, machines);
   const instances = rows.map(({ data }) => ({ ...data, machine: presence(data.project, data.machine) }));
   return { instances: instances.filter(({ machine }) => state !== 'live' || !machine.isPutAway), next };
 }

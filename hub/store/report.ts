@@ -7,11 +7,11 @@ import { HoldTally } from '../../platform/pure/report/overview.ts';
 import type { RunRow } from '../../platform/pure/report/row.ts';
 import { type Report, Tally } from '../../platform/pure/report/tally.ts';
 import { inMs } from '../times.ts';
-import { overviewOf } from './overview.ts';
+import { eventPages, overviewOf } from './overview.ts';
+import { rowsWhere } from './project.ts';
 import { prunedBefore, readable } from './prune.ts';
 import type { Db } from './tables.ts';
 
-const PAGE_LENGTH = 1000;
 const DAY_MS = 86_400_000;
 
 /**
@@ -21,19 +21,13 @@ const DAY_MS = 86_400_000;
 async function addLateAnswers(db: Db, projects: string[], rows: RunRow[]): Promise<void> {
   const waiting = rows.filter(({ counts }) => counts['answers.waiting']);
   if (waiting.length === 0) return;
-  const moves = await db
-    .selectFrom('moves')
-    .select('data')
-    .where(sql<boolean>`project = any(${projects}) and instance = any(${waiting.map(({ instance }) => instance)})`)
-    .orderBy('changed')
-    .execute();
+  const isTheirs = sql`project = any(${projects}) and instance = any(${waiting.map(({ instance }) => instance)})`;
   const waits = new Map(waiting.map(({ project, instance }) => [`${project} ${instance}`, [] as number[]]));
-  for (const { data: move } of moves) {
+  for (const move of await rowsWhere(db, 'moves', isTheirs, 'changed')) {
     const answer = move.resolution ?? move.claim;
     if (!answer || move.by.kind !== 'agent' || isPersonal(move)) continue;
-    waits
-      .get(`${move.project} ${move.instance}`)
-      ?.push(Math.max(0, Date.parse(answer.at) - Date.parse(move.at)) / 1000);
+    const seconds = Math.max(0, Date.parse(answer.at) - Date.parse(move.at)) / 1000;
+    waits.get(`${move.project} ${move.instance}`)?.push(seconds);
   }
   for (const { project, instance, counts, answerSeconds } of waiting) {
     const { 'answers.answered': answered = 0, 'answers.waiting': open = 0 } = counts;
@@ -53,14 +47,7 @@ export async function reportOf(
   const since = inMs(-days * DAY_MS);
   const holds = new HoldTally();
   let withoutRow = 0;
-  for (let after: number | undefined = 0; after !== undefined; ) {
-    const events: { cursor: number; body: string }[] = await db
-      .selectFrom('events')
-      .select(['cursor', 'body'])
-      .where(sql<boolean>`kind = 'end' and project = any(${projects}) and at >= ${since} and cursor > ${after}`)
-      .orderBy('cursor')
-      .limit(PAGE_LENGTH)
-      .execute();
+  for await (const events of eventPages(db, projects, since, ['end'])) {
     const rows: RunRow[] = [];
     for (const { body } of events) {
       const { fact, project, at } = machineEvent.safeParse(JSON.parse(body)).data ?? {};
@@ -72,7 +59,6 @@ export async function reportOf(
       tally.add(row);
       for (const [hold, yeses] of Object.entries(row.allowed ?? {})) holds.allow(hold, yeses);
     }
-    after = events[PAGE_LENGTH - 1]?.cursor;
   }
   const pruned = [...(await prunedBefore(db, projects))].filter(([, before]) => before > since);
   const measures = tally.report([

@@ -1,5 +1,4 @@
 // What a person's choice is about, whether it still fits, and its line in the history.
-import { EVENT_VERSION } from '../../client/hub/limits.ts';
 import type { Choice, PersonAction, TeamHold, TeamInstance, TeamMove } from '../../client/hub/views.ts';
 import { actionsFor } from '../../model/move-rules.ts';
 import { ACTIONS } from '../../model/phrases.ts';
@@ -50,7 +49,7 @@ export async function subjectOf(
     throw new Rejection('not-found', `${change.project} has no hold or move ${id} at this hub; check the id`);
   const last = latestChoice(subject);
   if (last && after !== undefined && after !== last.id) throw conflict(last, move);
-  const actions = actionsAtHub(subject, move ? boundBy(move, await liveInstancesOf(change.db, change.project)) : []);
+  const actions = actionsAtHub(subject, move ? boundBy(move, await liveInstancesOf(change)) : []);
   if (action === 'replace' ? !move && actions.length > 0 : actions.includes(action === 'lift' ? 'release' : action))
     return subject;
   if (last && actions.length === 0) throw conflict(last, move);
@@ -70,8 +69,7 @@ export function recordChoice(
 ): Choice {
   const choice = { id: newId(), at: now(), ...made };
   const items = [move ?? [], holds, instances].flat().map(({ id }) => id);
-  const line = describeChoice(choice, move, holds, details);
-  const body = JSON.stringify({ v: EVENT_VERSION, choice, items, ...details });
-  change.record({ at: choice.at, ...line, who: made.by, items, instance: move?.instance }, { body });
+  const line = { ...describeChoice(choice, move, holds, details), who: made.by, items, instance: move?.instance };
+  change.record(line, { choice, items, ...details }, { at: choice.at });
   return choice;
 }
