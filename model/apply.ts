@@ -2,7 +2,7 @@
 // A record about something unknown changes nothing, so that a journal with a damaged line still replays.
 
 import { REFUSED_BY_PERSON } from './ask.ts';
-import { isPersonal } from './move-rules.ts';
+import { isOpenMove, isPersonal } from './move-rules.ts';
 import { withoutInstance } from './own-pass.ts';
 import { endPass, grantOwnPass, grantPass, hear, hearOfOwnPass, refundPass, usePass } from './pass.ts';
 import { applyToProjects, listedIn } from './projects.ts';
@@ -25,7 +25,6 @@ import { applyWellness } from './wellness.ts';
 import { whoIs, whoName } from './who.ts';
 
 const KEPT_HAND_OFFS = 20;
-
 const KEPT_REFUSALS = 5;
 
 function addHolds(state: State, record: RecordOf<'hold' | 'move'>, ownMove?: Move): void {
@@ -113,6 +112,10 @@ function reread(hold: Hold, { compiled }: RecordOf<'reread'>): void {
   hold.placed = { ...hold.placed, compiled };
 }
 
+function wake(hold: Hold): void {
+  hold.woke = true;
+}
+
 function uphold(hold: Hold, { id, at, text, by, choice = id }: RecordOf<'uphold'>): void {
   hold.upheld = { id: choice, at, text, by };
   hold.isRefusedAgain = undefined;
@@ -125,15 +128,16 @@ function uphold(hold: Hold, { id, at, text, by, choice = id }: RecordOf<'uphold'
 function countRefusal(tally: Refusals, record: RecordOf<'refusal'>): void {
   const { at, instance, recognised: what, offered, worktree, branch } = record;
   const others = (tally.refused ?? []).filter((each) => each.what !== what || each.instance !== instance);
+  const latest = { at, instance, what, worktree, branch, ...(offered && { offered }) };
   tally.refusals++;
-  tally.refused = [...others, { at, instance, what, worktree, branch, ...(offered && { offered }) }].slice(
-    -KEPT_REFUSALS,
-  );
+  tally.refused = [...others, latest].slice(-KEPT_REFUSALS);
 }
 
-function refuse(hold: Hold, record: RecordOf<'refusal'>): void {
+function refuse(state: State, hold: Hold, record: RecordOf<'refusal'>): void {
   countRefusal(hold, record);
   if (hold.upheld) hold.isRefusedAgain = true;
+  if (meet(state, record.instance, hold))
+    hold.refusedInstances = { ...hold.refusedInstances, [record.instance]: 'waits' };
 }
 
 function launch(state: State, record: RecordOf<'launch'>): void {
@@ -151,28 +155,21 @@ function launch(state: State, record: RecordOf<'launch'>): void {
 }
 
 function addMove(state: State, record: RecordOf<'move'>): void {
-  const { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, honor, unplaced } = record;
-  const mover = state.instances.edit(instance);
+  const { kind, holds, prompts, ...made } = record;
+  const mover = state.instances.edit(made.instance);
   const task = mover && state.tasks.edit(mover.launch.task);
-  const made = { id, seq, at, project, instance, by, move: kind, text, options, approach, freeze, honor, unplaced };
-  const { worktree, branch } = record;
-  const move = task && {
-    made: { ...made, worktree, branch },
-    task: task.id,
-    holds: record.holds.map((hold) => hold.id),
-    told: [],
-  };
+  const move = task && { made, task: task.id, holds: holds.map(({ id }) => id), told: [] };
   addHolds(state, record, move);
   if (!move) return;
   keepMove(state, task, move);
-  mover.moves.push(id);
-  if (kind !== 'archive') state.openMoves.add(id);
+  mover.moves.push(made.id);
+  if (isOpenMove(move)) state.openMoves.add(made.id);
 }
 
 function end(state: State, instance: Instance, record: RecordOf<'end'>): void {
   if (!state.liveInstances.delete(instance.id)) return;
   instance.end = record;
-  each(state.holds, instance.metHolds ?? [], (hold) => {
+  edit(state.holds, instance.metHolds ?? [], (hold) => {
     hold.refusedInstances = withoutInstance(hold.refusedInstances, instance.id);
     hold.ownPasses = hold.ownPasses?.filter((pass) => pass.instance !== instance.id);
   });
@@ -181,134 +178,79 @@ function end(state: State, instance: Instance, record: RecordOf<'end'>): void {
   }
 }
 
-function applyToHold(
-  state: State,
-  hold: Hold,
-  record: RecordOf<'release' | 'admit' | 'refund' | 'released-elsewhere'>,
-): void {
-  if (record.kind === 'release') release(state, hold, record);
-  else if (record.kind === 'released-elsewhere') {
-    hold.releasedElsewhere = { by: record.name, at: record.releasedAt, seen: false };
-  } else if (record.kind === 'admit') usePass(hold, record);
-  else refundPass(hold, record);
-}
-
-function applyToInstance(
-  state: State,
-  instance: Instance,
-  record: RecordOf<'start' | 'stop' | 'end' | 'settle'>,
-): void {
-  if (record.kind === 'start') instance.supervisor = record.supervisor;
-  else if (record.kind === 'stop') Object.assign(instance, { stopped: true, stoppedBy: record.by });
-  else if (record.kind === 'end') end(state, instance, record);
-  else instance.git = record.git ?? instance.git;
-}
-
-function applyToHost(state: State, { host, launch }: Instance, record: RecordOf<'check-in' | 'question'>): void {
-  if (record.kind === 'question') {
-    const { id, at, text } = record;
-    host.question = text === undefined ? undefined : { id, at, text };
-    return;
-  }
-  const { part, conversation } = record;
+function checkIn(state: State, { host, launch }: Instance, { part, conversation }: RecordOf<'check-in'>): void {
   if (!host.parts.includes(part)) host.parts.push(part);
   for (const carried of [host.conversations, state.tasks.edit(launch.task)?.conversations ?? []])
     if (conversation && !carried.includes(conversation)) carried.push(conversation);
 }
 
-function each<Thing>(things: Table<Thing>, ids: string[], change: (thing: Thing) => void): void {
-  for (const id of ids) {
+/** Changes those of the named things that are known. */
+function edit<Thing>(things: Table<Thing>, ids: string | string[], change: (thing: Thing) => void): void {
+  for (const id of typeof ids === 'string' ? [ids] : ids) {
     const thing = things.edit(id);
     if (thing) change(thing);
   }
 }
 
+type Applier<Kind extends JournalRecord['kind']> = (state: State, record: RecordOf<Kind>) => void;
+
+const APPLIERS: { [Kind in JournalRecord['kind']]?: Applier<Kind> } = {
+  hold: addReplacements,
+  reread: ({ holds }, record) => edit(holds, record.hold, (hold) => reread(hold, record)),
+  wake: ({ holds }, record) => edit(holds, record.hold, wake),
+  attempt: ({ holds }, record) => edit(holds, record.holds, wake),
+  release: (state, record) => edit(state.holds, record.hold, (hold) => release(state, hold, record)),
+  admit: ({ holds }, record) => edit(holds, record.hold, (hold) => usePass(hold, record)),
+  refund: ({ holds }, record) => edit(holds, record.hold, (hold) => refundPass(hold, record)),
+  'released-elsewhere': ({ holds }, { hold: id, name: by, releasedAt: at }) =>
+    edit(holds, id, (hold) => (hold.releasedElsewhere = { by, at, seen: false })),
+  uphold(state, record) {
+    const { holds, move, at, text, by } = record;
+    edit(state.holds, holds, (hold) => uphold(hold, record));
+    if (move !== undefined) resolve(state, state.moves.get(move), { how: 'upheld', at, text }, by);
+  },
+  refusal(state, record) {
+    if (record.cause !== REFUSED_BY_PERSON) edit(state.holds, record.holds, (hold) => refuse(state, hold, record));
+    edit(state.instances, record.instance, (instance) => countRefusal(instance, record));
+  },
+  ask(state, record) {
+    state.asks = [...state.asks, record];
+    edit(state.holds, record.holds, wake);
+  },
+  'ask-end'(state, { ask }) {
+    state.asks = state.asks.filter(({ id }) => id !== ask);
+  },
+
+  launch,
+  start: ({ instances }, { instance, supervisor }) => edit(instances, instance, (it) => (it.supervisor = supervisor)),
+  stop: ({ instances }, { instance, by }) =>
+    edit(instances, instance, (it) => Object.assign(it, { stopped: true, stoppedBy: by })),
+  end: (state, record) => edit(state.instances, record.instance, (it) => end(state, it, record)),
+  'check-in': (state, record) => edit(state.instances, record.instance, (it) => checkIn(state, it, record)),
+  question: ({ instances }, { instance, id, at, text }) =>
+    edit(instances, instance, ({ host }) => (host.question = text === undefined ? undefined : { id, at, text })),
+  'hand-off': ({ instances }, { instance, what }) =>
+    edit(instances, instance, (it) => (it.handOffs = [...(it.handOffs ?? []), what].slice(-KEPT_HAND_OFFS))),
+
+  move: addMove,
+  settle({ moves, instances }, { move: id, instance, report, git }) {
+    edit(moves, id, (move) => (move.report = report));
+    edit(instances, instance, (it) => (it.git = git ?? it.git));
+  },
+  resolve: (state, { moves, how, at, text, option, by }) =>
+    edit(state.moves, moves, (move) => resolve(state, move, { how, at, text, option }, by)),
+  delivered: (state, { moves, instance }) => edit(state.moves, moves, (move) => tell(state, move, instance)),
+};
+
 export function apply(state: State, record: JournalRecord): void {
   applyToProjects(state, record);
   if ('worktree' in record && record.worktree !== undefined) {
     const { instance, worktree, branch } = record;
-    each(state.instances, [instance], (seen) => (seen.lastSeen = { worktree, branch }));
+    edit(state.instances, instance, (it) => (it.lastSeen = { worktree, branch }));
   }
-  switch (record.kind) {
-    case 'hold':
-      addReplacements(state, record);
-      break;
-    case 'reread':
-      each(state.holds, [record.hold], (hold) => reread(hold, record));
-      break;
-    case 'wake':
-      each(state.holds, [record.hold], (hold) => (hold.woke = true));
-      break;
-    case 'release':
-    case 'admit':
-    case 'refund':
-    case 'released-elsewhere':
-      each(state.holds, [record.hold], (hold) => applyToHold(state, hold, record));
-      break;
-    case 'uphold':
-      each(state.holds, record.holds, (hold) => uphold(hold, record));
-      resolve(
-        state,
-        record.move === undefined ? undefined : state.moves.get(record.move),
-        { how: 'upheld', at: record.at, text: record.text },
-        record.by,
-      );
-      break;
-    case 'refusal':
-      if (record.cause !== REFUSED_BY_PERSON) each(state.holds, record.holds, (hold) => refuse(hold, record));
-      each(state.holds, record.cause === REFUSED_BY_PERSON ? [] : record.holds, (hold) => {
-        if (meet(state, record.instance, hold))
-          hold.refusedInstances = { ...hold.refusedInstances, [record.instance]: 'waits' };
-      });
-      each(state.instances, [record.instance], (instance) => countRefusal(instance, record));
-      break;
-    case 'attempt':
-      each(state.holds, record.holds, (hold) => (hold.woke = true));
-      break;
-    case 'ask': {
-      const { id, at, project, instance, holds, attempt, recognised, cwd, key, worktree, branch } = record;
-      state.asks = [
-        ...state.asks,
-        { id, at, project, instance, holds, attempt, recognised, cwd, key, worktree, branch },
-      ];
-      each(state.holds, holds, (hold) => (hold.woke = true));
-      break;
-    }
-    case 'ask-end':
-      state.asks = state.asks.filter(({ id }) => id !== record.ask);
-      break;
-    case 'hand-off':
-      each(state.instances, [record.instance], (instance) => {
-        instance.handOffs = [...(instance.handOffs ?? []), record.what].slice(-KEPT_HAND_OFFS);
-      });
-      break;
-    case 'launch':
-      launch(state, record);
-      break;
-    case 'start':
-    case 'stop':
-    case 'end':
-    case 'settle':
-      if (record.kind === 'settle') each(state.moves, [record.move], (move) => (move.report = record.report));
-      each(state.instances, [record.instance], (instance) => applyToInstance(state, instance, record));
-      break;
-    case 'check-in':
-    case 'question':
-      each(state.instances, [record.instance], (instance) => applyToHost(state, instance, record));
-      break;
-    case 'move':
-      addMove(state, record);
-      break;
-    case 'resolve':
-      each(state.moves, record.moves, (move) =>
-        resolve(state, move, { how: record.how, at: record.at, text: record.text, option: record.option }, record.by),
-      );
-      break;
-    case 'delivered':
-      each(state.moves, record.moves, (move) => tell(state, move, record.instance));
-      break;
-    default:
-      applyToTeam(state, record);
-      applyWellness(state.wellness, record);
+  if (Object.hasOwn(APPLIERS, record.kind)) (APPLIERS[record.kind] as Applier<typeof record.kind>)(state, record);
+  else {
+    applyToTeam(state, record);
+    applyWellness(state.wellness, record);
   }
 }

@@ -9,7 +9,6 @@ export const exceptOption = ({ kind, value }: HoldException): string =>
 /** The command that puts this hold in the place of the one with the id. */
 export function replaceCommand(id: string, { kind, value, except = [], ask }: HoldSpec): string {
   const name = `${kind === 'command' ? '' : `--${kind} `}${quoteWord(value)}`;
-  return ['agency-hold hold --replace', shortId(id), name, ...except.map(exceptOption), ...(ask ? ['--ask'] : [])].join(
-    ' ',
-  );
+  const terms = [...except.map(exceptOption), ...(ask ? ['--ask'] : [])];
+  return ['agency-hold hold --replace', shortId(id), name, ...terms].join(' ');
 }

@@ -93,6 +93,10 @@ export function hear(hold: Releasable, choice: string | undefined): void {
   if (choice !== undefined && !hold.choices?.includes(choice)) hold.choices = [...(hold.choices ?? []), choice];
 }
 
+export function choicesBefore({ choices = [] }: Releasable, choice: string): string[] {
+  return choices.slice(0, Math.max(0, choices.indexOf(choice)));
+}
+
 export function grantPass(
   hold: Releasable,
   { once, step, until, choice }: Pick<RecordOf<'release'>, 'once' | 'step' | 'until' | 'choice'>,

@@ -7,6 +7,7 @@ import { shortId } from '../platform/short-id.ts';
 import type { HoldSpec } from './hold.ts';
 import type { MoveKind, PersonAction } from './kinds.ts';
 import type { OwnPass } from './own-pass.ts';
+import type { HoldStanding } from './pass.ts';
 import type { Author, ProcessView, Rating } from './records.ts';
 
 /** Each kind of move: its name, and what its author did, as the rest of a sentence. */
@@ -117,15 +118,8 @@ export function holdGist(summary: string[]): string {
 }
 
 /** How far a release goes, as the rest of a sentence that says "released". Empty for a release for good. */
-export function releaseExtent({
-  once,
-  steps = [],
-  until,
-}: {
-  once?: boolean;
-  steps?: number[];
-  until?: string;
-}): string {
+export function releaseExtent(release: { once?: boolean; steps?: number[]; until?: string }): string {
+  const { once, steps = [], until } = release;
   if (steps.length > 0) return ` for step ${steps.join(' and ')}, one time`;
   if (once) return ' for one action';
   return until === undefined ? '' : ` until ${until}`;
@@ -139,7 +133,7 @@ interface StandingHold {
   ownPasses?: OwnPass[];
   /** Whether the first attempt has a pass, beside `ownPasses`. */
   hasOpenPass?: boolean;
-  state: 'held' | 'once' | 'lifted' | 'released';
+  state: HoldStanding;
   dormant?: boolean;
   liftedUntil?: string;
   replacedBy?: string[];

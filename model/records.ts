@@ -152,7 +152,7 @@ const score = z.number().optional();
 const rating = z.object({ friction: score, agency: score, clarity: score, cause: maybeText });
 
 const inInstance = { project: text, instance: text };
-const sighting = { holds: texts, layer: text, recognised: text, attempt: maybeText, spelling: spelling.optional() };
+const attemptFacts = { holds: texts, layer: text, recognised: text, attempt: maybeText, spelling: spelling.optional() };
 const anywhere = { project: maybeText, instance: maybeText };
 
 function record<Kind extends string, Shape extends z.ZodRawShape>(
@@ -207,14 +207,14 @@ export const recordBody = z.discriminatedUnion('kind', [
   // `offered` are the commands that would add `exceptions` to its hold. `sent` is the kind of a message on the wire.
   record('refusal', {
     ...inInstance,
-    ...sighting,
+    ...attemptFacts,
     ...whereabouts.shape,
     cause: maybeText,
     offered: texts.optional(),
     exceptions: exceptions.optional(),
     sent: maybeText,
   }),
-  record('attempt', { ...inInstance, ...sighting, outcome: z.enum(['released', 'let-through']) }),
+  record('attempt', { ...inInstance, ...attemptFacts, outcome: z.enum(['released', 'let-through']) }),
   // An attempt waits for a person. `key` is a digest by which it is known again. A step of `shell` has the instance ''.
   record('ask', {
     ...inInstance,

@@ -123,13 +123,8 @@ export function untoldMoves(state: State, instance: Instance): Move[] {
   const ids = task?.moves.filter((id) => state.moves.kept.has(id) || unheard.has(id)) ?? [];
   return lookUp(state.moves, ids).filter((move) => {
     const { resolution, told } = move;
-    if (
-      !resolution ||
-      resolution.how === 'stopped' ||
-      told.includes(instance.id) ||
-      (!binds(move, instance) && !isObjection(move))
-    )
-      return false;
+    if (!resolution || resolution.how === 'stopped' || told.includes(instance.id)) return false;
+    if (!binds(move, instance) && !isObjection(move)) return false;
     if (move.made.instance === instance.id) return true;
     if (move.made.honor) return false;
     const sharedTheWait = !isObjection(move) && instance.launch.seq < move.made.seq;

@@ -45,24 +45,9 @@ export interface Hold extends Refusals, Releasable {
   replacedBy?: string[];
 }
 
-type MoveFacts =
-  | 'id'
-  | 'seq'
-  | 'at'
-  | 'project'
-  | 'instance'
-  | 'by'
-  | keyof Whereabouts
-  | 'move'
-  | 'text'
-  | 'options'
-  | 'approach'
-  | 'honor'
-  | 'freeze'
-  | 'unplaced';
-
 export interface Move {
-  made: Pick<RecordOf<'move'>, MoveFacts> & Pick<RecordOf<'hub-move'>['made'], 'line' | 'unattended'>;
+  made: Omit<RecordOf<'move'>, 'kind' | 'holds' | 'prompts'> &
+    Pick<RecordOf<'hub-move'>['made'], 'line' | 'unattended'>;
   task: string;
   holds: string[];
   /** Present once the move is true. */

@@ -10,6 +10,8 @@ import type { Link } from './link.ts';
 export const ONLINE_PATIENCE_MS = 3000;
 const NAMED = 5;
 
+export const onlineDeadline = (): number => performance.now() + ONLINE_PATIENCE_MS;
+
 function whyMissing({ name, online, seenAt, problem }: Coverage['missing'][number], hubNow: number): string {
   if (problem !== undefined) return `not on ${brief(name)}, because ${brief(problem)}`;
   if (online) return `${brief(name)} has not confirmed it yet`;
@@ -23,7 +25,12 @@ export function downSentence({ downSince, problem, rows, queue }: Link): string 
 }
 
 /** As in "held on 3 of 4 machines; build-7 last seen 10 min ago". The hub waits until `deadline` for those that are online. */
-export async function coverageSentence(link: Link, id: string, done: string, deadline: number): Promise<string> {
+export async function coverageSentence(
+  link: Link,
+  id: string,
+  done: string,
+  deadline = onlineDeadline(),
+): Promise<string> {
   const as = link.session?.as;
   if (!as) return `it is unknown on how many machines it is ${done}: ${downSentence(link)}`;
   const waitMs = Math.max(0, Math.round(deadline - performance.now()));

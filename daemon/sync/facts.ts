@@ -2,9 +2,8 @@
 
 import { type Fact, id, type Leeway, type MachineEvent } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
-import type { PortableRun } from '../../client/hub/report.ts';
 import { asksOf } from '../../model/ask.ts';
-import { holdStanding, openOwnPasses, openSteps } from '../../model/pass.ts';
+import { choicesBefore, holdStanding, openOwnPasses, openSteps } from '../../model/pass.ts';
 import { authorName } from '../../model/phrases.ts';
 import type { JournalRecord, ProcessView, RecordOf, Whereabouts } from '../../model/records.ts';
 import { stateOf } from '../../model/standing.ts';
@@ -14,16 +13,18 @@ import { isFromElsewhere, isOfUnattendedRun } from '../../model/team.ts';
 import { lastName, whoIs, whoMoved } from '../../model/who.ts';
 import { now } from '../../platform/clock.ts';
 import { quoteArgv } from '../../platform/pure/quote.ts';
+import type { Ledger } from '../journal/ledger.ts';
 import { declinedLine } from '../retries.ts';
 import { hubIdOf } from './names.ts';
 import { isHubs, portableAuthor, portableHold, portableOffers, type Scrubber, whyKept } from './portable.ts';
+import { portableRunOf } from './run-row.ts';
 
-export interface Source {
+interface Source {
+  ledger: Ledger;
   state: State;
   /** The project's clones. */
   projects: string[];
   scrub: Scrubber;
-  runOf(end: RecordOf<'end'>): PortableRun | undefined;
 }
 
 const isOfWeakerArm = (thing: Hold | Move): boolean =>
@@ -78,10 +79,8 @@ function moveFact(source: Source, move: Move): Fact | undefined {
 function launchFact(source: Source, launch: RecordOf<'launch'>): Fact {
   const { instance: id, argv, host, enforce, unattended, taskName, root, branch } = launch;
   const [agent, task] = [source.scrub.line(quoteArgv(argv)), taskNameOf(taskName)];
-  return {
-    kind: 'launch',
-    instance: { id, agent, host, task, ...portablePlace(source, { worktree: root, branch }), enforce, unattended },
-  };
+  const place = portablePlace(source, { worktree: root, branch });
+  return { kind: 'launch', instance: { id, agent, host, task, ...place, enforce, unattended } };
 }
 
 const found = <Thing>(things: Lookup<Thing>, id: string | undefined): Thing | undefined =>
@@ -165,7 +164,7 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
         stoppedBy: stoppedBy && scrub.line(authorName(stoppedBy)),
         exit: exit?.signal ?? exit?.code?.toString(),
         leftovers: commands(leftovers),
-        run: source.runOf(record),
+        run: portableRunOf(source.ledger, record, scrub),
       };
     }
     case 'question':
@@ -196,20 +195,9 @@ function factOf(source: Source, record: JournalRecord, isOwn: boolean): Fact | u
       const [holds, [move]] = [ids(state.holds, record.holds), ids(state.moves, record.move ? [record.move] : [])];
       if (isHubs(record.by) || (!move && holds.length === 0)) return undefined;
       // It replaces the choices that this machine had heard of by then, and no later one.
-      const replaces = choiceIds(
-        lookUp(state.holds, record.holds).flatMap(({ choices = [] }) =>
-          choices.slice(0, Math.max(0, choices.indexOf(record.id))),
-        ),
-      );
-      return {
-        kind: 'uphold',
-        id: record.id,
-        replaces,
-        holds,
-        move,
-        text: scrub.said(record.text),
-        by: portableAuthor(record.by),
-      };
+      const replaces = choiceIds(lookUp(state.holds, record.holds).flatMap((hold) => choicesBefore(hold, record.id)));
+      const [text, by] = [scrub.said(record.text), portableAuthor(record.by)];
+      return { kind: 'uphold', id: record.id, replaces, holds, move, text, by };
     }
     case 'refusal':
     case 'admit': {

@@ -8,7 +8,7 @@ import type { TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { specOf } from '../../model/hold-terms.ts';
 import { later } from '../../model/moment.ts';
 import { bindsTeam, isObjection } from '../../model/move-rules.ts';
-import { addsUp, shownStanding, untakenSteps } from '../../model/pass.ts';
+import { addsUp, choicesBefore, shownStanding, untakenSteps } from '../../model/pass.ts';
 import type { Author, PlacedHold, RecordBody } from '../../model/records.ts';
 import { boundInstances, endedByStop, endingKeyOf } from '../../model/standing.ts';
 import { type Hold, type Move, movesOf } from '../../model/state.ts';
@@ -16,7 +16,7 @@ import { isFromElsewhere, moveBindsTeam, moveIsTeamsToEnd } from '../../model/te
 import { newId, now } from '../../platform/clock.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
-import type { Core } from '../core.ts';
+import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import { substanceOf } from '../holds-file/format.ts';
 import { portableForm } from '../holds-file/portable.ts';
 import { stopInstances } from '../instances/stop.ts';
@@ -25,10 +25,11 @@ import { findIn, idsFor, isFromOwnFile } from './names.ts';
 import { isHubs } from './portable.ts';
 import { isOpenRow, type Rows } from './rows.ts';
 
-/** The daemon's own environment. A caller's may have secrets, which the reading of a hold could show to the team. */
-export const PLAIN_ENVIRONMENT = { ...process.env } as Record<string, string>;
-
 export const signedIn = (user: string): Author => ({ kind: 'person', user, signedIn: true });
+
+/** Who made a choice: a person who was signed in, or else one at another machine's terminal. */
+const chooser = (user: string, isTeams: boolean, machine = 'another machine'): Author =>
+  isTeams ? signedIn(user) : { kind: 'person', user, machine };
 
 function authorOf({ kind, name, instance = 'unknown' }: HubAuthor, machine = 'the hub'): Author {
   if (kind === 'signed-in') return signedIn(name);
@@ -48,8 +49,8 @@ export class Receiver {
   readonly #core: Core;
   readonly #rows: Rows;
 
-  constructor(core: Core, rows: Rows) {
-    this.#core = core;
+  constructor(rows: Rows) {
+    this.#core = rows.core;
     this.#rows = rows;
   }
 
@@ -72,7 +73,7 @@ export class Receiver {
   }
 
   #holdFor(project: string, id: string): Hold | undefined {
-    return findIn(this.#core.ledger.state, this.#core.ledger.state.holds, project, id);
+    return findIn(this.#core.ledger.state, 'holds', project, id);
   }
 
   /** An entry of the holds file that was edited keeps the id of the team's hold, and must not stand for that hold. */
@@ -83,7 +84,7 @@ export class Receiver {
   }
 
   #moveFor(project: string, id: string): Move | undefined {
-    return findIn(this.#core.ledger.state, this.#core.ledger.state.moves, project, id);
+    return findIn(this.#core.ledger.state, 'moves', project, id);
   }
 
   async #attempt(project: string, change: () => unknown): Promise<void> {
@@ -128,11 +129,8 @@ export class Receiver {
       try {
         if (!isWithin(cwd, root)) throw new Failure('its folder is outside the project', 'usage');
         if (compiled.length === 0) judge.refreshGrammars();
-        const origin = { cwd, root, env: PLAIN_ENVIRONMENT };
-        const result = await judge.compile(spec, origin, {
-          withoutExamples: reading !== undefined,
-          answers,
-        });
+        const origin = { cwd, root, env: OWN_ENVIRONMENT };
+        const result = await judge.compile(spec, origin, { withoutExamples: reading !== undefined, answers });
         compiled.push([row, { ...spec, cwd, root, reason, compiled: result }]);
       } catch (error) {
         const isLasting = errorCode(error) === 'usage';
@@ -162,20 +160,7 @@ export class Receiver {
 
   #addMove(project: string, row: TeamMove): void {
     const { state, history } = this.#core.ledger;
-    const {
-      resolution,
-      kind: move,
-      instance,
-      text,
-      options,
-      approach,
-      freeze,
-      line,
-      unattended,
-      at,
-      worktree,
-      branch,
-    } = row;
+    const { resolution, kind: move, line } = row;
     const isForTeam = bindsTeam(row, row.task);
     const isUntold = isForTeam && resolution?.isTeams && resolution.how !== 'stopped' && !row.isTold;
     if (!(isOpenRow(row) || isUntold) || move === 'revoke') return;
@@ -183,6 +168,7 @@ export class Receiver {
     if (this.#rows.movesHere(row.id, isForTeam || line ? [project] : undefined).length > 0) return;
     const named = row.task === undefined ? undefined : history.taskNamed(project, row.task, taskNameOf);
     const { id, sharedAs } = idsFor(state, project, row.id);
+    const { instance, text, options, approach, freeze, unattended, at, worktree, branch } = row;
     const by = { ...authorOf(row.by), machine: row.machine.name };
     const made = { id, at, instance, move, text, options, approach, freeze, line, unattended, by, worktree, branch };
     this.#tighten({ kind: 'hub-move', project, task: named?.id ?? newId(), taskName: row.task, made, sharedAs });
@@ -200,9 +186,7 @@ export class Receiver {
     // An uphold that the first release stored has no id, and goes by its time.
     const { id = upheld?.at, isTeams = choice?.at === upheld?.at } = upheld ?? {};
     if (upheld && id && !hold.choices?.includes(id)) {
-      const by: Author = isTeams
-        ? signedIn(upheld.by)
-        : { kind: 'person', user: upheld.by, machine: 'another machine' };
+      const by = chooser(upheld.by, isTeams);
       this.#tighten({ kind: 'uphold', project, holds: [placed.id], text: upheld.text, by, choice: id });
     }
     this.#changeGrant(hold, row, machine);
@@ -219,7 +203,7 @@ export class Receiver {
       const { id: choice, instance: holder, step } = pass;
       const left = this.#rows.msLeft(pass);
       // A hub that was restored from a backup may still have a pass that the team's later uphold ended.
-      if (upheld && isHubs(upheld.by) && choices.slice(0, choices.indexOf(upheld.id)).includes(choice))
+      if (upheld && isHubs(upheld.by) && choicesBefore(hold, upheld.id).includes(choice))
         this.#core.ledger.note({ kind: 'hub-share', ...about, ended: choice });
       if (left <= 0 || choices.includes(choice)) continue;
       const until = pass.until ? later(now(), left) : undefined;
@@ -284,13 +268,7 @@ export class Receiver {
       : isObjection(move) && resolution?.how === 'upheld';
     if (resolution && !move.resolution && (resolution.isTeams || isWordEnough)) {
       const { how, option, isTeams } = resolution;
-      const by: Author = isTeams
-        ? signedIn(resolution.by)
-        : {
-            kind: 'person',
-            user: resolution.by,
-            machine: isFromElsewhere(move) ? row.machine.name : 'another machine',
-          };
+      const by = chooser(resolution.by, isTeams, isFromElsewhere(move) ? row.machine.name : undefined);
       const text = (option === undefined ? undefined : options[option - 1]) ?? resolution.text;
       const stopping = how === 'stopped' ? boundInstances(state, move) : [];
       await stopInstances(this.#core, fleet.of(stopping), by);

@@ -2,14 +2,14 @@
 import type { KeptHold } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import { holdTitle } from '../../model/phrases.ts';
-import type { State } from '../../model/state.ts';
 import { openHolds } from '../projects/listed.ts';
 import { hubIdOf, isOwnHub } from './names.ts';
-import { type Scrubber, whyKept } from './portable.ts';
+import { whyKept } from './portable.ts';
 import type { Rows } from './rows.ts';
 
 /** Only a person's own hub is told their names. A weaker arm's holds are left out. */
-export function keptHoldsOf(state: State, { clones, hub }: Rows, scrub: Scrubber): KeptHold[] {
+export function keptHoldsOf({ core, clones, hub, scrubber: scrub }: Rows): KeptHold[] {
+  const { state } = core.ledger;
   const holds = new Map(clones.flatMap((project) => openHolds(state, project)).map((hold) => [hubIdOf(hold), hold]));
   return [...holds]
     .flatMap(([id, hold]) => {

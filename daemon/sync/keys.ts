@@ -81,6 +81,10 @@ export class Keys {
     return stored.hubs;
   }
 
+  at(url: string): Entry {
+    return this.read()[url] ?? {};
+  }
+
   change(url: string, change: Entry): void {
     const hubs = this.read();
     hubs[url] = { ...hubs[url], ...change };
@@ -102,7 +106,7 @@ export class Keys {
    * sees it, so that a request whose reply is lost can be repeated. `admit` gives what else is to be stored.
    */
   async register(url: string, admit: (as: { publicKey: string; token: string }) => Promise<Entry>): Promise<void> {
-    const { key, token, isCopy, successor } = this.read()[url] ?? {};
+    const { key, token, isCopy, successor } = this.at(url);
     const secrets = (key && token && !isCopy ? { key, token } : successor) ?? {
       key: generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString(),
       token: randomBytes(32).toString('base64url'),
@@ -113,13 +117,13 @@ export class Keys {
   }
 
   address(url: string): HubAddress {
-    const { network } = this.read()[url] ?? {};
+    const { network } = this.at(url);
     learnSecrets({ proxy: network?.proxy });
     return { url, network };
   }
 
   credentials(url: string): Credentials {
-    const { key: pem, token } = this.read()[url] ?? {};
+    const { key: pem, token } = this.at(url);
     if (!pem || !token)
       throw new Failure(`this machine has no key for ${url}; run \`agency-hold hub join\` with a new invitation`);
     const key = createPrivateKey(pem);

@@ -4,9 +4,8 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fact } from '../../client/hub/events.ts';
 import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
-import { callHub, followHub, type HubAddress, HubFailure } from '../../client/hub/http.ts';
+import { followHub, HubFailure } from '../../client/hub/http.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
-import { allSteps } from '../../model/pass.ts';
 import type { Hold, Membership } from '../../model/state.ts';
 import { awaitsTelling } from '../../model/team.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
@@ -16,8 +15,9 @@ import { Receiver } from './inbound.ts';
 import type { Credentials, Keys } from './keys.ts';
 import { hubIdOf } from './names.ts';
 import { KEY_IS_SHARED, newsBetween, Sender } from './outbound.ts';
+import type { People, SignIn } from './people.ts';
 import { Queue } from './queue.ts';
-import { Rows } from './rows.ts';
+import type { Rows } from './rows.ts';
 import { Session } from './session.ts';
 
 const CATCH_UP_MS = 3000;
@@ -36,10 +36,11 @@ export async function within(ms: number, work: Promise<unknown>): Promise<boolea
   return Promise.race([work.then(() => true), late]).finally(() => timer.abort());
 }
 
-interface Connection {
+/** One try at a connection, from when it begins until it is lost. */
+interface Dial {
   stop: AbortController;
   began: number;
-  /** Settles at its first message, or its failure. */
+  /** Resolves at its first message, or its failure. */
   answered: Promise<void>;
   /** Whether a verdict may wait for it. */
   isAwaited: boolean;
@@ -55,22 +56,27 @@ export class Link {
   problem: string | undefined;
   readonly #core: Core;
   readonly #keys: Keys;
+  readonly #people: People;
   readonly #credentials: () => Promise<Credentials>;
   readonly #stream = new EventEmitter().setMaxListeners(0);
-  #connection: Connection | undefined;
+  #dial: Dial | undefined;
   #retry: NodeJS.Timeout | undefined;
   #retryMs = FIRST_RETRY_MS;
   #failsQuickly = true;
   #sent: number;
 
-  constructor(core: Core, keys: Keys, hub: string, name: string, credentials: () => Promise<Credentials>) {
+  constructor(rows: Rows, keys: Keys, people: People, credentials: () => Promise<Credentials>) {
     this.#credentials = credentials;
-    this.#core = core;
+    this.#core = rows.core;
     this.#keys = keys;
-    this.rows = new Rows(core.ledger.state, hub, name);
-    this.receiver = new Receiver(core, this.rows);
+    this.#people = people;
+    this.rows = rows;
+    this.receiver = new Receiver(this.rows);
     this.queue = new Queue(keys, this.rows);
-    this.#sent = Math.min(core.ledger.journal.lastSeq, ...this.#members.flatMap(([, { down }]) => down?.sent ?? []));
+    this.#sent = Math.min(
+      rows.core.ledger.journal.lastSeq,
+      ...this.#members.flatMap(([, { down }]) => down?.sent ?? []),
+    );
   }
 
   get #members(): [string, Membership][] {
@@ -78,8 +84,9 @@ export class Link {
     return this.rows.clones.map((project) => [project, members.get(project) as Membership]);
   }
 
-  get address(): HubAddress {
-    return this.#keys.address(this.rows.hub);
+  /** The person who is signed in to its hub from this machine. */
+  get signIn(): SignIn | undefined {
+    return this.#people.at(this.rows.hub);
   }
 
   get downSince(): string | undefined {
@@ -93,7 +100,7 @@ export class Link {
 
   /** What the hub lacks. */
   get queued(): Fact[] {
-    return newsBetween(this.#core, this.rows, this.sent, this.#core.ledger.journal.lastSeq).map(({ fact }) => fact);
+    return newsBetween(this.rows, this.sent, this.#core.ledger.journal.lastSeq).map(({ fact }) => fact);
   }
 
   /** Begins a new connection, even if it has one: a clone that has just joined needs a snapshot of its own. */
@@ -105,13 +112,13 @@ export class Link {
         .catch((error: unknown) => this.#lose(stop, error))
         .finally(answer);
     });
-    this.#connection = { stop, began: performance.now(), answered, isAwaited: this.#failsQuickly };
+    this.#dial = { stop, began: performance.now(), answered, isAwaited: this.#failsQuickly };
   }
 
   close(): void {
     clearTimeout(this.#retry);
-    this.#connection?.stop.abort();
-    this.#connection = undefined;
+    this.#dial?.stop.abort();
+    this.#dial = undefined;
     this.#sent = this.sent;
     this.session = undefined;
   }
@@ -119,16 +126,16 @@ export class Link {
   /** Returns when the journal has what the hub has sent, or the hub has not answered in time. */
   async catchUp(patienceMs?: number): Promise<void> {
     const isInsistent = patienceMs !== undefined;
-    if (!this.#connection && (this.#failsQuickly || isInsistent)) this.connect();
-    for (let connection = this.#connection; connection && !this.session && (connection.isAwaited || isInsistent); ) {
-      const left = patienceMs ?? connection.began + CATCH_UP_MS - performance.now();
-      if (!(await within(left, connection.answered))) {
-        connection.isAwaited = false;
+    if (!this.#dial && (this.#failsQuickly || isInsistent)) this.connect();
+    for (let dial = this.#dial; dial && !this.session && (dial.isAwaited || isInsistent); ) {
+      const left = patienceMs ?? dial.began + CATCH_UP_MS - performance.now();
+      if (!(await within(left, dial.answered))) {
+        dial.isAwaited = false;
         this.#noteDown(`the hub at ${this.rows.hub} does not answer`);
         return;
       }
       // Another clone may have joined meanwhile, which begins a new connection to wait for.
-      connection = this.#connection === connection ? undefined : this.#connection;
+      dial = this.#dial === dial ? undefined : this.#dial;
     }
     await this.session?.retry();
   }
@@ -157,15 +164,7 @@ export class Link {
     const { session } = this;
     const { project, placed, fromTeam } = hold;
     if (!session || !fromTeam || steps.length === 0) return;
-    const asked = {
-      project: this.rows.name,
-      hold: hubIdOf(hold),
-      pass: fromTeam.id,
-      attempt: placed.id,
-      steps,
-      stepCount: allSteps(hold).length,
-    };
-    const taking = callHub(session.as, 'POST /v1/pass', asked).catch((error: unknown) => {
+    const taking = session.askForPass(hold, fromTeam.id, steps).catch((error: unknown) => {
       if (errorCode(error) === 'not-found') return { granted: false };
       session.fail(error);
     });
@@ -191,15 +190,10 @@ export class Link {
 
   async #follow(stop: AbortController, answer: () => void): Promise<void> {
     const { ledger } = this.#core;
-    const { name: project } = this.rows;
     const as = await this.#credentials();
     let session: Session | undefined;
-    for await (const message of followHub(
-      as,
-      'POST /v1/sync',
-      { project, holdFormat: HOLD_FORMAT, ...this.#known() },
-      stop.signal,
-    )) {
+    const asked = { project: this.rows.name, holdFormat: HOLD_FORMAT, ...this.#known() };
+    for await (const message of followHub(as, 'POST /v1/sync', asked, stop.signal)) {
       stop.signal.throwIfAborted();
       const isSnapshot = session === undefined;
       session ??= this.#sessionFor(as, message.acked ?? 0, stop);
@@ -224,28 +218,22 @@ export class Link {
   /** What the hub has lost is sent again, but not what was sent under an earlier key. */
   #sessionFor(as: Credentials, acked: number, stop: AbortController): Session {
     const { rows } = this;
-    const sentBefore = this.#keys.read()[rows.hub]?.sentBefore?.[rows.name] ?? 0;
+    const sentBefore = this.#keys.at(rows.hub).sentBefore?.[rows.name] ?? 0;
     const sent = Math.min(this.#sent, Math.max(acked, sentBefore));
-    return new Session(
-      this.#core,
-      rows,
-      this.receiver,
-      new Sender(this.#core, rows, this.queue, as, { sent, acked }),
-      stop,
-    );
+    return new Session(rows, this.receiver, new Sender(rows, this.queue, as, { sent, acked }), stop);
   }
 
   /** Stores what the hub has said of this machine's key. If the disk takes nothing, the hub will say it again. */
   #learn(fact: 'isRevoked' | 'isCopy', value: boolean): void {
     const { hub } = this.rows;
     orElse(undefined, () => {
-      if (this.#keys.read()[hub]?.[fact] !== value) this.#keys.change(hub, { [fact]: value });
+      if (this.#keys.at(hub)[fact] !== value) this.#keys.change(hub, { [fact]: value });
     });
   }
 
   #lose(stop: AbortController, error: unknown): void {
-    if (stop !== this.#connection?.stop) return;
-    const { began } = this.#connection;
+    if (stop !== this.#dial?.stop) return;
+    const { began } = this.#dial;
     const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
     const lasted = performance.now() - began;
     const wasCut = this.session !== undefined && errorCode(cause) === 'unreachable';

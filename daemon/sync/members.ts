@@ -15,7 +15,8 @@ import type { Credentials, Keys } from './keys.ts';
 import { Link, within } from './link.ts';
 import { isOwnHub, ownName, projectName, readInvitation } from './names.ts';
 import { adoptNetwork, changedNetwork, type Shell } from './network.ts';
-import { askHub } from './people.ts';
+import { askHub, type People } from './people.ts';
+import { Rows } from './rows.ts';
 
 const FIRST_PATIENCE_MS = 15_000;
 const LEAVE_PATIENCE_MS = 3000;
@@ -28,15 +29,17 @@ const admits = (projects: string[], name: string): boolean => projects.includes(
 export class Members {
   readonly #core: Core;
   readonly #keys: Keys;
+  readonly #people: People;
   readonly #links = new Map<string, Link>();
   /** By hub, the request under way that gives a copied state folder its own key. */
   readonly #separations = new Map<string, Promise<void>>();
   /** The name of each project that has not joined, and the origin that it was made from. */
   readonly #outsiders = new Map<string, { origin: string; name: string | undefined }>();
 
-  constructor(core: Core, keys: Keys) {
+  constructor(core: Core, keys: Keys, people: People) {
     this.#core = core;
     this.#keys = keys;
+    this.#people = people;
     for (const project of core.ledger.state.team.members.keys()) this.linkOf(project);
     for (const link of this.links) link.connect();
   }
@@ -50,7 +53,9 @@ export class Members {
     if (!member) return undefined;
     const { hub, name } = member;
     const key = `${hub} ${name}`;
-    const link = this.#links.get(key) ?? new Link(this.#core, this.#keys, hub, name, () => this.#credentials(hub));
+    const link =
+      this.#links.get(key) ??
+      new Link(new Rows(this.#core, hub, name), this.#keys, this.#people, () => this.#credentials(hub));
     this.#links.set(key, link);
     return link;
   }
@@ -75,9 +80,9 @@ export class Members {
     if (name !== undefined && admits(projects, name))
       await this.#enter(project, url, name, by).catchUp(FIRST_PATIENCE_MS);
     else if (!all) {
-      const fix = 'join again with one of those as --as NAME, or ask for another invitation';
+      const problem = `this machine is invited to ${brief(projects.join(', '))}, and not to ${name}`;
       throw new Failure(
-        `this machine is invited to ${brief(projects.join(', '))}, and not to ${name}; ${fix}`,
+        `${problem}; join again with one of those as --as NAME, or ask for another invitation`,
         'refused',
       );
     }
@@ -96,7 +101,7 @@ export class Members {
       const projects = await this.#admit(url, secret).catch((error: unknown) => {
         // While the hub is away, a runner goes on with the holds that it has, whichever secret it is given.
         const isAway = isFailure(error) && errorCode(error.cause) === 'unreachable';
-        if (!(isAway && member?.hasReached && member.hub === url) || this.#keys.read()[url]?.isRevoked) throw error;
+        if (!(isAway && member?.hasReached && member.hub === url) || this.#keys.at(url).isRevoked) throw error;
       });
       if (!projects) return;
       if (member && member.hub !== url) await this.leave(project, author);
@@ -122,7 +127,7 @@ export class Members {
 
   /** A runner goes by each job's variables. A person's own machine keeps its way, whatever is in its environment. */
   async #takeRunnersNetwork(url: string, shell: Shell, by: () => Author): Promise<void> {
-    const { key, isRunner } = this.#keys.read()[url] ?? {};
+    const { key, isRunner } = this.#keys.at(url);
     const network = (isRunner || !key) && (await changedNetwork(this.#keys, url, shell));
     if (!network || !orElse(undefined, by)) return;
     this.#keys.change(url, { network });
@@ -148,13 +153,8 @@ export class Members {
       rows.name === own?.name || rows.clones.some((clone) => originOf(clone) === own?.origin);
     const rows = own && this.links.find(isSame)?.rows;
     if (!rows) return [];
-    const join = quoteArgv([
-      'agency-hold',
-      'hub',
-      'join',
-      rows.hub,
-      ...(rows.name === own.name ? [] : ['--as', rows.name]),
-    ]);
+    const as = rows.name === own.name ? [] : ['--as', rows.name];
+    const join = quoteArgv(['agency-hold', 'hub', 'join', rows.hub, ...as]);
     return [
       `another clone of this project has joined a hub, but this one neither has the team's holds nor shares its own; run \`${join}\``,
     ];
@@ -164,7 +164,7 @@ export class Members {
   async #takesSecret(project: string, url: string, secret: string | undefined): Promise<boolean> {
     const link = this.linkOf(project) as Link;
     await link.catchUp();
-    const { isRunner, isRevoked, invitations = [] } = this.#keys.read()[link.rows.hub] ?? {};
+    const { isRunner, isRevoked, invitations = [] } = this.#keys.at(link.rows.hub);
     // A person's own machine keeps its hub and its name, whatever is in its environment.
     if (!isRunner) this.#memberAt(project, url);
     const isNew = secret !== undefined && !invitations.includes(hash('sha256', secret));
@@ -183,7 +183,7 @@ export class Members {
     if (!all || team.members.has(project) || all.except.includes(project)) return;
     const isOwn = isInUse && isOwnHub(this.#core.ledger.state, all.hub);
     const name = (originOf(project) && (await projectName(project))) || (isOwn ? ownName(project) : undefined);
-    if (name !== undefined && !team.members.has(project) && admits(this.#keys.read()[all.hub]?.projects ?? ['*'], name))
+    if (name !== undefined && !team.members.has(project) && admits(this.#keys.at(all.hub).projects ?? ['*'], name))
       this.#enter(project, all.hub, name, all.by);
   }
 
@@ -224,11 +224,10 @@ export class Members {
 
   /** A copied state folder first becomes a machine of its own, so that neither copy speaks for the other. */
   async #credentials(hub: string): Promise<Credentials> {
-    if (this.#keys.read()[hub]?.isCopy && !this.#separations.has(hub))
-      this.#separations.set(
-        hub,
-        this.#separate(hub).finally(() => this.#separations.delete(hub)),
-      );
+    if (this.#keys.at(hub).isCopy && !this.#separations.has(hub)) {
+      const separation = this.#separate(hub).finally(() => this.#separations.delete(hub));
+      this.#separations.set(hub, separation);
+    }
     await this.#separations.get(hub);
     return this.#keys.credentials(hub);
   }
@@ -252,23 +251,16 @@ export class Members {
   /** Gives the projects that the machine may join. */
   async #admit(url: string, invitation: string | undefined): Promise<string[]> {
     await this.#separations.get(url)?.catch(() => {});
-    const { isCopy, invitations = [] } = this.#keys.read()[url] ?? {};
+    const { isCopy, invitations = [] } = this.#keys.at(url);
     if (invitation !== undefined)
       await this.#keys.register(url, async (as) => {
-        const { name, projects, isRunner } = await askHub(this.#keys.address(url), 'POST /v1/join', {
-          invitation,
-          ...as,
-        });
+        const address = this.#keys.address(url);
+        const { name, projects, isRunner } = await askHub(address, 'POST /v1/join', { invitation, ...as });
         const used = [...new Set([...invitations, hash('sha256', invitation)])];
-        return {
-          machine: name,
-          projects,
-          isRunner,
-          invitations: used,
-          ...(isCopy && { sentBefore: this.#sentTo(url) }),
-        };
+        const ofCopy = isCopy && { sentBefore: this.#sentTo(url) };
+        return { machine: name, projects, isRunner, invitations: used, ...ofCopy };
       });
-    const projects = this.#keys.read()[url]?.projects;
+    const projects = this.#keys.at(url).projects;
     if (projects) return projects;
     throw new Failure(`${url} has not admitted this machine; give a whole invitation, with the part after #`, 'usage');
   }

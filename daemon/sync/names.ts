@@ -4,8 +4,9 @@ import { hash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { pathsOf } from '../../model/projects.ts';
-import { type Hold, isIdTaken, type Move, type State } from '../../model/state.ts';
+import { type Hold, isIdTaken, type Move, type State, type Things } from '../../model/state.ts';
 import type { Lookup } from '../../model/table.ts';
 import { Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
@@ -36,12 +37,11 @@ const spelled = (name: string): string => name.replace(/[\s\p{C}]/gu, '-').slice
 export async function projectName(project: string): Promise<string | undefined> {
   const folder = gitFolderOf(project);
   if (!folder) return undefined;
-  const url = await new Promise<string>((done) =>
-    execFile('git', ['--git-dir', folder, 'remote', 'get-url', 'origin'], { timeout: GIT_PATIENCE_MS }, (error, out) =>
-      done(error ? '' : out.trim()),
-    ),
-  );
-  if (url === '') return undefined;
+  const argv = ['--git-dir', folder, 'remote', 'get-url', 'origin'];
+  const url = (
+    await promisify(execFile)('git', argv, { timeout: GIT_PATIENCE_MS }).catch(() => undefined)
+  )?.stdout.trim();
+  if (!url) return undefined;
   const sshConfig = (): string => orElse('', () => readFileSync(join(homedir(), '.ssh', 'config'), 'utf8'));
   const name = placeOfUrl(url, sshConfig, (path) => folderName(project, path));
   return name && spelled(name);
@@ -66,12 +66,13 @@ const aliasIn = (project: string, id: string): string => hash('sha256', `${proje
 export const isFromOwnFile = ({ by }: Hold): boolean => by.kind === 'file' && by.machine === undefined;
 
 /** The hold or move that stands for one of the hub's in this clone. A copy from the hub comes before a holds file's. */
-export function findIn<Thing extends Hold | Move>(
+export function findIn<K extends 'holds' | 'moves'>(
   state: State,
-  things: Lookup<Thing>,
+  kind: K,
   project: string,
   id: string,
-): Thing | undefined {
+): Things[K] | undefined {
+  const things = state[kind] as Lookup<Hold | Move> as Lookup<Things[K]>;
   const own = things.get(id);
   const here = own && projectOf(own) === project ? own : undefined;
   if (here && !(isHold(here) && isFromOwnFile(here))) return here;

@@ -7,13 +7,12 @@ import { blockingMoves, endedByStop } from '../../model/standing.ts';
 import type { Instance, Move } from '../../model/state.ts';
 import { moveBindsTeam } from '../../model/team.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
-import type { Core } from '../core.ts';
+import { type Core, OWN_ENVIRONMENT } from '../core.ts';
 import { stopInstances } from '../instances/stop.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { whereaboutsOf } from '../instances/whereabouts.ts';
-import { PLAIN_ENVIRONMENT, signedIn } from './inbound.ts';
+import { signedIn } from './inbound.ts';
 import { hubIdOf } from './names.ts';
-import { scrubberFor } from './outbound.ts';
 import type { Rows } from './rows.ts';
 
 type OrderOutcome = NonNullable<Order['outcome']>;
@@ -21,9 +20,8 @@ type OrderOutcome = NonNullable<Order['outcome']>;
 async function pause({ ledger, fleet }: Core, { instance, where }: Supervision, { by, text }: Order): Promise<void> {
   const make = (): Move => {
     const facts = { text, options: [], approach: false, holds: [], by: signedIn(by), prompts: instance.launch.prompts };
-    return ledger.state.moves.get(
-      ledger.commit({ kind: 'move', ...where, ...whereaboutsOf(instance), move: 'pause', ...facts }).id,
-    ) as Move;
+    const { id } = ledger.commit({ kind: 'move', ...where, ...whereaboutsOf(instance), move: 'pause', ...facts });
+    return ledger.state.moves.get(id) as Move;
   };
   const move = blockingMoves(ledger.state, instance).find(({ made }) => made.move === 'pause') ?? make();
   if (!move.report) await fleet.settle(move);
@@ -46,13 +44,12 @@ async function answer({ ledger, fleet }: Core, instance: Instance, { kind, text,
   await fleet.desk.answer(ask, kind === 'release' ? 'released' : 'upheld', signedIn(by));
 }
 
-async function check(core: Core, rows: Rows, text: string): Promise<OrderOutcome['tried']> {
+async function check({ core, clones, scrubber: scrub }: Rows, text: string): Promise<OrderOutcome['tried']> {
   const { ledger, binding } = core;
-  const [project] = rows.clones;
+  const [project] = clones;
   if (project === undefined) throw new Failure('this machine has left the project');
-  const scrub = scrubberFor(core, rows);
   ledger.requireIntact('nothing can be called clear');
-  const subject = { layer: 'text', text, cwd: project, env: PLAIN_ENVIRONMENT, mode: 'check' } as const;
+  const subject = { layer: 'text', text, cwd: project, env: OWN_ENVIRONMENT, mode: 'check' } as const;
   const { refused, matched, doubts } = await binding.decide(
     { project },
     { layer: 'foresight', subjects: () => [subject] },
@@ -70,10 +67,11 @@ async function check(core: Core, rows: Rows, text: string): Promise<OrderOutcome
 }
 
 /** Safe to repeat, as an order comes again until the hub has its outcome. */
-export async function carryOut(core: Core, rows: Rows, order: Order): Promise<OrderOutcome> {
+export async function carryOut(rows: Rows, order: Order): Promise<OrderOutcome> {
+  const { core } = rows;
   try {
     const { kind, text, instance: id } = order;
-    if (kind === 'check' && text) return { tried: await check(core, rows, text) };
+    if (kind === 'check' && text) return { tried: await check(rows, text) };
     const instance = id === undefined ? undefined : core.ledger.state.instances.get(id);
     if (!instance || !rows.clones.includes(instance.launch.project))
       throw new Failure('it does not have that instance');
@@ -87,6 +85,6 @@ export async function carryOut(core: Core, rows: Rows, order: Order): Promise<Or
   } catch (error) {
     // The message of an unconfirmed stop names a pid, which must not leave the machine.
     const why = errorCode(error) === 'unconfirmed' ? 'the instance has not confirmed it' : messageOf(error);
-    return { error: scrubberFor(core, rows).line(why) };
+    return { error: rows.scrubber.line(why) };
   }
 }

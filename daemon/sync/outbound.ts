@@ -9,16 +9,14 @@ import { EVENT_VERSION, HEARTBEAT_MS, LIMITS } from '../../client/hub/limits.ts'
 import type { RouteResponse } from '../../client/hub/routes.ts';
 import { signEvent } from '../../client/hub/signing.ts';
 import { pathsOf } from '../../model/projects.ts';
-import type { RecordOf } from '../../model/records.ts';
 import { Failure } from '../../platform/failure.ts';
-import type { Core } from '../core.ts';
+import type { Ledger } from '../journal/ledger.ts';
 import { newsOf } from './facts.ts';
 import type { Credentials } from './keys.ts';
 import { hubIdOf, isHold, projectOf } from './names.ts';
-import { portableHold, Scrubber, whyKept } from './portable.ts';
+import { portableHold, whyKept } from './portable.ts';
 import type { Queue } from './queue.ts';
 import type { Rows } from './rows.ts';
-import { portableRunOf } from './run-row.ts';
 
 /** Signed events are JSON inside JSON, which can double them, and nginx takes 1 MB unless it is told otherwise. */
 const BATCH_BYTES = 256 << 10;
@@ -44,20 +42,11 @@ const mayBeContent = (error: unknown): boolean =>
   !['unauthorized', 'rate-limited', 'unavailable'].includes(error.code) &&
   error.status !== 429;
 
-export function scrubberFor({ binding }: Core, { clones }: Rows): Scrubber {
-  return new Scrubber(clones.flatMap((project) => binding.projects.treesOf(project)));
-}
-
 /** The news in the records after one number, up to another. */
-export function newsBetween(core: Core, rows: Rows, after: number, last: number): News[] {
-  const { state } = core.ledger;
-  const scrub = scrubberFor(core, rows);
-  const source = {
-    state,
-    projects: rows.clones,
-    scrub,
-    runOf: (end: RecordOf<'end'>) => portableRunOf(core.ledger, end, scrub),
-  };
+export function newsBetween({ core, clones, scrubber }: Rows, after: number, last: number): News[] {
+  const { ledger } = core;
+  const { state } = ledger;
+  const source = { ledger, state, projects: clones, scrub: scrubber };
   const joinedAt = new Map(
     source.projects.flatMap((project) =>
       pathsOf(state, project).map((path) => [path, state.team.members.get(project)?.seq ?? 0]),
@@ -66,7 +55,7 @@ export function newsBetween(core: Core, rows: Rows, after: number, last: number)
   const first = Math.max(after, Math.min(...joinedAt.values())) + 1;
   if (first > last) return [];
   const quoted = [...joinedAt.keys()].map((path) => JSON.stringify(path));
-  return core.ledger
+  return ledger
     .recordsWhere(first, last, (line) => quoted.some((path) => line.includes(path)))
     .flatMap((record) => {
       const { seq, at } = record;
@@ -86,7 +75,7 @@ export class Sender {
   #acked: number;
   /** The records after `sent`, up to this one, have numbers that the hub has passed. */
   readonly #doubtedUpTo: number;
-  readonly #core: Core;
+  readonly #ledger: Ledger;
   readonly #rows: Rows;
   /** The holds and moves that the hub has been sent, and those whose end it has been told of. */
   readonly #shared = new Set<string>();
@@ -97,8 +86,8 @@ export class Sender {
   #retryAt = 0;
 
   /** `sent` is the last record that this state folder knows to have been sent, and `acked` the hub's last event. */
-  constructor(core: Core, rows: Rows, queue: Queue, as: Credentials, { sent, acked }: { sent: number; acked: number }) {
-    this.#core = core;
+  constructor(rows: Rows, queue: Queue, as: Credentials, { sent, acked }: { sent: number; acked: number }) {
+    this.#ledger = rows.core.ledger;
     this.#rows = rows;
     this.#queue = queue;
     for (const id of queue.refused.flatMap(({ ids }) => ids)) this.#shared.add(id);
@@ -107,7 +96,7 @@ export class Sender {
     this.sent = sent;
     // A journal that was restored from a backup may end before the hub's last event. Its next events are numbered on
     // from the hub's.
-    this.#doubtedUpTo = Math.min(acked, core.ledger.journal.lastSeq);
+    this.#doubtedUpTo = Math.min(acked, this.#ledger.journal.lastSeq);
   }
 
   /** Returns when the hub has all that the journal has, but for what is set aside. One call at a time. */
@@ -123,7 +112,7 @@ export class Sender {
   }
 
   async #sendNews(signal: AbortSignal): Promise<void> {
-    const { journal } = this.#core.ledger;
+    const { journal } = this.#ledger;
     if (this.sent < this.#doubtedUpTo) await this.#skipDoubted(signal);
     for (;;) {
       if (this.sent === journal.lastSeq) this.#nameWhatLacks();
@@ -131,7 +120,7 @@ export class Sender {
       signal.throwIfAborted();
       const last = Math.min(journal.lastSeq, this.sent + LIMITS.eventsInBatch);
       journal.requireWritten();
-      const news = newsBetween(this.#core, this.#rows, this.sent, last);
+      const news = newsBetween(this.#rows, this.sent, last);
       // After a power cut, the number of a record that was lost would be used again.
       if (news.length > 0) journal.sync();
       while (news.length > 0) {
@@ -149,7 +138,7 @@ export class Sender {
    * An empty event with the number and time of the last hold or move among them asks the hub which it is.
    */
   async #skipDoubted(signal: AbortSignal): Promise<void> {
-    const news = newsBetween(this.#core, this.#rows, this.sent, this.#doubtedUpTo);
+    const news = newsBetween(this.#rows, this.sent, this.#doubtedUpTo);
     const refused = new Set(this.#queue.refused.map(({ seq }) => seq));
     const last = news.findLast(({ seq, fact }) => (fact.kind === 'hold' || fact.kind === 'move') && !refused.has(seq));
     if (last) await this.#post([this.#sign({ seq: last.seq, at: last.at, fact: { kind: 'state' } }, 0)], signal);
@@ -168,9 +157,9 @@ export class Sender {
 
   /** An earlier hub would drop a hold's terms, or the whole event. The others are sent once it has been upgraded. */
   #keptWhole(holds: PortableHold[]): PortableHold[] {
-    const { holdFormat, clones } = this.#rows;
+    const { holdFormat } = this.#rows;
     for (const { id } of holds.filter((hold) => formatOf(hold) > holdFormat)) {
-      this.#core.ledger.fault(hubTooOld(id), { project: clones[0] });
+      this.#fault(hubTooOld(id));
       this.#shared.add(id);
     }
     return holds.filter((hold) => formatOf(hold) <= holdFormat);
@@ -205,7 +194,7 @@ export class Sender {
   }
 
   #fault(what: string): void {
-    this.#core.ledger.fault(what, { project: this.#rows.clones[0] });
+    this.#ledger.fault(what, { project: this.#rows.clones[0] });
   }
 
   /**
@@ -257,9 +246,9 @@ export class Sender {
 
   /** Sends new holds before `next`, under a number that no record needs. If there is none, a later batch has one. */
   async #sendHoldsAhead(next: News | undefined, signal: AbortSignal): Promise<void> {
-    const [rows, { state }] = [this.#rows, this.#core.ledger];
+    const [rows, { state }] = [this.#rows, this.#ledger];
     if (!next || this.#acked + 1 >= next.seq) return;
-    const scrub = scrubberFor(this.#core, rows);
+    const scrub = rows.scrubber;
     const holds = rows
       .openHere()
       .holds.filter((hold) => !hold.move && !rows.of(hold) && !this.#shared.has(hubIdOf(hold)) && !whyKept(hold))
@@ -269,7 +258,7 @@ export class Sender {
     for (const { id } of holds) this.#shared.add(id);
     const news = { seq: 0, at: new Date().toISOString(), fact };
     if (fact.holds.length === 0) return;
-    this.#core.ledger.journal.sync();
+    this.#ledger.journal.sync();
     if (await this.#offer([news], signal)) for (const { id } of holds) this.#shared.delete(id);
     else for (const { id } of fact.holds) this.#ahead.add(id);
   }
@@ -277,13 +266,13 @@ export class Sender {
   /** Whether the hub no longer needs an event that was set aside, or would be misled by it. */
   #isMoot({ fact }: News): boolean {
     const { holds, moves } = this.#rows;
-    if (fact.kind === 'launch') return this.#core.ledger.state.instances.get(fact.instance.id)?.end !== undefined;
+    if (fact.kind === 'launch') return this.#ledger.state.instances.get(fact.instance.id)?.end !== undefined;
     if (fact.kind === 'hold') return fact.holds.every(({ id }) => holds.has(id));
     return fact.kind === 'move' && moves.has(fact.move.id);
   }
 
   async #retryRefused(signal: AbortSignal): Promise<void> {
-    const { ledger } = this.#core;
+    const ledger = this.#ledger;
     const [project] = this.#rows.clones;
     let failures = 0;
     for (const { seq, ids } of this.#queue.refused) {
@@ -293,7 +282,7 @@ export class Sender {
       if (this.#acked >= this.sent) ledger.note({ kind: 'hub-share', project });
       await this.#sendNews(signal);
       if (this.#acked >= this.sent) return;
-      const news = newsBetween(this.#core, this.#rows, seq - 1, seq).filter((each) => !this.#isMoot(each));
+      const news = newsBetween(this.#rows, seq - 1, seq).filter((each) => !this.#isMoot(each));
       const batch = this.#takeBatch(news).map((each) => ({ ...each, seq: 0 }));
       ledger.journal.sync();
       const failure = batch.length > 0 && (await this.#offer(batch, signal));
@@ -314,8 +303,7 @@ export class Sender {
    * - one that was let go here and is open there with no claim, because the hub has lost the release.
    */
   #nameWhatLacks(): void {
-    const { ledger } = this.#core;
-    const rows = this.#rows;
+    const [ledger, rows] = [this.#ledger, this.#rows];
     const { holds, moves } = rows.openHere();
     const isNew = (done: Set<string>, id: string): boolean => !done.has(id) && done.add(id).has(id);
     for (const move of moves)

@@ -76,7 +76,7 @@ export class People {
   ): Promise<Results['hubLogin']> {
     const invitation = who?.includes('://') ? readInvitation(who, 'the invitation') : undefined;
     const url = invitation?.url ?? joined ?? this.#onlyHub();
-    const name = (invitation ? undefined : who) ?? this.#keys.read()[url]?.person ?? userInfo().username;
+    const name = (invitation ? undefined : who) ?? this.#keys.at(url).person ?? userInfo().username;
     const keys = this.#keys;
     await adoptNetwork(keys, url, shell);
     const { person, signIn: token } = await (invitation?.secret
@@ -117,11 +117,7 @@ export class People {
   async manager(joined: string | undefined): Promise<HubAddress> {
     if (this.#owners.size === 0 && this.signIns.length === 0 && existsSync(join(this.#home, 'hub')))
       await once(this.#arrivals, 'owner', { signal: AbortSignal.timeout(OWNER_PATIENCE_MS) }).catch(() => {});
-    const owners = [...this.#owners].map(({ url, localUrl, ownerToken }) => ({
-      hub: url,
-      url: localUrl,
-      token: ownerToken,
-    }));
+    const owners = [...this.#owners].map((each) => ({ hub: each.url, url: each.localUrl, token: each.ownerToken }));
     const all = [...owners, ...this.signIns.map((each) => ({ ...each, hub: each.url }))];
     const chosen = all.find(({ hub }) => hub === joined) ?? all[0];
     if (chosen) return chosen;

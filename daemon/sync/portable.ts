@@ -7,6 +7,7 @@ import type { PortableHold } from '../../client/hub/events.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { HoldException, HoldSpec } from '../../model/hold.ts';
 import { namesIn, seemsSecret } from '../../model/hold-terms.ts';
+import { authorName } from '../../model/phrases.ts';
 import type { Author } from '../../model/records.ts';
 import { type Hold, moveOfHold, type State } from '../../model/state.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
@@ -40,8 +41,8 @@ export class Scrubber {
   readonly #folders: [RegExp, string][];
 
   constructor(roots: string[]) {
-    const named = roots.toSorted((a, b) => b.length - a.length).map((root) => [root, '.']);
-    this.#folders = [...named, [homedir(), '~']].flatMap(([folder = '', short = '']) =>
+    const named = roots.toSorted((a, b) => b.length - a.length).map((root) => [root, '.'] as const);
+    this.#folders = [...named, [homedir(), '~'] as const].flatMap(([folder, short]) =>
       folder.length > 1 ? [[new RegExp(`${PATH_START}${escapeRegExp(folder)}(?![\\w-]|\\.\\w)`, 'g'), short]] : [],
     );
   }
@@ -75,8 +76,7 @@ export const isHubs = (by: Author | undefined): boolean =>
   by?.machine !== undefined || (by?.kind === 'person' && by.signedIn === true);
 
 export function portableAuthor(by: Author): PortableHold['by'] {
-  const name = by.kind === 'person' ? by.user : by.kind === 'agent' ? by.agent : by.name;
-  return { kind: by.kind, name: cut(name, 200), instance: by.kind === 'agent' ? by.instance : undefined };
+  return { kind: by.kind, name: cut(authorName(by), 200), instance: by.kind === 'agent' ? by.instance : undefined };
 }
 
 /** Why a hold stays on this machine, if it does. */

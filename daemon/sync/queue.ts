@@ -20,7 +20,7 @@ export class Queue {
   constructor(keys: Keys, rows: Rows) {
     this.#keys = keys;
     this.#rows = rows;
-    this.#refused = orElse(undefined, () => keys.read()[rows.hub]?.refused?.[rows.name]) ?? [];
+    this.#refused = orElse(undefined, () => keys.at(rows.hub).refused?.[rows.name]) ?? [];
   }
 
   /** The records whose events were set aside so that later ones could pass. The longest untried is first. */
@@ -68,7 +68,7 @@ export class Queue {
     this.#refused = [...this.refused.filter((each) => each.seq !== seq), ...by];
     // If the disk takes nothing, this daemon still has the list.
     orElse(undefined, () =>
-      this.#keys.change(hub, { refused: { ...this.#keys.read()[hub]?.refused, [name]: this.#refused } }),
+      this.#keys.change(hub, { refused: { ...this.#keys.at(hub).refused, [name]: this.#refused } }),
     );
   }
 }

@@ -2,14 +2,17 @@
 import { FIRST_HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import type { SyncMessage, TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { isOpenMove } from '../../model/move-rules.ts';
-import { type Hold, lookUp, type Move, openMoves, type State } from '../../model/state.ts';
+import { type Hold, lookUp, type Move, openMoves } from '../../model/state.ts';
+import type { Core } from '../core.ts';
 import { findIn, hubIdOf, isHold } from './names.ts';
+import { Scrubber } from './portable.ts';
 
 export type Row = TeamHold | TeamMove;
 
 export const isOpenRow = (row: Row): boolean => ('value' in row ? !row.released : isOpenMove(row));
 
 export class Rows {
+  readonly core: Core;
   readonly hub: string;
   /** The project's name there. */
   readonly name: string;
@@ -17,20 +20,23 @@ export class Rows {
   readonly moves = new Map<string, TeamMove>();
   /** The newest format of holds that the hub keeps whole. */
   holdFormat = FIRST_HOLD_FORMAT;
-  readonly #state: State;
   /** The hub's clock in its last message, and this machine's two clocks when that came. */
   #heard = { hub: Date.now(), wall: Date.now(), steady: performance.now() };
 
-  constructor(state: State, hub: string, name: string) {
-    this.#state = state;
+  constructor(core: Core, hub: string, name: string) {
+    this.core = core;
     this.hub = hub;
     this.name = name;
   }
 
   get clones(): string[] {
-    return [...this.#state.team.members].flatMap(([project, { hub, name }]) =>
+    return [...this.core.ledger.state.team.members].flatMap(([project, { hub, name }]) =>
       hub === this.hub && name === this.name ? project : [],
     );
+  }
+
+  get scrubber(): Scrubber {
+    return new Scrubber(this.clones.flatMap((project) => this.core.binding.projects.treesOf(project)));
   }
 
   get all(): Row[] {
@@ -63,11 +69,11 @@ export class Rows {
   }
 
   holdsHere(id: string, clones = this.clones): Hold[] {
-    return clones.flatMap((project) => findIn(this.#state, this.#state.holds, project, id) ?? []);
+    return clones.flatMap((project) => findIn(this.core.ledger.state, 'holds', project, id) ?? []);
   }
 
   movesHere(id: string, clones = this.clones): Move[] {
-    return clones.flatMap((project) => findIn(this.#state, this.#state.moves, project, id) ?? []);
+    return clones.flatMap((project) => findIn(this.core.ledger.state, 'moves', project, id) ?? []);
   }
 
   /** What is open at the hub and was let go here for good, where the hub has no claim of this machine's. */
@@ -82,7 +88,7 @@ export class Rows {
   }
 
   openHere(): { holds: Hold[]; moves: Move[] } {
-    const [state, { clones }] = [this.#state, this];
+    const [state, { clones }] = [this.core.ledger.state, this];
     return {
       holds: clones.flatMap((project) =>
         lookUp(state.holds, state.openHolds.get(project) ?? []).filter((hold) => hold.project === project),

@@ -3,6 +3,7 @@ import { LIMITS } from '../../client/hub/limits.ts';
 import type { PortableRun } from '../../client/hub/report.ts';
 import { Runs } from '../../client/report/runs.ts';
 import type { RecordOf } from '../../model/records.ts';
+import type { RunRow } from '../../platform/pure/report/row.ts';
 import type { Ledger } from '../journal/ledger.ts';
 import { hubIdOf } from './names.ts';
 import type { Scrubber } from './portable.ts';
@@ -11,35 +12,23 @@ import type { Scrubber } from './portable.ts';
 const OF_HOLDS = /"kind":"(hold|wake|release|uphold|resolve)"/;
 
 export function portableRunOf(ledger: Ledger, end: RecordOf<'end'>, scrub: Scrubber): PortableRun | undefined {
-  let run: PortableRun | undefined;
-  const runs = new Runs({}, ({ instance, task, label, host, model, offer, honor, counts, answerSeconds, ...asks }) => {
-    if (instance !== end.instance) return;
-    const names = { task: scrub.line(task), label: scrub.line(label), model: scrub.line(model) };
-    const allowed = Object.entries(asks.allowed ?? {}).flatMap(([id, count]) => {
-      const hold = ledger.state.holds.get(id);
-      return hold ? [[hubIdOf(hold), count] as const] : [];
-    });
-    const ofAsks = asks.askSeconds && {
-      askSeconds: asks.askSeconds.slice(0, LIMITS.idsInRecord),
-      allowed: Object.fromEntries(allowed),
-    };
-    run = {
-      ...names,
-      ...ofAsks,
-      host,
-      offer,
-      honor,
-      counts,
-      answerSeconds: answerSeconds.slice(0, LIMITS.idsInRecord),
-    };
-  });
+  const rows: RunRow[] = [];
+  const runs = new Runs({}, (row) => rows.push(row));
   const first = ledger.state.instances.get(end.instance)?.launch.seq ?? end.seq;
-  for (const record of ledger.recordsWhere(
-    first,
-    end.seq,
-    (line) => line.includes(end.instance) || OF_HOLDS.test(line),
-  ))
-    runs.take(record);
+  const isWanted = (line: string): boolean => line.includes(end.instance) || OF_HOLDS.test(line);
+  for (const record of ledger.recordsWhere(first, end.seq, isWanted)) runs.take(record);
   runs.finish();
-  return run;
+  const row = rows.findLast(({ instance }) => instance === end.instance);
+  if (!row) return undefined;
+  const { host, offer, honor, counts, askSeconds } = row;
+  const names = { task: scrub.line(row.task), label: scrub.line(row.label), model: scrub.line(row.model), host };
+  const allowed = Object.entries(row.allowed ?? {}).flatMap(([id, count]) => {
+    const hold = ledger.state.holds.get(id);
+    return hold ? [[hubIdOf(hold), count] as const] : [];
+  });
+  const ofAsks = askSeconds && {
+    askSeconds: askSeconds.slice(0, LIMITS.idsInRecord),
+    allowed: Object.fromEntries(allowed),
+  };
+  return { ...names, ...ofAsks, offer, honor, counts, answerSeconds: row.answerSeconds.slice(0, LIMITS.idsInRecord) };
 }

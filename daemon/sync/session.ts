@@ -8,16 +8,16 @@ import { isObjection } from '../../model/move-rules.ts';
 import { allSteps, untakenSteps } from '../../model/pass.ts';
 import type { Hold } from '../../model/state.ts';
 import { errorCode, messageOf } from '../../platform/failure.ts';
-import type { Core } from '../core.ts';
 import type { Receiver } from './inbound.ts';
 import { keptHoldsOf } from './kept.ts';
 import type { Credentials } from './keys.ts';
+import { hubIdOf } from './names.ts';
 import { carryOut } from './orders.ts';
-import { type Sender, scrubberFor } from './outbound.ts';
+import type { Sender } from './outbound.ts';
 import { readingOf } from './portable.ts';
 import { isOpenRow, type Rows } from './rows.ts';
 
-type Report = Required<RouteRequest<'POST /v1/applied'>>;
+type Progress = Required<RouteRequest<'POST /v1/applied'>>;
 
 /** Readings and outcomes can be long, and a report must fit in one body. */
 const REPLIES_IN_REPORT = 4;
@@ -40,9 +40,9 @@ function inTurn(work: () => Promise<void>): () => Promise<void> {
 export class Session {
   readonly as: Credentials;
   readonly sender: Sender;
-  /** Settles when all that has come is in the journal. */
+  /** Resolves when all that has come is in the journal. */
   journaled: Promise<void> = Promise.resolve();
-  /** Settles when the hub has all that the journal has, or cannot get it now. A full disk keeps the connection. */
+  /** Resolves when the hub has all that the journal has, or cannot get it now. A full disk keeps the connection. */
   readonly send = inTurn(() =>
     this.sender.send(this.#stop.signal).catch((error: unknown) => {
       if (errorCode(error) !== 'journal-unwritable') this.fail(error);
@@ -50,12 +50,11 @@ export class Session {
   );
   readonly fail = (error: unknown): void => this.#stop.abort(error);
   readonly #report = inTurn(() => this.#tell().catch(this.fail));
-  readonly #core: Core;
   readonly #rows: Rows;
   readonly #receiver: Receiver;
   readonly #stop: AbortController;
   readonly #orders = new Set<string>();
-  readonly #outcomes: Report['outcomes'] = [];
+  readonly #outcomes: Progress['outcomes'] = [];
   /** The holds whose reading the hub has been sent. */
   readonly #told = new Set<string>();
   /** The hub's last position that the journal has. */
@@ -67,8 +66,7 @@ export class Session {
   #keptCheck: NodeJS.Timeout | undefined;
   #soon: NodeJS.Timeout | undefined;
 
-  constructor(core: Core, rows: Rows, receiver: Receiver, sender: Sender, stop: AbortController) {
-    this.#core = core;
+  constructor(rows: Rows, receiver: Receiver, sender: Sender, stop: AbortController) {
     this.#rows = rows;
     this.#receiver = receiver;
     this.as = sender.as;
@@ -79,7 +77,7 @@ export class Session {
       HEARTBEAT_MS,
     );
     stop.signal.addEventListener('abort', () => clearInterval(heartbeat));
-    const unsubscribe = core.ledger.subscribe((record) => {
+    const unsubscribe = rows.core.ledger.subscribe((record) => {
       const isAboutHolds = record.kind === 'hold' || record.kind === 'release' || record.kind === 'move';
       if (isAboutHolds && this.#keptSent !== undefined)
         this.#keptCheck ??= setTimeout(() => {
@@ -109,7 +107,7 @@ export class Session {
       this.#taken = message.position;
       for (const order of message.orders.filter(({ id }) => !this.#orders.has(id))) {
         this.#orders.add(order.id);
-        void carryOut(this.#core, this.#rows, order).then(async (outcome) => {
+        void carryOut(this.#rows, order).then(async (outcome) => {
           await this.send();
           this.#outcomes.push({ order: order.id, ...outcome });
           await this.#report();
@@ -138,7 +136,7 @@ export class Session {
 
   /** Makes what the journal has taken true in every instance, and then reports how far that has come. */
   async #confirm(): Promise<void> {
-    const { fleet, ledger } = this.#core;
+    const { fleet, ledger } = this.#rows.core;
     const { unconfirmed } = this.#receiver;
     const [position, holds] = [this.#taken, [...unconfirmed]];
     if (position > this.#applied || holds.length > 0) {
@@ -160,30 +158,33 @@ export class Session {
     await this.#report();
   }
 
-  /** Reports the applied position, the holds that do not bind here, new readings, and what became of orders. */
+  /** Whether the hub gives this machine these steps of the team's pass. An attempt is named by its hold. */
+  askForPass(hold: Hold, pass: string, steps: number[]): Promise<{ granted: boolean }> {
+    const asked = { project: this.#rows.name, hold: hubIdOf(hold), pass, attempt: hold.placed.id };
+    return callHub(this.as, 'POST /v1/pass', { ...asked, steps, stepCount: allSteps(hold).length });
+  }
+
   /** A hub that has forgotten which steps of a pass are taken, as after a restore, would give them out again. */
-  async #retakePass(hold: Hold, { id, pass }: TeamHold): Promise<void> {
+  async #retakePass(hold: Hold, { pass }: TeamHold): Promise<void> {
     if (!pass || pass.takenBy || hold.fromTeam?.id !== pass.id) return;
     const offered = pass.steps ?? allSteps(hold);
     const untaken = untakenSteps(hold, offered);
     const steps = offered.filter((step) => !untaken.includes(step));
-    const asked = { project: this.#rows.name, hold: id, pass: pass.id, attempt: hold.placed.id };
-    if (steps.length > 0)
-      await callHub(this.as, 'POST /v1/pass', { ...asked, steps, stepCount: allSteps(hold).length });
+    if (steps.length > 0) await this.askForPass(hold, pass.id, steps);
   }
 
   /** The holds that stay on this machine, unless the hub has that list. */
-  #keptNews(): Report['kept'] | undefined {
-    const kept = keptHoldsOf(this.#core.ledger.state, this.#rows, scrubberFor(this.#core, this.#rows));
+  #keptNews(): Progress['kept'] | undefined {
+    const kept = keptHoldsOf(this.#rows);
     return JSON.stringify(kept) === this.#keptSent ? undefined : kept;
   }
 
+  /** Reports the applied position, the holds that do not bind here, new readings, and what became of orders. */
   async #tell(): Promise<void> {
     const rows = this.#rows;
-    const { clones, name: project } = rows;
-    const scrub = scrubberFor(this.#core, rows);
-    const unplaced: Report['unplaced'] = {};
-    const readings: Report['readings'] = [];
+    const { clones, name: project, scrubber: scrub } = rows;
+    const unplaced: Progress['unplaced'] = {};
+    const readings: Progress['readings'] = [];
     for (const row of [...rows.holds.values()].filter(isOpenRow)) {
       const copies = rows.holdsHere(row.id, clones);
       for (const copy of copies) await this.#retakePass(copy, row);

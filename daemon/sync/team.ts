@@ -17,8 +17,8 @@ import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
 import type { HubOps, Requester, Team } from '../team.ts';
 import { brief } from '../words/phrases.ts';
-import { Choices } from './choices.ts';
-import { coverageSentence, downSentence, ONLINE_PATIENCE_MS } from './coverage.ts';
+import { teamChoices } from './choices.ts';
+import { coverageSentence, downSentence, ONLINE_PATIENCE_MS, onlineDeadline } from './coverage.ts';
 import { Keys } from './keys.ts';
 import type { Link } from './link.ts';
 import { Members, REVOKED_RUNNER } from './members.ts';
@@ -62,9 +62,8 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
   const { ledger, fleet, home } = core;
   const { state } = ledger;
   const keys = new Keys(home);
-  const members = new Members(core, keys);
   const people = new People(home, keys);
-  const choices = new Choices(state, members, people);
+  const members = new Members(core, keys, people);
   /** When each link last had a new hold or move, which may not have reached its hub. */
   const stranded = new Map<Link, number>();
 
@@ -100,9 +99,8 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
 
   function viewOf(link: Link): HubView {
     const { hub: url, name, clones: projects } = link.rows;
-    const { downSince, queue } = link;
-    const signIn = people.at(url);
-    const { machine, network } = orElse(undefined, () => keys.read()[url]) ?? {};
+    const { downSince, queue, signIn } = link;
+    const { machine, network } = orElse(undefined, () => keys.at(url)) ?? {};
     return {
       url,
       name,
@@ -125,19 +123,15 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
   const hubOf = (call: Requester, cwd: string): string | undefined =>
     state.team.members.get(call.place(cwd).project)?.hub;
 
-  const holdsOf = (placed: PlacedHold[]): Hold[] => placed.flatMap(({ id }) => state.holds.get(id) ?? []);
-
   function joinedLink(call: Requester, cwd: string): Link {
     const link = members.linkOf(call.place(cwd).project);
     if (link) return link;
-    throw new Failure(
-      'this project has joined no hub; `agency-hold hub status --all` shows those that have',
-      'not-found',
-    );
+    const fix = '`agency-hold hub status --all` shows those that have';
+    throw new Failure(`this project has joined no hub; ${fix}`, 'not-found');
   }
 
   async function announce(project: string, placed: PlacedHold[], move?: Move): Promise<string[]> {
-    const holds = holdsOf(placed);
+    const holds = placed.flatMap(({ id }) => state.holds.get(id) ?? []);
     const standstill = move && moveIsTeamsToEnd(state, move) ? standstillOf(move) : undefined;
     const portable = holds.filter((hold) => !whyKept(hold));
     const link = members.linkOf(portable[0]?.project ?? project);
@@ -149,7 +143,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     const kept = [...keptWarnings(holds), ...portable.filter(isTooNew).map(({ placed }) => hubTooOld(placed.id))];
     if (subjects.length === 0) return kept;
     const done = standstill ?? 'held';
-    const deadline = performance.now() + ONLINE_PATIENCE_MS;
+    const deadline = onlineDeadline();
     const alone = `${done} on this machine alone for now, and queued for the team`;
     // A hold goes ahead of a backlog, so the hub may have it while the rest is still on its way.
     if (!(await link.flush(ONLINE_PATIENCE_MS)) && !(link.session && subjects.every((each) => link.rows.of(each))))
@@ -171,11 +165,8 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       await members.join(project, params, by);
       const link = members.linkOf(project);
       await link?.flush(LAST_FLUSH_MS);
-      return {
-        hubs: views(project),
-        all: state.team.all?.hub,
-        warnings: keptWarnings(link?.rows.openHere().holds ?? []),
-      };
+      const warnings = keptWarnings(link?.rows.openHere().holds ?? []);
+      return { hubs: views(project), all: state.team.all?.hub, warnings };
     },
 
     async hubLeave({ cwd, all }, call) {
@@ -199,7 +190,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
 
     async hubConfirm({ cwd, ids }, call) {
       const link = joinedLink(call, cwd);
-      const signIn = people.at(link.rows.hub);
+      const { signIn } = link;
       if (!signIn)
         throw new Failure('nothing was confirmed, because nobody is signed in; run `agency-hold hub login`', 'refused');
       if (!link.session) throw new Failure(`nothing was confirmed: ${downSentence(link)}; try again once it is back`);
@@ -219,7 +210,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       const last = done.at(-1);
       if (last === undefined) return { confirmed: [], warnings: [] };
       await link.receives(() => !claimsOf(link).some(({ id }) => id === last));
-      const reach = await coverageSentence(link, last, 'confirmed', performance.now() + ONLINE_PATIENCE_MS);
+      const reach = await coverageSentence(link, last, 'confirmed');
       return { confirmed: claims.filter(({ id }) => done.includes(id)), warnings: [reach] };
     },
 
@@ -237,6 +228,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
   };
 
   return {
+    ...teamChoices(state, members),
     ops,
     views,
     problems: (project) => [
@@ -245,13 +237,10 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     ],
     announce,
     get isBusy(): boolean {
-      for (const [link, at] of stranded)
-        if (
-          (link.session && link.queue.problems.length === 0) ||
-          link.rows.clones.length === 0 ||
-          performance.now() - at > STRANDED_MS
-        )
-          stranded.delete(link);
+      for (const [link, at] of stranded) {
+        const isSent = link.session && link.queue.problems.length === 0;
+        if (isSent || link.rows.clones.length === 0 || performance.now() - at > STRANDED_MS) stranded.delete(link);
+      }
       return people.signIns.length > 0 || stranded.size > 0;
     },
     async prepare(call, cwd, secret, env) {
@@ -268,7 +257,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       const link = members.linkOf(project);
       if (!link) return members.unjoinedWarnings(project);
       const { isRunner, isRevoked } =
-        (link.session ? undefined : orElse(undefined, () => keys.read()[link.rows.hub])) ?? {};
+        (link.session ? undefined : orElse(undefined, () => keys.at(link.rows.hub))) ?? {};
       if (isRunner && isRevoked) throw new Failure(`nothing may run, because ${REVOKED_RUNNER}`);
       const warnings = unplacedWarnings(link);
       if ([...link.receiver.unplaced.values()].some(({ isLasting }) => !isLasting))
@@ -287,12 +276,5 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       const risk = "the team lacks this machine's latest holds or moves, which are lost if it is destroyed first";
       return why === undefined ? [] : [`${why}; ${risk}`];
     },
-    replace: (old, holds) => choices.replace(old, holdsOf(holds)),
-    submit: (things, choice) => choices.submit(things, choice),
-    awaitsChoice: (thing) => choices.awaitsChoice(thing),
-    atStake: (holds) => choices.atStake(holds),
-    awaitingChoice: () => choices.awaitingChoice(),
-    pause: (call, target, text) => choices.pause(call, target, text),
-    stop: (call, target) => choices.stop(call, target),
   };
 }
