@@ -81,7 +81,7 @@ export function endsWithStop(move: AnyMove): boolean {
 }
 
 /** Moves with the same key end together: a task is resumed or unlocked as a whole. Each question takes its own answer. */
-export function endingKey(move: AnyMove, of: { id: string; instance: string; task: string | undefined }): string {
+export function endingKey(move: AnyMove, of: { id: string; instance: string; task?: string }): string {
   if (kindOf(move) === 'clarify' || isObjection(move)) return of.id;
   return `${kindOf(move)} ${(isPersonal(move) ? undefined : of.task) ?? of.instance}`;
 }

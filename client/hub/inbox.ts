@@ -1,13 +1,27 @@
 // A hub's inbox by the model's rules, for the hub and its web app.
 import { isBlocked, type Waiting } from '../../model/inbox.ts';
 import type { Who } from '../../model/who.ts';
-import type { Coverage, Order, TeamHold, TeamInstance, TeamItem, TeamMove } from './views.ts';
+import type { Claim, Coverage, Order, TeamHold, TeamInstance, TeamItem, TeamMove } from './views.ts';
 
 interface Parts {
   at: string;
   move?: TeamMove;
   holds?: TeamHold[];
   instance?: TeamInstance;
+}
+
+/** A row of the first release has only `claim`. */
+export function claimsIn({ claim, claims }: Pick<TeamHold, 'claim' | 'claims'>): Claim[] {
+  return claims ?? (claim ? [claim] : []);
+}
+
+/** Whether a step of the team's pass, or of an instance's own, is on offer or may still run. */
+export function hasStepsLeft(
+  pass: NonNullable<TeamHold['pass']> | NonNullable<TeamHold['ownPasses']>[number],
+): boolean {
+  return 'used' in pass
+    ? pass.steps.some((step) => !pass.used.includes(step))
+    : !pass.takenBy || Boolean(pass.open?.length);
 }
 
 export function waitingAtHub({ at, move, instance }: Parts): Waiting {

@@ -1,6 +1,7 @@
 // A person's choices at this terminal. With a sign-in they go to the hub, and come back as they do to every machine.
 
 import { followHub } from '../../client/hub/http.ts';
+import { hasStepsLeft } from '../../client/hub/inbox.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import type { TeamInstance } from '../../client/hub/views.ts';
 import { endsWithStop, isObjection, standstillOf } from '../../model/move-rules.ts';
@@ -134,7 +135,7 @@ export function teamChoices(state: State, members: Members): TeamChoices {
   const choices: TeamChoices = {
     awaitsChoice(thing) {
       const link = members.linkOf(projectOf(thing));
-      const row = link?.session && link.signIn && link.rows.of(thing);
+      const row = link?.connection && link.signIn && link.rows.of(thing);
       return row ? isOpenRow(row) : false;
     },
 
@@ -154,9 +155,8 @@ export function teamChoices(state: State, members: Members): TeamChoices {
         const link = members.linkOf(hold.project);
         const row = link?.rows.holds.get(hubIdOf(hold));
         if (!link || !row) continue;
-        const releases = [row.pass?.takenBy && !row.pass.open?.length ? undefined : row.pass, row.lifted, row.claim];
-        releases.push(...(row.ownPasses ?? []).filter(({ steps, used }) => steps.some((step) => !used.includes(step))));
-        if (releases.some((each) => each && link.rows.msLeft(each) > 0)) return 'released';
+        const passes = [row.pass ?? [], row.ownPasses ?? []].flat().filter(hasStepsLeft);
+        if ([...passes, row.lifted, row.claim].some((each) => each && link.rows.msLeft(each) > 0)) return 'released';
         if (!row.ask) continue;
         // Only a person may read the team's instances.
         const live = link.signIn && (await liveAt(link, link.signIn).catch(() => undefined));

@@ -31,7 +31,7 @@ export async function coverageSentence(
   done: string,
   deadline = onlineDeadline(),
 ): Promise<string> {
-  const as = link.session?.as;
+  const as = link.connection?.as;
   if (!as) return `it is unknown on how many machines it is ${done}: ${downSentence(link)}`;
   const waitMs = Math.max(0, Math.round(deadline - performance.now()));
   try {

@@ -11,6 +11,7 @@ import { awaitsTelling } from '../../model/team.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
+import { HubConnection } from './connection.ts';
 import { Receiver } from './inbound.ts';
 import type { Credentials, Keys } from './keys.ts';
 import { hubIdOf } from './names.ts';
@@ -18,7 +19,6 @@ import { KEY_IS_SHARED, newsBetween, Sender } from './outbound.ts';
 import type { People, SignIn } from './people.ts';
 import { Queue } from './queue.ts';
 import type { Rows } from './rows.ts';
-import { Session } from './session.ts';
 
 const CATCH_UP_MS = 3000;
 /** A failure this quick, such as a refused connection, is worth trying again before each verdict. */
@@ -51,7 +51,7 @@ export class Link {
   readonly receiver: Receiver;
   readonly queue: Queue;
   /** Present while it is connected. */
-  session: Session | undefined;
+  connection: HubConnection | undefined;
   /** Why it is not connected. */
   problem: string | undefined;
   readonly #core: Core;
@@ -95,7 +95,7 @@ export class Link {
 
   /** The number of the last journal record that the hub is known to have been told of. */
   get sent(): number {
-    return this.session?.sender.sent ?? this.#sent;
+    return this.connection?.sender.sent ?? this.#sent;
   }
 
   /** What the hub lacks. */
@@ -120,14 +120,14 @@ export class Link {
     this.#dial?.stop.abort();
     this.#dial = undefined;
     this.#sent = this.sent;
-    this.session = undefined;
+    this.connection = undefined;
   }
 
   /** Returns when the journal has what the hub has sent, or the hub has not answered in time. */
   async catchUp(patienceMs?: number): Promise<void> {
     const isInsistent = patienceMs !== undefined;
     if (!this.#dial && (this.#failsQuickly || isInsistent)) this.connect();
-    for (let dial = this.#dial; dial && !this.session && (dial.isAwaited || isInsistent); ) {
+    for (let dial = this.#dial; dial && !this.connection && (dial.isAwaited || isInsistent); ) {
       const left = patienceMs ?? dial.began + CATCH_UP_MS - performance.now();
       if (!(await within(left, dial.answered))) {
         dial.isAwaited = false;
@@ -137,7 +137,7 @@ export class Link {
       // Another clone may have joined meanwhile, which begins a new connection to wait for.
       dial = this.#dial === dial ? undefined : this.#dial;
     }
-    await this.session?.retry();
+    await this.connection?.retry();
   }
 
   /** Returns when `hasCome` is true of the hub's rows, and the journal has them. It is asked after each message. */
@@ -148,25 +148,27 @@ export class Link {
         const problem = 'the hub has it, but this machine has not heard back';
         throw new Failure(`${problem}; see \`agency-hold hub status\``, 'unconfirmed');
       });
-    await this.session?.journaled;
+    await this.connection?.journaled;
   }
 
   /** Whether the hub has all that the journal has. */
   async flush(patienceMs: number): Promise<boolean> {
     const { lastSeq } = this.#core.ledger.journal;
     await this.catchUp();
-    const { session } = this;
-    return session !== undefined && (await within(patienceMs, session.send())) && session.sender.sent >= lastSeq;
+    const { connection } = this;
+    return (
+      connection !== undefined && (await within(patienceMs, connection.send())) && connection.sender.sent >= lastSeq
+    );
   }
 
   /** Makes offered steps this machine's, or drops them. Without the hub's word they stay on offer, and admit nothing. */
   async takePass(hold: Hold, steps: number[]): Promise<void> {
-    const { session } = this;
+    const { connection } = this;
     const { project, placed, fromTeam } = hold;
-    if (!session || !fromTeam || steps.length === 0) return;
-    const taking = session.askForPass(hold, fromTeam.id, steps).catch((error: unknown) => {
+    if (!connection || !fromTeam || steps.length === 0) return;
+    const taking = connection.askForPass(hold, fromTeam.id, steps).catch((error: unknown) => {
       if (errorCode(error) === 'not-found') return { granted: false };
-      session.fail(error);
+      connection.fail(error);
     });
     const reply = (await within(PASS_PATIENCE_MS, taking)) ? await taking : undefined;
     if (!reply || hold.fromTeam?.id !== fromTeam.id) return;
@@ -191,19 +193,19 @@ export class Link {
   async #follow(stop: AbortController, answer: () => void): Promise<void> {
     const { ledger } = this.#core;
     const as = await this.#credentials();
-    let session: Session | undefined;
+    let connection: HubConnection | undefined;
     const asked = { project: this.rows.name, holdFormat: HOLD_FORMAT, ...this.#known() };
     for await (const message of followHub(as, 'POST /v1/sync', asked, stop.signal)) {
       stop.signal.throwIfAborted();
-      const isSnapshot = session === undefined;
-      session ??= this.#sessionFor(as, message.acked ?? 0, stop);
-      const taking = session.take(message);
-      this.session = session;
+      const isSnapshot = connection === undefined;
+      connection ??= this.#connectionFor(as, message.acked ?? 0, stop);
+      const taking = connection.take(message);
+      this.connection = connection;
       answer();
       if (isSnapshot) {
         this.#learn('isRevoked', false);
         // `hub-link` is part of `journaled`, so that whoever waits for the snapshot also finds `hasReached`.
-        session.journaled = taking.then(() => {
+        connection.journaled = taking.then(() => {
           if (stop.signal.aborted) return;
           this.problem = undefined;
           for (const [project, { hasReached, down }] of this.#members)
@@ -216,11 +218,11 @@ export class Link {
   }
 
   /** What the hub has lost is sent again, but not what was sent under an earlier key. */
-  #sessionFor(as: Credentials, acked: number, stop: AbortController): Session {
+  #connectionFor(as: Credentials, acked: number, stop: AbortController): HubConnection {
     const { rows } = this;
     const sentBefore = this.#keys.at(rows.hub).sentBefore?.[rows.name] ?? 0;
     const sent = Math.min(this.#sent, Math.max(acked, sentBefore));
-    return new Session(rows, this.receiver, new Sender(rows, this.queue, as, { sent, acked }), stop);
+    return new HubConnection(rows, this.receiver, new Sender(rows, this.queue, as, { sent, acked }), stop);
   }
 
   /** Stores what the hub has said of this machine's key. If the disk takes nothing, the hub will say it again. */
@@ -236,10 +238,10 @@ export class Link {
     const { began } = this.#dial;
     const cause: unknown = stop.signal.aborted ? stop.signal.reason : error;
     const lasted = performance.now() - began;
-    const wasCut = this.session !== undefined && errorCode(cause) === 'unreachable';
-    if (this.session && lasted > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
+    const wasCut = this.connection !== undefined && errorCode(cause) === 'unreachable';
+    if (this.connection && lasted > LONGEST_RETRY_MS) this.#retryMs = FIRST_RETRY_MS;
     // Without a stream, the trouble is more than the queue's.
-    if (!this.session) this.queue.moved();
+    if (!this.connection) this.queue.moved();
     this.#failsQuickly = wasCut || lasted < QUICK_MS;
     this.close();
     if (errorCode(cause) === 'unauthorized') this.#learn('isRevoked', true);

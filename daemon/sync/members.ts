@@ -193,7 +193,7 @@ export class Members {
     if (!link) return [];
     const { hub, name } = link.rows;
     const isSent = await link.flush(LEAVE_PATIENCE_MS);
-    const as = link.session?.as;
+    const as = link.connection?.as;
     this.#core.ledger.commit({ kind: 'hub-leave', project, by });
     if (link.rows.clones.length > 0) return [];
     link.close();
@@ -235,7 +235,7 @@ export class Members {
   async #separate(hub: string): Promise<void> {
     const shared = this.#keys.credentials(hub);
     const links = this.links.filter(({ rows }) => rows.hub === hub);
-    for (const link of links) link.session?.fail(new Failure('this machine is taking a new key'));
+    for (const link of links) link.connection?.fail(new Failure('this machine is taking a new key'));
     await this.#keys.register(hub, async (as) => {
       const { name } = await callHub(shared, 'POST /v1/separate', as);
       const change = `so it is now the machine ${brief(name)} at ${hub}; its original is counted until it is revoked`;
@@ -271,7 +271,7 @@ export class Members {
     if (isNew) ledger.commit({ kind: 'hub-join', project, hub, name, by, mark: binding.projects.newMark(project) });
     const link = this.linkOf(project) as Link;
     for (const { where } of isNew ? fleet.inProject(project) : []) ledger.note({ kind: 'hub-share', ...where });
-    if (isNew || !link.session) link.connect();
+    if (isNew || !link.connection) link.connect();
     return link;
   }
 }

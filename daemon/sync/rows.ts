@@ -1,5 +1,6 @@
 // One project's holds and moves as its hub last sent them, beside the copies in this machine's clones.
 import { FIRST_HOLD_FORMAT } from '../../client/hub/hold-format.ts';
+import { claimsIn } from '../../client/hub/inbox.ts';
 import type { SyncMessage, TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { isOpenMove } from '../../model/move-rules.ts';
 import { type Hold, lookUp, type Move, openMoves } from '../../model/state.ts';
@@ -79,7 +80,7 @@ export class Rows {
   /** What is open at the hub and was let go here for good, where the hub has no claim of this machine's. */
   unclaimed(machine: string): (Hold | Move)[] {
     return this.all
-      .filter((row) => isOpenRow(row) && !(row.claims ?? [row.claim]).some((claim) => claim?.machine.id === machine))
+      .filter((row) => isOpenRow(row) && !claimsIn(row).some((claim) => claim.machine.id === machine))
       .flatMap((row): (Hold | Move)[] =>
         'value' in row
           ? this.holdsHere(row.id).filter(({ released }) => released)

@@ -1,6 +1,7 @@
 // This machine's side of every hub that it has joined.
 
 import { formatOf, hubTooOld } from '../../client/hub/hold-format.ts';
+import { claimsIn } from '../../client/hub/inbox.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
 import { proxyName } from '../../client/hub/network.ts';
 import type { ClaimView, HubView } from '../../client/hub-requests.ts';
@@ -35,7 +36,7 @@ const STRANDED_MS = 86_400_000;
 
 function claimsOf({ rows }: Link): ClaimView[] {
   return rows.all.filter(isOpenRow).flatMap((row) => {
-    const claim = (row.claims ?? [row.claim]).find((each) => each && !each.isTurnedDown && rows.msLeft(each) > 0);
+    const claim = claimsIn(row).find((each) => !each.isTurnedDown && rows.msLeft(each) > 0);
     if (!claim) return [];
     const { how, text, by, machine, at, steps, until } = claim;
     const what = 'value' in row ? holdTitle(row) : [row.kind, row.text].filter(Boolean).join(': ');
@@ -71,10 +72,10 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     const link = 'project' in record && record.project ? members.linkOf(record.project) : undefined;
     if (record.kind === 'hold' || record.kind === 'move') {
       // A hold that is placed from one project may bind another, so every link looks at the record.
-      for (const each of members.links) void each.session?.send();
+      for (const each of members.links) void each.connection?.send();
       if (link) stranded.set(link, performance.now());
-    } else if (record.kind === 'refusal') link?.session?.sendSoon();
-    else void link?.session?.send();
+    } else if (record.kind === 'refusal') link?.connection?.sendSoon();
+    else void link?.connection?.send();
     if (record.kind === 'launch' || record.kind === 'hold')
       members
         .joinIfDue(record.project, { isInUse: true })
@@ -89,9 +90,9 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
   };
 
   function problemsOf(link: Link): string[] {
-    const { session, queue } = link;
-    const standing = [...(session || !queue.stuck ? queue.problems : []), ...unplacedWarnings(link)];
-    if (session) return standing;
+    const { connection, queue } = link;
+    const standing = [...(connection || !queue.stuck ? queue.problems : []), ...unplacedWarnings(link)];
+    if (connection) return standing;
     const queued = link.queued.length;
     const down = `${downSentence(link)}; what is held stays held, and ${count(queued, 'event')} ${queued === 1 ? 'is' : 'are'} queued`;
     return [down, ...standing];
@@ -104,10 +105,10 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     return {
       url,
       name,
-      machine: link.session ? machine : undefined,
+      machine: link.connection ? machine : undefined,
       projects,
-      connected: link.session !== undefined,
-      downSince: link.session ? undefined : downSince,
+      connected: link.connection !== undefined,
+      downSince: link.connection ? undefined : downSince,
       isStuck: queue.problems.length > 0 || undefined,
       proxy: network?.proxy && proxyName(network.proxy),
       queued: link.queued.length + queue.refused.length,
@@ -137,7 +138,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     const link = members.linkOf(portable[0]?.project ?? project);
     if (!link) return members.unjoinedWarnings(project);
     const isTooNew = ({ placed }: Hold): boolean =>
-      link.session !== undefined && formatOf({ ...placed, reading: placed.compiled }) > link.rows.holdFormat;
+      link.connection !== undefined && formatOf({ ...placed, reading: placed.compiled }) > link.rows.holdFormat;
     const shared = portable.filter((hold) => !isTooNew(hold));
     const subjects = move && standstill ? [move] : shared;
     const kept = [...keptWarnings(holds), ...portable.filter(isTooNew).map(({ placed }) => hubTooOld(placed.id))];
@@ -146,7 +147,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     const deadline = onlineDeadline();
     const alone = `${done} on this machine alone for now, and queued for the team`;
     // A hold goes ahead of a backlog, so the hub may have it while the rest is still on its way.
-    if (!(await link.flush(ONLINE_PATIENCE_MS)) && !(link.session && subjects.every((each) => link.rows.of(each))))
+    if (!(await link.flush(ONLINE_PATIENCE_MS)) && !(link.connection && subjects.every((each) => link.rows.of(each))))
       return [...kept, `${alone}: ${downSentence(link)}`];
     const sentences = await Promise.all(
       subjects.map(hubIdOf).map(async (id) => {
@@ -180,7 +181,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     async hubStatus({ cwd, all }, call) {
       const project = all ? undefined : call.readingPlace(cwd).project;
       // On a connection that is new, only trying shows whether the queue moves.
-      await Promise.all(linksOf(project).map((link) => link.session && link.flush(BRIEF_FLUSH_MS)));
+      await Promise.all(linksOf(project).map((link) => link.connection && link.flush(BRIEF_FLUSH_MS)));
       const warnings = project === undefined ? [] : members.unjoinedWarnings(project);
       return { hubs: views(project), all: state.team.all?.hub, warnings: warnings.length > 0 ? warnings : undefined };
     },
@@ -193,7 +194,8 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       const { signIn } = link;
       if (!signIn)
         throw new Failure('nothing was confirmed, because nobody is signed in; run `agency-hold hub login`', 'refused');
-      if (!link.session) throw new Failure(`nothing was confirmed: ${downSentence(link)}; try again once it is back`);
+      if (!link.connection)
+        throw new Failure(`nothing was confirmed: ${downSentence(link)}; try again once it is back`);
       const all = claimsOf(link);
       const named = ids?.map((id) => {
         const [claim, other] = all.filter((each) => each.id.startsWith(id));
@@ -238,7 +240,7 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
     announce,
     get isBusy(): boolean {
       for (const [link, at] of stranded) {
-        const isSent = link.session && link.queue.problems.length === 0;
+        const isSent = link.connection && link.queue.problems.length === 0;
         if (isSent || link.rows.clones.length === 0 || performance.now() - at > STRANDED_MS) stranded.delete(link);
       }
       return people.signIns.length > 0 || stranded.size > 0;
@@ -257,12 +259,12 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       const link = members.linkOf(project);
       if (!link) return members.unjoinedWarnings(project);
       const { isRunner, isRevoked } =
-        (link.session ? undefined : orElse(undefined, () => keys.at(link.rows.hub))) ?? {};
+        (link.connection ? undefined : orElse(undefined, () => keys.at(link.rows.hub))) ?? {};
       if (isRunner && isRevoked) throw new Failure(`nothing may run, because ${REVOKED_RUNNER}`);
       const warnings = unplacedWarnings(link);
       if ([...link.receiver.unplaced.values()].some(({ isLasting }) => !isLasting))
         throw new Failure(`nothing can be called clear, because ${warnings.join('; ')}`);
-      if (link.session) return warnings;
+      if (link.connection) return warnings;
       const lacking = state.team.members.get(project)?.hasReached ? "may lack the team's latest" : "lacks the team's";
       return [`this machine ${lacking} holds: ${downSentence(link)}`, ...warnings];
     },

@@ -117,8 +117,7 @@ async function endMove(
   const words = action === 'answer' ? answerOf(move, asked) : how === 'overridden' ? {} : { text: asked.text };
   const choice = recordChoice(change, { move, holds: [] }, { action, by, ...words }, {}, bound);
   for (const each of [move, ...others])
-    if (endingKey(each, { task: undefined, ...each }) === endingKey(move, { task: undefined, ...move }))
-      await endForTeam(change, each, how, choice);
+    if (endingKey(each, each) === endingKey(move, move)) await endForTeam(change, each, how, choice);
 }
 
 export async function letGo(change: ProjectChange, by: string, asked: LetGo): Promise<void> {

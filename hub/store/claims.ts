@@ -1,5 +1,6 @@
 // What machines say was let go on them alone, and what a team's own releases come to now.
 
+import { claimsIn, hasStepsLeft } from '../../client/hub/inbox.ts';
 import type { Claim, TeamHold, TeamMove } from '../../client/hub/views.ts';
 import { holdWaits, isOpenMove } from '../../model/move-rules.ts';
 import { waitingInstances } from '../../model/own-pass.ts';
@@ -16,10 +17,8 @@ export const isRunning = ({ until }: { until?: string }): boolean => until === u
 
 export const isForGood = ({ steps, until }: Claim): boolean => steps === undefined && until === undefined;
 
-/** Those that have not run out. A row of the first release has only `claim`. */
-export function claimsOf({ claim, claims = claim ? [claim] : [] }: Claimed): Claim[] {
-  return claims.filter(isRunning);
-}
+/** Those that have not run out. */
+export const claimsOf = (row: Claimed): Claim[] => claimsIn(row).filter(isRunning);
 
 export function withClaims<Row extends Claimed>(row: Row, claims: Claim[]): Row {
   const claim = claims.find(({ isTurnedDown }) => !isTurnedDown);
@@ -40,7 +39,7 @@ export function grantOf({ pass, lifted }: TeamHold): TeamHold['pass'] {
 
 /** Those of the passes that are one instance's own of which something is left. */
 export function openOwnPasses({ ownPasses = [] }: TeamHold): NonNullable<TeamHold['ownPasses']> {
-  return ownPasses.filter((pass) => isRunning(pass) && pass.steps.some((step) => !pass.used.includes(step)));
+  return ownPasses.filter((pass) => isRunning(pass) && hasStepsLeft(pass));
 }
 
 function sharedStanding(hold: TeamHold): HoldStanding {
@@ -48,7 +47,7 @@ function sharedStanding(hold: TeamHold): HoldStanding {
   return standingOf({
     isReleased: released !== undefined,
     isGranted: grantOf(hold) !== undefined,
-    hasStepsLeft: pass && (!pass.takenBy || Boolean(pass.open?.length)),
+    hasStepsLeft: pass && hasStepsLeft(pass),
   });
 }
 

@@ -37,7 +37,7 @@ function inTurn(work: () => Promise<void>): () => Promise<void> {
   };
 }
 
-export class Session {
+export class HubConnection {
   readonly as: Credentials;
   readonly sender: Sender;
   /** Resolves when all that has come is in the journal. */
