@@ -141,12 +141,12 @@ export class HubConnection {
     const [position, holds] = [this.#taken, [...unconfirmed]];
     if (position > this.#applied || holds.length > 0) {
       const unsettled = this.#rows.openHere().moves.filter((move) => !move.report && !isObjection(move));
-      const started = [...fleet.live.values()].filter(({ instance }) => instance.supervisor);
+      const started = fleet.all.filter(({ instance }) => instance.supervisor);
       const enforce = async (): Promise<string[]> => (holds.length > 0 ? (await fleet.enforce(holds)).warnings : []);
       const troubles = await Promise.all([
         enforce(),
         ...unsettled.map((move) => fleet.settle(move).then(() => [])),
-        fleet.confirm(started, (each) => fleet.reconcile(each)),
+        fleet.reconcileAll(started),
       ]).catch((error: unknown) => [[messageOf(error)]]);
       for (const trouble of troubles.flat())
         ledger.fault(`a change came from the hub, but ${trouble}`, { project: this.#rows.clones[0] });

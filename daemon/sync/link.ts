@@ -1,7 +1,6 @@
 // One project's tie to its hub, through any number of connections. No verdict waits long for it.
 
 import { EventEmitter, once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fact } from '../../client/hub/events.ts';
 import { HOLD_FORMAT } from '../../client/hub/hold-format.ts';
 import { followHub, HubFailure } from '../../client/hub/http.ts';
@@ -11,6 +10,7 @@ import { awaitsTelling } from '../../model/team.ts';
 import { errorCode, Failure, messageOf } from '../../platform/failure.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
+import { within } from '../pace.ts';
 import { HubConnection } from './connection.ts';
 import { Receiver } from './inbound.ts';
 import type { Credentials, Keys } from './keys.ts';
@@ -29,19 +29,12 @@ const LONGEST_RETRY_MS = 8000;
 const PASS_PATIENCE_MS = 2500;
 const ECHO_PATIENCE_MS = 10_000;
 
-/** Whether the work ended in time. */
-export async function within(ms: number, work: Promise<unknown>): Promise<boolean> {
-  const timer = new AbortController();
-  const late = sleep(Math.max(0, ms), false, { signal: timer.signal }).catch(() => false);
-  return Promise.race([work.then(() => true), late]).finally(() => timer.abort());
-}
-
 /** One try at a connection, from when it begins until it is lost. */
 interface Dial {
   stop: AbortController;
   began: number;
   /** Resolves at its first message, or its failure. */
-  answered: Promise<void>;
+  answered: Promise<true>;
   /** Whether a verdict may wait for it. */
   isAwaited: boolean;
 }
@@ -107,7 +100,8 @@ export class Link {
   connect(): void {
     this.close();
     const stop = new AbortController();
-    const answered = new Promise<void>((answer) => {
+    const answered = new Promise<true>((resolve) => {
+      const answer = (): void => resolve(true);
       void this.#follow(stop, answer)
         .catch((error: unknown) => this.#lose(stop, error))
         .finally(answer);
@@ -129,7 +123,7 @@ export class Link {
     if (!this.#dial && (this.#failsQuickly || isInsistent)) this.connect();
     for (let dial = this.#dial; dial && !this.connection && (dial.isAwaited || isInsistent); ) {
       const left = patienceMs ?? dial.began + CATCH_UP_MS - performance.now();
-      if (!(await within(left, dial.answered))) {
+      if (!(await within(Math.max(0, left), dial.answered))) {
         dial.isAwaited = false;
         this.#noteDown(`the hub at ${this.rows.hub} does not answer`);
         return;
@@ -156,9 +150,8 @@ export class Link {
     const { lastSeq } = this.#core.ledger.journal;
     await this.catchUp();
     const { connection } = this;
-    return (
-      connection !== undefined && (await within(patienceMs, connection.send())) && connection.sender.sent >= lastSeq
-    );
+    const sending = connection?.send().then(() => connection.sender.sent >= lastSeq);
+    return sending !== undefined && (await within(patienceMs, sending)) === true;
   }
 
   /** Makes offered steps this machine's, or drops them. Without the hub's word they stay on offer, and admit nothing. */
@@ -170,7 +163,7 @@ export class Link {
       if (errorCode(error) === 'not-found') return { granted: false };
       connection.fail(error);
     });
-    const reply = (await within(PASS_PATIENCE_MS, taking)) ? await taking : undefined;
+    const reply = await within(PASS_PATIENCE_MS, taking);
     if (!reply || hold.fromTeam?.id !== fromTeam.id) return;
     const state = reply.granted ? 'taken' : 'gone';
     this.#core.ledger.commit({ kind: 'hub-pass', project, hold: placed.id, pass: fromTeam.id, state, steps });

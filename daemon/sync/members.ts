@@ -9,10 +9,11 @@ import { errorCode, Failure, factsOf, failureFrom, isFailure } from '../../platf
 import { quoteArgv } from '../../platform/pure/quote.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
+import { within } from '../pace.ts';
 import { originOf } from '../project.ts';
 import { brief } from '../words/phrases.ts';
 import type { Credentials, Keys } from './keys.ts';
-import { Link, within } from './link.ts';
+import { Link } from './link.ts';
 import { isOwnHub, ownName, projectName, readInvitation } from './names.ts';
 import { adoptNetwork, changedNetwork, type Shell } from './network.ts';
 import { askHub, type People } from './people.ts';
@@ -211,7 +212,7 @@ export class Members {
     const projects = [
       ...[...openHolds].flatMap(([project, ids]) => (ids.size > 0 ? project : [])),
       ...[...openMoves].flatMap((id) => moves.get(id)?.made.project ?? []),
-      ...[...fleet.live.values()].map(({ where }) => where.project),
+      ...fleet.all.map(({ where }) => where.project),
     ];
     return [...new Set(projects)].filter((project) => isAbsolute(project) && existsSync(project));
   }

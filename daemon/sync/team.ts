@@ -16,6 +16,7 @@ import { count } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Core } from '../core.ts';
+import { inParts } from '../pace.ts';
 import type { HubOps, Requester, Team } from '../team.ts';
 import { brief } from '../words/phrases.ts';
 import { teamChoices } from './choices.ts';
@@ -205,8 +206,8 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
       });
       const claims = named ?? all;
       const done: string[] = [];
-      for (let from = 0; from < claims.length; from += LIMITS.idsInRecord) {
-        const some = claims.slice(from, from + LIMITS.idsInRecord).map(({ id }) => id);
+      for (const part of inParts(claims, LIMITS.idsInRecord)) {
+        const some = part.map(({ id }) => id);
         done.push(...(await askHub(signIn, 'POST /v1/confirm', { project: link.rows.name, ids: some })).confirmed);
       }
       const last = done.at(-1);

@@ -97,7 +97,9 @@ function* holdComplaints({ name, id, item }, machine, { inbox }, memory) {
   if (!machine.isInTouch) {
     // The hub cannot know what a machine has done by itself since it was cut off.
     const isKnown = !machine.isRevoked && !memory.hasActedUnseen(machine);
-    if (isKnown && isCounted && there === 'held' && here !== 'held' && !row.pass?.open?.length)
+    // It still lists the offer of a pass that another has since taken. An offer lets nothing run without the hub.
+    const isStaleOffer = here === 'once' && row.pass?.takenBy && row.pass.takenBy.name !== machine.nameAtHub;
+    if (isKnown && isCounted && there === 'held' && here !== 'held' && !row.pass?.open?.length && !isStaleOffer)
       yield `${both}, which is counted`;
     return;
   }

@@ -37,6 +37,9 @@ const examples = {
   "an uphold ends the team's hour behind a machine's own pass": {
     steps: [hold, lift, ownPass, { do: 'uphold', of: 'h', via: 'b' }, attempt],
   },
+  'a machine that is cut off cannot use a pass that another has taken': {
+    steps: [hold, { ...lift, how: 'once' }, { do: 'cut', machine: 'a' }, attempt, { ...attempt, agent: 'x' }],
+  },
   'an agent is unlocked while another machine is cut off': { steps: [{ ...lock, agent: 'z' }, ...unlockAfterCut] },
   'a task is unlocked while the machine that locked it is cut off': { steps: [lock, ...unlockAfterCut] },
   'two people answer at once': {
