@@ -1,9 +1,8 @@
 #include "base.h"
 #include <stdarg.h>
 #include <sys/time.h>
-#include <time.h>
 
-enum { READ_BYTES = 1 << 16, PROC_NAME_BYTES = 64 };
+enum { READ_BYTES = 1 << 16 };
 
 static void reserve(struct buffer *buffer, size_t more) {
   if (buffer->length + more < buffer->capacity) return;
@@ -17,6 +16,11 @@ void buffer_add(struct buffer *buffer, const void *bytes, size_t length) {
   reserve(buffer, length);
   if (length) memcpy(buffer->bytes + buffer->length, bytes, length);
   buffer->bytes[buffer->length += length] = 0;
+}
+
+void buffer_set(struct buffer *buffer, const void *bytes, size_t length) {
+  buffer->length = 0;
+  buffer_add(buffer, bytes, length);
 }
 
 void buffer_cut(struct buffer *buffer, size_t from, size_t length) {
@@ -38,10 +42,10 @@ ssize_t buffer_read(struct buffer *buffer, int fd) {
   return got;
 }
 
-int64_t now_ms(void) {
+int64_t clock_us(clockid_t clock) {
   struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1000000 + time.tv_nsec / 1000;
 }
 
 void nap(long microseconds) { nanosleep(&(struct timespec){0, microseconds * 1000}, NULL); }
@@ -55,8 +59,7 @@ static void set_timer(long microseconds) {
 }
 
 void heed_timer(bool is_heeded) {
-  sigset_t alarm;
-  sigemptyset(&alarm);
+  sigset_t alarm = NO_SIGNALS;
   sigaddset(&alarm, SIGALRM);
   sigprocmask(is_heeded ? SIG_UNBLOCK : SIG_BLOCK, &alarm, NULL);
 }
@@ -78,6 +81,29 @@ void stop_timer(void) {
   set_timer(0);
   // Ignoring it drops a ring that was not heeded.
   signal(SIGALRM, SIG_IGN);
+}
+
+const char *format_short(char into[SHORT_TEXT_BYTES], const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  vsnprintf(into, SHORT_TEXT_BYTES, format, values);
+  va_end(values);
+  return into;
+}
+
+char *after_prefix(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) ? NULL : (char *)text + strlen(prefix);
+}
+
+bool is_one_of(const char *text, const char *const *list) {
+  while (*list && strcmp(text, *list)) list++;
+  return *list;
+}
+
+uint64_t hash_of(const void *bytes, size_t length, uint64_t seed) {
+  uint64_t hash = 14695981039346656037u + seed * 0x9e3779b97f4a7c15u;
+  for (size_t i = 0; i < length; i++) hash = (hash ^ ((const uint8_t *)bytes)[i]) * 1099511628211u;
+  return hash;
 }
 
 int64_t parse_number(const char *text) {
@@ -103,7 +129,7 @@ void release_fd(int fd) {
 }
 
 // The raw call, because musl follows every O_CLOEXEC with an fcntl.
-static int open_at(int folder, const char *name, int flags) {
+int open_at(int folder, const char *name, int flags) {
   return (int)syscall(SYS_openat, folder, name, flags | O_CLOEXEC);
 }
 
@@ -112,30 +138,27 @@ int proc_folder(void) {
   return folder >= 0 ? folder : (folder = open_at(AT_FDCWD, "/proc", O_PATH));
 }
 
-#define FORMAT_NAME(name, format)                                                                                      \
-  char name[PROC_NAME_BYTES];                                                                                          \
-  va_list values;                                                                                                      \
-  va_start(values, format);                                                                                            \
-  vsnprintf(name, sizeof name, format, values);                                                                        \
-  va_end(values)
-
-int proc_open(int flags, const char *format, ...) {
-  FORMAT_NAME(name, format);
-  return open_at(proc_folder(), name, flags);
-}
-
-ssize_t proc_read(char *into, size_t size, const char *format, ...) {
-  FORMAT_NAME(name, format);
-  int fd = open_at(proc_folder(), name, O_RDONLY);
+ssize_t proc_read(char *into, size_t size, const char *name) {
+  int fd = proc_open(O_RDONLY, name);
   ssize_t got = fd < 0 ? -1 : read(fd, into, size - 1);
   into[got < 0 ? 0 : got] = 0;
   release_fd(fd);
   return got;
 }
 
-bool proc_link(char into[PATH_MAX], const char *format, ...) {
-  FORMAT_NAME(name, format);
+bool proc_link(char into[PATH_MAX], const char *name) {
   ssize_t got = readlinkat(proc_folder(), name, into, PATH_MAX - 1);
   into[got < 0 ? 0 : got] = 0;
   return got > 0;
+}
+
+bool next_numbered(struct numbered *entry) {
+  if (!entry->folder) return false;
+  for (struct dirent *next; (next = readdir(entry->folder));) {
+    entry->number = (int)parse_number(next->d_name);
+    entry->inode = next->d_ino;
+    if (entry->number >= 0) return true;
+  }
+  closedir(entry->folder);
+  return false;
 }

@@ -1,11 +1,9 @@
 #include "build-daemons.h"
 #include "judges.h"
-#include "memory.h"
 #include "names.h"
 #include "policy.h"
 #include "questions.h"
 #include "sockets.h"
-#include <dirent.h>
 
 // A JVM's main class comes after its class path.
 enum { COMMAND_LINE_BYTES = 256 << 10, DEEPEST_TREE = 4096, USUAL_FIRST_FREE_PORT = 32768 };
@@ -13,34 +11,21 @@ enum { COMMAND_LINE_BYTES = 256 << 10, DEEPEST_TREE = 4096, USUAL_FIRST_FREE_POR
 enum { SAME_LISTENER_MS = 1000, SAME_PROCESSES_MS = 20 };
 
 struct kind {
-  const char *entry;
-  // `words` holds fields, and `outsiders` the pids that had one of them at `scanned_at`.
-  struct buffer words, outsiders;
+  const struct buffer *words;
+  // The pids outside the tree that had one of the words at `scanned_at`.
+  struct buffer outsiders;
   int64_t scanned_at;
 };
-static struct kind on_tcp = {.entry = "tcp-daemon="}, on_unix = {.entry = "unix-daemon="},
-                   idle = {.entry = "idle-daemon="};
+static struct kind on_tcp = {.words = &policy.tcp_daemons}, on_unix = {.words = &policy.unix_daemons};
 
-void take_daemon_words(struct fields entries) {
-  struct kind *kinds[] = {&on_tcp, &on_unix, &idle};
-  for (size_t i = 0; i < COUNT(kinds); i++) {
-    struct fields rest = entries;
-    size_t length = strlen(kinds[i]->entry);
-    kinds[i]->words.length = 0;
-    for (const char *entry; (entry = next_field(&rest));)
-      if (!strncmp(entry, kinds[i]->entry, length) && entry[length]) frame_text(&kinds[i]->words, entry + length);
-  }
-}
-
-static bool has_word(int pid, const struct kind *kind) {
+static bool has_word(int pid, const struct buffer *words) {
   static char line[COMMAND_LINE_BYTES];
-  ssize_t length = kind->words.length ? proc_read(line, sizeof line, "%d/cmdline", pid) : 0;
+  ssize_t length = words->length ? proc_read(line, sizeof line, SHORT_TEXT("%d/cmdline", pid)) : 0;
   if (length <= 0) return false;
-  struct fields words = fields_of(&kind->words);
-  for (const char *word; (word = next_field(&words));) {
-    size_t size = strlen(word);
+  EACH(const char *, word, *words) {
+    size_t size = strlen(*word);
     // strchr also finds the NUL that ends an argument.
-    for (const char *at = line; (at = memmem(at, (size_t)(line + length - at), word, size)); at++)
+    for (const char *at = line; (at = memmem(at, (size_t)(line + length - at), *word, size)); at++)
       if (strchr(" :./", at[size])) return true;
   }
   return false;
@@ -56,12 +41,9 @@ static bool is_in_tree(int pid) {
 static void find_outsiders(struct kind *kind) {
   if (now_ms() - kind->scanned_at < SAME_PROCESSES_MS) return;
   kind->outsiders.length = 0;
-  DIR *proc = opendir("/proc");
-  for (struct dirent *entry; proc && (entry = readdir(proc));) {
-    int pid = (int)parse_number(entry->d_name);
-    if (pid > 0 && has_word(pid, kind) && !is_in_tree(pid)) buffer_add(&kind->outsiders, &pid, sizeof pid);
-  }
-  if (proc) closedir(proc);
+  EACH_NUMBERED(process, ".")
+    if (has_word(process.number, kind->words) && !is_in_tree(process.number))
+      buffer_add(&kind->outsiders, &process.number, sizeof process.number);
   kind->scanned_at = now_ms();
 }
 
@@ -88,7 +70,7 @@ static bool is_chosen_by_kernel(int port) {
 }
 
 static bool asks_about_port(const struct call *call, const union address *address, struct buffer *key) {
-  char text[INET6_ADDRSTRLEN];
+  char text[ADDRESS_BYTES];
   int port = ntohs(address->four.sin_port);
   if (!is_chosen_by_kernel(port)) return false;
   spell_address(address, text);
@@ -99,11 +81,11 @@ static bool asks_about_port(const struct call *call, const union address *addres
   return !cache_has(key) && ask_if_new(call, &on_tcp, key, text, port);
 }
 
-static bool asks_about_socket(const struct call *call, const struct sockaddr_un *address, struct buffer *key) {
-  char path[sizeof address->sun_path + 1] = "", name[NAME_BYTES];
+static bool asks_about_socket(const struct call *call, const union address *address, struct buffer *key) {
+  char path[ADDRESS_BYTES], name[NAME_BYTES];
   struct place place;
-  memcpy(path, address->sun_path, sizeof address->sun_path);
-  if (!*path || resolve(call->thread, AT_FDCWD, path, FOLLOW, &place)) return false;
+  spell_address(address, path);
+  if (!*address->local.sun_path || resolve(call->thread, AT_FDCWD, path, FOLLOW, &place)) return false;
   const struct file_facts *facts = &place.facts;
   uint64_t identity[] = {facts->major, facts->minor, facts->inode, facts->changed[0], (uint32_t)facts->changed[1]};
   buffer_add(key, identity, sizeof identity);
@@ -115,18 +97,16 @@ static bool asks_about_socket(const struct call *call, const struct sockaddr_un 
 static bool asks_about_listener(const struct call *call) {
   static struct buffer key;
   union address address = {.local = {0}};
-  uint32_t length = (uint32_t)argument(call, call->trap->address + 1);
-  if (read_memory(argument(call, call->trap->address), &address, length < sizeof address ? length : sizeof address))
-    return false;
+  if (read_address(call, &address)) return false;
   key.length = 0;
   int family = address.four.sin_family;
-  if (family == AF_UNIX) return asks_about_socket(call, &address.local, &key);
+  if (family == AF_UNIX) return asks_about_socket(call, &address, &key);
   return (family == AF_INET || family == AF_INET6) && asks_about_port(call, &address, &key);
 }
 
 void judge_listener(const struct call *call) {
   bool is_connect = call->trap->kind == TRAP_CONNECT && call->trap->test == ALWAYS;
-  if (!is_connect || !on_tcp.words.length || !asks_about_listener(call)) judge_connect(call);
+  if (!is_connect || !policy.tcp_daemons.length || !asks_about_listener(call)) judge_connect(call);
 }
 
 bool has_only_daemons(const struct census *census) {
@@ -135,7 +115,7 @@ bool has_only_daemons(const struct census *census) {
     const struct resident *above = resident;
     // A daemon whose client has ended is the gate's own child.
     while (above && above->depth > 1) above = find_resident(census, above->process.parent);
-    if (!above || !has_word(above->process.pid, &idle)) return false;
+    if (!above || !has_word(above->process.pid, &policy.idle_daemons)) return false;
   }
   return true;
 }

@@ -3,8 +3,6 @@
 #include "calls.h"
 #include "census.h"
 
-// Keeps the `tcp-daemon=`, `unix-daemon=` and `idle-daemon=` entries of a policy.
-void take_daemon_words(struct fields entries);
 // Asks first if the call may reach a build daemon outside the tree. Otherwise, or once allowed, it is `judge_connect`.
 void judge_listener(const struct call *call);
 // Whether all that lives in the tree is a build daemon that only waits for clients, or is below one.

@@ -42,7 +42,7 @@ static bool is_coming_fast(void) {
   return (calls += calls < FAST_CALLS) == FAST_CALLS;
 }
 
-void serve_with_burst(struct call *call, void (*serve)(const struct call *call)) {
+void serve_with_burst(struct call *call, judge_function *serve) {
   if (!is_file_call(call) || !is_coming_fast() || has_questions()) {
     serve(call);
     return;

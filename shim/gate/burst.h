@@ -4,6 +4,6 @@
 #include "calls.h"
 
 // Serves the call, and more if file calls are coming fast. Returns within a few milliseconds.
-void serve_with_burst(struct call *call, void (*serve)(const struct call *call));
+void serve_with_burst(struct call *call, judge_function *serve);
 // True when the call is sure to be of no interest. False says nothing.
 bool is_surely_unwatched(const struct call *call);

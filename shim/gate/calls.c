@@ -1,8 +1,7 @@
 #include "calls.h"
 #include "memory.h"
-#include <time.h>
 
-enum { TICKS_PER_SECOND = 100 };
+enum { US_PER_TICK = 10000 };
 
 struct listener listener = {.fd = -1};
 
@@ -68,9 +67,6 @@ void frame_caller_briefly(struct buffer *frame, const struct call *call) {
     frame_caller(frame, call);
     return;
   }
-  struct timespec now;
-  clock_gettime(CLOCK_BOOTTIME, &now);
-  int64_t ticks = now.tv_sec * TICKS_PER_SECOND + now.tv_nsec / (1000000000 / TICKS_PER_SECOND);
-  int64_t fields[] = {pid, -ticks, 0, session, session};
+  int64_t fields[] = {pid, -(clock_us(CLOCK_BOOTTIME) / US_PER_TICK), 0, session, session};
   for (size_t i = 0; i < COUNT(fields); i++) frame_number(frame, fields[i]);
 }

@@ -16,6 +16,9 @@ struct call {
   bool is_read;
 };
 
+// Answers a call, or asks the daemon about it.
+typedef void judge_function(const struct call *call);
+
 // Counted from 1, as in `struct trap`. One that the call does not have is 0.
 uint64_t argument(const struct call *call, int which);
 int folder_argument(const struct call *call, int which);

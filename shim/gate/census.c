@@ -1,5 +1,4 @@
 #include "census.h"
-#include <dirent.h>
 
 enum { UNKNOWN = -2 };
 
@@ -27,20 +26,16 @@ static int depth_of(const struct census *census, struct resident *resident, int 
 
 void take_census(struct census *census) {
   struct census next = {0};
-  DIR *proc = opendir("/proc");
   // /proc lists its processes in order of pid.
-  for (struct dirent *entry; proc && (entry = readdir(proc));) {
-    int pid = (int)parse_number(entry->d_name);
-    if (pid <= 0) continue;
-    const struct resident *known = find_resident(census, pid);
-    struct resident resident = {.proc_inode = entry->d_ino, .depth = UNKNOWN};
-    if (known && known->proc_inode == entry->d_ino && (known->depth == STRANGER || known->is_settled))
+  EACH_NUMBERED(entry, ".") {
+    const struct resident *known = find_resident(census, entry.number);
+    struct resident resident = {.proc_inode = entry.inode, .depth = UNKNOWN};
+    if (known && known->proc_inode == entry.inode && (known->depth == STRANGER || known->is_final))
       resident = *known;
-    else if (!read_process(pid, &resident.process)) continue;
+    else if (!read_process(entry.number, &resident.process)) continue;
     resident.is_new = !known || known->depth == UNTRACED || known->process.start != resident.process.start;
     buffer_add(&next.residents, &resident, sizeof resident);
   }
-  if (proc) closedir(proc);
   int gate = getpid();
   EACH(struct resident, resident, next.residents) {
     if (depth_of(&next, resident, gate) > next.deepest) next.deepest = resident->depth;

@@ -13,7 +13,7 @@ struct resident {
   // Not in the census before this one.
   bool is_new;
   // Set by the user of a census for a process that cannot change: the next one copies it without reading.
-  bool is_settled;
+  bool is_final;
 };
 
 struct census {
@@ -22,7 +22,7 @@ struct census {
   int deepest;
 };
 
-// Replaces the census. Repeating it is cheap, since strangers and settled processes are not read again.
+// Replaces the census. Repeating it is cheap, since strangers and final processes are not read again.
 void take_census(struct census *census);
 struct resident *find_resident(const struct census *census, int pid);
 static inline bool is_live_member(const struct resident *resident) {

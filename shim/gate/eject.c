@@ -66,7 +66,7 @@ bool finish_ejecting(int thread) {
       ptrace(PTRACE_SETREGSET, thread, (void *)NT_PRSTATUS, &set);
       ptrace(PTRACE_DETACH, thread, 0, 0);
     }
-    buffer_cut(&ejected, (size_t)((char *)ejection - ejected.bytes), sizeof *ejection);
+    REMOVE(ejection, ejected);
     return is_traced;
   }
   return false;

@@ -126,8 +126,7 @@ void filter_walk(enum watch watch, const char *path, struct position *position) 
   begin_step(position, FAR);
   if (is_filter_empty()) return;
   reach(position, (int)watch);
-  copy.length = 0;
-  buffer_add(&copy, path, strlen(path));
+  buffer_set(&copy, path, strlen(path));
   char *rest = copy.bytes;
   for (const char *name; position->nodes.length && (name = strsep(&rest, "/"));) {
     if (!*name) continue;

@@ -2,18 +2,11 @@
 
 enum { LARGEST_FRAME = 64 << 20 };
 
-void frame_begin(struct buffer *frame, const char *type) {
-  frame->length = 0;
-  frame_text(frame, type);
-}
+void frame_begin(struct buffer *frame, const char *type) { buffer_set(frame, type, strlen(type) + 1); }
 
 void frame_text(struct buffer *frame, const char *text) { buffer_add(frame, text, strlen(text) + 1); }
 
-void frame_number(struct buffer *frame, int64_t number) {
-  char text[24];
-  snprintf(text, sizeof text, "%lld", (long long)number);
-  frame_text(frame, text);
-}
+void frame_number(struct buffer *frame, int64_t number) { frame_text(frame, SHORT_TEXT("%lld", (long long)number)); }
 
 // Both architectures are little-endian.
 void frame_append(struct buffer *stream, const struct buffer *frame) {

@@ -20,12 +20,6 @@ static struct writer {
   struct process process;
 } writers[MOST_WRITERS];
 
-static uint64_t hash_of(const char *text, size_t length, uint64_t seed) {
-  uint64_t hash = 14695981039346656037u + seed * 0x9e3779b97f4a7c15u;
-  for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)text[i]) * 1099511628211u;
-  return hash;
-}
-
 static void age_era(void) {
   static int64_t since;
   int64_t now = now_ms();
@@ -38,7 +32,7 @@ static void note_clear(uint64_t hash) { clear_places[hash % CLEAR_SLOTS] = hash;
 // Known by this, a file need not be named again.
 static uint64_t hash_of_file(const struct file_facts *facts) {
   uint64_t identity[] = {facts->mount, facts->major, facts->minor, facts->inode, facts->changed[0]};
-  return hash_of((const char *)identity, sizeof identity, era);
+  return hash_of(identity, sizeof identity, era);
 }
 
 static size_t parent_length(const char *name, size_t length) {
@@ -58,17 +52,14 @@ static bool has_unread_file(const char *folder, size_t length, struct buffer *ke
   if (read_facts(AT_FDCWD, text, &facts) < 0) return false;
   uint64_t version[] = {facts.inode, facts.size, facts.changed[0], (uint32_t)facts.changed[1]};
   key->length = 0;
-  frame_number(key, (int64_t)(hash_of((const char *)version, sizeof version, hash_of(folder, length, 0)) >> 1));
+  frame_number(key, (int64_t)(hash_of(version, sizeof version, hash_of(folder, length, 0)) >> 1));
   return !cache_has(key);
 }
 
 static bool is_being_written(const char *folder, size_t length) {
   uint64_t project = hash_of(folder, length, 0);
-  struct process now;
   for (const struct writer *each = writers; each < writers + MOST_WRITERS; each++)
-    if (each->project == project && read_process(each->process.pid, &now) && now.start == each->process.start &&
-        !is_dead(&now))
-      return true;
+    if (each->project == project && !is_gone(&each->process)) return true;
   return false;
 }
 
@@ -124,7 +115,7 @@ static const char *path_in(const char *word) {
   const char *equals = strchr(word, '=');
   if (equals && !memchr(word, '/', (size_t)(equals - word))) return equals + 1;
   if (*word == '-') return word[1] && word[1] != '-' ? word + 2 : "";
-  return strncmp(word, "file://", 7) ? word : word + 7;
+  return after_prefix(word, "file://") ?: word;
 }
 
 static bool arguments_meet(int thread, int cwd, struct fields words) {
@@ -153,7 +144,7 @@ static bool git_variables_meet(const struct call *call) {
   if (read_strings(argument(call, call->trap->argv + 1), &environment, &count) || !count) return false;
   struct fields entries = fields_of(&environment);
   for (const char *entry; (entry = next_field(&entries));)
-    if (!strncmp(entry, "GIT_DIR=", 8) || !strncmp(entry, "GIT_WORK_TREE=", 14))
+    if (after_prefix(entry, "GIT_DIR=") || after_prefix(entry, "GIT_WORK_TREE="))
       is_met |= path_meets(call->thread, path_in(entry));
   return is_met;
 }
@@ -194,9 +185,4 @@ bool is_near_unread_holds_file(const char *folder) {
   return ends_with(folder, FOLDER) || finds_unread(folder, strlen(folder), ONLY_LOOK);
 }
 
-void take_read(const char *key) {
-  static struct buffer text;
-  text.length = 0;
-  frame_text(&text, key);
-  cache_add(&text);
-}
+void take_read(const char *key) { cache_add(&(struct buffer){.bytes = (char *)key, .length = strlen(key) + 1}); }

@@ -59,11 +59,9 @@ static bool exchange(const char *home, const struct buffer *request, struct buff
 int hook(char **arguments) {
   pid_t parent = getppid();
   static const int FATAL[] = {SIGALRM, SIGTERM, SIGINT, SIGHUP, SIGABRT};
-  sigset_t none;
-  sigemptyset(&none);
   for (size_t i = 0; i < COUNT(FATAL); i++) signal(FATAL[i], give_up);
   signal(SIGPIPE, SIG_IGN);
-  sigprocmask(SIG_SETMASK, &none, NULL);
+  sigprocmask(SIG_SETMASK, &NO_SIGNALS, NULL);
   size_t count = 0;
   while (arguments[count]) count++;
   if (count != 5 || strcmp(arguments[0], "--home") || strcmp(arguments[2], "--instance"))

@@ -1,22 +1,9 @@
 #include "judges.h"
-#include "memory.h"
 #include "names.h"
 #include "policy.h"
 #include "questions.h"
 #include "sockets.h"
 #include "watched-callers.h"
-
-static int read_address(const struct call *call, union address *address) {
-  uint64_t pointer = argument(call, call->trap->address);
-  uint32_t length = (uint32_t)argument(call, call->trap->address + 1);
-  if (call->trap->kind != TRAP_CONNECT) {
-    // A msghdr begins with the address and its length; socketcall's arguments have the socket before them.
-    uint64_t pair = pointer + (call->trap->kind == TRAP_SOCKETCALL ? pointer_size() : 0);
-    int error = read_pointer(pair, &pointer);
-    if (error || (error = read_memory(pair + pointer_size(), &length, sizeof length))) return error;
-  }
-  return pointer ? read_memory(pointer, address, length < sizeof *address ? length : sizeof *address) : 0;
-}
 
 // Whether a hold may concern a connection. An engine's socket is watched even while nothing is held.
 static bool is_minded(void) { return watched_callers.length || policy.any_port || policy.ports.length || policy.wire; }
@@ -36,15 +23,14 @@ static void ask_about(const struct call *call, const char *type, const char *add
 }
 
 static void judge_internet(const struct call *call, const union address *address) {
-  char text[INET6_ADDRSTRLEN], port[8];
+  char text[ADDRESS_BYTES];
   const char *opening = opening_for_wire(call, address->four.sin_family);
   if (!opening && !watched_callers.length && !policy_watches_port(ntohs(address->four.sin_port))) {
     let_run(call);
     return;
   }
   spell_address(address, text);
-  snprintf(port, sizeof port, "%u", ntohs(address->four.sin_port));
-  ask_about(call, "connect", text, port, opening);
+  ask_about(call, "connect", text, SHORT_TEXT("%u", ntohs(address->four.sin_port)), opening);
 }
 
 // Leaves `name` empty when no socket is there.
@@ -59,13 +45,12 @@ static int name_socket(int thread, const char *path, char name[NAME_BYTES]) {
 }
 
 // Any socket may be another way to a held port.
-static void judge_local(const struct call *call, const struct sockaddr_un *address) {
-  const char *path = address->sun_path;
-  char text[sizeof address->sun_path + 2], name[NAME_BYTES];
+static void judge_local(const struct call *call, const union address *address) {
+  const char *path = address->local.sun_path;
+  char text[ADDRESS_BYTES], name[NAME_BYTES];
   // A send that names a socket carries a datagram, as to a log, and no database takes those.
   bool is_send = call->trap->test == IF_NOT_NULL;
-  // An abstract name starts with a NUL, and a path need not end with one.
-  snprintf(text, sizeof text, "%c%.*s", *path ? *path : '@', (int)sizeof address->sun_path - 1, path + 1);
+  spell_address(address, text);
   strcpy(name, *path ? "" : text);
   int error = *path && !is_send ? name_socket(call->thread, text, name) : 0;
   // The moves reach the daemon through the state folder.
@@ -87,6 +72,6 @@ void judge_connect(const struct call *call) {
   if (error && is_minded()) answer_undecoded(call, error, true);
   else if (error) let_run(call);
   else if (family == AF_INET || family == AF_INET6) judge_internet(call, &address);
-  else if (family == AF_UNIX) judge_local(call, &address.local);
+  else if (family == AF_UNIX) judge_local(call, &address);
   else let_run(call);
 }

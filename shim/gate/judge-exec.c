@@ -9,7 +9,6 @@
 #include "sudo.h"
 #include "tell.h"
 #include "verdicts.h"
-#include <time.h>
 
 struct exec {
   char path[PATH_MAX];
@@ -24,28 +23,25 @@ static bool loses_privileges(const struct exec *exec) {
 }
 
 static void explain_lost_privileges(const struct call *call, const struct exec *exec) {
-  static const char *const ELEVATORS[] = {"sudo", "sudo-rs", "sudoedit", "su", "doas", "pkexec"};
+  static const char *const ELEVATORS[] = {"sudo", "sudo-rs", "sudoedit", "su", "doas", "pkexec", NULL};
+  const char *name = base_name(exec->path);
   // Every snap starts through this, which is setuid or has file capabilities.
-  if (listener.drops_privileges && geteuid() && !strcmp(base_name(exec->path), "snap-confine"))
+  if (listener.drops_privileges && geteuid() && !strcmp(name, "snap-confine"))
     tell_caller(call,
                 "agency-hold: a snap cannot start here. It needs privileges, and the kernel supervises an unprivileged "
                 "agent only with no_new_privs set. Use a copy of the program that is not a snap, or ask a person to "
                 "run this step.",
                 SPARE_FULL_SCREEN);
-  if (!loses_privileges(exec) || call->is_sudo) return;
+  if (!loses_privileges(exec) || call->is_sudo || !is_one_of(name, ELEVATORS)) return;
   const char *advice = is_sudo_offered() ? "Use sudo, or ask a person to run this step."
                                          : "Ask a person to run this step, or to start the agent with "
                                            "`agency-hold run --sudo`, under which sudo works.";
-  for (size_t i = 0; i < COUNT(ELEVATORS); i++) {
-    if (strcmp(base_name(exec->path), ELEVATORS[i])) continue;
-    char message[400];
-    snprintf(
-        message, sizeof message,
-        "agency-hold: %s cannot gain privileges here, because the kernel supervises an unprivileged agent only with "
-        "no_new_privs set. %s",
-        ELEVATORS[i], advice);
-    tell_caller(call, message, SPARE_FULL_SCREEN);
-  }
+  char message[400];
+  snprintf(message, sizeof message,
+           "agency-hold: %s cannot gain privileges here, because the kernel supervises an unprivileged agent only with "
+           "no_new_privs set. %s",
+           name, advice);
+  tell_caller(call, message, SPARE_FULL_SCREEN);
 }
 
 // A file that is rewritten in place keeps its inode, but not its change time.
@@ -53,8 +49,7 @@ static void make_cache_key(struct exec *exec) {
   const struct file_facts *facts = &exec->file.facts;
   uint64_t identity[] = {facts->major, facts->minor,      facts->inode,
                          facts->size,  facts->changed[0], (uint32_t)facts->changed[1]};
-  exec->cache_key.length = 0;
-  buffer_add(&exec->cache_key, identity, sizeof identity);
+  buffer_set(&exec->cache_key, identity, sizeof identity);
   frame_text(&exec->cache_key, exec->path);
   frame_text(&exec->cache_key, exec->file.leaf);
   frame_text(&exec->cache_key, exec->argv.bytes);
@@ -83,7 +78,7 @@ static void frame_whereabouts(struct buffer *frame, int thread, const struct exe
   char folder[NAME_BYTES];
   const char *path = exec->path;
   // For the list of commands, a sandbox's own name for its cwd will do.
-  if (is_asking || !proc_link(folder, "%d/cwd", thread)) name_folder(thread, AT_FDCWD, folder);
+  if (is_asking || !proc_link(folder, SHORT_TEXT("%d/cwd", thread))) name_folder(thread, AT_FDCWD, folder);
   frame_text(frame, folder);
   if (*path != '/') {
     if (exec->folder != AT_FDCWD) name_folder(thread, exec->folder, folder);
@@ -96,10 +91,8 @@ static void frame_whereabouts(struct buffer *frame, int thread, const struct exe
 
 static void allow_and_report(const struct call *call, const struct exec *exec) {
   static struct buffer frame;
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
   frame_begin(&frame, "ran");
-  frame_number(&frame, now.tv_sec * 1000 + now.tv_nsec / 1000000);
+  frame_number(&frame, clock_us(CLOCK_REALTIME) / 1000);
   frame_caller_briefly(&frame, call);
   frame_whereabouts(&frame, call->thread, exec, false);
   buffer_add(&frame, exec->argv.bytes, exec->argv.length);
@@ -140,7 +133,7 @@ static int recall_or_ask(const struct call *call, struct exec *exec, bool may_re
   if (may_recall && kept < 0 && recalls_verdict(call, &exec->cache_key, fields_of(frame)))
     return allow_and_report(call, exec), 0;
   buffer_add(begin_question("exec", call), frame->bytes, frame->length);
-  ask(call, &(struct question_details){&exec->cache_key, kept, unanswered_code(exec), NULL});
+  ask(call, &(struct question_details){&exec->cache_key, kept, .unanswered_code = unanswered_code(exec)});
   return 0;
 }
 

@@ -209,13 +209,10 @@ static void ask_about(const struct effect *effect, const struct question_details
     call.is_read |= is_read(change);
     if (change->operation == LINK || change->operation == RENAME_ONTO) doubt_watched_files();
     const struct file_facts *facts = &change->place->facts;
-    char identity[48] = "";
-    if (change->place->exists)
-      snprintf(identity, sizeof identity, "%llu:%llu", (unsigned long long)makedev(facts->major, facts->minor),
-               (unsigned long long)facts->inode);
+    unsigned long long device = makedev(facts->major, facts->minor), inode = facts->inode;
     frame_text(frame, OPERATIONS[change->operation]);
     frame_text(frame, change->name);
-    frame_text(frame, identity);
+    frame_text(frame, change->place->exists ? SHORT_TEXT("%llu:%llu", device, inode) : "");
   }
   ask(&call, details);
 }
@@ -269,9 +266,7 @@ static bool may_concern_watched(const struct call *call) {
 }
 
 static void refuse_in_doubt(const struct call *call) {
-  char detail[32];
-  snprintf(detail, sizeof detail, "system call %d", call->data.number);
-  refuse_alone(call, "unknown-flag", detail,
+  refuse_alone(call, "unknown-flag", SHORT_TEXT("system call %d", call->data.number),
                "a path is held, and it cannot be told whether this call would touch it: the call has a file handle, "
                "or a flag that this agency-hold does not know. Use an ordinary call, or ask a person to upgrade.");
 }
@@ -287,7 +282,7 @@ static void judge_changes(struct effect *effect, bool is_in_doubt, const struct 
   for (const struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
     if (!change->has_name || is_read(change) || !is_first_change(change->name)) continue;
     begin_question("changing", call);
-    announce(call, judge_first_change);
+    ask(call, &(struct question_details){.kept_fd = -1, .next_judge = judge_first_change, .is_announcement = true});
     return;
   }
   for (struct change *change = effect->changes; change < effect->changes + effect->count; change++) {
@@ -342,13 +337,13 @@ void judge_file(const struct call *call) {
   else judge_changes(&effect, is_in_doubt, NULL);
 }
 
-bool asks_about_reading(const struct call *call, const struct place *file, void (*next_judge)(const struct call *call)) {
+bool asks_about_reading(const struct call *call, const struct place *file, judge_function *next_judge) {
   static struct effect effect;
   if (!are_reads_watched()) return false;
   effect.call = call;
   effect.count = 0;
   effect.places[0] = *file;
   add_read_if_watched(&effect, &effect.places[0]);
-  if (effect.count) judge_changes(&effect, false, &(struct question_details){&(struct buffer){0}, -1, 0, next_judge});
+  if (effect.count) judge_changes(&effect, false, &(struct question_details){.kept_fd = -1, .next_judge = next_judge});
   return effect.count;
 }

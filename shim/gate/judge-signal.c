@@ -24,22 +24,21 @@ static bool is_group_of(int group, int pid) { return getpgid(pid) == group; }
 // In a pid namespace of its own, the caller's numbers mean other processes, and the supervisors have none.
 static bool shares_our_pids(int thread) {
   char ours[PATH_MAX], theirs[PATH_MAX];
-  return !proc_link(ours, "self/ns/pid") || !proc_link(theirs, "%d/ns/pid", thread) || !strcmp(ours, theirs);
+  if (!proc_link(ours, "self/ns/pid")) return true;
+  return !proc_link(theirs, SHORT_TEXT("%d/ns/pid", thread)) || !strcmp(ours, theirs);
 }
 
 static int pid_behind(int thread, int fd) {
   char text[PATH_MAX];
-  proc_read(text, sizeof text, "%d/fdinfo/%d", thread, fd);
+  proc_read(text, sizeof text, SHORT_TEXT("%d/fdinfo/%d", thread, fd));
   const char *line = strstr(text, "\nPid:");
   if (line) return atoi(line + strlen("\nPid:"));
   // A folder of /proc serves as a pidfd too.
-  return proc_link(text, "%d/fd/%d", thread, fd) && path_below(text, "/proc") ? atoi(base_name(text)) : 0;
+  return proc_link(text, SHORT_TEXT("%d/fd/%d", thread, fd)) && path_below(text, "/proc") ? atoi(base_name(text)) : 0;
 }
 
 static void refuse(const struct call *call, int target) {
-  char detail[16];
-  snprintf(detail, sizeof detail, "%d", target);
-  refuse_alone(call, "signal", detail,
+  refuse_alone(call, "signal", SHORT_TEXT("%d", target),
                "that would reach a process that supervises this instance. To stop working, use `agency-hold pause` or "
                "`agency-hold archive`.");
 }

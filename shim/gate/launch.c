@@ -3,7 +3,6 @@
 #include "replies.h"
 #include "sudo.h"
 #include "terminal.h"
-#include <dirent.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -47,14 +46,12 @@ static bool receive_news(int channel, struct news *news) {
 }
 
 static _Noreturn void become_agent(const struct launch *launch, int channel) {
-  sigset_t none;
-  sigemptyset(&none);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (launch->at_terminal) take_foreground();
   struct listener made = install_filter(launch->with_files, launch->with_reads);
   send_news(channel, (struct news){made, made.fd < 0 ? errno : 0});
   close(made.fd);
-  sigprocmask(SIG_SETMASK, &none, NULL);
+  sigprocmask(SIG_SETMASK, &NO_SIGNALS, NULL);
   if (!launch->file) execv("", (char *[]){"", NULL}), _exit(0);
   if (!launch->relay || become_caller()) execv(launch->file, launch->argv);
   if (errno == ENOEXEC && !launch->relay) {
@@ -176,14 +173,11 @@ bool launch_agent(struct launch *launch) {
 }
 
 void drop_inherited_descriptors(void) {
-  DIR *descriptors = opendir("/proc/self/fd");
   int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-  for (struct dirent *entry; descriptors && (entry = readdir(descriptors));) {
-    int fd = (int)parse_number(entry->d_name);
-    if (fd < 0 || fcntl(fd, F_GETFD) != 0) continue;
-    if (fd > STDERR_FILENO) close(fd);
-    else dup2(null, fd);
+  EACH_NUMBERED(fd, "self/fd") {
+    if (fcntl(fd.number, F_GETFD) != 0) continue;
+    if (fd.number > STDERR_FILENO) close(fd.number);
+    else dup2(null, fd.number);
   }
-  if (descriptors) closedir(descriptors);
   release_fd(null);
 }

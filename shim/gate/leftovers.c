@@ -17,7 +17,7 @@ void note_own_input(void) { own_input = stream_of(getpid(), STDIN_FILENO); }
 static bool is_draining(int pid) {
   struct stream input = stream_of(pid, STDIN_FILENO);
   if (!S_ISFIFO(input.mode) || is_same_stream(input, own_input)) return false;
-  struct pollfd pipe = {proc_open(O_RDONLY | O_NONBLOCK, "%d/fd/0", pid), 0, 0};
+  struct pollfd pipe = {proc_open(O_RDONLY | O_NONBLOCK, SHORT_TEXT("%d/fd/0", pid)), 0, 0};
   bool has_no_writer = poll(&pipe, 1, 0) == 1 && pipe.revents & POLLHUP;
   release_fd(pipe.fd);
   return has_no_writer;

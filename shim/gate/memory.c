@@ -26,7 +26,7 @@ static int fetch(struct block *block) {
   if (process_vm_readv(owner, &here, 1, &there, 1, 0) == (ssize_t)block->length) return 0;
   if (errno == EFAULT || errno == ESRCH) return errno;
   // Some containers forbid that call and allow the file.
-  int fd = proc_open(O_RDONLY, "%d/mem", owner);
+  int fd = proc_open(O_RDONLY, SHORT_TEXT("%d/mem", owner));
   if (fd < 0) return errno == ENOENT ? ESRCH : EPERM;
   bool is_whole = pread(fd, block->bytes, block->length, (off_t)block->start) == (ssize_t)block->length;
   close(fd);

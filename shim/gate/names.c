@@ -82,19 +82,17 @@ static bool translate(const struct place *place, const struct mount *through, co
 static bool translate_foreign(int thread, struct place *place, char name[NAME_BYTES]) {
   static struct mount_table theirs;
   char root[PATH_MAX];
-  int fd = proc_open(O_RDONLY, "%d/mountinfo", thread);
+  int fd = proc_open(O_RDONLY, SHORT_TEXT("%d/mountinfo", thread));
   load_table(&theirs, fd);
   release_fd(fd);
   // A process's table is relative to its root.
-  const char *seen = proc_link(root, "%d/root", thread) ? path_below(name, root) : NULL;
+  const char *seen = proc_link(root, SHORT_TEXT("%d/root", thread)) ? path_below(name, root) : NULL;
   return seen &&
          translate(place, find_mount(&theirs, place->facts.mount), *seen ? seen : "/", NULL, name, &place->facts.mount);
 }
 
 static bool name_fd(int fd, char name[NAME_BYTES]) {
-  char number[16];
-  snprintf(number, sizeof number, "%d", fd);
-  ssize_t length = readlinkat(descriptors, number, name, PATH_MAX - 1);
+  ssize_t length = readlinkat(descriptors, SHORT_TEXT("%d", fd), name, PATH_MAX - 1);
   name[length < 0 ? 0 : length] = 0;
   return length > 0;
 }
@@ -121,8 +119,7 @@ bool name_place(int thread, struct place *place, char name[NAME_BYTES]) {
 }
 
 bool is_on_own_mount(const struct place *place) {
-  char device[32];
-  snprintf(device, sizeof device, "%u:%u", place->facts.major, place->facts.minor);
+  const char *device = SHORT_TEXT("%u:%u", place->facts.major, place->facts.minor);
   EACH(struct mount, mount, own.mounts)
     if (!strcmp(mount->device, device)) return true;
   return false;

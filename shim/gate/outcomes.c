@@ -29,7 +29,7 @@ static int status_of(const struct watched *one) {
   char line[1024];
   struct process zombie;
   // The status is the last field.
-  if (proc_read(line, sizeof line, "%d/stat", one->process.pid) > 0 && parse_stat(line, &zombie) &&
+  if (proc_read(line, sizeof line, SHORT_TEXT("%d/stat", one->process.pid)) > 0 && parse_stat(line, &zombie) &&
       zombie.start == one->process.start)
     return atoi(strrchr(line, ' '));
   struct pidfd_facts facts = {.known = PIDFD_KNOWS_EXIT};
@@ -52,6 +52,6 @@ void report_outcomes(void) {
     }
     epoll_ctl(exits, EPOLL_CTL_DEL, one->pidfd, NULL);
     close(one->pidfd);
-    buffer_cut(&watched, i * sizeof *one, sizeof *one);
+    REMOVE(one, watched);
   }
 }

@@ -1,6 +1,5 @@
 // An output is remembered and never kept open, since its reader may be waiting for the end of it.
 #include "outputs.h"
-#include <dirent.h>
 
 // A spell of refusals in one command lasts until there has been none for this long.
 enum { SPELL_MS = 5000, MOST_IN_A_SPELL = 5 };
@@ -13,7 +12,7 @@ static struct output {
   struct stream errors, results;
   int64_t refused_at;
   size_t told_count;
-  uint32_t told[MOST_IN_A_SPELL + 1];
+  uint64_t told[MOST_IN_A_SPELL + 1];
 } outputs[1 << 12];
 
 static struct stream agents_stderr;
@@ -48,27 +47,17 @@ bool is_agents_stderr(struct stream stream) { return is_same_stream(stream, agen
 // A shell keeps a stream under another number for as long as it has redirected it. Returns -1 when there is none.
 static int find_descriptor(int pid, struct stream stream) {
   if (is_same_stream(stream_of(pid, STDERR_FILENO), stream)) return STDERR_FILENO;
-  int folder = proc_open(O_RDONLY | O_DIRECTORY, "%d/fd", pid), found = -1;
-  DIR *descriptors = folder < 0 ? NULL : fdopendir(folder);
-  for (struct dirent *entry; descriptors && found < 0 && (entry = readdir(descriptors));) {
-    int fd = (int)parse_number(entry->d_name);
-    if (fd > STDIN_FILENO && is_same_stream(stream_of(pid, fd), stream)) found = fd;
-  }
-  if (descriptors) closedir(descriptors);
+  int found = -1;
+  EACH_NUMBERED(fd, SHORT_TEXT("%d/fd", pid))
+    if (found < 0 && fd.number > STDIN_FILENO && is_same_stream(stream_of(pid, fd.number), stream)) found = fd.number;
   return found;
-}
-
-static uint32_t hash_of(const char *text) {
-  uint32_t hash = 0;
-  while (*text) hash = hash * 31 + (uint8_t)*text++;
-  return hash;
 }
 
 static bool tell_output(struct output *output, bool may_use_results, const char *message) {
   int64_t now = now_ms();
   if (now - output->refused_at > SPELL_MS) output->told_count = 0;
   output->refused_at = now;
-  uint32_t hash = hash_of(message);
+  uint64_t hash = hash_of(message, strlen(message), 0);
   if (output->told_count > MOST_IN_A_SPELL) return true;
   for (size_t i = 0; i < output->told_count; i++)
     if (output->told[i] == hash) return true;

@@ -15,11 +15,6 @@ static struct buffer entry_text;
 // By their first byte.
 static struct buffer words[256];
 
-static char *value_of(char *entry, const char *prefix) {
-  size_t length = strlen(prefix);
-  return strncmp(entry, prefix, length) ? NULL : entry + length;
-}
-
 static void add_text(struct buffer *list, const char *text) { buffer_add(list, &text, sizeof text); }
 
 static void add_number(struct buffer *list, const char *text) {
@@ -36,14 +31,17 @@ static void add_entry(char *entry) {
   else if (!strcmp(entry, "reads=1")) policy.traps_reads = true;
   else if (!strcmp(entry, "wire=1")) policy.wire = true;
   else if (!strcmp(entry, "port=*")) policy.any_port = true;
-  else if ((value = value_of(entry, "tree="))) policy.tree = value;
-  else if ((value = value_of(entry, "name="))) add_text(&policy.names, value);
-  else if ((value = value_of(entry, "socket="))) add_text(&policy.sockets, value);
-  else if ((value = value_of(entry, "word="))) add_text(&words[(uint8_t)*value], value);
-  else if ((value = value_of(entry, "port="))) add_number(&policy.ports, value);
-  else if ((value = value_of(entry, "guard="))) add_number(&policy.guards, value);
-  else if ((value = value_of(entry, "path="))) filter_add(CHANGES, value);
-  else if ((value = value_of(entry, "read="))) watch_reads_of(value);
+  else if ((value = after_prefix(entry, "tree="))) policy.tree = value;
+  else if ((value = after_prefix(entry, "name="))) add_text(&policy.names, value);
+  else if ((value = after_prefix(entry, "socket="))) add_text(&policy.sockets, value);
+  else if ((value = after_prefix(entry, "tcp-daemon=")) && *value) add_text(&policy.tcp_daemons, value);
+  else if ((value = after_prefix(entry, "unix-daemon=")) && *value) add_text(&policy.unix_daemons, value);
+  else if ((value = after_prefix(entry, "idle-daemon=")) && *value) add_text(&policy.idle_daemons, value);
+  else if ((value = after_prefix(entry, "word="))) add_text(&words[(uint8_t)*value], value);
+  else if ((value = after_prefix(entry, "port="))) add_number(&policy.ports, value);
+  else if ((value = after_prefix(entry, "guard="))) add_number(&policy.guards, value);
+  else if ((value = after_prefix(entry, "path="))) filter_add(CHANGES, value);
+  else if ((value = after_prefix(entry, "read="))) watch_reads_of(value);
 }
 
 void policy_replace(struct fields entries) {
@@ -52,11 +50,11 @@ void policy_replace(struct fields entries) {
   policy.tree = NULL;
   policy.links = policy.any_port = policy.wire = policy.traps_reads = false;
   policy.names.length = policy.ports.length = policy.guards.length = policy.sockets.length = 0;
+  policy.tcp_daemons.length = policy.unix_daemons.length = policy.idle_daemons.length = 0;
   for (size_t i = 0; i < COUNT(words); i++) words[i].length = 0;
   filter_clear();
   watch_no_reads();
-  entry_text.length = 0;
-  buffer_add(&entry_text, entries.next, (size_t)(entries.end - entries.next));
+  buffer_set(&entry_text, entries.next, (size_t)(entries.end - entries.next));
   struct fields kept = fields_of(&entry_text);
   for (const char *entry; (entry = next_field(&kept));) add_entry((char *)entry);
 }
@@ -93,11 +91,7 @@ bool policy_watches_socket(const char *path) {
   return false;
 }
 
-static size_t slot_of(const struct buffer *key) {
-  uint32_t hash = 2166136261u;
-  for (size_t i = 0; i < key->length; i++) hash = (hash ^ (uint8_t)key->bytes[i]) * 16777619u;
-  return hash % CACHE_SLOTS;
-}
+static size_t slot_of(const struct buffer *key) { return hash_of(key->bytes, key->length, 0) % CACHE_SLOTS; }
 
 bool cache_has(const struct buffer *key) {
   size_t slot = slot_of(key);
@@ -109,6 +103,5 @@ bool cache_has(const struct buffer *key) {
 void cache_add(const struct buffer *key) {
   size_t slot = slot_of(key);
   cache[slot].generation = policy.generation;
-  cache[slot].key.length = 0;
-  buffer_add(&cache[slot].key, key->bytes, key->length);
+  buffer_set(&cache[slot].key, key->bytes, key->length);
 }

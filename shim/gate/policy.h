@@ -14,6 +14,8 @@ struct policy {
   // It outlasts the policy.
   bool has_tree_changed;
   struct buffer names, ports, guards, sockets;
+  // Words in the command lines of build daemons.
+  struct buffer tcp_daemons, unix_daemons, idle_daemons;
 };
 extern struct policy policy;
 

@@ -39,14 +39,14 @@ bool parse_stat(const char *line, struct process *process) {
 
 bool read_process(int pid, struct process *process) {
   char line[1024];
-  return proc_read(line, sizeof line, "%d/stat", pid) > 0 && parse_stat(line, process);
+  return proc_read(line, sizeof line, SHORT_TEXT("%d/stat", pid)) > 0 && parse_stat(line, process);
 }
 
 bool is_thread_of(int thread, int pid) { return syscall(SYS_tgkill, pid, thread, 0) == 0 || errno == EPERM; }
 
 int64_t status_number(int thread, const char *label) {
   char status[4096];
-  proc_read(status, sizeof status, "%d/status", thread);
+  proc_read(status, sizeof status, SHORT_TEXT("%d/status", thread));
   const char *found = strstr(status, label);
   return found ? strtoll(found + strlen(label), NULL, 10) : -1;
 }
@@ -55,6 +55,11 @@ int process_of_thread(int thread) {
   if (is_thread_of(thread, thread)) return thread;
   int64_t pid = status_number(thread, "\nTgid:");
   return pid > 0 ? (int)pid : thread;
+}
+
+bool is_gone(const struct process *process) {
+  struct process now;
+  return !read_process(process->pid, &now) || now.start != process->start || is_dead(&now);
 }
 
 bool signal_process(const struct process *process, int signal) {
@@ -70,7 +75,7 @@ bool signal_process(const struct process *process, int signal) {
 
 void frame_process(struct buffer *frame, const struct process *process) {
   char arguments[ARGUMENT_BYTES + 1];
-  ssize_t length = proc_read(arguments, sizeof arguments, "%d/cmdline", process->pid);
+  ssize_t length = proc_read(arguments, sizeof arguments, SHORT_TEXT("%d/cmdline", process->pid));
   while (length > 0 && !arguments[length - 1]) length--;
   for (ssize_t i = 0; i < length; i++)
     if (!arguments[i]) arguments[i] = 0x1f;

@@ -23,6 +23,8 @@ int64_t status_number(int thread, const char *label);
 static inline bool is_dead(const struct process *process) {
   return strchr("ZX", process->state) && process->threads <= 1;
 }
+// Whether it is dead, or its pid is no longer its own.
+bool is_gone(const struct process *process);
 // Never reaches another process that has taken the pid.
 bool signal_process(const struct process *process, int signal);
 // Adds the six fields of PROCESS.

@@ -18,7 +18,7 @@ struct question {
   struct buffer frame, cache_key;
   uint64_t generation;
   int kept_fd, unanswered_code;
-  void (*next_judge)(const struct call *call);
+  judge_function *next_judge;
   bool is_postponed, is_announcement;
 };
 
@@ -40,43 +40,36 @@ void ask(const struct call *call, const struct question_details *details) {
       .number = last_number, .call = *call, .frame = draft, .generation = policy.generation, .kept_fd = -1};
   draft = (struct buffer){0};
   if (details) {
-    buffer_add(&question.cache_key, details->cache_key->bytes, details->cache_key->length);
+    if (details->cache_key) buffer_add(&question.cache_key, details->cache_key->bytes, details->cache_key->length);
     question.kept_fd = details->kept_fd;
     question.unanswered_code = details->unanswered_code;
     question.next_judge = details->next_judge;
+    question.is_announcement = details->is_announcement;
   }
   // What was read from a caller that has gone may be another process's. Such a question expires unsent.
   if (is_waiting(call)) {
-    question.deadline = now_ms() + DAEMON_PATIENCE_MS;
+    question.deadline = now_ms() + (question.is_announcement ? ANNOUNCEMENT_PATIENCE_MS : DAEMON_PATIENCE_MS);
     link_send(&question.frame);
   }
   buffer_add(&questions, &question, sizeof question);
-}
-
-void announce(const struct call *call, void (*next_judge)(const struct call *call)) {
-  ask(call, &(struct question_details){&(struct buffer){0}, -1, 0, next_judge});
-  struct question *question = &ITEMS(struct question, questions)[ITEM_COUNT(struct question, questions) - 1];
-  question->is_announcement = true;
-  question->deadline = earlier(question->deadline, now_ms() + ANNOUNCEMENT_PATIENCE_MS);
 }
 
 static void forget(struct question *question) {
   buffer_free(&question->frame);
   buffer_free(&question->cache_key);
   release_fd(question->kept_fd);
-  buffer_cut(&questions, (size_t)((char *)question - questions.bytes), sizeof *question);
+  REMOVE(question, questions);
 }
 
-static struct question *find(const char *field) {
-  int64_t number = parse_number(field);
-  EACH(struct question, question, questions)
-    if (question->number == number) return question;
-  return NULL;
+// The question is forgotten first, since the judge may ask too, which moves the questions.
+static void hand_on(struct question *question, judge_function *judge) {
+  struct call call = question->call;
+  forget(question);
+  memory_select(call.thread, call.data.arch != ARCH_NATIVE);
+  judge(&call);
 }
 
-void take_allow(struct fields fields) {
-  struct question *question = find(next_field(&fields));
-  if (!question) return;
+static void take_allow(struct question *question, struct fields fields) {
   const char *option = next_field(&fields);
   // The daemon must be asked about each exec below a process whose outcome it awaits.
   if (option && !strcmp(option, "outcome")) watch_outcome(&question->call), forget_verdicts();
@@ -90,13 +83,8 @@ void take_allow(struct fields fields) {
     for (int i = 0; i < HEAD_FIELDS; i++) next_field(&asked);
     remember_verdict(&question->cache_key, asked, fields);
   }
-  struct question allowed = *question;
-  // The next judge may ask too, which moves the questions.
-  if (!allowed.next_judge) let_run(&question->call);
-  forget(question);
-  if (!allowed.next_judge) return;
-  memory_select(allowed.call.thread, allowed.call.data.arch != ARCH_NATIVE);
-  allowed.next_judge(&allowed.call);
+  if (question->next_judge) hand_on(question, question->next_judge);
+  else let_run(&question->call), forget(question);
 }
 
 // A trapped call keeps its caller from handling a signal, so one that asks the caller to give up ends the wait.
@@ -104,7 +92,7 @@ static bool is_told_to_give_up(const struct call *call) {
   static const char *const SETS[] = {"\nSigPnd:", "\nShdPnd:"};
   static const int SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGALRM, SIGTERM};
   char status[8192];
-  if (proc_read(status, sizeof status, "%d/status", call->thread) <= 0) return false;
+  if (proc_read(status, sizeof status, SHORT_TEXT("%d/status", call->thread)) <= 0) return false;
   for (size_t i = 0; i < COUNT(SETS); i++) {
     const char *line = strstr(status, SETS[i]);
     unsigned long long pending = line ? strtoull(line + strlen(SETS[i]), NULL, 16) : 0;
@@ -116,20 +104,15 @@ static bool is_told_to_give_up(const struct call *call) {
 
 // The call waits for a person, so its paths may come to lead elsewhere, and it is read afresh. False if its caller has
 // given up.
-static bool repeat(struct question *question, void (*judge)(const struct call *call)) {
+static bool repeat(struct question *question, judge_function *judge) {
   question->is_postponed = is_frozen;
   if (is_frozen) return true;
   if (!is_waiting(&question->call) || is_told_to_give_up(&question->call)) return false;
-  struct call call = question->call;
-  forget(question);
-  memory_select(call.thread, call.data.arch != ARCH_NATIVE);
-  judge(&call);
+  hand_on(question, judge);
   return true;
 }
 
-void take_refuse(struct fields fields, void (*judge)(const struct call *call)) {
-  struct question *question = find(next_field(&fields));
-  if (!question) return;
+static void take_refuse(struct question *question, struct fields fields, judge_function *judge) {
   const char *manner = next_field(&fields), *message = next_field(&fields);
   if (manner && !strcmp(manner, "again") && repeat(question, judge)) return;
   if (manner && !strcmp(manner, "outcome")) watch_outcome(&question->call);
@@ -143,22 +126,31 @@ void take_refuse(struct fields fields, void (*judge)(const struct call *call)) {
   forget(question);
 }
 
-void take_redirect(struct fields fields) {
-  struct question *question = find(next_field(&fields));
+static void take_redirect(struct question *question, struct fields fields) {
   const char *address = next_field(&fields), *port = next_field(&fields), *ticket = next_field(&fields);
-  if (!question || !ticket) return;
+  if (!ticket) return;
   question->is_postponed = is_frozen;
   if (is_frozen) return;
   redirect(&question->call, address, (int)parse_number(port), ticket);
   forget(question);
 }
 
-void take_fail(struct fields fields) {
-  struct question *question = find(next_field(&fields));
-  if (!question) return;
+static void take_fail(struct question *question, struct fields fields) {
   int64_t error = parse_number(next_field(&fields));
   answer(&question->call, error > 0 ? (int)error : EPERM);
   forget(question);
+}
+
+void take_answer(const char *type, const char *number, struct fields fields, judge_function *judge) {
+  int64_t wanted = parse_number(number);
+  EACH(struct question, question, questions) {
+    if (question->number != wanted) continue;
+    if (!strcmp(type, "allow")) take_allow(question, fields);
+    else if (!strcmp(type, "refuse")) take_refuse(question, fields, judge);
+    else if (!strcmp(type, "redirect")) take_redirect(question, fields);
+    else if (!strcmp(type, "fail")) take_fail(question, fields);
+    return;
+  }
 }
 
 void ask_again(void) {
@@ -200,19 +192,14 @@ int64_t expire_questions(int64_t now) {
   int64_t next = NEVER;
   for (size_t i = ITEM_COUNT(struct question, questions); !is_frozen && i-- > 0;) {
     struct question *question = &ITEMS(struct question, questions)[i];
-    if (question->deadline > now) {
-      next = earlier(next, question->deadline);
-      continue;
+    if (question->deadline > now) next = earlier(next, question->deadline);
+    else if (!is_waiting(&question->call)) forget(question);
+    else if (!question->is_announcement) give_up(question), forget(question);
+    else {
+      hand_on(question, question->next_judge);
+      // That may have asked a question, whose deadline the next round finds.
+      next = now;
     }
-    struct question expired = *question;
-    bool waits = is_waiting(&expired.call);
-    if (waits && !expired.is_announcement) give_up(question);
-    forget(question);
-    if (!waits || !expired.is_announcement) continue;
-    memory_select(expired.call.thread, expired.call.data.arch != ARCH_NATIVE);
-    expired.next_judge(&expired.call);
-    // That may have asked a question, whose deadline the next round finds.
-    next = now;
   }
   return next;
 }

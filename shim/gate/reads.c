@@ -1,8 +1,6 @@
 #include "reads.h"
 #include "filter.h"
 #include "process.h"
-#include <dirent.h>
-#include <time.h>
 
 // Package managers hard-link every file that they install, so the daemon cannot be asked about each file that has
 // several names. The gate looks for the watched files itself, and spends at most one part in REST_PER_WALK on that.
@@ -29,11 +27,7 @@ void watch_reads_of(char *path) {
 void watch_no_reads(void) { roots.length = 0, walk.lasts_until = 0; }
 bool are_reads_watched(void) { return roots.length; }
 
-static int64_t now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
+static int64_t now_us(void) { return clock_us(CLOCK_MONOTONIC); }
 
 static int compare_identities(const void *a, const void *b) { return memcmp(a, b, sizeof(struct identity)); }
 

@@ -49,7 +49,7 @@ void answer_undecoded(const struct call *call, int error, bool is_anything_held)
   else if (error == EFAULT || error == EACCES || error == E2BIG) answer(call, error);
   else {
     char name[32];
-    proc_read(name, sizeof name, "%d/comm", call->thread);
+    proc_read(name, sizeof name, SHORT_TEXT("%d/comm", call->thread));
     name[strcspn(name, "\n")] = 0;
     refuse_alone(call, "unreadable", name,
                  "something is held, and this process cannot be inspected (its program is not readable, or it runs as "

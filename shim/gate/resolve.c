@@ -11,9 +11,7 @@ struct walk {
 };
 static char text[(MOST_LINKS + 2) * PATH_MAX];
 
-static int open_path(int folder, const char *name, int flags) {
-  return (int)syscall(SYS_openat, folder, name, O_PATH | O_CLOEXEC | flags);
-}
+static int open_path(int folder, const char *name, int flags) { return open_at(folder, name, O_PATH | flags); }
 
 static int move_to(struct walk *walk, int fd) {
   if (fd < 0) return errno;
@@ -25,7 +23,7 @@ static int move_to(struct walk *walk, int fd) {
 static int entry_error(void) { return errno == EACCES ? EPERM : errno == ENOENT ? EBADF : errno; }
 
 static int open_root(struct walk *walk) {
-  if (walk->root < 0) walk->root = proc_open(O_PATH, "%d/root", walk->thread);
+  if (walk->root < 0) walk->root = proc_open(O_PATH, SHORT_TEXT("%d/root", walk->thread));
   return walk->root < 0 ? entry_error() : 0;
 }
 
@@ -75,9 +73,10 @@ static int follow_link(struct walk *walk, const char *name) {
   if (fstatfs(walk->here, &system) == 0 && system.f_type == PROC_MAGIC && read_facts(walk->here, "", &folder) == 0) {
     // Links such as fd/3 and cwd lead to an open file, whatever their text says.
     if (folder.inode != PROC_ROOT_INODE) return move_to(walk, open_path(walk->here, name, 0));
-    if (!strcmp(name, "self")) return move_to(walk, proc_open(O_PATH, "%d", process_of_thread(walk->thread)));
+    if (!strcmp(name, "self"))
+      return move_to(walk, proc_open(O_PATH, SHORT_TEXT("%d", process_of_thread(walk->thread))));
     if (!strcmp(name, "thread-self"))
-      return move_to(walk, proc_open(O_PATH, "%d/task/%d", process_of_thread(walk->thread), walk->thread));
+      return move_to(walk, proc_open(O_PATH, SHORT_TEXT("%d/task/%d", process_of_thread(walk->thread), walk->thread)));
   }
   char target[PATH_MAX];
   ssize_t length = readlinkat(walk->here, name, target, sizeof target);
@@ -123,8 +122,8 @@ int resolve(int thread, int folder, const char *path, unsigned how, struct place
   if (!*path && !(how & EMPTY_IS_FOLDER)) return ENOENT;
   struct walk walk = {thread, -1, -1, 0, memcpy(text + sizeof text - size, path, size)};
   if (*path != '/' || how & FOLDER_IS_ROOT) {
-    walk.here =
-        folder == AT_FDCWD ? proc_open(O_PATH, "%d/cwd", thread) : proc_open(O_PATH, "%d/fd/%d", thread, folder);
+    const char *start = folder == AT_FDCWD ? SHORT_TEXT("%d/cwd", thread) : SHORT_TEXT("%d/fd/%d", thread, folder);
+    walk.here = proc_open(O_PATH, start);
     if (walk.here < 0) return entry_error();
     if (how & FOLDER_IS_ROOT) walk.root = walk.here;
   }

@@ -161,39 +161,6 @@ static void greet_daemon(void) {
   else ask_again();
 }
 
-static void reply(const char *type, const char *sequence) {
-  frame_begin(&frame, type);
-  frame_text(&frame, sequence);
-  if (!strcmp(type, "tree")) frame_tree(&frame, 0);
-  link_send(&frame);
-}
-
-static void reply_peers(const char *sequence, struct fields pids) {
-  frame_begin(&frame, "peers");
-  frame_text(&frame, sequence);
-  frame_peers(&frame, pids);
-  link_send(&frame);
-}
-
-static void obey_numbered(const char *type, const char *sequence, struct fields fields) {
-  if (!strcmp(type, "policy")) {
-    policy_replace(fields);
-    take_daemon_words(fields);
-    reply("ack", sequence);
-    if (phase == AWAITING_POLICY && !tree_is_frozen()) start_agent();
-  } else if (!strcmp(type, "thaw")) {
-    thaw_tree();
-    if (owes_continue) continue_agent();
-    reply("ack", sequence);
-    if (phase == AWAITING_POLICY && policy.generation) start_agent();
-  } else if (!strcmp(type, "freeze")) freeze_tree(), reply("tree", sequence);
-  else if (!strcmp(type, "kill")) kill_listed(fields), reply("tree", sequence);
-  else if (!strcmp(type, "peers")) reply_peers(sequence, fields);
-  else if (!strcmp(type, "cut")) cut_listed(fields), reply("ack", sequence);
-  else if (!strcmp(type, "read")) take_read(sequence);
-  else if (!strcmp(type, "scan")) reply("tree", sequence);
-}
-
 static void judge(const struct call *call) {
   if (!call->trap) answer(call, ENOSYS);
   else if (call->trap->kind == TRAP_EXEC) judge_exec(call);
@@ -202,13 +169,37 @@ static void judge(const struct call *call) {
   else judge_signal(call);
 }
 
+// `asked` has the rest of the daemon's request.
+static void reply(const char *type, const char *sequence, struct fields asked) {
+  frame_begin(&frame, type);
+  frame_text(&frame, sequence);
+  if (!strcmp(type, "tree")) frame_tree(&frame, 0);
+  if (!strcmp(type, "peers")) frame_peers(&frame, asked);
+  link_send(&frame);
+}
+
+static void obey_numbered(const char *type, const char *sequence, struct fields fields) {
+  if (!strcmp(type, "policy")) {
+    policy_replace(fields);
+    reply("ack", sequence, fields);
+    if (phase == AWAITING_POLICY && !tree_is_frozen()) start_agent();
+  } else if (!strcmp(type, "thaw")) {
+    thaw_tree();
+    if (owes_continue) continue_agent();
+    reply("ack", sequence, fields);
+    if (phase == AWAITING_POLICY && policy.generation) start_agent();
+  } else if (!strcmp(type, "freeze")) freeze_tree(), reply("tree", sequence, fields);
+  else if (!strcmp(type, "kill")) kill_listed(fields), reply("tree", sequence, fields);
+  else if (!strcmp(type, "peers")) reply("peers", sequence, fields);
+  else if (!strcmp(type, "cut")) cut_listed(fields), reply("ack", sequence, fields);
+  else if (!strcmp(type, "read")) take_read(sequence);
+  else if (!strcmp(type, "scan")) reply("tree", sequence, fields);
+  else take_answer(type, sequence, fields, judge);
+}
+
 static void obey_daemon(const char *type, struct fields fields) {
   const char *sequence;
-  if (!strcmp(type, "allow")) take_allow(fields);
-  else if (!strcmp(type, "refuse")) take_refuse(fields, judge);
-  else if (!strcmp(type, "redirect")) take_redirect(fields);
-  else if (!strcmp(type, "fail")) take_fail(fields);
-  else if (!strcmp(type, "tell")) take_tell(fields);
+  if (!strcmp(type, "tell")) take_tell(fields);
   else if (!strcmp(type, "end")) phase == OVER ? send_ended() : end_tree();
   else if ((sequence = next_field(&fields))) obey_numbered(type, sequence, fields);
 }
@@ -219,7 +210,7 @@ static _Noreturn void leave(void) {
 }
 
 static void obey_shim(const char *line) {
-  int64_t signal = strncmp(line, "signal ", 7) ? -1 : parse_number(line + 7);
+  int64_t signal = parse_number(after_prefix(line, "signal "));
   if (signal > 0 && signal < _NSIG) signal_agent((int)signal);
   else if (!strcmp(line, "continue")) continue_agent();
   else if (!strcmp(line, "end")) end_tree();
@@ -308,10 +299,9 @@ int run(char **arguments) {
   if (with_sudo) offer_sudo(home, instance);
   if (launch.relay) launch.argv = adopt_caller(launch.relay, launch.file);
   // Blocked, not ignored, so that the agent inherits nothing. That covers SIGPIPE, SIGTTOU and the terminal's keys.
-  sigset_t all, heard;
+  sigset_t all, heard = NO_SIGNALS;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, NULL);
-  sigemptyset(&heard);
   sigaddset(&heard, SIGCHLD);
   sigaddset(&heard, SIGINT);
   sigaddset(&heard, SIGTERM);

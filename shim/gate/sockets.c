@@ -1,7 +1,6 @@
 #include "sockets.h"
 #include "memory.h"
 #include "streams.h"
-#include <dirent.h>
 #include <inttypes.h>
 #include <netinet/tcp.h>
 #include <sys/xattr.h>
@@ -17,7 +16,25 @@ struct redirection {
 };
 static struct buffer connecting;
 
-void spell_address(const union address *address, char text[INET6_ADDRSTRLEN]) {
+int read_address(const struct call *call, union address *address) {
+  uint64_t pointer = argument(call, call->trap->address);
+  uint32_t length = (uint32_t)argument(call, call->trap->address + 1);
+  if (call->trap->kind != TRAP_CONNECT) {
+    // A msghdr begins with the address and its length; socketcall's arguments have the socket before them.
+    uint64_t pair = pointer + (call->trap->kind == TRAP_SOCKETCALL ? pointer_size() : 0);
+    int error = read_pointer(pair, &pointer);
+    if (error || (error = read_memory(pair + pointer_size(), &length, sizeof length))) return error;
+  }
+  return pointer ? read_memory(pointer, address, length < sizeof *address ? length : sizeof *address) : 0;
+}
+
+void spell_address(const union address *address, char text[ADDRESS_BYTES]) {
+  if (address->local.sun_family == AF_UNIX) {
+    const char *path = address->local.sun_path;
+    // An abstract name starts with a NUL, and a path need not end with one.
+    snprintf(text, ADDRESS_BYTES, "%c%.*s", *path ? *path : '@', (int)sizeof address->local.sun_path - 1, path + 1);
+    return;
+  }
   const struct in6_addr *six = &address->six.sin6_addr;
   if (address->four.sin_family == AF_INET) inet_ntop(AF_INET, &address->four.sin_addr, text, INET6_ADDRSTRLEN);
   else if (IN6_IS_ADDR_V4MAPPED(six)) inet_ntop(AF_INET, six->s6_addr + 12, text, INET6_ADDRSTRLEN);
@@ -40,8 +57,8 @@ int socket_argument(const struct call *call) {
 
 // The kernel names a socket's protocol even to one who may not take the socket.
 static bool may_be_stream(int pid, int fd) {
-  char path[64], name[32] = "";
-  snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, fd);
+  const char *path = SHORT_TEXT("/proc/%d/fd/%d", pid, fd);
+  char name[32] = "";
   if (getxattr(path, "system.sockprotoname", name, sizeof name - 1) < 0) return errno == EACCES || errno == EPERM;
   return strstr(name, "TCP") || !strncmp(name, "UNIX", 4);
 }
@@ -49,7 +66,8 @@ static bool may_be_stream(int pid, int fd) {
 static bool shares_network(int thread) {
   char ours[PATH_MAX], theirs[PATH_MAX];
   // A kernel without network namespaces has no such link.
-  return !proc_link(ours, "self/ns/net") || (proc_link(theirs, "%d/ns/net", thread) && !strcmp(ours, theirs));
+  if (!proc_link(ours, "self/ns/net")) return true;
+  return proc_link(theirs, SHORT_TEXT("%d/ns/net", thread)) && !strcmp(ours, theirs);
 }
 
 // Some clients call `connect` again to learn how the first call has ended.
@@ -82,8 +100,7 @@ static socklen_t read_target(int family, const char *text, int port, union addre
   }
   target->four.sin_port = htons((uint16_t)port);
   if (family == AF_INET) return inet_pton(AF_INET, text, &target->four.sin_addr) == 1 ? sizeof target->four : 0;
-  char mapped[64];
-  snprintf(mapped, sizeof mapped, "%s%s", strchr(text, ':') ? "" : "::ffff:", text);
+  const char *mapped = SHORT_TEXT("%s%s", strchr(text, ':') ? "" : "::ffff:", text);
   return inet_pton(AF_INET6, mapped, &target->six.sin6_addr) == 1 ? sizeof target->six : 0;
 }
 
@@ -138,47 +155,37 @@ int64_t finish_redirections(int64_t now) {
 }
 
 // Unlike getpeername, SO_PEERNAME also tells of a connection that is still being made.
-static bool read_peer(int fd, char text[sizeof(union address)], int *port) {
+static bool read_peer(int fd, char text[ADDRESS_BYTES], int *port) {
   union address peer = {.local = {0}};
   int family = option_of(fd, SO_DOMAIN);
   socklen_t length = family == AF_INET ? sizeof peer.four : family == AF_INET6 ? sizeof peer.six : sizeof peer.local;
   if (option_of(fd, SO_TYPE) != SOCK_STREAM) return false;
   if (family == AF_UNIX) {
     if (getpeername(fd, (struct sockaddr *)&peer, &length) < 0 || length <= sizeof(sa_family_t)) return false;
-    const char *path = peer.local.sun_path;
-    snprintf(text, sizeof peer, "%c%.*s", *path ? *path : '@', (int)sizeof peer.local.sun_path - 1, path + 1);
-    *port = 0;
-    return true;
-  }
-  if (family != AF_INET && family != AF_INET6) return false;
-  if (getsockopt(fd, SOL_SOCKET, SO_PEERNAME, &peer, &length) < 0) return false;
+  } else if (family != AF_INET && family != AF_INET6) return false;
+  else if (getsockopt(fd, SOL_SOCKET, SO_PEERNAME, &peer, &length) < 0) return false;
   spell_address(&peer, text);
-  *port = ntohs(peer.four.sin_port);
+  *port = family == AF_UNIX ? 0 : ntohs(peer.four.sin_port);
   return true;
 }
 
 static void frame_peer(struct buffer *frame, int pid, int their_fd) {
   struct stream stream = stream_of(pid, their_fd);
   if (!S_ISSOCK(stream.mode)) return;
-  char name[64], address[sizeof(union address)] = "";
+  char address[ADDRESS_BYTES] = "";
   int port = 0, fd = share_descriptor(pid, their_fd);
   bool is_listed = fd < 0 ? errno != EBADF && errno != ESRCH : read_peer(fd, address, &port);
   release_fd(fd);
   if (!is_listed) return;
-  snprintf(name, sizeof name, "%d:%d:%" PRIu64, pid, their_fd, stream.inode);
-  frame_text(frame, name);
+  frame_text(frame, SHORT_TEXT("%d:%d:%" PRIu64, pid, their_fd, stream.inode));
   frame_text(frame, address);
   frame_number(frame, port);
 }
 
 void frame_peers(struct buffer *frame, struct fields pids) {
   for (const char *field; (field = next_field(&pids));) {
-    int pid = (int)parse_number(field), folder = proc_open(O_RDONLY | O_DIRECTORY, "%d/fd", pid);
-    DIR *entries = folder < 0 ? NULL : fdopendir(folder);
-    if (!entries) continue;
-    for (struct dirent *entry; (entry = readdir(entries));)
-      if (*entry->d_name != '.') frame_peer(frame, pid, (int)parse_number(entry->d_name));
-    closedir(entries);
+    int pid = (int)parse_number(field);
+    EACH_NUMBERED(fd, SHORT_TEXT("%d/fd", pid)) frame_peer(frame, pid, fd.number);
   }
 }
 

@@ -9,8 +9,11 @@ union address {
   struct sockaddr_in6 six;
   struct sockaddr_un local;
 };
-// As the kernel routes it: a mapped address is IPv4, and the unspecified one is this machine.
-void spell_address(const union address *address, char text[INET6_ADDRSTRLEN]);
+enum { ADDRESS_BYTES = sizeof(union address) };
+// Reads the address of a trapped `connect` or send into a zeroed one, and returns 0 or an errno.
+int read_address(const struct call *call, union address *address);
+// As the kernel routes it: a mapped address is IPv4, and the unspecified one is this machine. An abstract one is @NAME.
+void spell_address(const union address *address, char text[ADDRESS_BYTES]);
 
 // The OPENING of docs/gate-protocol.md, or NULL if the call opens no stream. `fd` is the caller's descriptor.
 const char *opening_of(const struct call *call, int fd, int family);

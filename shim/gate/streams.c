@@ -8,9 +8,8 @@
 enum { LONGEST_WRITE_US = 10000 };
 
 struct stream stream_of(int pid, int fd) {
-  char name[32];
+  const char *name = SHORT_TEXT("%d/fd/%d", pid, fd);
   struct file_facts facts;
-  snprintf(name, sizeof name, "%d/fd/%d", pid, fd);
   if (syscall(SYS_statx, proc_folder(), name, FACTS_AS_CACHED, FACTS_BASIC, &facts) < 0) return (struct stream){0};
   return (struct stream){facts.inode, facts.major, facts.minor, facts.mode};
 }
@@ -38,11 +37,10 @@ int share_descriptor(int thread, int their_fd) {
 
 // For containers that forbid pidfd_getfd. It cannot open a socket.
 static int reopen(int thread, int their_fd) {
-  char name[32];
+  const char *name = SHORT_TEXT("%d/fd/%d", thread, their_fd);
   struct file_facts link;
-  snprintf(name, sizeof name, "%d/fd/%d", thread, their_fd);
   bool is_for_writing = read_facts(proc_folder(), name, &link) == 0 && link.mode & S_IWUSR;
-  return is_for_writing ? proc_open(O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY, "%s", name) : -1;
+  return is_for_writing ? proc_open(O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY, name) : -1;
 }
 
 static bool is_network_connection(int fd) {
@@ -60,8 +58,7 @@ bool write_line(int thread, int their_fd, const char *message, enum screen_rule 
     bool is_null = S_ISCHR(file.st_mode) && file.st_rdev == makedev(1, 3);
     bool is_full_screen = S_ISCHR(file.st_mode) && tcgetattr(fd, &modes) == 0 && !(modes.c_lflag & ICANON);
     bool is_data = S_ISBLK(file.st_mode) || is_network_connection(fd);
-    line.length = 0;
-    buffer_add(&line, message, strlen(message));
+    buffer_set(&line, message, strlen(message));
     if (!line.length || line.bytes[line.length - 1] != '\n') buffer_add(&line, "\n", 1);
     if (!is_null && !is_data && !(is_full_screen && rule == SPARE_FULL_SCREEN))
       has_arrived = write_briefly(fd, line.bytes, line.length);

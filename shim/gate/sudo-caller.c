@@ -25,7 +25,7 @@ static _Noreturn void give_up(const char *what) {
 
 static struct buffer read_whole(int pid, const char *name) {
   struct buffer whole = {0};
-  int fd = proc_open(O_RDONLY, "%d/%s", pid, name);
+  int fd = proc_open(O_RDONLY, SHORT_TEXT("%d/%s", pid, name));
   ssize_t got;
   while ((got = buffer_read(&whole, fd)) > 0) continue;
   if (got < 0) give_up("read the caller, which needs CAP_SYS_PTRACE");
@@ -48,13 +48,11 @@ static char **list_of(struct buffer strings, const char *inserted) {
 // These run no command and ask for nothing, and sudo takes no -n with them.
 static bool takes_no_other_option(struct buffer arguments) {
   static const char *const ALONE[] = {"-h", "--help", "-V", "--version", "-k", "--reset-timestamp", "-K",
-                                      "--remove-timestamp"};
+                                      "--remove-timestamp", NULL};
   struct fields fields = fields_of(&arguments);
   next_field(&fields);
   const char *option = next_field(&fields);
-  for (size_t i = 0; option && i < COUNT(ALONE); i++)
-    if (!strcmp(option, ALONE[i])) return !next_field(&fields);
-  return false;
+  return option && is_one_of(option, ALONE) && !next_field(&fields);
 }
 
 static char *after_label(const struct buffer *status, const char *label) {
@@ -119,7 +117,7 @@ char **adopt_caller(const char *relay_id, char *sudo) {
   struct buffer arguments = read_whole(pid, "cmdline");
   char **argv = list_of(arguments, takes_no_other_option(arguments) ? NULL : "-n");
   caller.environment = list_of(read_whole(pid, "environ"), NULL);
-  if ((caller.folder = proc_open(O_PATH, "%d/cwd", pid)) < 0) give_up("open the caller's folder");
+  if ((caller.folder = proc_open(O_PATH, SHORT_TEXT("%d/cwd", pid))) < 0) give_up("open the caller's folder");
   for (int fd = 0; fd < STREAMS; fd++)
     if ((caller.streams[fd] = (int)syscall(NR_PIDFD_GETFD, pidfd, fd, 0)) < 0) give_up("take the caller's streams");
   struct process now;

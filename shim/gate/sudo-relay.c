@@ -44,7 +44,7 @@ void redirect_to_relay(const struct call *call) {
 bool is_relay_exec(const struct call *call, const struct file_facts *file) {
   EACH(int, thread, redirected) {
     if (*thread != call->thread) continue;
-    buffer_cut(&redirected, (size_t)((char *)thread - redirected.bytes), sizeof *thread);
+    REMOVE(thread, redirected);
     struct file_facts own;
     return syscall(SYS_statx, proc_folder(), "self/exe", 0, FACTS_BASIC, &own) == 0 && same_file(file, &own);
   }
@@ -61,10 +61,8 @@ static void obey_shim(const char *line) {
   else if (!strncmp(line, "exited ", 7)) exit(atoi(line + 7));
   else if (!strncmp(line, "signaled ", 9)) {
     int number = atoi(line + 9);
-    sigset_t none;
-    sigemptyset(&none);
     signal(number, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &NO_SIGNALS, NULL);
     raise(number);
     exit(128 + number);
   }
@@ -75,8 +73,7 @@ int relay(void) {
   prctl(PR_SET_NAME, "sudo");
   for (int fd = 0; fd <= STDERR_FILENO; fd++)
     if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd) return 1;
-  sigset_t heard;
-  sigemptyset(&heard);
+  sigset_t heard = NO_SIGNALS;
   for (size_t i = 0; i < COUNT(PASSED_ON); i++) {
     struct sigaction action;
     if (sigaction(PASSED_ON[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) sigaddset(&heard, PASSED_ON[i]);

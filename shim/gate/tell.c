@@ -32,12 +32,10 @@ void note_stderr(const struct call *call) {
 }
 
 static bool is_shell(int pid) {
-  static const char *const SHELLS[] = {"sh", "bash", "dash", "zsh", "ksh", "ksh93", "mksh", "ash", "fish", "busybox"};
+  static const char *const SHELLS[] = {"sh", "bash", "dash", "zsh", "ksh", "ksh93", "mksh",
+                                       "ash", "fish", "busybox", NULL};
   char program[PATH_MAX];
-  if (!proc_link(program, "%d/exe", pid)) return false;
-  for (size_t i = 0; i < COUNT(SHELLS); i++)
-    if (!strcmp(base_name(program), SHELLS[i])) return true;
-  return false;
+  return proc_link(program, SHORT_TEXT("%d/exe", pid)) && is_one_of(base_name(program), SHELLS);
 }
 
 // A program that has closed its stderr gets that number for the next file that it opens. So a file at descriptor 2 is

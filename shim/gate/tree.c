@@ -1,9 +1,8 @@
 #include "tree.h"
 #include "census.h"
 #include "questions.h"
-#include <dirent.h>
 
-enum { SETTLE_PATIENCE_MS = 3000, PARENT_PATIENCE_MS = 500, NAP_US = 200, QUIET_ROUNDS = 2 };
+enum { TREE_PATIENCE_MS = 3000, PARENT_PATIENCE_MS = 500, NAP_US = 200, QUIET_ROUNDS = 2 };
 
 static bool is_frozen;
 // What the freeze stopped, parents first. A process that was stopped already is not in it, and stays stopped.
@@ -32,26 +31,22 @@ static bool is_thread_still(const struct census *census, int pid, const struct p
 // With `nudge`, each running thread gets its own SIGSTOP: the process's may have gone to one that cannot act on it.
 static bool is_still(const struct census *census, const struct process *process, bool nudge) {
   if (process->threads <= 1) return is_thread_still(census, process->pid, process);
-  int fd = proc_open(O_RDONLY | O_DIRECTORY, "%d/task", process->pid);
-  DIR *threads = fd < 0 ? NULL : fdopendir(fd);
   bool are_all_still = true;
-  for (struct dirent *entry; threads && (entry = readdir(threads));) {
+  EACH_NUMBERED(task, SHORT_TEXT("%d/task", process->pid)) {
     char line[1024];
     struct process thread;
-    int id = (int)parse_number(entry->d_name);
-    if (id <= 0 || proc_read(line, sizeof line, "%d/task/%d/stat", process->pid, id) <= 0) continue;
+    if (proc_read(line, sizeof line, SHORT_TEXT("%d/task/%d/stat", process->pid, task.number)) <= 0) continue;
     if (!parse_stat(line, &thread) || is_thread_still(census, process->pid, &thread)) continue;
     are_all_still = false;
-    if (nudge) syscall(SYS_tgkill, process->pid, id, SIGSTOP);
+    if (nudge) syscall(SYS_tgkill, process->pid, task.number, SIGSTOP);
   }
-  if (threads) closedir(threads);
   return are_all_still;
 }
 
 // A job-control shell that is still running when its job stops would take the job for suspended, and leave it so.
 static bool must_wait_for_parent(const struct census *census, const struct process *process) {
   const struct resident *parent = find_resident(census, process->parent);
-  if (!parent || parent->depth <= 0 || parent->is_settled) return false;
+  if (!parent || parent->depth <= 0 || parent->is_final) return false;
   return parent->process.group != process->group || !contains(&stopped, &parent->process);
 }
 
@@ -72,21 +67,21 @@ void freeze_tree(void) {
   set_questions_frozen(true);
   int64_t start = now_ms();
   // Nothing is reaped meanwhile, so a process that forks and exits between two rounds leaves a zombie, which is new.
-  for (int quiet = 0; quiet < QUIET_ROUNDS && now_ms() < start + SETTLE_PATIENCE_MS;) {
+  for (int quiet = 0; quiet < QUIET_ROUNDS && now_ms() < start + TREE_PATIENCE_MS;) {
     take_census(&census);
     bool is_growing = false, is_moving = false, keeps_order = now_ms() < start + PARENT_PATIENCE_MS;
     for (int depth = 1; depth <= census.deepest; depth++) {
       EACH(struct resident, resident, census.residents) {
-        if (resident->depth != depth || resident->is_settled) continue;
-        resident->is_settled = stop_resident(&census, resident, keeps_order);
+        if (resident->depth != depth || resident->is_final) continue;
+        resident->is_final = stop_resident(&census, resident, keeps_order);
         is_growing |= resident->is_new;
-        is_moving |= !resident->is_settled;
+        is_moving |= !resident->is_final;
       }
     }
     quiet = is_growing || is_moving ? 0 : quiet + 1;
     // The last round reads everything again: a process may have continued another before it stopped.
     if (quiet == QUIET_ROUNDS - 1)
-      EACH(struct resident, resident, census.residents) resident->is_settled = false;
+      EACH(struct resident, resident, census.residents) resident->is_final = false;
     if (is_moving && !is_growing) nap(NAP_US);
   }
   buffer_free(&census.residents);
@@ -98,11 +93,6 @@ void thaw_tree(void) {
   stopped.length = 0;
   is_frozen = false;
   set_questions_frozen(false);
-}
-
-static bool is_gone(const struct process *process) {
-  struct process now;
-  return !read_process(process->pid, &now) || now.start != process->start || is_dead(&now);
 }
 
 void kill_listed(struct fields fields) {
@@ -117,7 +107,7 @@ void kill_listed(struct fields fields) {
     if (!resident || resident->depth <= 0 || resident->process.start != parse_number(colon + 1)) continue;
     if (signal_process(&resident->process, SIGKILL)) buffer_add(&killed, &resident->process, sizeof resident->process);
   }
-  int64_t deadline = now_ms() + SETTLE_PATIENCE_MS;
+  int64_t deadline = now_ms() + TREE_PATIENCE_MS;
   EACH(struct process, process, killed)
     while (!is_gone(process) && now_ms() < deadline) nap(NAP_US);
   buffer_free(&killed);
@@ -146,12 +136,12 @@ void frame_tree(struct buffer *frame, int signal) {
 
 void kill_tree(bool (*reap)(void)) {
   struct census census = {0};
-  for (int64_t deadline = now_ms() + SETTLE_PATIENCE_MS; reap() && now_ms() < deadline;) {
+  for (int64_t deadline = now_ms() + TREE_PATIENCE_MS; reap() && now_ms() < deadline;) {
     bool is_growing = false;
     take_census(&census);
     EACH(struct resident, resident, census.residents) {
-      if (resident->depth <= 0 || resident->is_settled) continue;
-      resident->is_settled = signal_process(&resident->process, SIGKILL);
+      if (resident->depth <= 0 || resident->is_final) continue;
+      resident->is_final = signal_process(&resident->process, SIGKILL);
       is_growing |= resident->is_new;
     }
     if (!is_growing) nap(NAP_US);

@@ -2,6 +2,7 @@
 #include "filter.h"
 #include "names.h"
 #include "policy.h"
+#include "streams.h"
 
 enum { MOST_VERDICTS = 64, LONGEST_QUESTION = 128 << 10, LIFE_MS = 2000 };
 
@@ -34,10 +35,7 @@ static struct parts parts_of(struct fields question) {
   return (struct parts){whereabouts, argv, question};
 }
 
-static void keep(struct buffer *kept, struct fields fields) {
-  kept->length = 0;
-  buffer_add(kept, fields.next, size_of(fields));
-}
+static void keep(struct buffer *kept, struct fields fields) { buffer_set(kept, fields.next, size_of(fields)); }
 
 static bool begins(const struct buffer *kept, struct fields fields) {
   return kept->length <= size_of(fields) && !memcmp(kept->bytes, fields.next, kept->length);
@@ -87,12 +85,8 @@ static bool has_real_path(const char *path, const char *wanted) {
 }
 
 static bool has_input(int thread, const char *wanted) {
-  struct stat facts;
-  char path[32];
-  snprintf(path, sizeof path, "%d/fd/0", thread);
-  if (fstatat(proc_folder(), path, &facts, 0) < 0) return false;
-  bool is_pipe = S_ISFIFO(facts.st_mode) || S_ISSOCK(facts.st_mode);
-  return !strcmp(wanted, S_ISREG(facts.st_mode) ? "file" : is_pipe ? "pipe" : "other");
+  mode_t mode = stream_of(thread, STDIN_FILENO).mode;
+  return mode && !strcmp(wanted, S_ISREG(mode) ? "file" : S_ISFIFO(mode) || S_ISSOCK(mode) ? "pipe" : "other");
 }
 
 static bool is_true(int thread, const char *kind, const char *path, const char *wanted) {

@@ -9,8 +9,7 @@ void watch_connections(const struct call *call) {
 
 void forget_ended_callers(void) {
   for (size_t i = ITEM_COUNT(struct process, watched_callers); i-- > 0;) {
-    struct process *kept = &ITEMS(struct process, watched_callers)[i], now;
-    if (!read_process(kept->pid, &now) || now.start != kept->start || is_dead(&now))
-      buffer_cut(&watched_callers, i * sizeof now, sizeof now);
+    struct process *kept = &ITEMS(struct process, watched_callers)[i];
+    if (is_gone(kept)) REMOVE(kept, watched_callers);
   }
 }

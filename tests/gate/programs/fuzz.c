@@ -50,8 +50,9 @@ static void fuzz_frames(void) {
   if (size > 0) {
     frames++;
     policy_replace(fields);
-    take_allow(fields);
-    take_refuse(fields, judge);
+    const char *number = next_field(&fields);
+    take_answer("allow", number, fields, judge);
+    take_answer("refuse", number, fields, judge);
     policy_names("/bin/-sh"), nearness_of(CHANGES, "/a/b/c.x"), nearness_of(CHANGES, "/"), policy_has_word_in(BODY, sizeof BODY);
   }
   free(bytes);
