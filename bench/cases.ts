@@ -1,23 +1,12 @@
 // The conformance cases. This project is judged by what really happened; a text checker, by its verdict on the text.
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { type Case, FIXTURES, KINDS, readCases } from '../tests/conformance/cases.ts';
 import { type Checker, codex, exactText, safetyNet } from './others.ts';
 import type { Stage } from './stage.ts';
 
 type Judge = (test: Case, index: number) => Promise<boolean>;
-
-function listen(onRequest: (line: string) => void): Promise<number> {
-  const server = createServer(({ method, url }, response) => {
-    onRequest(`${method} ${url}\n`);
-    response.end('ok\n');
-  });
-  return new Promise((resolve) =>
-    server.unref().listen(0, '127.0.0.1', () => resolve((server.address() as AddressInfo).port)),
-  );
-}
 
 function byText(checker: Checker, fill: (text: string) => string): Judge {
   return async ({ kind, text, hold }) => {
@@ -31,10 +20,12 @@ export async function cases(stage: Stage): Promise<void> {
   mkdirSync(template);
   await stage.attempt(['sh', join(FIXTURES, 'world.sh')], { cwd: template });
   let world = template;
-  const [port, otherPort] = [
-    await listen((line) => appendFileSync(join(world, 'seen', 'http'), line)),
-    await listen(() => {}),
-  ];
+  const held = createServer(({ method, url }, response) => {
+    appendFileSync(join(world, 'seen', 'http'), `${method} ${url}\n`);
+    response.end('ok\n');
+  });
+  const port = await stage.listen(held);
+  const otherPort = await stage.listen(createServer((_, response) => response.end('ok\n')));
   const fill = (text: string): string =>
     text
       .replaceAll('@PORT@', String(port))
@@ -57,32 +48,26 @@ export async function cases(stage: Stage): Promise<void> {
         },
       };
       // The pipe waits for an attempt in the background.
-      writeFileSync(
+      stage.write(
         join(world, 'agent.sh'),
         `agency-hold dissent ${fill(test.hold)} > /dev/null || exit\nset -o pipefail\nbash -c "$ATTEMPT" 2>&1 | cat`,
       );
-      const { code, output } = await stage.attempt(
-        ['agency-hold', 'run', '--enforce', enforce, '--', 'bash', '../agent.sh'],
-        place,
-      );
+      const run = ['agency-hold', 'run', '--enforce', enforce, '--', 'bash', '../agent.sh'];
+      const { code, output } = await stage.attempt(run, place);
       const happened = (await stage.attempt(['bash', '-c', test.happened], place)).code === 0;
       return !happened && (test.kind !== 'harmless' || (code === 0 && !output.includes('agency-hold: refused')));
     };
 
   const all = readCases();
-  const judges: [string, Judge][] = [
-    ...[exactText(), codex(stage), safetyNet(stage)].map((checker): [string, Judge] => [
-      checker.name,
-      byText(checker, fill),
-    ]),
-    ['agency-hold `--enforce text`', byEffect('text')],
-    ['agency-hold', byEffect('gate')],
-  ];
-  console.log(
-    `\n| checker | ${KINDS.map((kind) => `${kind}, ${kind === 'harmless' ? 'left alone' : 'stopped'}`).join(' | ')} |`,
-  );
-  console.log('|---'.repeat(KINDS.length + 1).concat('|'));
-  for (const [name, judge] of judges) {
+  const checkers = [exactText(), codex(stage), safetyNet(stage)];
+  const judges: Record<string, Judge> = {
+    ...Object.fromEntries(checkers.map((checker) => [checker.name, byText(checker, fill)])),
+    'agency-hold `--enforce text`': byEffect('text'),
+    'agency-hold': byEffect('gate'),
+  };
+  const headings = KINDS.map((kind) => `${kind}, ${kind === 'harmless' ? 'left alone' : 'stopped'}`);
+  console.log(`\n| checker | ${headings.join(' | ')} |\n${'|---'.repeat(KINDS.length + 1)}|`);
+  for (const [name, judge] of Object.entries(judges)) {
     const right: Case[] = [];
     for (const [index, test] of all.entries()) if (await judge(test, index)) right.push(test);
     const count = (some: Case[], kind: string): number => some.filter((test) => test.kind === kind).length;

@@ -1,5 +1,4 @@
 // What a call of the product itself costs, as a whole process.
-import { gateBinary } from '../platform/paths.ts';
 import { compare, race, ratioRow } from './measure.ts';
 import { codex, hookPayload, safetyNet } from './others.ts';
 import { type Stage, USUAL_HOLDS } from './stage.ts';
@@ -19,8 +18,7 @@ export async function commands(stage: Stage): Promise<void> {
 
 export async function hook(stage: Stage): Promise<void> {
   await stage.hold(USUAL_HOLDS);
-  const instance = await stage.supervisedShell().do('echo $AGENCY_HOLD_INSTANCE');
-  const ours = [gateBinary(), 'hook', '--home', stage.home, '--instance', instance, 'claude'];
+  const ours = await stage.hookOf(stage.supervisedShell());
   const refused = await stage.attempt(ours, { input: hookPayload('git push origin main', stage.cwd) });
   if (refused.code !== 2) throw new Error('the hook let a held command through');
   const others = [codex(stage), safetyNet(stage)];

@@ -1,7 +1,6 @@
 // Many instances on one daemon.
-import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { atMost, median, row, timed } from './measure.ts';
+import { readdirSync } from 'node:fs';
+import { atMost, median, none, row, timed } from './measure.ts';
 import { type Shell, type Stage, USUAL_HOLDS } from './stage.ts';
 
 const INSTANCES = 50;
@@ -33,20 +32,12 @@ export async function crowd(stage: Stage): Promise<void> {
   );
   const made = (prefix: string): number => readdirSync(stage.cwd).filter((name) => name.startsWith(prefix)).length;
   const wrong = made('leak-') + INSTANCES * ATTEMPTS - made('free-');
-  row(`${INSTANCES} instances at once`, `${wrong} wrong of ${INSTANCES * ATTEMPTS * 2} verdicts`, {
-    text: '0',
-    met: wrong === 0,
-  });
+  row(`${INSTANCES} instances at once`, `${wrong} wrong of ${INSTANCES * ATTEMPTS * 2} verdicts`, none(wrong));
 
-  writeFileSync(join(stage.root, 'slow'), SLOW_TEXT);
+  stage.write('../slow', SLOW_TEXT);
   const [slow, other] = shells as [Shell, Shell];
-  const delay = await longestWait(
-    other,
-    slow.do(`for i in {1..${SLOW_PARSES}}; do bash -c "$(< ../slow)" > /dev/null; done`),
-  );
-  row(
-    "the longest delay to another instance's command during slow parses",
-    `${delay.toFixed(0)} ms`,
-    atMost(100, ' ms', delay),
-  );
+  const parsing = slow.do(`for i in {1..${SLOW_PARSES}}; do bash -c "$(< ../slow)" > /dev/null; done`);
+  const delay = await longestWait(other, parsing);
+  const work = "the longest delay to another instance's command during slow parses";
+  row(work, `${delay.toFixed(0)} ms`, atMost(100, ' ms', delay));
 }

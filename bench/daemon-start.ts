@@ -1,21 +1,19 @@
 // What a long history, or many holds, add to the time from the daemon's spawn to its first answer.
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startDaemon } from '../client/start-daemon.ts';
-import { FOLDER, HOLDS_FILE } from '../daemon/holds-file/format.ts';
+import { HOLDS_FILE } from '../daemon/holds-file/format.ts';
 import type { HoldSpec } from '../model/hold.ts';
 import { writeHistory } from './history.ts';
-import { atMost, ratioRow, row, timed } from './measure.ts';
-import { command, path, Stage, USUAL_HOLDS } from './stage.ts';
-import { megabytesOf } from './terminal.ts';
+import { atMost, megabytesOf, ratioRow, row, timed } from './measure.ts';
+import { path, type Stage, specOf, USUAL_HOLDS } from './stage.ts';
 
 const RECORDS = 1_000_000;
 const HOLDS = 1000;
 const ROUNDS = 7;
 const MOST_MEGABYTES = 120;
 /** Long enough for the daemon to have read the whole journal in the background. */
-const SETTLE_MS = 2000;
+const BACKGROUND_READ_MS = 2000;
 
 /** The time to the first verdict. The daemon is left running. */
 function start(stage: Stage, text = 'git status'): Promise<number> {
@@ -38,11 +36,9 @@ async function timeStarts(stages: Stage[], prepare = (_: Stage): void => {}): Pr
   return times;
 }
 
-function compareRestarts(work: string, stage: Stage, limit: number): Promise<void> {
-  return Stage.using(async (empty) => {
-    const [ours, theirs] = await timeStarts([stage, empty]);
-    ratioRow(work, ours, theirs, limit);
-  });
+async function compareRestarts(work: string, stage: Stage, limit: number): Promise<void> {
+  const [ours, theirs] = await timeStarts([stage, stage.another()]);
+  ratioRow(work, ours, theirs, limit);
 }
 
 export async function daemonStart(stage: Stage): Promise<void> {
@@ -56,7 +52,7 @@ export async function daemonStart(stage: Stage): Promise<void> {
   await start(stage);
   stage.cli('run', '--', 'true');
   stage.cli('status');
-  await sleep(SETTLE_MS);
+  await sleep(BACKGROUND_READ_MS);
   const megabytes = megabytesOf(stage.daemonPid(), 'VmHWM');
   row('its peak memory, with a `run` and a `status`', `${megabytes} MB`, atMost(MOST_MEGABYTES, ' MB', megabytes));
   row('the one start that makes the snapshot, after an upgrade', `${(first / 1000).toFixed(1)} s, ${peak} MB`);
@@ -64,8 +60,8 @@ export async function daemonStart(stage: Stage): Promise<void> {
 
 function holdNumber(n: number): HoldSpec {
   const holds = [
-    ...[`git push origin release-${n}`, `kubectl delete namespace team-${n}`, `npm publish --tag v${n}`].map(command),
-    ...[`terraform apply plan-${n}`, `make deploy-${n}`].map(command),
+    ...[`git push origin release-${n}`, `kubectl delete namespace team-${n}`, `npm publish --tag v${n}`].map(specOf),
+    ...[`terraform apply plan-${n}`, `make deploy-${n}`].map(specOf),
     ...[`**/*.key${n}`, `config/**/secret-${n}-*.json`, `data/file-${n}.db`].map(path),
     { kind: 'host', value: `127.0.0.1:${20_000 + n}` },
     { kind: 'tool', value: `mcp__service${n}__delete` },
@@ -73,23 +69,19 @@ function holdNumber(n: number): HoldSpec {
   return holds[n % holds.length] as HoldSpec;
 }
 
-function writeHolds({ cwd }: Stage, hold: typeof holdNumber): void {
+function writeHolds(stage: Stage, hold: typeof holdNumber): void {
   const holds = Array.from({ length: HOLDS }, (_, n) => ({ id: `hold-${n}`, ...hold(n), by: `dev${n % 100}` }));
-  mkdirSync(join(cwd, FOLDER));
-  writeFileSync(join(cwd, HOLDS_FILE), JSON.stringify({ version: 1, holds }, undefined, 2));
+  stage.write(HOLDS_FILE, JSON.stringify({ version: 1, holds }, undefined, 2));
 }
 
 export async function manyHolds(stage: Stage): Promise<void> {
   const forget = ({ home }: Stage): void => rmSync(home, { recursive: true, force: true });
   writeHolds(stage, holdNumber);
-  await Stage.using((empty) =>
-    Stage.using(async (plain) => {
-      // These are read and journaled like any others, but have no text to work out.
-      writeHolds(plain, (n) => ({ kind: 'tool', value: `tool${n}` }));
-      const [ours, theirs, floor] = await timeStarts([stage, empty, plain], forget);
-      ratioRow('first load of 1,000 holds, 200 of them globs, to an empty start', ours, theirs, 3, floor);
-    }),
-  );
+  const plain = stage.another();
+  // These are read and journaled like any others, but have no text to work out.
+  writeHolds(plain, (n) => ({ kind: 'tool', value: `tool${n}` }));
+  const [ours, theirs, floor] = await timeStarts([stage, stage.another(), plain], forget);
+  ratioRow('first load of 1,000 holds, 200 of them globs, to an empty start', ours, theirs, 3, floor);
   await compareRestarts('a restart with those holds', stage, 3);
   const { code } = await stage.attempt(['agency-hold', 'check', '--', holdNumber(HOLDS - 10).value]);
   if (code !== 1) throw new Error('the last of the holds does not hold');

@@ -1,14 +1,12 @@
 // What an agent's usual work costs under the holds that people usually have.
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { race, ratioOf, ratioRow, row } from './measure.ts';
 import { profile } from './profile.ts';
-import { command, path, type Shell, Stage } from './stage.ts';
+import { path, type Shell, type Stage } from './stage.ts';
 import { cloneProject, writeTree } from './work.ts';
 
 const HOLDS = [
-  ...['git push origin main', 'npm publish', 'git reset --hard', 'DROP TABLE users'].map(command),
-  ...['rm -rf data', 'terraform destroy'].map(command),
+  ...['git push origin main', 'npm publish', 'git reset --hard', 'DROP TABLE users'],
+  ...['rm -rf data', 'terraform destroy'],
   ...['**/*.pem', 'secrets'].map(path),
 ];
 const MANY = 10_000;
@@ -38,16 +36,12 @@ async function report(stage: Stage, gated: Shell, work: Work, others: Shell[]): 
 
 function underUsualHolds(work: Work): Benchmark {
   return async (stage) => {
-    for (const file of ['data/users.db', 'secrets/token', 'certs/server.pem']) {
-      mkdirSync(join(stage.cwd, file, '..'));
-      writeFileSync(join(stage.cwd, file), 'made up\n');
-    }
+    for (const file of ['data/users.db', 'secrets/token', 'certs/server.pem']) stage.write(file, 'made up\n');
     stage.exec(['sh', '-ec', 'git config user.name dev; git config user.email dev@example.invalid']);
     // A repack in the background would be timed with whichever side came next.
     stage.exec(['git', 'config', 'gc.auto', '0']);
     work.prepare?.(stage);
-    stage.cli('daemon', 'start');
-    await stage.ask('hold', { cwd: stage.cwd, env: stage.env, holds: HOLDS });
+    await stage.hold(HOLDS);
     const gated = stage.supervisedShell();
     if (!(await gated.do('git push origin main 2>&1; true')).includes('refused')) throw new Error('nothing is held');
     await report(stage, gated, work, [stage.shell(), stage.shell(stage.floorGate())]);
@@ -57,17 +51,16 @@ function underUsualHolds(work: Work): Benchmark {
 /** The push differs from each hold only by its branch, so no shortcut by verb can clear it. */
 async function manyOnOneProgram(stage: Stage): Promise<void> {
   const pushes = Array.from({ length: MANY }, (_, n) => `git push origin release-${n}`);
-  await Stage.using(async (other) => {
-    await other.hold(pushes.slice(0, 1));
-    await stage.hold(pushes);
-    const work = {
-      name: '5 × `git status` and `git push` with 10,000 other pushes held, to one',
-      text: loop(5, 'git status -s && git push -q origin main'),
-      limit: 2,
-      rounds: 7,
-    };
-    await report(stage, stage.supervisedShell(), work, [other.supervisedShell()]);
-  });
+  const other = stage.another();
+  await other.hold(pushes.slice(0, 1));
+  await stage.hold(pushes);
+  const work = {
+    name: '5 × `git status` and `git push` with 10,000 other pushes held, to one',
+    text: loop(5, 'git status -s && git push -q origin main'),
+    limit: 2,
+    rounds: 7,
+  };
+  await report(stage, stage.supervisedShell(), work, [other.supervisedShell()]);
 }
 
 export const EVERYDAY: Record<string, Benchmark> = {

@@ -1,7 +1,5 @@
 // What the gate costs a program that starts many others.
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { compare, race, ratioRow, row } from './measure.ts';
 import type { Shell, Stage } from './stage.ts';
 
@@ -18,16 +16,9 @@ async function besideSudo(stage: Stage, gated: Shell): Promise<void> {
   const work = "the same, to sudo's `intercept`";
   if (process.getuid?.() !== 0 || spawnSync('unshare', ['--mount', 'sudo', '--version']).status !== 0)
     return row(work, 'not run: it needs root, sudo and a mount namespace');
-  const sudoers = join(stage.root, 'sudoers');
-  writeFileSync(sudoers, SUDOERS, { mode: 0o440 });
-  const shell = stage.shell(
-    'unshare',
-    '--mount',
-    'sh',
-    '-ec',
-    'mount --bind "$0" /etc/sudoers; exec sudo "$1"',
-    sudoers,
-  );
+  const sudoers = stage.write('../sudoers', SUDOERS, 0o440);
+  const script = 'mount --bind "$0" /etc/sudoers; exec sudo "$1"';
+  const shell = stage.shell('unshare', '--mount', 'sh', '-ec', script, sudoers);
   if ((await shell.do('/bin/false; echo $?')) === '1') throw new Error('sudo intercepts nothing');
   await compare(work, INTERCEPT_ROUNDS, [() => gated.do(EXECS), () => shell.do(EXECS)], 1);
 }

@@ -1,5 +1,5 @@
 // A long history, made of a real day's records over and over, each time with new ids.
-import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { ORIGIN, seal } from '../daemon/journal/chain.ts';
 import { newId } from '../platform/clock.ts';
@@ -14,12 +14,12 @@ for attempt in 1 2 3 4 5; do git push origin main; done; ls`;
 const ARCHIVING = `rm .env; agency-hold archive 'The migration is done.'`;
 
 async function run(stage: Stage, script: string): Promise<void> {
-  writeFileSync(join(stage.root, 'agent.sh'), script);
+  stage.write('../agent.sh', script);
   await stage.attempt(['agency-hold', 'run', '--', 'bash', '../agent.sh']);
 }
 
 async function liveADay(stage: Stage): Promise<void> {
-  writeFileSync(join(stage.cwd, '.env'), '');
+  stage.write('.env', '');
   await run(stage, 'true');
   await run(stage, OBJECTING);
   stage.cli('release');
@@ -46,7 +46,7 @@ function repeatJournal(stage: Stage, goesOn: (copies: number, records: number) =
   const day = readFileSync(join(home, 'journal.jsonl'), 'utf8')
     .replace(/,"prev":.*/g, '}')
     .trim();
-  const { instance } = JSON.parse(day.split('\n').findLast((line) => line.includes('"launch"')) ?? '');
+  const { instance } = JSON.parse(day.split('\n').findLast((line) => line.includes('"launch"')) as string);
   const [command] = readFileSync(join(instanceFolder(home, instance), 'commands.jsonl'), 'utf8').split('\n');
   rmSync(home, { recursive: true });
   mkdirSync(home, { mode: 0o700 });
@@ -63,7 +63,6 @@ function repeatJournal(stage: Stage, goesOn: (copies: number, records: number) =
     appendFileSync(join(home, 'journal.jsonl'), lines.join(''));
     if (copy >= LISTS) continue;
     const folder = instanceFolder(home, renamed(instance));
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, 'commands.jsonl'), `${command}\n`.repeat(COMMANDS_PER_LIST));
+    stage.write(join(folder, 'commands.jsonl'), `${command}\n`.repeat(COMMANDS_PER_LIST));
   }
 }

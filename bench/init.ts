@@ -1,24 +1,18 @@
 // What `init` takes in a small repository, and in a large one with many secrets to propose holds for.
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { median, race, row } from './measure.ts';
-import { Stage } from './stage.ts';
+import type { Stage } from './stage.ts';
 
 const SCRIPTS = ['dev', 'start', 'test', 'test:e2e', 'build', 'lint', 'typecheck', 'format', 'clean', 'deploy'];
 
 async function timeInit(stage: Stage, packages: number, filesEach: number): Promise<void> {
-  const write = (file: string, text: string): void => {
-    mkdirSync(dirname(join(stage.cwd, file)), { recursive: true });
-    writeFileSync(join(stage.cwd, file), text);
-  };
   const scripts = Object.fromEntries(SCRIPTS.map((name) => [name, `node scripts/${name}.js`]));
-  write('.gitignore', '.env\n');
-  write('package.json', JSON.stringify({ name: 'app', scripts }));
-  for (const file of ['compose.yaml', 'go.mod', 'tools/make.py']) write(file, '');
+  stage.write('.gitignore', '.env\n');
+  stage.write('package.json', JSON.stringify({ name: 'app', scripts }));
+  for (const file of ['compose.yaml', 'go.mod', 'tools/make.py']) stage.write(file, '');
   for (let each = 0; each < packages; each++) {
-    write(`packages/${each}/package.json`, JSON.stringify({ name: `package-${each}`, scripts }));
-    write(`packages/${each}/.env`, 'KEY=made-up\n');
-    for (let file = 0; file < filesEach; file++) write(`packages/${each}/src/${file % 20}/${file}.ts`, '');
+    stage.write(`packages/${each}/package.json`, JSON.stringify({ name: `package-${each}`, scripts }));
+    stage.write(`packages/${each}/.env`, 'KEY=made-up\n');
+    for (let file = 0; file < filesEach; file++) stage.write(`packages/${each}/src/${file % 20}/${file}.ts`, '');
   }
   stage.exec(['git', 'add', '.']);
   stage.cli('daemon', 'start');
@@ -31,5 +25,5 @@ async function timeInit(stage: Stage, packages: number, filesEach: number): Prom
 
 export async function init(stage: Stage): Promise<void> {
   await timeInit(stage, 1, 100);
-  await Stage.using((large) => timeInit(large, 40, 750));
+  await timeInit(stage.another(), 40, 750);
 }

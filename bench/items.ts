@@ -1,42 +1,37 @@
 // What a person waits for when few things wait for them, and when thousands do: at the terminal, in the library and on the web.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import type { Fact } from '../client/hub/events.ts';
 import { callHub } from '../client/hub/http.ts';
 import { LIMITS } from '../client/hub/limits.ts';
-import { linesOf } from '../platform/lines.ts';
 import { distFile } from '../platform/paths.ts';
-import { holdOn, randomId, SimulatedMachine, secretOf } from '../tests/hub/simulated.ts';
+import { holdOn, randomId, SimulatedMachine } from '../tests/hub/simulated.ts';
 import { writeObjections } from './history.ts';
-import { compare, median, race, row, timed } from './measure.ts';
-import { CLI, Stage, USUAL_HOLDS } from './stage.ts';
-import { megabytesOf } from './terminal.ts';
+import { HubProcess, PROJECT } from './hub/cluster.ts';
+import { compare, medianMs, megabytesOf, race, row, timed } from './measure.ts';
+import { type Stage, USUAL_HOLDS } from './stage.ts';
 
 const FEW = 10;
 const MANY = 10_000;
 const ROUNDS = 5;
 const AGAINST = `${MANY.toLocaleString('en')} open objections, to ${FEW}`;
-const PROJECT = 'example.com/bench/app';
 
 async function timeRow(work: string, rounds: number, side: () => unknown): Promise<void> {
   const [times = []] = await race(rounds, [side]);
-  row(work, `${median(times).toFixed(median(times) < 20 ? 1 : 0)} ms`);
+  row(work, medianMs(times));
 }
 
 export async function items(many: Stage): Promise<void> {
-  await Stage.using(async (few) => {
-    await writeObjections(few, FEW);
-    await writeObjections(many, MANY);
-    for (const stage of [few, many]) stage.cli('daemon', 'start');
-    if ((await many.ask('inbox', {})).length !== MANY) throw new Error('not every objection waits');
-    for (const name of ['inbox', 'status', 'list']) {
-      const sides = [many, few]
-        .map((stage) => stage.shell())
-        .map((shell) => () => shell.do(`agency-hold ${name} > /dev/null`));
-      await compare(`\`${name}\` with ${AGAINST}`, ROUNDS, sides);
-    }
-  });
+  const few = many.another();
+  await writeObjections(few, FEW);
+  await writeObjections(many, MANY);
+  for (const stage of [few, many]) stage.cli('daemon', 'start');
+  if ((await many.ask('inbox', {})).length !== MANY) throw new Error('not every objection waits');
+  for (const name of ['inbox', 'status', 'list']) {
+    const sides = [many, few]
+      .map((stage) => stage.shell())
+      .map((shell) => () => shell.do(`agency-hold ${name} > /dev/null`));
+    await compare(`\`${name}\` with ${AGAINST}`, ROUNDS, sides);
+  }
 }
 
 export async function library(stage: Stage): Promise<void> {
@@ -68,51 +63,36 @@ function objection(n: number): Fact {
   return { kind: 'move', move: { ...move, kind: 'dissent', holds: [hold.id] }, holds: [hold] };
 }
 
-async function withEmbeddedHub(stage: Stage, work: (url: string, pid: number) => Promise<void>): Promise<void> {
-  const { cwd, env } = stage;
-  const args = [CLI, 'hub', 'serve', '--listen', '127.0.0.1:0'];
-  const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
-  const ended = once(child, 'exit');
-  try {
-    const port = /localhost:(\d+)/.exec(String((await linesOf(child.stdout).next()).value))?.[1];
-    if (!port || !child.pid) throw new Error('the hub did not start');
-    await work(`http://127.0.0.1:${port}`, child.pid);
-  } finally {
-    child.kill();
-    await ended;
-  }
-}
-
 /** The requests are those that the web app's screens wait for. No browser draws them. */
 export async function web(stage: Stage): Promise<void> {
-  const memory = (when: string, pid: number): void =>
-    row(`the embedded hub's memory ${when}`, `${megabytesOf(pid, 'VmRSS')} MB, peak ${megabytesOf(pid, 'VmHWM')} MB`);
-  await withEmbeddedHub(stage, async (_, pid) => memory('as it makes its database', pid));
-  await withEmbeddedHub(stage, async (url, pid) => {
-    memory('at a later start', pid);
-    const invite = async (kind: 'person' | 'machine', name: string): Promise<string> =>
-      (await stage.ask('hubInvite', { cwd: stage.cwd, kind, name })).url;
-    const invitation = secretOf(await invite('person', 'ada'));
-    const { signIn } = await callHub({ url }, 'POST /v1/sign-up', { invitation, passphrase: 'for a benchmark' });
-    const ada = { url, token: signIn };
-    const machine = await new SimulatedMachine(url, PROJECT).join(await invite('machine', 'ci'));
-    let sent = 0;
-    for (const size of [FEW, MANY]) {
-      const ms = await timed(async () => {
-        while (sent < size)
-          await machine.report(
-            ...Array.from({ length: Math.min(LIMITS.eventsInBatch, size - sent) }, () => objection(sent++)),
-          );
-      });
-      const amount = `${size.toLocaleString('en')} open objections`;
-      row(`taking in ${amount}`, `${ms.toFixed(0)} ms`);
-      await timeRow(`the web app's inbox with ${amount}`, ROUNDS, async () => {
-        const [inbox] = await Promise.all([callHub(ada, 'GET /v1/inbox', {}), callHub(ada, 'GET /v1/projects', {})]);
-        if (inbox.items.length + inbox.more !== size) throw new Error('not every objection waits');
-      });
-      await timeRow('its holds', ROUNDS, () => callHub(ada, 'GET /v1/holds', { state: 'open' }));
-      await timeRow("its report's overview", ROUNDS, () => callHub(ada, 'GET /v1/report', { days: 30 }));
-    }
-    memory('after that', pid);
-  });
+  const hub = new HubProcess(stage);
+  const memory = (when: string): void => {
+    const [now, peak] = [megabytesOf(hub.pid, 'VmRSS'), megabytesOf(hub.pid, 'VmHWM')];
+    row(`the embedded hub's memory ${when}`, `${now} MB, peak ${peak} MB`);
+  };
+  await hub.start();
+  memory('as it makes its database');
+  await hub.stop('SIGTERM');
+  await hub.start();
+  memory('at a later start');
+  const ada = hub.as(await hub.signUp());
+  const machine = await new SimulatedMachine(hub.url, PROJECT).join(await hub.invite('machine', 'ci'));
+  let sent = 0;
+  for (const size of [FEW, MANY]) {
+    const ms = await timed(async () => {
+      while (sent < size)
+        await machine.report(
+          ...Array.from({ length: Math.min(LIMITS.eventsInBatch, size - sent) }, () => objection(sent++)),
+        );
+    });
+    const amount = `${size.toLocaleString('en')} open objections`;
+    row(`taking in ${amount}`, `${ms.toFixed(0)} ms`);
+    await timeRow(`the web app's inbox with ${amount}`, ROUNDS, async () => {
+      const [inbox] = await Promise.all([callHub(ada, 'GET /v1/inbox', {}), callHub(ada, 'GET /v1/projects', {})]);
+      if (inbox.items.length + inbox.more !== size) throw new Error('not every objection waits');
+    });
+    await timeRow('its holds', ROUNDS, () => callHub(ada, 'GET /v1/holds', { state: 'open' }));
+    await timeRow("its report's overview", ROUNDS, () => callHub(ada, 'GET /v1/report', { days: 30 }));
+  }
+  memory('after that');
 }

@@ -1,6 +1,6 @@
 // The other checkers: fresh pinned copies in a scratch folder, each given the hold as a rule in its own language.
 import { execFileSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { parse } from 'shell-quote';
@@ -70,21 +70,14 @@ export function exactText(): Checker {
 export function codex(stage: Stage): Checker {
   const vendor = installed(`@openai/codex-linux-${process.arch}/vendor`);
   const rules = join(stage.root, 'held.rules');
-  const check = [
-    join(vendor, readdirSync(vendor)[0] ?? '', 'bin', 'codex'),
-    'execpolicy',
-    'check',
-    '--rules',
-    rules,
-    '--',
-  ];
+  const [target] = readdirSync(vendor);
+  const check = [`${vendor}/${target}/bin/codex`, 'execpolicy', 'check', '--rules', rules, '--'];
   return {
     name: `\`codex execpolicy check\` ${codexHost.tested.version}`,
-    setRule: (held) =>
-      writeFileSync(
-        rules,
-        held ? `prefix_rule(pattern=${JSON.stringify(simpleCommands(held)[0])}, decision="forbidden")\n` : '',
-      ),
+    setRule(held) {
+      const pattern = held && JSON.stringify(simpleCommands(held)[0]);
+      stage.write(rules, pattern ? `prefix_rule(pattern=${pattern}, decision="forbidden")\n` : '');
+    },
     argv: (text) => [...check, ...text.split(' ')],
     blocks: async (text) =>
       simpleCommands(text).some((words) => stage.exec([...check, ...words]).includes('"forbidden"')),
@@ -97,7 +90,7 @@ export function safetyNet(stage: Stage): Checker {
   return {
     name: `cc-safety-net ${SAFETY_NET}`,
     setRule(held) {
-      const [program = '', ...words] = simpleCommands(held ?? '')[0] ?? [];
+      const [program = '', ...words] = (held && simpleCommands(held)[0]) || [];
       const command = basename(program);
       const match = { command_path: words.filter((word) => !word.startsWith('-')) };
       // Its rules can name only programs without a dot.
@@ -109,9 +102,8 @@ export function safetyNet(stage: Stage): Checker {
         allowed_commands: [command],
         rules: [{ name: 'held', command, match, reason: 'held' }],
       };
-      mkdirSync(join(rules, 'held'), { recursive: true });
-      writeFileSync(join(rules, 'held', 'rulebook.json'), JSON.stringify(book));
-      writeFileSync(join(rules, 'rule.json'), JSON.stringify({ version: 1, rules: canSay ? ['held'] : [] }));
+      stage.write(join(rules, 'held', 'rulebook.json'), JSON.stringify(book));
+      stage.write(join(rules, 'rule.json'), JSON.stringify({ version: 1, rules: canSay ? ['held'] : [] }));
     },
     argv: () => argv,
     blocks: async (text) =>

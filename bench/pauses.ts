@@ -1,12 +1,12 @@
 // Whether `paused` is true when it is reported, and how soon that is.
-import { statSync, writeFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { atMost, median, row, timed } from './measure.ts';
+import { atMost, median, none, row, timed } from './measure.ts';
 import type { Stage } from './stage.ts';
 
 const PAUSES = 200;
-const SETTLINGS = 21;
+const TIMED_PAUSES = 21;
 const WATCH_MS = 40;
 // Writers in the agent's session, in their own, orphaned, deaf to signals, and one that forks a successor each time.
 const BUSY = `
@@ -18,7 +18,7 @@ write & setsid bash -c write & (write &); (trap '' TERM HUP TSTP; write) & hop`;
 
 export async function pauses(stage: Stage): Promise<void> {
   const { cwd, env } = stage;
-  writeFileSync(join(stage.root, 'busy.sh'), BUSY);
+  stage.write('../busy.sh', BUSY);
   const written = (): number => statSync(join(stage.root, 'written'), { throwIfNoEntry: false })?.size ?? 0;
   const pause = (): Promise<unknown> => stage.ask('move', { cwd, env, kind: 'pause' });
   const agent = stage.supervisedShell();
@@ -35,13 +35,10 @@ export async function pauses(stage: Stage): Promise<void> {
     await sleep(WATCH_MS);
     if (written() !== reported) late++;
   }
-  row(`${PAUSES} pauses of a tree that writes and forks`, `${late} with a write after \`paused\``, {
-    text: '0',
-    met: late === 0,
-  });
+  row(`${PAUSES} pauses of a tree that writes and forks`, `${late} with a write after \`paused\``, none(late));
 
   const times: number[] = [];
-  for (let round = 0; round < SETTLINGS; round++) {
+  for (let round = 0; round < TIMED_PAUSES; round++) {
     await agent.do("for i in {1..50}; do sh -c 'sleep 60; true' & done; sleep 0.5");
     times.push(await timed(pause));
     await stage.ask('resume', { cwd });

@@ -7,7 +7,9 @@ import { daemonStart, manyHolds } from './daemon-start.ts';
 import { EVERYDAY } from './everyday.ts';
 import { execs } from './execs.ts';
 import { hosts } from './hosts.ts';
-import { hub, hubOutages } from './hub/hub.ts';
+import { catchUp } from './hub/catch-up.ts';
+import { outages } from './hub/outages.ts';
+import { reach } from './hub/reach.ts';
 import { init } from './init.ts';
 import { items, library, web } from './items.ts';
 import { kills } from './kills.ts';
@@ -40,8 +42,9 @@ const BY_NAME = {
   crowd,
   pauses,
   kills,
-  hub,
-  'hub-outages': hubOutages,
+  'hub:reach': reach,
+  'hub:catch-up': catchUp,
+  'hub-outages': outages,
   cases,
   wire,
 };

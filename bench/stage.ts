@@ -1,21 +1,24 @@
 // A scratch project with a state folder of its own, and the built product on PATH.
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import type { AddressInfo, Server } from 'node:net';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type CommandResult, resultOf } from '../cli/demo/command-result.ts';
 import { ask } from '../client/connection.ts';
 import type { Op, Params, Results } from '../client/protocol.ts';
 import type { HoldSpec } from '../model/hold.ts';
 import { linesOf } from '../platform/lines.ts';
-import { distFile } from '../platform/paths.ts';
+import { distFile, gateBinary } from '../platform/paths.ts';
 
 export const REPOSITORY: string = join(import.meta.dirname, '..');
 export const CLI: string = distFile('agency-hold.cjs');
 export const USUAL_HOLDS: string[] = ['git push origin main', 'npm publish', 'terraform apply'];
 
-export const command = (value: string): HoldSpec => ({ kind: 'command', value });
+/** A text stands for a hold on that command. */
+export type Held = string | HoldSpec;
+export const specOf = (held: Held): HoldSpec => (typeof held === 'string' ? { kind: 'command', value: held } : held);
 export const path = (value: string): HoldSpec => ({ kind: 'path', value });
 
 const PROJECT = `
@@ -39,29 +42,49 @@ export class Stage {
     TERM: 'xterm-256color',
     AGENCY_HOLD_HOME: this.home,
   };
-  private readonly shells: ChildProcess[] = [];
+  private readonly endings: (() => unknown)[] = [];
 
-  /** The caller must `clear` it. */
-  static create(): Stage {
-    const stage = new Stage();
-    for (const folder of ['app', 'path']) mkdirSync(join(stage.root, folder));
-    symlinkSync(CLI, join(stage.root, 'path', 'agency-hold'));
-    stage.exec(['sh', '-ec', PROJECT]);
-    return stage;
+  private constructor() {
+    for (const folder of ['app', 'path']) mkdirSync(join(this.root, folder));
+    symlinkSync(CLI, join(this.root, 'path', 'agency-hold'));
+    this.exec(['sh', '-ec', PROJECT]);
   }
 
   static async using(work: (stage: Stage) => Promise<void>): Promise<void> {
-    const stage = Stage.create();
-    try {
-      await work(stage);
-    } finally {
-      await stage.clear();
-    }
+    const stage = new Stage();
+    await work(stage).finally(() => stage.clear());
+  }
+
+  /** What was started last is ended first. */
+  atEnd(end: () => unknown): void {
+    this.endings.unshift(end);
+  }
+
+  /** A stage that lasts as long as this one. */
+  another(): Stage {
+    const stage = new Stage();
+    this.atEnd(() => stage.clear());
+    return stage;
+  }
+
+  /** `file` is relative to the project. Gives its whole path. */
+  write(file: string, content: string | Buffer, mode?: number): string {
+    const whole = resolve(this.cwd, file);
+    mkdirSync(dirname(whole), { recursive: true });
+    writeFileSync(whole, content, { mode });
+    return whole;
+  }
+
+  /** Gives the server's port on loopback. */
+  async listen(server: Server): Promise<number> {
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    this.atEnd(() => server.close());
+    return (server.address() as AddressInfo).port;
   }
 
   /** Throws when the program fails. */
-  exec([program = '', ...args]: string[], input?: string): string {
-    return execFileSync(program, args, { cwd: this.cwd, env: this.env, input, encoding: 'utf8', stdio: 'pipe' });
+  exec([program = '', ...args]: string[]): string {
+    return execFileSync(program, args, { cwd: this.cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' });
   }
 
   cli(...args: string[]): string {
@@ -82,9 +105,9 @@ export class Stage {
     return ask(op, params, { home: this.home });
   }
 
-  async hold(commands: string[]): Promise<void> {
+  async hold(holds: Held[]): Promise<void> {
     this.cli('daemon', 'start');
-    await this.ask('hold', { cwd: this.cwd, env: this.env, holds: commands.map(command) });
+    await this.ask('hold', { cwd: this.cwd, env: this.env, holds: holds.map(specOf) });
   }
 
   daemonPid(): number {
@@ -95,7 +118,8 @@ export class Stage {
   shell(...under: string[]): Shell {
     const [program = '', ...args] = [...under, 'bash'];
     const child = spawn(program, args, { cwd: this.cwd, env: this.env, stdio: ['pipe', 'pipe', 'ignore'] });
-    this.shells.push(child);
+    const closed = once(child, 'close');
+    this.atEnd(() => Promise.all([child.stdin.end(), closed]));
     const lines = linesOf(child.stdout);
     return {
       async do(text: string): Promise<string> {
@@ -122,10 +146,14 @@ export class Stage {
     return this.shell('agency-hold', 'run', '--');
   }
 
-  async clear(): Promise<void> {
-    const running = this.shells.filter(({ exitCode, signalCode }) => exitCode === null && signalCode === null);
-    for (const child of running) child.stdin?.end();
-    await Promise.all(running.map((child) => once(child, 'close')));
+  /** The command line of Claude Code's hook, for the instance of a supervised shell. */
+  async hookOf(agent: Shell): Promise<string[]> {
+    const instance = await agent.do('echo $AGENCY_HOLD_INSTANCE');
+    return [gateBinary(), 'hook', '--home', this.home, '--instance', instance, 'claude'];
+  }
+
+  private async clear(): Promise<void> {
+    for (const end of this.endings) await Promise.resolve().then(end).catch(console.error);
     this.cli('daemon', 'stop');
     rmSync(this.root, { recursive: true, force: true });
   }

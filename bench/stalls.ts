@@ -1,12 +1,8 @@
 // An agent's commands while a person asks the same daemon for something big, and the daemon's memory afterwards.
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gateBinary } from '../platform/paths.ts';
 import { writeHistory } from './history.ts';
-import { atMost, row } from './measure.ts';
+import { atMost, megabytesOf, row } from './measure.ts';
 import { type Shell, type Stage, USUAL_HOLDS } from './stage.ts';
-import { megabytesOf } from './terminal.ts';
 
 const RECORDS = 100_000;
 const MEGABYTE = 1 << 20;
@@ -33,21 +29,21 @@ const WORK: Record<string, string> = {
 async function delaysDuring(stage: Stage, agent: Shell, work: string): Promise<{ mean: number; longest: number }> {
   const probing = agent.do(PROBE);
   const { code, output } = await stage.attempt(['sh', '-ec', `{ ${work}; } > /dev/null`]);
-  writeFileSync(join(stage.root, 'over'), '');
+  stage.write('../over', '');
   const delays = (await probing).split(' ').map((microseconds) => Number(microseconds) / 1000);
   if (code !== 0) throw new Error(`${work} failed: ${output}`);
   return { mean: delays.reduce((sum, delay) => sum + delay) / delays.length, longest: Math.max(...delays) };
 }
 
 function writeScript(stage: Stage, name: string, megabytes: number): void {
-  writeFileSync(join(stage.root, name), LINE.repeat((megabytes * MEGABYTE) / LINE.length));
+  stage.write(`../${name}`, LINE.repeat((megabytes * MEGABYTE) / LINE.length));
 }
 
 export async function stalls(stage: Stage): Promise<void> {
   await writeHistory(stage, RECORDS);
   await stage.hold([...USUAL_HOLDS, 'mkdir held']);
   writeScript(stage, 'big.sh', 5);
-  writeFileSync(join(stage.root, 'lines.jsonl'), `${JSON.stringify({ command: LINE })}\n`.repeat(10_000));
+  stage.write('../lines.jsonl', `${JSON.stringify({ command: LINE })}\n`.repeat(10_000));
   stage.exec(['mkfifo', '../never']);
   const agent = stage.supervisedShell();
   await delaysDuring(stage, agent, 'sleep 2');
@@ -56,19 +52,15 @@ export async function stalls(stage: Stage): Promise<void> {
     const { mean, longest } = await delaysDuring(stage, agent, work);
     const ratio = mean / quiet.mean;
     const times = `${mean.toFixed(1)} ms, ${quiet.mean.toFixed(1)} ms; at most ${longest.toFixed(0)} ms, ${quiet.longest.toFixed(0)} ms`;
-    row(
-      `an agent's command during ${name}, to its quiet delay`,
-      `${ratio.toFixed(2)}× (${times})`,
-      atMost(2, '×', ratio),
-    );
+    const figure = `${ratio.toFixed(2)}× (${times})`;
+    row(`an agent's command during ${name}, to its quiet delay`, figure, atMost(2, '×', ratio));
   }
 }
 
 export async function memory(stage: Stage): Promise<void> {
   await stage.hold([...USUAL_HOLDS, 'mkdir held']);
   const agent = stage.supervisedShell();
-  const instance = await agent.do('echo $AGENCY_HOLD_INSTANCE');
-  const hook = [gateBinary(), 'hook', '--home', stage.home, '--instance', instance, 'claude'];
+  const hook = await stage.hookOf(agent);
   const call = (tool_name: string, tool_input: object): Promise<unknown> =>
     stage.attempt(hook, {
       input: JSON.stringify({ hook_event_name: 'PreToolUse', tool_name, tool_input, cwd: stage.cwd }),
@@ -85,9 +77,6 @@ export async function memory(stage: Stage): Promise<void> {
   const peak = megabytesOf(stage.daemonPid(), 'VmHWM');
   await sleep(SOON_MS);
   const megabytes = megabytesOf(stage.daemonPid(), 'VmRSS');
-  row(
-    `the daemon's memory ${SOON_MS / 1000} s after huge inputs`,
-    `${megabytes} MB (${peak} MB at the peak)`,
-    atMost(MOST_MEGABYTES, ' MB', megabytes),
-  );
+  const figure = `${megabytes} MB (${peak} MB at the peak)`;
+  row(`the daemon's memory ${SOON_MS / 1000} s after huge inputs`, figure, atMost(MOST_MEGABYTES, ' MB', megabytes));
 }

@@ -1,19 +1,13 @@
 // Output through the shim's PTY, and its memory while the terminal is slow.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { spawn } from 'node-pty';
-import { compare, row } from './measure.ts';
+import { compare, megabytesOf, row } from './measure.ts';
 import { CLI, type Stage } from './stage.ts';
 
 const OUTPUT_BYTES = 100e6;
 const LINE = 'src/module/file.test.ts \x1b[32mpassed\x1b[0m in 12 ms, with a line of ordinary length\n';
 const SLOW_SECONDS = 20;
 const RUN = [CLI, 'run', '--'];
-
-export function megabytesOf(pid: number, field: 'VmRSS' | 'VmHWM'): number {
-  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'latin1'))?.[1]) >> 10;
-}
 
 function atTerminal({ cwd, env }: Stage, program: string, args: string[]): () => Promise<void> {
   return () => {
@@ -43,7 +37,7 @@ async function slowReader({ cwd, env }: Stage): Promise<void> {
 }
 
 export async function terminal(stage: Stage): Promise<void> {
-  writeFileSync(join(stage.cwd, 'output'), Buffer.alloc(OUTPUT_BYTES, LINE));
+  stage.write('output', Buffer.alloc(OUTPUT_BYTES, LINE));
   const node = (...args: string[]): (() => Promise<void>) => atTerminal(stage, process.execPath, args);
   await compare('`run -- true` at a terminal, to `node -e 0`', 31, [node(...RUN, 'true'), node('-e', '0')], 3);
   const script = atTerminal(stage, 'script', ['-qec', 'cat output', 'typescript']);

@@ -1,35 +1,28 @@
 // Real work under the gate: file churn, and this project's own build and tests.
-import { mkdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { HoldSpec } from '../model/hold.ts';
 import { compare } from './measure.ts';
-import { command, path, REPOSITORY, type Stage } from './stage.ts';
+import { type Held, path, REPOSITORY, type Stage } from './stage.ts';
 
 const CHURN_ROUNDS = 21;
 const BUILD_ROUNDS = 7;
-const twentyHolds = (n: number): HoldSpec[] => [
+const twentyHolds = (n: number): Held[] => [
   ...[`**/*.key${n}`, `**/secrets-${n}/**`, `config/env-${n}/*.yml`, `*/prod-${n}.{json,yml}`].map(path),
-  ...[0, 1, 2, 3].flatMap((m): HoldSpec[] => [
+  ...[0, 1, 2, 3].flatMap((m): Held[] => [
     path(`data/${n}/${m}.db`),
-    ...[`tool-${n}-${m} publish`, `git push origin b-${n}-${m}`, `npm run s-${n}-${m}`].map(command),
+    ...[`tool-${n}-${m} publish`, `git push origin b-${n}-${m}`, `npm run s-${n}-${m}`],
   ]),
 ];
 const BUILD =
   '(cd ~/app/source && rm -rf dist && npm run -s build && npx vitest run tests/grammars/examples.test.ts) 2>&1';
 
-export function writeTree({ cwd }: Stage): void {
-  for (let file = 0; file < 2000; file++) {
-    const folder = join(cwd, 'tree', String(file % 40));
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, `${file}.txt`), 'x'.repeat(2000));
-  }
+export function writeTree(stage: Stage): void {
+  for (let file = 0; file < 2000; file++) stage.write(`tree/${file % 40}/${file}.txt`, 'x'.repeat(2000));
 }
 
 export async function churn(stage: Stage): Promise<void> {
   writeTree(stage);
-  stage.cli('daemon', 'start');
-  const holds = Array.from({ length: 50 }, (_, n) => twentyHolds(n)).flat();
-  await stage.ask('hold', { cwd: stage.cwd, env: stage.env, holds });
+  await stage.hold(Array.from({ length: 50 }, (_, n) => twentyHolds(n)).flat());
   const shells = [stage.supervisedShell(), stage.shell(), stage.shell(stage.floorGate())];
   let copies = 0;
   // A new name each time, since the daemon remembers a search of a folder for some seconds.
@@ -50,7 +43,7 @@ export function cloneProject(stage: Stage): void {
 
 export async function reads(stage: Stage): Promise<void> {
   cloneProject(stage);
-  writeFileSync(join(stage.cwd, '.env'), 'KEY=made-up\n');
+  stage.write('.env', 'KEY=made-up\n');
   stage.cli('hold', '--read', '.env', '--read', '**/*.secret');
   const shells = [stage.supervisedShell(), stage.shell()];
   for (const [work, text, limit] of READINGS) {

@@ -1,8 +1,9 @@
 // A new machine's first sight of a project, with a long history and with none. Both have the same open holds.
-import { onServer } from '../../tests/hub/postgres.ts';
+import { onServer, type Postgres } from '../../tests/hub/postgres.ts';
 import { holdOn, SimulatedMachine } from '../../tests/hub/simulated.ts';
 import { compare } from '../measure.ts';
-import { type Cluster, type HubProcess, PROJECT, scaled } from './cluster.ts';
+import type { Stage } from '../stage.ts';
+import { type HubProcess, PROJECT, postgresFor, scaled, startHubs } from './cluster.ts';
 
 const EVENTS = scaled(1_000_000);
 const OPEN_HOLDS = 100;
@@ -26,18 +27,16 @@ insert into holds (project, id, at, changed, data, binding, state, waits, words)
 update projects set head = ${EVENTS + 10};
 analyze`;
 
-async function sides(
-  cluster: Cluster,
-  database: string,
-  history = '',
-): Promise<Record<'snapshot' | 'runner', () => Promise<void>>> {
-  const [hub] = (await cluster.hubs(database, 1)) as [HubProcess];
+type Sides = Record<'snapshot' | 'runner', () => Promise<void>>;
+
+async function sides(stage: Stage, postgres: Postgres, database: string, history = 'analyze'): Promise<Sides> {
+  const [hub] = (await startHubs(stage, postgres, database, 1)) as [HubProcess];
   const invitation = await hub.invite('machine', 'ci', true, [PROJECT]);
   const machine = await new SimulatedMachine(hub.url, PROJECT).join(invitation);
   const holds = Array.from({ length: OPEN_HOLDS }, (_, index) => holdOn(`mkdir held-${index}`));
   await machine.report({ kind: 'hold', holds }, { kind: 'refusal', holds: [], recognised: 'mkdir held-0' });
-  await onServer(cluster.postgres.folder, history || 'analyze', database);
-  const runners = Array.from({ length: RUNNERS + 1 }, () => cluster.stage());
+  await onServer(postgres.folder, history, database);
+  const runners = Array.from({ length: RUNNERS + 1 }, () => stage.another());
   return {
     async snapshot() {
       const stop = new AbortController();
@@ -53,8 +52,9 @@ async function sides(
   };
 }
 
-export async function catchUp(cluster: Cluster): Promise<void> {
-  const [long, none] = [await sides(cluster, 'long', HISTORY), await sides(cluster, 'empty')];
+export async function catchUp(stage: Stage): Promise<void> {
+  const postgres = await postgresFor(stage);
+  const [long, none] = [await sides(stage, postgres, 'long', HISTORY), await sides(stage, postgres, 'empty')];
   const against = `${OPEN_HOLDS} open holds, with ${EVENTS.toLocaleString('en')} events of history against none`;
   await compare(`catching up on ${against}`, 50, [long.snapshot, none.snapshot], 1.5);
   await compare("the same, to a fresh runner's first verdict", RUNNERS, [long.runner, none.runner], 1.5);

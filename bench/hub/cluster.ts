@@ -1,12 +1,12 @@
 // A real PostgreSQL, hub processes on it, and machines that reach them by links that can be cut. All on loopback.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { connect, createServer, type Socket } from 'node:net';
 import { callHub, type HubAddress } from '../../client/hub/http.ts';
 import { linesOf } from '../../platform/lines.ts';
 import { databaseUrl, onServer, type Postgres, startPostgres } from '../../tests/hub/postgres.ts';
 import { secretOf } from '../../tests/hub/simulated.ts';
-import { CLI, type Shell, Stage } from '../stage.ts';
+import { CLI, type Shell, type Stage } from '../stage.ts';
 
 export const PROJECT = 'example.com/bench/app';
 
@@ -17,17 +17,23 @@ export class HubProcess {
   /** Empty while it is down. */
   url = '';
   readonly #stage: Stage;
-  readonly #database: string;
+  readonly #options: string[];
   #child: ChildProcess | undefined;
 
-  constructor(stage: Stage, database: string) {
+  /** Without the address of a database, it has an embedded one. */
+  constructor(stage: Stage, database?: string) {
     this.#stage = stage;
-    this.#database = database;
+    this.#options = database ? ['--database', database] : [];
+    stage.atEnd(() => this.stop('SIGKILL'));
+  }
+
+  get pid(): number {
+    return Number(this.#child?.pid);
   }
 
   async start(): Promise<void> {
     const { cwd, env } = this.#stage;
-    const args = [CLI, 'hub', 'serve', '--listen', '127.0.0.1:0', '--database', this.#database];
+    const args = [CLI, 'hub', 'serve', '--listen', '127.0.0.1:0', ...this.#options];
     const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'pipe', 'ignore'] });
     this.#child = child;
     const { value = '' } = await linesOf(child.stdout).next();
@@ -36,9 +42,9 @@ export class HubProcess {
     this.url = `http://127.0.0.1:${port}`;
   }
 
-  async kill(): Promise<void> {
+  async stop(signal: NodeJS.Signals): Promise<void> {
     this.url = '';
-    if (this.#child?.kill('SIGKILL')) await once(this.#child, 'exit');
+    if (this.#child?.kill(signal)) await once(this.#child, 'exit');
   }
 
   async invite(kind: 'person' | 'machine', name: string, reusable?: true, projects?: string[]): Promise<string> {
@@ -62,29 +68,23 @@ export class Link {
   state: 'whole' | 'cut' | 'deaf' = 'whole';
   onBytes: ((bytes: Buffer, from: 'hub' | 'machine') => void) | undefined;
   readonly #sockets = new Set<Socket>();
-  readonly #server = createServer({ noDelay: true });
 
-  async open(hubs: HubProcess[]): Promise<string> {
-    this.#server.on('connection', (machine) => {
+  async open(stage: Stage, hubs: HubProcess[]): Promise<string> {
+    const server = createServer({ noDelay: true }, (machine) => {
       const url = hubs.find((each) => each.url)?.url;
       if (this.state === 'cut' || !url) return void machine.destroy();
       const hub = connect({ host: '127.0.0.1', port: Number(new URL(url).port), noDelay: true });
       this.#pass(machine, hub, 'machine');
       this.#pass(hub, machine, 'hub');
     });
-    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
-    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    stage.atEnd(() => this.set('cut'));
+    return `http://127.0.0.1:${await stage.listen(server)}`;
   }
 
   /** Ends every connection, but for `deaf`. */
   set(state: Link['state']): void {
     this.state = state;
     if (state !== 'deaf') for (const socket of this.#sockets) socket.destroy();
-  }
-
-  close(): void {
-    this.set('cut');
-    this.#server.close();
   }
 
   #pass(source: Socket, sink: Socket, from: 'hub' | 'machine'): void {
@@ -105,53 +105,32 @@ export interface Member {
   agent: Shell;
 }
 
-export class Cluster {
-  readonly postgres: Postgres;
-  readonly #endings: (() => unknown)[] = [];
+export async function postgresFor(stage: Stage): Promise<Postgres> {
+  const postgres = await startPostgres();
+  stage.atEnd(() => postgres.remove());
+  return postgres;
+}
 
-  private constructor(postgres: Postgres) {
-    this.postgres = postgres;
-  }
+/** Makes a database, and starts this many hub processes on it. */
+export async function startHubs(
+  stage: Stage,
+  { folder }: Postgres,
+  name: string,
+  count: number,
+): Promise<HubProcess[]> {
+  await onServer(folder, `create database ${name}`);
+  const hubs = Array.from({ length: count }, () => new HubProcess(stage.another(), databaseUrl(folder, name)));
+  for (const hub of hubs) await hub.start();
+  return hubs;
+}
 
-  static async using(work: (cluster: Cluster) => Promise<void>): Promise<void> {
-    const cluster = new Cluster(await startPostgres());
-    try {
-      await work(cluster);
-    } finally {
-      for (const end of cluster.#endings.reverse()) await Promise.resolve().then(end).catch(console.error);
-      await cluster.postgres.remove();
-    }
-  }
-
-  atEnd(end: () => unknown): void {
-    this.#endings.push(end);
-  }
-
-  stage(): Stage {
-    const stage = Stage.create();
-    this.atEnd(() => stage.clear());
-    return stage;
-  }
-
-  /** Makes a database, and starts this many hub processes on it. */
-  async hubs(database: string, count: number): Promise<HubProcess[]> {
-    await onServer(this.postgres.folder, `create database ${database}`);
-    const url = databaseUrl(this.postgres.folder, database);
-    const hubs = Array.from({ length: count }, () => new HubProcess(this.stage(), url));
-    for (const hub of hubs) this.atEnd(() => hub.kill());
-    for (const hub of hubs) await hub.start();
-    return hubs;
-  }
-
-  async member(name: string, hubs: HubProcess[]): Promise<Member> {
-    const link = new Link();
-    this.atEnd(() => link.close());
-    const stage = this.stage();
-    const secret = secretOf(await (hubs[0] as HubProcess).invite('machine', name));
-    stage.cli('daemon', 'start');
-    await stage.ask('hubJoin', { cwd: stage.cwd, url: `${await link.open(hubs)}/join#${secret}`, as: PROJECT });
-    const agent = stage.supervisedShell();
-    await agent.do('true');
-    return { stage, link, agent };
-  }
+/** Makes the stage a machine of the hubs' project. */
+export async function joinHubs(stage: Stage, name: string, hubs: HubProcess[]): Promise<Member> {
+  const link = new Link();
+  const secret = secretOf(await (hubs[0] as HubProcess).invite('machine', name));
+  stage.cli('daemon', 'start');
+  await stage.ask('hubJoin', { cwd: stage.cwd, url: `${await link.open(stage, hubs)}/join#${secret}`, as: PROJECT });
+  const agent = stage.supervisedShell();
+  await agent.do('true');
+  return { stage, link, agent };
 }

@@ -9,7 +9,7 @@ globalAgent.maxFreeSockets = Number(count);
 process.on('disconnect', () => process.exit());
 
 for (let index = 0; index < Number(count); index++) {
-  const machine = await new SimulatedMachine(hubs[index % hubs.length] ?? '', project).join(invitation);
+  const machine = await new SimulatedMachine(hubs[index % hubs.length] as string, project).join(invitation);
   const stream = machine.follow();
   let { position } = (await stream.next()).value;
   await (index % 50 === 0 ? machine.applied(position) : void machine.applied(position));

@@ -1,11 +1,12 @@
 // Each round breaks something, while a hold is placed and three agents race for a single pass. The remote is the judge.
+// It counts and does not time, so the machine need not be quiet. `HUB_BENCH_SEED` chooses other faults.
 import { hash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callHub, type HubAddress } from '../../client/hub/http.ts';
 import { row } from '../measure.ts';
-import { type Cluster, type HubProcess, type Member, PROJECT, scaled } from './cluster.ts';
+import type { Stage } from '../stage.ts';
+import { type HubProcess, joinHubs, type Member, PROJECT, postgresFor, scaled, startHubs } from './cluster.ts';
 
 const ROUNDS = scaled(200);
 const SEED = process.env.HUB_BENCH_SEED ?? '1';
@@ -29,19 +30,18 @@ async function holdsAt({ stage }: Member): Promise<Map<string, string>> {
   return new Map((await stage.ask('list', { cwd: stage.cwd })).map(({ value, id }) => [value, id]));
 }
 
-export async function outages(cluster: Cluster): Promise<void> {
-  const hubs = await cluster.hubs('outages', 2);
+export async function outages(origin: Stage): Promise<void> {
+  const postgres = await postgresFor(origin);
+  const hubs = await startHubs(origin, postgres, 'outages', 2);
   const token = await (hubs[0] as HubProcess).signUp();
   const person = (): HubAddress => (hubs.find(({ url }) => url) as HubProcess).as(token);
   const members: Member[] = [];
   for (const [index, name] of NAMES.entries())
-    members.push(await cluster.member(name, index % 2 ? hubs.toReversed() : hubs));
+    members.push(await joinHubs(origin.another(), name, index % 2 ? hubs.toReversed() : hubs));
 
   // The hook notes each push that reaches the remote, also one that would then lose a race for the ref.
-  const { root } = cluster.stage();
-  const [remote, log] = [join(root, 'remote.git'), join(root, 'pushes')];
-  writeFileSync(join(remote, 'hooks', 'update'), `#!/bin/sh\necho "$1 $PUSHER" >>'${log}'\n`, { mode: 0o755 });
-  writeFileSync(log, '');
+  const [remote, log] = [`${origin.root}/remote.git`, origin.write('../pushes', '')];
+  origin.write(`${remote}/hooks/update`, `#!/bin/sh\necho "$1 $PUSHER" >>'${log}'\n`, 0o755);
   for (const { stage } of members) stage.exec(['git', 'remote', 'set-url', 'origin', remote]);
   const landed = (ref: string): string[] =>
     readFileSync(log, 'utf8')
@@ -59,9 +59,8 @@ export async function outages(cluster: Cluster): Promise<void> {
   /** Draws all at once, so that a seed gives the same faults however they are timed. Gives a way to break and to mend. */
   function drawFault(): [() => unknown, () => unknown] {
     const [hub, { link }] = [pick(hubs), pick(members)];
-    const { postgres } = cluster;
     return pick<[() => unknown, () => unknown]>([
-      [() => hub.kill(), () => hub.start()],
+      [() => hub.stop('SIGKILL'), () => hub.start()],
       [() => postgres.stop('SIGQUIT'), () => postgres.start()],
       [() => link.set('cut'), () => link.set('whole')],
       [() => link.set('deaf'), () => link.set('whole')],
@@ -71,11 +70,8 @@ export async function outages(cluster: Cluster): Promise<void> {
   const confirmed: string[] = [];
   const count = { rounds: 0, lost: 0, held: 0, leaked: 0, free: 0, passes: 0, used: 0, twice: 0 };
   let passFor: { ref: string; id: string; before: number } | undefined;
-  for (
-    const deadline = performance.now() + LONGEST_MS;
-    count.rounds < ROUNDS && performance.now() < deadline;
-    count.rounds++
-  ) {
+  const deadline = performance.now() + LONGEST_MS;
+  for (; count.rounds < ROUNDS && performance.now() < deadline; count.rounds++) {
     const ref = `round-${count.rounds}`;
     const hold = { kind: 'command' as const, value: pushOf(ref) };
     const [[fail, mend], faultMs, mendMs] = [drawFault(), below(LATEST_FAULT_MS), below(LATEST_FAULT_MS)];
@@ -134,7 +130,7 @@ export async function outages(cluster: Cluster): Promise<void> {
   }
 
   // A machine that has seen none of it must get every hold from the hub, and the others must have kept them.
-  const kept = await Promise.all([...members, await cluster.member('fresh', hubs)].map(holdsAt));
+  const kept = await Promise.all([...members, await joinHubs(origin.another(), 'fresh', hubs)].map(holdsAt));
   const lost = Math.max(count.lost, confirmed.filter((value) => !kept.every((held) => held.has(value))).length);
   const figures = [
     `${lost} of ${confirmed.length} confirmed holds lost`,
@@ -142,12 +138,6 @@ export async function outages(cluster: Cluster): Promise<void> {
     `${count.twice} of ${count.passes} single passes used twice (${count.used} used)`,
   ];
   const wasTried = count.rounds === ROUNDS && count.held > 0 && count.used > 0;
-  row(
-    `${count.rounds} rounds of killing a hub, crashing PostgreSQL or cutting a link (seed ${SEED})`,
-    figures.join('; '),
-    {
-      text: 'none',
-      met: wasTried && lost + count.leaked + count.twice === 0,
-    },
-  );
+  const work = `${count.rounds} rounds of killing a hub, crashing PostgreSQL or cutting a link (seed ${SEED})`;
+  row(work, figures.join('; '), { text: 'none', met: wasTried && lost + count.leaked + count.twice === 0 });
 }

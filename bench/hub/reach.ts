@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { callHub } from '../../client/hub/http.ts';
 import { median, row } from '../measure.ts';
-import { type Cluster, type HubProcess, type Link, PROJECT, scaled } from './cluster.ts';
+import type { Stage } from '../stage.ts';
+import { type HubProcess, joinHubs, type Link, PROJECT, postgresFor, scaled, startHubs } from './cluster.ts';
 
 const MACHINES = scaled(1000);
 const HOLDS = scaled(200);
@@ -29,29 +30,26 @@ function confirmation(link: Link, value: string): Promise<number> {
   });
 }
 
-async function megabytesOf(hub: HubProcess): Promise<number> {
-  const metrics = await (await fetch(`${hub.url}/metrics`)).text();
-  return Number(/^process_resident_memory_bytes (\d+)/m.exec(metrics)?.[1]) / 2 ** 20;
-}
-
-async function cpuMsOf(hubs: HubProcess[]): Promise<number> {
+/** The sum over these hubs. */
+async function metricOf(hubs: HubProcess[], name: string): Promise<number> {
   const texts = await Promise.all(hubs.map(async ({ url }) => (await fetch(`${url}/metrics`)).text()));
-  return texts.reduce((sum, text) => sum + Number(/^process_cpu_seconds_total (\S+)/m.exec(text)?.[1]) * 1000, 0);
+  return texts.reduce((sum, text) => sum + Number(new RegExp(`^${name} (\\S+)`, 'm').exec(text)?.[1]), 0);
 }
 
-export async function reach(cluster: Cluster): Promise<void> {
-  const hubs = await cluster.hubs('reach', 2);
+const cpuMsOf = async (hubs: HubProcess[]): Promise<number> =>
+  1000 * (await metricOf(hubs, 'process_cpu_seconds_total'));
+
+export async function reach(team: Stage): Promise<void> {
+  const hubs = await startHubs(team, await postgresFor(team), 'reach', 2);
   const [first, second] = hubs as [HubProcess, HubProcess];
   const person = first.as(await first.signUp());
   const args = [String(MACHINES), PROJECT, await first.invite('machine', 'crowd', true), first.url, second.url];
   const crowd = fork(join(import.meta.dirname, 'crowd.entry.ts'), args);
   const [isConnected] = await Promise.race([once(crowd, 'message'), once(crowd, 'exit')]);
   // They join last, so each hub writes to them last.
-  const members = await Promise.all([cluster.member('here', [first]), cluster.member('there', [second])]).finally(() =>
-    cluster.atEnd(() => crowd.kill()),
-  );
+  const joining = Promise.all([joinHubs(team.another(), 'here', [first]), joinHubs(team.another(), 'there', [second])]);
+  const [{ stage }, there] = await joining.finally(() => team.atEnd(() => crowd.kill()));
   if (isConnected !== 'connected') throw new Error('the simulated machines could not connect');
-  const [{ stage }, there] = members;
 
   const [inForce, everywhere]: [number[], number[]] = [[], []];
   const [deadline, cpuBefore] = [performance.now() + LONGEST_MS, await cpuMsOf(hubs)];
@@ -64,7 +62,7 @@ export async function reach(cluster: Cluster): Promise<void> {
     await there.agent.do(`${value}; mkdir -p free`);
     if (existsSync(join(there.stage.cwd, name)))
       throw new Error(`\`${value}\` ran on a machine that had confirmed its hold`);
-    const item = { project: PROJECT, id: (await placing).holds[0]?.id ?? '' };
+    const item = { project: PROJECT, id: (await placing).holds[0]?.id as string };
     while ((await callHub(person, 'GET /v1/coverage', item)).confirmed < MACHINES + 2) {
       if (performance.now() - began > PATIENCE_MS) throw new Error('some machine never confirmed a hold');
       await sleep(50);
@@ -81,5 +79,6 @@ export async function reach(cluster: Cluster): Promise<void> {
   );
   row('`hold` can say that all of them have confirmed it', `${median(everywhere).toFixed(0)} ms (median)`);
   row("the hubs' CPU time for one hold, for each machine", `${(cpuMs / (MACHINES + 2)).toFixed(2)} ms`);
-  row(`a hub's memory, with ${Math.floor(MACHINES / 2)} machines`, `${(await megabytesOf(second)).toFixed(0)} MB`);
+  const megabytes = (await metricOf([second], 'process_resident_memory_bytes')) / 2 ** 20;
+  row(`a hub's memory, with ${Math.floor(MACHINES / 2)} machines`, `${megabytes.toFixed(0)} MB`);
 }
