@@ -53,9 +53,8 @@ static bool ask_if_new(const struct call *call, struct kind *kind, const struct 
   find_outsiders(kind);
   if (!kind->outsiders.length) return cache_add(key), false;
   struct buffer *frame = begin_question("listener", call);
-  frame_text(frame, address);
-  frame_number(frame, port);
-  EACH(int, pid, kind->outsiders) frame_number(frame, *pid);
+  FRAME_ADD(frame, address, NUMBER(port));
+  EACH(int, pid, kind->outsiders) FRAME_ADD(frame, NUMBER(*pid));
   ask(call, &(struct question_details){.cache_key = key, .kept_fd = -1, .next_judge = judge_connect});
   return true;
 }
@@ -75,9 +74,7 @@ static bool asks_about_port(const struct call *call, const union address *addres
   if (!is_chosen_by_kernel(port)) return false;
   spell_address(address, text);
   if (strncmp(text, "127.", 4) && strcmp(text, "::1")) return false;
-  frame_text(key, text);
-  frame_number(key, port);
-  frame_number(key, now_ms() / SAME_LISTENER_MS);
+  FRAME_ADD(key, text, NUMBER(port), NUMBER(now_ms() / SAME_LISTENER_MS));
   return !cache_has(key) && ask_if_new(call, &on_tcp, key, text, port);
 }
 

@@ -51,11 +51,9 @@ struct process caller_of(const struct call *call) {
 void frame_caller(struct buffer *frame, const struct call *call) {
   struct process caller = caller_of(call);
   int parents_session = caller.parent > 0 ? getsid(caller.parent) : 0;
-  frame_number(frame, caller.pid);
-  frame_number(frame, caller.start);
-  frame_number(frame, caller.parent);
-  frame_number(frame, caller.session);
-  frame_number(frame, parents_session < 0 ? caller.session : parents_session);
+  if (parents_session < 0) parents_session = caller.session;
+  FRAME_ADD(frame, NUMBER(caller.pid), NUMBER(caller.start), NUMBER(caller.parent), NUMBER(caller.session),
+            NUMBER(parents_session));
 }
 
 void frame_caller_briefly(struct buffer *frame, const struct call *call) {
@@ -67,6 +65,6 @@ void frame_caller_briefly(struct buffer *frame, const struct call *call) {
     frame_caller(frame, call);
     return;
   }
-  int64_t fields[] = {pid, -(clock_us(CLOCK_BOOTTIME) / US_PER_TICK), 0, session, session};
-  for (size_t i = 0; i < COUNT(fields); i++) frame_number(frame, fields[i]);
+  int64_t ticks = clock_us(CLOCK_BOOTTIME) / US_PER_TICK;
+  FRAME_ADD(frame, NUMBER(pid), NUMBER(-ticks), "0", NUMBER(session), NUMBER(session));
 }

@@ -2,11 +2,9 @@
 
 enum { LARGEST_FRAME = 64 << 20 };
 
-void frame_begin(struct buffer *frame, const char *type) { buffer_set(frame, type, strlen(type) + 1); }
-
-void frame_text(struct buffer *frame, const char *text) { buffer_add(frame, text, strlen(text) + 1); }
-
-void frame_number(struct buffer *frame, int64_t number) { frame_text(frame, SHORT_TEXT("%lld", (long long)number)); }
+void frame_texts(struct buffer *frame, const char *const *texts) {
+  for (; *texts; texts++) buffer_add(frame, *texts, strlen(*texts) + 1);
+}
 
 // Both architectures are little-endian.
 void frame_append(struct buffer *stream, const struct buffer *frame) {

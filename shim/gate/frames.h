@@ -3,9 +3,11 @@
 #include "base.h"
 
 // A frame that is being written is a buffer of its fields; `frame_append` puts the length before them.
-void frame_begin(struct buffer *frame, const char *type);
-void frame_text(struct buffer *frame, const char *text);
-void frame_number(struct buffer *frame, int64_t number);
+// These two take texts, up to any that is NULL. The first text of a frame is its type.
+#define FRAME_BEGIN(frame, ...) ((frame)->length = 0, FRAME_ADD(frame, __VA_ARGS__))
+#define FRAME_ADD(frame, ...) frame_texts(frame, (const char *[]){__VA_ARGS__, NULL})
+#define NUMBER(number) SHORT_TEXT("%lld", (long long)(number))
+void frame_texts(struct buffer *frame, const char *const *texts);
 void frame_append(struct buffer *stream, const struct buffer *frame);
 
 struct fields {

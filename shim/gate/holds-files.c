@@ -51,8 +51,7 @@ static bool has_unread_file(const char *folder, size_t length, struct buffer *ke
   memcpy(mempcpy(text, folder, length), HOLDS_FILE, sizeof HOLDS_FILE);
   if (read_facts(AT_FDCWD, text, &facts) < 0) return false;
   uint64_t version[] = {facts.inode, facts.size, facts.changed[0], (uint32_t)facts.changed[1]};
-  key->length = 0;
-  frame_number(key, (int64_t)(hash_of(version, sizeof version, hash_of(folder, length, 0)) >> 1));
+  FRAME_BEGIN(key, NUMBER(hash_of(version, sizeof version, hash_of(folder, length, 0)) >> 1));
   return !cache_has(key);
 }
 
@@ -65,10 +64,9 @@ static bool is_being_written(const char *folder, size_t length) {
 
 static void report(const char *folder, size_t length, const struct buffer *key) {
   static struct buffer frame;
-  frame_begin(&frame, "found");
-  frame_text(&frame, key->bytes);
+  FRAME_BEGIN(&frame, "found", key->bytes);
   buffer_add(&frame, folder, length);
-  frame_text(&frame, "");
+  FRAME_ADD(&frame, "");
   link_report(&frame);
 }
 

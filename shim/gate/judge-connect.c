@@ -15,10 +15,8 @@ static const char *opening_for_wire(const struct call *call, int family) {
 static void ask_about(const struct call *call, const char *type, const char *address, const char *detail,
                       const char *opening) {
   struct buffer *frame = begin_question(type, call);
-  frame_text(frame, address);
-  frame_text(frame, detail);
-  frame_text(frame, opening ? opening : "");
-  EACH(struct process, process, watched_callers) frame_number(frame, process->pid);
+  FRAME_ADD(frame, address, detail, opening ? opening : "");
+  EACH(struct process, process, watched_callers) FRAME_ADD(frame, NUMBER(process->pid));
   ask(call, NULL);
 }
 
@@ -30,7 +28,7 @@ static void judge_internet(const struct call *call, const union address *address
     return;
   }
   spell_address(address, text);
-  ask_about(call, "connect", text, SHORT_TEXT("%u", ntohs(address->four.sin_port)), opening);
+  ask_about(call, "connect", text, NUMBER(ntohs(address->four.sin_port)), opening);
 }
 
 // Leaves `name` empty when no socket is there.

@@ -50,9 +50,7 @@ static void make_cache_key(struct exec *exec) {
   uint64_t identity[] = {facts->major, facts->minor,      facts->inode,
                          facts->size,  facts->changed[0], (uint32_t)facts->changed[1]};
   buffer_set(&exec->cache_key, identity, sizeof identity);
-  frame_text(&exec->cache_key, exec->path);
-  frame_text(&exec->cache_key, exec->file.leaf);
-  frame_text(&exec->cache_key, exec->argv.bytes);
+  FRAME_ADD(&exec->cache_key, exec->path, exec->file.leaf, exec->argv.bytes);
 }
 
 static bool is_named(const struct exec *exec) {
@@ -79,20 +77,19 @@ static void frame_whereabouts(struct buffer *frame, int thread, const struct exe
   const char *path = exec->path;
   // For the list of commands, a sandbox's own name for its cwd will do.
   if (is_asking || !proc_link(folder, SHORT_TEXT("%d/cwd", thread))) name_folder(thread, AT_FDCWD, folder);
-  frame_text(frame, folder);
+  FRAME_ADD(frame, folder);
   if (*path != '/') {
     if (exec->folder != AT_FDCWD) name_folder(thread, exec->folder, folder);
     while (path[0] == '.' && path[1] == '/') path += 1 + strspn(path + 1, "/");
     buffer_add(frame, folder, strlen(folder));
     if (*path && folder[1]) buffer_add(frame, "/", 1);
   }
-  frame_text(frame, path);
+  FRAME_ADD(frame, path);
 }
 
 static void allow_and_report(const struct call *call, const struct exec *exec) {
   static struct buffer frame;
-  frame_begin(&frame, "ran");
-  frame_number(&frame, clock_us(CLOCK_REALTIME) / 1000);
+  FRAME_BEGIN(&frame, "ran", NUMBER(clock_us(CLOCK_REALTIME) / 1000));
   frame_caller_briefly(&frame, call);
   frame_whereabouts(&frame, call->thread, exec, false);
   buffer_add(&frame, exec->argv.bytes, exec->argv.length);
@@ -125,8 +122,7 @@ static int recall_or_ask(const struct call *call, struct exec *exec, bool may_re
     kept = *exec->file.leaf ? openat(exec->file.fd, exec->file.leaf, O_PATH | O_CLOEXEC) : dup(exec->file.fd);
     snprintf(real, sizeof real, "/proc/%d/fd/%d", getpid(), kept);
   }
-  frame_text(frame, real);
-  frame_number(frame, (int64_t)exec->argc);
+  FRAME_ADD(frame, real, NUMBER(exec->argc));
   buffer_add(frame, exec->argv.bytes, exec->argv.length);
   int error = read_strings(argument(call, call->trap->argv + 1), frame, &variables);
   if (error) return release_fd(kept), error;
@@ -148,7 +144,7 @@ static int judge_program(struct call *call, struct exec *exec, bool is_readable)
   int error = read_strings(argument(call, call->trap->argv), &exec->argv, &exec->argc);
   if (error) return error;
   // The kernel gives a program that has no arguments an empty name.
-  if (!exec->argc) frame_text(&exec->argv, ""), exec->argc = 1;
+  if (!exec->argc) FRAME_ADD(&exec->argv, ""), exec->argc = 1;
   call->is_sudo = is_sudo_offered() && loses_privileges(exec) && !strcmp(exec->file.leaf, "sudo");
   explain_lost_privileges(call, exec);
   make_cache_key(exec);

@@ -7,9 +7,8 @@
 #include "policy.h"
 #include "questions.h"
 #include "reads.h"
-#include <sys/socket.h>
+#include "sockets.h"
 #include <sys/sysmacros.h>
-#include <sys/un.h>
 
 enum operation { CREATE, WRITE, TRUNCATE, DELETE, RENAME_FROM, RENAME_ONTO, LINK, MODE, READ_WRITE, TIMES, READ, READ_LISTED };
 static const char *const OPERATIONS[] = {"create", "write", "truncate",   "delete", "rename-from", "rename-onto",
@@ -142,15 +141,12 @@ static int decode_link(struct effect *effect, uint64_t flags) {
 
 static int decode_bind(struct effect *effect) {
   const struct call *call = effect->call;
-  union {
-    struct sockaddr_un local;
-    char with_terminator[sizeof(struct sockaddr_un) + 1];
-  } address = {.with_terminator = {0}};
-  uint32_t length = (uint32_t)argument(call, call->trap->address + 1);
-  if (length > sizeof address.local) return 0;
-  int error = read_memory(argument(call, call->trap->address), &address, length);
-  const char *path = address.with_terminator + offsetof(struct sockaddr_un, sun_path);
-  if (error || address.local.sun_family != AF_UNIX || !*path) return error;
+  union address address = {.local = {0}};
+  char path[ADDRESS_BYTES];
+  if ((uint32_t)argument(call, call->trap->address + 1) > sizeof address.local) return 0;
+  int error = read_address(call, &address);
+  if (error || address.local.sun_family != AF_UNIX || !*address.local.sun_path) return error;
+  spell_address(&address, path);
   error = resolve(call->thread, AT_FDCWD, path, AS_ENTRY, &effect->places[0]);
   if (!error && !effect->places[0].exists) add_change(effect, CREATE, &effect->places[0]);
   return error;
@@ -210,9 +206,8 @@ static void ask_about(const struct effect *effect, const struct question_details
     if (change->operation == LINK || change->operation == RENAME_ONTO) doubt_watched_files();
     const struct file_facts *facts = &change->place->facts;
     unsigned long long device = makedev(facts->major, facts->minor), inode = facts->inode;
-    frame_text(frame, OPERATIONS[change->operation]);
-    frame_text(frame, change->name);
-    frame_text(frame, change->place->exists ? SHORT_TEXT("%llu:%llu", device, inode) : "");
+    FRAME_ADD(frame, OPERATIONS[change->operation], change->name);
+    FRAME_ADD(frame, change->place->exists ? SHORT_TEXT("%llu:%llu", device, inode) : "");
   }
   ask(&call, details);
 }

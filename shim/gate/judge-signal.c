@@ -38,7 +38,7 @@ static int pid_behind(int thread, int fd) {
 }
 
 static void refuse(const struct call *call, int target) {
-  refuse_alone(call, "signal", SHORT_TEXT("%d", target),
+  refuse_alone(call, "signal", NUMBER(target),
                "that would reach a process that supervises this instance. To stop working, use `agency-hold pause` or "
                "`agency-hold archive`.");
 }

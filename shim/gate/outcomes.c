@@ -44,10 +44,7 @@ void report_outcomes(void) {
     if (poll(&(struct pollfd){one->pidfd, POLLIN, 0}, 1, 0) <= 0) continue;
     int status = status_of(one);
     if (status >= 0 && WIFEXITED(status)) {
-      frame_begin(&frame, "exited");
-      frame_number(&frame, one->process.pid);
-      frame_number(&frame, one->process.start);
-      frame_number(&frame, WEXITSTATUS(status));
+      FRAME_BEGIN(&frame, "exited", NUMBER(one->process.pid), NUMBER(one->process.start), NUMBER(WEXITSTATUS(status)));
       link_send(&frame);
     }
     epoll_ctl(exits, EPOLL_CTL_DEL, one->pidfd, NULL);

@@ -79,10 +79,6 @@ void frame_process(struct buffer *frame, const struct process *process) {
   while (length > 0 && !arguments[length - 1]) length--;
   for (ssize_t i = 0; i < length; i++)
     if (!arguments[i]) arguments[i] = 0x1f;
-  frame_number(frame, process->pid);
-  frame_number(frame, process->start);
-  frame_number(frame, process->parent);
-  frame_number(frame, process->session);
-  frame_text(frame, (char[]){process->state, 0});
-  frame_text(frame, arguments);
+  FRAME_ADD(frame, NUMBER(process->pid), NUMBER(process->start), NUMBER(process->parent), NUMBER(process->session));
+  FRAME_ADD(frame, (char[]){process->state, 0}, arguments);
 }

@@ -29,8 +29,7 @@ static bool is_frozen;
 struct buffer *begin_question(const char *type, const struct call *call) {
   // The daemon must hear of a failed attempt before it is asked about the next.
   report_outcomes();
-  frame_begin(&draft, type);
-  frame_number(&draft, ++last_number);
+  FRAME_BEGIN(&draft, type, NUMBER(++last_number));
   frame_caller(&draft, call);
   return &draft;
 }

@@ -32,10 +32,7 @@ void refuse_alone(const struct call *call, const char *cause, const char *detail
     char message[512];
     snprintf(message, sizeof message, "agency-hold: refused: %s", explanation);
     tell_refusal(call, message, SPARE_FULL_SCREEN);
-    frame_begin(&frame, "refused");
-    frame_number(&frame, caller.pid);
-    frame_text(&frame, cause);
-    frame_text(&frame, detail);
+    FRAME_BEGIN(&frame, "refused", NUMBER(caller.pid), cause, detail);
     link_report(&frame);
   }
   answer(call, EPERM);

@@ -57,9 +57,7 @@ static int agent_result(void) { return WIFEXITED(agent_status) ? WEXITSTATUS(age
 
 static void send_ended(void) {
   report_outcomes();
-  frame_begin(&frame, "ended");
-  frame_text(&frame, WIFEXITED(agent_status) ? "exit" : "signal");
-  frame_number(&frame, agent_result());
+  FRAME_BEGIN(&frame, "ended", WIFEXITED(agent_status) ? "exit" : "signal", NUMBER(agent_result()));
   buffer_add(&frame, leftovers.bytes, leftovers.length);
   link_send(&frame);
   link_flush(FLUSH_PATIENCE_MS);
@@ -102,9 +100,7 @@ static void start_agent(void) {
   if (launch.relay) release_caller();
   struct rlimit files;
   if (getrlimit(RLIMIT_NOFILE, &files) == 0) setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-  frame_begin(&frame, "started");
-  frame_number(&frame, launch.agent.pid);
-  frame_number(&frame, launch.agent.start);
+  FRAME_BEGIN(&frame, "started", NUMBER(launch.agent.pid), NUMBER(launch.agent.start));
   link_send(&frame);
   tell_shim("started %d", launch.agent.pid);
 }
@@ -151,11 +147,7 @@ static void signal_agent(int signal) {
 
 static void greet_daemon(void) {
   guard_state_folder(home);
-  frame_begin(&frame, "hello");
-  frame_text(&frame, instance);
-  frame_number(&frame, launch.agent.pid);
-  frame_number(&frame, tree_is_frozen());
-  if (launch.relay) frame_text(&frame, launch.relay);
+  FRAME_BEGIN(&frame, "hello", instance, NUMBER(launch.agent.pid), NUMBER(tree_is_frozen()), launch.relay);
   link_greet(&frame);
   if (phase == OVER) send_ended();
   else ask_again();
@@ -171,8 +163,7 @@ static void judge(const struct call *call) {
 
 // `asked` has the rest of the daemon's request.
 static void reply(const char *type, const char *sequence, struct fields asked) {
-  frame_begin(&frame, type);
-  frame_text(&frame, sequence);
+  FRAME_BEGIN(&frame, type, sequence);
   if (!strcmp(type, "tree")) frame_tree(&frame, 0);
   if (!strcmp(type, "peers")) frame_peers(&frame, asked);
   link_send(&frame);

@@ -19,7 +19,7 @@ static struct buffer connecting;
 int read_address(const struct call *call, union address *address) {
   uint64_t pointer = argument(call, call->trap->address);
   uint32_t length = (uint32_t)argument(call, call->trap->address + 1);
-  if (call->trap->kind != TRAP_CONNECT) {
+  if (call->trap->kind != TRAP_CONNECT && call->trap->kind != TRAP_BIND) {
     // A msghdr begins with the address and its length; socketcall's arguments have the socket before them.
     uint64_t pair = pointer + (call->trap->kind == TRAP_SOCKETCALL ? pointer_size() : 0);
     int error = read_pointer(pair, &pointer);
@@ -177,9 +177,7 @@ static void frame_peer(struct buffer *frame, int pid, int their_fd) {
   bool is_listed = fd < 0 ? errno != EBADF && errno != ESRCH : read_peer(fd, address, &port);
   release_fd(fd);
   if (!is_listed) return;
-  frame_text(frame, SHORT_TEXT("%d:%d:%" PRIu64, pid, their_fd, stream.inode));
-  frame_text(frame, address);
-  frame_number(frame, port);
+  FRAME_ADD(frame, SHORT_TEXT("%d:%d:%" PRIu64, pid, their_fd, stream.inode), address, NUMBER(port));
 }
 
 void frame_peers(struct buffer *frame, struct fields pids) {

@@ -10,7 +10,7 @@ union address {
   struct sockaddr_un local;
 };
 enum { ADDRESS_BYTES = sizeof(union address) };
-// Reads the address of a trapped `connect` or send into a zeroed one, and returns 0 or an errno.
+// Reads the address of a trapped `bind`, `connect` or send into a zeroed one, and returns 0 or an errno.
 int read_address(const struct call *call, union address *address);
 // As the kernel routes it: a mapped address is IPv4, and the unspecified one is this machine. An abstract one is @NAME.
 void spell_address(const union address *address, char text[ADDRESS_BYTES]);

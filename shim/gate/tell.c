@@ -84,8 +84,7 @@ static bool tell_everyone(int thread, const struct call *call, const char *messa
       !would_repeat && (call ? tell_caller(call, message, rule) : tell_thread(thread, false, message, rule));
   bool was_told = has_caller_heard || reach != REACHED_NONE;
   if (has_caller_heard && is_agents_stderr(own)) return true;
-  frame_begin(&frame, was_told ? "unseen" : "untold");
-  frame_text(&frame, message);
+  FRAME_BEGIN(&frame, was_told ? "unseen" : "untold", message);
   link_report(&frame);
   link_flush(0);
   return was_told;

@@ -63,7 +63,7 @@ static struct outcome ask_kernel(const struct request *request) {
   while (fd < 0 && errno == EAGAIN);
   if (fd < 0) return outcome.error = errno, outcome;
   read_facts(fd, "", &outcome.facts);
-  proc_link(outcome.name, "self/fd/%d", fd);
+  proc_link(outcome.name, SHORT_TEXT("self/fd/%d", fd));
   close(fd);
   return outcome;
 }
