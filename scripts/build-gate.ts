@@ -2,9 +2,10 @@
 // The gate is static where the toolchain can, since every hook call pays the start-up time.
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
-import { promisify } from 'node:util';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { messageOf } from '../platform/failure.ts';
+import { findProgram } from '../platform/files.ts';
 
 const FLAGS = ['-std=gnu11', '-D_GNU_SOURCE', '-O2', '-Wall', '-Wextra', '-Werror', '-fstack-protector-strong', '-s'];
 const TRIPLES: Record<string, string> = { x64: 'x86_64', arm64: 'aarch64' };
@@ -13,18 +14,14 @@ type Linkage = keyof typeof LINKAGES;
 const NATIVE_PACKAGES =
   '`apt install gcc libc6-dev` (Debian, Ubuntu), `dnf install gcc glibc-devel` (Fedora) or `apk add gcc musl-dev` (Alpine)';
 
-function isInstalled(program: string): boolean {
-  if (program.includes('/')) return existsSync(program);
-  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
-}
-
 /** The compiler's command line. musl comes first, since its programs start fastest. */
 function findCompiler(arch: string): string[] {
   const native = process.platform === 'linux' && arch === process.arch;
   const chosen = process.env.CC?.trim();
   const cross = [`${TRIPLES[arch]}-linux-musl-gcc`, `${TRIPLES[arch]}-linux-gnu-gcc`];
   const candidates = native ? (chosen ? [chosen] : ['musl-gcc', 'cc', 'gcc', 'clang']) : cross;
-  const found = candidates.map((command) => command.split(/\s+/)).find(([program = '']) => isInstalled(program));
+  const commands = candidates.map((command) => command.split(/\s+/));
+  const found = commands.find(([program = '']) => findProgram(program, process.env.PATH));
   if (found) return found;
   const fix = native ? NATIVE_PACKAGES : `\`apt install gcc-${TRIPLES[arch]?.replace('_', '-')}-linux-gnu\``;
   throw new Error(
@@ -33,13 +30,11 @@ function findCompiler(arch: string): string[] {
 }
 
 /** Returns the compiler's complaint, or undefined when it succeeded. */
-async function compile([program = '', ...args]: string[]): Promise<string | undefined> {
-  try {
-    await promisify(execFile)(program, args, { env: { ...process.env, LC_ALL: 'C' } });
-    return undefined;
-  } catch (error) {
-    return (error as { stderr?: string }).stderr || String(error);
-  }
+function compile([program = '', ...args]: string[]): Promise<string | undefined> {
+  const env = { ...process.env, LC_ALL: 'C' };
+  return new Promise((resolve) =>
+    execFile(program, args, { env }, (error, _, stderr) => resolve(error ? stderr || String(error) : undefined)),
+  );
 }
 
 function explain(arch: string, compiler: string, complaint: string): Error {
@@ -77,11 +72,12 @@ async function buildFolder(folder: string, output: string, arch: string, linkage
     if (complaint === undefined) return renameSync(draft, output);
   }
   rmSync(draft, { force: true });
-  throw explain(arch, compiler.join(' '), complaint ?? '');
+  throw explain(arch, compiler.join(' '), complaint as string);
 }
 
 /** What is built for an architecture. */
-export const nativeFiles = (arch: string): [gate: string, addon: string] => [`gate-${arch}`, `calls-${arch}.node`];
+const nativeFiles = (arch: string): [gate: string, addon: string] => [`gate-${arch}`, `calls-${arch}.node`];
+export const NATIVE: string[] = Object.keys(TRIPLES).flatMap(nativeFiles);
 
 async function buildOne(root: string, dist: string, arch: string, mustBeStatic: boolean): Promise<void> {
   const [folder, [gate, addon]] = [join(root, 'shim', 'gate'), nativeFiles(arch)];
@@ -90,15 +86,31 @@ async function buildOne(root: string, dist: string, arch: string, mustBeStatic: 
   await buildFolder(folder, join(dist, gate), arch, mustBeStatic ? ['static'] : ['static', 'dynamic']);
 }
 
-/** Builds the gate for this machine, unless the one in `dist` is from the same sources. */
-export async function buildGate(root: string, dist: string): Promise<void> {
-  if (process.platform === 'linux' && process.arch in TRIPLES) return buildOne(root, dist, process.arch, false);
-  console.error(
-    `agency-hold: no gate is built on ${process.platform} ${process.arch}: it needs Linux on x64 or arm64. Only text mode works here.`,
-  );
-}
-
-/** Builds the static gates that the package ships. */
-export async function buildAllGates(root: string, dist: string): Promise<void> {
-  await Promise.all(Object.keys(TRIPLES).map((arch) => buildOne(root, dist, arch, true)));
+/**
+ * Builds the gate for this machine, unless the one in `dist` is from the same sources. A pack adds the static gates
+ * that the package ships, if it can, and a release must.
+ */
+export async function buildGates(root: string, dist: string, { isPack = false, isRelease = false }): Promise<void> {
+  const own: string[] = process.platform === 'linux' && process.arch in TRIPLES ? nativeFiles(process.arch) : [];
+  const dropOthers = (): void => {
+    for (const name of NATIVE) if (!own.includes(name)) rmSync(join(dist, name), { force: true });
+  };
+  const builtAt = (): string =>
+    own.map((name) => statSync(join(dist, name), { throwIfNoEntry: false })?.mtimeMs).join();
+  const before = builtAt();
+  if (own.length > 0) await buildOne(root, dist, process.arch, false);
+  else
+    console.error(
+      `agency-hold: no gate is built on ${process.platform} ${process.arch}: it needs Linux on x64 or arm64. Only text mode works here.`,
+    );
+  // The sources have changed, so a gate left by an earlier pack is out of date.
+  if (builtAt() !== before) dropOthers();
+  if (!isPack) return;
+  try {
+    await Promise.all(Object.keys(TRIPLES).map((arch) => buildOne(root, dist, arch, true)));
+  } catch (error) {
+    if (isRelease) throw error;
+    dropOthers();
+    console.error(`agency-hold: ${messageOf(error)} This package is good only for machines like this one.`);
+  }
 }

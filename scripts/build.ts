@@ -1,19 +1,9 @@
 // Makes dist/, unless it is current.
 // With --pack it always builds, and adds the other architecture's gate if it can; with --release it must.
-import {
-  chmodSync,
-  copyFileSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../platform/failure.ts';
-import { buildAllGates, buildGate, nativeFiles } from './build-gate.ts';
+import { buildGates, NATIVE } from './build-gate.ts';
 import { buildStamp } from './build-stamp.ts';
 import { buildWeb } from './build-web.ts';
 import { bundleAll } from './bundle.ts';
@@ -24,7 +14,6 @@ import { writeSpellings } from './spellings.ts';
 const NOTICES = 'THIRD-PARTY-NOTICES.txt';
 const TYPES = 'types';
 const WEB = 'web';
-const NATIVE = ['x64', 'arm64'].flatMap(nativeFiles);
 const WASM_FILES = ['tree-sitter-bash', 'web-tree-sitter'].map((name) => [name, `${name}.wasm`] as const);
 
 const root = join(import.meta.dirname, '..');
@@ -36,41 +25,23 @@ function remove(name: string): void {
   rmSync(join(dist, name), { recursive: true, force: true });
 }
 
-async function buildGates(): Promise<void> {
-  const own = process.platform === 'linux' ? nativeFiles(process.arch) : ([] as string[]);
-  const dropOthers = (): void => NATIVE.filter((name) => !own.includes(name)).forEach(remove);
-  const builtAt = (): string =>
-    own.map((name) => statSync(join(dist, name), { throwIfNoEntry: false })?.mtimeMs).join();
-  const before = builtAt();
-  await buildGate(root, dist);
-  // The sources have changed, so a gate left by an earlier pack is out of date.
-  if (builtAt() !== before) dropOthers();
-  if (!isPack) return;
-  try {
-    await buildAllGates(root, dist);
-  } catch (error) {
-    if (isRelease) throw error;
-    dropOthers();
-    process.stderr.write(`agency-hold: ${messageOf(error)} This package is good only for machines like this one.\n`);
-  }
-}
-
 /** Returns the files that went into what it made. */
 async function buildScripts(folder: string): Promise<string[]> {
   const bundled = await Promise.all([bundleAll(root, folder), buildWeb(root, join(folder, WEB))]);
   const inputs = [...bundled.flat(), await writeSpellings(root, folder)];
   for (const [name, file] of WASM_FILES) {
     inputs.push(join('node_modules', name, file));
-    copyFileSync(join(root, 'node_modules', name, file), join(folder, file));
+    cpSync(join(root, 'node_modules', name, file), join(folder, file));
   }
-  copyFileSync(join(root, 'cli', 'shell', 'agency-hold-shell.sh'), join(folder, 'agency-hold-shell'));
+  cpSync(join(root, 'cli', 'shell', 'agency-hold-shell.sh'), join(folder, 'agency-hold-shell'));
   for (const name of ['agency-hold.cjs', 'agency-hold-shell']) chmodSync(join(folder, name), 0o755);
   return inputs;
 }
 
 /** Builds aside and moves in, so a running daemon never loads half a file and no earlier build's file stays. */
 async function build(stage: string): Promise<void> {
-  const [inputs] = await Promise.all([buildScripts(stage), buildGates(), writeDeclarations(root, join(stage, TYPES))]);
+  const native = buildGates(root, dist, { isPack, isRelease });
+  const [inputs] = await Promise.all([buildScripts(stage), native, writeDeclarations(root, join(stage, TYPES))]);
   const gates = NATIVE.filter((name) => name.startsWith('gate-')).map((name) => join(dist, name));
   writeFileSync(join(stage, NOTICES), licenceNotices(root, inputs, gates));
   const made = readdirSync(stage);
