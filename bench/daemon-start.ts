@@ -5,7 +5,7 @@ import { startDaemon } from '../client/start-daemon.ts';
 import { HOLDS_FILE } from '../daemon/holds-file/format.ts';
 import type { HoldSpec } from '../model/hold.ts';
 import { writeHistory } from './history.ts';
-import { atMost, megabytesOf, ratioRow, row, timed } from './measure.ts';
+import { atMost, megabytesOf, race, ratioRow, row, timed } from './measure.ts';
 import { path, type Stage, specOf, USUAL_HOLDS } from './stage.ts';
 
 const RECORDS = 1_000_000;
@@ -16,24 +16,20 @@ const MOST_MEGABYTES = 120;
 const BACKGROUND_READ_MS = 2000;
 
 /** The time to the first verdict. The daemon is left running. */
-function start(stage: Stage, text = 'git status'): Promise<number> {
+function start(stage: Stage): Promise<number> {
   return timed(async () => {
     (await startDaemon(stage.home)).destroy();
-    await stage.ask('check', { cwd: stage.cwd, env: stage.env, texts: [text], mode: 'check' });
+    await stage.ask('check', { cwd: stage.cwd, env: stage.env, texts: ['git status'], mode: 'check' });
   });
 }
 
-/** The times of each stage's starts. The stages take turns. */
-async function timeStarts(stages: Stage[], prepare = (_: Stage): void => {}): Promise<number[][]> {
-  const times = stages.map((): number[] => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [side, stage] of stages.entries()) {
-      prepare(stage);
-      times[side]?.push(await start(stage));
-      stage.cli('daemon', 'stop');
-    }
-  }
-  return times;
+/** The times of each stage's starts. */
+function timeStarts(stages: Stage[], prepare = (_: Stage): void => {}): Promise<number[][]> {
+  const sides = stages.map((stage) => (): Promise<number> => {
+    prepare(stage);
+    return start(stage).finally(() => stage.cli('daemon', 'stop'));
+  });
+  return race(ROUNDS, sides, (side) => side());
 }
 
 async function compareRestarts(work: string, stage: Stage, limit: number): Promise<void> {
