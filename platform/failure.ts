@@ -57,11 +57,7 @@ export class Failure extends Error {
 }
 
 /** A failure as it crosses the protocol. */
-export interface FailureFacts {
-  message: string;
-  exit: number;
-  code: FailureCode;
-}
+export type FailureFacts = Pick<Failure, 'message' | 'exit' | 'code'>;
 
 export function factsOf({ message, exit, code }: Failure): FailureFacts {
   return { message, exit, code };

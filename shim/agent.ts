@@ -23,7 +23,7 @@ export interface Agent {
   pid?: number;
   /** The other ends of the descriptors that were given as `pipe`. */
   pipes?: ChildProcess['stdio'];
-  /** Never settles when nothing was started. */
+  /** Never resolves when nothing was started. */
   started: Promise<void>;
   ended: Promise<Ending>;
   /** Job control stopped it. */

@@ -44,30 +44,28 @@ function withPlaces(
   };
 }
 
+/** Returns the agent's environment, and adds to `cleanups` what gives the places up. */
 export function ownDaemonPlaces(
   given: Variables,
   cwd: string,
+  cleanups: (() => void)[],
   warn: (message: string) => void,
-): { env: Variables; remove(): void } {
+): Variables {
   let env = given;
-  let folder: string | undefined;
-  let bazel: ReturnType<typeof takeBazelPlace> | undefined;
   const isWorkspace = (each: string): boolean => BAZEL_WORKSPACE_FILES.some((name) => existsSync(join(each, name)));
   try {
     const makeIn = (parent: string): string => mkdtempSync(join(parent, 'ahb-'));
-    folder =
+    const folder =
       orElse(undefined, () => (SHORT_PLAIN_PATH.test(tmpdir()) ? makeIn(tmpdir()) : undefined)) ?? makeIn('/tmp');
+    cleanups.push(() => orElse(undefined, () => rmSync(folder, { recursive: true, force: true })));
     env = withPlaces(env, folder);
-    if ([cwd, ...parentsOf(cwd)].some(isWorkspace)) bazel = takeBazelPlace(env);
+    if (![cwd, ...parentsOf(cwd)].some(isWorkspace)) return env;
+    const bazel = takeBazelPlace(env);
+    cleanups.push(() => closeSync(bazel.lock));
     // The one variable that moves the output root in every version of Bazel, and no other program's cache.
-    if (bazel) env = { ...env, TEST_TMPDIR: bazel.folder };
+    return { ...env, TEST_TMPDIR: bazel.folder };
   } catch (error) {
     warn(`the agent's builds may restart your own build daemons (${messageOf(error)}); make that folder writable`);
+    return env;
   }
-  const remove = (): void => {
-    if (bazel) closeSync(bazel.lock);
-    bazel = undefined;
-    orElse(undefined, () => folder && rmSync(folder, { recursive: true, force: true }));
-  };
-  return { env, remove };
 }

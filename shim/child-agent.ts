@@ -18,8 +18,8 @@ function cannotStart(path: string, error: unknown): { code: number; failure: str
  * Node cannot tell a signal for this process from one for its group, which the agent has had already.
  * An idle `cat` in the group can: it either dies of the signal or echoes a byte.
  */
-class Witness {
-  private cat = Witness.summon();
+class GroupSignalProbe {
+  private cat = GroupSignalProbe.summon();
 
   private static summon(): ChildProcess {
     const cat = spawn('/bin/cat', [], { stdio: ['pipe', 'pipe', 'ignore'], env: {} }).on('error', () => {});
@@ -36,7 +36,7 @@ class Witness {
         cat.stdin?.write('?');
       });
     }
-    if (isGone() && cat === this.cat) this.cat = Witness.summon();
+    if (isGone() && cat === this.cat) this.cat = GroupSignalProbe.summon();
     return cat.signalCode !== null && constants.signals[cat.signalCode] === signal;
   }
 
@@ -55,7 +55,7 @@ export function spawnChild({ path, argv, cwd, env }: Program, stdio: Stdio): Age
     const { failure, code } = cannotStart(path, error);
     throw new Failure(failure, code);
   }
-  const witness = new Witness();
+  const probe = new GroupSignalProbe();
   return {
     pid: child.pid,
     pipes: child.stdio,
@@ -64,9 +64,9 @@ export function spawnChild({ path, argv, cwd, env }: Program, stdio: Stdio): Age
       child.on('error', (error) => child.pid === undefined && resolve(cannotStart(path, error)));
       child.on('exit', (code, signal) => resolve(signal ? { signal: constants.signals[signal] } : { code: code ?? 0 }));
     }),
-    signal: (signal) => void witness.saw(signal).then((hadIt) => hadIt || child.kill(signal)),
+    signal: (signal) => void probe.saw(signal).then((hadIt) => hadIt || child.kill(signal)),
     continue: () => child.kill('SIGCONT'),
     end: () => child.kill('SIGKILL'),
-    dismiss: () => witness.dismiss(),
+    dismiss: () => probe.dismiss(),
   };
 }

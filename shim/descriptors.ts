@@ -13,7 +13,7 @@ export function inheritedStdio(): Stdio {
     .filter(({ fd, target }) => fd > 2 && target !== '' && !NODES_OWN.test(target));
   const parents = new Set(system.descriptorsOf(process.ppid).map(({ target }) => target));
   const accessMode = (fd: number): number => system.accessMode(process.pid, fd);
-  const jobserver = /--jobserver-(?:auth|fds)=(\d+),(\d+)/.exec(process.env.MAKEFLAGS ?? '')?.slice(1) ?? [];
+  const jobserver = process.env.MAKEFLAGS?.match(/--jobserver-(?:auth|fds)=(\d+),(\d+)/)?.slice(1) ?? [];
   // Node holds both ends of its own pipes, and shares them with nobody.
   const isNodesPipe = (fd: number, target: string): boolean =>
     target.startsWith('pipe:') &&

@@ -12,13 +12,12 @@ import { instructionsOf } from '../hosts/offers.ts';
 import { hostVersion } from '../hosts/version.ts';
 import { EXIT, Failure, isFailure, messageOf } from '../platform/failure.ts';
 import { instanceFolder } from '../platform/paths.ts';
-import type { Honor, Offer } from '../platform/pure/arms.ts';
 import { signalName } from '../platform/signal-name.ts';
 import { system } from '../platform/system.ts';
 import { PROMPT_VERSIONS } from '../wellness/texts.ts';
 import { prepareRoots, trustNewAuthority } from '../wire/tls/launch.ts';
 import type { Ending, Program } from './agent.ts';
-import { checkArm } from './arm.ts';
+import { type ArmOptions, checkArm } from './arm.ts';
 import type { Backend, InstancePlan } from './backends/backend.ts';
 import { gateBackend } from './backends/gate.ts';
 import { ownDaemonPlaces } from './build-daemons.ts';
@@ -27,7 +26,7 @@ import { agentEnvironment, withAptAsRoot } from './environment.ts';
 import { keepRelay } from './relay.ts';
 import { requireProgram } from './require-program.ts';
 
-export interface LaunchOptions {
+export interface LaunchOptions extends ArmOptions {
   /** Instances given one name are teammates, and share the task's state. */
   task?: string;
   /** An earlier instance whose record is handed to this one. */
@@ -42,14 +41,6 @@ export interface LaunchOptions {
   sudo?: boolean;
   /** A file that replaces the text that tells the agent of its moves. */
   instructions?: string;
-  /** For a comparison: what the agent is offered. Anything but `tools` is weaker. */
-  offer?: Offer;
-  /** For a comparison: how the agent's own moves are honored. Anything but `full` is weaker. */
-  honor?: Honor;
-  /** A name to group runs by, in `report`. */
-  label?: string;
-  /** False leaves the standing grant out. True gives an accepted grant also where it does not stand, as in the full arm. */
-  wellness?: boolean;
 }
 
 type Refused = Extract<Launch, { outcome: 'refused' }>;
@@ -130,81 +121,61 @@ export async function launchInstance(
   const { task, from, unattended, enforce = system.supportsGate ? 'gate' : 'text' } = options;
   const path = requireProgram(argv[0], env.PATH, cwd);
   const backend = enforce === 'text' ? (await import('./backends/text/backend.ts')).textBackend : gateBackend;
-  checkArm(options, backend);
+  const { hasGate } = backend;
+  checkArm(options, hasGate);
   const { text, version: instructions } = instructionsOf(options, cwd);
   const host = detectHost(argv, path);
   if (host) checkLaunch(host, argv);
   backend.require();
-  const { hasGate } = backend;
 
-  const effects = options.effects !== false && backend.seesEffects;
+  const effects = options.effects !== false && hasGate;
   const { offer, honor, label } = options;
   const version = await hostVersion(host, { argv, path, cwd, env });
   const { conversation, asksAboutTools, willSummarize } = launcher;
   const arm = { offer, honor, hostVersion: version };
   await launcher.beforeLaunch?.();
   const grant = { wellness: options.wellness, prompts: PROMPT_VERSIONS };
-  const params = { cwd, env, argv, path, host, task, from, unattended, enforce, effects, instructions, ...grant };
-  const { launch, link } = await requestLaunch(
-    {
-      ...params,
-      ...arm,
-      label,
-      instructionsText: text,
-      conversation,
-      willSummarize,
-      startsNoWork: startsNoWork(host, argv, version) || undefined,
-    },
-    launcher,
-  );
+  const work = { cwd, env, argv, path, host, task, from, startsNoWork: startsNoWork(host, argv, version) || undefined };
+  const manner = { unattended, enforce, effects, instructions, instructionsText: text, conversation, willSummarize };
+  const { launch, link } = await requestLaunch({ ...work, ...manner, ...grant, ...arm, label }, launcher);
   const { home } = link;
   if (launch.outcome === 'joined') return { home, joined: launch.instance, program: { path, argv, cwd, env } };
 
   const instance = launch.instance.id;
   const warnings = [...launch.warnings];
-  let prepared: PreparedLaunch | undefined;
-  let trust: ReturnType<typeof trustNewAuthority> | undefined;
-  let places: ReturnType<typeof ownDaemonPlaces> | undefined;
-  let endRelay: (() => void) | undefined;
+  const warn = (message: string): void => void warnings.push(message);
+  const cleanups: (() => void)[] = [];
   const finish = async ({ code, signal, fault }: Ending, withSummary?: boolean): Promise<Finished> => {
+    const name = signal === undefined ? undefined : signalName(signal);
     const finished = await link
-      .insist('finish', {
-        instance,
-        code,
-        signal: signal === undefined ? undefined : signalName(signal),
-        fault,
-        withSummary,
-      })
+      .insist('finish', { instance, code, signal: name, fault, withSummary })
       .catch((error: unknown) => ({ error: messageOf(error) }));
-    prepared?.cleanup();
-    endRelay?.();
-    trust?.remove();
-    places?.remove();
+    for (const cleanUp of cleanups.splice(0).reverse()) cleanUp();
     link.close();
     return finished;
   };
   const plan: InstancePlan = { id: instance, link, effects, programs: launch.programs };
   try {
-    const given =
-      hasGate && system.cannotFollowUsers(process.pid) ? withAptAsRoot(env, instanceFolder(home, instance)) : env;
-    trust = effects
-      ? trustNewAuthority(given, cwd, join(instanceFolder(home, instance), 'trust'), launch.readsHttp)
-      : undefined;
-    if (trust?.warning) warnings.push(trust.warning);
-    endRelay = trust && keepRelay(link, instance, trust.authority);
-    places = ownDaemonPlaces(trust?.env ?? given, cwd, (message) => warnings.push(message));
-    const agentEnv = agentEnvironment(places.env, home, instance, (message) => warnings.push(message));
+    const folder = instanceFolder(home, instance);
+    const given = hasGate && system.cannotFollowUsers(process.pid) ? withAptAsRoot(env, folder) : env;
+    const trust = effects ? trustNewAuthority(given, cwd, join(folder, 'trust'), launch.readsHttp) : undefined;
+    if (trust?.warning) warn(trust.warning);
+    if (trust) cleanups.push(trust.remove, keepRelay(link, instance, trust.authority));
+    const withPlaces = ownDaemonPlaces(trust?.env ?? given, cwd, cleanups, warn);
+    const agentEnv = agentEnvironment(withPlaces, home, instance, warn);
     const { handover, holds } = launch;
     const wellness = launch.instance.prompts.grant !== undefined;
     const briefing = { ...arm, instructions: text, handover, holds, asksAboutTools, wellness };
-    prepared = await prepareLaunch({ host, argv, path, cwd, env: agentEnv, home, instance, hasGate, ...briefing });
+    const command = { host, argv, path, cwd, env: agentEnv };
+    const prepared = await prepareLaunch({ ...command, home, instance, hasGate, ...briefing });
+    cleanups.push(prepared.cleanup);
     // Without a gate, sudo works as it is.
     if (options.sudo && hasGate) plan.sudo = await (await import('./sudo/service.ts')).offerSudo(plan, !unattended);
+    const program = { path: prepared.path, argv: prepared.argv, cwd, env: prepared.env };
+    return { home, launch, backend, plan, program, prepared, warnings: [...warnings, ...prepared.warnings], finish };
   } catch (error) {
     return abandon({ finish }, error);
   }
-  const program = { path: prepared.path, argv: prepared.argv, cwd, env: prepared.env };
-  return { home, launch, backend, plan, program, prepared, warnings: [...warnings, ...prepared.warnings], finish };
 }
 
 /** How the run ends for its caller: as the agent did, unless a fault or a move ended it. */

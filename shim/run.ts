@@ -7,7 +7,7 @@ import { exitAs, RELAYED_SIGNALS } from '../platform/exit.ts';
 import { EXIT, Failure } from '../platform/failure.ts';
 import { say } from '../ui/say.ts';
 import { canDraw, hasTerminal } from '../ui/terminal/foreground.ts';
-import type { Agent, Ending, Program } from './agent.ts';
+import type { Ending, Program } from './agent.ts';
 import { spawnChild } from './child-agent.ts';
 import { type ConclusionOptions, conclude } from './conclusion.ts';
 import { inheritedStdio, type Stdio } from './descriptors.ts';
@@ -21,21 +21,6 @@ export interface RunOptions extends LaunchOptions, ConclusionOptions {
 
 const ENDING: NodeJS.Signals[] = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'];
 
-/** Passes signals on. A frozen agent cannot act on one that asks it to end, so `endFrozen` does. */
-function relaySignals(
-  agent: Agent,
-  isFrozen: () => boolean,
-  endFrozen: (signal: number) => void,
-  except: NodeJS.Signals[],
-): void {
-  for (const name of RELAYED_SIGNALS.filter((each) => !except.includes(each))) {
-    process.on(name, () => {
-      if (ENDING.includes(name) && isFrozen()) endFrozen(constants.signals[name]);
-      else agent.signal(constants.signals[name]);
-    });
-  }
-}
-
 /** At exit Node puts back the settings that it found, even under a pager in the same pipeline. */
 function leaveTerminalAsItIs(): void {
   process.once('exit', () => [0, 1, 2].forEach((fd) => void closeSync(fd)));
@@ -43,7 +28,7 @@ function leaveTerminalAsItIs(): void {
 
 async function joinInstance(program: Program, stdio: Stdio): Promise<Ending> {
   const child = spawnChild(program, stdio);
-  relaySignals(child, () => false, child.end, []);
+  for (const name of RELAYED_SIGNALS) process.on(name, () => child.signal(constants.signals[name]));
   const ending = await child.ended;
   await child.dismiss();
   if (ending.failure) say(ending.failure);
@@ -74,11 +59,16 @@ async function attend(
 ): Promise<Ending> {
   const { agent } = frontend;
   let cause: Ending | undefined;
-  const endFrozen = (signal: number): void => {
-    cause ??= { signal };
-    agent.end();
+  const passOn = (name: NodeJS.Signals): void => {
+    const signal = constants.signals[name];
+    // A frozen agent cannot act on a signal that asks it to end.
+    if (ENDING.includes(name) && link.isFrozen) {
+      cause ??= { signal };
+      agent.end();
+    } else agent.signal(signal);
   };
-  relaySignals(agent, () => link.isFrozen, endFrozen, atTerminal ? ['SIGHUP'] : []);
+  // At a terminal, the frontend deals with a hangup.
+  for (const name of RELAYED_SIGNALS) if (!atTerminal || name !== 'SIGHUP') process.on(name, passOn);
   link.listen(frontend);
   const ending = await agent.ended;
   // First, since a slow terminal must not keep a tree alive that has lost its gate.

@@ -54,7 +54,7 @@ export function scanOptions(words: readonly string[], syntax: OptionSyntax, oper
   let at = 0;
   let dashes: number | undefined;
   for (; at < words.length && dashes === undefined; at++) {
-    const word = words[at] ?? '';
+    const word = words[at] as string;
     if (word === '--') dashes = at;
     else if (syntax.isOption?.(word) ?? (word.length > 1 && word.startsWith('-'))) at += readWord(word, at, syntax);
     else if (syntax.stopAtOperand) break;

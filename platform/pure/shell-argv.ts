@@ -51,7 +51,7 @@ export function readShellOptions(args: readonly (string | undefined)[], on = new
  * only checks it (`-n`).
  */
 export function readShellArgv(argv: readonly string[]): { text: string | undefined } | undefined {
-  const [program, ...args] = /(^|\/)(busybox|toybox)$/.test(argv[0] ?? '') ? argv.slice(1) : argv;
+  const [program, ...args] = argv[0]?.match(/(^|\/)(busybox|toybox)$/) ? argv.slice(1) : argv;
   if (program === undefined || !isShellName(program)) return undefined;
   const { on, operands } = readShellOptions(args);
   if (!on.has('command')) return { text: undefined };

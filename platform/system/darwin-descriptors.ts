@@ -3,10 +3,10 @@ import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { errorCode } from '../failure.ts';
 import { batchedPids, oncePerBatch, runTool } from './darwin-tools.ts';
-import { type Connection, descriptorOf, type OpenFile, orElse } from './facts.ts';
+import { descriptorOf, type OpenFile, orElse, type SocketEnd } from './facts.ts';
 
 /** By lsof's letters for them: descriptor, access, type, device and name. */
-type Fields = Partial<Record<'f' | 'a' | 't' | 'd' | 'n', string>>;
+type LsofFile = Partial<Record<'f' | 'a' | 't' | 'd' | 'n', string>>;
 
 /** The name of a pipe, or of a socket that is not bound, is the kernel's handle for its other end. */
 const OTHER_END = /^->(0x[0-9a-f]+)/;
@@ -20,11 +20,11 @@ function unescaped(name: string): string {
 }
 
 /** Undefined when lsof does not finish. It exits with 1 if any of the processes has ended, so its status is no guide. */
-function listFiles(pids: number[]): Map<number, Fields[]> | undefined {
+function listFiles(pids: number[]): Map<number, LsofFile[]> | undefined {
   const { stdout, error } = runTool('lsof', ['-nPw', '-F', 'fatdn', '-p', pids.join(',')], { LC_ALL: 'C' });
   if (error && errorCode(error) !== 'ENOENT') return undefined;
-  const byPid = new Map<number, Fields[]>();
-  let files: Fields[] = [];
+  const byPid = new Map<number, LsofFile[]>();
+  let files: LsofFile[] = [];
   for (const line of (stdout ?? '').split('\n')) {
     const [letter, value] = [line.charAt(0), line.slice(1)];
     if (letter === 'p') {
@@ -36,7 +36,7 @@ function listFiles(pids: number[]): Map<number, Fields[]> | undefined {
   return byPid;
 }
 
-function filesOf(pid: number): Fields[] {
+function filesOf(pid: number): LsofFile[] {
   const batched = batchedPids();
   const pids = batched?.includes(pid) ? batched : [pid];
   return oncePerBatch(pids === batched ? 'files' : `files ${pid}`, () => listFiles(pids))?.get(pid) ?? [];
@@ -60,7 +60,7 @@ export function openWrites(pid: number): OpenFile[] {
   });
 }
 
-export function openConnections(pid: number): Connection[] {
+export function openConnections(pid: number): SocketEnd[] {
   return filesOf(pid).flatMap(({ t, n = '' }) => {
     const [, address, port] = (t?.startsWith('IPv') && /->\[?([^\]]+)\]?:(\d+)$/.exec(n)) || [];
     return address ? [{ address, port: Number(port) }] : [];
@@ -70,7 +70,7 @@ export function openConnections(pid: number): Connection[] {
 export function isPeer(socket: Socket, pid: number): boolean | undefined {
   const files = listFiles([process.pid, pid]);
   if (!files) return false;
-  const socketsOf = (owner: number): Fields[] => (files.get(owner) ?? []).filter(({ t }) => t === 'unix');
+  const socketsOf = (owner: number): LsofFile[] => (files.get(owner) ?? []).filter(({ t }) => t === 'unix');
   // This process reads lsof's answer from a pair of sockets, so an lsof that can show an other end shows at least one.
   if (!socketsOf(process.pid).some(({ n = '' }) => OTHER_END.test(n))) return undefined;
   const handle = socketsOf(process.pid).find(({ f }) => f === String(descriptorOf(socket)))?.d;

@@ -26,10 +26,10 @@ export interface SocketServer {
   /** False when it may not be looked at, so that it is known only as a process of the socket's owner. */
   isCertain: boolean;
   /** Its TCP listeners, or else those of the owner. */
-  listeners: Connection[];
+  listeners: SocketEnd[];
 }
 
-export interface Connection {
+export interface SocketEnd {
   address: string;
   port: number;
 }
@@ -98,13 +98,13 @@ export interface System {
   streamOf(pid: number, fd: number): string;
   /** The files that a process can write with no further call that the gate would see. */
   openWrites(pid: number): OpenFile[];
-  openConnections(pid: number): Connection[];
+  openConnections(pid: number): SocketEnd[];
   /** Undefined unless one of the programs with these names listens there. An abstract socket is `@NAME`. */
   socketServer(socket: string, programs: readonly string[]): SocketServer | undefined;
   /** Which of the programs with these names takes connections to an address of this machine. The port of a Unix socket is 0. */
-  listenerAt(end: Connection, programs: readonly string[]): string | undefined;
+  listenerAt(end: SocketEnd, programs: readonly string[]): string | undefined;
   /** Where a process takes connections. A Unix socket has port 0, and the path that it was bound to. */
-  listenersOf(pid: number): Connection[];
+  listenersOf(pid: number): SocketEnd[];
   ownDescriptors(): number[];
   /** A process's descriptors, each with what `streamOf` gives. */
   descriptorsOf(pid: number): { fd: number; target: string }[];

@@ -1,7 +1,7 @@
 // Linux's tables of sockets.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { BoundedMap } from '../pure/bounded-map.ts';
-import { type Connection, orElse, type SocketServer } from './facts.ts';
+import { orElse, type SocketEnd, type SocketServer } from './facts.ts';
 import { descriptorsOf } from './linux-descriptors.ts';
 
 const TCP_LISTEN = '0A';
@@ -20,7 +20,7 @@ function addressOf(hex: string): string {
   return new URL(`http://[${full}]`).hostname.slice(1, -1);
 }
 
-function endOf(column: string): Connection {
+function endOf(column: string): SocketEnd {
   const [address = '', port = ''] = column.split(':');
   return { address: addressOf(address), port: Number.parseInt(port, 16) };
 }
@@ -37,7 +37,7 @@ function rowsOf(pid: number, tables: string[]): Record<'local' | 'remote' | 'sta
 const inodesOf = (pid: number): Set<string> =>
   new Set(descriptorsOf(pid).flatMap(({ target }) => /^socket:\[(\d+)]$/.exec(target)?.[1] ?? []));
 
-export function openConnections(pid: number): Connection[] {
+export function openConnections(pid: number): SocketEnd[] {
   const inodes = inodesOf(pid);
   if (inodes.size === 0) return [];
   return rowsOf(pid, ['tcp', 'tcp6', 'udp', 'udp6'])
@@ -63,9 +63,9 @@ const listensAt = (pid: number, inodes: Set<string>, identity: string): boolean 
   socketsServed(pid, inodes).some((socket) => identityOf(socket) === identity);
 
 /** By pid. The tables of sockets are slow to read, and say the same while a process has the same sockets. */
-const lastListeners = new BoundedMap<number, { sockets: string; ends: Connection[]; until: number }>(MOST_REMEMBERED);
+const lastListeners = new BoundedMap<number, { sockets: string; ends: SocketEnd[]; until: number }>(MOST_REMEMBERED);
 
-export function listenersOf(pid: number): Connection[] {
+export function listenersOf(pid: number): SocketEnd[] {
   const inodes = inodesOf(pid);
   if (inodes.size === 0) return [];
   const [sockets, last] = [[...inodes].join(), lastListeners.get(pid)];
@@ -88,7 +88,7 @@ export function socketServer(socket: string, programs: readonly string[]): Socke
     .map(Number)
     .filter((pid) => pid > 0 && programs.includes(read(`/proc/${pid}/comm`).trim()))
     .map((pid) => ({ pid, inodes: inodesOf(pid) }));
-  const listeners = (isIts: (row: { uid: string; inode: string }) => boolean): Connection[] =>
+  const listeners = (isIts: (row: { uid: string; inode: string }) => boolean): SocketEnd[] =>
     rowsOf(process.pid, ['tcp', 'tcp6'])
       .filter((row) => row.state === TCP_LISTEN && isIts(row))
       .map(({ local }) => endOf(local));
@@ -123,7 +123,7 @@ function programOwning(isIts: (pid: number) => boolean, uid: string, programs: r
   return other === undefined ? name : undefined;
 }
 
-export function listenerAt({ address, port }: Connection, programs: readonly string[]): string | undefined {
+export function listenerAt({ address, port }: SocketEnd, programs: readonly string[]): string | undefined {
   const identity = port === 0 ? identityOf(address) : `${address} ${port}`;
   if (identity === undefined) return undefined;
   const key = `${identity} ${programs}`;

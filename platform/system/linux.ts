@@ -13,9 +13,9 @@ const CAP_SYS_PTRACE = 19;
 let ticksAtZeroUptime: number | undefined;
 
 /** The fields that follow the process's name, which is its own choice and may have parentheses. */
-function statFields(pid: number | 'self'): string[] {
+function statFields(pid: number | 'self'): [state: string, ...others: string[]] {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ') as [string];
 }
 
 function readProcess(pid: number): ProcessFacts | undefined {
@@ -23,7 +23,7 @@ function readProcess(pid: number): ProcessFacts | undefined {
   if (!existsSync(`/proc/${pid}`)) return undefined;
   return orElse(undefined, () => {
     const fields = statFields(pid);
-    return { pid, state: fields[0] ?? '', ppid: Number(fields[1]), sid: Number(fields[3]), start: Number(fields[19]) };
+    return { pid, state: fields[0], ppid: Number(fields[1]), sid: Number(fields[3]), start: Number(fields[19]) };
   });
 }
 

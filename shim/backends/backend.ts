@@ -24,10 +24,8 @@ export interface InstancePlan {
 
 /** One way to enforce holds: the shim's half of it. */
 export interface Backend {
-  /** Whether the kernel gate runs, and so the gate's binary works here. */
+  /** Whether the kernel gate runs. Only then are file changes and connections seen, and does its binary work here. */
   hasGate: boolean;
-  /** Whether it can see file changes and connections. */
-  seesEffects: boolean;
   /** Throws, and names the fix, where it cannot work. */
   require(): void;
   /** What it checks, for the line at launch. */

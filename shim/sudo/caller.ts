@@ -9,7 +9,7 @@ const VALUED =
     ' ',
   );
 
-export interface Caller extends ProcessId {
+export interface SudoCaller extends ProcessId {
   argv: string[];
   cwd: string;
   /** False for `sudo -n`. */
@@ -43,7 +43,7 @@ function isSandboxed(pid: number, gate: number): boolean {
 }
 
 /** The caller, or why it is refused. */
-export function admit(pid: number | undefined, gate: number): Caller | string {
+export function admit(pid: number | undefined, gate: number): SudoCaller | string {
   const [relay, ...ancestors] = (pid && lineage(pid)) || [];
   if (!relay || !ancestors.some((each) => each.pid === gate)) return 'this sudo was not started in the instance';
   if (isSandboxed(relay.pid, gate))

@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import { byLines } from '../../platform/lines.ts';
 import type { Agent } from '../agent.ts';
 import type { InstancePlan } from '../backends/backend.ts';
-import type { Caller } from './caller.ts';
+import type { SudoCaller } from './caller.ts';
 
 /** Tells a prompt from what else sudo says. It puts the name of the account for `%p`. */
 const PROMPT = 'agency-hold-password-of:';
@@ -31,10 +31,10 @@ async function surelyForbidsGate({ sudo, gate }: SudoPlan): Promise<boolean> {
 }
 
 export class SudoCommand {
-  /** Settles once the command and all that it left running have ended. */
+  /** Resolves once the command and all that it left running have ended. */
   readonly gone: Promise<void>;
   private readonly plan: SudoPlan;
-  private readonly caller: Caller;
+  private readonly caller: SudoCaller;
   private readonly relay: Socket;
   private readonly sudo: ChildProcessWithoutNullStreams;
   /** The gate's control socket is sudo's stdout, which leaves stdin to the password. */
@@ -46,7 +46,7 @@ export class SudoCommand {
   /** Kept only from the first sudo's prompt to the second's. */
   private password?: string;
 
-  constructor(plan: SudoPlan, caller: Caller, relay: Socket) {
+  constructor(plan: SudoPlan, caller: SudoCaller, relay: Socket) {
     this.plan = plan;
     this.caller = caller;
     this.relay = relay;

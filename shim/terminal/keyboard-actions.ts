@@ -10,9 +10,9 @@ import { withdrawGrant } from '../../wellness/offer.ts';
 import { type DaemonLink, NOT_TYPED } from '../daemon-link.ts';
 import type { TypedCommands } from './typed-commands.ts';
 
-interface Plan extends WordQuestion {
-  /** The command is enough, where the shim saw it typed. */
-  isPlain?: boolean;
+interface Plan extends Omit<WordQuestion, 'word'> {
+  /** Without one the command is enough where the shim saw it typed, and `yes` elsewhere. */
+  word?: string;
   /** Returns what to tell the person. */
   carryOut(): Promise<string>;
 }
@@ -58,9 +58,7 @@ function lock(link: DaemonLink, on: boolean): Plan {
   return {
     title: `turn the input lock ${setting}`,
     body: paragraphs(`With the lock ${setting}, ${meaning}.`),
-    word: 'yes',
     effect: `turn it ${setting}`,
-    isPlain: true,
     carryOut: () => link.request('inputLock', { on }).then(() => `The input lock is ${setting}: ${meaning}.`),
   };
 }
@@ -70,9 +68,7 @@ function renewal(link: DaemonLink, instance: string): Plan {
   return {
     title: 'a new conversation',
     body: paragraphs(`Pi says that it has started a new conversation. ${kept}`),
-    word: 'yes',
     effect: 'let the new conversation work',
-    isPlain: true,
     carryOut: () => link.request('newConversation', { instance }).then(() => `This conversation starts clean. ${kept}`),
   };
 }
@@ -83,9 +79,7 @@ const PLANS: Record<KeyboardAction, (link: DaemonLink, instance: string) => Prom
   withdraw: () => ({
     title: 'withdraw the grant',
     body: paragraphs('No later run will give the grant.'),
-    word: 'yes',
     effect: 'withdraw it',
-    isPlain: true,
     carryOut: withdrawGrant,
   }),
   override,
@@ -105,6 +99,6 @@ export async function actAtKeyboard(
   if (seen === 'no' || !link.state) return NOT_TYPED;
   const plan = await PLANS[action](link, link.state.instance.id);
   if (typeof plan === 'string') return { done: false, text: plan };
-  const isMeant = (plan.isPlain && seen === 'typed') || (await confirm(plan));
+  const isMeant = (!plan.word && seen === 'typed') || (await confirm({ word: 'yes', ...plan }));
   return isMeant ? { done: true, text: await plan.carryOut() } : { done: false, text: 'Nothing was changed.' };
 }

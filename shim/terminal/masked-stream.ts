@@ -17,7 +17,7 @@ const MOST_WAITING = 1 << 14;
 const NAME_REACH = 256;
 
 /** Output, or anything else that must keep its place in it. */
-export interface Piece<Tag> {
+export interface TaggedText<Tag> {
   tag: Tag;
   text: string;
 }
@@ -45,11 +45,11 @@ function finalLength(raw: string): number {
 }
 
 export class MaskedStream<Tag> {
-  private waiting: Piece<Tag>[] = [];
+  private waiting: TaggedText<Tag>[] = [];
   private raw = '';
 
   /** Returns the pieces that are now safe to store, each with the tag that it came with. */
-  add(piece: Piece<Tag>): Piece<Tag>[] {
+  add(piece: TaggedText<Tag>): TaggedText<Tag>[] {
     if (this.raw === '' && piece.text === '') return [piece];
     this.waiting.push(piece);
     this.raw += piece.text;
@@ -66,13 +66,13 @@ export class MaskedStream<Tag> {
     return this.release(cut, spans);
   }
 
-  end(): Piece<Tag>[] {
+  end(): TaggedText<Tag>[] {
     return this.release(this.raw.length, secretsOnScreen(this.raw));
   }
 
-  private release(cut: number, spans: Span[]): Piece<Tag>[] {
+  private release(cut: number, spans: Span[]): TaggedText<Tag>[] {
     const { raw } = this;
-    const released: Piece<Tag>[] = [];
+    const released: TaggedText<Tag>[] = [];
     let [at, next, whole] = [0, 0, 0];
     let pieceEnd = 0;
     for (const piece of this.waiting) {

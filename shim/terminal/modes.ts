@@ -13,7 +13,7 @@ const OTHERS = [1, 5, 66, 69, 1004, 1005, 1006, 1007, 1015, 1016, 2004, 2027, 20
 const FOLLOWED = new Set([...ON_BY_DEFAULT, ...MOUSE_TRACKING, ...OTHERS, ORIGIN, SYNCHRONIZED]);
 const DEEPEST_KEYBOARD_STACK = 16;
 
-interface Change {
+interface ModeChange {
   set: string;
   reset: string;
 }
@@ -47,7 +47,7 @@ class KeyboardStack {
 export class Modes {
   private alternate?: number;
   private region?: string;
-  private readonly changes = new Map<number | string, Change>();
+  private readonly changes = new Map<number | string, ModeChange>();
   private mainKeyboard = new KeyboardStack();
   private alternateKeyboard = new KeyboardStack();
   private cutShort = '';

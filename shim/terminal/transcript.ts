@@ -5,7 +5,7 @@ import { messageOf } from '../../platform/failure.ts';
 import { learnSecrets } from '../../platform/pure/secrets/variables.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { Size } from '../../ui/terminal/outer.ts';
-import { MaskedStream, type Piece } from './masked-stream.ts';
+import { MaskedStream, type TaggedText } from './masked-stream.ts';
 
 const BATCH_MS = 10;
 const BATCH_BYTES = 1 << 16;
@@ -68,7 +68,7 @@ export class Transcript {
     if (text !== '') this.record(this.masked.add({ tag: [this.batchTime], text }));
   }
 
-  private record(pieces: Piece<Tag>[]): void {
+  private record(pieces: TaggedText<Tag>[]): void {
     for (const { tag, text } of pieces) {
       const [time, size] = tag;
       if (size !== undefined) this.append([time, 'r', size]);

@@ -56,8 +56,7 @@ function wordsAfter(text: string, pattern: RegExp, wanted: (match: RegExpExecArr
     if (!wanted(match)) continue;
     const start = pattern.lastIndex;
     // A match that opened a quote ends at the closing one.
-    const quote =
-      /["']/.exec(match[0])?.[0] ?? (/["']/.test(text[match.index - 1] ?? '') ? text[match.index - 1] : undefined);
+    const quote = (/["']/.exec(match[0]) ?? /["']/.exec(text.charAt(match.index - 1)))?.[0];
     const closing = quote ? text.slice(start, start + 256).indexOf(quote) : -1;
     WORD_HERE.lastIndex = start;
     const value = closing >= 0 ? text.slice(start, start + closing) : WORD_HERE.exec(text)?.[0];
@@ -74,7 +73,7 @@ export function isSecretName(name: string): boolean {
 
 function namesSecret(match: RegExpExecArray): boolean {
   const [whole, name = '', separator] = match;
-  if (separator === '=') return !/[?&]/.test(match.input[match.index - 1] ?? '') && isSecretName(name);
+  if (separator === '=') return !/[?&]/.test(match.input.charAt(match.index - 1)) && isSecretName(name);
   if (!name.startsWith('-') && !/^(?:aws_\w{1,30}|_auth\w{0,5})$/.test(name)) return false;
   return isSecretName(name) && !/^--(?:no|ask|with|use)-/.test(name) && match.input[match.index + whole.length] !== '-';
 }

@@ -4,18 +4,19 @@ import { stty } from '../../../ui/terminal/outer.ts';
 import type { Agent, Ending, Program } from '../../agent.ts';
 import { spawnChild } from '../../child-agent.ts';
 import type { Backend, InstancePlan } from '../backend.ts';
-import { StandIns } from './stand-ins.ts';
+import { installStandIns } from './stand-ins.ts';
 
 const UNSEEN = 'what a program itself writes, connects to or starts by path';
 
 /** Starts the agent with no gate. Where the stand-ins or the daemon cannot do their part, the run ends as a fault. */
 function startWithoutGate<Started extends { agent: Agent }>(
   program: Program,
-  { id: instance, link, programs }: InstancePlan,
+  plan: InstancePlan,
   start: (program: Program) => Started,
 ): Started {
-  const standIns = new StandIns(link.home, instance);
-  const started = start({ ...program, env: standIns.install(program.env, programs) });
+  const { id: instance, link } = plan;
+  const standIns = installStandIns(plan, program.env);
+  const started = start({ ...program, env: standIns.env });
   const { agent } = started;
   const broken = new Promise<Ending>((resolve) => {
     const fail = (what: string, error: unknown): void => {
@@ -49,7 +50,6 @@ function startWithoutGate<Started extends { agent: Agent }>(
 
 export const textBackend: Backend = {
   hasGate: false,
-  seesEffects: false,
   // Throws where no process can be looked at, and so none could be stopped.
   require: () => void system.readProcess(process.pid),
   describe: () =>
