@@ -99,8 +99,8 @@ export async function run(argv: string[], options: RunOptions): Promise<never> {
   const start = async (): Promise<Frontend> => {
     reportStart(instance, atTerminal);
     if (!atTerminal) return streamFrontend(instance.backend.start(instance.program, instance.plan, stdio));
-    const { startAtTerminal } = await import('./terminal/frontend.ts');
-    return startAtTerminal(instance, stdio, options.transcript ? instance.launch.transcript : undefined);
+    const { TerminalFrontend } = await import('./terminal/frontend.ts');
+    return new TerminalFrontend(instance, stdio, options.transcript ? instance.launch.transcript : undefined);
   };
   const frontend = await start().catch((error: unknown) => abandon(instance, error));
   exitAs(await attend(instance, frontend, atTerminal, options));

@@ -31,7 +31,7 @@ const NEVER = Number.NEGATIVE_INFINITY;
 const HANGUP_GRACE_MS = 2_000;
 const STOP_PATIENCE_MS = 2_000;
 
-class TerminalFrontend implements Frontend {
+export class TerminalFrontend implements Frontend {
   readonly agent: Agent;
   private readonly link: DaemonLink;
   private readonly outer: Outer;
@@ -56,7 +56,11 @@ class TerminalFrontend implements Frontend {
   private ending?: Ending;
   private readonly ready: Promise<void>;
 
-  constructor(agent: Agent, outer: Outer, pty: Pty, link: DaemonLink, transcript: string | undefined) {
+  /** Starts the agent. */
+  constructor({ backend, program, plan }: ReadyInstance, stdio: Stdio, transcript: string | undefined) {
+    const { link } = plan;
+    const outer = new Outer();
+    const { agent, pty } = backend.startOnPty(program, plan, stdio, Pty, outer.size);
     this.agent = agent;
     this.link = link;
     this.outer = outer;
@@ -347,14 +351,4 @@ class TerminalFrontend implements Frontend {
     this.isPromptDue = false;
     this.display.giveBack();
   }
-}
-
-export function startAtTerminal(
-  { backend, program, plan }: ReadyInstance,
-  stdio: Stdio,
-  transcript?: string,
-): Frontend {
-  const outer = new Outer();
-  const { agent, pty } = backend.startOnPty(program, plan, stdio, Pty, outer.size);
-  return new TerminalFrontend(agent, outer, pty, plan.link, transcript);
 }
