@@ -19,7 +19,7 @@ import type {
 } from '../model/records.ts';
 import type { Hold, Move, Refusals } from '../model/state.ts';
 import type { Who } from '../model/who.ts';
-import type { Doubt, Match, Step } from '../policy/types.ts';
+import type { Doubt, Match, TreeNode } from '../policy/types.ts';
 
 export type { Author, GitState, InstanceState, ProcessView, Rating, RefusedAttempt, StopReport };
 
@@ -199,7 +199,7 @@ export interface Verdict {
   opaque: Doubt[];
   /** Entries of the holds file that stop nothing yet. Ready to print. */
   warnings?: string[];
-  tree?: Step[];
+  tree?: TreeNode[];
 }
 
 /** A journal record without its chain fields. The other fields depend on `kind`. */

@@ -7,7 +7,7 @@ import type { Admission, Moment } from '../model/records.ts';
 import type { Hold } from '../model/state.ts';
 import type { Attempt, Decision, Releases } from './attempt.ts';
 import { Multimap } from './match/multimap.ts';
-import type { Examination, Match, Step, Subject } from './types.ts';
+import type { Examination, Match, Subject, TreeNode } from './types.ts';
 
 const ONE_EDIT_MS = 1000;
 const MAY_REPEAT =
@@ -178,7 +178,7 @@ function stillShown(found: Examination[], refused: Match[], attempt: Attempt, re
   // A ruling may reword why a match is refused, so matches are compared without that.
   const isRefused = ({ holdId, step, recognised }: Match): boolean =>
     refused.some((each) => each.holdId === holdId && each.step === step && each.recognised === recognised);
-  const pruned = (step: Step): Step => ({
+  const pruned = (step: TreeNode): TreeNode => ({
     ...step,
     matches: step.matches.filter(isRefused),
     children: step.children.map(pruned),

@@ -13,6 +13,7 @@ import type {
   Reached,
   RunningProgram,
   Subject,
+  World,
 } from './types.ts';
 
 /** One call, line or tool call, and who makes it. */
@@ -106,6 +107,15 @@ export interface Places {
   repositoryAt(folder: string): { root: string } | undefined;
   isBeingMade(tree: string): boolean;
   stateFolder: string;
+}
+
+/** An attempt, with all that it is decided by. */
+export interface Case {
+  attempt: Attempt;
+  holds: Holds;
+  releases: Releases;
+  places: Places;
+  world: World;
 }
 
 /** What an attempt uses up of one hold's pass. */

@@ -4,13 +4,13 @@
 
 import { untakenSteps } from '../model/pass.ts';
 import { applyReleases, escapedHolds } from './admission.ts';
-import type { Attempt, Decision, Holds, Places, Releases } from './attempt.ts';
+import type { Case, Decision } from './attempt.ts';
 import { incidentalKind } from './callers/incidental.ts';
 import { conclude } from './examine.ts';
 import { freedByCaller, isExceptedToolCall } from './exceptions/callers.ts';
 import { exemptionOf, isExcused, isHostsPrompt } from './exemptions.ts';
 import { examineEverywhere } from './other-projects.ts';
-import type { Examination, Match, Subject, World } from './types.ts';
+import type { Examination, Match, Subject } from './types.ts';
 
 const ALLOWED: Decision = {
   refused: [],
@@ -23,21 +23,15 @@ const ALLOWED: Decision = {
   neverMatches: false,
 };
 
-export async function decide(
-  attempt: Attempt,
-  holds: Holds,
-  releases: Releases,
-  places: Places,
-  world: World,
-): Promise<Decision> {
-  const exemption = exemptionOf(attempt, places, world);
+export async function decide(given: Case): Promise<Decision> {
+  const { attempt, holds, releases, world } = given;
+  const exemption = exemptionOf(given);
   // A host's housekeeping may carry a line into a sandbox, so a standstill still applies to it.
   if (exemption && exemption !== 'housekeeping') return { ...ALLOWED, exemption };
 
   const found = new Map<Subject, Examination>();
-  for (const subject of exemption ? [] : attempt.subjects())
-    found.set(subject, await findMatches(subject, attempt, holds, releases, places, world));
-  await applyExceptions(found, attempt, holds, world);
+  for (const subject of exemption ? [] : attempt.subjects()) found.set(subject, await findMatches(subject, given));
+  await applyExceptions(found, given);
   const all = [...found.values()];
   const watched = isHostsPrompt(attempt) ? [] : all.flatMap((each) => each.watched ?? []);
   const allowed = { ...ALLOWED, exemption, watched, neverMatches: all[0]?.neverMatches ?? false };
@@ -62,18 +56,13 @@ export async function decide(
 }
 
 /** Takes out each hold that an exception frees the whole attempt of. The other holds' matches stay. */
-async function applyExceptions(
-  found: Map<Subject, Examination>,
-  attempt: Attempt,
-  holds: Holds,
-  world: World,
-): Promise<void> {
+async function applyExceptions(found: Map<Subject, Examination>, given: Case): Promise<void> {
   const concerned = [...found.values()].flatMap(({ matches, watched = [] }) => [...matches, ...watched]);
   if (concerned.length === 0) return;
-  const freed = await freedByCaller([...new Set(concerned.map(({ holdId }) => holdId))], attempt, holds);
+  const freed = await freedByCaller([...new Set(concerned.map(({ holdId }) => holdId))], given);
   for (const [{ layer }, { matches }] of found)
     for (const { holdId } of layer === 'tool' ? matches : [])
-      if (isExceptedToolCall(holdId, found, holds, world)) freed.add(holdId);
+      if (isExceptedToolCall(holdId, found, given)) freed.add(holdId);
   const binds = ({ holdId }: Match): boolean => !freed.has(holdId);
   for (const [subject, each] of freed.size > 0 ? found : [])
     found.set(subject, conclude(each.matches.filter(binds), { ...each, watched: each.watched?.filter(binds) }));
@@ -89,23 +78,15 @@ function refusalOf({ refused, uses, incidental }: Decision): Partial<Decision> {
 }
 
 /** What one subject matches among the holds of every project, before any release is applied. */
-async function findMatches(
-  subject: Subject,
-  attempt: Attempt,
-  holds: Holds,
-  releases: Releases,
-  places: Places,
-  world: World,
-): Promise<Examination> {
+async function findMatches(subject: Subject, given: Case): Promise<Examination> {
+  const { attempt } = given;
   if (attempt.watchedFor) return conclude(attempt.watchedFor());
-  let found = await examineEverywhere(subject, attempt, holds, places, world);
+  let found = await examineEverywhere(subject, given);
   if (found.matches.length === 0 && !attempt.refusesDoubt) return found;
   const mayBeAboutInput = found.matches.some(({ certain, doubt }) => !certain && doubt !== 'failure');
   if (subject.layer === 'exec' && subject.isPiped && mayBeAboutInput && attempt.shells)
-    found = await examineEverywhere({ ...subject, shells: attempt.shells() }, attempt, holds, places, world);
-  const matches = found.matches.filter(
-    (match) => !isExcused(match, releases.state.holds.get(match.holdId), subject, found, attempt, places),
-  );
+    found = await examineEverywhere({ ...subject, shells: attempt.shells() }, given);
+  const matches = found.matches.filter((match) => !isExcused(match, subject, found, given));
   if (matches.length === 0 && subject.layer === 'text' && attempt.refusesDoubt)
     for (const { holdIds, reason: why } of found.doubts)
       for (const holdId of holdIds)

@@ -34,9 +34,9 @@ import type {
   FileOperation,
   Layer,
   Match,
-  Step,
   Subject,
   TracedDoubt,
+  TreeNode,
   World,
 } from './types.ts';
 import { WorldFailure } from './world-failure.ts';
@@ -193,7 +193,7 @@ function examineExec(subject: Layer<'exec'>, options: ExamineContext): Examinati
   scripts.texts.set(undefined, argv.join(' '));
   const context = { cwd, env, ...(!launch && scripts.context), deadline: options.deadline };
   const walk = new Walk({ ...options, gated: true, context, scripts });
-  const tree: Step[] = [];
+  const tree: TreeNode[] = [];
   const args = argv.slice(1).map((word) => openFile(word, subject.descriptors, world) ?? word);
   // A multi-call program goes by argv[0], and any other by its file.
   const programs = names.indexOf(calledAs) > 0 ? [path, calledAs] : [path];

@@ -1,14 +1,13 @@
 // All that a hold would match and yet leaves free: whole attempts in `exemptionOf`, and single matches in `isExcused`.
 import { basename } from 'node:path';
-import type { Hold } from '../model/state.ts';
-import type { Attempt, Decision, Places } from './attempt.ts';
+import type { Attempt, Case, Decision, Places } from './attempt.ts';
 import { treeAround } from './effects/worktrees.ts';
 import { workOf } from './grammar/running.ts';
 import { isOnlyLookup } from './match/held-words.ts';
 import type { Examination, Match, Subject, World } from './types.ts';
 import { isSurely } from './world-failure.ts';
 
-export function exemptionOf(attempt: Attempt, places: Places, world: World): Decision['exemption'] {
+export function exemptionOf({ attempt, places, world }: Case): Decision['exemption'] {
   const { isMoveTool, isHousekeeping, layer, watchedFor, subjects } = attempt;
   if (isMoveTool) return 'move';
   if (isHousekeeping) return 'housekeeping';
@@ -22,14 +21,10 @@ export function isHostsPrompt({ host }: Attempt): boolean {
   return host !== undefined && host.role !== 'command';
 }
 
-export function isExcused(
-  match: Match,
-  hold: Hold | undefined,
-  subject: Subject,
-  { reached }: Examination,
-  { newHolds, process, isHandedOn }: Attempt,
-  places: Places,
-): boolean {
+export function isExcused(match: Match, subject: Subject, { reached }: Examination, given: Case): boolean {
+  const { attempt, releases, places } = given;
+  const { newHolds, process, isHandedOn } = attempt;
+  const hold = releases.state.holds.get(match.holdId);
   const work = (): ReturnType<typeof workOf> => workOf(process?.callers());
   if (isHandedOn?.(match)) return true;
   // A running wrapper is left alone: what it wraps is either running too, or is refused when it comes.

@@ -1,24 +1,21 @@
 // Examines a subject once for the actor's own holds, and once for each other project that it acts in or on.
 import { dirname } from 'node:path';
 import { isWithin } from '../platform/pure/paths.ts';
-import type { Attempt, Holds, IndexedHolds, Places } from './attempt.ts';
+import type { Attempt, Case, Holds, IndexedHolds } from './attempt.ts';
 import { treeAround } from './effects/worktrees.ts';
 import { conclude } from './examine.ts';
 import type { StoredHold } from './holds/stored-hold.ts';
 import { namedPaths } from './match/reach.ts';
-import type { Examination, Layer, Match, ProjectArea, Reached, Subject, World } from './types.ts';
+import type { Examination, Layer, Match, ProjectArea, Reached, Subject } from './types.ts';
 
 const NOWHERE: ProjectArea = { roots: [], places: new Map(), takesUnknown: false };
 /** The programs that some holds may match. The gate keeps the other answer, with the file's identity. */
 const mayMatch = new WeakMap<IndexedHolds, Set<string>>();
 
-export async function examineEverywhere(
-  subject: Subject,
-  { layer, explain, inside, process, hasWire, missesReads, refusesDoubt }: Attempt,
-  { own, others, examine }: Holds,
-  places: Places,
-  world: World,
-): Promise<Examination> {
+export async function examineEverywhere(subject: Subject, given: Case): Promise<Examination> {
+  const { layer, explain, inside, process, hasWire, missesReads, refusesDoubt } = given.attempt;
+  const { own, others, examine } = given.holds;
+  const { places } = given;
   // With nothing held, a launch does not wait for the parser.
   if (subject.layer === 'exec' && subject.launch && own.holds.length + others.size === 0) return conclude([]);
   const options = { explain, missesReads, enforces: layer === 'tool' };
@@ -36,7 +33,7 @@ export async function examineEverywhere(
     }
     const isThere = [...within.places.values()].includes(true);
     const isSwept = reached.swept.some((folder) => roots.some((root) => isWithin(root, folder)));
-    if (isThere || isSwept || (subject.layer === 'file' && isOnHeldPath(subject.path, holds, roots, places, world))) {
+    if (isThere || isSwept || (subject.layer === 'file' && isOnHeldPath(subject.path, holds, roots, given))) {
       // A path in a tree is the project's even where no command has named it.
       for (const root of roots) if (!within.places.has(root)) within.places.set(root, true);
       found = joined(found, await examine(holds, subject, { ...options, within }));
@@ -46,11 +43,9 @@ export async function examineEverywhere(
     // With no gate behind it, `cd "$repo" && git push` from above a project may be that project's held push.
     if (!reached.isUnknown || subject.layer !== 'text' || subject.mode === 'gate' || found.verdict === 'held') continue;
     const below = roots.find((root) => isWithin(dirname(root), subject.cwd));
-    if (below !== undefined)
-      found = joined(
-        found,
-        asDoubt(await examine(holds, subject, { within: { ...within, takesUnknown: true } }), below),
-      );
+    if (below === undefined) continue;
+    const ifThere = await examine(holds, subject, { within: { ...within, takesUnknown: true } });
+    found = joined(found, asDoubt(ifThere, below));
   }
   return found;
 }
@@ -86,13 +81,7 @@ function asDoubt(found: Examination, tree: string): Examination {
 }
 
 /** A path that is held outside its project binds only those who act from within the project. */
-function isOnHeldPath(
-  path: string,
-  { set, holds }: IndexedHolds,
-  trees: string[],
-  places: Places,
-  world: World,
-): boolean {
+function isOnHeldPath(path: string, { set, holds }: IndexedHolds, trees: string[], { places, world }: Case): boolean {
   const isLinked = set.watch.links && (world.lstat(path)?.links ?? 0) > 1;
   const paths = holds.flatMap(({ compiled }) => (compiled as Partial<StoredHold>).paths ?? []);
   return paths.some(({ kind, path: held }) => {

@@ -205,15 +205,15 @@ export interface TracedDoubt extends Doubt {
   refusal?: { recognised: string; why: string; doubt: DoubtKind; isGeneral?: boolean };
 }
 
-/** One step of the unwrapping, for `explain`. */
-export interface Step {
+/** One command in the tree that `explain` shows, with what it runs in its turn. */
+export interface TreeNode {
   text: string;
   notes: string[];
   actions: string[];
   matches: Match[];
   /** The holds that except it. */
   exceptedFrom?: string[];
-  children: Step[];
+  children: TreeNode[];
 }
 
 /** Where a line's commands act. The paths are absolute, and may have links and `..` in them. */
@@ -247,7 +247,7 @@ export interface Examination {
   /** For an exec that may start: what refuses its connections to services and other hosts. */
   watched?: Match[];
   /** Filled only when asked for. */
-  tree: Step[];
+  tree: TreeNode[];
   /** For an exec: this file under these names can match no hold of the set, whatever its arguments. */
   neverMatches: boolean;
   timedOut: boolean;

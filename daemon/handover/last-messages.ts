@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { errorCode } from '../../platform/failure.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import type { Message } from '../../policy/callers/host-profile.ts';
+import type { ConversationMessage } from '../../policy/callers/host-profile.ts';
 import { recorded } from '../masking.ts';
 import { paced } from '../pace.ts';
 
@@ -39,11 +39,11 @@ function* linesBackwards(bytes: Buffer): Generator<string> {
 /** The messages, oldest first and masked, or why the file could not be read. */
 export async function lastMessages(
   file: string,
-  readMessage: (row: unknown) => Message | undefined,
-): Promise<Message[] | { unreadable: string }> {
+  readMessage: (row: unknown) => ConversationMessage | undefined,
+): Promise<ConversationMessage[] | { unreadable: string }> {
   const tail = await tailOf(file).catch((error: unknown) => String(errorCode(error)));
   if (!Buffer.isBuffer(tail)) return { unreadable: tail ?? 'not a file' };
-  const messages: Message[] = [];
+  const messages: ConversationMessage[] = [];
   let room = ROOM;
   for await (const line of paced(linesBackwards(tail))) {
     // The start of the tail, or the host's end, may have cut a line.

@@ -13,7 +13,7 @@ import { orElse } from '../../platform/system/facts.ts';
 import type { PassUse } from '../../policy/attempt.ts';
 import type { HostProfile } from '../../policy/callers/host-profile.ts';
 import { NewWork } from '../../policy/callers/new-work.ts';
-import { type Exec, type ExecRole, Roles, type Session } from '../../policy/callers/roles.ts';
+import { type Exec, type ExecRole, Roles, type SessionRole } from '../../policy/callers/roles.ts';
 import { isDetachedHandOff } from '../../policy/match/hand-offs.ts';
 import type { HoldSet } from '../../policy/match/hold-set.ts';
 import type { Environment, Layer } from '../../policy/types.ts';
@@ -128,7 +128,7 @@ export class Supervision {
     this.conversation.rows.onTrouble = this.commands.onTrouble;
     this.looseTree = new LooseTree(instance, () => this.knownProcesses());
     // A later daemon must still tell the host's services from its commands.
-    const sessions = new InstanceLog<Session>(services.home, id, 'sessions');
+    const sessions = new InstanceLog<SessionRole>(services.home, id, 'sessions');
     for (const batch of sessions.batches()) for (const session of batch) this.roles.sessions.set(session.sid, session);
     const hadCommands = [...this.roles.sessions.values()].some(({ role }) => role === 'command');
     this.host = new HostLink(this, hadCommands);

@@ -95,7 +95,8 @@ export class Binding {
       isBeingMade,
       stateFolder: judge.home,
     };
-    return decide(attempt, { ...holds, examine }, { state: ledger.state, now }, places, judge.world);
+    const releases = { state: ledger.state, now };
+    return decide({ attempt, holds: { ...holds, examine }, releases, places, world: judge.world });
   }
 
   private async visit(actor: Actor, places: Place[]): Promise<void> {

@@ -6,7 +6,7 @@ import { EXIT, isFailure, messageOf } from '../../platform/failure.ts';
 import { maskSecrets } from '../../platform/pure/secrets/mask.ts';
 import { HoldError } from '../../policy/holds/compile-hold.ts';
 import { readHostRules } from '../../policy/holds/host-rules.ts';
-import type { Examination, HoldOrigin, Step } from '../../policy/types.ts';
+import type { Examination, HoldOrigin, TreeNode } from '../../policy/types.ts';
 import { readHoldsFile } from '../holds-file/store.ts';
 import { paced } from '../pace.ts';
 import type { Place } from '../project.ts';
@@ -52,7 +52,7 @@ async function standings({ core, state }: RequestContext, place: Place): Promise
 }
 
 /** Each step that runs below an excepted command, as the hold's id and the step's text. */
-function exceptedSteps(steps: Step[], holdIds: string[] = []): string[] {
+function exceptedSteps(steps: TreeNode[], holdIds: string[] = []): string[] {
   return steps.flatMap(({ text, exceptedFrom = [], children }) => [
     ...holdIds.map((id) => `${id} ${text}`),
     ...exceptedSteps(children, [...holdIds, ...exceptedFrom]),

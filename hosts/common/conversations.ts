@@ -1,5 +1,5 @@
 // How each host writes a conversation to its file, one JSON object a line, and how it takes one up again.
-import type { ConversationFormat, Message } from '../../policy/callers/host-profile.ts';
+import type { ConversationFormat, ConversationMessage } from '../../policy/callers/host-profile.ts';
 import { fieldsOf, textOf } from './tool-calls.ts';
 
 /** What a host or a hook puts before the person's words, or sends as if the person had written it. */
@@ -11,7 +11,7 @@ export function personsWords(text: string): string {
 }
 
 /** `content` is a text, or parts of which some have one. Tool calls, their results and reasoning have none. */
-function message(role: unknown, content: unknown, id?: string): Message | undefined {
+function message(role: unknown, content: unknown, id?: string): ConversationMessage | undefined {
   if (role !== 'user' && role !== 'assistant') return undefined;
   const texts = [content].flat().flatMap((part) => textOf(part) ?? textOf(fieldsOf(part).text) ?? []);
   const text = (role === 'user' ? texts.map(personsWords) : texts).join('\n').trim();

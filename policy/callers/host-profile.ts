@@ -36,7 +36,7 @@ export interface HookEvent {
 /** An earlier conversation: the latest one in this folder, or one by its id or the start of it. */
 export type Continued = 'latest' | { id: string };
 
-export interface Message {
+export interface ConversationMessage {
   by: 'person' | 'agent';
   text: string;
   /** Set by a host that writes a message again each time it changes. */
@@ -47,7 +47,7 @@ export interface ConversationFormat {
   /** The command line that takes up the conversation of this id. */
   resume(id: string): string[];
   /** The message in one parsed line of a conversation's file, if it has one. */
-  readMessage?(row: unknown): Message | undefined;
+  readMessage?(row: unknown): ConversationMessage | undefined;
 }
 
 export interface HostProfile extends HostHabits {

@@ -34,7 +34,7 @@ export interface ExecRole {
   viaHelper?: boolean;
 }
 
-export interface Session {
+export interface SessionRole {
   sid: number;
   /** Tells this session from a later one with the same number. */
   leaderStart: number | undefined;
@@ -46,8 +46,8 @@ const MOST_KEPT = 64;
 
 export class Roles {
   agent: ProcessId | undefined;
-  onChange: (session: Session) => void = () => {};
-  readonly sessions = new Map<number, Session>();
+  onChange: (session: SessionRole) => void = () => {};
+  readonly sessions = new Map<number, SessionRole>();
   private readonly profile: HostProfile | undefined;
   /** The start time of each helper that has yet to leave the host's session, by pid. */
   private readonly earlyHelpers = new BoundedMap<number, number>(MOST_KEPT);

@@ -3,7 +3,7 @@
 
 import { basename, join, relative } from 'node:path';
 import { isWithin } from '../../platform/pure/paths.ts';
-import { matcherOf, patternsOf } from '../effects/held-globs.ts';
+import { fitsGlob, mayMatchBelow } from '../effects/held-globs.ts';
 import { showPath } from '../effects/held-paths.ts';
 import { isExceptedPath } from '../exceptions/paths.ts';
 import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
@@ -36,19 +36,7 @@ export function bindsOf({ mounts }: Container, world: World): Bind[] {
 
 /** Whether the glob may match the path, or something above or below it. */
 function meetsGlob(held: HeldPath, path: string, world: World): boolean {
-  const names = relative(held.path, path).split('/');
-  const isMatch = matcherOf(held);
-  if (names.some((_, at) => isMatch(names.slice(0, at + 1).join('/')))) return true;
-  if (world.lstat(path)?.kind === 'file') return false;
-  const mayLeadOn = (pattern: string): boolean => {
-    const parts = pattern.split('/');
-    const unlike = names.findIndex((name, at) => {
-      const part = parts[at];
-      return part === undefined || part === '**' || !matcherOf({ kind: 'change', glob: part })(name);
-    });
-    return unlike < 0 || parts[unlike] === '**';
-  };
-  return patternsOf(held)?.some(mayLeadOn) ?? true;
+  return fitsGlob(path, held) || (world.lstat(path)?.kind !== 'file' && mayMatchBelow(path, held));
 }
 
 function reaches({ source }: Bind, held: HeldPath, world: World): boolean {

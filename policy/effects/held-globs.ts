@@ -1,5 +1,6 @@
 // What a held glob matches, exactly and as patterns that are simple enough for the gate: `*` is any text within a
 // name, and a name of `**` is any folders. Patterns may match more than their glob, which costs a question, never less.
+import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import type { HeldPath } from '../holds/stored-hold.ts';
 
@@ -76,6 +77,21 @@ export function patternsOf({ kind, glob = '**' }: HeldGlob): string[] | undefine
   const asWritten = glob.replace(/[[\]{}()|]/g, '?');
   const patterns = [...(choicesOf(glob) ?? ['']), asWritten].map(patternOf);
   return patterns.every((pattern) => pattern !== undefined) ? [...new Set(patterns)] : undefined;
+}
+
+/** For a folder in the glob's own: whether a match may lie in it. */
+export function mayMatchBelow(folder: string, held: HeldPath): boolean {
+  const names = relative(held.path, folder).split('/');
+  const mayLeadOn = (pattern: string): boolean => {
+    const parts = pattern.split('/');
+    const unlike = names.findIndex((name, at) => {
+      const part = parts[at];
+      return part === undefined || part === '**' || !matcherOf({ kind: 'change', glob: part })(name);
+    });
+    // A pattern leaves off the `**` near its glob's end, below which any folder may have a match.
+    return unlike < 0 || parts[unlike] === '**' || (unlike === parts.length && !!held.glob?.includes('**/'));
+  };
+  return patternsOf(held)?.some(mayLeadOn) ?? true;
 }
 
 /** Matches every path that one of the globs matches, and few others, in one quick pass. */

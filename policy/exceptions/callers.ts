@@ -1,6 +1,6 @@
 // The holds that an attempt is free of as a whole: by what its caller runs below, by whose connection it is, or by all
 // that its tool would do. What is excepted among a hold's own paths, hosts and actions never becomes a match.
-import type { Attempt, Holds, IndexedHolds } from '../attempt.ts';
+import type { Case, Holds, IndexedHolds } from '../attempt.ts';
 import { EVERY_HOST, isExceptedHost, SCHEME_PORTS } from '../effects/hosts.ts';
 import type { Exceptions } from '../holds/stored-hold.ts';
 import type { Examination, Layer, Subject, World } from '../types.ts';
@@ -20,7 +20,7 @@ async function excepting(exec: Layer<'exec'>, indexed: IndexedHolds, examine: Ho
 }
 
 /** Those of `holdIds` that the attempt's caller is free of. */
-export async function freedByCaller(holdIds: string[], attempt: Attempt, holds: Holds): Promise<Set<string>> {
+export async function freedByCaller(holdIds: string[], { attempt, holds }: Case): Promise<Set<string>> {
   const freed = new Set<string>();
   for (const indexed of holdIds.length > 0 && attempt.caller ? [holds.own, ...holds.others.values()] : []) {
     const { hosts, exceptions } = indexed.set;
@@ -41,13 +41,8 @@ function isExceptedUrl(url: string, exceptions: Exceptions, world: World): boole
 }
 
 /** Whether a call of a held tool shows what it would do, and all of that is excepted. */
-export function isExceptedToolCall(
-  holdId: string,
-  found: Map<Subject, Examination>,
-  { own, others }: Holds,
-  world: World,
-): boolean {
-  const exceptions = [own, ...others.values()].map(({ set }) => set.exceptions.get(holdId)).find(Boolean);
+export function isExceptedToolCall(holdId: string, found: Map<Subject, Examination>, { holds, world }: Case): boolean {
+  const exceptions = [holds.own, ...holds.others.values()].map(({ set }) => set.exceptions.get(holdId)).find(Boolean);
   const effects = [...found].filter(([subject]) => subject.layer !== 'tool' || subject.url !== undefined);
   if (!exceptions || effects.length === 0) return false;
   return effects.every(([subject, { exceptedFrom }]) => {

@@ -1,7 +1,7 @@
 // Where a walk stands: the command at hand, and what leads to it.
 import type { Invocation, Place } from '../../parser/types.ts';
 import type { Reading } from '../grammar/action.ts';
-import type { Environment, Step } from '../types.ts';
+import type { Environment, TreeNode } from '../types.ts';
 import type { Candidate } from './command-index.ts';
 import type { MatchContext } from './hold-set.ts';
 import type { Run } from './runs.ts';
@@ -43,7 +43,7 @@ export const AT_TOP: Omit<Scope, 'env'> = { branch: false, later: false, trail: 
 export interface Visit extends MatchContext {
   invocation: Invocation;
   scope: Scope;
-  step: Step;
+  step: TreeNode;
   place: Place | undefined;
 }
 
@@ -55,16 +55,16 @@ export interface TriedCommand extends Visit {
   reading: Reading | undefined;
 }
 
-export function stepOf(text: string): Step {
+export function stepOf(text: string): TreeNode {
   return { text: text.slice(0, MAX_SHOWN_LENGTH), notes: [], actions: [], matches: [], children: [] };
 }
 
 /** The scope of what a visited command runs in its turn. */
-export function below(outer: Scope, { matches, exceptedFrom }: Step): Scope {
+export function below(outer: Scope, { matches, exceptedFrom }: TreeNode): Scope {
   const scope = exceptedFrom ? { ...outer, exceptedFrom: [...(outer.exceptedFrom ?? []), ...exceptedFrom] } : outer;
   if (matches.length === 0) return scope;
   return { ...scope, partOf: [...(scope.partOf ?? []), ...matches.map(({ holdId }) => holdId)] };
 }
 
-export const isExcepted = (holdId: string, ...where: Pick<Step, 'exceptedFrom'>[]): boolean =>
+export const isExcepted = (holdId: string, ...where: Pick<TreeNode, 'exceptedFrom'>[]): boolean =>
   where.some(({ exceptedFrom }) => exceptedFrom?.includes(holdId));

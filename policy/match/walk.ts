@@ -15,7 +15,7 @@ import { Sessions } from '../grammar/sessions.ts';
 import { absolute } from '../locations.ts';
 import { holdsReadOnWire } from '../messages/clients.ts';
 import { type ReadWatch, reportProgramReads, reportShellReads } from '../reads/findings.ts';
-import type { ExamineOptions, Step, World } from '../types.ts';
+import type { ExamineOptions, TreeNode, World } from '../types.ts';
 import { reportingFailures, WorldFailure } from '../world-failure.ts';
 import { BUILT_IN_HOLDS, BuiltInHolds } from './built-in-holds.ts';
 import { Evidence } from './evidence.ts';
@@ -107,7 +107,7 @@ export class Walk {
     this.#builtIn = settings.inside && new BuiltInHolds(settings.inside, world);
   }
 
-  line(parsed: Parsed, scope: Scope): Step[] {
+  line(parsed: Parsed, scope: Scope): TreeNode[] {
     const steps = this.#each(parsed.invocations, scope);
     this.timedOut ||= parsed.timedOut;
     const invocations = parsed.unknown.length > 0 ? flatten(parsed.invocations) : [];
@@ -141,8 +141,8 @@ export class Walk {
     this.#failure = undefined;
   }
 
-  #each(invocations: Invocation[], scope: Scope): Step[] {
-    const steps: Step[] = [];
+  #each(invocations: Invocation[], scope: Scope): TreeNode[] {
+    const steps: TreeNode[] = [];
     const runners = this.#set.mindsSurroundings ? runnersAmong(invocations) : undefined;
     for (const invocation of invocations) {
       // The exec itself is judged however late it is: nothing comes after it.
@@ -157,7 +157,7 @@ export class Walk {
     return steps;
   }
 
-  #visit(given: Invocation, outer: Scope): Step {
+  #visit(given: Invocation, outer: Scope): TreeNode {
     const { argv, children, inProcess } = given;
     const isRoot = given === outer.root;
     const elsewhere = given.elsewhere ?? outer.elsewhere;
@@ -330,7 +330,7 @@ export class Walk {
       step.children.push(this.#follow(delegation, inner, call.stdin));
   }
 
-  #follow(delegation: Delegation, outer: Scope, stdin: Invocation['stdin']): Step {
+  #follow(delegation: Delegation, outer: Scope, stdin: Invocation['stdin']): TreeNode {
     const step = stepOf(delegation.label);
     const key = JSON.stringify(delegation);
     if (outer.trail.includes(key)) return step;

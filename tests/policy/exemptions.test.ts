@@ -18,7 +18,8 @@ test("under a hold on .git, only opencode's snapshots may touch an object, and o
       host: { profile: hostProfile(host), role, sessionLeader: () => ({ file: '/usr/bin/git', argv }) },
     };
     const places = { locate: async () => new Map() };
-    return (await decide(attempt, bound, { state: { holds: new Map() }, now }, places, world)).refusal;
+    const releases = { state: { holds: new Map() }, now };
+    return (await decide({ attempt, holds: bound, releases, places, world })).refusal;
   };
   expect(await refusal({})).toBeUndefined();
   for (const other of [

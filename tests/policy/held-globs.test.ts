@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { matcherOf, patternsOf, sieveOf } from '../../policy/effects/held-globs.ts';
+import { matcherOf, mayMatchBelow, patternsOf, sieveOf } from '../../policy/effects/held-globs.ts';
 
 test.each([
   ['**/*.pem', ['**/*.pem']],
@@ -51,4 +51,12 @@ test('patterns and the sieve leave out nothing that their glob matches', () => {
     matches += matched.length;
   }
   expect(matches).toBeGreaterThan(5000);
+});
+
+test('a folder may have a match below it wherever its glob leads on', () => {
+  const may = (glob, folder) => mayMatchBelow(`/app/${folder}`, { kind: 'change', path: '/app', glob });
+  expect(may('keys/**/?', 'keys/old')).toBe(true);
+  expect(may('*/prod/*.yml', 'config/prod')).toBe(true);
+  expect(may('*/prod/*.yml', 'config/dev')).toBe(false);
+  expect(may('keys/**/?', 'src/old')).toBe(false);
 });
