@@ -1,4 +1,5 @@
 // Remembers the databases, schemas and tables that this instance makes, once their server has shown that they are new.
+import { getOrMake } from '../platform/pure/memo.ts';
 import { changesIn, isDatabase, mayBeOther } from '../policy/messages/made.ts';
 import type { Made, SqlMessage } from '../policy/messages/message.ts';
 import { serverKey } from '../policy/messages/servers.ts';
@@ -31,10 +32,8 @@ export class Maker {
   #isPathPassing = false;
 
   constructor(connection: Connection) {
-    const key = serverKey(connection.endpoint);
     this.#connection = connection;
-    this.#server = servers.get(key) ?? { made: [] };
-    servers.set(key, this.#server);
+    this.#server = getOrMake(servers, serverKey(connection.endpoint), () => ({ made: [] }));
   }
 
   /** For the next message. */

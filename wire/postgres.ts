@@ -18,7 +18,7 @@ function refuse(connection: Connection, reason: string): void {
 }
 
 async function passUnread(connection: Connection, why: string): Promise<void> {
-  const reason = await connection.judge({ kind: 'unread', protocol: 'postgres', why });
+  const reason = await connection.judge({ kind: 'unread', why });
   if (reason === undefined) splice(connection);
   else refuse(connection, reason);
 }

@@ -12,6 +12,7 @@ const [ARRAY, BULK, LINE_FEED] = [42, 36, 10];
 /** Redis's own limit for a line. */
 const LONGEST_LINE = 64 * 1024;
 const MOST_BYTES = 16 * 2 ** 20;
+const TOO_LONG: Message = { kind: 'unread', why: 'its keys or script are over 16 MB' };
 const NO_SCRIPT = 'NOSCRIPT No matching script. Please use EVAL. Under a hold, agency-hold must see a script loaded.';
 /** After these, replies and commands no longer go one to one. */
 const UNCOUNTED = /^(?:[ps]?(?:un)?subscribe|monitor|p?sync|replconf)$/;
@@ -34,8 +35,6 @@ function remember(script: string): void {
 
 const encoded = (words: string[]): Buffer =>
   Buffer.from(`*${words.length}\r\n${words.map((word) => `$${Buffer.byteLength(word)}\r\n${word}\r\n`).join('')}`);
-
-const unread = (why: string): Message => ({ kind: 'unread', protocol: 'redis', why });
 
 class RedisReader {
   private readonly connection: Connection;
@@ -85,7 +84,7 @@ class RedisReader {
         this.left--;
         return this.rest === 'pass' ? length : { length, instead: NOTHING };
       }
-      if (length > MOST_BYTES) return this.finish(this.gathered, unread('its keys or script are over 16 MB'));
+      if (length > MOST_BYTES) return this.finish(this.gathered, TOO_LONG);
       if (bytes.length < start + length) return undefined;
       const word = bytes.toString('utf8', end + 1, end + 1 + size);
       if (this.words.push(word) === 1) this.wanted = wordsThatMatter(word.toLowerCase());
@@ -107,7 +106,7 @@ class RedisReader {
       reason === undefined
         ? length
         : { length, instead: NOTHING, leave: () => this.answers.hangUp(errorReply(`NOPERM ${reason}`)) };
-    return this.connection.judge(unread("it is not in Redis's protocol"))?.then(go) ?? go();
+    return this.connection.judge({ kind: 'unread', why: "it is not in Redis's protocol" })?.then(go) ?? go();
   }
 
   private concerns(...words: string[]): boolean {

@@ -1,8 +1,10 @@
 // What an instance has started in engines. It is kept in a file, for a later daemon.
+
 import type { ProcessView } from '../../model/records.ts';
+import { oncePer } from '../../platform/pure/memo.ts';
 import { InstanceLog } from '../instances/instance-log.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import type { Container } from './engine.ts';
+import type { Inspection } from './engine.ts';
 
 /** A container that the instance started, or one exec in any container. */
 export interface Claim {
@@ -23,7 +25,7 @@ export interface Claim {
 }
 
 /** An engine counts the restarts of a restart policy, and begins again at 0 when it is asked to start the container. */
-export function isSameRun({ startedAt }: Claim, { State, RestartCount }: Container): boolean {
+export function isSameRun({ startedAt }: Claim, { State, RestartCount }: Inspection): boolean {
   return startedAt === undefined || startedAt === State.StartedAt || RestartCount > 0;
 }
 
@@ -57,13 +59,7 @@ class Claims {
   }
 }
 
-const claimsByInstance = new WeakMap<Supervision, Claims>();
-
-export function claimsOf(supervision: Supervision): Claims {
-  const claims = claimsByInstance.get(supervision) ?? new Claims(supervision);
-  claimsByInstance.set(supervision, claims);
-  return claims;
-}
+export const claimsOf = oncePer((supervision: Supervision): Claims => new Claims(supervision));
 
 export function hasContainers(supervision: Supervision): boolean {
   const { all, starting } = claimsOf(supervision);

@@ -1,13 +1,13 @@
 // The daemon's own requests to a container engine, in Docker's API, which Podman serves too.
 import { once } from 'node:events';
-import { Agent, type IncomingMessage, request } from 'node:http';
+import { Agent, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 
 const PATIENCE_MS = 10_000;
 const agent = new Agent({ maxSockets: 8 });
 
 /** As much of the engine's description as is used. */
-export interface Container {
+export interface Inspection {
   Id: string;
   Name: string;
   Path: string;
@@ -35,25 +35,23 @@ export async function askEngine(
   const headers = body && { 'content-type': 'application/json' };
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const asking = request({ socketPath, method, path, headers, agent, signal }).on('error', () => {});
-  const [response] = (await once(asking.end(body && JSON.stringify(body)), 'response', { signal })) as [
-    IncomingMessage,
-  ];
-  return { status: response.statusCode as number, text: await text(response) };
+  const [response] = await once(asking.end(body && JSON.stringify(body)), 'response', { signal });
+  return { status: response.statusCode, text: await text(response) };
 }
 
-/** Undefined if the engine has no such thing. */
-async function describe<Thing>(engine: string, kind: string, name: string): Promise<Thing | undefined> {
-  const { status, text } = await askEngine(engine, 'GET', `/${kind}/${encodeURIComponent(name)}/json`);
+/** The JSON at a path. Undefined if the engine has no such thing. */
+export async function described<Thing>(engine: string, path: string): Promise<Thing | undefined> {
+  const { status, text } = await askEngine(engine, 'GET', path);
   if (status === 404) return undefined;
   if (status !== 200) throw new Error(`the engine answered with status ${status}`);
   return JSON.parse(text);
 }
 
-export const inspect = (engine: string, name: string): Promise<Container | undefined> =>
-  describe(engine, 'containers', name);
+export const inspect = (engine: string, name: string): Promise<Inspection | undefined> =>
+  described(engine, `/containers/${encodeURIComponent(name)}/json`);
 
 export const inspectExec = (engine: string, id: string): Promise<EngineExec | undefined> =>
-  describe(engine, 'exec', id);
+  described(engine, `/exec/${encodeURIComponent(id)}/json`);
 
 /** Podman does not count a paused container as running, and Docker does. */
-export const isLive = ({ State }: Container): boolean => State.Running || State.Paused || State.Restarting;
+export const isLive = ({ State }: Inspection): boolean => State.Running || State.Paused || State.Restarting;

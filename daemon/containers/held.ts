@@ -1,8 +1,9 @@
 // What only an engine can tell about whether a container, or a request, concerns a hold.
+
 import { readFileSync } from 'node:fs';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import { type Ask, inspectContainer, namesIn } from '../../policy/containers/api.ts';
+import { inspectContainer, namesIn } from '../../policy/containers/api.ts';
 import { bindsOf, stillMounted } from '../../policy/containers/covers.ts';
 import { lookupOf } from '../../policy/messages/engine.ts';
 import type { Container, ContainerMessage, HttpMessage } from '../../policy/messages/message.ts';
@@ -10,33 +11,24 @@ import { heldBelow } from '../../policy/reads/sweep.ts';
 import type { Layer } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { paced } from '../pace.ts';
+import { allHoldsOn } from '../wire/routes.ts';
 import { messageSubject } from '../wire/senders.ts';
-import { askEngine } from './engine.ts';
+import { described } from './engine.ts';
 
 /** With shorter slices, a large mount would use up its time in pauses while an agent is at work. */
 const SLICE_MS = 3;
 
-export function askerOf(engine: string): Ask {
-  return async (path) => {
-    const { status, text } = await askEngine(engine, 'GET', path);
-    if (status === 404) return undefined;
-    if (status !== 200) throw new Error(`the engine answered with status ${status}`);
-    return JSON.parse(text);
-  };
-}
-
 /** With the mounts that it has now, where the kernel shows those. Undefined if the engine has no such container. */
 export async function containerNow(engine: string, name: string): ReturnType<typeof inspectContainer> {
-  const found = await inspectContainer(name, askerOf(engine));
+  const found = await inspectContainer(name, (path) => described(engine, path));
   const table = found?.pid && orElse(undefined, () => readFileSync(`/proc/${found.pid}/mountinfo`, 'utf8'));
   return table ? { ...found, container: stillMounted(found.container, table) } : found;
 }
 
 /** Walks its mounts for files that may not be read, once and in slices, so that no verdict has to and none waits. */
-export async function withSearch({ services, where }: Supervision, container: Container): Promise<Container> {
-  const { own, others } = services.binding.holdSets.bindingOn(where);
-  const { world } = services.judge;
-  const reads = [own, ...others.values()].flatMap(({ set }) => set.paths.all).filter(({ kind }) => kind === 'read');
+export async function withSearch(supervision: Supervision, container: Container): Promise<Container> {
+  const { world } = supervision.services.judge;
+  const reads = allHoldsOn(supervision).flatMap(({ set }) => set.paths.all.filter(({ kind }) => kind === 'read'));
   if (reads.length === 0) return container;
   const sources = [...new Set(bindsOf(container, world).map(({ source }) => source))];
   const folders = sources.filter((one) => !sources.some((other) => other !== one && isWithin(one, other)));
@@ -61,7 +53,7 @@ export function containerSubject(
 export async function withNames(message: HttpMessage, engine: string): Promise<HttpMessage> {
   const path = lookupOf(message);
   if (path === undefined) return message;
-  const names = await askerOf(engine)(path)
+  const names = await described(engine, path)
     .then(namesIn)
     .catch(() => undefined);
   return { ...message, names };

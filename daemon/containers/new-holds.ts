@@ -1,20 +1,21 @@
 // Stops the containers that run already when they become able to break a hold.
+
 import { type FSWatcher, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { StopReport } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
+import { oncePer } from '../../platform/pure/memo.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { IndexedHolds } from '../../policy/attempt.ts';
 import { maskedBy } from '../../policy/containers/masks.ts';
 import type { Container } from '../../policy/messages/message.ts';
 import type { Supervision } from '../instances/supervision.ts';
+import { allHoldsOn } from '../wire/routes.ts';
 import { processLines } from '../words/phrases.ts';
 import { containerNow, containerSubject, withSearch } from './held.ts';
 import { stopContainers } from './own.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
-
-const watchersByInstance = new WeakMap<Supervision, Map<string, FSWatcher>>();
 
 function stopBreaking(
   supervision: Supervision,
@@ -36,26 +37,22 @@ export const stopHeldContainers = (supervision: Supervision, added: IndexedHolds
   stopBreaking(supervision, [added], () => true);
 
 async function stopUncovered(supervision: Supervision, path: string): Promise<void> {
-  const { own, others } = supervision.services.binding.holdSets.bindingOn(supervision.where);
   const hasPath = ({ mounts }: Container): boolean => mounts.some(({ source }) => source && isWithin(path, source));
-  const { killed, running } = await stopBreaking(supervision, [own, ...others.values()], hasPath);
+  const { killed, running } = await stopBreaking(supervision, allHoldsOn(supervision), hasPath);
   const why = `${path} was replaced, which ended the read-only mount that kept its hold`;
   if (killed.length > 0) supervision.tellAgentLater(processLines(`${why}, so these were killed:`, killed).join('\n'));
   if (running.length > 0) throw new Error(processLines(`${why}, and these still run:`, running).join('\n'));
 }
 
-function watchersOf(supervision: Supervision): Map<string, FSWatcher> {
-  const known = watchersByInstance.get(supervision);
-  if (known) return known;
+/** By the path that each watches. They are closed when the instance ends. */
+const watchersOf = oncePer((supervision: Supervision): Map<string, FSWatcher> => {
   const watchers = new Map<string, FSWatcher>();
-  watchersByInstance.set(supervision, watchers);
-  void supervision
-    .until(() => supervision.instance.end, LONGEST_TIMEOUT_MS)
-    .then(() => {
-      for (const watcher of watchers.values()) watcher.close();
-    });
+  const ended = supervision.until(() => supervision.instance.end, LONGEST_TIMEOUT_MS);
+  void ended.then(() => {
+    for (const watcher of watchers.values()) watcher.close();
+  });
   return watchers;
-}
+});
 
 /** The kernel drops a mount when its path is replaced from outside, as a person's editor does. */
 export function watchCovers(supervision: Supervision, { mounts }: Container): void {

@@ -1,11 +1,13 @@
 // What a move, a stop or a new hold does to an instance's containers and execs. Only the engine's word counts as done.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ProcessView, StopReport } from '../../model/records.ts';
 import { messageOf } from '../../platform/failure.ts';
+import { getOrMake } from '../../platform/pure/memo.ts';
 import { merged } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { type Claim, claimsOf, isSameRun } from './claims.ts';
-import { askEngine, type Container, inspect, inspectExec, isLive } from './engine.ts';
+import { askEngine, type Inspection, inspect, inspectExec, isLive } from './engine.ts';
 import { signalExecs } from './execs.ts';
 
 const START_PATIENCE_MS = 10_000;
@@ -17,7 +19,7 @@ const RESTART_MS = 1500;
 const LOOK_AGAIN_MS = 50;
 
 type Treatment = 'kill' | 'freeze' | 'list';
-type Chooser = (container: Container, engine: string) => boolean | Promise<boolean>;
+type Chooser = (container: Inspection, engine: string) => boolean | Promise<boolean>;
 
 const LISTED_AS = { kill: 'killed', freeze: 'frozen', list: 'running' } as const;
 const SIGNALS = { kill: 'KILL', freeze: 'STOP', list: '0' } as const;
@@ -27,8 +29,14 @@ const withCause = ({ pid, command }: ProcessView, cause: string): ProcessView =>
   command: `${command} (${cause})`,
 });
 
+function grouped(claims: Claim[], keyOf: (claim: Claim) => string): Claim[][] {
+  const groups = new Map<string, Claim[]>();
+  for (const claim of claims) getOrMake(groups, keyOf(claim), () => []).push(claim);
+  return [...groups.values()];
+}
+
 /** Undefined once it has ended for good. */
-async function ifLive({ engine, id }: Claim, mayRestart = true): Promise<Container | undefined> {
+async function ifLive({ engine, id }: Claim, mayRestart = true): Promise<Inspection | undefined> {
   const deadline = performance.now() + RESTART_MS;
   for (; ; await sleep(LOOK_AGAIN_MS)) {
     const now = await inspect(engine, id);
@@ -39,7 +47,7 @@ async function ifLive({ engine, id }: Claim, mayRestart = true): Promise<Contain
 }
 
 /** Asks again while the container is not as wanted, since it may have been between two runs. */
-async function insist(claim: Claim, verbs: string[], isDone: (now: Container) => boolean): Promise<void> {
+async function insist(claim: Claim, verbs: string[], isDone: (now: Inspection) => boolean): Promise<void> {
   const deadline = performance.now() + CONFIRM_PATIENCE_MS;
   for (; ; await sleep(LOOK_AGAIN_MS)) {
     let isKilled = false;
@@ -51,12 +59,6 @@ async function insist(claim: Claim, verbs: string[], isDone: (now: Container) =>
     if (!now || isDone(now)) return;
     if (performance.now() > deadline) throw new Error(`the engine did not ${verbs[0]} it`);
   }
-}
-
-async function treatContainer(claim: Claim, { State }: Container, treatment: Treatment): Promise<void> {
-  // A frozen process dies only once it is thawed.
-  if (treatment === 'kill') await insist(claim, State.Paused ? ['kill', 'unpause'] : ['kill'], () => false);
-  else if (treatment === 'freeze' && !State.Paused) await insist(claim, ['pause'], (now) => now.State.Paused);
 }
 
 async function isRunning({ engine, exec }: Claim): Promise<boolean> {
@@ -88,13 +90,13 @@ async function treatExecs(supervision: Supervision, execs: Claim[], treatment: T
   return running.length === 0 && found ? [latest] : running;
 }
 
-/** For all the claims on one container. */
+/** For all the claims on one container. Gives those that the treatment reached. */
 async function treat(
   supervision: Supervision,
   claims: Claim[],
   treatment: Treatment,
   isChosen: Chooser,
-): Promise<Partial<StopReport>> {
+): Promise<ProcessView[]> {
   const first = claims[0] as Claim;
   const mark = (some: Claim[], state: Claim['state']): void => {
     for (const claim of some) claimsOf(supervision).save({ ...claim, state });
@@ -102,27 +104,30 @@ async function treat(
   const container = await ifLive(first);
   if (!container) {
     mark(claims, 'over');
-    return {};
+    return [];
   }
-  if (!(await isChosen(container, first.engine))) return {};
+  if (!(await isChosen(container, first.engine))) return [];
   const own = claims.find((claim) => !claim.exec && isSameRun(claim, container));
   if (own) {
-    // Noted first, so that a later daemon thaws it.
-    if (treatment === 'freeze' && !container.State.Paused) mark([own], 'frozen');
-    await treatContainer(own, container, treatment);
-    if (treatment === 'kill') mark(claims, 'over');
-    return { [LISTED_AS[treatment]]: [own.view] };
+    if (treatment === 'kill') {
+      // A frozen process dies only once it is thawed.
+      await insist(own, container.State.Paused ? ['kill', 'unpause'] : ['kill'], () => false);
+      mark(claims, 'over');
+    } else if (treatment === 'freeze' && !container.State.Paused) {
+      // Noted first, so that a later daemon thaws it.
+      mark([own], 'frozen');
+      await insist(own, ['pause'], ({ State }) => State.Paused);
+    }
+    return [own.view];
   }
   const execs = claims.filter(({ exec }) => exec);
-  const userOf = ({ user, isPrivileged }: Claim): string => `${user} ${isPrivileged}`;
   const views: ProcessView[] = [];
-  for (const user of new Set(execs.map(userOf))) {
-    const group = execs.filter((each) => userOf(each) === user);
+  for (const group of grouped(execs, ({ user, isPrivileged }) => `${user} ${isPrivileged}`)) {
     if (treatment === 'freeze') mark(group.slice(-1), 'frozen');
     views.push(...(await treatExecs(supervision, group, treatment)).map(({ view }) => view));
     if (treatment === 'kill') mark(group, 'over');
   }
-  return { [LISTED_AS[treatment]]: views };
+  return views;
 }
 
 /** What could not be treated is listed as running, with the cause. */
@@ -134,20 +139,15 @@ export async function treatContainers(
   const claims = claimsOf(supervision);
   await supervision.until(() => claims.starting.size === 0, START_PATIENCE_MS);
   const starting = new Set(claims.starting.values());
-  const byContainer = new Map<string, Claim[]>();
-  for (const claim of claims.all.filter((each) => !starting.has(each))) {
-    const key = `${claim.engine} ${claim.id}`;
-    byContainer
-      .set(key, byContainer.get(key) ?? [])
-      .get(key)
-      ?.push(claim);
-  }
-  const treating = [...byContainer.values()].map((some) =>
-    treat(supervision, some, treatment, isChosen).catch((error: unknown) => {
+  const started = claims.all.filter((each) => !starting.has(each));
+  const treating = grouped(started, ({ engine, id }) => `${engine} ${id}`).map(async (some) => {
+    try {
+      return { [LISTED_AS[treatment]]: await treat(supervision, some, treatment, isChosen) };
+    } catch (error) {
       const { view } = some.find(({ exec }) => !exec) ?? (some.at(-1) as Claim);
       return { running: [withCause(view, messageOf(error))] };
-    }),
-  );
+    }
+  });
   const unanswered = [...starting].map(({ view }) => withCause(view, 'the engine is still starting it'));
   // The next move should not wait for these again.
   claims.starting.clear();

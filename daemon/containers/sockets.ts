@@ -1,20 +1,18 @@
 // Every connection to an engine's socket goes through the relay, so that the daemon learns what is started there.
+
 import { basename } from 'node:path';
+import { oncePer } from '../../platform/pure/memo.ts';
 import type { Caller } from '../../policy/callers/roles.ts';
 import { engineSocketNames } from '../../policy/messages/engine-requests.ts';
 import type { Endpoint } from '../../policy/messages/message.ts';
 import type { Supervision } from '../instances/supervision.ts';
 
-const namesByInstance = new WeakMap<Supervision, string[]>();
 const linkedTo = new Set<string>();
 
 /** Those that the gate asks about even while nothing is held. */
-export function socketNamesOf(supervision: Supervision): string[] {
-  const { agent } = supervision.roles;
-  const names = namesByInstance.get(supervision) ?? engineSocketNames(supervision.environmentOf(agent?.pid));
-  namesByInstance.set(supervision, names);
-  return names;
-}
+export const socketNamesOf = oncePer((supervision: Supervision): string[] =>
+  engineSocketNames(supervision.environmentOf(supervision.roles.agent?.pid)),
+);
 
 /** `given` is the path as the caller wrote it. Once that has been a link to the endpoint, the endpoint is known without it. */
 export function isEngineSocket(supervision: Supervision, { pid }: Caller, endpoint: Endpoint, given?: string): boolean {

@@ -7,7 +7,7 @@ import { processView } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recordedLine } from '../masking.ts';
 import { type Claim, claimsOf, isSameRun } from './claims.ts';
-import { type Container, inspect, inspectExec, isLive } from './engine.ts';
+import { type Inspection, inspect, inspectExec, isLive } from './engine.ts';
 import { vet } from './vet.ts';
 
 const CLIENT = /^(docker|podman)(-compose|-remote)?$/;
@@ -29,9 +29,9 @@ function follow(supervision: Supervision, { family }: Sender): void {
   }
 }
 
-const nameOf = ({ Name }: Container): string => Name.replace(/^\//, '');
+const nameOf = ({ Name }: Inspection): string => Name.replace(/^\//, '');
 
-function containerClaim(engine: string, container: Container): Claim {
+function containerClaim(engine: string, container: Inspection): Claim {
   const argv = ['container', `${nameOf(container)}:`, container.Path, ...(container.Args ?? [])];
   return { engine, id: container.Id, view: processView({ pid: container.State.Pid, argv }) };
 }
@@ -43,9 +43,8 @@ async function claimFor(supervision: Supervision, { route, request }: EngineQues
     const container = await inspect(engine, name);
     if (!container) return undefined;
     const earlier = claimsOf(supervision).all.find(({ id, exec }) => id === container.Id && !exec);
-    return !isLive(container) || (earlier && isSameRun(earlier, container))
-      ? containerClaim(engine, container)
-      : undefined;
+    const isOwn = !isLive(container) || (earlier && isSameRun(earlier, container));
+    return isOwn ? containerClaim(engine, container) : undefined;
   }
   const exec = await inspectExec(engine, name);
   const container = exec && (await inspect(engine, exec.ContainerID));
@@ -57,7 +56,7 @@ async function claimFor(supervision: Supervision, { route, request }: EngineQues
 }
 
 /** Undefined if the sender may start work now. */
-function objection(supervision: Supervision, { caller, family }: Sender): EngineAnswer | undefined {
+function obstacle(supervision: Supervision, { caller, family }: Sender): EngineAnswer | undefined {
   const { instance, newWork, roles } = supervision;
   if (instance.stopped) return { refusal: NO_NEW_WORK };
   // A refusal would break a command that is only frozen.
@@ -71,10 +70,10 @@ export async function answerEngineRequest(supervision: Supervision, asked: Engin
   if (['create', 'exec', 'copy', 'copy-out'].includes(request.kind)) return vet(supervision, asked);
   // The verdict is the last wait, so that a new hold is either in it or finds the claim.
   const claim = await claimFor(supervision, asked);
-  const answer = objection(supervision, route.sender) ?? (await vet(supervision, asked));
+  const answer = obstacle(supervision, route.sender) ?? (await vet(supervision, asked));
   if (answer.refusal !== undefined || answer.isEarly) return answer;
   // A move may have come meanwhile. From here on, one waits for this start.
-  const late = objection(supervision, route.sender);
+  const late = obstacle(supervision, route.sender);
   if (late || !claim) return late ?? answer;
   claimsOf(supervision).save(claim);
   claimsOf(supervision).starting.set(key, claim);

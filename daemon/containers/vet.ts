@@ -1,7 +1,8 @@
 // What becomes of a request that gives an engine work, once no held command has been found in it.
 // A new container gets read-only mounts over held paths, and masks over those that it may not read.
-// Whether those suffice is judged again from the engine's own
-// account each time that it is put to work, so it does not matter who made it, or when.
+// Whether those suffice is judged again from the engine's own account each time that the container is put to work, so
+// it does not matter who made it, or when.
+
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import type { EngineAnswer, EngineQuestion } from '../../client/relay-channel.ts';
 import { orElse } from '../../platform/system/facts.ts';
@@ -14,19 +15,12 @@ import type { Container, ContainerMessage } from '../../policy/messages/message.
 import type { Layer } from '../../policy/types.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { judgeMessage } from '../wire/judge-message.ts';
-import { holdSetOf } from '../wire/routes.ts';
+import { allHoldsOn, holdSetOf } from '../wire/routes.ts';
 import { messageSubject } from '../wire/senders.ts';
+import { described } from './engine.ts';
 import { marked } from './execs.ts';
-import { askerOf, containerNow, containerSubject, withSearch } from './held.ts';
+import { containerNow, containerSubject, withSearch } from './held.ts';
 import { watchCovers } from './new-holds.ts';
-
-async function refusalOf(
-  supervision: Supervision,
-  { route }: EngineQuestion,
-  subject: Layer<'message'>,
-): Promise<EngineAnswer> {
-  return { refusal: (await judgeMessage(supervision, route.sender, subject)).refusal };
-}
 
 /** The note is a comment in most formats of settings. Any user of a container may read it. */
 function makeMasks(stateFolder: string): void {
@@ -44,25 +38,24 @@ async function vetCreate(supervision: Supervision, asked: EngineQuestion): Promi
   const given = orElse(undefined, () => read(JSON.parse(body as string)));
   if (!given) return {};
   const { services, where } = supervision;
-  const subjectOf = (container: Container): Layer<'message'> =>
-    containerSubject(supervision, route.endpoint.address, 'create', container);
+  const engine = route.endpoint.address;
+  const subjectOf = (what: Container): Layer<'message'> => containerSubject(supervision, engine, 'create', what);
   // A pass is only looked at here. The start uses it.
   const refusing = async (container: Container): Promise<string[]> => {
     const [subject, lineage] = [subjectOf(container), () => route.sender.family];
     const attempt = { layer: 'foresight', instance: where.instance, subjects: () => [subject], lineage } as const;
     return (await services.binding.decide(where, attempt)).refused.map(({ holdId }) => holdId);
   };
-  const container = await withSearch(supervision, await requested(given.request, askerOf(route.endpoint.address)));
+  const container = await withSearch(supervision, await requested(given.request, (path) => described(engine, path)));
   const holdIds = await refusing(container);
   if (holdIds.length === 0) return {};
-  const { own, others } = services.binding.holdSets.bindingOn(where);
-  const [sets, { world }] = [[own, ...others.values()].map(({ set }) => set), services.judge];
+  const [sets, { world }] = [allHoldsOn(supervision).map(({ set }) => set), services.judge];
   const paths = keptPaths(sets, services.home, world).filter(({ holdId }) => holdIds.includes(holdId));
   const masking = readExposuresOf(container, paths, services.home, world);
   if (masking.length > 0) makeMasks(services.home);
   const covers = withMasks(coversOf([...exposuresOf(container, paths, world), ...masking]), masking);
   const covered = withCovers(container, covers);
-  if ((await refusing(covered)).length > 0) return refusalOf(supervision, asked, subjectOf(covered));
+  if ((await refusing(covered)).length > 0) return judgeMessage(supervision, route.sender, subjectOf(covered));
   return { body: JSON.stringify(given.bodyWith(covers)) };
 }
 
@@ -78,24 +71,25 @@ export async function vet(supervision: Supervision, asked: EngineQuestion): Prom
   const { container, isRunning } = found;
   const judge = async (use: ContainerMessage['use'], what: Container): Promise<EngineAnswer> => {
     const judged = use === 'copy' ? what : await withSearch(supervision, what);
-    return refusalOf(supervision, asked, containerSubject(supervision, engine, use, judged));
+    return judgeMessage(supervision, route.sender, containerSubject(supervision, engine, use, judged));
   };
   if (request.kind === 'copy') return judge('copy', reachOfCopy(container, request.path ?? '/', isRunning));
-  if (request.kind === 'copy-out')
-    return judge(
-      'copy-out',
-      reachOfCopy(isRunning ? container : unmasked(container, supervision.services.home), request.path ?? '/', true),
-    );
-  if (request.kind !== 'exec') watchCovers(supervision, container);
-  // Starting what runs already does nothing.
-  if (request.kind !== 'exec') return request.kind === 'start' && isRunning ? {} : judge('start', container);
+  if (request.kind === 'copy-out') {
+    const seen = isRunning ? container : unmasked(container, supervision.services.home);
+    return judge('copy-out', reachOfCopy(seen, request.path ?? '/', true));
+  }
+  if (request.kind !== 'exec') {
+    watchCovers(supervision, container);
+    // Starting what runs already does nothing.
+    return request.kind === 'start' && isRunning ? {} : judge('start', container);
+  }
 
   const exec = orElse(undefined, () => execRequest.parse(JSON.parse(body as string)));
   const isPrivileged = container.isPrivileged || exec === undefined || !!exec.privileged;
   const answer = await judge('exec', { ...container, isPrivileged, command: wordsIn(exec?.cmd) });
   if (answer.refusal !== undefined) return answer;
   if (exec) return { body: marked(supervision, body as string) };
-  const unread = { kind: 'unread', protocol: 'http', why: 'its command is too long, or is not in JSON' } as const;
+  const unread = { kind: 'unread', why: 'its command is too long, or is not in JSON' } as const;
   const doubted = holdSetOf(supervision).holdIds;
-  return refusalOf(supervision, asked, { ...messageSubject(supervision, unread, route.endpoint), doubted });
+  return judgeMessage(supervision, route.sender, { ...messageSubject(supervision, unread, route.endpoint), doubted });
 }

@@ -25,17 +25,16 @@ export async function judgeMessage(
   subject: Layer<'message'>,
 ): Promise<{ refusal?: string; isNews?: boolean; isClear?: boolean }> {
   const { services, where, roles, newWork } = supervision;
-  const [role, lineage] = [roles.roleOf(sender.caller), () => sender.family];
+  const role = roles.roleOf(sender.caller);
   const attempt: Attempt = {
     layer: 'effect',
     subjects: () => [subject],
-    process: senderFacts(sender),
-    lineage,
+    ...senderFacts(sender),
     isOneRequest: isRequest(subject.message),
     reach: () => (role === 'command' ? 'tree' : 'moment'),
   };
   // A standstill leaves connections alone, but a released action is new work, as its command would be.
-  if (isClosed(supervision) && !newWork.admitsChange(role, lineage)) {
+  if (isClosed(supervision) && !newWork.admitsChange(role, () => sender.family)) {
     const { matched } = await services.binding.decide(where, { ...attempt, layer: 'foresight' });
     attempt.meetsStandstill = () => matched.length > 0 && isClosed(supervision);
   }

@@ -1,11 +1,13 @@
 // The daemon's side of each instance's relay: having it started, and keeping it in line with the holds.
+
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Channel, DaemonOps, Opened, OpenRoute, RelayOps, Route } from '../../client/relay-channel.ts';
+import type { Channel, DaemonOps, Opened, OpenRoute, RelayOps } from '../../client/relay-channel.ts';
 import { messageOf } from '../../platform/failure.ts';
 import { installedFile } from '../../platform/installed.ts';
 import { instanceFolder } from '../../platform/paths.ts';
 import { isAlive, type ProcessId } from '../../platform/processes.ts';
+import { oncePer } from '../../platform/pure/memo.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import type { BindingHolds } from '../../policy/attempt.ts';
 import type { Caller } from '../../policy/callers/roles.ts';
@@ -14,7 +16,7 @@ import type { Endpoint } from '../../policy/messages/message.ts';
 import type { Subject } from '../../policy/types.ts';
 import { isEngineSocket } from '../containers/sockets.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { routeOf } from './routes.ts';
+import { type Routing, routeOf } from './routes.ts';
 import { messageSubject, senderFacts, senderOf } from './senders.ts';
 
 /** The gate gives up on an answer after 5 s. */
@@ -24,11 +26,11 @@ const END_PATIENCE_MS = 500;
 const RESTART_MS = 250;
 const KEPT_CALLERS = 16;
 
-export type RelayOptions = Pick<Route, 'protocol' | 'ifUnread' | 'holdIds'>;
+type RelayChannel = Channel<RelayOps, DaemonOps>;
 
 interface Relay {
   process?: ProcessId;
-  channel?: Channel<RelayOps, DaemonOps>;
+  channel?: RelayChannel;
   /** The holds that were last sent on `channel`, and the relay's word that it has them. */
   informed?: { holds: BindingHolds; done: Promise<void> };
   /** Those that have connected through it lately. */
@@ -37,26 +39,22 @@ interface Relay {
   places: Endpoint[];
 }
 
-const relays = new WeakMap<Supervision, Relay>();
-
 /** Tells a later daemon that there is a relay to wait for. */
 function markerOf({ services, instance }: Supervision): string {
   return join(instanceFolder(services.home, instance.id), 'relay.json');
 }
 
-export function relayOf(supervision: Supervision): Relay {
-  const marked = (): ProcessId => JSON.parse(readFileSync(markerOf(supervision), 'utf8'));
-  const relay = relays.get(supervision) ?? { process: orElse(undefined, marked), callers: [], places: [] };
-  relays.set(supervision, relay);
-  return relay;
-}
+export const relayOf = oncePer((supervision: Supervision): Relay => {
+  const process = orElse(undefined, () => JSON.parse(readFileSync(markerOf(supervision), 'utf8')));
+  return { process, callers: [], places: [] };
+});
 
 export function runningRelay(supervision: Supervision): ProcessId | undefined {
   const { process } = relayOf(supervision);
   return process && isAlive(process) ? process : undefined;
 }
 
-export function adoptRelay(supervision: Supervision, { pid, start }: ProcessId, channel: Relay['channel']): void {
+export function adoptRelay(supervision: Supervision, { pid, start }: ProcessId, channel: RelayChannel): void {
   mkdirSync(dirname(markerOf(supervision)), { recursive: true, mode: 0o700 });
   writeFileSync(markerOf(supervision), JSON.stringify({ pid, start }), { mode: 0o600 });
   Object.assign(relayOf(supervision), { process: { pid, start }, channel, informed: undefined });
@@ -68,33 +66,18 @@ async function isNowHeld(supervision: Supervision, route: OpenRoute, newHolds: s
   const { sender, endpoint, named, unreadTo } = route;
   const wanted = unreadTo && (await routeOf(supervision, sender.caller.pid, unreadTo));
   if (wanted?.holdIds.some((id) => newHolds.includes(id))) return true;
-  const subjects = (): Subject[] => [
-    // A name that the client gave tells its server from the others at that address.
-    ...(named.some((each) => each.endpoint.address === endpoint.address)
-      ? []
-      : [{ layer: 'connect', ...endpoint } as const]),
-    ...named.map((each) => messageSubject(supervision, each.message, each.endpoint)),
-  ];
-  const attempt = {
-    layer: 'running',
-    newHolds,
-    subjects,
-    process: senderFacts(sender),
-    lineage: () => sender.family,
-  } as const;
+  const subjects: Subject[] = named.map((each) => messageSubject(supervision, each.message, each.endpoint));
+  // A name that the client gave tells its server from the others at that address.
+  const isNamed = named.some((each) => each.endpoint.address === endpoint.address);
+  if (!isNamed) subjects.unshift({ layer: 'connect', ...endpoint });
+  const attempt = { layer: 'running', newHolds, subjects: () => subjects, ...senderFacts(sender) } as const;
   return (await supervision.services.binding.decide(supervision.where, attempt)).refusal !== undefined;
 }
 
-async function inform(
-  supervision: Supervision,
-  channel: NonNullable<Relay['channel']>,
-  holds: BindingHolds,
-): Promise<void> {
+async function inform(supervision: Supervision, channel: RelayChannel, holds: BindingHolds): Promise<void> {
   const all = [holds.own, ...holds.others.values()];
-  const [interest, ids] = [
-    interestOf(all.map(({ set }) => set)),
-    all.flatMap((each) => each.holds.map(({ id }) => id)),
-  ];
+  const interest = interestOf(all.map(({ set }) => set));
+  const ids = all.flatMap((each) => each.holds.map(({ id }) => id));
   const { newHolds, routes, places } = await channel.ask('inform', { interest, ids }, PATIENCE_MS);
   relayOf(supervision).places = places;
   const held: number[] = [];
@@ -132,7 +115,7 @@ export async function openRelay(
   supervision: Supervision,
   caller: Caller,
   endpoint: Endpoint,
-  options: RelayOptions,
+  routing: Routing,
 ): Promise<Opened> {
   const relay = relayOf(supervision);
   if (!relay.channel && !runningRelay(supervision)) installedFile('relay.cjs');
@@ -146,7 +129,7 @@ export async function openRelay(
   await informRelay(supervision);
   relay.callers = [...relay.callers.filter(({ pid }) => pid !== caller.pid), caller].slice(-KEPT_CALLERS);
   const sender = senderOf(supervision, caller);
-  const route = { sender, endpoint, isEngine: isEngineSocket(supervision, caller, endpoint), ...options };
+  const route = { sender, endpoint, isEngine: isEngineSocket(supervision, caller, endpoint), ...routing };
   const opened = await channel.ask('open', route, PATIENCE_MS).catch((error: unknown) => {
     throw new Error(`the relay ${messageOf(error)}`);
   });

@@ -3,10 +3,13 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Route } from '../../client/relay-channel.ts';
 import { isAlive, readArgv } from '../../platform/processes.ts';
-import { BoundedMap } from '../../platform/pure/bounded-map.ts';
+import { BoundedMap, ExpiringMap } from '../../platform/pure/bounded-map.ts';
+import { oncePer } from '../../platform/pure/memo.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { system } from '../../platform/system.ts';
+import type { IndexedHolds } from '../../policy/attempt.ts';
 import { EVERY_HOST } from '../../policy/effects/hosts.ts';
 import type { HoldSet } from '../../policy/match/hold-set.ts';
 import { databaseOf, holdsJudgedAtExec } from '../../policy/messages/clients.ts';
@@ -19,7 +22,7 @@ import {
   reachedByClient,
 } from '../../policy/messages/endpoints.ts';
 import { takesNoAuthority } from '../../policy/messages/hosts.ts';
-import type { Endpoint, Protocol } from '../../policy/messages/message.ts';
+import type { Endpoint } from '../../policy/messages/message.ts';
 import type { Settings } from '../../policy/messages/settings.ts';
 import { isAgentItself } from '../decisions/ancestry.ts';
 import type { Supervision } from '../instances/supervision.ts';
@@ -31,18 +34,24 @@ const FRESH_ADDRESSES_MS = 5000;
 const LOOKUP_PATIENCE_MS = 250;
 const MOST_REMEMBERED = 1024;
 
-export interface Route {
-  protocol: Protocol;
-  ifUnread: HeldEndpoint['ifUnread'];
-  /** The holds that concern the connection. */
-  holdIds: string[];
-}
+/** How the relay is to read a connection. */
+export type Routing = Required<Pick<Route, 'protocol' | 'ifUnread' | 'holdIds'>>;
 
-const endpointsBySet = new WeakMap<HoldSet, Map<number, { endpoints: HeldEndpoint[]; at: number; exec: unknown }>>();
+/** By pid: the endpoints of a set of holds, and the exec whose settings gave them. */
+const endpointsByPid = oncePer(
+  (_: HoldSet) =>
+    new ExpiringMap<number, { endpoints: HeldEndpoint[]; exec: unknown }>(MOST_REMEMBERED, SAME_SETTINGS_MS),
+);
 const lookups = new BoundedMap<string, { at: number; done: Promise<unknown> }>(MOST_REMEMBERED);
 
 export const holdSetOf = ({ services, where }: Supervision): HoldSet =>
   services.binding.holdSets.bindingOn(where).own.set;
+
+/** Those of the instance's own project, and then those of the others. */
+export function allHoldsOn({ services, where }: Supervision): IndexedHolds[] {
+  const { own, others } = services.binding.holdSets.bindingOn(where);
+  return [own, ...others.values()];
+}
 
 export const hasWire = ({ backend, instance }: Supervision): boolean => backend.seesEffects && instance.launch.effects;
 
@@ -55,16 +64,15 @@ function settingsOf(supervision: Supervision, pid: number): Settings {
 
 function endpointsFor(supervision: Supervision, pid: number): HeldEndpoint[] {
   const set = holdSetOf(supervision);
-  const known = endpointsBySet.get(set) ?? new BoundedMap(MOST_REMEMBERED);
-  endpointsBySet.set(set, known);
+  const known = endpointsByPid(set);
   const [last, exec] = [known.get(pid), supervision.execs.get(pid)];
-  if (last && last.exec === exec && performance.now() - last.at < SAME_SETTINGS_MS) return last.endpoints;
+  if (last && last.exec === exec) return last.endpoints;
   // The agent's connection to its model does not even pass the relay for a hold on every host.
   const spared = set.hosts.filter(({ host }) => host === EVERY_HOST && isAgentItself(supervision, pid));
   const endpoints = endpointsOf(set, settingsOf(supervision, pid)).filter(
     (each) => !spared.some(({ holdId }) => holdId === each.holdId),
   );
-  known.set(pid, { endpoints, at: performance.now(), exec });
+  known.set(pid, { endpoints, exec });
   return endpoints;
 }
 
@@ -114,7 +122,7 @@ export async function unjudgedAt(
   return held.every(({ holdId }) => judged.includes(holdId)) ? [] : held;
 }
 
-export function routeTo(held: HeldEndpoint[]): Route | undefined {
+export function routeTo(held: HeldEndpoint[]): Routing | undefined {
   // A server that is known by its host or its program says more of the protocol than a usual port does.
   const first = held.findLast(({ host }) => host !== undefined) ?? held[0];
   if (!first) return undefined;
@@ -126,6 +134,6 @@ export function routeTo(held: HeldEndpoint[]): Route | undefined {
 }
 
 /** For the host that a client names to a proxy or in TLS. Undefined when no hold concerns it. */
-export async function routeOf(supervision: Supervision, pid: number, endpoint: Endpoint): Promise<Route | undefined> {
+export async function routeOf(supervision: Supervision, pid: number, endpoint: Endpoint): Promise<Routing | undefined> {
   return routeTo(await heldAt(supervision, pid, endpoint));
 }

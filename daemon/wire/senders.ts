@@ -21,7 +21,7 @@ export function messageSubject(supervision: Supervision, message: Message, endpo
 }
 
 /** The sender may have ended, and left the connection to a child. */
-export function senderFacts({ caller, cwd }: Sender): Attempt['process'] {
+export function senderFacts({ caller, family, cwd }: Sender): Pick<Attempt, 'process' | 'lineage'> {
   const facts = processFacts(caller.pid);
-  return facts && { ...facts, cwd: () => cwd };
+  return { process: facts && { ...facts, cwd: () => cwd }, lineage: () => family };
 }

@@ -1,5 +1,7 @@
 // What went to a server unread although a hold may concern it, for `status`.
+
 import type { Unread } from '../../client/relay-channel.ts';
+import { oncePer } from '../../platform/pure/memo.ts';
 import { showServer } from '../../policy/messages/findings.ts';
 import type { Endpoint } from '../../policy/messages/message.ts';
 import { InstanceLog } from '../instances/instance-log.ts';
@@ -8,16 +10,10 @@ import { recorded } from '../masking.ts';
 
 const MOST_LISTED = 50;
 
-const lists = new WeakMap<Supervision, { log: InstanceLog<Unread>; listed: Unread[] }>();
-
-function listOf(supervision: Supervision): { log: InstanceLog<Unread>; listed: Unread[] } {
-  const known = lists.get(supervision);
-  if (known) return known;
-  const log = new InstanceLog<Unread>(supervision.services.home, supervision.instance.id, 'unread');
-  const list = { log, listed: [...log.batches()].flat() };
-  lists.set(supervision, list);
-  return list;
-}
+const listOf = oncePer(({ services, instance }: Supervision): { log: InstanceLog<Unread>; listed: Unread[] } => {
+  const log = new InstanceLog<Unread>(services.home, instance.id, 'unread');
+  return { log, listed: [...log.batches()].flat() };
+});
 
 export function unreadIn(supervision: Supervision): Unread[] {
   return listOf(supervision).listed;

@@ -4,26 +4,24 @@ import * as z from 'zod';
 import type { Container, Mount } from '../messages/kinds.ts';
 import type { Bind } from './covers.ts';
 
-const text = z.string().nullish();
-const texts = z.array(z.string()).nullish();
-const flag = z.boolean().nullish();
+export const text = z.string().nullish();
+export const texts = z.array(z.string()).nullish();
+export const flag = z.boolean().nullish();
 /** The engine takes one word for a list of it. */
 const words = z.union([z.string(), z.array(z.string())]).nullish();
 const volumeOptions = z.record(z.string(), z.string()).nullish();
 
+const requestedMount = z.looseObject({
+  Type: text,
+  Source: text,
+  Target: z.string(),
+  ReadOnly: flag,
+  VolumeOptions: z.looseObject({ DriverConfig: z.looseObject({ Options: volumeOptions }).nullish() }).nullish(),
+});
+
 const hostConfig = z.looseObject({
   Binds: texts,
-  Mounts: z
-    .array(
-      z.looseObject({
-        Type: text,
-        Source: text,
-        Target: z.string(),
-        ReadOnly: flag,
-        VolumeOptions: z.looseObject({ DriverConfig: z.looseObject({ Options: volumeOptions }).nullish() }).nullish(),
-      }),
-    )
-    .nullish(),
+  Mounts: z.array(requestedMount).nullish(),
   VolumesFrom: texts,
   Tmpfs: z.record(z.string(), z.unknown()).nullish(),
   Privileged: flag,
@@ -62,7 +60,7 @@ const inspection = z.object({
 });
 
 /** Gives the engine's answer to a GET, or undefined if it has no such thing. */
-export type Ask = (path: string) => Promise<unknown>;
+export type Describe = (path: string) => Promise<unknown>;
 
 interface Inspected {
   container: Container;
@@ -83,8 +81,8 @@ const mountAt = (target: string, source: string | undefined, isReadOnly: boolean
 const deviceOf = (options: z.infer<typeof volumeOptions>): string | undefined =>
   /(^|,)r?bind(,|$)/.test(options?.o ?? '') ? options?.device : undefined;
 
-async function volumeSource(name: string | null | undefined, ask: Ask): Promise<string | undefined> {
-  const volume = name ? await ask(`/volumes/${encodeURIComponent(name)}`) : undefined;
+async function volumeSource(name: string | null | undefined, describe: Describe): Promise<string | undefined> {
+  const volume = name ? await describe(`/volumes/${encodeURIComponent(name)}`) : undefined;
   return volume === undefined ? undefined : deviceOf(z.object({ Options: volumeOptions }).parse(volume).Options);
 }
 
@@ -95,13 +93,17 @@ const mayMount = (config: HostConfig | null | undefined): boolean =>
   !!config?.Privileged || !!config?.CapAdd?.some((name) => /^((CAP_)?SYS_ADMIN|ALL)$/i.test(name));
 
 /** Undefined if the engine has no such container. */
-export async function inspectContainer(name: string, ask: Ask): Promise<Inspected | undefined> {
-  const answer = await ask(`/containers/${encodeURIComponent(name)}/json`);
+export async function inspectContainer(name: string, describe: Describe): Promise<Inspected | undefined> {
+  const answer = await describe(`/containers/${encodeURIComponent(name)}/json`);
   if (answer === undefined) return undefined;
   const { Name, Path, Args, Config, State, HostConfig, Mounts } = inspection.parse(answer);
   const mounts = await Promise.all(
     (Mounts ?? []).map(async ({ Type, Name: volume, Source, Destination, RW }) =>
-      mountAt(Destination, Type === 'volume' ? await volumeSource(volume, ask) : Source || undefined, RW === false),
+      mountAt(
+        Destination,
+        Type === 'volume' ? await volumeSource(volume, describe) : Source || undefined,
+        RW === false,
+      ),
     ),
   );
   // Podman repeats a command of one word in `Args`.
@@ -135,19 +137,19 @@ function splitBind(bind: string): { source?: string; target: string; options: st
 }
 
 /** The container that the request would make, apart from what its image adds. */
-export async function requested(request: CreateRequest, ask: Ask): Promise<Container> {
+export async function requested(request: CreateRequest, describe: Describe): Promise<Container> {
   const config = request.HostConfig;
   const inherited = (config?.VolumesFrom ?? []).map(async (from) => {
     const [other, mode] = from.split(':') as [string, ...string[]];
-    const mounts = (await inspectContainer(other, ask))?.container.mounts ?? [];
+    const mounts = (await inspectContainer(other, describe))?.container.mounts ?? [];
     return mounts.map((mount) => ({ ...mount, isReadOnly: mount.isReadOnly || mode === 'ro' }));
   });
   const binds = (config?.Binds ?? []).map(splitBind).map(async ({ source, target, options }) => {
-    const path = source?.startsWith('/') ? source : await volumeSource(source, ask);
+    const path = source?.startsWith('/') ? source : await volumeSource(source, describe);
     return mountAt(target, path, options.includes('ro'));
   });
   const mounts = (config?.Mounts ?? []).map(async ({ Type, Source, Target, ReadOnly, VolumeOptions }) => {
-    const path = Type === 'bind' ? Source : await volumeSource(Source, ask);
+    const path = Type === 'bind' ? Source : await volumeSource(Source, describe);
     return mountAt(Target, path ?? deviceOf(VolumeOptions?.DriverConfig?.Options), !!ReadOnly);
   });
   const all = [...(await Promise.all([...inherited, ...binds, ...mounts])).flat(), ...tmpfsOf(config)];

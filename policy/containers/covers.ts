@@ -34,6 +34,14 @@ export function bindsOf({ mounts }: Container, world: World): Bind[] {
   );
 }
 
+/** The mount through which a container reaches `target`, narrowed to that path. */
+export function mountAround(target: string, mounts: Mount[]): Mount | undefined {
+  const above = mounts.filter((mount) => isWithin(target, mount.target));
+  const [nearest] = above.sort((one, other) => other.target.length - one.target.length);
+  const source = nearest?.source && join(nearest.source, relative(nearest.target, target));
+  return nearest && { source, target, isReadOnly: nearest.isReadOnly };
+}
+
 /** Whether the glob may match the path, or something above or below it. */
 function meetsGlob(held: HeldPath, path: string, world: World): boolean {
   return fitsGlob(path, held) || (world.lstat(path)?.kind !== 'file' && mayMatchBelow(path, held));
@@ -149,14 +157,7 @@ export function withCovers(container: Container, covers: Bind[]): Container {
  */
 export function reachOfCopy(container: Container, path: string, isRunning: boolean): Container {
   const to = join('/', path);
-  const [nearest] = container.mounts
-    .filter(({ target }) => isWithin(to, target))
-    .sort((one, other) => other.target.length - one.target.length);
-  const around = nearest && {
-    ...nearest,
-    source: nearest.source && join(nearest.source, relative(nearest.target, to)),
-    target: to,
-  };
+  const around = mountAround(to, container.mounts);
   const below = container.mounts.filter(({ target }) => target !== to && isWithin(target, to));
   const mounts = [...(around ? [around] : []), ...below].filter(({ isReadOnly }) => isRunning || !isReadOnly);
   return { name: container.name, mounts, isPrivileged: false };

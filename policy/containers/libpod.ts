@@ -1,28 +1,17 @@
 // A request to create a container in Podman's own API, which `podman --remote` sends.
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import type { Creation } from './api.ts';
-
-const texts = z.array(z.string()).nullish();
+import { type Creation, flag, text, texts } from './api.ts';
 
 const spec = z.looseObject({
-  image: z.string().nullish(),
+  image: text,
   entrypoint: texts,
   command: texts,
-  privileged: z.boolean().nullish(),
+  privileged: flag,
   cap_add: texts,
   volumes_from: texts,
-  mounts: z
-    .array(
-      z.looseObject({
-        destination: z.string(),
-        type: z.string().nullish(),
-        source: z.string().nullish(),
-        options: texts,
-      }),
-    )
-    .nullish(),
-  volumes: z.array(z.looseObject({ Name: z.string().nullish(), Dest: z.string(), Options: texts })).nullish(),
+  mounts: z.array(z.looseObject({ destination: z.string(), type: text, source: text, options: texts })).nullish(),
+  volumes: z.array(z.looseObject({ Name: text, Dest: z.string(), Options: texts })).nullish(),
 });
 
 export function libpodCreation(body: unknown): Creation {

@@ -8,7 +8,7 @@ import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import type { Container, Mount } from '../messages/kinds.ts';
 import { heldBelow, type Met } from '../reads/sweep.ts';
 import type { World } from '../types.ts';
-import { type Bind, bindsOf, type Exposure, hardLinksIn } from './covers.ts';
+import { type Bind, bindsOf, type Exposure, hardLinksIn, mountAround } from './covers.ts';
 
 const NARROW = 'mount only the folders that the container needs';
 const FOLDER = 'mask';
@@ -23,11 +23,8 @@ const isMask = ({ source }: Mount, stateFolder: string): boolean =>
 
 /** The path of this machine that a mount hides, if it is a mask. */
 export function maskedBy(mount: Mount, mounts: Mount[], stateFolder: string): string | undefined {
-  const [nearest] = mounts
-    .filter(({ target }) => target !== mount.target && isWithin(mount.target, target))
-    .sort((one, other) => other.target.length - one.target.length);
-  if (!isMask(mount, stateFolder) || nearest?.source === undefined) return undefined;
-  return join(nearest.source, relative(nearest.target, mount.target));
+  const others = mounts.filter(({ target }) => target !== mount.target);
+  return isMask(mount, stateFolder) ? mountAround(mount.target, others)?.source : undefined;
 }
 
 /** Podman copies from a stopped container through this machine's own folders, where no mask is. */
@@ -74,23 +71,18 @@ export function readExposuresOf(
 ): Masking[] {
   const masks = masksIn(stateFolder);
   const exposure = (bind: Bind, { held, path }: Met): Masking | [] => {
-    const { holdId, step } = held;
+    const found = (why: string): Masking => ({ holdId: held.holdId, step: held.step, why });
     const through = `through its mount ${bind.source}:${bind.target}`;
     if (path === undefined)
-      return {
-        holdId,
-        step,
-        why: `the container may read ${showPath(held)} ${through}, which is too large to search; ${NARROW}`,
-      };
+      return found(`the container may read ${showPath(held)} ${through}, which is too large to search; ${NARROW}`);
     const why = `the container could read ${path} ${through}`;
     const kind = world.lstat(path)?.kind;
     // What a link leads to is held, and is masked where it is.
     if (kind === 'link') return [];
-    if (path === bind.source) return { holdId, step, why: `${why}; leave that out` };
-    if (container.isPrivileged)
-      return { holdId, step, why: `${why}, and a privileged container can undo a mask; drop that privilege` };
+    if (path === bind.source) return found(`${why}; leave that out`);
+    if (container.isPrivileged) return found(`${why}, and a privileged container can undo a mask; drop that privilege`);
     const covers = coversFor(bind, path, container, kind === 'folder' ? masks.folder : masks.file);
-    return covers.length > 0 ? { holdId, step, why, covers, mask: covers.at(-1) } : [];
+    return covers.length > 0 ? { ...found(why), covers, mask: covers.at(-1) } : [];
   };
   const otherNames = (bind: Bind, held: WithHold<HeldPath>): Met[] =>
     hardLinksIn({ ...bind, isReadOnly: false }, held, world)?.map(({ path }) => ({ held, path })) ?? [{ held }];

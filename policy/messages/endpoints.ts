@@ -1,6 +1,8 @@
 // Which connections an open hold concerns. Only these go through the relay.
+
 import { isIP } from 'node:net';
 import { basename } from 'node:path';
+import { oncePer } from '../../platform/pure/memo.ts';
 import { EVERY_HOST, hostsReached } from '../effects/hosts.ts';
 import type { Action } from '../grammar/action.ts';
 import type { HeldCommand } from '../holds/stored-hold.ts';
@@ -12,12 +14,11 @@ import {
   clusterServers,
   type Database,
   databaseServers,
-  engineServer,
   engineServers,
   forgeServers,
-  npmServers,
+  npmUrls,
   proxyServers,
-  pypiServers,
+  pypiUrls,
   remoteServers,
   type Server,
   type Settings,
@@ -52,22 +53,14 @@ const NAMING_PORTS = [443, 80];
 /** Kerberos, LDAP and the like, which a client may ask before it connects to its server. */
 const LOGIN_PORTS = [80, 88, 389, 443, 636];
 const LOGIN_SOCKET = /\/(sss|systemd|dbus|winbindd?|nslcd|\.heim_[^/]*)(\/|$)/;
-const LISTENERS = new Map<string, ServiceName>([
-  ['postgres', 'postgres'],
-  ['postmaster', 'postgres'],
-  ['pgbouncer', 'postgres'],
-  ['mysqld', 'mysql'],
-  ['mariadbd', 'mysql'],
-  ['redis-server', 'redis'],
-  ['valkey-server', 'redis'],
-]);
-export const DATABASE_PROGRAMS = [...LISTENERS.keys()];
-const SOCKET_NAMES: [RegExp, ServiceName][] = [
-  [/^\.s\.PGSQL\.\d+$/, 'postgres'],
-  [/^(mysqld?|mariadbd?)\.sock$/, 'mysql'],
-  [/^(redis|valkey)(-server)?\.sock$/, 'redis'],
-  [/^(docker(\.raw)?|podman)\.sock$/, 'engine'],
+/** How a server of this machine is known: by its program, or by the name of its socket. */
+const LOCAL_SERVERS: { service: ServiceName; programs: string[]; socket: RegExp }[] = [
+  { service: 'postgres', programs: ['postgres', 'postmaster', 'pgbouncer'], socket: /^\.s\.PGSQL\.\d+$/ },
+  { service: 'mysql', programs: ['mysqld', 'mariadbd'], socket: /^(mysqld?|mariadbd?)\.sock$/ },
+  { service: 'redis', programs: ['redis-server', 'valkey-server'], socket: /^(redis|valkey)(-server)?\.sock$/ },
+  { service: 'engine', programs: [], socket: /^(docker(\.raw)?|podman)\.sock$/ },
 ];
+export const DATABASE_PROGRAMS = LOCAL_SERVERS.flatMap(({ programs }) => programs);
 
 const namesIn = ({ targets }: Action, role: string): string[] =>
   targets[role]?.flatMap((target) => (target.kind === 'name' ? target.value : [])) ?? [];
@@ -112,25 +105,19 @@ const SERVICES: Record<ServiceName, Service> = {
     protocol: 'http',
     isPublic: true,
     does: ({ family, verb }) => family === 'npm' && /^((un)?publish|deprecate|dist-tag|owner|access)/.test(verb),
-    servers: (_, settings, urls) => [...npmServers(settings), ...urls.flatMap(webServers)],
+    servers: (_, settings, urls) => [...npmUrls(settings), ...urls].flatMap(webServers),
   },
   pypi: {
     protocol: 'http',
     isPublic: true,
     does: ({ family }) => family === 'pypi',
-    servers: (action, settings, urls) => [
-      ...pypiServers(settings),
-      ...[...urls, ...namesIn(action, 'repository')].flatMap(webServers),
-    ],
+    servers: (action, settings, urls) =>
+      [...pypiUrls(settings), ...urls, ...namesIn(action, 'repository')].flatMap(webServers),
   },
   engine: {
     protocol: 'http',
     does: ({ family }) => family === 'docker',
-    servers: (_, settings, urls) => [
-      ...engineServers(settings),
-      ...urls.flatMap(engineServer),
-      { host: LOCAL, port: 0 },
-    ],
+    servers: (_, settings, urls) => [...engineServers(settings, urls), { host: LOCAL, port: 0 }],
   },
   cluster: {
     protocol: 'http',
@@ -159,14 +146,12 @@ interface Concern {
   urls: string[];
 }
 
-const concernsBySet = new WeakMap<HoldSet, Concern[]>();
-
 /** A hold that names a wrapper, a pipe, another machine or a program's option is about a way to run a command. */
 export function isComparable({ under, into, on, options }: HeldCommand): boolean {
   return (under ?? into ?? on ?? options) === undefined;
 }
 
-function findConcerns({ commands }: HoldSet): Concern[] {
+const concernsOf = oncePer(({ commands }: HoldSet): Concern[] => {
   const concerns = new Map<string, Concern>();
   for (const { holdId, actions = [], words } of commands.all.filter(isComparable)) {
     const urls = words.flatMap((word) => /\b[a-z]+:\/\/\S+/.exec(word)?.[0] ?? []);
@@ -181,13 +166,7 @@ function findConcerns({ commands }: HoldSet): Concern[] {
     }
   }
   return [...concerns.values()];
-}
-
-function concernsOf(set: HoldSet): Concern[] {
-  const concerns = concernsBySet.get(set) ?? findConcerns(set);
-  concernsBySet.set(set, concerns);
-  return concerns;
-}
+});
 
 /** The services at which these holds have connections read. */
 export function servicesOf(set: HoldSet): ServiceName[] {
@@ -258,10 +237,10 @@ export function endpointsAt(
   });
   const local = endpoints.filter((each) => each.host === LOCAL && (each.port === 0 || port === 0));
   if (local.length === 0 || (port !== 0 && !isThisMachine(address))) return listed;
-  const byName = port === 0 ? SOCKET_NAMES.find(([name]) => name.test(basename(address)))?.[1] : undefined;
+  const byName = port === 0 ? LOCAL_SERVERS.find(({ socket }) => socket.test(basename(address))) : undefined;
   const program = byName || local.every(({ service }) => service === 'engine') ? undefined : listener();
-  const found = byName ?? (program && LISTENERS.get(program));
-  return [...listed, ...local.filter(({ service }) => service === found)];
+  const found = byName ?? LOCAL_SERVERS.find(({ programs }) => program && programs.includes(program));
+  return [...listed, ...local.filter(({ service }) => service === found?.service)];
 }
 
 /** A database's own client may be told of any server, as by a service file or `\connect`. */

@@ -1,18 +1,17 @@
 // Docker's Engine API, and Podman's own paths beside it. A request becomes the words of the command that sends it, and
 // docker's grammar says what those do.
 
-import { known } from '../../parser/words.ts';
 import type { Action, Target } from '../grammar/action.ts';
 import { completed, withTargets } from '../grammar/engine.ts';
 import { named, parseUrl, unknownFact, urlPath, urlServer } from '../grammar/targets.ts';
 import { docker } from '../programs/docker/grammar.ts';
 import { decoded } from '../programs/forges/rest.ts';
 import type { World } from '../types.ts';
+import { asCommand, forbidden } from './as-command.ts';
 import type { HttpMessage, HttpRefusal, HttpService, Origin } from './message.ts';
-import { forbidden } from './stores/as-command.ts';
 
 /** `name` is what the pattern has captured. */
-type Route = [request: RegExp, words: (name: string, query: URLSearchParams) => string[]];
+type RequestRule = [request: RegExp, words: (name: string, query: URLSearchParams) => string[]];
 
 const PREFIX = /^(?:\/v\d+\.[\w.-]+)?(?:\/libpod)?/;
 const USUAL_PORTS = [2375, 2376];
@@ -44,13 +43,13 @@ function prune(kind: string, query: URLSearchParams): string[] {
   return [kind, 'prune', ...(isAll ? ['--all'] : flag(query, '--all', 'all')), ...flag(query, '--volumes', 'volumes')];
 }
 
-const ROUTES: Route[] = [
+const RULES: RequestRule[] = [
   [/^DELETE \/images\/remove$/, (_, query) => [...removal('image', query), ...query.getAll('images')]],
   ...['volume', 'container', 'image', 'network', 'service'].map(
-    (kind): Route => [new RegExp(`^DELETE /${kind}s/(.+)$`), (name, query) => [...removal(kind, query), name]],
+    (kind): RequestRule => [new RegExp(`^DELETE /${kind}s/(.+)$`), (name, query) => [...removal(kind, query), name]],
   ),
   ...['stop', 'kill', 'restart', 'exec'].map(
-    (verb): Route => [new RegExp(`^POST /containers/(.+)/${verb}$`), (name) => ['container', verb, '--', name]],
+    (verb): RequestRule => [new RegExp(`^POST /containers/(.+)/${verb}$`), (name) => ['container', verb, '--', name]],
   ),
   [/^POST \/(volume|container|image|network)s\/prune$/, prune],
   [/^POST \/build\/prune$/, (_, query) => prune('builder', query)],
@@ -65,7 +64,7 @@ function wordsOf(message: HttpMessage, name?: string): string[] | undefined {
   const url = message.method === 'GET' ? undefined : parseUrl(message.url);
   if (!url) return undefined;
   const request = `${message.method} ${pathOf(url)}`;
-  for (const [pattern, words] of ROUTES) {
+  for (const [pattern, words] of RULES) {
     const match = pattern.exec(request);
     if (match) return words(name ?? (match[1] as string), url.searchParams);
   }
@@ -83,12 +82,9 @@ export function lookupOf(message: HttpMessage): string | undefined {
 function hostsOf({ url: text }: HttpMessage, { endpoint, env }: Origin, world: World): string[] | undefined {
   const url = parseUrl(text) as URL;
   const isSocket = endpoint?.port === 0;
-  const own = [env.DOCKER_HOST, env.CONTAINER_HOST].filter((host): host is string => {
-    const given = host === undefined ? undefined : parseUrl(host);
-    return (
-      !!given && (isSocket ? world.realPath(given.pathname) === endpoint.address : urlServer(given) === urlServer(url))
-    );
-  });
+  const leadsThere = (given: URL | undefined): boolean =>
+    !!given && (isSocket ? world.realPath(given.pathname) === endpoint.address : urlServer(given) === urlServer(url));
+  const own = [env.DOCKER_HOST, env.CONTAINER_HOST].flatMap((host) => (host && leadsThere(parseUrl(host)) ? host : []));
   if (isSocket) return [...own, `unix://${endpoint.address}`];
   const isEngine = own.length > 0 || USUAL_PORTS.includes(Number(url.port)) || /^\/v1\.\d\d\//.test(url.pathname);
   return isEngine ? [...own, `tcp://${url.host}`] : undefined;
@@ -116,12 +112,8 @@ export const engineService: HttpService = {
     const words = wordsOf(message);
     const hosts = words && hostsOf(message, origin, world);
     if (!words || !hosts) return [];
-    const { cwd, env } = origin;
-    const call = { program: 'docker', cwd, env, unknownEnv: [], stdin: { from: 'inherited' as const } };
     const spellings = [words, ...(message.names ?? []).map((name) => wordsOf(message, name) ?? words)];
-    const actions = spellings.flatMap(
-      (each) => docker.read({ ...call, args: each.map(known) }, world, 'attempt')?.actions ?? [],
-    );
+    const actions = spellings.flatMap((each) => asCommand(docker, each, world, origin.cwd, origin.env));
     return actions.map((action) => {
       const contexts = action.targets.engine?.filter((each) => each.kind !== 'name' || !each.value.includes('://'));
       const engine = [...new Set(hosts)].map(named).concat(contexts ?? []);

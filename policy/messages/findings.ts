@@ -10,6 +10,7 @@ import type { HoldSet } from '../match/hold-set.ts';
 import { repeatsStatement } from '../match/match-command.ts';
 import { withVariables } from '../match/variables.ts';
 import type { Layer, World } from '../types.ts';
+import { isComparable } from './endpoints.ts';
 import { hostFindings } from './hosts.ts';
 import { actionsOfMessage } from './index.ts';
 import { isMadeUnder } from './made.ts';
@@ -51,10 +52,7 @@ export function showMessage({ message, endpoint }: Pick<Layer<'message'>, 'messa
 
 function commandFindings(subject: Layer<'message'>, set: HoldSet, world: World): Finding[] {
   const { message, endpoint, cwd, env } = subject;
-  // A hold that names a wrapper, a pipe, another machine or a program's option is about a way to run a command.
-  const commands = set.commands.all.filter(
-    ({ actions, under, into, on, options }) => actions && (under ?? into ?? on ?? options) === undefined,
-  );
+  const commands = set.commands.all.filter((held) => held.actions && isComparable(held));
   const attempts = commands.length > 0 ? actionsOfMessage(message, subject, world) : [];
   if (attempts.length === 0) return [];
   const call: ProgramCall = { program: message.kind, args: [], cwd, env, unknownEnv: [], stdin: { from: 'inherited' } };

@@ -1,8 +1,10 @@
 // What a library asks of a git server, of GitHub or of GitLab.
+
 import { forgeRequest } from '../programs/forge.ts';
 import { Hidden } from '../programs/forges/values.ts';
+import { forbidden } from './as-command.ts';
 import type { HttpMessage, HttpService } from './message.ts';
-import { receivePack } from './receive-pack.ts';
+import { holdsPush, receivePack } from './receive-pack.ts';
 
 /** A commit's files come in the same JSON as the name of its branch. */
 const MOST_BYTES = 8 << 20;
@@ -14,9 +16,8 @@ const requestOf = ({ method, url }: HttpMessage): ReturnType<typeof forgeRequest
 const isUpload = ({ url }: HttpMessage): boolean => /\/releases\/\d+\/assets/.test(url);
 
 const forgeApi: HttpService = {
-  mayConcern: (message, { verbs }) =>
-    Boolean(verbs.gh ?? verbs.glab ?? verbs.git?.some((verb) => /^(?:push|)$/.test(verb))) &&
-    requestOf(message) !== undefined,
+  mayConcern: (message, interest) =>
+    Boolean(interest.verbs.gh ?? interest.verbs.glab ?? holdsPush(interest)) && requestOf(message) !== undefined,
   bodyBytes: (message) => (isUpload(message) ? 0 : MOST_BYTES),
 
   describe(message, { cwd, env }, world) {
@@ -26,14 +27,8 @@ const forgeApi: HttpService = {
 
   // Both forges' libraries show the `message` of an error, and GraphQL's show those in `errors`.
   refusal: (message, reason) =>
-    requestOf(message) && {
-      status: 403,
-      type: 'application/json',
-      body: JSON.stringify({
-        message: reason,
-        ...(/\/graphql\b/.test(message.url) && { errors: [{ message: reason }] }),
-      }),
-    },
+    requestOf(message) &&
+    forbidden({ message: reason, ...(/\/graphql\b/.test(message.url) && { errors: [{ message: reason }] }) }),
 };
 
 export const forgeServices: HttpService[] = [receivePack, forgeApi];

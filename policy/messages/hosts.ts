@@ -17,7 +17,8 @@ export function hostFindings({ message, endpoint }: Layer<'message'>, set: HoldS
   if (!endpoint?.port || (message.kind !== 'naming' && message.kind !== 'unread')) return [];
   const asked = message.kind === 'naming' ? message : undefined;
   const port = asked?.port ?? endpoint.port;
-  const named = canonicalHost(asked?.host ?? endpoint.serverName ?? '');
+  const given = asked?.host ?? endpoint.serverName;
+  const named = given === undefined ? undefined : canonicalHost(given);
   const isName = named !== undefined && !isIP(named);
   // Many names share one address. A client that gives another name than the held one is asking for another server.
   const candidates = set.hosts

@@ -7,10 +7,20 @@ import { named, parseUrl, urlPath, urlServer } from '../grammar/targets.ts';
 import type { World } from '../types.ts';
 import { engineService } from './engine.ts';
 import { forgeServices } from './forge.ts';
-import type { HttpMessage, HttpService, Interest, MessageTable, Origin } from './message.ts';
-import { storeServices } from './stores.ts';
+import type { HttpMessage, HttpRefusal, HttpService, Interest, MessageTable, Origin } from './message.ts';
+import { kubernetesService } from './stores/kubernetes.ts';
+import { npmService } from './stores/npm.ts';
+import { pypiService } from './stores/pypi.ts';
+import { s3Service } from './stores/s3.ts';
 
-const SERVICES: HttpService[] = [...forgeServices, engineService, ...storeServices];
+const SERVICES: HttpService[] = [
+  ...forgeServices,
+  engineService,
+  s3Service,
+  kubernetesService,
+  pypiService,
+  npmService,
+];
 
 /** Many servers take the method from one of these, or from the parameter `_method`, in place of the request's own. */
 const METHOD_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-override'];
@@ -65,11 +75,9 @@ function mayBeHeld(message: HttpMessage, { verbs, requests }: Interest): boolean
 function plainRequest(message: HttpMessage, { endpoint }: Origin): Action[] {
   const url = parseUrl(message.url);
   if (!url) return [];
-  const reached = endpoint?.port ? [endpoint.serverName ?? endpoint.address] : [];
-  const others = reached.flatMap(
-    (host) => parseUrl(`${host.includes(':') ? `[${host}]` : host}:${endpoint?.port}`) ?? [],
-  );
-  const servers = [...new Set([url, ...others].map(urlServer))];
+  const host = endpoint?.serverName ?? endpoint?.address;
+  const reached = host && endpoint?.port && parseUrl(`${host.includes(':') ? `[${host}]` : host}:${endpoint.port}`);
+  const servers = [...new Set([url, reached || url].map(urlServer))];
   const targets = {
     method: [named(message.method)],
     url: servers.flatMap((server) => pathsOf(message.url, url).map((path) => named(server + path))),
@@ -94,7 +102,7 @@ export function bodyBytes(message: HttpMessage, interest: Interest): number {
 }
 
 /** The response that tells the request's client why it is refused. */
-export function refusalFor(message: HttpMessage, reason: string): { status: number; type: string; body: string } {
+export function refusalFor(message: HttpMessage, reason: string): HttpRefusal {
   for (const service of SERVICES) {
     const refusal = service.refusal?.(message, reason);
     if (refusal) return refusal;

@@ -8,28 +8,22 @@ import type { Interest, Message, MessageTable, Origin } from './message.ts';
 import { redisTable } from './redis.ts';
 import { sqlTable } from './sql.ts';
 
-type Kind = Message['kind'];
-
-const TABLES: { [Each in Kind]?: MessageTable<Extract<Message, { kind: Each }>> } = {
+const TABLES: { [Kind in Message['kind']]?: MessageTable<Message> } = {
   sql: sqlTable,
   redis: redisTable,
   http: httpTable,
 };
 
-function tableOf({ kind }: Message): MessageTable<Message> | undefined {
-  return TABLES[kind];
-}
-
 /** False only if no hold of that interest could match. */
 export function mayConcern(message: Message, interest: Interest): boolean {
   if (message.kind === 'naming') return interest.hasHosts;
-  return tableOf(message)?.mayConcern(message, interest) ?? true;
+  return TABLES[message.kind]?.mayConcern(message, interest) ?? true;
 }
 
 /** The actions that a command would have if it did the same. */
 export function actionsOfMessage(message: Message, origin: Origin, world: World): Action[] {
   if (message.kind === 'forge tool') return forgeToolActions(message.name, message.input, { ...origin, world });
-  return tableOf(message)?.describe(message, origin, world) ?? [];
+  return TABLES[message.kind]?.describe(message, origin, world) ?? [];
 }
 
 /** `sets` are all that bind one instance. */

@@ -100,7 +100,6 @@ interface NamingMessage {
 /** Something that cannot be read, and so may be any message of its protocol. */
 interface UnreadMessage {
   kind: 'unread';
-  protocol?: Protocol;
   /** Completes "It cannot be read, because …". */
   why: string;
   /** Whether the client has given up by itself, as it may have without the relay. Its own output is then left alone. */

@@ -1,10 +1,12 @@
 // A push over git's smart HTTP: the ref updates that come before the pack, as gitprotocol-pack(5) lays them out.
+
 import { placeOfUrl } from '../grammar/repository-urls.ts';
 import { actionsOf } from '../grammar/summary.ts';
 import { unknownFact } from '../grammar/targets.ts';
 import { remoteNames } from '../programs/forges/changes.ts';
 import { pushesOf, type RefUpdate } from '../programs/forges/ref-updates.ts';
-import type { HttpMessage, HttpService } from './message.ts';
+import { holdsAny } from './as-command.ts';
+import type { HttpMessage, HttpService, Interest } from './message.ts';
 
 /** Room for some 8,000 ref updates. */
 const MOST_BYTES = 1 << 20;
@@ -14,6 +16,7 @@ const SERVICE = /\/git-receive-pack\/?(?:\?.*)?$/s;
 const UPDATE = /^([\da-f]{40,64}) ([\da-f]{40,64}) (.+)$/gim;
 const FLUSH = '0000';
 
+export const holdsPush = (interest: Interest): boolean => holdsAny(interest, 'git', /^(?:push|)$/);
 const isPush = ({ method, url }: HttpMessage): boolean => method === 'POST' && SERVICE.test(url);
 
 /** Undefined if the list of updates does not end within the body. */
@@ -41,7 +44,7 @@ const packet = (text: string): string => (Buffer.byteLength(text) + 4).toString(
 
 export const receivePack: HttpService = {
   headers: ['user-agent'],
-  mayConcern: (message, { verbs }) => isPush(message) && (verbs.git?.some((verb) => /^(?:push|)$/.test(verb)) ?? false),
+  mayConcern: (message, interest) => isPush(message) && holdsPush(interest),
   bodyBytes: () => MOST_BYTES,
 
   describe(message, { cwd, env }, world) {

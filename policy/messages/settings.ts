@@ -1,5 +1,7 @@
 // Where a library would look for each kind of server, going by the settings that its users already have.
+
 import { resolve } from 'node:path';
+import { getOrMake, oncePer } from '../../platform/pure/memo.ts';
 import { addressIn, urlsIn } from '../effects/connections.ts';
 import { sharedGitFolder } from '../match/command-index.ts';
 import { clustersOf } from '../programs/kubernetes/files.ts';
@@ -35,7 +37,7 @@ const DATABASES: Record<Database, { port: number; scheme: RegExp; hosts: string[
 const DOTENV_FILES = ['.env', '.env.local', '.env.development', '.env.test', '.env.production'];
 const WEB_PORTS = [443, 80];
 
-const textsRead = new WeakMap<Settings, Map<string, string[]>>();
+const textsRead = oncePer((_: Settings) => new Map<string, string[]>());
 
 /** A file that cannot be read gives the library no server either. */
 function readOrSkip({ world, cwd }: Settings, path: string): string[] {
@@ -48,11 +50,7 @@ function readOrSkip({ world, cwd }: Settings, path: string): string[] {
 }
 
 function textOf(settings: Settings, path: string | undefined): string[] {
-  if (!path) return [];
-  const read = textsRead.get(settings) ?? new Map<string, string[]>();
-  const text = read.get(path) ?? readOrSkip(settings, path);
-  textsRead.set(settings, read.set(path, text));
-  return text;
+  return path ? getOrMake(textsRead(settings), path, () => readOrSkip(settings, path)) : [];
 }
 
 const inProject = (settings: Settings, names: string[]): string[] =>
@@ -125,7 +123,7 @@ export function remoteServers(settings: Settings): Server[] {
   return [...urls, ...named].flatMap(forgeServers);
 }
 
-export function npmServers(settings: Settings): Server[] {
+export function npmUrls(settings: Settings): string[] {
   const names = ['.npmrc', '.yarnrc', '.yarnrc.yml'];
   const files = [
     ...inProject(settings, [...names, 'package.json']),
@@ -136,10 +134,10 @@ export function npmServers(settings: Settings): Server[] {
     'https://registry.yarnpkg.com',
     ...variables(settings, /^(npm_config_|yarn_).*registry/i),
     ...captured(files, /registry(?:Server)?["\s:=]+(https?:[^\s"']+)/gi),
-  ].flatMap(webServers);
+  ];
 }
 
-export function pypiServers(settings: Settings): Server[] {
+export function pypiUrls(settings: Settings): string[] {
   const files = [...inHome(settings, '.pypirc'), ...inProject(settings, ['pyproject.toml'])];
   return [
     'https://upload.pypi.org',
@@ -147,16 +145,16 @@ export function pypiServers(settings: Settings): Server[] {
     ...variables(settings, /^(TWINE_REPOSITORY_URL|UV_PUBLISH_URL|FLIT_INDEX_URL|POETRY_REPOSITORIES_\w+_URL)$/),
     ...captured(files.slice(0, -1), /^\s*repository\s*[:=]\s*(https?:\S+)/gm),
     ...captured(files, /^\s*publish-url\s*=\s*["'](https?:[^\s"']+)/gm),
-  ].flatMap(webServers);
+  ];
 }
 
-export function engineServer(url: string): Server[] {
-  if (url.startsWith('unix://')) return [{ host: url.slice('unix://'.length), port: 0 }];
-  return /^(tcp|https?):/.test(url) ? urlsIn(url).map(({ host, port = 2375 }) => ({ host, port })) : [];
-}
-
-export function engineServers(settings: Settings): Server[] {
-  return [{ port: 2375 }, { port: 2376 }, ...variables(settings, /^(DOCKER|CONTAINER)_HOST$/).flatMap(engineServer)];
+/** `urls` are those that a hold gives. */
+export function engineServers(settings: Settings, urls: string[]): Server[] {
+  const given = [...variables(settings, /^(DOCKER|CONTAINER)_HOST$/), ...urls].flatMap((url): Server[] => {
+    if (url.startsWith('unix://')) return [{ host: url.slice('unix://'.length), port: 0 }];
+    return /^(tcp|https?):/.test(url) ? urlsIn(url).map(({ host, port = 2375 }) => ({ host, port })) : [];
+  });
+  return [{ port: 2375 }, { port: 2376 }, ...given];
 }
 
 export function clusterServers(settings: Settings): Server[] {

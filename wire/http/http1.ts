@@ -154,7 +154,7 @@ export function readHttp1(connection: Connection, readHttp2: () => void): Promis
   }
 
   function* unread(head: Buffer, why: string): Coroutine {
-    const verdict = connection.judge({ kind: 'unread', protocol: 'http', why });
+    const verdict = connection.judge({ kind: 'unread', why });
     const reason = verdict && (yield* waitFor(verdict));
     if (reason !== undefined) return yield* refuse(messageOf(connection, 'GET', '/', new Map()), reason, false);
     yield* send(head);

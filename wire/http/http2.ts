@@ -144,7 +144,7 @@ export function readHttp2(connection: Connection): void {
     const to = serverOf(target);
     const answer = to && (await connection.tunnel(...to));
     if (typeof answer === 'string') return answer;
-    return connection.judge({ kind: 'unread', protocol: 'http', why: 'it is a tunnel inside HTTP/2' });
+    return connection.judge({ kind: 'unread', why: 'it is a tunnel inside HTTP/2' });
   }
 
   async function onStream(stream: ServerHttp2Stream, parsed: IncomingHttpHeaders, fields: string[]): Promise<void> {

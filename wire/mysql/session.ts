@@ -46,7 +46,7 @@ export interface Request {
   failed?(isFirst: boolean): void;
 }
 
-export const unread = (why: string): Message => ({ kind: 'unread', protocol: 'mysql', why });
+export const unread = (why: string): Message => ({ kind: 'unread', why });
 
 export class MysqlSession {
   can = 0;

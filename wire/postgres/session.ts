@@ -134,7 +134,7 @@ export class PostgresSession {
   /** The client has bound its password to the relay's certificate, so the server would only call that a failure. */
   async #endBound(): Promise<Replacement> {
     const connection = this.#connection;
-    const reason = await connection.judge({ kind: 'unread', protocol: 'postgres', why: CHANNEL_BINDING });
+    const reason = await connection.judge({ kind: 'unread', why: CHANNEL_BINDING });
     const text = reason ?? `agency-hold: this connection cannot be made, because ${CHANNEL_BINDING}`;
     connection.client.end(errorResponse('FATAL', CANNOT_CONNECT_NOW, text));
     connection.server.end();
@@ -177,7 +177,7 @@ export class PostgresSession {
   }
 
   #unread(type: Asking, why: string): Judged {
-    return this.#judged(type, { kind: 'unread', protocol: 'postgres', why }, () => this.#maker.failed());
+    return this.#judged(type, { kind: 'unread', why }, () => this.#maker.failed());
   }
 
   /** `onPassing` is given the open holds if the daemon was asked. */

@@ -79,7 +79,7 @@ export class Tls {
     const visit = `${place} ${hello === 'unreadable' ? hello : hello.ciphers}`;
     if (!protocol || this.allowedUnread.take(visit)) return void relay.splice(legs);
     const isRefused = async (why: string): Promise<boolean> =>
-      !!(await named.judge({ kind: 'unread', protocol, why, hasGivenUp: why === WHY.ownRoots }));
+      !!(await named.judge({ kind: 'unread', why, hasGivenUp: why === WHY.ownRoots }));
     if (hello === 'unreadable')
       return (await isRefused(WHY.hello)) ? endWith(legs, ALERTS.accessDenied) : void relay.splice(legs);
 

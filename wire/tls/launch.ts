@@ -1,4 +1,5 @@
 // The variables that add an instance's authority to what each of the agent's programs already trusts.
+
 import { randomUUID } from 'node:crypto';
 import {
   chmodSync,
@@ -12,6 +13,7 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { errorCode, messageOf } from '../../platform/failure.ts';
+import { getOrMake } from '../../platform/pure/memo.ts';
 import { orElse } from '../../platform/system/facts.ts';
 import { type Authority, hashedFileName, newKeys, type Signer, type Store, signerCertificate } from './authority.ts';
 
@@ -127,28 +129,17 @@ export function trustNewAuthority(
     return { ...writeBundles(env, cwd, folder, readsHttp), remove };
   } catch (error) {
     orElse(undefined, remove);
-    const result = 'so TLS connections that a hold concerns will fail in this run';
-    return {
-      env,
-      authority: [],
-      remove() {},
-      warning: `cannot write ${folder} (${errorCode(error) ?? messageOf(error)}), ${result}`,
-    };
+    const cause = errorCode(error) ?? messageOf(error);
+    const warning = `cannot write ${folder} (${cause}), so TLS connections that a hold concerns will fail in this run`;
+    return { env, authority: [], remove() {}, warning };
   }
 }
 
 /** A variable whose file cannot be read is left to fail as it would. */
 function writeBundles(env: Variables, cwd: string, folder: string, readsHttp: boolean): Trusting {
-  const authority: Authority = [];
-  const roots = new Map<string, Root>();
-  const rootFor = (store: Store): Root => {
-    const known = roots.get(JSON.stringify(store));
-    if (known) return known;
-    const root = spareRoots.pop() ?? newRoot();
-    authority.push({ name: root.name, keys: root.keys, store });
-    roots.set(JSON.stringify(store), root);
-    return root;
-  };
+  const roots = new Map<string, Root & { store: Store }>();
+  const rootFor = (store: Store): Root =>
+    getOrMake(roots, JSON.stringify(store), () => ({ ...(spareRoots.pop() ?? newRoot()), store }));
   const bundles = new Map<string, string>();
   const bundleOf = (given: string | undefined, more: Store[]): string | undefined => {
     const file = given && resolve(cwd, given);
@@ -179,6 +170,7 @@ function writeBundles(env: Variables, cwd: string, folder: string, readsHttp: bo
   // Debian's git uses GnuTLS, which finds a root only for the last two signers of a chain.
   const gitFile = env.GIT_SSL_CAINFO ? resolve(cwd, env.GIT_SSL_CAINFO) : system;
   const isGits = (store: Store): boolean => store === hashed || ('file' in store && store.file === gitFile);
+  const authority = [...roots.values()].map(({ name, keys, store }) => ({ name, keys, store }));
   authority.sort((one, other) => Number(isGits(one.store)) - Number(isGits(other.store)));
   // SCRAM's channel binding fails through any relay. `require` stays, and fails closed.
   if ((env.PGCHANNELBINDING ?? 'prefer') === 'prefer') changed.PGCHANNELBINDING = 'disable';

@@ -6,8 +6,8 @@ import { clustersOf, filesDeclaring } from '../../programs/kubernetes/files.ts';
 import { kindName } from '../../programs/kubernetes/kinds.ts';
 import { kubectl } from '../../programs/kubernetes/kubectl.ts';
 import type { World } from '../../types.ts';
+import { amended, asCommand, forbidden, jsonBody, onlyReads, pathOfRequest } from '../as-command.ts';
 import type { HttpMessage, HttpService, Origin } from '../message.ts';
-import { amended, asCommand, jsonBody, onlyReads, pathOfRequest } from './as-command.ts';
 
 interface Resource {
   namespace?: string;
@@ -22,6 +22,7 @@ const PATH =
 /** Many other servers have an `/api/v1`, so only the core group's own resources count there. */
 const CORE =
   /^(?:configmaps|endpoints|events|limitranges|namespaces|nodes|persistentvolume(?:claim)?s|pods|podtemplates|replicationcontrollers|resourcequotas|secrets|serviceaccounts|services)$/;
+const FORBIDDEN = { kind: 'Status', apiVersion: 'v1', status: 'Failure', reason: 'Forbidden', code: 403 };
 /** An API server takes no larger body. */
 const MOST_BYTES = 3 << 20;
 
@@ -104,7 +105,7 @@ function describe(message: HttpMessage, origin: Origin, world: World): Action[] 
   const resource = changedBy(message);
   if (!resource) return [];
   const { plural, part, namespace } = resource;
-  const isYaml = message.body?.isWhole && /yaml/.test(message.headers['content-type'] ?? '');
+  const isYaml = message.body?.isWhole && message.headers['content-type']?.includes('yaml');
   const body = isYaml ? yamlDocuments(message.body?.text)?.[0] : jsonBody(message);
   const name = resource.name ?? (message.method === 'POST' ? textField(body, 'metadata', 'name') : undefined);
   const context = contextsAt(message, origin, world);
@@ -137,16 +138,5 @@ export const kubernetesService: HttpService = {
   mayConcern: (message, { verbs }) => (verbs.kubectl ?? verbs.helm) !== undefined && changedBy(message) !== undefined,
   bodyBytes: (message) => (changedBy(message)?.part === 'exec' ? 0 : MOST_BYTES),
   describe,
-  refusal(message, reason) {
-    if (!changedBy(message)) return undefined;
-    const status = {
-      kind: 'Status',
-      apiVersion: 'v1',
-      status: 'Failure',
-      message: reason,
-      reason: 'Forbidden',
-      code: 403,
-    };
-    return { status: 403, type: 'application/json', body: JSON.stringify(status) };
-  },
+  refusal: (message, reason) => changedBy(message) && forbidden({ ...FORBIDDEN, message: reason }),
 };

@@ -4,8 +4,8 @@ import { field, readJson, textField } from '../../grammar/inputs.ts';
 import { named, unknownFact } from '../../grammar/targets.ts';
 import { npm } from '../../programs/npm/npm.ts';
 import type { World } from '../../types.ts';
+import { amended, asCommand, forbidden, holdsAny, jsonBody, onlyReads, pathOfRequest } from '../as-command.ts';
 import type { HttpMessage, HttpService, Origin } from '../message.ts';
-import { amended, asCommand, holdsAny, jsonBody, onlyReads, pathOfRequest } from './as-command.ts';
 
 const NAME = '((?:@[^/]+/)?[^/@]+)';
 const DIST_TAG = new RegExp(`/-/package/${NAME}/dist-tags(?:/([^/]+))?$`);
@@ -49,9 +49,9 @@ function puttingDocument(name: string, message: HttpMessage, origin: Origin, wor
     // A command's words may not show the body, and then only the server's name tells it from any other PUT.
     if (start === undefined && !/npm|registry/.test(new URL(message.url).hostname)) return [];
     if (start !== undefined && !/"(?:_attachments|dist-tags|versions)"\s*:\s*\{/.test(start)) return [];
-    const [, tags = ''] = /"dist-tags"\s*:\s*\{([^{}]*)\}/.exec(start ?? '') ?? [];
-    const names = [...tags.matchAll(/"([^"]+)"\s*:/g)].flatMap(([, tag]) => tag ?? []);
-    const assumes = /"_attachments"\s*:\s*\{\s*"/.test(start ?? '') ? undefined : 'it attaches a tarball';
+    const tags = start?.match(/"dist-tags"\s*:\s*\{([^{}]*)\}/)?.[1]?.matchAll(/"([^"]+)"\s*:/g);
+    const names = [...(tags ?? [])].flatMap(([, tag]) => tag ?? []);
+    const assumes = start?.match(/"_attachments"\s*:\s*\{\s*"/) ? undefined : 'it attaches a tarball';
     return publishing(name, names, origin, world).map((action) => ({ ...action, assumes }));
   }
   const keysOf = (key: string): string[] => Object.keys(field(document, key) ?? {});
@@ -100,6 +100,5 @@ export const npmService: HttpService = {
     holdsAny(interest, 'npm', /^(?:publish|unpublish|deprecate|dist)/) && isPackageRequest(message),
   bodyBytes: () => MOST_BYTES,
   describe,
-  refusal: (message, error) =>
-    isPackageRequest(message) ? { status: 403, type: 'application/json', body: JSON.stringify({ error }) } : undefined,
+  refusal: (message, error) => (isPackageRequest(message) ? forbidden({ error }) : undefined),
 };

@@ -6,10 +6,10 @@ import { known, lookUp } from '../../grammar/words.ts';
 import { aws } from '../../programs/aws.ts';
 import { decoded } from '../../programs/forges/rest.ts';
 import type { Environment, World } from '../../types.ts';
+import { amended, asCommand, holdsAny, onlyReads, pathOfRequest } from '../as-command.ts';
 import type { HttpMessage, HttpService, Origin } from '../message.ts';
-import { amended, asCommand, holdsAny, onlyReads, pathOfRequest } from './as-command.ts';
 
-interface Place {
+interface ObjectName {
   bucket: string;
   /** Empty for the bucket itself. */
   key: string;
@@ -21,23 +21,9 @@ const S3_HOST = /^(?:(.+)\.)?s3(?:express)?[.-]/;
 const REGION = /[.-]([a-z]{2}(?:-[a-z]+)+-\d)\.amazonaws\./;
 /** One request deletes at most 1,000 keys, each of at most 1,024 bytes before it is escaped. */
 const MOST_BYTES = 2 << 20;
-/** By its query parameter, each setting as the commands `s3api put-bucket-…` and `delete-bucket-…` name it. */
-const SETTINGS: Record<string, string> = {
-  acl: 'acl',
-  cors: 'cors',
-  encryption: 'encryption',
-  'legal-hold': 'legal-hold',
-  logging: 'logging',
-  ownershipControls: 'ownership-controls',
-  policy: 'policy',
-  replication: 'replication',
-  requestPayment: 'request-payment',
-  retention: 'retention',
-  tagging: 'tagging',
-  versioning: 'versioning',
-  website: 'website',
-  lifecycle: 'lifecycle',
-};
+/** The query parameters of the settings that the commands `s3api put-bucket-…` and `delete-bucket-…` name. */
+const SETTING =
+  /^(?:acl|cors|encryption|legal-hold|lifecycle|logging|ownershipControls|policy|replication|requestPayment|retention|tagging|versioning|website)$/;
 /** A request with one of these is about another setting, and neither writes nor removes the object or the bucket. */
 const OTHER_SETTING =
   /^(?:accelerate|analytics|intelligent-tiering|inventory|metrics|notification|object-lock|publicAccessBlock|restore|select|metadata\w+)$/;
@@ -52,7 +38,7 @@ function isS3Change(message: HttpMessage): boolean {
 }
 
 /** The bucket is in the host's name or starts the path. At a server whose own name is not known, it may be either. */
-function placesOf(message: HttpMessage, env: Environment): Place[] {
+function objectsNamed(message: HttpMessage, env: Environment): ObjectName[] {
   const { hostname } = new URL(message.url);
   const path = pathOfRequest(message).slice(1);
   const [first = '', ...rest] = path.split('/');
@@ -70,8 +56,8 @@ function placesOf(message: HttpMessage, env: Environment): Place[] {
 }
 
 function fromXml(text: string): string {
-  return text.replace(/&(?:#(x[\da-f]{1,5}|\d{1,6})|(\w+));/gi, (whole, code?: string, name?: string) =>
-    code ? String.fromCodePoint(Number(`0${code}`)) : (lookUp(ENTITIES, name ?? '') ?? whole),
+  return text.replace(/&(?:#(x[\da-f]{1,5}|\d{1,6})|(\w+));/gi, (whole, code: string | undefined, name: string) =>
+    code ? String.fromCodePoint(Number(`0${code}`)) : (lookUp(ENTITIES, name) ?? whole),
   );
 }
 
@@ -83,10 +69,10 @@ function listedObjects(bucket: string, { body }: HttpMessage): Target[] | undefi
 }
 
 /** The arguments of `aws` that do the same. */
-function wordsOf({ bucket, key }: Place, { method, url, headers }: HttpMessage): string[] | undefined {
+function wordsOf({ bucket, key }: ObjectName, { method, url, headers }: HttpMessage): string[] | undefined {
   const query = [...new URL(url).searchParams.keys()];
   const api = (command: string): string[] => ['s3api', command, `--bucket=${bucket}`, ...(key ? [`--key=${key}`] : [])];
-  const setting = query.map((name) => lookUp(SETTINGS, name)).find(Boolean);
+  const setting = query.find((name) => SETTING.test(name))?.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`);
   if (setting) {
     const ending = setting === 'lifecycle' && method === 'PUT' ? '-configuration' : '';
     return api(`${method.toLowerCase()}-${key ? 'object' : 'bucket'}-${setting}${ending}`);
@@ -96,8 +82,7 @@ function wordsOf({ bucket, key }: Place, { method, url, headers }: HttpMessage):
   if (!key && method === 'PUT') return api('create-bucket');
   if (!key && query.includes('delete')) return api('delete-objects');
   // A browser's form has the key in its body.
-  if (!key)
-    return /^multipart/i.test(headers['content-type'] ?? '') ? ['s3', 'sync', '.', `s3://${bucket}`] : undefined;
+  if (!key) return headers['content-type']?.match(/^multipart/i) ? ['s3', 'sync', '.', `s3://${bucket}`] : undefined;
   const source = headers['x-amz-copy-source']?.replace(/^\/|\?.*/gs, '');
   // An upload in parts changes nothing until it is completed, so that one request is the action, and takes one pass.
   if (query.includes('uploads') || query.includes('partNumber')) return undefined;
@@ -112,7 +97,7 @@ function describe(message: HttpMessage, { env }: Origin, world: World): Action[]
     profile: unknownFact('a request does not say which profile signed it'),
     region: region ? named(region) : unknownFact('the request does not say which region it acts on'),
   };
-  return placesOf(message, env).flatMap((place) => {
+  return objectsNamed(message, env).flatMap((place) => {
     const words = wordsOf(place, message);
     if (!words) return [];
     const object = words[1] === 'delete-objects' ? listedObjects(place.bucket, message) : undefined;

@@ -5,7 +5,7 @@ import { plainWords } from '../../grammar/inputs.ts';
 import { written } from '../../grammar/words.ts';
 import type { Dialect } from '../../programs/sql/tokens.ts';
 import type { Message } from '../message.ts';
-import { type Fields, fieldsIn, pick, textAt, wordsOfName } from './fields.ts';
+import { fieldsIn, pick, type ToolFields, textAt, wordsOfName } from './fields.ts';
 
 /** A tool with one of these in its name keeps, finds or discusses text, and does not run it. */
 const MENTIONS =
@@ -31,7 +31,7 @@ const CARRIED_KEY =
 const textsOf = (value: unknown): string[] => [value].flat().filter((each) => typeof each === 'string');
 
 /** The arguments themselves, and each object inside them, as in a batch. */
-function levelsOf(input: unknown): Fields[] {
+function levelsOf(input: unknown): ToolFields[] {
   const levels = [fieldsIn(input)];
   for (const level of levels)
     for (const [key, value] of level) {
@@ -42,7 +42,7 @@ function levelsOf(input: unknown): Fields[] {
   return levels;
 }
 
-function statementsIn(fields: Fields, name: string, database: string | undefined): Message[] {
+function statementsIn(fields: ToolFields, name: string, database: string | undefined): Message[] {
   const named = DIALECTS.filter(([, pattern]) => pattern.test(name));
   const isAnyKey = named.length > 0 || RUNS_SQL.test(name);
   const texts = [...fields]
@@ -57,7 +57,7 @@ function statementsIn(fields: Fields, name: string, database: string | undefined
 }
 
 /** Each command as one text. A list under a singular key is one command's words, and so is `args` beside it. */
-function commandsIn(fields: Fields): string[] {
+function commandsIn(fields: ToolFields): string[] {
   const args = textsOf(pick(fields, 'args', 'arguments'));
   const rest = Array.isArray(pick(fields, 'args', 'arguments')) ? args.map(shellWord) : args;
   return [...fields].flatMap(([key, value]) => {
@@ -68,7 +68,7 @@ function commandsIn(fields: Fields): string[] {
 }
 
 /** A Redis server's tools are often its commands, each under its own name. */
-function redisCommandsIn(fields: Fields, name: string, commands: string[]): Message[] {
+function redisCommandsIn(fields: ToolFields, name: string, commands: string[]): Message[] {
   const spelled = commands.map((text) => plainWords(text)?.map(written) ?? text.trim().split(/\s+/));
   const [, tool] = /\b(?:redis|valkey) (?:\S+ )*?(flush \w+|\w+)$/.exec(name.replace(/ keys?$/, '')) ?? [];
   const keys = textsOf(pick(fields, 'key', 'keys', 'name'));
@@ -77,7 +77,7 @@ function redisCommandsIn(fields: Fields, name: string, commands: string[]): Mess
   return [...spelled, ...own].map((words) => ({ kind: 'redis', database, words }));
 }
 
-function requestsIn(fields: Fields, name: string): Message[] {
+function requestsIn(fields: ToolFields, name: string): Message[] {
   const url = textAt(fields, 'url', 'uri', 'endpoint');
   const method =
     textAt(fields, 'method', 'httpmethod', 'verb') ?? /\b(?:post|put|patch|delete)(?= request$|$)/.exec(name)?.[0];

@@ -1,18 +1,18 @@
 // A tool's name and arguments, apart from how each server spells them.
 
 /** Each key is in lower case and has only its letters, so that `pullNumber` is `pull_number`. */
-export type Fields = ReadonlyMap<string, unknown>;
+export type ToolFields = ReadonlyMap<string, unknown>;
 
-export function fieldsIn(value: unknown): Fields {
+export function fieldsIn(value: unknown): ToolFields {
   return new Map(Object.entries(value ?? {}).map(([key, each]) => [key.toLowerCase().replace(/[^a-z]/g, ''), each]));
 }
 
 /** The value of the first of these keys that has one. */
-export function pick(fields: Fields, ...keys: string[]): unknown {
+export function pick(fields: ToolFields, ...keys: string[]): unknown {
   return keys.map((key) => fields.get(key)).find((value) => value !== undefined && value !== null && value !== '');
 }
 
-export function textAt(fields: Fields, ...keys: string[]): string | undefined {
+export function textAt(fields: ToolFields, ...keys: string[]): string | undefined {
   const value = pick(fields, ...keys);
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }

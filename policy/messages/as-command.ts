@@ -1,15 +1,21 @@
-// A store's request is read as the command that would send it, so that the program's table describes both.
-import type { Action, Grammar, Target } from '../../grammar/action.ts';
-import { completed, withTargets } from '../../grammar/engine.ts';
-import { known } from '../../grammar/words.ts';
-import { decoded } from '../../programs/forges/rest.ts';
-import type { World } from '../../types.ts';
-import type { HttpMessage, HttpRefusal, Interest } from '../message.ts';
+// What the HTTP services share. A request is read as the command that would send it, so that the program's table describes both.
+import type { Action, Grammar, Target } from '../grammar/action.ts';
+import { completed, withTargets } from '../grammar/engine.ts';
+import { known } from '../grammar/words.ts';
+import { decoded } from '../programs/forges/rest.ts';
+import type { Environment, World } from '../types.ts';
+import type { HttpMessage, HttpRefusal, Interest } from './message.ts';
 
-/** The actions of the grammar's first program with these arguments, and with no variable set. */
-export function asCommand(grammar: Grammar, words: string[], world: World, cwd?: string): Action[] {
+/** The actions of the grammar's first program with these arguments. Only the variables in `env` are set. */
+export function asCommand(
+  grammar: Grammar,
+  words: string[],
+  world: World,
+  cwd?: string,
+  env: Environment = {},
+): Action[] {
   const [program = grammar.name] = grammar.programs;
-  const call = { program, args: words.map(known), cwd, env: {}, unknownEnv: [], stdin: { from: 'inherited' } as const };
+  const call = { program, args: words.map(known), cwd, env, unknownEnv: [], stdin: { from: 'inherited' } as const };
   return grammar.read(call, world, 'attempt')?.actions ?? [];
 }
 
