@@ -1,7 +1,7 @@
-import { Budget, LimitReached } from './limits.ts';
+import { LimitReached } from './limits.ts';
 import { runProcess } from './shell/process.ts';
 import { runProgram } from './shell/programs.ts';
-import { Shell, type Status, type Walk } from './shell/shell.ts';
+import { Shell, type Status, Walk } from './shell/shell.ts';
 import { State } from './shell/state.ts';
 import { execute } from './shell/statements.ts';
 import { readProgram } from './syntax/read.ts';
@@ -9,32 +9,14 @@ import { type Source, sourceOf } from './syntax/source.ts';
 import type { ParseContext, Parsed, Stdin, Word } from './types.ts';
 
 function walk(source: Source, context: ParseContext & { stdin?: Stdin }, work: (shell: Shell) => Status): Parsed {
-  const parsed: Parsed = { invocations: [], unknown: [], timedOut: false };
-  const shared: Walk = {
-    parsed,
-    budget: new Budget(context.deadline),
-    readFile: context.readFile,
-    follows: context.follows,
-    foldsNames: context.foldsNames === true,
-    written: new Map(),
-    pipes: new WeakMap(),
-    programs: new Map(),
-    opened: new WeakMap(),
-    contents: new WeakMap(),
-    active: [],
-    span: { source, start: 0, end: 0 },
-    execute,
-  };
+  const shared = new Walk(source, context, execute);
+  const { parsed } = shared;
   const state = Object.assign(new State(), { cwd: context.cwd, base: context.env ?? {} });
   if (context.positionals) state.positionals = context.positionals;
   if (context.file && context.positionals) state.set('BASH_SOURCE', context.positionals.slice(0, 1));
   const input = { stdin: context.stdin ?? { from: 'inherited' } };
-  const shell = new Shell(
-    shared,
-    state,
-    { into: parsed.invocations, input, output: [], downstream: false, wrappers: 0 },
-    'main',
-  );
+  const frame = { into: parsed.invocations, input, output: [], downstream: false, wrappers: 0 };
+  const shell = new Shell(shared, state, frame, 'main');
   try {
     runProcess(shell, work);
   } catch (error) {

@@ -60,3 +60,13 @@ export function joined(words: readonly Word[]): string {
 export function requoted(words: readonly Word[]): string {
   return words.map((word) => (mayVary(word) ? UNKNOWN : singleQuote(spelling(word)))).join(' ');
 }
+
+/** The runs of values before, between and after the separators. */
+export function splitAt(values: string[], separator: string): string[][] {
+  const groups: string[][] = [[]];
+  for (const value of values) {
+    if (value === separator) groups.push([]);
+    else groups.at(-1)?.push(value);
+  }
+  return groups;
+}

@@ -1,9 +1,9 @@
 import type { Invocation, Redirect, Word } from '../types.ts';
 import { joined, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
-import { programName, textOf } from '../words.ts';
+import { programName, spells, textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { testWords } from './conditions.ts';
-import { inside, record } from './invocations.ts';
+import { record, wrapping } from './invocations.ts';
 import { echo, located, printf } from './output.ts';
 import { runText } from './process.ts';
 import { runProgram } from './programs.ts';
@@ -57,11 +57,6 @@ function leaving(landing: 'breaks' | 'continues'): Builtin {
   };
 }
 
-function wrapping(invocation: Invocation, shell: Shell, work: () => Status): Status {
-  invocation.role = 'wrapper';
-  return inside(invocation, shell, work);
-}
-
 function command(args: Word[], shell: Shell, invocation: Invocation): Status {
   const line = readOptions(args, {});
   if (line.has('-v -V')) return asking(line.has('-v') ? located(line.rest) : UNKNOWN, shell);
@@ -73,7 +68,7 @@ function exec(args: Word[], shell: Shell, invocation: Invocation): Status {
   if (line.rest.length === 0) return 'ok';
   const [name, program] = [line.value('-a'), programName(line.rest[0])];
   // These programs choose what to be by the name that they are given.
-  const renamed = name && (/^(busy|toy)box$/.test(program ?? '') || programName(name)?.startsWith(`${program}-`));
+  const renamed = name && (program?.match(/^(busy|toy)box$/) || programName(name)?.startsWith(`${program}-`));
   const rest = renamed ? [name, ...line.rest.slice(1)] : line.rest;
   const status = wrapping(invocation, shell, () => runProgram(rest, shell));
   shell.state.traps.clear();
@@ -87,14 +82,13 @@ function withoutDashes(args: Word[]): Word[] {
 
 function trap(args: Word[], shell: Shell): Status {
   const [action, ...signals] = withoutDashes(args).map(spelling);
-  if (action === undefined || /^-[lp]/.test(action)) return asking(UNKNOWN, shell);
+  if (action === undefined || /^-[lp]/.test(action)) return shell.opaque();
   for (const signal of signals.length > 0 ? signals : [action]) {
     const name = /^(0|(sig)?exit)$/i.test(signal) ? 'EXIT' : signal;
     // A signal may have come before its trap was changed.
     const earlier = name === 'EXIT' ? [] : (shell.state.traps.get(name) ?? []);
-    shell.state.traps.set(name, [
-      ...new Set([...earlier, action === '-' || signals.length === 0 ? undefined : action]),
-    ]);
+    const text = action === '-' || signals.length === 0 ? undefined : action;
+    shell.state.traps.set(name, [...new Set([...earlier, text])]);
   }
   return 'ok';
 }
@@ -163,18 +157,18 @@ const TABLE: Record<string, Builtin> = {
   shopt: (args, shell) => {
     const line = readOptions(args, {});
     if (line.has('-s')) for (const word of line.rest) shell.state.options.add(spelling(word));
-    return line.has('-s -u') ? 'assumed' : asking(UNKNOWN, shell);
+    return line.has('-s -u') ? 'assumed' : shell.opaque();
   },
-  type: (args, shell) => asking(/^-[pP]$/.test(textOf(args[0]) ?? '') ? located(args.slice(1)) : UNKNOWN, shell),
+  type: (args, shell) => asking(spells(args[0], /^-[pP]$/) ? located(args.slice(1)) : UNKNOWN, shell),
   hash: (args, shell) => {
     const line = readOptions(args, { values: '-p' });
     const [path] = line.values('-p');
     if (path) for (const name of line.rest) shell.state.aliases.set(spelling(name), [spelling(path)]);
-    return asking(UNKNOWN, shell);
+    return shell.opaque();
   },
   kill: (_args, shell, invocation) => {
     invocation.role = 'program';
-    return asking(UNKNOWN, shell);
+    return shell.opaque();
   },
 };
 
@@ -183,12 +177,12 @@ const QUERIES =
 
 const BUILTINS = new Map<string, Builtin>([
   ...Object.entries(TABLE),
-  ...QUERIES.split(' ').map((name): [string, Builtin] => [name, (_args, shell) => asking(UNKNOWN, shell)]),
+  ...QUERIES.split(' ').map((name): [string, Builtin] => [name, (_args, shell) => shell.opaque()]),
 ]);
 
 /** Runs a builtin or a program, as `command` does. */
 export function runCommand(argv: Word[], shell: Shell, redirects: Redirect[] = []): Status {
-  const builtin = BUILTINS.get(textOf(argv[0]) ?? '');
+  const builtin = argv[0]?.known && BUILTINS.get(argv[0].text);
   if (!builtin) return runProgram(argv, shell, redirects);
   return builtin(argv.slice(1), shell, record(argv, shell, { redirects, role: 'builtin', inProcess: true }));
 }

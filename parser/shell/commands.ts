@@ -9,7 +9,7 @@ import { runCommand } from './builtins.ts';
 import { expandAssignment, expandWords } from './expand.ts';
 import { call, inside, record, restore } from './invocations.ts';
 import { runText } from './process.ts';
-import { openStreams, withStreams } from './redirects.ts';
+import { openStreams, recordBare, withStreams } from './redirects.ts';
 import type { Shell, Status } from './shell.ts';
 import type { Variable } from './state.ts';
 import { DECLARED } from './variables.ts';
@@ -21,7 +21,8 @@ function oneOf<T>(choices: T[], shell: Shell, run: (choice: T | undefined) => St
 }
 
 function runNamed(argv: Word[], shell: Shell, redirects: Redirect[]): Status {
-  return oneOf(shell.state.functions.get(textOf(argv[0]) ?? '') ?? [], shell, (body) => {
+  const bodies = argv[0]?.known ? shell.state.functions.get(argv[0].text) : undefined;
+  return oneOf(bodies ?? [], shell, (body) => {
     if (!body) return runCommand(argv, shell, redirects);
     const invocation = record(argv, shell, { redirects, role: 'wrapper', defined: true, inProcess: true });
     return inside(invocation, shell, () => call(argv.slice(1), shell, () => shell.run(body), new Map()), body);
@@ -34,21 +35,18 @@ function runAliased(name: string, argv: Word[], shell: Shell, redirects: Redirec
   return oneOf([...new Set([...texts, undefined])], shell, (text) => {
     if (text === undefined) return runNamed(argv, shell, redirects);
     const invocation = record(argv, shell, { redirects, role: 'wrapper', defined: true, inProcess: true });
-    return inside(
-      invocation,
-      shell,
-      () => runText(`${text} ${requoted(argv.slice(1))}`, shell, 'an alias'),
-      `alias ${name}`,
-    );
+    const run = (): Status => runText(`${text} ${requoted(argv.slice(1))}`, shell, 'an alias');
+    return inside(invocation, shell, run, `alias ${name}`);
   });
 }
 
 function expandArgument(word: WordSyntax, shell: Shell): Word[] {
-  if (!word.assigns) return expandWords([word], shell);
+  const { assigns } = word;
+  if (!assigns) return expandWords([word], shell);
   // Unlike a plain assignment, this one has its braces expanded, and the last word wins.
   const choices = expandBraces(word.parts, shell.walk.budget);
-  const words = choices.map((parts) => expandAssignment({ ...word, parts }, shell)).at(-1) ?? [];
-  const argument = toWord(`${word.assigns.name}=${words.map(spelling).join(' ')}`, word.source);
+  const words = choices.map((parts) => expandAssignment({ ...word, assigns, parts }, shell)).at(-1) ?? [];
+  const argument = toWord(`${assigns.name}=${words.map(spelling).join(' ')}`, word.source);
   DECLARED.set(argument, words);
   return [argument];
 }
@@ -59,15 +57,14 @@ export function runSimple({ words, assignments, redirects, span }: Simple, shell
   const streams = openStreams(redirects, shell);
   const saved = new Map<string, Variable | undefined>();
   for (const assignment of assignments) {
-    const name = assignment.assigns?.name ?? '';
+    const { name } = assignment.assigns;
     const value = expandAssignment(assignment, shell);
     if (argv.length > 0 && !saved.has(name)) saved.set(name, shell.state.variables.get(name));
     shell.state.set(name, value, argv.length > 0);
   }
   const status = withStreams(streams, shell, () => {
-    if (argv.length > 0) return runAliased(words[0]?.source ?? '', argv, shell, streams.redirects);
-    if (streams.redirects.length > 0)
-      record([], shell, { redirects: streams.redirects, role: 'builtin', inProcess: true });
+    if (words[0] && argv.length > 0) return runAliased(words[0].source, argv, shell, streams.redirects);
+    recordBare(streams, shell);
     // `$(<file)` is the file's text.
     if (streams.stdin) shell.frame.output.push(streams.stdin.from === 'file' ? streams.stdin : { from: 'pipe' });
     return [...assignments, ...words].some(({ source }) => /\$\(|`/.test(source)) ? 'unknown' : 'ok';

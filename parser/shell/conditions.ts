@@ -2,7 +2,7 @@
 
 import type { WordSyntax } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
-import { isKnown, mayVary, spelling, UNKNOWN } from '../values.ts';
+import { isKnown, mayVary, spelling, splitAt, UNKNOWN } from '../values.ts';
 import { operate } from './arithmetic.ts';
 import { expandPattern, expandValue } from './expand.ts';
 import { matches } from './patterns.ts';
@@ -32,7 +32,7 @@ function compare(left: string, operator: string, right: string, patterns: boolea
     const same = patterns ? matches(right, left) : isKnown(left + right) ? left === right : undefined;
     return operator === '!=' ? not(same) : same;
   }
-  const result = operate(left, NUMERIC.get(operator) ?? '', right);
+  const result = operate(left, NUMERIC.get(operator) as string, right);
   return result === undefined ? undefined : result === 1;
 }
 
@@ -46,15 +46,6 @@ function primary(values: string[], patterns: boolean): Truth {
   return first === '-n' ? filled(second) : first === '-z' ? not(filled(second)) : undefined;
 }
 
-function splitAt(values: string[], separator: string): string[][] {
-  const groups: string[][] = [[]];
-  for (const value of values) {
-    if (value === separator) groups.push([]);
-    else groups.at(-1)?.push(value);
-  }
-  return groups;
-}
-
 function combine(truths: Truth[], decisive: boolean): Truth {
   return truths.includes(decisive) ? decisive : truths.includes(undefined) ? undefined : !decisive;
 }
@@ -64,11 +55,8 @@ function evaluate(values: string[], patterns: boolean): Truth {
   if (!patterns && values.length <= 4) return primary(values, patterns);
   const clauses = splitAt(values, patterns ? '||' : '-o').map((clause) => splitAt(clause, patterns ? '&&' : '-a'));
   if (clauses.flat().some((term) => term.length === 0)) return undefined;
-  const all = (terms: string[][]): Truth =>
-    combine(
-      terms.map((term) => primary(term, patterns)),
-      false,
-    );
+  const isTrue = (term: string[]): Truth => primary(term, patterns);
+  const all = (terms: string[][]): Truth => combine(terms.map(isTrue), false);
   return combine(clauses.map(all), true);
 }
 
@@ -78,7 +66,7 @@ export function testWords(args: Word[]): Status {
 
 export function testDoubleBrackets(words: WordSyntax[], shell: Shell): Status {
   const values = words.map(({ parts }, index) =>
-    EQUALITY.test(words[index - 1]?.source ?? '') ? expandPattern(parts, shell) : expandValue(parts, shell),
+    words[index - 1]?.source.match(EQUALITY) ? expandPattern(parts, shell) : expandValue(parts, shell),
   );
   // Here an operator counts only when it is written as one.
   const disguised = values.some((value, index) => /^(!|&&|\|\|)$/.test(value) && words[index]?.source !== value);

@@ -1,12 +1,12 @@
 // Expands words as far as the text tells, and walks the commands inside them.
 
-import type { Part, WordSyntax } from '../syntax/nodes.ts';
+import type { Assignment, WordPart, WordSyntax } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
-import { isKnown, joined, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
+import { isKnown, joined, toWord, UNKNOWN } from '../values.ts';
 import { showWord } from '../words.ts';
 import { calculate } from './arithmetic.ts';
 import { expandBraces } from './braces.ts';
-import { Fields, type Piece } from './fields.ts';
+import { type Expanded, Splitter } from './fields.ts';
 import { expandParameter } from './parameters.ts';
 import { escapePattern } from './patterns.ts';
 import { capture, runSubshell } from './process.ts';
@@ -23,7 +23,7 @@ function withoutFinalNewlines(value: string): string {
   return value.slice(0, end);
 }
 
-function piecesOfPart(part: Part, shell: Shell): Piece[] {
+function piecesOfPart(part: WordPart, shell: Shell): Expanded[] {
   switch (part.kind) {
     case 'text':
       return [{ kind: part.quoted ? 'quoted' : 'bare', value: part.text }];
@@ -53,19 +53,17 @@ function piecesOfPart(part: Part, shell: Shell): Piece[] {
   }
 }
 
-function piecesOf(parts: Part[], shell: Shell): Piece[] {
+const unquotedStart = ([first]: WordPart[]): string | undefined =>
+  first?.kind === 'text' && !first.quoted ? first.text : undefined;
+
+function piecesOf(parts: WordPart[], shell: Shell): Expanded[] {
   const pieces = parts.flatMap((part) => piecesOfPart(part, shell));
-  const [first] = parts;
-  const tilde = first?.kind === 'text' && !first.quoted ? /^~([\w.+-]*)(\/.*)?$/s.exec(first.text) : null;
-  if (!tilde || (tilde[2] === undefined && parts.length > 1)) return pieces;
-  return [
-    { kind: 'quoted', value: home(tilde[1] ?? '', shell) },
-    { kind: 'bare', value: tilde[2] ?? '' },
-    ...pieces.slice(1),
-  ];
+  const [, user, rest = ''] = unquotedStart(parts)?.match(/^~([\w.+-]*)(\/.*)?$/s) ?? [];
+  if (user === undefined || (rest === '' && parts.length > 1)) return pieces;
+  return [{ kind: 'quoted', value: home(user, shell) }, { kind: 'bare', value: rest }, ...pieces.slice(1)];
 }
 
-function concatenate(parts: Part[], shell: Shell, quote: (text: string) => string): string {
+function concatenate(parts: WordPart[], shell: Shell, quote: (text: string) => string): string {
   let result = '';
   for (const piece of piecesOf(parts, shell)) {
     const value = piece.kind === 'list' ? joined(piece.words) : piece.value;
@@ -76,47 +74,32 @@ function concatenate(parts: Part[], shell: Shell, quote: (text: string) => strin
 }
 
 /** One value, neither split nor globbed, as in an assignment. */
-export function expandValue(parts: Part[], shell: Shell): string {
+export function expandValue(parts: WordPart[], shell: Shell): string {
   return concatenate(parts, shell, (text) => text);
 }
 
-export function expandPattern(parts: Part[], shell: Shell): string {
+export function expandPattern(parts: WordPart[], shell: Shell): string {
   return concatenate(parts, shell, escapePattern);
 }
 
-function addList(words: Word[], fields: Fields): void {
-  words.forEach((word, index) => {
-    if (index > 0) fields.end();
-    if (word.known && word.glob !== undefined) fields.add(UNKNOWN, true, true);
-    else fields.add(spelling(word), true, mayVary(word));
-  });
-}
-
 /** Bash expands the tilde in `of=~/file` too. */
-function withAssignedHome(parts: Part[], shell: Shell): Part[] {
-  const [first, ...rest] = parts;
-  const match = first?.kind === 'text' && !first.quoted ? /^([A-Za-z_]\w*=)~(\/.*)?$/s.exec(first.text) : null;
-  if (!match || (match[2] === undefined && rest.length > 0)) return parts;
-  const start: Part = { kind: 'text', quoted: true, text: match[1] + home('', shell) };
-  return [start, { kind: 'text', quoted: false, text: match[2] ?? '' }, ...rest];
+function withAssignedHome(parts: WordPart[], shell: Shell): WordPart[] {
+  const [, name, rest = ''] = unquotedStart(parts)?.match(/^([A-Za-z_]\w*=)~(\/.*)?$/s) ?? [];
+  if (name === undefined || (rest === '' && parts.length > 1)) return parts;
+  const start: WordPart = { kind: 'text', quoted: true, text: name + home('', shell) };
+  return [start, { kind: 'text', quoted: false, text: rest }, ...parts.slice(1)];
 }
 
 function expandWord({ parts, source }: WordSyntax, shell: Shell): Word[] {
   return expandBraces(parts, shell.walk.budget).flatMap((choice) => {
     const pieces = piecesOf(withAssignedHome(choice, shell), shell);
     if (pieces.length === 1 && pieces[0]?.kind === 'list') return pieces[0].words;
-    const fields = new Fields(shell, source);
-    for (const piece of pieces) {
-      if (piece.kind === 'list') addList(piece.words, fields);
-      else if (piece.kind === 'loose') fields.addLoose(piece.value);
-      else fields.add(piece.value, piece.kind === 'quoted');
-    }
-    fields.end();
-    const [word] = fields.words;
-    const name = /^("?)\$(?:(\w+)|\{(\w+)\})\1$/.exec(source);
-    const [value] = name && word?.known === false ? shell.state.get(name[2] ?? name[3] ?? '').words : [];
+    const words = new Splitter(shell, source).split(pieces);
+    const [word] = words;
+    const [, , bare, name = bare] = /^("?)\$(?:(\w+)|\{(\w+)\})\1$/.exec(source) ?? [];
+    const [value] = name && word?.known === false ? shell.state.get(name).words : [];
     if (word?.known === false && value?.known === false && value.among) word.among = value.among;
-    return fields.words;
+    return words;
   });
 }
 
@@ -125,15 +108,15 @@ export function expandWords(words: WordSyntax[], shell: Shell): Word[] {
 }
 
 /** The words that an assignment leaves in its variable. */
-export function expandAssignment({ assigns, parts, source }: WordSyntax, shell: Shell): Word[] {
-  const before = assigns?.append ? shell.state.get(assigns.name).words : [];
+export function expandAssignment({ assigns, parts, source }: Assignment, shell: Shell): Word[] {
+  const before = assigns.append ? shell.state.get(assigns.name).words : [];
   const unknown = [toWord(UNKNOWN, source, true)];
-  if (assigns?.elements) {
+  if (assigns.elements) {
     const words = [...before, ...expandWords(assigns.elements, shell)];
     return assigns.elements.some((element) => element.source.startsWith('[')) ? unknown : words;
   }
-  if (assigns?.index) expandValue(assigns.index, shell);
+  if (assigns.index) expandValue(assigns.index, shell);
   const value = joined(before) + expandValue(parts, shell);
-  if (assigns?.index || before.length > 1) return unknown;
+  if (assigns.index || before.length > 1) return unknown;
   return [toWord(value, isKnown(value) ? undefined : source.slice(source.indexOf('=') + 1))];
 }

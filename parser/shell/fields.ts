@@ -1,15 +1,15 @@
 // Splits the pieces of an expanded word into fields, and marks those that are globs.
 
 import type { Word } from '../types.ts';
-import { isKnown, toWord, UNKNOWN } from '../values.ts';
+import { isKnown, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
 import { escapePattern, hasWildcards } from './patterns.ts';
 import type { Shell } from './shell.ts';
 
 /** `bare` text may be a glob, and a `loose` value is split as well. A list is `"$@"` or `"${array[@]}"`. */
-export type Piece = { kind: 'quoted' | 'bare' | 'loose'; value: string } | { kind: 'list'; words: Word[] };
+export type Expanded = { kind: 'quoted' | 'bare' | 'loose'; value: string } | { kind: 'list'; words: Word[] };
 
-export class Fields {
-  readonly words: Word[] = [];
+export class Splitter {
+  private readonly words: Word[] = [];
   private readonly shell: Shell;
   private readonly source: string;
   private value = '';
@@ -22,7 +22,24 @@ export class Fields {
     this.source = source;
   }
 
-  add(value: string, quoted: boolean, splits: boolean = !quoted && !isKnown(value)): void {
+  split(pieces: Expanded[]): Word[] {
+    for (const piece of pieces) {
+      if (piece.kind === 'list') this.addList(piece.words);
+      else if (piece.kind === 'loose') this.addLoose(piece.value);
+      else this.add(piece.value, piece.kind === 'quoted');
+    }
+    this.end();
+    return this.words;
+  }
+
+  private addList(words: Word[]): void {
+    for (const [index, word] of words.entries()) {
+      if (index > 0) this.end();
+      this.add(word.known && word.glob !== undefined ? UNKNOWN : spelling(word), true, mayVary(word));
+    }
+  }
+
+  private add(value: string, quoted: boolean, splits: boolean = !quoted && !isKnown(value)): void {
     this.value += value;
     this.shell.walk.budget.checkSize(this.value.length);
     this.pattern += quoted ? escapePattern(value) : value;
@@ -30,7 +47,7 @@ export class Fields {
     this.splits ||= splits;
   }
 
-  addLoose(value: string): void {
+  private addLoose(value: string): void {
     const separators = this.shell.state.value('IFS') ?? ' \t\n';
     if (!isKnown(separators)) {
       this.add(value === '' ? '' : UNKNOWN, false);
@@ -53,7 +70,7 @@ export class Fields {
     this.add(value.slice(from), false);
   }
 
-  end(): void {
+  private end(): void {
     if (this.started) {
       const glob = !this.shell.state.options.has('noglob') && hasWildcards(this.pattern);
       const word = toWord(this.value, this.source, this.splits || glob);

@@ -3,7 +3,6 @@ import { MAX_WRAPPERS } from '../limits.ts';
 import type { Statement } from '../syntax/nodes.ts';
 import { placeOf } from '../syntax/source.ts';
 import type { Invocation, Word } from '../types.ts';
-import { UNKNOWN } from '../values.ts';
 import type { Shell, Status } from './shell.ts';
 import type { Variable } from './state.ts';
 
@@ -36,20 +35,20 @@ export function record(argv: Word[], shell: Shell, details: Partial<Invocation> 
 export function inside(invocation: Invocation, shell: Shell, work: () => Status, body?: Statement | string): Status {
   const { active, span } = shell.walk;
   const wrappers = shell.frame.wrappers + 1;
-  const recursive = body !== undefined && active.filter((other) => other === body).length >= MAX_RECURSION;
-  if (wrappers > MAX_WRAPPERS || recursive) {
-    shell.unknown(
-      'unread',
-      recursive ? 'a function or script keeps calling itself' : `wrappers are nested over ${MAX_WRAPPERS} deep`,
-    );
-    shell.print(UNKNOWN);
-    return 'unknown';
-  }
-  active.push(body ?? '');
+  if (body !== undefined && active.filter((other) => other === body).length >= MAX_RECURSION)
+    return shell.unread('a function or script keeps calling itself');
+  if (wrappers > MAX_WRAPPERS) return shell.unread(`wrappers are nested over ${MAX_WRAPPERS} deep`);
+  active.push(body);
   const status = shell.within({ into: invocation.children, within: invocation, wrappers }, work);
   active.pop();
   shell.walk.span = span;
   return status;
+}
+
+/** As `inside`, for an invocation that does nothing but start what `work` walks. */
+export function wrapping(invocation: Invocation, shell: Shell, work: () => Status): Status {
+  invocation.role = 'wrapper';
+  return inside(invocation, shell, work);
 }
 
 export function restore(saved: Map<string, Variable | undefined>, { state }: Shell): void {

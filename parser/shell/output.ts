@@ -5,7 +5,7 @@ import { MAX_WORD_LENGTH } from '../limits.ts';
 import { decodeEscapes } from '../syntax/escapes.ts';
 import type { Stdin, Word } from '../types.ts';
 import { isKnown, joined, mayVary, spelling, UNKNOWN, valueIn } from '../values.ts';
-import { textOf } from '../words.ts';
+import { known, textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { absoluteGlob } from './globs.ts';
 import { noteWritten } from './redirects.ts';
@@ -30,20 +30,14 @@ function convert(directive: string, value: string): string {
 }
 
 export function printf([format, ...args]: Word[], shell: Shell): string {
-  if (
-    !format?.known ||
-    format.text.length > MAX_WORD_LENGTH ||
-    args.some(mayVary) ||
-    /%[^a-zA-Z%]{0,9}[*(]/.test(format.text)
-  )
-    return UNKNOWN;
+  if (!format?.known || format.text.length > MAX_WORD_LENGTH || args.some(mayVary)) return UNKNOWN;
+  if (/%[^a-zA-Z%]{0,9}[*(]/.test(format.text)) return UNKNOWN;
   const pieces = format.text.split(/(%[-+ #\d.]{0,20}[a-zA-Z%])/);
   let [output, used] = ['', 0];
   do {
     for (const [index, piece] of pieces.entries()) {
-      const word = index % 2 === 1 && piece !== '%%' ? (args[used++] ?? '') : undefined;
-      if (word === undefined) output += piece === '%%' ? '%' : decodeEscapes(piece, 'format');
-      else output += convert(piece, word && spelling(word));
+      if (index % 2 === 0) output += decodeEscapes(piece, 'format');
+      else output += piece === '%%' ? '%' : convert(piece, spelling(args[used++] ?? known('')));
       shell.walk.budget.checkSize(output.length);
     }
   } while (used > 0 && used < args.length);
@@ -58,7 +52,7 @@ export function located(names: Word[]): string {
 
 /** A file's content when the text itself wrote it. */
 export function resolved(stdin: Stdin, shell: Shell): Stdin {
-  const content = stdin.from === 'file' ? shell.walk.written.get(shell.localPath(stdin.path) ?? '') : undefined;
+  const content = stdin.from === 'file' ? shell.writtenTo(stdin.path) : undefined;
   return content === undefined ? stdin : textInput(content);
 }
 

@@ -1,34 +1,29 @@
-import type { Parameter, Part } from '../syntax/nodes.ts';
+import type { Parameter, WordPart } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
 import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN, valueIn, wordAt } from '../values.ts';
 import { calculate } from './arithmetic.ts';
-import type { Piece } from './fields.ts';
+import type { Expanded } from './fields.ts';
 import { matchingLengths } from './patterns.ts';
 import { runnerPath, scratchDefault } from './scratch.ts';
 import type { Shell } from './shell.ts';
 
 /** How to expand the words inside a parameter's braces. */
 interface Inner {
-  pieces(parts: Part[], shell: Shell): Piece[];
-  value(parts: Part[], shell: Shell): string;
-  pattern(parts: Part[], shell: Shell): string;
+  pieces(parts: WordPart[], shell: Shell): Expanded[];
+  value(parts: WordPart[], shell: Shell): string;
+  pattern(parts: WordPart[], shell: Shell): string;
 }
 
 /** The words of a parameter, and `@` or `*` when it names them all. */
-function lookUp(
-  { name, index, lead, operator }: Parameter,
-  shell: Shell,
-  inner: Inner,
-): { words: Word[]; all?: string } {
+function lookUp(part: Parameter, shell: Shell, inner: Inner): { words: Word[]; all?: string } {
+  const { name, index, lead, operator } = part;
   const { state } = shell;
   const one = (word: Word | undefined): { words: Word[] } => ({ words: word ? [word] : [] });
   const subscript = index ? inner.value(index, shell) : '0';
   const args = state.positionals.slice(1);
   if (lead === '!') {
-    const target = index ? '' : (state.value(name) ?? '');
-    return /^[A-Za-z_]\w*$/.test(target)
-      ? one(wordAt(state.get(target).words, 0))
-      : { words: [anyWords(name)], all: '@' };
+    const target = index ? undefined : state.value(name)?.match(/^[A-Za-z_]\w*$/)?.[0];
+    return target ? one(wordAt(state.get(target).words, 0)) : { words: [anyWords(name)], all: '@' };
   }
   if (name === '@' || name === '*') return { words: args, all: name };
   if (name === '#') return one(toWord(args.some(mayVary) ? UNKNOWN : String(args.length)));
@@ -77,7 +72,13 @@ function transform(value: string, operator: string, operand: string): string {
 }
 
 /** `${x:-…}` and its kin. Undefined when the result is the parameter's own value. */
-function withDefault(part: Parameter, words: Word[], operand: Part[], shell: Shell, inner: Inner): Piece[] | undefined {
+function withDefault(
+  part: Parameter,
+  words: Word[],
+  operand: WordPart[],
+  shell: Shell,
+  inner: Inner,
+): Expanded[] | undefined {
   const { operator = '', quoted, name } = part;
   const value = words.map(valueIn).join(' ');
   const isSet = operator.startsWith(':') ? value !== '' : words.length > 0;
@@ -97,11 +98,11 @@ function withDefault(part: Parameter, words: Word[], operand: Part[], shell: She
   }
   const pieces = inner
     .pieces(operand, shell)
-    .map((piece): Piece => (piece.kind === 'bare' ? { ...piece, kind } : piece));
+    .map((piece): Expanded => (piece.kind === 'bare' ? { ...piece, kind } : piece));
   return operator.endsWith('?') ? [{ kind, value: UNKNOWN }] : pieces.length > 0 ? pieces : [{ kind, value: '' }];
 }
 
-export function expandParameter(part: Parameter, shell: Shell, inner: Inner): Piece[] {
+export function expandParameter(part: Parameter, shell: Shell, inner: Inner): Expanded[] {
   const { operator, operand = [], quoted } = part;
   // A number is one word, so `/tmp/log.$$` stays in its folder.
   const isNumber =

@@ -16,7 +16,7 @@ const CLASSES: Record<string, string> = {
   blank: ' \\t',
 };
 
-type Piece = '*' | ((character: string) => boolean);
+type Matcher = '*' | ((character: string) => boolean);
 
 export function escapePattern(text: string): string {
   return text.length > MAX_WORD_LENGTH ? UNKNOWN : text.replace(/[\\*?[\]()]/g, '\\$&');
@@ -29,7 +29,7 @@ export function hasWildcards(pattern: string): boolean {
   return /[*?]|[+@!]\(/.test(active) || (bracket >= 0 && active.includes(']', bracket + 2));
 }
 
-function bracketPiece(text: string): Piece | undefined {
+function bracketPiece(text: string): Matcher | undefined {
   const inside = text.slice(1, -1).replace(/^!/, '^');
   const set = inside.replace(/\[:(\w+):\]|\\?(.)/gs, (whole: string, name?: string, single = ''): string => {
     if (name) return CLASSES[name] ?? whole;
@@ -44,7 +44,7 @@ function bracketPiece(text: string): Piece | undefined {
   }
 }
 
-function pieceOf(text: string): Piece | undefined {
+function pieceOf(text: string): Matcher | undefined {
   if (text === '*') return text;
   if (text === '?') return () => true;
   if (text === '(') return undefined;

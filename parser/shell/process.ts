@@ -1,5 +1,6 @@
 // The start and end of shell processes, and text that a shell is given to run.
 
+import { getOrMake } from '../../platform/pure/memo.ts';
 import type { Statement } from '../syntax/nodes.ts';
 import { readProgram } from '../syntax/read.ts';
 import { type Span, sourceOf, sourceWithin } from '../syntax/source.ts';
@@ -10,12 +11,10 @@ import { type Frame, Shell, type Status, type Walk } from './shell.ts';
 
 /** Reads a text only once, so that a function which it defines in a loop is the same in every round. */
 export function readOnce(text: string, origin: Span | string, { programs, budget }: Walk): Statement {
-  const texts = programs.get(origin) ?? new Map<string, Statement>();
-  const program =
-    texts.get(text) ??
+  const read = (): Statement =>
     readProgram(typeof origin === 'string' ? sourceOf(text, origin) : sourceWithin(text, origin), budget);
-  programs.set(origin, texts.set(text, program));
-  return program;
+  const texts = getOrMake(programs, origin, () => new Map());
+  return getOrMake(texts, text, read);
 }
 
 /** Walks shell text. What is known of it is read even when the rest is not. */
@@ -24,8 +23,7 @@ export function runText(text: string, shell: Shell, runner: string, kind: Unknow
   if (!isKnown(text)) shell.unknown(kind, `${runner} runs text that is only known when it runs`);
   if (text.replaceAll(UNKNOWN, '').trim() === '' && !isKnown(text)) {
     shell.state.forgetAll();
-    shell.print(UNKNOWN);
-    return 'unknown';
+    return shell.opaque();
   }
   const status = shell.run(readOnce(text, span, shell.walk));
   shell.walk.span = span;
@@ -35,8 +33,7 @@ export function runText(text: string, shell: Shell, runner: string, kind: Unknow
 function runTraps(shell: Shell): void {
   for (const [signal, texts] of [...shell.state.traps]) {
     for (const text of texts) {
-      if (text === undefined) continue;
-      if (signal === 'EXIT' && texts.length === 1) continue;
+      if (text === undefined || (signal === 'EXIT' && texts.length === 1)) continue;
       shell.maybe(() => {
         // A signal may come at any point, so no value can be relied on, unless it is the only one and names a scratch path.
         if (signal !== 'EXIT')

@@ -20,23 +20,19 @@ import { noteVirtualEnvironment } from './virtual-environments.ts';
 const COPYING = /^(cp|mv|ln|install|rsync|scp)$/;
 const FOREIGN_SHELL = /^(fish|t?csh|nu|xonsh|elvish)$/;
 
-/** Notes the files that a program plainly replaces, so that their old text is not taken for a script's. */
-function noteChanges(name: string, args: Word[], shell: Shell): void {
-  let files: Word[] = [];
+/** The files that a program plainly replaces, whose old text must not be taken for a script's. */
+function filesReplaced(name: string, args: Word[]): Word[] {
   if (COPYING.test(name)) {
-    const { rest } = readOptions(args, { anywhere: true });
-    const target = rest.map(spelling).at(-1) ?? UNKNOWN;
-    files = [target, ...rest.slice(0, -1).map((word) => `${target}/${basename(spelling(word))}`)].map((path) =>
-      toWord(path),
-    );
-  } else if (name === 'curl' || name === 'wget') {
-    const options = name === 'curl' ? '-o --output' : '-O --output-document';
-    files = readOptions(args, { values: options, anywhere: true }).values(options);
-  } else if (name === 'sed' || name === 'perl') {
-    const line = readOptions(args, { anywhere: true });
-    if (line.has(name === 'sed' ? '-i -I --in-place' : '-i')) files = line.rest;
+    const paths = readOptions(args, { anywhere: true }).rest.map(spelling);
+    const target = paths.pop() ?? UNKNOWN;
+    return [toWord(target), ...paths.map((path) => toWord(`${target}/${basename(path)}`))];
   }
-  for (const file of files) noteWritten(file, UNKNOWN, shell);
+  if (name === 'curl' || name === 'wget') {
+    const options = name === 'curl' ? '-o --output' : '-O --output-document';
+    return readOptions(args, { values: options, anywhere: true }).values(options);
+  }
+  const line = name === 'sed' || name === 'perl' ? readOptions(args, { anywhere: true }) : undefined;
+  return line?.has(name === 'sed' ? '-i -I --in-place' : '-i') ? line.rest : [];
 }
 
 function stateFor({ elsewhere, fresh, cwd, env = [], unset = [], sets = [] }: Launch, parent: Shell): State {
@@ -80,8 +76,7 @@ function runWrapper(name: string, invocation: Invocation, shell: Shell): boolean
   inside(invocation, shell, () => {
     const output = unwrapped.transparent ? shell.frame.output : [];
     for (const launch of unwrapped.launches) shell.within({ output }, () => start(launch, name, shell));
-    if (!unwrapped.transparent) shell.print(UNKNOWN);
-    return 'unknown';
+    return unwrapped.transparent ? 'unknown' : shell.opaque();
   });
   shell.consume();
   return true;
@@ -91,7 +86,7 @@ function writtenFiles(args: Word[], shell: Shell): Invocation['written'] {
   if (shell.walk.written.size === 0) return undefined;
   return new Map(
     args.flatMap((word) => {
-      const text = shell.walk.written.get(shell.localPath(word) ?? '');
+      const text = shell.writtenTo(word);
       return word.known && text !== undefined && isKnown(text) ? [[word.text, text] as const] : [];
     }),
   );
@@ -101,19 +96,23 @@ export function runProgram(argv: Word[], shell: Shell, redirects: Redirect[] = [
   const invocation = record(argv, shell, { redirects, written: writtenFiles(argv, shell) });
   const [program = toWord(UNKNOWN), ...args] = argv;
   const typed = programName(program.known && program.glob ? toWord(valueIn(program)) : program);
-  const name = shell.walk.foldsNames ? typed?.toLowerCase() : typed;
+  const name = shell.walk.context.foldsNames ? typed?.toLowerCase() : typed;
   if (name === undefined) shell.unknown('expansion', `the program ${showWord(program)} is only known when it runs`);
-  const status = runIfScript(invocation, shell) ?? (isShellName(name ?? '') ? runShell(invocation, shell) : undefined);
+  const status =
+    runIfScript(invocation, shell) ?? (name && isShellName(name) ? runShell(invocation, shell) : undefined);
   // Whatever its text says, a program may fail to start.
   if (status)
     return invocation.role === 'wrapper' && (status === 'failed' || status === 'undecided') ? status : 'unknown';
-  if (name !== undefined && runWrapper(name, invocation, shell)) return 'unknown';
-  if (FOREIGN_SHELL.test(name ?? '') && !args.some((word) => /^--(version|help)$/.test(spelling(word)))) {
-    shell.unknown('unread', `the language of ${name} is not understood`);
+  if (name === undefined) {
+    shell.consume();
+    return shell.opaque();
   }
-  noteChanges(withoutGnuPrefix(name ?? ''), args, shell);
-  noteVirtualEnvironment(name ?? '', args, shell);
-  if (withoutGnuPrefix(name ?? '') === 'mktemp') shell.print(mktemp(args, shell));
-  else shell.frame.output.push(outputOf(name ?? '', args, shell.consume(), shell));
+  if (runWrapper(name, invocation, shell)) return 'unknown';
+  if (FOREIGN_SHELL.test(name) && !args.some((word) => /^--(version|help)$/.test(spelling(word))))
+    shell.unknown('unread', `the language of ${name} is not understood`);
+  for (const file of filesReplaced(withoutGnuPrefix(name), args)) noteWritten(file, UNKNOWN, shell);
+  noteVirtualEnvironment(name, args, shell);
+  if (withoutGnuPrefix(name) === 'mktemp') shell.print(mktemp(args, shell));
+  else shell.frame.output.push(outputOf(name, args, shell.consume(), shell));
   return name === 'dirname' || name === 'basename' ? 'assumed' : 'unknown';
 }

@@ -64,10 +64,14 @@ export function withStreams({ redirects, stdin, stdout }: Streams, shell: Shell,
   return status === 'ok' && mayFail ? 'assumed' : status;
 }
 
+/** For redirects that belong to no one command. */
+export function recordBare({ redirects }: Streams, shell: Shell): void {
+  if (redirects.length > 0) record([], shell, { redirects, role: 'builtin', inProcess: true });
+}
+
 export function runRedirected(statement: Statement & { kind: 'redirected' }, shell: Shell): Status {
   const streams = openStreams(statement.redirects, shell);
   shell.walk.span = statement.span;
-  if (streams.redirects.length > 0)
-    record([], shell, { redirects: streams.redirects, role: 'builtin', inProcess: true });
+  recordBare(streams, shell);
   return withStreams(streams, shell, () => shell.run(statement.body));
 }

@@ -4,13 +4,11 @@ import type { Word } from '../types.ts';
 import { isKnown, spelling, UNKNOWN, valueIn } from '../values.ts';
 import { known } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
-import type { Shell, Walk } from './shell.ts';
+import type { Shell } from './shell.ts';
 
 /** Stands for the random part of a name. */
 const RANDOM = 'XXXXXX';
 const RUNNERS_FILE = /^GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)$/;
-
-const namesGiven = new WeakMap<Walk, number>();
 
 /** The value with the made-up part of each stand-in unknown again, for a test that would otherwise be decided by it. */
 export function withoutStandIns(value: string): string {
@@ -39,13 +37,12 @@ export function mktemp(args: Word[], shell: Shell): string {
   const line = readOptions(words, { values: '-p --tmpdir --suffix', anywhere: true });
   const [given, ...others] = line.rest.map(valueIn);
   if (others.length > 0 || line.has('--help --version') || !shell.seesLocalFiles) return UNKNOWN;
-  const [folder, suffix] = ['-p --tmpdir', '--suffix'].map((names) => line.values(names).map(valueIn).at(-1));
+  const [folder, suffix = ''] = ['-p --tmpdir', '--suffix'].map((names) => line.values(names).map(valueIn).at(-1));
   const isPlaced = given === undefined || folder !== undefined || line.has('-t');
-  const count = (namesGiven.get(shell.walk) ?? 0) + 1;
-  namesGiven.set(shell.walk, count);
+  const count = ++shell.walk.scratchNames;
   // BSD's `-t` takes a prefix with no X in it.
   const template = given?.includes('XXX') ? given : `${given ?? 'tmp'}.XXX`;
-  const name = template.replace(/X{3,}(?=[^X]*$)/, `${RANDOM}${count}`) + (suffix ?? '');
+  const name = template.replace(/X{3,}(?=[^X]*$)/, `${RANDOM}${count}`) + suffix;
   const path = isPlaced ? `${folder || temporaryFolder(shell)}/${name}` : name;
   return isKnown(path) && name.includes(RANDOM) ? `${path}\n` : UNKNOWN;
 }

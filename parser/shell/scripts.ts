@@ -4,7 +4,7 @@ import { isShellName, readShellOptions } from '../../platform/pure/shell-argv.ts
 import type { Invocation, Stdin, Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';
-import { call, inside } from './invocations.ts';
+import { call, inside, wrapping } from './invocations.ts';
 import { readOnce, runProcess, runText } from './process.ts';
 import { contentOf, Shell, type Status } from './shell.ts';
 
@@ -14,7 +14,7 @@ const SYSTEM_PROGRAM = /^\/(usr\/)?(s?bin|lib\w*)\//;
 export function readScript(file: Word, shell: Shell): string | undefined {
   const path = shell.localPath(file);
   if (path === '/dev/null') return '';
-  return path === undefined ? undefined : (shell.walk.written.get(path) ?? shell.walk.readFile?.(path));
+  return path === undefined ? undefined : (shell.walk.written.get(path) ?? shell.walk.context.readFile?.(path));
 }
 
 function unreadScript(file: Word, why: string, invocation: Invocation, shell: Shell): void {
@@ -25,14 +25,13 @@ function unreadScript(file: Word, why: string, invocation: Invocation, shell: Sh
 }
 
 function runFile(file: Word, text: string | undefined, invocation: Invocation, shell: Shell): Status {
-  if (text === undefined || text === UNKNOWN) {
+  const path = shell.localPath(file);
+  if (path === undefined || text === undefined || text === UNKNOWN) {
     const why = text === UNKNOWN ? 'is written by an earlier command' : 'cannot be read';
-    if (text === UNKNOWN || shell.walk.readFile || !file.known) unreadScript(file, why, invocation, shell);
+    if (text === UNKNOWN || shell.walk.context.readFile || !file.known) unreadScript(file, why, invocation, shell);
     shell.state.forgetAll();
-    shell.print(UNKNOWN);
-    return 'unknown';
+    return shell.opaque();
   }
-  const path = shell.localPath(file) ?? '';
   const work = (): Status => {
     if (shell.walk.written.has(path)) return runText(text, shell, showWord(file));
     return shell.run(readOnce(text.replaceAll('\0', ''), path, shell.walk));
@@ -46,13 +45,13 @@ function runFile(file: Word, text: string | undefined, invocation: Invocation, s
 
 /** A script that is a process of its own changes nothing in its caller, so the caller of the parser may skip it. */
 function isSkipped(file: Word, args: Word[], invocation: Invocation, shell: Shell): boolean {
-  const { follows, written } = shell.walk;
+  const { context, written } = shell.walk;
   const path = shell.localPath(file);
-  const text = follows && path !== undefined && !written.has(path) ? readScript(file, shell) : undefined;
-  if (text === undefined || follows?.([text, ...args.map(spelling)].join(' '), path ?? '')) return false;
+  if (!context.follows || path === undefined || written.has(path)) return false;
+  const text = readScript(file, shell);
+  if (text === undefined || context.follows([text, ...args.map(spelling)].join(' '), path)) return false;
   Object.assign(invocation, { role: 'script', script: { file: shell.fromHere(file), args } });
   unreadScript(file, 'was not followed', invocation, shell);
-  shell.print(UNKNOWN);
   return true;
 }
 
@@ -68,8 +67,7 @@ export function runInput(input: Stdin, args: Word[], invocation: Invocation, she
     shell.unknown('input', `${runner} runs whatever comes on its standard input`, { within: invocation });
     return 'unknown';
   }
-  invocation.role = 'wrapper';
-  return inside(invocation, shell, () => runText(contentOf(input).replaceAll('\0', ''), shell, runner, 'input'));
+  return wrapping(invocation, shell, () => runText(contentOf(input).replaceAll('\0', ''), shell, runner, 'input'));
 }
 
 function newShell(program: string, positionals: Word[], parent: Shell): Shell {
@@ -88,10 +86,7 @@ export function runShell(invocation: Invocation, parent: Shell): Status {
   const [program = known('sh'), ...args] = invocation.argv;
   const { on, operands } = readShellOptions(args.map(textOf));
   const [first, ...rest] = args.slice(operands);
-  if (on.has('noexec') || (on.has('command') && !first)) {
-    parent.print(UNKNOWN);
-    return 'unknown';
-  }
+  if (on.has('noexec') || (on.has('command') && !first)) return parent.opaque();
   const fromStdin = !first || (on.has('stdin') && !on.has('command'));
   const named = on.has('command') ? (rest.length > 0 ? rest : [program]) : args.slice(operands);
   const positionals = fromStdin ? [program, ...args.slice(operands)] : named;
@@ -103,13 +98,12 @@ export function runShell(invocation: Invocation, parent: Shell): Status {
     if (fromStdin) return runInput(shell.consume(), positionals.slice(1), invocation, shell);
     if (!on.has('command')) {
       const script = shell.opened(first);
-      if (script.from === 'file' && isSkipped(script.path, rest, invocation, shell)) return 'unknown';
+      if (script.from === 'file' && isSkipped(script.path, rest, invocation, shell)) return shell.opaque();
       return runInput(script, rest, invocation, shell);
     }
     const file = shell.walk.contents.get(first);
     if (file) return runInput(file, rest.slice(1), invocation, shell);
-    invocation.role = 'wrapper';
-    return inside(invocation, shell, () => runText(valueIn(first), shell, `${showWord(program)} -c`));
+    return wrapping(invocation, shell, () => runText(valueIn(first), shell, `${showWord(program)} -c`));
   });
 }
 
@@ -124,7 +118,7 @@ export function source(words: Word[], shell: Shell, invocation: Invocation): Sta
 function interpreterOf(text: string): string | undefined {
   const start = text.slice(0, 256);
   if (!start.startsWith('#!')) return /[\0\ufffd]/.test(start) ? undefined : 'sh';
-  const words = (start.slice(2).split('\n', 1)[0] ?? '').trim().split(/\s+/);
+  const words = start.slice(2).replace(/\n.*/s, '').trim().split(/\s+/);
   const program = words.find((word) => !/(^|\/)(env|busybox)$|^-|=/.test(word));
   return program !== undefined && isShellName(program) ? program : undefined;
 }
@@ -136,7 +130,7 @@ export function runIfScript(invocation: Invocation, parent: Shell): Status | und
   const text = readScript(file, parent);
   const interpreter = text === undefined ? undefined : interpreterOf(text);
   if (text === undefined || !interpreter) return undefined;
-  if (isSkipped(file, args, invocation, parent)) return 'unknown';
+  if (isSkipped(file, args, invocation, parent)) return parent.opaque();
   if (isKnown(text)) Object.assign(invocation, { role: 'script', script: { file, args } });
   return runProcess(newShell(interpreter, invocation.argv, parent), (shell) => runFile(file, text, invocation, shell));
 }

@@ -1,9 +1,9 @@
 // One shell process as it is walked. Nothing is ever run: a walk only records what would be.
 import { resolve } from 'node:path';
-import type { Budget } from '../limits.ts';
+import { Budget } from '../limits.ts';
 import type { Statement } from '../syntax/nodes.ts';
-import { placeOf, type Span } from '../syntax/source.ts';
-import type { Elsewhere, Invocation, Parsed, Stdin, StreamPart, UnknownText, Word } from '../types.ts';
+import { placeOf, type Source, type Span } from '../syntax/source.ts';
+import type { Elsewhere, Invocation, ParseContext, Parsed, Stdin, StreamPart, UnknownText, Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import type { State, Variable } from './state.ts';
 
@@ -16,27 +16,34 @@ export type Status = 'ok' | 'failed' | 'unknown' | 'assumed' | 'undecided';
 export type Builtin = (args: Word[], shell: Shell, invocation: Invocation) => Status;
 
 /** What all the shells of one parse share. */
-export interface Walk {
-  parsed: Parsed;
-  budget: Budget;
-  foldsNames: boolean;
-  readFile: ((path: string) => string | undefined) | undefined;
-  follows: ((text: string, path: string) => boolean) | undefined;
+export class Walk {
+  readonly parsed: Parsed = { invocations: [], unknown: [], timedOut: false };
   /** The contents of the files that the text has written so far. */
-  written: Map<string, string>;
+  readonly written = new Map<string, string>();
   /** What can be read from each `<(…)`. */
-  pipes: WeakMap<Word, Stdin>;
+  readonly pipes = new WeakMap<Word, Stdin>();
   /** The file behind each word that is just `"$(cat file)"`. */
-  contents: WeakMap<Word, Stdin>;
+  readonly contents = new WeakMap<Word, Stdin>();
   /** Where each file that is being read was when it was opened. */
-  opened: WeakMap<Word, string | undefined>;
+  readonly opened = new WeakMap<Word, string | undefined>();
   /** The texts that each command or script path has given. */
-  programs: Map<Span | string, Map<string, Statement>>;
+  readonly programs = new Map<Span | string, Map<string, Statement>>();
   /** The function bodies and script paths that are being walked. */
-  active: (Statement | string)[];
+  readonly active: (Statement | string | undefined)[] = [];
+  /** How many names `mktemp` has given. */
+  scratchNames = 0;
+  readonly context: ParseContext;
+  readonly budget: Budget;
   /** The command that was reached last. */
   span: Span;
-  execute(statement: Statement, shell: Shell): Status;
+  readonly execute: (statement: Statement, shell: Shell) => Status;
+
+  constructor(source: Source, context: ParseContext, execute: Walk['execute']) {
+    this.context = context;
+    this.budget = new Budget(context.deadline);
+    this.span = { source, start: 0, end: 0 };
+    this.execute = execute;
+  }
 }
 
 /** Where commands are recorded, and what they read and print. */
@@ -59,7 +66,7 @@ const MAX_STREAM_PARTS = 1000;
 /** The states in which a jump arrives at its target. */
 export type Landing = State[];
 
-export function textInput(value: string): Stdin {
+export function textInput(value: string): Stdin & { from: 'pipe' | 'text' } {
   return value === UNKNOWN ? { from: 'pipe' } : { from: 'text', text: toWord(value) };
 }
 
@@ -159,13 +166,25 @@ export class Shell {
     this.frame.output.push(textInput(value));
   }
 
+  /** For a command of which neither the output nor the status is known. */
+  opaque(): Status {
+    this.print(UNKNOWN);
+    return 'unknown';
+  }
+
+  /** For a command that is not walked. */
+  unread(reason: string, more?: Partial<UnknownText>): Status {
+    this.unknown('unread', reason, more);
+    return this.opaque();
+  }
+
   /** What was printed into `output`, as the next command reads it. */
   gathered(output: Stdin[]): Stdin {
     if (output.length === 1 && output[0]) return output[0];
     const pieces = output.map(contentOf);
     this.walk.budget.checkSize(pieces.reduce((size, piece) => size + piece.length, 0));
     const whole = textInput(pieces.join('').replace(/\uffff+/g, UNKNOWN));
-    if (pieces.every(isKnown) || (whole.from !== 'pipe' && whole.from !== 'text')) return whole;
+    if (pieces.every(isKnown)) return whole;
     const parts = output.flatMap((each) => this.partsOf(each) ?? [undefined]);
     return parts.length <= MAX_STREAM_PARTS && parts.every((part) => part !== undefined) ? { ...whole, parts } : whole;
   }
@@ -201,6 +220,12 @@ export class Shell {
   localPath(file: Word): string | undefined {
     if (this.walk.opened.has(file)) return this.walk.opened.get(file);
     return this.seesLocalFiles ? resolvePath(this.state.cwd, valueIn(file)) : undefined;
+  }
+
+  /** What earlier commands of the text have left in a file. */
+  writtenTo(file: Word): string | undefined {
+    const path = this.localPath(file);
+    return path === undefined ? undefined : this.walk.written.get(path);
   }
 
   /** What reading a file gives, as far as the text itself tells. */

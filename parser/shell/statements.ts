@@ -3,7 +3,7 @@
 import { NOTHING, type Statement } from '../syntax/nodes.ts';
 import { placeOf } from '../syntax/source.ts';
 import type { Stdin } from '../types.ts';
-import { isKnown, mayVary, toWord, UNKNOWN, valueIn } from '../values.ts';
+import { isKnown, mayVary, toWord, valueIn } from '../values.ts';
 import { calculate } from './arithmetic.ts';
 import { runSimple } from './commands.ts';
 import { statusOf, testDoubleBrackets } from './conditions.ts';
@@ -263,14 +263,10 @@ export function execute(statement: Statement, shell: Shell): Status {
       const value = calculate(expandValue(statement.parts, shell), shell.state);
       return statusOf(isKnown(value) ? value !== '0' : undefined);
     }
-    case 'unreadable':
-      if (shell.frame.wrappers === 0) {
-        shell.walk.parsed.syntaxError ??= { message: statement.message, place: placeOf(statement.span) };
-      }
-      shell.unknown('unread', `the shell syntax is not understood: ${statement.message}`, {
-        place: placeOf(statement.span),
-      });
-      shell.print(UNKNOWN);
-      return 'unknown';
+    case 'unreadable': {
+      const [{ message }, place] = [statement, placeOf(statement.span)];
+      if (shell.frame.wrappers === 0) shell.walk.parsed.syntaxError ??= { message, place };
+      return shell.unread(`the shell syntax is not understood: ${message}`, { place });
+    }
   }
 }

@@ -6,8 +6,7 @@ import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN } from '../values
 import { textOf } from '../words.ts';
 import { readOptions } from '../wrappers/options.ts';
 import { calculate } from './arithmetic.ts';
-import type { Builtin } from './shell.ts';
-import { contentOf, type Shell, type Status } from './shell.ts';
+import { type Builtin, contentOf, type Shell, type Status } from './shell.ts';
 
 /** The value behind each `name=value` argument that was written as an assignment, which may be an array. */
 export const DECLARED = new WeakMap<Word, Word[]>();
@@ -37,15 +36,11 @@ function declareOne(word: Word, flags: string, shell: Shell): void {
   if (value !== undefined) state.set(name, DECLARED.get(word) ?? [toWord(value)]);
   if (flags.includes('x')) state.variables.set(name, { ...state.get(name), exported: !flags.includes('n') });
   if (flags.includes('r')) state.variables.set(name, { ...state.get(name), untracked: true });
-  if (flags.includes('L') && /[Ailnu]/.test(flags)) {
-    // A reference lets later assignments change the variable that it names.
-    for (const target of flags.includes('n') && value ? [name, value] : [name]) {
-      state.variables.set(target, {
-        words: [anyWords(`$${target}`)],
-        exported: state.get(target).exported,
-        untracked: true,
-      });
-    }
+  if (!flags.includes('L') || !/[Ailnu]/.test(flags)) return;
+  // A reference lets later assignments change the variable that it names.
+  for (const target of flags.includes('n') && value ? [name, value] : [name]) {
+    const { exported } = state.get(target);
+    state.variables.set(target, { words: [anyWords(`$${target}`)], exported, untracked: true });
   }
 }
 

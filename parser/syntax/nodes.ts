@@ -8,24 +8,26 @@ export interface Parameter {
   lead?: string;
   /** Written without braces, so that brace expansion can add to its name. */
   bare?: boolean;
-  index?: Part[];
+  index?: WordPart[];
   operator?: string;
-  operand?: Part[];
+  operand?: WordPart[];
 }
 
-export type Part =
+export type WordPart =
   | { kind: 'text'; quoted: boolean; text: string }
   | Parameter
   | { kind: 'command'; quoted: boolean; body: Statement }
   | { kind: 'process'; writes: boolean; body: Statement }
-  | { kind: 'arithmetic'; parts: Part[] };
+  | { kind: 'arithmetic'; parts: WordPart[] };
 
 export interface WordSyntax {
-  parts: Part[];
+  parts: WordPart[];
   source: string;
   /** Set for `name=value` before a command, or after `export` and its kin. `parts` is then the value. */
-  assigns?: { name: string; append: boolean; index?: Part[]; elements?: WordSyntax[] };
+  assigns?: { name: string; append: boolean; index?: WordPart[]; elements?: WordSyntax[] };
 }
+
+export type Assignment = Required<WordSyntax>;
 
 export interface RedirectSyntax {
   descriptor: string;
@@ -36,14 +38,15 @@ export interface RedirectSyntax {
 
 export interface Simple {
   kind: 'simple';
-  assignments: WordSyntax[];
+  assignments: Assignment[];
   words: WordSyntax[];
   redirects: RedirectSyntax[];
   span: Span;
 }
 
 export type LoopHeader =
-  { kind: 'for'; name: string; words: WordSyntax[] | undefined; select: boolean } | { kind: 'counting'; parts: Part[] };
+  | { kind: 'for'; name: string; words: WordSyntax[] | undefined; select: boolean }
+  | { kind: 'counting'; parts: WordPart[] };
 
 export interface CaseItem {
   patterns: WordSyntax[];
@@ -64,7 +67,7 @@ export type Statement =
   | { kind: 'case'; subject: WordSyntax; items: CaseItem[] }
   | { kind: 'function'; name: string; body: Statement }
   | { kind: 'test'; words: WordSyntax[] }
-  | { kind: 'arithmetic'; parts: Part[] }
+  | { kind: 'arithmetic'; parts: WordPart[] }
   | { kind: 'unreadable'; message: string; span: Span };
 
 export const NOTHING: Statement = { kind: 'sequence', items: [] };
@@ -94,4 +97,10 @@ export class BadSyntax extends Error {
     super(message);
     this.span = span;
   }
+}
+
+/** The statement that stands for a syntax error. Any other error is thrown on. */
+export function unreadable(error: unknown): Statement {
+  if (!(error instanceof BadSyntax)) throw error;
+  return { kind: 'unreadable', message: error.message, span: error.span };
 }

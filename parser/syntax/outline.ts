@@ -18,7 +18,7 @@ const TIME = /time([ \t]+-p)?([ \t]+--)?(?=[ \t]+[^-\s;&|]|\()/y;
 const OPERATOR = /;;&|;;|;&|&&|\|\||\|&|[;|]|&(?!>)/y;
 const FUNCTION_NAME = /[^\s;&|()<>\\'"`$=]+/y;
 const PARENTHESES = /[ \t]*\([ \t]*\)/y;
-const CLOSERS: Record<string, string> = { if: 'fi', while: 'done', until: 'done', '{': '}', '(': ')' };
+const CLOSERS: Record<string, string> = { if: 'fi', while: 'done', until: 'done', '{': '}' };
 
 export class Outline {
   readonly tokens: Token[] = [];
@@ -62,6 +62,10 @@ export class Outline {
     return token;
   }
 
+  private isAfter(...outlines: string[]): boolean {
+    return outlines.some((outline) => outline === this.tokens.at(-1)?.outline);
+  }
+
   private endCommand(): void {
     if (this.afterCommand) this.add(';');
   }
@@ -80,8 +84,7 @@ export class Outline {
     if (scanner.skip('\n')) {
       this.endCommand();
       this.readHeredocs();
-      if (this.open.length === 0 && /^[;&]$/.test(this.tokens.at(-1)?.outline ?? ''))
-        this.lineEnds.push(this.tokens.length);
+      if (this.open.length === 0 && this.isAfter(';', '&')) this.lineEnds.push(this.tokens.length);
       return;
     }
     const operator = scanner.take(OPERATOR);
@@ -120,7 +123,7 @@ export class Outline {
     const block = this.open.pop();
     if (block?.closer !== word) this.misplaced();
     if (word !== 'esac') this.endCommand();
-    else if (!/^(;;|case w in)$/.test(this.tokens.at(-1)?.outline ?? '')) this.add(';;', { text: ';;' });
+    else if (!this.isAfter(';;', 'case w in')) this.add(';;', { text: ';;' });
     this.finish(this.add(block.outline.startsWith('for') ? 'done' : word));
   }
 
@@ -153,7 +156,7 @@ export class Outline {
       this.skipLines();
       if (!scanner.take(IN)) scanner.unexpected();
       this.patterns();
-    } else this.begin(word, CLOSERS[word] ?? '');
+    } else this.begin(word, CLOSERS[word] as string);
   }
 
   private command(): void {

@@ -1,5 +1,5 @@
 import type { Budget } from '../limits.ts';
-import { BadSyntax, type Statement } from './nodes.ts';
+import { type Statement, unreadable } from './nodes.ts';
 import { Outline } from './outline.ts';
 import { type Nested, Scanner } from './scanner.ts';
 import type { Source } from './source.ts';
@@ -13,11 +13,6 @@ const NESTED: Nested = {
     return buildStatement(outline.tokens, scanner.budget);
   },
 };
-
-function unreadable(error: unknown): Statement {
-  if (!(error instanceof BadSyntax)) throw error;
-  return { kind: 'unreadable', message: error.message, span: error.span };
-}
 
 /** A shell runs the lines before a syntax error, so they are kept. */
 function linesBefore(failure: Statement, { tokens, lineEnds }: Outline, budget: Budget): Statement {

@@ -1,7 +1,7 @@
 // Reads words: quoting, expansions and substitutions.
 import type { Budget } from '../limits.ts';
 import { decodeEscapes } from './escapes.ts';
-import { BadSyntax, type Parameter, type Part, type Statement, type WordSyntax } from './nodes.ts';
+import { BadSyntax, type Parameter, type Statement, type WordPart, type WordSyntax } from './nodes.ts';
 import { type Source, type Span, sourceWithin } from './source.ts';
 
 /** How the commands inside a word are read. */
@@ -19,7 +19,7 @@ const BRACED_NAME = /[A-Za-z_]\w*|\d+|[@*#?$!-]/y;
 const OPERATOR = /:?[-=+?]|##?|%%?|\/[/#%]?|\^\^?|,,?|[:@]/y;
 const OPENERS: Record<string, string> = { ')': '(', ']': '[' };
 
-function addText(parts: Part[], text: string, quoted: boolean): void {
+function addText(parts: WordPart[], text: string, quoted: boolean): void {
   const last = parts.at(-1);
   if (last?.kind === 'text' && last.quoted === quoted) last.text += text;
   else parts.push({ kind: 'text', text, quoted });
@@ -81,7 +81,7 @@ export class Scanner {
 
   word(): WordSyntax | undefined {
     const start = this.at;
-    const parts: Part[] = [];
+    const parts: WordPart[] = [];
     for (;;) {
       this.budget.check();
       const plain = this.take(WORD_TEXT);
@@ -95,7 +95,7 @@ export class Scanner {
   }
 
   /** Reads up to and over `closer`, with blanks and operators as plain text. */
-  until(closer: string, quoted: boolean, parts: Part[] = []): Part[] {
+  until(closer: string, quoted: boolean, parts: WordPart[] = []): WordPart[] {
     const start = this.at;
     for (let depth = 0; ; ) {
       this.budget.check();
@@ -110,7 +110,7 @@ export class Scanner {
   }
 
   /** Reads `((…))`, unless it turns out to be two parentheses. */
-  arithmetic(): Part[] | undefined {
+  arithmetic(): WordPart[] | undefined {
     const start = this.at;
     if (!this.skip('((')) return undefined;
     try {
@@ -124,7 +124,7 @@ export class Scanner {
   }
 
   /** Reads the inside of double quotes, or with no closer, a whole heredoc. */
-  quotedText(parts: Part[], closer?: '"'): void {
+  quotedText(parts: WordPart[], closer?: '"'): void {
     const start = this.at - 1;
     const before = parts.length;
     while (closer ? !this.skip(closer) : this.next !== undefined) {
@@ -140,7 +140,7 @@ export class Scanner {
     if (parts.length === before) addText(parts, '', true);
   }
 
-  private special(parts: Part[], quoted: boolean): boolean {
+  private special(parts: WordPart[], quoted: boolean): boolean {
     const start = this.at;
     if (this.skip('\\\n')) return true;
     if (this.skip('\\')) addText(parts, this.take(quoted ? /["\\`$}]/y : /./suy) ?? '\\', true);
@@ -150,9 +150,10 @@ export class Scanner {
       if (quoted) this.within(`'${inside}`, start).quotedText(parts);
       else addText(parts, inside.slice(0, -1), true);
     } else if (this.skip('"') || this.skip('$"')) this.quotedText(parts, '"');
-    else if (this.skip("$'")) addText(parts, this.escapedQuote(start), true);
+    else if (this.skip("$'")) addText(parts, decodeEscapes(this.upTo("'", start), 'quote').replace(/\0.*/s, ''), true);
     else if (!quoted && this.take(/[<>]\(/y)) {
-      parts.push({ kind: 'process', writes: this.text[start] === '>', body: this.substitution() });
+      const body = this.budget.nested(() => this.nested.substitution(this));
+      parts.push({ kind: 'process', writes: this.text[start] === '>', body });
     } else return this.expansion(parts, quoted, quoted);
     return true;
   }
@@ -171,15 +172,7 @@ export class Scanner {
     return this.text.slice(from, this.at++);
   }
 
-  private escapedQuote(start: number): string {
-    return decodeEscapes(this.upTo("'", start), 'quote').split('\0', 1)[0] ?? '';
-  }
-
-  private substitution(): Statement {
-    return this.budget.nested(() => this.nested.substitution(this));
-  }
-
-  private expansion(parts: Part[], quoted: boolean, inDoubleQuotes: boolean): boolean {
+  private expansion(parts: WordPart[], quoted: boolean, inDoubleQuotes: boolean): boolean {
     const start = this.at;
     if (this.skip('`')) {
       const text = this.upTo('`', start).replace(inDoubleQuotes ? /\\([\\`$"])|\\\n/g : /\\([\\`$])|\\\n/g, '$1');
@@ -195,7 +188,7 @@ export class Scanner {
     return true;
   }
 
-  private afterDollar(quoted: boolean): Part | undefined {
+  private afterDollar(quoted: boolean): WordPart | undefined {
     const sum = this.skip('[') ? this.until(']', false) : this.arithmetic();
     if (sum) return { kind: 'arithmetic', parts: sum };
     if (this.skip('(')) return { kind: 'command', quoted, body: this.nested.substitution(this) };
@@ -207,7 +200,7 @@ export class Scanner {
     return { kind: 'parameter', quoted, name, bare: named && !quoted };
   }
 
-  private braced(quoted: boolean): Part {
+  private braced(quoted: boolean): WordPart {
     if (this.peek(/[\s|]/y)) this.fail('commands in ${ …; } are not understood');
     const lead = this.take(/[#!](?=[\w@*])/y);
     const part: Parameter = { kind: 'parameter', quoted, lead, name: this.take(BRACED_NAME) ?? '' };

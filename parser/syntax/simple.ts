@@ -1,5 +1,12 @@
 // Reads a simple command: assignments, words, redirects and the heredocs that these announce.
-import { BadSyntax, type Part, type RedirectSyntax, type Simple, type WordSyntax } from './nodes.ts';
+import {
+  type Assignment,
+  type RedirectSyntax,
+  type Simple,
+  unreadable,
+  type WordPart,
+  type WordSyntax,
+} from './nodes.ts';
 import type { Scanner } from './scanner.ts';
 import type { Span } from './source.ts';
 
@@ -32,7 +39,7 @@ function readElements(scanner: Scanner): WordSyntax[] {
   return elements;
 }
 
-function readAssignment(scanner: Scanner): WordSyntax | undefined {
+function readAssignment(scanner: Scanner): Assignment | undefined {
   const start = scanner.at;
   const name = scanner.take(ASSIGNMENT);
   if (!name) return undefined;
@@ -51,9 +58,11 @@ export function readSimple(scanner: Scanner, heredocs: Heredoc[]): Simple {
     if (redirect) simple.redirects.push(redirect);
     else {
       const [first] = simple.words;
-      const word = (!first || DECLARING.test(first.source) ? readAssignment(scanner) : undefined) ?? scanner.word();
+      const assignment = !first || DECLARING.test(first.source) ? readAssignment(scanner) : undefined;
+      const word = assignment ?? scanner.word();
       if (!word) break;
-      (word.assigns && !first ? simple.assignments : simple.words).push(word);
+      if (assignment && !first) simple.assignments.push(assignment);
+      else simple.words.push(word);
     }
     span.end = scanner.at;
   }
@@ -74,18 +83,13 @@ function isContinued(line: string): boolean {
   return backslashes % 2 === 1;
 }
 
-function expandable(scanner: Scanner): Part[] {
-  const parts: Part[] = [];
+function expandable(scanner: Scanner): WordPart[] {
+  const parts: WordPart[] = [];
   try {
     scanner.quotedText(parts);
   } catch (error) {
-    if (!(error instanceof BadSyntax)) throw error;
     // The shell finds this only when it expands the body, and goes on with the next command.
-    parts.push({
-      kind: 'command',
-      quoted: true,
-      body: { kind: 'unreadable', message: error.message, span: error.span },
-    });
+    parts.push({ kind: 'command', quoted: true, body: unreadable(error) });
   }
   return parts;
 }
@@ -101,7 +105,7 @@ export function readHeredoc(scanner: Scanner, { redirect, span }: Heredoc, inSub
     let line = '';
     for (let more = true; more; ) {
       scanner.budget.check();
-      const piece = scanner.take(/[^\n]*/y) ?? '';
+      const piece = scanner.take(/[^\n]*/y) as string;
       more = scanner.skip('\n') && !literal && isContinued(piece);
       line += more ? piece.slice(0, -1) : piece;
     }
@@ -109,7 +113,7 @@ export function readHeredoc(scanner: Scanner, { redirect, span }: Heredoc, inSub
     body += `${line}\n`;
   }
   span.end = scanner.at;
-  const parts: Part[] = literal
+  const parts: WordPart[] = literal
     ? [{ kind: 'text', quoted: true, text: body }]
     : expandable(scanner.within(body, start));
   redirect.target = { parts, source: body };

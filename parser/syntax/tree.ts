@@ -12,18 +12,7 @@ interface Branch {
 }
 
 const JOINING = new Set(['list', 'pipeline']);
-const BLOCKS = new Set([
-  'compound_statement',
-  'subshell',
-  'if_statement',
-  'while_statement',
-  'for_statement',
-  'case_statement',
-]);
-
-function isStatement({ type }: Branch): boolean {
-  return type === 'command' || JOINING.has(type) || BLOCKS.has(type);
-}
+const STATEMENT = /^(command|list|pipeline|subshell|(compound|if|while|for|case)_statement)$/;
 
 /** Walks with a cursor and makes lists and pipelines flat, since a long one is as deep as it is long. */
 function copyTree(cursor: TreeCursor, tokens: Map<number, Token>, budget: Budget): Branch {
@@ -52,7 +41,7 @@ class Builder {
 
   sequence(branches: Branch[]): Statement {
     const items = branches.flatMap((branch, index): Statement[] => {
-      if (!isStatement(branch)) return [];
+      if (!STATEMENT.test(branch.type)) return [];
       const body = this.chain(JOINING.has(branch.type) ? branch.children : [branch]);
       return [branches[index + 1]?.type === '&' ? { kind: 'background', body } : body];
     });

@@ -27,7 +27,7 @@ function findLaunches({ args, budget }: WrapperCall): Launch[] {
   let branch = false;
   for (let index = expression; index < texts.length; index++) {
     budget.check();
-    const action = texts[index] ?? '';
+    const action = texts[index] as string;
     if (!RUNNING.test(action)) {
       branch ||= !NEUTRAL.test(action);
       if (NAMING.test(action)) index++;
@@ -43,13 +43,12 @@ function findLaunches({ args, budget }: WrapperCall): Launch[] {
         : (found?.map(valueIn) ?? [moves ? `./${UNKNOWN}` : below]).map((path) =>
             command.map((word) => filledIn(word, '{}', path)),
           );
-    for (const argv of argvs)
-      launches.push({
-        argv,
-        repeats: !found,
-        branch: branch || action.startsWith('-ok'),
-        cwd: moves ? toWord(UNKNOWN) : undefined,
-      });
+    const how = {
+      repeats: !found,
+      branch: branch || action.startsWith('-ok'),
+      cwd: moves ? toWord(UNKNOWN) : undefined,
+    };
+    for (const argv of argvs) launches.push({ argv, ...how });
     branch = true;
     index = end;
   }

@@ -2,12 +2,12 @@
 import type { Word } from '../types.ts';
 import { spelling, UNKNOWN, valueIn } from '../values.ts';
 import { known } from '../words.ts';
-import { getopt, Line, listed } from './options.ts';
+import { getopt, listed, OptionLine } from './options.ts';
 import type { Launch, WrapperCall, Wrappers } from './wrapper.ts';
 
 /** For programs whose every option is a whole word, such as `-sdk` or `-x86_64`. */
-function readWholeWords(args: Word[], values: string): Line {
-  const line = new Line();
+function readWholeWords(args: Word[], values: string): OptionLine {
+  const line = new OptionLine();
   let at = 0;
   for (let word = args[0]; word && spelling(word).startsWith('-'); word = args[at]) {
     const name = spelling(word).replace(/^--(?=.)/, '-');
@@ -48,7 +48,7 @@ function osascript({ line, content }: WrapperCall): Launch[] {
   return [...script.matchAll(SHELL_TEXT)].flatMap(([, , , verb, double, single, more]): Launch[] => {
     if (verb === undefined) return [];
     const start = (double ?? single)?.replace(/\\(.)/gs, (_, letter: string) => ESCAPES[letter] ?? letter);
-    const text = start === undefined || more ? `${start ?? ''}${UNKNOWN}` : start;
+    const text = start === undefined ? UNKNOWN : start + (more ? UNKNOWN : '');
     // A terminal's shell starts in a folder of its own.
     return [/shell/i.test(verb) ? { text, cwd: undefined } : { text }];
   });

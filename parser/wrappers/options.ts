@@ -33,7 +33,7 @@ export function everyReading<T>(read: (choose: Choose) => T): T[] | undefined {
   return undefined;
 }
 
-export class Line {
+export class OptionLine {
   /** `end` is the index of the next argument. */
   readonly given: { name: string; value?: Word; end: number }[] = [];
   /** The arguments that are no options. */
@@ -45,7 +45,7 @@ export class Line {
     return this.given.some(({ name }) => listed(options, name));
   }
 
-  last(options: string): Line['given'][number] | undefined {
+  last(options: string): OptionLine['given'][number] | undefined {
     return this.given.findLast(({ name }) => listed(options, name));
   }
 
@@ -68,8 +68,8 @@ function unabbreviated(name: string, { values = '', flags }: OptionRules): strin
 }
 
 /** Without `choose`, an unlisted option is read as a flag, which is safe only if no command follows the options. */
-export function readOptions(args: Word[], rules: OptionRules, choose: Choose = () => false): Line {
-  const line = new Line();
+export function readOptions(args: Word[], rules: OptionRules, choose: Choose = () => false): OptionLine {
+  const line = new OptionLine();
   const texts = args.map(spelling);
   const takes = (name: string, isThereMore: boolean): boolean =>
     listed(rules.values, name) || (!listed(rules.flags, name) && isThereMore && choose());
@@ -79,7 +79,7 @@ export function readOptions(args: Word[], rules: OptionRules, choose: Choose = (
     found({ name, at, valueAt, endsWord }): number {
       const taken =
         endsWord && !listed(rules.attached, name) && takes(name, !/^-./.test(texts[at + 1] ?? '--')) ? 1 : 0;
-      const value = valueAt === undefined ? args[taken ? at + 1 : -1] : toWord(texts[at]?.slice(valueAt) ?? '');
+      const value = valueAt === undefined ? args[taken ? at + 1 : -1] : toWord((texts[at] as string).slice(valueAt));
       const isLong = value !== undefined && name.startsWith('--');
       line.given.push({ name: isLong ? unabbreviated(name, rules) : name, value, end: at + 1 + taken });
       return taken;

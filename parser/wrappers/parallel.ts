@@ -2,7 +2,7 @@
 
 import { singleQuote } from '../../platform/pure/quote.ts';
 import type { Word } from '../types.ts';
-import { joined, mayVary, requoted, spelling, UNKNOWN } from '../values.ts';
+import { joined, mayVary, requoted, spelling, splitAt, UNKNOWN } from '../values.ts';
 import type { Launch, Wrapper, WrapperCall } from './wrapper.ts';
 import { knownInput, MAX_ITEMS, NO_INPUT, splitRecords } from './xargs.ts';
 
@@ -17,11 +17,8 @@ function jobsOf(sources: Word[], { line, stdin }: WrapperCall): string[][] | und
   if (line.has(REGROUPING) || sources.some((word) => mayVary(word) || !word.known || /^:::[:+]/.test(word.text)))
     return undefined;
   const text = knownInput(stdin);
-  const lists: string[][] = sources.length === 0 && text !== undefined ? [splitRecords(text, '\n')] : [];
-  for (const item of sources.map(spelling)) {
-    if (item === ':::') lists.push([]);
-    else lists.at(-1)?.push(item);
-  }
+  const fromInput = text === undefined ? [] : [splitRecords(text, '\n')];
+  const lists = sources.length === 0 ? fromInput : splitAt(sources.map(spelling), ':::').slice(1);
   if (lists.length === 0 || lists.reduce((count, list) => count * list.length, 1) > MAX_ITEMS) return undefined;
   return lists.reduce<string[][]>((jobs, list) => jobs.flatMap((job) => list.map((item) => [...job, item])), [[]]);
 }

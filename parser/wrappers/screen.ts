@@ -112,11 +112,8 @@ export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests
 
   if (settings) script(shown(reads.content(settings)), 0);
   // The session reads each word as if it stood in double quotes.
-  if (/[XQ]/.test(letters))
-    command(
-      rest.map((word) => toWord(decode(spelling(word)))),
-      0,
-    );
+  const decoded = (word: Word): Word => toWord(decode(spelling(word)));
+  if (/[XQ]/.test(letters)) command(rest.map(decoded), 0);
   else if (rest.length > 0) requests.launches.push({ ...handed('screen', session), argv: rest });
   if (keys) requests.launches.push(typed(keys, 'screen', session));
   return { ...requests, texts: [...requests.texts, keys], session };

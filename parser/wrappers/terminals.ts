@@ -2,7 +2,7 @@
 import type { Word } from '../types.ts';
 import { toWord, UNKNOWN } from '../values.ts';
 import { known } from '../words.ts';
-import type { Launch } from './wrapper.ts';
+import { handedTo, type Launch } from './wrapper.ts';
 import { NO_INPUT } from './xargs.ts';
 
 /** What one call asks of its server. */
@@ -18,8 +18,7 @@ export interface Requests {
 export const MAX_DEPTH = 8;
 
 export function handed(service: string, target: Word | undefined): Launch {
-  const named = target && { target: target.known ? target.text : target.source };
-  return { elsewhere: { service, ...named, sameFiles: true }, stdin: NO_INPUT };
+  return { elsewhere: handedTo(service, target, true), stdin: NO_INPUT };
 }
 
 export function unread(service: string, reason: string): Launch {
@@ -58,7 +57,7 @@ function runsHistory(keys: string): boolean {
 export function typed(keys: string, service: string, target: Word | undefined): Launch {
   const text = keys
     .replace(/\p{Cc}/gu, (key, at: number) =>
-      key === control('[') && /[[O.]/.test(keys[at + 1] ?? '') ? UNKNOWN : (CONTROLS.get(key) ?? UNKNOWN),
+      key === control('[') && /[[O.]/.test(keys.charAt(at + 1)) ? UNKNOWN : (CONTROLS.get(key) ?? UNKNOWN),
     )
     .replace(HISTORY, UNKNOWN);
   return {

@@ -2,7 +2,7 @@
 import type { Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';
-import { type Choose, getopt, type Line, readOptions } from './options.ts';
+import { type Choose, getopt, type OptionLine, readOptions } from './options.ts';
 import {
   decodeServerText,
   handed,
@@ -74,7 +74,7 @@ class Reader implements Requests {
         for (const [, text] of spelling(word).matchAll(/#\(((?:[^()]|\([^()]*\))*)\)/g))
           this.run(undefined, { text, branch: true });
     }
-    act?.(readOptions(args, getopt(letters ?? ''), this.#choose), this);
+    if (letters) act?.(readOptions(args, getopt(letters), this.#choose), this);
   }
 
   /** Reads commands that the server keeps, or runs on a condition. */
@@ -98,18 +98,18 @@ class Reader implements Requests {
     this.text(text);
   }
 
-  run(line: Line | undefined, launch: Launch): void {
+  run(line: OptionLine | undefined, launch: Launch): void {
     this.launches.push({ ...handed('tmux', line?.value('-t -s')), ...launch });
   }
 
-  type(line: Line, text: string): void {
+  type(line: OptionLine, text: string): void {
     const target = line.value('-t');
     const name = target ? spelling(target) : '';
     if (target || !this.opened) this.typedInto.push({ target });
     this.keys.set(name, { target, text: (this.keys.get(name)?.text ?? '') + text });
   }
 
-  store(line: Line, text: string): void {
+  store(line: OptionLine, text: string): void {
     const name = spelling(line.value('-b') ?? known(''));
     const whole = (line.has('-a') ? (this.buffers.get(name) ?? UNKNOWN) : '') + text;
     this.buffers.set(name, whole);
@@ -117,9 +117,9 @@ class Reader implements Requests {
   }
 }
 
-type Act = (line: Line, reader: Reader) => void;
+type Act = (line: OptionLine, reader: Reader) => void;
 
-function start(line: Line, reader: Reader, folder = '-c'): void {
+function start(line: OptionLine, reader: Reader, folder = '-c'): void {
   const [only, ...more] = line.rest;
   const given = line.value(folder);
   const place = { cwd: given && toWord(formatted(given)), env: line.values('-e') };
@@ -161,6 +161,38 @@ const prompt: Act = (line, reader) => {
   for (const word of line.rest) reader.text(valueIn(word).replace(/%%%?|%\d/g, UNKNOWN), true);
 };
 
+const detach: Act = (line, reader) => {
+  for (const word of line.values('-E')) reader.run(line, { text: valueIn(word) });
+};
+
+const runShell: Act = (line, reader) => {
+  if (line.has('-C')) reader.text(formatted(line.rest[0]));
+  else reader.run(line, { text: formatted(line.rest[0]), cwd: line.value('-c') });
+};
+
+const ifShell: Act = (line, reader) => {
+  if (!line.has('-F')) reader.run(line, { text: formatted(line.rest[0]) });
+  for (const word of line.rest.slice(1)) reader.text(valueIn(word));
+};
+
+const pipePane: Act = (line, reader) => {
+  reader.run(line, { text: formatted(line.rest[0]) });
+  if (!line.has('-I')) return;
+  reader.launches.push(pasted('tmux', line.value('-t')));
+  reader.type(line, '');
+  reader.texts.push(formatted(line.rest[0]));
+};
+
+const paste: Act = (line, reader) => {
+  const text = reader.buffers.get(spelling(line.value('-b') ?? known(''))) ?? UNKNOWN;
+  if (!isKnown(text)) reader.launches.push(pasted('tmux', line.value('-t')));
+  reader.type(line, text.replaceAll('\n', valueIn(line.value('-s') ?? known('\n'))));
+};
+
+const source: Act = (line, reader) => {
+  for (const file of line.has('-n') ? [] : line.rest) reader.file(file);
+};
+
 /** The commands that run or type something, each with its options as a getopt string. */
 const COMMANDS: Record<string, [string, Act]> = {
   'new-session': ['AdDEPXc:e:F:f:n:s:t:x:y:', open],
@@ -169,54 +201,16 @@ const COMMANDS: Record<string, [string, Act]> = {
   'respawn-pane': ['kc:e:t:', start],
   'respawn-window': ['kc:e:t:', start],
   'display-popup': ['BCEb:c:d:e:h:s:S:t:T:w:x:y:', (line, reader) => start(line, reader, '-d')],
-  'detach-client': [
-    'aPE:s:t:',
-    (line, reader) => {
-      for (const word of line.values('-E')) reader.run(line, { text: valueIn(word) });
-    },
-  ],
-  'run-shell': [
-    'bCc:d:t:',
-    (line, reader) => {
-      if (line.has('-C')) reader.text(formatted(line.rest[0]));
-      else reader.run(line, { text: formatted(line.rest[0]), cwd: line.value('-c') });
-    },
-  ],
-  'if-shell': [
-    'bFt:',
-    (line, reader) => {
-      if (!line.has('-F')) reader.run(line, { text: formatted(line.rest[0]) });
-      for (const word of line.rest.slice(1)) reader.text(valueIn(word));
-    },
-  ],
-  'pipe-pane': [
-    'IOot:',
-    (line, reader) => {
-      reader.run(line, { text: formatted(line.rest[0]) });
-      if (!line.has('-I')) return;
-      reader.launches.push(pasted('tmux', line.value('-t')));
-      reader.type(line, '');
-      reader.texts.push(formatted(line.rest[0]));
-    },
-  ],
+  'detach-client': ['aPE:s:t:', detach],
+  'run-shell': ['bCc:d:t:', runShell],
+  'if-shell': ['bFt:', ifShell],
+  'pipe-pane': ['IOot:', pipePane],
   'send-keys': ['FHlMRXN:t:', sendKeys],
   'send-prefix': ['2t:', (line, reader) => reader.type(line, '')],
   'set-buffer': ['awb:n:t:', (line, reader) => reader.store(line, line.rest.map(valueIn).join(''))],
   'load-buffer': ['wb:t:', (line, reader) => reader.store(line, reader.reads.content(line.rest[0] ?? known('-')))],
-  'paste-buffer': [
-    'dprs:b:t:',
-    (line, reader) => {
-      const text = reader.buffers.get(spelling(line.value('-b') ?? known(''))) ?? UNKNOWN;
-      if (!isKnown(text)) reader.launches.push(pasted('tmux', line.value('-t')));
-      reader.type(line, text.replaceAll('\n', valueIn(line.value('-s') ?? known('\n'))));
-    },
-  ],
-  'source-file': [
-    'Fnqv',
-    (line, reader) => {
-      for (const file of line.has('-n') ? [] : line.rest) reader.file(file);
-    },
-  ],
+  'paste-buffer': ['dprs:b:t:', paste],
+  'source-file': ['Fnqv', source],
   'bind-key': ['nrN:T:', (line, reader) => keep(line.rest.slice(1), reader)],
   'set-hook': ['agpRuwt:', (line, reader) => keep(line.rest.slice(1), reader)],
   'set-option': ['aFgopqsuUwt:', setOption],
@@ -232,7 +226,7 @@ const COMMANDS: Record<string, [string, Act]> = {
 
 /** Whether this word names a command that starts or types something at once. */
 export function isTmuxHandOff(word: string): boolean {
-  return /^(new|split|respawn|run|if|pipe|send|paste|source)-|^display-popup$/.test(commandNamed(word) ?? '');
+  return !!commandNamed(word)?.match(/^(new|split|respawn|run|if|pipe|send|paste|source)-|^display-popup$/);
 }
 
 /** `socket` and `label` are the values of `-S` and `-L`. */

@@ -6,8 +6,8 @@ import { joined, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord } from '../words.ts';
 import { HAND_OFFS } from './hand-offs.ts';
 import { LOCAL_WRAPPERS } from './local.ts';
-import { type Choose, everyReading, type Line, listed, readOptions } from './options.ts';
-import type { Launch, Surroundings, Wrapper, Wrappers } from './wrapper.ts';
+import { type Choose, everyReading, listed, type OptionLine, readOptions } from './options.ts';
+import { handedTo, type Launch, type OneReading, type Surroundings, type Wrapper } from './wrapper.ts';
 
 export interface Unwrapped {
   launches: Launch[];
@@ -15,15 +15,13 @@ export interface Unwrapped {
   transparent: boolean;
 }
 
-function byName(table: Wrappers): [string, Wrapper][] {
-  return Object.entries(table).flatMap(([names, wrapper]) =>
-    names.split(' ').map((name): [string, Wrapper] => [name, wrapper]),
-  );
-}
+export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map(
+  Object.entries({ ...LOCAL_WRAPPERS, ...HAND_OFFS }).flatMap(([names, wrapper]) =>
+    names.split(' ').map((name) => [name, wrapper] as const),
+  ),
+);
 
-export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map([...byName(LOCAL_WRAPPERS), ...byName(HAND_OFFS)]);
-
-function applies(setting: true | string | undefined, line: Line): boolean {
+function applies(setting: true | string | undefined, line: OptionLine): boolean {
   return setting === true || line.has(setting);
 }
 
@@ -31,7 +29,7 @@ function allOf(...lists: (string | true | undefined)[]): string {
   return lists.filter((list) => typeof list === 'string').join(' ');
 }
 
-function readLine(args: Word[], wrapper: Wrapper, choose: Choose): { line: Line; own: Word[] } {
+function readLine(args: Word[], wrapper: Wrapper, choose: Choose): { line: OptionLine; own: Word[] } {
   const { values, text, chdir, env, unset, target, operands = 0 } = wrapper;
   const { flags, inert, direct, fresh, moves, stays, readsShell } = wrapper;
   const rules = {
@@ -50,38 +48,31 @@ function readLine(args: Word[], wrapper: Wrapper, choose: Choose): { line: Line;
   return { line, own };
 }
 
-function commandsOf(wrapper: Wrapper, line: Line, { stdin }: Surroundings): Launch[] {
+function commandsOf(wrapper: Wrapper, line: OptionLine, { stdin }: Surroundings): Launch[] {
   const { rest } = line;
   const text = line.value(wrapper.text);
   const kind = line.has(wrapper.direct) ? undefined : wrapper.rest;
   if (text) return [{ text: valueIn(text) }];
   if (rest.length === 0 || kind === 'nothing')
     return applies(wrapper.readsShell, line) && stdin.from !== 'inherited' ? [{ argv: [known('sh')] }] : [];
-  return [kind === 'joined' || (kind === 'one' && rest.length === 1) ? { text: joined(rest) } : { argv: rest }];
+  return [kind === 'joined' ? { text: joined(rest) } : { argv: rest }];
 }
 
-function settingsOf(service: string, wrapper: Wrapper, line: Line, own: Word[]): Launch {
+function settingsOf(service: string, wrapper: Wrapper, line: OptionLine, own: Word[]): Launch {
   const target = line.value(wrapper.target) ?? own[0];
-  const named = target && { target: target.known ? target.text : target.source };
+  const moves = applies(wrapper.moves, line) && !line.has(wrapper.stays);
   return {
-    cwd:
-      line.value(wrapper.chdir) ??
-      (applies(wrapper.moves, line) && !line.has(wrapper.stays) ? toWord(UNKNOWN) : undefined),
+    cwd: line.value(wrapper.chdir) ?? (moves ? toWord(UNKNOWN) : undefined),
     env: line.values(wrapper.env),
     unset: line.values(wrapper.unset),
     sets: wrapper.sets?.split(' '),
     fresh: applies(wrapper.fresh, line),
     repeats: applies(wrapper.repeats, line),
-    elsewhere: wrapper.handsOff && { service, ...named, sameFiles: wrapper.handsOff === 'local' },
+    elsewhere: wrapper.handsOff && handedTo(service, target, wrapper.handsOff === 'local'),
   };
 }
 
-function apply(
-  service: string,
-  wrapper: Wrapper,
-  args: Word[],
-  around: Surroundings & { choose: Choose },
-): Unwrapped | undefined {
+function apply(service: string, wrapper: Wrapper, args: Word[], around: OneReading): Unwrapped | undefined {
   around.budget.check();
   const { line, own } = readLine(args, wrapper, wrapper.ownSyntax ? (): boolean => false : around.choose);
   if (line.has('--help --version') || line.has(wrapper.inert)) return undefined;

@@ -1,6 +1,6 @@
 import type { Budget } from '../limits.ts';
 import type { Elsewhere, Stdin, UnknownText, Word } from '../types.ts';
-import type { Choose, Line, OptionRules } from './options.ts';
+import type { Choose, OptionLine, OptionRules } from './options.ts';
 
 /** One thing that a wrapper starts. */
 export interface Launch {
@@ -26,6 +26,10 @@ export interface Launch {
   elsewhere?: Elsewhere;
 }
 
+export function handedTo(service: string, target: Word | undefined, sameFiles: boolean): Elsewhere {
+  return { service, ...(target && { target: target.known ? target.text : target.source }), sameFiles };
+}
+
 export interface Reads {
   budget: Budget;
   /** The text of a file, or of standard input for `-`. It is UNKNOWN where that cannot be read. */
@@ -37,10 +41,11 @@ export interface Surroundings extends Reads {
   state: { value(name: string): string | undefined };
 }
 
-export interface WrapperCall extends Surroundings {
+export type OneReading = Surroundings & { choose: Choose };
+
+export interface WrapperCall extends OneReading {
   args: Word[];
-  line: Line;
-  choose: Choose;
+  line: OptionLine;
 }
 
 /**
@@ -60,11 +65,8 @@ export interface Wrapper extends OptionRules {
   optionsAfter?: boolean;
   /** Whether `NAME=value` words may come before the command. */
   assignments?: boolean;
-  /**
-   * What the remaining words are: an argv (the default), shell text once `joined`, text if there is `one` and
-   * otherwise an argv, or `nothing` that runs.
-   */
-  rest?: 'joined' | 'one' | 'nothing';
+  /** What the remaining words are: an argv (the default), shell text once `joined`, or `nothing` that runs. */
+  rest?: 'joined' | 'nothing';
   /** Options that make the remaining words an argv after all. */
   direct?: string;
   /** Options whose value is shell text. */

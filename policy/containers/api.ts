@@ -79,7 +79,7 @@ const mountAt = (target: string, source: string | undefined, isReadOnly: boolean
 
 /** The folder of this machine that a local volume with `o=bind` stands for. */
 const deviceOf = (options: z.infer<typeof volumeOptions>): string | undefined =>
-  /(^|,)r?bind(,|$)/.test(options?.o ?? '') ? options?.device : undefined;
+  options?.o?.match(/(^|,)r?bind(,|$)/) ? options.device : undefined;
 
 async function volumeSource(name: string | null | undefined, describe: Describe): Promise<string | undefined> {
   const volume = name ? await describe(`/volumes/${encodeURIComponent(name)}`) : undefined;
