@@ -16,7 +16,7 @@ export interface Sender {
 }
 
 /** One connection that goes through the relay. */
-export interface Route {
+export interface RelayRoute {
   sender: Sender;
   endpoint: Endpoint;
   /** Absent when only the first bytes can tell. */
@@ -36,7 +36,7 @@ export interface Route {
 export type Opened = { address: string; port: number; ticket: string } | { errno: string };
 
 /** A route with all that its client has named since. */
-export interface OpenRoute extends Route {
+export interface OpenRoute extends RelayRoute {
   id: number;
   named: { endpoint: Endpoint; message: Message }[];
   /** Set if its bytes pass untouched: where they go. */
@@ -50,7 +50,7 @@ export interface Unread {
 }
 
 export interface RelayOps {
-  open(route: Route): Opened;
+  open(route: RelayRoute): Opened;
   /**
    * Replaces the interest, and makes the relay forget its verdicts. `newHolds` are the ids that it did not have, and
    * `routes` are given only if there are any. `places` are where it listens.
@@ -61,7 +61,7 @@ export interface RelayOps {
 }
 
 export interface Question {
-  route: Route;
+  route: RelayRoute;
   /** That of the route, or one that the client has named since. */
   endpoint: Endpoint;
   message: Message;
@@ -70,7 +70,7 @@ export interface Question {
 }
 
 export interface EngineQuestion {
-  route: Route;
+  route: RelayRoute;
   request: EngineRequest;
   /** The JSON of a `create` or an `exec`, unless it is too long. */
   body?: string;
@@ -102,7 +102,7 @@ export type Answers<Own extends Ops<Own>> = {
   [Op in keyof Own]: (params: Parameters<Own[Op]>[0]) => ReturnType<Own[Op]> | Promise<ReturnType<Own[Op]>>;
 };
 
-interface Line {
+interface Envelope {
   id: number;
   op?: string;
   params?: unknown;
@@ -115,7 +115,7 @@ export class Channel<Theirs extends Ops<Theirs>, Own extends Ops<Own>> {
   /** Takes the socket's bytes. It throws on a line that is no JSON. */
   readonly take = byLines((line) => void this.receive(JSON.parse(line)));
   private readonly answers: Answers<Own>;
-  private readonly pending = new Map<number, (reply: Omit<Line, 'id'>) => void>();
+  private readonly pending = new Map<number, (reply: Omit<Envelope, 'id'>) => void>();
   private lastId = 0;
 
   constructor(socket: Socket, answers: Answers<Own>) {
@@ -134,7 +134,7 @@ export class Channel<Theirs extends Ops<Theirs>, Own extends Ops<Own>> {
   ): Promise<ReturnType<Theirs[Op]>> {
     const id = ++this.lastId;
     return new Promise((resolve, reject) => {
-      const finish = ({ result, error }: Omit<Line, 'id'>): void => {
+      const finish = ({ result, error }: Omit<Envelope, 'id'>): void => {
         clearTimeout(timer);
         this.pending.delete(id);
         if (error === undefined) resolve(result as ReturnType<Theirs[Op]>);
@@ -147,11 +147,11 @@ export class Channel<Theirs extends Ops<Theirs>, Own extends Ops<Own>> {
     });
   }
 
-  private send(line: Line): void {
+  private send(line: Envelope): void {
     if (this.socket.writable) this.socket.write(`${JSON.stringify(line)}\n`);
   }
 
-  private async receive({ id, op, params, ...reply }: Line): Promise<void> {
+  private async receive({ id, op, params, ...reply }: Envelope): Promise<void> {
     if (op === undefined) return this.pending.get(id)?.(reply);
     try {
       this.send({ id, result: await this.answers[op as keyof Own](params as never) });

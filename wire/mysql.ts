@@ -4,7 +4,7 @@ import type { Connection } from './connection.ts';
 import { judgeAll } from './judge-all.ts';
 import { Maker } from './maker.ts';
 import { CAN, ERROR, errorPacket, FULL, HEADER, isFinalOk, packet, readGreeting, readWishes } from './mysql/packets.ts';
-import { COMMAND, HAVE_TEXT, MysqlSession, type Request, unread } from './mysql/session.ts';
+import { type Asked, COMMAND, HAVE_TEXT, MysqlSession, unread } from './mysql/session.ts';
 import { type Framer, NOTHING, Pump, type Ruling } from './pump.ts';
 
 /** MySQL's default `max_allowed_packet` is 64 MB, which is four full packets and a little. */
@@ -20,7 +20,7 @@ const STAND_IN = Buffer.from('refused by agency-hold');
 /** A command on its way, or waiting for its answer. */
 interface Turn {
   command: number | undefined;
-  request: Request;
+  request: Asked;
   reason: string | undefined;
   /** The number of the packet with which the client expects the answer to start. */
   sequence: number;
@@ -114,13 +114,13 @@ class MysqlReader {
     );
   };
 
-  private judge({ messages }: Request, go: (reason?: string) => number | Ruling): ReturnType<Framer> {
+  private judge({ messages }: Asked, go: (reason?: string) => Ruling): ReturnType<Framer> {
     for (const message of messages) if (message.kind === 'sql') message.made = this.maker.made;
     return judgeAll(this.connection, messages)?.then(go) ?? go();
   }
 
   /** Undefined until enough of the command has come. */
-  private requestAt(bytes: Buffer, start: number, command: number | undefined): Request | undefined {
+  private requestAt(bytes: Buffer, start: number, command: number | undefined): Asked | undefined {
     const parts: Buffer[] = [];
     for (let at = start, length = FULL; length === FULL; at += HEADER + length) {
       if (bytes.length < at + HEADER) return undefined;
@@ -139,7 +139,7 @@ class MysqlReader {
   }
 
   /** Rules on one packet of a command that has been judged. */
-  private pass(turn: Turn, length: number, sequence: number): number | Ruling {
+  private pass(turn: Turn, length: number, sequence: number): Ruling {
     const { command, reason } = turn;
     const isAnswered = command !== COMMAND.close && command !== COMMAND.longData && command !== COMMAND.quit;
     this.unfinished = length === FULL ? turn : undefined;
@@ -156,7 +156,7 @@ class MysqlReader {
     return { length: HEADER + length, instead: packet(0, head, STAND_IN) };
   }
 
-  private note({ sent, messages }: Request): void {
+  private note({ sent, messages }: Asked): void {
     sent?.();
     for (const message of messages) if (message.kind === 'sql') this.maker.sent(message);
   }

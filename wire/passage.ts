@@ -1,6 +1,6 @@
 // One client's way through the relay. It makes each `Connection` on that way, and starts the reader.
 import type { Socket } from 'node:net';
-import type { OpenRoute, Route } from '../client/relay-channel.ts';
+import type { OpenRoute, RelayRoute } from '../client/relay-channel.ts';
 import type { Endpoint, Message, Protocol } from '../policy/messages/message.ts';
 import type { Connection, Legs, Reader } from './connection.ts';
 import { beginningOf } from './first-bytes.ts';
@@ -26,7 +26,7 @@ export class Passage implements Relay {
   /** Set once both legs are there. It resolves when both have closed. */
   closed: Promise<unknown> | undefined;
   private legs: Socket[] = [];
-  private readonly route: Route;
+  private readonly route: RelayRoute;
   private readonly verdicts: Verdicts;
   private readonly tls: Tls;
   private readonly named = new Map<string, OpenRoute['named'][number]>();
@@ -36,7 +36,7 @@ export class Passage implements Relay {
   private endpoint: Endpoint;
   private isSpliced = false;
 
-  constructor(route: Route, verdicts: Verdicts, tls: Tls) {
+  constructor(route: RelayRoute, verdicts: Verdicts, tls: Tls) {
     this.route = route;
     this.verdicts = verdicts;
     this.tls = tls;

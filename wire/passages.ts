@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answers, Opened, RelayOps, Route } from '../client/relay-channel.ts';
+import type { Answers, Opened, RelayOps, RelayRoute } from '../client/relay-channel.ts';
 import { errorCode } from '../platform/failure.ts';
 import { Entrances } from './entrances.ts';
 import { Passage } from './passage.ts';
@@ -44,7 +44,7 @@ export class Passages {
     return Promise.all([...this.all.values()].map(({ closed }) => closed));
   }
 
-  private async expect(route: Route): Promise<Opened> {
+  private async expect(route: RelayRoute): Promise<Opened> {
     const [id, passage] = [++this.lastId, new Passage(route, this.verdicts, this.tls)];
     this.all.set(id, passage);
     let over: Promise<unknown> = Promise.resolve();

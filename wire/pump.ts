@@ -2,8 +2,10 @@
 import type { Duplex } from 'node:stream';
 import { hangUp } from './legs.ts';
 
-/** What becomes of the next `length` bytes, which need not have arrived yet. */
-export interface Ruling {
+/** What becomes of the next `length` bytes, which need not have arrived yet. A number passes that many as they are. */
+export type Ruling = number | Intervention;
+
+interface Intervention {
   length: number;
   /** Written in their place. */
   instead?: Buffer | undefined;
@@ -11,11 +13,8 @@ export interface Ruling {
   leave?: () => void;
 }
 
-/**
- * Looks at the bytes from `at`, of which there is at least one. A number passes that many. Undefined waits for more, and
- * the same bytes are then shown again.
- */
-export type Framer = (bytes: Buffer, at: number) => number | Ruling | Promise<number | Ruling> | undefined;
+/** Looks at the bytes from `at`, which are at least one. Undefined waits for more, and the same are then shown again. */
+export type Framer = (bytes: Buffer, at: number) => Ruling | Promise<Ruling> | undefined;
 
 export const NOTHING: Buffer = Buffer.alloc(0);
 
@@ -94,11 +93,11 @@ export class Pump {
     }
   };
 
-  private run(awaited?: number | Ruling): void {
+  private run(awaited?: Ruling): void {
     if (awaited !== undefined) this.isWaiting = false;
     const bytes = this.kept;
     let [sent, at] = [0, 0];
-    let leave: Ruling['leave'];
+    let leave: Intervention['leave'];
     const flush = (): void => {
       if (at > sent && this.to.writable) this.to.write(at - sent === bytes.length ? bytes : bytes.subarray(sent, at));
       sent = at;

@@ -84,25 +84,26 @@ class RedisReader {
         this.left--;
         return this.rest === 'pass' ? length : { length, instead: NOTHING };
       }
-      if (length > MOST_BYTES) return this.finish(this.gathered, TOO_LONG);
+      if (length > MOST_BYTES) return this.finish(TOO_LONG);
       if (bytes.length < start + length) return undefined;
       const word = bytes.toString('utf8', end + 1, end + 1 + size);
       if (this.words.push(word) === 1) this.wanted = wordsThatMatter(word.toLowerCase());
       this.gathered = length;
-      if (--this.left === 0 || this.words.length === this.wanted) return this.finish(length);
+      if (--this.left === 0 || this.words.length === this.wanted) return this.finish();
     }
   };
 
-  private finish(length: number, doubt?: Message): ReturnType<Framer> {
-    const { words } = this;
+  /** Rules on the words that have been gathered, or on `doubt` in their place. */
+  private finish(doubt?: Message): ReturnType<Framer> {
+    const { words, gathered } = this;
     [this.words, this.gathered] = [[], 0];
-    return doubt ? this.judge([doubt], length) : this.rule(words, length);
+    return doubt ? this.judge([doubt], gathered) : this.rule(words, gathered);
   }
 
   /** The server ends a connection that breaks the protocol. Until it has, all that the client sends is doubt. */
   private unframed(length: number): ReturnType<Framer> {
     this.isUnframed = true;
-    const go = (reason?: string): number | Ruling =>
+    const go = (reason?: string): Ruling =>
       reason === undefined
         ? length
         : { length, instead: NOTHING, leave: () => this.answers.hangUp(errorReply(`NOPERM ${reason}`)) };
@@ -126,7 +127,7 @@ class RedisReader {
       this.commands++;
       return { length, instead: encoded([...given.slice(0, 2), ...shas]) };
     }
-    const go = (): number | Promise<number | Ruling> => {
+    const go = (): Ruling | Promise<Ruling> => {
       const messages = this.databases.map((database): Message => ({ kind: 'redis', database, words }));
       return this.judge(messages, length, () => this.note(verb, given));
     };
@@ -139,17 +140,15 @@ class RedisReader {
     });
   }
 
-  private judge(messages: Message[], length: number, passed?: () => void): number | Promise<number | Ruling> {
-    const pass = (): number => {
+  private judge(messages: Message[], length: number, passed?: () => void): Ruling | Promise<Ruling> {
+    const go = (reason?: string): Ruling => {
+      if (reason !== undefined) return this.refuse(`NOPERM ${reason}`, length);
       this.commands++;
       this.rest = 'pass';
       passed?.();
       return length;
     };
-    const verdict = judgeAll(this.connection, messages);
-    return (
-      verdict?.then((reason) => (reason === undefined ? pass() : this.refuse(`NOPERM ${reason}`, length))) ?? pass()
-    );
+    return judgeAll(this.connection, messages)?.then(go) ?? go();
   }
 
   private refuse(error: string, length: number): Ruling {

@@ -9,7 +9,7 @@ import {
   type EngineQuestion,
   type Question,
   type RelayOps,
-  type Route,
+  type RelayRoute,
 } from '../client/relay-channel.ts';
 import { dial } from '../client/wire.ts';
 import { messageOf } from '../platform/failure.ts';
@@ -78,7 +78,7 @@ export class Verdicts {
   }
 
   /** With no daemon to say that no hold concerns the endpoint, it is read. */
-  protocolAt(route: Route, endpoint: Endpoint): Promise<Protocol | undefined> | Protocol | undefined {
+  protocolAt(route: RelayRoute, endpoint: Endpoint): Promise<Protocol | undefined> | Protocol | undefined {
     // Only web servers share an address under different names.
     if (route.protocol && (route.protocol !== 'http' || endpoint.serverName === undefined)) return route.protocol;
     const protocols = this.protocols;

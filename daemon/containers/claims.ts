@@ -7,7 +7,7 @@ import type { Supervision } from '../instances/supervision.ts';
 import type { Inspection } from './engine.ts';
 
 /** A container that the instance started, or one exec in any container. */
-export interface Claim {
+export interface Job {
   /** The path of the engine's socket. */
   engine: string;
   /** The container's. */
@@ -25,43 +25,43 @@ export interface Claim {
 }
 
 /** An engine counts the restarts of a restart policy, and begins again at 0 when it is asked to start the container. */
-export function isSameRun({ startedAt }: Claim, { State, RestartCount }: Inspection): boolean {
+export function isSameRun({ startedAt }: Job, { State, RestartCount }: Inspection): boolean {
   return startedAt === undefined || startedAt === State.StartedAt || RestartCount > 0;
 }
 
-const keyOf = ({ engine, id, exec }: Claim): string => `${engine} ${exec ?? id}`;
+const keyOf = ({ engine, id, exec }: Job): string => `${engine} ${exec ?? id}`;
 
-class Claims {
+class Jobs {
   /** The requests to start something that the engine has not answered yet, by the relay's name for each. */
-  readonly starting = new Map<string, Claim>();
-  private readonly open = new Map<string, Claim>();
-  private readonly log: InstanceLog<Claim>;
+  readonly starting = new Map<string, Job>();
+  private readonly open = new Map<string, Job>();
+  private readonly log: InstanceLog<Job>;
 
   constructor({ services, instance, where }: Supervision) {
     this.log = new InstanceLog(services.home, instance.id, 'containers');
     this.log.onTrouble = (message) => services.ledger.fault(message, where);
-    for (const batch of this.log.batches()) for (const claim of batch) this.keep(claim);
+    for (const batch of this.log.batches()) for (const job of batch) this.keep(job);
   }
 
-  get all(): Claim[] {
+  get all(): Job[] {
     return [...this.open.values()];
   }
 
-  save(claim: Claim): void {
-    this.keep(claim);
-    this.log.add(claim);
+  save(job: Job): void {
+    this.keep(job);
+    this.log.add(job);
     this.log.flush();
   }
 
-  private keep(claim: Claim): void {
-    if (claim.state === 'over') this.open.delete(keyOf(claim));
-    else this.open.set(keyOf(claim), claim);
+  private keep(job: Job): void {
+    if (job.state === 'over') this.open.delete(keyOf(job));
+    else this.open.set(keyOf(job), job);
   }
 }
 
-export const claimsOf = oncePer((supervision: Supervision): Claims => new Claims(supervision));
+export const jobsOf = oncePer((supervision: Supervision): Jobs => new Jobs(supervision));
 
 export function hasContainers(supervision: Supervision): boolean {
-  const { all, starting } = claimsOf(supervision);
+  const { all, starting } = jobsOf(supervision);
   return all.length + starting.size > 0;
 }

@@ -6,7 +6,7 @@ import { messageOf } from '../../platform/failure.ts';
 import { getOrMake } from '../../platform/pure/memo.ts';
 import { merged } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
-import { type Claim, claimsOf, isSameRun } from './claims.ts';
+import { isSameRun, type Job, jobsOf } from './claims.ts';
 import { askEngine, type Inspection, inspect, inspectExec, isLive } from './engine.ts';
 import { signalExecs } from './execs.ts';
 
@@ -29,14 +29,14 @@ const withCause = ({ pid, command }: ProcessView, cause: string): ProcessView =>
   command: `${command} (${cause})`,
 });
 
-function grouped(claims: Claim[], keyOf: (claim: Claim) => string): Claim[][] {
-  const groups = new Map<string, Claim[]>();
-  for (const claim of claims) getOrMake(groups, keyOf(claim), () => []).push(claim);
+function grouped(jobs: Job[], keyOf: (job: Job) => string): Job[][] {
+  const groups = new Map<string, Job[]>();
+  for (const job of jobs) getOrMake(groups, keyOf(job), () => []).push(job);
   return [...groups.values()];
 }
 
 /** Undefined once it has ended for good. */
-async function ifLive({ engine, id }: Claim, mayRestart = true): Promise<Inspection | undefined> {
+async function ifLive({ engine, id }: Job, mayRestart = true): Promise<Inspection | undefined> {
   const deadline = performance.now() + RESTART_MS;
   for (; ; await sleep(LOOK_AGAIN_MS)) {
     const now = await inspect(engine, id);
@@ -47,34 +47,34 @@ async function ifLive({ engine, id }: Claim, mayRestart = true): Promise<Inspect
 }
 
 /** Asks again while the container is not as wanted, since it may have been between two runs. */
-async function insist(claim: Claim, verbs: string[], isDone: (now: Inspection) => boolean): Promise<void> {
+async function insist(job: Job, verbs: string[], isDone: (now: Inspection) => boolean): Promise<void> {
   const deadline = performance.now() + CONFIRM_PATIENCE_MS;
   for (; ; await sleep(LOOK_AGAIN_MS)) {
     let isKilled = false;
     for (const verb of verbs) {
-      const { status } = await askEngine(claim.engine, 'POST', `/containers/${claim.id}/${verb}`);
+      const { status } = await askEngine(job.engine, 'POST', `/containers/${job.id}/${verb}`);
       isKilled ||= verb === 'kill' && status < 300;
     }
-    const now = await ifLive(claim, !isKilled);
+    const now = await ifLive(job, !isKilled);
     if (!now || isDone(now)) return;
     if (performance.now() > deadline) throw new Error(`the engine did not ${verbs[0]} it`);
   }
 }
 
-async function isRunning({ engine, exec }: Claim): Promise<boolean> {
+async function isRunning({ engine, exec }: Job): Promise<boolean> {
   return (await inspectExec(engine, exec as string))?.Running === true;
 }
 
 /** For execs of one user in one container. Gives those that had processes. */
-async function treatExecs(supervision: Supervision, execs: Claim[], treatment: Treatment): Promise<Claim[]> {
-  const running: Claim[] = [];
+async function treatExecs(supervision: Supervision, execs: Job[], treatment: Treatment): Promise<Job[]> {
+  const running: Job[] = [];
   for (const exec of execs) {
     const hasBegun = async (): Promise<boolean> => (await inspectExec(exec.engine, exec.exec as string))?.Pid !== 0;
     while (Math.abs(Date.now() - (exec.sentAt as number)) < EXEC_START_MS && !(await hasBegun()))
       await sleep(LOOK_AGAIN_MS);
     if (await isRunning(exec)) running.push(exec);
   }
-  const latest = execs.at(-1) as Claim;
+  const latest = execs.at(-1) as Job;
   // Without a shell in the container, the engine's word is all that there is.
   const found = await signalExecs(supervision, latest, SIGNALS[treatment]).catch((error: unknown) => {
     if (running.length > 0) throw error;
@@ -90,29 +90,29 @@ async function treatExecs(supervision: Supervision, execs: Claim[], treatment: T
   return running.length === 0 && found ? [latest] : running;
 }
 
-/** For all the claims on one container. Gives those that the treatment reached. */
+/** For all the jobs on one container. Gives those that the treatment reached. */
 async function treat(
   supervision: Supervision,
-  claims: Claim[],
+  jobs: Job[],
   treatment: Treatment,
   isChosen: Chooser,
 ): Promise<ProcessView[]> {
-  const first = claims[0] as Claim;
-  const mark = (some: Claim[], state: Claim['state']): void => {
-    for (const claim of some) claimsOf(supervision).save({ ...claim, state });
+  const first = jobs[0] as Job;
+  const mark = (some: Job[], state: Job['state']): void => {
+    for (const job of some) jobsOf(supervision).save({ ...job, state });
   };
   const container = await ifLive(first);
   if (!container) {
-    mark(claims, 'over');
+    mark(jobs, 'over');
     return [];
   }
   if (!(await isChosen(container, first.engine))) return [];
-  const own = claims.find((claim) => !claim.exec && isSameRun(claim, container));
+  const own = jobs.find((job) => !job.exec && isSameRun(job, container));
   if (own) {
     if (treatment === 'kill') {
       // A frozen process dies only once it is thawed.
       await insist(own, container.State.Paused ? ['kill', 'unpause'] : ['kill'], () => false);
-      mark(claims, 'over');
+      mark(jobs, 'over');
     } else if (treatment === 'freeze' && !container.State.Paused) {
       // Noted first, so that a later daemon thaws it.
       mark([own], 'frozen');
@@ -120,7 +120,7 @@ async function treat(
     }
     return [own.view];
   }
-  const execs = claims.filter(({ exec }) => exec);
+  const execs = jobs.filter(({ exec }) => exec);
   const views: ProcessView[] = [];
   for (const group of grouped(execs, ({ user, isPrivileged }) => `${user} ${isPrivileged}`)) {
     if (treatment === 'freeze') mark(group.slice(-1), 'frozen');
@@ -136,21 +136,21 @@ export async function treatContainers(
   treatment: Treatment,
   isChosen: Chooser = () => true,
 ): Promise<StopReport> {
-  const claims = claimsOf(supervision);
-  await supervision.until(() => claims.starting.size === 0, START_PATIENCE_MS);
-  const starting = new Set(claims.starting.values());
-  const started = claims.all.filter((each) => !starting.has(each));
+  const jobs = jobsOf(supervision);
+  await supervision.until(() => jobs.starting.size === 0, START_PATIENCE_MS);
+  const starting = new Set(jobs.starting.values());
+  const started = jobs.all.filter((each) => !starting.has(each));
   const treating = grouped(started, ({ engine, id }) => `${engine} ${id}`).map(async (some) => {
     try {
       return { [LISTED_AS[treatment]]: await treat(supervision, some, treatment, isChosen) };
     } catch (error) {
-      const { view } = some.find(({ exec }) => !exec) ?? (some.at(-1) as Claim);
+      const { view } = some.find(({ exec }) => !exec) ?? (some.at(-1) as Job);
       return { running: [withCause(view, messageOf(error))] };
     }
   });
   const unanswered = [...starting].map(({ view }) => withCause(view, 'the engine is still starting it'));
   // The next move should not wait for these again.
-  claims.starting.clear();
+  jobs.starting.clear();
   return merged([...(await Promise.all(treating)), { running: unanswered }]);
 }
 
@@ -160,18 +160,18 @@ export function stopContainers(supervision: Supervision, isChosen?: Chooser): Pr
 }
 
 export async function thawContainers(supervision: Supervision): Promise<void> {
-  const claims = claimsOf(supervision);
-  const thaw = async (claim: Claim): Promise<void> => {
+  const jobs = jobsOf(supervision);
+  const thaw = async (job: Job): Promise<void> => {
     try {
-      const container = await inspect(claim.engine, claim.id);
+      const container = await inspect(job.engine, job.id);
       const isThere = container !== undefined && isLive(container);
-      if (isThere && claim.exec) await signalExecs(supervision, claim, 'CONT');
-      else if (isThere && container.State.Paused) await insist(claim, ['unpause'], ({ State }) => !State.Paused);
+      if (isThere && job.exec) await signalExecs(supervision, job, 'CONT');
+      else if (isThere && container.State.Paused) await insist(job, ['unpause'], ({ State }) => !State.Paused);
     } catch (error) {
-      const message = `${claim.view.command} may still be frozen: ${messageOf(error)}`;
+      const message = `${job.view.command} may still be frozen: ${messageOf(error)}`;
       supervision.services.ledger.fault(message, supervision.where);
     }
-    claims.save({ ...claim, state: undefined });
+    jobs.save({ ...job, state: undefined });
   };
-  await Promise.all(claims.all.filter(({ state }) => state === 'frozen').map(thaw));
+  await Promise.all(jobs.all.filter(({ state }) => state === 'frozen').map(thaw));
 }

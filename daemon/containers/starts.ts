@@ -1,4 +1,4 @@
-// Answers the relay about the requests that give an engine work, and claims for the instance what they start.
+// Answers the relay about the requests that give an engine work, and notes what they start as the instance's jobs.
 import { basename } from 'node:path';
 import type { EngineAnswer, EngineQuestion, Sender } from '../../client/relay-channel.ts';
 import { isAlive, sameProcess } from '../../platform/processes.ts';
@@ -6,7 +6,7 @@ import { isClosed } from '../decisions/answer.ts';
 import { processView } from '../instances/enforcer.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recordedLine } from '../masking.ts';
-import { type Claim, claimsOf, isSameRun } from './claims.ts';
+import { isSameRun, type Job, jobsOf } from './claims.ts';
 import { type Inspection, inspect, inspectExec, isLive } from './engine.ts';
 import { vet } from './vet.ts';
 
@@ -14,7 +14,7 @@ const CLIENT = /^(docker|podman)(-compose|-remote)?$/;
 const NO_NEW_WORK =
   'agency-hold: refused, because the task is not running; `agency-hold status` says what it waits for';
 
-/** The execs of clients whose work is claimed, and so is no hand-off. */
+/** The execs of clients whose work is noted as a job, and so is no hand-off. */
 export const followed = new WeakSet<object>();
 
 /** Compose is a child of the `docker` that was typed. */
@@ -31,20 +31,20 @@ function follow(supervision: Supervision, { family }: Sender): void {
 
 const nameOf = ({ Name }: Inspection): string => Name.replace(/^\//, '');
 
-function containerClaim(engine: string, container: Inspection): Claim {
+function containerJob(engine: string, container: Inspection): Job {
   const argv = ['container', `${nameOf(container)}:`, container.Path, ...(container.Args ?? [])];
   return { engine, id: container.Id, view: processView({ pid: container.State.Pid, argv }) };
 }
 
 /** Undefined if there is nothing to start, or the container runs already and is someone else's. */
-async function claimFor(supervision: Supervision, { route, request }: EngineQuestion): Promise<Claim | undefined> {
+async function jobFor(supervision: Supervision, { route, request }: EngineQuestion): Promise<Job | undefined> {
   const [engine, name] = [route.endpoint.address, request.name as string];
   if (request.kind !== 'exec-start') {
     const container = await inspect(engine, name);
     if (!container) return undefined;
-    const earlier = claimsOf(supervision).all.find(({ id, exec }) => id === container.Id && !exec);
+    const earlier = jobsOf(supervision).all.find(({ id, exec }) => id === container.Id && !exec);
     const isOwn = !isLive(container) || (earlier && isSameRun(earlier, container));
-    return isOwn ? containerClaim(engine, container) : undefined;
+    return isOwn ? containerJob(engine, container) : undefined;
   }
   const exec = await inspectExec(engine, name);
   const container = exec && (await inspect(engine, exec.ContainerID));
@@ -68,26 +68,25 @@ function obstacle(supervision: Supervision, { caller, family }: Sender): EngineA
 export async function answerEngineRequest(supervision: Supervision, asked: EngineQuestion): Promise<EngineAnswer> {
   const { route, request, key } = asked;
   if (['create', 'exec', 'copy', 'copy-out'].includes(request.kind)) return vet(supervision, asked);
-  // The verdict is the last wait, so that a new hold is either in it or finds the claim.
-  const claim = await claimFor(supervision, asked);
+  // The verdict is the last wait, so that a new hold is either in it or finds the job.
+  const job = await jobFor(supervision, asked);
   const answer = obstacle(supervision, route.sender) ?? (await vet(supervision, asked));
   if (answer.refusal !== undefined || answer.isEarly) return answer;
   // A move may have come meanwhile. From here on, one waits for this start.
   const late = obstacle(supervision, route.sender);
-  if (late || !claim) return late ?? answer;
-  claimsOf(supervision).save(claim);
-  claimsOf(supervision).starting.set(key, claim);
+  if (late || !job) return late ?? answer;
+  jobsOf(supervision).save(job);
+  jobsOf(supervision).starting.set(key, job);
   follow(supervision, route.sender);
   return answer;
 }
 
 export async function noteEngineAnswer(supervision: Supervision, key: string): Promise<void> {
-  const claims = claimsOf(supervision);
-  const claim = claims.starting.get(key);
-  const container = claim && !claim.exec && (await inspect(claim.engine, claim.id).catch(() => null));
-  if (claim && container)
-    claims.save({ ...containerClaim(claim.engine, container), startedAt: container.State.StartedAt });
-  else if (claim && container === undefined) claims.save({ ...claim, state: 'over' });
-  claims.starting.delete(key);
+  const jobs = jobsOf(supervision);
+  const job = jobs.starting.get(key);
+  const container = job && !job.exec && (await inspect(job.engine, job.id).catch(() => null));
+  if (job && container) jobs.save({ ...containerJob(job.engine, container), startedAt: container.State.StartedAt });
+  else if (job && container === undefined) jobs.save({ ...job, state: 'over' });
+  jobs.starting.delete(key);
   supervision.changed();
 }

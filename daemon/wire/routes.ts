@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Route } from '../../client/relay-channel.ts';
+import type { RelayRoute } from '../../client/relay-channel.ts';
 import { isAlive, readArgv } from '../../platform/processes.ts';
 import { BoundedMap, ExpiringMap } from '../../platform/pure/bounded-map.ts';
 import { oncePer } from '../../platform/pure/memo.ts';
@@ -35,7 +35,7 @@ const LOOKUP_PATIENCE_MS = 250;
 const MOST_REMEMBERED = 1024;
 
 /** How the relay is to read a connection. */
-export type Routing = Required<Pick<Route, 'protocol' | 'ifUnread' | 'holdIds'>>;
+export type Routing = Required<Pick<RelayRoute, 'protocol' | 'ifUnread' | 'holdIds'>>;
 
 /** By pid: the endpoints of a set of holds, and the exec whose settings gave them. */
 const endpointsByPid = oncePer(

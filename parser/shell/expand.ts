@@ -6,7 +6,7 @@ import { isKnown, joined, toWord, UNKNOWN } from '../values.ts';
 import { showWord } from '../words.ts';
 import { calculate } from './arithmetic.ts';
 import { expandBraces } from './braces.ts';
-import { type Expanded, Splitter } from './fields.ts';
+import { asValue, type Expanded, Splitter } from './fields.ts';
 import { expandParameter } from './parameters.ts';
 import { escapePattern } from './patterns.ts';
 import { capture, runSubshell } from './process.ts';
@@ -28,9 +28,7 @@ function piecesOfPart(part: WordPart, shell: Shell): Expanded[] {
     case 'text':
       return [{ kind: part.quoted ? 'quoted' : 'bare', value: part.text }];
     case 'parameter':
-      return shell.walk.budget.nested(() =>
-        expandParameter(part, shell, { pieces: piecesOf, value: expandValue, pattern: expandPattern }),
-      );
+      return shell.walk.budget.nested(() => expandParameter(part, shell, (inner) => piecesOf(inner, shell)));
     case 'arithmetic':
       return [{ kind: 'quoted', value: calculate(expandValue(part.parts, shell), shell.state) }];
     case 'command': {
@@ -63,23 +61,13 @@ function piecesOf(parts: WordPart[], shell: Shell): Expanded[] {
   return [{ kind: 'quoted', value: home(user, shell) }, { kind: 'bare', value: rest }, ...pieces.slice(1)];
 }
 
-function concatenate(parts: WordPart[], shell: Shell, quote: (text: string) => string): string {
-  let result = '';
-  for (const piece of piecesOf(parts, shell)) {
-    const value = piece.kind === 'list' ? joined(piece.words) : piece.value;
-    result += piece.kind === 'quoted' ? quote(value) : value;
-    shell.walk.budget.checkSize(result.length);
-  }
-  return result;
-}
-
 /** One value, neither split nor globbed, as in an assignment. */
 export function expandValue(parts: WordPart[], shell: Shell): string {
-  return concatenate(parts, shell, (text) => text);
+  return asValue(piecesOf(parts, shell), shell);
 }
 
 export function expandPattern(parts: WordPart[], shell: Shell): string {
-  return concatenate(parts, shell, escapePattern);
+  return asValue(piecesOf(parts, shell), shell, escapePattern);
 }
 
 /** Bash expands the tilde in `of=~/file` too. */

@@ -1,12 +1,23 @@
-// Splits the pieces of an expanded word into fields, and marks those that are globs.
+// Joins the pieces of an expanded word, or splits them into fields and marks those that are globs.
 
 import type { Word } from '../types.ts';
-import { isKnown, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
+import { isKnown, joined, mayVary, spelling, toWord, UNKNOWN } from '../values.ts';
 import { escapePattern, hasWildcards } from './patterns.ts';
 import type { Shell } from './shell.ts';
 
 /** `bare` text may be a glob, and a `loose` value is split as well. A list is `"$@"` or `"${array[@]}"`. */
 export type Expanded = { kind: 'quoted' | 'bare' | 'loose'; value: string } | { kind: 'list'; words: Word[] };
+
+/** The pieces as one value, with `quote` applied to those that are quoted. */
+export function asValue(pieces: Expanded[], shell: Shell, quote = (text: string): string => text): string {
+  let result = '';
+  for (const piece of pieces) {
+    const value = piece.kind === 'list' ? joined(piece.words) : piece.value;
+    result += piece.kind === 'quoted' ? quote(value) : value;
+    shell.walk.budget.checkSize(result.length);
+  }
+  return result;
+}
 
 export class Splitter {
   private readonly words: Word[] = [];

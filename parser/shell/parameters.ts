@@ -2,24 +2,20 @@ import type { Parameter, WordPart } from '../syntax/nodes.ts';
 import type { Word } from '../types.ts';
 import { anyWords, isKnown, mayVary, spelling, toWord, UNKNOWN, valueIn, wordAt } from '../values.ts';
 import { calculate } from './arithmetic.ts';
-import type { Expanded } from './fields.ts';
-import { matchingLengths } from './patterns.ts';
+import { asValue, type Expanded } from './fields.ts';
+import { escapePattern, matchingLengths } from './patterns.ts';
 import { runnerPath, scratchDefault } from './scratch.ts';
 import type { Shell } from './shell.ts';
 
-/** How to expand the words inside a parameter's braces. */
-interface Inner {
-  pieces(parts: WordPart[], shell: Shell): Expanded[];
-  value(parts: WordPart[], shell: Shell): string;
-  pattern(parts: WordPart[], shell: Shell): string;
-}
+/** Expands the words inside a parameter's braces. */
+type Inner = (parts: WordPart[]) => Expanded[];
 
 /** The words of a parameter, and `@` or `*` when it names them all. */
 function lookUp(part: Parameter, shell: Shell, inner: Inner): { words: Word[]; all?: string } {
   const { name, index, lead, operator } = part;
   const { state } = shell;
   const one = (word: Word | undefined): { words: Word[] } => ({ words: word ? [word] : [] });
-  const subscript = index ? inner.value(index, shell) : '0';
+  const subscript = index ? asValue(inner(index), shell) : '0';
   const args = state.positionals.slice(1);
   if (lead === '!') {
     const target = index ? undefined : state.value(name)?.match(/^[A-Za-z_]\w*$/)?.[0];
@@ -86,19 +82,17 @@ function withDefault(
   if (value === UNKNOWN || (value !== '' && value.replaceAll(UNKNOWN, '') === '')) {
     let fallback = UNKNOWN;
     shell.maybe(() => {
-      fallback = inner.value(operand, shell);
+      fallback = asValue(inner(operand), shell);
     });
     return [{ kind, value: operator.endsWith('-') ? scratchDefault(name, fallback, shell) : UNKNOWN }];
   }
   if (isSet !== operator.endsWith('+')) return isSet ? undefined : [{ kind, value: '' }];
   if (operator.endsWith('=')) {
-    const assigned = inner.value(operand, shell);
+    const assigned = asValue(inner(operand), shell);
     shell.state.set(name, [toWord(assigned)]);
     return [{ kind, value: assigned }];
   }
-  const pieces = inner
-    .pieces(operand, shell)
-    .map((piece): Expanded => (piece.kind === 'bare' ? { ...piece, kind } : piece));
+  const pieces = inner(operand).map((piece): Expanded => (piece.kind === 'bare' ? { ...piece, kind } : piece));
   return operator.endsWith('?') ? [{ kind, value: UNKNOWN }] : pieces.length > 0 ? pieces : [{ kind, value: '' }];
 }
 
@@ -118,7 +112,7 @@ export function expandParameter(part: Parameter, shell: Shell, inner: Inner): Ex
     const pieces = withDefault(part, words, operand, shell, inner);
     if (pieces) return pieces;
   } else if (operator) {
-    const pattern = inner.pattern(operand, shell);
+    const pattern = asValue(inner(operand), shell, escapePattern);
     const whole = part.index ? words : shell.state.positionals;
     if (all && words.some(mayVary)) words = [anyWords(`$${part.name}`)];
     else if (all && operator === ':') words = slice(whole, pattern) ?? [anyWords(`$${part.name}`)];

@@ -70,11 +70,7 @@ export function runSubshell(body: Statement, parent: Shell, change: Partial<Fram
 }
 
 /** Walks a subshell and returns what it prints. */
-export function capture(
-  body: Statement,
-  parent: Shell,
-  change: Partial<Frame> = {},
-): { printed: Stdin; status: Status } {
+export function capture(body: Statement, parent: Shell, change?: Partial<Frame>): { printed: Stdin; status: Status } {
   const output: Stdin[] = [];
   const { span } = parent.walk;
   const status = runSubshell(body, parent, { ...change, output });

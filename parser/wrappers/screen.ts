@@ -2,17 +2,7 @@
 import type { Word } from '../types.ts';
 import { isKnown, spelling, toWord, UNKNOWN } from '../values.ts';
 import { type Choose, listed } from './options.ts';
-import {
-  control,
-  decodeServerText,
-  handed,
-  MAX_DEPTH,
-  pasted,
-  type Requests,
-  splitCommands,
-  typed,
-  unread,
-} from './terminals.ts';
+import { control, decodeServerText, MAX_DEPTH, Requests, splitCommands } from './terminals.ts';
 import type { Reads, Wrapper } from './wrapper.ts';
 
 interface ScreenLine {
@@ -60,21 +50,16 @@ const STARTING = new Map(Object.entries({ backtick: 3, blankerprg: 0, shell: 0, 
 /** `session` is the one that the call names. */
 export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests & { session?: Word } {
   const { letters, session, settings, rest } = readLine(args, choose);
-  const requests: Requests = { launches: [], typedInto: [], texts: [] };
+  const requests = new Requests('screen');
   const registers = new Map<string, string>();
   let keys = '';
 
-  const start = (argv: Word[]): void => {
-    requests.launches.push({ ...handed('screen', session), argv, cwd: toWord(UNKNOWN) });
-  };
+  const start = (argv: Word[]): void => requests.start(session, { argv, cwd: toWord(UNKNOWN) });
   const type = (text: string): void => {
     requests.typedInto.push({ target: session });
     keys += text;
   };
-  const shown = (text: string): string => {
-    if (!isKnown(text)) requests.launches.push(pasted('screen', session));
-    return text;
-  };
+  const shown = (text: string): string => requests.pasted(text, session);
   const store = (name: string, text: string): void => {
     registers.set(name, text);
     requests.texts.push(text);
@@ -89,7 +74,7 @@ export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests
     const [operand, last] = [texts[0] ?? '', words.at(-1)];
     if (depth > MAX_DEPTH || !isKnown(name)) {
       type('');
-      requests.launches.push(unread('screen', 'it is not known which command screen is given'));
+      requests.unread('it is not known which command screen is given');
     } else if (name === 'stuff') type(operand === '-k' ? UNKNOWN : texts.join(' '));
     else if (listed('paste process', name)) type(shown(registers.get(operand) ?? UNKNOWN));
     else if (name === 'register') store(texts.at(-2) ?? '', texts.at(-1) ?? '');
@@ -114,9 +99,9 @@ export function readScreen(args: Word[], reads: Reads, choose: Choose): Requests
   // The session reads each word as if it stood in double quotes.
   const decoded = (word: Word): Word => toWord(decode(spelling(word)));
   if (/[XQ]/.test(letters)) command(rest.map(decoded), 0);
-  else if (rest.length > 0) requests.launches.push({ ...handed('screen', session), argv: rest });
-  if (keys) requests.launches.push(typed(keys, 'screen', session));
-  return { ...requests, texts: [...requests.texts, keys], session };
+  else if (rest.length > 0) requests.start(session, { argv: rest });
+  if (keys) requests.enter(keys, session);
+  return Object.assign(requests, { session });
 }
 
 export const SCREEN: Wrapper = {

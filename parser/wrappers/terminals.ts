@@ -1,34 +1,12 @@
 // What tmux and screen have in common: commands in a language of their own, and keys that are typed into a pane.
-import type { Word } from '../types.ts';
-import { toWord, UNKNOWN } from '../values.ts';
+import type { UnknownText, Word } from '../types.ts';
+import { isKnown, toWord, UNKNOWN } from '../values.ts';
 import { known } from '../words.ts';
 import { handedTo, type Launch } from './wrapper.ts';
 import { NO_INPUT } from './xargs.ts';
 
-/** What one call asks of its server. */
-export interface Requests {
-  launches: Launch[];
-  /** `target` is absent for the caller's own pane. Panes that the same call opened are left out. */
-  typedInto: { target?: Word }[];
-  /** What is typed, or stored so that it can be pasted. */
-  texts: string[];
-}
-
 /** Commands inside commands, and files that source files. */
 export const MAX_DEPTH = 8;
-
-export function handed(service: string, target: Word | undefined): Launch {
-  return { elsewhere: handedTo(service, target, true), stdin: NO_INPUT };
-}
-
-export function unread(service: string, reason: string): Launch {
-  return { ...handed(service, undefined), unknown: { kind: 'unread', reason } };
-}
-
-export function pasted(service: string, target: Word | undefined): Launch {
-  const reason = `${service} is told to paste or run something that the command does not show`;
-  return { ...handed(service, target), unknown: { kind: 'pasted', reason } };
-}
 
 /** The character that Ctrl and this key send. */
 export function control(key: string): string {
@@ -50,22 +28,53 @@ function runsHistory(keys: string): boolean {
   return lines.some((line) => starts.some((start) => line.startsWith(start)) || /^(sudo )?![!\w?-]/.test(line));
 }
 
-/**
- * Keys as the text that a shell in the pane would get. Any other control key, and `!`, may edit the line or bring back
- * an earlier one. The pane's folder is not known, nor whether a shell reads the keys.
- */
-export function typed(keys: string, service: string, target: Word | undefined): Launch {
-  const text = keys
-    .replace(/\p{Cc}/gu, (key, at: number) =>
-      key === control('[') && /[[O.]/.test(keys.charAt(at + 1)) ? UNKNOWN : (CONTROLS.get(key) ?? UNKNOWN),
-    )
-    .replace(HISTORY, UNKNOWN);
-  return {
-    ...handed(service, target),
-    ...(runsHistory(keys) && pasted(service, target)),
-    text,
-    cwd: toWord(UNKNOWN),
-  };
+/** What one call asks of its server. A `target` is absent for the caller's own pane. */
+export class Requests {
+  readonly launches: Launch[] = [];
+  /** Panes that the same call opened are left out. */
+  readonly typedInto: { target?: Word }[] = [];
+  /** What is typed, or stored so that it can be pasted. */
+  readonly texts: string[] = [];
+  readonly #service: string;
+
+  constructor(service: string) {
+    this.#service = service;
+  }
+
+  start(target: Word | undefined, launch: Launch): void {
+    this.launches.push({ elsewhere: handedTo(this.#service, target, true), stdin: NO_INPUT, ...launch });
+  }
+
+  unread(reason: string, kind: UnknownText['kind'] = 'unread'): void {
+    this.start(undefined, { unknown: { kind, reason } });
+  }
+
+  /** Gives back text that the server takes from a buffer or a file, and reports it if not all of it is known. */
+  pasted(text: string, target?: Word): string {
+    if (!isKnown(text)) this.start(target, { unknown: this.#unshown });
+    return text;
+  }
+
+  /**
+   * Takes keys as the text that a shell in the pane would get. Any other control key, and `!`, may edit the line or bring
+   * back an earlier one. The pane's folder is not known, nor whether a shell reads the keys.
+   */
+  enter(keys: string, target: Word | undefined): void {
+    const text = keys
+      .replace(/\p{Cc}/gu, (key, at: number) =>
+        key === control('[') && /[[O.]/.test(keys.charAt(at + 1)) ? UNKNOWN : (CONTROLS.get(key) ?? UNKNOWN),
+      )
+      .replace(HISTORY, UNKNOWN);
+    this.start(target, { unknown: runsHistory(keys) ? this.#unshown : undefined, text, cwd: toWord(UNKNOWN) });
+    this.texts.push(keys);
+  }
+
+  get #unshown(): Launch['unknown'] {
+    return {
+      kind: 'pasted',
+      reason: `${this.#service} is told to paste or run something that the command does not show`,
+    };
+  }
 }
 
 const TOKEN = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|#\{|[^\s;'"\\])+|[;\n'"]/gs;

@@ -1,18 +1,9 @@
 // Reads what a call of tmux asks its server to run or type, now or later.
 import type { Word } from '../types.ts';
-import { isKnown, spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
+import { spelling, toWord, UNKNOWN, valueIn } from '../values.ts';
 import { known, showWord, textOf } from '../words.ts';
 import { type Choose, getopt, type OptionLine, readOptions } from './options.ts';
-import {
-  decodeServerText,
-  handed,
-  MAX_DEPTH,
-  pasted,
-  type Requests,
-  splitCommands,
-  typed,
-  unread,
-} from './terminals.ts';
+import { decodeServerText, MAX_DEPTH, Requests, splitCommands } from './terminals.ts';
 import { commandNamed, keyNamed } from './tmux-names.ts';
 import type { Launch, Reads, Wrapper } from './wrapper.ts';
 
@@ -40,10 +31,7 @@ function formatted(word: Word | undefined): string {
   return word ? valueIn(word).replace(/##|#\{[^}]*\}|#[DFHhIPSTW]/g, (form) => (form === '##' ? '#' : UNKNOWN)) : '';
 }
 
-class Reader implements Requests {
-  readonly launches: Launch[] = [];
-  readonly typedInto: Requests['typedInto'] = [];
-  readonly texts: string[] = [];
+class Reader extends Requests {
   readonly reads: Reads;
   /** What has been typed into each target. Keys from several commands make one line. */
   readonly keys = new Map<string, { target?: Word; text: string }>();
@@ -55,6 +43,7 @@ class Reader implements Requests {
   #depth = 0;
 
   constructor(reads: Reads, choose: Choose) {
+    super('tmux');
     this.reads = reads;
     this.#choose = choose;
   }
@@ -62,11 +51,11 @@ class Reader implements Requests {
   command([first, ...args]: Word[], mayBeOther = false): void {
     if (!first || /^(%\w+|\w+=.*)$/s.test(spelling(first))) return;
     const name = commandNamed(spelling(first));
-    if (name === undefined && !mayBeOther) {
-      const kind = first.known ? 'unread' : 'expansion';
-      const reason = `it is not known what the tmux command ${showWord(first)} does`;
-      this.launches.push({ ...handed('tmux', undefined), unknown: { kind, reason } });
-    }
+    if (name === undefined && !mayBeOther)
+      this.unread(
+        `it is not known what the tmux command ${showWord(first)} does`,
+        first.known ? 'unread' : 'expansion',
+      );
     const [letters, act] = (name && COMMANDS[name]) || [];
     if (name !== 'send-keys' && name !== 'set-buffer') {
       // Wherever the server fills in a format, it runs each `#(…)`.
@@ -80,7 +69,7 @@ class Reader implements Requests {
   /** Reads commands that the server keeps, or runs on a condition. */
   later(commands: Word[][], mayBeOther = false): void {
     const [from, { opened }] = [this.launches.length, this];
-    if (this.#depth++ >= MAX_DEPTH) this.launches.push(unread('tmux', 'tmux commands are nested too deeply'));
+    if (this.#depth++ >= MAX_DEPTH) this.unread('tmux commands are nested too deeply');
     else for (const command of commands) this.command(command, mayBeOther);
     this.#depth--;
     this.opened = opened;
@@ -93,13 +82,11 @@ class Reader implements Requests {
   }
 
   file(file: Word): void {
-    const text = this.reads.content(file);
-    if (!isKnown(text)) this.launches.push(pasted('tmux', undefined));
-    this.text(text);
+    this.text(this.pasted(this.reads.content(file)));
   }
 
   run(line: OptionLine | undefined, launch: Launch): void {
-    this.launches.push({ ...handed('tmux', line?.value('-t -s')), ...launch });
+    this.start(line?.value('-t -s'), launch);
   }
 
   type(line: OptionLine, text: string): void {
@@ -178,14 +165,14 @@ const ifShell: Act = (line, reader) => {
 const pipePane: Act = (line, reader) => {
   reader.run(line, { text: formatted(line.rest[0]) });
   if (!line.has('-I')) return;
-  reader.launches.push(pasted('tmux', line.value('-t')));
+  reader.pasted(UNKNOWN, line.value('-t'));
   reader.type(line, '');
   reader.texts.push(formatted(line.rest[0]));
 };
 
 const paste: Act = (line, reader) => {
   const text = reader.buffers.get(spelling(line.value('-b') ?? known(''))) ?? UNKNOWN;
-  if (!isKnown(text)) reader.launches.push(pasted('tmux', line.value('-t')));
+  reader.pasted(text, line.value('-t'));
   reader.type(line, text.replaceAll('\n', valueIn(line.value('-s') ?? known('\n'))));
 };
 
@@ -237,12 +224,8 @@ export function readTmux(args: Word[], reads: Reads, choose: Choose): Requests &
   for (const command of splitArgv(line.rest)) reader.command(command);
   // In control mode, commands come on standard input too.
   if (line.has('-C')) reader.file(known('-'));
-  const { launches, typedInto, texts } = reader;
-  for (const { target, text } of reader.keys.values()) {
-    launches.push(typed(text, 'tmux', target));
-    texts.push(text);
-  }
-  return { launches, typedInto, texts, socket: line.value('-S'), label: line.value('-L') };
+  for (const { target, text } of reader.keys.values()) reader.enter(text, target);
+  return Object.assign(reader, { socket: line.value('-S'), label: line.value('-L') });
 }
 
 export const TMUX: Wrapper = {

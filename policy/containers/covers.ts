@@ -61,6 +61,18 @@ function reaches({ source }: Bind, held: HeldPath, world: World): boolean {
   return held.bornBeforeMs !== undefined || held.names.includes(relative(held.path, source));
 }
 
+/** Each path from below the bind's source down to `path`, mounted on itself, as far as no other mount takes over. */
+export function pinsDownTo(path: string, { source, target }: Bind, mounts: Mount[]): Bind[] {
+  const pins: Bind[] = [];
+  for (const name of relative(source, path).split('/')) {
+    [source, target] = [join(source, name), join(target, name)];
+    // That mount is examined in its own turn.
+    if (mounts.some((mount) => mount.target === target)) break;
+    pins.push({ source, target, isReadOnly: false });
+  }
+  return pins;
+}
+
 /** For a mount that reaches the held path. Empty if the path is safe from it as it is. */
 function remedyFor(bind: Bind, held: HeldPath, { mounts, isPrivileged }: Container, world: World): Remedy {
   const isInside = isWithin(bind.source, held.path);
@@ -72,17 +84,10 @@ function remedyFor(bind: Bind, held: HeldPath, { mounts, isPrivileged }: Contain
   const isOnlyRemoval = held.kind === 'removal' && world.lstat(isInside ? bind.source : held.path)?.kind === 'file';
   if (isInside) return isOnlyRemoval ? [] : [{ ...bind, isReadOnly: true }];
   if (!world.lstat(held.path)) return { obstacle: `no mount can cover a path that does not exist yet; ${NARROW}` };
-  const covers: Bind[] = [];
-  let { source, target } = bind;
-  for (const name of relative(source, held.path).split('/')) {
-    [source, target] = [join(source, name), join(target, name)];
-    // Another mount takes over here, and is examined in its own turn.
-    if (mounts.some((mount) => mount.target === target)) break;
-    if (world.lstat(source)?.kind === 'link')
-      return { obstacle: `no mount can cover the link ${basename(source)}; ${NARROW}` };
-    covers.push({ source, target, isReadOnly: source === held.path && !isOnlyRemoval });
-  }
-  return covers;
+  const pins = pinsDownTo(held.path, bind, mounts);
+  const link = pins.find(({ source }) => world.lstat(source)?.kind === 'link');
+  if (link) return { obstacle: `no mount can cover the link ${basename(link.source)}; ${NARROW}` };
+  return pins.map((pin) => ({ ...pin, isReadOnly: pin.source === held.path && !isOnlyRemoval }));
 }
 
 /** With a writable mount over each excepted path that the last of these covers makes read-only. */

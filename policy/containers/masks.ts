@@ -1,6 +1,6 @@
 // How a container's mounts must change so that it cannot read a held path. A mask is mounted over the path: a note for
 // a file, and for a folder a folder with only that note. The folders above it are pinned as for any cover.
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { isWithin } from '../../platform/pure/paths.ts';
 import { showPath } from '../effects/held-paths.ts';
 import { isAtOrBelow } from '../exceptions/paths.ts';
@@ -8,7 +8,7 @@ import type { HeldPath, WithHold } from '../holds/stored-hold.ts';
 import type { Container, Mount } from '../messages/kinds.ts';
 import { heldBelow, type Met } from '../reads/sweep.ts';
 import type { World } from '../types.ts';
-import { type Bind, bindsOf, type Exposure, hardLinksIn, mountAround } from './covers.ts';
+import { type Bind, bindsOf, type Exposure, hardLinksIn, mountAround, pinsDownTo } from './covers.ts';
 
 const NARROW = 'mount only the folders that the container needs';
 const FOLDER = 'mask';
@@ -30,19 +30,6 @@ export function maskedBy(mount: Mount, mounts: Mount[], stateFolder: string): st
 /** Podman copies from a stopped container through this machine's own folders, where no mask is. */
 export function unmasked(container: Container, stateFolder: string): Container {
   return { ...container, mounts: container.mounts.filter((mount) => !isMask(mount, stateFolder)) };
-}
-
-/** The mounts that hide `path`, the mask last. Empty if another mount takes over on the way to it. */
-function coversFor(bind: Bind, path: string, { mounts }: Container, mask: string): Bind[] {
-  const names = relative(bind.source, path).split('/');
-  const onTheWay = names.map((_, at) => ({
-    source: join(bind.source, ...names.slice(0, at + 1)),
-    target: join(bind.target, ...names.slice(0, at + 1)),
-    isReadOnly: false,
-  }));
-  if (onTheWay.some(({ target }) => mounts.some((mount) => mount.target === target))) return [];
-  const target = join(bind.target, ...names);
-  return [...(bind.isReadOnly ? [] : onTheWay.slice(0, -1)), { source: mask, target, isReadOnly: true }];
 }
 
 /** What the mount has of the held paths. Only for a hold or folder that has not been searched is there a walk. */
@@ -81,8 +68,12 @@ export function readExposuresOf(
     if (kind === 'link') return [];
     if (path === bind.source) return found(`${why}; leave that out`);
     if (container.isPrivileged) return found(`${why}, and a privileged container can undo a mask; drop that privilege`);
-    const covers = coversFor(bind, path, container, kind === 'folder' ? masks.folder : masks.file);
-    return covers.length > 0 ? { ...found(why), covers, mask: covers.at(-1) } : [];
+    const pins = pinsDownTo(path, bind, container.mounts);
+    const last = pins.pop();
+    // Another mount takes over on the way to it.
+    if (last?.source !== path) return [];
+    const mask = { source: kind === 'folder' ? masks.folder : masks.file, target: last.target, isReadOnly: true };
+    return { ...found(why), covers: [...(bind.isReadOnly ? [] : pins), mask], mask };
   };
   const otherNames = (bind: Bind, held: WithHold<HeldPath>): Met[] =>
     hardLinksIn({ ...bind, isReadOnly: false }, held, world)?.map(({ path }) => ({ held, path })) ?? [{ held }];

@@ -7,7 +7,7 @@ import { bodyBytes, refusalFor } from '../../policy/messages/http.ts';
 import type { HttpMessage } from '../../policy/messages/message.ts';
 import type { Connection } from '../connection.ts';
 import { bodyOf, expectsContinue, isAbsolute, messageOf, serverOf } from './message.ts';
-import { type Coroutine, type Request, Requests, waitFor } from './requests.ts';
+import { type Coroutine, type Request, RequestReader, waitFor } from './requests.ts';
 import { Responses } from './responses.ts';
 
 /** HTTP/2's preface, as far as it looks like the head of a request. */
@@ -36,7 +36,7 @@ function replaceBody(request: Request, text: string): Buffer[] {
 /** Gives what is to be done with the legs, if they stop being HTTP/1 and something else must read them. */
 export function readHttp1(connection: Connection, readHttp2: () => void): Promise<(() => void) | undefined> {
   const { client, server } = connection;
-  const requests = new Requests();
+  const requests = new RequestReader();
   const responses = new Responses(connection);
 
   function* send(bytes: Buffer): Coroutine {

@@ -13,7 +13,7 @@ import {
 import { bodyBytes, refusalFor } from '../../policy/messages/http.ts';
 import type { HttpMessage } from '../../policy/messages/message.ts';
 import type { Connection } from '../connection.ts';
-import { bodyOf, expectsContinue, messageOf, serverOf } from './message.ts';
+import { bodyOf, expectsContinue, firstPieces, messageOf, serverOf } from './message.ts';
 import { byName, LONGEST_HEAD } from './parser.ts';
 
 const { NGHTTP2_CANCEL, NGHTTP2_FLAG_END_STREAM, NGHTTP2_INTERNAL_ERROR, NGHTTP2_REFUSED_STREAM } = constants;
@@ -54,27 +54,6 @@ function passBody(from: Http2Stream, to: Http2Stream, trailers: () => OutgoingHt
   const end = (): unknown => isCut() || to.end();
   if (from.readableEnded) end();
   else from.on('end', end).pipe(to, { end: false });
-}
-
-/** Takes pieces of the body until there are more than `wanted` bytes or it ends. */
-function holdBack(stream: Http2Stream, wanted: number): Promise<Buffer[]> {
-  return new Promise((resolve) => {
-    const pieces: Buffer[] = [];
-    let length = 0;
-    const finish = (): void => {
-      stream.off('data', take).pause();
-      resolve(pieces);
-    };
-    const take = (piece: Buffer): void => {
-      pieces.push(piece);
-      length += piece.length;
-      if (length > wanted) finish();
-    };
-    stream
-      .on('data', take)
-      .once('end', () => resolve(pieces))
-      .once('close', finish);
-  });
 }
 
 function refuse(stream: ServerHttp2Stream, message: HttpMessage, reason: string, sentType?: string): void {
@@ -160,7 +139,7 @@ export function readHttp2(connection: Connection): void {
         stream.additionalHeaders({ ':status': 100 });
         delete sent.expect;
       }
-      pieces = await holdBack(stream, wanted);
+      pieces = await firstPieces(stream.iterator({ destroyOnReturn: false }), wanted);
       if (stream.closed) return;
       message.body = await bodyOf(pieces, stream.readableEnded, headers.get('content-encoding'), wanted);
     }

@@ -35,6 +35,18 @@ export function serverOf(target: string): [host: string, port: number] | undefin
   return [hostname.replace(/^\[|\]$/g, ''), Number(port || (protocol === 'https:' ? 443 : 80))];
 }
 
+/** Takes pieces until there are more than `wanted` bytes or no more come. */
+export async function firstPieces(source: AsyncIterable<Buffer>, wanted: number): Promise<Buffer[]> {
+  const pieces: Buffer[] = [];
+  let length = 0;
+  for await (const piece of source) {
+    pieces.push(piece);
+    length += piece.length;
+    if (length > wanted) break;
+  }
+  return pieces;
+}
+
 /** What a service may read of a body that starts with `pieces`. One that cannot be decoded is empty and not whole. */
 export async function bodyOf(
   pieces: Buffer[],
@@ -42,24 +54,13 @@ export async function bodyOf(
   encoding: string | undefined,
   wanted: number,
 ): Promise<NonNullable<HttpMessage['body']>> {
-  const cut = (bytes: Buffer): NonNullable<HttpMessage['body']> => ({
-    text: bytes.toString('utf8', 0, wanted),
-    isWhole: isAll && bytes.length <= wanted,
-  });
-  if (/^(?:identity)?$/i.test(encoding ?? 'identity')) return cut(Buffer.concat(pieces));
+  const cut = (decoded: Buffer[]): NonNullable<HttpMessage['body']> => {
+    const bytes = Buffer.concat(decoded);
+    return { text: bytes.toString('utf8', 0, wanted), isWhole: isAll && bytes.length <= wanted };
+  };
+  if (/^(?:identity)?$/i.test(encoding ?? 'identity')) return cut(pieces);
   const decoder = /^br$/i.test(encoding as string)
     ? createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })
     : createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
-  const decoded: Buffer[] = [];
-  let length = 0;
-  try {
-    for await (const piece of decoder.end(Buffer.concat(pieces))) {
-      decoded.push(piece);
-      length += piece.length;
-      if (length > wanted) break;
-    }
-  } catch {
-    return { text: '', isWhole: false };
-  }
-  return cut(Buffer.concat(decoded));
+  return firstPieces(decoder.end(Buffer.concat(pieces)), wanted).then(cut, () => ({ text: '', isWhole: false }));
 }

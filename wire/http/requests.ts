@@ -23,7 +23,7 @@ export interface Request {
 const REQUEST_LINE = /^[\r\n]*([\w!#$%&'*+.^`|~-]+) ([!-~\x80-\xff]+) (HTTP\/\d\.\d\r\n)/;
 const MAY_START_REQUEST = /^[\r\n]*(?:[\w!#$%&'*+.^`|~-]+(?: |$)|$)/;
 
-export class Requests {
+export class RequestReader {
   /** Set while the pieces of a body are wanted without their framing. */
   onBody: ((piece: Buffer) => void) | undefined;
   /** Whether all of the latest request has been taken. */

@@ -36,7 +36,7 @@ const CHARACTER_SETS = [
 const SETS_CHARACTERS =
   /^(?:\s|\/\*!\d*)*set\s+(?:names|charset|character\s+set|(?:session\s+|@@(?:session\.)?)?character_set_client\s*=)\s*['"`]?(\w+)/i;
 
-export interface Request {
+export interface Asked {
   messages: Message[];
   /** Called if it goes to the server. */
   sent?(): void;
@@ -53,19 +53,19 @@ export class MysqlSession {
   /** Several while it is not known whether the server has entered one. */
   private databases: (string | undefined)[] = [undefined];
   private decoder: TextDecoder | undefined;
-  private readonly statements = new Map<number, Request>();
+  private readonly statements = new Map<number, Asked>();
 
   get isInDoubt(): boolean {
     return this.databases.length > 1;
   }
 
   /** For the client's answer to the greeting. */
-  start(payload: Buffer, wishes: number, offered: number): Request {
+  start(payload: Buffer, wishes: number, offered: number): Asked {
     this.can = wishes & offered;
     return this.login(readLogin(payload, wishes));
   }
 
-  private login({ database, collation }: Login): Request {
+  private login({ database, collation }: Login): Asked {
     const set = CHARACTER_SETS.find(({ collations }) => collation !== undefined && collations.includes(collation));
     const decoder = collation === undefined ? this.decoder : set && new TextDecoder(set.label);
     const name = this.decode(database, decoder) || undefined;
@@ -80,7 +80,7 @@ export class MysqlSession {
     };
   }
 
-  read(payload: Buffer): Request {
+  read(payload: Buffer): Asked {
     switch (payload[0]) {
       case COMMAND.query:
         return this.query(this.decode(payload.subarray(startOfQuery(payload, this.can))));
@@ -120,7 +120,7 @@ export class MysqlSession {
     return decoder ? decoder.decode(bytes) : bytes.toString();
   }
 
-  private query(text: string): Request {
+  private query(text: string): Asked {
     const messages = this.databases.map(
       (database): Message => ({ kind: 'sql', dialect: 'mysql', text, ...(database !== undefined && { database }) }),
     );
@@ -137,7 +137,7 @@ export class MysqlSession {
     };
   }
 
-  private entering(names: (string | undefined)[], messages: Message[]): Request {
+  private entering(names: (string | undefined)[], messages: Message[]): Asked {
     const before = this.databases;
     const either = [...new Set([...before, ...names])];
     const become = (databases: typeof before) => (): void => {

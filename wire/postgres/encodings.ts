@@ -1,5 +1,7 @@
 // PostgreSQL's client encodings. In some, the second byte of a character may be that of a backslash.
+
 import { isAscii } from 'node:buffer';
+import { orElse } from '../../platform/system/facts.ts';
 
 /** By PostgreSQL's name, the label that `TextDecoder` takes. */
 const LABELS: Record<string, string> = {
@@ -26,9 +28,5 @@ export function decode(bytes: Buffer, start: number, end: number, encoding: stri
   const part = bytes.subarray(start, end);
   if (isAscii(part)) return part.toString();
   const label = LABELS[encoding] ?? encoding.replace(/^WIN/, 'windows-').replaceAll('_', '-');
-  try {
-    return new TextDecoder(label, { fatal: true }).decode(part);
-  } catch {
-    return undefined;
-  }
+  return orElse(undefined, () => new TextDecoder(label, { fatal: true }).decode(part));
 }

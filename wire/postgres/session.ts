@@ -5,7 +5,7 @@
 import { randomBytes } from 'node:crypto';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import type { Message, SqlMessage } from '../../policy/messages/message.ts';
-import { Prepared, type Statement } from '../../policy/messages/prepared.ts';
+import { Prepared, type SqlText } from '../../policy/messages/prepared.ts';
 import type { Connection } from '../connection.ts';
 import { Maker } from '../maker.ts';
 import { NOTHING, Pump } from '../pump.ts';
@@ -52,7 +52,7 @@ export class PostgresSession {
   readonly #maker: Maker;
   readonly #prepared = new Prepared();
   /** The portals that have not begun to run. */
-  readonly #portals = new Map<string, Statement>();
+  readonly #portals = new Map<string, SqlText>();
   /** The reasons, by the word that the server's error will quote. */
   readonly #refusals = new BoundedMap<string, string>(MOST_REFUSALS);
   #encoding = 'UTF8';
@@ -87,7 +87,7 @@ export class PostgresSession {
 
   readonly #holds = (): string => String(this.#connection.interest.statementHoldIds);
 
-  #message({ text, isEscaping }: Statement): SqlMessage {
+  #message({ text, isEscaping }: SqlText): SqlMessage {
     return { kind: 'sql', dialect: 'postgres', database: this.#database, text, isEscaping, made: this.#maker.made };
   }
 
@@ -141,7 +141,7 @@ export class PostgresSession {
     return NOTHING;
   }
 
-  #withText(type: Asking, bytes: Buffer, start: number, end: number, work: (found: Statement) => Judged): Judged {
+  #withText(type: Asking, bytes: Buffer, start: number, end: number, work: (found: SqlText) => Judged): Judged {
     if (end < 0) return this.#unread(type, `its statement does not end within ${LONGEST_STATEMENT >> 20} MiB`);
     if (this.#mayHaveChanged && bytes.subarray(start, end).includes(BACKSLASH))
       return this.#unread(type, 'the server has not yet said what a backslash in it means');
@@ -158,11 +158,11 @@ export class PostgresSession {
     return undefined;
   }
 
-  #parse(name: string, statement: Statement): Judged {
+  #parse(name: string, statement: SqlText): Judged {
     return this.#judged('P', this.#toJudge(statement), (holds) => this.#prepared.add(name, statement, holds));
   }
 
-  #run(type: Asking, statement: Statement): Judged {
+  #run(type: Asking, statement: SqlText): Judged {
     return this.#judged(type, this.#toJudge(statement), (holds) => {
       this.#lastRun = type;
       this.#prepared.noteRun(statement, holds);
@@ -171,7 +171,7 @@ export class PostgresSession {
     });
   }
 
-  #toJudge(statement: Statement): SqlMessage | undefined {
+  #toJudge(statement: SqlText): SqlMessage | undefined {
     const unjudged = this.#prepared.unjudged(statement, this.#holds);
     return unjudged && this.#message(unjudged);
   }
