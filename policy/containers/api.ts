@@ -60,7 +60,7 @@ const inspection = z.object({
 });
 
 /** Gives the engine's answer to a GET, or undefined if it has no such thing. */
-export type Describe = (path: string) => Promise<unknown>;
+type Describe = (path: string) => Promise<unknown>;
 
 interface Inspected {
   container: Container;

@@ -8,7 +8,7 @@ import { statementsOf } from './statements.ts';
 /** Stands for the open holds in `madeUnder`, for what is made and used by one message. */
 const EVERY_HOLD = '*';
 
-export interface NameChange {
+interface NameChange {
   /** What is new if the statement succeeds. `IF NOT EXISTS` succeeds without that. */
   makes?: Omit<Made, 'holdIds'>;
   /** After it, the names among these words may stand for something else. */
