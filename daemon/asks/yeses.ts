@@ -66,7 +66,7 @@ export function yesTo(instance: string, attempt: Attempt, refused: Match[], hold
 export class Yeses {
   private kept: Yes[] = [];
 
-  /** Those that an earlier layer got for this attempt. */
+  /** The yeses that an earlier layer got for this attempt. */
   claim(instance: string, attempt: Attempt, refused: Match[]): Yes[] {
     const own = this.kept.filter(
       (yes) => yes.instance === instance && refused.some(({ holdId }) => yes.steps.get(holdId)?.length),

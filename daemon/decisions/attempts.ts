@@ -39,7 +39,7 @@ interface Identified {
 
 export type AttemptIdentity = Identified & { spelling: Spelling };
 
-interface Seen {
+interface SeenAttempt {
   id: string;
   process: ProcessId;
   holds: string[];
@@ -50,7 +50,7 @@ interface Seen {
   awaitsExec: boolean;
 }
 
-const seenIn = perInstance((): Seen[] => []);
+const seenIn = perInstance((): SeenAttempt[] => []);
 
 /** A hook's call has no process, and is always a new attempt. */
 function identify(supervision: Supervision, attempt: Attempt, matches: Match[], outcome: AttemptEnd): Identified {
@@ -62,7 +62,7 @@ function identify(supervision: Supervision, attempt: Attempt, matches: Match[], 
   const [seen, at] = [seenIn(supervision), performance.now()];
   const holds = matches.map(({ holdId }) => holdId);
   const awaitsExec = matches.every(({ laterExec }) => laterExec);
-  const isAbove = (each: Seen): boolean =>
+  const isAbove = (each: SeenAttempt): boolean =>
     family.some((process) => sameProcess(process, each.process)) && (!each.isBrief || at - each.at < ONE_EDIT_MS);
   const alike = seen.filter((each) => each.holds.some((hold) => holds.includes(hold)));
   // A job in the background may have lost the shell that started it.
@@ -135,7 +135,8 @@ export function givenLine(
   const before = family.slice(0, agentAt).flatMap((process) => supervision.execOf(process) ?? []);
   const text = readShellArgv(argv)?.text;
   if (before.length === 0) return text ?? shellLine(argv);
-  const isAbove = ({ process }: Seen): boolean => family.slice(0, agentAt).some((each) => sameProcess(each, process));
+  const isAbove = ({ process }: SeenAttempt): boolean =>
+    family.slice(0, agentAt).some((each) => sameProcess(each, process));
   const isOfAnotherLine =
     caller.parentSid !== readProcess(roles.agent?.pid ?? 0)?.sid ||
     before.some((each) => readShellArgv(each.argv)) ||

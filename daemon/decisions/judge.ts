@@ -44,7 +44,7 @@ export class Judge {
   readonly home: string;
   private readonly lookups = new WeakMap<IndexedHolds, { at: number; done: Promise<void> }>();
   private readonly slow = new Pool(2);
-  /** Apart, so that a huge text keeps no ordinary one waiting, and one at a time, since each takes much memory. */
+  /** Huge texts have a pool of their own, so that no ordinary one waits. It takes one at a time, for each needs much memory. */
   private readonly huge = new Pool(1);
   private files: GrammarFile[] = [];
   private grammars: ReturnType<typeof readGrammars> = [];

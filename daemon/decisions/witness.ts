@@ -22,7 +22,7 @@ const OF_CONTENT: Partial<Record<keyof World, Look>> = {
   digest: 'stat',
 };
 
-/** Undefined when it would not show every later change. */
+/** A file's status as a fact's value. Undefined when a later change to the file might leave it the same. */
 function wholeStatus(look: Look, path: string): string | undefined {
   try {
     const found = fs[`${look}Sync`](path, { bigint: true, throwIfNoEntry: false });
@@ -81,12 +81,12 @@ export class Witness<Watched extends World> {
   #observe(name: keyof World, path: unknown, ask: () => unknown): unknown {
     const look = name === 'stat' || name === 'lstat' ? name : OF_CONTENT[name];
     const wasSpoiled = this.#isSpoiled;
-    // It stays so if the question fails.
+    // The facts stay spoiled if the question throws.
     this.#isSpoiled = true;
     if (name === 'git' || name === 'tmuxPane') throw new Error('no program is asked for a fact');
     if (wasSpoiled || (!look && name !== 'realPath') || typeof path !== 'string' || UNCHECKABLE.test(path))
       return ask();
-    // Taken first, so that a change during the question makes the fact false.
+    // The status is read first, so that a change during the question makes the fact false.
     const whole = look && wholeStatus(look, path);
     const answer = ask();
     this.#isSpoiled = false;

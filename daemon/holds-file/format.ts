@@ -71,7 +71,7 @@ export const holdsDocument = z
 export type FileHold = z.infer<typeof entry>;
 /** What an entry holds. */
 export type Substance = Pick<FileHold, 'kind' | 'value' | 'cwd' | 'except' | 'ask'>;
-export type Release = z.infer<typeof release>;
+export type ReleaseMark = z.infer<typeof release>;
 export type HoldsDocument = z.infer<typeof holdsDocument>;
 
 export function emptyDocument(): HoldsDocument {

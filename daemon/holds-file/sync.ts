@@ -26,7 +26,7 @@ interface Tree {
   root: string;
   identity: string | undefined;
   env: Environment;
-  /** Of the file as last taken in whole. */
+  /** The holds file's fingerprint when all its entries were last adopted. */
   fingerprint?: string;
   base?: { commit: string; source: HoldsSource | undefined };
   problem?: string;
@@ -191,7 +191,7 @@ function isCurrent(tree: Tree): boolean {
   return tree.fingerprint !== undefined && tree.fingerprint === fingerprintOf(tree.root);
 }
 
-/** Without it every open entry binds, which errs on the safe side. */
+/** The default branch's holds file. If it cannot be read, every open entry binds, which errs on the safe side. */
 function readDefaultBranch(root: string): Promise<HoldsSource | undefined> {
   const reading = commitOf(root, DEFAULT_BRANCH).then((commit) => readHoldsAt(root, commit, DEFAULT_BRANCH));
   return reading.catch(() => undefined);

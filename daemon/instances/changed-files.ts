@@ -20,12 +20,12 @@ const TICK_MS = 10;
 const READ_NO_PIPE = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW;
 
 /** `stamp` changes with any write, and `digest` only with the content or the mode. A deleted file has neither. */
-type Seen = { stamp?: string; digest?: string };
+type FileState = { stamp?: string; digest?: string };
 
 export interface Baseline {
   /** Absent before the first commit. */
   head?: string;
-  uncommitted: [path: string, Seen][];
+  uncommitted: [path: string, FileState][];
   isRough?: boolean;
 }
 
@@ -102,7 +102,7 @@ export async function takeBaseline(root: string, since: number, isUntouched: () 
   return baseline;
 }
 
-/** Committed or not. A file that is as it was has not changed, whatever git now calls it. */
+/** The changed files, committed or not. A file that is as it was has not changed, whatever git now calls it. */
 export async function changesSince(
   root: string,
   baseline: Baseline,

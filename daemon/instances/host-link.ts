@@ -145,7 +145,7 @@ export class HostLink {
     if (instance.host.question) services.ledger.note({ kind: 'question', ...where });
   }
 
-  /** The launch has said so already. */
+  /** Whether the command line turns the hook off. The launch has warned of that already. */
   private skipsHook(): boolean {
     const { profile, instance } = this.supervision;
     return profile?.skipsToolHook?.(instance.launch.argv) === true;

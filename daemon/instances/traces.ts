@@ -82,7 +82,7 @@ class Trace {
     return this.ending;
   }
 
-  /** So far, if the instance is live. */
+  /** The files that the run changed, or has changed so far. */
   async files(): Promise<RunSummary['files']> {
     if (!this.instance.end) return this.compare();
     return this.ending ?? this.stored.files ?? { unknown: 'not-recorded' };

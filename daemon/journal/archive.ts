@@ -14,7 +14,7 @@ const CRC_DIGITS = 8;
 const LARGEST_BYTES = 2 ** 32 - 1;
 
 /** The keys from one to another. */
-export type Range = readonly [number, number];
+export type KeyRange = readonly [number, number];
 
 /** How far the two files went at some moment. */
 export interface Extent {
@@ -89,7 +89,7 @@ export class Archive {
   }
 
   /** The entries with a key in the range. Those of one chain come newest first. */
-  *find([first, last]: Range): Generator<number> {
+  *find([first, last]: KeyRange): Generator<number> {
     for (; this.linked < this.count; this.linked++) {
       const chain = (this.entries[2 * this.linked] as number) >>> FINE_BITS;
       this.older[this.linked] = this.newest[chain] as number;

@@ -5,7 +5,7 @@ import { type Instance, KINDS, type Kind, type State, type Task, type Things } f
 import type { Table } from '../../model/table.ts';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { inParts, paced } from '../pace.ts';
-import type { Archive, Range } from './archive.ts';
+import type { Archive, KeyRange } from './archive.ts';
 import { KEYS, tasksNamed, withId } from './keys.ts';
 
 const PUT_AWAY_AT_ONCE = 16;
@@ -14,7 +14,7 @@ const MOST_REMEMBERED = 1000;
 interface Stored<K extends Kind = Kind> {
   kind: K;
   id: string;
-  /** No later record is part of it. */
+  /** The number of the journal's last record when it was put away. */
   seq: number;
   /** How many of the state's relocations it has had. */
   relocated: number;
@@ -66,7 +66,7 @@ export class History {
   }
 
   /** A thing is filed under the path that its folder had then. */
-  under(path: string, key: (path: string) => Range): Range[] {
+  under(path: string, key: (path: string) => KeyRange): KeyRange[] {
     return earlierPaths(this.state, path).map(key);
   }
 
@@ -76,7 +76,7 @@ export class History {
    */
   async select<K extends keyof typeof ORDER, Picked>(
     kind: K,
-    ranges: Range[],
+    ranges: KeyRange[],
     pick: (thing: Things[K]) => Picked | false,
     changedSince?: () => number,
   ): Promise<Picked[]> {
@@ -89,7 +89,7 @@ export class History {
   }
 
   /** The wanted instances that were launched last, oldest first. */
-  async latest(count: number, ranges: Range[], isWanted: (instance: Instance) => boolean): Promise<Instance[]> {
+  async latest(count: number, ranges: KeyRange[], isWanted: (instance: Instance) => boolean): Promise<Instance[]> {
     let best: Instance[] = [];
     const floor = (): number => (best.length < count ? 0 : (best[0] as Instance).launch.seq);
     const rank = (instance: Instance): boolean => {
@@ -109,15 +109,15 @@ export class History {
     return undefined;
   }
 
-  /** A thing may come twice. What is kept comes first and last, since things come and go while a caller pauses. */
-  private *search<K extends Kind>(kind: K, ranges: Range[], changedSince?: () => number): Entries<K> {
+  /** A thing may come twice: memory is searched before and after the archive, since things move between the two. */
+  private *search<K extends Kind>(kind: K, ranges: KeyRange[], changedSince?: () => number): Entries<K> {
     yield* this.tables[kind].kept;
     yield* this.searchArchive(kind, ranges, changedSince);
     yield* this.tables[kind].kept;
   }
 
   /** The things that were put away under those keys, as they are now. */
-  *searchArchive<K extends Kind>(kind: K, ranges: Range[], changedSince = (): number => 0): Entries<K> {
+  *searchArchive<K extends Kind>(kind: K, ranges: KeyRange[], changedSince = (): number => 0): Entries<K> {
     for (const range of ranges) {
       for (const entry of this.archive.find(range)) {
         const { kind: found, id, seq } = this.read(entry);

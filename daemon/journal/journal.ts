@@ -76,7 +76,7 @@ export class Journal {
     if (repair) this.onRepair(repair);
   }
 
-  /** Its end, if the state is the replay of what is on disk. */
+  /** The journal's end. Undefined unless the state is the replay of what is on disk. */
   mark(): Mark | undefined {
     const isSound = this.isFaithful && this.damage.length === 0 && this.backlog.length === 0;
     return isSound ? { ...this.end } : undefined;

@@ -2,15 +2,12 @@
 
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { HoldSpec } from '../../model/hold.ts';
-import { withSecretsMasked } from '../../model/hold-terms.ts';
-import type { PlacedHold } from '../../model/records.ts';
-import { newId } from '../../platform/clock.ts';
+import type { CompiledHold, HoldSpec } from '../../model/hold.ts';
 import { EXIT, Failure } from '../../platform/failure.ts';
 import { realOrGiven } from '../../platform/files.ts';
 import { isWithin } from '../../platform/pure/paths.ts';
 import type { HeldCommand, StoredHold } from '../../policy/holds/stored-hold.ts';
-import type { HoldOrigin } from '../../policy/types.ts';
+import type { Environment } from '../../policy/types.ts';
 import type { Core } from '../core.ts';
 
 /** A command's actions have the paths that it names. Its `wordPaths` also has words that only look like one, as `me/x`. */
@@ -18,29 +15,24 @@ function withoutGuessedPaths(this: Partial<HeldCommand>, key: string, value: unk
   return key === 'wordPaths' && this.actions ? undefined : value;
 }
 
+/** Throws if the name would mean something else in each project. */
 export async function compileEverywhere(
   { home, judge }: Core,
-  specs: HoldSpec[],
-  { cwd, root, env }: HoldOrigin,
-  reason: string | undefined,
-): Promise<PlacedHold[]> {
+  spec: HoldSpec,
+  env: Environment,
+): Promise<CompiledHold> {
   const empty = join(realOrGiven(home), 'everywhere', 'project');
   mkdirSync(empty, { recursive: true });
   const origin = { cwd: empty, root: empty, env: { ...env, PWD: empty, GIT_CEILING_DIRECTORIES: dirname(empty) } };
-  judge.refreshGrammars();
-  const holds: PlacedHold[] = [];
-  for (const spec of specs) {
-    const compiled = (await judge.compile(spec, origin)) as StoredHold;
-    const enforced = { ...compiled, summary: undefined, dormancy: undefined, examples: undefined };
-    if (JSON.stringify(enforced, withoutGuessedPaths).includes(JSON.stringify(dirname(empty)).slice(1, -1))) {
-      throw new Failure(
-        'nothing was held: a relative path or script is another file in each project; give its full path, or leave out --everywhere',
-        EXIT.usage,
-      );
-    }
-    // What it awaits here, such as a Makefile, any project may have.
-    if (compiled.dormancy?.awaits.some(({ path }) => isWithin(path, empty))) delete compiled.dormancy;
-    holds.push({ id: newId(), ...withSecretsMasked(spec), cwd, root, reason, compiled, everywhere: true });
+  const compiled = (await judge.compile(spec, origin)) as StoredHold;
+  const enforced = { ...compiled, summary: undefined, dormancy: undefined, examples: undefined };
+  if (JSON.stringify(enforced, withoutGuessedPaths).includes(JSON.stringify(dirname(empty)).slice(1, -1))) {
+    throw new Failure(
+      'nothing was held: a relative path or script is another file in each project; give its full path, or leave out --everywhere',
+      EXIT.usage,
+    );
   }
-  return holds;
+  // What it awaits here, such as a Makefile, any project may have.
+  if (compiled.dormancy?.awaits.some(({ path }) => isWithin(path, empty))) delete compiled.dormancy;
+  return compiled;
 }

@@ -28,7 +28,7 @@ export class HoldSets {
   private readonly projects: Projects;
   private readonly byActor = new Map<string, BindingHolds>();
   private readonly trees = new Map<string, string[]>();
-  /** By their holds and trees, so that a change in one project compiles no other's holds again. */
+  /** Indexed holds, keyed by their ids and trees, so that a change in one project compiles no other's holds again. */
   private readonly indexes = new Map<string, { indexed: IndexedHolds; holds: Hold[] }>();
 
   constructor(ledger: Ledger, judge: Judge, projects: Projects) {

@@ -38,19 +38,22 @@ export async function compileHolds(
   origin: Place & { cwd: string; env: Record<string, string>; everywhere?: boolean },
   reason?: string,
 ): Promise<PlacedHold[]> {
-  if (origin.everywhere) return compileEverywhere(call.core, specs, origin, reason);
   const { judge, binding } = call.core;
-  const { cwd, env } = origin;
+  const { cwd, env, everywhere } = origin;
   // An agent may have gone into another repository.
-  const { root } = repositoryAt(cwd) ?? origin;
+  const { root } = (!everywhere && repositoryAt(cwd)) || origin;
   if (specs.length > 0) judge.refreshGrammars();
   const holds: PlacedHold[] = [];
   const recent = call.inside && recentCommands(call.inside);
   const options = { recent, answers: new Map(), exceptionsRead: new Map() };
   for (const spec of specs) {
-    const compiled = await judge.compile(spec, { cwd, root, env }, options);
-    const hold = landed({ id: newId(), ...spec, cwd, root, reason, compiled }, env, origin.project, binding.projects);
-    holds.push(withSecretsMasked(hold));
+    const compiled = await (everywhere
+      ? compileEverywhere(call.core, spec, env)
+      : judge.compile(spec, { cwd, root, env }, options));
+    const hold = { id: newId(), ...spec, cwd, root, reason, compiled };
+    holds.push(
+      withSecretsMasked(everywhere ? { ...hold, everywhere } : landed(hold, env, origin.project, binding.projects)),
+    );
   }
   return holds;
 }
@@ -111,7 +114,7 @@ export async function putInForce(
   return { holds: placed, report, reads, warnings };
 }
 
-/** What was released here alone is still open to a person who speaks for the team. */
+/** A hold that was released on this machine alone is still open to a person who is signed in at the hub. */
 function isOpen({ core }: RequestContext, hold: Hold): boolean {
   return !hold.released || core.team.awaitsChoice(hold);
 }

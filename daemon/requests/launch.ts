@@ -215,7 +215,7 @@ export const launchOps: Handlers<'launch'> = {
     const decision = await judgeAgent(call, project, params, shim);
     const { refused, uses } = decision;
 
-    // While its task is still being worked on, this is one side of a fork, which gets a task of its own.
+    // A launch that resumes a conversation whose task still has a live instance is a fork, and gets a task of its own.
     const last = carriers.at(-1);
     const isFree = last?.launch.project === project && instancesOf(state, last.launch.task).every(({ end }) => end);
     const from = given ?? (isFree ? last : undefined);

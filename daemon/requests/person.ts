@@ -16,7 +16,7 @@ import { instanceView, moveView } from './views.ts';
 const TEAM_ACTIONS: Partial<Record<Resolution, TeamChoice['action']>> = { answered: 'answer', unlocked: 'unlock' };
 
 function openMovesOf({ state, core: { team } }: RequestContext, kinds: MoveKind[]): Candidate<Move>[] {
-  // What was let go here alone is still open to a person who speaks for the team.
+  // A move that was resolved on this machine alone is still open to a person who is signed in at the hub.
   const claimed = team.awaitingChoice().moves;
   return [...openMoves(state), ...claimed]
     .filter((move) => kinds.includes(move.made.move) && !isObjection(move))
