@@ -77,6 +77,9 @@ export type HubOps = {
   [O in keyof HubResults]: (params: Params<O>, call: Requester) => HubResults[O] | Promise<HubResults[O]>;
 };
 
+export const UNTAKEN_PASS =
+  'its one pass is for the whole team and must be taken at the hub, which is out of reach; `agency-hold hub status` says why';
+
 export const LONE_MACHINE: Team = {
   isBusy: false,
   prepare: async () => {},

@@ -6,7 +6,7 @@ import { MACHINE_ROUTES } from './routes/machines.ts';
 import { NOTICE_ROUTES } from './routes/notices.ts';
 import { WORK_ROUTES } from './routes/work.ts';
 
-export type { Access, Route } from './routes/route.ts';
+export type { Access, HubRoute } from './routes/route.ts';
 
 export const ROUTES = { ...ACCOUNT_ROUTES, ...MACHINE_ROUTES, ...WORK_ROUTES, ...NOTICE_ROUTES };
 

@@ -11,6 +11,7 @@ import type { Attempt, Decision } from '../../policy/attempt.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { whereaboutsOf } from '../instances/whereabouts.ts';
 import { recorded } from '../masking.ts';
+import { UNTAKEN_PASS } from '../team.ts';
 import {
   endingLine,
   faultMessage,
@@ -22,7 +23,7 @@ import {
 import { type AttemptIdentity, identifyAttempt, notePassed } from './attempts.ts';
 import { handedTo } from './handed-passes.ts';
 import { offeredFor } from './offered.ts';
-import { JOURNALED_LENGTH, takeOffers, UNTAKEN_PASS, usePasses } from './passes.ts';
+import { JOURNALED_LENGTH, usePasses } from './passes.ts';
 
 export interface Refusal {
   message: string;
@@ -120,7 +121,7 @@ export async function answerAttempt(
     const asker = { ...where, cwd: supervision.instance.launch.cwd, text: (asked: Decision) => tried(asked).text };
     const { decision, ending, spend } = await services.desk.decide(asker, attempt, async () => {
       const first = await services.binding.decide(where, attempt);
-      return first.refusal && (await takeOffers(services, first)) ? services.binding.decide(where, attempt) : first;
+      return first.refusal && (await services.takeOffers(first)) ? services.binding.decide(where, attempt) : first;
     });
     if (decision.refusal) {
       const refusal = refusalOf(supervision, attempt, decision, tried(decision), lock);

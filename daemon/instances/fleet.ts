@@ -53,7 +53,7 @@ export class Fleet implements Services {
   readonly commands = new EventEmitter<{ command: [CommandView] }>().setMaxListeners(0);
   /** When a gate was last found dead, by `performance.now()`. */
   lastGateDeath = -1;
-  takePasses: Services['takePasses'] = async () => {};
+  takeOffers: Services['takeOffers'] = async () => false;
   private readonly settling = new Map<Move, Promise<void>>();
   private guardTimer: NodeJS.Timeout | undefined;
 

@@ -10,7 +10,7 @@ import { newId } from '../../platform/clock.ts';
 import { allProcesses, readEnviron, readProcess, sameProcess } from '../../platform/processes.ts';
 import { BoundedMap } from '../../platform/pure/bounded-map.ts';
 import { orElse } from '../../platform/system/facts.ts';
-import type { PassUse } from '../../policy/attempt.ts';
+import type { Decision } from '../../policy/attempt.ts';
 import type { HostProfile } from '../../policy/callers/host-profile.ts';
 import { NewWork } from '../../policy/callers/new-work.ts';
 import { type Exec, type ExecRole, Roles, type SessionRole } from '../../policy/callers/roles.ts';
@@ -50,8 +50,8 @@ export interface Services {
   event(instance: Instance): InstanceEvent;
   /** The pids that no agent may signal. */
   guarded(): number[];
-  /** Asks their hubs for the passes that these holds are offered. */
-  takePasses(uses: PassUse[]): Promise<void>;
+  /** Asks the hub for the team's passes that a refused attempt lacks. True if it is worth deciding again. */
+  takeOffers(decision: Decision): Promise<boolean>;
 }
 
 /** One exec of a process. `elders` are the children that it had before, which do not run below the new program. */

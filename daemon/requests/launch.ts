@@ -22,7 +22,7 @@ import type { Attempt, Decision } from '../../policy/attempt.ts';
 import { mindsHttp } from '../../policy/messages/endpoints.ts';
 import { askingOutside, supposingYes } from '../asks/outside.ts';
 import { closedRefusal, isClosed } from '../decisions/answer.ts';
-import { takeOffers, UNTAKEN_PASS, usePasses } from '../decisions/passes.ts';
+import { usePasses } from '../decisions/passes.ts';
 import { earlierWork } from '../handover/earlier-work.ts';
 import type { Supervision } from '../instances/supervision.ts';
 import { recorded, recordedLine, recordedWords } from '../masking.ts';
@@ -30,6 +30,7 @@ import { branchOf, type Place } from '../project.ts';
 import { holdsAround } from '../projects/listed.ts';
 import { type Retried, retriedBy } from '../retries.ts';
 import { readSettings } from '../settings.ts';
+import { UNTAKEN_PASS } from '../team.ts';
 import { holdSetOf } from '../wire/routes.ts';
 import { handoverWarnings } from '../words/earlier-work.ts';
 import { handover } from '../words/moves.ts';
@@ -230,7 +231,7 @@ export const launchOps: Handlers<'launch'> = {
     const isMeant = params.task !== undefined || from !== undefined || params.confirmed;
     if (retried[0] && !isMeant) return blocked(call, project, others, retried[0].same);
     if (decision.refusal === 'untaken pass') {
-      if (await takeOffers(core.fleet, decision)) return launchOps.launch(params, call);
+      if (await core.fleet.takeOffers(decision)) return launchOps.launch(params, call);
       return refusedWith(`not started: that is held, and ${UNTAKEN_PASS}`);
     }
     if (refused[0]) {

@@ -15,6 +15,7 @@ import { Failure, messageOf } from '../../platform/failure.ts';
 import { count } from '../../platform/pure/text.ts';
 import { shortId } from '../../platform/short-id.ts';
 import { orElse } from '../../platform/system/facts.ts';
+import type { PassUse } from '../../policy/attempt.ts';
 import type { Core } from '../core.ts';
 import { inParts } from '../pace.ts';
 import type { HubOps, Requester, Team } from '../team.ts';
@@ -82,12 +83,11 @@ export function startTeam(core: Core): Team & { ops: HubOps } {
         .joinIfDue(record.project, { isInUse: true })
         .catch((error: unknown) => ledger.fault(messageOf(error), { project: record.project }));
   });
-  fleet.takePasses = async (uses) => {
-    await Promise.all(
-      uses.map(({ hold, sharedSteps }) =>
-        members.linkOf(hold.project)?.takePass(hold, untakenSteps(hold, sharedSteps)),
-      ),
-    );
+  fleet.takeOffers = async ({ refusal, uses }) => {
+    if (refusal !== 'untaken pass') return false;
+    const untaken = ({ hold, sharedSteps }: PassUse): number[] => untakenSteps(hold, sharedSteps);
+    await Promise.all(uses.map((use) => members.linkOf(use.hold.project)?.takePass(use.hold, untaken(use))));
+    return uses.every((use) => untaken(use).length === 0);
   };
 
   function problemsOf(link: Link): string[] {

@@ -6,7 +6,7 @@ import { type Context, Hono } from 'hono';
 import { sql } from 'kysely';
 import { maskedRequest } from '../../client/hub/door.ts';
 import { LIMITS } from '../../client/hub/limits.ts';
-import { ROUTES, type Route, type RouteName } from '../../client/hub/routes.ts';
+import { type HubRoute, ROUTES, type RouteName } from '../../client/hub/routes.ts';
 import { ERROR_STATUS } from '../../client/hub/views.ts';
 import type { HoldSpec } from '../../model/hold.ts';
 import { errorCode } from '../../platform/failure.ts';
@@ -77,7 +77,7 @@ function requireNoSecretInName({ value, except = [] }: Partial<HoldSpec>): void 
 }
 
 async function serveRoute(exchange: Exchange, hub: Hub, name: RouteName): Promise<Response> {
-  const route: Route = ROUTES[name];
+  const route: HubRoute = ROUTES[name];
   const address = addressOf(exchange, hub);
   if (!hub.isReady) throw new Rejection('unavailable', AWAY);
   const caller =

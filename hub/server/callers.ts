@@ -1,7 +1,7 @@
 // Who calls, and whether they may. Every route goes through here.
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { LIMITS } from '../../client/hub/limits.ts';
-import type { Access, Route } from '../../client/hub/routes.ts';
+import type { Access, HubRoute } from '../../client/hub/routes.ts';
 import type { Roles } from '../../client/hub/views.ts';
 import { Rejection } from '../rejection.ts';
 import { hasRole } from '../store/roles.ts';
@@ -21,7 +21,7 @@ const KINDS: Record<Exclude<Access, 'anyone'>, Caller['kind'][]> = {
 };
 const REMEMBERED_MACHINES = 50_000;
 
-export function requireAccess(caller: Caller, { access }: Route): void {
+export function requireAccess(caller: Caller, { access }: HubRoute): void {
   if (access === 'anyone' || KINDS[access].includes(caller.kind)) return;
   if (caller.kind === 'session' && KINDS[access].includes('sign-in'))
     throw new Rejection('sign-in-needed', 'this takes a fresh sign-in; sign in again');
@@ -38,7 +38,7 @@ export function requireAccess(caller: Caller, { access }: Route): void {
   );
 }
 
-export function requireRole(caller: Caller, role: Route['role'], project: string | undefined): void {
+export function requireRole(caller: Caller, role: HubRoute['role'], project: string | undefined): void {
   const needed = role ?? (project === undefined ? undefined : 'viewer');
   if (needed === undefined || hasRole(caller.roles, needed, project)) return;
   const lack = caller.kind === 'machine' ? 'was not invited to' : `is no ${needed} of`;

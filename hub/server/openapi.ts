@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { ROUTES, type Route } from '../../client/hub/routes.ts';
+import { type HubRoute, ROUTES } from '../../client/hub/routes.ts';
 import { hubError } from '../../client/hub/views.ts';
 import { VERSION } from '../../platform/paths.ts';
 
@@ -8,7 +8,7 @@ function schemaOf(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.
   return rest;
 }
 
-function operationOf(method: string, { about, access, role, request, response, streams }: Route): object {
+function operationOf(method: string, { about, access, role, request, response, streams }: HubRoute): object {
   const input = schemaOf(request, 'input');
   const parameters = Object.entries(input.properties ?? {}).map(([name, schema]) => ({
     name,

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { id, projectName as project } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import * as view from '../views.ts';
-import { bytes, name, none, type Route, secret } from './route.ts';
+import { bytes, type HubRoute, name, none, secret } from './route.ts';
 
 const passphrase = z.string().max(1024);
 const newPassphrase = passphrase.min(
@@ -152,4 +152,4 @@ export const ACCOUNT_ROUTES = {
     request: z.object({ name, kind: z.enum(['person', 'machine', 'invitation']).optional() }),
     response: z.object({ people: z.array(z.string()), machines: z.array(z.string()), invitations: z.int() }),
   },
-} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, Route>;
+} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, HubRoute>;

@@ -6,7 +6,7 @@ import { FIRST_HOLD_FORMAT } from '../hold-format.ts';
 import { LIMITS } from '../limits.ts';
 import * as view from '../views.ts';
 import { ACCOUNT_ROUTES } from './accounts.ts';
-import { item, none, type Route } from './route.ts';
+import { type HubRoute, item, none } from './route.ts';
 
 const knownIds = z.array(id).max(LIMITS.knownIds);
 
@@ -98,4 +98,4 @@ export const MACHINE_ROUTES = {
     request: none,
     response: z.array(z.object({ name: z.string(), role: view.role, machines: z.int(), online: z.int() })),
   },
-} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, Route>;
+} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, HubRoute>;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { id, projectName as project } from '../events.ts';
 import { LIMITS } from '../limits.ts';
 import * as view from '../views.ts';
-import { bytes, name, none, type Route } from './route.ts';
+import { bytes, type HubRoute, name, none } from './route.ts';
 
 const targetUrl = z.string().trim().max(LIMITS.lineLength);
 
@@ -48,4 +48,4 @@ export const NOTICE_ROUTES = {
     request: z.object({ id }),
     response: none,
   },
-} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, Route>;
+} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, HubRoute>;

@@ -9,7 +9,7 @@ import type * as view from '../views.ts';
  */
 export type Access = 'anyone' | 'machine' | 'reader' | 'session' | 'sign-in' | 'manager';
 
-export interface Route {
+export interface HubRoute {
   about: string;
   access: Access;
   /** Needed in the request's `project`, or else in some project. */

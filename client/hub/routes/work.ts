@@ -4,7 +4,7 @@ import { duration, holdSpec, id, keptHold, projectName as project, text, time } 
 import { LIMITS } from '../limits.ts';
 import { reportQuery, teamReport } from '../report.ts';
 import * as view from '../views.ts';
-import { item, none, type Route } from './route.ts';
+import { type HubRoute, item, none } from './route.ts';
 
 const page = {
   before: z.coerce.number<number>().int().optional(),
@@ -187,4 +187,4 @@ export const WORK_ROUTES = {
       projects: z.array(z.object({ name: z.string(), events: z.int(), instances: z.int() })),
     }),
   },
-} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, Route>;
+} as const satisfies Record<`${'GET' | 'POST'} /v1/${string}`, HubRoute>;
